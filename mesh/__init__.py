@@ -1,0 +1,1 @@
+"""The transport: signed envelopes between processes. It knows no market and no game."""

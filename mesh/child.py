@@ -1,0 +1,135 @@
+"""One supervised process, from both sides: keeping it running, and its tie to its parent.
+
+A child's stdin is its lifeline. Nothing is ever written to it. It closes when the supervisor
+asks the child to stop, and equally when the supervisor is killed, so no orphan is left.
+"""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import IO
+
+from mesh.log import relay
+from mesh.runtime import ChildState
+
+log = logging.getLogger(__name__)
+
+GRACE_S = 4.0
+CRASH_LOOP_AFTER = 5
+_STABLE_S = 10.0
+_FIRST_DELAY_S = 0.1
+_LONGEST_DELAY_S = 30.0
+
+
+@dataclass(frozen=True)
+class ChildSpec:
+    name: str
+    command: Sequence[str]
+    stop_order: int = 0
+    """Lower stops first, so that those who finish their work still have someone to tell."""
+
+
+class Child:
+    def __init__(self, spec: ChildSpec) -> None:
+        self.spec = spec
+        self._process: subprocess.Popen[bytes] | None = None
+        self._reader: threading.Thread | None = None
+        self._started_at = 0.0
+        self._start_after = 0.0
+        self._restarts = 0
+        self._quick_exits = 0
+        self._last_line = ""
+        self._last_error: str | None = None
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def state(self) -> ChildState:
+        looping = self._quick_exits >= CRASH_LOOP_AFTER
+        return ChildState(
+            name=self.spec.name,
+            pid=self._process.pid if self._process else None,
+            state="crash loop" if looping else "running" if self._process else "restarting",
+            restarts=self._restarts,
+            last_error=self._last_error,
+        )
+
+    def tend(self) -> None:
+        """Start the process if it is due, and notice if it has died."""
+        now = time.monotonic()
+        if self._process is None:
+            if now >= self._start_after:
+                self._start()
+        elif (code := self._process.poll()) is not None:
+            self.reap()
+            self._schedule_restart(code)
+        elif now - self._started_at >= _STABLE_S:
+            self._quick_exits = 0
+
+    def ask_to_stop(self) -> None:
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+
+    def reap(self) -> None:
+        """Kill the process if it is still there, and collect it."""
+        if self._process and self._reader:
+            self.ask_to_stop()
+            self._process.kill()
+            self._process.wait()
+            self._reader.join(timeout=1)
+        self._process = None
+
+    def _start(self) -> None:
+        self._last_line = ""
+        self._started_at = time.monotonic()
+        self._process = subprocess.Popen(
+            self.spec.command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env={**os.environ, "PYTHONIOENCODING": "utf-8:replace"},
+            # A group of its own keeps Ctrl-C from it, so the supervisor decides the order.
+            process_group=None if sys.platform == "win32" else 0,
+        )
+        self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
+        self._reader.start()
+
+    def _read(self, output: IO[bytes]) -> None:
+        with output:
+            for raw in output:
+                if line := raw.decode(errors="replace").rstrip():
+                    self._last_line = line
+                    relay(self.spec.name, line)
+
+    def _schedule_restart(self, code: int) -> None:
+        ending = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
+        self._last_error = (
+            f"{ending}: {self._last_line}" if code > 0 and self._last_line else ending
+        )
+        self._restarts += 1
+        self._quick_exits += 1
+        delay_s = min(_FIRST_DELAY_S * 2 ** min(self._quick_exits - 1, 16), _LONGEST_DELAY_S)
+        self._start_after = time.monotonic() + delay_s
+        log.warning("%s %s; restarting it in %.1f s", self.spec.name, ending, delay_s)
+        if self._quick_exits == CRASH_LOOP_AFTER:
+            log.error("%s is in a crash loop: it %s", self.spec.name, self._last_error)
+
+
+def follow_lifeline(stop: Callable[[], None]) -> None:
+    """In a child: call `stop` when the supervisor lets go, and exit if that does not work."""
+
+    def watch() -> None:
+        os.read(0, 1)
+        try:
+            stop()
+            time.sleep(GRACE_S)
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,64 @@
+"""What a node and the router say to each other around the envelopes. See docs/mesh.md."""
+
+from typing import Any
+
+import zmq
+from pydantic import BaseModel, Field
+
+from mesh.envelope import MAX_ENVELOPE_BYTES, Address
+from mesh.identity import Identity
+
+# Node to router.
+HELLO = b"hello"
+SEND = b"send"
+ACK = b"ack"
+REJECT = b"reject"
+RENEW = b"renew"
+REPORT = b"report"
+
+# Router to node.
+WELCOME = b"welcome"
+OK = b"ok"
+REFUSED = b"refused"
+MAIL = b"mail"
+PROBE = b"probe"
+LAPSED = b"lapsed"
+REPLACED = b"replaced"
+
+
+class Hello(BaseModel):
+    address: Address
+    pid: int
+    abilities: list[str] = Field(default=[], max_length=64)
+    """What this process can do that another under its name might not."""
+
+
+class DeadLetter(BaseModel):
+    sender: str
+    recipient: str
+    type: str
+    thread: str | None
+    reason: str
+
+
+class Report(BaseModel):
+    """The router's view of the mesh."""
+
+    connected: dict[str, Hello]
+    waiting: dict[str, int]
+    refused: dict[str, int]
+    dead_letter_count: int
+    dead_letters: list[DeadLetter]
+    """The newest few."""
+
+
+def secure(socket: zmq.Socket[Any], identity: Identity) -> None:
+    """Set the options that both ends of a link share."""
+    secret = identity.key.to_curve25519_private_key()
+    socket.curve_secretkey = bytes(secret)
+    socket.curve_publickey = bytes(secret.public_key)
+    socket.linger = 0
+    socket.heartbeat_ivl = 5_000
+    socket.heartbeat_timeout = 15_000
+    # ZeroMQ drops a larger frame in silence; the headroom lets the router refuse it by name.
+    socket.maxmsgsize = 8 * MAX_ENVELOPE_BYTES

@@ -1,0 +1,139 @@
+"""A node's encrypted connection to the router, made afresh whenever it drops."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import zmq
+import zmq.asyncio
+from zmq.utils.monitor import parse_monitor_message
+
+from mesh import frames
+from mesh.errors import MeshError, Refused
+from mesh.identity import Identity
+from mesh.loop import first_of
+
+Locator = Callable[[], str | None]
+"""Gives the router's current endpoint, which changes when it restarts, or None."""
+
+_RECONNECT_S = 0.1
+_WELCOME_S = 5.0
+_LINK_ENDED = (
+    zmq.EVENT_DISCONNECTED
+    | zmq.EVENT_CLOSED
+    | zmq.EVENT_HANDSHAKE_FAILED_AUTH
+    | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
+    | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
+)
+
+
+@dataclass(frozen=True)
+class _Call:
+    parts: list[bytes]
+    answer: asyncio.Future[bytes]
+
+
+class Link:
+    def __init__(
+        self,
+        identity: Identity,
+        router_key: bytes,
+        locate: Locator,
+        hello: frames.Hello,
+        on_mail: Callable[[bytes, bytes], None],
+    ) -> None:
+        self._identity = identity
+        self._router_key = router_key
+        self._locate = locate
+        self._hello = hello
+        self._on_mail = on_mail
+        self._tickets = itertools.count()
+        self._unanswered: dict[bytes, _Call] = {}
+        self._socket: zmq.asyncio.Socket | None = None
+
+    async def call(self, verb: bytes, *parts: bytes) -> bytes:
+        """Send frames, again after each reconnection, until the router answers them."""
+        ticket = b"%d" % next(self._tickets)
+        call = _Call([verb, ticket, *parts], asyncio.get_running_loop().create_future())
+        self._unanswered[ticket] = call
+        try:
+            self.tell(*call.parts)
+            return await call.answer
+        finally:
+            del self._unanswered[ticket]
+
+    def tell(self, *parts: bytes) -> None:
+        """Send frames that are safe to lose."""
+        if self._socket is not None:
+            self._socket.send_multipart(parts)
+
+    async def maintain(self) -> None:
+        """Stay connected until cancelled. Raises if the router will not have this node."""
+        context = zmq.asyncio.Context()
+        try:
+            while True:
+                if endpoint := self._locate():
+                    await self._hold_connection(context, endpoint)
+                await asyncio.sleep(_RECONNECT_S)
+        finally:
+            context.destroy(linger=0)
+
+    async def _hold_connection(self, context: zmq.asyncio.Context, endpoint: str) -> None:
+        with context.socket(zmq.DEALER) as socket:
+            frames.secure(socket, self._identity)
+            socket.curve_serverkey = self._router_key
+            # A silent reconnection would skip the hello, so ZeroMQ's own is turned off.
+            socket.reconnect_ivl = -1
+            socket.sndhwm = 0
+            with socket.get_monitor_socket(_LINK_ENDED) as monitor:
+                try:
+                    socket.connect(endpoint)
+                    await first_of(self._converse(socket), self._await_end(monitor))
+                finally:
+                    self._socket = None
+                    socket.disable_monitor()
+
+    async def _await_end(self, monitor: zmq.asyncio.Socket) -> None:
+        event = parse_monitor_message(await monitor.recv_multipart())["event"]
+        if event == zmq.EVENT_HANDSHAKE_FAILED_AUTH:
+            raise Refused(
+                f"The router does not know {self._identity.name}'s key; "
+                "restart the mesh if the roster has changed.",
+                "unknown_key",
+            )
+
+    async def _converse(self, socket: zmq.asyncio.Socket) -> None:
+        await socket.send_multipart([frames.HELLO, self._hello.model_dump_json().encode()])
+        if not await socket.poll(int(_WELCOME_S * 1000)):
+            return
+        _, lease_ms = await socket.recv_multipart()
+        self._socket = socket
+        for call in self._unanswered.values():
+            self.tell(*call.parts)
+        await first_of(self._read(socket), self._renew(int(lease_ms) / 1000))
+
+    async def _renew(self, lease_s: float) -> None:
+        while True:
+            await asyncio.sleep(lease_s / 4)
+            self.tell(frames.RENEW)
+
+    async def _read(self, socket: zmq.asyncio.Socket) -> None:
+        while True:
+            match await socket.recv_multipart():
+                case [frames.MAIL, seq, sealed]:
+                    self._on_mail(seq, sealed)
+                case [frames.OK, ticket, body]:
+                    if answer := self._awaited(ticket):
+                        answer.set_result(body)
+                case [frames.REFUSED, ticket, code, reason]:
+                    if answer := self._awaited(ticket):
+                        answer.set_exception(Refused(reason.decode(), code.decode()))
+                case [frames.LAPSED]:
+                    return
+                case [frames.REPLACED]:
+                    raise MeshError(f"Another process has taken over as {self._hello.address}.")
+
+    def _awaited(self, ticket: bytes) -> asyncio.Future[bytes] | None:
+        call = self._unanswered.get(ticket)
+        return call.answer if call and not call.answer.done() else None

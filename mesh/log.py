@@ -1,0 +1,48 @@
+"""One line per event: time, agent, the duel or other topic, then what happened."""
+
+import logging
+import re
+import time
+from contextvars import ContextVar
+
+from mesh.text import Redactor, one_line
+
+topic: ContextVar[str | None] = ContextVar("topic", default=None)
+
+_FORMATTED = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ ")
+_OUR_PACKAGES = ("mesh", "shared", "agents", "web", "scripts", "__main__")
+
+
+class LineFormatter(logging.Formatter):
+    def __init__(self, agent: str, redact: Redactor) -> None:
+        super().__init__()
+        self._agent = agent
+        self._redact = redact
+
+    def format(self, record: logging.LogRecord) -> str:
+        message = self._redact(record.getMessage())
+        child = getattr(record, "child", None)
+        if child and _FORMATTED.match(message):
+            return message
+        stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created))
+        subject = getattr(record, "topic", None) or topic.get() or "-"
+        level = f"{record.levelname}: " if record.levelno >= logging.WARNING else ""
+        lines = [one_line(message)]
+        if record.exc_info:
+            lines += self._redact(self.formatException(record.exc_info)).splitlines()
+        prefix = f"{stamp} {child or self._agent:<10} {subject[:8]:<8} {level}"
+        return "\n".join(prefix + one_line(line) for line in lines)
+
+
+def configure_logging(agent: str, redact: Redactor, *handlers: logging.Handler) -> None:
+    for handler in handlers:
+        handler.setFormatter(LineFormatter(agent, redact))
+    # Libraries stay at WARNING: below it, HTTP clients log whole URLs.
+    logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
+    for package in _OUR_PACKAGES:
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
+def relay(child: str, line: str) -> None:
+    """Copy a child's output into this process's log, tagging any that it did not format."""
+    logging.getLogger(__name__).info("%s", line, extra={"child": child})

@@ -1,0 +1,255 @@
+"""The one process that every envelope passes through. It checks, stores and forwards.
+
+It uses blocking sockets and `sqlite3` where the rest of the project is asyncio: with one commit
+for each batch of frames, that is the fastest arrangement measured.
+"""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import zmq
+from zmq.auth.thread import ThreadAuthenticator
+
+from mesh import frames
+from mesh.envelope import check_lifetime, now_ms, owner, unseal
+from mesh.errors import Refused
+from mesh.identity import Identity
+from mesh.mailbox import Mailbox
+from mesh.message import Catalogue
+from mesh.roster import Roster
+
+log = logging.getLogger(__name__)
+
+LEASE_S = 15.0
+WINDOW = 256
+_BATCH = 256
+_TICK_S = 0.2
+
+
+@dataclass
+class _Lane:
+    last_seq: int = 0
+    unacknowledged: set[int] = field(default_factory=set)
+
+
+@dataclass
+class _Connection:
+    route: bytes
+    hello: frames.Hello
+    heard_at: float = field(default_factory=time.monotonic)
+    # Replies have a window of their own. Otherwise an agent with a full window of requests
+    # could never receive the answers that it needs to finish them.
+    lanes: dict[bool, _Lane] = field(default_factory=lambda: {True: _Lane(), False: _Lane()})
+
+    @property
+    def address(self) -> str:
+        return self.hello.address
+
+
+class _Doorman:
+    """Answers ZeroMQ's authentication thread: only keys on the roster may connect."""
+
+    def __init__(self, roster: Roster) -> None:
+        self.names = {key.decode(): name for name, key in roster.curve_keys.items()}
+        self.turned_away: deque[bytes] = deque()
+
+    def callback(self, _domain: str, curve_key: bytes) -> bool:
+        if curve_key.decode() in self.names:
+            return True
+        self.turned_away.append(curve_key)
+        return False
+
+
+class Router:
+    def __init__(
+        self,
+        identity: Identity,
+        roster: Roster,
+        catalogue: Catalogue,
+        mailbox: Mailbox,
+        lease_s: float = LEASE_S,
+    ) -> None:
+        self._identity = identity
+        self._roster = roster
+        self._catalogue = catalogue
+        self._mailbox = mailbox
+        self._lease_s = lease_s
+        self._doorman = _Doorman(roster)
+        self._by_route: dict[bytes, _Connection] = {}
+        self._by_address: dict[str, _Connection] = {}
+        self._answers: list[list[bytes]] = []
+        self._may_have_mail: set[str] = set()
+
+    def run(self, stop: threading.Event, announce: Callable[[str], None]) -> None:
+        """Serve on a free loopback port, which `announce` is told, until `stop` is set."""
+        with zmq.Context() as context, context.socket(zmq.ROUTER) as socket:
+            authenticator = ThreadAuthenticator(context)
+            authenticator.start()
+            try:
+                authenticator.configure_curve_callback("*", self._doorman)
+                frames.secure(socket, self._identity)
+                socket.curve_server = True
+                socket.router_mandatory = True
+                socket.sndhwm = 16 * WINDOW
+                announce(f"tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1')}")
+                self._serve(socket, stop)
+            finally:
+                authenticator.stop()
+
+    def _serve(self, socket: zmq.Socket[bytes], stop: threading.Event) -> None:
+        swept_at = 0.0
+        while not stop.is_set():
+            socket.poll(int(_TICK_S * 1000))
+            self._receive_batch(socket)
+            if time.monotonic() - swept_at >= 1:
+                self._sweep()
+                swept_at = time.monotonic()
+            # Nobody hears "ok", and nothing is forwarded, before it is on disk.
+            self._mailbox.commit()
+            self._forward_mail()
+            self._flush(socket)
+
+    def _receive_batch(self, socket: zmq.Socket[bytes]) -> None:
+        for _ in range(_BATCH):
+            try:
+                route, *parts = socket.recv_multipart(zmq.NOBLOCK, copy=False)
+            except zmq.Again:
+                return
+            # A peer chooses its routing id, so only the key that it proved says who it is.
+            name = self._doorman.names[str(parts[0].get("User-Id"))]
+            try:
+                self._handle(route.bytes, name, [part.bytes for part in parts])
+            except Refused as refusal:
+                self._count(refusal, name)
+            except (ValueError, OverflowError):
+                self._count(Refused("The frames follow no known form.", "malformed"), name)
+
+    def _handle(self, route: bytes, name: str, parts: list[bytes]) -> None:
+        if parts[0] == frames.HELLO:
+            _, hello = parts
+            self._admit(route, name, frames.Hello.model_validate_json(hello))
+            return
+        connection = self._by_route.get(route)
+        if connection is None or owner(connection.address) != name:
+            self._answers.append([route, frames.LAPSED])
+            return
+        connection.heard_at = time.monotonic()
+        match parts:
+            case [frames.SEND, ticket, sealed, answered_seq]:
+                self._answers.append([route, *self._take(connection, ticket, sealed, answered_seq)])
+            case [frames.ACK, seq]:
+                self._finish(connection, int(seq))
+            case [frames.REJECT, seq, reason]:
+                self._finish(connection, int(seq), reason.decode(errors="replace")[:500])
+            case [frames.REPORT, ticket]:
+                report = self._report().model_dump_json().encode()
+                self._answers.append([route, frames.OK, ticket, report])
+            case [frames.RENEW]:
+                pass
+            case _:
+                raise ValueError
+
+    def _admit(self, route: bytes, name: str, hello: frames.Hello) -> None:
+        if owner(hello.address) != name:
+            raise Refused(f"{name} asked for the mail of {hello.address}.", "forged")
+        self._drop(route)
+        if previous := self._by_address.get(hello.address):
+            self._drop(previous.route)
+            self._answers.append([previous.route, frames.REPLACED])
+        self._by_route[route] = self._by_address[hello.address] = _Connection(route, hello)
+        self._answers.append([route, frames.WELCOME, str(int(self._lease_s * 1000)).encode()])
+        self._may_have_mail.add(hello.address)
+
+    def _take(
+        self, connection: _Connection, ticket: bytes, sealed: bytes, answered_seq: bytes
+    ) -> list[bytes]:
+        name = owner(connection.address)
+        try:
+            envelope = unseal(sealed, self._roster)
+            if envelope.signer != name:
+                raise Refused(f"{name} passed on {envelope.signer}'s envelope.", "replayed")
+            check_lifetime(envelope)
+            self._catalogue.authorise(envelope)
+            if owner(envelope.recipient) not in self._roster.keys:
+                raise Refused(f"{envelope.recipient} is not on the roster.", "unknown_recipient")
+            is_new = self._mailbox.put(envelope, sealed)
+        except Refused as refusal:
+            self._count(refusal, name)
+            return [frames.REFUSED, ticket, refusal.code.encode(), str(refusal).encode()]
+        if is_new:
+            self._may_have_mail.add(envelope.recipient)
+        else:
+            # Confirmed all the same, or a sender that missed the first "ok" would try for ever.
+            self._mailbox.count_refusal("duplicate")
+        if answered_seq:
+            self._finish(connection, int(answered_seq))
+        return [frames.OK, ticket, b""]
+
+    def _finish(self, connection: _Connection, seq: int, rejection: str | None = None) -> None:
+        self._mailbox.finish(connection.address, seq, rejection)
+        for lane in connection.lanes.values():
+            lane.unacknowledged.discard(seq)
+        self._may_have_mail.add(connection.address)
+
+    def _forward_mail(self) -> None:
+        for address in self._may_have_mail & self._by_address.keys():
+            connection = self._by_address[address]
+            for is_reply, lane in connection.lanes.items():
+                room = WINDOW - len(lane.unacknowledged)
+                for seq, sealed in self._mailbox.next_for(
+                    address, is_reply=is_reply, after_seq=lane.last_seq, most=room
+                ):
+                    lane.last_seq = seq
+                    lane.unacknowledged.add(seq)
+                    self._answers.append([connection.route, frames.MAIL, b"%d" % seq, sealed])
+        self._may_have_mail.clear()
+
+    def _flush(self, socket: zmq.Socket[bytes]) -> None:
+        for answer in self._answers:
+            try:
+                socket.send_multipart(answer, zmq.NOBLOCK)
+            except zmq.ZMQError as error:
+                if error.errno not in (zmq.EHOSTUNREACH, zmq.EAGAIN):
+                    raise
+                self._drop(answer[0])
+        self._answers.clear()
+
+    def _sweep(self) -> None:
+        for letter in self._mailbox.expire(now_ms()):
+            log.warning(
+                "dead letter: %s from %s to %s expired",
+                *(letter.type, letter.sender, letter.recipient),
+                extra={"topic": letter.thread},
+            )
+        while self._doorman.turned_away:
+            self._doorman.turned_away.popleft()
+            self._count(Refused("Its key is not on the roster.", "unknown_key"), "a stranger")
+        for connection in list(self._by_route.values()):
+            if time.monotonic() - connection.heard_at > self._lease_s:
+                log.warning("%s fell silent; its mail will be delivered again", connection.address)
+                self._drop(connection.route)
+            else:
+                # A ROUTER socket learns that a peer has gone only by sending to it.
+                self._answers.append([connection.route, frames.PROBE])
+
+    def _drop(self, route: bytes) -> None:
+        """Forget a connection. Its next one starts again from the oldest waiting message."""
+        if connection := self._by_route.pop(route, None):
+            del self._by_address[connection.address]
+
+    def _count(self, refusal: Refused, name: str) -> None:
+        log.warning("refused %s (%s): %s", name, refusal.code, refusal)
+        self._mailbox.count_refusal(refusal.code)
+
+    def _report(self) -> frames.Report:
+        return frames.Report(
+            connected={address: link.hello for address, link in self._by_address.items()},
+            waiting=dict(self._mailbox.waiting),
+            refused=self._mailbox.refusals(),
+            dead_letter_count=self._mailbox.dead_letter_count(),
+            dead_letters=self._mailbox.dead_letters(),
+        )

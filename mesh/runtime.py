@@ -1,0 +1,112 @@
+"""The folder through which a mesh's processes find each other. Nothing in it is precious.
+
+Whether a process is alive is always read from a file lock, never from a pid: the system frees a
+lock however its holder dies, so a crash leaves nothing to clean up.
+"""
+
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Literal
+
+from filelock import BaseFileLock, FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from mesh.files import replace_file
+
+
+class ChildState(BaseModel):
+    name: str
+    pid: int | None
+    state: Literal["running", "restarting", "crash loop"]
+    restarts: int
+    last_error: str | None
+
+
+class SupervisorState(BaseModel):
+    pid: int
+    temporary: bool
+    stopping: bool = False
+    facts: dict[str, str] = {}
+    """What the application wants its commands to know about this run."""
+    children: list[ChildState] = []
+
+
+class Runtime:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._endpoint = folder / "router.endpoint"
+        self._state = folder / "supervisor.json"
+        self._users = folder / "users"
+        self.stop_request = folder / "stop"
+
+    def lock(self, name: str) -> BaseFileLock:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self._folder / f"{name}.lock")
+
+    def gate(self) -> BaseFileLock:
+        """Held for a moment by whoever starts, joins, inspects or ends the mesh."""
+        return self.lock("gate")
+
+    def is_running(self, name: str) -> bool:
+        return _is_held(self.lock(name))
+
+    def announce_router(self, endpoint: str) -> None:
+        replace_file(self._endpoint, endpoint.encode())
+
+    def locate_router(self) -> str | None:
+        # A dead router's port may since have gone to some other program.
+        if not self.is_running("router"):
+            return None
+        with suppress(FileNotFoundError):
+            return self._endpoint.read_text("utf-8")
+        return None
+
+    def forget_router(self) -> None:
+        self._endpoint.unlink(missing_ok=True)
+
+    def publish(self, state: SupervisorState) -> None:
+        replace_file(self._state, state.model_dump_json().encode())
+
+    def supervisor(self) -> SupervisorState | None:
+        """The state of the live supervisor, if there is one."""
+        if not self._state.exists():
+            return None
+        with self.gate():
+            if self.is_running("supervisor"):
+                with suppress(FileNotFoundError, ValidationError):
+                    return SupervisorState.model_validate_json(self._state.read_bytes())
+        return None
+
+    @contextmanager
+    def using(self, agents: Iterable[str]) -> Iterator[None]:
+        """Keep a temporary mesh, and these agents of it, up for the length of a block."""
+        needs = self._users / f"{uuid.uuid4().hex}.needs"
+        lock = FileLock(needs.with_suffix(".lock"))
+        with self.gate():
+            replace_file(needs, " ".join(agents).encode())
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def needed(self) -> set[str]:
+        """The agents that live commands are using. Call it inside the gate."""
+        names: set[str] = set()
+        for needs in self._users.glob("*.needs"):
+            if _is_held(FileLock(needs.with_suffix(".lock"))):
+                names.update(needs.read_text("utf-8").split())
+            else:
+                needs.unlink()
+                needs.with_suffix(".lock").unlink(missing_ok=True)
+        return names
+
+
+def _is_held(lock: BaseFileLock) -> bool:
+    try:
+        with lock.acquire(blocking=False):
+            return False
+    except Timeout:
+        return True

@@ -1,0 +1,109 @@
+"""Keeps a home's processes running, and stops them in order. One per home."""
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from filelock import Timeout
+
+from mesh.child import GRACE_S, Child, ChildSpec
+from mesh.errors import MeshError
+from mesh.runtime import Runtime, SupervisorState
+from mesh.text import Redactor
+
+log = logging.getLogger(__name__)
+
+ALREADY_RUNNING = "already_running"
+_TICK_S = 0.1
+
+
+class Supervisor:
+    def __init__(
+        self,
+        runtime: Runtime,
+        specs: Sequence[ChildSpec],
+        *,
+        temporary: bool,
+        facts: Mapping[str, str],
+        redact: Redactor,
+    ) -> None:
+        """A temporary supervisor runs only what commands are using, and ends when none is."""
+        self._runtime = runtime
+        self._specs = specs
+        self._redact = redact
+        self._children: dict[str, Child] = {}
+        self._state = SupervisorState(pid=os.getpid(), temporary=temporary, facts=dict(facts))
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """Be this home's one supervisor for the length of a block."""
+        lock = self._runtime.lock("supervisor")
+        with self._runtime.gate():
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                raise MeshError(
+                    "A mesh is already running in this home; see `mesh status`, "
+                    "or end it with `mesh stop`.",
+                    ALREADY_RUNNING,
+                ) from None
+            self._runtime.stop_request.unlink(missing_ok=True)
+            self._runtime.publish(self._state)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    async def run(self, stop: asyncio.Event) -> None:
+        try:
+            while not stop.is_set() and (wanted := self._wanted()):
+                for spec in wanted:
+                    self._children.setdefault(spec.name, Child(spec))
+                for child in self._children.values():
+                    child.tend()
+                self._publish()
+                await asyncio.sleep(_TICK_S)
+        finally:
+            self._stop_children()
+
+    def _wanted(self) -> Sequence[ChildSpec]:
+        if self._runtime.stop_request.exists():
+            return []
+        if not self._state.temporary:
+            return self._specs
+        # Inside the gate, a command either joins in time or sees that this mesh is ending.
+        with self._runtime.gate():
+            needed = self._runtime.needed()
+            if not needed:
+                self._publish(stopping=True)
+        return [spec for spec in self._specs if spec.name in needed]
+
+    def _publish(self, stopping: bool = False) -> None:
+        children = [child.state() for child in self._children.values()]
+        for child in children:
+            child.last_error = child.last_error and self._redact(child.last_error)
+        state = self._state.model_copy(update={"children": children, "stopping": stopping})
+        if state != self._state:
+            self._state = state
+            self._runtime.publish(state)
+
+    def _stop_children(self) -> None:
+        try:
+            self._publish(stopping=True)
+        finally:
+            for order in sorted({child.spec.stop_order for child in self._children.values()}):
+                _stop_together([c for c in self._children.values() if c.spec.stop_order == order])
+            log.info("stopped")
+
+
+def _stop_together(children: Sequence[Child]) -> None:
+    for child in children:
+        child.ask_to_stop()
+    deadline = time.monotonic() + GRACE_S
+    while any(child.is_alive for child in children) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    for child in children:
+        child.reap()
