@@ -1,0 +1,1 @@
+"""What two or more processes need, in packages named for their subject."""

@@ -1,0 +1,26 @@
+"""Times, which are always UTC, and written so that they sort as text."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, PlainSerializer
+
+
+def now() -> datetime:
+    """To the millisecond, so that a time reads back from the store as it was."""
+    moment = datetime.now(UTC)
+    return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
+
+
+def stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError("the date is out of range") from None
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc), PlainSerializer(stamp, when_used="json")]

@@ -1,0 +1,70 @@
+"""The commands that an operator can give. The command line and the gateway both use these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mesh.errors import MeshError, NoAnswer
+from mesh.frames import Report
+from mesh.identity import ROUTER, Identity
+from mesh.message import Done, Message
+from mesh.node import Node
+from mesh.roster import Roster
+from shared.config.home import Home
+from shared.duel.lineup import models_in
+from shared.duel.terms import Choice
+from shared.markets.market import Market
+from shared.protocol import CATALOGUE
+from shared.protocol.duel import CancelDuel, Lineup, ResumeDuel, StartDuel
+from shared.protocol.names import BOOKKEEPER, MODEL_USERS, MODERATOR, OPERATOR
+
+DUEL_AGENTS = (ROUTER, BOOKKEEPER, MODERATOR, *MODEL_USERS)
+
+
+def join(home: Home, name: str, abilities: Sequence[str] = ()) -> Node:
+    identity, roster = Identity.load(home.keys, name), Roster.load(home.keys)
+    locate = home.runtime.locate_router
+    return Node(
+        identity, roster, CATALOGUE, locate, is_client=name == OPERATOR, abilities=abilities
+    )
+
+
+@dataclass(frozen=True)
+class Operator:
+    node: Node
+    timeout_s: float = 30.0
+
+    async def start_duel(
+        self, duel_id: str, market: Market, choice: Choice, turns: int, models: Lineup | None = None
+    ) -> None:
+        request = StartDuel(
+            duel_id=duel_id, market=market, choice=choice, turns=turns, models=models
+        )
+        await self._command(request, duel_id)
+
+    async def resume_duel(self, duel_id: str) -> None:
+        await self._command(ResumeDuel(duel_id=duel_id), duel_id)
+
+    async def cancel_duel(self, duel_id: str) -> None:
+        await self._command(CancelDuel(duel_id=duel_id), duel_id)
+
+    async def roll_call(self) -> set[str]:
+        """Who is on the mesh now. Nobody is, if the router does not answer."""
+        try:
+            return {ROUTER, *(await self.node.report(timeout_s=2)).connected}
+        except NoAnswer:
+            return set()
+
+    async def _command(self, message: Message, duel_id: str) -> None:
+        await self.node.request(MODERATOR, message, Done, timeout_s=self.timeout_s, thread=duel_id)
+
+
+def require_keys(lineup: Lineup, report: Report) -> None:
+    """A key never crosses the mesh, so the agent that will use it must have started with it."""
+    for role, model in models_in(lineup).items():
+        provider = model.provider
+        agent = report.connected.get(role)
+        if agent and provider.id not in agent.abilities:
+            raise MeshError(
+                f"The running mesh was started without {provider.key_setting}, so it cannot use "
+                f"{model}; run `mesh stop`, then start it again with the key set."
+            )

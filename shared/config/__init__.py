@@ -1,0 +1,1 @@
+"""Where a mesh keeps its files, and how it is set up."""

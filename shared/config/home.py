@@ -1,0 +1,58 @@
+"""The folder that holds one mesh's keys, data and settings."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_data_path
+
+from mesh.errors import MeshError
+from mesh.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def find(cls, chosen: Path | None = None) -> Self:
+        named = chosen or os.environ.get("MESH_HOME")
+        here = Path.cwd()
+        if named:
+            root = Path(named).expanduser().resolve()
+        elif (here / "mesh.toml").is_file() or _is_checkout(here):
+            root = here
+        else:
+            root = user_data_path("oddsmesh", appauthor=False)
+        if root.exists() and not root.is_dir():
+            raise MeshError(f"The home {root} is a file; choose a folder.")
+        return cls(root)
+
+    @property
+    def keys(self) -> Path:
+        return self.root / "keys"
+
+    @property
+    def env_file(self) -> Path:
+        return self.root / ".env.local"
+
+    @property
+    def settings_file(self) -> Path:
+        return self.root / "mesh.toml"
+
+    @property
+    def log(self) -> Path:
+        return self.root / "data" / "mesh.log"
+
+    @property
+    def mailbox(self) -> Path:
+        return self.root / "data" / "mailbox.db"
+
+    @property
+    def runtime(self) -> Runtime:
+        return Runtime(self.root / "data" / "run")
+
+
+def _is_checkout(folder: Path) -> bool:
+    return all((folder / part).is_file() for part in ("pyproject.toml", "shared/config/home.py"))

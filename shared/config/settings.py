@@ -1,0 +1,196 @@
+"""Every setting. The environment beats `.env.local`, which beats `mesh.toml`."""
+
+import io
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import parse_qsl, urlsplit
+
+from dotenv.parser import parse_stream
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from mesh.envelope import Token
+from mesh.errors import MeshError
+from mesh.text import Redactor
+from shared.config.documents import fold_keys, nearest, read_document, read_text
+from shared.config.home import Home
+
+MAX_TURNS = 100
+_OUR_PREFIX = "mesh_"
+_TOKEN_LENGTH = 16
+
+
+def _header_safe(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()) or " " in text:
+        raise ValueError("a key has no spaces, curly quotes or line breaks; paste it again")
+    return SecretStr(text)
+
+
+def _web_address(text: str) -> str:
+    try:
+        HttpUrl(text)
+    except ValidationError:
+        raise ValueError("it must be an http:// or https:// address") from None
+    return text.rstrip("/")
+
+
+Key = Annotated[SecretStr, AfterValidator(_header_safe)]
+Url = Annotated[str, AfterValidator(_web_address)]
+Share = Annotated[Decimal, Field(ge=0, le=1)]
+Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000)]
+Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text: str(text).lower())]
+
+
+class ModelPrice(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    input_usd_per_million: Dollars
+    output_usd_per_million: Dollars
+
+
+class Settings(BaseSettings):
+    """Each field is named as its environment variable. `mesh.toml` may leave out `mesh_`."""
+
+    model_config = SettingsConfigDict(
+        frozen=True, env_ignore_empty=True, str_strip_whitespace=True, allow_inf_nan=False
+    )
+
+    mesh_port: int = Field(8787, ge=1, le=65535)
+    mesh_view_only: bool = False
+
+    mesh_model: str | None = None
+    mesh_bull_model: str | None = None
+    mesh_bear_model: str | None = None
+    mesh_judge_model: str | None = None
+    mesh_temperature: float | None = Field(None, ge=0, le=2)
+    mesh_max_output_tokens: int = Field(3000, ge=1, le=200_000)
+    mesh_max_concurrent_calls: int = Field(64, ge=1, le=256)
+    mesh_call_timeout_s: float = Field(120, gt=0, le=3600)
+    mesh_turn_timeout_s: float = Field(300, gt=0, le=86_400)
+
+    mesh_daily_budget_usd: Dollars = Decimal(5)
+    mesh_daily_budget_tokens: int = Field(2_000_000, ge=0, le=10**12)
+    mesh_prices: dict[str, ModelPrice] = {}
+
+    mesh_lean_margin: Share = Decimal("0.05")
+    mesh_unproven_margin: Share = Decimal("0.10")
+    mesh_long_shot_price: Share = Decimal("0.10")
+
+    anthropic_api_key: Key | None = None
+    anthropic_base_url: Url | None = None
+    openai_api_key: Key | None = None
+    openai_base_url: Url | None = None
+    gemini_api_key: Key | None = None
+    gemini_base_url: Url | None = None
+    openrouter_api_key: Key | None = None
+    openrouter_base_url: Url | None = None
+    venice_api_key: Key | None = None
+    venice_base_url: Url | None = None
+    hf_token: Key | None = None
+    hf_base_url: Url | None = None
+    ollama_api_key: Key | None = None
+    ollama_base_url: Url | None = None
+    local_api_key: Key | None = None
+    local_base_url: Url | None = None
+
+    polymarket_gamma_url: Url = "https://gamma-api.polymarket.com"
+    delphi_network: Network = "mainnet"
+    delphi_api_access_key: Key | None = None
+    delphi_api_base_url: Url | None = None
+    delphi_gateway_contract: str | None = Field(None, pattern=r"^0x[0-9a-fA-F]{40}$")
+    gensyn_rpc_url: Url | None = None
+
+    delphi_duel_turns: int = Field(4, ge=2, le=MAX_TURNS)
+    delphi_duel_model: str | None = None
+    delphi_duel_db: Path | None = None
+    delphi_duel_id: Token | None = None
+    delphi_bull_outcome: str | None = None
+    delphi_bear_outcome: str | None = None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # `load_settings` passes the two files' values as arguments, and they rank lowest.
+        return env_settings, init_settings
+
+    def database(self, home: Home) -> Path:
+        return home.root / (self.delphi_duel_db or Path("data.db")).expanduser()
+
+    def redactor(self) -> Redactor:
+        secrets: list[str] = []
+        for name, value in self:
+            if isinstance(value, SecretStr):
+                secrets.append(value.get_secret_value())
+            elif value and name.endswith("_url"):
+                secrets += _tokens_in(value)
+        return Redactor(secrets)
+
+
+def load_settings(home: Home) -> Settings:
+    try:
+        return Settings(**{**_from_toml(home.settings_file), **_from_env_file(home.env_file)})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, *inner = map(str, problem["loc"])
+        cause = problem["msg"].removeprefix("Value error, ")
+        where = ".".join([name.upper(), *inner])
+        raise MeshError(f"The setting {where} is invalid: {cause}.") from None
+    except ValueError as error:
+        raise MeshError(f"A setting is invalid: {error}.") from None
+
+
+def _from_toml(path: Path) -> dict[str, Any]:
+    values = {}
+    for key, value in fold_keys(read_document(path) if path.exists() else {}).items():
+        name = key if key in Settings.model_fields else _OUR_PREFIX + key
+        if name not in Settings.model_fields:
+            guess = nearest(key, [name.removeprefix(_OUR_PREFIX) for name in Settings.model_fields])
+            hint = f"did you mean {guess}?" if guess else "see docs/settings.md."
+            raise MeshError(f"{path} has an unknown setting, {key}; {hint}")
+        if value != "":
+            values[name] = value
+    return values
+
+
+def _from_env_file(path: Path) -> dict[str, Any]:
+    """Other programs share this file, so a name that is not ours is passed over."""
+    values = {}
+    for line in parse_stream(io.StringIO(read_text(path) if path.exists() else "")):
+        # A skipped line could be the budget or the key, so it is an error, not a warning.
+        if line.error or (line.key and line.value is None) or "\0" in line.original.string:
+            blank_lines = line.original.string.partition(line.original.string.strip())[0]
+            number = line.original.line + blank_lines.count("\n")
+            raise MeshError(f"Line {number} of {path} is not NAME=value in UTF-8 text.")
+        name = (line.key or "").lower()
+        if name in Settings.model_fields and line.value:
+            values[name] = line.value
+        elif name.startswith(_OUR_PREFIX) and name not in Settings.model_fields:
+            guess = nearest(name, Settings.model_fields, cutoff=0.85)
+            if guess:
+                raise MeshError(f"{path} sets {name.upper()}; did you mean {guess.upper()}?")
+    return values
+
+
+def _tokens_in(url: str) -> list[str]:
+    """RPC hosts and proxies put their keys in the path, the query or the user part."""
+    parts = urlsplit(url)
+    segments = [segment for segment in parts.path.split("/") if len(segment) >= _TOKEN_LENGTH]
+    values = [value for _, value in parse_qsl(parts.query)]
+    return [parts.username or "", parts.password or "", parts.query, *segments, *values]

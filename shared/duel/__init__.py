@@ -1,0 +1,1 @@
+"""What the agents of a duel have in common."""

@@ -1,0 +1,1 @@
+"""One interface over every model provider: strict JSON, deadlines and metered cost."""

@@ -1,0 +1,73 @@
+"""Claude, through the anthropic SDK. Importing it takes seconds, so it is loaded on demand."""
+
+import anthropic
+import httpx2
+from anthropic.types import Message
+
+from shared.llm.backend import (
+    Call,
+    Completion,
+    connection_error,
+    status_error,
+    unreadable_reply,
+    usage_from,
+)
+from shared.llm.providers import Endpoint
+
+
+class AnthropicBackend:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._client = anthropic.AsyncAnthropic(
+            api_key=endpoint.key.get_secret_value() if endpoint.key else None,
+            base_url=endpoint.base_url,
+            # Each attempt needs its own reservation and deadline, so the caller makes them.
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=10),
+        )
+        self._messages = self._client.messages
+
+    async def complete(self, call: Call) -> Completion:
+        schema = anthropic.transform_schema(call.schema) if call.schema else None
+        try:
+            # `messages.parse` would lose the usage of a reply that is cut off or refused.
+            reply = await self._messages.create(
+                model=call.model.name,
+                max_tokens=call.max_output_tokens,
+                system=call.system,
+                messages=[{"role": "user", "content": call.user}],
+                output_config={"format": {"type": "json_schema", "schema": schema}}
+                if schema
+                else anthropic.omit,
+                extra_body=None if call.temperature is None else {"temperature": call.temperature},
+            )
+            return _completion(reply)
+        except anthropic.APIStatusError as error:
+            raise status_error(
+                call, error.status_code, error.response.headers, error.body
+            ) from None
+        except anthropic.APIConnectionError as error:
+            raise connection_error(call, error.__cause__) from None
+        except (AttributeError, TypeError, ValueError):
+            # The SDK hands back whatever a 200 held, unchecked.
+            raise unreadable_reply(call) from None
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def _completion(reply: Message) -> Completion:
+    usage = None
+    if counted := reply.usage:
+        read = counted.cache_read_input_tokens or 0
+        written = counted.cache_creation_input_tokens or 0
+        usage = usage_from(
+            input_tokens=counted.input_tokens + read + written,
+            output_tokens=counted.output_tokens,
+            cache_read_tokens=read,
+            cache_write_tokens=written,
+        )
+    return Completion(
+        text="".join(block.text for block in reply.content if block.type == "text"),
+        usage=usage,
+        stopped_early=None if reply.stop_reason == "end_turn" else reply.stop_reason,
+    )

@@ -1,0 +1,253 @@
+"""Delphi. Its REST API describes a market, and only the chain knows the probabilities."""
+
+import logging
+import re
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from mesh.errors import MeshError
+from shared.clock import Moment, now
+from shared.markets.costs import complement, parimutuel_cost
+from shared.markets.http import Blankable, JsonService, Listed, read_listing, read_market, rows_of
+from shared.markets.market import (
+    BAD_MARKET,
+    UNKNOWN_MARKET,
+    VENUE_FAILED,
+    VENUE_NEEDS_KEY,
+    Listing,
+    Market,
+    Outcome,
+    Status,
+)
+
+log = logging.getLogger(__name__)
+
+NAME = "Delphi"
+KEY_SETTING = "DELPHI_API_ACCESS_KEY"
+ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
+APP_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+
+_SPOT_IMPLIED_PROBABILITIES = "0xb8abeeec"
+_SCALE = 10**18
+_PAGE = 50
+_MOST_PAGES = 100
+_STATUSES: dict[str, Status] = {
+    "open": "open",
+    "awaiting_settlement": "closed",
+    "settled": "resolved",
+    "expired": "void",
+    "failed": "void",
+}
+
+
+@dataclass(frozen=True)
+class Network:
+    api_url: str
+    app_host: str
+    key_page: str
+    rpc_url: str
+    gateways: tuple[str, ...]
+    """Current, then legacy. Each reverts on the other's markets."""
+
+
+NETWORKS = {
+    "mainnet": Network(
+        "https://api.delphi.fyi",
+        "app.delphi.fyi",
+        "https://api-access.delphi.fyi",
+        "https://gensyn-mainnet.g.alchemy.com/public",
+        (
+            "0x982a67aE92D8de361957249fB2BB4a62BCc6A8d5",
+            "0x4e4e85c52E0F414cc67eE88d0C649Ec81698d700",
+        ),
+    ),
+    "testnet": Network(
+        "https://delphi-api.gensyn.ai",
+        "testnet.delphi.fyi",
+        "https://delphi-api-access.gensyn.ai",
+        "https://gensyn-testnet.g.alchemy.com/public",
+        (
+            "0x22ea355D7218Dc86b4c83732cBbd01f7Ff2332b3",
+            "0x7b8FDBD187B0Be5e30e48B1995df574A62667147",
+        ),
+    ),
+}
+
+
+class _Settler(BaseModel):
+    prompt_context: str | None = None
+
+
+class _Metadata(BaseModel):
+    question: str = Field(validation_alias=AliasChoices("question", "title"))
+    outcomes: Listed[str]
+    description: str | None = None
+    resolution_criteria: str | None = Field(None, alias="resolutionCriteria")
+    model: _Settler | None = None
+
+
+class _Market(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+    id: str = Field(pattern=f"^{ADDRESS.pattern}$")
+    app_market_id: str | None = None
+    status: Literal["open", "awaiting_settlement", "settled", "expired", "failed"]
+    category: str | None = None
+    metadata: _Metadata
+    data_sources: Any = None
+    resolves_at: Blankable[Moment] = None
+    winning_outcome_idx: Blankable[int] = None
+    trading_fee: Blankable[int] = None
+
+    @property
+    def rules(self) -> str:
+        about = self.metadata
+        listed = self.data_sources if isinstance(self.data_sources, list) else [self.data_sources]
+        sources = ", ".join(str(source) for source in listed if source)
+        parts = [
+            about.description,
+            about.resolution_criteria,
+            about.model and about.model.prompt_context,
+            sources and f"Data sources: {sources}",
+        ]
+        return "\n\n".join(part for part in parts if isinstance(part, str) and part)
+
+
+class Delphi:
+    def __init__(
+        self, network: Network, api: JsonService, chain: JsonService, gateways: Sequence[str]
+    ) -> None:
+        self.network = network
+        self._api = api
+        self._chain = chain
+        self._gateways = gateways
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self._api.headers)
+
+    async def market(self, id: str) -> Market:
+        """`id` is the market's address, or the UUID in its app link."""
+        if ADDRESS.fullmatch(id):
+            raw = await self._get(f"/markets/{id.lower()}")
+        elif APP_ID.fullmatch(id):
+            raw = await self._by_app_id(id.lower())
+        else:
+            raise MeshError(
+                f'"{id}" is not a Delphi market address, which is 0x and 40 hex digits.', BAD_MARKET
+            )
+        if raw is None:
+            raise MeshError(
+                f"Delphi has no market {id} on {self.network.app_host}.", UNKNOWN_MARKET
+            )
+        return await self.priced(read_market(NAME, self._convert, raw))
+
+    async def open_markets(self, most: int) -> Listing:
+        """A listing has no prices, since each would take a call to the chain."""
+        rows = []
+        async for row in self._rows(status="open"):
+            rows.append(row)
+            if len(rows) == most:
+                break
+        return read_listing(NAME, self._convert, rows)
+
+    async def priced(self, market: Market) -> Market:
+        if market.status != "open":
+            return market
+        prices: Sequence[Decimal | None]
+        try:
+            prices = await self._probabilities(market.id, len(market.outcomes))
+        except MeshError as error:
+            log.warning("The price is unknown: %s", error)
+            prices = [None] * len(market.outcomes)
+        outcomes = [
+            Outcome(
+                name=outcome.name,
+                price=price,
+                cost_to_back=parimutuel_cost(price, market.fee_rate),
+                cost_to_oppose=parimutuel_cost(complement(price), market.fee_rate),
+            )
+            for outcome, price in zip(market.outcomes, prices, strict=True)
+        ]
+        return market.model_copy(update={"outcomes": outcomes, "fetched_at": now()})
+
+    async def _get(self, path: str, **params: str | int) -> Any:
+        if not self.has_key:
+            raise MeshError(
+                f"Delphi needs a key: get one at {self.network.key_page} and set {KEY_SETTING}.",
+                VENUE_NEEDS_KEY,
+            )
+        return await self._api.get(path, **params)
+
+    async def _rows(self, **filters: str) -> AsyncIterator[Any]:
+        seen: set[str] = set()
+        for page in range(_MOST_PAGES):
+            rows = rows_of(
+                NAME, await self._get("/markets", skip=page * _PAGE, limit=_PAGE, **filters)
+            )
+            before = len(seen)
+            for row in rows:
+                id = str(row.get("id") if isinstance(row, dict) else row)
+                if id not in seen:
+                    seen.add(id)
+                    yield row
+            if len(rows) < _PAGE or len(seen) == before:
+                return
+
+    async def _by_app_id(self, app_id: str) -> Any:
+        async for row in self._rows():
+            if isinstance(row, dict) and str(row.get("appMarketId")).lower() == app_id:
+                return row
+        return None
+
+    async def _probabilities(self, address: str, count: int) -> list[Decimal]:
+        words = [int(address, 16), 64, count, *range(count)]
+        data = _SPOT_IMPLIED_PROBABILITIES + "".join(f"{word:064x}" for word in words)
+        for gateway in self._gateways:
+            call = {"to": gateway, "data": data}
+            answer = await self._chain.post(
+                {"jsonrpc": "2.0", "id": 1, "method": "eth_call", "params": [call, "latest"]}
+            )
+            result = answer.get("result") if isinstance(answer, dict) else None
+            if probabilities := _decode_probabilities(result, count):
+                return probabilities
+        raise MeshError("No Delphi gateway on the chain priced this market.", VENUE_FAILED)
+
+    def _convert(self, raw: Any) -> Market:
+        market = _Market.model_validate(raw)
+        names = market.metadata.outcomes
+        status = _STATUSES[market.status]
+        index = market.winning_outcome_idx
+        winner = names[index] if index is not None and 0 <= index < len(names) else None
+        fee = market.trading_fee
+        return Market(
+            venue="delphi",
+            id=market.id.lower(),
+            question=market.metadata.question,
+            rules=market.rules,
+            outcomes=[Outcome(name=name) for name in names],
+            status="closed" if status == "resolved" and winner is None else status,
+            resolution=winner if status == "resolved" else None,
+            closes_at=market.resolves_at,
+            category=market.category,
+            url=market.app_market_id
+            and f"https://{self.network.app_host}/market/{market.app_market_id}",
+            fee_rate=Decimal(fee) / _SCALE if fee is not None and 0 <= fee < _SCALE // 2 else None,
+        )
+
+
+def _decode_probabilities(result: object, count: int) -> list[Decimal] | None:
+    """An ABI `uint256[]` is an offset, a length and the values. These must add up to 1."""
+    if not isinstance(result, str) or not re.fullmatch(
+        f"0x[0-9a-fA-F]{{{64 * (count + 2)}}}", result
+    ):
+        return None
+    _, length, *values = (int(result[at : at + 64], 16) for at in range(2, len(result), 64))
+    if length != count or max(values) > _SCALE or abs(sum(values) - _SCALE) > _SCALE // 50:
+        return None
+    return [Decimal(value) / _SCALE for value in values]

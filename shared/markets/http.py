@@ -1,0 +1,139 @@
+"""Reading JSON from a venue. Errors name the venue and never its URL, which may hold a key."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, TypeVar
+
+import httpx2
+import stamina
+from pydantic import BeforeValidator, ValidationError
+
+from mesh.errors import MeshError, explain
+from shared.markets.market import BAD_MARKET, VENUE_FAILED, VENUE_NEEDS_KEY, Listing, Market
+from shared.retry_after import retry_after_s
+
+log = logging.getLogger(__name__)
+stamina.instrumentation.set_on_retry_hooks([])
+
+DEADLINE_S = 25.0
+MAX_REPLY_BYTES = 32_000_000
+_ATTEMPTS = 4
+
+T = TypeVar("T")
+
+
+def _unwrap(value: object) -> object:
+    return json.loads(value) if isinstance(value, str) and value else value or []
+
+
+Listed = Annotated[list[T], BeforeValidator(_unwrap)]
+"""A list that may arrive as JSON inside a string, or as null."""
+Blankable = Annotated[T | None, BeforeValidator(lambda value: None if value == "" else value)]
+
+
+class _Passing(Exception):
+    def __init__(self, reason: str, wait_s: float | None = None) -> None:
+        super().__init__(reason)
+        self.wait_s = wait_s
+
+
+def _retry_policy(error: BaseException) -> bool | float:
+    if not isinstance(error, _Passing) or (error.wait_s or 0) >= DEADLINE_S:
+        return False
+    if error.wait_s:
+        log.warning("%s; waiting %.0f s, as it asks", error, error.wait_s)
+    return error.wait_s or True
+
+
+@dataclass(frozen=True)
+class JsonService:
+    name: str
+    client: httpx2.AsyncClient
+    base_url: str = field(repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    key_setting: str | None = None
+
+    async def get(self, path: str, **params: str | int) -> Any:
+        """The parsed reply, or None if the venue knows no such thing."""
+        url = httpx2.URL(self.base_url)
+        return await self._read(
+            "GET", url.copy_with(path=url.path.rstrip("/") + path).copy_merge_params(params)
+        )
+
+    async def post(self, body: object) -> Any:
+        """For reads that are spelt as a POST, since it may be repeated."""
+        return await self._read("POST", httpx2.URL(self.base_url), body)
+
+    async def _read(self, method: str, url: httpx2.URL, body: object = None) -> Any:
+        reason = f"{self.name} did not answer within {DEADLINE_S:.0f} s"
+        try:
+            async with asyncio.timeout(DEADLINE_S):
+                async for attempt in stamina.retry_context(
+                    on=_retry_policy, attempts=_ATTEMPTS, timeout=None, wait_jitter=0.2
+                ):
+                    with attempt:
+                        return await self._attempt(method, url, body)
+        except _Passing as error:
+            reason = str(error)
+        except TimeoutError:
+            pass
+        raise MeshError(f"{reason}; try again later.", VENUE_FAILED)
+
+    async def _attempt(self, method: str, url: httpx2.URL, body: object) -> Any:
+        content = bytearray()
+        try:
+            async with self.client.stream(method, url, json=body, headers=self.headers) as response:
+                if response.status_code in (404, 422):
+                    return None
+                self._check_status(response)
+                async for chunk in response.aiter_bytes():
+                    content += chunk
+                    if len(content) > MAX_REPLY_BYTES:
+                        raise MeshError(f"{self.name} sent over 32 MB.", VENUE_FAILED)
+            return json.loads(content)
+        except httpx2.RequestError as error:
+            raise _Passing(f"{self.name} cannot be reached ({type(error).__name__})") from None
+        except (ValueError, RecursionError):
+            raise MeshError(f"{self.name} did not answer with JSON.", VENUE_FAILED) from None
+
+    def _check_status(self, response: httpx2.Response) -> None:
+        status = response.status_code
+        answered = f"{self.name} answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}"
+        if status in (408, 429) or status >= 500:
+            raise _Passing(answered.strip(), retry_after_s(response.headers))
+        if status in (401, 403) and self.key_setting:
+            raise MeshError(f"{self.name} refused the key in {self.key_setting}.", VENUE_NEEDS_KEY)
+        if not response.is_success:
+            raise MeshError(f"{answered}.", VENUE_FAILED)
+
+
+def read_market(venue: str, convert: Callable[[Any], T], raw: Any) -> T:
+    try:
+        return convert(raw)
+    except ValidationError as error:
+        raise MeshError(
+            f"{venue} sent a market that cannot be read ({explain(error)}).", BAD_MARKET
+        ) from None
+
+
+def read_listing(venue: str, convert: Callable[[Any], Market], rows: Iterable[Any]) -> Listing:
+    listing = Listing()
+    for row in rows:
+        try:
+            market = read_market(venue, convert, row)
+        except MeshError as error:
+            listing.skipped.append(str(error))
+        else:
+            if market.status == "open":
+                listing.markets.append(market)
+    return listing
+
+
+def rows_of(venue: str, page: Any) -> list[Any]:
+    rows = page.get("markets") or [] if isinstance(page, dict) else page
+    if not isinstance(rows, list):
+        raise MeshError(f"{venue} did not answer with a list of markets.", VENUE_FAILED)
+    return rows

@@ -1,0 +1,112 @@
+"""A prediction market, the same whichever venue it came from."""
+
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from mesh.errors import MeshError
+from mesh.text import one_line, printable
+from shared.clock import Moment, now
+from shared.config.documents import nearest
+from shared.money import Amount, Share
+
+MAX_OUTCOMES = 500
+MAX_RULES_CHARS = 20_000
+
+Venue = Literal["delphi", "polymarket", "file", "question", "example"]
+Status = Literal["open", "closed", "resolved", "void"]
+Line = Annotated[str, BeforeValidator(lambda v: one_line(v) if isinstance(v, str) else v)]
+Prose = Annotated[str, BeforeValidator(lambda v: printable(v).strip() if isinstance(v, str) else v)]
+
+# The `code` of a `MeshError` about a market.
+BAD_MARKET = "bad_market"
+UNKNOWN_MARKET = "unknown_market"
+VENUE_FAILED = "venue_failed"
+VENUE_NEEDS_KEY = "venue_needs_key"
+
+
+class Outcome(BaseModel):
+    """A figure that the venue did not give is None. It is never guessed."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: Line = Field(min_length=1, max_length=200)
+    price: Share | None = None
+    """The market's probability."""
+    cost_to_back: Amount | None = None
+    """What a small bet pays now, fees included, for each dollar won if this outcome happens."""
+    cost_to_oppose: Amount | None = None
+    """The same, for each dollar won if it does not."""
+    spread: Share | None = None
+    week_change: Amount | None = None
+
+
+class Market(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    venue: Venue
+    id: Line = Field(min_length=1, max_length=200)
+    question: Line = Field(min_length=1, max_length=1000)
+    rules: Prose = Field("", max_length=MAX_RULES_CHARS)
+    outcomes: list[Outcome] = Field(min_length=2, max_length=MAX_OUTCOMES)
+    """At most one of them happens."""
+    exhaustive: bool = True
+    """False if something that is not listed could happen instead."""
+    status: Status = "open"
+    resolution: Line | None = None
+    closes_at: Moment | None = None
+    category: Line | None = Field(None, max_length=100)
+    url: Line | None = None
+    fee_rate: Share | None = None
+    fetched_at: Moment = Field(default_factory=now)
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        names = Counter(outcome.name.casefold() for outcome in self.outcomes)
+        ((name, count),) = names.most_common(1)
+        if count > 1:
+            raise ValueError(f"the outcome {name} is listed twice")
+        return self
+
+    @property
+    def ref(self) -> str:
+        """The id that is unique across venues. A Delphi address needs no prefix."""
+        return self.id if self.venue in ("delphi", "example") else f"{self.venue}:{self.id}"
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.outcomes) == 2 and self.exhaustive
+
+    def named(self, name: str) -> Outcome | None:
+        wanted = one_line(name).casefold()
+        return next((each for each in self.outcomes if each.name.casefold() == wanted), None)
+
+    def index_of(self, name: str) -> int:
+        if outcome := self.named(name):
+            return self.outcomes.index(outcome)
+        names = [outcome.name for outcome in self.outcomes]
+        typed = one_line(name, 200)
+        holding = [each for each in names if typed and typed.casefold() in each.casefold()]
+        guess = holding[0] if holding else nearest(typed, names, cutoff=0.5)
+        listed = ", ".join(names[:20]) + (" and more" if len(names) > 20 else "")
+        hint = f'did you mean "{guess}"?' if guess else f"it has {listed}."
+        raise MeshError(f'This market has no outcome "{typed}"; {hint}', BAD_MARKET)
+
+    def require_open(self) -> None:
+        ended = {
+            "closed": "has closed",
+            "resolved": f"has already resolved to {self.resolution}",
+            "void": "ended with no winner",
+        }.get(self.status)
+        if ended:
+            raise MeshError(
+                f'"{self.question}" {ended}, so there is nothing to forecast.', BAD_MARKET
+            )
+
+
+class Listing(BaseModel):
+    """Open markets, and a reason for each that could not be read."""
+
+    markets: list[Market] = []
+    skipped: list[str] = []

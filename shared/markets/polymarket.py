@@ -1,0 +1,224 @@
+"""Polymarket, through its Gamma API, which needs no key."""
+
+import re
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from mesh.errors import MeshError
+from shared.clock import Moment
+from shared.markets.costs import complement, order_book_cost
+from shared.markets.http import Blankable, JsonService, Listed, read_listing, read_market, rows_of
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Listing, Market, Outcome, Status
+
+NAME = "Polymarket"
+_SITE = "https://polymarket.com"
+_EVENT = "event/"
+_SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,299}")
+_CONDITION_ID = re.compile(r"0x[0-9a-fA-F]{64}")
+
+_Price = Annotated[Decimal, Field(ge=0, le=1)]
+
+
+class _Gamma(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
+
+
+class _Fees(_Gamma):
+    rate: _Price = Decimal(0)
+    exponent: Decimal = Field(Decimal(1), ge=0, le=10)
+
+
+class _Tag(_Gamma):
+    label: str | None = None
+
+
+class _Listed(_Gamma):
+    id: str
+    slug: str | None = None
+    description: str | None = None
+    resolution_source: str | None = None
+    end_date: Blankable[Moment] = None
+    category: str | None = None
+    tags: Listed[_Tag] = []
+    closed: bool | None = None
+
+    @property
+    def rules(self) -> str:
+        source = self.resolution_source and f"Resolution source: {self.resolution_source}"
+        return "\n\n".join(filter(None, [self.description, source]))
+
+    @property
+    def subject(self) -> str | None:
+        return self.category or next((tag.label for tag in self.tags), None)
+
+
+class _Market(_Listed):
+    question: str
+    condition_id: str | None = None
+    outcomes: Listed[str] = []
+    outcome_prices: Listed[_Price] = []
+    best_bid: Blankable[_Price] = None
+    best_ask: Blankable[_Price] = None
+    one_week_price_change: Blankable[Decimal] = None
+    fee_schedule: _Fees | None = None
+    group_item_title: str | None = None
+    active: bool | None = None
+
+    @property
+    def winner(self) -> int | None:
+        """Only a closed market priced at exactly 1 and 0 names a winner."""
+        if self.closed and sorted(self.outcome_prices) == [0, 1]:
+            return self.outcome_prices.index(Decimal(1))
+        return None
+
+    def outcome(self, index: int, name: str) -> Outcome:
+        """Gamma quotes outcome 0. Outcome 1 is the same book from the other side."""
+        prices = self.outcome_prices
+        price = prices[index] if len(prices) == len(self.outcomes) and any(prices) else None
+        if self.closed:
+            return Outcome(name=name, price=price)
+        fees = self.fee_schedule or _Fees()
+        asks = [self.best_ask, complement(self.best_bid)]
+        costs = [order_book_cost(ask, fees.rate, fees.exponent) for ask in asks]
+        change = self.one_week_price_change
+        bid, ask = self.best_bid, self.best_ask
+        return Outcome(
+            name=name,
+            price=price,
+            cost_to_back=costs[index],
+            cost_to_oppose=costs[1 - index],
+            spread=ask - bid if bid and ask and bid <= ask < 1 else None,
+            week_change=-change if change and index else change,
+        )
+
+
+class _Event(_Listed):
+    title: str
+    neg_risk: bool | None = None
+    markets: Listed[Any] = []
+
+
+class Polymarket:
+    def __init__(self, gamma: JsonService) -> None:
+        self._gamma = gamma
+
+    async def market(self, id: str) -> Market:
+        """`id` is a number, a slug or a condition id; or `event/` and a number or slug."""
+        key = id.removeprefix(_EVENT)
+        if not _SLUG.fullmatch(key):
+            raise MeshError(f'"{id}" is not a Polymarket id or slug.', BAD_MARKET)
+        path = key if key.isdigit() else f"slug/{key}"
+        if id.startswith(_EVENT):
+            raw, convert = await self._gamma.get(f"/events/{path}"), _event
+        elif _CONDITION_ID.fullmatch(key):
+            raw, convert = await self._by_condition(key.lower()), _binary
+        else:
+            raw, convert = await self._gamma.get(f"/markets/{path}"), _binary
+        if raw is None:
+            kind = "event" if convert is _event else "market"
+            raise MeshError(f"Polymarket has no {kind} {key}.", UNKNOWN_MARKET)
+        return read_market(NAME, convert, raw)
+
+    async def open_markets(self, most: int) -> Listing:
+        page = await self._gamma.get(
+            "/markets/keyset", limit=most, closed="false", order="volume24hr", ascending="false"
+        )
+        return read_listing(NAME, _binary, rows_of(NAME, page))
+
+    async def _by_condition(self, condition_id: str) -> Any:
+        for closed in ("false", "true"):
+            page = await self._gamma.get("/markets", condition_ids=condition_id, closed=closed)
+            # Gamma answers a filter that it does not know with unrelated markets.
+            for row in rows_of(NAME, page or []):
+                if isinstance(row, dict) and str(row.get("conditionId")).lower() == condition_id:
+                    return row
+        return None
+
+
+def id_in_link(path: list[str]) -> str | None:
+    """Read the path of a site link, which may begin with a language such as `es`."""
+    match path[1:] if path and len(path[0]) == 2 else path:
+        case ["event", event]:
+            return _EVENT + event
+        case ["event", _, market] | ["market", market]:
+            return market
+        case ["sports" | "esports", _, *_, event]:
+            return _EVENT + event
+    return None
+
+
+def _binary(raw: Any) -> Market:
+    market = _Market.model_validate(raw)
+    if len(market.outcomes) != 2:
+        raise MeshError(f"Polymarket market {market.id} does not list two outcomes.", BAD_MARKET)
+    status: Status = "open"
+    if market.winner is not None:
+        status = "resolved"
+    elif market.closed:
+        status = "void" if market.outcome_prices == [Decimal("0.5")] * 2 else "closed"
+    return Market(
+        venue="polymarket",
+        id=market.id,
+        question=market.question,
+        rules=market.rules,
+        outcomes=[market.outcome(index, name) for index, name in enumerate(market.outcomes)],
+        status=status,
+        resolution=None if market.winner is None else market.outcomes[market.winner],
+        closes_at=market.end_date,
+        category=market.subject,
+        url=market.slug and f"{_SITE}/market/{market.slug}",
+        fee_rate=market.fee_schedule.rate if market.fee_schedule else None,
+    )
+
+
+def _event(raw: Any) -> Market:
+    event = _Event.model_validate(raw)
+    parts: list[tuple[_Market, Any]] = []
+    for row in event.markets:
+        try:
+            parts.append((read_market(NAME, _Market.model_validate, row), row))
+        except MeshError:
+            if len(event.markets) == 1:
+                raise
+    # An inactive market is a placeholder for a name that is not known yet.
+    parts = [(part, row) for part, row in parts if part.active is not False or part.closed]
+    if event.neg_risk and len(parts) > 1:
+        return _exclusive(event, [part for part, _ in parts])
+    live = [(part, row) for part, row in parts if not part.closed]
+    if len(parts) == 1 or len(live) == 1:
+        market = _binary((live or parts)[0][1])
+        return market.model_copy(update={"category": market.category or event.subject})
+    if not live:
+        raise MeshError(f'The event "{event.title}" has no open market.', BAD_MARKET)
+    choices = ", ".join(
+        f"polymarket:{part.id} ({part.group_item_title or part.question})" for part, _ in live[:12]
+    )
+    raise MeshError(
+        f'"{event.title}" is {len(live)} separate open markets; pick one, such as {choices}.',
+        BAD_MARKET,
+    )
+
+
+def _exclusive(event: _Event, parts: list[_Market]) -> Market:
+    """Markets of which at most one resolves Yes become the outcomes of one market."""
+    winner = next((part for part in parts if part.winner == 0), None)
+    live = [part for part in parts if not part.closed]
+    shown = live if len(live) > 1 and not winner else parts
+    fee_rates = [part.fee_schedule.rate for part in shown if part.fee_schedule]
+    return Market(
+        venue="polymarket",
+        id=_EVENT + event.id,
+        question=event.title,
+        rules=event.rules,
+        outcomes=[part.outcome(0, part.group_item_title or part.question) for part in shown],
+        exhaustive=False,
+        status="resolved" if winner else "open" if live else "closed",
+        resolution=winner and (winner.group_item_title or winner.question),
+        closes_at=event.end_date,
+        category=event.subject,
+        url=event.slug and f"{_SITE}/event/{event.slug}",
+        fee_rate=max(fee_rates, default=None),
+    )

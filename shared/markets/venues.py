@@ -1,0 +1,141 @@
+"""From whatever a trader typed to a `Market`."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Self
+from urllib.parse import urlsplit
+
+import httpx2
+
+from mesh.errors import MeshError
+from mesh.text import one_line
+from shared.clock import now
+from shared.config.documents import nearest
+from shared.config.settings import Settings
+from shared.markets import delphi, polymarket
+from shared.markets.file import SUFFIXES, file_market
+from shared.markets.http import JsonService
+from shared.markets.market import BAD_MARKET, Listing, Market
+from shared.markets.offline import example_market, question_market
+
+VENUES = ("polymarket", "delphi")
+_FORMS = (
+    "a Polymarket or Delphi link, a Delphi address, polymarket:ID, a JSON or TOML file, "
+    "a question in quotes, or example"
+)
+
+
+class Venues:
+    def __init__(self, settings: Settings, client: httpx2.AsyncClient) -> None:
+        gamma = JsonService(polymarket.NAME, client, settings.polymarket_gamma_url)
+        self.polymarket = polymarket.Polymarket(gamma)
+        network = delphi.NETWORKS[settings.delphi_network]
+        key, gateway = settings.delphi_api_access_key, settings.delphi_gateway_contract
+        self.delphi = delphi.Delphi(
+            network,
+            JsonService(
+                delphi.NAME,
+                client,
+                settings.delphi_api_base_url or network.api_url,
+                {"X-API-Key": key.get_secret_value()} if key else {},
+                delphi.KEY_SETTING,
+            ),
+            JsonService("The Gensyn chain", client, settings.gensyn_rpc_url or network.rpc_url),
+            [gateway] if gateway else network.gateways,
+        )
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, settings: Settings) -> AsyncIterator[Self]:
+        async with httpx2.AsyncClient(timeout=10, headers={"User-Agent": "oddsmesh"}) as client:
+            yield cls(settings, client)
+
+    async def find(self, typed: str, *, may_read_files: bool = False) -> Market:
+        text = typed.strip()
+        venue, colon, id = text.partition(":")
+        is_one_word = len(text.split()) == 1
+        if text.lower() == "example":
+            return example_market()
+        if is_one_word and ("://" in text or _site_of(text.partition("/")[0])):
+            return await self._follow_link(text)
+        if text.lower().endswith(SUFFIXES):
+            if not may_read_files:
+                raise MeshError("A market file can be given only to a command.", BAD_MARKET)
+            return await asyncio.to_thread(lambda: file_market(Path(text).expanduser()))
+        if colon and venue.lower() in VENUES and len(id.split()) <= 1:
+            return await self._venue(venue.lower()).market(id.strip())
+        if is_one_word and text.lower().startswith("0x"):
+            is_condition_id = len(text) == 66
+            return await (self.polymarket if is_condition_id else self.delphi).market(text)
+        if len(text.split()) > 1 or text.endswith(("?", "\N{FULLWIDTH QUESTION MARK}")):
+            return question_market(text)
+        raise MeshError(_not_a_market(text), BAD_MARKET)
+
+    async def requote(self, market: Market) -> Market:
+        """The market as it stands now. One with no venue can only have closed."""
+        if market.venue == "polymarket":
+            return await self.polymarket.market(market.id)
+        if market.venue == "delphi":
+            # The chain alone gives the price, so a mesh with no Delphi key can still get it.
+            if self.delphi.has_key:
+                return await self.delphi.market(market.id)
+            return await self.delphi.priced(market)
+        if market.closes_at and market.closes_at <= now():
+            return market.model_copy(update={"status": "closed"})
+        return market
+
+    async def open_markets(self, most_each: int) -> dict[str, Listing | MeshError]:
+        """A venue that fails gives its error, and the others still answer."""
+
+        async def listing(venue: str) -> Listing | MeshError:
+            try:
+                return await self._venue(venue).open_markets(most_each)
+            except MeshError as error:
+                return error
+
+        return dict(zip(VENUES, await asyncio.gather(*map(listing, VENUES)), strict=True))
+
+    def _venue(self, name: str) -> polymarket.Polymarket | delphi.Delphi:
+        return self.delphi if name == "delphi" else self.polymarket
+
+    async def _follow_link(self, link: str) -> Market:
+        """Only the id is taken from a link. The link itself is never fetched."""
+        try:
+            parts = urlsplit(link if "://" in link else f"https://{link}")
+        except ValueError:
+            raise MeshError("That link is malformed.", BAD_MARKET) from None
+        host = parts.hostname or ""
+        path = [segment for segment in parts.path.split("/") if segment]
+        match _site_of(host), path:
+            case "polymarket", _ if id := polymarket.id_in_link(path):
+                return await self.polymarket.market(id)
+            case "mainnet" | "testnet" as network, ["market", id]:
+                if host != self.delphi.network.app_host:
+                    raise MeshError(
+                        f"That link is on Delphi's {network}; set DELPHI_NETWORK={network}.",
+                        BAD_MARKET,
+                    )
+                return await self.delphi.market(id)
+            case None, _:
+                raise MeshError(
+                    f"{one_line(host, 80) or 'That'} is not a supported venue; give {_FORMS}.",
+                    BAD_MARKET,
+                )
+        raise MeshError("That link leads to no single market; copy a market's own.", BAD_MARKET)
+
+
+def _site_of(host: str) -> str | None:
+    sites = {network.app_host: name for name, network in delphi.NETWORKS.items()}
+    return {"polymarket.com": "polymarket", **sites}.get(host.lower().removeprefix("www."))
+
+
+def _not_a_market(text: str) -> str:
+    shown = one_line(text, 80)
+    venue, colon, id = shown.partition(":")
+    if shown.isdigit():
+        return f"{shown} names no venue; did you mean polymarket:{shown}?"
+    if guess := nearest(venue, VENUES if colon else ["example"], cutoff=0.75):
+        return f'"{shown}" is not a market; did you mean {guess}{colon}{id}?'
+    return f'"{shown}" is not a market; give {_FORMS}.'

@@ -1,0 +1,134 @@
+"""Starting a duel, and the requests and answers that make one up."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from mesh.envelope import Token
+from mesh.message import Message
+from shared.clock import Moment
+from shared.config.settings import MAX_TURNS
+from shared.duel.answers import Argument, HeadToHeadRuling, Ruling
+from shared.duel.terms import Brief, Choice, Figures, Role
+from shared.markets.market import Market
+from shared.protocol.budget import Step
+from shared.protocol.names import BEAR, BULL, JUDGE, MODEL_USERS, MODERATOR, OPERATOR
+
+# Failure codes.
+DUEL_EXISTS = "duel_exists"
+TOO_MANY_DUELS = "too_many_duels"
+
+
+class Lineup(BaseModel):
+    """Each role's `provider:model`, or `baseline` for all three."""
+
+    bull: str
+    bear: str
+    judge: str
+
+
+class StartDuel(Message):
+    senders = frozenset({OPERATOR})
+    type: Literal["start_duel"] = "start_duel"
+    duel_id: Token
+    market: Market
+    choice: Choice = Choice()
+    turns: int = Field(4, ge=2, le=MAX_TURNS)
+    models: Lineup | None = None
+    """None leaves the choice to the mesh's own settings."""
+
+
+class ResumeDuel(Message):
+    senders = frozenset({OPERATOR})
+    type: Literal["resume_duel"] = "resume_duel"
+    duel_id: Token
+
+
+class CancelDuel(Message):
+    senders = frozenset({OPERATOR})
+    type: Literal["cancel_duel"] = "cancel_duel"
+    duel_id: Token
+
+
+class Remark(BaseModel):
+    """An earlier turn. Of its opponent's, a debater gets the message and nothing else."""
+
+    round: int
+    role: Role
+    message: str
+    own_reasoning: str | None = None
+    own_probability: float | None = None
+
+
+class TurnRequest(Message):
+    senders = frozenset({MODERATOR})
+    type: Literal["turn_request"] = "turn_request"
+    step: Step
+    model: str
+    market_id: str
+    brief: Brief
+    round: int
+    turns: int
+    history: list[Remark]
+    figures: dict[str, Figures] | None = None
+
+
+class Turn(Message):
+    senders = frozenset({BULL, BEAR})
+    type: Literal["turn"] = "turn"
+    duel_id: Token
+    market_id: str
+    round: int = Field(ge=0)
+    role: Role
+    argument: Argument
+    model: str
+    prompt_sha256: str | None
+    produced_at: Moment
+
+
+class DuelTranscript(Message):
+    """The moderator passes on each turn as its debater signed it, so it can alter none."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    senders = frozenset({MODERATOR})
+    type: Literal["duel_transcript"] = "duel_transcript"
+    step: Step
+    model: str
+    market_id: str
+    brief: Brief
+    turns: int
+    sealed_turns: list[bytes]
+    figures: dict[str, Figures] | None = None
+
+
+class DuelVerdict(Message):
+    senders = frozenset({JUDGE})
+    type: Literal["duel_verdict"] = "duel_verdict"
+    duel_id: Token
+    market_id: str
+    ruling: HeadToHeadRuling | Ruling
+    model: str
+    prompt_sha256: str | None
+    produced_at: Moment
+
+
+class Waiting(Message):
+    """Why a step is taking longer than usual, for whoever is watching."""
+
+    senders = frozenset(MODEL_USERS)
+    type: Literal["waiting"] = "waiting"
+    step: Step
+    note: str = Field(max_length=1000)
+
+
+MESSAGES = (
+    StartDuel,
+    ResumeDuel,
+    CancelDuel,
+    TurnRequest,
+    Turn,
+    DuelTranscript,
+    DuelVerdict,
+    Waiting,
+)

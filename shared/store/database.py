@@ -1,0 +1,70 @@
+"""A process's one connection to the store, shared by its tasks a transaction at a time."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import aiosqlite
+
+from mesh.errors import TryAgain
+from shared.store.schema import BUSY_TIMEOUT_S, migrate
+
+_PASSING_FAULTS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+
+
+class Transaction:
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        self._connection = connection
+
+    async def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
+        return [dict(row) for row in await self._connection.execute_fetchall(sql, values)]
+
+    async def row(self, sql: str, *values: object) -> dict[str, Any] | None:
+        return next(iter(await self.rows(sql, *values)), None)
+
+    async def insert(self, table: str, **columns: object) -> None:
+        marks = ", ".join("?" * len(columns))
+        await self.rows(
+            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", *columns.values()
+        )
+
+
+class Database:
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        self._connection = connection
+        self._turn = asyncio.Lock()
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, path: Path) -> AsyncIterator[Self]:
+        await asyncio.to_thread(migrate, path)
+        async with aiosqlite.connect(
+            path, timeout=BUSY_TIMEOUT_S, isolation_level=None
+        ) as connection:
+            connection.row_factory = sqlite3.Row
+            await connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+            yield cls(connection)
+
+    def reading(self) -> AbstractAsyncContextManager[Transaction]:
+        """A consistent snapshot, which blocks no writer."""
+        return self._transaction("BEGIN")
+
+    def writing(self) -> AbstractAsyncContextManager[Transaction]:
+        """Holds the store's write lock, so await nothing but the store inside it."""
+        return self._transaction("BEGIN IMMEDIATE")
+
+    @asynccontextmanager
+    async def _transaction(self, begin: str) -> AsyncIterator[Transaction]:
+        async with self._turn:
+            try:
+                await self._connection.execute_fetchall(begin)
+                yield Transaction(self._connection)
+                await self._connection.commit()
+            except BaseException as error:
+                await self._connection.rollback()
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING_FAULTS:
+                    raise TryAgain(f"The database is unavailable: {error}.") from None
+                raise

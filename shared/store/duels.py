@@ -1,0 +1,231 @@
+"""Duels, their turns and their verdicts. Only the moderator writes these tables."""
+
+import json
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from shared.clock import Moment, now, stamp
+from shared.duel.answers import Winner
+from shared.duel.assessment import Assessment, Lean, Position
+from shared.duel.terms import VERDICT_STEP, Framing, Role, is_final
+from shared.markets.market import Market
+from shared.protocol.duel import DuelVerdict, Lineup, Turn
+from shared.store.database import Transaction
+
+Status = Literal["running", "done", "failed", "cancelled"]
+_JSON_COLUMNS = ("market", "framing", "models")
+
+
+class Duel(BaseModel):
+    duel_id: str
+    request_id: str
+    market_id: str
+    market: Market
+    framing: Framing
+    models: Lineup
+    turns: int
+    status: Status = "running"
+    error: str | None = None
+    waiting: str | None = None
+    attempt: int = 1
+    asked_at: Moment
+    started_at: Moment
+    ended_at: Moment | None = None
+
+
+class TurnRecord(BaseModel):
+    duel_id: str
+    round: int
+    role: Role
+    market_id: str
+    champion_outcome_idx: int
+    probability: float
+    confidence: float
+    reasoning: str
+    message_to_peer: str
+    is_final: bool
+    produced_at: str
+    bull_outcome: str | None
+    bear_outcome: str | None
+
+
+class VerdictRecord(BaseModel):
+    duel_id: str
+    market_id: str
+    winner: Winner
+    confidence: float
+    reasoning: str
+    suggested_lean: Lean
+    recommended_position: Position
+    produced_at: str
+    probability: float | None = None
+    """The judge's, for the bull's outcome. None in a verdict that another program stored."""
+    bear_probability: float | None = None
+
+
+async def add(tx: Transaction, duel: Duel) -> None:
+    await tx.insert("duels", **_columns(duel))
+
+
+async def update(tx: Transaction, duel: Duel, **changes: object) -> Duel:
+    changed = duel.model_copy(update=changes)
+    columns = _columns(changed, set(changes))
+    assignments = ", ".join(f"{name} = ?" for name in columns)
+    await tx.rows(
+        f"UPDATE duels SET {assignments} WHERE duel_id = ?", *columns.values(), duel.duel_id
+    )
+    return changed
+
+
+async def end(tx: Transaction, duel: Duel, status: Status, error: str | None = None) -> None:
+    await update(tx, duel, status=status, error=error, waiting=None, ended_at=now())
+
+
+async def get(tx: Transaction, duel_id: str) -> Duel | None:
+    row = await tx.row("SELECT * FROM duels WHERE duel_id = ?", duel_id)
+    return _duel(row) if row else None
+
+
+async def running(tx: Transaction, asked_before: Moment | None = None) -> list[Duel]:
+    rows = await tx.rows(
+        "SELECT * FROM duels WHERE status = 'running' AND asked_at < ? ORDER BY started_at DESC",
+        stamp(asked_before) if asked_before else "~",
+    )
+    return [_duel(row) for row in rows]
+
+
+async def count_running(tx: Transaction) -> int:
+    (row,) = await tx.rows("SELECT COUNT(*) AS count FROM duels WHERE status = 'running'")
+    return int(row["count"])
+
+
+async def newest_ids(tx: Transaction, most: int, starting_with: str = "") -> list[str]:
+    rows = await tx.rows(
+        "SELECT duel_id FROM duels WHERE substr(duel_id, 1, length(?1)) = ?1"
+        " ORDER BY started_at DESC LIMIT ?2",
+        starting_with,
+        most,
+    )
+    return [row["duel_id"] for row in rows]
+
+
+async def wants(tx: Transaction, duel_id: str, attempt: int, step: str) -> bool:
+    """Whether this attempt at the duel is still running, and still lacks this step."""
+    row = await tx.row(
+        "SELECT 1 FROM duels WHERE duel_id = ?1 AND attempt = ?2 AND status = 'running'"
+        " AND NOT EXISTS (SELECT 1 FROM signed_steps WHERE duel_id = ?1 AND step = ?3)",
+        *(duel_id, attempt, step),
+    )
+    return row is not None
+
+
+async def add_turn(tx: Transaction, duel: Duel, turn: Turn, sealed: bytes) -> None:
+    framing = duel.framing
+    record = TurnRecord(
+        duel_id=duel.duel_id,
+        round=turn.round,
+        role=turn.role,
+        market_id=duel.market_id,
+        champion_outcome_idx=framing.bull_index,
+        is_final=is_final(turn.round, duel.turns),
+        produced_at=stamp(turn.produced_at),
+        bull_outcome=framing.bull_outcome if framing.is_head_to_head else None,
+        bear_outcome=framing.bear_outcome if framing.is_head_to_head else None,
+        **turn.argument.model_dump(),
+    )
+    await tx.insert("turns", **record.model_dump())
+    await _add_signed(tx, str(turn.round), turn.role, turn, sealed)
+
+
+async def turns_of(tx: Transaction, duel_id: str) -> list[TurnRecord]:
+    rows = await tx.rows("SELECT * FROM turns WHERE duel_id = ? ORDER BY round", duel_id)
+    return [TurnRecord.model_validate(row) for row in rows]
+
+
+async def sealed_turns(tx: Transaction, duel_id: str) -> list[bytes]:
+    rows = await tx.rows(
+        "SELECT sealed FROM signed_steps WHERE duel_id = ? AND step != ?"
+        " ORDER BY CAST(step AS INTEGER)",
+        *(duel_id, VERDICT_STEP),
+    )
+    return [row["sealed"] for row in rows]
+
+
+async def add_verdict(
+    tx: Transaction,
+    verdict: DuelVerdict,
+    sealed: bytes,
+    assessment: Assessment,
+    quote: Market | None,
+) -> None:
+    await tx.insert(
+        "verdicts",
+        duel_id=verdict.duel_id,
+        market_id=verdict.market_id,
+        winner=verdict.ruling.winner,
+        confidence=verdict.ruling.confidence,
+        reasoning=verdict.ruling.reasoning,
+        suggested_lean=assessment.suggested_lean,
+        recommended_position=assessment.recommended_position,
+        produced_at=stamp(verdict.produced_at),
+    )
+    await tx.insert(
+        "assessments",
+        duel_id=verdict.duel_id,
+        assessment=assessment.model_dump_json(),
+        quote=quote.model_dump_json() if quote else None,
+    )
+    await _add_signed(tx, VERDICT_STEP, "judge", verdict, sealed)
+
+
+async def verdict_of(
+    tx: Transaction, duel_id: str
+) -> tuple[VerdictRecord | None, Assessment | None]:
+    row = await tx.row(
+        "SELECT verdicts.*, assessment FROM verdicts LEFT JOIN assessments USING (duel_id)"
+        " WHERE duel_id = ?",
+        duel_id,
+    )
+    if row is None or row["assessment"] is None:
+        return VerdictRecord.model_validate(row) if row else None, None
+    assessment = Assessment.model_validate_json(row["assessment"])
+    odds = {
+        "probability": assessment.yes.probability,
+        "bear_probability": assessment.no.probability,
+    }
+    return VerdictRecord.model_validate(row | odds), assessment
+
+
+async def prompt_hashes(tx: Transaction, duel_id: str) -> dict[str, str]:
+    rows = await tx.rows(
+        "SELECT signer, prompt_sha256 FROM signed_steps"
+        " WHERE duel_id = ? AND prompt_sha256 IS NOT NULL ORDER BY rowid",
+        duel_id,
+    )
+    return {row["signer"]: row["prompt_sha256"] for row in rows}
+
+
+async def _add_signed(
+    tx: Transaction, step: str, signer: str, message: Turn | DuelVerdict, sealed: bytes
+) -> None:
+    await tx.insert(
+        "signed_steps",
+        duel_id=message.duel_id,
+        step=step,
+        signer=signer,
+        model=message.model,
+        prompt_sha256=message.prompt_sha256,
+        sealed=sealed,
+    )
+
+
+def _columns(duel: Duel, only: set[str] | None = None) -> dict[str, Any]:
+    return {
+        name: json.dumps(value, ensure_ascii=False) if name in _JSON_COLUMNS else value
+        for name, value in duel.model_dump(mode="json", include=only).items()
+    }
+
+
+def _duel(row: dict[str, Any]) -> Duel:
+    return Duel.model_validate(row | {name: json.loads(row[name]) for name in _JSON_COLUMNS})

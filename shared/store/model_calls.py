@@ -1,0 +1,97 @@
+"""Every model call and what it was charged. Only the bookkeeper writes this table."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from shared.clock import stamp
+from shared.money import Amount, from_micro_usd
+from shared.protocol.budget import Reserve, Settle
+from shared.store.database import Transaction
+
+_SPEND = """
+SELECT COUNT(*) AS calls,
+       COALESCE(SUM(charged_tokens), 0) AS tokens,
+       COALESCE(SUM(cost_micro_usd), 0) AS micro_usd,
+       COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0) AS unpriced_tokens,
+       COUNT(*) FILTER (WHERE status IN ('reserved', 'lost')) AS unsettled_calls
+FROM model_calls
+"""
+
+
+class Spend(BaseModel):
+    calls: int
+    tokens: int
+    priced_usd: Amount
+    unpriced_tokens: int
+    unsettled_calls: int
+    """Calls in flight or lost, which count at their worst case."""
+
+
+@dataclass(frozen=True)
+class Charge:
+    tokens: int
+    micro_usd: int | None
+
+
+async def get(tx: Transaction, call_id: str) -> dict[str, Any] | None:
+    return await tx.row("SELECT * FROM model_calls WHERE call_id = ?", call_id)
+
+
+async def reserve(
+    tx: Transaction, agent: str, request: Reserve, charge: Charge, at: datetime
+) -> None:
+    await tx.insert(
+        "model_calls",
+        call_id=request.call_id,
+        agent=agent,
+        duel_id=request.step.duel_id,
+        step=request.step.name,
+        model=request.model,
+        status="reserved",
+        charged_tokens=charge.tokens,
+        cost_micro_usd=charge.micro_usd,
+        reserved_at=stamp(at),
+        ends_by=stamp(request.ends_by),
+    )
+
+
+async def settle(tx: Transaction, result: Settle, charge: Charge) -> None:
+    usage = result.usage
+    await tx.rows(
+        "UPDATE model_calls SET status = ?, input_tokens = ?, output_tokens = ?,"
+        " charged_tokens = ?, cost_micro_usd = ?, error = ?, raw_reply = ? WHERE call_id = ?",
+        *(result.status, usage and usage.input_tokens, usage and usage.output_tokens),
+        *(charge.tokens, charge.micro_usd, result.error, result.raw_reply, result.call_id),
+    )
+
+
+async def write_off(tx: Transaction, ended_before: datetime, request: Reserve) -> None:
+    """Mark as lost the calls that are overdue, or that this request has come to repeat."""
+    lost = "UPDATE model_calls SET status = 'lost', error = 'No result was reported.'"
+    await tx.rows(f"{lost} WHERE status = 'reserved' AND ends_by < ?", stamp(ended_before))
+    await tx.rows(
+        f"{lost} WHERE status = 'reserved' AND duel_id = ? AND step = ?",
+        *(request.step.duel_id, request.step.name),
+    )
+
+
+async def spent_on(tx: Transaction, day: datetime, *, in_flight: bool = True) -> Spend:
+    """A day runs from midnight UTC."""
+    date = stamp(day)[:10]
+    return await _spend(
+        tx,
+        "reserved_at >= ? AND reserved_at < ? AND (? OR status != 'reserved')",
+        *(date, f"{date}U", in_flight),
+    )
+
+
+async def spent_by_duel(tx: Transaction, duel_id: str) -> Spend:
+    return await _spend(tx, "duel_id = ?", duel_id)
+
+
+async def _spend(tx: Transaction, where: str, *values: object) -> Spend:
+    (row,) = await tx.rows(f"{_SPEND} WHERE {where}", *values)
+    return Spend(priced_usd=from_micro_usd(row.pop("micro_usd")), **row)
