@@ -1,0 +1,1 @@
+"""One folder per process. Agents meet only through the messages in `shared.protocol`."""

@@ -1,0 +1,1 @@
+"""Argues against the bull's outcome, or for a rival one."""

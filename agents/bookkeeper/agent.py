@@ -1,0 +1,83 @@
+"""Every model call is reserved here first, at its worst case, and settled here afterwards."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+from agents.bookkeeper.budget import fits, refusal
+from mesh.agent import Handlers
+from mesh.errors import MeshError
+from mesh.message import Done
+from mesh.node import Delivery
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.context import Context
+from shared.duel.lineup import choose_lineup, models_in
+from shared.llm.prices import cost_micro_usd, is_priced
+from shared.money import dollars, from_micro_usd
+from shared.protocol.budget import Reserve, Settle, Usage
+from shared.store import duels, model_calls
+from shared.store.database import Database
+from shared.store.model_calls import Charge
+
+log = logging.getLogger(__name__)
+
+_LATE = timedelta(seconds=15)
+
+
+@dataclass(frozen=True)
+class Bookkeeper:
+    settings: Settings
+    database: Database
+
+    async def reserve(self, delivery: Delivery[Reserve]) -> Done:
+        request, step = delivery.message, delivery.message.step
+        worst_case = self._charge(request.model, request.worst_case)
+        limits = (self.settings.mesh_daily_budget_usd, self.settings.mesh_daily_budget_tokens)
+        async with self.database.writing() as tx:
+            today = now()
+            if await model_calls.get(tx, request.call_id):
+                return Done()
+            # A request can outlive its purpose in the mailbox. This is where it costs nothing.
+            if not await duels.wants(tx, step.duel_id, step.attempt, step.name):
+                raise MeshError("The duel no longer needs this call.")
+            await model_calls.write_off(tx, today - _LATE, request)
+            if fits(worst_case, await model_calls.spent_on(tx, today), *limits):
+                await model_calls.reserve(tx, delivery.envelope.signer, request, worst_case, today)
+                return Done()
+            settled = await model_calls.spent_on(tx, today, in_flight=False)
+        raise refusal(worst_case, settled, *limits)
+
+    async def settle(self, delivery: Delivery[Settle]) -> Done:
+        result, agent = delivery.message, delivery.envelope.signer
+        async with self.database.writing() as tx:
+            call = await model_calls.get(tx, result.call_id)
+            if call is None or call["agent"] != agent:
+                raise MeshError(f"The {agent} has no reservation {result.call_id}.")
+            if call["status"] not in ("reserved", "lost"):
+                return Done()
+            charge = Charge(call["charged_tokens"], call["cost_micro_usd"])
+            if result.usage:
+                charge = self._charge(call["model"], result.usage)
+            await model_calls.settle(tx, result, charge)
+        micro_usd = charge.micro_usd
+        cost = "unpriced" if micro_usd is None else dollars(from_micro_usd(micro_usd))
+        log.info("%s's call %s: %d tokens, %s", agent, result.status, charge.tokens, cost)
+        return Done()
+
+    def _charge(self, model: str, usage: Usage) -> Charge:
+        micro_usd = cost_micro_usd(model, usage, self.settings.mesh_prices)
+        return Charge(usage.input_tokens + usage.output_tokens, micro_usd)
+
+
+@asynccontextmanager
+async def open_agent(context: Context) -> AsyncIterator[Handlers]:
+    settings = context.settings
+    for model in sorted(set(map(str, models_in(choose_lineup(settings)).values()))):
+        if not is_priced(model, settings.mesh_prices):
+            log.info("%s is unpriced, so the token budget bounds it", model)
+    async with Database.open(settings.database(context.home)) as database:
+        bookkeeper = Bookkeeper(settings, database)
+        yield {Reserve: bookkeeper.reserve, Settle: bookkeeper.settle}

@@ -1,0 +1,1 @@
+"""Argues for an outcome."""

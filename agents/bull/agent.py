@@ -1,0 +1,10 @@
+from contextlib import AbstractAsyncContextManager
+
+from mesh.agent import Handlers
+from shared.context import Context
+from shared.duel.debater import open_debater
+from shared.llm.prompt import Prompt
+
+
+def open_agent(context: Context) -> AbstractAsyncContextManager[Handlers]:
+    return open_debater(context, "bull", Prompt.of("agents.bull"))

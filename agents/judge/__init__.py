@@ -1,0 +1,1 @@
+"""Reads a finished debate and gives the verdict."""

@@ -1,0 +1,75 @@
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from agents.judge.baseline import baseline_ruling
+from agents.judge.transcript import verified_turns
+from mesh.agent import Handlers
+from mesh.node import Delivery, Node
+from shared.clock import now
+from shared.context import Context
+from shared.duel.answers import HeadToHeadRuling, Ruling
+from shared.duel.dossier import dossier
+from shared.duel.role_models import open_models
+from shared.duel.terms import Brief
+from shared.llm.meter import Meter
+from shared.llm.models import Models
+from shared.llm.prompt import Prompt
+from shared.llm.providers import BASELINE
+from shared.protocol.duel import DuelTranscript, DuelVerdict, Turn
+from shared.protocol.names import JUDGE
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Judge:
+    prompt: Prompt
+    node: Node
+    models: Models
+
+    async def rule(self, delivery: Delivery[DuelTranscript]) -> DuelVerdict:
+        transcript = delivery.message
+        turns = verified_turns(transcript, self.node.roster)
+        if transcript.model == BASELINE:
+            ruling = baseline_ruling(transcript.brief, transcript.figures or {})
+        else:
+            ruling = await self.models.ask(
+                transcript.model,
+                self.prompt,
+                _dossier(transcript.brief, turns),
+                HeadToHeadRuling if transcript.brief.framing.is_head_to_head else Ruling,
+                Meter(self.node, transcript.step),
+                delivery.envelope.seconds_left,
+            )
+        log.info("checked %d signed turns; winner: %s", len(turns), ruling.winner)
+        return DuelVerdict(
+            duel_id=transcript.step.duel_id,
+            market_id=transcript.market_id,
+            ruling=ruling,
+            model=transcript.model,
+            prompt_sha256=None if transcript.model == BASELINE else self.prompt.sha256,
+            produced_at=now(),
+        )
+
+
+def _dossier(brief: Brief, turns: list[Turn]) -> str:
+    return dossier(
+        brief,
+        turns=[
+            {
+                "round": turn.round,
+                "role": turn.role,
+                "probability_is_for": brief.framing.estimated_by(turn.role),
+                **turn.argument.model_dump(),
+            }
+            for turn in turns
+        ],
+    )
+
+
+@asynccontextmanager
+async def open_agent(context: Context) -> AsyncIterator[Handlers]:
+    async with open_models(context.settings, JUDGE) as models:
+        yield {DuelTranscript: Judge(Prompt.of("agents.judge"), context.node, models).rule}

@@ -1,0 +1,1 @@
+"""Runs each duel from start to verdict, and stores it."""

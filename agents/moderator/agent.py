@@ -1,0 +1,274 @@
+"""Each handler changes the store in one transaction, then asks for whatever has become due."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+from agents.moderator.quotes import assess_against, fresh_quote
+from agents.moderator.steps import Request, due_requests
+from mesh.agent import Handlers
+from mesh.errors import MeshError, TryAgain
+from mesh.log import topic
+from mesh.loop import alongside
+from mesh.message import Done, Failure
+from mesh.node import Delivery
+from shared.clock import now
+from shared.context import Context
+from shared.duel.answers import HeadToHeadRuling
+from shared.duel.lineup import BASELINE_LINEUP, checked, choose_lineup, describe_lineup
+from shared.duel.report import UNKNOWN_DUEL
+from shared.duel.terms import due_rounds, frame, role_of
+from shared.markets.venues import Venues
+from shared.protocol.duel import (
+    DUEL_EXISTS,
+    TOO_MANY_DUELS,
+    CancelDuel,
+    DuelVerdict,
+    ResumeDuel,
+    StartDuel,
+    Turn,
+    Waiting,
+)
+from shared.store import duels
+from shared.store.database import Database, Transaction
+from shared.store.duels import Duel
+
+log = logging.getLogger(__name__)
+
+MAX_RUNNING_DUELS = 200
+_GRACE = timedelta(seconds=2)
+"""Lets an agent that ran out of time say why, before the moderator says only that it did."""
+
+
+class Moderator:
+    def __init__(self, context: Context, database: Database, venues: Venues) -> None:
+        self._node = context.node
+        self._settings = context.settings
+        self._database = database
+        self._venues = venues
+        self._timeout = timedelta(seconds=context.settings.mesh_turn_timeout_s)
+        self._up_since = now()
+
+    async def start(self, delivery: Delivery[StartDuel]) -> Done:
+        request = delivery.message
+        request.market.require_open()
+        models = checked(request.models or choose_lineup(self._settings) or BASELINE_LINEUP)
+        duel = Duel(
+            duel_id=request.duel_id,
+            request_id=delivery.envelope.id,
+            market_id=request.market.ref,
+            market=request.market,
+            framing=frame(request.market, request.choice),
+            models=models,
+            turns=request.turns,
+            asked_at=now(),
+            started_at=now(),
+        )
+        async with self._database.writing() as tx:
+            if existing := await duels.get(tx, duel.duel_id):
+                if existing.request_id == duel.request_id:
+                    return Done()
+                raise MeshError(f"There is already a duel {duel.duel_id}.", DUEL_EXISTS)
+            if await duels.count_running(tx) >= MAX_RUNNING_DUELS:
+                raise MeshError(
+                    f"{MAX_RUNNING_DUELS} duels are running, which is the limit.", TOO_MANY_DUELS
+                )
+            await duels.add(tx, duel)
+        log.info("%s (%s; %s)", duel.market.question, duel.market_id, describe_lineup(models))
+        log.info("%s", duel.framing.describe())
+        await self._send(duel, due_requests(duel, [], []))
+        return Done()
+
+    async def resume(self, delivery: Delivery[ResumeDuel]) -> Done:
+        async with self._database.reading() as tx:
+            duel = await _existing(tx, delivery.message.duel_id)
+        if duel.status in ("failed", "cancelled") and duel.request_id != delivery.envelope.id:
+            await self._try_again(duel, delivery.envelope.id)
+        return Done()
+
+    async def cancel(self, delivery: Delivery[CancelDuel]) -> Done:
+        async with self._database.writing() as tx:
+            duel = await _existing(tx, delivery.message.duel_id)
+            if duel.status == "running":
+                await duels.end(tx, duel, "cancelled")
+                log.info("cancelled")
+        return Done()
+
+    async def store_turn(self, delivery: Delivery[Turn]) -> None:
+        """A turn is kept even if its duel has since stopped, because it has been paid for."""
+        turn = delivery.message
+        async with self._database.writing() as tx:
+            duel = await _existing(tx, turn.duel_id)
+            stored = {each.round for each in await duels.turns_of(tx, duel.duel_id)}
+            if turn.round in stored:
+                return
+            due = due_rounds(duel.turns, stored)
+            is_own = delivery.envelope.signer == turn.role == role_of(turn.round)
+            if not is_own or turn.round not in due or turn.market_id != duel.market_id:
+                raise MeshError(f"Round {turn.round} is not due from {delivery.envelope.signer}.")
+            await duels.add_turn(tx, duel, turn, delivery.sealed)
+            if duel.status != "running":
+                return
+            if len(due) > 1:
+                if (duel.waiting or "").startswith(turn.role):
+                    await duels.update(tx, duel, waiting=None)
+                return
+            duel = await duels.update(tx, duel, asked_at=now(), waiting=None)
+            requests = await _due(tx, duel)
+        await self._send(duel, requests)
+
+    async def store_verdict(self, delivery: Delivery[DuelVerdict]) -> None:
+        verdict = delivery.message
+        async with self._database.reading() as tx:
+            duel = await _existing(tx, verdict.duel_id)
+            is_complete = len(await duels.turns_of(tx, duel.duel_id)) == duel.turns
+        fits = isinstance(verdict.ruling, HeadToHeadRuling) == duel.framing.is_head_to_head
+        if not (is_complete and fits and verdict.market_id == duel.market_id):
+            raise MeshError("That verdict does not fit its duel.")
+        quote = await fresh_quote(self._venues, duel.market)
+        assessment = assess_against(quote, duel, verdict.ruling, self._settings)
+        async with self._database.writing() as tx:
+            if (await _existing(tx, duel.duel_id)).status == "done":
+                return
+            await duels.add_verdict(tx, verdict, delivery.sealed, assessment, quote)
+            await duels.end(tx, duel, "done")
+        log.info("verdict: %s, %s", assessment.suggested_lean, assessment.recommended_position)
+
+    async def note_failure(self, delivery: Delivery[Failure]) -> None:
+        envelope = delivery.envelope
+        async with self._database.writing() as tx:
+            duel = await duels.get(tx, envelope.thread or "")
+            if duel is None or duel.status != "running":
+                return
+            asked = {(request.recipient, request.id) for request in await _due(tx, duel)}
+            if (envelope.signer, envelope.cause) in asked:
+                await _fail(tx, duel, f"The {envelope.signer} failed: {delivery.message.reason}")
+
+    async def note_waiting(self, delivery: Delivery[Waiting]) -> None:
+        step = delivery.message.step
+        async with self._database.writing() as tx:
+            if await duels.wants(tx, step.duel_id, step.attempt, step.name):
+                note = f"{delivery.envelope.signer}: {delivery.message.note}"
+                await duels.update(tx, await _existing(tx, step.duel_id), waiting=note)
+
+    async def keep_time(self) -> None:
+        """Pick up the duels that a crash interrupted, then enforce deadlines for good."""
+        async with self._database.reading() as tx:
+            interrupted = [
+                (duel, await _due(tx, duel)) for duel in await duels.running(tx, self._up_since)
+            ]
+        for duel, requests in interrupted:
+            topic.set(duel.duel_id)
+            log.info("resuming after a restart")
+            if self._seconds_left(duel) > 1:
+                await self._send(duel, requests)
+        while True:
+            await asyncio.sleep(1)
+            try:
+                async with self._database.reading() as tx:
+                    overdue = await duels.running(tx, now() - self._timeout - _GRACE)
+                for duel in overdue:
+                    topic.set(duel.duel_id)
+                    await self._lapse(duel)
+            except TryAgain as error:
+                log.warning("%s", error)
+
+    async def _lapse(self, duel: Duel) -> None:
+        reason = None
+        # Time that passed while the mesh was down is nobody's fault.
+        if duel.asked_at < self._up_since:
+            try:
+                await self._try_again(duel, duel.request_id)
+                return
+            except TryAgain:
+                raise
+            except MeshError as error:
+                reason = str(error)
+        async with self._database.writing() as tx:
+            if await _is_unchanged(tx, duel):
+                late = " and the ".join(request.recipient for request in await _due(tx, duel))
+                limit = f"{self._timeout.total_seconds():g} s (MESH_TURN_TIMEOUT_S)"
+                await _fail(tx, duel, reason or f"The {late} did not answer within {limit}.")
+
+    async def _try_again(self, duel: Duel, request_id: str) -> None:
+        if quote := await fresh_quote(self._venues, duel.market):
+            quote.require_open()
+        async with self._database.writing() as tx:
+            if not await _is_unchanged(tx, duel):
+                return
+            duel = await duels.update(
+                tx,
+                duel,
+                request_id=request_id,
+                attempt=duel.attempt + 1,
+                status="running",
+                asked_at=now(),
+                error=None,
+                waiting=None,
+                ended_at=None,
+            )
+            requests = await _due(tx, duel)
+        log.info("attempt %d, from the stored turns", duel.attempt)
+        await self._send(duel, requests)
+
+    async def _send(self, duel: Duel, requests: list[Request]) -> None:
+        try:
+            for request in requests:
+                await self._node.send(
+                    request.recipient,
+                    request.message,
+                    thread=duel.duel_id,
+                    ttl_s=self._seconds_left(duel),
+                    id=request.id,
+                )
+        except MeshError as error:
+            async with self._database.writing() as tx:
+                if await _is_unchanged(tx, duel):
+                    await _fail(tx, duel, f"The next step could not be sent. {error}")
+
+    def _seconds_left(self, duel: Duel) -> float:
+        return (duel.asked_at + self._timeout - now()).total_seconds()
+
+
+async def _existing(tx: Transaction, duel_id: str) -> Duel:
+    duel = await duels.get(tx, duel_id)
+    if duel is None:
+        raise MeshError(f"There is no duel {duel_id}.", UNKNOWN_DUEL)
+    return duel
+
+
+async def _is_unchanged(tx: Transaction, seen: Duel) -> bool:
+    duel = await _existing(tx, seen.duel_id)
+    return (duel.status, duel.attempt, duel.asked_at) == (seen.status, seen.attempt, seen.asked_at)
+
+
+async def _due(tx: Transaction, duel: Duel) -> list[Request]:
+    turns = await duels.turns_of(tx, duel.duel_id)
+    sealed = await duels.sealed_turns(tx, duel.duel_id) if len(turns) == duel.turns else []
+    return due_requests(duel, turns, sealed)
+
+
+async def _fail(tx: Transaction, duel: Duel, reason: str) -> None:
+    await duels.end(tx, duel, "failed", reason)
+    log.error("failed: %s", reason)
+
+
+@asynccontextmanager
+async def open_agent(context: Context) -> AsyncIterator[Handlers]:
+    async with (
+        Database.open(context.settings.database(context.home)) as database,
+        Venues.open(context.settings) as venues,
+    ):
+        moderator = Moderator(context, database, venues)
+        async with alongside(moderator.keep_time()):
+            yield {
+                StartDuel: moderator.start,
+                ResumeDuel: moderator.resume,
+                CancelDuel: moderator.cancel,
+                Turn: moderator.store_turn,
+                DuelVerdict: moderator.store_verdict,
+                Failure: moderator.note_failure,
+                Waiting: moderator.note_waiting,
+            }

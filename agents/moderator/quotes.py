@@ -1,0 +1,51 @@
+"""A last look at the market, since its price may have moved while the debate ran."""
+
+import asyncio
+import logging
+
+from mesh.errors import MeshError
+from shared.config.settings import Settings
+from shared.duel.answers import Ruling
+from shared.duel.assessment import Assessment, Margins, assess
+from shared.duel.lineup import BASELINE_LINEUP
+from shared.llm.providers import BASELINE_LABEL
+from shared.markets.market import Market
+from shared.markets.venues import Venues
+from shared.store.duels import Duel
+
+log = logging.getLogger(__name__)
+
+_QUOTE_S = 8.0
+
+
+async def fresh_quote(venues: Venues, market: Market) -> Market | None:
+    try:
+        async with asyncio.timeout(_QUOTE_S):
+            return await venues.requote(market)
+    except (MeshError, TimeoutError) as error:
+        log.warning("no fresh quote: %s", str(error) or "the venue was too slow")
+        return None
+
+
+def assess_against(
+    quote: Market | None, duel: Duel, ruling: Ruling, settings: Settings
+) -> Assessment:
+    """Without a live price the opening one is shown, and no position is advised on it."""
+
+    def is_priced(market: Market) -> bool:
+        outcome = market.named(duel.framing.bull_outcome)
+        return outcome is not None and outcome.price is not None
+
+    market, held_back = duel.market, None
+    if quote and quote.status != "open":
+        held_back = "the market closed during the duel"
+    elif quote and (is_priced(quote) or not is_priced(duel.market)):
+        market = quote
+    else:
+        held_back = "no fresh price could be read; the one shown is from the start of the duel"
+    if duel.models == BASELINE_LINEUP:
+        held_back = BASELINE_LABEL
+    margins = Margins(
+        settings.mesh_lean_margin, settings.mesh_unproven_margin, settings.mesh_long_shot_price
+    )
+    return assess(ruling, duel.framing, market, margins, held_back=held_back)

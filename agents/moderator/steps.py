@@ -1,0 +1,89 @@
+"""What a duel needs next, worked out from what is stored and from nothing else.
+
+So the store is the moderator's outbox. After a crash it derives the same requests, with the same
+ids, and the router drops any that it has already seen.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mesh.envelope import derived_id
+from shared.duel.lineup import BASELINE_LINEUP
+from shared.duel.terms import VERDICT_STEP, Brief, Figures, Role, due_rounds, role_of
+from shared.protocol.budget import Step
+from shared.protocol.duel import DuelTranscript, Remark, TurnRequest
+from shared.protocol.names import JUDGE
+from shared.store.duels import Duel, TurnRecord
+
+
+@dataclass(frozen=True)
+class Request:
+    recipient: str
+    message: TurnRequest | DuelTranscript
+
+    @property
+    def id(self) -> str:
+        step = self.message.step
+        return derived_id(step.duel_id, step.attempt, step.name)
+
+
+def due_requests(
+    duel: Duel, stored: Sequence[TurnRecord], sealed_turns: list[bytes]
+) -> list[Request]:
+    brief = Brief.of(duel.market, duel.framing)
+    rounds = due_rounds(duel.turns, {turn.round for turn in stored})
+    if not rounds:
+        transcript = DuelTranscript(
+            step=_step(duel, VERDICT_STEP),
+            model=duel.models.judge,
+            market_id=duel.market_id,
+            brief=brief,
+            turns=duel.turns,
+            sealed_turns=sealed_turns,
+            figures=_figures(duel),
+        )
+        return [Request(JUDGE, transcript)]
+    return [Request(role_of(round), _turn_request(duel, brief, round, stored)) for round in rounds]
+
+
+def _turn_request(
+    duel: Duel, brief: Brief, round: int, stored: Sequence[TurnRecord]
+) -> TurnRequest:
+    role = role_of(round)
+    return TurnRequest(
+        step=_step(duel, str(round)),
+        model=getattr(duel.models, role),
+        market_id=duel.market_id,
+        brief=brief,
+        round=round,
+        turns=duel.turns,
+        history=[_remark(turn, role) for turn in stored if turn.round // 2 < round // 2],
+        figures=_figures(duel),
+    )
+
+
+def _remark(turn: TurnRecord, reader: Role) -> Remark:
+    is_own = turn.role == reader
+    return Remark(
+        round=turn.round,
+        role=turn.role,
+        message=turn.message_to_peer,
+        own_reasoning=turn.reasoning if is_own else None,
+        own_probability=turn.probability if is_own else None,
+    )
+
+
+def _step(duel: Duel, name: str) -> Step:
+    return Step(duel_id=duel.duel_id, attempt=duel.attempt, name=name)
+
+
+def _figures(duel: Duel) -> dict[str, Figures] | None:
+    if duel.models != BASELINE_LINEUP:
+        return None
+    return {
+        outcome.name: Figures(
+            price=outcome.price, spread=outcome.spread, week_change=outcome.week_change
+        )
+        for outcome in duel.market.outcomes
+        if outcome.name in (duel.framing.bull_outcome, duel.framing.bear_outcome)
+    }
