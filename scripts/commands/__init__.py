@@ -1,0 +1,1 @@
+"""The subcommands of `mesh`, a file for each subject."""

@@ -1,0 +1,83 @@
+"""`mesh status`."""
+
+from contextlib import suppress
+from typing import Any
+
+from mesh import loop
+from mesh.errors import NoAnswer
+from mesh.frames import Report
+from mesh.identity import ROUTER
+from mesh.runtime import SupervisorState
+from scripts.processes import PROCESSES
+from scripts.session import pids_on_mesh
+from scripts.terminal import HomeOption, JsonOption, new_app, out, print_json, say, table
+from shared.commands import join
+from shared.config.home import Home
+from shared.protocol.names import OPERATOR
+
+app = new_app()
+
+
+@app.command(epilog="Example: mesh status --json")
+def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
+    """List the agents, refused envelopes and dead letters."""
+    home = Home.find(home_folder)
+    state = home.runtime.supervisor()
+    report = loop.run(_ask_router(home)) if state else None
+    agents = _agents(state, report) if state else []
+    if as_json:
+        print_json(
+            {
+                "running": state is not None,
+                "home": home.root,
+                "log": home.log,
+                **(state.model_dump(include={"pid", "temporary"}) | state.facts if state else {}),
+                "agents": agents,
+                **(report.model_dump(exclude={"connected"}) if report else {}),
+            }
+        )
+    elif state is None:
+        say(f"No mesh is running in {home.root}; start one with `mesh start`.")
+    else:
+        _print(home, state, agents, report)
+
+
+async def _ask_router(home: Home) -> Report | None:
+    if home.runtime.is_running(ROUTER):
+        async with join(home, OPERATOR).connected() as node:
+            with suppress(NoAnswer):
+                return await node.report()
+    return None
+
+
+def _agents(state: SupervisorState, report: Report | None) -> list[dict[str, Any]]:
+    """An agent is `running` only if the router can see it, not merely if its process exists."""
+    on_mesh = pids_on_mesh(report) if report else {}
+    agents = {child.name: child.model_dump() for child in state.children}
+    for name, agent in agents.items():
+        is_seen = report is not None if name == ROUTER else on_mesh.get(name) == agent["pid"]
+        if agent["state"] == "running" and not is_seen:
+            agent["state"] = "not connected"
+    for name in on_mesh.keys() & PROCESSES:
+        if name not in agents or agents[name]["state"] == "not connected":
+            by_hand = {"pid": on_mesh[name], "state": "running", "restarts": 0, "last_error": None}
+            agents[name] = {"name": name} | by_hand
+    return [agents[name] for name in PROCESSES if name in agents]
+
+
+def _print(
+    home: Home, state: SupervisorState, agents: list[dict[str, Any]], report: Report | None
+) -> None:
+    say(f"{'A temporary' if state.temporary else 'The'} mesh is running in {home.root}.", "bold")
+    for name, value in {**state.facts, "log": home.log}.items():
+        say(f"{name.capitalize()}: {value}", "dim")
+    out.print(table(["Agent", "Pid", "State", "Restarts", "Last exit"], map(dict.values, agents)))
+    if report is None:
+        return
+    for title, counts in (("Waiting mail", report.waiting), ("Refused", report.refused)):
+        listed = ", ".join(f"{name} {count}" for name, count in counts.items())
+        say(f"{title}: {listed or 'none'}")
+    say(f"Dead letters: {report.dead_letter_count or 'none'}")
+    if report.dead_letters:
+        rows = [letter.model_dump().values() for letter in report.dead_letters[:5]]
+        out.print(table(["From", "To", "Type", "Duel", "Why"], rows))

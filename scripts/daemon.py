@@ -1,0 +1,122 @@
+"""Runs one process of the mesh: `python -m scripts.daemon NAME HOME` under the supervisor."""
+
+import importlib
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from filelock import Timeout
+
+from mesh import loop
+from mesh.agent import Handlers, serve
+from mesh.child import follow_lifeline
+from mesh.errors import MeshError
+from mesh.identity import ROUTER, Identity
+from mesh.log import configure_logging
+from mesh.node import Delivery, Node
+from mesh.roster import Roster
+from scripts.processes import GATEWAY
+from scripts.stopping import StopFlag
+from shared.commands import join
+from shared.config.home import Home
+from shared.config.settings import Settings, load_settings
+from shared.context import Context
+from shared.llm.providers import endpoints
+from shared.protocol import CATALOGUE
+from shared.protocol.names import MODEL_USERS, OPERATOR
+from shared.protocol.ping import Ping, PingPeer, Pong
+
+log = logging.getLogger(__name__)
+
+
+def run_process(name: str, home: Home, settings: Settings, *, supervised: bool) -> int | None:
+    """Returns the signal that stopped it, if one did."""
+    configure_logging(name, settings.redactor(), logging.StreamHandler())
+    stopped = StopFlag()
+    if supervised:
+        follow_lifeline(stopped.set)
+    with _sole(name, home, wait=supervised):
+        if name == ROUTER:
+            _run_router(home, stopped)
+        elif name == GATEWAY:
+            loop.run(_run_gateway(home, settings, stopped))
+        else:
+            loop.run(_run_agent(name, home, settings, stopped))
+    return stopped.signal
+
+
+@contextmanager
+def _sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
+    """A supervised copy waits its turn: the last one may be on its way out, or run by hand."""
+    lock = home.runtime.lock(name)
+    try:
+        lock.acquire(timeout=-1 if wait else 1)
+    except Timeout:
+        raise MeshError(
+            f"The {name} is already running; to run it by hand, "
+            f"start the mesh with `mesh start --without {name}`."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _run_router(home: Home, stopped: StopFlag) -> None:
+    from mesh.mailbox import Mailbox
+    from mesh.router import Router
+
+    def announce(endpoint: str) -> None:
+        home.runtime.announce_router(endpoint)
+        log.info("listening on %s", endpoint)
+
+    home.runtime.forget_router()
+    identity, roster = Identity.load(home.keys, ROUTER), Roster.load(home.keys)
+    with closing(Mailbox(home.mailbox)) as mailbox:
+        Router(identity, roster, CATALOGUE, mailbox).run(stopped, announce)
+
+
+async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> None:
+    from web.gateway import run_gateway
+    from web.listener import listen
+
+    with listen(settings.mesh_port) as listener:
+        async with join(home, OPERATOR, [GATEWAY]).connected() as node:
+            await run_gateway(Context(home, settings, node), listener, stopped.in_loop())
+
+
+async def _run_agent(name: str, home: Home, settings: Settings, stopped: StopFlag) -> None:
+    usable = [endpoint.provider.id for endpoint in endpoints(settings) if endpoint.is_usable]
+    node = join(home, name, usable if name in MODEL_USERS else [])
+    agent = importlib.import_module(f"agents.{name}.agent")
+    # It joins last, so that being on the mesh means being ready.
+    async with agent.open_agent(Context(home, settings, node)) as handlers, node.connected():
+        log.info("ready")
+        await serve(node, {**_ping_handlers(node), **handlers}, stopped.in_loop())
+
+
+def _ping_handlers(node: Node) -> Handlers:
+    async def answer(delivery: Delivery[Ping]) -> Pong:
+        return Pong(text=delivery.message.text, heard_from=delivery.envelope.signer)
+
+    async def ping_peer(delivery: Delivery[PingPeer]) -> Pong:
+        order = delivery.message
+        timeout_s = delivery.envelope.seconds_left - 1
+        return await node.request(order.peer, Ping(text=order.text), Pong, timeout_s=timeout_s)
+
+    return {Ping: answer, PingPeer: ping_peer}
+
+
+def main() -> None:
+    name, root = sys.argv[1:]
+    home = Home(Path(root))
+    try:
+        run_process(name, home, load_settings(home), supervised=True)
+    except MeshError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

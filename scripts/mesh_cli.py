@@ -1,0 +1,25 @@
+"""The `mesh` command."""
+
+import os
+
+from scripts.commands import doctor, duels, keys, lifecycle, markets, ping, status
+from scripts.terminal import HomeOption, new_app, run_command
+
+app = new_app(no_args_is_help=True, epilog="Example: mesh start")
+
+
+@app.callback()
+def mesh(home_folder: HomeOption = None) -> None:
+    """Run and inspect a mesh of forecasting agents."""
+    if home_folder:
+        os.environ["MESH_HOME"] = str(home_folder)
+
+
+for subject in (lifecycle, status, ping, doctor, keys):
+    app.add_typer(subject.app)
+app.add_typer(markets.app, name="markets")
+app.add_typer(duels.app, name="duels")
+
+
+def main() -> None:
+    run_command(app)

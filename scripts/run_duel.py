@@ -1,0 +1,167 @@
+"""The `run-duel` command."""
+
+import asyncio
+import uuid
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from typing import Annotated
+
+import typer
+
+from mesh import loop
+from mesh.errors import MeshError
+from scripts.duel_view import cost
+from scripts.follow import follow, how_to_resume
+from scripts.picker import pick_market
+from scripts.session import database_in_use, mesh_session
+from scripts.stopping import StopFlag
+from scripts.terminal import (
+    HomeOption,
+    JsonOption,
+    err,
+    new_app,
+    open_home,
+    out,
+    print_json,
+    run_command,
+    say,
+)
+from shared.commands import DUEL_AGENTS, Operator, require_keys
+from shared.config.home import Home
+from shared.config.settings import MAX_TURNS, Settings
+from shared.duel.lineup import choose_lineup, require_usable
+from shared.duel.report import DuelReport, complete_id, report_on
+from shared.duel.terms import Choice, frame
+from shared.markets.venues import Venues
+from shared.protocol.duel import Lineup
+from shared.store.database import Database
+
+app = new_app()
+
+Launch = Callable[[Operator], Awaitable[None]]
+
+
+def _text(flag: str, help: str, metavar: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(flag, help=help, metavar=metavar)
+    return option
+
+
+@app.command(epilog="Example: run-duel https://polymarket.com/event/SLUG --turns 6")
+def run_duel(
+    market: Annotated[
+        str | None,
+        typer.Argument(
+            help="A Polymarket or Delphi link, a Delphi address, polymarket:ID, a JSON or TOML "
+            "file, a question in quotes, or `example`. Leave it out to choose from open markets."
+        ),
+    ] = None,
+    turns: Annotated[
+        int | None, typer.Option(min=2, max=MAX_TURNS, help="Both sides together; 4 by default.")
+    ] = None,
+    bull: Annotated[str | None, _text("--bull", "Head-to-head: the bull's.", "OUTCOME")] = None,
+    bear: Annotated[str | None, _text("--bear", "Head-to-head: the bear's.", "OUTCOME")] = None,
+    champion: Annotated[
+        str | None, _text("--champion", "One against the rest; else the favourite.", "OUTCOME")
+    ] = None,
+    model: Annotated[
+        str | None, _text("--model", "provider:model for every role, or `baseline`.", "MODEL")
+    ] = None,
+    bull_model: Annotated[str | None, _text("--bull-model", "The bull's own.", "MODEL")] = None,
+    bear_model: Annotated[str | None, _text("--bear-model", "The bear's own.", "MODEL")] = None,
+    judge_model: Annotated[str | None, _text("--judge-model", "The judge's own.", "MODEL")] = None,
+    resume: Annotated[
+        str | None, _text("--resume", "Go on with a duel that stopped.", "DUEL_ID")
+    ] = None,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Have a bull and a bear debate a market, and a judge give a verdict."""
+    options = (market, turns, bull, bear, champion, model, bull_model, bear_model, judge_model)
+    if resume is not None and any(options):
+        raise typer.BadParameter("A resumed duel keeps its market and options; give only its id.")
+    home, settings = open_home(home_folder)
+    command = _Command(home, settings, as_json)
+    if resume is not None:
+        report = loop.run(command.resume(resume))
+    else:
+        if not (bull or bear or champion):
+            bull, bear = settings.delphi_bull_outcome, settings.delphi_bear_outcome
+        choice = Choice(bull=bull, bear=bear, champion=champion)
+        choice.require_sensible()
+        by_role = {"bull": bull_model, "bear": bear_model, "judge": judge_model}
+        lineup = choose_lineup(settings, model, by_role)
+        if lineup and home.runtime.supervisor() is None:
+            require_usable(lineup, settings)
+        typed = pick_market(settings) if market is None else market
+        report = loop.run(command.start(typed, choice, turns or settings.delphi_duel_turns, lineup))
+    if as_json:
+        print_json(report)
+    if report.status != "done":
+        say(report.error or "The duel was cancelled.", "red", err)
+        say(f"Cost so far: {cost(report)}. {how_to_resume(report)}", "dim", err)
+        raise typer.Exit(1)
+
+
+class _Command:
+    def __init__(self, home: Home, settings: Settings, as_json: bool) -> None:
+        self._home = home
+        self._settings = settings
+        self._console = err if as_json else out
+        self._database_path = database_in_use(home, settings)
+
+    async def start(
+        self, typed: str, choice: Choice, turns: int, lineup: Lineup | None
+    ) -> DuelReport:
+        # All that can be checked is checked before a process starts or a cent is spent.
+        async with Venues.open(self._settings) as venues:
+            with err.status("Looking up the market"):
+                market = await venues.find(typed, may_read_files=True)
+        market.require_open()
+        frame(market, choice)
+        duel_id = self._settings.delphi_duel_id or str(uuid.uuid4())
+        async with Database.open(self._database_path) as database:
+            return await self._watch(
+                database,
+                duel_id,
+                lineup,
+                lambda operator: operator.start_duel(duel_id, market, choice, turns, lineup),
+            )
+
+    async def resume(self, typed_id: str) -> DuelReport:
+        async with Database.open(self._database_path) as database:
+            duel_id = await complete_id(database, typed_id)
+            lineup = (await report_on(database, duel_id)).models
+            if self._home.runtime.supervisor() is None:
+                require_usable(lineup, self._settings)
+            return await self._watch(
+                database, duel_id, lineup, lambda operator: operator.resume_duel(duel_id)
+            )
+
+    async def _watch(
+        self, database: Database, duel_id: str, lineup: Lineup | None, launch: Launch
+    ) -> DuelReport:
+        async with loop.alongside(_interrupt_on(StopFlag().in_loop())), AsyncExitStack() as stack:
+            with err.status("Starting the mesh"):
+                session = mesh_session(self._home, self._settings, DUEL_AGENTS)
+                node = await stack.enter_async_context(session)
+            if lineup:
+                require_keys(lineup, await node.report(timeout_s=30))
+            try:
+                await launch(Operator(node))
+                return await follow(self._home, database, duel_id, self._console)
+            except asyncio.CancelledError:
+                # Left running, it would go on spending, now or at the next start.
+                with suppress(MeshError):
+                    await Operator(node, timeout_s=3).cancel_duel(duel_id)
+                    report = await report_on(database, duel_id)
+                    say(f"\nInterrupted. {how_to_resume(report)}", "yellow", err)
+                raise
+
+
+async def _interrupt_on(stop: asyncio.Event) -> None:
+    await stop.wait()
+    raise typer.Exit(130)
+
+
+def main() -> None:
+    run_command(app)

@@ -1,0 +1,132 @@
+"""A command's way onto the mesh: the one that is running, or else a temporary one."""
+
+import asyncio
+import subprocess
+import sys
+import time
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from mesh.child import GRACE_S
+from mesh.errors import MeshError, NoAnswer
+from mesh.frames import Report
+from mesh.identity import ROUTER
+from mesh.node import Node
+from mesh.runtime import SupervisorState
+from scripts.processes import GATEWAY
+from scripts.supervise import prepare
+from shared.commands import join
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.protocol.names import OPERATOR
+
+_START_S = 90.0
+_POLL_S = 0.05
+STOP_S = 3 * GRACE_S + 2
+
+
+def database_in_use(home: Home, settings: Settings) -> Path:
+    own, state = settings.database(home), home.runtime.supervisor()
+    if state is None or state.stopping:
+        return own
+    running = Path(state.facts["database"])
+    if settings.delphi_duel_db and own != running:
+        raise MeshError(
+            f"The running mesh stores duels in {running}, not in DELPHI_DUEL_DB; "
+            "unset that, or run `mesh stop` first."
+        )
+    return running
+
+
+def pids_on_mesh(report: Report) -> dict[str, int]:
+    return {
+        GATEWAY if GATEWAY in hello.abilities else address: hello.pid
+        for address, hello in report.connected.items()
+    }
+
+
+@asynccontextmanager
+async def mesh_session(
+    home: Home, settings: Settings, needs: Collection[str]
+) -> AsyncIterator[Node]:
+    """Yields the operator's node once these agents are on the mesh."""
+    prepare(home, settings)
+    launcher = _Launcher(home)
+    try:
+        with home.runtime.using(needs):
+            async with join(home, OPERATOR).connected() as node:
+                await await_agents(node, home, needs, launcher)
+                yield node
+    finally:
+        launcher.see_out()
+
+
+async def await_agents(
+    node: Node, home: Home, needs: Collection[str], launcher: "_Launcher | None" = None
+) -> None:
+    deadline = time.monotonic() + _START_S
+    while True:
+        state = home.runtime.supervisor()
+        missing = set(needs)
+        if state is None and launcher:
+            launcher.start()
+        elif state and not state.stopping:
+            with suppress(NoAnswer):
+                missing -= {ROUTER, *pids_on_mesh(await node.report(timeout_s=0.5))}
+            if not missing:
+                return
+            _require_hope(home, state, missing)
+        if time.monotonic() > deadline:
+            late = ", ".join(sorted(missing))
+            raise MeshError(f"After {_START_S:.0f} s the mesh still lacks {late}; see {home.log}.")
+        await asyncio.sleep(_POLL_S)
+
+
+def _require_hope(home: Home, state: SupervisorState, missing: set[str]) -> None:
+    for child in state.children:
+        if child.name in missing and child.state == "crash loop":
+            raise MeshError(f"The {child.name} is in a crash loop: it {child.last_error}")
+    if state.children and not state.temporary:
+        for name in sorted(missing - {child.name for child in state.children}):
+            if not home.runtime.is_running(name):
+                raise MeshError(
+                    f"The mesh was started without the {name}; run `mesh agent {name}`."
+                )
+
+
+class _Launcher:
+    """Starts a temporary supervisor. It ends by itself when its last user has gone."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._process: subprocess.Popen[str] | None = None
+
+    def start(self) -> None:
+        if self._process:
+            if self._process.poll() is None:
+                return
+            _, complaint = self._process.communicate()
+            if self._process.returncode:
+                last_line = complaint.strip().rpartition("\n")[2]
+                raise MeshError(last_line or "The temporary mesh died as it started.")
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "scripts.supervise", str(self._home.root)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            start_new_session=True,
+        )
+
+    def see_out(self) -> None:
+        """The last command to leave a temporary mesh waits for it, so that nothing is left."""
+        runtime = self._home.runtime
+        deadline = time.monotonic() + STOP_S
+        while time.monotonic() < deadline:
+            state = runtime.supervisor()
+            is_ours_alive = self._process is not None and self._process.poll() is None
+            with runtime.gate():
+                if runtime.needed() or not (is_ours_alive or (state and state.temporary)):
+                    return
+            time.sleep(0.02)

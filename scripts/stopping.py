@@ -1,0 +1,37 @@
+"""Turning a signal, or word from another thread, into an orderly stop."""
+
+import asyncio
+import signal
+import threading
+from contextlib import suppress
+
+
+class StopFlag(threading.Event):
+    """Set by Ctrl-C, by a request to terminate, or by the terminal closing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.signal: int | None = None
+        # `loop.add_signal_handler` does not exist on Windows, and neither does SIGHUP.
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        hangup = getattr(signal, "SIGHUP", None)
+        if hangup and signal.getsignal(hangup) != signal.SIG_IGN:
+            numbers.append(hangup)
+        for number in numbers:
+            signal.signal(number, self._on_signal)
+
+    def _on_signal(self, number: int, _frame: object) -> None:
+        self.signal = number
+        self.set()
+
+    def in_loop(self) -> asyncio.Event:
+        """The running loop's view of the flag."""
+        event, loop = asyncio.Event(), asyncio.get_running_loop()
+
+        def pass_on() -> None:
+            self.wait()
+            with suppress(RuntimeError):  # The loop may have ended first.
+                loop.call_soon_threadsafe(event.set)
+
+        threading.Thread(target=pass_on, daemon=True).start()
+        return event

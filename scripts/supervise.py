@@ -1,0 +1,84 @@
+"""Running the supervisor: in the foreground for `mesh start`, or as a temporary mesh's parent."""
+
+import logging
+import logging.handlers
+import sys
+from collections.abc import Callable, Collection, Coroutine
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from mesh import loop
+from mesh.child import ChildSpec
+from mesh.errors import MeshError
+from mesh.log import configure_logging
+from mesh.roster import enrol
+from mesh.supervisor import ALREADY_RUNNING, Supervisor
+from scripts.processes import GATEWAY, PROCESSES, STOP_ORDER
+from scripts.stopping import StopFlag
+from shared.config.home import Home
+from shared.config.settings import Settings, load_settings
+from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
+from shared.protocol.names import IDENTITIES
+from shared.store.schema import migrate
+from web.listener import HOST, listen
+
+_LOG_BYTES = 10_000_000
+_LOGS_KEPT = 5
+
+
+def prepare(home: Home, settings: Settings) -> None:
+    enrol(home.keys, IDENTITIES)
+    migrate(settings.database(home))
+
+
+def supervise(
+    home: Home,
+    settings: Settings,
+    names: Collection[str],
+    *,
+    companion: Callable[[], Coroutine[Any, Any, None]] | None = None,
+) -> int | None:
+    """Returns the signal that stopped it, if one did. With no `companion` it is temporary."""
+    facts = {
+        "database": str(settings.database(home)),
+        "models": describe_lineup(choose_lineup(settings) or BASELINE_LINEUP),
+    }
+    if GATEWAY in names:
+        facts["gateway"] = f"http://{HOST}:{settings.mesh_port}"
+    command = [sys.executable, "-P", "-m", "scripts.daemon"]
+    specs = [ChildSpec(name, [*command, name, str(home.root)], STOP_ORDER[name]) for name in names]
+    supervisor = Supervisor(
+        home.runtime, specs, temporary=companion is None, facts=facts, redact=settings.redactor()
+    )
+    stopped = StopFlag()
+
+    async def run() -> None:
+        async with loop.alongside(companion()) if companion else nullcontext():
+            await supervisor.run(stopped.in_loop())
+
+    with supervisor.claim():
+        if GATEWAY in names:
+            listen(settings.mesh_port).close()
+        prepare(home, settings)
+        handlers: list[logging.Handler] = [
+            logging.handlers.RotatingFileHandler(home.log, "a", _LOG_BYTES, _LOGS_KEPT, "utf-8")
+        ]
+        if companion:
+            handlers.append(logging.StreamHandler())
+        configure_logging("supervisor", settings.redactor(), *handlers)
+        loop.run(run())
+    return stopped.signal
+
+
+def main() -> None:
+    home = Home(Path(sys.argv[1]))
+    try:
+        supervise(home, load_settings(home), [name for name in PROCESSES if name != GATEWAY])
+    except MeshError as error:
+        # Two commands may each start one. The loser's command joins the winner's mesh.
+        sys.exit(0 if error.code == ALREADY_RUNNING else str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The HTTP gateway. It validates, reads the store and sends commands, and owns nothing."""

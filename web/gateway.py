@@ -1,0 +1,87 @@
+"""The gateway process: a Starlette application on loopback."""
+
+import asyncio
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from mesh.agent import serve
+from mesh.errors import MeshError
+from mesh.loop import alongside
+from shared.commands import Operator
+from shared.context import Context
+from shared.markets.venues import Venues
+from shared.store.database import Database
+from web.duel_routes import DuelRoutes
+from web.exchange import STATUS_BY_CODE, reply
+from web.guard import LocalOnly
+from web.market_routes import MarketRoutes
+
+_COMMAND_TIMEOUT_S = 10.0
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The process's own handlers decide when to stop."""
+        yield
+
+
+async def run_gateway(context: Context, listener: socket.socket, stop: asyncio.Event) -> None:
+    settings = context.settings
+    async with (
+        Database.open(settings.database(context.home)) as database,
+        Venues.open(settings) as venues,
+    ):
+        operator = Operator(context.node, _COMMAND_TIMEOUT_S)
+        routes = [
+            *MarketRoutes(venues).routes(),
+            *DuelRoutes(settings, database, venues, operator).routes(),
+        ]
+        config = uvicorn.Config(
+            _application(context, routes, listener.getsockname()[1]),
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        server = _Server(config)
+
+        async def until_stopped() -> None:
+            # With no handlers, this only clears answers that came after their request gave up.
+            await serve(context.node, {}, stop)
+            server.should_exit = True
+
+        async with alongside(until_stopped()):
+            await server.serve([listener])
+
+
+def _application(context: Context, routes: list[Route], port: int) -> Starlette:
+    redact = context.settings.redactor()
+
+    async def index(_: Request) -> Response:
+        return reply({"name": "Oddsmesh", "routes": sorted({route.path for route in routes})})
+
+    async def explain(_: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            return reply({"error": error.detail}, error.status_code)
+        if isinstance(error, MeshError):
+            return reply({"error": redact(str(error))}, STATUS_BY_CODE.get(error.code, 503))
+        return reply({"error": "The gateway hit a bug; see the log."}, 500)
+
+    return Starlette(
+        routes=[Route("/", index), *routes],
+        middleware=[Middleware(LocalOnly, port=port)],
+        exception_handlers=dict.fromkeys((HTTPException, MeshError, Exception), explain),
+    )
