@@ -1,6 +1,7 @@
 """The event loop that every entry point runs on, and two ways to share it."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -9,6 +10,8 @@ T = TypeVar("T")
 
 
 def run(main: Coroutine[Any, Any, T]) -> T:
+    # All that was imported lives to the end, and the collector need not walk it again.
+    gc.freeze()
     # Windows defaults to a proactor loop, which cannot watch ZeroMQ sockets.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         return runner.run(main)

@@ -1,6 +1,7 @@
 """Making outside text safe to show: no secrets, and nothing that a terminal would obey."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,7 +13,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, most: int | None = None) -> str:
-    line = printable(" ".join(text.split()))
+    line = printable(" ".join(unicodedata.normalize("NFC", text).split()))
     return line if most is None or len(line) <= most else line[: most - 1] + "…"
 
 

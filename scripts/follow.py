@@ -13,7 +13,7 @@ from shared.config.home import Home
 from shared.duel.report import DuelReport, report_on
 from shared.store.database import Database
 
-_POLL_S = 0.1
+_POLL_S = 0.05
 
 
 class Narrator:

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 NAME = "Delphi"
 KEY_SETTING = "DELPHI_API_ACCESS_KEY"
-ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
+ADDRESS = re.compile(r"0[xX][0-9a-fA-F]{40}")
 APP_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 _SPOT_IMPLIED_PROBABILITIES = "0xb8abeeec"

@@ -55,7 +55,7 @@ class _Table(BaseModel):
                 # An extra field is harmless, but a misspelt one would lose a price in silence.
                 if guess := nearest(key[:50], [*cls.model_fields, *cls.synonyms], cutoff=0.8):
                     raise ValueError(f"{key} is not a field; did you mean {guess}?")
-            elif value not in (None, "") and table.setdefault(name, value) != value:
+            elif value not in (None, "") and table.setdefault(name, value) is not value:
                 if name != "rules":
                     raise ValueError(f"{name} is given twice")
                 table[name] = f"{table[name]}\n\n{value}"

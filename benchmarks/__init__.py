@@ -1,0 +1,1 @@
+"""Speed measurements, run by hand. docs/performance.md has the figures."""

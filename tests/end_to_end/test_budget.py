@@ -1,0 +1,67 @@
+"""Limits on spending, through `run-duel`."""
+
+import pytest
+
+from tests.support.model_server import refusal
+from tests.support.product import CLAUDE, LOCAL, eventually
+
+# Only output is priced, so a call reserves $0.03 (3,000 tokens) and then costs $0.002 (200).
+PRICES = '[prices."local:scripted"]\ninput_usd_per_million = 0\noutput_usd_per_million = 10\n'
+
+
+def spent(product):
+    return product.sql("SELECT SUM(cost_micro_usd) FROM model_calls")[0][0]
+
+
+def test_the_budget_stops_a_duel_survives_a_restart_and_renews_next_day(product):
+    (product.home / "mesh.toml").write_text(f"daily_budget_usd = 0.035\n{PRICES}")
+    stopped = product.run("run-duel", "example", env=LOCAL)
+    assert stopped.returncode == 1
+    assert "$0.0060 of $0.0350 used; the next call may take $0.03" in stopped.stderr
+    assert "raise MESH_DAILY_BUDGET_USD" in stopped.stderr
+    assert "3 of 4 turns are saved" in stopped.stderr
+
+    assert "budget has no room" in product.json("run-duel", "example", env=LOCAL, status=1)["error"]
+    assert (len(product.model.calls), product.model.most_at_once) == (3, 1)
+
+    product.sql("UPDATE model_calls SET reserved_at = '2000-01-01T23:59:59.999Z'")
+    (duel_id,) = product.sql("SELECT duel_id FROM turns")[0]
+    assert product.json("run-duel", "--resume", duel_id, env=LOCAL)["cost_usd"] == 0.01
+
+
+def test_many_duels_at_once_share_one_cap(product):
+    (product.home / "mesh.toml").write_text(f"daily_budget_usd = 0.07\n{PRICES}")
+    product.model.delay_s = 0.1
+    product.start(env=LOCAL)
+    for number in range(8):
+        product.post("/api/start-duel", market_id=f"Question {number}?")
+    eventually(lambda: product.sql("SELECT 1 FROM duels WHERE status = 'running'") == [])
+    # The 21st call is the last whose worst case fits: 20 * $0.002 + $0.03.
+    assert (len(product.model.calls), product.model.most_at_once) == (21, 2)
+    assert eventually(lambda: spent(product) == 42_000)
+
+
+def test_an_unpriced_model_is_bounded_by_tokens(product):
+    report = product.json(
+        "run-duel", "example", env=LOCAL | {"MESH_DAILY_BUDGET_TOKENS": "100"}, status=1
+    )
+    assert "raise MESH_DAILY_BUDGET_TOKENS" in report["error"]
+    assert product.model.calls == []
+
+
+def test_calls_at_once_are_limited(product):
+    product.model.delay_s = 0.2
+    product.start(env=LOCAL | {"MESH_MAX_CONCURRENT_CALLS": "1"})
+    for _ in range(5):
+        product.post("/api/start-duel", market_id="example")
+    eventually(lambda: product.sql("SELECT COUNT(*) FROM verdicts") == [(5,)])
+    assert product.model.most_at_once <= 3
+
+
+@pytest.mark.parametrize("model", [CLAUDE, LOCAL], ids=["anthropic", "openai"])
+def test_a_rejected_setting_is_named_and_not_retried(product, model):
+    product.model.script = lambda call: refusal(400, "`temperature` is deprecated for this model.")
+    report = product.json("run-duel", "example", env=model | {"MESH_TEMPERATURE": "0.3"}, status=1)
+    assert f"{report['models']['bull']} rejects the temperature setting" in report["error"]
+    assert {call.body["temperature"] for call in product.model.calls} == {0.3}
+    assert len(set(product.model.steps())) == len(product.model.calls)

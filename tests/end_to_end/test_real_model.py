@@ -1,0 +1,24 @@
+"""Opt-in: a duel against a real model. See docs/development.md for how to serve one."""
+
+import os
+
+import pytest
+
+from tests.support.venues import recording
+
+SERVER = os.environ.get("REAL_MODEL_URL")
+
+
+@pytest.mark.skipif(not SERVER, reason="set REAL_MODEL_URL to a local model server's address")
+@pytest.mark.timeout(900)
+def test_a_real_model_completes_a_duel(product):
+    product.gamma.markets = [raw := recording("polymarket/gamma-market-open-up-down.json")]
+    link = f"https://polymarket.com/market/{raw['slug']}"
+    result = product.run("run-duel", link, env={"LOCAL_BASE_URL": SERVER}, timeout_s=850)
+    print(result.stdout, result.stderr)
+    assert result.returncode == 0
+    assert product.sql("SELECT COUNT(*) FROM turns") == [(4,)]
+    assert product.sql("SELECT COUNT(*) FROM verdicts") == [(1,)]
+    assert product.sql(
+        "SELECT COUNT(*) FROM model_calls WHERE status = 'ok' AND output_tokens > 20"
+    ) == [(5,)]

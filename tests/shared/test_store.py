@@ -1,0 +1,75 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from mesh.errors import MeshError
+from shared.store import duels
+from shared.store.database import Database
+from shared.store.schema import FORMAT_VERSION, migrate
+
+TURN_COLUMNS = (
+    "duel_id round role market_id champion_outcome_idx probability confidence reasoning "
+    "message_to_peer is_final produced_at bull_outcome bear_outcome inserted_at"
+)
+VERDICT_COLUMNS = (
+    "duel_id market_id winner confidence reasoning suggested_lean recommended_position "
+    "produced_at inserted_at"
+)
+
+
+def run(path, script):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
+def test_turns_and_verdicts_keep_their_public_columns(tmp_path):
+    migrate(tmp_path / "data.db")
+    with closing(sqlite3.connect(tmp_path / "data.db")) as db:
+        columns = [
+            " ".join(row[1] for row in db.execute(f"PRAGMA table_info({table})"))
+            for table in ("turns", "verdicts")
+        ]
+        assert db.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+    assert columns == [TURN_COLUMNS, VERDICT_COLUMNS]
+
+
+async def test_another_programs_file_with_only_old_turns_opens_whole(tmp_path):
+    old_columns = ", ".join(TURN_COLUMNS.split()[:11])
+    run(
+        tmp_path / "data.db",
+        f"CREATE TABLE turns ({old_columns}, inserted_at);"
+        "INSERT INTO turns VALUES ('d', 0, 'bull', 'm', 0, 0.6, 0.5, 'why', 'hi', 0, 't', 't')",
+    )
+    async with Database.open(tmp_path / "data.db") as database, database.reading() as tx:
+        (turn,) = await duels.turns_of(tx, "d")
+        assert (turn.reasoning, turn.bull_outcome) == ("why", None)
+        assert await duels.verdict_of(tx, "d") == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("make", "complaint"),
+    [
+        (lambda path: run(path, f"PRAGMA user_version = {FORMAT_VERSION + 1}"), "newer Oddsmesh"),
+        (lambda path: path.write_text("my notes " * 100), "not a database"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_refused_untouched(tmp_path, make, complaint):
+    make(path := tmp_path / "data.db")
+    before = path.read_bytes()
+    with pytest.raises(MeshError, match=complaint):
+        migrate(path)
+    assert path.read_bytes() == before
+
+
+async def test_a_failed_transaction_leaves_nothing(tmp_path):
+    async def write_then_fail(database):
+        async with database.writing() as tx:
+            await tx.rows("CREATE TABLE half_done (x)")
+            raise MeshError("No.")
+
+    async with Database.open(tmp_path / "data.db") as database:
+        with pytest.raises(MeshError):
+            await write_then_fail(database)
+        async with database.reading() as tx:
+            assert await tx.rows("SELECT 1 FROM sqlite_master WHERE name = 'half_done'") == []

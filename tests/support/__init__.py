@@ -1,0 +1,1 @@
+"""Stand-in servers, and ways to run the real product against them. Benchmarks use these too."""

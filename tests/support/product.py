@@ -1,0 +1,167 @@
+"""The installed commands, run as a user runs them, in a home and an environment of their own."""
+
+import json
+import os
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from shared.config.settings import Settings
+from shared.llm.providers import PROVIDERS
+from tests.support.model_server import ModelServer
+from tests.support.venues import RPC_TOKEN, Delphi, Gamma
+
+MODEL_KEY = "sk-secret-model-key-0123456789"
+CLAUDE = {"ANTHROPIC_API_KEY": MODEL_KEY}
+LOCAL = {"MESH_MODEL": "local:scripted"}
+
+
+def eventually(condition, timeout_s=60):
+    deadline = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.03)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_setting(name):
+    return name.lower() in Settings.model_fields or name.startswith(("MESH_", "OPENAI_", "DEBUG"))
+
+
+class Product:
+    """Every outside address leads to a stand-in that this object started."""
+
+    def __init__(self, home, model_delay_s=0.0):
+        self.home = Path(home)
+        self.model, self.gamma, self.delphi = ModelServer(model_delay_s), Gamma(), Delphi()
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = {name: value for name, value in os.environ.items() if not is_setting(name)}
+        self.env |= {
+            "MESH_HOME": str(home),
+            "MESH_PORT": str(self.port),
+            "COLUMNS": "200",
+            "NO_COLOR": "1",
+            "POLYMARKET_GAMMA_URL": self.gamma.url,
+            "DELPHI_API_BASE_URL": f"{self.delphi.url}/api",
+            "GENSYN_RPC_URL": f"{self.delphi.url}/rpc/{RPC_TOKEN}",
+        }
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # It doubles each process's start-up.
+        self._stack = ExitStack()
+        self._spawned = []
+
+    def __enter__(self):
+        self.home.mkdir(parents=True, exist_ok=True)
+        for stand_in in (self.model, self.gamma, self.delphi):
+            self._stack.enter_context(stand_in)
+        self.http = self._stack.enter_context(httpx2.Client(base_url=self.url, timeout=60))
+        return self
+
+    def __exit__(self, *_):
+        for process in self._spawned:
+            process.kill()
+            process.wait()
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self._stack.close()
+
+    def environment(self, env=None):
+        env = self.env | (env or {})
+        for provider in PROVIDERS.values():
+            # A local server's address is itself what switches it on.
+            if not provider.is_local or any(provider.id in value for value in _models_in(env)):
+                env.setdefault(provider.url_setting, self.model.url)
+        return env
+
+    def reset(self):
+        for stand_in in (self.model, self.gamma, self.delphi):
+            stand_in.reset()
+
+    def run(self, command, *args, env=None, input="", timeout_s=120):
+        return subprocess.run(
+            [_script(command), *args],
+            env=self.environment(env),
+            cwd=self.home,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout_s,
+        )
+
+    def json(self, command, *args, env=None, status=0):
+        result = self.run(command, *args, "--json", env=env)
+        assert result.returncode == status, result.stderr
+        return json.loads(result.stdout)
+
+    def refuses(self, command, *args, env=None):
+        """The one line that a command fails with."""
+        result = self.run(command, *args, env=env)
+        assert (result.returncode, result.stdout) == (1, ""), result
+        (line,) = result.stderr.splitlines()
+        return line
+
+    def spawn(self, command, *args, env=None):
+        path = self.home / f"output-{len(self._spawned)}.txt"
+        with path.open("wb") as output:
+            process = subprocess.Popen(
+                [_script(command), *args],
+                env=self.environment(env),
+                cwd=self.home,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+        process.output = lambda: path.read_text("utf-8", "replace")
+        self._spawned.append(process)
+        return process
+
+    def start(self, *args, env=None):
+        mesh = self.spawn("mesh", "start", *args, env=env)
+        eventually(lambda: "Duels use" in mesh.output() or mesh.poll() is not None)
+        assert mesh.poll() is None, mesh.output()
+        return mesh
+
+    def get(self, path):
+        return self.http.get(path)
+
+    def post(self, path, **body):
+        return self.http.post(path, json=body)
+
+    def processes(self, name=None):
+        """The live processes that the product itself started for this home."""
+        return [
+            process
+            for process in psutil.process_iter(["cmdline"])
+            if (words := process.info["cmdline"] or [])[-1:] == [str(self.home)]
+            and "-P" in words
+            and name in (None, *words)
+        ]
+
+    def sql(self, query, *values):
+        with closing(sqlite3.connect(self.home / "data.db", timeout=30)) as db, db:
+            return db.execute(query, values).fetchall()
+
+    def log(self):
+        return (self.home / "data" / "mesh.log").read_text("utf-8")
+
+
+def _script(name):
+    return str(Path(sys.executable).with_name(name))
+
+
+def _models_in(env):
+    return [value for name, value in env.items() if name.endswith("_MODEL")]

@@ -1,0 +1,122 @@
+"""Stand-ins for Polymarket's Gamma API, Delphi's REST API and its chain.
+
+Their own markets are made up. Recorded ones are read from beside the checkout, where present.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import NOT_FOUND, Reply, StandIn
+
+RECORDINGS = Path(__file__).parents[3] / "shared" / "data" / "venues"
+
+DELPHI_KEY = "delphi-secret-key-0123456789"
+RPC_TOKEN = "rpc-secret-token-0123456789"
+CURRENT_GATEWAY = "0x982a67aE92D8de361957249fB2BB4a62BCc6A8d5"
+LEGACY_GATEWAY = "0x4e4e85c52E0F414cc67eE88d0C649Ec81698d700"
+RAIN_LINK = "https://polymarket.com/event/weather/rain"
+
+
+def recording(name):
+    path = RECORDINGS / name
+    if not path.exists():
+        pytest.skip(f"the recording {name} is not in ../shared/data/venues")
+    return json.loads(path.read_text("utf-8"))
+
+
+def gamma_market(**changes):
+    return {
+        "id": "1",
+        "slug": "rain",
+        "conditionId": "0x" + "ab" * 32,
+        "question": "Will it rain in Lisbon on New Year's Day?",
+        "description": "Resolves Yes on 1 mm or more.",
+        "outcomes": '["Yes", "No"]',
+        "outcomePrices": '["0.437", "0.563"]',
+        "bestBid": 0.427,
+        "bestAsk": 0.447,
+        "endDate": "2099-01-01T00:00:00Z",
+        "active": True,
+        "closed": False,
+    } | changes
+
+
+class Gamma(StandIn):
+    def __init__(self):
+        super().__init__()
+        self.reset()
+
+    def reset(self):
+        self.markets, self.events, self.upcoming = [gamma_market()], [], []
+
+    def answer(self, request):
+        match request.path.strip("/").split("/"):
+            case ["markets", "keyset"]:
+                return Reply({"markets": self.markets})
+            case ["markets"]:
+                return Reply(self.markets)  # As Gamma does when it ignores a filter.
+            case [kind, "slug", slug]:
+                return self._find(kind, "slug", slug)
+            case [kind, id]:
+                return self._find(kind, "id", id)
+        return NOT_FOUND
+
+    def _find(self, kind, field, value):
+        rows = self.events if kind == "events" else self.markets
+        return next((Reply(row) for row in rows if row.get(field) == value), NOT_FOUND)
+
+
+class Delphi(StandIn):
+    """REST under /api and JSON-RPC under /rpc. Probabilities follow from shares: q² / Σq²."""
+
+    def __init__(self):
+        super().__init__()
+        self.reset()
+
+    def reset(self):
+        self.markets, self.pools, self.upcoming = {}, {}, []
+
+    def add(self, address, question, outcomes, shares, gateway=CURRENT_GATEWAY, **changes):
+        self.markets[address] = {
+            "id": address,
+            "appMarketId": f"00000000-0000-4000-8000-{len(self.markets):012d}",
+            "status": "open",
+            "category": "crypto",
+            "resolvesAt": "2099-05-31T22:00:00.000Z",
+            "winningOutcomeIdx": None,
+            "tradingFee": "20000000000000000",
+            "dataSources": ["a public ledger"],
+            "metadata": {
+                "question": question,
+                "outcomes": outcomes,
+                "model": {"model_identifier": "settler", "prompt_context": "Settle by the book."},
+            },
+        } | changes
+        self.pools[address] = (gateway, shares)
+
+    def answer(self, request):
+        if request.path == f"/rpc/{RPC_TOKEN}":
+            return Reply({"jsonrpc": "2.0", "id": request.body["id"], **self._call(request.body)})
+        if request.headers.get("x-api-key") != DELPHI_KEY:
+            return Reply({"error": "missing X-API-Key header"}, 401)
+        if request.path == "/api/markets":
+            wanted = request.query.get("status")
+            rows = [row for row in self.markets.values() if wanted in (None, row["status"])]
+            skip, limit = int(request.query["skip"]), min(int(request.query["limit"]), 50)
+            return Reply({"markets": rows[skip : skip + limit] or None})
+        market = self.markets.get(request.path.removeprefix("/api/markets/"))
+        return Reply(market) if market else NOT_FOUND
+
+    def _call(self, body):
+        call = body["params"][0]
+        selector, data = call["data"][:10], bytes.fromhex(call["data"][10:])
+        words = [int.from_bytes(data[at : at + 32]) for at in range(0, len(data), 32)]
+        gateway, shares = self.pools[f"0x{words[0]:040x}"]
+        if (body["method"], selector, call["to"]) != ("eth_call", "0xb8abeeec", gateway):
+            return {"error": {"code": 3, "message": "execution reverted"}}
+        count, *indexes = words[words[1] // 32 :]
+        total = sum(share**2 for share in shares)
+        values = [10**18 * shares[index] ** 2 // total for index in indexes[:count]]
+        return {"result": "0x" + "".join(f"{word:064x}" for word in [32, len(values), *values])}

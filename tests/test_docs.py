@@ -1,0 +1,47 @@
+"""The manual stays true to the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from scripts import mesh_cli, run_duel
+from shared.config.settings import Settings
+from shared.llm.providers import PROVIDERS
+from shared.markets.file import file_market
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere_and_the_readme_lists_every_page(path):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text("utf-8")):
+        assert (path.parent / target).exists(), target
+    assert path == PAGES[0] or f"(docs/{path.name})" in PAGES[0].read_text("utf-8")
+
+
+def test_every_setting_and_default_model_is_documented():
+    text = "".join(path.read_text("utf-8") for path in PAGES)
+    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in text] == []
+    for provider in PROVIDERS.values():
+        assert re.search(f"`{provider.id}`.*`{provider.default_model}`", page("models.md"))
+
+
+def test_the_example_market_file_is_valid(tmp_path):
+    (example,) = re.findall(r"```toml\n(.*?)```", page("markets.md"), re.DOTALL)
+    (tmp_path / "rain.toml").write_text(example)
+    assert file_market(tmp_path / "rain.toml").status == "open"
+
+
+def test_every_command_has_help_with_an_example():
+    commands = [get_command(mesh_cli.app), get_command(run_duel.app)]
+    for command in commands:
+        commands += (subcommands := getattr(command, "commands", {})).values()
+        assert command.help
+        assert subcommands or command.epilog.startswith("Example: ")
