@@ -7,11 +7,12 @@ lock however its holder dies, so a crash leaves nothing to clean up.
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
 from filelock import BaseFileLock, FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from mesh.files import replace_file
 
@@ -27,6 +28,7 @@ class ChildState(BaseModel):
 class SupervisorState(BaseModel):
     pid: int
     temporary: bool
+    started_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     stopping: bool = False
     facts: dict[str, str] = {}
     """What the application wants its commands to know about this run."""

@@ -88,8 +88,10 @@ async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> Non
 
 
 async def _run_agent(name: str, home: Home, settings: Settings, stopped: StopFlag) -> None:
-    usable = [endpoint.provider.id for endpoint in endpoints(settings) if endpoint.is_usable]
-    node = join(home, name, usable if name in MODEL_USERS else [])
+    usable = [each for each in endpoints(settings) if each.is_usable and name in MODEL_USERS]
+    node = join(
+        home, name, [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
+    )
     agent = importlib.import_module(f"agents.{name}.agent")
     # It joins last, so that being on the mesh means being ready.
     async with agent.open_agent(Context(home, settings, node)) as handlers, node.connected():

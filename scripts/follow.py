@@ -11,9 +11,11 @@ from scripts.duel_view import awaited, heading, turn_view, verdict_card
 from scripts.terminal import err, say
 from shared.config.home import Home
 from shared.duel.report import DuelReport, report_on
+from shared.protocol.names import MODERATOR
 from shared.store.database import Database
 
 _POLL_S = 0.05
+_UNMODERATED_S = 15.0
 
 
 class Narrator:
@@ -21,6 +23,8 @@ class Narrator:
 
     def __init__(self, console: Console) -> None:
         self._console = console
+        # One console must own the spinner and all else on a terminal, or they overwrite each other.
+        self.notices = console if console.is_terminal else err
         self._has_begun = False
         self._rounds: set[int] = set()
         self._waiting: str | None = None
@@ -35,7 +39,7 @@ class Narrator:
                 self._rounds.add(turn.round)
                 self._console.print(turn_view(turn, report.framing))
         if report.waiting and report.waiting != self._waiting:
-            say(f"Waiting. {report.waiting}", "yellow", err)
+            say(f"Waiting. {report.waiting}", "yellow", self.notices)
         self._waiting = report.waiting
         if report.verdict and report.assessment:
             self._console.print()
@@ -44,21 +48,36 @@ class Narrator:
                 say(report.notice, "yellow", self._console)
 
 
-async def follow(home: Home, database: Database, duel_id: str, console: Console) -> DuelReport:
+async def follow(home: Home, database: Database, duel_id: str, console: Console) -> None:
     """Narrate until the duel ends, one way or another."""
-    narrator, began = Narrator(console), time.monotonic()
-    # One console must own the spinner and the turns, or they write over each other.
-    with (console if console.is_terminal else err).status("") as spinner:
+    narrator = Narrator(console)
+    began = moderated_at = time.monotonic()
+    with narrator.notices.status("") as spinner:
         while True:
             is_mesh_up = home.runtime.is_running("supervisor")
+            if home.runtime.is_running(MODERATOR):
+                moderated_at = time.monotonic()
             report = await report_on(database, duel_id)
             narrator.tell(report)
             if report.status != "running":
-                return report
-            if not is_mesh_up:
-                raise MeshError(f"The mesh stopped in mid-duel. {how_to_resume(report)}")
+                return
+            # The moderator keeps every other deadline, so nobody else would end this wait.
+            if not is_mesh_up or time.monotonic() - moderated_at > _UNMODERATED_S:
+                who = "moderator" if is_mesh_up else "mesh"
+                raise MeshError(f"The {who} stopped in mid-duel. {how_to_resume(report)}")
             spinner.update(Text(f"{awaited(report)} ({time.monotonic() - began:.0f} s)", "dim"))
             await asyncio.sleep(_POLL_S)
+
+
+async def final_report(database: Database, duel_id: str) -> DuelReport:
+    """When one side fails, the other's call may be a moment from being settled."""
+    deadline = time.monotonic() + 2
+    while True:
+        report = await report_on(database, duel_id)
+        is_settling = report.status != "done" and report.spend.unsettled_calls
+        if not is_settling or time.monotonic() > deadline:
+            return report
+        await asyncio.sleep(_POLL_S)
 
 
 def how_to_resume(report: DuelReport) -> str:

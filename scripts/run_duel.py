@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
 from typing import Annotated
 
@@ -11,8 +11,9 @@ import typer
 from mesh import loop
 from mesh.errors import MeshError
 from scripts.duel_view import cost
-from scripts.follow import follow, how_to_resume
+from scripts.follow import final_report, follow, how_to_resume
 from scripts.picker import pick_market
+from scripts.preflight import require_no_larger_budget, require_same_providers, try_judges_key
 from scripts.session import database_in_use, mesh_session
 from scripts.stopping import StopFlag
 from scripts.terminal import (
@@ -26,10 +27,10 @@ from scripts.terminal import (
     run_command,
     say,
 )
-from shared.commands import DUEL_AGENTS, Operator, require_keys
+from shared.commands import DUEL_AGENTS, Operator
 from shared.config.home import Home
 from shared.config.settings import MAX_TURNS, Settings
-from shared.duel.lineup import choose_lineup, require_usable
+from shared.duel.lineup import checked, choose_lineup, require_usable
 from shared.duel.report import DuelReport, complete_id, report_on
 from shared.duel.terms import Choice, frame
 from shared.markets.venues import Venues
@@ -76,29 +77,28 @@ def run_duel(
     home_folder: HomeOption = None,
 ) -> None:
     """Have a bull and a bear debate a market, and a judge give a verdict."""
-    options = (market, turns, bull, bear, champion, model, bull_model, bear_model, judge_model)
-    if resume is not None and any(options):
-        raise typer.BadParameter("A resumed duel keeps its market and options; give only its id.")
+    if resume is not None and any((market, turns, bull, bear, champion)):
+        raise typer.BadParameter("A resumed duel keeps its market, outcomes and number of turns.")
     home, settings = open_home(home_folder)
     command = _Command(home, settings, as_json)
+    by_role = {"bull": bull_model, "bear": bear_model, "judge": judge_model}
     if resume is not None:
-        report = loop.run(command.resume(resume))
+        changes = {role: name or model for role, name in by_role.items() if name or model}
+        report = loop.run(command.resume(resume, changes))
     else:
         if not (bull or bear or champion):
             bull, bear = settings.delphi_bull_outcome, settings.delphi_bear_outcome
         choice = Choice(bull=bull, bear=bear, champion=champion)
         choice.require_sensible()
-        by_role = {"bull": bull_model, "bear": bear_model, "judge": judge_model}
         lineup = choose_lineup(settings, model, by_role)
-        if lineup and home.runtime.supervisor() is None:
-            require_usable(lineup, settings)
         typed = pick_market(settings) if market is None else market
         report = loop.run(command.start(typed, choice, turns or settings.delphi_duel_turns, lineup))
     if as_json:
         print_json(report)
     if report.status != "done":
         say(report.error or "The duel was cancelled.", "red", err)
-        say(f"Cost so far: {cost(report)}. {how_to_resume(report)}", "dim", err)
+        spent = f"Cost so far: {cost(report)}. " if report.spend.tokens else ""
+        say(spent + how_to_resume(report), "dim", err)
         raise typer.Exit(1)
 
 
@@ -127,35 +127,39 @@ class _Command:
                 lambda operator: operator.start_duel(duel_id, market, choice, turns, lineup),
             )
 
-    async def resume(self, typed_id: str) -> DuelReport:
+    async def resume(self, typed_id: str, new_models: Mapping[str, str | None]) -> DuelReport:
         async with Database.open(self._database_path) as database:
             duel_id = await complete_id(database, typed_id)
-            lineup = (await report_on(database, duel_id)).models
-            if self._home.runtime.supervisor() is None:
-                require_usable(lineup, self._settings)
+            stored = (await report_on(database, duel_id)).models
+            lineup = checked(stored.model_copy(update=new_models))
             return await self._watch(
-                database, duel_id, lineup, lambda operator: operator.resume_duel(duel_id)
+                database, duel_id, lineup, lambda operator: operator.resume_duel(duel_id, lineup)
             )
 
     async def _watch(
         self, database: Database, duel_id: str, lineup: Lineup | None, launch: Launch
     ) -> DuelReport:
+        home, settings = self._home, self._settings
+        running = home.runtime.supervisor()
+        if running is None:
+            require_usable(lineup, settings)
+        require_no_larger_budget(lineup, settings, running)
+        await try_judges_key(lineup, settings)
         async with loop.alongside(_interrupt_on(StopFlag().in_loop())), AsyncExitStack() as stack:
             with err.status("Starting the mesh"):
-                session = mesh_session(self._home, self._settings, DUEL_AGENTS)
-                node = await stack.enter_async_context(session)
-            if lineup:
-                require_keys(lineup, await node.report(timeout_s=30))
+                node = await stack.enter_async_context(mesh_session(home, settings, DUEL_AGENTS))
+            require_same_providers(lineup, settings, await node.report(timeout_s=30))
             try:
                 await launch(Operator(node))
-                return await follow(self._home, database, duel_id, self._console)
-            except asyncio.CancelledError:
-                # Left running, it would go on spending, now or at the next start.
+                await follow(home, database, duel_id, self._console)
+            except (asyncio.CancelledError, OSError, SystemExit):
+                # Interrupted, or its output has closed. Left running, the duel would spend on.
                 with suppress(MeshError):
                     await Operator(node, timeout_s=3).cancel_duel(duel_id)
                     report = await report_on(database, duel_id)
                     say(f"\nInterrupted. {how_to_resume(report)}", "yellow", err)
                 raise
+        return await final_report(database, duel_id)
 
 
 async def _interrupt_on(stop: asyncio.Event) -> None:

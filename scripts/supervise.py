@@ -43,6 +43,8 @@ def supervise(
     facts = {
         "database": str(settings.database(home)),
         "models": describe_lineup(choose_lineup(settings) or BASELINE_LINEUP),
+        "mesh_daily_budget_usd": str(settings.mesh_daily_budget_usd),
+        "mesh_daily_budget_tokens": str(settings.mesh_daily_budget_tokens),
     }
     if GATEWAY in names:
         facts["gateway"] = f"http://{HOST}:{settings.mesh_port}"

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mesh.errors import MeshError, NoAnswer
-from mesh.frames import Report
+from mesh.errors import NoAnswer
 from mesh.identity import ROUTER, Identity
 from mesh.message import Done, Message
 from mesh.node import Node
 from mesh.roster import Roster
 from shared.config.home import Home
-from shared.duel.lineup import models_in
 from shared.duel.terms import Choice
 from shared.markets.market import Market
 from shared.protocol import CATALOGUE
@@ -41,8 +39,8 @@ class Operator:
         )
         await self._command(request, duel_id)
 
-    async def resume_duel(self, duel_id: str) -> None:
-        await self._command(ResumeDuel(duel_id=duel_id), duel_id)
+    async def resume_duel(self, duel_id: str, models: Lineup) -> None:
+        await self._command(ResumeDuel(duel_id=duel_id, models=models), duel_id)
 
     async def cancel_duel(self, duel_id: str) -> None:
         await self._command(CancelDuel(duel_id=duel_id), duel_id)
@@ -56,15 +54,3 @@ class Operator:
 
     async def _command(self, message: Message, duel_id: str) -> None:
         await self.node.request(MODERATOR, message, Done, timeout_s=self.timeout_s, thread=duel_id)
-
-
-def require_keys(lineup: Lineup, report: Report) -> None:
-    """A key never crosses the mesh, so the agent that will use it must have started with it."""
-    for role, model in models_in(lineup).items():
-        provider = model.provider
-        agent = report.connected.get(role)
-        if agent and provider.id not in agent.abilities:
-            raise MeshError(
-                f"The running mesh was started without {provider.key_setting}, so it cannot use "
-                f"{model}; run `mesh stop`, then start it again with the key set."
-            )

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
-from agents.bookkeeper.budget import fits, refusal
+from agents.bookkeeper.budget import fits, leaving_room, refusal
 from mesh.agent import Handlers
 from mesh.errors import MeshError
 from mesh.message import Done
@@ -31,6 +31,8 @@ _LATE = timedelta(seconds=15)
 class Bookkeeper:
     settings: Settings
     database: Database
+    left_over: set[tuple[str, int]]
+    """Attempts at duels that an earlier mesh began. The moderator renews or ends each."""
 
     async def reserve(self, delivery: Delivery[Reserve]) -> Done:
         request, step = delivery.message, delivery.message.step
@@ -41,13 +43,16 @@ class Bookkeeper:
             if await model_calls.get(tx, request.call_id):
                 return Done()
             # A request can outlive its purpose in the mailbox. This is where it costs nothing.
-            if not await duels.wants(tx, step.duel_id, step.attempt, step.name):
+            is_left_over = (step.duel_id, step.attempt) in self.left_over
+            if is_left_over or not await duels.wants(tx, step.duel_id, step.attempt, step.name):
                 raise MeshError("The duel no longer needs this call.")
             await model_calls.write_off(tx, today - _LATE, request)
-            if fits(worst_case, await model_calls.spent_on(tx, today), *limits):
+            settled = await model_calls.spent_on(tx, today, in_flight=False)
+            ahead = await model_calls.duels_ahead_of(tx, step.duel_id)
+            fits_now = fits(worst_case, await model_calls.spent_on(tx, today), *limits)
+            if fits_now and fits(leaving_room(worst_case, ahead), settled, *limits):
                 await model_calls.reserve(tx, delivery.envelope.signer, request, worst_case, today)
                 return Done()
-            settled = await model_calls.spent_on(tx, today, in_flight=False)
         raise refusal(worst_case, settled, *limits)
 
     async def settle(self, delivery: Delivery[Settle]) -> Done:
@@ -79,5 +84,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         if not is_priced(model, settings.mesh_prices):
             log.info("%s is unpriced, so the token budget bounds it", model)
     async with Database.open(settings.database(context.home)) as database:
-        bookkeeper = Bookkeeper(settings, database)
+        async with database.reading() as tx:
+            left_over = await duels.left_over(tx, context.home.runtime.supervisor())
+        bookkeeper = Bookkeeper(settings, database, {(d.duel_id, d.attempt) for d in left_over})
         yield {Reserve: bookkeeper.reserve, Settle: bookkeeper.settle}

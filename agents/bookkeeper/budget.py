@@ -14,12 +14,18 @@ def fits(worst_case: Charge, spent: Spend, budget_usd: Decimal, budget_tokens: i
     return spent.priced_usd + from_micro_usd(worst_case.micro_usd) <= budget_usd
 
 
+def leaving_room(worst_case: Charge, duels_ahead: int) -> Charge:
+    """A duel may begin only if those under way keep two calls' worth each to finish with."""
+    calls, micro_usd = 1 + 2 * duels_ahead, worst_case.micro_usd
+    return Charge(worst_case.tokens * calls, None if micro_usd is None else micro_usd * calls)
+
+
 def refusal(
     worst_case: Charge, settled: Spend, budget_usd: Decimal, budget_tokens: int
 ) -> MeshError:
     """For a call that does not fit. `settled` leaves out the calls that are in flight."""
     if fits(worst_case, settled, budget_usd, budget_tokens):
-        return MeshError("Calls in flight hold the rest of today's model budget.", BUDGET_BUSY)
+        return MeshError("Work under way holds the rest of today's model budget.", BUDGET_BUSY)
     if worst_case.micro_usd is None:
         used = f"{settled.unpriced_tokens:,} of {budget_tokens:,} tokens for unpriced models"
         needed, setting = f"{worst_case.tokens:,}", "MESH_DAILY_BUDGET_TOKENS"

@@ -14,6 +14,7 @@ from mesh.log import topic
 from mesh.loop import alongside
 from mesh.message import Done, Failure
 from mesh.node import Delivery
+from mesh.runtime import SupervisorState
 from shared.clock import now
 from shared.context import Context
 from shared.duel.answers import HeadToHeadRuling
@@ -49,7 +50,7 @@ class Moderator:
         self._database = database
         self._venues = venues
         self._timeout = timedelta(seconds=context.settings.mesh_turn_timeout_s)
-        self._up_since = now()
+        self._interrupted: list[str] = []
 
     async def start(self, delivery: Delivery[StartDuel]) -> Done:
         request = delivery.message
@@ -82,10 +83,23 @@ class Moderator:
         return Done()
 
     async def resume(self, delivery: Delivery[ResumeDuel]) -> Done:
+        request_id = delivery.envelope.id
         async with self._database.reading() as tx:
             duel = await _existing(tx, delivery.message.duel_id)
-        if duel.status in ("failed", "cancelled") and duel.request_id != delivery.envelope.id:
-            await self._try_again(duel, delivery.envelope.id)
+        if duel.status in ("running", "done") or duel.request_id == request_id:
+            return Done()
+        models = checked(delivery.message.models or duel.models)
+        if (models == BASELINE_LINEUP) != (duel.models == BASELINE_LINEUP):
+            raise MeshError("A duel cannot change between the baseline and a model.")
+        if quote := await fresh_quote(self._venues, duel.market):
+            quote.require_open()
+        async with self._database.writing() as tx:
+            if not await _is_unchanged(tx, duel):
+                return Done()
+            duel = await _renew(tx, duel, request_id=request_id, models=models)
+            requests = await _due(tx, duel)
+        log.info("attempt %d, from the stored turns", duel.attempt)
+        await self._send(duel, requests)
         return Done()
 
     async def cancel(self, delivery: Delivery[CancelDuel]) -> Done:
@@ -153,65 +167,57 @@ class Moderator:
                 note = f"{delivery.envelope.signer}: {delivery.message.note}"
                 await duels.update(tx, await _existing(tx, step.duel_id), waiting=note)
 
+    async def take_over(self, mesh: SupervisorState | None) -> None:
+        """Give an earlier mesh's duels a fresh attempt, since their requests are old.
+
+        A temporary mesh sets them aside instead: its user asked for something else, and it would
+        not live to see them finish.
+        """
+        async with self._database.writing() as tx:
+            for duel in await duels.left_over(tx, mesh):
+                if mesh and mesh.temporary:
+                    await duels.end(tx, duel, "cancelled", "The mesh stopped in mid-duel.")
+                else:
+                    await _renew(tx, duel)
+            self._interrupted = [duel.duel_id for duel in await duels.running(tx)]
+
     async def keep_time(self) -> None:
-        """Pick up the duels that a crash interrupted, then enforce deadlines for good."""
-        async with self._database.reading() as tx:
-            interrupted = [
-                (duel, await _due(tx, duel)) for duel in await duels.running(tx, self._up_since)
-            ]
-        for duel, requests in interrupted:
-            topic.set(duel.duel_id)
-            log.info("resuming after a restart")
-            if self._seconds_left(duel) > 1:
-                await self._send(duel, requests)
         while True:
+            # The first wait lets answers that are already in the mailbox land.
             await asyncio.sleep(1)
             try:
-                async with self._database.reading() as tx:
-                    overdue = await duels.running(tx, now() - self._timeout - _GRACE)
-                for duel in overdue:
-                    topic.set(duel.duel_id)
-                    await self._lapse(duel)
+                await asyncio.gather(*map(self._pick_up, self._interrupted))
+                self._interrupted = []
+                await self._fail_overdue()
             except TryAgain as error:
                 log.warning("%s", error)
 
-    async def _lapse(self, duel: Duel) -> None:
-        reason = None
-        # Time that passed while the mesh was down is nobody's fault.
-        if duel.asked_at < self._up_since:
-            try:
-                await self._try_again(duel, duel.request_id)
-                return
-            except TryAgain:
-                raise
-            except MeshError as error:
-                reason = str(error)
+    async def _pick_up(self, duel_id: str) -> None:
+        topic.set(duel_id)
+        async with self._database.reading() as tx:
+            market = (await _existing(tx, duel_id)).market
+        quote = await fresh_quote(self._venues, market)
         async with self._database.writing() as tx:
-            if await _is_unchanged(tx, duel):
-                late = " and the ".join(request.recipient for request in await _due(tx, duel))
-                limit = f"{self._timeout.total_seconds():g} s (MESH_TURN_TIMEOUT_S)"
-                await _fail(tx, duel, reason or f"The {late} did not answer within {limit}.")
-
-    async def _try_again(self, duel: Duel, request_id: str) -> None:
-        if quote := await fresh_quote(self._venues, duel.market):
-            quote.require_open()
-        async with self._database.writing() as tx:
-            if not await _is_unchanged(tx, duel):
+            duel = await _existing(tx, duel_id)
+            if duel.status != "running" or self._seconds_left(duel) < 1:
                 return
-            duel = await duels.update(
-                tx,
-                duel,
-                request_id=request_id,
-                attempt=duel.attempt + 1,
-                status="running",
-                asked_at=now(),
-                error=None,
-                waiting=None,
-                ended_at=None,
-            )
+            if quote and quote.status != "open":
+                await _fail(tx, duel, "The market closed while the duel was interrupted.")
+                return
             requests = await _due(tx, duel)
-        log.info("attempt %d, from the stored turns", duel.attempt)
+        log.info("resuming after a restart")
         await self._send(duel, requests)
+
+    async def _fail_overdue(self) -> None:
+        async with self._database.reading() as tx:
+            overdue = await duels.running(tx, now() - self._timeout - _GRACE)
+        for duel in overdue:
+            topic.set(duel.duel_id)
+            async with self._database.writing() as tx:
+                if await _is_unchanged(tx, duel):
+                    late = " and the ".join(request.recipient for request in await _due(tx, duel))
+                    limit = f"{self._timeout.total_seconds():g} s (MESH_TURN_TIMEOUT_S)"
+                    await _fail(tx, duel, f"The {late} did not answer within {limit}.")
 
     async def _send(self, duel: Duel, requests: list[Request]) -> None:
         try:
@@ -250,6 +256,13 @@ async def _due(tx: Transaction, duel: Duel) -> list[Request]:
     return due_requests(duel, turns, sealed)
 
 
+async def _renew(tx: Transaction, duel: Duel, **changes: object) -> Duel:
+    cleared = dict.fromkeys(("error", "waiting", "ended_at"))
+    return await duels.update(
+        tx, duel, attempt=duel.attempt + 1, status="running", asked_at=now(), **cleared, **changes
+    )
+
+
 async def _fail(tx: Transaction, duel: Duel, reason: str) -> None:
     await duels.end(tx, duel, "failed", reason)
     log.error("failed: %s", reason)
@@ -262,6 +275,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         Venues.open(context.settings) as venues,
     ):
         moderator = Moderator(context, database, venues)
+        await moderator.take_over(context.home.runtime.supervisor())
         async with alongside(moderator.keep_time()):
             yield {
                 StartDuel: moderator.start,

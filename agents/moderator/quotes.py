@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+from datetime import timedelta
 
 from mesh.errors import MeshError
+from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.answers import Ruling
 from shared.duel.assessment import Assessment, Margins, assess
@@ -16,6 +18,7 @@ from shared.store.duels import Duel
 log = logging.getLogger(__name__)
 
 _QUOTE_S = 8.0
+_FRESH_HOURS = 6
 
 
 async def fresh_quote(venues: Venues, market: Market) -> Market | None:
@@ -43,6 +46,8 @@ def assess_against(
         market = quote
     else:
         held_back = "no fresh price could be read; the one shown is from the start of the duel"
+    if now() - duel.started_at > timedelta(hours=_FRESH_HOURS):
+        held_back = f"the debate began over {_FRESH_HOURS} hours ago; run a new one"
     if duel.models == BASELINE_LINEUP:
         held_back = BASELINE_LABEL
     margins = Margins(

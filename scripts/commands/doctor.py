@@ -9,7 +9,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-import httpx2
 import typer
 import zmq
 
@@ -24,8 +23,8 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import choose_lineup, describe_lineup, models_in, require_usable
 from shared.llm.prices import is_priced
+from shared.llm.probe import has_model_list
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT, Endpoint
-from shared.markets.http import JsonService
 from shared.markets.market import VENUE_NEEDS_KEY
 from shared.markets.venues import Venues
 from shared.money import dollars
@@ -152,19 +151,8 @@ def _budget(home: Home, settings: Settings) -> Findings:
 
 
 def _providers(_: Home, settings: Settings) -> Findings:
-    async def list_models(endpoint: Endpoint) -> object:
-        provider, key = endpoint.provider, endpoint.key and endpoint.key.get_secret_value()
-        path, headers = "/models", {"Authorization": f"Bearer {key or 'none'}"}
-        if provider.id == "anthropic":
-            path, headers = "/v1/models", {"x-api-key": str(key), "anthropic-version": "2023-06-01"}
-        async with httpx2.AsyncClient(timeout=10) as client:
-            api = JsonService(
-                provider.name, client, endpoint.base_url, headers, provider.key_setting
-            )
-            return await api.get(path)
-
     for provider in {model.provider for model in models_in(choose_lineup(settings)).values()}:
-        if loop.run(list_models(Endpoint.of(provider, settings))) is None:
+        if not loop.run(has_model_list(Endpoint.of(provider, settings))):
             yield "fail", f"{provider.name} has no model list; check {provider.url_setting}."
         else:
             yield "ok", f"{provider.name} answers."

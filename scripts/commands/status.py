@@ -70,7 +70,7 @@ def _print(
 ) -> None:
     say(f"{'A temporary' if state.temporary else 'The'} mesh is running in {home.root}.", "bold")
     for name, value in {**state.facts, "log": home.log}.items():
-        say(f"{name.capitalize()}: {value}", "dim")
+        say(f"{name.removeprefix('mesh_').replace('_', ' ').capitalize()}: {value}", "dim")
     out.print(table(["Agent", "Pid", "State", "Restarts", "Last exit"], map(dict.values, agents)))
     if report is None:
         return

@@ -1,6 +1,8 @@
 """Every setting. The environment beats `.env.local`, which beats `mesh.toml`."""
 
 import io
+import json
+import os
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -45,6 +47,10 @@ def _web_address(text: str) -> str:
     return text.rstrip("/")
 
 
+def _from_json(written: object) -> object:
+    return json.loads(written) if isinstance(written, str) else written
+
+
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 Url = Annotated[str, AfterValidator(_web_address)]
 Share = Annotated[Decimal, Field(ge=0, le=1)]
@@ -81,7 +87,7 @@ class Settings(BaseSettings):
 
     mesh_daily_budget_usd: Dollars = Decimal(5)
     mesh_daily_budget_tokens: int = Field(2_000_000, ge=0, le=10**12)
-    mesh_prices: dict[str, ModelPrice] = {}
+    mesh_prices: Annotated[dict[str, ModelPrice], BeforeValidator(_from_json)] = {}
 
     mesh_lean_margin: Share = Decimal("0.05")
     mesh_unproven_margin: Share = Decimal("0.10")
@@ -144,6 +150,8 @@ class Settings(BaseSettings):
 
 
 def load_settings(home: Home) -> Settings:
+    for name in os.environ:
+        _refuse_misspelling(name.lower(), "The environment")
     try:
         return Settings(**{**_from_toml(home.settings_file), **_from_env_file(home.env_file)})
     except ValidationError as error:
@@ -181,11 +189,18 @@ def _from_env_file(path: Path) -> dict[str, Any]:
         name = (line.key or "").lower()
         if name in Settings.model_fields and line.value:
             values[name] = line.value
-        elif name.startswith(_OUR_PREFIX) and name not in Settings.model_fields:
-            guess = nearest(name, Settings.model_fields, cutoff=0.85)
-            if guess:
-                raise MeshError(f"{path} sets {name.upper()}; did you mean {guess.upper()}?")
+        _refuse_misspelling(name, str(path))
     return values
+
+
+def _refuse_misspelling(name: str, where: str) -> None:
+    """Other programs may use our prefixes, but a near miss would leave a limit at its default."""
+    prefix, underscore, rest = name.partition("_")
+    if prefix in ("mesh", "collider") and name not in Settings.model_fields:
+        ours = [each.partition("_")[2] for each in Settings.model_fields if each.startswith(prefix)]
+        if guess := nearest(rest, ours, cutoff=0.75):
+            meant = (prefix + underscore + guess).upper()
+            raise MeshError(f"{where} sets {name.upper()}; did you mean {meant}?")
 
 
 def _tokens_in(url: str) -> list[str]:

@@ -91,22 +91,27 @@ def _sides(ruling: Ruling, framing: Framing, market: Market) -> tuple[Side, Side
     bull = market.named(framing.bull_outcome) or Outcome(name=framing.bull_outcome)
     probability = Decimal(str(ruling.probability))
     yes = side(bull.name, probability, bull.price, bull.cost_to_back)
-    if not isinstance(ruling, HeadToHeadRuling):
+    if framing.mode == "champion":
         price, cost = complement(bull.price), bull.cost_to_oppose
         return yes, side(framing.bear_outcome, 1 - yes.probability, price, cost)
     bear = market.named(framing.bear_outcome) or Outcome(name=framing.bear_outcome)
+    if not isinstance(ruling, HeadToHeadRuling):
+        return yes, side(bear.name, 1 - yes.probability, bear.price, bear.cost_to_back)
     return yes, side(
         bear.name, Decimal(str(ruling.bear_probability)), bear.price, bear.cost_to_back
     )
 
 
 def _lean(yes: Side, no: Side, margin: Decimal) -> Lean:
-    """The side that the judge rates further above its price, or above evens if it has none."""
-    if yes.price is not None and no.price is not None:
-        for_yes, for_no = yes.probability - yes.price, no.probability - no.price
-    else:
+    """The side that the judge rates further above its price, or above evens with no prices."""
+    if yes.price is None and no.price is None:
         for_yes = (yes.probability - no.probability) * _EVEN
         for_no = -for_yes
+    else:
+        for_yes, for_no = (
+            Decimal(0) if side.price is None else side.probability - side.price
+            for side in (yes, no)
+        )
     if max(for_yes, for_no) <= margin or for_yes == for_no:
         return "too close to call"
     return "lean YES" if for_yes > for_no else "lean NO"

@@ -1,6 +1,7 @@
 """What a duel is about, and who speaks when."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -120,7 +121,7 @@ class Brief(BaseModel):
     framing: Framing
 
     @classmethod
-    def of(cls, market: Market, framing: Framing) -> Self:
+    def of(cls, market: Market, framing: Framing, as_of: datetime) -> Self:
         return cls(
             question=market.question,
             rules=market.rules,
@@ -128,7 +129,7 @@ class Brief(BaseModel):
             outcomes=[outcome.name for outcome in market.outcomes],
             exhaustive=market.exhaustive,
             closes_at=market.closes_at,
-            as_of=market.fetched_at,
+            as_of=as_of,
             framing=framing,
         )
 

@@ -18,6 +18,7 @@ from shared.protocol.names import BOOKKEEPER, MODERATOR
 
 log = logging.getLogger(__name__)
 
+_RESERVE_WAIT_S = 5.0
 _SETTLE_WAIT_S = 10.0
 
 
@@ -32,30 +33,29 @@ class Meter:
         """Set the worst case aside, waiting while calls in flight hold the budget."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + within_s
-        has_waited = False
+        call_id, has_waited = new_id(), False
         while True:
             request = Reserve(
-                call_id=new_id(),
+                call_id=call_id,
                 model=model,
                 step=self.step,
                 worst_case=worst_case,
                 ends_by=now() + timedelta(seconds=call_s),
             )
+            # It is short-lived, so that one left by a process that has died is never granted.
+            timeout_s = min(_RESERVE_WAIT_S, deadline - loop.time())
             try:
                 await self.node.request(
-                    BOOKKEEPER,
-                    request,
-                    Done,
-                    timeout_s=deadline - loop.time(),
-                    thread=self.step.duel_id,
+                    BOOKKEEPER, request, Done, timeout_s=timeout_s, thread=self.step.duel_id
                 )
-                return request.call_id
+                return call_id
             except MeshError as error:
-                if error.code != BUDGET_BUSY or deadline - loop.time() < 2:
+                is_passing = isinstance(error, NoAnswer) or error.code == BUDGET_BUSY
+                if not is_passing or deadline - loop.time() < 2:
                     raise
-            if not has_waited:
-                await self.waiting("calls in flight hold the rest of today's budget")
-                has_waited = True
+                if not has_waited:
+                    await self.waiting(str(error))
+                    has_waited = True
             await asyncio.sleep(random.uniform(0.2, 1.0))
 
     async def settle(self, result: Settle) -> None:

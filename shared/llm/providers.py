@@ -1,5 +1,6 @@
 """The eight providers: where each is, what unlocks it, and what it accepts."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
@@ -147,6 +148,11 @@ class Endpoint:
     @property
     def is_usable(self) -> bool:
         return self.provider.is_local or self.key is not None
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells two addresses apart without showing either."""
+        return f"{self.provider.id}@{hashlib.sha256(self.base_url.encode()).hexdigest()[:12]}"
 
     def require_usable(self) -> None:
         if not self.is_usable:

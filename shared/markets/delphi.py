@@ -33,6 +33,7 @@ ADDRESS = re.compile(r"0[xX][0-9a-fA-F]{40}")
 APP_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 _SPOT_IMPLIED_PROBABILITIES = "0xb8abeeec"
+_MARKET_STATUS = "0xd59c9eb6"
 _SCALE = 10**18
 _PAGE = 50
 _MOST_PAGES = 100
@@ -145,7 +146,7 @@ class Delphi:
             raise MeshError(
                 f"Delphi has no market {id} on {self.network.app_host}.", UNKNOWN_MARKET
             )
-        return await self.priced(read_market(NAME, self._convert, raw))
+        return await self._priced(read_market(NAME, self._convert, raw))
 
     async def open_markets(self, most: int) -> Listing:
         """A listing has no prices, since each would take a call to the chain."""
@@ -156,7 +157,14 @@ class Delphi:
                 break
         return read_listing(NAME, self._convert, rows)
 
-    async def priced(self, market: Market) -> Market:
+    async def from_chain(self, market: Market) -> Market:
+        """A known market's status and prices as they stand, which takes no key."""
+        async for result in self._ask_gateways(_MARKET_STATUS, int(market.id, 16)):
+            if isinstance(result, str) and re.fullmatch(r"0x0{63}[1-4]", result):
+                return market.model_copy(update={"status": "closed"})
+        return await self._priced(market)
+
+    async def _priced(self, market: Market) -> Market:
         if market.status != "open":
             return market
         prices: Sequence[Decimal | None]
@@ -207,16 +215,19 @@ class Delphi:
 
     async def _probabilities(self, address: str, count: int) -> list[Decimal]:
         words = [int(address, 16), 64, count, *range(count)]
-        data = _SPOT_IMPLIED_PROBABILITIES + "".join(f"{word:064x}" for word in words)
+        async for result in self._ask_gateways(_SPOT_IMPLIED_PROBABILITIES, *words):
+            if probabilities := _decode_probabilities(result, count):
+                return probabilities
+        raise MeshError("No Delphi gateway on the chain priced this market.", VENUE_FAILED)
+
+    async def _ask_gateways(self, selector: str, *words: int) -> AsyncIterator[object]:
+        data = selector + "".join(f"{word:064x}" for word in words)
         for gateway in self._gateways:
             call = {"to": gateway, "data": data}
             answer = await self._chain.post(
                 {"jsonrpc": "2.0", "id": 1, "method": "eth_call", "params": [call, "latest"]}
             )
-            result = answer.get("result") if isinstance(answer, dict) else None
-            if probabilities := _decode_probabilities(result, count):
-                return probabilities
-        raise MeshError("No Delphi gateway on the chain priced this market.", VENUE_FAILED)
+            yield answer.get("result") if isinstance(answer, dict) else None
 
     def _convert(self, raw: Any) -> Market:
         market = _Market.model_validate(raw)

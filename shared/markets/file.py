@@ -151,17 +151,19 @@ class _File(_Table):
         question = self.question or heading
         prices = self._prices()
         falls_short = None not in prices and sum(filter(None, prices)) < 1 - _ROUNDING
+        is_binary = len(prices) == 2 and not falls_short and self.exhaustive is not False
+        against = prices[::-1] if is_binary else [complement(price) for price in prices]
         outcomes = [
             Outcome(
                 name=outcome.name,
                 price=price,
                 cost_to_back=outcome.cost_to_back or parimutuel_cost(price, self.fee_rate),
                 cost_to_oppose=outcome.cost_to_oppose
-                or parimutuel_cost(complement(price), self.fee_rate),
+                or parimutuel_cost(price_against, self.fee_rate),
                 spread=outcome.spread,
                 week_change=outcome.week_change,
             )
-            for outcome, price in zip(self.outcomes, prices, strict=True)
+            for outcome, price, price_against in zip(self.outcomes, prices, against, strict=True)
         ]
         return Market(
             venue="file",

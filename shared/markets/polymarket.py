@@ -1,5 +1,6 @@
 """Polymarket, through its Gamma API, which needs no key."""
 
+import logging
 import re
 from decimal import Decimal
 from typing import Annotated, Any
@@ -13,8 +14,11 @@ from shared.markets.costs import complement, order_book_cost
 from shared.markets.http import Blankable, JsonService, Listed, read_listing, read_market, rows_of
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Listing, Market, Outcome, Status
 
+log = logging.getLogger(__name__)
+
 NAME = "Polymarket"
 _SITE = "https://polymarket.com"
+_HIGHEST_FEE_RATE = Decimal("0.072")
 _EVENT = "event/"
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,299}")
 _CONDITION_ID = re.compile(r"0x[0-9a-fA-F]{64}")
@@ -64,6 +68,7 @@ class _Market(_Listed):
     best_ask: Blankable[_Price] = None
     one_week_price_change: Blankable[Decimal] = None
     fee_schedule: _Fees | None = None
+    fees_enabled: bool | None = None
     group_item_title: str | None = None
     active: bool | None = None
 
@@ -74,13 +79,20 @@ class _Market(_Listed):
             return self.outcome_prices.index(Decimal(1))
         return None
 
+    @property
+    def fees(self) -> _Fees:
+        """A market that charges fees but gives no schedule is taken to charge the most."""
+        return self.fee_schedule or _Fees(
+            rate=_HIGHEST_FEE_RATE if self.fees_enabled else Decimal(0)
+        )
+
     def outcome(self, index: int, name: str) -> Outcome:
         """Gamma quotes outcome 0. Outcome 1 is the same book from the other side."""
         prices = self.outcome_prices
         price = prices[index] if len(prices) == len(self.outcomes) and any(prices) else None
         if self.closed:
             return Outcome(name=name, price=price)
-        fees = self.fee_schedule or _Fees()
+        fees = self.fees
         asks = [self.best_ask, complement(self.best_bid)]
         costs = [order_book_cost(ask, fees.rate, fees.exponent) for ask in asks]
         change = self.one_week_price_change
@@ -170,7 +182,7 @@ def _binary(raw: Any) -> Market:
         closes_at=market.end_date,
         category=market.subject,
         url=market.slug and f"{_SITE}/market/{market.slug}",
-        fee_rate=market.fee_schedule.rate if market.fee_schedule else None,
+        fee_rate=market.fees.rate,
     )
 
 
@@ -180,9 +192,10 @@ def _event(raw: Any) -> Market:
     for row in event.markets:
         try:
             parts.append((read_market(NAME, _Market.model_validate, row), row))
-        except MeshError:
+        except MeshError as error:
             if len(event.markets) == 1:
                 raise
+            log.warning("Skipped one of this event's markets: %s", error)
     # An inactive market is a placeholder for a name that is not known yet.
     parts = [(part, row) for part, row in parts if part.active is not False or part.closed]
     if event.neg_risk and len(parts) > 1:
@@ -207,12 +220,11 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
     winner = next((part for part in parts if part.winner == 0), None)
     live = [part for part in parts if not part.closed]
     shown = live if len(live) > 1 and not winner else parts
-    fee_rates = [part.fee_schedule.rate for part in shown if part.fee_schedule]
     return Market(
         venue="polymarket",
         id=_EVENT + event.id,
         question=event.title,
-        rules=event.rules,
+        rules=event.rules or shown[0].rules,
         outcomes=[part.outcome(0, part.group_item_title or part.question) for part in shown],
         exhaustive=False,
         status="resolved" if winner else "open" if live else "closed",
@@ -220,5 +232,5 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         closes_at=event.end_date,
         category=event.subject,
         url=event.slug and f"{_SITE}/event/{event.slug}",
-        fee_rate=max(fee_rates, default=None),
+        fee_rate=max(part.fees.rate for part in shown),
     )

@@ -1,6 +1,7 @@
 """From whatever a trader typed to a `Market`."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -21,6 +22,12 @@ from shared.markets.market import BAD_MARKET, Listing, Market
 from shared.markets.offline import example_market, question_market
 
 VENUES = ("polymarket", "delphi")
+# It begins like a link or an id, or ends like a file's name: not something to pay to debate.
+_MISTYPED_REFERENCE = re.compile(
+    rf"^(\w+://|[\w-]+(\.[\w-]+)*\.[a-z]{{2,}}/|({'|'.join(VENUES)}):|0x[0-9a-f]{{8}})"
+    r"|\.(js\w{0,3}|to?ml|ya?ml|txt|csv)$",
+    re.IGNORECASE,
+)
 _FORMS = (
     "a Polymarket or Delphi link, a Delphi address, polymarket:ID, a JSON or TOML file, "
     "a question in quotes, or example"
@@ -69,7 +76,8 @@ class Venues:
         if is_one_word and text.lower().startswith("0x"):
             is_condition_id = len(text) == 66
             return await (self.polymarket if is_condition_id else self.delphi).market(text)
-        if len(text.split()) > 1 or text.endswith(("?", "\N{FULLWIDTH QUESTION MARK}")):
+        is_wordy = len(text.split()) > 1 or text.endswith(("?", "\N{FULLWIDTH QUESTION MARK}"))
+        if is_wordy and not _MISTYPED_REFERENCE.search(text):
             return question_market(text)
         raise MeshError(_not_a_market(text), BAD_MARKET)
 
@@ -81,7 +89,7 @@ class Venues:
             # The chain alone gives the price, so a mesh with no Delphi key can still get it.
             if self.delphi.has_key:
                 return await self.delphi.market(market.id)
-            return await self.delphi.priced(market)
+            return await self.delphi.from_chain(market)
         if market.closes_at and market.closes_at <= now():
             return market.model_copy(update={"status": "closed"})
         return market

@@ -42,6 +42,7 @@ class ResumeDuel(Message):
     senders = frozenset({OPERATOR})
     type: Literal["resume_duel"] = "resume_duel"
     duel_id: Token
+    models: Lineup | None = None
 
 
 class CancelDuel(Message):

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from mesh.runtime import SupervisorState
 from shared.clock import Moment, now, stamp
 from shared.duel.answers import Winner
 from shared.duel.assessment import Assessment, Lean, Position
@@ -93,6 +94,11 @@ async def running(tx: Transaction, asked_before: Moment | None = None) -> list[D
         stamp(asked_before) if asked_before else "~",
     )
     return [_duel(row) for row in rows]
+
+
+async def left_over(tx: Transaction, mesh: SupervisorState | None) -> list[Duel]:
+    """The duels that an earlier mesh was running when it ended."""
+    return await running(tx, mesh.started_at) if mesh else []
 
 
 async def count_running(tx: Transaction) -> int:

@@ -88,6 +88,15 @@ async def spent_on(tx: Transaction, day: datetime, *, in_flight: bool = True) ->
     )
 
 
+async def duels_ahead_of(tx: Transaction, duel_id: str) -> int:
+    """How many running duels have begun to spend; 0 if this one is among them."""
+    rows = await tx.rows(
+        "SELECT duel_id FROM duels WHERE status = 'running'"
+        " AND EXISTS (SELECT 1 FROM model_calls WHERE duel_id = duels.duel_id)"
+    )
+    return 0 if {"duel_id": duel_id} in rows else len(rows)
+
+
 async def spent_by_duel(tx: Transaction, duel_id: str) -> Spend:
     return await _spend(tx, "duel_id = ?", duel_id)
 

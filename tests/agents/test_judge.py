@@ -44,7 +44,7 @@ def transcript(*sealed_turns):
         step=Step(duel_id="d", attempt=1, name="verdict"),
         model="baseline",
         market_id="example",
-        brief=Brief.of(market, frame(market, Choice())),
+        brief=Brief.of(market, frame(market, Choice()), now()),
         turns=2,
         sealed_turns=list(sealed_turns),
     )

@@ -36,7 +36,9 @@ def test_many_duels_at_once_share_one_cap(product):
     for number in range(8):
         product.post("/api/start-duel", market_id=f"Question {number}?")
     eventually(lambda: product.sql("SELECT 1 FROM duels WHERE status = 'running'") == [])
-    # The 21st call is the last whose worst case fits: 20 * $0.002 + $0.03.
+    # The 21st call is the last whose worst case fits: 20 * $0.002 + $0.03. Duels take turns, so
+    # that those calls buy four verdicts and not eight half-debates.
+    assert product.sql("SELECT COUNT(*) FROM verdicts") == [(4,)]
     assert (len(product.model.calls), product.model.most_at_once) == (21, 2)
     assert eventually(lambda: spent(product) == 42_000)
 

@@ -125,6 +125,27 @@ def test_a_wrong_key_stops_at_once_and_is_written_nowhere(product):
         assert MODEL_KEY.encode() not in path.read_bytes(), path
 
 
+def test_a_key_that_only_the_judge_uses_is_tried_before_the_debate(product):
+    product.model.upcoming = [refusal(401, "no")]
+    args = ("run-duel", "example", "--judge-model", "anthropic")
+    assert "refused the key in ANTHROPIC_API_KEY" in product.refuses(*args, env=LOCAL | CLAUDE)
+    assert product.model.calls == []
+
+
+def test_an_abandoned_duel_costs_nothing_during_later_commands(product):
+    release = threading.Event()
+    product.model.script = lambda call: release.wait(90) and None
+    abandoned = product.spawn("run-duel", "Left behind?", env=LOCAL)
+    eventually(lambda: len(product.model.calls) == 2)
+    abandoned.kill()
+    eventually(lambda: product.processes() == [])
+    assert product.run("mesh", "ping", env=LOCAL).returncode == 0
+    product.json("run-duel", "example", "--model", "baseline", env=LOCAL)
+    release.set()
+    assert len(product.model.calls) == len(product.sql("SELECT 1 FROM model_calls")) == 2
+    assert product.sql("SELECT status FROM duels ORDER BY rowid") == [("cancelled",), ("done",)]
+
+
 def test_ctrl_c_ends_everything_and_the_duel_can_be_resumed(product):
     release = threading.Event()
     product.model.script = lambda call: call.step in (2, 3) and release.wait(60) and None

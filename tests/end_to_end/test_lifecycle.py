@@ -36,6 +36,10 @@ def test_start_status_and_stop_beside_another_home(product, tmp_path):
 def test_a_key_in_the_shell_is_never_swapped_for_the_baseline(product):
     mesh = product.start("--no-monitor")
     assert "started without ANTHROPIC_API_KEY" in product.refuses("run-duel", "example", env=CLAUDE)
+    elsewhere = LOCAL | {"LOCAL_BASE_URL": product.gamma.url}
+    assert "another LOCAL_BASE_URL" in product.refuses("run-duel", "example", env=elsewhere)
+    frugal = LOCAL | {"MESH_DAILY_BUDGET_USD": "1"}
+    assert "larger MESH_DAILY_BUDGET_USD" in product.refuses("run-duel", "example", env=frugal)
     other_store = {"DELPHI_DUEL_DB": "other.db"}
     assert "DELPHI_DUEL_DB" in product.refuses("run-duel", "example", env=other_store)
     assert product.sql("SELECT COUNT(*) FROM duels") == [(0,)]

@@ -144,8 +144,14 @@ def test_two_bad_answers_fail_the_duel_and_a_resume_pays_only_for_what_is_missin
     ]
     assert "no usable answer" in mesh.run("mesh", "duels", "show", report["duel_id"][:8]).stdout
     mesh.model.reset()
-    assert mesh.json("run-duel", "--resume", report["duel_id"])["cost_usd"] == 0.028
-    assert mesh.model.steps() == ["verdict"]
+    mesh.sql("UPDATE duels SET started_at = '2000-01-01T00:00:00.000Z' WHERE status = 'failed'")
+    mesh.sql("UPDATE duels SET market = json_set(market, '$.fetched_at', started_at)")
+    resumed = mesh.json("run-duel", "--resume", report["duel_id"], "--judge-model", "openai")
+    (call,) = mesh.model.calls
+    assert (call.step, call.body["model"]) == ("verdict", "gpt-5.4-mini")
+    assert "2000-01-01" not in call.dossier["today"]
+    assert resumed["cost_usd"] == 0.02565
+    assert "over 6 hours ago" in resumed["assessment"]["position_reason"]
 
 
 @BOTH_SDKS

@@ -89,6 +89,17 @@ def test_a_head_to_head_backs_an_outcome_only_on_its_own_price(bull, bear, posit
     assert assess(ruling, framing, market, MARGINS).recommended_position == position
 
 
+def test_each_side_is_weighed_on_its_own_price():
+    market = market_of("0", Yes=0.55, No=0.56)
+    no = assess(Ruling(**WORDS, probability=0.43), frame(market, Choice()), market, MARGINS)
+    assert (no.no.payable_price, no.recommended_position) == (Decimal("0.56"), "neutral")
+
+    market = market_of(A=0.7, B=None, C=0.1)
+    ruling = HeadToHeadRuling(**WORDS, probability=0.43, bear_probability=0.1)
+    framing = frame(market, Choice(bull="A", bear="B"))
+    assert assess(ruling, framing, market, MARGINS).suggested_lean == "too close to call"
+
+
 def test_no_to_a_champion_means_the_whole_field():
     market = market_of(A=0.2, B=0.5, C=0.3)
     no = assess(Ruling(**WORDS, probability=0.2), frame(market, Choice()), market, MARGINS).no

@@ -43,6 +43,8 @@ def test_an_env_file_is_read_as_people_save_it(home, content):
         (".env.local", "A=1".encode("utf-16"), "not UTF-8"),
         (".env.local", "A=1".encode("utf-16-le"), "UTF-8"),
         (".env.local", b"MESH_DAILY_BUDGET=1", "did you mean MESH_DAILY_BUDGET_USD"),
+        (".env.local", b"MESH_BUDGET_USD=1", "did you mean MESH_DAILY_BUDGET_USD"),
+        (".env.local", b"MESH_PRICES={", "MESH_PRICES is invalid"),
         (".env.local", b"MESH_DAILY_BUDGET_USD=nan", "MESH_DAILY_BUDGET_USD is invalid"),
         (".env.local", b"MESH_DAILY_BUDGET_USD=-1", "MESH_DAILY_BUDGET_USD is invalid"),
         (".env.local", "OPENAI_API_KEY=“sk-hidden”".encode(), "paste it again"),
@@ -59,6 +61,14 @@ def test_a_bad_setting_is_named_without_its_value(home, file, content, complaint
     with pytest.raises(MeshError, match=complaint) as error:
         load_settings(home)
     assert "sk-hidden" not in str(error.value)
+
+
+def test_only_a_near_miss_in_the_environment_is_refused(home, monkeypatch):
+    monkeypatch.setenv("MESH_ID", "another program's")
+    load_settings(home)
+    monkeypatch.setenv("MESH_DAILY_BUDGET", "1")
+    with pytest.raises(MeshError, match="did you mean MESH_DAILY_BUDGET_USD"):
+        load_settings(home)
 
 
 def test_keys_and_tokens_in_addresses_are_masked():

@@ -183,6 +183,27 @@ async def test_delphi_statuses(product, find, status, winner, expected):
     assert (market.status, market.resolution) == expected
 
 
+async def test_a_mesh_with_no_delphi_key_still_sees_a_market_close(product, find, open_venues):
+    product.delphi.add(ADDRESS, "Q?", ["Yes", "No"], [1, 1])
+    market = await find(ADDRESS)
+    async with open_venues(delphi_api_access_key=None) as venues:
+        assert (await venues.requote(market)).status == "open"
+        product.delphi.markets[ADDRESS]["status"] = "settled"
+        assert (await venues.requote(market)).status == "closed"
+
+
+async def test_a_fee_with_no_schedule_is_not_taken_for_no_fee(product, find):
+    product.gamma.markets = [gamma_market(bestAsk=0.5, feesEnabled=True)]
+    assert (await find(RAIN_LINK)).outcomes[0].cost_to_back == Decimal("0.518")
+
+
+async def test_an_event_names_what_it_skips_and_borrows_rules(product, find, caplog):
+    parts = [gamma_market(groupItemTitle=name) for name in "AB"] + [gamma_market(outcomes="[")]
+    product.gamma.events = [{"id": "9", "title": "Who?", "negRisk": True, "markets": parts}]
+    assert (await find("polymarket:event/9")).rules == "Resolves Yes on 1 mm or more."
+    assert "Skipped one of this event's markets" in caplog.text
+
+
 async def test_a_wrong_delphi_key_is_named(find):
     with pytest.raises(MeshError, match="refused the key in DELPHI_API_ACCESS_KEY"):
         await find(ADDRESS, delphi_api_access_key="wrong")
@@ -204,6 +225,10 @@ async def test_a_wrong_delphi_key_is_named(find):
         ("https://polymarket.com.invalid/event/rain", "not a supported venue"),
         ("https://[", "malformed"),
         ("https://testnet.delphi.fyi/market/x", "DELPHI_NETWORK=testnet"),
+        ("https://polymarket.com/event/a b", "is not a market"),
+        ("polymarket: 12 3", "is not a market"),
+        ("my market.jsn", "is not a market"),
+        ("kalshi.com/markets/x?", "is not a market"),
         ("market.json", "only to a command"),
         ("Will " + "x" * 2000, "at most 1000"),
     ],

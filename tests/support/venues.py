@@ -114,6 +114,9 @@ class Delphi(StandIn):
         selector, data = call["data"][:10], bytes.fromhex(call["data"][10:])
         words = [int.from_bytes(data[at : at + 32]) for at in range(0, len(data), 32)]
         gateway, shares = self.pools[f"0x{words[0]:040x}"]
+        if (selector, call["to"]) == ("0xd59c9eb6", gateway):
+            is_open = self.markets[f"0x{words[0]:040x}"]["status"] == "open"
+            return {"result": f"0x{int(not is_open):064x}"}
         if (body["method"], selector, call["to"]) != ("eth_call", "0xb8abeeec", gateway):
             return {"error": {"code": 3, "message": "execution reverted"}}
         count, *indexes = words[words[1] // 32 :]
