@@ -9,9 +9,9 @@ from mesh.frames import Report
 from mesh.runtime import SupervisorState
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, models_in
+from shared.json_service import NEEDS_KEY
 from shared.llm.probe import has_model_list
 from shared.llm.providers import BASELINE_LABEL, Endpoint
-from shared.markets.market import VENUE_NEEDS_KEY
 from shared.protocol.duel import Lineup
 
 BUDGETS = ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
@@ -29,7 +29,7 @@ async def try_judges_key(lineup: Lineup | None, settings: Settings) -> None:
             if endpoint.key:
                 await asyncio.wait_for(has_model_list(endpoint), 5)
     except MeshError as error:
-        if error.code == VENUE_NEEDS_KEY:
+        if error.code == NEEDS_KEY:
             raise
 
 

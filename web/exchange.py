@@ -10,7 +10,8 @@ from starlette.responses import Response
 
 from mesh.errors import explain
 from shared.duel.report import UNKNOWN_DUEL
-from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, VENUE_FAILED
+from shared.json_service import SERVICE_FAILED
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET
 from shared.protocol.duel import DUEL_EXISTS, TOO_MANY_DUELS
 
 MAX_BODY_BYTES = 64 * 1024
@@ -20,7 +21,7 @@ STATUS_BY_CODE = {
     UNKNOWN_DUEL: 404,
     DUEL_EXISTS: 409,
     TOO_MANY_DUELS: 429,
-    VENUE_FAILED: 502,
+    SERVICE_FAILED: 502,
 }
 """Any other failure is the mesh's own, such as a missing key or a silent agent: 503."""
 

@@ -2,37 +2,25 @@
 
 import asyncio
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from mesh.agent import serve
 from mesh.errors import MeshError
-from mesh.loop import alongside
 from shared.commands import Operator
 from shared.context import Context
+from shared.loopback import serving
 from shared.markets.venues import Venues
 from shared.store.database import Database
 from web.duel_routes import DuelRoutes
 from web.exchange import STATUS_BY_CODE, reply
-from web.guard import LocalOnly
 from web.market_routes import MarketRoutes
 
 _COMMAND_TIMEOUT_S = 10.0
-
-
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """The process's own handlers decide when to stop."""
-        yield
 
 
 async def run_gateway(context: Context, listener: socket.socket, stop: asyncio.Event) -> None:
@@ -46,28 +34,12 @@ async def run_gateway(context: Context, listener: socket.socket, stop: asyncio.E
             *MarketRoutes(venues).routes(),
             *DuelRoutes(settings, database, venues, operator).routes(),
         ]
-        config = uvicorn.Config(
-            _application(context, routes, listener.getsockname()[1]),
-            log_config=None,
-            access_log=False,
-            lifespan="off",
-            ws="none",
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=2,
-        )
-        server = _Server(config)
-
-        async def until_stopped() -> None:
-            # With no handlers, this only clears answers that came after their request gave up.
+        # With no handlers, `serve` only clears answers that came after their request gave up.
+        async with serving(_application(context, routes), listener):
             await serve(context.node, {}, stop)
-            server.should_exit = True
-
-        async with alongside(until_stopped()):
-            await server.serve([listener])
 
 
-def _application(context: Context, routes: list[Route], port: int) -> Starlette:
+def _application(context: Context, routes: list[Route]) -> Starlette:
     redact = context.settings.redactor()
 
     async def index(_: Request) -> Response:
@@ -82,6 +54,5 @@ def _application(context: Context, routes: list[Route], port: int) -> Starlette:
 
     return Starlette(
         routes=[Route("/", index), *routes],
-        middleware=[Middleware(LocalOnly, port=port)],
         exception_handlers=dict.fromkeys((HTTPException, MeshError, Exception), explain),
     )

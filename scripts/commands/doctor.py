@@ -22,10 +22,10 @@ from shared.clock import now
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import choose_lineup, describe_lineup, models_in, require_usable
+from shared.json_service import NEEDS_KEY
 from shared.llm.prices import is_priced
 from shared.llm.probe import has_model_list
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT, Endpoint
-from shared.markets.market import VENUE_NEEDS_KEY
 from shared.markets.venues import Venues
 from shared.money import dollars
 from shared.protocol.names import IDENTITIES
@@ -164,7 +164,7 @@ def _venues(_: Home, settings: Settings) -> Findings:
             listings = await venues.open_markets(1)
             is_keyless = not venues.delphi.has_key
         return [
-            ("note" if found.code == VENUE_NEEDS_KEY and is_keyless else "fail", str(found))
+            ("note" if found.code == NEEDS_KEY and is_keyless else "fail", str(found))
             if isinstance(found, MeshError)
             else ("ok", f"{name.capitalize()} answers.")
             for name, found in listings.items()

@@ -2,8 +2,8 @@
 
 import httpx2
 
+from shared.json_service import JsonService
 from shared.llm.providers import Endpoint
-from shared.markets.http import JsonService
 
 
 async def has_model_list(endpoint: Endpoint) -> bool:

@@ -12,18 +12,17 @@ from pydantic.alias_generators import to_camel
 
 from mesh.errors import MeshError
 from shared.clock import Moment, now
+from shared.json_service import NEEDS_KEY, SERVICE_FAILED, JsonService
 from shared.markets.costs import complement, parimutuel_cost
-from shared.markets.http import Blankable, JsonService, Listed, read_listing, read_market, rows_of
 from shared.markets.market import (
     BAD_MARKET,
     UNKNOWN_MARKET,
-    VENUE_FAILED,
-    VENUE_NEEDS_KEY,
     Listing,
     Market,
     Outcome,
     Status,
 )
+from shared.markets.reading import Blankable, Listed, read_listing, read_market, rows_of
 
 log = logging.getLogger(__name__)
 
@@ -188,7 +187,7 @@ class Delphi:
         if not self.has_key:
             raise MeshError(
                 f"Delphi needs a key: get one at {self.network.key_page} and set {KEY_SETTING}.",
-                VENUE_NEEDS_KEY,
+                NEEDS_KEY,
             )
         return await self._api.get(path, **params)
 
@@ -218,7 +217,7 @@ class Delphi:
         async for result in self._ask_gateways(_SPOT_IMPLIED_PROBABILITIES, *words):
             if probabilities := _decode_probabilities(result, count):
                 return probabilities
-        raise MeshError("No Delphi gateway on the chain priced this market.", VENUE_FAILED)
+        raise MeshError("No Delphi gateway on the chain priced this market.", SERVICE_FAILED)
 
     async def _ask_gateways(self, selector: str, *words: int) -> AsyncIterator[object]:
         data = selector + "".join(f"{word:064x}" for word in words)

@@ -22,8 +22,6 @@ Prose = Annotated[str, BeforeValidator(lambda v: printable(v).strip() if isinsta
 # The `code` of a `MeshError` about a market.
 BAD_MARKET = "bad_market"
 UNKNOWN_MARKET = "unknown_market"
-VENUE_FAILED = "venue_failed"
-VENUE_NEEDS_KEY = "venue_needs_key"
 
 
 class Outcome(BaseModel):

@@ -10,9 +10,10 @@ from pydantic.alias_generators import to_camel
 
 from mesh.errors import MeshError
 from shared.clock import Moment
+from shared.json_service import JsonService
 from shared.markets.costs import complement, order_book_cost
-from shared.markets.http import Blankable, JsonService, Listed, read_listing, read_market, rows_of
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Listing, Market, Outcome, Status
+from shared.markets.reading import Blankable, Listed, read_listing, read_market, rows_of
 
 log = logging.getLogger(__name__)
 

@@ -15,9 +15,9 @@ from mesh.text import one_line
 from shared.clock import now
 from shared.config.documents import nearest
 from shared.config.settings import Settings
+from shared.json_service import JsonService
 from shared.markets import delphi, polymarket
 from shared.markets.file import SUFFIXES, file_market
-from shared.markets.http import JsonService
 from shared.markets.market import BAD_MARKET, Listing, Market
 from shared.markets.offline import example_market, question_market
 

@@ -1,5 +1,11 @@
-"""Keeps other web sites out. Whoever else reaches the gateway on loopback is the operator."""
+"""Serving HTTP on loopback, with other web sites kept out. Any local program is let in."""
 
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -12,7 +18,35 @@ _SAFETY_HEADERS = {
 }
 
 
-class LocalOnly:
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The process's own handlers decide when to stop."""
+        yield
+
+
+@asynccontextmanager
+async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        _LocalOnly(app, listener.getsockname()[1]),
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=2,
+    )
+    server = _Server(config)
+    running = asyncio.create_task(server.serve([listener]))
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        await running
+
+
+class _LocalOnly:
     def __init__(self, app: ASGIApp, port: int) -> None:
         self._app = app
         self._hosts = {f"{name}:{port}" for name in _LOOPBACK_NAMES}
@@ -33,7 +67,7 @@ class LocalOnly:
     def _objection(self, headers: Headers) -> str | None:
         # A site can point its own name at 127.0.0.1, but the Host header gives that away.
         if headers.get("host", "").lower() not in self._hosts:
-            return "The Host header must be localhost or 127.0.0.1, with the gateway's port."
+            return "The Host header must be localhost or 127.0.0.1, with the right port."
         origin = headers.get("origin")
         is_embedded = headers.get("sec-fetch-mode", "navigate") != "navigate"
         if (origin is not None and origin.lower() not in self._origins) or (

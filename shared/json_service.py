@@ -1,37 +1,28 @@
-"""Reading JSON from a venue. Errors name the venue and never its URL, which may hold a key."""
+"""Reading JSON from an outside service. Errors name it, and never its URL, which may hold a key."""
 
 import asyncio
 import json
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypeVar
+from typing import Any
 
 import httpx2
 import stamina
-from pydantic import BeforeValidator, ValidationError
 
-from mesh.errors import MeshError, explain
-from shared.markets.market import BAD_MARKET, VENUE_FAILED, VENUE_NEEDS_KEY, Listing, Market
+from mesh.errors import MeshError
 from shared.retry_after import retry_after_s
 
 log = logging.getLogger(__name__)
 stamina.instrumentation.set_on_retry_hooks([])
 
+# The `code` of a `MeshError`.
+SERVICE_FAILED = "service_failed"
+NEEDS_KEY = "needs_key"
+
 DEADLINE_S = 25.0
 MAX_REPLY_BYTES = 32_000_000
 _ATTEMPTS = 4
-
-T = TypeVar("T")
-
-
-def _unwrap(value: object) -> object:
-    return json.loads(value) if isinstance(value, str) and value else value or []
-
-
-Listed = Annotated[list[T], BeforeValidator(_unwrap)]
-"""A list that may arrive as JSON inside a string, or as null."""
-Blankable = Annotated[T | None, BeforeValidator(lambda value: None if value == "" else value)]
 
 
 class _Passing(Exception):
@@ -57,7 +48,7 @@ class JsonService:
     key_setting: str | None = None
 
     async def get(self, path: str, **params: str | int) -> Any:
-        """The parsed reply, or None if the venue knows no such thing."""
+        """The parsed reply, or None if the service knows no such thing."""
         url = httpx2.URL(self.base_url)
         return await self._read(
             "GET", url.copy_with(path=url.path.rstrip("/") + path).copy_merge_params(params)
@@ -80,7 +71,7 @@ class JsonService:
             reason = str(error)
         except TimeoutError:
             pass
-        raise MeshError(f"{reason}; try again later.", VENUE_FAILED)
+        raise MeshError(f"{reason}; try again later.", SERVICE_FAILED)
 
     async def _attempt(self, method: str, url: httpx2.URL, body: object) -> Any:
         content = bytearray()
@@ -92,12 +83,12 @@ class JsonService:
                 async for chunk in response.aiter_bytes():
                     content += chunk
                     if len(content) > MAX_REPLY_BYTES:
-                        raise MeshError(f"{self.name} sent over 32 MB.", VENUE_FAILED)
+                        raise MeshError(f"{self.name} sent over 32 MB.", SERVICE_FAILED)
             return json.loads(content)
         except httpx2.RequestError as error:
             raise _Passing(f"{self.name} cannot be reached ({type(error).__name__})") from None
         except (ValueError, RecursionError):
-            raise MeshError(f"{self.name} did not answer with JSON.", VENUE_FAILED) from None
+            raise MeshError(f"{self.name} did not answer with JSON.", SERVICE_FAILED) from None
 
     def _check_status(self, response: httpx2.Response) -> None:
         status = response.status_code
@@ -105,35 +96,6 @@ class JsonService:
         if status in (408, 429) or status >= 500:
             raise _Passing(answered.strip(), retry_after_s(response.headers))
         if status in (401, 403) and self.key_setting:
-            raise MeshError(f"{self.name} refused the key in {self.key_setting}.", VENUE_NEEDS_KEY)
+            raise MeshError(f"{self.name} refused the key in {self.key_setting}.", NEEDS_KEY)
         if not response.is_success:
-            raise MeshError(f"{answered}.", VENUE_FAILED)
-
-
-def read_market(venue: str, convert: Callable[[Any], T], raw: Any) -> T:
-    try:
-        return convert(raw)
-    except ValidationError as error:
-        raise MeshError(
-            f"{venue} sent a market that cannot be read ({explain(error)}).", BAD_MARKET
-        ) from None
-
-
-def read_listing(venue: str, convert: Callable[[Any], Market], rows: Iterable[Any]) -> Listing:
-    listing = Listing()
-    for row in rows:
-        try:
-            market = read_market(venue, convert, row)
-        except MeshError as error:
-            listing.skipped.append(str(error))
-        else:
-            if market.status == "open":
-                listing.markets.append(market)
-    return listing
-
-
-def rows_of(venue: str, page: Any) -> list[Any]:
-    rows = page.get("markets") or [] if isinstance(page, dict) else page
-    if not isinstance(rows, list):
-        raise MeshError(f"{venue} did not answer with a list of markets.", VENUE_FAILED)
-    return rows
+            raise MeshError(f"{answered}.", SERVICE_FAILED)
