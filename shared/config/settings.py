@@ -124,6 +124,28 @@ class Settings(BaseSettings):
     delphi_bull_outcome: str | None = None
     delphi_bear_outcome: str | None = None
 
+    # Each of the first eleven overrides a setting in the planner's own file, and is checked there.
+    collider_rpc_url: Url | None = None
+    collider_sim_wasm: Path | None = None
+    collider_bot_user: str | None = None
+    collider_default_asset: str | None = None
+    collider_default_amount: str | int | None = None
+    collider_max_candidates: int | None = None
+    collider_max_ms: int | None = None
+    collider_poll_ms: int | None = None
+    collider_max_throws_per_game: int | None = None
+    collider_max_throws_per_session: int | None = None
+    collider_min_ms_between_live_throws: int | None = None
+    collider_data_dir: Path | None = None
+    collider_live: bool = False
+    collider_dry_run: bool = False
+    collider_max_cycles: int | None = Field(None, ge=1)
+    collider_stop_on_winner: bool = False
+    collider_workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)
+    mesh_arena_port: int = Field(0, ge=0, le=65535)
+    mesh_arena_block_ms: int = Field(1000, ge=20, le=60_000)
+    mesh_arena_seed: int | None = None
+
     @classmethod
     def settings_customise_sources(
         cls,

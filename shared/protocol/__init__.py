@@ -1,6 +1,6 @@
 """Every message that crosses the mesh, and who may send it."""
 
 from mesh.message import Catalogue
-from shared.protocol import budget, duel, ping
+from shared.protocol import budget, collider, duel, ping
 
-CATALOGUE = Catalogue(*ping.MESSAGES, *budget.MESSAGES, *duel.MESSAGES)
+CATALOGUE = Catalogue(*ping.MESSAGES, *budget.MESSAGES, *duel.MESSAGES, *collider.MESSAGES)

@@ -9,8 +9,10 @@ BEAR: Final = "bear"
 JUDGE: Final = "judge"
 MODERATOR: Final = "moderator"
 BOOKKEEPER: Final = "bookkeeper"
+PLANNER: Final = "planner"
+ARENA: Final = "arena"
 OPERATOR: Final = "operator"
 """The command line and the gateway."""
 
 MODEL_USERS: Final = (BULL, BEAR, JUDGE)
-IDENTITIES: Final = (ROUTER, OPERATOR, BOOKKEEPER, MODERATOR, *MODEL_USERS)
+IDENTITIES: Final = (ROUTER, OPERATOR, BOOKKEEPER, MODERATOR, *MODEL_USERS, PLANNER, ARENA)

@@ -1,0 +1,250 @@
+"""The beta chain's JSON-RPC. The arena is reached through this same client."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import IntEnum
+from typing import Annotated, Any, Literal, Protocol, TypeVar
+
+import httpx2
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+
+from mesh.errors import MeshError, explain
+from mesh.text import Redactor, one_line
+from shared.collider.board import Board
+from shared.collider.rules import HoleRule, read_rule
+from shared.collider.throws import Order, Throw, Wire
+from shared.collider.units import Id, Units, read_id
+from shared.json_service import JsonService
+
+RPC_ERROR = "rpc_error"
+"""The `code` of a `MeshError` that the node itself answered with."""
+_WRITE_S = 20.0
+
+T = TypeVar("T")
+_Dollars = Annotated[Decimal, Field(ge=-(10**10), le=10**10)]
+
+
+class Status(IntEnum):
+    OPEN = 0
+    ARMED = 1
+    CLOSED = 2
+    FINALIZED = 3
+    SETTLED = 4
+
+    @property
+    def mask(self) -> int:
+        return 1 << self
+
+
+LIVE = Status.OPEN.mask | Status.ARMED.mask
+
+
+class GameSummary(Wire):
+    game_id: Id
+    status: int
+    name: Annotated[str, BeforeValidator(lambda name: one_line(str(name or ""), 60))] = ""
+    throws: Annotated[int, BeforeValidator(lambda n: len(n) if isinstance(n, list) else n)] = 0
+    stake: Units = 0
+    throw_min_value: Units = 0
+    last_throw_height: int | None = None
+
+    @property
+    def is_live(self) -> bool:
+        return self.status <= Status.ARMED
+
+
+class AssetMeta(Wire):
+    asset: Id
+    symbol: Annotated[str, BeforeValidator(lambda name: one_line(str(name or ""), 20))] = ""
+    decimals: int = Field(ge=0, le=38)
+
+
+class Landing(Wire):
+    throw_id: Id
+    hole_type: int | None = None
+    hole_i: int | None = None
+    end_frame: int | None = Field(None, alias="endFrame")
+
+
+class Paid(Wire):
+    user: Id
+    asset: Id
+    amount: Units
+    kind: str
+    throw_id: Id | None = None
+
+
+class Bonus(Wire):
+    user: Id
+    kind: str | dict[str, Any]
+    points: float
+    throw_id: Id | None = None
+
+
+class Report(Wire):
+    user_order: list[Id] = []
+    stake_usd: list[_Dollars] = []
+    returned_usd: list[_Dollars] = []
+    pnl_usd: list[_Dollars] = []
+    throws_raw: list[Throw] = []
+    outcomes_raw: list[Landing] = []
+    payouts_raw: list[Paid] = []
+    bonus_awards: list[Bonus] = []
+    assets: list[AssetMeta] = []
+    settled_height: int | None = None
+
+    @property
+    def is_final(self) -> bool:
+        figures = (self.stake_usd, self.returned_usd, self.pnl_usd)
+        is_whole = all(len(each) == len(self.user_order) for each in figures)
+        return is_whole and self.settled_height is not None and bool(self.landings)
+
+    @property
+    def landings(self) -> dict[str, Landing]:
+        return {
+            each.throw_id: each
+            for each in self.outcomes_raw
+            if each.hole_type is not None and each.end_frame is not None
+        }
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Even `accepted` proves nothing. Only the board says whether a throw was made."""
+
+    answer: Literal["accepted", "refused", "unknown"]
+    detail: str = ""
+
+
+class Submitter(Protocol):
+    """The one step that differs between releases of the chain."""
+
+    async def submit(self, order: Order) -> Receipt:
+        """Send it once, and never again whatever happens."""
+
+
+class Chain:
+    def __init__(
+        self, client: httpx2.AsyncClient, locate: Callable[[], str | None], redact: Redactor
+    ) -> None:
+        self._client = client
+        self._locate = locate
+        self._redact = redact
+
+    async def games(self, mask: int) -> list[GameSummary]:
+        listed = _parse(list[GameSummary], await self._read("listGames", mask) or [], "listGames")
+        return [game for game in listed if 0 <= game.status < 8 and mask & 1 << game.status]
+
+    async def game(self, game_id: str) -> GameSummary:
+        game = await self._read("getGame", game_id)
+        if isinstance(game, dict):
+            game = {"game_id": game_id, **game.get("game", game)}
+        return _parse(GameSummary, game, "getGame")
+
+    async def board(self, game_id: str) -> Board:
+        return Board.read(await self._read("getSimInput", game_id))
+
+    async def report(self, game_id: str) -> tuple[Report, Any] | None:
+        """Parsed and raw, once the game has settled."""
+        try:
+            raw = await self._read("getGameReport", game_id)
+        except MeshError as error:
+            if error.code == RPC_ERROR:
+                return None
+            raise
+        report = _parse(Report, raw or {}, "getGameReport")
+        return (report, raw) if report.is_final else None
+
+    async def balances(self, user: str) -> dict[str, int]:
+        return _parse(dict[Id, Units], await self._read("getBalances", user) or {}, "getBalances")
+
+    async def assets(self) -> list[dict[str, Any]]:
+        """Whole, since the engine needs more of an asset than the planner does."""
+        listed = await self._read("getAssetsMeta")
+        if isinstance(listed, dict):
+            listed = listed.get("assets", listed.get("items", listed))
+        if isinstance(listed, dict):
+            by_id = _parse(dict[str, dict[str, Any]], listed, "getAssetsMeta")
+            listed = [{"asset": id} | asset for id, asset in by_id.items()]
+        _parse(list[AssetMeta], listed, "getAssetsMeta")
+        return [asset | {"asset": read_id(asset["asset"])} for asset in listed]
+
+    async def hole_rules(self) -> dict[int, HoleRule]:
+        listed = await self._read_if_served("getHoleRules") or {}
+        try:
+            return {int(type): read_rule(rule) for type, rule in listed.items()}
+        except (AttributeError, TypeError, ValueError, ArithmeticError):
+            raise MeshError("The chain's hole rules cannot be read.") from None
+
+    async def require_beta(self, user: str) -> None:
+        if isinstance(await self._read_if_served("getAuthContext", f"0x{user}"), dict):
+            raise MeshError(
+                "This node runs Collider RC1 or later, which takes only signed throws; "
+                "Oddsmesh speaks the beta protocol."
+            )
+
+    async def request_tokens(self, asset: str, user: str, amount: int) -> Receipt:
+        notice = secrets.token_hex(32)
+        return await self._write(
+            "mirrorDeposit", f"0x{asset}", f"0x{user}", str(amount), f"0x{notice}"
+        )
+
+    async def submit(self, order: Order) -> Receipt:
+        return await self._write("placeThrow", order.model_dump(mode="json"))
+
+    async def _read(self, method: str, *params: object) -> Any:
+        service = JsonService("The chain", self._client, self._url())
+        return self._result(method, await service.post(_request(method, params)))
+
+    async def _read_if_served(self, method: str, *params: object) -> Any:
+        try:
+            return await self._read(method, *params)
+        except MeshError as error:
+            if error.code != RPC_ERROR:
+                raise
+            return None
+
+    async def _write(self, method: str, *params: object) -> Receipt:
+        try:
+            url = self._url()
+        except MeshError as error:
+            return Receipt("refused", str(error))
+        try:
+            async with asyncio.timeout(_WRITE_S):
+                response = await self._client.post(url, json=_request(method, params))
+            self._result(method, response.json())
+        except (httpx2.ConnectError, httpx2.ConnectTimeout):
+            return Receipt("refused", "The chain cannot be reached.")
+        except MeshError as error:
+            return Receipt("refused" if error.code == RPC_ERROR else "unknown", str(error))
+        except (httpx2.RequestError, TimeoutError, ValueError, RecursionError) as error:
+            return Receipt("unknown", f"The chain's answer was lost ({type(error).__name__}).")
+        return Receipt("accepted")
+
+    def _url(self) -> str:
+        if url := self._locate():
+            return url
+        raise MeshError("The arena is not running.")
+
+    def _result(self, method: str, answer: Any) -> Any:
+        if isinstance(answer, dict) and (error := answer.get("error")):
+            said = error.get("message", error) if isinstance(error, dict) else error
+            told = one_line(self._redact(str(said)), 300).rstrip(".")
+            raise MeshError(f"The chain refused {method}: {told}.", RPC_ERROR)
+        if not isinstance(answer, dict) or "result" not in answer:
+            raise MeshError("That address does not answer as a Collider node; check its chain id.")
+        return answer["result"]
+
+
+def _request(method: str, params: tuple[object, ...]) -> dict[str, Any]:
+    return {"jsonrpc": "2.0", "id": 1, "method": f"colliderV2.{method}", "params": list(params)}
+
+
+def _parse(shape: type[T], raw: Any, method: str) -> T:
+    try:
+        return TypeAdapter(shape).validate_python(raw)
+    except ValidationError as error:
+        raise MeshError(f"The chain's {method} cannot be read ({explain(error)}).") from None

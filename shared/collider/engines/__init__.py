@@ -1,0 +1,98 @@
+"""Two physics engines behind one interface. Neither can predict the other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from mesh.errors import MeshError
+from shared.collider.board import Board
+from shared.collider.settlement import NEVER_ENTERED
+from shared.collider.throws import Launch
+
+FORCED_HOLE = 65_535
+"""The `hole_i` of a ball that was given a hole type without reaching a hole."""
+
+
+class EngineFault(MeshError):
+    """This one input could not be run. The engine is fit for the next."""
+
+
+class Capture(NamedTuple):
+    throw_id: str
+    hole_type: int
+    end_frame: int
+    hole_i: int
+
+
+class Outcome(NamedTuple):
+    """Each throw's hole type and end frame, in the board's order."""
+
+    holes: tuple[int, ...]
+    end_frames: tuple[int, ...]
+
+
+class Ball(NamedTuple):
+    """In pixels and radians. `throw` is its index on the board."""
+
+    throw: int
+    x: float
+    y: float
+    angle: float
+    radius: float
+
+
+class Frame(NamedTuple):
+    balls: list[Ball]
+    flippers: list[tuple[float, float, float]]
+
+
+@dataclass(frozen=True)
+class Result:
+    per_throw: list[Capture]
+    """In order of capture. A throw that never entered is absent."""
+    end_frame: int
+
+    def outcome(self, board: Board) -> Outcome:
+        captures = {capture.throw_id: capture for capture in self.per_throw}
+        found = [captures.get(throw.id) for throw in board.throws]
+        return Outcome(
+            tuple(each.hole_type if each else NEVER_ENTERED for each in found),
+            tuple(each.end_frame if each else 0 for each in found),
+        )
+
+
+class Engine(Protocol):
+    """Safe to share between threads, and runs without the GIL."""
+
+    name: str
+
+    def run(self, board: Board) -> Result:
+        """Plainly, from the first frame until the board is empty or its last frame."""
+
+    def frames(self, board: Board) -> Iterator[Frame]:
+        """The same run, with true positions after each frame."""
+
+    def vary(
+        self, board: Board, index: int, launches: Sequence[Launch]
+    ) -> Iterator[Outcome | None]:
+        """Run the board once for each launch of one throw, by any shortcut that is exact.
+
+        An engine fault costs only its own launch, which gives None.
+        """
+
+    def distrust_shortcuts(self, board: Board) -> None:
+        """A shortcut disagreed with a plain run; take none on this map again."""
+
+
+@cache
+def load_engine(wasm: Path | None) -> Engine:
+    """The real engine from its file, or else the practice one. Each is slow to import."""
+    if wasm:
+        from shared.collider.engines.real import RealEngine
+
+        return RealEngine(wasm)
+    from shared.collider.engines.practice import PracticeEngine
+
+    return PracticeEngine()

@@ -1,0 +1,115 @@
+"""The game's own engine: the operator's `sim_core.wasm`, under wasmtime."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import wasmtime
+
+from mesh.errors import MeshError
+from shared.collider.board import Board
+from shared.collider.engines import EngineFault, Frame, Outcome, Result
+from shared.collider.engines.fork import Fork, can_fork
+from shared.collider.engines.sandbox import EXPORTS, Sandbox, decode
+from shared.collider.throws import Launch
+
+log = logging.getLogger(__name__)
+
+_MOST_FILE_BYTES = 64 * 1024 * 1024
+_LEAST_TO_FORK = 3
+"""Taking a fork and checking it costs about as much as it saves on two runs."""
+
+
+class RealEngine:
+    name = "real"
+
+    def __init__(self, path: Path) -> None:
+        config = wasmtime.Config()
+        config.cache = True
+        self._runtime = wasmtime.Engine(config)
+        self._module = _compile(self._runtime, path)
+        self._local = threading.local()
+        self._unforkable_maps: set[str] = set()
+
+    def run(self, board: Board) -> Result:
+        with self._sandbox() as sandbox:
+            result = decode(sandbox.play_out(sandbox.begin(board.to_json()), 0, board))
+        if len(result.per_throw) < len(board.throws):
+            return result
+        # It steps in strides, so it may have run a few frames past the last capture.
+        last_capture = max((capture.end_frame for capture in result.per_throw), default=0)
+        return Result(result.per_throw, min(last_capture + 1, result.end_frame))
+
+    def frames(self, board: Board) -> Iterator[Frame]:
+        end_frame = self.run(board).end_frame
+        sandbox = Sandbox(self._runtime, self._module)
+        handle = sandbox.begin(board.to_json())
+        for _ in range(end_frame):
+            sandbox.call("sim_step", handle, 1)
+            yield sandbox.look(handle, board.physics.pixels_per_meter)
+
+    def vary(
+        self, board: Board, index: int, launches: Sequence[Launch]
+    ) -> Iterator[Outcome | None]:
+        may_fork = len(launches) >= _LEAST_TO_FORK and can_fork(board, index)
+        fork: Fork | None = None
+        for launch in launches:
+            try:
+                with self._sandbox() as sandbox:
+                    if fork and not fork.is_stale:
+                        result = fork.run(launch)
+                    else:
+                        handle = sandbox.begin(board.to_json(index, launch))
+                        result = sandbox.play_out(handle, 0, board)
+                        if may_fork and board.name not in self._unforkable_maps:
+                            fork = self._checked_fork(sandbox, board, index, launch, result)
+                    outcome = decode(result).outcome(board)
+            except EngineFault:
+                fork, outcome = None, None
+            yield outcome
+
+    def distrust_shortcuts(self, board: Board) -> None:
+        log.warning("the memory fork is not exact on %s; searching it the slow way", board.name)
+        self._unforkable_maps.add(board.name)
+
+    def _checked_fork(
+        self, sandbox: Sandbox, board: Board, index: int, launch: Launch, plain_result: bytes
+    ) -> Fork | None:
+        fork = Fork.take(sandbox, board, index)
+        if decode(fork.run(launch)).per_throw == decode(plain_result).per_throw:
+            return fork
+        self.distrust_shortcuts(board)
+        return None
+
+    @contextmanager
+    def _sandbox(self) -> Iterator[Sandbox]:
+        """This thread's instance. A trap can leave one broken for good, so it is dropped."""
+        if getattr(self._local, "sandbox", None) is None:
+            self._local.sandbox = Sandbox(self._runtime, self._module)
+        try:
+            yield self._local.sandbox
+        except (wasmtime.Trap, wasmtime.WasmtimeError, IndexError):
+            self._local.sandbox = None
+            raise EngineFault(
+                "The engine trapped on this sim input: a field is missing or of the wrong type, "
+                "or a shape is degenerate."
+            ) from None
+
+
+def _compile(runtime: wasmtime.Engine, path: Path) -> wasmtime.Module:
+    try:
+        if path.stat().st_size > _MOST_FILE_BYTES:
+            raise MeshError(f"{path} is far too large to be sim_core.wasm.")
+        module = wasmtime.Module(runtime, path.read_bytes())
+    except OSError as error:
+        raise MeshError(f"Cannot read the engine {path}: {error.strerror}.") from None
+    except wasmtime.WasmtimeError:
+        raise MeshError(f"{path} is not a WebAssembly file; see docs/engines.md.") from None
+    exports = {export.name for export in module.exports}
+    if "sim_status" in exports:
+        raise MeshError(f"{path} is Collider's engine 0.2, for RC1; only the beta's is supported.")
+    if module.imports or not exports.issuperset(EXPORTS):
+        raise MeshError(f"{path} is not Collider's sim_core.wasm; see docs/engines.md.")
+    return module

@@ -1,0 +1,180 @@
+"""The planner's settings: `data/settings.json`, which the operator may edit at any time."""
+
+import json
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, StrictBool, ValidationError
+
+from mesh.errors import MeshError
+from mesh.files import replace_file
+from shared.clock import Moment
+from shared.collider.doctrine import ChosenWeights, PackId, Profile, RiskMode, resolve_profile
+from shared.collider.schema import Camel, Count, Label, Usd
+from shared.collider.units import CLC, USDC, Id, Units
+from shared.config.documents import nearest, read_document, read_text
+from shared.config.settings import Settings, Url
+
+
+def _blank_is_unset(written: object) -> object:
+    return written.strip() or None if isinstance(written, str) else written
+
+
+def _lower(written: object) -> object:
+    return written.strip().lower() if isinstance(written, str) else written
+
+
+_Unset = BeforeValidator(_blank_is_unset)
+_Lower = BeforeValidator(_lower)
+_Ids = Annotated[list[Id], Field(max_length=100)]
+
+
+class HumanLearning(Camel):
+    enabled: StrictBool = True
+    learn_own_manual_throws: StrictBool = True
+    addresses: _Ids = []
+    max_seeds_per_cycle: Count = Field(12, ge=1, le=48)
+
+
+class Onboarding(Camel):
+    profile: Literal["beta_auto"] = "beta_auto"
+    bootstrap_version: Literal[1] = 1
+    auto_generated_user: StrictBool = False
+    bootstrapped_at: Moment | None = None
+    requested_test_tokens_at: Moment | None = None
+    request_test_tokens_failed_at: Moment | None = None
+    request_test_tokens_failure: str | None = None
+    welcome_dismissed_at: Moment | None = None
+
+
+class PlannerSettings(Camel):
+    """A limit that is left out takes its default. One set to null is no limit."""
+
+    rpc: Annotated[Url | None, _Unset] = None
+    wasm: Annotated[Path | None, _Unset] = None
+    user: Annotated[Id | None, _Unset] = None
+    monitor_port: Count = Field(8787, ge=1, le=65_535)
+
+    asset: Id = USDC
+    amount: Units = Field(11_000_000, gt=0)
+    allowed_assets: _Ids = [USDC]
+    blocked_assets: _Ids = []
+    keep_assets: _Ids = [CLC]
+    dispose_assets: _Ids = []
+    reserve_balance_base: Units | dict[Id, Units] = 0
+    """One figure is for `asset` alone, since base units mean nothing across assets."""
+
+    max_candidates: Count = Field(600, ge=1, le=100_000)
+    max_ms: Count = Field(10_000, ge=1, le=600_000)
+    poll_ms: Count = Field(15_000, ge=100, le=86_400_000)
+    min_millis_between_live_throws: Count | None = 20_000
+    max_throws_per_game: Count | None = 50
+    max_throws_per_session: Count | None = 5000
+
+    min_game_stake_usd: Usd | None = Decimal(0)
+    min_throw_usd: Usd | None = Decimal(2)
+    max_throw_usd: Usd | None = Decimal(12)
+    max_single_throw_usd: Usd | None = Decimal(12)
+    max_game_exposure_usd: Usd | None = Decimal(20_000)
+    target_balance_usd: Usd | None = None
+    target_profit_usd: Usd | None = None
+    stop_loss_usd: Usd | None = Decimal(100)
+
+    doctrine_pack: Annotated[PackId, _Lower] = "baseline"
+    # For these four, null means that the pack decides.
+    goal_weights: ChosenWeights | None = None
+    risk_mode: Annotated[RiskMode | None, _Lower, _Unset] = None
+    custom_strategy: Annotated[Label | None, _Unset] = None
+    copy_slammer_when_same_hole_type: StrictBool | None = None
+
+    baseline_reset_throws: Count = Field(24, ge=1)
+    human_learning: HumanLearning = HumanLearning()
+    onboarding: Onboarding = Onboarding()
+
+    @property
+    def profile(self) -> Profile:
+        return resolve_profile(
+            self.doctrine_pack,
+            self.goal_weights,
+            self.risk_mode,
+            self.custom_strategy,
+            self.copy_slammer_when_same_hole_type,
+        )
+
+    def reserve_of(self, asset: str) -> int:
+        reserve = self.reserve_balance_base
+        return (
+            reserve.get(asset, 0) if isinstance(reserve, dict) else reserve * (asset == self.asset)
+        )
+
+
+_OVERRIDES = {
+    "collider_rpc_url": "rpc",
+    "collider_sim_wasm": "wasm",
+    "collider_bot_user": "user",
+    "collider_default_asset": "asset",
+    "collider_default_amount": "amount",
+    "collider_max_candidates": "max_candidates",
+    "collider_max_ms": "max_ms",
+    "collider_poll_ms": "poll_ms",
+    "collider_max_throws_per_game": "max_throws_per_game",
+    "collider_max_throws_per_session": "max_throws_per_session",
+    "collider_min_ms_between_live_throws": "min_millis_between_live_throws",
+}
+
+
+def read_settings(path: Path) -> PlannerSettings:
+    """What the file says. A file that cannot be read is an error, and is left as it is."""
+    try:
+        return PlannerSettings.model_validate(read_document(path) if path.exists() else {})
+    except ValidationError as error:
+        raise MeshError(_locate(path, error)) from None
+
+
+def in_force(stored: PlannerSettings, environment: Settings) -> PlannerSettings:
+    """The file, under any flags and `COLLIDER_*` variables."""
+    settings = stored
+    for variable, field in _OVERRIDES.items():
+        if (value := getattr(environment, variable)) is None:
+            continue
+        changes = {field: value}
+        if field == "asset":
+            # Naming an asset means playing it, and the reserve stays with the one it was set for.
+            changes["allowed_assets"] = [value]
+            if not isinstance(stored.reserve_balance_base, dict):
+                changes["reserve_balance_base"] = {stored.asset: stored.reserve_balance_base}
+        try:
+            settings = PlannerSettings.model_validate(dict(settings) | changes)
+        except ValidationError as error:
+            cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+            raise MeshError(f"{variable.upper()}, or its flag, is invalid: {cause}.") from None
+    return settings
+
+
+def write_settings(path: Path, changes: dict[str, Any]) -> None:
+    """Change some top-level keys, keeping the rest as the operator wrote them."""
+    read_settings(path)
+    document = json.loads(read_text(path)) if path.exists() else PlannerSettings().as_json()
+    replace_file(path, json.dumps(document | changes, indent=2).encode() + b"\n")
+
+
+def _locate(path: Path, error: ValidationError) -> str:
+    problem = error.errors()[0]
+    text, at = read_text(path), 0
+    keys = []
+    for part in problem["loc"]:
+        if found := re.compile(f'"{re.escape(str(part))}"\\s*:').search(text, at):
+            keys.append(str(part))
+            at = found.start()
+    cause = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        known = [
+            field.alias or name
+            for model in (PlannerSettings, HumanLearning, ChosenWeights)
+            for name, field in model.model_fields.items()
+        ]
+        guess = nearest(str(problem["loc"][-1])[:60], known)
+        cause = "there is no such setting" + (f"; did you mean {guess}" if guess else "")
+    return f"Line {text.count(chr(10), 0, at) + 1} of {path}, {'.'.join(keys)}: {cause}."

@@ -1,0 +1,68 @@
+"""The planner's control state, steering and cycle log. Only the planner writes these tables."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Json
+
+from shared.clock import now, stamp
+from shared.collider.control import Control, Sighting
+from shared.collider.schema import Camel
+from shared.collider.steering import CandidateSet, Overlay
+from shared.store.database import Transaction
+
+
+class PlannerState(BaseModel):
+    chain: str
+    control: Json[Control]
+    sighting: Json[Sighting]
+    overlay: Json[Overlay] | None
+    candidate_set: Json[CandidateSet] | None
+    faucet_user: str | None
+
+
+async def take_seat(tx: Transaction, chain: str) -> None:
+    await tx.rows(
+        "INSERT INTO collider_state (chain, control, sighting, seen_at) VALUES (?, ?, '{}', ?)"
+        " ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at",
+        *(chain, Control().model_dump_json(), stamp(now())),
+    )
+
+
+async def get(tx: Transaction, chain: str) -> PlannerState:
+    (row,) = await tx.rows("SELECT * FROM collider_state WHERE chain = ?", chain)
+    return PlannerState.model_validate(row)
+
+
+async def latest(tx: Transaction) -> PlannerState | None:
+    """For the chain that the planner is on, or was on last."""
+    row = await tx.row("SELECT * FROM collider_state ORDER BY seen_at DESC LIMIT 1")
+    return PlannerState.model_validate(row) if row else None
+
+
+async def save(tx: Transaction, chain: str, **columns: Camel | str | None) -> None:
+    for name, value in columns.items():
+        text = value.model_dump_json() if isinstance(value, Camel) else value
+        await tx.rows(f"UPDATE collider_state SET {name} = ? WHERE chain = ?", text, chain)
+
+
+async def log_run(tx: Transaction, chain: str, entry: dict[str, Any], *, ends_cycle: bool) -> None:
+    await tx.insert(
+        "collider_runs", chain=chain, ts=entry["ts"], ends_cycle=ends_cycle, entry=json.dumps(entry)
+    )
+
+
+async def cycles_since(tx: Transaction, chain: str, moment: datetime) -> int:
+    (row,) = await tx.rows(
+        "SELECT COUNT(*) AS count FROM collider_runs WHERE chain = ? AND ends_cycle AND ts >= ?",
+        *(chain, stamp(moment)),
+    )
+    return int(row["count"])
+
+
+async def newest_runs(tx: Transaction, chain: str, most: int) -> list[dict[str, Any]]:
+    rows = await tx.rows(
+        "SELECT entry FROM collider_runs WHERE chain = ? ORDER BY seq DESC LIMIT ?", chain, most
+    )
+    return [json.loads(row["entry"]) for row in rows]

@@ -1,0 +1,181 @@
+"""The planner's throws, from intent to settlement. Only the planner writes these tables."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Json
+
+from shared.clock import Moment, now, stamp
+from shared.collider.canonical import Artifact
+from shared.collider.throws import Controls
+from shared.collider.units import Units
+from shared.store.database import Transaction
+
+Fate = Literal["dry-run", "unknown", "accepted", "refused", "placed", "void"]
+"""`unknown` until the chain answers; `placed` once seen on the board; `void` if it never was."""
+AT_STAKE = ("unknown", "accepted", "placed")
+_AT_STAKE = f"fate IN {AT_STAKE}"
+_COLUMNS = (
+    "decision_id, chain, session_id, game_id, map_name, user, asset, amount, value_e8, controls,"
+    " data_commit, fate, hole_type, ts"
+)
+
+
+class Decision(BaseModel):
+    decision_id: str
+    chain: str
+    session_id: str
+    game_id: str
+    map_name: str
+    user: str
+    asset: str
+    amount: Units
+    value_e8: int
+    controls: Controls
+    data_commit: str
+    fate: Fate
+    hole_type: int | None = None
+    ts: Moment
+
+
+class _Row(Decision):
+    controls: Json[Controls]
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where the session stands."""
+
+    throws: int
+    realised_e8: int
+    games_settled: int
+    last_throw_at: datetime | None
+    open: list[Decision]
+    """Stakes that are, or may be, in a game that has not settled; from any session."""
+
+    @property
+    def open_e8(self) -> int:
+        return sum(decision.value_e8 for decision in self.open)
+
+    @property
+    def unconfirmed(self) -> list[Decision]:
+        return [decision for decision in self.open if decision.fate != "placed"]
+
+
+async def add(tx: Transaction, decision: Decision, commit: Artifact, entry: dict[str, Any]) -> None:
+    await tx.insert(
+        "collider_artifacts", cid=commit.cid, sha256=commit.sha256, content=commit.content
+    )
+    await tx.insert(
+        "collider_throws",
+        **decision.model_dump(mode="json") | {"controls": json.dumps(decision.controls)},
+        is_open=decision.fate != "dry-run",
+        entry=json.dumps(entry),
+    )
+
+
+async def note_answer(tx: Transaction, decision_id: str, fate: Fate, detail: str) -> None:
+    """The board may have been read first, and it outranks any answer."""
+    await tx.rows(
+        "UPDATE collider_throws SET fate = ?, fate_detail = ?"
+        " WHERE decision_id = ? AND fate = 'unknown'",
+        *(fate, detail or None, decision_id),
+    )
+
+
+async def confirm(tx: Transaction, decision_id: str, throw_id: str, value_e8: int) -> None:
+    await tx.rows(
+        "UPDATE collider_throws SET fate = 'placed', throw_id = ?, value_e8 = ?"
+        " WHERE decision_id = ?",
+        *(throw_id, value_e8, decision_id),
+    )
+
+
+async def make_void(tx: Transaction, decision_id: str) -> None:
+    await tx.rows(
+        "UPDATE collider_throws SET fate = 'void', is_open = 0 WHERE decision_id = ?", decision_id
+    )
+
+
+async def close(
+    tx: Transaction, decision_id: str, hole_type: int | None, result: dict[str, Any]
+) -> None:
+    await tx.rows(
+        "UPDATE collider_throws SET is_open = 0, hole_type = ?, result = ? WHERE decision_id = ?",
+        *(hole_type, json.dumps(result), decision_id),
+    )
+
+
+async def book_game(
+    tx: Transaction, decision: Decision, session_id: str, pnl_e8: int, report: Any
+) -> bool:
+    """False if this game's profit has been booked already."""
+    rows = await tx.rows(
+        "INSERT INTO collider_games VALUES (?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT DO NOTHING RETURNING 1",
+        *(decision.chain, decision.game_id, decision.user, session_id, pnl_e8),
+        *(json.dumps(report), stamp(now())),
+    )
+    return bool(rows)
+
+
+async def watched(tx: Transaction, chain: str) -> list[Decision]:
+    """Refused throws too: a node can report an error and keep the throw."""
+    return await _decisions(
+        tx, "INDEXED BY collider_throws_open WHERE chain = ? AND is_open", chain
+    )
+
+
+async def recent(tx: Transaction, chain: str, most: int) -> list[Decision]:
+    return await _decisions(
+        tx, f"WHERE chain = ? AND {_AT_STAKE} ORDER BY seq DESC LIMIT ?", chain, most
+    )
+
+
+async def position(tx: Transaction, chain: str, session_id: str) -> Position:
+    (totals,) = await tx.rows(
+        f"SELECT (SELECT COUNT(*) FROM collider_throws WHERE session_id = ?1 AND {_AT_STAKE})"
+        " AS throws, COALESCE(SUM(pnl_e8), 0) AS realised_e8, COUNT(*) AS games_settled"
+        " FROM collider_games WHERE session_id = ?1",
+        session_id,
+    )
+    return Position(
+        **totals,
+        last_throw_at=next((decision.ts for decision in await recent(tx, chain, 1)), None),
+        open=[decision for decision in await watched(tx, chain) if decision.fate in AT_STAKE],
+    )
+
+
+async def entry_of(tx: Transaction, decision_id: str) -> dict[str, Any]:
+    (row,) = await tx.rows("SELECT entry FROM collider_throws WHERE decision_id = ?", decision_id)
+    return dict(json.loads(row["entry"]))
+
+
+async def newest_throws(tx: Transaction, chain: str, most: int) -> list[dict[str, Any]]:
+    rows = await tx.rows(
+        "SELECT entry, fate, fate_detail, throw_id FROM collider_throws"
+        " WHERE chain = ? ORDER BY seq DESC LIMIT ?",
+        *(chain, most),
+    )
+    return [
+        json.loads(row["entry"])
+        | {"fate": row["fate"], "fateDetail": row["fate_detail"], "throwId": row["throw_id"]}
+        | {"submitted": row["fate"] in AT_STAKE}
+        for row in rows
+    ]
+
+
+async def newest_results(tx: Transaction, chain: str, most: int) -> list[dict[str, Any]]:
+    rows = await tx.rows(
+        "SELECT result FROM collider_throws WHERE chain = ? AND result IS NOT NULL"
+        " ORDER BY seq DESC LIMIT ?",
+        *(chain, most),
+    )
+    return [json.loads(row["result"]) for row in rows]
+
+
+async def _decisions(tx: Transaction, where: str, *values: object) -> list[Decision]:
+    rows = await tx.rows(f"SELECT {_COLUMNS} FROM collider_throws {where}", *values)
+    return [_Row.model_validate(row) for row in rows]
