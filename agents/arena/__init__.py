@@ -1,0 +1,1 @@
+"""A practice Collider chain with rivals, served over the real JSON-RPC."""

@@ -1,0 +1,90 @@
+"""The arena's process. One thread does all its work, so calls and blocks never interleave."""
+
+import asyncio
+import json
+import logging
+import socket
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, closing
+from typing import Any, TypeVar
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from agents.arena.chain import Arena
+from agents.arena.ledger import Ledger
+from agents.arena.rpc import Rpc
+from mesh.agent import Handlers
+from mesh.errors import MeshError
+from mesh.loop import alongside
+from shared.collider.engines import load_engine
+from shared.collider.seat import Seat
+from shared.context import Context
+from shared.loopback import serving
+from shared.protocol.names import ARENA
+
+log = logging.getLogger(__name__)
+
+_PATH = "/ext/bc/practice/collider_v2"
+_MOST_BODY_BYTES = 64 * 1024
+_SLEEPS_AFTER_S = 60.0
+
+T = TypeVar("T")
+
+
+class Host:
+    def __init__(self, arena: Arena, thread: ThreadPoolExecutor) -> None:
+        self._arena = arena
+        self._rpc = Rpc(arena)
+        self._thread = thread
+        self._called_at = time.monotonic()
+
+    async def call(self, request: Request) -> Response:
+        self._called_at = time.monotonic()
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _MOST_BODY_BYTES:
+                return Response("The body is larger than 64 KiB.", 413)
+        answer = await self._in_turn(self._rpc.answer, bytes(body))
+        return Response(json.dumps(answer), media_type="application/json")
+
+    async def add_block(self) -> None:
+        await self._in_turn(self._arena.add_block)
+
+    async def keep_time(self, block_s: float) -> None:
+        """With nobody playing there is nobody to practise, so time stands still."""
+        while True:
+            await asyncio.sleep(block_s)
+            if time.monotonic() - self._called_at < _SLEEPS_AFTER_S:
+                await self.add_block()
+
+    async def _in_turn(self, job: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, job, *arguments)
+
+
+@asynccontextmanager
+async def open_agent(context: Context) -> AsyncIterator[Handlers]:
+    home, settings = context.home, context.settings
+    engine = load_engine(Seat.take(home, settings).wasm)
+    ledger = Ledger(home.root / "data" / "arena.db", settings.mesh_arena_seed)
+    try:
+        listener = socket.create_server(("127.0.0.1", settings.mesh_arena_port))
+    except OSError:
+        raise MeshError(f"MESH_ARENA_PORT, {settings.mesh_arena_port}, cannot be used.") from None
+    with listener, closing(ledger.db), ThreadPoolExecutor(1, "arena") as thread:
+        host = Host(Arena(ledger, engine), thread)
+        await host.add_block()
+        app = Starlette(routes=[Route(_PATH, host.call, methods=["POST"])])
+        async with (
+            serving(app, listener),
+            alongside(host.keep_time(settings.mesh_arena_block_ms / 1000)),
+        ):
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}{_PATH}"
+            home.runtime.announce(ARENA, url)
+            log.info("practice chain at %s, on the %s engine", url, engine.name)
+            yield {}

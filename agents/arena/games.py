@@ -1,0 +1,83 @@
+"""One arena game and its life: open, armed, closed, finalised, settled."""
+
+import hashlib
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from shared.collider.board import Board
+from shared.collider.chain import Status
+from shared.collider.maps import empty_board
+from shared.collider.throws import Throw
+
+
+class Game(BaseModel):
+    game_id: str
+    name: str
+    status: Status = Status.OPEN
+    setup: dict[str, Any]
+    """Its sim input without throws. A stored game keeps the map that it began on."""
+    throws: list[Throw] = []
+    created_height: int
+    extensions: int = 0
+    armed_at_height: int | None = None
+    close_deadline_height: int | None = None
+    finalised_height: int | None = None
+    settled_height: int | None = None
+    report: dict[str, Any] | None = None
+
+    @classmethod
+    def open(cls, name: str, seed: int, height: int) -> Self:
+        game_id = hashlib.sha256(f"{seed} {name} {height}".encode()).hexdigest()
+        return cls(game_id=game_id, name=name, setup=empty_board(name), created_height=height)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return dict(self.setup["game"])
+
+    @property
+    def is_live(self) -> bool:
+        return self.status <= Status.ARMED
+
+    @property
+    def last_throw_height(self) -> int:
+        return self.throws[-1].accepted_at_height if self.throws else self.created_height
+
+    def sim_input(self) -> dict[str, Any]:
+        return self.setup | {"throws": [throw.wire() for throw in self.throws]}
+
+    def board(self) -> Board:
+        return Board.read(self.sim_input())
+
+    def accept(self, throw: Throw) -> None:
+        """It closes when idle or old, but a throw at the last moment buys others time to answer."""
+        params, height = self.params, throw.accepted_at_height
+        self.throws.append(throw)
+        if self.status is Status.OPEN and len(self.throws) >= params["min_throws"]:
+            self.status, self.armed_at_height = Status.ARMED, height
+        if self.status is not Status.ARMED:
+            return
+        window = params["anti_snipe_window"]
+        oldest = self.created_height + params["max_age_blocks"] + self.extensions * window
+        if oldest - height <= window and self.extensions < params["max_extensions"]:
+            self.extensions += 1
+            oldest += window
+        self.close_deadline_height = min(height + params["idle_blocks"], oldest)
+
+    def summary(self) -> dict[str, Any]:
+        heights = {name: value for name, value in self if name.endswith("_height")}
+        return heights | {
+            "game_id": self.game_id,
+            "status": int(self.status),
+            "name": self.name,
+            "map_id": map_id(self.name),
+            "last_throw_height": self.last_throw_height,
+            "throws": len(self.throws),
+            "stake": str(sum(throw.value_usd_e8 for throw in self.throws)),
+            "min_throws": self.params["min_throws"],
+            "throw_min_value": self.params["throw_min_value"],
+        }
+
+
+def map_id(name: str) -> str:
+    return hashlib.sha256(f"map {name}".encode()).hexdigest()
