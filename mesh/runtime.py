@@ -38,7 +38,6 @@ class SupervisorState(BaseModel):
 class Runtime:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._endpoint = folder / "router.endpoint"
         self._state = folder / "supervisor.json"
         self._users = folder / "users"
         self.stop_request = folder / "stop"
@@ -54,19 +53,20 @@ class Runtime:
     def is_running(self, name: str) -> bool:
         return _is_held(self.lock(name))
 
-    def announce_router(self, endpoint: str) -> None:
-        replace_file(self._endpoint, endpoint.encode())
+    def announce(self, name: str, endpoint: str) -> None:
+        """For a process that listens on whatever port was free."""
+        replace_file(self._folder / f"{name}.endpoint", endpoint.encode())
 
-    def locate_router(self) -> str | None:
-        # A dead router's port may since have gone to some other program.
-        if not self.is_running("router"):
+    def locate(self, name: str) -> str | None:
+        # A dead process's port may since have gone to some other program.
+        if not self.is_running(name):
             return None
         with suppress(FileNotFoundError):
-            return self._endpoint.read_text("utf-8")
+            return (self._folder / f"{name}.endpoint").read_text("utf-8")
         return None
 
-    def forget_router(self) -> None:
-        self._endpoint.unlink(missing_ok=True)
+    def forget(self, name: str) -> None:
+        (self._folder / f"{name}.endpoint").unlink(missing_ok=True)
 
     def publish(self, state: SupervisorState) -> None:
         replace_file(self._state, state.model_dump_json().encode())

@@ -59,6 +59,7 @@ def _sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
             f"start the mesh with `mesh start --without {name}`."
         ) from None
     try:
+        home.runtime.forget(name)
         yield
     finally:
         lock.release()
@@ -69,10 +70,9 @@ def _run_router(home: Home, stopped: StopFlag) -> None:
     from mesh.router import Router
 
     def announce(endpoint: str) -> None:
-        home.runtime.announce_router(endpoint)
+        home.runtime.announce(ROUTER, endpoint)
         log.info("listening on %s", endpoint)
 
-    home.runtime.forget_router()
     identity, roster = Identity.load(home.keys, ROUTER), Roster.load(home.keys)
     with closing(Mailbox(home.mailbox)) as mailbox:
         Router(identity, roster, CATALOGUE, mailbox).run(stopped, announce)

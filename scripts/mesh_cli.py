@@ -2,7 +2,7 @@
 
 import os
 
-from scripts.commands import doctor, duels, keys, lifecycle, markets, ping, status
+from scripts.commands import collider, doctor, duels, keys, lifecycle, markets, ping, start, status
 from scripts.terminal import HomeOption, new_app, run_command
 
 app = new_app(no_args_is_help=True, epilog="Example: mesh start")
@@ -15,10 +15,11 @@ def mesh(home_folder: HomeOption = None) -> None:
         os.environ["MESH_HOME"] = str(home_folder)
 
 
-for subject in (lifecycle, status, ping, doctor, keys):
+for subject in (start, lifecycle, status, ping, doctor, keys):
     app.add_typer(subject.app)
 app.add_typer(markets.app, name="markets")
 app.add_typer(duels.app, name="duels")
+app.add_typer(collider.app, name="collider")
 
 
 def main() -> None:

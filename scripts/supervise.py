@@ -14,8 +14,9 @@ from mesh.errors import MeshError
 from mesh.log import configure_logging
 from mesh.roster import enrol
 from mesh.supervisor import ALREADY_RUNNING, Supervisor
-from scripts.processes import GATEWAY, PROCESSES, STOP_ORDER
+from scripts.processes import GATEWAY, STOP_ORDER
 from scripts.stopping import StopFlag
+from shared.commands import DUEL_AGENTS
 from shared.config.home import Home
 from shared.config.settings import Settings, load_settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
@@ -76,7 +77,7 @@ def supervise(
 def main() -> None:
     home = Home(Path(sys.argv[1]))
     try:
-        supervise(home, load_settings(home), [name for name in PROCESSES if name != GATEWAY])
+        supervise(home, load_settings(home), DUEL_AGENTS)
     except MeshError as error:
         # Two commands may each start one. The loser's command joins the winner's mesh.
         sys.exit(0 if error.code == ALREADY_RUNNING else str(error))

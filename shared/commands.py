@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from mesh.errors import NoAnswer
 from mesh.identity import ROUTER, Identity
@@ -20,7 +21,7 @@ DUEL_AGENTS = (ROUTER, BOOKKEEPER, MODERATOR, *MODEL_USERS)
 
 def join(home: Home, name: str, abilities: Sequence[str] = ()) -> Node:
     identity, roster = Identity.load(home.keys, name), Roster.load(home.keys)
-    locate = home.runtime.locate_router
+    locate = partial(home.runtime.locate, ROUTER)
     return Node(
         identity, roster, CATALOGUE, locate, is_client=name == OPERATOR, abilities=abilities
     )

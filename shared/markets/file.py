@@ -63,7 +63,7 @@ class _Table(BaseModel):
 
 
 class _Outcome(_Table):
-    synonyms: ClassVar = {"probability": "price"}
+    synonyms = {"probability": "price"}
 
     name: str
     price: _Share | None = None
@@ -82,7 +82,7 @@ def _outcomes(written: object) -> object:
 
 
 class _File(_Table):
-    synonyms: ClassVar = {
+    synonyms = {
         "title": "question",
         "description": "rules",
         "resolution_criteria": "rules",

@@ -37,7 +37,9 @@ def free_port():
 
 
 def is_setting(name):
-    return name.lower() in Settings.model_fields or name.startswith(("MESH_", "OPENAI_", "DEBUG"))
+    return name.lower() in Settings.model_fields or name.startswith(
+        ("MESH_", "COLLIDER_", "OPENAI_", "DEBUG")
+    )
 
 
 class Product:
@@ -129,9 +131,9 @@ class Product:
         self._spawned.append(process)
         return process
 
-    def start(self, *args, env=None):
-        mesh = self.spawn("mesh", "start", *args, env=env)
-        eventually(lambda: "Duels use" in mesh.output() or mesh.poll() is not None)
+    def start(self, *args, env=None, only="duel"):
+        mesh = self.spawn("mesh", "start", *args, *(["--only", only] if only else []), env=env)
+        eventually(lambda: "The mesh is up" in mesh.output() or mesh.poll() is not None)
         assert mesh.poll() is None, mesh.output()
         return mesh
 

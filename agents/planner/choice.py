@@ -1,0 +1,49 @@
+"""From a board to a checked choice. The cycle, `plan` and `match` all come this way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from agents.planner.ranking import Ranked, Ranker
+from agents.planner.search.candidate import Candidate
+from agents.planner.search.race import Budget, Findings, Search
+from agents.planner.search.simulator import Valuer, Workers
+from mesh.errors import MeshError
+from shared.collider.board import Wager
+from shared.collider.engines import load_engine
+
+
+@dataclass(frozen=True)
+class Choice:
+    ranked: list[Ranked]
+    findings: Findings
+
+    @property
+    def chosen(self) -> Ranked | None:
+        """None is a pass."""
+        return self.ranked[0] if self.ranked and self.ranked[0].is_worthwhile else None
+
+
+def choose(
+    workers: Workers,
+    ranker: Ranker,
+    valuer: Valuer,
+    wagers: Sequence[Wager],
+    seeds: Sequence[Candidate],
+    budget: Budget,
+    seed: int | str,
+    on_progress: Callable[[int], None] = lambda simulations: None,
+) -> Choice:
+    """The chosen throw is run again with no shortcut. If that differs, the search is redone."""
+    board, engine = ranker.board, load_engine(workers.wasm)
+    for _ in range(2):
+        findings = Search(workers, board, valuer, budget, seed, on_progress).run(wagers, seeds)
+        choice = Choice(ranker.rank(findings.finalists), findings)
+        if choice.chosen is None:
+            return choice
+        candidate = choice.chosen.candidate
+        thrown = board.plus(candidate.wager, candidate.controls.launch(board.physics))
+        if engine.run(thrown).outcome(thrown) == choice.chosen.tested.trials[0].outcome:
+            return choice
+        engine.distrust_shortcuts(board)
+        budget = replace(budget, seconds=budget.seconds - findings.seconds)
+    raise MeshError("The engine gives different results for the same throw, so it cannot be used.")

@@ -1,0 +1,197 @@
+"""One cycle: settle, pass the gates, then examine games until one is worth a throw."""
+
+import asyncio
+import logging
+from datetime import datetime
+from typing import Any
+
+from agents.planner import books, journal, onboarding
+from agents.planner.desk import Desk
+from agents.planner.examination import Examination
+from agents.planner.gates import PAUSES, session_gate, survey
+from agents.planner.prices import PriceBook
+from agents.planner.surroundings import Surroundings
+from agents.planner.throwing import throw
+from mesh.errors import MeshError
+from mesh.log import topic
+from shared.clock import now, stamp
+from shared.collider.board import Board
+from shared.collider.chain import LIVE, AssetMeta
+from shared.collider.control import Holding
+from shared.collider.eligibility import Eligibility, Reason
+from shared.collider.engines import load_engine
+from shared.collider.rules import Rules
+from shared.collider.units import USDC
+from shared.json_service import SERVICE_FAILED
+from shared.store import planner_state
+
+log = logging.getLogger(__name__)
+
+_GAMES_PER_CYCLE = 3
+_GAMES_TO_GLANCE_AT = 5
+
+
+class Cycles:
+    def __init__(self, desk: Desk, user: str) -> None:
+        self._desk = desk
+        self._user = user
+        self._prices = PriceBook()
+        self._examined_at: dict[str, datetime] = {}
+        self._hole_rules: Rules | None = None
+        self._is_engine_proven = desk.seat.rpc is None
+        self._last_said = ""
+
+    async def run_one(self) -> None:
+        desk = self._desk
+        around = await self._look_around()
+        if not self._is_engine_proven:
+            self._is_engine_proven = await onboarding.engine_fits_chain(desk)
+        if desk.seat.is_staking and not self._is_engine_proven:
+            raise MeshError("The chain has no settled game yet to check the engine against.")
+
+        games = await desk.chain.games(LIVE)
+        live = {game.game_id for game in games}
+        self._examined_at = {id: at for id, at in self._examined_at.items() if id in live}
+        per_game = survey(games, around.settings, around.position, self._examined_at, now())
+        snapshot = Eligibility(per_game=per_game)
+        gate = (
+            session_gate(around.settings, around.position, now()) if desk.seat.is_staking else None
+        )
+        eligible = [game.game_id for game in per_game if game.eligible]
+        if gate:
+            await self._close_gate(gate, around, snapshot)
+        elif not eligible:
+            snapshot.raise_reasons([*(why for game in per_game for why in game.reasons), "no_game"])
+        if gate or not eligible:
+            await self._record(around, snapshot, None, None, ends_cycle=True)
+            return
+        await self._try_games(around, snapshot, await self._in_order(around, eligible, snapshot))
+
+    async def _look_around(self) -> Surroundings:
+        desk, settings = self._desk, self._desk.settings()
+        if self._hole_rules is None:
+            await asyncio.to_thread(load_engine, desk.seat.wasm)
+            await desk.chain.require_beta(self._user)
+            hole_rules = await desk.chain.hole_rules()
+            await onboarding.request_test_tokens(desk, self._user)
+            self._hole_rules = hole_rules
+        await books.reconcile(desk)
+        # Stakes are read before balances, so one that lands in between is counted twice, not never.
+        state, position = await desk.standing()
+        balances, assets = await desk.chain.balances(self._user), await desk.chain.assets()
+        holdings = [
+            Holding(**AssetMeta(**asset).model_dump(), amount=balances.get(asset["asset"], 0))
+            for asset in assets
+        ]
+        await desk.sight(balances=holdings)
+        return Surroundings(
+            desk,
+            self._user,
+            settings,
+            state,
+            position,
+            balances,
+            assets,
+            self._hole_rules,
+            self._prices,
+        )
+
+    async def _close_gate(self, gate: Reason, around: Surroundings, snapshot: Eligibility) -> None:
+        snapshot.raise_reasons([gate])
+        if any(each.fate == "unknown" for each in around.position.open):
+            snapshot.notes.append("It is not yet known whether the last throw was made.")
+        if gate in PAUSES:
+            action, why = PAUSES[gate]
+            message = f"Paused, since {why}; `mesh collider resume` begins a new session."
+            snapshot.notes.append(message)
+            async with self._desk.database.writing() as tx:
+                control = (await planner_state.get(tx, self._desk.seat.chain)).control
+                await planner_state.save(
+                    tx, self._desk.seat.chain, control=control.after(action, message)
+                )
+
+    async def _in_order(
+        self, around: Surroundings, eligible: list[str], snapshot: Eligibility
+    ) -> list[str]:
+        """Other boards give prices, and show whose pools pay in the assets to keep."""
+        settings = around.settings
+        in_play = {settings.asset, *settings.allowed_assets}
+        if in_play != {USDC} or settings.dispose_assets or settings.target_balance_usd is not None:
+            glanced = [game.game_id for game in snapshot.per_game][:_GAMES_TO_GLANCE_AT]
+            boards = {id: await self._readable_board(around, id, snapshot) for id in glanced}
+
+            def kept_value(game_id: str) -> int:
+                board = boards.get(game_id)
+                throws = board.throws if board and settings.dispose_assets else ()
+                return sum(t.value_usd_e8 for t in throws if t.asset in settings.keep_assets)
+
+            eligible = sorted(eligible, key=kept_value, reverse=True)
+        target = around.state.control.target_game_id
+        if target and target not in eligible:
+            snapshot.notes.append(f"The target game {target[:8]} is not eligible.")
+        return sorted(eligible, key=lambda id: id != target)[:_GAMES_PER_CYCLE]
+
+    async def _readable_board(
+        self, around: Surroundings, game_id: str, snapshot: Eligibility
+    ) -> Board | None:
+        """A game that has gone, or whose input we cannot read, must not block the others."""
+        try:
+            return await around.board(game_id)
+        except MeshError as error:
+            if error.code == SERVICE_FAILED:
+                raise
+            snapshot.notes.append(f"Game {game_id[:8]} was skipped: {error}")
+            return None
+
+    async def _try_games(self, around: Surroundings, start: Eligibility, ids: list[str]) -> None:
+        for game_id in ids:
+            snapshot = start.model_copy(
+                deep=True, update={"selected_game_id": game_id, "ts": now()}
+            )
+            topic.set(game_id)
+            exam, decided = None, None
+            if board := await self._readable_board(around, game_id, snapshot):
+                exam = Examination(around, game_id, board, snapshot)
+                await exam.run()
+            self._examined_at[game_id] = now()
+            chosen = exam and exam.choice and exam.choice.chosen
+            if exam and chosen:
+                decided = await throw(exam, chosen, for_real=self._desk.seat.is_staking)
+            is_paused = (await self._desk.standing())[0].control.state == "paused"
+            is_last = bool(chosen) or is_paused or game_id == ids[-1]
+            is_last |= "target_balance" in snapshot.global_reasons
+            await self._record(around, snapshot, exam, decided, ends_cycle=is_last)
+            topic.set(None)
+            if is_last:
+                return
+
+    async def _record(
+        self,
+        around: Surroundings,
+        snapshot: Eligibility,
+        exam: Examination | None,
+        decided: dict[str, Any] | None,
+        *,
+        ends_cycle: bool,
+    ) -> None:
+        seat, choice = self._desk.seat, exam.choice if exam else None
+        entry = journal.run_entry(around, snapshot, exam, decided, seat.is_staking)
+        seen: dict[str, Any] = {"latest_eligibility": snapshot, "problem": None}
+        if choice:
+            state = around.state
+            seen["latest_candidates"] = {
+                "ts": stamp(snapshot.ts),
+                "gameId": snapshot.selected_game_id,
+                "stoppedBy": entry["stoppedBy"],
+                "winnerCandidateHash": choice.chosen.candidate.hash if choice.chosen else None,
+                "overlay": state.overlay and state.overlay.as_json(),
+                "managerCandidateSet": state.candidate_set and state.candidate_set.as_json(),
+                "candidates": journal.listed(choice),
+            }
+        await self._desk.sight(**seen)
+        async with self._desk.database.writing() as tx:
+            await planner_state.log_run(tx, seat.chain, entry, ends_cycle=ends_cycle)
+        said = journal.narrate(seat.chain, snapshot, exam, seat.is_staking)
+        if said != self._last_said:
+            log.info("%s", said)
+        self._last_said = said

@@ -1,0 +1,42 @@
+"""What every part of the planner works with."""
+
+from dataclasses import dataclass
+
+from agents.planner.search.simulator import Workers
+from mesh.errors import MeshError
+from shared.collider.chain import Chain, Submitter
+from shared.collider.seat import Seat
+from shared.collider.settings import PlannerSettings, in_force, read_settings
+from shared.config.settings import Settings
+from shared.store import planner_state, stakes
+from shared.store.database import Database
+from shared.store.planner_state import PlannerState
+from shared.store.stakes import Position
+
+
+@dataclass(frozen=True)
+class Desk:
+    seat: Seat
+    environment: Settings
+    database: Database
+    chain: Chain
+    submitter: Submitter
+    workers: Workers
+
+    def settings(self) -> PlannerSettings:
+        """Read afresh each time, since the operator may edit the file at any moment."""
+        if not self.seat.settings_file.exists():
+            raise MeshError(f"{self.seat.settings_file} has gone, and the limits with it.")
+        return in_force(read_settings(self.seat.settings_file), self.environment)
+
+    async def standing(self) -> tuple[PlannerState, Position]:
+        async with self.database.reading() as tx:
+            state = await planner_state.get(tx, self.seat.chain)
+            return state, await stakes.position(tx, self.seat.chain, state.control.session_id)
+
+    async def sight(self, **changes: object) -> None:
+        async with self.database.writing() as tx:
+            sighting = (await planner_state.get(tx, self.seat.chain)).sighting
+            changed = sighting.model_copy(update=changes)
+            if changed != sighting:
+                await planner_state.save(tx, self.seat.chain, sighting=changed)

@@ -1,0 +1,96 @@
+"""Getting ready to play: an address, test tokens, and proof that the engine fits the chain."""
+
+import asyncio
+import logging
+import secrets
+
+from agents.planner.desk import Desk
+from mesh.errors import MeshError
+from shared.clock import now
+from shared.collider.chain import Receipt, Status
+from shared.collider.engines import load_engine
+from shared.collider.seat import Seat
+from shared.collider.settings import in_force, read_settings, write_settings
+from shared.collider.units import USDC
+from shared.config.settings import Settings
+from shared.store import planner_state
+
+log = logging.getLogger(__name__)
+
+TEST_DOLLARS = 1000
+_GAMES_TO_TRY = 5
+
+
+def ensure_address(seat: Seat, environment: Settings) -> str:
+    """Creates the settings file if there is none."""
+    stored = read_settings(seat.settings_file)
+    if user := in_force(stored, environment).user:
+        if not seat.settings_file.exists():
+            write_settings(seat.settings_file, {})
+        return user
+    user = secrets.token_hex(32)
+    began = stored.onboarding.model_copy(
+        update={"auto_generated_user": True, "bootstrapped_at": now()}
+    )
+    write_settings(seat.settings_file, {"user": user, "onboarding": began.as_json()})
+    log.info("made the address %s", user)
+    return user
+
+
+async def request_test_tokens(desk: Desk, user: str) -> None:
+    """Once for each chain. A failure is recorded, and tried again at the next start."""
+    stored = read_settings(desk.seat.settings_file)
+    is_ours_to_fund = desk.seat.rpc is None or (
+        stored.onboarding.auto_generated_user and stored.user == user
+    )
+    if not is_ours_to_fund or (await desk.standing())[0].faucet_user == user:
+        return
+    decimals = {asset["asset"]: int(asset["decimals"]) for asset in await desk.chain.assets()}
+    receipt = Receipt("refused", "The chain lists no USDC.")
+    if (await desk.chain.balances(user)).get(USDC):
+        receipt = Receipt("accepted")  # An earlier request went through, and its answer was lost.
+    elif USDC in decimals:
+        receipt = await desk.chain.request_tokens(USDC, user, TEST_DOLLARS * 10 ** decimals[USDC])
+    is_paid = receipt.answer == "accepted"
+    outcome = {
+        "requested_test_tokens_at": now() if is_paid else None,
+        "request_test_tokens_failed_at": None if is_paid else now(),
+        "request_test_tokens_failure": None if is_paid else receipt.detail,
+    }
+    onboarding = read_settings(desk.seat.settings_file).onboarding.model_copy(update=outcome)
+    write_settings(desk.seat.settings_file, {"onboarding": onboarding.as_json()})
+    if is_paid:
+        async with desk.database.writing() as tx:
+            await planner_state.save(tx, desk.seat.chain, faucet_user=user)
+        log.info("the faucet accepted a request for %d test USDC", TEST_DOLLARS)
+    else:
+        log.error("the request for test tokens failed, so the wallet is empty: %s", receipt.detail)
+
+
+async def engine_fits_chain(desk: Desk) -> bool:
+    """Replay a settled game. False if there is none yet; raises if the outcomes differ."""
+    settled = await desk.chain.games(Status.SETTLED.mask)
+    settled.sort(key=lambda game: game.last_throw_height or 0, reverse=True)
+    for game in [game for game in settled if game.throws][:_GAMES_TO_TRY]:
+        found = await desk.chain.report(game.game_id)
+        if found is None:
+            continue
+        board = await desk.chain.board(game.game_id)
+        result = await asyncio.to_thread(load_engine(desk.seat.wasm).run, board)
+        # The frame of a ball still in flight at the end says only where each runner stopped.
+        ours = {
+            id: (hole, min(frame, board.last_frame - 1)) for id, hole, frame, _ in result.per_throw
+        }
+        theirs = {
+            id: (each.hole_type, min(each.end_frame or 0, board.last_frame - 1))
+            for id, each in found[0].landings.items()
+        }
+        if ours != theirs:
+            wrong = sum(ours.get(id) != theirs.get(id) for id in ours.keys() | theirs.keys())
+            raise MeshError(
+                f"This engine does not reproduce the chain: {wrong} of {len(board.throws)} throws "
+                f"ended differently in game {game.game_id[:8]}. Get the chain's own sim_core.wasm."
+            )
+        log.info("the engine reproduced all %d throws of game %s", len(ours), game.game_id[:8])
+        return True
+    return False

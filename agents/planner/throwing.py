@@ -1,0 +1,107 @@
+"""Making a chosen throw: commit, store the intent, send once."""
+
+import asyncio
+import logging
+import secrets
+from dataclasses import replace
+from typing import Any
+
+from agents.planner.commit import SCHEMA, write_commit
+from agents.planner.examination import Examination
+from agents.planner.gates import session_gate
+from agents.planner.ranking import Ranked
+from shared.clock import now, stamp
+from shared.collider.engines import load_engine
+from shared.collider.throws import Order
+from shared.store import planner_state, stakes
+from shared.store.stakes import Decision
+
+log = logging.getLogger(__name__)
+
+
+async def throw(exam: Examination, chosen: Ranked, *, for_real: bool) -> dict[str, Any] | None:
+    """Returns the decision as it is logged, or None if it was called off at the last moment."""
+    around, desk, candidate = exam.around, exam.around.desk, chosen.candidate
+    wager, at = candidate.wager, now()
+    identity = {
+        "sessionId": around.state.control.session_id,
+        "decisionId": secrets.token_hex(10),
+        "gameId": exam.game_id,
+        "botUser": around.user,
+    }
+    commit, coverage = await asyncio.to_thread(
+        write_commit,
+        *(
+            load_engine(desk.seat.wasm),
+            exam.board,
+            candidate,
+            around.settings.profile,
+            identity,
+            at,
+        ),
+    )
+    order = Order(
+        game_id=exam.game_id,
+        user=around.user,
+        asset=wager.asset,
+        amount=wager.amount,
+        data_commit=commit.sha256,
+        **candidate.controls.launch(exam.board.physics).wire(),
+    )
+    decision = Decision(
+        decision_id=identity["decisionId"],
+        chain=desk.seat.chain,
+        session_id=identity["sessionId"],
+        map_name=exam.board.name,
+        value_e8=wager.value_e8,
+        controls=candidate.controls,
+        fate="unknown" if for_real else "dry-run",
+        ts=at,
+        **order.model_dump(include={"game_id", "user", "asset", "amount", "data_commit"}),
+    )
+    figures = chosen.figures()
+    committed = {"predictionCommit": commit.reference(SCHEMA), "coverage": coverage}
+    entry = {
+        "ts": stamp(at),
+        **identity,
+        "dryRun": not for_real,
+        "eligibilityCode": "READY",
+        "candidate": candidate.as_json(),
+        "payload": order.model_dump(mode="json"),
+        **figures,
+        "score": figures["adjustedScore"],
+        "prediction": figures["basePrediction"] | committed,
+        "basePrediction": figures["basePrediction"] | committed,
+        "predictionCommit": committed["predictionCommit"],
+    }
+
+    # A search takes seconds, in which the operator may have paused or tightened a limit.
+    settings = desk.settings()
+    async with desk.database.writing() as tx:
+        control = (await planner_state.get(tx, desk.seat.chain)).control
+        position = await stakes.position(tx, desk.seat.chain, control.session_id)
+        latest = replace(around, settings=settings, position=position)
+        gate = session_gate(settings, position, now()) if for_real else None
+        objections = [*filter(None, [gate]), *latest.objections(exam.game_id, exam.board, wager)]
+        if control.state == "paused" or objections:
+            exam.snapshot.finding = None
+            exam.snapshot.raise_reasons(objections)
+            exam.snapshot.notes.append("The throw was called off just before sending.")
+            return None
+        await stakes.add(tx, decision, commit, entry)
+    if not for_real:
+        return entry | {"submitted": False}
+
+    receipt = await desk.submitter.submit(order)
+    async with desk.database.writing() as tx:
+        await stakes.note_answer(tx, decision.decision_id, receipt.answer, receipt.detail)
+        control = (await planner_state.get(tx, desk.seat.chain)).control
+        if receipt.answer != "refused" and control.target_game_id == exam.game_id:
+            cleared = control.after("clear_target_game", "Threw in the target game.")
+            await planner_state.save(tx, desk.seat.chain, control=cleared)
+    if receipt.answer != "accepted":
+        exam.snapshot.notes.append(receipt.detail)
+        log.warning("%s The board will show whether the throw was made.", receipt.detail)
+    if receipt.answer == "refused":
+        exam.snapshot.finding = None
+    return entry | {"submitted": receipt.answer != "refused"}

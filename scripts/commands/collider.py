@@ -1,0 +1,169 @@
+"""`mesh collider`: watching and steering the running planner."""
+
+from decimal import Decimal
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+from pydantic import BaseModel, ValidationError
+
+from mesh import loop
+from mesh.errors import MeshError, explain
+from mesh.message import Done, Message
+from scripts.commands import collider_offline
+from scripts.session import database_in_use
+from scripts.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
+from shared.collider.status import PlannerStatus, planner_status
+from shared.collider.steering import CandidateSet, Overlay
+from shared.collider.units import read_id
+from shared.commands import join
+from shared.config.documents import read_document
+from shared.config.home import Home
+from shared.protocol.collider import ControlPlanner, SetCandidateSet, SetOverlay
+from shared.protocol.names import OPERATOR, PLANNER
+from shared.store import planner_state, stakes
+from shared.store.database import Database
+
+app = new_app(
+    help="Watch and steer the Collider planner, or run it on a file.", no_args_is_help=True
+)
+app.add_typer(collider_offline.app)
+
+T = TypeVar("T", bound=BaseModel)
+FileOrClear = Annotated[str, typer.Argument(metavar="FILE", help="A JSON file, or `clear`.")]
+_NEVER_RUN = "The planner has not run in this home; start it with `mesh start`."
+
+
+class Log(StrEnum):
+    RUNS = "runs"
+    THROWS = "throws"
+    RESULTS = "results"
+
+
+@app.command(epilog="Example: mesh collider status --json")
+def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
+    """Show where the planner plays, how it stands, and why it last threw or did not."""
+    home, settings = open_home(home_folder)
+
+    async def read() -> PlannerStatus | None:
+        async with Database.open(database_in_use(home, settings)) as database:
+            return await planner_status(database, home, settings)
+
+    found = loop.run(read())
+    if found is None:
+        raise MeshError(_NEVER_RUN)
+    if as_json:
+        print_json(found.as_json())
+    else:
+        _print_status(found)
+
+
+def _print_status(status: PlannerStatus) -> None:
+    control, session = status.control, status.session
+    say(f"{status.seat}; {control.state if status.running else 'not running'}", "bold")
+    failure = status.onboarding and status.onboarding["requestTestTokensFailure"]
+    for trouble in (status.problem, failure and f"The request for test tokens failed. {failure}"):
+        if trouble:
+            say(trouble, "red")
+    if control.last_message:
+        say(control.last_message)
+    holdings = (
+        f"{Decimal(each.amount).scaleb(-each.decimals):,.2f} {each.symbol}"
+        for each in status.balances
+        if each.amount
+    )
+    say(f"Wallet {(status.user or '')[:8]}: {', '.join(holdings) or 'empty'}")
+    say(
+        f"This session: {session.throws} throws, {session.games_settled} games settled, "
+        f"{session.realised_usd:+.2f} USD realised, {session.open_usd:.2f} USD in open games"
+    )
+    seen = status.latest_eligibility
+    why = [*seen.global_reasons, *seen.notes] if seen else []
+    say(" ".join([f"Last cycle: {status.eligibility_code}", *why]))
+    if status.latest_candidates:
+        out.print(collider_offline.candidates_table(status.latest_candidates["candidates"]))
+
+
+@app.command(epilog="Example: mesh collider log results --limit 5")
+def log(
+    kind: Annotated[Log, typer.Argument(help="Cycles, decisions, or settled throws.")],
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many of the newest.")] = 20,
+    home_folder: HomeOption = None,
+) -> None:
+    """Print a log as a JSON array, oldest first."""
+    path = database_in_use(*open_home(home_folder))
+    newest = {
+        Log.RUNS: planner_state.newest_runs,
+        Log.THROWS: stakes.newest_throws,
+        Log.RESULTS: stakes.newest_results,
+    }[kind]
+
+    async def read() -> list[dict[str, Any]]:
+        async with Database.open(path) as database, database.reading() as tx:
+            state = await planner_state.latest(tx)
+            return await newest(tx, state.chain, limit) if state else []
+
+    print_json(loop.run(read())[::-1])
+
+
+@app.command(epilog="Example: mesh collider pause")
+def pause(home_folder: HomeOption = None) -> None:
+    """Stop throwing, even after a restart. Open stakes are still settled."""
+    _tell(home_folder, ControlPlanner(action="stop"), "The planner is paused.")
+
+
+@app.command(epilog="Example: mesh collider resume")
+def resume(home_folder: HomeOption = None) -> None:
+    """Play again. If it had paused itself at a limit, this begins a new session."""
+    _tell(home_folder, ControlPlanner(action="start"), "The planner is playing.")
+
+
+@app.command(epilog="Example: mesh collider target clear")
+def target(
+    game: Annotated[str, typer.Argument(help="A game's id, or `clear`.")],
+    home_folder: HomeOption = None,
+) -> None:
+    """Have one game tried first, while it is eligible, until a throw is made in it."""
+    if game == "clear":
+        _tell(home_folder, ControlPlanner(action="clear_target_game"), "There is no target game.")
+        return
+    try:
+        order = ControlPlanner(action="target_game", game_id=read_id(game))
+    except ValueError:
+        raise MeshError("A game's id is 64 hex digits.") from None
+    _tell(home_folder, order, "That game will be tried first.")
+
+
+@app.command(epilog="Example: mesh collider overlay overlay.json")
+def overlay(file: FileOrClear, home_folder: HomeOption = None) -> None:
+    """Set the tactical overlay, which reorders the throws that are worth making."""
+    _tell(home_folder, SetOverlay(overlay=_read(file, Overlay)), "The overlay is stored.")
+
+
+@app.command(epilog="Example: mesh collider candidates candidates.json")
+def candidates(file: FileOrClear, home_folder: HomeOption = None) -> None:
+    """Offer exact throws, to be simulated first and ranked with the rest."""
+    message = SetCandidateSet(candidate_set=_read(file, CandidateSet))
+    _tell(home_folder, message, "The candidate set is stored.")
+
+
+def _read(file: str, shape: type[T]) -> T | None:
+    try:
+        return None if file == "clear" else shape.model_validate(read_document(Path(file)))
+    except ValidationError as error:
+        raise MeshError(f"{file} cannot be used ({explain(error)}).") from None
+
+
+def _tell(home_folder: Path | None, message: Message, confirmation: str) -> None:
+    # No settings are read: a mistake in them must not keep the planner from being paused.
+    home = Home.find(home_folder)
+    if home.runtime.supervisor() is None:
+        raise MeshError("No mesh is running in this home; start it with `mesh start`.")
+
+    async def send() -> None:
+        async with join(home, OPERATOR).connected() as node:
+            await node.request(PLANNER, message, Done, timeout_s=10)
+
+    loop.run(send())
+    say(confirmation)
