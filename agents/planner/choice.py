@@ -42,7 +42,7 @@ def choose(
             return choice
         candidate = choice.chosen.candidate
         thrown = board.plus(candidate.wager, candidate.controls.launch(board.physics))
-        if engine.run(thrown).outcome(thrown) == choice.chosen.tested.trials[0].outcome:
+        if engine.run(thrown).outcome(thrown) == choice.chosen.contender.trials[0].outcome:
             return choice
         engine.distrust_shortcuts(board)
         budget = replace(budget, seconds=budget.seconds - findings.seconds)

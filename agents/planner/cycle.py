@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -12,10 +14,9 @@ from agents.planner.gates import PAUSES, session_gate, survey
 from agents.planner.prices import PriceBook
 from agents.planner.surroundings import Surroundings
 from agents.planner.throwing import throw
-from mesh.errors import MeshError
+from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
 from shared.clock import now, stamp
-from shared.collider.board import Board
 from shared.collider.chain import LIVE, AssetMeta
 from shared.collider.control import Holding
 from shared.collider.eligibility import Eligibility, Reason
@@ -118,7 +119,10 @@ class Cycles:
         in_play = {settings.asset, *settings.allowed_assets}
         if in_play != {USDC} or settings.dispose_assets or settings.target_balance_usd is not None:
             glanced = [game.game_id for game in snapshot.per_game][:_GAMES_TO_GLANCE_AT]
-            boards = {id: await self._readable_board(around, id, snapshot) for id in glanced}
+            boards = {}
+            for game_id in glanced:
+                with _skipping(game_id, snapshot):
+                    boards[game_id] = await around.board(game_id)
 
             def kept_value(game_id: str) -> int:
                 board = boards.get(game_id)
@@ -131,18 +135,6 @@ class Cycles:
             snapshot.notes.append(f"The target game {target[:8]} is not eligible.")
         return sorted(eligible, key=lambda id: id != target)[:_GAMES_PER_CYCLE]
 
-    async def _readable_board(
-        self, around: Surroundings, game_id: str, snapshot: Eligibility
-    ) -> Board | None:
-        """A game that has gone, or whose input we cannot read, must not block the others."""
-        try:
-            return await around.board(game_id)
-        except MeshError as error:
-            if error.code == SERVICE_FAILED:
-                raise
-            snapshot.notes.append(f"Game {game_id[:8]} was skipped: {error}")
-            return None
-
     async def _try_games(self, around: Surroundings, start: Eligibility, ids: list[str]) -> None:
         for game_id in ids:
             snapshot = start.model_copy(
@@ -150,8 +142,8 @@ class Cycles:
             )
             topic.set(game_id)
             exam, decided = None, None
-            if board := await self._readable_board(around, game_id, snapshot):
-                exam = Examination(around, game_id, board, snapshot)
+            with _skipping(game_id, snapshot):
+                exam = Examination(around, game_id, await around.board(game_id), snapshot)
                 await exam.run()
             self._examined_at[game_id] = now()
             chosen = exam and exam.choice and exam.choice.chosen
@@ -195,3 +187,14 @@ class Cycles:
         if said != self._last_said:
             log.info("%s", said)
         self._last_said = said
+
+
+@contextmanager
+def _skipping(game_id: str, snapshot: Eligibility) -> Iterator[None]:
+    """A game that has gone, or that cannot be read or run, must not block the others."""
+    try:
+        yield
+    except MeshError as error:
+        if isinstance(error, TryAgain) or error.code == SERVICE_FAILED:
+            raise
+        snapshot.notes.append(f"Game {game_id[:8]} was skipped: {error}")

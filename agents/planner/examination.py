@@ -69,7 +69,7 @@ class Examination:
             past = await stakes.recent(tx, around.desk.seat.chain, _PAST_RESULTS)
         learned = seeds.at_each_stake(await self._lines(past), funding.wagers)
         deadline = time.monotonic() + settings.max_ms / 1000
-        first = await self._search(
+        choice = await self._search(
             purse,
             funding.wagers,
             allowed + learned,
@@ -77,9 +77,9 @@ class Examination:
             settings.max_candidates,
             _FIRST_SEARCH_SHARE * settings.max_ms / 1000,
         )
-        self.choice = first
-        if first.chosen and await self._board_has_changed():
-            self.choice = await self._look_again(first, funding.wagers, past, deadline)
+        if choice.chosen and await self._board_has_changed():
+            choice = await self._look_again(choice, funding.wagers, past, deadline)
+        self.choice = choice
         self._note_findings(self.choice)
 
     async def _lines(self, past: list[Decision]) -> list[seeds.Line]:

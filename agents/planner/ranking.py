@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from agents.planner.scores import POINTS_PER_USD, OverlayEffect, Prediction, Score, apply_overlay
-from agents.planner.search.candidate import Candidate, Tested, Trial
+from agents.planner.search.candidate import Candidate, Contender, Trial
 from agents.planner.search.race import Budget
 from agents.planner.strategies import Prospect, strategy_delta
 from shared.collider.board import Board
@@ -51,7 +51,7 @@ RISKS: dict[RiskMode, Risk] = {
 
 @dataclass(frozen=True)
 class Ranked:
-    tested: Tested
+    contender: Contender
     is_worthwhile: bool
     base_score: Score
     base_prediction: Prediction
@@ -62,7 +62,7 @@ class Ranked:
 
     @property
     def candidate(self) -> Candidate:
-        return self.tested.candidate
+        return self.contender.candidate
 
     @property
     def adjusted_score(self) -> Score:
@@ -93,15 +93,15 @@ class Ranker:
     recent: Sequence[Controls] = ()
     """The planner's own latest throws on this map."""
 
-    def rank(self, finalists: Sequence[Tested]) -> list[Ranked]:
+    def rank(self, finalists: Sequence[Contender]) -> list[Ranked]:
         ranked = map(self._weigh, finalists)
         return sorted(
             ranked, key=lambda each: (each.is_worthwhile, each.adjusted_score.final), reverse=True
         )
 
-    def _weigh(self, tested: Tested) -> Ranked:
-        candidate, risk = tested.candidate, RISKS[self.profile.effective.risk_mode]
-        score, prediction = _score(tested, risk), self._predict(tested)
+    def _weigh(self, contender: Contender) -> Ranked:
+        candidate, risk = contender.candidate, RISKS[self.profile.effective.risk_mode]
+        score, prediction = _score(contender, risk), self._predict(contender)
         effect, view = apply_overlay(
             self.overlay,
             self.at,
@@ -118,23 +118,23 @@ class Ranker:
             distinct_holes=len(prediction.hole_type_counts),
             winner_pct=prediction.winner_value_pct,
             controls=candidate.controls,
-            final_frames=[(t.scenario.weight, max(t.outcome.end_frames)) for t in tested.trials],
+            final_frames=[(t.scenario.weight, max(t.outcome.end_frames)) for t in contender.trials],
             reference_frame=self.board.reference_frame,
             frame_cap=self.board.game.frame_cap,
         )
         return Ranked(
-            tested=tested,
+            contender=contender,
             is_worthwhile=score.final > risk.least_edge * prediction.value_usd * POINTS_PER_USD,
             base_score=score,
             base_prediction=prediction,
-            goal_delta=self._goal_delta(tested, prediction),
+            goal_delta=self._goal_delta(contender, prediction),
             strategy_delta=strategy_delta(self.profile.effective.custom_strategy, prospect),
             overlay=effect,
             adjusted_prediction=view,
         )
 
-    def _predict(self, tested: Tested) -> Prediction:
-        trials, wager = tested.trials, tested.candidate.wager
+    def _predict(self, contender: Contender) -> Prediction:
+        trials, wager = contender.trials, contender.candidate.wager
         chances = _hole_chances(trials)
         return Prediction(
             scenario_count=len(trials),
@@ -150,14 +150,14 @@ class Ranker:
             winner_value_pct=100 * _mean(trials, lambda trial: trial.hole == WIN),
         )
 
-    def _goal_delta(self, tested: Tested, prediction: Prediction) -> float:
+    def _goal_delta(self, contender: Contender, prediction: Prediction) -> float:
         """Each other goal is given a dollar value, and weighed against the profit goal."""
-        goals, trials = self.profile.goal_weights, tested.trials
+        goals, trials = self.profile.goal_weights, contender.trials
         taste_usd = _TASTE_SHARE * prediction.value_usd
         others = (
             goals.ladder_maxing * _USD_PER_LADDER_POINT * _mean(trials, _ladder_points)
             + goals.self_awareness_maxing * taste_usd * max(_hole_chances(trials).values())
-            + goals.discovery_mapping * taste_usd * self._novelty(tested.candidate.controls)
+            + goals.discovery_mapping * taste_usd * self._novelty(contender.candidate.controls)
         )
         kept_usd = _KEPT_PREMIUM * _mean(trials, lambda trial: trial.kept_e8) / E8
         return POINTS_PER_USD * (others / max(goals.profit_maxing, _LEAST_PROFIT_WEIGHT) + kept_usd)
@@ -170,9 +170,9 @@ class Ranker:
         return min([_WHOLLY_NEW, *map(distance, self.recent)]) / _WHOLLY_NEW
 
 
-def _score(tested: Tested, risk: Risk) -> Score:
-    scale, trials = POINTS_PER_USD / E8, tested.trials
-    expected = scale * tested.mean_gain_e8
+def _score(contender: Contender, risk: Risk) -> Score:
+    scale, trials = POINTS_PER_USD / E8, contender.trials
+    expected = scale * contender.mean_gain_e8
     penalty = scale * risk.loss_aversion * _mean(trials, lambda trial: max(-trial.gain_e8, 0))
     return Score(
         weighted_total=expected,

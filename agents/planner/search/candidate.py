@@ -89,7 +89,7 @@ class Trial:
 
 
 @dataclass(eq=False)
-class Tested:
+class Contender:
     candidate: Candidate
     trials: list[Trial] = field(default_factory=list)
     """The first is always the expected slot with nobody else throwing."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
-from agents.planner.search.candidate import Candidate, Scenario, Tested
+from agents.planner.search.candidate import Candidate, Contender, Scenario
 from agents.planner.search.proposals import fresh_controls, nudge, rival_scenarios
 from agents.planner.search.simulator import Simulator, Valuer, Workers
 from shared.collider.board import Board, Wager
@@ -42,7 +42,7 @@ class Budget:
 
 @dataclass(frozen=True)
 class Findings:
-    finalists: list[Tested]
+    finalists: list[Contender]
     """Each has been through the same scenarios, and any of its own."""
     examined: int
     simulations: int
@@ -66,7 +66,7 @@ class Search:
         self._rng = Random(seed)
         self._simulator = Simulator(workers, board, valuer, on_progress)
         self._began = time.time()
-        self._screened: list[Tested] = []
+        self._screened: list[Contender] = []
         self._examined = 0
 
     def run(self, wagers: Sequence[Wager], seeds: Sequence[Candidate] = ()) -> Findings:
@@ -124,7 +124,9 @@ class Search:
         trials = simulator.run([(EXPECTED, candidates)], self._deadline(by_share))
         ran = max(simulator.simulations - before, 0)
         self._examined += ran
-        self._screened += [Tested(candidate, [trial]) for (_, candidate), trial in trials.items()]
+        self._screened += [
+            Contender(candidate, [trial]) for (_, candidate), trial in trials.items()
+        ]
         return ran == len(candidates)
 
     def _nudges(self, count: int, wagers: Sequence[Wager]) -> list[Candidate]:
@@ -145,7 +147,7 @@ class Search:
             )
         return nudged
 
-    def _race(self) -> list[Tested]:
+    def _race(self) -> list[Contender]:
         simulator = self._simulator
         by_promise = sorted(self._screened, key=_promise, reverse=True)
         guests = _guests(by_promise)
@@ -167,7 +169,9 @@ class Search:
             field.sort(key=lambda each: each.mean_gain_e8, reverse=True)
         return field
 
-    def _try(self, work: list[tuple[Scenario, list[Tested]]], field: list[Tested]) -> list[Tested]:
+    def _try(
+        self, work: list[tuple[Scenario, list[Contender]]], field: list[Contender]
+    ) -> list[Contender]:
         """Returns the field, less any that the engine could not run."""
         trials = self._simulator.run(
             [(scenario, [each.candidate for each in entrants]) for scenario, entrants in work],
@@ -188,20 +192,20 @@ class Search:
         return fit
 
 
-def _promise(tested: Tested) -> float:
+def _promise(contender: Contender) -> float:
     """The gain on today's board, discounted by how long the ball is exposed to the unknown."""
-    trial = tested.trials[0]
+    trial = contender.trials[0]
     survival = 0.5 ** (trial.flight_frames / _SURVIVAL_HALF_LIFE_FRAMES)
     return float(trial.gain_e8 * survival if trial.gain_e8 > 0 else trial.gain_e8)
 
 
-def _guests(by_promise: list[Tested]) -> list[Tested]:
+def _guests(by_promise: list[Contender]) -> list[Contender]:
     """Finalists by right: a manager's, and the best gainer of each source, asset and hole.
 
     With these in the final, an overlay or a strategy has a real choice, and the search itself
     need know nothing of either.
     """
-    best_of: dict[Hashable, Tested] = {}
+    best_of: dict[Hashable, Contender] = {}
     for each in by_promise:
         candidate, trial = each.candidate, each.trials[0]
         kinds: Iterable[Hashable] = [candidate] if candidate.source == "manager" else []
