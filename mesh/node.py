@@ -64,7 +64,7 @@ class Node:
         hello = frames.Hello(address=self.address, pid=os.getpid(), abilities=list(abilities))
         self._link = Link(identity, roster.curve_keys[ROUTER], locate, hello, self._on_mail)
         self._inbox: asyncio.Queue[Delivery[Message]] = asyncio.Queue()
-        self._requests: dict[tuple[str, str | None], asyncio.Future[Message]] = {}
+        self._requests: dict[tuple[str, str | None], asyncio.Future[Delivery[Message]]] = {}
         self._in_hand: set[tuple[str, str]] = set()
         self._handled_at: OrderedDict[tuple[str, str], float] = OrderedDict()
 
@@ -118,22 +118,43 @@ class Node:
         ttl_s: float | None = None,
     ) -> M:
         """Send and wait for the answer. Unless `ttl_s` is given, it expires with the wait."""
+        answer = await self.exchange(
+            recipient, message, expect, timeout_s=timeout_s, thread=thread, ttl_s=ttl_s
+        )
+        return answer.message
+
+    async def exchange(
+        self,
+        recipient: str,
+        message: Message,
+        expect: type[M],
+        *,
+        timeout_s: float,
+        thread: str | None = None,
+        ttl_s: float | None = None,
+    ) -> Delivery[M]:
+        """As `request`, for a caller that must keep the answer as it was signed."""
         envelope = self._wrap(recipient, message, new_id(), None, thread, ttl_s or timeout_s)
         key = (owner(recipient), envelope.id)
         pending = self._requests[key] = asyncio.get_running_loop().create_future()
         try:
             async with asyncio.timeout(timeout_s):
                 await self._post(envelope)
-                answer = await pending
+                delivery = await pending
         except TimeoutError:
             raise NoAnswer(f"The {recipient} did not answer within {timeout_s:.0f} s.") from None
         finally:
             del self._requests[key]
+        answer = delivery.message
         if isinstance(answer, Failure):
             raise MeshError(answer.reason, answer.code)
         if not isinstance(answer, expect):
             raise MeshError(f"The {recipient} answered {message.type} with {answer.type}.")
-        return answer
+        return Delivery(answer, delivery.envelope, delivery.sealed, delivery.seq)
+
+    def attest(self, message: Message) -> bytes:
+        """Seal a message to be kept, not sent."""
+        return seal(self._wrap(self.address, message, new_id(), None, None, 0), self.identity)
 
     async def report(self, timeout_s: float = 3.0) -> frames.Report:
         return frames.Report.model_validate_json(await self._call(timeout_s, frames.REPORT))
@@ -182,7 +203,7 @@ class Node:
         if delivery.key in self._handled_at:
             self._link.tell(frames.ACK, seq)
         elif pending is not None and not pending.done():
-            pending.set_result(delivery.message)
+            pending.set_result(delivery)
             self.ack(delivery)
         elif delivery.key not in self._in_hand:
             self._in_hand.add(delivery.key)

@@ -9,13 +9,14 @@ from rich.table import Table
 from rich.text import Text
 
 from mesh.text import printable
-from shared.duel.assessment import Assessment, Side
+from shared.duel.assessment import Assessment
 from shared.duel.lineup import describe_lineup
 from shared.duel.report import DuelReport
 from shared.duel.terms import Framing, Role, due_rounds, role_of
 from shared.markets.market import Market
 from shared.money import dollars
 from shared.store.duels import TurnRecord, VerdictRecord
+from shared.store.paper import Bet
 
 _COLOURS = {"bull": "green", "bear": "red", "inconclusive": "yellow"}
 _ROLES: tuple[Role, ...] = ("bull", "bear")
@@ -75,23 +76,28 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
     position = _named(verdict.recommended_position, assessment)
     if verdict.recommended_position != "neutral" and not assessment.proven:
         position += ", unproven"
+    if assessment.buy_up_to:
+        position += f", buy up to {assessment.buy_up_to * 100:.1f}¢ with fees"
     rows = {
         "Winner": f"{winner} (confidence {verdict.confidence:.2f})",
         "Reasoning": printable(verdict.reasoning),
         "Debate": _movement(report),
         "Judge's probability": each_side("probability"),
         "Market price": each_side("price"),
-        "Fair probability": each_side("fair_probability") + _why_fair(assessment.yes),
+        "Fair probability": each_side("fair_probability") + _why_fair(assessment),
         "Lean": _named(verdict.suggested_lean, assessment),
         "Position": f"{position}: {assessment.position_reason}",
         "Stake": f"{dollars(assessment.stake_usd)} ({assessment.stake_reason})",
+        "Paper": _bet(report.bet) if report.bet and assessment.buy_up_to else "",
+        "Yours": "" if report.mine is None else f"{framing.bull_outcome} {percent(report.mine)}",
         "Cost": cost(report),
     }
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
     for label, value in rows.items():
-        grid.add_row(label, Text(value, "bold" if label in ("Winner", "Position") else ""))
+        if value:
+            grid.add_row(label, Text(value, "bold" if label in ("Winner", "Position") else ""))
     title = Text(f"Verdict · {describe_lineup(report.models)}")
     return Panel(grid, title=title, title_align="left", border_style=_COLOURS[verdict.winner])
 
@@ -114,9 +120,22 @@ def _named(advice: str, assessment: Assessment) -> str:
     return advice if side is None or side.outcome.upper() == word else f"{advice} ({side.outcome})"
 
 
-def _why_fair(side: Side) -> str:
-    is_the_price = side.price is not None and side.fair_probability == side.price
-    return " (the price, until this judge earns a weight)" if is_the_price else ""
+def _why_fair(assessment: Assessment) -> str:
+    if assessment.yes.price is None:
+        return ""
+    if not assessment.weight:
+        return " (the price, until this judge earns a weight)"
+    return f" (the judge has earned a weight of {assessment.weight:.2f})"
+
+
+def _bet(bet: Bet) -> str:
+    held = bet.position
+    if held is None:
+        return f"no bet: {bet.error}"
+    return (
+        f"{held.book} book: ${held.cost:.2f} {'on' if held.backs else 'against'} {held.outcome} to "
+        f"return ${held.payout:.2f}, priced by {held.priced_by}; {held.status}"
+    )
 
 
 def _movement(report: DuelReport) -> str:

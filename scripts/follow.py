@@ -51,13 +51,19 @@ class Narrator:
 async def follow(home: Home, database: Database, duel_id: str, console: Console) -> None:
     """Narrate until the duel ends, one way or another."""
     narrator = Narrator(console)
-    began = moderated_at = time.monotonic()
+    began = moderated_at = judged_at = time.monotonic()
     with narrator.notices.status("") as spinner:
         while True:
             is_mesh_up = home.runtime.is_running("supervisor")
             if home.runtime.is_running(MODERATOR):
                 moderated_at = time.monotonic()
             report = await report_on(database, duel_id)
+            if report.status == "running":
+                judged_at = time.monotonic()
+            # The card shows the paper bet, and a temporary mesh must live until it is recorded.
+            is_recording = report.status == "done" and not report.recorded and is_mesh_up
+            if is_recording and time.monotonic() - judged_at < _UNMODERATED_S:
+                report.status, report.verdict = "running", None
             narrator.tell(report)
             if report.status != "running":
                 return

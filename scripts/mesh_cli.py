@@ -2,7 +2,20 @@
 
 import os
 
-from scripts.commands import collider, doctor, duels, keys, lifecycle, markets, ping, start, status
+from scripts.commands import (
+    backtest,
+    collider,
+    doctor,
+    duels,
+    keys,
+    lifecycle,
+    markets,
+    ping,
+    record,
+    rejudge,
+    start,
+    status,
+)
 from scripts.terminal import HomeOption, new_app, run_command
 
 app = new_app(no_args_is_help=True, epilog="Example: mesh start")
@@ -18,6 +31,9 @@ def mesh(home_folder: HomeOption = None) -> None:
 for subject in (start, lifecycle, status, ping, doctor, keys):
     app.add_typer(subject.app)
 app.add_typer(markets.app, name="markets")
+duels.app.add_typer(rejudge.app)
+duels.app.add_typer(backtest.app)
+app.add_typer(record.app, name="record")
 app.add_typer(duels.app, name="duels")
 app.add_typer(collider.app, name="collider")
 

@@ -1,14 +1,20 @@
 """Checks that save a duel from being paid for and then failing, or from ignoring this shell."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from decimal import Decimal
 
 from mesh.errors import MeshError
 from mesh.frames import Report
+from mesh.node import Node
 from mesh.runtime import SupervisorState
+from scripts.session import mesh_session
+from scripts.terminal import err
+from shared.commands import DUEL_AGENTS
+from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.duel.lineup import BASELINE_LINEUP, models_in
+from shared.duel.lineup import BASELINE_LINEUP, models_in, require_usable
 from shared.json_service import NEEDS_KEY
 from shared.llm.probe import has_model_list
 from shared.llm.providers import BASELINE_LABEL, Endpoint
@@ -18,7 +24,24 @@ BUDGETS = ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
 _RESTART = "run `mesh stop`, then start it again from here."
 
 
-async def try_judges_key(lineup: Lineup | None, settings: Settings) -> None:
+@asynccontextmanager
+async def duel_session(
+    home: Home, settings: Settings, lineup: Lineup | None
+) -> AsyncIterator[Node]:
+    """The operator's node, on a mesh that is able to run duels with these models."""
+    running = home.runtime.supervisor()
+    if running is None:
+        require_usable(lineup, settings)
+    _require_no_larger_budget(lineup, settings, running)
+    await _try_judges_key(lineup, settings)
+    async with AsyncExitStack() as stack:
+        with err.status("Starting the mesh"):
+            node = await stack.enter_async_context(mesh_session(home, settings, DUEL_AGENTS))
+        _require_same_providers(lineup, settings, await node.report(timeout_s=30))
+        yield node
+
+
+async def _try_judges_key(lineup: Lineup | None, settings: Settings) -> None:
     """A key that only the judge uses would otherwise be tried after the whole debate."""
     models = models_in(lineup)
     if not models or models["judge"].provider in (models["bull"].provider, models["bear"].provider):
@@ -33,7 +56,7 @@ async def try_judges_key(lineup: Lineup | None, settings: Settings) -> None:
             raise
 
 
-def require_same_providers(lineup: Lineup | None, settings: Settings, report: Report) -> None:
+def _require_same_providers(lineup: Lineup | None, settings: Settings, report: Report) -> None:
     """Keys and addresses never cross the mesh, so an agent has only those it started with."""
     for role, model in models_in(lineup).items():
         agent, provider = report.connected.get(role), model.provider
@@ -48,7 +71,7 @@ def require_same_providers(lineup: Lineup | None, settings: Settings, report: Re
             raise MeshError(f"The running mesh has another {provider.url_setting}; {_RESTART}")
 
 
-def require_no_larger_budget(
+def _require_no_larger_budget(
     lineup: Lineup | None, settings: Settings, mesh: SupervisorState | None
 ) -> None:
     if mesh is None or lineup == BASELINE_LINEUP:

@@ -1,9 +1,10 @@
 """The `run-duel` command."""
 
 import asyncio
+import math
 import uuid
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -13,9 +14,9 @@ from mesh.errors import MeshError
 from scripts.duel_view import cost
 from scripts.follow import final_report, follow, how_to_resume
 from scripts.picker import pick_market
-from scripts.preflight import require_no_larger_budget, require_same_providers, try_judges_key
-from scripts.session import database_in_use, mesh_session
-from scripts.stopping import StopFlag
+from scripts.preflight import duel_session
+from scripts.session import database_in_use
+from scripts.stopping import interruptible
 from scripts.terminal import (
     HomeOption,
     JsonOption,
@@ -27,14 +28,14 @@ from scripts.terminal import (
     run_command,
     say,
 )
-from shared.commands import DUEL_AGENTS, Operator
+from shared.commands import Operator
 from shared.config.home import Home
 from shared.config.settings import MAX_TURNS, Settings
-from shared.duel.lineup import checked, choose_lineup, require_usable
+from shared.duel.lineup import checked, choose_lineup
 from shared.duel.report import DuelReport, complete_id, report_on
 from shared.duel.terms import Choice, frame
 from shared.markets.venues import Venues
-from shared.protocol.duel import Lineup
+from shared.protocol.duel import Lineup, StartDuel
 from shared.store.database import Database
 
 app = new_app()
@@ -70,6 +71,10 @@ def run_duel(
     bull_model: Annotated[str | None, _text("--bull-model", "The bull's own.", "MODEL")] = None,
     bear_model: Annotated[str | None, _text("--bear-model", "The bear's own.", "MODEL")] = None,
     judge_model: Annotated[str | None, _text("--judge-model", "The judge's own.", "MODEL")] = None,
+    mine: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="Your own chance of the bull's outcome, to be scored too."),
+    ] = None,
     resume: Annotated[
         str | None, _text("--resume", "Go on with a duel that stopped.", "DUEL_ID")
     ] = None,
@@ -77,8 +82,10 @@ def run_duel(
     home_folder: HomeOption = None,
 ) -> None:
     """Have a bull and a bear debate a market, and a judge give a verdict."""
-    if resume is not None and any((market, turns, bull, bear, champion)):
+    if resume is not None and any((market, turns, bull, bear, champion, mine is not None)):
         raise typer.BadParameter("A resumed duel keeps its market, outcomes and number of turns.")
+    if mine is not None and math.isnan(mine):
+        raise typer.BadParameter("--mine is a number from 0 to 1.")
     home, settings = open_home(home_folder)
     command = _Command(home, settings, as_json)
     by_role = {"bull": bull_model, "bear": bear_model, "judge": judge_model}
@@ -92,7 +99,9 @@ def run_duel(
         choice.require_sensible()
         lineup = choose_lineup(settings, model, by_role)
         typed = pick_market(settings) if market is None else market
-        report = loop.run(command.start(typed, choice, turns or settings.delphi_duel_turns, lineup))
+        report = loop.run(
+            command.start(typed, choice, turns or settings.delphi_duel_turns, lineup, mine)
+        )
     if as_json:
         print_json(report)
     if report.status != "done":
@@ -110,7 +119,7 @@ class _Command:
         self._database_path = database_in_use(home, settings)
 
     async def start(
-        self, typed: str, choice: Choice, turns: int, lineup: Lineup | None
+        self, typed: str, choice: Choice, turns: int, lineup: Lineup | None, mine: float | None
     ) -> DuelReport:
         # All that can be checked is checked before a process starts or a cent is spent.
         async with Venues.open(self._settings) as venues:
@@ -119,12 +128,15 @@ class _Command:
         market.require_open()
         frame(market, choice)
         duel_id = self._settings.delphi_duel_id or str(uuid.uuid4())
+        request = StartDuel(
+            duel_id=duel_id, market=market, choice=choice, turns=turns, models=lineup, mine=mine
+        )
         async with Database.open(self._database_path) as database:
             return await self._watch(
                 database,
                 duel_id,
                 lineup,
-                lambda operator: operator.start_duel(duel_id, market, choice, turns, lineup),
+                lambda operator: operator.start_duel(request),
             )
 
     async def resume(self, typed_id: str, new_models: Mapping[str, str | None]) -> DuelReport:
@@ -140,15 +152,7 @@ class _Command:
         self, database: Database, duel_id: str, lineup: Lineup | None, launch: Launch
     ) -> DuelReport:
         home, settings = self._home, self._settings
-        running = home.runtime.supervisor()
-        if running is None:
-            require_usable(lineup, settings)
-        require_no_larger_budget(lineup, settings, running)
-        await try_judges_key(lineup, settings)
-        async with loop.alongside(_interrupt_on(StopFlag().in_loop())), AsyncExitStack() as stack:
-            with err.status("Starting the mesh"):
-                node = await stack.enter_async_context(mesh_session(home, settings, DUEL_AGENTS))
-            require_same_providers(lineup, settings, await node.report(timeout_s=30))
+        async with interruptible(), duel_session(home, settings, lineup) as node:
             try:
                 await launch(Operator(node))
                 await follow(home, database, duel_id, self._console)
@@ -160,11 +164,6 @@ class _Command:
                     say(f"\nInterrupted. {how_to_resume(report)}", "yellow", err)
                 raise
         return await final_report(database, duel_id)
-
-
-async def _interrupt_on(stop: asyncio.Event) -> None:
-    await stop.wait()
-    raise typer.Exit(130)
 
 
 def main() -> None:

@@ -3,7 +3,10 @@
 import asyncio
 import signal
 import threading
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from mesh.loop import alongside
 
 
 class StopFlag(threading.Event):
@@ -35,3 +38,19 @@ class StopFlag(threading.Event):
 
         threading.Thread(target=pass_on, daemon=True).start()
         return event
+
+
+class Interrupted(Exception):
+    """The command should end with status 130."""
+
+
+@asynccontextmanager
+async def interruptible() -> AsyncIterator[None]:
+    """A stop signal cancels the block, so that it can tidy up."""
+
+    async def watch(stop: asyncio.Event) -> None:
+        await stop.wait()
+        raise Interrupted
+
+    async with alongside(watch(StopFlag().in_loop())):
+        yield

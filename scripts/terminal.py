@@ -5,21 +5,24 @@ import json
 import logging
 import os
 import sys
+import time
 import traceback
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from pydantic_core import to_jsonable_python
 from rich.console import Console
+from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
 from mesh.errors import MeshError
 from mesh.log import configure_logging
 from mesh.text import Redactor, printable
+from scripts.stopping import Interrupted
 from shared.config.home import Home
 from shared.config.settings import Settings, load_settings
 
@@ -70,6 +73,23 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
     return grid
 
 
+@contextmanager
+def progress(doing: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal. Elsewhere, a line every ten seconds."""
+    said_at = time.monotonic()
+    with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
+        task = bar.add_task(doing, total=total)
+
+        def advance(done: int) -> None:
+            nonlocal said_at
+            bar.update(task, completed=done)
+            if not err.is_terminal and time.monotonic() - said_at >= 10:
+                said_at = time.monotonic()
+                say(f"{doing}: {done} of {total}", console=err)
+
+        yield advance
+
+
 def run_command(app: typer.Typer) -> None:
     """Exit with 0 for success, 1 for failure, 2 for bad usage and 130 when interrupted."""
     for stream in (sys.stdout, sys.stderr):
@@ -77,6 +97,8 @@ def run_command(app: typer.Typer) -> None:
             stream.reconfigure(errors="replace")
     try:
         app()
+    except Interrupted:
+        sys.exit(130)
     except MeshError as error:
         _fail(str(error))
     except OSError as error:

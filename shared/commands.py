@@ -10,11 +10,10 @@ from mesh.message import Done, Message
 from mesh.node import Node
 from mesh.roster import Roster
 from shared.config.home import Home
-from shared.duel.terms import Choice
-from shared.markets.market import Market
 from shared.protocol import CATALOGUE
 from shared.protocol.duel import CancelDuel, Lineup, ResumeDuel, StartDuel
 from shared.protocol.names import BOOKKEEPER, MODEL_USERS, MODERATOR, OPERATOR
+from shared.protocol.record import BookSettings, ChangeBookSettings
 
 DUEL_AGENTS = (ROUTER, BOOKKEEPER, MODERATOR, *MODEL_USERS)
 
@@ -32,19 +31,18 @@ class Operator:
     node: Node
     timeout_s: float = 30.0
 
-    async def start_duel(
-        self, duel_id: str, market: Market, choice: Choice, turns: int, models: Lineup | None = None
-    ) -> None:
-        request = StartDuel(
-            duel_id=duel_id, market=market, choice=choice, turns=turns, models=models
-        )
-        await self._command(request, duel_id)
+    async def start_duel(self, request: StartDuel) -> None:
+        await self._command(request, request.duel_id)
 
     async def resume_duel(self, duel_id: str, models: Lineup) -> None:
         await self._command(ResumeDuel(duel_id=duel_id, models=models), duel_id)
 
     async def cancel_duel(self, duel_id: str) -> None:
         await self._command(CancelDuel(duel_id=duel_id), duel_id)
+
+    async def change_book_settings(self, values: BookSettings) -> None:
+        order = ChangeBookSettings(values=values, names=sorted(values.model_fields_set))
+        await self.node.request(BOOKKEEPER, order, Done, timeout_s=self.timeout_s)
 
     async def roll_call(self) -> set[str]:
         """Who is on the mesh now. Nobody is, if the router does not answer."""

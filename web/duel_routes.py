@@ -16,6 +16,7 @@ from shared.config.settings import MAX_TURNS, Settings
 from shared.duel.report import report_on
 from shared.duel.terms import Choice, frame
 from shared.markets.venues import Venues
+from shared.protocol.duel import StartDuel
 from shared.protocol.names import MODEL_USERS
 from shared.store import duels
 from shared.store.database import Database
@@ -30,6 +31,7 @@ class NewDuel(BaseModel):
     bear_outcome: str | None = None
     champion_outcome: str | None = None
     turns: int | None = Field(None, ge=2, le=MAX_TURNS)
+    mine: float | None = Field(None, ge=0, le=1)
     duel_id: Token | None = None
     """Lets a caller repeat a request whose answer it lost, without starting a second duel."""
 
@@ -64,7 +66,9 @@ class DuelRoutes:
         frame(market, choice)
         turns = body.turns or self.settings.delphi_duel_turns
         duel_id = body.duel_id or str(uuid.uuid4())
-        await self.operator.start_duel(duel_id, market, choice, turns)
+        await self.operator.start_duel(
+            StartDuel(duel_id=duel_id, market=market, choice=choice, turns=turns, mine=body.mine)
+        )
         report = await report_on(self.database, duel_id)
         return reply(report.model_dump(mode="json", include={"duel_id", "market_id", "started_at"}))
 

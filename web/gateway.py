@@ -16,6 +16,7 @@ from shared.context import Context
 from shared.loopback import serving
 from shared.markets.venues import Venues
 from shared.store.database import Database
+from web.book_routes import BookRoutes
 from web.duel_routes import DuelRoutes
 from web.exchange import STATUS_BY_CODE, reply
 from web.market_routes import MarketRoutes
@@ -33,6 +34,7 @@ async def run_gateway(context: Context, listener: socket.socket, stop: asyncio.E
         routes = [
             *MarketRoutes(venues).routes(),
             *DuelRoutes(settings, database, venues, operator).routes(),
+            *BookRoutes(settings, database, settings.database(context.home), operator).routes(),
         ]
         # With no handlers, `serve` only clears answers that came after their request gave up.
         async with serving(_application(context, routes), listener):

@@ -1,80 +1,22 @@
-"""Every model call is reserved here first, at its worst case, and settled here afterwards."""
-
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from datetime import timedelta
 
-from agents.bookkeeper.budget import fits, leaving_room, refusal
+from agents.bookkeeper.follower import Follower
+from agents.bookkeeper.recorder import Recorder
+from agents.bookkeeper.spending import Spending
 from mesh.agent import Handlers
-from mesh.errors import MeshError
-from mesh.message import Done
-from mesh.node import Delivery
-from shared.clock import now
-from shared.config.settings import Settings
+from mesh.loop import alongside
 from shared.context import Context
 from shared.duel.lineup import choose_lineup, models_in
-from shared.llm.prices import cost_micro_usd, is_priced
-from shared.money import dollars, from_micro_usd
-from shared.protocol.budget import Reserve, Settle, Usage
-from shared.store import duels, model_calls
+from shared.llm.prices import is_priced
+from shared.markets.venues import Venues
+from shared.protocol.budget import Reserve, Settle
+from shared.protocol.record import ChangeBookSettings, Commit, Forecast, Resolution, Reveal
+from shared.store import duels
 from shared.store.database import Database
-from shared.store.model_calls import Charge
 
 log = logging.getLogger(__name__)
-
-_LATE = timedelta(seconds=15)
-
-
-@dataclass(frozen=True)
-class Bookkeeper:
-    settings: Settings
-    database: Database
-    left_over: set[tuple[str, int]]
-    """Attempts at duels that an earlier mesh began. The moderator renews or ends each."""
-
-    async def reserve(self, delivery: Delivery[Reserve]) -> Done:
-        request, step = delivery.message, delivery.message.step
-        worst_case = self._charge(request.model, request.worst_case)
-        limits = (self.settings.mesh_daily_budget_usd, self.settings.mesh_daily_budget_tokens)
-        async with self.database.writing() as tx:
-            today = now()
-            if await model_calls.get(tx, request.call_id):
-                return Done()
-            # A request can outlive its purpose in the mailbox. This is where it costs nothing.
-            is_left_over = (step.duel_id, step.attempt) in self.left_over
-            if is_left_over or not await duels.wants(tx, step.duel_id, step.attempt, step.name):
-                raise MeshError("The duel no longer needs this call.")
-            await model_calls.write_off(tx, today - _LATE, request)
-            settled = await model_calls.spent_on(tx, today, in_flight=False)
-            ahead = await model_calls.duels_ahead_of(tx, step.duel_id)
-            fits_now = fits(worst_case, await model_calls.spent_on(tx, today), *limits)
-            if fits_now and fits(leaving_room(worst_case, ahead), settled, *limits):
-                await model_calls.reserve(tx, delivery.envelope.signer, request, worst_case, today)
-                return Done()
-        raise refusal(worst_case, settled, *limits)
-
-    async def settle(self, delivery: Delivery[Settle]) -> Done:
-        result, agent = delivery.message, delivery.envelope.signer
-        async with self.database.writing() as tx:
-            call = await model_calls.get(tx, result.call_id)
-            if call is None or call["agent"] != agent:
-                raise MeshError(f"The {agent} has no reservation {result.call_id}.")
-            if call["status"] not in ("reserved", "lost"):
-                return Done()
-            charge = Charge(call["charged_tokens"], call["cost_micro_usd"])
-            if result.usage:
-                charge = self._charge(call["model"], result.usage)
-            await model_calls.settle(tx, result, charge)
-        micro_usd = charge.micro_usd
-        cost = "unpriced" if micro_usd is None else dollars(from_micro_usd(micro_usd))
-        log.info("%s's call %s: %d tokens, %s", agent, result.status, charge.tokens, cost)
-        return Done()
-
-    def _charge(self, model: str, usage: Usage) -> Charge:
-        micro_usd = cost_micro_usd(model, usage, self.settings.mesh_prices)
-        return Charge(usage.input_tokens + usage.output_tokens, micro_usd)
 
 
 @asynccontextmanager
@@ -83,8 +25,23 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     for model in sorted(set(map(str, models_in(choose_lineup(settings)).values()))):
         if not is_priced(model, settings.mesh_prices):
             log.info("%s is unpriced, so the token budget bounds it", model)
-    async with Database.open(settings.database(context.home)) as database:
+    async with (
+        Database.open(settings.database(context.home)) as database,
+        Venues.open(settings) as venues,
+    ):
         async with database.reading() as tx:
             left_over = await duels.left_over(tx, context.home.runtime.supervisor())
-        bookkeeper = Bookkeeper(settings, database, {(d.duel_id, d.attempt) for d in left_over})
-        yield {Reserve: bookkeeper.reserve, Settle: bookkeeper.settle}
+        spending = Spending(settings, database, {(d.duel_id, d.attempt) for d in left_over})
+        recorder = Recorder(context, database, venues)
+        follower = Follower(context, database, venues)
+        async with alongside(follower.follow()):
+            yield {
+                Reserve: spending.reserve,
+                Settle: spending.settle,
+                Forecast: recorder.forecast,
+                Commit: recorder.commit,
+                Reveal: recorder.reveal,
+                Resolution: recorder.self_reported,
+                ChangeBookSettings: recorder.change_settings,
+            }
+            await follower.finish_first_round()

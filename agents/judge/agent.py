@@ -32,12 +32,14 @@ class Judge:
     async def rule(self, delivery: Delivery[DuelTranscript]) -> DuelVerdict:
         transcript = delivery.message
         turns = verified_turns(transcript, self.node.roster)
+        is_trial = transcript.prompt and not transcript.step.is_duel
+        prompt = Prompt(transcript.prompt or "") if is_trial else self.prompt
         if transcript.model == BASELINE:
             ruling = baseline_ruling(transcript.brief, transcript.figures or {})
         else:
             ruling = await self.models.ask(
                 transcript.model,
-                self.prompt,
+                prompt,
                 _dossier(transcript.brief, turns),
                 HeadToHeadRuling if transcript.brief.framing.is_head_to_head else Ruling,
                 Meter(self.node, transcript.step),
@@ -49,7 +51,7 @@ class Judge:
             market_id=transcript.market_id,
             ruling=ruling,
             model=transcript.model,
-            prompt_sha256=None if transcript.model == BASELINE else self.prompt.sha256,
+            prompt_sha256=None if transcript.model == BASELINE else prompt.sha256,
             produced_at=now(),
         )
 

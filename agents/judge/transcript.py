@@ -9,6 +9,11 @@ from shared.protocol.duel import DuelTranscript, Turn
 
 
 def verified_turns(transcript: DuelTranscript, roster: Roster) -> list[Turn]:
+    duel_id = transcript.step.duel_id
+    if not transcript.step.is_duel:
+        if transcript.example_turns:
+            return transcript.example_turns
+        duel_id = transcript.of_duel or duel_id
     if len(transcript.sealed_turns) != transcript.turns:
         raise MeshError(
             f"The transcript holds {len(transcript.sealed_turns)} of {transcript.turns} turns."
@@ -23,7 +28,7 @@ def verified_turns(transcript: DuelTranscript, roster: Roster) -> list[Turn]:
         if not (
             isinstance(turn, Turn)
             and envelope.signer == turn.role == role_of(round)
-            and (turn.duel_id, turn.market_id) == (transcript.step.duel_id, transcript.market_id)
+            and (turn.duel_id, turn.market_id) == (duel_id, transcript.market_id)
             and turn.round == round
         ):
             raise MeshError(f"Round {round} is not the {role_of(round)}'s turn in this duel.")

@@ -6,7 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
 
-from agents.moderator.quotes import assess_against, fresh_quote
+from agents.moderator.quotes import assess_against, fresh_quote, trust_in
+from agents.moderator.recording import Recording
+from agents.moderator.rejudging import Rejudging
 from agents.moderator.steps import Request, due_requests
 from mesh.agent import Handlers
 from mesh.errors import MeshError, TryAgain
@@ -18,6 +20,7 @@ from mesh.runtime import SupervisorState
 from shared.clock import now
 from shared.context import Context
 from shared.duel.answers import HeadToHeadRuling
+from shared.duel.assessment import Margins
 from shared.duel.lineup import BASELINE_LINEUP, checked, choose_lineup, describe_lineup
 from shared.duel.report import UNKNOWN_DUEL
 from shared.duel.terms import due_rounds, frame, role_of
@@ -27,12 +30,13 @@ from shared.protocol.duel import (
     TOO_MANY_DUELS,
     CancelDuel,
     DuelVerdict,
+    Rejudge,
     ResumeDuel,
     StartDuel,
     Turn,
     Waiting,
 )
-from shared.store import duels
+from shared.store import duels, paper
 from shared.store.database import Database, Transaction
 from shared.store.duels import Duel
 
@@ -50,6 +54,7 @@ class Moderator:
         self._database = database
         self._venues = venues
         self._timeout = timedelta(seconds=context.settings.mesh_turn_timeout_s)
+        self.recording = Recording(context.node, database)
         self._interrupted: list[str] = []
 
     async def start(self, delivery: Delivery[StartDuel]) -> Done:
@@ -64,6 +69,8 @@ class Moderator:
             framing=frame(request.market, request.choice),
             models=models,
             turns=request.turns,
+            mode="backtest" if request.market.venue == "backtest" else "live",
+            mine=request.mine,
             asked_at=now(),
             started_at=now(),
         )
@@ -138,17 +145,22 @@ class Moderator:
         async with self._database.reading() as tx:
             duel = await _existing(tx, verdict.duel_id)
             is_complete = len(await duels.turns_of(tx, duel.duel_id)) == duel.turns
+            trust = await trust_in(tx, duel, self._settings)
+            bankroll_usd = (await paper.rules(tx, self._settings)).bankroll_usd
         fits = isinstance(verdict.ruling, HeadToHeadRuling) == duel.framing.is_head_to_head
         if not (is_complete and fits and verdict.market_id == duel.market_id):
             raise MeshError("That verdict does not fit its duel.")
         quote = await fresh_quote(self._venues, duel.market)
-        assessment = assess_against(quote, duel, verdict.ruling, self._settings)
+        assessment = assess_against(
+            quote, duel, verdict.ruling, Margins.of(self._settings, bankroll_usd), trust
+        )
         async with self._database.writing() as tx:
             if (await _existing(tx, duel.duel_id)).status == "done":
                 return
             await duels.add_verdict(tx, verdict, delivery.sealed, assessment, quote)
             await duels.end(tx, duel, "done")
         log.info("verdict: %s, %s", assessment.suggested_lean, assessment.recommended_position)
+        await self.recording.record(duel.duel_id)
 
     async def note_failure(self, delivery: Delivery[Failure]) -> None:
         envelope = delivery.envelope
@@ -276,7 +288,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     ):
         moderator = Moderator(context, database, venues)
         await moderator.take_over(context.home.runtime.supervisor())
-        async with alongside(moderator.keep_time()):
+        async with alongside(moderator.keep_time()), alongside(moderator.recording.catch_up()):
             yield {
                 StartDuel: moderator.start,
                 ResumeDuel: moderator.resume,
@@ -284,5 +296,6 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 Turn: moderator.store_turn,
                 DuelVerdict: moderator.store_verdict,
                 Failure: moderator.note_failure,
+                Rejudge: Rejudging(context, database).rejudge,
                 Waiting: moderator.note_waiting,
             }

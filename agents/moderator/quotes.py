@@ -8,11 +8,14 @@ from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.answers import Ruling
-from shared.duel.assessment import Assessment, Margins, assess
+from shared.duel.assessment import Assessment, Margins, assess, bar_of
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.llm.providers import BASELINE_LABEL
 from shared.markets.market import Market
 from shared.markets.venues import Venues
+from shared.record.trust import Trust
+from shared.store import record
+from shared.store.database import Transaction
 from shared.store.duels import Duel
 
 log = logging.getLogger(__name__)
@@ -30,8 +33,19 @@ async def fresh_quote(venues: Venues, market: Market) -> Market | None:
         return None
 
 
+async def trust_in(tx: Transaction, duel: Duel, settings: Settings) -> Trust:
+    """From what has resolved by now. A backtest fits its own, from its own rows."""
+    resolved = await record.resolved_for(tx, duel.models.judge) if duel.mode == "live" else []
+    if not resolved or duel.models == BASELINE_LINEUP:
+        return Trust(bar=bar_of(settings))
+    # Imported here because numpy would add a tenth of a second to a newcomer's first duel.
+    from shared.record.fitting import earn
+
+    return earn(resolved, bar_of(settings))
+
+
 def assess_against(
-    quote: Market | None, duel: Duel, ruling: Ruling, settings: Settings
+    quote: Market | None, duel: Duel, ruling: Ruling, margins: Margins, trust: Trust
 ) -> Assessment:
     """Without a live price the opening one is shown, and no position is advised on it."""
 
@@ -50,7 +64,4 @@ def assess_against(
         held_back = f"the debate began over {_FRESH_HOURS} hours ago; run a new one"
     if duel.models == BASELINE_LINEUP:
         held_back = BASELINE_LABEL
-    margins = Margins(
-        settings.mesh_lean_margin, settings.mesh_unproven_margin, settings.mesh_long_shot_price
-    )
-    return assess(ruling, duel.framing, market, margins, held_back=held_back)
+    return assess(ruling, duel.framing, market, margins, trust, held_back=held_back)

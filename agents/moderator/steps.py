@@ -30,7 +30,7 @@ class Request:
 def due_requests(
     duel: Duel, stored: Sequence[TurnRecord], sealed_turns: list[bytes]
 ) -> list[Request]:
-    brief = Brief.of(duel.market, duel.framing, duel.asked_at)
+    brief = Brief.of(duel.market, duel.framing, duel.as_of)
     rounds = due_rounds(duel.turns, {turn.round for turn in stored})
     if not rounds:
         transcript = DuelTranscript(

@@ -12,12 +12,13 @@ from agents.planner import books
 from agents.planner.cycle import Cycles
 from agents.planner.desk import Desk
 from agents.planner.onboarding import ensure_address
+from agents.planner.publishing import publish
 from agents.planner.search.simulator import Workers
 from mesh.agent import Handlers
 from mesh.errors import MeshError, TryAgain
 from mesh.loop import alongside
 from mesh.message import Done
-from mesh.node import Delivery
+from mesh.node import Delivery, Node
 from mesh.runtime import Runtime
 from shared.clock import now
 from shared.collider.chain import Chain
@@ -25,13 +26,14 @@ from shared.collider.seat import Seat
 from shared.context import Context
 from shared.protocol.collider import ControlPlanner, SetCandidateSet, SetOverlay
 from shared.protocol.names import ARENA
-from shared.store import planner_state
+from shared.store import planner_state, stakes
 from shared.store.database import Database
 
 log = logging.getLogger(__name__)
 
 _SETTLE_EVERY_S = 2.0
 _RETRY_S = 3.0
+_WINDOWS = {"calibrate": 100, "full_clean": 1000}
 _MESSAGES = {
     "start": "Playing.",
     "stop": "Paused by the operator.",
@@ -41,7 +43,8 @@ _MESSAGES = {
 
 
 class Planner:
-    def __init__(self, desk: Desk, user: str, runtime: Runtime) -> None:
+    def __init__(self, desk: Desk, user: str, runtime: Runtime, node: Node) -> None:
+        self._node = node
         self._desk = desk
         self._cycles = Cycles(desk, user)
         self._runtime = runtime
@@ -52,11 +55,20 @@ class Planner:
         order, chain = delivery.message, self._desk.seat.chain
         async with self._desk.database.writing() as tx:
             control = (await planner_state.get(tx, chain)).control
-            changed = control.after(order.action, _MESSAGES[order.action], order.game_id)
+            match order.action:
+                case "calibrate" | "full_clean" | "baseline_reset" as action:
+                    throws = order.throws_target or self._usual_window(action)
+                    message = f"Scoring the next {throws} throws by themselves."
+                    changed = control.opening(action, throws, await stakes.last_seq(tx), message)
+                case _:
+                    changed = control.after(order.action, _MESSAGES[order.action], order.game_id)
             await planner_state.save(tx, chain, control=changed)
         log.info("%s", changed.last_message)
         self._woken.set()
         return Done()
+
+    def _usual_window(self, action: str) -> int:
+        return _WINDOWS.get(action) or self._desk.settings().baseline_reset_throws
 
     async def set_overlay(self, delivery: Delivery[SetOverlay]) -> Done:
         async with self._desk.database.writing() as tx:
@@ -79,8 +91,12 @@ class Planner:
             # Counted from the store, so that a crash does not earn `--once` a second throw.
             async with desk.database.reading() as tx:
                 done = await planner_state.cycles_since(tx, desk.seat.chain, began) if most else 0
+                done = max(
+                    done, await stakes.decisions_since(tx, desk.seat.chain, began) if most else 0
+                )
                 is_paused = (await planner_state.get(tx, desk.seat.chain)).control.state == "paused"
             if most and (done >= most or is_paused or self._problem):
+                await self._publish()
                 self._runtime.stop_request.touch()
                 return
             wait_s = None if is_paused else await self._cycle()
@@ -112,6 +128,13 @@ class Planner:
                 for trouble in sorted(troubles - said):
                     log.warning("%s", trouble)
                 said = troubles
+            await self._publish()
+
+    async def _publish(self) -> None:
+        try:
+            await publish(self._desk, self._node)
+        except MeshError as error:
+            log.warning("the record will have to wait: %s", error)
 
 
 @asynccontextmanager
@@ -133,7 +156,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         log.info("%s", seat.describe())
         if (control := (await desk.standing())[0].control).state == "paused":
             log.info("%s", control.last_message)
-        planner = Planner(desk, user, home.runtime)
+        planner = Planner(desk, user, home.runtime, context.node)
         try:
             async with alongside(planner.play()), alongside(planner.settle()):
                 yield {

@@ -1,25 +1,35 @@
 """Following each stake to its end. It goes on while the planner is paused or cannot play.
 
 A throw is known by its `data_commit`. Finding that on the board is the only proof that it was
-made, and its game closing without it is the only proof that it was not.
+made, and the final report lacking it is the only proof that it was not.
 """
 
+import json
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 from agents.planner.desk import Desk
-from agents.planner.results import result_entry
+from agents.planner.results import result_entry, what_happened
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
+from shared.clock import now
+from shared.collider.canonical import Artifact
 from shared.collider.chain import RPC_ERROR, Report
+from shared.collider.reveal import REVEAL_SCHEMA, Made, build_reveal, honest_score
 from shared.collider.throws import Throw
-from shared.collider.units import to_e8
-from shared.store import planner_state, stakes
+from shared.collider.units import E8, to_e8
+from shared.json_service import SERVICE_FAILED
+from shared.store import collider_scores, planner_state, stakes
 from shared.store.stakes import Decision
 
 log = logging.getLogger(__name__)
+
+_GIVE_UP_AFTER = 3
+"""Games that cannot be read in one round, by when it is the chain that is down."""
+_LOST_AFTER = timedelta(hours=24)
 
 
 async def reconcile(desk: Desk) -> list[str]:
@@ -38,7 +48,7 @@ async def reconcile(desk: Desk) -> list[str]:
             raise
         except MeshError as error:
             troubles.append(f"game {game_id[:8]} stays open: {error}")
-            if error.code != RPC_ERROR:
+            if error.code == SERVICE_FAILED and len(troubles) >= _GIVE_UP_AFTER:
                 break
         finally:
             topic.reset(token)
@@ -46,39 +56,79 @@ async def reconcile(desk: Desk) -> list[str]:
 
 
 async def _follow(desk: Desk, game_id: str, decisions: list[Decision]) -> None:
-    # The status is read first: a game seen closed cannot gain a throw before its board is read.
-    is_live = (await desk.chain.game(game_id)).is_live
+    try:
+        is_live = (await desk.chain.game(game_id)).is_live
+    except MeshError as error:
+        # The arena forgets a game only if its file was deleted. A real node may just be behind.
+        is_gone = desk.seat.rpc is None or now() - max(each.ts for each in decisions) > _LOST_AFTER
+        if error.code == RPC_ERROR and is_gone:
+            await _write_off(desk, decisions)
+            return
+        raise
+    found = None if is_live else await desk.chain.report(game_id)
     if doubtful := [decision for decision in decisions if decision.fate != "placed"]:
-        throws = (await desk.chain.board(game_id)).throws
+        throws = found[0].throws_raw if found else (await desk.chain.board(game_id)).throws
         async with desk.database.writing() as tx:
             for decision in doubtful:
                 if throw := _find(decision, throws):
                     await stakes.confirm(tx, decision.decision_id, throw.id, throw.value_usd_e8)
-                elif not is_live:
+                elif found:
+                    _require_no_lookalike(decision, throws)
                     await stakes.make_void(tx, decision.decision_id)
-                    log.info("the game closed without throw %s", decision.decision_id)
-        decisions = [decision for decision in decisions if _find(decision, throws)]
-    if decisions and not is_live and (found := await desk.chain.report(game_id)):
+                    log.info("the game settled without throw %s", decision.decision_id)
+        decisions = [each for each in decisions if each.fate == "placed" or _find(each, throws)]
+    if decisions and found:
         await _book(desk, decisions, *found)
+
+
+def _require_no_lookalike(decision: Decision, throws: Sequence[Throw]) -> None:
+    """A node that dropped commits would otherwise void every stake, and no limit would bite."""
+    bare = (decision.user, decision.asset, decision.amount, None)
+    if any((each.user, each.asset, each.amount, each.data_commit) == bare for each in throws):
+        raise MeshError(
+            "It has a throw like ours with no data_commit, so ours cannot be ruled out."
+        )
+
+
+async def _write_off(desk: Desk, decisions: list[Decision]) -> None:
+    lost_e8 = sum(decision.value_e8 for decision in decisions)
+    async with desk.database.writing() as tx:
+        session_id = (await planner_state.get(tx, desk.seat.chain)).control.session_id
+        await stakes.book_game(tx, decisions[0], session_id, -lost_e8, None)
+        for decision in decisions:
+            await stakes.close(tx, decision.decision_id, None, None)
+    log.warning("the chain no longer knows this game; $%.2f is booked as lost", lost_e8 / E8)
 
 
 async def _book(desk: Desk, decisions: list[Decision], report: Report, raw: Any) -> None:
     profits = dict(zip(report.user_order, report.pnl_usd, strict=True))
+    throws = [throw for decision in decisions if (throw := _find(decision, report.throws_raw))]
+    if len(throws) < len(decisions) or any(each.user not in profits for each in decisions):
+        raise MeshError("Its report leaves out a throw that is on its board.", RPC_ERROR)
+    actual = what_happened(report)
     async with desk.database.writing() as tx:
+        if not await stakes.is_open(tx, decisions[0].decision_id):
+            return
         session_id = (await planner_state.get(tx, desk.seat.chain)).control.session_id
-        for decision in decisions:
-            throw = _find(decision, report.throws_raw)
-            if throw is None or decision.user not in profits:
-                raise MeshError("Its report leaves out a throw that is on its board.", RPC_ERROR)
-            decided = await stakes.entry_of(tx, decision.decision_id)
-            result = result_entry(decision, decided, throw, report)
-            hole_type = result["actual"]["throwMatch"]["hole_type"]
-            await stakes.close(tx, decision.decision_id, hole_type, result)
+        history = [
+            Made(json.loads(await collider_scores.artifact(tx, decision.data_commit)), throw.id)
+            for decision, throw in zip(decisions, throws, strict=True)
+        ]
+        for decision, throw, made in zip(decisions, throws, history, strict=True):
+            result = result_entry(
+                decision, await stakes.entry_of(tx, decision.decision_id), throw, report
+            )
+            reveal = build_reveal(made, history, actual, result["ts"])
+            result["honestScore"] = honest_score(reveal)
+            result["predictionReveal"] = Artifact.of(reveal).reference(REVEAL_SCHEMA)
+            await stakes.close(
+                tx, decision.decision_id, result["actual"]["throwMatch"]["hole_type"], result
+            )
+            await collider_scores.add(tx, decision, reveal)
             profit = profits[decision.user]
             if await stakes.book_game(tx, decision, session_id, to_e8(profit), raw):
-                where = f"{decision.map_name} ({desk.seat.chain})"
                 log.info(
-                    "settled: %+.2f USD on %s, with %d of our throws", profit, where, len(decisions)
+                    "[%s] settled: %+.2f USD on %s", desk.seat.chain, profit, decision.map_name
                 )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from random import Random
 
 from agents.planner.ranking import Ranked, Ranker
 from agents.planner.search.candidate import Candidate
@@ -32,12 +33,18 @@ def choose(
     budget: Budget,
     seed: int | str,
     on_progress: Callable[[int], None] = lambda simulations: None,
+    *,
+    at_random: bool = False,
 ) -> Choice:
     """The chosen throw is run again with no shortcut. If that differs, the search is redone."""
     board, engine = ranker.board, load_engine(workers.wasm)
     for _ in range(2):
         findings = Search(workers, board, valuer, budget, seed, on_progress).run(wagers, seeds)
         choice = Choice(ranker.rank(findings.finalists), findings)
+        if at_random and choice.chosen:
+            # Still only among those worth making: a neutral baseline need not be a losing one.
+            worthwhile = sum(each.is_worthwhile for each in choice.ranked)
+            choice.ranked.insert(0, choice.ranked.pop(Random(seed).randrange(worthwhile)))
         if choice.chosen is None:
             return choice
         candidate = choice.chosen.candidate

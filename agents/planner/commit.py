@@ -11,14 +11,14 @@ from shared.collider.canonical import Artifact
 from shared.collider.doctrine import Profile
 from shared.collider.engines import Engine
 from shared.collider.forecast import Forecast
+from shared.collider.reveal import COMMIT_SCHEMA, FORMULA
 from shared.collider.rivals import SLIP_WEIGHTS
 from shared.collider.settlement import NEVER_ENTERED, price_by_epoch
 from shared.collider.units import E8
 
-SCHEMA = "collider.prediction.commit.v1"
 _WEIGHTS = {
     "headline": {
-        "version": "hps-v2_1-equal-bce-rps-temporal-certainty",
+        "version": FORMULA,
         **dict.fromkeys(("bce", "rps", "temporal"), 1 / 3),
     },
     "diagnostics": {
@@ -63,7 +63,7 @@ def write_commit(
     }
     about = {"doctrine_pack", "doctrine_label", "goal_weights", "effective"}
     commit = {
-        "schema": SCHEMA,
+        "schema": COMMIT_SCHEMA,
         "version": 1,
         "createdAt": stamp(at),
         **identity,

@@ -79,6 +79,9 @@ class Cycles:
         await books.reconcile(desk)
         # Stakes are read before balances, so one that lands in between is counted twice, not never.
         state, position = await desk.standing()
+        if state.control.is_neutral:
+            settings = settings.neutral()
+            state = state.model_copy(update={"overlay": None, "candidate_set": None})
         balances, assets = await desk.chain.balances(self._user), await desk.chain.assets()
         holdings = [
             Holding(**AssetMeta(**asset).model_dump(), amount=balances.get(asset["asset"], 0))
@@ -142,10 +145,14 @@ class Cycles:
             )
             topic.set(game_id)
             exam, decided = None, None
+            self._examined_at[game_id] = now()
             with _skipping(game_id, snapshot):
                 exam = Examination(around, game_id, await around.board(game_id), snapshot)
                 await exam.run()
-            self._examined_at[game_id] = now()
+            # With nothing left open to win it back, the room under the stop-loss will not grow.
+            is_stuck = around.position.realised_e8 < 0 and not around.position.open
+            if is_stuck and "stop_loss" in snapshot.global_reasons and self._desk.seat.is_staking:
+                await self._close_gate("stop_loss", around, snapshot)
             chosen = exam and exam.choice and exam.choice.chosen
             if exam and chosen:
                 decided = await throw(exam, chosen, for_real=self._desk.seat.is_staking)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 
 from agents.planner import seeds
 from agents.planner.choice import Choice, choose
@@ -57,6 +58,8 @@ class Examination:
         offered = seeds.manager_candidates(around.state.candidate_set, self.board, purse, now())
         allowed = [each for each in offered if not purse.objections(each.wager)]
         self._note_filtering(funding, offered, purse)
+        if around.state.control.is_neutral:
+            del funding.wagers[1:]
         if not funding.wagers and not allowed:
             counted = snapshot.candidate_filter_summary.reason_counts
             met = {*counted, *(reason for plan in funding.plans for reason in plan.reasons)}
@@ -125,7 +128,7 @@ class Examination:
         prices |= {asset: quote.unit_price for asset, quote in purse.quotes.items()}
         stop_on_winner = around.desk.environment.collider_stop_on_winner
         return await asyncio.to_thread(
-            choose,
+            partial(choose, at_random=around.state.control.is_neutral),
             around.desk.workers,
             Ranker(board, profile, now(), around.state.overlay, recent),
             Valuer(around.user, prices, around.settings.keep_assets),

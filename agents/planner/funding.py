@@ -70,12 +70,15 @@ class Purse:
         if wager.asset not in self.quotes:
             return reasons
 
+        # A size may fall short of the least by rounding, where it cannot go over the most.
+        one_unit = from_e8(math.ceil(self.quotes[wager.asset].unit_price))
+
         def exceeds(limit: Decimal | None, already_e8: int = 0) -> bool:
             return limit is not None and usd + from_e8(already_e8) > limit
 
         checks: dict[Reason, bool] = {
             "below_game_min_throw": wager.value_e8 < max(self.game_min_e8, 1),
-            "below_min_throw_usd": usd < (settings.min_throw_usd or 0),
+            "below_min_throw_usd": usd + one_unit <= (settings.min_throw_usd or 0),
             "above_max_throw_usd": exceeds(settings.max_throw_usd),
             "above_max_single_throw_usd": exceeds(settings.max_single_throw_usd),
             "above_game_exposure": exceeds(settings.max_game_exposure_usd, self.exposure_e8),
@@ -108,8 +111,7 @@ class Purse:
     def _asset_objections(self, asset: str) -> list[Reason]:
         settings = self.settings
         checks: dict[Reason, bool] = {
-            "asset_not_allowed": bool(settings.allowed_assets)
-            and asset not in settings.allowed_assets,
+            "asset_not_allowed": asset not in (settings.allowed_assets or [settings.asset]),
             "asset_blocked": asset in settings.blocked_assets,
             "reserve_balance": self.balances.get(asset, 0) <= settings.reserve_of(asset),
             "missing_price_basis": asset not in self.quotes,
@@ -166,4 +168,4 @@ def _amount(usd: Decimal, targets: list[Decimal], quote: Quote) -> int:
     value_e8 = int(usd * E8)
     amount = max(math.ceil(value_e8 / quote.unit_price), 1)
     overshoots = int(amount * quote.unit_price) > value_e8
-    return max(amount - 1, 1) if overshoots and usd == max(targets) > min(targets) else amount
+    return max(amount - 1, 1) if overshoots and usd == max(targets) else amount

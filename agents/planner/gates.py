@@ -29,10 +29,12 @@ def session_gate(settings: PlannerSettings, position: Position, at: datetime) ->
     if most_throws is not None and position.throws >= most_throws:
         return "session_cap"
     # Open stakes may yet win it back, so until they settle they only block, in `Purse`.
-    if settings.stop_loss_usd is not None and not position.open:
-        room = settings.stop_loss_usd + profit
-        if room <= 0 or (profit < 0 and room < (settings.min_throw_usd or 0)):
-            return "stop_loss"
+    if (
+        settings.stop_loss_usd is not None
+        and -profit >= settings.stop_loss_usd
+        and not position.open
+    ):
+        return "stop_loss"
     if position.last_throw_at and timedelta(0) <= at - position.last_throw_at < _cooldown(settings):
         return "cooldown"
     if any(at - each.ts < _SUSPENSE for each in position.open if each.fate == "unknown"):

@@ -43,11 +43,15 @@ async def request_test_tokens(desk: Desk, user: str) -> None:
     is_ours_to_fund = desk.seat.rpc is None or (
         stored.onboarding.auto_generated_user and stored.user == user
     )
-    if not is_ours_to_fund or (await desk.standing())[0].faucet_user == user:
+    if not is_ours_to_fund:
+        return
+    balances = await desk.chain.balances(user)
+    # A practice wallet that the arena has never heard of means that the arena is a new one.
+    if (await desk.standing())[0].faucet_user == user and (desk.seat.rpc or balances):
         return
     decimals = {asset["asset"]: int(asset["decimals"]) for asset in await desk.chain.assets()}
     receipt = Receipt("refused", "The chain lists no USDC.")
-    if (await desk.chain.balances(user)).get(USDC):
+    if balances.get(USDC):
         receipt = Receipt("accepted")  # An earlier request went through, and its answer was lost.
     elif USDC in decimals:
         receipt = await desk.chain.request_tokens(USDC, user, TEST_DOLLARS * 10 ** decimals[USDC])

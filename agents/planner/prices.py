@@ -22,21 +22,29 @@ class Quote:
 
 class PriceBook:
     def __init__(self) -> None:
-        self._seen: dict[str, tuple[Fraction, datetime]] = {}
+        self._seen: dict[str, tuple[int, Fraction, datetime]] = {}
 
     def learn(self, board: Board, at: datetime) -> None:
-        self._seen |= {asset: (price, at) for asset, price in _priced(board).items()}
+        for asset, (epoch, price) in _priced(board).items():
+            known = self._seen.get(asset)
+            if known is None or epoch >= known[0] or at - known[2] > _USABLE_FOR:
+                self._seen[asset] = epoch, price, at
 
     def quotes(self, board: Board, decimals: Mapping[str, int], at: datetime) -> dict[str, Quote]:
-        """This board's own price, else another game's from the last ten minutes, else the peg."""
-        quotes = {}
+        """The newest epoch on this board or on any seen in the last ten minutes, else the peg."""
+        quotes, own = {}, _priced(board)
         if USDC in decimals:
             quotes[USDC] = Quote(Fraction(E8, 10 ** decimals[USDC]), "peg")
-        for asset, (price, seen_at) in self._seen.items():
-            if at - seen_at <= _USABLE_FOR:
+        quotes |= {asset: Quote(price, "board") for asset, (_, price) in own.items()}
+        for asset, (epoch, price, seen_at) in self._seen.items():
+            if at - seen_at <= _USABLE_FOR and (asset not in own or epoch > own[asset][0]):
                 quotes[asset] = Quote(price, "other games", (at - seen_at).total_seconds())
-        return quotes | {asset: Quote(price, "board") for asset, price in _priced(board).items()}
+        return quotes
 
 
-def _priced(board: Board) -> dict[str, Fraction]:
-    return implied_prices(throw for throw in board.throws if throw.value_usd_e8 and throw.amount)
+def _priced(board: Board) -> dict[str, tuple[int, Fraction]]:
+    valued = [throw for throw in board.throws if throw.value_usd_e8 and throw.amount]
+    return {
+        asset: (max(throw.price_epoch for throw in valued if throw.asset == asset), price)
+        for asset, price in implied_prices(valued).items()
+    }

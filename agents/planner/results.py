@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any
 
 from shared.clock import now, stamp
 from shared.collider.chain import Report
-from shared.collider.settlement import TO_PLAYERS
+from shared.collider.rules import WIN
+from shared.collider.settlement import TO_PLAYERS, price_by_epoch
 from shared.collider.throws import Throw
+from shared.collider.units import E8
 from shared.store.stakes import Decision
 
 
@@ -111,3 +114,51 @@ def _totals(amounts: Iterable[tuple[str, int]]) -> dict[str, str]:
 
 def _in_frame_order(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: (row["frame"] is None, row["frame"] or 0))
+
+
+def what_happened(report: Report) -> dict[str, Any]:
+    """What a reveal is scored against. A pool share is spread over its owner's throws by value."""
+    landings = report.landings
+    throws = sorted((t for t in report.throws_raw if t.id in landings), key=lambda t: t.enter_frame)
+    price = price_by_epoch(report.throws_raw)
+    has_winner = any(landing.hole_type == WIN for landing in landings.values())
+    returned = dict.fromkeys((throw.id for throw in throws), Fraction(0))
+    for payout in report.payouts_raw:
+        own = [throw for throw in throws if throw.user == payout.user]
+        heirs = (
+            [throw for throw in own if throw.id == payout.throw_id]
+            or [throw for throw in own if landings[throw.id].hole_type == WIN or not has_winner]
+            or own
+        )
+        total = sum(throw.value_usd_e8 for throw in heirs)
+        for throw in heirs if payout.kind in TO_PLAYERS and total else ():
+            worth = payout.amount * price(payout.asset, throw.price_epoch)
+            returned[throw.id] += worth * throw.value_usd_e8 / total
+    figures = zip(
+        report.user_order, report.stake_usd, report.returned_usd, report.pnl_usd, strict=True
+    )
+    return {
+        "finalFrame": max(landing.end_frame or 0 for landing in landings.values()),
+        "settledHeight": report.settled_height,
+        "throws": [
+            {
+                "throwId": throw.id,
+                "user": throw.user,
+                "dataCommit": throw.data_commit,
+                "holeType": landings[throw.id].hole_type,
+                "endFrame": landings[throw.id].end_frame,
+                "returnedUsd": float(returned[throw.id] / E8),
+                "pnlUsd": float((returned[throw.id] - throw.value_usd_e8) / E8),
+            }
+            for throw in throws
+        ],
+        "users": [
+            {
+                "user": user,
+                "stakeUsd": float(stake),
+                "returnedUsd": float(back),
+                "pnlUsd": float(pnl),
+            }
+            for user, stake, back, pnl in figures
+        ],
+    }

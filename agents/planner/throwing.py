@@ -6,12 +6,13 @@ import secrets
 from dataclasses import replace
 from typing import Any
 
-from agents.planner.commit import SCHEMA, write_commit
+from agents.planner.commit import write_commit
 from agents.planner.examination import Examination
 from agents.planner.gates import session_gate
 from agents.planner.ranking import Ranked
 from shared.clock import now, stamp
 from shared.collider.engines import load_engine
+from shared.collider.reveal import COMMIT_SCHEMA
 from shared.collider.throws import Order
 from shared.store import planner_state, stakes
 from shared.store.stakes import Decision
@@ -60,7 +61,7 @@ async def throw(exam: Examination, chosen: Ranked, *, for_real: bool) -> dict[st
         **order.model_dump(include={"game_id", "user", "asset", "amount", "data_commit"}),
     )
     figures = chosen.figures()
-    committed = {"predictionCommit": commit.reference(SCHEMA), "coverage": coverage}
+    committed = {"predictionCommit": commit.reference(COMMIT_SCHEMA), "coverage": coverage}
     entry = {
         "ts": stamp(at),
         **identity,
@@ -93,15 +94,20 @@ async def throw(exam: Examination, chosen: Ranked, *, for_real: bool) -> dict[st
         return entry | {"submitted": False}
 
     receipt = await desk.submitter.submit(order)
+    is_submitted = receipt.answer in ("accepted", "unknown")
     async with desk.database.writing() as tx:
-        await stakes.note_answer(tx, decision.decision_id, receipt.answer, receipt.detail)
+        if receipt.answer == "unsent":
+            await stakes.make_void(tx, decision.decision_id)
+        else:
+            await stakes.note_answer(tx, decision.decision_id, receipt.answer, receipt.detail)
         control = (await planner_state.get(tx, desk.seat.chain)).control
-        if receipt.answer != "refused" and control.target_game_id == exam.game_id:
-            cleared = control.after("clear_target_game", "Threw in the target game.")
-            await planner_state.save(tx, desk.seat.chain, control=cleared)
+        if control.target_game_id == exam.game_id:
+            control = control.after("clear_target_game", "Threw in the target game.")
+        if is_submitted:
+            await planner_state.save(tx, desk.seat.chain, control=control.having_thrown())
     if receipt.answer != "accepted":
         exam.snapshot.notes.append(receipt.detail)
         log.warning("%s The board will show whether the throw was made.", receipt.detail)
-    if receipt.answer == "refused":
+    if not is_submitted:
         exam.snapshot.finding = None
-    return entry | {"submitted": receipt.answer != "refused"}
+    return entry | {"submitted": is_submitted}

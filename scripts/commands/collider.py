@@ -35,6 +35,12 @@ FileOrClear = Annotated[str, typer.Argument(metavar="FILE", help="A JSON file, o
 _NEVER_RUN = "The planner has not run in this home; start it with `mesh start`."
 
 
+class WindowKind(StrEnum):
+    CALIBRATE = "calibrate"
+    FULL_CLEAN = "full-clean"
+    BASELINE_RESET = "baseline-reset"
+
+
 class Log(StrEnum):
     RUNS = "runs"
     THROWS = "throws"
@@ -117,6 +123,19 @@ def pause(home_folder: HomeOption = None) -> None:
 def resume(home_folder: HomeOption = None) -> None:
     """Play again. If it had paused itself at a limit, this begins a new session."""
     _tell(home_folder, ControlPlanner(action="start"), "The planner is playing.")
+
+
+@app.command(epilog="Example: mesh collider window calibrate --throws 20")
+def window(
+    kind: Annotated[WindowKind, typer.Argument(help="See docs/honest-score.md.")],
+    throws: Annotated[int | None, typer.Option(min=1, max=1_000_000, help="Its length.")] = None,
+    home_folder: HomeOption = None,
+) -> None:
+    """Play, and score the next run of throws by itself. `resume` ends the window."""
+    order = ControlPlanner.model_validate(
+        {"action": kind.replace("-", "_"), "throws_target": throws}
+    )
+    _tell(home_folder, order, "The window is open; see `mesh record show`.")
 
 
 @app.command(epilog="Example: mesh collider target clear")

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.progress import Progress
 
 from agents.planner import match as matches
 from agents.planner.journal import listed
@@ -21,7 +20,7 @@ from agents.planner.scores import POINTS_PER_USD
 from agents.planner.search.simulator import Workers
 from agents.planner.what_if import plan_board, table_of
 from mesh.errors import MeshError
-from scripts.terminal import JsonOption, err, new_app, out, print_json, say, table
+from scripts.terminal import JsonOption, new_app, out, print_json, progress, say, table
 from shared.collider.board import MAX_FRAMES, Board
 from shared.collider.engines import load_engine
 from shared.collider.maps import MAP_NAMES, TOKENS, empty_board
@@ -114,7 +113,7 @@ def plan(
     engine.run(board)  # A board that the engine cannot run should say so, not look like a pass.
     settings = PlannerSettings(max_candidates=max_candidates, max_ms=max_ms)
     simulations = RISKS[settings.profile.effective.risk_mode].budget(max_candidates, 0).simulations
-    with _threads(workers) as pool, _progress("Searching", simulations) as advance:
+    with _threads(workers) as pool, progress("Searching", simulations) as advance:
         choice = plan_board(Workers(wasm, pool, workers), board, settings, seed, advance)
     findings, ranked = choice.findings, listed(choice)
     if as_json:
@@ -185,7 +184,7 @@ def match(
         tables = [table_of(_read_board(map_input))]
     kinds = [Rivals.BLIND, Rivals.SEARCHING] if rivals is Rivals.BOTH else [rivals]
     played: dict[str, list[matches.Played]] = {kind: [] for kind in kinds}
-    with _threads(workers) as pool, _progress("Playing", games * len(kinds)) as advance:
+    with _threads(workers) as pool, progress("Playing", games * len(kinds)) as advance:
         jobs = [
             (
                 kind,
@@ -244,20 +243,3 @@ def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _progress(doing: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal. Elsewhere, a line every ten seconds."""
-    said_at = time.monotonic()
-    with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
-        task = bar.add_task(doing, total=total)
-
-        def advance(done: int) -> None:
-            nonlocal said_at
-            bar.update(task, completed=done)
-            if not err.is_terminal and time.monotonic() - said_at >= 10:
-                said_at = time.monotonic()
-                say(f"{doing}: {done} of {total}", console=err)
-
-        yield advance

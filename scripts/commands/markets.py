@@ -6,11 +6,21 @@ import typer
 from rich.text import Text
 
 from mesh import loop
+from mesh.errors import MeshError
+from mesh.identity import ROUTER
+from mesh.message import Done
+from mesh.text import one_line
 from scripts.duel_view import closing, percent
+from scripts.session import database_in_use, mesh_session
 from scripts.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say, table
+from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.markets.market import Market
 from shared.markets.venues import Venues
+from shared.protocol.names import BOOKKEEPER
+from shared.protocol.record import Resolution
+from shared.store import duels
+from shared.store.database import Database
 
 app = new_app(help="Look up markets.", no_args_is_help=True)
 
@@ -38,6 +48,37 @@ def show(
     out.print(table(["Outcome", "Price", "Cost to back", "Cost to oppose"], rows))
     if market.rules:
         out.print(Text(f"\n{market.rules}"))
+
+
+@app.command(epilog='Example: mesh markets resolve "Will it rain on Friday?" no')
+def resolve(
+    typed: Annotated[str, typer.Argument(metavar="MARKET", help="A question, a file, or its id.")],
+    outcome: Annotated[str, typer.Argument(help="What happened, or `void`.")],
+    home_folder: HomeOption = None,
+) -> None:
+    """Put the result of a market with no venue on the record, for good, marked as self-reported."""
+    home, settings = open_home(home_folder)
+    resolution = loop.run(_resolve(home, settings, typed, outcome))
+    say(f"Recorded as self-reported: {resolution.winner or resolution.result}.")
+
+
+async def _resolve(home: Home, settings: Settings, typed: str, outcome: str) -> Resolution:
+    is_id = typed.startswith(("question:", "file:"))
+    market_id = typed if is_id else (await _find(settings, typed)).ref
+    async with Database.open(database_in_use(home, settings)) as database, database.reading() as tx:
+        duel = await duels.latest_on(tx, one_line(market_id))
+    if duel is None:
+        raise MeshError("No duel was run on that market; `mesh duels list --json` has their ids.")
+    market = duel.market
+    if market.venue not in ("question", "file"):
+        raise MeshError("Only a question or a market file can be resolved by hand.")
+    resolution = Resolution(market_id=market_id, result="void")
+    if outcome.lower() != "void" or market.named(outcome):
+        winner = market.outcomes[market.index_of(outcome)].name
+        resolution = Resolution(market_id=market_id, result="resolved", winner=winner)
+    async with mesh_session(home, settings, (ROUTER, BOOKKEEPER)) as node:
+        await node.request(BOOKKEEPER, resolution, Done, timeout_s=30)
+    return resolution
 
 
 async def _find(settings: Settings, typed: str) -> Market:

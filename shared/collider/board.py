@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -10,6 +11,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, ValidationError
 
 from mesh.errors import MeshError, explain
+from mesh.text import one_line
 from shared.collider.rules import Policy, Rules, map_rules
 from shared.collider.throws import Launch, Limits, Real, Throw, Wire
 from shared.collider.units import E8, Id, Units, id_bytes
@@ -17,6 +19,7 @@ from shared.collider.units import E8, Id, Units, id_bytes
 MAX_THROWS = 2000
 MAX_FRAMES = 65_535
 _LEAST_LAST_FRAME = 1000
+_LATEST_ENTRY = 2**30
 
 
 def _policy_name(written: object) -> object:
@@ -104,11 +107,13 @@ class Board:
             raise MeshError("The sim input has a throw whose asset it does not list.")
         if len({throw.id for throw in read.throws}) < len(read.throws):
             raise MeshError("The sim input has two throws with one id.")
+        if any(throw.enter_frame > _LATEST_ENTRY for throw in read.throws):
+            raise MeshError("The sim input has a throw queued impossibly late.")
         cap = read.game.frame_cap if read.frame_cap_override is None else read.frame_cap_override
         return cls(
             document=document,
             game=read.game,
-            name=read.map.name,
+            name=one_line(read.map.name, 60),
             physics=read.map.physics,
             rules=read.map.rules,
             assets=assets,
@@ -151,13 +156,13 @@ class Board:
 
     def with_assets(self, listed: Sequence[dict[str, Any]]) -> Self:
         """A game lists only the assets thrown so far, but the engine must know the next one."""
-        added = [
-            each | {"asset": id_bytes(each["asset"])}
-            for each in listed
-            if each["asset"] not in self.assets and {"radius_px", "material"} <= each.keys()
-        ]
-        assets = [*self.document["assets"], *added]
-        return self.read(self.document | {"assets": assets}) if added else self
+        board = self
+        for each in listed:
+            if each["asset"] not in board.assets and "material" in each:
+                assets = [*board.document["assets"], each | {"asset": id_bytes(each["asset"])}]
+                with suppress(MeshError):  # One that cannot be read is simply never thrown.
+                    board = self.read(board.document | {"assets": assets})
+        return board
 
     @cached_property
     def wire_throws(self) -> list[dict[str, Any]]:

@@ -9,7 +9,14 @@ from enum import IntEnum
 from typing import Annotated, Any, Literal, Protocol, TypeVar
 
 import httpx2
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic import (
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from mesh.errors import MeshError, explain
 from mesh.text import Redactor, one_line
@@ -21,10 +28,22 @@ from shared.json_service import JsonService
 
 RPC_ERROR = "rpc_error"
 """The `code` of a `MeshError` that the node itself answered with."""
+_NOT_SERVED, _BROKE = "not_served", "node_broke"
 _WRITE_S = 20.0
 
 T = TypeVar("T")
 _Dollars = Annotated[Decimal, Field(ge=-(10**10), le=10**10)]
+
+
+def _or_nothing(written: object, read: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return read(written)
+    except ValidationError:
+        return []
+
+
+_Optional = WrapValidator(_or_nothing)
+"""For a list that is not money: a stake must be booked even if this cannot be read."""
 
 
 class Status(IntEnum):
@@ -92,8 +111,8 @@ class Report(Wire):
     throws_raw: list[Throw] = []
     outcomes_raw: list[Landing] = []
     payouts_raw: list[Paid] = []
-    bonus_awards: list[Bonus] = []
-    assets: list[AssetMeta] = []
+    bonus_awards: Annotated[list[Bonus], _Optional] = []
+    assets: Annotated[list[AssetMeta], _Optional] = []
     settled_height: int | None = None
 
     @property
@@ -113,9 +132,9 @@ class Report(Wire):
 
 @dataclass(frozen=True)
 class Receipt:
-    """Even `accepted` proves nothing. Only the board says whether a throw was made."""
+    """Only `unsent` is certain. Otherwise the board alone says whether a throw was made."""
 
-    answer: Literal["accepted", "refused", "unknown"]
+    answer: Literal["accepted", "refused", "unknown", "unsent"]
     detail: str = ""
 
 
@@ -140,9 +159,10 @@ class Chain:
 
     async def game(self, game_id: str) -> GameSummary:
         game = await self._read("getGame", game_id)
-        if isinstance(game, dict):
-            game = {"game_id": game_id, **game.get("game", game)}
-        return _parse(GameSummary, game, "getGame")
+        game = game.get("game", game) if isinstance(game, dict) else game
+        if not isinstance(game, dict):
+            raise MeshError("The chain does not know this game.", RPC_ERROR)
+        return _parse(GameSummary, {"game_id": game_id} | game, "getGame")
 
     async def board(self, game_id: str) -> Board:
         return Board.read(await self._read("getSimInput", game_id))
@@ -203,7 +223,7 @@ class Chain:
         try:
             return await self._read(method, *params)
         except MeshError as error:
-            if error.code != RPC_ERROR:
+            if error.code != _NOT_SERVED:
                 raise
             return None
 
@@ -211,15 +231,19 @@ class Chain:
         try:
             url = self._url()
         except MeshError as error:
-            return Receipt("refused", str(error))
+            return Receipt("unsent", str(error))
         try:
             async with asyncio.timeout(_WRITE_S):
                 response = await self._client.post(url, json=_request(method, params))
+            if not response.is_success:
+                return Receipt("unknown", f"The chain answered HTTP {response.status_code}.")
             self._result(method, response.json())
         except (httpx2.ConnectError, httpx2.ConnectTimeout):
-            return Receipt("refused", "The chain cannot be reached.")
+            return Receipt("unsent", "The chain cannot be reached.")
         except MeshError as error:
-            return Receipt("refused" if error.code == RPC_ERROR else "unknown", str(error))
+            return Receipt(
+                "refused" if error.code in (RPC_ERROR, _NOT_SERVED) else "unknown", str(error)
+            )
         except (httpx2.RequestError, TimeoutError, ValueError, RecursionError) as error:
             return Receipt("unknown", f"The chain's answer was lost ({type(error).__name__}).")
         return Receipt("accepted")
@@ -233,7 +257,10 @@ class Chain:
         if isinstance(answer, dict) and (error := answer.get("error")):
             said = error.get("message", error) if isinstance(error, dict) else error
             told = one_line(self._redact(str(said)), 300).rstrip(".")
-            raise MeshError(f"The chain refused {method}: {told}.", RPC_ERROR)
+            number = error.get("code") if isinstance(error, dict) else None
+            is_missing = number == -32601 or "method not found" in told.lower()
+            code = _NOT_SERVED if is_missing else _BROKE if number == -32603 else RPC_ERROR
+            raise MeshError(f"The chain refused {method}: {told}.", code)
         if not isinstance(answer, dict) or "result" not in answer:
             raise MeshError("That address does not answer as a Collider node; check its chain id.")
         return answer["result"]

@@ -10,8 +10,12 @@ from shared.collider.eligibility import Eligibility
 from shared.collider.schema import Camel
 from shared.collider.units import Units
 
-Action = Literal["start", "stop", "target_game", "clear_target_game"]
+WindowAction = Literal["calibrate", "full_clean", "baseline_reset"]
+Action = Literal["start", "stop", "target_game", "clear_target_game"] | WindowAction
 AutoPause = Literal["auto_pause_target_profit", "auto_pause_max_throws", "auto_pause_stop_loss"]
+
+
+_REGULAR = {"mode": "regular", "throws_target": None, "exclusive": False}
 
 
 def new_session_id() -> str:
@@ -24,11 +28,25 @@ class LastAction(Camel):
     game_id: str | None = None
 
 
+class Window(Camel):
+    """A run of throws to be scored by itself."""
+
+    after_seq: int
+    throws: int
+    exclusive: bool
+    """While true, no other throw is scored at all."""
+
+
 class Control(Camel):
     state: Literal["live", "paused"] = "live"
     mode: str = "regular"
     last_action: LastAction | None = None
     last_message: str | None = None
+    throws_target: int | None = None
+    """How many throws the mode has still to run for."""
+    exclusive: bool = False
+    window: Window | None = None
+    baseline_after_seq: int = 0
     target_game_id: str | None = None
     session_id: str = Field(default_factory=new_session_id)
     """What the throw cap, profit target and stop-loss count over. It outlasts a restart."""
@@ -45,7 +63,7 @@ class Control(Camel):
         if action in ("target_game", "clear_target_game"):
             changes["target_game_id"] = game_id
         elif action == "start":
-            changes |= {"state": "live", "is_session_over": False}
+            changes |= _REGULAR | {"state": "live", "is_session_over": False, "window": None}
             if self.is_session_over:
                 changes["session_id"] = new_session_id()
         else:
@@ -54,6 +72,33 @@ class Control(Camel):
                 "is_session_over": self.is_session_over or action != "stop",
             }
         return self.model_copy(update=changes)
+
+    def opening(self, action: WindowAction, throws: int, last_seq: int, message: str) -> "Control":
+        """It also starts play, unless a limit is what paused it."""
+        modes = {"calibrate": "calibrate-50", "full_clean": "full-clean-2000"}
+        is_reset, is_exclusive = action == "baseline_reset", action == "full_clean"
+        return self.model_copy(
+            update={
+                "state": "paused" if self.is_session_over else "live",
+                "mode": modes.get(action, f"baseline-reset-{throws}"),
+                "last_action": LastAction(action=action),
+                "last_message": message,
+                "throws_target": throws,
+                "exclusive": is_exclusive,
+                "window": Window(after_seq=last_seq, throws=throws, exclusive=is_exclusive),
+                "baseline_after_seq": last_seq if is_reset else self.baseline_after_seq,
+            }
+        )
+
+    def having_thrown(self) -> "Control":
+        if self.throws_target is None:
+            return self
+        left = self.throws_target - 1
+        return self.model_copy(update={"throws_target": left} if left else _REGULAR)
+
+    @property
+    def is_neutral(self) -> bool:
+        return self.mode.startswith("baseline-reset")
 
 
 class Holding(Camel):

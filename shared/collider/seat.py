@@ -52,8 +52,11 @@ class Seat:
         if self.rpc is None:
             return PRACTICE
         url = urlsplit(self.rpc)
-        chain_id = url.path.partition("/ext/bc/")[2].partition("/")[0]
-        return f"{url.netloc.rpartition('@')[2]}/{chain_id}".rstrip("/").lower()
+        if chain_id := url.path.partition("/ext/bc/")[2].partition("/")[0]:
+            return chain_id
+        host = (url.hostname or "").replace("localhost", "127.0.0.1")
+        port = url.port or (443 if url.scheme == "https" else 80)
+        return f"{host}:{port}{self.redact(url.path)}"
 
     def describe(self) -> str:
         engine = "the real engine" if self.wasm else "the practice engine"

@@ -103,6 +103,12 @@ class PlannerSettings(Camel):
             self.copy_slammer_when_same_hole_type,
         )
 
+    def neutral(self) -> "PlannerSettings":
+        """For a baseline reset: no doctrine, no seeds, under the same limits."""
+        unset = ("goal_weights", "risk_mode", "custom_strategy", "copy_slammer_when_same_hole_type")
+        plain = {"doctrine_pack": "baseline", "human_learning": HumanLearning(enabled=False)}
+        return self.model_copy(update=dict.fromkeys(unset) | plain)
+
     def reserve_of(self, asset: str) -> int:
         reserve = self.reserve_balance_base
         return (

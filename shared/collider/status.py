@@ -15,7 +15,7 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.money import Amount
 from shared.protocol.names import PLANNER
-from shared.store import planner_state, stakes
+from shared.store import collider_scores, planner_state, stakes
 from shared.store.database import Database
 
 
@@ -35,6 +35,7 @@ class PlannerStatus(Sighting):
     eligibility_code: str
     overlay: Overlay | None
     manager_candidate_set: CandidateSet | None
+    honest_performance: dict[str, Any]
     profile: Profile | None
     onboarding: dict[str, Any] | None
     """These two are None while the settings file cannot be read."""
@@ -48,6 +49,7 @@ async def planner_status(
         if state is None:
             return None
         position = await stakes.position(tx, state.chain, state.control.session_id)
+        performance = await collider_scores.performance(tx, state.chain, state.control)
     sighting, settings = state.sighting, None
     try:
         settings = read_settings(settings_path(home, environment))
@@ -68,6 +70,7 @@ async def planner_status(
         eligibility_code=label(sighting.latest_eligibility),
         overlay=state.overlay,
         manager_candidate_set=state.candidate_set,
+        honest_performance=performance,
         profile=settings.profile if settings else None,
         onboarding=_onboarding(settings) if settings else None,
     )

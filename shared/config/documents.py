@@ -13,12 +13,12 @@ from mesh.errors import MeshError
 MAX_FILE_BYTES = 1_000_000
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise MeshError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+            content = file.read(most_bytes + 1)
+        if len(content) > most_bytes:
+            raise MeshError(f"{path} is larger than the limit of {most_bytes:,} bytes.")
         return content.decode("utf-8-sig")
     except OSError as error:
         raise MeshError(f"Cannot read {path}: {error.strerror}.") from None

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -91,7 +92,20 @@ class Settings(BaseSettings):
 
     mesh_lean_margin: Share = Decimal("0.05")
     mesh_unproven_margin: Share = Decimal("0.10")
+    mesh_moderate_margin: Share = Decimal("0.03")
+    mesh_strong_margin: Share = Decimal("0.08")
     mesh_long_shot_price: Share = Decimal("0.10")
+    mesh_proven_markets: int = Field(100, ge=1)
+    mesh_proven_z: float = Field(2, ge=0)
+    mesh_kelly_fraction: Share = Decimal("0.25")
+    mesh_max_stake_share: Share = Decimal("0.02")
+
+    mesh_bankroll_usd: Dollars = Decimal(1000)
+    mesh_max_market_usd: Dollars = Decimal(50)
+    mesh_max_event_usd: Dollars = Decimal(100)
+    mesh_max_day_usd: Dollars = Decimal(200)
+    mesh_resolve_every_s: float = Field(600, ge=0.1)
+    mesh_cutoffs: Annotated[dict[str, date], BeforeValidator(_from_json)] = {}
 
     anthropic_api_key: Key | None = None
     anthropic_base_url: Url | None = None
@@ -111,6 +125,7 @@ class Settings(BaseSettings):
     local_base_url: Url | None = None
 
     polymarket_gamma_url: Url = "https://gamma-api.polymarket.com"
+    polymarket_clob_url: Url = "https://clob.polymarket.com"
     delphi_network: Network = "mainnet"
     delphi_api_access_key: Key | None = None
     delphi_api_base_url: Url | None = None

@@ -1,29 +1,54 @@
 """What a verdict means for a trade. Code decides this, so that it cannot contradict the numbers."""
 
 from dataclasses import dataclass
-from decimal import Decimal
-from typing import Literal
+from decimal import ROUND_FLOOR, Decimal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from shared.config.settings import Settings
 from shared.duel.answers import HeadToHeadRuling, Ruling
 from shared.duel.terms import Framing
 from shared.markets.costs import complement
 from shared.markets.market import Market, Outcome
 from shared.money import Amount, Share
+from shared.record.trust import Bar, Trust
 
-PROVEN_AFTER_MARKETS = 100
-_EVEN = Decimal("0.5")
+_EVEN, _CENT = Decimal("0.5"), Decimal("0.01")
 
 Lean = Literal["lean YES", "lean NO", "too close to call"]
 Position = Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
+_POSITIONS: dict[tuple[bool, bool], Position] = {
+    (True, True): "strong YES",
+    (False, True): "moderate YES",
+    (False, False): "moderate NO",
+    (True, False): "strong NO",
+}
 
 
 @dataclass(frozen=True)
 class Margins:
     lean: Decimal
     unproven: Decimal
+    moderate: Decimal
+    strong: Decimal
     long_shot_price: Decimal
+    kelly_fraction: Decimal
+    most_of_bankroll: Decimal
+    bankroll_usd: Decimal
+
+    @classmethod
+    def of(cls, settings: Settings, bankroll_usd: Decimal) -> Self:
+        return cls(
+            *(settings.mesh_lean_margin, settings.mesh_unproven_margin),
+            *(settings.mesh_moderate_margin, settings.mesh_strong_margin),
+            *(settings.mesh_long_shot_price, settings.mesh_kelly_fraction),
+            *(settings.mesh_max_stake_share, bankroll_usd),
+        )
+
+
+def bar_of(settings: Settings) -> Bar:
+    return Bar(settings.mesh_proven_markets, settings.mesh_proven_z)
 
 
 class Side(BaseModel):
@@ -42,6 +67,10 @@ class Assessment(BaseModel):
     suggested_lean: Lean
     recommended_position: Position
     position_reason: str
+    buy_up_to: Amount | None = None
+    """The highest payable price at which the position would still be advised."""
+    weight: float = 0
+    """The judge's, in the fair probability."""
     proven: bool
     stake_usd: Amount
     stake_reason: str
@@ -52,54 +81,72 @@ def assess(
     framing: Framing,
     market: Market,
     margins: Margins,
+    trust: Trust,
     *,
     held_back: str | None = None,
 ) -> Assessment:
     """`held_back` is a reason to stay neutral whatever the numbers say."""
-    yes, no = _sides(ruling, framing, market)
+    yes, no = _sides(ruling, framing, market, trust)
     lean = _lean(yes, no, margins.lean)
-    favoured = {"lean YES": yes, "lean NO": no}.get(lean)
-    is_worth_it, reason = _weigh(favoured or yes, favoured is not None, margins)
-    position: Position = "neutral"
-    if is_worth_it and not held_back:
-        position = "moderate YES" if favoured is yes else "moderate NO"
-    return Assessment(
+    is_proven = trust.is_proven
+    needed = margins.moderate if is_proven else margins.unproven
+
+    def belief(side: Side) -> Decimal:
+        return side.fair_probability or Decimal(0) if is_proven else side.probability
+
+    def edge(side: Side) -> Decimal:
+        is_priced = side.payable_price is not None and side.price is not None
+        return belief(side) - (side.payable_price or 0) if is_priced else Decimal(-2)
+
+    side = {"lean YES": yes, "lean NO": no}.get(lean) or max(yes, no, key=edge)
+    whose = "the fair probability" if is_proven else "the judge"
+    objection = held_back or _objection(side, edge(side), needed, whose, margins)
+    assessment = Assessment(
         yes=yes,
         no=no,
         suggested_lean=lean,
-        recommended_position=position,
-        position_reason=held_back or reason,
-        # No forecast is followed to its resolution, so no judge can have earned any trust.
-        proven=False,
+        recommended_position="neutral",
+        position_reason=objection or f"{whose} is {_points(edge(side))} above {_cost_of(side)}",
+        weight=trust.weight,
+        proven=is_proven,
         stake_usd=Decimal(0),
-        stake_reason=f"unproven: 0 of {PROVEN_AFTER_MARKETS} markets resolved",
+        stake_reason="there is no position" if is_proven else f"unproven: {trust.shortfall}",
     )
+    if objection:
+        return assessment
+    is_strong = is_proven and edge(side) >= margins.strong
+    assessment.recommended_position = _POSITIONS[is_strong, side is yes]
+    assessment.buy_up_to = belief(side) - needed
+    if is_proven:
+        kelly = edge(side) / (1 - (side.payable_price or 0))
+        share = min(margins.kelly_fraction * kelly, margins.most_of_bankroll)
+        assessment.stake_usd = (share * margins.bankroll_usd).quantize(_CENT, ROUND_FLOOR)
+        assessment.stake_reason = f"{share:.1%} of a ${margins.bankroll_usd:,.0f} bankroll"
+    return assessment
 
 
-def _sides(ruling: Ruling, framing: Framing, market: Market) -> tuple[Side, Side]:
+def _sides(ruling: Ruling, framing: Framing, market: Market, trust: Trust) -> tuple[Side, Side]:
     def side(name: str, probability: Decimal, price: Decimal | None, cost: Decimal | None) -> Side:
-        # The blend gives an unproven judge no weight, which leaves the price.
+        fair = price and Decimal(str(trust.blend(float(price), float(probability))))
         return Side(
             outcome=name,
             probability=probability,
             price=price,
             payable_price=cost,
-            fair_probability=price,
+            fair_probability=fair,
         )
 
     # By name: a venue may have added or dropped outcomes since the duel began.
     bull = market.named(framing.bull_outcome) or Outcome(name=framing.bull_outcome)
-    probability = Decimal(str(ruling.probability))
-    yes = side(bull.name, probability, bull.price, bull.cost_to_back)
+    yes = side(bull.name, Decimal(str(ruling.probability)), bull.price, bull.cost_to_back)
     if framing.mode == "champion":
         price, cost = complement(bull.price), bull.cost_to_oppose
         return yes, side(framing.bear_outcome, 1 - yes.probability, price, cost)
     bear = market.named(framing.bear_outcome) or Outcome(name=framing.bear_outcome)
-    if not isinstance(ruling, HeadToHeadRuling):
-        return yes, side(bear.name, 1 - yes.probability, bear.price, bear.cost_to_back)
-    return yes, side(
-        bear.name, Decimal(str(ruling.bear_probability)), bear.price, bear.cost_to_back
-    )
+    probability = 1 - yes.probability
+    if isinstance(ruling, HeadToHeadRuling):
+        probability = Decimal(str(ruling.bear_probability))
+    return yes, side(bear.name, probability, bear.price, bear.cost_to_back)
 
 
 def _lean(yes: Side, no: Side, margin: Decimal) -> Lean:
@@ -117,20 +164,22 @@ def _lean(yes: Side, no: Side, margin: Decimal) -> Lean:
     return "lean YES" if for_yes > for_no else "lean NO"
 
 
-def _weigh(side: Side, is_favoured: bool, margins: Margins) -> tuple[bool, str]:
+def _objection(
+    side: Side, edge: Decimal, needed: Decimal, whose: str, margins: Margins
+) -> str | None:
     if side.price is None:
-        return False, "there is no price to compare with"
-    if not is_favoured:
-        return False, f"the judge is not over {_points(margins.lean)} above either side's price"
+        return "there is no price to compare with"
     if side.payable_price is None:
-        return False, f"there is no offer to buy {side.outcome} at"
+        return f"there is no offer to buy {side.outcome} at"
+    if edge < needed or edge <= 0:
+        return f"{whose} is less than {_points(needed)} above {_cost_of(side)}"
     if side.price < margins.long_shot_price:
-        return False, f"{side.outcome} is a long shot, under {margins.long_shot_price:.0%}"
-    edge = side.probability - side.payable_price
-    cost = f"the {side.payable_price:.1%} that {side.outcome} costs"
-    if edge < margins.unproven:
-        return False, f"the judge is less than {_points(margins.unproven)} above {cost}"
-    return True, f"the judge is {_points(edge)} above {cost}"
+        return f"{side.outcome} is a long shot, under {margins.long_shot_price:.0%}"
+    return None
+
+
+def _cost_of(side: Side) -> str:
+    return f"the {side.payable_price:.1%} that {side.outcome} costs"
 
 
 def _points(share: Decimal) -> str:

@@ -12,7 +12,7 @@ from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.markets.market import Market
 from shared.money import Amount
 from shared.protocol.duel import Lineup
-from shared.store import duels, model_calls
+from shared.store import duels, model_calls, paper
 from shared.store.database import Database
 
 UNKNOWN_DUEL = "unknown_duel"
@@ -41,6 +41,9 @@ class DuelReport(BaseModel):
     cost_usd: Amount | None
     """None if any of the models used has no known price."""
     spend: model_calls.Spend
+    mine: float | None
+    recorded: bool
+    bet: paper.Bet | None
     started_at: Moment
     ended_at: Moment | None
 
@@ -54,6 +57,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         verdict, assessment = await duels.verdict_of(tx, duel_id)
         prompt_hashes = await duels.prompt_hashes(tx, duel_id)
         spend = await model_calls.spent_by_duel(tx, duel_id)
+        bet = await paper.bet_of(tx, duel_id)
     baseline = duel.models == BASELINE_LINEUP
     return DuelReport(
         duel_id=duel.duel_id,
@@ -76,6 +80,9 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         stake_usd=assessment.stake_usd if assessment else None,
         cost_usd=None if spend.unpriced_tokens else spend.priced_usd,
         spend=spend,
+        mine=duel.mine,
+        recorded=duel.is_recorded,
+        bet=bet,
         started_at=duel.started_at,
         ended_at=duel.ended_at,
     )

@@ -2,24 +2,34 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time
 
 from dateutil import parser
 
 _END_OF_DAY = time(23, 59, 59)
 _YEAR_FIRST = re.compile(r"\s*\d{4}")
+_TWO_NUMBERS = re.compile(r"\s*(\d\d?)[-./](\d\d?)[-./]")
 # Parsing against two different defaults shows whether any part was left out.
 _DEFAULTS = [datetime(2001, 1, 1, tzinfo=UTC), datetime(2002, 3, 3, tzinfo=UTC)]
 
 
-def read_deadline(written: object) -> datetime:
+def day_comes_first(dates: Iterable[str]) -> bool | None:
+    """One date such as 25/03/2026 settles the order for a whole file. None if none does."""
+    pairs = [map(int, found.groups()) for date in dates if (found := _TWO_NUMBERS.match(date))]
+    orders = {first > 12 for first, second in pairs if max(first, second) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def read_deadline(written: object, day_first: bool | None = None) -> datetime:
     """A date with no time means the end of that day, and a time with no zone means UTC."""
     if isinstance(written, datetime):
         return written
     if isinstance(written, date):
         return datetime.combine(written, _END_OF_DAY, UTC)
     text = str(written)[:100]
-    day_orders = [False] if _YEAR_FIRST.match(text) else [False, True]
+    either = [False, True] if day_first is None else [day_first]
+    day_orders = [False] if _YEAR_FIRST.match(text) else either
     readings = {_parse(text, default, first) for default in _DEFAULTS for first in day_orders}
     if len(readings) > 1:
         raise ValueError(f"{text} could mean more than one day; write it as YYYY-MM-DD")

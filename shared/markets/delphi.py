@@ -14,6 +14,7 @@ from mesh.errors import MeshError
 from shared.clock import Moment, now
 from shared.json_service import NEEDS_KEY, SERVICE_FAILED, JsonService
 from shared.markets.costs import complement, parimutuel_cost
+from shared.markets.depth import Pool
 from shared.markets.market import (
     BAD_MARKET,
     UNKNOWN_MARKET,
@@ -33,6 +34,7 @@ APP_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 _SPOT_IMPLIED_PROBABILITIES = "0xb8abeeec"
 _MARKET_STATUS = "0xd59c9eb6"
+_GET_MARKET, _POOL_WORD = "0xd4dfadbf", 6
 _SCALE = 10**18
 _PAGE = 50
 _MOST_PAGES = 100
@@ -101,6 +103,7 @@ class _Market(BaseModel):
     metadata: _Metadata
     data_sources: Any = None
     resolves_at: Blankable[Moment] = None
+    settled_at: Blankable[Moment] = None
     winning_outcome_idx: Blankable[int] = None
     trading_fee: Blankable[int] = None
 
@@ -155,6 +158,15 @@ class Delphi:
             if len(rows) == most:
                 break
         return read_listing(NAME, self._convert, rows)
+
+    async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Pool | None:
+        if outcome.price is None or market.fee_rate is None:
+            return None
+        async for result in self._ask_gateways(_GET_MARKET, int(market.id, 16)):
+            if isinstance(result, str) and re.fullmatch(r"0x[0-9a-fA-F]{704}", result):
+                size = Decimal(int(result[2:][64 * _POOL_WORD :][:64], 16)) / 10**6
+                return Pool(size, outcome.price if backs else 1 - outcome.price, market.fee_rate)
+        return None
 
     async def from_chain(self, market: Market) -> Market:
         """A known market's status and prices as they stand, which takes no key."""
@@ -244,6 +256,7 @@ class Delphi:
             status="closed" if status == "resolved" and winner is None else status,
             resolution=winner if status == "resolved" else None,
             closes_at=market.resolves_at,
+            closed_at=market.settled_at,
             category=market.category,
             url=market.app_market_id
             and f"https://{self.network.app_host}/market/{market.app_market_id}",

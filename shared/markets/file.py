@@ -21,7 +21,7 @@ _ROUNDING = Decimal("0.15")
 """How far from 1 the quoted prices of a complete set of outcomes may add up."""
 
 
-def _share(written: object) -> Decimal:
+def read_share(written: object) -> Decimal:
     text = str(written).strip().replace(",", ".")
     try:
         share = Decimal(text[:-1]) / 100 if text.endswith("%") else Decimal(text)
@@ -36,7 +36,7 @@ def _lower(written: object) -> object:
     return written.strip().lower() if isinstance(written, str) else written
 
 
-_Share = Annotated[Decimal, BeforeValidator(_share)]
+_Share = Annotated[Decimal, BeforeValidator(read_share)]
 
 
 class _Table(BaseModel):
@@ -70,6 +70,7 @@ class _Outcome(_Table):
     cost_to_back: Amount | None = Field(None, gt=0)
     cost_to_oppose: Amount | None = Field(None, gt=0)
     spread: _Share | None = None
+    books: Any = None
     week_change: Amount | None = None
 
 
@@ -109,7 +110,11 @@ class _File(_Table):
     price: _Share | None = None
     prices: list[_Share | None] | None = None
     fee_rate: _Share = Field(Decimal(0), lt=1)
-    closes_at: Annotated[Moment, BeforeValidator(read_deadline)] | None = None
+    closes_at: Annotated[Moment, BeforeValidator(lambda written: read_deadline(written))] | None = (
+        None
+    )
+    closed_at: Any = None
+    event_id: str | None = None
     category: str | None = None
     status: Annotated[Status, BeforeValidator(_lower)] = "open"
     resolution: str | None = None
@@ -175,6 +180,7 @@ class _File(_Table):
             status=self._status(now()),
             resolution=self.resolution,
             closes_at=self.closes_at,
+            event_id=self.event_id,
             category=self.category,
             fee_rate=self.fee_rate,
         )

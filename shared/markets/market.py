@@ -1,6 +1,7 @@
 """A prediction market, the same whichever venue it came from."""
 
 from collections import Counter
+from decimal import Decimal
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -14,7 +15,7 @@ from shared.money import Amount, Share
 MAX_OUTCOMES = 500
 MAX_RULES_CHARS = 20_000
 
-Venue = Literal["delphi", "polymarket", "file", "question", "example"]
+Venue = Literal["delphi", "polymarket", "file", "question", "example", "backtest"]
 Status = Literal["open", "closed", "resolved", "void"]
 Line = Annotated[str, BeforeValidator(lambda v: one_line(v) if isinstance(v, str) else v)]
 Prose = Annotated[str, BeforeValidator(lambda v: printable(v).strip() if isinstance(v, str) else v)]
@@ -38,6 +39,8 @@ class Outcome(BaseModel):
     """The same, for each dollar won if it does not."""
     spread: Share | None = None
     week_change: Amount | None = None
+    books: tuple[str, str] | None = None
+    """The venue's names for the order books that back it and oppose it."""
 
 
 class Market(BaseModel):
@@ -54,9 +57,13 @@ class Market(BaseModel):
     status: Status = "open"
     resolution: Line | None = None
     closes_at: Moment | None = None
+    closed_at: Moment | None = None
+    """When it did close, if the venue says."""
+    event_id: Line | None = None
     category: Line | None = Field(None, max_length=100)
     url: Line | None = None
     fee_rate: Share | None = None
+    fee_exponent: Amount = Decimal(1)
     fetched_at: Moment = Field(default_factory=now)
 
     @model_validator(mode="after")

@@ -2,16 +2,19 @@
 
 import logging
 import re
+from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from mesh.errors import MeshError
 from shared.clock import Moment
 from shared.json_service import JsonService
 from shared.markets.costs import complement, order_book_cost
+from shared.markets.depth import OrderBook
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Listing, Market, Outcome, Status
 from shared.markets.reading import Blankable, Listed, read_listing, read_market, rows_of
 
@@ -25,6 +28,13 @@ _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,299}")
 _CONDITION_ID = re.compile(r"0x[0-9a-fA-F]{64}")
 
 _Price = Annotated[Decimal, Field(ge=0, le=1)]
+
+
+def _closing_time(written: object) -> datetime | None:
+    """Gamma writes this one as `2026-04-05 21:10:00+00`."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(str(written))
+    return None
 
 
 class _Gamma(BaseModel):
@@ -49,6 +59,7 @@ class _Listed(_Gamma):
     category: str | None = None
     tags: Listed[_Tag] = []
     closed: bool | None = None
+    closed_time: Annotated[Moment | None, BeforeValidator(_closing_time)] = None
 
     @property
     def rules(self) -> str:
@@ -65,6 +76,8 @@ class _Market(_Listed):
     condition_id: str | None = None
     outcomes: Listed[str] = []
     outcome_prices: Listed[_Price] = []
+    clob_token_ids: Listed[str] = []
+    events: Listed[Any] = []
     best_bid: Blankable[_Price] = None
     best_ask: Blankable[_Price] = None
     one_week_price_change: Blankable[Decimal] = None
@@ -96,6 +109,7 @@ class _Market(_Listed):
         fees = self.fees
         asks = [self.best_ask, complement(self.best_bid)]
         costs = [order_book_cost(ask, fees.rate, fees.exponent) for ask in asks]
+        tokens = self.clob_token_ids
         change = self.one_week_price_change
         bid, ask = self.best_bid, self.best_ask
         return Outcome(
@@ -105,6 +119,7 @@ class _Market(_Listed):
             cost_to_oppose=costs[1 - index],
             spread=ask - bid if bid and ask and bid <= ask < 1 else None,
             week_change=-change if change and index else change,
+            books=(tokens[index], tokens[1 - index]) if len(tokens) == 2 else None,
         )
 
 
@@ -114,9 +129,31 @@ class _Event(_Listed):
     markets: Listed[Any] = []
 
 
+class _Level(BaseModel):
+    price: _Price
+    size: Decimal = Field(ge=0, lt=10**12)
+
+
+class _Book(BaseModel):
+    asset_id: str
+    asks: Listed[_Level] = []
+
+
 class Polymarket:
-    def __init__(self, gamma: JsonService) -> None:
+    def __init__(self, gamma: JsonService, clob: JsonService) -> None:
         self._gamma = gamma
+        self._clob = clob
+
+    async def depth(self, market: Market, outcome: Outcome, backs: bool) -> OrderBook | None:
+        if outcome.books is None:
+            return None
+        token = outcome.books[not backs]
+        book = read_market(
+            NAME, _Book.model_validate, await self._clob.get("/book", token_id=token)
+        )
+        asks = [(level.price, level.size) for level in book.asks]
+        fees = (market.fee_rate or Decimal(0), market.fee_exponent)
+        return OrderBook(asks, *fees) if book.asset_id == token else None
 
     async def market(self, id: str) -> Market:
         """`id` is a number, a slug or a condition id; or `event/` and a number or slug."""
@@ -181,6 +218,12 @@ def _binary(raw: Any) -> Market:
         status=status,
         resolution=None if market.winner is None else market.outcomes[market.winner],
         closes_at=market.end_date,
+        closed_at=market.closed_time if market.closed else None,
+        event_id=next(
+            (f"polymarket:{_EVENT}{e.get('id')}" for e in market.events if isinstance(e, dict)),
+            None,
+        ),
+        fee_exponent=market.fees.exponent,
         category=market.subject,
         url=market.slug and f"{_SITE}/market/{market.slug}",
         fee_rate=market.fees.rate,
@@ -204,7 +247,11 @@ def _event(raw: Any) -> Market:
     live = [(part, row) for part, row in parts if not part.closed]
     if len(parts) == 1 or len(live) == 1:
         market = _binary((live or parts)[0][1])
-        return market.model_copy(update={"category": market.category or event.subject})
+        about = {
+            "category": market.category or event.subject,
+            "event_id": f"polymarket:{_EVENT}{event.id}",
+        }
+        return market.model_copy(update=about)
     if not live:
         raise MeshError(f'The event "{event.title}" has no open market.', BAD_MARKET)
     choices = ", ".join(
@@ -231,6 +278,7 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         status="resolved" if winner else "open" if live else "closed",
         resolution=winner and (winner.group_item_title or winner.question),
         closes_at=event.end_date,
+        closed_at=winner.closed_time if winner else None,
         category=event.subject,
         url=event.slug and f"{_SITE}/event/{event.slug}",
         fee_rate=max(part.fees.rate for part in shown),

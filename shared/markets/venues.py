@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
@@ -17,11 +17,13 @@ from shared.config.documents import nearest
 from shared.config.settings import Settings
 from shared.json_service import JsonService
 from shared.markets import delphi, polymarket
+from shared.markets.depth import Depth, at_quote
 from shared.markets.file import SUFFIXES, file_market
-from shared.markets.market import BAD_MARKET, Listing, Market
+from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
 from shared.markets.offline import example_market, question_market
 
 VENUES = ("polymarket", "delphi")
+_DEPTH_S = 4.0
 # It begins like a link or an id, or ends like a file's name: not something to pay to debate.
 _MISTYPED_REFERENCE = re.compile(
     rf"^(\w+://|[\w-]+(\.[\w-]+)*\.[a-z]{{2,}}/|({'|'.join(VENUES)}):|0x[0-9a-f]{{8}})"
@@ -37,7 +39,8 @@ _FORMS = (
 class Venues:
     def __init__(self, settings: Settings, client: httpx2.AsyncClient) -> None:
         gamma = JsonService(polymarket.NAME, client, settings.polymarket_gamma_url)
-        self.polymarket = polymarket.Polymarket(gamma)
+        clob = JsonService(polymarket.NAME, client, settings.polymarket_clob_url)
+        self.polymarket = polymarket.Polymarket(gamma, clob)
         network = delphi.NETWORKS[settings.delphi_network]
         key, gateway = settings.delphi_api_access_key, settings.delphi_gateway_contract
         self.delphi = delphi.Delphi(
@@ -90,9 +93,18 @@ class Venues:
             if self.delphi.has_key:
                 return await self.delphi.market(market.id)
             return await self.delphi.from_chain(market)
-        if market.closes_at and market.closes_at <= now():
+        if market.venue != "backtest" and market.closes_at and market.closes_at <= now():
             return market.model_copy(update={"status": "closed"})
         return market
+
+    async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Depth:
+        """A venue's own book or curve. Where there is none to read, its quote."""
+        found = None
+        if market.venue in VENUES:
+            with suppress(MeshError, TimeoutError):
+                reading = self._venue(market.venue).depth(market, outcome, backs)
+                found = await asyncio.wait_for(reading, _DEPTH_S)
+        return found or at_quote(outcome.cost_to_back if backs else outcome.cost_to_oppose)
 
     async def open_markets(self, most_each: int) -> dict[str, Listing | MeshError]:
         """A venue that fails gives its error, and the others still answer."""

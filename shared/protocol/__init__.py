@@ -1,6 +1,8 @@
 """Every message that crosses the mesh, and who may send it."""
 
 from mesh.message import Catalogue
-from shared.protocol import budget, collider, duel, ping
+from shared.protocol import budget, collider, duel, ping, record
 
-CATALOGUE = Catalogue(*ping.MESSAGES, *budget.MESSAGES, *duel.MESSAGES, *collider.MESSAGES)
+CATALOGUE = Catalogue(
+    *ping.MESSAGES, *budget.MESSAGES, *duel.MESSAGES, *collider.MESSAGES, *record.MESSAGES
+)

@@ -25,6 +25,8 @@ class Step(BaseModel):
     """Rises each time the duel is resumed, which cancels any earlier request."""
     name: Token
     """A round's number, or `verdict`."""
+    is_duel: bool = True
+    """False for a re-judging, which has an id of its own and no stored duel."""
 
 
 class Usage(BaseModel):

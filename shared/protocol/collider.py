@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from mesh.message import Message
 from shared.collider.control import Action
 from shared.collider.steering import CandidateSet, Overlay
@@ -14,6 +16,7 @@ class ControlPlanner(Message):
     type: Literal["control_planner"] = "control_planner"
     action: Action
     game_id: Id | None = None
+    throws_target: int | None = Field(None, ge=1, le=1_000_000)
 
 
 class SetOverlay(Message):

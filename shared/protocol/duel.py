@@ -36,6 +36,8 @@ class StartDuel(Message):
     turns: int = Field(4, ge=2, le=MAX_TURNS)
     models: Lineup | None = None
     """None leaves the choice to the mesh's own settings."""
+    mine: float | None = Field(None, ge=0, le=1)
+    """The trader's own chance of the bull's outcome. No model sees it."""
 
 
 class ResumeDuel(Message):
@@ -100,6 +102,11 @@ class DuelTranscript(Message):
     brief: Brief
     turns: int
     sealed_turns: list[bytes]
+    of_duel: Token | None = None
+    """In a re-judging, the duel that the turns were signed for."""
+    example_turns: list[Turn] = []
+    """Unsigned, so they are taken only in a re-judging."""
+    prompt: str | None = None
     figures: dict[str, Figures] | None = None
 
 
@@ -112,6 +119,22 @@ class DuelVerdict(Message):
     model: str
     prompt_sha256: str | None
     produced_at: Moment
+
+
+class Rejudge(Message):
+    senders = frozenset({OPERATOR})
+    type: Literal["rejudge"] = "rejudge"
+    duel_id: Token
+    is_example: bool = False
+    model: str
+    prompt: str | None = Field(None, min_length=1, max_length=100_000)
+
+
+class Rejudged(Message):
+    senders = frozenset({MODERATOR})
+    type: Literal["rejudged"] = "rejudged"
+    id: Token
+    ruling: HeadToHeadRuling | Ruling
 
 
 class Waiting(Message):
@@ -131,5 +154,7 @@ MESSAGES = (
     Turn,
     DuelTranscript,
     DuelVerdict,
+    Rejudge,
+    Rejudged,
     Waiting,
 )

@@ -1,6 +1,8 @@
 """Duels, their turns and their verdicts. Only the moderator writes these tables."""
 
 import json
+from collections.abc import Collection
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -33,6 +35,14 @@ class Duel(BaseModel):
     asked_at: Moment
     started_at: Moment
     ended_at: Moment | None = None
+    mode: Literal["live", "backtest"] = "live"
+    mine: float | None = None
+    is_recorded: bool = False
+
+    @property
+    def as_of(self) -> datetime:
+        """The date that models are told. A backtest's is the day that its price was frozen."""
+        return self.market.fetched_at if self.mode == "backtest" else self.asked_at
 
 
 class TurnRecord(BaseModel):
@@ -106,9 +116,41 @@ async def count_running(tx: Transaction) -> int:
     return int(row["count"])
 
 
+async def unrecorded(tx: Transaction, most: int) -> list[str]:
+    rows = await tx.rows(
+        "SELECT duel_id FROM duels INDEXED BY duels_unrecorded"
+        " WHERE NOT is_recorded AND status = 'done' LIMIT ?",
+        most,
+    )
+    return [row["duel_id"] for row in rows]
+
+
+async def mark_recorded(tx: Transaction, duel_id: str) -> None:
+    await tx.rows("UPDATE duels SET is_recorded = 1 WHERE duel_id = ?", duel_id)
+
+
+async def latest_on(tx: Transaction, market_id: str) -> Duel | None:
+    row = await tx.row(
+        "SELECT * FROM duels WHERE market_id = ? ORDER BY started_at DESC", market_id
+    )
+    return _duel(row) if row else None
+
+
+async def statuses(tx: Transaction, duel_ids: Collection[str]) -> dict[str, Status]:
+    """A duel is `done` here only once it is also on the record."""
+    rows = await tx.rows(
+        "SELECT duel_id, CASE WHEN status = 'done' AND NOT is_recorded THEN 'running' ELSE status"
+        " END AS status FROM duels WHERE duel_id IN (SELECT value FROM json_each(?))",
+        json.dumps(list(duel_ids)),
+    )
+    return {row["duel_id"]: row["status"] for row in rows}
+
+
 async def newest_ids(tx: Transaction, most: int, starting_with: str = "") -> list[str]:
+    """A backtest's duels are left out unless one is asked for."""
     rows = await tx.rows(
         "SELECT duel_id FROM duels WHERE substr(duel_id, 1, length(?1)) = ?1"
+        " AND (mode = 'live' OR ?1 != '')"
         " ORDER BY started_at DESC LIMIT ?2",
         starting_with,
         most,
@@ -201,6 +243,30 @@ async def verdict_of(
         "bear_probability": assessment.no.probability,
     }
     return VerdictRecord.model_validate(row | odds), assessment
+
+
+async def probabilities(tx: Transaction, duel_ids: Collection[str]) -> dict[str, float]:
+    """The judge's, for those of these duels that have a verdict."""
+    rows = await tx.rows(
+        "SELECT duel_id, json_extract(assessment, '$.yes.probability') AS probability"
+        " FROM assessments WHERE duel_id IN (SELECT value FROM json_each(?))",
+        json.dumps(list(duel_ids)),
+    )
+    return {row["duel_id"]: row["probability"] for row in rows}
+
+
+async def quote_of(tx: Transaction, duel_id: str) -> Market | None:
+    row = await tx.row("SELECT quote FROM assessments WHERE duel_id = ?", duel_id)
+    return Market.model_validate_json(row["quote"]) if row and row["quote"] else None
+
+
+async def signed_steps(tx: Transaction, duel_id: str, *steps: str) -> list[dict[str, Any]]:
+    rows = await tx.rows("SELECT * FROM signed_steps WHERE duel_id = ?", duel_id)
+    return [row for step in steps for row in rows if row["step"] == step]
+
+
+async def add_rejudging(tx: Transaction, id: str, duel_id: str, sealed: bytes) -> None:
+    await tx.rows("INSERT OR IGNORE INTO rejudgings VALUES (?, ?, ?)", id, duel_id, sealed)
 
 
 async def prompt_hashes(tx: Transaction, duel_id: str) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The planner's control state, steering and cycle log. Only the planner writes these tables."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import BaseModel, Json
@@ -11,6 +11,8 @@ from shared.collider.control import Control, Sighting
 from shared.collider.schema import Camel
 from shared.collider.steering import CandidateSet, Overlay
 from shared.store.database import Transaction
+
+RUNS_KEPT = timedelta(days=7)
 
 
 class PlannerState(BaseModel):
@@ -41,6 +43,12 @@ async def latest(tx: Transaction) -> PlannerState | None:
     return PlannerState.model_validate(row) if row else None
 
 
+async def every(tx: Transaction) -> list[PlannerState]:
+    return [
+        PlannerState.model_validate(row) for row in await tx.rows("SELECT * FROM collider_state")
+    ]
+
+
 async def save(tx: Transaction, chain: str, **columns: Camel | str | None) -> None:
     for name, value in columns.items():
         text = value.model_dump_json() if isinstance(value, Camel) else value
@@ -48,6 +56,11 @@ async def save(tx: Transaction, chain: str, **columns: Camel | str | None) -> No
 
 
 async def log_run(tx: Transaction, chain: str, entry: dict[str, Any], *, ends_cycle: bool) -> None:
+    await tx.rows(
+        "DELETE FROM collider_runs WHERE ts < ?"
+        " AND seq IN (SELECT seq FROM collider_runs ORDER BY seq LIMIT 10)",
+        stamp(now() - RUNS_KEPT),
+    )
     await tx.insert(
         "collider_runs", chain=chain, ts=entry["ts"], ends_cycle=ends_cycle, entry=json.dumps(entry)
     )

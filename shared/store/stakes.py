@@ -15,7 +15,8 @@ from shared.store.database import Transaction
 
 Fate = Literal["dry-run", "unknown", "accepted", "refused", "placed", "void"]
 """`unknown` until the chain answers; `placed` once seen on the board; `void` if it never was."""
-AT_STAKE = ("unknown", "accepted", "placed")
+AT_STAKE = ("unknown", "accepted", "refused", "placed")
+"""A node can report an error and keep the throw, so even a refused one counts until it is void."""
 _AT_STAKE = f"fate IN {AT_STAKE}"
 _COLUMNS = (
     "decision_id, chain, session_id, game_id, map_name, user, asset, amount, value_e8, controls,"
@@ -100,11 +101,11 @@ async def make_void(tx: Transaction, decision_id: str) -> None:
 
 
 async def close(
-    tx: Transaction, decision_id: str, hole_type: int | None, result: dict[str, Any]
+    tx: Transaction, decision_id: str, hole_type: int | None, result: dict[str, Any] | None
 ) -> None:
     await tx.rows(
         "UPDATE collider_throws SET is_open = 0, hole_type = ?, result = ? WHERE decision_id = ?",
-        *(hole_type, json.dumps(result), decision_id),
+        *(hole_type, result and json.dumps(result), decision_id),
     )
 
 
@@ -122,7 +123,6 @@ async def book_game(
 
 
 async def watched(tx: Transaction, chain: str) -> list[Decision]:
-    """Refused throws too: a node can report an error and keep the throw."""
     return await _decisions(
         tx, "INDEXED BY collider_throws_open WHERE chain = ? AND is_open", chain
     )
@@ -144,7 +144,45 @@ async def position(tx: Transaction, chain: str, session_id: str) -> Position:
     return Position(
         **totals,
         last_throw_at=next((decision.ts for decision in await recent(tx, chain, 1)), None),
-        open=[decision for decision in await watched(tx, chain) if decision.fate in AT_STAKE],
+        open=await watched(tx, chain),
+    )
+
+
+async def is_open(tx: Transaction, decision_id: str) -> bool:
+    return bool(
+        await tx.row("SELECT 1 FROM collider_throws WHERE decision_id = ? AND is_open", decision_id)
+    )
+
+
+async def decisions_since(tx: Transaction, chain: str, moment: datetime) -> int:
+    (row,) = await tx.rows(
+        "SELECT COUNT(*) AS count FROM collider_throws WHERE chain = ? AND ts >= ?",
+        chain,
+        stamp(moment),
+    )
+    return int(row["count"])
+
+
+async def last_seq(tx: Transaction) -> int:
+    return int(
+        (await tx.rows("SELECT COALESCE(MAX(seq), 0) AS seq FROM collider_throws"))[0]["seq"]
+    )
+
+
+async def unrecorded(tx: Transaction, chain: str) -> list[dict[str, Any]]:
+    return await tx.rows(
+        "SELECT game_id, data_commit, reveal_cid, is_open, recorded FROM collider_throws"
+        " INDEXED BY collider_throws_unrecorded"
+        " WHERE chain = ? AND recorded < 2 AND fate != 'dry-run' ORDER BY seq",
+        chain,
+    )
+
+
+async def mark_recorded(tx: Transaction, data_commit: str, stage: int) -> None:
+    await tx.rows(
+        "UPDATE collider_throws SET recorded = MAX(recorded, ?) WHERE data_commit = ?",
+        stage,
+        data_commit,
     )
 
 
@@ -162,7 +200,7 @@ async def newest_throws(tx: Transaction, chain: str, most: int) -> list[dict[str
     return [
         json.loads(row["entry"])
         | {"fate": row["fate"], "fateDetail": row["fate_detail"], "throwId": row["throw_id"]}
-        | {"submitted": row["fate"] in AT_STAKE}
+        | {"submitted": row["fate"] in AT_STAKE and row["fate"] != "refused"}
         for row in rows
     ]
 

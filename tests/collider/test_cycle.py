@@ -3,17 +3,24 @@
 import asyncio
 import hashlib
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from agents.planner import gates
+from agents.planner.agent import Planner
+from agents.planner.prices import PriceBook
 from mesh.errors import MeshError
+from shared.clock import now
 from shared.collider.board import Board, Wager
+from shared.collider.seat import Seat
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import CLC, E8, USDC
+from shared.config.home import Home
+from shared.config.settings import Settings
 from shared.store import stakes
-from tests.support.collider import ME, crowded, rpc_error
+from tests.support.collider import ME, PRICES, crowded, rpc_error
 from tests.support.server import HANG_UP, Reply
 
 OFFERED = {"x": 0.13, "y": 0.41, "angleDeg": 182, "speedPct": 64, "spinPct": 18, "asset": USDC}
@@ -105,11 +112,91 @@ async def test_a_throw_that_lands_late_is_still_counted(bench):
     assert ((await bench.position()).games_settled, await bench.fates()) == (1, ["placed"])
 
 
-async def test_a_refused_throw_is_reported_and_not_counted(bench):
+async def test_a_refused_throw_is_reported_and_counts_until_its_game_rules_it_out(bench):
     bench.chain.script = on("placeThrow", lambda serve: rpc_error("game is full"))
     run = await bench.cycle()
     assert "The chain refused placeThrow: game is full." in run["eligibility"]["notes"]
-    assert (run["submitted"], (await bench.position()).throws) == (False, 0)
+    assert (run["submitted"], (await bench.position()).throws) == (False, 1)
+    bench.chain.settle_all()
+    assert ((await bench.position()).throws, await bench.fates()) == (0, ["void"])
+
+
+@pytest.mark.parametrize("answer", [Reply({"error": "upstream timeout"}, 504), rpc_error("busy")])
+async def test_an_error_that_hides_a_late_throw_lifts_no_limit(bench, answer):
+    held = []
+    bench.chain.script = on("placeThrow", lambda serve: held.append(serve) or answer)
+    labels = [await bench.label(stopLossUsd=12, minThrowUsd=12) for _ in range(4)]
+    assert (len(held), "READY" in labels[1:]) == (1, False)
+
+
+async def test_a_stale_board_or_a_dropped_commit_voids_nothing(bench):
+    def forgetful(method, serve):
+        result = (reply := serve()).body.get("result")
+        if method in ("getSimInput", "getGameReport") and result:
+            for throw in result["throws_raw" if method == "getGameReport" else "throws"]:
+                throw["data_commit"] = None
+        return reply
+
+    await bench.cycle()
+    bench.chain.settle_all()
+    bench.chain.script = forgetful
+    assert len((await bench.position()).open) == 1
+    bench.chain.script = on("getSimInput", lambda serve: rpc_error("not in the cache"))
+    assert ((await bench.position()).games_settled, await bench.fates()) == (1, ["placed"])
+
+
+@pytest.mark.parametrize("answer", [rpc_error("unknown game"), Reply({"result": {"game": None}})])
+async def test_a_stake_in_a_game_that_has_gone_is_booked_as_lost(bench, answer):
+    await bench.cycle(minThrowUsd=12)
+    bench.chain.script = on("getGame", lambda serve: answer)
+    position = await bench.position()
+    assert (position.open, position.realised_e8) == ([], -12 * E8)
+    bench.chain.script = on("", None)
+    assert await bench.label(stopLossUsd=17, minThrowUsd=2, riskMode="aggressive") == "NO-CAND/RISK"
+    assert (await bench.control()).last_action.action == "auto_pause_stop_loss"
+
+
+async def test_odd_data_about_one_game_or_asset_holds_up_no_other(bench):
+    def odd(method, serve):
+        result = (reply := serve()).body.get("result")
+        if method == "getAssetsMeta":
+            result.append(result[0] | {"asset": "09" * 32, "radius_px": 0})
+        elif method == "getGameReport" and result:
+            result["bonus_awards"] = None
+            result["pnl_usd"] = "?" if len(bench.chain.calls_of(method)) == 1 else result["pnl_usd"]
+        return reply
+
+    bench.chain.script = odd
+    assert [await bench.label(), await bench.label()] == ["READY"] * 2
+    bench.chain.settle_all()
+    assert (await bench.position()).games_settled == 1
+
+
+def test_the_newest_price_wins_whichever_board_it_is_on():
+    board, prices = crowded(), PriceBook()
+    throw = next(throw for throw in board.throws if throw.asset == CLC)
+    dearer = throw.model_copy(update={"price_epoch": 9, "value_usd_e8": 2 * throw.value_usd_e8})
+    for seen in (replace(board, throws=(dearer,)), board):
+        prices.learn(seen, now())
+    assert prices.quotes(board, {}, now())[CLC].unit_price == 2 * PRICES[CLC]
+
+
+def test_a_chain_keeps_its_name_however_its_address_is_spelt(tmp_path):
+    def name(url):
+        return Seat.take(
+            Home(tmp_path), Settings(collider_rpc_url=url, collider_sim_wasm="e")
+        ).chain
+
+    assert name("https://a.invalid/ext/bc/2Xy/collider_v2") == name(
+        "http://b.invalid:1/ext/bc/2Xy/x"
+    )
+    assert name(f"http://localhost/{'k' * 20}") == name(f"http://127.0.0.1:80/{'j' * 20}")
+    assert name("http://localhost/a") != name("http://localhost/b")
+
+
+async def test_the_planner_waits_for_poll_ms_between_cycles(bench):
+    bench.set(pollMs=1234)
+    assert await Planner(bench.desk, ME, None, None)._cycle() == 1.234
 
 
 @pytest.mark.parametrize("change", ["pause", "limit"])

@@ -15,6 +15,8 @@ from shared.collider.canonical import Artifact
 from shared.collider.eligibility import Eligibility, label
 from shared.collider.engines import Outcome
 from shared.collider.forecast import Forecast
+from shared.collider.performance import baseline
+from shared.collider.reveal import Made, build_reveal, honest_score
 from shared.collider.rules import STANDARD_RULES, WIN
 from shared.collider.settings import PlannerSettings
 from shared.collider.settlement import TO_PLAYERS, price_by_epoch, returned_usd, settle
@@ -155,7 +157,25 @@ def throw_args(given):
     return {"args": [order.model_dump(mode="json") for order in orders]}
 
 
+def hps(given):
+    history = [Made(each["commit"], each["resolvedActualThrowId"]) for each in given["history"]]
+    own = Made(given["commit"], given["matchedThrowId"])
+    history = [own if made.commit == own.commit else made for made in history]
+    reveal = build_reveal(own, history, given["actual"], "2026-05-01T12:00:00.000Z")
+    return honest_score(reveal) | {"dataCommit": reveal["commit"]["sha256Hex"]}
+
+
+def hps_baseline(given):
+    scores = [row["honestScore"] for row in sorted(given["rows"], key=lambda row: row["ts"])]
+    layers = [{name: layer["score"] for name, layer in each["layers"].items()} for each in scores]
+    return baseline(
+        [{"headline": s["honestScore"]} | each for s, each in zip(scores, layers, strict=True)]
+    )
+
+
 KINDS = {
+    "hps": hps,
+    "baseline": hps_baseline,
     "profile": profile,
     "eligibility_label": eligibility_label,
     "usd_targets": sizes,
@@ -188,5 +208,6 @@ def test_golden_cases(kind):
     cases = [json.loads(path.read_text("utf-8")) for path in sorted(DATA.glob("golden/*.json"))]
     of_kind = [case for case in cases if case["kind"] == kind]
     assert of_kind
+    assert {case["kind"] for case in cases} == set(KINDS)
     for case in of_kind:
         assert_holds(KINDS[kind](case["input"]), case["expected"], case["id"])

@@ -1,6 +1,7 @@
 """Each of the planner's settings, shown changing what it does."""
 
 import json
+import math
 from decimal import Decimal
 from fractions import Fraction
 
@@ -236,7 +237,7 @@ def test_no_offered_stake_breaks_a_limit(least, most, cap, stop_loss, decimals, 
     ):
         usd = Decimal(int(wager.amount * price)) / E8
         assert (
-            max(least or 0, 1)
+            max((least or 0) - Decimal(math.ceil(price)) / E8, 1)
             <= usd
             <= min(filter(None, [most, cap, stop_loss and stop_loss - 1, usd]))
         )

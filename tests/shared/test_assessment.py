@@ -5,12 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mesh.errors import MeshError
+from shared.config.settings import Settings
 from shared.duel.answers import HeadToHeadRuling, Ruling
 from shared.duel.assessment import Margins, assess
 from shared.duel.terms import Choice, due_rounds, frame, is_final
 from shared.markets.market import Market, Outcome
+from shared.record.trust import Trust
 
-MARGINS = Margins(Decimal("0.05"), Decimal("0.10"), Decimal("0.10"))
+MARGINS = Margins.of(Settings(), Decimal(1000))
+UNPROVEN = Trust()
+PROVEN = Trust(resolved=300, weight=0.5, z=3.0)
 WORDS = {"reasoning": "Because.", "winner": "bear", "confidence": 0.7}
 
 
@@ -27,10 +31,10 @@ def market_of(toll="0.01", **prices):
     return Market(venue="file", id="m", question="Q?", outcomes=outcomes)
 
 
-def binary(judge, price, toll="0.01", **options):
+def binary(judge, price, toll="0.01", trust=UNPROVEN, **options):
     market = market_of(toll, Yes=price, No=None if price is None else 1 - Decimal(str(price)))
     ruling = Ruling(**WORDS, probability=judge)
-    return assess(ruling, frame(market, Choice()), market, MARGINS, **options)
+    return assess(ruling, frame(market, Choice()), market, MARGINS, trust, **options)
 
 
 @pytest.mark.parametrize(
@@ -86,23 +90,70 @@ def test_a_head_to_head_backs_an_outcome_only_on_its_own_price(bull, bear, posit
     market = market_of(A=0.4, B=0.4, C=0.2)
     ruling = HeadToHeadRuling(**WORDS, probability=bull, bear_probability=bear)
     framing = frame(market, Choice(bull="b", bear=" C "))
-    assert assess(ruling, framing, market, MARGINS).recommended_position == position
+    assert assess(ruling, framing, market, MARGINS, UNPROVEN).recommended_position == position
+
+
+@pytest.mark.parametrize(
+    ("judge", "fair", "position", "stake"),
+    [
+        (0.57, "0.535173", "neutral", "0"),
+        (0.60, "0.550510", "moderate YES", "20.00"),
+        (0.59, "0.545371", "moderate YES", "18.04"),
+        (0.30, "0.395644", "strong NO", "20.00"),
+        (1.00, "0.908675", "strong YES", "20.00"),
+    ],
+)
+def test_a_proven_judge_is_blended_with_the_price_and_staked_by_quarter_kelly(
+    judge, fair, position, stake
+):
+    advice = binary(judge, 0.5, trust=PROVEN)
+    assert (advice.yes.fair_probability, advice.recommended_position) == (Decimal(fair), position)
+    assert advice.stake_usd == Decimal(stake)
+
+
+@pytest.mark.parametrize(
+    ("trust", "reason"),
+    [(Trust(37, 0.2, 5.0), "37 of 100 markets resolved"), (Trust(150, 0.2, 1.94), "its z is 1.9")],
+)
+def test_an_unproven_judge_stakes_nothing_and_is_told_why(trust, reason):
+    advice = binary(0.9, 0.5, trust=trust)
+    assert (advice.recommended_position, advice.stake_usd) == ("moderate YES", 0)
+    assert (reason in advice.stake_reason, advice.buy_up_to) == (True, Decimal("0.8"))
+
+
+@given(st.integers(0, 1000), st.integers(0, 1000), st.floats(0, 1))
+def test_no_stake_passes_two_percent_or_buys_a_long_shot(judge, price, weight):
+    advice = binary(judge / 1000, Decimal(price) / 1000, trust=Trust(500, weight, 4.0))
+    side = advice.yes if advice.recommended_position.endswith("YES") else advice.no
+    assert 0 <= advice.stake_usd <= 20
+    if advice.stake_usd:
+        assert (
+            Decimal("0.1")
+            <= side.price
+            < side.payable_price
+            <= advice.buy_up_to
+            < side.fair_probability
+        )
 
 
 def test_each_side_is_weighed_on_its_own_price():
     market = market_of("0", Yes=0.55, No=0.56)
-    no = assess(Ruling(**WORDS, probability=0.43), frame(market, Choice()), market, MARGINS)
+    no = assess(
+        Ruling(**WORDS, probability=0.43), frame(market, Choice()), market, MARGINS, UNPROVEN
+    )
     assert (no.no.payable_price, no.recommended_position) == (Decimal("0.56"), "neutral")
 
     market = market_of(A=0.7, B=None, C=0.1)
     ruling = HeadToHeadRuling(**WORDS, probability=0.43, bear_probability=0.1)
     framing = frame(market, Choice(bull="A", bear="B"))
-    assert assess(ruling, framing, market, MARGINS).suggested_lean == "too close to call"
+    assert assess(ruling, framing, market, MARGINS, UNPROVEN).suggested_lean == "too close to call"
 
 
 def test_no_to_a_champion_means_the_whole_field():
     market = market_of(A=0.2, B=0.5, C=0.3)
-    no = assess(Ruling(**WORDS, probability=0.2), frame(market, Choice()), market, MARGINS).no
+    no = assess(
+        Ruling(**WORDS, probability=0.2), frame(market, Choice()), market, MARGINS, UNPROVEN
+    ).no
     assert (no.outcome, no.price, no.probability) == ("any other outcome", 0.5, Decimal("0.8"))
 
 

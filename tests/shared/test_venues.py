@@ -21,7 +21,12 @@ ADDRESS = "0x" + "c8" * 20
 @pytest.fixture
 def open_venues(product):
     def open_venues(**changes):
-        urls = ("POLYMARKET_GAMMA_URL", "DELPHI_API_BASE_URL", "GENSYN_RPC_URL")
+        urls = (
+            "POLYMARKET_GAMMA_URL",
+            "POLYMARKET_CLOB_URL",
+            "DELPHI_API_BASE_URL",
+            "GENSYN_RPC_URL",
+        )
         fields = {name.lower(): product.env[name] for name in urls}
         return Venues.open(Settings(**fields | {"delphi_api_access_key": DELPHI_KEY} | changes))
 

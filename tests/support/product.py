@@ -57,6 +57,7 @@ class Product:
             "COLUMNS": "200",
             "NO_COLOR": "1",
             "POLYMARKET_GAMMA_URL": self.gamma.url,
+            "POLYMARKET_CLOB_URL": self.gamma.url,
             "DELPHI_API_BASE_URL": f"{self.delphi.url}/api",
             "GENSYN_RPC_URL": f"{self.delphi.url}/rpc/{RPC_TOKEN}",
         }

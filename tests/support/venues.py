@@ -35,6 +35,7 @@ def gamma_market(**changes):
         "description": "Resolves Yes on 1 mm or more.",
         "outcomes": '["Yes", "No"]',
         "outcomePrices": '["0.437", "0.563"]',
+        "clobTokenIds": '["11", "22"]',
         "bestBid": 0.427,
         "bestAsk": 0.447,
         "endDate": "2099-01-01T00:00:00Z",
@@ -50,9 +51,15 @@ class Gamma(StandIn):
 
     def reset(self):
         self.markets, self.events, self.upcoming = [gamma_market()], [], []
+        self.books = {}
 
     def answer(self, request):
         match request.path.strip("/").split("/"):
+            case ["book"] if (token := request.query["token_id"]) in self.books:
+                asks = [
+                    {"price": str(price), "size": str(size)} for price, size in self.books[token]
+                ]
+                return Reply({"asset_id": token, "bids": [], "asks": asks})
             case ["markets", "keyset"]:
                 return Reply({"markets": self.markets})
             case ["markets"]:
@@ -117,6 +124,9 @@ class Delphi(StandIn):
         if (selector, call["to"]) == ("0xd59c9eb6", gateway):
             is_open = self.markets[f"0x{words[0]:040x}"]["status"] == "open"
             return {"result": f"0x{int(not is_open):064x}"}
+        if (selector, call["to"]) == ("0xd4dfadbf", gateway):
+            pool = round(10**6 * sum(share**2 for share in shares) ** 0.5)
+            return {"result": "0x" + "".join(f"{pool * (word == 6):064x}" for word in range(11))}
         if (body["method"], selector, call["to"]) != ("eth_call", "0xb8abeeec", gateway):
             return {"error": {"code": 3, "message": "execution reverted"}}
         count, *indexes = words[words[1] // 32 :]

@@ -1,0 +1,77 @@
+"""Putting what other agents signed on the record."""
+
+import logging
+from dataclasses import dataclass
+
+from agents.bookkeeper import book
+from mesh.errors import MeshError
+from mesh.message import Done
+from mesh.node import Delivery
+from shared.context import Context
+from shared.markets.market import BAD_MARKET
+from shared.markets.venues import VENUES, Venues
+from shared.protocol.record import ChangeBookSettings, Commit, Entry, Forecast, Resolution, Reveal
+from shared.record.chain import sha256
+from shared.store import duels, paper, record
+from shared.store.database import Database, Transaction
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Recorder:
+    context: Context
+    database: Database
+    venues: Venues
+
+    async def forecast(self, delivery: Delivery[Forecast]) -> Done:
+        """The entry comes first, so a slow venue can delay only the bet."""
+        forecast = delivery.message
+        async with self.database.writing() as tx:
+            is_new = await self._append(tx, delivery)
+            duel = await duels.get(tx, forecast.id) if forecast.mode == "live" else None
+            is_over = await record.has(tx, "resolution", forecast.market_id)
+            if duel and is_new and duel.market.venue in VENUES and not is_over:
+                await record.follow(tx, duel.market)
+        if duel:
+            await book.consider(self.database, self.venues, self.context.settings, duel)
+        return Done()
+
+    async def commit(self, delivery: Delivery[Commit]) -> Done:
+        if sha256(delivery.message.artifact.encode()) != delivery.message.data_commit:
+            raise MeshError("The commit does not hash to its data_commit.")
+        async with self.database.writing() as tx:
+            await self._append(tx, delivery)
+        return Done()
+
+    async def reveal(self, delivery: Delivery[Reveal]) -> Done:
+        async with self.database.writing() as tx:
+            if not await record.has(tx, "commit", delivery.message.data_commit):
+                raise MeshError("The record has no such commit.")
+            await self._append(tx, delivery)
+        return Done()
+
+    async def self_reported(self, delivery: Delivery[Resolution]) -> Done:
+        resolution = delivery.message
+        if not resolution.market_id.startswith(("question:", "file:")):
+            raise MeshError("Only a question or a market file can be resolved by hand.", BAD_MARKET)
+        async with self.database.writing() as tx:
+            if not await self._append(tx, delivery):
+                raise MeshError(
+                    "That market's result is on the record already, and stays.", BAD_MARKET
+                )
+            await book.settle(tx, resolution)
+        return Done()
+
+    async def change_settings(self, delivery: Delivery[ChangeBookSettings]) -> Done:
+        order = delivery.message
+        changes = {name: value for name, value in order.values if name in order.names}
+        async with self.database.writing() as tx:
+            await paper.choose_settings(
+                tx, (await paper.chosen_settings(tx)).model_copy(update=changes)
+            )
+        return Done()
+
+    async def _append(self, tx: Transaction, delivery: Delivery[Entry]) -> bool:
+        keeper, author = self.context.node.identity, delivery.envelope.signer
+        return await record.append(tx, keeper, delivery.message, delivery.sealed, author)

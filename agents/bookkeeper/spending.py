@@ -1,0 +1,73 @@
+"""Every model call is reserved here first, at its worst case, and settled here afterwards."""
+
+import logging
+from dataclasses import dataclass
+from datetime import timedelta
+
+from agents.bookkeeper.budget import fits, leaving_room, refusal
+from mesh.errors import MeshError
+from mesh.message import Done
+from mesh.node import Delivery
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.llm.prices import cost_micro_usd
+from shared.money import dollars, from_micro_usd
+from shared.protocol.budget import Reserve, Settle, Usage
+from shared.store import duels, model_calls
+from shared.store.database import Database
+from shared.store.model_calls import Charge
+
+log = logging.getLogger(__name__)
+
+_LATE = timedelta(seconds=15)
+
+
+@dataclass(frozen=True)
+class Spending:
+    settings: Settings
+    database: Database
+    left_over: set[tuple[str, int]]
+    """Attempts at duels that an earlier mesh began. The moderator renews or ends each."""
+
+    async def reserve(self, delivery: Delivery[Reserve]) -> Done:
+        request, step = delivery.message, delivery.message.step
+        worst_case = self._charge(request.model, request.worst_case)
+        limits = (self.settings.mesh_daily_budget_usd, self.settings.mesh_daily_budget_tokens)
+        async with self.database.writing() as tx:
+            today = now()
+            if await model_calls.get(tx, request.call_id):
+                return Done()
+            # A request can outlive its purpose in the mailbox. This is where it costs nothing.
+            is_left_over = (step.duel_id, step.attempt) in self.left_over
+            is_wanted = await duels.wants(tx, step.duel_id, step.attempt, step.name)
+            if is_left_over or (step.is_duel and not is_wanted):
+                raise MeshError("The duel no longer needs this call.")
+            await model_calls.write_off(tx, today - _LATE, request)
+            settled = await model_calls.spent_on(tx, today, in_flight=False)
+            ahead = await model_calls.duels_ahead_of(tx, step.duel_id)
+            fits_now = fits(worst_case, await model_calls.spent_on(tx, today), *limits)
+            if fits_now and fits(leaving_room(worst_case, ahead), settled, *limits):
+                await model_calls.reserve(tx, delivery.envelope.signer, request, worst_case, today)
+                return Done()
+        raise refusal(worst_case, settled, *limits)
+
+    async def settle(self, delivery: Delivery[Settle]) -> Done:
+        result, agent = delivery.message, delivery.envelope.signer
+        async with self.database.writing() as tx:
+            call = await model_calls.get(tx, result.call_id)
+            if call is None or call["agent"] != agent:
+                raise MeshError(f"The {agent} has no reservation {result.call_id}.")
+            if call["status"] not in ("reserved", "lost"):
+                return Done()
+            charge = Charge(call["charged_tokens"], call["cost_micro_usd"])
+            if result.usage:
+                charge = self._charge(call["model"], result.usage)
+            await model_calls.settle(tx, result, charge)
+        micro_usd = charge.micro_usd
+        cost = "unpriced" if micro_usd is None else dollars(from_micro_usd(micro_usd))
+        log.info("%s's call %s: %d tokens, %s", agent, result.status, charge.tokens, cost)
+        return Done()
+
+    def _charge(self, model: str, usage: Usage) -> Charge:
+        micro_usd = cost_micro_usd(model, usage, self.settings.mesh_prices)
+        return Charge(usage.input_tokens + usage.output_tokens, micro_usd)

@@ -1,0 +1,77 @@
+"""Putting a stored debate to the judge again. The duel's own verdict and bet are never touched."""
+
+from dataclasses import dataclass
+
+from mesh.errors import MeshError
+from mesh.message import Done
+from mesh.node import Delivery
+from shared.clock import now
+from shared.context import Context
+from shared.duel.examples import examples
+from shared.duel.report import UNKNOWN_DUEL
+from shared.duel.terms import Brief
+from shared.protocol.budget import Step
+from shared.protocol.duel import DuelTranscript, DuelVerdict, Rejudge, Rejudged
+from shared.protocol.names import BOOKKEEPER, JUDGE
+from shared.protocol.record import Forecast
+from shared.store import duels
+from shared.store.database import Database
+
+
+@dataclass(frozen=True)
+class Rejudging:
+    context: Context
+    database: Database
+
+    async def rejudge(self, delivery: Delivery[Rejudge]) -> Rejudged:
+        order, node = delivery.message, self.context.node
+        id = f"rejudge-{delivery.envelope.id}"
+        transcript = await self._transcript(
+            order, Step(duel_id=id, attempt=1, name="verdict", is_duel=False)
+        )
+        timeout_s = min(self.context.settings.mesh_turn_timeout_s, delivery.envelope.seconds_left)
+        answer = await node.exchange(JUDGE, transcript, DuelVerdict, timeout_s=timeout_s, thread=id)
+        verdict, brief = answer.message, transcript.brief
+        async with self.database.writing() as tx:
+            await duels.add_rejudging(tx, id, order.duel_id, answer.sealed)
+        forecast = Forecast(
+            id=id,
+            mode="rejudge",
+            market_id=transcript.market_id,
+            question=brief.question,
+            category=brief.category,
+            outcome=brief.framing.bull_outcome,
+            made_at=now(),
+            was_open=False,
+            model=verdict.model,
+            prompt_sha256=verdict.prompt_sha256,
+            judge=verdict.ruling.probability,
+            signed=[answer.sealed],
+        )
+        await node.request(BOOKKEEPER, forecast, Done, timeout_s=15, thread=id)
+        return Rejudged(id=id, ruling=verdict.ruling)
+
+    async def _transcript(self, order: Rejudge, step: Step) -> DuelTranscript:
+        asked = {"step": step, "model": order.model, "prompt": order.prompt}
+        if order.is_example:
+            example = examples().get(order.duel_id)
+            if example is None:
+                raise MeshError(f"There is no example {order.duel_id}.", UNKNOWN_DUEL)
+            turns = example.as_turns(order.duel_id)
+            about = {"market_id": "example", "brief": example.brief, "turns": len(turns)}
+            return DuelTranscript.model_validate(
+                asked | about | {"sealed_turns": [], "example_turns": turns}
+            )
+        async with self.database.reading() as tx:
+            duel, sealed = (
+                await duels.get(tx, order.duel_id),
+                await duels.sealed_turns(tx, order.duel_id),
+            )
+        if duel is None or duel.status != "done":
+            raise MeshError(f"There is no judged duel {order.duel_id}.", UNKNOWN_DUEL)
+        # It is told the date of the debate, not today's.
+        brief = Brief.of(duel.market, duel.framing, duel.as_of)
+        about = {"market_id": duel.market_id, "brief": brief, "turns": duel.turns}
+        return DuelTranscript.model_validate(
+            asked | about | {"sealed_turns": sealed, "of_duel": duel.duel_id}
+        )

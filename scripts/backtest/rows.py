@@ -1,0 +1,214 @@
+"""Past markets from a file: ForecastBench's sets, its JSON Lines extract, or a CSV."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from mesh.errors import MeshError, explain
+from shared.config.documents import fold_keys, read_text
+from shared.markets.dates import day_comes_first, read_deadline
+from shared.markets.file import read_share
+from shared.markets.market import MAX_RULES_CHARS, Market, Outcome
+from shared.markets.offline import id_for
+
+MAX_FILE_BYTES = 100_000_000
+_NAMES = {
+    "id": ("id", "market_id"),
+    "question": ("question", "title"),
+    "price": ("freeze_datetime_value", "price", "market_price", "probability"),
+    "forecast_at": ("freeze_datetime", "forecast_date", "date", "as_of"),
+    "outcome": ("resolved_to", "outcome", "result", "resolution"),
+    "resolved_at": ("resolution_date", "resolved_at", "resolved_date"),
+    "closes_at": ("market_info_close_datetime", "close_date", "closes_at"),
+    "category": ("category", "source"),
+}
+_NEEDED = ("question", "price", "forecast_at", "outcome", "resolved_at")
+_DATES = ("forecast_at", "resolved_at", "closes_at")
+_RULES = (
+    "rules",
+    "description",
+    "background",
+    "resolution_criteria",
+    "market_info_resolution_criteria",
+)
+_OUTCOMES = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
+_CROWDS = ("polymarket", "manifold", "metaculus", "infer", "kalshi")
+
+Raw = tuple[str, dict[str, Any] | str]
+"""Where a row is, and its fields or why it has none."""
+
+
+@dataclass(frozen=True)
+class Row:
+    market: Market
+    """All that the mesh is told. Its `fetched_at` is the moment of the forecast."""
+    happened: int
+    resolved_at: datetime
+
+    @property
+    def price(self) -> float:
+        return float(self.market.outcomes[0].price or 0)
+
+
+@dataclass
+class Dataset:
+    rows: list[Row] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+
+def read_dataset(path: Path, resolutions: Path | None = None) -> Dataset:
+    text = read_text(path, MAX_FILE_BYTES)
+    if not text.lstrip().startswith(("{", "[")):
+        raws = list(_csv_rows(path, text))
+    elif isinstance(document := _json(text), dict) and {"questions", "resolutions"} & set(document):
+        raws = list(_native_rows(path, document, resolutions))
+    elif isinstance(document, list):
+        raws = [(f"item {number}", _fields(each)) for number, each in enumerate(document, 1)]
+    else:
+        lines = enumerate(text.split("\n"), 1)
+        raws = [(f"line {number}", _fields(_json(line))) for number, line in lines if line.strip()]
+    dates = (str(_pick(raw, name)) for _, raw in raws if isinstance(raw, dict) for name in _DATES)
+    day_first, dataset, seen = day_comes_first(dates), Dataset(), dict[str, str]()
+    for where, raw in raws:
+        try:
+            row = _row(raw, day_first)
+            if (first := seen.setdefault(row.market.id, where)) != where:
+                raise ValueError(f"it repeats the market of {first}")
+            dataset.rows.append(row)
+        except ValidationError as error:
+            dataset.skipped.append(f"{where}: {explain(error)}")
+        except ValueError as error:
+            dataset.skipped.append(f"{where}: {error}")
+    if not dataset.rows:
+        raise MeshError(f"{path} has no usable row ({next(iter(dataset.skipped), 'it is empty')}).")
+    return dataset
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _fields(parsed: Any) -> dict[str, Any] | str:
+    try:
+        return fold_keys(parsed) if isinstance(parsed, dict) else "it is not a JSON object"
+    except ValueError as error:
+        return str(error)
+
+
+def _pick(raw: dict[str, Any], name: str) -> Any:
+    values = (raw.get(key) for key in _NAMES[name])
+    return next((value for value in values if str(value).strip() not in ("None", "", "N/A")), None)
+
+
+def _row(raw: dict[str, Any] | str, day_first: bool | None) -> Row:
+    if isinstance(raw, str):
+        raise ValueError(raw)
+    fields = {name: _pick(raw, name) for name in _NAMES}
+    if missing := next((name for name in _NEEDED if fields[name] is None), None):
+        raise ValueError(
+            f"it has no {_NAMES[missing][missing in ('price', 'forecast_at', 'outcome')]}"
+        )
+    written = str(fields["outcome"]).strip().lower().replace(",", ".")
+    happened = _OUTCOMES.get(written.rstrip("0").removesuffix(".") if "." in written else written)
+    if happened is None:
+        raise ValueError(f"its outcome, {written[:20]}, is not yes or no")
+    forecast_at, resolved_at, closes_at = (
+        fields[name] and read_deadline(fields[name], day_first) for name in _DATES
+    )
+    if resolved_at <= forecast_at:
+        raise ValueError("it had resolved by its forecast date")
+    price, question = read_share(fields["price"]), str(fields["question"])
+    rules = (str(raw.get(name) or "").strip() for name in _RULES)
+    market = Market(
+        venue="backtest",
+        id=id_for(f"{raw.get('source')} {fields['id']} {question}"),
+        question=question,
+        rules="\n\n".join(part for part in rules if part not in ("", "N/A"))[:MAX_RULES_CHARS],
+        outcomes=[
+            Outcome(name=name, price=each, cost_to_back=each, cost_to_oppose=1 - each)
+            for name, each in (("Yes", price), ("No", 1 - price))
+        ],
+        closes_at=closes_at,
+        category=fields["category"] and str(fields["category"]),
+        fetched_at=forecast_at,
+    )
+    return Row(market, happened, resolved_at)
+
+
+def _native_rows(path: Path, document: dict[str, Any], given: Path | None) -> Iterator[Raw]:
+    if not isinstance(document.get("questions"), list):
+        raise MeshError(
+            f"{path} holds no questions; give the question set, with this one beside it."
+        )
+    due = Path(str(document.get("forecast_due_date"))).name
+    source = given or path.with_name(f"{due}_resolution_set.json")
+    found = _json(read_text(source, MAX_FILE_BYTES))
+    if not isinstance(found, dict) or not isinstance(found.get("resolutions"), list):
+        raise MeshError(f"{source} is not a ForecastBench resolution set.")
+    # Until `resolved` is true, `resolved_to` is only the latest price.
+    results = {
+        str((each.get("source"), each.get("id"))): each
+        for each in found["resolutions"]
+        if isinstance(each, dict) and each.get("resolved") is True
+    }
+    for number, question in enumerate(document["questions"], 1):
+        where, raw = f"question {number}", _fields(question)
+        if isinstance(raw, str):
+            yield where, raw
+        elif raw.get("source") not in _CROWDS or not isinstance(raw.get("id"), str):
+            yield where, "it is a dataset or combination question, with no market price"
+        elif result := results.get(str((raw["source"], raw["id"]))):
+            yield where, raw | {key: result.get(key) for key in ("resolved_to", "resolution_date")}
+        else:
+            yield where, "it has not resolved"
+
+
+def _csv_rows(path: Path, text: str) -> Iterator[Raw]:
+    """The header is the first row that names a question and more; anything above it is a title."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    for delimiter in ",;\t|":
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
+        )
+        header = next(filter(_is_header, map(_column_names, islice(reader, 20))), None)
+        if header:
+            break
+    else:
+        raise MeshError(f"{path} has no header row with a question column; see docs/backtests.md.")
+    for name in _NEEDED:
+        if not set(_NAMES[name]) & set(header):
+            raise MeshError(f"{path} has no column called {' or '.join(_NAMES[name])}.")
+    known = {key for keys in (*_NAMES.values(), _RULES) for key in keys}
+    if repeated := next(
+        (name for name in header if name in known and header.count(name) > 1), None
+    ):
+        raise MeshError(f"{path} has two columns called {repeated}.")
+    line = reader.line_num + 1
+    for cells in reader:
+        if any(cell.strip() for cell in cells[len(header) :]):
+            yield (
+                f"line {line}",
+                "it has more cells than the header; quote any that hold a separator",
+            )
+        elif any(cell.strip() for cell in cells):
+            yield f"line {line}", dict(zip(header, cells, strict=False))
+        line = reader.line_num + 1
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    return [next(iter(fold_keys({cell: None}))) for cell in cells]
+
+
+def _is_header(names: list[str]) -> bool:
+    return len(names) > 2 and bool(set(_NAMES["question"]) & set(names))

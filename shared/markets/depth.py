@@ -1,0 +1,80 @@
+"""What a given stake would really buy, as it eats into a book or moves a pool."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import Protocol
+
+from shared.markets.costs import order_book_cost
+from shared.money import MICRO
+
+
+@dataclass(frozen=True)
+class Fill:
+    cost: Decimal
+    payout: Decimal
+    """If it wins."""
+
+
+class Depth(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def buy(self, budget: Decimal, limit: Decimal) -> Fill:
+        """Spend up to `budget`, paying at most `limit` for a dollar of payout, fees included."""
+
+
+@dataclass(frozen=True)
+class OrderBook:
+    asks: Sequence[tuple[Decimal, Decimal]]
+    """Each level's price and size in shares, in any order."""
+    fee_rate: Decimal = Decimal(0)
+    fee_exponent: Decimal = Decimal(1)
+    name: str = "the order book"
+
+    def buy(self, budget: Decimal, limit: Decimal) -> Fill:
+        cost = payout = Decimal(0)
+        for ask, size in sorted(self.asks):
+            each = order_book_cost(ask, self.fee_rate, self.fee_exponent)
+            if each is not None and each <= limit:
+                shares = min(size, (budget - cost) / each)
+                cost, payout = cost + shares * each, payout + shares
+        return _rounded(cost, payout, budget)
+
+
+def at_quote(payable: Decimal | None) -> OrderBook:
+    asks = [(payable, Decimal(10**9))] if payable else []
+    return OrderBook(asks, name="the quote alone, with depth unknown")
+
+
+@dataclass(frozen=True)
+class Pool:
+    """A dynamic parimutuel pool, in which a probability is a share count squared over their sum.
+
+    Buying grows the shares of the chosen outcomes by one factor, and the rest follows from that,
+    so backing one outcome and opposing it by backing all the others are the same sum. The payout
+    is as it would stand if nobody traded afterwards.
+    """
+
+    size: Decimal
+    probability: Decimal
+    fee_rate: Decimal
+    name: str = "the pool's curve"
+
+    def buy(self, budget: Decimal, limit: Decimal) -> Fill:
+        chance, ceiling = self.probability, min(limit * (1 - self.fee_rate), 1 - MICRO)
+        if not (0 < chance < ceiling and self.size > 0):
+            return Fill(Decimal(0), Decimal(0))
+        # The pool grows by `swell`, and stops where the probability would pass the limit.
+        affordable = 1 + budget * (1 - self.fee_rate) / self.size
+        swell = min(affordable, ((1 - chance) / (1 - ceiling)).sqrt())
+        growth = ((swell**2 - 1 + chance) / chance).sqrt()
+        cost = self.size * (swell - 1) / (1 - self.fee_rate)
+        return _rounded(cost, self.size * swell * (1 - 1 / growth), budget)
+
+
+def _rounded(cost: Decimal, payout: Decimal, budget: Decimal) -> Fill:
+    """Against the trader."""
+    return Fill(
+        min(cost.quantize(MICRO, ROUND_CEILING), budget), payout.quantize(MICRO, ROUND_FLOOR)
+    )

@@ -1,0 +1,106 @@
+"""Writing the record out, from one snapshot of the store."""
+
+import csv
+import hashlib
+import json
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from typing import IO, Any
+
+from mesh.identity import Identity
+from mesh.roster import Roster
+from mesh.text import one_line
+from shared.clock import now, stamp
+from shared.protocol.names import OPERATOR
+from shared.record.chain import NO_PREVIOUS, sha256
+from shared.record.lines import TOTALS, Briers, Content, EntryLine, Header, Trailer
+from shared.store.database import Transaction
+
+_PAGE = 500
+_CSV_COLUMNS = (
+    *("seq", "type", "mode", "time", "subject", "market_id", "question", "outcome", "model"),
+    *("price", "judge", "blend", "bull_opening", "bear_opening", "mine", "result", "winner"),
+    *("self_reported", "counts", "happened", "chain", "game_id", "honest_score", "hash"),
+)
+
+
+async def _rows(tx: Transaction) -> AsyncIterator[dict[str, Any]]:
+    seq = 0
+    while page := await tx.rows(
+        "SELECT *, type = 'commit' AND NOT EXISTS (SELECT 1 FROM record AS later"
+        " WHERE later.game = record.game AND later.type = 'reveal') AS is_secret,"
+        " (SELECT happened FROM scored_forecasts WHERE seq = record.seq) AS happened"
+        " FROM record WHERE seq > ? ORDER BY seq LIMIT ?",
+        *(seq, _PAGE),
+    ):
+        for row in page:
+            yield row
+        seq = page[-1]["seq"]
+
+
+async def export(tx: Transaction, file: IO[bytes], keeper: Identity, roster: Roster) -> Trailer:
+    digest, previous, count = hashlib.sha256(), NO_PREVIOUS, 0
+
+    def write(line: bytes) -> None:
+        digest.update(line)
+        file.write(line)
+
+    write(Header(roster={name: key.hex() for name, key in sorted(roster.keys.items())}).encoded())
+    async for row in _rows(tx):
+        sealed = row["sealed"]
+        content = Content(
+            key=sealed[:32].hex(), signature=sealed[32:96].hex(), envelope=sealed[96:].decode()
+        )
+        line = EntryLine(
+            seq=row["seq"],
+            type=row["type"],
+            previous=previous,
+            content_sha256=sha256(sealed),
+            signature=row["signature"].hex(),
+            content=None if row["is_secret"] else content,
+        )
+        write(line.encoded())
+        previous, count = row["hash"], count + 1
+    trailer = Trailer(
+        entries=count,
+        head=previous,
+        lines_sha256=digest.hexdigest(),
+        brier=Briers(**(await tx.rows(TOTALS))[0]),
+        exported_at=stamp(now()),
+    )
+    trailer.signature = keeper.key.sign(trailer.signed).signature.hex()
+    file.write(trailer.encoded())
+    return trailer
+
+
+async def export_csv(tx: Transaction, file: IO[str]) -> int:
+    """For reading, not for proof: it carries no signatures."""
+    writer, count = csv.DictWriter(file, _CSV_COLUMNS, extrasaction="ignore"), 0
+    writer.writeheader()
+    async for row in _rows(tx):
+        cells = {name: row[name] for name in ("seq", "type", "subject", "hash")}
+        if not row["is_secret"]:
+            cells = _cells(row, json.loads(row["sealed"][96:])) | cells
+        writer.writerow({name: _inert(value) for name, value in cells.items()})
+        count += 1
+    return count
+
+
+def _cells(row: dict[str, Any], envelope: dict[str, Any]) -> dict[str, Any]:
+    cells: dict[str, Any] = envelope["payload"]
+    cells["time"] = stamp(datetime.fromtimestamp(envelope["sent_ms"] / 1000, UTC))
+    if row["type"] == "forecast":
+        cells |= {"happened": row["happened"], "counts": row["happened"] is not None}
+    elif row["type"] == "resolution":
+        cells["self_reported"] = envelope["sender"].startswith(OPERATOR)
+    elif row["type"] == "reveal" and cells["artifact"]:
+        cells["honest_score"] = json.loads(cells["artifact"])["headline"]["honestScore"]
+    return cells
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text that begins like a formula."""
+    if not isinstance(value, str):
+        return value
+    text = one_line(value)
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,77 @@
+"""The three kinds of line in an export. See docs/record.md.
+
+A line counts only if it is, byte for byte, what its model writes, so no change can hide in
+spacing, key order or the case of a hex digit.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from mesh.identity import NAME_PATTERN
+
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Signature = Annotated[str, Field(pattern=r"^[0-9a-f]{128}$")]
+
+TOTALS = """
+SELECT COUNT(*) AS markets,
+       AVG((price - happened) * (price - happened)) AS price,
+       AVG((judge - happened) * (judge - happened)) AS judge,
+       AVG((blend - happened) * (blend - happened)) AS blend
+FROM (SELECT MIN(seq), price, judge, blend, happened FROM scored_forecasts
+      WHERE price IS NOT NULL AND NOT is_self_reported AND model != 'baseline' GROUP BY market_id)
+"""
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    def encoded(self) -> bytes:
+        return self.model_dump_json().encode() + b"\n"
+
+
+class Header(Line):
+    format: Literal["oddsmesh-record"] = "oddsmesh-record"
+    version: Literal[1] = 1
+    roster: dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], Hash]
+
+
+class Content(Line):
+    key: Hash
+    signature: Signature
+    envelope: str
+
+    @property
+    def sealed(self) -> bytes:
+        return bytes.fromhex(self.key + self.signature) + self.envelope.encode()
+
+
+class EntryLine(Line):
+    seq: int
+    type: str
+    previous: Hash
+    content_sha256: Hash
+    signature: Signature
+    content: Content | None
+    """None for a commit whose game is still open."""
+
+
+class Briers(Line):
+    markets: int
+    price: float | None
+    judge: float | None
+    blend: float | None
+
+
+class Trailer(Line):
+    entries: int
+    head: Hash
+    lines_sha256: Hash
+    """Of everything above it."""
+    brier: Briers
+    exported_at: str
+    signature: Signature = "0" * 128
+
+    @property
+    def signed(self) -> bytes:
+        return b"oddsmesh record export\n" + self.model_dump_json(exclude={"signature"}).encode()

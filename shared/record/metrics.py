@@ -1,0 +1,83 @@
+"""Proper scores, calibration and paired differences. For both scores, lower is better."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+ENOUGH_TO_TELL = 30
+_LEAST_CHANCE = 1e-3
+"""Caps the log score of a forecast that was certain and wrong."""
+_BINS = 10
+
+Chances = Sequence[float]
+Outcomes = Sequence[int]
+
+
+class Scores(BaseModel):
+    n: int
+    brier: float
+    log: float
+
+
+class Difference(BaseModel):
+    """In Brier score, market by market. Below zero, the first forecaster did better."""
+
+    n: int
+    mean: float
+    interval_95: tuple[float, float] | None
+    """None below 30 markets, where the normal approximation would mislead."""
+
+
+class Bin(BaseModel):
+    low: float
+    high: float
+    n: int
+    forecast: float
+    happened: float
+
+
+def score(chances: Chances, happened: Outcomes) -> Scores:
+    errors = np.abs(np.subtract(chances, happened))
+    log = -np.log(np.maximum(1 - errors, _LEAST_CHANCE))
+    return Scores(n=len(errors), brier=float((errors**2).mean()), log=float(log.mean()))
+
+
+def difference(chances: Chances, others: Chances, happened: Outcomes) -> Difference:
+    gaps = np.subtract(chances, happened) ** 2 - np.subtract(others, happened) ** 2
+    mean, interval = float(gaps.mean()), None
+    if len(gaps) >= ENOUGH_TO_TELL:
+        margin = 1.96 * float(gaps.std(ddof=1)) / math.sqrt(len(gaps))
+        interval = (mean - margin, mean + margin)
+    return Difference(n=len(gaps), mean=mean, interval_95=interval)
+
+
+def calibration(chances: Chances, happened: Outcomes) -> list[Bin]:
+    bins = np.minimum((np.array(chances) * _BINS).astype(int), _BINS - 1)
+    counts, said, came_true = (np.bincount(bins, each, _BINS) for each in (None, chances, happened))
+    return [
+        Bin(
+            low=i / _BINS,
+            high=(i + 1) / _BINS,
+            n=n,
+            forecast=said[i] / n,
+            happened=came_true[i] / n,
+        )
+        for i, n in enumerate(counts.tolist())
+        if n
+    ]
+
+
+def edge_sentence(against_price: Difference | None) -> str:
+    count = against_price.n if against_price else 0
+    if against_price is None or against_price.interval_95 is None:
+        markets = "1 market has" if count == 1 else f"{count} markets have"
+        return f"Too few to tell: {markets} been scored, and it takes at least {ENOUGH_TO_TELL}."
+    low, high = against_price.interval_95
+    over = f"over {count} markets the judge"
+    if high < 0:
+        return f"An edge has been shown: {over} scored better than the price."
+    if low > 0:
+        return f"No edge has been shown: {over} scored worse than the price."
+    return f"No edge has been shown: {over} and the price cannot be told apart."

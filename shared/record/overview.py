@@ -1,0 +1,43 @@
+"""All that the record says of both desks."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from shared.config.settings import Settings
+from shared.duel.assessment import bar_of
+from shared.record.scoreboard import Scoreboard, scoreboard
+from shared.store import collider_scores, paper, planner_state, record
+from shared.store.database import Database
+
+
+class Overview(BaseModel):
+    entries: int
+    forecasts: dict[str, int]
+    """By what has become of them. Only those `resolved` are in the main scores."""
+    duels: Scoreboard
+    price_moves: list[dict[str, Any]]
+    unread_markets: dict[str, str]
+    books: dict[str, paper.BookTotals]
+    collider: dict[str, dict[str, Any]]
+    """By chain, so that practice never mixes with live play."""
+
+
+async def overview(database: Database, settings: Settings) -> Overview:
+    async with database.reading() as tx:
+        (last,) = await tx.rows("SELECT COALESCE(MAX(seq), 0) AS seq FROM record")
+        return Overview(
+            entries=last["seq"],
+            forecasts=await record.tally(tx),
+            duels=scoreboard(await record.scored(tx), bar_of(settings)),
+            price_moves=await record.moves(tx),
+            unread_markets=await record.troubled(tx),
+            books={
+                "paper": await paper.totals(tx, "paper"),
+                "shadow": await paper.totals(tx, "shadow"),
+            },
+            collider={
+                state.chain: await collider_scores.performance(tx, state.chain, state.control)
+                for state in await planner_state.every(tx)
+            },
+        )

@@ -1,0 +1,236 @@
+"""Checking an export, with nothing but the file. Memory is flat: working tables are on disk."""
+
+import hashlib
+import json
+import math
+import sqlite3
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TypeVar
+
+from nacl.exceptions import BadSignatureError
+from nacl.signing import VerifyKey
+from pydantic import BaseModel, ValidationError
+
+from mesh.envelope import MAX_ENVELOPE_BYTES, unseal
+from mesh.errors import MeshError
+from mesh.identity import fingerprint
+from mesh.message import Message
+from mesh.roster import Roster
+from shared.collider.canonical import Artifact
+from shared.collider.reveal import rescore
+from shared.protocol import CATALOGUE
+from shared.protocol.duel import DuelVerdict, Turn
+from shared.protocol.names import BOOKKEEPER
+from shared.protocol.record import Commit, Entry, Forecast, Reveal
+from shared.record.chain import NO_PREVIOUS, link, projection, sha256
+from shared.record.lines import TOTALS, Briers, EntryLine, Header, Line, Trailer
+from shared.store.schema import migrate
+
+L = TypeVar("L", bound=Line)
+_LONGEST_LINE = 3 * MAX_ENVELOPE_BYTES
+
+
+class Verified(BaseModel):
+    fingerprint: str
+    """Of the bookkeeper's key. The file proves nothing to someone who does not know this."""
+    entries: int
+    head: str
+    exported_at: str
+    by_type: dict[str, int]
+    commits_never_revealed: int
+    commits_withheld: int
+    """Among those never revealed: their games were open at the time of the export."""
+    commits_never_thrown: int
+    brier: Briers
+
+
+def verify(path: Path, expected_key: str | None = None) -> Verified:
+    with tempfile.TemporaryDirectory() as folder:
+        migrate(Path(folder) / "work.db")
+        with closing(sqlite3.connect(Path(folder) / "work.db")) as db:
+            db.execute("PRAGMA journal_mode = OFF")
+            db.execute("CREATE TABLE commits (sha256 PRIMARY KEY, artifact, is_revealed DEFAULT 0)")
+            return _Verifier(db).run(_lines(path), expected_key)
+
+
+def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """A byte-order mark and CRLF line ends, which mail and editors add, change no entry."""
+    with path.open("rb") as file:
+        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
+            line = line.removeprefix(b"\xef\xbb\xbf") if number == 1 else line
+            yield number, line[:-2] + b"\n" if line.endswith(b"\r\n") else line
+
+
+def _parse(shape: type[L], line: bytes) -> L | None:
+    try:
+        parsed = shape.model_validate_json(line)
+    except ValidationError:
+        return None
+    return parsed if parsed.encoded() == line.removesuffix(b"\n") + b"\n" else None
+
+
+class _Verifier:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._head = NO_PREVIOUS
+        self._counts: Counter[str] = Counter()
+        self._withheld = self._never_thrown = 0
+
+    def run(self, lines: Iterator[tuple[int, bytes]], expected_key: str | None) -> Verified:
+        first = next(lines, (1, b""))[1]
+        self._begin(_parse(Header, first), expected_key)
+        digest = hashlib.sha256(first)
+        for number, line in lines:
+            seq = self._counts.total() + 1
+            if line.startswith(b'{"entries"'):
+                if any(rest.strip() for _, rest in lines):
+                    raise MeshError(f"Line {number} ends the export, but more follows it.")
+                return self._end(_parse(Trailer, line), number, digest.hexdigest())
+            try:
+                self._check(_parse(EntryLine, line), seq)
+            except MeshError as error:
+                raise MeshError(f"Entry {seq}, on line {number}, fails. {error}") from None
+            digest.update(line)
+        raise MeshError(f"The export is cut off after entry {self._counts.total()}.")
+
+    def _begin(self, header: Header | None, expected_key: str | None) -> None:
+        if header is None or BOOKKEEPER not in header.roster:
+            raise MeshError("Line 1 is not the header of an Oddsmesh record export, version 1.")
+        self._roster = Roster({name: bytes.fromhex(key) for name, key in header.roster.items()})
+        self._key = self._roster.keys[BOOKKEEPER]
+        known_as = (fingerprint(self._key), self._key.hex())
+        if expected_key is not None and expected_key.strip().lower() not in known_as:
+            raise MeshError(f"It is signed by the key {known_as[0]}, not by the one expected.")
+
+    def _is_keepers(self, signed: bytes, signature: str) -> bool:
+        try:
+            VerifyKey(self._key).verify(signed, bytes.fromhex(signature))
+        except BadSignatureError:
+            return False
+        return True
+
+    def _check(self, line: EntryLine | None, seq: int) -> None:
+        if line is None:
+            raise MeshError("It is damaged.")
+        signed = link(line.seq, line.previous, line.type, line.content_sha256)
+        if not self._is_keepers(signed, line.signature):
+            raise MeshError("It was changed: the bookkeeper did not sign it.")
+        if (line.seq, line.previous) != (seq, self._head):
+            raise MeshError(f"It was removed or moved: entry {line.seq} stands in its place.")
+        self._head = sha256(signed)
+        self._counts[line.type] += 1
+        if line.content is None:
+            if line.type != "commit":
+                raise MeshError("Its content was removed.")
+            self._withheld += 1
+            return
+        if sha256(line.content.sealed) != line.content_sha256:
+            raise MeshError("Its content was changed.")
+        author, entry = self._open(line.content.sealed)
+        if not isinstance(entry, Entry) or entry.type != line.type:
+            raise MeshError("Its content is not what the chain says it is.")
+        try:
+            self._take(seq, entry, author)
+        except sqlite3.IntegrityError:
+            raise MeshError("It repeats an earlier entry.") from None
+
+    def _open(self, sealed: bytes) -> tuple[str, Message]:
+        envelope = unseal(sealed, self._roster)
+        return envelope.signer, CATALOGUE.read(envelope)
+
+    def _take(self, seq: int, entry: Entry, author: str) -> None:
+        if isinstance(entry, Forecast):
+            self._check_forecast(entry)
+        elif isinstance(entry, Commit):
+            if sha256(entry.artifact.encode()) != entry.data_commit:
+                raise MeshError("The commit does not hash to its data_commit.")
+            self._db.execute(
+                "INSERT INTO commits VALUES (?, ?, 0)", [entry.data_commit, entry.artifact]
+            )
+        elif isinstance(entry, Reveal):
+            self._check_reveal(entry)
+        if insertion := projection(seq, entry, author):
+            table, row = insertion
+            marks = ", ".join("?" * len(row))
+            self._db.execute(
+                f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*row.values()]
+            )
+
+    def _check_forecast(self, forecast: Forecast) -> None:
+        """The moderator wrote the entry, but the figures must be the judge's and debaters' own."""
+        stated: dict[str, object] = dict.fromkeys(("judge", "bull", "bear"))
+        for author, message in map(self._open, forecast.signed):
+            if isinstance(message, DuelVerdict) and message.duel_id == forecast.id:
+                stated[author] = (message.ruling.probability, message.model, message.prompt_sha256)
+            elif isinstance(message, Turn) and message.duel_id == forecast.id and message.round < 2:
+                stated[author] = message.argument.probability
+        judged = (forecast.judge, forecast.model, forecast.prompt_sha256)
+        if stated != {
+            "judge": judged,
+            "bull": forecast.bull_opening,
+            "bear": forecast.bear_opening,
+        }:
+            raise MeshError("Its figures are not those that the judge and debaters signed.")
+
+    def _check_reveal(self, reveal: Reveal) -> None:
+        closed = self._db.execute(
+            "UPDATE commits SET is_revealed = 1 WHERE sha256 = ? AND NOT is_revealed",
+            [reveal.data_commit],
+        )
+        if not closed.rowcount:
+            raise MeshError("It reveals no earlier, unrevealed commit.")
+        if reveal.artifact is None:
+            self._never_thrown += 1
+            return
+        try:
+            again = rescore(json.loads(reveal.artifact), reveal.data_commit, self._commit)
+            is_same = Artifact.of(again).content == reveal.artifact.encode()
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            ArithmeticError,
+            RecursionError,
+        ):
+            is_same = False
+        if not is_same:
+            raise MeshError("Its scores do not follow from its commit and the game's result.")
+
+    def _commit(self, data_commit: str) -> Any:
+        row = self._db.execute(
+            "SELECT artifact FROM commits WHERE sha256 = ?", [data_commit]
+        ).fetchone()
+        return json.loads(row[0])
+
+    def _end(self, trailer: Trailer | None, number: int, lines_sha256: str) -> Verified:
+        count = self._counts.total()
+        if trailer is None or not self._is_keepers(trailer.signed, trailer.signature):
+            raise MeshError(f"Line {number}, which signs the export, is damaged or was changed.")
+        if (trailer.entries, trailer.head) != (count, self._head):
+            raise MeshError(f"Entry {count + 1} was removed: the export had {trailer.entries}.")
+        if trailer.lines_sha256 != lines_sha256:
+            raise MeshError("The header was changed, or a commit's content was removed.")
+        brier = Briers(
+            **dict(zip(Briers.model_fields, self._db.execute(TOTALS).fetchone(), strict=True))
+        )
+        for (name, claimed), (_, found) in zip(trailer.brier, brier, strict=True):
+            if not math.isclose(claimed or 0, found or 0, abs_tol=1e-9):
+                raise MeshError(f"It claims {claimed} for {name}, but its entries give {found}.")
+        return Verified(
+            fingerprint=fingerprint(self._key),
+            entries=count,
+            head=self._head,
+            exported_at=trailer.exported_at,
+            by_type=self._counts,
+            commits_never_revealed=self._counts["commit"]
+            - self._counts["reveal"]
+            + self._never_thrown,
+            commits_withheld=self._withheld,
+            commits_never_thrown=self._never_thrown,
+            brier=brier,
+        )

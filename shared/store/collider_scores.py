@@ -1,0 +1,74 @@
+"""Each settled throw's reveal and scores. Only the planner writes these tables."""
+
+import json
+from statistics import fmean
+from typing import Any
+
+from shared.collider.canonical import Artifact
+from shared.collider.control import Control
+from shared.collider.performance import HEATMAP_REVEALS, LAYERS, baseline, heatmap
+from shared.store.database import Transaction
+from shared.store.stakes import Decision
+
+
+async def add(tx: Transaction, decision: Decision, reveal: dict[str, Any]) -> None:
+    artifact = Artifact.of(reveal)
+    await tx.insert(
+        "collider_artifacts", cid=artifact.cid, sha256=artifact.sha256, content=artifact.content
+    )
+    (row,) = await tx.rows(
+        "UPDATE collider_throws SET reveal_cid = ? WHERE decision_id = ? RETURNING seq",
+        *(artifact.cid, decision.decision_id),
+    )
+    await tx.insert(
+        "collider_scores",
+        throw_seq=row["seq"],
+        chain=decision.chain,
+        game_id=decision.game_id,
+        headline=reveal["headline"]["honestScore"],
+        candidate_brier=reveal["properScore"]["candidateBrier"],
+        reveal_cid=artifact.cid,
+        **{layer: reveal["layers"][layer]["score"] for layer in LAYERS},
+    )
+
+
+async def artifact(tx: Transaction, name: str) -> bytes:
+    """By its CID or its SHA-256."""
+    (row,) = await tx.rows(
+        "SELECT content FROM collider_artifacts WHERE cid = ?1 OR sha256 = ?1", name
+    )
+    return bytes(row["content"])
+
+
+async def performance(tx: Transaction, chain: str, control: Control) -> dict[str, Any]:
+    every = await tx.rows("SELECT * FROM collider_scores WHERE chain = ? ORDER BY throw_seq", chain)
+    window = control.window
+    in_window = [row for row in every if window and row["throw_seq"] > window.after_seq]
+    in_window = in_window[: window.throws] if window else []
+    rows = in_window if window and window.exclusive else every
+    newest = rows[-HEATMAP_REVEALS:]
+    return {
+        "counts": {
+            "revealRows": len(rows),
+            "scoredRows": sum(row["headline"] is not None for row in rows),
+            "uniqueGames": len({row["game_id"] for row in rows}),
+        },
+        **_means(rows),
+        "baseline": baseline(
+            [row for row in rows if row["throw_seq"] > control.baseline_after_seq]
+        ),
+        "window": window and window.as_json() | {"scoredRows": len(in_window), **_means(in_window)},
+        "heatmap": heatmap([json.loads(await artifact(tx, row["reveal_cid"])) for row in newest]),
+    }
+
+
+def _means(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    def mean(name: str) -> float | None:
+        known = [row[name] for row in rows if row[name] is not None]
+        return fmean(known) if known else None
+
+    return {
+        "honestScore": mean("headline"),
+        "candidateBrier": mean("candidate_brier"),
+        "layers": {layer: mean(layer) for layer in LAYERS},
+    }

@@ -1,0 +1,195 @@
+"""The paper and shadow books. No money moves. Only the bookkeeper writes these tables."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from shared.clock import now, stamp
+from shared.config.settings import Settings
+from shared.money import Amount, from_micro_usd, to_micro_usd
+from shared.protocol.record import BookSettings
+from shared.store.database import Transaction
+
+Book = Literal["paper", "shadow"]
+Status = Literal["open", "won", "lost", "void", "sold"]
+_MONEY = ("cost", "payout", "worth")
+
+
+@dataclass(frozen=True)
+class BookRules:
+    auto_bet: bool
+    bet_size_usdc: Decimal
+    min_confidence: float | None
+    bankroll_usd: Decimal
+    max_market_usd: Decimal
+    max_event_usd: Decimal
+    max_day_usd: Decimal
+
+
+class Position(BaseModel):
+    duel_id: str
+    book: Book
+    market_id: str
+    event_id: str
+    outcome: str
+    backs: bool
+    cost: Amount
+    payout: Amount
+    worth: Amount
+    status: Status = "open"
+    priced_by: str
+    opened_at: str
+
+
+class Bet(BaseModel):
+    duel_id: str
+    market_id: str
+    outcome_index: int
+    amount_usdc: float
+    tx_hash: str | None
+    status: Literal["placed", "failed", "skipped"]
+    error: str | None
+    timestamp: str
+    paper: bool
+    position: Position | None = None
+    winner: str | None = None
+    confidence: float | None = None
+    recommended_position: str | None = None
+
+
+class BookTotals(BaseModel):
+    open: int
+    closed: int
+    won: int
+    staked_usd: Amount
+    realised_usd: Amount
+    unrealised_usd: Amount
+
+
+async def chosen_settings(tx: Transaction) -> BookSettings:
+    return BookSettings.model_validate_json(
+        (await tx.rows("SELECT * FROM book_settings"))[0]["settings"]
+    )
+
+
+async def choose_settings(tx: Transaction, chosen: BookSettings) -> None:
+    await tx.rows("UPDATE book_settings SET settings = ?", chosen.model_dump_json())
+
+
+async def rules(tx: Transaction, settings: Settings) -> BookRules:
+    defaults: dict[str, Any] = {
+        "auto_bet": True,
+        "bet_size_usdc": Decimal(10),
+        "min_confidence": None,
+    }
+    chosen = {name: value for name, value in await chosen_settings(tx) if value is not None}
+    from_settings = {
+        name: getattr(settings, f"mesh_{name}")
+        for name in BookSettings.model_fields
+        if name not in defaults
+    }
+    return BookRules(**defaults | from_settings | chosen)
+
+
+async def has_bet(tx: Transaction, duel_id: str) -> bool:
+    return bool(await tx.row("SELECT 1 FROM bets WHERE duel_id = ?", duel_id))
+
+
+async def skip(tx: Transaction, duel_id: str, market_id: str, reason: str) -> None:
+    await _add_bet(tx, duel_id, market_id, -1, Decimal(0), reason)
+
+
+async def place(tx: Transaction, position: Position, outcome_index: int) -> None:
+    await _add_bet(tx, position.duel_id, position.market_id, outcome_index, position.cost, None)
+    money = {name: to_micro_usd(getattr(position, name)) for name in _MONEY}
+    await tx.insert("positions", **dict(position) | money)
+
+
+async def revalue(tx: Transaction, position: Position, worth: Decimal, status: Status) -> None:
+    await tx.rows(
+        "UPDATE positions SET worth = ?, status = ? WHERE duel_id = ? AND status = 'open'",
+        *(to_micro_usd(worth), status, position.duel_id),
+    )
+
+
+async def open_in(tx: Transaction, market_id: str) -> list[Position]:
+    rows = await tx.rows(
+        "SELECT * FROM positions WHERE market_id = ? AND status = 'open'", market_id
+    )
+    return [_position(row) for row in rows]
+
+
+async def committed(tx: Transaction, event_id: str) -> tuple[Decimal, Decimal, Decimal]:
+    """Of the paper book: what is open in this event, what was staked today, and its net outlay."""
+    (row,) = await tx.rows(
+        "SELECT SUM(cost) FILTER (WHERE event_id = ? AND status = 'open') AS event,"
+        " SUM(cost) FILTER (WHERE opened_at >= ?) AS today,"
+        " SUM(cost - worth * (status != 'open')) AS outlay FROM positions WHERE book = 'paper'",
+        *(event_id, stamp(now())[:10]),
+    )
+    event, today, outlay = (from_micro_usd(total or 0) for total in row.values())
+    return event, today, outlay
+
+
+async def totals(tx: Transaction, book: Book) -> BookTotals:
+    (row,) = await tx.rows(
+        "SELECT SUM(status = 'open') AS open, SUM(status != 'open') AS closed,"
+        " SUM(status = 'won') AS won, SUM(cost) AS staked_usd,"
+        " SUM(worth - cost) FILTER (WHERE status != 'open') AS realised_usd,"
+        " SUM(worth - cost) FILTER (WHERE status = 'open') AS unrealised_usd"
+        " FROM positions WHERE book = ?",
+        book,
+    )
+    return BookTotals.model_validate(
+        {k: from_micro_usd(v or 0) if k.endswith("_usd") else v or 0 for k, v in row.items()}
+    )
+
+
+async def bet_of(tx: Transaction, duel_id: str) -> Bet | None:
+    return next(iter(await _bets(tx, "duel_id = ?", duel_id)), None)
+
+
+async def newest_bets(tx: Transaction, *, with_skipped: bool, most: int) -> list[Bet]:
+    return await _bets(
+        tx, "? OR status != 'skipped' ORDER BY timestamp DESC LIMIT ?", with_skipped, most
+    )
+
+
+async def _bets(tx: Transaction, where: str, *values: object) -> list[Bet]:
+    rows = await tx.rows(
+        "SELECT bets.*, winner, confidence, recommended_position"
+        f" FROM bets LEFT JOIN verdicts USING (duel_id) WHERE {where}",
+        *values,
+    )
+    bets = [Bet.model_validate(row) for row in rows]
+    for bet in bets:
+        if row := await tx.row("SELECT * FROM positions WHERE duel_id = ?", bet.duel_id):
+            bet.position = _position(row)
+    return bets
+
+
+async def _add_bet(
+    tx: Transaction,
+    duel_id: str,
+    market_id: str,
+    index: int,
+    amount: Decimal,
+    skipped_for: str | None,
+) -> None:
+    await tx.insert(
+        "bets",
+        duel_id=duel_id,
+        market_id=market_id,
+        outcome_index=index,
+        amount_usdc=float(amount),
+        status="skipped" if skipped_for else "placed",
+        error=skipped_for,
+        timestamp=stamp(now()),
+        paper=True,
+    )
+
+
+def _position(row: dict[str, Any]) -> Position:
+    return Position.model_validate(row | {name: from_micro_usd(row[name]) for name in _MONEY})

@@ -1,0 +1,176 @@
+import csv
+import io
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from mesh.errors import MeshError
+from mesh.identity import fingerprint
+from shared.collider.canonical import Artifact
+from shared.collider.reveal import Made, build_reveal
+from shared.protocol.record import Commit, Reveal
+from shared.record import verify as verifying
+from shared.record.export import export, export_csv
+from shared.record.verify import verify
+from shared.store.database import Database
+from shared.store.schema import migrate
+from tests.support.collider import data
+from tests.support.record import Scribe
+
+
+async def exported(scribe, write=None):
+    async with Database.open(scribe.path) as database, database.reading() as tx:
+        if write:
+            return await write(tx)
+        await export(tx, file := io.BytesIO(), scribe.keys["bookkeeper"], scribe.roster)
+    return file.getvalue().splitlines(keepends=True)
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check(lines, key=None):
+        (tmp_path / "export").write_bytes(b"".join(lines))
+        return verify(tmp_path / "export", key)
+
+    return check
+
+
+@pytest.fixture
+def scribe(tmp_path):
+    with Scribe(tmp_path) as scribe:
+        scribe.forecast("a", 0.9, openings=(), question="=HYPERLINK(1) 牛")
+        scribe.resolve("a", "Yes")
+        scribe.forecast("b", 0.2)
+    return scribe
+
+
+def about(artifact, game="g"):
+    return {"chain": "practice", "game_id": game, "data_commit": artifact.sha256}
+
+
+async def test_an_export_verifies_with_its_scores_and_key(scribe, check):
+    lines, key = await exported(scribe), fingerprint(scribe.keys["bookkeeper"].public_key)
+    found = check(lines, key.upper())
+    assert (found.fingerprint, found.by_type) == (key, {"forecast": 2, "resolution": 1})
+    assert (found.brier.markets, found.brier.price, found.brier.judge) == (
+        1,
+        0.25,
+        pytest.approx(0.01),
+    )
+    assert check([b"\xef\xbb\xbf", *(line[:-1] + b"\r\n" for line in lines), b"\r\n"]) == found
+    with pytest.raises(MeshError, match="not by the one expected"):
+        check(lines, "0" * 32)
+
+
+async def test_changing_any_one_byte_fails_and_names_the_entry(scribe, check, monkeypatch):
+    lines = await exported(scribe)
+    template = scribe.path.with_name("empty.db")
+    migrate(template)
+    # Making the working tables afresh for each of thousands of runs would take minutes.
+    monkeypatch.setattr(verifying, "migrate", lambda path: shutil.copy(template, path))
+    for number in (0, 1, 2, 4):
+        line = lines[number]
+        for at in range(len(line)):
+            changed = line[:at] + bytes([line[at] ^ (1, 0x20, 0x80)[at % 3]]) + line[at + 1 :]
+            with pytest.raises(MeshError, match=f"Entry {number}," if number in (1, 2) else None):
+                check([*lines[:number], changed, *lines[number + 1 :]])
+
+
+@pytest.mark.parametrize(
+    ("order", "complaint"),
+    [
+        ([0, 1, 3, 4], "Entry 2, on line 3, fails. It was removed or moved"),
+        ([0, 2, 1, 3, 4], "Entry 1, on line 2, fails. It was removed or moved"),
+        ([0, 1, 1, 2, 3, 4], "Entry 2, on line 3"),
+        ([0, 1, 2, 4], "Entry 3 was removed"),
+        ([0, 1, 2, 3], "cut off after entry 3"),
+        ([0, 1, 2, 3, 4, 3], "more follows"),
+        ([], "not the header"),
+    ],
+)
+async def test_removed_reordered_and_cut_off(scribe, check, order, complaint):
+    lines = await exported(scribe)
+    with pytest.raises(MeshError, match=complaint):
+        check([lines[number] for number in order])
+
+
+async def test_the_keeper_cannot_improve_the_judges_figure_or_the_totals(scribe, check):
+    with closing(sqlite3.connect(scribe.path)) as db, db:
+        db.execute("UPDATE forecasts SET judge = 1")
+        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+            db.execute("DELETE FROM record")
+    with pytest.raises(MeshError, match=r"claims 0\.0 for judge"):
+        check(await exported(scribe))
+    with scribe:
+        scribe.forecast("c", 0.2, bull_opening=0.99)
+    with pytest.raises(MeshError, match=r"Entry 4.*not those that the judge and debaters signed"):
+        check(await exported(scribe))
+
+
+async def test_a_commit_is_withheld_until_its_game_closes_and_counted_if_never_revealed(
+    scribe, check
+):
+    secret, lost = Artifact.of({"plan": "open secret"}), Artifact.of({"plan": "lost throw"})
+    with scribe:
+        scribe.append("planner", Commit(**about(secret, "open"), artifact=secret.content.decode()))
+        scribe.append("planner", Commit(**about(lost), artifact=lost.content.decode()))
+        scribe.append("planner", Reveal(**about(lost), artifact=None))
+    lines, sheet = await exported(scribe), io.StringIO()
+    await exported(scribe, lambda tx: export_csv(tx, sheet))
+    assert b"open secret" not in b"".join(lines)
+    assert "open" not in sheet.getvalue().splitlines()[4]
+    found = check(lines)
+    assert (found.commits_never_revealed, found.commits_withheld, found.commits_never_thrown) == (
+        2,
+        1,
+        1,
+    )
+    rows = list(csv.DictReader(io.StringIO(sheet.getvalue())))
+    assert (rows[0]["question"], rows[0]["happened"]) == ("'=HYPERLINK(1) 牛", "1")
+
+
+@pytest.mark.parametrize("cheat", [None, "score", "commit", "chain"])
+async def test_a_reveal_is_scored_again_from_its_commit(scribe, check, cheat):
+    given = data("golden/20-hps-disturbed.json")["input"]
+    commit = Artifact.of(given["commit"])
+    for throw in given["actual"]["throws"]:
+        throw["dataCommit"] = "00" * 32 if cheat == "chain" else commit.sha256
+    reveal = build_reveal(
+        Made(json.loads(commit.content), given["matchedThrowId"]), [], given["actual"], "t"
+    )
+    reveal["headline"]["honestScore"] += cheat == "score"
+    with scribe:
+        scribe.append(
+            "planner",
+            Commit(**about(commit), artifact=commit.content.decode() + " " * (cheat == "commit")),
+        )
+        scribe.append(
+            "planner", Reveal(**about(commit), artifact=Artifact.of(reveal).content.decode())
+        )
+    if cheat is None:
+        assert check(await exported(scribe)).commits_never_revealed == 0
+    else:
+        with pytest.raises(
+            MeshError, match="does not hash" if cheat == "commit" else "do not follow"
+        ):
+            check(await exported(scribe))
+
+
+@pytest.mark.parametrize("order", [[], [1, 2, 3, 4, 5, 6, 7, 8, 9]], ids=["empty", "padded"])
+def test_gaming_the_hole_order_forfeits_the_headline_and_cannot_move_the_proper_score(order):
+    given = data("golden/20-hps-disturbed.json")["input"]
+
+    def reveal():
+        return build_reveal(
+            Made(given["commit"], given["matchedThrowId"]), [], given["actual"], "t"
+        )
+
+    honest = reveal()
+    for throw in given["commit"]["snapshots"][0]["throws"]:
+        throw["outcome"]["orderedHoleTypes"] = order
+    assert reveal()["headline"]["honestScore"] is None
+    assert reveal()["properScore"] == honest["properScore"]
+    assert 0 < honest["properScore"]["meanBrier"] <= 2
