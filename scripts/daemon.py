@@ -23,6 +23,7 @@ from shared.commands import join
 from shared.config.home import Home
 from shared.config.settings import Settings, load_settings
 from shared.context import Context
+from shared.llm.prompt import Prompt
 from shared.llm.providers import endpoints
 from shared.protocol import CATALOGUE
 from shared.protocol.names import MODEL_USERS, OPERATOR
@@ -89,9 +90,10 @@ async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> Non
 
 async def _run_agent(name: str, home: Home, settings: Settings, stopped: StopFlag) -> None:
     usable = [each for each in endpoints(settings) if each.is_usable and name in MODEL_USERS]
-    node = join(
-        home, name, [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
-    )
+    abilities = [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
+    if name in MODEL_USERS:
+        abilities.append(Prompt.of(f"agents.{name}").sha256)
+    node = join(home, name, abilities)
     agent = importlib.import_module(f"agents.{name}.agent")
     # It joins last, so that being on the mesh means being ready.
     async with agent.open_agent(Context(home, settings, node)) as handlers, node.connected():

@@ -17,6 +17,7 @@ from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, models_in, require_usable
 from shared.json_service import NEEDS_KEY
 from shared.llm.probe import has_model_list
+from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE_LABEL, Endpoint
 from shared.protocol.duel import Lineup
 
@@ -26,7 +27,7 @@ _RESTART = "run `mesh stop`, then start it again from here."
 
 @asynccontextmanager
 async def duel_session(
-    home: Home, settings: Settings, lineup: Lineup | None
+    home: Home, settings: Settings, lineup: Lineup | None, *, same_prompts: bool = False
 ) -> AsyncIterator[Node]:
     """The operator's node, on a mesh that is able to run duels with these models."""
     running = home.runtime.supervisor()
@@ -37,7 +38,10 @@ async def duel_session(
     async with AsyncExitStack() as stack:
         with err.status("Starting the mesh"):
             node = await stack.enter_async_context(mesh_session(home, settings, DUEL_AGENTS))
-        _require_same_providers(lineup, settings, await node.report(timeout_s=30))
+        report = await node.report(timeout_s=30)
+        _require_same_providers(lineup, settings, report)
+        if same_prompts:
+            _require_same_prompts(report)
         yield node
 
 
@@ -69,6 +73,14 @@ def _require_same_providers(lineup: Lineup | None, settings: Settings, report: R
         is_chosen = provider.url_setting.lower() in settings.model_fields_set
         if agent and is_chosen and endpoint.fingerprint not in agent.abilities:
             raise MeshError(f"The running mesh has another {provider.url_setting}; {_RESTART}")
+
+
+def _require_same_prompts(report: Report) -> None:
+    """An agent reads its prompt once, so an edit since then would be credited and not used."""
+    for role in Lineup.model_fields:
+        agent = report.connected.get(role)
+        if agent and Prompt.of(f"agents.{role}").sha256 not in agent.abilities:
+            raise MeshError(f"The {role}'s prompt has changed since the mesh started; {_RESTART}")
 
 
 def _require_no_larger_budget(

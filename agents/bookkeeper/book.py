@@ -10,7 +10,7 @@ from mesh.errors import MeshError
 from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.duel.assessment import Assessment
-from shared.markets.depth import Depth
+from shared.markets.depth import Depth, Fill
 from shared.markets.market import Market
 from shared.markets.venues import Venues
 from shared.protocol.record import Resolution
@@ -64,7 +64,8 @@ async def consider(database: Database, venues: Venues, settings: Settings, duel:
         try:
             if ticket is None:
                 raise _NoBet(reason)
-            await _place(tx, ticket, rules)
+            async with tx.all_or_nothing():
+                await _place(tx, ticket, rules)
         except _NoBet as no_bet:
             await paper.skip(tx, duel.duel_id, duel.market_id, str(no_bet))
 
@@ -101,14 +102,15 @@ async def _place(tx: Transaction, ticket: _Ticket, rules: BookRules) -> None:
         raise _NoBet("the market has resolved")
     book: paper.Book = "paper" if assessment.proven else "shadow"
     held = [each for each in await paper.open_in(tx, duel.market_id) if each.book == book]
-    same = [each for each in held if (each.outcome, each.backs) == (ticket.outcome, ticket.backs)]
+    side = (ticket.outcome.casefold(), ticket.backs)
+    same = [each for each in held if (each.outcome.casefold(), each.backs) == side]
     for other in held if not same else []:
         worth = _exit_worth(other, quote)
         if worth is None:
             raise _NoBet("the book holds another side, and there is no price to sell it at")
         await paper.revalue(tx, other, worth, "sold")
 
-    event_id, stake = quote.event_id or duel.market_id, sum(each.cost for each in same)
+    event_id, stake = quote.event_id or duel.market_id, sum((e.cost for e in same), Decimal(0))
     room = {"the book already holds its target here": rules.bet_size_usdc - stake}
     if book == "paper":
         in_event, today, outlay = await paper.committed(tx, event_id)
@@ -121,7 +123,10 @@ async def _place(tx: Transaction, ticket: _Ticket, rules: BookRules) -> None:
     tightest = min(room, key=room.__getitem__)
     if room[tightest] < _SMALLEST_BET:
         raise _NoBet(tightest)
-    fill = ticket.depth.buy(room[tightest], assessment.buy_up_to or Decimal(0))
+    # The venue never saw the earlier bets, so what they took is left out of this one.
+    limit = assessment.buy_up_to or Decimal(0)
+    taken, whole = ticket.depth.buy(stake, limit), ticket.depth.buy(stake + room[tightest], limit)
+    fill = Fill(min(whole.cost - taken.cost, room[tightest]), whole.payout - taken.payout)
     if fill.cost < _SMALLEST_BET:
         raise _NoBet("nothing is on offer at or under the price to buy up to")
     position = Position(

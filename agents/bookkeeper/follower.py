@@ -10,6 +10,7 @@ from agents.bookkeeper import book
 from mesh.errors import MeshError, TryAgain
 from shared.clock import now
 from shared.context import Context
+from shared.markets.delphi import KEY_SETTING
 from shared.markets.market import Market
 from shared.markets.venues import Venues
 from shared.protocol.names import BOOKKEEPER
@@ -60,6 +61,9 @@ class Follower:
             trouble = str(error)
         if quote and quote.status == "closed":
             trouble = "It has closed, with no result to read yet."
+            if quote.venue == "delphi" and not self._venues.delphi.has_key:
+                # The result is there to be read, so this is never a reason to give up.
+                quote, trouble = None, f"It has closed; set {KEY_SETTING} to read its result."
         async with self._database.writing() as tx:
             await record.note_check(tx, followed.market_id, quote, trouble)
             if quote is None:
@@ -85,13 +89,10 @@ def _ending(followed: record.Followed, quote: Market, forecast: list[str]) -> Re
     closed_at = quote.closed_at or followed.closed_seen_at
     about = {"market_id": followed.market_id, "closed_at": closed_at}
     if quote.status == "resolved":
-        found = {name: quote.named(name) for name in forecast}
         # Had an outcome been renamed, its forecast would be scored as a miss whatever happened.
-        if not all(found.values()):
+        if not all(map(quote.named, forecast)):
             return Resolution.model_validate(about | {"result": "unreadable"})
-        as_forecast = {outcome.name: name for name, outcome in found.items() if outcome}
-        winner = as_forecast.get(quote.resolution or "", quote.resolution)
-        return Resolution.model_validate(about | {"result": "resolved", "winner": winner})
+        return Resolution.model_validate(about | {"result": "resolved", "winner": quote.resolution})
     if quote.status == "void":
         is_split = all(outcome.price == Decimal("0.5") for outcome in quote.outcomes)
         return Resolution.model_validate(about | {"result": "split" if is_split else "void"})

@@ -4,6 +4,7 @@ A throw is known by its `data_commit`. Finding that on the board is the only pro
 made, and the final report lacking it is the only proof that it was not.
 """
 
+import asyncio
 import json
 import logging
 from collections import defaultdict
@@ -105,26 +106,35 @@ async def _book(desk: Desk, decisions: list[Decision], report: Report, raw: Any)
     throws = [throw for decision in decisions if (throw := _find(decision, report.throws_raw))]
     if len(throws) < len(decisions) or any(each.user not in profits for each in decisions):
         raise MeshError("Its report leaves out a throw that is on its board.", RPC_ERROR)
-    actual = what_happened(report)
-    async with desk.database.writing() as tx:
-        if not await stakes.is_open(tx, decisions[0].decision_id):
-            return
-        session_id = (await planner_state.get(tx, desk.seat.chain)).control.session_id
+    async with desk.database.reading() as tx:
         history = [
             Made(json.loads(await collider_scores.artifact(tx, decision.data_commit)), throw.id)
             for decision, throw in zip(decisions, throws, strict=True)
         ]
-        for decision, throw, made in zip(decisions, throws, history, strict=True):
-            result = result_entry(
-                decision, await stakes.entry_of(tx, decision.decision_id), throw, report
-            )
+        decided = [await stakes.entry_of(tx, decision.decision_id) for decision in decisions]
+
+    def score() -> list[tuple[Decision, dict[str, Any], Artifact, dict[str, Any]]]:
+        """Seconds of work for a crowded game, so it holds neither the store nor the loop."""
+        actual, scored = what_happened(report), []
+        for decision, entry, throw, made in zip(decisions, decided, throws, history, strict=True):
+            result = result_entry(decision, entry, throw, report)
             reveal = build_reveal(made, history, actual, result["ts"])
+            artifact = Artifact.of(reveal)
             result["honestScore"] = honest_score(reveal)
-            result["predictionReveal"] = Artifact.of(reveal).reference(REVEAL_SCHEMA)
+            result["predictionReveal"] = artifact.reference(REVEAL_SCHEMA)
+            scored.append((decision, result, artifact, reveal))
+        return scored
+
+    scored = await asyncio.to_thread(score)
+    async with desk.database.writing() as tx:
+        if not await stakes.is_open(tx, decisions[0].decision_id):
+            return
+        session_id = (await planner_state.get(tx, desk.seat.chain)).control.session_id
+        for decision, result, artifact, reveal in scored:
             await stakes.close(
                 tx, decision.decision_id, result["actual"]["throwMatch"]["hole_type"], result
             )
-            await collider_scores.add(tx, decision, reveal)
+            await collider_scores.add(tx, decision, artifact, reveal)
             profit = profits[decision.user]
             if await stakes.book_game(tx, decision, session_id, to_e8(profit), raw):
                 log.info(

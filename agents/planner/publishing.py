@@ -1,8 +1,14 @@
 """Putting commits and reveals on the record. The store says what is still to go."""
 
+import json
+from typing import Any
+
 from agents.planner.desk import Desk
+from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Node
+from shared.collider.chain import RPC_ERROR
+from shared.collider.reveal import abridged
 from shared.protocol.names import BOOKKEEPER
 from shared.protocol.record import Commit, Reveal
 from shared.store import collider_scores, stakes
@@ -16,15 +22,27 @@ async def publish(desk: Desk, node: Node) -> None:
         waiting = await stakes.unrecorded(tx, desk.seat.chain)
     commits = [(row, _COMMITTED) for row in waiting if row["recorded"] < _COMMITTED]
     for row, stage in commits + [(row, _REVEALED) for row in waiting if not row["is_open"]]:
-        name = row["data_commit"] if stage == _COMMITTED else row["reveal_cid"]
-        async with desk.database.reading() as tx:
-            artifact = name and (await collider_scores.artifact(tx, name)).decode()
-        entry = (Commit if stage == _COMMITTED else Reveal)(
-            chain=desk.seat.chain,
-            game_id=row["game_id"],
-            data_commit=row["data_commit"],
-            artifact=artifact,
-        )
-        await node.request(BOOKKEEPER, entry, Done, timeout_s=5, thread=row["game_id"])
-        async with desk.database.writing() as tx:
-            await stakes.mark_recorded(tx, row["data_commit"], stage)
+        if entry := await _entry(desk, row, stage):
+            await node.request(BOOKKEEPER, entry, Done, timeout_s=5, thread=row["game_id"])
+            async with desk.database.writing() as tx:
+                await stakes.mark_recorded(tx, row["data_commit"], stage)
+
+
+async def _entry(desk: Desk, row: dict[str, Any], stage: int) -> Commit | Reveal | None:
+    about = {"chain": desk.seat.chain, "game_id": row["game_id"], "data_commit": row["data_commit"]}
+    if stage == _REVEALED and not row["reveal_cid"]:
+        # Any reveal lets an export disclose the game's commits, even one for a throw never sent.
+        return None if await _is_live(desk, row["game_id"]) else Reveal(**about, artifact=None)
+    async with desk.database.reading() as tx:
+        if stage == _COMMITTED:
+            commit = await collider_scores.artifact(tx, row["data_commit"])
+            return Commit(**about, artifact=commit.decode())
+        reveal = await collider_scores.artifact(tx, row["reveal_cid"])
+    return Reveal(**about, artifact=abridged(json.loads(reveal)))
+
+
+async def _is_live(desk: Desk, game_id: str) -> bool:
+    try:
+        return (await desk.chain.game(game_id)).is_live
+    except MeshError as error:
+        return error.code != RPC_ERROR

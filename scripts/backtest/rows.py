@@ -6,7 +6,8 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
+from functools import partial
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,7 @@ _RULES = (
     "market_info_resolution_criteria",
 )
 _OUTCOMES = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _CROWDS = ("polymarket", "manifold", "metaculus", "infer", "kalshi")
 
 Raw = tuple[str, dict[str, Any] | str]
@@ -66,7 +68,7 @@ class Dataset:
 
 def read_dataset(path: Path, resolutions: Path | None = None) -> Dataset:
     text = read_text(path, MAX_FILE_BYTES)
-    if not text.lstrip().startswith(("{", "[")):
+    if path.suffix.lower() not in _JSON_SUFFIXES:
         raws = list(_csv_rows(path, text))
     elif isinstance(document := _json(text), dict) and {"questions", "resolutions"} & set(document):
         raws = list(_native_rows(path, document, resolutions))
@@ -107,8 +109,9 @@ def _fields(parsed: Any) -> dict[str, Any] | str:
 
 
 def _pick(raw: dict[str, Any], name: str) -> Any:
-    values = (raw.get(key) for key in _NAMES[name])
-    return next((value for value in values if str(value).strip() not in ("None", "", "N/A")), None)
+    """From the first column that the file has. If that is blank, no other stands in for it."""
+    value = next((raw[key] for key in _NAMES[name] if key in raw), None)
+    return None if str(value).strip() in ("None", "", "N/A") else value
 
 
 def _row(raw: dict[str, Any] | str, day_first: bool | None) -> Row:
@@ -123,9 +126,8 @@ def _row(raw: dict[str, Any] | str, day_first: bool | None) -> Row:
     happened = _OUTCOMES.get(written.rstrip("0").removesuffix(".") if "." in written else written)
     if happened is None:
         raise ValueError(f"its outcome, {written[:20]}, is not yes or no")
-    forecast_at, resolved_at, closes_at = (
-        fields[name] and read_deadline(fields[name], day_first) for name in _DATES
-    )
+    forecast_at, resolved_at = (read_deadline(fields[name], day_first) for name in _DATES[:2])
+    closes_at = read_deadline(fields["closes_at"], day_first) if fields["closes_at"] else None
     if resolved_at <= forecast_at:
         raise ValueError("it had resolved by its forecast date")
     price, question = read_share(fields["price"]), str(fields["question"])
@@ -177,10 +179,9 @@ def _native_rows(path: Path, document: dict[str, Any], given: Path | None) -> It
 def _csv_rows(path: Path, text: str) -> Iterator[Raw]:
     """The header is the first row that names a question and more; anything above it is a title."""
     csv.field_size_limit(MAX_FILE_BYTES)
+    lines = list(io.StringIO(text, newline=""))
     for delimiter in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         header = next(filter(_is_header, map(_column_names, islice(reader, 20))), None)
         if header:
             break
@@ -194,16 +195,28 @@ def _csv_rows(path: Path, text: str) -> Iterator[Raw]:
         (name for name in header if name in known and header.count(name) > 1), None
     ):
         raise MeshError(f"{path} has two columns called {repeated}.")
-    line = reader.line_num + 1
-    for cells in reader:
-        if any(cell.strip() for cell in cells[len(header) :]):
-            yield (
-                f"line {line}",
-                "it has more cells than the header; quote any that hold a separator",
-            )
+    for line, cells in _records(lines, reader.line_num, delimiter):
+        where = f"line {line}"
+        if cells is None:
+            yield where, "it opens a quote that is never closed"
+        elif any(cell.strip() for cell in cells[len(header) :]):
+            yield where, "it has more cells than the header; quote any that hold a separator"
         elif any(cell.strip() for cell in cells):
-            yield f"line {line}", dict(zip(header, cells, strict=False))
-        line = reader.line_num + 1
+            yield where, dict(zip_longest(header, cells[: len(header)]))
+
+
+def _records(lines: list[str], at: int, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
+    """A stray quote would swallow the rows below it, so a record of many lines must be sound."""
+    read = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    while at < len(lines):
+        reader = read(lines[number] for number in range(at, len(lines)))
+        cells, span = next(reader), reader.line_num
+        try:
+            yield at + 1, cells if span == 1 else next(read(lines[at : at + span], strict=True))
+        except csv.Error:
+            span = 1
+            yield at + 1, None
+        at += span
 
 
 def _column_names(cells: list[str]) -> list[str]:

@@ -39,9 +39,12 @@ class Summary(BaseModel):
     calibration: dict[str, list[Bin]]
 
 
-def walk_forward(judged: Sequence[tuple[Row, float]], margins: Margins, bar: Bar) -> list[Scored]:
-    """The order of `judged` makes no difference."""
-    by_resolution = sorted(judged, key=lambda pair: (pair[0].resolved_at, pair[0].market.id))
+def walk_forward(
+    judged: Sequence[tuple[Row, float]], margins: Margins, bar: Bar, cutoff: date | None = None
+) -> list[Scored]:
+    """The order of `judged` makes no difference. A row that may be remembered earns no trust."""
+    clean = [pair for pair in judged if cutoff is None or pair[0].resolved_at.date() > cutoff]
+    by_resolution = sorted(clean, key=lambda pair: (pair[0].resolved_at, pair[0].market.id))
     resolved = [(row.price, judge, row.happened) for row, judge in by_resolution]
     dates = [row.resolved_at for row, _ in by_resolution]
     trusts: dict[int, Trust] = {}

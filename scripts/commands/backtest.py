@@ -120,7 +120,7 @@ async def _run(
     async with (
         interruptible(),
         Database.open(database_in_use(home, settings)) as database,
-        duel_session(home, settings, plan.lineup) as node,
+        duel_session(home, settings, plan.lineup, same_prompts=True) as node,
     ):
         with progress("Duelling", len(waiting)) as advance:
             return await Runner(plan, database, Operator(node), at_once, patience_s).run(
@@ -144,9 +144,8 @@ def _report(
     skipped: list[str],
     as_json: bool,
 ) -> None:
-    scored = walk_forward(
-        judged, Margins.of(settings, settings.mesh_bankroll_usd), bar_of(settings)
-    )
+    margins = Margins.of(settings, settings.mesh_bankroll_usd)
+    scored = walk_forward(judged, margins, bar_of(settings), cutoff)
     overall, models = summarise(scored), describe_lineup(lineup)
     groups = {} if lineup == BASELINE_LINEUP else by_cutoff(scored, cutoff)
     replace_file(report, page(source.name, models, overall, groups, scored).encode())

@@ -19,7 +19,7 @@ from shared.markets.market import Market
 from shared.markets.venues import Venues
 from shared.protocol.names import BOOKKEEPER
 from shared.protocol.record import Resolution
-from shared.store import duels
+from shared.store import duels, record
 from shared.store.database import Database
 
 app = new_app(help="Look up markets.", no_args_is_help=True)
@@ -67,6 +67,7 @@ async def _resolve(home: Home, settings: Settings, typed: str, outcome: str) -> 
     market_id = typed if is_id else (await _find(settings, typed)).ref
     async with Database.open(database_in_use(home, settings)) as database, database.reading() as tx:
         duel = await duels.latest_on(tx, one_line(market_id))
+        forecast = await record.outcomes_forecast(tx, one_line(market_id))
     if duel is None:
         raise MeshError("No duel was run on that market; `mesh duels list --json` has their ids.")
     market = duel.market
@@ -74,6 +75,8 @@ async def _resolve(home: Home, settings: Settings, typed: str, outcome: str) -> 
         raise MeshError("Only a question or a market file can be resolved by hand.")
     resolution = Resolution(market_id=market_id, result="void")
     if outcome.lower() != "void" or market.named(outcome):
+        if gone := next((name for name in forecast if not market.named(name)), None):
+            raise MeshError(f'An earlier duel forecast "{gone}", which the market no longer lists.')
         winner = market.outcomes[market.index_of(outcome)].name
         resolution = Resolution(market_id=market_id, result="resolved", winner=winner)
     async with mesh_session(home, settings, (ROUTER, BOOKKEEPER)) as node:

@@ -101,7 +101,7 @@ def rejudge(
 
 async def _stored_cases(path: Path, typed_ids: list[str], limit: int) -> list[Case]:
     """The baseline's turns quote the price, which no model may see, so its duels are left out."""
-    cases = []
+    cases, scored_markets = [], set[str]()
     async with Database.open(path) as database:
         async with database.reading() as tx:
             newest = await duels.newest_ids(tx, 10_000)
@@ -110,11 +110,15 @@ async def _stored_cases(path: Path, typed_ids: list[str], limit: int) -> list[Ca
             if report.verdict and not report.baseline:
                 async with database.reading() as tx:
                     happened = await record.happened(tx, duel_id)
+                if happened is not None and report.market_id in scored_markets:
+                    happened = None  # A market counts once.
+                elif happened is not None:
+                    scored_markets.add(report.market_id)
                 was = {"winner": report.verdict.winner, "probability": report.verdict.probability}
                 cases.append(
                     Case(duel_id=duel_id, question=report.market.question, happened=happened, **was)
                 )
-            if len(cases) == limit:
+            if len(cases) == limit and not typed_ids:
                 break
     return cases
 

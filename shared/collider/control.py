@@ -33,8 +33,6 @@ class Window(Camel):
 
     after_seq: int
     throws: int
-    exclusive: bool
-    """While true, no other throw is scored at all."""
 
 
 class Control(Camel):
@@ -45,6 +43,7 @@ class Control(Camel):
     throws_target: int | None = None
     """How many throws the mode has still to run for."""
     exclusive: bool = False
+    """While true, only the window's throws are scored."""
     window: Window | None = None
     baseline_after_seq: int = 0
     target_game_id: str | None = None
@@ -85,7 +84,7 @@ class Control(Camel):
                 "last_message": message,
                 "throws_target": throws,
                 "exclusive": is_exclusive,
-                "window": Window(after_seq=last_seq, throws=throws, exclusive=is_exclusive),
+                "window": Window(after_seq=last_seq, throws=throws),
                 "baseline_after_seq": last_seq if is_reset else self.baseline_after_seq,
             }
         )

@@ -131,6 +131,12 @@ def rescore(reveal: Json, data_commit: str, commit_of: Callable[[str], Json]) ->
     return build_reveal(own, history, reveal["actual"], reveal["createdAt"])
 
 
+def abridged(reveal: Json) -> str:
+    """As the record holds it. The evaluations grow as commits times throws, and can be redone."""
+    kept = {key: value for key, value in reveal.items() if key != "evaluations"}
+    return Artifact.of(kept).content.decode()
+
+
 def honest_score(reveal: Json) -> Json:
     """The form that the results log carries."""
     figures = {key: value for key, value in reveal["headline"].items() if key != "formulaVersion"}

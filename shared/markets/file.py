@@ -22,7 +22,7 @@ _ROUNDING = Decimal("0.15")
 
 
 def read_share(written: object) -> Decimal:
-    text = str(written).strip().replace(",", ".")
+    text = str(written).strip().removeprefix("$").replace(",", ".")
     try:
         share = Decimal(text[:-1]) / 100 if text.endswith("%") else Decimal(text)
         if 0 <= share <= 1:

@@ -14,6 +14,8 @@ from shared.money import Amount, Share
 
 MAX_OUTCOMES = 500
 MAX_RULES_CHARS = 20_000
+NONE_LISTED = "none of those listed"
+"""The resolution of a market whose every outcome lost."""
 
 Venue = Literal["delphi", "polymarket", "file", "question", "example", "backtest"]
 Status = Literal["open", "closed", "resolved", "void"]

@@ -15,7 +15,15 @@ from shared.clock import Moment
 from shared.json_service import JsonService
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.depth import OrderBook
-from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Listing, Market, Outcome, Status
+from shared.markets.market import (
+    BAD_MARKET,
+    NONE_LISTED,
+    UNKNOWN_MARKET,
+    Listing,
+    Market,
+    Outcome,
+    Status,
+)
 from shared.markets.reading import Blankable, Listed, read_listing, read_market, rows_of
 
 log = logging.getLogger(__name__)
@@ -268,6 +276,9 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
     winner = next((part for part in parts if part.winner == 0), None)
     live = [part for part in parts if not part.closed]
     shown = live if len(live) > 1 and not winner else parts
+    resolution = winner and (winner.group_item_title or winner.question)
+    if all(part.winner == 1 for part in parts):
+        resolution = NONE_LISTED
     return Market(
         venue="polymarket",
         id=_EVENT + event.id,
@@ -275,8 +286,8 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         rules=event.rules or shown[0].rules,
         outcomes=[part.outcome(0, part.group_item_title or part.question) for part in shown],
         exhaustive=False,
-        status="resolved" if winner else "open" if live else "closed",
-        resolution=winner and (winner.group_item_title or winner.question),
+        status="resolved" if resolution else "open" if live else "closed",
+        resolution=resolution,
         closes_at=event.end_date,
         closed_at=winner.closed_time if winner else None,
         category=event.subject,

@@ -42,10 +42,12 @@ def chained(
 
 
 def projection(seq: int, entry: Entry, author: str) -> Insertion | None:
+    """Outcomes are compared in SQL, so their letter case is folded here."""
     if isinstance(entry, Forecast):
         figures = entry.model_dump(mode="json", exclude={"type", "question", "signed"})
-        return "forecasts", figures | {"seq": seq}
+        return "forecasts", figures | {"seq": seq, "outcome": entry.outcome.casefold()}
     if isinstance(entry, Resolution):
         figures = entry.model_dump(mode="json", exclude={"type"})
+        figures["winner"] = entry.winner and entry.winner.casefold()
         return "resolutions", figures | {"seq": seq, "is_self_reported": author == OPERATOR}
     return None

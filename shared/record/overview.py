@@ -35,6 +35,7 @@ async def overview(database: Database, settings: Settings) -> Overview:
             books={
                 "paper": await paper.totals(tx, "paper"),
                 "shadow": await paper.totals(tx, "shadow"),
+                "self-reported": await paper.totals(tx, "self-reported"),
             },
             collider={
                 state.chain: await collider_scores.performance(tx, state.chain, state.control)

@@ -20,8 +20,7 @@ from mesh.errors import MeshError
 from mesh.identity import fingerprint
 from mesh.message import Message
 from mesh.roster import Roster
-from shared.collider.canonical import Artifact
-from shared.collider.reveal import rescore
+from shared.collider.reveal import abridged, rescore
 from shared.protocol import CATALOGUE
 from shared.protocol.duel import DuelVerdict, Turn
 from shared.protocol.names import BOOKKEEPER
@@ -188,7 +187,7 @@ class _Verifier:
             return
         try:
             again = rescore(json.loads(reveal.artifact), reveal.data_commit, self._commit)
-            is_same = Artifact.of(again).content == reveal.artifact.encode()
+            is_same = abridged(again) == reveal.artifact
         except (
             ValueError,
             LookupError,

@@ -11,8 +11,9 @@ from shared.store.database import Transaction
 from shared.store.stakes import Decision
 
 
-async def add(tx: Transaction, decision: Decision, reveal: dict[str, Any]) -> None:
-    artifact = Artifact.of(reveal)
+async def add(
+    tx: Transaction, decision: Decision, artifact: Artifact, reveal: dict[str, Any]
+) -> None:
     await tx.insert(
         "collider_artifacts", cid=artifact.cid, sha256=artifact.sha256, content=artifact.content
     )
@@ -45,7 +46,7 @@ async def performance(tx: Transaction, chain: str, control: Control) -> dict[str
     window = control.window
     in_window = [row for row in every if window and row["throw_seq"] > window.after_seq]
     in_window = in_window[: window.throws] if window else []
-    rows = in_window if window and window.exclusive else every
+    rows = in_window if control.exclusive else every
     newest = rows[-HEATMAP_REVEALS:]
     return {
         "counts": {

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import aiosqlite
 
-from mesh.errors import TryAgain
+from mesh.errors import MeshError, TryAgain
 from shared.store.schema import BUSY_TIMEOUT_S, migrate
 
 _PASSING_FAULTS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -24,6 +24,16 @@ class Transaction:
 
     async def row(self, sql: str, *values: object) -> dict[str, Any] | None:
         return next(iter(await self.rows(sql, *values)), None)
+
+    @asynccontextmanager
+    async def all_or_nothing(self) -> AsyncIterator[None]:
+        """Undo a block's writes if it raises, and keep the rest of the transaction."""
+        await self.rows("SAVEPOINT block")
+        try:
+            yield
+        except MeshError:
+            await self.rows("ROLLBACK TO block")
+            raise
 
     async def insert(self, table: str, **columns: object) -> None:
         marks = ", ".join("?" * len(columns))

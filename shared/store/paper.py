@@ -133,13 +133,14 @@ async def committed(tx: Transaction, event_id: str) -> tuple[Decimal, Decimal, D
     return event, today, outlay
 
 
-async def totals(tx: Transaction, book: Book) -> BookTotals:
+async def totals(tx: Transaction, book: Book | Literal["self-reported"]) -> BookTotals:
+    """A market file's price and result are the trader's own word, so its bets are summed apart."""
     (row,) = await tx.rows(
         "SELECT SUM(status = 'open') AS open, SUM(status != 'open') AS closed,"
         " SUM(status = 'won') AS won, SUM(cost) AS staked_usd,"
         " SUM(worth - cost) FILTER (WHERE status != 'open') AS realised_usd,"
         " SUM(worth - cost) FILTER (WHERE status = 'open') AS unrealised_usd"
-        " FROM positions WHERE book = ?",
+        " FROM positions WHERE ? = IIF(market_id LIKE 'file:%', 'self-reported', book)",
         book,
     )
     return BookTotals.model_validate(

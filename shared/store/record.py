@@ -58,7 +58,9 @@ async def scored(tx: Transaction) -> list[dict[str, Any]]:
 
 
 async def happened(tx: Transaction, forecast_id: str) -> int | None:
-    row = await tx.row("SELECT happened FROM scored_forecasts WHERE id = ?", forecast_id)
+    row = await tx.row(
+        "SELECT happened FROM scored_forecasts WHERE id = ? AND NOT is_self_reported", forecast_id
+    )
     return row["happened"] if row else None
 
 

@@ -11,9 +11,11 @@ import pytest
 from agents.planner import gates
 from agents.planner.agent import Planner
 from agents.planner.prices import PriceBook
+from agents.planner.publishing import publish
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.board import Board, Wager
+from shared.collider.chain import Receipt
 from shared.collider.seat import Seat
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import CLC, E8, USDC
@@ -100,6 +102,25 @@ async def test_a_throw_of_unknown_fate_counts_and_blocks_until_its_game_closes(b
     assert (await bench.cycle())["gameId"] != lost["gameId"]
     bench.chain.settle_all()
     assert ((await bench.position()).throws, await bench.fates()) == (1, ["void", "placed"])
+
+
+async def test_a_throw_never_sent_is_revealed_only_once_its_game_has_closed(bench):
+    class Unreachable:
+        async def submit(self, order):
+            return Receipt("unsent", "The chain cannot be reached.")
+
+    class Bookkeeper(list):
+        async def request(self, _, entry, *args, **options):
+            self.append(entry.type)
+
+    bench.desk = replace(bench.desk, submitter=Unreachable())
+    bench.restart()
+    await bench.cycle()
+    await publish(bench.desk, entries := Bookkeeper())
+    assert (await bench.fates(), entries) == (["void"], ["commit"])
+    bench.chain.settle_all()
+    await publish(bench.desk, entries)
+    assert entries == ["commit", "reveal"]
 
 
 async def test_a_throw_that_lands_late_is_still_counted(bench):

@@ -103,9 +103,11 @@ class TestOnAWarmMesh:
         assert "cap for this event" in self.duel(mesh, "22", **event)["bet"]["error"]
         mesh.post("/api/duel-settings", max_event_usd=None, max_day_usd=26)
         assert self.duel(mesh, "23")["bet"]["amount_usdc"] == 1
-        mesh.post("/api/duel-settings", max_day_usd=None)
 
         mesh.model.script = lambda call: call.good_answer(probability=0.1)
+        assert "cap for today" in self.duel(mesh, "20")["bet"]["error"]
+        assert position(mesh, first["duel_id"])["status"] == "open"
+        mesh.post("/api/duel-settings", max_day_usd=None)
         turned = self.duel(mesh, "20")
         assert (turned["bet"]["position"]["outcome"], turned["bet"]["outcome_index"]) == ("No", 1)
         sold = position(mesh, first["duel_id"])
@@ -113,6 +115,19 @@ class TestOnAWarmMesh:
         listed = mesh.get("/api/bets").json()
         assert (listed["network"], listed["bets"][0]["winner"]) == ("paper", "bull")
         assert len(listed["bets"]) < len(mesh.get("/api/bets?include_skipped=1").json()["bets"])
+
+    def test_a_thin_book_is_bought_once(self, mesh):
+        mesh.gamma.books["11"] = [(0.447, 10)]
+        assert self.duel(mesh, "25")["bet"]["amount_usdc"] == 4.47
+        assert "nothing is on offer" in self.duel(mesh, "25")["bet"]["error"]
+
+    def test_bets_on_a_file_are_summed_apart(self, mesh):
+        (mesh.home / "own.toml").write_text('question = "Mine?"\nprice = 0.15')
+        before = mesh.json("mesh", "record", "show")["books"]["paper"]["realised_usd"]
+        mesh.json("run-duel", "own.toml")
+        assert mesh.run("mesh", "markets", "resolve", "own.toml", "yes").returncode == 0
+        books = mesh.json("mesh", "record", "show")["books"]
+        assert (books["paper"]["realised_usd"], books["self-reported"]["won"]) == (before, 1)
 
     def test_a_new_model_starts_again_and_a_split_is_left_out(self, mesh):
         report = self.duel(mesh, "30", "--model", "local:new")

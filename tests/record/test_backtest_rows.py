@@ -1,4 +1,5 @@
 import json
+from datetime import date
 from decimal import Decimal
 from random import Random
 from statistics import fmean
@@ -23,8 +24,9 @@ CLEAN = (
 @pytest.fixture
 def read(tmp_path):
     def read(text):
-        (tmp_path / "rows.csv").write_bytes(text.encode())
-        return read_dataset(tmp_path / "rows.csv")
+        path = tmp_path / ("rows.jsonl" if '"question"' in text else "rows.csv")
+        path.write_bytes(text.encode())
+        return read_dataset(path)
 
     return read
 
@@ -33,7 +35,7 @@ def read(tmp_path):
     "text",
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
-        "My markets\n\nQuestion;Price;Date;Outcome;Resolution Date;Note\n"
+        "[Draft] markets\n\nQuestion;Price;Date;Outcome;Resolution Date;Note\n"
         "Rain, or not?;0,35;04.03.2026;YES;25.03.2026;x\n;;;;\n"
         "Snow?;10%;04.03.2026;0,0;05.04.2026\n",
         "question\tprice\tdate\toutcome\tresolution-date\n"
@@ -55,6 +57,9 @@ def test_bad_rows_are_named_by_line_and_good_ones_kept(read):
         "E?,0.3,2026-01-01,0.5,2026-02-01": "not yes or no",
         "F?,0.3,2026-03-01,yes,2026-02-01": "had resolved by",
         "G, unquoted?,0.3,2026-01-01,yes,2026-02-01": "more cells",
+        '"H?,0.3,2026-01-01,yes,2026-02-01': "never closed",
+        '"I, quoted?",,2026-01-01,yes,2026-02-01': "no price",
+        '"J?,0.3,2026-01-01,yes,2026-02-01': "never closed",
         "Snow?,0.2,2026-03-05,no,2026-04-05": "repeats the market of line 3",
     }
     found = read(CLEAN + "\n".join(bad))
@@ -76,6 +81,20 @@ def test_bad_rows_are_named_by_line_and_good_ones_kept(read):
 def test_a_file_with_nothing_usable_says_why(read, text, complaint):
     with pytest.raises(MeshError, match=complaint):
         read(text)
+
+
+def test_a_damaged_first_line_a_false_date_and_a_blank_price_cost_only_their_rows(read):
+    good = {"question": "Q?", "price": "$0.30", "probability": 0.9, "date": "2026-01-01"}
+    good |= {"outcome": "no", "resolution_date": "2026-02-01"}
+    lines = map(json.dumps, [good, good | {"date": False}, good | {"price": ""}, good])
+    found = read("\n".join(lines)[1:])
+    assert ([row.price for row in found.rows], len(found.skipped)) == ([0.3], 3)
+
+
+def test_rows_before_the_cutoff_earn_no_trust(rows):
+    judged = [(row, 0.9 if row.happened else 0.1) for row in rows]
+    assert summarise(walk_forward(judged, MARGINS, Bar())).stakes
+    assert not summarise(walk_forward(judged, MARGINS, Bar(), date.max)).stakes
 
 
 def test_a_native_set_keeps_only_resolved_markets():

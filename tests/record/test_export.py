@@ -10,7 +10,7 @@ import pytest
 from mesh.errors import MeshError
 from mesh.identity import fingerprint
 from shared.collider.canonical import Artifact
-from shared.collider.reveal import Made, build_reveal
+from shared.collider.reveal import Made, abridged, build_reveal
 from shared.protocol.record import Commit, Reveal
 from shared.record import verify as verifying
 from shared.record.export import export, export_csv
@@ -42,7 +42,7 @@ def check(tmp_path):
 def scribe(tmp_path):
     with Scribe(tmp_path) as scribe:
         scribe.forecast("a", 0.9, openings=(), question="=HYPERLINK(1) 牛")
-        scribe.resolve("a", "Yes")
+        scribe.resolve("a", "YES")
         scribe.forecast("b", 0.2)
     return scribe
 
@@ -147,9 +147,7 @@ async def test_a_reveal_is_scored_again_from_its_commit(scribe, check, cheat):
             "planner",
             Commit(**about(commit), artifact=commit.content.decode() + " " * (cheat == "commit")),
         )
-        scribe.append(
-            "planner", Reveal(**about(commit), artifact=Artifact.of(reveal).content.decode())
-        )
+        scribe.append("planner", Reveal(**about(commit), artifact=abridged(reveal)))
     if cheat is None:
         assert check(await exported(scribe)).commits_never_revealed == 0
     else:

@@ -209,6 +209,13 @@ async def test_an_event_names_what_it_skips_and_borrows_rules(product, find, cap
     assert "Skipped one of this event's markets" in caplog.text
 
 
+async def test_an_event_that_every_listed_outcome_lost_has_resolved(product, find):
+    parts = [gamma_market(groupItemTitle=n, closed=True, outcomePrices=[0, 1]) for n in "AB"]
+    product.gamma.events = [{"id": "9", "title": "Who?", "negRisk": True, "markets": parts}]
+    market = await find("polymarket:event/9")
+    assert (market.status, market.resolution) == ("resolved", "none of those listed")
+
+
 async def test_a_wrong_delphi_key_is_named(find):
     with pytest.raises(MeshError, match="refused the key in DELPHI_API_ACCESS_KEY"):
         await find(ADDRESS, delphi_api_access_key="wrong")
