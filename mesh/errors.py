@@ -2,6 +2,10 @@
 
 from pydantic import ValidationError
 
+# The `code` of a failure that its sender can put right.
+BAD_REQUEST = "bad_request"
+NOT_FOUND = "not_found"
+
 
 class MeshError(Exception):
     """Stop and tell a person. The text is a sentence that they can act on."""

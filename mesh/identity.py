@@ -8,6 +8,7 @@ from typing import Self
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from nacl.public import SealedBox
 from nacl.signing import SigningKey
 
 from mesh.errors import MeshError
@@ -38,6 +39,11 @@ class Identity:
         if not isinstance(key, Ed25519PrivateKey):
             raise MeshError(f"{path} is not an unencrypted ed25519 key in PKCS#8 PEM form.")
         return cls(name, SigningKey(key.private_bytes_raw()))
+
+    def unbox(self, boxed: str) -> str:
+        """Read a secret that `Roster.box` addressed to this identity."""
+        box = SealedBox(self.key.to_curve25519_private_key())
+        return box.decrypt(bytes.fromhex(boxed)).decode()
 
     def save(self, folder: Path) -> None:
         pem = Ed25519PrivateKey.from_private_bytes(bytes(self.key)).private_bytes(

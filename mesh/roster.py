@@ -7,6 +7,7 @@ from typing import Annotated, Self
 
 from filelock import FileLock
 from nacl.exceptions import CryptoError
+from nacl.public import SealedBox
 from nacl.signing import VerifyKey
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from zmq.utils import z85
@@ -35,6 +36,11 @@ class Roster:
 
     def name_of(self, public_key: bytes) -> str | None:
         return self._names.get(public_key)
+
+    def box(self, name: str, secret: str) -> str:
+        """Encrypt a secret for one agent, so that it can lie in the router's mailbox."""
+        box = SealedBox(VerifyKey(self.keys[name]).to_curve25519_public_key())
+        return box.encrypt(secret.encode()).hex()
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -83,7 +83,7 @@ async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> Non
     from web.gateway import run_gateway
     from web.listener import listen
 
-    with listen(settings.mesh_port) as listener:
+    with listen(settings) as listener:
         async with join(home, OPERATOR, [GATEWAY]).connected() as node:
             await run_gateway(Context(home, settings, node), listener, stopped.in_loop())
 

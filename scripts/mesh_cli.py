@@ -10,6 +10,7 @@ from scripts.commands import (
     keys,
     lifecycle,
     markets,
+    mcp,
     ping,
     record,
     rejudge,
@@ -28,7 +29,7 @@ def mesh(home_folder: HomeOption = None) -> None:
         os.environ["MESH_HOME"] = str(home_folder)
 
 
-for subject in (start, lifecycle, status, ping, doctor, keys):
+for subject in (start, lifecycle, status, ping, doctor, keys, mcp):
     app.add_typer(subject.app)
 app.add_typer(markets.app, name="markets")
 duels.app.add_typer(rejudge.app)

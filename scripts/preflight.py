@@ -20,6 +20,7 @@ from shared.llm.probe import has_model_list
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE_LABEL, Endpoint
 from shared.protocol.duel import Lineup
+from shared.protocol.names import OPERATOR
 
 BUDGETS = ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
 _RESTART = "run `mesh stop`, then start it again from here."
@@ -27,9 +28,14 @@ _RESTART = "run `mesh stop`, then start it again from here."
 
 @asynccontextmanager
 async def duel_session(
-    home: Home, settings: Settings, lineup: Lineup | None, *, same_prompts: bool = False
+    home: Home,
+    settings: Settings,
+    lineup: Lineup | None,
+    *,
+    same_prompts: bool = False,
+    identity: str = OPERATOR,
 ) -> AsyncIterator[Node]:
-    """The operator's node, on a mesh that is able to run duels with these models."""
+    """A client's node, on a mesh that is able to run duels with these models."""
     running = home.runtime.supervisor()
     if running is None:
         require_usable(lineup, settings)
@@ -37,7 +43,9 @@ async def duel_session(
     await _try_judges_key(lineup, settings)
     async with AsyncExitStack() as stack:
         with err.status("Starting the mesh"):
-            node = await stack.enter_async_context(mesh_session(home, settings, DUEL_AGENTS))
+            node = await stack.enter_async_context(
+                mesh_session(home, settings, DUEL_AGENTS, identity)
+            )
         report = await node.report(timeout_s=30)
         _require_same_providers(lineup, settings, report)
         if same_prompts:

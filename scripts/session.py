@@ -48,14 +48,14 @@ def pids_on_mesh(report: Report) -> dict[str, int]:
 
 @asynccontextmanager
 async def mesh_session(
-    home: Home, settings: Settings, needs: Collection[str]
+    home: Home, settings: Settings, needs: Collection[str], identity: str = OPERATOR
 ) -> AsyncIterator[Node]:
-    """Yields the operator's node once these agents are on the mesh."""
+    """Yields a client's node once these agents are on the mesh."""
     prepare(home, settings)
     launcher = _Launcher(home)
     try:
         with home.runtime.using(needs):
-            async with join(home, OPERATOR).connected() as node:
+            async with join(home, identity).connected() as node:
                 await await_agents(node, home, needs, launcher)
                 yield node
     finally:

@@ -22,7 +22,7 @@ from shared.config.settings import Settings, load_settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
 from shared.protocol.names import IDENTITIES
 from shared.store.schema import migrate
-from web.listener import HOST, listen
+from web.listener import address, listen
 
 _LOG_BYTES = 10_000_000
 _LOGS_KEPT = 5
@@ -48,7 +48,7 @@ def supervise(
         "mesh_daily_budget_tokens": str(settings.mesh_daily_budget_tokens),
     }
     if GATEWAY in names:
-        facts["gateway"] = f"http://{HOST}:{settings.mesh_port}"
+        facts["gateway"] = address(settings)
     command = [sys.executable, "-P", "-m", "scripts.daemon"]
     specs = [ChildSpec(name, [*command, name, str(home.root)], STOP_ORDER[name]) for name in names]
     supervisor = Supervisor(
@@ -62,7 +62,7 @@ def supervise(
 
     with supervisor.claim():
         if GATEWAY in names:
-            listen(settings.mesh_port).close()
+            listen(settings).close()
         prepare(home, settings)
         handlers: list[logging.Handler] = [
             logging.handlers.RotatingFileHandler(home.log, "a", _LOG_BYTES, _LOGS_KEPT, "utf-8")

@@ -29,6 +29,7 @@ from shared.config.settings import Settings, load_settings
 # Markup is off, so that no bracket in a market or a model's words is ever obeyed.
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+silent = Console(quiet=True)
 
 HomeOption = Annotated[
     Path | None,

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
-from mesh.errors import NoAnswer
+from mesh.errors import MeshError, NoAnswer
 from mesh.identity import ROUTER, Identity
 from mesh.message import Done, Message
 from mesh.node import Node
@@ -12,24 +13,47 @@ from mesh.roster import Roster
 from shared.config.home import Home
 from shared.protocol import CATALOGUE
 from shared.protocol.duel import CancelDuel, Lineup, ResumeDuel, StartDuel
-from shared.protocol.names import BOOKKEEPER, MODEL_USERS, MODERATOR, OPERATOR
-from shared.protocol.record import BookSettings, ChangeBookSettings
+from shared.protocol.names import BOOKKEEPER, CLIENTS, MODEL_USERS, MODERATOR
 
 DUEL_AGENTS = (ROUTER, BOOKKEEPER, MODERATOR, *MODEL_USERS)
+AGENT_DOWN = "agent_down"
+
+M = TypeVar("M", bound=Message)
 
 
 def join(home: Home, name: str, abilities: Sequence[str] = ()) -> Node:
     identity, roster = Identity.load(home.keys, name), Roster.load(home.keys)
     locate = partial(home.runtime.locate, ROUTER)
-    return Node(
-        identity, roster, CATALOGUE, locate, is_client=name == OPERATOR, abilities=abilities
-    )
+    return Node(identity, roster, CATALOGUE, locate, is_client=name in CLIENTS, abilities=abilities)
 
 
 @dataclass(frozen=True)
 class Operator:
     node: Node
     timeout_s: float = 30.0
+    is_patient: bool = True
+    """If so, a command waits in the mailbox for an agent that is down, until it times out."""
+
+    async def request(
+        self,
+        agent: str,
+        message: Message,
+        expect: type[M],
+        timeout_s: float | None = None,
+        thread: str | None = None,
+    ) -> M:
+        if not self.is_patient:
+            await self.require_up(agent)
+        try:
+            return await self.node.request(
+                agent, message, expect, timeout_s=timeout_s or self.timeout_s, thread=thread
+            )
+        except NoAnswer as silence:
+            raise NoAnswer(f"{silence} It was sent, so its outcome is unknown.") from None
+
+    async def require_up(self, agent: str) -> None:
+        if agent not in await self.roll_call():
+            raise MeshError(f"The {agent} is not running, so nothing was sent.", AGENT_DOWN)
 
     async def start_duel(self, request: StartDuel) -> None:
         await self._command(request, request.duel_id)
@@ -40,10 +64,6 @@ class Operator:
     async def cancel_duel(self, duel_id: str) -> None:
         await self._command(CancelDuel(duel_id=duel_id), duel_id)
 
-    async def change_book_settings(self, values: BookSettings) -> None:
-        order = ChangeBookSettings(values=values, names=sorted(values.model_fields_set))
-        await self.node.request(BOOKKEEPER, order, Done, timeout_s=self.timeout_s)
-
     async def roll_call(self) -> set[str]:
         """Who is on the mesh now. Nobody is, if the router does not answer."""
         try:
@@ -52,4 +72,4 @@ class Operator:
             return set()
 
     async def _command(self, message: Message, duel_id: str) -> None:
-        await self.node.request(MODERATOR, message, Done, timeout_s=self.timeout_s, thread=duel_id)
+        await self.request(MODERATOR, message, Done, thread=duel_id)

@@ -1,6 +1,7 @@
-"""Serving HTTP on loopback, with other web sites kept out. Any local program is let in."""
+"""Serving HTTP with other web sites kept out. With no token, any local program is let in."""
 
 import asyncio
+import secrets
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -10,7 +11,6 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_LOOPBACK_NAMES = ("127.0.0.1", "localhost")
 _SAFETY_HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
@@ -26,9 +26,11 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+async def serving(
+    app: ASGIApp, listener: socket.socket, token: str | None = None
+) -> AsyncIterator[None]:
     config = uvicorn.Config(
-        _LocalOnly(app, listener.getsockname()[1]),
+        _Guard(app, listener, token),
         log_config=None,
         access_log=False,
         lifespan="off",
@@ -46,32 +48,40 @@ async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
         await running
 
 
-class _LocalOnly:
-    def __init__(self, app: ASGIApp, port: int) -> None:
+class _Guard:
+    def __init__(self, app: ASGIApp, listener: socket.socket, token: str | None) -> None:
         self._app = app
-        self._hosts = {f"{name}:{port}" for name in _LOOPBACK_NAMES}
-        if port == 80:
-            self._hosts.update(_LOOPBACK_NAMES)
-        self._origins = {f"http://{host}" for host in self._hosts}
+        self._token = token
+        address, port = listener.getsockname()[:2]
+        names = ("localhost", f"[{address}]" if ":" in address else address)
+        self._hosts = {f"{name}:{port}" for name in names} | set(names if port == 80 else ())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_SAFETY_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _SAFETY_HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
-        objection = self._objection(Headers(scope=scope))
-        app = JSONResponse({"error": objection}, 403) if objection else self._app
+        app = self._app
+        if refusal := self._refusal(scope["path"], Headers(scope=scope)):
+            app = JSONResponse({"ok": False, "error": refusal[1]}, refusal[0])
         await app(scope, receive, send_safely)
 
-    def _objection(self, headers: Headers) -> str | None:
-        # A site can point its own name at 127.0.0.1, but the Host header gives that away.
-        if headers.get("host", "").lower() not in self._hosts:
-            return "The Host header must be localhost or 127.0.0.1, with the right port."
-        origin = headers.get("origin")
+    def _refusal(self, path: str, headers: Headers) -> tuple[int, str] | None:
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        # A site can point its own name at 127.0.0.1. Host gives that away, and it has no token.
+        if not self._token and host not in self._hosts:
+            return 403, "The Host header must be localhost or 127.0.0.1, with the right port."
         is_embedded = headers.get("sec-fetch-mode", "navigate") != "navigate"
-        if (origin is not None and origin.lower() not in self._origins) or (
+        if (origin is not None and origin.lower().partition("://")[2] != host) or (
             is_embedded and headers.get("sec-fetch-site") in ("cross-site", "same-site")
         ):
-            return "Requests from another Origin are refused."
+            return 403, "Requests from another Origin are refused."
+        # The monitor's own files hold no data, and must load for it to ask for the token.
+        if self._token and path != "/" and not path.startswith("/static/"):
+            given = headers.get("authorization", "").encode()
+            if not secrets.compare_digest(given, f"Bearer {self._token}".encode()):
+                return 401, "Send MESH_TOKEN as `Authorization: Bearer TOKEN`."
         return None

@@ -1,7 +1,9 @@
-"""The gateway process: a Starlette application on loopback."""
+"""The gateway process: a Starlette application that serves the API and the monitor."""
 
 import asyncio
 import socket
+from collections import defaultdict
+from functools import cache
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -10,51 +12,81 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from mesh.agent import serve
-from mesh.errors import MeshError
+from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError
+from shared.collider.chain import RPC_ERROR
 from shared.commands import Operator
 from shared.context import Context
+from shared.duel.report import UNKNOWN_DUEL
+from shared.json_service import SERVICE_FAILED
 from shared.loopback import serving
+from shared.manager.view import View
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET
 from shared.markets.venues import Venues
+from shared.protocol.duel import DUEL_EXISTS, TOO_MANY_DUELS
+from shared.protocol.manager import STALE
 from shared.store.database import Database
-from web.book_routes import BookRoutes
-from web.duel_routes import DuelRoutes
-from web.exchange import STATUS_BY_CODE, reply
-from web.market_routes import MarketRoutes
+from web import openapi
+from web.api import Dispatcher, Operation, reply
+from web.listings import Listings
+from web.routes import books, chain, comanager, duels, manager, markets, steering
+from web.services import Services
 
+OPERATIONS = [
+    operation
+    for subject in (markets, duels, books, manager, steering, chain, comanager)
+    for operation in subject.routes
+]
 _COMMAND_TIMEOUT_S = 10.0
+_STATUS_BY_CODE = {
+    **dict.fromkeys((BAD_REQUEST, BAD_MARKET, STALE, RPC_ERROR), 400),
+    **dict.fromkeys((NOT_FOUND, UNKNOWN_MARKET, UNKNOWN_DUEL), 404),
+    DUEL_EXISTS: 409,
+    TOO_MANY_DUELS: 429,
+    SERVICE_FAILED: 502,
+}
+"""Any other failure is the mesh's own, such as a missing key or a silent agent: 503."""
 
 
 async def run_gateway(context: Context, listener: socket.socket, stop: asyncio.Event) -> None:
-    settings = context.settings
-    async with (
-        Database.open(settings.database(context.home)) as database,
-        Venues.open(settings) as venues,
-    ):
-        operator = Operator(context.node, _COMMAND_TIMEOUT_S)
-        routes = [
-            *MarketRoutes(venues).routes(),
-            *DuelRoutes(settings, database, venues, operator).routes(),
-            *BookRoutes(settings, database, settings.database(context.home), operator).routes(),
-        ]
+    home, settings = context.home, context.settings
+    async with Database.open(settings.database(home)) as database, Venues.open(settings) as venues:
+        operator = Operator(context.node, _COMMAND_TIMEOUT_S, is_patient=False)
+        view = View(database, home, settings)
+        services = Services(home, settings, database, venues, Listings(venues), operator, view)
+        token = settings.mesh_token.get_secret_value() if settings.mesh_token else None
         # With no handlers, `serve` only clears answers that came after their request gave up.
-        async with serving(_application(context, routes), listener):
+        async with serving(_application(services), listener, token):
             await serve(context.node, {}, stop)
 
 
-def _application(context: Context, routes: list[Route]) -> Starlette:
-    redact = context.settings.redactor()
+def _application(services: Services) -> Starlette:
+    dispatcher, redact = Dispatcher(services), services.settings.redactor()
+    by_path: dict[str, dict[str, Operation]] = defaultdict(dict)
+    for operation in OPERATIONS:
+        by_path[operation.path][operation.method] = operation
+    described = cache(lambda: openapi.document(OPERATIONS))
 
-    async def index(_: Request) -> Response:
-        return reply({"name": "Oddsmesh", "routes": sorted({route.path for route in routes})})
+    def route(path: str) -> Route:
+        async def answer(request: Request) -> Response:
+            method = "GET" if request.method == "HEAD" else request.method
+            return await dispatcher.answer(by_path[path][method], request)
 
-    async def explain(_: Request, error: Exception) -> Response:
+        return Route(path, answer, methods=list(by_path[path]))
+
+    async def explain(request: Request, error: Exception) -> Response:
+        status, code, reason = 500, None, "The gateway hit a bug; see the log."
         if isinstance(error, HTTPException):
-            return reply({"error": error.detail}, error.status_code)
-        if isinstance(error, MeshError):
-            return reply({"error": redact(str(error))}, STATUS_BY_CODE.get(error.code, 503))
-        return reply({"error": "The gateway hit a bug; see the log."}, 500)
+            status, reason = error.status_code, error.detail
+        elif isinstance(error, MeshError):
+            status, code, reason = _STATUS_BY_CODE.get(error.code, 503), error.code, str(error)
+        content = openapi.Error(error=redact(reason), code=code).model_dump()
+        if request.url.path.startswith(comanager.PREFIX) and status < 500:
+            content["state"] = await services.view.conversation()
+        response = reply(content, status)
+        response.headers.update(getattr(error, "headers", None) or {})
+        return response
 
     return Starlette(
-        routes=[Route("/", index), *routes],
+        routes=[Route("/api/openapi.json", lambda _: reply(described())), *map(route, by_path)],
         exception_handlers=dict.fromkeys((HTTPException, MeshError, Exception), explain),
     )

@@ -1,18 +1,31 @@
 """The gateway's port, which is the only fixed one."""
 
+import errno
 import socket
 
 from mesh.errors import MeshError
+from shared.config.settings import Settings
 
-HOST = "127.0.0.1"
 
-
-def listen(port: int) -> socket.socket:
+def listen(settings: Settings) -> socket.socket:
+    host, port = settings.mesh_host, settings.mesh_port
+    if not host.is_loopback and not settings.mesh_token:
+        raise MeshError(f"Serving on {host} needs MESH_TOKEN: a secret of 16 or more characters.")
     try:
-        return socket.create_server((HOST, port))
+        family = socket.AF_INET6 if host.version == 6 else socket.AF_INET
+        return socket.create_server((str(host), port), family=family)
     except PermissionError:
         raise MeshError(f"Port {port} needs more privilege; choose another with --port.") from None
-    except OSError:
+    except OSError as error:
+        if error.errno == errno.EADDRNOTAVAIL:
+            raise MeshError(f"{host} is not an address of this machine.") from None
         raise MeshError(
             f"Port {port} is in use; choose another with --port, or pass --no-monitor."
         ) from None
+
+
+def address(settings: Settings) -> str:
+    host = settings.mesh_host
+    name = f"[{host}]" if host.version == 6 else str(host)
+    is_usual = host.is_unspecified or name == "127.0.0.1"
+    return f"http://{'localhost' if is_usual else name}:{settings.mesh_port}"

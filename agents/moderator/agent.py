@@ -22,8 +22,10 @@ from shared.context import Context
 from shared.duel.answers import HeadToHeadRuling
 from shared.duel.assessment import Margins
 from shared.duel.lineup import BASELINE_LINEUP, checked, choose_lineup, describe_lineup
+from shared.duel.order import DuelOrder
 from shared.duel.report import UNKNOWN_DUEL
 from shared.duel.terms import due_rounds, frame, role_of
+from shared.manager.approval import approved
 from shared.markets.venues import Venues
 from shared.protocol.duel import (
     DUEL_EXISTS,
@@ -36,6 +38,7 @@ from shared.protocol.duel import (
     Turn,
     Waiting,
 )
+from shared.protocol.manager import Answer, CarryOut
 from shared.store import duels, paper
 from shared.store.database import Database, Transaction
 from shared.store.duels import Duel
@@ -58,12 +61,25 @@ class Moderator:
         self._interrupted: list[str] = []
 
     async def start(self, delivery: Delivery[StartDuel]) -> Done:
-        request = delivery.message
+        return await self._begin(delivery.message, delivery.envelope.id)
+
+    async def start_approved(self, delivery: Delivery[CarryOut]) -> Answer:
+        approval = approved(delivery.message, self._node.roster)
+        duel_id = approval.order.action_id
+        async with self._database.reading() as tx:
+            has_begun = await duels.get(tx, duel_id)
+        if not has_begun:
+            approval.require_fresh()
+            order = DuelOrder.model_validate(approval.order.change.payload)
+            await self._begin(await order.checked(duel_id, self._venues, self._settings), duel_id)
+        return Answer(content={"result": {"duel_id": duel_id}})
+
+    async def _begin(self, request: StartDuel, request_id: str) -> Done:
         request.market.require_open()
         models = checked(request.models or choose_lineup(self._settings) or BASELINE_LINEUP)
         duel = Duel(
             duel_id=request.duel_id,
-            request_id=delivery.envelope.id,
+            request_id=request_id,
             market_id=request.market.ref,
             market=request.market,
             framing=frame(request.market, request.choice),
@@ -291,6 +307,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         async with alongside(moderator.keep_time()), alongside(moderator.recording.catch_up()):
             yield {
                 StartDuel: moderator.start,
+                CarryOut: moderator.start_approved,
                 ResumeDuel: moderator.resume,
                 CancelDuel: moderator.cancel,
                 Turn: moderator.store_turn,

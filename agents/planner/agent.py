@@ -1,4 +1,4 @@
-"""The planner's process: its commands, and the two loops that play and settle."""
+"""The planner's process: the two loops that play and settle."""
 
 import asyncio
 import logging
@@ -13,18 +13,17 @@ from agents.planner.cycle import Cycles
 from agents.planner.desk import Desk
 from agents.planner.onboarding import ensure_address
 from agents.planner.publishing import publish
+from agents.planner.requests import Requests
 from agents.planner.search.simulator import Workers
 from mesh.agent import Handlers
 from mesh.errors import MeshError, TryAgain
 from mesh.loop import alongside
-from mesh.message import Done
-from mesh.node import Delivery, Node
+from mesh.node import Node
 from mesh.runtime import Runtime
 from shared.clock import now
 from shared.collider.chain import Chain
 from shared.collider.seat import Seat
 from shared.context import Context
-from shared.protocol.collider import ControlPlanner, SetCandidateSet, SetOverlay
 from shared.protocol.names import ARENA
 from shared.store import planner_state, stakes
 from shared.store.database import Database
@@ -33,13 +32,6 @@ log = logging.getLogger(__name__)
 
 _SETTLE_EVERY_S = 2.0
 _RETRY_S = 3.0
-_WINDOWS = {"calibrate": 100, "full_clean": 1000}
-_MESSAGES = {
-    "start": "Playing.",
-    "stop": "Paused by the operator.",
-    "target_game": "The target game will be tried first.",
-    "clear_target_game": "There is no target game.",
-}
 
 
 class Planner:
@@ -51,35 +43,8 @@ class Planner:
         self._woken = asyncio.Event()
         self._problem: str | None = None
 
-    async def control(self, delivery: Delivery[ControlPlanner]) -> Done:
-        order, chain = delivery.message, self._desk.seat.chain
-        async with self._desk.database.writing() as tx:
-            control = (await planner_state.get(tx, chain)).control
-            match order.action:
-                case "calibrate" | "full_clean" | "baseline_reset" as action:
-                    throws = order.throws_target or self._usual_window(action)
-                    message = f"Scoring the next {throws} throws by themselves."
-                    changed = control.opening(action, throws, await stakes.last_seq(tx), message)
-                case _:
-                    changed = control.after(order.action, _MESSAGES[order.action], order.game_id)
-            await planner_state.save(tx, chain, control=changed)
-        log.info("%s", changed.last_message)
+    def wake(self) -> None:
         self._woken.set()
-        return Done()
-
-    def _usual_window(self, action: str) -> int:
-        return _WINDOWS.get(action) or self._desk.settings().baseline_reset_throws
-
-    async def set_overlay(self, delivery: Delivery[SetOverlay]) -> Done:
-        async with self._desk.database.writing() as tx:
-            await planner_state.save(tx, self._desk.seat.chain, overlay=delivery.message.overlay)
-        return Done()
-
-    async def set_candidates(self, delivery: Delivery[SetCandidateSet]) -> Done:
-        offered = delivery.message.candidate_set
-        async with self._desk.database.writing() as tx:
-            await planner_state.save(tx, self._desk.seat.chain, candidate_set=offered)
-        return Done()
 
     async def play(self) -> None:
         desk, mesh = self._desk, self._runtime.supervisor()
@@ -159,10 +124,6 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         planner = Planner(desk, user, home.runtime, context.node)
         try:
             async with alongside(planner.play()), alongside(planner.settle()):
-                yield {
-                    ControlPlanner: planner.control,
-                    SetOverlay: planner.set_overlay,
-                    SetCandidateSet: planner.set_candidates,
-                }
+                yield Requests(desk, user, context.node.roster, planner.wake).handlers()
         finally:
             executor.shutdown(wait=False, cancel_futures=True)

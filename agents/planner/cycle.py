@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -12,7 +13,7 @@ from agents.planner.desk import Desk
 from agents.planner.examination import Examination
 from agents.planner.gates import PAUSES, session_gate, survey
 from agents.planner.prices import PriceBook
-from agents.planner.surroundings import Surroundings
+from agents.planner.surroundings import Surroundings, look_around
 from agents.planner.throwing import throw
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
@@ -24,12 +25,13 @@ from shared.collider.engines import load_engine
 from shared.collider.rules import Rules
 from shared.collider.units import USDC
 from shared.json_service import SERVICE_FAILED
-from shared.store import planner_state
+from shared.store import collider_games, planner_state
 
 log = logging.getLogger(__name__)
 
 _GAMES_PER_CYCLE = 3
 _GAMES_TO_GLANCE_AT = 5
+_LEADERS_KEPT = 3
 
 
 class Cycles:
@@ -69,7 +71,8 @@ class Cycles:
         await self._try_games(around, snapshot, await self._in_order(around, eligible, snapshot))
 
     async def _look_around(self) -> Surroundings:
-        desk, settings = self._desk, self._desk.settings()
+        desk = self._desk
+        desk.settings()  # A bad file stops everything, the faucet included.
         if self._hole_rules is None:
             await asyncio.to_thread(load_engine, desk.seat.wasm)
             await desk.chain.require_beta(self._user)
@@ -77,28 +80,16 @@ class Cycles:
             await onboarding.request_test_tokens(desk, self._user)
             self._hole_rules = hole_rules
         await books.reconcile(desk)
-        # Stakes are read before balances, so one that lands in between is counted twice, not never.
-        state, position = await desk.standing()
-        if state.control.is_neutral:
-            settings = settings.neutral()
-            state = state.model_copy(update={"overlay": None, "candidate_set": None})
-        balances, assets = await desk.chain.balances(self._user), await desk.chain.assets()
+        around = await look_around(desk, self._user, self._hole_rules, self._prices)
         holdings = [
-            Holding(**AssetMeta(**asset).model_dump(), amount=balances.get(asset["asset"], 0))
-            for asset in assets
+            Holding(**AssetMeta(**each).model_dump(), amount=around.balances.get(each["asset"], 0))
+            for each in around.assets
         ]
         await desk.sight(balances=holdings)
-        return Surroundings(
-            desk,
-            self._user,
-            settings,
-            state,
-            position,
-            balances,
-            assets,
-            self._hole_rules,
-            self._prices,
-        )
+        if around.state.control.is_neutral:
+            unsteered = around.state.model_copy(update={"overlay": None, "candidate_set": None})
+            return replace(around, settings=around.settings.neutral(), state=unsteered)
+        return around
 
     async def _close_gate(self, gate: Reason, around: Surroundings, snapshot: Eligibility) -> None:
         snapshot.raise_reasons([gate])
@@ -190,6 +181,13 @@ class Cycles:
         await self._desk.sight(**seen)
         async with self._desk.database.writing() as tx:
             await planner_state.log_run(tx, seat.chain, entry, ends_cycle=ends_cycle)
+            await collider_games.note_cycle(tx, seat.chain, snapshot)
+            if exam and choice:
+                board, best = exam.board, journal.listed(choice)[:_LEADERS_KEPT]
+                leaders = {"boardThrows": len(board.throws), "candidates": best}
+                await collider_games.note_search(
+                    tx, seat.chain, exam.game_id, board.name, choice.findings.examined, leaders
+                )
         said = journal.narrate(seat.chain, snapshot, exam, seat.is_staking)
         if said != self._last_said:
             log.info("%s", said)

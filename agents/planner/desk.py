@@ -23,11 +23,14 @@ class Desk:
     submitter: Submitter
     workers: Workers
 
-    def settings(self) -> PlannerSettings:
+    def stored_settings(self) -> PlannerSettings:
         """Read afresh each time, since the operator may edit the file at any moment."""
         if not self.seat.settings_file.exists():
             raise MeshError(f"{self.seat.settings_file} has gone, and the limits with it.")
-        return in_force(read_settings(self.seat.settings_file), self.environment)
+        return read_settings(self.seat.settings_file)
+
+    def settings(self) -> PlannerSettings:
+        return in_force(self.stored_settings(), self.environment)
 
     async def standing(self) -> tuple[PlannerState, Position]:
         async with self.database.reading() as tx:

@@ -45,7 +45,7 @@ class Examination:
         self.snapshot = snapshot
         self.choice: Choice | None = None
 
-    async def run(self) -> None:
+    async def run(self, *, follow_board: bool = True) -> None:
         around, settings, snapshot = self.around, self.around.settings, self.snapshot
         purse = around.purse(self.game_id, self.board)
         if objection := around.game_objection(self.game_id, self.board):
@@ -80,7 +80,7 @@ class Examination:
             settings.max_candidates,
             _FIRST_SEARCH_SHARE * settings.max_ms / 1000,
         )
-        if choice.chosen and await self._board_has_changed():
+        if follow_board and choice.chosen and await self._board_has_changed():
             choice = await self._look_again(choice, funding.wagers, past, deadline)
         self.choice = choice
         self._note_findings(self.choice)

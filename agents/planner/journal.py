@@ -73,6 +73,7 @@ def listed(choice: Choice) -> list[dict[str, Any]]:
             "rank": rank,
             "candidate": each.candidate.as_json() | {"tags": list(each.candidate.tags)},
             **each.figures(),
+            "adjustedPrediction": each.adjusted_prediction.as_json(),
         }
         for rank, each in enumerate(choice.ranked, 1)
         if rank <= 10 or each.candidate.source == "manager"

@@ -5,6 +5,7 @@ import logging
 import secrets
 
 from agents.planner.desk import Desk
+from mesh.envelope import new_id
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.chain import Receipt, Status
@@ -49,12 +50,23 @@ async def request_test_tokens(desk: Desk, user: str) -> None:
     # A practice wallet that the arena has never heard of means that the arena is a new one.
     if (await desk.standing())[0].faucet_user == user and (desk.seat.rpc or balances):
         return
+    if balances.get(USDC):  # An earlier request went through, and its answer was lost.
+        await _note_faucet(desk, user, Receipt("accepted"))
+    else:
+        await ask_faucet(desk, user, new_id())
+
+
+async def ask_faucet(desk: Desk, user: str, request_id: str) -> Receipt:
     decimals = {asset["asset"]: int(asset["decimals"]) for asset in await desk.chain.assets()}
     receipt = Receipt("refused", "The chain lists no USDC.")
-    if balances.get(USDC):
-        receipt = Receipt("accepted")  # An earlier request went through, and its answer was lost.
-    elif USDC in decimals:
-        receipt = await desk.chain.request_tokens(USDC, user, TEST_DOLLARS * 10 ** decimals[USDC])
+    if USDC in decimals:
+        amount = TEST_DOLLARS * 10 ** decimals[USDC]
+        receipt = await desk.chain.request_tokens(USDC, user, amount, request_id)
+    await _note_faucet(desk, user, receipt)
+    return receipt
+
+
+async def _note_faucet(desk: Desk, user: str, receipt: Receipt) -> None:
     is_paid = receipt.answer == "accepted"
     outcome = {
         "requested_test_tokens_at": now() if is_paid else None,
@@ -68,7 +80,7 @@ async def request_test_tokens(desk: Desk, user: str) -> None:
             await planner_state.save(tx, desk.seat.chain, faucet_user=user)
         log.info("the faucet accepted a request for %d test USDC", TEST_DOLLARS)
     else:
-        log.error("the request for test tokens failed, so the wallet is empty: %s", receipt.detail)
+        log.error("the request for test tokens failed: %s", receipt.detail)
 
 
 async def engine_fits_chain(desk: Desk) -> bool:

@@ -65,3 +65,12 @@ class Surroundings:
     def objections(self, game_id: str, board: Board, wager: Wager) -> list[Reason]:
         of_game = self.game_objection(game_id, board)
         return ([of_game] if of_game else []) + self.purse(game_id, board).objections(wager)
+
+
+async def look_around(desk: Desk, user: str, hole_rules: Rules, prices: PriceBook) -> Surroundings:
+    # Stakes are read before balances, so one that lands in between is counted twice, not never.
+    state, position = await desk.standing()
+    balances, assets = await desk.chain.balances(user), await desk.chain.assets()
+    return Surroundings(
+        desk, user, desk.settings(), state, position, balances, assets, hole_rules, prices
+    )

@@ -116,7 +116,7 @@ def _gateway(home: Home, settings: Settings) -> Findings:
         yield "ok", f"The running mesh has it at {state.facts['gateway']}."
         return
     try:
-        listen(settings.mesh_port).close()
+        listen(settings).close()
     except MeshError as error:
         yield "note", str(error)
     else:

@@ -26,6 +26,7 @@ from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup, 
 from shared.llm.providers import HOW_TO_CONNECT, Endpoint
 from shared.protocol.names import ARENA, MODERATOR, OPERATOR, PLANNER
 from shared.store.database import Database
+from web.listener import address
 
 log = logging.getLogger(__name__)
 app = new_app()
@@ -45,6 +46,9 @@ def start(
     port: Annotated[
         int | None,
         typer.Option("--port", "--monitor-port", min=1, max=65535, help="The gateway's; 8787."),
+    ] = None,
+    host: Annotated[
+        str | None, typer.Option(help="The gateway's address. Off loopback it needs MESH_TOKEN.")
     ] = None,
     only: Annotated[Desk | None, typer.Option(help="Run one desk, not both.")] = None,
     no_monitor: Annotated[bool, typer.Option("--no-monitor", help="Run no gateway.")] = False,
@@ -81,6 +85,7 @@ def start(
     # Flags reach the agents as the variables that they stand for.
     flags = {
         "MESH_PORT": port,
+        "MESH_HOST": host,
         "COLLIDER_RPC_URL": rpc,
         "COLLIDER_SIM_WASM": wasm,
         "COLLIDER_LIVE": live or None,
@@ -119,7 +124,7 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
     elif settings.collider_max_cycles:
         raise MeshError("--once and --max-cycles count the planner's cycles, and it is left out.")
     if GATEWAY in names:
-        lines.append(f"Gateway: http://localhost:{settings.mesh_port}")
+        lines.append(f"Monitor and API: {address(settings)}")
 
     async def announce() -> None:
         try:

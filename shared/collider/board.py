@@ -41,6 +41,7 @@ class Game(Wire):
 class Physics(Limits):
     pixels_per_meter: float = Field(gt=0)
     bounds: tuple[Real, Real, Real, Real]
+    vis_bounds: tuple[Real, Real] | None = None
     base_gravity_x: Real
     base_gravity_y: Real
     engine_type: int = 0

@@ -1,7 +1,7 @@
 """The beta chain's JSON-RPC. The arena is reached through this same client."""
 
 import asyncio
-import secrets
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -206,8 +206,9 @@ class Chain:
                 "Oddsmesh speaks the beta protocol."
             )
 
-    async def request_tokens(self, asset: str, user: str, amount: int) -> Receipt:
-        notice = secrets.token_hex(32)
+    async def request_tokens(self, asset: str, user: str, amount: int, request_id: str) -> Receipt:
+        """The chain pays once for each notice, so a repeated request pays nothing more."""
+        notice = hashlib.sha256(request_id.encode()).hexdigest()
         return await self._write(
             "mirrorDeposit", f"0x{asset}", f"0x{user}", str(amount), f"0x{notice}"
         )

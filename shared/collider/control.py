@@ -25,6 +25,8 @@ def new_session_id() -> str:
 class LastAction(Camel):
     action: Action | AutoPause
     ts: Moment = Field(default_factory=now)
+    throws_target: int | None = None
+    exclusive: bool = False
     game_id: str | None = None
 
 
@@ -72,16 +74,21 @@ class Control(Camel):
             }
         return self.model_copy(update=changes)
 
-    def opening(self, action: WindowAction, throws: int, last_seq: int, message: str) -> "Control":
+    def opening(
+        self, action: WindowAction, throws: int, last_seq: int, exclusive: bool
+    ) -> "Control":
         """It also starts play, unless a limit is what paused it."""
         modes = {"calibrate": "calibrate-50", "full_clean": "full-clean-2000"}
-        is_reset, is_exclusive = action == "baseline_reset", action == "full_clean"
+        is_reset = action == "baseline_reset"
+        is_exclusive = action == "full_clean" or (exclusive and not is_reset)
         return self.model_copy(
             update={
                 "state": "paused" if self.is_session_over else "live",
                 "mode": modes.get(action, f"baseline-reset-{throws}"),
-                "last_action": LastAction(action=action),
-                "last_message": message,
+                "last_action": LastAction(
+                    action=action, throws_target=throws, exclusive=is_exclusive
+                ),
+                "last_message": f"Scoring the next {throws} throws by themselves.",
                 "throws_target": throws,
                 "exclusive": is_exclusive,
                 "window": Window(after_seq=last_seq, throws=throws),

@@ -100,6 +100,18 @@ def shapes_of(board: Board) -> tuple[list[Solid], list[Hole]]:
     return solids, holes
 
 
+def flippers_of(board: Board) -> list[list[Point]]:
+    """Each one's outline about its own origin, in the order that an engine gives their poses."""
+    try:
+        return [
+            _Area.model_validate(entry["Flipper"]["data"]["shape"]).placed((0, 0))
+            for entry in board.document["map"]["geometry_objects"]
+            if "Flipper" in entry
+        ]
+    except (KeyError, TypeError, ValueError):
+        raise MeshError("The map's flippers cannot be read.") from None
+
+
 def _hole(index: int, data: Any) -> Hole:
     hole = _HoleData.model_validate(data)
     (area,) = hole.sensor_area.values()

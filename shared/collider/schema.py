@@ -3,22 +3,35 @@
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationInfo,
+    WithJsonSchema,
+)
 from pydantic.alias_generators import to_camel
 
+STRICT = {"strict_numbers": True}
+"""A validation context for programs' input. A person's file may quote a number; they may not."""
 
-def _not_a_flag(written: object) -> object:
-    if isinstance(written, bool):
+
+def _a_number(written: object, info: ValidationInfo) -> object:
+    if isinstance(written, bool) or (isinstance(written, str) and info.context == STRICT):
         raise ValueError("it must be a number")
     return written
 
 
-Number = Annotated[float, BeforeValidator(_not_a_flag), Field(ge=-1e21, le=1e21)]
-Count = Annotated[int, BeforeValidator(_not_a_flag), Field(ge=0, le=10**12)]
+Number = Annotated[float, Field(ge=-1e21, le=1e21), BeforeValidator(_a_number)]
+Count = Annotated[int, Field(ge=0, le=10**12), BeforeValidator(_a_number)]
 Usd = Annotated[
     Decimal,
     Field(ge=0, le=10**9),
+    BeforeValidator(_a_number),
     PlainSerializer(float, return_type=float, when_used="json"),
+    WithJsonSchema({"type": "number", "minimum": 0, "maximum": 10**9}),
 ]
 Label = Annotated[str, Field(max_length=200)]
 Notes = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=50)]

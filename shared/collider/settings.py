@@ -15,7 +15,7 @@ from shared.collider.doctrine import ChosenWeights, PackId, Profile, RiskMode, r
 from shared.collider.schema import Camel, Count, Label, Usd
 from shared.collider.units import CLC, USDC, Id, Units
 from shared.config.documents import nearest, read_document, read_text
-from shared.config.settings import Settings, Url
+from shared.config.settings import Settings, Url, without_secrets
 
 
 def _blank_is_unset(written: object) -> object:
@@ -157,6 +157,11 @@ def in_force(stored: PlannerSettings, environment: Settings) -> PlannerSettings:
             cause = error.errors()[0]["msg"].removeprefix("Value error, ")
             raise MeshError(f"{variable.upper()}, or its flag, is invalid: {cause}.") from None
     return settings
+
+
+def shown(settings: PlannerSettings) -> dict[str, Any]:
+    """Without any token that the chain's address holds."""
+    return settings.as_json() | {"rpc": settings.rpc and without_secrets(settings.rpc)}
 
 
 def write_settings(path: Path, changes: dict[str, Any]) -> None:

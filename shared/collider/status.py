@@ -1,6 +1,6 @@
 """The planner as an operator sees it, read from the store and the settings file."""
 
-from typing import Any
+from typing import Any, Self
 
 from mesh.errors import MeshError
 from shared.collider.control import Control, Sighting
@@ -23,7 +23,18 @@ class Session(Camel):
     throws: int
     games_settled: int
     realised_usd: Amount
+    open_throws: int
     open_usd: Amount
+
+    @classmethod
+    def of(cls, position: stakes.Position) -> Self:
+        return cls(
+            throws=position.throws,
+            games_settled=position.games_settled,
+            realised_usd=from_e8(position.realised_e8),
+            open_throws=len(position.open),
+            open_usd=from_e8(position.open_e8),
+        )
 
 
 class PlannerStatus(Sighting):
@@ -61,22 +72,17 @@ async def planner_status(
         practice=state.chain == PRACTICE,
         running=home.runtime.is_running(PLANNER),
         control=state.control,
-        session=Session(
-            throws=position.throws,
-            games_settled=position.games_settled,
-            realised_usd=from_e8(position.realised_e8),
-            open_usd=from_e8(position.open_e8),
-        ),
+        session=Session.of(position),
         eligibility_code=label(sighting.latest_eligibility),
         overlay=state.overlay,
         manager_candidate_set=state.candidate_set,
         honest_performance=performance,
         profile=settings.profile if settings else None,
-        onboarding=_onboarding(settings) if settings else None,
+        onboarding=onboarding_of(settings) if settings else None,
     )
 
 
-def _onboarding(settings: PlannerSettings) -> dict[str, Any]:
+def onboarding_of(settings: PlannerSettings) -> dict[str, Any]:
     stored, learning = settings.onboarding, settings.human_learning.as_json()
     token_state = "failed" if stored.request_test_tokens_failed_at else "pending"
     styles = [

@@ -32,7 +32,9 @@ class Overlay(_Steering):
     preferred_hole_type_bonus: Number = 25_000
     blocked_hole_types: list[_HoleType] = Field([], max_length=100)
     blocked_hole_type_penalty: Number = -100_000
-    hole_type_score_deltas: dict[_HoleType, Number] = Field({}, max_length=100)
+    hole_type_score_deltas: dict[Annotated[int, Field(ge=0, le=65_535)], Number] = Field(
+        {}, max_length=100
+    )
     asset_score_deltas: dict[Id, Number] = Field({}, max_length=100)
     candidate_source_score_deltas: dict[Source, Number] = {}
     candidate_score_deltas: dict[_Hash, Number] = Field({}, max_length=1000)

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import BeforeValidator, PlainSerializer
+from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 
 E8 = 10**8
 """USD values are integers in hundred-millionths of a dollar."""
@@ -34,8 +34,15 @@ def _read_units(written: object) -> int:
     return int(text)
 
 
-Id = Annotated[str, BeforeValidator(read_id)]
-Units = Annotated[int, BeforeValidator(_read_units), PlainSerializer(str, when_used="json")]
+Id = Annotated[
+    str, BeforeValidator(read_id), WithJsonSchema({"type": "string", "pattern": "^[0-9a-f]{64}$"})
+]
+Units = Annotated[
+    int,
+    BeforeValidator(_read_units),
+    PlainSerializer(str, when_used="json"),
+    WithJsonSchema({"type": "string", "pattern": "^[0-9]{1,39}$"}),
+]
 
 
 def id_bytes(id: str) -> list[int]:

@@ -50,6 +50,10 @@ class Home:
         return self.root / "data" / "mailbox.db"
 
     @property
+    def provider_keys(self) -> Path:
+        return self.root / "data" / "manager-llm.json"
+
+    @property
     def runtime(self) -> Runtime:
         return Runtime(self.root / "data" / "run")
 

@@ -5,6 +5,7 @@ import json
 import os
 from datetime import date
 from decimal import Decimal
+from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl, urlsplit
@@ -17,6 +18,7 @@ from pydantic import (
     ConfigDict,
     Field,
     HttpUrl,
+    IPvAnyAddress,
     SecretStr,
     ValidationError,
 )
@@ -54,6 +56,7 @@ def _from_json(written: object) -> object:
 
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 Url = Annotated[str, AfterValidator(_web_address)]
+Port = Annotated[int, Field(ge=1, le=65535)]
 Share = Annotated[Decimal, Field(ge=0, le=1)]
 Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000)]
 Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text: str(text).lower())]
@@ -73,8 +76,11 @@ class Settings(BaseSettings):
         frozen=True, env_ignore_empty=True, str_strip_whitespace=True, allow_inf_nan=False
     )
 
-    mesh_port: int = Field(8787, ge=1, le=65535)
+    mesh_port: Port = 8787
+    mesh_host: IPvAnyAddress = IPv4Address("127.0.0.1")
+    mesh_token: Key | None = Field(None, min_length=_TOKEN_LENGTH)
     mesh_view_only: bool = False
+    mesh_detect_ports: Annotated[list[Port], BeforeValidator(_from_json)] = [11434, 1234, 8000]
 
     mesh_model: str | None = None
     mesh_bull_model: str | None = None
@@ -238,6 +244,12 @@ def _refuse_misspelling(name: str, where: str) -> None:
         if guess := nearest(rest, ours, cutoff=0.75):
             meant = (prefix + underscore + guess).upper()
             raise MeshError(f"{where} sets {name.upper()}; did you mean {meant}?")
+
+
+def without_secrets(url: str) -> str:
+    parts = urlsplit(url)
+    bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+    return Redactor(_tokens_in(url))(bare)
 
 
 def _tokens_in(url: str) -> list[str]:

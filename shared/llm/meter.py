@@ -74,5 +74,6 @@ class Meter:
 
     async def waiting(self, note: str) -> None:
         log.info("waiting: %s", note)
-        message = Waiting(step=self.step, note=one_line(note, 500))
-        await self.node.send(MODERATOR, message, thread=self.step.duel_id)
+        if self.step.is_duel:
+            message = Waiting(step=self.step, note=one_line(note, 500))
+            await self.node.send(MODERATOR, message, thread=self.step.duel_id)

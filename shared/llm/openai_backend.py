@@ -84,7 +84,10 @@ def _without_openai_account(key: str) -> dict[str, str | openai.Omit]:
 
 def _strict_schema(answer: type[BaseModel], *, for_grammar: bool) -> dict[str, Any]:
     schema = answer.model_json_schema()
-    schema["additionalProperties"] = False
+    for table in (schema, *schema.get("$defs", {}).values()):
+        table |= {"additionalProperties": False, "required": list(table["properties"])}
+        for field in table["properties"].values():
+            field.pop("default", None)
     for field in schema["properties"].values():
         # A grammar cannot bound a fraction, but it can hold a small model to a list of them.
         if for_grammar and (field.get("minimum"), field.get("maximum")) == (0, 1):

@@ -1,8 +1,13 @@
 """Every message that crosses the mesh, and who may send it."""
 
 from mesh.message import Catalogue
-from shared.protocol import budget, collider, duel, ping, record
+from shared.protocol import budget, collider, duel, manager, ping, record
 
 CATALOGUE = Catalogue(
-    *ping.MESSAGES, *budget.MESSAGES, *duel.MESSAGES, *collider.MESSAGES, *record.MESSAGES
+    *ping.MESSAGES,
+    *budget.MESSAGES,
+    *duel.MESSAGES,
+    *collider.MESSAGES,
+    *record.MESSAGES,
+    *manager.MESSAGES,
 )

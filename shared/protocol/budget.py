@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
-from shared.protocol.names import MODEL_USERS
+from shared.protocol.names import COMANAGER, MODEL_USERS
 
 MAX_RAW_REPLY_CHARS = 20_000
 BUDGET_SPENT = "budget_spent"
@@ -26,7 +26,7 @@ class Step(BaseModel):
     name: Token
     """A round's number, or `verdict`."""
     is_duel: bool = True
-    """False for a re-judging, which has an id of its own and no stored duel."""
+    """False for a re-judging or a chat turn, which has an id of its own and no stored duel."""
 
 
 class Usage(BaseModel):
@@ -40,7 +40,7 @@ class Usage(BaseModel):
 class Reserve(Message):
     """Answered with `Done` once the worst case is set aside."""
 
-    senders = frozenset(MODEL_USERS)
+    senders = frozenset({*MODEL_USERS, COMANAGER})
     type: Literal["reserve"] = "reserve"
     call_id: Token
     model: str
@@ -50,7 +50,7 @@ class Reserve(Message):
 
 
 class Settle(Message):
-    senders = frozenset(MODEL_USERS)
+    senders = frozenset({*MODEL_USERS, COMANAGER})
     type: Literal["settle"] = "settle"
     call_id: Token
     status: Literal["ok", "invalid", "refused", "lost"]

@@ -12,7 +12,7 @@ from shared.duel.answers import Argument, HeadToHeadRuling, Ruling
 from shared.duel.terms import Brief, Choice, Figures, Role
 from shared.markets.market import Market
 from shared.protocol.budget import Step
-from shared.protocol.names import BEAR, BULL, JUDGE, MODEL_USERS, MODERATOR, OPERATOR
+from shared.protocol.names import BEAR, BULL, JUDGE, MANAGER, MODEL_USERS, MODERATOR, OPERATOR
 
 # Failure codes.
 DUEL_EXISTS = "duel_exists"
@@ -28,7 +28,7 @@ class Lineup(BaseModel):
 
 
 class StartDuel(Message):
-    senders = frozenset({OPERATOR})
+    senders = frozenset({OPERATOR, MANAGER})
     type: Literal["start_duel"] = "start_duel"
     duel_id: Token
     market: Market

@@ -11,8 +11,21 @@ MODERATOR: Final = "moderator"
 BOOKKEEPER: Final = "bookkeeper"
 PLANNER: Final = "planner"
 ARENA: Final = "arena"
+COMANAGER: Final = "comanager"
 OPERATOR: Final = "operator"
 """The command line and the gateway."""
+MANAGER: Final = "manager"
+"""An outside model, over MCP. It may propose, and never approve."""
 
+CLIENTS: Final = (OPERATOR, MANAGER)
 MODEL_USERS: Final = (BULL, BEAR, JUDGE)
-IDENTITIES: Final = (ROUTER, OPERATOR, BOOKKEEPER, MODERATOR, *MODEL_USERS, PLANNER, ARENA)
+IDENTITIES: Final = (
+    ROUTER,
+    *CLIENTS,
+    BOOKKEEPER,
+    MODERATOR,
+    *MODEL_USERS,
+    PLANNER,
+    ARENA,
+    COMANAGER,
+)

@@ -4,6 +4,7 @@ import json
 from statistics import fmean
 from typing import Any
 
+from mesh.errors import NOT_FOUND, MeshError
 from shared.collider.canonical import Artifact
 from shared.collider.control import Control
 from shared.collider.performance import HEATMAP_REVEALS, LAYERS, baseline, heatmap
@@ -35,10 +36,19 @@ async def add(
 
 async def artifact(tx: Transaction, name: str) -> bytes:
     """By its CID or its SHA-256."""
-    (row,) = await tx.rows(
-        "SELECT content FROM collider_artifacts WHERE cid = ?1 OR sha256 = ?1", name
-    )
+    row = await tx.row("SELECT content FROM collider_artifacts WHERE cid = ?1 OR sha256 = ?1", name)
+    if row is None:
+        raise MeshError("No artifact has that CID.", NOT_FOUND)
     return bytes(row["content"])
+
+
+async def newest_scored(tx: Transaction, chain: str) -> dict[str, Any] | None:
+    row = await tx.row(
+        "SELECT result FROM collider_scores JOIN collider_throws ON seq = throw_seq"
+        " WHERE collider_scores.chain = ? AND headline IS NOT NULL ORDER BY throw_seq DESC LIMIT 1",
+        chain,
+    )
+    return json.loads(row["result"]) if row else None
 
 
 async def performance(tx: Transaction, chain: str, control: Control) -> dict[str, Any]:

@@ -58,6 +58,12 @@ class Database:
             await connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
             yield cls(connection)
 
+    async def version(self) -> int:
+        """It differs whenever another process has written since it was last read."""
+        async with self._turn:
+            ((version,),) = await self._connection.execute_fetchall("PRAGMA data_version")
+        return int(version)
+
     def reading(self) -> AbstractAsyncContextManager[Transaction]:
         """A consistent snapshot, which blocks no writer."""
         return self._transaction("BEGIN")

@@ -152,9 +152,11 @@ async def bet_of(tx: Transaction, duel_id: str) -> Bet | None:
     return next(iter(await _bets(tx, "duel_id = ?", duel_id)), None)
 
 
-async def newest_bets(tx: Transaction, *, with_skipped: bool, most: int) -> list[Bet]:
+async def newest_bets(tx: Transaction, *, with_skipped: bool, most: int, offset: int) -> list[Bet]:
     return await _bets(
-        tx, "? OR status != 'skipped' ORDER BY timestamp DESC LIMIT ?", with_skipped, most
+        tx,
+        "? OR status != 'skipped' ORDER BY timestamp DESC LIMIT ? OFFSET ?",
+        *(with_skipped, most, offset),
     )
 
 

@@ -8,7 +8,9 @@ from pydantic import BaseModel, Json
 
 from shared.clock import now, stamp
 from shared.collider.control import Control, Sighting
+from shared.collider.levers import Levers
 from shared.collider.schema import Camel
+from shared.collider.settings import PlannerSettings
 from shared.collider.steering import CandidateSet, Overlay
 from shared.store.database import Transaction
 
@@ -22,6 +24,9 @@ class PlannerState(BaseModel):
     overlay: Json[Overlay] | None
     candidate_set: Json[CandidateSet] | None
     faucet_user: str | None
+
+    def levers(self, stored: PlannerSettings) -> Levers:
+        return Levers(self.chain, stored, self.control, self.overlay, self.candidate_set)
 
 
 async def take_seat(tx: Transaction, chain: str) -> None:
@@ -74,8 +79,11 @@ async def cycles_since(tx: Transaction, chain: str, moment: datetime) -> int:
     return int(row["count"])
 
 
-async def newest_runs(tx: Transaction, chain: str, most: int) -> list[dict[str, Any]]:
+async def newest_runs(
+    tx: Transaction, chain: str, most: int, offset: int = 0
+) -> list[dict[str, Any]]:
     rows = await tx.rows(
-        "SELECT entry FROM collider_runs WHERE chain = ? ORDER BY seq DESC LIMIT ?", chain, most
+        "SELECT entry FROM collider_runs WHERE chain = ? ORDER BY seq DESC LIMIT ? OFFSET ?",
+        *(chain, most, offset),
     )
     return [json.loads(row["entry"]) for row in rows]

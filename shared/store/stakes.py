@@ -17,7 +17,11 @@ Fate = Literal["dry-run", "unknown", "accepted", "refused", "placed", "void"]
 """`unknown` until the chain answers; `placed` once seen on the board; `void` if it never was."""
 AT_STAKE = ("unknown", "accepted", "refused", "placed")
 """A node can report an error and keep the throw, so even a refused one counts until it is void."""
-_AT_STAKE = f"fate IN {AT_STAKE}"
+IS_AT_STAKE = f"fate IN {AT_STAKE}"
+_RESULTS = (
+    "FROM collider_throws WHERE chain = ?1 AND result IS NOT NULL"
+    " AND (?2 IS NULL OR game_id = ?2) AND (?3 IS NULL OR decision_id = ?3)"
+)
 _COLUMNS = (
     "decision_id, chain, session_id, game_id, map_name, user, asset, amount, value_e8, controls,"
     " data_commit, fate, hole_type, ts"
@@ -130,13 +134,13 @@ async def watched(tx: Transaction, chain: str) -> list[Decision]:
 
 async def recent(tx: Transaction, chain: str, most: int) -> list[Decision]:
     return await _decisions(
-        tx, f"WHERE chain = ? AND {_AT_STAKE} ORDER BY seq DESC LIMIT ?", chain, most
+        tx, f"WHERE chain = ? AND {IS_AT_STAKE} ORDER BY seq DESC LIMIT ?", chain, most
     )
 
 
 async def position(tx: Transaction, chain: str, session_id: str) -> Position:
     (totals,) = await tx.rows(
-        f"SELECT (SELECT COUNT(*) FROM collider_throws WHERE session_id = ?1 AND {_AT_STAKE})"
+        f"SELECT (SELECT COUNT(*) FROM collider_throws WHERE session_id = ?1 AND {IS_AT_STAKE})"
         " AS throws, COALESCE(SUM(pnl_e8), 0) AS realised_e8, COUNT(*) AS games_settled"
         " FROM collider_games WHERE session_id = ?1",
         session_id,
@@ -191,11 +195,13 @@ async def entry_of(tx: Transaction, decision_id: str) -> dict[str, Any]:
     return dict(json.loads(row["entry"]))
 
 
-async def newest_throws(tx: Transaction, chain: str, most: int) -> list[dict[str, Any]]:
+async def newest_throws(
+    tx: Transaction, chain: str, most: int, offset: int = 0
+) -> list[dict[str, Any]]:
     rows = await tx.rows(
         "SELECT entry, fate, fate_detail, throw_id FROM collider_throws"
-        " WHERE chain = ? ORDER BY seq DESC LIMIT ?",
-        *(chain, most),
+        " WHERE chain = ? ORDER BY seq DESC LIMIT ? OFFSET ?",
+        *(chain, most, offset),
     )
     return [
         json.loads(row["entry"])
@@ -205,13 +211,26 @@ async def newest_throws(tx: Transaction, chain: str, most: int) -> list[dict[str
     ]
 
 
-async def newest_results(tx: Transaction, chain: str, most: int) -> list[dict[str, Any]]:
+async def newest_results(
+    tx: Transaction,
+    chain: str,
+    most: int,
+    offset: int = 0,
+    game_id: str | None = None,
+    decision_id: str | None = None,
+) -> list[dict[str, Any]]:
     rows = await tx.rows(
-        "SELECT result FROM collider_throws WHERE chain = ? AND result IS NOT NULL"
-        " ORDER BY seq DESC LIMIT ?",
-        *(chain, most),
+        f"SELECT result {_RESULTS} ORDER BY seq DESC LIMIT ?4 OFFSET ?5",
+        *(chain, game_id, decision_id, most, offset),
     )
     return [json.loads(row["result"]) for row in rows]
+
+
+async def count_results(
+    tx: Transaction, chain: str, game_id: str | None = None, decision_id: str | None = None
+) -> int:
+    (row,) = await tx.rows(f"SELECT COUNT(*) AS count {_RESULTS}", chain, game_id, decision_id)
+    return int(row["count"])
 
 
 async def _decisions(tx: Transaction, where: str, *values: object) -> list[Decision]:

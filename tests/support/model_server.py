@@ -35,7 +35,9 @@ class Call:
         return headers.get("x-api-key") or headers["authorization"].removeprefix("Bearer ")
 
     def good_answer(self, **changes):
-        if self.role == "judge":
+        if self.role == "comanager":
+            answer = {"reply": "All is well.", "summary": "Nothing to do.", "proposals": []}
+        elif self.role == "judge":
             answer = {
                 "reasoning": "The bull's base rate survived. The bear never answered it.",
                 "winner": "bull",
@@ -73,7 +75,7 @@ class ModelServer(StandIn):
 
     def answer(self, request):
         if request.path.endswith("/models"):
-            return Reply({"data": []})
+            return Reply({"data": [{"id": "scripted"}]})
         if not request.path.endswith(("/v1/messages", "/chat/completions")):
             return NOT_FOUND
         call = Call(request)

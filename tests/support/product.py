@@ -54,6 +54,7 @@ class Product:
         self.env |= {
             "MESH_HOME": str(home),
             "MESH_PORT": str(self.port),
+            "MESH_DETECT_PORTS": f"[{self.model.url.rpartition(':')[2]}]",
             "COLUMNS": "200",
             "NO_COLOR": "1",
             "POLYMARKET_GAMMA_URL": self.gamma.url,

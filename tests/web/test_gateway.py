@@ -29,7 +29,7 @@ def test_a_duel_from_start_to_verdict(mesh):
     release = threading.Event()
     mesh.model.script = lambda call: call.role == "judge" and release.wait(60) and None
     started = mesh.post("/api/start-duel", market_id=RAIN_LINK).json()
-    assert started["market_id"] == "polymarket:1"
+    assert (started.pop("ok"), started["market_id"]) == (True, "polymarket:1")
     query = f"?duel_id={started['duel_id']}"
 
     eventually(lambda: len(mesh.get(f"/api/transcript{query}").json()["turns"]) == 4)
@@ -73,9 +73,9 @@ def test_mesh_status_gives_each_agents_key(mesh):
 @pytest.mark.parametrize(
     ("body", "status", "complaint"),
     [
-        (b"{", 400, "Invalid JSON"),
+        (b"{", 400, "not JSON"),
         (b"\xff", 400, "UTF-8"),
-        (b"[" * 5000, 400, "Invalid JSON"),
+        (b"[" * 5000, 400, "not JSON"),
         (b"{}", 400, "market_id"),
         (b'{"market_id": "example", "turns": 1}', 400, "turns"),
         (b'{"market_id": "example", "bul_outcome": "Yes"}', 400, "bul_outcome"),
@@ -84,7 +84,7 @@ def test_mesh_status_gives_each_agents_key(mesh):
         (b'{"market_id": "polymarket:2"}', 400, "already resolved"),
         (b'{"market_id": "mesh.toml"}', 400, "only to a command"),
         (b'{"market_id": "polymarket:404"}', 404, "no market"),
-        (b" " * 70_000, 413, "larger than"),
+        (b" " * 300_000, 413, "larger than"),
     ],
     ids=lambda value: str(value)[:40],
 )
@@ -100,7 +100,7 @@ def test_queries_for_what_is_not_there(mesh):
     assert mesh.get("/api/transcript").status_code == mesh.get("/api/verdict").status_code == 400
     assert mesh.get("/api/transcript?duel_id=' OR 1=1 --").json()["turns"] == []
     assert mesh.get("/api/duel?duel_id=nope").status_code == 404
-    assert mesh.get("/nope").json() == {"error": "Not Found"}
+    assert mesh.get("/nope").json() == {"ok": False, "error": "Not Found", "code": None}
 
 
 @pytest.mark.parametrize(

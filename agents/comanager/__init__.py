@@ -1,0 +1,1 @@
+"""The co-manager explains both desks and proposes changes. It can approve none."""

@@ -1,0 +1,74 @@
+"""What the co-manager knows at a chat turn. It holds no key and no chain address."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from mesh.errors import MeshError
+from shared.collider.patch import LOCKED
+from shared.config.settings import Settings
+from shared.duel.report import complete_id, report_on
+from shared.manager.view import ManagerState
+from shared.record.overview import overview
+from shared.store import duels
+from shared.store.database import Database
+
+Json = dict[str, Any]
+_NEWEST_DUELS = 3
+
+
+def collider_desk(state: ManagerState) -> Json:
+    shown = state.as_json()
+    seen, honest = shown["latestEligibility"] or {}, shown["honestPerformance"]
+    candidates = (state.latest_candidates or {}).get("candidates", [])[:3]
+    return {
+        "planner": {k: shown["planner"][k] for k in ("running", "practice", "problem", "session")},
+        "balances": [each for each in shown["planner"]["balances"] if each["amount"] != "0"],
+        "tokenState": state.onboarding and state.onboarding["tokenState"],
+        "profile": shown["profile"],
+        "settings": state.runtime
+        and {k: v for k, v in state.runtime.items() if k not in (*LOCKED, "onboarding")},
+        "audit": state.audit and state.audit.counts,
+        **{k: shown[k] for k in ("control", "eligibilityCode", "overlay", "managerCandidateSet")},
+        "reasons": seen.get("globalReasons"),
+        "notes": seen.get("notes"),
+        "games": [
+            {key: game[key] for key in ("gameId", "eligible", "reasons", "throws", "stakeUsd")}
+            for game in seen.get("perGame", [])[:5]
+        ],
+        "topCandidates": [
+            {key: each[key] for key in ("candidateHash", "candidate", "worthwhile")}
+            | {key: each[key]["final"] for key in ("baseScore", "adjustedScore")}
+            | {key: each["basePrediction"][key] for key in ("holeType", "pnlUsd")}
+            for each in candidates
+        ],
+        "honestScore": honest
+        and {"counts": honest["counts"], **honest["baseline"]["headline"]}
+        | {"calibration": honest["baseline"]["calibration"]["status"]},
+    }
+
+
+async def duel_desk(database: Database, settings: Settings, asked: str) -> Json:
+    """Any duel that the operator named by its id, then the newest, and the scoreboard."""
+    ids = []
+    for word in re.findall(r"\b[0-9a-f][0-9a-f-]{7,35}\b", asked)[:_NEWEST_DUELS]:
+        with suppress(MeshError):
+            ids.append(await complete_id(database, word))
+    async with database.reading() as tx:
+        ids += await duels.newest_ids(tx, _NEWEST_DUELS)
+    reports = [await report_on(database, id) for id in dict.fromkeys(ids)]
+    record = (await overview(database, settings)).model_dump(mode="json")
+    shown = {"duel_id", "status", "error", "market_id", "baseline", "verdict", "assessment"}
+    return {
+        "duels": [
+            {"question": each.market.question, **each.model_dump(mode="json", include=shown)}
+            for each in reports
+        ],
+        "scoreboard": {
+            "sentence": record["duels"]["sentence"],
+            "scores": record["duels"]["overall"]["scores"],
+            "trust": {name: each["trust"] for name, each in record["duels"]["by_model"].items()},
+            "forecasts": record["forecasts"],
+            "books": record["books"],
+        },
+    }

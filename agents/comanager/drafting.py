@@ -1,0 +1,71 @@
+"""Turning a suggestion into a proposal that shows exactly what it would do."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from agents.comanager.loosening import loosened
+from mesh.errors import BAD_REQUEST, MeshError, explain
+from shared.context import Context
+from shared.duel.order import DuelOrder
+from shared.manager.proposal import Proposal
+from shared.manager.view import View
+from shared.markets.venues import Venues
+from shared.protocol.manager import Answer, Change, DryRun, Suggestion
+from shared.protocol.names import PLANNER
+
+_DRY_RUN_S = 20.0
+_MOST_PAYLOAD_CHARS = 200_000
+
+
+@dataclass(frozen=True)
+class Drafting:
+    context: Context
+    view: View
+    venues: Venues
+
+    async def draft(self, id: str, suggestion: Suggestion, proposed_by: str) -> Proposal:
+        if len(json.dumps(suggestion.payload)) > _MOST_PAYLOAD_CHARS:
+            raise MeshError(f"The payload is over {_MOST_PAYLOAD_CHARS:,} characters.", BAD_REQUEST)
+        proposal = Proposal(id=id, proposed_by=proposed_by, **dict(suggestion))
+        if proposal.kind == "duel":
+            await self._describe_duel(proposal)
+        else:
+            await self._describe_change(proposal)
+        return proposal
+
+    async def _describe_duel(self, proposal: Proposal) -> None:
+        try:
+            order = DuelOrder.model_validate(proposal.payload)
+        except ValidationError as error:
+            raise MeshError(f"The payload is invalid ({explain(error)}).", BAD_REQUEST) from None
+        duel = await order.checked(proposal.id, self.venues, self.context.settings)
+        about = {"market": duel.market.ref, "question": duel.market.question, "turns": duel.turns}
+        proposal.before, proposal.after = {"duel": None}, {"duel": about}
+
+    async def _describe_change(self, proposal: Proposal) -> None:
+        levers, kind = await self.view.levers(), proposal.kind
+        proposal.before, proposal.after = levers.difference(proposal.change)
+        if not proposal.after:
+            raise MeshError("It would change nothing.", BAD_REQUEST)
+        proposal.revision = levers.revision(kind)
+        if kind == "settings_patch":
+            changed = levers.having(kind, proposal.after).settings
+            proposal.loosens = loosened(levers.settings, changed)
+        elif kind in ("overlay", "candidate_set"):
+            # With its defaults filled in now, what is applied is exactly what was shown.
+            (proposal.payload,) = proposal.after.values()
+        if kind in ("settings_patch", "overlay", "candidate_set"):
+            proposal.dry_run = await self._dry_run(proposal.change)
+
+    async def _dry_run(self, change: Change) -> dict[str, Any]:
+        if not self.context.home.runtime.is_running(PLANNER):
+            return {"unavailable": "The planner is not running."}
+        try:
+            request = DryRun(change=change)
+            answer = await self.context.node.request(PLANNER, request, Answer, timeout_s=_DRY_RUN_S)
+        except MeshError as error:
+            return {"unavailable": str(error)}
+        return answer.content

@@ -1,0 +1,40 @@
+"""Which money limits a change of settings would loosen."""
+
+from pydantic.alias_generators import to_camel
+
+from shared.collider.settings import PlannerSettings
+
+_CEILINGS = (
+    *("stop_loss_usd", "max_throw_usd", "max_single_throw_usd", "max_game_exposure_usd"),
+    *("max_throws_per_game", "max_throws_per_session", "target_balance_usd", "target_profit_usd"),
+    # These two are not caps, but raising either raises the stakes that are tried.
+    *("min_throw_usd", "amount"),
+)
+_FLOORS = ("min_millis_between_live_throws", "min_game_stake_usd")
+_BY_BOLDNESS = ("defensive", "balanced", "aggressive")
+
+
+def loosened(old: PlannerSettings, new: PlannerSettings) -> list[str]:
+    def is_raised(name: str) -> bool:
+        before, after = getattr(old, name), getattr(new, name)
+        return before is not None and (after is None or after > before)
+
+    def stakeable(settings: PlannerSettings) -> set[str]:
+        return set(settings.allowed_assets or [settings.asset])
+
+    def boldness(settings: PlannerSettings) -> int:
+        return _BY_BOLDNESS.index(settings.profile.effective.risk_mode)
+
+    reserved = old.reserve_balance_base if isinstance(old.reserve_balance_base, dict) else ()
+    checks = {
+        **{name: is_raised(name) for name in _CEILINGS},
+        **{name: (getattr(new, name) or 0) < (getattr(old, name) or 0) for name in _FLOORS},
+        "reserve_balance_base": any(
+            new.reserve_of(asset) < old.reserve_of(asset) for asset in (old.asset, *reserved)
+        ),
+        "allowed_assets": bool(stakeable(new) - stakeable(old)),
+        "blocked_assets": bool(set(old.blocked_assets) - set(new.blocked_assets)),
+        "keep_assets": bool(set(old.keep_assets) - set(new.keep_assets)),
+        "risk_mode": boldness(new) > boldness(old),
+    }
+    return [to_camel(name) for name, is_looser in checks.items() if is_looser]

@@ -1,0 +1,1 @@
+"""Supervision: what every manager sees, and the proposals that an operator approves."""

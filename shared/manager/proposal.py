@@ -1,0 +1,85 @@
+"""A proposal, and the only moves that it can make."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from mesh.errors import BAD_REQUEST, MeshError
+from shared.clock import Moment, now
+from shared.collider.schema import Camel
+from shared.protocol.manager import Change, Kind
+
+Status = Literal["open", "applying", "applied", "reverting", "reverted", "rejected", "failed"]
+Move = Literal["apply", "reject", "guide", "revert", "hide"]
+Event = Literal[
+    "proposed",
+    "applied",
+    "apply_failed",
+    "rejected",
+    "guided",
+    "hidden",
+    "reverted",
+    "revert_failed",
+]
+
+_NEEDS: dict[Move, tuple[Status, ...]] = {
+    "apply": ("open",),
+    "reject": ("open",),
+    "guide": ("open",),
+    "revert": ("applied",),
+    "hide": ("applied", "reverted", "rejected", "failed"),
+}
+
+
+class Proposal(Camel):
+    id: str
+    kind: Kind
+    title: str
+    why: str
+    payload: dict[str, Any] | None
+    proposed_by: str
+    before: dict[str, Any] = {}
+    after: dict[str, Any] = {}
+    revision: str | None = None
+    """Of the state that it was made against."""
+    loosens: list[str] = []
+    """The money limits that it would loosen."""
+    dry_run: dict[str, Any] | None = None
+    status: Status = "open"
+    created_at: Moment = Field(default_factory=now)
+    applied_at: Moment | None = None
+    reverted_at: Moment | None = None
+    rejected_at: Moment | None = None
+    rejection: str | None = None
+    guided_at: Moment | None = None
+    guide_message: str | None = None
+    hidden_at: Moment | None = None
+    failed_at: Moment | None = None
+    failure: str | None = None
+
+    @property
+    def change(self) -> Change:
+        return Change(kind=self.kind, payload=self.payload)
+
+    def require_able_to(self, move: Move) -> None:
+        if move == "revert" and self.kind == "duel":
+            objection = "it began a duel, whose forecast stays on the record"
+        elif move == "hide" and self.hidden_at:
+            objection = "it is hidden already"
+        elif self.status not in _NEEDS[move]:
+            objection = f"its status is {self.status}"
+        else:
+            return
+        raise MeshError(f"Cannot {move} this proposal: {objection}.", BAD_REQUEST)
+
+
+class AuditEntry(Camel):
+    id: str
+    action_id: str
+    ts: Moment = Field(default_factory=now)
+    event: Event
+    title: str
+    note: str | None
+    action: Proposal
+    snapshot: dict[str, Any] | None = None
+    result: dict[str, Any] | None = None

@@ -1,0 +1,129 @@
+"""Each game as the planner last saw it, with its own part in it. Only the planner writes here."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from shared.clock import stamp
+from shared.collider.eligibility import Eligibility, label
+from shared.collider.units import from_e8
+from shared.store.database import Transaction
+from shared.store.stakes import IS_AT_STAKE
+
+Row = dict[str, Any]
+_CHARTED_GAMES = 200
+
+
+async def note_cycle(tx: Transaction, chain: str, snapshot: Eligibility) -> None:
+    await tx.rows(
+        "UPDATE collider_seen_games SET is_live = 0 WHERE chain = ? AND is_live = 1", chain
+    )
+    for game in snapshot.per_game:
+        own: str | None = label(snapshot)
+        if game.game_id != snapshot.selected_game_id and snapshot.selected_game_id:
+            alone = Eligibility(global_reasons=game.reasons, per_game=[game])
+            own = label(alone) if game.reasons else None
+        await tx.rows(
+            "INSERT INTO collider_seen_games (chain, game_id, is_live, label, throws, stake_usd,"
+            " seen_at) VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET is_live = 1,"
+            " label = COALESCE(?3, label), throws = ?4, stake_usd = ?5, seen_at = ?6",
+            *(chain, game.game_id, own, game.throws, game.stake_usd, stamp(snapshot.ts)),
+        )
+
+
+async def note_search(
+    tx: Transaction, chain: str, game_id: str, board: str, examined: int, leaders: Row
+) -> None:
+    await tx.rows(
+        "UPDATE collider_seen_games SET board = ?, scans = scans + 1, candidates = candidates + ?,"
+        " leaders = ? WHERE chain = ? AND game_id = ?",
+        *(board, examined, json.dumps(leaders), chain, game_id),
+    )
+
+
+async def leaders(tx: Transaction, chain: str, game_id: str) -> Row | None:
+    row = await tx.row(
+        "SELECT leaders FROM collider_seen_games WHERE chain = ? AND game_id = ?", chain, game_id
+    )
+    return json.loads(row["leaders"]) if row and row["leaders"] else None
+
+
+async def page(tx: Transaction, chain: str, most: int, offset: int) -> list[Row]:
+    rows = await tx.rows(
+        "SELECT * FROM collider_seen_games WHERE chain = ?"
+        " ORDER BY is_live DESC, seen_at DESC LIMIT ? OFFSET ?",
+        *(chain, most, offset),
+    )
+    return [await _summary(tx, row) for row in rows]
+
+
+async def _summary(tx: Transaction, seen: Row) -> Row:
+    own = await tx.rows(
+        "SELECT value_e8, is_open, json_extract(entry, '$.basePrediction.pnlUsd') AS predicted,"
+        " json_extract(result, '$.actual') AS actual FROM collider_throws"
+        f" INDEXED BY collider_throws_by_game WHERE chain = ? AND game_id = ? AND {IS_AT_STAKE}"
+        " ORDER BY seq",
+        *(seen["chain"], seen["game_id"]),
+    )
+    actual = json.loads(own[-1]["actual"] or "{}") if own else {}
+    whole = actual.get("wholeGame", {})
+    is_settling = any(row["is_open"] for row in own)
+    status = "live" if seen["is_live"] else "settling" if is_settling else "closed"
+    return {
+        "gameId": seen["game_id"],
+        "board": seen["board"],
+        "status": "settled" if whole else status,
+        "eligibilityCode": seen["label"],
+        "scans": seen["scans"],
+        "candidates": seen["candidates"],
+        "throws": max(seen["throws"], len(own), sum(whole.get("hole_type_counts", {}).values())),
+        "stakeUsd": sum(row["stake_usd"] for row in whole.get("per_user_scoreboard", []))
+        or seen["stake_usd"],
+        "ownThrows": len(own),
+        "ownStakeUsd": float(from_e8(sum(row["value_e8"] for row in own))),
+        "predictedPnlUsd": own[-1]["predicted"] if own else None,
+        "pnlUsd": whole.get("pnl_usd"),
+        "points": sum(bonus["points"] for bonus in actual["bonuses"]) if actual else None,
+        "assetsIn": whole.get("inputs_by_asset", {}),
+        "assetsOut": whole.get("outputs_by_asset", {}),
+        "lastSeenAt": seen["seen_at"],
+    }
+
+
+async def totals(tx: Transaction, chain: str) -> Row:
+    (row,) = await tx.rows(
+        "SELECT (SELECT COUNT(*) FROM collider_seen_games WHERE chain = ?1) AS tracked,"
+        " COUNT(*) AS resolved, COALESCE(SUM(pnl_e8), 0) AS pnl_e8 FROM collider_games"
+        " WHERE chain = ?1",
+        chain,
+    )
+    newest = await tx.rows(
+        "SELECT settled_at, pnl_e8 FROM collider_games WHERE chain = ? ORDER BY rowid DESC LIMIT ?",
+        *(chain, _CHARTED_GAMES),
+    )
+    total_e8, curve = row.pop("pnl_e8"), []
+    row["pnlUsd"] = float(from_e8(total_e8))
+    for game in newest:
+        curve.append({"ts": game["settled_at"], "pnlUsd": float(from_e8(total_e8))})
+        total_e8 -= game["pnl_e8"]
+    return row | {"curve": curve[::-1]}
+
+
+async def flows(tx: Transaction, session_id: str) -> dict[str, dict[str, str]]:
+    """By asset, in base units: what this session staked, has open, and got back."""
+    rows = await tx.rows(
+        "SELECT game_id, asset, amount, is_open,"
+        " json_extract(result, '$.actual.wholeGame.outputs_by_asset') AS returned"
+        f" FROM collider_throws WHERE session_id = ? AND {IS_AT_STAKE}",
+        session_id,
+    )
+    sums: dict[str, Counter[str]] = {"out": Counter(), "pending": Counter(), "in": Counter()}
+    for row in rows:
+        sums["pending" if row["is_open"] else "out"][row["asset"]] += int(row["amount"])
+    for returned in {row["game_id"]: row["returned"] for row in rows if row["returned"]}.values():
+        sums["in"].update({asset: int(amount) for asset, amount in json.loads(returned).items()})
+    return {
+        asset: {name: str(each[asset]) for name, each in sums.items()}
+        | {"net": str(sums["in"][asset] - sums["out"][asset])}
+        for asset in set().union(*sums.values())
+    }

@@ -1,0 +1,81 @@
+"""The OpenAPI document, made from the routes' own annotations."""
+
+import inspect
+import re
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from shared.collider.schema import Camel
+from web.api import Operation
+
+Json = dict[str, Any]
+
+
+class Error(BaseModel):
+    ok: Literal[False] = False
+    error: str
+    code: str | None = None
+
+
+def document(operations: Sequence[Operation]) -> Json:
+    shapes: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Error, "serialization")]
+    for each in operations:
+        shapes.append((each.hints.get("body", Camel), "validation"))
+        if _is_model(each.hints["return"]):
+            shapes.append((each.hints["return"], "serialization"))
+    refs, definitions = models_json_schema(shapes, ref_template="#/components/schemas/{model}")
+    paths: dict[str, Json] = {}
+    for each in operations:
+        methods = paths.setdefault(each.path.replace(":path}", "}"), {})
+        methods[each.method.lower()] = _describe(each, refs)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Oddsmesh", "version": version("oddsmesh")},
+        "paths": paths,
+        "components": {
+            "schemas": definitions["$defs"],
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+        "security": [{}, {"token": []}],
+    }
+
+
+def _describe(operation: Operation, refs: dict[Any, Json]) -> Json:
+    hints, handler = operation.hints, operation.handler
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+        for name in re.findall(r"{(\w+)", operation.path)
+    ]
+    query = hints["query"].model_json_schema() if "query" in hints else {}
+    parameters += [
+        {"name": name, "in": "query", "required": name in query.get("required", ()), "schema": each}
+        for name, each in query.get("properties", {}).items()
+    ]
+    answer = refs[hints["return"], "serialization"] if _is_model(hints["return"]) else {}
+    subject = handler.__module__.rpartition(".")[2]
+    described = {
+        "operationId": f"{subject}_{handler.__name__}",
+        "tags": [subject],
+        "summary": inspect.getdoc(handler) or handler.__name__.replace("_", " ").capitalize(),
+        "parameters": parameters,
+        "responses": {
+            "200": {"description": "Done", **_as_json(answer)},
+            "default": {"description": "Refused", **_as_json(refs[Error, "serialization"])},
+        },
+    }
+    if operation.method == "POST":
+        body = refs[hints.get("body", Camel), "validation"]
+        described["requestBody"] = {"required": True, **_as_json(body)}
+    return described
+
+
+def _is_model(hint: object) -> bool:
+    return isinstance(hint, type) and issubclass(hint, BaseModel)
+
+
+def _as_json(schema: Json) -> Json:
+    return {"content": {"application/json": {"schema": schema}}}

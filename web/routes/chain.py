@@ -1,0 +1,87 @@
+"""The bank, the chain's boards and replays. The planner makes each call; no browser does."""
+
+import math
+
+from pydantic import Field, StrictBool
+from starlette.exceptions import HTTPException
+
+from mesh.errors import BAD_REQUEST, MeshError
+from shared.collider.schema import Camel, Number
+from shared.collider.units import Id
+from shared.protocol.collider import (
+    MOST_REPLAY_FRAMES,
+    AskChain,
+    DrawReplay,
+    RequestTokens,
+    TraceGame,
+)
+from shared.protocol.names import PLANNER
+from shared.store import collider_games
+from web.api import Routes
+from web.reading import Query
+from web.services import Json, Services
+
+routes = Routes()
+
+
+class OneGame(Query):
+    game_id: Id = Field(alias="gameId")
+
+
+class Storyboard(Camel):
+    game_id: Id
+    frames: list[Number] = Field(max_length=10_000)
+    exact: StrictBool = False
+
+
+@routes.get("/api/assets-meta")
+async def assets(services: Services) -> Json:
+    return {"assets": await services.ask(PLANNER, AskChain(about="assets"))}
+
+
+@routes.get("/api/chain/game")
+async def game(services: Services, query: OneGame) -> Json:
+    return {"game": await services.ask(PLANNER, AskChain(about="game", game_id=query.game_id))}
+
+
+@routes.get("/api/chain/sim-input")
+async def sim_input(services: Services, query: OneGame) -> Json:
+    return await services.ask(PLANNER, AskChain(about="sim_input", game_id=query.game_id))
+
+
+@routes.get("/api/bank/balances")
+async def balances(services: Services) -> Json:
+    return {"balances": await services.ask(PLANNER, AskChain(about="balances"))}
+
+
+@routes.get("/api/bank/flows", polled=True)
+async def flows(services: Services) -> Json:
+    """By asset: what this session has staked, has open, and got back."""
+    planner = await services.view.planner()
+    async with services.database.reading() as tx:
+        return {"flows": planner and await collider_games.flows(tx, planner.control.session_id)}
+
+
+@routes.post("/api/bank/request-tokens")
+async def request_tokens(services: Services) -> Json:
+    await services.tell(PLANNER, RequestTokens())
+    return await balances(services)
+
+
+@routes.post("/api/manager/replay-svg", changes_nothing=True)
+async def replay_svg(services: Services, body: Storyboard) -> Json:
+    frames = sorted({min(math.floor(frame), 2**31) for frame in body.frames if frame >= 0})
+    if not frames:
+        raise MeshError("frames needs a frame number that is 0 or more.", BAD_REQUEST)
+    mesh = services.home.runtime.supervisor()
+    is_left_out = mesh and all(child.name != PLANNER for child in mesh.children)
+    if is_left_out and not services.home.runtime.is_running(PLANNER):
+        raise HTTPException(501, "This mesh runs no planner, and so no engine.")
+    order = DrawReplay(game_id=body.game_id, frames=frames[:MOST_REPLAY_FRAMES], exact=body.exact)
+    return {"replay": await services.ask(PLANNER, order)}
+
+
+@routes.get("/api/manager/replay")
+async def replay(services: Services, query: OneGame) -> Json:
+    """Every ball's true path, and those of the best candidates at the last search."""
+    return await services.ask(PLANNER, TraceGame(game_id=query.game_id))

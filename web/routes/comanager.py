@@ -1,0 +1,182 @@
+"""Talking to the co-manager, and deciding on its proposals."""
+
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, StrictBool, StringConstraints
+
+from mesh.envelope import Token
+from shared.collider.schema import Camel
+from shared.config.settings import Key, Url
+from shared.llm.providers import PROVIDERS
+from shared.protocol.manager import (
+    MAX_CHAT_CHARS,
+    Approval,
+    Chat,
+    ClearChat,
+    ConfigureModel,
+    DetectModel,
+    Dismiss,
+    Propose,
+    ProviderChange,
+    Suggestion,
+)
+from shared.protocol.names import COMANAGER
+from shared.store import manager
+from web.api import Routes
+from web.reading import Limit, Page
+from web.services import Json, Services
+
+routes = Routes()
+PREFIX = "/api/manager/llm"
+_DRAFTING_S = 120.0
+
+
+def _holds_no_key(url: str) -> str:
+    parts = urlsplit(url)
+    if "@" in parts.netloc or parts.query or not parts.hostname or parts.port == 0:
+        raise ValueError("it must be a plain address; a key goes in apiKey")
+    return url
+
+
+_ProviderId = Annotated[str, Field(pattern=f"^({'|'.join(PROVIDERS)})$")]
+_Words = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_CHAT_CHARS)
+]
+
+
+class ProviderConfig(Camel):
+    enabled: StrictBool | None = None
+    model: str | None = Field(None, pattern=r"^[!-~]{1,200}$")
+    endpoint_url: Annotated[Url, AfterValidator(_holds_no_key)] | None = None
+    api_key: Key | None = None
+    """Blank keeps the stored one."""
+    clear_api_key: StrictBool = False
+
+
+class ModelConfig(Camel):
+    active_provider: _ProviderId | None = None
+    auto_apply: StrictBool | None = None
+    providers: dict[_ProviderId, ProviderConfig] = {}
+
+
+class Detection(Camel):
+    prefer: Literal["any", "ollama", "local"] = "any"
+
+
+class Remark(Camel):
+    message: _Words
+
+
+class Decision(Camel):
+    action_id: Token
+
+
+class Rejection(Decision):
+    note: str | None = Field(None, max_length=2000)
+
+
+class Guidance(Decision):
+    message: _Words
+
+
+class AuditQuery(Page):
+    limit: Limit = 20
+
+
+@routes.get(PREFIX, polled=True)
+async def state(services: Services) -> Json:
+    return {"state": await services.view.conversation()}
+
+
+@routes.get(f"{PREFIX}/audit", polled=True)
+async def audit(services: Services, query: AuditQuery) -> Json:
+    async with services.database.reading() as tx:
+        return {"rows": await manager.audit(tx, query.limit, query.offset)}
+
+
+@routes.post(f"{PREFIX}/config")
+async def configure(services: Services, body: ModelConfig) -> Json:
+    roster = services.operator.node.roster
+    providers = {
+        id: ProviderChange(
+            **each.model_dump(exclude={"api_key"}, by_alias=False),
+            boxed_key=roster.box(COMANAGER, each.api_key.get_secret_value())
+            if each.api_key
+            else None,
+        )
+        for id, each in body.providers.items()
+    }
+    await services.tell(COMANAGER, ConfigureModel(**dict(body) | {"providers": providers}))
+    return await state(services)
+
+
+@routes.post(f"{PREFIX}/autodetect")
+async def autodetect(services: Services, body: Detection) -> Json:
+    return await services.ask(COMANAGER, DetectModel(prefer=body.prefer)) | await state(services)
+
+
+@routes.post(f"{PREFIX}/reset")
+async def reset(services: Services) -> Json:
+    await services.tell(COMANAGER, ClearChat())
+    return await state(services)
+
+
+@routes.post(f"{PREFIX}/chat")
+async def chat(services: Services, body: Remark) -> Json:
+    return await _converse(services, Chat(text=body.message))
+
+
+@routes.post(f"{PREFIX}/guide")
+async def guide(services: Services, body: Guidance) -> Json:
+    return await _converse(services, Chat(text=body.message, about=body.action_id))
+
+
+@routes.post(f"{PREFIX}/propose")
+async def propose(services: Services, body: Suggestion) -> Json:
+    """Queue a change for approval, with no model involved."""
+    action = await services.ask(COMANAGER, Propose(suggestion=body), _DRAFTING_S)
+    return {"action": action} | await state(services)
+
+
+@routes.post(f"{PREFIX}/apply")
+async def apply(services: Services, body: Decision) -> Json:
+    return await _approve(services, body.action_id, "apply")
+
+
+@routes.post(f"{PREFIX}/revert")
+async def revert(services: Services, body: Decision) -> Json:
+    return await _approve(services, body.action_id, "revert")
+
+
+@routes.post(f"{PREFIX}/reject")
+async def reject(services: Services, body: Rejection) -> Json:
+    await services.tell(COMANAGER, Dismiss(action_id=body.action_id, how="reject", note=body.note))
+    return await state(services)
+
+
+@routes.post(f"{PREFIX}/hide")
+async def hide(services: Services, body: Decision) -> Json:
+    await services.tell(COMANAGER, Dismiss(action_id=body.action_id, how="hide"))
+    return await state(services)
+
+
+async def _converse(services: Services, message: Chat) -> Json:
+    within_s = services.settings.mesh_turn_timeout_s + _DRAFTING_S
+    return await services.ask(COMANAGER, message, within_s) | await state(services)
+
+
+async def _approve(services: Services, action_id: str, move: Literal["apply", "revert"]) -> Json:
+    async with services.database.reading() as tx:
+        proposal = await manager.existing(tx, action_id)
+    proposal.require_able_to(move)
+    await services.operator.require_up(proposal.change.owner)
+    approval = Approval(
+        action_id=action_id,
+        change=proposal.change,
+        revision=proposal.revision,
+        is_revert=move == "revert",
+    )
+    applied = await services.ask(COMANAGER, approval, services.operator.timeout_s)
+    now = await services.view.state()
+    return {"applied": applied, "state": now.llm_manager, "managerState": now}

@@ -1,0 +1,44 @@
+"""What a route may use: the store to read, and the mesh to command."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mesh.message import Done, Message
+from shared.commands import Operator
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.manager.view import View
+from shared.markets.venues import Venues
+from shared.protocol.manager import Answer
+from shared.protocol.names import COMANAGER, PLANNER
+from shared.store.database import Database
+from web.listings import Listings
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Services:
+    home: Home
+    settings: Settings
+    database: Database
+    venues: Venues
+    listings: Listings
+    operator: Operator
+    view: View
+
+    async def tell(self, agent: str, message: Message) -> None:
+        await self.operator.request(agent, message, Done)
+
+    async def ask(self, agent: str, message: Message, timeout_s: float = 30.0) -> Json:
+        return (await self.operator.request(agent, message, Answer, timeout_s)).content
+
+    async def version(self) -> tuple[object, ...]:
+        """Of all that a polled route may read. While it stands, so do their answers."""
+        path = self.view.settings_file
+        file = path.stat() if path.exists() else None
+        return (
+            await self.database.version(),
+            file and (file.st_ino, file.st_size, file.st_mtime_ns),
+            *map(self.home.runtime.is_running, (PLANNER, COMANAGER)),
+        )
