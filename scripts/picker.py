@@ -7,7 +7,7 @@ import typer
 from mesh import loop
 from mesh.errors import MeshError
 from mesh.text import one_line
-from scripts.duel_view import percent
+from scripts.listing_view import markets_in, odds
 from scripts.terminal import err, say, table
 from shared.config.settings import Settings
 from shared.markets.market import Market
@@ -20,7 +20,7 @@ _MOST_PER_VENUE = 10
 def pick_market(settings: Settings) -> str:
     markets = [*loop.run(_open_markets(settings)), example_market()]
     rows = [
-        (number, one_line(market.question, 90), _odds(market), market.ref)
+        (number, one_line(market.question, 90), odds(market), market.ref)
         for number, market in enumerate(markets, 1)
     ]
     err.print(table(["#", "Question", "Price", "Market"], rows))
@@ -40,19 +40,4 @@ async def _open_markets(settings: Settings) -> list[Market]:
     async with Venues.open(settings) as venues:
         with err.status("Looking for open markets"):
             listings = await venues.open_markets(_MOST_PER_VENUE)
-    markets = []
-    for listing in listings.values():
-        if isinstance(listing, MeshError):
-            say(str(listing), "yellow", err)
-            continue
-        markets += listing.markets
-        for reason in listing.skipped:
-            say(f"Skipped: {reason}", "yellow", err)
-    return markets
-
-
-def _odds(market: Market) -> str:
-    first = market.outcomes[0]
-    if not market.is_binary:
-        return f"{len(market.outcomes)} outcomes"
-    return f"{first.name} {percent(first.price)}"
+    return markets_in(listings)

@@ -53,8 +53,9 @@ def run_duel(
     market: Annotated[
         str | None,
         typer.Argument(
-            help="A Polymarket or Delphi link, a Delphi address, polymarket:ID, a JSON or TOML "
-            "file, a question in quotes, or `example`. Leave it out to choose from open markets."
+            help="A Polymarket, Kalshi, Manifold or Delphi link, a Delphi address, VENUE:ID, "
+            "a JSON or TOML file, a question in quotes, or `example`. Leave it out to choose "
+            "from open markets."
         ),
     ] = None,
     turns: Annotated[

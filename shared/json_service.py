@@ -47,11 +47,12 @@ class JsonService:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     key_setting: str | None = None
 
-    async def get(self, path: str, **params: str | int) -> Any:
-        """The parsed reply, or None if the service knows no such thing."""
+    async def get(self, path: str, **params: str | int | None) -> Any:
+        """The parsed reply, or None if the service knows no such thing. None is not sent."""
         url = httpx2.URL(self.base_url)
+        given = {name: value for name, value in params.items() if value is not None}
         return await self._read(
-            "GET", url.copy_with(path=url.path.rstrip("/") + path).copy_merge_params(params)
+            "GET", url.copy_with(path=url.path.rstrip("/") + path).copy_merge_params(given)
         )
 
     async def post(self, body: object) -> Any:

@@ -1,5 +1,6 @@
 """`mesh markets`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -11,12 +12,13 @@ from mesh.identity import ROUTER
 from mesh.message import Done
 from mesh.text import one_line
 from scripts.duel_view import closing, percent
+from scripts.listing_view import markets_in, odds
 from scripts.session import database_in_use, mesh_session
 from scripts.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say, table
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.markets.market import Market
-from shared.markets.venues import Venues
+from shared.markets.market import Listing, Market
+from shared.markets.venues import VENUES, Venues, venue_named
 from shared.protocol.names import BOOKKEEPER
 from shared.protocol.record import Resolution
 from shared.store import duels
@@ -39,7 +41,8 @@ def show(
         return
     say(market.question, "bold")
     status = f"resolved to {market.resolution}" if market.resolution else market.status
-    about = [market.ref, status, closing(market), market.category, market.url]
+    money = "play money" if market.play_money else None
+    about = [market.ref, status, money, closing(market), market.category, market.url]
     say(" · ".join(filter(None, about)), "dim")
     rows = [
         (each.name, *map(percent, (each.price, each.cost_to_back, each.cost_to_oppose)))
@@ -48,6 +51,59 @@ def show(
     out.print(table(["Outcome", "Price", "Cost to back", "Cost to oppose"], rows))
     if market.rules:
         out.print(Text(f"\n{market.rules}"))
+
+
+def _venue(typed: str) -> str:
+    try:
+        return venue_named(typed)
+    except MeshError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+@app.command(epilog='Example: mesh markets search "fed rate cut" --venue kalshi --limit 5')
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to look for.")],
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--venue",
+            parser=_venue,
+            metavar="NAME",
+            help=f"Ask only this one of {', '.join(VENUES)}. It may be repeated.",
+        ),
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="The most from each venue.")] = 10,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Find open markets on every venue. One that fails is named, and the rest still answer."""
+    _, settings = open_home(home_folder)
+    listings = loop.run(_search(settings, " ".join(words), limit, only or VENUES))
+    answered = [each for each in listings.values() if isinstance(each, Listing)]
+    errors = {name: str(each) for name, each in listings.items() if isinstance(each, MeshError)}
+    if not answered:
+        raise MeshError(" ".join(errors.values()))
+    markets = markets_in(listings)
+    if as_json:
+        found = [{"ref": market.ref, **market.model_dump(mode="json")} for market in markets]
+        skipped = [reason for listing in answered for reason in listing.skipped]
+        print_json({"markets": found, "errors": errors, "skipped": skipped})
+    elif markets:
+        rows = [(m.ref, one_line(m.question, 90), odds(m), _volume(m)) for m in markets]
+        out.print(table(["Market", "Question", "Price", "Volume"], rows))
+    else:
+        say("No open market matches; try fewer words.")
+
+
+def _volume(market: Market) -> str | None:
+    return None if market.volume_usd is None else f"${market.volume_usd:,.0f}"
+
+
+async def _search(
+    settings: Settings, text: str, most_each: int, names: Sequence[str]
+) -> dict[str, Listing | MeshError]:
+    async with Venues.open(settings) as venues:
+        return await venues.search(text, most_each, names)
 
 
 @app.command(epilog='Example: mesh markets resolve "Will it rain on Friday?" no')

@@ -126,6 +126,8 @@ class Settings(BaseSettings):
 
     polymarket_gamma_url: Url = "https://gamma-api.polymarket.com"
     polymarket_clob_url: Url = "https://clob.polymarket.com"
+    kalshi_api_url: Url = "https://api.elections.kalshi.com/trade-api/v2"
+    manifold_api_url: Url = "https://api.manifold.markets/v0"
     delphi_network: Network = "mainnet"
     delphi_api_access_key: Key | None = None
     delphi_api_base_url: Url | None = None

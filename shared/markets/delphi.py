@@ -2,8 +2,10 @@
 
 import logging
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -15,15 +17,10 @@ from shared.clock import Moment, now
 from shared.json_service import NEEDS_KEY, SERVICE_FAILED, JsonService
 from shared.markets.costs import complement, parimutuel_cost
 from shared.markets.depth import Pool
-from shared.markets.market import (
-    BAD_MARKET,
-    UNKNOWN_MARKET,
-    Listing,
-    Market,
-    Outcome,
-    Status,
-)
-from shared.markets.reading import Blankable, Listed, read_listing, read_market, rows_of
+from shared.markets.history import Point
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
+from shared.markets.paging import Batches, Cursor, Page, after_offset, pages
+from shared.markets.reading import Blankable, Listed, field_of, mentions, read_market, rows_of
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +33,10 @@ _SPOT_IMPLIED_PROBABILITIES = "0xb8abeeec"
 _MARKET_STATUS = "0xd59c9eb6"
 _GET_MARKET, _POOL_WORD = "0xd4dfadbf", 6
 _SCALE = 10**18
+_LARGEST_POOL = 10**12
 _PAGE = 50
-_MOST_PAGES = 100
+_PAUSE_S = 0.1
+"""Delphi documents no limit."""
 _STATUSES: dict[str, Status] = {
     "open": "open",
     "awaiting_settlement": "closed",
@@ -122,6 +121,8 @@ class _Market(BaseModel):
 
 
 class Delphi:
+    name = NAME
+
     def __init__(
         self, network: Network, api: JsonService, chain: JsonService, gateways: Sequence[str]
     ) -> None:
@@ -150,23 +151,25 @@ class Delphi:
             )
         return await self._priced(read_market(NAME, self._convert, raw))
 
-    async def open_markets(self, most: int) -> Listing:
+    async def listed(self, most: int) -> Batches:
         """A listing has no prices, since each would take a call to the chain."""
-        rows = []
-        async for row in self._rows(status="open"):
-            rows.append(row)
-            if len(rows) == most:
-                break
-        return read_listing(NAME, self._convert, rows)
+        async for rows in self._pages(status="open"):
+            yield [(self._convert, row) for row in rows]
+
+    async def matching(self, text: str, most: int) -> Batches:
+        """Delphi has no search, so its listing is filtered."""
+        async for batch in self.listed(most):
+            yield [(convert, row) for convert, row in batch if mentions(text, *_wording(row))]
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Pool | None:
         if outcome.price is None or market.fee_rate is None:
             return None
-        async for result in self._ask_gateways(_GET_MARKET, int(market.id, 16)):
-            if isinstance(result, str) and re.fullmatch(r"0x[0-9a-fA-F]{704}", result):
-                size = Decimal(int(result[2:][64 * _POOL_WORD :][:64], 16)) / 10**6
-                return Pool(size, outcome.price if backs else 1 - outcome.price, market.fee_rate)
-        return None
+        size, chance = await self._pool_size(market), outcome.price if backs else 1 - outcome.price
+        return None if size is None else Pool(size, chance, market.fee_rate)
+
+    async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
+        """Neither its REST API nor its gateway keeps past prices."""
+        return []
 
     async def from_chain(self, market: Market) -> Market:
         """A known market's status and prices as they stand, which takes no key."""
@@ -179,11 +182,15 @@ class Delphi:
         if market.status != "open":
             return market
         prices: Sequence[Decimal | None]
+        pool = None
         try:
             prices = await self._probabilities(market.id, len(market.outcomes))
         except MeshError as error:
             log.warning("The price is unknown: %s", error)
             prices = [None] * len(market.outcomes)
+        else:
+            with suppress(MeshError):
+                pool = await self._pool_size(market)
         outcomes = [
             Outcome(
                 name=outcome.name,
@@ -193,7 +200,17 @@ class Delphi:
             )
             for outcome, price in zip(market.outcomes, prices, strict=True)
         ]
-        return market.model_copy(update={"outcomes": outcomes, "fetched_at": now()})
+        liquidity = None if pool is None else round(pool, 2)
+        return market.model_copy(
+            update={"outcomes": outcomes, "liquidity_usd": liquidity, "fetched_at": now()}
+        )
+
+    async def _pool_size(self, market: Market) -> Decimal | None:
+        async for result in self._ask_gateways(_GET_MARKET, int(market.id, 16)):
+            if isinstance(result, str) and re.fullmatch(r"0x[0-9a-fA-F]{704}", result):
+                size = Decimal(int(result[2:][64 * _POOL_WORD :][:64], 16)) / 10**6
+                return size if size < _LARGEST_POOL else None
+        return None
 
     async def _get(self, path: str, **params: str | int) -> Any:
         if not self.has_key:
@@ -203,25 +220,20 @@ class Delphi:
             )
         return await self._api.get(path, **params)
 
-    async def _rows(self, **filters: str) -> AsyncIterator[Any]:
-        seen: set[str] = set()
-        for page in range(_MOST_PAGES):
-            rows = rows_of(
-                NAME, await self._get("/markets", skip=page * _PAGE, limit=_PAGE, **filters)
-            )
-            before = len(seen)
-            for row in rows:
-                id = str(row.get("id") if isinstance(row, dict) else row)
-                if id not in seen:
-                    seen.add(id)
-                    yield row
-            if len(rows) < _PAGE or len(seen) == before:
-                return
+    def _pages(self, **filters: str) -> AsyncGenerator[list[Any], None]:
+        async def read_page(skip: Cursor) -> Page:
+            page = await self._get("/markets", skip=skip or 0, limit=_PAGE, **filters)
+            rows = rows_of(NAME, page)
+            return rows, after_offset(skip, rows, _PAGE)
+
+        return pages(NAME, read_page, _PAUSE_S)
 
     async def _by_app_id(self, app_id: str) -> Any:
-        async for row in self._rows():
-            if isinstance(row, dict) and str(row.get("appMarketId")).lower() == app_id:
-                return row
+        async with aclosing(self._pages()) as every_page:
+            async for rows in every_page:
+                for row in rows:
+                    if str(field_of(row, "appMarketId")).lower() == app_id:
+                        return row
         return None
 
     async def _probabilities(self, address: str, count: int) -> list[Decimal]:
@@ -262,6 +274,11 @@ class Delphi:
             and f"https://{self.network.app_host}/market/{market.app_market_id}",
             fee_rate=Decimal(fee) / _SCALE if fee is not None and 0 <= fee < _SCALE // 2 else None,
         )
+
+
+def _wording(row: Any) -> list[Any]:
+    about = field_of(row, "metadata")
+    return [field_of(about, name) for name in ("question", "title", "outcomes")]
 
 
 def _decode_probabilities(result: object, count: int) -> list[Decimal] | None:

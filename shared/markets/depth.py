@@ -31,14 +31,21 @@ class OrderBook:
     fee_rate: Decimal = Decimal(0)
     fee_exponent: Decimal = Decimal(1)
     name: str = "the order book"
+    fee_step: Decimal | None = None
+    """What the fee on a whole order is rounded up to."""
 
     def buy(self, budget: Decimal, limit: Decimal) -> Fill:
-        cost = payout = Decimal(0)
+        step = self.fee_step if self.fee_rate else None
+        spendable = budget - (step or 0)  # Held back, so that the rounded fee still fits.
+        cost = payout = fee = Decimal(0)
         for ask, size in sorted(self.asks):
             each = order_book_cost(ask, self.fee_rate, self.fee_exponent)
-            if each is not None and each <= limit:
-                shares = min(size, (budget - cost) / each)
+            if each is not None and each <= limit and cost < spendable:
+                shares = min(size, (spendable - cost) / each)
                 cost, payout = cost + shares * each, payout + shares
+                fee += shares * (each - ask)
+        if step:
+            cost += fee.quantize(step, ROUND_CEILING) - fee
         return _rounded(cost, payout, budget)
 
 
@@ -71,6 +78,39 @@ class Pool:
         growth = ((swell**2 - 1 + chance) / chance).sqrt()
         cost = self.size * (swell - 1) / (1 - self.fee_rate)
         return _rounded(cost, self.size * swell * (1 - 1 / growth), budget)
+
+
+@dataclass(frozen=True)
+class MarketMaker:
+    """It holds shares of both sides, and keeps bought ** weight * other ** (1 - weight) constant.
+
+    A stake mints as many shares of each side. The maker keeps the other side's, and hands over
+    what that frees of the bought side's.
+    """
+
+    bought: Decimal
+    other: Decimal
+    weight: Decimal
+    name: str = "the market maker's curve, in play money"
+
+    @property
+    def probability(self) -> Decimal:
+        return self._odds / (1 + self._odds)
+
+    @property
+    def _odds(self) -> Decimal:
+        return self.weight * self.other / ((1 - self.weight) * self.bought)
+
+    def buy(self, budget: Decimal, limit: Decimal) -> Fill:
+        ceiling = min(limit, 1 - MICRO)
+        if ceiling <= self.probability:
+            return Fill(Decimal(0), Decimal(0))
+        # The other side's holding grows by `swell`, and the odds by swell ** (1 / weight).
+        at_limit = (ceiling / (1 - ceiling) / self._odds) ** self.weight
+        swell = min(1 + budget / self.other, at_limit)
+        cost = self.other * (swell - 1)
+        freed = self.bought * (1 - swell ** (1 - 1 / self.weight))
+        return _rounded(cost, cost + freed, budget)
 
 
 def _rounded(cost: Decimal, payout: Decimal, budget: Decimal) -> Fill:

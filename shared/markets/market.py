@@ -4,7 +4,15 @@ from collections import Counter
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    model_validator,
+)
 
 from mesh.errors import MeshError
 from mesh.text import one_line, printable
@@ -15,10 +23,19 @@ from shared.money import Amount, Share
 MAX_OUTCOMES = 500
 MAX_RULES_CHARS = 20_000
 
-Venue = Literal["delphi", "polymarket", "file", "question", "example", "backtest"]
+Venue = Literal[
+    "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
+]
 Status = Literal["open", "closed", "resolved", "void"]
 Line = Annotated[str, BeforeValidator(lambda v: one_line(v) if isinstance(v, str) else v)]
 Prose = Annotated[str, BeforeValidator(lambda v: printable(v).strip() if isinstance(v, str) else v)]
+Total = Annotated[
+    Decimal,
+    Field(ge=0, lt=10**13),
+    AfterValidator(lambda dollars: round(dollars, 2)),
+    PlainSerializer(float, return_type=float, when_used="json"),
+]
+"""Dollars to the cent. An `Amount` stops at a billion, and an election's volume does not."""
 
 # The `code` of a `MeshError` about a market.
 BAD_MARKET = "bad_market"
@@ -64,6 +81,10 @@ class Market(BaseModel):
     url: Line | None = None
     fee_rate: Share | None = None
     fee_exponent: Amount = Decimal(1)
+    liquidity_usd: Total | None = None
+    volume_usd: Total | None = None
+    """All that has been traded. Like the liquidity, it is the venue's own figure or None."""
+    play_money: bool = False
     fetched_at: Moment = Field(default_factory=now)
 
     @model_validator(mode="after")

@@ -3,7 +3,7 @@
 import logging
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -11,12 +11,24 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from mesh.errors import MeshError
-from shared.clock import Moment
+from shared.clock import Moment, now
 from shared.json_service import JsonService
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.depth import OrderBook
-from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Listing, Market, Outcome, Status
-from shared.markets.reading import Blankable, Listed, read_listing, read_market, rows_of
+from shared.markets.history import MOST_POINTS, Point
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status, Total
+from shared.markets.paging import Batches, Cursor, Page, Unread, cursor_in, pages
+from shared.markets.reading import (
+    Blankable,
+    IfReadable,
+    Listed,
+    Price,
+    Size,
+    field_of,
+    pick_one,
+    read_market,
+    rows_of,
+)
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +38,10 @@ _HIGHEST_FEE_RATE = Decimal("0.072")
 _EVENT = "event/"
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,299}")
 _CONDITION_ID = re.compile(r"0x[0-9a-fA-F]{64}")
-
-_Price = Annotated[Decimal, Field(ge=0, le=1)]
+_PAUSE_S = 0.05
+"""200 requests in 10 s, of the 300 that `/markets` allows."""
+_PAGE = 100
+_SEARCH_PAGE = 25
 
 
 def _closing_time(written: object) -> datetime | None:
@@ -42,7 +56,7 @@ class _Gamma(BaseModel):
 
 
 class _Fees(_Gamma):
-    rate: _Price = Decimal(0)
+    rate: Price = Decimal(0)
     exponent: Decimal = Field(Decimal(1), ge=0, le=10)
 
 
@@ -60,6 +74,8 @@ class _Listed(_Gamma):
     tags: Listed[_Tag] = []
     closed: bool | None = None
     closed_time: Annotated[Moment | None, BeforeValidator(_closing_time)] = None
+    liquidity: IfReadable[Total] = None
+    volume: IfReadable[Total] = None
 
     @property
     def rules(self) -> str:
@@ -75,11 +91,11 @@ class _Market(_Listed):
     question: str
     condition_id: str | None = None
     outcomes: Listed[str] = []
-    outcome_prices: Listed[_Price] = []
+    outcome_prices: Listed[Price] = []
     clob_token_ids: Listed[str] = []
     events: Listed[Any] = []
-    best_bid: Blankable[_Price] = None
-    best_ask: Blankable[_Price] = None
+    best_bid: Blankable[Price] = None
+    best_ask: Blankable[Price] = None
     one_week_price_change: Blankable[Decimal] = None
     fee_schedule: _Fees | None = None
     fees_enabled: bool | None = None
@@ -104,12 +120,13 @@ class _Market(_Listed):
         """Gamma quotes outcome 0. Outcome 1 is the same book from the other side."""
         prices = self.outcome_prices
         price = prices[index] if len(prices) == len(self.outcomes) and any(prices) else None
+        tokens = self.clob_token_ids
+        books = (tokens[index], tokens[1 - index]) if len(tokens) == 2 else None
         if self.closed:
-            return Outcome(name=name, price=price)
+            return Outcome(name=name, price=price, books=books)
         fees = self.fees
         asks = [self.best_ask, complement(self.best_bid)]
         costs = [order_book_cost(ask, fees.rate, fees.exponent) for ask in asks]
-        tokens = self.clob_token_ids
         change = self.one_week_price_change
         bid, ask = self.best_bid, self.best_ask
         return Outcome(
@@ -119,7 +136,7 @@ class _Market(_Listed):
             cost_to_oppose=costs[1 - index],
             spread=ask - bid if bid and ask and bid <= ask < 1 else None,
             week_change=-change if change and index else change,
-            books=(tokens[index], tokens[1 - index]) if len(tokens) == 2 else None,
+            books=books,
         )
 
 
@@ -130,8 +147,8 @@ class _Event(_Listed):
 
 
 class _Level(BaseModel):
-    price: _Price
-    size: Decimal = Field(ge=0, lt=10**12)
+    price: Price
+    size: Size
 
 
 class _Book(BaseModel):
@@ -139,7 +156,14 @@ class _Book(BaseModel):
     asks: Listed[_Level] = []
 
 
+class _Sample(BaseModel):
+    t: Moment
+    p: Price
+
+
 class Polymarket:
+    name = NAME
+
     def __init__(self, gamma: JsonService, clob: JsonService) -> None:
         self._gamma = gamma
         self._clob = clob
@@ -172,11 +196,50 @@ class Polymarket:
             raise MeshError(f"Polymarket has no {kind} {key}.", UNKNOWN_MARKET)
         return read_market(NAME, convert, raw)
 
-    async def open_markets(self, most: int) -> Listing:
-        page = await self._gamma.get(
-            "/markets/keyset", limit=most, closed="false", order="volume24hr", ascending="false"
+    async def listed(self, most: int) -> Batches:
+        async def read_page(cursor: Cursor) -> Page:
+            page = await self._gamma.get(
+                "/markets/keyset",
+                limit=min(most, _PAGE),
+                closed="false",
+                order="volume24hr",
+                ascending="false",
+                after_cursor=cursor,
+            )
+            return rows_of(NAME, page), cursor_in(page, "next_cursor")
+
+        async for rows in pages(NAME, read_page, _PAUSE_S):
+            yield [(_binary, row) for row in rows]
+
+    async def matching(self, text: str, most: int) -> Batches:
+        async def read_page(cursor: Cursor) -> Page:
+            number = int(cursor or 1)
+            page = await self._gamma.get(
+                "/public-search",
+                q=text,
+                limit_per_type=min(most, _SEARCH_PAGE),
+                events_status="active",
+                page=number,
+            )
+            has_more = field_of(field_of(page, "pagination"), "hasMore")
+            return rows_of(NAME, page, "events"), number + 1 if has_more else None
+
+        async for events in pages(NAME, read_page, _PAUSE_S):
+            yield [unread for event in events for unread in _markets_in(event)]
+
+    async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
+        if outcome.books is None:
+            return []
+        # The CLOB refuses a range of over about two weeks, but not one that is left open.
+        page = await self._clob.get(
+            "/prices-history",
+            market=outcome.books[0],
+            startTs=max(1, int(since.timestamp())),
+            fidelity=min(max(1, (now() - since) // timedelta(minutes=MOST_POINTS)), 24 * 60),
         )
-        return read_listing(NAME, _binary, rows_of(NAME, page))
+        rows = rows_of(NAME, page or [], "history")
+        samples = (read_market(NAME, _Sample.model_validate, row) for row in rows)
+        return [(sample.t, sample.p) for sample in samples]
 
     async def _by_condition(self, condition_id: str) -> Any:
         for closed in ("false", "true"):
@@ -198,6 +261,17 @@ def id_in_link(path: list[str]) -> str | None:
         case ["sports" | "esports", _, *_, event]:
             return _EVENT + event
     return None
+
+
+def _markets_in(event: Any) -> list[Unread]:
+    rows = field_of(event, "markets")
+    if field_of(event, "negRisk") or not isinstance(rows, list):
+        return [(_event, event)]
+    return [
+        (_binary, row | {"events": [event]} if isinstance(row, dict) else row)
+        for row in rows
+        if field_of(row, "active") is not False
+    ]
 
 
 def _binary(raw: Any) -> Market:
@@ -227,6 +301,8 @@ def _binary(raw: Any) -> Market:
         category=market.subject,
         url=market.slug and f"{_SITE}/market/{market.slug}",
         fee_rate=market.fees.rate,
+        liquidity_usd=market.liquidity,
+        volume_usd=market.volume,
     )
 
 
@@ -252,15 +328,8 @@ def _event(raw: Any) -> Market:
             "event_id": f"polymarket:{_EVENT}{event.id}",
         }
         return market.model_copy(update=about)
-    if not live:
-        raise MeshError(f'The event "{event.title}" has no open market.', BAD_MARKET)
-    choices = ", ".join(
-        f"polymarket:{part.id} ({part.group_item_title or part.question})" for part, _ in live[:12]
-    )
-    raise MeshError(
-        f'"{event.title}" is {len(live)} separate open markets; pick one, such as {choices}.',
-        BAD_MARKET,
-    )
+    labels = {f"polymarket:{part.id}": part.group_item_title or part.question for part, _ in live}
+    raise pick_one(event.title, labels)
 
 
 def _exclusive(event: _Event, parts: list[_Market]) -> Market:
@@ -282,4 +351,6 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         category=event.subject,
         url=event.slug and f"{_SITE}/event/{event.slug}",
         fee_rate=max(part.fees.rate for part in shown),
+        liquidity_usd=event.liquidity,
+        volume_usd=event.volume,
     )

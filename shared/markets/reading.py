@@ -1,25 +1,40 @@
 """Turning what a venue sends into markets."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError, WrapValidator
 
 from mesh.errors import MeshError, explain
+from mesh.text import one_line
 from shared.json_service import SERVICE_FAILED
-from shared.markets.market import BAD_MARKET, Listing, Market
+from shared.markets.market import BAD_MARKET, MAX_RULES_CHARS
 
 T = TypeVar("T")
+
+_MOST_CHOICES = 12
 
 
 def _unwrap(value: object) -> object:
     return json.loads(value) if isinstance(value, str) and value else value or []
 
 
+def _or_none(value: object, validate: Callable[[object], object]) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
 Listed = Annotated[list[T], BeforeValidator(_unwrap)]
 """A list that may arrive as JSON inside a string, or as null."""
 Blankable = Annotated[T | None, BeforeValidator(lambda value: None if value == "" else value)]
+IfReadable = Annotated[T | None, WrapValidator(_or_none)]
+"""A detail that is not worth losing the market over."""
+Price = Annotated[Decimal, Field(ge=0, le=1)]
+Size = Annotated[Decimal, Field(ge=0, lt=10**12)]
 
 
 def read_market(venue: str, convert: Callable[[Any], T], raw: Any) -> T:
@@ -31,21 +46,40 @@ def read_market(venue: str, convert: Callable[[Any], T], raw: Any) -> T:
         ) from None
 
 
-def read_listing(venue: str, convert: Callable[[Any], Market], rows: Iterable[Any]) -> Listing:
-    listing = Listing()
-    for row in rows:
-        try:
-            market = read_market(venue, convert, row)
-        except MeshError as error:
-            listing.skipped.append(str(error))
-        else:
-            if market.status == "open":
-                listing.markets.append(market)
-    return listing
+def field_of(row: Any, name: str) -> Any:
+    return row.get(name) if isinstance(row, dict) else None
 
 
-def rows_of(venue: str, page: Any) -> list[Any]:
-    rows = page.get("markets") or [] if isinstance(page, dict) else page
+def rows_of(venue: str, page: Any, field: str = "markets") -> list[Any]:
+    rows = page.get(field) or [] if isinstance(page, dict) else page
     if not isinstance(rows, list):
-        raise MeshError(f"{venue} did not answer with a list of markets.", SERVICE_FAILED)
+        raise MeshError(f"{venue} did not answer with a list of {field}.", SERVICE_FAILED)
     return rows
+
+
+def rules_from(paragraphs: Iterable[str | None]) -> str:
+    """Each paragraph once. Rules that are too long to keep whole say that they were cut."""
+    rules, mark = "\n\n".join(dict.fromkeys(filter(None, paragraphs))), " [cut short]"
+    return rules if len(rules) <= MAX_RULES_CHARS else rules[: MAX_RULES_CHARS - len(mark)] + mark
+
+
+def mentions(text: str, *fields: object) -> bool:
+    """Whether every word of a search is somewhere in the fields."""
+    searched = one_line(" ".join(str(field) for field in fields if field)).casefold()
+    return all(word in searched for word in text.casefold().split())
+
+
+def pick_one(title: str, labels: Mapping[str, object]) -> MeshError:
+    """The refusal of a group whose open markets, given by id, do not exclude each other."""
+    title = one_line(title, 200)
+    if not labels:
+        return MeshError(f'The event "{title}" has no open market.', BAD_MARKET)
+    choices = ", ".join(
+        one_line(f"{ref} ({label})" if label else ref, 200)
+        for ref, label in list(labels.items())[:_MOST_CHOICES]
+    )
+    return MeshError(
+        f'"{title}" is {len(labels)} separate open markets, which do not exclude each other; '
+        f"pick one, such as {choices}.",
+        BAD_MARKET,
+    )

@@ -2,10 +2,11 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 from urllib.parse import urlsplit
 
 import httpx2
@@ -16,13 +17,23 @@ from shared.clock import now
 from shared.config.documents import nearest
 from shared.config.settings import Settings
 from shared.json_service import JsonService
-from shared.markets import delphi, polymarket
+from shared.markets import delphi, kalshi, manifold, polymarket
 from shared.markets.depth import Depth, at_quote
 from shared.markets.file import SUFFIXES, file_market
+from shared.markets.history import Point, thin
 from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
 from shared.markets.offline import example_market, question_market
+from shared.markets.paging import Batches, gather
 
-VENUES = ("polymarket", "delphi")
+VENUES = ("polymarket", "kalshi", "manifold", "delphi")
+SEARCH_S = 10.0
+_LONGEST_SEARCH = 200
+_ID_IN_LINK = {
+    "polymarket": polymarket.id_in_link,
+    "kalshi": kalshi.id_in_link,
+    "manifold": manifold.id_in_link,
+}
+_HOSTS = {"polymarket.com": "polymarket", "kalshi.com": "kalshi", "manifold.markets": "manifold"}
 _DEPTH_S = 4.0
 # It begins like a link or an id, or ends like a file's name: not something to pay to debate.
 _MISTYPED_REFERENCE = re.compile(
@@ -31,9 +42,23 @@ _MISTYPED_REFERENCE = re.compile(
     re.IGNORECASE,
 )
 _FORMS = (
-    "a Polymarket or Delphi link, a Delphi address, polymarket:ID, a JSON or TOML file, "
-    "a question in quotes, or example"
+    "a Polymarket, Kalshi, Manifold or Delphi link, a Delphi address, VENUE:ID, "
+    "a JSON or TOML file, a question in quotes, or example"
 )
+
+
+class _Venue(Protocol):
+    name: str
+
+    async def market(self, id: str) -> Market: ...
+
+    def listed(self, most: int) -> Batches: ...
+
+    def matching(self, text: str, most: int) -> Batches: ...
+
+    async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Depth | None: ...
+
+    async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]: ...
 
 
 class Venues:
@@ -55,6 +80,18 @@ class Venues:
             JsonService("The Gensyn chain", client, settings.gensyn_rpc_url or network.rpc_url),
             [gateway] if gateway else network.gateways,
         )
+        kalshi_site = settings.kalshi_api_url.removesuffix("/trade-api/v2")
+        self._venues: dict[str, _Venue] = {
+            "polymarket": self.polymarket,
+            "kalshi": kalshi.Kalshi(
+                JsonService(kalshi.NAME, client, settings.kalshi_api_url),
+                JsonService(kalshi.NAME, client, kalshi_site),
+            ),
+            "manifold": manifold.Manifold(
+                JsonService(manifold.NAME, client, settings.manifold_api_url)
+            ),
+            "delphi": self.delphi,
+        }
 
     @classmethod
     @asynccontextmanager
@@ -75,7 +112,7 @@ class Venues:
                 raise MeshError("A market file can be given only to a command.", BAD_MARKET)
             return await asyncio.to_thread(lambda: file_market(Path(text).expanduser()))
         if colon and venue.lower() in VENUES and len(id.split()) <= 1:
-            return await self._venue(venue.lower()).market(id.strip())
+            return await self._venues[venue.lower()].market(id.strip())
         if is_one_word and text.lower().startswith("0x"):
             is_condition_id = len(text) == 66
             return await (self.polymarket if is_condition_id else self.delphi).market(text)
@@ -86,13 +123,11 @@ class Venues:
 
     async def requote(self, market: Market) -> Market:
         """The market as it stands now. One with no venue can only have closed."""
-        if market.venue == "polymarket":
-            return await self.polymarket.market(market.id)
-        if market.venue == "delphi":
+        if market.venue == "delphi" and not self.delphi.has_key:
             # The chain alone gives the price, so a mesh with no Delphi key can still get it.
-            if self.delphi.has_key:
-                return await self.delphi.market(market.id)
             return await self.delphi.from_chain(market)
+        if market.venue in VENUES:
+            return await self._venues[market.venue].market(market.id)
         if market.venue != "backtest" and market.closes_at and market.closes_at <= now():
             return market.model_copy(update={"status": "closed"})
         return market
@@ -102,23 +137,55 @@ class Venues:
         found = None
         if market.venue in VENUES:
             with suppress(MeshError, TimeoutError):
-                reading = self._venue(market.venue).depth(market, outcome, backs)
+                reading = self._venues[market.venue].depth(market, outcome, backs)
                 found = await asyncio.wait_for(reading, _DEPTH_S)
         return found or at_quote(outcome.cost_to_back if backs else outcome.cost_to_oppose)
 
-    async def open_markets(self, most_each: int) -> dict[str, Listing | MeshError]:
-        """A venue that fails gives its error, and the others still answer."""
+    async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
+        """At most 200 past prices, oldest first. A venue that keeps none gives an empty list."""
+        if market.venue not in VENUES:
+            return []
+        since = since if since.tzinfo else since.replace(tzinfo=UTC)
+        return thin(await self._venues[market.venue].history(market, outcome, since), since)
 
-        async def listing(venue: str) -> Listing | MeshError:
+    async def open_markets(
+        self, most_each: int, venues: Sequence[str] = VENUES
+    ) -> dict[str, Listing | MeshError]:
+        """A venue that fails gives its error, and the others still answer."""
+        return await self._ask_each(venues, lambda venue: venue.listed(most_each), most_each, None)
+
+    async def search(
+        self, text: str, most_each: int, venues: Sequence[str] = VENUES
+    ) -> dict[str, Listing | MeshError]:
+        """Open markets about `text`. A venue that fails or is slow gives its error."""
+        words = one_line(text)
+        if not 0 < len(words) <= _LONGEST_SEARCH:
+            raise MeshError(
+                f"Give from 1 to {_LONGEST_SEARCH} characters to search for.", BAD_MARKET
+            )
+        return await self._ask_each(
+            venues, lambda venue: venue.matching(words, most_each), most_each, SEARCH_S
+        )
+
+    async def _ask_each(
+        self,
+        names: Sequence[str],
+        ask: Callable[[_Venue], Batches],
+        most_each: int,
+        within_s: float | None,
+    ) -> dict[str, Listing | MeshError]:
+        if most_each < 1:
+            raise MeshError("Ask for at least one market from each venue.", BAD_MARKET)
+        chosen = list(dict.fromkeys(map(venue_named, names)))
+
+        async def listing(venue: _Venue) -> Listing | MeshError:
             try:
-                return await self._venue(venue).open_markets(most_each)
+                return await gather(venue.name, ask(venue), most_each, within_s)
             except MeshError as error:
                 return error
 
-        return dict(zip(VENUES, await asyncio.gather(*map(listing, VENUES)), strict=True))
-
-    def _venue(self, name: str) -> polymarket.Polymarket | delphi.Delphi:
-        return self.delphi if name == "delphi" else self.polymarket
+        listings = await asyncio.gather(*(listing(self._venues[name]) for name in chosen))
+        return dict(zip(chosen, listings, strict=True))
 
     async def _follow_link(self, link: str) -> Market:
         """Only the id is taken from a link. The link itself is never fetched."""
@@ -129,8 +196,8 @@ class Venues:
         host = parts.hostname or ""
         path = [segment for segment in parts.path.split("/") if segment]
         match _site_of(host), path:
-            case "polymarket", _ if id := polymarket.id_in_link(path):
-                return await self.polymarket.market(id)
+            case str(site), _ if site in _ID_IN_LINK and (id := _ID_IN_LINK[site](path)):
+                return await self._venues[site].market(id)
             case "mainnet" | "testnet" as network, ["market", id]:
                 if host != self.delphi.network.app_host:
                     raise MeshError(
@@ -146,9 +213,18 @@ class Venues:
         raise MeshError("That link leads to no single market; copy a market's own.", BAD_MARKET)
 
 
+def venue_named(typed: str) -> str:
+    name = one_line(typed, 80).lower()
+    if name in VENUES:
+        return name
+    guess = nearest(name, VENUES, cutoff=0.6)
+    hint = f"did you mean {guess}?" if guess else f"they are {', '.join(VENUES)}."
+    raise MeshError(f'"{name}" is not a venue; {hint}', BAD_MARKET)
+
+
 def _site_of(host: str) -> str | None:
     sites = {network.app_host: name for name, network in delphi.NETWORKS.items()}
-    return {"polymarket.com": "polymarket", **sites}.get(host.lower().removeprefix("www."))
+    return (_HOSTS | sites).get(host.lower().removeprefix("www."))
 
 
 def _not_a_market(text: str) -> str:

@@ -3,47 +3,17 @@ from decimal import Decimal
 import pytest
 
 from mesh.errors import MeshError
-from shared.config.settings import Settings
-from shared.markets.venues import Venues
 from tests.support.server import HANG_UP, Reply
 from tests.support.venues import (
-    DELPHI_KEY,
     LEGACY_GATEWAY,
     RAIN_LINK,
     RPC_TOKEN,
     gamma_market,
+    prices,
     recording,
 )
 
 ADDRESS = "0x" + "c8" * 20
-
-
-@pytest.fixture
-def open_venues(product):
-    def open_venues(**changes):
-        urls = (
-            "POLYMARKET_GAMMA_URL",
-            "POLYMARKET_CLOB_URL",
-            "DELPHI_API_BASE_URL",
-            "GENSYN_RPC_URL",
-        )
-        fields = {name.lower(): product.env[name] for name in urls}
-        return Venues.open(Settings(**fields | {"delphi_api_access_key": DELPHI_KEY} | changes))
-
-    return open_venues
-
-
-@pytest.fixture
-def find(open_venues):
-    async def find(typed, **changes):
-        async with open_venues(**changes) as venues:
-            return await venues.find(typed)
-
-    return find
-
-
-def prices(market):
-    return {each.name: each.price and float(each.price) for each in market.outcomes}
 
 
 @pytest.mark.parametrize(
@@ -233,7 +203,7 @@ async def test_a_wrong_delphi_key_is_named(find):
         ("https://polymarket.com/event/a b", "is not a market"),
         ("polymarket: 12 3", "is not a market"),
         ("my market.jsn", "is not a market"),
-        ("kalshi.com/markets/x?", "is not a market"),
+        ("example.com/markets/x?", "is not a market"),
         ("market.json", "only to a command"),
         ("Will " + "x" * 2000, "at most 1000"),
     ],

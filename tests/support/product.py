@@ -15,6 +15,8 @@ import psutil
 
 from shared.config.settings import Settings
 from shared.llm.providers import PROVIDERS
+from tests.support.kalshi import Kalshi
+from tests.support.manifold import Manifold
 from tests.support.model_server import ModelServer
 from tests.support.venues import RPC_TOKEN, Delphi, Gamma
 
@@ -48,6 +50,7 @@ class Product:
     def __init__(self, home, model_delay_s=0.0):
         self.home = Path(home)
         self.model, self.gamma, self.delphi = ModelServer(model_delay_s), Gamma(), Delphi()
+        self.kalshi, self.manifold = Kalshi(), Manifold()
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {name: value for name, value in os.environ.items() if not is_setting(name)}
@@ -58,6 +61,8 @@ class Product:
             "NO_COLOR": "1",
             "POLYMARKET_GAMMA_URL": self.gamma.url,
             "POLYMARKET_CLOB_URL": self.gamma.url,
+            "KALSHI_API_URL": f"{self.kalshi.url}/trade-api/v2",
+            "MANIFOLD_API_URL": f"{self.manifold.url}/v0",
             "DELPHI_API_BASE_URL": f"{self.delphi.url}/api",
             "GENSYN_RPC_URL": f"{self.delphi.url}/rpc/{RPC_TOKEN}",
         }
@@ -67,7 +72,7 @@ class Product:
 
     def __enter__(self):
         self.home.mkdir(parents=True, exist_ok=True)
-        for stand_in in (self.model, self.gamma, self.delphi):
+        for stand_in in (self.model, self.gamma, self.delphi, self.kalshi, self.manifold):
             self._stack.enter_context(stand_in)
         self.http = self._stack.enter_context(httpx2.Client(base_url=self.url, timeout=60))
         return self
@@ -90,7 +95,7 @@ class Product:
         return env
 
     def reset(self):
-        for stand_in in (self.model, self.gamma, self.delphi):
+        for stand_in in (self.model, self.gamma, self.delphi, self.kalshi, self.manifold):
             stand_in.reset()
 
     def run(self, command, *args, env=None, input="", timeout_s=120):

@@ -26,6 +26,16 @@ def recording(name):
     return json.loads(path.read_text("utf-8"))
 
 
+def page_of(rows, query, cursor_name, largest):
+    start = int(query.get(cursor_name, 0))
+    end = start + min(int(query["limit"]), largest)
+    return rows[start:end], str(end) if end < len(rows) else ""
+
+
+def prices(market):
+    return {each.name: each.price and float(each.price) for each in market.outcomes}
+
+
 def gamma_market(**changes):
     return {
         "id": "1",
@@ -51,7 +61,7 @@ class Gamma(StandIn):
 
     def reset(self):
         self.markets, self.events, self.upcoming = [gamma_market()], [], []
-        self.books = {}
+        self.books, self.histories = {}, {}
 
     def answer(self, request):
         match request.path.strip("/").split("/"):
@@ -61,7 +71,16 @@ class Gamma(StandIn):
                 ]
                 return Reply({"asset_id": token, "bids": [], "asks": asks})
             case ["markets", "keyset"]:
-                return Reply({"markets": self.markets})
+                rows, cursor = page_of(self.markets, request.query, "after_cursor", 100)
+                return Reply({"markets": rows} | ({"next_cursor": cursor} if cursor else {}))
+            case ["public-search"]:
+                query, size = request.query, int(request.query["limit_per_type"])
+                hits = [row for row in self.events if query["q"].lower() in row["title"].lower()]
+                end = int(query["page"]) * size
+                more = {"hasMore": end < len(hits)}
+                return Reply({"events": hits[end - size : end], "pagination": more})
+            case ["prices-history"]:
+                return Reply({"history": self.histories.get(request.query["market"], [])})
             case ["markets"]:
                 return Reply(self.markets)  # As Gamma does when it ignores a filter.
             case [kind, "slug", slug]:

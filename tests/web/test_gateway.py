@@ -60,7 +60,8 @@ def test_markets_are_listed_cached_and_looked_up(mesh):
     assert (detail["implied_probabilities"], detail["market_type"]) == ([0.437, 0.563], "binary")
     assert mesh.get("/api/market/polymarket:404").status_code == 404
     assert mesh.get(f"/api/market/0x{'a' * 40}").status_code == 503
-    mesh.gamma.upcoming = [Reply(b"<html>")]
+    for venue in (mesh.gamma, mesh.kalshi, mesh.manifold):
+        venue.upcoming = [Reply(b"<html>")]
     assert mesh.get("/api/markets?refresh=1").status_code == 502
 
 

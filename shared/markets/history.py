@@ -1,0 +1,26 @@
+"""An outcome's past prices, few enough to put in a prompt or a chart."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from decimal import Decimal
+
+from shared.money import MICRO
+
+Point = tuple[datetime, Decimal]
+
+MOST_POINTS = 200
+
+
+def thin(points: Iterable[Point], since: datetime) -> list[Point]:
+    """Oldest first. Too many are cut to the first, and the last in each equal span of time."""
+    by_time = {moment: price.quantize(MICRO) for moment, price in points if moment >= since}
+    ordered = sorted(by_time.items())
+    if len(ordered) <= MOST_POINTS:
+        return ordered
+    first, spans = ordered[0], MOST_POINTS - 1
+    whole = ordered[-1][0] - first[0]
+    last_in = {
+        min(int((moment - first[0]) / whole * spans), spans - 1): (moment, price)
+        for moment, price in ordered[1:]
+    }
+    return [first, *last_in.values()]

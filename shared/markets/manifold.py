@@ -1,0 +1,151 @@
+"""Manifold, a play-money venue, through its public API, which needs no key to read."""
+
+import asyncio
+import re
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from mesh.errors import MeshError
+from mesh.text import one_line
+from shared.clock import Moment
+from shared.json_service import JsonService
+from shared.markets.depth import MarketMaker
+from shared.markets.history import Point
+from shared.markets.manifold_records import KEY, WITH_ANSWERS, Question
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome
+from shared.markets.paging import Batches, Cursor, Page, Unread, after_offset, pages, unreadable
+from shared.markets.reading import Price, field_of, read_market, rows_of
+from shared.markets.sides import side_of
+
+NAME = "Manifold"
+_PAUSE_S = 0.15
+"""400 requests a minute, of the 500 that an address is allowed."""
+_PAGE = 1000
+_SMALLEST_PAGE = 100
+_LAST_OFFSET = 1000
+_MOST_BETS = 5000
+_SITE_SECTIONS = ("browse", "dashboard", "group", "leagues", "news", "post", "topic")
+
+
+class _Bet(BaseModel):
+    placed_at: Moment = Field(alias="createdTime")
+    probability: Price = Field(alias="probAfter")
+    answer_id: str | None = Field(None, alias="answerId")
+
+
+class Manifold:
+    name = NAME
+
+    def __init__(self, api: JsonService) -> None:
+        self._api = api
+
+    async def market(self, id: str) -> Market:
+        """`id` is an id or a slug; then, for one of a set of separate answers, `/` and its id."""
+        if not re.fullmatch(f"{KEY}(/{KEY})?", id):
+            raise MeshError(f'"{one_line(id, 80)}" is not a Manifold id or slug.', BAD_MARKET)
+        key, _, answer_id = id.partition("/")
+        return read_market(NAME, (await self._question(key)).market, answer_id)
+
+    async def listed(self, most: int) -> Batches:
+        """Only Yes-or-No markets, since each other one's answers would take a call."""
+        async for rows in self._open(most, term="", sort="24-hour-vol", contractType="BINARY"):
+            yield [(_binary, row) for row in rows]
+
+    async def matching(self, text: str, most: int) -> Batches:
+        async for rows in self._open(most, term=text):
+            yield []  # It has answered, even if no row can be debated.
+            for row in rows:
+                if (kind := field_of(row, "outcomeType")) in WITH_ANSWERS:
+                    await asyncio.sleep(_PAUSE_S)
+                    yield await self._markets_in(row)
+                elif kind in ("BINARY", None):
+                    yield [(_binary, row)]
+
+    async def depth(self, market: Market, outcome: Outcome, backs: bool) -> MarketMaker | None:
+        """A bet on one of a set of exclusive answers moves all their pools, so it has no curve."""
+        if outcome.books is None:
+            return None
+        traded_id, buys_yes = side_of(outcome.books, backs)
+        question = await self._question(market.id.partition("/")[0])
+        if traded_id == question.id:
+            return question.curve(buys_yes)
+        return question.answer(traded_id).curve(buys_yes) if question.has_separate_answers else None
+
+    async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
+        if outcome.books is None:
+            return []
+        traded_id, is_yes = side_of(outcome.books)
+        question_id = market.id.partition("/")[0]
+        answer_id = None if traded_id == question_id else traded_id
+
+        async def read_page(before: Cursor) -> Page:
+            page = await self._api.get(
+                "/bets",
+                contractId=question_id,
+                answerId=answer_id,
+                afterTime=max(0, int(since.timestamp() * 1000)),
+                before=before,
+                limit=_PAGE,
+                # These record how a bet on one answer moved the others.
+                includeZeroShareRedemptions="true",
+            )
+            rows = rows_of(NAME, page or [])
+            return rows, str(field_of(rows[-1], "id")) if len(rows) >= _PAGE else None
+
+        bets: list[_Bet] = []
+        async with aclosing(pages(NAME, read_page, _PAUSE_S)) as newest_first:
+            async for rows in newest_first:
+                bets += [read_market(NAME, _Bet.model_validate, row) for row in rows]
+                if len(bets) >= _MOST_BETS:
+                    break
+        return [
+            (bet.placed_at, bet.probability if is_yes else 1 - bet.probability)
+            for bet in reversed(bets)
+            if bet.answer_id == answer_id
+        ]
+
+    async def _question(self, key: str) -> Question:
+        for kind in ("slug", "market") if "-" in key else ("market", "slug"):
+            if (raw := await self._api.get(f"/{kind}/{key}")) is not None:
+                return read_market(NAME, Question.model_validate, raw)
+        raise MeshError(f"Manifold has no market {key}.", UNKNOWN_MARKET)
+
+    async def _markets_in(self, row: Any) -> list[Unread]:
+        """A search result has no answers, so the whole question is fetched."""
+        try:
+            question = await self._question(read_market(NAME, Question.model_validate, row).id)
+        except MeshError as error:
+            return [unreadable(error)]
+        ids = [each.id for each in question.answers] if question.has_separate_answers else [""]
+        return [(question.market, answer_id) for answer_id in ids]
+
+    def _open(self, most: int, **filters: str) -> AsyncGenerator[list[Any], None]:
+        size = min(max(most, _SMALLEST_PAGE), _PAGE)
+
+        async def read_page(offset: Cursor) -> Page:
+            page = await self._api.get(
+                "/search-markets", filter="open", limit=size, offset=offset, **filters
+            )
+            rows = rows_of(NAME, page)
+            following = after_offset(offset, rows, size)
+            return rows, following if int(following or 0) <= _LAST_OFFSET else None
+
+        return pages(NAME, read_page, _PAUSE_S)
+
+
+def id_in_link(path: list[str]) -> str | None:
+    """The user's name in a link plays no part in finding the market."""
+    match path:
+        case ["embed", _, slug]:
+            return slug
+        case [user, slug] if user not in _SITE_SECTIONS:
+            return slug
+    return None
+
+
+def _binary(row: Any) -> Market:
+    return Question.model_validate(row).market()

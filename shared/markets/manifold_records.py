@@ -1,0 +1,173 @@
+"""What Manifold's questions and answers mean. Nothing here touches the network."""
+
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from mesh.errors import MeshError
+from mesh.text import one_line
+from shared.clock import Moment, now
+from shared.markets.costs import complement, order_book_cost
+from shared.markets.depth import MarketMaker
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
+from shared.markets.reading import IfReadable, Listed, Price, Size, pick_one, rules_from
+from shared.markets.sides import books_of, distinct_names, yes_and_no
+
+KEY = r"[A-Za-z0-9_-]{1,150}"
+WITH_ANSWERS = ("MULTIPLE_CHOICE", "FREE_RESPONSE")
+
+_EVEN = Decimal("0.5")
+_TOLERANCE = Decimal("0.001")
+
+
+class _Traded(BaseModel):
+    """A question or one of its answers. Either can be a Yes-or-No market."""
+
+    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
+
+    id: Annotated[str, Field(pattern=f"^{KEY}$")]
+    probability: Price | None = None
+    pool: IfReadable[dict[str, Size]] = None
+    p: IfReadable[Price] = None
+    resolution: str | None = None
+    resolution_time: IfReadable[Moment] = None
+    resolution_probability: IfReadable[Price] = None
+
+    def curve(self, buys_yes: bool) -> MarketMaker | None:
+        """None unless the pool gives the quoted probability, which shows that it is understood."""
+        yes, no = ((self.pool or {}).get(side) for side in ("YES", "NO"))
+        weight = _EVEN if self.p is None else self.p
+        if not (yes and no and 0 < weight < 1) or self.probability is None:
+            return None
+        maker = MarketMaker(yes, no, weight)
+        if abs(maker.probability - self.probability) > _TOLERANCE:
+            return None
+        return maker if buys_yes else MarketMaker(no, yes, 1 - weight)
+
+
+class Answer(_Traded):
+    text: str
+
+
+class Question(_Traded):
+    question: str
+    outcome_type: str
+    url: str | None = None
+    text_description: str | None = None
+    group_slugs: Listed[str] = []
+    close_time: IfReadable[Moment] = None
+    is_resolved: bool = False
+    should_answers_sum_to_one: bool = True
+    answers: Listed[Answer] = []
+
+    @property
+    def has_separate_answers(self) -> bool:
+        return self.outcome_type in WITH_ANSWERS and not self.should_answers_sum_to_one
+
+    def answer(self, id: str) -> Answer:
+        found = next((each for each in self.answers if each.id == id), None)
+        if found is None:
+            raise MeshError(f'"{self._title}" has no answer {id}.', UNKNOWN_MARKET)
+        return found
+
+    def market(self, answer_id: str = "") -> Market:
+        if answer_id:
+            if not self.has_separate_answers:
+                raise MeshError(
+                    f'"{self._title}" is one market; give manifold:{self.id}.', BAD_MARKET
+                )
+            return self._separate(self.answer(answer_id))
+        if self.outcome_type == "BINARY":
+            return self._binary(self, self.resolution, id=self.id, question=self.question)
+        if self.outcome_type not in WITH_ANSWERS:
+            raise MeshError(
+                f'"{self._title}" is a Manifold market of type {one_line(self.outcome_type, 40)}; '
+                "only Yes-or-No and multiple-choice ones can be debated.",
+                BAD_MARKET,
+            )
+        if self.has_separate_answers:
+            live = [each for each in self.answers if not (each.resolution or self._has_closed)]
+            raise pick_one(self.question, {f"manifold:{self.id}/{a.id}": a.text for a in live})
+        return self._exclusive()
+
+    @property
+    def _title(self) -> str:
+        return one_line(self.question, 200)
+
+    @property
+    def _has_closed(self) -> bool:
+        return self.is_resolved or (self.close_time is not None and self.close_time <= now())
+
+    def _separate(self, answer: Answer) -> Market:
+        return self._binary(
+            answer,
+            answer.resolution or ("CANCEL" if self.resolution == "CANCEL" else None),
+            id=f"{self.id}/{answer.id}",
+            question=f"{self.question} ({one_line(answer.text, 300)})",
+            event_id=f"manifold:{self.id}",
+        )
+
+    def _binary(self, traded: _Traded, result: str | None, **fields: Any) -> Market:
+        # The probability stays where trading left it, so only the resolution says what was paid.
+        paid = {"YES": Decimal(1), "NO": Decimal(0), "MKT": traded.resolution_probability}
+        winner = {"YES": "Yes", "NO": "No"}.get(result or "")
+        status = self._status(result, winner)
+        yes = _outcome("Yes", traded, paid.get(result) if result else traded.probability, status)
+        return self._market(traded, status, outcomes=yes_and_no(yes), resolution=winner, **fields)
+
+    def _exclusive(self) -> Market:
+        names = distinct_names({each.id: each.text for each in self.answers})
+        winner = names.get(self.resolution or "")
+        status = self._status(self.resolution, winner)
+
+        def price(answer: Answer) -> Decimal | None:
+            if winner:
+                return Decimal(answer.id == self.resolution)
+            # After a split, an answer's probability is its share of the payout.
+            return answer.probability if self.resolution in (None, "CHOOSE_MULTIPLE") else None
+
+        return self._market(
+            self,
+            status,
+            id=self.id,
+            question=self.question,
+            outcomes=[_outcome(names[each.id], each, price(each), status) for each in self.answers],
+            resolution=winner,
+        )
+
+    def _status(self, result: str | None, winner: str | None) -> Status:
+        if winner:
+            return "resolved"
+        if result in ("CANCEL", "MKT", "CHOOSE_MULTIPLE"):
+            return "void"
+        return "closed" if result or self._has_closed else "open"
+
+    def _market(self, traded: _Traded, status: Status, **fields: Any) -> Market:
+        ends = filter(None, [self.close_time, traded.resolution_time])
+        is_own_link = (self.url or "").startswith("https://manifold.markets/")
+        return Market(
+            venue="manifold",
+            rules=rules_from([self.text_description]),
+            status=status,
+            closes_at=self.close_time,
+            closed_at=None if status == "open" else min(ends, default=None),
+            category=next((one_line(slug, 100) for slug in self.group_slugs), None),
+            url=self.url if is_own_link else None,
+            fee_rate=Decimal(0),
+            play_money=True,
+            **fields,
+        )
+
+
+def _outcome(name: str, traded: _Traded, price: Decimal | None, status: Status) -> Outcome:
+    """With no fee and no spread, a small bet pays the probability."""
+    offer = price if status == "open" else None
+    return Outcome(
+        name=name,
+        price=price,
+        cost_to_back=order_book_cost(offer),
+        cost_to_oppose=order_book_cost(complement(offer)),
+        books=books_of(traded.id),
+    )

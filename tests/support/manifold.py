@@ -1,0 +1,85 @@
+"""A stand-in for Manifold's API. Its own markets are made up."""
+
+from tests.support.server import NOT_FOUND, Reply, StandIn
+
+_ONLY_IN_FULL = ("answers", "shouldAnswersSumToOne", "textDescription")
+
+
+def manifold_market(id="rain1", **changes):
+    return {
+        "id": id,
+        "slug": f"will-it-{id}",
+        "url": f"https://manifold.markets/ana/will-it-{id}",
+        "question": "Will it rain in Porto?",
+        "textDescription": "Resolves Yes on 1 mm or more.",
+        "outcomeType": "BINARY",
+        "mechanism": "cpmm-1",
+        "probability": 0.25,
+        "pool": {"YES": 300, "NO": 100},
+        "p": 0.5,
+        "totalLiquidity": 100,
+        "volume": 900,
+        "closeTime": 4070908800000,
+        "isResolved": False,
+    } | changes
+
+
+def manifold_choice(chances, exclusive=True, id="city1", **changes):
+    answers = [
+        {
+            "id": f"a{index}",
+            "text": text,
+            "probability": chance,
+            "pool": {"YES": 400 * (1 - chance), "NO": 400 * chance},
+        }
+        for index, (text, chance) in enumerate(chances.items())
+    ]
+    market = manifold_market(id, outcomeType="MULTIPLE_CHOICE", mechanism="cpmm-multi-1")
+    del market["probability"], market["pool"], market["p"]
+    about = {"question": "Where will it rain?", "shouldAnswersSumToOne": exclusive}
+    return market | about | {"answers": answers} | changes
+
+
+class Manifold(StandIn):
+    def __init__(self):
+        super().__init__()
+        self.reset()
+
+    def reset(self):
+        self.markets, self.bets, self.upcoming = [], [], []
+
+    def answer(self, request):
+        match request.path.removeprefix("/v0/").split("/"):
+            case ["market" | "slug" as kind, key]:
+                field = "id" if kind == "market" else "slug"
+                return next(
+                    (Reply(row) for row in self.markets if row.get(field) == key), NOT_FOUND
+                )
+            case ["search-markets"]:
+                return self._search(request.query)
+            case ["bets"]:
+                return self._bets(request.query)
+        return NOT_FOUND
+
+    def _search(self, query):
+        offset, limit = int(query.get("offset", 0)), int(query["limit"])
+        if max(offset, limit) > 1000:
+            return Reply({"message": "offset and limit are at most 1000"}, 400)
+        rows = [
+            {name: value for name, value in row.items() if name not in _ONLY_IN_FULL}
+            for row in self.markets
+            if query.get("term", "").lower() in row["question"].lower()
+            and query.get("contractType") in (None, row["outcomeType"])
+        ]
+        return Reply(rows[offset : offset + limit])
+
+    def _bets(self, query):
+        rows = [
+            bet
+            for bet in sorted(self.bets, key=lambda bet: -bet["createdTime"])
+            if bet["createdTime"] > int(query["afterTime"])
+            and query.get("answerId") in (None, bet.get("answerId"))
+        ]
+        if "before" in query:
+            rows = rows[[bet["id"] for bet in rows].index(query["before"]) + 1 :]
+        return Reply(rows[: int(query["limit"])])
