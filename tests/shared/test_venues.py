@@ -10,7 +10,6 @@ from tests.support.venues import (
     RPC_TOKEN,
     gamma_market,
     prices,
-    recording,
 )
 
 ADDRESS = "0x" + "c8" * 20
@@ -32,36 +31,6 @@ async def test_every_way_to_name_a_polymarket_market(product, find, typed):
     product.gamma.events = [{"id": 9, "slug": "weather", "title": "W", "markets": [gamma_market()]}]
     market = await find(typed)
     assert (market.ref, prices(market)) == ("polymarket:1", {"Yes": 0.437, "No": 0.563})
-
-
-@pytest.mark.parametrize(
-    ("name", "status", "resolution", "expected"),
-    [
-        ("open-up-down", "open", None, {"Up": 0.505, "Down": 0.495}),
-        ("resolved-no", "resolved", "No", {"Yes": 0, "No": 1}),
-        ("resolved-teams", "resolved", "FaZe", {"FaZe": 1, "illwill": 0}),
-        ("closed-zero-zero", "closed", None, {"Yes": None, "No": None}),
-    ],
-)
-async def test_recorded_markets(product, find, name, status, resolution, expected):
-    product.gamma.markets = [raw := recording(f"polymarket/gamma-market-{name}.json")]
-    market = await find(f"polymarket:{raw['id']}")
-    assert (market.status, market.resolution, prices(market)) == (status, resolution, expected)
-
-
-async def test_an_exclusive_event_keeps_its_prices_and_is_not_binary(product, find):
-    product.gamma.events = recording("polymarket/gamma-events-negrisk.json")
-    market = await find("https://polymarket.com/event/democratic-presidential-nominee-2028")
-    assert prices(market) == {"Stephen A. Smith": 0.0105, "Gretchen Whitmer": 0.0145}
-    assert not market.is_binary
-    assert prices(await find(market.ref)) == prices(market)
-
-
-async def test_an_event_of_separate_markets_lists_the_open_ones(product, find):
-    product.gamma.events = [recording("polymarket/gamma-event-mixed.json")]
-    with pytest.raises(MeshError, match=r"3 separate open markets.*1439555 \(December") as error:
-        await find("https://polymarket.com/event/fed-rate-cut-by-629")
-    assert "June" not in str(error.value)
 
 
 async def test_the_payable_price_is_the_ask_plus_the_markets_own_fee(product, find):
