@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, PlainSerializer
 
 MICRO = Decimal("0.000001")
+_MOST = 10**9 - 1
 
 
 def _to_six_places(amount: Decimal) -> Decimal:
@@ -15,7 +16,7 @@ def _to_six_places(amount: Decimal) -> Decimal:
 # Six places and fifteen digits in all, which a JSON number carries without loss.
 Amount = Annotated[
     Decimal,
-    Field(gt=-(10**9), lt=10**9),
+    Field(ge=-_MOST, le=_MOST),
     AfterValidator(_to_six_places),
     PlainSerializer(float, return_type=float, when_used="json"),
 ]

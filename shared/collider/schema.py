@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Annotated, Any
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -24,8 +25,19 @@ def _a_number(written: object, info: ValidationInfo) -> object:
     return written
 
 
-Number = Annotated[float, Field(ge=-1e21, le=1e21), BeforeValidator(_a_number)]
-Count = Annotated[int, Field(ge=0, le=10**12), BeforeValidator(_a_number)]
+def _within(least: float, most: float) -> AfterValidator:
+    """A bound that a field's own narrows. Given as a `Field`, it would replace that."""
+
+    def check(number: float) -> float:
+        if not least <= number <= most:
+            raise ValueError(f"it must be from {least:g} to {most:g}")
+        return number
+
+    return AfterValidator(check)
+
+
+Number = Annotated[float, BeforeValidator(_a_number), _within(-1e21, 1e21)]
+Count = Annotated[int, BeforeValidator(_a_number), _within(0, 10**12)]
 Usd = Annotated[
     Decimal,
     Field(ge=0, le=10**9),

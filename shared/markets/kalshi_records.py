@@ -9,13 +9,12 @@ from pydantic import BaseModel, Field
 from mesh.errors import MeshError
 from shared.clock import Moment
 from shared.markets.costs import complement, order_book_cost
-from shared.markets.market import BAD_MARKET, Market, Outcome, Status, Total
+from shared.markets.market import BAD_MARKET, NONE_LISTED, Market, Outcome, Status, Total
 from shared.markets.reading import Blankable, IfReadable, Listed, Price, rules_from
 from shared.markets.sides import books_of, distinct_names, yes_and_no
 
 EVENT = "event/"
 TICKER = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,179}"
-NOBODY = "None of the listed outcomes"
 
 _TAKER_RATE = Decimal("0.07")
 _WIDEST_SPREAD = Decimal("0.20")
@@ -157,7 +156,7 @@ class EventReader:
         live = [each for each in contracts if each.state == "open"]
         shown = live if len(live) > 1 and not winner else contracts
         status = "resolved" if winner else _status_of(contracts)
-        resolution = names[winner.ticker] if winner else NOBODY
+        resolution = names[winner.ticker] if winner else NONE_LISTED
         return self._market(
             shown,
             status,

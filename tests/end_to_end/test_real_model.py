@@ -22,3 +22,14 @@ def test_a_real_model_completes_a_duel(product):
     assert product.sql(
         "SELECT COUNT(*) FROM model_calls WHERE status = 'ok' AND output_tokens > 20"
     ) == [(5,)]
+
+
+@pytest.mark.skipif(not SERVER, reason="set REAL_MODEL_URL to a local model server's address")
+@pytest.mark.timeout(900)
+def test_a_real_model_takes_a_chat_turn(product):
+    product.start(env={"LOCAL_BASE_URL": SERVER})
+    body = {"message": "In one sentence: has any duel been run yet?"}
+    answer = product.http.post("/api/manager/llm/chat", json=body, timeout=800).json()
+    print(answer)
+    assert (answer["ok"], answer["assistantMessage"]["ruleBased"]) == (True, False)
+    assert product.sql("SELECT agent FROM model_calls WHERE status = 'ok'") == [("comanager",)]

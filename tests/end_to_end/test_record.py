@@ -187,7 +187,14 @@ class TestOnAWarmMesh:
         ]
 
     @pytest.mark.parametrize(
-        "body", [{"bet_size_usdc": 11}, {"auto_bet": "yes"}, {"min_confidence": 0.5}, {"x": 1}]
+        "body",
+        [
+            {"bet_size_usdc": 11},
+            {"auto_bet": "yes"},
+            {"min_confidence": 0.5},
+            {"x": 1},
+            {"max_day_usd": 999999999.9999999},
+        ],
     )
     def test_bad_book_settings_are_refused(self, mesh, body):
         assert mesh.post("/api/duel-settings", **body).status_code == 400

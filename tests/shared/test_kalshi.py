@@ -111,7 +111,7 @@ async def test_a_result_counts_only_once_it_is_final(product, find, changes, exp
     ("endings", "expected"),
     [
         ((LOST, WON), ("resolved", "Por")),
-        ((LOST, LOST), ("resolved", "None of the listed outcomes")),
+        ((LOST, LOST), ("resolved", "none of those listed")),
         ((HALF, HALF), ("void", None)),
         ((LOST, {"status": "closed"}), ("closed", None)),
         ((LOST, {}), ("open", None)),
