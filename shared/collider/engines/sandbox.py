@@ -22,8 +22,23 @@ EXPORTS = (
 _HEAP_START = 1024 * 1024
 """Below this is the stack, which is empty between calls."""
 _MOST_MEMORY = 512 * 1024 * 1024
-_STRIDE = 12
-"""Frames between looks at the board: a call costs about as much as a quiet frame or two."""
+_STRIDE = 4
+"""Frames between looks at the board."""
+# A call from Python costs as much as several frames and holds the GIL, so the loop is in wasm too.
+_LOOP = f"""
+(module
+  (import "" "step" (func $step (param i32 i32) (result i32)))
+  (import "" "balls" (func $balls (param i32) (result i32)))
+  (func (export "play_out") (param $game i32) (param $steps i32) (param $last i32) (local $left i32)
+    (loop $on
+      (local.set $left
+        (i32.sub (local.get $last) (call $step (local.get $game) (local.get $steps))))
+      (local.set $steps
+        (select (local.get $left) (i32.const {_STRIDE})
+          (i32.lt_s (local.get $left) (i32.const {_STRIDE}))))
+      (if (call $balls (local.get $game))
+        (then (br_if $on (i32.gt_s (local.get $left) (i32.const 0))))))))
+"""
 _CAPTURE = struct.Struct("<32sHIH")
 
 
@@ -35,6 +50,9 @@ class Sandbox:
         self._store.set_limits(memory_size=_MOST_MEMORY)
         exports = wasmtime.Instance(self._store, module, []).exports(self._store)
         self._exports: dict[str, Any] = dict(exports)
+        needs = [exports["sim_step"], exports["sim_balls_count"]]
+        loop = wasmtime.Instance(self._store, wasmtime.Module(runtime, _LOOP), needs)
+        self._exports |= loop.exports(self._store)
         self._memory: wasmtime.Memory = self._exports["memory"]
 
     def call(self, name: str, *arguments: int) -> int:
@@ -59,12 +77,9 @@ class Sandbox:
 
     def play_out(self, handle: int, frame: int, board: Board) -> bytes:
         """From `frame`, step until every throw has entered and none is left, and finish."""
-        target = board.reference_frame + 1
-        while frame < board.last_frame:
-            stride = min(max(target - frame, _STRIDE), board.last_frame - frame)
-            frame = self.call("sim_step", handle, stride)
-            if not self.call("sim_balls_count", handle):
-                break
+        if frame < board.last_frame:
+            steps = min(max(board.reference_frame + 1 - frame, _STRIDE), board.last_frame - frame)
+            self.call("play_out", handle, steps, board.last_frame)
         return self.finish(handle)
 
     def finish(self, handle: int) -> bytes:
