@@ -72,13 +72,13 @@ def seal(envelope: Envelope, identity: Identity) -> bytes:
     return sealed
 
 
-def unseal(sealed: bytes, roster: Roster) -> Envelope:
-    """Prove who wrote these bytes, and only then parse them."""
+def unseal(sealed: bytes, roster: Roster, *, is_stored: bool = False) -> Envelope:
+    """Prove who wrote these bytes, and only then parse them. A stored one may outlive its key."""
     _check_size(sealed)
     if len(sealed) <= _HEADER_BYTES:
         raise Refused("The envelope is too short to hold a signature.", "malformed")
     public_key = sealed[:_KEY_BYTES]
-    signer = roster.name_of(public_key)
+    signer = roster.name_of(public_key, or_retired=is_stored)
     if signer is None:
         raise Refused("The envelope's key is not on the roster.", "unknown_key")
     try:

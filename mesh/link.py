@@ -11,8 +11,9 @@ from zmq.utils.monitor import parse_monitor_message
 
 from mesh import frames
 from mesh.errors import MeshError, Refused
-from mesh.identity import Identity
+from mesh.identity import ROUTER, Identity
 from mesh.loop import first_of
+from mesh.roster import Roster
 
 Locator = Callable[[], str | None]
 """Gives the router's current endpoint, which changes when it restarts, or None."""
@@ -38,13 +39,13 @@ class Link:
     def __init__(
         self,
         identity: Identity,
-        router_key: bytes,
+        roster: Roster,
         locate: Locator,
         hello: frames.Hello,
         on_mail: Callable[[bytes, bytes], None],
     ) -> None:
         self._identity = identity
-        self._router_key = router_key
+        self._roster = roster
         self._locate = locate
         self._hello = hello
         self._on_mail = on_mail
@@ -82,7 +83,7 @@ class Link:
     async def _hold_connection(self, context: zmq.asyncio.Context, endpoint: str) -> None:
         with context.socket(zmq.DEALER) as socket:
             frames.secure(socket, self._identity)
-            socket.curve_serverkey = self._router_key
+            socket.curve_serverkey = self._roster.current().curve_keys[ROUTER]
             # A silent reconnection would skip the hello, so ZeroMQ's own is turned off.
             socket.reconnect_ivl = -1
             socket.sndhwm = 0
@@ -98,8 +99,7 @@ class Link:
         event = parse_monitor_message(await monitor.recv_multipart())["event"]
         if event == zmq.EVENT_HANDSHAKE_FAILED_AUTH:
             raise Refused(
-                f"The router does not know {self._identity.name}'s key; "
-                "restart the mesh if the roster has changed.",
+                f"The router does not know {self._identity.name}'s key; see `mesh keys`.",
                 "unknown_key",
             )
 

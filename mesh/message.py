@@ -1,8 +1,9 @@
 """Typed payloads, and the rule for who may send each type."""
 
+from base64 import b64decode
 from typing import ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mesh.envelope import Envelope
 from mesh.errors import Refused, explain
@@ -35,11 +36,23 @@ class Done(Message):
     type: Literal["done"] = "done"
 
 
+class Raw(Message):
+    """Bytes that only their sender and recipient understand, between bridged agents."""
+
+    senders = "anyone"
+    type: Literal["raw"] = "raw"
+    base64: str = Field(pattern=r"^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$")
+
+    @property
+    def content(self) -> bytes:
+        return b64decode(self.base64)
+
+
 class Catalogue:
     """Every message type that one mesh speaks."""
 
     def __init__(self, *kinds: type[Message]) -> None:
-        every: list[type[Message]] = [Failure, Done, *kinds]
+        every: list[type[Message]] = [Failure, Done, Raw, *kinds]
         self.kinds = {str(kind.model_fields["type"].default): kind for kind in every}
 
     def authorise(self, envelope: Envelope) -> type[Message]:

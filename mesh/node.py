@@ -14,7 +14,7 @@ from typing import Generic, Self, TypeVar
 from mesh import frames
 from mesh.envelope import Envelope, check_lifetime, derived_id, new_id, now_ms, owner, seal, unseal
 from mesh.errors import MeshError, NoAnswer, Refused
-from mesh.identity import ROUTER, Identity
+from mesh.identity import Identity
 from mesh.link import Link, Locator
 from mesh.loop import alongside
 from mesh.message import Catalogue, Failure, Message
@@ -62,7 +62,7 @@ class Node:
         self.catalogue = catalogue
         self.address = f"{identity.name}/{secrets.token_hex(6)}" if is_client else identity.name
         hello = frames.Hello(address=self.address, pid=os.getpid(), abilities=list(abilities))
-        self._link = Link(identity, roster.curve_keys[ROUTER], locate, hello, self._on_mail)
+        self._link = Link(identity, roster, locate, hello, self._on_mail)
         self._inbox: asyncio.Queue[Delivery[Message]] = asyncio.Queue()
         self._requests: dict[tuple[str, str | None], asyncio.Future[Delivery[Message]]] = {}
         self._in_hand: set[tuple[str, str]] = set()
@@ -87,6 +87,9 @@ class Node:
 
     async def recv(self) -> Delivery[Message]:
         return await self._inbox.get()
+
+    def recv_nowait(self) -> Delivery[Message] | None:
+        return None if self._inbox.empty() else self._inbox.get_nowait()
 
     def ack(self, delivery: Delivery[Message]) -> None:
         self._link.tell(frames.ACK, delivery.seq)

@@ -1,7 +1,9 @@
 """The public keys that belong to this mesh. Any other key is refused."""
 
 import json
-from collections.abc import Iterable, Mapping
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -16,67 +18,122 @@ from mesh.errors import MeshError, explain
 from mesh.files import replace_file
 from mesh.identity import NAME_PATTERN, Identity, key_path
 
+log = logging.getLogger(__name__)
+
 ROSTER_FILE = "public-keys.json"
+_Key = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 
 
-class _Entry(BaseModel):
-    pubkey: str = Field(pattern=r"^[0-9a-fA-F]{64}$")
+class Entry(BaseModel):
+    pubkey: _Key | None = None
+    retired: list[_Key] = []
+    """These can no longer connect or send. What they signed in their time still verifies."""
+
+    def retire(self) -> None:
+        self.retired, self.pubkey = [*self.retired, *filter(None, [self.pubkey])], None
 
 
-_ENTRIES = TypeAdapter(dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], _Entry])
+_ENTRIES = TypeAdapter(dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], Entry])
 
 
 class Roster:
-    def __init__(self, keys: Mapping[str, bytes]) -> None:
-        self.keys = dict(keys)
-        self._names = {key: name for name, key in keys.items()}
-        if len(self._names) < len(self.keys):
-            raise MeshError(f"Two agents in {ROSTER_FILE} share a key; each needs its own.")
-        self.curve_keys = {name: _curve_key(name, key) for name, key in keys.items()}
+    """One that was loaded from a folder follows its file, so a change needs no restart."""
 
-    def name_of(self, public_key: bytes) -> str | None:
-        return self._names.get(public_key)
-
-    def box(self, name: str, secret: str) -> str:
-        """Encrypt a secret for one agent, so that it can lie in the router's mailbox."""
-        box = SealedBox(VerifyKey(self.keys[name]).to_curve25519_public_key())
-        return box.encrypt(secret.encode()).hex()
+    def __init__(
+        self, keys: Mapping[str, bytes], retired: Mapping[bytes, str] = {}, path: Path | None = None
+    ) -> None:
+        self._path = path
+        self._seen: object = None
+        self._adopt(keys, retired)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        path = folder / ROSTER_FILE
-        if not path.exists():
-            return cls({})
-        try:
-            entries = _ENTRIES.validate_json(path.read_text("utf-8-sig", "replace"))
-        except ValidationError as error:
-            raise MeshError(f"The roster {path} is damaged ({explain(error)}).") from None
-        return cls({name: bytes.fromhex(entry.pubkey) for name, entry in entries.items()})
+        roster = cls({}, path=folder / ROSTER_FILE)
+        roster._reload()
+        return roster
 
-    def save(self, folder: Path) -> None:
-        entries = {name: {"pubkey": key.hex()} for name, key in sorted(self.keys.items())}
-        replace_file(folder / ROSTER_FILE, json.dumps(entries, indent=2).encode() + b"\n")
+    def current(self) -> Self:
+        """A file that is damaged while the mesh runs changes nothing."""
+        try:
+            self._reload()
+        except MeshError as error:
+            log.error("%s", error)
+        return self
+
+    def name_of(self, public_key: bytes, *, or_retired: bool = False) -> str | None:
+        name = self.current()._names.get(public_key)
+        return name or (self.retired.get(public_key) if or_retired else None)
+
+    def box(self, name: str, secret: str) -> str:
+        """Encrypt a secret for one agent, so that it can lie in the router's mailbox."""
+        box = SealedBox(VerifyKey(self.current().keys[name]).to_curve25519_public_key())
+        return box.encrypt(secret.encode()).hex()
+
+    def _reload(self) -> None:
+        try:
+            file = self._path.stat() if self._path else None
+        except FileNotFoundError:
+            return
+        if self._path and file and self._seen != (file.st_ino, file.st_mtime_ns):
+            self._seen = (file.st_ino, file.st_mtime_ns)
+            self._adopt(*_keys_in(_read(self._path)))
+
+    def _adopt(self, keys: Mapping[str, bytes], retired: Mapping[bytes, str]) -> None:
+        names = {key: name for name, key in keys.items()}
+        if len(names) < len(keys) or names.keys() & retired.keys():
+            raise MeshError(f"A key is in {ROSTER_FILE} twice; each agent needs one of its own.")
+        self.curve_keys = {name: _curve_key(name, key) for name, key in keys.items()}
+        self.curve_names = {key.decode(): name for name, key in self.curve_keys.items()}
+        self.keys, self.retired, self._names = dict(keys), dict(retired), names
+
+
+@contextmanager
+def editing(folder: Path) -> Iterator[dict[str, Entry]]:
+    """The roster's entries, saved at the end of the block if they changed and are sound."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = folder / ROSTER_FILE
+    with FileLock(folder / ".lock"):
+        entries = _read(path) if path.exists() else {}
+        before = _ENTRIES.dump_python(entries, exclude_defaults=True)
+        yield entries
+        after = _ENTRIES.dump_python(entries, exclude_defaults=True)
+        if after != before:
+            Roster(*_keys_in(entries))
+            replace_file(path, json.dumps(after, indent=2, sort_keys=True).encode() + b"\n")
 
 
 def enrol(folder: Path, names: Iterable[str]) -> Roster:
-    """Give each new name a key. An enrolled key is never replaced: signatures rest on it."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
-        known = Roster.load(folder).keys
-        keys = dict(known)
+    """Give each new name a key. One that is enrolled or revoked is left as it is."""
+    with editing(folder) as entries:
         for name in names:
-            if name not in known and not key_path(folder, name).exists():
-                Identity(name).save(folder)
-            public_key = Identity.load(folder, name).public_key
-            if keys.setdefault(name, public_key) != public_key:
+            path, entry = key_path(folder, name), entries.get(name)
+            if entry is None:
+                if not path.exists():
+                    Identity(name).save(folder)
+                entries[name] = Entry(pubkey=Identity.load(folder, name).public_key.hex())
+            elif (
+                path.exists()
+                and Identity.load(folder, name).public_key.hex() != (entry.pubkey or "").lower()
+            ):
                 raise MeshError(
-                    f"{key_path(folder, name)} is not the key that {ROSTER_FILE} lists for "
-                    f"{name}; restore the right one, or remove that entry to adopt this one."
+                    f"{path} is not the key that {ROSTER_FILE} lists for {name}; "
+                    f"restore the right one, or run `mesh keys rotate {name}`."
                 )
-        roster = Roster(keys)
-        if keys != known:
-            roster.save(folder)
-        return roster
+    return Roster.load(folder)
+
+
+def _read(path: Path) -> dict[str, Entry]:
+    try:
+        return _ENTRIES.validate_json(path.read_text("utf-8-sig", "replace"))
+    except ValidationError as error:
+        raise MeshError(f"The roster {path} is damaged ({explain(error)}).") from None
+
+
+def _keys_in(entries: Mapping[str, Entry]) -> tuple[dict[str, bytes], dict[bytes, str]]:
+    return (
+        {name: bytes.fromhex(entry.pubkey) for name, entry in entries.items() if entry.pubkey},
+        {bytes.fromhex(key): name for name, entry in entries.items() for key in entry.retired},
+    )
 
 
 def _curve_key(name: str, public_key: bytes) -> bytes:

@@ -54,11 +54,11 @@ class _Doorman:
     """Answers ZeroMQ's authentication thread: only keys on the roster may connect."""
 
     def __init__(self, roster: Roster) -> None:
-        self.names = {key.decode(): name for name, key in roster.curve_keys.items()}
+        self._roster = roster
         self.turned_away: deque[bytes] = deque()
 
     def callback(self, _domain: str, curve_key: bytes) -> bool:
-        if curve_key.decode() in self.names:
+        if curve_key.decode() in self._roster.current().curve_names:
             return True
         self.turned_away.append(curve_key)
         return False
@@ -104,6 +104,7 @@ class Router:
         swept_at = 0.0
         while not stop.is_set():
             socket.poll(int(_TICK_S * 1000))
+            self._roster.current()
             self._receive_batch(socket)
             if time.monotonic() - swept_at >= 1:
                 self._sweep()
@@ -120,7 +121,11 @@ class Router:
             except zmq.Again:
                 return
             # A peer chooses its routing id, so only the key that it proved says who it is.
-            name = self._doorman.names[str(parts[0].get("User-Id"))]
+            name = self._roster.curve_names.get(str(parts[0].get("User-Id")))
+            if name is None:  # Its key has been retired since it connected.
+                self._drop(route.bytes)
+                self._answers.append([route.bytes, frames.LAPSED])
+                continue
             try:
                 self._handle(route.bytes, name, [part.bytes for part in parts])
             except Refused as refusal:

@@ -17,7 +17,6 @@ from mesh.identity import ROUTER, Identity
 from mesh.log import configure_logging
 from mesh.node import Delivery, Node
 from mesh.roster import Roster
-from scripts.processes import GATEWAY
 from scripts.stopping import StopFlag
 from shared.commands import join
 from shared.config.home import Home
@@ -26,8 +25,10 @@ from shared.context import Context
 from shared.llm.prompt import Prompt
 from shared.llm.providers import endpoints
 from shared.protocol import CATALOGUE
-from shared.protocol.names import MODEL_USERS, OPERATOR
+from shared.protocol.names import GATEWAY, IDENTITIES, MODEL_USERS, OPERATOR
 from shared.protocol.ping import Ping, PingPeer, Pong
+from shared.specialists.declaration import discover
+from shared.specialists.job import open_specialist
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def run_process(name: str, home: Home, settings: Settings, *, supervised: bool) 
     stopped = StopFlag()
     if supervised:
         follow_lifeline(stopped.set)
-    with _sole(name, home, wait=supervised):
+    with sole(name, home, wait=supervised):
         if name == ROUTER:
             _run_router(home, stopped)
         elif name == GATEWAY:
@@ -49,7 +50,7 @@ def run_process(name: str, home: Home, settings: Settings, *, supervised: bool) 
 
 
 @contextmanager
-def _sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
+def sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
     """A supervised copy waits its turn: the last one may be on its way out, or run by hand."""
     lock = home.runtime.lock(name)
     try:
@@ -93,10 +94,17 @@ async def _run_agent(name: str, home: Home, settings: Settings, stopped: StopFla
     abilities = [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
     if name in MODEL_USERS:
         abilities.append(Prompt.of(f"agents.{name}").sha256)
+    specialist = None if name in IDENTITIES else discover(home)[name]
+    if specialist:
+        abilities.append(specialist.declaration.ability)
     node = join(home, name, abilities)
-    agent = importlib.import_module(f"agents.{name}.agent")
+    context = Context(home, settings, node)
+    if specialist:
+        agent = open_specialist(context, specialist)
+    else:
+        agent = importlib.import_module(f"agents.{name}.agent").open_agent(context)
     # It joins last, so that being on the mesh means being ready.
-    async with agent.open_agent(Context(home, settings, node)) as handlers, node.connected():
+    async with agent as handlers, node.connected():
         log.info("ready")
         await serve(node, {**_ping_handlers(node), **handlers}, stopped.in_loop())
 

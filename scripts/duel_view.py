@@ -1,5 +1,6 @@
 """A duel on the terminal: its heading, each turn, and the verdict card."""
 
+from collections import Counter
 from decimal import Decimal
 
 from rich.console import Group, RenderableType
@@ -15,6 +16,9 @@ from shared.duel.report import DuelReport
 from shared.duel.terms import Framing, Role, due_rounds, role_of
 from shared.markets.market import Market
 from shared.money import dollars
+from shared.specialists.evidence import Evidence
+from shared.specialists.findings import Findings
+from shared.specialists.notes import NoteRecord
 from shared.store.duels import TurnRecord, VerdictRecord
 from shared.store.paper import Bet
 
@@ -58,8 +62,41 @@ def turn_view(turn: TurnRecord, framing: Framing) -> RenderableType:
     return Group(Text(), title, Padding(words, (0, 0, 0, 2), expand=False))
 
 
+def note_view(note: NoteRecord) -> RenderableType:
+    findings = note.findings or Findings()
+    figures = "; ".join(f"{name}: {value}" for name, value in findings.figures.items())
+    lines = [
+        note.error and f"Skipped. {note.error}",
+        findings.for_models,
+        findings.for_trader,
+        figures,
+    ]
+    lines += [
+        f'Round {claim.round}, {claim.mark.upper()}: "{claim.text}" {claim.why}'
+        for claim in findings.claims
+    ]
+    words = Text(printable("\n".join(filter(None, lines)) or "Nothing to add."))
+    title = Text(printable(note.title).upper(), "bold cyan")
+    return Group(Text(), title, Padding(words, (0, 0, 0, 2), expand=False))
+
+
+def evidence_view(evidence: list[Evidence]) -> RenderableType:
+    lines = [
+        (f"[{item.number}]" if item.number else "[kept from the models: it quotes odds]")
+        + (f" {item.published_at:%Y-%m-%d}" if item.published_at else " undated")
+        + f" {item.title} ({item.source}{'' if item.side == 'both' else f'; for the {item.side}'})"
+        + (f"\n    {item.url}" if item.url and item.text else "")
+        for item in evidence
+    ]
+    words = Padding(Text("\n".join(lines)), (0, 0, 0, 2), expand=False)
+    return Group(Text(), Text("EVIDENCE", "bold cyan"), words)
+
+
 def awaited(report: DuelReport) -> str:
-    speakers = map(role_of, due_rounds(report.planned_turns, {each.round for each in report.turns}))
+    rounds = due_rounds(report.planned_turns, {each.round for each in report.turns})
+    stage = "before_debate" if rounds else "before_verdict"
+    specialists = [n.specialist for n in report.notes if (n.fires, n.status) == (stage, "due")]
+    speakers = specialists or map(role_of, rounds)
     return f"Waiting for the {' and the '.join(speakers) or 'judge'}"
 
 
@@ -82,6 +119,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Winner": f"{winner} (confidence {verdict.confidence:.2f})",
         "Reasoning": printable(verdict.reasoning),
         "Debate": _movement(report),
+        "Evidence": _evidence(report),
         "Judge's probability": each_side("probability"),
         "Market price": each_side("price"),
         "Fair probability": each_side("fair_probability") + _why_fair(assessment),
@@ -111,6 +149,14 @@ def cost(report: DuelReport) -> str:
         amount = f"{amount} and an unpriced model" if spend.priced_usd else "unpriced"
     unsettled = f", {spend.unsettled_calls} at the worst case" if spend.unsettled_calls else ""
     return f"{amount} ({spend.tokens:,} tokens in {spend.calls} calls{unsettled})"
+
+
+def _evidence(report: DuelReport) -> str:
+    count = sum(item.number is not None for item in report.evidence)
+    marks = Counter(claim.mark for claim in report.claims)
+    checked = ", ".join(f"{number} {mark}" for mark, number in marks.items())
+    found = f"{count} items" if count else "none; this duel had no evidence"
+    return f"{found}; claims: {checked}" if checked else found
 
 
 def _named(advice: str, assessment: Assessment) -> str:

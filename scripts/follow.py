@@ -7,11 +7,12 @@ from rich.console import Console
 from rich.text import Text
 
 from mesh.errors import MeshError
-from scripts.duel_view import awaited, heading, turn_view, verdict_card
+from scripts.duel_view import awaited, evidence_view, heading, note_view, turn_view, verdict_card
 from scripts.terminal import err, say
 from shared.config.home import Home
 from shared.duel.report import DuelReport, report_on
 from shared.protocol.names import MODERATOR
+from shared.specialists.declaration import Stage
 from shared.store.database import Database
 
 _POLL_S = 0.05
@@ -27,6 +28,7 @@ class Narrator:
         self.notices = console if console.is_terminal else err
         self._has_begun = False
         self._rounds: set[int] = set()
+        self._stages: set[Stage] = set()
         self._waiting: str | None = None
 
     def tell(self, report: DuelReport) -> None:
@@ -34,10 +36,13 @@ class Narrator:
             self._has_begun = True
             for line, style in heading(report):
                 say(line, style, self._console)
+        self._tell_notes(report, "before_debate")
         for turn in report.turns:
             if turn.round not in self._rounds:
                 self._rounds.add(turn.round)
                 self._console.print(turn_view(turn, report.framing))
+        if len(report.turns) == report.planned_turns:
+            self._tell_notes(report, "before_verdict")
         if report.waiting and report.waiting != self._waiting:
             say(f"Waiting. {report.waiting}", "yellow", self.notices)
         self._waiting = report.waiting
@@ -46,6 +51,16 @@ class Narrator:
             self._console.print(verdict_card(report, report.verdict, report.assessment))
             if report.notice:
                 say(report.notice, "yellow", self._console)
+
+    def _tell_notes(self, report: DuelReport, stage: Stage) -> None:
+        """All of a stage together, since evidence has its numbers only once every note is in."""
+        notes = [note for note in report.notes if note.fires == stage]
+        if stage not in self._stages and all(note.status != "due" for note in notes):
+            self._stages.add(stage)
+            for note in notes:
+                self._console.print(note_view(note))
+            if stage == "before_debate" and report.evidence:
+                self._console.print(evidence_view(report.evidence))
 
 
 async def follow(home: Home, database: Database, duel_id: str, console: Console) -> None:

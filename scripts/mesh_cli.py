@@ -14,8 +14,11 @@ from scripts.commands import (
     ping,
     record,
     rejudge,
+    scan,
+    specialists,
     start,
     status,
+    watch,
 )
 from scripts.terminal import HomeOption, new_app, run_command
 
@@ -29,8 +32,10 @@ def mesh(home_folder: HomeOption = None) -> None:
         os.environ["MESH_HOME"] = str(home_folder)
 
 
-for subject in (start, lifecycle, status, ping, doctor, keys, mcp):
+for subject in (start, lifecycle, status, ping, doctor, keys, specialists, mcp):
     app.add_typer(subject.app)
+markets.app.add_typer(scan.app)
+markets.app.add_typer(watch.app)
 app.add_typer(markets.app, name="markets")
 duels.app.add_typer(rejudge.app)
 duels.app.add_typer(backtest.app)

@@ -9,6 +9,7 @@ from mesh.errors import MeshError
 from mesh.frames import Report
 from mesh.node import Node
 from mesh.runtime import SupervisorState
+from scripts.processes import specialists
 from scripts.session import mesh_session
 from scripts.terminal import err
 from shared.commands import DUEL_AGENTS
@@ -34,6 +35,7 @@ async def duel_session(
     *,
     same_prompts: bool = False,
     identity: str = OPERATOR,
+    is_example: bool = False,
 ) -> AsyncIterator[Node]:
     """A client's node, on a mesh that is able to run duels with these models."""
     running = home.runtime.supervisor()
@@ -41,10 +43,11 @@ async def duel_session(
         require_usable(lineup, settings)
     _require_no_larger_budget(lineup, settings, running)
     await _try_judges_key(lineup, settings)
+    wants = specialists(home, with_built_in=settings.mesh_research == "on" and not is_example)
     async with AsyncExitStack() as stack:
         with err.status("Starting the mesh"):
             node = await stack.enter_async_context(
-                mesh_session(home, settings, DUEL_AGENTS, identity)
+                mesh_session(home, settings, DUEL_AGENTS, identity, wants)
             )
         report = await node.report(timeout_s=30)
         _require_same_providers(lineup, settings, report)

@@ -3,29 +3,39 @@
 from mesh.errors import MeshError
 from mesh.identity import ROUTER
 from shared.config.documents import nearest
+from shared.config.home import Home
 from shared.protocol.names import (
     ARENA,
-    BEAR,
     BOOKKEEPER,
-    BULL,
     COMANAGER,
-    JUDGE,
+    GATEWAY,
+    MODEL_USERS,
     MODERATOR,
     PLANNER,
 )
+from shared.specialists.declaration import discover
 
-GATEWAY = "gateway"
-
-DUEL_DESK = (MODERATOR, BULL, BEAR, JUDGE)
+DUEL_DESK = (MODERATOR, *MODEL_USERS)
 COLLIDER_DESK = (PLANNER, ARENA)
-PROCESSES = (ROUTER, BOOKKEEPER, *DUEL_DESK, *COLLIDER_DESK, COMANAGER, GATEWAY)
-STOP_ORDER = dict.fromkeys(PROCESSES, 0) | {BOOKKEEPER: 1, MODERATOR: 1, ARENA: 1, ROUTER: 2}
-"""Those that spend money stop first, while their last results can still be stored."""
+_STOPPED_LATER = {BOOKKEEPER: 1, MODERATOR: 1, ARENA: 1, ROUTER: 2}
 
 
-def known_process(name: str) -> str:
-    if name not in PROCESSES:
-        guess = nearest(name, PROCESSES)
-        hint = f"did you mean {guess}?" if guess else f"there are {', '.join(PROCESSES)}."
+def processes(home: Home) -> list[str]:
+    return [ROUTER, BOOKKEEPER, *DUEL_DESK, *discover(home), *COLLIDER_DESK, COMANAGER, GATEWAY]
+
+
+def specialists(home: Home, *, with_built_in: bool) -> list[str]:
+    return [name for name, each in discover(home).items() if with_built_in or not each.is_built_in]
+
+
+def stop_order(name: str) -> int:
+    """Those that spend money stop first, while their last results can still be stored."""
+    return _STOPPED_LATER.get(name, 0)
+
+
+def known_process(name: str, home: Home) -> str:
+    if name not in (known := processes(home)):
+        guess = nearest(name, known)
+        hint = f"did you mean {guess}?" if guess else f"there are {', '.join(known)}."
         raise MeshError(f"There is no agent {name!r}; {hint}")
     return name

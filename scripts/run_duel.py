@@ -130,7 +130,15 @@ class _Command:
         frame(market, choice)
         duel_id = self._settings.delphi_duel_id or str(uuid.uuid4())
         request = StartDuel(
-            duel_id=duel_id, market=market, choice=choice, turns=turns, models=lineup, mine=mine
+            duel_id=duel_id,
+            market=market,
+            choice=choice,
+            turns=turns,
+            models=lineup,
+            mine=mine,
+            research=self._settings.mesh_research
+            if "mesh_research" in self._settings.model_fields_set
+            else None,
         )
         async with Database.open(self._database_path) as database:
             return await self._watch(
@@ -138,6 +146,7 @@ class _Command:
                 duel_id,
                 lineup,
                 lambda operator: operator.start_duel(request),
+                is_example=market.venue == "example",
             )
 
     async def resume(self, typed_id: str, new_models: Mapping[str, str | None]) -> DuelReport:
@@ -150,10 +159,17 @@ class _Command:
             )
 
     async def _watch(
-        self, database: Database, duel_id: str, lineup: Lineup | None, launch: Launch
+        self,
+        database: Database,
+        duel_id: str,
+        lineup: Lineup | None,
+        launch: Launch,
+        *,
+        is_example: bool = False,
     ) -> DuelReport:
         home, settings = self._home, self._settings
-        async with interruptible(), duel_session(home, settings, lineup) as node:
+        session = duel_session(home, settings, lineup, is_example=is_example)
+        async with interruptible(), session as node:
             try:
                 await launch(Operator(node))
                 await follow(home, database, duel_id, self._console)

@@ -10,18 +10,18 @@ from pathlib import Path
 
 from mesh.child import GRACE_S
 from mesh.errors import MeshError, NoAnswer
-from mesh.frames import Report
 from mesh.identity import ROUTER
 from mesh.node import Node
 from mesh.runtime import SupervisorState
-from scripts.processes import GATEWAY
 from scripts.supervise import prepare
 from shared.commands import join
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.health import pids_on_mesh
 from shared.protocol.names import OPERATOR
 
 _START_S = 90.0
+_SPECIALISTS_S = 20.0
 _POLL_S = 0.05
 STOP_S = 3 * GRACE_S + 2
 
@@ -39,24 +39,22 @@ def database_in_use(home: Home, settings: Settings) -> Path:
     return running
 
 
-def pids_on_mesh(report: Report) -> dict[str, int]:
-    return {
-        GATEWAY if GATEWAY in hello.abilities else address: hello.pid
-        for address, hello in report.connected.items()
-    }
-
-
 @asynccontextmanager
 async def mesh_session(
-    home: Home, settings: Settings, needs: Collection[str], identity: str = OPERATOR
+    home: Home,
+    settings: Settings,
+    needs: Collection[str],
+    identity: str = OPERATOR,
+    wants: Collection[str] = (),
 ) -> AsyncIterator[Node]:
     """Yields a client's node once these agents are on the mesh."""
     prepare(home, settings)
     launcher = _Launcher(home)
     try:
-        with home.runtime.using(needs):
+        with home.runtime.using([*needs, *wants]):
             async with join(home, identity).connected() as node:
                 await await_agents(node, home, needs, launcher)
+                await await_specialists(node, home, wants)
                 yield node
     finally:
         launcher.see_out()
@@ -80,6 +78,17 @@ async def await_agents(
         if time.monotonic() > deadline:
             late = ", ".join(sorted(missing))
             raise MeshError(f"After {_START_S:.0f} s the mesh still lacks {late}; see {home.log}.")
+        await asyncio.sleep(_POLL_S)
+
+
+async def await_specialists(node: Node, home: Home, wants: Collection[str]) -> None:
+    """Only while they are starting for the first time. A duel can do without any of them."""
+    deadline = time.monotonic() + _SPECIALISTS_S
+    while wants and (state := home.runtime.supervisor()) and time.monotonic() < deadline:
+        starting = {c.name for c in state.children if c.state == "running" and not c.restarts}
+        with suppress(NoAnswer):
+            if not starting.intersection(wants) - (await node.report(0.5)).connected.keys():
+                return
         await asyncio.sleep(_POLL_S)
 
 

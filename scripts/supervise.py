@@ -14,13 +14,13 @@ from mesh.errors import MeshError
 from mesh.log import configure_logging
 from mesh.roster import enrol
 from mesh.supervisor import ALREADY_RUNNING, Supervisor
-from scripts.processes import GATEWAY, STOP_ORDER
+from scripts.processes import specialists, stop_order
 from scripts.stopping import StopFlag
 from shared.commands import DUEL_AGENTS
 from shared.config.home import Home
 from shared.config.settings import Settings, load_settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
-from shared.protocol.names import IDENTITIES
+from shared.protocol.names import GATEWAY, IDENTITIES
 from shared.store.schema import migrate
 from web.listener import address, listen
 
@@ -29,7 +29,7 @@ _LOGS_KEPT = 5
 
 
 def prepare(home: Home, settings: Settings) -> None:
-    enrol(home.keys, IDENTITIES)
+    enrol(home.keys, [*IDENTITIES, *specialists(home, with_built_in=True)])
     migrate(settings.database(home))
 
 
@@ -50,7 +50,7 @@ def supervise(
     if GATEWAY in names:
         facts["gateway"] = address(settings)
     command = [sys.executable, "-P", "-m", "scripts.daemon"]
-    specs = [ChildSpec(name, [*command, name, str(home.root)], STOP_ORDER[name]) for name in names]
+    specs = [ChildSpec(name, [*command, name, str(home.root)], stop_order(name)) for name in names]
     supervisor = Supervisor(
         home.runtime, specs, temporary=companion is None, facts=facts, redact=settings.redactor()
     )
@@ -77,7 +77,8 @@ def supervise(
 def main() -> None:
     home = Home(Path(sys.argv[1]))
     try:
-        supervise(home, load_settings(home), DUEL_AGENTS)
+        names = [*DUEL_AGENTS, *specialists(home, with_built_in=True)]
+        supervise(home, load_settings(home), names)
     except MeshError as error:
         # Two commands may each start one. The loser's command joins the winner's mesh.
         sys.exit(0 if error.code == ALREADY_RUNNING else str(error))

@@ -28,12 +28,12 @@ from shared.store.database import Database
 from web import openapi
 from web.api import Dispatcher, Operation, reply
 from web.listings import Listings
-from web.routes import books, chain, comanager, duels, manager, markets, steering
+from web.routes import books, chain, comanager, desk, duels, manager, markets, steering
 from web.services import Services
 
 OPERATIONS = [
     operation
-    for subject in (markets, duels, books, manager, steering, chain, comanager)
+    for subject in (markets, duels, books, desk, manager, steering, chain, comanager)
     for operation in subject.routes
 ]
 _COMMAND_TIMEOUT_S = 10.0

@@ -12,14 +12,24 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.llm.prices import cost_micro_usd
 from shared.money import dollars, from_micro_usd
-from shared.protocol.budget import Reserve, Settle, Usage
-from shared.store import duels, model_calls
-from shared.store.database import Database
+from shared.protocol.budget import (
+    BUDGET_BUSY,
+    BUDGET_SPENT,
+    SCAN_BUDGET_SPENT,
+    Reserve,
+    Settle,
+    Usage,
+)
+from shared.protocol.names import COMANAGER, JUDGE
+from shared.store import duels, model_calls, scans
+from shared.store.database import Database, Transaction
 from shared.store.model_calls import Charge
 
 log = logging.getLogger(__name__)
 
 _LATE = timedelta(seconds=15)
+_UNBIDDEN = (JUDGE, COMANAGER)
+"""Those who may call a model outside a duel: to re-judge, or to chat."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +40,7 @@ class Spending:
     """Attempts at duels that an earlier mesh began. The moderator renews or ends each."""
 
     async def reserve(self, delivery: Delivery[Reserve]) -> Done:
-        request, step = delivery.message, delivery.message.step
+        request, step, agent = delivery.message, delivery.message.step, delivery.envelope.signer
         worst_case = self._charge(request.model, request.worst_case)
         limits = (self.settings.mesh_daily_budget_usd, self.settings.mesh_daily_budget_tokens)
         async with self.database.writing() as tx:
@@ -39,15 +49,16 @@ class Spending:
                 return Done()
             # A request can outlive its purpose in the mailbox. This is where it costs nothing.
             is_left_over = (step.duel_id, step.attempt) in self.left_over
-            is_wanted = await duels.wants(tx, step.duel_id, step.attempt, step.name)
-            if is_left_over or (step.is_duel and not is_wanted):
+            is_wanted = await duels.wants(tx, step, agent) if step.is_duel else agent in _UNBIDDEN
+            if is_left_over or not is_wanted:
                 raise MeshError("The duel no longer needs this call.")
             await model_calls.write_off(tx, today - _LATE, request)
+            await _require_room_in_scan(tx, step.duel_id, worst_case)
             settled = await model_calls.spent_on(tx, today, in_flight=False)
             ahead = await model_calls.duels_ahead_of(tx, step.duel_id)
             fits_now = fits(worst_case, await model_calls.spent_on(tx, today), *limits)
             if fits_now and fits(leaving_room(worst_case, ahead), settled, *limits):
-                await model_calls.reserve(tx, delivery.envelope.signer, request, worst_case, today)
+                await model_calls.reserve(tx, agent, request, worst_case, today)
                 return Done()
         raise refusal(worst_case, settled, *limits)
 
@@ -71,3 +82,13 @@ class Spending:
     def _charge(self, model: str, usage: Usage) -> Charge:
         micro_usd = cost_micro_usd(model, usage, self.settings.mesh_prices)
         return Charge(usage.input_tokens + usage.output_tokens, micro_usd)
+
+
+async def _require_room_in_scan(tx: Transaction, duel_id: str, worst_case: Charge) -> None:
+    if scan := await scans.of_duel(tx, duel_id):
+        limits = (scan.budget_usd, scan.budget_tokens)
+        settled = await model_calls.spent_by_scan(tx, scan.scan_id, in_flight=False)
+        if not fits(worst_case, settled, *limits):
+            raise MeshError(SCAN_BUDGET_SPENT, BUDGET_SPENT)
+        if not fits(worst_case, await model_calls.spent_by_scan(tx, scan.scan_id), *limits):
+            raise MeshError("Work under way holds the rest of the scan's budget.", BUDGET_BUSY)

@@ -12,7 +12,6 @@ from shared.context import Context
 from shared.duel.answers import HeadToHeadRuling, Ruling
 from shared.duel.dossier import dossier
 from shared.duel.role_models import open_models
-from shared.duel.terms import Brief
 from shared.llm.meter import Meter
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
@@ -40,7 +39,7 @@ class Judge:
             ruling = await self.models.ask(
                 transcript.model,
                 prompt,
-                _dossier(transcript.brief, turns),
+                _dossier(transcript, turns),
                 HeadToHeadRuling if transcript.brief.framing.is_head_to_head else Ruling,
                 Meter(self.node, transcript.step),
                 delivery.envelope.seconds_left,
@@ -56,9 +55,11 @@ class Judge:
         )
 
 
-def _dossier(brief: Brief, turns: list[Turn]) -> str:
+def _dossier(transcript: DuelTranscript, turns: list[Turn]) -> str:
+    brief = transcript.brief
     return dossier(
         brief,
+        **transcript.backing.for_a_model(),
         turns=[
             {
                 "round": turn.round,

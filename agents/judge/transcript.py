@@ -21,7 +21,7 @@ def verified_turns(transcript: DuelTranscript, roster: Roster) -> list[Turn]:
     turns = []
     for round, sealed in enumerate(transcript.sealed_turns):
         try:
-            envelope = unseal(sealed, roster)
+            envelope = unseal(sealed, roster, is_stored=True)
             turn = CATALOGUE.read(envelope)
         except Refused as refusal:
             raise MeshError(f"Round {round} failed its signature check. {refusal}") from None

@@ -60,7 +60,7 @@ async def _forecast_of(tx: Transaction, duel_id: str, roster: Roster) -> Forecas
     is_paired, quote = not duel.framing.is_head_to_head, await duels.quote_of(tx, duel_id)
     closes_at, yes = duel.market.closes_at, assessment.yes
     # From the signed verdict, since the assessment holds it rounded.
-    ruling = DuelVerdict(**unseal(judged["sealed"], roster).payload).ruling
+    ruling = DuelVerdict(**unseal(judged["sealed"], roster, is_stored=True).payload).ruling
     return Forecast.model_validate(
         {
             "id": duel_id,

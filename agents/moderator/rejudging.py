@@ -14,7 +14,7 @@ from shared.protocol.budget import Step
 from shared.protocol.duel import DuelTranscript, DuelVerdict, Rejudge, Rejudged
 from shared.protocol.names import BOOKKEEPER, JUDGE
 from shared.protocol.record import Forecast
-from shared.store import duels
+from shared.store import duels, notes
 from shared.store.database import Database
 
 
@@ -67,11 +67,12 @@ class Rejudging:
                 await duels.get(tx, order.duel_id),
                 await duels.sealed_turns(tx, order.duel_id),
             )
-        if duel is None or duel.status != "done":
-            raise MeshError(f"There is no judged duel {order.duel_id}.", UNKNOWN_DUEL)
+            if duel is None or duel.status != "done":
+                raise MeshError(f"There is no judged duel {order.duel_id}.", UNKNOWN_DUEL)
+            backing = (await notes.of(tx, duel)).backing()
         # It is told the date of the debate, not today's.
         brief = Brief.of(duel.market, duel.framing, duel.as_of)
         about = {"market_id": duel.market_id, "brief": brief, "turns": duel.turns}
         return DuelTranscript.model_validate(
-            asked | about | {"sealed_turns": sealed, "of_duel": duel.duel_id}
+            asked | about | {"sealed_turns": sealed, "of_duel": duel.duel_id, "backing": backing}
         )

@@ -4,6 +4,7 @@ So the store is the moderator's outbox. After a crash it derives the same reques
 ids, and the router drops any that it has already seen.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,13 +14,17 @@ from shared.duel.terms import VERDICT_STEP, Brief, Figures, Role, due_rounds, ro
 from shared.protocol.budget import Step
 from shared.protocol.duel import DuelTranscript, Remark, TurnRequest
 from shared.protocol.names import JUDGE
+from shared.protocol.specialist import NOTE_STEP, NoteRequest, SpokenTurn
+from shared.specialists.evidence import held_by
+from shared.specialists.notes import NoteRecord, Notes
 from shared.store.duels import Duel, TurnRecord
 
 
 @dataclass(frozen=True)
 class Request:
     recipient: str
-    message: TurnRequest | DuelTranscript
+    message: TurnRequest | DuelTranscript | NoteRequest
+    within_s: float = math.inf
 
     @property
     def id(self) -> str:
@@ -28,10 +33,12 @@ class Request:
 
 
 def due_requests(
-    duel: Duel, stored: Sequence[TurnRecord], sealed_turns: list[bytes]
+    duel: Duel, stored: Sequence[TurnRecord], sealed_turns: list[bytes], notes: Notes
 ) -> list[Request]:
     brief = Brief.of(duel.market, duel.framing, duel.as_of)
     rounds = due_rounds(duel.turns, {turn.round for turn in stored})
+    if due := notes.due("before_debate") or (not rounds and notes.due("before_verdict")):
+        return [_note_request(duel, brief, each, stored, notes) for each in due]
     if not rounds:
         transcript = DuelTranscript(
             step=_step(duel, VERDICT_STEP),
@@ -41,15 +48,21 @@ def due_requests(
             turns=duel.turns,
             sealed_turns=sealed_turns,
             figures=_figures(duel),
+            backing=notes.backing(),
         )
         return [Request(JUDGE, transcript)]
-    return [Request(role_of(round), _turn_request(duel, brief, round, stored)) for round in rounds]
+    return [
+        Request(role_of(round), _turn_request(duel, brief, round, stored, notes))
+        for round in rounds
+    ]
 
 
 def _turn_request(
-    duel: Duel, brief: Brief, round: int, stored: Sequence[TurnRecord]
+    duel: Duel, brief: Brief, round: int, stored: Sequence[TurnRecord], notes: Notes
 ) -> TurnRequest:
-    role = role_of(round)
+    role, backing = role_of(round), notes.backing()
+    history = [_remark(turn, role) for turn in stored if turn.round // 2 < round // 2]
+    backing.evidence = held_by(role, backing.evidence, (remark.message for remark in history))
     return TurnRequest(
         step=_step(duel, str(round)),
         model=getattr(duel.models, role),
@@ -57,9 +70,25 @@ def _turn_request(
         brief=brief,
         round=round,
         turns=duel.turns,
-        history=[_remark(turn, role) for turn in stored if turn.round // 2 < round // 2],
+        history=history,
+        backing=backing,
         figures=_figures(duel),
     )
+
+
+def _note_request(
+    duel: Duel, brief: Brief, note: NoteRecord, stored: Sequence[TurnRecord], notes: Notes
+) -> Request:
+    request = NoteRequest(
+        step=_step(duel, NOTE_STEP + note.specialist),
+        model=duel.models.judge,
+        brief=brief,
+        is_replay=duel.mode == "backtest",
+        market=duel.market if note.sees_prices else None,
+        evidence=notes.backing().evidence if stored else [],
+        turns=[SpokenTurn.model_validate(turn, from_attributes=True) for turn in stored],
+    )
+    return Request(note.specialist, request, note.timeout_s)
 
 
 def _remark(turn: TurnRecord, reader: Role) -> Remark:

@@ -11,9 +11,10 @@ from mesh import loop
 from mesh.errors import MeshError
 from mesh.files import replace_file
 from scripts.backtest.page import CAVEAT, GROUP_TITLES, page
+from scripts.backtest.plan import Plan
 from scripts.backtest.rows import Row, read_dataset
-from scripts.backtest.runner import Plan, Runner
 from scripts.backtest.scoring import Summary, by_cutoff, summarise, walk_forward
+from scripts.batch import Batch
 from scripts.preflight import duel_session
 from scripts.record_view import gap
 from scripts.session import database_in_use
@@ -70,7 +71,7 @@ def backtest(
     if len(dataset.skipped) > 20:
         say(f"Skipped {len(dataset.skipped) - 20} more, which --json lists.", "yellow", err)
     lineup = choose_lineup(settings, model) or BASELINE_LINEUP
-    plan = Plan.of(dataset.rows[:limit], lineup, settings.delphi_duel_turns)
+    plan = Plan.of(dataset.rows[:limit], lineup, settings.delphi_duel_turns, settings.mesh_research)
     judged = loop.run(_judged(home, settings, plan))
     stopped = None
     if waiting := [duel_id for duel_id in plan.rows if duel_id not in judged]:
@@ -116,16 +117,16 @@ def _confirm(plan: Plan, waiting: list[str], settings: Settings, yes: bool) -> N
 async def _run(
     home: Home, settings: Settings, plan: Plan, waiting: list[str], at_once: int
 ) -> str | None:
-    patience_s = settings.mesh_turn_timeout_s * (plan.turns // 2 + 2)
     async with (
         interruptible(),
         Database.open(database_in_use(home, settings)) as database,
         duel_session(home, settings, plan.lineup, same_prompts=True) as node,
     ):
         with progress("Duelling", len(waiting)) as advance:
-            return await Runner(plan, database, Operator(node), at_once, patience_s).run(
-                waiting, advance
+            batch = Batch(
+                settings, database, Operator(node), plan.lineup, at_once, plan.request_for
             )
+            return await batch.run(waiting, advance)
 
 
 def _known_cutoff(lineup: Lineup, settings: Settings) -> date | None:

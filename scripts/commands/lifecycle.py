@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from scripts.daemon import run_process
-from scripts.processes import PROCESSES, known_process
+from scripts.processes import known_process
 from scripts.session import STOP_S, database_in_use
 from scripts.supervise import prepare
 from scripts.terminal import HomeOption, err, new_app, open_home, say
@@ -40,12 +40,12 @@ def stop(home_folder: HomeOption = None) -> None:
 
 @app.command(epilog="Example: mesh agent judge, beside mesh start --without judge")
 def agent(
-    name: Annotated[str, typer.Argument(help=f"One of {', '.join(PROCESSES)}.")],
+    name: Annotated[str, typer.Argument(help="Such as judge, planner, or a specialist.")],
     home_folder: HomeOption = None,
 ) -> None:
     """Run one agent in the foreground, with its log on this terminal."""
-    known_process(name)
     home, settings = open_home(home_folder)
+    known_process(name, home)
     settings = settings.model_copy(update={"delphi_duel_db": database_in_use(home, settings)})
     prepare(home, settings)
     if home.runtime.supervisor() is None:

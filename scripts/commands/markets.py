@@ -13,18 +13,19 @@ from mesh.message import Done
 from mesh.text import one_line
 from scripts.duel_view import closing, percent
 from scripts.listing_view import markets_in, odds
+from scripts.options import VenuesOption
 from scripts.session import database_in_use, mesh_session
 from scripts.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say, table
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.markets.market import Listing, Market
-from shared.markets.venues import VENUES, Venues, venue_named
+from shared.markets.venues import VENUES, Venues
 from shared.protocol.names import BOOKKEEPER
 from shared.protocol.record import Resolution
 from shared.store import duels, record
 from shared.store.database import Database
 
-app = new_app(help="Look up markets.", no_args_is_help=True)
+app = new_app(help="Find, scan and watch markets.", no_args_is_help=True)
 
 
 @app.command(epilog="Example: mesh markets show polymarket:1557558 --json")
@@ -53,25 +54,10 @@ def show(
         out.print(Text(f"\n{market.rules}"))
 
 
-def _venue(typed: str) -> str:
-    try:
-        return venue_named(typed)
-    except MeshError as error:
-        raise typer.BadParameter(str(error)) from None
-
-
 @app.command(epilog='Example: mesh markets search "fed rate cut" --venue kalshi --limit 5')
 def search(
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to look for.")],
-    only: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--venue",
-            parser=_venue,
-            metavar="NAME",
-            help=f"Ask only this one of {', '.join(VENUES)}. It may be repeated.",
-        ),
-    ] = None,
+    only: VenuesOption = None,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="The most from each venue.")] = 10,
     as_json: JsonOption = False,
     home_folder: HomeOption = None,

@@ -11,8 +11,8 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.processes import COLLIDER_DESK, DUEL_DESK, GATEWAY, PROCESSES, known_process
-from scripts.session import await_agents
+from scripts.processes import COLLIDER_DESK, DUEL_DESK, known_process, processes, specialists
+from scripts.session import await_agents, await_specialists
 from scripts.supervise import supervise
 from scripts.terminal import HomeOption, new_app, open_home, say
 from shared.collider.engines import load_engine
@@ -24,7 +24,7 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup, models_in
 from shared.llm.providers import HOW_TO_CONNECT, Endpoint
-from shared.protocol.names import ARENA, MODERATOR, OPERATOR, PLANNER
+from shared.protocol.names import ARENA, GATEWAY, MODERATOR, OPERATOR, PLANNER
 from shared.store.database import Database
 from web.listener import address
 
@@ -106,9 +106,13 @@ def start(
     if once is False:
         os.environ.pop("COLLIDER_MAX_CYCLES", None)
     os.environ.update({name: str(value) for name, value in flags.items() if value is not None})
-    left_out = {*map(known_process, without or []), *[GATEWAY] * no_monitor}
-    left_out.update({Desk.DUEL: COLLIDER_DESK, Desk.COLLIDER: DUEL_DESK, None: ()}[only])
-    _run(home_folder, [name for name in PROCESSES if name not in left_out])
+    home, settings = open_home(home_folder)
+    left_out = {*(known_process(name, home) for name in without or []), *[GATEWAY] * no_monitor}
+    every = specialists(home, with_built_in=True)
+    left_out.update({Desk.DUEL: COLLIDER_DESK, Desk.COLLIDER: [*DUEL_DESK, *every], None: ()}[only])
+    if settings.mesh_research == "off":
+        left_out.update(set(every) - set(specialists(home, with_built_in=False)))
+    _run(home_folder, [name for name in processes(home) if name not in left_out])
 
 
 def _run(home_folder: Path | None, names: list[str]) -> None:
@@ -129,7 +133,9 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
     async def announce() -> None:
         try:
             async with join(home, OPERATOR).connected() as node:
-                await await_agents(node, home, names)
+                optional = specialists(home, with_built_in=True)
+                await await_agents(node, home, set(names) - set(optional))
+                await await_specialists(node, home, optional)
         except MeshError as error:
             log.error("%s", error)
         else:

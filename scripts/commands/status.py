@@ -8,11 +8,10 @@ from mesh.errors import NoAnswer
 from mesh.frames import Report
 from mesh.identity import ROUTER
 from mesh.runtime import SupervisorState
-from scripts.processes import PROCESSES
-from scripts.session import pids_on_mesh
 from scripts.terminal import HomeOption, JsonOption, new_app, out, print_json, say, table
 from shared.commands import join
 from shared.config.home import Home
+from shared.health import agents_of
 from shared.protocol.names import OPERATOR
 
 app = new_app()
@@ -24,7 +23,7 @@ def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     home = Home.find(home_folder)
     state = home.runtime.supervisor()
     report = loop.run(_ask_router(home)) if state else None
-    agents = _agents(state, report) if state else []
+    agents = agents_of(state, report) if state else []
     if as_json:
         print_json(
             {
@@ -48,21 +47,6 @@ async def _ask_router(home: Home) -> Report | None:
             with suppress(NoAnswer):
                 return await node.report()
     return None
-
-
-def _agents(state: SupervisorState, report: Report | None) -> list[dict[str, Any]]:
-    """An agent is `running` only if the router can see it, not merely if its process exists."""
-    on_mesh = pids_on_mesh(report) if report else {}
-    agents = {child.name: child.model_dump() for child in state.children}
-    for name, agent in agents.items():
-        is_seen = report is not None if name == ROUTER else on_mesh.get(name) == agent["pid"]
-        if agent["state"] == "running" and not is_seen:
-            agent["state"] = "not connected"
-    for name in on_mesh.keys() & PROCESSES:
-        if name not in agents or agents[name]["state"] == "not connected":
-            by_hand = {"pid": on_mesh[name], "state": "running", "restarts": 0, "last_error": None}
-            agents[name] = {"name": name} | by_hand
-    return [agents[name] for name in PROCESSES if name in agents]
 
 
 def _print(

@@ -34,6 +34,10 @@ class Home:
         return self.root / "keys"
 
     @property
+    def specialists(self) -> Path:
+        return self.root / "specialists"
+
+    @property
     def env_file(self) -> Path:
         return self.root / ".env.local"
 

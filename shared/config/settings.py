@@ -59,6 +59,7 @@ Url = Annotated[str, AfterValidator(_web_address)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 Share = Annotated[Decimal, Field(ge=0, le=1)]
 Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000)]
+Research = Literal["on", "off"]
 Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text: str(text).lower())]
 
 
@@ -95,6 +96,14 @@ class Settings(BaseSettings):
     mesh_daily_budget_usd: Dollars = Decimal(5)
     mesh_daily_budget_tokens: int = Field(2_000_000, ge=0, le=10**12)
     mesh_prices: Annotated[dict[str, ModelPrice], BeforeValidator(_from_json)] = {}
+
+    mesh_research: Annotated[Research, BeforeValidator(lambda text: str(text).lower())] = "on"
+    mesh_web_search_model: str | None = Field(None, pattern=r"^anthropic(:.+)?$")
+    mesh_watch_every_s: float = Field(60, ge=0.05)
+    mesh_webhook_url: Url | None = None
+    gdelt_api_url: Url = "https://api.gdeltproject.org/api/v2/doc/doc"
+    news_rss_url: Url = "https://news.google.com/rss/search"
+    wikipedia_api_url: Url = "https://en.wikipedia.org/w/api.php"
 
     mesh_lean_margin: Share = Decimal("0.05")
     mesh_unproven_margin: Share = Decimal("0.10")

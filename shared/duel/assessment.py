@@ -75,6 +75,19 @@ class Assessment(BaseModel):
     stake_usd: Amount
     stake_reason: str
 
+    def lead(self, side: Side) -> Decimal | None:
+        """How far the belief that counts is above what the side costs."""
+        if side.payable_price is None or side.price is None:
+            return None
+        belief = side.fair_probability or Decimal(0) if self.proven else side.probability
+        return belief - side.payable_price
+
+    @property
+    def best_side(self) -> Side:
+        leads = [self.lead(side) for side in (self.yes, self.no)]
+        yes, no = (Decimal(-2) if lead is None else lead for lead in leads)
+        return self.yes if yes >= no else self.no
+
 
 def assess(
     ruling: Ruling,

@@ -68,6 +68,7 @@ class Debater:
             your_probability_is_for=request.brief.framing.estimated_by(self.role),
             round=request.round,
             this_is_your_last_turn=is_final(request.round, request.turns),
+            **request.backing.for_a_model(),
             debate_so_far=[remark.model_dump(exclude_none=True) for remark in request.history],
         )
 

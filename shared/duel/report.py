@@ -12,7 +12,10 @@ from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.markets.market import Market
 from shared.money import Amount
 from shared.protocol.duel import Lineup
-from shared.store import duels, model_calls, paper
+from shared.specialists.evidence import Evidence
+from shared.specialists.findings import Claim
+from shared.specialists.notes import NoteRecord
+from shared.store import duels, model_calls, notes, paper
 from shared.store.database import Database
 
 UNKNOWN_DUEL = "unknown_duel"
@@ -32,6 +35,9 @@ class DuelReport(BaseModel):
     prompt_hashes: dict[str, str]
     planned_turns: int
     turns: list[duels.TurnRecord]
+    notes: list[NoteRecord]
+    evidence: list[Evidence]
+    claims: list[Claim]
     verdict: duels.VerdictRecord | None
     assessment: Assessment | None
     market_price: Amount | None
@@ -57,6 +63,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         verdict, assessment = await duels.verdict_of(tx, duel_id)
         prompt_hashes = await duels.prompt_hashes(tx, duel_id)
         spend = await model_calls.spent_by_duel(tx, duel_id)
+        noted = await notes.of(tx, duel)
         bet = await paper.bet_of(tx, duel_id)
     baseline = duel.models == BASELINE_LINEUP
     return DuelReport(
@@ -73,6 +80,9 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         prompt_hashes=prompt_hashes,
         planned_turns=duel.turns,
         turns=turns,
+        notes=list(noted.records),
+        evidence=noted.evidence,
+        claims=noted.claims,
         verdict=verdict,
         assessment=assessment,
         market_price=assessment.yes.price if assessment else None,

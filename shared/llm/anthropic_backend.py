@@ -1,12 +1,16 @@
 """Claude, through the anthropic SDK. Importing it takes seconds, so it is loaded on demand."""
 
+from dataclasses import replace
+
 import anthropic
 import httpx2
-from anthropic.types import Message
+from anthropic.types import Message, WebSearchTool20250305Param
 
 from shared.llm.backend import (
     Call,
+    Cited,
     Completion,
+    Page,
     connection_error,
     status_error,
     unreadable_reply,
@@ -38,9 +42,11 @@ class AnthropicBackend:
                 output_config={"format": {"type": "json_schema", "schema": schema}}
                 if schema
                 else anthropic.omit,
+                tools=[_search_tool(call.searches)] if call.searches else anthropic.omit,
                 extra_body=None if call.temperature is None else {"temperature": call.temperature},
             )
-            return _completion(reply)
+            completion = _completion(reply)
+            return replace(completion, text=_cited(reply)) if call.searches else completion
         except anthropic.APIStatusError as error:
             raise status_error(
                 call, error.status_code, error.response.headers, error.body
@@ -55,6 +61,28 @@ class AnthropicBackend:
         await self._client.close()
 
 
+def _search_tool(searches: int) -> WebSearchTool20250305Param:
+    return {"type": "web_search_20250305", "name": "web_search", "max_uses": searches}
+
+
+def _cited(reply: Message) -> str:
+    """The pages' own words, and none of the model's. A failed search leaves none."""
+    ages = {
+        result.url: result.page_age
+        for block in reply.content
+        if block.type == "web_search_tool_result" and isinstance(block.content, list)
+        for result in block.content
+    }
+    pages = [
+        Page(url=cite.url, title=cite.title or cite.url, text=cite.cited_text, age=ages[cite.url])
+        for block in reply.content
+        if block.type == "text"
+        for cite in block.citations or ()
+        if cite.type == "web_search_result_location" and cite.url in ages
+    ]
+    return Cited(pages=pages).model_dump_json()
+
+
 def _completion(reply: Message) -> Completion:
     usage = None
     if counted := reply.usage:
@@ -65,6 +93,9 @@ def _completion(reply: Message) -> Completion:
             output_tokens=counted.output_tokens,
             cache_read_tokens=read,
             cache_write_tokens=written,
+            web_searches=counted.server_tool_use.web_search_requests
+            if counted.server_tool_use
+            else 0,
         )
     return Completion(
         text="".join(block.text for block in reply.content if block.type == "text"),

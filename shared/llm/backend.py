@@ -26,6 +26,19 @@ class Call:
     schema: type[BaseModel] | None
     max_output_tokens: int
     temperature: float | None
+    searches: int = 0
+    """How many web searches Claude may make. Its answer is then the pages that it cited."""
+
+
+class Page(BaseModel):
+    url: str
+    title: str
+    text: str
+    age: str | None
+
+
+class Cited(BaseModel):
+    pages: list[Page]
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ _TRIES = {Fault.BUSY: 8, Fault.PASSING: 4}
 _LONGEST_WAIT_S = 30.0
 _FRAMING_TOKENS = 1000
 """Room for what a provider adds around a prompt, such as its chat template."""
+_TOKENS_PER_SEARCH = 50_000
+"""An allowance, since the provider states no limit on what a search adds to the prompt."""
 _NOTHING_USED = Usage(input_tokens=0, output_tokens=0)
 _CUT_OFF = ("max_tokens", "length")
 
@@ -67,7 +69,15 @@ class Models:
             return self._connections[provider.id]
 
     async def ask(
-        self, model: str, prompt: Prompt, user: str, shape: type[T], meter: Meter, within_s: float
+        self,
+        model: str,
+        prompt: Prompt,
+        user: str,
+        shape: type[T],
+        meter: Meter,
+        within_s: float,
+        *,
+        searches: int = 0,
     ) -> T:
         """An unusable answer is asked for once more, saying what was wrong with it."""
         deadline = time.monotonic() + within_s
@@ -75,7 +85,8 @@ class Models:
             model=ModelRef.parse(model),
             system=prompt.text,
             user=user,
-            schema=shape,
+            schema=None if searches else shape,
+            searches=searches,
             max_output_tokens=self._settings.mesh_max_output_tokens,
             temperature=self._settings.mesh_temperature,
         )
@@ -195,7 +206,11 @@ def _worst_case(call: Call) -> Usage:
     """No tokenizer makes more than one token of a byte."""
     schema = json.dumps(call.schema.model_json_schema()) if call.schema else ""
     size = len((call.system + call.user + schema).encode())
-    return Usage(input_tokens=size + _FRAMING_TOKENS, output_tokens=call.max_output_tokens)
+    return Usage(
+        input_tokens=size + _FRAMING_TOKENS + call.searches * _TOKENS_PER_SEARCH,
+        output_tokens=call.max_output_tokens,
+        web_searches=call.searches,
+    )
 
 
 def _explain_stop(reason: str | None) -> str | None:

@@ -9,10 +9,16 @@ from shared.money import to_micro_usd
 from shared.protocol.budget import Usage
 
 _MILLION = Decimal(10**6)
+_SEARCH_MICRO_USD = 10_000
 
 
 def cost_micro_usd(model: str, usage: Usage, own_prices: Mapping[str, ModelPrice]) -> int | None:
     """None if the model has no known price, which is not the same as free."""
+    for_tokens = _tokens_micro_usd(model, usage, own_prices)
+    return None if for_tokens is None else for_tokens + usage.web_searches * _SEARCH_MICRO_USD
+
+
+def _tokens_micro_usd(model: str, usage: Usage, own_prices: Mapping[str, ModelPrice]) -> int | None:
     if price := own_prices.get(model):
         usd = (
             usage.input_tokens * price.input_usd_per_million
@@ -25,7 +31,7 @@ def cost_micro_usd(model: str, usage: Usage, own_prices: Mapping[str, ModelPrice
     # Imported here because it takes most of a second, which a keyless duel need not wait for.
     import genai_prices
 
-    counts = usage.model_dump()
+    counts = usage.model_dump(exclude={"web_searches"})
     if usage.cache_read_tokens + usage.cache_write_tokens > usage.input_tokens:
         counts |= {"cache_read_tokens": 0, "cache_write_tokens": 0}
     try:

@@ -1,7 +1,7 @@
 """Every message that crosses the mesh, and who may send it."""
 
 from mesh.message import Catalogue
-from shared.protocol import budget, collider, duel, manager, ping, record
+from shared.protocol import budget, collider, desk, duel, manager, ping, record, specialist
 
 CATALOGUE = Catalogue(
     *ping.MESSAGES,
@@ -10,4 +10,6 @@ CATALOGUE = Catalogue(
     *collider.MESSAGES,
     *record.MESSAGES,
     *manager.MESSAGES,
+    *specialist.MESSAGES,
+    *desk.MESSAGES,
 )

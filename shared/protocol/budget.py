@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
-from shared.protocol.names import COMANAGER, MODEL_USERS
 
 MAX_RAW_REPLY_CHARS = 20_000
 BUDGET_SPENT = "budget_spent"
 BUDGET_BUSY = "budget_busy"
 """A failure code: calls in flight hold the rest of the budget, and may hand some back."""
+SCAN_BUDGET_SPENT = "The scan's budget has no room for this call."
 
 Tokens = Annotated[int, Field(ge=0, le=10**9)]
 
@@ -24,7 +24,7 @@ class Step(BaseModel):
     attempt: int
     """Rises each time the duel is resumed, which cancels any earlier request."""
     name: Token
-    """A round's number, or `verdict`."""
+    """A round's number, `verdict`, or `note-` and a specialist's name."""
     is_duel: bool = True
     """False for a re-judging or a chat turn, which has an id of its own and no stored duel."""
 
@@ -35,12 +35,13 @@ class Usage(BaseModel):
     output_tokens: Tokens
     cache_read_tokens: Tokens = 0
     cache_write_tokens: Tokens = 0
+    web_searches: Tokens = 0
 
 
 class Reserve(Message):
-    """Answered with `Done` once the worst case is set aside."""
+    """Answered with `Done` once the worst case is set aside, if the step is its sender's."""
 
-    senders = frozenset({*MODEL_USERS, COMANAGER})
+    senders = "anyone"
     type: Literal["reserve"] = "reserve"
     call_id: Token
     model: str
@@ -50,7 +51,7 @@ class Reserve(Message):
 
 
 class Settle(Message):
-    senders = frozenset({*MODEL_USERS, COMANAGER})
+    senders = "anyone"
     type: Literal["settle"] = "settle"
     call_id: Token
     status: Literal["ok", "invalid", "refused", "lost"]

@@ -7,12 +7,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
-from shared.config.settings import MAX_TURNS
+from shared.config.settings import MAX_TURNS, Research
 from shared.duel.answers import Argument, HeadToHeadRuling, Ruling
 from shared.duel.terms import Brief, Choice, Figures, Role
 from shared.markets.market import Market
 from shared.protocol.budget import Step
-from shared.protocol.names import BEAR, BULL, JUDGE, MANAGER, MODEL_USERS, MODERATOR, OPERATOR
+from shared.protocol.names import BEAR, BULL, JUDGE, MANAGER, MODERATOR, OPERATOR
+from shared.specialists.notes import Backing
 
 # Failure codes.
 DUEL_EXISTS = "duel_exists"
@@ -38,6 +39,9 @@ class StartDuel(Message):
     """None leaves the choice to the mesh's own settings."""
     mine: float | None = Field(None, ge=0, le=1)
     """The trader's own chance of the bull's outcome. No model sees it."""
+    research: Research | None = None
+    """Whether the built-in specialists take part. None leaves it to the mesh."""
+    scan_id: Token | None = None
 
 
 class ResumeDuel(Message):
@@ -74,6 +78,7 @@ class TurnRequest(Message):
     turns: int
     history: list[Remark]
     figures: dict[str, Figures] | None = None
+    backing: Backing = Backing()
 
 
 class Turn(Message):
@@ -108,6 +113,7 @@ class DuelTranscript(Message):
     """Unsigned, so they are taken only in a re-judging."""
     prompt: str | None = None
     figures: dict[str, Figures] | None = None
+    backing: Backing = Backing()
 
 
 class DuelVerdict(Message):
@@ -140,7 +146,7 @@ class Rejudged(Message):
 class Waiting(Message):
     """Why a step is taking longer than usual, for whoever is watching."""
 
-    senders = frozenset(MODEL_USERS)
+    senders = "anyone"
     type: Literal["waiting"] = "waiting"
     step: Step
     note: str = Field(max_length=1000)

@@ -13,7 +13,10 @@ from shared.duel.answers import Winner
 from shared.duel.assessment import Assessment, Lean, Position
 from shared.duel.terms import VERDICT_STEP, Framing, Role, is_final
 from shared.markets.market import Market
+from shared.protocol.budget import Step
 from shared.protocol.duel import DuelVerdict, Lineup, Turn
+from shared.protocol.names import MODEL_USERS
+from shared.protocol.specialist import NOTE_STEP
 from shared.store.database import Transaction
 
 Status = Literal["running", "done", "failed", "cancelled"]
@@ -38,6 +41,7 @@ class Duel(BaseModel):
     mode: Literal["live", "backtest"] = "live"
     mine: float | None = None
     is_recorded: bool = False
+    scan_id: str | None = None
 
     @property
     def as_of(self) -> datetime:
@@ -158,14 +162,25 @@ async def newest_ids(tx: Transaction, most: int, starting_with: str = "") -> lis
     return [row["duel_id"] for row in rows]
 
 
-async def wants(tx: Transaction, duel_id: str, attempt: int, step: str) -> bool:
-    """Whether this attempt at the duel is still running, and still lacks this step."""
+async def finished_in_scan(tx: Transaction, scan_id: str) -> int:
+    rows = await tx.rows("SELECT 1 FROM duels WHERE scan_id = ? AND status = 'done'", scan_id)
+    return len(rows)
+
+
+async def wants(tx: Transaction, step: Step, agent: str) -> bool:
+    """Whether this attempt at the duel is still running, and lacks this step from this agent."""
+    if step.name.startswith(NOTE_STEP):
+        lacks = "(SELECT status FROM notes WHERE duel_id = ?1 AND specialist = ?3) = 'due'"
+        is_its_own, name = step.name == NOTE_STEP + agent, agent
+    else:
+        lacks = "NOT EXISTS (SELECT 1 FROM signed_steps WHERE duel_id = ?1 AND step = ?3)"
+        is_its_own, name = agent in MODEL_USERS, step.name
     row = await tx.row(
         "SELECT 1 FROM duels WHERE duel_id = ?1 AND attempt = ?2 AND status = 'running'"
-        " AND NOT EXISTS (SELECT 1 FROM signed_steps WHERE duel_id = ?1 AND step = ?3)",
-        *(duel_id, attempt, step),
+        f" AND {lacks}",
+        *(step.duel_id, step.attempt, name),
     )
-    return row is not None
+    return is_its_own and row is not None
 
 
 async def add_turn(tx: Transaction, duel: Duel, turn: Turn, sealed: bytes) -> None:

@@ -1,5 +1,7 @@
 """Every model call and what it was charged. Only the bookkeeper writes this table."""
 
+import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -9,6 +11,7 @@ from pydantic import BaseModel
 from shared.clock import stamp
 from shared.money import Amount, from_micro_usd
 from shared.protocol.budget import Reserve, Settle
+from shared.protocol.specialist import NOTE_STEP
 from shared.store.database import Transaction
 
 _SPEND = """
@@ -72,10 +75,12 @@ async def write_off(tx: Transaction, ended_before: datetime, request: Reserve) -
     """Mark as lost the calls that are overdue, or that this request has come to repeat."""
     lost = "UPDATE model_calls SET status = 'lost', error = 'No result was reported.'"
     await tx.rows(f"{lost} WHERE status = 'reserved' AND ends_by < ?", stamp(ended_before))
-    await tx.rows(
-        f"{lost} WHERE status = 'reserved' AND duel_id = ? AND step = ?",
-        *(request.step.duel_id, request.step.name),
-    )
+    # A specialist may make several calls at once, so only a turn or a verdict repeats itself.
+    if not request.step.name.startswith(NOTE_STEP):
+        await tx.rows(
+            f"{lost} WHERE status = 'reserved' AND duel_id = ? AND step = ?",
+            *(request.step.duel_id, request.step.name),
+        )
 
 
 async def spent_on(tx: Transaction, day: datetime, *, in_flight: bool = True) -> Spend:
@@ -99,6 +104,23 @@ async def duels_ahead_of(tx: Transaction, duel_id: str) -> int:
 
 async def spent_by_duel(tx: Transaction, duel_id: str) -> Spend:
     return await _spend(tx, "duel_id = ?", duel_id)
+
+
+async def spent_by_scan(tx: Transaction, scan_id: str, *, in_flight: bool = True) -> Spend:
+    return await _spend(
+        tx,
+        "duel_id IN (SELECT duel_id FROM duels WHERE scan_id = ?) AND (? OR status != 'reserved')",
+        *(scan_id, in_flight),
+    )
+
+
+async def any_in_flight(tx: Transaction, duel_ids: Collection[str]) -> bool:
+    row = await tx.row(
+        "SELECT 1 FROM model_calls WHERE status = 'reserved'"
+        " AND duel_id IN (SELECT value FROM json_each(?))",
+        json.dumps(list(duel_ids)),
+    )
+    return row is not None
 
 
 async def _spend(tx: Transaction, where: str, *values: object) -> Spend:

@@ -50,6 +50,17 @@ async def resolved_for(tx: Transaction, model: str) -> list[tuple[float, float, 
     return [(row["price"], row["judge"], row["happened"]) for row in rows]
 
 
+async def yes_rate(tx: Transaction, category: str) -> tuple[int, int]:
+    """How many yes-or-no markets of a category have resolved here, and how many to Yes."""
+    (row,) = await tx.rows(
+        "SELECT COUNT(*) AS resolved, COALESCE(SUM(happened), 0) AS yes FROM (SELECT happened"
+        " FROM scored_forecasts WHERE category = ? COLLATE NOCASE AND outcome = 'yes'"
+        " AND NOT is_self_reported GROUP BY market_id)",
+        category,
+    )
+    return row["resolved"], row["yes"]
+
+
 async def scored(tx: Transaction) -> list[dict[str, Any]]:
     return await tx.rows(
         "SELECT market_id, category, model, prompt_sha256, judge, price, blend, bull_opening,"

@@ -37,6 +37,10 @@ class Call:
     def good_answer(self, **changes):
         if self.role == "comanager":
             answer = {"reply": "All is well.", "summary": "Nothing to do.", "proposals": []}
+        elif self.role == "factcheck":
+            answer = {"claims": []}
+        elif self.role not in ("judge", *ODDS):
+            answer = {"note": f"A note from {self.role}."}
         elif self.role == "judge":
             answer = {
                 "reasoning": "The bull's base rate survived. The bear never answered it.",

@@ -18,6 +18,7 @@ from shared.llm.providers import PROVIDERS
 from tests.support.kalshi import Kalshi
 from tests.support.manifold import Manifold
 from tests.support.model_server import ModelServer
+from tests.support.news import News
 from tests.support.venues import RPC_TOKEN, Delphi, Gamma
 
 MODEL_KEY = "sk-secret-model-key-0123456789"
@@ -50,7 +51,15 @@ class Product:
     def __init__(self, home, model_delay_s=0.0):
         self.home = Path(home)
         self.model, self.gamma, self.delphi = ModelServer(model_delay_s), Gamma(), Delphi()
-        self.kalshi, self.manifold = Kalshi(), Manifold()
+        self.kalshi, self.manifold, self.news = Kalshi(), Manifold(), News()
+        self._stand_ins = (
+            self.model,
+            self.gamma,
+            self.delphi,
+            self.kalshi,
+            self.manifold,
+            self.news,
+        )
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {name: value for name, value in os.environ.items() if not is_setting(name)}
@@ -58,6 +67,10 @@ class Product:
             "MESH_HOME": str(home),
             "MESH_PORT": str(self.port),
             "MESH_DETECT_PORTS": f"[{self.model.url.rpartition(':')[2]}]",
+            "MESH_RESEARCH": "off",
+            "GDELT_API_URL": f"{self.news.url}/gdelt",
+            "NEWS_RSS_URL": f"{self.news.url}/rss",
+            "WIKIPEDIA_API_URL": f"{self.news.url}/w/api.php",
             "COLUMNS": "200",
             "NO_COLOR": "1",
             "POLYMARKET_GAMMA_URL": self.gamma.url,
@@ -73,7 +86,7 @@ class Product:
 
     def __enter__(self):
         self.home.mkdir(parents=True, exist_ok=True)
-        for stand_in in (self.model, self.gamma, self.delphi, self.kalshi, self.manifold):
+        for stand_in in self._stand_ins:
             self._stack.enter_context(stand_in)
         self.http = self._stack.enter_context(httpx2.Client(base_url=self.url, timeout=60))
         return self
@@ -96,7 +109,7 @@ class Product:
         return env
 
     def reset(self):
-        for stand_in in (self.model, self.gamma, self.delphi, self.kalshi, self.manifold):
+        for stand_in in self._stand_ins:
             stand_in.reset()
 
     def run(self, command, *args, env=None, input="", timeout_s=120):

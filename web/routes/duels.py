@@ -9,10 +9,11 @@ from shared.clock import stamp
 from shared.commands import DUEL_AGENTS
 from shared.duel.order import DuelOrder
 from shared.duel.report import DuelReport, report_on
+from shared.duel.summary import history
 from shared.protocol.names import MODEL_USERS
 from shared.store import duels
 from web.api import Routes
-from web.reading import Query
+from web.reading import Page, Query
 from web.services import Json, Services
 
 routes = Routes()
@@ -73,6 +74,12 @@ async def verdict(services: Services, query: OneDuel) -> Json:
 @routes.get("/api/duel", polled=True)
 async def report(services: Services, query: OneDuel) -> DuelReport:
     return await report_on(services.database, query.duel_id)
+
+
+@routes.get("/api/duels", polled=True)
+async def past_duels(services: Services, query: Page) -> Json:
+    async with services.database.reading() as tx:
+        return {"duels": await history(tx, query.limit, query.offset)}
 
 
 @routes.get("/api/mesh-status")

@@ -7,7 +7,7 @@ from shared.clock import stamp
 from shared.markets.market import Listing, Market
 from shared.markets.venues import VENUES
 from web.api import Routes
-from web.reading import Flag, Query
+from web.reading import Flag, Limit, Query
 from web.services import Json, Services
 
 routes = Routes()
@@ -18,12 +18,22 @@ class ListingQuery(Query):
     refresh: Flag = False
 
 
+class SearchQuery(Query):
+    q: str
+    limit: Limit = 10
+
+
 @routes.get("/api/markets")
 async def open_markets(services: Services, query: ListingQuery) -> Json:
     listings = services.listings
     cached = await listings.refresh(forced=query.refresh)
     asked = {name: each for name, each in listings.by_venue.items() if query.venue in (None, name)}
     return _listed(asked) | {"cached": cached, "fetched_at": stamp(listings.fetched_at)}
+
+
+@routes.get("/api/markets/search")
+async def search(services: Services, query: SearchQuery) -> Json:
+    return _listed(await services.venues.search(query.q, query.limit))
 
 
 @routes.get("/api/market/{id:path}")
@@ -60,4 +70,5 @@ def _summary(market: Market) -> Json:
         "implied_probabilities": [outcome["price"] for outcome in fields["outcomes"]],
         "close_date": fields["closes_at"],
         **{key: fields[key] for key in ("venue", "question", "category", "status", "resolution")},
+        **{key: fields[key] for key in ("url", "volume_usd", "play_money")},
     }

@@ -1,0 +1,1 @@
+"""Time left, and the dates in the rules."""

@@ -1,0 +1,54 @@
+import re
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from dateutil import parser
+
+from shared.specialists.findings import Findings
+from shared.specialists.job import Job
+
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = re.compile(rf"\b(?:(?:{_MONTH} {_DAY}|{_DAY} {_MONTH})(?:,? \d{{4}})?|\d{{4}}-\d\d-\d\d)\b")
+_ZONES = {
+    r"\b(E[SD]?T|Eastern Time)\b": "America/New_York",
+    r"\b(C[SD]?T|Central Time)\b": "America/Chicago",
+    r"\b(P[SD]?T|Pacific Time)\b": "America/Los_Angeles",
+    r"\bCES?T\b": "Europe/Paris",
+    r"\b(UTC|GMT)\b": "UTC",
+}
+_MOST_DATES = 8
+
+
+async def write_note(job: Job) -> Findings:
+    brief = job.brief
+    text = f"{brief.question}\n{brief.rules}"
+    zone = next((name for pattern, name in _ZONES.items() if re.search(pattern, text)), None)
+    local = ZoneInfo(zone or "UTC")
+    lines = [f"The rules keep time in {zone}." if zone else "The rules name no time zone."]
+    if brief.closes_at is None:
+        lines.append("The market gives no closing date.")
+    else:
+        closes = brief.closes_at.astimezone(local)
+        lines.append(
+            f"It closes on {closes:%A %d %B %Y at %H:%M %Z}, in {brief.days_left:.1f} days."
+        )
+    today = brief.as_of.astimezone(local).date()
+    for written, day in _dates_in(text, (brief.closes_at or brief.as_of).date()).items():
+        away = (day - today).days
+        when = f"in {away} days" if away > 0 else f"{-away} days ago" if away else "today"
+        lines.append(f'"{written}" is {day:%A %d %B %Y}, {when}.')
+    return Findings(for_models=" ".join(lines))
+
+
+def _dates_in(text: str, near: date) -> dict[str, date]:
+    """One with no year is taken in whichever year is nearest the close."""
+    found: dict[date, str] = {}
+    for written in _DATE.findall(text):
+        defaults = (datetime.min.replace(year=near.year + shift) for shift in (-1, 0, 1))  # noqa: DTZ901
+        try:
+            readings = [parser.parse(written, default=each).date() for each in defaults]
+        except (ValueError, OverflowError):
+            continue
+        found.setdefault(min(readings, key=lambda day: abs(day - near)), written)
+    return {written: day for day, written in list(found.items())[:_MOST_DATES]}

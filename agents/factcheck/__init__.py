@@ -1,0 +1,1 @@
+"""Marks each specific claim against the evidence, before the judge reads it."""

@@ -1,0 +1,1 @@
+"""Dated evidence for each side, from sources that need no key."""

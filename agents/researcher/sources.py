@@ -1,0 +1,149 @@
+"""The keyless sources. Only their configured addresses are called, and no link is followed."""
+
+import asyncio
+import html
+import json
+import re
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from typing import Any, ClassVar
+
+import httpx2
+import mwparserfromhell
+from defusedxml import ElementTree
+
+from mesh.errors import MeshError
+from shared.clock import stamp
+from shared.config.settings import Settings
+from shared.specialists.evidence import quotes_odds
+from shared.specialists.findings import Item, Side
+
+_MOST_BYTES = 3_000_000
+_MOST_ITEMS = 6
+_LOOK_BACK = timedelta(days=30)
+_GDELT_GAP_S, _GDELT_WAIT_S = 5.0, 2.0
+_LEAD_CHARS = 20_000
+_REFERENCE = re.compile(r"<ref\b[^>]*/>|<ref\b.*?</ref>", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Sources:
+    settings: Settings
+    client: httpx2.AsyncClient
+    as_of: datetime
+    is_replay: bool
+    _gdelt_free_at: ClassVar[float] = 0.0
+
+    async def gdelt(self, terms: list[str]) -> list[Item]:
+        wait_s = max(Sources._gdelt_free_at - time.monotonic(), 0)
+        if wait_s > _GDELT_WAIT_S:
+            raise MeshError("allows one search in 5 s, and another duel has just used it")
+        Sources._gdelt_free_at = time.monotonic() + wait_s + _GDELT_GAP_S
+        await asyncio.sleep(wait_s)
+        found = await self._json(
+            self.settings.gdelt_api_url,
+            query=" ".join(term for term in terms if len(term) > 2),
+            mode="artlist",
+            format="json",
+            maxrecords="25",
+            startdatetime=f"{self.as_of - _LOOK_BACK:%Y%m%d%H%M%S}",
+            enddatetime=f"{self.as_of:%Y%m%d%H%M%S}",
+        )
+        return self._newest(
+            Item(
+                title=each["title"],
+                source=each.get("domain") or "GDELT",
+                url=each.get("url"),
+                published_at=datetime.fromisoformat(each["seendate"]),
+            )
+            for each in found.get("articles", [])
+        )
+
+    async def news(self, terms: str, side: Side) -> list[Item]:
+        after, before = self.as_of - _LOOK_BACK, self.as_of + timedelta(days=not self.is_replay)
+        feed = await self._get(
+            self.settings.news_rss_url,
+            q=f"{terms} after:{after:%Y-%m-%d} before:{before:%Y-%m-%d}",
+            hl="en-US",
+            gl="US",
+            ceid="US:en",
+        )
+        root = ElementTree.fromstring(feed)
+        if root.tag != "rss":
+            raise ValueError(root.tag)
+        return self._newest(filter(None, (self._story(each, side) for each in root.iter("item"))))
+
+    def _story(self, entry: Any, side: Side) -> Item | None:
+        source = entry.findtext("source") or "News"
+        try:
+            published_at = parsedate_to_datetime(entry.findtext("pubDate")).astimezone(UTC)
+        except (TypeError, ValueError):
+            return None
+        # The feed's dates are good only to the day, and in a time zone of its own.
+        if self.is_replay and published_at > self.as_of - timedelta(days=1):
+            return None
+        title = (entry.findtext("title") or "").removesuffix(f" - {source}")
+        link = entry.findtext("link")
+        return Item(title=title, source=source, url=link, published_at=published_at, side=side)
+
+    async def wikipedia(self, subject: str) -> list[Item]:
+        """The search's own snippets are today's, so only its titles are used."""
+        url, common = self.settings.wikipedia_api_url, {"format": "json", "formatversion": "2"}
+        search = await self._json(
+            url, action="query", list="search", srsearch=subject, srlimit="1", srprop="", **common
+        )
+        items = []
+        for hit in search["query"]["search"][:1]:
+            found = await self._json(
+                url,
+                action="query",
+                prop="revisions",
+                pageids=str(int(hit["pageid"])),
+                rvstart=stamp(self.as_of)[:19] + "Z",
+                rvdir="older",
+                rvlimit="1",
+                rvprop="ids|timestamp|content",
+                rvslots="main",
+                rvsection="0",
+                **common,
+            )
+            items += [
+                Item(
+                    # A page may have been renamed since, for what happened.
+                    title=subject if self.is_replay else hit["title"],
+                    text=_plain(revision["slots"]["main"]["content"][:_LEAD_CHARS]),
+                    source="Wikipedia (CC BY-SA)",
+                    url=f"{url.rpartition('/')[0]}/index.php?oldid={int(revision['revid'])}",
+                    published_at=revision["timestamp"],
+                )
+                for revision in found["query"]["pages"][0].get("revisions", [])[:1]
+            ]
+        return self._newest(items)
+
+    def _newest(self, items: Iterable[Item]) -> list[Item]:
+        """The source's own filter is not trusted. Its order is, as it ranks by relevance."""
+        latest = self.as_of + timedelta(days=not self.is_replay)
+        timely = [e for e in items if e.title and e.published_at and e.published_at < latest]
+        return sorted(timely[:_MOST_ITEMS], key=lambda e: e.published_at or latest, reverse=True)
+
+    async def _json(self, url: str, **params: str) -> Any:
+        return json.loads((await self._get(url, **params)).decode(errors="replace"), strict=False)
+
+    async def _get(self, url: str, **params: str) -> bytes:
+        content = bytearray()
+        async with self.client.stream("GET", httpx2.URL(url).copy_merge_params(params)) as response:
+            if not response.is_success:
+                raise MeshError(f"answered HTTP {response.status_code}")
+            async for chunk in response.aiter_bytes():
+                content += chunk
+                if len(content) > _MOST_BYTES:
+                    raise MeshError("sent too much")
+        return bytes(content)
+
+
+def _plain(wikitext: str) -> str:
+    text = html.unescape(mwparserfromhell.parse(_REFERENCE.sub("", wikitext)).strip_code())
+    return " ".join(each for each in re.split(r"(?<=\.)\s+", text) if not quotes_odds(each))

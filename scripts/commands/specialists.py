@@ -1,0 +1,86 @@
+"""`mesh new-agent` and `mesh bridge`."""
+
+import shlex
+import signal
+import socket
+import sys
+from enum import StrEnum
+from importlib.resources import files
+from string import Template
+from typing import Annotated
+
+import typer
+
+from mesh import loop
+from mesh.errors import MeshError
+from mesh.roster import enrol
+from scripts.daemon import sole
+from scripts.stopping import StopFlag
+from scripts.terminal import HomeOption, new_app, open_home, say
+from shared.commands import join
+from shared.config.home import Home
+from shared.protocol.names import IDENTITIES
+from shared.specialists.declaration import Declaration, discover, require_free
+
+app = new_app()
+
+
+class Fires(StrEnum):
+    BEFORE_DEBATE = "before_debate"
+    BEFORE_VERDICT = "before_verdict"
+
+
+@app.command("new-agent", epilog="Example: mesh new-agent fine-print")
+def new_agent(
+    name: Annotated[str, typer.Argument(help="Lower-case letters, digits, - and _.")],
+    home_folder: HomeOption = None,
+) -> None:
+    """Start a specialist of your own: one folder, with its code, prompt and test."""
+    require_free(name)
+    folder = Home.find(home_folder).specialists / name
+    if folder.exists():
+        raise MeshError(f"{folder} exists already.")
+    folder.mkdir(parents=True)
+    title = name.replace("-", " ").replace("_", " ").capitalize()
+    for template in files("scripts").joinpath("scaffold").iterdir():
+        text = Template(template.read_text("utf-8")).substitute(name=name, title=title)
+        (folder / template.name.removesuffix(".txt")).write_text(text, "utf-8")
+    say(f"Made {folder}. Edit agent.py and system-prompt.md there.", "bold")
+    say(f"Test it:  {shlex.join([sys.executable, str(folder / 'test_agent.py')])}")
+    say(f"Try it:   run-duel example (on a mesh that is already up, first `mesh agent {name}`)")
+
+
+@app.command(epilog="Example: mesh bridge weather --port 9032 --fires before_debate")
+def bridge(
+    name: Annotated[str, typer.Argument(help="The identity; it is made if it is new.")],
+    port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 9032,
+    fires: Annotated[Fires | None, typer.Option(help="Have each duel ask it for a note.")] = None,
+    timeout: Annotated[float, typer.Option(min=1, max=600, help="Seconds for a note.")] = 30,
+    home_folder: HomeOption = None,
+) -> None:
+    """Serve /send, /recv and /topology, so that an agent in any language can join."""
+    from mesh.bridge import Bridge
+    from shared.loopback import serving
+
+    require_free(name)
+    home, _ = open_home(home_folder)
+    if name in discover(home):
+        raise MeshError(f"{name} is a specialist's folder already; choose another name.")
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise MeshError(f"Port {port} cannot be used ({error.strerror}); see --port.") from None
+    declared = fires and Declaration(title=name, fires=fires.value, timeout_s=timeout)
+    stopped = StopFlag()
+
+    async def serve() -> None:
+        node = join(home, name, [declared.ability] if declared else [])
+        async with node.connected(), serving(Bridge(node).application(), listener):
+            say(f"{name} is on http://127.0.0.1:{port}, as {node.identity.public_key.hex()}.")
+            await stopped.in_loop().wait()
+
+    with listener, sole(name, home, wait=False):
+        enrol(home.keys, [*IDENTITIES, name])
+        loop.run(serve())
+    if stopped.signal == signal.SIGINT:
+        raise typer.Exit(130)

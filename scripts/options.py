@@ -1,0 +1,47 @@
+"""Reading option values as people type them."""
+
+import re
+from datetime import timedelta
+from decimal import Decimal
+from typing import Annotated
+
+import typer
+
+from mesh.errors import MeshError
+from shared.markets.venues import VENUES, venue_named
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def duration(typed: str | timedelta) -> timedelta:
+    if isinstance(typed, timedelta):
+        return typed
+    found = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]+)?) ?([smhdw])", typed.strip().lower())
+    if not found or not float(found[1]):
+        raise typer.BadParameter("give a number and a unit, such as 30m, 6h or 14d")
+    return timedelta(**{_UNITS[found[2]]: float(found[1])})
+
+
+def dollars_in(typed: str | Decimal) -> Decimal:
+    found = re.fullmatch(r"\$?([0-9]{1,8}(?:\.[0-9]{1,6})?|\.[0-9]{1,6})", str(typed).strip())
+    if not found:
+        raise typer.BadParameter("give dollars as a plain number, such as 2.50")
+    return Decimal(found[1])
+
+
+def _venue(typed: str) -> str:
+    try:
+        return venue_named(typed)
+    except MeshError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+VenuesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--venue",
+        parser=_venue,
+        metavar="NAME",
+        help=f"Ask only this one of {', '.join(VENUES)}. It may be repeated.",
+    ),
+]

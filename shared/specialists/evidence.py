@@ -1,0 +1,70 @@
+"""Numbering a duel's evidence, and deciding who may read each item."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from shared.specialists.findings import Item
+
+_MOST_ITEMS = 40
+_CITATION = re.compile(r"\[\s*(\d{1,3}(?:\s*,\s*\d{1,3})*)\s*\]")
+_ODDS = re.compile(
+    r"polymarket|kalshi|manifold|metaculus|predictit|betfair|smarkets|fedwatch|oddschecker"
+    r"|(prediction|betting|futures|forecasting)[ -]markets?|bookmaker|bookies|sportsbook|bettors"
+    r"|punters|\bodds\b|implied (probabilit|chance)|(priced?|pricing) in\b"
+    r"|\d\s*(%|percent|per cent) (chance|probabilit|likel)"
+    r"|(chances?|probability)\b[^.]{0,60}\d\s*%",
+    re.IGNORECASE,
+)
+
+
+class Evidence(Item):
+    number: int | None
+    """None if it quotes odds. The trader sees such an item, and no model does."""
+
+    def for_a_model(self) -> dict[str, Any]:
+        day = f"{self.published_at:%Y-%m-%d}" if self.published_at else "undated"
+        text = {"text": self.text} if self.text else {}
+        return {
+            "number": self.number,
+            "date": day,
+            "source": self.source,
+            "title": self.title,
+        } | text
+
+
+def quotes_odds(text: str) -> bool:
+    return bool(_ODDS.search(text))
+
+
+def numbered(items: Iterable[Item], before: datetime | None) -> list[Evidence]:
+    """With `before`, as in a replay, only items that are shown to be older are kept."""
+    kept: dict[str, Item] = {}
+    by_url: dict[str | None, str] = {}
+    for item in items:
+        if before and not (item.published_at and item.published_at < before):
+            continue
+        key = (item.url and by_url.get(item.url)) or "".join(
+            re.findall(r"\w", item.title.casefold())
+        )
+        by_url[item.url] = key
+        first = kept.setdefault(key, item)
+        if first.side != item.side:
+            kept[key] = first.model_copy(update={"side": "both"})
+    evidence, count = [], 0
+    for item in list(kept.values())[:_MOST_ITEMS]:
+        is_shown = not quotes_odds(f"{item.title} {item.text} {item.source}")
+        count += is_shown
+        evidence.append(Evidence(**dict(item), number=count if is_shown else None))
+    return evidence
+
+
+def cited_in(text: str) -> list[int]:
+    return [int(number) for found in _CITATION.findall(text) for number in found.split(",")]
+
+
+def held_by(role: str, evidence: Sequence[Evidence], heard: Iterable[str]) -> list[Evidence]:
+    """The common items, its own, and any that it has heard cited."""
+    cited = {number for message in heard for number in cited_in(message)}
+    return [e for e in evidence if e.number and (e.side in ("both", role) or e.number in cited)]

@@ -1,0 +1,56 @@
+"""What a specialist reports. All of it is outside text, so each part is bounded."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from mesh.text import one_line, printable
+from shared.clock import Moment, now
+
+Side = Literal["both", "bull", "bear"]
+Mark = Literal["supported", "contradicted", "unsourced"]
+
+
+def _cut_to(most: int) -> AfterValidator:
+    return AfterValidator(lambda text: one_line(text, most))
+
+
+def _web_link(url: str | None) -> str | None:
+    is_web = url and url.lower().startswith(("http://", "https://")) and len(url) <= 2000
+    return one_line(url) if url and is_web else None
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Item(_Part):
+    """One piece of evidence."""
+
+    title: Annotated[str, _cut_to(250)]
+    text: Annotated[str, _cut_to(900)] = ""
+    source: Annotated[str, _cut_to(80)]
+    url: Annotated[str | None, AfterValidator(_web_link)] = None
+    published_at: Moment | None = None
+    retrieved_at: Moment = Field(default_factory=now)
+    side: Side = "both"
+
+
+class Claim(_Part):
+    round: int = Field(ge=0)
+    text: Annotated[str, _cut_to(300)]
+    mark: Mark
+    evidence: list[int] = Field([], max_length=10)
+    why: Annotated[str, _cut_to(300)] = ""
+
+
+class Findings(_Part):
+    for_models: Annotated[str, Field(max_length=2000), AfterValidator(printable)] = ""
+    """The debaters and the judge read this, so it must never give the price away."""
+    for_trader: Annotated[str, Field(max_length=2000), AfterValidator(printable)] = ""
+    figures: dict[Annotated[str, _cut_to(60)], Annotated[str, _cut_to(120)]] = Field(
+        {}, max_length=20
+    )
+    """For the trader's card alone."""
+    evidence: list[Item] = Field([], max_length=30)
+    claims: list[Claim] = Field([], max_length=30)

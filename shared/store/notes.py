@@ -1,0 +1,30 @@
+"""Specialists' notes. Only the moderator writes this table."""
+
+from shared.specialists.notes import NoteRecord, Notes
+from shared.store.database import Transaction
+from shared.store.duels import Duel
+
+
+async def save(
+    tx: Transaction, duel_id: str, record: NoteRecord, sealed: bytes | None = None
+) -> None:
+    await tx.rows(
+        "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?)",
+        *(duel_id, record.specialist, record.status, record.model_dump_json(), sealed),
+    )
+
+
+async def of(tx: Transaction, duel: Duel) -> Notes:
+    rows = await tx.rows(
+        "SELECT note FROM notes WHERE duel_id = ? ORDER BY specialist", duel.duel_id
+    )
+    records = [NoteRecord.model_validate_json(row["note"]) for row in rows]
+    return Notes(records, duel.as_of if duel.mode == "backtest" else None)
+
+
+async def duels_awaiting(tx: Transaction) -> list[str]:
+    rows = await tx.rows(
+        "SELECT DISTINCT duel_id FROM duels CROSS JOIN notes USING (duel_id)"
+        " WHERE duels.status = 'running' AND notes.status = 'due'"
+    )
+    return [row["duel_id"] for row in rows]

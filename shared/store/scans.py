@@ -1,0 +1,48 @@
+"""Scans, each a budget that many duels share. Only the moderator writes this table."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from shared.clock import Moment, now, stamp
+from shared.money import Amount, from_micro_usd, to_micro_usd
+from shared.protocol.desk import OpenScan
+from shared.store.database import Transaction
+
+
+class Scan(BaseModel):
+    scan_id: str
+    about: str
+    budget_usd: Amount
+    budget_tokens: int
+    started_at: Moment
+
+
+async def open_scan(tx: Transaction, order: OpenScan) -> None:
+    """Opening one again changes only its budget."""
+    await tx.rows(
+        "INSERT INTO scans VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+        " ON CONFLICT DO UPDATE SET budget_micro_usd = ?4, budget_tokens = ?5",
+        *(order.scan_id, order.recipe, order.about, to_micro_usd(order.budget_usd)),
+        *(order.budget_tokens, stamp(now())),
+    )
+
+
+async def resumable(tx: Transaction, recipe: str, since: datetime) -> Scan | None:
+    return await _newest(tx, "recipe = ? AND started_at > ?", recipe, stamp(since))
+
+
+async def of_duel(tx: Transaction, duel_id: str) -> Scan | None:
+    return await _newest(tx, "scan_id = (SELECT scan_id FROM duels WHERE duel_id = ?)", duel_id)
+
+
+async def get(tx: Transaction, scan_id: str | None) -> Scan | None:
+    """With no id, the newest."""
+    return await _newest(tx, "?1 IS NULL OR scan_id = ?1", scan_id)
+
+
+async def _newest(tx: Transaction, where: str, *values: object) -> Scan | None:
+    row = await tx.row(
+        f"SELECT * FROM scans WHERE {where} ORDER BY started_at DESC LIMIT 1", *values
+    )
+    return Scan(**row, budget_usd=from_micro_usd(row["budget_micro_usd"])) if row else None

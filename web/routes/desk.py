@@ -1,0 +1,62 @@
+"""Scans, the watchlist, and the record."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from shared.duel.summary import scan_report
+from shared.duel.terms import Choice
+from shared.protocol.desk import DAY_S, AddWatch, RemoveWatch, WatchTerms
+from shared.protocol.names import MODERATOR
+from shared.record.overview import Overview, overview
+from shared.store import watches
+from web.api import Routes
+from web.reading import Query
+from web.services import Json, Services
+
+routes = Routes()
+
+
+class NewWatch(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    market_id: str = Field(min_length=1, max_length=2000)
+    champion_outcome: str | None = None
+    every_s: float = Field(DAY_S, ge=60, le=366 * DAY_S)
+    move: float = Field(0.05, ge=0.01, le=1)
+
+
+class OneWatch(Query):
+    market_id: str
+
+
+@routes.get("/api/record", polled=True)
+async def record(services: Services) -> Overview:
+    return await overview(services.database, services.settings)
+
+
+@routes.get("/api/scan", polled=True)
+async def newest_scan(services: Services) -> Json:
+    async with services.database.reading() as tx:
+        return {"scan": await scan_report(tx, None)}
+
+
+@routes.get("/api/watches", polled=True)
+async def watchlist(services: Services) -> Json:
+    async with services.database.reading() as tx:
+        return await watches.listing(tx)
+
+
+@routes.post("/api/watches")
+async def watch(services: Services, body: NewWatch) -> Json:
+    terms = WatchTerms(
+        market=await services.venues.find(body.market_id),
+        choice=Choice(champion=body.champion_outcome),
+        **body.model_dump(include={"every_s", "move"}),
+    )
+    await services.tell(MODERATOR, AddWatch(terms=terms))
+    return await watchlist(services)
+
+
+@routes.delete("/api/watches")
+async def unwatch(services: Services, query: OneWatch) -> Json:
+    await services.tell(MODERATOR, RemoveWatch(market_id=query.market_id))
+    return await watchlist(services)
