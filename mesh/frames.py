@@ -41,6 +41,19 @@ class DeadLetter(BaseModel):
     reason: str
 
 
+class Passage(BaseModel):
+    """One envelope that reached the router. Of one that cannot be read, little is known."""
+
+    at_ms: int
+    sender: str
+    recipient: str | None
+    type: str | None
+    thread: str | None
+    bytes: int
+    outcome: str
+    """`verified`, or the code that it was refused with."""
+
+
 class Report(BaseModel):
     """The router's view of the mesh."""
 
@@ -50,6 +63,8 @@ class Report(BaseModel):
     dead_letter_count: int
     dead_letters: list[DeadLetter]
     """The newest few."""
+    traffic: list[Passage]
+    """Newest first."""
 
 
 def secure(socket: zmq.Socket[Any], identity: Identity) -> None:

@@ -15,7 +15,7 @@ import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
 from mesh import frames
-from mesh.envelope import check_lifetime, now_ms, owner, unseal
+from mesh.envelope import Envelope, check_lifetime, now_ms, owner, unseal
 from mesh.errors import Refused
 from mesh.identity import Identity
 from mesh.mailbox import Mailbox
@@ -28,6 +28,7 @@ LEASE_S = 15.0
 WINDOW = 256
 _BATCH = 256
 _TICK_S = 0.2
+_TRAFFIC_KEPT = 100
 
 
 @dataclass
@@ -83,6 +84,7 @@ class Router:
         self._by_address: dict[str, _Connection] = {}
         self._answers: list[list[bytes]] = []
         self._may_have_mail: set[str] = set()
+        self._traffic: deque[tuple[object, ...]] = deque(maxlen=_TRAFFIC_KEPT)
 
     def run(self, stop: threading.Event, announce: Callable[[str], None]) -> None:
         """Serve on a free loopback port, which `announce` is told, until `stop` is set."""
@@ -172,7 +174,7 @@ class Router:
     def _take(
         self, connection: _Connection, ticket: bytes, sealed: bytes, answered_seq: bytes
     ) -> list[bytes]:
-        name = owner(connection.address)
+        name, envelope = owner(connection.address), None
         try:
             envelope = unseal(sealed, self._roster)
             if envelope.signer != name:
@@ -184,7 +186,9 @@ class Router:
             is_new = self._mailbox.put(envelope, sealed)
         except Refused as refusal:
             self._count(refusal, name)
+            self._witness(name, envelope, sealed, refusal.code)
             return [frames.REFUSED, ticket, refusal.code.encode(), str(refusal).encode()]
+        self._witness(name, envelope, sealed, "verified" if is_new else "duplicate")
         if is_new:
             self._may_have_mail.add(envelope.recipient)
         else:
@@ -193,6 +197,10 @@ class Router:
         if answered_seq:
             self._finish(connection, int(answered_seq))
         return [frames.OK, ticket, b""]
+
+    def _witness(self, name: str, envelope: Envelope | None, sealed: bytes, outcome: str) -> None:
+        about = (envelope.recipient, envelope.type, envelope.thread) if envelope else (None,) * 3
+        self._traffic.appendleft((now_ms(), name, *about, len(sealed), outcome))
 
     def _finish(self, connection: _Connection, seq: int, rejection: str | None = None) -> None:
         self._mailbox.finish(connection.address, seq, rejection)
@@ -251,10 +259,15 @@ class Router:
         self._mailbox.count_refusal(refusal.code)
 
     def _report(self) -> frames.Report:
+        fields = frames.Passage.model_fields
         return frames.Report(
             connected={address: link.hello for address, link in self._by_address.items()},
             waiting=dict(self._mailbox.waiting),
             refused=self._mailbox.refusals(),
             dead_letter_count=self._mailbox.dead_letter_count(),
             dead_letters=self._mailbox.dead_letters(),
+            traffic=[
+                frames.Passage.model_validate(dict(zip(fields, each, strict=True)))
+                for each in self._traffic
+            ],
         )
