@@ -28,12 +28,13 @@ from shared.store.database import Database
 from web import openapi
 from web.api import Dispatcher, Operation, reply
 from web.listings import Listings
-from web.routes import books, chain, comanager, desk, duels, manager, markets, steering
+from web.pages import pages
+from web.routes import books, chain, comanager, desk, duels, manager, markets, steering, system
 from web.services import Services
 
 OPERATIONS = [
     operation
-    for subject in (markets, duels, books, desk, manager, steering, chain, comanager)
+    for subject in (system, markets, duels, books, desk, manager, steering, chain, comanager)
     for operation in subject.routes
 ]
 _COMMAND_TIMEOUT_S = 10.0
@@ -87,6 +88,10 @@ def _application(services: Services) -> Starlette:
         return response
 
     return Starlette(
-        routes=[Route("/api/openapi.json", lambda _: reply(described())), *map(route, by_path)],
+        routes=[
+            *pages(),
+            Route("/api/openapi.json", lambda _: reply(described())),
+            *map(route, by_path),
+        ],
         exception_handlers=dict.fromkeys((HTTPException, MeshError, Exception), explain),
     )

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from shared.config.settings import Settings
 from shared.duel.assessment import bar_of
 from shared.record.scoreboard import Scoreboard, scoreboard
+from shared.record.trust import Bar
 from shared.store import collider_scores, paper, planner_state, record
 from shared.store.database import Database
 
@@ -16,6 +17,8 @@ class Overview(BaseModel):
     forecasts: dict[str, int]
     """By what has become of them. Only those `resolved` are in the main scores."""
     duels: Scoreboard
+    bar: Bar
+    """What it takes for a model to be proven."""
     price_moves: list[dict[str, Any]]
     unread_markets: dict[str, str]
     books: dict[str, paper.BookTotals]
@@ -30,6 +33,7 @@ async def overview(database: Database, settings: Settings) -> Overview:
             entries=last["seq"],
             forecasts=await record.tally(tx),
             duels=scoreboard(await record.scored(tx), bar_of(settings)),
+            bar=bar_of(settings),
             price_moves=await record.moves(tx),
             unread_markets=await record.troubled(tx),
             books={

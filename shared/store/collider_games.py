@@ -48,11 +48,13 @@ async def leaders(tx: Transaction, chain: str, game_id: str) -> Row | None:
     return json.loads(row["leaders"]) if row and row["leaders"] else None
 
 
-async def page(tx: Transaction, chain: str, most: int, offset: int) -> list[Row]:
+async def page(
+    tx: Transaction, chain: str, most: int, offset: int, game_id: str | None = None
+) -> list[Row]:
     rows = await tx.rows(
-        "SELECT * FROM collider_seen_games WHERE chain = ?"
-        " ORDER BY is_live DESC, seen_at DESC LIMIT ? OFFSET ?",
-        *(chain, most, offset),
+        "SELECT * FROM collider_seen_games WHERE chain = ?1 AND (?2 IS NULL OR game_id = ?2)"
+        " ORDER BY is_live DESC, seen_at DESC LIMIT ?3 OFFSET ?4",
+        *(chain, game_id, most, offset),
     )
     return [await _summary(tx, row) for row in rows]
 

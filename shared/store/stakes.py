@@ -196,12 +196,13 @@ async def entry_of(tx: Transaction, decision_id: str) -> dict[str, Any]:
 
 
 async def newest_throws(
-    tx: Transaction, chain: str, most: int, offset: int = 0
+    tx: Transaction, chain: str, most: int, offset: int = 0, game_id: str | None = None
 ) -> list[dict[str, Any]]:
+    where = "INDEXED BY collider_throws_by_game WHERE game_id = ?4 AND" if game_id else "WHERE"
     rows = await tx.rows(
         "SELECT entry, fate, fate_detail, throw_id FROM collider_throws"
-        " WHERE chain = ? ORDER BY seq DESC LIMIT ? OFFSET ?",
-        *(chain, most, offset),
+        f" {where} chain = ?1 ORDER BY seq DESC LIMIT ?2 OFFSET ?3",
+        *(chain, most, offset, *filter(None, [game_id])),
     )
     return [
         json.loads(row["entry"])

@@ -1,13 +1,16 @@
-"""Scans, the watchlist, and the record."""
+"""Scans, the watchlist, the record, and what models have cost."""
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from shared.clock import now
 from shared.duel.summary import scan_report
 from shared.duel.terms import Choice
 from shared.protocol.desk import DAY_S, AddWatch, RemoveWatch, WatchTerms
 from shared.protocol.names import MODERATOR
 from shared.record.overview import Overview, overview
+from shared.record.timeline import timeline
 from shared.store import watches
+from shared.store.spend_history import SpendHistory, spend_history
 from web.api import Routes
 from web.reading import Query
 from web.services import Json, Services
@@ -31,6 +34,18 @@ class OneWatch(Query):
 @routes.get("/api/record", polled=True)
 async def record(services: Services) -> Overview:
     return await overview(services.database, services.settings)
+
+
+@routes.get("/api/record/timeline", polled=True)
+async def record_timeline(services: Services) -> Json:
+    async with services.database.reading() as tx:
+        return {"points": await timeline(tx)}
+
+
+@routes.get("/api/spend")
+async def spend(services: Services) -> SpendHistory:
+    async with services.database.reading() as tx:
+        return await spend_history(tx, now())
 
 
 @routes.get("/api/scan", polled=True)

@@ -9,6 +9,7 @@ from shared.clock import stamp
 from shared.commands import DUEL_AGENTS
 from shared.duel.order import DuelOrder
 from shared.duel.report import DuelReport, report_on
+from shared.duel.showcase import showcase
 from shared.duel.summary import history
 from shared.protocol.names import MODEL_USERS
 from shared.store import duels
@@ -74,6 +75,12 @@ async def verdict(services: Services, query: OneDuel) -> Json:
 @routes.get("/api/duel", polled=True)
 async def report(services: Services, query: OneDuel) -> DuelReport:
     return await report_on(services.database, query.duel_id)
+
+
+@routes.get("/api/example-duel")
+async def example(services: Services) -> DuelReport:
+    """A bundled illustration. Its `notice` says how it was made."""
+    return showcase(services.settings)
 
 
 @routes.get("/api/duels", polled=True)

@@ -1,18 +1,21 @@
 """The planner's state, scores and logs."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from pydantic import Field
 from starlette.responses import Response
 
+from shared.clock import Moment
 from shared.collider.audit import audit
 from shared.collider.settings import shown
 from shared.collider.units import Id
 from shared.manager.view import ManagerState
 from shared.store import collider_games, collider_scores, planner_state, stakes
 from shared.store.database import Transaction
+from shared.store.score_range import score_range
 from web.api import Routes
-from web.reading import Flag, Limit, Page
+from web.reading import Flag, Limit, Page, Query
 from web.services import Json, Services
 
 routes = Routes()
@@ -27,6 +30,16 @@ class RevealQuery(ScoreQuery):
     limit: Limit = 10
     game_id: Id | None = Field(None, alias="gameId")
     decision_id: str | None = Field(None, alias="decisionId")
+
+
+class GamePage(Page):
+    game_id: Id | None = Field(None, alias="gameId")
+
+
+class RangeQuery(Query):
+    since: Moment | None = None
+    until: Moment | None = None
+    games: int | None = Field(None, ge=1, le=10**9, description="Only the newest so many.")
 
 
 @routes.get("/api/manager/state", polled=True)
@@ -59,6 +72,13 @@ async def honest_score(services: Services, query: ScoreQuery) -> Json:
     )
 
 
+@routes.get("/api/manager/score-range", polled=True)
+async def scores_in_range(services: Services, query: RangeQuery) -> Json:
+    chain = await _chain(services)
+    async with services.database.reading() as tx:
+        return await score_range(tx, chain, query.since, query.until, query.games)
+
+
 @routes.get("/api/manager/reveals", polled=True)
 async def reveals(services: Services, query: RevealQuery) -> Json:
     filters = query.model_dump(exclude={"limit", "offset"})
@@ -73,13 +93,13 @@ async def artifact(services: Services, cid: str) -> Response:
 
 
 @routes.get("/api/manager/games", polled=True)
-async def games(services: Services, query: Page) -> Json:
+async def games(services: Services, query: GamePage) -> Json:
     """Live games first, each with the planner's part in it."""
     chain = await _chain(services)
     async with services.database.reading() as tx:
         return {
             "totals": await collider_games.totals(tx, chain),
-            "games": await collider_games.page(tx, chain, query.limit, query.offset),
+            "games": await collider_games.page(tx, chain, query.limit, query.offset, query.game_id),
         }
 
 
@@ -89,8 +109,8 @@ async def runs(services: Services, query: Page) -> list[Json]:
 
 
 @routes.get("/api/logs/throws", polled=True)
-async def throws(services: Services, query: Page) -> list[Json]:
-    return await _log(services, stakes.newest_throws, query)
+async def throws(services: Services, query: GamePage) -> list[Json]:
+    return await _log(services, partial(stakes.newest_throws, game_id=query.game_id), query)
 
 
 @routes.get("/api/logs/results", polled=True)

@@ -1,0 +1,19 @@
+// Where in the monitor the reader is. It lives after the #, so every view and duel has a link.
+
+/** @returns {string[]} */
+export function here() {
+  const parts = location.hash.replace(/^#\/?/, "").split("/").filter(Boolean);
+  try {
+    return parts.map(decodeURIComponent);
+  } catch {
+    return parts;
+  }
+}
+
+/** @param {string[]} parts */
+export const hrefTo = (...parts) => `#/${parts.map(encodeURIComponent).join("/")}`;
+
+/** @param {string[]} parts */
+export function goTo(...parts) {
+  location.hash = hrefTo(...parts);
+}

@@ -1,0 +1,16 @@
+// What more than one view reads.
+
+import { HEARTBEAT, watch } from "./poll.js";
+import { remembered } from "./remembered.js";
+
+/** With no planner to store it, this browser remembers that the welcome was dismissed. */
+export const welcomed = remembered("welcomed");
+
+/** @returns {Resource<Setup>} */
+export const setup = () => watch(HEARTBEAT);
+
+/** @returns {Resource<ManagerState>} */
+export const manager = () => watch("/api/manager/state");
+
+/** @returns {Resource<SpendHistory>} */
+export const spend = () => watch("/api/spend", 10_000);

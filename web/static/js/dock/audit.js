@@ -1,0 +1,42 @@
+import { withQuery } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { inWords, moment } from "../core/format.js";
+import { watch } from "../core/poll.js";
+import { badge, disclosure, empty, when } from "../ui/parts.js";
+import { Pager } from "../ui/table.js";
+import { LLM } from "./llm.js";
+import { difference } from "./proposal.js";
+
+const pager = new Pager(15);
+
+export function audit() {
+  /** @type {Resource<{ rows: AuditRow[] }>} */
+  const page = watch(withQuery(`${LLM}/audit`, pager.query));
+  return [
+    when(page, ({ rows }) =>
+      rows.length
+        ? h("ol.feed", null, pager.shown(rows).map(entry))
+        : empty("Nothing in the audit yet", "Each proposal, and each decision on one, stays here."),
+    ),
+    pager.controls(page.data?.rows),
+  ];
+}
+
+/** @param {AuditRow} row */
+const entry = ({ id, ts, event, title, note, action }) =>
+  h(
+    "li",
+    { key: id },
+    h(
+      "div.row.apart",
+      null,
+      badge(
+        inWords(event),
+        event.endsWith("failed") ? "bad" : event === "applied" ? "good" : "plain",
+      ),
+      h("span.note", null, moment(ts)),
+    ),
+    h("p", null, title),
+    note && h("p.note", null, note),
+    disclosure("The change", difference(action)),
+  );

@@ -1,0 +1,157 @@
+// A proposal: what it would change, what a dry run made of that, and the moves open to it.
+
+import { h } from "../core/dom.js";
+import { inWords, MISSING, short, signedUsd } from "../core/format.js";
+import { focusSoon } from "../core/redraw.js";
+import { button, command } from "../ui/buttons.js";
+import { FieldError, Form } from "../ui/form.js";
+import { badge, code, facts, notice } from "../ui/parts.js";
+import { tell } from "./llm.js";
+
+/** @type {Record<string, Tone>} */
+const TONES = { open: "accent", applied: "good", failed: "bad" };
+const REPLIES = {
+  reject: { label: "Why, if you care to say", submit: "Reject it" },
+  guide: { label: "What should it do differently?", submit: "Send guidance" },
+};
+const form = new Form("reply");
+/** @type {{ actionId: string, move: keyof typeof REPLIES } | null} */
+let replying = null;
+
+/** @param {Proposal} proposal */
+export function proposalCard(proposal) {
+  const { id, kind, title, why, status, loosens, dryRun, proposedBy } = proposal;
+  return h(
+    "article.proposal",
+    { key: id },
+    h(
+      "div.row.apart",
+      null,
+      h("span.note", null, `${inWords(kind)} · from ${proposedBy}`),
+      badge(inWords(status), TONES[status]),
+    ),
+    h("h3", null, title),
+    why && h("p.prose.muted", null, why),
+    difference(proposal),
+    loosens.length > 0 && notice("warn", `It loosens a money limit: ${loosens.join(", ")}.`),
+    dryRun && trial(dryRun),
+    proposal.failure && notice("bad", proposal.failure),
+    proposal.rejection && h("p.note", null, `You said: ${proposal.rejection}`),
+    proposal.guideMessage && h("p.note", null, `Your guidance: ${proposal.guideMessage}`),
+    status === "open" && replying?.actionId === id ? reply(replying) : moves(proposal),
+  );
+}
+
+/** Each changed value under its own path, so that a nested one reads as a line. @param {Proposal} proposal */
+export function difference({ before, after }) {
+  const [was, is] = [new Map(leaves(before, "")), new Map(leaves(after, ""))];
+  const changed = [...new Set([...is.keys(), ...was.keys()])].filter(
+    (path) => (was.get(path) ?? "unset") !== (is.get(path) ?? "unset"),
+  );
+  const line = (/** @type {string} */ path) =>
+    h(
+      "li",
+      null,
+      code(path),
+      h(
+        "span",
+        null,
+        h("del", null, was.get(path) ?? "unset"),
+        " → ",
+        h("ins", null, is.get(path) ?? "unset"),
+      ),
+    );
+  return h("ul.difference", { "aria-label": "What it changes" }, changed.map(line));
+}
+
+/** @param {unknown} value @param {string} path @returns {[string, string][]} */
+function leaves(value, path) {
+  if (value === null) return [];
+  if (typeof value !== "object") return [[path, String(value)]];
+  if (Array.isArray(value) && value.every((each) => typeof each !== "object")) {
+    return value.length ? [[path, value.join(", ")]] : [];
+  }
+  return Object.entries(value).flatMap(([key, inner]) =>
+    leaves(inner, path ? `${path}.${key}` : key),
+  );
+}
+
+/** @param {DryRun} run */
+function trial(run) {
+  if ("unavailable" in run) return h("p.note", null, `No dry run: ${run.unavailable}`);
+  const outcome = (
+    /** @type {DryRunChoice} */ { eligibilityCode, candidateHash, expectedGainUsd },
+  ) =>
+    `${eligibilityCode} · ${candidateHash ? short(candidateHash) : MISSING} · ${signedUsd(expectedGainUsd)}`;
+  return h(
+    "div",
+    null,
+    h(
+      "p.note",
+      null,
+      `Dry run on ${run.board}: ${run.sameThrow ? "the same throw" : "a different throw"}, `,
+      `${signedUsd(run.expectedGainChangeUsd)} in expected gain.`,
+    ),
+    facts([
+      ["Without it", outcome(run.before)],
+      ["With it", outcome(run.after)],
+    ]),
+  );
+}
+
+/** @param {Proposal} proposal */
+function moves({ id: actionId, status, kind }) {
+  /** @param {string} label @param {string} done @param {string} [look] */
+  const move = (label, done, look = "") =>
+    command(label, () => tell(label.toLowerCase(), { actionId }), {
+      key: `${label} ${actionId}`,
+      class: `small ${look}`,
+      done,
+    });
+  /** @param {keyof typeof REPLIES} name */
+  const opener = (name) =>
+    button(
+      inWords(name),
+      () => {
+        replying = { actionId, move: name };
+        form.clear();
+        focusSoon("reply-message");
+      },
+      { class: "small" },
+    );
+  const isResolved = ["applied", "reverted", "rejected", "failed"].includes(status);
+  return h(
+    "div.row",
+    null,
+    status === "open" && [move("Apply", "Applied.", "primary"), opener("reject"), opener("guide")],
+    status === "applied" && kind !== "duel" && move("Revert", "Reverted."),
+    isResolved && move("Hide", "Hidden. The audit keeps it.", "quiet"),
+  );
+}
+
+/** @param {NonNullable<typeof replying>} decision */
+function reply({ actionId, move }) {
+  const close = () => {
+    replying = null;
+  };
+  async function send() {
+    const message = form.value("message").trim();
+    if (move === "guide" && !message) throw new FieldError("message", "Write your guidance first.");
+    await tell(
+      move,
+      move === "guide" ? { actionId, message } : { actionId, note: message || null },
+    );
+    close();
+  }
+  return form.element(
+    send,
+    { class: "stack tight", blames: "message" },
+    form.field({ name: "message", label: REPLIES[move].label, rows: 2 }),
+    h(
+      "div.row",
+      null,
+      form.submitButton(REPLIES[move].submit, "primary small"),
+      button("Cancel", close, { class: "quiet small" }),
+    ),
+  );
+}

@@ -1,0 +1,96 @@
+// What surrounds every view: the menu, the status bar, the dock and any word of trouble.
+
+import { here, hrefTo } from "../core/address.js";
+import { connection } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { clock, cost, usd } from "../core/format.js";
+import { focusSoon } from "../core/redraw.js";
+import { manager, setup, spend } from "../core/state.js";
+import { dock, dockButton, isDockOpen } from "../dock/dock.js";
+import { button } from "../ui/buttons.js";
+import { icon } from "../ui/icons.js";
+import { badge, meter, notice } from "../ui/parts.js";
+import { toast } from "../ui/toast.js";
+import { themeSwitch } from "./theme.js";
+import { currentView, VIEWS } from "./views.js";
+
+export const frame = () =>
+  h(
+    "div.frame",
+    { class: isDockOpen() ? "with-dock" : null },
+    button("Skip to the view", () => focusSoon("view"), { class: "skip" }),
+    menu(),
+    h(
+      "div.column",
+      null,
+      h("header.status", null, statusBar(), h("div", { role: "alert" }, outage())),
+      h("main", { id: "view", tabindex: -1 }, h("div.stack", { key: here()[0] }, currentView())),
+    ),
+    dock(),
+    toast(),
+  );
+
+function menu() {
+  const links = Object.entries(VIEWS).map(([name, view]) =>
+    h(
+      "a",
+      { href: hrefTo(name), "aria-current": name === here()[0] ? "page" : null },
+      icon(view.icon),
+      h("span", null, view.title),
+    ),
+  );
+  return h(
+    "nav.menu",
+    { "aria-label": "Views" },
+    h("div.brand", null, h("img", { src: "/static/icon.svg", alt: "" }), "Oddsmesh"),
+    links,
+    budget(),
+  );
+}
+
+function budget() {
+  const [limit, days] = [setup().data?.daily_budget_usd, spend().data?.days];
+  const today = Object.values(days ?? {}).at(-1)?.priced_usd;
+  if (limit === undefined || today === undefined) return null;
+  const spent = `${cost(today)} of ${usd(limit)}`;
+  return h(
+    "div.budget",
+    null,
+    h("span.note", null, "Model spend today"),
+    h("strong", null, spent),
+    meter(limit ? today / limit : 0, spent),
+  );
+}
+
+function statusBar() {
+  const [how, state] = [setup().data, manager().data];
+  return h(
+    "div.status-bar",
+    null,
+    h(
+      "div.row",
+      null,
+      state && seat(state.planner),
+      how?.view_only && badge("View only", "warn"),
+      how?.desks.duel && h("span.lineup", null, "Duels: ", h("strong", null, how.models)),
+    ),
+    h("div.row.fixed", null, themeSwitch(), dockButton()),
+  );
+}
+
+/** An outside chain counts as live unless the planner says that it only plans. @param {Planner} planner */
+function seat({ practice, running, seat }) {
+  if (practice === null) return badge("Collider is off");
+  const stopped = running ? "" : " · not running";
+  if (practice) return badge(`Practice arena${stopped}`, "accent");
+  if (seat.includes("planning only")) return badge(`Outside chain · plans only${stopped}`, "warn");
+  return badge(`LIVE chain${stopped}`, "alarm", "warning");
+}
+
+const outage = () =>
+  connection.lostAt &&
+  notice(
+    "bad",
+    h("strong", null, "The gateway is not answering. "),
+    `What you see is from before ${clock(connection.lostAt)}. This page will reconnect by itself.`,
+  );

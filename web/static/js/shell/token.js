@@ -1,0 +1,34 @@
+import { connection, token } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { FieldError, Form } from "../ui/form.js";
+
+const form = new Form("gate");
+
+async function unlock() {
+  const typed = form.value("token").trim();
+  if (!/^[!-~]+$/.test(typed)) throw new FieldError("token", "Enter the value of MESH_TOKEN.");
+  const answer = await fetch("/api/setup", { headers: { Authorization: `Bearer ${typed}` } });
+  if (!answer.ok) throw new FieldError("token", "That is not this gateway's token.");
+  token.set(typed);
+  connection.needsToken = false;
+  form.clear();
+}
+
+export const tokenGate = () =>
+  h(
+    "main.gate",
+    null,
+    form.element(
+      unlock,
+      { class: "card" },
+      h("img", { src: "/static/icon.svg", alt: "", width: 40, height: 40 }),
+      h("h1", null, "This monitor needs its token"),
+      form.field({
+        name: "token",
+        label: "Token",
+        hint: "The value of MESH_TOKEN. It is kept until this tab is closed.",
+        props: { type: "password" },
+      }),
+      form.submitButton("Open the monitor"),
+    ),
+  );

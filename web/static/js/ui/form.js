@@ -1,0 +1,178 @@
+// What has been typed is kept here until it is sent, so that no poll can overwrite it.
+
+import { sentenceOf } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { refresh } from "../core/poll.js";
+import { focusSoon, redraw } from "../core/redraw.js";
+import { icon } from "./icons.js";
+
+/**
+ * @typedef {object} Field
+ * @property {string} name As the API spells it, so that the API's complaint finds its field.
+ * @property {string} label
+ * @property {string} [stored] What it shows until something is typed.
+ * @property {Child} [hint]
+ * @property {string} [unit]
+ * @property {[value: string, text: string][]} [options]
+ * @property {number} [rows]
+ * @property {boolean} [hidesLabel]
+ * @property {Props} [props]
+ * @property {(typed: string) => Promise<unknown>} [save] If given, it is saved on change.
+ */
+
+export class FieldError extends Error {
+  /** @param {string} field @param {string} message */
+  constructor(field, message) {
+    super(message);
+    this.field = field;
+  }
+}
+
+export class Form {
+  isBusy = false;
+  /** @type {Map<string, string>} */
+  #drafts = new Map();
+  /** @type {Map<string, string>} */
+  #errors = new Map();
+  /** @type {Map<string, { typed: string, was: string }>} */
+  #saved = new Map();
+  /** @type {Map<string, string>} */
+  #stored = new Map();
+
+  /** @param {string} id */
+  constructor(id) {
+    this.id = id;
+  }
+
+  /** @param {string} name */
+  value(name) {
+    return this.#drafts.get(name) ?? this.#stored.get(name) ?? "";
+  }
+
+  /** @param {string} name */
+  isEdited(name) {
+    return this.value(name) !== (this.#stored.get(name) ?? "");
+  }
+
+  /** @param {string} name @param {string} typed */
+  type(name, typed) {
+    this.#drafts.set(name, typed);
+    this.#errors.delete(name);
+    this.#saved.delete(name);
+    redraw();
+  }
+
+  /** @param {string[]} names All of them, if none is named. */
+  clear(...names) {
+    for (const name of names.length ? names : [...this.#stored.keys()]) {
+      this.#drafts.delete(name);
+      this.#errors.delete(name);
+    }
+  }
+
+  /** @param {Field} field */
+  field({ name, label, stored = "", hint, unit, options, rows, hidesLabel, props, save }) {
+    const id = `${this.id}-${name}`;
+    const [error, saved] = [this.#errors.get(name), this.#saved.get(name)];
+    this.#stored.set(name, stored);
+    // A saved draft stands in until the poll catches up, so the old value does not flash back.
+    if (saved && (saved.was !== stored || saved.typed === stored)) this.#drafts.delete(name);
+    const control = h(
+      options ? "select" : rows ? "textarea" : "input",
+      {
+        id,
+        rows,
+        autocomplete: "off",
+        value: this.value(name),
+        "aria-invalid": !!error,
+        "aria-describedby": `${id}-about`,
+        oninput: (/** @type {Typed} */ event) => this.type(name, event.target.value),
+        onchange: save && (() => this.#save(name, save)),
+        ...props,
+      },
+      options?.map(([value, text]) => h("option", { key: value, value }, text)),
+    );
+    return h(
+      "div.field",
+      { key: name },
+      h(
+        "div.field-head",
+        { class: hidesLabel ? "unseen" : null },
+        h("label", { for: id }, label),
+        h("span.saved", { role: "status" }, saved && [icon("check"), "Saved"]),
+      ),
+      h("div.control", null, control, unit && h("span.unit", null, unit)),
+      h("div", { id: `${id}-about` }, error ? problem(error) : hint && h("p.note", null, hint)),
+    );
+  }
+
+  /**
+   * @param {() => unknown} send
+   * @param {Props & { blames?: string }} options `blames` is the field for an error that names none.
+   * @param {Child[]} children
+   */
+  element(send, { blames = "", ...props }, ...children) {
+    const onsubmit = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      this.submit(send, blames);
+    };
+    const error = this.#errors.get("");
+    return h("form", { ...props, novalidate: true, onsubmit }, children, error && problem(error));
+  }
+
+  /** @param {Child} label @param {string} [look] */
+  submitButton(label, look = "primary") {
+    const state = { "aria-busy": this.isBusy, "aria-disabled": this.isBusy };
+    return h("button.button", { type: "submit", class: look, ...state }, label);
+  }
+
+  /** @param {() => unknown} send @param {string} [blames] */
+  async submit(send, blames = "") {
+    if (this.isBusy) return;
+    this.isBusy = true;
+    this.#errors.clear();
+    const focused = document.activeElement;
+    redraw();
+    try {
+      await send();
+    } catch (error) {
+      const said = sentenceOf(error);
+      const named = [...this.#stored.keys()].find((name) => said.includes(`${name}: `));
+      const name = error instanceof FieldError ? error.field : (named ?? blames);
+      this.#errors.set(name, plainly(said));
+      if (document.activeElement === focused) focusSoon(`${this.id}-${name}`);
+    }
+    this.isBusy = false;
+    refresh();
+  }
+
+  /** @param {string} name @param {(typed: string) => Promise<unknown>} save */
+  async #save(name, save) {
+    const [typed, was] = [this.value(name), this.#stored.get(name) ?? ""];
+    try {
+      await save(typed.trim());
+      if (this.value(name) === typed) this.#saved.set(name, { typed, was });
+    } catch (error) {
+      this.#errors.set(name, plainly(sentenceOf(error)));
+    }
+    refresh();
+  }
+}
+
+/** @param {string} text */
+const problem = (text) => h("p.problem", { role: "alert" }, icon("warning"), h("span", null, text));
+
+/** Beside its field, "The body is invalid (turns: too many)." need only say "Too many." @param {string} said */
+function plainly(said) {
+  const cause = /^The \w+ is invalid \((?:\w+: )?(.*)\)\.$/s.exec(said)?.[1];
+  return cause ? `${cause.replace(/^(it|input)\b/i, "It")}.` : said;
+}
+
+/** A blank is null. @param {string} typed @param {string} [field] */
+export function numberIn(typed, field = "") {
+  if (!typed.trim()) return null;
+  if (!/^-?(\d+\.?\d*|\.\d+)$/.test(typed.trim())) {
+    throw new FieldError(field, "Enter a number, such as 12.5.");
+  }
+  return Number(typed);
+}

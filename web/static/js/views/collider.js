@@ -1,0 +1,49 @@
+import { hrefTo } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { inWords } from "../core/format.js";
+import { manager } from "../core/state.js";
+import { copyable } from "../ui/buttons.js";
+import { empty, notice, pageHead, tabs, when } from "../ui/parts.js";
+import { bank } from "./collider/bank.js";
+import { gamePage } from "./collider/game.js";
+import { games } from "./collider/games.js";
+import { play } from "./collider/play.js";
+import { settings } from "./collider/settings.js";
+import { settledThrows } from "./collider/throws.js";
+
+/** @type {Map<string, (state: ManagerState) => Child>} */
+const TABS = new Map(Object.entries({ play, games, bank, throws: settledThrows, settings }));
+
+/** @param {string} [tab] @param {string} [gameId] */
+export function view(tab = "play", gameId = undefined) {
+  const state = manager();
+  const seat = state.data?.planner.seat;
+  return [
+    pageHead(
+      "Collider",
+      seat ? `${inWords(seat)}.` : "A planner simulates throws, and plays the best.",
+    ),
+    tabs(
+      "Collider",
+      [...TABS.keys()].map((name) => [inWords(name), hrefTo("collider", name), name === tab]),
+    ),
+    when(state, (found) => {
+      const { practice, running, problem } = found.planner;
+      if (practice === null) return h("div.card", null, neverRun(problem));
+      const body = gameId ? gamePage(gameId, found) : TABS.get(tab)?.(found);
+      return [
+        !running && notice("warn", "The planner is not running. This is what it last stored."),
+        problem && notice("bad", h("strong", null, "It cannot play. "), problem),
+        h("div.stack", { key: `${tab} ${gameId}` }, body ?? empty("There is no such page")),
+      ];
+    }),
+  ];
+}
+
+/** @param {string | null} problem */
+const neverRun = (problem) =>
+  empty(
+    "The planner has not run in this home",
+    problem ?? "With no flags it plays in a practice arena, with test tokens.",
+    copyable("mesh start", "the command"),
+  );

@@ -1,0 +1,95 @@
+// The latest cycles, settlements and decisions, in plain words.
+
+import { h } from "../../core/dom.js";
+import { clock, inWords, number, short, signedUsd, usd } from "../../core/format.js";
+import { watch } from "../../core/poll.js";
+import { LLM } from "../../dock/llm.js";
+import { badge, card, code, empty, profit, when } from "../../ui/parts.js";
+import { gameLink, hole, label, MEANINGS } from "./marks.js";
+
+const MOST_ENTRIES = 14;
+
+/** @typedef {{ key: string, ts: string, mark: Child, words: Child, note?: Child }} Entry */
+
+/** @param {ManagerState} state */
+export function activity({ llmManager }) {
+  /** @type {Resource<Run[]>} */
+  const runs = watch("/api/logs/runs?limit=8");
+  /** @type {Resource<Result[]>} */
+  const results = watch("/api/logs/results?limit=4");
+  /** @type {Resource<{ rows: AuditRow[] }>} */
+  const decisions = watch(`${LLM}/audit?limit=3`, 10_000, llmManager.pendingActions.length);
+  return card(
+    { title: "Activity", class: "activity" },
+    when(runs, (cycles) => {
+      const entries = [
+        ...cycles.map(cycle),
+        ...(results.data ?? []).map(settlement),
+        ...(decisions.data?.rows ?? []).map(decision),
+      ].sort((a, b) => b.ts.localeCompare(a.ts));
+      return entries.length
+        ? h(
+            "ol.feed",
+            { tabindex: 0, "aria-label": "Activity" },
+            entries.slice(0, MOST_ENTRIES).map(item),
+          )
+        : empty("Nothing has happened yet", "The first cycle takes a few seconds.");
+    }),
+  );
+}
+
+/** @param {Entry} entry */
+const item = ({ key, ts, mark, words, note }) =>
+  h(
+    "li",
+    { key },
+    h("div.row.apart", null, mark, h("span.note", null, clock(ts))),
+    h("p", null, words),
+    note && h("p.note", null, note),
+  );
+
+/** @param {Run} run @returns {Entry} */
+function cycle({ ts, gameId, eligibilityCode, eligibility, search, topDetailed, ...run }) {
+  const thrown = run.basePrediction;
+  const verb = run.submitted ? "Threw" : run.mode === "dry-run" ? "Would throw" : "Tried to throw";
+  const best = topDetailed[0];
+  return {
+    key: `${ts} ${gameId}`,
+    ts,
+    mark: label(eligibilityCode),
+    words:
+      thrown && gameId
+        ? [
+            `${verb} ${usd(thrown.valueUsd)} in `,
+            gameLink(gameId),
+            `, expecting ${signedUsd(thrown.pnlUsd)} on the game.`,
+          ]
+        : MEANINGS[eligibilityCode],
+    note: search?.examinedCount
+      ? [
+          `${number(search.examinedCount)} candidates, ${number(search.simulations)} simulations`,
+          best && [" · best ", code(short(best.candidateHash), best.candidateHash)],
+        ]
+      : [...eligibility.globalReasons, ...eligibility.notes].join(" · "),
+  };
+}
+
+/** @param {Result} result @returns {Entry} */
+function settlement({ decisionId, ts, gameId, actual }) {
+  const { actualHoleType, predictedHoleType, actualPnlUsd } = actual.expectationVsActual;
+  return {
+    key: decisionId,
+    ts,
+    mark: badge("Settled", "accent"),
+    words: [profit(actualPnlUsd), " on game ", gameLink(gameId), "."],
+    note: `Hole ${hole(actualHoleType)}; it predicted ${hole(predictedHoleType)}`,
+  };
+}
+
+/** @param {AuditRow} row @returns {Entry} */
+const decision = ({ id, ts, event, title }) => ({
+  key: id,
+  ts,
+  mark: badge("Co-manager"),
+  words: `${inWords(event)}: ${title}`,
+});

@@ -1,0 +1,138 @@
+import { post } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { moment, short } from "../../core/format.js";
+import { watch } from "../../core/poll.js";
+import { amount, fromUnits, shareOf, toUnits } from "../../core/units.js";
+import { command } from "../../ui/buttons.js";
+import { Form, numberIn } from "../../ui/form.js";
+import { card, code, empty, meter, notice, stats, when } from "../../ui/parts.js";
+import { assetsOf } from "./marks.js";
+
+const FLOWS = /** @type {const} */ ([
+  ["out", "Out"],
+  ["pending", "Pending"],
+  ["in", "In"],
+]);
+const NO_FLOW = { out: "0", pending: "0", in: "0", net: "0" };
+const form = new Form("bank");
+
+/** @param {ManagerState} state */
+export function bank(state) {
+  const { planner, settings } = state;
+  const assets = assetsOf(planner);
+  const lastSeen = Object.fromEntries(planner.balances.map((each) => [each.asset, each.amount]));
+  /** @type {Resource<{ balances: ByAsset }>} */
+  const wallet =
+    planner.running && !planner.problem
+      ? watch("/api/bank/balances", 5000)
+      : { data: { balances: lastSeen } };
+  /** @type {Resource<{ flows: Flows | null }>} */
+  const moved = watch("/api/bank/flows", 5000);
+  return [
+    faucet(state),
+    when(wallet, ({ balances }) =>
+      when(moved, ({ flows }) => {
+        const ids = Object.keys({ ...balances, ...flows }).sort();
+        const cards = ids.map((id) =>
+          holding(id, assets[id], balances[id] ?? "0", flows?.[id], settings),
+        );
+        return ids.length
+          ? h("div.grid", null, cards)
+          : h("div.card", null, empty("The wallet is empty", "Request test tokens to play."));
+      }),
+    ),
+  ];
+}
+
+/** @param {ManagerState} state */
+function faucet({ planner, onboarding, settings }) {
+  const request = command("Request Test Tokens", () => post("/api/bank/request-tokens"), {
+    class: "primary",
+    done: "The faucet accepted a request for 1,000 test USDC.",
+    "aria-disabled": !planner.running,
+  });
+  const asked = onboarding?.requestedTestTokensAt;
+  return card(
+    {
+      title: "Wallet",
+      note: [
+        code(short(onboarding?.user, 16), onboarding?.user),
+        asked && ` · tokens last requested ${moment(asked)}`,
+      ],
+      aside: request,
+    },
+    onboarding?.tokenState === "failed" &&
+      notice("bad", "The last request failed. ", onboarding.requestTestTokensFailure),
+    settings &&
+      h(
+        "div.fields",
+        null,
+        form.field({
+          name: "targetBalanceUsd",
+          label: "Target balance",
+          unit: "USD",
+          hint: "It stops throwing at this much.",
+          stored: String(settings.targetBalanceUsd ?? ""),
+          props: { placeholder: "None" },
+          save: (typed) => post("/api/settings", { targetBalanceUsd: numberIn(typed) }),
+        }),
+      ),
+  );
+}
+
+/**
+ * @param {string} id
+ * @param {Asset | undefined} asset
+ * @param {string} balance
+ * @param {Flows[string] | undefined} moved
+ * @param {PlannerSettings | null} settings
+ */
+function holding(id, asset, balance, moved, settings) {
+  const flow = moved ?? NO_FLOW;
+  const total = FLOWS.reduce((sum, [name]) => sum + BigInt(flow[name]), 0n);
+  const net = BigInt(flow.net);
+  const bars = FLOWS.map(([name, text]) => {
+    const reading = amount(flow[name], asset);
+    return h(
+      "li",
+      null,
+      h("span", null, text),
+      meter(shareOf(BigInt(flow[name]), total), reading),
+      h("strong", null, reading),
+    );
+  });
+  return card(
+    { title: asset?.symbol ?? short(id) },
+    stats(
+      ["Current", amount(balance, asset)],
+      [
+        "Net this session",
+        h(
+          "span",
+          { class: net ? (net > 0n ? "gain" : "loss") : null },
+          net > 0n && "+",
+          amount(net, asset),
+        ),
+      ],
+    ),
+    h("ul.outcomes", null, bars),
+    asset && settings && reserveField(form, asset, settings),
+  );
+}
+
+/** @param {Form} form @param {Asset} asset @param {PlannerSettings} settings */
+export function reserveField(form, { asset, symbol, decimals }, settings) {
+  const stored = settings.reserveBalanceBase;
+  const reserves = typeof stored === "string" ? { [settings.asset]: stored } : stored;
+  return form.field({
+    name: `reserve-${asset}`,
+    label: `${symbol} reserve`,
+    unit: symbol,
+    hint: "Never staked.",
+    stored: fromUnits(reserves[asset] ?? "0", decimals),
+    save: (typed) =>
+      post("/api/settings", {
+        reserveBalanceBase: { ...reserves, [asset]: toUnits(typed || "0", decimals) },
+      }),
+  });
+}

@@ -1,0 +1,67 @@
+import { h } from "../../core/dom.js";
+import { clock, number, percent, short, signed, signedUsd, usd } from "../../core/format.js";
+import { badge, card, code, empty, profit } from "../../ui/parts.js";
+import { table } from "../../ui/table.js";
+import { gameLink, hole } from "./marks.js";
+
+/** @param {Pick<Ranked, "candidate">} ranked */
+export const aim = ({ candidate: { x, y, angleDeg, speedPct, spinPct } }) => [
+  `${number(angleDeg)}° at ${number(speedPct)}%`,
+  h("p.note", null, `from ${number(x)}, ${number(y)} · spin ${signed(spinPct)}%`),
+];
+
+/** @param {Search | null} search */
+export function candidates(search) {
+  const title = "Ranked candidates";
+  if (!search?.candidates.length) {
+    return card({ title }, empty("No candidates", "They are listed after each search."));
+  }
+  /** @param {Ranked} ranked */
+  const name = ({ candidateHash, candidate }) => [
+    code(short(candidateHash), candidateHash),
+    " ",
+    candidateHash === search.winnerCandidateHash && badge("Chosen", "good", "check"),
+    h("p.note", null, candidate.source),
+  ];
+  const note = [
+    "Game ",
+    gameLink(search.gameId),
+    ` at ${clock(search.ts)} (${search.stoppedBy}). Base is the simulation's own score, at 1,000 points`,
+    " a dollar. Style and overlay adjust only the order.",
+  ];
+  return card(
+    { title, note },
+    table(title, search.candidates, ({ rank }) => rank, [
+      ["#", ({ rank }) => rank, "number"],
+      ["Candidate", name],
+      ["Aim", aim],
+      ["Stake", ({ basePrediction }) => usd(basePrediction.valueUsd), "number"],
+      [
+        "Hole",
+        ({ basePrediction: { holeType, winnerValuePct } }) => [
+          hole(holeType),
+          h("p.note", null, `wins ${percent(winnerValuePct / 100)}`),
+        ],
+      ],
+      ["Game profit", ({ basePrediction }) => forecast(basePrediction), "number"],
+      ["Base score", ({ baseScore }) => h("strong", null, number(baseScore.final)), "number"],
+      [
+        "Style",
+        (each) => h("span.muted", null, signed(each.goalDelta + each.strategyDelta)),
+        "number",
+      ],
+      ["Overlay", ({ overlay }) => h("span.muted", null, signed(overlay.scoreDelta)), "number"],
+      [
+        "Adjusted",
+        ({ adjustedScore }) => h("strong.adjusted", null, number(adjustedScore.final)),
+        "number",
+      ],
+    ]),
+  );
+}
+
+/** @param {Prediction} prediction */
+const forecast = ({ pnlUsd, worstPnlUsd, bestPnlUsd }) => [
+  profit(pnlUsd),
+  h("p.note", null, `${signedUsd(worstPnlUsd)} to ${signedUsd(bestPnlUsd)}`),
+];

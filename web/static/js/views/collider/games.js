@@ -1,0 +1,159 @@
+import { post, withQuery } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { counted, inWords, moment, number, short, signedUsd, usd } from "../../core/format.js";
+import { watch } from "../../core/poll.js";
+import { amounts } from "../../core/units.js";
+import { command } from "../../ui/buttons.js";
+import { axisAlong, axisOver, lineChart } from "../../ui/chart.js";
+import { badge, card, code, empty, facts, lines, profit, stats, when } from "../../ui/parts.js";
+import { Pager, table } from "../../ui/table.js";
+import { assetsOf, gameLink, label } from "./marks.js";
+
+const pager = new Pager(10);
+
+/** @param {ManagerState} state */
+export function games(state) {
+  /** @type {Resource<Games>} */
+  const page = watch(withQuery("/api/manager/games", pager.query));
+  /** @type {Resource<Games>} */
+  const summary = watch("/api/manager/games?limit=1", 5000);
+  const assets = assetsOf(state.planner);
+  return [
+    when(summary, ({ totals }) => [
+      figures(totals, state),
+      h("div.grid.lead", null, curve(totals), health(state)),
+    ]),
+    card(
+      { title: "Games", note: "Live games first. Throws and value are ours / everyone's." },
+      when(page, ({ games }) =>
+        games.length
+          ? table("Games", pager.shown(games), (game) => game.gameId, [
+              [
+                "Game",
+                (game) => [
+                  gameLink(game.gameId, game.board ?? "Not searched"),
+                  h("p.note", null, code(short(game.gameId))),
+                ],
+              ],
+              ["Status", (game) => [gameStatus(game), h("p.note", null, moment(game.lastSeenAt))]],
+              ["Label", (game) => label(game.eligibilityCode)],
+              [
+                "Scans",
+                (game) => [
+                  number(game.scans),
+                  h("p.note", null, `${number(game.candidates)} tried`),
+                ],
+                "number",
+              ],
+              [
+                "Throws",
+                (game) => [
+                  `${game.ownThrows} / ${game.throws}`,
+                  h("p.note", null, `${usd(game.ownStakeUsd, 0)} / ${usd(game.stakeUsd, 0)}`),
+                ],
+                "number",
+              ],
+              [
+                "Profit",
+                (game) => [
+                  profit(game.pnlUsd),
+                  game.predictedPnlUsd !== null &&
+                    h("p.note", null, `predicted ${signedUsd(game.predictedPnlUsd)}`),
+                ],
+                "number",
+              ],
+              ["Points", (game) => number(game.points), "number"],
+              ["Staked", (game) => lines(amounts(game.assetsIn, assets)), "number"],
+              [
+                "Returned",
+                (game) =>
+                  game.status === "live"
+                    ? urgentThrow(game, state)
+                    : lines(amounts(game.assetsOut, assets)),
+                "number",
+              ],
+            ])
+          : empty("No games yet", "Each game that the planner sees is listed here."),
+      ),
+      pager.controls(page.data?.games),
+    ),
+  ];
+}
+
+/** @param {Game} game */
+export const gameStatus = ({ status }) =>
+  badge(status === "live" ? "In play" : inWords(status), status === "live" ? "accent" : "plain");
+
+/** @param {Game} game @param {ManagerState} state */
+export function urgentThrow({ gameId }, { control, planner }) {
+  const isTarget = control?.targetGameId === gameId;
+  return command(
+    isTarget ? "Targeted" : "Urgent Throw",
+    () => post("/api/manager/target-game", { gameId }),
+    {
+      key: gameId,
+      class: "small",
+      done: "It will try this game first, if it is eligible.",
+      "aria-disabled": isTarget || !planner.running,
+    },
+  );
+}
+
+/** @param {Games["totals"]} totals @param {ManagerState} state */
+function figures({ tracked, resolved, pnlUsd }, { planner: { session }, latestEligibility }) {
+  const live = latestEligibility?.perGame;
+  return h(
+    "div.card",
+    null,
+    stats(
+      ["Games tracked", number(tracked)],
+      ["Resolved", number(resolved), "with a stake of ours"],
+      ["Profit", profit(pnlUsd), "over every session"],
+      ["Pending", usd(session?.openUsd), session && `in ${counted(session.openThrows, "throw")}`],
+      [
+        "In live games",
+        usd(live?.reduce((sum, game) => sum + game.stakeUsd, 0)),
+        "everyone's stakes",
+      ],
+    ),
+  );
+}
+
+/** @param {Games["totals"]} totals */
+const curve = ({ curve }) =>
+  card(
+    { title: "Profit, game by game" },
+    curve.length
+      ? lineChart({
+          label: "Total profit after each settled game",
+          class: "low",
+          x: axisAlong(curve.map(({ ts }) => moment(ts))),
+          y: axisOver([0, ...curve.map(({ pnlUsd }) => pnlUsd)], usd),
+          series: [
+            { name: "Profit", tone: "judge", points: curve.map(({ pnlUsd }, at) => [at, pnlUsd]) },
+          ],
+        })
+      : empty("No game has settled yet"),
+  );
+
+/** @param {ManagerState} state */
+const health = ({ planner, latestEligibility: cycle, eligibilityCode, audit }) =>
+  card(
+    { title: "Health" },
+    facts([
+      [
+        "Planner",
+        planner.running ? badge("Running", "good", "check") : badge("Not running", "bad", "cross"),
+      ],
+      ["Last cycle", moment(cycle?.ts)],
+      ["Label", label(eligibilityCode)],
+      ["Reasons", cycle && ([...cycle.globalReasons, ...cycle.notes].join(", ") || "None")],
+      [
+        "Settings",
+        audit &&
+          Object.entries(audit.counts)
+            .map(([name, count]) => `${count} ${name}`)
+            .join(", "),
+      ],
+    ]),
+  );

@@ -1,0 +1,106 @@
+// The planner at work: its controls, the board that it last searched, and what it made of it.
+
+import { post } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { counted, number, usd } from "../../core/format.js";
+import { command } from "../../ui/buttons.js";
+import { badge, card, empty, notice, profit, stats } from "../../ui/parts.js";
+import { activity } from "./activity.js";
+import { candidates } from "./candidates.js";
+import { gameLink, label, MEANINGS } from "./marks.js";
+import { followed, replay } from "./replay.js";
+import { steering } from "./steering.js";
+
+/** @param {ManagerState} state */
+export const play = (state) => [
+  state.control && controls(state, state.control),
+  h("div.grid.lead", null, board(state), activity(state)),
+  candidates(state.latestCandidates),
+  steering(state),
+];
+
+/** @param {string} text @param {object} order @param {string} done @param {Props} [props] */
+export const control = (text, order, done, props) =>
+  command(text, () => post("/api/control/action", order), { done, ...props });
+
+/** @param {ManagerState} state @param {Control} standing */
+function controls({ planner, eligibilityCode, profile, runtime }, standing) {
+  const { session, running } = planner;
+  const { state, mode, throwsTarget, lastMessage, targetGameId } = standing;
+  const isPlaying = state === "live";
+  /** @param {string} name @param {string} action @param {number} throws */
+  const scoring = (name, action, throws) =>
+    control(
+      `${name} (${throws})`,
+      { action, throwsTarget: throws },
+      `Scoring the next ${throws} throws.`,
+      {
+        class: "small",
+        title: `Play, and score the next ${throws} throws by themselves`,
+        "aria-disabled": !running,
+      },
+    );
+  const limit = runtime?.stopLossUsd ?? null;
+  return h(
+    "section.card",
+    { "aria-label": "Controls" },
+    h(
+      "div.row",
+      null,
+      control("Start", { action: "start" }, "Playing.", {
+        class: "primary",
+        "aria-disabled": !running || isPlaying,
+      }),
+      control("Stop", { action: "stop" }, "Paused.", { "aria-disabled": !running || !isPlaying }),
+      running && (isPlaying ? badge("Playing", "good", "play") : badge("Paused", "warn", "pause")),
+      h(
+        "span.note.grow",
+        null,
+        throwsTarget ? `${mode}: ${counted(throwsTarget, "throw")} to go` : lastMessage,
+      ),
+      h(
+        "div.row",
+        null,
+        scoring("Snapshot", "calibrate", 20),
+        scoring("Calibrate", "calibrate", 100),
+        scoring("Cleanse", "full_clean", 1000),
+      ),
+    ),
+    stats(
+      ["Last cycle", label(eligibilityCode), MEANINGS[eligibilityCode]],
+      [
+        "Session profit",
+        profit(session?.realisedUsd),
+        limit === null ? "no stop-loss" : `stop-loss ${usd(limit, 0)}`,
+      ],
+      [
+        "Throws",
+        number(session?.throws),
+        session && `${counted(session.gamesSettled, "game")} settled`,
+      ],
+      ["At stake", usd(session?.openUsd), session && `in ${counted(session.openThrows, "throw")}`],
+      ["Style", profile?.doctrineLabel, profile?.effective.riskMode],
+    ),
+    targetGameId &&
+      notice(
+        "plain",
+        "It will try game ",
+        gameLink(targetGameId),
+        " first, if that is eligible. ",
+        control("Clear the target", { action: "clear_target_game" }, "There is no target.", {
+          class: "small",
+        }),
+      ),
+  );
+}
+
+/** @param {ManagerState} state */
+function board({ latestCandidates, planner }) {
+  const gameId = followed(latestCandidates?.gameId);
+  return gameId
+    ? replay(gameId, planner, { aside: gameLink(gameId, "Open this game") })
+    : card(
+        { title: "Replay" },
+        empty("No board has been searched yet", "The first one will play here."),
+      );
+}

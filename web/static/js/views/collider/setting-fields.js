@@ -1,0 +1,110 @@
+// A field for each kind of planner setting. It shows display units, and sends the API's own.
+
+import { post, sentenceOf } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { refresh } from "../../core/poll.js";
+import { Form, numberIn } from "../../ui/form.js";
+import { announce } from "../../ui/toast.js";
+
+/** @import { Field } from "../../ui/form.js" */
+
+export const form = new Form("setting");
+
+/** @type {Map<string, string[]>} */
+const listsBeingSaved = new Map();
+
+/** @param {string} path Such as "humanLearning.enabled". @param {unknown} value */
+async function change(path, value) {
+  const [name = "", inner] = path.split(".");
+  /** @type {{ runtimeSyncError: string | null }} */
+  const answer = await post("/api/settings", { [name]: inner ? { [inner]: value } : value });
+  if (answer.runtimeSyncError)
+    throw new Error(`Saved, but not in force. ${answer.runtimeSyncError}`);
+}
+
+/** @param {PlannerSettings} settings @param {string} path @returns {unknown} */
+const valueAt = (settings, path) =>
+  path.split(".").reduce((within, name) => Object(within)[name], /** @type {unknown} */ (settings));
+
+/** @param {PlannerSettings} settings */
+export function fieldsFor(settings) {
+  /**
+   * @param {string} name
+   * @param {string} label
+   * @param {(typed: string) => unknown} read
+   * @param {Partial<Field>} [more]
+   */
+  const field = (name, label, read, more) =>
+    form.field({
+      name,
+      label,
+      stored: String(valueAt(settings, name) ?? ""),
+      save: (typed) => change(name, read(typed)),
+      ...more,
+    });
+
+  /** @param {string} name @param {string} label @param {string} [unit] @param {string} [hint] */
+  const figure = (name, label, unit, hint) =>
+    field(name, label, numberIn, {
+      unit,
+      hint,
+      props: { placeholder: "None", inputmode: "decimal" },
+    });
+
+  /** @param {string} name @param {string} label */
+  function seconds(name, label) {
+    const ms = valueAt(settings, name);
+    const read = (/** @type {string} */ typed) =>
+      typed ? Math.round(1000 * (numberIn(typed) ?? 0)) : null;
+    return field(name, label, read, {
+      unit: "s",
+      stored: typeof ms === "number" ? String(ms / 1000) : "",
+    });
+  }
+
+  /** @param {string} name @param {string} label @param {[string, string][]} options */
+  const choice = (name, label, options) =>
+    field(name, label, (typed) => typed || null, { options });
+
+  /** @param {string} name @param {string} label @param {[string, string][]} [more] */
+  const flag = (name, label, more = []) =>
+    field(name, label, (typed) => (typed ? typed === "true" : null), {
+      options: [...more, ["true", "Yes"], ["false", "No"]],
+    });
+
+  /** @param {string} name @param {string} label @param {Assets} assets */
+  function assetList(name, label, assets) {
+    const stored = /** @type {string[]} */ (settings[name]);
+    // Until the poll shows a change, the next one builds on it and not on the list before it.
+    if (String(listsBeingSaved.get(name)) === String(stored)) listsBeingSaved.delete(name);
+    const listed = listsBeingSaved.get(name) ?? stored;
+    async function toggle(/** @type {string} */ id) {
+      const wanted = listed.includes(id) ? listed.filter((each) => each !== id) : [...listed, id];
+      listsBeingSaved.set(name, wanted);
+      refresh();
+      try {
+        await change(name, wanted);
+        announce(`${label}: saved.`);
+      } catch (error) {
+        listsBeingSaved.delete(name);
+        announce(sentenceOf(error), true);
+      }
+      refresh();
+    }
+    const boxes = [...new Set([...Object.keys(assets), ...listed])].sort().map((id) =>
+      h(
+        "label.check",
+        { key: id },
+        h("input", {
+          type: "checkbox",
+          checked: listed.includes(id),
+          onchange: () => toggle(id),
+        }),
+        assets[id]?.symbol ?? id.slice(0, 8),
+      ),
+    );
+    return h("fieldset", null, h("legend", null, label), h("div.row", null, boxes));
+  }
+
+  return { field, figure, seconds, choice, flag, assetList };
+}

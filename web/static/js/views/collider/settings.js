@@ -1,0 +1,156 @@
+import { h } from "../../core/dom.js";
+import { inWords, number } from "../../core/format.js";
+import { fromUnits, toUnits } from "../../core/units.js";
+import { copyable } from "../../ui/buttons.js";
+import { numberIn } from "../../ui/form.js";
+import { card, code, empty, facts } from "../../ui/parts.js";
+import { reserveField } from "./bank.js";
+import { assetsOf } from "./marks.js";
+import { fieldsFor, form } from "./setting-fields.js";
+
+const GOALS = {
+  profitMaxing: "Weight on profit",
+  ladderMaxing: "Weight on the ladder",
+  selfAwarenessMaxing: "Weight on foresight",
+  discoveryMapping: "Weight on discovery",
+};
+/** @type {[string, string]} */
+const LEFT_TO_STYLE = ["", "The style's own"];
+
+/** @param {string} title @param {Child[]} fields */
+const group = (title, ...fields) => card({ title }, h("div.fields", null, fields));
+
+/** @param {ManagerState} state */
+export function settings({ runtime: inForce, onboarding, profile, planner }) {
+  if (!inForce || !onboarding || !profile) {
+    return empty("The settings cannot be shown", "Fix data/settings.json, and they will be back.");
+  }
+  const { figure, seconds, flag, field } = fieldsFor(inForce);
+  return [
+    h(
+      "p.muted",
+      null,
+      "Each is saved when you leave it, and holds from the next cycle. A blank restores the default.",
+    ),
+    group(
+      "Limits",
+      figure("stopLossUsd", "Stop-loss", "USD", "Counts open stakes as lost."),
+      figure("minThrowUsd", "Smallest throw", "USD"),
+      figure("maxThrowUsd", "Largest throw tried", "USD"),
+      figure("maxSingleThrowUsd", "Hard cap on a throw", "USD"),
+      figure("maxGameExposureUsd", "Most staked in a game", "USD"),
+      figure("minGameStakeUsd", "Skip games smaller than", "USD"),
+      figure("maxThrowsPerGame", "Most throws in a game"),
+      figure("maxThrowsPerSession", "Most throws in a session"),
+      figure("targetProfitUsd", "Pause at a profit of", "USD"),
+      figure("targetBalanceUsd", "Stop at a balance of", "USD"),
+    ),
+    style(inForce, onboarding, profile),
+    holdings(inForce, assetsOf(planner)),
+    group(
+      "Search and pace",
+      figure("maxCandidates", "Candidates in a search"),
+      seconds("maxMs", "Time for a search"),
+      seconds("pollMs", "Between cycles"),
+      seconds("minMillisBetweenLiveThrows", "Between throws"),
+      figure("baselineResetThrows", "Throws in a baseline reset"),
+      figure("monitorPort", "Monitor port", "", "From the next start."),
+    ),
+    group(
+      "Learning from people",
+      flag("humanLearning.enabled", "Try people's throws"),
+      flag("humanLearning.learnOwnManualThrows", "Include your own"),
+      figure("humanLearning.maxSeedsPerCycle", "Most in a cycle"),
+      field(
+        "humanLearning.addresses",
+        "Addresses to follow",
+        (typed) => typed.split(/[\s,]+/).filter(Boolean),
+        {
+          hint: "Separated by commas.",
+        },
+      ),
+    ),
+    card(
+      {
+        title: "Where it plays",
+        note: "These decide whose money is staked, so only the file or a flag sets them.",
+      },
+      facts([
+        ["Chain", inForce.rpc ? code(inForce.rpc) : "The practice arena"],
+        ["Engine", inForce.wasm ? code(inForce.wasm) : "The practice engine"],
+        ["Address", inForce.user && code(inForce.user)],
+      ]),
+      copyable(onboarding.startCommand, "the start command"),
+    ),
+  ];
+}
+
+/** @param {PlannerSettings} inForce @param {Onboarding} onboarding @param {Profile} profile */
+function style(inForce, { starterStyles }, profile) {
+  const { choice, flag, field } = fieldsFor(inForce);
+  const risks = ["defensive", "balanced", "aggressive"];
+  return group(
+    "Style",
+    choice(
+      "doctrinePack",
+      "Style",
+      starterStyles.map((each) => [
+        each.doctrinePack,
+        `${each.doctrineLabel} (${each.promptLabel})`,
+      ]),
+    ),
+    choice("riskMode", "Risk", [
+      LEFT_TO_STYLE,
+      ...risks.map((mode) => /** @type {[string, string]} */ ([mode, inWords(mode)])),
+    ]),
+    field("customStrategy", "Strategy", (typed) => typed || null, {
+      props: { placeholder: profile.effective.customStrategy ?? "None" },
+    }),
+    flag("copySlammerWhenSameHoleType", "Copy quick winners", [LEFT_TO_STYLE]),
+    Object.entries(GOALS).map(([goal, label]) =>
+      field(`goalWeights.${goal}`, label, numberIn, {
+        hint: `${number(profile.goalWeightsPct[goal])}% of the mix`,
+        props: { placeholder: LEFT_TO_STYLE[1], inputmode: "decimal" },
+      }),
+    ),
+  );
+}
+
+/** @param {PlannerSettings} inForce @param {Assets} assets */
+function holdings(inForce, assets) {
+  const { choice, field, assetList } = fieldsFor(inForce);
+  const known = Object.values(assets);
+  const usual = assets[inForce.asset];
+  return card(
+    { title: "Assets" },
+    h(
+      "div.fields",
+      null,
+      choice(
+        "asset",
+        "Usual asset",
+        known.map(({ asset, symbol }) => [asset, symbol]),
+      ),
+      usual &&
+        field(
+          "amount",
+          "Usual amount",
+          (typed) => (typed ? toUnits(typed, usual.decimals) : null),
+          {
+            unit: usual.symbol,
+            stored: fromUnits(inForce.amount, usual.decimals),
+            hint: "Used if there is no smallest throw.",
+          },
+        ),
+      known.map((asset) => reserveField(form, asset, inForce)),
+    ),
+    h(
+      "div.fields",
+      null,
+      assetList("allowedAssets", "May be staked", assets),
+      assetList("blockedAssets", "Never staked", assets),
+      assetList("keepAssets", "Staked last", assets),
+      assetList("disposeAssets", "Staked first", assets),
+    ),
+  );
+}

@@ -1,0 +1,73 @@
+import { withQuery } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { moment, number, signedUsd, usd } from "../../core/format.js";
+import { watch } from "../../core/poll.js";
+import { amount, amounts } from "../../core/units.js";
+import { badge, card, empty, lines, profit, when } from "../../ui/parts.js";
+import { Pager, table } from "../../ui/table.js";
+import { gameLink, hole } from "./marks.js";
+
+const pager = new Pager(15);
+
+export function settledThrows() {
+  /** @type {Resource<{ count: number, rows: Result[] }>} */
+  const page = watch(withQuery("/api/manager/reveals", pager.query));
+  return card(
+    {
+      title: "Settled throws",
+      note: "Profit and bonuses belong to the whole game, so its throws share them.",
+    },
+    when(page, ({ rows }) =>
+      rows.length
+        ? table("Settled throws", pager.shown(rows), (row) => row.decisionId, [
+            ["Game", (row) => [gameLink(row.gameId), h("p.note", null, moment(row.ts))]],
+            [
+              "On the chain",
+              ({ actual }) =>
+                actual.matched ? badge("Matched", "good", "check") : badge("Unmatched", "bad"),
+            ],
+            ["Hole", landing],
+            [
+              "Stake",
+              ({ actual: { throwMatch: own, wholeGame } }) =>
+                amount(own.amount, wholeGame.asset_meta[own.asset]),
+              "number",
+            ],
+            [
+              "Returned",
+              ({ actual }) =>
+                lines(amounts(actual.throwMatch.returned_by_asset, actual.wholeGame.asset_meta)),
+              "number",
+            ],
+            [
+              "Game in → out",
+              ({ actual: { wholeGame } }) =>
+                `${usd(wholeGame.stake_usd)} → ${usd(wholeGame.returned_usd)}`,
+              "number",
+            ],
+            ["Game profit", gain, "number"],
+            [
+              "Bonuses",
+              ({ actual }) =>
+                lines(actual.bonuses.map(({ kind, points }) => `${kind} ${number(points)}`)),
+            ],
+          ])
+        : empty("No throw has settled yet", "A throw is listed once its game is over."),
+    ),
+    pager.controls(page.data?.rows),
+  );
+}
+
+/** @param {Result} result */
+function landing({ actual }) {
+  const { actualHoleType, predictedHoleType } = actual.expectationVsActual;
+  const note =
+    actualHoleType === predictedHoleType ? "as predicted" : `predicted ${hole(predictedHoleType)}`;
+  return [hole(actualHoleType), h("p.note", null, note)];
+}
+
+/** @param {Result} result */
+function gain({ actual }) {
+  const { actualPnlUsd, predictedPnlUsd } = actual.expectationVsActual;
+  return [profit(actualPnlUsd), h("p.note", null, `predicted ${signedUsd(predictedPnlUsd)}`)];
+}

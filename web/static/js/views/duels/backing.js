@@ -1,0 +1,66 @@
+// What the specialists gave a duel. A card is made from the note alone, so any specialist gets one.
+
+import { h } from "../../core/dom.js";
+import { day } from "../../core/format.js";
+import { badge, card, facts, outsideLink } from "../../ui/parts.js";
+
+/** @param {DuelReport} duel */
+export const evidence = ({ evidence }) =>
+  evidence.length > 0 &&
+  card(
+    { title: "Evidence", note: "A number in brackets in the debate cites one of these." },
+    h("ul.evidence", null, evidence.map(item)),
+  );
+
+/** @param {Evidence} item */
+function item({ number, title, text, url, source, published_at, side }) {
+  const about = [
+    source,
+    published_at ? day(published_at) : "undated",
+    number === null
+      ? "it quotes odds, so no model saw it"
+      : side !== "both" && `found for the ${side}`,
+  ];
+  return h(
+    "li",
+    null,
+    h("span.citation", null, number ?? "–"),
+    h(
+      "div",
+      null,
+      h("p", null, outsideLink(url, title)),
+      text && h("p.note", null, text),
+      h("p.note", null, about.filter(Boolean).join(" · ")),
+    ),
+  );
+}
+
+/** @param {DuelReport} duel */
+export const specialists = ({ notes, status }) =>
+  notes.length > 0 &&
+  h(
+    "div.small-cards",
+    null,
+    notes.map((note) => specialist(note, status)),
+  );
+
+/** @param {Note} note @param {string} duelStatus */
+function specialist({ title, status, error, findings }, duelStatus) {
+  const figures = Object.entries(findings?.figures ?? {});
+  const words = [error, findings?.for_trader, findings?.for_models].filter((text) => !!text);
+  const hasMore = findings?.evidence.length || findings?.claims.length;
+  const standing = {
+    done: null,
+    skipped: badge("Skipped", "warn"),
+    due: duelStatus === "running" ? badge("Due", "accent", "clock") : badge("Not reached"),
+  };
+  return card(
+    { title, aside: standing[status] },
+    figures.length > 0 && facts(figures),
+    [...new Set(words)].map((text) => h("p.prose.note", null, text)),
+    findings &&
+      !figures.length &&
+      !words.length &&
+      h("p.note", null, hasMore ? "Its findings are shown above." : "It had nothing to add."),
+  );
+}

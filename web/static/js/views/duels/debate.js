@@ -1,0 +1,179 @@
+// Each side's turns, and the chart of where they stood.
+
+import { h } from "../../core/dom.js";
+import { inWords, percent, points } from "../../core/format.js";
+import { CHANCES, lineChart } from "../../ui/chart.js";
+import { icon } from "../../ui/icons.js";
+import { badge, card, disclosure } from "../../ui/parts.js";
+import { modelName } from "./marks.js";
+import { awaitsNotes } from "./progress.js";
+
+/** @import { Series } from "../../ui/chart.js" */
+
+const AGREEMENT_GAP = 0.15;
+const SIGNS = /** @type {const} */ ({ bull: "up", bear: "down" });
+const MARKS = /** @type {const} */ ({
+  supported: ["good", "check"],
+  contradicted: ["bad", "cross"],
+  unsourced: ["warn", "question"],
+});
+
+const pairOf = (/** @type {number} */ round) => Math.floor(round / 2);
+const pairName = (/** @type {number} */ pair) =>
+  pair ? `Rebuttal${pair > 1 ? ` ${pair}` : ""}` : "Opening";
+
+/** @param {DuelReport} duel @param {Role} role */
+const turnsOf = (duel, role) => duel.turns.filter((turn) => turn.role === role);
+
+/** Only in a head-to-head does the bear estimate its own outcome. @param {DuelReport} duel @param {Role} role */
+const estimated = ({ framing }, role) =>
+  framing.mode === "head-to-head" ? framing[`${role}_outcome`] : framing.bull_outcome;
+
+/** @param {DuelReport} duel @param {Role} role */
+export function debate(duel, role) {
+  const turns = turnsOf(duel, role);
+  const [first, last] = [turns[0], turns.at(-1)];
+  const next = 2 * turns.length + (role === "bear" ? 1 : 0);
+  const isThinking =
+    duel.status === "running" &&
+    next < duel.planned_turns &&
+    duel.turns.length >= 2 * turns.length &&
+    !awaitsNotes(duel, "before_debate");
+  const move =
+    first && last && first !== last && `, ${points(last.probability - first.probability)}`;
+  return card(
+    {
+      title: [icon(SIGNS[role]), `${inWords(role)} backs ${duel.framing[`${role}_outcome`]}`],
+      note: modelName(duel.models[role]),
+      class: `side ${role}`,
+      aside:
+        last &&
+        h(
+          "div.latest",
+          null,
+          h("p.figure", null, percent(last.probability)),
+          h("p.note", null, `on ${estimated(duel, role)}`, move),
+        ),
+    },
+    h(
+      "ol.feed",
+      null,
+      turns.map((turn) => spoken(turn, duel.claims)),
+    ),
+    isThinking
+      ? h("p.thinking", null, "Thinking")
+      : !first && h("p.note", null, "It has not spoken."),
+  );
+}
+
+/** @param {Turn} turn @param {Claim[]} claims */
+const spoken = ({ round, probability, confidence, message_to_peer, reasoning }, claims) =>
+  h(
+    "li",
+    { key: round },
+    h(
+      "p.note",
+      null,
+      h("strong", null, pairName(pairOf(round))),
+      ` · ${percent(probability)} · confidence ${percent(confidence)}`,
+    ),
+    h("p.prose", null, message_to_peer),
+    claims.filter((claim) => claim.round === round).map(checked),
+    disclosure("Its private reasoning", h("p.prose.muted", null, reasoning)),
+  );
+
+/** @param {Claim} claim */
+function checked({ mark, text, why, evidence }) {
+  const [tone, sign] = MARKS[mark];
+  const cited = evidence.map((number) => `[${number}]`).join(" ");
+  return h(
+    "div.claim",
+    null,
+    badge(inWords(mark), tone, sign),
+    h("span.note", null, h("q", null, text), ` ${why} ${cited}`),
+  );
+}
+
+/** @param {DuelReport} duel */
+export function probabilities(duel) {
+  const pairs = Math.ceil(duel.planned_turns / 2);
+  const [left, right] = [-0.35, pairs + 0.35];
+  /** @param {Role} role @returns {Series} */
+  const side = (role) => ({
+    name: inWords(role),
+    tone: role,
+    marker: SIGNS[role],
+    points: turnsOf(duel, role).map((turn) => [
+      pairOf(turn.round),
+      turn.probability,
+      percent(turn.probability),
+    ]),
+  });
+  /** @param {string} name @param {number | null | undefined} level @param {string} tone @returns {Series[]} */
+  const rule = (name, level, tone) =>
+    typeof level === "number"
+      ? [
+          {
+            name: `${name} ${percent(level)}`,
+            tone,
+            line: "dashed",
+            points: [
+              [left, level],
+              [right, level],
+            ],
+          },
+        ]
+      : [];
+  const { framing, market, assessment } = duel;
+  const priceOf = (/** @type {string} */ outcome) =>
+    market.outcomes.find(({ name }) => name === outcome)?.price;
+  const isHeadToHead = framing.mode === "head-to-head";
+  const series = [
+    ...rule("Price", duel.market_price ?? priceOf(framing.bull_outcome), "price"),
+    ...(isHeadToHead
+      ? rule("Bear's price", assessment?.no.price ?? priceOf(framing.bear_outcome), "bear")
+      : []),
+    ...rule("You", duel.mine, "gold"),
+    side("bull"),
+    side("bear"),
+  ];
+  if (assessment) {
+    const { probability } = assessment.yes;
+    series.push({
+      name: "Judge",
+      tone: "judge",
+      marker: "diamond",
+      line: "none",
+      points: [[pairs, probability, percent(probability)]],
+    });
+  }
+  /** @type {[number, string][]} */
+  const ticks = Array.from({ length: pairs }, (_, pair) => [
+    pair,
+    pairs > 3 ? `${pair + 1}` : pairName(pair),
+  ]);
+  const title = isHeadToHead
+    ? "Each side's chance for its own outcome"
+    : `The chance of ${framing.bull_outcome}`;
+  return card(
+    { title, note: agreement(duel) },
+    lineChart({
+      label: `${title}, turn by turn, against the price`,
+      class: "fills",
+      x: { least: left, most: right, ticks: [...ticks, [pairs, "Verdict"]] },
+      y: CHANCES,
+      series,
+    }),
+  );
+}
+
+/** @param {DuelReport} duel */
+function agreement(duel) {
+  const [bull, bear] = [turnsOf(duel, "bull").at(-1), turnsOf(duel, "bear").at(-1)];
+  const isOver = duel.turns.length === duel.planned_turns;
+  if (!bull || !bear || !isOver || duel.framing.mode === "head-to-head") return null;
+  const gap = Math.round(1000 * Math.abs(bull.probability - bear.probability)) / 1000;
+  const mean = (bull.probability + bear.probability) / 2;
+  if (gap >= AGREEMENT_GAP) return `The sides ended ${Math.round(100 * gap)} points apart.`;
+  return `The sides ended in agreement${mean < 0.4 ? ", leaning NO" : mean > 0.6 ? ", leaning YES" : ""}.`;
+}

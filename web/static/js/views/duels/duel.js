@@ -1,0 +1,84 @@
+// One duel's page, which fills in while it runs.
+
+import { hrefTo } from "../../core/address.js";
+import { h } from "../../core/dom.js";
+import { day, inWords, moment } from "../../core/format.js";
+import { button, command, copy } from "../../ui/buttons.js";
+import { icon } from "../../ui/icons.js";
+import { badge, card, disclosure, notice, outsideLink } from "../../ui/parts.js";
+import { evidence, specialists } from "./backing.js";
+import { debate, probabilities } from "./debate.js";
+import { statusBadge } from "./marks.js";
+import { referenceTo, startDuel } from "./order.js";
+import { progress, wire } from "./progress.js";
+import { verdict } from "./verdict.js";
+
+/** @param {DuelReport} duel @param {{ isExample: boolean }} options */
+export function duelPage(duel, { isExample }) {
+  const { market, status } = duel;
+  const hasFailed = status === "failed" || status === "cancelled";
+  return [
+    h(
+      "header.stack.tight",
+      null,
+      h("a.back", { href: hrefTo("duels") }, icon("back"), "Duels"),
+      h("h1", null, market.question),
+      h(
+        "div.row",
+        null,
+        isExample ? badge("Example", "accent") : statusBadge(status),
+        duel.recorded && badge("On the record", "plain", "check"),
+        h("span.note.grow", null, particulars(duel, isExample)),
+        button("Copy link", () => copy(location.href, "the link"), { class: "quiet small" }),
+      ),
+    ),
+    duel.notice && notice(duel.baseline ? "warn" : "plain", duel.notice),
+    hasFailed && failure(duel),
+    h(
+      "div.grid",
+      null,
+      duel.verdict ? verdict(duel, duel.verdict) : progress(duel),
+      probabilities(duel),
+    ),
+    h("div.grid", null, debate(duel, "bull"), debate(duel, "bear")),
+    evidence(duel),
+    specialists(duel),
+    market.rules &&
+      card(
+        { title: "Rules" },
+        disclosure("How the market resolves", h("p.prose", null, market.rules)),
+      ),
+    status === "running" && wire(duel),
+  ];
+}
+
+/** @param {DuelReport} duel @param {boolean} isExample */
+const particulars = ({ market, started_at }, isExample) => [
+  !isExample && [
+    outsideLink(market.url, inWords(market.venue)),
+    ` · started ${moment(started_at)} · `,
+  ],
+  market.closes_at ? `closes ${day(market.closes_at)}` : "no closing date",
+  market.play_money && " · play money",
+];
+
+/** @param {DuelReport} duel */
+function failure({ status, error, market, market_id, framing }) {
+  const { mode, bull_outcome, bear_outcome } = framing;
+  const order = {
+    market_id: referenceTo(market.venue, market_id, market.question),
+    ...(mode === "head-to-head" && { bull_outcome, bear_outcome }),
+    ...(mode === "champion" && { champion_outcome: bull_outcome }),
+  };
+  return notice(
+    "bad",
+    h("strong", null, status === "failed" ? "This duel failed. " : "This duel was cancelled. "),
+    error,
+    market.venue !== "file" &&
+      h(
+        "p",
+        null,
+        command("Run it again", () => startDuel(order), { class: "small" }),
+      ),
+  );
+}

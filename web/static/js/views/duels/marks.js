@@ -1,0 +1,26 @@
+// How a duel's standing is shown, wherever it is listed.
+
+import { hrefTo } from "../../core/address.js";
+import { h } from "../../core/dom.js";
+import { inWords } from "../../core/format.js";
+import { badge } from "../../ui/parts.js";
+
+/** @param {string} position */
+export function positionBadge(position) {
+  if (position.endsWith("YES")) return badge(inWords(position), "bull", "up");
+  return position.endsWith("NO") ? badge(inWords(position), "bear", "down") : badge("Neutral");
+}
+
+/** @param {string} status */
+export function statusBadge(status) {
+  if (status === "running") return badge("Running", "accent", "clock");
+  return status === "done"
+    ? badge("Done", "good", "check")
+    : badge(inWords(status), "bad", "cross");
+}
+
+/** @param {string} model */
+export const modelName = (model) => (model === "baseline" ? "baseline, no model" : model);
+
+/** @param {string} duelId @param {Child} text */
+export const duelLink = (duelId, text) => h("a", { href: hrefTo("duels", duelId) }, text);

@@ -1,0 +1,122 @@
+// The chosen market, and the terms of a duel on it.
+
+import { goTo } from "../../core/address.js";
+import { post } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { day, inWords, percent } from "../../core/format.js";
+import { button, command } from "../../ui/buttons.js";
+import { FieldError, Form, numberIn } from "../../ui/form.js";
+import { meter, notice, outsideLink } from "../../ui/parts.js";
+
+const MOST_LISTED = 6;
+const form = new Form("order");
+
+export const resetOrder = () => form.clear();
+
+/** A bare question has an id, but can be found again only by its words. @param {string} venue @param {string} id @param {string} question */
+export const referenceTo = (venue, id, question) => (venue === "question" ? question : id);
+
+/** @param {object} order */
+export async function startDuel(order) {
+  /** @type {{ duel_id: string }} */
+  const { duel_id } = await post("/api/start-duel", order);
+  goTo("duels", duel_id);
+}
+
+/** @param {Found} market @param {() => void} goBack */
+export function orderForm(market, goBack) {
+  const market_id = referenceTo(market.venue, market.id, market.question);
+  const isBinary = market.market_type === "binary";
+  const priced = market.outcomes
+    .map((name, index) => ({ name, price: market.implied_probabilities[index] ?? null }))
+    .sort((a, b) => (isBinary ? 0 : (b.price ?? 0) - (a.price ?? 0)));
+  const champion = () => (isBinary ? {} : { champion_outcome: form.value("bull_outcome") });
+  async function start() {
+    await startDuel({ market_id, ...(isBinary ? {} : sides()), ...options() });
+    goBack();
+  }
+  const about = [inWords(market.venue), market.close_date && `closes ${day(market.close_date)}`];
+  return form.element(
+    start,
+    { id: "order", tabindex: -1, class: "order", "aria-label": "The chosen market" },
+    h(
+      "div.stack.tight",
+      null,
+      h("h3", null, outsideLink(market.url, market.question)),
+      h("p.note", null, about.filter(Boolean).join(" · ")),
+      market.status !== "open" && notice("warn", `This market is ${market.status}.`),
+      h("ul.outcomes", null, priced.slice(0, MOST_LISTED).map(outcome)),
+      priced.length > MOST_LISTED && h("p.note", null, `And ${priced.length - MOST_LISTED} more.`),
+    ),
+    h(
+      "div.stack",
+      null,
+      h(
+        "div.fields",
+        null,
+        !isBinary && sideFields(priced.map(({ name }) => name)),
+        optionFields(),
+      ),
+      h(
+        "div.row",
+        null,
+        form.submitButton("Start the duel"),
+        command("Watch it", () => post("/api/watches", { market_id, ...champion() }), {
+          done: "It is on the watchlist, and will be debated daily or when its price moves.",
+        }),
+        button("Back", goBack, { class: "quiet" }),
+      ),
+    ),
+  );
+}
+
+/** @param {{ name: string, price: number | null }} each */
+const outcome = ({ name, price }) =>
+  h(
+    "li",
+    null,
+    h("span", null, name),
+    meter(price ?? 0, price === null ? "No price" : percent(price)),
+    h("strong", null, percent(price)),
+  );
+
+/** @param {string[]} names */
+function sideFields(names) {
+  /** @type {[string, string][]} */
+  const each = names.map((name) => [name, name]);
+  return [
+    form.field({ name: "bull_outcome", label: "The bull backs", stored: names[0], options: each }),
+    form.field({
+      name: "bear_outcome",
+      label: "The bear backs",
+      options: [["", "Any other outcome"], ...each],
+    }),
+  ];
+}
+
+const optionFields = () => [
+  form.field({
+    name: "turns",
+    label: "Turns",
+    props: { placeholder: "Usual", inputmode: "numeric" },
+  }),
+  form.field({
+    name: "mine",
+    label: "Your own forecast",
+    unit: "%",
+    hint: "Scored too; no model sees it.",
+    props: { placeholder: "Optional", inputmode: "decimal" },
+  }),
+];
+
+function sides() {
+  const [bull, bear] = [form.value("bull_outcome"), form.value("bear_outcome")];
+  if (bull === bear) throw new FieldError("bear_outcome", "The bear must back another outcome.");
+  return bear ? { bull_outcome: bull, bear_outcome: bear } : { champion_outcome: bull };
+}
+
+function options() {
+  const mine = numberIn(form.value("mine"), "mine");
+  if (mine !== null && (mine < 0 || mine > 100)) throw new FieldError("mine", "Enter 0 to 100.");
+  return { turns: numberIn(form.value("turns"), "turns"), mine: mine === null ? null : mine / 100 };
+}

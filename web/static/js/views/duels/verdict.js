@@ -1,0 +1,80 @@
+import { h } from "../../core/dom.js";
+import { cost, counted, inWords, number, percent, points, usd } from "../../core/format.js";
+import { badge, card, stats } from "../../ui/parts.js";
+import { modelName } from "./marks.js";
+
+/** @param {DuelReport} duel @param {NonNullable<DuelReport["verdict"]>} ruling */
+export function verdict(duel, { winner, confidence, reasoning }) {
+  const { assessment, bet } = duel;
+  const result = winner === "inconclusive" ? "Neither side won" : `The ${winner} won the debate`;
+  return card(
+    {
+      title: "Verdict",
+      class: "verdict",
+      aside:
+        assessment &&
+        (assessment.proven ? badge("Proven", "good", "check") : badge("Unproven", "warn")),
+    },
+    assessment && [headline(assessment), figures(duel, assessment)],
+    h(
+      "blockquote",
+      null,
+      h("p.prose", null, reasoning),
+      h(
+        "p.note",
+        null,
+        `${result}, with ${percent(confidence)} confidence · ${modelName(duel.models.judge)}`,
+      ),
+    ),
+    bet && h("p.note", null, betLine(bet)),
+  );
+}
+
+/** @param {Assessment} assessment */
+function headline({ recommended_position: position, position_reason, suggested_lean, buy_up_to }) {
+  const tone = position.endsWith("YES") ? "bull" : position.endsWith("NO") ? "bear" : null;
+  const limit = buy_up_to === null ? "" : ` Buy up to ${percent(buy_up_to, 1)}.`;
+  return h(
+    "div",
+    null,
+    h("p.headline", { class: tone }, inWords(position)),
+    h("p.muted", null, `${inWords(suggested_lean)}: ${position_reason}.${limit}`),
+  );
+}
+
+/** @param {DuelReport} duel @param {Assessment} assessment */
+function figures({ cost_usd, spend }, assessment) {
+  const { yes, no, proven, weight, stake_usd, stake_reason } = assessment;
+  const [best] = [yes, no]
+    .flatMap(({ outcome, probability, fair_probability, price, payable_price }) =>
+      price === null || payable_price === null
+        ? []
+        : { outcome, lead: (proven ? (fair_probability ?? 0) : probability) - payable_price },
+    )
+    .sort((a, b) => b.lead - a.lead);
+  const calls = counted(spend.calls, "model call");
+  return stats(
+    ["Judge", percent(yes.probability, 1), `on ${yes.outcome}`],
+    ["Price", percent(yes.price, 1), yes.price === null ? "it has none" : "at the verdict"],
+    ["Fair probability", percent(yes.fair_probability, 1), `judge's weight ${percent(weight)}`],
+    [
+      "Edge",
+      points(best?.lead),
+      best && `on ${best.outcome}${proven ? "" : ", if the judge is right"}`,
+    ],
+    ["Stake", usd(stake_usd), stake_reason],
+    [
+      "Cost",
+      cost(cost_usd),
+      cost_usd === null ? `${number(spend.tokens)} tokens, unpriced` : calls,
+    ],
+  );
+}
+
+/** @param {Bet} bet */
+function betLine({ position, error }) {
+  if (!position) return `No paper bet: ${error}.`;
+  const { book, cost, backs, outcome, payout, status } = position;
+  const side = `${backs ? "on" : "against"} ${outcome}`;
+  return `${inWords(book)} book: ${usd(cost)} ${side}, to return ${usd(payout)} (${status}). No real money.`;
+}

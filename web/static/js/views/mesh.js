@@ -1,0 +1,112 @@
+import { h } from "../core/dom.js";
+import { inWords, moment, number } from "../core/format.js";
+import { watch } from "../core/poll.js";
+import {
+  badge,
+  card,
+  code,
+  disclosure,
+  empty,
+  facts,
+  notice,
+  pageHead,
+  stats,
+  when,
+} from "../ui/parts.js";
+import { table } from "../ui/table.js";
+import { ADDRESSING, traffic } from "./mesh/traffic.js";
+
+const total = (/** @type {number[]} */ counts) => counts.reduce((sum, count) => sum + count, 0);
+
+export function view() {
+  /** @type {Resource<Mesh>} */
+  const mesh = watch("/api/mesh");
+  return [
+    pageHead("Mesh", "Each agent is a process with a key of its own, and signs all that it sends."),
+    when(mesh, ({ router, ...found }) => [
+      !router && notice("bad", "The router is not answering, so no envelope can pass."),
+      summary({ router, ...found }),
+      agents({ router, ...found }),
+      router && [
+        card(
+          { title: "Traffic", note: "The newest envelopes, each as the router judged it." },
+          traffic(router.traffic),
+        ),
+        deadLetters(router),
+      ],
+      keys(found.keys),
+    ]),
+  ];
+}
+
+/** @param {Mesh} mesh */
+function summary({ agents, router, started_at }) {
+  const running = agents.filter(({ state }) => state === "running").length;
+  const refusals = Object.entries(router?.refused ?? {}).map(([why, count]) => `${why} ${count}`);
+  return h(
+    "div.card",
+    null,
+    stats(
+      ["Running", `${running} of ${agents.length}`, `since ${moment(started_at)}`],
+      ["Restarts", number(total(agents.map(({ restarts }) => restarts)))],
+      ["Mail waiting", number(router && total(Object.values(router.waiting)))],
+      ["Refused", number(router && total(Object.values(router.refused))), refusals.join(", ")],
+      ["Dead letters", number(router?.dead_letter_count)],
+    ),
+  );
+}
+
+/** @param {Mesh} mesh */
+function agents({ agents, router, keys }) {
+  /** @param {Agent} agent */
+  function tile({ name, state, pid, restarts, last_error }) {
+    const key = keys.find((each) => each.name === name);
+    const waiting = router?.waiting[name];
+    const about = [
+      pid && `pid ${pid}`,
+      restarts && `restarts ${restarts}`,
+      waiting && `mail ${waiting}`,
+    ];
+    return h(
+      "li",
+      { key: name },
+      h(
+        "div.row.apart",
+        null,
+        h("strong", null, name),
+        state === "running"
+          ? badge("Running", "good", "check")
+          : badge(inWords(state), "bad", "warning"),
+      ),
+      h("p.note", null, about.filter(Boolean).join(" · ")),
+      key && h("p.note", null, code(key.fingerprint, key.public_key)),
+      last_error && h("p.problem", null, `Last exit: ${last_error}`),
+    );
+  }
+  return card(
+    { title: "Agents" },
+    agents.length ? h("ul.agents", null, agents.map(tile)) : empty("No supervisor is running"),
+  );
+}
+
+/** @param {Router} router */
+const deadLetters = ({ dead_letters: letters }) =>
+  card(
+    { title: "Dead letters" },
+    letters.length
+      ? table("Dead letters", letters, (letter) => `${letter.type} ${letter.thread}`, [
+          ...ADDRESSING,
+          ["Why", (letter) => letter.reason, "prose"],
+        ])
+      : empty("None", "Mail that expires, or that its recipient rejects, is listed here."),
+  );
+
+/** @param {Mesh["keys"]} keys */
+const keys = (keys) =>
+  card(
+    { title: "Keys", note: "The roster's ed25519 public keys. Any other key is refused." },
+    disclosure(
+      `All ${keys.length} keys`,
+      facts(keys.map(({ name, public_key }) => [name, code(public_key)])),
+    ),
+  );

@@ -1,0 +1,51 @@
+import { h } from "../core/dom.js";
+import { number } from "../core/format.js";
+import { watch } from "../core/poll.js";
+import { disclosure, facts, pageHead, stats, when } from "../ui/parts.js";
+import { bets, books } from "./record/books.js";
+import { calibration, forecasters, overTime } from "./record/scores.js";
+import { spending } from "./record/spending.js";
+import { trust } from "./record/trust.js";
+
+const EVERY_MS = 10_000;
+
+export function view() {
+  /** @type {Resource<Overview>} */
+  const record = watch("/api/record", EVERY_MS);
+  /** @type {Resource<Timeline>} */
+  const timeline = watch("/api/record/timeline", EVERY_MS);
+  return [
+    pageHead(
+      "Record",
+      "Every forecast is signed before its outcome is known, and scored against the price.",
+    ),
+    when(record, (overview) => [
+      scoreboard(overview),
+      h("div.grid", null, calibration(overview.duels), overTime(timeline)),
+      h("div.grid", null, trust(overview), forecasters(overview.duels)),
+      books(overview),
+    ]),
+    bets(),
+    spending(),
+  ];
+}
+
+/** @param {Overview} overview */
+function scoreboard({ duels, entries, forecasts, unread_markets }) {
+  const { scores, n } = duels.overall;
+  const unread = Object.entries(unread_markets);
+  return h(
+    "section.card",
+    null,
+    h("p.sentence", null, duels.sentence),
+    stats(
+      ["Markets scored", number(n), "each by its first forecast"],
+      ["Judge's Brier score", number(scores.judge?.brier, 3), "lower is better"],
+      ["Price's Brier score", number(scores.price?.brier, 3), "on the same markets"],
+      ["Awaiting a result", number(forecasts["awaiting a result"] ?? 0), "forecasts"],
+      ["Signed entries", number(entries), "in one chain"],
+    ),
+    unread.length > 0 &&
+      disclosure(`Markets that could not be read (${unread.length})`, facts(unread.slice(0, 20))),
+  );
+}

@@ -1,0 +1,103 @@
+import { h } from "../../core/dom.js";
+import { counted, day, inWords, number, percent, signed } from "../../core/format.js";
+import { axisAlong, axisOver, CHANCES, lineChart } from "../../ui/chart.js";
+import { card, empty, when } from "../../ui/parts.js";
+import { table } from "../../ui/table.js";
+
+/** @import { Series } from "../../ui/chart.js" */
+
+const unscored = () =>
+  empty("Nothing is scored yet", "A model's forecast is scored once its market resolves.");
+
+/** @param {Scoreboard} board */
+export function calibration({ calibration }) {
+  /** @param {string} name @param {Series["marker"]} marker @returns {Series} */
+  const series = (name, marker) => ({
+    name: inWords(name),
+    tone: name,
+    marker,
+    points: (calibration[name] ?? []).map(({ forecast, happened, n }) => [
+      forecast,
+      happened,
+      `Said ${percent(forecast)}, happened ${percent(happened)}, in ${counted(n, "market")}`,
+    ]),
+  });
+  return card(
+    { title: "Calibration", note: "On the diagonal, things happen as often as was said." },
+    calibration.judge
+      ? lineChart({
+          label:
+            "How often outcomes happened, against the chance that the judge and the price gave",
+          x: { ...CHANCES, title: "The chance given" },
+          y: { ...CHANCES, title: "How often it happened" },
+          series: [
+            {
+              name: "Perfect",
+              tone: "faint",
+              line: "dashed",
+              points: [
+                [0, 0],
+                [1, 1],
+              ],
+            },
+            series("price", "square"),
+            series("judge", "diamond"),
+          ],
+        })
+      : unscored(),
+  );
+}
+
+/** @param {Resource<Timeline>} timeline */
+export const overTime = (timeline) =>
+  card(
+    { title: "Score against the market", note: "The judge is ahead while its line is the lower." },
+    when(timeline, ({ points }) =>
+      points.length
+        ? lineChart({
+            label: "The judge's and the price's mean Brier scores, as markets were added",
+            x: {
+              ...axisAlong(points.map(({ made_at }) => day(made_at))),
+              title: "Markets, in the order forecast",
+            },
+            y: {
+              ...axisOver(
+                points.flatMap(({ judge, price }) => [judge, price]),
+                number,
+              ),
+              title: "Mean Brier score so far",
+            },
+            series: [
+              {
+                name: "Price",
+                tone: "price",
+                line: "dashed",
+                points: points.map(({ price }, at) => [at, price]),
+              },
+              { name: "Judge", tone: "judge", points: points.map(({ judge }, at) => [at, judge]) },
+            ],
+          })
+        : unscored(),
+    ),
+  );
+
+/** @param {Scoreboard} board */
+export function forecasters({ overall }) {
+  const rows = Object.entries(overall.scores).map(([name, scores]) => ({ name, ...scores }));
+  function gap(/** @type {{ name: string }} */ { name }) {
+    const found = overall.against_price[name];
+    const interval = found?.interval_95?.map((end) => signed(end, 3)).join(" to ");
+    return found && [signed(found.mean, 3), h("p.note", null, interval ?? "too few to tell")];
+  }
+  return card(
+    { title: "Forecasters", note: "Below zero beats the price. The range is a 95% interval." },
+    rows.length
+      ? table("Forecasters' scores", rows, ({ name }) => name, [
+          ["Forecaster", ({ name }) => inWords(name)],
+          ["Markets", ({ n }) => number(n), "number"],
+          ["Brier", ({ brier }) => number(brier, 3), "number"],
+          ["Less the price's", gap, "number"],
+        ])
+      : unscored(),
+  );
+}

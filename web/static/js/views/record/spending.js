@@ -1,0 +1,43 @@
+import { h } from "../../core/dom.js";
+import { cost, number, usd, utcDay } from "../../core/format.js";
+import { setup, spend } from "../../core/state.js";
+import { axisOver, barChart } from "../../ui/chart.js";
+import { card, empty, when } from "../../ui/parts.js";
+import { table } from "../../ui/table.js";
+
+export function spending() {
+  const budget = usd(setup().data?.daily_budget_usd);
+  return card(
+    { title: "Model spend", note: `The last 30 days, in UTC. The budget is ${budget} a day.` },
+    when(spend(), ({ days, models }) =>
+      Object.keys(models).length
+        ? h("div.grid", null, byDay(Object.entries(days)), byModel(Object.entries(models)))
+        : empty("Nothing has been spent", "No model has been called in this time."),
+    ),
+  );
+}
+
+/** @param {[string, Outlay][]} days */
+const byDay = (days) =>
+  barChart({
+    label: "Dollars spent on models each day",
+    y: axisOver([0, ...days.map(([, { priced_usd }]) => priced_usd)], usd),
+    bars: days.map(([date, { priced_usd }]) => [
+      utcDay(date),
+      priced_usd,
+      `${utcDay(date)}: ${cost(priced_usd)}`,
+    ]),
+  });
+
+/** @param {[string, Outlay][]} models */
+const byModel = (models) =>
+  table("Spend by model", models, ([name]) => name, [
+    ["Model", ([name]) => name, "prose"],
+    ["Calls", ([, { calls }]) => number(calls), "number"],
+    ["Tokens", ([, { tokens }]) => number(tokens), "number"],
+    [
+      "Cost",
+      ([, each]) => (each.unpriced_tokens && !each.priced_usd ? "Unpriced" : cost(each.priced_usd)),
+      "number",
+    ],
+  ]);

@@ -1,0 +1,25 @@
+// What the monitor's own modules pass to each other.
+
+interface VNode {
+  tag: string;
+  props: Props;
+  children: Child[];
+}
+
+type Child = VNode | string | number | false | null | undefined | Child[];
+
+interface Props {
+  key?: string | number;
+  class?: string | null;
+  /** Draws the element's contents itself. */
+  island?: (element: Element) => void;
+  [name: string]: unknown;
+}
+
+interface Resource<T> {
+  data?: T;
+  error?: string;
+}
+
+type Tone = "plain" | "accent" | "good" | "warn" | "bad" | "alarm" | "bull" | "bear";
+type Typed = Event & { target: HTMLInputElement };
