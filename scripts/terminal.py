@@ -108,6 +108,9 @@ def run_command(app: typer.Typer) -> None:
         if os.environ.get("DEBUG"):
             _fail(traceback.format_exc())
         _fail(f"Oddsmesh hit a bug ({error!r}); set DEBUG=1 for the traceback.")
+    finally:
+        # wasmtime's finalisers can run after its own module has gone, and would say so.
+        sys.unraisablehook = lambda _: None
 
 
 def _fail(reason: str) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, PlainSerializer
 
 MICRO = Decimal("0.000001")
-_MOST = 10**9 - 1
+_MOST = 10**9 - MICRO
 
 
 def _to_six_places(amount: Decimal) -> Decimal:

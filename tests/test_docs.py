@@ -13,17 +13,18 @@ from shared.markets.file import file_market
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GUIDES = [ROOT / "AGENTS.md", ROOT / "CONTRIBUTING.md"]
 
 
 def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", PAGES + GUIDES, ids=lambda path: path.name)
 def test_links_lead_somewhere_and_the_readme_lists_every_page(path):
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text("utf-8")):
         assert (path.parent / target).exists(), target
-    assert path == PAGES[0] or f"(docs/{path.name})" in PAGES[0].read_text("utf-8")
+    assert path.parent == ROOT or f"(docs/{path.name})" in PAGES[0].read_text("utf-8")
 
 
 def test_every_setting_and_default_model_is_documented():

@@ -15,7 +15,7 @@ Action = Literal["start", "stop", "target_game", "clear_target_game"] | WindowAc
 AutoPause = Literal["auto_pause_target_profit", "auto_pause_max_throws", "auto_pause_stop_loss"]
 
 
-_REGULAR = {"mode": "regular", "throws_target": None, "exclusive": False}
+_REGULAR = {"mode": "regular", "throws_target": None}
 
 
 def new_session_id() -> str:
@@ -64,7 +64,8 @@ class Control(Camel):
         if action in ("target_game", "clear_target_game"):
             changes["target_game_id"] = game_id
         elif action == "start":
-            changes |= _REGULAR | {"state": "live", "is_session_over": False, "window": None}
+            changes |= _REGULAR | {"state": "live", "is_session_over": False}
+            changes |= {"window": None, "exclusive": False}
             if self.is_session_over:
                 changes["session_id"] = new_session_id()
         else:

@@ -80,7 +80,7 @@ def test_nobody_can_put_words_in_the_bears_mouth(bears_turn, complaint):
         ("bull", "duel_transcript"),
         ("judge", "start_duel"),
         ("operator", "turn"),
-        ("operator", "settle"),
+        ("operator", "note_request"),
     ],
 )
 def test_nobody_sends_another_roles_messages(sender, type):

@@ -13,7 +13,7 @@ async def performance(bench):
 async def open_window(bench, action, throws):
     async with bench.desk.database.reading() as tx:
         last = await stakes.last_seq(tx)
-    await bench.save(control=(await bench.control()).opening(action, throws, last, ""))
+    await bench.save(control=(await bench.control()).opening(action, throws, last, False))
 
 
 async def test_a_full_clean_scores_only_its_own_throws_until_play_is_resumed(bench):

@@ -5,7 +5,7 @@ import socket
 
 from tests.support.product import CLAUDE, LOCAL, Product, eventually
 
-EVERYONE = ["router", "bookkeeper", "moderator", "bull", "bear", "judge", "gateway"]
+EVERYONE = ["router", "bookkeeper", "moderator", "bull", "bear", "judge", "comanager", "gateway"]
 
 
 def states(product):

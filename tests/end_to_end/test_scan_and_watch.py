@@ -1,0 +1,91 @@
+import signal
+from collections import Counter
+from datetime import timedelta
+
+from shared.clock import now, stamp
+from tests.support.product import CLAUDE, LOCAL, eventually
+from tests.support.server import Reply, StandIn
+from tests.support.venues import RAIN_LINK, gamma_market
+
+SCAN = ("mesh", "markets", "scan", "--venue", "polymarket")
+
+
+def listed(count):
+    """Later numbers close sooner. Prices run from 5 to 94 cents."""
+    return [
+        gamma_market(
+            id=str(n),
+            slug=f"m{n}",
+            question=f"Will {n} happen?",
+            outcomePrices=[str(price := (5 + n * 7 % 90) / 100), str(round(1 - price, 2))],
+            bestBid=round(price - 0.01, 2),
+            bestAsk=round(price + 0.01, 2),
+            liquidity=str(n),
+            endDate=stamp(now() + timedelta(hours=count + 2.5 - n)),
+        )
+        for n in range(1, count + 1)
+    ]
+
+
+def test_a_scan_of_1000_stops_at_its_budget_and_resumes_without_paying_twice(product):
+    product.gamma.markets, product.model.delay_s = listed(1000), 0.2
+    options = ("--budget", "0.60", "--limit", "1000")
+    first = product.spawn(*SCAN, *options, env=CLAUDE)
+    eventually(lambda: len(product.model.calls) > 10)
+    first.send_signal(signal.SIGINT)
+    assert first.wait() == 130
+    assert " of 1000 listed markets pass" in first.output()
+
+    product.model.delay_s, before = 0, len(product.model.calls)
+    report = product.json(*SCAN, *options, env=CLAUDE)
+    asked = Counter((c.dossier["market"]["question"], c.step) for c in product.model.calls)
+    assert (set(asked.values()), len(asked) > before) == ({1}, True)
+    ((spent,),) = product.sql("SELECT SUM(cost_micro_usd) FROM model_calls")
+    assert 400_000 < spent <= 600_000
+    assert (report["stopped_at_budget"], report["measure"]) == (True, "disagreement")
+    leads = [row["disagreement"] for row in report["results"]]
+    assert leads == sorted(leads, reverse=True)
+    assert all(int(row["market_id"].split(":")[1]) > 900 for row in report["results"])
+    assert all(0.1 <= row["price"] <= 0.9 for row in report["results"])
+
+    shown = product.run(*SCAN, *options, env=CLAUDE).stdout
+    assert "stopped at its budget" in shown
+    assert "edge" not in shown.lower()
+
+
+def test_a_scan_filters_and_names_a_venue_that_cannot_answer(product):
+    product.gamma.markets = listed(40)
+    filters = ("--venue", "delphi", "--min-liquidity", "$34", "--closes-within", "1d")
+    result = product.run(*SCAN, *filters, "--limit", "2", env=LOCAL)
+    assert "DELPHI_API_ACCESS_KEY" in result.stderr
+    assert "2 of 5 candidates debated" in result.stdout
+    assert product.run(*SCAN, "--budget", "lots").returncode == 2
+
+
+def test_a_watch_debates_after_a_move_and_tells_the_webhook(product):
+    class Hook(StandIn):
+        def answer(self, request):
+            return Reply({})
+
+    env = LOCAL | {"MESH_WATCH_EVERY_S": "0.1"}
+    product.start(env=env)
+    with Hook() as hook:
+        hook.upcoming = [Reply({}, 500)]
+        url = f"{hook.url}/a-secret-path-0123456789"
+        watched = product.json("mesh", "markets", "watch", RAIN_LINK, "--webhook", url, env=env)
+        assert [each["market_id"] for each in watched["watches"]] == ["polymarket:1"]
+        eventually(lambda: len(hook.requests) == 2)
+        moved = {"outcomePrices": ["0.7", "0.3"], "bestBid": 0.69, "bestAsk": 0.71}
+        product.gamma.markets = [gamma_market(**moved)]
+        eventually(lambda: len(hook.requests) == 3)
+        product.gamma.markets = [gamma_market(closed=True, outcomePrices=["1", "0"])]
+        eventually(lambda: len(hook.requests) == 4)
+    refused, opened, closed, ended = (request.body for request in hook.requests)
+    assert refused == opened
+    assert (opened["position"], closed["position"]) == ("moderate YES", "neutral")
+    assert "unproven" in opened["message"]
+    assert (ended["event"], ended["resolution"]) == ("resolved", "Yes")
+    assert product.sql("SELECT COUNT(*) FROM duels") == [(2,)]
+    listing = product.get("/api/watches")
+    assert listing.json()["watches"] == []
+    assert "secret-path" not in listing.text + product.log()
