@@ -1,8 +1,4 @@
-"""One supervised process, from both sides: keeping it running, and its tie to its parent.
-
-A child's stdin is its lifeline. Nothing is ever written to it. It closes when the supervisor
-asks the child to stop, and equally when the supervisor is killed, so no orphan is left.
-"""
+"""One supervised process: keeping it running, and noticing when it dies or hangs."""
 
 import logging
 import os
@@ -10,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import IO
 
@@ -19,9 +15,9 @@ from mesh.runtime import ChildState
 
 log = logging.getLogger(__name__)
 
-GRACE_S = 4.0
 CRASH_LOOP_AFTER = 5
 _STABLE_S = 10.0
+_LONGEST_TICK_S = 1.0
 _FIRST_DELAY_S = 0.1
 _LONGEST_DELAY_S = 30.0
 
@@ -32,6 +28,8 @@ class ChildSpec:
     command: Sequence[str]
     stop_order: int = 0
     """Lower stops first, so that those who finish their work still have someone to tell."""
+    silent_s: float = 60.0
+    """With no pulse for this long it has hung. Before its first, it gets five times as long."""
 
 
 class Child:
@@ -44,6 +42,8 @@ class Child:
         self._restarts = 0
         self._quick_exits = 0
         self._last_line = ""
+        self._tended_at = self._patience_s = 0.0
+        self._has_hung = False
         self._last_error: str | None = None
 
     @property
@@ -63,12 +63,18 @@ class Child:
     def tend(self) -> None:
         """Start the process if it is due, and notice if it has died."""
         now = time.monotonic()
+        # Time that the supervisor itself spent frozen is not held against its children.
+        self._patience_s -= min(now - self._tended_at, _LONGEST_TICK_S)
+        self._tended_at = now
         if self._process is None:
             if now >= self._start_after:
                 self._start()
         elif (code := self._process.poll()) is not None:
             self.reap()
             self._schedule_restart(code)
+        elif self._patience_s < 0:
+            self._has_hung = True
+            self._process.kill()
         elif now - self._started_at >= _STABLE_S:
             self._quick_exits = 0
 
@@ -88,6 +94,7 @@ class Child:
     def _start(self) -> None:
         self._last_line = ""
         self._started_at = time.monotonic()
+        self._patience_s, self._has_hung = 5 * self.spec.silent_s, False
         self._process = subprocess.Popen(
             self.spec.command,
             stdin=subprocess.PIPE,
@@ -106,9 +113,12 @@ class Child:
                 if line := raw.decode(errors="replace").rstrip():
                     self._last_line = line
                     relay(self.spec.name, line)
+                else:
+                    self._patience_s = self.spec.silent_s
 
     def _schedule_restart(self, code: int) -> None:
         ending = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
+        ending = "hung, and was killed" if self._has_hung else ending
         self._last_error = (
             f"{ending}: {self._last_line}" if code > 0 and self._last_line else ending
         )
@@ -119,17 +129,3 @@ class Child:
         log.warning("%s %s; restarting it in %.1f s", self.spec.name, ending, delay_s)
         if self._quick_exits == CRASH_LOOP_AFTER:
             log.error("%s is in a crash loop: it %s", self.spec.name, self._last_error)
-
-
-def follow_lifeline(stop: Callable[[], None]) -> None:
-    """In a child: call `stop` when the supervisor lets go, and exit if that does not work."""
-
-    def watch() -> None:
-        os.read(0, 1)
-        try:
-            stop()
-            time.sleep(GRACE_S)
-        finally:
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

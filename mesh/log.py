@@ -37,6 +37,7 @@ class LineFormatter(logging.Formatter):
 def configure_logging(agent: str, redact: Redactor, *handlers: logging.Handler) -> None:
     for handler in handlers:
         handler.setFormatter(LineFormatter(agent, redact))
+    logging.raiseExceptions = False  # On a full disk, each line would cost a traceback.
     # Libraries stay at WARNING: below it, HTTP clients log whole URLs.
     logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
     for package in _OUR_PACKAGES:

@@ -9,6 +9,9 @@ from mesh.errors import MeshError, Refused
 from mesh.frames import DeadLetter
 
 FORMAT_VERSION = 1
+DEAD_LETTERS_KEPT_MS = 30 * 24 * 3600 * 1000
+_MOST_PRUNED = 20_000
+"""At a time, so that a backlog never stalls the router."""
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS mail (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -109,7 +112,12 @@ class Mailbox:
 
     def expire(self, now_ms: int) -> list[DeadLetter]:
         # A handled id is remembered until it expires; from then on a replay is refused as expired.
-        self._db.execute("DELETE FROM mail WHERE state = 'done' AND expires_ms <= ?", (now_ms,))
+        for state, before_ms in (("done", now_ms), ("dead", now_ms - DEAD_LETTERS_KEPT_MS)):
+            self._db.execute(
+                "DELETE FROM mail WHERE seq IN"
+                " (SELECT seq FROM mail WHERE state = ? AND expires_ms <= ? LIMIT ?)",
+                (state, before_ms, _MOST_PRUNED),
+            )
         rows = self._db.execute(
             "UPDATE mail SET state = 'dead', reason = 'It expired before it was handled.'"
             " WHERE state = 'waiting' AND expires_ms <= ?"

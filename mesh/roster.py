@@ -26,11 +26,18 @@ _Key = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 
 class Entry(BaseModel):
     pubkey: _Key | None = None
+    remote: bool = False
+    """Its private key is on another machine, so this home does not start it."""
     retired: list[_Key] = []
     """These can no longer connect or send. What they signed in their time still verifies."""
 
+    @property
+    def is_here(self) -> bool:
+        return self.pubkey is not None and not self.remote
+
     def retire(self) -> None:
-        self.retired, self.pubkey = [*self.retired, *filter(None, [self.pubkey])], None
+        self.retired = [*self.retired, *filter(None, [self.pubkey])]
+        self.pubkey, self.remote = None, False
 
 
 _ENTRIES = TypeAdapter(dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], Entry])
@@ -91,15 +98,15 @@ class Roster:
 def editing(folder: Path) -> Iterator[dict[str, Entry]]:
     """The roster's entries, saved at the end of the block if they changed and are sound."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = folder / ROSTER_FILE
     with FileLock(folder / ".lock"):
-        entries = _read(path) if path.exists() else {}
+        entries = entries_in(folder)
         before = _ENTRIES.dump_python(entries, exclude_defaults=True)
         yield entries
         after = _ENTRIES.dump_python(entries, exclude_defaults=True)
         if after != before:
             Roster(*_keys_in(entries))
-            replace_file(path, json.dumps(after, indent=2, sort_keys=True).encode() + b"\n")
+            text = json.dumps(after, indent=2, sort_keys=True)
+            replace_file(folder / ROSTER_FILE, f"{text}\n".encode())
 
 
 def enrol(folder: Path, names: Iterable[str]) -> Roster:
@@ -111,15 +118,19 @@ def enrol(folder: Path, names: Iterable[str]) -> Roster:
                 if not path.exists():
                     Identity(name).save(folder)
                 entries[name] = Entry(pubkey=Identity.load(folder, name).public_key.hex())
-            elif (
-                path.exists()
-                and Identity.load(folder, name).public_key.hex() != (entry.pubkey or "").lower()
+            elif entry.is_here and (
+                Identity.load(folder, name).public_key != bytes.fromhex(entry.pubkey or "")
             ):
                 raise MeshError(
                     f"{path} is not the key that {ROSTER_FILE} lists for {name}; "
                     f"restore the right one, or run `mesh keys rotate {name}`."
                 )
     return Roster.load(folder)
+
+
+def entries_in(folder: Path) -> dict[str, Entry]:
+    path = folder / ROSTER_FILE
+    return _read(path) if path.exists() else {}
 
 
 def _read(path: Path) -> dict[str, Entry]:

@@ -41,6 +41,7 @@ class _Lane:
 class _Connection:
     route: bytes
     hello: frames.Hello
+    key: bytes
     heard_at: float = field(default_factory=time.monotonic)
     # Replies have a window of their own. Otherwise an agent with a full window of requests
     # could never receive the answers that it needs to finish them.
@@ -86,7 +87,13 @@ class Router:
         self._may_have_mail: set[str] = set()
         self._traffic: deque[tuple[object, ...]] = deque(maxlen=_TRAFFIC_KEPT)
 
-    def run(self, stop: threading.Event, announce: Callable[[str], None]) -> None:
+    def run(
+        self,
+        stop: threading.Event,
+        announce: Callable[[str], None],
+        also_on: str | None = None,
+        beat: Callable[[], None] = lambda: None,
+    ) -> None:
         """Serve on a free loopback port, which `announce` is told, until `stop` is set."""
         with zmq.Context() as context, context.socket(zmq.ROUTER) as socket:
             authenticator = ThreadAuthenticator(context)
@@ -97,12 +104,16 @@ class Router:
                 socket.curve_server = True
                 socket.router_mandatory = True
                 socket.sndhwm = 16 * WINDOW
+                if also_on:
+                    socket.bind(f"tcp://{also_on}")
                 announce(f"tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1')}")
-                self._serve(socket, stop)
+                self._serve(socket, stop, beat)
             finally:
                 authenticator.stop()
 
-    def _serve(self, socket: zmq.Socket[bytes], stop: threading.Event) -> None:
+    def _serve(
+        self, socket: zmq.Socket[bytes], stop: threading.Event, beat: Callable[[], None]
+    ) -> None:
         swept_at = 0.0
         while not stop.is_set():
             socket.poll(int(_TICK_S * 1000))
@@ -110,6 +121,7 @@ class Router:
             self._receive_batch(socket)
             if time.monotonic() - swept_at >= 1:
                 self._sweep()
+                beat()
                 swept_at = time.monotonic()
             # Nobody hears "ok", and nothing is forwarded, before it is on disk.
             self._mailbox.commit()
@@ -125,8 +137,7 @@ class Router:
             # A peer chooses its routing id, so only the key that it proved says who it is.
             name = self._roster.curve_names.get(str(parts[0].get("User-Id")))
             if name is None:  # Its key has been retired since it connected.
-                self._drop(route.bytes)
-                self._answers.append([route.bytes, frames.LAPSED])
+                self._dismiss(route.bytes)
                 continue
             try:
                 self._handle(route.bytes, name, [part.bytes for part in parts])
@@ -167,7 +178,8 @@ class Router:
         if previous := self._by_address.get(hello.address):
             self._drop(previous.route)
             self._answers.append([previous.route, frames.REPLACED])
-        self._by_route[route] = self._by_address[hello.address] = _Connection(route, hello)
+        connection = _Connection(route, hello, self._roster.curve_keys[name])
+        self._by_route[route] = self._by_address[hello.address] = connection
         self._answers.append([route, frames.WELCOME, str(int(self._lease_s * 1000)).encode()])
         self._may_have_mail.add(hello.address)
 
@@ -242,12 +254,18 @@ class Router:
             self._doorman.turned_away.popleft()
             self._count(Refused("Its key is not on the roster.", "unknown_key"), "a stranger")
         for connection in list(self._by_route.values()):
-            if time.monotonic() - connection.heard_at > self._lease_s:
+            if self._roster.curve_keys.get(owner(connection.address)) != connection.key:
+                self._dismiss(connection.route)
+            elif time.monotonic() - connection.heard_at > self._lease_s:
                 log.warning("%s fell silent; its mail will be delivered again", connection.address)
                 self._drop(connection.route)
             else:
                 # A ROUTER socket learns that a peer has gone only by sending to it.
                 self._answers.append([connection.route, frames.PROBE])
+
+    def _dismiss(self, route: bytes) -> None:
+        self._drop(route)
+        self._answers.append([route, frames.LAPSED])
 
     def _drop(self, route: bytes) -> None:
         """Forget a connection. Its next one starts again from the oldest waiting message."""

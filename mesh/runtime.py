@@ -4,6 +4,7 @@ Whether a process is alive is always read from a file lock, never from a pid: th
 lock however its holder dies, so a crash leaves nothing to clean up.
 """
 
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -28,7 +29,7 @@ class ChildState(BaseModel):
 class SupervisorState(BaseModel):
     pid: int
     temporary: bool
-    started_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    started_at: datetime = Field(default_factory=lambda: datetime.fromtimestamp(time.time(), UTC))
     stopping: bool = False
     facts: dict[str, str] = {}
     """What the application wants its commands to know about this run."""

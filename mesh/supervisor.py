@@ -5,12 +5,13 @@ import logging
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from filelock import Timeout
 
-from mesh.child import GRACE_S, Child, ChildSpec
+from mesh.child import Child, ChildSpec
 from mesh.errors import MeshError
+from mesh.lifeline import GRACE_S
 from mesh.runtime import Runtime, SupervisorState
 from mesh.text import Redactor
 
@@ -87,8 +88,10 @@ class Supervisor:
             child.last_error = child.last_error and self._redact(child.last_error)
         state = self._state.model_copy(update={"children": children, "stopping": stopping})
         if state != self._state:
-            self._state = state
-            self._runtime.publish(state)
+            # A full disk must not end the mesh. The next tick tries again.
+            with suppress(OSError):
+                self._runtime.publish(state)
+                self._state = state
 
     def _stop_children(self) -> None:
         try:

@@ -11,9 +11,9 @@ from filelock import Timeout
 
 from mesh import loop
 from mesh.agent import Handlers, serve
-from mesh.child import follow_lifeline
 from mesh.errors import MeshError
 from mesh.identity import ROUTER, Identity
+from mesh.lifeline import Pulse, follow_lifeline
 from mesh.log import configure_logging
 from mesh.node import Delivery, Node
 from mesh.roster import Roster
@@ -33,19 +33,22 @@ from shared.specialists.job import open_specialist
 log = logging.getLogger(__name__)
 
 
-def run_process(name: str, home: Home, settings: Settings, *, supervised: bool) -> int | None:
+def run_process(
+    name: str, home: Home, settings: Settings, *, supervised: bool, router: str | None = None
+) -> int | None:
     """Returns the signal that stopped it, if one did."""
     configure_logging(name, settings.redactor(), logging.StreamHandler())
     stopped = StopFlag()
     if supervised:
         follow_lifeline(stopped.set)
+    pulse = Pulse(is_heard=supervised)
     with sole(name, home, wait=supervised):
         if name == ROUTER:
-            _run_router(home, stopped)
+            _run_router(home, settings, stopped, pulse)
         elif name == GATEWAY:
-            loop.run(_run_gateway(home, settings, stopped))
+            loop.run(pulse.during(_run_gateway(home, settings, stopped)))
         else:
-            loop.run(_run_agent(name, home, settings, stopped))
+            loop.run(pulse.during(_run_agent(name, home, settings, stopped, router)))
     return stopped.signal
 
 
@@ -67,7 +70,7 @@ def sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
         lock.release()
 
 
-def _run_router(home: Home, stopped: StopFlag) -> None:
+def _run_router(home: Home, settings: Settings, stopped: StopFlag, pulse: Pulse) -> None:
     from mesh.mailbox import Mailbox
     from mesh.router import Router
 
@@ -77,7 +80,8 @@ def _run_router(home: Home, stopped: StopFlag) -> None:
 
     identity, roster = Identity.load(home.keys, ROUTER), Roster.load(home.keys)
     with closing(Mailbox(home.mailbox)) as mailbox:
-        Router(identity, roster, CATALOGUE, mailbox).run(stopped, announce)
+        router = Router(identity, roster, CATALOGUE, mailbox)
+        router.run(stopped, announce, settings.mesh_listen, pulse.beat)
 
 
 async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> None:
@@ -89,7 +93,9 @@ async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> Non
             await run_gateway(Context(home, settings, node), listener, stopped.in_loop())
 
 
-async def _run_agent(name: str, home: Home, settings: Settings, stopped: StopFlag) -> None:
+async def _run_agent(
+    name: str, home: Home, settings: Settings, stopped: StopFlag, router: str | None
+) -> None:
     usable = [each for each in endpoints(settings) if each.is_usable and name in MODEL_USERS]
     abilities = [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
     if name in MODEL_USERS:
@@ -97,7 +103,7 @@ async def _run_agent(name: str, home: Home, settings: Settings, stopped: StopFla
     specialist = None if name in IDENTITIES else discover(home)[name]
     if specialist:
         abilities.append(specialist.declaration.ability)
-    node = join(home, name, abilities)
+    node = join(home, name, abilities, router)
     context = Context(home, settings, node)
     if specialist:
         agent = open_specialist(context, specialist)
@@ -105,7 +111,7 @@ async def _run_agent(name: str, home: Home, settings: Settings, stopped: StopFla
         agent = importlib.import_module(f"agents.{name}.agent").open_agent(context)
     # It joins last, so that being on the mesh means being ready.
     async with agent as handlers, node.connected():
-        log.info("ready")
+        log.info("ready%s", f"; connecting to {router}" if router else "")
         await serve(node, {**_ping_handlers(node), **handlers}, stopped.in_loop())
 
 

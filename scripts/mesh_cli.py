@@ -4,6 +4,7 @@ import os
 
 from scripts.commands import (
     backtest,
+    backup,
     collider,
     doctor,
     duels,
@@ -32,8 +33,9 @@ def mesh(home_folder: HomeOption = None) -> None:
         os.environ["MESH_HOME"] = str(home_folder)
 
 
-for subject in (start, lifecycle, status, ping, doctor, keys, specialists, mcp):
+for subject in (start, lifecycle, status, ping, doctor, backup, specialists, mcp):
     app.add_typer(subject.app)
+app.add_typer(keys.app, name="keys")
 markets.app.add_typer(scan.app)
 markets.app.add_typer(watch.app)
 app.add_typer(markets.app, name="markets")

@@ -2,6 +2,7 @@
 
 from mesh.errors import MeshError
 from mesh.identity import ROUTER
+from mesh.roster import entries_in
 from shared.config.documents import nearest
 from shared.config.home import Home
 from shared.protocol.names import (
@@ -13,7 +14,7 @@ from shared.protocol.names import (
     MODERATOR,
     PLANNER,
 )
-from shared.specialists.declaration import discover
+from shared.specialists.declaration import built_in, discover, require_free
 
 DUEL_DESK = (MODERATOR, *MODEL_USERS)
 COLLIDER_DESK = (PLANNER, ARENA)
@@ -26,6 +27,20 @@ def processes(home: Home) -> list[str]:
 
 def specialists(home: Home, *, with_built_in: bool) -> list[str]:
     return [name for name, each in discover(home).items() if with_built_in or not each.is_built_in]
+
+
+def elsewhere(home: Home) -> set[str]:
+    """Those that this home holds no key for: remote, or revoked."""
+    return {name for name, entry in entries_in(home.keys).items() if not entry.is_here}
+
+
+def require_portable(name: str) -> None:
+    if name in (ROUTER, BOOKKEEPER, MODERATOR, *COLLIDER_DESK, COMANAGER, GATEWAY):
+        raise MeshError(
+            f"The {name} cannot run on another machine; a debater, the judge or a specialist can."
+        )
+    if name not in (*MODEL_USERS, *built_in()):
+        require_free(name)
 
 
 def stop_order(name: str) -> int:

@@ -8,10 +8,11 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from mesh.child import GRACE_S
 from mesh.errors import MeshError, NoAnswer
 from mesh.identity import ROUTER
+from mesh.lifeline import GRACE_S
 from mesh.node import Node
+from mesh.roster import entries_in
 from mesh.runtime import SupervisorState
 from scripts.supervise import prepare
 from shared.commands import join
@@ -22,6 +23,7 @@ from shared.protocol.names import OPERATOR
 
 _START_S = 90.0
 _SPECIALISTS_S = 20.0
+_REMOTE_S = 15.0
 _POLL_S = 0.05
 STOP_S = 3 * GRACE_S + 2
 
@@ -63,7 +65,8 @@ async def mesh_session(
 async def await_agents(
     node: Node, home: Home, needs: Collection[str], launcher: "_Launcher | None" = None
 ) -> None:
-    deadline = time.monotonic() + _START_S
+    began = time.monotonic()
+    deadline = began + _START_S
     while True:
         state = home.runtime.supervisor()
         missing = set(needs)
@@ -74,7 +77,7 @@ async def await_agents(
                 missing -= {ROUTER, *pids_on_mesh(await node.report(timeout_s=0.5))}
             if not missing:
                 return
-            _require_hope(home, state, missing)
+            _require_hope(home, state, missing, time.monotonic() - began)
         if time.monotonic() > deadline:
             late = ", ".join(sorted(missing))
             raise MeshError(f"After {_START_S:.0f} s the mesh still lacks {late}; see {home.log}.")
@@ -92,12 +95,20 @@ async def await_specialists(node: Node, home: Home, wants: Collection[str]) -> N
         await asyncio.sleep(_POLL_S)
 
 
-def _require_hope(home: Home, state: SupervisorState, missing: set[str]) -> None:
+def _require_hope(home: Home, state: SupervisorState, missing: set[str], waited_s: float) -> None:
+    away = {name: entry for name, entry in entries_in(home.keys).items() if not entry.is_here}
+    for name in sorted(missing & away.keys()):
+        if not away[name].remote:
+            raise MeshError(f"The {name}'s key is revoked; run `mesh keys rotate {name}`.")
+        if "listening" not in state.facts:
+            raise MeshError(f"The {name} is remote, so the mesh needs --listen or MESH_LISTEN.")
+        if waited_s > _REMOTE_S and missing <= away.keys():
+            raise MeshError(f"The {name} has not joined; start it there with --connect.")
     for child in state.children:
         if child.name in missing and child.state == "crash loop":
             raise MeshError(f"The {child.name} is in a crash loop: it {child.last_error}")
     if state.children and not state.temporary:
-        for name in sorted(missing - {child.name for child in state.children}):
+        for name in sorted(missing - away.keys() - {child.name for child in state.children}):
             if not home.runtime.is_running(name):
                 raise MeshError(
                     f"The mesh was started without the {name}; run `mesh agent {name}`."

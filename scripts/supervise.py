@@ -2,9 +2,12 @@
 
 import logging
 import logging.handlers
+import os
+import socket
 import sys
 from collections.abc import Callable, Collection, Coroutine
 from contextlib import nullcontext
+from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +17,7 @@ from mesh.errors import MeshError
 from mesh.log import configure_logging
 from mesh.roster import enrol
 from mesh.supervisor import ALREADY_RUNNING, Supervisor
-from scripts.processes import specialists, stop_order
+from scripts.processes import elsewhere, specialists, stop_order
 from scripts.stopping import StopFlag
 from shared.commands import DUEL_AGENTS
 from shared.config.home import Home
@@ -49,8 +52,14 @@ def supervise(
     }
     if GATEWAY in names:
         facts["gateway"] = address(settings)
+    if settings.mesh_listen:
+        facts["listening"] = settings.mesh_listen
     command = [sys.executable, "-P", "-m", "scripts.daemon"]
-    specs = [ChildSpec(name, [*command, name, str(home.root)], stop_order(name)) for name in names]
+    specs = [
+        ChildSpec(name, [*command, name, str(home.root)], stop_order(name))
+        for name in names
+        if name not in elsewhere(home)
+    ]
     supervisor = Supervisor(
         home.runtime, specs, temporary=companion is None, facts=facts, redact=settings.redactor()
     )
@@ -63,6 +72,8 @@ def supervise(
     with supervisor.claim():
         if GATEWAY in names:
             listen(settings).close()
+        if settings.mesh_listen:
+            _require_bindable(settings.mesh_listen)
         prepare(home, settings)
         handlers: list[logging.Handler] = [
             logging.handlers.RotatingFileHandler(home.log, "a", _LOG_BYTES, _LOGS_KEPT, "utf-8")
@@ -72,6 +83,17 @@ def supervise(
         configure_logging("supervisor", settings.redactor(), *handlers)
         loop.run(run())
     return stopped.signal
+
+
+def _require_bindable(address: str) -> None:
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_server((str(IPv4Address(host)), int(port))).close()
+    except ValueError:
+        raise MeshError("MESH_LISTEN needs an IPv4 address, such as 0.0.0.0:7878.") from None
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise MeshError(f"The router cannot listen on {address}: {cause}.") from None
 
 
 def main() -> None:

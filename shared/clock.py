@@ -5,11 +5,12 @@ from typing import Annotated
 
 from pydantic import AfterValidator, PlainSerializer
 
+from mesh.envelope import now_ms
+
 
 def now() -> datetime:
     """To the millisecond, so that a time reads back from the store as it was."""
-    moment = datetime.now(UTC)
-    return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
+    return datetime.fromtimestamp(now_ms() / 1000, UTC)
 
 
 def stamp(moment: datetime) -> str:

@@ -21,9 +21,10 @@ AGENT_DOWN = "agent_down"
 M = TypeVar("M", bound=Message)
 
 
-def join(home: Home, name: str, abilities: Sequence[str] = ()) -> Node:
+def join(home: Home, name: str, abilities: Sequence[str] = (), router: str | None = None) -> Node:
+    """`router` is the HOST:PORT of another machine's; else it is this home's own."""
     identity, roster = Identity.load(home.keys, name), Roster.load(home.keys)
-    locate = partial(home.runtime.locate, ROUTER)
+    locate = (lambda: f"tcp://{router}") if router else partial(home.runtime.locate, ROUTER)
     return Node(identity, roster, CATALOGUE, locate, is_client=name in CLIENTS, abilities=abilities)
 
 

@@ -71,7 +71,7 @@ class Host:
 async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     home, settings = context.home, context.settings
     engine = load_engine(Seat.take(home, settings).wasm)
-    ledger = Ledger(home.root / "data" / "arena.db", settings.mesh_arena_seed)
+    ledger = Ledger(home.arena, settings.mesh_arena_seed)
     try:
         listener = socket.create_server(("127.0.0.1", settings.mesh_arena_port))
     except OSError:

@@ -259,6 +259,7 @@ class Moderator:
             try:
                 await asyncio.gather(*map(self._pick_up, self._interrupted))
                 self._interrupted = []
+                await self._follow_the_clock_back()
                 await self._skip_late_notes()
                 await self._fail_overdue()
             except TryAgain as error:
@@ -279,6 +280,15 @@ class Moderator:
             requests = await _due(tx, duel)
         log.info("resuming after a restart")
         await self._send(duel, requests)
+
+    async def _follow_the_clock_back(self) -> None:
+        """Otherwise a deadline would be as far off as the clock was wrong."""
+        async with self._database.reading() as tx:
+            early = await duels.asked_after(tx, now() + _GRACE)
+        for duel in early:
+            async with self._database.writing() as tx:
+                if await _is_unchanged(tx, duel):
+                    await duels.update(tx, duel, asked_at=now())
 
     async def _skip_late_notes(self) -> None:
         late = []

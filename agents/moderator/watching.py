@@ -111,7 +111,7 @@ class Watching:
         return request
 
     def _is_due(self, watch: Watch) -> bool:
-        age = now() - (watch.debated_at or now())
+        age = abs(now() - (watch.debated_at or now()))
         rest_s = _CHECKS_BETWEEN_DUELS * self.context.settings.mesh_watch_every_s
         price, was = watch.price, watch.debated_price
         has_moved = price is not None and was is not None and abs(price - was) >= watch.terms.move

@@ -37,7 +37,7 @@ def session_gate(settings: PlannerSettings, position: Position, at: datetime) ->
         return "stop_loss"
     if position.last_throw_at and timedelta(0) <= at - position.last_throw_at < _cooldown(settings):
         return "cooldown"
-    if any(at - each.ts < _SUSPENSE for each in position.open if each.fate == "unknown"):
+    if any(abs(at - each.ts) < _SUSPENSE for each in position.open if each.fate == "unknown"):
         return "cooldown"
     return None
 

@@ -8,12 +8,16 @@ from typing import Annotated
 
 import typer
 
+from mesh.errors import MeshError
+from mesh.identity import ROUTER, Identity, key_path
+from mesh.roster import ROSTER_FILE, Roster
 from scripts.daemon import run_process
-from scripts.processes import known_process
+from scripts.processes import elsewhere, known_process, require_portable
 from scripts.session import STOP_S, database_in_use
 from scripts.supervise import prepare
 from scripts.terminal import HomeOption, err, new_app, open_home, say
 from shared.config.home import Home
+from shared.config.settings import host_and_port
 
 app = new_app()
 
@@ -41,14 +45,40 @@ def stop(home_folder: HomeOption = None) -> None:
 @app.command(epilog="Example: mesh agent judge, beside mesh start --without judge")
 def agent(
     name: Annotated[str, typer.Argument(help="Such as judge, planner, or a specialist.")],
+    connect: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Join another machine's mesh.")
+    ] = None,
     home_folder: HomeOption = None,
 ) -> None:
     """Run one agent in the foreground, with its log on this terminal."""
     home, settings = open_home(home_folder)
     known_process(name, home)
-    settings = settings.model_copy(update={"delphi_duel_db": database_in_use(home, settings)})
-    prepare(home, settings)
-    if home.runtime.supervisor() is None:
-        say(f"No mesh is running yet; start it with `mesh start --without {name}`.", "yellow", err)
-    if run_process(name, home, settings, supervised=False) == signal.SIGINT:
+    if connect:
+        connect = _checked_for_joining(home, name, connect)
+    elif name in elsewhere(home):
+        raise MeshError(f"The roster lists the {name} as remote or revoked; see `mesh keys`.")
+    else:
+        settings = settings.model_copy(update={"delphi_duel_db": database_in_use(home, settings)})
+        prepare(home, settings)
+        if home.runtime.supervisor() is None:
+            say(f"No mesh is running yet; see `mesh start --without {name}`.", "yellow", err)
+    if run_process(name, home, settings, supervised=False, router=connect) == signal.SIGINT:
         raise typer.Exit(130)
+
+
+def _checked_for_joining(home: Home, name: str, address: str) -> str:
+    """The roster comes by hand, not from the router, which could otherwise forge any sender."""
+    try:
+        address = host_and_port(address)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--connect") from None
+    require_portable(name)
+    if not key_path(home.keys, name).exists():
+        raise MeshError(f"This home has no key for the {name}; run `mesh keys new {name}`.")
+    keys = Roster.load(home.keys).keys
+    if ROUTER not in keys or keys.get(name) != Identity.load(home.keys, name).public_key:
+        raise MeshError(
+            f"{home.keys / ROSTER_FILE} does not list this {name}'s key; run `mesh keys add` on "
+            "the mesh's machine, then copy its roster here."
+        )
+    return address

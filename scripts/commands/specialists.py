@@ -15,6 +15,7 @@ from mesh import loop
 from mesh.errors import MeshError
 from mesh.roster import enrol
 from scripts.daemon import sole
+from scripts.processes import elsewhere
 from scripts.stopping import StopFlag
 from scripts.terminal import HomeOption, new_app, open_home, say
 from shared.commands import join
@@ -66,6 +67,8 @@ def bridge(
     home, _ = open_home(home_folder)
     if name in discover(home):
         raise MeshError(f"{name} is a specialist's folder already; choose another name.")
+    if name in elsewhere(home):
+        raise MeshError(f"The roster lists {name} as remote or revoked; see `mesh keys`.")
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:

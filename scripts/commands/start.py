@@ -11,7 +11,14 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.processes import COLLIDER_DESK, DUEL_DESK, known_process, processes, specialists
+from scripts.processes import (
+    COLLIDER_DESK,
+    DUEL_DESK,
+    elsewhere,
+    known_process,
+    processes,
+    specialists,
+)
 from scripts.session import await_agents, await_specialists
 from scripts.supervise import supervise
 from scripts.terminal import HomeOption, new_app, open_home, say
@@ -50,6 +57,9 @@ def start(
     host: Annotated[
         str | None, typer.Option(help="The gateway's address. Off loopback it needs MESH_TOKEN.")
     ] = None,
+    listen: Annotated[
+        str | None, typer.Option(metavar="IP:PORT", help="Let enrolled remote agents join here.")
+    ] = None,
     only: Annotated[Desk | None, typer.Option(help="Run one desk, not both.")] = None,
     no_monitor: Annotated[bool, typer.Option("--no-monitor", help="Run no gateway.")] = False,
     without: Annotated[
@@ -86,6 +96,7 @@ def start(
     flags = {
         "MESH_PORT": port,
         "MESH_HOST": host,
+        "MESH_LISTEN": listen,
         "COLLIDER_RPC_URL": rpc,
         "COLLIDER_SIM_WASM": wasm,
         "COLLIDER_LIVE": live or None,
@@ -108,6 +119,7 @@ def start(
     os.environ.update({name: str(value) for name, value in flags.items() if value is not None})
     home, settings = open_home(home_folder)
     left_out = {*(known_process(name, home) for name in without or []), *[GATEWAY] * no_monitor}
+    left_out.update(elsewhere(home))
     every = specialists(home, with_built_in=True)
     left_out.update({Desk.DUEL: COLLIDER_DESK, Desk.COLLIDER: [*DUEL_DESK, *every], None: ()}[only])
     if settings.mesh_research == "off":

@@ -54,6 +54,10 @@ class Home:
         return self.root / "data" / "mailbox.db"
 
     @property
+    def arena(self) -> Path:
+        return self.root / "data" / "arena.db"
+
+    @property
     def provider_keys(self) -> Path:
         return self.root / "data" / "manager-llm.json"
 

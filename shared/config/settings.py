@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from datetime import date
 from decimal import Decimal
 from ipaddress import IPv4Address
@@ -50,12 +51,20 @@ def _web_address(text: str) -> str:
     return text.rstrip("/")
 
 
+def host_and_port(text: str) -> str:
+    found = re.fullmatch(r"(?:tcp://)?([A-Za-z0-9][A-Za-z0-9.-]{0,252}):([0-9]{1,5})", text.strip())
+    if not found or not 0 < int(found[2]) < 2**16:
+        raise ValueError("it must be HOST:PORT, such as 192.168.1.20:7878")
+    return f"{found[1]}:{found[2]}"
+
+
 def _from_json(written: object) -> object:
     return json.loads(written) if isinstance(written, str) else written
 
 
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 Url = Annotated[str, AfterValidator(_web_address)]
+HostPort = Annotated[str, AfterValidator(host_and_port)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 Share = Annotated[Decimal, Field(ge=0, le=1)]
 Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000)]
@@ -80,6 +89,7 @@ class Settings(BaseSettings):
     mesh_port: Port = 8787
     mesh_host: IPvAnyAddress = IPv4Address("127.0.0.1")
     mesh_token: Key | None = Field(None, min_length=_TOKEN_LENGTH)
+    mesh_listen: HostPort | None = None
     mesh_view_only: bool = False
     mesh_detect_ports: Annotated[list[Port], BeforeValidator(_from_json)] = [11434, 1234, 8000]
 

@@ -45,7 +45,11 @@ async def export(tx: Transaction, file: IO[bytes], keeper: Identity, roster: Ros
         digest.update(line)
         file.write(line)
 
-    write(Header(roster={name: key.hex() for name, key in sorted(roster.keys.items())}).encoded())
+    header = Header(
+        roster={name: key.hex() for name, key in sorted(roster.keys.items())},
+        retired={key.hex(): name for key, name in roster.retired.items()},
+    )
+    write(header.encoded())
     async for row in _rows(tx):
         sealed = row["sealed"]
         content = Content(

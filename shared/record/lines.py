@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from mesh.identity import NAME_PATTERN
 
 Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")]
 Signature = Annotated[str, Field(pattern=r"^[0-9a-f]{128}$")]
 
 TOTALS = """
@@ -33,7 +34,8 @@ class Line(BaseModel):
 class Header(Line):
     format: Literal["oddsmesh-record"] = "oddsmesh-record"
     version: Literal[1] = 1
-    roster: dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], Hash]
+    roster: dict[Name, Hash]
+    retired: dict[Hash, Name] = {}
 
 
 class Content(Line):

@@ -72,6 +72,18 @@ def _parse(shape: type[L], line: bytes) -> L | None:
     return parsed if parsed.encoded() == line.removesuffix(b"\n") + b"\n" else None
 
 
+def _is_known_as(key: bytes, typed: str) -> bool:
+    return typed.strip().lower() in (fingerprint(key), key.hex())
+
+
+def _has_signed(key: bytes, signed: bytes, signature: str) -> bool:
+    try:
+        VerifyKey(key).verify(signed, bytes.fromhex(signature))
+    except BadSignatureError:
+        return False
+    return True
+
+
 class _Verifier:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -99,24 +111,25 @@ class _Verifier:
     def _begin(self, header: Header | None, expected_key: str | None) -> None:
         if header is None or BOOKKEEPER not in header.roster:
             raise MeshError("Line 1 is not the header of an Oddsmesh record export, version 1.")
-        self._roster = Roster({name: bytes.fromhex(key) for name, key in header.roster.items()})
+        self._roster = Roster(
+            {name: bytes.fromhex(key) for name, key in header.roster.items()},
+            {bytes.fromhex(key): name for key, name in header.retired.items()},
+        )
         self._key = self._roster.keys[BOOKKEEPER]
-        known_as = (fingerprint(self._key), self._key.hex())
-        if expected_key is not None and expected_key.strip().lower() not in known_as:
-            raise MeshError(f"It is signed by the key {known_as[0]}, not by the one expected.")
-
-    def _is_keepers(self, signed: bytes, signature: str) -> bool:
-        try:
-            VerifyKey(self._key).verify(signed, bytes.fromhex(signature))
-        except BadSignatureError:
-            return False
-        return True
+        self._earlier = [key for key, name in self._roster.retired.items() if name == BOOKKEEPER]
+        if expected_key is not None and not _is_known_as(self._key, expected_key):
+            # Anybody can list another's key as their own retired one, so that proves nothing.
+            is_earlier = any(_is_known_as(key, expected_key) for key in self._earlier)
+            raise MeshError(
+                f"It is signed by the key {fingerprint(self._key)}, not by the one expected."
+                + " It says that this has replaced that one; ask its owner." * is_earlier
+            )
 
     def _check(self, line: EntryLine | None, seq: int) -> None:
         if line is None:
             raise MeshError("It is damaged.")
         signed = link(line.seq, line.previous, line.type, line.content_sha256)
-        if not self._is_keepers(signed, line.signature):
+        if not any(_has_signed(key, signed, line.signature) for key in (self._key, *self._earlier)):
             raise MeshError("It was changed: the bookkeeper did not sign it.")
         if (line.seq, line.previous) != (seq, self._head):
             raise MeshError(f"It was removed or moved: entry {line.seq} stands in its place.")
@@ -138,7 +151,7 @@ class _Verifier:
             raise MeshError("It repeats an earlier entry.") from None
 
     def _open(self, sealed: bytes) -> tuple[str, Message]:
-        envelope = unseal(sealed, self._roster)
+        envelope = unseal(sealed, self._roster, is_stored=True)
         return envelope.signer, CATALOGUE.read(envelope)
 
     def _take(self, seq: int, entry: Entry, author: str) -> None:
@@ -208,7 +221,7 @@ class _Verifier:
 
     def _end(self, trailer: Trailer | None, number: int, lines_sha256: str) -> Verified:
         count = self._counts.total()
-        if trailer is None or not self._is_keepers(trailer.signed, trailer.signature):
+        if trailer is None or not _has_signed(self._key, trailer.signed, trailer.signature):
             raise MeshError(f"Line {number}, which signs the export, is damaged or was changed.")
         if (trailer.entries, trailer.head) != (count, self._head):
             raise MeshError(f"Entry {count + 1} was removed: the export had {trailer.entries}.")

@@ -110,6 +110,13 @@ async def running(tx: Transaction, asked_before: Moment | None = None) -> list[D
     return [_duel(row) for row in rows]
 
 
+async def asked_after(tx: Transaction, moment: Moment) -> list[Duel]:
+    rows = await tx.rows(
+        "SELECT * FROM duels WHERE status = 'running' AND asked_at > ?", stamp(moment)
+    )
+    return [_duel(row) for row in rows]
+
+
 async def left_over(tx: Transaction, mesh: SupervisorState | None) -> list[Duel]:
     """The duels that an earlier mesh was running when it ended."""
     return await running(tx, mesh.started_at) if mesh else []

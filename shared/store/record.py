@@ -107,9 +107,11 @@ async def follow(tx: Transaction, market: Market) -> None:
 
 
 async def due_for_a_check(tx: Transaction, checked_before: datetime, most: int) -> list[Followed]:
+    """A check that is dated in the future was made before the clock was put back."""
     rows = await tx.rows(
-        "SELECT * FROM followed_markets WHERE checked_at < ? ORDER BY checked_at LIMIT ?",
-        *(stamp(checked_before), most),
+        "SELECT * FROM followed_markets WHERE checked_at NOT BETWEEN ? AND ?"
+        " ORDER BY checked_at LIMIT ?",
+        *(stamp(checked_before), stamp(now()), most),
     )
     return [Followed.model_validate(row) for row in rows]
 

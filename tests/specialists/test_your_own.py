@@ -40,7 +40,9 @@ def test_a_scaffold_the_worked_example_and_a_shell_script_all_reach_the_debaters
             product.json("run-duel", "example", env=LOCAL)
         finally:
             shell.kill()
-    heard = [call.dossier["specialist_notes"] for call in product.model.calls if call.step in (0, 1)]
+    heard = [
+        call.dossier["specialist_notes"] for call in product.model.calls if call.step in (0, 1)
+    ]
     assert heard[0] == heard[1]
     assert heard[0].pop("weekday").startswith("It closes on a ")
     assert heard[0] == {"fine-print": "A note from fine-print.", "weather": "The glass is falling."}

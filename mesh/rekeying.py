@@ -1,0 +1,39 @@
+"""Changing the key behind a name. The old one is retired, never forgotten."""
+
+from pathlib import Path
+
+from mesh.errors import MeshError
+from mesh.identity import Identity, key_path
+from mesh.roster import Entry, editing
+
+
+def rotate(folder: Path, name: str) -> Identity:
+    identity = Identity(name)
+    with editing(folder) as entries:
+        entry = _listed(entries, name)
+        entry.retire()
+        entry.pubkey = identity.public_key.hex()
+        identity.save(folder)
+    return identity
+
+
+def revoke(folder: Path, name: str) -> None:
+    with editing(folder) as entries:
+        _listed(entries, name).retire()
+    key_path(folder, name).unlink(missing_ok=True)
+
+
+def admit_remote(folder: Path, name: str, public_key: bytes) -> None:
+    with editing(folder) as entries:
+        entry = entries.setdefault(name, Entry())
+        if entry.remote and entry.pubkey == public_key.hex():
+            return
+        entry.retire()
+        entry.pubkey, entry.remote = public_key.hex(), True
+    key_path(folder, name).unlink(missing_ok=True)
+
+
+def _listed(entries: dict[str, Entry], name: str) -> Entry:
+    if name not in entries:
+        raise MeshError(f"The roster has no {name!r}; see `mesh keys`.")
+    return entries[name]
