@@ -37,11 +37,12 @@ PRAGMA user_version = {FORMAT_VERSION};
 class Mailbox:
     """Changes pile up in one transaction until `commit`, so a batch shares one disk sync."""
 
-    def __init__(self, path: Path, capacity: int = 10_000) -> None:
+    def __init__(self, path: Path, capacity: int = 10_000, *, syncs: bool = True) -> None:
+        """Without `syncs`, a commit outlives the process but perhaps not a power cut."""
         self._capacity = capacity
         self._db = sqlite3.connect(path)
         try:
-            self._prepare(path)
+            self._prepare(path, "FULL" if syncs else "NORMAL")
         except BaseException:
             self._db.close()
             raise
@@ -52,11 +53,11 @@ class Mailbox:
             )
         )
 
-    def _prepare(self, path: Path) -> None:
+    def _prepare(self, path: Path, synchronous: str) -> None:
         try:
             if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
                 raise MeshError(f"{path} was written by a newer Oddsmesh; upgrade to open it.")
-            self._db.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; {_SCHEMA}")
+            self._db.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous={synchronous}; {_SCHEMA}")
         except sqlite3.DatabaseError as error:
             raise MeshError(f"The mailbox {path} cannot be opened: {error}.") from None
 

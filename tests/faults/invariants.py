@@ -1,0 +1,114 @@
+"""What must hold after any storm. Each check returns the things that break it."""
+
+import json
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+from shared.collider.chain import Status
+from shared.collider.units import read_id, to_e8
+from tests.faults.world import USD_PER_MILLION, USER
+from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS
+
+
+def rows(world, file, query):
+    with closing(sqlite3.connect(world.product.home / file, timeout=60)) as db:
+        return db.execute(query).fetchall()
+
+
+def numbers(world, role):
+    return Counter(n for (n,) in rows(world, f"{role}.db", "SELECT n FROM numbers"))
+
+
+def messages_took_effect_once(world):
+    effects = numbers(world, "receiver")
+    return [n for n in numbers(world, "sender") | effects if effects[n] != 1]
+
+
+def duels_have_a_verdict_or_a_stated_failure(world):
+    found = world.product.sql(
+        "SELECT duel_id, status, error IS NOT NULL,"
+        " (SELECT COUNT(*) FROM turns AS t WHERE t.duel_id = d.duel_id),"
+        " (SELECT COUNT(*) FROM verdicts AS v WHERE v.duel_id = d.duel_id),"
+        " (SELECT COUNT(*) FROM forecasts WHERE id = duel_id),"
+        " (SELECT COUNT(*) FROM bets AS b WHERE b.duel_id = d.duel_id) FROM duels AS d"
+    )
+    lost = set(world.accepted_duels) - {row[0] for row in found}
+    return [*lost] + [
+        row
+        for row in found
+        if row[1:] != ("done", 0, 4, 1, 1, 1) and (*row[1:3], *row[4:]) != ("failed", 1, 0, 0, 0)
+    ]
+
+
+def _games(world):
+    return [json.loads(game) for (game,) in rows(world, "data/arena.db", "SELECT game FROM games")]
+
+
+def stakes_were_made_and_counted_once(world):
+    made = Counter(
+        (read_id(throw["data_commit"]), int(throw["amount"]))
+        for game in _games(world)
+        for throw in game["throws"]
+        if read_id(throw["user"]) == USER
+    )
+    counted = Counter(
+        (commit, int(amount))
+        for commit, amount in world.product.sql(
+            "SELECT data_commit, amount FROM collider_throws WHERE fate = 'placed'"
+        )
+    )
+    return [*(made - counted), *(counted - made)]
+
+
+def balances_add_up(world):
+    """The arena holds all that it minted, and the planner's books match its reports."""
+    games, left, profits = _games(world), Counter(), {}
+    for table, sign in (("minted", 1), ("balances", -1)):
+        for asset, amount in rows(world, "data/arena.db", f"SELECT asset, amount FROM {table}"):
+            left[asset] += sign * int(amount)
+    for game in games:
+        if game["status"] != Status.SETTLED:
+            for throw in game["throws"]:
+                left[read_id(throw["asset"])] -= int(throw["amount"])
+        if (report := game["report"]) and USER in (users := [*map(read_id, report["user_order"])]):
+            profits[game["game_id"]] = to_e8(report["pnl_usd"][users.index(USER)])
+    booked = world.product.sql("SELECT game_id, pnl_e8 FROM collider_games")
+    return [each for each in left.items() if each[1]] + [*(set(booked) ^ profits.items())]
+
+
+def the_budget_held(world):
+    """Against what the model server itself served, whether or not its reply arrived."""
+    served = sum(call.body["model"] == "priced" for call in world.product.model.calls)
+    billed = served * (INPUT_TOKENS + OUTPUT_TOKENS) * USD_PER_MILLION
+    days = world.product.sql(
+        "SELECT TOTAL(cost_micro_usd) FROM model_calls GROUP BY substr(reserved_at, 1, 10)"
+    )
+    booked = sum(spent for (spent,) in days)
+    over = [spent for (spent,) in days if spent > world.budget_usd * 10**6]
+    return over + [f"{billed} was billed, and {booked} booked"] * (billed > booked)
+
+
+def the_record_verifies(world):
+    for step in ("export", "verify"):
+        result = world.product.run("mesh", "record", step, "record.jsonl", timeout_s=600)
+        if result.returncode:
+            return [result.stderr]
+    return world.product.sql(
+        "SELECT data_commit FROM collider_throws WHERE fate = 'placed'"
+        " EXCEPT SELECT subject FROM record WHERE type = 'reveal'"
+    )
+
+
+CHECKS = (
+    messages_took_effect_once,
+    duels_have_a_verdict_or_a_stated_failure,
+    stakes_were_made_and_counted_once,
+    balances_add_up,
+    the_budget_held,
+    the_record_verifies,
+)
+
+
+def broken(world):
+    return {check.__name__: found[:10] for check in CHECKS if (found := check(world))}

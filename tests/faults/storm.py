@@ -1,0 +1,116 @@
+"""Faults on the whole running product: `uv run python -m tests.faults.storm [--seed N]`.
+
+The seed fixes the order of faults. What each one interrupts is up to the scheduler.
+"""
+
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from random import Random
+from typing import Annotated
+
+import httpx2
+import typer
+
+from tests.faults import invariants
+from tests.faults.injections import fill_disk, freeze, jump_clock, kill, lock
+from tests.faults.world import World
+from tests.support.product import Product
+
+_CHANCES = {kill: 70, freeze: 14, lock: 6, fill_disk: 5, jump_clock: 5}
+_CALMING_S = 240
+
+
+@contextmanager
+def at_work(home, seed, budget_usd):
+    with Product(home) as product:
+        world = World(product, seed, budget_usd)
+        world.supervisor = product.start(env=world.env, only=None)
+        try:
+            with world.chain:
+                yield world
+        finally:
+            world.dismiss(*list(world.extras))
+
+
+def totals(world):
+    return {
+        "messages": invariants.rows(world, "sender.db", "SELECT COUNT(*) FROM numbers")[0][0],
+        "verdicts": world.count("verdicts"),
+        "failed duels": world.count("duels WHERE status = 'failed'"),
+        "of those, at the budget": world.count("duels WHERE error LIKE '%DAILY_BUDGET_USD%'"),
+        "throws": world.count("collider_throws WHERE fate = 'placed'"),
+        "lost throws": world.count("collider_throws WHERE fate = 'void'"),
+        "lost model calls": world.count("model_calls WHERE status = 'lost'"),
+    }
+
+
+def work(world, seconds):
+    until = time.monotonic() + seconds
+    while time.monotonic() < until:
+        world.tend()
+        world.trade()
+        time.sleep(0.4)
+
+
+def strike(world, rng, fault, seconds, name=None):
+    with fault(world, rng, name) as victim:
+        print(f"{time.strftime('%X')} {fault.__name__} {victim} ({seconds:.0f} s)", flush=True)
+        work(world, seconds)
+    if (fault, victim) == (kill, "supervisor"):
+        work(world, 12)
+
+
+def calm(world):
+    """Stop the faults and the new work, and wait for what is under way to end."""
+    world.is_stormy = False
+    world.dismiss("sender", "spender")
+    deadline, is_paused = time.monotonic() + _CALMING_S, False
+    while time.monotonic() < deadline:
+        world.tend()
+        with suppress(httpx2.RequestError):
+            is_paused = (
+                is_paused or world.product.post("/api/control/action", action="stop").is_success
+            )
+        if is_paused and not (
+            world.count("duels WHERE status = 'running' OR status = 'done' AND NOT is_recorded")
+            or world.count("collider_throws WHERE is_open OR recorded < 2")
+            or invariants.numbers(world, "sender") - invariants.numbers(world, "receiver")
+        ):
+            break
+        time.sleep(1)
+    world.product.run("mesh", "stop")
+
+
+def main(
+    seed: int = 1,
+    kills: int = 200,
+    messages: int = 100_000,
+    duels: int = 200,
+    throws: int = 200,
+    home: Annotated[Path | None, typer.Option(help="An empty folder, kept afterwards.")] = None,
+):
+    """Go on until every count is reached, then check the invariants."""
+    rng, struck = Random(seed), Counter()
+    goals = {"messages": messages, "verdicts": duels, "throws": throws}
+    with tempfile.TemporaryDirectory() as folder, at_work(home or folder, seed, "3") as world:
+        work(world, 5)
+        # Past the watchdog's patience, and then past SQLite's.
+        strike(world, rng, freeze, 75, "bookkeeper")
+        strike(world, rng, lock, 35, "data.db")
+        while struck["kill"] < kills or any(totals(world)[k] < n for k, n in goals.items()):
+            (fault,) = rng.choices([*_CHANCES], _CHANCES.values())
+            strike(world, rng, fault, rng.uniform(1, 4))
+            struck[fault.__name__] += 1
+        calm(world)
+        print(dict(struck), totals(world), sep="\n")
+        if broken := invariants.broken(world):
+            sys.exit(f"FAIL: {broken}")
+    print("PASS: nothing was lost, and nothing doubled.")
+
+
+if __name__ == "__main__":
+    typer.run(main)

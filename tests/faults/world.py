@@ -1,0 +1,139 @@
+"""The whole product at work, with every outside service able to misbehave."""
+
+import json
+import os
+import struct
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from decimal import Decimal
+from pathlib import Path
+from random import Random
+
+import httpx2
+
+from mesh.files import replace_file
+from mesh.roster import enrol
+from tests.faults.extras import PRICED
+from tests.support.manager import write_settings
+from tests.support.product import CLAUDE, LOCAL
+from tests.support.server import HANG_UP, Reply, StandIn
+from tests.support.venues import gamma_market
+
+ROOT = Path(__file__).parents[2]
+USER = "aa" * 32
+USD_PER_MILLION = 10
+_MOST_RUNNING = 6
+
+
+class ChainProxy(StandIn):
+    """Stands between the planner and the arena, by taking the arena's announced address."""
+
+    def __init__(self, announcement):
+        super().__init__()
+        self._announcement, self._arena = announcement, None
+        self._client = httpx2.Client(timeout=30)
+
+    def __exit__(self, *error):
+        super().__exit__(*error)
+        self._client.close()
+
+    def step_in(self):
+        with suppress(FileNotFoundError):
+            if (announced := self._announcement.read_text()) != self.url:
+                self._arena = announced
+                replace_file(self._announcement, self.url.encode())
+
+    def answer(self, request):
+        try:
+            reply = self._client.post(self._arena, json=request.body)
+        except httpx2.RequestError:
+            return HANG_UP
+        return Reply(reply.content, reply.status_code)
+
+
+class World:
+    def __init__(self, product, seed, budget_usd):
+        self.product, self.budget_usd = product, Decimal(budget_usd)
+        self.chain = ChainProxy(product.home / "data" / "run" / "arena.endpoint")
+        self.is_stormy, self.accepted_duels = True, []
+        self.supervisor, self.extras = None, dict.fromkeys(("sender", "receiver", "spender"))
+        self._rng, self._clock = Random(seed), product.home / "clock"
+        self._clock.write_bytes(bytes(8))
+        price = dict.fromkeys(("input_usd_per_million", "output_usd_per_million"), USD_PER_MILLION)
+        self.env = {
+            **CLAUDE,
+            **LOCAL,
+            "PYTHONPATH": os.pathsep.join([str(Path(__file__).with_name("clock")), str(ROOT)]),
+            "FAULT_CLOCK": str(self._clock),
+            "MESH_RESEARCH": "on",
+            "MESH_PRICES": json.dumps({PRICED: price}),
+            "MESH_DAILY_BUDGET_USD": str(budget_usd),
+            "MESH_DAILY_BUDGET_TOKENS": str(10**11),
+            "MESH_CALL_TIMEOUT_S": "5",
+            "MESH_TURN_TIMEOUT_S": "40",
+            "MESH_RESOLVE_EVERY_S": "5",
+            "MESH_ARENA_BLOCK_MS": "300",
+            "MESH_ARENA_SEED": str(seed),
+            "COLLIDER_WORKERS": "1",
+        }
+        write_settings(product, user=USER, pollMs=300, maxCandidates=30, stopLossUsd=None)
+        enrol(product.home / "keys", ["router", "operator", "sender", "receiver"])
+        product.gamma.markets = []
+        for service in (product.model, product.gamma, product.news, self.chain):
+            service.receive = self._unreliable(service.answer)
+
+    def _unreliable(self, answer):
+        def receive(request):
+            luck = self._rng.random() if self.is_stormy else 1
+            if luck < 0.02:
+                return Reply({"error": {"message": "Overloaded."}}, 503)
+            reply = answer(request)
+            if luck < 0.03:
+                time.sleep(7)
+            return HANG_UP if luck < 0.05 else reply
+
+        return receive
+
+    def shift_clock(self, seconds):
+        with self._clock.open("r+b") as file:
+            file.write(struct.pack("q", seconds))
+
+    def tend(self):
+        """Start again what was killed, as systemd would. A supervisor never ends by itself."""
+        if self.supervisor is None or self.supervisor.poll() is not None:
+            assert not self.supervisor or self.supervisor.returncode < 0, self.supervisor.output()
+            self.supervisor = self.product.spawn("mesh", "start", env=self.env)
+        for role, process in self.extras.items():
+            if process is None or process.poll() is not None:
+                self.extras[role] = subprocess.Popen(
+                    [sys.executable, "-m", "tests.faults.extras", role, str(self.product.home)],
+                    env=self.product.environment(self.env),
+                    stderr=subprocess.DEVNULL,
+                )
+        self.chain.step_in()
+
+    def dismiss(self, *roles):
+        for role in roles:
+            if process := self.extras.pop(role, None):
+                process.kill()
+                process.wait()
+
+    def trade(self):
+        """Start a duel on a new market, and resolve an old one."""
+        if self.count("duels WHERE status = 'running'") >= _MOST_RUNNING:
+            return
+        markets = self.product.gamma.markets
+        id = str(len(markets) + 1)
+        markets.append(gamma_market(id=id, slug=f"m{id}"))
+        if len(markets) > 20:
+            markets[-20] |= {"closed": True, "outcomePrices": ["1", "0"]}
+        with suppress(httpx2.RequestError):
+            body = {"market_id": f"polymarket:{id}"}
+            reply = self.product.http.post("/api/start-duel", json=body, timeout=3)
+            if reply.is_success:
+                self.accepted_duels.append(reply.json()["duel_id"])
+
+    def count(self, what):
+        return self.product.sql(f"SELECT COUNT(*) FROM {what}")[0][0]
