@@ -103,7 +103,10 @@ def main() -> None:
     cost = {name: median(each for _, each in found) for name, found in runs.items()}
     for name in CASES:
         print(f"{name:<20} {rate[name]:6,.0f} a second, {cost[name]:4.0f} µs of CPU each")
-    for ours, peer, least in (("Oddsmesh", "autogen", 1.3), ("Oddsmesh, no sync", "JetStream", 0.6)):
+    for ours, peer, least in (
+        ("Oddsmesh", "autogen", 1.3),
+        ("Oddsmesh, no sync", "JetStream", 0.6),
+    ):
         print(f"{ours} against {peer}: {rate[ours] / rate[peer]:.2f}x (target: at least {least})")
     for name in ("100 agents", "a million rows"):
         print(f"Cost at {name}: {cost[name] / cost['Oddsmesh']:.2f}x (target: at most 1.5)")

@@ -1,5 +1,6 @@
 """The signed unit that crosses the mesh: public key, signature, then the JSON it covers."""
 
+import secrets
 import time
 import uuid
 from typing import Annotated, Any, Literal
@@ -58,7 +59,8 @@ def now_ms() -> int:
 
 
 def new_id() -> str:
-    return uuid.uuid4().hex
+    """It starts with the time, so that an index of ids grows at one end."""
+    return f"{now_ms():012x}{secrets.token_hex(10)}"
 
 
 def derived_id(*parts: object) -> str:

@@ -13,6 +13,7 @@ from mesh import frames
 from mesh.errors import MeshError, Refused
 from mesh.identity import ROUTER, Identity
 from mesh.loop import first_of
+from mesh.pump import Pump
 from mesh.roster import Roster
 
 Locator = Callable[[], str | None]
@@ -35,6 +36,10 @@ class _Call:
     answer: asyncio.Future[bytes]
 
 
+class _Lapsed(Exception):
+    """The router no longer knows this connection."""
+
+
 class Link:
     def __init__(
         self,
@@ -51,10 +56,11 @@ class Link:
         self._on_mail = on_mail
         self._tickets = itertools.count()
         self._unanswered: dict[bytes, _Call] = {}
-        self._socket: zmq.asyncio.Socket | None = None
+        self._pump: Pump | None = None
+        """Set while the router has welcomed this node."""
 
     async def call(self, verb: bytes, *parts: bytes) -> bytes:
-        """Send frames, again after each reconnection, until the router answers them."""
+        """Send a command, again after each reconnection, until the router answers it."""
         ticket = b"%d" % next(self._tickets)
         call = _Call([verb, ticket, *parts], asyncio.get_running_loop().create_future())
         self._unanswered[ticket] = call
@@ -65,9 +71,9 @@ class Link:
             del self._unanswered[ticket]
 
     def tell(self, *parts: bytes) -> None:
-        """Send frames that are safe to lose."""
-        if self._socket is not None:
-            self._socket.send_multipart(parts)
+        """Send a command that is safe to lose."""
+        if self._pump is not None:
+            self._pump.send(parts)
 
     async def maintain(self) -> None:
         """Stay connected until cancelled. Raises if the router will not have this node."""
@@ -90,9 +96,12 @@ class Link:
             with socket.get_monitor_socket(_LINK_ENDED) as monitor:
                 try:
                     socket.connect(endpoint)
-                    await first_of(self._converse(socket), self._await_end(monitor))
+                    pump = Pump(zmq.Socket.shadow(socket))
+                    await first_of(self._converse(pump), self._await_end(monitor))
+                except _Lapsed:
+                    pass
                 finally:
-                    self._socket = None
+                    self._pump = None
                     socket.disable_monitor()
 
     async def _await_end(self, monitor: zmq.asyncio.Socket) -> None:
@@ -103,36 +112,42 @@ class Link:
                 "unknown_key",
             )
 
-    async def _converse(self, socket: zmq.asyncio.Socket) -> None:
-        await socket.send_multipart([frames.HELLO, self._hello.model_dump_json().encode()])
-        if not await socket.poll(int(_WELCOME_S * 1000)):
-            return
-        _, lease_ms = await socket.recv_multipart()
-        self._socket = socket
-        for call in self._unanswered.values():
-            self.tell(*call.parts)
-        await first_of(self._read(socket), self._renew(int(lease_ms) / 1000))
+    async def _converse(self, pump: Pump) -> None:
+        welcome: asyncio.Future[float] = asyncio.get_running_loop().create_future()
 
-    async def _renew(self, lease_s: float) -> None:
-        while True:
-            await asyncio.sleep(lease_s / 4)
+        def take(parts: list[bytes]) -> None:
+            if parts[0] != frames.WELCOME:
+                self._take(parts)
+            elif not welcome.done():
+                welcome.set_result(int(parts[1]) / 1000)
+                self._pump = pump
+                for call in self._unanswered.values():
+                    pump.send(call.parts)
+
+        pump.send([frames.HELLO, self._hello.model_dump_json().encode()])
+        await first_of(pump.run(take), self._renew(welcome))
+
+    async def _renew(self, welcome: asyncio.Future[float]) -> None:
+        """Returns if no welcome comes."""
+        await asyncio.wait([welcome], timeout=_WELCOME_S)
+        while welcome.done():
+            await asyncio.sleep(welcome.result() / 4)
             self.tell(frames.RENEW)
 
-    async def _read(self, socket: zmq.asyncio.Socket) -> None:
-        while True:
-            match await socket.recv_multipart():
-                case [frames.MAIL, seq, sealed]:
-                    self._on_mail(seq, sealed)
-                case [frames.OK, ticket, body]:
-                    if answer := self._awaited(ticket):
-                        answer.set_result(body)
-                case [frames.REFUSED, ticket, code, reason]:
-                    if answer := self._awaited(ticket):
-                        answer.set_exception(Refused(reason.decode(), code.decode()))
-                case [frames.LAPSED]:
-                    return
-                case [frames.REPLACED]:
-                    raise MeshError(f"Another process has taken over as {self._hello.address}.")
+    def _take(self, parts: list[bytes]) -> None:
+        match parts:
+            case [frames.MAIL, seq, sealed]:
+                self._on_mail(seq, sealed)
+            case [frames.OK, ticket, body]:
+                if answer := self._awaited(ticket):
+                    answer.set_result(body)
+            case [frames.REFUSED, ticket, code, reason]:
+                if answer := self._awaited(ticket):
+                    answer.set_exception(Refused(reason.decode(), code.decode()))
+            case [frames.LAPSED]:
+                raise _Lapsed
+            case [frames.REPLACED]:
+                raise MeshError(f"Another process has taken over as {self._hello.address}.")
 
     def _awaited(self, ticket: bytes) -> asyncio.Future[bytes] | None:
         call = self._unanswered.get(ticket)

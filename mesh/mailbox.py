@@ -57,7 +57,9 @@ class Mailbox:
         try:
             if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
                 raise MeshError(f"{path} was written by a newer Oddsmesh; upgrade to open it.")
-            self._db.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous={synchronous}; {_SCHEMA}")
+            self._db.executescript(
+                f"PRAGMA journal_mode=WAL; PRAGMA synchronous={synchronous}; {_SCHEMA}"
+            )
         except sqlite3.DatabaseError as error:
             raise MeshError(f"The mailbox {path} cannot be opened: {error}.") from None
 
@@ -70,15 +72,15 @@ class Mailbox:
     def put(self, envelope: Envelope, sealed: bytes) -> bool:
         """Queue an envelope. False if its sender has used this id before."""
         key = (envelope.signer, envelope.id)
-        if self._db.execute("SELECT 1 FROM mail WHERE signer = ? AND id = ?", key).fetchone():
-            return False
         if self.waiting[envelope.recipient] >= self._capacity:
+            if self._db.execute("SELECT 1 FROM mail WHERE signer = ? AND id = ?", key).fetchone():
+                return False
             raise Refused(
                 f"{envelope.recipient}'s mailbox is full ({self._capacity:,} messages).", "full"
             )
-        self._db.execute(
+        added = self._db.execute(
             "INSERT INTO mail (signer, id, recipient, type, thread, is_reply, expires_ms, sealed)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             (
                 *key,
                 envelope.recipient,
@@ -89,8 +91,9 @@ class Mailbox:
                 sealed,
             ),
         )
-        self.waiting[envelope.recipient] += 1
-        return True
+        if added.rowcount:
+            self.waiting[envelope.recipient] += 1
+        return bool(added.rowcount)
 
     def next_for(
         self, recipient: str, *, is_reply: bool, after_seq: int, most: int
@@ -102,10 +105,10 @@ class Mailbox:
         ).fetchall()
 
     def finish(self, recipient: str, seq: int, rejection: str | None = None) -> None:
-        """Mark a message as handled or, given a reason, as a dead letter."""
+        """Mark a message as handled, and drop its content; or, given a reason, as a dead letter."""
         changed = self._db.execute(
-            "UPDATE mail SET state = ?, reason = ?"
-            " WHERE seq = ? AND recipient = ? AND state = 'waiting'",
+            "UPDATE mail SET state = ?1, reason = ?2, sealed = IIF(?2 IS NULL, x'', sealed)"
+            " WHERE seq = ?3 AND recipient = ?4 AND state = 'waiting'",
             ("done" if rejection is None else "dead", rejection, seq, recipient),
         )
         if changed.rowcount:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ from mesh.identity import NAME_PATTERN, Identity, key_path
 log = logging.getLogger(__name__)
 
 ROSTER_FILE = "public-keys.json"
+_TRUSTED_S = 0.5
 _Key = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 
 
@@ -51,6 +53,7 @@ class Roster:
     ) -> None:
         self._path = path
         self._seen: object = None
+        self._trusted_until = 0.0
         self._adopt(keys, retired)
 
     @classmethod
@@ -68,7 +71,9 @@ class Roster:
         return self
 
     def name_of(self, public_key: bytes, *, or_retired: bool = False) -> str | None:
-        name = self.current()._names.get(public_key)
+        if public_key not in self._names or time.monotonic() > self._trusted_until:
+            self.current()
+        name = self._names.get(public_key)
         return name or (self.retired.get(public_key) if or_retired else None)
 
     def box(self, name: str, secret: str) -> str:
@@ -77,6 +82,7 @@ class Roster:
         return box.encrypt(secret.encode()).hex()
 
     def _reload(self) -> None:
+        self._trusted_until = time.monotonic() + _TRUSTED_S
         try:
             file = self._path.stat() if self._path else None
         except FileNotFoundError:

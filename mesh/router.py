@@ -1,20 +1,20 @@
 """The one process that every envelope passes through. It checks, stores and forwards.
 
 It uses blocking sockets and `sqlite3` where the rest of the project is asyncio: with one commit
-for each batch of frames, that is the fastest arrangement measured.
+for each batch of commands, that is the fastest arrangement measured.
 """
 
 import logging
 import threading
 import time
-from collections import deque
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
-from mesh import frames
+from mesh import frames, parcels
 from mesh.envelope import Envelope, check_lifetime, now_ms, owner, unseal
 from mesh.errors import Refused
 from mesh.identity import Identity
@@ -27,13 +27,15 @@ log = logging.getLogger(__name__)
 LEASE_S = 15.0
 WINDOW = 256
 _BATCH = 256
-_TICK_S = 0.2
+_TICK_S = 0.5
+_MORE_TO_COME = int(zmq.NOBLOCK | zmq.SNDMORE)
 _TRAFFIC_KEPT = 100
 
 
 @dataclass
 class _Lane:
     last_seq: int = 0
+    was_full: bool = False
     unacknowledged: set[int] = field(default_factory=set)
 
 
@@ -83,8 +85,9 @@ class Router:
         self._doorman = _Doorman(roster)
         self._by_route: dict[bytes, _Connection] = {}
         self._by_address: dict[str, _Connection] = {}
-        self._answers: list[list[bytes]] = []
-        self._may_have_mail: set[str] = set()
+        self._answers: dict[bytes, list[Sequence[bytes]]] = defaultdict(list)
+        self._may_have_mail: set[tuple[str, bool]] = set()
+        """Addresses, each with whether it is the lane of replies."""
         self._traffic: deque[tuple[object, ...]] = deque(maxlen=_TRAFFIC_KEPT)
 
     def run(
@@ -129,22 +132,29 @@ class Router:
             self._flush(socket)
 
     def _receive_batch(self, socket: zmq.Socket[bytes]) -> None:
-        for _ in range(_BATCH):
+        taken = 0
+        while taken < _BATCH:
             try:
-                route, *parts = socket.recv_multipart(zmq.NOBLOCK, copy=False)
+                route = socket.recv(zmq.NOBLOCK)
             except zmq.Again:
                 return
+            parcel = socket.recv(copy=False)
+            while socket.rcvmore:
+                parcel = socket.recv(copy=False)
             # A peer chooses its routing id, so only the key that it proved says who it is.
-            name = self._roster.curve_names.get(str(parts[0].get("User-Id")))
+            name = self._roster.curve_names.get(str(parcel.get("User-Id")))
+            taken += 1
             if name is None:  # Its key has been retired since it connected.
-                self._dismiss(route.bytes)
+                self._dismiss(route)
                 continue
             try:
-                self._handle(route.bytes, name, [part.bytes for part in parts])
+                for parts in parcels.unpack(parcel.bytes):
+                    taken += 1
+                    self._handle(route, name, parts)
             except Refused as refusal:
                 self._count(refusal, name)
             except (ValueError, OverflowError):
-                self._count(Refused("The frames follow no known form.", "malformed"), name)
+                self._count(Refused("The parcel follows no known form.", "malformed"), name)
 
     def _handle(self, route: bytes, name: str, parts: list[bytes]) -> None:
         if parts[0] == frames.HELLO:
@@ -153,19 +163,19 @@ class Router:
             return
         connection = self._by_route.get(route)
         if connection is None or owner(connection.address) != name:
-            self._answers.append([route, frames.LAPSED])
+            self._tell(route, frames.LAPSED)
             return
         connection.heard_at = time.monotonic()
         match parts:
             case [frames.SEND, ticket, sealed, answered_seq]:
-                self._answers.append([route, *self._take(connection, ticket, sealed, answered_seq)])
+                self._tell(route, *self._take(connection, ticket, sealed, answered_seq))
             case [frames.ACK, seq]:
                 self._finish(connection, int(seq))
             case [frames.REJECT, seq, reason]:
                 self._finish(connection, int(seq), reason.decode(errors="replace")[:500])
             case [frames.REPORT, ticket]:
                 report = self._report().model_dump_json().encode()
-                self._answers.append([route, frames.OK, ticket, report])
+                self._tell(route, frames.OK, ticket, report)
             case [frames.RENEW]:
                 pass
             case _:
@@ -177,11 +187,11 @@ class Router:
         self._drop(route)
         if previous := self._by_address.get(hello.address):
             self._drop(previous.route)
-            self._answers.append([previous.route, frames.REPLACED])
+            self._tell(previous.route, frames.REPLACED)
         connection = _Connection(route, hello, self._roster.curve_keys[name])
         self._by_route[route] = self._by_address[hello.address] = connection
-        self._answers.append([route, frames.WELCOME, str(int(self._lease_s * 1000)).encode()])
-        self._may_have_mail.add(hello.address)
+        self._tell(route, frames.WELCOME, str(int(self._lease_s * 1000)).encode())
+        self._may_have_mail.update((hello.address, is_reply) for is_reply in connection.lanes)
 
     def _take(
         self, connection: _Connection, ticket: bytes, sealed: bytes, answered_seq: bytes
@@ -202,7 +212,7 @@ class Router:
             return [frames.REFUSED, ticket, refusal.code.encode(), str(refusal).encode()]
         self._witness(name, envelope, sealed, "verified" if is_new else "duplicate")
         if is_new:
-            self._may_have_mail.add(envelope.recipient)
+            self._may_have_mail.add((envelope.recipient, envelope.cause is not None))
         else:
             # Confirmed all the same, or a sender that missed the first "ok" would try for ever.
             self._mailbox.count_refusal("duplicate")
@@ -216,31 +226,38 @@ class Router:
 
     def _finish(self, connection: _Connection, seq: int, rejection: str | None = None) -> None:
         self._mailbox.finish(connection.address, seq, rejection)
-        for lane in connection.lanes.values():
+        for is_reply, lane in connection.lanes.items():
             lane.unacknowledged.discard(seq)
-        self._may_have_mail.add(connection.address)
+            if lane.was_full:
+                self._may_have_mail.add((connection.address, is_reply))
 
     def _forward_mail(self) -> None:
-        for address in self._may_have_mail & self._by_address.keys():
-            connection = self._by_address[address]
-            for is_reply, lane in connection.lanes.items():
+        for address, is_reply in self._may_have_mail:
+            if connection := self._by_address.get(address):
+                lane = connection.lanes[is_reply]
                 room = WINDOW - len(lane.unacknowledged)
                 for seq, sealed in self._mailbox.next_for(
                     address, is_reply=is_reply, after_seq=lane.last_seq, most=room
                 ):
                     lane.last_seq = seq
                     lane.unacknowledged.add(seq)
-                    self._answers.append([connection.route, frames.MAIL, b"%d" % seq, sealed])
+                    self._tell(connection.route, frames.MAIL, b"%d" % seq, sealed)
+                lane.was_full = len(lane.unacknowledged) >= WINDOW
         self._may_have_mail.clear()
 
+    def _tell(self, route: bytes, *parts: bytes) -> None:
+        self._answers[route].append(parts)
+
     def _flush(self, socket: zmq.Socket[bytes]) -> None:
-        for answer in self._answers:
+        for route, answers in self._answers.items():
             try:
-                socket.send_multipart(answer, zmq.NOBLOCK)
+                for parcel in parcels.pack(answers):
+                    socket.send(route, _MORE_TO_COME)
+                    socket.send(parcel, zmq.NOBLOCK)
             except zmq.ZMQError as error:
                 if error.errno not in (zmq.EHOSTUNREACH, zmq.EAGAIN):
                     raise
-                self._drop(answer[0])
+                self._drop(route)
         self._answers.clear()
 
     def _sweep(self) -> None:
@@ -261,11 +278,11 @@ class Router:
                 self._drop(connection.route)
             else:
                 # A ROUTER socket learns that a peer has gone only by sending to it.
-                self._answers.append([connection.route, frames.PROBE])
+                self._tell(connection.route, frames.PROBE)
 
     def _dismiss(self, route: bytes) -> None:
         self._drop(route)
-        self._answers.append([route, frames.LAPSED])
+        self._tell(route, frames.LAPSED)
 
     def _drop(self, route: bytes) -> None:
         """Forget a connection. Its next one starts again from the oldest waiting message."""

@@ -47,7 +47,7 @@ DAMAGE = {
     invariants.stakes_were_made_and_counted_once: "UPDATE collider_throws SET fate = 'void'",
     invariants.balances_add_up: "UPDATE collider_games SET pnl_e8 = pnl_e8 + 1",
     invariants.the_budget_held: "UPDATE model_calls SET cost_micro_usd = 0",
-    invariants.the_record_verifies: "DROP TRIGGER record_is_not_cut; DELETE FROM record WHERE seq=1",
+    invariants.the_record_verifies: "DROP TRIGGER record_is_not_cut; DELETE FROM record",
 }
 
 

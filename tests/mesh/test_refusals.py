@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 import pytest
 import zmq
 
-from mesh import frames
+from mesh import frames, parcels
 from mesh.envelope import MAX_ENVELOPE_BYTES, Envelope, now_ms
 from mesh.errors import Refused
 from mesh.identity import Identity
@@ -22,14 +22,19 @@ def raw_peer(post, name, address=None):
         socket.rcvtimeo = 20_000
         socket.connect(post.endpoint)
         hello = frames.Hello(address=address or name, pid=1)
-        socket.send_multipart([frames.HELLO, hello.model_dump_json().encode()])
+        tell(socket, [frames.HELLO, hello.model_dump_json().encode()])
         yield socket
 
 
+def tell(socket, parts):
+    socket.send(*parcels.pack([parts]))
+
+
 def next_frames(socket):
-    while (parts := socket.recv_multipart())[0] in (frames.WELCOME, frames.PROBE):
-        pass
-    return parts
+    while True:
+        for parts in parcels.unpack(socket.recv()):
+            if parts[0] not in (frames.WELCOME, frames.PROBE):
+                return parts
 
 
 def signed(identity, **changes):
@@ -56,24 +61,29 @@ CHEATS = {
 @pytest.mark.parametrize("code", CHEATS)
 async def test_a_bad_envelope_is_refused_and_counted_and_the_mesh_carries_on(post, code):
     with raw_peer(post, "cat") as cat:
-        cat.send_multipart([frames.SEND, b"7", CHEATS[code](post.identities), b""])
+        tell(cat, [frames.SEND, b"7", CHEATS[code](post.identities), b""])
         assert next_frames(cat)[:3] == [frames.REFUSED, b"7", code.encode()]
     async with post.nodes("ann", "bob") as (ann, bob):
         await ann.send("bob", Note(text="honest"))
         assert (await bob.recv()).message.text == "honest"
-        assert (await ann.report()).refused == {code: 1}
+        report = await ann.report()
+    assert report.refused == {code: 1}
+    assert [(each.sender, each.outcome) for each in report.traffic] == [
+        ("ann", "verified"),
+        ("cat", code),
+    ]
 
 
 async def test_a_handled_envelope_sent_again_is_not_delivered_again(post):
     sealed = signed(post.identities["cat"])
     async with post.nodes("bob") as (bob,):
         with raw_peer(post, "cat") as cat:
-            cat.send_multipart([frames.SEND, b"1", sealed, b""])
+            tell(cat, [frames.SEND, b"1", sealed, b""])
             bob.ack(await bob.recv())
             await bob.report()
             post.restart()
         with raw_peer(post, "cat") as cat:
-            cat.send_multipart([frames.SEND, b"2", sealed, b""])
+            tell(cat, [frames.SEND, b"2", sealed, b""])
             assert next_frames(cat)[0] == frames.OK
         report = await bob.report(20)
     assert (report.waiting, report.refused) == ({}, {"duplicate": 1})
@@ -83,11 +93,11 @@ async def test_a_peer_can_neither_read_nor_acknowledge_anothers_mail(post):
     async with post.nodes("ann") as (ann,):
         await ann.send("bob", Note(text="for bob"))
         with raw_peer(post, "cat", address="bob") as impostor:
-            impostor.send_multipart([frames.RENEW])
-            assert impostor.recv_multipart() == [frames.LAPSED]
+            tell(impostor, [frames.RENEW])
+            assert next_frames(impostor) == [frames.LAPSED]
         with raw_peer(post, "cat") as cat:
-            cat.send_multipart([frames.ACK, b"1"])
-            cat.send_multipart([frames.REPORT, b"1"])
+            tell(cat, [frames.ACK, b"1"])
+            tell(cat, [frames.REPORT, b"1"])
             report = frames.Report.model_validate_json(next_frames(cat)[2])
     assert (report.waiting, report.refused) == ({"bob": 1}, {"forged": 1})
 
@@ -95,10 +105,11 @@ async def test_a_peer_can_neither_read_nor_acknowledge_anothers_mail(post):
 def test_nonsense_frames_are_counted(post):
     nonsense = [[b""], [b"what"], [frames.ACK, b"x"], [frames.ACK, b"9" * 40], [frames.HELLO, b"{"]]
     with raw_peer(post, "cat") as cat:
+        cat.send_multipart([b"no", b"parcel"])
         for parts in [*nonsense, [frames.REPORT, b"1"]]:
-            cat.send_multipart(parts)
+            tell(cat, parts)
         report = frames.Report.model_validate_json(next_frames(cat)[2])
-    assert report.refused == {"malformed": len(nonsense)}
+    assert report.refused == {"malformed": len(nonsense) + 1}
 
 
 async def test_a_key_that_is_not_on_the_roster_cannot_connect(post):

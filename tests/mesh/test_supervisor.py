@@ -13,13 +13,13 @@ from mesh.supervisor import Supervisor
 from mesh.text import Redactor
 
 
-def supervisor_of(runtime, code):
-    spec = ChildSpec("awkward", [sys.executable, "-c", code])
+def supervisor_of(runtime, code, silent_s=60):
+    spec = ChildSpec("awkward", [sys.executable, "-c", code], silent_s=silent_s)
     return Supervisor(runtime, [spec], temporary=False, facts={}, redact=Redactor(["hunter2!"]))
 
 
-async def run_until(runtime, code, condition):
-    supervisor, stop = supervisor_of(runtime, code), asyncio.Event()
+async def run_until(runtime, code, condition, silent_s=60):
+    supervisor, stop = supervisor_of(runtime, code, silent_s), asyncio.Event()
     with supervisor.claim():
         running = asyncio.create_task(supervisor.run(stop))
         while not ((children := runtime.supervisor().children) and condition(children[0])):  # noqa: ASYNC110
@@ -43,6 +43,15 @@ async def test_a_child_that_will_not_stop_is_killed_and_reaped(tmp_path):
     child = await run_until(runtime, "import time; time.sleep(600)", lambda child: child.pid)
     assert not psutil.pid_exists(child.pid)
     assert runtime.supervisor() is None
+
+
+async def test_a_child_is_replaced_when_its_pulse_stops_and_not_before(tmp_path, caplog):
+    caplog.set_level("INFO")
+    code = "import os, time\nfor _ in range(30): os.write(1, b'\\n'); time.sleep(0.1)\n"
+    code += "print('stuck', flush=True); time.sleep(600)"
+    child = await run_until(Runtime(tmp_path), code, lambda child: child.restarts, silent_s=1.5)
+    assert child.last_error == "hung, and was killed"
+    assert "stuck" in caplog.messages
 
 
 def test_a_home_has_one_supervisor(tmp_path):

@@ -73,3 +73,25 @@ async def test_a_failed_transaction_leaves_nothing(tmp_path):
             await write_then_fail(database)
         async with database.reading() as tx:
             assert await tx.rows("SELECT 1 FROM sqlite_master WHERE name = 'half_done'") == []
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
+def test_every_earlier_version_upgrades_with_all_its_rows(tmp_path, monkeypatch, version):
+    path, fresh = tmp_path / "old.db", tmp_path / "fresh.db"
+    with monkeypatch.context() as older:
+        older.setattr("shared.store.schema.FORMAT_VERSION", version)
+        migrate(path)
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("PRAGMA ignore_check_constraints = ON")
+        queries = {}
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type='table'").fetchall():
+            columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+            db.execute(f"INSERT INTO {table} VALUES ({', '.join(['7'] * len(columns))})")
+            query = f"SELECT {', '.join(columns)} FROM {table}"
+            queries[query] = db.execute(query).fetchall()
+    migrate(path)
+    migrate(fresh)
+    with closing(sqlite3.connect(path)) as db, closing(sqlite3.connect(fresh)) as new:
+        assert {query: db.execute(query).fetchall() for query in queries} == queries
+        layout = "SELECT sql FROM sqlite_master ORDER BY name"
+        assert db.execute(layout).fetchall() == new.execute(layout).fetchall()

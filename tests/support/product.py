@@ -60,6 +60,7 @@ class Product:
             self.manifold,
             self.news,
         )
+        self.scripts = Path(sys.executable).parent
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {name: value for name, value in os.environ.items() if not is_setting(name)}
@@ -114,7 +115,7 @@ class Product:
 
     def run(self, command, *args, env=None, input="", timeout_s=120):
         return subprocess.run(
-            [_script(command), *args],
+            [self.scripts / command, *args],
             env=self.environment(env),
             cwd=self.home,
             input=input,
@@ -140,7 +141,7 @@ class Product:
         path = self.home / f"output-{len(self._spawned)}.txt"
         with path.open("wb") as output:
             process = subprocess.Popen(
-                [_script(command), *args],
+                [self.scripts / command, *args],
                 env=self.environment(env),
                 cwd=self.home,
                 stdin=subprocess.DEVNULL,
@@ -179,10 +180,6 @@ class Product:
 
     def log(self):
         return (self.home / "data" / "mesh.log").read_text("utf-8")
-
-
-def _script(name):
-    return str(Path(sys.executable).with_name(name))
 
 
 def _models_in(env):

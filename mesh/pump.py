@@ -1,0 +1,49 @@
+"""A ZeroMQ socket on an asyncio loop, sending one parcel for each turn of the loop.
+
+`zmq.asyncio` makes a future for every send and receive, which cost as much as the signatures.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import zmq
+
+from mesh import parcels
+
+_READABLE = int(zmq.POLLIN)
+
+
+class Pump:
+    def __init__(self, socket: zmq.Socket[bytes]) -> None:
+        self._socket = socket
+        self._outgoing: list[Sequence[bytes]] = []
+        self._woken = asyncio.Event()
+
+    def send(self, parts: Sequence[bytes]) -> None:
+        self._outgoing.append(parts)
+        self._woken.set()
+
+    async def run(self, take: Callable[[list[bytes]], None]) -> None:
+        """Hand each command that arrives to `take`, until cancelled or `take` raises."""
+        loop, socket = asyncio.get_running_loop(), self._socket
+        loop.add_reader(descriptor := socket.fileno(), self._woken.set)
+        try:
+            while True:
+                self._woken.clear()
+                self._flush()
+                # The descriptor signals only changes, and any use of the socket may swallow one.
+                while int(socket.getsockopt(zmq.EVENTS)) & _READABLE:
+                    for parts in parcels.unpack(socket.recv()):
+                        take(parts)
+                await self._woken.wait()
+        finally:
+            loop.remove_reader(descriptor)
+            self._flush()
+
+    def _flush(self) -> None:
+        outgoing, self._outgoing = self._outgoing, []
+        # If the connection has gone, whatever matters is sent again on the next.
+        with suppress(zmq.Again):
+            for parcel in parcels.pack(outgoing):
+                self._socket.send(parcel, zmq.NOBLOCK)
