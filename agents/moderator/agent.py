@@ -2,7 +2,9 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from agents.moderator.duelling import Moderator
+from agents.moderator.progress import Progress
 from agents.moderator.rejudging import Rejudging
+from agents.moderator.timekeeping import Timekeeper
 from agents.moderator.watching import Watching
 from agents.moderator.webhooks import deliver_alerts
 from mesh.agent import Handlers
@@ -41,10 +43,12 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 await scans.open_scan(tx, delivery.message)
             return Done()
 
-        moderator = Moderator(context, database, venues)
+        progress = Progress(context, database)
+        moderator = Moderator(context, database, venues, progress)
+        timekeeper = Timekeeper(database, venues, progress)
         watching = Watching(context, database, venues, moderator.begin)
-        await moderator.take_over(mesh)
-        jobs = [moderator.keep_time(), moderator.recording.catch_up()]
+        await timekeeper.take_over(mesh)
+        jobs = [timekeeper.keep_time(), moderator.recording.catch_up()]
         # A temporary mesh would not live to finish a watch's duel.
         if not (mesh and mesh.temporary):
             jobs += [watching.keep_watch(), deliver_alerts(settings, database)]

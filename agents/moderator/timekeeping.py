@@ -1,0 +1,108 @@
+"""What no message prompts: picking duels up after a restart, and their deadlines."""
+
+import asyncio
+import logging
+from datetime import timedelta
+
+from agents.moderator.progress import Progress, existing, fail, is_unchanged, outstanding, renew
+from agents.moderator.quotes import fresh_quote
+from mesh.errors import TryAgain
+from mesh.log import topic
+from mesh.runtime import SupervisorState
+from shared.clock import now
+from shared.markets.venues import Venues
+from shared.protocol.names import MODEL_USERS
+from shared.store import duels, notes
+from shared.store.database import Database
+
+log = logging.getLogger(__name__)
+
+_GRACE = timedelta(seconds=2)
+"""Lets an agent that ran out of time say why, before the moderator says only that it did."""
+
+
+class Timekeeper:
+    def __init__(self, database: Database, venues: Venues, progress: Progress) -> None:
+        self._database = database
+        self._venues = venues
+        self._progress = progress
+        self._timeout = progress.timeout
+        self._interrupted: list[str] = []
+
+    async def take_over(self, mesh: SupervisorState | None) -> None:
+        """Give an earlier mesh's duels a fresh attempt, since their requests are old.
+
+        A temporary mesh sets them aside instead: its user asked for something else, and it would
+        not live to see them finish.
+        """
+        async with self._database.writing() as tx:
+            for duel in await duels.left_over(tx, mesh):
+                if mesh and mesh.temporary:
+                    await duels.end(tx, duel, "cancelled", "The mesh stopped in mid-duel.")
+                else:
+                    await renew(tx, duel)
+            self._interrupted = [duel.duel_id for duel in await duels.running(tx)]
+
+    async def keep_time(self) -> None:
+        while True:
+            # The first wait lets answers that are already in the mailbox land.
+            await asyncio.sleep(1)
+            try:
+                await asyncio.gather(*map(self._pick_up, self._interrupted))
+                self._interrupted = []
+                await self._follow_the_clock_back()
+                await self._skip_late_notes()
+                await self._fail_overdue()
+            except TryAgain as error:
+                log.warning("%s", error)
+
+    async def _pick_up(self, duel_id: str) -> None:
+        topic.set(duel_id)
+        async with self._database.reading() as tx:
+            market = (await existing(tx, duel_id)).market
+        quote = await fresh_quote(self._venues, market)
+        async with self._database.writing() as tx:
+            duel = await existing(tx, duel_id)
+            if duel.status != "running" or self._progress.seconds_left(duel) < 1:
+                return
+            if quote and quote.status != "open":
+                await fail(tx, duel, "The market closed while the duel was interrupted.")
+                return
+            requests = await outstanding(tx, duel)
+        log.info("resuming after a restart")
+        await self._progress.send(duel, requests)
+
+    async def _follow_the_clock_back(self) -> None:
+        """Otherwise a deadline would be as far off as the clock was wrong."""
+        async with self._database.reading() as tx:
+            early = await duels.asked_after(tx, now() + _GRACE)
+        for duel in early:
+            async with self._database.writing() as tx:
+                if await is_unchanged(tx, duel):
+                    await duels.update(tx, duel, asked_at=now())
+
+    async def _skip_late_notes(self) -> None:
+        late = []
+        async with self._database.reading() as tx:
+            for duel_id in await notes.duels_awaiting(tx):
+                duel = await existing(tx, duel_id)
+                waited_s = (now() - duel.asked_at).total_seconds()
+                for request in await outstanding(tx, duel):
+                    limit_s = min(request.within_s, self._timeout.total_seconds())
+                    if request.recipient not in MODEL_USERS and waited_s > limit_s:
+                        late.append((duel_id, request.recipient, f"It took over {limit_s:g} s."))
+        for each in late:
+            await self._progress.skip_note(*each)
+
+    async def _fail_overdue(self) -> None:
+        async with self._database.reading() as tx:
+            overdue = await duels.running(tx, now() - self._timeout - _GRACE)
+        for duel in overdue:
+            topic.set(duel.duel_id)
+            async with self._database.writing() as tx:
+                if await is_unchanged(tx, duel):
+                    late = " and the ".join(
+                        request.recipient for request in await outstanding(tx, duel)
+                    )
+                    limit = f"{self._timeout.total_seconds():g} s (MESH_TURN_TIMEOUT_S)"
+                    await fail(tx, duel, f"The {late} did not answer within {limit}.")
