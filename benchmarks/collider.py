@@ -19,7 +19,8 @@ import wasmtime
 
 from agents.planner.search.candidate import Candidate
 from agents.planner.search.race import EXPECTED
-from agents.planner.search.simulator import Simulator, Valuer, Workers
+from agents.planner.search.simulator import Simulator, Valuer
+from agents.planner.search.workers import Workers
 from mesh import loop
 from mesh.message import Done
 from shared.collider.board import Board, Wager

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 
 import httpx2
@@ -14,7 +13,7 @@ from agents.planner.desk import Desk
 from agents.planner.onboarding import ensure_address
 from agents.planner.publishing import publish
 from agents.planner.requests import Requests
-from agents.planner.search.simulator import Workers
+from agents.planner.search.workers import open_pool
 from mesh.agent import Handlers
 from mesh.errors import MeshError, TryAgain
 from mesh.loop import alongside
@@ -107,23 +106,21 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     home, environment = context.home, context.settings
     seat = Seat.take(home, environment)
     user = ensure_address(seat, environment)
-    executor = ThreadPoolExecutor(environment.collider_workers, "search")
-    workers = Workers(seat.wasm, executor, environment.collider_workers)
     async with (
         Database.open(environment.database(home)) as database,
         httpx2.AsyncClient(timeout=20, trust_env=seat.rpc is not None) as client,
     ):
         chain = Chain(client, lambda: seat.rpc or home.runtime.locate(ARENA), seat.redact)
-        desk = Desk(seat, environment, database, chain, chain, workers)
-        async with database.writing() as tx:
-            await planner_state.take_seat(tx, seat.chain)
-        await desk.sight(seat=seat.describe(), user=user, problem=None)
-        log.info("%s", seat.describe())
-        if (control := (await desk.standing())[0].control).state == "paused":
-            log.info("%s", control.last_message)
-        planner = Planner(desk, user, home.runtime, context.node)
-        try:
+        with open_pool(
+            seat.wasm, environment.collider_workers, environment.collider_cluster
+        ) as pool:
+            desk = Desk(seat, environment, database, chain, chain, pool)
+            async with database.writing() as tx:
+                await planner_state.take_seat(tx, seat.chain)
+            await desk.sight(seat=seat.describe(), user=user, problem=None)
+            log.info("%s", seat.describe())
+            if (control := (await desk.standing())[0].control).state == "paused":
+                log.info("%s", control.last_message)
+            planner = Planner(desk, user, home.runtime, context.node)
             async with alongside(planner.play()), alongside(planner.settle()):
                 yield Requests(desk, user, context.node.roster, planner.wake).handlers()
-        finally:
-            executor.shutdown(wait=False, cancel_futures=True)

@@ -7,7 +7,8 @@ from random import Random
 from agents.planner.ranking import Ranked, Ranker
 from agents.planner.search.candidate import Candidate
 from agents.planner.search.race import Budget, Findings, Search
-from agents.planner.search.simulator import Valuer, Workers
+from agents.planner.search.simulator import Valuer
+from agents.planner.search.workers import Pool
 from mesh.errors import MeshError
 from shared.collider.board import Wager
 from shared.collider.engines import load_engine
@@ -25,7 +26,7 @@ class Choice:
 
 
 def choose(
-    workers: Workers,
+    pool: Pool,
     ranker: Ranker,
     valuer: Valuer,
     wagers: Sequence[Wager],
@@ -37,9 +38,10 @@ def choose(
     at_random: bool = False,
 ) -> Choice:
     """The chosen throw is run again with no shortcut. If that differs, the search is redone."""
-    board, engine = ranker.board, load_engine(workers.wasm)
+    board, engine = ranker.board, load_engine(pool.wasm)
     for _ in range(2):
-        findings = Search(workers, board, valuer, budget, seed, on_progress).run(wagers, seeds)
+        with pool.engage(budget.seconds) as workers:
+            findings = Search(workers, board, valuer, budget, seed, on_progress).run(wagers, seeds)
         choice = Choice(ranker.rank(findings.finalists), findings)
         if at_random and choice.chosen:
             # Still only among those worth making: a neutral baseline need not be a losing one.

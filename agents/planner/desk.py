@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agents.planner.search.simulator import Workers
+from agents.planner.search.workers import Pool
 from mesh.errors import MeshError
 from shared.collider.chain import Chain, Submitter
 from shared.collider.seat import Seat
@@ -21,7 +21,7 @@ class Desk:
     database: Database
     chain: Chain
     submitter: Submitter
-    workers: Workers
+    pool: Pool
 
     def stored_settings(self) -> PlannerSettings:
         """Read afresh each time, since the operator may edit the file at any moment."""

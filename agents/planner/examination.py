@@ -129,7 +129,7 @@ class Examination:
         stop_on_winner = around.desk.environment.collider_stop_on_winner
         return await asyncio.to_thread(
             partial(choose, at_random=around.state.control.is_neutral),
-            around.desk.workers,
+            around.desk.pool,
             Ranker(board, profile, now(), around.state.overlay, recent),
             Valuer(around.user, prices, around.settings.keep_assets),
             wagers,

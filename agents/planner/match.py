@@ -17,7 +17,8 @@ from typing import Any
 from agents.planner.choice import choose
 from agents.planner.ranking import RISKS, Ranker
 from agents.planner.search.reference import reference_launch
-from agents.planner.search.simulator import Valuer, Workers
+from agents.planner.search.simulator import Valuer
+from agents.planner.search.workers import Workers
 from shared.clock import now
 from shared.collider.board import Board, Wager
 from shared.collider.engines import load_engine

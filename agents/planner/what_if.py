@@ -8,7 +8,8 @@ from agents.planner.funding import Purse
 from agents.planner.match import Table
 from agents.planner.prices import PriceBook, Quote
 from agents.planner.ranking import RISKS, Ranker
-from agents.planner.search.simulator import Valuer, Workers
+from agents.planner.search.simulator import Valuer
+from agents.planner.search.workers import Pool
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.board import Board
@@ -20,7 +21,7 @@ _USER = rival_id("a newcomer")
 
 
 def plan_board(
-    workers: Workers,
+    pool: Pool,
     board: Board,
     settings: PlannerSettings,
     seed: int,
@@ -42,7 +43,7 @@ def plan_board(
         settings.max_candidates, settings.max_ms / 1000
     )
     ranker, valuer = Ranker(board, profile, now()), Valuer(_USER, prices)
-    return choose(workers, ranker, valuer, funding.wagers, [], budget, seed, on_progress)
+    return choose(pool, ranker, valuer, funding.wagers, [], budget, seed, on_progress)
 
 
 def table_of(board: Board) -> Table:

@@ -1,11 +1,9 @@
 """`mesh collider simulate`, `plan` and `match`. They need no mesh and reach no chain."""
 
 import json
+import math
 import os
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -17,7 +15,7 @@ from agents.planner import match as matches
 from agents.planner.journal import listed
 from agents.planner.ranking import RISKS
 from agents.planner.scores import POINTS_PER_USD
-from agents.planner.search.simulator import Workers
+from agents.planner.search.workers import open_pool
 from agents.planner.what_if import plan_board, table_of
 from mesh.errors import MeshError
 from scripts.terminal import JsonOption, new_app, out, print_json, progress, say, table
@@ -28,8 +26,17 @@ from shared.collider.settings import PlannerSettings
 from shared.collider.settlement import price_by_epoch, returned_usd, settle
 from shared.collider.units import E8
 from shared.config.documents import read_text
+from shared.config.settings import cluster_address
 
 app = new_app()
+
+
+def _cluster(typed: str) -> str:
+    try:
+        return cluster_address(typed.strip())
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
 
 InputArgument = Annotated[
     Path, typer.Argument(metavar="INPUT", help="A sim input, as getSimInput gives it.")
@@ -40,6 +47,15 @@ WasmOption = Annotated[
 ]
 SeedOption = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 WorkersOption = Annotated[int, typer.Option(min=1, max=256, help="Threads to simulate on.")]
+ClusterOption = Annotated[
+    str | None,
+    typer.Option(
+        envvar="COLLIDER_CLUSTER",
+        parser=_cluster,
+        metavar="ADDRESS",
+        help="A Dask scheduler, whose workers simulate in place of the threads.",
+    ),
+]
 _CORES = min(os.cpu_count() or 1, 8)
 _DEFAULTS = PlannerSettings()
 
@@ -106,6 +122,7 @@ def plan(
     ] = _DEFAULTS.max_ms,
     seed: SeedOption = 0,
     workers: WorkersOption = _CORES,
+    cluster: ClusterOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find the best next throw for a board, with the default settings."""
@@ -113,8 +130,8 @@ def plan(
     engine.run(board)  # A board that the engine cannot run should say so, not look like a pass.
     settings = PlannerSettings(max_candidates=max_candidates, max_ms=max_ms)
     simulations = RISKS[settings.profile.effective.risk_mode].budget(max_candidates, 0).simulations
-    with _threads(workers) as pool, progress("Searching", simulations) as advance:
-        choice = plan_board(Workers(wasm, pool, workers), board, settings, seed, advance)
+    with open_pool(wasm, workers, cluster) as pool, progress("Searching", simulations) as advance:
+        choice = plan_board(pool, board, settings, seed, advance)
     findings, ranked = choice.findings, listed(choice)
     if as_json:
         launch = choice.chosen and choice.chosen.candidate.controls.launch(board.physics)
@@ -174,6 +191,7 @@ def match(
     ] = None,
     wasm: WasmOption = None,
     workers: WorkersOption = _CORES,
+    cluster: ClusterOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play seeded games: our planner, the reference agent's search, and random throws."""
@@ -184,11 +202,15 @@ def match(
         tables = [table_of(_read_board(map_input))]
     kinds = [Rivals.BLIND, Rivals.SEARCHING] if rivals is Rivals.BOTH else [rivals]
     played: dict[str, list[matches.Played]] = {kind: [] for kind in kinds}
-    with _threads(workers) as pool, progress("Playing", games * len(kinds)) as advance:
+    with (
+        open_pool(wasm, workers, cluster) as pool,
+        pool.engage(math.inf) as engaged,
+        progress("Playing", games * len(kinds)) as advance,
+    ):
         jobs = [
             (
                 kind,
-                pool.submit(
+                engaged.executor.submit(
                     matches.play_game,
                     *(wasm, tables[number % len(tables)], f"{seed} {kind} {number}", simulations),
                     rivals_search=kind is Rivals.SEARCHING,
@@ -234,12 +256,3 @@ def _read_board(path: Path) -> Board:
         raise MeshError(f"{path} is not valid JSON: {error}.") from None
     # The whole reply to getSimInput is as likely to have been saved as its result.
     return Board.read(document.get("result", document) if isinstance(document, dict) else document)
-
-
-@contextmanager
-def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
-    pool = ThreadPoolExecutor(count)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from agents.planner.search.workers import open_pool
 from mesh import loop
 from mesh.errors import MeshError
 from scripts.processes import COLLIDER_DESK, DUEL_DESK, known_process, processes, specialists
@@ -59,6 +60,9 @@ def start(
     home_folder: HomeOption = None,
     rpc: Annotated[str | None, _planner("An outside chain, in place of the arena.")] = None,
     wasm: Annotated[Path | None, _planner("The real engine, sim_core.wasm.")] = None,
+    cluster: Annotated[
+        str | None, _planner("A Dask scheduler's address, to search on its workers.")
+    ] = None,
     live: Annotated[
         bool, _planner("Stake on the outside chain; else only plan.", "--live")
     ] = False,
@@ -88,6 +92,7 @@ def start(
         "MESH_HOST": host,
         "COLLIDER_RPC_URL": rpc,
         "COLLIDER_SIM_WASM": wasm,
+        "COLLIDER_CLUSTER": cluster,
         "COLLIDER_LIVE": live or None,
         "COLLIDER_DRY_RUN": dry_run or None,
         "COLLIDER_MAX_CYCLES": 1 if once else max_cycles,
@@ -152,6 +157,8 @@ def _check_collider_desk(home: Home, settings: Settings) -> Seat:
     seat = Seat.take(home, settings)
     if seat.wasm:
         load_engine(seat.wasm)
+    with open_pool(seat.wasm, settings.collider_workers, settings.collider_cluster) as pool:
+        pool.check()
     if "mesh_port" not in settings.model_fields_set:
         os.environ["MESH_PORT"] = str(read_settings(seat.settings_file).monitor_port)
     return seat

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from datetime import date
 from decimal import Decimal
 from ipaddress import IPv4Address
@@ -48,6 +49,13 @@ def _web_address(text: str) -> str:
     except ValidationError:
         raise ValueError("it must be an http:// or https:// address") from None
     return text.rstrip("/")
+
+
+def cluster_address(text: str) -> str:
+    found = re.fullmatch(r"(?:tcp://|tls://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})", text, re.A)
+    if not found or not 0 < int(found[1]) < 65_536:
+        raise ValueError("give a Dask scheduler's address, as tcp://HOST:PORT or tls://HOST:PORT")
+    return text
 
 
 def _from_json(written: object) -> object:
@@ -174,6 +182,7 @@ class Settings(BaseSettings):
     collider_max_cycles: int | None = Field(None, ge=1)
     collider_stop_on_winner: bool = False
     collider_workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)
+    collider_cluster: Annotated[str, AfterValidator(cluster_address)] | None = None
     mesh_arena_port: int = Field(0, ge=0, le=65535)
     mesh_arena_block_ms: int = Field(1000, ge=20, le=60_000)
     mesh_arena_seed: int | None = None

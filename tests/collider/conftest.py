@@ -11,7 +11,7 @@ from agents.planner import books
 from agents.planner.cycle import Cycles
 from agents.planner.desk import Desk
 from agents.planner.onboarding import ensure_address
-from agents.planner.search.simulator import Workers
+from agents.planner.search.workers import Workers
 from shared.collider.chain import Chain
 from shared.collider.seat import Seat
 from shared.config.home import Home

@@ -9,7 +9,8 @@ from agents.planner.choice import choose
 from agents.planner.ranking import RISKS, Ranker
 from agents.planner.search import simulator
 from agents.planner.search.candidate import Candidate, Contender
-from agents.planner.search.simulator import Valuer, Workers
+from agents.planner.search.simulator import Valuer
+from agents.planner.search.workers import Workers
 from shared.clock import now
 from shared.collider.board import Wager
 from shared.collider.engines import Outcome, load_engine

@@ -14,7 +14,8 @@ from random import Random
 
 from agents.planner.search.candidate import Candidate, Contender, Scenario
 from agents.planner.search.proposals import fresh_controls, nudge, rival_scenarios
-from agents.planner.search.simulator import Simulator, Valuer, Workers
+from agents.planner.search.simulator import Simulator, Valuer
+from agents.planner.search.workers import Workers
 from shared.collider.board import Board, Wager
 
 EXPECTED = Scenario("expected", 1.0)

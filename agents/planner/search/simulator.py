@@ -4,11 +4,12 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 
 from agents.planner.search.candidate import Candidate, Scenario, Trial
+from agents.planner.search.workers import Workers
 from mesh.errors import MeshError
 from shared.collider.board import Board, Wager
 from shared.collider.engines import EngineFault, Outcome, load_engine
@@ -16,14 +17,6 @@ from shared.collider.settlement import NEVER_ENTERED, TO_PLAYERS, Prices, settle
 from shared.collider.throws import Launch
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 4, 100
-
-
-@dataclass(frozen=True)
-class Workers:
-    wasm: Path | None
-    """The real engine's file, or None for the practice engine."""
-    executor: Executor
-    count: int
 
 
 @dataclass(frozen=True)
@@ -46,12 +39,17 @@ class Valuer:
 
 
 def run_batch(
-    wasm: Path | None, board: Board, index: int, launches: list[Launch], deadline: float
+    wasm: Path | None,
+    board: Board,
+    index: int,
+    launches: list[Launch],
+    deadline: float,
+    clock: Callable[[], float],
 ) -> list[Outcome | None]:
     """The job that a worker runs. It stops short at the deadline."""
     outcomes: list[Outcome | None] = []
     runs = load_engine(wasm).vary(board, index, launches)
-    while len(outcomes) < len(launches) and time.time() < deadline:
+    while len(outcomes) < len(launches) and clock() < deadline:
         outcomes.append(next(runs))
     return outcomes
 
@@ -125,8 +123,10 @@ class Simulator:
             launches = [each.controls.launch(self._board.physics) for each in alike]
             board = scenario.board(self._board, (wager, launches[0]))
             for start in range(0, len(alike), size):
-                job = (self._workers.wasm, board, index, launches[start : start + size], deadline)
-                future = self._workers.executor.submit(run_batch, *job)
+                job = (self._workers.wasm, board, index, launches[start : start + size])
+                future = self._workers.executor.submit(
+                    run_batch, *job, deadline, self._workers.clock
+                )
                 batches.append(_Batch(scenario, board, index, alike[start : start + size], future))
         return batches
 

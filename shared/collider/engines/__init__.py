@@ -67,6 +67,8 @@ class Engine(Protocol):
     """Safe to share between threads, and runs without the GIL."""
 
     name: str
+    unforkable_maps: set[str]
+    """The names of those on which `vary` takes no shortcut that could be inexact."""
 
     def run(self, board: Board) -> Result:
         """Plainly, from the first frame until the board is empty or its last frame."""

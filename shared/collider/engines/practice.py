@@ -17,6 +17,9 @@ _SHOWN = [kernel.X, kernel.Y, kernel.ANGLE, kernel.RADIUS]
 class PracticeEngine:
     name = "practice"
 
+    def __init__(self) -> None:
+        self.unforkable_maps: set[str] = set()
+
     def run(self, board: Board) -> Result:
         stage = _stage(board)
         balls = stage.balls(board)

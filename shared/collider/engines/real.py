@@ -31,7 +31,7 @@ class RealEngine:
         self._runtime = wasmtime.Engine(config)
         self._module = _compile(self._runtime, path)
         self._local = threading.local()
-        self._unforkable_maps: set[str] = set()
+        self.unforkable_maps: set[str] = set()
 
     def run(self, board: Board) -> Result:
         with self._sandbox() as sandbox:
@@ -63,7 +63,7 @@ class RealEngine:
                     else:
                         handle = sandbox.begin(board.to_json(index, launch))
                         result = sandbox.play_out(handle, 0, board)
-                        if may_fork and board.name not in self._unforkable_maps:
+                        if may_fork and board.name not in self.unforkable_maps:
                             fork = self._checked_fork(sandbox, board, index, launch, result)
                     outcome = decode(result).outcome(board)
             except EngineFault:
@@ -72,7 +72,7 @@ class RealEngine:
 
     def distrust_shortcuts(self, board: Board) -> None:
         log.warning("the memory fork is not exact on %s; searching it the slow way", board.name)
-        self._unforkable_maps.add(board.name)
+        self.unforkable_maps.add(board.name)
 
     def _checked_fork(
         self, sandbox: Sandbox, board: Board, index: int, launch: Launch, plain_result: bytes

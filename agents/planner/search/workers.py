@@ -1,0 +1,60 @@
+"""Where simulations run: on this machine's threads, or on a Dask cluster."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Protocol
+
+from mesh.errors import MeshError
+
+
+class Pool(Protocol):
+    @property
+    def wasm(self) -> Path | None: ...
+
+    def check(self) -> None:
+        """Raises if it cannot be reached."""
+
+    def engage(self, seconds: float) -> AbstractContextManager["Workers"]:
+        """Workers for one piece of work. Their futures end, well or badly, about `seconds` on."""
+
+
+def _local_time() -> float:
+    return time.time()
+
+
+@dataclass(frozen=True)
+class Workers:
+    wasm: Path | None
+    """The real engine's file, or None for the practice engine. It is each job's first argument."""
+    executor: Executor
+    count: int
+    clock: Callable[[], float] = _local_time
+    """Called in a job, it tells the time on the machine that set the deadline."""
+
+    def check(self) -> None:
+        """Threads are always there."""
+
+    def engage(self, seconds: float) -> AbstractContextManager["Workers"]:
+        return nullcontext(self)
+
+
+@contextmanager
+def open_pool(wasm: Path | None, threads: int, cluster: str | None) -> Iterator[Pool]:
+    if cluster:
+        if not find_spec("distributed"):
+            raise MeshError("A cluster needs Dask; install Oddsmesh with its `cluster` extra.")
+        from agents.planner.search.cluster import Cluster
+
+        with closing(Cluster(cluster, wasm)) as pool:
+            yield pool
+        return
+    executor = ThreadPoolExecutor(threads, "search")
+    try:
+        yield Workers(wasm, executor, threads)
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
