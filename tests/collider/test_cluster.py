@@ -1,19 +1,23 @@
 """Search on a real Dask scheduler, with two workers that share no folder with the planner."""
 
 import asyncio
+import json
 import math
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from agents.planner.search import cluster as clusters
 from agents.planner.search.workers import open_pool
 from agents.planner.what_if import plan_board
 from mesh.errors import MeshError
+from scripts.mesh_cli import app
 from shared.collider.engines import load_engine
 from shared.collider.settings import PlannerSettings
 from tests.support.cluster import DaskCluster, starting_with
@@ -23,6 +27,7 @@ from tests.support.product import eventually, free_port
 ROOT = Path(__file__).parents[2]
 BOARD = crowded()
 PATIENT_MS = 120_000
+NO_ODDSMESH = "import sys; sys.modules['agents'] = None"
 AN_HOUR_FAST = "import time; true_time = time.time; time.time = lambda: true_time() + 3600"
 
 
@@ -69,7 +74,11 @@ def test_plan_and_match_give_what_one_machine_gives(product, dask, wasm):
     match = ["match", "--games", "3", "--simulations", "12"]
     for command, timing in (plan, "search_seconds"), (match, "seconds"):
         args, before = ("mesh", "collider", *command, "--seed", "7", *engine), dask.jobs_done()
-        here, there = product.json(*args), product.json(*args, "--cluster", dask.address)
+        # In this process, which has loaded the engine already.
+        with chdir(product.home):
+            printed = CliRunner().invoke(app, [*args[1:], "--json"], env=product.environment())
+        here = json.loads(printed.stdout)
+        there = product.json(*args, "--cluster", dask.address)
         assert there | {timing: 0} == here | {timing: 0}
         assert all(done > before[name] for name, done in dask.jobs_done().items())
 
@@ -151,7 +160,9 @@ def test_a_frozen_scheduler_fails_even_a_match(dask, monkeypatch):
             dask.scheduler.send_signal(signal.SIGCONT)
 
 
-async def test_nothing_is_staked_until_a_broken_cluster_is_mended(bench, tmp_path, monkeypatch):
+async def test_nothing_is_staked_until_a_broken_cluster_is_mended(
+    bench, product, tmp_path, monkeypatch
+):
     other = tmp_path / "other"
     for package in ("agents", "mesh", "shared"):
         shutil.copytree(ROOT / package, other / package)
@@ -166,6 +177,12 @@ async def test_nothing_is_staked_until_a_broken_cluster_is_mended(bench, tmp_pat
         with pytest.raises(MeshError, match="has no workers; start one"):
             await bench.cycle(maxMs=PATIENT_MS)
 
+        dask.start_workers(bare=starting_with(tmp_path / "bare", NO_ODDSMESH))
+        for _ in range(2):
+            with pytest.raises(MeshError, match="needs this version of Oddsmesh installed"):
+                await bench.cycle()
+        dask.kill_worker("bare")
+
         dask.start_workers(other={"PYTHONPATH": str(other)})
         with pytest.raises(MeshError, match=r"worker at tcp://127.* has another version"):
             await bench.cycle()
@@ -176,13 +193,27 @@ async def test_nothing_is_staked_until_a_broken_cluster_is_mended(bench, tmp_pat
                 workers.executor.submit(str, None).result()
 
         dask.start_workers(sound={})
-        dask.workers["sound"].send_signal(signal.SIGSTOP)
+        freeze(dask, "sound")
+        match = product.spawn(
+            "mesh",
+            "collider",
+            "match",
+            "--games",
+            "1",
+            "--rivals",
+            "blind",
+            "--cluster",
+            dask.address,
+        )
+        eventually(lambda: dask.jobs_held_by("sound"))
         cycle = asyncio.create_task(bench.cycle())
-        await asyncio.to_thread(eventually, lambda: dask.jobs_held_by("sound"))
+        await asyncio.to_thread(eventually, lambda: dask.jobs_held_by("sound") > 1)
         dask.kill_scheduler()
         with pytest.raises(MeshError, match="was lost"):
             await cycle
         assert await bench.fates() == []
+        assert match.wait() == 1
+        assert match.output() == f"The Dask cluster at {dask.address} was lost in mid-search.\n"
 
         dask.start_scheduler()
         dask.start_workers(sound={})

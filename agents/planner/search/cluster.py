@@ -16,9 +16,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import cloudpickle  # type: ignore[import-untyped]
 from distributed import Client, KilledWorker
 from distributed.client import FutureCancelledError
-from distributed.protocol import pickle
 
 from agents.planner.search import remote
 from agents.planner.search.workers import Workers
@@ -30,7 +30,8 @@ from shared.json_service import SERVICE_FAILED
 T = TypeVar("T")
 
 # Dask logs a traceback for each fault that is reported here in a sentence.
-logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+for _name in ("distributed", "distributed.client"):
+    logging.getLogger(_name).setLevel(logging.CRITICAL + 1)
 
 ANSWER_S = 5.0
 SETUP_S = 120.0
@@ -127,7 +128,9 @@ class _Link:
             cause = error.__cause__ or error
             if isinstance(cause, TimeoutError) or "ConnectionRefusedError" in str(cause):
                 raise self.failure("cannot be reached; start `dask scheduler` there") from None
-            raise self.failure(f"cannot be reached ({_described(cause)})") from None
+            raise self.failure(
+                f"cannot be reached ({_described(cause)}); see docs/cluster.md"
+            ) from None
 
     async def drop(self) -> None:
         client, self._client = self._client, None
@@ -143,7 +146,7 @@ class _Link:
             if not (threads := await self.threads()):
                 raise self.failure(f"has no workers; start one with `dask worker {self._address}`")
             if not self._is_prepared:
-                await self._ask(lambda client: client.register_plugin(copy), SETUP_S)
+                await self._ask(partial(_hand_out, copy), SETUP_S)
                 self._is_prepared = True
             asked_at = time.time()
             there: float = await self._ask(lambda client: client.run_on_scheduler(time.time))
@@ -166,7 +169,7 @@ class _Link:
         except Exception as error:
             if future is None or isinstance(error, FutureCancelledError):
                 raise self.failure(_LOST) from None
-            raise self.failure(f"failed ({_described(error)})") from None
+            raise self.failure(_failed_with(error)) from None
         finally:
             if future is not None:
                 future.release()
@@ -177,10 +180,8 @@ class _Link:
             return await asyncio.wait_for(question(self._client), within_s)
         except TimeoutError:
             what = f"did not answer within {within_s:.0f} s"
-        except ImportError as error:
-            what = f"needs Oddsmesh installed on every machine ({_described(error)})"
         except Exception as error:
-            what = f"failed ({_described(error)})" if self._is_running else _LOST
+            what = _failed_with(error) if self._is_running else _LOST
         self._has_failed = True
         raise self.failure(what)
 
@@ -214,7 +215,7 @@ class _Shift(Executor):
         async with self._room:
             if self._trouble:
                 raise self._trouble
-            task = asyncio.create_task(self._link.run(self._run_job, pickle.dumps(call)))
+            task = asyncio.create_task(self._link.run(self._run_job, cloudpickle.dumps(call)))
             self._running.add(task)
             try:
                 return await task
@@ -244,6 +245,23 @@ class _Shift(Executor):
             await asyncio.sleep(_ROLL_CALL_EVERY_S)
             if await self._link.threads():
                 staffed_at = time.monotonic()
+
+
+async def _hand_out(copy: remote.EngineCopy, client: Any) -> None:
+    try:
+        await client.register_plugin(copy)
+    except Exception:
+        # Left with the scheduler, it would pass as delivered on the next try.
+        with suppress(Exception):
+            await client.unregister_worker_plugin(copy.name)
+        raise
+
+
+def _failed_with(error: Exception) -> str:
+    # Dask passes on some of a worker's errors only as text.
+    if "ModuleNotFoundError" in repr(error) + repr(error.__cause__):
+        return "needs this version of Oddsmesh installed on its scheduler and every worker"
+    return f"failed ({_described(error)})"
 
 
 def _described(error: BaseException) -> str:
