@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -72,12 +73,11 @@ def reference_method(sandbox: Sandbox, board: Board, candidates: list[Candidate]
     """Parse the whole input for each throw, then step in 32s until the cap is passed."""
     cap = board.document.get("frame_cap_override") or board.game.frame_cap
     for each in candidates:
-        handle = sandbox.begin(
-            board.plus(each.wager, each.controls.launch(board.physics)).to_json()
-        )
-        while sandbox.call("sim_step", handle, 32) < cap:
+        thrown = board.plus(each.wager, each.controls.launch(board.physics))
+        handle = sandbox.begin(thrown.to_json())
+        while (frame := sandbox.call("sim_step", handle, 32)) < cap:
             pass
-        decode(sandbox.finish(handle))
+        decode(sandbox.finish(handle), replace(thrown, last_frame=frame))
 
 
 def our_method(workers: Workers, board: Board, candidates: list[Candidate]) -> None:

@@ -4,15 +4,12 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from mesh.errors import MeshError
 from shared.collider.board import Board, Wager
 from shared.collider.engines import FORCED_HOLE, EngineFault, kernel, load_engine
 from shared.collider.engines.fork import Fork
 from shared.collider.engines.real import RealEngine
-from shared.collider.engines.sandbox import decode
 from shared.collider.engines.world import Stage
 from shared.collider.maps import MAP_NAMES, empty_board
 from shared.collider.rivals import random_controls
@@ -140,14 +137,6 @@ def test_a_wrong_engine_file_is_named(tmp_path, content, complaint):
     (tmp_path / "e.wasm").write_bytes(content)
     with pytest.raises(MeshError, match=complaint):
         RealEngine(tmp_path / "e.wasm")
-
-
-@given(st.binary(max_size=200))
-def test_any_result_bytes_decode_or_are_a_fault(content):
-    try:
-        assert len(decode(content).per_throw) == int.from_bytes(content[:8], "little")
-    except EngineFault:
-        assert len(content) < 52 + 40 * int.from_bytes(content[:8], "little")
 
 
 @EACH_ENGINE

@@ -12,7 +12,7 @@ from mesh.errors import MeshError
 from shared.collider.board import Board
 from shared.collider.engines import EngineFault, Frame, Outcome, Result
 from shared.collider.engines.fork import Fork, can_fork
-from shared.collider.engines.sandbox import EXPORTS, Sandbox, decode
+from shared.collider.engines.sandbox import Sandbox, decode, fits
 from shared.collider.throws import Launch
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class RealEngine:
 
     def run(self, board: Board) -> Result:
         with self._sandbox() as sandbox:
-            result = decode(sandbox.play_out(sandbox.begin(board.to_json()), 0, board))
+            result = decode(sandbox.play_out(sandbox.begin(board.to_json()), 0, board), board)
         if len(result.per_throw) < len(board.throws):
             return result
         # It steps in strides, so it may have run a few frames past the last capture.
@@ -44,11 +44,12 @@ class RealEngine:
 
     def frames(self, board: Board) -> Iterator[Frame]:
         end_frame = self.run(board).end_frame
-        sandbox = Sandbox(self._runtime, self._module)
-        handle = sandbox.begin(board.to_json())
-        for _ in range(end_frame):
-            sandbox.call("sim_step", handle, 1)
-            yield sandbox.look(handle, board.physics.pixels_per_meter)
+        with _traps_as_faults():
+            sandbox = Sandbox(self._runtime, self._module)
+            handle = sandbox.begin(board.to_json())
+            for _ in range(end_frame):
+                sandbox.call("sim_step", handle, 1)
+                yield sandbox.look(handle, board)
 
     def vary(
         self, board: Board, index: int, launches: Sequence[Launch]
@@ -65,7 +66,7 @@ class RealEngine:
                         result = sandbox.play_out(handle, 0, board)
                         if may_fork and board.name not in self.unforkable_maps:
                             fork = self._checked_fork(sandbox, board, index, launch, result)
-                    outcome = decode(result).outcome(board)
+                    outcome = decode(result, board).outcome(board)
             except EngineFault:
                 fork, outcome = None, None
             yield outcome
@@ -78,7 +79,7 @@ class RealEngine:
         self, sandbox: Sandbox, board: Board, index: int, launch: Launch, plain_result: bytes
     ) -> Fork | None:
         fork = Fork.take(sandbox, board, index)
-        if decode(fork.run(launch)).per_throw == decode(plain_result).per_throw:
+        if decode(fork.run(launch), board).per_throw == decode(plain_result, board).per_throw:
             return fork
         self.distrust_shortcuts(board)
         return None
@@ -86,16 +87,25 @@ class RealEngine:
     @contextmanager
     def _sandbox(self) -> Iterator[Sandbox]:
         """This thread's instance. A trap can leave one broken for good, so it is dropped."""
-        if getattr(self._local, "sandbox", None) is None:
-            self._local.sandbox = Sandbox(self._runtime, self._module)
         try:
-            yield self._local.sandbox
-        except (wasmtime.Trap, wasmtime.WasmtimeError, IndexError):
+            with _traps_as_faults():
+                if getattr(self._local, "sandbox", None) is None:
+                    self._local.sandbox = Sandbox(self._runtime, self._module)
+                yield self._local.sandbox
+        except EngineFault:
             self._local.sandbox = None
-            raise EngineFault(
-                "The engine trapped on this sim input: a field is missing or of the wrong type, "
-                "or a shape is degenerate."
-            ) from None
+            raise
+
+
+@contextmanager
+def _traps_as_faults() -> Iterator[None]:
+    try:
+        yield
+    except (wasmtime.Trap, wasmtime.WasmtimeError):
+        raise EngineFault(
+            "The engine trapped on this sim input: a field is missing or of the wrong type, "
+            "or a shape is degenerate."
+        ) from None
 
 
 def _compile(runtime: wasmtime.Engine, path: Path) -> wasmtime.Module:
@@ -107,9 +117,12 @@ def _compile(runtime: wasmtime.Engine, path: Path) -> wasmtime.Module:
         raise MeshError(f"Cannot read the engine {path}: {error.strerror}.") from None
     except wasmtime.WasmtimeError:
         raise MeshError(f"{path} is not a WebAssembly file; see docs/engines.md.") from None
-    exports = {export.name for export in module.exports}
-    if "sim_status" in exports:
+    if any(export.name == "sim_status" for export in module.exports):
         raise MeshError(f"{path} is Collider's engine 0.2, for RC1; only the beta's is supported.")
-    if module.imports or not exports.issuperset(EXPORTS):
+    if not fits(module):
         raise MeshError(f"{path} is not Collider's sim_core.wasm; see docs/engines.md.")
+    try:
+        Sandbox(runtime, module)
+    except (wasmtime.Trap, wasmtime.WasmtimeError):
+        raise MeshError(f"{path} fails as it starts, or asks for too much memory.") from None
     return module

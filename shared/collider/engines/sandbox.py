@@ -1,6 +1,7 @@
 """One instance of `sim_core.wasm`, and the calls and bytes that it speaks."""
 
 import ctypes
+import math
 import struct
 from typing import Any
 
@@ -9,16 +10,21 @@ import wasmtime
 from shared.collider.board import Board
 from shared.collider.engines import Ball, Capture, EngineFault, Frame, Result
 
-EXPORTS = (
-    "sim_core_alloc_viz",
-    "sim_core_free_viz",
-    "sim_core_last_len_viz",
-    "sim_begin_json",
-    "sim_step",
-    "sim_finalize",
-    "sim_balls_count",
-    "memory",
+_SHOWN = (
+    *(f"balls_{name}" for name in ("throw_index", "x", "y", "ang", "radius")),
+    *(f"flips_{name}" for name in ("x", "y", "ang")),
 )
+_ARGUMENT_COUNTS = {
+    "sim_core_alloc_viz": 1,
+    "sim_core_free_viz": 2,
+    "sim_core_last_len_viz": 0,
+    "sim_begin_json": 2,
+    "sim_step": 2,
+    "sim_finalize": 1,
+    "sim_balls_count": 1,
+    "sim_flips_count": 1,
+    **{f"sim_{column}_ptr": 1 for column in _SHOWN},
+}
 _HEAP_START = 1024 * 1024
 """Below this is the stack, which is empty between calls."""
 _MOST_MEMORY = 512 * 1024 * 1024
@@ -29,15 +35,20 @@ _LOOP = f"""
 (module
   (import "" "step" (func $step (param i32 i32) (result i32)))
   (import "" "balls" (func $balls (param i32) (result i32)))
-  (func (export "play_out") (param $game i32) (param $steps i32) (param $last i32) (local $left i32)
+  (func (export "play_out") (param $game i32) (param $steps i32) (param $last i32)
+    (local $left i32) (local $frame i32) (local $before i32)
     (loop $on
-      (local.set $left
-        (i32.sub (local.get $last) (call $step (local.get $game) (local.get $steps))))
+      (local.set $before (local.get $frame))
+      (local.set $frame (call $step (local.get $game) (local.get $steps)))
+      (local.set $left (i32.sub (local.get $last) (local.get $frame)))
       (local.set $steps
         (select (local.get $left) (i32.const {_STRIDE})
           (i32.lt_s (local.get $left) (i32.const {_STRIDE}))))
       (if (call $balls (local.get $game))
-        (then (br_if $on (i32.gt_s (local.get $left) (i32.const 0))))))))
+        (then
+          ;; An engine that stood still with balls in flight would keep this loop going for ever.
+          (if (i32.le_s (local.get $frame) (local.get $before)) (then unreachable))
+          (br_if $on (i32.gt_s (local.get $left) (i32.const 0))))))))
 """
 _CAPTURE = struct.Struct("<32sHIH")
 
@@ -63,7 +74,7 @@ class Sandbox:
         return self._memory.data_len(self._store) - _HEAP_START
 
     def read_heap(self) -> bytearray:
-        return self._memory.read(self._store, _HEAP_START)
+        return self._read(_HEAP_START, self.heap_size)
 
     def write_heap(self, heap: bytearray) -> None:
         self._write(heap, _HEAP_START)
@@ -85,41 +96,80 @@ class Sandbox:
     def finish(self, handle: int) -> bytes:
         pointer = self.call("sim_finalize", handle)
         length = self.call("sim_core_last_len_viz")
-        result = bytes(self._memory.read(self._store, pointer, pointer + length))
+        result = bytes(self._read(pointer, length))
         self.call("sim_core_free_viz", pointer, length)
         return result
 
-    def look(self, handle: int, pixels_per_meter: float) -> Frame:
+    def look(self, handle: int, board: Board) -> Frame:
+        counts = {kind: self.call(f"sim_{kind}_count", handle) for kind in ("balls", "flips")}
+
         def column(kind: str, name: str, code: str = "f") -> tuple[Any, ...]:
-            count = self.call(f"sim_{kind}_count", handle)
+            count = counts[kind]
             start = self.call(f"sim_{kind}_{name}_ptr", handle) if count else 0
-            return struct.unpack(
-                f"<{count}{code}", self._memory.read(self._store, start, start + 4 * count)
-            )
+            values = struct.unpack(f"<{count}{code}", self._read(start, 4 * count))
+            if not all(map(math.isfinite, values)):
+                raise EngineFault("The engine shows a position that is not a number.")
+            return values
 
         def pixels(kind: str, name: str) -> list[float]:
-            return [metres * pixels_per_meter for metres in column(kind, name)]
+            return [metres * board.physics.pixels_per_meter for metres in column(kind, name)]
 
+        throws = column("balls", "throw_index", "I")
+        if any(throw >= len(board.throws) for throw in throws):
+            raise EngineFault("The engine shows a ball that nobody threw.")
         balls = map(
             Ball,
-            column("balls", "throw_index", "I"),
+            throws,
             *(pixels("balls", "x"), pixels("balls", "y")),
             *(column("balls", "ang"), pixels("balls", "radius")),
         )
         poses = (pixels("flips", "x"), pixels("flips", "y"), column("flips", "ang"))
         return Frame(list(balls), list(zip(*poses, strict=True)))
 
+    def _check_span(self, start: int, length: int) -> None:
+        """Pointers come from the engine, and wasmtime checks none that the host follows."""
+        if not 0 <= length <= self._memory.data_len(self._store) - start:
+            raise EngineFault("The engine pointed outside its own memory.")
+
+    def _read(self, start: int, length: int) -> bytearray:
+        self._check_span(start, length)
+        return self._memory.read(self._store, start, start + length)
+
     def _write(self, content: bytearray, start: int) -> None:
+        self._check_span(start, len(content))
         # `Memory.write` copies byte by byte, which would cost more than the simulation.
         window = self._memory.get_buffer_ptr(self._store, len(content), start)
         ctypes.memmove(window, (ctypes.c_ubyte * len(content)).from_buffer(content), len(content))
 
 
-def decode(result: bytes) -> Result:
+def fits(module: wasmtime.Module) -> bool:
+    """Whether it needs nothing from outside, and has our calls, on 32-bit integers alone."""
+    kinds = {export.name: export.type for export in module.exports}
+
+    def has_call(name: str, arguments: int) -> bool:
+        kind = kinds.get(name)
+        if not isinstance(kind, wasmtime.FuncType):
+            return False
+        results = [] if name == "sim_core_free_viz" else ["i32"]
+        takes, gives = map(str, kind.params), map(str, kind.results)
+        return [*takes] == ["i32"] * arguments and [*gives] == results
+
+    has_memory = isinstance(kinds.get("memory"), wasmtime.MemoryType)
+    has_calls = all(has_call(*call) for call in _ARGUMENT_COUNTS.items())
+    return not module.imports and has_memory and has_calls
+
+
+def decode(result: bytes, board: Board) -> Result:
     """Little-endian bincode: the captures first, and the end frame last."""
     count = int.from_bytes(result[:8], "little")
     end = 8 + count * _CAPTURE.size
     if len(result) < end + 8 + 8 + 32 + 4:
         raise EngineFault("The engine's result is cut short.")
     captures = [Capture(id.hex(), *rest) for id, *rest in _CAPTURE.iter_unpack(result[8:end])]
-    return Result(captures, int.from_bytes(result[-4:], "little"))
+    end_frame = int.from_bytes(result[-4:], "little")
+    # A throw that went unmatched would be settled as one that never entered, and handed back.
+    if len({each.throw_id for each in captures} & {throw.id for throw in board.throws}) < count:
+        raise EngineFault("The engine's result names a throw twice, or one not on the board.")
+    if not max((each.end_frame for each in captures), default=0) <= end_frame <= board.last_frame:
+        raise EngineFault("The engine's result has a frame after the end of the game.")
+    return Result(captures, end_frame)
