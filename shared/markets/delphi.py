@@ -13,6 +13,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from mesh.errors import MeshError
+from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.json_service import NEEDS_KEY, SERVICE_FAILED, JsonService
 from shared.markets.costs import complement, parimutuel_cost
@@ -143,7 +144,9 @@ class Delphi:
             raw = await self._by_app_id(id.lower())
         else:
             raise MeshError(
-                f'"{id}" is not a Delphi market address, which is 0x and 40 hex digits.', BAD_MARKET
+                f'"{one_line(id, 80)}" is not a Delphi market address, '
+                "which is 0x and 40 hex digits.",
+                BAD_MARKET,
             )
         if raw is None:
             raise MeshError(

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from mesh.errors import MeshError
+from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.json_service import JsonService
 from shared.markets.costs import complement, order_book_cost
@@ -191,7 +192,7 @@ class Polymarket:
         """`id` is a number, a slug or a condition id; or `event/` and a number or slug."""
         key = id.removeprefix(_EVENT)
         if not _SLUG.fullmatch(key):
-            raise MeshError(f'"{id}" is not a Polymarket id or slug.', BAD_MARKET)
+            raise MeshError(f'"{one_line(id, 80)}" is not a Polymarket id or slug.', BAD_MARKET)
         path = key if key.isdigit() else f"slug/{key}"
         if id.startswith(_EVENT):
             raw, convert = await self._gamma.get(f"/events/{path}"), _event

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from mesh.errors import MeshError
-from mesh.text import one_line
+from mesh.text import one_line, printable
 from shared.clock import now
 from shared.config.documents import nearest
 from shared.config.settings import Settings
@@ -28,6 +28,7 @@ from shared.markets.paging import Batches, gather
 VENUES = ("polymarket", "kalshi", "manifold", "delphi")
 SEARCH_S = 10.0
 _LONGEST_SEARCH = 200
+_LONGEST_FILE_NAME = 1000
 _ID_IN_LINK = {
     "polymarket": polymarket.id_in_link,
     "kalshi": kalshi.id_in_link,
@@ -110,7 +111,7 @@ class Venues:
         if text.lower().endswith(SUFFIXES):
             if not may_read_files:
                 raise MeshError("A market file can be given only to a command.", BAD_MARKET)
-            return await asyncio.to_thread(lambda: file_market(Path(text).expanduser()))
+            return await asyncio.to_thread(lambda: file_market(_file_named(text)))
         if colon and venue.lower() in VENUES and len(id.split()) <= 1:
             return await self._venues[venue.lower()].market(id.strip())
         if is_one_word and text.lower().startswith("0x"):
@@ -220,6 +221,16 @@ def venue_named(typed: str) -> str:
     guess = nearest(name, VENUES, cutoff=0.6)
     hint = f"did you mean {guess}?" if guess else f"they are {', '.join(VENUES)}."
     raise MeshError(f'"{name}" is not a venue; {hint}', BAD_MARKET)
+
+
+def _file_named(text: str) -> Path:
+    shown = one_line(text, 80)
+    if printable(text) != text or "\n" in text or len(text) > _LONGEST_FILE_NAME:
+        raise MeshError(f'The file name "{shown}" is too long or is not plain text.', BAD_MARKET)
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise MeshError(f'"{shown}" begins with no known home folder.', BAD_MARKET) from None
 
 
 def _site_of(host: str) -> str | None:
