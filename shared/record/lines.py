@@ -59,7 +59,7 @@ class EntryLine(Line):
 
 
 class Briers(Line):
-    markets: int
+    markets: int = Field(ge=0, lt=2**53)
     price: float | None
     judge: float | None
     blend: float | None
@@ -71,7 +71,7 @@ class Trailer(Line):
     lines_sha256: Hash
     """Of everything above it."""
     brier: Briers
-    exported_at: str
+    exported_at: str = Field(pattern=r"^[0-9]{4}-[0-9-]{5}T[0-9:.]{12}Z$")
     signature: Signature = "0" * 128
 
     @property

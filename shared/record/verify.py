@@ -111,10 +111,13 @@ class _Verifier:
     def _begin(self, header: Header | None, expected_key: str | None) -> None:
         if header is None or BOOKKEEPER not in header.roster:
             raise MeshError("Line 1 is not the header of an Oddsmesh record export, version 1.")
-        self._roster = Roster(
-            {name: bytes.fromhex(key) for name, key in header.roster.items()},
-            {bytes.fromhex(key): name for key, name in header.retired.items()},
-        )
+        try:
+            self._roster = Roster(
+                {name: bytes.fromhex(key) for name, key in header.roster.items()},
+                {bytes.fromhex(key): name for key, name in header.retired.items()},
+            )
+        except MeshError:
+            raise MeshError("Line 1 lists a key twice, or one that is not ed25519.") from None
         self._key = self._roster.keys[BOOKKEEPER]
         self._earlier = [key for key, name in self._roster.retired.items() if name == BOOKKEEPER]
         if expected_key is not None and not _is_known_as(self._key, expected_key):
