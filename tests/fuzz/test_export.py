@@ -17,7 +17,7 @@ from shared.protocol.record import Commit, Reveal
 from shared.record import verify as verifying
 from shared.record.chain import NO_PREVIOUS, link, sha256
 from shared.record.export import export
-from shared.record.lines import Content, EntryLine, Trailer
+from shared.record.lines import Briers, Content, EntryLine, Trailer
 from shared.store.database import Database
 from shared.store.schema import migrate
 from tests.support.fuzz import (
@@ -41,6 +41,7 @@ class Sample:
             self._scribe.resolve("a", "Yes")
             self._scribe.append("planner", Commit(**about, artifact=plan.content.decode()))
             self._scribe.append("planner", Reveal(**about, artifact=None))
+        self.keeper = self._scribe.keys["bookkeeper"]
         self.content = asyncio.run(self._exported())
         self.lines = [json.loads(line) for line in self.content.splitlines()]
         self.envelopes = [json.loads(line["content"]["envelope"]) for line in self.lines[1:-1]]
@@ -118,3 +119,20 @@ def test_signed_nonsense_verifies_with_the_right_totals_or_not_at_all(sample, wh
     envelopes[which] = with_tree_edits(envelopes[which], edits)
     found = sample.verify(sample.signed_again(envelopes))
     assert isinstance(found, MeshError) or found.brier.judge == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        (b'"markets":1', b'"markets":1' + b"0" * 400, "signs the export, is damaged"),
+        (b'"exported_at":"', b'"exported_at":"\\u001b[2J', "signs the export, is damaged"),
+        (b'"roster":{', b'"roster":{"zero":"' + b"0" * 64 + b'",', "Line 1 lists a key"),
+    ],
+    ids=["count", "time", "key"],
+)
+def test_an_impossible_count_time_or_key_is_named_even_when_signed(sample, old, new, complaint):
+    *lines, last = sample.content.replace(old, new).splitlines(keepends=True)
+    trailer = Trailer.model_construct(**(fields := json.loads(last)))
+    trailer.brier = Briers.model_construct(**fields["brier"])
+    trailer.signature = sample.keeper.key.sign(trailer.signed).signature.hex()
+    assert complaint in str(sample.verify(b"".join(lines) + trailer.encoded()))
