@@ -2,6 +2,8 @@
 
 from pydantic import ValidationError
 
+from mesh.text import one_line
+
 # The `code` of a failure that its sender can put right.
 BAD_REQUEST = "bad_request"
 NOT_FOUND = "not_found"
@@ -37,7 +39,7 @@ def explain(error: ValidationError, most: int = 3) -> str:
     """Name the first few invalid fields. Values are left out, since one may be a secret."""
     problems = []
     for problem in error.errors()[:most]:
-        field = ".".join(str(part) for part in problem["loc"])
-        cause = problem["msg"].removeprefix("Value error, ")
+        field = one_line(".".join(str(part) for part in problem["loc"]), 80)
+        cause = one_line(problem["msg"].removeprefix("Value error, "), 400)
         problems.append(f"{field}: {cause}" if field else cause)
     return "; ".join(problems)

@@ -9,6 +9,9 @@ from mesh.errors import MeshError, Refused
 from mesh.frames import DeadLetter
 
 FORMAT_VERSION = 1
+DEAD_LETTERS_KEPT_MS = 30 * 24 * 3600 * 1000
+_MOST_PRUNED = 20_000
+"""At a time, so that a backlog never stalls the router."""
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS mail (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -34,11 +37,12 @@ PRAGMA user_version = {FORMAT_VERSION};
 class Mailbox:
     """Changes pile up in one transaction until `commit`, so a batch shares one disk sync."""
 
-    def __init__(self, path: Path, capacity: int = 10_000) -> None:
+    def __init__(self, path: Path, capacity: int = 10_000, *, syncs: bool = True) -> None:
+        """Without `syncs`, a commit outlives the process but perhaps not a power cut."""
         self._capacity = capacity
         self._db = sqlite3.connect(path)
         try:
-            self._prepare(path)
+            self._prepare(path, "FULL" if syncs else "NORMAL")
         except BaseException:
             self._db.close()
             raise
@@ -49,11 +53,13 @@ class Mailbox:
             )
         )
 
-    def _prepare(self, path: Path) -> None:
+    def _prepare(self, path: Path, synchronous: str) -> None:
         try:
             if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
                 raise MeshError(f"{path} was written by a newer Oddsmesh; upgrade to open it.")
-            self._db.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; {_SCHEMA}")
+            self._db.executescript(
+                f"PRAGMA journal_mode=WAL; PRAGMA synchronous={synchronous}; {_SCHEMA}"
+            )
         except sqlite3.DatabaseError as error:
             raise MeshError(f"The mailbox {path} cannot be opened: {error}.") from None
 
@@ -66,15 +72,15 @@ class Mailbox:
     def put(self, envelope: Envelope, sealed: bytes) -> bool:
         """Queue an envelope. False if its sender has used this id before."""
         key = (envelope.signer, envelope.id)
-        if self._db.execute("SELECT 1 FROM mail WHERE signer = ? AND id = ?", key).fetchone():
-            return False
         if self.waiting[envelope.recipient] >= self._capacity:
+            if self._db.execute("SELECT 1 FROM mail WHERE signer = ? AND id = ?", key).fetchone():
+                return False
             raise Refused(
                 f"{envelope.recipient}'s mailbox is full ({self._capacity:,} messages).", "full"
             )
-        self._db.execute(
+        added = self._db.execute(
             "INSERT INTO mail (signer, id, recipient, type, thread, is_reply, expires_ms, sealed)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             (
                 *key,
                 envelope.recipient,
@@ -85,8 +91,9 @@ class Mailbox:
                 sealed,
             ),
         )
-        self.waiting[envelope.recipient] += 1
-        return True
+        if added.rowcount:
+            self.waiting[envelope.recipient] += 1
+        return bool(added.rowcount)
 
     def next_for(
         self, recipient: str, *, is_reply: bool, after_seq: int, most: int
@@ -98,10 +105,10 @@ class Mailbox:
         ).fetchall()
 
     def finish(self, recipient: str, seq: int, rejection: str | None = None) -> None:
-        """Mark a message as handled or, given a reason, as a dead letter."""
+        """Mark a message as handled, and drop its content; or, given a reason, as a dead letter."""
         changed = self._db.execute(
-            "UPDATE mail SET state = ?, reason = ?"
-            " WHERE seq = ? AND recipient = ? AND state = 'waiting'",
+            "UPDATE mail SET state = ?1, reason = ?2, sealed = IIF(?2 IS NULL, x'', sealed)"
+            " WHERE seq = ?3 AND recipient = ?4 AND state = 'waiting'",
             ("done" if rejection is None else "dead", rejection, seq, recipient),
         )
         if changed.rowcount:
@@ -109,7 +116,12 @@ class Mailbox:
 
     def expire(self, now_ms: int) -> list[DeadLetter]:
         # A handled id is remembered until it expires; from then on a replay is refused as expired.
-        self._db.execute("DELETE FROM mail WHERE state = 'done' AND expires_ms <= ?", (now_ms,))
+        for state, before_ms in (("done", now_ms), ("dead", now_ms - DEAD_LETTERS_KEPT_MS)):
+            self._db.execute(
+                "DELETE FROM mail WHERE seq IN"
+                " (SELECT seq FROM mail WHERE state = ? AND expires_ms <= ? LIMIT ?)",
+                (state, before_ms, _MOST_PRUNED),
+            )
         rows = self._db.execute(
             "UPDATE mail SET state = 'dead', reason = 'It expired before it was handled.'"
             " WHERE state = 'waiting' AND expires_ms <= ?"

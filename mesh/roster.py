@@ -2,6 +2,7 @@
 
 import json
 import logging
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,16 +22,24 @@ from mesh.identity import NAME_PATTERN, Identity, key_path
 log = logging.getLogger(__name__)
 
 ROSTER_FILE = "public-keys.json"
+_TRUSTED_S = 0.5
 _Key = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 
 
 class Entry(BaseModel):
     pubkey: _Key | None = None
+    remote: bool = False
+    """Its private key is on another machine, so this home does not start it."""
     retired: list[_Key] = []
     """These can no longer connect or send. What they signed in their time still verifies."""
 
+    @property
+    def is_here(self) -> bool:
+        return self.pubkey is not None and not self.remote
+
     def retire(self) -> None:
-        self.retired, self.pubkey = [*self.retired, *filter(None, [self.pubkey])], None
+        self.retired = [*self.retired, *filter(None, [self.pubkey])]
+        self.pubkey, self.remote = None, False
 
 
 _ENTRIES = TypeAdapter(dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], Entry])
@@ -44,6 +53,7 @@ class Roster:
     ) -> None:
         self._path = path
         self._seen: object = None
+        self._trusted_until = 0.0
         self._adopt(keys, retired)
 
     @classmethod
@@ -61,7 +71,9 @@ class Roster:
         return self
 
     def name_of(self, public_key: bytes, *, or_retired: bool = False) -> str | None:
-        name = self.current()._names.get(public_key)
+        if public_key not in self._names or time.monotonic() > self._trusted_until:
+            self.current()
+        name = self._names.get(public_key)
         return name or (self.retired.get(public_key) if or_retired else None)
 
     def box(self, name: str, secret: str) -> str:
@@ -70,6 +82,7 @@ class Roster:
         return box.encrypt(secret.encode()).hex()
 
     def _reload(self) -> None:
+        self._trusted_until = time.monotonic() + _TRUSTED_S
         try:
             file = self._path.stat() if self._path else None
         except FileNotFoundError:
@@ -91,15 +104,15 @@ class Roster:
 def editing(folder: Path) -> Iterator[dict[str, Entry]]:
     """The roster's entries, saved at the end of the block if they changed and are sound."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = folder / ROSTER_FILE
     with FileLock(folder / ".lock"):
-        entries = _read(path) if path.exists() else {}
+        entries = entries_in(folder)
         before = _ENTRIES.dump_python(entries, exclude_defaults=True)
         yield entries
         after = _ENTRIES.dump_python(entries, exclude_defaults=True)
         if after != before:
             Roster(*_keys_in(entries))
-            replace_file(path, json.dumps(after, indent=2, sort_keys=True).encode() + b"\n")
+            text = json.dumps(after, indent=2, sort_keys=True)
+            replace_file(folder / ROSTER_FILE, f"{text}\n".encode())
 
 
 def enrol(folder: Path, names: Iterable[str]) -> Roster:
@@ -111,15 +124,19 @@ def enrol(folder: Path, names: Iterable[str]) -> Roster:
                 if not path.exists():
                     Identity(name).save(folder)
                 entries[name] = Entry(pubkey=Identity.load(folder, name).public_key.hex())
-            elif (
-                path.exists()
-                and Identity.load(folder, name).public_key.hex() != (entry.pubkey or "").lower()
+            elif entry.is_here and (
+                Identity.load(folder, name).public_key != bytes.fromhex(entry.pubkey or "")
             ):
                 raise MeshError(
                     f"{path} is not the key that {ROSTER_FILE} lists for {name}; "
                     f"restore the right one, or run `mesh keys rotate {name}`."
                 )
     return Roster.load(folder)
+
+
+def entries_in(folder: Path) -> dict[str, Entry]:
+    path = folder / ROSTER_FILE
+    return _read(path) if path.exists() else {}
 
 
 def _read(path: Path) -> dict[str, Entry]:

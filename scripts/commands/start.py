@@ -9,9 +9,17 @@ from typing import Annotated, Any
 
 import typer
 
+from agents.planner.search.workers import open_pool
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.processes import COLLIDER_DESK, DUEL_DESK, known_process, processes, specialists
+from scripts.processes import (
+    COLLIDER_DESK,
+    DUEL_DESK,
+    elsewhere,
+    known_process,
+    processes,
+    specialists,
+)
 from scripts.session import await_agents, await_specialists
 from scripts.supervise import supervise
 from scripts.terminal import HomeOption, new_app, open_home, say
@@ -50,6 +58,9 @@ def start(
     host: Annotated[
         str | None, typer.Option(help="The gateway's address. Off loopback it needs MESH_TOKEN.")
     ] = None,
+    listen: Annotated[
+        str | None, typer.Option(metavar="IP:PORT", help="Let enrolled remote agents join here.")
+    ] = None,
     only: Annotated[Desk | None, typer.Option(help="Run one desk, not both.")] = None,
     no_monitor: Annotated[bool, typer.Option("--no-monitor", help="Run no gateway.")] = False,
     without: Annotated[
@@ -59,6 +70,9 @@ def start(
     home_folder: HomeOption = None,
     rpc: Annotated[str | None, _planner("An outside chain, in place of the arena.")] = None,
     wasm: Annotated[Path | None, _planner("The real engine, sim_core.wasm.")] = None,
+    cluster: Annotated[
+        str | None, _planner("A Dask scheduler's address, to search on its workers.")
+    ] = None,
     live: Annotated[
         bool, _planner("Stake on the outside chain; else only plan.", "--live")
     ] = False,
@@ -86,8 +100,10 @@ def start(
     flags = {
         "MESH_PORT": port,
         "MESH_HOST": host,
+        "MESH_LISTEN": listen,
         "COLLIDER_RPC_URL": rpc,
         "COLLIDER_SIM_WASM": wasm,
+        "COLLIDER_CLUSTER": cluster,
         "COLLIDER_LIVE": live or None,
         "COLLIDER_DRY_RUN": dry_run or None,
         "COLLIDER_MAX_CYCLES": 1 if once else max_cycles,
@@ -108,6 +124,7 @@ def start(
     os.environ.update({name: str(value) for name, value in flags.items() if value is not None})
     home, settings = open_home(home_folder)
     left_out = {*(known_process(name, home) for name in without or []), *[GATEWAY] * no_monitor}
+    left_out.update(elsewhere(home))
     every = specialists(home, with_built_in=True)
     left_out.update({Desk.DUEL: COLLIDER_DESK, Desk.COLLIDER: [*DUEL_DESK, *every], None: ()}[only])
     if settings.mesh_research == "off":
@@ -152,6 +169,8 @@ def _check_collider_desk(home: Home, settings: Settings) -> Seat:
     seat = Seat.take(home, settings)
     if seat.wasm:
         load_engine(seat.wasm)
+    with open_pool(seat.wasm, settings.collider_workers, settings.collider_cluster) as pool:
+        pool.check()
     if "mesh_port" not in settings.model_fields_set:
         os.environ["MESH_PORT"] = str(read_settings(seat.settings_file).monitor_port)
     return seat

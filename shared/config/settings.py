@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from datetime import date
 from decimal import Decimal
 from ipaddress import IPv4Address
@@ -50,12 +51,27 @@ def _web_address(text: str) -> str:
     return text.rstrip("/")
 
 
+def host_and_port(text: str) -> str:
+    found = re.fullmatch(r"(?:tcp://)?([A-Za-z0-9][A-Za-z0-9.-]{0,252}):([0-9]{1,5})", text.strip())
+    if not found or not 0 < int(found[2]) < 2**16:
+        raise ValueError("it must be HOST:PORT, such as 192.168.1.20:7878")
+    return f"{found[1]}:{found[2]}"
+
+
+def cluster_address(text: str) -> str:
+    found = re.fullmatch(r"(?:tcp://|tls://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})", text, re.A)
+    if not found or not 0 < int(found[1]) < 65_536:
+        raise ValueError("give a Dask scheduler's address, as tcp://HOST:PORT or tls://HOST:PORT")
+    return text
+
+
 def _from_json(written: object) -> object:
     return json.loads(written) if isinstance(written, str) else written
 
 
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 Url = Annotated[str, AfterValidator(_web_address)]
+HostPort = Annotated[str, AfterValidator(host_and_port)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 Share = Annotated[Decimal, Field(ge=0, le=1)]
 Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000)]
@@ -80,6 +96,7 @@ class Settings(BaseSettings):
     mesh_port: Port = 8787
     mesh_host: IPvAnyAddress = IPv4Address("127.0.0.1")
     mesh_token: Key | None = Field(None, min_length=_TOKEN_LENGTH)
+    mesh_listen: HostPort | None = None
     mesh_view_only: bool = False
     mesh_detect_ports: Annotated[list[Port], BeforeValidator(_from_json)] = [11434, 1234, 8000]
 
@@ -174,6 +191,7 @@ class Settings(BaseSettings):
     collider_max_cycles: int | None = Field(None, ge=1)
     collider_stop_on_winner: bool = False
     collider_workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)
+    collider_cluster: Annotated[str, AfterValidator(cluster_address)] | None = None
     mesh_arena_port: int = Field(0, ge=0, le=65535)
     mesh_arena_block_ms: int = Field(1000, ge=20, le=60_000)
     mesh_arena_seed: int | None = None

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from mesh.identity import NAME_PATTERN
 
 Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")]
 Signature = Annotated[str, Field(pattern=r"^[0-9a-f]{128}$")]
 
 TOTALS = """
@@ -33,7 +34,8 @@ class Line(BaseModel):
 class Header(Line):
     format: Literal["oddsmesh-record"] = "oddsmesh-record"
     version: Literal[1] = 1
-    roster: dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], Hash]
+    roster: dict[Name, Hash]
+    retired: dict[Hash, Name] = {}
 
 
 class Content(Line):
@@ -57,7 +59,7 @@ class EntryLine(Line):
 
 
 class Briers(Line):
-    markets: int
+    markets: int = Field(ge=0, lt=2**53)
     price: float | None
     judge: float | None
     blend: float | None
@@ -69,7 +71,7 @@ class Trailer(Line):
     lines_sha256: Hash
     """Of everything above it."""
     brier: Briers
-    exported_at: str
+    exported_at: str = Field(pattern=r"^[0-9]{4}-[0-9-]{5}T[0-9:.]{12}Z$")
     signature: Signature = "0" * 128
 
     @property

@@ -46,6 +46,14 @@ def test_signed_rubbish_is_refused_as_malformed(body):
     assert refusal.value.code == "malformed"
 
 
+def test_a_refusal_quotes_a_strange_field_briefly_and_inertly():
+    body = envelope().model_dump() | {"\x1b[2J" + "x" * 100_000: 1}
+    with pytest.raises(Refused) as refusal:
+        unseal(ANN.public_key + ANN.key.sign(json.dumps(body).encode()), ROSTER)
+    assert str(refusal.value).isprintable()
+    assert len(str(refusal.value)) < 200
+
+
 def test_deep_nesting_is_refused():
     body = envelope(x=1).model_dump_json().replace('"x":1', '"x":' + "[" * 9999 + "]" * 9999)
     with pytest.raises(Refused, match="malformed"):
