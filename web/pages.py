@@ -1,14 +1,20 @@
 """The monitor's own files, under a policy that lets a page load and run nothing else."""
 
+import hashlib
 from pathlib import Path
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.responses import Response
+from starlette.routing import Route
 
 STATIC = Path(__file__).with_name("static")
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
 _POLICY = (
     "default-src 'none'",
     *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
@@ -17,19 +23,39 @@ _POLICY = (
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
 )
-_PAGE_HEADERS = {"Content-Security-Policy": "; ".join(_POLICY), "Referrer-Policy": "no-referrer"}
 
 
-class _Revalidated(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "no-cache"
-        return response
+def pages() -> list[Route]:
+    """Only files that were listed here can be served, so no path needs checking."""
+    files = {
+        path.relative_to(STATIC).as_posix(): path
+        for path in sorted(STATIC.rglob("*"))
+        if path.suffix in _TYPES
+    }
+    # Named up front, the modules that every view needs load side by side and not in a chain.
+    shell = [name for name in files if name.endswith(".js") and not name.startswith("js/views/")]
+    page_headers = {
+        "Content-Security-Policy": "; ".join(_POLICY),
+        "Referrer-Policy": "no-referrer",
+        "Link": ", ".join(f"</static/{name}>; rel=modulepreload" for name in shell),
+    }
+
+    async def monitor(request: Request) -> Response:
+        return _file(request, files["index.html"], page_headers)
+
+    async def static(request: Request) -> Response:
+        if path := files.get(request.path_params["name"]):
+            return _file(request, path, {})
+        raise HTTPException(404, "The monitor has no such file.")
+
+    return [Route("/", monitor), Route("/static/{name:path}", static)]
 
 
-async def _monitor(_: Request) -> Response:
-    return FileResponse(STATIC / "index.html", headers=_PAGE_HEADERS)
-
-
-def pages() -> list[BaseRoute]:
-    return [Route("/", _monitor), Mount("/static", _Revalidated(directory=STATIC))]
+def _file(request: Request, path: Path, headers: dict[str, str]) -> Response:
+    """Each is a few kilobytes, which is quicker to read here than to hand to a thread."""
+    content = path.read_bytes()
+    tag = f'"{hashlib.sha256(content).hexdigest()[:24]}"'
+    headers = headers | {"ETag": tag, "Cache-Control": "no-cache"}
+    if tag in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(content, headers=headers, media_type=_TYPES[path.suffix])

@@ -100,7 +100,8 @@ async def totals(tx: Transaction, chain: str) -> Row:
         chain,
     )
     newest = await tx.rows(
-        "SELECT settled_at, pnl_e8 FROM collider_games WHERE chain = ? ORDER BY rowid DESC LIMIT ?",
+        "SELECT settled_at, pnl_e8 FROM collider_games NOT INDEXED"
+        " WHERE chain = ? ORDER BY rowid DESC LIMIT ?",
         *(chain, _CHARTED_GAMES),
     )
     total_e8, curve = row.pop("pnl_e8"), []

@@ -3,7 +3,7 @@
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 DESKTOP, PHONE = {"width": 1360, "height": 900}, {"width": 390, "height": 844}
 _NO_BACKGROUND_CALLS = (
@@ -11,6 +11,21 @@ _NO_BACKGROUND_CALLS = (
     *("--disable-quic", "--no-first-run", "--disable-gpu"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 )
+
+
+def places(duel_id, game_id):
+    """Every view, by its address after the #."""
+    return {
+        "welcome": "welcome",
+        "duels": "duels",
+        "example duel": "duels/~example",
+        "a duel": f"duels/{duel_id}",
+        "record": "record",
+        **{tab: f"collider/{tab}" for tab in ("play", "games", "bank", "throws", "settings")},
+        "a game": f"collider/games/{game_id}",
+        "honest score": "score",
+        "mesh": "mesh",
+    }
 
 
 def find_chromium():
@@ -74,3 +89,12 @@ _SETTLED = """async () => {
         await new Promise(requestAnimationFrame);
     } while (!document.querySelector("h1, main .notice") || document.querySelector(".loading"));
 }"""
+
+
+HOSTILE = "<img src=//evil.invalid/x onerror=alert(1)>"
+
+
+def shows_as_text(place):
+    """The hostile words can be read there, and made no element."""
+    expect(place).to_contain_text(HOSTILE)
+    assert place.locator("img, script, iframe").count() == 0

@@ -9,7 +9,7 @@ from shared.protocol.desk import DAY_S, AddWatch, RemoveWatch, WatchTerms
 from shared.protocol.names import MODERATOR
 from shared.record.overview import Overview, overview
 from shared.record.timeline import timeline
-from shared.store import watches
+from shared.store import duels, watches
 from shared.store.spend_history import SpendHistory, spend_history
 from web.api import Routes
 from web.reading import Query
@@ -57,7 +57,13 @@ async def newest_scan(services: Services) -> Json:
 @routes.get("/api/watches", polled=True)
 async def watchlist(services: Services) -> Json:
     async with services.database.reading() as tx:
-        return await watches.listing(tx)
+        listed = await watches.listing(tx)
+        for each in listed["watches"]:
+            _, advice = await duels.verdict_of(tx, each["duel_id"] or "")
+            each["advice"] = advice and advice.model_dump(
+                include={"recommended_position", "proven"}
+            )
+    return listed
 
 
 @routes.post("/api/watches")

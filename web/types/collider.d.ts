@@ -172,7 +172,7 @@ interface Result {
       by_kind: Record<string, ByAsset>;
       timeline: { asset: string; amount: string; kind: string; frame: number | null }[];
     };
-    bonuses: { kind: string; points: number }[];
+    bonuses: Bonus[];
     expectationVsActual: {
       predictedHoleType: number;
       actualHoleType: number | null;
@@ -180,6 +180,12 @@ interface Result {
       actualPnlUsd: number | null;
     };
   };
+}
+
+interface Bonus {
+  /** A kind that carries a figure, such as a streak's length, is an object with one key. */
+  kind: string | object;
+  points: number;
 }
 
 interface Takings {

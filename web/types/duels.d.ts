@@ -157,9 +157,8 @@ interface Watchlist {
     every_s: number;
     move: number;
     duel_id: string | null;
-    debated_at: string | null;
     price: number | null;
-    position: string;
+    advice: { recommended_position: string; proven: boolean } | null;
     trouble: string | null;
   }[];
   alerts: { id: string; message: string; at: string; trouble: string | null }[];

@@ -5,6 +5,16 @@ const SVG = "http://www.w3.org/2000/svg";
 const PROPERTIES = ["value", "checked"];
 const NOT_ATTRIBUTES = new Set(["key", "island", ...PROPERTIES]);
 
+/** Only `h` makes one, so no object in an answer from the API can pass for an element. */
+class Description {
+  /** @param {string} tag @param {Props} props @param {Child[]} children */
+  constructor(tag, props, children) {
+    this.tag = tag;
+    this.props = props;
+    this.children = children;
+  }
+}
+
 /** @typedef {{ node: Element | Text, wanted: VNode | string }} Mounted */
 /** @type {WeakMap<Element, Map<string, Mounted>>} */
 const mountedIn = new WeakMap();
@@ -18,7 +28,7 @@ const mountedIn = new WeakMap();
 export function h(selector, props, ...children) {
   const [tag = "div", ...classes] = selector.split(".");
   const names = [...classes, props?.class].filter(Boolean).join(" ");
-  return { tag, props: { ...props, class: names || null }, children };
+  return new Description(tag, { ...props, class: names || null }, children);
 }
 
 /** @param {Element} parent @param {Child[]} children */
@@ -52,6 +62,7 @@ function* flatten(children, path) {
     if (Array.isArray(child)) yield* flatten(child, `${path}${index}.`);
     else if (child === null || child === undefined || child === false || child === "") continue;
     else if (typeof child !== "object") yield [`${path}${index}`, String(child)];
+    else if (!(child instanceof Description)) yield [`${path}${index}`, JSON.stringify(child)];
     else yield [`${path}${child.props.key ?? index} ${child.tag}`, child];
   }
 }

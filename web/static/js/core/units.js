@@ -23,13 +23,16 @@ export function toUnits(typed, decimals) {
 }
 
 /** @param {string | bigint} units @param {Asset | undefined} asset */
-export function amount(units, asset) {
+export function quantity(units, asset) {
   if (!asset) return `${units} base units`;
   const cut = fromUnits(units, asset.decimals, 4);
   const shown = /[1-9]/.test(cut) ? cut : fromUnits(units, asset.decimals);
   const grouped = shown.replace(/\d+/, (whole) => BigInt(whole).toLocaleString("en-US"));
-  return `${grouped.replace("-", "\u2212")} ${asset.symbol}`;
+  return grouped.replace("-", "\u2212");
 }
+
+/** @param {string | bigint} units @param {Asset | undefined} asset */
+export const amount = (units, asset) => quantity(units, asset) + (asset ? ` ${asset.symbol}` : "");
 
 /** @param {Record<string, string>} byAsset @param {Assets} assets */
 export const amounts = (byAsset, assets) =>

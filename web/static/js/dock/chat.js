@@ -30,8 +30,13 @@ function sendOnEnter(event) {
 
 /** @param {Conversation} talk */
 export function chat({ history, pendingActions, busy, lastError }) {
+  /** A model's proposals are drafted before its reply is stored, and read better after it. */
+  function timeOf(/** @type {Said | Proposal} */ each) {
+    const next = history.find(({ createdAt }) => createdAt >= each.createdAt);
+    return !("role" in each) && next?.role === "assistant" ? next.createdAt : each.createdAt;
+  }
   const thread = [...history, ...pendingActions.filter((each) => !each.hiddenAt)]
-    .sort((a, b) => a.createdAt.localeCompare(b.createdAt))
+    .sort((a, b) => timeOf(a).localeCompare(timeOf(b)))
     .map((each) => ("role" in each ? bubble(each) : proposalCard(each)));
   return [
     h(

@@ -46,7 +46,8 @@ export function proposalCard(proposal) {
 export function difference({ before, after }) {
   const [was, is] = [new Map(leaves(before, "")), new Map(leaves(after, ""))];
   const changed = [...new Set([...is.keys(), ...was.keys()])].filter(
-    (path) => (was.get(path) ?? "unset") !== (is.get(path) ?? "unset"),
+    (path) =>
+      !path.endsWith(".updatedAt") && (was.get(path) ?? "unset") !== (is.get(path) ?? "unset"),
   );
   const line = (/** @type {string} */ path) =>
     h(
@@ -56,8 +57,7 @@ export function difference({ before, after }) {
       h(
         "span",
         null,
-        h("del", null, was.get(path) ?? "unset"),
-        " → ",
+        was.has(path) ? [h("del", null, was.get(path)), " → "] : "+ ",
         h("ins", null, is.get(path) ?? "unset"),
       ),
     );

@@ -1,11 +1,11 @@
 // The list of views. Each is loaded when it is first opened.
 
 import { here, hrefTo } from "../core/address.js";
-import { connection } from "../core/api.js";
+import { connection, sentenceOf } from "../core/api.js";
 import { redraw } from "../core/redraw.js";
 import { manager, welcomed } from "../core/state.js";
 import { button } from "../ui/buttons.js";
-import { empty, loading, pageHead, when } from "../ui/parts.js";
+import { empty, loading, notice, pageHead, when } from "../ui/parts.js";
 
 /** @typedef {{ view: (...rest: string[]) => Child }} ViewModule */
 /** @type {Record<string, { title: string, icon: import("../ui/icons.js").IconName, load: () => Promise<ViewModule> }>} */
@@ -29,7 +29,7 @@ export function currentView() {
   document.title = `${entry?.title ?? "Not found"} · Oddsmesh`;
   if (!entry) return pageHead("There is no such page", "Choose a view from the menu.");
   const module = modules.get(name);
-  if (typeof module === "object") return module.view(...rest);
+  if (typeof module === "object") return drawn(module, rest);
   // A browser never fetches a module again once that has failed, so none is tried in an outage.
   if (!module && !connection.lostAt) {
     modules.set(name, "loading");
@@ -42,6 +42,16 @@ export function currentView() {
   if (module !== "failed") return loading();
   const reload = button("Reload", () => location.reload());
   return empty("This view could not be loaded", "The gateway went away as it was opened.", reload);
+}
+
+/** A fault in one view leaves the menu and the others working. @param {ViewModule} module @param {string[]} rest */
+function drawn(module, rest) {
+  try {
+    return module.view(...rest);
+  } catch (error) {
+    reportError(error);
+    return notice("bad", "This view could not be drawn. ", sentenceOf(error));
+  }
 }
 
 /** @param {ManagerState} state */

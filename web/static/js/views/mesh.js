@@ -1,5 +1,5 @@
 import { h } from "../core/dom.js";
-import { inWords, moment, number } from "../core/format.js";
+import { inWords, moment, number, short } from "../core/format.js";
 import { watch } from "../core/poll.js";
 import {
   badge,
@@ -78,8 +78,12 @@ function agents({ agents, router, keys }) {
           ? badge("Running", "good", "check")
           : badge(inWords(state), "bad", "warning"),
       ),
-      h("p.note", null, about.filter(Boolean).join(" · ")),
-      key && h("p.note", null, code(key.fingerprint, key.public_key)),
+      h(
+        "p.note",
+        null,
+        about.filter(Boolean).join(" · "),
+        key && [" · key ", code(short(key.public_key), key.public_key)],
+      ),
       last_error && h("p.problem", null, `Last exit: ${last_error}`),
     );
   }
@@ -107,6 +111,11 @@ const keys = (keys) =>
     { title: "Keys", note: "The roster's ed25519 public keys. Any other key is refused." },
     disclosure(
       `All ${keys.length} keys`,
-      facts(keys.map(({ name, public_key }) => [name, code(public_key)])),
+      facts(
+        keys.map(({ name, public_key, fingerprint }) => [
+          name,
+          [code(public_key), h("p.note", null, "fingerprint ", code(fingerprint))],
+        ]),
+      ),
     ),
   );

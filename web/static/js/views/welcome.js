@@ -1,7 +1,7 @@
 import { goTo, hrefTo } from "../core/address.js";
 import { post } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { moment, short, usd } from "../core/format.js";
+import { inWords, moment, short, usd } from "../core/format.js";
 import { manager, setup, welcomed } from "../core/state.js";
 import { amount } from "../core/units.js";
 import { modelOf } from "../dock/connection.js";
@@ -88,7 +88,7 @@ function colliderSteps(planner, onboarding) {
       : step(
           planner.running ? "done" : "waiting",
           "The planner",
-          planner.seat || "It is starting.",
+          inWords(planner.seat || "it is starting"),
         ),
     onboarding?.user && step("done", "An address", code(short(onboarding.user, 16)), `, ${origin}`),
     onboarding && tokens(onboarding, planner),

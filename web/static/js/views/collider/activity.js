@@ -22,9 +22,11 @@ export function activity({ llmManager }) {
   return card(
     { title: "Activity", class: "activity" },
     when(runs, (cycles) => {
+      // A game's throws each carry its whole profit, so it is told once.
+      const byGame = new Map(results.data?.map((result) => [result.gameId, result]));
       const entries = [
         ...cycles.map(cycle),
-        ...(results.data ?? []).map(settlement),
+        ...[...byGame.values()].map(settlement),
         ...(decisions.data?.rows ?? []).map(decision),
       ].sort((a, b) => b.ts.localeCompare(a.ts));
       return entries.length
@@ -82,7 +84,7 @@ function settlement({ decisionId, ts, gameId, actual }) {
     ts,
     mark: badge("Settled", "accent"),
     words: [profit(actualPnlUsd), " on game ", gameLink(gameId), "."],
-    note: `Hole ${hole(actualHoleType)}; it predicted ${hole(predictedHoleType)}`,
+    note: `Our last ball: hole ${hole(actualHoleType)}; it predicted ${hole(predictedHoleType)}`,
   };
 }
 

@@ -2,7 +2,7 @@ import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { moment, short } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
-import { amount, fromUnits, shareOf, toUnits } from "../../core/units.js";
+import { amount, fromUnits, quantity, shareOf, toUnits } from "../../core/units.js";
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { card, code, empty, meter, notice, stats, when } from "../../ui/parts.js";
@@ -37,7 +37,7 @@ export function bank(state) {
           holding(id, assets[id], balances[id] ?? "0", flows?.[id], settings),
         );
         return ids.length
-          ? h("div.grid", null, cards)
+          ? h("div.holdings", null, cards)
           : h("div.card", null, empty("The wallet is empty", "Request test tokens to play."));
       }),
     ),
@@ -104,14 +104,14 @@ function holding(id, asset, balance, moved, settings) {
   return card(
     { title: asset?.symbol ?? short(id) },
     stats(
-      ["Current", amount(balance, asset)],
+      ["Current", quantity(balance, asset)],
       [
         "Net this session",
         h(
           "span",
           { class: net ? (net > 0n ? "gain" : "loss") : null },
           net > 0n && "+",
-          amount(net, asset),
+          quantity(net, asset),
         ),
       ],
     ),

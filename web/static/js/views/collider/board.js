@@ -49,10 +49,10 @@ export function board(replay, frame, showsPaths) {
 
 /** @param {Scene} scene */
 function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackhole }) {
-  /** @param {string} name @param {Point} point */
-  const pole = (name, [x, y]) => [
+  /** @param {string} name @param {Point} point @param {number} dy */
+  const pole = (name, [x, y], dy) => [
     h("circle.pole", { cx: x, cy: y, r: 18 }),
-    h("text.caption", { x, y: y - 28 }, name),
+    h("text.caption", { x, y, dy }, name),
   ];
   return h(
     "g",
@@ -63,7 +63,10 @@ function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackho
       shape(each.type === WIN ? "hole win" : "hole", each),
       h("text", { x: each.center[0], y: each.center[1], dy: "0.35em" }, each.name || each.type),
     ]),
-    blackhole && [pole("anchor", blackhole.anchor), pole("control point", blackhole.controlPoint)],
+    blackhole && [
+      pole("anchor", blackhole.anchor, -44),
+      pole("control point", blackhole.controlPoint, 44),
+    ],
   );
 }
 

@@ -89,29 +89,34 @@ export function settings({ runtime: inForce, onboarding, profile, planner }) {
 function style(inForce, { starterStyles }, profile) {
   const { choice, flag, field } = fieldsFor(inForce);
   const risks = ["defensive", "balanced", "aggressive"];
-  return group(
-    "Style",
-    choice(
-      "doctrinePack",
-      "Style",
-      starterStyles.map((each) => [
-        each.doctrinePack,
-        `${each.doctrineLabel} (${each.promptLabel})`,
+  return card(
+    { title: "Style" },
+    h(
+      "div.fields",
+      null,
+      choice(
+        "doctrinePack",
+        "Style",
+        starterStyles.map((each) => [each.doctrinePack, inWords(each.promptLabel)]),
+      ),
+      choice("riskMode", "Risk", [
+        LEFT_TO_STYLE,
+        ...risks.map((mode) => /** @type {[string, string]} */ ([mode, inWords(mode)])),
       ]),
-    ),
-    choice("riskMode", "Risk", [
-      LEFT_TO_STYLE,
-      ...risks.map((mode) => /** @type {[string, string]} */ ([mode, inWords(mode)])),
-    ]),
-    field("customStrategy", "Strategy", (typed) => typed || null, {
-      props: { placeholder: profile.effective.customStrategy ?? "None" },
-    }),
-    flag("copySlammerWhenSameHoleType", "Copy quick winners", [LEFT_TO_STYLE]),
-    Object.entries(GOALS).map(([goal, label]) =>
-      field(`goalWeights.${goal}`, label, numberIn, {
-        hint: `${number(profile.goalWeightsPct[goal])}% of the mix`,
-        props: { placeholder: LEFT_TO_STYLE[1], inputmode: "decimal" },
+      field("customStrategy", "Strategy", (typed) => typed || null, {
+        props: { placeholder: profile.effective.customStrategy ?? "None" },
       }),
+      flag("copySlammerWhenSameHoleType", "Copy quick winners", [LEFT_TO_STYLE]),
+    ),
+    h(
+      "div.fields",
+      null,
+      Object.entries(GOALS).map(([goal, label]) =>
+        field(`goalWeights.${goal}`, label, numberIn, {
+          hint: `${number(profile.goalWeightsPct[goal])}% of the mix`,
+          props: { placeholder: LEFT_TO_STYLE[1], inputmode: "decimal" },
+        }),
+      ),
     ),
   );
 }
@@ -139,7 +144,7 @@ function holdings(inForce, assets) {
           {
             unit: usual.symbol,
             stored: fromUnits(inForce.amount, usual.decimals),
-            hint: "Used if there is no smallest throw.",
+            hint: "If no smallest throw is set.",
           },
         ),
       known.map((asset) => reserveField(form, asset, inForce)),

@@ -5,7 +5,7 @@ import { MISSING, number, short, usd } from "../../core/format.js";
 import { amount, amounts } from "../../core/units.js";
 import { badge, card, code, empty, facts, lines, meter, profit } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { hole } from "./marks.js";
+import { bonusName, hole } from "./marks.js";
 
 /** @param {Result} result */
 export const settlement = (result) => [
@@ -76,7 +76,7 @@ const breakdown = ({ actual: { payouts, wholeGame, bonuses } }) =>
     ),
     facts(
       bonuses.length
-        ? bonuses.map(({ kind, points }) => [kind, `${number(points)} points`])
+        ? bonuses.map((each) => [bonusName(each), `${number(each.points)} points`])
         : [["Bonuses", MISSING]],
     ),
   );

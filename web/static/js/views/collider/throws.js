@@ -5,7 +5,7 @@ import { watch } from "../../core/poll.js";
 import { amount, amounts } from "../../core/units.js";
 import { badge, card, empty, lines, profit, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
-import { gameLink, hole } from "./marks.js";
+import { bonusName, gameLink, hole } from "./marks.js";
 
 const pager = new Pager(15);
 
@@ -21,12 +21,13 @@ export function settledThrows() {
       rows.length
         ? table("Settled throws", pager.shown(rows), (row) => row.decisionId, [
             ["Game", (row) => [gameLink(row.gameId), h("p.note", null, moment(row.ts))]],
+            ["Hole", landing],
+            ["Game profit", gain, "number"],
             [
               "On the chain",
               ({ actual }) =>
                 actual.matched ? badge("Matched", "good", "check") : badge("Unmatched", "bad"),
             ],
-            ["Hole", landing],
             [
               "Stake",
               ({ actual: { throwMatch: own, wholeGame } }) =>
@@ -45,12 +46,7 @@ export function settledThrows() {
                 `${usd(wholeGame.stake_usd)} → ${usd(wholeGame.returned_usd)}`,
               "number",
             ],
-            ["Game profit", gain, "number"],
-            [
-              "Bonuses",
-              ({ actual }) =>
-                lines(actual.bonuses.map(({ kind, points }) => `${kind} ${number(points)}`)),
-            ],
+            ["Bonuses", bonuses, "prose"],
           ])
         : empty("No throw has settled yet", "A throw is listed once its game is over."),
     ),
@@ -71,3 +67,12 @@ function gain({ actual }) {
   const { actualPnlUsd, predictedPnlUsd } = actual.expectationVsActual;
   return [profit(actualPnlUsd), h("p.note", null, `predicted ${signedUsd(predictedPnlUsd)}`)];
 }
+
+/** @param {Result} result */
+const bonuses = ({ actual: { bonuses } }) =>
+  bonuses.length > 0
+    ? [
+        `${number(bonuses.reduce((sum, { points }) => sum + points, 0))} points`,
+        h("p.note", null, [...new Set(bonuses.map(bonusName))].join(", ")),
+      ]
+    : null;

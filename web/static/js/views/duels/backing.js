@@ -9,7 +9,11 @@ export const evidence = ({ evidence }) =>
   evidence.length > 0 &&
   card(
     { title: "Evidence", note: "A number in brackets in the debate cites one of these." },
-    h("ul.evidence", null, evidence.map(item)),
+    h(
+      "ul.evidence",
+      null,
+      evidence.toSorted((a, b) => Number(!a.number) - Number(!b.number)).map(item),
+    ),
   );
 
 /** @param {Evidence} item */

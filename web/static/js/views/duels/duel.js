@@ -5,7 +5,7 @@ import { h } from "../../core/dom.js";
 import { day, inWords, moment } from "../../core/format.js";
 import { button, command, copy } from "../../ui/buttons.js";
 import { icon } from "../../ui/icons.js";
-import { badge, card, disclosure, notice, outsideLink } from "../../ui/parts.js";
+import { badge, card, notice, outsideLink } from "../../ui/parts.js";
 import { evidence, specialists } from "./backing.js";
 import { debate, probabilities } from "./debate.js";
 import { statusBadge } from "./marks.js";
@@ -43,11 +43,7 @@ export function duelPage(duel, { isExample }) {
     h("div.grid", null, debate(duel, "bull"), debate(duel, "bear")),
     evidence(duel),
     specialists(duel),
-    market.rules &&
-      card(
-        { title: "Rules" },
-        disclosure("How the market resolves", h("p.prose", null, market.rules)),
-      ),
+    market.rules && card({ title: "Rules" }, h("p.prose.muted", null, market.rules)),
     status === "running" && wire(duel),
   ];
 }

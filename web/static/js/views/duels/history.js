@@ -22,9 +22,9 @@ export function history() {
       duels.length
         ? table("Past duels", pager.shown(duels), idOf, [
             ["Market", market, "prose"],
+            ["Advice", advice],
             ["Judge", (duel) => percent(duel.probability), "number"],
             ["Price", (duel) => percent(duel.price), "number"],
-            ["Advice", advice],
             ["Stake", (duel) => usd(duel.stake_usd), "number"],
             ["Started", (duel) => moment(duel.started_at)],
           ])
@@ -41,13 +41,8 @@ const market = ({ duel_id, question, error, outcome, model }) => [
 ];
 
 /** @param {DuelLine} duel */
-function advice({ recommended_position: position, proven, status }) {
-  if (!position) return statusBadge(status);
-  return [
-    positionBadge(position),
-    position !== "neutral" && !proven && h("p.note", null, "unproven"),
-  ];
-}
+const advice = ({ recommended_position: position, proven, status }) =>
+  position ? positionBadge(position, !!proven) : statusBadge(status);
 
 export function scan() {
   /** @type {Resource<{ scan: Scan | null }>} */
@@ -60,7 +55,7 @@ export function scan() {
         : empty(
             "No scan yet",
             "A scan debates many markets within a budget, and ranks them.",
-            copyable("mesh scan", "the command"),
+            copyable("mesh markets scan --help", "the command"),
           ),
     ),
   );

@@ -5,10 +5,13 @@ import { h } from "../../core/dom.js";
 import { inWords } from "../../core/format.js";
 import { badge } from "../../ui/parts.js";
 
-/** @param {string} position */
-export function positionBadge(position) {
-  if (position.endsWith("YES")) return badge(inWords(position), "bull", "up");
-  return position.endsWith("NO") ? badge(inWords(position), "bear", "down") : badge("Neutral");
+/** @param {string} position @param {boolean} isProven */
+export function positionBadge(position, isProven) {
+  if (position === "neutral") return badge("Neutral");
+  const [tone, sign] = /** @type {[Tone, "up" | "down"]} */ (
+    position.endsWith("YES") ? ["bull", "up"] : ["bear", "down"]
+  );
+  return [badge(inWords(position), tone, sign), !isProven && h("p.note", null, "unproven")];
 }
 
 /** @param {string} status */

@@ -61,7 +61,7 @@ export function picker() {
         name: "market",
         label: "Market",
         hidesLabel: true,
-        props: { placeholder: "Search, paste a market's link, or ask a question" },
+        props: { placeholder: "Search, or paste a link" },
       }),
       form.submitButton("Find", chosen ? "" : "primary"),
     ),
@@ -110,7 +110,7 @@ function tiles({ markets, errors }, example) {
       ? h("div.markets", null, matching.slice(0, shown).map(tile))
       : empty("No open market matches", "Try other words or another topic.", example),
     matching.length > shown &&
-      button(`Show more of ${matching.length}`, showMore, { class: "quiet small" }),
+      button(`Show more (${matching.length - shown})`, showMore, { class: "quiet small" }),
     Object.entries(errors).map(([venue, why]) =>
       matching.length
         ? h("p.note", null, `${inWords(venue)} is left out: ${why}`)

@@ -32,7 +32,7 @@ export function progress(duel) {
     if (index > current) return h("li", null, icon("clock"), h("span.muted", null, name));
     return status === "running"
       ? h("li.current", { "aria-current": "step" }, icon("clock"), h("strong.thinking", null, name))
-      : h("li.failed", null, icon("cross"), h("strong", null, `${name}: not reached`));
+      : h("li.failed", null, icon("cross"), h("strong", null, `${name}: not finished`));
   });
   return card(
     { title: "No verdict yet" },

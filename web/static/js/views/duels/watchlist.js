@@ -22,9 +22,9 @@ export function watchlist() {
 }
 
 /** @param {Watchlist["watches"][number]} watch */
-function watched({ market_id, question, duel_id, every_s, move, price, position, trouble }) {
+function watched({ market_id, question, duel_id, every_s, move, price, advice, trouble }) {
   const unwatch = () => remove(withQuery("/api/watches", { market_id }));
-  const terms = `every ${duration(every_s)}, or on a ${number(100 * move)}-point move`;
+  const terms = `every ${duration(every_s).replace(/^1 /, "")}, or on a ${number(100 * move)}-point move`;
   return h(
     "li",
     { key: market_id },
@@ -32,7 +32,7 @@ function watched({ market_id, question, duel_id, every_s, move, price, position,
     h(
       "div.row",
       null,
-      duel_id && positionBadge(position),
+      advice && positionBadge(advice.recommended_position, advice.proven),
       h("span.note.grow", null, price === null ? "Not yet checked" : percent(price), ` · ${terms}`),
       command("Stop watching", unwatch, { key: market_id, class: "quiet small" }),
     ),

@@ -1,0 +1,58 @@
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import DESKTOP, PHONE, Visit, chromium, find_chromium
+
+AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+expect.set_options(timeout=30_000)
+
+
+def lacking(reason):
+    (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(reason)
+
+
+# Not for the session: while it is open, Playwright's event loop keeps async tests from running.
+@pytest.fixture(scope="module")
+def browser():
+    if not find_chromium():
+        lacking("the monitor's tests need chromium on PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, mesh):
+    with Visit(browser, mesh.url) as visit:
+        yield visit
+        assert visit.faults == []
+
+
+@pytest.fixture
+def flaws(visit):
+    """What axe finds serious in the open view, light on a desktop and dark on a phone."""
+    if not AXE.exists():
+        lacking("the accessibility tests need axe-core; run `npm install`")
+
+    def find():
+        page, found = visit.page, []
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE.read_text("utf-8"))
+        for scheme, size in (("dark", PHONE), ("light", DESKTOP)):
+            page.set_viewport_size(size)
+            page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+            expect(page.locator("html")).to_have_attribute("data-theme", scheme)
+            report = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
+            found += [
+                f"{page.url} ({scheme}): {rule['id']}: {node['html']}: {node['failureSummary']}"
+                for rule in report
+                for node in rule["nodes"]
+                if rule["impact"] in ("serious", "critical")
+            ]
+            if page.evaluate("document.documentElement.scrollWidth") > size["width"]:
+                found.append(f"{page.url} scrolls sideways at {size['width']} px")
+        return found
+
+    return find

@@ -1,0 +1,250 @@
+"""The planner's views and the dock, on a chain whose every name is hostile."""
+
+import hashlib
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from shared.collider.units import CLC, USDC
+from shared.config.home import Home
+from tests.support.browser import HOSTILE, shows_as_text
+from tests.support.collider import ChainServer, rpc_error
+from tests.support.manager import LLM, ok, proposing, state, write_settings
+from tests.support.product import LOCAL, Product, eventually
+from tests.support.server import Reply
+
+_NAMES = re.compile(r'"(name|symbol)": "(?!USDC|CLC)[^"]*"')
+
+
+def with_hostile_names(method, serve):
+    return Reply(json.loads(_NAMES.sub(rf'"\1": "{HOSTILE}"', json.dumps(serve().body))))
+
+
+@pytest.fixture(scope="module")
+def warm(browser, tmp_path_factory):
+    """Some throws have settled, and the chain then stands still with games in play."""
+    with (
+        Product(tmp_path_factory.mktemp("home")) as product,
+        ChainServer(product.home) as chain,
+        Home(product.home).runtime.lock("arena"),
+    ):
+        product.chain, chain.script = chain, with_hostile_names
+        Home(product.home).runtime.announce("arena", chain.url)
+        write_settings(product, pollMs=300, maxThrowsPerGame=1)
+        product.start("--without", "arena", only="collider", env=LOCAL)
+        eventually(lambda: product.sql("SELECT 1 FROM collider_throws WHERE fate = 'placed'"), 120)
+        chain.settle_all()
+        eventually(lambda: product.sql("SELECT 1 FROM collider_scores"))
+        ok(product, "/api/control/action", action="stop")
+        product.game_id = product.get("/api/logs/results").json()[0]["gameId"]
+        yield product
+
+
+@pytest.fixture
+def mesh(warm):
+    warm.reset()
+    warm.chain.script = with_hostile_names
+    return warm
+
+
+def stored(mesh):
+    return json.loads((mesh.home / "data" / "settings.json").read_text())
+
+
+def test_a_replay_plays_and_its_scrubber_shows_the_engines_own_positions(visit, mesh):
+    page = visit.open(f"collider/games/{mesh.game_id}")
+    scrubber = page.get_by_role("slider", name="Frame")
+    begun = scrubber.input_value()
+    expect(scrubber).not_to_have_value(begun)
+
+    traced = mesh.get(f"/api/manager/replay?gameId={mesh.game_id}").json()
+    (ours,) = [ball for ball in traced["balls"] if ball["own"]]
+    scrubber.fill(str(ours["firstFrame"] + 10 * traced["stride"]))
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    ball = page.locator(".ball.own circle").first
+    drawn = [float(ball.get_attribute(name)) for name in ("cx", "cy", "r")]
+    assert (traced["stride"], drawn) == (1, ours["path"][11])
+
+    expect(page.locator(".board .candidate")).to_have_count(min(3, len(traced["candidates"])))
+    page.get_by_label("Paths of the top").uncheck()
+    expect(page.locator(".board .candidate")).to_have_count(0)
+    expect(visit.card("Players")).to_contain_text("Us")
+
+
+def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, mesh):
+    page = visit.open("collider/settings")
+
+    def change(label, typed):
+        field = page.get_by_label(label, exact=True)
+        field.fill(typed)
+        page.keyboard.press("Tab")
+        return field
+
+    change("Stop-loss", "42.5")
+    change("Time for a search", "2.5")
+    change("CLC reserve", "123456789.123456789012345678")
+    expect(page.get_by_text("Saved", exact=True)).to_have_count(3)
+    assert (stored(mesh)["stopLossUsd"], stored(mesh)["maxMs"]) == (42.5, 2500)
+    assert stored(mesh)["reserveBalanceBase"] == {USDC: "0", CLC: "123456789123456789012345678"}
+    expect(change("Stop-loss", "")).to_have_value("100")
+    page.get_by_role("group", name="Never staked").get_by_label("CLC").check()
+    eventually(lambda: stored(mesh).get("blockedAssets") == [CLC])
+
+    for label, typed, cause in (
+        ("Smallest throw", "two", "Enter a number"),
+        ("Hard cap on a throw", "-1", "greater than or equal to 0"),
+        ("Usual amount", "1.0000001", "at most 6 decimal places"),
+    ):
+        expect(change(label, typed)).to_have_accessible_description(re.compile(cause))
+    assert state(mesh)["settings"]["maxSingleThrowUsd"] == 12
+    visit.forgive("400")
+
+
+def test_polling_keeps_focus_scroll_selection_and_half_typed_text(visit, mesh):
+    page = visit.open("collider/settings")
+    field = page.get_by_label("Throws in a baseline reset")
+    field.fill("137")
+    page.keyboard.press("ArrowLeft")
+    where = "[scrollY, document.activeElement.selectionStart]"
+    before = page.evaluate(where)
+    ok(mesh, "/api/settings", baselineResetThrows=30, maxCandidates=61)
+    expect(page.get_by_label("Candidates in a search")).to_have_value("61")
+    expect(field).to_have_value("137")
+    expect(field).to_be_focused()
+    assert page.evaluate(where) == before
+    assert before[0] > 0
+
+
+def test_a_proposal_is_shown_applied_reverted_and_audited(visit, mesh, flaws):
+    mesh.model.script = proposing(("settings_patch", {"maxSingleThrowUsd": 20}), reply=HOSTILE)
+    page = visit.open("collider/settings")
+    page.click("#dock-button")
+    page.get_by_label("Message").fill("Allow larger throws")
+    page.keyboard.press("Enter")
+    proposal, cap = page.locator(".proposal").last, page.get_by_label("Hard cap on a throw")
+    expect(proposal).to_contain_text(re.compile("maxSingleThrowUsd12 → 20.*loosens.*Dry run on"))
+    shows_as_text(page.locator(".bubble.assistant").last)
+    shows_as_text(proposal)
+    expect(cap).to_have_value("12")
+    assert flaws() == []
+
+    proposal.get_by_role("button", name="Apply").click()
+    expect(cap).to_have_value("20")
+    assert stored(mesh)["maxSingleThrowUsd"] == 20
+    proposal.get_by_role("button", name="Revert").click()
+    expect(cap).to_have_value("12")
+    assert stored(mesh)["maxSingleThrowUsd"] == 12
+    proposal.get_by_role("button", name="Hide").click()
+    expect(page.locator(".proposal")).to_have_count(0)
+    page.get_by_role("button", name="Audit").click()
+    events = page.locator(".dock .feed .badge")
+    expect(events).to_have_text(["Hidden", "Reverted", "Applied", "Proposed"])
+
+
+def test_a_proposal_is_guided_and_rejected(visit, mesh):
+    ok(mesh, f"{LLM}/propose", kind="overlay", title=HOSTILE, payload={"preferredHoleTypes": [7]})
+    page = visit.open("mesh")
+    page.get_by_role("button", name="Co-manager 1 to review").click()
+    proposal = page.locator(".proposal")
+    shows_as_text(proposal.locator("h3"))
+    proposal.get_by_role("button", name="Guide").click()
+    page.keyboard.type("Prefer hole 3")
+    proposal.get_by_role("button", name="Send guidance").click()
+    expect(proposal).to_contain_text("Your guidance: Prefer hole 3")
+    proposal.get_by_role("button", name="Reject").click()
+    proposal.get_by_role("button", name="Reject it").click()
+    expect(proposal.locator(".badge")).to_have_text("Rejected")
+    assert state(mesh)["overlay"] is None
+
+
+def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
+    page = visit.open("collider")
+    best = state(mesh)["latestCandidates"]["candidates"][0]
+    row = visit.card("Ranked candidates").locator("tbody tr").first
+    for column, score in ((6, "baseScore"), (9, "adjustedScore")):
+        shown = row.locator("td").nth(column).inner_text().replace("\N{MINUS SIGN}", "-")
+        assert float(shown.replace(",", "")) == pytest.approx(best[score]["final"], abs=0.5)
+
+    overlay = visit.card("Overlay")
+    overlay.get_by_text("Write one").click()
+    overlay.get_by_role("textbox").fill("{oops")
+    overlay.get_by_role("button", name="Save").click()
+    expect(overlay.get_by_role("alert")).to_contain_text("This is not JSON")
+    overlay.get_by_role("textbox").fill(json.dumps({"id": HOSTILE, "pnlBiasUsd": 2}))
+    overlay.get_by_role("button", name="Save").click()
+    shows_as_text(overlay.locator(".facts"))
+    assert state(mesh)["overlay"]["pnlBiasUsd"] == 2
+    assert flaws() == []
+    overlay.get_by_role("button", name="Clear").click()
+    expect(overlay.locator(".badge")).to_have_text("None")
+
+    page.get_by_role("button", name="Snapshot (20)").click()
+    expect(page.get_by_label("Controls")).to_contain_text("Playing")
+    assert state(mesh)["control"]["window"]["throws"] == 20
+    eventually(lambda: mesh.sql("SELECT 1 FROM collider_seen_games WHERE is_live"))
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_label("Controls")).to_contain_text("Paused")
+    visit.open("collider/games").get_by_role("button", name="Urgent Throw").first.click()
+    expect(page.get_by_role("button", name="Targeted")).to_be_visible()
+    assert state(mesh)["control"]["targetGameId"]
+
+
+def test_the_bank_asks_for_tokens_and_the_welcome_tells_of_a_refusal(visit, mesh):
+    def usdc():
+        return int(mesh.get("/api/bank/balances").json()["balances"][USDC])
+
+    page, before = visit.open("collider/bank"), usdc()
+    page.get_by_role("button", name="Request Test Tokens").click()
+    eventually(lambda: usdc() > before + 900 * 10**6)
+    expect(visit.card("USDC")).to_contain_text(f"Current{usdc() // 10**6:,}")
+
+    mesh.chain.script = lambda method, serve: (
+        rpc_error(HOSTILE) if method == "mirrorDeposit" else serve()
+    )
+    page.get_by_role("button", name="Request Test Tokens").click()
+    shows_as_text(page.locator(".toast.failure"))
+    visit.open("welcome")
+    shows_as_text(page.locator(".checklist .failed"))
+    visit.forgive("400")
+
+
+def test_the_honest_score_raw_against_baseline_by_range_and_with_its_evidence(visit, mesh):
+    page, score = visit.open("score"), mesh.get("/api/manager/honest-score").json()
+    expect(page.locator(".giant")).to_have_text(f"{score['honestScore']:.1f}of 100")
+    expect(page.locator(".lens .reading")).to_have_text(
+        [f"{100 * score['layers'][name]:.1f}" for name in ("outcome", "value", "game", "temporal")]
+    )
+    expect(page.locator(".heatmap td")).to_have_count(13)
+    page.get_by_label("From").fill("2099-01-01T00:00")
+    page.get_by_role("button", name="Apply range").click()
+    expect(page.locator("main")).to_contain_text("No scored throw is in this range")
+    page.get_by_role("button", name="Use All Data").click()
+    page.get_by_role("button", name="Vs baseline").click()
+    expect(page.locator(".giant")).to_contain_text("% lift")
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download commit").first.click()
+    digest = hashlib.sha256(download.value.path().read_bytes()).hexdigest()
+    assert digest == score["recent"][0]["predictionCommit"]["sha256Hex"]
+
+
+def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, flaws):
+    found = []
+    for place, hostile_part in {
+        "collider": ".board svg",
+        "collider/games": ".table",
+        f"collider/games/{mesh.game_id}": ".replay",
+        "collider/settings": "fieldset >> nth=0",
+        "collider/bank": None,
+        "collider/throws": None,
+        "score": None,
+    }.items():
+        page = visit.open(place)
+        if hostile_part:
+            shows_as_text(page.locator(hostile_part))
+        assert page.locator("main img").count() == 0
+        found += flaws()
+    assert found == []

@@ -1,0 +1,195 @@
+"""Duels, the record and the mesh, with a scripted model and the specialists on."""
+
+import asyncio
+import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import expect
+
+from shared.commands import join
+from shared.config.home import Home
+from shared.protocol.ping import Ping
+from tests.support.browser import HOSTILE, shows_as_text
+from tests.support.model_server import refusal
+from tests.support.product import CLAUDE, Product, eventually
+from tests.support.record import Scribe
+from tests.support.venues import DELPHI_KEY, RAIN_LINK, gamma_market
+
+ENVIRONMENT = CLAUDE | {"MESH_RESEARCH": "on", "DELPHI_API_ACCESS_KEY": DELPHI_KEY}
+CUP = "0x" + "11" * 20
+
+
+@pytest.fixture(scope="module")
+def warm(browser, tmp_path_factory):
+    with Product(tmp_path_factory.mktemp("home")) as product:
+        with Scribe(product.home) as scribe:
+            scribe.history(40)
+            scribe.forecast("m0-again", 0.8, model=f"local:{HOSTILE}")
+            scribe.resolve("m0-again", "Yes")
+        product.start(env=ENVIRONMENT)
+        yield product
+
+
+@pytest.fixture
+def mesh(warm):
+    warm.reset()
+    return warm
+
+
+def choose(visit, typed):
+    page = visit.open("duels")
+    page.get_by_label("Market", exact=True).fill(typed)
+    page.keyboard.press("Enter")
+    return page
+
+
+def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
+    rebut, rule = threading.Event(), threading.Event()
+    gates = {2: rebut, 3: rebut, "verdict": rule}
+    mesh.model.script = lambda call: call.step in gates and gates[call.step].wait(120) and None
+    page = visit.open("duels")
+    page.get_by_role("button", name="Will it rain in Lisbon").click()
+    page.get_by_label("Your own forecast").fill("55")
+    page.get_by_role("button", name="Start the duel").click()
+
+    bull, bear = page.locator(".side.bull"), page.locator(".side.bear")
+    expect(bull).to_contain_text(re.compile("70%.*public-bull-0.*Thinking"))
+    expect(bear).to_contain_text(re.compile("30%.*public-bear-1.*Thinking"))
+    expect(page.locator(".plot .marker.bull")).to_have_count(1)
+    expect(page.get_by_role("link", name="Storm nears Portugal").first).to_be_visible()
+    expect(visit.card("Quant")).to_contain_text("Spread")
+    expect(visit.card("This duel on the mesh")).to_contain_text("Verifiedbull → moderator")
+    assert flaws() == []
+    bull.get_by_text("Its private reasoning").click()
+
+    rebut.set()
+    expect(bear).to_contain_text("public-bear-3")
+    expect(page.locator(".plot .marker.bull")).to_have_count(2)
+    expect(bull.get_by_text("private-bull-0")).to_be_visible()
+    rule.set()
+    figures = r"Moderate YES.*Judge72.0%.*Price43.7%.*Fair probability43.7%.*Edge\+27.3 pts"
+    expect(visit.card("Verdict")).to_contain_text(re.compile(figures + r".*Stake\$0.00.*Cost\$0.0"))
+    expect(page.locator(".legend")).to_contain_text("You 55%")
+    page.reload()
+    expect(visit.card("Verdict")).to_contain_text("Shadow book: $10.00 on Yes")
+    assert flaws() == []
+    visit.open("duels")
+    expect(visit.card("History")).to_contain_text("Moderate YESunproven72%44%")
+
+
+def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh):
+    mesh.delphi.add(CUP, "Who will win the cup?", ["Arden", "Orren", "Tessaly"], [5, 4, 3])
+    page = choose(visit, "polymarket:404")
+    expect(page.get_by_label("Market", exact=True)).to_have_accessible_description(
+        re.compile("no market")
+    )
+    choose(visit, CUP)
+    start = page.get_by_role("button", name="Start the duel")
+    page.get_by_label("The bear backs").select_option("Arden")
+    start.click()
+    expect(page.get_by_label("The bear backs")).to_have_accessible_description(
+        "The bear must back another outcome."
+    )
+    page.get_by_label("The bear backs").select_option("Tessaly")
+    page.get_by_label("Turns").fill("1")
+    start.click()
+    expect(page.get_by_label("Turns")).to_have_accessible_description(re.compile("equal to 2"))
+    expect(page.get_by_label("Turns")).to_be_focused()
+    page.get_by_label("Turns").fill("2")
+    start.click()
+    expect(visit.card("Bear backs Tessaly")).to_contain_text("on Tessaly")
+    expect(visit.card("Verdict")).to_be_visible()
+    visit.forgive("404", "400")
+
+
+def test_a_failed_duel_says_why_and_can_be_run_again(visit, mesh):
+    mesh.model.script = lambda call: call.role == "bear" and refusal(400, f"No credit {HOSTILE}")
+    page = choose(visit, "Will the bridge open by May?")
+    page.get_by_role("button", name="Debate it as a question").click()
+    page.get_by_role("button", name="Start the duel").click()
+    failure = page.locator(".notice", has_text="This duel failed")
+    shows_as_text(failure)
+    mesh.model.script = lambda call: None
+    failure.get_by_role("button", name="Run it again").click()
+    expect(visit.card("Verdict")).to_contain_text("there is no price to compare with")
+
+
+def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
+    def script(call):
+        claim = {"round": 0, "claim": HOSTILE, "why": HOSTILE, "evidence": [1], "mark": "supported"}
+        if call.role == "factcheck":
+            return call.good_answer(claims=[claim])
+        if call.role == "judge":
+            return call.good_answer(reasoning=HOSTILE)
+        if call.role in ("bull", "bear"):
+            return call.good_answer(reasoning=HOSTILE, message_to_peer=HOSTILE + "W" * 300)
+        return None
+
+    about = {"question": f"{HOSTILE}?", "description": HOSTILE, "outcomes": f'["{HOSTILE}", "No"]'}
+    mesh.gamma.markets = [gamma_market(id="7", slug="hostile", **about)]
+    mesh.news.common, mesh.model.script = [(HOSTILE, 1)], script
+    scanned = mesh.run("mesh", "markets", "scan", "--venue", "polymarket", env=ENVIRONMENT)
+    assert scanned.returncode == 0, scanned.stderr
+
+    page = visit.open("duels")
+    page.get_by_role("button", name="Refresh").click()
+    shows_as_text(page.locator(".markets"))
+    assert flaws() == []
+    page.locator(".market").click()
+    shows_as_text(page.locator(".order"))
+    page.get_by_role("button", name="Watch it").click()
+    for title in ("History", "Latest scan", "Watchlist"):
+        shows_as_text(visit.card(title))
+    assert flaws() == []
+    page.get_by_role("button", name="Stop watching").click()
+    expect(visit.card("Watchlist")).to_contain_text("Nothing is watched")
+
+    visit.card("Latest scan").get_by_role("link").click()
+    for part in ("h1", ".verdict blockquote", ".side.bull .claim", ".side.bear", ".evidence"):
+        shows_as_text(page.locator(part))
+    shows_as_text(visit.card("Rules"))
+    assert flaws() == []
+
+
+def test_the_record_shows_scores_trust_books_and_spend(visit, mesh, flaws):
+    mesh.post("/api/start-duel", market_id=RAIN_LINK)
+    eventually(lambda: mesh.sql("SELECT 1 FROM positions"))
+    page, record = visit.open("record"), mesh.get("/api/record").json()
+    expect(page.locator(".sentence")).to_have_text(record["duels"]["sentence"])
+    bins = record["duels"]["calibration"]["judge"]
+    expect(visit.card("Calibration").locator(".plot .marker.judge")).to_have_count(len(bins))
+    line = visit.card("Score against the market").locator(".plot .trace.judge")
+    assert len(line.get_attribute("points").split()) == 41
+    expect(visit.card("Progress to proven")).to_contain_text("40 of 100 markets resolved")
+    shows_as_text(visit.card("Progress to proven"))
+    expect(visit.card("Bets")).to_contain_text("Shadow")
+    expect(visit.card("Model spend")).to_contain_text("anthropic:")
+
+    page.get_by_text("Betting settings").click()
+    page.get_by_label("Most in a day").fill("150")
+    page.keyboard.press("Tab")
+    eventually(lambda: mesh.get("/api/duel-settings").json()["settings"]["max_day_usd"] == 150)
+    assert flaws() == []
+
+
+async def leave_a_dead_letter(home):
+    async with (
+        join(home, "operator").connected() as sender,
+        join(home, "planner").connected() as recipient,
+    ):
+        await sender.send("planner", Ping(text="hello"))
+        recipient.reject(await recipient.recv(), HOSTILE)
+        await recipient.report()
+
+
+def test_the_mesh_view_shows_keys_signed_traffic_and_dead_letters(visit, mesh, flaws):
+    with ThreadPoolExecutor() as thread:
+        thread.submit(asyncio.run, leave_a_dead_letter(Home(mesh.home))).result(60)
+    page = visit.open("mesh")
+    judge = mesh.get("/api/mesh-status").json()["detail"]["judge"]["public_key"]
+    expect(page.locator(".agents li", has_text="judge")).to_contain_text(judge[:8])
+    expect(visit.card("Traffic")).to_contain_text("Verifiedoperator → plannerping")
+    shows_as_text(visit.card("Dead letters"))
+    assert flaws() == []

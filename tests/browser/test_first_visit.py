@@ -1,0 +1,210 @@
+"""A plain `mesh start` in an empty home, with no model."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import Visit, places
+from tests.support.manager import state
+from tests.support.product import MODEL_KEY, Product, eventually
+
+TOKEN = "a-token-of-more-than-16-characters"
+
+
+@pytest.fixture(scope="module")
+def mesh(browser, tmp_path_factory):
+    with Product(tmp_path_factory.mktemp("home")) as product:
+        # Blocks so slow that no game settles, which leaves the score's views empty.
+        process = product.start(only=None, env={"MESH_ARENA_BLOCK_MS": "60000"})
+        product.printed = re.search(r"Monitor and API: (\S+)", process.output())[1]
+        yield product
+
+
+def test_the_printed_address_welcomes_once_and_tells_what_was_set_up(browser, mesh):
+    with Visit(browser, mesh.printed) as visit:
+        page = visit.page
+        page.goto(mesh.printed)
+        set_up = visit.card("What was set up")
+        expect(set_up).to_contain_text(re.compile("Test tokens requested.*wallet holds .* USDC"))
+        expect(set_up).to_contain_text(state(mesh)["onboarding"]["user"][:16])
+        expect(visit.card("Connect a model")).to_contain_text("baseline, no model")
+        expect(page.locator(".status-bar")).to_contain_text("Practice arena")
+        expect(page.locator(".style")).to_have_count(5)
+
+        page.get_by_role("button", name="Use this: careful").click()
+        expect(page.get_by_role("button", name="In use: careful")).to_be_visible()
+        assert state(mesh)["profile"]["doctrinePack"] == "peanut"
+
+        page.get_by_role("button", name="Dismiss the welcome").click()
+        expect(page).to_have_url(re.compile("#/duels$"))
+        assert visit.faults == []
+    with Visit(browser, mesh.printed) as another_browser:
+        another_browser.page.goto(mesh.printed)
+        expect(another_browser.page).to_have_url(re.compile("#/duels$"))
+
+
+def test_the_example_duel_says_how_it_was_made_and_calls_nothing(visit, mesh):
+    outside = (mesh.model, mesh.gamma, mesh.delphi, mesh.kalshi, mesh.manifold, mesh.news)
+    page = visit.open("welcome")
+    asked = [len(each.requests) for each in outside]
+    page.get_by_role("link", name="View example duel").click()
+    expect(page.locator("main")).to_contain_text("not the output of a run")
+    expect(visit.card("Verdict")).to_contain_text(re.compile(r"Moderate NO.*Edge\+25.0 pts"))
+    expect(page.locator(".side.bull")).to_contain_text("Contradicted")
+    assert [len(each.requests) for each in outside] == asked
+    assert mesh.sql("SELECT 1 FROM duels") == []
+
+
+def test_views_with_nothing_to_show_say_what_will_fill_them(visit, flaws):
+    for place, words in {
+        "duels": "No duels yet",
+        "record": "Nothing is scored yet",
+        "collider/throws": "No throw has settled yet",
+        "score": "No throw has been scored yet",
+        "nowhere": "There is no such page",
+    }.items():
+        expect(visit.open(place).locator("main")).to_contain_text(words)
+    visit.open("welcome")
+    assert flaws() == []
+
+
+def test_every_view_shows_that_it_is_loading_and_then_why_it_failed(visit):
+    page, held = visit.page, []
+    page.route(re.compile("/api/(?!setup)"), lambda route: held.append(route))
+    for place in places("any", "ab" * 32).values():
+        held.clear()
+        page.goto("about:blank")
+        page.goto(f"{visit.url}/#/{place}")
+        expect(page.locator("main h1, main .loading").first).to_be_visible()
+        page.wait_for_load_state("load")
+
+        def is_explained():
+            while held:
+                held.pop().fulfill(status=503, json={"ok": False, "error": "The disk is on fire."})
+            return "The disk is on fire." in page.inner_text("main")
+
+        expect(page.locator("main .loading").first).to_be_visible()
+        eventually(is_explained)
+    visit.forgive("503")
+
+
+def test_a_baseline_duel_and_a_rule_based_answer_say_that_no_model_made_them(visit):
+    page = visit.open("duels")
+    page.get_by_label("Market", exact=True).fill("example")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Start the duel").click()
+    expect(visit.card("Verdict")).to_contain_text(re.compile("Neutral.*baseline, no model"))
+
+    page.get_by_role("button", name="Co-manager").click()
+    page.get_by_role("button", name="Explain the latest duel").click()
+    expect(page.locator(".bubble.assistant")).to_contain_text("Rules, no model")
+
+
+def test_a_model_is_connected_from_the_welcome_and_its_key_never_comes_back(visit, mesh):
+    page = visit.open("welcome")
+    page.get_by_role("button", name="Choose its model").click()
+    dock = page.get_by_role("complementary", name="Co-manager")
+    dock.get_by_label("Provider").select_option("openai")
+    dock.get_by_label("Model", exact=True).fill("two words")
+    dock.get_by_label("API key").fill(MODEL_KEY)
+    dock.get_by_role("button", name="Connect", exact=True).click()
+    expect(dock.get_by_label("Model", exact=True)).to_have_attribute("aria-invalid", "true")
+    visit.forgive("400")
+
+    dock.get_by_label("Model", exact=True).fill("scripted")
+    dock.get_by_role("button", name="Connect", exact=True).click()
+    expect(dock).to_contain_text("A key is stored")
+    expect(dock.get_by_label("API key")).to_have_value("")
+    dock.get_by_role("button", name="Chat").click()
+    dock.get_by_label("Message").fill("Hello")
+    page.keyboard.press("Enter")
+    expect(dock).to_contain_text("All is well.")
+    assert mesh.model.calls[-1].key == MODEL_KEY
+    assert MODEL_KEY not in page.content() + page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_the_keyboard_reaches_the_view_the_theme_and_the_dock(visit):
+    page = visit.open("mesh")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Skip to the view")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("main")).to_be_focused()
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("#dock")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator("#dock-button")).to_be_focused()
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    page.reload()
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+def test_amounts_are_exact_and_an_object_from_the_api_is_never_an_element(visit):
+    assert visit.open("mesh").evaluate("""async () => {
+        const { amount, fromUnits, toUnits } = await import("/static/js/core/units.js");
+        const { percent, signedUsd } = await import("/static/js/core/format.js");
+        const { render } = await import("/static/js/core/dom.js");
+        const { outsideLink } = await import("/static/js/ui/parts.js");
+        const box = document.createElement("div");
+        render(box, [
+            { tag: "a", props: {}, children: [] },
+            ["javascript:alert(1)", " data:text/html,x", "//evil.invalid", "HTTPS://ok.invalid/"]
+                .map((url) => outsideLink(url, "link")),
+        ]);
+        return [
+            toUnits("123456789.123456789012345678", 18),
+            fromUnits("123456789123456789012345678", 18),
+            amount("-1234567890", { symbol: "USDC", decimals: 6 }),
+            amount("1", { symbol: "GEM", decimals: 18 }),
+            [0, 0.001, 0.999, 1].map((share) => percent(share)).join(" "),
+            signedUsd(-0.001),
+            [...box.children].map((each) => each.href).join(),
+        ];
+    }""") == [
+        "123456789123456789012345678",
+        "123456789.123456789012345678",
+        "\N{MINUS SIGN}1,234.5678 USDC",
+        "0.000000000000000001 GEM",
+        "0% <1% >99% 100%",
+        "$0.00",
+        "https://ok.invalid/",
+    ]
+
+
+def test_the_page_says_when_the_gateway_is_gone_and_recovers_with_what_was_typed(visit, mesh):
+    page = visit.open("mesh")
+    page.click("#dock-button")
+    page.get_by_label("Message").fill("half a thou")
+    (gateway,) = mesh.processes("gateway")
+    gateway.suspend()
+    alert = page.get_by_role("alert").filter(has_text="The gateway is not answering")
+    expect(alert).to_be_visible()
+    expect(visit.card("Agents")).to_contain_text("moderator")
+    gateway.kill()
+    expect(alert).to_be_hidden()
+    expect(page.locator(".agents li", has_text="gateway")).to_contain_text("restarts 1")
+    expect(page.get_by_label("Message")).to_have_value("half a thou")
+    expect(page.get_by_label("Message")).to_be_focused()
+    visit.forgive("net::ERR_")
+
+
+def test_a_gateway_with_a_token_asks_for_it(browser, product):
+    product.start(env={"MESH_TOKEN": TOKEN, "MESH_VIEW_ONLY": "1"})
+    with Visit(browser, product.url) as visit:
+        page = visit.open("collider")
+        page.get_by_label("Token").fill("a guess")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_have_text("Enter the value of MESH_TOKEN.")
+        page.get_by_label("Token").fill("a-guess")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_have_text("That is not this gateway's token.")
+        page.get_by_label("Token").fill(TOKEN)
+        page.keyboard.press("Enter")
+        expect(page.locator("main")).to_contain_text("The planner has not run in this home")
+        visit.forgive("401")
+        page.reload()
+        expect(page.locator(".status-bar")).to_contain_text("View only")
+        assert TOKEN not in page.content() + page.url
+        assert visit.faults == []

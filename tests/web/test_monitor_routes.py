@@ -1,0 +1,125 @@
+"""The monitor's files, and the readings that were added for it."""
+
+import re
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+import pytest
+
+from shared.clock import stamp
+from shared.record.timeline import MOST_POINTS
+from shared.store.database import Database
+from shared.store.score_range import score_range
+from shared.store.spend_history import spend_history
+from tests.support.product import CLAUDE, MODEL_KEY, Product
+from tests.support.record import Scribe
+from web.pages import STATIC
+
+TODAY = datetime(2031, 3, 31, 12, tzinfo=UTC)
+
+
+@pytest.fixture(scope="module")
+def mesh(tmp_path_factory):
+    with Product(tmp_path_factory.mktemp("home")) as product:
+        with Scribe(product.home) as scribe:
+            scribe.forecast("only-baseline", 0.99, model="baseline")
+            scribe.forecast("m1", 0.3)
+            scribe.history(301)
+            scribe.resolve("only-baseline", "No")
+        product.start(env=CLAUDE)
+        yield product
+
+
+def test_the_page_may_load_only_its_own_files(mesh):
+    page = mesh.get("/")
+    policy = page.headers["content-security-policy"]
+    assert {"default-src 'none'", "script-src 'self'", "trusted-types 'none'"} <= set(
+        policy.split("; ")
+    )
+    assert "unsafe" not in policy
+    linked = re.findall(r'(?:href|src)="([^"]+)"', page.text)
+    assert {mesh.get(path).status_code for path in linked} == {200}
+    assert "javascript" in mesh.get("/static/js/main.js").headers["content-type"]
+    for path in ("/static/nothing.js", "/static/%2e%2e/pages.py"):
+        assert mesh.get(path).status_code == 404
+
+
+def test_no_script_names_another_site():
+    scripts = "".join(path.read_text("utf-8") for path in STATIC.rglob("*.js"))
+    assert re.findall(r"https?://[\w./]+", scripts) == ["http://www.w3.org/2000/svg"]
+
+
+def test_setup_and_mesh_describe_the_mesh_and_hold_no_secret(mesh):
+    setup, seen = mesh.get("/api/setup"), mesh.get("/api/mesh")
+    assert setup.json()["desks"] == {"duel": True, "collider": False}
+    assert (setup.json()["models"].split(":")[0], setup.json()["baseline"]) == ("anthropic", False)
+    states = {agent["name"]: agent["state"] for agent in seen.json()["agents"]}
+    assert (states["router"], states["judge"]) == ("running", "running")
+    assert MODEL_KEY not in setup.text + seen.text
+
+
+def test_the_timeline_is_thinned_and_ends_on_the_scoreboards_figures(mesh):
+    points = mesh.get("/api/record/timeline").json()["points"]
+    overall = mesh.get("/api/record").json()["duels"]["overall"]
+    assert MOST_POINTS / 2 <= len(points) <= MOST_POINTS
+    assert points[-1]["n"] == overall["n"] == 301
+    for name in ("judge", "price"):
+        assert points[-1][name] == pytest.approx(overall["scores"][name]["brier"])
+
+
+async def test_spend_is_summed_by_day_and_model_and_unpriced_tokens_are_kept_apart(tmp_path):
+    calls = [("a", 0, 1500), ("a", 0, 2500), ("b", 29, None), ("a", 30, 10**6)]
+    async with Database.open(tmp_path / "data.db") as database, database.writing() as tx:
+        for id, (model, days_ago, micro_usd) in enumerate(calls):
+            at = stamp(TODAY - timedelta(days=days_ago))
+            await tx.insert(
+                "model_calls",
+                **{"call_id": id, "agent": "bull", "model": model, "status": "ok"},
+                **{"charged_tokens": 7, "cost_micro_usd": micro_usd},
+                **{"reserved_at": at, "ends_by": at},
+            )
+        history = await spend_history(tx, TODAY)
+    assert list(history.days)[::29] == ["2031-03-02", "2031-03-31"]
+    assert history.days["2031-03-31"].priced_usd == Decimal("0.004")
+    assert (history.models["a"].calls, history.models["a"].unpriced_tokens) == (2, 0)
+    assert (history.models["b"].priced_usd, history.models["b"].unpriced_tokens) == (0, 7)
+
+
+@pytest.mark.parametrize(
+    ("since", "until", "games", "scores"),
+    [
+        (None, None, None, [10, 20, 30, 40]),
+        (2, None, None, [20, 30, 40]),
+        (None, 3, None, [10, 20]),
+        (None, None, 2, [10, 30, 40]),
+        (None, 3, 1, [20]),
+    ],
+)
+async def test_a_score_range_is_by_time_and_then_by_newest_games(
+    tmp_path, since, until, games, scores
+):
+    def day(number):
+        return number and TODAY + timedelta(days=number)
+
+    async with Database.open(tmp_path / "data.db") as database:
+        with closing(sqlite3.connect(tmp_path / "data.db")) as db, db:
+            for seq, game in enumerate("abcaz", 1):
+                about = (seq, "live" if game == "z" else "practice", game)
+                db.execute(
+                    "INSERT INTO collider_throws (seq, chain, game_id, ts, decision_id,"
+                    " data_commit, session_id, map_name, user, asset, amount, value_e8, controls,"
+                    " fate, is_open, entry)"
+                    " VALUES (?1, ?2, ?3, ?4, ?1, ?1, '', '', '', '', '', 0, '', 'placed', 0, '')",
+                    (*about, stamp(day(seq))),
+                )
+                db.execute(
+                    "INSERT INTO collider_scores (throw_seq, chain, game_id, headline, reveal_cid)"
+                    " VALUES (?1, ?2, ?3, 10 * ?1, '')",
+                    about,
+                )
+        async with database.reading() as tx:
+            found = await score_range(tx, "practice", day(since), day(until), games)
+    assert [point["honestScore"] for point in found["points"]] == scores
+    assert found["honestScore"] == pytest.approx(sum(scores) / len(scores))
