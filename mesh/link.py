@@ -59,6 +59,10 @@ class Link:
         self._pump: Pump | None = None
         """Set while the router has welcomed this node."""
 
+    @property
+    def is_up(self) -> bool:
+        return self._pump is not None
+
     async def call(self, verb: bytes, *parts: bytes) -> bytes:
         """Send a command, again after each reconnection, until the router answers it."""
         ticket = b"%d" % next(self._tickets)

@@ -14,7 +14,8 @@ Senders = frozenset[str] | Literal["anyone"]
 class Message(BaseModel):
     """A subclass gives `type` a literal default, and names its `senders`."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    # Every process imports every type and uses few, so each is built on first use.
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
     senders: ClassVar[Senders] = frozenset()
     type: str

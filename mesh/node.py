@@ -68,6 +68,10 @@ class Node:
         self._in_hand: set[tuple[str, str]] = set()
         self._handled_at: OrderedDict[tuple[str, str], float] = OrderedDict()
 
+    @property
+    def is_connected(self) -> bool:
+        return self._link.is_up
+
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[Self]:
         async with alongside(self._link.maintain()):

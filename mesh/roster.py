@@ -31,7 +31,7 @@ class Entry(BaseModel):
     remote: bool = False
     """Its private key is on another machine, so this home does not start it."""
     retired: list[_Key] = []
-    """These can no longer connect or send. What they signed in their time still verifies."""
+    """These can no longer connect or send. What is stored with their signature still verifies."""
 
     @property
     def is_here(self) -> bool:

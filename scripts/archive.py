@@ -1,7 +1,6 @@
 """A home as one zip file, and back. See docs/operating.md."""
 
 import json
-import re
 import shutil
 import sqlite3
 import tempfile
@@ -10,6 +9,7 @@ import zlib
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+import tomli_w
 from pydantic import BaseModel
 
 from mesh import mailbox
@@ -17,30 +17,34 @@ from mesh.errors import MeshError
 from mesh.files import drafting
 from shared.clock import Moment, now
 from shared.collider.seat import settings_path
-from shared.config.documents import read_text
 from shared.config.home import Home
-from shared.config.settings import Settings, load_settings
+from shared.config.settings import Settings, is_secret, load_settings, stored_settings
 from shared.store import schema
 
 FORMAT_VERSION = 1
 _MANIFEST = "oddsmesh-backup.json"
 _DATABASES = ("data.db", "data/mailbox.db", "data/arena.db")
-_SETTINGS_FILES = (".env.local", "mesh.toml")
-_ASSIGNMENT = re.compile(r"\s*(?:export\s+)?(\w+)\s*=")
+_SETTINGS = "mesh.toml"
+_PATHS = ("delphi_duel_db", "collider_data_dir")
+"""Restored elsewhere, these would lead into the first home's live files."""
 
 
 class Manifest(BaseModel):
     version: int = FORMAT_VERSION
     made_at: Moment
     left_out: list[str]
-    """The names of the settings that were secret."""
+    """What was secret."""
 
 
 def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
     places = {name: place for name, place in _places(home, settings).items() if place.exists()}
     if "data.db" not in places:
         raise MeshError(f"{home.root} has no database, so there is nothing to back up.")
-    manifest = Manifest(made_at=now(), left_out=[])
+    stored = {name: value for name, value in stored_settings(home).items() if name not in _PATHS}
+    secret = [name for name, value in stored.items() if is_secret(name, value)]
+    manifest = Manifest(made_at=now(), left_out=[name.upper() for name in secret])
+    if home.provider_keys.exists():
+        manifest.left_out.append("the co-manager's connection")
     with (
         drafting(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
@@ -48,12 +52,12 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
     ):
         copies = _snapshot({n: places[n] for n in _DATABASES if n in places}, Path(folder))
         for name, place in (places | copies).items():
-            if name in _SETTINGS_FILES:
-                archive.writestr(name, _without_secrets(place, settings, manifest.left_out))
-                continue
             for file in sorted(place.rglob("*")) if place.is_dir() else [place]:
                 if file.is_file() and "__pycache__" not in file.parts and file.name != ".lock":
                     archive.write(file, Path(name, file.relative_to(place)))
+        archive.writestr(
+            _SETTINGS, tomli_w.dumps({n: stored[n] for n in stored if n not in secret})
+        )
         archive.writestr(_MANIFEST, manifest.model_dump_json())
     return manifest
 
@@ -65,12 +69,9 @@ def restore(home: Home, path: Path, *, replace: bool) -> tuple[Manifest, Path | 
         staged = Home(Path(folder))
         manifest = _unpack(path, staged.root)
         _require_sound(staged)
-        # The home's own settings hold its secrets, which the backup lacks.
-        kept = [name for name in _SETTINGS_FILES if (home.root / name).exists()]
-        for name in kept:
-            shutil.copyfile(home.root / name, staged.root / name)
-        places = _places(home, load_settings(staged))
-        places = {name: place for name, place in places.items() if name not in kept}
+        places = _places(home, load_settings(home))
+        if not home.settings_file.exists():
+            places[_SETTINGS] = home.settings_file
         present = {
             name + suffix: found
             for name, place in places.items()
@@ -106,7 +107,7 @@ def _places(home: Home, settings: Settings) -> dict[str, Path]:
     databases = (settings.database(home), home.mailbox, home.arena)
     return {
         **dict(zip(_DATABASES, databases, strict=True)),
-        **{name: home.root / name for name in (*_SETTINGS_FILES, "keys", "specialists")},
+        **{name: home.root / name for name in ("keys", "specialists")},
         "data/settings.json": settings_path(home, settings),
     }
 
@@ -132,24 +133,6 @@ def _snapshot(databases: dict[str, Path], folder: Path) -> dict[str, Path]:
 
 def _opened(path: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(path, schema.BUSY_TIMEOUT_S, isolation_level=None))
-
-
-def _without_secrets(path: Path, settings: Settings, left_out: list[str]) -> str:
-    """In `.env.local`, a comment or another program's line could hold any secret."""
-    lines = []
-    for line in read_text(path).splitlines():
-        name = found[1].lower() if (found := _ASSIGNMENT.match(line)) else ""
-        if name.endswith(("_key", "token", "_url")) and _is_secret(name, line, settings):
-            left_out.append(name.upper())
-        elif name in Settings.model_fields or (
-            path.suffix == ".toml" and not line.lstrip().startswith("#")
-        ):
-            lines.append(f"{line}\n")
-    return "".join(lines)
-
-
-def _is_secret(name: str, line: str, settings: Settings) -> bool:
-    return not name.endswith("_url") or "webhook" in name or settings.redactor()(line) != line
 
 
 def _unpack(path: Path, folder: Path) -> Manifest:

@@ -35,10 +35,10 @@ class Batch:
     """Whether there is room for one more duel, beside so many that are running."""
 
     async def run(self, waiting: list[str], advance: Callable[[int], None]) -> str | None:
-        """Returns the failure that stopped it, if one did. The first duel runs alone."""
+        """Returns the failure that stopped it or left it nothing. The first duel runs alone."""
         waiting, running = waiting[::-1], set[str]()
         done = in_a_row = 0
-        reason, heard_at = None, time.monotonic()
+        reason, last_error, heard_at = None, None, time.monotonic()
         patience_s = self.settings.mesh_turn_timeout_s * (self.settings.delphi_duel_turns // 2 + 4)
         try:
             while True:
@@ -48,11 +48,14 @@ class Batch:
                     starting.append(waiting.pop())
                     running.add(starting[-1])
                 if not running:
-                    return reason
+                    return reason or (None if done else last_error)
                 ended = await self._start(starting)
                 await asyncio.sleep(_POLL_S)
                 for duel_id, error in (await self._ended(running) | ended).items():
                     running.discard(duel_id)
+                    if error and error != last_error:
+                        say(f"A duel did not finish: {error}", "yellow", err)
+                    last_error = error or last_error
                     done, in_a_row = (done, in_a_row + 1) if error else (done + 1, 0)
                     heard_at = time.monotonic()
                     if in_a_row >= _FAILURES_IN_A_ROW:
@@ -77,7 +80,6 @@ class Batch:
                     await self.operator.start_duel(await self.request_for(id))
             except MeshError as error:
                 refused[id] = str(error)
-                say(f"Skipped: {error}", "yellow", err)
 
         await asyncio.gather(*map(start, duel_ids))
         return refused

@@ -1,10 +1,11 @@
 """Runs one process of the mesh: `python -m scripts.daemon NAME HOME` under the supervisor."""
 
+import asyncio
 import importlib
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import Timeout
@@ -17,6 +18,7 @@ from mesh.lifeline import Pulse, follow_lifeline
 from mesh.log import configure_logging
 from mesh.node import Delivery, Node
 from mesh.roster import Roster
+from scripts.processes import elsewhere
 from scripts.stopping import StopFlag
 from shared.commands import join
 from shared.config.home import Home
@@ -27,10 +29,11 @@ from shared.llm.providers import endpoints
 from shared.protocol import CATALOGUE
 from shared.protocol.names import GATEWAY, IDENTITIES, MODEL_USERS, OPERATOR
 from shared.protocol.ping import Ping, PingPeer, Pong
-from shared.specialists.declaration import discover
-from shared.specialists.job import open_specialist
+from shared.specialists.declaration import named
 
 log = logging.getLogger(__name__)
+
+_LOOK_EVERY_S = 3.0
 
 
 def run_process(
@@ -41,6 +44,8 @@ def run_process(
     stopped = StopFlag()
     if supervised:
         follow_lifeline(stopped.set)
+    if not router and name in elsewhere(home):
+        raise MeshError(f"The {name}'s key is revoked or remote; see `mesh keys`.")
     pulse = Pulse(is_heard=supervised)
     with sole(name, home, wait=supervised):
         if name == ROUTER:
@@ -100,19 +105,34 @@ async def _run_agent(
     abilities = [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
     if name in MODEL_USERS:
         abilities.append(Prompt.of(f"agents.{name}").sha256)
-    specialist = None if name in IDENTITIES else discover(home)[name]
+    specialist = None if name in IDENTITIES else named(home, name)
     if specialist:
         abilities.append(specialist.declaration.ability)
     node = join(home, name, abilities, router)
     context = Context(home, settings, node)
     if specialist:
+        from shared.specialists.job import open_specialist
+
         agent = open_specialist(context, specialist)
     else:
         agent = importlib.import_module(f"agents.{name}.agent").open_agent(context)
     # It joins last, so that being on the mesh means being ready.
-    async with agent as handlers, node.connected():
-        log.info("ready%s", f"; connecting to {router}" if router else "")
+    narration = loop.alongside(_narrate_link(node, router)) if router else nullcontext()
+    async with agent as handlers, node.connected(), narration:
+        log.info("ready")
         await serve(node, {**_ping_handlers(node), **handlers}, stopped.in_loop())
+
+
+async def _narrate_link(node: Node, router: str) -> None:
+    """Only a remote agent needs this: it has no `mesh status` to ask."""
+    was_connected = None
+    while True:
+        await asyncio.sleep(_LOOK_EVERY_S)
+        if node.is_connected and not was_connected:
+            log.info("joined the mesh at %s", router)
+        elif not node.is_connected and was_connected is not False:
+            log.warning("no answer from %s; check it, --listen and the roster. Trying on.", router)
+        was_connected = node.is_connected
 
 
 def _ping_handlers(node: Node) -> Handlers:

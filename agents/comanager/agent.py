@@ -74,7 +74,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     async with Database.open(settings.database(home)) as database, Venues.open(settings) as venues:
         async with database.writing() as tx:
             await manager.set_status(tx, config=connection.view(), busy=False)
-        drafting = Drafting(context, View(database, home, settings), venues)
+        drafting = Drafting(context, database, View(database, home, settings), venues)
         comanager = CoManager(context, database, connection, drafting)
         approvals = Approvals(context.node, database)
         async with alongside(approvals.follow_up()):

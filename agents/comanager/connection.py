@@ -32,6 +32,7 @@ class _Chosen(Camel):
     model: str | None = None
     endpoint_url: str | None = None
     api_key: str | None = None
+    key_origin: str | None = None
     uses_environment_key: bool = True
 
 
@@ -100,6 +101,7 @@ class Connection:
             chosen.api_key, chosen.uses_environment_key = None, False
         elif change.boxed_key:
             chosen.api_key = identity.unbox(change.boxed_key)
+            chosen.key_origin = _origin(change.endpoint_url or self._base_url(id))
         return chosen
 
     @property
@@ -118,12 +120,14 @@ class Connection:
         return url.removesuffix(path) + _CALL_PATHS.get(path, "")
 
     def _key(self, id: str) -> str | None:
-        """A key from the environment goes only to the address that it was set for."""
+        """A key goes only to the origin that it was given for."""
         chosen, usual = self._chosen(id), Endpoint.of(PROVIDERS[id], self._environment)
-        is_home = _origin(self._base_url(id)) == _origin(usual.base_url)
-        if not chosen.api_key and usual.key and is_home and chosen.uses_environment_key:
+        origin = _origin(self._base_url(id))
+        if chosen.api_key and chosen.key_origin == origin:
+            return chosen.api_key
+        if usual.key and origin == _origin(usual.base_url) and chosen.uses_environment_key:
             return usual.key.get_secret_value()
-        return chosen.api_key
+        return None
 
     def _view_of(self, id: str) -> ProviderView:
         chosen, key = self._chosen(id), self._key(id)
@@ -137,9 +141,10 @@ class Connection:
         )
 
 
-def _origin(url: str) -> tuple[str, str | None, int]:
+def _origin(url: str) -> str:
     parts = urlsplit(url)
-    return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+    port = parts.port or (443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{parts.hostname}:{port}"
 
 
 async def detect(ports: list[int], prefer: str) -> list[dict[str, str]]:

@@ -15,6 +15,8 @@ from shared.manager.view import View
 from shared.markets.venues import Venues
 from shared.protocol.manager import Answer, Change, DryRun, Suggestion
 from shared.protocol.names import PLANNER
+from shared.store import manager
+from shared.store.database import Database
 
 _DRY_RUN_S = 20.0
 _MOST_PAYLOAD_CHARS = 200_000
@@ -23,12 +25,15 @@ _MOST_PAYLOAD_CHARS = 200_000
 @dataclass(frozen=True)
 class Drafting:
     context: Context
+    database: Database
     view: View
     venues: Venues
 
     async def draft(self, id: str, suggestion: Suggestion, proposed_by: str) -> Proposal:
         if len(json.dumps(suggestion.payload)) > _MOST_PAYLOAD_CHARS:
             raise MeshError(f"The payload is over {_MOST_PAYLOAD_CHARS:,} characters.", BAD_REQUEST)
+        async with self.database.reading() as tx:
+            await manager.require_room(tx)
         proposal = Proposal(id=id, proposed_by=proposed_by, **dict(suggestion))
         if proposal.kind == "duel":
             await self._describe_duel(proposal)

@@ -1,18 +1,25 @@
 """Choosing the specialists that a duel will ask."""
 
+import logging
 from contextlib import suppress
 
-from mesh.errors import NoAnswer
+from mesh.errors import MeshError, NoAnswer
 from shared.context import Context
 from shared.protocol.duel import StartDuel
-from shared.specialists.declaration import Declaration, discover
+from shared.specialists.declaration import Declaration, built_in, discover
 from shared.specialists.notes import NoteRecord
+
+log = logging.getLogger(__name__)
 
 
 class Panel:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._installed = discover(context.home)
+        try:
+            self._installed = discover(context.home)
+        except MeshError as error:
+            log.error("%s", error)
+            self._installed = built_in()
 
     async def for_duel(self, request: StartDuel) -> list[NoteRecord]:
         """Any that is on the mesh. One that is installed but down is noted, and not waited for."""

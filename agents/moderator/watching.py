@@ -84,6 +84,8 @@ class Watching:
             async with self.database.writing() as tx:
                 if watch := await watches.get(tx, market.ref):
                     await watches.update(tx, watch.model_copy(update={"trouble": str(error)}))
+        except Exception:
+            log.exception("the watch on %s hit a bug", market.ref)
 
     async def _review(self, tx: Transaction, quote: Market) -> StartDuel | None:
         watch = await watches.get(tx, quote.ref)
@@ -95,13 +97,18 @@ class Watching:
             await watches.remove(tx, quote.ref)
             return None
         duel = await duels.get(tx, watch.duel_id) if watch.duel_id else None
+        # A verdict with no fresh quote is neutral by default, which is no news.
+        has_advice = bool(duel and await duels.quote_of(tx, duel.duel_id))
         watch.trouble = duel.error if duel else None
-        await _compare_position(tx, watch, quote)
+        if has_advice:
+            watch.misses = 0
+            await _compare_position(tx, watch, quote)
         request = None
         if quote.status == "open":
             watch.price = quote.outcomes[frame(quote, watch.terms.choice).bull_index].price
             # The id is stored first, so a crash before the duel begins is made good next time.
-            if duel is None or (duel.status != "running" and self._is_due(watch)):
+            if duel is None or (duel.status != "running" and self._is_due(watch, has_advice)):
+                watch.misses += duel is not None and not has_advice
                 watch.duel_id, watch.debated_at = str(uuid.uuid4()), now()
                 watch.debated_price, turns = watch.price, self.context.settings.delphi_duel_turns
                 request = StartDuel(
@@ -110,12 +117,15 @@ class Watching:
         await watches.update(tx, watch)
         return request
 
-    def _is_due(self, watch: Watch) -> bool:
+    def _is_due(self, watch: Watch, has_advice: bool) -> bool:
         age = abs(now() - (watch.debated_at or now()))
         rest_s = _CHECKS_BETWEEN_DUELS * self.context.settings.mesh_watch_every_s
         price, was = watch.price, watch.debated_price
         has_moved = price is not None and was is not None and abs(price - was) >= watch.terms.move
-        return age >= timedelta(seconds=rest_s if has_moved else max(rest_s, watch.terms.every_s))
+        wait_s = rest_s if has_moved else max(rest_s, watch.terms.every_s)
+        if not has_advice:
+            wait_s = min(wait_s, rest_s * 2 ** min(watch.misses, 30))
+        return age >= timedelta(seconds=wait_s)
 
 
 async def _compare_position(tx: Transaction, watch: Watch, quote: Market) -> None:

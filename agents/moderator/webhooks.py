@@ -11,8 +11,9 @@ from typing import Any
 import httpx2
 
 from mesh.errors import TryAgain
-from shared.clock import now, stamp
+from shared.clock import now
 from shared.config.settings import Settings
+from shared.store import watches
 from shared.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -27,17 +28,14 @@ async def deliver_alerts(settings: Settings, database: Database) -> None:
         await asyncio.sleep(every_s)
         with suppress(TryAgain):
             async with database.reading() as tx:
-                due = await tx.rows("SELECT * FROM alerts WHERE due_at <= ?", stamp(now()))
+                due = await watches.alerts_due(tx)
             for alert in due:
                 url = alert["webhook"] or settings.mesh_webhook_url
                 trouble = await _post(url, json.loads(alert["body"])) if url else None
                 again = now() + timedelta(seconds=every_s * 2 ** alert["tries"])
                 is_over = trouble is None or alert["tries"] + 1 >= _MOST_TRIES
                 async with database.writing() as tx:
-                    await tx.rows(
-                        "UPDATE alerts SET tries = tries + 1, due_at = ?, trouble = ? WHERE id = ?",
-                        *(None if is_over else stamp(again), trouble, alert["id"]),
-                    )
+                    await watches.note_try(tx, alert["id"], trouble, None if is_over else again)
                 if trouble:
                     log.warning("an alert was not delivered: %s", trouble)
 
@@ -57,6 +55,6 @@ async def _post(url: str, alert: dict[str, Any]) -> str | None:
             client.stream("POST", url, json=alert | for_chat) as response,
         ):
             status = response.status_code
-    except (httpx2.RequestError, TimeoutError) as error:
+    except Exception as error:  # Whatever one address does, the moderator must live.
         return f"The webhook cannot be reached ({type(error).__name__})."
     return None if 200 <= status < 300 else f"The webhook answered HTTP {status}."

@@ -18,7 +18,7 @@ from shared.markets.dates import read_deadline
 from shared.specialists.findings import Findings, Item
 from shared.specialists.job import Job
 
-_SOURCE_S, _WEB_SEARCH_S = 4.0, 65.0
+_WEB_SEARCH_S = 65.0
 _MOST_FROM_THE_WEB = 5
 _ROLES: tuple[Role, ...] = ("bull", "bear")
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ParseError)
@@ -31,16 +31,19 @@ def _tls() -> ssl.SSLContext:
 
 async def write_note(job: Job) -> Findings:
     brief, is_replay = job.brief, job.request.is_replay
-    agent = f"Oddsmesh/{version('oddsmesh')} (evidence for forecasting debates)"
+    contact, within_s = job.settings.mesh_contact, job.settings.mesh_source_timeout_s
+    agent = f"Oddsmesh/{version('oddsmesh')} ({contact or 'evidence for forecasting debates'})"
     async with httpx2.AsyncClient(headers={"User-Agent": agent}, verify=_tls()) as client:
         sources = Sources(job.settings, client, brief.as_of, is_replay)
         searches = {
-            "GDELT": _from(sources.gdelt(queries.topic(brief.question))),
-            "Wikipedia": _from(sources.wikipedia(queries.subject(brief))),
+            "GDELT": _from(
+                sources.gdelt(queries.spelt_out(queries.topic(brief.question))), within_s
+            ),
+            "Wikipedia": _from(sources.wikipedia(queries.subject(brief)), within_s),
         }
         for role in _ROLES:
             searches[f"News for the {role}"] = _from(
-                sources.news(queries.case_for(role, brief), role)
+                sources.news(queries.case_for(role, brief), role), within_s
             )
             # A web search has no date filter, so in a replay it would find the outcome.
             if job.settings.mesh_web_search_model and job.has_model and not is_replay:
@@ -54,9 +57,7 @@ async def write_note(job: Job) -> Findings:
     )
 
 
-async def _from(
-    search: Awaitable[list[Item]], within_s: float = _SOURCE_S
-) -> tuple[list[Item], str]:
+async def _from(search: Awaitable[list[Item]], within_s: float) -> tuple[list[Item], str]:
     """A source that fails costs only itself."""
     try:
         items = await asyncio.wait_for(search, within_s)

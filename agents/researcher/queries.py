@@ -9,9 +9,18 @@ _FILLER = re.compile(
     r"will|would|the|a|an|of|in|on|at|to|by|for|be|is|are|was|or|and|not|near|no|any|its|their|with"
     r"|before|after|than|more|less|least|most|end|next|this|that|there|have|has|do|does|who|what"
     r"|which|when|how|many|much|from|between|during|as|get|day|(jan|febr)uary|march|april|may|june"
-    r"|july|august|(septem|octo|novem|decem)ber|\d{1,2}(st|nd|rd|th)?|20\d\d|\w",
+    r"|july|august|(septem|octo|novem|decem)ber|\d{1,2}(st|nd|rd|th)?|it|\w",
     re.IGNORECASE,
 )
+_DEADLINE_YEAR = re.compile(r"(?<!the )\b20\d\d\b")
+"""In "the 2028 election" the year names the subject. Elsewhere it would only narrow the search."""
+_SPELT_OUT = {
+    "US": '"United States"',
+    "UK": '"United Kingdom"',
+    "EU": '"European Union"',
+    "UN": '"United Nations"',
+    "AI": '"artificial intelligence"',
+}
 _SLANT: dict[Role, str] = {
     "bull": "(expected OR likely OR confirms OR plans OR gains)",
     "bear": "(unlikely OR doubts OR denies OR delay OR setback)",
@@ -19,16 +28,26 @@ _SLANT: dict[Role, str] = {
 
 
 def topic(text: str) -> list[str]:
-    """Names first, since they say most."""
-    words = [word for word in re.findall(r"\w+", text) if not _FILLER.fullmatch(word)]
-    return sorted(dict.fromkeys(words), key=lambda word: not word[0].isupper())[:_MOST_WORDS]
+    """Names first, since they say most. A word with a mark in it is quoted."""
+    words = [f'"{word}"' if re.search(r"\W", word) else word for word in _words(text)]
+    return sorted(dict.fromkeys(words), key=lambda w: not w.strip('"')[0].isupper())[:_MOST_WORDS]
+
+
+def spelt_out(terms: list[str]) -> list[str]:
+    """For GDELT, which refuses a term of under three letters."""
+    return [_SPELT_OUT.get(term, term) for term in terms if term in _SPELT_OUT or len(term) > 2]
 
 
 def subject(brief: Brief) -> str:
-    """The question's longest name, for an encyclopedia; else its topic."""
-    runs = re.findall(r"[A-ZÀ-Þ]\w*(?: [A-ZÀ-Þ]\w*)*", brief.question)
-    names = [" ".join(topic(run)) for run in runs]
-    return max(names, key=len, default="") or " ".join(topic(brief.question))
+    """The question's first name, for an encyclopedia; else its topic."""
+    runs = re.findall(r"\b[A-ZÀ-Þ][\w&.-]*(?: [A-ZÀ-Þ][\w&.-]*)*", brief.question)
+    names = (" ".join(_words(run)) for run in runs)
+    return next(filter(None, names), "") or " ".join(topic(brief.question))
+
+
+def _words(text: str) -> list[str]:
+    found = re.findall(r"\w+(?:[.,&-]\w+)*", _DEADLINE_YEAR.sub("", text))
+    return [word for word in found if not _FILLER.fullmatch(word)]
 
 
 def case_for(role: Role, brief: Brief) -> str:

@@ -45,7 +45,7 @@ class Sources:
         await asyncio.sleep(wait_s)
         found = await self._json(
             self.settings.gdelt_api_url,
-            query=" ".join(term for term in terms if len(term) > 2),
+            query=" ".join([*terms, "sourcelang:english"]),
             mode="artlist",
             format="json",
             maxrecords="25",

@@ -40,13 +40,16 @@ def restore(
 ) -> None:
     """Bring a backup back. Nothing that the home holds is deleted."""
     home = Home.find(home_folder)
+    has_settings = home.settings_file.exists()
     try:
         with home.runtime.lock("supervisor").acquire(timeout=1):
             manifest, aside = archive.restore(home, path, replace=replace)
     except Timeout:
         raise MeshError("A mesh is running in this home; run `mesh stop` first.") from None
     say(f"Restored {home.root} to how it stood at {stamp(manifest.made_at)}.")
+    if has_settings:
+        say(f"{home.settings_file} was kept; the backup's settings are in its own mesh.toml.")
     if aside:
         say(f"What it held before is in {aside}.")
     if manifest.left_out:
-        say(f"These secrets are not in a backup: {', '.join(manifest.left_out)}.", "yellow")
+        say(f"Not in a backup, being secret: {', '.join(manifest.left_out)}.", "yellow")

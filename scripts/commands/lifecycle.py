@@ -12,7 +12,7 @@ from mesh.errors import MeshError
 from mesh.identity import ROUTER, Identity, key_path
 from mesh.roster import ROSTER_FILE, Roster
 from scripts.daemon import run_process
-from scripts.processes import elsewhere, known_process, require_portable
+from scripts.processes import known_process, require_portable
 from scripts.session import STOP_S, database_in_use
 from scripts.supervise import prepare
 from scripts.terminal import HomeOption, err, new_app, open_home, say
@@ -55,8 +55,6 @@ def agent(
     known_process(name, home)
     if connect:
         connect = _checked_for_joining(home, name, connect)
-    elif name in elsewhere(home):
-        raise MeshError(f"The roster lists the {name} as remote or revoked; see `mesh keys`.")
     else:
         settings = settings.model_copy(update={"delphi_duel_db": database_in_use(home, settings)})
         prepare(home, settings)

@@ -14,7 +14,7 @@ def mcp(home_folder: HomeOption = None) -> None:
     """Serve an outside model over MCP: read state, run a duel, propose. It cannot approve."""
     if find_spec("mcp") is None:
         raise MeshError(
-            "This needs the mcp extra: `uv sync --extra mcp`, or `pip install '.[mcp]'`."
+            "This needs the mcp extra: `uv sync --extra mcp`, or `uv tool install '.[mcp]'`."
         )
     from scripts.mcp_server import serve
 

@@ -34,11 +34,11 @@ def watch(
         str | None, typer.Argument(metavar="MARKET", help="Leave it out to list the watches.")
     ] = None,
     every: Annotated[
-        timedelta, typer.Option(parser=duration, metavar="TIME", help="Debate it this often.")
-    ] = timedelta(days=1),
+        timedelta | None, typer.Option(parser=duration, metavar="TIME", help="How often; 1d.")
+    ] = None,
     move: Annotated[
-        float, typer.Option(min=1, max=100, help="And after the price moves this many points.")
-    ] = 5,
+        float | None, typer.Option(min=1, max=100, help="And after a move of so many points; 5.")
+    ] = None,
     champion: Annotated[str | None, typer.Option(help="The outcome; else the favourite.")] = None,
     webhook: Annotated[
         str | None, typer.Option(metavar="URL", help="For its alerts; else MESH_WEBHOOK_URL.")
@@ -54,10 +54,12 @@ def watch(
     if typed and remove:
         loop.run(_remove(home, settings, typed))
     elif typed:
-        terms = {"every_s": every.total_seconds(), "move": Decimal(str(move)) / 100}
-        loop.run(
-            _add(home, settings, typed, terms | {"choice": Choice(champion=champion)}, webhook)
-        )
+        terms = {
+            "every_s": every and every.total_seconds(),
+            "move": move and Decimal(str(move)) / 100,
+            "choice": champion and Choice(champion=champion),
+        }
+        loop.run(_add(home, settings, typed, {k: v for k, v in terms.items() if v}, webhook))
     listing = loop.run(_listing(home, settings))
     (print_json if as_json else _show)(listing)
     mesh = home.runtime.supervisor()
@@ -70,8 +72,10 @@ async def _add(
 ) -> None:
     async with Venues.open(settings) as venues:
         market = await venues.find(typed)
+    async with Database.open(database_in_use(home, settings)) as database, database.reading() as tx:
+        known = await watches.get(tx, market.ref)
     try:
-        checked = WatchTerms(market=market, **terms)
+        checked = WatchTerms(**{**dict(known.terms if known else {}), **terms, "market": market})
         url = webhook and TypeAdapter(Url).validate_python(webhook)
     except ValidationError as error:
         raise MeshError(f"The watch or its webhook is invalid ({explain(error)}).") from None

@@ -51,6 +51,7 @@ Notes = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length
 
 class Camel(BaseModel):
     model_config = ConfigDict(
+        defer_build=True,
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,

@@ -44,6 +44,9 @@ def _header_safe(key: SecretStr) -> SecretStr:
 
 
 def _web_address(text: str) -> str:
+    text = text.strip()
+    if not text.isprintable():
+        raise ValueError("an address has no line breaks or control characters")
     try:
         HttpUrl(text)
     except ValidationError:
@@ -116,6 +119,8 @@ class Settings(BaseSettings):
 
     mesh_research: Annotated[Research, BeforeValidator(lambda text: str(text).lower())] = "on"
     mesh_web_search_model: str | None = Field(None, pattern=r"^anthropic(:.+)?$")
+    mesh_source_timeout_s: float = Field(4, gt=0, le=60)
+    mesh_contact: str | None = Field(None, pattern=r"^[ -'*-~]{1,200}$")
     mesh_watch_every_s: float = Field(60, ge=0.05)
     mesh_webhook_url: Url | None = None
     gdelt_api_url: Url = "https://api.gdeltproject.org/api/v2/doc/doc"
@@ -225,7 +230,7 @@ def load_settings(home: Home) -> Settings:
     for name in os.environ:
         _refuse_misspelling(name.lower(), "The environment")
     try:
-        return Settings(**{**_from_toml(home.settings_file), **_from_env_file(home.env_file)})
+        return Settings(**stored_settings(home))
     except ValidationError as error:
         problem = error.errors()[0]
         name, *inner = map(str, problem["loc"])
@@ -234,6 +239,11 @@ def load_settings(home: Home) -> Settings:
         raise MeshError(f"The setting {where} is invalid: {cause}.") from None
     except ValueError as error:
         raise MeshError(f"A setting is invalid: {error}.") from None
+
+
+def stored_settings(home: Home) -> dict[str, Any]:
+    """What the home's two files say, as written."""
+    return _from_toml(home.settings_file) | _from_env_file(home.env_file)
 
 
 def _from_toml(path: Path) -> dict[str, Any]:
@@ -273,6 +283,12 @@ def _refuse_misspelling(name: str, where: str) -> None:
         if guess := nearest(rest, ours, cutoff=0.75):
             meant = (prefix + underscore + guess).upper()
             raise MeshError(f"{where} sets {name.upper()}; did you mean {meant}?")
+
+
+def is_secret(name: str, value: object) -> bool:
+    if name.endswith("_url"):
+        return name == "mesh_webhook_url" or without_secrets(str(value)) != value
+    return name.endswith(("_key", "_token"))
 
 
 def without_secrets(url: str) -> str:

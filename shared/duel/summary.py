@@ -36,6 +36,7 @@ async def scan_report(tx: Transaction, scan_id: str | None) -> Row | None:
         "measure": measure,
         "spend": await model_calls.spent_by_scan(tx, scan.scan_id),
         "unfinished": len(lines) - len(done),
+        "failed": [line for line in lines if line["status"] == "failed"],
         "results": [line | {measure: line["lead"]} for line in done],
     }
 

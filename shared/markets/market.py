@@ -80,6 +80,7 @@ class Market(BaseModel):
     """When it did close, if the venue says."""
     event_id: Line | None = None
     category: Line | None = Field(None, max_length=100)
+    tags: list[Line] = Field([], max_length=30)
     url: Line | None = None
     fee_rate: Share | None = None
     fee_exponent: Amount = Decimal(1)

@@ -93,7 +93,11 @@ class _Listed(_Gamma):
 
     @property
     def subject(self) -> str | None:
-        return self.category or next((tag.label for tag in self.tags), None)
+        return self.category or next(iter(self.labels), None)
+
+    @property
+    def labels(self) -> list[str]:
+        return [label for tag in self.tags[:30] if (label := one_line(tag.label or "", 100))]
 
 
 class _Market(_Listed):
@@ -199,7 +203,7 @@ class Polymarket:
         elif _CONDITION_ID.fullmatch(key):
             raw, convert = await self._by_condition(key.lower()), _binary
         else:
-            raw, convert = await self._gamma.get(f"/markets/{path}"), _binary
+            raw, convert = await self._gamma.get(f"/markets/{path}", include_tag="true"), _binary
         if raw is None:
             kind = "event" if convert is _event else "market"
             raise MeshError(f"Polymarket has no {kind} {key}.", UNKNOWN_MARKET)
@@ -213,6 +217,7 @@ class Polymarket:
                 closed="false",
                 order="volume24hr",
                 ascending="false",
+                include_tag="true",
                 after_cursor=cursor,
             )
             return rows_of(NAME, page), cursor_in(page, "next_cursor")
@@ -308,6 +313,7 @@ def _binary(raw: Any) -> Market:
         ),
         fee_exponent=market.fees.exponent,
         category=market.subject,
+        tags=market.labels,
         url=market.slug and f"{_SITE}/market/{market.slug}",
         fee_rate=market.fees.rate,
         liquidity_usd=market.liquidity,
@@ -361,6 +367,7 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         closes_at=event.end_date,
         closed_at=winner.closed_time if winner else None,
         category=event.subject,
+        tags=event.labels,
         url=event.slug and f"{_SITE}/event/{event.slug}",
         fee_rate=max(part.fees.rate for part in shown),
         liquidity_usd=event.liquidity,

@@ -62,6 +62,12 @@ def discover(home: Home) -> dict[str, Specialist]:
     return built_in() | own
 
 
+def named(home: Home, name: str) -> Specialist:
+    """It reads no other folder of the user's, so a mistake in one stops only its own."""
+    folder = home.specialists / name
+    return built_in().get(name) or Specialist(name, folder, _read(folder / FILE), False)
+
+
 def require_free(name: str) -> None:
     if not re.fullmatch(NAME_PATTERN, name):
         raise MeshError(f"{name!r} cannot name an agent; use up to 32 of a-z, 0-9, - and _.")

@@ -9,12 +9,23 @@ from shared.specialists.findings import Item
 
 _MOST_ITEMS = 40
 _CITATION = re.compile(r"\[\s*(\d{1,3}(?:\s*,\s*\d{1,3})*)\s*\]")
+_SHARE = r"\d\s*(%|percent|per cent|cents|¢)"
 _ODDS = re.compile(
-    r"polymarket|kalshi|manifold|metaculus|predictit|betfair|smarkets|fedwatch|oddschecker"
-    r"|(prediction|betting|futures|forecasting)[ -]markets?|bookmaker|bookies|sportsbook|bettors"
-    r"|punters|\bodds\b|implied (probabilit|chance)|(priced?|pricing) in\b"
-    r"|\d\s*(%|percent|per cent) (chance|probabilit|likel)"
-    r"|(chances?|probability)\b[^.]{0,60}\d\s*%",
+    "|".join(
+        [
+            r"polymarket|kalshi|manifold|metaculus|predictit|delphi market|fedwatch|oddschecker",
+            r"betfair|smarkets|draftkings|fanduel|bet365|betmgm|william hill|ladbrokes|paddy power",
+            r"(prediction|betting|futures|forecasting)[ -]markets?|bookmaker|bookies|sportsbook",
+            r"bettors|punters|(?<!at )(?<!against the )\bodds\b|implied (probabilit|chance)",
+            r"\b(priced|prices?|pricing) in (an?|two|three|\d)|\bpriced in\b",
+            r"(\b\d+[/-]\d|[+-]\d{3,4}) (shot|favou?rite|underdog|outsider)",
+            rf"\b(traders?|markets?) (now )?(put|see|give|have|has|bet)[^.]{{0,60}}{_SHARE}",
+            rf"\b(yes|no) (shares?|contracts?|at)\b[^.]{{0,30}}{_SHARE}",
+            # A bare chance is most often a market's, retold. A weather office's is its own.
+            rf"{_SHARE} (chance|probabilit|likel|shot)(?! of (rain|snow|showers|storms))",
+            rf"(chances?|probability)\b[^.]{{0,60}}{_SHARE}",
+        ]
+    ),
     re.IGNORECASE,
 )
 

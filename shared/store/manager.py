@@ -4,12 +4,15 @@ from typing import Any
 
 from mesh.envelope import new_id
 from mesh.errors import BAD_REQUEST, MeshError
-from shared.clock import now
+from shared.clock import now, stamp
 from shared.manager.conversation import Conversation, Said, Status
 from shared.manager.proposal import AuditEntry, Event, Proposal
 from shared.store.database import Transaction
 
 SHOWN = 18
+_MOST_UNDECIDED = 50
+_STATUS = "json_extract(proposal, '$.status')"
+_IS_UNDECIDED = f"{_STATUS} IN ('open', 'applying', 'reverting')"
 
 
 async def status(tx: Transaction) -> Status:
@@ -23,8 +26,9 @@ async def set_status(tx: Transaction, **changes: object) -> None:
 
 async def conversation(tx: Transaction, *, running: bool) -> Conversation:
     rows = await tx.rows(
-        "SELECT proposal FROM manager_proposals WHERE json_extract(proposal, '$.hiddenAt') IS NULL"
-        " ORDER BY seq DESC LIMIT ?",
+        f"SELECT proposal FROM manager_proposals WHERE {_IS_UNDECIDED} OR seq IN"
+        " (SELECT seq FROM manager_proposals WHERE json_extract(proposal, '$.hiddenAt') IS NULL"
+        " ORDER BY seq DESC LIMIT ?) ORDER BY seq DESC",
         SHOWN,
     )
     current = await status(tx)
@@ -52,9 +56,27 @@ async def say(tx: Transaction, said: Said) -> bool:
 
 
 async def clear(tx: Transaction) -> None:
+    """An applied proposal is only hidden, so that it can still be reverted."""
     await tx.rows("DELETE FROM manager_messages")
-    await tx.rows("DELETE FROM manager_proposals WHERE approval IS NULL")
+    await tx.rows(
+        f"DELETE FROM manager_proposals WHERE approval IS NULL AND {_STATUS} != 'applied'"
+    )
+    await tx.rows(
+        "UPDATE manager_proposals SET proposal = json_set(proposal, '$.hiddenAt', ?)"
+        " WHERE approval IS NULL AND json_extract(proposal, '$.hiddenAt') IS NULL",
+        stamp(now()),
+    )
     await set_status(tx, last_error=None, last_summary=None)
+
+
+async def require_room(tx: Transaction) -> None:
+    if (
+        len(await tx.rows(f"SELECT 1 FROM manager_proposals WHERE {_IS_UNDECIDED}"))
+        >= _MOST_UNDECIDED
+    ):
+        raise MeshError(
+            f"{_MOST_UNDECIDED} proposals await a decision, which is the limit.", BAD_REQUEST
+        )
 
 
 async def find(tx: Transaction, action_id: str) -> Proposal | None:

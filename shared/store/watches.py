@@ -22,6 +22,8 @@ class Watch(BaseModel):
     price: Share | None = None
     position: Position = "neutral"
     trouble: str | None = None
+    misses: int = 0
+    """Duels in a row that gave no advice."""
 
 
 async def add(tx: Transaction, terms: WatchTerms, webhook: str | None) -> None:
@@ -61,6 +63,17 @@ async def alert(tx: Transaction, body: dict[str, Any]) -> None:
         "INSERT OR IGNORE INTO alerts (id, market_id, body, webhook, due_at)"
         " SELECT ?, market_id, ?, webhook, ? FROM watches WHERE market_id = ?",
         *(body["id"], json.dumps(body), stamp(now()), body["market_id"]),
+    )
+
+
+async def alerts_due(tx: Transaction) -> list[dict[str, Any]]:
+    return await tx.rows("SELECT * FROM alerts WHERE due_at <= ?", stamp(now()))
+
+
+async def note_try(tx: Transaction, id: str, trouble: str | None, again: Moment | None) -> None:
+    await tx.rows(
+        "UPDATE alerts SET tries = tries + 1, due_at = ?, trouble = ? WHERE id = ?",
+        *(again and stamp(again), trouble, id),
     )
 
 

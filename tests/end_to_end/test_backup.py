@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import tomllib
 import zipfile
 from contextlib import closing
 
@@ -10,7 +11,12 @@ from tests.support.record import Scribe
 
 def test_a_backup_of_a_busy_mesh_plays_on_in_another_home_and_holds_no_api_key(product, tmp_path):
     secrets = f"# was sk-old\nOPENAI_API_KEY={MODEL_KEY}\nOTHER_PASSWORD=sk-theirs\n"
-    (product.home / ".env.local").write_text(f"{secrets}MESH_DAILY_BUDGET_USD=1\n")
+    secrets += "GENSYN_RPC_URL=http://127.0.0.1:1/a-token-in-the-path\n"
+    (product.home / ".env.local").write_text(f"{secrets}MESH_CUTOFFS='{{\n}}'\n")
+    (product.home / "mesh.toml").write_text(
+        f'"Venice-API-key" = "sk-1"\ndaily_budget_usd = 1.5\n'
+        f'delphi_duel_db = "{product.home}/data.db"'
+    )
     write_settings(product, pollMs=200, maxCandidates=30)
     env = {"MESH_ARENA_BLOCK_MS": "150", "MESH_MODEL": "baseline"}
     product.start("--no-monitor", only=None, env=env)
@@ -21,7 +27,9 @@ def test_a_backup_of_a_busy_mesh_plays_on_in_another_home_and_holds_no_api_key(p
     assert "mesh stop" in product.refuses("mesh", "restore", str(file))
     product.run("mesh", "stop")
     with zipfile.ZipFile(file) as archive:
-        assert archive.read(".env.local") == b"MESH_DAILY_BUDGET_USD=1\n"
+        kept = tomllib.loads(archive.read("mesh.toml").decode())
+        assert kept == {"mesh_daily_budget_usd": 1.5, "mesh_cutoffs": "{\n}"}
+        assert ".env.local" not in archive.namelist()
     assert file.stat().st_mode & 0o077 == 0
 
     with Product(tmp_path / "new") as new:

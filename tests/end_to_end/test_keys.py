@@ -34,6 +34,7 @@ def test_a_remote_judge_needs_only_its_own_key_and_is_shut_out_when_revoked(prod
         product.run("mesh", "keys", "add", "judge", key)
         shutil.copy(product.home / "keys" / "public-keys.json", far.home / "keys")
         judge = far.spawn(*joining, env=LOCAL)
+        eventually(lambda: "no answer from" in judge.output())
         product.start("--no-monitor", "--listen", address, env=LOCAL)
         assert product.json("run-duel", "example")["status"] == "done"
         assert (far.model.steps(), len(product.model.calls)) == (["verdict"], 4)

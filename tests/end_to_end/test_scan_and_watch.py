@@ -1,8 +1,10 @@
+import re
 import signal
 from collections import Counter
 from datetime import timedelta
 
 from shared.clock import now, stamp
+from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, LOCAL, eventually
 from tests.support.server import Reply, StandIn
 from tests.support.venues import RAIN_LINK, gamma_market
@@ -62,6 +64,22 @@ def test_a_scan_filters_and_names_a_venue_that_cannot_answer(product):
     assert product.run(*SCAN, "--budget", "lots").returncode == 2
 
 
+def test_a_scan_names_failures_and_gets_past_them_when_run_again(product):
+    product.gamma.markets = [
+        each | {"tags": [{"label": "All"}, {"label": "Crypto"}]} for each in listed(9)
+    ]
+    is_cursed = re.compile("Will [789] ").search
+    product.model.script = lambda call: is_cursed(call.user) and refusal(400, "Cursed")
+    options = ("--category", "crypto", "--limit", "3")
+    first = product.run(*SCAN, *options, env=LOCAL)
+    assert (first.returncode, "Cursed" in first.stderr, "3 failed" in first.stdout) == (
+        1,
+        True,
+        True,
+    )
+    assert len(product.json(*SCAN, *options, env=LOCAL)["results"]) == 3
+
+
 def test_a_watch_debates_after_a_move_and_tells_the_webhook(product):
     class Hook(StandIn):
         def answer(self, request):
@@ -71,10 +89,14 @@ def test_a_watch_debates_after_a_move_and_tells_the_webhook(product):
     product.start(env=env)
     with Hook() as hook:
         hook.upcoming = [Reply({}, 500)]
-        url = f"{hook.url}/a-secret-path-0123456789"
+        url = f"{hook.url}/a-secret-path-0123456789\r"
+        product.model.upcoming = [refusal(400, "Not the first time")]
         watched = product.json("mesh", "markets", "watch", RAIN_LINK, "--webhook", url, env=env)
         assert [each["market_id"] for each in watched["watches"]] == ["polymarket:1"]
         eventually(lambda: len(hook.requests) == 2)
+        for option in (("--every", "12h"), ("--move", "2")):
+            (terms,) = product.json("mesh", "markets", "watch", RAIN_LINK, *option)["watches"]
+        assert (terms["every_s"], terms["move"]) == (12 * 3600, 0.02)
         moved = {"outcomePrices": ["0.7", "0.3"], "bestBid": 0.69, "bestAsk": 0.71}
         product.gamma.markets = [gamma_market(**moved)]
         eventually(lambda: len(hook.requests) == 3)
@@ -85,7 +107,7 @@ def test_a_watch_debates_after_a_move_and_tells_the_webhook(product):
     assert (opened["position"], closed["position"]) == ("moderate YES", "neutral")
     assert "unproven" in opened["message"]
     assert (ended["event"], ended["resolution"]) == ("resolved", "Yes")
-    assert product.sql("SELECT COUNT(*) FROM duels") == [(2,)]
+    assert product.sql("SELECT status FROM duels ORDER BY rowid") == [("failed",), *[("done",)] * 2]
     listing = product.get("/api/watches")
     assert listing.json()["watches"] == []
     assert "secret-path" not in listing.text + product.log()

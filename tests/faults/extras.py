@@ -29,7 +29,7 @@ def ledger(home, role):
     db = sqlite3.connect(home / f"{role}.db", timeout=60)
     db.executescript(
         "PRAGMA journal_mode = WAL; CREATE TABLE IF NOT EXISTS numbers (n INTEGER);"
-        " CREATE TABLE IF NOT EXISTS seen (id TEXT PRIMARY KEY)"
+        " CREATE TABLE IF NOT EXISTS seen (seq BLOB PRIMARY KEY)"
     )
     return db
 
@@ -49,13 +49,13 @@ async def sender(node, db):
 
 
 async def receiver(node, db):
-    """`numbers` holds the effects, and has no key that would hide a double."""
+    """It passes over only a redelivered row, so a message that is queued twice counts twice."""
     while True:
         batch = [await node.recv(), *iter(node.recv_nowait, None)]
         with db:
             for delivery in batch:
-                id, number = delivery.envelope.id, int(delivery.message.content)
-                if db.execute("INSERT OR IGNORE INTO seen VALUES (?)", [id]).rowcount:
+                seq, number = delivery.seq, int(delivery.message.content)
+                if db.execute("INSERT OR IGNORE INTO seen VALUES (?)", [seq]).rowcount:
                     db.execute("INSERT INTO numbers VALUES (?)", [number])
         for delivery in batch:
             node.ack(delivery)

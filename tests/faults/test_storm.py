@@ -41,25 +41,27 @@ def test_a_storm_loses_nothing_and_doubles_nothing(world):
     assert invariants.broken(world) == {}
 
 
-DAMAGE = {
-    invariants.messages_took_effect_once: "INSERT INTO numbers VALUES (0)",
-    invariants.duels_have_a_verdict_or_a_stated_failure: "DELETE FROM verdicts",
-    invariants.stakes_were_made_and_counted_once: "UPDATE collider_throws SET fate = 'void'",
-    invariants.balances_add_up: "UPDATE collider_games SET pnl_e8 = pnl_e8 + 1",
-    invariants.the_budget_held: "UPDATE model_calls SET cost_micro_usd = 0",
-    invariants.the_record_verifies: "DROP TRIGGER record_is_not_cut; DELETE FROM record",
-}
-
-
-@pytest.mark.parametrize("check", invariants.CHECKS)
-def test_each_check_notices_its_own_damage(world, check, tmp_path):
-    path = world.product.home / ("receiver.db" if "numbers" in DAMAGE[check] else "data.db")
+@pytest.mark.parametrize(
+    ("check", "damage"),
+    [
+        (invariants.messages_took_effect_once, "INSERT INTO numbers VALUES (0)"),
+        (invariants.messages_took_effect_once, "DELETE FROM numbers WHERE n = 0"),
+        (invariants.duels_have_a_verdict_or_a_stated_failure, "DELETE FROM verdicts"),
+        (invariants.stakes_were_made_and_counted_once, "UPDATE collider_throws SET fate = 'void'"),
+        (invariants.balances_add_up, "UPDATE collider_games SET pnl_e8 = pnl_e8 + 1"),
+        (invariants.the_budget_held, "UPDATE model_calls SET cost_micro_usd = 0"),
+        (invariants.the_budget_held, "UPDATE model_calls SET cost_micro_usd = 500000"),
+        (invariants.the_record_verifies, "DROP TRIGGER record_is_not_cut; DELETE FROM record"),
+    ],
+)
+def test_each_check_notices_its_own_damage(world, check, damage, tmp_path):
+    path = world.product.home / ("receiver.db" if "numbers" in damage else "data.db")
     with (
         closing(sqlite3.connect(path)) as db,
         closing(sqlite3.connect(tmp_path / "whole.db")) as whole,
     ):
         db.backup(whole)
-        db.executescript(DAMAGE[check])
+        db.executescript(damage)
         found = check(world)
         whole.backup(db)
     assert found

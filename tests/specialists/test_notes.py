@@ -75,6 +75,16 @@ def test_a_debater_holds_the_common_items_its_own_and_those_it_heard_cited():
         ("Kalshi traders expect a cut", True),
         ("Futures markets are pricing in two cuts", True),
         ("Analysts see a 70% chance of a deal", True),
+        ("Traders put Lisbon rain at 44 cents", True),
+        ("Markets see 44% shot of rain", True),
+        ("Lisbon rain is 5/4 with William Hill", True),
+        ("Delphi market has Yes at 62%", True),
+        ("Chances of a cut jump to 85 percent", True),
+        ("Chiefs are -150 favorites", True),
+        ("Yes shares trade at 62 cents", True),
+        ("Met office: 70% chance of rain in Lisbon", False),
+        ("Trump at odds with Powell", False),
+        ("Apple raises pricing in China", False),
         ("Inflation fell to 3% in May", False),
     ],
 )
@@ -105,6 +115,22 @@ async def test_a_broken_source_costs_only_itself(news, reply, outcome):
         "News for the bear": "1 found",
     }
     assert {request.path for request in news.requests} == {"/gdelt", "/rss", "/w/api.php"}
+
+
+@pytest.mark.parametrize(
+    ("question", "terms", "subject"),
+    [
+        ("Will the UK rejoin the EU?", '"United Kingdom" "European Union" rejoin', "UK"),
+        ("Who will win the 2028 US election?", '"United States" win 2028 election', "US"),
+        ("Will the S&P 500 close above 7,000 in 2027?", '"S&P" 500 close above "7,000"', "S&P"),
+        ("Will GPT-6 be released by June 30?", '"GPT-6" released', "GPT-6"),
+        ("Will it rain in Lisbon on New Year's Day?", "Lisbon New Year rain", "Lisbon"),
+    ],
+)
+async def test_a_search_keeps_the_questions_subject(news, question, terms, subject):
+    await researcher.write_note(job_about(news.settings, question=question))
+    asked = {name: value for request in news.requests for name, value in request.query.items()}
+    assert (asked["query"], asked["srsearch"]) == (f"{terms} sourcelang:english", subject)
 
 
 async def test_a_feed_with_entities_is_not_expanded(news):

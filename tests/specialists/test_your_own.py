@@ -91,3 +91,12 @@ def test_a_bridge_carries_bytes_and_lends_no_authority(product):
     assert send("moderator", b'{"type": "note"}') == 400
     assert send("00" * 32, b"hi") == 400
     assert send("bob", b"x" * (2 * 1024 * 1024 + 1)) == 413
+
+
+def test_a_mistake_in_one_folder_stops_no_other_agent(product):
+    product.start()
+    own_specialist(product, "typo", "", timeout_s="'soon'")
+    assert "specialist.toml cannot be used" in product.refuses("run-duel", "example")
+    product.processes("moderator")[0].kill()
+    eventually(lambda: "specialist.toml cannot be used" in product.log())
+    eventually(lambda: product.post("/api/start-duel", market_id="example").is_success)
