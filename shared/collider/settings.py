@@ -63,7 +63,7 @@ class PlannerSettings(Camel):
     blocked_assets: _Ids = []
     keep_assets: _Ids = [CLC]
     dispose_assets: _Ids = []
-    reserve_balance_base: Units | dict[Id, Units] = 0
+    reserve_balance_base: dict[Id, Units] | Units = 0
     """One figure is for `asset` alone, since base units mean nothing across assets."""
 
     max_candidates: Count = Field(600, ge=1, le=100_000)

@@ -3,10 +3,12 @@
 import hashlib
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
+from shared.collider.seat import Seat
 from shared.collider.units import CLC, USDC
 from shared.config.home import Home
 from tests.support.browser import HOSTILE, shows_as_text
@@ -86,10 +88,11 @@ def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, m
     change("Stop-loss", "42.5")
     change("Time for a search", "2.5")
     change("CLC reserve", "123456789.123456789012345678")
-    expect(page.get_by_text("Saved", exact=True)).to_have_count(3)
+    eventually(lambda: "reserveBalanceBase" in stored(mesh))
     assert (stored(mesh)["stopLossUsd"], stored(mesh)["maxMs"]) == (42.5, 2500)
     assert stored(mesh)["reserveBalanceBase"] == {USDC: "0", CLC: "123456789123456789012345678"}
-    expect(change("Stop-loss", "")).to_have_value("100")
+    for _ in ("from 42.5", "from the default itself"):
+        expect(change("Stop-loss", "")).to_have_value("100")
     page.get_by_role("group", name="Never staked").get_by_label("CLC").check()
     eventually(lambda: stored(mesh).get("blockedAssets") == [CLC])
 
@@ -237,7 +240,7 @@ def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, f
         "collider": ".board svg",
         "collider/games": ".table",
         f"collider/games/{mesh.game_id}": ".replay",
-        "collider/settings": "fieldset >> nth=0",
+        "collider/settings": None,
         "collider/bank": None,
         "collider/throws": None,
         "score": None,
@@ -248,3 +251,14 @@ def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, f
         assert page.locator("main img").count() == 0
         found += flaws()
     assert found == []
+    # An asset's symbol is cut short on its way in.
+    expect(visit.open("collider/settings").locator("main")).to_contain_text(HOSTILE[:15])
+
+
+def test_an_outside_chain_is_never_mistaken_for_practice(visit, mesh):
+    seen = state(mesh)
+    for is_staking, words in ((True, "LIVE chain"), (False, "Outside chain · plans only")):
+        seat = SimpleNamespace(rpc="an address", wasm="a file", chain="c", is_staking=is_staking)
+        seen["planner"] |= {"practice": False, "seat": Seat.describe(seat)}
+        visit.page.route("**/api/manager/state", lambda route: route.fulfill(json=seen))
+        expect(visit.open("mesh").locator(".status-bar")).to_contain_text(words)

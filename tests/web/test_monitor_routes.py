@@ -76,9 +76,14 @@ async def test_spend_is_summed_by_day_and_model_and_unpriced_tokens_are_kept_apa
             at = stamp(TODAY - timedelta(days=days_ago))
             await tx.insert(
                 "model_calls",
-                **{"call_id": id, "agent": "bull", "model": model, "status": "ok"},
-                **{"charged_tokens": 7, "cost_micro_usd": micro_usd},
-                **{"reserved_at": at, "ends_by": at},
+                call_id=id,
+                agent="bull",
+                model=model,
+                status="ok",
+                charged_tokens=7,
+                cost_micro_usd=micro_usd,
+                reserved_at=at,
+                ends_by=at,
             )
         history = await spend_history(tx, TODAY)
     assert list(history.days)[::29] == ["2031-03-02", "2031-03-31"]

@@ -6,7 +6,8 @@ import { redraw } from "./redraw.js";
 export const HEARTBEAT = "/api/setup";
 export const ONCE = Number.POSITIVE_INFINITY;
 const USUAL_MS = 2000;
-const RETRY_MS = 5000;
+const RETRY_MS = 4000;
+const LONGEST_RETRY_MS = 60_000;
 const TICK_MS = 250;
 const HEARTBEAT_PATIENCE_MS = 5000;
 const PATIENCE_MS = 40_000;
@@ -23,6 +24,7 @@ class Poll {
   isWanted = true;
   isStale = true;
   #askedAt = 0;
+  #retryMs = RETRY_MS;
   #isAsking = false;
   #text = "";
   /** @type {string | null} */
@@ -34,7 +36,7 @@ class Poll {
   }
 
   askIfDue() {
-    const waitMs = this.error ? Math.min(this.everyMs, RETRY_MS) : this.everyMs;
+    const waitMs = this.error ? Math.min(this.everyMs, this.#retryMs) : this.everyMs;
     const isDue = this.isStale || performance.now() - this.#askedAt >= waitMs;
     const mayAsk = !connection.lostAt || this.path === HEARTBEAT;
     if (isDue && mayAsk && !this.#isAsking && !connection.needsToken) this.#ask();
@@ -60,6 +62,8 @@ class Poll {
       this.error = sentenceOf(failure);
       if (isHeartbeat) noteGateway(!(failure instanceof Unanswered));
     }
+    // A reading that fails may be a venue's, which should not be pressed.
+    this.#retryMs = error && this.error ? Math.min(2 * this.#retryMs, LONGEST_RETRY_MS) : RETRY_MS;
     this.#isAsking = false;
     this.#askedAt = performance.now();
     if (this.#text !== text || this.error !== error) redraw();

@@ -20,6 +20,8 @@ import { icon } from "./icons.js";
  * @property {(typed: string) => Promise<unknown>} [save] If given, it is saved on change.
  */
 
+const SAVED_MS = 2500;
+
 export class FieldError extends Error {
   /** @param {string} field @param {string} message */
   constructor(field, message) {
@@ -151,11 +153,23 @@ export class Form {
     const [typed, was] = [this.value(name), this.#stored.get(name) ?? ""];
     try {
       await save(typed.trim());
-      if (this.value(name) === typed) this.#saved.set(name, { typed, was });
+      if (this.value(name) === typed) this.#noteSaved(name, { typed, was });
     } catch (error) {
       this.#errors.set(name, plainly(sentenceOf(error)));
     }
     refresh();
+  }
+
+  /** @param {string} name @param {{ typed: string, was: string }} saved */
+  #noteSaved(name, saved) {
+    this.#saved.set(name, saved);
+    // A blank may restore the very value that was there, and then no poll brings a change.
+    setTimeout(() => {
+      if (this.#saved.get(name) !== saved) return;
+      this.#saved.delete(name);
+      this.#drafts.delete(name);
+      redraw();
+    }, SAVED_MS);
   }
 }
 

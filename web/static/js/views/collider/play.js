@@ -95,10 +95,11 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
 }
 
 /** @param {ManagerState} state */
-function board({ latestCandidates, planner }) {
+function board({ latestCandidates, latestEligibility, planner }) {
   const gameId = followed(latestCandidates?.gameId);
+  const live = latestEligibility?.perGame.find((game) => game.gameId === gameId);
   return gameId
-    ? replay(gameId, planner, { aside: gameLink(gameId, "Open this game") })
+    ? replay(gameId, planner, { aside: gameLink(gameId, "Open this game"), version: live?.throws })
     : card(
         { title: "Replay" },
         empty("No board has been searched yet", "The first one will play here."),
