@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import logging
+import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
@@ -154,6 +155,9 @@ def main() -> None:
         run_process(name, home, load_settings(home), supervised=True)
     except MeshError as error:
         sys.exit(str(error))
+    except sqlite3.OperationalError as error:
+        # Nothing uncommitted was confirmed, so starting again from the file is the cure.
+        sys.exit(f"The {name}'s database is unavailable: {error}.")
 
 
 if __name__ == "__main__":
