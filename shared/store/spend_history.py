@@ -8,8 +8,6 @@ from shared.clock import stamp
 from shared.money import Amount, from_micro_usd
 from shared.store.database import Transaction
 
-DAYS = 30
-
 
 class Outlay(BaseModel):
     calls: int = 0
@@ -25,8 +23,8 @@ class SpendHistory(BaseModel):
     """Over the same days."""
 
 
-async def spend_history(tx: Transaction, today: datetime) -> SpendHistory:
-    dates = [stamp(today - timedelta(days=ago))[:10] for ago in reversed(range(DAYS))]
+async def spend_history(tx: Transaction, today: datetime, days: int) -> SpendHistory:
+    dates = [stamp(today - timedelta(days=ago))[:10] for ago in reversed(range(days))]
     history = SpendHistory(days={date: Outlay() for date in dates}, models={})
     rows = await tx.rows(
         "SELECT substr(reserved_at, 1, 10) AS day, model, COUNT(*) AS calls,"

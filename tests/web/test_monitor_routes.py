@@ -85,7 +85,7 @@ async def test_spend_is_summed_by_day_and_model_and_unpriced_tokens_are_kept_apa
                 reserved_at=at,
                 ends_by=at,
             )
-        history = await spend_history(tx, TODAY)
+        history = await spend_history(tx, TODAY, 30)
     assert list(history.days)[::29] == ["2031-03-02", "2031-03-31"]
     assert history.days["2031-03-31"].priced_usd == Decimal("0.004")
     assert (history.models["a"].calls, history.models["a"].unpriced_tokens) == (2, 0)

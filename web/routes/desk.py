@@ -31,6 +31,10 @@ class OneWatch(Query):
     market_id: str
 
 
+class SpendQuery(Query):
+    days: int = Field(30, ge=1, le=366)
+
+
 @routes.get("/api/record", polled=True)
 async def record(services: Services) -> Overview:
     return await overview(services.database, services.settings)
@@ -43,9 +47,9 @@ async def record_timeline(services: Services) -> Json:
 
 
 @routes.get("/api/spend")
-async def spend(services: Services) -> SpendHistory:
+async def spend(services: Services, query: SpendQuery) -> SpendHistory:
     async with services.database.reading() as tx:
-        return await spend_history(tx, now())
+        return await spend_history(tx, now(), query.days)
 
 
 @routes.get("/api/scan", polled=True)

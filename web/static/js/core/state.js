@@ -12,5 +12,5 @@ export const setup = () => watch(HEARTBEAT);
 /** @returns {Resource<ManagerState>} */
 export const manager = () => watch("/api/manager/state");
 
-/** @returns {Resource<SpendHistory>} */
-export const spend = () => watch("/api/spend", 10_000);
+/** @param {number} days @returns {Resource<SpendHistory>} */
+export const spend = (days) => watch(`/api/spend?days=${days}`, 10_000);

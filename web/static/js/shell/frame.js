@@ -49,7 +49,7 @@ function menu() {
 }
 
 function budget() {
-  const [limit, days] = [setup().data?.daily_budget_usd, spend().data?.days];
+  const [limit, days] = [setup().data?.daily_budget_usd, spend(1).data?.days];
   const today = Object.values(days ?? {}).at(-1)?.priced_usd;
   if (limit === undefined || today === undefined) return null;
   const spent = `${cost(today)} of ${usd(limit)}`;

@@ -5,11 +5,13 @@ import { axisOver, barChart } from "../../ui/chart.js";
 import { card, empty, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 
+const DAYS = 30;
+
 export function spending() {
   const budget = usd(setup().data?.daily_budget_usd);
   return card(
-    { title: "Model spend", note: `The last 30 days, in UTC. The budget is ${budget} a day.` },
-    when(spend(), ({ days, models }) =>
+    { title: "Model spend", note: `The last ${DAYS} days, in UTC. The budget is ${budget} a day.` },
+    when(spend(DAYS), ({ days, models }) =>
       Object.keys(models).length
         ? h("div.grid", null, byDay(Object.entries(days)), byModel(Object.entries(models)))
         : empty("Nothing has been spent", "No model has been called in this time."),
