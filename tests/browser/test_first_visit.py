@@ -65,8 +65,10 @@ def test_views_with_nothing_to_show_say_what_will_fill_them(visit, flaws):
         "nowhere": "There is no such page",
     }.items():
         expect(visit.open(place).locator("main")).to_contain_text(words)
-    visit.open("welcome")
+    page = visit.open("welcome")
     assert flaws() == []
+    page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    assert "button-name" in flaws()[0]
 
 
 def test_every_view_shows_that_it_is_loading_and_then_why_it_failed(visit):

@@ -57,7 +57,7 @@ export function difference({ before, after }) {
       h(
         "span",
         null,
-        was.has(path) ? [h("del", null, was.get(path)), " → "] : "+ ",
+        was.has(path) ? [h("del", null, was.get(path)), " → "] : "set to ",
         h("ins", null, is.get(path) ?? "unset"),
       ),
     );

@@ -59,10 +59,15 @@ function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackho
     null,
     h("rect.band", { x: left, y: top, width: right - left, height: bottom - top, rx: 12 }),
     solids.map((solid) => shape("solid", solid)),
-    holes.map((each) => [
-      shape(each.type === WIN ? "hole win" : "hole", each),
-      h("text", { x: each.center[0], y: each.center[1], dy: "0.35em" }, each.name || each.type),
-    ]),
+    holes.map((each) =>
+      h(
+        "g",
+        null,
+        h("title", null, `Hole ${hole(each.type)}`),
+        shape(each.type === WIN ? "hole win" : "hole", each),
+        h("text", { x: each.center[0], y: each.center[1], dy: "0.35em" }, each.name || each.type),
+      ),
+    ),
     blackhole && [
       pole("anchor", blackhole.anchor, -44),
       pole("control point", blackhole.controlPoint, 44),

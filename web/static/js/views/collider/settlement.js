@@ -68,12 +68,13 @@ const returns = ({ actual: { payouts, wholeGame } }) =>
 const breakdown = ({ actual: { payouts, wholeGame, bonuses } }) =>
   card(
     { title: "Payouts and bonuses" },
-    facts(
-      Object.entries(payouts.by_kind).map(([kind, paid]) => [
-        kind,
-        lines(amounts(paid, wholeGame.asset_meta)),
-      ]),
-    ),
+    Object.keys(payouts.by_kind).length > 0 &&
+      facts(
+        Object.entries(payouts.by_kind).map(([kind, paid]) => [
+          kind,
+          lines(amounts(paid, wholeGame.asset_meta)),
+        ]),
+      ),
     facts(
       bonuses.length
         ? bonuses.map((each) => [bonusName(each), `${number(each.points)} points`])

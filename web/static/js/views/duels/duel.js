@@ -21,15 +21,19 @@ export function duelPage(duel, { isExample }) {
     h(
       "header.stack.tight",
       null,
-      h("a.back", { href: hrefTo("duels") }, icon("back"), "Duels"),
+      h(
+        "div.row.apart",
+        null,
+        h("a.back", { href: hrefTo("duels") }, icon("back"), "Duels"),
+        button("Copy link", () => copy(location.href, "the link"), { class: "quiet small" }),
+      ),
       h("h1", null, market.question),
       h(
         "div.row",
         null,
         isExample ? badge("Example", "accent") : statusBadge(status),
         duel.recorded && badge("On the record", "plain", "check"),
-        h("span.note.grow", null, particulars(duel, isExample)),
-        button("Copy link", () => copy(location.href, "the link"), { class: "quiet small" }),
+        h("span.note", null, particulars(duel, isExample)),
       ),
     ),
     duel.notice && notice(duel.baseline ? "warn" : "plain", duel.notice),

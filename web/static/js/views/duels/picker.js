@@ -53,7 +53,16 @@ export function picker() {
     focusSoon("picker-market");
   };
   return card(
-    { title: "Start a duel" },
+    {
+      title: "Start a duel",
+      aside:
+        !chosen &&
+        h(
+          "div",
+          null,
+          button("Refresh", () => refreshes++, { class: "quiet small" }),
+        ),
+    },
     form.element(
       find,
       { class: "search", role: "search", blames: "market" },
@@ -83,13 +92,7 @@ function results() {
       segmented("Topic", FILTERS, filter, (topic) => {
         [filter, shown] = [topic, SHOWN_AT_FIRST];
       }),
-      h(
-        "div.row",
-        null,
-        searched &&
-          button("Debate it as a question", () => chooseSoon(searched), { class: "small" }),
-        button("Refresh", () => refreshes++, { class: "quiet small" }),
-      ),
+      searched && button("Debate it as a question", () => chooseSoon(searched), { class: "small" }),
     ),
     listing.error && !listing.data
       ? empty("No venue could be read", listing.error, example)
