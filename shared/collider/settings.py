@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, StrictBool, ValidationError
+from pydantic import BeforeValidator, Field, PlainSerializer, StrictBool, ValidationError
 
 from mesh.errors import MeshError
 from mesh.files import replace_file
@@ -26,6 +26,14 @@ def _lower(written: object) -> object:
     return written.strip().lower() if isinstance(written, str) else written
 
 
+def _in_digits(reserve: int | dict[str, int]) -> str | dict[str, str]:
+    """Left to the union, a table would be written as one amount: its Python text."""
+    if isinstance(reserve, dict):
+        return {asset: str(units) for asset, units in reserve.items()}
+    return str(reserve)
+
+
+_Reserve = Annotated[Units | dict[Id, Units], PlainSerializer(_in_digits, when_used="json")]
 _Unset = BeforeValidator(_blank_is_unset)
 _Lower = BeforeValidator(_lower)
 _Ids = Annotated[list[Id], Field(max_length=100)]
@@ -63,7 +71,7 @@ class PlannerSettings(Camel):
     blocked_assets: _Ids = []
     keep_assets: _Ids = [CLC]
     dispose_assets: _Ids = []
-    reserve_balance_base: dict[Id, Units] | Units = 0
+    reserve_balance_base: _Reserve = 0
     """One figure is for `asset` alone, since base units mean nothing across assets."""
 
     max_candidates: Count = Field(600, ge=1, le=100_000)

@@ -40,6 +40,7 @@ def test_a_duel_from_start_to_verdict(mesh):
     verdict = eventually(lambda: mesh.get(f"/api/verdict{query}").json()["verdict"])
     assert (verdict["winner"], verdict["suggested_lean"]) == ("bull", "lean YES")
     assert mesh.get(f"/api/transcript{query}").json()["turns"][3]["is_final"] is True
+    eventually(lambda: mesh.get(f"/api/duel{query}").json()["recorded"])
     assert mesh.get(f"/api/duel{query}").json() == mesh.json(
         "mesh", "duels", "show", started["duel_id"]
     )

@@ -9,6 +9,9 @@ from decimal import Decimal
 import pytest
 
 from shared.clock import stamp
+from shared.collider.patch import SettingsPatch, patched
+from shared.collider.settings import PlannerSettings
+from shared.collider.units import CLC
 from shared.record.timeline import MOST_POINTS
 from shared.store.database import Database
 from shared.store.score_range import score_range
@@ -67,6 +70,12 @@ def test_the_timeline_is_thinned_and_ends_on_the_scoreboards_figures(mesh):
     assert points[-1]["n"] == overall["n"] == 301
     for name in ("judge", "price"):
         assert points[-1][name] == pytest.approx(overall["scores"][name]["brier"])
+
+
+@pytest.mark.parametrize("reserve", ["7", {CLC: str(10**26)}])
+def test_a_patched_reserve_is_written_as_it_was_given(reserve):
+    patch = {"reserveBalanceBase": reserve}
+    assert patched(PlannerSettings(), SettingsPatch.model_validate(patch)) == patch
 
 
 async def test_spend_is_summed_by_day_and_model_and_unpriced_tokens_are_kept_apart(tmp_path):
