@@ -92,6 +92,27 @@ def opening_s(product: Product, browser: Browser, place: str) -> float:
         return seconds
 
 
+def switching_s(product: Product, visit: Visit, place: str) -> float:
+    """In a page that is already open, and again after a write."""
+    visit.open("nowhere")
+    product.sql("UPDATE book_settings SET settings = settings || ' '")
+    began = time.perf_counter()
+    visit.open(place)
+    return time.perf_counter() - began
+
+
+def time_views(product: Product, browser: Browser, views: dict[str, str]) -> None:
+    def spread(times: list[float]) -> str:
+        return f"{median(times):.2f} s (slowest {max(times):.2f})"
+
+    for name, place in views.items():
+        cold = [opening_s(product, browser, place) for _ in range(OPENINGS)]
+        with Visit(browser, product.url) as visit:
+            warm = [switching_s(product, visit, place) for _ in range(OPENINGS)]
+        load = os.getloadavg()[0]
+        print(f"{name:<13} new tab {spread(cold)}, from the menu {spread(warm)}, load {load:.1f}")
+
+
 def memory_of(visit: Visit) -> str:
     session = visit.context.new_cdp_session(visit.page)
     session.send("HeapProfiler.collectGarbage")
@@ -126,12 +147,7 @@ def main() -> None:
         for table in ("duels", "forecasts", "collider_runs", "collider_throws"):
             print(f"{table}: {product.sql(f'SELECT COUNT(*) FROM {table}')[0][0]:,} rows")
         with chromium() as browser:
-            for name, place in views.items():
-                times = [opening_s(product, browser, place) for _ in range(OPENINGS)]
-                print(
-                    f"{name:<13} median {median(times):.2f} s, slowest {max(times):.2f} s"
-                    f" (load {os.getloadavg()[0]:.1f})"
-                )
+            time_views(product, browser, views)
             follow_memory(product, browser, list(views.values()), minutes)
 
 
