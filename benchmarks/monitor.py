@@ -83,7 +83,7 @@ def fill(product: Product) -> dict[str, str]:
 
 
 def opening_s(product: Product, browser: Browser, place: str) -> float:
-    """In a new profile, and after a write, so that neither browser nor gateway has it cached."""
+    """In a new profile, and after a write. Only the first opening works out the scores anew."""
     with Visit(browser, product.url) as visit:
         product.sql("UPDATE book_settings SET settings = settings || ' '")
         seconds = visit.open(place).evaluate("performance.now()") / 1000

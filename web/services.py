@@ -1,6 +1,6 @@
 """What a route may use: the store to read, and the mesh to command."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from mesh.message import Done, Message
@@ -11,6 +11,7 @@ from shared.manager.view import View
 from shared.markets.venues import Venues
 from shared.protocol.manager import Answer
 from shared.protocol.names import COMANAGER, PLANNER
+from shared.record.overview import KeptScoreboard
 from shared.store.database import Database
 from web.listings import Listings
 
@@ -26,6 +27,7 @@ class Services:
     listings: Listings
     operator: Operator
     view: View
+    scoreboard: KeptScoreboard = field(default_factory=KeptScoreboard)
 
     async def tell(self, agent: str, message: Message) -> None:
         await self.operator.request(agent, message, Done)

@@ -9,7 +9,7 @@ from shared.duel.assessment import bar_of
 from shared.record.scoreboard import Scoreboard, scoreboard
 from shared.record.trust import Bar
 from shared.store import collider_scores, paper, planner_state, record
-from shared.store.database import Database
+from shared.store.database import Database, Transaction
 
 
 class Overview(BaseModel):
@@ -26,13 +26,28 @@ class Overview(BaseModel):
     """By chain, so that practice never mixes with live play."""
 
 
-async def overview(database: Database, settings: Settings) -> Overview:
+class KeptScoreboard:
+    """Only a resolution adds a forecast to those that count, so only one calls for new scores."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, Scoreboard] | None = None
+
+    async def read(self, tx: Transaction, bar: Bar) -> Scoreboard:
+        key = (bar, await tx.row("SELECT COUNT(*), MAX(seq) FROM resolutions"))
+        if self._kept is None or self._kept[0] != key:
+            self._kept = key, scoreboard(await record.scored(tx), bar)
+        return self._kept[1]
+
+
+async def overview(
+    database: Database, settings: Settings, kept: KeptScoreboard | None = None
+) -> Overview:
     async with database.reading() as tx:
         (last,) = await tx.rows("SELECT COALESCE(MAX(seq), 0) AS seq FROM record")
         return Overview(
             entries=last["seq"],
             forecasts=await record.tally(tx),
-            duels=scoreboard(await record.scored(tx), bar_of(settings)),
+            duels=await (kept or KeptScoreboard()).read(tx, bar_of(settings)),
             bar=bar_of(settings),
             price_moves=await record.moves(tx),
             unread_markets=await record.troubled(tx),

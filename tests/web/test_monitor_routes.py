@@ -12,7 +12,9 @@ from shared.clock import stamp
 from shared.collider.patch import SettingsPatch, patched
 from shared.collider.settings import PlannerSettings
 from shared.collider.units import CLC
+from shared.record.overview import KeptScoreboard
 from shared.record.timeline import MOST_POINTS
+from shared.record.trust import Bar
 from shared.store.database import Database
 from shared.store.score_range import score_range
 from shared.store.spend_history import spend_history
@@ -76,6 +78,24 @@ def test_the_timeline_is_thinned_and_ends_on_the_scoreboards_figures(mesh):
 def test_a_patched_reserve_is_written_as_it_was_given(reserve):
     patch = {"reserveBalanceBase": reserve}
     assert patched(PlannerSettings(), SettingsPatch.model_validate(patch)) == patch
+
+
+async def test_the_scoreboard_is_kept_until_a_market_resolves(tmp_path):
+    scribe, kept = Scribe(tmp_path), KeptScoreboard()
+
+    async def read():
+        async with Database.open(scribe.path) as database, database.reading() as tx:
+            return await kept.read(tx, Bar())
+
+    with scribe:
+        scribe.history(3)
+    first = await read()
+    with scribe:
+        scribe.forecast("new", 0.9)
+    assert await read() is first
+    with scribe:
+        scribe.resolve("new", "Yes")
+    assert (first.overall.n, (await read()).overall.n) == (3, 4)
 
 
 async def test_spend_is_summed_by_day_and_model_and_unpriced_tokens_are_kept_apart(tmp_path):

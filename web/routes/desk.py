@@ -37,7 +37,7 @@ class SpendQuery(Query):
 
 @routes.get("/api/record", polled=True)
 async def record(services: Services) -> Overview:
-    return await overview(services.database, services.settings)
+    return await overview(services.database, services.settings, services.scoreboard)
 
 
 @routes.get("/api/record/timeline", polled=True)
