@@ -29,6 +29,8 @@ class _Server(uvicorn.Server):
 async def serving(
     app: ASGIApp, listener: socket.socket, token: str | None = None
 ) -> AsyncIterator[None]:
+    # asyncio leaves Nagle's algorithm on for such a socket, which holds each small reply for 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
         _Guard(app, listener, token),
         log_config=None,

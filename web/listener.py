@@ -13,7 +13,7 @@ def listen(settings: Settings) -> socket.socket:
         raise MeshError(f"Serving on {host} needs MESH_TOKEN: a secret of 16 or more characters.")
     try:
         family = socket.AF_INET6 if host.version == 6 else socket.AF_INET
-        listener = socket.create_server((str(host), port), family=family)
+        return socket.create_server((str(host), port), family=family)
     except PermissionError:
         raise MeshError(f"Port {port} needs more privilege; choose another with --port.") from None
     except OSError as error:
@@ -22,9 +22,6 @@ def listen(settings: Settings) -> socket.socket:
         raise MeshError(
             f"Port {port} is in use; choose another with --port, or pass --no-monitor."
         ) from None
-    # asyncio leaves Nagle's algorithm on for such a socket, which holds each small reply for 40 ms.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def address(settings: Settings) -> str:

@@ -61,7 +61,8 @@ async def page(
 
 async def _summary(tx: Transaction, seen: Row) -> Row:
     own = await tx.rows(
-        "SELECT value_e8, is_open, json_extract(entry, '$.basePrediction.pnlUsd') AS predicted,"
+        "SELECT asset, amount, value_e8, is_open,"
+        " json_extract(entry, '$.basePrediction.pnlUsd') AS predicted,"
         " json_extract(result, '$.actual') AS actual FROM collider_throws"
         f" INDEXED BY collider_throws_by_game WHERE chain = ? AND game_id = ? AND {IS_AT_STAKE}"
         " ORDER BY seq",
@@ -69,6 +70,9 @@ async def _summary(tx: Transaction, seen: Row) -> Row:
     )
     actual = json.loads(own[-1]["actual"] or "{}") if own else {}
     whole = actual.get("wholeGame", {})
+    staked: Counter[str] = Counter()
+    for row in own:
+        staked[row["asset"]] += int(row["amount"])
     is_settling = any(row["is_open"] for row in own)
     status = "live" if seen["is_live"] else "settling" if is_settling else "closed"
     return {
@@ -86,7 +90,8 @@ async def _summary(tx: Transaction, seen: Row) -> Row:
         "predictedPnlUsd": own[-1]["predicted"] if own else None,
         "pnlUsd": whole.get("pnl_usd"),
         "points": sum(bonus["points"] for bonus in actual["bonuses"]) if actual else None,
-        "assetsIn": whole.get("inputs_by_asset", {}),
+        "assetsIn": whole.get("inputs_by_asset")
+        or {asset: str(amount) for asset, amount in staked.items()},
         "assetsOut": whole.get("outputs_by_asset", {}),
         "lastSeenAt": seen["seen_at"],
     }

@@ -237,7 +237,7 @@ def test_the_honest_score_raw_against_baseline_by_range_and_with_its_evidence(vi
 def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, flaws):
     found = []
     for place, hostile_part in {
-        "collider": ".board svg",
+        "collider": ".replay",
         "collider/games": ".table",
         f"collider/games/{mesh.game_id}": ".replay",
         "collider/settings": None,
@@ -262,3 +262,41 @@ def test_an_outside_chain_is_never_mistaken_for_practice(visit, mesh):
         seen["planner"] |= {"practice": False, "seat": Seat.describe(seat)}
         visit.page.route("**/api/manager/state", lambda route: route.fulfill(json=seen))
         expect(visit.open("mesh").locator(".status-bar")).to_contain_text(words)
+
+
+def test_a_new_usual_asset_keeps_the_reserve_and_the_number_of_tokens(visit, mesh):
+    ok(mesh, "/api/settings", reserveBalanceBase="500000000", amount="11000000")
+    page = visit.open("collider/settings")
+    page.get_by_label("Usual asset").select_option(label="CLC")
+    eventually(lambda: stored(mesh).get("asset") == CLC)
+    assert stored(mesh)["reserveBalanceBase"] == {USDC: "500000000"}
+    assert stored(mesh)["amount"] == str(11 * 10**18)
+    ok(mesh, "/api/settings", asset=None, amount=None, reserveBalanceBase=None)
+
+
+def test_a_double_click_applies_a_proposal_that_is_shown_in_tokens_and_reverts_nothing(visit, mesh):
+    ok(mesh, f"{LLM}/reset")
+    mesh.model.script = proposing(("settings_patch", {"amount": "50000000"}))
+    ok(mesh, f"{LLM}/chat", message="More")
+    page = visit.open("collider")
+    page.click("#dock-button")
+    expect(page.locator(".proposal ins")).to_have_text("50 USDC")
+    page.get_by_role("button", name="Apply").click()
+    page.get_by_role("button", name="Revert").hover()
+    with page.expect_request("**/hide"):
+        page.on("request", lambda request: "revert" in request.url and visit.faults.append(request))
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        page.get_by_role("button", name="Hide").click()
+    assert stored(mesh)["amount"] == "50000000"
+
+
+def test_a_path_that_wraps_round_the_side_draws_no_line_across_the_board(visit, mesh):
+    def with_a_wrap(route):
+        traced = route.fetch().json()
+        traced["candidates"] = [{"rank": 1, "path": [[9, 5], [2, 6], [1190, 7], [1180, 8]]}]
+        route.fulfill(json=traced)
+
+    visit.page.route("**/api/manager/replay?*", with_a_wrap)
+    page = visit.open(f"collider/games/{mesh.game_id}")
+    expect(page.locator(".board .candidate")).to_have_attribute("d", "M9,5L2,6M1190,7L1180,8")

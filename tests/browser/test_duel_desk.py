@@ -193,3 +193,19 @@ def test_the_mesh_view_shows_keys_signed_traffic_and_dead_letters(visit, mesh, f
     expect(visit.card("Traffic")).to_contain_text("Verifiedoperator → plannerping")
     shows_as_text(visit.card("Dead letters"))
     assert flaws() == []
+
+
+def test_starting_again_after_a_lost_answer_starts_no_second_duel(visit, mesh):
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    ((before,),) = mesh.sql("SELECT COUNT(*) FROM duels")
+    page = choose(visit, RAIN_LINK)
+    page.route("**/api/start-duel", lose_the_answer, times=1)
+    page.get_by_role("button", name="Start the duel").click()
+    expect(page.get_by_text("may or may not have been done")).to_be_visible()
+    page.get_by_role("button", name="Start the duel").click()
+    expect(visit.card("Verdict")).to_contain_text("Moderate YES")
+    assert mesh.sql("SELECT COUNT(*) FROM duels") == [(before + 1,)]
+    visit.forgive("ERR_FAILED", "409")

@@ -86,6 +86,7 @@ interface Control {
   state: "live" | "paused";
   mode: string;
   lastMessage: string | null;
+  isSessionOver: boolean;
   throwsTarget: number | null;
   window: object | null;
   targetGameId: string | null;

@@ -3,9 +3,12 @@
 import { h } from "../core/dom.js";
 import { inWords, MISSING, short, signedUsd } from "../core/format.js";
 import { focusSoon } from "../core/redraw.js";
+import { manager } from "../core/state.js";
+import { fromUnits } from "../core/units.js";
 import { button, command } from "../ui/buttons.js";
 import { FieldError, Form } from "../ui/form.js";
 import { badge, code, facts, notice } from "../ui/parts.js";
+import { assetsOf } from "../views/collider/marks.js";
 import { tell } from "./llm.js";
 
 /** @type {Record<string, Tone>} */
@@ -44,7 +47,11 @@ export function proposalCard(proposal) {
 
 /** Each changed value under its own path, so that a nested one reads as a line. @param {Proposal} proposal */
 export function difference({ before, after }) {
-  const [was, is] = [new Map(leaves(before, "")), new Map(leaves(after, ""))];
+  const { planner, settings } = manager().data ?? {};
+  const assets = planner ? assetsOf(planner) : {};
+  const read = (/** @type {unknown} */ side) =>
+    new Map(leaves(inTokens(side, assets, settings?.asset), ""));
+  const [was, is] = [read(before), read(after)];
   const changed = [...new Set([...is.keys(), ...was.keys()])].filter(
     (path) =>
       !path.endsWith(".updatedAt") && (was.get(path) ?? "unset") !== (is.get(path) ?? "unset"),
@@ -63,6 +70,35 @@ export function difference({ before, after }) {
     );
   return h("ul.difference", { "aria-label": "What it changes" }, changed.map(line));
 }
+
+/**
+ * With each amount in tokens, and each asset by its symbol.
+ * @param {unknown} value
+ * @param {Assets} assets
+ * @param {string | undefined} usual The asset of an amount that names none.
+ * @returns {unknown}
+ */
+function inTokens(value, assets, usual) {
+  if (typeof value === "string")
+    return assets[value] ? `${assets[value].symbol} (${short(value)})` : value;
+  if (!value || typeof value !== "object") return value;
+  if (Array.isArray(value)) return value.map((each) => inTokens(each, assets, usual));
+  const own = "asset" in value ? String(value.asset) : usual;
+  const entries = Object.entries(value).map(([key, inner]) => {
+    const named = assets[key];
+    const isUnits = named || key === "amount" || key === "reserveBalanceBase";
+    const shown =
+      isUnits && typeof inner === "string" && /^\d+$/.test(inner)
+        ? exactly(inner, named ?? assets[own ?? ""])
+        : inTokens(inner, assets, own);
+    return [named ? `${named.symbol} (${short(key)})` : key, shown];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** @param {string} units @param {Asset | undefined} asset */
+const exactly = (units, asset) =>
+  asset ? `${fromUnits(units, asset.decimals)} ${asset.symbol}` : `${units} base units`;
 
 /** @param {unknown} value @param {string} path @returns {[string, string][]} */
 function leaves(value, path) {

@@ -13,10 +13,12 @@ const underWay = new Set();
  * @param {Child} label
  * @param {() => unknown} act
  * @param {Props} [props]
+ * @param {boolean} [takesRepeats] Whether the second click of a double click counts.
  */
-export function button(label, act, props = {}) {
-  const onclick = () => {
-    if (!props["aria-disabled"]) act();
+export function button(label, act, props = {}, takesRepeats = true) {
+  const onclick = (/** @type {Event} */ event) => {
+    const isRepeat = event instanceof MouseEvent && event.detail > 1;
+    if (!props["aria-disabled"] && (takesRepeats || !isRepeat)) act();
     redraw();
   };
   return h("button.button", { type: "button", ...props, onclick }, label);
@@ -43,7 +45,7 @@ export function command(label, send, { done, ...props } = {}) {
     refresh();
   }
   const isOff = isBusy || !!props["aria-disabled"];
-  return button(label, run, { ...props, "aria-busy": isBusy, "aria-disabled": isOff });
+  return button(label, run, { ...props, "aria-busy": isBusy, "aria-disabled": isOff }, false);
 }
 
 /**

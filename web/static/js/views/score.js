@@ -30,6 +30,7 @@ export function view() {
       }),
     ),
     when(honest, (score) => {
+      if (range && !ranged.data) return [when(ranged, trends), rangeCard(score)];
       const means = (range && isRaw && ranged.data) || score;
       if (!score.recent.length) {
         const advice =

@@ -15,6 +15,8 @@ const FLOWS = /** @type {const} */ ([
 ]);
 const NO_FLOW = { out: "0", pending: "0", in: "0", net: "0" };
 const form = new Form("bank");
+/** Saved, and not yet shown by a poll. The next save must build on them. @type {Map<string, string>} */
+const unseenReserves = new Map();
 
 /** @param {ManagerState} state */
 export function bank(state) {
@@ -124,15 +126,22 @@ function holding(id, asset, balance, moved, settings) {
 export function reserveField(form, { asset, symbol, decimals }, settings) {
   const stored = settings.reserveBalanceBase;
   const reserves = typeof stored === "string" ? { [settings.asset]: stored } : stored;
+  if (unseenReserves.get(asset) === (reserves[asset] ?? "0")) unseenReserves.delete(asset);
   return form.field({
     name: `reserve-${asset}`,
     label: `${symbol} reserve`,
     unit: symbol,
     hint: "Never staked.",
     stored: fromUnits(reserves[asset] ?? "0", decimals),
-    save: (typed) =>
-      post("/api/settings", {
-        reserveBalanceBase: { ...reserves, [asset]: toUnits(typed || "0", decimals) },
-      }),
+    async save(typed) {
+      unseenReserves.set(asset, toUnits(typed || "0", decimals));
+      const reserveBalanceBase = { ...reserves, ...Object.fromEntries(unseenReserves) };
+      try {
+        await post("/api/settings", { reserveBalanceBase });
+      } catch (error) {
+        unseenReserves.delete(asset);
+        throw error;
+      }
+    },
   });
 }

@@ -13,6 +13,15 @@ const standing = new WeakMap();
 /** @param {number[][]} points */
 const corners = (points) => points.map(([x, y]) => `${x},${y}`).join(" ");
 
+/** A ball that leaves by one side comes in at the other, with no line between. @param {number[][]} points @param {number} width */
+const track = (points, width) =>
+  points
+    .map(([x = 0, y], at) => {
+      const last = points[at - 1]?.[0];
+      return `${last === undefined || Math.abs(x - last) > width / 2 ? "M" : "L"}${x},${y}`;
+    })
+    .join("");
+
 /** @param {string} look @param {Outline} outline */
 function shape(look, { points, radius }) {
   const [only] = points.length === 1 ? points : [];
@@ -43,7 +52,9 @@ export function board(replay, frame, showsPaths) {
       }),
     ),
     showsPaths && still.paths,
-    balls.map((each) => ball(each, Math.floor((frame - (each.firstFrame ?? 0)) / stride))),
+    balls.map((each) =>
+      ball(each, Math.floor((frame - (each.firstFrame ?? 0)) / stride), scene.width),
+    ),
   );
 }
 
@@ -76,21 +87,24 @@ function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackho
 }
 
 /** @param {Replay} replay */
-const paths = ({ candidates }) =>
+const paths = ({ candidates, scene }) =>
   h(
     "g",
     null,
     candidates.slice(0, PATHS_SHOWN).map(({ rank, path }) => {
       const [x, y] = path[0] ?? [];
       return [
-        h("polyline.candidate", { points: corners(path), class: rank === 1 ? "best" : null }),
-        x !== undefined && h("text.rank", { x, y, dy: "-0.4em" }, `#${rank}`),
+        h("path.track.candidate", {
+          d: track(path, scene.width),
+          class: rank === 1 ? "best" : null,
+        }),
+        x !== undefined && h("text.rank", { x, y, dy: `${0.6 - rank}em` }, `#${rank}`),
       ];
     }),
   );
 
-/** One that has landed stays, faintly, where it was last seen. @param {Ball} ball @param {number} step */
-function ball({ path, own, valueUsd, symbol, holeType }, step) {
+/** One that has landed stays, faintly, where it was last seen. @param {Ball} ball @param {number} step @param {number} width */
+function ball({ path, own, valueUsd, symbol, holeType }, step, width) {
   const at = path[Math.min(step, path.length - 1)];
   if (!at) return null;
   const [[x, y, radius], hasLanded] = [at, step >= path.length];
@@ -99,7 +113,7 @@ function ball({ path, own, valueUsd, symbol, holeType }, step) {
     "g.ball",
     { class: `${own ? "own" : "rival"}${hasLanded ? " landed" : ""}` },
     h("title", null, `${usd(valueUsd)} in ${symbol}, to hole ${hole(holeType)}`),
-    h("polyline", { points: corners(trail) }),
+    h("path.track", { d: track(trail, width) }),
     h("circle", { cx: x, cy: y, r: radius }),
     own && h("circle.core", { cx: x, cy: y, r: radius / 3 }),
   );

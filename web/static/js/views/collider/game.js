@@ -20,7 +20,7 @@ export function gamePage(gameId, state) {
   /** @type {Resource<Thrown[]>} */
   const thrown = watch(withQuery("/api/logs/throws", { gameId }));
   /** @type {Resource<{ rows: Result[] }>} */
-  const revealed = watch(withQuery("/api/manager/reveals", { gameId }), 5000);
+  const revealed = watch(withQuery("/api/manager/reveals", { gameId, limit: 100 }), 5000);
   const results = revealed.data?.rows ?? [];
   return when(listed, ({ games: [game] }) =>
     game

@@ -23,10 +23,13 @@ export const play = (state) => [
 export const control = (text, order, done, props) =>
   command(text, () => post("/api/control/action", order), { done, ...props });
 
+/** @param {string} mode */
+const windowName = (mode) => (mode.startsWith("baseline") ? "Baseline run" : "Scoring window");
+
 /** @param {ManagerState} state @param {Control} standing */
 function controls({ planner, eligibilityCode, profile, runtime }, standing) {
   const { session, running } = planner;
-  const { state, mode, throwsTarget, lastMessage, targetGameId } = standing;
+  const { state, mode, throwsTarget, lastMessage, targetGameId, isSessionOver } = standing;
   const isPlaying = state === "live";
   /** @param {string} name @param {string} action @param {number} throws */
   const scoring = (name, action, throws) =>
@@ -37,7 +40,7 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
       {
         class: "small",
         title: `Play, and score the next ${throws} throws by themselves`,
-        "aria-disabled": !running,
+        "aria-disabled": !running || isSessionOver,
       },
     );
   const limit = runtime?.stopLossUsd ?? null;
@@ -47,7 +50,7 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
     h(
       "div.row",
       null,
-      control("Start", { action: "start" }, "Playing.", {
+      control(isSessionOver ? "Start a new session" : "Start", { action: "start" }, "Playing.", {
         class: "primary",
         "aria-disabled": !running || isPlaying,
       }),
@@ -56,7 +59,9 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
       h(
         "span.note.grow",
         null,
-        throwsTarget ? `${mode}: ${counted(throwsTarget, "throw")} to go` : lastMessage,
+        throwsTarget && isPlaying
+          ? `${windowName(mode)}: ${counted(throwsTarget, "throw")} to go`
+          : lastMessage,
       ),
       h(
         "div.row",
@@ -71,7 +76,7 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
       [
         "Session profit",
         profit(session?.realisedUsd),
-        limit === null ? "no stop-loss" : `stop-loss ${usd(limit, 0)}`,
+        limit === null ? "no stop-loss" : `stop-loss ${usd(limit)}`,
       ],
       [
         "Throws",

@@ -16,8 +16,13 @@ const listsBeingSaved = new Map();
 /** @param {string} path Such as "humanLearning.enabled". @param {unknown} value */
 async function change(path, value) {
   const [name = "", inner] = path.split(".");
+  await save({ [name]: inner ? { [inner]: value } : value });
+}
+
+/** @param {object} patch */
+export async function save(patch) {
   /** @type {{ runtimeSyncError: string | null }} */
-  const answer = await post("/api/settings", { [name]: inner ? { [inner]: value } : value });
+  const answer = await post("/api/settings", patch);
   if (answer.runtimeSyncError)
     throw new Error(`Saved, but not in force. ${answer.runtimeSyncError}`);
 }
@@ -48,7 +53,7 @@ export function fieldsFor(settings) {
     field(name, label, numberIn, {
       unit,
       hint,
-      props: { placeholder: "None", inputmode: "decimal" },
+      props: { placeholder: name.startsWith("target") ? "None" : "Default", inputmode: "decimal" },
     });
 
   /** @param {string} name @param {string} label */
@@ -80,6 +85,10 @@ export function fieldsFor(settings) {
     const listed = listsBeingSaved.get(name) ?? stored;
     async function toggle(/** @type {string} */ id) {
       const wanted = listed.includes(id) ? listed.filter((each) => each !== id) : [...listed, id];
+      if (name === "allowedAssets" && !wanted.length) {
+        announce('With none ticked the usual asset is staked; use "Never staked".', true);
+        return refresh();
+      }
       listsBeingSaved.set(name, wanted);
       refresh();
       try {

@@ -6,7 +6,7 @@ import { numberIn } from "../../ui/form.js";
 import { card, code, empty, facts } from "../../ui/parts.js";
 import { reserveField } from "./bank.js";
 import { assetsOf } from "./marks.js";
-import { fieldsFor, form } from "./setting-fields.js";
+import { fieldsFor, form, save } from "./setting-fields.js";
 
 const GOALS = {
   profitMaxing: "Weight on profit",
@@ -88,6 +88,10 @@ export function settings({ runtime: inForce, onboarding, profile, planner }) {
 /** @param {PlannerSettings} inForce @param {Onboarding} onboarding @param {Profile} profile */
 function style(inForce, { starterStyles }, profile) {
   const { choice, flag, field } = fieldsFor(inForce);
+  const weights = /** @type {Record<string, number | null>} */ (inForce.goalWeights ?? {});
+  const scale = Object.values(weights).some((each) => (each ?? 0) > 1) ? 1 : 100;
+  const shown = (/** @type {number | null | undefined} */ weight) =>
+    typeof weight === "number" ? String(Number((weight * scale).toFixed(6))) : "";
   const risks = ["defensive", "balanced", "aggressive"];
   return card(
     { title: "Style" },
@@ -112,7 +116,8 @@ function style(inForce, { starterStyles }, profile) {
       "div.fields",
       null,
       Object.entries(GOALS).map(([goal, label]) =>
-        field(`goalWeights.${goal}`, label, numberIn, {
+        field(`goalWeights.${goal}`, label, weightIn, {
+          stored: shown(weights[goal]),
           hint: `${number(profile.goalWeightsPct[goal])}% of the mix`,
           props: { placeholder: LEFT_TO_STYLE[1], inputmode: "decimal" },
         }),
@@ -121,9 +126,28 @@ function style(inForce, { starterStyles }, profile) {
   );
 }
 
+/** The API would read 1 or less as a fraction of the whole. @param {string} typed */
+function weightIn(typed) {
+  const weight = numberIn(typed);
+  if (weight && weight <= 1) throw new Error("Enter 0, or more than 1: weights are out of 100.");
+  return weight;
+}
+
+/**
+ * The same number of tokens, since base units mean nothing across assets.
+ * @param {Asset | undefined} to
+ * @param {Asset | undefined} from
+ * @param {string} units
+ */
+function asManyOf(to, from, units) {
+  if (!to || !from) throw new Error("The chain has not said how this asset is counted.");
+  const scaled = (BigInt(units) * 10n ** BigInt(to.decimals)) / 10n ** BigInt(from.decimals);
+  return String(scaled || 1n);
+}
+
 /** @param {PlannerSettings} inForce @param {Assets} assets */
 function holdings(inForce, assets) {
-  const { choice, field, assetList } = fieldsFor(inForce);
+  const { field, assetList } = fieldsFor(inForce);
   const known = Object.values(assets);
   const usual = assets[inForce.asset];
   return card(
@@ -131,11 +155,13 @@ function holdings(inForce, assets) {
     h(
       "div.fields",
       null,
-      choice(
-        "asset",
-        "Usual asset",
-        known.map(({ asset, symbol }) => [asset, symbol]),
-      ),
+      form.field({
+        name: "asset",
+        label: "Usual asset",
+        stored: inForce.asset,
+        options: known.map(({ asset, symbol }) => [asset, symbol]),
+        save: (asset) => save({ asset, amount: asManyOf(assets[asset], usual, inForce.amount) }),
+      }),
       usual &&
         field(
           "amount",

@@ -1,7 +1,7 @@
 // The chosen market, and the terms of a duel on it.
 
 import { goTo } from "../../core/address.js";
-import { post } from "../../core/api.js";
+import { post, sentenceOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { day, inWords, percent } from "../../core/format.js";
 import { button, command } from "../../ui/buttons.js";
@@ -16,12 +16,28 @@ export const resetOrder = () => form.clear();
 /** A bare question has an id, but can be found again only by its words. @param {string} venue @param {string} id @param {string} question */
 export const referenceTo = (venue, id, question) => (venue === "question" ? question : id);
 
+/** Kept until an order is known to have begun, so that trying it again starts no second duel. */
+let unconfirmed = { terms: "", id: "" };
+
 /** @param {object} order */
 export async function startDuel(order) {
-  /** @type {{ duel_id: string }} */
-  const { duel_id } = await post("/api/start-duel", order);
+  const terms = JSON.stringify(order);
+  if (unconfirmed.terms !== terms) unconfirmed = { terms, id: newId() };
+  const duel_id = unconfirmed.id;
+  try {
+    await post("/api/start-duel", { ...order, duel_id });
+  } catch (error) {
+    if (!sentenceOf(error).includes(`already a duel ${duel_id}`)) throw error;
+  }
+  unconfirmed = { terms: "", id: "" };
   goTo("duels", duel_id);
 }
+
+// `crypto.randomUUID` is missing from a page that is served over plain HTTP.
+const newId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 
 /** @param {Found} market @param {() => void} goBack */
 export function orderForm(market, goBack) {
@@ -34,6 +50,12 @@ export function orderForm(market, goBack) {
   async function start() {
     await startDuel({ market_id, ...(isBinary ? {} : sides()), ...options() });
     goBack();
+  }
+  async function watchIt() {
+    if (form.value("bear_outcome") || form.value("turns")) {
+      throw new Error("A watch debates one outcome against the rest, for the usual turns.");
+    }
+    await post("/api/watches", { market_id, ...champion() });
   }
   const about = [inWords(market.venue), market.close_date && `closes ${day(market.close_date)}`];
   return form.element(
@@ -61,7 +83,7 @@ export function orderForm(market, goBack) {
         "div.row",
         null,
         form.submitButton("Start the duel"),
-        command("Watch it", () => post("/api/watches", { market_id, ...champion() }), {
+        command("Watch it", watchIt, {
           done: "It is on the watchlist, and will be debated daily or when its price moves.",
         }),
         button("Back", goBack, { class: "quiet" }),

@@ -82,7 +82,7 @@ export function rangeCard({ window }) {
         command("Reset Baseline", act("baseline_reset"), {
           class: "small",
           done: "The baseline starts again from the next throws.",
-          "aria-disabled": !planner?.running,
+          "aria-disabled": !planner?.running || !!control?.isSessionOver,
         }),
       ),
     ),
