@@ -129,7 +129,7 @@ def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
 
     about = {"question": f"{HOSTILE}?", "description": HOSTILE, "outcomes": f'["{HOSTILE}", "No"]'}
     mesh.gamma.markets = [gamma_market(id="7", slug="hostile", **about)]
-    mesh.news.common, mesh.model.script = [(HOSTILE, 1)], script
+    mesh.news.hopeful, mesh.model.script = [(HOSTILE, 1)], script
     scanned = mesh.run("mesh", "markets", "scan", "--venue", "polymarket", env=ENVIRONMENT)
     assert scanned.returncode == 0, scanned.stderr
 
