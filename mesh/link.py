@@ -75,9 +75,9 @@ class Link:
             del self._unanswered[ticket]
 
     def tell(self, *parts: bytes) -> None:
-        """Send a command that is safe to lose."""
+        """Send a command that is safe to lose. An acknowledgement waits a little for company."""
         if self._pump is not None:
-            self._pump.send(parts)
+            self._pump.send(parts, can_wait=parts[0] == frames.ACK)
 
     async def maintain(self) -> None:
         """Stay connected until cancelled. Raises if the router will not have this node."""

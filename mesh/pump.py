@@ -12,17 +12,28 @@ import zmq
 from mesh import parcels
 
 _READABLE = int(zmq.POLLIN)
+_ENOUGH = 32
+"""A larger parcel would leave the router idle while it was being filled."""
+_WAIT_S = 0.1
 
 
 class Pump:
     def __init__(self, socket: zmq.Socket[bytes]) -> None:
         self._socket = socket
         self._outgoing: list[Sequence[bytes]] = []
+        self._is_due = False
         self._woken = asyncio.Event()
+        self._reminder: asyncio.TimerHandle | None = None
 
-    def send(self, parts: Sequence[bytes]) -> None:
+    def send(self, parts: Sequence[bytes], *, can_wait: bool = False) -> None:
         self._outgoing.append(parts)
-        self._woken.set()
+        if len(self._outgoing) >= _ENOUGH:
+            self._flush()
+            self._woken.set()
+        elif not can_wait:
+            self._hurry()
+        elif self._reminder is None:
+            self._reminder = asyncio.get_running_loop().call_later(_WAIT_S, self._hurry)
 
     async def run(self, take: Callable[[list[bytes]], None]) -> None:
         """Hand each command that arrives to `take`, until cancelled or `take` raises."""
@@ -31,7 +42,8 @@ class Pump:
         try:
             while True:
                 self._woken.clear()
-                self._flush()
+                if self._is_due:
+                    self._flush()
                 # The descriptor signals only changes, and any use of the socket may swallow one.
                 while int(socket.getsockopt(zmq.EVENTS)) & _READABLE:
                     for parts in parcels.unpack(socket.recv()):
@@ -41,8 +53,15 @@ class Pump:
             loop.remove_reader(descriptor)
             self._flush()
 
+    def _hurry(self) -> None:
+        self._is_due = True
+        self._woken.set()
+
     def _flush(self) -> None:
-        outgoing, self._outgoing = self._outgoing, []
+        outgoing, self._outgoing, self._is_due = self._outgoing, [], False
+        if self._reminder:
+            self._reminder.cancel()
+            self._reminder = None
         # If the connection has gone, whatever matters is sent again on the next.
         with suppress(zmq.Again):
             for parcel in parcels.pack(outgoing):

@@ -8,8 +8,10 @@ import logging
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from socket import socketpair
 
 import zmq
 from zmq.auth.thread import ThreadAuthenticator
@@ -26,8 +28,8 @@ log = logging.getLogger(__name__)
 
 LEASE_S = 15.0
 WINDOW = 256
-_BATCH = 256
-_TICK_S = 0.5
+_BATCH = 128
+_TICK_S = 1.0
 _MORE_TO_COME = int(zmq.NOBLOCK | zmq.SNDMORE)
 _TRAFFIC_KEPT = 100
 
@@ -66,6 +68,20 @@ class _Doorman:
             return True
         self.turned_away.append(curve_key)
         return False
+
+
+@contextmanager
+def _readable_on(event: threading.Event) -> Iterator[int]:
+    """A descriptor to poll, so that an idle router need not keep waking to look."""
+    watched, other_end = socketpair()
+
+    def ring() -> None:
+        with other_end:
+            event.wait()
+
+    threading.Thread(target=ring, daemon=True).start()
+    with watched:
+        yield watched.fileno()
 
 
 class Router:
@@ -110,19 +126,22 @@ class Router:
                 if also_on:
                     socket.bind(f"tcp://{also_on}")
                 announce(f"tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1')}")
-                self._serve(socket, stop, beat)
+                with _readable_on(stop) as alarm:
+                    self._serve(socket, alarm, stop, beat)
             finally:
                 authenticator.stop()
 
     def _serve(
-        self, socket: zmq.Socket[bytes], stop: threading.Event, beat: Callable[[], None]
+        self, socket: zmq.Socket[bytes], alarm: int, stop: threading.Event, beat: Callable[[], None]
     ) -> None:
-        swept_at = 0.0
+        swept_at, poller = 0.0, zmq.Poller()
+        poller.register(socket, zmq.POLLIN)
+        poller.register(alarm, zmq.POLLIN)
         while not stop.is_set():
-            socket.poll(int(_TICK_S * 1000))
+            poller.poll(int(_TICK_S * 1000))
             self._roster.current()
             self._receive_batch(socket)
-            if time.monotonic() - swept_at >= 1:
+            if time.monotonic() - swept_at >= 0.9 * _TICK_S:
                 self._sweep()
                 beat()
                 swept_at = time.monotonic()

@@ -18,7 +18,7 @@ from mesh.text import Redactor
 log = logging.getLogger(__name__)
 
 ALREADY_RUNNING = "already_running"
-_TICK_S = 0.1
+_TICK_S, _TEMPORARY_TICK_S = 0.2, 0.05
 
 
 class Supervisor:
@@ -66,7 +66,7 @@ class Supervisor:
                 for child in self._children.values():
                     child.tend()
                 self._publish()
-                await asyncio.sleep(_TICK_S)
+                await asyncio.sleep(_TEMPORARY_TICK_S if self._state.temporary else _TICK_S)
         finally:
             self._stop_children()
 

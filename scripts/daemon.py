@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import logging
+import os
 import sqlite3
 import sys
 from collections.abc import Iterator
@@ -158,6 +159,9 @@ def main() -> None:
     except sqlite3.OperationalError as error:
         # Nothing uncommitted was confirmed, so starting again from the file is the cure.
         sys.exit(f"The {name}'s database is unavailable: {error}.")
+    # All is closed. Taking the interpreter apart would only keep the next to stop waiting.
+    sys.stdout.flush()
+    os._exit(0)
 
 
 if __name__ == "__main__":

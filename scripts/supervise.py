@@ -104,6 +104,8 @@ def main() -> None:
     except MeshError as error:
         # Two commands may each start one. The loser's command joins the winner's mesh.
         sys.exit(0 if error.code == ALREADY_RUNNING else str(error))
+    # Its last command waits for this exit, and all is closed.
+    os._exit(0)
 
 
 if __name__ == "__main__":

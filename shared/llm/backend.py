@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Protocol
 
-import httpx2
 from pydantic import BaseModel, ValidationError
 
 from shared.llm.providers import ModelRef
@@ -98,6 +97,8 @@ def status_error(call: Call, status: int, headers: Mapping[str, str], body: Any)
 
 def connection_error(call: Call, cause: BaseException | None) -> ProviderError:
     provider = call.model.provider
+    import httpx2  # The SDK has loaded it by now, and a duel with no model never needs it.
+
     never_sent = isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
     trouble = "cannot be reached" if never_sent else "broke off the call"
     return ProviderError(
