@@ -69,12 +69,12 @@ class Mailbox:
     def commit(self) -> None:
         self._db.commit()
 
-    def put(self, envelope: Envelope, sealed: bytes) -> bool:
-        """Queue an envelope. False if its sender has used this id before."""
+    def put(self, envelope: Envelope, sealed: bytes) -> int | None:
+        """Queue an envelope, and return its seq. None if its sender has used this id before."""
         key = (envelope.signer, envelope.id)
         if self.waiting[envelope.recipient] >= self._capacity:
             if self._db.execute("SELECT 1 FROM mail WHERE signer = ? AND id = ?", key).fetchone():
-                return False
+                return None
             raise Refused(
                 f"{envelope.recipient}'s mailbox is full ({self._capacity:,} messages).", "full"
             )
@@ -91,9 +91,10 @@ class Mailbox:
                 sealed,
             ),
         )
-        if added.rowcount:
-            self.waiting[envelope.recipient] += 1
-        return bool(added.rowcount)
+        if not added.rowcount:
+            return None
+        self.waiting[envelope.recipient] += 1
+        return added.lastrowid
 
     def next_for(
         self, recipient: str, *, is_reply: bool, after_seq: int, most: int

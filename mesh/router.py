@@ -38,6 +38,7 @@ _TRAFFIC_KEPT = 100
 class _Lane:
     last_seq: int = 0
     was_full: bool = False
+    """If so, mail may be waiting behind it, and each acknowledgement has that looked for."""
     unacknowledged: set[int] = field(default_factory=set)
 
 
@@ -224,14 +225,14 @@ class Router:
             self._catalogue.authorise(envelope)
             if owner(envelope.recipient) not in self._roster.keys:
                 raise Refused(f"{envelope.recipient} is not on the roster.", "unknown_recipient")
-            is_new = self._mailbox.put(envelope, sealed)
+            seq = self._mailbox.put(envelope, sealed)
         except Refused as refusal:
             self._count(refusal, name)
             self._witness(name, envelope, sealed, refusal.code)
             return [frames.REFUSED, ticket, refusal.code.encode(), str(refusal).encode()]
-        self._witness(name, envelope, sealed, "verified" if is_new else "duplicate")
-        if is_new:
-            self._may_have_mail.add((envelope.recipient, envelope.cause is not None))
+        self._witness(name, envelope, sealed, "verified" if seq else "duplicate")
+        if seq:
+            self._offer(envelope.recipient, envelope.cause is not None, seq, sealed)
         else:
             # Confirmed all the same, or a sender that missed the first "ok" would try for ever.
             self._mailbox.count_refusal("duplicate")
@@ -250,6 +251,20 @@ class Router:
             if lane.was_full:
                 self._may_have_mail.add((connection.address, is_reply))
 
+    def _offer(self, address: str, is_reply: bool, seq: int, sealed: bytes) -> None:
+        """Mail for a lane with no backlog need not be read back from the mailbox."""
+        connection = self._by_address.get(address)
+        if connection and (address, is_reply) not in self._may_have_mail:
+            lane = connection.lanes[is_reply]
+            if not lane.was_full:
+                self._hand_over(connection, lane, seq, sealed)
+                lane.was_full = len(lane.unacknowledged) >= WINDOW
+
+    def _hand_over(self, connection: _Connection, lane: _Lane, seq: int, sealed: bytes) -> None:
+        lane.last_seq = seq
+        lane.unacknowledged.add(seq)
+        self._tell(connection.route, frames.MAIL, b"%d" % seq, sealed)
+
     def _forward_mail(self) -> None:
         for address, is_reply in self._may_have_mail:
             if connection := self._by_address.get(address):
@@ -258,9 +273,7 @@ class Router:
                 for seq, sealed in self._mailbox.next_for(
                     address, is_reply=is_reply, after_seq=lane.last_seq, most=room
                 ):
-                    lane.last_seq = seq
-                    lane.unacknowledged.add(seq)
-                    self._tell(connection.route, frames.MAIL, b"%d" % seq, sealed)
+                    self._hand_over(connection, lane, seq, sealed)
                 lane.was_full = len(lane.unacknowledged) >= WINDOW
         self._may_have_mail.clear()
 
