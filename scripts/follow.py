@@ -12,7 +12,7 @@ from scripts.terminal import err, say
 from shared.config.home import Home
 from shared.duel.report import DuelReport, report_on
 from shared.protocol.names import MODERATOR
-from shared.specialists.declaration import Stage
+from shared.specialists.findings import Stage
 from shared.store.database import Database
 
 _POLL_S = 0.05

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -13,8 +13,8 @@ from mesh.identity import NAME_PATTERN
 from shared.config.documents import fold_keys, read_document
 from shared.config.home import Home
 from shared.protocol.names import GATEWAY, IDENTITIES
+from shared.specialists.findings import Stage
 
-Stage = Literal["before_debate", "before_verdict"]
 FILE = "specialist.toml"
 _TAG = "specialist "
 

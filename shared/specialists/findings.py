@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from mesh.text import one_line, printable
 from shared.clock import Moment, now
 
+Stage = Literal["before_debate", "before_verdict"]
 Side = Literal["both", "bull", "bear"]
 Mark = Literal["supported", "contradicted", "unsourced"]
 

@@ -8,9 +8,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from shared.specialists.declaration import Stage
 from shared.specialists.evidence import Evidence, numbered
-from shared.specialists.findings import Claim, Findings
+from shared.specialists.findings import Claim, Findings, Stage
 
 
 class NoteRecord(BaseModel):

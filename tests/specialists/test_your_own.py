@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import httpx2
@@ -100,3 +101,8 @@ def test_a_mistake_in_one_folder_stops_no_other_agent(product):
     product.processes("moderator")[0].kill()
     eventually(lambda: "specialist.toml cannot be used" in product.log())
     eventually(lambda: product.post("/api/start-duel", market_id="example").is_success)
+
+
+@pytest.mark.parametrize("module", ["declaration", "evidence", "findings", "job", "notes"])
+def test_a_specialist_can_import_any_of_its_modules_first(module):
+    subprocess.run([sys.executable, "-c", f"import shared.specialists.{module}"], check=True)
