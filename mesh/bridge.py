@@ -69,7 +69,7 @@ class Bridge:
         while delivery := self._node.recv_nowait():
             self._node.ack(delivery)
             if delivery.envelope.seconds_left > 0:
-                message, sender = delivery.message, owner(delivery.envelope.sender)
+                message, sender = delivery.message, delivery.envelope.signer
                 is_raw = isinstance(message, Raw)
                 return Response(
                     message.content if isinstance(message, Raw) else message.model_dump_json(),

@@ -13,9 +13,7 @@ from shared.markets.venues import VENUES, venue_named
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-def duration(typed: str | timedelta) -> timedelta:
-    if isinstance(typed, timedelta):
-        return typed
+def duration(typed: str) -> timedelta:
     found = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]+)?) ?([smhdw])", typed.strip().lower())
     if not found or not float(found[1]):
         raise typer.BadParameter("give a number and a unit, such as 30m, 6h or 14d")

@@ -98,7 +98,7 @@ async def run_scan(
         markets = await _candidates(venues, filters, settings, is_proven=trust.is_proven)
         by_id = {derived_id(order.scan_id, market.ref): market for market in markets}
         run = _Run(settings, database, venues, lineup, order, by_id)
-        waiting, failure = await run.still_to_debate(limit), None
+        waiting = await run.still_to_debate(limit)
         async with duel_session(home, settings, lineup) as node:
             await node.request(MODERATOR, order, Done, timeout_s=30)
             batch = Batch(

@@ -55,10 +55,11 @@ def supervise(
     if settings.mesh_listen:
         facts["listening"] = settings.mesh_listen
     command = [sys.executable, "-P", "-m", "scripts.daemon"]
+    away = elsewhere(home)
     specs = [
         ChildSpec(name, [*command, name, str(home.root)], stop_order(name))
         for name in names
-        if name not in elsewhere(home)
+        if name not in away
     ]
     supervisor = Supervisor(
         home.runtime, specs, temporary=companion is None, facts=facts, redact=settings.redactor()

@@ -2,7 +2,15 @@
 
 import logging
 
-from agents.moderator.progress import Progress, existing, fail, is_unchanged, outstanding, renew
+from agents.moderator.progress import (
+    Progress,
+    advance,
+    existing,
+    fail,
+    is_unchanged,
+    outstanding,
+    renew,
+)
 from agents.moderator.quotes import assess_against, fresh_quote, trust_in
 from agents.moderator.recording import Recording
 from agents.moderator.specialists import Panel
@@ -86,8 +94,8 @@ class Moderator:
         )
         panel = await self._panel.for_duel(request)
         async with self._database.writing() as tx:
-            if existing := await duels.get(tx, duel.duel_id):
-                if existing.request_id == duel.request_id:
+            if earlier := await duels.get(tx, duel.duel_id):
+                if earlier.request_id == duel.request_id:
                     return Done()
                 raise MeshError(f"There is already a duel {duel.duel_id}.", DUEL_EXISTS)
             if await duels.count_running(tx) >= MAX_RUNNING_DUELS:
@@ -150,8 +158,7 @@ class Moderator:
                 if (duel.waiting or "").startswith(turn.role):
                     await duels.update(tx, duel, waiting=None)
                 return
-            duel = await duels.update(tx, duel, asked_at=now(), waiting=None)
-            requests = await outstanding(tx, duel)
+            duel, requests = await advance(tx, duel)
         await self._progress.send(duel, requests)
 
     async def store_note(self, delivery: Delivery[Note]) -> None:

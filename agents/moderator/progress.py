@@ -64,8 +64,7 @@ class Progress:
             await notes.save(tx, duel_id, record.model_copy(update=outcome), sealed)
             if duel.status != "running" or len(awaited) > 1:
                 return
-            duel = await duels.update(tx, duel, asked_at=now(), waiting=None)
-            requests = await outstanding(tx, duel)
+            duel, requests = await advance(tx, duel)
         await self.send(duel, requests)
 
 
@@ -85,6 +84,12 @@ async def outstanding(tx: Transaction, duel: Duel) -> list[Request]:
     turns = await duels.turns_of(tx, duel.duel_id)
     sealed = await duels.sealed_turns(tx, duel.duel_id) if len(turns) == duel.turns else []
     return due_requests(duel, turns, sealed, await notes.of(tx, duel))
+
+
+async def advance(tx: Transaction, duel: Duel) -> tuple[Duel, list[Request]]:
+    """Once all that was asked for is in: start the next step's clock, and say what it needs."""
+    duel = await duels.update(tx, duel, asked_at=now(), waiting=None)
+    return duel, await outstanding(tx, duel)
 
 
 async def renew(tx: Transaction, duel: Duel, **changes: object) -> Duel:

@@ -37,6 +37,10 @@ class Sources:
     is_replay: bool
     _gdelt_free_at: ClassVar[float] = 0.0
 
+    @property
+    def _latest(self) -> datetime:
+        return self.as_of if self.is_replay else self.as_of + timedelta(days=1)
+
     async def gdelt(self, terms: list[str]) -> list[Item]:
         wait_s = max(Sources._gdelt_free_at - time.monotonic(), 0)
         if wait_s > _GDELT_WAIT_S:
@@ -63,7 +67,7 @@ class Sources:
         )
 
     async def news(self, terms: str, side: Side) -> list[Item]:
-        after, before = self.as_of - _LOOK_BACK, self.as_of + timedelta(days=not self.is_replay)
+        after, before = self.as_of - _LOOK_BACK, self._latest
         feed = await self._get(
             self.settings.news_rss_url,
             q=f"{terms} after:{after:%Y-%m-%d} before:{before:%Y-%m-%d}",
@@ -125,7 +129,7 @@ class Sources:
 
     def _newest(self, items: Iterable[Item]) -> list[Item]:
         """The source's own filter is not trusted. Its order is, as it ranks by relevance."""
-        latest = self.as_of + timedelta(days=not self.is_replay)
+        latest = self._latest
         timely = [e for e in items if e.title and e.published_at and e.published_at < latest]
         return sorted(timely[:_MOST_ITEMS], key=lambda e: e.published_at or latest, reverse=True)
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Self
@@ -51,6 +52,7 @@ class Specialist:
     is_built_in: bool
 
 
+@cache
 def built_in() -> dict[str, Specialist]:
     return _in(Path(str(files("agents"))), is_built_in=True)
 
