@@ -29,9 +29,9 @@ from shared.collider.engines.sandbox import Sandbox, decode
 from shared.collider.rivals import random_controls
 from shared.collider.settlement import implied_prices
 from shared.collider.units import E8
-from shared.commands import join
 from shared.config.home import Home
 from shared.protocol.collider import ControlPlanner
+from shared.services.commands import join
 from tests.support.collider import DATA, ME, WASM, crowded
 from tests.support.product import Product, eventually
 

@@ -17,7 +17,7 @@ from scripts.backtest.rows import read_dataset
 from scripts.backtest.scoring import summarise, walk_forward
 from shared.config.settings import Settings
 from shared.duel.assessment import Margins
-from shared.record.trust import Bar
+from shared.scoring.trust import Bar
 from tests.support.judges import FORECASTBENCH, JUDGES
 from tests.support.product import CLAUDE, Product
 from tests.support.record import Scribe

@@ -16,7 +16,7 @@ from mesh import mailbox
 from mesh.errors import MeshError
 from mesh.files import drafting
 from shared.clock import Moment, now
-from shared.collider.seat import settings_path
+from shared.collider.play_mode import settings_path
 from shared.config.home import Home
 from shared.config.settings import Settings, is_secret, load_settings, stored_settings
 from shared.store import schema

@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mesh.errors import MeshError
-from scripts.terminal import err, say
-from shared.commands import Operator
+from scripts.views.terminal import err, say
 from shared.config.settings import Settings
-from shared.protocol.duel import Lineup, StartDuel
+from shared.duel.lineup import Lineup
+from shared.protocol.duel import StartDuel
+from shared.services.commands import Operator
 from shared.store import duels, model_calls
 from shared.store.database import Database
 

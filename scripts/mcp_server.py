@@ -12,22 +12,22 @@ from pydantic_core import to_jsonable_python
 
 from mesh.errors import MeshError, explain
 from mesh.message import Message
-from scripts.follow import follow
 from scripts.preflight import duel_session
-from scripts.session import database_in_use
-from scripts.terminal import silent
-from shared.commands import Operator, join
+from scripts.runtime.session import database_in_use
+from scripts.views.follow import follow
+from scripts.views.terminal import silent
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import choose_lineup
-from shared.duel.order import DuelOrder
-from shared.duel.report import complete_id, report_on
-from shared.manager.view import View
 from shared.markets.venues import Venues
+from shared.names import COMANAGER, MANAGER, PLANNER
 from shared.protocol.collider import DrawReplay
 from shared.protocol.manager import Answer, Kind, Propose, Suggestion
-from shared.protocol.names import COMANAGER, MANAGER, PLANNER
-from shared.record.overview import overview
+from shared.services.commands import Operator, join
+from shared.services.duels.order import DuelOrder
+from shared.services.duels.report import complete_id, report_on
+from shared.services.manager_view import View
+from shared.services.overview import overview
 from shared.store import duels, manager
 from shared.store.database import Database
 

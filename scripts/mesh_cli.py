@@ -21,7 +21,7 @@ from scripts.commands import (
     status,
     watch,
 )
-from scripts.terminal import HomeOption, new_app, run_command
+from scripts.views.terminal import HomeOption, new_app, run_command
 
 app = new_app(no_args_is_help=True, epilog="Example: mesh start")
 

@@ -9,19 +9,18 @@ from mesh.errors import MeshError
 from mesh.frames import Report
 from mesh.node import Node
 from mesh.runtime import SupervisorState
-from scripts.processes import specialists
-from scripts.session import mesh_session
-from scripts.terminal import err
-from shared.commands import DUEL_AGENTS
+from scripts.runtime.processes import specialists
+from scripts.runtime.session import mesh_session
+from scripts.views.terminal import err
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.duel.lineup import BASELINE_LINEUP, models_in, require_usable
+from shared.duel.lineup import BASELINE_LINEUP, Lineup, models_in, require_usable
 from shared.json_service import NEEDS_KEY
 from shared.llm.probe import has_model_list
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE_LABEL, Endpoint
-from shared.protocol.duel import Lineup
-from shared.protocol.names import OPERATOR
+from shared.names import OPERATOR
+from shared.services.commands import DUEL_AGENTS
 
 BUDGETS = ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
 _RESTART = "run `mesh stop`, then start it again from here."

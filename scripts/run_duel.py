@@ -11,13 +11,13 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.duel_view import cost
-from scripts.follow import final_report, follow, how_to_resume
-from scripts.picker import pick_market
 from scripts.preflight import duel_session
-from scripts.session import database_in_use
-from scripts.stopping import interruptible
-from scripts.terminal import (
+from scripts.runtime.session import database_in_use
+from scripts.runtime.stopping import interruptible
+from scripts.views.duel import cost
+from scripts.views.follow import final_report, follow, how_to_resume
+from scripts.views.picker import pick_market
+from scripts.views.terminal import (
     HomeOption,
     JsonOption,
     err,
@@ -28,14 +28,14 @@ from scripts.terminal import (
     run_command,
     say,
 )
-from shared.commands import Operator
 from shared.config.home import Home
 from shared.config.settings import MAX_TURNS, Settings
-from shared.duel.lineup import checked, choose_lineup
-from shared.duel.report import DuelReport, complete_id, report_on
+from shared.duel.lineup import Lineup, checked, choose_lineup
 from shared.duel.terms import Choice, frame
 from shared.markets.venues import Venues
-from shared.protocol.duel import Lineup, StartDuel
+from shared.protocol.duel import StartDuel
+from shared.services.commands import Operator
+from shared.services.duels.report import DuelReport, complete_id, report_on
 from shared.store.database import Database
 
 app = new_app()

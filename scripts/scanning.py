@@ -10,29 +10,30 @@ from mesh.envelope import derived_id
 from mesh.errors import MeshError
 from mesh.message import Done
 from scripts.batch import Batch
-from scripts.listing_view import markets_in
 from scripts.preflight import duel_session
-from scripts.session import database_in_use
-from scripts.stopping import interruptible
-from scripts.terminal import (
+from scripts.runtime.session import database_in_use
+from scripts.runtime.stopping import interruptible
+from scripts.views.listing import markets_in
+from scripts.views.terminal import (
     err,
     progress,
     say,
 )
 from shared.clock import now
-from shared.commands import Operator
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.assessment import bar_of
-from shared.duel.summary import scan_report
+from shared.duel.lineup import Lineup
 from shared.duel.terms import Choice, frame
 from shared.markets.market import Market
 from shared.markets.venues import Venues
+from shared.names import MODERATOR
 from shared.protocol.budget import SCAN_BUDGET_SPENT
 from shared.protocol.desk import OpenScan
-from shared.protocol.duel import Lineup, StartDuel
-from shared.protocol.names import MODERATOR
-from shared.record.fitting import earn
+from shared.protocol.duel import StartDuel
+from shared.scoring.fitting import fit_trust
+from shared.services.commands import Operator
+from shared.services.duels.summary import scan_report
 from shared.store import duels, model_calls, record, scans
 from shared.store.database import Database
 
@@ -92,7 +93,7 @@ async def run_scan(
     ):
         async with database.reading() as tx:
             earlier = await scans.resumable(tx, order.recipe, now() - _RESUMED_WITHIN)
-            trust = earn(await record.resolved_for(tx, lineup.judge), bar_of(settings))
+            trust = fit_trust(await record.resolved_for(tx, lineup.judge), bar_of(settings))
         if earlier and not afresh:
             order = order.model_copy(update={"scan_id": earlier.scan_id})
         markets = await _candidates(venues, filters, settings, is_proven=trust.is_proven)

@@ -14,16 +14,16 @@ from starlette.routing import Route
 from mesh.agent import serve
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError
 from shared.collider.chain import RPC_ERROR
-from shared.commands import Operator
 from shared.context import Context
-from shared.duel.report import UNKNOWN_DUEL
 from shared.json_service import SERVICE_FAILED
 from shared.loopback import serving
-from shared.manager.view import View
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET
 from shared.markets.venues import Venues
 from shared.protocol.duel import DUEL_EXISTS, TOO_MANY_DUELS
 from shared.protocol.manager import STALE
+from shared.services.commands import Operator
+from shared.services.duels.report import UNKNOWN_DUEL
+from shared.services.manager_view import View
 from shared.store.database import Database
 from web import openapi
 from web.api import Dispatcher, Operation, reply

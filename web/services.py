@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mesh.message import Done, Message
-from shared.commands import Operator
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.manager.view import View
 from shared.markets.venues import Venues
+from shared.names import COMANAGER, PLANNER
 from shared.protocol.manager import Answer
-from shared.protocol.names import COMANAGER, PLANNER
-from shared.record.overview import KeptScoreboard
+from shared.services.commands import Operator
+from shared.services.manager_view import View
+from shared.services.overview import KeptScoreboard
 from shared.store.database import Database
 from web.listings import Listings
 

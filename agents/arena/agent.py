@@ -22,10 +22,10 @@ from mesh.agent import Handlers
 from mesh.errors import MeshError
 from mesh.loop import alongside
 from shared.collider.engines import load_engine
-from shared.collider.seat import Seat
+from shared.collider.play_mode import PlayMode
 from shared.context import Context
 from shared.loopback import serving
-from shared.protocol.names import ARENA
+from shared.names import ARENA
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class Host:
 @asynccontextmanager
 async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     home, settings = context.home, context.settings
-    engine = load_engine(Seat.take(home, settings).wasm)
+    engine = load_engine(PlayMode.of(home, settings).wasm)
     ledger = Ledger(home.arena, settings.mesh_arena_seed)
     try:
         listener = socket.create_server(("127.0.0.1", settings.mesh_arena_port))

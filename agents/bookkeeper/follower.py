@@ -13,7 +13,7 @@ from shared.context import Context
 from shared.markets.delphi import KEY_SETTING
 from shared.markets.market import Market
 from shared.markets.venues import Venues
-from shared.protocol.names import BOOKKEEPER
+from shared.names import BOOKKEEPER
 from shared.protocol.record import Resolution
 from shared.store import record
 from shared.store.database import Database, Transaction

@@ -10,8 +10,8 @@ from mesh.node import Delivery
 from shared.context import Context
 from shared.markets.market import BAD_MARKET
 from shared.markets.venues import VENUES, Venues
+from shared.protocol.chain import sha256
 from shared.protocol.record import ChangeBookSettings, Commit, Entry, Forecast, Resolution, Reveal
-from shared.record.chain import sha256
 from shared.store import duels, paper, record
 from shared.store.database import Database, Transaction
 

@@ -11,16 +11,10 @@ from mesh.node import Delivery
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.llm.prices import cost_micro_usd
+from shared.llm.usage import Usage
 from shared.money import dollars, from_micro_usd
-from shared.protocol.budget import (
-    BUDGET_BUSY,
-    BUDGET_SPENT,
-    SCAN_BUDGET_SPENT,
-    Reserve,
-    Settle,
-    Usage,
-)
-from shared.protocol.names import COMANAGER, JUDGE
+from shared.names import COMANAGER, JUDGE
+from shared.protocol.budget import BUDGET_BUSY, BUDGET_SPENT, SCAN_BUDGET_SPENT, Reserve, Settle
 from shared.store import duels, model_calls, scans
 from shared.store.database import Database, Transaction
 from shared.store.model_calls import Charge
@@ -28,7 +22,7 @@ from shared.store.model_calls import Charge
 log = logging.getLogger(__name__)
 
 _LATE = timedelta(seconds=15)
-_UNBIDDEN = (JUDGE, COMANAGER)
+_MAY_CALL_OUTSIDE_DUELS = (JUDGE, COMANAGER)
 """Those who may call a model outside a duel: to re-judge, or to chat."""
 
 
@@ -49,7 +43,11 @@ class Spending:
                 return Done()
             # A request can outlive its purpose in the mailbox. This is where it costs nothing.
             is_left_over = (step.duel_id, step.attempt) in self.left_over
-            is_wanted = await duels.wants(tx, step, agent) if step.is_duel else agent in _UNBIDDEN
+            is_wanted = (
+                await duels.wants(tx, step, agent)
+                if step.is_duel
+                else agent in _MAY_CALL_OUTSIDE_DUELS
+            )
             if is_left_over or not is_wanted:
                 raise MeshError("The duel no longer needs this call.")
             await model_calls.write_off(tx, today - _LATE, request)

@@ -11,7 +11,6 @@ from mesh.loop import alongside
 from mesh.message import Done
 from mesh.node import Delivery
 from shared.context import Context
-from shared.manager.view import View
 from shared.markets.venues import Venues
 from shared.protocol.manager import (
     Answer,
@@ -24,6 +23,7 @@ from shared.protocol.manager import (
     Propose,
     ProviderChange,
 )
+from shared.services.manager_view import View
 from shared.store import manager
 from shared.store.database import Database
 

@@ -7,9 +7,9 @@ from typing import Any
 from mesh.errors import MeshError
 from shared.collider.patch import LOCKED
 from shared.config.settings import Settings
-from shared.duel.report import complete_id, report_on
-from shared.manager.view import ManagerState
-from shared.record.overview import overview
+from shared.services.duels.report import complete_id, report_on
+from shared.services.manager_view import ManagerState
+from shared.services.overview import overview
 from shared.store import duels
 from shared.store.database import Database
 

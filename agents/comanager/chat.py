@@ -17,14 +17,14 @@ from mesh.node import Delivery
 from mesh.text import one_line, printable
 from shared.clock import now, stamp
 from shared.context import Context
-from shared.llm.meter import Meter
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
+from shared.llm.usage import Step
 from shared.manager.conversation import Said
 from shared.manager.proposal import Proposal
-from shared.protocol.budget import Step
+from shared.names import COMANAGER
 from shared.protocol.manager import Answer, Chat
-from shared.protocol.names import COMANAGER
+from shared.roles.meter import BudgetMeter
 from shared.store import manager
 from shared.store.database import Database
 
@@ -86,7 +86,7 @@ class Chatting:
                     Prompt.of("agents.comanager"),
                     self.connection.redact(json.dumps(dossier, ensure_ascii=False)),
                     Advice,
-                    Meter(self.context.node, step),
+                    BudgetMeter(self.context.node, step),
                     self.context.settings.mesh_turn_timeout_s,
                 )
         return await self._reply(turn_id, advice, model and model[0])

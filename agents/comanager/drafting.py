@@ -9,12 +9,12 @@ from pydantic import ValidationError
 from agents.comanager.loosening import loosened
 from mesh.errors import BAD_REQUEST, MeshError, explain
 from shared.context import Context
-from shared.duel.order import DuelOrder
 from shared.manager.proposal import Proposal
-from shared.manager.view import View
 from shared.markets.venues import Venues
+from shared.names import PLANNER
 from shared.protocol.manager import Answer, Change, DryRun, Suggestion
-from shared.protocol.names import PLANNER
+from shared.services.duels.order import DuelOrder
+from shared.services.manager_view import View
 from shared.store import manager
 from shared.store.database import Database
 

@@ -4,7 +4,7 @@ from collections import Counter
 from pydantic import BaseModel, Field
 
 from mesh.errors import MeshError
-from shared.protocol.specialist import NoteRequest
+from shared.specialists.assignment import Assignment
 from shared.specialists.evidence import cited_in, held_by
 from shared.specialists.findings import Claim, Findings, Mark
 from shared.specialists.job import Job
@@ -44,7 +44,7 @@ async def write_note(job: Job) -> Findings:
     return Findings(for_models=remark, figures=figures, claims=claims)
 
 
-def _invented(request: NoteRequest) -> list[Claim]:
+def _invented(request: Assignment) -> list[Claim]:
     claims = []
     for turn in request.turns:
         heard = (t.message_to_peer for t in request.turns if t.round // 2 < turn.round // 2)

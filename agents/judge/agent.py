@@ -11,13 +11,13 @@ from shared.clock import now
 from shared.context import Context
 from shared.duel.answers import HeadToHeadRuling, Ruling
 from shared.duel.dossier import dossier
-from shared.duel.role_models import open_models
-from shared.llm.meter import Meter
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE
+from shared.names import JUDGE
 from shared.protocol.duel import DuelTranscript, DuelVerdict, Turn
-from shared.protocol.names import JUDGE
+from shared.roles.meter import BudgetMeter
+from shared.roles.role_models import open_models
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class Judge:
                 prompt,
                 _dossier(transcript, turns),
                 HeadToHeadRuling if transcript.brief.framing.is_head_to_head else Ruling,
-                Meter(self.node, transcript.step),
+                BudgetMeter(self.node, transcript.step),
                 delivery.envelope.seconds_left,
             )
         log.info("checked %d signed turns; winner: %s", len(turns), ruling.winner)

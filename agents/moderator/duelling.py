@@ -22,10 +22,10 @@ from shared.context import Context
 from shared.duel.answers import HeadToHeadRuling
 from shared.duel.assessment import Margins
 from shared.duel.lineup import BASELINE_LINEUP, checked, choose_lineup, describe_lineup
-from shared.duel.order import DuelOrder
 from shared.duel.terms import due_rounds, frame, role_of
 from shared.manager.approval import approved
 from shared.markets.venues import Venues
+from shared.names import MODEL_USERS
 from shared.protocol.duel import (
     DUEL_EXISTS,
     TOO_MANY_DUELS,
@@ -37,8 +37,8 @@ from shared.protocol.duel import (
     Waiting,
 )
 from shared.protocol.manager import Answer, CarryOut
-from shared.protocol.names import MODEL_USERS
 from shared.protocol.specialist import Note
+from shared.services.duels.order import DuelOrder
 from shared.specialists.findings import Findings
 from shared.store import duels, notes, paper
 from shared.store.database import Database

@@ -9,7 +9,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import now
 from shared.context import Context
-from shared.duel.report import UNKNOWN_DUEL
+from shared.services.duels.report import UNKNOWN_DUEL
 from shared.store import duels, notes
 from shared.store.database import Database, Transaction
 from shared.store.duels import Duel

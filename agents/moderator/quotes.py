@@ -13,7 +13,7 @@ from shared.duel.lineup import BASELINE_LINEUP
 from shared.llm.providers import BASELINE_LABEL
 from shared.markets.market import Market
 from shared.markets.venues import Venues
-from shared.record.trust import Trust
+from shared.scoring.trust import Trust
 from shared.store import record
 from shared.store.database import Transaction
 from shared.store.duels import Duel
@@ -39,9 +39,9 @@ async def trust_in(tx: Transaction, duel: Duel, settings: Settings) -> Trust:
     if not resolved or duel.models == BASELINE_LINEUP:
         return Trust(bar=bar_of(settings))
     # Imported here because numpy would add a tenth of a second to a newcomer's first duel.
-    from shared.record.fitting import earn
+    from shared.scoring.fitting import fit_trust
 
-    return earn(resolved, bar_of(settings))
+    return fit_trust(resolved, bar_of(settings))
 
 
 def assess_against(

@@ -9,8 +9,8 @@ from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Node
 from mesh.roster import Roster
+from shared.names import BOOKKEEPER
 from shared.protocol.duel import DuelVerdict
-from shared.protocol.names import BOOKKEEPER
 from shared.protocol.record import Forecast
 from shared.store import duels
 from shared.store.database import Database, Transaction

@@ -7,13 +7,13 @@ from mesh.message import Done
 from mesh.node import Delivery
 from shared.clock import now
 from shared.context import Context
-from shared.duel.examples import examples
-from shared.duel.report import UNKNOWN_DUEL
 from shared.duel.terms import Brief
-from shared.protocol.budget import Step
+from shared.llm.usage import Step
+from shared.names import BOOKKEEPER, JUDGE
 from shared.protocol.duel import DuelTranscript, DuelVerdict, Rejudge, Rejudged
-from shared.protocol.names import BOOKKEEPER, JUDGE
 from shared.protocol.record import Forecast
+from shared.services.duels.examples import examples
+from shared.services.duels.report import UNKNOWN_DUEL
 from shared.store import duels, notes
 from shared.store.database import Database
 

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from mesh.envelope import derived_id
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.duel.terms import VERDICT_STEP, Brief, Figures, Role, due_rounds, role_of
-from shared.protocol.budget import Step
+from shared.llm.usage import Step
+from shared.names import JUDGE
 from shared.protocol.duel import DuelTranscript, Remark, TurnRequest
-from shared.protocol.names import JUDGE
-from shared.protocol.specialist import NOTE_STEP, NoteRequest, SpokenTurn
+from shared.protocol.specialist import NOTE_STEP, NoteRequest
+from shared.specialists.assignment import SpokenTurn
 from shared.specialists.evidence import held_by
 from shared.specialists.notes import NoteRecord, Notes
 from shared.store.duels import Duel, TurnRecord

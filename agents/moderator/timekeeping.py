@@ -11,7 +11,7 @@ from mesh.log import topic
 from mesh.runtime import SupervisorState
 from shared.clock import now
 from shared.markets.venues import Venues
-from shared.protocol.names import MODEL_USERS
+from shared.names import MODEL_USERS
 from shared.store import duels, notes
 from shared.store.database import Database
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from scripts.backtest.scoring import Scored, Summary
-from scripts.record_view import gap
+from scripts.views.record import gap
 
 GROUP_TITLES = {
     "after_cutoff": "Resolved after the training cut-off",

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from mesh.envelope import derived_id
 from scripts.backtest.rows import Row
 from shared.config.settings import Research, Settings
-from shared.duel.lineup import models_in
+from shared.duel.lineup import Lineup, models_in
 from shared.llm.prices import cost_micro_usd
 from shared.llm.prompt import Prompt
-from shared.protocol.budget import Usage
-from shared.protocol.duel import Lineup, StartDuel
+from shared.llm.usage import Usage
+from shared.protocol.duel import StartDuel
 
 _CHARS_PER_TOKEN, _TOKENS_PER_TURN = 4, 300
 

@@ -13,9 +13,9 @@ from shared.duel.answers import Ruling
 from shared.duel.assessment import Margins, assess
 from shared.duel.terms import Choice, frame
 from shared.money import Amount
-from shared.record.fitting import earn
-from shared.record.metrics import Bin, Difference, calibration, difference, score
-from shared.record.trust import Bar, Trust
+from shared.scoring.fitting import fit_trust
+from shared.scoring.metrics import Bin, Difference, calibration, difference, score
+from shared.scoring.trust import Bar, Trust
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def walk_forward(
         # Refitting for every row of a long file would take time in its square, and change little.
         known -= known % max(1, 2 ** (known.bit_length() - 10))
         if known not in trusts:
-            trusts[known] = earn(resolved[:known], bar)
+            trusts[known] = fit_trust(resolved[:known], bar)
         trust = trusts[known]
         stake, profit = _bet(row, judge, margins, trust) if trust.is_proven else (Decimal(0),) * 2
         scored.append(Scored(row, judge, trust.blend(row.price, judge), stake, profit))

@@ -16,10 +16,10 @@ from scripts.backtest.rows import Row, read_dataset
 from scripts.backtest.scoring import Summary, by_cutoff, summarise, walk_forward
 from scripts.batch import Batch
 from scripts.preflight import duel_session
-from scripts.record_view import gap
-from scripts.session import database_in_use
-from scripts.stopping import interruptible
-from scripts.terminal import (
+from scripts.runtime.session import database_in_use
+from scripts.runtime.stopping import interruptible
+from scripts.views.record import gap
+from scripts.views.terminal import (
     HomeOption,
     JsonOption,
     err,
@@ -31,13 +31,12 @@ from scripts.terminal import (
     say,
     table,
 )
-from shared.commands import Operator
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.assessment import Margins, bar_of
-from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
+from shared.duel.lineup import BASELINE_LINEUP, Lineup, choose_lineup, describe_lineup
 from shared.money import dollars, from_micro_usd
-from shared.protocol.duel import Lineup
+from shared.services.commands import Operator
 from shared.store import duels
 from shared.store.database import Database
 

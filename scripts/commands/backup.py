@@ -8,8 +8,8 @@ from filelock import Timeout
 
 from mesh.errors import MeshError
 from scripts import archive
-from scripts.session import database_in_use
-from scripts.terminal import HomeOption, new_app, open_home, say
+from scripts.runtime.session import database_in_use
+from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.clock import stamp
 from shared.config.home import Home
 

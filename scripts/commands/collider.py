@@ -12,16 +12,16 @@ from mesh import loop
 from mesh.errors import MeshError, explain
 from mesh.message import Done, Message
 from scripts.commands import collider_offline
-from scripts.session import database_in_use
-from scripts.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
-from shared.collider.status import PlannerStatus, planner_status
+from scripts.runtime.session import database_in_use
+from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import read_id
-from shared.commands import join
 from shared.config.documents import read_document
 from shared.config.home import Home
+from shared.names import OPERATOR, PLANNER
 from shared.protocol.collider import ControlPlanner, SetCandidateSet, SetOverlay
-from shared.protocol.names import OPERATOR, PLANNER
+from shared.services.commands import join
+from shared.services.planner_status import PlannerStatus, planner_status
 from shared.store import planner_state, stakes
 from shared.store.database import Database
 

@@ -11,14 +11,14 @@ from typing import Annotated, Any
 
 import typer
 
-from agents.planner import match as matches
-from agents.planner.journal import listed
-from agents.planner.ranking import RISKS
-from agents.planner.scores import POINTS_PER_USD
-from agents.planner.search.workers import open_pool
-from agents.planner.what_if import plan_board, table_of
+from agents.planner.choosing.ranking import RISKS
+from agents.planner.choosing.scores import POINTS_PER_USD
+from agents.planner.offline import match as matches
+from agents.planner.offline.what_if import plan_board, table_of
+from agents.planner.playing.journal import listed
+from agents.planner.search.pool import open_pool
 from mesh.errors import MeshError
-from scripts.terminal import JsonOption, new_app, out, print_json, progress, say, table
+from scripts.views.terminal import JsonOption, new_app, out, print_json, progress, say, table
 from shared.collider.board import MAX_FRAMES, Board
 from shared.collider.engines import load_engine
 from shared.collider.maps import MAP_NAMES, TOKENS, empty_board
@@ -132,24 +132,24 @@ def plan(
     simulations = RISKS[settings.profile.effective.risk_mode].budget(max_candidates, 0).simulations
     with open_pool(wasm, workers, cluster) as pool, progress("Searching", simulations) as advance:
         choice = plan_board(pool, board, settings, seed, advance)
-    findings, ranked = choice.findings, listed(choice)
+    searched, ranked = choice.searched, listed(choice)
     if as_json:
         launch = choice.chosen and choice.chosen.candidate.controls.launch(board.physics)
         print_json(
             {
                 "engine": engine.name,
-                "simulations": findings.simulations,
-                "search_seconds": findings.seconds,
-                "examined": findings.examined,
-                "stopped_by": findings.stopped_by,
+                "simulations": searched.simulations,
+                "search_seconds": searched.seconds,
+                "examined": searched.examined,
+                "stopped_by": searched.stopped_by,
                 "chosen": ranked[0] | launch.wire() if launch else None,
                 "candidates": ranked,
             }
         )
         return
     say(
-        f"{findings.simulations} simulations of {findings.examined} throws in "
-        f"{findings.seconds:.1f} s, on the {engine.name} engine ({findings.stopped_by}).",
+        f"{searched.simulations} simulations of {searched.examined} throws in "
+        f"{searched.seconds:.1f} s, on the {engine.name} engine ({searched.stopped_by}).",
         "dim",
     )
     out.print(candidates_table(ranked))

@@ -16,8 +16,8 @@ from mesh import loop
 from mesh.errors import MeshError
 from mesh.identity import key_path
 from mesh.roster import enrol
-from scripts.session import database_in_use
-from scripts.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
+from scripts.runtime.session import database_in_use
+from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
 from shared.clock import now
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -28,7 +28,7 @@ from shared.llm.probe import has_model_list
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT, Endpoint
 from shared.markets.venues import Venues
 from shared.money import dollars
-from shared.protocol.names import IDENTITIES
+from shared.names import IDENTITIES
 from shared.store import model_calls
 from shared.store.database import Database
 from shared.store.schema import FORMAT_VERSION, migrate

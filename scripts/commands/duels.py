@@ -7,12 +7,21 @@ import typer
 
 from mesh import loop
 from mesh.text import one_line
-from scripts.duel_view import percent
-from scripts.follow import Narrator, how_to_resume
-from scripts.session import database_in_use
-from scripts.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say, table
-from shared.duel.report import DuelReport, complete_id, report_on
+from scripts.runtime.session import database_in_use
+from scripts.views.duel import percent
+from scripts.views.follow import Narrator, how_to_resume
+from scripts.views.terminal import (
+    HomeOption,
+    JsonOption,
+    new_app,
+    open_home,
+    out,
+    print_json,
+    say,
+    table,
+)
 from shared.llm.providers import BASELINE_LABEL
+from shared.services.duels.report import DuelReport, complete_id, report_on
 from shared.store import duels
 from shared.store.database import Database
 

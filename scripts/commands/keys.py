@@ -10,10 +10,10 @@ from mesh import rekeying
 from mesh.errors import MeshError
 from mesh.identity import Identity, fingerprint, key_path
 from mesh.roster import ROSTER_FILE, enrol, entries_in
-from scripts.processes import require_portable
-from scripts.terminal import HomeOption, JsonOption, new_app, print_json, say
+from scripts.runtime.processes import require_portable
+from scripts.views.terminal import HomeOption, JsonOption, new_app, print_json, say
 from shared.config.home import Home
-from shared.protocol.names import BOOKKEEPER, IDENTITIES, INDISPENSABLE
+from shared.names import BOOKKEEPER, IDENTITIES, INDISPENSABLE
 
 app = new_app(epilog="Example: mesh keys --json")
 Name = Annotated[str, typer.Argument(help="An identity, such as judge.")]

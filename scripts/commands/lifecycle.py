@@ -11,11 +11,11 @@ import typer
 from mesh.errors import MeshError
 from mesh.identity import ROUTER, Identity, key_path
 from mesh.roster import ROSTER_FILE, Roster
-from scripts.daemon import run_process
-from scripts.processes import known_process, require_portable
-from scripts.session import STOP_S, database_in_use
-from scripts.supervise import prepare
-from scripts.terminal import HomeOption, err, new_app, open_home, say
+from scripts.runtime.daemon import run_process
+from scripts.runtime.processes import known_process, require_portable
+from scripts.runtime.session import STOP_S, database_in_use
+from scripts.runtime.supervise import prepare
+from scripts.views.terminal import HomeOption, err, new_app, open_home, say
 from shared.config.home import Home
 from shared.config.settings import host_and_port
 

@@ -11,16 +11,25 @@ from mesh.errors import MeshError
 from mesh.identity import ROUTER
 from mesh.message import Done
 from mesh.text import one_line
-from scripts.duel_view import closing, percent
-from scripts.listing_view import markets_in, odds
-from scripts.options import VenuesOption
-from scripts.session import database_in_use, mesh_session
-from scripts.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say, table
+from scripts.commands.options import VenuesOption
+from scripts.runtime.session import database_in_use, mesh_session
+from scripts.views.duel import closing, percent
+from scripts.views.listing import markets_in, odds
+from scripts.views.terminal import (
+    HomeOption,
+    JsonOption,
+    new_app,
+    open_home,
+    out,
+    print_json,
+    say,
+    table,
+)
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.markets.market import Listing, Market
 from shared.markets.venues import VENUES, Venues
-from shared.protocol.names import BOOKKEEPER
+from shared.names import BOOKKEEPER
 from shared.protocol.record import Resolution
 from shared.store import duels, record
 from shared.store.database import Database

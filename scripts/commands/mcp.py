@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.terminal import HomeOption, new_app, open_home
+from scripts.views.terminal import HomeOption, new_app, open_home
 
 app = new_app()
 

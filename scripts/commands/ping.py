@@ -7,11 +7,11 @@ import typer
 from mesh import loop
 from mesh.errors import MeshError
 from mesh.identity import ROUTER
-from scripts.session import mesh_session
-from scripts.terminal import HomeOption, new_app, open_home, say
+from scripts.runtime.session import mesh_session
+from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.protocol.names import BEAR, BULL
+from shared.names import BEAR, BULL
 from shared.protocol.ping import PingPeer, Pong
 
 app = new_app()

@@ -10,13 +10,13 @@ from mesh.errors import MeshError
 from mesh.files import drafting
 from mesh.identity import Identity, fingerprint
 from mesh.roster import enrol
-from scripts.record_view import show_overview
-from scripts.session import database_in_use
-from scripts.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
-from shared.protocol.names import BOOKKEEPER, IDENTITIES
+from scripts.runtime.session import database_in_use
+from scripts.views.record import show_overview
+from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
+from shared.names import BOOKKEEPER, IDENTITIES
 from shared.record.export import export, export_csv
-from shared.record.overview import Overview, overview
 from shared.record.verify import verify
+from shared.services.overview import Overview, overview
 from shared.store.database import Database
 
 app = new_app(help="The signed record of forecasts, and its scores.", no_args_is_help=True)

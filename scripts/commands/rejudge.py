@@ -12,11 +12,11 @@ from mesh import loop
 from mesh.errors import MeshError
 from mesh.node import Node
 from mesh.text import one_line
-from scripts.duel_view import percent
 from scripts.preflight import duel_session
-from scripts.session import database_in_use
-from scripts.stopping import interruptible
-from scripts.terminal import (
+from scripts.runtime.session import database_in_use
+from scripts.runtime.stopping import interruptible
+from scripts.views.duel import percent
+from scripts.views.terminal import (
     HomeOption,
     JsonOption,
     err,
@@ -31,12 +31,12 @@ from scripts.terminal import (
 from shared.config.documents import read_text
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.duel.examples import examples
-from shared.duel.lineup import choose_lineup, models_in
-from shared.duel.report import complete_id, report_on
+from shared.duel.lineup import Lineup, choose_lineup, models_in
 from shared.llm.providers import HOW_TO_CONNECT
-from shared.protocol.duel import Lineup, Rejudge, Rejudged
-from shared.protocol.names import MODERATOR
+from shared.names import MODERATOR
+from shared.protocol.duel import Rejudge, Rejudged
+from shared.services.duels.examples import examples
+from shared.services.duels.report import complete_id, report_on
 from shared.store import duels, record
 from shared.store.database import Database
 

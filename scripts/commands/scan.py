@@ -12,10 +12,10 @@ from mesh import loop
 from mesh.envelope import derived_id
 from mesh.errors import MeshError
 from mesh.text import one_line
-from scripts.duel_view import percent
-from scripts.options import VenuesOption, dollars_in, duration
+from scripts.commands.options import VenuesOption, dollars_in, duration
 from scripts.scanning import Filters, run_scan
-from scripts.terminal import (
+from scripts.views.duel import percent
+from scripts.views.terminal import (
     HomeOption,
     JsonOption,
     err,

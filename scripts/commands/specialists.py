@@ -14,13 +14,13 @@ import typer
 from mesh import loop
 from mesh.errors import MeshError
 from mesh.roster import enrol
-from scripts.daemon import sole
-from scripts.processes import elsewhere
-from scripts.stopping import StopFlag
-from scripts.terminal import HomeOption, new_app, open_home, say
-from shared.commands import join
+from scripts.runtime.daemon import sole
+from scripts.runtime.processes import elsewhere
+from scripts.runtime.stopping import StopFlag
+from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.config.home import Home
-from shared.protocol.names import IDENTITIES
+from shared.names import IDENTITIES
+from shared.services.commands import join
 from shared.specialists.declaration import Declaration, discover, require_free
 
 app = new_app()

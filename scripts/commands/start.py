@@ -9,10 +9,10 @@ from typing import Annotated, Any
 
 import typer
 
-from agents.planner.search.workers import open_pool
+from agents.planner.search.pool import open_pool
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.processes import (
+from scripts.runtime.processes import (
     COLLIDER_DESK,
     DUEL_DESK,
     elsewhere,
@@ -20,19 +20,19 @@ from scripts.processes import (
     processes,
     specialists,
 )
-from scripts.session import await_agents, await_specialists
-from scripts.supervise import supervise
-from scripts.terminal import HomeOption, new_app, open_home, say
+from scripts.runtime.session import await_agents, await_specialists
+from scripts.runtime.supervise import supervise
+from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.collider.engines import load_engine
-from shared.collider.seat import Seat
+from shared.collider.play_mode import PlayMode
 from shared.collider.settings import read_settings
-from shared.collider.status import planner_status
-from shared.commands import join
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup, models_in
 from shared.llm.providers import HOW_TO_CONNECT, Endpoint
-from shared.protocol.names import ARENA, GATEWAY, MODERATOR, OPERATOR, PLANNER
+from shared.names import ARENA, GATEWAY, MODERATOR, OPERATOR, PLANNER
+from shared.services.commands import join
+from shared.services.planner_status import planner_status
 from shared.store.database import Database
 from web.listener import address
 
@@ -138,10 +138,10 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
     if MODERATOR in names:
         lines.append(_check_duel_desk(settings, names))
     if PLANNER in names:
-        seat = _check_collider_desk(home, settings)
+        mode = _check_collider_desk(home, settings)
         home, settings = open_home(home_folder)
-        names = [name for name in names if name != ARENA or not seat.rpc]
-        lines.append(f"Collider: {seat.describe()}. See `mesh collider status`.")
+        names = [name for name in names if name != ARENA or not mode.rpc]
+        lines.append(f"Collider: {mode.describe()}. See `mesh collider status`.")
     elif settings.collider_max_cycles:
         raise MeshError("--once and --max-cycles count the planner's cycles, and it is left out.")
     if GATEWAY in names:
@@ -165,15 +165,15 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
         loop.run(_raise_any_problem(home, settings))
 
 
-def _check_collider_desk(home: Home, settings: Settings) -> Seat:
-    seat = Seat.take(home, settings)
-    if seat.wasm:
-        load_engine(seat.wasm)
-    with open_pool(seat.wasm, settings.collider_workers, settings.collider_cluster) as pool:
+def _check_collider_desk(home: Home, settings: Settings) -> PlayMode:
+    mode = PlayMode.of(home, settings)
+    if mode.wasm:
+        load_engine(mode.wasm)
+    with open_pool(mode.wasm, settings.collider_workers, settings.collider_cluster) as pool:
         pool.check()
     if "mesh_port" not in settings.model_fields_set:
-        os.environ["MESH_PORT"] = str(read_settings(seat.settings_file).monitor_port)
-    return seat
+        os.environ["MESH_PORT"] = str(read_settings(mode.settings_file).monitor_port)
+    return mode
 
 
 def _check_duel_desk(settings: Settings, names: list[str]) -> str:

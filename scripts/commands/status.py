@@ -8,11 +8,11 @@ from mesh.errors import NoAnswer
 from mesh.frames import Report
 from mesh.identity import ROUTER
 from mesh.runtime import SupervisorState
-from scripts.terminal import HomeOption, JsonOption, new_app, out, print_json, say, table
-from shared.commands import join
+from scripts.views.terminal import HomeOption, JsonOption, new_app, out, print_json, say, table
 from shared.config.home import Home
-from shared.health import agents_of
-from shared.protocol.names import OPERATOR
+from shared.names import OPERATOR
+from shared.services.commands import join
+from shared.services.health import agents_of
 
 app = new_app()
 

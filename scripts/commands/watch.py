@@ -12,16 +12,25 @@ from mesh.errors import MeshError, explain
 from mesh.identity import ROUTER
 from mesh.message import Done
 from mesh.text import one_line
-from scripts.duel_view import percent
-from scripts.options import duration
-from scripts.session import database_in_use, mesh_session
-from scripts.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say, table
+from scripts.commands.options import duration
+from scripts.runtime.session import database_in_use, mesh_session
+from scripts.views.duel import percent
+from scripts.views.terminal import (
+    HomeOption,
+    JsonOption,
+    new_app,
+    open_home,
+    out,
+    print_json,
+    say,
+    table,
+)
 from shared.config.home import Home
 from shared.config.settings import Settings, Url
 from shared.duel.terms import Choice
 from shared.markets.venues import Venues
+from shared.names import MODERATOR
 from shared.protocol.desk import AddWatch, RemoveWatch, WatchTerms
-from shared.protocol.names import MODERATOR
 from shared.store import watches
 from shared.store.database import Database
 

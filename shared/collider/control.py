@@ -115,7 +115,7 @@ class Holding(Camel):
     amount: Units
 
 
-class Sighting(Camel):
+class PlannerReport(Camel):
     """The planner's latest word, for whoever asks how it is doing."""
 
     seat: str = ""

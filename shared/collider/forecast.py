@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from shared.collider.engines import Outcome
+from shared.collider.engines import Landings
 from shared.collider.rules import Policy, Rules
 from shared.collider.settlement import price_by_epoch, returned_usd, settle
 from shared.collider.throws import Stake
@@ -16,17 +16,17 @@ from shared.collider.units import E8
 @dataclass(frozen=True)
 class _Run:
     share: float
-    outcome: Outcome
+    outcome: Landings
     returned: list[float]
 
 
-class Forecast:
+class GameForecast:
     def __init__(
         self,
         stakes: Sequence[Stake],
         rules: Rules,
         policy: Policy,
-        weighted: Sequence[tuple[float, Outcome]],
+        weighted: Sequence[tuple[float, Landings]],
     ) -> None:
         """The last of `stakes` is the candidate."""
         self._stakes = stakes

@@ -12,13 +12,13 @@ from shared.duel.terms import Framing
 from shared.markets.costs import complement
 from shared.markets.market import Market, Outcome
 from shared.money import Amount, Share
-from shared.record.trust import Bar, Trust
+from shared.scoring.trust import Bar, Trust
 
 _EVEN, _CENT = Decimal("0.5"), Decimal("0.01")
 
 Lean = Literal["lean YES", "lean NO", "too close to call"]
-Position = Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
-_POSITIONS: dict[tuple[bool, bool], Position] = {
+Recommendation = Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
+_POSITIONS: dict[tuple[bool, bool], Recommendation] = {
     (True, True): "strong YES",
     (False, True): "moderate YES",
     (False, False): "moderate NO",
@@ -65,7 +65,7 @@ class Assessment(BaseModel):
     yes: Side
     no: Side
     suggested_lean: Lean
-    recommended_position: Position
+    recommended_position: Recommendation
     position_reason: str
     buy_up_to: Amount | None = None
     """The highest payable price at which the position would still be advised."""

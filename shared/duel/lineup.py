@@ -2,10 +2,20 @@
 
 from collections.abc import Mapping
 
+from pydantic import BaseModel
+
 from mesh.errors import MeshError
 from shared.config.settings import Settings
 from shared.llm.providers import BASELINE, BASELINE_LABEL, Endpoint, ModelRef, endpoints
-from shared.protocol.duel import Lineup
+
+
+class Lineup(BaseModel):
+    """Each role's `provider:model`, or `baseline` for all three."""
+
+    bull: str
+    bear: str
+    judge: str
+
 
 BASELINE_LINEUP = Lineup(bull=BASELINE, bear=BASELINE, judge=BASELINE)
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from pydantic import BaseModel, ValidationError
 
 from shared.llm.providers import ModelRef
-from shared.protocol.budget import Usage
+from shared.llm.usage import Usage
 from shared.retry_after import retry_after_s
 
 _SCHEMA_WORDS = re.compile(

@@ -16,11 +16,10 @@ from mesh.errors import MeshError
 from mesh.text import one_line, printable
 from shared.config.settings import Settings
 from shared.llm.backend import Backend, Call, Completion, Fault, ProviderError
-from shared.llm.meter import Meter
 from shared.llm.prompt import Prompt
 from shared.llm.providers import Endpoint, ModelRef, Provider
 from shared.llm.strict_json import InvalidAnswer, read_answer
-from shared.protocol.budget import MAX_RAW_REPLY_CHARS, Settle, Usage
+from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -146,7 +145,7 @@ class Models:
             raise MeshError(f"The turn passed MESH_TURN_TIMEOUT_S while queued for {call.model}.")
         call_s = min(self._settings.mesh_call_timeout_s, left_s)
         call_id = await meter.reserve(str(call.model), _worst_case(call), call_s, left_s)
-        result = Settle(call_id=call_id, status="lost", usage=None, error="It was interrupted.")
+        result = CallResult(call_id=call_id, status="lost", usage=None, error="It was interrupted.")
         try:
             completion = await _within(min(call_s, deadline - time.monotonic()), backend, call)
             reply = printable(self._redact(completion.text))
@@ -154,7 +153,7 @@ class Models:
                 answer = read_answer(reply, shape)
             except InvalidAnswer as invalid:
                 problem = _explain_stop(completion.stopped_early) or str(invalid)
-                result = Settle(
+                result = CallResult(
                     call_id=call_id,
                     status="invalid",
                     usage=completion.usage,
@@ -162,10 +161,10 @@ class Models:
                     raw_reply=reply[:MAX_RAW_REPLY_CHARS],
                 )
                 raise InvalidAnswer(problem) from None
-            result = Settle(call_id=call_id, status="ok", usage=completion.usage)
+            result = CallResult(call_id=call_id, status="ok", usage=completion.usage)
             return answer
         except ProviderError as error:
-            result = Settle(
+            result = CallResult(
                 call_id=call_id,
                 status="lost" if error.may_be_billed else "refused",
                 usage=None if error.may_be_billed else _NOTHING_USED,

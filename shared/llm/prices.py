@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from shared.config.settings import ModelPrice
 from shared.llm.providers import ModelRef
+from shared.llm.usage import Usage
 from shared.money import to_micro_usd
-from shared.protocol.budget import Usage
 
 _MILLION = Decimal(10**6)
 _SEARCH_MICRO_USD = 10_000

@@ -8,7 +8,7 @@ from mesh.message import Message
 from shared.collider.control import Action
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import Id
-from shared.protocol.names import CLIENTS, OPERATOR
+from shared.names import CLIENTS, OPERATOR
 
 MOST_REPLAY_FRAMES = 24
 

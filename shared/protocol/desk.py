@@ -10,7 +10,7 @@ from mesh.message import Message
 from shared.duel.terms import Choice
 from shared.markets.market import Market
 from shared.money import Amount, Share
-from shared.protocol.names import OPERATOR
+from shared.names import OPERATOR
 
 DAY_S = 86_400
 

@@ -9,23 +9,16 @@ from mesh.message import Message
 from shared.clock import Moment
 from shared.config.settings import MAX_TURNS, Research
 from shared.duel.answers import Argument, HeadToHeadRuling, Ruling
+from shared.duel.lineup import Lineup
 from shared.duel.terms import Brief, Choice, Figures, Role
+from shared.llm.usage import Step
 from shared.markets.market import Market
-from shared.protocol.budget import Step
-from shared.protocol.names import BEAR, BULL, JUDGE, MANAGER, MODERATOR, OPERATOR
+from shared.names import BEAR, BULL, JUDGE, MANAGER, MODERATOR, OPERATOR
 from shared.specialists.notes import Backing
 
 # Failure codes.
 DUEL_EXISTS = "duel_exists"
 TOO_MANY_DUELS = "too_many_duels"
-
-
-class Lineup(BaseModel):
-    """Each role's `provider:model`, or `baseline` for all three."""
-
-    bull: str
-    bear: str
-    judge: str
 
 
 class StartDuel(Message):

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from mesh.envelope import Token
 from mesh.message import Message
-from shared.protocol.names import COMANAGER, MANAGER, MODERATOR, OPERATOR, PLANNER
+from shared.names import COMANAGER, MANAGER, MODERATOR, OPERATOR, PLANNER
 
 Kind = Literal[
     "settings_patch", "overlay", "candidate_set", "target_game", "clear_target_game", "duel"

@@ -4,7 +4,7 @@ from typing import Literal
 
 from mesh.envelope import Address
 from mesh.message import Message
-from shared.protocol.names import OPERATOR
+from shared.names import OPERATOR
 
 
 class Ping(Message):

@@ -12,7 +12,7 @@ from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
 from shared.money import Amount
-from shared.protocol.names import BOOKKEEPER, MODERATOR, OPERATOR, PLANNER
+from shared.names import BOOKKEEPER, MODERATOR, OPERATOR, PLANNER
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 Mode = Literal["live", "backtest", "rejudge"]

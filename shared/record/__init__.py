@@ -1,1 +1,1 @@
-"""The signed record: its chain, the scores drawn from it, and the trust that they earn."""
+"""The signed record: its export, its verification and its scoreboard."""

@@ -11,8 +11,8 @@ from mesh.identity import Identity
 from mesh.roster import Roster
 from mesh.text import one_line
 from shared.clock import now, stamp
-from shared.protocol.names import OPERATOR
-from shared.record.chain import NO_PREVIOUS, sha256
+from shared.names import OPERATOR
+from shared.protocol.chain import NO_PREVIOUS, sha256
 from shared.record.lines import TOTALS, Briers, Content, EntryLine, Header, Trailer
 from shared.store.database import Transaction
 

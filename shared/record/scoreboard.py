@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from shared.llm.providers import BASELINE, BASELINE_LABEL
-from shared.record.fitting import earn
-from shared.record.metrics import (
+from shared.scoring.fitting import fit_trust
+from shared.scoring.metrics import (
     Bin,
     Difference,
     Scores,
@@ -17,7 +17,7 @@ from shared.record.metrics import (
     edge_sentence,
     score,
 )
-from shared.record.trust import Bar
+from shared.scoring.trust import Bar
 
 Row = dict[str, Any]
 FORECASTERS = (
@@ -74,7 +74,7 @@ def scoreboard(rows: Sequence[Row], bar: Bar) -> Scoreboard:
     for model, group in _grouped(priced, lambda row: row["model"]).items():
         panel = by_model[BASELINE_LABEL if model == BASELINE else model] = _panel(group)
         if model != BASELINE:
-            trust = earn([(row["price"], row["judge"], row["happened"]) for row in group], bar)
+            trust = fit_trust([(row["price"], row["judge"], row["happened"]) for row in group], bar)
             panel.trust = Standing(
                 **{name: getattr(trust, name) for name in ("resolved", "weight", "z", "shortfall")},
                 proven=trust.is_proven,

@@ -21,11 +21,11 @@ from mesh.identity import fingerprint
 from mesh.message import Message
 from mesh.roster import Roster
 from shared.collider.reveal import abridged, rescore
+from shared.names import BOOKKEEPER
 from shared.protocol import CATALOGUE
+from shared.protocol.chain import NO_PREVIOUS, link, projection, sha256
 from shared.protocol.duel import DuelVerdict, Turn
-from shared.protocol.names import BOOKKEEPER
 from shared.protocol.record import Commit, Entry, Forecast, Reveal
-from shared.record.chain import NO_PREVIOUS, link, projection, sha256
 from shared.record.lines import TOTALS, Briers, EntryLine, Header, Line, Trailer
 from shared.store.schema import migrate
 

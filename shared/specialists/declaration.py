@@ -13,7 +13,7 @@ from mesh.errors import MeshError, explain
 from mesh.identity import NAME_PATTERN
 from shared.config.documents import fold_keys, read_document
 from shared.config.home import Home
-from shared.protocol.names import GATEWAY, IDENTITIES
+from shared.names import GATEWAY, IDENTITIES
 from shared.specialists.findings import Stage
 
 FILE = "specialist.toml"

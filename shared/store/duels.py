@@ -10,12 +10,13 @@ from pydantic import BaseModel
 from mesh.runtime import SupervisorState
 from shared.clock import Moment, now, stamp
 from shared.duel.answers import Winner
-from shared.duel.assessment import Assessment, Lean, Position
+from shared.duel.assessment import Assessment, Lean, Recommendation
+from shared.duel.lineup import Lineup
 from shared.duel.terms import VERDICT_STEP, Framing, Role, is_final
+from shared.llm.usage import Step
 from shared.markets.market import Market
-from shared.protocol.budget import Step
-from shared.protocol.duel import DuelVerdict, Lineup, Turn
-from shared.protocol.names import MODEL_USERS
+from shared.names import MODEL_USERS
+from shared.protocol.duel import DuelVerdict, Turn
 from shared.protocol.specialist import NOTE_STEP
 from shared.store.database import Transaction
 
@@ -72,7 +73,7 @@ class VerdictRecord(BaseModel):
     confidence: float
     reasoning: str
     suggested_lean: Lean
-    recommended_position: Position
+    recommended_position: Recommendation
     produced_at: str
     probability: float | None = None
     """The judge's, for the bull's outcome. None in a verdict that another program stored."""

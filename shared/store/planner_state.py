@@ -7,11 +7,11 @@ from typing import Any
 from pydantic import BaseModel, Json
 
 from shared.clock import now, stamp
-from shared.collider.control import Control, Sighting
-from shared.collider.levers import Levers
+from shared.collider.control import Control, PlannerReport
 from shared.collider.schema import Camel
 from shared.collider.settings import PlannerSettings
 from shared.collider.steering import CandidateSet, Overlay
+from shared.manager.levers import Levers
 from shared.store.database import Transaction
 
 RUNS_KEPT = timedelta(days=7)
@@ -20,7 +20,7 @@ RUNS_KEPT = timedelta(days=7)
 class PlannerState(BaseModel):
     chain: str
     control: Json[Control]
-    sighting: Json[Sighting]
+    sighting: Json[PlannerReport]
     overlay: Json[Overlay] | None
     candidate_set: Json[CandidateSet] | None
     faucet_user: str | None
@@ -29,7 +29,7 @@ class PlannerState(BaseModel):
         return Levers(self.chain, stored, self.control, self.overlay, self.candidate_set)
 
 
-async def take_seat(tx: Transaction, chain: str) -> None:
+async def note_playing(tx: Transaction, chain: str) -> None:
     await tx.rows(
         "INSERT INTO collider_state (chain, control, sighting, seen_at) VALUES (?, ?, '{}', ?)"
         " ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at",

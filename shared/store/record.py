@@ -8,8 +8,8 @@ from pydantic import BaseModel, Json
 from mesh.identity import Identity
 from shared.clock import Moment, now, stamp
 from shared.markets.market import Market
+from shared.protocol.chain import NO_PREVIOUS, chained, projection
 from shared.protocol.record import Entry
-from shared.record.chain import NO_PREVIOUS, chained, projection
 from shared.store.database import Transaction
 
 MOVE_WINDOWS = {1: 2, 7: 9}

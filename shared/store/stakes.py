@@ -50,7 +50,7 @@ class _Row(Decision):
 
 
 @dataclass(frozen=True)
-class Position:
+class SessionTotals:
     """Where the session stands."""
 
     throws: int
@@ -138,14 +138,14 @@ async def recent(tx: Transaction, chain: str, most: int) -> list[Decision]:
     )
 
 
-async def position(tx: Transaction, chain: str, session_id: str) -> Position:
+async def position(tx: Transaction, chain: str, session_id: str) -> SessionTotals:
     (totals,) = await tx.rows(
         f"SELECT (SELECT COUNT(*) FROM collider_throws WHERE session_id = ?1 AND {IS_AT_STAKE})"
         " AS throws, COALESCE(SUM(pnl_e8), 0) AS realised_e8, COUNT(*) AS games_settled"
         " FROM collider_games WHERE session_id = ?1",
         session_id,
     )
-    return Position(
+    return SessionTotals(
         **totals,
         last_throw_at=next((decision.ts for decision in await recent(tx, chain, 1)), None),
         open=await watched(tx, chain),

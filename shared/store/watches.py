@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from shared.clock import Moment, now, stamp
-from shared.duel.assessment import Position
+from shared.duel.assessment import Recommendation
 from shared.money import Share
 from shared.protocol.desk import WatchTerms
 from shared.store.database import Transaction
@@ -20,7 +20,7 @@ class Watch(BaseModel):
     debated_at: Moment | None = None
     debated_price: Share | None = None
     price: Share | None = None
-    position: Position = "neutral"
+    position: Recommendation = "neutral"
     trouble: str | None = None
     misses: int = 0
     """Duels in a row that gave no advice."""

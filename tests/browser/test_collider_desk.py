@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from shared.collider.seat import Seat
+from shared.collider.play_mode import PlayMode
 from shared.collider.units import CLC, USDC
 from shared.config.home import Home
 from tests.support.browser import HOSTILE, shows_as_text
@@ -259,7 +259,7 @@ def test_an_outside_chain_is_never_mistaken_for_practice(visit, mesh):
     seen = state(mesh)
     for is_staking, words in ((True, "LIVE chain"), (False, "Outside chain · plans only")):
         seat = SimpleNamespace(rpc="an address", wasm="a file", chain="c", is_staking=is_staking)
-        seen["planner"] |= {"practice": False, "seat": Seat.describe(seat)}
+        seen["planner"] |= {"practice": False, "seat": PlayMode.describe(seat)}
         visit.page.route("**/api/manager/state", lambda route: route.fulfill(json=seen))
         expect(visit.open("mesh").locator(".status-bar")).to_contain_text(words)
 

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from shared.commands import join
 from shared.config.home import Home
 from shared.protocol.ping import Ping
+from shared.services.commands import join
 from tests.support.browser import HOSTILE, shows_as_text
 from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, Product, eventually

@@ -15,10 +15,11 @@ from mesh import loop
 from mesh.envelope import derived_id, new_id
 from mesh.errors import MeshError
 from mesh.message import Raw
-from shared.commands import Operator, join
 from shared.config.home import Home
+from shared.duel.lineup import Lineup
 from shared.markets.offline import example_market
-from shared.protocol.duel import Lineup, StartDuel
+from shared.protocol.duel import StartDuel
+from shared.services.commands import Operator, join
 
 PRICED = "anthropic:priced"
 _BATCH = 50

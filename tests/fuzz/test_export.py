@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from mesh.errors import MeshError
 from shared.collider.canonical import Artifact
+from shared.protocol.chain import NO_PREVIOUS, link, sha256
 from shared.protocol.record import Commit, Reveal
 from shared.record import verify as verifying
-from shared.record.chain import NO_PREVIOUS, link, sha256
 from shared.record.export import export
 from shared.record.lines import Briers, Content, EntryLine, Trailer
 from shared.store.database import Database

@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 
 from shared.config.settings import ModelPrice
 from shared.llm.prices import cost_micro_usd
+from shared.llm.usage import Usage
 from shared.money import Amount, dollars, from_micro_usd, to_micro_usd
-from shared.protocol.budget import Usage
 
 OWN = {"local:m": ModelPrice(input_usd_per_million="0.15", output_usd_per_million=3)}
 TOKENS = st.integers(0, 300_000)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from shared.record.trust import price_logit
+from shared.scoring.trust import price_logit
 
 FORECASTBENCH = Path(__file__).parents[3] / "shared" / "data" / "forecastbench"
 

@@ -9,10 +9,10 @@ from mesh.identity import Identity
 from mesh.roster import enrol
 from shared.clock import now
 from shared.duel.answers import Argument, Ruling
+from shared.names import IDENTITIES
+from shared.protocol.chain import NO_PREVIOUS, chained, projection
 from shared.protocol.duel import DuelVerdict, Turn
-from shared.protocol.names import IDENTITIES
 from shared.protocol.record import Forecast, Resolution
-from shared.record.chain import NO_PREVIOUS, chained, projection
 from shared.store.schema import migrate
 
 MODEL = "local:scripted"

@@ -12,9 +12,9 @@ from shared.clock import stamp
 from shared.collider.patch import SettingsPatch, patched
 from shared.collider.settings import PlannerSettings
 from shared.collider.units import CLC
-from shared.record.overview import KeptScoreboard
 from shared.record.timeline import MOST_POINTS
-from shared.record.trust import Bar
+from shared.scoring.trust import Bar
+from shared.services.overview import KeptScoreboard
 from shared.store.database import Database
 from shared.store.score_range import score_range
 from shared.store.spend_history import spend_history

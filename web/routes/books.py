@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from decimal import Decimal
 
-from shared.protocol.names import BOOKKEEPER
+from shared.names import BOOKKEEPER
 from shared.protocol.record import BookSettings, ChangeBookSettings
 from shared.store import paper
 from web.api import Routes

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.collider.schema import Camel, Number
 from shared.collider.units import Id
+from shared.names import PLANNER
 from shared.protocol.collider import (
     MOST_REPLAY_FRAMES,
     AskChain,
@@ -15,7 +16,6 @@ from shared.protocol.collider import (
     RequestTokens,
     TraceGame,
 )
-from shared.protocol.names import PLANNER
 from shared.store import collider_games
 from web.api import Routes
 from web.reading import Query

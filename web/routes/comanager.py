@@ -9,6 +9,7 @@ from mesh.envelope import Token
 from shared.collider.schema import Camel
 from shared.config.settings import Key, Url
 from shared.llm.providers import PROVIDERS
+from shared.names import COMANAGER
 from shared.protocol.manager import (
     MAX_CHAT_CHARS,
     Approval,
@@ -21,7 +22,6 @@ from shared.protocol.manager import (
     ProviderChange,
     Suggestion,
 )
-from shared.protocol.names import COMANAGER
 from shared.store import manager
 from web.api import Routes
 from web.reading import Limit, Page

@@ -3,12 +3,12 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from shared.clock import now
-from shared.duel.summary import scan_report
 from shared.duel.terms import Choice
+from shared.names import MODERATOR
 from shared.protocol.desk import DAY_S, AddWatch, RemoveWatch, WatchTerms
-from shared.protocol.names import MODERATOR
-from shared.record.overview import Overview, overview
 from shared.record.timeline import timeline
+from shared.services.duels.summary import scan_report
+from shared.services.overview import Overview, overview
 from shared.store import duels, watches
 from shared.store.spend_history import SpendHistory, spend_history
 from web.api import Routes

@@ -6,12 +6,12 @@ from pydantic import Field
 
 from mesh.envelope import Token
 from shared.clock import stamp
-from shared.commands import DUEL_AGENTS
-from shared.duel.order import DuelOrder
-from shared.duel.report import DuelReport, report_on
-from shared.duel.showcase import showcase
-from shared.duel.summary import history
-from shared.protocol.names import MODEL_USERS
+from shared.names import MODEL_USERS
+from shared.services.commands import DUEL_AGENTS
+from shared.services.duels.order import DuelOrder
+from shared.services.duels.report import DuelReport, report_on
+from shared.services.duels.showcase import showcase
+from shared.services.duels.summary import history
 from shared.store import duels
 from web.api import Routes
 from web.reading import Page, Query

@@ -10,7 +10,7 @@ from shared.clock import Moment
 from shared.collider.audit import audit
 from shared.collider.settings import shown
 from shared.collider.units import Id
-from shared.manager.view import ManagerState
+from shared.services.manager_view import ManagerState
 from shared.store import collider_games, collider_scores, planner_state, stakes
 from shared.store.database import Transaction
 from shared.store.score_range import score_range

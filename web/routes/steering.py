@@ -11,8 +11,8 @@ from shared.collider.schema import Camel, Count
 from shared.collider.settings import shown
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import Id
+from shared.names import PLANNER
 from shared.protocol.collider import ControlPlanner, PatchSettings, SetCandidateSet, SetOverlay
-from shared.protocol.names import PLANNER
 from web.api import Routes
 from web.services import Json, Services
 

@@ -6,9 +6,9 @@ from importlib.metadata import version
 
 from mesh.errors import NoAnswer
 from mesh.identity import fingerprint
-from shared.health import agents_of
 from shared.llm.providers import BASELINE_LABEL, PROVIDERS
-from shared.protocol.names import MODERATOR, PLANNER
+from shared.names import MODERATOR, PLANNER
+from shared.services.health import agents_of
 from web.api import Routes
 from web.services import Json, Services
 

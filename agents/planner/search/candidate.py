@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from shared.collider.board import Board, Wager
 from shared.collider.canonical import compact_json
-from shared.collider.engines import Outcome
+from shared.collider.engines import Landings
 from shared.collider.steering import Source
 from shared.collider.throws import Controls, Launch
 
@@ -71,7 +71,7 @@ class Trial:
     scenario: Scenario
     board: Board
     index: int
-    outcome: Outcome
+    outcome: Landings
     pnl_e8: int
     """The planner's profit on the whole game."""
     gain_e8: int

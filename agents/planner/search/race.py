@@ -42,7 +42,7 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Findings:
+class SearchResult:
     finalists: list[Contender]
     """Each has been through the same scenarios, and any of its own."""
     examined: int
@@ -70,7 +70,7 @@ class Search:
         self._screened: list[Contender] = []
         self._examined = 0
 
-    def run(self, wagers: Sequence[Wager], seeds: Sequence[Candidate] = ()) -> Findings:
+    def run(self, wagers: Sequence[Wager], seeds: Sequence[Candidate] = ()) -> SearchResult:
         """`seeds` are simulated before anything else. New throws carry one of `wagers`."""
         most = self._budget.candidates
         self._screen(list(dict.fromkeys(seeds))[:most], by_share=0.9)
@@ -92,7 +92,7 @@ class Search:
         finalists = self._race() if self._screened else []
         simulator = self._simulator
         is_cut_short = simulator.ran_out_of_time or not finalists
-        return Findings(
+        return SearchResult(
             finalists=finalists,
             examined=self._examined,
             simulations=simulator.simulations,

@@ -12,7 +12,7 @@ from agents.planner.search.candidate import Candidate, Scenario, Trial
 from agents.planner.search.workers import Workers
 from mesh.errors import MeshError
 from shared.collider.board import Board, Wager
-from shared.collider.engines import EngineFault, Outcome, load_engine
+from shared.collider.engines import EngineFault, Landings, load_engine
 from shared.collider.settlement import NEVER_ENTERED, TO_PLAYERS, Prices, settle
 from shared.collider.throws import Launch
 
@@ -45,16 +45,16 @@ def run_batch(
     launches: list[Launch],
     deadline: float,
     clock: Callable[[], float],
-) -> list[Outcome | None]:
+) -> list[Landings | None]:
     """The job that a worker runs. It stops short at the deadline."""
-    outcomes: list[Outcome | None] = []
+    outcomes: list[Landings | None] = []
     runs = load_engine(wasm).vary(board, index, launches)
     while len(outcomes) < len(launches) and clock() < deadline:
         outcomes.append(next(runs))
     return outcomes
 
 
-def run_plainly(wasm: Path | None, board: Board) -> Outcome | None:
+def run_plainly(wasm: Path | None, board: Board) -> Landings | None:
     try:
         return load_engine(wasm).run(board).outcome(board)
     except EngineFault:
@@ -67,7 +67,7 @@ class _Batch:
     board: Board
     index: int
     candidates: list[Candidate]
-    outcomes: Future[list[Outcome | None]]
+    outcomes: Future[list[Landings | None]]
 
 
 class Simulator:
@@ -151,7 +151,7 @@ class Simulator:
                 self.faults += 1
         return trials
 
-    def _value(self, board: Board, outcome: Outcome | None) -> tuple[int, int] | None:
+    def _value(self, board: Board, outcome: Landings | None) -> tuple[int, int] | None:
         try:
             return self._valuer.value(board, outcome.holes) if outcome else None
         except MeshError:

@@ -1,15 +1,12 @@
 """Where simulations run: on this machine's threads, or on a Dask cluster."""
 
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
-
-from mesh.errors import MeshError
 
 
 class Pool(Protocol):
@@ -41,20 +38,3 @@ class Workers:
 
     def engage(self, seconds: float) -> AbstractContextManager["Workers"]:
         return nullcontext(self)
-
-
-@contextmanager
-def open_pool(wasm: Path | None, threads: int, cluster: str | None) -> Iterator[Pool]:
-    if cluster:
-        if not find_spec("distributed"):
-            raise MeshError("A cluster needs Dask; install Oddsmesh with its `cluster` extra.")
-        from agents.planner.search.cluster import Cluster
-
-        with closing(Cluster(cluster, wasm)) as pool:
-            yield pool
-        return
-    executor = ThreadPoolExecutor(threads, "search")
-    try:
-        yield Workers(wasm, executor, threads)
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)

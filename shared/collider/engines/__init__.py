@@ -26,7 +26,7 @@ class Capture(NamedTuple):
     hole_i: int
 
 
-class Outcome(NamedTuple):
+class Landings(NamedTuple):
     """Each throw's hole type and end frame, in the board's order."""
 
     holes: tuple[int, ...]
@@ -54,10 +54,10 @@ class Result:
     """In order of capture. A throw that never entered is absent."""
     end_frame: int
 
-    def outcome(self, board: Board) -> Outcome:
+    def outcome(self, board: Board) -> Landings:
         captures = {capture.throw_id: capture for capture in self.per_throw}
         found = [captures.get(throw.id) for throw in board.throws]
-        return Outcome(
+        return Landings(
             tuple(each.hole_type if each else NEVER_ENTERED for each in found),
             tuple(each.end_frame if each else 0 for each in found),
         )
@@ -78,7 +78,7 @@ class Engine(Protocol):
 
     def vary(
         self, board: Board, index: int, launches: Sequence[Launch]
-    ) -> Iterator[Outcome | None]:
+    ) -> Iterator[Landings | None]:
         """Run the board once for each launch of one throw, by any shortcut that is exact.
 
         An engine fault costs only its own launch, which gives None.

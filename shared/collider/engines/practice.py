@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from shared.collider.board import Board
-from shared.collider.engines import FORCED_HOLE, Ball, Capture, Frame, Outcome, Result, kernel
+from shared.collider.engines import FORCED_HOLE, Ball, Capture, Frame, Landings, Result, kernel
 from shared.collider.engines.kernel import END_FRAME, FLYING, HOLE, WAITING, Floats, advance
 from shared.collider.engines.world import Stage, set_launch
 from shared.collider.settlement import NEVER_ENTERED
@@ -42,7 +42,7 @@ class PracticeEngine:
 
     def vary(
         self, board: Board, index: int, launches: Sequence[Launch]
-    ) -> Iterator[Outcome | None]:
+    ) -> Iterator[Landings | None]:
         stage = _stage(board)
         start = stage.balls(board)
         entry = min(board.throws[index].enter_frame, board.last_frame)
@@ -52,7 +52,7 @@ class PracticeEngine:
             set_launch(balls[index], launch)
             advance(stage.world, balls, entry, board.last_frame)
             holes, end_frames, _ = zip(*_endings(stage, board, balls), strict=True)
-            yield Outcome(holes, end_frames)
+            yield Landings(holes, end_frames)
 
     def distrust_shortcuts(self, board: Board) -> None:
         """Its fork is a copy of its whole state, so there is nothing to distrust."""

@@ -10,7 +10,7 @@ import wasmtime
 
 from mesh.errors import MeshError
 from shared.collider.board import Board
-from shared.collider.engines import EngineFault, Frame, Outcome, Result
+from shared.collider.engines import EngineFault, Frame, Landings, Result
 from shared.collider.engines.fork import Fork, can_fork
 from shared.collider.engines.sandbox import Sandbox, decode, fits
 from shared.collider.throws import Launch
@@ -53,7 +53,7 @@ class RealEngine:
 
     def vary(
         self, board: Board, index: int, launches: Sequence[Launch]
-    ) -> Iterator[Outcome | None]:
+    ) -> Iterator[Landings | None]:
         may_fork = len(launches) >= _LEAST_TO_FORK and can_fork(board, index)
         fork: Fork | None = None
         for launch in launches:

@@ -1,0 +1,1 @@
+"""Following each stake to its result, and putting it on the record."""

@@ -1,0 +1,151 @@
+"""Following each stake to its end. It goes on while the planner is paused or cannot play.
+
+A throw is known by its `data_commit`. Finding that on the board is the only proof that it was
+made, and the final report lacking it is the only proof that it was not.
+"""
+
+import asyncio
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from agents.planner.accounting.results import result_entry, what_happened
+from agents.planner.context import PlannerContext
+from mesh.errors import MeshError, TryAgain
+from mesh.log import topic
+from shared.clock import now
+from shared.collider.canonical import Artifact
+from shared.collider.chain import RPC_ERROR, Report
+from shared.collider.reveal import REVEAL_SCHEMA, Made, build_reveal, honest_score
+from shared.collider.throws import Throw
+from shared.collider.units import E8, to_e8
+from shared.json_service import SERVICE_FAILED
+from shared.store import collider_scores, planner_state, stakes
+from shared.store.stakes import Decision
+
+log = logging.getLogger(__name__)
+
+_GIVE_UP_AFTER = 3
+"""Games that cannot be read in one round, by when it is the chain that is down."""
+_LOST_AFTER = timedelta(hours=24)
+
+
+async def reconcile(planner: PlannerContext) -> list[str]:
+    """Returns what went wrong. One game that cannot be read holds up no other."""
+    async with planner.database.reading() as tx:
+        watched = await stakes.watched(tx, planner.mode.chain)
+    by_game: dict[str, list[Decision]] = defaultdict(list)
+    for decision in watched:
+        by_game[decision.game_id].append(decision)
+    troubles = []
+    for game_id, decisions in by_game.items():
+        token = topic.set(game_id)
+        try:
+            await _follow(planner, game_id, decisions)
+        except TryAgain:
+            raise
+        except MeshError as error:
+            troubles.append(f"game {game_id[:8]} stays open: {error}")
+            if error.code == SERVICE_FAILED and len(troubles) >= _GIVE_UP_AFTER:
+                break
+        finally:
+            topic.reset(token)
+    return troubles
+
+
+async def _follow(planner: PlannerContext, game_id: str, decisions: list[Decision]) -> None:
+    try:
+        is_live = (await planner.chain.game(game_id)).is_live
+    except MeshError as error:
+        # The arena forgets a game only if its file was deleted. A real node may just be behind.
+        is_gone = (
+            planner.mode.rpc is None or now() - max(each.ts for each in decisions) > _LOST_AFTER
+        )
+        if error.code == RPC_ERROR and is_gone:
+            await _write_off(planner, decisions)
+            return
+        raise
+    found = None if is_live else await planner.chain.report(game_id)
+    if doubtful := [decision for decision in decisions if decision.fate != "placed"]:
+        throws = found[0].throws_raw if found else (await planner.chain.board(game_id)).throws
+        async with planner.database.writing() as tx:
+            for decision in doubtful:
+                if throw := _find(decision, throws):
+                    await stakes.confirm(tx, decision.decision_id, throw.id, throw.value_usd_e8)
+                elif found:
+                    _require_no_lookalike(decision, throws)
+                    await stakes.make_void(tx, decision.decision_id)
+                    log.info("the game settled without throw %s", decision.decision_id)
+        decisions = [each for each in decisions if each.fate == "placed" or _find(each, throws)]
+    if decisions and found:
+        await _book(planner, decisions, *found)
+
+
+def _require_no_lookalike(decision: Decision, throws: Sequence[Throw]) -> None:
+    """A node that dropped commits would otherwise void every stake, and no limit would bite."""
+    bare = (decision.user, decision.asset, decision.amount, None)
+    if any((each.user, each.asset, each.amount, each.data_commit) == bare for each in throws):
+        raise MeshError(
+            "It has a throw like ours with no data_commit, so ours cannot be ruled out."
+        )
+
+
+async def _write_off(planner: PlannerContext, decisions: list[Decision]) -> None:
+    lost_e8 = sum(decision.value_e8 for decision in decisions)
+    async with planner.database.writing() as tx:
+        session_id = (await planner_state.get(tx, planner.mode.chain)).control.session_id
+        await stakes.book_game(tx, decisions[0], session_id, -lost_e8, None)
+        for decision in decisions:
+            await stakes.close(tx, decision.decision_id, None, None)
+    log.warning("the chain no longer knows this game; $%.2f is booked as lost", lost_e8 / E8)
+
+
+async def _book(
+    planner: PlannerContext, decisions: list[Decision], report: Report, raw: Any
+) -> None:
+    profits = dict(zip(report.user_order, report.pnl_usd, strict=True))
+    throws = [throw for decision in decisions if (throw := _find(decision, report.throws_raw))]
+    if len(throws) < len(decisions) or any(each.user not in profits for each in decisions):
+        raise MeshError("Its report leaves out a throw that is on its board.", RPC_ERROR)
+    async with planner.database.reading() as tx:
+        history = [
+            Made(json.loads(await collider_scores.artifact(tx, decision.data_commit)), throw.id)
+            for decision, throw in zip(decisions, throws, strict=True)
+        ]
+        decided = [await stakes.entry_of(tx, decision.decision_id) for decision in decisions]
+
+    def score() -> list[tuple[Decision, dict[str, Any], Artifact, dict[str, Any]]]:
+        """Seconds of work for a crowded game, so it holds neither the store nor the loop."""
+        actual, scored = what_happened(report), []
+        for decision, entry, throw, made in zip(decisions, decided, throws, history, strict=True):
+            result = result_entry(decision, entry, throw, report)
+            reveal = build_reveal(made, history, actual, result["ts"])
+            artifact = Artifact.of(reveal)
+            result["honestScore"] = honest_score(reveal)
+            result["predictionReveal"] = artifact.reference(REVEAL_SCHEMA)
+            scored.append((decision, result, artifact, reveal))
+        return scored
+
+    scored = await asyncio.to_thread(score)
+    async with planner.database.writing() as tx:
+        if not await stakes.is_open(tx, decisions[0].decision_id):
+            return
+        session_id = (await planner_state.get(tx, planner.mode.chain)).control.session_id
+        for decision, result, artifact, reveal in scored:
+            await stakes.close(
+                tx, decision.decision_id, result["actual"]["throwMatch"]["hole_type"], result
+            )
+            await collider_scores.add(tx, decision, artifact, reveal)
+            profit = profits[decision.user]
+            if await stakes.book_game(tx, decision, session_id, to_e8(profit), raw):
+                log.info(
+                    "[%s] settled: %+.2f USD on %s", planner.mode.chain, profit, decision.map_name
+                )
+
+
+def _find(decision: Decision, throws: Sequence[Throw]) -> Throw | None:
+    wanted = (decision.data_commit, decision.user)
+    return next((throw for throw in throws if (throw.data_commit, throw.user) == wanted), None)

@@ -1,0 +1,1 @@
+"""What the planner does when asked, beside playing."""

@@ -1,0 +1,62 @@
+"""What a change would do to the next throw: one board, one seed, searched with it and without."""
+
+from dataclasses import replace
+from typing import Any
+
+from agents.planner.choosing.prices import PriceBook
+from agents.planner.choosing.scores import POINTS_PER_USD
+from agents.planner.context import PlannerContext
+from agents.planner.playing.examination import Examination
+from agents.planner.playing.inputs import CycleInputs, read_inputs
+from mesh.errors import MeshError
+from shared.collider.board import Board
+from shared.collider.chain import LIVE
+from shared.collider.eligibility import Eligibility, label
+from shared.collider.settings import in_force
+from shared.manager.levers import Levers
+from shared.protocol.manager import Change
+
+_MOST_MS = 4000
+
+
+async def dry_run(planner: PlannerContext, user: str, change: Change) -> dict[str, Any]:
+    inputs = await read_inputs(planner, user, await planner.chain.hole_rules(), PriceBook())
+    games = await planner.chain.games(LIVE)
+    if not games:
+        raise MeshError("No game is live.")
+    target = inputs.state.control.target_game_id
+    game_id = max(games, key=lambda game: (game.game_id == target, game.stake)).game_id
+    board, levers = await inputs.board(game_id), inputs.state.levers(planner.stored_settings())
+    changed = levers.having(change.kind, levers.difference(change)[1])
+    before = await _choice(inputs, levers, game_id, board)
+    after = await _choice(inputs, changed, game_id, board)
+    return {
+        "gameId": game_id,
+        "board": board.name,
+        "before": before,
+        "after": after,
+        "sameThrow": before["candidateHash"] == after["candidateHash"],
+        "expectedGainChangeUsd": after["expectedGainUsd"] - before["expectedGainUsd"],
+    }
+
+
+async def _choice(
+    inputs: CycleInputs, levers: Levers, game_id: str, board: Board
+) -> dict[str, Any]:
+    settings = in_force(levers.settings, inputs.planner.environment)
+    steering = {"overlay": levers.overlay, "candidate_set": levers.candidate_set}
+    supposed = replace(
+        inputs,
+        settings=settings.model_copy(update={"max_ms": min(settings.max_ms, _MOST_MS)}),
+        state=inputs.state.model_copy(update=steering),
+    )
+    exam = Examination(supposed, game_id, board, Eligibility())
+    await exam.run(follow_board=False)
+    chosen = exam.choice.chosen if exam.choice else None
+    return {
+        "eligibilityCode": label(exam.snapshot),
+        "candidateHash": chosen and chosen.candidate.hash,
+        "candidate": chosen and chosen.candidate.as_json(),
+        "basePrediction": chosen and chosen.base_prediction.as_json(),
+        "expectedGainUsd": chosen.base_score.weighted_total / POINTS_PER_USD if chosen else 0.0,
+    }

@@ -1,0 +1,1 @@
+"""Which throws the limits allow, and which of those is best."""

@@ -1,0 +1,45 @@
+"""What every part of the planner works with."""
+
+from dataclasses import dataclass
+
+from agents.planner.search.workers import Pool
+from mesh.errors import MeshError
+from shared.collider.chain import Chain, Submitter
+from shared.collider.play_mode import PlayMode
+from shared.collider.settings import PlannerSettings, in_force, read_settings
+from shared.config.settings import Settings
+from shared.store import planner_state, stakes
+from shared.store.database import Database
+from shared.store.planner_state import PlannerState
+from shared.store.stakes import SessionTotals
+
+
+@dataclass(frozen=True)
+class PlannerContext:
+    mode: PlayMode
+    environment: Settings
+    database: Database
+    chain: Chain
+    submitter: Submitter
+    pool: Pool
+
+    def stored_settings(self) -> PlannerSettings:
+        """Read afresh each time, since the operator may edit the file at any moment."""
+        if not self.mode.settings_file.exists():
+            raise MeshError(f"{self.mode.settings_file} has gone, and the limits with it.")
+        return read_settings(self.mode.settings_file)
+
+    def settings(self) -> PlannerSettings:
+        return in_force(self.stored_settings(), self.environment)
+
+    async def standing(self) -> tuple[PlannerState, SessionTotals]:
+        async with self.database.reading() as tx:
+            state = await planner_state.get(tx, self.mode.chain)
+            return state, await stakes.position(tx, self.mode.chain, state.control.session_id)
+
+    async def report(self, **changes: object) -> None:
+        async with self.database.writing() as tx:
+            sighting = (await planner_state.get(tx, self.mode.chain)).sighting
+            changed = sighting.model_copy(update=changes)
+            if changed != sighting:
+                await planner_state.save(tx, self.mode.chain, sighting=changed)

@@ -1,0 +1,1 @@
+"""Planning and matches with no chain and no wallet."""

@@ -1,0 +1,1 @@
+"""The cycle: from reading the chain to making a throw."""

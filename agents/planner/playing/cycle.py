@@ -1,0 +1,212 @@
+"""One cycle: settle, pass the gates, then examine games until one is worth a throw."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from agents.planner.accounting import books
+from agents.planner.choosing.prices import PriceBook
+from agents.planner.context import PlannerContext
+from agents.planner.playing import journal, onboarding
+from agents.planner.playing.examination import Examination
+from agents.planner.playing.gates import PAUSES, session_gate, survey
+from agents.planner.playing.inputs import CycleInputs, read_inputs
+from agents.planner.playing.throwing import throw
+from mesh.errors import MeshError, TryAgain
+from mesh.log import topic
+from shared.clock import now, stamp
+from shared.collider.chain import LIVE, AssetMeta
+from shared.collider.control import Holding
+from shared.collider.eligibility import Eligibility, Reason
+from shared.collider.engines import load_engine
+from shared.collider.rules import Rules
+from shared.collider.units import USDC
+from shared.json_service import SERVICE_FAILED
+from shared.store import collider_games, planner_state
+
+log = logging.getLogger(__name__)
+
+_GAMES_PER_CYCLE = 3
+_GAMES_TO_GLANCE_AT = 5
+_LEADERS_KEPT = 3
+
+
+class Cycles:
+    def __init__(self, planner: PlannerContext, user: str) -> None:
+        self._planner = planner
+        self._user = user
+        self._prices = PriceBook()
+        self._examined_at: dict[str, datetime] = {}
+        self._hole_rules: Rules | None = None
+        self._is_engine_proven = planner.mode.rpc is None
+        self._last_said = ""
+
+    async def run_one(self) -> None:
+        planner = self._planner
+        inputs = await self._look_around()
+        if not self._is_engine_proven:
+            self._is_engine_proven = await onboarding.engine_fits_chain(planner)
+        if planner.mode.is_staking and not self._is_engine_proven:
+            raise MeshError("The chain has no settled game yet to check the engine against.")
+
+        games = await planner.chain.games(LIVE)
+        live = {game.game_id for game in games}
+        self._examined_at = {id: at for id, at in self._examined_at.items() if id in live}
+        per_game = survey(games, inputs.settings, inputs.position, self._examined_at, now())
+        snapshot = Eligibility(per_game=per_game)
+        gate = (
+            session_gate(inputs.settings, inputs.position, now())
+            if planner.mode.is_staking
+            else None
+        )
+        eligible = [game.game_id for game in per_game if game.eligible]
+        if gate:
+            await self._close_gate(gate, inputs, snapshot)
+        elif not eligible:
+            snapshot.raise_reasons([*(why for game in per_game for why in game.reasons), "no_game"])
+        if gate or not eligible:
+            await self._record(inputs, snapshot, None, None, ends_cycle=True)
+            return
+        await self._try_games(inputs, snapshot, await self._in_order(inputs, eligible, snapshot))
+
+    async def _look_around(self) -> CycleInputs:
+        planner = self._planner
+        planner.settings()  # A bad file stops everything, the faucet included.
+        if self._hole_rules is None:
+            await asyncio.to_thread(load_engine, planner.mode.wasm)
+            await planner.chain.require_beta(self._user)
+            hole_rules = await planner.chain.hole_rules()
+            await onboarding.request_test_tokens(planner, self._user)
+            self._hole_rules = hole_rules
+        await books.reconcile(planner)
+        inputs = await read_inputs(planner, self._user, self._hole_rules, self._prices)
+        holdings = [
+            Holding(**AssetMeta(**each).model_dump(), amount=inputs.balances.get(each["asset"], 0))
+            for each in inputs.assets
+        ]
+        await planner.report(balances=holdings)
+        if inputs.state.control.is_neutral:
+            unsteered = inputs.state.model_copy(update={"overlay": None, "candidate_set": None})
+            return replace(inputs, settings=inputs.settings.neutral(), state=unsteered)
+        return inputs
+
+    async def _close_gate(self, gate: Reason, inputs: CycleInputs, snapshot: Eligibility) -> None:
+        snapshot.raise_reasons([gate])
+        if any(each.fate == "unknown" for each in inputs.position.open):
+            snapshot.notes.append("It is not yet known whether the last throw was made.")
+        if gate in PAUSES:
+            action, why = PAUSES[gate]
+            message = f"Paused, since {why}; `mesh collider resume` begins a new session."
+            snapshot.notes.append(message)
+            async with self._planner.database.writing() as tx:
+                control = (await planner_state.get(tx, self._planner.mode.chain)).control
+                await planner_state.save(
+                    tx, self._planner.mode.chain, control=control.after(action, message)
+                )
+
+    async def _in_order(
+        self, inputs: CycleInputs, eligible: list[str], snapshot: Eligibility
+    ) -> list[str]:
+        """Other boards give prices, and show whose pools pay in the assets to keep."""
+        settings = inputs.settings
+        in_play = {settings.asset, *settings.allowed_assets}
+        if in_play != {USDC} or settings.dispose_assets or settings.target_balance_usd is not None:
+            glanced = [game.game_id for game in snapshot.per_game][:_GAMES_TO_GLANCE_AT]
+            boards = {}
+            for game_id in glanced:
+                with _skipping(game_id, snapshot):
+                    boards[game_id] = await inputs.board(game_id)
+
+            def kept_value(game_id: str) -> int:
+                board = boards.get(game_id)
+                throws = board.throws if board and settings.dispose_assets else ()
+                return sum(t.value_usd_e8 for t in throws if t.asset in settings.keep_assets)
+
+            eligible = sorted(eligible, key=kept_value, reverse=True)
+        target = inputs.state.control.target_game_id
+        if target and target not in eligible:
+            snapshot.notes.append(f"The target game {target[:8]} is not eligible.")
+        return sorted(eligible, key=lambda id: id != target)[:_GAMES_PER_CYCLE]
+
+    async def _try_games(self, inputs: CycleInputs, start: Eligibility, ids: list[str]) -> None:
+        for game_id in ids:
+            snapshot = start.model_copy(
+                deep=True, update={"selected_game_id": game_id, "ts": now()}
+            )
+            topic.set(game_id)
+            exam, decided = None, None
+            self._examined_at[game_id] = now()
+            with _skipping(game_id, snapshot):
+                exam = Examination(inputs, game_id, await inputs.board(game_id), snapshot)
+                await exam.run()
+            # With nothing left open to win it back, the room under the stop-loss will not grow.
+            is_stuck = inputs.position.realised_e8 < 0 and not inputs.position.open
+            if (
+                is_stuck
+                and "stop_loss" in snapshot.global_reasons
+                and self._planner.mode.is_staking
+            ):
+                await self._close_gate("stop_loss", inputs, snapshot)
+            chosen = exam and exam.choice and exam.choice.chosen
+            if exam and chosen:
+                decided = await throw(exam, chosen, for_real=self._planner.mode.is_staking)
+            is_paused = (await self._planner.standing())[0].control.state == "paused"
+            is_last = bool(chosen) or is_paused or game_id == ids[-1]
+            is_last |= "target_balance" in snapshot.global_reasons
+            await self._record(inputs, snapshot, exam, decided, ends_cycle=is_last)
+            topic.set(None)
+            if is_last:
+                return
+
+    async def _record(
+        self,
+        inputs: CycleInputs,
+        snapshot: Eligibility,
+        exam: Examination | None,
+        decided: dict[str, Any] | None,
+        *,
+        ends_cycle: bool,
+    ) -> None:
+        mode, choice = self._planner.mode, exam.choice if exam else None
+        entry = journal.run_entry(inputs, snapshot, exam, decided, mode.is_staking)
+        seen: dict[str, Any] = {"latest_eligibility": snapshot, "problem": None}
+        if choice:
+            state = inputs.state
+            seen["latest_candidates"] = {
+                "ts": stamp(snapshot.ts),
+                "gameId": snapshot.selected_game_id,
+                "stoppedBy": entry["stoppedBy"],
+                "winnerCandidateHash": choice.chosen.candidate.hash if choice.chosen else None,
+                "overlay": state.overlay and state.overlay.as_json(),
+                "managerCandidateSet": state.candidate_set and state.candidate_set.as_json(),
+                "candidates": journal.listed(choice),
+            }
+        await self._planner.report(**seen)
+        async with self._planner.database.writing() as tx:
+            await planner_state.log_run(tx, mode.chain, entry, ends_cycle=ends_cycle)
+            await collider_games.note_cycle(tx, mode.chain, snapshot)
+            if exam and choice:
+                board, best = exam.board, journal.listed(choice)[:_LEADERS_KEPT]
+                leaders = {"boardThrows": len(board.throws), "candidates": best}
+                await collider_games.note_search(
+                    tx, mode.chain, exam.game_id, board.name, choice.searched.examined, leaders
+                )
+        said = journal.narrate(mode.chain, snapshot, exam, mode.is_staking)
+        if said != self._last_said:
+            log.info("%s", said)
+        self._last_said = said
+
+
+@contextmanager
+def _skipping(game_id: str, snapshot: Eligibility) -> Iterator[None]:
+    """A game that has gone, or that cannot be read or run, must not block the others."""
+    try:
+        yield
+    except MeshError as error:
+        if isinstance(error, TryAgain) or error.code == SERVICE_FAILED:
+            raise
+        snapshot.notes.append(f"Game {game_id[:8]} was skipped: {error}")

@@ -1,0 +1,171 @@
+"""Looking at one game: what may be staked in it, and which throw would be best."""
+
+import asyncio
+import time
+from collections import Counter
+from fractions import Fraction
+from functools import partial
+
+from agents.planner.choosing import seeds
+from agents.planner.choosing.choice import Shortlist, choose
+from agents.planner.choosing.funding import Funding, Purse
+from agents.planner.choosing.ranking import RISKS, Ranker
+from agents.planner.playing.inputs import CycleInputs
+from agents.planner.search.candidate import Candidate
+from agents.planner.search.simulator import Valuer
+from shared.clock import now
+from shared.collider.board import Board, Wager
+from shared.collider.eligibility import Eligibility, FilterSummary, Reason
+from shared.collider.engines import load_engine
+from shared.store import stakes
+from shared.store.stakes import Decision
+
+_FIRST_SEARCH_SHARE = 0.8
+_RECENT_THROWS, _PAST_RESULTS = 20, 300
+_ABOUT_AN_ASSET: tuple[Reason, ...] = (
+    "asset_not_allowed",
+    "asset_blocked",
+    "reserve_balance",
+    "no_balance_for_amounts",
+    "missing_price_basis",
+    "below_game_min_throw",
+    "stop_loss",
+)
+
+
+class Examination:
+    """Fills in `snapshot` as it goes."""
+
+    def __init__(
+        self, inputs: CycleInputs, game_id: str, board: Board, snapshot: Eligibility
+    ) -> None:
+        self.inputs = inputs
+        self.game_id = game_id
+        self.board = board
+        self.snapshot = snapshot
+        self.choice: Shortlist | None = None
+
+    async def run(self, *, follow_board: bool = True) -> None:
+        inputs, settings, snapshot = self.inputs, self.inputs.settings, self.snapshot
+        purse = inputs.purse(self.game_id, self.board)
+        if objection := inputs.game_objection(self.game_id, self.board):
+            snapshot.raise_reasons([objection])
+            for game in snapshot.per_game:
+                if game.game_id == self.game_id and objection == "per_game_cap":
+                    game.eligible, game.reasons = False, [objection]
+            return
+        funding = purse.funding()
+        offered = seeds.manager_candidates(inputs.state.candidate_set, self.board, purse, now())
+        allowed = [each for each in offered if not purse.objections(each.wager)]
+        self._note_filtering(funding, offered, purse)
+        if inputs.state.control.is_neutral:
+            del funding.wagers[1:]
+        if not funding.wagers and not allowed:
+            counted = snapshot.candidate_filter_summary.reason_counts
+            met = {*counted, *(reason for plan in funding.plans for reason in plan.reasons)}
+            snapshot.raise_reasons(
+                [*filter(met.__contains__, _ABOUT_AN_ASSET), "no_candidates_after_filter"]
+            )
+            return
+
+        async with inputs.planner.database.reading() as tx:
+            past = await stakes.recent(tx, inputs.planner.mode.chain, _PAST_RESULTS)
+        learned = seeds.at_each_stake(await self._lines(past), funding.wagers)
+        deadline = time.monotonic() + settings.max_ms / 1000
+        choice = await self._search(
+            purse,
+            funding.wagers,
+            allowed + learned,
+            past,
+            settings.max_candidates,
+            _FIRST_SEARCH_SHARE * settings.max_ms / 1000,
+        )
+        if follow_board and choice.chosen and await self._board_has_changed():
+            choice = await self._look_again(choice, funding.wagers, past, deadline)
+        self.choice = choice
+        self._note_findings(self.choice)
+
+    async def _lines(self, past: list[Decision]) -> list[seeds.Line]:
+        settings, board = self.inputs.settings, self.board
+        lines = seeds.manual_lines(board, self.inputs.user, settings.human_learning)
+        if settings.profile.effective.copy_slammer_when_same_hole_type:
+            result = await asyncio.to_thread(load_engine(self.inputs.planner.mode.wasm).run, board)
+            lines += seeds.copied_lines(board, result.outcome(board), past)
+        return lines
+
+    async def _board_has_changed(self) -> bool:
+        seen, self.board = self.board, await self.inputs.board(self.game_id)
+        return self.board.throws != seen.throws
+
+    async def _look_again(
+        self, first: Shortlist, wagers: list[Wager], past: list[Decision], deadline: float
+    ) -> Shortlist:
+        """Somebody threw during the search, so its leaders are tried on the board as it is now."""
+        self.snapshot.notes.append("The board changed during the search, which was run again.")
+        purse = self.inputs.purse(self.game_id, self.board)
+        leaders = [
+            each.candidate for each in first.ranked if not purse.objections(each.candidate.wager)
+        ]
+        wagers = [wager for wager in wagers if not purse.objections(wager)]
+        candidates = max(self.inputs.settings.max_candidates // 4, len(leaders))
+        return await self._search(
+            purse, wagers, leaders, past, candidates, deadline - time.monotonic()
+        )
+
+    async def _search(
+        self,
+        purse: Purse,
+        wagers: list[Wager],
+        first: list[Candidate],
+        past: list[Decision],
+        candidates: int,
+        seconds: float,
+    ) -> Shortlist:
+        inputs, board, profile = self.inputs, self.board, self.inputs.settings.profile
+        recent = [each.controls for each in past if each.map_name == board.name][:_RECENT_THROWS]
+        # An asset that the chain values at nothing adds nothing to a win.
+        prices = dict.fromkeys(board.assets, Fraction(0))
+        prices |= {asset: quote.unit_price for asset, quote in purse.quotes.items()}
+        stop_on_winner = inputs.planner.environment.collider_stop_on_winner
+        return await asyncio.to_thread(
+            partial(choose, at_random=inputs.state.control.is_neutral),
+            inputs.planner.pool,
+            Ranker(board, profile, now(), inputs.state.overlay, recent),
+            Valuer(inputs.user, prices, inputs.settings.keep_assets),
+            wagers,
+            first,
+            RISKS[profile.effective.risk_mode].budget(candidates, seconds, stop_on_winner),
+            self.seed,
+        )
+
+    @property
+    def seed(self) -> str:
+        """The same board and settings give the same search."""
+        return f"{self.inputs.user}:{self.game_id}:{len(self.board.throws)}"
+
+    def _note_filtering(self, funding: Funding, offered: list[Candidate], purse: Purse) -> None:
+        refusals = [purse.objections(each.wager) for each in offered]
+        counts = funding.refusals + Counter(reason for each in refusals for reason in each)
+        turned_away = sum(len(p.generated_amounts) - len(p.usable_amounts) for p in funding.plans)
+        self.snapshot.asset_planning = funding.plans
+        self.snapshot.candidate_filter_summary = FilterSummary(
+            reason_counts=counts, total_raw_candidates=turned_away + sum(map(bool, refusals))
+        )
+        for candidate, reasons in zip(offered, refusals, strict=True):
+            if reasons:
+                self.snapshot.notes.append(
+                    f"{candidate.tags[1]} was refused: {', '.join(reasons)}."
+                )
+
+    def _note_findings(self, choice: Shortlist) -> None:
+        searched, snapshot = choice.searched, self.snapshot
+        summary = snapshot.candidate_filter_summary
+        summary.total_raw_candidates += searched.examined
+        summary.total_eligible_candidates = summary.limited_candidates = searched.examined
+        summary.planned_candidates = len(choice.ranked)
+        if searched.stopped_by == "search_budget_stop":
+            snapshot.raise_reasons(["search_budget_stop"])
+        if searched.faults:
+            snapshot.notes.append(f"The engine could not run {searched.faults} simulations.")
+        if choice.ranked:
+            snapshot.finding = "throw" if choice.chosen else "pass"

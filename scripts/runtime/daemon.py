@@ -1,0 +1,168 @@
+"""Runs one process of the mesh: `python -m scripts.runtime.daemon NAME HOME`."""
+
+import asyncio
+import importlib
+import logging
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+
+from filelock import Timeout
+
+from mesh import loop
+from mesh.agent import Handlers, serve
+from mesh.errors import MeshError
+from mesh.identity import ROUTER, Identity
+from mesh.lifeline import Pulse, follow_lifeline
+from mesh.log import configure_logging
+from mesh.node import Delivery, Node
+from mesh.roster import Roster
+from scripts.runtime.processes import elsewhere
+from scripts.runtime.stopping import StopFlag
+from shared.config.home import Home
+from shared.config.settings import Settings, load_settings
+from shared.context import Context
+from shared.llm.prompt import Prompt
+from shared.llm.providers import endpoints
+from shared.names import GATEWAY, IDENTITIES, MODEL_USERS, OPERATOR
+from shared.protocol import CATALOGUE
+from shared.protocol.ping import Ping, PingPeer, Pong
+from shared.services.commands import join
+from shared.specialists.declaration import named
+
+log = logging.getLogger(__name__)
+
+_LOOK_EVERY_S = 3.0
+
+
+def run_process(
+    name: str, home: Home, settings: Settings, *, supervised: bool, router: str | None = None
+) -> int | None:
+    """Returns the signal that stopped it, if one did."""
+    configure_logging(name, settings.redactor(), logging.StreamHandler())
+    stopped = StopFlag()
+    if supervised:
+        follow_lifeline(stopped.set)
+    if not router and name in elsewhere(home):
+        raise MeshError(f"The {name}'s key is revoked or remote; see `mesh keys`.")
+    pulse = Pulse(is_heard=supervised)
+    with sole(name, home, wait=supervised):
+        if name == ROUTER:
+            _run_router(home, settings, stopped, pulse)
+        elif name == GATEWAY:
+            loop.run(pulse.during(_run_gateway(home, settings, stopped)))
+        else:
+            loop.run(pulse.during(_run_agent(name, home, settings, stopped, router)))
+    return stopped.signal
+
+
+@contextmanager
+def sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
+    """A supervised copy waits its turn: the last one may be on its way out, or run by hand."""
+    lock = home.runtime.lock(name)
+    try:
+        lock.acquire(timeout=-1 if wait else 1)
+    except Timeout:
+        raise MeshError(
+            f"The {name} is already running; to run it by hand, "
+            f"start the mesh with `mesh start --without {name}`."
+        ) from None
+    try:
+        home.runtime.forget(name)
+        yield
+    finally:
+        lock.release()
+
+
+def _run_router(home: Home, settings: Settings, stopped: StopFlag, pulse: Pulse) -> None:
+    from mesh.mailbox import Mailbox
+    from mesh.router import Router
+
+    def announce(endpoint: str) -> None:
+        home.runtime.announce(ROUTER, endpoint)
+        log.info("listening on %s", endpoint)
+
+    identity, roster = Identity.load(home.keys, ROUTER), Roster.load(home.keys)
+    with closing(Mailbox(home.mailbox)) as mailbox:
+        router = Router(identity, roster, CATALOGUE, mailbox)
+        router.run(stopped, announce, settings.mesh_listen, pulse.beat)
+
+
+async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> None:
+    from web.gateway import run_gateway
+    from web.listener import listen
+
+    with listen(settings) as listener:
+        async with join(home, OPERATOR, [GATEWAY]).connected() as node:
+            await run_gateway(Context(home, settings, node), listener, stopped.in_loop())
+
+
+async def _run_agent(
+    name: str, home: Home, settings: Settings, stopped: StopFlag, router: str | None
+) -> None:
+    usable = [each for each in endpoints(settings) if each.is_usable and name in MODEL_USERS]
+    abilities = [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
+    if name in MODEL_USERS:
+        abilities.append(Prompt.of(f"agents.{name}").sha256)
+    specialist = None if name in IDENTITIES else named(home, name)
+    if specialist:
+        abilities.append(specialist.declaration.ability)
+    node = join(home, name, abilities, router)
+    context = Context(home, settings, node)
+    if specialist:
+        from shared.roles.specialist import open_specialist
+
+        agent = open_specialist(context, specialist)
+    else:
+        agent = importlib.import_module(f"agents.{name}.agent").open_agent(context)
+    # It joins last, so that being on the mesh means being ready.
+    narration = loop.alongside(_narrate_link(node, router)) if router else nullcontext()
+    async with agent as handlers, node.connected(), narration:
+        log.info("ready")
+        await serve(node, {**_ping_handlers(node), **handlers}, stopped.in_loop())
+
+
+async def _narrate_link(node: Node, router: str) -> None:
+    """Only a remote agent needs this: it has no `mesh status` to ask."""
+    was_connected = None
+    while True:
+        await asyncio.sleep(_LOOK_EVERY_S)
+        if node.is_connected and not was_connected:
+            log.info("joined the mesh at %s", router)
+        elif not node.is_connected and was_connected is not False:
+            log.warning("no answer from %s; check it, --listen and the roster. Trying on.", router)
+        was_connected = node.is_connected
+
+
+def _ping_handlers(node: Node) -> Handlers:
+    async def answer(delivery: Delivery[Ping]) -> Pong:
+        return Pong(text=delivery.message.text, heard_from=delivery.envelope.signer)
+
+    async def ping_peer(delivery: Delivery[PingPeer]) -> Pong:
+        order = delivery.message
+        timeout_s = delivery.envelope.seconds_left - 1
+        return await node.request(order.peer, Ping(text=order.text), Pong, timeout_s=timeout_s)
+
+    return {Ping: answer, PingPeer: ping_peer}
+
+
+def main() -> None:
+    name, root = sys.argv[1:]
+    home = Home(Path(root))
+    try:
+        run_process(name, home, load_settings(home), supervised=True)
+    except MeshError as error:
+        sys.exit(str(error))
+    except sqlite3.OperationalError as error:
+        # Nothing uncommitted was confirmed, so starting again from the file is the cure.
+        sys.exit(f"The {name}'s database is unavailable: {error}.")
+    # All is closed. Taking the interpreter apart would only keep the next to stop waiting.
+    sys.stdout.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

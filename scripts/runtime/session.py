@@ -1,0 +1,152 @@
+"""A command's way onto the mesh: the one that is running, or else a temporary one."""
+
+import asyncio
+import subprocess
+import sys
+import time
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from mesh.errors import MeshError, NoAnswer
+from mesh.identity import ROUTER
+from mesh.lifeline import GRACE_S
+from mesh.node import Node
+from mesh.roster import entries_in
+from mesh.runtime import SupervisorState
+from scripts.runtime.supervise import prepare
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.names import OPERATOR
+from shared.services.commands import join
+from shared.services.health import pids_on_mesh
+
+_START_S = 90.0
+_SPECIALISTS_S = 20.0
+_REMOTE_S = 15.0
+_POLL_S = 0.05
+STOP_S = 3 * GRACE_S + 2
+
+
+def database_in_use(home: Home, settings: Settings) -> Path:
+    own, state = settings.database(home), home.runtime.supervisor()
+    if state is None or state.stopping:
+        return own
+    running = Path(state.facts["database"])
+    if settings.delphi_duel_db and own != running:
+        raise MeshError(
+            f"The running mesh stores duels in {running}, not in DELPHI_DUEL_DB; "
+            "unset that, or run `mesh stop` first."
+        )
+    return running
+
+
+@asynccontextmanager
+async def mesh_session(
+    home: Home,
+    settings: Settings,
+    needs: Collection[str],
+    identity: str = OPERATOR,
+    wants: Collection[str] = (),
+) -> AsyncIterator[Node]:
+    """Yields a client's node once these agents are on the mesh."""
+    prepare(home, settings)
+    launcher = _Launcher(home)
+    try:
+        with home.runtime.using([*needs, *wants]):
+            async with join(home, identity).connected() as node:
+                await await_agents(node, home, needs, launcher)
+                await await_specialists(node, home, wants)
+                yield node
+    finally:
+        launcher.see_out()
+
+
+async def await_agents(
+    node: Node, home: Home, needs: Collection[str], launcher: "_Launcher | None" = None
+) -> None:
+    began = time.monotonic()
+    deadline = began + _START_S
+    while True:
+        state = home.runtime.supervisor()
+        missing = set(needs)
+        if state is None and launcher:
+            launcher.start()
+        elif state and not state.stopping:
+            with suppress(NoAnswer):
+                missing -= {ROUTER, *pids_on_mesh(await node.report(timeout_s=0.5))}
+            if not missing:
+                return
+            _require_hope(home, state, missing, time.monotonic() - began)
+        if time.monotonic() > deadline:
+            late = ", ".join(sorted(missing))
+            raise MeshError(f"After {_START_S:.0f} s the mesh still lacks {late}; see {home.log}.")
+        await asyncio.sleep(_POLL_S)
+
+
+async def await_specialists(node: Node, home: Home, wants: Collection[str]) -> None:
+    """Only while they are starting for the first time. A duel can do without any of them."""
+    deadline = time.monotonic() + _SPECIALISTS_S
+    while wants and (state := home.runtime.supervisor()) and time.monotonic() < deadline:
+        starting = {c.name for c in state.children if c.state == "running" and not c.restarts}
+        with suppress(NoAnswer):
+            if not starting.intersection(wants) - (await node.report(0.5)).connected.keys():
+                return
+        await asyncio.sleep(_POLL_S)
+
+
+def _require_hope(home: Home, state: SupervisorState, missing: set[str], waited_s: float) -> None:
+    away = {name: entry for name, entry in entries_in(home.keys).items() if not entry.is_here}
+    for name in sorted(missing & away.keys()):
+        if not away[name].remote:
+            raise MeshError(f"The {name}'s key is revoked; run `mesh keys rotate {name}`.")
+        if "listening" not in state.facts:
+            raise MeshError(f"The {name} is remote, so the mesh needs --listen or MESH_LISTEN.")
+        if waited_s > _REMOTE_S and missing <= away.keys():
+            raise MeshError(f"The {name} has not joined; start it there with --connect.")
+    for child in state.children:
+        if child.name in missing and child.state == "crash loop":
+            raise MeshError(f"The {child.name} is in a crash loop: it {child.last_error}")
+    if state.children and not state.temporary:
+        for name in sorted(missing - away.keys() - {child.name for child in state.children}):
+            if not home.runtime.is_running(name):
+                raise MeshError(
+                    f"The mesh was started without the {name}; run `mesh agent {name}`."
+                )
+
+
+class _Launcher:
+    """Starts a temporary supervisor. It ends by itself when its last user has gone."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._process: subprocess.Popen[str] | None = None
+
+    def start(self) -> None:
+        if self._process:
+            if self._process.poll() is None:
+                return
+            _, complaint = self._process.communicate()
+            if self._process.returncode:
+                last_line = complaint.strip().rpartition("\n")[2]
+                raise MeshError(last_line or "The temporary mesh died as it started.")
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "scripts.runtime.supervise", str(self._home.root)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            start_new_session=True,
+        )
+
+    def see_out(self) -> None:
+        """The last command to leave a temporary mesh waits for it, so that nothing is left."""
+        runtime = self._home.runtime
+        deadline = time.monotonic() + STOP_S
+        while time.monotonic() < deadline:
+            state = runtime.supervisor()
+            is_ours_alive = self._process is not None and self._process.poll() is None
+            with runtime.gate():
+                if runtime.needed() or not (is_ours_alive or (state and state.temporary)):
+                    return
+            time.sleep(0.02)

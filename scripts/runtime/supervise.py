@@ -1,0 +1,113 @@
+"""Running the supervisor: in the foreground for `mesh start`, or as a temporary mesh's parent."""
+
+import logging
+import logging.handlers
+import os
+import socket
+import sys
+from collections.abc import Callable, Collection, Coroutine
+from contextlib import nullcontext
+from ipaddress import IPv4Address
+from pathlib import Path
+from typing import Any
+
+from mesh import loop
+from mesh.child import ChildSpec
+from mesh.errors import MeshError
+from mesh.log import configure_logging
+from mesh.roster import enrol
+from mesh.supervisor import ALREADY_RUNNING, Supervisor
+from scripts.runtime.processes import elsewhere, specialists, stop_order
+from scripts.runtime.stopping import StopFlag
+from shared.config.home import Home
+from shared.config.settings import Settings, load_settings
+from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
+from shared.names import GATEWAY, IDENTITIES
+from shared.services.commands import DUEL_AGENTS
+from shared.store.schema import migrate
+from web.listener import address, listen
+
+_LOG_BYTES = 10_000_000
+_LOGS_KEPT = 5
+
+
+def prepare(home: Home, settings: Settings) -> None:
+    enrol(home.keys, [*IDENTITIES, *specialists(home, with_built_in=True)])
+    migrate(settings.database(home))
+
+
+def supervise(
+    home: Home,
+    settings: Settings,
+    names: Collection[str],
+    *,
+    companion: Callable[[], Coroutine[Any, Any, None]] | None = None,
+) -> int | None:
+    """Returns the signal that stopped it, if one did. With no `companion` it is temporary."""
+    facts = {
+        "database": str(settings.database(home)),
+        "models": describe_lineup(choose_lineup(settings) or BASELINE_LINEUP),
+        "mesh_daily_budget_usd": str(settings.mesh_daily_budget_usd),
+        "mesh_daily_budget_tokens": str(settings.mesh_daily_budget_tokens),
+    }
+    if GATEWAY in names:
+        facts["gateway"] = address(settings)
+    if settings.mesh_listen:
+        facts["listening"] = settings.mesh_listen
+    command = [sys.executable, "-P", "-m", "scripts.runtime.daemon"]
+    away = elsewhere(home)
+    specs = [
+        ChildSpec(name, [*command, name, str(home.root)], stop_order(name))
+        for name in names
+        if name not in away
+    ]
+    supervisor = Supervisor(
+        home.runtime, specs, temporary=companion is None, facts=facts, redact=settings.redactor()
+    )
+    stopped = StopFlag()
+
+    async def run() -> None:
+        async with loop.alongside(companion()) if companion else nullcontext():
+            await supervisor.run(stopped.in_loop())
+
+    with supervisor.claim():
+        if GATEWAY in names:
+            listen(settings).close()
+        if settings.mesh_listen:
+            _require_bindable(settings.mesh_listen)
+        prepare(home, settings)
+        handlers: list[logging.Handler] = [
+            logging.handlers.RotatingFileHandler(home.log, "a", _LOG_BYTES, _LOGS_KEPT, "utf-8")
+        ]
+        if companion:
+            handlers.append(logging.StreamHandler())
+        configure_logging("supervisor", settings.redactor(), *handlers)
+        loop.run(run())
+    return stopped.signal
+
+
+def _require_bindable(address: str) -> None:
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_server((str(IPv4Address(host)), int(port))).close()
+    except ValueError:
+        raise MeshError("MESH_LISTEN needs an IPv4 address, such as 0.0.0.0:7878.") from None
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise MeshError(f"The router cannot listen on {address}: {cause}.") from None
+
+
+def main() -> None:
+    home = Home(Path(sys.argv[1]))
+    try:
+        names = [*DUEL_AGENTS, *specialists(home, with_built_in=True)]
+        supervise(home, load_settings(home), names)
+    except MeshError as error:
+        # Two commands may each start one. The loser's command joins the winner's mesh.
+        sys.exit(0 if error.code == ALREADY_RUNNING else str(error))
+    # Its last command waits for this exit, and all is closed.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

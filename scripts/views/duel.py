@@ -1,0 +1,195 @@
+"""A duel on the terminal: its heading, each turn, and the verdict card."""
+
+from collections import Counter
+from decimal import Decimal
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from mesh.text import printable
+from shared.duel.assessment import Assessment
+from shared.duel.lineup import describe_lineup
+from shared.duel.terms import Framing, Role, due_rounds, role_of
+from shared.markets.market import Market
+from shared.money import dollars
+from shared.services.duels.report import DuelReport
+from shared.specialists.evidence import Evidence
+from shared.specialists.findings import Findings
+from shared.specialists.notes import NoteRecord
+from shared.store.duels import TurnRecord, VerdictRecord
+from shared.store.paper import Bet
+
+_COLOURS = {"bull": "green", "bear": "red", "inconclusive": "yellow"}
+_ROLES: tuple[Role, ...] = ("bull", "bear")
+
+
+def percent(share: Decimal | float | None) -> str:
+    if share is None:
+        return "unknown"
+    return f"{share:.2%}" if 0 < min(share, 1 - share) < 0.001 else f"{share:.1%}"
+
+
+def closing(market: Market) -> str | None:
+    return f"closes {market.closes_at:%Y-%m-%d %H:%M} UTC" if market.closes_at else None
+
+
+def heading(report: DuelReport) -> list[tuple[str, str]]:
+    market = report.market
+    origin = "a made-up example" if market.venue == "example" else report.market_id
+    about = [origin, closing(market), f"duel {report.duel_id[:8]}", describe_lineup(report.models)]
+    return [
+        (market.question, "bold"),
+        (" · ".join(filter(None, about)), "dim"),
+        (report.framing.describe(), "dim"),
+    ]
+
+
+def turn_view(turn: TurnRecord, framing: Framing) -> RenderableType:
+    title = Text.assemble(
+        (f"{turn.role.upper()} for {framing.backed_by(turn.role)}", f"bold {_COLOURS[turn.role]}"),
+        f"  {framing.estimated_by(turn.role)} at ",
+        (percent(turn.probability), "bold"),
+        (f"  round {turn.round}, confidence {turn.confidence:.2f}", "dim"),
+    )
+    opponent = role_of(turn.round + 1)
+    words = Group(
+        Text(printable(turn.reasoning)),
+        Text(f"To the {opponent}: {printable(turn.message_to_peer)}", "italic dim"),
+    )
+    return Group(Text(), title, Padding(words, (0, 0, 0, 2), expand=False))
+
+
+def note_view(note: NoteRecord) -> RenderableType:
+    findings = note.findings or Findings()
+    figures = "; ".join(f"{name}: {value}" for name, value in findings.figures.items())
+    lines = [
+        note.error and f"Skipped. {note.error}",
+        findings.for_models,
+        findings.for_trader,
+        figures,
+    ]
+    lines += [
+        f'Round {claim.round}, {claim.mark.upper()}: "{claim.text}" {claim.why}'
+        for claim in findings.claims
+    ]
+    words = Text(printable("\n".join(filter(None, lines)) or "Nothing to add."))
+    title = Text(printable(note.title).upper(), "bold cyan")
+    return Group(Text(), title, Padding(words, (0, 0, 0, 2), expand=False))
+
+
+def evidence_view(evidence: list[Evidence]) -> RenderableType:
+    lines = [
+        (f"[{item.number}]" if item.number else "[kept from the models: it quotes odds]")
+        + (f" {item.published_at:%Y-%m-%d}" if item.published_at else " undated")
+        + f" {item.title} ({item.source}{'' if item.side == 'both' else f'; for the {item.side}'})"
+        + (f"\n    {item.url}" if item.url and item.text else "")
+        for item in evidence
+    ]
+    words = Padding(Text("\n".join(lines)), (0, 0, 0, 2), expand=False)
+    return Group(Text(), Text("EVIDENCE", "bold cyan"), words)
+
+
+def awaited(report: DuelReport) -> str:
+    rounds = due_rounds(report.planned_turns, {each.round for each in report.turns})
+    stage = "before_debate" if rounds else "before_verdict"
+    specialists = [n.specialist for n in report.notes if (n.fires, n.status) == (stage, "due")]
+    speakers = specialists or map(role_of, rounds)
+    return f"Waiting for the {' and the '.join(speakers) or 'judge'}"
+
+
+def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessment) -> Panel:
+    framing = report.framing
+    sides = [assessment.yes, assessment.no] if framing.is_head_to_head else [assessment.yes]
+
+    def each_side(figure: str) -> str:
+        return ", ".join(f"{side.outcome} {percent(getattr(side, figure))}" for side in sides)
+
+    winner: str = verdict.winner
+    if verdict.winner != "inconclusive":
+        winner = f"{verdict.winner}, for {framing.backed_by(verdict.winner)}"
+    position = _named(verdict.recommended_position, assessment)
+    if verdict.recommended_position != "neutral" and not assessment.proven:
+        position += ", unproven"
+    if assessment.buy_up_to:
+        position += f", buy up to {assessment.buy_up_to * 100:.1f}¢ with fees"
+    rows = {
+        "Winner": f"{winner} (confidence {verdict.confidence:.2f})",
+        "Reasoning": printable(verdict.reasoning),
+        "Debate": _movement(report),
+        "Evidence": _evidence(report),
+        "Judge's probability": each_side("probability"),
+        "Market price": each_side("price"),
+        "Fair probability": each_side("fair_probability") + _why_fair(assessment),
+        "Lean": _named(verdict.suggested_lean, assessment),
+        "Position": f"{position}: {assessment.position_reason}",
+        "Stake": f"{dollars(assessment.stake_usd)} ({assessment.stake_reason})",
+        "Paper": _bet(report.bet) if report.bet and assessment.buy_up_to else "",
+        "Yours": "" if report.mine is None else f"{framing.bull_outcome} {percent(report.mine)}",
+        "Cost": cost(report),
+    }
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, value in rows.items():
+        if value:
+            grid.add_row(label, Text(value, "bold" if label in ("Winner", "Position") else ""))
+    title = Text(f"Verdict · {describe_lineup(report.models)}")
+    return Panel(grid, title=title, title_align="left", border_style=_COLOURS[verdict.winner])
+
+
+def cost(report: DuelReport) -> str:
+    spend = report.spend
+    if not spend.calls:
+        return "$0.00 (no model was called)"
+    amount = dollars(spend.priced_usd)
+    if spend.unpriced_tokens:
+        amount = f"{amount} and an unpriced model" if spend.priced_usd else "unpriced"
+    unsettled = f", {spend.unsettled_calls} at the worst case" if spend.unsettled_calls else ""
+    return f"{amount} ({spend.tokens:,} tokens in {spend.calls} calls{unsettled})"
+
+
+def _evidence(report: DuelReport) -> str:
+    count = sum(item.number is not None for item in report.evidence)
+    marks = Counter(claim.mark for claim in report.claims)
+    checked = ", ".join(f"{number} {mark}" for mark, number in marks.items())
+    found = f"{count} items" if count else "none; this duel had no evidence"
+    return f"{found}; claims: {checked}" if checked else found
+
+
+def _named(advice: str, assessment: Assessment) -> str:
+    """YES and NO stand for the two sides, whatever their outcomes are called."""
+    word = advice.rpartition(" ")[2]
+    side = {"YES": assessment.yes, "NO": assessment.no}.get(word)
+    return advice if side is None or side.outcome.upper() == word else f"{advice} ({side.outcome})"
+
+
+def _why_fair(assessment: Assessment) -> str:
+    if assessment.yes.price is None:
+        return ""
+    if not assessment.weight:
+        return " (the price, until this judge earns a weight)"
+    return f" (the judge has earned a weight of {assessment.weight:.2f})"
+
+
+def _bet(bet: Bet) -> str:
+    held = bet.position
+    if held is None:
+        return f"no bet: {bet.error}"
+    return (
+        f"{held.book} book: ${held.cost:.2f} {'on' if held.backs else 'against'} {held.outcome} to "
+        f"return ${held.payout:.2f}, priced by {held.priced_by}; {held.status}"
+    )
+
+
+def _movement(report: DuelReport) -> str:
+    odds = {role: [t.probability for t in report.turns if t.role == role] for role in _ROLES}
+    moves = {role: abs(path[-1] - path[0]) for role, path in odds.items()}
+    parts = [f"{role} {percent(path[0])} → {percent(path[-1])}" for role, path in odds.items()]
+    if abs(moves["bull"] - moves["bear"]) >= 0.001:
+        parts.append(f"the {max(moves, key=moves.__getitem__)} moved more")
+    if not report.framing.is_head_to_head:
+        parts.append(f"final gap {abs(odds['bull'][-1] - odds['bear'][-1]) * 100:.1f} points")
+    return "; ".join(parts)

@@ -1,0 +1,119 @@
+"""What every command shares: its consoles, its common options and how it ends."""
+
+import io
+import json
+import logging
+import os
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from pydantic_core import to_jsonable_python
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from mesh.errors import MeshError
+from mesh.log import configure_logging
+from mesh.text import Redactor, printable
+from scripts.runtime.stopping import Interrupted
+from shared.config.home import Home
+from shared.config.settings import Settings, load_settings
+
+# Markup is off, so that no bracket in a market or a model's words is ever obeyed.
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+silent = Console(quiet=True)
+
+HomeOption = Annotated[
+    Path | None,
+    typer.Option("--home", help="The folder for keys, data and settings.", envvar="MESH_HOME"),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, alone, to stdout.")]
+
+_redact = Redactor()
+
+
+def new_app(**options: Any) -> typer.Typer:
+    # Typer's own tracebacks can show local variables, and so keys.
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, **options)
+
+
+def open_home(chosen: Path | None) -> tuple[Home, Settings]:
+    global _redact
+    home = Home.find(chosen)
+    settings = load_settings(home)
+    _redact = settings.redactor()
+    warnings = logging.StreamHandler()
+    warnings.setLevel(logging.WARNING)
+    configure_logging("command", _redact, warnings)
+    return home, settings
+
+
+def say(text: str, style: str = "", console: Console = out) -> None:
+    """One line that is never wrapped, so that it can be searched for and copied."""
+    console.print(Text(printable(_redact(text)), style), soft_wrap=True)
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(to_jsonable_python(content), indent=2))
+
+
+def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
+    grid = Table(box=None, pad_edge=False, header_style="dim")
+    for heading in headings:
+        grid.add_column(heading, overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text("-" if cell is None else printable(str(cell))) for cell in row))
+    return grid
+
+
+@contextmanager
+def progress(doing: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal. Elsewhere, a line every ten seconds."""
+    said_at = time.monotonic()
+    with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
+        task = bar.add_task(doing, total=total)
+
+        def advance(done: int) -> None:
+            nonlocal said_at
+            bar.update(task, completed=done)
+            if not err.is_terminal and time.monotonic() - said_at >= 10:
+                said_at = time.monotonic()
+                say(f"{doing}: {done} of {total}", console=err)
+
+        yield advance
+
+
+def run_command(app: typer.Typer) -> None:
+    """Exit with 0 for success, 1 for failure, 2 for bad usage and 130 when interrupted."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        app()
+    except Interrupted:
+        sys.exit(130)
+    except MeshError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename or 'A system call'} cannot be used: {error.strerror or error}.")
+    except Exception as error:
+        if os.environ.get("DEBUG"):
+            _fail(traceback.format_exc())
+        _fail(f"Oddsmesh hit a bug ({error!r}); set DEBUG=1 for the traceback.")
+    finally:
+        # wasmtime's finalisers can run after its own module has gone, and would say so.
+        sys.unraisablehook = lambda _: None
+
+
+def _fail(reason: str) -> None:
+    with suppress(OSError):
+        say(reason, "red", err)
+    sys.exit(1)

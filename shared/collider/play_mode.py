@@ -1,0 +1,67 @@
+"""Where the planner plays, on which engine, and whether it may stake."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+from urllib.parse import urlsplit
+
+from mesh.errors import MeshError
+from mesh.text import Redactor
+from shared.collider.settings import in_force, read_settings
+from shared.config.home import Home
+from shared.config.settings import Settings
+
+PRACTICE = "practice"
+
+
+def settings_path(home: Home, environment: Settings) -> Path:
+    return home.root / (environment.collider_data_dir or "data") / "settings.json"
+
+
+@dataclass(frozen=True)
+class PlayMode:
+    settings_file: Path
+    rpc: str | None = field(repr=False)
+    """None for the practice arena."""
+    wasm: Path | None
+    is_staking: bool
+    redact: Redactor
+
+    @classmethod
+    def of(cls, home: Home, environment: Settings) -> Self:
+        path = settings_path(home, environment)
+        settings = in_force(read_settings(path), environment)
+        if settings.rpc and not settings.wasm:
+            raise MeshError(
+                "An outside chain needs the real engine, since the practice one cannot predict it; "
+                "add --wasm."
+            )
+        base = Path.cwd() if environment.collider_sim_wasm else home.root
+        return cls(
+            settings_file=path,
+            rpc=settings.rpc,
+            wasm=settings.wasm and base / settings.wasm.expanduser(),
+            is_staking=(environment.collider_live or not settings.rpc)
+            and not environment.collider_dry_run,
+            redact=environment.model_copy(update={"collider_rpc_url": settings.rpc}).redactor(),
+        )
+
+    @property
+    def chain(self) -> str:
+        """The name that this chain's stakes, caps and pauses are kept under. It holds no token."""
+        if self.rpc is None:
+            return PRACTICE
+        url = urlsplit(self.rpc)
+        if chain_id := url.path.partition("/ext/bc/")[2].partition("/")[0]:
+            return chain_id
+        host = (url.hostname or "").replace("localhost", "127.0.0.1")
+        port = url.port or (443 if url.scheme == "https" else 80)
+        return f"{host}:{port}{self.redact(url.path)}"
+
+    def describe(self) -> str:
+        engine = "the real engine" if self.wasm else "the practice engine"
+        if self.rpc is None:
+            doing = "playing with test tokens" if self.is_staking else "dry run"
+            return f"practice arena, {doing}, on {engine}"
+        doing = "LIVE" if self.is_staking else "planning only, until --live is given"
+        return f"outside chain {self.chain}, {doing}, on {engine}"

@@ -1,0 +1,53 @@
+"""The links of the chain, and the tables that repeat its entries' figures."""
+
+import hashlib
+from typing import Any
+
+from mesh.identity import Identity
+from shared.names import OPERATOR
+from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
+
+NO_PREVIOUS = "0" * 64
+
+Insertion = tuple[str, dict[str, Any]]
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def link(seq: int, previous: str, type: str, content_sha256: str) -> bytes:
+    """What the bookkeeper signs. An entry's hash is the SHA-256 of this."""
+    return f"oddsmesh record entry\n{seq}\n{previous}\n{type}\n{content_sha256}".encode()
+
+
+def game_of(entry: Entry) -> str | None:
+    return f"{entry.chain} {entry.game_id}" if isinstance(entry, Commit | Reveal) else None
+
+
+def chained(
+    keeper: Identity, seq: int, previous: str, entry: Entry, sealed: bytes
+) -> dict[str, Any]:
+    """A row of the `record` table."""
+    signed = link(seq, previous, entry.type, sha256(sealed))
+    return {
+        "seq": seq,
+        "type": entry.type,
+        "subject": entry.subject,
+        "game": game_of(entry),
+        "hash": sha256(signed),
+        "signature": keeper.key.sign(signed).signature,
+        "sealed": sealed,
+    }
+
+
+def projection(seq: int, entry: Entry, author: str) -> Insertion | None:
+    """Outcomes are compared in SQL, so their letter case is folded here."""
+    if isinstance(entry, Forecast):
+        figures = entry.model_dump(mode="json", exclude={"type", "question", "signed"})
+        return "forecasts", figures | {"seq": seq, "outcome": entry.outcome.casefold()}
+    if isinstance(entry, Resolution):
+        figures = entry.model_dump(mode="json", exclude={"type"})
+        figures["winner"] = entry.winner and entry.winner.casefold()
+        return "resolutions", figures | {"seq": seq, "is_self_reported": author == OPERATOR}
+    return None

@@ -1,0 +1,1 @@
+"""What the agents that call a model have in common."""

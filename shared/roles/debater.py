@@ -1,0 +1,79 @@
+"""A debater: bull and bear differ only in their role and their prompt."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from mesh.agent import Handlers
+from mesh.errors import MeshError
+from mesh.node import Delivery, Node
+from shared.clock import now
+from shared.context import Context
+from shared.duel import baseline
+from shared.duel.answers import Argument
+from shared.duel.dossier import dossier
+from shared.duel.terms import Role, is_final, role_of
+from shared.llm.models import Models
+from shared.llm.prompt import Prompt
+from shared.llm.providers import BASELINE
+from shared.protocol.duel import Turn, TurnRequest
+from shared.roles.meter import BudgetMeter
+from shared.roles.role_models import open_models
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Debater:
+    role: Role
+    prompt: Prompt
+    node: Node
+    models: Models
+
+    async def take_turn(self, delivery: Delivery[TurnRequest]) -> Turn:
+        request = delivery.message
+        if role_of(request.round) != self.role:
+            raise MeshError(f"Round {request.round} is not the {self.role}'s.")
+        if request.model == BASELINE:
+            argument = baseline.argue(
+                self.role, request.round, request.brief, request.figures or {}
+            )
+        else:
+            argument = await self.models.ask(
+                request.model,
+                self.prompt,
+                self._dossier(request),
+                Argument,
+                BudgetMeter(self.node, request.step),
+                delivery.envelope.seconds_left,
+            )
+        outcome = request.brief.framing.estimated_by(self.role)
+        log.info("round %d: %s at %.1f%%", request.round, outcome, argument.probability * 100)
+        return Turn(
+            duel_id=request.step.duel_id,
+            market_id=request.market_id,
+            round=request.round,
+            role=self.role,
+            argument=argument,
+            model=request.model,
+            prompt_sha256=None if request.model == BASELINE else self.prompt.sha256,
+            produced_at=now(),
+        )
+
+    def _dossier(self, request: TurnRequest) -> str:
+        return dossier(
+            request.brief,
+            you_are=self.role,
+            your_probability_is_for=request.brief.framing.estimated_by(self.role),
+            round=request.round,
+            this_is_your_last_turn=is_final(request.round, request.turns),
+            **request.backing.for_a_model(),
+            debate_so_far=[remark.model_dump(exclude_none=True) for remark in request.history],
+        )
+
+
+@asynccontextmanager
+async def open_debater(context: Context, role: Role, prompt: Prompt) -> AsyncIterator[Handlers]:
+    async with open_models(context.settings, role) as models:
+        yield {TurnRequest: Debater(role, prompt, context.node, models).take_turn}

@@ -1,0 +1,1 @@
+"""Scores and earned trust, as pure functions."""

@@ -1,0 +1,1 @@
+"""What a user can do or ask: typed in, typed out, and no printing."""

@@ -1,0 +1,77 @@
+"""The commands that an operator can give. The command line and the gateway both use these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from mesh.errors import MeshError, NoAnswer
+from mesh.identity import ROUTER, Identity
+from mesh.message import Done, Message
+from mesh.node import Node
+from mesh.roster import Roster
+from shared.config.home import Home
+from shared.duel.lineup import Lineup
+from shared.names import BOOKKEEPER, CLIENTS, MODEL_USERS, MODERATOR
+from shared.protocol import CATALOGUE
+from shared.protocol.duel import CancelDuel, ResumeDuel, StartDuel
+
+DUEL_AGENTS = (ROUTER, BOOKKEEPER, MODERATOR, *MODEL_USERS)
+AGENT_DOWN = "agent_down"
+
+M = TypeVar("M", bound=Message)
+
+
+def join(home: Home, name: str, abilities: Sequence[str] = (), router: str | None = None) -> Node:
+    """`router` is the HOST:PORT of another machine's; else it is this home's own."""
+    identity, roster = Identity.load(home.keys, name), Roster.load(home.keys)
+    locate = (lambda: f"tcp://{router}") if router else partial(home.runtime.locate, ROUTER)
+    return Node(identity, roster, CATALOGUE, locate, is_client=name in CLIENTS, abilities=abilities)
+
+
+@dataclass(frozen=True)
+class Operator:
+    node: Node
+    timeout_s: float = 30.0
+    is_patient: bool = True
+    """If so, a command waits in the mailbox for an agent that is down, until it times out."""
+
+    async def request(
+        self,
+        agent: str,
+        message: Message,
+        expect: type[M],
+        timeout_s: float | None = None,
+        thread: str | None = None,
+    ) -> M:
+        if not self.is_patient:
+            await self.require_up(agent)
+        try:
+            return await self.node.request(
+                agent, message, expect, timeout_s=timeout_s or self.timeout_s, thread=thread
+            )
+        except NoAnswer as silence:
+            raise NoAnswer(f"{silence} It was sent, so its outcome is unknown.") from None
+
+    async def require_up(self, agent: str) -> None:
+        if agent not in await self.roll_call():
+            raise MeshError(f"The {agent} is not running, so nothing was sent.", AGENT_DOWN)
+
+    async def start_duel(self, request: StartDuel) -> None:
+        await self._command(request, request.duel_id)
+
+    async def resume_duel(self, duel_id: str, models: Lineup) -> None:
+        await self._command(ResumeDuel(duel_id=duel_id, models=models), duel_id)
+
+    async def cancel_duel(self, duel_id: str) -> None:
+        await self._command(CancelDuel(duel_id=duel_id), duel_id)
+
+    async def roll_call(self) -> set[str]:
+        """Who is on the mesh now. Nobody is, if the router does not answer."""
+        try:
+            return {ROUTER, *(await self.node.report(timeout_s=2)).connected}
+        except NoAnswer:
+            return set()
+
+    async def _command(self, message: Message, duel_id: str) -> None:
+        await self.request(MODERATOR, message, Done, thread=duel_id)

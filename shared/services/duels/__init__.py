@@ -1,0 +1,1 @@
+"""Starting duels, and reading them."""

@@ -1,0 +1,110 @@
+"""A duel as the command line and the HTTP API both show it."""
+
+from pydantic import BaseModel
+
+from mesh.errors import MeshError
+from mesh.text import one_line
+from shared.clock import Moment
+from shared.duel.assessment import Assessment
+from shared.duel.lineup import BASELINE_LINEUP, Lineup
+from shared.duel.terms import Framing
+from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
+from shared.markets.market import Market
+from shared.money import Amount
+from shared.specialists.evidence import Evidence
+from shared.specialists.findings import Claim
+from shared.specialists.notes import NoteRecord
+from shared.store import duels, model_calls, notes, paper
+from shared.store.database import Database
+
+UNKNOWN_DUEL = "unknown_duel"
+
+
+class DuelReport(BaseModel):
+    duel_id: str
+    status: duels.Status
+    error: str | None
+    waiting: str | None
+    market_id: str
+    market: Market
+    framing: Framing
+    models: Lineup
+    baseline: bool
+    notice: str | None
+    prompt_hashes: dict[str, str]
+    planned_turns: int
+    turns: list[duels.TurnRecord]
+    notes: list[NoteRecord]
+    evidence: list[Evidence]
+    claims: list[Claim]
+    verdict: duels.VerdictRecord | None
+    assessment: Assessment | None
+    market_price: Amount | None
+    """Of the bull's outcome, at the verdict."""
+    fair_probability: Amount | None
+    stake_usd: Amount | None
+    cost_usd: Amount | None
+    """None if any of the models used has no known price."""
+    spend: model_calls.Spend
+    mine: float | None
+    recorded: bool
+    bet: paper.Bet | None
+    started_at: Moment
+    ended_at: Moment | None
+
+
+async def report_on(database: Database, duel_id: str) -> DuelReport:
+    async with database.reading() as tx:
+        duel = await duels.get(tx, duel_id)
+        if duel is None:
+            raise MeshError(f"There is no duel {one_line(duel_id, 64)}.", UNKNOWN_DUEL)
+        turns = await duels.turns_of(tx, duel_id)
+        verdict, assessment = await duels.verdict_of(tx, duel_id)
+        prompt_hashes = await duels.prompt_hashes(tx, duel_id)
+        spend = await model_calls.spent_by_duel(tx, duel_id)
+        noted = await notes.of(tx, duel)
+        bet = await paper.bet_of(tx, duel_id)
+    baseline = duel.models == BASELINE_LINEUP
+    return DuelReport(
+        duel_id=duel.duel_id,
+        status=duel.status,
+        error=duel.error,
+        waiting=duel.waiting,
+        market_id=duel.market_id,
+        market=duel.market,
+        framing=duel.framing,
+        models=duel.models,
+        baseline=baseline,
+        notice=f"This is the {BASELINE_LABEL}. {HOW_TO_CONNECT}" if baseline else None,
+        prompt_hashes=prompt_hashes,
+        planned_turns=duel.turns,
+        turns=turns,
+        notes=list(noted.records),
+        evidence=noted.evidence,
+        claims=noted.claims,
+        verdict=verdict,
+        assessment=assessment,
+        market_price=assessment.yes.price if assessment else None,
+        fair_probability=assessment.yes.fair_probability if assessment else None,
+        stake_usd=assessment.stake_usd if assessment else None,
+        cost_usd=None if spend.unpriced_tokens else spend.priced_usd,
+        spend=spend,
+        mine=duel.mine,
+        recorded=duel.is_recorded,
+        bet=bet,
+        started_at=duel.started_at,
+        ended_at=duel.ended_at,
+    )
+
+
+async def complete_id(database: Database, typed: str) -> str:
+    """The log and the list show only the start of an id, and that is enough to name it."""
+    typed = one_line(typed, 100)
+    async with database.reading() as tx:
+        if await duels.get(tx, typed):
+            return typed
+        matches = await duels.newest_ids(tx, 2, starting_with=typed)
+    if len(matches) != 1 or not typed:
+        problem = "More than one duel has an id that starts with" if matches else "There is no duel"
+        raise MeshError(f'{problem} "{typed}"; see `mesh duels list`.', UNKNOWN_DUEL)
+    return matches[0]

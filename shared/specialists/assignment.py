@@ -1,0 +1,28 @@
+"""What a specialist is told when its note is asked for."""
+
+from pydantic import BaseModel
+
+from shared.duel.terms import Brief, Role
+from shared.llm.usage import Step
+from shared.markets.market import Market
+from shared.specialists.evidence import Evidence
+
+
+class SpokenTurn(BaseModel):
+    round: int
+    role: Role
+    reasoning: str
+    message_to_peer: str
+
+
+class Assignment(BaseModel):
+    step: Step
+    model: str
+    """The judge's, or `baseline`."""
+    brief: Brief
+    is_replay: bool = False
+    market: Market | None = None
+    """With its prices, for a specialist that has declared `sees_prices`."""
+    evidence: list[Evidence] = []
+    turns: list[SpokenTurn] = []
+    """These two are filled in once the debate is over."""

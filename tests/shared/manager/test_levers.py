@@ -1,0 +1,77 @@
+import ast
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agents.comanager.loosening import loosened
+from shared.collider.audit import audit
+from shared.collider.control import Control
+from shared.collider.patch import SettingsPatch, patched
+from shared.collider.settings import PlannerSettings
+from shared.collider.units import CLC, USDC
+from shared.manager.levers import Levers
+from shared.protocol.manager import Change
+
+DEFAULTS = PlannerSettings()
+LIMITS = ["stopLossUsd", "maxThrowUsd", "maxSingleThrowUsd", "maxGameExposureUsd"]
+
+
+def having(**settings):
+    return PlannerSettings.model_validate(settings)
+
+
+@pytest.mark.parametrize("row", audit(DEFAULTS.as_json()).matrix, ids=lambda row: row.key)
+def test_each_audit_row_names_a_test_that_sets_that_setting(row):
+    assert row.state == "implemented"
+    for evidence in row.evidence:
+        file, name = evidence.split("::")
+        tree = ast.parse((Path(__file__).parents[3] / file).read_text("utf-8"))
+        (test,) = [node for node in tree.body if getattr(node, "name", "") == name]
+        words = {getattr(n, "arg", None) or getattr(n, "value", None) for n in ast.walk(test)}
+        assert row.key in words, evidence
+
+
+@pytest.mark.parametrize(
+    ("stored", "given", "merged"),
+    [
+        ({"profitMaxing": 0.5}, {"ladderMaxing": 40}, [50, 40]),
+        ({"profitMaxing": 50}, {"ladderMaxing": 0.4}, [50, 40]),
+        ({"profitMaxing": 50, "ladderMaxing": 9}, {"ladderMaxing": None}, [50, None]),
+    ],
+)
+def test_goal_weights_merge_on_one_scale(stored, given, merged):
+    weights = patched(having(goalWeights=stored), SettingsPatch(goalWeights=given))["goalWeights"]
+    assert list(weights.values())[:2] == merged
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "flagged"),
+    [
+        ({}, {"stopLossUsd": None}, ["stopLossUsd"]),
+        ({"targetProfitUsd": None}, {"targetProfitUsd": 5}, []),
+        ({}, {"minMillisBetweenLiveThrows": 0}, ["minMillisBetweenLiveThrows"]),
+        ({}, {"doctrinePack": "nutjob"}, ["riskMode"]),
+        ({}, {"allowedAssets": [], "asset": CLC}, ["allowedAssets"]),
+        (
+            {"reserveBalanceBase": 5},
+            {"reserveBalanceBase": 5, "asset": CLC},
+            ["reserveBalanceBase"],
+        ),
+        ({"blockedAssets": [USDC]}, {}, ["blockedAssets"]),
+    ],
+)
+def test_a_loosened_limit_is_flagged(old, new, flagged):
+    assert loosened(having(**old), having(**new)) == flagged
+
+
+@given(st.dictionaries(st.sampled_from(LIMITS), st.none() | st.decimals(0, 10**6, places=2)))
+def test_a_change_flags_each_raised_cap_and_its_before_undoes_it(patch):
+    levers = Levers("c", having(stopLossUsd=None, maxThrowUsd=3), Control(), None, None)
+    before, after = levers.difference(Change(kind="settings_patch", payload=patch))
+    changed = levers.having("settings_patch", after)
+    raised = {key for key in after if before[key] is not None and after[key] > before[key]}
+    assert set(loosened(levers.settings, changed.settings)) == raised
+    assert changed.having("settings_patch", before) == levers
+    assert (changed.revision("settings_patch") == levers.revision("settings_patch")) == (not after)
