@@ -1,4 +1,11 @@
-"""Declaring a route. Its handler's annotations both validate a request and document it."""
+"""Declaring a route. Its handler's annotations validate the request, and document it and the reply.
+
+    @routes.get("/api/things", polled=True)
+    async def things(services: Services, query: Page) -> Things: ...
+
+The reply is a pydantic model, a list of one, or one that may be None. A write's reply also says
+`ok: true`, which is added here, so that a read and a write can answer with the same model.
+"""
 
 import hashlib
 from collections import OrderedDict
@@ -7,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar, get_type_hints
 
-from pydantic_core import to_json
+from pydantic_core import to_json, to_jsonable_python
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -21,6 +28,7 @@ Handler = Callable[..., Awaitable[Any]]
 H = TypeVar("H", bound=Handler)
 
 _ANSWERS_KEPT = 64
+_OF_THE_BODY = ("content-length", "content-type")
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,19 @@ def reply(content: object, status: int = 200) -> Response:
     return Response(to_json(content), status, media_type="application/json")
 
 
+def tagged(response: Response) -> Response:
+    response.headers["ETag"] = f'"{hashlib.sha256(response.body).hexdigest()[:24]}"'
+    return response
+
+
+def unless_held(request: Request, response: Response) -> Response:
+    """A tagged response, or a 304 if the caller already holds its body."""
+    if response.headers["ETag"] not in request.headers.get("if-none-match", ""):
+        return response
+    headers = {name: value for name, value in response.headers.items() if name not in _OF_THE_BODY}
+    return Response(status_code=304, headers=headers)
+
+
 class Dispatcher:
     def __init__(self, services: Services) -> None:
         self._services = services
@@ -82,18 +103,16 @@ class Dispatcher:
         content = await operation.handler(self._services, **arguments)
         if isinstance(content, Response):
             return content
-        return reply(content if operation.method == "GET" else {"ok": True, **content})
+        if operation.method == "GET":
+            return reply(content)
+        return reply({"ok": True, **to_jsonable_python(content)})
 
     async def _poll(self, operation: Operation, request: Request) -> Response:
         address, version = str(request.url), await self._services.version()
         kept_version, response = self._kept.pop(address, (None, Response()))
         if kept_version != version:
-            response = await self._call(operation, request)
-            response.headers["ETag"] = f'"{hashlib.sha256(response.body).hexdigest()[:24]}"'
+            response = tagged(await self._call(operation, request))
         self._kept[address] = version, response
         if len(self._kept) > _ANSWERS_KEPT:
             self._kept.popitem(last=False)
-        tag = response.headers["ETag"]
-        if tag in request.headers.get("if-none-match", ""):
-            return Response(status_code=304, headers={"ETag": tag})
-        return response
+        return unless_held(request, response)

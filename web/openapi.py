@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, Literal
 
-from pydantic import BaseModel
-from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from pydantic import BaseModel, TypeAdapter
+from pydantic.json_schema import JsonSchemaMode
+from starlette.responses import Response
 
 from shared.collider.schema import Camel
 from web.api import Operation
@@ -21,13 +22,21 @@ class Error(BaseModel):
     code: str | None = None
 
 
+class Ok(BaseModel):
+    """What the reply to every write has, beside its own fields."""
+
+    ok: Literal[True]
+
+
 def document(operations: Sequence[Operation]) -> Json:
-    shapes: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Error, "serialization")]
+    shapes: list[tuple[Any, JsonSchemaMode]] = [(Error, "serialization"), (Ok, "serialization")]
     for each in operations:
         shapes.append((each.hints.get("body", Camel), "validation"))
-        if _is_model(each.hints["return"]):
-            shapes.append((each.hints["return"], "serialization"))
-    refs, definitions = models_json_schema(shapes, ref_template="#/components/schemas/{model}")
+        shapes.append((_reply_of(each), "serialization"))
+    refs, definitions = TypeAdapter.json_schemas(
+        [(shape, mode, TypeAdapter(shape)) for shape, mode in dict.fromkeys(shapes)],
+        ref_template="#/components/schemas/{model}",
+    )
     paths: dict[str, Json] = {}
     for each in operations:
         methods = paths.setdefault(each.path.replace(":path}", "}"), {})
@@ -55,7 +64,9 @@ def _describe(operation: Operation, refs: dict[Any, Json]) -> Json:
         {"name": name, "in": "query", "required": name in query.get("required", ()), "schema": each}
         for name, each in query.get("properties", {}).items()
     ]
-    answer = refs[hints["return"], "serialization"] if _is_model(hints["return"]) else {}
+    answer = refs[_reply_of(operation), "serialization"]
+    if operation.method != "GET":
+        answer = {"allOf": [refs[Ok, "serialization"], answer]}
     subject = handler.__module__.rpartition(".")[2]
     described = {
         "operationId": f"{subject}_{handler.__name__}",
@@ -73,8 +84,8 @@ def _describe(operation: Operation, refs: dict[Any, Json]) -> Json:
     return described
 
 
-def _is_model(hint: object) -> bool:
-    return isinstance(hint, type) and issubclass(hint, BaseModel)
+def _reply_of(operation: Operation) -> Any:
+    return Any if operation.hints["return"] is Response else operation.hints["return"]
 
 
 def _as_json(schema: Json) -> Json:

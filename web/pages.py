@@ -1,12 +1,13 @@
 """The monitor's own files, under a policy that lets a page load and run nothing else."""
 
-import hashlib
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+
+from web.api import tagged, unless_held
 
 STATIC = Path(__file__).with_name("static")
 _TYPES = {
@@ -53,9 +54,6 @@ def pages() -> list[Route]:
 
 def _file(request: Request, path: Path, headers: dict[str, str]) -> Response:
     """Each is a few kilobytes, which is quicker to read here than to hand to a thread."""
-    content = path.read_bytes()
-    tag = f'"{hashlib.sha256(content).hexdigest()[:24]}"'
-    headers = headers | {"ETag": tag, "Cache-Control": "no-cache"}
-    if tag in request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers=headers)
-    return Response(content, headers=headers, media_type=_TYPES[path.suffix])
+    headers = headers | {"Cache-Control": "no-cache"}
+    response = Response(path.read_bytes(), headers=headers, media_type=_TYPES[path.suffix])
+    return unless_held(request, tagged(response))
