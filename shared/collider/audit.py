@@ -72,7 +72,7 @@ def audit(in_force: dict[str, Any]) -> Audit:
             state="missing" if key not in in_force else "implemented" if tests else "partial",
             current_value=in_force.get(key),
             summary=summary,
-            evidence=[f"tests/collider/{test}" for test in tests],
+            evidence=[f"tests/agents/planner/{test}" for test in tests],
         )
         for key, (summary, *tests) in _ROWS.items()
     ]

@@ -9,7 +9,7 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 import cloudpickle  # type: ignore[import-untyped]
 from distributed import Client, KilledWorker
 from distributed.client import FutureCancelledError
+from distributed.comm.core import CommClosedError
 
 from agents.planner.search import remote
 from agents.planner.search.workers import Workers
@@ -43,6 +44,7 @@ _ROLL_CALL_EVERY_S = 1.0
 _CLOSE_S = 1.0
 _MOST_JOBS_OUT = 2000
 _LOST = "was lost in mid-search"
+_CLOSED = "is no longer in use"
 
 
 class Cluster:
@@ -59,14 +61,14 @@ class Cluster:
         self._engine_copy: remote.EngineCopy | None = None
 
     def check(self) -> None:
-        self._start(self._link.open()).result()
+        self._start(self._link.open).result()
 
     @contextmanager
     def engage(self, seconds: float) -> Iterator[Workers]:
         unforkable_maps = load_engine(self.wasm).unforkable_maps
         # Read once, as the planner's own engine is, in case the file is replaced.
         self._engine_copy = copy = self._engine_copy or remote.EngineCopy(self.wasm)
-        threads, ahead_s = self._start(self._link.prepare(copy)).result()
+        threads, ahead_s = self._start(partial(self._link.prepare, copy)).result()
         run_job = partial(remote.run_job, remote.CODE, copy.file_name, set(unforkable_maps))
         shift = _Shift(self._link, self._start, run_job, seconds)
         try:
@@ -83,12 +85,22 @@ class Cluster:
         self._thread.join()
         self._loop.close()
 
-    def _start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+    def _start(self, work: Callable[[], Awaitable[T]]) -> Future[T]:
         with self._closing:
             if not self._is_closed:
-                return asyncio.run_coroutine_threadsafe(work, self._loop)
-        work.close()
-        raise self._link.failure("is no longer in use")
+                return asyncio.run_coroutine_threadsafe(self._until_closed(work), self._loop)
+        raise self._link.failure(_CLOSED)
+
+    async def _until_closed(self, work: Callable[[], Awaitable[T]]) -> T:
+        try:
+            return await work()
+        except (MeshError, asyncio.CancelledError):
+            # Closing breaks work off at any step, and each step would blame something else.
+            if self._is_closed and (task := asyncio.current_task()):
+                # If its caller has given up too, asyncio would log the failure as unread.
+                task.add_done_callback(asyncio.Task.exception)
+                raise self._link.failure(_CLOSED) from None
+            raise
 
     async def _wind_up(self) -> None:
         await self._link.drop()
@@ -167,7 +179,7 @@ class _Link:
         except KilledWorker:
             raise self.failure("lost every worker that it gave one job to") from None
         except Exception as error:
-            if future is None or isinstance(error, FutureCancelledError):
+            if future is None or isinstance(error, FutureCancelledError | CommClosedError):
                 raise self.failure(_LOST) from None
             raise self.failure(_failed_with(error)) from None
         finally:
@@ -192,7 +204,7 @@ class _Shift(Executor):
     def __init__(
         self,
         link: _Link,
-        start: Callable[[Coroutine[Any, Any, Any]], Future[Any]],
+        start: Callable[[Callable[[], Awaitable[Any]]], Future[Any]],
         run_job: Callable[[bytes], Any],
         seconds: float,
     ) -> None:
@@ -202,11 +214,11 @@ class _Shift(Executor):
         self._room = asyncio.Semaphore(_MOST_JOBS_OUT)
         self._running: set[asyncio.Task[Any]] = set()
         self._trouble: MeshError | None = None
-        self._watching = start(self._watch(max(seconds, 0) + GRACE_S))
+        self._watching = start(partial(self._watch, max(seconds, 0) + GRACE_S))
 
     def submit(self, job: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
         """The first argument, the engine's file, gives way to each worker's own copy."""
-        return self._start(self._run((job, args[1:], kwargs)))
+        return self._start(partial(self._run, (job, args[1:], kwargs)))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._watching.cancel()
@@ -235,7 +247,7 @@ class _Shift(Executor):
         except MeshError as error:
             self._trouble = error
         finally:
-            self._trouble = self._trouble or self._link.failure("is no longer in use")
+            self._trouble = self._trouble or self._link.failure(_CLOSED)
             for task in self._running:
                 task.cancel()
 

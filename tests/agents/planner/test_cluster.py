@@ -5,8 +5,9 @@ import json
 import math
 import shutil
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import chdir
+from contextlib import ExitStack, chdir
 from dataclasses import replace
 from pathlib import Path
 
@@ -145,8 +146,27 @@ def test_closing_ends_a_search_that_another_thread_waits_on(dask):
             searching = thread.submit(figures, pool)
             eventually(lambda: dask.jobs_held_by("doomed"))
         dask.workers["doomed"].send_signal(signal.SIGCONT)
-        with pytest.raises(MeshError, match=r"was lost|no longer in use"):
+        with pytest.raises(MeshError, match="no longer in use"):
             searching.result()
+
+
+@pytest.mark.parametrize("finished", range(0, 40, 5))
+def test_closing_while_results_are_being_fetched_says_only_that_it_closed(dask, finished):
+    with ExitStack() as search, open_pool(None, 1, dask.address) as pool:
+        workers = search.enter_context(pool.engage(math.inf))
+        jobs = [workers.executor.submit(str, None) for _ in range(80)]
+        jobs[finished].result()
+    errors = {str(error) for job in jobs if (error := job.exception())}
+    assert errors <= {f"The Dask cluster at {dask.address} is no longer in use."}
+
+
+def test_closing_ends_the_wait_for_a_silent_scheduler():
+    with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor(1) as thread:
+        with open_pool(None, 1, f"tcp://127.0.0.1:{silent.getsockname()[1]}") as pool:
+            checking = thread.submit(pool.check)
+            connection, _ = silent.accept()
+        with connection, pytest.raises(MeshError, match="no longer in use"):
+            checking.result()
 
 
 def test_a_frozen_scheduler_fails_even_a_match(dask, monkeypatch):
