@@ -1,10 +1,14 @@
 """A specialist as an agent: the loop that calls its `write_note(job)`."""
 
 import importlib
+import pkgutil
 import runpy
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 
 from mesh.agent import Handlers
 from mesh.errors import MeshError
@@ -20,13 +24,37 @@ from shared.specialists.findings import Findings
 from shared.specialists.job import Job, ModelAccess
 
 _TIME_TO_REPLY_S = 1.0
+_NEEDED = {"mesh", "shared"}
+_DISPENSABLE = {"agents", "scripts", "web"}
+"""Our packages that a specialist's process imports nothing more from, once it has started."""
+
+
+class _OwnModules(MetaPathFinder):
+    """Finds a specialist's own `web.py` before Oddsmesh's package of that name."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = [str(folder)]
+
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, self._path) if name in _DISPENSABLE else None
+
+
+def _make_importable(folder: Path) -> None:
+    # Last, so that its `calendar.py` cannot break a library that is imported later.
+    sys.path.append(str(folder))
+    own = {module.name for module in pkgutil.iter_modules([folder])}
+    if clashes := sorted(own & _NEEDED):
+        raise MeshError(f"Rename {clashes[0]} in {folder}; Oddsmesh needs that module name.")
+    for name in [name for name in sys.modules if name.partition(".")[0] in own & _DISPENSABLE]:
+        del sys.modules[name]
+    sys.meta_path.insert(0, _OwnModules(folder))
 
 
 def _writer_of(specialist: Specialist) -> Callable[[Job], Awaitable[Findings]]:
     if specialist.is_built_in:
         names = vars(importlib.import_module(f"agents.{specialist.name}.agent"))
     else:
-        sys.path.append(str(specialist.folder))
+        _make_importable(specialist.folder)
         names = runpy.run_path(str(specialist.folder / "agent.py"))
     if "write_note" not in names:
         raise MeshError(

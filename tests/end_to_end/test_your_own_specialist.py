@@ -53,13 +53,32 @@ def test_one_that_fails_hangs_or_cannot_start_is_skipped(product):
     own_specialist(product, "buggy", "async def write_note(job): 1 / 0")
     own_specialist(product, "slow", "import asyncio\nwrite_note = lambda job: asyncio.sleep(99)", 1)
     own_specialist(product, "broken", "def (")
+    own_specialist(product, "clashing", "write_note = None")
+    (product.home / "specialists" / "clashing" / "shared.py").touch()
     duel = product.json("run-duel", "example")
     assert {note["specialist"]: note["error"] for note in duel["notes"]} == {
         "broken": "It is not running.",
         "buggy": "The buggy hit a bug (ZeroDivisionError); see the log.",
+        "clashing": "It is not running.",
         "slow": "It took over 1 s.",
     }
     assert duel["status"] == "done"
+    assert "Rename shared in " in product.log()
+
+
+def test_its_own_modules_may_share_a_name_with_our_packages(product):
+    own_specialist(
+        product,
+        "namesake",
+        "import agents, scripts, web\n"
+        "from shared.specialists.findings import Findings\n"
+        "async def write_note(job):\n"
+        "    return Findings(for_trader=' '.join(each.WORD for each in (agents, scripts, web)))",
+    )
+    for name in ("agents", "scripts", "web"):
+        (product.home / "specialists" / "namesake" / f"{name}.py").write_text(f"WORD = '{name}'")
+    (note,) = product.json("run-duel", "example")["notes"]
+    assert note["findings"]["for_trader"] == "agents scripts web"
 
 
 @pytest.mark.parametrize("command", ["new-agent", "bridge"])
