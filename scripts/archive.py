@@ -18,7 +18,9 @@ from mesh.files import drafting
 from shared.clock import Moment, now
 from shared.collider.play_mode import settings_path
 from shared.config.home import Home
-from shared.config.settings import Settings, is_secret, load_settings, stored_settings
+from shared.config.loading import load_settings, stored_settings
+from shared.config.secrets import is_secret
+from shared.config.settings import Settings
 from shared.store import schema
 
 FORMAT_VERSION = 1

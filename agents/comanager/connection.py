@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import httpx2
 from pydantic import SecretStr, ValidationError
 
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, explain
@@ -14,7 +13,9 @@ from mesh.identity import Identity
 from mesh.text import Redactor, one_line
 from shared.collider.schema import Camel
 from shared.config.documents import read_document
-from shared.config.settings import Settings, without_secrets
+from shared.config.secrets import without_secrets
+from shared.config.settings import Settings
+from shared.http import http_client
 from shared.json_service import JsonService
 from shared.llm.providers import BASELINE, PROVIDERS, Endpoint, ModelRef, endpoints
 from shared.manager.conversation import ConfigView, ProviderView
@@ -163,7 +164,7 @@ async def detect(ports: list[int], prefer: str) -> list[dict[str, str]]:
                 return [{"provider": id, "model": n, "endpointUrl": f"{base}/v1"} for n in names]
         return []
 
-    async with httpx2.AsyncClient(trust_env=False) as client:
+    async with http_client() as client:
         found = [model for each in await asyncio.gather(*map(ask, ports)) for model in each]
     if not found:
         listed = ", ".join(map(str, ports))

@@ -8,11 +8,10 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-import httpx2
-
 from mesh.errors import TryAgain
 from shared.clock import now
 from shared.config.settings import Settings
+from shared.http import http_client
 from shared.store import watches
 from shared.store.database import Database
 
@@ -51,7 +50,7 @@ async def _post(url: str, alert: dict[str, Any]) -> str | None:
     try:
         async with (
             asyncio.timeout(_POST_S),
-            httpx2.AsyncClient() as client,
+            http_client() as client,
             client.stream("POST", url, json=alert | for_chat) as response,
         ):
             status = response.status_code

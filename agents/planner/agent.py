@@ -5,8 +5,6 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-import httpx2
-
 from agents.planner.accounting import books
 from agents.planner.accounting.publishing import publish
 from agents.planner.answering.requests import Requests
@@ -23,6 +21,7 @@ from shared.clock import now
 from shared.collider.chain import Chain
 from shared.collider.play_mode import PlayMode
 from shared.context import Context
+from shared.http import http_client
 from shared.names import ARENA
 from shared.store import planner_state, stakes
 from shared.store.database import Database
@@ -112,7 +111,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     user = ensure_address(mode, environment)
     async with (
         Database.open(environment.database(home)) as database,
-        httpx2.AsyncClient(timeout=20, trust_env=mode.rpc is not None) as client,
+        http_client(timeout=20) as client,
     ):
         chain = Chain(client, lambda: mode.rpc or home.runtime.locate(ARENA), mode.redact)
         with open_pool(

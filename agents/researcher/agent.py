@@ -1,9 +1,7 @@
 import asyncio
-import ssl
 from collections.abc import Awaitable
 from contextlib import suppress
 from datetime import datetime
-from functools import cache
 from importlib.metadata import version
 from xml.etree.ElementTree import ParseError
 
@@ -13,6 +11,7 @@ from agents.researcher import queries
 from agents.researcher.sources import Sources
 from mesh.errors import MeshError
 from shared.duel.terms import Role
+from shared.http import http_client
 from shared.llm.backend import Cited
 from shared.markets.dates import read_deadline
 from shared.specialists.findings import Findings, Item
@@ -24,16 +23,11 @@ _ROLES: tuple[Role, ...] = ("bull", "bear")
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ParseError)
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()
-
-
 async def write_note(job: Job) -> Findings:
     brief, is_replay = job.brief, job.request.is_replay
     contact, within_s = job.settings.mesh_contact, job.settings.mesh_source_timeout_s
     agent = f"Oddsmesh/{version('oddsmesh')} ({contact or 'evidence for forecasting debates'})"
-    async with httpx2.AsyncClient(headers={"User-Agent": agent}, verify=_tls()) as client:
+    async with http_client(headers={"User-Agent": agent}) as client:
         sources = Sources(job.settings, client, brief.as_of, is_replay)
         searches = {
             "GDELT": _from(

@@ -26,7 +26,7 @@ from shared.collider.settings import PlannerSettings
 from shared.collider.settlement import price_by_epoch, returned_usd, settle
 from shared.collider.units import E8
 from shared.config.documents import read_text
-from shared.config.settings import cluster_address
+from shared.config.values import cluster_address
 
 app = new_app()
 

@@ -17,7 +17,7 @@ from scripts.runtime.session import STOP_S, database_in_use
 from scripts.runtime.supervise import prepare
 from scripts.views.terminal import HomeOption, err, new_app, open_home, say
 from shared.config.home import Home
-from shared.config.settings import host_and_port
+from shared.config.values import host_and_port
 
 app = new_app()
 

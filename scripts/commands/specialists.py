@@ -19,6 +19,7 @@ from scripts.runtime.processes import elsewhere
 from scripts.runtime.stopping import StopFlag
 from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.config.home import Home
+from shared.config.trust import trust
 from shared.names import IDENTITIES
 from shared.services.commands import join
 from shared.specialists.declaration import Declaration, discover, require_free
@@ -38,10 +39,13 @@ def new_agent(
 ) -> None:
     """Start a specialist of your own: one folder, with its code, prompt and test."""
     require_free(name)
-    folder = Home.find(home_folder).specialists / name
+    home = Home.find(home_folder)
+    folder = home.specialists / name
     if folder.exists():
         raise MeshError(f"{folder} exists already.")
     folder.mkdir(parents=True)
+    if not home.is_chosen:
+        trust(folder)
     title = name.replace("-", " ").replace("_", " ").capitalize()
     for template in files("scripts").joinpath("scaffold").iterdir():
         text = Template(template.read_text("utf-8")).substitute(name=name, title=title)

@@ -26,7 +26,8 @@ from scripts.views.terminal import (
     table,
 )
 from shared.config.home import Home
-from shared.config.settings import Settings, Url
+from shared.config.settings import Settings
+from shared.config.values import Url
 from shared.duel.terms import Choice
 from shared.markets.venues import Venues
 from shared.names import MODERATOR

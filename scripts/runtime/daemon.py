@@ -23,7 +23,8 @@ from mesh.roster import Roster
 from scripts.runtime.processes import elsewhere
 from scripts.runtime.stopping import StopFlag
 from shared.config.home import Home
-from shared.config.settings import Settings, load_settings
+from shared.config.loading import load_settings
+from shared.config.settings import Settings
 from shared.context import Context
 from shared.llm.prompt import Prompt
 from shared.llm.providers import endpoints

@@ -20,7 +20,8 @@ from mesh.supervisor import ALREADY_RUNNING, Supervisor
 from scripts.runtime.processes import elsewhere, specialists, stop_order
 from scripts.runtime.stopping import StopFlag
 from shared.config.home import Home
-from shared.config.settings import Settings, load_settings
+from shared.config.loading import load_settings
+from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
 from shared.names import GATEWAY, IDENTITIES
 from shared.services.commands import DUEL_AGENTS

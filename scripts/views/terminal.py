@@ -24,7 +24,8 @@ from mesh.log import configure_logging
 from mesh.text import Redactor, printable
 from scripts.runtime.stopping import Interrupted
 from shared.config.home import Home
-from shared.config.settings import Settings, load_settings
+from shared.config.loading import load_settings
+from shared.config.settings import Settings
 
 # Markup is off, so that no bracket in a market or a model's words is ever obeyed.
 out = Console(markup=False, highlight=False, emoji=False)

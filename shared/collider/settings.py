@@ -15,7 +15,9 @@ from shared.collider.doctrine import ChosenWeights, PackId, Profile, RiskMode, r
 from shared.collider.schema import Camel, Count, Label, Usd
 from shared.collider.units import CLC, USDC, Id, Units
 from shared.config.documents import nearest, read_document, read_text
-from shared.config.settings import Settings, Url, without_secrets
+from shared.config.secrets import without_secrets
+from shared.config.settings import Settings
+from shared.config.values import Url
 
 
 def _blank_is_unset(written: object) -> object:

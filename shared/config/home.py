@@ -14,17 +14,21 @@ from mesh.runtime import Runtime
 @dataclass(frozen=True)
 class Home:
     root: Path
+    is_chosen: bool = True
+    """False if it is the home only because the user stands in it. See `trust.py`."""
 
     @classmethod
     def find(cls, chosen: Path | None = None) -> Self:
         named = chosen or os.environ.get("MESH_HOME")
         here = Path.cwd()
+        root = user_data_path("oddsmesh", appauthor=False)
         if named:
             root = Path(named).expanduser().resolve()
         elif (here / "mesh.toml").is_file() or _is_checkout(here):
-            root = here
-        else:
-            root = user_data_path("oddsmesh", appauthor=False)
+            # Whoever runs a checkout's code has trusted that checkout already.
+            return cls(
+                here, is_chosen=here in (root.resolve(), Path(__file__).resolve().parents[2])
+            )
         if root.exists() and not root.is_dir():
             raise MeshError(f"The home {root} is a file; choose a folder.")
         return cls(root)

@@ -1,83 +1,41 @@
-"""Every setting. The environment beats `.env.local`, which beats `mesh.toml`."""
+"""Every setting, with its default. `loading.py` reads them."""
 
-import io
-import json
 import os
-import re
 from datetime import date
 from decimal import Decimal
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Annotated, Any, Literal
-from urllib.parse import parse_qsl, urlsplit
+from typing import Annotated, Literal
 
-from dotenv.parser import parse_stream
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
-    HttpUrl,
     IPvAnyAddress,
     SecretStr,
-    ValidationError,
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from mesh.envelope import Token
-from mesh.errors import MeshError
 from mesh.text import Redactor
-from shared.config.documents import fold_keys, nearest, read_document, read_text
 from shared.config.home import Home
+from shared.config.secrets import TOKEN_LENGTH, tokens_in
+from shared.config.values import (
+    Dollars,
+    HostPort,
+    Key,
+    Port,
+    Share,
+    Url,
+    cluster_address,
+    from_json,
+)
 
 MAX_TURNS = 100
-_OUR_PREFIX = "mesh_"
-_TOKEN_LENGTH = 16
 
 
-def _header_safe(key: SecretStr) -> SecretStr:
-    text = key.get_secret_value().strip()
-    if not (text.isascii() and text.isprintable()) or " " in text:
-        raise ValueError("a key has no spaces, curly quotes or line breaks; paste it again")
-    return SecretStr(text)
-
-
-def _web_address(text: str) -> str:
-    text = text.strip()
-    if not text.isprintable():
-        raise ValueError("an address has no line breaks or control characters")
-    try:
-        HttpUrl(text)
-    except ValidationError:
-        raise ValueError("it must be an http:// or https:// address") from None
-    return text.rstrip("/")
-
-
-def host_and_port(text: str) -> str:
-    found = re.fullmatch(r"(?:tcp://)?([A-Za-z0-9][A-Za-z0-9.-]{0,252}):([0-9]{1,5})", text.strip())
-    if not found or not 0 < int(found[2]) < 2**16:
-        raise ValueError("it must be HOST:PORT, such as 192.168.1.20:7878")
-    return f"{found[1]}:{found[2]}"
-
-
-def cluster_address(text: str) -> str:
-    found = re.fullmatch(r"(?:tcp://|tls://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})", text, re.A)
-    if not found or not 0 < int(found[1]) < 65_536:
-        raise ValueError("give a Dask scheduler's address, as tcp://HOST:PORT or tls://HOST:PORT")
-    return text
-
-
-def _from_json(written: object) -> object:
-    return json.loads(written) if isinstance(written, str) else written
-
-
-Key = Annotated[SecretStr, AfterValidator(_header_safe)]
-Url = Annotated[str, AfterValidator(_web_address)]
-HostPort = Annotated[str, AfterValidator(host_and_port)]
-Port = Annotated[int, Field(ge=1, le=65535)]
-Share = Annotated[Decimal, Field(ge=0, le=1)]
-Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000)]
 Research = Literal["on", "off"]
 Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text: str(text).lower())]
 
@@ -98,10 +56,10 @@ class Settings(BaseSettings):
 
     mesh_port: Port = 8787
     mesh_host: IPvAnyAddress = IPv4Address("127.0.0.1")
-    mesh_token: Key | None = Field(None, min_length=_TOKEN_LENGTH)
+    mesh_token: Key | None = Field(None, min_length=TOKEN_LENGTH)
     mesh_listen: HostPort | None = None
     mesh_view_only: bool = False
-    mesh_detect_ports: Annotated[list[Port], BeforeValidator(_from_json)] = [11434, 1234, 8000]
+    mesh_detect_ports: Annotated[list[Port], BeforeValidator(from_json)] = [11434, 1234, 8000]
 
     mesh_model: str | None = None
     mesh_bull_model: str | None = None
@@ -115,7 +73,7 @@ class Settings(BaseSettings):
 
     mesh_daily_budget_usd: Dollars = Decimal(5)
     mesh_daily_budget_tokens: int = Field(2_000_000, ge=0, le=10**12)
-    mesh_prices: Annotated[dict[str, ModelPrice], BeforeValidator(_from_json)] = {}
+    mesh_prices: Annotated[dict[str, ModelPrice], BeforeValidator(from_json)] = {}
 
     mesh_research: Annotated[Research, BeforeValidator(lambda text: str(text).lower())] = "on"
     mesh_web_search_model: str | None = Field(None, pattern=r"^anthropic(:.+)?$")
@@ -142,7 +100,7 @@ class Settings(BaseSettings):
     mesh_max_event_usd: Dollars = Decimal(100)
     mesh_max_day_usd: Dollars = Decimal(200)
     mesh_resolve_every_s: float = Field(600, ge=0.1)
-    mesh_cutoffs: Annotated[dict[str, date], BeforeValidator(_from_json)] = {}
+    mesh_cutoffs: Annotated[dict[str, date], BeforeValidator(from_json)] = {}
 
     anthropic_api_key: Key | None = None
     anthropic_base_url: Url | None = None
@@ -222,84 +180,5 @@ class Settings(BaseSettings):
             if isinstance(value, SecretStr):
                 secrets.append(value.get_secret_value())
             elif value and name.endswith("_url"):
-                secrets += _tokens_in(value)
+                secrets += tokens_in(value)
         return Redactor(secrets)
-
-
-def load_settings(home: Home) -> Settings:
-    for name in os.environ:
-        _refuse_misspelling(name.lower(), "The environment")
-    try:
-        return Settings(**stored_settings(home))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name, *inner = map(str, problem["loc"])
-        cause = problem["msg"].removeprefix("Value error, ")
-        where = ".".join([name.upper(), *inner])
-        raise MeshError(f"The setting {where} is invalid: {cause}.") from None
-    except ValueError as error:
-        raise MeshError(f"A setting is invalid: {error}.") from None
-
-
-def stored_settings(home: Home) -> dict[str, Any]:
-    """What the home's two files say, as written."""
-    return _from_toml(home.settings_file) | _from_env_file(home.env_file)
-
-
-def _from_toml(path: Path) -> dict[str, Any]:
-    values = {}
-    for key, value in fold_keys(read_document(path) if path.exists() else {}).items():
-        name = key if key in Settings.model_fields else _OUR_PREFIX + key
-        if name not in Settings.model_fields:
-            guess = nearest(key, [name.removeprefix(_OUR_PREFIX) for name in Settings.model_fields])
-            hint = f"did you mean {guess}?" if guess else "see docs/settings.md."
-            raise MeshError(f"{path} has an unknown setting, {key}; {hint}")
-        if value != "":
-            values[name] = value
-    return values
-
-
-def _from_env_file(path: Path) -> dict[str, Any]:
-    """Other programs share this file, so a name that is not ours is passed over."""
-    values = {}
-    for line in parse_stream(io.StringIO(read_text(path) if path.exists() else "")):
-        # A skipped line could be the budget or the key, so it is an error, not a warning.
-        if line.error or (line.key and line.value is None) or "\0" in line.original.string:
-            blank_lines = line.original.string.partition(line.original.string.strip())[0]
-            number = line.original.line + blank_lines.count("\n")
-            raise MeshError(f"Line {number} of {path} is not NAME=value in UTF-8 text.")
-        name = (line.key or "").lower()
-        if name in Settings.model_fields and line.value:
-            values[name] = line.value
-        _refuse_misspelling(name, str(path))
-    return values
-
-
-def _refuse_misspelling(name: str, where: str) -> None:
-    """Other programs may use our prefixes, but a near miss would leave a limit at its default."""
-    prefix, underscore, rest = name.partition("_")
-    if prefix in ("mesh", "collider") and name not in Settings.model_fields:
-        ours = [each.partition("_")[2] for each in Settings.model_fields if each.startswith(prefix)]
-        if guess := nearest(rest, ours, cutoff=0.75):
-            meant = (prefix + underscore + guess).upper()
-            raise MeshError(f"{where} sets {name.upper()}; did you mean {meant}?")
-
-
-def is_secret(name: str, value: object) -> bool:
-    if name.endswith("_url"):
-        return name == "mesh_webhook_url" or without_secrets(str(value)) != value
-    return name.endswith(("_key", "_token"))
-
-
-def without_secrets(url: str) -> str:
-    parts = urlsplit(url)
-    bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
-    return Redactor(_tokens_in(url))(bare)
-
-
-def _tokens_in(url: str) -> list[str]:
-    """RPC hosts and proxies put their keys in the path, the query or the user part."""
-    parts = urlsplit(url)
-    segments = [segment for segment in parts.path.split("/") if len(segment) >= _TOKEN_LENGTH]
-    values = [value for _, value in parse_qsl(parts.query)]
-    return [parts.username or "", parts.password or "", parts.query, *segments, *values]

@@ -6,6 +6,7 @@ import anthropic
 import httpx2
 from anthropic.types import Message, WebSearchTool20250305Param
 
+from shared.http import http_client
 from shared.llm.backend import (
     Call,
     Cited,
@@ -27,6 +28,7 @@ class AnthropicBackend:
             # Each attempt needs its own reservation and deadline, so the caller makes them.
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),
+            http_client=http_client(),
         )
         self._messages = self._client.messages
 

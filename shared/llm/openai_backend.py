@@ -8,6 +8,7 @@ import openai
 from openai.types.chat import ChatCompletion
 from pydantic import BaseModel
 
+from shared.http import http_client
 from shared.llm.backend import (
     Call,
     Completion,
@@ -31,6 +32,7 @@ class OpenAIBackend:
             # Each attempt needs its own reservation and deadline, so the caller makes them.
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),
+            http_client=http_client(),
         )
         self._completions = self._client.chat.completions
         self._headers = {} if endpoint.provider.id == "openai" else _without_openai_account(key)

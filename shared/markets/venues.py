@@ -16,6 +16,7 @@ from mesh.text import one_line, printable
 from shared.clock import now
 from shared.config.documents import nearest
 from shared.config.settings import Settings
+from shared.http import http_client
 from shared.json_service import JsonService
 from shared.markets import delphi, kalshi, manifold, polymarket
 from shared.markets.depth import Depth, at_quote
@@ -97,7 +98,7 @@ class Venues:
     @classmethod
     @asynccontextmanager
     async def open(cls, settings: Settings) -> AsyncIterator[Self]:
-        async with httpx2.AsyncClient(timeout=10, headers={"User-Agent": "oddsmesh"}) as client:
+        async with http_client(timeout=10, headers={"User-Agent": "oddsmesh"}) as client:
             yield cls(settings, client)
 
     async def find(self, typed: str, *, may_read_files: bool = False) -> Market:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StrictBool, StringConstraints
 
 from mesh.envelope import Token
 from shared.collider.schema import Camel
-from shared.config.settings import Key, Url
+from shared.config.values import Key, Url
 from shared.llm.providers import PROVIDERS
 from shared.names import COMANAGER
 from shared.protocol.manager import (

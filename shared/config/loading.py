@@ -1,0 +1,91 @@
+"""Reading the settings. The environment beats `.env.local`, which beats `mesh.toml`."""
+
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+from dotenv.parser import parse_stream
+from pydantic import (
+    ValidationError,
+)
+
+from mesh.errors import MeshError
+from shared.config.documents import fold_keys, nearest, read_document, read_text
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.config.spelling import refuse_near_misses
+from shared.config.trust import require_harmless
+
+_OUR_PREFIX = "mesh_"
+
+
+def load_settings(home: Home) -> Settings:
+    in_shell = {name.lower() for name, value in os.environ.items() if value}
+    refuse_near_misses(sorted(in_shell), "The environment", is_shell=True)
+    from_toml, from_env_file = _from_toml(home.settings_file), _from_env_file(home.env_file)
+    settings = _checked(from_toml | from_env_file)
+    in_force = {
+        home.env_file: [name for name in from_env_file if name not in in_shell],
+        home.settings_file: [name for name in from_toml if name not in {*in_shell, *from_env_file}],
+    }
+    require_harmless(home, settings, in_force)
+    return settings
+
+
+def _checked(stored: dict[str, Any]) -> Settings:
+    try:
+        return Settings(**stored)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, *inner = map(str, problem["loc"])
+        cause = problem["msg"].removeprefix("Value error, ")
+        where = ".".join([name.upper(), *inner])
+        raise MeshError(f"The setting {where} is invalid: {cause}.") from None
+    except ValueError as error:
+        raise MeshError(f"A setting is invalid: {error}.") from None
+
+
+def stored_settings(home: Home) -> dict[str, Any]:
+    """What the home's two files say, as written."""
+    return _from_toml(home.settings_file) | _from_env_file(home.env_file)
+
+
+def _from_toml(path: Path) -> dict[str, Any]:
+    try:
+        written = fold_keys(read_document(path) if path.exists() else {})
+    except ValueError as error:
+        raise MeshError(f"In {path}, {error}.") from None
+    values = {}
+    for key, value in written.items():
+        name = key if key in Settings.model_fields else _OUR_PREFIX + key
+        if name not in Settings.model_fields:
+            guess = nearest(key, [name.removeprefix(_OUR_PREFIX) for name in Settings.model_fields])
+            hint = f"did you mean {guess}?" if guess else "see docs/settings.md."
+            raise MeshError(f"{path} has an unknown setting, {key}; {hint}")
+        if name in values:
+            raise MeshError(f"In {path}, {name} is given twice.")
+        if value != "":
+            values[name] = value
+    return values
+
+
+def _from_env_file(path: Path) -> dict[str, Any]:
+    """Other programs share this file, so a name that is not like ours is passed over."""
+    values = read_env_file(path)
+    refuse_near_misses(values, str(path), is_shell=False)
+    return {name: value for name, value in values.items() if name in Settings.model_fields}
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    """Every name that has a value, in lower case."""
+    values = {}
+    for line in parse_stream(io.StringIO(read_text(path) if path.exists() else "")):
+        # A skipped line could be the budget or the key, so it is an error, not a warning.
+        if line.error or (line.key and line.value is None) or "\0" in line.original.string:
+            blank_lines = line.original.string.partition(line.original.string.strip())[0]
+            number = line.original.line + blank_lines.count("\n")
+            raise MeshError(f"Line {number} of {path} is not NAME=value in UTF-8 text.")
+        if line.key and line.value:
+            values[line.key.lower().replace("-", "_")] = line.value
+    return values

@@ -1,0 +1,27 @@
+"""Which settings, and which parts of an address, are secret."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+from mesh.text import Redactor
+
+TOKEN_LENGTH = 16
+
+
+def is_secret(name: str, value: object) -> bool:
+    if name.endswith("_url"):
+        return name == "mesh_webhook_url" or without_secrets(str(value)) != value
+    return name.endswith(("_key", "_token"))
+
+
+def without_secrets(url: str) -> str:
+    parts = urlsplit(url)
+    bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+    return Redactor(tokens_in(url))(bare)
+
+
+def tokens_in(url: str) -> list[str]:
+    """RPC hosts and proxies put their keys in the path, the query or the user part."""
+    parts = urlsplit(url)
+    segments = [segment for segment in parts.path.split("/") if len(segment) >= TOKEN_LENGTH]
+    values = [value for _, value in parse_qsl(parts.query)]
+    return [parts.username or "", parts.password or "", parts.query, *segments, *values]

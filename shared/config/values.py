@@ -1,0 +1,58 @@
+"""The kinds of value that settings hold, each with its check."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+)
+
+
+def _header_safe(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()) or " " in text:
+        raise ValueError("a key has no spaces, curly quotes or line breaks; paste it again")
+    return SecretStr(text)
+
+
+def _web_address(text: str) -> str:
+    text = text.strip()
+    if not text.isprintable():
+        raise ValueError("an address has no line breaks or control characters")
+    try:
+        HttpUrl(text)
+    except ValidationError:
+        raise ValueError("it must be an http:// or https:// address") from None
+    return text.rstrip("/")
+
+
+def host_and_port(text: str) -> str:
+    found = re.fullmatch(r"(?:tcp://)?([A-Za-z0-9][A-Za-z0-9.-]{0,252}):([0-9]{1,5})", text.strip())
+    if not found or not 0 < int(found[2]) < 2**16:
+        raise ValueError("it must be HOST:PORT, such as 192.168.1.20:7878")
+    return f"{found[1]}:{found[2]}"
+
+
+def cluster_address(text: str) -> str:
+    found = re.fullmatch(r"(?:tcp://|tls://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})", text, re.A)
+    if not found or not 0 < int(found[1]) < 65_536:
+        raise ValueError("give a Dask scheduler's address, as tcp://HOST:PORT or tls://HOST:PORT")
+    return text
+
+
+def from_json(written: object) -> object:
+    return json.loads(written) if isinstance(written, str) else written
+
+
+Key = Annotated[SecretStr, AfterValidator(_header_safe)]
+Url = Annotated[str, AfterValidator(_web_address)]
+HostPort = Annotated[str, AfterValidator(host_and_port)]
+Port = Annotated[int, Field(ge=1, le=65535)]
+Share = Annotated[Decimal, Field(ge=0, le=1)]
+Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000)]
