@@ -3,7 +3,7 @@
 import asyncio
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ import httpx2
 import stamina
 
 from mesh.errors import MeshError
+from shared.pace import Pace
 from shared.retry_after import retry_after_s
 
 log = logging.getLogger(__name__)
@@ -23,20 +24,15 @@ NEEDS_KEY = "needs_key"
 DEADLINE_S = 25.0
 MAX_REPLY_BYTES = 32_000_000
 _ATTEMPTS = 4
+_LONGEST_PAUSE_S = 3600.0
+_UNSTATED_PAUSE_S = 30.0
+"""For a service that keeps answering 429 with no `Retry-After`, as Kalshi does."""
 
 
 class _Passing(Exception):
-    def __init__(self, reason: str, wait_s: float | None = None) -> None:
+    def __init__(self, reason: str, status: int | None = None) -> None:
         super().__init__(reason)
-        self.wait_s = wait_s
-
-
-def _retry_policy(error: BaseException) -> bool | float:
-    if not isinstance(error, _Passing) or (error.wait_s or 0) >= DEADLINE_S:
-        return False
-    if error.wait_s:
-        log.warning("%s; waiting %.0f s, as it asks", error, error.wait_s)
-    return error.wait_s or True
+        self.status = status
 
 
 @dataclass(frozen=True)
@@ -46,8 +42,9 @@ class JsonService:
     base_url: str = field(repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     key_setting: str | None = None
+    pace: Pace = field(default_factory=Pace, repr=False)
 
-    async def get(self, path: str, **params: str | int | None) -> Any:
+    async def get(self, path: str, **params: str | int | Sequence[str] | None) -> Any:
         """The parsed reply, or None if the service knows no such thing. None is not sent."""
         url = httpx2.URL(self.base_url)
         given = {name: value for name, value in params.items() if value is not None}
@@ -64,17 +61,21 @@ class JsonService:
         try:
             async with asyncio.timeout(DEADLINE_S):
                 async for attempt in stamina.retry_context(
-                    on=_retry_policy, attempts=_ATTEMPTS, timeout=None, wait_jitter=0.2
+                    on=_Passing, attempts=_ATTEMPTS, timeout=None, wait_jitter=0.2
                 ):
                     with attempt:
                         return await self._attempt(method, url, body)
         except _Passing as error:
             reason = str(error)
+            if error.status == 429 and not self.pace.paused_s:
+                self.pace.pause(_UNSTATED_PAUSE_S, reason)
         except TimeoutError:
             pass
         raise MeshError(f"{reason}; try again later.", SERVICE_FAILED)
 
     async def _attempt(self, method: str, url: httpx2.URL, body: object) -> Any:
+        if not await self.pace.take_turn(DEADLINE_S):
+            raise self._paused()
         content = bytearray()
         try:
             async with self.client.stream(method, url, json=body, headers=self.headers) as response:
@@ -91,11 +92,20 @@ class JsonService:
         except (ValueError, RecursionError):
             raise MeshError(f"{self.name} did not answer with JSON.", SERVICE_FAILED) from None
 
+    def _paused(self) -> MeshError:
+        wait_s = self.pace.paused_s
+        return MeshError(f"{self.pace.paused_by}; try again in {wait_s:.0f} s.", SERVICE_FAILED)
+
     def _check_status(self, response: httpx2.Response) -> None:
         status = response.status_code
         answered = f"{self.name} answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}"
         if status in (408, 429) or status >= 500:
-            raise _Passing(answered.strip(), retry_after_s(response.headers))
+            if wait_s := retry_after_s(response.headers):
+                self.pace.pause(min(wait_s, _LONGEST_PAUSE_S), answered.strip())
+                if wait_s >= DEADLINE_S:
+                    raise self._paused()
+                log.warning("%s; waiting %.0f s, as it asks", answered.strip(), wait_s)
+            raise _Passing(answered.strip(), status)
         if status in (401, 403) and self.key_setting:
             raise MeshError(f"{self.name} refused the key in {self.key_setting}.", NEEDS_KEY)
         if not response.is_success:

@@ -54,14 +54,17 @@ def assess_against(
         return outcome is not None and outcome.price is not None
 
     market, held_back = duel.market, None
+    untradable = duel.framing.why_untradable(quote or duel.market)
     if quote and quote.status != "open":
         held_back = "the market closed during the duel"
     elif quote and (is_priced(quote) or not is_priced(duel.market)):
         market = quote
     else:
-        held_back = "no fresh price could be read; the one shown is from the start of the duel"
+        why = untradable or "no fresh price could be read"
+        held_back = f"{why}; the price shown is from the start of the duel"
     if now() - duel.started_at > timedelta(hours=_FRESH_HOURS):
         held_back = f"the debate began over {_FRESH_HOURS} hours ago; run a new one"
     if duel.models == BASELINE_LINEUP:
         held_back = BASELINE_LABEL
-    return assess(ruling, duel.framing, market, margins, trust, held_back=held_back)
+    assessment = assess(ruling, duel.framing, market, margins, trust, held_back=held_back)
+    return assessment.model_copy(update={"untradable_reason": untradable})

@@ -60,6 +60,13 @@ class Side(BaseModel):
     """The price with the spread and fees."""
     fair_probability: Share | None
 
+    def lead(self, *, proven: bool) -> Decimal | None:
+        """How far the belief that counts is above what this side costs."""
+        if self.payable_price is None or self.price is None:
+            return None
+        belief = self.fair_probability or Decimal(0) if proven else self.probability
+        return belief - self.payable_price
+
 
 class Assessment(BaseModel):
     yes: Side
@@ -67,6 +74,8 @@ class Assessment(BaseModel):
     suggested_lean: Lean
     recommended_position: Recommendation
     position_reason: str
+    untradable_reason: str | None = None
+    """Why the market could not be traded at the verdict. If set: no position, bet or trust."""
     buy_up_to: Amount | None = None
     """The highest payable price at which the position would still be advised."""
     weight: float = 0
@@ -76,17 +85,11 @@ class Assessment(BaseModel):
     stake_reason: str
 
     def lead(self, side: Side) -> Decimal | None:
-        """How far the belief that counts is above what the side costs."""
-        if side.payable_price is None or side.price is None:
-            return None
-        belief = side.fair_probability or Decimal(0) if self.proven else side.probability
-        return belief - side.payable_price
+        return side.lead(proven=self.proven)
 
     @property
     def best_side(self) -> Side:
-        leads = [self.lead(side) for side in (self.yes, self.no)]
-        yes, no = (Decimal(-2) if lead is None else lead for lead in leads)
-        return self.yes if yes >= no else self.no
+        return _best_side(self.yes, self.no, proven=self.proven)
 
 
 def assess(
@@ -103,23 +106,18 @@ def assess(
     lean = _lean(yes, no, margins.lean)
     is_proven = trust.is_proven
     needed = margins.moderate if is_proven else margins.unproven
-
-    def belief(side: Side) -> Decimal:
-        return side.fair_probability or Decimal(0) if is_proven else side.probability
-
-    def edge(side: Side) -> Decimal:
-        is_priced = side.payable_price is not None and side.price is not None
-        return belief(side) - (side.payable_price or 0) if is_priced else Decimal(-2)
-
-    side = {"lean YES": yes, "lean NO": no}.get(lean) or max(yes, no, key=edge)
+    side = {"lean YES": yes, "lean NO": no}.get(lean) or _best_side(yes, no, proven=is_proven)
+    edge = side.lead(proven=is_proven) or Decimal(0)
     whose = "the fair probability" if is_proven else "the judge"
-    objection = held_back or _objection(side, edge(side), needed, whose, margins)
+    untradable = framing.why_untradable(market)
+    objection = held_back or untradable or _objection(side, edge, needed, whose, margins)
     assessment = Assessment(
         yes=yes,
         no=no,
         suggested_lean=lean,
         recommended_position="neutral",
-        position_reason=objection or f"{whose} is {_points(edge(side))} above {_cost_of(side)}",
+        position_reason=objection or f"{whose} is {_points(edge)} above {_cost_of(side)}",
+        untradable_reason=untradable,
         weight=trust.weight,
         proven=is_proven,
         stake_usd=Decimal(0),
@@ -127,15 +125,20 @@ def assess(
     )
     if objection:
         return assessment
-    is_strong = is_proven and edge(side) >= margins.strong
+    is_strong = is_proven and edge >= margins.strong
     assessment.recommended_position = _POSITIONS[is_strong, side is yes]
-    assessment.buy_up_to = belief(side) - needed
+    assessment.buy_up_to = (side.payable_price or 0) + edge - needed
     if is_proven:
-        kelly = edge(side) / (1 - (side.payable_price or 0))
+        kelly = edge / (1 - (side.payable_price or 0))
         share = min(margins.kelly_fraction * kelly, margins.most_of_bankroll)
         assessment.stake_usd = (share * margins.bankroll_usd).quantize(_CENT, ROUND_FLOOR)
         assessment.stake_reason = f"{share:.1%} of a ${margins.bankroll_usd:,.0f} bankroll"
     return assessment
+
+
+def _best_side(yes: Side, no: Side, *, proven: bool) -> Side:
+    leads = [(lead, side) for side in (yes, no) if (lead := side.lead(proven=proven)) is not None]
+    return max(leads, key=lambda each: each[0])[1] if leads else yes
 
 
 def _sides(ruling: Ruling, framing: Framing, market: Market, trust: Trust) -> tuple[Side, Side]:
@@ -180,9 +183,7 @@ def _lean(yes: Side, no: Side, margin: Decimal) -> Lean:
 def _objection(
     side: Side, edge: Decimal, needed: Decimal, whose: str, margins: Margins
 ) -> str | None:
-    if side.price is None:
-        return "there is no price to compare with"
-    if side.payable_price is None:
+    if side.price is None or side.payable_price is None:
         return f"there is no offer to buy {side.outcome} at"
     if edge < needed or edge <= 0:
         return f"{whose} is less than {_points(needed)} above {_cost_of(side)}"

@@ -38,6 +38,11 @@ class Framing(BaseModel):
         """The outcome that this side's `probability` is about."""
         return self.backed_by(role) if self.is_head_to_head else self.bull_outcome
 
+    def why_untradable(self, market: Market) -> str | None:
+        """Only the outcomes that this duel could buy or sell matter."""
+        rival = [] if self.mode == "champion" else [self.bear_outcome]
+        return market.why_untradable(self.bull_outcome, *rival)
+
     def describe(self) -> str:
         sides = f"{self.bull_outcome} vs {self.bear_outcome}"
         if self.mode == "binary":
@@ -88,7 +93,7 @@ def frame(market: Market, choice: Choice) -> Framing:
             mode="head-to-head", bull_index=bull, bull_outcome=names[bull], bear_outcome=names[bear]
         )
     if champion is None:
-        champion = max(range(len(names)), key=lambda index: market.outcomes[index].price or 0)
+        champion = market.outcomes.index(market.favourite)
     return Framing(
         mode="champion", bull_index=champion, bull_outcome=names[champion], bear_outcome=THE_FIELD
     )
@@ -122,13 +127,14 @@ class Brief(BaseModel):
 
     @classmethod
     def of(cls, market: Market, framing: Framing, as_of: datetime) -> Self:
+        is_ahead = market.closes_at is not None and market.closes_at >= as_of
         return cls(
             question=market.question,
             rules=market.rules,
             category=market.category,
             outcomes=[outcome.name for outcome in market.outcomes],
             exhaustive=market.exhaustive,
-            closes_at=market.closes_at,
+            closes_at=market.closes_at if is_ahead else None,
             as_of=as_of,
             framing=framing,
         )

@@ -18,9 +18,10 @@ from shared.clock import Moment, now
 from shared.json_service import NEEDS_KEY, SERVICE_FAILED, JsonService
 from shared.markets.costs import complement, parimutuel_cost
 from shared.markets.depth import Pool
+from shared.markets.halts import Halt, by_the_clock, credible_end
 from shared.markets.history import Point
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
-from shared.markets.paging import Batches, Cursor, Page, after_offset, pages
+from shared.markets.paging import Batches, Cursor, Page, after_offset, pages, unreadable
 from shared.markets.reading import Blankable, Listed, field_of, mentions, read_market, rows_of
 
 log = logging.getLogger(__name__)
@@ -32,12 +33,13 @@ APP_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 _SPOT_IMPLIED_PROBABILITIES = "0xb8abeeec"
 _MARKET_STATUS = "0xd59c9eb6"
-_GET_MARKET, _POOL_WORD = "0xd4dfadbf", 6
+_GET_MARKET = "0xd4dfadbf"
 _SCALE = 10**18
 _LARGEST_POOL = 10**12
 _PAGE = 50
-_PAUSE_S = 0.1
+PER_S = 10
 """Delphi documents no limit."""
+CHAIN_PER_S = 20
 _STATUSES: dict[str, Status] = {
     "open": "open",
     "awaiting_settlement": "closed",
@@ -79,6 +81,22 @@ NETWORKS = {
         ),
     ),
 }
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """The part of the gateway's `getMarket` that matters here."""
+
+    trading_deadline_s: int
+    pool_usd: Decimal
+    fees_taken: int
+
+    @property
+    def halt(self) -> Halt | None:
+        """Every trade pays a fee. Until one has, the outcomes merely share the pool equally."""
+        if self.trading_deadline_s <= now().timestamp():
+            return "over"
+        return None if self.fees_taken else "untraded"
 
 
 class _Settler(BaseModel):
@@ -154,10 +172,26 @@ class Delphi:
             )
         return await self._priced(read_market(NAME, self._convert, raw))
 
+    async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
+        """Delphi has no call for many markets."""
+        return {}
+
     async def listed(self, most: int) -> Batches:
         """A listing has no prices, since each would take a call to the chain."""
         async for rows in self._pages(status="open"):
             yield [(self._convert, row) for row in rows]
+
+    async def with_prices(self) -> Batches:
+        """One market at a time, so that the chain is asked about no more than are needed."""
+        async for rows in self._pages(status="open"):
+            yield []
+            for row in rows:
+                try:
+                    market = await self._priced(read_market(NAME, self._convert, row))
+                except MeshError as error:
+                    yield [unreadable(error)]
+                else:
+                    yield [(Market.model_validate, market)]
 
     async def matching(self, text: str, most: int) -> Batches:
         """Delphi has no search, so its listing is filtered."""
@@ -167,8 +201,8 @@ class Delphi:
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Pool | None:
         if outcome.price is None or market.fee_rate is None:
             return None
-        size, chance = await self._pool_size(market), outcome.price if backs else 1 - outcome.price
-        return None if size is None else Pool(size, chance, market.fee_rate)
+        terms, chance = await self._terms(market), outcome.price if backs else 1 - outcome.price
+        return None if terms is None else Pool(terms.pool_usd, chance, market.fee_rate)
 
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
         """Neither its REST API nor its gateway keeps past prices."""
@@ -185,7 +219,7 @@ class Delphi:
         if market.status != "open":
             return market
         prices: Sequence[Decimal | None]
-        pool = None
+        terms = None
         try:
             prices = await self._probabilities(market.id, len(market.outcomes))
         except MeshError as error:
@@ -193,26 +227,28 @@ class Delphi:
             prices = [None] * len(market.outcomes)
         else:
             with suppress(MeshError):
-                pool = await self._pool_size(market)
+                terms = await self._terms(market)
         outcomes = [
             Outcome(
                 name=outcome.name,
                 price=price,
                 cost_to_back=parimutuel_cost(price, market.fee_rate),
                 cost_to_oppose=parimutuel_cost(complement(price), market.fee_rate),
+                halt=terms.halt if terms else outcome.halt,
             )
             for outcome, price in zip(market.outcomes, prices, strict=True)
         ]
-        liquidity = None if pool is None else round(pool, 2)
+        liquidity = None if terms is None else round(terms.pool_usd, 2)
         return market.model_copy(
             update={"outcomes": outcomes, "liquidity_usd": liquidity, "fetched_at": now()}
         )
 
-    async def _pool_size(self, market: Market) -> Decimal | None:
+    async def _terms(self, market: Market) -> _Terms | None:
         async for result in self._ask_gateways(_GET_MARKET, int(market.id, 16)):
             if isinstance(result, str) and re.fullmatch(r"0x[0-9a-fA-F]{704}", result):
-                size = Decimal(int(result[2:][64 * _POOL_WORD :][:64], 16)) / 10**6
-                return size if size < _LARGEST_POOL else None
+                words = [int(result[at : at + 64], 16) for at in range(2, len(result), 64)]
+                terms = _Terms(words[3], Decimal(words[6]) / 10**6, words[7])
+                return terms if terms.pool_usd < _LARGEST_POOL else None
         return None
 
     async def _get(self, path: str, **params: str | int) -> Any:
@@ -229,7 +265,7 @@ class Delphi:
             rows = rows_of(NAME, page)
             return rows, after_offset(skip, rows, _PAGE)
 
-        return pages(NAME, read_page, _PAUSE_S)
+        return pages(NAME, read_page)
 
     async def _by_app_id(self, app_id: str) -> Any:
         async with aclosing(self._pages()) as every_page:
@@ -267,10 +303,12 @@ class Delphi:
             id=market.id.lower(),
             question=market.metadata.question,
             rules=market.rules,
-            outcomes=[Outcome(name=name) for name in names],
+            outcomes=[
+                Outcome(name=name, halt=by_the_clock(None, market.resolves_at)) for name in names
+            ],
             status="closed" if status == "resolved" and winner is None else status,
             resolution=winner if status == "resolved" else None,
-            closes_at=market.resolves_at,
+            closes_at=credible_end(market.resolves_at, is_open=status == "open"),
             closed_at=market.settled_at,
             category=market.category,
             url=market.app_market_id

@@ -12,6 +12,7 @@ from shared.clock import Moment, now
 from shared.config.documents import fold_keys, nearest, read_document
 from shared.markets.costs import complement, parimutuel_cost
 from shared.markets.dates import read_deadline
+from shared.markets.halts import Halt
 from shared.markets.market import BAD_MARKET, MAX_OUTCOMES, Market, Outcome, Status
 from shared.markets.offline import id_for
 from shared.money import Amount
@@ -71,6 +72,7 @@ class _Outcome(_Table):
     cost_to_oppose: Amount | None = Field(None, gt=0)
     spread: _Share | None = None
     books: Any = None
+    halt: Halt | None = None
     week_change: Amount | None = None
 
 
@@ -114,6 +116,7 @@ class _File(_Table):
         None
     )
     closed_at: Any = None
+    starts_at: Any = None
     event_id: str | None = None
     category: str | None = None
     status: Annotated[Status, BeforeValidator(_lower)] = "open"
@@ -167,6 +170,7 @@ class _File(_Table):
                 or parimutuel_cost(price_against, self.fee_rate),
                 spread=outcome.spread,
                 week_change=outcome.week_change,
+                halt=outcome.halt,
             )
             for outcome, price, price_against in zip(self.outcomes, prices, against, strict=True)
         ]

@@ -2,13 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import AsyncGenerator
+import time
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from mesh.errors import MeshError
 from mesh.text import one_line
@@ -18,15 +19,27 @@ from shared.markets.depth import OrderBook
 from shared.markets.history import Point
 from shared.markets.kalshi_records import (
     EVENT,
+    NAME,
     TICKER,
     Contract,
     Event,
     EventReader,
     Series,
+    events_in,
+    milestones_in,
     price_from,
 )
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome
-from shared.markets.paging import Batches, Cursor, Page, Unread, cursor_in, pages, unreadable
+from shared.markets.paging import (
+    Batches,
+    Cursor,
+    Page,
+    Unread,
+    cursor_in,
+    pages,
+    readable,
+    unreadable,
+)
 from shared.markets.reading import (
     Listed,
     Price,
@@ -37,14 +50,15 @@ from shared.markets.reading import (
     read_market,
     rows_of,
 )
+from shared.markets.rereading import BATCH
 from shared.markets.sides import side_of
 
-NAME = "Kalshi"
-_PAUSE_S = 0.1
+PER_S = 10
 """Half of the 20 reads a second that the lowest tier is allowed."""
 _PAGE = 200
-_TICKERS_AT_ONCE = 50
+_FEES_KEPT_S = 3600
 _SITE_SEARCH_S = 3.0
+_IN_FULL = {"with_nested_markets": "true", "with_milestones": "true"}
 _CENT = Decimal("0.01")
 _MOST_CANDLES = 1500
 _CANDLE_MINUTES = (1, 60, 1440)
@@ -73,6 +87,7 @@ class Kalshi:
     def __init__(self, api: JsonService, site: JsonService) -> None:
         self._api = api
         self._site = site
+        self._series: dict[str, tuple[float, Series]] = {}
 
     async def market(self, id: str) -> Market:
         """`id` is the ticker of a market, an event or a series; or `event/` and an event's."""
@@ -91,23 +106,35 @@ class Kalshi:
             raise MeshError(f"Kalshi has no market, event or open series {ticker}.", UNKNOWN_MARKET)
         return found
 
+    async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
+        ids = {each.id for each in markets}
+        tickers = {each.event_id.rpartition("/")[2] for each in markets if each.event_id}
+        unread: list[Unread] = []
+        for row in await self._events(sorted(tickers)):
+            try:
+                event = Event.model_validate(row)
+            except ValidationError:
+                continue
+            reader = await self._reader(event)
+            rows = [each for each in event.markets if str(field_of(each, "ticker")) in ids]
+            unread += [(reader.binary, each) for each in rows]
+            # One with nothing live may have lost markets to the archive, so it is read alone.
+            if EVENT + event.event_ticker in ids and event.is_one_market and _live_in(event):
+                unread.append((reader.exclusive, event.markets))
+        return readable(NAME, unread)
+
     async def listed(self, most: int) -> Batches:
         """A listing has no costs, since each series' fee would take a call of its own."""
-        async for rows in self._open_events(min(most, _PAGE), with_nested_markets="true"):
+        async for rows in self._open_events(min(most, _PAGE), **_IN_FULL):
             yield [unread for row in rows for unread in _markets_in(row)]
 
     async def matching(self, text: str, most: int) -> Batches:
         async for tickers in self._tickers_matching(text):
             if not tickers:
                 yield []
-            for start in range(0, len(tickers), _TICKERS_AT_ONCE):
-                wanted = tickers[start : start + _TICKERS_AT_ONCE]
-                await asyncio.sleep(_PAUSE_S)
-                page = await self._api.get(
-                    "/events", tickers=",".join(wanted), with_nested_markets="true"
-                )
-                rows = {_ticker_of(row): row for row in rows_of(NAME, page, "events")}
-                yield [each for key in wanted if key in rows for each in _markets_in(rows[key])]
+            for start in range(0, len(tickers), BATCH):
+                rows = await self._events(tickers[start : start + BATCH])
+                yield [unread for row in rows for unread in _markets_in(row)]
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> OrderBook | None:
         if outcome.books is None or market.fee_rate is None:
@@ -178,29 +205,45 @@ class Kalshi:
             raise pick_one(ticker, {f"kalshi:{each.event_ticker}": each.heading for each in events})
         return await self._whole_event(events[0].event_ticker) if events else None
 
+    async def _events(self, tickers: Sequence[str]) -> list[Any]:
+        """In the order asked."""
+        if not tickers:
+            return []
+        page = await self._api.get("/events", tickers=",".join(tickers), **_IN_FULL)
+        rows = {_ticker_of(row): row for row in events_in(page or {})}
+        return [rows[ticker] for ticker in tickers if ticker in rows]
+
     async def _event(self, ticker: str) -> Event | None:
         answer = await self._api.get(f"/events/{ticker}")
         if answer is None:
             return None
         event = read_market(NAME, Event.model_validate, field_of(answer, "event"))
         event.markets = event.markets or rows_of(NAME, answer)
+        if _live_in(event):
+            with suppress(MeshError):  # Without them, a game's start is estimated.
+                page = await self._api.get("/milestones", related_event_ticker=ticker, limit=_PAGE)
+                event.milestones = milestones_in(page).get(ticker, [])
         return event
 
     async def _event_around(self, ticker: str) -> Event:
         return await self._event(ticker) or Event(event_ticker=ticker)
 
     async def _reader(self, event: Event) -> EventReader:
-        series = field_of(await self._api.get(f"/series/{event.series}"), "series")
-        return EventReader(event, read_market(NAME, Series.model_validate, series or {}))
+        kept_until, series = self._series.get(event.series, (0.0, None))
+        if series is None or kept_until < time.monotonic():
+            raw = field_of(await self._api.get(f"/series/{event.series}"), "series")
+            series = read_market(NAME, Series.model_validate, raw or {})
+            self._series[event.series] = time.monotonic() + _FEES_KEPT_S, series
+        return EventReader(event, series)
 
     def _open_events(self, size: int, **options: str) -> AsyncGenerator[list[Any], None]:
         async def read_page(cursor: Cursor) -> Page:
             page = await self._api.get(
                 "/events", status="open", limit=size, cursor=cursor, **options
             )
-            return rows_of(NAME, page, "events"), cursor_in(page, "cursor")
+            return events_in(page), cursor_in(page, "cursor")
 
-        return pages(NAME, read_page, _PAUSE_S)
+        return pages(NAME, read_page)
 
     async def _tickers_matching(self, text: str) -> AsyncGenerator[list[str], None]:
         """The site's search is undocumented, so only its tickers are used, and it may be gone."""
@@ -221,14 +264,6 @@ class Kalshi:
                     text, _ticker_of(row), field_of(row, "title"), field_of(row, "sub_title")
                 )
             ]
-
-
-def id_in_link(path: list[str]) -> str | None:
-    """The slug in the middle of a link is only decoration."""
-    match path:
-        case ["markets", ticker] | ["markets", ticker, _] | ["markets", _, _, ticker]:
-            return ticker
-    return None
 
 
 def _ticker_of(event: Any) -> str:

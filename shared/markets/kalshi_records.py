@@ -1,6 +1,8 @@
 """What Kalshi's markets and events mean. Nothing here touches the network."""
 
+import re
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -9,16 +11,37 @@ from pydantic import BaseModel, Field
 from mesh.errors import MeshError
 from shared.clock import Moment
 from shared.markets.costs import complement, order_book_cost
+from shared.markets.halts import (
+    Halt,
+    by_the_clock,
+    by_the_quote,
+    credible_end,
+    first_of,
+    last_trade_within,
+)
 from shared.markets.market import BAD_MARKET, NONE_LISTED, Market, Outcome, Status, Total
-from shared.markets.reading import Blankable, IfReadable, Listed, Price, rules_from
+from shared.markets.reading import (
+    Blankable,
+    IfReadable,
+    Listed,
+    Price,
+    read_market,
+    rows_of,
+    rules_from,
+)
 from shared.markets.sides import books_of, distinct_names, yes_and_no
 
+NAME = "Kalshi"
 EVENT = "event/"
 TICKER = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,179}"
 
 _TAKER_RATE = Decimal("0.07")
-_WIDEST_SPREAD = Decimal("0.20")
-"""The middle of a wider quote says little: that of 0.01 and 0.99 is not an even chance."""
+_BY_STATUS: dict[str, Halt] = {"disputed": "disputed", "inactive": "paused"}
+_GAME_SERIES = re.compile("GAME|MATCH|FIGHT")
+_LONGEST_GAME = timedelta(hours=4)
+"""Kalshi expects a game's answer a few hours after its start: three, in recorded games."""
+_LONGEST_MILESTONE = timedelta(days=7)
+"""One that starts earlier than this before the answer, such as a season, decides little."""
 
 _Ticker = Annotated[str, Field(pattern=f"^{TICKER}$")]
 _Multiplier = Annotated[Decimal, Field(ge=0, le=10)]
@@ -26,10 +49,21 @@ _Multiplier = Annotated[Decimal, Field(ge=0, le=10)]
 
 def price_from(bid: Decimal | None, ask: Decimal | None, last: Decimal | None) -> Decimal | None:
     """The middle of a tight quote, or else the last trade held within the quote."""
-    low, high = bid or Decimal(0), ask or Decimal(1)
-    if 0 < low <= high < 1 and high - low <= _WIDEST_SPREAD:
-        return (low + high) / 2
-    return min(max(last, low), high) if last else None
+    if bid and ask and bid <= ask and not by_the_quote(bid, ask):
+        return (bid + ask) / 2
+    return last_trade_within(bid, ask, last)
+
+
+class Milestone(BaseModel):
+    """Something that happens at a set time, such as a game, and the events that hang on it."""
+
+    start_date: IfReadable[Moment] = None
+    primary_event_tickers: Listed[str] = []
+    related_event_tickers: Listed[str] = []
+
+
+class _Milestones(BaseModel):
+    milestones: Listed[IfReadable[Milestone]] = []
 
 
 class Series(BaseModel):
@@ -50,6 +84,7 @@ class Contract(BaseModel):
     rules_primary: str | None = None
     rules_secondary: str | None = None
     close_time: Blankable[Moment] = None
+    expected_expiration_time: IfReadable[Moment] = None
     result: str | None = None
     settlement_value_dollars: Blankable[Price] = None
     yes_bid_dollars: Blankable[Price] = None
@@ -57,6 +92,11 @@ class Contract(BaseModel):
     last_price_dollars: Blankable[Price] = None
     volume_fp: IfReadable[Total] = None
     liquidity_dollars: IfReadable[Total] = None
+
+    @property
+    def ends_at(self) -> datetime | None:
+        """A game's `close_time` leaves days or weeks for a postponement."""
+        return min(filter(None, [self.close_time, self.expected_expiration_time]), default=None)
 
     @property
     def state(self) -> Status:
@@ -69,11 +109,12 @@ class Contract(BaseModel):
     def has_won(self) -> bool:
         return self.state == "resolved" and self.result == "yes"
 
-    def outcome(self, name: str, fee_rate: Decimal | None) -> Outcome:
+    def outcome(self, name: str, fee_rate: Decimal | None, timing: Halt | None) -> Outcome:
         books, last = books_of(self.ticker), self.last_price_dollars
         if self.state != "open":
             paid = {"resolved": Decimal(self.has_won), "void": self.settlement_value_dollars}
-            return Outcome(name=name, price=paid.get(self.state, last or None), books=books)
+            price, halt = paid.get(self.state, last or None), _BY_STATUS.get(self.status, "closed")
+            return Outcome(name=name, price=price, books=books, halt=halt)
         bid, ask = self.yes_bid_dollars, self.yes_ask_dollars
         to_back, to_oppose = (
             None if fee_rate is None else order_book_cost(offer, fee_rate)
@@ -86,6 +127,7 @@ class Contract(BaseModel):
             cost_to_oppose=to_oppose,
             spread=ask - bid if bid and ask and bid <= ask < 1 else None,
             books=books,
+            halt=first_of(timing, by_the_quote(bid, ask)),
         )
 
 
@@ -99,6 +141,8 @@ class Event(BaseModel):
     fee_type_override: str | None = None
     fee_multiplier_override: _Multiplier | None = None
     markets: Listed[Any] = []
+    milestones: list[Milestone] = []
+    """Kalshi sends them beside the events, and `events_in` puts each with its own."""
 
     @property
     def series(self) -> str:
@@ -129,6 +173,23 @@ class EventReader:
         multiplier = next((each for each in given if each is not None), 1)
         return _TAKER_RATE * multiplier if kind.startswith("quadratic") else None
 
+    @property
+    def _category(self) -> str | None:
+        return (self.series and self.series.category) or self.event.category
+
+    def _starts_at(self, contract: Contract) -> datetime | None:
+        end = contract.ends_at
+        starts = filter(None, (each.start_date for each in self.event.milestones))
+        return min((at for at in starts if end and end - at <= _LONGEST_MILESTONE), default=None)
+
+    def _outcome(self, contract: Contract, name: str) -> Outcome:
+        """With no milestone, a game is taken to have begun as early as it could have."""
+        start, end = self._starts_at(contract), contract.ends_at
+        is_sport = (self._category or "").casefold() in ("sports", "esports")
+        if end and not start and (is_sport or _GAME_SERIES.search(self.event.series)):
+            start = end - _LONGEST_GAME
+        return contract.outcome(name, self.fee_rate, by_the_clock(start, end))
+
     def binary(self, row: Any) -> Market:
         contract = Contract.model_validate(row)
         if contract.market_type != "binary":
@@ -144,7 +205,7 @@ class EventReader:
             contract.state,
             id=contract.ticker,
             question=_with_label(contract.title or self.event.heading, label),
-            outcomes=yes_and_no(contract.outcome("Yes", self.fee_rate)),
+            outcomes=yes_and_no(self._outcome(contract, "Yes")),
             resolution=resolution if contract.state == "resolved" else None,
         )
 
@@ -162,7 +223,7 @@ class EventReader:
             status,
             id=EVENT + self.event.event_ticker,
             question=self.event.heading,
-            outcomes=[each.outcome(names[each.ticker], self.fee_rate) for each in shown],
+            outcomes=[self._outcome(each, names[each.ticker]) for each in shown],
             exhaustive=False,
             resolution=resolution if status == "resolved" else None,
         )
@@ -172,22 +233,46 @@ class EventReader:
         rules = [each.rules_primary for each in contracts]
         rules += [each.rules_secondary for each in contracts]
         closes_at = max((each.close_time for each in contracts if each.close_time), default=None)
+        ends_at = max((each.ends_at for each in contracts if each.ends_at), default=None)
         won_at = next((each.close_time for each in contracts if each.has_won), None)
+        series, event = self.event.series.lower(), self.event.event_ticker.lower()
+        page = f"https://kalshi.com/markets/{series}/{series}/{event}"
         return Market(
             venue="kalshi",
             rules=rules_from(rule for rule in rules if rule and "||" not in rule),
             status=status,
-            closes_at=closes_at,
+            starts_at=min(filter(None, map(self._starts_at, contracts)), default=None),
+            closes_at=credible_end(ends_at, is_open=status == "open"),
             closed_at=(won_at or closes_at) if status in ("resolved", "void") else None,
             event_id=f"kalshi:{EVENT}{self.event.event_ticker}",
-            category=(self.series and self.series.category) or self.event.category,
-            url=f"https://kalshi.com/markets/{self.event.series.lower()}",
+            category=self._category,
+            url=page if len(contracts) > 1 else f"{page}?op_market_ticker={contracts[0].ticker}",
             fee_rate=self.fee_rate,
             volume_usd=_total([each.volume_fp for each in contracts]),
-            # Kalshi has stopped computing this figure, and sends 0 in its place.
             liquidity_usd=_total([each.liquidity_dollars for each in contracts]) or None,
             **fields,
         )
+
+
+def milestones_in(page: Any) -> dict[str, list[Milestone]]:
+    """By event ticker."""
+    by_event: dict[str, list[Milestone]] = {}
+    listed = read_market(NAME, _Milestones.model_validate, page if isinstance(page, dict) else {})
+    for milestone in filter(None, listed.milestones):
+        for ticker in {*milestone.primary_event_tickers, *milestone.related_event_tickers}:
+            by_event.setdefault(ticker, []).append(milestone)
+    return by_event
+
+
+def events_in(page: Any) -> list[Any]:
+    """A page's events, each with its milestones."""
+    by_event = milestones_in(page)
+    return [
+        row | {"milestones": by_event.get(str(row.get("event_ticker")), [])}
+        if isinstance(row, dict)
+        else row
+        for row in rows_of(NAME, page, "events")
+    ]
 
 
 def _status_of(contracts: list[Contract]) -> Status:

@@ -1,9 +1,8 @@
 """Manifold, a play-money venue, through its public API, which needs no key to read."""
 
-import asyncio
 import re
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing, suppress
 from datetime import datetime
 from typing import Any
 
@@ -17,18 +16,26 @@ from shared.markets.depth import MarketMaker
 from shared.markets.history import Point
 from shared.markets.manifold_records import KEY, WITH_ANSWERS, Question
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome
-from shared.markets.paging import Batches, Cursor, Page, Unread, after_offset, pages, unreadable
+from shared.markets.paging import (
+    Batches,
+    Cursor,
+    Page,
+    Unread,
+    after_offset,
+    pages,
+    readable,
+    unreadable,
+)
 from shared.markets.reading import Price, field_of, read_market, rows_of
 from shared.markets.sides import side_of
 
 NAME = "Manifold"
-_PAUSE_S = 0.15
+PER_S = 400 / 60
 """400 requests a minute, of the 500 that an address is allowed."""
 _PAGE = 1000
 _SMALLEST_PAGE = 100
 _LAST_OFFSET = 1000
 _MOST_BETS = 5000
-_SITE_SECTIONS = ("browse", "dashboard", "group", "leagues", "news", "post", "topic")
 
 
 class _Bet(BaseModel):
@@ -50,6 +57,16 @@ class Manifold:
         key, _, answer_id = id.partition("/")
         return read_market(NAME, (await self._question(key)).market, answer_id)
 
+    async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
+        """No documented call gives many results, but a question's answers all come in one."""
+        unread: list[Unread] = []
+        answers = [each.id.partition("/") for each in markets if "/" in each.id]
+        for key in dict.fromkeys(key for key, _, _ in answers):
+            with suppress(MeshError):
+                question = await self._question(key)
+                unread += [(question.market, answer) for of, _, answer in answers if of == key]
+        return readable(NAME, unread)
+
     async def listed(self, most: int) -> Batches:
         """Only Yes-or-No markets, since each other one's answers would take a call."""
         async for rows in self._open(most, term="", sort="24-hour-vol", contractType="BINARY"):
@@ -60,7 +77,6 @@ class Manifold:
             yield []  # It has answered, even if no row can be debated.
             for row in rows:
                 if (kind := field_of(row, "outcomeType")) in WITH_ANSWERS:
-                    await asyncio.sleep(_PAUSE_S)
                     yield await self._markets_in(row)
                 elif kind in ("BINARY", None):
                     yield [(_binary, row)]
@@ -97,7 +113,7 @@ class Manifold:
             return rows, str(field_of(rows[-1], "id")) if len(rows) >= _PAGE else None
 
         bets: list[_Bet] = []
-        async with aclosing(pages(NAME, read_page, _PAUSE_S)) as newest_first:
+        async with aclosing(pages(NAME, read_page)) as newest_first:
             async for rows in newest_first:
                 bets += [read_market(NAME, _Bet.model_validate, row) for row in rows]
                 if len(bets) >= _MOST_BETS:
@@ -134,17 +150,7 @@ class Manifold:
             following = after_offset(offset, rows, size)
             return rows, following if int(following or 0) <= _LAST_OFFSET else None
 
-        return pages(NAME, read_page, _PAUSE_S)
-
-
-def id_in_link(path: list[str]) -> str | None:
-    """The user's name in a link plays no part in finding the market."""
-    match path:
-        case ["embed", _, slug]:
-            return slug
-        case [user, slug] if user not in _SITE_SECTIONS:
-            return slug
-    return None
+        return pages(NAME, read_page)
 
 
 def _binary(row: Any) -> Market:

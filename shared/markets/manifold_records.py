@@ -11,6 +11,7 @@ from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.depth import MarketMaker
+from shared.markets.halts import Halt, by_the_clock, first_of
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
 from shared.markets.reading import IfReadable, Listed, Price, Size, pick_one, rules_from
 from shared.markets.sides import books_of, distinct_names, yes_and_no
@@ -58,6 +59,8 @@ class Question(_Traded):
     text_description: str | None = None
     group_slugs: Listed[str] = []
     close_time: IfReadable[Moment] = None
+    sports_start_timestamp: IfReadable[Moment] = None
+    volume: IfReadable[Size] = None
     is_resolved: bool = False
     should_answers_sum_to_one: bool = True
     answers: Listed[Answer] = []
@@ -100,6 +103,12 @@ class Question(_Traded):
     def _has_closed(self) -> bool:
         return self.is_resolved or (self.close_time is not None and self.close_time <= now())
 
+    @property
+    def _halt(self) -> Halt | None:
+        """Until someone bets, the probability is only what its author typed."""
+        untraded: Halt | None = "untraded" if self.volume == 0 else None
+        return first_of(by_the_clock(self.sports_start_timestamp, None), untraded)
+
     def _separate(self, answer: Answer) -> Market:
         return self._binary(
             answer,
@@ -114,7 +123,9 @@ class Question(_Traded):
         paid = {"YES": Decimal(1), "NO": Decimal(0), "MKT": traded.resolution_probability}
         winner = {"YES": "Yes", "NO": "No"}.get(result or "")
         status = self._status(result, winner)
-        yes = _outcome("Yes", traded, paid.get(result) if result else traded.probability, status)
+        yes = _outcome(
+            "Yes", traded, paid.get(result) if result else traded.probability, status, self._halt
+        )
         return self._market(traded, status, outcomes=yes_and_no(yes), resolution=winner, **fields)
 
     def _exclusive(self) -> Market:
@@ -133,7 +144,10 @@ class Question(_Traded):
             status,
             id=self.id,
             question=self.question,
-            outcomes=[_outcome(names[each.id], each, price(each), status) for each in self.answers],
+            outcomes=[
+                _outcome(names[each.id], each, price(each), status, self._halt)
+                for each in self.answers
+            ],
             resolution=winner,
         )
 
@@ -151,6 +165,7 @@ class Question(_Traded):
             venue="manifold",
             rules=rules_from([self.text_description]),
             status=status,
+            starts_at=self.sports_start_timestamp,
             closes_at=self.close_time,
             closed_at=None if status == "open" else min(ends, default=None),
             category=next((one_line(slug, 100) for slug in self.group_slugs), None),
@@ -161,7 +176,9 @@ class Question(_Traded):
         )
 
 
-def _outcome(name: str, traded: _Traded, price: Decimal | None, status: Status) -> Outcome:
+def _outcome(
+    name: str, traded: _Traded, price: Decimal | None, status: Status, halt: Halt | None
+) -> Outcome:
     """With no fee and no spread, a small bet pays the probability."""
     offer = price if status == "open" else None
     return Outcome(
@@ -170,4 +187,5 @@ def _outcome(name: str, traded: _Traded, price: Decimal | None, status: Status) 
         cost_to_back=order_book_cost(offer),
         cost_to_oppose=order_book_cost(complement(offer)),
         books=books_of(traded.id),
+        halt="closed" if traded.resolution else halt,
     )

@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainSerializer,
+    computed_field,
     model_validator,
 )
 
@@ -18,6 +19,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line, printable
 from shared.clock import Moment, now
 from shared.config.documents import nearest
+from shared.markets.halts import REASONS, WIDEST_SPREAD, Halt, first_of
 from shared.money import Amount, Share
 
 MAX_OUTCOMES = 500
@@ -60,6 +62,15 @@ class Outcome(BaseModel):
     week_change: Amount | None = None
     books: tuple[str, str] | None = None
     """The venue's names for the order books that back it and oppose it."""
+    halt: Halt | None = None
+    """What the venue's word or the clock had against trading it, when it was read."""
+
+    @property
+    def obstacle(self) -> Halt | None:
+        is_wide = (self.spread or 0) > WIDEST_SPREAD
+        return first_of(
+            self.halt, "wide" if is_wide else None, "unpriced" if self.price is None else None
+        )
 
 
 class Market(BaseModel):
@@ -75,7 +86,10 @@ class Market(BaseModel):
     """False if something that is not listed could happen instead."""
     status: Status = "open"
     resolution: Line | None = None
+    starts_at: Moment | None = None
+    """When its game begins, if it has one and the venue says."""
     closes_at: Moment | None = None
+    """When trading ends or the answer is expected, whichever is first. None if unknown."""
     closed_at: Moment | None = None
     """When it did close, if the venue says."""
     event_id: Line | None = None
@@ -106,6 +120,29 @@ class Market(BaseModel):
     @property
     def is_binary(self) -> bool:
         return len(self.outcomes) == 2 and self.exhaustive
+
+    @property
+    def favourite(self) -> Outcome:
+        return max(self.outcomes, key=lambda outcome: outcome.price or 0)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def tradable(self) -> bool:
+        return self.untradable_reason is None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def untradable_reason(self) -> str | None:
+        """As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market."""
+        return self.why_untradable(self.favourite.name)
+
+    def why_untradable(self, *names: str) -> str | None:
+        """None if these outcomes take orders at a real price, and their event has not begun."""
+        if self.status != "open":
+            return REASONS["closed"]
+        # A venue's eliminated outcomes drop out of its market.
+        halt = first_of(*(each.obstacle if each else "closed" for each in map(self.named, names)))
+        return halt and REASONS[halt]
 
     def named(self, name: str) -> Outcome | None:
         wanted = one_line(name).casefold()
@@ -139,3 +176,7 @@ class Listing(BaseModel):
 
     markets: list[Market] = []
     skipped: list[str] = []
+    untradable: dict[str, int] = {}
+    """How many a filtered listing left out as untradable, by reason."""
+    unwanted: int = 0
+    """How many tradable ones its filter turned down."""

@@ -1,8 +1,8 @@
-"""Walking a venue's pages, within its rate limit, and gathering the open markets on them."""
+"""Walking a venue's pages and gathering the open markets on them."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from contextlib import aclosing, suppress
 from typing import Any
 
 from mesh.errors import MeshError
@@ -16,12 +16,13 @@ Page = tuple[list[Any], Cursor]
 Unread = tuple[Callable[[Any], Market], Any]
 """A row and what converts it. They are kept apart so that a bad row spoils only itself."""
 Batches = AsyncGenerator[list[Unread], None]
+Wanted = Callable[[Market], bool]
 
 MOST_PAGES = 100
 
 
 async def pages(
-    venue: str, read_page: Callable[[Cursor], Awaitable[Page]], pause_s: float
+    venue: str, read_page: Callable[[Cursor], Awaitable[Page]]
 ) -> AsyncGenerator[list[Any], None]:
     cursor: Cursor = None
     previous = None
@@ -34,7 +35,6 @@ async def pages(
         if not cursor:
             return
         previous = rows
-        await asyncio.sleep(pause_s)
     raise MeshError(f"{venue} has over {MOST_PAGES} pages of markets.", SERVICE_FAILED)
 
 
@@ -56,10 +56,22 @@ def unreadable(error: MeshError) -> Unread:
     return refuse, None
 
 
-async def gather(venue: str, batches: Batches, most: int, within_s: float | None) -> Listing:
+def readable(venue: str, batch: Iterable[Unread]) -> dict[str, Market]:
+    """By id. A row that cannot be read is left for a look-up of its own, which will say why."""
+    found = {}
+    for convert, row in batch:
+        with suppress(MeshError):
+            market = read_market(venue, convert, row)
+            found[market.id] = market
+    return found
+
+
+async def gather(
+    venue: str, batches: Batches, most: int, within_s: float | None, wanted: Wanted | None = None
+) -> Listing:
     """A fault after the first page keeps what was read, and says that the rest was not."""
-    found: dict[str, Market] = {}
-    skipped: list[str] = []
+    seen: set[str] = set()
+    listing = Listing()
     has_answered, fault = False, None
     try:
         async with asyncio.timeout(within_s), aclosing(batches):
@@ -69,12 +81,13 @@ async def gather(venue: str, batches: Batches, most: int, within_s: float | None
                     try:
                         market = read_market(venue, convert, row)
                     except MeshError as error:
-                        skipped.append(str(error))
+                        listing.skipped.append(str(error))
                         continue
-                    if market.status == "open":
-                        found.setdefault(market.id, market)
-                    if len(found) == most:
-                        return Listing(markets=list(found.values()), skipped=skipped)
+                    if market.status == "open" and market.id not in seen:
+                        seen.add(market.id)
+                        _sort_into(listing, market, wanted)
+                    if len(listing.markets) == most:
+                        return listing
     except TimeoutError:
         fault = MeshError(f"{venue} took over {within_s:g} s; try again later.", SERVICE_FAILED)
     except MeshError as error:
@@ -82,5 +95,14 @@ async def gather(venue: str, batches: Batches, most: int, within_s: float | None
     if fault and not has_answered:
         raise fault
     if fault:
-        skipped.append(f"The rest of {venue}'s markets were not read: {fault}")
-    return Listing(markets=list(found.values()), skipped=skipped)
+        listing.skipped.append(f"The rest of {venue}'s markets were not read: {fault}")
+    return listing
+
+
+def _sort_into(listing: Listing, market: Market, wanted: Wanted | None) -> None:
+    if wanted and (reason := market.untradable_reason):
+        listing.untradable[reason] = listing.untradable.get(reason, 0) + 1
+    elif wanted and not wanted(market):
+        listing.unwanted += 1
+    else:
+        listing.markets.append(market)

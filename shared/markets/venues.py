@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol, Self
-from urllib.parse import urlsplit
 
 import httpx2
 
@@ -22,20 +21,18 @@ from shared.markets import delphi, kalshi, manifold, polymarket
 from shared.markets.depth import Depth, at_quote
 from shared.markets.file import SUFFIXES, file_market
 from shared.markets.history import Point, thin
+from shared.markets.links import link_in, market_in, read_link
 from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
 from shared.markets.offline import example_market, question_market
-from shared.markets.paging import Batches, gather
+from shared.markets.paging import Batches, Wanted, gather
+from shared.markets.rereading import Quotes, reread
+from shared.pace import Pace
 
 VENUES = ("polymarket", "kalshi", "manifold", "delphi")
 SEARCH_S = 10.0
 _LONGEST_SEARCH = 200
 _LONGEST_FILE_NAME = 1000
-_ID_IN_LINK = {
-    "polymarket": polymarket.id_in_link,
-    "kalshi": kalshi.id_in_link,
-    "manifold": manifold.id_in_link,
-}
-_HOSTS = {"polymarket.com": "polymarket", "kalshi.com": "kalshi", "manifold.markets": "manifold"}
+_FULL_PAGES = 1000
 _DEPTH_S = 4.0
 # It begins like a link or an id, or ends like a file's name: not something to pay to debate.
 _MISTYPED_REFERENCE = re.compile(
@@ -54,6 +51,9 @@ class _Venue(Protocol):
 
     async def market(self, id: str) -> Market: ...
 
+    async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
+        """By id, those that can be read together. The rest are left out."""
+
     def listed(self, most: int) -> Batches: ...
 
     def matching(self, text: str, most: int) -> Batches: ...
@@ -65,9 +65,13 @@ class _Venue(Protocol):
 
 class Venues:
     def __init__(self, settings: Settings, client: httpx2.AsyncClient) -> None:
-        gamma = JsonService(polymarket.NAME, client, settings.polymarket_gamma_url)
-        clob = JsonService(polymarket.NAME, client, settings.polymarket_clob_url)
-        self.polymarket = polymarket.Polymarket(gamma, clob)
+        def service(name: str, url: str, per_s: float) -> JsonService:
+            return JsonService(name, client, url, pace=Pace(per_s))
+
+        self.polymarket = polymarket.Polymarket(
+            service(polymarket.Polymarket.name, settings.polymarket_gamma_url, polymarket.PER_S),
+            service(polymarket.Polymarket.name, settings.polymarket_clob_url, polymarket.PER_S),
+        )
         network = delphi.NETWORKS[settings.delphi_network]
         key, gateway = settings.delphi_api_access_key, settings.delphi_gateway_contract
         self.delphi = delphi.Delphi(
@@ -78,19 +82,22 @@ class Venues:
                 settings.delphi_api_base_url or network.api_url,
                 {"X-API-Key": key.get_secret_value()} if key else {},
                 delphi.KEY_SETTING,
+                Pace(delphi.PER_S),
             ),
-            JsonService("The Gensyn chain", client, settings.gensyn_rpc_url or network.rpc_url),
+            service(
+                "The Gensyn chain", settings.gensyn_rpc_url or network.rpc_url, delphi.CHAIN_PER_S
+            ),
             [gateway] if gateway else network.gateways,
         )
         kalshi_site = settings.kalshi_api_url.removesuffix("/trade-api/v2")
         self._venues: dict[str, _Venue] = {
             "polymarket": self.polymarket,
             "kalshi": kalshi.Kalshi(
-                JsonService(kalshi.NAME, client, settings.kalshi_api_url),
-                JsonService(kalshi.NAME, client, kalshi_site),
+                service(kalshi.Kalshi.name, settings.kalshi_api_url, kalshi.PER_S),
+                service(kalshi.Kalshi.name, kalshi_site, kalshi.PER_S),
             ),
             "manifold": manifold.Manifold(
-                JsonService(manifold.NAME, client, settings.manifold_api_url)
+                service(manifold.NAME, settings.manifold_api_url, manifold.PER_S)
             ),
             "delphi": self.delphi,
         }
@@ -107,8 +114,8 @@ class Venues:
         is_one_word = len(text.split()) == 1
         if text.lower() == "example":
             return example_market()
-        if is_one_word and ("://" in text or _site_of(text.partition("/")[0])):
-            return await self._follow_link(text)
+        if link := link_in(text):
+            return await self._follow_link(link)
         if text.lower().endswith(SUFFIXES):
             if not may_read_files:
                 raise MeshError("A market file can be given only to a command.", BAD_MARKET)
@@ -134,6 +141,18 @@ class Venues:
             return market.model_copy(update={"status": "closed"})
         return market
 
+    async def requote_many(self, markets: Sequence[Market]) -> Quotes:
+        """Each market as it stands now, or why it could not be read, by its `ref`.
+
+        Venues are asked side by side, each at its own pace. One that has asked for a pause is
+        sent nothing, and its markets get the error at once.
+        """
+        by_venue: dict[str, list[Market]] = {}
+        for market in {each.ref: each for each in markets}.values():
+            by_venue.setdefault(market.venue, []).append(market)
+        asked = (reread(each, self._batch, self.requote) for each in by_venue.values())
+        return {ref: quote for each in await asyncio.gather(*asked) for ref, quote in each.items()}
+
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Depth:
         """A venue's own book or curve. Where there is none to read, its quote."""
         found = None
@@ -151,10 +170,20 @@ class Venues:
         return thin(await self._venues[market.venue].history(market, outcome, since), since)
 
     async def open_markets(
-        self, most_each: int, venues: Sequence[str] = VENUES
+        self, most_each: int, venues: Sequence[str] = VENUES, wanted: Wanted | None = None
     ) -> dict[str, Listing | MeshError]:
-        """A venue that fails gives its error, and the others still answer."""
-        return await self._ask_each(venues, lambda venue: venue.listed(most_each), most_each, None)
+        """A venue that fails gives its error, and the others still answer.
+
+        With `wanted`, only tradable markets that it accepts count, and paging goes on until
+        there are `most_each` of them.
+        """
+
+        def ask(venue: _Venue) -> Batches:
+            if wanted is None:
+                return venue.listed(most_each)
+            return self.delphi.with_prices() if venue is self.delphi else venue.listed(_FULL_PAGES)
+
+        return await self._ask_each(venues, ask, most_each, None, wanted)
 
     async def search(
         self, text: str, most_each: int, venues: Sequence[str] = VENUES
@@ -175,6 +204,7 @@ class Venues:
         ask: Callable[[_Venue], Batches],
         most_each: int,
         within_s: float | None,
+        wanted: Wanted | None = None,
     ) -> dict[str, Listing | MeshError]:
         if most_each < 1:
             raise MeshError("Ask for at least one market from each venue.", BAD_MARKET)
@@ -182,37 +212,29 @@ class Venues:
 
         async def listing(venue: _Venue) -> Listing | MeshError:
             try:
-                return await gather(venue.name, ask(venue), most_each, within_s)
+                return await gather(venue.name, ask(venue), most_each, within_s, wanted)
             except MeshError as error:
                 return error
 
         listings = await asyncio.gather(*(listing(self._venues[name]) for name in chosen))
         return dict(zip(chosen, listings, strict=True))
 
-    async def _follow_link(self, link: str) -> Market:
-        """Only the id is taken from a link. The link itself is never fetched."""
-        try:
-            parts = urlsplit(link if "://" in link else f"https://{link}")
-        except ValueError:
-            raise MeshError("That link is malformed.", BAD_MARKET) from None
-        host = parts.hostname or ""
-        path = [segment for segment in parts.path.split("/") if segment]
-        match _site_of(host), path:
-            case str(site), _ if site in _ID_IN_LINK and (id := _ID_IN_LINK[site](path)):
-                return await self._venues[site].market(id)
-            case "mainnet" | "testnet" as network, ["market", id]:
-                if host != self.delphi.network.app_host:
-                    raise MeshError(
-                        f"That link is on Delphi's {network}; set DELPHI_NETWORK={network}.",
-                        BAD_MARKET,
-                    )
-                return await self.delphi.market(id)
-            case None, _:
+    async def _batch(self, markets: Sequence[Market]) -> dict[str, Market]:
+        venue = self._venues.get(markets[0].venue)
+        return await venue.batch(markets) if venue else {}
+
+    async def _follow_link(self, text: str) -> Market:
+        link = read_link(text)
+        if not (named := market_in(link)):
+            site = one_line(link.host, 80) or "That"
+            raise MeshError(f"{site} is not a supported venue; give {_FORMS}.", BAD_MARKET)
+        for name, network in delphi.NETWORKS.items():
+            if link.host == network.app_host and network is not self.delphi.network:
                 raise MeshError(
-                    f"{one_line(host, 80) or 'That'} is not a supported venue; give {_FORMS}.",
-                    BAD_MARKET,
+                    f"That link is on Delphi's {name}; set DELPHI_NETWORK={name}.", BAD_MARKET
                 )
-        raise MeshError("That link leads to no single market; copy a market's own.", BAD_MARKET)
+        venue, id = named
+        return await self._venues[venue].market(id)
 
 
 def venue_named(typed: str) -> str:
@@ -232,11 +254,6 @@ def _file_named(text: str) -> Path:
         return Path(text).expanduser()
     except RuntimeError:
         raise MeshError(f'"{shown}" begins with no known home folder.', BAD_MARKET) from None
-
-
-def _site_of(host: str) -> str | None:
-    sites = {network.app_host: name for name, network in delphi.NETWORKS.items()}
-    return (_HOSTS | sites).get(host.lower().removeprefix("www."))
 
 
 def _not_a_market(text: str) -> str:

@@ -19,6 +19,7 @@ def kalshi_market(ticker="KXRAIN-99-LIS", **changes):
         "yes_ask_dollars": "0.5000",
         "last_price_dollars": "0.4200",
         "volume_fp": "1200.50",
+        "open_interest_fp": "800.00",
         "liquidity_dollars": "0.0000",
     } | changes
 
@@ -31,7 +32,7 @@ class Kalshi(StandIn):
     def reset(self):
         self.events, self.markets, self.archive, self.upcoming = {}, [], [], []
         self.series, self.books, self.candles = {}, {}, {}
-        self.site_search = NOT_FOUND
+        self.site_search, self.milestones = NOT_FOUND, []
 
     def add(self, *markets, **changes):
         """One event, with its markets."""
@@ -45,6 +46,13 @@ class Kalshi(StandIn):
     def answer(self, request):
         if request.path == "/v1/search/series":
             return self.site_search
+        if request.path.endswith("/milestones"):
+            event = request.query["related_event_ticker"]
+            rows = [each for each in self.milestones if event in each["related_event_tickers"]]
+            return Reply({"milestones": rows, "cursor": ""})
+        return self._trade(request)
+
+    def _trade(self, request):
         query = request.query
         match request.path.removeprefix("/trade-api/v2/").split("/"):
             case ["markets", ticker]:
@@ -78,7 +86,8 @@ class Kalshi(StandIn):
         rows, cursor = page_of(events, query, "cursor", 200)
         if query.get("with_nested_markets"):
             rows = [row | {"markets": _within(self.markets, row["event_ticker"])} for row in rows]
-        return Reply({"events": rows, "cursor": cursor})
+        milestones = {"milestones": self.milestones} if query.get("with_milestones") else {}
+        return Reply({"events": rows, "cursor": cursor} | milestones)
 
 
 def _one(markets, ticker):

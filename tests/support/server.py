@@ -16,6 +16,11 @@ class Request:
     query: dict
     headers: dict
     body: object
+    pairs: list = field(default_factory=list)
+
+    def all(self, name):
+        """Every value of a parameter that may be repeated."""
+        return [value for key, value in self.pairs if key == name]
 
 
 @dataclass
@@ -40,7 +45,8 @@ class _Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         content = self.rfile.read(int(self.headers.get("content-length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(url.path, dict(parse_qsl(url.query)), headers, json.loads(content or "0"))
+        pairs = parse_qsl(url.query)
+        request = Request(url.path, dict(pairs), headers, json.loads(content or "0"), pairs)
         reply = self.server.stand_in.receive(request)
         if reply is HANG_UP:
             self.close_connection = True

@@ -70,9 +70,11 @@ class Gamma(StandIn):
                     {"price": str(price), "size": str(size)} for price, size in self.books[token]
                 ]
                 return Reply({"asset_id": token, "bids": [], "asks": asks})
-            case ["markets", "keyset"]:
-                rows, cursor = page_of(self.markets, request.query, "after_cursor", 100)
-                return Reply({"markets": rows} | ({"next_cursor": cursor} if cursor else {}))
+            case ["markets" | "events" as kind, "keyset"]:
+                rows, cursor = page_of(
+                    self._listed(kind, request), request.query, "after_cursor", 100
+                )
+                return Reply({kind: rows} | ({"next_cursor": cursor} if cursor else {}))
             case ["public-search"]:
                 query, size = request.query, int(request.query["limit_per_type"])
                 hits = [row for row in self.events if query["q"].lower() in row["title"].lower()]
@@ -81,13 +83,25 @@ class Gamma(StandIn):
                 return Reply({"events": hits[end - size : end], "pagination": more})
             case ["prices-history"]:
                 return Reply({"history": self.histories.get(request.query["market"], [])})
-            case ["markets"]:
-                return Reply(self.markets)  # As Gamma does when it ignores a filter.
             case [kind, "slug", slug]:
                 return self._find(kind, "slug", slug)
             case [kind, id]:
                 return self._find(kind, "id", id)
         return NOT_FOUND
+
+    def _listed(self, kind, request):
+        """Only open markets of version 1, unless others are asked for."""
+        ids, versions = request.all("id"), request.all("version") or ["v1"]
+        return [
+            row
+            for row in (self.events if kind == "events" else self.markets)
+            if not isinstance(row, dict)
+            or (
+                (not ids or str(row["id"]) in ids)
+                and row.get("version", "v1") in versions
+                and bool(row.get("closed")) == (request.query.get("closed") == "true")
+            )
+        ]
 
     def _find(self, kind, field, value):
         rows = self.events if kind == "events" else self.markets
@@ -103,6 +117,8 @@ class Delphi(StandIn):
 
     def reset(self):
         self.markets, self.pools, self.upcoming = {}, {}, []
+        self.terms = {}
+        """Words of `getMarket` to change: 3 is the trading deadline, and 7 the fees taken."""
 
     def add(self, address, question, outcomes, shares, gateway=CURRENT_GATEWAY, **changes):
         self.markets[address] = {
@@ -145,7 +161,8 @@ class Delphi(StandIn):
             return {"result": f"0x{int(not is_open):064x}"}
         if (selector, call["to"]) == ("0xd4dfadbf", gateway):
             pool = round(10**6 * sum(share**2 for share in shares) ** 0.5)
-            return {"result": "0x" + "".join(f"{pool * (word == 6):064x}" for word in range(11))}
+            terms = {3: 4083948000, 6: pool, 7: 20_000} | self.terms.get(f"0x{words[0]:040x}", {})
+            return {"result": "0x" + "".join(f"{terms.get(at, 0):064x}" for at in range(11))}
         if (body["method"], selector, call["to"]) != ("eth_call", "0xb8abeeec", gateway):
             return {"error": {"code": 3, "message": "execution reverted"}}
         count, *indexes = words[words[1] // 32 :]

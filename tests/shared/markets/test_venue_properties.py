@@ -6,9 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mesh.errors import MeshError
-from shared.markets import kalshi, manifold
 from shared.markets.costs import order_book_cost
 from shared.markets.depth import MarketMaker, OrderBook
+from shared.markets.links import market_in, read_link
 from shared.money import MICRO
 
 CENT = Decimal("0.01")
@@ -54,10 +54,14 @@ def test_the_makers_fill_follows_manifolds_formula_and_stops_at_the_limit(y, n, 
 
 @given(slugs, slugs, slugs)
 def test_the_decoration_in_a_link_does_not_change_its_id(first, second, id):
-    assert kalshi.id_in_link(["markets", first, second, id]) == id
-    assert kalshi.id_in_link(["markets", id, second]) == id
-    assert manifold.id_in_link([f"User{first}", id]) == id
-    assert manifold.id_in_link(["embed", first, id]) == id
+    for link in (
+        f"kalshi.com/markets/{first}/{second}/{id}",
+        f"kalshi.com/markets/{id}/about.{second}",
+        f"kalshi.com/zh-CN/markets/{first}/{second}/other?op_market_ticker={id}",
+        f"manifold.markets/User{first}/{id}?r={second}",
+        f"manifold.markets/embed/{first}/{id}",
+    ):
+        assert market_in(read_link(link))[1].lower() == id
 
 
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -1,0 +1,320 @@
+"""What Polymarket's markets and events mean. Nothing here touches the network."""
+
+import logging
+from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from mesh.errors import MeshError
+from mesh.text import one_line
+from shared.clock import Moment
+from shared.markets.costs import complement, order_book_cost
+from shared.markets.halts import (
+    Halt,
+    by_the_clock,
+    by_the_quote,
+    credible_end,
+    first_of,
+    is_tight,
+    last_trade_within,
+)
+from shared.markets.market import (
+    BAD_MARKET,
+    NONE_LISTED,
+    Market,
+    Outcome,
+    Status,
+    Total,
+)
+from shared.markets.paging import Unread
+from shared.markets.reading import (
+    Blankable,
+    IfReadable,
+    Listed,
+    Price,
+    field_of,
+    pick_one,
+    read_market,
+)
+
+log = logging.getLogger(__name__)
+
+NAME = "Polymarket"
+EVENT = "event/"
+
+_SITE = "https://polymarket.com"
+_HIGHEST_FEE_RATE = Decimal("0.072")
+_BY_ORACLE: dict[str | None, Halt] = {
+    "disputed": "disputed",
+    "proposed": "proposed",
+    "resolved": "over",
+    "settled": "over",
+}
+
+
+def _loose_time(written: object) -> datetime | None:
+    """Gamma writes some times as `2026-04-05 21:10:00+00`."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(str(written))
+    return None
+
+
+_LooseTime = Annotated[Moment | None, BeforeValidator(_loose_time)]
+
+
+class _Gamma(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
+
+
+class _Fees(_Gamma):
+    rate: Price = Decimal(0)
+    exponent: Decimal = Field(Decimal(1), ge=0, le=10)
+
+
+class _Tag(_Gamma):
+    label: str | None = None
+
+
+class _Game(_Gamma):
+    """What an event says of its game, if it is one."""
+
+    game_id: IfReadable[str] = None
+    start_time: _LooseTime = None
+    live: IfReadable[bool] = None
+    ended: IfReadable[bool] = None
+
+    @property
+    def starts_at(self) -> datetime | None:
+        return self.start_time if self.game_id else None
+
+    @property
+    def halt(self) -> Halt | None:
+        return "over" if self.ended else "in_play" if self.live else None
+
+
+class _Listed(_Gamma):
+    id: str
+    slug: str | None = None
+    description: str | None = None
+    resolution_source: str | None = None
+    end_date: Blankable[Moment] = None
+    category: str | None = None
+    tags: Listed[_Tag] = []
+    closed: bool | None = None
+    closed_time: _LooseTime = None
+    liquidity: IfReadable[Total] = None
+    volume: IfReadable[Total] = None
+
+    @property
+    def rules(self) -> str:
+        source = self.resolution_source and f"Resolution source: {self.resolution_source}"
+        return "\n\n".join(filter(None, [self.description, source]))
+
+    @property
+    def subject(self) -> str | None:
+        return self.category or next(iter(self.labels), None)
+
+    @property
+    def labels(self) -> list[str]:
+        return [label for tag in self.tags[:30] if (label := one_line(tag.label or "", 100))]
+
+
+class _Market(_Listed):
+    question: str
+    condition_id: str | None = None
+    outcomes: Listed[str] = []
+    outcome_prices: Listed[Price] = []
+    clob_token_ids: Listed[str] = []
+    version: str | None = None
+    position_ids: Listed[str] = []
+    events: Listed[Any] = []
+    best_bid: Blankable[Price] = None
+    best_ask: Blankable[Price] = None
+    last_trade_price: IfReadable[Price] = None
+    one_week_price_change: Blankable[Decimal] = None
+    fee_schedule: _Fees | None = None
+    fees_enabled: bool | None = None
+    group_item_title: str | None = None
+    active: bool | None = None
+    archived: bool | None = None
+    accepting_orders: bool | None = None
+    enable_order_book: bool | None = None
+    uma_resolution_status: str | None = None
+    resolution_status: str | None = None
+    """A version 2 market's counterpart of the above."""
+    sports_market_type: str | None = None
+    game_start_time: _LooseTime = None
+    event_start_time: _LooseTime = None
+
+    @cached_property
+    def game(self) -> _Game:
+        return _Game.model_validate(next((e for e in self.events if isinstance(e, dict)), {}))
+
+    @property
+    def starts_at(self) -> datetime | None:
+        return self.game_start_time or self.event_start_time or self.game.starts_at
+
+    @property
+    def halt(self) -> Halt | None:
+        switches = (self.active, self.accepting_orders, self.enable_order_book)
+        is_paused = False in switches or self.archived or self.resolution_status == "inactive"
+        return first_of(
+            _BY_ORACLE.get(self.uma_resolution_status),
+            _BY_ORACLE.get(self.resolution_status),
+            self.game.halt,
+            by_the_clock(self.starts_at, self.end_date),
+            "paused" if is_paused else None,
+            by_the_quote(self.best_bid, self.best_ask),
+        )
+
+    @property
+    def winner(self) -> int | None:
+        """Only a closed market priced at exactly 1 and 0 names a winner."""
+        if self.closed and sorted(self.outcome_prices) == [0, 1]:
+            return self.outcome_prices.index(Decimal(1))
+        return None
+
+    @property
+    def fees(self) -> _Fees:
+        """A market that charges fees but gives no schedule is taken to charge the most."""
+        return self.fee_schedule or _Fees(
+            rate=_HIGHEST_FEE_RATE if self.fees_enabled else Decimal(0)
+        )
+
+    def outcome(self, index: int, name: str) -> Outcome:
+        """Gamma quotes outcome 0. Outcome 1 is the same book from the other side."""
+        prices = self.outcome_prices
+        price = prices[index] if len(prices) == len(self.outcomes) and any(prices) else None
+        tokens = self.position_ids if self.version == "v2" else self.clob_token_ids
+        books = (tokens[index], tokens[1 - index]) if len(tokens) == 2 else None
+        if self.closed:
+            return Outcome(name=name, price=price, books=books, halt="closed")
+        fees = self.fees
+        asks = [self.best_ask, complement(self.best_bid)]
+        costs = [order_book_cost(ask, fees.rate, fees.exponent) for ask in asks]
+        change = self.one_week_price_change
+        bid, ask = self.best_bid, self.best_ask
+        if not is_tight(bid, ask):
+            # Gamma gives the middle of any quote, even that of 0.01 and 0.99.
+            last = last_trade_within(bid, ask, self.last_trade_price if self.volume else None)
+            price = complement(last) if index else last
+        return Outcome(
+            name=name,
+            price=price,
+            cost_to_back=costs[index],
+            cost_to_oppose=costs[1 - index],
+            spread=ask - bid if bid and ask and bid <= ask < 1 else None,
+            week_change=-change if change and index else change,
+            books=books,
+            halt=self.halt,
+        )
+
+
+class _Event(_Listed):
+    title: str
+    neg_risk: bool | None = None
+    markets: Listed[Any] = []
+
+
+def markets_in(event: Any) -> list[Unread]:
+    rows = field_of(event, "markets")
+    if field_of(event, "negRisk") or not isinstance(rows, list):
+        return [(whole_event, event)]
+    return [(binary, row) for row in _rows_in(event, rows) if field_of(row, "active") is not False]
+
+
+def _rows_in(event: Any, rows: list[Any]) -> list[Any]:
+    """A market inside an event does not name it, as one that is fetched alone does."""
+    return [row | {"events": [event]} if isinstance(row, dict) else row for row in rows]
+
+
+def binary(raw: Any) -> Market:
+    market = _Market.model_validate(raw)
+    if len(market.outcomes) != 2:
+        raise MeshError(f"Polymarket market {market.id} does not list two outcomes.", BAD_MARKET)
+    status: Status = "open"
+    if market.winner is not None:
+        status = "resolved"
+    elif market.closed:
+        status = "void" if market.outcome_prices == [Decimal("0.5")] * 2 else "closed"
+    return Market(
+        venue="polymarket",
+        id=market.id,
+        question=market.question,
+        rules=market.rules,
+        outcomes=[market.outcome(index, name) for index, name in enumerate(market.outcomes)],
+        status=status,
+        resolution=None if market.winner is None else market.outcomes[market.winner],
+        starts_at=market.starts_at,
+        closes_at=credible_end(market.end_date, is_open=not market.closed),
+        closed_at=market.closed_time if market.closed else None,
+        event_id=next(
+            (f"polymarket:{EVENT}{e.get('id')}" for e in market.events if isinstance(e, dict)),
+            None,
+        ),
+        fee_exponent=market.fees.exponent,
+        category=market.subject,
+        tags=market.labels,
+        url=market.slug and f"{_SITE}/market/{market.slug}",
+        fee_rate=market.fees.rate,
+        liquidity_usd=market.liquidity,
+        volume_usd=market.volume,
+    )
+
+
+def whole_event(raw: Any) -> Market:
+    event = _Event.model_validate(raw)
+    parts: list[tuple[_Market, Any]] = []
+    for row in _rows_in(raw, event.markets):
+        try:
+            parts.append((read_market(NAME, _Market.model_validate, row), row))
+        except MeshError as error:
+            if len(event.markets) == 1:
+                raise
+            log.warning("Skipped one of this event's markets: %s", error)
+    # An inactive market is a placeholder for a name that is not known yet.
+    parts = [(part, row) for part, row in parts if part.active is not False or part.closed]
+    if event.neg_risk and len(parts) > 1:
+        return _exclusive(event, [part for part, _ in parts])
+    live = [(part, row) for part, row in parts if not part.closed]
+    # A game's link means its winner, whatever spreads and totals are listed with it.
+    winner = [(part, row) for part, row in parts if part.sports_market_type == "moneyline"]
+    if only := next((each for each in (parts, winner, live) if len(each) == 1), None):
+        market = binary(only[0][1])
+        return market.model_copy(update={"category": market.category or event.subject})
+    labels = {f"polymarket:{part.id}": part.group_item_title or part.question for part, _ in live}
+    raise pick_one(event.title, labels)
+
+
+def _exclusive(event: _Event, parts: list[_Market]) -> Market:
+    """Markets of which at most one resolves Yes become the outcomes of one market."""
+    winner = next((part for part in parts if part.winner == 0), None)
+    live = [part for part in parts if not part.closed]
+    shown = live if len(live) > 1 and not winner else parts
+    resolution = winner and (winner.group_item_title or winner.question)
+    if all(part.winner == 1 for part in parts):
+        resolution = NONE_LISTED
+    return Market(
+        venue="polymarket",
+        id=EVENT + event.id,
+        question=event.title,
+        rules=event.rules or shown[0].rules,
+        outcomes=[part.outcome(0, part.group_item_title or part.question) for part in shown],
+        exhaustive=False,
+        status="resolved" if resolution else "open" if live else "closed",
+        resolution=resolution,
+        starts_at=min(filter(None, (part.starts_at for part in shown)), default=None),
+        closes_at=credible_end(event.end_date, is_open=bool(live) and not resolution),
+        closed_at=winner.closed_time if winner else None,
+        category=event.subject,
+        tags=event.labels,
+        url=event.slug and f"{_SITE}/event/{event.slug}",
+        fee_rate=max(part.fees.rate for part in shown),
+        liquidity_usd=event.liquidity,
+        volume_usd=event.volume,
+    )
