@@ -5,6 +5,7 @@
 
 The reply is a pydantic model, a list of one, or one that may be None. A write's reply also says
 `ok: true`, which is added here, so that a read and a write can answer with the same model.
+A handler that must send exact bytes returns `Annotated[Response, TheirModel]`.
 """
 
 import hashlib
@@ -12,7 +13,7 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from pydantic_core import to_json, to_jsonable_python
 from starlette.exceptions import HTTPException
@@ -42,7 +43,12 @@ class Operation:
 
     @cached_property
     def hints(self) -> dict[str, Any]:
-        return get_type_hints(self.handler)
+        return get_type_hints(self.handler, include_extras=True)
+
+    @property
+    def reply(self) -> Any:
+        returned = self.hints["return"]
+        return get_args(returned)[1] if get_origin(returned) is Annotated else returned
 
 
 class Routes(list[Operation]):

@@ -1,32 +1,117 @@
-"""Each venue's open markets, kept for half a minute."""
+"""Listing, searching and looking up markets, in the short form that a list shows."""
 
 import asyncio
 import time
+from typing import Literal
+
+from pydantic import BaseModel
 
 from mesh.errors import MeshError
-from shared.clock import now
-from shared.markets.market import Listing
+from shared.clock import Moment, now
+from shared.markets.market import Listing, Market, Status, Venue
 from shared.markets.venues import Venues
 
 _FRESH_S = 30.0
 _MOST_PER_VENUE = 100
 
 
+class ListedMarket(BaseModel):
+    id: str
+    venue: Venue
+    question: str
+    category: str | None
+    outcomes: list[str]
+    implied_probabilities: list[float | None]
+    close_date: Moment | None
+    status: Status
+    resolution: str | None
+    url: str | None
+    volume_usd: float | None
+    play_money: bool
+
+
+class PricedOutcome(BaseModel):
+    name: str
+    probability: float | None
+
+
+class MarketDetail(ListedMarket):
+    prompt: str
+    """The question, and then the rules."""
+    market_type: Literal["binary", "multi_outcome"]
+    outcomes_list: list[PricedOutcome]
+
+
+class MarketList(BaseModel):
+    markets: list[ListedMarket]
+    skipped: list[str]
+    """A reason for each market that could not be read."""
+    errors: dict[str, str]
+    """By each venue that failed."""
+
+
+class OpenMarkets(MarketList):
+    cached: bool
+    fetched_at: Moment
+
+
 class Listings:
+    """It keeps each venue's open markets for half a minute."""
+
     def __init__(self, venues: Venues) -> None:
-        self.by_venue: dict[str, Listing | MeshError] = {}
-        self.fetched_at = now()
         self._venues = venues
+        self._by_venue: dict[str, Listing | MeshError] = {}
+        self._fetched_at = now()
         self._fresh_until = 0.0
         self._fetching = asyncio.Lock()
 
-    async def refresh(self, *, forced: bool) -> bool:
-        """True if what was kept was good enough."""
+    async def open_markets(self, venue: str | None, *, refresh: bool) -> OpenMarkets:
         async with self._fetching:
-            if not forced and time.monotonic() < self._fresh_until:
-                return True
-            self.by_venue = await self._venues.open_markets(_MOST_PER_VENUE)
-            self.fetched_at = now()
-            any_answered = any(isinstance(found, Listing) for found in self.by_venue.values())
-            self._fresh_until = time.monotonic() + _FRESH_S if any_answered else 0.0
-            return False
+            cached = not refresh and time.monotonic() < self._fresh_until
+            if not cached:
+                await self._fetch()
+        asked = {name: each for name, each in self._by_venue.items() if venue in (None, name)}
+        return OpenMarkets(**dict(_merged(asked)), cached=cached, fetched_at=self._fetched_at)
+
+    async def search(self, words: str, most_per_venue: int) -> MarketList:
+        return _merged(await self._venues.search(words, most_per_venue))
+
+    async def detail(self, id: str) -> MarketDetail:
+        market = await self._venues.find(id)
+        return MarketDetail(
+            **dict(_listed(market)),
+            prompt=f"{market.question}\n\n{market.rules}".strip(),
+            market_type="binary" if market.is_binary else "multi_outcome",
+            outcomes_list=[
+                PricedOutcome(name=each.name, probability=each.price) for each in market.outcomes
+            ],
+        )
+
+    async def _fetch(self) -> None:
+        self._by_venue = await self._venues.open_markets(_MOST_PER_VENUE)
+        self._fetched_at = now()
+        any_answered = any(isinstance(found, Listing) for found in self._by_venue.values())
+        self._fresh_until = time.monotonic() + _FRESH_S if any_answered else 0.0
+
+
+def _merged(by_venue: dict[str, Listing | MeshError]) -> MarketList:
+    listings = [found for found in by_venue.values() if isinstance(found, Listing)]
+    errors = {name: found for name, found in by_venue.items() if isinstance(found, MeshError)}
+    if not listings:
+        raise MeshError(" ".join(map(str, errors.values())), next(iter(errors.values())).code)
+    return MarketList(
+        markets=[_listed(market) for each in listings for market in each.markets],
+        skipped=[reason for each in listings for reason in each.skipped],
+        errors={name: str(error) for name, error in errors.items()},
+    )
+
+
+def _listed(market: Market) -> ListedMarket:
+    """Any other field is the market's own of that name."""
+    reshaped = {
+        "id": market.ref,
+        "outcomes": [outcome.name for outcome in market.outcomes],
+        "implied_probabilities": [outcome.price for outcome in market.outcomes],
+        "close_date": market.closes_at,
+    }
+    return ListedMarket.model_validate(dict(market) | reshaped)

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from typing import Any, Literal
 
 from pydantic import BaseModel, TypeAdapter
-from pydantic.json_schema import JsonSchemaMode
-from starlette.responses import Response
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
+from pydantic_core import core_schema
 
 from shared.collider.schema import Camel
 from web.api import Operation
@@ -28,14 +28,38 @@ class Ok(BaseModel):
     ok: Literal[True]
 
 
+class _Schemas(GenerateJsonSchema):
+    """Describes a reply as it is sent, and leaves it room to gain fields."""
+
+    def field_is_required(self, field: Any, total: bool) -> bool:
+        if self.mode == "serialization" and field["type"] != "typed-dict-field":
+            return "serialization_exclude_if" not in field
+        return super().field_is_required(field, total)
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        if self.mode == "serialization":
+            return self.generate_inner(schema["schema"])
+        return super().default_schema(schema)
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        described = super().model_schema(schema)
+        if self.mode == "serialization" and not described.pop("x-verbatim", False):
+            described.pop("additionalProperties", None)
+        return described
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
 def document(operations: Sequence[Operation]) -> Json:
     shapes: list[tuple[Any, JsonSchemaMode]] = [(Error, "serialization"), (Ok, "serialization")]
     for each in operations:
         shapes.append((each.hints.get("body", Camel), "validation"))
-        shapes.append((_reply_of(each), "serialization"))
+        shapes.append((each.reply, "serialization"))
     refs, definitions = TypeAdapter.json_schemas(
         [(shape, mode, TypeAdapter(shape)) for shape, mode in dict.fromkeys(shapes)],
         ref_template="#/components/schemas/{model}",
+        schema_generator=_Schemas,
     )
     paths: dict[str, Json] = {}
     for each in operations:
@@ -64,7 +88,7 @@ def _describe(operation: Operation, refs: dict[Any, Json]) -> Json:
         {"name": name, "in": "query", "required": name in query.get("required", ()), "schema": each}
         for name, each in query.get("properties", {}).items()
     ]
-    answer = refs[_reply_of(operation), "serialization"]
+    answer = refs[operation.reply, "serialization"]
     if operation.method != "GET":
         answer = {"allOf": [refs[Ok, "serialization"], answer]}
     subject = handler.__module__.rpartition(".")[2]
@@ -82,10 +106,6 @@ def _describe(operation: Operation, refs: dict[Any, Json]) -> Json:
         body = refs[hints.get("body", Camel), "validation"]
         described["requestBody"] = {"required": True, **_as_json(body)}
     return described
-
-
-def _reply_of(operation: Operation) -> Any:
-    return Any if operation.hints["return"] is Response else operation.hints["return"]
 
 
 def _as_json(schema: Json) -> Json:

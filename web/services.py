@@ -12,6 +12,7 @@ from shared.protocol.manager import Answer
 from shared.services.commands import Operator
 from shared.services.manager_view import View
 from shared.services.overview import KeptScoreboard
+from shared.services.steering import Steering
 from shared.store.database import Database
 from web.listings import Listings
 
@@ -28,6 +29,10 @@ class Services:
     operator: Operator
     view: View
     scoreboard: KeptScoreboard = field(default_factory=KeptScoreboard)
+
+    @property
+    def steering(self) -> Steering:
+        return Steering(self.operator, self.view)
 
     async def tell(self, agent: str, message: Message) -> None:
         await self.operator.request(agent, message, Done)

@@ -20,14 +20,14 @@ _NEWEST_DUELS = 3
 def collider_desk(state: ManagerState) -> Json:
     shown = state.as_json()
     seen, honest = shown["latestEligibility"] or {}, shown["honestPerformance"]
-    candidates = (state.latest_candidates or {}).get("candidates", [])[:3]
+    candidates = (shown["latestCandidates"] or {}).get("candidates", [])[:3]
     return {
         "planner": {k: shown["planner"][k] for k in ("running", "practice", "problem", "session")},
         "balances": [each for each in shown["planner"]["balances"] if each["amount"] != "0"],
-        "tokenState": state.onboarding and state.onboarding["tokenState"],
+        "tokenState": state.onboarding and state.onboarding.token_state,
         "profile": shown["profile"],
         "settings": state.runtime
-        and {k: v for k, v in state.runtime.items() if k not in (*LOCKED, "onboarding")},
+        and {k: v for k, v in shown["runtime"].items() if k not in (*LOCKED, "onboarding")},
         "audit": state.audit and state.audit.counts,
         **{k: shown[k] for k in ("control", "eligibilityCode", "overlay", "managerCandidateSet")},
         "reasons": seen.get("globalReasons"),

@@ -1,7 +1,6 @@
 """`mesh status`."""
 
 from contextlib import suppress
-from typing import Any
 
 from mesh import loop
 from mesh.errors import NoAnswer
@@ -12,7 +11,7 @@ from scripts.views.terminal import HomeOption, JsonOption, new_app, out, print_j
 from shared.config.home import Home
 from shared.names import OPERATOR
 from shared.services.commands import join
-from shared.services.health import agents_of
+from shared.services.health import AgentHealth, agents_of
 
 app = new_app()
 
@@ -50,12 +49,13 @@ async def _ask_router(home: Home) -> Report | None:
 
 
 def _print(
-    home: Home, state: SupervisorState, agents: list[dict[str, Any]], report: Report | None
+    home: Home, state: SupervisorState, agents: list[AgentHealth], report: Report | None
 ) -> None:
     say(f"{'A temporary' if state.temporary else 'The'} mesh is running in {home.root}.", "bold")
     for name, value in {**state.facts, "log": home.log}.items():
         say(f"{name.removeprefix('mesh_').replace('_', ' ').capitalize()}: {value}", "dim")
-    out.print(table(["Agent", "Pid", "State", "Restarts", "Last exit"], map(dict.values, agents)))
+    rows = [agent.model_dump().values() for agent in agents]
+    out.print(table(["Agent", "Pid", "State", "Restarts", "Last exit"], rows))
     if report is None:
         return
     for title, counts in (("Waiting mail", report.waiting), ("Refused", report.refused)):

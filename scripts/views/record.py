@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from scripts.views.terminal import out, say, table
+from shared.collider.performance import HonestPerformance
 from shared.record.scoreboard import Panel
 from shared.scoring.metrics import Difference
 from shared.services.overview import Overview
@@ -97,27 +98,27 @@ def _groups(kind: str, panels: Mapping[str, Panel]) -> None:
     _table([kind, "Markets", "Price", "Judge", "Blend", "Judge less price (95%)", *trust], rows)
 
 
-def _collider(chain: str, performance: dict[str, Any]) -> None:
-    counts, baseline = performance["counts"], performance["baseline"]
-    if performance["honestScore"] is None:
+def _collider(chain: str, performance: HonestPerformance) -> None:
+    counts, baseline = performance.counts, performance.baseline
+    if performance.honest_score is None:
         say(f"\nCollider, {chain}: no throw has been scored yet.")
         return
     say(
-        f"\nCollider, {chain}: Honest Performance Score {performance['honestScore']:.1f} over "
-        f"{counts['scoredRows']} throws in {counts['uniqueGames']} games. "
+        f"\nCollider, {chain}: Honest Performance Score {performance.honest_score:.1f} over "
+        f"{counts.scored_rows} throws in {counts.unique_games} games. "
         "It measures foresight, not profit.",
         "bold",
     )
-    layers = ", ".join(f"{name} {100 * score:.1f}" for name, score in performance["layers"].items())
+    layers = ", ".join(f"{name} {100 * score:.1f}" for name, score in performance.layers)
     say(
         f"Layers: {layers}. "
-        f"Brier score on its own balls: {performance['candidateBrier'] or 0:.3f} (0 to 2)."
+        f"Brier score on its own balls: {performance.candidate_brier or 0:.3f} (0 to 2)."
     )
-    if (start := baseline["headline"]["baselineScorePct"]) is not None:
-        lift, status = baseline["headline"]["liftPct"], baseline["calibration"]["status"]
+    if (start := baseline.headline.baseline_score_pct) is not None:
+        lift, status = baseline.headline.lift_pct, baseline.calibration.status
         say(f"Baseline {start:.1f} ({status.replace('_', ' ')}), lift {lift:+.1f}%.")
-    if (window := performance["window"]) and window["honestScore"] is not None:
+    if (window := performance.window) and window.honest_score is not None:
         say(
-            f"Window: {window['honestScore']:.1f} "
-            f"over {window['scoredRows']} of {window['throws']} throws."
+            f"Window: {window.honest_score:.1f} "
+            f"over {window.scored_rows} of {window.throws} throws."
         )

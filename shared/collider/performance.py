@@ -3,7 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import Field
+
+from shared.collider.control import Window
+from shared.collider.schema import Camel
 
 LAYERS = ("outcome", "value", "game", "temporal")
 HEATMAP_REVEALS = 24
@@ -18,63 +23,147 @@ _PREDICTED = {
 Json = dict[str, Any]
 
 
-def baseline(rows: Sequence[Mapping[str, float | None]]) -> Json:
+class ScoreCounts(Camel):
+    reveal_rows: int
+    scored_rows: int
+    unique_games: int
+
+
+class LayerMeans(Camel):
+    outcome: float | None
+    value: float | None
+    game: float | None
+    temporal: float | None
+
+
+class MeanScores(Camel):
+    honest_score: float | None
+    candidate_brier: float | None
+    layers: LayerMeans
+
+
+class ScoredWindow(MeanScores, Window):
+    scored_rows: int
+
+
+class Lift(Camel):
+    """One score now, against what it was over the first throws."""
+
+    baseline_score_pct: float | None = None
+    current_score_pct: float | None = None
+    delta_pct: float | None = None
+    lift_pct: float | None = None
+    since_baseline_score_pct: float | None = None
+    sample_count_used: int = 0
+    stable_at: int | None = None
+    stabilized: bool = False
+
+
+class LayerLifts(Camel):
+    outcome: Lift
+    value: Lift
+    game: Lift
+    temporal: Lift
+
+
+class BaselineProgress(Camel):
+    status: Literal["insufficient_rows", "stabilizing", "stabilized"]
+    rows_consumed: int
+    stable_at: int | None
+    stabilized_metrics: int
+    total_metrics: int
+
+
+class ScoreBaseline(Camel):
+    method: str = "agent_local_bootstrap_v2"
+    available_scored_rows: int
+    min_window: int = _LEAST_ROWS
+    max_window: int = _MOST_ROWS
+    compare_window: int = _COMPARED
+    drift_threshold_pct: float = _DRIFT
+    calibration: BaselineProgress
+    headline: Lift
+    layers: LayerLifts
+    notes: list[str] = [
+        "currentScorePct includes the baseline's own rows; sinceBaselineScorePct does not."
+    ]
+
+
+class HeatmapCell(Camel):
+    covered: int
+    possible: int
+    pct: float | None
+
+
+class Heatmap(Camel):
+    """Whether forecasts were made, not whether they were right."""
+
+    outcome: dict[str, HeatmapCell] = Field(alias="Outcome")
+    value: dict[str, HeatmapCell] = Field(alias="Value")
+    temporal: dict[str, HeatmapCell] = Field(alias="Temporal")
+    game: HeatmapCell = Field(alias="Game")
+
+
+class HonestPerformance(MeanScores):
+    counts: ScoreCounts
+    baseline: ScoreBaseline
+    window: ScoredWindow | None
+    heatmap: Heatmap
+
+
+def baseline(rows: Sequence[Mapping[str, float | None]]) -> ScoreBaseline:
     """From each throw's `headline` and four layer scores, oldest first. Nulls are skipped."""
     scored = [row for row in rows if row["headline"] is not None]
 
-    def measure(name: str, scale: float) -> Json:
+    def measure(name: str, scale: float) -> Lift:
         return _against_start([scale * value for row in scored if (value := row[name]) is not None])
 
     headline, layers = measure("headline", 1), {layer: measure(layer, 100) for layer in LAYERS}
     measures = [headline, *layers.values()]
-    stable = [each["stableAt"] for each in measures if each["stabilized"]]
-    status = "stabilized" if len(stable) == len(measures) else "stabilizing"
-    return {
-        "method": "agent_local_bootstrap_v2",
-        "availableScoredRows": len(scored),
-        "minWindow": _LEAST_ROWS,
-        "maxWindow": _MOST_ROWS,
-        "compareWindow": _COMPARED,
-        "driftThresholdPct": _DRIFT,
-        "calibration": {
-            "status": "insufficient_rows" if len(scored) < _LEAST_ROWS else status,
-            "rowsConsumed": max(each["sampleCountUsed"] for each in measures),
-            "stableAt": max(stable) if status == "stabilized" else None,
-            "stabilizedMetrics": len(stable),
-            "totalMetrics": len(measures),
-        },
-        "headline": headline,
-        "layers": layers,
-        "notes": [
-            "currentScorePct includes the baseline's own rows; sinceBaselineScorePct does not."
-        ],
-    }
+    stable = [each.stable_at for each in measures if each.stable_at]
+    is_stable = len(stable) == len(measures)
+    progress = BaselineProgress(
+        status="stabilized" if is_stable else "stabilizing",
+        rows_consumed=max(each.sample_count_used for each in measures),
+        stable_at=max(stable) if is_stable else None,
+        stabilized_metrics=len(stable),
+        total_metrics=len(measures),
+    )
+    if len(scored) < _LEAST_ROWS:
+        progress.status = "insufficient_rows"
+    return ScoreBaseline(
+        available_scored_rows=len(scored),
+        calibration=progress,
+        headline=headline,
+        layers=LayerLifts(**layers),
+    )
 
 
-def _against_start(scores: list[float]) -> Json:
+def _against_start(scores: list[float]) -> Lift:
     def has_settled(n: int) -> bool:
         return abs(fmean(scores[n - 3 : n]) - fmean(scores[n - 6 : n - 3])) <= _DRIFT
 
+    if not scores:
+        return Lift()
     stable_at = next(
         filter(has_settled, range(2 * _COMPARED, min(len(scores), _MOST_ROWS) + 1)), None
     )
     used = stable_at or min(len(scores), _UNSTABLE_ROWS)
-    figures: Json = dict.fromkeys(("baselineScorePct", "currentScorePct", "deltaPct", "liftPct"))
-    if scores:
-        start, current = fmean(scores[:used]), fmean(scores)
-        room = 100 - start if current >= start else start
-        lift = 100 * (current - start) / max(1, room)
-        figures = dict(zip(figures, (start, current, current - start, lift), strict=True))
-    return figures | {
-        "sinceBaselineScorePct": fmean(scores[used:]) if scores[used:] else None,
-        "sampleCountUsed": used,
-        "stableAt": stable_at,
-        "stabilized": stable_at is not None,
-    }
+    start, current = fmean(scores[:used]), fmean(scores)
+    room = 100 - start if current >= start else start
+    return Lift(
+        baseline_score_pct=start,
+        current_score_pct=current,
+        delta_pct=current - start,
+        lift_pct=100 * (current - start) / max(1, room),
+        since_baseline_score_pct=fmean(scores[used:]) if scores[used:] else None,
+        sample_count_used=used,
+        stable_at=stable_at,
+        stabilized=stable_at is not None,
+    )
 
 
-def heatmap(reveals: Sequence[Json]) -> Json:
-    """Whether forecasts were made, not whether they were right."""
+def heatmap(reveals: Sequence[Json]) -> Heatmap:
     possible: Counter[str] = Counter()
     covered: Counter[tuple[str, str]] = Counter()
     for reveal in reveals:
@@ -89,15 +178,17 @@ def heatmap(reveals: Sequence[Json]) -> Json:
             for layer, field in _PREDICTED.items():
                 covered[layer, column] += rows.get(id, {}).get(field) is not None
 
-    def cell(count: int, out_of: int) -> Json:
-        return {
-            "covered": count,
-            "possible": out_of,
-            "pct": 100 * count / out_of if out_of else None,
-        }
+    def cell(count: int, out_of: int) -> HeatmapCell:
+        pct = 100 * count / out_of if out_of else None
+        return HeatmapCell(covered=count, possible=out_of, pct=pct)
+
+    def row(layer: str) -> dict[str, HeatmapCell]:
+        return {column: cell(covered[layer, column], possible[column]) for column in _COLUMNS}
 
     totals = sum(reveal["coverage"]["predictedGameTotals"] for reveal in reveals)
-    return {
-        layer: {column: cell(covered[layer, column], possible[column]) for column in _COLUMNS}
-        for layer in _PREDICTED
-    } | {"Game": cell(totals, len(reveals))}
+    return Heatmap(
+        outcome=row("Outcome"),
+        value=row("Value"),
+        temporal=row("Temporal"),
+        game=cell(totals, len(reveals)),
+    )

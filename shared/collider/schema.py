@@ -1,7 +1,7 @@
 """The planner's settings, steering and logs use the game's own camel-case field names."""
 
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +14,8 @@ from pydantic import (
     WithJsonSchema,
 )
 from pydantic.alias_generators import to_camel
+
+T = TypeVar("T")
 
 STRICT = {"strict_numbers": True}
 """A validation context for programs' input. A person's file may quote a number; they may not."""
@@ -47,6 +49,8 @@ Usd = Annotated[
 ]
 Label = Annotated[str, Field(max_length=200)]
 Notes = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=50)]
+Omissible = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
+"""Left out of the JSON while it is None."""
 
 
 class Camel(BaseModel):
@@ -61,3 +65,15 @@ class Camel(BaseModel):
 
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
+
+
+class Logged(Camel):
+    """Read back from a log. A field that another version wrote is passed on as it is."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Verbatim(Logged):
+    """The outline of a document whose whole form is fixed elsewhere, by a hash or by the chain."""
+
+    model_config = ConfigDict(json_schema_extra={"x-verbatim": True})

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import Moment, now
+from shared.collider.figures import CandidateThrow, Prediction
 from shared.collider.schema import Camel
 from shared.protocol.manager import Change, Kind
 
@@ -29,6 +30,29 @@ _NEEDS: dict[Move, tuple[Status, ...]] = {
     "revert": ("applied",),
     "hide": ("applied", "reverted", "rejected", "failed"),
 }
+
+
+class DryRunChoice(Camel):
+    eligibility_code: str
+    candidate_hash: str | None
+    candidate: CandidateThrow | None
+    base_prediction: Prediction | None
+    expected_gain_usd: float
+
+
+class DryRunResult(Camel):
+    """The next throw on one board, chosen without a change and with it."""
+
+    game_id: str
+    board: str
+    before: DryRunChoice
+    after: DryRunChoice
+    same_throw: bool
+    expected_gain_change_usd: float
+
+
+class NoDryRun(Camel):
+    unavailable: str
 
 
 class Proposal(Camel):
@@ -83,3 +107,4 @@ class AuditEntry(Camel):
     action: Proposal
     snapshot: dict[str, Any] | None = None
     result: dict[str, Any] | None = None
+    """These two hold settings under the names that they had then, so no model is put on them."""

@@ -1,14 +1,14 @@
 """The one state that the monitor, the co-manager and an outside manager all read."""
 
-import json
-from typing import Any
-
 from mesh.errors import MeshError
 from shared.collider.audit import Audit, audit
 from shared.collider.control import Control, Holding, PlannerReport
 from shared.collider.doctrine import Profile
 from shared.collider.eligibility import Eligibility, label
+from shared.collider.figures import LatestSearch
+from shared.collider.performance import HonestPerformance, ScoreBaseline, ScoreCounts
 from shared.collider.play_mode import PRACTICE, settings_path
+from shared.collider.result_entry import ResultEntry, ScoredThrow
 from shared.collider.schema import Camel
 from shared.collider.settings import PlannerSettings, in_force, read_settings, shown
 from shared.collider.steering import CandidateSet, Overlay
@@ -17,16 +17,11 @@ from shared.config.settings import Settings
 from shared.manager.conversation import Conversation
 from shared.manager.levers import Levers
 from shared.names import COMANAGER, PLANNER
-from shared.services.planner_status import Session, onboarding_of
+from shared.services import collider_history
+from shared.services.planner_status import Session, Welcome, onboarding_of
 from shared.store import collider_scores, manager, planner_state, stakes
 from shared.store.database import Database, Transaction
 from shared.store.planner_state import PlannerState
-
-Json = dict[str, Any]
-_SUMMARY = (
-    *("ts", "sessionId", "decisionId", "gameId", "botUser"),
-    *("honestScore", "predictionCommit", "predictionReveal"),
-)
 
 
 class PlannerView(Camel):
@@ -40,11 +35,42 @@ class PlannerView(Camel):
     balances: list[Holding]
 
 
+class _NewestScores(Camel):
+    latest: ScoredThrow | None
+    latest_scored: ScoredThrow | None
+
+
+class ScoreSummary(_NewestScores):
+    counts: ScoreCounts
+    baseline: ScoreBaseline
+
+
+class _Scores(HonestPerformance, _NewestScores):
+    pass
+
+
+class HonestScore(_Scores):
+    profile: Profile
+    recent: list[ResultEntry]
+
+
+class ShownSettings(Camel):
+    """As stored, and as in force under any flags. Any token in `rpc` is left out."""
+
+    settings: PlannerSettings
+    runtime: PlannerSettings
+
+
+class SettingsAudit(Camel):
+    settings: PlannerSettings
+    audit: Audit
+
+
 class ManagerState(Camel):
     planner: PlannerView
-    settings: Json | None
-    runtime: Json | None
-    onboarding: Json | None
+    settings: PlannerSettings | None
+    runtime: PlannerSettings | None
+    onboarding: Welcome | None
     profile: Profile | None
     audit: Audit | None
     """These five are None while the settings file cannot be read."""
@@ -53,8 +79,8 @@ class ManagerState(Camel):
     manager_candidate_set: CandidateSet | None
     latest_eligibility: Eligibility | None
     eligibility_code: str
-    latest_candidates: Json | None
-    honest_performance: Json | None
+    latest_candidates: LatestSearch | None
+    honest_performance: ScoreSummary | None
     llm_manager: Conversation
 
 
@@ -64,12 +90,19 @@ class View:
         self._runtime = home.runtime
         self._environment = environment
         self.settings_file = settings_path(home, environment)
-        self._scored: tuple[object, Json] = (None, {})
+        self._scored: tuple[object, _Scores] | None = None
 
-    def settings(self) -> tuple[PlannerSettings, PlannerSettings]:
-        """As stored, and as in force."""
+    def settings(self) -> ShownSettings:
         stored = read_settings(self.settings_file)
-        return stored, in_force(stored, self._environment)
+        settings, runtime = (
+            each.model_copy(update={"rpc": shown(each)["rpc"]})
+            for each in (stored, in_force(stored, self._environment))
+        )
+        return ShownSettings(settings=settings, runtime=runtime)
+
+    def settings_audit(self) -> SettingsAudit:
+        runtime = self.settings().runtime
+        return SettingsAudit(settings=runtime, audit=audit(runtime.as_json()))
 
     async def planner(self) -> PlannerState | None:
         async with self._database.reading() as tx:
@@ -91,10 +124,11 @@ class View:
             if state := await planner_state.latest(tx):
                 position = await stakes.position(tx, state.chain, state.control.session_id)
                 session, scores = Session.of(position), await self._scores(tx, state)
-                honest = {k: scores[k] for k in ("counts", "baseline", "latest", "latestScored")}
+                honest = ScoreSummary(**{k: getattr(scores, k) for k in ScoreSummary.model_fields})
         seen = state.sighting if state else PlannerReport()
         try:
-            stored, runtime = self.settings()
+            both = self.settings()
+            stored, runtime = both.settings, both.runtime
         except MeshError as error:
             seen.problem = str(error)
         return ManagerState(
@@ -107,11 +141,11 @@ class View:
                 session=session,
                 balances=seen.balances,
             ),
-            settings=stored and shown(stored),
-            runtime=runtime and shown(runtime),
+            settings=stored,
+            runtime=runtime,
             onboarding=runtime and onboarding_of(runtime),
             profile=runtime and runtime.profile,
-            audit=runtime and audit(shown(runtime)),
+            audit=runtime and audit(runtime.as_json()),
             control=state and state.control,
             overlay=state and state.overlay,
             manager_candidate_set=state and state.candidate_set,
@@ -122,45 +156,24 @@ class View:
             llm_manager=await self.conversation(),
         )
 
-    async def honest_score(self, most: int, offset: int, *, with_artifacts: bool) -> Json:
+    async def honest_score(self, most: int, offset: int, *, with_artifacts: bool) -> HonestScore:
         async with self._database.reading() as tx:
-            state = await planner_state.latest(tx)
-            scores = await self._scores(tx, state)
-        recent = await self.reveals(most, offset, with_artifacts=with_artifacts)
-        return scores | {"profile": self.settings()[1].profile, "recent": recent["rows"]}
+            scores = await self._scores(tx, await planner_state.latest(tx))
+            recent = await collider_history.reveals(tx, most, offset, with_artifacts=with_artifacts)
+        profile = self.settings().runtime.profile
+        return HonestScore(**dict(scores), profile=profile, recent=recent.rows)
 
-    async def reveals(
-        self,
-        most: int,
-        offset: int,
-        *,
-        with_artifacts: bool,
-        game_id: str | None = None,
-        decision_id: str | None = None,
-    ) -> Json:
-        async with self._database.reading() as tx:
-            state = await planner_state.latest(tx)
-            chain = state.chain if state else ""
-            rows = await stakes.newest_results(tx, chain, most, offset, game_id, decision_id)
-            for row in rows if with_artifacts else ():
-                for name in ("commit", "reveal"):
-                    cid = row[f"prediction{name.title()}"]["cid"]
-                    row[f"{name}Payload"] = json.loads(await collider_scores.artifact(tx, cid))
-            count = await stakes.count_results(tx, chain, game_id, decision_id)
-        return {"count": count, "returned": len(rows), "rows": rows}
-
-    async def _scores(self, tx: Transaction, state: PlannerState | None) -> Json:
+    async def _scores(self, tx: Transaction, state: PlannerState | None) -> _Scores:
         """Summed again only when a throw has settled, or the window has moved."""
         chain, control = (state.chain, state.control) if state else ("", Control())
         window = (control.window, control.exclusive, control.baseline_after_seq)
         key = (chain, window, await stakes.count_results(tx, chain))
-        if key != self._scored[0]:
-            newest = {
-                "latest": next(iter(await stakes.newest_results(tx, chain, 1)), None),
-                "latestScored": await collider_scores.newest_scored(tx, chain),
-            }
-            summaries = {
-                name: row and {k: row[k] for k in _SUMMARY} for name, row in newest.items()
-            }
-            self._scored = key, await collider_scores.performance(tx, chain, control) | summaries
+        if self._scored is None or self._scored[0] != key:
+            newest = (
+                next(iter(await stakes.newest_results(tx, chain, 1)), None),
+                await collider_scores.newest_scored(tx, chain),
+            )
+            latest, scored = (row and ScoredThrow(**row).alone() for row in newest)
+            performance = await collider_scores.performance(tx, chain, control)
+            self._scored = key, _Scores(**dict(performance), latest=latest, latest_scored=scored)
         return self._scored[1]

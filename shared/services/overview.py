@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from shared.collider.performance import HonestPerformance
 from shared.config.settings import Settings
 from shared.duel.assessment import bar_of
 from shared.record.scoreboard import Scoreboard, scoreboard
@@ -22,7 +23,7 @@ class Overview(BaseModel):
     price_moves: list[dict[str, Any]]
     unread_markets: dict[str, str]
     books: dict[str, paper.BookTotals]
-    collider: dict[str, dict[str, Any]]
+    collider: dict[str, HonestPerformance]
     """By chain, so that practice never mixes with live play."""
 
 

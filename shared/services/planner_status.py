@@ -1,14 +1,15 @@
 """The planner as an operator sees it, read from the store and the settings file."""
 
-from typing import Any, Self
+from typing import Literal, Self
 
 from mesh.errors import MeshError
 from shared.collider.control import Control, PlannerReport
 from shared.collider.doctrine import PACKS, Profile
 from shared.collider.eligibility import label
+from shared.collider.performance import HonestPerformance
 from shared.collider.play_mode import PRACTICE, settings_path
 from shared.collider.schema import Camel
-from shared.collider.settings import PlannerSettings, read_settings
+from shared.collider.settings import Onboarding, PlannerSettings, read_settings
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import from_e8
 from shared.config.home import Home
@@ -37,6 +38,35 @@ class Session(Camel):
         )
 
 
+class StarterStyle(Camel):
+    prompt_label: str
+    doctrine_pack: str
+    doctrine_label: str
+    summary: str
+
+
+class LearningFrom(Camel):
+    tracked_addresses: list[str]
+    enabled: bool
+    learn_own_manual_throws: bool
+    max_seeds_per_cycle: int
+
+
+class Welcome(Onboarding):
+    """How the first start went, and what to offer a newcomer."""
+
+    user: str | None
+    asset: str
+    amount: str
+    startup_mode: str = "zero_flag_beta"
+    token_state: Literal["pending", "requested", "failed"] = "pending"
+    start_command: str = "mesh start"
+    starter_question: str = "Which style: baseline, careful, stubborn, exploratory or hybrid?"
+    starter_styles: list[StarterStyle]
+    welcome_pending: bool
+    human_learning: LearningFrom
+
+
 class PlannerStatus(PlannerReport):
     chain: str
     practice: bool
@@ -46,9 +76,9 @@ class PlannerStatus(PlannerReport):
     eligibility_code: str
     overlay: Overlay | None
     manager_candidate_set: CandidateSet | None
-    honest_performance: dict[str, Any]
+    honest_performance: HonestPerformance
     profile: Profile | None
-    onboarding: dict[str, Any] | None
+    onboarding: Welcome | None
     """These two are None while the settings file cannot be read."""
 
 
@@ -82,26 +112,27 @@ async def planner_status(
     )
 
 
-def onboarding_of(settings: PlannerSettings) -> dict[str, Any]:
-    stored, learning = settings.onboarding, settings.human_learning.as_json()
-    token_state = "failed" if stored.request_test_tokens_failed_at else "pending"
-    styles = [
-        {
-            "promptLabel": pack.style,
-            "doctrinePack": id,
-            "doctrineLabel": pack.label,
-            "summary": pack.summary,
-        }
-        for id, pack in PACKS.items()
-    ]
-    return {
-        **stored.as_json(),
-        **settings.model_dump(mode="json", include={"user", "asset", "amount"}),
-        "startupMode": "zero_flag_beta",
-        "tokenState": "requested" if stored.requested_test_tokens_at else token_state,
-        "startCommand": "mesh start",
-        "starterQuestion": "Which style: baseline, careful, stubborn, exploratory or hybrid?",
-        "starterStyles": styles,
-        "welcomePending": stored.welcome_dismissed_at is None,
-        "humanLearning": {"trackedAddresses": learning.pop("addresses"), **learning},
-    }
+def onboarding_of(settings: PlannerSettings) -> Welcome:
+    stored, learning = settings.onboarding, dict(settings.human_learning)
+    welcome = Welcome(
+        **dict(stored),
+        user=settings.user,
+        asset=settings.asset,
+        amount=str(settings.amount),
+        starter_styles=[
+            StarterStyle(
+                prompt_label=pack.style,
+                doctrine_pack=id,
+                doctrine_label=pack.label,
+                summary=pack.summary,
+            )
+            for id, pack in PACKS.items()
+        ],
+        welcome_pending=stored.welcome_dismissed_at is None,
+        human_learning=LearningFrom(tracked_addresses=learning.pop("addresses"), **learning),
+    )
+    if stored.requested_test_tokens_at:
+        welcome.token_state = "requested"
+    elif stored.request_test_tokens_failed_at:
+        welcome.token_state = "failed"
+    return welcome

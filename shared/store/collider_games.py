@@ -2,16 +2,60 @@
 
 import json
 from collections import Counter
-from typing import Any
+from typing import Any, Literal
 
-from shared.clock import stamp
+from pydantic import Field
+
+from shared.clock import Moment, stamp
 from shared.collider.eligibility import Eligibility, label
+from shared.collider.schema import Camel
 from shared.collider.units import from_e8
 from shared.store.database import Transaction
 from shared.store.stakes import IS_AT_STAKE
 
 Row = dict[str, Any]
 _CHARTED_GAMES = 200
+
+
+class SeenGame(Camel):
+    game_id: str
+    board: str | None
+    status: Literal["live", "settling", "closed", "settled"]
+    eligibility_code: str | None
+    scans: int
+    candidates: int
+    throws: int
+    stake_usd: float
+    own_throws: int
+    own_stake_usd: float
+    predicted_pnl_usd: float | None
+    pnl_usd: float | None
+    points: float | None
+    assets_in: dict[str, str]
+    assets_out: dict[str, str]
+    last_seen_at: Moment
+
+
+class ProfitPoint(Camel):
+    ts: Moment
+    pnl_usd: float
+
+
+class GameTotals(Camel):
+    tracked: int
+    resolved: int
+    pnl_usd: float
+    curve: list[ProfitPoint]
+    """The running profit after each of the newest games, oldest first."""
+
+
+class AssetFlow(Camel):
+    """In base units."""
+
+    out: str
+    pending: str
+    returned: str = Field(alias="in")
+    net: str
 
 
 async def note_cycle(tx: Transaction, chain: str, snapshot: Eligibility) -> None:
@@ -50,7 +94,7 @@ async def leaders(tx: Transaction, chain: str, game_id: str) -> Row | None:
 
 async def page(
     tx: Transaction, chain: str, most: int, offset: int, game_id: str | None = None
-) -> list[Row]:
+) -> list[SeenGame]:
     rows = await tx.rows(
         "SELECT * FROM collider_seen_games WHERE chain = ?1 AND (?2 IS NULL OR game_id = ?2)"
         " ORDER BY is_live DESC, seen_at DESC LIMIT ?3 OFFSET ?4",
@@ -59,7 +103,7 @@ async def page(
     return [await _summary(tx, row) for row in rows]
 
 
-async def _summary(tx: Transaction, seen: Row) -> Row:
+async def _summary(tx: Transaction, seen: Row) -> SeenGame:
     own = await tx.rows(
         "SELECT asset, amount, value_e8, is_open,"
         " json_extract(entry, '$.basePrediction.pnlUsd') AS predicted,"
@@ -74,30 +118,30 @@ async def _summary(tx: Transaction, seen: Row) -> Row:
     for row in own:
         staked[row["asset"]] += int(row["amount"])
     is_settling = any(row["is_open"] for row in own)
-    status = "live" if seen["is_live"] else "settling" if is_settling else "closed"
-    return {
-        "gameId": seen["game_id"],
-        "board": seen["board"],
-        "status": "settled" if whole else status,
-        "eligibilityCode": seen["label"],
-        "scans": seen["scans"],
-        "candidates": seen["candidates"],
-        "throws": max(seen["throws"], len(own), sum(whole.get("hole_type_counts", {}).values())),
-        "stakeUsd": sum(row["stake_usd"] for row in whole.get("per_user_scoreboard", []))
+    unsettled: Literal["settling", "closed"] = "settling" if is_settling else "closed"
+    return SeenGame(
+        game_id=seen["game_id"],
+        board=seen["board"],
+        status="settled" if whole else "live" if seen["is_live"] else unsettled,
+        eligibility_code=seen["label"],
+        scans=seen["scans"],
+        candidates=seen["candidates"],
+        throws=max(seen["throws"], len(own), sum(whole.get("hole_type_counts", {}).values())),
+        stake_usd=sum(row["stake_usd"] for row in whole.get("per_user_scoreboard", []))
         or seen["stake_usd"],
-        "ownThrows": len(own),
-        "ownStakeUsd": float(from_e8(sum(row["value_e8"] for row in own))),
-        "predictedPnlUsd": own[-1]["predicted"] if own else None,
-        "pnlUsd": whole.get("pnl_usd"),
-        "points": sum(bonus["points"] for bonus in actual["bonuses"]) if actual else None,
-        "assetsIn": whole.get("inputs_by_asset")
+        own_throws=len(own),
+        own_stake_usd=float(from_e8(sum(row["value_e8"] for row in own))),
+        predicted_pnl_usd=own[-1]["predicted"] if own else None,
+        pnl_usd=whole.get("pnl_usd"),
+        points=sum(bonus["points"] for bonus in actual["bonuses"]) if actual else None,
+        assets_in=whole.get("inputs_by_asset")
         or {asset: str(amount) for asset, amount in staked.items()},
-        "assetsOut": whole.get("outputs_by_asset", {}),
-        "lastSeenAt": seen["seen_at"],
-    }
+        assets_out=whole.get("outputs_by_asset", {}),
+        last_seen_at=seen["seen_at"],
+    )
 
 
-async def totals(tx: Transaction, chain: str) -> Row:
+async def totals(tx: Transaction, chain: str) -> GameTotals:
     (row,) = await tx.rows(
         "SELECT (SELECT COUNT(*) FROM collider_seen_games WHERE chain = ?1) AS tracked,"
         " COUNT(*) AS resolved, COALESCE(SUM(pnl_e8), 0) AS pnl_e8 FROM collider_games"
@@ -110,14 +154,14 @@ async def totals(tx: Transaction, chain: str) -> Row:
         *(chain, _CHARTED_GAMES),
     )
     total_e8, curve = row.pop("pnl_e8"), []
-    row["pnlUsd"] = float(from_e8(total_e8))
+    pnl_usd = float(from_e8(total_e8))
     for game in newest:
-        curve.append({"ts": game["settled_at"], "pnlUsd": float(from_e8(total_e8))})
+        curve.append(ProfitPoint(ts=game["settled_at"], pnl_usd=float(from_e8(total_e8))))
         total_e8 -= game["pnl_e8"]
-    return row | {"curve": curve[::-1]}
+    return GameTotals(**row, pnl_usd=pnl_usd, curve=curve[::-1])
 
 
-async def flows(tx: Transaction, session_id: str) -> dict[str, dict[str, str]]:
+async def flows(tx: Transaction, session_id: str) -> dict[str, AssetFlow]:
     """By asset, in base units: what this session staked, has open, and got back."""
     rows = await tx.rows(
         "SELECT game_id, asset, amount, is_open,"
@@ -131,7 +175,9 @@ async def flows(tx: Transaction, session_id: str) -> dict[str, dict[str, str]]:
     for returned in {row["game_id"]: row["returned"] for row in rows if row["returned"]}.values():
         sums["in"].update({asset: int(amount) for asset, amount in json.loads(returned).items()})
     return {
-        asset: {name: str(each[asset]) for name, each in sums.items()}
-        | {"net": str(sums["in"][asset] - sums["out"][asset])}
+        asset: AssetFlow(
+            **{name: str(each[asset]) for name, each in sums.items()},
+            net=str(sums["in"][asset] - sums["out"][asset]),
+        )
         for asset in set().union(*sums.values())
     }

@@ -7,7 +7,17 @@ from typing import Any
 from mesh.errors import NOT_FOUND, MeshError
 from shared.collider.canonical import Artifact
 from shared.collider.control import Control
-from shared.collider.performance import HEATMAP_REVEALS, LAYERS, baseline, heatmap
+from shared.collider.performance import (
+    HEATMAP_REVEALS,
+    LAYERS,
+    HonestPerformance,
+    LayerMeans,
+    MeanScores,
+    ScoreCounts,
+    ScoredWindow,
+    baseline,
+    heatmap,
+)
 from shared.store.database import Transaction
 from shared.store.stakes import Decision
 
@@ -51,35 +61,34 @@ async def newest_scored(tx: Transaction, chain: str) -> dict[str, Any] | None:
     return json.loads(row["result"]) if row else None
 
 
-async def performance(tx: Transaction, chain: str, control: Control) -> dict[str, Any]:
+async def performance(tx: Transaction, chain: str, control: Control) -> HonestPerformance:
     every = await tx.rows("SELECT * FROM collider_scores WHERE chain = ? ORDER BY throw_seq", chain)
     window = control.window
     in_window = [row for row in every if window and row["throw_seq"] > window.after_seq]
     in_window = in_window[: window.throws] if window else []
     rows = in_window if control.exclusive else every
     newest = rows[-HEATMAP_REVEALS:]
-    return {
-        "counts": {
-            "revealRows": len(rows),
-            "scoredRows": sum(row["headline"] is not None for row in rows),
-            "uniqueGames": len({row["game_id"] for row in rows}),
-        },
-        **_means(rows),
-        "baseline": baseline(
-            [row for row in rows if row["throw_seq"] > control.baseline_after_seq]
+    return HonestPerformance(
+        **dict(_means(rows)),
+        counts=ScoreCounts(
+            reveal_rows=len(rows),
+            scored_rows=sum(row["headline"] is not None for row in rows),
+            unique_games=len({row["game_id"] for row in rows}),
         ),
-        "window": window and window.as_json() | {"scoredRows": len(in_window), **_means(in_window)},
-        "heatmap": heatmap([json.loads(await artifact(tx, row["reveal_cid"])) for row in newest]),
-    }
+        baseline=baseline([row for row in rows if row["throw_seq"] > control.baseline_after_seq]),
+        window=window
+        and ScoredWindow(**dict(window), **dict(_means(in_window)), scored_rows=len(in_window)),
+        heatmap=heatmap([json.loads(await artifact(tx, row["reveal_cid"])) for row in newest]),
+    )
 
 
-def _means(rows: list[dict[str, Any]]) -> dict[str, Any]:
+def _means(rows: list[dict[str, Any]]) -> MeanScores:
     def mean(name: str) -> float | None:
         known = [row[name] for row in rows if row[name] is not None]
         return fmean(known) if known else None
 
-    return {
-        "honestScore": mean("headline"),
-        "candidateBrier": mean("candidate_brier"),
-        "layers": {layer: mean(layer) for layer in LAYERS},
-    }
+    return MeanScores(
+        honest_score=mean("headline"),
+        candidate_brier=mean("candidate_brier"),
+        layers=LayerMeans(**{layer: mean(layer) for layer in LAYERS}),
+    )

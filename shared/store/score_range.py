@@ -1,10 +1,10 @@
 """The Honest Performance Score over a stretch of play that a reader picks."""
 
 from datetime import datetime
-from typing import Any
 
-from shared.clock import stamp
-from shared.collider.performance import LAYERS
+from shared.clock import Moment, stamp
+from shared.collider.performance import LAYERS, LayerMeans, MeanScores, ScoreCounts
+from shared.collider.schema import Camel
 from shared.store.database import Transaction
 
 MOST_POINTS = 100
@@ -21,15 +21,27 @@ WITH dated AS (
 """
 
 
+class ScorePoint(Camel):
+    ts: Moment
+    honest_score: float | None
+    predicted_pnl_usd: float | None
+    actual_pnl_usd: float | None
+
+
+class ScoreRange(MeanScores):
+    counts: ScoreCounts
+    points: list[ScorePoint]
+
+
 async def score_range(
     tx: Transaction, chain: str, since: datetime | None, until: datetime | None, games: int | None
-) -> dict[str, Any]:
+) -> ScoreRange:
     """Means over every throw made in the range, and the newest of them as points, oldest first."""
     bounds = (chain, stamp(since) if since else "", stamp(until) if until else "~", games)
     means = ", ".join(f"AVG({layer}) AS {layer}" for layer in LAYERS)
     (totals,) = await tx.rows(
-        f"{_IN_RANGE} SELECT COUNT(*) AS revealRows, COUNT(headline) AS scoredRows,"
-        " COUNT(DISTINCT game_id) AS uniqueGames, AVG(headline) AS headline,"
+        f"{_IN_RANGE} SELECT COUNT(*) AS reveal_rows, COUNT(headline) AS scored_rows,"
+        " COUNT(DISTINCT game_id) AS unique_games, AVG(headline) AS headline,"
         f" AVG(candidate_brier) AS brier, {means} FROM picked",
         *bounds,
     )
@@ -41,10 +53,10 @@ async def score_range(
         " JOIN collider_throws ON seq = throw_seq ORDER BY throw_seq",
         *(*bounds, MOST_POINTS),
     )
-    return {
-        "counts": {name: totals[name] for name in ("revealRows", "scoredRows", "uniqueGames")},
-        "honestScore": totals["headline"],
-        "candidateBrier": totals["brier"],
-        "layers": {layer: totals[layer] for layer in LAYERS},
-        "points": points,
-    }
+    return ScoreRange(
+        counts=ScoreCounts(**{name: totals[name] for name in ScoreCounts.model_fields}),
+        honest_score=totals["headline"],
+        candidate_brier=totals["brier"],
+        layers=LayerMeans(**{layer: totals[layer] for layer in LAYERS}),
+        points=[ScorePoint(**point) for point in points],
+    )

@@ -155,5 +155,5 @@ async def test_a_score_range_is_by_time_and_then_by_newest_games(
                 )
         async with database.reading() as tx:
             found = await score_range(tx, "practice", day(since), day(until), games)
-    assert [point["honestScore"] for point in found["points"]] == scores
-    assert found["honestScore"] == pytest.approx(sum(scores) / len(scores))
+    assert [point.honest_score for point in found.points] == scores
+    assert found.honest_score == pytest.approx(sum(scores) / len(scores))

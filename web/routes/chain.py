@@ -2,11 +2,13 @@
 
 import math
 
-from pydantic import Field, StrictBool
+from pydantic import Field, JsonValue, StrictBool
 from starlette.exceptions import HTTPException
 
 from mesh.errors import BAD_REQUEST, MeshError
-from shared.collider.schema import Camel, Number
+from shared.collider.chain import AssetMeta, GameSummary
+from shared.collider.replays import Replay, Storyboard
+from shared.collider.schema import Camel, Number, Verbatim
 from shared.collider.units import Id
 from shared.names import PLANNER
 from shared.protocol.collider import (
@@ -16,10 +18,11 @@ from shared.protocol.collider import (
     RequestTokens,
     TraceGame,
 )
-from shared.store import collider_games
+from shared.services import collider_history
+from shared.services.collider_history import Flows
 from web.api import Routes
 from web.reading import Query
-from web.services import Json, Services
+from web.services import Services
 
 routes = Routes()
 
@@ -28,48 +31,75 @@ class OneGame(Query):
     game_id: Id = Field(alias="gameId")
 
 
-class Storyboard(Camel):
+class FrameChoice(Camel):
     game_id: Id
     frames: list[Number] = Field(max_length=10_000)
     exact: StrictBool = False
 
 
+class Assets(Camel):
+    assets: dict[str, AssetMeta]
+
+
+class ChainGame(Camel):
+    game: GameSummary
+
+
+class SimInput(Verbatim):
+    """A board as the chain sent it, which is what an engine takes."""
+
+    game: dict[str, JsonValue]
+    map: dict[str, JsonValue]
+    throws: list[dict[str, JsonValue]]
+    assets: list[dict[str, JsonValue]]
+
+
+class Balances(Camel):
+    balances: dict[str, str]
+    """By asset, in base units."""
+
+
+class DrawnReplay(Camel):
+    replay: Storyboard
+
+
 @routes.get("/api/assets-meta")
-async def assets(services: Services) -> Json:
-    return {"assets": await services.ask(PLANNER, AskChain(about="assets"))}
+async def assets(services: Services) -> Assets:
+    return Assets(assets=await services.ask(PLANNER, AskChain(about="assets")))
 
 
 @routes.get("/api/chain/game")
-async def game(services: Services, query: OneGame) -> Json:
-    return {"game": await services.ask(PLANNER, AskChain(about="game", game_id=query.game_id))}
+async def game(services: Services, query: OneGame) -> ChainGame:
+    question = AskChain(about="game", game_id=query.game_id)
+    return ChainGame(game=await services.ask(PLANNER, question))
 
 
 @routes.get("/api/chain/sim-input")
-async def sim_input(services: Services, query: OneGame) -> Json:
-    return await services.ask(PLANNER, AskChain(about="sim_input", game_id=query.game_id))
+async def sim_input(services: Services, query: OneGame) -> SimInput:
+    question = AskChain(about="sim_input", game_id=query.game_id)
+    return SimInput(**await services.ask(PLANNER, question))
 
 
 @routes.get("/api/bank/balances")
-async def balances(services: Services) -> Json:
-    return {"balances": await services.ask(PLANNER, AskChain(about="balances"))}
+async def balances(services: Services) -> Balances:
+    return Balances(balances=await services.ask(PLANNER, AskChain(about="balances")))
 
 
 @routes.get("/api/bank/flows", polled=True)
-async def flows(services: Services) -> Json:
+async def flows(services: Services) -> Flows:
     """By asset: what this session has staked, has open, and got back."""
-    planner = await services.view.planner()
     async with services.database.reading() as tx:
-        return {"flows": planner and await collider_games.flows(tx, planner.control.session_id)}
+        return await collider_history.flows(tx)
 
 
 @routes.post("/api/bank/request-tokens")
-async def request_tokens(services: Services) -> Json:
+async def request_tokens(services: Services) -> Balances:
     await services.tell(PLANNER, RequestTokens())
     return await balances(services)
 
 
 @routes.post("/api/manager/replay-svg", changes_nothing=True)
-async def replay_svg(services: Services, body: Storyboard) -> Json:
+async def replay_svg(services: Services, body: FrameChoice) -> DrawnReplay:
     frames = sorted({min(math.floor(frame), 2**31) for frame in body.frames if frame >= 0})
     if not frames:
         raise MeshError("frames needs a frame number that is 0 or more.", BAD_REQUEST)
@@ -78,10 +108,10 @@ async def replay_svg(services: Services, body: Storyboard) -> Json:
     if is_left_out and not services.home.runtime.is_running(PLANNER):
         raise HTTPException(501, "This mesh runs no planner, and so no engine.")
     order = DrawReplay(game_id=body.game_id, frames=frames[:MOST_REPLAY_FRAMES], exact=body.exact)
-    return {"replay": await services.ask(PLANNER, order)}
+    return DrawnReplay(replay=await services.ask(PLANNER, order))
 
 
 @routes.get("/api/manager/replay")
-async def replay(services: Services, query: OneGame) -> Json:
+async def replay(services: Services, query: OneGame) -> Replay:
     """Every ball's true path, and those of the best candidates at the last search."""
-    return await services.ask(PLANNER, TraceGame(game_id=query.game_id))
+    return Replay(**await services.ask(PLANNER, TraceGame(game_id=query.game_id)))

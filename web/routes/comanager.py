@@ -9,10 +9,11 @@ from mesh.envelope import Token
 from shared.collider.schema import Camel
 from shared.config.values import Key, Url
 from shared.llm.providers import PROVIDERS
+from shared.manager.conversation import Conversation, Said
+from shared.manager.proposal import AuditEntry, Proposal
 from shared.names import COMANAGER
 from shared.protocol.manager import (
     MAX_CHAT_CHARS,
-    Approval,
     Chat,
     ClearChat,
     ConfigureModel,
@@ -22,10 +23,12 @@ from shared.protocol.manager import (
     ProviderChange,
     Suggestion,
 )
+from shared.services import proposals
+from shared.services.manager_view import ManagerState
 from shared.store import manager
 from web.api import Routes
 from web.reading import Limit, Page
-from web.services import Json, Services
+from web.services import Services
 
 routes = Routes()
 PREFIX = "/api/manager/llm"
@@ -84,19 +87,54 @@ class AuditQuery(Page):
     limit: Limit = 20
 
 
+class ChatState(Camel):
+    state: Conversation
+
+
+class AuditRows(Camel):
+    rows: list[AuditEntry]
+
+
+class LocalModel(Camel):
+    provider: str
+    model: str
+    endpoint_url: str
+
+
+class Detected(ChatState):
+    detected: LocalModel
+    candidates: list[LocalModel]
+    setup_plan: None
+
+
+class ChatReply(ChatState):
+    assistant_message: Said
+    summary: str | None
+    actions: list[Proposal]
+
+
+class Proposed(ChatState):
+    action: Proposal
+
+
+class Decided(ChatState):
+    applied: proposals.Applied
+    manager_state: ManagerState
+
+
 @routes.get(PREFIX, polled=True)
-async def state(services: Services) -> Json:
-    return {"state": await services.view.conversation()}
+async def state(services: Services) -> ChatState:
+    return ChatState(state=await services.view.conversation())
 
 
 @routes.get(f"{PREFIX}/audit", polled=True)
-async def audit(services: Services, query: AuditQuery) -> Json:
+async def audit(services: Services, query: AuditQuery) -> AuditRows:
     async with services.database.reading() as tx:
-        return {"rows": await manager.audit(tx, query.limit, query.offset)}
+        return AuditRows(rows=await manager.audit(tx, query.limit, query.offset))
 
 
 @routes.post(f"{PREFIX}/config")
-async def configure(services: Services, body: ModelConfig) -> Json:
+async def configure(services: Services, body: ModelConfig) -> ChatState:
     roster = services.operator.node.roster
     providers = {
         id: ProviderChange(
@@ -112,71 +150,63 @@ async def configure(services: Services, body: ModelConfig) -> Json:
 
 
 @routes.post(f"{PREFIX}/autodetect")
-async def autodetect(services: Services, body: Detection) -> Json:
-    return await services.ask(COMANAGER, DetectModel(prefer=body.prefer)) | await state(services)
+async def autodetect(services: Services, body: Detection) -> Detected:
+    found = await services.ask(COMANAGER, DetectModel(prefer=body.prefer))
+    return Detected(**found, state=await services.view.conversation())
 
 
 @routes.post(f"{PREFIX}/reset")
-async def reset(services: Services) -> Json:
+async def reset(services: Services) -> ChatState:
     await services.tell(COMANAGER, ClearChat())
     return await state(services)
 
 
 @routes.post(f"{PREFIX}/chat")
-async def chat(services: Services, body: Remark) -> Json:
+async def chat(services: Services, body: Remark) -> ChatReply:
     return await _converse(services, Chat(text=body.message))
 
 
 @routes.post(f"{PREFIX}/guide")
-async def guide(services: Services, body: Guidance) -> Json:
+async def guide(services: Services, body: Guidance) -> ChatReply:
     return await _converse(services, Chat(text=body.message, about=body.action_id))
 
 
 @routes.post(f"{PREFIX}/propose")
-async def propose(services: Services, body: Suggestion) -> Json:
+async def propose(services: Services, body: Suggestion) -> Proposed:
     """Queue a change for approval, with no model involved."""
     action = await services.ask(COMANAGER, Propose(suggestion=body), _DRAFTING_S)
-    return {"action": action} | await state(services)
+    return Proposed(action=action, state=await services.view.conversation())
 
 
 @routes.post(f"{PREFIX}/apply")
-async def apply(services: Services, body: Decision) -> Json:
+async def apply(services: Services, body: Decision) -> Decided:
     return await _approve(services, body.action_id, "apply")
 
 
 @routes.post(f"{PREFIX}/revert")
-async def revert(services: Services, body: Decision) -> Json:
+async def revert(services: Services, body: Decision) -> Decided:
     return await _approve(services, body.action_id, "revert")
 
 
 @routes.post(f"{PREFIX}/reject")
-async def reject(services: Services, body: Rejection) -> Json:
+async def reject(services: Services, body: Rejection) -> ChatState:
     await services.tell(COMANAGER, Dismiss(action_id=body.action_id, how="reject", note=body.note))
     return await state(services)
 
 
 @routes.post(f"{PREFIX}/hide")
-async def hide(services: Services, body: Decision) -> Json:
+async def hide(services: Services, body: Decision) -> ChatState:
     await services.tell(COMANAGER, Dismiss(action_id=body.action_id, how="hide"))
     return await state(services)
 
 
-async def _converse(services: Services, message: Chat) -> Json:
+async def _converse(services: Services, message: Chat) -> ChatReply:
     within_s = services.settings.mesh_turn_timeout_s + _DRAFTING_S
-    return await services.ask(COMANAGER, message, within_s) | await state(services)
+    answer = await services.ask(COMANAGER, message, within_s)
+    return ChatReply(**answer, state=await services.view.conversation())
 
 
-async def _approve(services: Services, action_id: str, move: Literal["apply", "revert"]) -> Json:
-    async with services.database.reading() as tx:
-        proposal = await manager.existing(tx, action_id)
-    proposal.require_able_to(move)
-    await services.operator.require_up(proposal.change.owner)
-    approval = Approval(
-        action_id=action_id,
-        change=proposal.change,
-        revision=proposal.revision,
-        is_revert=move == "revert",
-    )
-    applied = await services.ask(COMANAGER, approval, services.operator.timeout_s)
+async def _approve(services: Services, action_id: str, move: Literal["apply", "revert"]) -> Decided:
+    applied = await proposals.approve(services.operator, services.database, action_id, move)
     now = await services.view.state()
-    return {"applied": applied, "state": now.llm_manager, "managerState": now}
+    return Decided(applied=applied, state=now.llm_manager, manager_state=now)

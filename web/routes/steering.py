@@ -4,17 +4,22 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
-from shared.clock import now, stamp
 from shared.collider.control import Action, Control
 from shared.collider.patch import OnboardingPatch, SettingsPatch
 from shared.collider.schema import Camel, Count
-from shared.collider.settings import shown
+from shared.collider.settings import PlannerSettings
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import Id
-from shared.names import PLANNER
-from shared.protocol.collider import ControlPlanner, PatchSettings, SetCandidateSet, SetOverlay
+from shared.protocol.collider import ControlPlanner
+from shared.services.steering import (
+    CurrentCandidateSet,
+    CurrentOverlay,
+    PatchedSettings,
+    StoredSettings,
+    Targeted,
+)
 from web.api import Routes
-from web.services import Json, Services
+from web.services import Services
 
 routes = Routes()
 _GameOrBlank = Annotated[Id | None, BeforeValidator(lambda id: None if id == "" else id)]
@@ -38,96 +43,72 @@ class Target(Camel):
         return self
 
 
-class Welcome(Camel):
+class Dismissal(Camel):
     onboarding: OnboardingPatch = OnboardingPatch()
 
 
 @routes.get("/api/settings", polled=True)
-async def settings(services: Services) -> Json:
+async def settings(services: Services) -> PlannerSettings:
     """The file's settings, under any flags."""
-    return shown(services.view.settings()[1])
+    return services.view.settings().runtime
 
 
 @routes.get("/api/runtime-settings", polled=True)
-async def runtime_settings(services: Services) -> Json:
+async def runtime_settings(services: Services) -> PlannerSettings:
     return await settings(services)
 
 
 @routes.post("/api/settings")
-async def patch_settings(services: Services, body: SettingsPatch) -> Json:
+async def patch_settings(services: Services, body: SettingsPatch) -> PatchedSettings:
     """A null unsets a setting, so that it takes its default."""
-    await services.tell(PLANNER, PatchSettings(patch=body.given()))
-    stored, runtime = map(shown, services.view.settings())
-    beaten = [key for key in body.given() if stored[key] != runtime[key]]
-    warning = f"A flag or COLLIDER_ variable still decides {', '.join(beaten)}."
-    return {
-        "settings": stored,
-        "runtime": runtime,
-        "runtimeSyncPending": False,
-        "runtimeSyncError": warning if beaten else None,
-    }
+    return await services.steering.patch_settings(body)
 
 
 @routes.post("/api/settings/onboarding")
-async def dismiss_welcome(services: Services, body: Welcome) -> Json:
-    given = {"welcomeDismissedAt": stamp(now())} | body.onboarding.given()
-    await services.tell(PLANNER, PatchSettings(patch={"onboarding": given}))
-    return {"settings": shown(services.view.settings()[0])}
+async def dismiss_welcome(services: Services, body: Dismissal) -> StoredSettings:
+    return await services.steering.dismiss_welcome(body.onboarding)
 
 
 @routes.get("/api/control/status", polled=True)
 async def control(services: Services) -> Control | None:
-    planner = await services.view.planner()
-    return planner.control if planner else None
+    return await services.steering.control()
 
 
 @routes.post("/api/control/action")
-async def act(services: Services, body: ControlAction) -> Json:
-    if body.action.endswith("target_game"):
-        body.game_id = body.game_id if body.action == "target_game" else None
-        body.action = "target_game" if body.game_id else "clear_target_game"
-    await services.tell(PLANNER, ControlPlanner(**dict(body)))
-    return (await control(services) or Control()).as_json()
+async def act(services: Services, body: ControlAction) -> Control:
+    return await services.steering.act(ControlPlanner(**dict(body)))
 
 
 @routes.post("/api/manager/target-game")
-async def target_game(services: Services, body: Target) -> Json:
-    game_id = None if body.clear else body.game_id
-    state = await act(services, ControlAction(action="target_game", game_id=game_id))
-    return {"control": state, "targetGameId": state["targetGameId"]}
+async def target_game(services: Services, body: Target) -> Targeted:
+    return await services.steering.target(None if body.clear else body.game_id)
 
 
 @routes.get("/api/manager/overlay", polled=True)
-async def overlay(services: Services) -> Json:
-    planner = await services.view.planner()
-    return {"overlay": planner and planner.overlay}
+async def overlay(services: Services) -> CurrentOverlay:
+    return await services.steering.overlay()
 
 
 @routes.post("/api/manager/overlay")
-async def set_overlay(services: Services, body: Overlay) -> Json:
-    await services.tell(PLANNER, SetOverlay(overlay=body))
-    return await overlay(services)
+async def set_overlay(services: Services, body: Overlay) -> CurrentOverlay:
+    return await services.steering.set_overlay(body)
 
 
 @routes.delete("/api/manager/overlay")
-async def clear_overlay(services: Services) -> Json:
-    await services.tell(PLANNER, SetOverlay(overlay=None))
-    return await overlay(services)
+async def clear_overlay(services: Services) -> CurrentOverlay:
+    return await services.steering.set_overlay(None)
 
 
 @routes.get("/api/manager/candidate-set", polled=True)
-async def candidate_set(services: Services) -> Json:
-    planner = await services.view.planner()
-    return {"managerCandidateSet": planner and planner.candidate_set}
+async def candidate_set(services: Services) -> CurrentCandidateSet:
+    return await services.steering.candidate_set()
 
 
 @routes.post("/api/manager/candidate-set")
-async def set_candidates(services: Services, body: CandidateSet) -> Json:
-    await services.tell(PLANNER, SetCandidateSet(candidate_set=body))
-    return await candidate_set(services)
+async def set_candidates(services: Services, body: CandidateSet) -> CurrentCandidateSet:
+    return await services.steering.set_candidates(body)
 
 
 @routes.delete("/api/manager/candidate-set")
-async def clear_candidates(services: Services) -> Json:
-    await services.tell(PLANNER, SetCandidateSet(candidate_set=None))
-    return await candidate_set(services)
+async def clear_candidates(services: Services) -> CurrentCandidateSet:
+    return await services.steering.set_candidates(None)

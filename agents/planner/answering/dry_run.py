@@ -1,7 +1,6 @@
 """What a change would do to the next throw: one board, one seed, searched with it and without."""
 
 from dataclasses import replace
-from typing import Any
 
 from agents.planner.choosing.prices import PriceBook
 from agents.planner.choosing.scores import POINTS_PER_USD
@@ -12,14 +11,16 @@ from mesh.errors import MeshError
 from shared.collider.board import Board
 from shared.collider.chain import LIVE
 from shared.collider.eligibility import Eligibility, label
+from shared.collider.figures import CandidateThrow
 from shared.collider.settings import in_force
 from shared.manager.levers import Levers
+from shared.manager.proposal import DryRunChoice, DryRunResult
 from shared.protocol.manager import Change
 
 _MOST_MS = 4000
 
 
-async def dry_run(planner: PlannerContext, user: str, change: Change) -> dict[str, Any]:
+async def dry_run(planner: PlannerContext, user: str, change: Change) -> DryRunResult:
     inputs = await read_inputs(planner, user, await planner.chain.hole_rules(), PriceBook())
     games = await planner.chain.games(LIVE)
     if not games:
@@ -30,19 +31,17 @@ async def dry_run(planner: PlannerContext, user: str, change: Change) -> dict[st
     changed = levers.having(change.kind, levers.difference(change)[1])
     before = await _choice(inputs, levers, game_id, board)
     after = await _choice(inputs, changed, game_id, board)
-    return {
-        "gameId": game_id,
-        "board": board.name,
-        "before": before,
-        "after": after,
-        "sameThrow": before["candidateHash"] == after["candidateHash"],
-        "expectedGainChangeUsd": after["expectedGainUsd"] - before["expectedGainUsd"],
-    }
+    return DryRunResult(
+        game_id=game_id,
+        board=board.name,
+        before=before,
+        after=after,
+        same_throw=before.candidate_hash == after.candidate_hash,
+        expected_gain_change_usd=after.expected_gain_usd - before.expected_gain_usd,
+    )
 
 
-async def _choice(
-    inputs: CycleInputs, levers: Levers, game_id: str, board: Board
-) -> dict[str, Any]:
+async def _choice(inputs: CycleInputs, levers: Levers, game_id: str, board: Board) -> DryRunChoice:
     settings = in_force(levers.settings, inputs.planner.environment)
     steering = {"overlay": levers.overlay, "candidate_set": levers.candidate_set}
     supposed = replace(
@@ -53,10 +52,10 @@ async def _choice(
     exam = Examination(supposed, game_id, board, Eligibility())
     await exam.run(follow_board=False)
     chosen = exam.choice.chosen if exam.choice else None
-    return {
-        "eligibilityCode": label(exam.snapshot),
-        "candidateHash": chosen and chosen.candidate.hash,
-        "candidate": chosen and chosen.candidate.as_json(),
-        "basePrediction": chosen and chosen.base_prediction.as_json(),
-        "expectedGainUsd": chosen.base_score.weighted_total / POINTS_PER_USD if chosen else 0.0,
-    }
+    return DryRunChoice(
+        eligibility_code=label(exam.snapshot),
+        candidate_hash=chosen and chosen.candidate.hash,
+        candidate=chosen and CandidateThrow(**chosen.candidate.as_json()),
+        base_prediction=chosen and chosen.base_prediction,
+        expected_gain_usd=chosen.base_score.weighted_total / POINTS_PER_USD if chosen else 0.0,
+    )

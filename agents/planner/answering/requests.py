@@ -22,6 +22,7 @@ from mesh.roster import Roster
 from shared.collider.chain import AssetMeta
 from shared.collider.engines import Engine, load_engine
 from shared.collider.patch import SettingsPatch, patched
+from shared.collider.schema import Camel
 from shared.collider.settings import write_settings
 from shared.manager.approval import approved
 from shared.protocol.collider import (
@@ -121,7 +122,8 @@ class Requests:
 
     async def dry_run(self, delivery: Delivery[DryRun]) -> Answer:
         async with self._engine_turn:
-            return Answer(content=await dry_run(self.planner, self.user, delivery.message.change))
+            tried = await dry_run(self.planner, self.user, delivery.message.change)
+        return Answer(content=tried.as_json())
 
     async def ask_chain(self, delivery: Delivery[AskChain]) -> Answer:
         chain, game_id = self.planner.chain, delivery.message.game_id or ""
@@ -148,19 +150,20 @@ class Requests:
     async def draw_replay(self, delivery: Delivery[DrawReplay]) -> Answer:
         order = delivery.message
         board = await self.planner.chain.board(order.game_id)
-        drawn = await self._with_engine(
-            lambda engine: storyboard(engine, board, order.frames, exact=order.exact)
+        return await self._with_engine(
+            lambda engine: storyboard(engine, order.game_id, board, order.frames, exact=order.exact)
         )
-        return Answer(content={"gameId": order.game_id, **drawn})
 
     async def trace_game(self, delivery: Delivery[TraceGame]) -> Answer:
         planner, game_id = self.planner, delivery.message.game_id
         board = (await planner.chain.board(game_id)).with_assets(await planner.chain.assets())
         async with planner.database.reading() as tx:
             leaders = await collider_games.leaders(tx, planner.mode.chain, game_id)
-        traced = await self._with_engine(lambda engine: trace(engine, board, self.user, leaders))
-        return Answer(content={"gameId": game_id, **traced})
+        return await self._with_engine(
+            lambda engine: trace(engine, game_id, board, self.user, leaders)
+        )
 
-    async def _with_engine(self, work: Callable[[Engine], dict[str, Any]]) -> dict[str, Any]:
+    async def _with_engine(self, work: Callable[[Engine], Camel]) -> Answer:
         async with self._engine_turn:
-            return await asyncio.to_thread(lambda: work(load_engine(self.planner.mode.wasm)))
+            made = await asyncio.to_thread(lambda: work(load_engine(self.planner.mode.wasm)))
+        return Answer(content=made.as_json())

@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from agents.planner.answering.replay import scene
-from shared.clock import now, stamp
+from shared.clock import now
 from shared.collider.board import Board
 from shared.collider.engines import Engine, Frame
+from shared.collider.replays import BallPosition, Picture, Scene, Storyboard
 from shared.collider.rules import WIN
 
-Json = dict[str, Any]
 _ASSET_COLOURS = ("#4da3ff", "#ffb84d", "#c792ea", "#5fd7c0", "#ff7eb6", "#d0d66b")
 _HEADER = 36
 
 
-def storyboard(engine: Engine, board: Board, asked: Sequence[int], *, exact: bool) -> Json:
+def storyboard(
+    engine: Engine, game_id: str, board: Board, asked: Sequence[int], *, exact: bool
+) -> Storyboard:
     result, still = engine.run(board), scene(board)
     chosen = sorted({min(frame, result.end_frame) for frame in asked})
     frames = dict.fromkeys(chosen, Frame([], []))
@@ -24,31 +25,35 @@ def storyboard(engine: Engine, board: Board, asked: Sequence[int], *, exact: boo
         if number in frames:
             frames[number] = frame
 
-    def picture(number: int, frame: Frame) -> Json:
-        counts = {
-            "visibleThrows": sum(throw.enter_frame <= number for throw in board.throws),
-            "resolvedThrows": sum(capture.end_frame <= number for capture in result.per_throw),
-        }
-        title = "{}: frame {}, {} entered, {} resolved".format(board.name, number, *counts.values())
-        positions = {"balls": [ball._asdict() for ball in frame.balls]} if exact else {}
-        return {"frame": number, **counts, "svg": _draw(still, board, frame, title), **positions}
+    def picture(number: int, frame: Frame) -> Picture:
+        entered = sum(throw.enter_frame <= number for throw in board.throws)
+        resolved = sum(capture.end_frame <= number for capture in result.per_throw)
+        title = f"{board.name}: frame {number}, {entered} entered, {resolved} resolved"
+        return Picture(
+            frame=number,
+            visible_throws=entered,
+            resolved_throws=resolved,
+            svg=_draw(still, board, frame, title),
+            balls=[BallPosition(**ball._asdict()) for ball in frame.balls] if exact else None,
+        )
 
-    return {
-        "mode": "exact_replay_v1" if exact else "forecast_storyboard_v1",
-        "exactPhysics": exact,
-        "generatedAt": stamp(now()),
-        "finalFrame": result.end_frame,
-        "selectedFrames": chosen,
-        "notes": [
+    return Storyboard(
+        game_id=game_id,
+        mode="exact_replay_v1" if exact else "forecast_storyboard_v1",
+        exact_physics=exact,
+        generated_at=now(),
+        final_frame=result.end_frame,
+        selected_frames=chosen,
+        notes=[
             f"Positions are the {engine.name} engine's own, for the throws now on the board.",
             "A later throw changes all that follows its entry.",
         ],
-        "frames": [picture(number, frame) for number, frame in frames.items()],
-    }
+        frames=[picture(number, frame) for number, frame in frames.items()],
+    )
 
 
-def _draw(still: Json, board: Board, frame: Frame, title: str) -> str:
-    width, height = still["width"], still["height"]
+def _draw(still: Scene, board: Board, frame: Frame, title: str) -> str:
+    width, height = still.width, still.height
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", width=f"{width:g}")
     svg.set("height", f"{height:g}")
     svg.set("viewBox", f"0 0 {width:g} {height:g}")
@@ -70,16 +75,16 @@ def _draw(still: Json, board: Board, frame: Frame, title: str) -> str:
         add("text", text, x=x, y=y, fill="#fff", font_size=22, text_anchor=anchor)
 
     add("rect", width=width, height=height, fill="#10141c")
-    left, top, right, bottom = still["inputBand"]
+    left, top, right, bottom = still.input_band
     add("rect", x=left, y=top, width=right - left, height=bottom - top, fill="#1b2a44")
-    for solid in still["solids"]:
-        shape(solid["points"], solid["radius"], "#566076")
-    for outline, pose in zip(still["flippers"], frame.flippers, strict=False):
+    for solid in still.solids:
+        shape(solid.points, solid.radius, "#566076")
+    for outline, pose in zip(still.flippers, frame.flippers, strict=False):
         shape(_placed(outline, *pose), 0, "#8892a8")
-    for hole in still["holes"]:
-        shape(hole["points"], hole["radius"], "#1f8f55" if hole["type"] == WIN else "#7a3140")
-        caption(str(hole["type"]), hole["center"][0], hole["center"][1] + 8)
-    for name, (x, y) in (still["blackhole"] or {}).items():
+    for hole in still.holes:
+        shape(hole.points, hole.radius, "#1f8f55" if hole.type == WIN else "#7a3140")
+        caption(str(hole.type), hole.center[0], hole.center[1] + 8)
+    for name, (x, y) in still.blackhole or ():
         add("circle", cx=x, cy=y, r=18, fill="none", stroke="#fff", stroke_dasharray=4)
         caption("anchor" if name == "anchor" else "control point", x, y - 24)
     colours = {id: _ASSET_COLOURS[n % len(_ASSET_COLOURS)] for n, id in enumerate(board.assets)}

@@ -6,19 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from agents.planner.choosing.scores import (
-    POINTS_PER_USD,
-    OverlayEffect,
-    Prediction,
-    Score,
-    apply_overlay,
-)
+from agents.planner.choosing.scores import POINTS_PER_USD, apply_overlay
 from agents.planner.choosing.strategies import Prospect, strategy_delta
 from agents.planner.search.candidate import Candidate, Contender, Trial
 from agents.planner.search.race import Budget
 from shared.collider.board import Board
 from shared.collider.bonuses import award_bonuses
 from shared.collider.doctrine import Profile, RiskMode
+from shared.collider.figures import OverlayEffect, Prediction, Score
 from shared.collider.rules import WIN
 from shared.collider.steering import Overlay
 from shared.collider.throws import Controls

@@ -1,49 +1,12 @@
-"""A candidate's figures, and an overlay's effect on them. One dollar is 1,000 points."""
+"""An overlay's effect on a candidate's figures. One dollar is 1,000 points."""
 
 from datetime import datetime
-from typing import Any, Self
 
-from shared.collider.schema import Camel
+from shared.collider.figures import Adjustment, OverlayEffect, Prediction
 from shared.collider.steering import Overlay, Source
 from shared.collider.throws import clamp
 
 POINTS_PER_USD = 1000
-
-
-class Score(Camel):
-    """The gain over passing."""
-
-    weighted_total: float
-    worst_case_total: float
-    best_case_total: float
-    fragility_penalty: float
-    final: float
-
-    def plus(self, delta: float) -> Self:
-        moved = {name: points + delta for name, points in self if name != "fragility_penalty"}
-        return self.model_copy(update=moved)
-
-
-class Prediction(Camel):
-    """Profit is the planner's on the whole game. Holes are the candidate's own."""
-
-    scenario_count: int
-    winner_scenario_count: int
-    pnl_usd: float
-    best_pnl_usd: float
-    worst_pnl_usd: float
-    hole_type: int
-    hole_type_counts: dict[str, int]
-    value_usd: float
-    value_usd_e8: str
-    mass_usd: float
-    winner_value_pct: float
-
-
-class OverlayEffect(Camel):
-    active: bool = False
-    score_delta: float = 0
-    adjustments: list[dict[str, Any]] = []
 
 
 def apply_overlay(
@@ -91,11 +54,11 @@ def apply_overlay(
         score_delta=sum(delta for _, _, delta in terms),
         adjustments=[
             *(
-                {"kind": kind, "key": str(key), "delta": delta}
+                Adjustment(kind=kind, key=str(key), delta=delta)
                 for kind, key, delta in terms
                 if delta
             ),
-            *({"kind": kind, "delta": delta} for kind, delta in biases.items() if delta),
+            *(Adjustment(kind=kind, delta=delta) for kind, delta in biases.items() if delta),
         ],
     )
     view = {

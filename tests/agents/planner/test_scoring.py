@@ -7,7 +7,7 @@ async def performance(bench):
     await bench.position()
     async with bench.planner.database.reading() as tx:
         control = (await planner_state.get(tx, "practice")).control
-        return await collider_scores.performance(tx, "practice", control)
+        return (await collider_scores.performance(tx, "practice", control)).as_json()
 
 
 async def open_window(bench, action, throws):

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from agents.planner.choosing.funding import usd_targets
-from agents.planner.choosing.scores import Prediction, Score, apply_overlay
+from agents.planner.choosing.scores import apply_overlay
 from agents.planner.choosing.strategies import Prospect, strategy_delta
 from agents.planner.search.candidate import Candidate
 from shared.clock import now
@@ -14,6 +14,7 @@ from shared.collider.board import Wager
 from shared.collider.canonical import Artifact
 from shared.collider.eligibility import Eligibility, label
 from shared.collider.engines import Landings
+from shared.collider.figures import Prediction, Score
 from shared.collider.forecast import GameForecast
 from shared.collider.performance import baseline
 from shared.collider.reveal import Made, build_reveal, honest_score
@@ -170,7 +171,7 @@ def hps_baseline(given):
     layers = [{name: layer["score"] for name, layer in each["layers"].items()} for each in scores]
     return baseline(
         [{"headline": s["honestScore"]} | each for s, each in zip(scores, layers, strict=True)]
-    )
+    ).as_json()
 
 
 KINDS = {
