@@ -75,8 +75,8 @@ class VerdictRecord(BaseModel):
     suggested_lean: Lean
     recommended_position: Recommendation
     produced_at: str
-    probability: float | None = None
-    """The judge's, for the bull's outcome. None in a verdict that another program stored."""
+    probability: float
+    """The judge's, for the bull's outcome."""
     bear_probability: float | None = None
 
 
@@ -254,12 +254,12 @@ async def verdict_of(
     tx: Transaction, duel_id: str
 ) -> tuple[VerdictRecord | None, Assessment | None]:
     row = await tx.row(
-        "SELECT verdicts.*, assessment FROM verdicts LEFT JOIN assessments USING (duel_id)"
+        "SELECT verdicts.*, assessment FROM verdicts JOIN assessments USING (duel_id)"
         " WHERE duel_id = ?",
         duel_id,
     )
-    if row is None or row["assessment"] is None:
-        return VerdictRecord.model_validate(row) if row else None, None
+    if row is None:
+        return None, None
     assessment = Assessment.model_validate_json(row["assessment"])
     odds = {
         "probability": assessment.yes.probability,

@@ -27,7 +27,7 @@ def migrate(path: Path) -> None:
             with FileLock(f"{path}.lock"):
                 db.execute("PRAGMA journal_mode = WAL")
                 for version in range(_version(db, path), FORMAT_VERSION):
-                    script = _MIGRATIONS[version].read_text("utf-8") + _missing_columns(db)
+                    script = _MIGRATIONS[version].read_text("utf-8")
                     db.executescript(
                         f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version + 1}; COMMIT"
                     )
@@ -40,10 +40,3 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     if version > FORMAT_VERSION:
         raise MeshError(f"{path} was written by a newer Oddsmesh; upgrade to open it.")
     return version
-
-
-def _missing_columns(db: sqlite3.Connection) -> str:
-    """A `turns` table from another duel program may predate head-to-head duels."""
-    columns = {name for (name,) in db.execute("SELECT name FROM pragma_table_info('turns')")}
-    missing = {"bull_outcome", "bear_outcome"} - columns if columns else set()
-    return "".join(f"ALTER TABLE turns ADD COLUMN {name} TEXT;" for name in sorted(missing))

@@ -4,7 +4,6 @@ from contextlib import closing
 import pytest
 
 from mesh.errors import MeshError
-from shared.store import duels
 from shared.store.database import Database
 from shared.store.schema import FORMAT_VERSION, migrate
 
@@ -32,19 +31,6 @@ def test_turns_and_verdicts_keep_their_public_columns(tmp_path):
         ]
         assert db.execute("PRAGMA journal_mode").fetchone() == ("wal",)
     assert columns == [TURN_COLUMNS, VERDICT_COLUMNS]
-
-
-async def test_another_programs_file_with_only_old_turns_opens_whole(tmp_path):
-    old_columns = ", ".join(TURN_COLUMNS.split()[:11])
-    run(
-        tmp_path / "data.db",
-        f"CREATE TABLE turns ({old_columns}, inserted_at);"
-        "INSERT INTO turns VALUES ('d', 0, 'bull', 'm', 0, 0.6, 0.5, 'why', 'hi', 0, 't', 't')",
-    )
-    async with Database.open(tmp_path / "data.db") as database, database.reading() as tx:
-        (turn,) = await duels.turns_of(tx, "d")
-        assert (turn.reasoning, turn.bull_outcome) == ("why", None)
-        assert await duels.verdict_of(tx, "d") == (None, None)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,114 @@
+"""What each release stored opens whole. A release adds its folder here with `make.py`."""
+
+import json
+import sqlite3
+import struct
+import subprocess
+import sys
+import time
+import zipfile
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from tests.released.make import ENV, list_markets
+from tests.support.product import eventually
+
+HERE = Path(__file__).parent
+RELEASES = sorted(each.parent for each in HERE.glob("*/home.zip"))
+AFRESH = {"/api/record", "/api/manager/llm.state.config", "/api/manager/llm.state.lastUpdatedAt"}
+"""Worked out by today's rules or from the environment. All else is what was stored."""
+
+
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def shown_by(release):
+    return json.loads((release / "shown.json").read_text("utf-8"))
+
+
+def lost(then, today, path=""):
+    """Where `today` lacks or alters something in `then`. It may hold more."""
+    if path in AFRESH:
+        return []
+    if isinstance(then, dict) and isinstance(today, dict):
+        return [at for key in then for at in lost(then[key], today.get(key), f"{path}.{key}")]
+    if isinstance(then, list) and isinstance(today, list) and len(then) == len(today):
+        return [at for n in range(len(then)) for at in lost(then[n], today[n], f"{path}[{n}]")]
+    same = today == (pytest.approx(then) if isinstance(then, float) else then)
+    return [] if same else [f"{path}: {then!r} became {today!r}"]
+
+
+def unpack(release, home):
+    with zipfile.ZipFile(release / "home.zip") as archive:
+        archive.extractall(home)
+    for each in home.rglob("*"):
+        each.chmod(0o700 if each.is_dir() else 0o600)
+
+
+def as_it_was_left(release, folder):
+    """Sets the clock back, so that the mail has not expired and no watch has fallen due."""
+    with zipfile.ZipFile(release / "backup.zip") as archive:
+        left = datetime.fromisoformat(json.loads(archive.read("oddsmesh-backup.json"))["made_at"])
+    (folder / "clock").write_bytes(struct.pack("q", round(left.timestamp() - time.time()) + 1))
+    return {"PYTHONPATH": str(HERE.parent / "faults" / "clock"), "FAULT_CLOCK": f"{folder}/clock"}
+
+
+def test_a_home_shows_all_that_it_did_and_finishes_its_duel(release, product, tmp_path):
+    unpack(release, product.home)
+    chain = product.sql("SELECT * FROM record ORDER BY seq")
+    product.env |= ENV | as_it_was_left(release, tmp_path) | {"MESH_ARENA_BLOCK_MS": "60000"}
+    list_markets(product)
+    product.start(only=None)
+
+    eventually(lambda: product.get("/api/duel?duel_id=unfinished").json()["recorded"])
+    assert {0, 1}.isdisjoint(product.model.steps())
+    status = product.json("mesh", "status")
+    assert (status["refused"], status["dead_letter_count"]) == ({}, 0)
+    assert [each["name"] for each in status["agents"] if each["restarts"]] == []
+    for path, then in shown_by(release).items():
+        if path.startswith("/api/"):
+            today = product.get(path).raise_for_status().json()
+            if "bets" in then:
+                today["bets"] = [bet for bet in today["bets"] if bet["duel_id"] != "unfinished"]
+            assert "\n".join(lost(then, today, path)) == ""
+    books = product.json("mesh", "record", "show")["books"]
+    then = shown_by(release)["/api/record"]["books"]
+    assert books["shadow"]["realised_usd"] == then["shadow"]["realised_usd"] > 0
+
+    notes = product.json("run-duel", "polymarket:3")["notes"]
+    assert [n["status"] for n in notes if n["specialist"] == "fine-print"] == ["done"]
+    product.run("mesh", "record", "export", "all.jsonl").check_returncode()
+    assert product.json("mesh", "record", "verify", "all.jsonl")["entries"] >= len(chain) + 2
+    kept = product.sql("SELECT * FROM record ORDER BY seq LIMIT ?", len(chain))
+    assert [row[: len(chain[0])] for row in kept] == chain
+
+
+def test_an_export_verifies_to_the_same_figures(release, product):
+    found = product.json("mesh", "record", "verify", str(release / "export.jsonl"))
+    assert lost(shown_by(release)["verify"], found) == []
+
+
+def test_a_backup_restores_with_every_duel(release, product):
+    product.run("mesh", "restore", str(release / "backup.zip")).check_returncode()
+    then = [report for path, report in shown_by(release).items() if path.startswith("/api/duel?")]
+    done = product.sql("SELECT duel_id FROM duels WHERE status = 'done'")
+    assert {id for (id,) in done} == {report["duel_id"] for report in then}
+    assert lost(then[0], product.json("mesh", "duels", "show", then[0]["duel_id"])) == []
+    with closing(sqlite3.connect(product.home / "data" / "mailbox.db")) as db:
+        assert db.execute("SELECT 1 FROM mail WHERE state = 'waiting'").fetchall()
+
+
+def test_a_scaffolded_specialist_passes_its_own_test(release, product):
+    unpack(release, product.home)
+    test = product.home / "specialists" / "fine-print" / "test_agent.py"
+    subprocess.run([sys.executable, test], check=True, env=product.env)
+
+
+def test_a_loss_is_noticed():
+    assert lost({"a": [1, {"b": 2}]}, {"a": [1, {"b": 2, "c": 3}], "d": 4}) == []
+    assert lost({"a": [1, {"b": 2}]}, {"a": [1, {}]}) == [".a[1].b: 2 became None"]
