@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, PlainSerializer
+from pydantic import AfterValidator, PlainSerializer, WithJsonSchema
 
 from mesh.envelope import now_ms
 
@@ -24,4 +24,9 @@ def _in_utc(moment: datetime) -> datetime:
         raise ValueError("the date is out of range") from None
 
 
-Moment = Annotated[datetime, AfterValidator(_in_utc), PlainSerializer(stamp, when_used="json")]
+Moment = Annotated[
+    datetime,
+    AfterValidator(_in_utc),
+    PlainSerializer(stamp, when_used="json"),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]

@@ -1,6 +1,7 @@
 """The OpenAPI document, made from the routes' own annotations."""
 
 import inspect
+import json
 import re
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -65,7 +66,7 @@ def document(operations: Sequence[Operation]) -> Json:
     for each in operations:
         methods = paths.setdefault(each.path.replace(":path}", "}"), {})
         methods[each.method.lower()] = _describe(each, refs)
-    return {
+    described = {
         "openapi": "3.1.0",
         "info": {"title": "Oddsmesh", "version": version("oddsmesh")},
         "paths": paths,
@@ -75,6 +76,16 @@ def document(operations: Sequence[Operation]) -> Json:
         },
         "security": [{}, {"token": []}],
     }
+    return _renamed(described)
+
+
+def _renamed(described: Json) -> Json:
+    """A model that is both taken and sent has two schemas. The reply's gets the plain name."""
+    text = re.sub(r'(\w)-Output"', r'\1"', json.dumps(described))
+    renamed: Json = json.loads(re.sub(r'(\w)-Input"', r'\1Input"', text))
+    for name, schema in renamed["components"]["schemas"].items():
+        schema["title"] = name
+    return renamed
 
 
 def _describe(operation: Operation, refs: dict[Any, Json]) -> Json:

@@ -23,3 +23,9 @@ interface Resource<T> {
 
 type Tone = "plain" | "accent" | "good" | "warn" | "bad" | "alarm" | "bull" | "bear";
 type Typed = Event & { target: HTMLInputElement };
+
+type Assets = Record<string, Api.AssetMeta>;
+type ByAsset = Record<string, string>;
+type Point = [x: number, y: number];
+type Layer = keyof Api.LayerMeans;
+type Means = Api.ScoreRange | Api.HonestScore;

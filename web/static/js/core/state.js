@@ -6,10 +6,10 @@ import { remembered } from "./remembered.js";
 /** With no planner to store it, this browser remembers that the welcome was dismissed. */
 export const welcomed = remembered("welcomed");
 
-/** @returns {Resource<Setup>} */
+/** @returns {Resource<Api.Setup>} */
 export const setup = () => watch(HEARTBEAT);
 
-/** @returns {Resource<ManagerState>} */
+/** @returns {Resource<Api.ManagerState>} */
 export const manager = () => watch("/api/manager/state");
 
 /** @param {number} days @returns {Resource<SpendHistory>} */

@@ -22,7 +22,7 @@ export function toUnits(typed, decimals) {
   return BigInt(whole + fraction.padEnd(decimals, "0")).toString();
 }
 
-/** @param {string | bigint} units @param {Asset | undefined} asset */
+/** @param {string | bigint} units @param {Api.AssetMeta | undefined} asset */
 export function quantity(units, asset) {
   if (!asset) return `${units} base units`;
   const cut = fromUnits(units, asset.decimals, 4);
@@ -31,7 +31,7 @@ export function quantity(units, asset) {
   return grouped.replace("-", "\u2212");
 }
 
-/** @param {string | bigint} units @param {Asset | undefined} asset */
+/** @param {string | bigint} units @param {Api.AssetMeta | undefined} asset */
 export const amount = (units, asset) => quantity(units, asset) + (asset ? ` ${asset.symbol}` : "");
 
 /** @param {Record<string, string>} byAsset @param {Assets} assets */

@@ -10,7 +10,7 @@ import { difference } from "./proposal.js";
 const pager = new Pager(15);
 
 export function audit() {
-  /** @type {Resource<{ rows: AuditRow[] }>} */
+  /** @type {Resource<{ rows: Api.AuditEntry[] }>} */
   const page = watch(withQuery(`${LLM}/audit`, pager.query));
   return [
     when(page, ({ rows }) =>
@@ -22,7 +22,7 @@ export function audit() {
   ];
 }
 
-/** @param {AuditRow} row */
+/** @param {Api.AuditEntry} row */
 const entry = ({ id, ts, event, title, note, action }) =>
   h(
     "li",

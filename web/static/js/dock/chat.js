@@ -28,10 +28,10 @@ function sendOnEnter(event) {
   form.submit(send, "message");
 }
 
-/** @param {Conversation} talk */
+/** @param {Api.Conversation} talk */
 export function chat({ history, pendingActions, busy, lastError }) {
   /** A model's proposals are drafted before its reply is stored, and read better after it. */
-  function timeOf(/** @type {Said | Proposal} */ each) {
+  function timeOf(/** @type {Api.Said | Api.Proposal} */ each) {
     const next = history.find(({ createdAt }) => createdAt >= each.createdAt);
     return !("role" in each) && next?.role === "assistant" ? next.createdAt : each.createdAt;
   }
@@ -71,7 +71,7 @@ export function chat({ history, pendingActions, busy, lastError }) {
   ];
 }
 
-/** @param {Said} said */
+/** @param {Api.Said} said */
 const bubble = ({ id, role, content, ruleBased, createdAt }) =>
   h(
     "div.bubble",

@@ -10,13 +10,13 @@ import { tell } from "./llm.js";
 const DETAILS = ["model", "endpointUrl", "apiKey"];
 const form = new Form("connection");
 
-/** @param {ModelConfig} config */
+/** @param {Api.ConfigView} config */
 export function modelOf({ activeProvider, providers }) {
   const active = providers[activeProvider];
   return active?.enabled ? `${activeProvider}:${active.model}` : "No model: it answers from rules";
 }
 
-/** @param {ModelConfig} config */
+/** @param {Api.ConfigView} config */
 export function connectionForm(config) {
   const chooser = form.field({
     name: "activeProvider",

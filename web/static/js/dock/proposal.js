@@ -21,7 +21,7 @@ const form = new Form("reply");
 /** @type {{ actionId: string, move: keyof typeof REPLIES } | null} */
 let replying = null;
 
-/** @param {Proposal} proposal */
+/** @param {Api.Proposal} proposal */
 export function proposalCard(proposal) {
   const { id, kind, title, why, status, loosens, dryRun, proposedBy } = proposal;
   return h(
@@ -45,7 +45,7 @@ export function proposalCard(proposal) {
   );
 }
 
-/** Each changed value under its own path, so that a nested one reads as a line. @param {Proposal} proposal */
+/** Each changed value under its own path, so that a nested one reads as a line. @param {Api.Proposal} proposal */
 export function difference({ before, after }) {
   const { planner, settings } = manager().data ?? {};
   const assets = planner ? assetsOf(planner) : {};
@@ -96,7 +96,7 @@ function inTokens(value, assets, usual) {
   return Object.fromEntries(entries);
 }
 
-/** @param {string} units @param {Asset | undefined} asset */
+/** @param {string} units @param {Api.AssetMeta | undefined} asset */
 const exactly = (units, asset) =>
   asset ? `${fromUnits(units, asset.decimals)} ${asset.symbol}` : `${units} base units`;
 
@@ -112,12 +112,10 @@ function leaves(value, path) {
   );
 }
 
-/** @param {DryRun} run */
+/** @param {any} run */
 function trial(run) {
   if ("unavailable" in run) return h("p.note", null, `No dry run: ${run.unavailable}`);
-  const outcome = (
-    /** @type {DryRunChoice} */ { eligibilityCode, candidateHash, expectedGainUsd },
-  ) =>
+  const outcome = (/** @type {any} */ { eligibilityCode, candidateHash, expectedGainUsd }) =>
     `${eligibilityCode} · ${candidateHash ? short(candidateHash) : MISSING} · ${signedUsd(expectedGainUsd)}`;
   return h(
     "div",
@@ -135,7 +133,7 @@ function trial(run) {
   );
 }
 
-/** @param {Proposal} proposal */
+/** @param {Api.Proposal} proposal */
 function moves({ id: actionId, status, kind }) {
   /** @param {string} label @param {string} done @param {string} [look] */
   const move = (label, done, look = "") =>

@@ -78,7 +78,7 @@ function statusBar() {
   );
 }
 
-/** An outside chain counts as live unless the planner says that it only plans. @param {Planner} planner */
+/** An outside chain counts as live unless the planner says that it only plans. @param {Api.PlannerView} planner */
 function seat({ practice, running, seat }) {
   if (practice === null) return badge("Collider is off");
   const stopped = running ? "" : " · not running";

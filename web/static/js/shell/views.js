@@ -54,7 +54,7 @@ function drawn(module, rest) {
   }
 }
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 function land({ onboarding, planner }) {
   const isNew = onboarding?.welcomePending && (planner.running || !welcomed.get());
   history.replaceState(null, "", hrefTo(isNew ? "welcome" : "duels"));

@@ -11,7 +11,7 @@ import { play } from "./collider/play.js";
 import { settings } from "./collider/settings.js";
 import { settledThrows } from "./collider/throws.js";
 
-/** @type {Map<string, (state: ManagerState) => Child>} */
+/** @type {Map<string, (state: Api.ManagerState) => Child>} */
 const TABS = new Map(Object.entries({ play, games, bank, throws: settledThrows, settings }));
 
 /** @param {string} [tab] @param {string} [gameId] */

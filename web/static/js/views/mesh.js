@@ -19,7 +19,7 @@ import { ADDRESSING, traffic } from "./mesh/traffic.js";
 const total = (/** @type {number[]} */ counts) => counts.reduce((sum, count) => sum + count, 0);
 
 export function view() {
-  /** @type {Resource<Mesh>} */
+  /** @type {Resource<Api.MeshHealth>} */
   const mesh = watch("/api/mesh");
   return [
     pageHead("Mesh", "Each agent is a process with a key of its own, and signs all that it sends."),
@@ -39,7 +39,7 @@ export function view() {
   ];
 }
 
-/** @param {Mesh} mesh */
+/** @param {Api.MeshHealth} mesh */
 function summary({ agents, router, started_at }) {
   const running = agents.filter(({ state }) => state === "running").length;
   const refusals = Object.entries(router?.refused ?? {}).map(([why, count]) => `${why} ${count}`);
@@ -56,9 +56,9 @@ function summary({ agents, router, started_at }) {
   );
 }
 
-/** @param {Mesh} mesh */
+/** @param {Api.MeshHealth} mesh */
 function agents({ agents, router, keys }) {
-  /** @param {Agent} agent */
+  /** @param {Api.AgentHealth} agent */
   function tile({ name, state, pid, restarts, last_error }) {
     const key = keys.find((each) => each.name === name);
     const waiting = router?.waiting[name];
@@ -93,7 +93,7 @@ function agents({ agents, router, keys }) {
   );
 }
 
-/** @param {Router} router */
+/** @param {Api.RouterHealth} router */
 const deadLetters = ({ dead_letters: letters }) =>
   card(
     { title: "Dead letters" },
@@ -105,7 +105,7 @@ const deadLetters = ({ dead_letters: letters }) =>
       : empty("None", "Mail that expires, or that its recipient rejects, is listed here."),
   );
 
-/** @param {Mesh["keys"]} keys */
+/** @param {Api.MeshHealth["keys"]} keys */
 const keys = (keys) =>
   card(
     { title: "Keys", note: "The roster's ed25519 public keys. Any other key is refused." },

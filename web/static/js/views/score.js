@@ -16,9 +16,9 @@ let mode = "Raw";
 
 export function view() {
   const range = chosenRange();
-  /** @type {Resource<HonestScore>} */
+  /** @type {Resource<Api.HonestScore>} */
   const honest = watch("/api/manager/honest-score?limit=8", EVERY_MS);
-  /** @type {Resource<ScoreRange>} */
+  /** @type {Resource<Api.ScoreRange>} */
   const ranged = watch(withQuery("/api/manager/score-range", range ?? {}), EVERY_MS);
   const isRaw = mode === "Raw";
   return [
@@ -58,7 +58,7 @@ export function view() {
   ];
 }
 
-/** @param {Means} means @param {HonestScore} score @param {boolean} isRaw */
+/** @param {Means} means @param {Api.HonestScore} score @param {boolean} isRaw */
 function headline({ honestScore, counts, candidateBrier }, { baseline }, isRaw) {
   const { baselineScorePct, currentScorePct, liftPct, sampleCountUsed } = baseline.headline;
   const [figure, unit, about] = isRaw

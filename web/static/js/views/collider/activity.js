@@ -11,13 +11,13 @@ const MOST_ENTRIES = 14;
 
 /** @typedef {{ key: string, ts: string, mark: Child, words: Child, note?: Child }} Entry */
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 export function activity({ llmManager }) {
-  /** @type {Resource<Run[]>} */
+  /** @type {Resource<Api.RunEntry[]>} */
   const runs = watch("/api/logs/runs?limit=8");
-  /** @type {Resource<Result[]>} */
+  /** @type {Resource<Api.ResultEntry[]>} */
   const results = watch("/api/logs/results?limit=4");
-  /** @type {Resource<{ rows: AuditRow[] }>} */
+  /** @type {Resource<{ rows: Api.AuditEntry[] }>} */
   const decisions = watch(`${LLM}/audit?limit=3`, 10_000, llmManager.pendingActions.length);
   return card(
     { title: "Activity", class: "activity" },
@@ -50,7 +50,7 @@ const item = ({ key, ts, mark, words, note }) =>
     note && h("p.note", null, note),
   );
 
-/** @param {Run} run @returns {Entry} */
+/** @param {Api.RunEntry} run @returns {Entry} */
 function cycle({ ts, gameId, eligibilityCode, eligibility, search, topDetailed, ...run }) {
   const thrown = run.basePrediction;
   const verb = run.submitted ? "Threw" : run.mode === "dry-run" ? "Would throw" : "Tried to throw";
@@ -76,7 +76,7 @@ function cycle({ ts, gameId, eligibilityCode, eligibility, search, topDetailed, 
   };
 }
 
-/** @param {Result} result @returns {Entry} */
+/** @param {Api.ResultEntry} result @returns {Entry} */
 function settlement({ decisionId, ts, gameId, actual }) {
   const { actualHoleType, predictedHoleType, actualPnlUsd } = actual.expectationVsActual;
   return {
@@ -88,7 +88,7 @@ function settlement({ decisionId, ts, gameId, actual }) {
   };
 }
 
-/** @param {AuditRow} row @returns {Entry} */
+/** @param {Api.AuditEntry} row @returns {Entry} */
 const decision = ({ id, ts, event, title }) => ({
   key: id,
   ts,

@@ -18,7 +18,7 @@ const form = new Form("bank");
 /** Saved, and not yet shown by a poll. The next save must build on them. @type {Map<string, string>} */
 const unseenReserves = new Map();
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 export function bank(state) {
   const { planner, settings } = state;
   const assets = assetsOf(planner);
@@ -28,7 +28,7 @@ export function bank(state) {
     planner.running && !planner.problem
       ? watch("/api/bank/balances", 5000)
       : { data: { balances: lastSeen } };
-  /** @type {Resource<{ flows: Flows | null }>} */
+  /** @type {Resource<{ flows: Record<string, Api.AssetFlow> | null }>} */
   const moved = watch("/api/bank/flows", 5000);
   return [
     faucet(state),
@@ -46,7 +46,7 @@ export function bank(state) {
   ];
 }
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 function faucet({ planner, onboarding, settings }) {
   const request = command("Request Test Tokens", () => post("/api/bank/request-tokens"), {
     class: "primary",
@@ -84,10 +84,10 @@ function faucet({ planner, onboarding, settings }) {
 
 /**
  * @param {string} id
- * @param {Asset | undefined} asset
+ * @param {Api.AssetMeta | undefined} asset
  * @param {string} balance
- * @param {Flows[string] | undefined} moved
- * @param {PlannerSettings | null} settings
+ * @param {Record<string, Api.AssetFlow>[string] | undefined} moved
+ * @param {Api.PlannerSettings | null} settings
  */
 function holding(id, asset, balance, moved, settings) {
   const flow = moved ?? NO_FLOW;
@@ -122,7 +122,7 @@ function holding(id, asset, balance, moved, settings) {
   );
 }
 
-/** @param {Form} form @param {Asset} asset @param {PlannerSettings} settings */
+/** @param {Form} form @param {Api.AssetMeta} asset @param {Api.PlannerSettings} settings */
 export function reserveField(form, { asset, symbol, decimals }, settings) {
   const stored = settings.reserveBalanceBase;
   const reserves = typeof stored === "string" ? { [settings.asset]: stored } : stored;

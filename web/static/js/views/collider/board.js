@@ -7,7 +7,7 @@ import { hole, WIN } from "./marks.js";
 const TRAIL_STEPS = 30;
 export const PATHS_SHOWN = 3;
 
-/** @type {WeakMap<Replay, { scenery: VNode, paths: VNode }>} */
+/** @type {WeakMap<Api.Replay, { scenery: VNode, paths: VNode }>} */
 const standing = new WeakMap();
 
 /** @param {number[][]} points */
@@ -22,7 +22,7 @@ const track = (points, width) =>
     })
     .join("");
 
-/** @param {string} look @param {Outline} outline */
+/** @param {string} look @param {Api.Outline} outline */
 function shape(look, { points, radius }) {
   const [only] = points.length === 1 ? points : [];
   return only
@@ -30,7 +30,7 @@ function shape(look, { points, radius }) {
     : h("polygon", { class: look, points: corners(points) });
 }
 
-/** @param {Replay} replay @param {number} frame @param {boolean} showsPaths */
+/** @param {Api.Replay} replay @param {number} frame @param {boolean} showsPaths */
 export function board(replay, frame, showsPaths) {
   const { scene, stride, balls, flippers } = replay;
   // The same description each time, so that the renderer passes over what stands still.
@@ -58,7 +58,7 @@ export function board(replay, frame, showsPaths) {
   );
 }
 
-/** @param {Scene} scene */
+/** @param {Api.Scene} scene */
 function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackhole }) {
   /** @param {string} name @param {Point} point @param {number} dy */
   const pole = (name, [x, y], dy) => [
@@ -86,7 +86,7 @@ function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackho
   );
 }
 
-/** @param {Replay} replay */
+/** @param {Api.Replay} replay */
 const paths = ({ candidates, scene }) =>
   h(
     "g",
@@ -103,7 +103,7 @@ const paths = ({ candidates, scene }) =>
     }),
   );
 
-/** One that has landed stays, faintly, where it was last seen. @param {Ball} ball @param {number} step @param {number} width */
+/** One that has landed stays, faintly, where it was last seen. @param {Api.BallPath} ball @param {number} step @param {number} width */
 function ball({ path, own, valueUsd, symbol, holeType }, step, width) {
   const at = path[Math.min(step, path.length - 1)];
   if (!at) return null;

@@ -4,19 +4,19 @@ import { badge, card, code, empty, profit } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { gameLink, hole } from "./marks.js";
 
-/** @param {Pick<Ranked, "candidate">} ranked */
+/** @param {Pick<Api.RankedCandidate, "candidate">} ranked */
 export const aim = ({ candidate: { x, y, angleDeg, speedPct, spinPct } }) => [
   `${number(angleDeg)}° at ${number(speedPct)}%`,
   h("p.note", null, `from ${number(x)}, ${number(y)} · spin ${signed(spinPct)}%`),
 ];
 
-/** @param {Search | null} search */
+/** @param {Api.LatestSearch | null} search */
 export function candidates(search) {
   const title = "Ranked candidates";
   if (!search?.candidates.length) {
     return card({ title }, empty("No candidates", "They are listed after each search."));
   }
-  /** @param {Ranked} ranked */
+  /** @param {Api.RankedCandidate} ranked */
   const name = ({ candidateHash, candidate }) => [
     code(short(candidateHash), candidateHash),
     " ",
@@ -60,7 +60,7 @@ export function candidates(search) {
   );
 }
 
-/** @param {Prediction} prediction */
+/** @param {Api.Prediction} prediction */
 const forecast = ({ pnlUsd, worstPnlUsd, bestPnlUsd }) => [
   profit(pnlUsd),
   h("p.note", null, `${signedUsd(worstPnlUsd)} to ${signedUsd(bestPnlUsd)}`),

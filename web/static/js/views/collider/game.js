@@ -13,13 +13,13 @@ import { hole, label } from "./marks.js";
 import { replay } from "./replay.js";
 import { settlement } from "./settlement.js";
 
-/** @param {string} gameId @param {ManagerState} state */
+/** @param {string} gameId @param {Api.ManagerState} state */
 export function gamePage(gameId, state) {
-  /** @type {Resource<Games>} */
+  /** @type {Resource<Api.Games>} */
   const listed = watch(withQuery("/api/manager/games", { gameId }));
-  /** @type {Resource<Thrown[]>} */
+  /** @type {Resource<Api.ThrowEntry[]>} */
   const thrown = watch(withQuery("/api/logs/throws", { gameId }));
-  /** @type {Resource<{ rows: Result[] }>} */
+  /** @type {Resource<{ rows: Api.ResultEntry[] }>} */
   const revealed = watch(withQuery("/api/manager/reveals", { gameId, limit: 100 }), 5000);
   const results = revealed.data?.rows ?? [];
   return when(listed, ({ games: [game] }) =>
@@ -41,7 +41,7 @@ export function gamePage(gameId, state) {
   );
 }
 
-/** @param {Game} game @param {ManagerState} state */
+/** @param {Api.SeenGame} game @param {Api.ManagerState} state */
 const context = (game, state) =>
   card(
     {
@@ -60,7 +60,7 @@ const context = (game, state) =>
     game.status === "live" && urgentThrow(game, state),
   );
 
-/** @param {Thrown[]} throws */
+/** @param {Api.ThrowEntry[]} throws */
 function ribbon(throws) {
   const forecasts = throws.map(({ basePrediction }) => basePrediction);
   /** @param {"bestPnlUsd" | "pnlUsd" | "worstPnlUsd"} name @returns {[number, number, string][]} */
@@ -96,10 +96,10 @@ function ribbon(throws) {
   );
 }
 
-/** @param {Thrown[]} throws @param {Result[]} results */
+/** @param {Api.ThrowEntry[]} throws @param {Api.ResultEntry[]} results */
 function history(throws, results) {
   if (!throws.length) return empty("None", "The planner has not thrown in this game.");
-  const landed = (/** @type {Thrown} */ { decisionId }) =>
+  const landed = (/** @type {Api.ThrowEntry} */ { decisionId }) =>
     results.find((each) => each.decisionId === decisionId)?.actual.expectationVsActual
       .actualHoleType;
   return table("Our throws", throws, (each) => each.decisionId, [

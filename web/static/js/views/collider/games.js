@@ -11,11 +11,11 @@ import { assetsOf, gameLink, label } from "./marks.js";
 
 const pager = new Pager(10);
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 export function games(state) {
-  /** @type {Resource<Games>} */
+  /** @type {Resource<Api.Games>} */
   const page = watch(withQuery("/api/manager/games", pager.query));
-  /** @type {Resource<Games>} */
+  /** @type {Resource<Api.Games>} */
   const summary = watch("/api/manager/games?limit=1", 5000);
   const assets = assetsOf(state.planner);
   return [
@@ -80,11 +80,11 @@ export function games(state) {
   ];
 }
 
-/** @param {Game} game */
+/** @param {Api.SeenGame} game */
 export const gameStatus = ({ status }) =>
   badge(status === "live" ? "In play" : inWords(status), status === "live" ? "accent" : "plain");
 
-/** @param {Game} game @param {ManagerState} state */
+/** @param {Api.SeenGame} game @param {Api.ManagerState} state */
 export function urgentThrow({ gameId }, { control, planner }) {
   const isTarget = control?.targetGameId === gameId;
   return command(
@@ -99,7 +99,7 @@ export function urgentThrow({ gameId }, { control, planner }) {
   );
 }
 
-/** @param {Games["totals"]} totals @param {ManagerState} state */
+/** @param {Api.Games["totals"]} totals @param {Api.ManagerState} state */
 function figures({ tracked, resolved, pnlUsd }, { planner: { session }, latestEligibility }) {
   const live = latestEligibility?.perGame;
   return h(
@@ -119,7 +119,7 @@ function figures({ tracked, resolved, pnlUsd }, { planner: { session }, latestEl
   );
 }
 
-/** @param {Games["totals"]} totals */
+/** @param {Api.Games["totals"]} totals */
 const curve = ({ curve }) =>
   card(
     { title: "Profit, game by game" },
@@ -136,7 +136,7 @@ const curve = ({ curve }) =>
       : empty("No game has settled yet"),
   );
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 const health = ({ planner, latestEligibility: cycle, eligibilityCode, audit }) =>
   card(
     { title: "Health" },

@@ -42,10 +42,10 @@ export const gameLink = (gameId, text = h("code", null, short(gameId))) =>
 /** @param {number | null | undefined} type */
 export const hole = (type) => (type === WIN ? `${WIN} (win)` : String(type ?? MISSING));
 
-/** @param {Bonus} bonus */
+/** @param {Api.GameBonus} bonus */
 export const bonusName = ({ kind }) => (typeof kind === "string" ? kind : Object.keys(kind).join());
 
-/** The chain's list, which only a running planner can fetch, over those in the wallet. @param {Planner} planner @returns {Assets} */
+/** The chain's list, which only a running planner can fetch, over those in the wallet. @param {Api.PlannerView} planner @returns {Assets} */
 export function assetsOf({ running, problem, balances }) {
   /** @type {Resource<{ assets: Assets }>} */
   const listed = running && !problem ? watch("/api/assets-meta", ASSETS_EVERY_MS) : {};

@@ -11,7 +11,7 @@ import { gameLink, label, MEANINGS } from "./marks.js";
 import { followed, replay } from "./replay.js";
 import { steering } from "./steering.js";
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 export const play = (state) => [
   state.control && controls(state, state.control),
   h("div.grid.lead", null, board(state), activity(state)),
@@ -26,7 +26,7 @@ export const control = (text, order, done, props) =>
 /** @param {string} mode */
 const windowName = (mode) => (mode.startsWith("baseline") ? "Baseline run" : "Scoring window");
 
-/** @param {ManagerState} state @param {Control} standing */
+/** @param {Api.ManagerState} state @param {Api.Control} standing */
 function controls({ planner, eligibilityCode, profile, runtime }, standing) {
   const { session, running } = planner;
   const { state, mode, throwsTarget, lastMessage, targetGameId, isSessionOver } = standing;
@@ -99,7 +99,7 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
   );
 }
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 function board({ latestCandidates, latestEligibility, planner }) {
   const gameId = followed(latestCandidates?.gameId);
   const live = latestEligibility?.perGame.find((game) => game.gameId === gameId);

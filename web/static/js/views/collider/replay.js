@@ -14,7 +14,7 @@ const LONGEST_STEP_MS = 100;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 const player = {
-  /** @type {Replay | null} */
+  /** @type {Api.Replay | null} */
   replay: null,
   /** @type {Element | null} */
   stage: null,
@@ -39,7 +39,7 @@ export function followed(newest) {
 
 /**
  * @param {string} gameId
- * @param {Planner} planner
+ * @param {Api.PlannerView} planner
  * @param {{ aside?: Child, version?: unknown }} options A new `version` has the game traced again.
  */
 export function replay(gameId, { running }, { aside, version }) {
@@ -49,7 +49,7 @@ export function replay(gameId, { running }, { aside, version }) {
       empty("No replay", "It takes the planner's engine to draw one."),
     );
   }
-  /** @type {Resource<Replay>} */
+  /** @type {Resource<Api.Replay>} */
   const traced = watch(`/api/manager/replay?gameId=${encodeURIComponent(gameId)}`, ONCE, version);
   const { scene, engine } = traced.data ?? {};
   return card(
@@ -63,7 +63,7 @@ export function replay(gameId, { running }, { aside, version }) {
   );
 }
 
-/** @param {Element} stage @param {Replay} found */
+/** @param {Element} stage @param {Api.Replay} found */
 function show(stage, found) {
   if (stage === player.stage && found === player.replay) return;
   const isNew = stage !== player.stage || found.gameId !== player.replay?.gameId;

@@ -27,11 +27,11 @@ export async function save(patch) {
     throw new Error(`Saved, but not in force. ${answer.runtimeSyncError}`);
 }
 
-/** @param {PlannerSettings} settings @param {string} path @returns {unknown} */
+/** @param {Api.PlannerSettings} settings @param {string} path @returns {unknown} */
 const valueAt = (settings, path) =>
   path.split(".").reduce((within, name) => Object(within)[name], /** @type {unknown} */ (settings));
 
-/** @param {PlannerSettings} settings */
+/** @param {Api.PlannerSettings} settings */
 export function fieldsFor(settings) {
   /**
    * @param {string} name
@@ -79,7 +79,9 @@ export function fieldsFor(settings) {
 
   /** @param {string} name @param {string} label @param {Assets} assets */
   function assetList(name, label, assets) {
-    const stored = /** @type {string[]} */ (settings[name]);
+    const stored = /** @type {string[]} */ (
+      settings[/** @type {keyof Api.PlannerSettings} */ (name)]
+    );
     // Until the poll shows a change, the next one builds on it and not on the list before it.
     if (String(listsBeingSaved.get(name)) === String(stored)) listsBeingSaved.delete(name);
     const listed = listsBeingSaved.get(name) ?? stored;

@@ -20,7 +20,7 @@ const LEFT_TO_STYLE = ["", "The style's own"];
 /** @param {string} title @param {Child[]} fields */
 const group = (title, ...fields) => card({ title }, h("div.fields", null, fields));
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 export function settings({ runtime: inForce, onboarding, profile, planner }) {
   if (!inForce || !onboarding || !profile) {
     return empty("The settings cannot be shown", "Fix data/settings.json, and they will be back.");
@@ -85,7 +85,7 @@ export function settings({ runtime: inForce, onboarding, profile, planner }) {
   ];
 }
 
-/** @param {PlannerSettings} inForce @param {Onboarding} onboarding @param {Profile} profile */
+/** @param {Api.PlannerSettings} inForce @param {Api.Welcome} onboarding @param {Api.Profile} profile */
 function style(inForce, { starterStyles }, profile) {
   const { choice, flag, field } = fieldsFor(inForce);
   const weights = /** @type {Record<string, number | null>} */ (inForce.goalWeights ?? {});
@@ -118,7 +118,7 @@ function style(inForce, { starterStyles }, profile) {
       Object.entries(GOALS).map(([goal, label]) =>
         field(`goalWeights.${goal}`, label, weightIn, {
           stored: shown(weights[goal]),
-          hint: `${number(profile.goalWeightsPct[goal])}% of the mix`,
+          hint: `${number(profile.goalWeightsPct[/** @type {keyof Api.GoalWeights} */ (goal)])}% of the mix`,
           props: { placeholder: LEFT_TO_STYLE[1], inputmode: "decimal" },
         }),
       ),
@@ -135,8 +135,8 @@ function weightIn(typed) {
 
 /**
  * The same number of tokens, since base units mean nothing across assets.
- * @param {Asset | undefined} to
- * @param {Asset | undefined} from
+ * @param {Api.AssetMeta | undefined} to
+ * @param {Api.AssetMeta | undefined} from
  * @param {string} units
  */
 function asManyOf(to, from, units) {
@@ -145,7 +145,7 @@ function asManyOf(to, from, units) {
   return String(scaled || 1n);
 }
 
-/** @param {PlannerSettings} inForce @param {Assets} assets */
+/** @param {Api.PlannerSettings} inForce @param {Assets} assets */
 function holdings(inForce, assets) {
   const { field, assetList } = fieldsFor(inForce);
   const known = Object.values(assets);

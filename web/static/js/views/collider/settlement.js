@@ -7,13 +7,13 @@ import { badge, card, code, empty, facts, lines, meter, profit } from "../../ui/
 import { table } from "../../ui/table.js";
 import { bonusName, hole } from "./marks.js";
 
-/** @param {Result} result */
+/** @param {Api.ResultEntry} result */
 export const settlement = (result) => [
   h("div.grid", null, players(result), holes(result)),
   h("div.grid", null, returns(result), breakdown(result)),
 ];
 
-/** @param {Result} result */
+/** @param {Api.ResultEntry} result */
 const players = ({ actual, botUser }) =>
   card(
     { title: "Players" },
@@ -33,7 +33,7 @@ const players = ({ actual, botUser }) =>
     ),
   );
 
-/** @param {Result} result */
+/** @param {Api.ResultEntry} result */
 function holes({ actual: { wholeGame } }) {
   const most = Math.max(...Object.values(wholeGame.hole_type_counts));
   const rows = Object.entries(wholeGame.hole_type_counts).map(([type, count]) =>
@@ -51,7 +51,7 @@ function holes({ actual: { wholeGame } }) {
   );
 }
 
-/** @param {Result} result */
+/** @param {Api.ResultEntry} result */
 const returns = ({ actual: { payouts, wholeGame } }) =>
   card(
     { title: "Our returns, by frame" },
@@ -64,7 +64,7 @@ const returns = ({ actual: { payouts, wholeGame } }) =>
       : empty("Nothing came back"),
   );
 
-/** @param {Result} result */
+/** @param {Api.ResultEntry} result */
 const breakdown = ({ actual: { payouts, wholeGame, bonuses } }) =>
   card(
     { title: "Payouts and bonuses" },

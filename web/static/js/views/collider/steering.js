@@ -25,7 +25,7 @@ const CANDIDATE_SET = {
   form: new Form("candidate-set"),
 };
 
-/** @param {ManagerState} state */
+/** @param {Api.ManagerState} state */
 export const steering = ({ overlay, managerCandidateSet: offered }) =>
   h(
     "div.grid",
@@ -34,7 +34,7 @@ export const steering = ({ overlay, managerCandidateSet: offered }) =>
     lever(CANDIDATE_SET, offered, [["candidates", offered?.candidates.length]]),
   );
 
-/** @param {typeof OVERLAY} kind @param {Steering | null} current @param {[string, Child][]} more */
+/** @param {typeof OVERLAY} kind @param {Api.Overlay | Api.CandidateSet | null} current @param {[string, Child][]} more */
 function lever({ title, note, path, example, form }, current, more) {
   async function save() {
     await post(path, parsed(form.value("json")));
@@ -76,14 +76,14 @@ function lever({ title, note, path, example, form }, current, more) {
   );
 }
 
-/** @param {Steering | null} current */
+/** @param {Api.Overlay | Api.CandidateSet | null} current */
 function standing(current) {
   if (!current) return badge("None");
   const hasExpired = current.expiresAt && new Date(current.expiresAt) <= new Date();
   return hasExpired ? badge("Expired", "warn", "clock") : badge("Active", "good", "check");
 }
 
-/** Those that have an effect. @param {Steering} current @returns {[string, Child][]} */
+/** Those that have an effect. @param {Api.Overlay | Api.CandidateSet} current @returns {[string, Child][]} */
 const termsOf = (current) =>
   Object.entries(current)
     .map(([name, value]) => /** @type {[string, string]} */ ([name, JSON.stringify(value)]))

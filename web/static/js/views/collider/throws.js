@@ -10,7 +10,7 @@ import { bonusName, gameLink, hole } from "./marks.js";
 const pager = new Pager(15);
 
 export function settledThrows() {
-  /** @type {Resource<{ count: number, rows: Result[] }>} */
+  /** @type {Resource<{ count: number, rows: Api.ResultEntry[] }>} */
   const page = watch(withQuery("/api/manager/reveals", pager.query));
   return card(
     {
@@ -54,7 +54,7 @@ export function settledThrows() {
   );
 }
 
-/** @param {Result} result */
+/** @param {Api.ResultEntry} result */
 function landing({ actual }) {
   const { actualHoleType, predictedHoleType } = actual.expectationVsActual;
   const note =
@@ -62,13 +62,13 @@ function landing({ actual }) {
   return [hole(actualHoleType), h("p.note", null, note)];
 }
 
-/** @param {Result} result */
+/** @param {Api.ResultEntry} result */
 function gain({ actual }) {
   const { actualPnlUsd, predictedPnlUsd } = actual.expectationVsActual;
   return [profit(actualPnlUsd), h("p.note", null, `predicted ${signedUsd(predictedPnlUsd)}`)];
 }
 
-/** @param {Result} result */
+/** @param {Api.ResultEntry} result */
 const bonuses = ({ actual: { bonuses } }) =>
   bonuses.length > 0
     ? [

@@ -43,7 +43,7 @@ export function progress(duel) {
 
 /** @param {DuelReport} duel */
 export function wire({ duel_id }) {
-  /** @type {Resource<Mesh>} */
+  /** @type {Resource<Api.MeshHealth>} */
   const mesh = watch("/api/mesh");
   const lights = DEBATERS.map((name) =>
     mesh.data?.agents.some((agent) => agent.name === name && agent.state === "running")

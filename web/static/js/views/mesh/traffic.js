@@ -6,20 +6,20 @@ import { table } from "../../ui/table.js";
 /** A client's address ends in its connection's id, which tells a reader nothing. @param {string | null} address */
 const nameIn = (address) => address?.split("/")[0] ?? MISSING;
 
-/** @type {import("../../ui/table.js").Column<Addressed>[]} */
+/** @type {import("../../ui/table.js").Column<Api.Passage | Api.DeadLetter>[]} */
 export const ADDRESSING = [
   ["From → to", (each) => `${nameIn(each.sender)} → ${nameIn(each.recipient)}`],
   ["Type", (each) => each.type && code(each.type)],
   ["Thread", (each) => each.thread && code(short(each.thread), each.thread)],
 ];
 
-/** @param {Passage} passage */
+/** @param {Api.Passage} passage */
 const signature = ({ outcome }) =>
   outcome === "verified"
     ? badge("Verified", "good", "check")
     : badge(`Refused: ${outcome}`, "bad", "cross");
 
-/** @param {Passage[]} passages */
+/** @param {Api.Passage[]} passages */
 export const traffic = (passages) =>
   passages.length
     ? h(

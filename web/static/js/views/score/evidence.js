@@ -11,7 +11,7 @@ import { gameLink } from "../collider/marks.js";
 const BY_QUEUE = /** @type {const} */ (["Outcome", "Value", "Temporal"]);
 const DOWNLOAD_MS = 10_000;
 
-/** @param {Coverage} cell @param {number} [colspan] */
+/** @param {Api.HeatmapCell} cell @param {number} [colspan] */
 const heat = ({ pct, covered, possible }, colspan) =>
   h(
     "td",
@@ -20,7 +20,7 @@ const heat = ({ pct, covered, possible }, colspan) =>
     h("span", null, `${covered} of ${possible}`),
   );
 
-/** @param {HonestScore} score */
+/** @param {Api.HonestScore} score */
 export function coverage({ heatmap }) {
   const columns = Object.keys(heatmap.Outcome);
   /** @param {string} name @param {Child} cells */
@@ -57,7 +57,7 @@ export function coverage({ heatmap }) {
   );
 }
 
-/** A plain link could not carry the gateway's token. @param {Reference} reference */
+/** A plain link could not carry the gateway's token. @param {Api.ArtifactReference} reference */
 async function download({ cid }) {
   const answer = await call(`/api/artifacts/${encodeURIComponent(cid)}`, {});
   const href = URL.createObjectURL(new Blob([answer?.text ?? ""], { type: "application/json" }));
@@ -65,7 +65,7 @@ async function download({ cid }) {
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }
 
-/** @param {Reference} reference @param {string} kind */
+/** @param {Api.ArtifactReference} reference @param {string} kind */
 const artifact = (reference, kind) => [
   code(short(reference.sha256Hex, 12), reference.sha256Hex),
   " ",
@@ -76,7 +76,7 @@ const artifact = (reference, kind) => [
   }),
 ];
 
-/** @param {Result[]} results */
+/** @param {Api.ResultEntry[]} results */
 export const reveals = (results) =>
   card(
     {

@@ -29,7 +29,7 @@ function diamond(look, score) {
   return h("polygon", { class: look, points: corners.join(" ") });
 }
 
-/** @param {Means} means @param {Record<Layer, Lift> | null} lifts */
+/** @param {Means} means @param {Record<Layer, Api.Lift> | null} lifts */
 export function lens(means, lifts) {
   const score = (/** @type {Layer} */ layer) =>
     lifts ? lifts[layer].currentScorePct : outOf100(means, layer);
@@ -62,7 +62,7 @@ export function lens(means, lifts) {
   );
 }
 
-/** @param {Means} means @param {Record<Layer, Lift>} lifts @param {boolean} isRaw */
+/** @param {Means} means @param {Record<Layer, Api.Lift>} lifts @param {boolean} isRaw */
 export function layerCards(means, lifts, isRaw) {
   const cards = LAYERS.map(({ layer, asks }) => {
     const { liftPct, baselineScorePct, currentScorePct } = lifts[layer];

@@ -31,7 +31,7 @@ function useAllData() {
   form.clear();
 }
 
-/** @param {HonestScore} score */
+/** @param {Api.HonestScore} score */
 export function rangeCard({ window }) {
   const { planner, control } = manager().data ?? {};
   const act = (/** @type {string} */ action) => () => post("/api/control/action", { action });

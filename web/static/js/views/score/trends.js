@@ -3,7 +3,7 @@ import { counted, moment, number, signedUsd, usd } from "../../core/format.js";
 import { axisAlong, axisOver, lineChart } from "../../ui/chart.js";
 import { card, empty } from "../../ui/parts.js";
 
-/** @param {ScoreRange} range */
+/** @param {Api.ScoreRange} range */
 export function trends({ points }) {
   if (!points.length) return h("div.card", null, empty("No scored throw is in this range"));
   const note = `The newest ${counted(points.length, "throw")}.`;
@@ -18,7 +18,7 @@ export function trends({ points }) {
   );
 }
 
-/** @param {ScoreRange["points"]} points */
+/** @param {Api.ScoreRange["points"]} points */
 function overTime(points) {
   const scored = points.flatMap(({ ts, honestScore }) =>
     honestScore === null ? [] : { ts, honestScore },
@@ -42,11 +42,13 @@ function overTime(points) {
     : empty("None of these has a headline score");
 }
 
-/** @param {ScoreRange["points"]} points */
+/** @param {Api.ScoreRange["points"]} points */
 function profits(points) {
   /** @type {[number, number, string][]} */
   const pairs = points.flatMap(({ predictedPnlUsd: said, actualPnlUsd: made }) =>
-    made === null ? [] : [[said, made, `Predicted ${signedUsd(said)}, made ${signedUsd(made)}`]],
+    said === null || made === null
+      ? []
+      : [[said, made, `Predicted ${signedUsd(said)}, made ${signedUsd(made)}`]],
   );
   const axis = axisOver([0, ...pairs.flatMap((pair) => [pair[0], pair[1]])], usd);
   const { least, most } = axis;

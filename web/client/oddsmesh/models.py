@@ -1,0 +1,2289 @@
+# Generated from the OpenAPI document by `uv run .ci/generate.py`. Do not edit.
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, ConfigDict, Field
+from typing_extensions import TypeAliasType
+
+from ._base import Model
+
+
+class Adjustment(Model):
+    kind: str
+    key: str | None = None
+    delta: float
+
+
+class AgentHealth(Model):
+    name: str
+    pid: int | None
+    state: Literal["running", "restarting", "crash loop", "not connected"]
+    restarts: int
+    last_error: str | None
+
+
+class ArtifactDocument(Model):
+    """
+    A commit or a reveal.
+    """
+
+    model_config = ConfigDict(
+        extra="allow",
+    )
+    session_id: Annotated[str, Field(alias="sessionId")]
+    decision_id: Annotated[str, Field(alias="decisionId")]
+    game_id: Annotated[str, Field(alias="gameId")]
+    bot_user: Annotated[str, Field(alias="botUser")]
+    schema_: Annotated[str, Field(alias="schema")]
+    version: int
+    created_at: Annotated[str, Field(alias="createdAt")]
+
+
+class ArtifactReference(Model):
+    schema_: Annotated[str, Field(alias="schema")]
+    sha256_hex: Annotated[str, Field(alias="sha256Hex")]
+    cid: str
+    ipfs_uri: Annotated[str, Field(alias="ipfsUri")]
+    bytes: int
+
+
+class AssetFlow(Model):
+    """
+    In base units.
+    """
+
+    out: str
+    pending: str
+    in_: Annotated[str, Field(alias="in")]
+    net: str
+
+
+class AssetMeta(Model):
+    asset: str
+    symbol: str
+    decimals: int
+
+
+class AssetPlan(Model):
+    asset: str
+    allowed: bool
+    blocked: bool
+    reasons: list[
+        Literal[
+            "cooldown",
+            "per_game_cap",
+            "session_cap",
+            "target_profit",
+            "target_balance",
+            "asset_not_allowed",
+            "asset_blocked",
+            "reserve_balance",
+            "no_balance_for_amounts",
+            "missing_price_basis",
+            "below_game_min_throw",
+            "below_min_throw_usd",
+            "above_max_throw_usd",
+            "above_max_single_throw_usd",
+            "above_game_exposure",
+            "no_candidates_after_filter",
+            "search_budget_stop",
+            "below_min_game_stake",
+            "no_game",
+            "stop_loss",
+        ]
+    ]
+    balance_base: Annotated[str, Field(alias="balanceBase")]
+    reserve_base: Annotated[str, Field(alias="reserveBase")]
+    usable_balance_base: Annotated[str, Field(alias="usableBalanceBase")]
+    price_basis_usd_per_base: Annotated[float | None, Field(alias="priceBasisUsdPerBase")]
+    price_source: Annotated[str | None, Field(alias="priceSource")]
+    price_age_seconds: Annotated[float | None, Field(alias="priceAgeSeconds")]
+    requested_usd_targets: Annotated[list[float], Field(alias="requestedUsdTargets")]
+    generated_amounts: Annotated[list[str], Field(alias="generatedAmounts")]
+    usable_amounts: Annotated[list[str], Field(alias="usableAmounts")]
+    keep_priority: Annotated[bool, Field(alias="keepPriority")]
+    dispose_priority: Annotated[bool, Field(alias="disposePriority")]
+
+
+class Assets(Model):
+    assets: dict[str, AssetMeta]
+
+
+class AuditRow(Model):
+    key: str
+    state: Literal["implemented", "partial", "missing"]
+    current_value: Annotated[Any, Field(alias="currentValue")]
+    summary: str
+    evidence: list[str]
+    gaps: list[str]
+
+
+class Balances(Model):
+    balances: dict[str, str]
+
+
+PathItem = TypeAliasType(
+    "PathItem", Annotated[tuple[float, float, float], Field(max_length=3, min_length=3)]
+)
+
+
+class BallPath(Model):
+    """
+    Its x, y and radius, at every `stride`-th frame from `firstFrame`.
+    """
+
+    user: str
+    own: bool
+    symbol: str
+    value_usd: Annotated[float, Field(alias="valueUsd")]
+    mass_usd: Annotated[float, Field(alias="massUsd")]
+    hole_type: Annotated[int, Field(alias="holeType")]
+    end_frame: Annotated[int, Field(alias="endFrame")]
+    first_frame: Annotated[int | None, Field(alias="firstFrame")]
+    path: list[PathItem]
+
+
+class BallPosition(Model):
+    throw: int
+    x: float
+    y: float
+    angle: float
+    radius: float
+
+
+class Bar(Model):
+    """
+    What it takes to be proven.
+    """
+
+    markets: int
+    z: float
+
+
+class BaselineProgress(Model):
+    status: Literal["insufficient_rows", "stabilizing", "stabilized"]
+    rows_consumed: Annotated[int, Field(alias="rowsConsumed")]
+    stable_at: Annotated[int | None, Field(alias="stableAt")]
+    stabilized_metrics: Annotated[int, Field(alias="stabilizedMetrics")]
+    total_metrics: Annotated[int, Field(alias="totalMetrics")]
+
+
+class Bin(Model):
+    low: float
+    high: float
+    n: int
+    forecast: float
+    happened: float
+
+
+class BlackHole(Model):
+    anchor: tuple[float, float]
+    control_point: Annotated[tuple[float, float], Field(alias="controlPoint")]
+
+
+class BookSettings(Model):
+    """
+    Of the paper and shadow books. One that is None is left to the mesh's own settings.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    auto_bet: bool | None = None
+    bet_size_usdc: float | str | None = None
+    min_confidence: float | None = None
+    bankroll_usd: float | str | None = None
+    max_market_usd: float | str | None = None
+    max_event_usd: float | str | None = None
+    max_day_usd: float | str | None = None
+
+
+class BookTotals(Model):
+    open: int
+    closed: int
+    won: int
+    staked_usd: float
+    realised_usd: float
+    unrealised_usd: float
+
+
+class Camel(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+
+
+PathItem1 = TypeAliasType(
+    "PathItem1", Annotated[tuple[float, float], Field(max_length=2, min_length=2)]
+)
+
+
+class CandidatePath(Model):
+    rank: int
+    candidate_hash: Annotated[str, Field(alias="candidateHash")]
+    path: list[PathItem1]
+
+
+class CandidateThrow(Model):
+    x: float
+    y: float
+    angle_deg: Annotated[float, Field(alias="angleDeg")]
+    speed_pct: Annotated[float, Field(alias="speedPct")]
+    spin_pct: Annotated[float, Field(alias="spinPct")]
+    asset: str
+    amount: str
+    source: Literal["grid", "history", "manual", "manager", "copy-seed"]
+    tags: list[str] | None = None
+
+
+class ChosenWeightsInput(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    profit_maxing: Annotated[float | None, Field(alias="profitMaxing")] = None
+    ladder_maxing: Annotated[float | None, Field(alias="ladderMaxing")] = None
+    self_awareness_maxing: Annotated[float | None, Field(alias="selfAwarenessMaxing")] = None
+    discovery_mapping: Annotated[float | None, Field(alias="discoveryMapping")] = None
+
+
+class ChosenWeights(Model):
+    profit_maxing: Annotated[float | None, Field(alias="profitMaxing")]
+    ladder_maxing: Annotated[float | None, Field(alias="ladderMaxing")]
+    self_awareness_maxing: Annotated[float | None, Field(alias="selfAwarenessMaxing")]
+    discovery_mapping: Annotated[float | None, Field(alias="discoveryMapping")]
+
+
+class Claim(Model):
+    round: int
+    text: str
+    mark: Literal["supported", "contradicted", "unsourced"]
+    evidence: list[int]
+    why: str
+
+
+class CommitCoverage(Model):
+    """
+    How much of the game a commit forecasts.
+    """
+
+    known_existing_throws_total: Annotated[int, Field(alias="knownExistingThrowsTotal")]
+    predicted_tracked_throws_total: Annotated[int, Field(alias="predictedTrackedThrowsTotal")]
+    predicted_users_total: Annotated[int, Field(alias="predictedUsersTotal")]
+    snapshot_count: Annotated[int, Field(alias="snapshotCount")]
+    predicted_game_totals: Annotated[bool, Field(alias="predictedGameTotals")]
+    predicted_temporal: Annotated[bool, Field(alias="predictedTemporal")]
+    predicted_dynamic_updates: Annotated[int, Field(alias="predictedDynamicUpdates")]
+    known_future_unknown_throws_mode: Annotated[str, Field(alias="knownFutureUnknownThrowsMode")]
+
+
+class CommittedPrediction(Model):
+    scenario_count: Annotated[int, Field(alias="scenarioCount")]
+    winner_scenario_count: Annotated[int, Field(alias="winnerScenarioCount")]
+    pnl_usd: Annotated[float, Field(alias="pnlUsd")]
+    best_pnl_usd: Annotated[float, Field(alias="bestPnlUsd")]
+    worst_pnl_usd: Annotated[float, Field(alias="worstPnlUsd")]
+    hole_type: Annotated[int, Field(alias="holeType")]
+    hole_type_counts: Annotated[dict[str, int], Field(alias="holeTypeCounts")]
+    value_usd: Annotated[float, Field(alias="valueUsd")]
+    value_usd_e8: Annotated[str, Field(alias="valueUsdE8")]
+    mass_usd: Annotated[float, Field(alias="massUsd")]
+    winner_value_pct: Annotated[float, Field(alias="winnerValuePct")]
+    prediction_commit: Annotated[ArtifactReference, Field(alias="predictionCommit")]
+    coverage: CommitCoverage
+
+
+class ControlAction(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    action: (
+        Literal["start", "stop", "target_game", "clear_target_game"]
+        | Literal["calibrate", "full_clean", "baseline_reset"]
+    )
+    throws_target: Annotated[int | None, Field(alias="throwsTarget")] = None
+    exclusive: bool | None = None
+    game_id: Annotated[str | None, Field(alias="gameId")] = None
+
+
+class DeadLetter(Model):
+    sender: str
+    recipient: str
+    type: str
+    thread: str | None
+    reason: str
+
+
+class Decision(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    action_id: Annotated[str, Field(alias="actionId")]
+
+
+class Desks(Model):
+    duel: bool
+    collider: bool
+
+
+class Detection(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    prefer: Literal["any", "ollama", "local"] | None = None
+
+
+Interval95 = TypeAliasType(
+    "Interval95", Annotated[tuple[float, float], Field(max_length=2, min_length=2)]
+)
+
+
+class Difference(Model):
+    """
+    In Brier score, market by market. Below zero, the first forecaster did better.
+    """
+
+    n: int
+    mean: float
+    interval_95: Interval95 | None
+
+
+class Error(Model):
+    ok: Literal[False]
+    error: str
+    code: str | None
+
+
+class Evidence(Model):
+    title: str
+    text: str
+    source: str
+    url: str | None
+    published_at: AwareDatetime | None
+    retrieved_at: AwareDatetime
+    side: Literal["both", "bull", "bear"]
+    number: int | None
+
+
+class ExaminedGame(Model):
+    throws: int
+    stake: str
+    min_throw_value: Annotated[str, Field(alias="minThrowValue")]
+    status: int
+
+
+class ExpectedAndActual(Model):
+    predicted_hole_type: Annotated[int, Field(alias="predictedHoleType")]
+    actual_hole_type: Annotated[int | None, Field(alias="actualHoleType")]
+    predicted_pnl_usd: Annotated[float, Field(alias="predictedPnlUsd")]
+    actual_pnl_usd: Annotated[float | None, Field(alias="actualPnlUsd")]
+
+
+class FilterSummary(Model):
+    reason_counts: Annotated[dict[str, int], Field(alias="reasonCounts")]
+    total_raw_candidates: Annotated[int, Field(alias="totalRawCandidates")]
+    total_eligible_candidates: Annotated[int, Field(alias="totalEligibleCandidates")]
+    limited_candidates: Annotated[int, Field(alias="limitedCandidates")]
+    planned_candidates: Annotated[int, Field(alias="plannedCandidates")]
+
+
+class Flows(Model):
+    flows: dict[str, AssetFlow] | None
+
+
+class FrameChoice(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    game_id: Annotated[str, Field(alias="gameId")]
+    frames: list[float]
+    exact: bool | None = None
+
+
+class Framing(Model):
+    """
+    Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.
+    """
+
+    mode: Literal["binary", "champion", "head-to-head"]
+    bull_index: int
+    bull_outcome: str
+    bear_outcome: str
+
+
+class FutureThrowInput(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    id: str | None = None
+    label: str | None = None
+    notes: list[str] | None = None
+    x: float
+    y: float
+    angle_deg: Annotated[float, Field(alias="angleDeg")]
+    speed_pct: Annotated[float, Field(alias="speedPct")]
+    spin_pct: Annotated[float, Field(alias="spinPct")]
+    asset: str
+    amount: str
+    enabled: bool | None = None
+    tags: list[str] | None = None
+    user: str | None = None
+    enter_frame_offset: Annotated[int | None, Field(alias="enterFrameOffset")] = None
+    accepted_at_height_offset: Annotated[int | None, Field(alias="acceptedAtHeightOffset")] = None
+
+
+class FutureThrow(Model):
+    id: str
+    label: str | None
+    notes: list[str]
+    x: float
+    y: float
+    angle_deg: Annotated[float, Field(alias="angleDeg")]
+    speed_pct: Annotated[float, Field(alias="speedPct")]
+    spin_pct: Annotated[float, Field(alias="spinPct")]
+    asset: str
+    amount: str
+    enabled: bool
+    tags: list[str]
+    user: str | None
+    enter_frame_offset: Annotated[int | None, Field(alias="enterFrameOffset")]
+    accepted_at_height_offset: Annotated[int | None, Field(alias="acceptedAtHeightOffset")]
+
+
+class GameEligibility(Model):
+    game_id: Annotated[str, Field(alias="gameId")]
+    eligible: bool
+    reasons: list[
+        Literal[
+            "cooldown",
+            "per_game_cap",
+            "session_cap",
+            "target_profit",
+            "target_balance",
+            "asset_not_allowed",
+            "asset_blocked",
+            "reserve_balance",
+            "no_balance_for_amounts",
+            "missing_price_basis",
+            "below_game_min_throw",
+            "below_min_throw_usd",
+            "above_max_throw_usd",
+            "above_max_single_throw_usd",
+            "above_game_exposure",
+            "no_candidates_after_filter",
+            "search_budget_stop",
+            "below_min_game_stake",
+            "no_game",
+            "stop_loss",
+        ]
+    ]
+    throws: int
+    stake: str
+    stake_usd: Annotated[float, Field(alias="stakeUsd")]
+    min_throw_value: Annotated[str, Field(alias="minThrowValue")]
+    status: int
+
+
+class GameLayer(Model):
+    score: float | None
+    error: float | None
+    predicted_final_frame: Annotated[float, Field(alias="predictedFinalFrame")]
+    predicted_bot_pnl_usd: Annotated[float, Field(alias="predictedBotPnlUsd")]
+    predicted_returned_usd_sum: Annotated[float, Field(alias="predictedReturnedUsdSum")]
+    actual_final_frame: Annotated[int, Field(alias="actualFinalFrame")]
+    actual_bot_pnl_usd: Annotated[float, Field(alias="actualBotPnlUsd")]
+    actual_returned_usd_sum: Annotated[float, Field(alias="actualReturnedUsdSum")]
+
+
+class GamePayout(Model):
+    user: str
+    throw_id: str | None
+    frame: int | None
+    asset: str
+    amount: str
+    kind: str
+
+
+class GamePayouts(Model):
+    by_kind: dict[str, dict[str, str]]
+    by_asset: dict[str, str]
+    timeline: list[GamePayout]
+
+
+class GameSummary(Model):
+    game_id: str
+    status: int
+    name: str
+    throws: int
+    stake: str
+    throw_min_value: str
+    last_throw_height: int | None
+
+
+class GoalWeights(Model):
+    profit_maxing: Annotated[float, Field(alias="profitMaxing")]
+    ladder_maxing: Annotated[float, Field(alias="ladderMaxing")]
+    self_awareness_maxing: Annotated[float, Field(alias="selfAwarenessMaxing")]
+    discovery_mapping: Annotated[float, Field(alias="discoveryMapping")]
+
+
+class Guidance(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    action_id: Annotated[str, Field(alias="actionId")]
+    message: str
+
+
+class HeatmapCell(Model):
+    covered: int
+    possible: int
+    pct: float | None
+
+
+class Holding(Model):
+    asset: str
+    symbol: str
+    decimals: int
+    amount: str
+
+
+Point = TypeAliasType("Point", Annotated[tuple[float, float], Field(max_length=2, min_length=2)])
+
+
+class HoleOutline(Model):
+    points: list[Point]
+    radius: float
+    type: int
+    center: tuple[float, float]
+    name: str
+
+
+class HumanLearning(Model):
+    enabled: bool
+    learn_own_manual_throws: Annotated[bool, Field(alias="learnOwnManualThrows")]
+    addresses: list[str]
+    max_seeds_per_cycle: Annotated[int, Field(alias="maxSeedsPerCycle")]
+
+
+class HumanLearningPatch(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    enabled: bool | None = None
+    learn_own_manual_throws: Annotated[bool | None, Field(alias="learnOwnManualThrows")] = None
+    addresses: list[str] | None = None
+    max_seeds_per_cycle: Annotated[int | None, Field(alias="maxSeedsPerCycle")] = None
+
+
+class Item(Model):
+    """
+    One piece of evidence.
+    """
+
+    title: str
+    text: str
+    source: str
+    url: str | None
+    published_at: AwareDatetime | None
+    retrieved_at: AwareDatetime
+    side: Literal["both", "bull", "bear"]
+
+
+class LandedThrow(Model):
+    throw_id: str
+    accepted_at_height: int
+    enter_frame: int
+    asset: str
+    amount: str
+    value_usd_e8: str
+    mass_usd: float
+    hole_type: int | None
+    hole_i: int | None
+    end_frame: Annotated[int | None, Field(alias="endFrame")]
+    returned_by_asset: dict[str, str]
+
+
+class LastAction(Model):
+    action: (
+        Literal["start", "stop", "target_game", "clear_target_game"]
+        | Literal["calibrate", "full_clean", "baseline_reset"]
+        | Literal["auto_pause_target_profit", "auto_pause_max_throws", "auto_pause_stop_loss"]
+    )
+    ts: AwareDatetime
+    throws_target: Annotated[int | None, Field(alias="throwsTarget")]
+    exclusive: bool
+    game_id: Annotated[str | None, Field(alias="gameId")]
+
+
+class LayerMeans(Model):
+    outcome: float | None
+    value: float | None
+    game: float | None
+    temporal: float | None
+
+
+class Leader(Model):
+    weighted_total: Annotated[float, Field(alias="weightedTotal")]
+    worst_case_total: Annotated[float, Field(alias="worstCaseTotal")]
+    best_case_total: Annotated[float, Field(alias="bestCaseTotal")]
+    fragility_penalty: Annotated[float, Field(alias="fragilityPenalty")]
+    final: float
+    x: float
+    y: float
+    angle_deg: Annotated[float, Field(alias="angleDeg")]
+    speed_pct: Annotated[float, Field(alias="speedPct")]
+    spin_pct: Annotated[float, Field(alias="spinPct")]
+    rank: int
+
+
+class LearningFrom(Model):
+    tracked_addresses: Annotated[list[str], Field(alias="trackedAddresses")]
+    enabled: bool
+    learn_own_manual_throws: Annotated[bool, Field(alias="learnOwnManualThrows")]
+    max_seeds_per_cycle: Annotated[int, Field(alias="maxSeedsPerCycle")]
+
+
+class Lift(Model):
+    """
+    One score now, against what it was over the first throws.
+    """
+
+    baseline_score_pct: Annotated[float | None, Field(alias="baselineScorePct")]
+    current_score_pct: Annotated[float | None, Field(alias="currentScorePct")]
+    delta_pct: Annotated[float | None, Field(alias="deltaPct")]
+    lift_pct: Annotated[float | None, Field(alias="liftPct")]
+    since_baseline_score_pct: Annotated[float | None, Field(alias="sinceBaselineScorePct")]
+    sample_count_used: Annotated[int, Field(alias="sampleCountUsed")]
+    stable_at: Annotated[int | None, Field(alias="stableAt")]
+    stabilized: bool
+
+
+class Lineup(Model):
+    """
+    Each role's `provider:model`, or `baseline` for all three.
+    """
+
+    bull: str
+    bear: str
+    judge: str
+
+
+class ListedMarket(Model):
+    id: str
+    venue: Literal[
+        "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
+    ]
+    question: str
+    category: str | None
+    outcomes: list[str]
+    implied_probabilities: list[float | None]
+    close_date: AwareDatetime | None
+    status: Literal["open", "closed", "resolved", "void"]
+    resolution: str | None
+    url: str | None
+    volume_usd: float | None
+    play_money: bool
+
+
+class LocalModel(Model):
+    provider: str
+    model: str
+    endpoint_url: Annotated[str, Field(alias="endpointUrl")]
+
+
+class MarketList(Model):
+    markets: list[ListedMarket]
+    skipped: list[str]
+    errors: dict[str, str]
+
+
+class NewDuel(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    market_id: str
+    bull_outcome: str | None = None
+    bear_outcome: str | None = None
+    champion_outcome: str | None = None
+    turns: int | None = None
+    mine: float | None = None
+    duel_id: str | None = None
+
+
+class NewWatch(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    market_id: str
+    champion_outcome: str | None = None
+    every_s: float | None = None
+    move: float | None = None
+
+
+class Ok(Model):
+    """
+    What the reply to every write has, beside its own fields.
+    """
+
+    ok: Literal[True]
+
+
+class Onboarding(Model):
+    profile: Literal["beta_auto"]
+    bootstrap_version: Annotated[Literal[1], Field(alias="bootstrapVersion")]
+    auto_generated_user: Annotated[bool, Field(alias="autoGeneratedUser")]
+    bootstrapped_at: Annotated[AwareDatetime | None, Field(alias="bootstrappedAt")]
+    requested_test_tokens_at: Annotated[AwareDatetime | None, Field(alias="requestedTestTokensAt")]
+    request_test_tokens_failed_at: Annotated[
+        AwareDatetime | None, Field(alias="requestTestTokensFailedAt")
+    ]
+    request_test_tokens_failure: Annotated[str | None, Field(alias="requestTestTokensFailure")]
+    welcome_dismissed_at: Annotated[AwareDatetime | None, Field(alias="welcomeDismissedAt")]
+
+
+class OnboardingPatch(Model):
+    """
+    The rest of onboarding is the planner's account of what happened.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    welcome_dismissed_at: Annotated[AwareDatetime | None, Field(alias="welcomeDismissedAt")] = None
+
+
+class OpenMarkets(Model):
+    markets: list[ListedMarket]
+    skipped: list[str]
+    errors: dict[str, str]
+    cached: bool
+    fetched_at: AwareDatetime
+
+
+Books = TypeAliasType("Books", Annotated[tuple[str, str], Field(max_length=2, min_length=2)])
+
+
+class Outcome(Model):
+    """
+    A figure that the venue did not give is None. It is never guessed.
+    """
+
+    name: str
+    price: float | None
+    cost_to_back: float | None
+    cost_to_oppose: float | None
+    spread: float | None
+    week_change: float | None
+    books: Books | None
+    halt: (
+        Literal[
+            "closed",
+            "disputed",
+            "proposed",
+            "over",
+            "in_play",
+            "paused",
+            "untraded",
+            "wide",
+            "one_sided",
+            "unpriced",
+        ]
+        | None
+    )
+
+
+class Outlay(Model):
+    calls: int
+    tokens: int
+    priced_usd: float
+    unpriced_tokens: int
+
+
+class Outline(Model):
+    points: list[Point]
+    radius: float
+
+
+class OverlayInput(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    updated_at: Annotated[AwareDatetime | None, Field(alias="updatedAt")] = None
+    expires_at: Annotated[AwareDatetime | None, Field(alias="expiresAt")] = None
+    notes: list[str] | None = None
+    id: str | None = None
+    preferred_hole_types: Annotated[list[int] | None, Field(alias="preferredHoleTypes")] = None
+    preferred_hole_type_bonus: Annotated[float | None, Field(alias="preferredHoleTypeBonus")] = None
+    blocked_hole_types: Annotated[list[int] | None, Field(alias="blockedHoleTypes")] = None
+    blocked_hole_type_penalty: Annotated[float | None, Field(alias="blockedHoleTypePenalty")] = None
+    hole_type_score_deltas: Annotated[
+        dict[str, float] | None, Field(alias="holeTypeScoreDeltas")
+    ] = None
+    asset_score_deltas: Annotated[dict[str, float] | None, Field(alias="assetScoreDeltas")] = None
+    candidate_source_score_deltas: Annotated[
+        dict[str, float] | None, Field(alias="candidateSourceScoreDeltas")
+    ] = None
+    candidate_score_deltas: Annotated[
+        dict[str, float] | None, Field(alias="candidateScoreDeltas")
+    ] = None
+    pnl_bias_usd: Annotated[float | None, Field(alias="pnlBiasUsd")] = None
+    winner_value_pct_bias: Annotated[float | None, Field(alias="winnerValuePctBias")] = None
+
+
+class Overlay(Model):
+    updated_at: Annotated[AwareDatetime, Field(alias="updatedAt")]
+    expires_at: Annotated[AwareDatetime | None, Field(alias="expiresAt")]
+    notes: list[str]
+    id: str
+    preferred_hole_types: Annotated[list[int], Field(alias="preferredHoleTypes")]
+    preferred_hole_type_bonus: Annotated[float, Field(alias="preferredHoleTypeBonus")]
+    blocked_hole_types: Annotated[list[int], Field(alias="blockedHoleTypes")]
+    blocked_hole_type_penalty: Annotated[float, Field(alias="blockedHoleTypePenalty")]
+    hole_type_score_deltas: Annotated[dict[str, float], Field(alias="holeTypeScoreDeltas")]
+    asset_score_deltas: Annotated[dict[str, float], Field(alias="assetScoreDeltas")]
+    candidate_source_score_deltas: Annotated[
+        dict[str, float], Field(alias="candidateSourceScoreDeltas")
+    ]
+    candidate_score_deltas: Annotated[dict[str, float], Field(alias="candidateScoreDeltas")]
+    pnl_bias_usd: Annotated[float, Field(alias="pnlBiasUsd")]
+    winner_value_pct_bias: Annotated[float, Field(alias="winnerValuePctBias")]
+
+
+class OverlayEffect(Model):
+    active: bool
+    score_delta: Annotated[float, Field(alias="scoreDelta")]
+    adjustments: list[Adjustment]
+
+
+class Passage(Model):
+    """
+    One envelope that reached the router. Of one that cannot be read, little is known.
+    """
+
+    at_ms: int
+    sender: str
+    recipient: str | None
+    type: str | None
+    thread: str | None
+    bytes: int
+    outcome: str
+
+
+class Picture(Model):
+    frame: int
+    visible_throws: Annotated[int, Field(alias="visibleThrows")]
+    resolved_throws: Annotated[int, Field(alias="resolvedThrows")]
+    svg: str
+    balls: list[BallPosition] | None = None
+
+
+class PlannerSettings(Model):
+    """
+    A limit that is left out takes its default. One set to null is no limit.
+    """
+
+    rpc: str | None
+    wasm: str | None
+    user: str | None
+    monitor_port: Annotated[int, Field(alias="monitorPort")]
+    asset: str
+    amount: str
+    allowed_assets: Annotated[list[str], Field(alias="allowedAssets")]
+    blocked_assets: Annotated[list[str], Field(alias="blockedAssets")]
+    keep_assets: Annotated[list[str], Field(alias="keepAssets")]
+    dispose_assets: Annotated[list[str], Field(alias="disposeAssets")]
+    reserve_balance_base: Annotated[str | dict[str, str], Field(alias="reserveBalanceBase")]
+    max_candidates: Annotated[int, Field(alias="maxCandidates")]
+    max_ms: Annotated[int, Field(alias="maxMs")]
+    poll_ms: Annotated[int, Field(alias="pollMs")]
+    min_millis_between_live_throws: Annotated[int | None, Field(alias="minMillisBetweenLiveThrows")]
+    max_throws_per_game: Annotated[int | None, Field(alias="maxThrowsPerGame")]
+    max_throws_per_session: Annotated[int | None, Field(alias="maxThrowsPerSession")]
+    min_game_stake_usd: Annotated[float | None, Field(alias="minGameStakeUsd")]
+    min_throw_usd: Annotated[float | None, Field(alias="minThrowUsd")]
+    max_throw_usd: Annotated[float | None, Field(alias="maxThrowUsd")]
+    max_single_throw_usd: Annotated[float | None, Field(alias="maxSingleThrowUsd")]
+    max_game_exposure_usd: Annotated[float | None, Field(alias="maxGameExposureUsd")]
+    target_balance_usd: Annotated[float | None, Field(alias="targetBalanceUsd")]
+    target_profit_usd: Annotated[float | None, Field(alias="targetProfitUsd")]
+    stop_loss_usd: Annotated[float | None, Field(alias="stopLossUsd")]
+    doctrine_pack: Annotated[
+        Literal["baseline", "nutjob", "tough_nut", "peanut", "prof_deez_nutz"],
+        Field(alias="doctrinePack"),
+    ]
+    goal_weights: Annotated[ChosenWeights | None, Field(alias="goalWeights")]
+    risk_mode: Annotated[
+        Literal["defensive", "balanced", "aggressive"] | None, Field(alias="riskMode")
+    ]
+    custom_strategy: Annotated[str | None, Field(alias="customStrategy")]
+    copy_slammer_when_same_hole_type: Annotated[
+        bool | None, Field(alias="copySlammerWhenSameHoleType")
+    ]
+    baseline_reset_throws: Annotated[int, Field(alias="baselineResetThrows")]
+    human_learning: Annotated[HumanLearning, Field(alias="humanLearning")]
+    onboarding: Onboarding
+
+
+class PlannerSettingsPatch(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    monitor_port: Annotated[int | None, Field(alias="monitorPort")] = None
+    asset: str | None = None
+    amount: str | None = None
+    allowed_assets: Annotated[list[str] | None, Field(alias="allowedAssets")] = None
+    blocked_assets: Annotated[list[str] | None, Field(alias="blockedAssets")] = None
+    keep_assets: Annotated[list[str] | None, Field(alias="keepAssets")] = None
+    dispose_assets: Annotated[list[str] | None, Field(alias="disposeAssets")] = None
+    reserve_balance_base: Annotated[
+        str | dict[str, str] | None, Field(alias="reserveBalanceBase")
+    ] = None
+    max_candidates: Annotated[int | None, Field(alias="maxCandidates")] = None
+    max_ms: Annotated[int | None, Field(alias="maxMs")] = None
+    poll_ms: Annotated[int | None, Field(alias="pollMs")] = None
+    min_millis_between_live_throws: Annotated[
+        int | None, Field(alias="minMillisBetweenLiveThrows")
+    ] = None
+    max_throws_per_game: Annotated[int | None, Field(alias="maxThrowsPerGame")] = None
+    max_throws_per_session: Annotated[int | None, Field(alias="maxThrowsPerSession")] = None
+    min_game_stake_usd: Annotated[float | None, Field(alias="minGameStakeUsd")] = None
+    min_throw_usd: Annotated[float | None, Field(alias="minThrowUsd")] = None
+    max_throw_usd: Annotated[float | None, Field(alias="maxThrowUsd")] = None
+    max_single_throw_usd: Annotated[float | None, Field(alias="maxSingleThrowUsd")] = None
+    max_game_exposure_usd: Annotated[float | None, Field(alias="maxGameExposureUsd")] = None
+    target_balance_usd: Annotated[float | None, Field(alias="targetBalanceUsd")] = None
+    target_profit_usd: Annotated[float | None, Field(alias="targetProfitUsd")] = None
+    stop_loss_usd: Annotated[float | None, Field(alias="stopLossUsd")] = None
+    doctrine_pack: Annotated[
+        Literal["baseline", "nutjob", "tough_nut", "peanut", "prof_deez_nutz"] | None,
+        Field(alias="doctrinePack"),
+    ] = None
+    goal_weights: Annotated[ChosenWeightsInput | None, Field(alias="goalWeights")] = None
+    risk_mode: Annotated[
+        Literal["defensive", "balanced", "aggressive"] | None, Field(alias="riskMode")
+    ] = None
+    custom_strategy: Annotated[str | None, Field(alias="customStrategy")] = None
+    copy_slammer_when_same_hole_type: Annotated[
+        bool | None, Field(alias="copySlammerWhenSameHoleType")
+    ] = None
+    baseline_reset_throws: Annotated[int | None, Field(alias="baselineResetThrows")] = None
+    human_learning: Annotated[HumanLearningPatch | None, Field(alias="humanLearning")] = None
+    onboarding: OnboardingPatch | None = None
+
+
+class PlayerTakings(Model):
+    stake_usd: float
+    returned_usd: float
+    pnl_usd: float
+    user: str
+
+
+class Position(Model):
+    duel_id: str
+    book: Literal["paper", "shadow"]
+    market_id: str
+    event_id: str
+    outcome: str
+    backs: bool
+    cost: float
+    payout: float
+    worth: float
+    status: Literal["open", "won", "lost", "void", "sold"]
+    priced_by: str
+    opened_at: str
+
+
+class Posture(Model):
+    risk_mode: Annotated[Literal["defensive", "balanced", "aggressive"], Field(alias="riskMode")]
+    custom_strategy: Annotated[str | None, Field(alias="customStrategy")]
+    copy_slammer_when_same_hole_type: Annotated[bool, Field(alias="copySlammerWhenSameHoleType")]
+
+
+class Prediction(Model):
+    """
+    Profit is the planner's on the whole game. Holes are the candidate's own.
+    """
+
+    scenario_count: Annotated[int, Field(alias="scenarioCount")]
+    winner_scenario_count: Annotated[int, Field(alias="winnerScenarioCount")]
+    pnl_usd: Annotated[float, Field(alias="pnlUsd")]
+    best_pnl_usd: Annotated[float, Field(alias="bestPnlUsd")]
+    worst_pnl_usd: Annotated[float, Field(alias="worstPnlUsd")]
+    hole_type: Annotated[int, Field(alias="holeType")]
+    hole_type_counts: Annotated[dict[str, int], Field(alias="holeTypeCounts")]
+    value_usd: Annotated[float, Field(alias="valueUsd")]
+    value_usd_e8: Annotated[str, Field(alias="valueUsdE8")]
+    mass_usd: Annotated[float, Field(alias="massUsd")]
+    winner_value_pct: Annotated[float, Field(alias="winnerValuePct")]
+
+
+class PricedOutcome(Model):
+    name: str
+    probability: float | None
+
+
+class Profile(Model):
+    doctrine_pack: Annotated[
+        Literal["baseline", "nutjob", "tough_nut", "peanut", "prof_deez_nutz"],
+        Field(alias="doctrinePack"),
+    ]
+    doctrine_label: Annotated[str, Field(alias="doctrineLabel")]
+    doctrine_summary: Annotated[str, Field(alias="doctrineSummary")]
+    goal_weights: Annotated[GoalWeights, Field(alias="goalWeights")]
+    goal_weights_pct: Annotated[GoalWeights, Field(alias="goalWeightsPct")]
+    effective: Posture
+    defaults_applied: Annotated[dict[str, bool], Field(alias="defaultsApplied")]
+    notes: list[str]
+
+
+class ProfitPoint(Model):
+    ts: AwareDatetime
+    pnl_usd: Annotated[float, Field(alias="pnlUsd")]
+
+
+class ProperScore(Model):
+    candidate_brier: Annotated[float | None, Field(alias="candidateBrier")]
+    mean_brier: Annotated[float | None, Field(alias="meanBrier")]
+
+
+class Proposal(Model):
+    id: str
+    kind: Literal[
+        "settings_patch", "overlay", "candidate_set", "target_game", "clear_target_game", "duel"
+    ]
+    title: str
+    why: str
+    payload: dict[str, Any] | None
+    proposed_by: Annotated[str, Field(alias="proposedBy")]
+    before: dict[str, Any]
+    after: dict[str, Any]
+    revision: str | None
+    loosens: list[str]
+    dry_run: Annotated[dict[str, Any] | None, Field(alias="dryRun")]
+    status: Literal["open", "applying", "applied", "reverting", "reverted", "rejected", "failed"]
+    created_at: Annotated[AwareDatetime, Field(alias="createdAt")]
+    applied_at: Annotated[AwareDatetime | None, Field(alias="appliedAt")]
+    reverted_at: Annotated[AwareDatetime | None, Field(alias="revertedAt")]
+    rejected_at: Annotated[AwareDatetime | None, Field(alias="rejectedAt")]
+    rejection: str | None
+    guided_at: Annotated[AwareDatetime | None, Field(alias="guidedAt")]
+    guide_message: Annotated[str | None, Field(alias="guideMessage")]
+    hidden_at: Annotated[AwareDatetime | None, Field(alias="hiddenAt")]
+    failed_at: Annotated[AwareDatetime | None, Field(alias="failedAt")]
+    failure: str | None
+
+
+class ProposedDuel(Model):
+    duel_id: str
+
+
+class ProviderConfig(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    enabled: bool | None = None
+    model: str | None = None
+    endpoint_url: Annotated[str | None, Field(alias="endpointUrl")] = None
+    api_key: Annotated[str | None, Field(alias="apiKey")] = None
+    clear_api_key: Annotated[bool | None, Field(alias="clearApiKey")] = None
+
+
+class ProviderHint(Model):
+    """
+    The setting that connects a provider.
+    """
+
+    id: str
+    name: str
+    is_local: bool
+    setting: str
+    example: str
+
+
+class ProviderView(Model):
+    enabled: bool
+    model: str
+    endpoint_url: Annotated[str, Field(alias="endpointUrl")]
+    api_key_configured: Annotated[bool, Field(alias="apiKeyConfigured")]
+    api_key_preview: Annotated[str | None, Field(alias="apiKeyPreview")]
+
+
+class Rejection(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    action_id: Annotated[str, Field(alias="actionId")]
+    note: str | None = None
+
+
+class Remark(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    message: str
+
+
+Flipper = TypeAliasType(
+    "Flipper", Annotated[tuple[float, float, float], Field(max_length=3, min_length=3)]
+)
+
+
+class RevealCoverage(Model):
+    evaluated_throws: Annotated[int, Field(alias="evaluatedThrows")]
+    predicted_throws: Annotated[int, Field(alias="predictedThrows")]
+    known_existing_throws_total: Annotated[int, Field(alias="knownExistingThrowsTotal")]
+    predicted_tracked_throws_total: Annotated[int, Field(alias="predictedTrackedThrowsTotal")]
+    predicted_users_total: Annotated[int, Field(alias="predictedUsersTotal")]
+    snapshot_count: Annotated[int, Field(alias="snapshotCount")]
+    predicted_game_totals: Annotated[bool, Field(alias="predictedGameTotals")]
+    predicted_temporal: Annotated[bool, Field(alias="predictedTemporal")]
+    predicted_dynamic_updates: Annotated[int, Field(alias="predictedDynamicUpdates")]
+    known_future_unknown_throws_mode: Annotated[str, Field(alias="knownFutureUnknownThrowsMode")]
+    outcome_coverage_pct: Annotated[float, Field(alias="outcomeCoveragePct")]
+    value_coverage_pct: Annotated[float, Field(alias="valueCoveragePct")]
+    temporal_coverage_pct: Annotated[float, Field(alias="temporalCoveragePct")]
+    game_coverage_pct: Annotated[float, Field(alias="gameCoveragePct")]
+
+
+class RosterKey(Model):
+    name: str
+    public_key: str
+    fingerprint: str
+
+
+class RouterHealth(Model):
+    waiting: dict[str, int]
+    refused: dict[str, int]
+    dead_letter_count: int
+    dead_letters: list[DeadLetter]
+    traffic: list[Passage]
+
+
+class RunEligibility(Model):
+    global_reasons: Annotated[
+        list[
+            Literal[
+                "cooldown",
+                "per_game_cap",
+                "session_cap",
+                "target_profit",
+                "target_balance",
+                "asset_not_allowed",
+                "asset_blocked",
+                "reserve_balance",
+                "no_balance_for_amounts",
+                "missing_price_basis",
+                "below_game_min_throw",
+                "below_min_throw_usd",
+                "above_max_throw_usd",
+                "above_max_single_throw_usd",
+                "above_game_exposure",
+                "no_candidates_after_filter",
+                "search_budget_stop",
+                "below_min_game_stake",
+                "no_game",
+                "stop_loss",
+            ]
+        ],
+        Field(alias="globalReasons"),
+    ]
+    per_game: Annotated[list[GameEligibility], Field(alias="perGame")]
+    asset_planning: Annotated[list[AssetPlan], Field(alias="assetPlanning")]
+    notes: list[str]
+
+
+class Said(Model):
+    id: str
+    role: Literal["user", "assistant"]
+    content: str
+    rule_based: Annotated[bool, Field(alias="ruleBased")]
+    created_at: Annotated[AwareDatetime, Field(alias="createdAt")]
+
+
+Flipper1 = TypeAliasType(
+    "Flipper1", Annotated[tuple[float, float], Field(max_length=2, min_length=2)]
+)
+
+
+class Scene(Model):
+    """
+    All that stands still.
+    """
+
+    name: str
+    width: float
+    height: float
+    input_band: Annotated[tuple[float, float, float, float], Field(alias="inputBand")]
+    solids: list[Outline]
+    holes: list[HoleOutline]
+    flippers: list[list[Flipper1]]
+    blackhole: BlackHole | None
+
+
+class Score(Model):
+    """
+    The gain over passing.
+    """
+
+    weighted_total: Annotated[float, Field(alias="weightedTotal")]
+    worst_case_total: Annotated[float, Field(alias="worstCaseTotal")]
+    best_case_total: Annotated[float, Field(alias="bestCaseTotal")]
+    fragility_penalty: Annotated[float, Field(alias="fragilityPenalty")]
+    final: float
+
+
+class ScoreCounts(Model):
+    reveal_rows: Annotated[int, Field(alias="revealRows")]
+    scored_rows: Annotated[int, Field(alias="scoredRows")]
+    unique_games: Annotated[int, Field(alias="uniqueGames")]
+
+
+class ScorePoint(Model):
+    ts: AwareDatetime
+    honest_score: Annotated[float | None, Field(alias="honestScore")]
+    predicted_pnl_usd: Annotated[float | None, Field(alias="predictedPnlUsd")]
+    actual_pnl_usd: Annotated[float | None, Field(alias="actualPnlUsd")]
+
+
+class ScoreRange(Model):
+    honest_score: Annotated[float | None, Field(alias="honestScore")]
+    candidate_brier: Annotated[float | None, Field(alias="candidateBrier")]
+    layers: LayerMeans
+    counts: ScoreCounts
+    points: list[ScorePoint]
+
+
+class ScoredWindow(Model):
+    after_seq: Annotated[int, Field(alias="afterSeq")]
+    throws: int
+    honest_score: Annotated[float | None, Field(alias="honestScore")]
+    candidate_brier: Annotated[float | None, Field(alias="candidateBrier")]
+    layers: LayerMeans
+    scored_rows: Annotated[int, Field(alias="scoredRows")]
+
+
+class Scores(Model):
+    n: int
+    brier: float
+    log: float
+
+
+class SearchEffort(Model):
+    generated_candidates: Annotated[int, Field(alias="generatedCandidates")]
+    eligible_candidates: Annotated[int, Field(alias="eligibleCandidates")]
+    limited_candidates: Annotated[int, Field(alias="limitedCandidates")]
+    planned_candidates: Annotated[int, Field(alias="plannedCandidates")]
+    examined_count: Annotated[int, Field(alias="examinedCount")]
+    simulations: int
+    seconds: float
+    seed: str
+    max_candidates: Annotated[int, Field(alias="maxCandidates")]
+    max_millis: Annotated[int, Field(alias="maxMillis")]
+    include_slip1: Annotated[bool, Field(alias="includeSlip1")]
+    candidate_filter_summary: Annotated[FilterSummary, Field(alias="candidateFilterSummary")]
+
+
+class SeenGame(Model):
+    game_id: Annotated[str, Field(alias="gameId")]
+    board: str | None
+    status: Literal["live", "settling", "closed", "settled"]
+    eligibility_code: Annotated[str | None, Field(alias="eligibilityCode")]
+    scans: int
+    candidates: int
+    throws: int
+    stake_usd: Annotated[float, Field(alias="stakeUsd")]
+    own_throws: Annotated[int, Field(alias="ownThrows")]
+    own_stake_usd: Annotated[float, Field(alias="ownStakeUsd")]
+    predicted_pnl_usd: Annotated[float | None, Field(alias="predictedPnlUsd")]
+    pnl_usd: Annotated[float | None, Field(alias="pnlUsd")]
+    points: float | None
+    assets_in: Annotated[dict[str, str], Field(alias="assetsIn")]
+    assets_out: Annotated[dict[str, str], Field(alias="assetsOut")]
+    last_seen_at: Annotated[AwareDatetime, Field(alias="lastSeenAt")]
+
+
+class SentThrow(Model):
+    asset: str
+    amount: str
+    x: float
+    y: float
+    angle_rad: float
+    vx: float
+    vy: float
+    ang_vel: Annotated[float, Field(alias="angVel")]
+
+
+class Session(Model):
+    throws: int
+    games_settled: Annotated[int, Field(alias="gamesSettled")]
+    realised_usd: Annotated[float, Field(alias="realisedUsd")]
+    open_throws: Annotated[int, Field(alias="openThrows")]
+    open_usd: Annotated[float, Field(alias="openUsd")]
+
+
+class Setup(Model):
+    version: str
+    home: str
+    view_only: bool
+    desks: Desks
+    models: str | None
+    baseline: bool
+    daily_budget_usd: float
+    providers: list[ProviderHint]
+
+
+class ShownSettings(Model):
+    """
+    As stored, and as in force under any flags. Any token in `rpc` is left out.
+    """
+
+    settings: PlannerSettings
+    runtime: PlannerSettings
+
+
+class Side(Model):
+    outcome: str
+    probability: float
+    price: float | None
+    payable_price: float | None
+    fair_probability: float | None
+
+
+class SimInput(Model):
+    """
+    A board as the chain sent it, which is what an engine takes.
+    """
+
+    model_config = ConfigDict(
+        extra="allow",
+    )
+    game: dict[str, Any]
+    map: dict[str, Any]
+    throws: list[dict[str, Any]]
+    assets: list[dict[str, Any]]
+
+
+class Spend(Model):
+    calls: int
+    tokens: int
+    priced_usd: float
+    unpriced_tokens: int
+    unsettled_calls: int
+
+
+class SpendHistory(Model):
+    days: dict[str, Outlay]
+    models: dict[str, Outlay]
+
+
+class Standing(Model):
+    resolved: int
+    weight: float
+    z: float | None
+    proven: bool
+    shortfall: str | None
+
+
+class StarterStyle(Model):
+    prompt_label: Annotated[str, Field(alias="promptLabel")]
+    doctrine_pack: Annotated[str, Field(alias="doctrinePack")]
+    doctrine_label: Annotated[str, Field(alias="doctrineLabel")]
+    summary: str
+
+
+class StoredSettings(Model):
+    settings: PlannerSettings
+
+
+class Storyboard(Model):
+    game_id: Annotated[str, Field(alias="gameId")]
+    mode: Literal["exact_replay_v1", "forecast_storyboard_v1"]
+    exact_physics: Annotated[bool, Field(alias="exactPhysics")]
+    generated_at: Annotated[AwareDatetime, Field(alias="generatedAt")]
+    final_frame: Annotated[int, Field(alias="finalFrame")]
+    selected_frames: Annotated[list[int], Field(alias="selectedFrames")]
+    notes: list[str]
+    frames: list[Picture]
+
+
+class Suggestion(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    kind: Literal[
+        "settings_patch", "overlay", "candidate_set", "target_game", "clear_target_game", "duel"
+    ]
+    payload: dict[str, Any] | None = None
+    title: str
+    why: str | None = None
+
+
+class Target(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    game_id: Annotated[str | None, Field(alias="gameId")] = None
+    clear: bool | None = None
+
+
+class TemporalLayer(Model):
+    evaluated_throws: Annotated[int, Field(alias="evaluatedThrows")]
+    predicted_throws: Annotated[int, Field(alias="predictedThrows")]
+    score: float | None
+    horizon_accuracy: Annotated[float, Field(alias="horizonAccuracy")]
+    end_frame_mae: Annotated[float | None, Field(alias="endFrameMae")]
+    dynamic_shift_error: Annotated[float, Field(alias="dynamicShiftError")]
+    certainty_breach: Annotated[float | None, Field(alias="certaintyBreach")]
+    history_points: Annotated[int, Field(alias="historyPoints")]
+    dynamic_updates: Annotated[int, Field(alias="dynamicUpdates")]
+
+
+class ThrowLayer(Model):
+    evaluated_throws: Annotated[int, Field(alias="evaluatedThrows")]
+    predicted_throws: Annotated[int, Field(alias="predictedThrows")]
+    score: float | None
+    error: float | None
+
+
+class TurnRecord(Model):
+    duel_id: str
+    round: int
+    role: Literal["bull", "bear"]
+    market_id: str
+    champion_outcome_idx: int
+    probability: float
+    confidence: float
+    reasoning: str
+    message_to_peer: str
+    is_final: bool
+    produced_at: str
+    bull_outcome: str | None
+    bear_outcome: str | None
+
+
+class Vec2(Model):
+    x: float
+    y: float
+
+
+class VerdictRecord(Model):
+    duel_id: str
+    market_id: str
+    winner: Literal["bull", "bear", "inconclusive"]
+    confidence: float
+    reasoning: str
+    suggested_lean: Literal["lean YES", "lean NO", "too close to call"]
+    recommended_position: Literal[
+        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
+    ]
+    produced_at: str
+    probability: float | None
+    bear_probability: float | None
+
+
+class Welcome(Model):
+    """
+    How the first start went, and what to offer a newcomer.
+    """
+
+    profile: Literal["beta_auto"]
+    bootstrap_version: Annotated[Literal[1], Field(alias="bootstrapVersion")]
+    auto_generated_user: Annotated[bool, Field(alias="autoGeneratedUser")]
+    bootstrapped_at: Annotated[AwareDatetime | None, Field(alias="bootstrappedAt")]
+    requested_test_tokens_at: Annotated[AwareDatetime | None, Field(alias="requestedTestTokensAt")]
+    request_test_tokens_failed_at: Annotated[
+        AwareDatetime | None, Field(alias="requestTestTokensFailedAt")
+    ]
+    request_test_tokens_failure: Annotated[str | None, Field(alias="requestTestTokensFailure")]
+    welcome_dismissed_at: Annotated[AwareDatetime | None, Field(alias="welcomeDismissedAt")]
+    user: str | None
+    asset: str
+    amount: str
+    startup_mode: Annotated[str, Field(alias="startupMode")]
+    token_state: Annotated[Literal["pending", "requested", "failed"], Field(alias="tokenState")]
+    start_command: Annotated[str, Field(alias="startCommand")]
+    starter_question: Annotated[str, Field(alias="starterQuestion")]
+    starter_styles: Annotated[list[StarterStyle], Field(alias="starterStyles")]
+    welcome_pending: Annotated[bool, Field(alias="welcomePending")]
+    human_learning: Annotated[LearningFrom, Field(alias="humanLearning")]
+
+
+class WholeGame(Model):
+    stake_usd: float
+    returned_usd: float
+    pnl_usd: float
+    inputs_by_asset: dict[str, str]
+    outputs_by_asset: dict[str, str]
+    asset_meta: dict[str, AssetMeta]
+    per_user_scoreboard: list[PlayerTakings]
+    hole_type_counts: dict[str, int]
+    user_hole_type_counts: dict[str, int]
+
+
+class Window(Model):
+    """
+    A run of throws to be scored by itself.
+    """
+
+    after_seq: Annotated[int, Field(alias="afterSeq")]
+    throws: int
+
+
+class Assessment(Model):
+    yes: Side
+    no: Side
+    suggested_lean: Literal["lean YES", "lean NO", "too close to call"]
+    recommended_position: Literal[
+        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
+    ]
+    position_reason: str
+    untradable_reason: str | None
+    buy_up_to: float | None
+    weight: float
+    proven: bool
+    stake_usd: float
+    stake_reason: str
+
+
+class Audit(Model):
+    ts: AwareDatetime
+    counts: dict[str, int]
+    matrix: list[AuditRow]
+
+
+class AuditEntry(Model):
+    id: str
+    action_id: Annotated[str, Field(alias="actionId")]
+    ts: AwareDatetime
+    event: Literal[
+        "proposed",
+        "applied",
+        "apply_failed",
+        "rejected",
+        "guided",
+        "hidden",
+        "reverted",
+        "revert_failed",
+    ]
+    title: str
+    note: str | None
+    action: Proposal
+    snapshot: dict[str, Any] | None
+    result: dict[str, Any] | None
+
+
+class AuditRows(Model):
+    rows: list[AuditEntry]
+
+
+class Bet(Model):
+    duel_id: str
+    market_id: str
+    outcome_index: int
+    amount_usdc: float
+    tx_hash: str | None
+    status: Literal["placed", "failed", "skipped"]
+    error: str | None
+    timestamp: str
+    paper: bool
+    position: Position | None
+    winner: str | None
+    confidence: float | None
+    recommended_position: str | None
+
+
+class ChainGame(Model):
+    game: GameSummary
+
+
+class ConfigView(Model):
+    active_provider: Annotated[str, Field(alias="activeProvider")]
+    auto_apply: Annotated[bool, Field(alias="autoApply")]
+    providers: dict[str, ProviderView]
+
+
+class Control(Model):
+    state: Literal["live", "paused"]
+    mode: str
+    last_action: Annotated[LastAction | None, Field(alias="lastAction")]
+    last_message: Annotated[str | None, Field(alias="lastMessage")]
+    throws_target: Annotated[int | None, Field(alias="throwsTarget")]
+    exclusive: bool
+    window: Window | None
+    baseline_after_seq: Annotated[int, Field(alias="baselineAfterSeq")]
+    target_game_id: Annotated[str | None, Field(alias="targetGameId")]
+    session_id: Annotated[str, Field(alias="sessionId")]
+    is_session_over: Annotated[bool, Field(alias="isSessionOver")]
+
+
+class Conversation(Model):
+    config: ConfigView
+    busy: bool
+    last_error: Annotated[str | None, Field(alias="lastError")]
+    last_updated_at: Annotated[AwareDatetime | None, Field(alias="lastUpdatedAt")]
+    last_provider: Annotated[str | None, Field(alias="lastProvider")]
+    last_summary: Annotated[str | None, Field(alias="lastSummary")]
+    running: bool
+    history: list[Said]
+    pending_actions: Annotated[list[Proposal], Field(alias="pendingActions")]
+
+
+class CurrentOverlay(Model):
+    overlay: Overlay | None
+
+
+class DetailedLeader(Model):
+    candidate_hash: Annotated[str, Field(alias="candidateHash")]
+    worthwhile: bool
+    base_score: Annotated[Score, Field(alias="baseScore")]
+    adjusted_score: Annotated[Score, Field(alias="adjustedScore")]
+    goal_delta: Annotated[float, Field(alias="goalDelta")]
+    strategy_delta: Annotated[float, Field(alias="strategyDelta")]
+    base_prediction: Annotated[Prediction, Field(alias="basePrediction")]
+    manager_adjusted_prediction: Annotated[Prediction, Field(alias="managerAdjustedPrediction")]
+    overlay: OverlayEffect
+    rank: int
+    adjusted_prediction: Annotated[Prediction, Field(alias="adjustedPrediction")]
+    x: float
+    y: float
+    angle_deg: Annotated[float, Field(alias="angleDeg")]
+    speed_pct: Annotated[float, Field(alias="speedPct")]
+    spin_pct: Annotated[float, Field(alias="spinPct")]
+    asset: str
+    amount: str
+    source: Literal["grid", "history", "manual", "manager", "copy-seed"]
+    tags: list[str] | None = None
+
+
+class Detected(Model):
+    state: Conversation
+    detected: LocalModel
+    candidates: list[LocalModel]
+    setup_plan: Annotated[None, Field(alias="setupPlan")]
+
+
+class Dismissal(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    onboarding: OnboardingPatch | None = None
+
+
+class DrawnReplay(Model):
+    replay: Storyboard
+
+
+class Eligibility(Model):
+    ts: AwareDatetime
+    global_reasons: Annotated[
+        list[
+            Literal[
+                "cooldown",
+                "per_game_cap",
+                "session_cap",
+                "target_profit",
+                "target_balance",
+                "asset_not_allowed",
+                "asset_blocked",
+                "reserve_balance",
+                "no_balance_for_amounts",
+                "missing_price_basis",
+                "below_game_min_throw",
+                "below_min_throw_usd",
+                "above_max_throw_usd",
+                "above_max_single_throw_usd",
+                "above_game_exposure",
+                "no_candidates_after_filter",
+                "search_budget_stop",
+                "below_min_game_stake",
+                "no_game",
+                "stop_loss",
+            ]
+        ],
+        Field(alias="globalReasons"),
+    ]
+    selected_game_id: Annotated[str | None, Field(alias="selectedGameId")]
+    per_game: Annotated[list[GameEligibility], Field(alias="perGame")]
+    asset_planning: Annotated[list[AssetPlan], Field(alias="assetPlanning")]
+    candidate_filter_summary: Annotated[FilterSummary, Field(alias="candidateFilterSummary")]
+    notes: list[str]
+    finding: Literal["throw", "pass"] | None
+
+
+class Expected(Model):
+    prediction: CommittedPrediction
+    payload: SentThrow
+
+
+class Findings(Model):
+    for_models: str
+    for_trader: str
+    figures: dict[str, str]
+    evidence: list[Item]
+    claims: list[Claim]
+
+
+class FutureScenarioInput(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    id: str | None = None
+    label: str | None = None
+    notes: list[str] | None = None
+    weight: float | None = None
+    future_throws: Annotated[list[FutureThrowInput] | None, Field(alias="futureThrows")] = None
+
+
+class FutureScenario(Model):
+    id: str
+    label: str | None
+    notes: list[str]
+    weight: float
+    future_throws: Annotated[list[FutureThrow], Field(alias="futureThrows")]
+
+
+class GameBonus(Model):
+    user: str
+    throw_id: str | None
+    frame: int | None
+    kind: str | dict[str, Any]
+    points: float
+
+
+class GameTotals(Model):
+    tracked: int
+    resolved: int
+    pnl_usd: Annotated[float, Field(alias="pnlUsd")]
+    curve: list[ProfitPoint]
+
+
+class Games(Model):
+    totals: GameTotals
+    games: list[SeenGame]
+
+
+class Heatmap(Model):
+    """
+    Whether forecasts were made, not whether they were right.
+    """
+
+    outcome: Annotated[dict[str, HeatmapCell], Field(alias="Outcome")]
+    value: Annotated[dict[str, HeatmapCell], Field(alias="Value")]
+    temporal: Annotated[dict[str, HeatmapCell], Field(alias="Temporal")]
+    game: Annotated[HeatmapCell, Field(alias="Game")]
+
+
+class LayerLifts(Model):
+    outcome: Lift
+    value: Lift
+    game: Lift
+    temporal: Lift
+
+
+class Market(Model):
+    venue: Literal[
+        "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
+    ]
+    id: str
+    question: str
+    rules: str
+    outcomes: list[Outcome]
+    exhaustive: bool
+    status: Literal["open", "closed", "resolved", "void"]
+    resolution: str | None
+    starts_at: AwareDatetime | None
+    closes_at: AwareDatetime | None
+    closed_at: AwareDatetime | None
+    event_id: str | None
+    category: str | None
+    tags: list[str]
+    url: str | None
+    fee_rate: float | None
+    fee_exponent: float
+    liquidity_usd: float | None
+    volume_usd: float | None
+    play_money: bool
+    fetched_at: AwareDatetime
+    tradable: bool
+    untradable_reason: Annotated[
+        str | None,
+        Field(
+            description="As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market."
+        ),
+    ]
+
+
+class MarketDetail(Model):
+    id: str
+    venue: Literal[
+        "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
+    ]
+    question: str
+    category: str | None
+    outcomes: list[str]
+    implied_probabilities: list[float | None]
+    close_date: AwareDatetime | None
+    status: Literal["open", "closed", "resolved", "void"]
+    resolution: str | None
+    url: str | None
+    volume_usd: float | None
+    play_money: bool
+    prompt: str
+    market_type: Literal["binary", "multi_outcome"]
+    outcomes_list: list[PricedOutcome]
+
+
+class MeshHealth(Model):
+    started_at: AwareDatetime | None
+    agents: list[AgentHealth]
+    keys: list[RosterKey]
+    router: RouterHealth | None
+
+
+class ModelConfig(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    active_provider: Annotated[str | None, Field(alias="activeProvider")] = None
+    auto_apply: Annotated[bool | None, Field(alias="autoApply")] = None
+    providers: dict[str, ProviderConfig] | None = None
+
+
+class NoteRecord(Model):
+    specialist: str
+    title: str
+    fires: Literal["before_debate", "before_verdict"]
+    timeout_s: float
+    sees_prices: bool
+    status: Literal["due", "done", "skipped"]
+    error: str | None
+    findings: Findings | None
+
+
+class Panel(Model):
+    """
+    Each forecaster is scored, and set against the price, on the markets that it forecast.
+    """
+
+    n: int
+    scores: dict[str, Scores]
+    against_price: dict[str, Difference]
+    judge_against_openings: Difference | None
+    trust: Standing | None
+
+
+class PatchedSettings(Model):
+    settings: PlannerSettings
+    runtime: PlannerSettings
+    runtime_sync_pending: Annotated[bool, Field(alias="runtimeSyncPending")]
+    runtime_sync_error: Annotated[str | None, Field(alias="runtimeSyncError")]
+
+
+class PlannerView(Model):
+    running: bool
+    chain: str | None
+    practice: bool | None
+    seat: str
+    problem: str | None
+    session: Session | None
+    balances: list[Holding]
+
+
+class Pose(Model):
+    pos: Vec2
+    angle_rad: float
+
+
+class Proposed(Model):
+    state: Conversation
+    action: Proposal
+
+
+class RankedCandidate(Model):
+    candidate_hash: Annotated[str, Field(alias="candidateHash")]
+    worthwhile: bool
+    base_score: Annotated[Score, Field(alias="baseScore")]
+    adjusted_score: Annotated[Score, Field(alias="adjustedScore")]
+    goal_delta: Annotated[float, Field(alias="goalDelta")]
+    strategy_delta: Annotated[float, Field(alias="strategyDelta")]
+    base_prediction: Annotated[Prediction, Field(alias="basePrediction")]
+    manager_adjusted_prediction: Annotated[Prediction, Field(alias="managerAdjustedPrediction")]
+    overlay: OverlayEffect
+    rank: int
+    adjusted_prediction: Annotated[Prediction, Field(alias="adjustedPrediction")]
+    candidate: CandidateThrow
+
+
+class Replay(Model):
+    game_id: Annotated[str, Field(alias="gameId")]
+    scene: Scene
+    engine: str
+    final_frame: Annotated[int, Field(alias="finalFrame")]
+    frame_ms: Annotated[int, Field(alias="frameMs")]
+    stride: int
+    balls: list[BallPath]
+    flippers: list[list[Flipper]]
+    candidates: list[CandidatePath]
+
+
+class RevealLayers(Model):
+    outcome: ThrowLayer
+    value: ThrowLayer
+    game: GameLayer
+    temporal: TemporalLayer
+
+
+class ScoreBaseline(Model):
+    method: str
+    available_scored_rows: Annotated[int, Field(alias="availableScoredRows")]
+    min_window: Annotated[int, Field(alias="minWindow")]
+    max_window: Annotated[int, Field(alias="maxWindow")]
+    compare_window: Annotated[int, Field(alias="compareWindow")]
+    drift_threshold_pct: Annotated[float, Field(alias="driftThresholdPct")]
+    calibration: BaselineProgress
+    headline: Lift
+    layers: LayerLifts
+    notes: list[str]
+
+
+class Scoreboard(Model):
+    sentence: str
+    overall: Panel
+    calibration: dict[str, list[Bin]]
+    by_model: dict[str, Panel]
+    by_prompt: dict[str, Panel]
+    by_category: dict[str, Panel]
+    self_reported: Panel
+
+
+class SettingsAudit(Model):
+    settings: PlannerSettings
+    audit: Audit
+
+
+class Targeted(Model):
+    control: Control
+    target_game_id: Annotated[str | None, Field(alias="targetGameId")]
+
+
+class ThrowScore(Model):
+    schema_: Annotated[str, Field(alias="schema")]
+    honest_score: Annotated[float | None, Field(alias="honestScore")]
+    bce: float | None
+    rps: float | None
+    temporal_error: Annotated[float | None, Field(alias="temporalError")]
+    coverage: RevealCoverage
+    sharpness: dict[str, float | None]
+    layers: RevealLayers
+    proper_score: Annotated[ProperScore, Field(alias="properScore")]
+
+
+class Actual(Model):
+    matched: bool
+    user_hex: Annotated[str, Field(alias="userHex")]
+    throw_match: Annotated[LandedThrow, Field(alias="throwMatch")]
+    whole_game: Annotated[WholeGame, Field(alias="wholeGame")]
+    payouts: GamePayouts
+    bonuses: list[GameBonus]
+    bonus_timeline: list[GameBonus]
+    expectation_vs_actual: Annotated[ExpectedAndActual, Field(alias="expectationVsActual")]
+
+
+class CandidateSpecInput(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    id: str | None = None
+    label: str | None = None
+    notes: list[str] | None = None
+    x: float
+    y: float
+    angle_deg: Annotated[float, Field(alias="angleDeg")]
+    speed_pct: Annotated[float, Field(alias="speedPct")]
+    spin_pct: Annotated[float, Field(alias="spinPct")]
+    asset: str
+    amount: str
+    enabled: bool | None = None
+    tags: list[str] | None = None
+    future_scenarios: Annotated[
+        list[FutureScenarioInput] | None, Field(alias="futureScenarios")
+    ] = None
+
+
+class CandidateSpec(Model):
+    id: str
+    label: str | None
+    notes: list[str]
+    x: float
+    y: float
+    angle_deg: Annotated[float, Field(alias="angleDeg")]
+    speed_pct: Annotated[float, Field(alias="speedPct")]
+    spin_pct: Annotated[float, Field(alias="spinPct")]
+    asset: str
+    amount: str
+    enabled: bool
+    tags: list[str]
+    future_scenarios: Annotated[list[FutureScenario], Field(alias="futureScenarios")]
+
+
+class ChatReply(Model):
+    state: Conversation
+    assistant_message: Annotated[Said, Field(alias="assistantMessage")]
+    summary: str | None
+    actions: list[Proposal]
+
+
+class ChatState(Model):
+    state: Conversation
+
+
+class CurrentEligibility(Model):
+    snapshot: Eligibility | None
+    eligibility_code: Annotated[str, Field(alias="eligibilityCode")]
+
+
+class DuelReport(Model):
+    duel_id: str
+    status: Literal["running", "done", "failed", "cancelled"]
+    error: str | None
+    waiting: str | None
+    market_id: str
+    market: Market
+    framing: Framing
+    models: Lineup
+    baseline: bool
+    notice: str | None
+    prompt_hashes: dict[str, str]
+    planned_turns: int
+    turns: list[TurnRecord]
+    notes: list[NoteRecord]
+    evidence: list[Evidence]
+    claims: list[Claim]
+    verdict: VerdictRecord | None
+    assessment: Assessment | None
+    market_price: float | None
+    fair_probability: float | None
+    stake_usd: float | None
+    cost_usd: float | None
+    spend: Spend
+    mine: float | None
+    recorded: bool
+    bet: Bet | None
+    started_at: AwareDatetime
+    ended_at: AwareDatetime | None
+
+
+class FoundMarket(Model):
+    market: MarketDetail
+
+
+class HonestPerformance(Model):
+    honest_score: Annotated[float | None, Field(alias="honestScore")]
+    candidate_brier: Annotated[float | None, Field(alias="candidateBrier")]
+    layers: LayerMeans
+    counts: ScoreCounts
+    baseline: ScoreBaseline
+    window: ScoredWindow | None
+    heatmap: Heatmap
+
+
+class Order(Model):
+    """
+    The arguments of `placeThrow`.
+    """
+
+    init_pose: Pose
+    init_linvel: Vec2
+    init_angvel: float
+    game_id: str
+    user: str
+    asset: str
+    amount: str
+    data_commit: str | None
+
+
+class Overview(Model):
+    entries: int
+    forecasts: dict[str, int]
+    duels: Scoreboard
+    bar: Bar
+    price_moves: list[dict[str, Any]]
+    unread_markets: dict[str, str]
+    books: dict[str, BookTotals]
+    collider: dict[str, HonestPerformance]
+
+
+class ResultEntry(Model):
+    session_id: Annotated[str, Field(alias="sessionId")]
+    decision_id: Annotated[str, Field(alias="decisionId")]
+    game_id: Annotated[str, Field(alias="gameId")]
+    bot_user: Annotated[str, Field(alias="botUser")]
+    ts: AwareDatetime
+    honest_score: Annotated[ThrowScore, Field(alias="honestScore")]
+    prediction_commit: Annotated[ArtifactReference, Field(alias="predictionCommit")]
+    prediction_reveal: Annotated[ArtifactReference, Field(alias="predictionReveal")]
+    expected: Expected
+    actual: Actual
+    commit_payload: Annotated[ArtifactDocument | None, Field(alias="commitPayload")] = None
+    reveal_payload: Annotated[ArtifactDocument | None, Field(alias="revealPayload")] = None
+
+
+class Reveals(Model):
+    count: int
+    returned: int
+    rows: list[ResultEntry]
+
+
+class RunEntry(Model):
+    """
+    One look at one game. The fields from `decisionId` on are there if it chose a throw.
+    """
+
+    ts: AwareDatetime
+    session_id: Annotated[str, Field(alias="sessionId")]
+    game_id: Annotated[str | None, Field(alias="gameId")]
+    bot_user: Annotated[str, Field(alias="botUser")]
+    mode: Literal["live", "dry-run"]
+    submitted: bool
+    stopped_by: Annotated[str, Field(alias="stoppedBy")]
+    eligibility_code: Annotated[str, Field(alias="eligibilityCode")]
+    game: ExaminedGame | None
+    eligibility: RunEligibility
+    search: SearchEffort | None
+    top: list[Leader]
+    top_detailed: Annotated[list[DetailedLeader], Field(alias="topDetailed")]
+    decision_id: Annotated[str | None, Field(alias="decisionId")] = None
+    prediction: CommittedPrediction | None = None
+    base_prediction: Annotated[CommittedPrediction | None, Field(alias="basePrediction")] = None
+    manager_adjusted_prediction: Annotated[
+        Prediction | None, Field(alias="managerAdjustedPrediction")
+    ] = None
+    base_score: Annotated[Score | None, Field(alias="baseScore")] = None
+    adjusted_score: Annotated[Score | None, Field(alias="adjustedScore")] = None
+    goal_delta: Annotated[float | None, Field(alias="goalDelta")] = None
+    strategy_delta: Annotated[float | None, Field(alias="strategyDelta")] = None
+    overlay: OverlayEffect | None = None
+    prediction_commit: Annotated[ArtifactReference | None, Field(alias="predictionCommit")] = None
+    chosen_payload: Annotated[Order | None, Field(alias="chosenPayload")] = None
+
+
+class ScoredThrow(Model):
+    session_id: Annotated[str, Field(alias="sessionId")]
+    decision_id: Annotated[str, Field(alias="decisionId")]
+    game_id: Annotated[str, Field(alias="gameId")]
+    bot_user: Annotated[str, Field(alias="botUser")]
+    ts: AwareDatetime
+    honest_score: Annotated[ThrowScore, Field(alias="honestScore")]
+    prediction_commit: Annotated[ArtifactReference, Field(alias="predictionCommit")]
+    prediction_reveal: Annotated[ArtifactReference, Field(alias="predictionReveal")]
+
+
+class ThrowEntry(Model):
+    session_id: Annotated[str, Field(alias="sessionId")]
+    decision_id: Annotated[str, Field(alias="decisionId")]
+    game_id: Annotated[str, Field(alias="gameId")]
+    bot_user: Annotated[str, Field(alias="botUser")]
+    candidate_hash: Annotated[str, Field(alias="candidateHash")]
+    worthwhile: bool
+    base_score: Annotated[Score, Field(alias="baseScore")]
+    adjusted_score: Annotated[Score, Field(alias="adjustedScore")]
+    goal_delta: Annotated[float, Field(alias="goalDelta")]
+    strategy_delta: Annotated[float, Field(alias="strategyDelta")]
+    base_prediction: Annotated[CommittedPrediction, Field(alias="basePrediction")]
+    manager_adjusted_prediction: Annotated[Prediction, Field(alias="managerAdjustedPrediction")]
+    overlay: OverlayEffect
+    ts: AwareDatetime
+    dry_run: Annotated[bool, Field(alias="dryRun")]
+    eligibility_code: Annotated[str, Field(alias="eligibilityCode")]
+    candidate: CandidateThrow
+    payload: Order
+    score: Score
+    prediction: CommittedPrediction
+    prediction_commit: Annotated[ArtifactReference, Field(alias="predictionCommit")]
+    fate: str
+    fate_detail: Annotated[str | None, Field(alias="fateDetail")]
+    throw_id: Annotated[str | None, Field(alias="throwId")]
+    submitted: bool
+
+
+class CandidateSetInput(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    updated_at: Annotated[AwareDatetime | None, Field(alias="updatedAt")] = None
+    expires_at: Annotated[AwareDatetime | None, Field(alias="expiresAt")] = None
+    notes: list[str] | None = None
+    id: str | None = None
+    candidates: list[CandidateSpecInput] | None = None
+
+
+class CandidateSet(Model):
+    updated_at: Annotated[AwareDatetime, Field(alias="updatedAt")]
+    expires_at: Annotated[AwareDatetime | None, Field(alias="expiresAt")]
+    notes: list[str]
+    id: str
+    candidates: list[CandidateSpec]
+
+
+class CurrentCandidateSet(Model):
+    manager_candidate_set: Annotated[CandidateSet | None, Field(alias="managerCandidateSet")]
+
+
+class HonestScore(Model):
+    latest: ScoredThrow | None
+    latest_scored: Annotated[ScoredThrow | None, Field(alias="latestScored")]
+    honest_score: Annotated[float | None, Field(alias="honestScore")]
+    candidate_brier: Annotated[float | None, Field(alias="candidateBrier")]
+    layers: LayerMeans
+    counts: ScoreCounts
+    baseline: ScoreBaseline
+    window: ScoredWindow | None
+    heatmap: Heatmap
+    profile: Profile
+    recent: list[ResultEntry]
+
+
+class LatestSearch(Model):
+    ts: AwareDatetime
+    game_id: Annotated[str, Field(alias="gameId")]
+    stopped_by: Annotated[str, Field(alias="stoppedBy")]
+    winner_candidate_hash: Annotated[str | None, Field(alias="winnerCandidateHash")]
+    overlay: Overlay | None
+    manager_candidate_set: Annotated[CandidateSet | None, Field(alias="managerCandidateSet")]
+    candidates: list[RankedCandidate]
+
+
+class ScoreSummary(Model):
+    latest: ScoredThrow | None
+    latest_scored: Annotated[ScoredThrow | None, Field(alias="latestScored")]
+    counts: ScoreCounts
+    baseline: ScoreBaseline
+
+
+class CurrentCandidates(Model):
+    latest: LatestSearch | None
+
+
+class ManagerState(Model):
+    planner: PlannerView
+    settings: PlannerSettings | None
+    runtime: PlannerSettings | None
+    onboarding: Welcome | None
+    profile: Profile | None
+    audit: Audit | None
+    control: Control | None
+    overlay: Overlay | None
+    manager_candidate_set: Annotated[CandidateSet | None, Field(alias="managerCandidateSet")]
+    latest_eligibility: Annotated[Eligibility | None, Field(alias="latestEligibility")]
+    eligibility_code: Annotated[str, Field(alias="eligibilityCode")]
+    latest_candidates: Annotated[LatestSearch | None, Field(alias="latestCandidates")]
+    honest_performance: Annotated[ScoreSummary | None, Field(alias="honestPerformance")]
+    llm_manager: Annotated[Conversation, Field(alias="llmManager")]
+
+
+class Decided(Model):
+    state: Conversation
+    applied: ShownSettings | CurrentOverlay | CurrentCandidateSet | Targeted | ProposedDuel
+    manager_state: Annotated[ManagerState, Field(alias="managerState")]

@@ -1,0 +1,2236 @@
+// Generated from the OpenAPI document by `uv run .ci/generate.py`. Do not edit.
+
+export as namespace Api;
+
+export type Schema =
+  | Actual
+  | Adjustment
+  | AgentHealth
+  | ArtifactDocument
+  | ArtifactReference
+  | Assessment
+  | AssetFlow
+  | AssetMeta
+  | AssetPlan
+  | Assets
+  | Audit
+  | AuditEntry
+  | AuditRow
+  | AuditRows
+  | Balances
+  | BallPath
+  | BallPosition
+  | Bar
+  | BaselineProgress
+  | Bet
+  | Bin
+  | BlackHole
+  | BookSettings
+  | BookTotals
+  | Camel
+  | CandidatePath
+  | CandidateSetInput
+  | CandidateSet
+  | CandidateSpecInput
+  | CandidateSpec
+  | CandidateThrow
+  | ChainGame
+  | ChatReply
+  | ChatState
+  | ChosenWeightsInput
+  | ChosenWeights
+  | Claim
+  | CommitCoverage
+  | CommittedPrediction
+  | ConfigView
+  | Control
+  | ControlAction
+  | Conversation
+  | CurrentCandidateSet
+  | CurrentCandidates
+  | CurrentEligibility
+  | CurrentOverlay
+  | DeadLetter
+  | Decided
+  | Decision
+  | Desks
+  | DetailedLeader
+  | Detected
+  | Detection
+  | Difference
+  | Dismissal
+  | DrawnReplay
+  | DuelReport
+  | Eligibility
+  | Error
+  | Evidence
+  | ExaminedGame
+  | Expected
+  | ExpectedAndActual
+  | FilterSummary
+  | Findings
+  | Flows
+  | FoundMarket
+  | FrameChoice
+  | Framing
+  | FutureScenarioInput
+  | FutureScenario
+  | FutureThrowInput
+  | FutureThrow
+  | GameBonus
+  | GameEligibility
+  | GameLayer
+  | GamePayout
+  | GamePayouts
+  | GameSummary
+  | GameTotals
+  | Games
+  | GoalWeights
+  | Guidance
+  | Heatmap
+  | HeatmapCell
+  | Holding
+  | HoleOutline
+  | HonestPerformance
+  | HonestScore
+  | HumanLearning
+  | HumanLearningPatch
+  | Item
+  | unknown
+  | LandedThrow
+  | LastAction
+  | LatestSearch
+  | LayerLifts
+  | LayerMeans
+  | Leader
+  | LearningFrom
+  | Lift
+  | Lineup
+  | ListedMarket
+  | LocalModel
+  | ManagerState
+  | Market
+  | MarketDetail
+  | MarketList
+  | MeshHealth
+  | ModelConfig
+  | NewDuel
+  | NewWatch
+  | NoteRecord
+  | Ok
+  | Onboarding
+  | OnboardingPatch
+  | OpenMarkets
+  | Order
+  | Outcome
+  | Outlay
+  | Outline
+  | OverlayInput
+  | Overlay
+  | OverlayEffect
+  | Overview
+  | Panel
+  | Passage
+  | PatchedSettings
+  | Picture
+  | PlannerSettings
+  | PlannerSettingsPatch
+  | PlannerView
+  | PlayerTakings
+  | Pose
+  | Position
+  | Posture
+  | Prediction
+  | PricedOutcome
+  | Profile
+  | ProfitPoint
+  | ProperScore
+  | Proposal
+  | Proposed
+  | ProposedDuel
+  | ProviderConfig
+  | ProviderHint
+  | ProviderView
+  | RankedCandidate
+  | Rejection
+  | Remark
+  | Replay
+  | ResultEntry
+  | RevealCoverage
+  | RevealLayers
+  | Reveals
+  | RosterKey
+  | RouterHealth
+  | RunEligibility
+  | RunEntry
+  | Said
+  | Scene
+  | Score
+  | ScoreBaseline
+  | ScoreCounts
+  | ScorePoint
+  | ScoreRange
+  | ScoreSummary
+  | Scoreboard
+  | ScoredThrow
+  | ScoredWindow
+  | Scores
+  | SearchEffort
+  | SeenGame
+  | SentThrow
+  | Session
+  | SettingsAudit
+  | Setup
+  | ShownSettings
+  | Side
+  | SimInput
+  | Spend
+  | SpendHistory
+  | Standing
+  | StarterStyle
+  | StoredSettings
+  | Storyboard
+  | Suggestion
+  | Target
+  | Targeted
+  | TemporalLayer
+  | ThrowEntry
+  | ThrowLayer
+  | ThrowScore
+  | TurnRecord
+  | Vec2
+  | VerdictRecord
+  | Welcome
+  | WholeGame
+  | Window;
+
+export interface Actual {
+  matched: boolean;
+  userHex: string;
+  throwMatch: LandedThrow;
+  wholeGame: WholeGame;
+  payouts: GamePayouts;
+  bonuses: GameBonus[];
+  bonus_timeline: GameBonus[];
+  expectationVsActual: ExpectedAndActual;
+}
+export interface LandedThrow {
+  throw_id: string;
+  accepted_at_height: number;
+  enter_frame: number;
+  asset: string;
+  amount: string;
+  value_usd_e8: string;
+  mass_usd: number;
+  hole_type: number | null;
+  hole_i: number | null;
+  endFrame: number | null;
+  returned_by_asset: {
+    [k: string]: string;
+  };
+}
+export interface WholeGame {
+  stake_usd: number;
+  returned_usd: number;
+  pnl_usd: number;
+  inputs_by_asset: {
+    [k: string]: string;
+  };
+  outputs_by_asset: {
+    [k: string]: string;
+  };
+  asset_meta: {
+    [k: string]: AssetMeta;
+  };
+  per_user_scoreboard: PlayerTakings[];
+  hole_type_counts: {
+    [k: string]: number;
+  };
+  user_hole_type_counts: {
+    [k: string]: number;
+  };
+}
+export interface AssetMeta {
+  asset: string;
+  symbol: string;
+  decimals: number;
+}
+export interface PlayerTakings {
+  stake_usd: number;
+  returned_usd: number;
+  pnl_usd: number;
+  user: string;
+}
+export interface GamePayouts {
+  by_kind: {
+    [k: string]: {
+      [k: string]: string;
+    };
+  };
+  by_asset: {
+    [k: string]: string;
+  };
+  timeline: GamePayout[];
+}
+export interface GamePayout {
+  user: string;
+  throw_id: string | null;
+  frame: number | null;
+  asset: string;
+  amount: string;
+  kind: string;
+}
+export interface GameBonus {
+  user: string;
+  throw_id: string | null;
+  frame: number | null;
+  kind:
+    | string
+    | {
+        [k: string]: unknown;
+      };
+  points: number;
+}
+export interface ExpectedAndActual {
+  predictedHoleType: number;
+  actualHoleType: number | null;
+  predictedPnlUsd: number;
+  actualPnlUsd: number | null;
+}
+export interface Adjustment {
+  kind: string;
+  key?: string | null;
+  delta: number;
+}
+export interface AgentHealth {
+  name: string;
+  pid: number | null;
+  state: "running" | "restarting" | "crash loop" | "not connected";
+  restarts: number;
+  last_error: string | null;
+}
+/**
+ * A commit or a reveal.
+ */
+export interface ArtifactDocument {
+  sessionId: string;
+  decisionId: string;
+  gameId: string;
+  botUser: string;
+  schema: string;
+  version: number;
+  createdAt: string;
+  [k: string]: unknown;
+}
+export interface ArtifactReference {
+  schema: string;
+  sha256Hex: string;
+  cid: string;
+  ipfsUri: string;
+  bytes: number;
+}
+export interface Assessment {
+  yes: Side;
+  no: Side;
+  suggested_lean: "lean YES" | "lean NO" | "too close to call";
+  recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  position_reason: string;
+  untradable_reason: string | null;
+  buy_up_to: number | null;
+  weight: number;
+  proven: boolean;
+  stake_usd: number;
+  stake_reason: string;
+}
+export interface Side {
+  outcome: string;
+  probability: number;
+  price: number | null;
+  payable_price: number | null;
+  fair_probability: number | null;
+}
+/**
+ * In base units.
+ */
+export interface AssetFlow {
+  out: string;
+  pending: string;
+  in: string;
+  net: string;
+}
+export interface AssetPlan {
+  asset: string;
+  allowed: boolean;
+  blocked: boolean;
+  reasons: (
+    | "cooldown"
+    | "per_game_cap"
+    | "session_cap"
+    | "target_profit"
+    | "target_balance"
+    | "asset_not_allowed"
+    | "asset_blocked"
+    | "reserve_balance"
+    | "no_balance_for_amounts"
+    | "missing_price_basis"
+    | "below_game_min_throw"
+    | "below_min_throw_usd"
+    | "above_max_throw_usd"
+    | "above_max_single_throw_usd"
+    | "above_game_exposure"
+    | "no_candidates_after_filter"
+    | "search_budget_stop"
+    | "below_min_game_stake"
+    | "no_game"
+    | "stop_loss"
+  )[];
+  balanceBase: string;
+  reserveBase: string;
+  usableBalanceBase: string;
+  priceBasisUsdPerBase: number | null;
+  priceSource: string | null;
+  priceAgeSeconds: number | null;
+  requestedUsdTargets: number[];
+  generatedAmounts: string[];
+  usableAmounts: string[];
+  keepPriority: boolean;
+  disposePriority: boolean;
+}
+export interface Assets {
+  assets: {
+    [k: string]: AssetMeta;
+  };
+}
+export interface Audit {
+  ts: string;
+  counts: {
+    [k: string]: number;
+  };
+  matrix: AuditRow[];
+}
+export interface AuditRow {
+  key: string;
+  state: "implemented" | "partial" | "missing";
+  currentValue: unknown;
+  summary: string;
+  evidence: string[];
+  gaps: string[];
+}
+export interface AuditEntry {
+  id: string;
+  actionId: string;
+  ts: string;
+  event:
+    | "proposed"
+    | "applied"
+    | "apply_failed"
+    | "rejected"
+    | "guided"
+    | "hidden"
+    | "reverted"
+    | "revert_failed";
+  title: string;
+  note: string | null;
+  action: Proposal;
+  snapshot: {
+    [k: string]: unknown;
+  } | null;
+  result: {
+    [k: string]: unknown;
+  } | null;
+}
+export interface Proposal {
+  id: string;
+  kind:
+    "settings_patch" | "overlay" | "candidate_set" | "target_game" | "clear_target_game" | "duel";
+  title: string;
+  why: string;
+  payload: {
+    [k: string]: unknown;
+  } | null;
+  proposedBy: string;
+  before: {
+    [k: string]: unknown;
+  };
+  after: {
+    [k: string]: unknown;
+  };
+  revision: string | null;
+  loosens: string[];
+  dryRun: {
+    [k: string]: unknown;
+  } | null;
+  status: "open" | "applying" | "applied" | "reverting" | "reverted" | "rejected" | "failed";
+  createdAt: string;
+  appliedAt: string | null;
+  revertedAt: string | null;
+  rejectedAt: string | null;
+  rejection: string | null;
+  guidedAt: string | null;
+  guideMessage: string | null;
+  hiddenAt: string | null;
+  failedAt: string | null;
+  failure: string | null;
+}
+export interface AuditRows {
+  rows: AuditEntry[];
+}
+export interface Balances {
+  balances: {
+    [k: string]: string;
+  };
+}
+/**
+ * Its x, y and radius, at every `stride`-th frame from `firstFrame`.
+ */
+export interface BallPath {
+  user: string;
+  own: boolean;
+  symbol: string;
+  valueUsd: number;
+  massUsd: number;
+  holeType: number;
+  endFrame: number;
+  firstFrame: number | null;
+  path: [number, number, number][];
+}
+export interface BallPosition {
+  throw: number;
+  x: number;
+  y: number;
+  angle: number;
+  radius: number;
+}
+/**
+ * What it takes to be proven.
+ */
+export interface Bar {
+  markets: number;
+  z: number;
+}
+export interface BaselineProgress {
+  status: "insufficient_rows" | "stabilizing" | "stabilized";
+  rowsConsumed: number;
+  stableAt: number | null;
+  stabilizedMetrics: number;
+  totalMetrics: number;
+}
+export interface Bet {
+  duel_id: string;
+  market_id: string;
+  outcome_index: number;
+  amount_usdc: number;
+  tx_hash: string | null;
+  status: "placed" | "failed" | "skipped";
+  error: string | null;
+  timestamp: string;
+  paper: boolean;
+  position: Position | null;
+  winner: string | null;
+  confidence: number | null;
+  recommended_position: string | null;
+}
+export interface Position {
+  duel_id: string;
+  book: "paper" | "shadow";
+  market_id: string;
+  event_id: string;
+  outcome: string;
+  backs: boolean;
+  cost: number;
+  payout: number;
+  worth: number;
+  status: "open" | "won" | "lost" | "void" | "sold";
+  priced_by: string;
+  opened_at: string;
+}
+export interface Bin {
+  low: number;
+  high: number;
+  n: number;
+  forecast: number;
+  happened: number;
+}
+export interface BlackHole {
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  anchor: [number, number];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  controlPoint: [number, number];
+}
+/**
+ * Of the paper and shadow books. One that is None is left to the mesh's own settings.
+ */
+export interface BookSettings {
+  auto_bet?: boolean | null;
+  bet_size_usdc?: (number | string) | null;
+  min_confidence?: number | null;
+  bankroll_usd?: (number | string) | null;
+  max_market_usd?: (number | string) | null;
+  max_event_usd?: (number | string) | null;
+  max_day_usd?: (number | string) | null;
+}
+export interface BookTotals {
+  open: number;
+  closed: number;
+  won: number;
+  staked_usd: number;
+  realised_usd: number;
+  unrealised_usd: number;
+}
+export interface Camel {}
+export interface CandidatePath {
+  rank: number;
+  candidateHash: string;
+  path: [number, number][];
+}
+export interface CandidateSetInput {
+  updatedAt?: string;
+  expiresAt?: string | null;
+  notes?: string[];
+  id?: string;
+  candidates?: CandidateSpecInput[];
+}
+export interface CandidateSpecInput {
+  id?: string;
+  label?: string | null;
+  notes?: string[];
+  x: number;
+  y: number;
+  angleDeg: number;
+  speedPct: number;
+  spinPct: number;
+  asset: string;
+  amount: string;
+  enabled?: boolean;
+  tags?: string[];
+  futureScenarios?: FutureScenarioInput[];
+}
+export interface FutureScenarioInput {
+  id?: string;
+  label?: string | null;
+  notes?: string[];
+  weight?: number;
+  futureThrows?: FutureThrowInput[];
+}
+export interface FutureThrowInput {
+  id?: string;
+  label?: string | null;
+  notes?: string[];
+  x: number;
+  y: number;
+  angleDeg: number;
+  speedPct: number;
+  spinPct: number;
+  asset: string;
+  amount: string;
+  enabled?: boolean;
+  tags?: string[];
+  user?: string | null;
+  enterFrameOffset?: number | null;
+  acceptedAtHeightOffset?: number | null;
+}
+export interface CandidateSet {
+  updatedAt: string;
+  expiresAt: string | null;
+  notes: string[];
+  id: string;
+  candidates: CandidateSpec[];
+}
+export interface CandidateSpec {
+  id: string;
+  label: string | null;
+  notes: string[];
+  x: number;
+  y: number;
+  angleDeg: number;
+  speedPct: number;
+  spinPct: number;
+  asset: string;
+  amount: string;
+  enabled: boolean;
+  tags: string[];
+  futureScenarios: FutureScenario[];
+}
+export interface FutureScenario {
+  id: string;
+  label: string | null;
+  notes: string[];
+  weight: number;
+  futureThrows: FutureThrow[];
+}
+export interface FutureThrow {
+  id: string;
+  label: string | null;
+  notes: string[];
+  x: number;
+  y: number;
+  angleDeg: number;
+  speedPct: number;
+  spinPct: number;
+  asset: string;
+  amount: string;
+  enabled: boolean;
+  tags: string[];
+  user: string | null;
+  enterFrameOffset: number | null;
+  acceptedAtHeightOffset: number | null;
+}
+export interface CandidateThrow {
+  x: number;
+  y: number;
+  angleDeg: number;
+  speedPct: number;
+  spinPct: number;
+  asset: string;
+  amount: string;
+  source: "grid" | "history" | "manual" | "manager" | "copy-seed";
+  tags?: string[] | null;
+}
+export interface ChainGame {
+  game: GameSummary;
+}
+export interface GameSummary {
+  game_id: string;
+  status: number;
+  name: string;
+  throws: number;
+  stake: string;
+  throw_min_value: string;
+  last_throw_height: number | null;
+}
+export interface ChatReply {
+  state: Conversation;
+  assistantMessage: Said;
+  summary: string | null;
+  actions: Proposal[];
+}
+export interface Conversation {
+  config: ConfigView;
+  busy: boolean;
+  lastError: string | null;
+  lastUpdatedAt: string | null;
+  lastProvider: string | null;
+  lastSummary: string | null;
+  running: boolean;
+  history: Said[];
+  pendingActions: Proposal[];
+}
+export interface ConfigView {
+  activeProvider: string;
+  autoApply: boolean;
+  providers: {
+    [k: string]: ProviderView;
+  };
+}
+export interface ProviderView {
+  enabled: boolean;
+  model: string;
+  endpointUrl: string;
+  apiKeyConfigured: boolean;
+  apiKeyPreview: string | null;
+}
+export interface Said {
+  id: string;
+  role: "user" | "assistant";
+  content: string;
+  ruleBased: boolean;
+  createdAt: string;
+}
+export interface ChatState {
+  state: Conversation;
+}
+export interface ChosenWeightsInput {
+  profitMaxing?: number | null;
+  ladderMaxing?: number | null;
+  selfAwarenessMaxing?: number | null;
+  discoveryMapping?: number | null;
+}
+export interface ChosenWeights {
+  profitMaxing: number | null;
+  ladderMaxing: number | null;
+  selfAwarenessMaxing: number | null;
+  discoveryMapping: number | null;
+}
+export interface Claim {
+  round: number;
+  text: string;
+  mark: "supported" | "contradicted" | "unsourced";
+  evidence: number[];
+  why: string;
+}
+/**
+ * How much of the game a commit forecasts.
+ */
+export interface CommitCoverage {
+  knownExistingThrowsTotal: number;
+  predictedTrackedThrowsTotal: number;
+  predictedUsersTotal: number;
+  snapshotCount: number;
+  predictedGameTotals: boolean;
+  predictedTemporal: boolean;
+  predictedDynamicUpdates: number;
+  knownFutureUnknownThrowsMode: string;
+}
+export interface CommittedPrediction {
+  scenarioCount: number;
+  winnerScenarioCount: number;
+  pnlUsd: number;
+  bestPnlUsd: number;
+  worstPnlUsd: number;
+  holeType: number;
+  holeTypeCounts: {
+    [k: string]: number;
+  };
+  valueUsd: number;
+  valueUsdE8: string;
+  massUsd: number;
+  winnerValuePct: number;
+  predictionCommit: ArtifactReference;
+  coverage: CommitCoverage;
+}
+export interface Control {
+  state: "live" | "paused";
+  mode: string;
+  lastAction: LastAction | null;
+  lastMessage: string | null;
+  throwsTarget: number | null;
+  exclusive: boolean;
+  window: Window | null;
+  baselineAfterSeq: number;
+  targetGameId: string | null;
+  sessionId: string;
+  isSessionOver: boolean;
+}
+export interface LastAction {
+  action:
+    | ("start" | "stop" | "target_game" | "clear_target_game")
+    | ("calibrate" | "full_clean" | "baseline_reset")
+    | ("auto_pause_target_profit" | "auto_pause_max_throws" | "auto_pause_stop_loss");
+  ts: string;
+  throwsTarget: number | null;
+  exclusive: boolean;
+  gameId: string | null;
+}
+/**
+ * A run of throws to be scored by itself.
+ */
+export interface Window {
+  afterSeq: number;
+  throws: number;
+}
+export interface ControlAction {
+  action:
+    | ("start" | "stop" | "target_game" | "clear_target_game")
+    | ("calibrate" | "full_clean" | "baseline_reset");
+  throwsTarget?: number | null;
+  exclusive?: boolean;
+  gameId?: string | null;
+}
+export interface CurrentCandidateSet {
+  managerCandidateSet: CandidateSet | null;
+}
+export interface CurrentCandidates {
+  latest: LatestSearch | null;
+}
+export interface LatestSearch {
+  ts: string;
+  gameId: string;
+  stoppedBy: string;
+  winnerCandidateHash: string | null;
+  overlay: Overlay | null;
+  managerCandidateSet: CandidateSet | null;
+  candidates: RankedCandidate[];
+}
+export interface Overlay {
+  updatedAt: string;
+  expiresAt: string | null;
+  notes: string[];
+  id: string;
+  preferredHoleTypes: number[];
+  preferredHoleTypeBonus: number;
+  blockedHoleTypes: number[];
+  blockedHoleTypePenalty: number;
+  holeTypeScoreDeltas: {
+    [k: string]: number;
+  };
+  assetScoreDeltas: {
+    [k: string]: number;
+  };
+  candidateSourceScoreDeltas: {
+    [k: string]: number;
+  };
+  candidateScoreDeltas: {
+    [k: string]: number;
+  };
+  pnlBiasUsd: number;
+  winnerValuePctBias: number;
+}
+export interface RankedCandidate {
+  candidateHash: string;
+  worthwhile: boolean;
+  baseScore: Score;
+  adjustedScore: Score;
+  goalDelta: number;
+  strategyDelta: number;
+  basePrediction: Prediction;
+  managerAdjustedPrediction: Prediction;
+  overlay: OverlayEffect;
+  rank: number;
+  adjustedPrediction: Prediction;
+  candidate: CandidateThrow;
+}
+/**
+ * The gain over passing.
+ */
+export interface Score {
+  weightedTotal: number;
+  worstCaseTotal: number;
+  bestCaseTotal: number;
+  fragilityPenalty: number;
+  final: number;
+}
+/**
+ * Profit is the planner's on the whole game. Holes are the candidate's own.
+ */
+export interface Prediction {
+  scenarioCount: number;
+  winnerScenarioCount: number;
+  pnlUsd: number;
+  bestPnlUsd: number;
+  worstPnlUsd: number;
+  holeType: number;
+  holeTypeCounts: {
+    [k: string]: number;
+  };
+  valueUsd: number;
+  valueUsdE8: string;
+  massUsd: number;
+  winnerValuePct: number;
+}
+export interface OverlayEffect {
+  active: boolean;
+  scoreDelta: number;
+  adjustments: Adjustment[];
+}
+export interface CurrentEligibility {
+  snapshot: Eligibility | null;
+  eligibilityCode: string;
+}
+export interface Eligibility {
+  ts: string;
+  globalReasons: (
+    | "cooldown"
+    | "per_game_cap"
+    | "session_cap"
+    | "target_profit"
+    | "target_balance"
+    | "asset_not_allowed"
+    | "asset_blocked"
+    | "reserve_balance"
+    | "no_balance_for_amounts"
+    | "missing_price_basis"
+    | "below_game_min_throw"
+    | "below_min_throw_usd"
+    | "above_max_throw_usd"
+    | "above_max_single_throw_usd"
+    | "above_game_exposure"
+    | "no_candidates_after_filter"
+    | "search_budget_stop"
+    | "below_min_game_stake"
+    | "no_game"
+    | "stop_loss"
+  )[];
+  selectedGameId: string | null;
+  perGame: GameEligibility[];
+  assetPlanning: AssetPlan[];
+  candidateFilterSummary: FilterSummary;
+  notes: string[];
+  finding: ("throw" | "pass") | null;
+}
+export interface GameEligibility {
+  gameId: string;
+  eligible: boolean;
+  reasons: (
+    | "cooldown"
+    | "per_game_cap"
+    | "session_cap"
+    | "target_profit"
+    | "target_balance"
+    | "asset_not_allowed"
+    | "asset_blocked"
+    | "reserve_balance"
+    | "no_balance_for_amounts"
+    | "missing_price_basis"
+    | "below_game_min_throw"
+    | "below_min_throw_usd"
+    | "above_max_throw_usd"
+    | "above_max_single_throw_usd"
+    | "above_game_exposure"
+    | "no_candidates_after_filter"
+    | "search_budget_stop"
+    | "below_min_game_stake"
+    | "no_game"
+    | "stop_loss"
+  )[];
+  throws: number;
+  stake: string;
+  stakeUsd: number;
+  minThrowValue: string;
+  status: number;
+}
+export interface FilterSummary {
+  reasonCounts: {
+    [k: string]: number;
+  };
+  totalRawCandidates: number;
+  totalEligibleCandidates: number;
+  limitedCandidates: number;
+  plannedCandidates: number;
+}
+export interface CurrentOverlay {
+  overlay: Overlay | null;
+}
+export interface DeadLetter {
+  sender: string;
+  recipient: string;
+  type: string;
+  thread: string | null;
+  reason: string;
+}
+export interface Decided {
+  state: Conversation;
+  applied: ShownSettings | CurrentOverlay | CurrentCandidateSet | Targeted | ProposedDuel;
+  managerState: ManagerState;
+}
+/**
+ * As stored, and as in force under any flags. Any token in `rpc` is left out.
+ */
+export interface ShownSettings {
+  settings: PlannerSettings;
+  runtime: PlannerSettings;
+}
+/**
+ * A limit that is left out takes its default. One set to null is no limit.
+ */
+export interface PlannerSettings {
+  rpc: string | null;
+  wasm: string | null;
+  user: string | null;
+  monitorPort: number;
+  asset: string;
+  amount: string;
+  allowedAssets: string[];
+  blockedAssets: string[];
+  keepAssets: string[];
+  disposeAssets: string[];
+  reserveBalanceBase:
+    | string
+    | {
+        [k: string]: string;
+      };
+  maxCandidates: number;
+  maxMs: number;
+  pollMs: number;
+  minMillisBetweenLiveThrows: number | null;
+  maxThrowsPerGame: number | null;
+  maxThrowsPerSession: number | null;
+  minGameStakeUsd: number | null;
+  minThrowUsd: number | null;
+  maxThrowUsd: number | null;
+  maxSingleThrowUsd: number | null;
+  maxGameExposureUsd: number | null;
+  targetBalanceUsd: number | null;
+  targetProfitUsd: number | null;
+  stopLossUsd: number | null;
+  doctrinePack: "baseline" | "nutjob" | "tough_nut" | "peanut" | "prof_deez_nutz";
+  goalWeights: ChosenWeights | null;
+  riskMode: ("defensive" | "balanced" | "aggressive") | null;
+  customStrategy: string | null;
+  copySlammerWhenSameHoleType: boolean | null;
+  baselineResetThrows: number;
+  humanLearning: HumanLearning;
+  onboarding: Onboarding;
+}
+export interface HumanLearning {
+  enabled: boolean;
+  learnOwnManualThrows: boolean;
+  addresses: string[];
+  maxSeedsPerCycle: number;
+}
+export interface Onboarding {
+  profile: "beta_auto";
+  bootstrapVersion: 1;
+  autoGeneratedUser: boolean;
+  bootstrappedAt: string | null;
+  requestedTestTokensAt: string | null;
+  requestTestTokensFailedAt: string | null;
+  requestTestTokensFailure: string | null;
+  welcomeDismissedAt: string | null;
+}
+export interface Targeted {
+  control: Control;
+  targetGameId: string | null;
+}
+export interface ProposedDuel {
+  duel_id: string;
+}
+export interface ManagerState {
+  planner: PlannerView;
+  settings: PlannerSettings | null;
+  runtime: PlannerSettings | null;
+  onboarding: Welcome | null;
+  profile: Profile | null;
+  audit: Audit | null;
+  control: Control | null;
+  overlay: Overlay | null;
+  managerCandidateSet: CandidateSet | null;
+  latestEligibility: Eligibility | null;
+  eligibilityCode: string;
+  latestCandidates: LatestSearch | null;
+  honestPerformance: ScoreSummary | null;
+  llmManager: Conversation;
+}
+export interface PlannerView {
+  running: boolean;
+  chain: string | null;
+  practice: boolean | null;
+  seat: string;
+  problem: string | null;
+  session: Session | null;
+  balances: Holding[];
+}
+export interface Session {
+  throws: number;
+  gamesSettled: number;
+  realisedUsd: number;
+  openThrows: number;
+  openUsd: number;
+}
+export interface Holding {
+  asset: string;
+  symbol: string;
+  decimals: number;
+  amount: string;
+}
+/**
+ * How the first start went, and what to offer a newcomer.
+ */
+export interface Welcome {
+  profile: "beta_auto";
+  bootstrapVersion: 1;
+  autoGeneratedUser: boolean;
+  bootstrappedAt: string | null;
+  requestedTestTokensAt: string | null;
+  requestTestTokensFailedAt: string | null;
+  requestTestTokensFailure: string | null;
+  welcomeDismissedAt: string | null;
+  user: string | null;
+  asset: string;
+  amount: string;
+  startupMode: string;
+  tokenState: "pending" | "requested" | "failed";
+  startCommand: string;
+  starterQuestion: string;
+  starterStyles: StarterStyle[];
+  welcomePending: boolean;
+  humanLearning: LearningFrom;
+}
+export interface StarterStyle {
+  promptLabel: string;
+  doctrinePack: string;
+  doctrineLabel: string;
+  summary: string;
+}
+export interface LearningFrom {
+  trackedAddresses: string[];
+  enabled: boolean;
+  learnOwnManualThrows: boolean;
+  maxSeedsPerCycle: number;
+}
+export interface Profile {
+  doctrinePack: "baseline" | "nutjob" | "tough_nut" | "peanut" | "prof_deez_nutz";
+  doctrineLabel: string;
+  doctrineSummary: string;
+  goalWeights: GoalWeights;
+  goalWeightsPct: GoalWeights;
+  effective: Posture;
+  defaultsApplied: {
+    [k: string]: boolean;
+  };
+  notes: string[];
+}
+export interface GoalWeights {
+  profitMaxing: number;
+  ladderMaxing: number;
+  selfAwarenessMaxing: number;
+  discoveryMapping: number;
+}
+export interface Posture {
+  riskMode: "defensive" | "balanced" | "aggressive";
+  customStrategy: string | null;
+  copySlammerWhenSameHoleType: boolean;
+}
+export interface ScoreSummary {
+  latest: ScoredThrow | null;
+  latestScored: ScoredThrow | null;
+  counts: ScoreCounts;
+  baseline: ScoreBaseline;
+}
+export interface ScoredThrow {
+  sessionId: string;
+  decisionId: string;
+  gameId: string;
+  botUser: string;
+  ts: string;
+  honestScore: ThrowScore;
+  predictionCommit: ArtifactReference;
+  predictionReveal: ArtifactReference;
+}
+export interface ThrowScore {
+  schema: string;
+  honestScore: number | null;
+  bce: number | null;
+  rps: number | null;
+  temporalError: number | null;
+  coverage: RevealCoverage;
+  sharpness: {
+    [k: string]: number | null;
+  };
+  layers: RevealLayers;
+  properScore: ProperScore;
+}
+export interface RevealCoverage {
+  evaluatedThrows: number;
+  predictedThrows: number;
+  knownExistingThrowsTotal: number;
+  predictedTrackedThrowsTotal: number;
+  predictedUsersTotal: number;
+  snapshotCount: number;
+  predictedGameTotals: boolean;
+  predictedTemporal: boolean;
+  predictedDynamicUpdates: number;
+  knownFutureUnknownThrowsMode: string;
+  outcomeCoveragePct: number;
+  valueCoveragePct: number;
+  temporalCoveragePct: number;
+  gameCoveragePct: number;
+}
+export interface RevealLayers {
+  outcome: ThrowLayer;
+  value: ThrowLayer;
+  game: GameLayer;
+  temporal: TemporalLayer;
+}
+export interface ThrowLayer {
+  evaluatedThrows: number;
+  predictedThrows: number;
+  score: number | null;
+  error: number | null;
+}
+export interface GameLayer {
+  score: number | null;
+  error: number | null;
+  predictedFinalFrame: number;
+  predictedBotPnlUsd: number;
+  predictedReturnedUsdSum: number;
+  actualFinalFrame: number;
+  actualBotPnlUsd: number;
+  actualReturnedUsdSum: number;
+}
+export interface TemporalLayer {
+  evaluatedThrows: number;
+  predictedThrows: number;
+  score: number | null;
+  horizonAccuracy: number;
+  endFrameMae: number | null;
+  dynamicShiftError: number;
+  certaintyBreach: number | null;
+  historyPoints: number;
+  dynamicUpdates: number;
+}
+export interface ProperScore {
+  candidateBrier: number | null;
+  meanBrier: number | null;
+}
+export interface ScoreCounts {
+  revealRows: number;
+  scoredRows: number;
+  uniqueGames: number;
+}
+export interface ScoreBaseline {
+  method: string;
+  availableScoredRows: number;
+  minWindow: number;
+  maxWindow: number;
+  compareWindow: number;
+  driftThresholdPct: number;
+  calibration: BaselineProgress;
+  headline: Lift;
+  layers: LayerLifts;
+  notes: string[];
+}
+/**
+ * One score now, against what it was over the first throws.
+ */
+export interface Lift {
+  baselineScorePct: number | null;
+  currentScorePct: number | null;
+  deltaPct: number | null;
+  liftPct: number | null;
+  sinceBaselineScorePct: number | null;
+  sampleCountUsed: number;
+  stableAt: number | null;
+  stabilized: boolean;
+}
+export interface LayerLifts {
+  outcome: Lift;
+  value: Lift;
+  game: Lift;
+  temporal: Lift;
+}
+export interface Decision {
+  actionId: string;
+}
+export interface Desks {
+  duel: boolean;
+  collider: boolean;
+}
+export interface DetailedLeader {
+  candidateHash: string;
+  worthwhile: boolean;
+  baseScore: Score;
+  adjustedScore: Score;
+  goalDelta: number;
+  strategyDelta: number;
+  basePrediction: Prediction;
+  managerAdjustedPrediction: Prediction;
+  overlay: OverlayEffect;
+  rank: number;
+  adjustedPrediction: Prediction;
+  x: number;
+  y: number;
+  angleDeg: number;
+  speedPct: number;
+  spinPct: number;
+  asset: string;
+  amount: string;
+  source: "grid" | "history" | "manual" | "manager" | "copy-seed";
+  tags?: string[] | null;
+}
+export interface Detected {
+  state: Conversation;
+  detected: LocalModel;
+  candidates: LocalModel[];
+  setupPlan: null;
+}
+export interface LocalModel {
+  provider: string;
+  model: string;
+  endpointUrl: string;
+}
+export interface Detection {
+  prefer?: "any" | "ollama" | "local";
+}
+/**
+ * In Brier score, market by market. Below zero, the first forecaster did better.
+ */
+export interface Difference {
+  n: number;
+  mean: number;
+  interval_95: [number, number] | null;
+}
+export interface Dismissal {
+  onboarding?: OnboardingPatch;
+}
+/**
+ * The rest of onboarding is the planner's account of what happened.
+ */
+export interface OnboardingPatch {
+  welcomeDismissedAt?: string | null;
+}
+export interface DrawnReplay {
+  replay: Storyboard;
+}
+export interface Storyboard {
+  gameId: string;
+  mode: "exact_replay_v1" | "forecast_storyboard_v1";
+  exactPhysics: boolean;
+  generatedAt: string;
+  finalFrame: number;
+  selectedFrames: number[];
+  notes: string[];
+  frames: Picture[];
+}
+export interface Picture {
+  frame: number;
+  visibleThrows: number;
+  resolvedThrows: number;
+  svg: string;
+  balls?: BallPosition[] | null;
+}
+export interface DuelReport {
+  duel_id: string;
+  status: "running" | "done" | "failed" | "cancelled";
+  error: string | null;
+  waiting: string | null;
+  market_id: string;
+  market: Market;
+  framing: Framing;
+  models: Lineup;
+  baseline: boolean;
+  notice: string | null;
+  prompt_hashes: {
+    [k: string]: string;
+  };
+  planned_turns: number;
+  turns: TurnRecord[];
+  notes: NoteRecord[];
+  evidence: Evidence[];
+  claims: Claim[];
+  verdict: VerdictRecord | null;
+  assessment: Assessment | null;
+  market_price: number | null;
+  fair_probability: number | null;
+  stake_usd: number | null;
+  cost_usd: number | null;
+  spend: Spend;
+  mine: number | null;
+  recorded: boolean;
+  bet: Bet | null;
+  started_at: string;
+  ended_at: string | null;
+}
+export interface Market {
+  venue:
+    "delphi" | "polymarket" | "kalshi" | "manifold" | "file" | "question" | "example" | "backtest";
+  id: string;
+  question: string;
+  rules: string;
+  outcomes: Outcome[];
+  exhaustive: boolean;
+  status: "open" | "closed" | "resolved" | "void";
+  resolution: string | null;
+  starts_at: string | null;
+  closes_at: string | null;
+  closed_at: string | null;
+  event_id: string | null;
+  category: string | null;
+  tags: string[];
+  url: string | null;
+  fee_rate: number | null;
+  fee_exponent: number;
+  liquidity_usd: number | null;
+  volume_usd: number | null;
+  play_money: boolean;
+  fetched_at: string;
+  tradable: boolean;
+  /**
+   * As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market.
+   */
+  untradable_reason: string | null;
+}
+/**
+ * A figure that the venue did not give is None. It is never guessed.
+ */
+export interface Outcome {
+  name: string;
+  price: number | null;
+  cost_to_back: number | null;
+  cost_to_oppose: number | null;
+  spread: number | null;
+  week_change: number | null;
+  books: [string, string] | null;
+  halt:
+    | (
+        | "closed"
+        | "disputed"
+        | "proposed"
+        | "over"
+        | "in_play"
+        | "paused"
+        | "untraded"
+        | "wide"
+        | "one_sided"
+        | "unpriced"
+      )
+    | null;
+}
+/**
+ * Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.
+ */
+export interface Framing {
+  mode: "binary" | "champion" | "head-to-head";
+  bull_index: number;
+  bull_outcome: string;
+  bear_outcome: string;
+}
+/**
+ * Each role's `provider:model`, or `baseline` for all three.
+ */
+export interface Lineup {
+  bull: string;
+  bear: string;
+  judge: string;
+}
+export interface TurnRecord {
+  duel_id: string;
+  round: number;
+  role: "bull" | "bear";
+  market_id: string;
+  champion_outcome_idx: number;
+  probability: number;
+  confidence: number;
+  reasoning: string;
+  message_to_peer: string;
+  is_final: boolean;
+  produced_at: string;
+  bull_outcome: string | null;
+  bear_outcome: string | null;
+}
+export interface NoteRecord {
+  specialist: string;
+  title: string;
+  fires: "before_debate" | "before_verdict";
+  timeout_s: number;
+  sees_prices: boolean;
+  status: "due" | "done" | "skipped";
+  error: string | null;
+  findings: Findings | null;
+}
+export interface Findings {
+  for_models: string;
+  for_trader: string;
+  figures: {
+    [k: string]: string;
+  };
+  evidence: Item[];
+  claims: Claim[];
+}
+/**
+ * One piece of evidence.
+ */
+export interface Item {
+  title: string;
+  text: string;
+  source: string;
+  url: string | null;
+  published_at: string | null;
+  retrieved_at: string;
+  side: "both" | "bull" | "bear";
+}
+export interface Evidence {
+  title: string;
+  text: string;
+  source: string;
+  url: string | null;
+  published_at: string | null;
+  retrieved_at: string;
+  side: "both" | "bull" | "bear";
+  number: number | null;
+}
+export interface VerdictRecord {
+  duel_id: string;
+  market_id: string;
+  winner: "bull" | "bear" | "inconclusive";
+  confidence: number;
+  reasoning: string;
+  suggested_lean: "lean YES" | "lean NO" | "too close to call";
+  recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  produced_at: string;
+  probability: number | null;
+  bear_probability: number | null;
+}
+export interface Spend {
+  calls: number;
+  tokens: number;
+  priced_usd: number;
+  unpriced_tokens: number;
+  unsettled_calls: number;
+}
+export interface Error {
+  ok: false;
+  error: string;
+  code: string | null;
+}
+export interface ExaminedGame {
+  throws: number;
+  stake: string;
+  minThrowValue: string;
+  status: number;
+}
+export interface Expected {
+  prediction: CommittedPrediction;
+  payload: SentThrow;
+}
+export interface SentThrow {
+  asset: string;
+  amount: string;
+  x: number;
+  y: number;
+  angle_rad: number;
+  vx: number;
+  vy: number;
+  angVel: number;
+}
+export interface Flows {
+  flows: {
+    [k: string]: AssetFlow;
+  } | null;
+}
+export interface FoundMarket {
+  market: MarketDetail;
+}
+export interface MarketDetail {
+  id: string;
+  venue:
+    "delphi" | "polymarket" | "kalshi" | "manifold" | "file" | "question" | "example" | "backtest";
+  question: string;
+  category: string | null;
+  outcomes: string[];
+  implied_probabilities: (number | null)[];
+  close_date: string | null;
+  status: "open" | "closed" | "resolved" | "void";
+  resolution: string | null;
+  url: string | null;
+  volume_usd: number | null;
+  play_money: boolean;
+  prompt: string;
+  market_type: "binary" | "multi_outcome";
+  outcomes_list: PricedOutcome[];
+}
+export interface PricedOutcome {
+  name: string;
+  probability: number | null;
+}
+export interface FrameChoice {
+  gameId: string;
+  frames: number[];
+  exact?: boolean;
+}
+export interface GameTotals {
+  tracked: number;
+  resolved: number;
+  pnlUsd: number;
+  curve: ProfitPoint[];
+}
+export interface ProfitPoint {
+  ts: string;
+  pnlUsd: number;
+}
+export interface Games {
+  totals: GameTotals;
+  games: SeenGame[];
+}
+export interface SeenGame {
+  gameId: string;
+  board: string | null;
+  status: "live" | "settling" | "closed" | "settled";
+  eligibilityCode: string | null;
+  scans: number;
+  candidates: number;
+  throws: number;
+  stakeUsd: number;
+  ownThrows: number;
+  ownStakeUsd: number;
+  predictedPnlUsd: number | null;
+  pnlUsd: number | null;
+  points: number | null;
+  assetsIn: {
+    [k: string]: string;
+  };
+  assetsOut: {
+    [k: string]: string;
+  };
+  lastSeenAt: string;
+}
+export interface Guidance {
+  actionId: string;
+  message: string;
+}
+/**
+ * Whether forecasts were made, not whether they were right.
+ */
+export interface Heatmap {
+  Outcome: {
+    [k: string]: HeatmapCell;
+  };
+  Value: {
+    [k: string]: HeatmapCell;
+  };
+  Temporal: {
+    [k: string]: HeatmapCell;
+  };
+  Game: HeatmapCell;
+}
+export interface HeatmapCell {
+  covered: number;
+  possible: number;
+  pct: number | null;
+}
+export interface HoleOutline {
+  points: [number, number][];
+  radius: number;
+  type: number;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  center: [number, number];
+  name: string;
+}
+export interface HonestPerformance {
+  honestScore: number | null;
+  candidateBrier: number | null;
+  layers: LayerMeans;
+  counts: ScoreCounts;
+  baseline: ScoreBaseline;
+  window: ScoredWindow | null;
+  heatmap: Heatmap;
+}
+export interface LayerMeans {
+  outcome: number | null;
+  value: number | null;
+  game: number | null;
+  temporal: number | null;
+}
+export interface ScoredWindow {
+  afterSeq: number;
+  throws: number;
+  honestScore: number | null;
+  candidateBrier: number | null;
+  layers: LayerMeans;
+  scoredRows: number;
+}
+export interface HonestScore {
+  latest: ScoredThrow | null;
+  latestScored: ScoredThrow | null;
+  honestScore: number | null;
+  candidateBrier: number | null;
+  layers: LayerMeans;
+  counts: ScoreCounts;
+  baseline: ScoreBaseline;
+  window: ScoredWindow | null;
+  heatmap: Heatmap;
+  profile: Profile;
+  recent: ResultEntry[];
+}
+export interface ResultEntry {
+  sessionId: string;
+  decisionId: string;
+  gameId: string;
+  botUser: string;
+  ts: string;
+  honestScore: ThrowScore;
+  predictionCommit: ArtifactReference;
+  predictionReveal: ArtifactReference;
+  expected: Expected;
+  actual: Actual;
+  commitPayload?: ArtifactDocument | null;
+  revealPayload?: ArtifactDocument | null;
+}
+export interface HumanLearningPatch {
+  enabled?: boolean | null;
+  learnOwnManualThrows?: boolean | null;
+  addresses?: string[] | null;
+  maxSeedsPerCycle?: number | null;
+}
+export interface Leader {
+  weightedTotal: number;
+  worstCaseTotal: number;
+  bestCaseTotal: number;
+  fragilityPenalty: number;
+  final: number;
+  x: number;
+  y: number;
+  angleDeg: number;
+  speedPct: number;
+  spinPct: number;
+  rank: number;
+}
+export interface ListedMarket {
+  id: string;
+  venue:
+    "delphi" | "polymarket" | "kalshi" | "manifold" | "file" | "question" | "example" | "backtest";
+  question: string;
+  category: string | null;
+  outcomes: string[];
+  implied_probabilities: (number | null)[];
+  close_date: string | null;
+  status: "open" | "closed" | "resolved" | "void";
+  resolution: string | null;
+  url: string | null;
+  volume_usd: number | null;
+  play_money: boolean;
+}
+export interface MarketList {
+  markets: ListedMarket[];
+  skipped: string[];
+  errors: {
+    [k: string]: string;
+  };
+}
+export interface MeshHealth {
+  started_at: string | null;
+  agents: AgentHealth[];
+  keys: RosterKey[];
+  router: RouterHealth | null;
+}
+export interface RosterKey {
+  name: string;
+  public_key: string;
+  fingerprint: string;
+}
+export interface RouterHealth {
+  waiting: {
+    [k: string]: number;
+  };
+  refused: {
+    [k: string]: number;
+  };
+  dead_letter_count: number;
+  dead_letters: DeadLetter[];
+  traffic: Passage[];
+}
+/**
+ * One envelope that reached the router. Of one that cannot be read, little is known.
+ */
+export interface Passage {
+  at_ms: number;
+  sender: string;
+  recipient: string | null;
+  type: string | null;
+  thread: string | null;
+  bytes: number;
+  outcome: string;
+}
+export interface ModelConfig {
+  activeProvider?: string | null;
+  autoApply?: boolean | null;
+  providers?: {
+    [k: string]: ProviderConfig;
+  };
+}
+export interface ProviderConfig {
+  enabled?: boolean | null;
+  model?: string | null;
+  endpointUrl?: string | null;
+  apiKey?: string | null;
+  clearApiKey?: boolean;
+}
+export interface NewDuel {
+  market_id: string;
+  bull_outcome?: string | null;
+  bear_outcome?: string | null;
+  champion_outcome?: string | null;
+  turns?: number | null;
+  mine?: number | null;
+  duel_id?: string | null;
+}
+export interface NewWatch {
+  market_id: string;
+  champion_outcome?: string | null;
+  every_s?: number;
+  move?: number;
+}
+/**
+ * What the reply to every write has, beside its own fields.
+ */
+export interface Ok {
+  ok: true;
+}
+export interface OpenMarkets {
+  markets: ListedMarket[];
+  skipped: string[];
+  errors: {
+    [k: string]: string;
+  };
+  cached: boolean;
+  fetched_at: string;
+}
+/**
+ * The arguments of `placeThrow`.
+ */
+export interface Order {
+  init_pose: Pose;
+  init_linvel: Vec2;
+  init_angvel: number;
+  game_id: string;
+  user: string;
+  asset: string;
+  amount: string;
+  data_commit: string | null;
+}
+export interface Pose {
+  pos: Vec2;
+  angle_rad: number;
+}
+export interface Vec2 {
+  x: number;
+  y: number;
+}
+export interface Outlay {
+  calls: number;
+  tokens: number;
+  priced_usd: number;
+  unpriced_tokens: number;
+}
+export interface Outline {
+  points: [number, number][];
+  radius: number;
+}
+export interface OverlayInput {
+  updatedAt?: string;
+  expiresAt?: string | null;
+  notes?: string[];
+  id?: string;
+  preferredHoleTypes?: number[];
+  preferredHoleTypeBonus?: number;
+  blockedHoleTypes?: number[];
+  blockedHoleTypePenalty?: number;
+  holeTypeScoreDeltas?: {
+    [k: string]: number;
+  };
+  assetScoreDeltas?: {
+    [k: string]: number;
+  };
+  candidateSourceScoreDeltas?: {
+    [k: string]: number;
+  };
+  candidateScoreDeltas?: {
+    [k: string]: number;
+  };
+  pnlBiasUsd?: number;
+  winnerValuePctBias?: number;
+}
+export interface Overview {
+  entries: number;
+  forecasts: {
+    [k: string]: number;
+  };
+  duels: Scoreboard;
+  bar: Bar;
+  price_moves: {
+    [k: string]: unknown;
+  }[];
+  unread_markets: {
+    [k: string]: string;
+  };
+  books: {
+    [k: string]: BookTotals;
+  };
+  collider: {
+    [k: string]: HonestPerformance;
+  };
+}
+export interface Scoreboard {
+  sentence: string;
+  overall: Panel;
+  calibration: {
+    [k: string]: Bin[];
+  };
+  by_model: {
+    [k: string]: Panel;
+  };
+  by_prompt: {
+    [k: string]: Panel;
+  };
+  by_category: {
+    [k: string]: Panel;
+  };
+  self_reported: Panel;
+}
+/**
+ * Each forecaster is scored, and set against the price, on the markets that it forecast.
+ */
+export interface Panel {
+  n: number;
+  scores: {
+    [k: string]: Scores;
+  };
+  against_price: {
+    [k: string]: Difference;
+  };
+  judge_against_openings: Difference | null;
+  trust: Standing | null;
+}
+export interface Scores {
+  n: number;
+  brier: number;
+  log: number;
+}
+export interface Standing {
+  resolved: number;
+  weight: number;
+  z: number | null;
+  proven: boolean;
+  shortfall: string | null;
+}
+export interface PatchedSettings {
+  settings: PlannerSettings;
+  runtime: PlannerSettings;
+  runtimeSyncPending: boolean;
+  runtimeSyncError: string | null;
+}
+export interface PlannerSettingsPatch {
+  monitorPort?: number | null;
+  asset?: string | null;
+  amount?: string | null;
+  allowedAssets?: string[] | null;
+  blockedAssets?: string[] | null;
+  keepAssets?: string[] | null;
+  disposeAssets?: string[] | null;
+  reserveBalanceBase?:
+    | string
+    | {
+        [k: string]: string;
+      }
+    | null;
+  maxCandidates?: number | null;
+  maxMs?: number | null;
+  pollMs?: number | null;
+  minMillisBetweenLiveThrows?: number | null;
+  maxThrowsPerGame?: number | null;
+  maxThrowsPerSession?: number | null;
+  minGameStakeUsd?: number | null;
+  minThrowUsd?: number | null;
+  maxThrowUsd?: number | null;
+  maxSingleThrowUsd?: number | null;
+  maxGameExposureUsd?: number | null;
+  targetBalanceUsd?: number | null;
+  targetProfitUsd?: number | null;
+  stopLossUsd?: number | null;
+  doctrinePack?: ("baseline" | "nutjob" | "tough_nut" | "peanut" | "prof_deez_nutz") | null;
+  goalWeights?: ChosenWeightsInput | null;
+  riskMode?: ("defensive" | "balanced" | "aggressive") | null;
+  customStrategy?: string | null;
+  copySlammerWhenSameHoleType?: boolean | null;
+  baselineResetThrows?: number | null;
+  humanLearning?: HumanLearningPatch | null;
+  onboarding?: OnboardingPatch | null;
+}
+export interface Proposed {
+  state: Conversation;
+  action: Proposal;
+}
+/**
+ * The setting that connects a provider.
+ */
+export interface ProviderHint {
+  id: string;
+  name: string;
+  is_local: boolean;
+  setting: string;
+  example: string;
+}
+export interface Rejection {
+  actionId: string;
+  note?: string | null;
+}
+export interface Remark {
+  message: string;
+}
+export interface Replay {
+  gameId: string;
+  scene: Scene;
+  engine: string;
+  finalFrame: number;
+  frameMs: number;
+  stride: number;
+  balls: BallPath[];
+  flippers: [number, number, number][][];
+  candidates: CandidatePath[];
+}
+/**
+ * All that stands still.
+ */
+export interface Scene {
+  name: string;
+  width: number;
+  height: number;
+  /**
+   * @minItems 4
+   * @maxItems 4
+   */
+  inputBand: [number, number, number, number];
+  solids: Outline[];
+  holes: HoleOutline[];
+  flippers: [number, number][][];
+  blackhole: BlackHole | null;
+}
+export interface Reveals {
+  count: number;
+  returned: number;
+  rows: ResultEntry[];
+}
+export interface RunEligibility {
+  globalReasons: (
+    | "cooldown"
+    | "per_game_cap"
+    | "session_cap"
+    | "target_profit"
+    | "target_balance"
+    | "asset_not_allowed"
+    | "asset_blocked"
+    | "reserve_balance"
+    | "no_balance_for_amounts"
+    | "missing_price_basis"
+    | "below_game_min_throw"
+    | "below_min_throw_usd"
+    | "above_max_throw_usd"
+    | "above_max_single_throw_usd"
+    | "above_game_exposure"
+    | "no_candidates_after_filter"
+    | "search_budget_stop"
+    | "below_min_game_stake"
+    | "no_game"
+    | "stop_loss"
+  )[];
+  perGame: GameEligibility[];
+  assetPlanning: AssetPlan[];
+  notes: string[];
+}
+/**
+ * One look at one game. The fields from `decisionId` on are there if it chose a throw.
+ */
+export interface RunEntry {
+  ts: string;
+  sessionId: string;
+  gameId: string | null;
+  botUser: string;
+  mode: "live" | "dry-run";
+  submitted: boolean;
+  stoppedBy: string;
+  eligibilityCode: string;
+  game: ExaminedGame | null;
+  eligibility: RunEligibility;
+  search: SearchEffort | null;
+  top: Leader[];
+  topDetailed: DetailedLeader[];
+  decisionId?: string | null;
+  prediction?: CommittedPrediction | null;
+  basePrediction?: CommittedPrediction | null;
+  managerAdjustedPrediction?: Prediction | null;
+  baseScore?: Score | null;
+  adjustedScore?: Score | null;
+  goalDelta?: number | null;
+  strategyDelta?: number | null;
+  overlay?: OverlayEffect | null;
+  predictionCommit?: ArtifactReference | null;
+  chosenPayload?: Order | null;
+}
+export interface SearchEffort {
+  generatedCandidates: number;
+  eligibleCandidates: number;
+  limitedCandidates: number;
+  plannedCandidates: number;
+  examinedCount: number;
+  simulations: number;
+  seconds: number;
+  seed: string;
+  maxCandidates: number;
+  maxMillis: number;
+  includeSlip1: boolean;
+  candidateFilterSummary: FilterSummary;
+}
+export interface ScorePoint {
+  ts: string;
+  honestScore: number | null;
+  predictedPnlUsd: number | null;
+  actualPnlUsd: number | null;
+}
+export interface ScoreRange {
+  honestScore: number | null;
+  candidateBrier: number | null;
+  layers: LayerMeans;
+  counts: ScoreCounts;
+  points: ScorePoint[];
+}
+export interface SettingsAudit {
+  settings: PlannerSettings;
+  audit: Audit;
+}
+export interface Setup {
+  version: string;
+  home: string;
+  view_only: boolean;
+  desks: Desks;
+  models: string | null;
+  baseline: boolean;
+  daily_budget_usd: number;
+  providers: ProviderHint[];
+}
+/**
+ * A board as the chain sent it, which is what an engine takes.
+ */
+export interface SimInput {
+  game: {
+    [k: string]: unknown;
+  };
+  map: {
+    [k: string]: unknown;
+  };
+  throws: {
+    [k: string]: unknown;
+  }[];
+  assets: {
+    [k: string]: unknown;
+  }[];
+  [k: string]: unknown;
+}
+export interface SpendHistory {
+  days: {
+    [k: string]: Outlay;
+  };
+  models: {
+    [k: string]: Outlay;
+  };
+}
+export interface StoredSettings {
+  settings: PlannerSettings;
+}
+export interface Suggestion {
+  kind:
+    "settings_patch" | "overlay" | "candidate_set" | "target_game" | "clear_target_game" | "duel";
+  payload?: {
+    [k: string]: unknown;
+  } | null;
+  title: string;
+  why?: string;
+}
+export interface Target {
+  gameId?: string | null;
+  clear?: boolean;
+}
+export interface ThrowEntry {
+  sessionId: string;
+  decisionId: string;
+  gameId: string;
+  botUser: string;
+  candidateHash: string;
+  worthwhile: boolean;
+  baseScore: Score;
+  adjustedScore: Score;
+  goalDelta: number;
+  strategyDelta: number;
+  basePrediction: CommittedPrediction;
+  managerAdjustedPrediction: Prediction;
+  overlay: OverlayEffect;
+  ts: string;
+  dryRun: boolean;
+  eligibilityCode: string;
+  candidate: CandidateThrow;
+  payload: Order;
+  score: Score;
+  prediction: CommittedPrediction;
+  predictionCommit: ArtifactReference;
+  fate: string;
+  fateDetail: string | null;
+  throwId: string | null;
+  submitted: boolean;
+}
