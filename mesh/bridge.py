@@ -17,6 +17,7 @@ from mesh.message import Message, Raw
 from mesh.node import Node
 
 MAX_BODY_BYTES = MAX_ENVELOPE_BYTES // 2
+"""For whoever serves the application to hold it to."""
 _SEND_S = 10.0
 
 
@@ -38,13 +39,9 @@ class Bridge:
         recipient = next((name for name, key in roster.keys.items() if key.hex() == peer), None)
         if recipient is None:
             return PlainTextResponse("X-Destination-Peer-Id must be a key on the roster.", 400)
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MAX_BODY_BYTES:
-                return PlainTextResponse(f"The limit is {MAX_BODY_BYTES:,} bytes.", 413)
+        body = await request.body()
         try:
-            await asyncio.wait_for(self._node.send(recipient, self._read(bytes(body))), _SEND_S)
+            await asyncio.wait_for(self._node.send(recipient, self._read(body)), _SEND_S)
         except ValidationError as error:
             return PlainTextResponse(f"The message is invalid ({explain(error)}).", 400)
         except Refused as refusal:

@@ -33,7 +33,10 @@ class Identity:
         try:
             key = serialization.load_pem_private_key(path.read_bytes(), password=None)
         except FileNotFoundError:
-            raise MeshError(f"The key {path} is missing; restore it from a backup.") from None
+            raise MeshError(
+                f"The key {path} is missing; bring it back with `mesh restore FILE --keys-only`, "
+                f"or replace it with `mesh keys rotate {name}`."
+            ) from None
         except (ValueError, TypeError, UnsupportedAlgorithm):
             key = None
         if not isinstance(key, Ed25519PrivateKey):

@@ -61,7 +61,9 @@ class Mailbox:
                 f"PRAGMA journal_mode=WAL; PRAGMA synchronous={synchronous}; {_SCHEMA}"
             )
         except sqlite3.DatabaseError as error:
-            raise MeshError(f"The mailbox {path} cannot be opened: {error}.") from None
+            raise MeshError(
+                f"The mailbox {path} cannot be opened: {error}; see `mesh doctor`."
+            ) from None
 
     def close(self) -> None:
         self._db.close()

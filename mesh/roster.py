@@ -37,6 +37,10 @@ class Entry(BaseModel):
     def is_here(self) -> bool:
         return self.pubkey is not None and not self.remote
 
+    @property
+    def every_key(self) -> set[bytes]:
+        return {bytes.fromhex(key) for key in (self.pubkey, *self.retired) if key}
+
     def retire(self) -> None:
         self.retired = [*self.retired, *filter(None, [self.pubkey])]
         self.pubkey, self.remote = None, False

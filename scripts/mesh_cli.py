@@ -3,6 +3,7 @@
 import os
 
 from scripts.commands import (
+    access,
     backtest,
     backup,
     collider,
@@ -19,7 +20,6 @@ from scripts.commands import (
     specialists,
     start,
     status,
-    trust,
     watch,
 )
 from scripts.views.terminal import HomeOption, new_app, run_command
@@ -34,7 +34,7 @@ def mesh(home_folder: HomeOption = None) -> None:
         os.environ["MESH_HOME"] = str(home_folder)
 
 
-for subject in (start, lifecycle, status, ping, doctor, trust, backup, specialists, mcp):
+for subject in (start, lifecycle, status, ping, doctor, access, backup, specialists, mcp):
     app.add_typer(subject.app)
 app.add_typer(keys.app, name="keys")
 markets.app.add_typer(scan.app)

@@ -1,21 +1,38 @@
-"""Serving HTTP with other web sites kept out. With no token, any local program is let in."""
+"""Serving HTTP with other web sites, and this machine's other users, kept out."""
 
 import asyncio
+import os
 import secrets
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
 
 import uvicorn
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from shared.socket_owner import can_tell_users, owner
 
 _SAFETY_HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+@dataclass(frozen=True)
+class Access:
+    """A program that runs as this process's user is let in. Any other needs the token."""
+
+    token: str | None = field(default=None, repr=False)
+    """With none, where users cannot be told apart, every program on this machine is let in."""
+    asks_everyone: bool = False
+    """The token is then all that counts: for this user too, and under any host name."""
+    command: str = "mesh token"
+    """What prints the token."""
 
 
 class _Server(uvicorn.Server):
@@ -27,12 +44,12 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def serving(
-    app: ASGIApp, listener: socket.socket, token: str | None = None
+    app: ASGIApp, listener: socket.socket, access: Access, max_body_bytes: int
 ) -> AsyncIterator[None]:
     # asyncio leaves Nagle's algorithm on for such a socket, which holds each small reply for 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        _Guard(app, listener, token),
+        _Guard(_limited(app, max_body_bytes), listener, access),
         log_config=None,
         access_log=False,
         lifespan="off",
@@ -50,10 +67,36 @@ async def serving(
         await running
 
 
+def _refused(status: int, reason: str) -> JSONResponse:
+    return JSONResponse({"ok": False, "error": reason, "code": None}, status)
+
+
+def _limited(app: ASGIApp, max_body_bytes: int) -> ASGIApp:
+    """Starlette's body limit, with a refusal that is JSON like the others and names the limit."""
+    limited = RequestBodyLimitMiddleware(app, max_body_bytes)
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        is_refused = False
+
+        async def reword(message: Message) -> None:
+            nonlocal is_refused
+            if message.get("status") == 413:
+                is_refused = True
+                refusal = _refused(413, f"The body is larger than {max_body_bytes:,} bytes.")
+                await refusal(scope, receive, send)
+            elif not is_refused:
+                await send(message)
+
+        await limited(scope, receive, reword)
+
+    return call
+
+
 class _Guard:
-    def __init__(self, app: ASGIApp, listener: socket.socket, token: str | None) -> None:
+    def __init__(self, app: ASGIApp, listener: socket.socket, access: Access) -> None:
         self._app = app
-        self._token = token
+        self._access = access
+        self._is_open = access.token is None and not can_tell_users()
         address, port = listener.getsockname()[:2]
         names = ("localhost", f"[{address}]" if ":" in address else address)
         self._hosts = {f"{name}:{port}" for name in names} | set(names if port == 80 else ())
@@ -66,15 +109,14 @@ class _Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        app = self._app
-        if refusal := self._refusal(scope["path"], Headers(scope=scope)):
-            app = JSONResponse({"ok": False, "error": refusal[1]}, refusal[0])
-        await app(scope, receive, send_safely)
+        refusal = self._refusal(scope)
+        await (_refused(*refusal) if refusal else self._app)(scope, receive, send_safely)
 
-    def _refusal(self, path: str, headers: Headers) -> tuple[int, str] | None:
+    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+        path, headers, access = scope["path"], Headers(scope=scope), self._access
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         # A site can point its own name at 127.0.0.1. Host gives that away, and it has no token.
-        if not self._token and host not in self._hosts:
+        if not access.asks_everyone and host not in self._hosts:
             return 403, "The Host header must be localhost or 127.0.0.1, with the right port."
         is_embedded = headers.get("sec-fetch-mode", "navigate") != "navigate"
         if (origin is not None and origin.lower().partition("://")[2] != host) or (
@@ -82,8 +124,19 @@ class _Guard:
         ):
             return 403, "Requests from another Origin are refused."
         # The monitor's own files hold no data, and must load for it to ask for the token.
-        if self._token and path != "/" and not path.startswith("/static/"):
-            given = headers.get("authorization", "").encode()
-            if not secrets.compare_digest(given, f"Bearer {self._token}".encode()):
-                return 401, "Send MESH_TOKEN as `Authorization: Bearer TOKEN`."
-        return None
+        if path == "/" or path.startswith("/static/") or self._is_open:
+            return None
+        if not access.asks_everyone and _is_own_user(scope):
+            return None
+        if access.token is None:
+            return 403, "Only the user who runs the mesh may call this."
+        given = headers.get("authorization", "").encode()
+        if secrets.compare_digest(given, f"Bearer {access.token}".encode()):
+            return None
+        wanted = "MESH_TOKEN" if access.asks_everyone else f"what `{access.command}` prints"
+        return 401, f"Send {wanted} as `Authorization: Bearer TOKEN`."
+
+
+def _is_own_user(scope: Scope) -> bool:
+    user = owner(scope["client"], scope["server"]) if scope["client"] else None
+    return user is not None and user == os.geteuid()

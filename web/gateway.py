@@ -14,11 +14,13 @@ from starlette.routing import Route
 from mesh.agent import serve
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError
 from shared.collider.chain import RPC_ERROR
+from shared.config.tokens import token_for
 from shared.context import Context
 from shared.json_service import SERVICE_FAILED
-from shared.loopback import serving
+from shared.loopback import Access, serving
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET
 from shared.markets.venues import Venues
+from shared.names import GATEWAY
 from shared.protocol.duel import DUEL_EXISTS, TOO_MANY_DUELS
 from shared.protocol.manager import STALE
 from shared.services.commands import Operator
@@ -37,6 +39,7 @@ OPERATIONS = [
     for subject in (system, markets, duels, books, desk, manager, steering, chain, comanager)
     for operation in subject.routes
 ]
+_MAX_BODY_BYTES = 256 * 1024
 _COMMAND_TIMEOUT_S = 10.0
 _STATUS_BY_CODE = {
     **dict.fromkeys((BAD_REQUEST, BAD_MARKET, STALE, RPC_ERROR), 400),
@@ -54,9 +57,9 @@ async def run_gateway(context: Context, listener: socket.socket, stop: asyncio.E
         operator = Operator(context.node, _COMMAND_TIMEOUT_S, is_patient=False)
         view = View(database, home, settings)
         services = Services(home, settings, database, venues, Listings(venues), operator, view)
-        token = settings.mesh_token.get_secret_value() if settings.mesh_token else None
+        access = Access(token_for(GATEWAY, home, settings), settings.mesh_token is not None)
         # With no handlers, `serve` only clears answers that came after their request gave up.
-        async with serving(_application(services), listener, token):
+        async with serving(_application(services), listener, access, _MAX_BODY_BYTES):
             await serve(context.node, {}, stop)
 
 

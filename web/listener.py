@@ -4,7 +4,11 @@ import errno
 import socket
 
 from mesh.errors import MeshError
+from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.config.tokens import token_for
+from shared.names import GATEWAY
+from shared.socket_owner import can_tell_users
 
 
 def listen(settings: Settings) -> socket.socket:
@@ -22,6 +26,14 @@ def listen(settings: Settings) -> socket.socket:
         raise MeshError(
             f"Port {port} is in use; choose another with --port, or pass --no-monitor."
         ) from None
+
+
+def link(home: Home, settings: Settings) -> str:
+    """The address to open. It carries the token where the gateway cannot tell its own user."""
+    if settings.mesh_token or can_tell_users():
+        return address(settings)
+    # A browser sends what follows the # to no server.
+    return f"{address(settings)}/#token={token_for(GATEWAY, home, settings)}"
 
 
 def address(settings: Settings) -> str:

@@ -11,7 +11,6 @@ from starlette.requests import Request
 from mesh.errors import explain
 from shared.collider.schema import STRICT
 
-MAX_BODY_BYTES = 256 * 1024
 MAX_DEPTH = 16
 MAX_PAGE = 100
 
@@ -50,11 +49,7 @@ async def read_body(request: Request, shape: type[T]) -> T:
     # A browser sends this type to another site only with its leave, which is never given.
     if request.headers.get("content-type", "").split(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "Send the body as application/json.")
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise HTTPException(413, f"The body is larger than {MAX_BODY_BYTES:,} bytes.")
+    body = await request.body()
     try:
         document = from_json(body.decode("utf-8-sig").strip() or "{}")
     except UnicodeDecodeError:

@@ -24,7 +24,7 @@ from mesh.loop import alongside
 from shared.collider.engines import load_engine
 from shared.collider.play_mode import PlayMode
 from shared.context import Context
-from shared.loopback import serving
+from shared.loopback import Access, serving
 from shared.names import ARENA
 
 log = logging.getLogger(__name__)
@@ -45,12 +45,7 @@ class Host:
 
     async def call(self, request: Request) -> Response:
         self._called_at = time.monotonic()
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _MOST_BODY_BYTES:
-                return Response("The body is larger than 64 KiB.", 413)
-        answer = await self._in_turn(self._rpc.answer, bytes(body))
+        answer = await self._in_turn(self._rpc.answer, await request.body())
         return Response(json.dumps(answer), media_type="application/json")
 
     async def add_block(self) -> None:
@@ -81,7 +76,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         await host.add_block()
         app = Starlette(routes=[Route(_PATH, host.call, methods=["POST"])])
         async with (
-            serving(app, listener),
+            serving(app, listener, Access(), _MOST_BODY_BYTES),
             alongside(host.keep_time(settings.mesh_arena_block_ms / 1000)),
         ):
             url = f"http://127.0.0.1:{listener.getsockname()[1]}{_PATH}"

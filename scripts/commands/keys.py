@@ -1,19 +1,17 @@
 """`mesh keys`."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mesh import rekeying
-from mesh.errors import MeshError
-from mesh.identity import Identity, fingerprint, key_path
-from mesh.roster import ROSTER_FILE, enrol, entries_in
+from mesh.identity import fingerprint
+from mesh.roster import ROSTER_FILE
 from scripts.runtime.processes import require_portable
-from scripts.views.terminal import HomeOption, JsonOption, new_app, print_json, say
-from shared.config.home import Home
-from shared.names import BOOKKEEPER, IDENTITIES, INDISPENSABLE
+from scripts.runtime.session import database_in_use
+from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
+from shared.names import BOOKKEEPER
+from shared.services.upkeep.keys import Keys
 
 app = new_app(epilog="Example: mesh keys --json")
 Name = Annotated[str, typer.Argument(help="An identity, such as judge.")]
@@ -27,15 +25,9 @@ def keys(
     if context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"home_folder": home_folder}}
         return
-    entries = entries_in(_enrolled(home_folder).keys)
+    entries = _keys(home_folder).listing()
     if as_json:
-        print_json(
-            {
-                name: entry.model_dump()
-                | {"fingerprint": entry.pubkey and fingerprint(bytes.fromhex(entry.pubkey))}
-                for name, entry in entries.items()
-            }
-        )
+        print_json(entries)
         return
     for name, entry in entries.items():
         say(f"{name:<11} {entry.pubkey or 'revoked'}{' (remote)' if entry.remote else ''}")
@@ -45,10 +37,7 @@ def keys(
 def new(name: Name, home_folder: HomeOption = None) -> None:
     """On the machine that will join a mesh: make its one key, and print the public half."""
     require_portable(name)
-    folder = Home.find(home_folder).keys
-    if not key_path(folder, name).exists():
-        Identity(name).save(folder)
-    say(Identity.load(folder, name).public_key.hex())
+    say(_keys(home_folder).own_key(name).hex())
 
 
 @app.command(epilog="Example: mesh keys add judge 3b6a27bc...")
@@ -59,45 +48,38 @@ def add(
 ) -> None:
     """Enrol an agent that runs on another machine. Any key that it had here is retired."""
     require_portable(name)
-    if not re.fullmatch(r"[0-9a-fA-F]{64}", public_key.strip()):
-        raise MeshError("A public key is 64 hexadecimal digits, as `mesh keys new` prints it.")
-    home = _enrolled(home_folder)
-    _require_idle(home, name)
-    rekeying.admit_remote(home.keys, name, bytes.fromhex(public_key.strip()))
-    say(f"Enrolled {name}. Copy {home.keys / ROSTER_FILE} into that machine's keys folder.")
+    keys = _keys(home_folder)
+    keys.admit_remote(name, public_key)
+    say(f"Enrolled {name}. Copy {keys.home.keys / ROSTER_FILE} into that machine's keys folder.")
 
 
 @app.command(epilog="Example: mesh keys rotate bookkeeper")
 def rotate(name: Name, home_folder: HomeOption = None) -> None:
     """Give an identity a new key in this home. What the old one signed still verifies."""
-    home = _enrolled(home_folder)
-    _require_idle(home, name)
-    key = rekeying.rotate(home.keys, name).public_key
+    keys = _keys(home_folder)
+    key = keys.rotate(name)
     say(f"{name} now signs with {key.hex()}.")
     if name == BOOKKEEPER:
         say(f"Tell those who verify your record its new fingerprint: {fingerprint(key)}.")
-    if any(entry.remote for entry in entries_in(home.keys).values()):
-        say(f"Copy {home.keys / ROSTER_FILE} to the other machines again.", "yellow")
+    if any(entry.remote for entry in keys.listing().values()):
+        say(f"Copy {keys.home.keys / ROSTER_FILE} to the other machines again.", "yellow")
 
 
 @app.command(epilog="Example: mesh keys revoke weather")
 def revoke(name: Name, home_folder: HomeOption = None) -> None:
     """Shut an identity out at once. What it signed before still verifies."""
-    if name in INDISPENSABLE:
-        raise MeshError(f"No mesh runs without the {name}; use `mesh keys rotate {name}`.")
-    rekeying.revoke(_enrolled(home_folder).keys, name)
+    _keys(home_folder).revoke(name)
     say(f"Revoked {name}. `mesh keys rotate {name}` would give it a new key.")
 
 
-def _enrolled(chosen: Path | None) -> Home:
-    """A key that is lost or damaged is passed over, since replacing it is the cure."""
-    home = Home.find(chosen)
-    enrol(home.keys, set(IDENTITIES) - entries_in(home.keys).keys())
-    return home
+@app.command("start-over", epilog="Example: mesh keys start-over")
+def start_over(home_folder: HomeOption = None) -> None:
+    """When the record's keys are lost for good: set the data aside, and begin a new record."""
+    aside = _keys(home_folder).start_over()
+    say(f"The old record, its duels and any keys are in {aside}. The next duel begins a new one.")
+    say("What was spent or staked today is forgotten; check a live wallet before --live.", "yellow")
 
 
-def _require_idle(home: Home, name: str) -> None:
-    entry = entries_in(home.keys).get(name)
-    is_running = home.runtime.supervisor() or home.runtime.is_running(name)
-    if entry and entry.is_here and is_running:
-        raise MeshError(f"The running mesh is using {name}'s key; run `mesh stop` first.")
+def _keys(chosen: Path | None) -> Keys:
+    home, settings = open_home(chosen)
+    return Keys(home, database_in_use(home, settings))

@@ -13,15 +13,18 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from mesh.roster import enrol
 from scripts.runtime.daemon import sole
 from scripts.runtime.processes import elsewhere
+from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import StopFlag
 from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.config.home import Home
+from shared.config.tokens import token_for
 from shared.config.trust import trust
 from shared.names import IDENTITIES
 from shared.services.commands import join
+from shared.services.upkeep.keys import Keys
+from shared.socket_owner import can_tell_users
 from shared.specialists.declaration import Declaration, discover, require_free
 
 app = new_app()
@@ -64,11 +67,11 @@ def bridge(
     home_folder: HomeOption = None,
 ) -> None:
     """Serve /send, /recv and /topology, so that an agent in any language can join."""
-    from mesh.bridge import Bridge
-    from shared.loopback import serving
+    from mesh.bridge import MAX_BODY_BYTES, Bridge
+    from shared.loopback import Access, serving
 
     require_free(name)
-    home, _ = open_home(home_folder)
+    home, settings = open_home(home_folder)
     if name in discover(home):
         raise MeshError(f"{name} is a specialist's folder already; choose another name.")
     if name in elsewhere(home):
@@ -82,12 +85,16 @@ def bridge(
 
     async def serve() -> None:
         node = join(home, name, [declared.ability] if declared else [])
-        async with node.connected(), serving(Bridge(node).application(), listener):
+        access = Access(token_for(name, home, settings), command=f"mesh token {name}")
+        application = Bridge(node).application()
+        async with node.connected(), serving(application, listener, access, MAX_BODY_BYTES):
             say(f"{name} is on http://127.0.0.1:{port}, as {node.identity.public_key.hex()}.")
+            if not can_tell_users():
+                say(f"Each call needs `Authorization: Bearer {access.token}`.")
             await stopped.in_loop().wait()
 
     with listener, sole(name, home, wait=False):
-        enrol(home.keys, [*IDENTITIES, name])
+        Keys(home, database_in_use(home, settings)).enrol([*IDENTITIES, name])
         loop.run(serve())
     if stopped.signal == signal.SIGINT:
         raise typer.Exit(130)

@@ -34,7 +34,7 @@ from shared.names import ARENA, GATEWAY, MODERATOR, OPERATOR, PLANNER
 from shared.services.commands import join
 from shared.services.planner_status import planner_status
 from shared.store.database import Database
-from web.listener import address
+from web.listener import link
 
 log = logging.getLogger(__name__)
 app = new_app()
@@ -145,7 +145,7 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
     elif settings.collider_max_cycles:
         raise MeshError("--once and --max-cycles count the planner's cycles, and it is left out.")
     if GATEWAY in names:
-        lines.append(f"Monitor and API: {address(settings)}")
+        lines.append(f"Monitor and API: {link(home, settings)}")
 
     async def announce() -> None:
         try:

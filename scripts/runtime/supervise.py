@@ -15,7 +15,6 @@ from mesh import loop
 from mesh.child import ChildSpec
 from mesh.errors import MeshError
 from mesh.log import configure_logging
-from mesh.roster import enrol
 from mesh.supervisor import ALREADY_RUNNING, Supervisor
 from scripts.runtime.processes import elsewhere, specialists, stop_order
 from scripts.runtime.stopping import StopFlag
@@ -23,8 +22,10 @@ from shared.config.home import Home
 from shared.config.loading import load_settings
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
-from shared.names import GATEWAY, IDENTITIES
+from shared.names import ARENA, GATEWAY, IDENTITIES
 from shared.services.commands import DUEL_AGENTS
+from shared.services.upkeep.damage import require_sound_spares
+from shared.services.upkeep.keys import Keys
 from shared.store.schema import migrate
 from web.listener import address, listen
 
@@ -33,8 +34,9 @@ _LOGS_KEPT = 5
 
 
 def prepare(home: Home, settings: Settings) -> None:
-    enrol(home.keys, [*IDENTITIES, *specialists(home, with_built_in=True)])
-    migrate(settings.database(home))
+    database = settings.database(home)
+    Keys(home, database).enrol([*IDENTITIES, *specialists(home, with_built_in=True)])
+    migrate(database)
 
 
 def supervise(
@@ -77,6 +79,7 @@ def supervise(
         if settings.mesh_listen:
             _require_bindable(settings.mesh_listen)
         prepare(home, settings)
+        require_sound_spares([home.mailbox, *[home.arena] * (ARENA in names)])
         handlers: list[logging.Handler] = [
             logging.handlers.RotatingFileHandler(home.log, "a", _LOG_BYTES, _LOGS_KEPT, "utf-8")
         ]

@@ -25,7 +25,9 @@ from mesh.text import Redactor, printable
 from scripts.runtime.stopping import Interrupted
 from shared.config.home import Home
 from shared.config.loading import load_settings
+from shared.config.privacy import PRIVATE_UMASK, make_private
 from shared.config.settings import Settings
+from shared.services.upkeep.damage import require_not_emptied
 
 # Markup is off, so that no bracket in a market or a model's words is ever obeyed.
 out = Console(markup=False, highlight=False, emoji=False)
@@ -54,6 +56,8 @@ def open_home(chosen: Path | None) -> tuple[Home, Settings]:
     warnings = logging.StreamHandler()
     warnings.setLevel(logging.WARNING)
     configure_logging("command", _redact, warnings)
+    make_private(home, settings.database(home))
+    require_not_emptied(home, settings.database(home))
     return home, settings
 
 
@@ -94,6 +98,7 @@ def progress(doing: str, total: int) -> Iterator[Callable[[int], None]]:
 
 def run_command(app: typer.Typer) -> None:
     """Exit with 0 for success, 1 for failure, 2 for bad usage and 130 when interrupted."""
+    os.umask(PRIVATE_UMASK)  # The mesh's processes inherit it.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

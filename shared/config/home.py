@@ -50,24 +50,32 @@ class Home:
         return self.root / "mesh.toml"
 
     @property
+    def data(self) -> Path:
+        return self.root / "data"
+
+    @property
+    def tokens(self) -> Path:
+        return self.data / "tokens"
+
+    @property
     def log(self) -> Path:
-        return self.root / "data" / "mesh.log"
+        return self.data / "mesh.log"
 
     @property
     def mailbox(self) -> Path:
-        return self.root / "data" / "mailbox.db"
+        return self.data / "mailbox.db"
 
     @property
     def arena(self) -> Path:
-        return self.root / "data" / "arena.db"
+        return self.data / "arena.db"
 
     @property
     def provider_keys(self) -> Path:
-        return self.root / "data" / "manager-llm.json"
+        return self.data / "manager-llm.json"
 
     @property
     def runtime(self) -> Runtime:
-        return Runtime(self.root / "data" / "run")
+        return Runtime(self.data / "run")
 
 
 def _is_checkout(folder: Path) -> bool:

@@ -47,7 +47,7 @@ def require_harmless(home: Home, settings: Settings, files: Mapping[Path, list[s
     for folder in sorted(home.specialists.glob("*/")):
         if not _mark(folder).exists():
             raise _untrusted(home, f"{folder} holds code that would run with your keys")
-    planner_file = home.root / "data" / "settings.json"
+    planner_file = home.data / "settings.json"
     if settings.collider_live and planner_file.exists():
         raise _untrusted(home, f"{planner_file} would set the limits of live play")
 

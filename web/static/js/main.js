@@ -3,7 +3,9 @@ import { render } from "./core/dom.js";
 import { keepWatched } from "./core/poll.js";
 import { drawWith, focusSoon } from "./core/redraw.js";
 import { frame } from "./shell/frame.js";
-import { tokenGate } from "./shell/token.js";
+import { adoptLinkedToken, tokenGate } from "./shell/token.js";
+
+adoptLinkedToken();
 
 drawWith(() => {
   try {
@@ -14,6 +16,7 @@ drawWith(() => {
 });
 
 addEventListener("hashchange", () => {
+  adoptLinkedToken();
   focusSoon("view");
   queueMicrotask(() => scrollTo(0, 0));
 });

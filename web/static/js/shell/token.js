@@ -14,6 +14,15 @@ async function unlock() {
   form.clear();
 }
 
+/** Takes the token from a link that `mesh start` printed, and out of the address bar. */
+export function adoptLinkedToken() {
+  const linked = /^#token=([\w-]+)$/.exec(location.hash)?.[1];
+  if (!linked) return;
+  token.set(linked);
+  connection.needsToken = false;
+  history.replaceState(null, "", location.pathname);
+}
+
 export const tokenGate = () =>
   h(
     "main.gate",
@@ -26,7 +35,7 @@ export const tokenGate = () =>
       form.field({
         name: "token",
         label: "Token",
-        hint: "The value of MESH_TOKEN. It is kept until this tab is closed.",
+        hint: "MESH_TOKEN, or what `mesh token` prints. It is kept until this tab is closed.",
         props: { type: "password" },
       }),
       form.submitButton("Open the monitor"),

@@ -1,4 +1,4 @@
-"""`mesh trust`."""
+"""`mesh trust` and `mesh token`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,8 +6,11 @@ from typing import Annotated
 import typer
 
 from mesh.errors import MeshError
-from scripts.views.terminal import new_app, say
+from mesh.roster import entries_in
+from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.config import trust as marks
+from shared.config.tokens import token_for
+from shared.names import GATEWAY
 
 app = new_app()
 
@@ -27,3 +30,15 @@ def trust(
         say(f"{folder} is trusted. Its files may now send your keys anywhere, and spend with them.")
     else:
         raise MeshError(f"{folder} is not a folder.")
+
+
+@app.command(epilog="Example: mesh token")
+def token(
+    name: Annotated[str, typer.Argument(help="A bridge's name, or the gateway.")] = GATEWAY,
+    home_folder: HomeOption = None,
+) -> None:
+    """Print the token with which another user can call the gateway, or a bridge."""
+    home, settings = open_home(home_folder)
+    if name != GATEWAY and name not in entries_in(home.keys):
+        raise MeshError(f"There is no bridge {name!r}; start it with `mesh bridge` first.")
+    print(token_for(name, home, settings))

@@ -1,0 +1,1 @@
+"""Looking after a home: its keys, its files, their backups and the doctor's checks."""

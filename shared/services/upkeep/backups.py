@@ -1,0 +1,145 @@
+"""A home as one zip file. See docs/operating.md."""
+
+import json
+import shutil
+import tempfile
+import zipfile
+import zlib
+from contextlib import ExitStack
+from pathlib import Path
+
+import tomli_w
+from pydantic import BaseModel
+
+from mesh.errors import MeshError
+from mesh.files import drafting
+from mesh.roster import entries_in
+from shared.clock import Moment, now
+from shared.collider.play_mode import settings_path
+from shared.config.home import Home
+from shared.config.loading import stored_settings
+from shared.config.secrets import is_secret
+from shared.config.settings import Settings
+from shared.services.upkeep import history
+from shared.services.upkeep.damage import DAMAGED, opened, require_sound_spares, spares
+from shared.services.upkeep.keys import Keys
+
+FORMAT_VERSION = 1
+_MANIFEST = "oddsmesh-backup.json"
+_DATABASES = ("data.db", "data/mailbox.db", "data/arena.db")
+SETTINGS = "mesh.toml"
+_PATHS = ("delphi_duel_db", "collider_data_dir")
+"""Restored elsewhere, these would lead into the first home's live files."""
+
+
+class Manifest(BaseModel):
+    version: int = FORMAT_VERSION
+    made_at: Moment
+    left_out: list[str]
+    """What was secret."""
+
+
+def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
+    """Only a sound home is backed up, and only over a backup that holds nothing more than it."""
+    database = settings.database(home)
+    if not database.exists():
+        raise MeshError(f"{home.root} has no database, so there is nothing to back up.")
+    history.require_whole(database)
+    require_sound_spares(spares(home))
+    Keys(home, database).enrol(is_thorough=True)
+    if path.exists():
+        _require_replaceable(path, home, database)
+    places = {name: place for name, place in places_in(home, settings).items() if place.exists()}
+    stored = {name: value for name, value in stored_settings(home).items() if name not in _PATHS}
+    secret = [name for name, value in stored.items() if is_secret(name, value)]
+    manifest = Manifest(made_at=now(), left_out=[name.upper() for name in secret])
+    if home.provider_keys.exists():
+        manifest.left_out.append("the co-manager's connection")
+    with (
+        drafting(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+        tempfile.TemporaryDirectory(dir=path.parent) as folder,
+    ):
+        copies = _snapshot({n: places[n] for n in _DATABASES if n in places}, Path(folder))
+        for name, place in (places | copies).items():
+            for file in sorted(place.rglob("*")) if place.is_dir() else [place]:
+                if file.is_file() and "__pycache__" not in file.parts and file.name != ".lock":
+                    archive.write(file, Path(name, file.relative_to(place)))
+        archive.writestr(SETTINGS, tomli_w.dumps({n: stored[n] for n in stored if n not in secret}))
+        archive.writestr(_MANIFEST, manifest.model_dump_json())
+    return manifest
+
+
+def _require_replaceable(path: Path, home: Home, database: Path) -> None:
+    if not _is_backup(path):
+        raise MeshError(f"{path} exists and is not an earlier backup; choose another name.")
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        earlier = Home(Path(folder))
+        try:
+            unpack(path, earlier.root)
+            lost = history.losses(earlier.root / "data.db", database)
+        except MeshError as error:
+            if error.code != DAMAGED:
+                raise
+            raise MeshError(f"{path} is damaged; delete it, or choose another name.") from None
+        if keys := _every_key(earlier) - _every_key(home):
+            lost.append(f"{len(keys)} keys")
+    if lost:
+        raise MeshError(
+            f"{path} holds {', '.join(lost)} that this home lacks, so it was kept. "
+            "Restore it, or choose another name."
+        )
+
+
+def _every_key(home: Home) -> set[bytes]:
+    return {key for entry in entries_in(home.keys).values() for key in entry.every_key}
+
+
+def _is_backup(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _MANIFEST in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
+def places_in(home: Home, settings: Settings) -> dict[str, Path]:
+    """From its name in the archive to its place on disk."""
+    databases = (settings.database(home), home.mailbox, home.arena)
+    return {
+        **dict(zip(_DATABASES, databases, strict=True)),
+        **{name: home.root / name for name in ("keys", "specialists")},
+        "data/settings.json": settings_path(home, settings),
+    }
+
+
+def _snapshot(databases: dict[str, Path], folder: Path) -> dict[str, Path]:
+    """All as of one instant, as a power cut would leave them: the mesh recovers from that."""
+    copies = {name: folder / Path(name).name for name in databases}
+    with ExitStack() as stack:
+        readers = {}
+        with ExitStack() as writers_held:
+            for name, path in databases.items():
+                writers_held.enter_context(opened(path)).execute("BEGIN IMMEDIATE")
+                readers[name] = stack.enter_context(opened(path))
+                readers[name].executescript("BEGIN; SELECT COUNT(*) FROM sqlite_master")
+        for name, reader in readers.items():
+            with opened(copies[name]) as copy:
+                reader.backup(copy)
+    return copies
+
+
+def unpack(path: Path, folder: Path) -> Manifest:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(each.file_size for each in archive.infolist()) > shutil.disk_usage(folder).free:
+                raise MeshError(f"There is not enough disk space to unpack {path}.")
+            written = json.loads(archive.read(_MANIFEST))
+            if written["version"] > FORMAT_VERSION:
+                raise MeshError(f"{path} was written by a newer Oddsmesh; upgrade to open it.")
+            archive.extractall(folder)
+        for each in folder.rglob("*"):
+            each.chmod(0o700 if each.is_dir() else 0o600)
+        return Manifest.model_validate(written)
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError):
+        raise MeshError(f"{path} is damaged, or is not an Oddsmesh backup.", DAMAGED) from None

@@ -1,0 +1,126 @@
+"""Finding a database that is damaged, and setting aside those that a mesh can do without."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from filelock import Timeout
+
+from mesh.errors import MeshError
+from mesh.text import one_line
+from shared.clock import now
+from shared.config.home import Home
+from shared.store.schema import BUSY_TIMEOUT_S
+
+DAMAGED = "damaged"
+RESTORE = "restore a backup with `mesh restore FILE --replace`"
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+@contextmanager
+def opened(path: Path, remedy: str = RESTORE) -> Iterator[sqlite3.Connection]:
+    """Damage that the block runs into is raised as a sentence that ends in the remedy."""
+    try:
+        with closing(sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None)) as db:
+            yield db
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+            raise damaged(path, str(error), remedy) from None
+        raise MeshError(f"The database {path} cannot be used: {error}.") from None
+
+
+def damaged(path: Path, cause: str, remedy: str = RESTORE) -> MeshError:
+    return MeshError(f"{path} is damaged ({one_line(cause, 120)}); {remedy}.", DAMAGED)
+
+
+def require_sound(path: Path, remedy: str = RESTORE) -> None:
+    """It reads the whole file. One that is not there yet is sound."""
+    if path.exists():
+        with opened(path, remedy) as db:
+            (result,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+        if result != "ok":
+            raise damaged(path, result.rpartition("\n")[2], remedy)
+
+
+def require_not_emptied(home: Home, database: Path) -> None:
+    """SQLite would take an empty file for a new one, and the record would silently begin again."""
+    is_empty = database.is_file() and not database.stat().st_size
+    if is_empty and database == home.root / "data.db" and home.mailbox.exists():
+        raise damaged(database, "it is empty", f"{RESTORE}, or delete it to begin a new record")
+
+
+def require_sound_spares(paths: Iterable[Path]) -> None:
+    for path in paths:
+        require_sound(path, "run `mesh repair`, which keeps every duel and the record")
+
+
+def spares(home: Home) -> tuple[Path, ...]:
+    """The databases that a mesh makes anew with no harm to the record."""
+    return home.mailbox, home.arena
+
+
+def is_damaged(path: Path) -> bool:
+    try:
+        require_sound(path)
+    except MeshError as error:
+        if error.code != DAMAGED:
+            raise
+        return True
+    return False
+
+
+def repair(home: Home, database: Path) -> list[Path]:
+    """Returns where each damaged file was moved to."""
+    with stopped(home):
+        require_sound(database)
+        broken = {path.name: path for path in spares(home) if is_damaged(path)}
+        aside = set_aside(home, "damaged", broken)
+    return [aside / name for name in broken] if aside else []
+
+
+@contextmanager
+def stopped(home: Home) -> Iterator[None]:
+    """No mesh runs in the home, and none can start, for the length of the block."""
+    try:
+        with home.runtime.lock("supervisor").acquire(timeout=1):
+            yield
+    except Timeout:
+        raise MeshError("A mesh is running in this home; run `mesh stop` first.") from None
+
+
+def present(places: Mapping[str, Path]) -> dict[str, Path]:
+    """Those that hold something, each database with the files that SQLite keeps beside it."""
+    return {
+        name + suffix: found
+        for name, place in places.items()
+        for suffix in ("", "-wal", "-shm")
+        if _holds_something(found := place.with_name(place.name + suffix))
+    }
+
+
+def set_aside(home: Home, why: str, places: Mapping[str, Path]) -> Path | None:
+    """Moves them to a new folder in the home, and returns it. None if nothing was there."""
+    if not (moving := present(places)):
+        return None
+    aside = Path(tempfile.mkdtemp(dir=home.root, prefix=f"{why}-{now():%Y%m%d}-"))
+    for name, place in moving.items():
+        move(place, aside / name)
+    return aside
+
+
+def move(source: Path, target: Path) -> None:
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if source.is_dir() and target.is_dir():
+        shutil.copytree(source, target, dirs_exist_ok=True)
+    else:
+        shutil.move(source, target)
+
+
+def _holds_something(path: Path) -> bool:
+    """A checkout's keys folder starts with a README."""
+    if path.is_dir():
+        return any(each.name != "README.md" for each in path.iterdir())
+    return path.exists()

@@ -1,0 +1,187 @@
+"""Checking a home's set-up. Each finding that is not "ok" says what to change."""
+
+import socket
+import sqlite3
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import zmq
+
+from mesh import loop
+from mesh.errors import MeshError
+from shared.clock import now
+from shared.config.home import Home
+from shared.config.loading import read_env_file
+from shared.config.privacy import open_to_others
+from shared.config.settings import Settings
+from shared.duel.lineup import choose_lineup, describe_lineup, models_in, require_usable
+from shared.http import UNUSABLE_PROXY, is_proxy_usable
+from shared.json_service import NEEDS_KEY
+from shared.llm.prices import is_priced
+from shared.llm.probe import has_model_list
+from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT, Endpoint
+from shared.markets.venues import Venues
+from shared.money import dollars
+from shared.names import IDENTITIES
+from shared.services.upkeep import history
+from shared.services.upkeep.damage import require_sound_spares
+from shared.services.upkeep.keys import Keys
+from shared.store import model_calls
+from shared.store.database import Database
+from shared.store.schema import FORMAT_VERSION, migrate
+
+Level = Literal["ok", "note", "fail"]
+Findings = Iterator[tuple[Level, str]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    level: Level
+    detail: str
+
+
+@dataclass(frozen=True)
+class Patient:
+    home: Home
+    settings: Settings
+    database: Path
+    listen: Callable[[Settings], socket.socket]
+    """Opens the gateway's port."""
+
+
+def examine(patient: Patient, *, online: bool) -> list[Finding]:
+    """Going `online` tries the venues and the model keys, at no cost."""
+    checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _gateway]
+    checks += [_models, _budget, *([_providers, _venues] if online else [])]
+    return [finding for check in checks for finding in _run(check, patient)]
+
+
+def _run(check: Callable[[Patient], Findings], patient: Patient) -> Iterator[Finding]:
+    name, redact = check.__name__.lstrip("_"), patient.settings.redactor()
+    try:
+        for level, detail in check(patient):
+            yield Finding(name, level, redact(detail))
+    except (MeshError, OSError, sqlite3.Error) as error:
+        yield Finding(name, "fail", redact(str(error)))
+
+
+def _settings(patient: Patient) -> Findings:
+    home = patient.home
+    yield "ok", f"The home is {home.root}."
+    if foreign := sorted(read_env_file(home.env_file).keys() - Settings.model_fields.keys()):
+        yield "note", f"Passed over in {home.env_file}: {', '.join(foreign).upper()}."
+    if (other := home.root / ".env").exists() and not home.env_file.exists():
+        yield "note", f"{other} is not read; settings go in {home.env_file.name}."
+
+
+def _transport(_: Patient) -> Findings:
+    if not zmq.has("curve"):
+        raise MeshError("This ZeroMQ has no CURVE encryption; reinstall pyzmq from its wheel.")
+    yield "ok", f"ZeroMQ {zmq.zmq_version()} with CURVE, on Python {sys.version.split()[0]}."
+    if not is_proxy_usable():
+        yield "fail", UNUSABLE_PROXY
+
+
+def _keys(patient: Patient) -> Findings:
+    Keys(patient.home, patient.database).enrol(is_thorough=True)
+    yield "ok", f"{len(IDENTITIES)} identities match the roster and the record."
+
+
+def _privacy(patient: Patient) -> Findings:
+    paths = list(open_to_others(patient.home, patient.database))
+    for path in paths:
+        yield "fail", f"Other users can reach {path}; run `chmod go=` on it."
+    if not paths:
+        yield "ok", "The home's files are closed to other users."
+
+
+def _database(patient: Patient) -> Findings:
+    history.require_whole(patient.database)
+    migrate(patient.database)
+    yield "ok", f"{patient.database} is sound, at format {FORMAT_VERSION}."
+
+
+def _mailbox(patient: Patient) -> Findings:
+    return _spare(patient.home.mailbox)
+
+
+def _arena(patient: Patient) -> Findings:
+    return _spare(patient.home.arena)
+
+
+def _spare(path: Path) -> Findings:
+    if path.exists():
+        require_sound_spares([path])
+        yield "ok", f"{path} is sound."
+
+
+def _gateway(patient: Patient) -> Findings:
+    settings, state = patient.settings, patient.home.runtime.supervisor()
+    if state and "gateway" in state.facts:
+        yield "ok", f"The running mesh has it at {state.facts['gateway']}."
+        return
+    try:
+        patient.listen(settings).close()
+    except MeshError as error:
+        yield "note", str(error)
+    else:
+        yield "ok", f"Port {settings.mesh_port} is free."
+
+
+def _models(patient: Patient) -> Findings:
+    settings = patient.settings
+    lineup = choose_lineup(settings)
+    if lineup is None or not models_in(lineup):
+        yield "note", f"Duels use the {BASELINE_LABEL}. {HOW_TO_CONNECT}"
+        return
+    require_usable(lineup, settings)
+    yield "ok", f"Duels use {describe_lineup(lineup)}."
+    for model in sorted({name for _, name in lineup}):
+        if not is_priced(model, settings.mesh_prices):
+            yield "note", f"{model} is unpriced, so the token budget bounds it."
+
+
+def _budget(patient: Patient) -> Findings:
+    settings = patient.settings
+
+    async def spent_today() -> model_calls.Spend:
+        async with Database.open(patient.database) as database, database.reading() as tx:
+            return await model_calls.spent_on(tx, now())
+
+    spent = loop.run(spent_today())
+    usd, tokens = settings.mesh_daily_budget_usd, settings.mesh_daily_budget_tokens
+    yield (
+        "ok" if spent.priced_usd < usd and spent.unpriced_tokens < tokens else "note",
+        f"Used today: {dollars(spent.priced_usd)} of {dollars(usd)}, "
+        f"and {spent.unpriced_tokens:,} of {tokens:,} unpriced tokens.",
+    )
+
+
+def _providers(patient: Patient) -> Findings:
+    settings = patient.settings
+    for provider in {model.provider for model in models_in(choose_lineup(settings)).values()}:
+        if not loop.run(has_model_list(Endpoint.of(provider, settings))):
+            yield "fail", f"{provider.name} has no model list; check {provider.url_setting}."
+        else:
+            yield "ok", f"{provider.name} answers."
+
+
+def _venues(patient: Patient) -> Findings:
+    settings = patient.settings
+
+    async def look() -> list[tuple[Level, str]]:
+        async with Venues.open(settings) as venues:
+            listings = await venues.open_markets(1)
+            is_keyless = not venues.delphi.has_key
+        return [
+            ("note" if found.code == NEEDS_KEY and is_keyless else "fail", str(found))
+            if isinstance(found, MeshError)
+            else ("ok", f"{name.capitalize()} answers.")
+            for name, found in listings.items()
+        ]
+
+    yield from loop.run(look())

@@ -1,0 +1,103 @@
+"""Bringing a backup back. Nothing that the home holds is deleted."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from mesh.errors import MeshError
+from mesh.mailbox import Mailbox
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.services.upkeep import history
+from shared.services.upkeep.backups import SETTINGS, Manifest, places_in, unpack
+from shared.services.upkeep.damage import (
+    DAMAGED,
+    is_damaged,
+    move,
+    present,
+    set_aside,
+    spares,
+    stopped,
+)
+from shared.services.upkeep.keys import WRONG_KEYS, Keys
+from shared.store.schema import migrate
+
+
+@dataclass(frozen=True)
+class Restore:
+    """A backup that is unpacked and checked. The home is as it was until a method is called."""
+
+    manifest: Manifest
+    discards: int | None
+    """The entries of the home's record that the backup lacks. None if that cannot be read."""
+    dropped: list[str]
+    """The backup's mailbox or practice chain, if damaged."""
+    _staged: Home
+    _home: Home
+    _places: dict[str, Path]
+
+    @property
+    def in_the_way(self) -> list[Path]:
+        return list(present(self._places).values())
+
+    def everything(self) -> Path | None:
+        """Returns the folder that the home's own files were moved to, if it had any."""
+        return self._bring(self._places)
+
+    def keys_only(self) -> Path | None:
+        """For a home that lost its keys. Its record stays, with what came after the backup."""
+        try:
+            Keys(self._staged, self._places["data.db"]).require_the_records(every_author=True)
+        except MeshError as error:
+            if error.code != WRONG_KEYS:
+                raise
+            raise MeshError(
+                "This backup lacks a key that signed this home's record; try another backup."
+            ) from None
+        return self._bring({"keys": self._home.keys})
+
+    def _bring(self, places: dict[str, Path]) -> Path | None:
+        aside = set_aside(self._home, "before-restore", places)
+        for name, place in places.items():
+            if (self._staged.root / name).exists():
+                move(self._staged.root / name, place)
+        return aside
+
+
+@contextmanager
+def restoring(home: Home, settings: Settings, path: Path) -> Iterator[Restore]:
+    with stopped(home), tempfile.TemporaryDirectory(dir=home.root, prefix=".restoring-") as folder:
+        staged = Home(Path(folder))
+        manifest, database = unpack(path, staged.root), staged.root / "data.db"
+        _require_usable(path, database)
+        dropped = [each for each in spares(staged) if is_damaged(each)]
+        for each in dropped:
+            each.unlink()
+        if staged.mailbox.exists():
+            Mailbox(staged.mailbox).close()
+        places = places_in(home, settings)
+        if not home.settings_file.exists():
+            places[SETTINGS] = home.settings_file
+        discards = _discards(places["data.db"], database)
+        yield Restore(manifest, discards, [each.name for each in dropped], staged, home, places)
+
+
+def _require_usable(path: Path, database: Path) -> None:
+    if not database.exists() or not database.stat().st_size:
+        raise MeshError(f"{path} holds no database.")
+    try:
+        history.require_whole(database)
+    except MeshError as error:
+        if error.code != DAMAGED:
+            raise
+        raise MeshError(f"The database in {path} is damaged; try an earlier backup.") from None
+    migrate(database)
+
+
+def _discards(own: Path, restored: Path) -> int | None:
+    try:
+        return history.entries_lost(own, restored)
+    except MeshError:
+        return None
