@@ -1479,7 +1479,7 @@ class VerdictRecord(Model):
         "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
     ]
     produced_at: str
-    probability: float | None
+    probability: float
     bear_probability: float | None
 
 
