@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
+from agents.bookkeeper import pool, valuing
 from mesh.errors import MeshError
 from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.duel.assessment import Assessment
 from shared.markets.depth import Depth, Fill
-from shared.markets.market import Market
+from shared.markets.market import Market, Outcome
 from shared.markets.venues import Venues
-from shared.protocol.record import Resolution
-from shared.store import duels, paper, record
+from shared.store import duels, following, paper, record
 from shared.store.database import Database, Transaction
 from shared.store.duels import Duel, VerdictRecord
 from shared.store.paper import BookRules, Position
@@ -35,7 +35,7 @@ class _Ticket:
     duel: Duel
     assessment: Assessment
     quote: Market
-    outcome: str
+    outcome: Outcome
     backs: bool
     depth: Depth
 
@@ -73,6 +73,8 @@ async def consider(database: Database, venues: Venues, settings: Settings, duel:
 def _require_a_case(
     duel: Duel, verdict: VerdictRecord, assessment: Assessment, rules: BookRules
 ) -> None:
+    if assessment.untradable_reason:
+        raise _NoBet(assessment.untradable_reason)
     objections = {
         "the position is neutral": assessment.buy_up_to is None,
         "the example market is made up": duel.market.venue == "example",
@@ -87,30 +89,24 @@ def _require_a_case(
 
 async def _ticket(venues: Venues, duel: Duel, assessment: Assessment) -> _Ticket:
     quote, framing = await venues.requote(duel.market), duel.framing
-    quote.require_open()
+    if reason := framing.why_untradable(quote):
+        raise _NoBet(reason)
     is_yes = assessment.recommended_position.endswith("YES")
     backs = is_yes or framing.mode != "champion"
-    outcome = framing.bear_outcome if backs and not is_yes else framing.bull_outcome
-    depth = await venues.depth(quote, quote.outcomes[quote.index_of(outcome)], backs)
+    name = framing.bear_outcome if backs and not is_yes else framing.bull_outcome
+    outcome = quote.outcomes[quote.index_of(name)]
+    depth = await venues.depth(quote, outcome, backs)
     return _Ticket(duel, assessment, quote, outcome, backs, depth)
 
 
 async def _place(tx: Transaction, ticket: _Ticket, rules: BookRules) -> None:
     """A book has one target in a market. A new duel moves it there, and never adds to it."""
     duel, assessment, quote = ticket.duel, ticket.assessment, ticket.quote
-    if await record.has(tx, "resolution", duel.market_id):
+    latest = await record.latest_resolution(tx, duel.market_id)
+    if latest and latest.result != "pending":
         raise _NoBet("the market has resolved")
     book: paper.Book = "paper" if assessment.proven else "shadow"
-    held = [each for each in await paper.open_in(tx, duel.market_id) if each.book == book]
-    side = (ticket.outcome.casefold(), ticket.backs)
-    same = [each for each in held if (each.outcome.casefold(), each.backs) == side]
-    for other in held if not same else []:
-        worth = _exit_worth(other, quote)
-        if worth is None:
-            raise _NoBet("the book holds another side, and there is no price to sell it at")
-        await paper.revalue(tx, other, worth, "sold")
-
-    event_id, stake = quote.event_id or duel.market_id, sum((e.cost for e in same), Decimal(0))
+    event_id, stake = quote.event_id or duel.market_id, await _sell_other_sides(tx, book, ticket)
     room = {"the book already holds its target here": rules.bet_size_usdc - stake}
     if book == "paper":
         in_event, today, outlay = await paper.committed(tx, event_id)
@@ -129,47 +125,70 @@ async def _place(tx: Transaction, ticket: _Ticket, rules: BookRules) -> None:
     fill = Fill(min(whole.cost - taken.cost, room[tightest]), whole.payout - taken.payout)
     if fill.cost < _SMALLEST_BET:
         raise _NoBet("nothing is on offer at or under the price to buy up to")
+    name = ticket.outcome.name
     position = Position(
         duel_id=duel.duel_id,
         book=book,
         market_id=duel.market_id,
         event_id=event_id,
-        outcome=ticket.outcome,
+        outcome=name,
         backs=ticket.backs,
         cost=fill.cost,
         payout=fill.payout,
         worth=fill.cost,
         priced_by=ticket.depth.name,
         opened_at=stamp(now()),
+        pool_shares=_pool_shares(ticket, taken, whole),
     )
-    await paper.place(tx, position, quote.index_of(ticket.outcome) if ticket.backs else -1)
-    await mark(tx, duel.market_id, quote)
-    log.info(
-        "%s book: $%.2f %s %s", book, fill.cost, "on" if ticket.backs else "against", ticket.outcome
+    await paper.place(tx, position, quote.index_of(name) if ticket.backs else -1)
+    await valuing.revalue(tx, quote, await following.outcome_ids(tx, quote.ref))
+    log.info("%s book: $%.2f %s %s", book, fill.cost, "on" if ticket.backs else "against", name)
+
+
+def _is_same_side(position: Position, ticket: _Ticket, outcome: Outcome | None) -> bool:
+    side = valuing.contract_side(ticket.quote, ticket.outcome, ticket.backs)
+    if position.contract and position.contract == side["contract"]:
+        return position.is_first_side == side["is_first_side"]
+    return outcome is not None and (outcome.name, position.backs) == (
+        ticket.outcome.name,
+        ticket.backs,
     )
 
 
-def _exit_worth(position: Position, quote: Market) -> Decimal | None:
-    """Selling one side costs what buying the other does."""
-    outcome = quote.named(position.outcome)
-    other = outcome and (outcome.cost_to_oppose if position.backs else outcome.cost_to_back)
-    return position.payout * max(1 - other, Decimal(0)) if isinstance(other, Decimal) else None
-
-
-async def mark(tx: Transaction, market_id: str, quote: Market) -> None:
-    for position in await paper.open_in(tx, market_id):
-        if (worth := _exit_worth(position, quote)) is not None:
-            await paper.revalue(tx, position, worth, "open")
-
-
-async def settle(tx: Transaction, resolution: Resolution) -> None:
-    for position in await paper.open_in(tx, resolution.market_id):
-        if resolution.result != "resolved":
-            worth = position.payout / 2 if resolution.result == "split" else position.cost
-            await paper.revalue(tx, position, worth, "void")
-        elif (
-            position.outcome.casefold() == (resolution.winner or "").casefold()
-        ) == position.backs:
-            await paper.revalue(tx, position, position.payout, "won")
+async def _sell_other_sides(tx: Transaction, book: paper.Book, ticket: _Ticket) -> Decimal:
+    """Gives the stake that the book already has on the ticket's own side."""
+    quote, stake = ticket.quote, Decimal(0)
+    ids = await following.outcome_ids(tx, quote.ref)
+    for position in await paper.held(tx, book, quote.ref, ticket.outcome.contract or quote.ref):
+        is_here = position.market_id == quote.ref
+        outcome = valuing.outcome_of(position, quote, ids) if is_here else None
+        if _is_same_side(position, ticket, outcome):
+            stake += position.cost
+            continue
+        if not is_here:
+            # It is the other side of the very contract that is being bought.
+            cost = valuing.cost_of(ticket.outcome, ticket.backs)
+            worth = cost and valuing.sale(position, cost)
+        elif outcome is None or valuing.has_stopped(quote, outcome):
+            continue  # It waits for its result.
         else:
-            await paper.revalue(tx, position, Decimal(0), "lost")
+            every = await paper.positions_in(tx, quote.ref)
+            has_bid = valuing.cost_of(outcome, not position.backs)
+            worth = has_bid and valuing.value(position, quote, outcome, every)[0]
+        if worth is None:
+            raise _NoBet("the book holds another side, and there is no price to sell it at")
+        await paper.update(tx, position, worth=worth, sold_for=worth, status="sold")
+    return stake
+
+
+def _pool_shares(ticket: _Ticket, earlier: Fill, whole: Fill) -> dict[str, Decimal] | None:
+    quote = ticket.quote
+    shares = pool.shares_in(quote) if quote.venue == "delphi" else None
+    if shares is None:
+        return None
+    names = [name for name in shares if (name == ticket.outcome.name) == ticket.backs]
+    before, after = (
+        pool.bought(shares, names, fill.cost * (1 - (quote.fee_rate or 0)))
+        for fill in (earlier, whole)
+    )
+    return {name: after[name] - before[name] for name in names}

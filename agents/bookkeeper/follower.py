@@ -1,29 +1,32 @@
-"""Following each debated market to its end."""
+"""Following each debated market to its end, and past it in case its result is corrected."""
 
 import asyncio
 import logging
 from contextlib import suppress
-from datetime import datetime, timedelta
-from decimal import Decimal
+from datetime import timedelta
 
-from agents.bookkeeper import book
+from agents.bookkeeper import results, valuing
 from mesh.errors import MeshError, TryAgain
 from shared.clock import now
 from shared.context import Context
 from shared.markets.delphi import KEY_SETTING
-from shared.markets.market import Market
-from shared.markets.venues import Venues
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market
+from shared.markets.rereading import BATCH
+from shared.markets.venues import VENUES, Venues
 from shared.names import BOOKKEEPER
-from shared.protocol.record import Resolution
-from shared.store import record
+from shared.store import following, paper, record
 from shared.store.database import Database, Transaction
+from shared.store.following import Followed
 
 log = logging.getLogger(__name__)
 
-_AT_ONCE = 4
+_AT_ONCE = {"polymarket": BATCH, "kalshi": BATCH, "manifold": 4, "delphi": 4}
+"""Few where each takes a request, so that a mesh that runs for seconds still makes headway."""
 _LAST_CALL_S = 1.5
-_GIVE_UP_AFTER = timedelta(days=60)
-"""A market that has been closed this long with no winner is recorded as unreadable."""
+
+
+def _is_passing(quote: Market | MeshError) -> bool:
+    return isinstance(quote, MeshError) and quote.code not in (BAD_MARKET, UNKNOWN_MARKET)
 
 
 class Follower:
@@ -31,72 +34,87 @@ class Follower:
         self._context = context
         self._database = database
         self._venues = venues
-        self._has_been_round = asyncio.Event()
+        self._has_been_round = {venue: asyncio.Event() for venue in VENUES}
 
     async def follow(self) -> None:
-        """It starts at once, since a temporary mesh may be the only one that ever runs."""
-        while True:
-            with suppress(TryAgain):
-                await self._check_all(now())
-            self._has_been_round.set()
-            await asyncio.sleep(self._context.settings.mesh_resolve_every_s)
+        """Each venue has its own rounds, so one that asks for a pause holds up no other."""
+        async with asyncio.TaskGroup() as tasks:
+            for venue in VENUES:
+                tasks.create_task(self._follow(venue))
 
     async def finish_first_round(self) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._has_been_round.wait(), _LAST_CALL_S)
+            async with asyncio.timeout(_LAST_CALL_S):
+                for done in self._has_been_round.values():
+                    await done.wait()
 
-    async def _check_all(self, began: datetime) -> None:
+    async def go_round(self, venue: str, *, is_first: bool = False) -> None:
+        """A temporary mesh may be the only one that runs, so it also reads a few ahead of time."""
+        began, round_s = now(), self._context.settings.mesh_resolve_every_s
         while True:
             async with self._database.reading() as tx:
-                due = await record.due_for_a_check(tx, min(began, now()), _AT_ONCE)
+                due = await following.due(tx, venue, began, round_s, _AT_ONCE[venue])
+                if is_first and not due:
+                    due, is_first = await following.due(tx, venue, began, 0, _AT_ONCE[venue]), False
             if not due:
                 return
-            await asyncio.gather(*map(self._check, due))
+            quotes = await self._venues.requote_many([each.market for each in due])
+            async with self._database.writing() as tx:
+                for followed in due:
+                    await self._take(tx, followed, quotes[followed.market.ref])
+            if all(map(_is_passing, quotes.values())):
+                return  # The venue is down or has asked for a pause, so the rest stay due.
 
-    async def _check(self, followed: record.Followed) -> None:
-        quote, trouble = None, None
-        try:
-            quote = await self._venues.requote(followed.market)
-        except MeshError as error:
-            trouble = str(error)
-        if quote and quote.status == "closed":
-            trouble = "It has closed, with no result to read yet."
-            if quote.venue == "delphi" and not self._venues.delphi.has_key:
-                # The result is there to be read, so this is never a reason to give up.
-                quote, trouble = None, f"It has closed; set {KEY_SETTING} to read its result."
-        async with self._database.writing() as tx:
-            await record.note_check(tx, followed.market_id, quote, trouble)
-            if quote is None:
-                return
-            outcomes = await record.outcomes_forecast(tx, followed.market_id)
-            if resolution := _ending(followed, quote, outcomes):
-                await self._resolve(tx, resolution)
-            elif quote.status == "open":
-                await book.mark(tx, followed.market_id, quote)
-                for name in outcomes:
-                    if (outcome := quote.named(name)) and outcome.price is not None:
-                        await record.note_moves(tx, followed.market_id, name, float(outcome.price))
+    async def _follow(self, venue: str) -> None:
+        done = self._has_been_round[venue]
+        while True:
+            with suppress(TryAgain):
+                await self.go_round(venue, is_first=not done.is_set())
+            done.set()
+            await asyncio.sleep(self._context.settings.mesh_resolve_every_s)
 
-    async def _resolve(self, tx: Transaction, resolution: Resolution) -> None:
-        node = self._context.node
-        if await record.append(tx, node.identity, resolution, node.attest(resolution), BOOKKEEPER):
-            await book.settle(tx, resolution)
-            log.info("%s: %s %s", resolution.market_id, resolution.result, resolution.winner or "")
-        await record.unfollow(tx, resolution.market_id)
+    async def _take(self, tx: Transaction, followed: Followed, quote: Market | MeshError) -> None:
+        if _is_passing(quote):
+            await following.note_check(tx, followed.model_copy(update={"spacing": 1}), str(quote))
+            return
+        trouble = None
+        if isinstance(quote, MeshError):
+            trouble = str(quote)
+        elif quote.venue == "delphi" and quote.status != "open" and not self._venues.delphi.has_key:
+            # The result is there to be read, so this is never a reason to give up.
+            trouble = f"It has closed; set {KEY_SETTING} to read its result."
+        else:
+            followed = await self._read(tx, followed, quote)
+            if quote.status == "closed":
+                trouble = "It has closed, with no final result to read yet."
+        positions = await paper.positions_in(tx, followed.market_id)
+        is_waiting = any(position.status == "open" for position in positions)
+        if followed.market.has_ended and is_waiting:
+            trouble = trouble or "It has ended, but what it paid cannot be read."
+        ended_seen_at = followed.ended_seen_at
+        watched_for = timedelta(days=self._context.settings.mesh_correction_days)
+        if ended_seen_at and now() - ended_seen_at >= watched_for and not is_waiting:
+            await following.unfollow(tx, followed.market_id)
+            return
+        spacing = results.spacing(followed, now())
+        await following.note_check(tx, followed.model_copy(update={"spacing": spacing}), trouble)
 
-
-def _ending(followed: record.Followed, quote: Market, forecast: list[str]) -> Resolution | None:
-    closed_at = quote.closed_at or followed.closed_seen_at
-    about = {"market_id": followed.market_id, "closed_at": closed_at}
-    if quote.status == "resolved":
-        # Had an outcome been renamed, its forecast would be scored as a miss whatever happened.
-        if not all(map(quote.named, forecast)):
-            return Resolution.model_validate(about | {"result": "unreadable"})
-        return Resolution.model_validate(about | {"result": "resolved", "winner": quote.resolution})
-    if quote.status == "void":
-        is_split = all(outcome.price == Decimal("0.5") for outcome in quote.outcomes)
-        return Resolution.model_validate(about | {"result": "split" if is_split else "void"})
-    seen_at = followed.closed_seen_at
-    if quote.status == "closed" and seen_at and now() - seen_at > _GIVE_UP_AFTER:
-        return Resolution.model_validate(about | {"result": "unreadable"})
-    return None
+    async def _read(self, tx: Transaction, followed: Followed, quote: Market) -> Followed:
+        market_id, node = followed.market_id, self._context.node
+        closed_seen_at = None if quote.status == "open" else followed.closed_seen_at or now()
+        followed = followed.model_copy(update={"market": quote, "closed_seen_at": closed_seen_at})
+        named, ids = await record.first_named(tx, market_id), followed.outcome_ids
+        latest = await record.latest_resolution(tx, market_id)
+        ended_seen_at = followed.ended_seen_at
+        if new := results.new_result(followed, named, latest, now()):
+            await record.append(tx, node.identity, new, node.attest(new), BOOKKEEPER)
+            log.info("%s: %s %s", market_id, new.result, new.winner or "")
+            latest, ended_seen_at = new, None
+        await valuing.revalue(tx, quote, ids)
+        for name, since in named.items():
+            outcome = results.outcome_now(quote, ids, name, since)
+            if outcome and outcome.price is not None and not valuing.has_stopped(quote, outcome):
+                await record.note_moves(tx, market_id, name, float(outcome.price))
+        has_result = latest and latest.result != "pending"
+        ended_seen_at = (ended_seen_at or now()) if has_result else None
+        return followed.model_copy(update={"ended_seen_at": ended_seen_at})

@@ -3,7 +3,8 @@
 import logging
 from dataclasses import dataclass
 
-from agents.bookkeeper import book
+from agents.bookkeeper import book, valuing
+from agents.bookkeeper.results import id_of
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Delivery
@@ -12,7 +13,7 @@ from shared.markets.market import BAD_MARKET
 from shared.markets.venues import VENUES, Venues
 from shared.protocol.chain import sha256
 from shared.protocol.record import ChangeBookSettings, Commit, Entry, Forecast, Resolution, Reveal
-from shared.store import duels, paper, record
+from shared.store import duels, following, paper, record
 from shared.store.database import Database, Transaction
 
 log = logging.getLogger(__name__)
@@ -30,9 +31,11 @@ class Recorder:
         async with self.database.writing() as tx:
             is_new = await self._append(tx, delivery)
             duel = await duels.get(tx, forecast.id) if forecast.mode == "live" else None
-            is_over = await record.has(tx, "resolution", forecast.market_id)
-            if duel and is_new and duel.market.venue in VENUES and not is_over:
-                await record.follow(tx, duel.market)
+            if duel and is_new and duel.market.venue in VENUES:
+                names = (duel.framing.bull_outcome, duel.framing.bear_outcome)
+                debated = filter(None, map(duel.market.named, names))
+                ids = {outcome.name.casefold(): id_of(outcome) for outcome in debated}
+                await following.follow(tx, duel.market, ids)
         if duel:
             await book.consider(self.database, self.venues, self.context.settings, duel)
         return Done()
@@ -56,11 +59,11 @@ class Recorder:
         if not resolution.market_id.startswith(("question:", "file:")):
             raise MeshError("Only a question or a market file can be resolved by hand.", BAD_MARKET)
         async with self.database.writing() as tx:
-            if not await self._append(tx, delivery):
+            if resolution.revision or not await self._append(tx, delivery):
                 raise MeshError(
                     "That market's result is on the record already, and stays.", BAD_MARKET
                 )
-            await book.settle(tx, resolution)
+            await valuing.settle_by_hand(tx, resolution)
         return Done()
 
     async def change_settings(self, delivery: Delivery[ChangeBookSettings]) -> Done:

@@ -9,6 +9,7 @@ from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Node
 from mesh.roster import Roster
+from shared.markets.venues import VENUES
 from shared.names import BOOKKEEPER
 from shared.protocol.duel import DuelVerdict
 from shared.protocol.record import Forecast
@@ -61,6 +62,9 @@ async def _forecast_of(tx: Transaction, duel_id: str, roster: Roster) -> Forecas
     closes_at, yes = duel.market.closes_at, assessment.yes
     # From the signed verdict, since the assessment holds it rounded.
     ruling = DuelVerdict(**unseal(judged["sealed"], roster, is_stored=True).payload).ruling
+    untradable = assessment.untradable_reason
+    if quote is None and duel.market.venue in VENUES:
+        untradable = "no fresh price could be read"
     return Forecast.model_validate(
         {
             "id": duel_id,
@@ -74,6 +78,8 @@ async def _forecast_of(tx: Transaction, duel_id: str, roster: Roster) -> Forecas
             "was_open": quote.status == "open"
             if quote
             else bool(closes_at and duel.ended_at and duel.ended_at < closes_at),
+            "untradable": untradable,
+            "contract": duel.market.outcomes[duel.framing.bull_index].contract,
             "model": judged["model"],
             "prompt_sha256": judged["prompt_sha256"],
             "judge": ruling.probability,

@@ -91,8 +91,9 @@ class Watching:
         watch = await watches.get(tx, quote.ref)
         if watch is None:
             return None
-        if quote.status in ("resolved", "void"):
-            ending = f"resolved to {quote.resolution}" if quote.resolution else "was voided"
+        if quote.has_ended:
+            no_winner = "was voided" if quote.status == "void" else "ended in a split"
+            ending = f"resolved to {quote.resolution}" if quote.resolution else no_winner
             await _alert(tx, quote, "resolved", ending, resolution=quote.resolution)
             await watches.remove(tx, quote.ref)
             return None

@@ -100,6 +100,7 @@ class Settings(BaseSettings):
     mesh_max_event_usd: Dollars = Decimal(100)
     mesh_max_day_usd: Dollars = Decimal(200)
     mesh_resolve_every_s: float = Field(600, ge=0.1)
+    mesh_correction_days: float = Field(30, ge=0, le=3650)
     mesh_cutoffs: Annotated[dict[str, date], BeforeValidator(from_json)] = {}
 
     anthropic_api_key: Key | None = None

@@ -22,6 +22,7 @@ from shared.markets.halts import Halt, by_the_clock, credible_end
 from shared.markets.history import Point
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
 from shared.markets.paging import Batches, Cursor, Page, after_offset, pages, unreadable
+from shared.markets.payout import Payout
 from shared.markets.reading import Blankable, Listed, field_of, mentions, read_market, rows_of
 
 log = logging.getLogger(__name__)
@@ -44,8 +45,8 @@ _STATUSES: dict[str, Status] = {
     "open": "open",
     "awaiting_settlement": "closed",
     "settled": "resolved",
-    "expired": "void",
-    "failed": "void",
+    "expired": "split",
+    "failed": "split",
 }
 
 
@@ -216,7 +217,8 @@ class Delphi:
         return await self._priced(market)
 
     async def _priced(self, market: Market) -> Market:
-        if market.status != "open":
+        """An ended market's prices stay as they closed, and set what its shares are paid."""
+        if market.status == "closed":
             return market
         prices: Sequence[Decimal | None]
         terms = None
@@ -228,12 +230,14 @@ class Delphi:
         else:
             with suppress(MeshError):
                 terms = await self._terms(market)
+        fee_rate = None if market.has_ended else market.fee_rate
         outcomes = [
             Outcome(
                 name=outcome.name,
                 price=price,
-                cost_to_back=parimutuel_cost(price, market.fee_rate),
-                cost_to_oppose=parimutuel_cost(complement(price), market.fee_rate),
+                cost_to_back=parimutuel_cost(price, fee_rate),
+                cost_to_oppose=parimutuel_cost(complement(price), fee_rate),
+                payout=outcome.payout,
                 halt=terms.halt if terms else outcome.halt,
             )
             for outcome, price in zip(market.outcomes, prices, strict=True)
@@ -247,7 +251,9 @@ class Delphi:
         async for result in self._ask_gateways(_GET_MARKET, int(market.id, 16)):
             if isinstance(result, str) and re.fullmatch(r"0x[0-9a-fA-F]{704}", result):
                 words = [int(result[at : at + 64], 16) for at in range(2, len(result), 64)]
-                terms = _Terms(words[3], Decimal(words[6]) / 10**6, words[7])
+                # The pool drains as holders are paid. Its size at the close is k * sqrt(sum of q²).
+                at_close = words[1] * Decimal(words[9]).sqrt() / _SCALE**2
+                terms = _Terms(words[3], max(Decimal(words[6]) / 10**6, at_close), words[7])
                 return terms if terms.pool_usd < _LARGEST_POOL else None
         return None
 
@@ -297,6 +303,8 @@ class Delphi:
         status = _STATUSES[market.status]
         index = market.winning_outcome_idx
         winner = names[index] if index is not None and 0 <= index < len(names) else None
+        winner = winner if status == "resolved" else None
+        payouts = {name: Payout.of(has_won=name == winner) for name in names if winner}
         fee = market.trading_fee
         return Market(
             venue="delphi",
@@ -304,10 +312,13 @@ class Delphi:
             question=market.metadata.question,
             rules=market.rules,
             outcomes=[
-                Outcome(name=name, halt=by_the_clock(None, market.resolves_at)) for name in names
+                Outcome(
+                    name=name, payout=payouts.get(name), halt=by_the_clock(None, market.resolves_at)
+                )
+                for name in names
             ],
             status="closed" if status == "resolved" and winner is None else status,
-            resolution=winner if status == "resolved" else None,
+            resolution=winner,
             closes_at=credible_end(market.resolves_at, is_open=status == "open"),
             closed_at=market.settled_at,
             category=market.category,

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from mesh.errors import MeshError
 from shared.clock import Moment
 from shared.markets.costs import complement, order_book_cost
+from shared.markets.endings import Standing, kalshi_payout, standing
 from shared.markets.halts import (
     Halt,
     by_the_clock,
@@ -19,7 +20,8 @@ from shared.markets.halts import (
     first_of,
     last_trade_within,
 )
-from shared.markets.market import BAD_MARKET, NONE_LISTED, Market, Outcome, Status, Total
+from shared.markets.market import BAD_MARKET, Market, Outcome, Total
+from shared.markets.payout import Payout
 from shared.markets.reading import (
     Blankable,
     IfReadable,
@@ -99,22 +101,21 @@ class Contract(BaseModel):
         return min(filter(None, [self.close_time, self.expected_expiration_time]), default=None)
 
     @property
-    def state(self) -> Status:
-        """A result can be disputed and amended until the market is finalized."""
-        if self.status == "finalized" and self.result:
-            return "resolved" if self.result in ("yes", "no") else "void"
-        return "open" if self.status == "active" else "closed"
+    def is_open(self) -> bool:
+        return self.status == "active"
 
     @property
-    def has_won(self) -> bool:
-        return self.state == "resolved" and self.result == "yes"
+    def payout(self) -> Payout | None:
+        return kalshi_payout(
+            self.status, self.result, self.settlement_value_dollars, self.close_time
+        )
 
     def outcome(self, name: str, fee_rate: Decimal | None, timing: Halt | None) -> Outcome:
         books, last = books_of(self.ticker), self.last_price_dollars
-        if self.state != "open":
-            paid = {"resolved": Decimal(self.has_won), "void": self.settlement_value_dollars}
-            price, halt = paid.get(self.state, last or None), _BY_STATUS.get(self.status, "closed")
-            return Outcome(name=name, price=price, books=books, halt=halt)
+        if not self.is_open:
+            payout, halt = self.payout, _BY_STATUS.get(self.status, "closed")
+            price = payout.per_share if payout else last or None
+            return Outcome(name=name, price=price, books=books, payout=payout, halt=halt)
         bid, ask = self.yes_bid_dollars, self.yes_ask_dollars
         to_back, to_oppose = (
             None if fee_rate is None else order_book_cost(offer, fee_rate)
@@ -199,51 +200,53 @@ class EventReader:
             )
         # Siblings can share a title, such as "A vs B Winner?", and differ only in their label.
         label = contract.yes_sub_title if contract.ticker != contract.event_ticker else None
-        resolution = "Yes" if contract.has_won else "No"
+        sides = yes_and_no(self._outcome(contract, "Yes"))
         return self._market(
             [contract],
-            contract.state,
+            standing(sides, [contract.is_open] * 2),
             id=contract.ticker,
             question=_with_label(contract.title or self.event.heading, label),
-            outcomes=yes_and_no(self._outcome(contract, "Yes")),
-            resolution=resolution if contract.state == "resolved" else None,
         )
 
     def exclusive(self, rows: list[Any]) -> Market:
         """Markets of which at most one resolves Yes become the outcomes of one market."""
         contracts = list({c.ticker: c for c in map(Contract.model_validate, rows)}.values())
         names = distinct_names({each.ticker: each.yes_sub_title or "" for each in contracts})
-        winner = next((each for each in contracts if each.has_won), None)
-        live = [each for each in contracts if each.state == "open"]
-        shown = live if len(live) > 1 and not winner else contracts
-        status = "resolved" if winner else _status_of(contracts)
-        resolution = names[winner.ticker] if winner else NONE_LISTED
+        outcomes = [
+            self._outcome(each, names[each.ticker]).model_copy(
+                update={"contract": f"kalshi:{each.ticker}"}
+            )
+            for each in contracts
+        ]
+        stands = standing(outcomes, [each.is_open for each in contracts])
         return self._market(
-            shown,
-            status,
+            [each for each in contracts if each.is_open or not stands.left_out],
+            stands,
             id=EVENT + self.event.event_ticker,
             question=self.event.heading,
-            outcomes=[self._outcome(each, names[each.ticker]) for each in shown],
             exhaustive=False,
-            resolution=resolution if status == "resolved" else None,
         )
 
-    def _market(self, contracts: list[Contract], status: Status, **fields: Any) -> Market:
+    def _market(self, contracts: list[Contract], stands: Standing, **fields: Any) -> Market:
         # Text that holds `||` is a template that Kalshi never filled in.
         rules = [each.rules_primary for each in contracts]
         rules += [each.rules_secondary for each in contracts]
         closes_at = max((each.close_time for each in contracts if each.close_time), default=None)
         ends_at = max((each.ends_at for each in contracts if each.ends_at), default=None)
-        won_at = next((each.close_time for each in contracts if each.has_won), None)
+        payouts = filter(None, (each.payout for each in contracts))
+        won_at = next((each.closed_at for each in payouts if each.per_share == 1), None)
         series, event = self.event.series.lower(), self.event.event_ticker.lower()
         page = f"https://kalshi.com/markets/{series}/{series}/{event}"
         return Market(
             venue="kalshi",
             rules=rules_from(rule for rule in rules if rule and "||" not in rule),
-            status=status,
+            outcomes=stands.outcomes,
+            left_out=stands.left_out,
+            status=stands.status,
+            resolution=stands.resolution,
             starts_at=min(filter(None, map(self._starts_at, contracts)), default=None),
-            closes_at=credible_end(ends_at, is_open=status == "open"),
-            closed_at=(won_at or closes_at) if status in ("resolved", "void") else None,
+            closes_at=credible_end(ends_at, is_open=stands.status == "open"),
+            closed_at=None if stands.status in ("open", "closed") else won_at or closes_at,
             event_id=f"kalshi:{EVENT}{self.event.event_ticker}",
             category=self._category,
             url=page if len(contracts) > 1 else f"{page}?op_market_ticker={contracts[0].ticker}",
@@ -273,13 +276,6 @@ def events_in(page: Any) -> list[Any]:
         else row
         for row in rows_of(NAME, page, "events")
     ]
-
-
-def _status_of(contracts: list[Contract]) -> Status:
-    """Of an event with no winner. One whose every market lost was won by something unlisted."""
-    states = {each.state for each in contracts}
-    by_precedence: tuple[Status, ...] = ("open", "closed", "void", "resolved")
-    return next(state for state in by_precedence if state in states)
 
 
 def _total(figures: list[Decimal | None]) -> Decimal | None:

@@ -11,8 +11,10 @@ from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.depth import MarketMaker
+from shared.markets.endings import manifold_payout
 from shared.markets.halts import Halt, by_the_clock, first_of
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
+from shared.markets.payout import Payout
 from shared.markets.reading import IfReadable, Listed, Price, Size, pick_one, rules_from
 from shared.markets.sides import books_of, distinct_names, yes_and_no
 
@@ -50,6 +52,8 @@ class _Traded(BaseModel):
 
 class Answer(_Traded):
     text: str
+    is_other: bool = False
+    created_time: IfReadable[Moment] = None
 
 
 class Question(_Traded):
@@ -119,12 +123,13 @@ class Question(_Traded):
         )
 
     def _binary(self, traded: _Traded, result: str | None, **fields: Any) -> Market:
-        # The probability stays where trading left it, so only the resolution says what was paid.
-        paid = {"YES": Decimal(1), "NO": Decimal(0), "MKT": traded.resolution_probability}
+        part = traded.resolution_probability
+        payout = manifold_payout(result, traded.probability if part is None else part)
         winner = {"YES": "Yes", "NO": "No"}.get(result or "")
         status = self._status(result, winner)
-        yes = _outcome(
-            "Yes", traded, paid.get(result) if result else traded.probability, status, self._halt
+        price = _price(traded, result, payout)
+        yes = _outcome("Yes", traded, price, status, self._halt).model_copy(
+            update={"payout": payout}
         )
         return self._market(traded, status, outcomes=yes_and_no(yes), resolution=winner, **fields)
 
@@ -133,21 +138,25 @@ class Question(_Traded):
         winner = names.get(self.resolution or "")
         status = self._status(self.resolution, winner)
 
-        def price(answer: Answer) -> Decimal | None:
+        def outcome(answer: Answer) -> Outcome:
+            # After a split, an answer's probability is its share of the payout. Not so on the old
+            # parimutuel markets, whose split is `MKT`.
+            share = answer.probability if self.resolution != "MKT" else None
+            payout = manifold_payout(self.resolution, share)
             if winner:
-                return Decimal(answer.id == self.resolution)
-            # After a split, an answer's probability is its share of the payout.
-            return answer.probability if self.resolution in (None, "CHOOSE_MULTIPLE") else None
+                payout = Payout.of(has_won=answer.id == self.resolution)
+            price = _price(answer, self.resolution, payout)
+            about = {"is_catch_all": answer.is_other, "added_at": answer.created_time}
+            return _outcome(names[answer.id], answer, price, status, self._halt).model_copy(
+                update=about | {"payout": payout}
+            )
 
         return self._market(
             self,
             status,
             id=self.id,
             question=self.question,
-            outcomes=[
-                _outcome(names[each.id], each, price(each), status, self._halt)
-                for each in self.answers
-            ],
+            outcomes=list(map(outcome, self.answers)),
             resolution=winner,
         )
 
@@ -155,7 +164,7 @@ class Question(_Traded):
         if winner:
             return "resolved"
         if result in ("CANCEL", "MKT", "CHOOSE_MULTIPLE"):
-            return "void"
+            return "void" if result == "CANCEL" else "split"
         return "closed" if result or self._has_closed else "open"
 
     def _market(self, traded: _Traded, status: Status, **fields: Any) -> Market:
@@ -174,6 +183,13 @@ class Question(_Traded):
             play_money=True,
             **fields,
         )
+
+
+def _price(traded: _Traded, result: str | None, payout: Payout | None) -> Decimal | None:
+    """The probability stays where trading left it, so after a result the price is what was paid."""
+    if payout:
+        return payout.per_share
+    return None if result else traded.probability
 
 
 def _outcome(

@@ -20,6 +20,7 @@ from mesh.text import one_line, printable
 from shared.clock import Moment, now
 from shared.config.documents import nearest
 from shared.markets.halts import REASONS, WIDEST_SPREAD, Halt, first_of
+from shared.markets.payout import Payout
 from shared.money import Amount, Share
 
 MAX_OUTCOMES = 500
@@ -30,7 +31,8 @@ NONE_LISTED = "none of those listed"
 Venue = Literal[
     "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
 ]
-Status = Literal["open", "closed", "resolved", "void"]
+Status = Literal["open", "closed", "resolved", "split", "void"]
+"""With no winner, a `split` market pays each share a part, and a `void` one returns stakes."""
 Line = Annotated[str, BeforeValidator(lambda v: one_line(v) if isinstance(v, str) else v)]
 Prose = Annotated[str, BeforeValidator(lambda v: printable(v).strip() if isinstance(v, str) else v)]
 Total = Annotated[
@@ -62,6 +64,13 @@ class Outcome(BaseModel):
     week_change: Amount | None = None
     books: tuple[str, str] | None = None
     """The venue's names for the order books that back it and oppose it."""
+    contract: str | None = None
+    """Its `ref` as a market of its own, if it is one contract of an event."""
+    payout: Payout | None = None
+    """What it paid, once that is final."""
+    is_catch_all: bool = False
+    """Whether outcomes that are added later are carved out of this one."""
+    added_at: Moment | None = None
     halt: Halt | None = None
     """What the venue's word or the clock had against trading it, when it was read."""
 
@@ -82,6 +91,8 @@ class Market(BaseModel):
     rules: Prose = Field("", max_length=MAX_RULES_CHARS)
     outcomes: list[Outcome] = Field(min_length=2, max_length=MAX_OUTCOMES)
     """At most one of them happens."""
+    left_out: list[Outcome] = []
+    """The contracts of an open event that have stopped trading, such as teams that are out."""
     exhaustive: bool = True
     """False if something that is not listed could happen instead."""
     status: Status = "open"
@@ -116,6 +127,10 @@ class Market(BaseModel):
     def ref(self) -> str:
         """The id that is unique across venues. A Delphi address needs no prefix."""
         return self.id if self.venue in ("delphi", "example") else f"{self.venue}:{self.id}"
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status not in ("open", "closed")
 
     @property
     def is_binary(self) -> bool:
@@ -163,6 +178,7 @@ class Market(BaseModel):
         ended = {
             "closed": "has closed",
             "resolved": f"has already resolved to {self.resolution}",
+            "split": "ended with no winner",
             "void": "ended with no winner",
         }.get(self.status)
         if ended:

@@ -14,6 +14,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
 from shared.markets.costs import complement, order_book_cost
+from shared.markets.endings import polymarket_payout, standing
 from shared.markets.halts import (
     Halt,
     by_the_clock,
@@ -25,13 +26,12 @@ from shared.markets.halts import (
 )
 from shared.markets.market import (
     BAD_MARKET,
-    NONE_LISTED,
     Market,
     Outcome,
-    Status,
     Total,
 )
 from shared.markets.paging import Unread
+from shared.markets.payout import Payout
 from shared.markets.reading import (
     Blankable,
     IfReadable,
@@ -173,11 +173,10 @@ class _Market(_Listed):
         )
 
     @property
-    def winner(self) -> int | None:
-        """Only a closed market priced at exactly 1 and 0 names a winner."""
-        if self.closed and sorted(self.outcome_prices) == [0, 1]:
-            return self.outcome_prices.index(Decimal(1))
-        return None
+    def payout(self) -> Payout | None:
+        oracle = (self.uma_resolution_status, self.resolution_status)
+        prices = self.outcome_prices if self.closed else []
+        return polymarket_payout(prices, oracle, self.closed_time)
 
     @property
     def fees(self) -> _Fees:
@@ -193,7 +192,8 @@ class _Market(_Listed):
         tokens = self.position_ids if self.version == "v2" else self.clob_token_ids
         books = (tokens[index], tokens[1 - index]) if len(tokens) == 2 else None
         if self.closed:
-            return Outcome(name=name, price=price, books=books, halt="closed")
+            payout = self.payout and (self.payout.opposite if index else self.payout)
+            return Outcome(name=name, price=price, books=books, payout=payout, halt="closed")
         fees = self.fees
         asks = [self.best_ask, complement(self.best_bid)]
         costs = [order_book_cost(ask, fees.rate, fees.exponent) for ask in asks]
@@ -237,19 +237,16 @@ def binary(raw: Any) -> Market:
     market = _Market.model_validate(raw)
     if len(market.outcomes) != 2:
         raise MeshError(f"Polymarket market {market.id} does not list two outcomes.", BAD_MARKET)
-    status: Status = "open"
-    if market.winner is not None:
-        status = "resolved"
-    elif market.closed:
-        status = "void" if market.outcome_prices == [Decimal("0.5")] * 2 else "closed"
+    sides = [market.outcome(index, name) for index, name in enumerate(market.outcomes)]
+    stands = standing(sides, [not market.closed] * 2)
     return Market(
         venue="polymarket",
         id=market.id,
         question=market.question,
         rules=market.rules,
-        outcomes=[market.outcome(index, name) for index, name in enumerate(market.outcomes)],
-        status=status,
-        resolution=None if market.winner is None else market.outcomes[market.winner],
+        outcomes=stands.outcomes,
+        status=stands.status,
+        resolution=stands.resolution,
         starts_at=market.starts_at,
         closes_at=credible_end(market.end_date, is_open=not market.closed),
         closed_at=market.closed_time if market.closed else None,
@@ -293,23 +290,27 @@ def whole_event(raw: Any) -> Market:
 
 def _exclusive(event: _Event, parts: list[_Market]) -> Market:
     """Markets of which at most one resolves Yes become the outcomes of one market."""
-    winner = next((part for part in parts if part.winner == 0), None)
-    live = [part for part in parts if not part.closed]
-    shown = live if len(live) > 1 and not winner else parts
-    resolution = winner and (winner.group_item_title or winner.question)
-    if all(part.winner == 1 for part in parts):
-        resolution = NONE_LISTED
+    outcomes = [
+        part.outcome(0, part.group_item_title or part.question).model_copy(
+            update={"contract": f"polymarket:{part.id}"}
+        )
+        for part in parts
+    ]
+    stands = standing(outcomes, [not part.closed for part in parts])
+    shown = [part for part in parts if not (stands.left_out and part.closed)]
+    winner = next((part for part in parts if part.payout and part.payout.per_share == 1), None)
     return Market(
         venue="polymarket",
         id=EVENT + event.id,
         question=event.title,
         rules=event.rules or shown[0].rules,
-        outcomes=[part.outcome(0, part.group_item_title or part.question) for part in shown],
+        outcomes=stands.outcomes,
+        left_out=stands.left_out,
         exhaustive=False,
-        status="resolved" if resolution else "open" if live else "closed",
-        resolution=resolution,
+        status=stands.status,
+        resolution=stands.resolution,
         starts_at=min(filter(None, (part.starts_at for part in shown)), default=None),
-        closes_at=credible_end(event.end_date, is_open=bool(live) and not resolution),
+        closes_at=credible_end(event.end_date, is_open=stands.status == "open"),
         closed_at=winner.closed_time if winner else None,
         category=event.subject,
         tags=event.labels,

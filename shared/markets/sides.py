@@ -26,6 +26,7 @@ def yes_and_no(yes: Outcome) -> list[Outcome]:
         cost_to_oppose=yes.cost_to_back,
         spread=yes.spread,
         books=yes.books and (yes.books[1], yes.books[0]),
+        payout=yes.payout and yes.payout.opposite,
         halt=yes.halt,
     )
     return [yes, no]

@@ -41,13 +41,17 @@ def chained(
     }
 
 
-def projection(seq: int, entry: Entry, author: str) -> Insertion | None:
+def projection(seq: int, entry: Entry, author: str) -> list[Insertion]:
     """Outcomes are compared in SQL, so their letter case is folded here."""
     if isinstance(entry, Forecast):
         figures = entry.model_dump(mode="json", exclude={"type", "question", "signed"})
-        return "forecasts", figures | {"seq": seq, "outcome": entry.outcome.casefold()}
+        return [("forecasts", figures | {"seq": seq, "outcome": entry.outcome.casefold()})]
     if isinstance(entry, Resolution):
-        figures = entry.model_dump(mode="json", exclude={"type"})
+        figures = entry.model_dump(mode="json", exclude={"type", "payouts"})
         figures["winner"] = entry.winner and entry.winner.casefold()
-        return "resolutions", figures | {"seq": seq, "is_self_reported": author == OPERATOR}
-    return None
+        rows = [("resolutions", figures | {"seq": seq, "is_self_reported": author == OPERATOR})]
+        for outcome, payout in entry.payouts.items():
+            about = {"seq": seq, "outcome": outcome, "result": payout.result}
+            rows.append(("payouts", about | payout.model_dump(mode="json")))
+        return rows
+    return []

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
+from shared.markets.payout import Payout
 from shared.money import Amount
 from shared.names import BOOKKEEPER, MODERATOR, OPERATOR, PLANNER
 
@@ -41,6 +42,10 @@ class Forecast(Entry):
     outcome: str
     made_at: Moment
     was_open: bool
+    untradable: str | None = None
+    """Why the outcome could not be traded at the verdict. Such a forecast earns no trust."""
+    contract: str | None = None
+    """The outcome's id as a market of its own, where `market_id` names its event."""
     model: str
     prompt_sha256: str | None
     judge: Chance
@@ -64,13 +69,18 @@ class Resolution(Entry):
     senders = frozenset({BOOKKEEPER, OPERATOR})
     type: Literal["resolution"] = "resolution"
     market_id: str
-    result: Literal["resolved", "void", "split", "unreadable"]
+    result: Literal["resolved", "void", "split", "unreadable", "pending"]
+    """`pending`: only some of its contracts have ended, or the venue took its result back."""
     winner: str | None = None
     closed_at: Moment | None = None
+    payouts: dict[str, Payout] = {}
+    """Of the outcomes that were forecast or bet on, by their case-folded names at that time."""
+    revision: int = Field(0, ge=0, lt=2**31)
+    """How many results this market had before. The latest replaces them."""
 
     @property
     def subject(self) -> str:
-        return self.market_id
+        return f"{self.revision} {self.market_id}" if self.revision else self.market_id
 
 
 class _AboutAThrow(Entry):

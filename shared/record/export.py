@@ -21,6 +21,7 @@ _CSV_COLUMNS = (
     *("seq", "type", "mode", "time", "subject", "market_id", "question", "outcome", "model"),
     *("price", "judge", "blend", "bull_opening", "bear_opening", "mine", "result", "winner"),
     *("self_reported", "counts", "happened", "chain", "game_id", "honest_score", "hash"),
+    *("contract", "untradable", "revision"),
 )
 
 

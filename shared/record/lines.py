@@ -20,7 +20,7 @@ SELECT COUNT(*) AS markets,
        AVG((judge - happened) * (judge - happened)) AS judge,
        AVG((blend - happened) * (blend - happened)) AS blend
 FROM (SELECT MIN(seq), price, judge, blend, happened FROM scored_forecasts
-      WHERE price IS NOT NULL AND NOT is_self_reported AND model != 'baseline' GROUP BY market_id)
+      WHERE price IS NOT NULL AND NOT is_self_reported AND model != 'baseline' GROUP BY counts_as)
 """
 
 

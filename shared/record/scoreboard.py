@@ -103,7 +103,7 @@ def scoreboard(rows: Sequence[Row], bar: Bar) -> Scoreboard:
 def _first_on_each_market(rows: Iterable[Row]) -> list[Row]:
     firsts: dict[str, Row] = {}
     for row in rows:
-        firsts.setdefault(row["market_id"], row)
+        firsts.setdefault(row["counts_as"], row)
     return list(firsts.values())
 
 

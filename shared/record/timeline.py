@@ -15,7 +15,7 @@ async def timeline(tx: Transaction) -> list[dict[str, Any]]:
         WITH firsts AS (
             SELECT MIN(seq) AS seq, made_at, judge - happened AS judge, price - happened AS price
             FROM scored_forecasts WHERE model != ?1 AND price IS NOT NULL AND NOT is_self_reported
-            GROUP BY market_id
+            GROUP BY counts_as
         ), running AS (
             SELECT made_at, COUNT(*) OVER so_far AS n, AVG(judge * judge) OVER so_far AS judge,
                    AVG(price * price) OVER so_far AS price, (SELECT COUNT(*) FROM firsts) AS total

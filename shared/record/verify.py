@@ -21,11 +21,11 @@ from mesh.identity import fingerprint
 from mesh.message import Message
 from mesh.roster import Roster
 from shared.collider.reveal import abridged, rescore
-from shared.names import BOOKKEEPER
+from shared.names import BOOKKEEPER, OPERATOR
 from shared.protocol import CATALOGUE
 from shared.protocol.chain import NO_PREVIOUS, link, projection, sha256
 from shared.protocol.duel import DuelVerdict, Turn
-from shared.protocol.record import Commit, Entry, Forecast, Reveal
+from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
 from shared.record.lines import TOTALS, Briers, EntryLine, Header, Line, Trailer
 from shared.store.schema import migrate
 
@@ -40,6 +40,10 @@ class Verified(BaseModel):
     head: str
     exported_at: str
     by_type: dict[str, int]
+    questions_unsigned: int
+    """Forecasts whose judge signed the market's id and the time, but not what was asked."""
+    results_revised: int
+    """Entries that complete or correct an earlier result."""
     commits_never_revealed: int
     commits_withheld: int
     """Among those never revealed: their games were open at the time of the export."""
@@ -89,7 +93,7 @@ class _Verifier:
         self._db = db
         self._head = NO_PREVIOUS
         self._counts: Counter[str] = Counter()
-        self._withheld = self._never_thrown = 0
+        self._withheld = self._never_thrown = self._questions_unsigned = self._revised = 0
 
     def run(self, lines: Iterator[tuple[int, bytes]], expected_key: str | None) -> Verified:
         first = next(lines, (1, b""))[1]
@@ -160,6 +164,8 @@ class _Verifier:
     def _take(self, seq: int, entry: Entry, author: str) -> None:
         if isinstance(entry, Forecast):
             self._check_forecast(entry)
+        elif isinstance(entry, Resolution):
+            self._check_resolution(entry, author)
         elif isinstance(entry, Commit):
             if sha256(entry.artifact.encode()) != entry.data_commit:
                 raise MeshError("The commit does not hash to its data_commit.")
@@ -168,8 +174,7 @@ class _Verifier:
             )
         elif isinstance(entry, Reveal):
             self._check_reveal(entry)
-        if insertion := projection(seq, entry, author):
-            table, row = insertion
+        for table, row in projection(seq, entry, author):
             marks = ", ".join("?" * len(row))
             self._db.execute(
                 f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*row.values()]
@@ -182,6 +187,8 @@ class _Verifier:
             if isinstance(message, DuelVerdict) and message.duel_id == forecast.id:
                 stated[author] = (message.ruling.probability, message.model, message.prompt_sha256)
             elif isinstance(message, Turn) and message.duel_id == forecast.id and message.round < 2:
+                if message.market_id != forecast.market_id:
+                    raise MeshError(f"The {author} signed its opening for a different market.")
                 stated[author] = message.argument.probability
         judged = (forecast.judge, forecast.model, forecast.prompt_sha256)
         if stated != {
@@ -190,6 +197,18 @@ class _Verifier:
             "bear": forecast.bear_opening,
         }:
             raise MeshError("Its figures are not those that the judge and debaters signed.")
+
+    def _check_resolution(self, resolution: Resolution, author: str) -> None:
+        """Only a venue's result can be revised, and only by reading the venue again."""
+        due, was_self_reported = self._db.execute(
+            "SELECT revision + 1, is_self_reported FROM resolutions WHERE market_id = ?",
+            [resolution.market_id],
+        ).fetchone() or (0, False)
+        if resolution.revision != due:
+            raise MeshError("It repeats or skips a result of its market.")
+        if due and (was_self_reported or author == OPERATOR):
+            raise MeshError("It revises a result by hand, or one that was given by hand.")
+        self._revised += due > 0
 
     def _check_reveal(self, reveal: Reveal) -> None:
         closed = self._db.execute(
@@ -242,6 +261,8 @@ class _Verifier:
             head=self._head,
             exported_at=trailer.exported_at,
             by_type=self._counts,
+            questions_unsigned=self._questions_unsigned,
+            results_revised=self._revised,
             commits_never_revealed=self._counts["commit"]
             - self._counts["reveal"]
             + self._never_thrown,

@@ -1,5 +1,6 @@
 """The paper and shadow books. No money moves. Only the bookkeeper writes these tables."""
 
+import json
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
@@ -13,8 +14,9 @@ from shared.protocol.record import BookSettings
 from shared.store.database import Transaction
 
 Book = Literal["paper", "shadow"]
-Status = Literal["open", "won", "lost", "void", "sold"]
-_MONEY = ("cost", "payout", "worth")
+Status = Literal["open", "won", "lost", "split", "void", "sold"]
+"""`split` was paid a part of its payout, and `void` had its stake returned."""
+_MONEY = ("cost", "payout", "worth", "sold_for")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,12 @@ class Position(BaseModel):
     status: Status = "open"
     priced_by: str
     opened_at: str
+    sold_for: Amount | None = None
+    contract: str | None = None
+    """The two-sided market that it is a side of, whether it was bet on alone or in its event."""
+    is_first_side: bool | None = None
+    pool_shares: dict[str, Amount] | None = None
+    """What it holds of a Delphi pool, by outcome. A pool has no fixed payout."""
 
 
 class Bet(BaseModel):
@@ -103,20 +111,31 @@ async def skip(tx: Transaction, duel_id: str, market_id: str, reason: str) -> No
 
 async def place(tx: Transaction, position: Position, outcome_index: int) -> None:
     await _add_bet(tx, position.duel_id, position.market_id, outcome_index, position.cost, None)
-    money = {name: to_micro_usd(getattr(position, name)) for name in _MONEY}
-    await tx.insert("positions", **dict(position) | money)
+    await tx.insert("positions", **_row(position))
 
 
-async def revalue(tx: Transaction, position: Position, worth: Decimal, status: Status) -> None:
-    await tx.rows(
-        "UPDATE positions SET worth = ?, status = ? WHERE duel_id = ? AND status = 'open'",
-        *(to_micro_usd(worth), status, position.duel_id),
-    )
+async def update(tx: Transaction, position: Position, **changes: object) -> None:
+    changed = position.model_copy(update=changes)
+    if changed != position:
+        row = _row(changed)
+        await tx.rows(
+            f"UPDATE positions SET {', '.join(f'{name} = ?' for name in changes)}"
+            " WHERE duel_id = ?",
+            *(*(row[name] for name in changes), position.duel_id),
+        )
 
 
-async def open_in(tx: Transaction, market_id: str) -> list[Position]:
+async def positions_in(tx: Transaction, market_id: str) -> list[Position]:
+    rows = await tx.rows("SELECT * FROM positions WHERE market_id = ?", market_id)
+    return [_position(row) for row in rows]
+
+
+async def held(tx: Transaction, book: Book, market_id: str, contract: str | None) -> list[Position]:
+    """What is open in a market, and in one of its contracts under any other name."""
     rows = await tx.rows(
-        "SELECT * FROM positions WHERE market_id = ? AND status = 'open'", market_id
+        "SELECT * FROM positions"
+        " WHERE (market_id = ? OR contract = ?) AND status = 'open' AND book = ?",
+        *(market_id, contract, book),
     )
     return [_position(row) for row in rows]
 
@@ -194,5 +213,14 @@ async def _add_bet(
     )
 
 
+def _row(position: Position) -> dict[str, Any]:
+    row = position.model_dump(mode="json")
+    money = {k: to_micro_usd(getattr(position, k)) for k in _MONEY if row[k] is not None}
+    shares = row["pool_shares"]
+    return row | money | {"pool_shares": shares and json.dumps(shares)}
+
+
 def _position(row: dict[str, Any]) -> Position:
-    return Position.model_validate(row | {name: from_micro_usd(row[name]) for name in _MONEY})
+    money = {name: from_micro_usd(row[name]) for name in _MONEY if row[name] is not None}
+    shares = row["pool_shares"]
+    return Position.model_validate(row | money | {"pool_shares": shares and json.loads(shares)})

@@ -141,7 +141,7 @@ class TestOnAWarmMesh:
         ]
         eventually(lambda: position(mesh, report["duel_id"])["worth"] > 10)
         mesh.gamma.markets[0]["closed"] = True
-        eventually(lambda: position(mesh, report["duel_id"])["status"] == "void")
+        eventually(lambda: position(mesh, report["duel_id"])["status"] == "split")
         assert position(mesh, report["duel_id"])["worth"] == pytest.approx(5 / 0.447)
         shown = mesh.json("mesh", "record", "show")
         assert (shown["forecasts"]["split"], "local:new" in shown["duels"]["by_model"]) == (

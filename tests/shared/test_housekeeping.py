@@ -7,8 +7,7 @@ import pytest
 from mesh.errors import MeshError
 from shared.clock import now, stamp
 from shared.manager.proposal import Proposal
-from shared.markets.offline import example_market
-from shared.store import manager, planner_state, record
+from shared.store import manager, planner_state
 from shared.store.database import Database
 
 
@@ -29,12 +28,6 @@ async def test_cycle_logs_go_after_a_week(tx):
         await planner_state.log_run(tx, "practice", entry, ends_cycle=True)
     kept = await tx.rows("SELECT json_extract(entry, '$.days') AS days FROM collider_runs")
     assert [row["days"] for row in kept] == [6, 0]
-
-
-async def test_a_market_checked_in_the_future_is_due(tx):
-    await record.follow(tx, example_market())
-    await tx.rows("UPDATE followed_markets SET checked_at = '2099-01-01T00:00:00.000Z'")
-    assert len(await record.due_for_a_check(tx, now(), 9)) == 1
 
 
 async def test_every_open_proposal_is_listed_up_to_the_limit(tx):

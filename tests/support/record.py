@@ -51,18 +51,23 @@ class Scribe:
             self.keys["bookkeeper"], self._seq, self._head, entry, self.sealed(author, entry)
         )
         self._head = row["hash"]
-        for table, values in filter(None, [("record", row), projection(self._seq, entry, author)]):
+        for table, values in [("record", row), *projection(self._seq, entry, author)]:
             marks = ", ".join("?" * len(values))
             self._db.execute(
                 f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", [*values.values()]
             )
 
-    def forecast(self, market, judge, price=0.5, openings=(0.6, 0.2), model=MODEL, **changes):
+    def forecast(
+        self, market, judge, price=0.5, openings=(0.6, 0.2), model=MODEL, told=None, **changes
+    ):
+        """`told` changes what the judge signs, and `changes` what the entry says."""
         id, made_at = f"duel-{self._seq}", now() - timedelta(hours=1)
         about = {"duel_id": id, "market_id": market, "model": model, "produced_at": made_at}
         about["prompt_sha256"] = None if model == "baseline" else "ab" * 32
         ruling = Ruling(reasoning="Why.", winner="bull", confidence=0.6, probability=judge)
-        signed = [self.sealed("judge", DuelVerdict(**about, ruling=ruling))]
+        question = changes.get("question", f"{market}?")
+        verdict = DuelVerdict(**about | (told or {}), ruling=ruling)
+        signed = [self.sealed("judge", verdict)]
         for round, (role, chance) in enumerate(zip(("bull", "bear"), openings, strict=False)):
             argument = Argument(
                 reasoning="r", message_to_peer="m", probability=chance, confidence=0.5
@@ -74,7 +79,7 @@ class Scribe:
             "id": id,
             "mode": "live",
             "market_id": market,
-            "question": f"{market}?",
+            "question": question,
             "outcome": "Yes",
             "category": None,
             "made_at": made_at,

@@ -95,7 +95,7 @@ async def test_costs_include_the_series_fee_unless_the_event_overrides_it(
     [
         (WON, ("resolved", "Yes", 1)),
         (LOST, ("resolved", "No", 0)),
-        (HALF, ("void", None, 0.5)),
+        (HALF, ("split", None, 0.5)),
         ({"status": "finalized", "result": "void"}, ("void", None, None)),
         ({"status": "determined", "result": "yes"}, ("closed", None, 0.42)),
         ({"status": "inactive"}, ("closed", None, 0.42)),
@@ -112,7 +112,7 @@ async def test_a_result_counts_only_once_it_is_final(product, find, changes, exp
     [
         ((LOST, WON), ("resolved", "Por")),
         ((LOST, LOST), ("resolved", "none of those listed")),
-        ((HALF, HALF), ("void", None)),
+        ((HALF, HALF), ("split", None)),
         ((LOST, {"status": "closed"}), ("closed", None)),
         ((LOST, {}), ("open", None)),
     ],

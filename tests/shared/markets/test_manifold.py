@@ -58,7 +58,7 @@ async def test_refusals_name_the_cause(product, find, typed, complaint):
     [
         ("YES", ("resolved", "Yes", 1)),
         ("NO", ("resolved", "No", 0)),
-        ("MKT", ("void", None, 0.5)),
+        ("MKT", ("split", None, 0.5)),
         ("CANCEL", ("void", None, None)),
         ("SOMETHING_NEW", ("closed", None, None)),
     ],
@@ -75,7 +75,7 @@ async def test_only_mkt_pays_at_the_resolution_probability(product, find, resolu
     [
         (None, ("open", None, [0.5, 0.25, 0.25])),
         ("a1", ("resolved", "Porto", [0, 1, 0])),
-        ("CHOOSE_MULTIPLE", ("void", None, [0.5, 0.25, 0.25])),
+        ("CHOOSE_MULTIPLE", ("split", None, [0.5, 0.25, 0.25])),
         ("CANCEL", ("void", None, [None] * 3)),
     ],
 )

@@ -214,7 +214,7 @@ async def _(product, venues, raw):
 @reads("manifold/market-2022-multi-resolved-mkt")
 async def _(product, venues, raw):
     unpriced = dict.fromkeys(answer["text"] for answer in raw["answers"])
-    assert summary(await from_manifold(product, venues, raw)) == ("void", None, unpriced)
+    assert summary(await from_manifold(product, venues, raw)) == ("split", None, unpriced)
 
 
 @reads("manifold/market-2022-numeric")

@@ -53,7 +53,7 @@ async def test_a_missing_price_is_unknown(product, find, missing):
     [
         ({"outcomePrices": [0.9995, 0.0005]}, "open"),
         ({"outcomePrices": ["1", "0"]}, "open"),
-        ({"outcomePrices": ["0.5", "0.5"], "closed": True}, "void"),
+        ({"outcomePrices": ["0.5", "0.5"], "closed": True}, "split"),
         ({"outcomePrices": ["0.99", "0.01"], "closed": True}, "closed"),
     ],
 )
@@ -116,7 +116,7 @@ async def test_a_chain_that_fails_leaves_the_price_unknown(product, find, caplog
         ("settled", "0", ("resolved", "Yes")),
         ("settled", "7", ("closed", None)),
         ("awaiting_settlement", None, ("closed", None)),
-        ("expired", "0", ("void", None)),
+        ("expired", "0", ("split", None)),
     ],
 )
 async def test_delphi_statuses(product, find, status, winner, expected):

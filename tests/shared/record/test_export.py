@@ -172,3 +172,21 @@ def test_gaming_the_hole_order_forfeits_the_headline_and_cannot_move_the_proper_
     assert reveal()["headline"]["honestScore"] is None
     assert reveal()["properScore"] == honest["properScore"]
     assert 0 < honest["properScore"]["meanBrier"] <= 2
+
+
+async def test_a_correction_replaces_a_result_in_the_verified_scores(scribe, check):
+    with scribe:
+        scribe.resolve("a", "No", revision=1)
+    found = check(await exported(scribe))
+    assert (found.results_revised, found.brier.judge) == (1, pytest.approx(0.81))
+
+
+@pytest.mark.parametrize(
+    ("changes", "complaint"),
+    [({"revision": 2}, "skips a result"), ({"revision": 1, "author": "operator"}, "by hand")],
+)
+async def test_only_the_venue_corrects_a_result_and_in_order(scribe, check, changes, complaint):
+    with scribe:
+        scribe.resolve("a", "No", **changes)
+    with pytest.raises(MeshError, match=complaint):
+        check(await exported(scribe))

@@ -17,12 +17,12 @@ const ABOUT = {
   "self-reported": "On market files, whose results are your own word.",
 };
 const SETTINGS = {
-  bankroll_usd: ["Bankroll", "USD"],
+  min_confidence: ["Least confidence (both books)", "0.6–0.9"],
   bet_size_usdc: ["Shadow bet", "USD"],
-  max_market_usd: ["Most on a market", "USD"],
-  max_event_usd: ["Most on an event", "USD"],
-  max_day_usd: ["Most in a day", "USD"],
-  min_confidence: ["Least confidence", "0.6–0.9"],
+  bankroll_usd: ["Bankroll (paper book)", "USD"],
+  max_market_usd: ["Most on a market (paper book)", "USD"],
+  max_event_usd: ["Most on an event (paper book)", "USD"],
+  max_day_usd: ["Most in a day (paper book)", "USD"],
 };
 const SCOPES = /** @type {const} */ (["Placed", "With skipped"]);
 const pager = new Pager(8);
@@ -92,7 +92,13 @@ function settings() {
   const inForce = watch("/api/duel-settings", 5000);
   const change = (/** @type {object} */ values) => post("/api/duel-settings", values);
   return when(inForce, ({ settings }) => [
-    h("p.note", null, "Each is saved when you leave it. A blank restores the default."),
+    h(
+      "p.note",
+      null,
+      "The bankroll and the caps bind the paper book only. The shadow book measures unproven ",
+      "advice, so it takes every such bet at one flat stake. Each field is saved when you leave ",
+      "it. A blank restores the default.",
+    ),
     h(
       "div.fields",
       null,

@@ -1,0 +1,96 @@
+"""How a market ends on each venue, and what each of its contracts then pays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from shared.markets.costs import complement, order_book_cost
+from shared.markets.market import NONE_LISTED, Market, Outcome, Status
+from shared.markets.payout import Payout
+
+_HALF = Decimal("0.5")
+_POLYMARKET_FINAL = (None, "", "resolved", "settled")
+_POLYMARKET_PAYS = ([0, 1], [_HALF, _HALF])
+
+
+def polymarket_payout(
+    prices: Sequence[Decimal], oracle_states: Sequence[str | None], closed_at: datetime | None
+) -> Payout | None:
+    """Of a closed market's first outcome. Any other prices are only where trading stopped."""
+    if sorted(prices) in _POLYMARKET_PAYS and all(s in _POLYMARKET_FINAL for s in oracle_states):
+        return Payout(per_share=prices[0], closed_at=closed_at)
+    return None
+
+
+def kalshi_payout(
+    status: str, result: str | None, settlement_value: Decimal | None, closed_at: datetime | None
+) -> Payout | None:
+    """Of Yes. A result can be disputed and amended until the market is finalized."""
+    paid = {"yes": Decimal(1), "no": Decimal(0), "void": None}
+    if settlement_value is not None:
+        paid["scalar"] = settlement_value
+    if status != "finalized" or result not in paid:
+        return None
+    return Payout(per_share=paid[result], closed_at=closed_at)
+
+
+def manifold_payout(resolution: str | None, probability: Decimal | None) -> Payout | None:
+    """Of Yes. `probability` is the part that is paid if the resolution names no side."""
+    paid = {"YES": Decimal(1), "NO": Decimal(0), "CANCEL": None}
+    if probability is not None:
+        paid |= dict.fromkeys(("MKT", "CHOOSE_MULTIPLE"), probability)
+    return Payout(per_share=paid[resolution]) if resolution in paid else None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far a set of outcomes, of which at most one happens, has come."""
+
+    status: Status
+    resolution: str | None
+    outcomes: list[Outcome]
+    left_out: list[Outcome]
+
+
+def standing(outcomes: Sequence[Outcome], trading: Sequence[bool]) -> Standing:
+    """`trading` says, for each outcome, whether its contract is still open."""
+    if winner := next((e for e in outcomes if e.payout and e.payout.per_share == 1), None):
+        # The rest have lost, whether or not the venue has got round to saying so.
+        lost = {"payout": Payout.of(has_won=False)}
+        settled = [each if each.payout else each.model_copy(update=lost) for each in outcomes]
+        return Standing("resolved", winner.name, settled, [])
+    live = [each for each, is_open in zip(outcomes, trading, strict=True) if is_open]
+    if len(live) > 1:
+        ended = [each for each, is_open in zip(outcomes, trading, strict=True) if not is_open]
+        return Standing("open", None, live, ended)
+    results = {each.payout and each.payout.result for each in outcomes}
+    by_precedence: dict[Status, bool] = {
+        "open": bool(live),
+        "closed": None in results,
+        "split": "split" in results,
+        "void": "void" in results,
+        "resolved": True,
+    }
+    status = next(status for status, applies in by_precedence.items() if applies)
+    return Standing(status, NONE_LISTED if status == "resolved" else None, list(outcomes), [])
+
+
+def as_held_since(market: Market, outcome: Outcome, since: datetime) -> Outcome:
+    """Manifold carves each new answer out of `Other`, and gives its holders shares in both."""
+    later = [each for each in market.outcomes if each.added_at and each.added_at > since]
+    if not (outcome.is_catch_all and later):
+        return outcome
+    parts = [outcome, *(each for each in later if each != outcome)]
+    if outcome.payout:
+        paid = [each.payout.per_share for each in parts if each.payout]
+        return outcome.model_copy(update={"payout": Payout(per_share=_sum_of(paid))})
+    price = _sum_of([each.price for each in parts])
+    costs = {"cost_to_back": price, "cost_to_oppose": complement(price)}
+    return outcome.model_copy(
+        update={"price": price} | {name: order_book_cost(cost) for name, cost in costs.items()}
+    )
+
+
+def _sum_of(shares: Sequence[Decimal | None]) -> Decimal | None:
+    return None if None in shares else min(sum(filter(None, shares), Decimal(0)), Decimal(1))

@@ -1,0 +1,68 @@
+"""The markets being followed to their end, and a while past it. Only the bookkeeper writes this."""
+
+import json
+from collections.abc import Mapping
+from datetime import datetime
+
+from pydantic import BaseModel, Json
+
+from shared.clock import Moment, now, stamp
+from shared.markets.market import Market
+from shared.store.database import Transaction
+
+
+class Followed(BaseModel):
+    market_id: str
+    market: Json[Market]
+    """As last read."""
+    outcome_ids: Json[dict[str, str | None]]
+    """The venue's id for each outcome that was debated, by its case-folded name at that time."""
+    spacing: int
+    """It is read once in this many rounds."""
+    closed_seen_at: Moment | None
+    ended_seen_at: Moment | None
+    """When its present result was first read."""
+
+
+async def follow(tx: Transaction, market: Market, outcome_ids: Mapping[str, str | None]) -> None:
+    await tx.rows(
+        "INSERT INTO followed_markets (market_id, market, checked_at, outcome_ids)"
+        " VALUES (?1, ?2, ?3, ?4) ON CONFLICT (market_id)"
+        " DO UPDATE SET spacing = 1, outcome_ids = json_patch(?4, outcome_ids)",
+        *(market.ref, market.model_dump_json(), stamp(now()), json.dumps(outcome_ids)),
+    )
+
+
+async def outcome_ids(tx: Transaction, market_id: str) -> dict[str, str | None]:
+    row = await tx.row("SELECT outcome_ids FROM followed_markets WHERE market_id = ?", market_id)
+    return dict(json.loads(row["outcome_ids"])) if row else {}
+
+
+async def due(
+    tx: Transaction, venue: str, began: datetime, round_s: float, most: int
+) -> list[Followed]:
+    """Those whose turn had come when a round began, the longest unread first.
+
+    A check that is dated in the future was made before the clock was put back.
+    """
+    rows = await tx.rows(
+        "SELECT * FROM followed_markets WHERE venue = ?1 AND (checked_at > ?2 OR checked_at < ?3"
+        " AND (julianday(?3) - julianday(checked_at)) * 86400 >= (spacing - 1) * ?4)"
+        " ORDER BY checked_at LIMIT ?5",
+        *(venue, stamp(now()), stamp(min(began, now())), round_s, most),
+    )
+    return [Followed.model_validate(row) for row in rows]
+
+
+async def note_check(tx: Transaction, followed: Followed, trouble: str | None) -> None:
+    seen = followed.model_dump(mode="json", include={"closed_seen_at", "ended_seen_at"})
+    await tx.rows(
+        "UPDATE followed_markets SET checked_at = ?, trouble = ?, market = ?, spacing = ?,"
+        " closed_seen_at = ?, ended_seen_at = ? WHERE market_id = ?",
+        *(stamp(now()), trouble, followed.market.model_dump_json(), followed.spacing),
+        *(seen["closed_seen_at"], seen["ended_seen_at"], followed.market_id),
+    )
+
+
+async def unfollow(tx: Transaction, market_id: str) -> None:
+    await tx.rows("DELETE FROM followed_markets WHERE market_id = ?", market_id)
