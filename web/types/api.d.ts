@@ -132,6 +132,7 @@ export type Schema =
   | Panel
   | Passage
   | PatchedSettings
+  | Payout
   | Picture
   | PlannerSettings
   | PlannerSettingsPatch
@@ -540,9 +541,15 @@ export interface Position {
   cost: number;
   payout: number;
   worth: number;
-  status: "open" | "won" | "lost" | "void" | "sold";
+  status: "open" | "won" | "lost" | "split" | "void" | "sold";
   priced_by: string;
   opened_at: string;
+  sold_for: number | null;
+  contract: string | null;
+  is_first_side: boolean | null;
+  pool_shares: {
+    [k: string]: number;
+  } | null;
 }
 export interface Bin {
   low: number;
@@ -1413,8 +1420,9 @@ export interface Market {
   question: string;
   rules: string;
   outcomes: Outcome[];
+  left_out: Outcome[];
   exhaustive: boolean;
-  status: "open" | "closed" | "resolved" | "void";
+  status: "open" | "closed" | "resolved" | "split" | "void";
   resolution: string | null;
   starts_at: string | null;
   closes_at: string | null;
@@ -1446,6 +1454,10 @@ export interface Outcome {
   spread: number | null;
   week_change: number | null;
   books: [string, string] | null;
+  contract: string | null;
+  payout: Payout | null;
+  is_catch_all: boolean;
+  added_at: string | null;
   halt:
     | (
         | "closed"
@@ -1460,6 +1472,10 @@ export interface Outcome {
         | "unpriced"
       )
     | null;
+}
+export interface Payout {
+  per_share: number | null;
+  closed_at: string | null;
 }
 /**
  * Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.
@@ -1595,7 +1611,7 @@ export interface MarketDetail {
   outcomes: string[];
   implied_probabilities: (number | null)[];
   close_date: string | null;
-  status: "open" | "closed" | "resolved" | "void";
+  status: "open" | "closed" | "resolved" | "split" | "void";
   resolution: string | null;
   url: string | null;
   volume_usd: number | null;
@@ -1762,7 +1778,7 @@ export interface ListedMarket {
   outcomes: string[];
   implied_probabilities: (number | null)[];
   close_date: string | null;
-  status: "open" | "closed" | "resolved" | "void";
+  status: "open" | "closed" | "resolved" | "split" | "void";
   resolution: string | null;
   url: string | null;
   volume_usd: number | null;

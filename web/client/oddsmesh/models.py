@@ -680,7 +680,7 @@ class ListedMarket(Model):
     outcomes: list[str]
     implied_probabilities: list[float | None]
     close_date: AwareDatetime | None
-    status: Literal["open", "closed", "resolved", "void"]
+    status: Literal["open", "closed", "resolved", "split", "void"]
     resolution: str | None
     url: str | None
     volume_usd: float | None
@@ -765,35 +765,6 @@ class OpenMarkets(Model):
 Books = TypeAliasType("Books", Annotated[tuple[str, str], Field(max_length=2, min_length=2)])
 
 
-class Outcome(Model):
-    """
-    A figure that the venue did not give is None. It is never guessed.
-    """
-
-    name: str
-    price: float | None
-    cost_to_back: float | None
-    cost_to_oppose: float | None
-    spread: float | None
-    week_change: float | None
-    books: Books | None
-    halt: (
-        Literal[
-            "closed",
-            "disputed",
-            "proposed",
-            "over",
-            "in_play",
-            "paused",
-            "untraded",
-            "wide",
-            "one_sided",
-            "unpriced",
-        ]
-        | None
-    )
-
-
 class Outlay(Model):
     calls: int
     tokens: int
@@ -869,6 +840,11 @@ class Passage(Model):
     thread: str | None
     bytes: int
     outcome: str
+
+
+class Payout(Model):
+    per_share: float | None
+    closed_at: AwareDatetime | None
 
 
 class Picture(Model):
@@ -990,9 +966,13 @@ class Position(Model):
     cost: float
     payout: float
     worth: float
-    status: Literal["open", "won", "lost", "void", "sold"]
+    status: Literal["open", "won", "lost", "split", "void", "sold"]
     priced_by: str
     opened_at: str
+    sold_for: float | None
+    contract: str | None
+    is_first_side: bool | None
+    pool_shares: dict[str, float] | None
 
 
 class Posture(Model):
@@ -1782,39 +1762,6 @@ class LayerLifts(Model):
     temporal: Lift
 
 
-class Market(Model):
-    venue: Literal[
-        "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
-    ]
-    id: str
-    question: str
-    rules: str
-    outcomes: list[Outcome]
-    exhaustive: bool
-    status: Literal["open", "closed", "resolved", "void"]
-    resolution: str | None
-    starts_at: AwareDatetime | None
-    closes_at: AwareDatetime | None
-    closed_at: AwareDatetime | None
-    event_id: str | None
-    category: str | None
-    tags: list[str]
-    url: str | None
-    fee_rate: float | None
-    fee_exponent: float
-    liquidity_usd: float | None
-    volume_usd: float | None
-    play_money: bool
-    fetched_at: AwareDatetime
-    tradable: bool
-    untradable_reason: Annotated[
-        str | None,
-        Field(
-            description="As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market."
-        ),
-    ]
-
-
 class MarketDetail(Model):
     id: str
     venue: Literal[
@@ -1825,7 +1772,7 @@ class MarketDetail(Model):
     outcomes: list[str]
     implied_probabilities: list[float | None]
     close_date: AwareDatetime | None
-    status: Literal["open", "closed", "resolved", "void"]
+    status: Literal["open", "closed", "resolved", "split", "void"]
     resolution: str | None
     url: str | None
     volume_usd: float | None
@@ -1860,6 +1807,39 @@ class NoteRecord(Model):
     status: Literal["due", "done", "skipped"]
     error: str | None
     findings: Findings | None
+
+
+class Outcome(Model):
+    """
+    A figure that the venue did not give is None. It is never guessed.
+    """
+
+    name: str
+    price: float | None
+    cost_to_back: float | None
+    cost_to_oppose: float | None
+    spread: float | None
+    week_change: float | None
+    books: Books | None
+    contract: str | None
+    payout: Payout | None
+    is_catch_all: bool
+    added_at: AwareDatetime | None
+    halt: (
+        Literal[
+            "closed",
+            "disputed",
+            "proposed",
+            "over",
+            "in_play",
+            "paused",
+            "untraded",
+            "wide",
+            "one_sided",
+            "unpriced",
+        ]
+        | None
+    )
 
 
 class Panel(Model):
@@ -2044,37 +2024,6 @@ class CurrentEligibility(Model):
     eligibility_code: Annotated[str, Field(alias="eligibilityCode")]
 
 
-class DuelReport(Model):
-    duel_id: str
-    status: Literal["running", "done", "failed", "cancelled"]
-    error: str | None
-    waiting: str | None
-    market_id: str
-    market: Market
-    framing: Framing
-    models: Lineup
-    baseline: bool
-    notice: str | None
-    prompt_hashes: dict[str, str]
-    planned_turns: int
-    turns: list[TurnRecord]
-    notes: list[NoteRecord]
-    evidence: list[Evidence]
-    claims: list[Claim]
-    verdict: VerdictRecord | None
-    assessment: Assessment | None
-    market_price: float | None
-    fair_probability: float | None
-    stake_usd: float | None
-    cost_usd: float | None
-    spend: Spend
-    mine: float | None
-    recorded: bool
-    bet: Bet | None
-    started_at: AwareDatetime
-    ended_at: AwareDatetime | None
-
-
 class FoundMarket(Model):
     market: MarketDetail
 
@@ -2087,6 +2036,40 @@ class HonestPerformance(Model):
     baseline: ScoreBaseline
     window: ScoredWindow | None
     heatmap: Heatmap
+
+
+class Market(Model):
+    venue: Literal[
+        "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
+    ]
+    id: str
+    question: str
+    rules: str
+    outcomes: list[Outcome]
+    left_out: list[Outcome]
+    exhaustive: bool
+    status: Literal["open", "closed", "resolved", "split", "void"]
+    resolution: str | None
+    starts_at: AwareDatetime | None
+    closes_at: AwareDatetime | None
+    closed_at: AwareDatetime | None
+    event_id: str | None
+    category: str | None
+    tags: list[str]
+    url: str | None
+    fee_rate: float | None
+    fee_exponent: float
+    liquidity_usd: float | None
+    volume_usd: float | None
+    play_money: bool
+    fetched_at: AwareDatetime
+    tradable: bool
+    untradable_reason: Annotated[
+        str | None,
+        Field(
+            description="As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market."
+        ),
+    ]
 
 
 class Order(Model):
@@ -2229,6 +2212,37 @@ class CandidateSet(Model):
 
 class CurrentCandidateSet(Model):
     manager_candidate_set: Annotated[CandidateSet | None, Field(alias="managerCandidateSet")]
+
+
+class DuelReport(Model):
+    duel_id: str
+    status: Literal["running", "done", "failed", "cancelled"]
+    error: str | None
+    waiting: str | None
+    market_id: str
+    market: Market
+    framing: Framing
+    models: Lineup
+    baseline: bool
+    notice: str | None
+    prompt_hashes: dict[str, str]
+    planned_turns: int
+    turns: list[TurnRecord]
+    notes: list[NoteRecord]
+    evidence: list[Evidence]
+    claims: list[Claim]
+    verdict: VerdictRecord | None
+    assessment: Assessment | None
+    market_price: float | None
+    fair_probability: float | None
+    stake_usd: float | None
+    cost_usd: float | None
+    spend: Spend
+    mine: float | None
+    recorded: bool
+    bet: Bet | None
+    started_at: AwareDatetime
+    ended_at: AwareDatetime | None
 
 
 class HonestScore(Model):
