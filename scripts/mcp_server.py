@@ -1,7 +1,7 @@
 """The manager's surfaces as MCP tools. It signs as `manager`, so no tool here could approve."""
 
-import uuid
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -11,27 +11,31 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from mesh.errors import MeshError, explain
+from mesh.identity import ROUTER
 from mesh.message import Message
-from scripts.preflight import duel_session
-from scripts.runtime.session import database_in_use
-from scripts.views.follow import follow
-from scripts.views.terminal import silent
+from scripts.runtime.preflight import duel_session
+from scripts.runtime.session import database_in_use, mesh_session
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.duel.lineup import choose_lineup
+from shared.duel.options import DuelOptions, ModelChoice
 from shared.markets.venues import Venues
-from shared.names import COMANAGER, MANAGER, PLANNER
+from shared.names import COMANAGER, MANAGER, MODERATOR, PLANNER
 from shared.protocol.collider import DrawReplay
+from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.protocol.manager import Answer, Kind, Propose, Suggestion
 from shared.services.commands import Operator, join
-from shared.services.duels.order import DuelOrder
-from shared.services.duels.report import complete_id, report_on
+from shared.services.duels import control
+from shared.services.duels.order import NewDuel, ResumeOrder
+from shared.services.duels.report import find_duel, newest_duels
+from shared.services.duels.summary import history
 from shared.services.manager_view import View
 from shared.services.overview import overview
-from shared.store import duels, manager
+from shared.store import manager
 from shared.store.database import Database
 
 Json = dict[str, Any]
+Work = Callable[[Callable[[Json], None]], Coroutine[Any, Any, Json]]
+"""It says when it has begun, and returns how it ended."""
 _INSTRUCTIONS = (
     "Oddsmesh runs a Collider planner and prediction-market duels. Read get_state first. "
     "You may propose changes; only the operator can approve them, in the monitor. "
@@ -46,6 +50,7 @@ class Tools:
     def __init__(self, home: Home, settings: Settings) -> None:
         self._home = home
         self._settings = settings
+        self._under_way: set[asyncio.Task[Json]] = set()
 
     async def get_state(self) -> Json:
         """The planner's settings, label, ranked candidates and scores, and the proposal queue."""
@@ -71,13 +76,16 @@ class Tools:
     async def get_duel(self, duel_id: str | None = None) -> Json:
         """One duel's turns and verdict; with no id, the newest."""
         async with self._store() as database:
-            async with database.reading() as tx:
-                newest = await duels.newest_ids(tx, 1)
-            if not (duel_id or newest):
-                raise MeshError("No duel has been run yet.")
-            return _plain(
-                await report_on(database, await complete_id(database, duel_id or newest[0]))
-            )
+            if duel_id:
+                return _plain(await find_duel(database, duel_id))
+            if newest := await newest_duels(database, 1):
+                return _plain(newest[0])
+            raise MeshError("No duel has been run yet.")
+
+    async def get_duels(self, limit: int = 20) -> Json:
+        """Duels a line each, newest first, with those that are running."""
+        async with self._store() as database, database.reading() as tx:
+            return _plain({"duels": await history(tx, _few(limit), 0)})
 
     async def run_duel(
         self,
@@ -85,27 +93,40 @@ class Tools:
         champion_outcome: str | None = None,
         bull_outcome: str | None = None,
         bear_outcome: str | None = None,
+        options: DuelOptions | None = None,
+        mine: float | None = None,
+        wait: bool = True,
     ) -> Json:
         """Debate a market (a link, venue:id, a question, or `example`) and wait for the verdict.
 
-        It spends the operator's daily model budget. Any bet is on paper.
+        It spends the operator's daily model budget. Any bet is on paper. Give `mine` only if the
+        operator has stated their own probability. With `wait` false, follow it with get_duel.
         """
-        home, settings, duel_id = self._home, self._settings, str(uuid.uuid4())
-        async with self._store() as database, Venues.open(settings) as venues:
-            order = DuelOrder(
+        async with self._explained(), Venues.open(self._settings) as venues:
+            order = NewDuel(
                 market_id=market,
                 champion_outcome=champion_outcome,
                 bull_outcome=bull_outcome,
                 bear_outcome=bear_outcome,
+                mine=mine,
+                **dict(options or {}),
             )
-            request, lineup = (
-                await order.checked(duel_id, venues, settings),
-                choose_lineup(settings),
-            )
-            async with duel_session(home, settings, lineup, identity=MANAGER) as node:
-                await Operator(node).start_duel(request.model_copy(update={"models": lineup}))
-                await follow(home, database, duel_id, silent)
-            return _plain(await report_on(database, duel_id))
+            request = await order.request(venues, self._settings)
+        return await self._duel(request, wait)
+
+    async def resume_duel(
+        self, duel_id: str, models: ModelChoice | None = None, wait: bool = True
+    ) -> Json:
+        """Go on with a failed or cancelled duel from its stored turns, and wait for the verdict."""
+        async with self._store() as database:
+            request = await ResumeOrder(duel_id=duel_id, **dict(models or {})).request(database)
+        return await self._duel(request, wait)
+
+    async def cancel_duel(self, duel_id: str) -> Json:
+        """Stop a running duel. Its turns are kept, and it can be resumed."""
+        session = mesh_session(self._home, self._settings, (ROUTER, MODERATOR), MANAGER)
+        async with self._store() as database, session as node:
+            return _plain(await control.cancel(Operator(node), database, duel_id))
 
     async def propose(self, kind: Kind, title: str, why: str, payload: Json | None = None) -> Json:
         """Queue a change for the operator, and get its before, after and dry run.
@@ -120,6 +141,27 @@ class Tools:
         """Up to 24 frames of a Collider game, as SVG and as ball positions."""
         async with self._explained():
             return await self._ask(PLANNER, DrawReplay(game_id=game_id, frames=frames, exact=True))
+
+    async def _duel(self, request: StartDuel | ResumeDuel, wait: bool) -> Json:
+        async def run(begun: Callable[[Json], None]) -> Json:
+            session = duel_session(self._home, self._settings, request.models, identity=MANAGER)
+            async with self._store() as database, session as node:
+                begun(_plain(await control.launch(Operator(node), database, request)))
+                await control.follow(self._home, database, request.duel_id)
+                return _plain(await control.final_report(database, request.duel_id))
+
+        return await self._carry_out(run, wait)
+
+    async def _carry_out(self, work: Work, wait: bool) -> Json:
+        """Work that is not waited for goes on in a task, which keeps a temporary mesh up for it."""
+        if wait:
+            return await work(lambda _: None)
+        begun: asyncio.Future[Json] = asyncio.Future()
+        task = asyncio.create_task(work(begun.set_result))
+        self._under_way.add(task)
+        task.add_done_callback(self._under_way.discard)
+        await asyncio.wait((begun, task), return_when=asyncio.FIRST_COMPLETED)
+        return (begun if begun.done() else task).result()
 
     async def _ask(self, agent: str, message: Message) -> Json:
         if not self._home.runtime.is_running(agent):

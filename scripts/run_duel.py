@@ -2,20 +2,20 @@
 
 import asyncio
 import math
-import uuid
-from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Annotated
 
 import typer
+from rich.console import Console
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.preflight import duel_session
+from scripts.commands.options import filled
+from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import interruptible
 from scripts.views.duel import cost
-from scripts.views.follow import final_report, follow, how_to_resume
+from scripts.views.follow import narrate
 from scripts.views.picker import pick_market
 from scripts.views.terminal import (
     HomeOption,
@@ -30,17 +30,15 @@ from scripts.views.terminal import (
 )
 from shared.config.home import Home
 from shared.config.settings import MAX_TURNS, Settings
-from shared.duel.lineup import Lineup, checked, choose_lineup
-from shared.duel.terms import Choice, frame
 from shared.markets.venues import Venues
 from shared.protocol.duel import StartDuel
 from shared.services.commands import Operator
-from shared.services.duels.report import DuelReport, complete_id, report_on
+from shared.services.duels.control import final_report, how_to_resume, launch
+from shared.services.duels.order import NewDuel, ResumeOrder
+from shared.services.duels.report import DuelReport, report_on
 from shared.store.database import Database
 
 app = new_app()
-
-Launch = Callable[[Operator], Awaitable[None]]
 
 
 def _text(flag: str, help: str, metavar: str) -> typer.models.OptionInfo:
@@ -88,21 +86,30 @@ def run_duel(
     if mine is not None and math.isnan(mine):
         raise typer.BadParameter("--mine is a number from 0 to 1.")
     home, settings = open_home(home_folder)
-    command = _Command(home, settings, as_json)
-    by_role = {"bull": bull_model, "bear": bear_model, "judge": judge_model}
+    models = {
+        "model": model or None,
+        "bull_model": bull_model or None,
+        "bear_model": bear_model or None,
+        "judge_model": judge_model or None,
+    }
+    order: NewDuel | ResumeOrder
     if resume is not None:
-        changes = {role: name or model for role, name in by_role.items() if name or model}
-        report = loop.run(command.resume(resume, changes))
+        order = filled(ResumeOrder, duel_id=resume, **models)
     else:
         if not (bull or bear or champion):
             bull, bear = settings.delphi_bull_outcome, settings.delphi_bear_outcome
-        choice = Choice(bull=bull, bear=bear, champion=champion)
-        choice.require_sensible()
-        lineup = choose_lineup(settings, model, by_role)
-        typed = pick_market(settings) if market is None else market
-        report = loop.run(
-            command.start(typed, choice, turns or settings.delphi_duel_turns, lineup, mine)
+        order = filled(
+            NewDuel,
+            market_id=pick_market(settings) if market is None else market,
+            bull_outcome=bull,
+            bear_outcome=bear,
+            champion_outcome=champion,
+            turns=turns,
+            mine=mine,
+            duel_id=settings.delphi_duel_id,
+            **models,
         )
+    report = loop.run(_run(home, settings, order, err if as_json else out))
     if as_json:
         print_json(report)
     if report.status != "done":
@@ -112,75 +119,34 @@ def run_duel(
         raise typer.Exit(1)
 
 
-class _Command:
-    def __init__(self, home: Home, settings: Settings, as_json: bool) -> None:
-        self._home = home
-        self._settings = settings
-        self._console = err if as_json else out
-        self._database_path = database_in_use(home, settings)
-
-    async def start(
-        self, typed: str, choice: Choice, turns: int, lineup: Lineup | None, mine: float | None
-    ) -> DuelReport:
-        # All that can be checked is checked before a process starts or a cent is spent.
-        async with Venues.open(self._settings) as venues:
+async def _run(
+    home: Home, settings: Settings, order: NewDuel | ResumeOrder, console: Console
+) -> DuelReport:
+    path = database_in_use(home, settings)
+    # All that can be checked is checked before a process starts or a cent is spent.
+    if isinstance(order, NewDuel):
+        async with Venues.open(settings) as venues:
             with err.status("Looking up the market"):
-                market = await venues.find(typed, may_read_files=True)
-        market.require_open()
-        frame(market, choice)
-        duel_id = self._settings.delphi_duel_id or str(uuid.uuid4())
-        request = StartDuel(
-            duel_id=duel_id,
-            market=market,
-            choice=choice,
-            turns=turns,
-            models=lineup,
-            mine=mine,
-            research=self._settings.mesh_research
-            if "mesh_research" in self._settings.model_fields_set
-            else None,
+                start = await order.request(venues, settings, may_read_files=True)
+    async with Database.open(path) as database:
+        request = start if isinstance(order, NewDuel) else await order.request(database)
+        is_example = isinstance(request, StartDuel) and request.market.venue == "example"
+        spinner = err.status("Starting the mesh")
+        session = duel_session(
+            home, settings, request.models, is_example=is_example, meanwhile=spinner
         )
-        async with Database.open(self._database_path) as database:
-            return await self._watch(
-                database,
-                duel_id,
-                lineup,
-                lambda operator: operator.start_duel(request),
-                is_example=market.venue == "example",
-            )
-
-    async def resume(self, typed_id: str, new_models: Mapping[str, str | None]) -> DuelReport:
-        async with Database.open(self._database_path) as database:
-            duel_id = await complete_id(database, typed_id)
-            stored = (await report_on(database, duel_id)).models
-            lineup = checked(stored.model_copy(update=new_models))
-            return await self._watch(
-                database, duel_id, lineup, lambda operator: operator.resume_duel(duel_id, lineup)
-            )
-
-    async def _watch(
-        self,
-        database: Database,
-        duel_id: str,
-        lineup: Lineup | None,
-        launch: Launch,
-        *,
-        is_example: bool = False,
-    ) -> DuelReport:
-        home, settings = self._home, self._settings
-        session = duel_session(home, settings, lineup, is_example=is_example)
         async with interruptible(), session as node:
             try:
-                await launch(Operator(node))
-                await follow(home, database, duel_id, self._console)
+                await launch(Operator(node), database, request)
+                await narrate(home, database, request.duel_id, console)
             except (asyncio.CancelledError, OSError, SystemExit):
                 # Interrupted, or its output has closed. Left running, the duel would spend on.
                 with suppress(MeshError):
-                    await Operator(node, timeout_s=3).cancel_duel(duel_id)
-                    report = await report_on(database, duel_id)
+                    await Operator(node, timeout_s=3).cancel_duel(request.duel_id)
+                    report = await report_on(database, request.duel_id)
                     say(f"\nInterrupted. {how_to_resume(report)}", "yellow", err)
                 raise
-        return await final_report(database, duel_id)
+        return await final_report(database, request.duel_id)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from mesh.envelope import derived_id
 from mesh.errors import MeshError
 from mesh.message import Done
 from scripts.batch import Batch
-from scripts.preflight import duel_session
+from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import interruptible
 from scripts.views.listing import markets_in
@@ -24,6 +24,7 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.assessment import bar_of
 from shared.duel.lineup import Lineup
+from shared.duel.options import DuelSetup
 from shared.duel.terms import Choice, frame
 from shared.markets.market import Market
 from shared.markets.venues import Venues
@@ -33,7 +34,8 @@ from shared.protocol.desk import OpenScan
 from shared.protocol.duel import StartDuel
 from shared.scoring.fitting import fit_trust
 from shared.services.commands import Operator
-from shared.services.duels.summary import scan_report
+from shared.services.duels.order import start_request
+from shared.services.jobs.scans import scan_report
 from shared.store import duels, model_calls, record, scans
 from shared.store.database import Database
 
@@ -107,10 +109,12 @@ async def run_scan(
             )
             with progress("Duelling", len(waiting)) as advance:
                 failure = await batch.run(waiting, advance)
-        is_spent = run.is_spent or SCAN_BUDGET_SPENT in (failure or "")
-        is_spent = is_spent and bool(await run.still_to_debate(limit))
         async with database.reading() as tx:
-            report = await scan_report(tx, order.scan_id) or {}
+            found = await scan_report(tx, order.scan_id)
+        report = found.model_dump(mode="json") | {"spend": found.spend} if found else {}
+        codes = {each.failure_code for each in found.failed} if found else set()
+        is_spent = run.is_spent or SCAN_BUDGET_SPENT in codes
+        is_spent = is_spent and bool(await run.still_to_debate(limit))
     outcome = {"stopped_at_budget": is_spent, "failure": None if is_spent else failure}
     return report | {"candidates": len(markets)} | outcome
 
@@ -152,8 +156,8 @@ class _Run:
             begun = await duels.statuses(tx, self.markets)
             finished = await duels.finished_in_scan(tx, self.order.scan_id)
             report = await scan_report(tx, self.order.scan_id)
-        failed = report["failed"] if report else []
-        doubtful = {each["duel_id"] for each in failed if SCAN_BUDGET_SPENT not in each["error"]}
+        failed = report.failed if report else []
+        doubtful = {each.duel_id for each in failed if each.failure_code != SCAN_BUDGET_SPENT}
         waiting = [id for id in self.markets if begun.get(id) != "done"]
         waiting.sort(key=lambda id: (id in doubtful, id not in begun))
         return waiting[: max(limit - finished, 0)]
@@ -161,15 +165,9 @@ class _Run:
     async def request(self, duel_id: str) -> StartDuel:
         """A listing leaves out some rules and fees, so the market is read again in full."""
         market = await self.venues.requote(self.markets[duel_id])
-        market.require_open()
-        return StartDuel(
-            duel_id=duel_id,
-            market=market,
-            turns=self.settings.delphi_duel_turns,
-            models=self.lineup,
-            research=self.settings.mesh_research,
-            scan_id=self.order.scan_id,
-        )
+        turns, research = self.settings.delphi_duel_turns, self.settings.mesh_research
+        setup = DuelSetup(turns=turns, models=self.lineup, research=research)
+        return start_request(duel_id, market, setup, scan_id=self.order.scan_id)
 
     async def fits(self, running: int) -> bool:
         """By what its duels have cost so far. The bookkeeper holds the hard limit."""

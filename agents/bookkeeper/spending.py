@@ -14,7 +14,7 @@ from shared.llm.prices import cost_micro_usd
 from shared.llm.usage import Usage
 from shared.money import dollars, from_micro_usd
 from shared.names import COMANAGER, JUDGE
-from shared.protocol.budget import BUDGET_BUSY, BUDGET_SPENT, SCAN_BUDGET_SPENT, Reserve, Settle
+from shared.protocol.budget import BUDGET_BUSY, SCAN_BUDGET_SPENT, Reserve, Settle
 from shared.store import duels, model_calls, scans
 from shared.store.database import Database, Transaction
 from shared.store.model_calls import Charge
@@ -87,6 +87,6 @@ async def _require_room_in_scan(tx: Transaction, duel_id: str, worst_case: Charg
         limits = (scan.budget_usd, scan.budget_tokens)
         settled = await model_calls.spent_by_scan(tx, scan.scan_id, in_flight=False)
         if not fits(worst_case, settled, *limits):
-            raise MeshError(SCAN_BUDGET_SPENT, BUDGET_SPENT)
+            raise MeshError("The scan's budget has no room for this call.", SCAN_BUDGET_SPENT)
         if not fits(worst_case, await model_calls.spent_by_scan(tx, scan.scan_id), *limits):
             raise MeshError("Work under way holds the rest of the scan's budget.", BUDGET_BUSY)

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from agents.comanager.loosening import loosened
 from mesh.errors import BAD_REQUEST, MeshError, explain
 from shared.context import Context
+from shared.duel.lineup import describe_lineup
 from shared.manager.proposal import Proposal
 from shared.markets.venues import Venues
 from shared.names import PLANNER
@@ -48,6 +49,8 @@ class Drafting:
             raise MeshError(f"The payload is invalid ({explain(error)}).", BAD_REQUEST) from None
         duel = await order.checked(proposal.id, self.venues, self.context.settings)
         about = {"market": duel.market.ref, "question": duel.market.question, "turns": duel.turns}
+        if order.named_models:
+            about["models"] = describe_lineup(duel.lineup)
         proposal.before, proposal.after = {"duel": None}, {"duel": about}
 
     async def _describe_change(self, proposal: Proposal) -> None:

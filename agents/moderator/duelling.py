@@ -14,7 +14,7 @@ from agents.moderator.progress import (
 from agents.moderator.quotes import assess_against, fresh_quote, trust_in
 from agents.moderator.recording import Recording
 from agents.moderator.specialists import Panel
-from mesh.errors import MeshError
+from mesh.errors import BAD_REQUEST, MeshError
 from mesh.message import Done, Failure
 from mesh.node import Delivery
 from shared.clock import now
@@ -27,6 +27,7 @@ from shared.manager.approval import approved
 from shared.markets.venues import Venues
 from shared.names import MODEL_USERS
 from shared.protocol.duel import (
+    CANCELLED,
     DUEL_EXISTS,
     TOO_MANY_DUELS,
     CancelDuel,
@@ -119,7 +120,7 @@ class Moderator:
             return Done()
         models = checked(delivery.message.models or duel.models)
         if (models == BASELINE_LINEUP) != (duel.models == BASELINE_LINEUP):
-            raise MeshError("A duel cannot change between the baseline and a model.")
+            raise MeshError("A duel cannot change between the baseline and a model.", BAD_REQUEST)
         if quote := await fresh_quote(self._venues, duel.market):
             quote.require_open()
         async with self._database.writing() as tx:
@@ -135,7 +136,7 @@ class Moderator:
         async with self._database.writing() as tx:
             duel = await existing(tx, delivery.message.duel_id)
             if duel.status == "running":
-                await duels.end(tx, duel, "cancelled")
+                await duels.end(tx, duel, "cancelled", code=CANCELLED)
                 log.info("cancelled")
         return Done()
 
@@ -201,7 +202,8 @@ class Moderator:
             if (envelope.signer, envelope.cause) not in asked:
                 return
             if envelope.signer in MODEL_USERS:
-                await fail(tx, duel, f"The {envelope.signer} failed: {delivery.message.reason}")
+                reason = f"The {envelope.signer} failed: {delivery.message.reason}"
+                await fail(tx, duel, reason, delivery.message.code)
                 return
         await self._progress.skip_note(duel.duel_id, envelope.signer, delivery.message.reason)
 

@@ -36,7 +36,7 @@ class Progress:
         except MeshError as error:
             async with self._database.writing() as tx:
                 if await is_unchanged(tx, duel):
-                    await fail(tx, duel, f"The next step could not be sent. {error}")
+                    await fail(tx, duel, f"The next step could not be sent. {error}", error.code)
 
     def seconds_left(self, duel: Duel) -> float:
         return (duel.asked_at + self.timeout - now()).total_seconds()
@@ -93,12 +93,12 @@ async def advance(tx: Transaction, duel: Duel) -> tuple[Duel, list[Request]]:
 
 
 async def renew(tx: Transaction, duel: Duel, **changes: object) -> Duel:
-    cleared = dict.fromkeys(("error", "waiting", "ended_at"))
+    cleared = dict.fromkeys(("error", "failure_code", "waiting", "ended_at"))
     return await duels.update(
         tx, duel, attempt=duel.attempt + 1, status="running", asked_at=now(), **cleared, **changes
     )
 
 
-async def fail(tx: Transaction, duel: Duel, reason: str) -> None:
-    await duels.end(tx, duel, "failed", reason)
+async def fail(tx: Transaction, duel: Duel, reason: str, code: str) -> None:
+    await duels.end(tx, duel, "failed", reason, code)
     log.error("failed: %s", reason)

@@ -1,11 +1,13 @@
 """Putting a stored debate to the judge again. The duel's own verdict and bet are never touched."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
+from mesh.envelope import unseal
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Delivery
-from shared.clock import now
 from shared.context import Context
 from shared.duel.terms import Brief
 from shared.llm.usage import Step
@@ -22,18 +24,18 @@ from shared.store.database import Database
 class Rejudging:
     context: Context
     database: Database
+    _locks: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     async def rejudge(self, delivery: Delivery[Rejudge]) -> Rejudged:
         order, node = delivery.message, self.context.node
-        id = f"rejudge-{delivery.envelope.id}"
+        id = f"rejudge-{order.id or delivery.envelope.id}"
         transcript = await self._transcript(
             order, Step(duel_id=id, attempt=1, name="verdict", is_duel=False)
         )
         timeout_s = min(self.context.settings.mesh_turn_timeout_s, delivery.envelope.seconds_left)
-        answer = await node.exchange(JUDGE, transcript, DuelVerdict, timeout_s=timeout_s, thread=id)
-        verdict, brief = answer.message, transcript.brief
-        async with self.database.writing() as tx:
-            await duels.add_rejudging(tx, id, order.duel_id, answer.sealed)
+        sealed = await self._judged_once(order.duel_id, transcript, timeout_s)
+        verdict = DuelVerdict(**unseal(sealed, node.roster, is_stored=True).payload)
+        brief = transcript.brief
         forecast = Forecast(
             id=id,
             mode="rejudge",
@@ -41,15 +43,30 @@ class Rejudging:
             question=brief.question,
             category=brief.category,
             outcome=brief.framing.bull_outcome,
-            made_at=now(),
+            made_at=verdict.produced_at,
             was_open=False,
             model=verdict.model,
             prompt_sha256=verdict.prompt_sha256,
             judge=verdict.ruling.probability,
-            signed=[answer.sealed],
+            signed=[sealed],
         )
         await node.request(BOOKKEEPER, forecast, Done, timeout_s=15, thread=id)
         return Rejudged(id=id, ruling=verdict.ruling)
+
+    async def _judged_once(
+        self, duel_id: str, transcript: DuelTranscript, timeout_s: float
+    ) -> bytes:
+        id = transcript.step.duel_id
+        async with self._locks.setdefault(id, asyncio.Lock()):
+            async with self.database.reading() as tx:
+                if sealed := await duels.rejudging(tx, id):
+                    return sealed
+            answer = await self.context.node.exchange(
+                JUDGE, transcript, DuelVerdict, timeout_s=timeout_s, thread=id
+            )
+            async with self.database.writing() as tx:
+                await duels.add_rejudging(tx, id, duel_id, answer.sealed)
+            return answer.sealed
 
     async def _transcript(self, order: Rejudge, step: Step) -> DuelTranscript:
         asked = {"step": step, "model": order.model, "prompt": order.prompt}

@@ -12,6 +12,7 @@ from mesh.runtime import SupervisorState
 from shared.clock import now
 from shared.markets.venues import Venues
 from shared.names import MODEL_USERS
+from shared.protocol.duel import INTERRUPTED, MARKET_CLOSED, TIMED_OUT
 from shared.store import duels, notes
 from shared.store.database import Database
 
@@ -38,7 +39,8 @@ class Timekeeper:
         async with self._database.writing() as tx:
             for duel in await duels.left_over(tx, mesh):
                 if mesh and mesh.temporary:
-                    await duels.end(tx, duel, "cancelled", "The mesh stopped in mid-duel.")
+                    reason = "The mesh stopped in mid-duel."
+                    await duels.end(tx, duel, "cancelled", reason, INTERRUPTED)
                 else:
                     await renew(tx, duel)
             self._interrupted = [duel.duel_id for duel in await duels.running(tx)]
@@ -66,7 +68,8 @@ class Timekeeper:
             if duel.status != "running" or self._progress.seconds_left(duel) < 1:
                 return
             if quote and quote.status != "open":
-                await fail(tx, duel, "The market closed while the duel was interrupted.")
+                reason = "The market closed while the duel was interrupted."
+                await fail(tx, duel, reason, MARKET_CLOSED)
                 return
             requests = await outstanding(tx, duel)
         log.info("resuming after a restart")
@@ -105,4 +108,4 @@ class Timekeeper:
                         request.recipient for request in await outstanding(tx, duel)
                     )
                     limit = f"{self._timeout.total_seconds():g} s (MESH_TURN_TIMEOUT_S)"
-                    await fail(tx, duel, f"The {late} did not answer within {limit}.")
+                    await fail(tx, duel, f"The {late} did not answer within {limit}.", TIMED_OUT)

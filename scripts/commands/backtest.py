@@ -15,7 +15,7 @@ from scripts.backtest.plan import Plan
 from scripts.backtest.rows import Row, read_dataset
 from scripts.backtest.scoring import Summary, by_cutoff, summarise, walk_forward
 from scripts.batch import Batch
-from scripts.preflight import duel_session
+from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import interruptible
 from scripts.views.record import gap

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from mesh import loop
+from mesh.identity import ROUTER
 from mesh.text import one_line
-from scripts.runtime.session import database_in_use
+from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.duel import percent
-from scripts.views.follow import Narrator, how_to_resume
+from scripts.views.follow import Narrator
 from scripts.views.terminal import (
     HomeOption,
     JsonOption,
@@ -20,12 +21,19 @@ from scripts.views.terminal import (
     say,
     table,
 )
+from shared.config.home import Home
+from shared.config.settings import Settings
 from shared.llm.providers import BASELINE_LABEL
-from shared.services.duels.report import DuelReport, complete_id, report_on
-from shared.store import duels
+from shared.names import MODERATOR
+from shared.services.commands import Operator
+from shared.services.duels import control
+from shared.services.duels.control import how_to_resume
+from shared.services.duels.report import DuelReport, find_duel, newest_duels
 from shared.store.database import Database
 
-app = new_app(help="Look back at duels.", no_args_is_help=True)
+app = new_app(help="List, show, cancel and replay duels.", no_args_is_help=True)
+
+DuelId = Annotated[str, typer.Argument(help="A duel's id, or the start of it.")]
 
 
 @app.command("list", epilog="Example: mesh duels list --limit 5")
@@ -48,7 +56,7 @@ def list_duels(
 
 @app.command(epilog="Example: mesh duels show 3f2a91c0")
 def show(
-    duel_id: Annotated[str, typer.Argument(help="A duel's id, or the start of it.")],
+    duel_id: DuelId,
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
@@ -62,16 +70,35 @@ def show(
         say(f"\n{report.error or report.status.capitalize() + '.'} {how_to_resume(report)}", "red")
 
 
+@app.command(epilog="Example: mesh duels cancel 3f2a91c0")
+def cancel(duel_id: DuelId, as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
+    """Stop a running duel, wherever it was started. Its turns are kept."""
+    report = loop.run(_cancel(*open_home(home_folder), duel_id))
+    if as_json:
+        print_json(report)
+    elif report.status == "cancelled":
+        say(f"Cancelled. {how_to_resume(report)}")
+    else:
+        say(f"That duel had already {'failed' if report.status == 'failed' else 'finished'}.")
+
+
 async def _newest(path: Path, limit: int) -> list[DuelReport]:
     async with Database.open(path) as database:
-        async with database.reading() as tx:
-            ids = await duels.newest_ids(tx, limit)
-        return [await report_on(database, duel_id) for duel_id in ids]
+        return await newest_duels(database, limit)
 
 
 async def _one(path: Path, typed_id: str) -> DuelReport:
     async with Database.open(path) as database:
-        return await report_on(database, await complete_id(database, typed_id))
+        return await find_duel(database, typed_id)
+
+
+async def _cancel(home: Home, settings: Settings, typed_id: str) -> DuelReport:
+    async with Database.open(database_in_use(home, settings)) as database:
+        report = await find_duel(database, typed_id)
+        if report.status != "running":
+            return report
+        async with mesh_session(home, settings, (ROUTER, MODERATOR)) as node:
+            return await control.cancel(Operator(node), database, report.duel_id)
 
 
 def _row(report: DuelReport) -> tuple[object, ...]:

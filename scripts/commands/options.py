@@ -3,14 +3,25 @@
 import re
 from datetime import timedelta
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
+from pydantic import BaseModel, ValidationError
 
-from mesh.errors import MeshError
+from mesh.errors import MeshError, explain
 from shared.markets.venues import VENUES, venue_named
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def filled(shape: type[M], **values: object) -> M:
+    """A service's order. An option that was not given keeps the order's own default."""
+    try:
+        return shape(**{name: value for name, value in values.items() if value is not None})
+    except ValidationError as error:
+        raise MeshError(f"That cannot be used ({explain(error)}).") from None
 
 
 def duration(typed: str) -> timedelta:

@@ -12,7 +12,7 @@ from mesh import loop
 from mesh.errors import MeshError
 from mesh.node import Node
 from mesh.text import one_line
-from scripts.preflight import duel_session
+from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import interruptible
 from scripts.views.duel import percent

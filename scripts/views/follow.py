@@ -1,22 +1,17 @@
 """Showing a duel as it unfolds."""
 
-import asyncio
 import time
 
 from rich.console import Console
 from rich.text import Text
 
-from mesh.errors import MeshError
 from scripts.views.duel import awaited, evidence_view, heading, note_view, turn_view, verdict_card
 from scripts.views.terminal import err, say
 from shared.config.home import Home
-from shared.names import MODERATOR
-from shared.services.duels.report import DuelReport, report_on
+from shared.services.duels.control import follow
+from shared.services.duels.report import DuelReport
 from shared.specialists.findings import Stage
 from shared.store.database import Database
-
-_POLL_S = 0.05
-_UNMODERATED_S = 15.0
 
 
 class Narrator:
@@ -63,46 +58,13 @@ class Narrator:
                 self._console.print(evidence_view(report.evidence))
 
 
-async def follow(home: Home, database: Database, duel_id: str, console: Console) -> None:
-    """Narrate until the duel ends, one way or another."""
-    narrator = Narrator(console)
-    began = moderated_at = judged_at = time.monotonic()
+async def narrate(home: Home, database: Database, duel_id: str, console: Console) -> None:
+    narrator, began = Narrator(console), time.monotonic()
     with narrator.notices.status("") as spinner:
-        while True:
-            is_mesh_up = home.runtime.is_running("supervisor")
-            if home.runtime.is_running(MODERATOR):
-                moderated_at = time.monotonic()
-            report = await report_on(database, duel_id)
-            if report.status == "running":
-                judged_at = time.monotonic()
-            # The card shows the paper bet, and a temporary mesh must live until it is recorded.
-            is_recording = report.status == "done" and not report.recorded and is_mesh_up
-            if is_recording and time.monotonic() - judged_at < _UNMODERATED_S:
-                report.status, report.verdict = "running", None
+
+        def tell(report: DuelReport) -> None:
             narrator.tell(report)
-            if report.status != "running":
-                return
-            # The moderator keeps every other deadline, so nobody else would end this wait.
-            if not is_mesh_up or time.monotonic() - moderated_at > _UNMODERATED_S:
-                who = "moderator" if is_mesh_up else "mesh"
-                raise MeshError(f"The {who} stopped in mid-duel. {how_to_resume(report)}")
-            spinner.update(Text(f"{awaited(report)} ({time.monotonic() - began:.0f} s)", "dim"))
-            await asyncio.sleep(_POLL_S)
+            if report.status == "running":
+                spinner.update(Text(f"{awaited(report)} ({time.monotonic() - began:.0f} s)", "dim"))
 
-
-async def final_report(database: Database, duel_id: str) -> DuelReport:
-    """When one side fails, the other's call may be a moment from being settled."""
-    deadline = time.monotonic() + 2
-    while True:
-        report = await report_on(database, duel_id)
-        is_settling = report.status != "done" and report.spend.unsettled_calls
-        if not is_settling or time.monotonic() > deadline:
-            return report
-        await asyncio.sleep(_POLL_S)
-
-
-def how_to_resume(report: DuelReport) -> str:
-    return (
-        f"{len(report.turns)} of {report.planned_turns} turns are saved; "
-        f"go on with `run-duel --resume {report.duel_id}`."
-    )
+        await follow(home, database, duel_id, tell)

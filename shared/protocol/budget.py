@@ -10,7 +10,7 @@ from shared.llm.usage import CallResult, Step, Usage
 BUDGET_SPENT = "budget_spent"
 BUDGET_BUSY = "budget_busy"
 """A failure code: calls in flight hold the rest of the budget, and may hand some back."""
-SCAN_BUDGET_SPENT = "The scan's budget has no room for this call."
+SCAN_BUDGET_SPENT = "scan_budget_spent"
 
 
 class Reserve(Message):

@@ -7,45 +7,49 @@ from pydantic import BaseModel, ConfigDict, Field
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
-from shared.config.settings import MAX_TURNS, Research
 from shared.duel.answers import Argument, HeadToHeadRuling, Ruling
 from shared.duel.lineup import Lineup
+from shared.duel.options import DuelSetup
 from shared.duel.terms import Brief, Choice, Figures, Role
 from shared.llm.usage import Step
 from shared.markets.market import Market
-from shared.names import BEAR, BULL, JUDGE, MANAGER, MODERATOR, OPERATOR
+from shared.names import BEAR, BULL, JUDGE, MANAGER, MODERATOR, OPERATOR, SCHEDULER
 from shared.specialists.notes import Backing
 
-# Failure codes.
+# Why a duel was not started.
 DUEL_EXISTS = "duel_exists"
 TOO_MANY_DUELS = "too_many_duels"
+# Why one stopped. When an agent fails, the duel takes that failure's code instead.
+CANCELLED = "cancelled"
+INTERRUPTED = "interrupted"
+MARKET_CLOSED = "market_closed"
+TIMED_OUT = "timed_out"
+
+_MAY_RUN_DUELS = frozenset({OPERATOR, MANAGER, SCHEDULER})
 
 
-class StartDuel(Message):
-    senders = frozenset({OPERATOR, MANAGER})
+class StartDuel(Message, DuelSetup):
+    """Made by `shared.services.duels.order.start_request`, which checks it."""
+
+    senders = _MAY_RUN_DUELS
     type: Literal["start_duel"] = "start_duel"
     duel_id: Token
     market: Market
     choice: Choice = Choice()
-    turns: int = Field(4, ge=2, le=MAX_TURNS)
-    models: Lineup | None = None
-    """None leaves the choice to the mesh's own settings."""
     mine: float | None = Field(None, ge=0, le=1)
     """The trader's own chance of the bull's outcome. No model sees it."""
-    research: Research | None = None
-    """Whether the built-in specialists take part. None leaves it to the mesh."""
     scan_id: Token | None = None
 
 
 class ResumeDuel(Message):
-    senders = frozenset({OPERATOR})
+    senders = _MAY_RUN_DUELS
     type: Literal["resume_duel"] = "resume_duel"
     duel_id: Token
     models: Lineup | None = None
 
 
 class CancelDuel(Message):
-    senders = frozenset({OPERATOR})
+    senders = _MAY_RUN_DUELS
     type: Literal["cancel_duel"] = "cancel_duel"
     duel_id: Token
 
@@ -121,8 +125,10 @@ class DuelVerdict(Message):
 
 
 class Rejudge(Message):
-    senders = frozenset({OPERATOR})
+    senders = frozenset({OPERATOR, SCHEDULER})
     type: Literal["rejudge"] = "rejudge"
+    id: Token | None = None
+    """Asked again under the same id, it gives the same ruling and is not paid for again."""
     duel_id: Token
     is_example: bool = False
     model: str

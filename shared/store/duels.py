@@ -34,6 +34,7 @@ class Duel(BaseModel):
     turns: int
     status: Status = "running"
     error: str | None = None
+    failure_code: str | None = None
     waiting: str | None = None
     attempt: int = 1
     asked_at: Moment
@@ -94,8 +95,12 @@ async def update(tx: Transaction, duel: Duel, **changes: object) -> Duel:
     return changed
 
 
-async def end(tx: Transaction, duel: Duel, status: Status, error: str | None = None) -> None:
-    await update(tx, duel, status=status, error=error, waiting=None, ended_at=now())
+async def end(
+    tx: Transaction, duel: Duel, status: Status, error: str | None = None, code: str | None = None
+) -> None:
+    await update(
+        tx, duel, status=status, error=error, failure_code=code, waiting=None, ended_at=now()
+    )
 
 
 async def get(tx: Transaction, duel_id: str) -> Duel | None:
@@ -290,6 +295,11 @@ async def signed_steps(tx: Transaction, duel_id: str, *steps: str) -> list[dict[
 
 async def add_rejudging(tx: Transaction, id: str, duel_id: str, sealed: bytes) -> None:
     await tx.rows("INSERT OR IGNORE INTO rejudgings VALUES (?, ?, ?)", id, duel_id, sealed)
+
+
+async def rejudging(tx: Transaction, id: str) -> bytes | None:
+    row = await tx.row("SELECT sealed FROM rejudgings WHERE id = ?", id)
+    return row["sealed"] if row else None
 
 
 async def prompt_hashes(tx: Transaction, duel_id: str) -> dict[str, str]:

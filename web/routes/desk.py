@@ -7,7 +7,7 @@ from shared.duel.terms import Choice
 from shared.names import MODERATOR
 from shared.protocol.desk import DAY_S, AddWatch, RemoveWatch, WatchTerms
 from shared.record.timeline import timeline
-from shared.services.duels.summary import scan_report
+from shared.services.jobs.scans import scan_report
 from shared.services.overview import Overview, overview
 from shared.store import duels, watches
 from shared.store.spend_history import SpendHistory, spend_history

@@ -1,75 +1,131 @@
-"""Starting duels and following them."""
+"""Starting, resuming and cancelling duels, and following them."""
 
-import uuid
+from pydantic import BaseModel, ConfigDict
 
-from pydantic import Field
-
-from mesh.envelope import Token
-from shared.clock import stamp
-from shared.names import MODEL_USERS
+from shared.clock import Moment
+from shared.duel.assessment import Assessment
+from shared.duel.lineup import Lineup
+from shared.names import BEAR, BULL, JUDGE
 from shared.services.commands import DUEL_AGENTS
-from shared.services.duels.order import DuelOrder
+from shared.services.duels import control
+from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import DuelReport, report_on
 from shared.services.duels.showcase import showcase
-from shared.services.duels.summary import history
+from shared.services.duels.summary import DuelLine, history
 from shared.store import duels
+from shared.store.database import Transaction
 from web.api import Routes
 from web.reading import Page, Query
-from web.services import Json, Services
+from web.services import Services
 
 routes = Routes()
-
-
-class NewDuel(DuelOrder):
-    mine: float | None = Field(None, ge=0, le=1)
-    duel_id: Token | None = None
-    """Lets a caller repeat a request whose answer it lost, without starting a second duel."""
 
 
 class OneDuel(Query):
     duel_id: str
 
 
+class DuelToCancel(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    duel_id: str
+
+
+class StartedDuel(BaseModel):
+    duel_id: str
+    market_id: str
+    started_at: Moment
+
+
+class RunningDuel(StartedDuel):
+    alive: bool
+    """Whether every agent that it needs is on the mesh."""
+
+
+class RunningDuels(BaseModel):
+    active: RunningDuel | None
+    running: list[RunningDuel]
+
+
+class DuelProgress(BaseModel):
+    """A caller that polls for a verdict must be able to tell when none is coming."""
+
+    duel_id: str
+    status: duels.Status | None = None
+    failure: str | None = None
+    failure_code: str | None = None
+    waiting: str | None = None
+    models: Lineup | None = None
+
+
+class TranscriptReply(DuelProgress):
+    turns: list[duels.TurnRecord]
+
+
+class VerdictReply(DuelProgress):
+    verdict: duels.VerdictRecord | None
+    assessment: Assessment | None
+
+
+class DuelHistory(BaseModel):
+    duels: list[DuelLine]
+
+
+class AgentLink(BaseModel):
+    reachable: bool
+    public_key: str
+    peering: bool
+
+
+class DuelAgents(BaseModel):
+    bull: bool
+    bear: bool
+    judge: bool
+    detail: dict[str, AgentLink]
+
+
 @routes.post("/api/start-duel")
-async def start(services: Services, body: NewDuel) -> Json:
-    duel_id = body.duel_id or str(uuid.uuid4())
-    request = await body.checked(duel_id, services.venues, services.settings)
-    await services.operator.start_duel(request.model_copy(update={"mine": body.mine}))
-    report = await report_on(services.database, duel_id)
-    return report.model_dump(mode="json", include={"duel_id", "market_id", "started_at"})
+async def start(services: Services, body: NewDuel) -> StartedDuel:
+    request = await body.request(services.venues, services.settings)
+    report = await control.launch(services.operator, services.database, request)
+    return StartedDuel.model_validate(report, from_attributes=True)
+
+
+@routes.post("/api/resume-duel")
+async def resume(services: Services, body: ResumeOrder) -> DuelReport:
+    """Go on with a failed or cancelled duel from its stored turns."""
+    request = await body.request(services.database)
+    return await control.launch(services.operator, services.database, request)
+
+
+@routes.post("/api/cancel-duel")
+async def cancel(services: Services, body: DuelToCancel) -> DuelReport:
+    """Stop a running duel. One that has ended is left as it is."""
+    return await control.cancel(services.operator, services.database, body.duel_id)
 
 
 @routes.get("/api/start-duel")
-async def running(services: Services) -> Json:
+async def running(services: Services) -> RunningDuels:
     async with services.database.reading() as tx:
         found = await duels.running(tx)
-    connected = await services.operator.roll_call() if found else set()
-    rows = [
-        {
-            "duel_id": duel.duel_id,
-            "market_id": duel.market_id,
-            "started_at": stamp(duel.started_at),
-            "alive": connected >= set(DUEL_AGENTS),
-        }
-        for duel in found
-    ]
-    return {"active": rows[0] if rows else None, "running": rows}
+    alive = bool(found) and await services.operator.roll_call() >= set(DUEL_AGENTS)
+    rows = [RunningDuel(**dict(duel), alive=alive) for duel in found]
+    return RunningDuels(active=rows[0] if rows else None, running=rows)
 
 
 @routes.get("/api/transcript", polled=True)
-async def transcript(services: Services, query: OneDuel) -> Json:
+async def transcript(services: Services, query: OneDuel) -> TranscriptReply:
     async with services.database.reading() as tx:
         turns = await duels.turns_of(tx, query.duel_id)
-        progress = _progress(await duels.get(tx, query.duel_id))
-    return {"duel_id": query.duel_id, "turns": turns, **progress}
+        return TranscriptReply(**dict(await _progress(tx, query.duel_id)), turns=turns)
 
 
 @routes.get("/api/verdict", polled=True)
-async def verdict(services: Services, query: OneDuel) -> Json:
+async def verdict(services: Services, query: OneDuel) -> VerdictReply:
     async with services.database.reading() as tx:
         found, assessment = await duels.verdict_of(tx, query.duel_id)
-        progress = _progress(await duels.get(tx, query.duel_id))
-    return {"duel_id": query.duel_id, "verdict": found, "assessment": assessment, **progress}
+        progress = await _progress(tx, query.duel_id)
+    return VerdictReply(**dict(progress), verdict=found, assessment=assessment)
 
 
 @routes.get("/api/duel", polled=True)
@@ -84,32 +140,21 @@ async def example(services: Services) -> DuelReport:
 
 
 @routes.get("/api/duels", polled=True)
-async def past_duels(services: Services, query: Page) -> Json:
+async def past_duels(services: Services, query: Page) -> DuelHistory:
     async with services.database.reading() as tx:
-        return {"duels": await history(tx, query.limit, query.offset)}
+        return DuelHistory(duels=await history(tx, query.limit, query.offset))
 
 
 @routes.get("/api/mesh-status")
-async def mesh_status(services: Services) -> Json:
-    connected = await services.operator.roll_call()
+async def mesh_status(services: Services) -> DuelAgents:
+    up, keys = await services.operator.roll_call(), services.operator.node.roster.keys
     detail = {
-        name: {
-            "reachable": name in connected,
-            "public_key": services.operator.node.roster.keys[name].hex(),
-            "peering": name in connected,
-        }
+        name: AgentLink(reachable=name in up, public_key=keys[name].hex(), peering=name in up)
         for name in DUEL_AGENTS
     }
-    return {**{name: name in connected for name in MODEL_USERS}, "detail": detail}
+    return DuelAgents(bull=BULL in up, bear=BEAR in up, judge=JUDGE in up, detail=detail)
 
 
-def _progress(duel: duels.Duel | None) -> Json:
-    """A caller that polls for a verdict must be able to tell when none is coming."""
-    if duel is None:
-        return {"status": None, "failure": None, "waiting": None, "models": None}
-    return {
-        "status": duel.status,
-        "failure": duel.error,
-        "waiting": duel.waiting,
-        "models": duel.models,
-    }
+async def _progress(tx: Transaction, duel_id: str) -> DuelProgress:
+    duel = await duels.get(tx, duel_id)
+    return DuelProgress(**dict(duel), failure=duel.error) if duel else DuelProgress(duel_id=duel_id)

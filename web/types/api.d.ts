@@ -6,6 +6,7 @@ export type Schema =
   | Actual
   | Adjustment
   | AgentHealth
+  | AgentLink
   | ArtifactDocument
   | ArtifactReference
   | Assessment
@@ -60,7 +61,11 @@ export type Schema =
   | Difference
   | Dismissal
   | DrawnReplay
+  | DuelAgents
+  | DuelHistory
+  | DuelLine
   | DuelReport
+  | DuelToCancel
   | Eligibility
   | Error
   | Evidence
@@ -157,6 +162,7 @@ export type Schema =
   | Remark
   | Replay
   | ResultEntry
+  | ResumeOrder
   | RevealCoverage
   | RevealLayers
   | Reveals
@@ -164,6 +170,8 @@ export type Schema =
   | RouterHealth
   | RunEligibility
   | RunEntry
+  | RunningDuel
+  | RunningDuels
   | Said
   | Scene
   | Score
@@ -188,6 +196,7 @@ export type Schema =
   | Spend
   | SpendHistory
   | Standing
+  | StartedDuel
   | StarterStyle
   | StoredSettings
   | Storyboard
@@ -198,9 +207,11 @@ export type Schema =
   | ThrowEntry
   | ThrowLayer
   | ThrowScore
+  | TranscriptReply
   | TurnRecord
   | Vec2
   | VerdictRecord
+  | VerdictReply
   | Welcome
   | WholeGame
   | Window;
@@ -309,6 +320,11 @@ export interface AgentHealth {
   state: "running" | "restarting" | "crash loop" | "not connected";
   restarts: number;
   last_error: string | null;
+}
+export interface AgentLink {
+  reachable: boolean;
+  public_key: string;
+  peering: boolean;
 }
 /**
  * A commit or a reveal.
@@ -1381,10 +1397,45 @@ export interface Picture {
   svg: string;
   balls?: BallPosition[] | null;
 }
+export interface DuelAgents {
+  bull: boolean;
+  bear: boolean;
+  judge: boolean;
+  detail: {
+    [k: string]: AgentLink;
+  };
+}
+export interface DuelHistory {
+  duels: DuelLine[];
+}
+/**
+ * The fields from `outcome` on are null until there is a verdict.
+ */
+export interface DuelLine {
+  duel_id: string;
+  market_id: string;
+  status: "running" | "done" | "failed" | "cancelled";
+  error: string | null;
+  failure_code: string | null;
+  started_at: string;
+  question: string;
+  closes_at: string | null;
+  model: string;
+  outcome: string | null;
+  probability: number | null;
+  price: number | null;
+  recommended_position:
+    ("strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO") | null;
+  proven: boolean | null;
+  stake_usd: number | null;
+  side: Side | null;
+  lead: number | null;
+}
 export interface DuelReport {
   duel_id: string;
   status: "running" | "done" | "failed" | "cancelled";
   error: string | null;
+  failure_code: string | null;
   waiting: string | null;
   market_id: string;
   market: Market;
@@ -1568,6 +1619,9 @@ export interface Spend {
   priced_usd: number;
   unpriced_tokens: number;
   unsettled_calls: number;
+}
+export interface DuelToCancel {
+  duel_id: string;
 }
 export interface Error {
   ok: false;
@@ -1839,12 +1893,22 @@ export interface ProviderConfig {
   apiKey?: string | null;
   clearApiKey?: boolean;
 }
+/**
+ * An order with what only the trader may add. A proposal has neither.
+ */
 export interface NewDuel {
+  /**
+   * For every role that has none of its own.
+   */
+  model?: string | null;
+  bull_model?: string | null;
+  bear_model?: string | null;
+  judge_model?: string | null;
+  turns?: number | null;
   market_id: string;
   bull_outcome?: string | null;
   bear_outcome?: string | null;
   champion_outcome?: string | null;
-  turns?: number | null;
   mine?: number | null;
   duel_id?: string | null;
 }
@@ -2079,6 +2143,19 @@ export interface Scene {
   flippers: [number, number][][];
   blackhole: BlackHole | null;
 }
+/**
+ * A role that is given no model keeps the one that it had.
+ */
+export interface ResumeOrder {
+  /**
+   * For every role that has none of its own.
+   */
+  model?: string | null;
+  bull_model?: string | null;
+  bear_model?: string | null;
+  judge_model?: string | null;
+  duel_id: string;
+}
 export interface Reveals {
   count: number;
   returned: number;
@@ -2154,6 +2231,16 @@ export interface SearchEffort {
   includeSlip1: boolean;
   candidateFilterSummary: FilterSummary;
 }
+export interface RunningDuel {
+  duel_id: string;
+  market_id: string;
+  started_at: string;
+  alive: boolean;
+}
+export interface RunningDuels {
+  active: RunningDuel | null;
+  running: RunningDuel[];
+}
 export interface ScorePoint {
   ts: string;
   honestScore: number | null;
@@ -2207,6 +2294,11 @@ export interface SpendHistory {
     [k: string]: Outlay;
   };
 }
+export interface StartedDuel {
+  duel_id: string;
+  market_id: string;
+  started_at: string;
+}
 export interface StoredSettings {
   settings: PlannerSettings;
 }
@@ -2249,4 +2341,23 @@ export interface ThrowEntry {
   fateDetail: string | null;
   throwId: string | null;
   submitted: boolean;
+}
+export interface TranscriptReply {
+  duel_id: string;
+  status: ("running" | "done" | "failed" | "cancelled") | null;
+  failure: string | null;
+  failure_code: string | null;
+  waiting: string | null;
+  models: Lineup | null;
+  turns: TurnRecord[];
+}
+export interface VerdictReply {
+  duel_id: string;
+  status: ("running" | "done" | "failed" | "cancelled") | null;
+  failure: string | null;
+  failure_code: string | null;
+  waiting: string | null;
+  models: Lineup | null;
+  verdict: VerdictRecord | null;
+  assessment: Assessment | null;
 }

@@ -1,30 +1,85 @@
-"""A duel as a program asks for one: over HTTP, over MCP, or in a proposal."""
+"""A duel as a user asks for one, and the checks that it passes before a cent is spent."""
 
-from pydantic import BaseModel, ConfigDict, Field
+import uuid
 
-from shared.config.settings import MAX_TURNS, Settings
+from pydantic import Field
+
+from mesh.envelope import Token
+from mesh.errors import BAD_REQUEST, MeshError
+from shared.config.settings import Settings
+from shared.duel.lineup import checked
+from shared.duel.options import DuelOptions, DuelSetup, ModelChoice
 from shared.duel.terms import Choice, frame
+from shared.markets.market import Market
 from shared.markets.venues import Venues
-from shared.protocol.duel import StartDuel
+from shared.protocol.duel import ResumeDuel, StartDuel
+from shared.services.duels.report import find_duel
+from shared.store.database import Database
 
 
-class DuelOrder(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+def start_request(
+    duel_id: str,
+    market: Market,
+    setup: DuelSetup,
+    choice: Choice | None = None,
+    *,
+    mine: float | None = None,
+    scan_id: str | None = None,
+) -> StartDuel:
+    """Every duel begins here, whoever asked for it."""
+    choice = choice or Choice()
+    market.require_open()
+    frame(market, choice)
+    return StartDuel(
+        duel_id=duel_id, market=market, choice=choice, mine=mine, scan_id=scan_id, **dict(setup)
+    )
 
+
+class DuelOrder(DuelOptions):
     market_id: str = Field(min_length=1, max_length=2000, examples=["example"])
     """A venue's link or id, a question, or `example`."""
     bull_outcome: str | None = None
     bear_outcome: str | None = None
     champion_outcome: str | None = None
-    turns: int | None = Field(None, ge=2, le=MAX_TURNS)
 
-    async def checked(self, duel_id: str, venues: Venues, settings: Settings) -> StartDuel:
+    async def checked(
+        self, duel_id: str, venues: Venues, settings: Settings, *, may_read_files: bool = False
+    ) -> StartDuel:
         choice = Choice(
             bull=self.bull_outcome, bear=self.bear_outcome, champion=self.champion_outcome
         )
         choice.require_sensible()
-        market = await venues.find(self.market_id)
-        market.require_open()
-        frame(market, choice)
-        turns = self.turns or settings.delphi_duel_turns
-        return StartDuel(duel_id=duel_id, market=market, choice=choice, turns=turns)
+        setup = self.settled(settings)
+        market = await venues.find(self.market_id, may_read_files=may_read_files)
+        return start_request(duel_id, market, setup, choice)
+
+
+class NewDuel(DuelOrder):
+    """An order with what only the trader may add. A proposal has neither."""
+
+    mine: float | None = Field(None, ge=0, le=1)
+    """The trader's own chance of the bull's outcome."""
+    duel_id: Token | None = None
+    """Lets a caller repeat a request whose answer it lost, without starting a second duel."""
+
+    async def request(
+        self, venues: Venues, settings: Settings, *, may_read_files: bool = False
+    ) -> StartDuel:
+        duel_id = self.duel_id or str(uuid.uuid4())
+        request = await self.checked(duel_id, venues, settings, may_read_files=may_read_files)
+        return request.model_copy(update={"mine": self.mine})
+
+
+class ResumeOrder(ModelChoice):
+    """A role that is given no model keeps the one that it had."""
+
+    duel_id: str
+    """The id, or the start of it."""
+
+    async def request(self, database: Database) -> ResumeDuel:
+        stored = await find_duel(database, self.duel_id)
+        try:
+            models = checked(stored.models.model_copy(update=self.named_models))
+        except MeshError as error:
+            raise MeshError(str(error), BAD_REQUEST) from None
+        return ResumeDuel(duel_id=stored.duel_id, models=models)

@@ -1,4 +1,4 @@
-"""A duel as the command line and the HTTP API both show it."""
+"""A duel as every front end shows it."""
 
 from pydantic import BaseModel
 
@@ -24,6 +24,8 @@ class DuelReport(BaseModel):
     duel_id: str
     status: duels.Status
     error: str | None
+    failure_code: str | None
+    """Why it failed or was cancelled, for programs. `error` says it to people."""
     waiting: str | None
     market_id: str
     market: Market
@@ -69,6 +71,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         duel_id=duel.duel_id,
         status=duel.status,
         error=duel.error,
+        failure_code=duel.failure_code,
         waiting=duel.waiting,
         market_id=duel.market_id,
         market=duel.market,
@@ -95,6 +98,16 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         started_at=duel.started_at,
         ended_at=duel.ended_at,
     )
+
+
+async def find_duel(database: Database, typed_id: str) -> DuelReport:
+    return await report_on(database, await complete_id(database, typed_id))
+
+
+async def newest_duels(database: Database, most: int) -> list[DuelReport]:
+    async with database.reading() as tx:
+        ids = await duels.newest_ids(tx, most)
+    return [await report_on(database, duel_id) for duel_id in ids]
 
 
 async def complete_id(database: Database, typed: str) -> str:

@@ -52,6 +52,7 @@ def showcase(settings: Settings) -> DuelReport:
         duel_id="example",
         status="done",
         error=None,
+        failure_code=None,
         waiting=None,
         market_id=market.ref,
         market=market,

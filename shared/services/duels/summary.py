@@ -2,13 +2,16 @@
 
 from typing import Any
 
-from shared.duel.assessment import Assessment
-from shared.store import model_calls, scans
-from shared.store.database import Transaction
+from pydantic import BaseModel
 
-Row = dict[str, Any]
+from shared.clock import Moment
+from shared.duel.assessment import Assessment, Recommendation, Side
+from shared.money import Amount
+from shared.store.database import Transaction
+from shared.store.duels import Status
+
 _SELECT = """
-SELECT duel_id, duels.market_id, status, error, started_at, assessment,
+SELECT duel_id, duels.market_id, status, error, failure_code, started_at, assessment,
        json_extract(market, '$.question') AS question,
        json_extract(market, '$.closes_at') AS closes_at,
        json_extract(models, '$.judge') AS model
@@ -16,42 +19,49 @@ FROM duels LEFT JOIN assessments USING (duel_id)
 """
 
 
-async def history(tx: Transaction, most: int, offset: int) -> list[Row]:
+class DuelLine(BaseModel):
+    """The fields from `outcome` on are null until there is a verdict."""
+
+    duel_id: str
+    market_id: str
+    status: Status
+    error: str | None
+    failure_code: str | None
+    started_at: Moment
+    question: str
+    closes_at: Moment | None
+    model: str
+    outcome: str | None = None
+    probability: float | None = None
+    price: Amount | None = None
+    recommended_position: Recommendation | None = None
+    proven: bool | None = None
+    stake_usd: Amount | None = None
+    side: Side | None = None
+    lead: float | None = None
+    """How far the better side is rated above its payable price."""
+
+
+async def history(tx: Transaction, most: int, offset: int) -> list[DuelLine]:
     rows = await tx.rows(
         f"{_SELECT} WHERE mode = 'live' ORDER BY started_at DESC LIMIT ? OFFSET ?", most, offset
     )
     return [_line(row) for row in rows]
 
 
-async def scan_report(tx: Transaction, scan_id: str | None) -> Row | None:
-    """Best first. Until a judge is proven, its lead over the price is only a disagreement."""
-    scan = await scans.get(tx, scan_id)
-    if scan is None:
-        return None
-    lines = [_line(row) for row in await tx.rows(f"{_SELECT} WHERE scan_id = ?", scan.scan_id)]
-    done = [line for line in lines if line["status"] == "done"]
-    measure = "edge" if done and all(line["proven"] for line in done) else "disagreement"
-    done.sort(key=lambda line: -2 if line["lead"] is None else line["lead"], reverse=True)
-    return scan.model_dump(mode="json") | {
-        "measure": measure,
-        "spend": await model_calls.spent_by_scan(tx, scan.scan_id),
-        "unfinished": len(lines) - len(done),
-        "failed": [line for line in lines if line["status"] == "failed"],
-        "results": [line | {measure: line["lead"]} for line in done],
-    }
+async def lines_in_scan(tx: Transaction, scan_id: str) -> list[DuelLine]:
+    return [_line(row) for row in await tx.rows(f"{_SELECT} WHERE scan_id = ?", scan_id)]
 
 
-def _line(row: Row) -> Row:
-    stored = row.pop("assessment")
-    if stored is None:
-        return row
-    advice = Assessment.model_validate_json(stored)
-    side = advice.best_side
-    lead = advice.lead(side)
-    return row | {
-        "outcome": advice.yes.outcome,
-        **advice.yes.model_dump(mode="json", include={"probability", "price"}),
-        **advice.model_dump(mode="json", include={"recommended_position", "proven", "stake_usd"}),
-        "side": side.model_dump(mode="json"),
-        "lead": None if lead is None else float(lead),
-    }
+def _line(row: dict[str, Any]) -> DuelLine:
+    if row["assessment"] is None:
+        return DuelLine(**row)
+    advice = Assessment.model_validate_json(row["assessment"])
+    lead = advice.lead(advice.best_side)
+    return DuelLine(
+        **row,
+        **advice.yes.model_dump(include={"outcome", "probability", "price"}),
+        **advice.model_dump(include={"recommended_position", "proven", "stake_usd"}),
+        side=advice.best_side,
+        lead=None if lead is None else float(lead),
+    )

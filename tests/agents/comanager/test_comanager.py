@@ -281,6 +281,8 @@ async def test_the_official_mcp_client_runs_a_duel_and_proposes(mesh):
         names = {tool.name for tool in (await client.list_tools()).tools}
         assert {name for name in names if not name.startswith("get_")} == {
             "run_duel",
+            "resume_duel",
+            "cancel_duel",
             "propose",
             "draw_replay",
         }

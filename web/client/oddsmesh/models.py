@@ -24,6 +24,12 @@ class AgentHealth(Model):
     last_error: str | None
 
 
+class AgentLink(Model):
+    reachable: bool
+    public_key: str
+    peering: bool
+
+
 class ArtifactDocument(Model):
     """
     A commit or a reveal.
@@ -347,6 +353,20 @@ class Difference(Model):
     n: int
     mean: float
     interval_95: Interval95 | None
+
+
+class DuelAgents(Model):
+    bull: bool
+    bear: bool
+    judge: bool
+    detail: dict[str, AgentLink]
+
+
+class DuelToCancel(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    duel_id: str
 
 
 class Error(Model):
@@ -700,14 +720,24 @@ class MarketList(Model):
 
 
 class NewDuel(Model):
+    """
+    An order with what only the trader may add. A proposal has neither.
+    """
+
     model_config = ConfigDict(
         extra="forbid",
     )
+    model: Annotated[str | None, Field(description="For every role that has none of its own.")] = (
+        None
+    )
+    bull_model: str | None = None
+    bear_model: str | None = None
+    judge_model: str | None = None
+    turns: int | None = None
     market_id: str
     bull_outcome: str | None = None
     bear_outcome: str | None = None
     champion_outcome: str | None = None
-    turns: int | None = None
     mine: float | None = None
     duel_id: str | None = None
 
@@ -1110,6 +1140,23 @@ Flipper = TypeAliasType(
 )
 
 
+class ResumeOrder(Model):
+    """
+    A role that is given no model keeps the one that it had.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    model: Annotated[str | None, Field(description="For every role that has none of its own.")] = (
+        None
+    )
+    bull_model: str | None = None
+    bear_model: str | None = None
+    judge_model: str | None = None
+    duel_id: str
+
+
 class RevealCoverage(Model):
     evaluated_throws: Annotated[int, Field(alias="evaluatedThrows")]
     predicted_throws: Annotated[int, Field(alias="predictedThrows")]
@@ -1172,6 +1219,18 @@ class RunEligibility(Model):
     per_game: Annotated[list[GameEligibility], Field(alias="perGame")]
     asset_planning: Annotated[list[AssetPlan], Field(alias="assetPlanning")]
     notes: list[str]
+
+
+class RunningDuel(Model):
+    duel_id: str
+    market_id: str
+    started_at: AwareDatetime
+    alive: bool
+
+
+class RunningDuels(Model):
+    active: RunningDuel | None
+    running: list[RunningDuel]
 
 
 class Said(Model):
@@ -1364,6 +1423,12 @@ class Standing(Model):
     z: float | None
     proven: bool
     shortfall: str | None
+
+
+class StartedDuel(Model):
+    duel_id: str
+    market_id: str
+    started_at: AwareDatetime
 
 
 class StarterStyle(Model):
@@ -1653,6 +1718,32 @@ class Dismissal(Model):
 
 class DrawnReplay(Model):
     replay: Storyboard
+
+
+class DuelLine(Model):
+    """
+    The fields from `outcome` on are null until there is a verdict.
+    """
+
+    duel_id: str
+    market_id: str
+    status: Literal["running", "done", "failed", "cancelled"]
+    error: str | None
+    failure_code: str | None
+    started_at: AwareDatetime
+    question: str
+    closes_at: AwareDatetime | None
+    model: str
+    outcome: str | None
+    probability: float | None
+    price: float | None
+    recommended_position: (
+        Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
+    )
+    proven: bool | None
+    stake_usd: float | None
+    side: Side | None
+    lead: float | None
 
 
 class Eligibility(Model):
@@ -1960,6 +2051,27 @@ class ThrowScore(Model):
     proper_score: Annotated[ProperScore, Field(alias="properScore")]
 
 
+class TranscriptReply(Model):
+    duel_id: str
+    status: Literal["running", "done", "failed", "cancelled"] | None
+    failure: str | None
+    failure_code: str | None
+    waiting: str | None
+    models: Lineup | None
+    turns: list[TurnRecord]
+
+
+class VerdictReply(Model):
+    duel_id: str
+    status: Literal["running", "done", "failed", "cancelled"] | None
+    failure: str | None
+    failure_code: str | None
+    waiting: str | None
+    models: Lineup | None
+    verdict: VerdictRecord | None
+    assessment: Assessment | None
+
+
 class Actual(Model):
     matched: bool
     user_hex: Annotated[str, Field(alias="userHex")]
@@ -2022,6 +2134,10 @@ class ChatState(Model):
 class CurrentEligibility(Model):
     snapshot: Eligibility | None
     eligibility_code: Annotated[str, Field(alias="eligibilityCode")]
+
+
+class DuelHistory(Model):
+    duels: list[DuelLine]
 
 
 class FoundMarket(Model):
@@ -2218,6 +2334,7 @@ class DuelReport(Model):
     duel_id: str
     status: Literal["running", "done", "failed", "cancelled"]
     error: str | None
+    failure_code: str | None
     waiting: str | None
     market_id: str
     market: Market

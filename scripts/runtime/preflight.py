@@ -2,7 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import (
+    AbstractContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    nullcontext,
+    suppress,
+)
 from decimal import Decimal
 
 from mesh.errors import MeshError
@@ -11,7 +17,6 @@ from mesh.node import Node
 from mesh.runtime import SupervisorState
 from scripts.runtime.processes import specialists
 from scripts.runtime.session import mesh_session
-from scripts.views.terminal import err
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, Lineup, models_in, require_usable
@@ -21,6 +26,7 @@ from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE_LABEL, Endpoint
 from shared.names import OPERATOR
 from shared.services.commands import DUEL_AGENTS
+from shared.services.duels.control import require_keys_in
 
 BUDGETS = ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
 _RESTART = "run `mesh stop`, then start it again from here."
@@ -35,8 +41,12 @@ async def duel_session(
     same_prompts: bool = False,
     identity: str = OPERATOR,
     is_example: bool = False,
+    meanwhile: AbstractContextManager[object] | None = None,
 ) -> AsyncIterator[Node]:
-    """A client's node, on a mesh that is able to run duels with these models."""
+    """A client's node, on a mesh that is able to run duels with these models.
+
+    `meanwhile`, such as a spinner, lasts while the mesh starts.
+    """
     running = home.runtime.supervisor()
     if running is None:
         require_usable(lineup, settings)
@@ -44,7 +54,7 @@ async def duel_session(
     await _try_judges_key(lineup, settings)
     wants = specialists(home, with_built_in=settings.mesh_research == "on" and not is_example)
     async with AsyncExitStack() as stack:
-        with err.status("Starting the mesh"):
+        with meanwhile or nullcontext():
             node = await stack.enter_async_context(
                 mesh_session(home, settings, DUEL_AGENTS, identity, wants)
             )
@@ -71,15 +81,11 @@ async def _try_judges_key(lineup: Lineup | None, settings: Settings) -> None:
 
 
 def _require_same_providers(lineup: Lineup | None, settings: Settings, report: Report) -> None:
-    """Keys and addresses never cross the mesh, so an agent has only those it started with."""
+    """An agent has only the keys and addresses that it started with."""
+    require_keys_in(report, lineup)
     for role, model in models_in(lineup).items():
         agent, provider = report.connected.get(role), model.provider
         endpoint = Endpoint.of(provider, settings)
-        if agent and provider.id not in agent.abilities:
-            raise MeshError(
-                f"The running mesh was started without {provider.key_setting}, "
-                f"so it cannot use {model}; {_RESTART}"
-            )
         is_chosen = provider.url_setting.lower() in settings.model_fields_set
         if agent and is_chosen and endpoint.fingerprint not in agent.abilities:
             raise MeshError(f"The running mesh has another {provider.url_setting}; {_RESTART}")

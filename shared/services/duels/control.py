@@ -1,0 +1,101 @@
+"""Starting, resuming, cancelling and following a duel. Every front end does these through here."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from mesh.errors import MeshError
+from mesh.frames import Report
+from mesh.message import Done
+from shared.config.home import Home
+from shared.duel.lineup import Lineup, models_in
+from shared.names import MODERATOR
+from shared.protocol.duel import ResumeDuel, StartDuel
+from shared.services.commands import AGENT_DOWN, Operator
+from shared.services.duels.report import DuelReport, find_duel, report_on
+from shared.store.database import Database
+
+POLL_S = 0.05
+_UNMODERATED_S = 15.0
+_SETTLING_S = 2.0
+
+
+async def launch(
+    operator: Operator, database: Database, request: StartDuel | ResumeDuel
+) -> DuelReport:
+    """Returns once the duel is under way."""
+    await require_keys(operator, request.models)
+    await operator.request(MODERATOR, request, Done, thread=request.duel_id)
+    return await report_on(database, request.duel_id)
+
+
+async def cancel(operator: Operator, database: Database, typed_id: str) -> DuelReport:
+    """A duel that has already ended is left as it is."""
+    report = await find_duel(database, typed_id)
+    if report.status == "running":
+        await operator.cancel_duel(report.duel_id)
+    return await report_on(database, report.duel_id)
+
+
+async def follow(
+    home: Home,
+    database: Database,
+    duel_id: str,
+    tell: Callable[[DuelReport], None] = lambda report: None,
+) -> DuelReport:
+    """Wait until the duel ends, one way or another. `tell` is shown it often meanwhile."""
+    moderated_at = judged_at = time.monotonic()
+    while True:
+        is_mesh_up = home.runtime.is_running("supervisor")
+        if home.runtime.is_running(MODERATOR):
+            moderated_at = time.monotonic()
+        report = await report_on(database, duel_id)
+        if report.status == "running":
+            judged_at = time.monotonic()
+        # The card shows the paper bet, and a temporary mesh must live until it is recorded.
+        is_recording = report.status == "done" and not report.recorded and is_mesh_up
+        if is_recording and time.monotonic() - judged_at < _UNMODERATED_S:
+            report.status, report.verdict = "running", None
+        tell(report)
+        if report.status != "running":
+            return report
+        # The moderator keeps every other deadline, so nobody else would end this wait.
+        if not is_mesh_up or time.monotonic() - moderated_at > _UNMODERATED_S:
+            who = "moderator" if is_mesh_up else "mesh"
+            raise MeshError(f"The {who} stopped in mid-duel. {how_to_resume(report)}", AGENT_DOWN)
+        await asyncio.sleep(POLL_S)
+
+
+async def final_report(database: Database, duel_id: str) -> DuelReport:
+    """When one side fails, the other's call may be a moment from being settled."""
+    deadline = time.monotonic() + _SETTLING_S
+    while True:
+        report = await report_on(database, duel_id)
+        is_settling = report.status != "done" and report.spend.unsettled_calls
+        if not is_settling or time.monotonic() > deadline:
+            return report
+        await asyncio.sleep(POLL_S)
+
+
+def how_to_resume(report: DuelReport) -> str:
+    return (
+        f"{len(report.turns)} of {report.planned_turns} turns are saved; "
+        f"go on with `run-duel --resume {report.duel_id}`."
+    )
+
+
+async def require_keys(operator: Operator, lineup: Lineup | None) -> None:
+    """Otherwise a judge with no key would fail only after the debate had been paid for."""
+    if models_in(lineup):
+        require_keys_in(await operator.node.report(operator.timeout_s), lineup)
+
+
+def require_keys_in(mesh: Report, lineup: Lineup | None) -> None:
+    """Keys never cross the mesh, so an agent has only those that it started with."""
+    for role, model in models_in(lineup).items():
+        agent = mesh.connected.get(role)
+        if agent and model.provider.id not in agent.abilities:
+            raise MeshError(
+                f"The running mesh was started without {model.provider.key_setting}, "
+                f"so it cannot use {model}; run `mesh stop`, then start it again with that set."
+            )

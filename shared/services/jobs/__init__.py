@@ -1,0 +1,1 @@
+"""Work of many duels, which the scheduler keeps: scans, watches, backtests and re-judgings."""
