@@ -31,14 +31,22 @@ from web import openapi
 from web.api import Dispatcher, Operation, reply
 from web.listings import Listings
 from web.pages import pages
-from web.routes import books, chain, comanager, desk, duels, manager, markets, steering, system
+from web.routes import (
+    books,
+    chain,
+    comanager,
+    desk,
+    duels,
+    manager,
+    markets,
+    record,
+    steering,
+    system,
+)
 from web.services import Services
 
-OPERATIONS = [
-    operation
-    for subject in (system, markets, duels, books, desk, manager, steering, chain, comanager)
-    for operation in subject.routes
-]
+_SUBJECTS = (system, markets, duels, books, desk, record, manager, steering, chain, comanager)
+OPERATIONS = [operation for subject in _SUBJECTS for operation in subject.routes]
 _MAX_BODY_BYTES = 256 * 1024
 _COMMAND_TIMEOUT_S = 10.0
 _STATUS_BY_CODE = {

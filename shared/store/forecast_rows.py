@@ -1,0 +1,59 @@
+"""The record's forecasts as flat rows, for analysis elsewhere."""
+
+from pydantic import BaseModel
+
+from shared.clock import Moment
+from shared.store.database import Transaction
+
+MOST_ROWS = 1000
+
+
+class ForecastRow(BaseModel):
+    """Each probability is of `outcome`. `counts` says whether the scoreboard may use the row."""
+
+    seq: int
+    id: str
+    mode: str
+    made_at: Moment
+    market_id: str
+    question: str
+    category: str | None
+    outcome: str
+    model: str
+    price: float | None
+    judge: float
+    blend: float | None
+    bull_opening: float | None
+    bear_opening: float | None
+    mine: float | None
+    result: str | None
+    happened: bool | None
+    self_reported: bool | None
+    counts: bool
+
+
+class ForecastRows(BaseModel):
+    forecasts: list[ForecastRow]
+    next_after: int | None
+    """Where the next page begins. None on the last."""
+
+
+async def forecast_rows(tx: Transaction, after: int, most: int = MOST_ROWS) -> ForecastRows:
+    """Oldest first, from the entry that follows `after`."""
+    # A sealed entry is a 32-byte key and a 64-byte signature, and then its envelope's JSON.
+    rows = await tx.rows(
+        """
+        SELECT known.*, is_self_reported AS self_reported,
+               json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question,
+               EXISTS (SELECT 1 FROM scored_forecasts WHERE seq = known.seq) AS counts
+        FROM forecast_results AS known JOIN record USING (seq)
+        WHERE known.seq > ? ORDER BY known.seq LIMIT ?
+        """,
+        *(after, most),
+    )
+    forecasts = [ForecastRow.model_validate(row) for row in rows]
+    for each in forecasts:
+        if each.result != "resolved":
+            each.happened = None
+    next_after = forecasts[-1].seq if len(forecasts) == most else None
+    return ForecastRows(forecasts=forecasts, next_after=next_after)
