@@ -24,9 +24,12 @@ export type Schema =
   | Bar
   | BaselineProgress
   | Bet
+  | Bets
   | Bin
   | BlackHole
+  | BookSettingsInput
   | BookSettings
+  | BookSettingsInForce
   | BookTotals
   | Camel
   | CandidatePath
@@ -62,6 +65,7 @@ export type Schema =
   | Dismissal
   | DrawnReplay
   | DuelAgents
+  | DuelBet
   | DuelHistory
   | DuelLine
   | DuelReport
@@ -75,6 +79,8 @@ export type Schema =
   | FilterSummary
   | Findings
   | Flows
+  | ForecastRow
+  | ForecastRows
   | FoundMarket
   | FrameChoice
   | Framing
@@ -567,6 +573,10 @@ export interface Position {
     [k: string]: number;
   } | null;
 }
+export interface Bets {
+  bets: Bet[];
+  network: string;
+}
 export interface Bin {
   low: number;
   high: number;
@@ -589,7 +599,7 @@ export interface BlackHole {
 /**
  * Of the paper and shadow books. One that is None is left to the mesh's own settings.
  */
-export interface BookSettings {
+export interface BookSettingsInput {
   auto_bet?: boolean | null;
   bet_size_usdc?: (number | string) | null;
   min_confidence?: number | null;
@@ -597,6 +607,22 @@ export interface BookSettings {
   max_market_usd?: (number | string) | null;
   max_event_usd?: (number | string) | null;
   max_day_usd?: (number | string) | null;
+}
+/**
+ * Of the paper and shadow books. One that is None is left to the mesh's own settings.
+ */
+export interface BookSettings {
+  auto_bet: boolean | null;
+  bet_size_usdc: number | null;
+  min_confidence: number | null;
+  bankroll_usd: number | null;
+  max_market_usd: number | null;
+  max_event_usd: number | null;
+  max_day_usd: number | null;
+}
+export interface BookSettingsInForce {
+  settings: BookSettings;
+  path: string;
 }
 export interface BookTotals {
   open: number;
@@ -1405,6 +1431,12 @@ export interface DuelAgents {
     [k: string]: AgentLink;
   };
 }
+export interface DuelBet {
+  duel_id: string;
+  bet: Bet | null;
+  auto_bet_enabled: boolean;
+  network: string;
+}
 export interface DuelHistory {
   duels: DuelLine[];
 }
@@ -1652,6 +1684,34 @@ export interface Flows {
   flows: {
     [k: string]: AssetFlow;
   } | null;
+}
+/**
+ * Each probability is of `outcome`. `counts` says whether the scoreboard may use the row.
+ */
+export interface ForecastRow {
+  seq: number;
+  id: string;
+  mode: string;
+  made_at: string;
+  market_id: string;
+  question: string;
+  category: string | null;
+  outcome: string;
+  model: string;
+  price: number | null;
+  judge: number;
+  blend: number | null;
+  bull_opening: number | null;
+  bear_opening: number | null;
+  mine: number | null;
+  result: string | null;
+  happened: boolean | null;
+  self_reported: boolean | null;
+  counts: boolean;
+}
+export interface ForecastRows {
+  forecasts: ForecastRow[];
+  next_after: number | null;
 }
 export interface FoundMarket {
   market: MarketDetail;

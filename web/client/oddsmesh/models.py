@@ -189,7 +189,7 @@ class BlackHole(Model):
     control_point: Annotated[tuple[float, float], Field(alias="controlPoint")]
 
 
-class BookSettings(Model):
+class BookSettingsInput(Model):
     """
     Of the paper and shadow books. One that is None is left to the mesh's own settings.
     """
@@ -204,6 +204,25 @@ class BookSettings(Model):
     max_market_usd: float | str | None = None
     max_event_usd: float | str | None = None
     max_day_usd: float | str | None = None
+
+
+class BookSettings(Model):
+    """
+    Of the paper and shadow books. One that is None is left to the mesh's own settings.
+    """
+
+    auto_bet: bool | None
+    bet_size_usdc: float | None
+    min_confidence: float | None
+    bankroll_usd: float | None
+    max_market_usd: float | None
+    max_event_usd: float | None
+    max_day_usd: float | None
+
+
+class BookSettingsInForce(Model):
+    settings: BookSettings
+    path: str
 
 
 class BookTotals(Model):
@@ -410,6 +429,37 @@ class FilterSummary(Model):
 
 class Flows(Model):
     flows: dict[str, AssetFlow] | None
+
+
+class ForecastRow(Model):
+    """
+    Each probability is of `outcome`. `counts` says whether the scoreboard may use the row.
+    """
+
+    seq: int
+    id: str
+    mode: str
+    made_at: AwareDatetime
+    market_id: str
+    question: str
+    category: str | None
+    outcome: str
+    model: str
+    price: float | None
+    judge: float
+    blend: float | None
+    bull_opening: float | None
+    bear_opening: float | None
+    mine: float | None
+    result: str | None
+    happened: bool | None
+    self_reported: bool | None
+    counts: bool
+
+
+class ForecastRows(Model):
+    forecasts: list[ForecastRow]
+    next_after: int | None
 
 
 class FrameChoice(Model):
@@ -1639,6 +1689,11 @@ class Bet(Model):
     recommended_position: str | None
 
 
+class Bets(Model):
+    bets: list[Bet]
+    network: str
+
+
 class ChainGame(Model):
     game: GameSummary
 
@@ -1718,6 +1773,13 @@ class Dismissal(Model):
 
 class DrawnReplay(Model):
     replay: Storyboard
+
+
+class DuelBet(Model):
+    duel_id: str
+    bet: Bet | None
+    auto_bet_enabled: bool
+    network: str
 
 
 class DuelLine(Model):
