@@ -28,6 +28,9 @@ class ListedMarket(BaseModel):
     url: str | None
     volume_usd: float | None
     play_money: bool
+    starts_at: Moment | None
+    tradable: bool
+    untradable_reason: str | None
 
 
 class PricedOutcome(BaseModel):
@@ -113,5 +116,7 @@ def _listed(market: Market) -> ListedMarket:
         "outcomes": [outcome.name for outcome in market.outcomes],
         "implied_probabilities": [outcome.price for outcome in market.outcomes],
         "close_date": market.closes_at,
+        "tradable": market.tradable,
+        "untradable_reason": market.untradable_reason,
     }
     return ListedMarket.model_validate(dict(market) | reshaped)

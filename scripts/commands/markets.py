@@ -54,6 +54,8 @@ def show(
     money = "play money" if market.play_money else None
     about = [market.ref, status, money, closing(market), market.category, market.url]
     say(" · ".join(filter(None, about)), "dim")
+    if market.status == "open" and not market.tradable:
+        say(f"Not tradable: {market.untradable_reason}.", "yellow")
     rows = [
         (each.name, *map(percent, (each.price, each.cost_to_back, each.cost_to_oppose)))
         for each in market.outcomes
@@ -84,10 +86,15 @@ def search(
         skipped = [reason for listing in answered for reason in listing.skipped]
         print_json({"markets": found, "errors": errors, "skipped": skipped})
     elif markets:
-        rows = [(m.ref, one_line(m.question, 90), odds(m), _volume(m)) for m in markets]
+        rows = [(m.ref, _question(m), odds(m), _volume(m)) for m in markets]
         out.print(table(["Market", "Question", "Price", "Volume"], rows))
     else:
         say("No open market matches; try fewer words.")
+
+
+def _question(market: Market) -> str:
+    question = one_line(market.question, 90)
+    return question if market.tradable else f"{question}\nNot tradable: {market.untradable_reason}."
 
 
 def _volume(market: Market) -> str | None:

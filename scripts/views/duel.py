@@ -33,7 +33,8 @@ def percent(share: Decimal | float | None) -> str:
 
 
 def closing(market: Market) -> str | None:
-    return f"closes {market.closes_at:%Y-%m-%d %H:%M} UTC" if market.closes_at else None
+    times = {"starts": market.starts_at, "closes": market.closes_at}
+    return ", ".join(f"{verb} {at:%Y-%m-%d %H:%M} UTC" for verb, at in times.items() if at) or None
 
 
 def heading(report: DuelReport) -> list[tuple[str, str]]:
@@ -125,6 +126,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Fair probability": each_side("fair_probability") + _why_fair(assessment),
         "Lean": _named(verdict.suggested_lean, assessment),
         "Position": f"{position}: {assessment.position_reason}",
+        "Not tradable": _untradable(assessment),
         "Stake": f"{dollars(assessment.stake_usd)} ({assessment.stake_reason})",
         "Paper": _bet(report.bet) if report.bet and assessment.buy_up_to else "",
         "Yours": "" if report.mine is None else f"{framing.bull_outcome} {percent(report.mine)}",
@@ -164,6 +166,11 @@ def _named(advice: str, assessment: Assessment) -> str:
     word = advice.rpartition(" ")[2]
     side = {"YES": assessment.yes, "NO": assessment.no}.get(word)
     return advice if side is None or side.outcome.upper() == word else f"{advice} ({side.outcome})"
+
+
+def _untradable(assessment: Assessment) -> str:
+    reason = assessment.untradable_reason
+    return f"{reason}; this verdict gets no bet and earns no trust" if reason else ""
 
 
 def _why_fair(assessment: Assessment) -> str:

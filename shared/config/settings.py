@@ -122,6 +122,7 @@ class Settings(BaseSettings):
 
     polymarket_gamma_url: Url = "https://gamma-api.polymarket.com"
     polymarket_clob_url: Url = "https://clob.polymarket.com"
+    polymarket_data_url: Url = "https://data-api.polymarket.com"
     kalshi_api_url: Url = "https://api.elections.kalshi.com/trade-api/v2"
     manifold_api_url: Url = "https://api.manifold.markets/v0"
     delphi_network: Network = "mainnet"

@@ -182,11 +182,11 @@ class Delphi:
         async for rows in self._pages(status="open"):
             yield [(self._convert, row) for row in rows]
 
-    async def with_prices(self) -> Batches:
+    async def with_prices(self, text: str = "") -> Batches:
         """One market at a time, so that the chain is asked about no more than are needed."""
         async for rows in self._pages(status="open"):
             yield []
-            for row in rows:
+            for row in (each for each in rows if mentions(text, *_wording(each))):
                 try:
                     market = await self._priced(read_market(NAME, self._convert, row))
                 except MeshError as error:
@@ -194,10 +194,9 @@ class Delphi:
                 else:
                     yield [(Market.model_validate, market)]
 
-    async def matching(self, text: str, most: int) -> Batches:
+    def matching(self, text: str, most: int) -> Batches:
         """Delphi has no search, so its listing is filtered."""
-        async for batch in self.listed(most):
-            yield [(convert, row) for convert, row in batch if mentions(text, *_wording(row))]
+        return self.with_prices(text)
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Pool | None:
         if outcome.price is None or market.fee_rate is None:
@@ -238,7 +237,7 @@ class Delphi:
                 cost_to_back=parimutuel_cost(price, fee_rate),
                 cost_to_oppose=parimutuel_cost(complement(price), fee_rate),
                 payout=outcome.payout,
-                halt=terms.halt if terms else outcome.halt,
+                halt=terms.halt if terms else None if outcome.halt == "unread" else outcome.halt,
             )
             for outcome, price in zip(market.outcomes, prices, strict=True)
         ]
@@ -306,17 +305,13 @@ class Delphi:
         winner = winner if status == "resolved" else None
         payouts = {name: Payout.of(has_won=name == winner) for name in names if winner}
         fee = market.trading_fee
+        halt = by_the_clock(None, market.resolves_at) or "unread"
         return Market(
             venue="delphi",
             id=market.id.lower(),
             question=market.metadata.question,
             rules=market.rules,
-            outcomes=[
-                Outcome(
-                    name=name, payout=payouts.get(name), halt=by_the_clock(None, market.resolves_at)
-                )
-                for name in names
-            ],
+            outcomes=[Outcome(name=name, payout=payouts.get(name), halt=halt) for name in names],
             status="closed" if status == "resolved" and winner is None else status,
             resolution=winner,
             closes_at=credible_end(market.resolves_at, is_open=status == "open"),

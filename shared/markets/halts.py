@@ -16,6 +16,7 @@ Halt = Literal[
     "untraded",
     "wide",
     "one_sided",
+    "unread",
     "unpriced",
 ]
 
@@ -34,6 +35,7 @@ REASONS: dict[Halt, str] = {
     "untraded": "nobody has traded it, so it has no real price",
     "wide": f"it has no real price: bid and ask are over {WIDEST_SPREAD * 100:.0f} points apart",
     "one_sided": "it has no real price: it lacks a bid or an ask",
+    "unread": "its price is read only when it is opened",
     "unpriced": "there is no price to compare with",
 }
 """The most telling comes first."""

@@ -38,7 +38,11 @@ EVENT = "event/"
 TICKER = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,179}"
 
 _TAKER_RATE = Decimal("0.07")
-_BY_STATUS: dict[str, Halt] = {"disputed": "disputed", "inactive": "paused"}
+_BY_STATUS: dict[str, Halt] = {
+    "disputed": "disputed",
+    "inactive": "paused",
+    "initialized": "paused",
+}
 _GAME_SERIES = re.compile("GAME|MATCH|FIGHT")
 _LONGEST_GAME = timedelta(hours=4)
 """Kalshi expects a game's answer a few hours after its start: three, in recorded games."""
@@ -93,7 +97,7 @@ class Contract(BaseModel):
     yes_ask_dollars: Blankable[Price] = None
     last_price_dollars: Blankable[Price] = None
     volume_fp: IfReadable[Total] = None
-    liquidity_dollars: IfReadable[Total] = None
+    open_interest_fp: IfReadable[Total] = None
 
     @property
     def ends_at(self) -> datetime | None:
@@ -252,7 +256,8 @@ class EventReader:
             url=page if len(contracts) > 1 else f"{page}?op_market_ticker={contracts[0].ticker}",
             fee_rate=self.fee_rate,
             volume_usd=_total([each.volume_fp for each in contracts]),
-            liquidity_usd=_total([each.liquidity_dollars for each in contracts]) or None,
+            # Kalshi sends 0 for liquidity. Each contract that is held has a dollar behind it.
+            liquidity_usd=_total([each.open_interest_fp for each in contracts]),
             **fields,
         )
 

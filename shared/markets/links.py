@@ -50,7 +50,7 @@ def _kalshi(link: Link) -> str | None:
         case ["markets", series, *rest]:
             # Second comes either a ticker or a slug, which is only decoration.
             stem = re.escape(series.upper().removeprefix("KX"))
-            is_ticker = re.compile(rf"(KX)?{stem}-([^-]*\d|[^-]+$)", re.IGNORECASE).match
+            is_ticker = re.compile(rf"KX{stem}-|{stem}-\d", re.IGNORECASE).match
             named = [series, *filter(is_ticker, rest[:1]), *rest[1:]]
             return link.fragment if is_ticker(link.fragment) else named[-1]
         case ["markets_by_ticker" | "market" | "events" | "event", *_, ticker]:
@@ -81,11 +81,14 @@ _SITES: dict[str, tuple[str, Callable[[Link], str | None]]] = {
     "testnet.delphi.fyi": ("delphi", _delphi),
 }
 _SUBDOMAIN = r"(?:www\.|m\.|embed\.)?"
+_CJK = r"\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
+"""Such text runs on from a link with no space."""
+_HOSTS = "|".join(map(re.escape, _SITES))
 _IN_TEXT = re.compile(
-    rf"(?<![\w./=@-])(?:https?://)?{_SUBDOMAIN}(?:{'|'.join(map(re.escape, _SITES))})/[^\s<>\"\]]*",
+    rf"(?<![\w./=@-])(?:https?://)?{_SUBDOMAIN}(?:{_HOSTS})/[^\s<>\"\]{_CJK}]*",
     re.IGNORECASE | re.ASCII,
 )
-_CLOSING_MARKS = ".,;:!?)'*`\N{RIGHT DOUBLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}。，）"  # noqa: RUF001
+_CLOSING_MARKS = ".,;:!?)'*`\N{RIGHT DOUBLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
 
 
 def link_in(text: str) -> str | None:

@@ -153,10 +153,11 @@ class Market(BaseModel):
 
     def why_untradable(self, *names: str) -> str | None:
         """None if these outcomes take orders at a real price, and their event has not begun."""
-        if self.status != "open":
-            return REASONS["closed"]
         # A venue's eliminated outcomes drop out of its market.
-        halt = first_of(*(each.obstacle if each else "closed" for each in map(self.named, names)))
+        halts = [each.obstacle if each else "closed" for each in map(self.named, names)]
+        halt = first_of(*halts)
+        if self.status != "open" and halt not in ("disputed", "paused"):
+            halt = "closed"
         return halt and REASONS[halt]
 
     def named(self, name: str) -> Outcome | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from mesh.errors import MeshError
 from shared.json_service import SERVICE_FAILED
+from shared.markets.halts import REASONS
 from shared.markets.market import Listing, Market
 from shared.markets.reading import read_market
 
@@ -69,7 +70,10 @@ def readable(venue: str, batch: Iterable[Unread]) -> dict[str, Market]:
 async def gather(
     venue: str, batches: Batches, most: int, within_s: float | None, wanted: Wanted | None = None
 ) -> Listing:
-    """A fault after the first page keeps what was read, and says that the rest was not."""
+    """With `wanted`, what is untradable or unwanted is only counted.
+
+    A fault after the first page keeps what was read, and says that the rest was not.
+    """
     seen: set[str] = set()
     listing = Listing()
     has_answered, fault = False, None
@@ -100,7 +104,8 @@ async def gather(
 
 
 def _sort_into(listing: Listing, market: Market, wanted: Wanted | None) -> None:
-    if wanted and (reason := market.untradable_reason):
+    reason = market.untradable_reason
+    if wanted and reason and reason != REASONS["unread"]:
         listing.untradable[reason] = listing.untradable.get(reason, 0) + 1
     elif wanted and not wanted(market):
         listing.unwanted += 1

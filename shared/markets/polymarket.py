@@ -1,12 +1,13 @@
-"""Polymarket, through its Gamma API, which needs no key."""
+"""Polymarket, through its Gamma, CLOB and Data APIs, which need no key."""
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from mesh.errors import MeshError
 from mesh.text import one_line
@@ -39,6 +40,7 @@ _VERSIONS = ("v1", "v2")
 """Unless both are named, Gamma lists only the first."""
 _PAGE = 100
 _SEARCH_PAGE = 25
+_INTERVAL_DAYS = {"1d": 1, "1w": 7, "1m": 30}
 
 
 class _Level(BaseModel):
@@ -52,16 +54,17 @@ class _Book(BaseModel):
 
 
 class _Sample(BaseModel):
-    t: Moment
-    p: Price
+    t: Moment = Field(validation_alias=AliasChoices("t", "timestamp"))
+    p: Price = Field(validation_alias=AliasChoices("p", "price"))
 
 
 class Polymarket:
     name = NAME
 
-    def __init__(self, gamma: JsonService, clob: JsonService) -> None:
+    def __init__(self, gamma: JsonService, clob: JsonService, data: JsonService) -> None:
         self._gamma = gamma
         self._clob = clob
+        self._data = data
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> OrderBook | None:
         if outcome.books is None:
@@ -141,16 +144,30 @@ class Polymarket:
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
         if outcome.books is None:
             return []
-        # The CLOB refuses a range of over about two weeks, but not one that is left open.
-        page = await self._clob.get(
-            "/prices-history",
-            market=outcome.books[0],
-            startTs=max(1, int(since.timestamp())),
-            fidelity=min(max(1, (now() - since) // timedelta(minutes=MOST_POINTS)), 24 * 60),
-        )
-        rows = rows_of(NAME, page or [], "history")
+        token = outcome.books[0]
+        rows = await self._clob_history(token, since) or await self._data_history(token, since)
         samples = (read_market(NAME, _Sample.model_validate, row) for row in rows)
         return [(sample.t, sample.p) for sample in samples]
+
+    async def _clob_history(self, token: str, since: datetime) -> list[Any]:
+        """It alone lets the start and the spacing be chosen, but has none for some markets."""
+        with suppress(MeshError):
+            # It refuses a range of over about two weeks, but not one that is left open.
+            page = await self._clob.get(
+                "/prices-history",
+                market=token,
+                startTs=max(1, int(since.timestamp())),
+                fidelity=min(max(1, (now() - since) // timedelta(minutes=MOST_POINTS)), 24 * 60),
+            )
+            return rows_of(NAME, page or [], "history")
+        return []
+
+    async def _data_history(self, token: str, since: datetime) -> list[Any]:
+        """Its `start` reaches back only 15 days, so a named interval is asked for."""
+        days = round((now() - since) / timedelta(days=1), 1)
+        interval = next((name for name, most in _INTERVAL_DAYS.items() if days <= most), "max")
+        page = await self._data.get("/v2/prices-history", token_id=token, interval=interval)
+        return rows_of(NAME, page or [], "data")
 
     async def _by_condition(self, condition_id: str) -> Any:
         rows = await self._rows("markets", "condition_ids", [condition_id], "conditionId")

@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Any
@@ -40,6 +40,7 @@ from shared.markets.reading import (
     field_of,
     pick_one,
     read_market,
+    rules_from,
 )
 
 log = logging.getLogger(__name__)
@@ -49,6 +50,7 @@ EVENT = "event/"
 
 _SITE = "https://polymarket.com"
 _HIGHEST_FEE_RATE = Decimal("0.072")
+_LONGEST_GAME = timedelta(hours=6)
 _BY_ORACLE: dict[str | None, Halt] = {
     "disputed": "disputed",
     "proposed": "proposed",
@@ -113,7 +115,7 @@ class _Listed(_Gamma):
     @property
     def rules(self) -> str:
         source = self.resolution_source and f"Resolution source: {self.resolution_source}"
-        return "\n\n".join(filter(None, [self.description, source]))
+        return rules_from([self.description, source])
 
     @property
     def subject(self) -> str | None:
@@ -160,6 +162,17 @@ class _Market(_Listed):
         return self.game_start_time or self.event_start_time or self.game.starts_at
 
     @property
+    def ends_at(self) -> datetime | None:
+        """A game's end date may leave a week for a postponement, or be left behind by one."""
+        start, end = self.starts_at, self.end_date
+        if not (start and (self.sports_market_type or self.game.game_id)):
+            return end
+        is_credible = end and timedelta(0) <= end - start <= _LONGEST_GAME
+        with suppress(OverflowError):
+            return end if is_credible else start + _LONGEST_GAME
+        return None
+
+    @property
     def halt(self) -> Halt | None:
         switches = (self.active, self.accepting_orders, self.enable_order_book)
         is_paused = False in switches or self.archived or self.resolution_status == "inactive"
@@ -193,7 +206,8 @@ class _Market(_Listed):
         books = (tokens[index], tokens[1 - index]) if len(tokens) == 2 else None
         if self.closed:
             payout = self.payout and (self.payout.opposite if index else self.payout)
-            return Outcome(name=name, price=price, books=books, payout=payout, halt="closed")
+            halt: Halt = "disputed" if self.uma_resolution_status == "disputed" else "closed"
+            return Outcome(name=name, price=price, books=books, payout=payout, halt=halt)
         fees = self.fees
         asks = [self.best_ask, complement(self.best_bid)]
         costs = [order_book_cost(ask, fees.rate, fees.exponent) for ask in asks]
@@ -248,7 +262,7 @@ def binary(raw: Any) -> Market:
         status=stands.status,
         resolution=stands.resolution,
         starts_at=market.starts_at,
-        closes_at=credible_end(market.end_date, is_open=not market.closed),
+        closes_at=credible_end(market.ends_at, is_open=not market.closed),
         closed_at=market.closed_time if market.closed else None,
         event_id=next(
             (f"polymarket:{EVENT}{e.get('id')}" for e in market.events if isinstance(e, dict)),
@@ -310,7 +324,10 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         status=stands.status,
         resolution=stands.resolution,
         starts_at=min(filter(None, (part.starts_at for part in shown)), default=None),
-        closes_at=credible_end(event.end_date, is_open=stands.status == "open"),
+        closes_at=credible_end(
+            shown[0].ends_at if shown[0].game.game_id else event.end_date,
+            is_open=stands.status == "open",
+        ),
         closed_at=winner.closed_time if winner else None,
         category=event.subject,
         tags=event.labels,

@@ -32,7 +32,7 @@ VENUES = ("polymarket", "kalshi", "manifold", "delphi")
 SEARCH_S = 10.0
 _LONGEST_SEARCH = 200
 _LONGEST_FILE_NAME = 1000
-_FULL_PAGES = 1000
+_SMALLEST_PAGE, _FULL_PAGES = 25, 1000
 _DEPTH_S = 4.0
 # It begins like a link or an id, or ends like a file's name: not something to pay to debate.
 _MISTYPED_REFERENCE = re.compile(
@@ -71,6 +71,7 @@ class Venues:
         self.polymarket = polymarket.Polymarket(
             service(polymarket.Polymarket.name, settings.polymarket_gamma_url, polymarket.PER_S),
             service(polymarket.Polymarket.name, settings.polymarket_clob_url, polymarket.PER_S),
+            service(polymarket.Polymarket.name, settings.polymarket_data_url, polymarket.PER_S),
         )
         network = delphi.NETWORKS[settings.delphi_network]
         key, gateway = settings.delphi_api_access_key, settings.delphi_gateway_contract
@@ -172,23 +173,22 @@ class Venues:
     async def open_markets(
         self, most_each: int, venues: Sequence[str] = VENUES, wanted: Wanted | None = None
     ) -> dict[str, Listing | MeshError]:
-        """A venue that fails gives its error, and the others still answer.
+        """Tradable markets. A venue that fails gives its error, and the others still answer.
 
-        With `wanted`, only tradable markets that it accepts count, and paging goes on until
-        there are `most_each` of them.
+        Paging goes on until `most_each` are found that `wanted` accepts.
         """
 
         def ask(venue: _Venue) -> Batches:
             if wanted is None:
-                return venue.listed(most_each)
+                return venue.listed(max(most_each, _SMALLEST_PAGE))
             return self.delphi.with_prices() if venue is self.delphi else venue.listed(_FULL_PAGES)
 
-        return await self._ask_each(venues, ask, most_each, None, wanted)
+        return await self._ask_each(venues, ask, most_each, None, wanted or (lambda _: True))
 
     async def search(
         self, text: str, most_each: int, venues: Sequence[str] = VENUES
     ) -> dict[str, Listing | MeshError]:
-        """Open markets about `text`. A venue that fails or is slow gives its error."""
+        """Open markets about `text`, tradable or not. A venue that fails gives its error."""
         words = one_line(text)
         if not 0 < len(words) <= _LONGEST_SEARCH:
             raise MeshError(

@@ -1,7 +1,7 @@
 """A stand-in for Kalshi's trade API and its site's search. Its own markets are made up."""
 
 from tests.support.server import NOT_FOUND, Reply, StandIn
-from tests.support.venues import page_of
+from tests.support.venues import hours_on, page_of
 
 
 def kalshi_market(ticker="KXRAIN-99-LIS", **changes):
@@ -22,6 +22,12 @@ def kalshi_market(ticker="KXRAIN-99-LIS", **changes):
         "open_interest_fp": "800.00",
         "liquidity_dollars": "0.0000",
     } | changes
+
+
+def kalshi_game(ends_in_hours, ticker="KXCUPGAME-99-LIS"):
+    """As recorded games are: it closes two weeks after its answer is expected."""
+    expected, limit = hours_on(ends_in_hours), hours_on(ends_in_hours + 14 * 24)
+    return kalshi_market(ticker, expected_expiration_time=expected, close_time=limit)
 
 
 class Kalshi(StandIn):

@@ -76,6 +76,7 @@ class Product:
             "NO_COLOR": "1",
             "POLYMARKET_GAMMA_URL": self.gamma.url,
             "POLYMARKET_CLOB_URL": self.gamma.url,
+            "POLYMARKET_DATA_URL": self.gamma.url,
             "KALSHI_API_URL": f"{self.kalshi.url}/trade-api/v2",
             "MANIFOLD_API_URL": f"{self.manifold.url}/v0",
             "DELPHI_API_BASE_URL": f"{self.delphi.url}/api",

@@ -4,10 +4,12 @@ Their own markets are made up. Recorded ones are read from beside the checkout, 
 """
 
 import json
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
+from shared.clock import now, stamp
 from tests.support.server import NOT_FOUND, Reply, StandIn
 
 RECORDINGS = Path(__file__).parents[3] / "shared" / "data" / "venues"
@@ -30,6 +32,10 @@ def page_of(rows, query, cursor_name, largest):
     start = int(query.get(cursor_name, 0))
     end = start + min(int(query["limit"]), largest)
     return rows[start:end], str(end) if end < len(rows) else ""
+
+
+def hours_on(hours):
+    return stamp(now() + timedelta(hours=hours))
 
 
 def prices(market):

@@ -14,6 +14,7 @@ interface Listed {
   url: string | null;
   volume_usd: number | null;
   play_money: boolean;
+  untradable_reason: string | null;
 }
 
 interface Found extends Listed {
@@ -116,6 +117,7 @@ interface Assessment {
   suggested_lean: string;
   recommended_position: string;
   position_reason: string;
+  untradable_reason: string | null;
   buy_up_to: number | null;
   weight: number;
   proven: boolean;

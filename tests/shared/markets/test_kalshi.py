@@ -31,7 +31,7 @@ async def test_every_way_to_name_a_market(product, find, typed):
     market = await find(typed)
     assert (market.ref, prices(market)) == (f"kalshi:{LISBON}", {"Yes": 0.45, "No": 0.55})
     assert market.question == "Where will it rain? (Lis)"
-    assert (market.volume_usd, market.liquidity_usd) == (Decimal("1200.5"), None)
+    assert (market.volume_usd, market.liquidity_usd) == (Decimal("1200.5"), 800)
 
 
 @pytest.mark.parametrize(

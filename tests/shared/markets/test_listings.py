@@ -41,6 +41,25 @@ async def test_only_the_chosen_venue_is_asked(product, venues):
     assert product.gamma.requests == product.manifold.requests == []
 
 
+async def test_both_versions_of_polymarket_are_listed_and_found_by_condition(product, venues):
+    second = gamma_market(id="2", version="v2", conditionId="0x" + "cd" * 32)
+    product.gamma.markets = [gamma_market(version="v1"), second]
+    assert ids((await venues.open_markets(10, ["polymarket"]))["polymarket"]) == ["1", "2"]
+    assert (await venues.find(second["conditionId"])).id == "2"
+
+
+async def test_paging_goes_on_until_enough_markets_pass(product, venues):
+    stock(product, 1250)
+    for row in product.kalshi.markets[1100:]:
+        row["open_interest_fp"] = "5000.00"
+    product.kalshi.markets[1100]["yes_bid_dollars"] = "0.0000"
+    listings = await venues.open_markets(2, ["kalshi"], lambda each: each.liquidity_usd >= 1000)
+    listing = listings["kalshi"]
+    assert ids(listing) == ["KXRAIN-1101-LIS", "KXRAIN-1102-LIS"]
+    assert (listing.unwanted, sum(listing.untradable.values())) == (1100, 1)
+    assert len(product.kalshi.requests) == 6
+
+
 async def test_a_page_that_fails_or_repeats_keeps_what_was_read(product, venues):
     page = Reply({"markets": [gamma_market()], "next_cursor": "again"})
     for second, skipped in [(page, 0), (Reply(b"<html>"), 1)]:

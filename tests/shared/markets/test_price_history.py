@@ -7,7 +7,8 @@ from mesh.errors import MeshError
 from shared.clock import now
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market
-from tests.support.venues import RAIN_LINK
+from tests.support.server import Reply
+from tests.support.venues import RAIN_LINK, gamma_market
 
 SINCE = (now() - timedelta(days=30)).replace(microsecond=0)
 START = int(SINCE.timestamp())
@@ -38,6 +39,25 @@ async def test_polymarket_gives_the_outcomes_own_token_oldest_first(product, his
     product.gamma.histories["22"] = [{"t": START, "p": 55}]
     with pytest.raises(MeshError, match="cannot be read"):
         await history(RAIN_LINK, 1)
+
+
+async def test_a_version_2_market_is_read_by_position_id_from_the_data_api(
+    product, venues, history
+):
+    product.gamma.markets = [gamma_market(version="v2", positionIds=["71", "72"])]
+    product.gamma.books["72"] = [(0.6, 5)]
+    market = await venues.find(RAIN_LINK)
+    assert (await venues.depth(market, market.outcomes[0], False)).name == "the order book"
+    points = [{"timestamp": START + 10, "price": 0.55, "resolution_seconds": 1800}]
+    data = Reply({"data": points, "pagination": {"has_more": False, "next_cursor": None}})
+    for from_clob in (Reply({"history": []}), Reply({}, 410)):
+        product.gamma.upcoming = [Reply(product.gamma.markets[0]), from_clob, data]
+        assert await history(RAIN_LINK, 1) == [after(10, "0.55")]
+        asked = product.gamma.requests[-1]
+        assert (asked.path, asked.query) == (
+            "/v2/prices-history",
+            {"token_id": "72", "interval": "1m"},
+        )
 
 
 async def test_kalshi_candles_are_priced_as_its_markets_are(product, history):

@@ -131,7 +131,7 @@ async def _(product, venues, raw):
     market = await venues.find("kalshi:KXNCAAFGAME-26SEP19MSUND-ND")
     assert summary(market) == ("open", None, yes_no(0.915))
     assert market.outcomes[0].cost_to_back == Decimal("0.943948")
-    assert (market.volume_usd, market.liquidity_usd) == (Decimal("2985.5"), None)
+    assert (market.volume_usd, market.liquidity_usd) == (Decimal("2985.5"), Decimal("2422.48"))
 
 
 @reads("kalshi/markets-fed-decision")
@@ -165,7 +165,7 @@ async def _(product, venues, raw):
     market = await venues.find("kalshi:event/KXELONMARS-99")
     assert (market.id, summary(market)) == ("KXELONMARS-99", ("open", None, yes_no(0.065)))
     assert market.question == "Will Elon Musk visit Mars before Aug 1, 2099?"
-    assert market.liquidity_usd == Decimal("68148.06")
+    assert market.liquidity_usd is None
 
 
 @reads("kalshi/series")

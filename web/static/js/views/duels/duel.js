@@ -58,7 +58,7 @@ const particulars = ({ market, started_at }, isExample) => [
     outsideLink(market.url, inWords(market.venue)),
     ` · started ${moment(started_at)} · `,
   ],
-  market.closes_at ? `closes ${day(market.closes_at)}` : "no closing date",
+  market.closes_at ? `closes ${day(market.closes_at)}` : "closing date unknown",
   market.play_money && " · play money",
 ];
 

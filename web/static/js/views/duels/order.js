@@ -66,7 +66,10 @@ export function orderForm(market, goBack) {
       null,
       h("h3", null, outsideLink(market.url, market.question)),
       h("p.note", null, about.filter(Boolean).join(" · ")),
-      market.status !== "open" && notice("warn", `This market is ${market.status}.`),
+      market.status === "open"
+        ? market.untradable_reason &&
+          notice("warn", `Not tradable: ${market.untradable_reason}. A duel gives no position.`)
+        : notice("warn", `This market is ${market.status}.`),
       h("ul.outcomes", null, priced.slice(0, MOST_LISTED).map(outcome)),
       priced.length > MOST_LISTED && h("p.note", null, `And ${priced.length - MOST_LISTED} more.`),
     ),

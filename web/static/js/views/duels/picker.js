@@ -149,5 +149,6 @@ function tile({ id, venue, question, outcomes, implied_probabilities: prices, ..
       h("span.note", null, outcomes[lead]),
     ),
     h("span.note.about", null, about.filter(Boolean).join(" · ")),
+    market.untradable_reason && h("span.note.about", null, inWords(market.untradable_reason)),
   );
 }

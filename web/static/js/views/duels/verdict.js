@@ -1,6 +1,6 @@
 import { h } from "../../core/dom.js";
 import { cost, counted, inWords, number, percent, points, usd } from "../../core/format.js";
-import { badge, card, stats } from "../../ui/parts.js";
+import { badge, card, notice, stats } from "../../ui/parts.js";
 import { modelName } from "./marks.js";
 
 /** @param {DuelReport} duel @param {NonNullable<DuelReport["verdict"]>} ruling */
@@ -16,6 +16,8 @@ export function verdict(duel, { winner, confidence, reasoning }) {
         (assessment.proven ? badge("Proven", "good", "check") : badge("Unproven", "warn")),
     },
     assessment && [headline(assessment), figures(duel, assessment)],
+    assessment?.untradable_reason &&
+      notice("warn", `Not tradable: ${assessment.untradable_reason}. No bet, and no trust earned.`),
     h(
       "blockquote",
       null,

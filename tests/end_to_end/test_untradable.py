@@ -1,0 +1,88 @@
+"""A market that cannot be traded gets no position, and every surface says why."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from shared.markets.halts import REASONS
+from tests.support.kalshi import kalshi_game
+from tests.support.product import LOCAL, Product
+from tests.support.venues import gamma_market, hours_on
+
+CHEAP = {"outcomePrices": [0.22, 0.78], "bestBid": 0.21, "bestAsk": 0.23}
+EMPTY = {"outcomePrices": [0.5, 0.5], "bestBid": 0.01, "bestAsk": 0.99}
+HALTS = {
+    "polymarket:1": "in_play",
+    "polymarket:2": "over",
+    "polymarket:3": "disputed",
+    "polymarket:4": "wide",
+    "kalshi:KXCUPGAME-1-LIS": "in_play",
+}
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with Product(tmp_path_factory.mktemp("untradable")) as product:
+        product.env |= LOCAL
+        product.start()
+        yield product
+
+
+@pytest.fixture
+def mesh(running):
+    running.reset()
+    states = [
+        {"gameStartTime": hours_on(-1)},
+        {"gameStartTime": hours_on(-6), "endDate": hours_on(-3)},
+        {"umaResolutionStatus": "disputed", "acceptingOrders": False},
+        EMPTY,
+        {},
+    ]
+    rows = [gamma_market(id=str(n), **CHEAP | state) for n, state in enumerate(states, 1)]
+    running.gamma.markets = rows
+    running.gamma.events = [{"id": "9", "title": "Rain", "markets": rows}]
+    running.kalshi.add(kalshi_game(2, "KXCUPGAME-1-LIS"))
+    running.kalshi.add(kalshi_game(9, "KXCUPGAME-2-LIS"))
+    return running
+
+
+async def test_no_position_is_advised_and_mcp_says_why(mesh):
+    command = str(Path(sys.executable).with_name("mesh"))
+    server = StdioServerParameters(command=command, args=["mcp"], env=mesh.environment())
+    async with Client(server) as client:
+        for ref, halt in (HALTS | {"polymarket:5": None}).items():
+            duel = (await client.call_tool("run_duel", {"market": ref})).structured_content
+            advice = duel["assessment"]
+            assert advice["untradable_reason"] == REASONS.get(halt), ref
+            assert (advice["recommended_position"] == "neutral") == bool(halt), ref
+
+
+@pytest.mark.parametrize(
+    ("change", "halt"), [({"gameStartTime": "2026-01-01 12:00:00+00"}, "in_play"), (EMPTY, "wide")]
+)
+def test_the_card_names_what_happened_during_the_duel(mesh, change, halt):
+    mesh.model.script = lambda _: mesh.gamma.markets[4].update(change)
+    card = " ".join(mesh.run("run-duel", "polymarket:5").stdout.split())
+    assert f"Position neutral: {REASONS[halt]}" in card
+    assert f"Not tradable {REASONS[halt]}" in card
+
+
+def test_search_and_show_say_why_and_a_listing_leaves_them_out(mesh):
+    found = mesh.get("/api/markets/search?q=rain").json()["markets"]
+    reasons = {each["id"]: each["untradable_reason"] for each in found if not each["tradable"]}
+    assert reasons == {ref: REASONS[halt] for ref, halt in HALTS.items()}
+    listed = mesh.get("/api/markets?refresh=1").json()["markets"]
+    assert [each["id"] for each in listed] == ["polymarket:5", "kalshi:KXCUPGAME-2-LIS"]
+    for words in (["search", "rain"], ["show", "polymarket:3"]):
+        assert "Not tradable: its result is disputed." in mesh.run("mesh", "markets", *words).stdout
+
+
+def test_a_scan_finds_tonights_game_and_nothing_that_has_begun(mesh):
+    for row in mesh.gamma.markets[:4]:
+        row.setdefault("liquidity", "900")
+    mesh.gamma.markets[2]["endDate"] = hours_on(5)
+    filters = ("--closes-within", "36h", "--min-liquidity", "500")
+    report = mesh.json("mesh", "markets", "scan", *filters)
+    assert [row["market_id"] for row in report["results"]] == ["kalshi:KXCUPGAME-2-LIS"]
