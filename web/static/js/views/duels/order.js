@@ -68,7 +68,7 @@ export function orderForm(market, goBack) {
       h("p.note", null, about.filter(Boolean).join(" · ")),
       market.status === "open"
         ? market.untradable_reason &&
-          notice("warn", `Not tradable: ${market.untradable_reason}. A duel gives no position.`)
+            notice("warn", `Not tradable: ${market.untradable_reason}. A duel gives no position.`)
         : notice("warn", `This market is ${market.status}.`),
       h("ul.outcomes", null, priced.slice(0, MOST_LISTED).map(outcome)),
       priced.length > MOST_LISTED && h("p.note", null, `And ${priced.length - MOST_LISTED} more.`),
