@@ -1552,6 +1552,7 @@ export interface Outcome {
         | "untraded"
         | "wide"
         | "one_sided"
+        | "unread"
         | "unpriced"
       )
     | null;
@@ -1730,6 +1731,9 @@ export interface MarketDetail {
   url: string | null;
   volume_usd: number | null;
   play_money: boolean;
+  starts_at: string | null;
+  tradable: boolean;
+  untradable_reason: string | null;
   prompt: string;
   market_type: "binary" | "multi_outcome";
   outcomes_list: PricedOutcome[];
@@ -1897,6 +1901,9 @@ export interface ListedMarket {
   url: string | null;
   volume_usd: number | null;
   play_money: boolean;
+  starts_at: string | null;
+  tradable: boolean;
+  untradable_reason: string | null;
 }
 export interface MarketList {
   markets: ListedMarket[];

@@ -755,6 +755,9 @@ class ListedMarket(Model):
     url: str | None
     volume_usd: float | None
     play_money: bool
+    starts_at: AwareDatetime | None
+    tradable: bool
+    untradable_reason: str | None
 
 
 class LocalModel(Model):
@@ -1930,6 +1933,9 @@ class MarketDetail(Model):
     url: str | None
     volume_usd: float | None
     play_money: bool
+    starts_at: AwareDatetime | None
+    tradable: bool
+    untradable_reason: str | None
     prompt: str
     market_type: Literal["binary", "multi_outcome"]
     outcomes_list: list[PricedOutcome]
@@ -1989,6 +1995,7 @@ class Outcome(Model):
             "untraded",
             "wide",
             "one_sided",
+            "unread",
             "unpriced",
         ]
         | None
