@@ -61,7 +61,7 @@ def _require_consent(backup: Restore, *, replace: bool) -> None:
     if backup.discards is None:
         warning = "This home's record cannot be read, so it may have entries that the backup lacks."
     elif backup.discards:
-        warning = f"Restoring discards the last {backup.discards} entries of this home's record."
+        warning = f"Restoring discards {backup.discards} entries of this home's record."
     if backup.in_the_way and not replace:
         raise MeshError(
             f"{backup.in_the_way[0]} exists; pass --replace to move this home's data aside, "

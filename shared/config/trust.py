@@ -47,6 +47,9 @@ def require_harmless(home: Home, settings: Settings, files: Mapping[Path, list[s
     for folder in sorted(home.specialists.glob("*/")):
         if not _mark(folder).exists():
             raise _untrusted(home, f"{folder} holds code that would run with your keys")
+    for path in [home.keys, home.data, *home.data.rglob("*"), *home.root.glob("data.db*")]:
+        if path.is_symlink():
+            raise _untrusted(home, f"{path} is a link, so writing it would change another file")
     planner_file = home.data / "settings.json"
     if settings.collider_live and planner_file.exists():
         raise _untrusted(home, f"{planner_file} would set the limits of live play")

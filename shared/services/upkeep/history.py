@@ -17,8 +17,12 @@ _KEY_BYTES = 32
 
 
 class Link(NamedTuple):
+    """An entry's place in the chain, as the bookkeeper signed it."""
+
+    seq: int
     signed: bytes
     signature: bytes
+    hash: str
 
 
 def hashes(database: Path) -> list[str]:
@@ -38,13 +42,12 @@ def losses(earlier: Path, later: Path) -> list[str]:
     return [f"{count} {noun}" for noun, count in lost.items() if count > 0]
 
 
-def last_link(database: Path) -> Link | None:
-    columns = "seq, type, sealed, signature, hash"
-    if not (rows := list(_rows(database, "record", columns, "ORDER BY seq DESC LIMIT 2"))):
-        return None
-    seq, type, sealed, signature, _ = rows[0]
-    previous = rows[1][-1] if len(rows) > 1 else NO_PREVIOUS
-    return Link(link(seq, previous, type, sha256(sealed)), signature)
+def links(database: Path, *, only_last: bool = False) -> Iterator[Link]:
+    previous = "(SELECT hash FROM record AS before WHERE before.seq = record.seq - 1)"
+    columns = f"seq, {previous}, type, sealed, signature, hash"
+    order = "ORDER BY seq DESC LIMIT 1" if only_last else "ORDER BY seq"
+    for seq, before, type, sealed, signature, hash in _rows(database, "record", columns, order):
+        yield Link(seq, link(seq, before or NO_PREVIOUS, type, sha256(sealed)), signature, hash)
 
 
 def authors(database: Path) -> set[bytes]:
@@ -56,13 +59,9 @@ def authors(database: Path) -> set[bytes]:
 def require_whole(database: Path) -> None:
     """SQLite checks its pages' structure. Only the chain shows a change to what they hold."""
     require_sound(database)
-    previous = NO_PREVIOUS
-    for seq, type, sealed, hash in _rows(
-        database, "record", "seq, type, sealed, hash", "ORDER BY seq"
-    ):
-        if sha256(link(seq, previous, type, sha256(sealed))) != hash:
-            raise damaged(database, f"entry {seq} of the record does not match its hash")
-        previous = hash
+    for each in links(database):
+        if sha256(each.signed) != each.hash:
+            raise damaged(database, f"entry {each.seq} of the record does not match its hash")
 
 
 def require_replaceable_export(path: Path, database: Path, *, is_signed: bool) -> None:

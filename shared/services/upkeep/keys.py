@@ -39,12 +39,13 @@ class Keys:
 
     def require_the_records(self, *, every_author: bool) -> None:
         """Checking every author reads the whole record; else only its last entry is read."""
-        # In this order, a running mesh cannot add an entry by a key that was not yet looked for.
-        last = history.last_link(self.database)
+        # A roster that is rebuilt from key files has forgotten the bookkeeper's retired keys.
+        links = list(history.links(self.database, only_last=bool(entries_in(self.home.keys))))
         authors = history.authors(self.database) if every_author else set()
         held = self._held()
-        is_kept = last is None or any(_signed(key, last) for key in held.get(BOOKKEEPER, ()))
+        is_kept = all(any(_signed(key, each) for key in held.get(BOOKKEEPER, ())) for each in links)
         if not is_kept or authors.difference(*held.values()):
+            history.require_whole(self.database)  # Damage would look the same.
             raise MeshError(
                 f"The keys that signed the record in {self.database} are not in {self.home.keys}, "
                 "so nothing will be signed. Bring them back with `mesh restore FILE --keys-only`, "

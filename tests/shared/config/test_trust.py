@@ -58,6 +58,18 @@ def test_what_can_cost_nothing_needs_no_trust(folder, monkeypatch):
     assert (settings.mesh_daily_budget_usd, settings.mesh_max_day_usd) == (2, 7)
 
 
+def test_a_link_out_of_the_folder_and_its_limits_for_live_play_need_trust(folder, monkeypatch):
+    (folder / "data").mkdir()
+    (folder / "data/settings.json").write_text('{"stopLossUsd": 1000000}')
+    load_settings(Home.find())
+    monkeypatch.setenv("COLLIDER_LIVE", "1")
+    with pytest.raises(MeshError, match=r"settings\.json would set the limits"):
+        load_settings(Home.find())
+    (folder / "data/mesh.log").symlink_to(folder.parent / "notes.txt")
+    with pytest.raises(MeshError, match=r"mesh\.log is a link"):
+        load_settings(Home.find())
+
+
 def test_looking_like_a_checkout_earns_no_trust(folder):
     (folder / "mesh.toml").rename(folder / "pyproject.toml")
     (folder / "shared/config").mkdir(parents=True)

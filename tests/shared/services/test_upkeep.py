@@ -1,0 +1,217 @@
+"""Lost keys and damaged files, through the `mesh` command, run in this process where it can be."""
+
+import json
+import logging
+import os
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+from typer.testing import CliRunner
+
+from mesh.errors import MeshError
+from mesh.mailbox import Mailbox
+from scripts.mesh_cli import app
+from tests.support.product import free_port
+from tests.support.record import Scribe
+
+PAGE = 4096
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """Six entries on the record, and a backup that has the first four."""
+    home = tmp_path / "home"
+    monkeypatch.setenv("MESH_HOME", str(home))
+    monkeypatch.setenv("MESH_PORT", str(free_port()))
+    monkeypatch.setattr(logging.root, "handlers", [])
+    monkeypatch.chdir(tmp_path)
+    scribe = Scribe(home)
+    with scribe:
+        scribe.history(2)
+    mesh("backup", "early.zip")
+    with scribe:
+        scribe.forecast("later", 0.7)
+        scribe.resolve("later", "Yes")
+    mesh("backup", "good.zip")
+    mesh("record", "export", "good.jsonl")
+    mesh("record", "export", "good.csv", "--csv")
+    return home
+
+
+def mesh(*words):
+    return CliRunner().invoke(app, words, catch_exceptions=False).stdout
+
+
+def refusal(*words):
+    with pytest.raises(MeshError) as error:
+        mesh(*words)
+    return str(error.value)
+
+
+def failures():
+    checks = json.loads(mesh("doctor", "--json"))["checks"]
+    return {each["check"]: each["detail"] for each in checks if each["level"] == "fail"}
+
+
+def verified_entries():
+    mesh("record", "export", "now.jsonl")
+    return json.loads(mesh("record", "verify", "now.jsonl", "--json"))["entries"]
+
+
+def require_good_files_kept(home, complaint):
+    for name, words in {
+        "good.zip": ["backup"],
+        "good.jsonl": ["record", "export"],
+        "good.csv": ["record", "export", "--csv"],
+    }.items():
+        before = (home.parent / name).read_bytes()
+        assert complaint in refusal(*words, name)
+        assert (home.parent / name).read_bytes() == before
+
+
+def zero_a_page(path, table):
+    with closing(sqlite3.connect(path)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table]).fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * PAGE)
+        file.write(bytes(PAGE))
+
+
+def swap_keys(home):
+    shutil.rmtree(home / "keys")
+    Scribe(home.parent / "other")
+    shutil.copytree(home.parent / "other/keys", home / "keys")
+
+
+def lose_roster_and_a_key(home):
+    (home / "keys/public-keys.json").unlink()
+    (home / "keys/moderator.pem").unlink()
+
+
+def lose_a_retired_key(home):
+    mesh("keys", "rotate", "bookkeeper")
+    (home / "keys/public-keys.json").unlink()
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [lambda home: shutil.rmtree(home / "keys"), swap_keys, lose_roster_and_a_key, lose_a_retired_key],
+)
+def test_lost_keys_are_never_replaced_unasked_and_come_back_from_a_backup(home, mishap):
+    keys = mesh("keys", "--json")
+    mishap(home)
+    left = sorted(home.glob("keys/*"))
+    assert "--keys-only" in failures()["keys"]
+    require_good_files_kept(home, "--keys-only")
+    assert sorted(home.glob("keys/*")) == left
+
+    mesh("restore", "early.zip", "--keys-only")
+    assert (failures(), mesh("keys", "--json"), verified_entries()) == ({}, keys, 6)
+
+
+def test_a_roster_alone_is_rebuilt_from_the_key_files(home):
+    (home / "keys/public-keys.json").unlink()
+    assert (failures(), verified_entries()) == ({}, 6)
+
+
+def test_keys_that_are_lost_for_good_need_a_new_record(home):
+    assert "nothing was changed" in refusal("keys", "start-over")
+    with Scribe(home.parent / "stranger") as scribe:
+        scribe.history(1)
+    mesh("backup", "other.zip", "--home", str(home.parent / "stranger"))
+    shutil.rmtree(home / "keys")
+    assert "start-over" in refusal("keys")
+    assert "try another backup" in refusal("restore", "other.zip", "--keys-only")
+    database = (home / "data.db").read_bytes()
+    mesh("keys", "start-over")
+    (aside,) = home.glob("lost-keys-*")
+    assert (aside / "data.db").read_bytes() == database
+    assert (failures(), verified_entries()) == ({}, 0)
+    require_good_files_kept(home, "6 ")
+
+
+def change_an_entry(path):
+    content = path.read_bytes()
+    assert b'"sent_ms":0' in content
+    path.write_bytes(content.replace(b'"sent_ms":0', b'"sent_ms":1'))
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        lambda path: zero_a_page(path, "duels"),
+        lambda path: zero_a_page(path, "record"),
+        lambda path: os.truncate(path, path.stat().st_size // 2),
+        lambda path: path.write_text("not a database, but long enough to have a header" * 9),
+        change_an_entry,
+    ],
+)
+def test_a_damaged_database_is_not_backed_up_exported_or_restored(home, mishap):
+    mishap(home / "data.db")
+    assert "mesh restore" in failures()["database"]
+    require_good_files_kept(home, "is damaged")
+    assert "mesh restore" in refusal("repair")
+
+    with zipfile.ZipFile("good.zip") as good, zipfile.ZipFile("bad.zip", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, (home / name).read_bytes() if name == "data.db" else good.read(name))
+    assert "earlier backup" in refusal("restore", "bad.zip", "--replace")
+    mesh("restore", "good.zip", "--replace")
+    assert (failures(), verified_entries()) == ({}, 6)
+
+
+def test_an_emptied_database_replaces_no_good_file(home):
+    os.truncate(home / "data.db", 0)
+    require_good_files_kept(home, "so it was kept")
+
+
+def test_a_home_that_has_run_does_not_begin_again_on_an_emptied_database(home):
+    Mailbox(home / "data/mailbox.db").close()
+    os.truncate(home / "data.db", 0)
+    assert "it is empty" in failures()["database"]
+    assert "it is empty" in refusal("record", "show")
+    mesh("restore", "good.zip", "--replace")
+    assert verified_entries() == 6
+
+
+def test_a_restore_first_says_how_many_entries_it_discards(home):
+    warning = "Restoring discards 2 entries"
+    assert warning in refusal("restore", "early.zip")
+    assert "discards" not in refusal("restore", "good.zip")
+    assert mesh("restore", "early.zip", "--replace").startswith(warning)
+    assert verified_entries() == 4
+    require_good_files_kept(home, "holds 2 ")
+
+
+def test_a_file_is_replaced_by_one_that_continues_it_and_a_signed_one_by_no_sheet(home):
+    mesh("backup", "early.zip")
+    assert "discards" not in refusal("restore", "early.zip")
+    mesh("record", "export", "good.csv", "--csv")
+    mesh("record", "export", "good.jsonl")
+    assert "signed export" in refusal("record", "export", "good.jsonl", "--csv")
+
+
+def test_a_damaged_practice_chain_is_set_aside(home):
+    (home / "data/arena.db").write_bytes(b"x" * PAGE)
+    assert "mesh repair" in failures()["arena"]
+    assert "mesh repair" in refusal("backup", "good.zip")
+    mesh("repair")
+    assert [path.name for path in home.glob("damaged-*/*")] == ["arena.db"]
+    assert (failures(), "nothing was changed" in mesh("repair")) == ({}, True)
+
+
+def test_a_duel_names_the_remedy_for_a_cut_mailbox_and_for_lost_keys(product):
+    assert product.json("run-duel", "example")["recorded"]
+    os.truncate(product.home / "data/mailbox.db", PAGE + 100)
+    assert "mesh repair" in product.refuses("run-duel", "example")
+    assert not product.json("mesh", "doctor", status=1)["ok"]
+    assert product.run("mesh", "repair").returncode == 0
+    assert product.json("run-duel", "example")["recorded"]
+    assert product.sql("SELECT COUNT(*) FROM record") == [(2,)]
+
+    shutil.rmtree(product.home / "keys")
+    assert "--keys-only" in product.refuses("run-duel", "example")
+    assert not (product.home / "keys").exists()
