@@ -210,3 +210,9 @@ def test_a_gateway_with_a_token_asks_for_it(browser, product):
         expect(page.locator(".status-bar")).to_contain_text("View only")
         assert TOKEN not in page.content() + page.url
         assert visit.faults == []
+
+    with Visit(browser, product.url) as visit:
+        visit.page.goto(f"{product.url}/#token={TOKEN}")
+        expect(visit.page.locator(".status-bar")).to_contain_text("View only")
+        assert TOKEN not in visit.page.url
+        assert visit.faults == []
