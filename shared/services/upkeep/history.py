@@ -1,18 +1,13 @@
 """What a store has kept, read without migrating it, so that any release's can be compared."""
 
-import csv
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mesh.errors import MeshError
 from shared.protocol.chain import NO_PREVIOUS, link, sha256
 from shared.services.upkeep.damage import damaged, opened, require_sound
 
 _KEPT_FOR_EVER = {"duels": "duels", "model_calls": "model calls", "collider_throws": "throws"}
-_SIGNED_START, _SHEET_START = b'{"format":"oddsmesh-record"', b"seq,type,mode,"
 _KEY_BYTES = 32
 
 
@@ -62,42 +57,6 @@ def require_whole(database: Path) -> None:
     for each in links(database):
         if sha256(each.signed) != each.hash:
             raise damaged(database, f"entry {each.seq} of the record does not match its hash")
-
-
-def require_replaceable_export(path: Path, database: Path, *, is_signed: bool) -> None:
-    """An export may only take the place of an earlier one that it continues."""
-    if not path.exists() or not path.stat().st_size:
-        return
-    with path.open("rb") as file:
-        start = file.read(64).removeprefix(b"\xef\xbb\xbf")
-        if not start.startswith((_SIGNED_START, _SHEET_START)):
-            raise MeshError(f"{path} exists and is not an earlier export; choose another name.")
-        if start.startswith(_SIGNED_START) and not is_signed:
-            raise MeshError(f"{path} is a signed export, and this is not; choose another name.")
-        file.seek(0)
-        read = _signed_hashes if start.startswith(_SIGNED_START) else _sheet_hashes
-        lost = len(set(read(file)) - set(hashes(database)))
-    if lost:
-        raise MeshError(
-            f"{path} holds {lost} entries that {database} lacks, so it was kept. "
-            "Restore a backup that has them, or choose another name."
-        )
-
-
-def _signed_hashes(lines: Iterator[bytes]) -> Iterator[str]:
-    for line in lines:
-        # The header and the trailer are no entries, and a line that is cut off is lost already.
-        with suppress(ValueError, LookupError, TypeError, RecursionError):
-            entry = json.loads(line)
-            yield sha256(
-                link(entry["seq"], entry["previous"], entry["type"], entry["content_sha256"])
-            )
-
-
-def _sheet_hashes(lines: Iterator[bytes]) -> Iterator[str]:
-    for row in csv.DictReader(line.decode("utf-8-sig", "replace") for line in lines):
-        if row.get("hash"):
-            yield row["hash"]
 
 
 def _count(database: Path, table: str) -> int:

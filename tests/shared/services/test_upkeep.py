@@ -74,7 +74,9 @@ def require_good_files_kept(home, complaint):
 
 def zero_a_page(path, table):
     with closing(sqlite3.connect(path)) as db:
-        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table]).fetchone()
+        (page,) = db.execute(
+            "SELECT rootpage FROM sqlite_master WHERE name = ?", [table]
+        ).fetchone()
     with path.open("r+b") as file:
         file.seek((page - 1) * PAGE)
         file.write(bytes(PAGE))
@@ -98,7 +100,12 @@ def lose_a_retired_key(home):
 
 @pytest.mark.parametrize(
     "mishap",
-    [lambda home: shutil.rmtree(home / "keys"), swap_keys, lose_roster_and_a_key, lose_a_retired_key],
+    [
+        lambda home: shutil.rmtree(home / "keys"),
+        swap_keys,
+        lose_roster_and_a_key,
+        lose_a_retired_key,
+    ],
 )
 def test_lost_keys_are_never_replaced_unasked_and_come_back_from_a_backup(home, mishap):
     keys = mesh("keys", "--json")
