@@ -6,17 +6,16 @@ from typing import Annotated
 import typer
 
 from mesh import loop
-from mesh.errors import MeshError
 from mesh.files import drafting
 from mesh.identity import Identity, fingerprint
-from mesh.roster import enrol
 from scripts.runtime.session import database_in_use
 from scripts.views.record import show_overview
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
-from shared.names import BOOKKEEPER, IDENTITIES
+from shared.names import BOOKKEEPER
 from shared.record.export import export, export_csv
 from shared.record.verify import verify
 from shared.services.overview import Overview, overview
+from shared.services.upkeep.exports import require_exportable
 from shared.store.database import Database
 
 app = new_app(help="The signed record of forecasts, and its scores.", no_args_is_help=True)
@@ -42,14 +41,12 @@ def export_record(
 ) -> None:
     """Write the whole record to one file that anybody can verify."""
     home, settings = open_home(home_folder)
-    roster, keeper = enrol(home.keys, IDENTITIES), Identity.load(home.keys, BOOKKEEPER)
-    _require_replaceable(path)
+    store = database_in_use(home, settings)
+    roster = require_exportable(home, store, path, is_signed=not as_csv)
+    keeper = Identity.load(home.keys, BOOKKEEPER)
 
     async def write(draft: Path) -> int:
-        async with (
-            Database.open(database_in_use(home, settings)) as database,
-            database.reading() as tx,
-        ):
+        async with Database.open(store) as database, database.reading() as tx:
             if as_csv:
                 # Without the mark, Excel reads UTF-8 as the local code page.
                 with draft.open("w", encoding="utf-8-sig", newline="") as sheet:
@@ -62,14 +59,6 @@ def export_record(
     say(f"Wrote {count} entries to {path}.")
     if not as_csv:
         say(f"The signing key's fingerprint is {fingerprint(keeper.public_key)}.")
-
-
-def _require_replaceable(path: Path) -> None:
-    if path.exists() and path.stat().st_size:
-        with path.open("rb") as file:
-            start = file.read(64).removeprefix(b"\xef\xbb\xbf")
-        if not start.startswith((b'{"format":"oddsmesh-record"', b"seq,type,mode,")):
-            raise MeshError(f"{path} exists and is not an earlier export; choose another name.")
 
 
 @app.command("verify", epilog="Example: mesh record verify record.jsonl --expect-key FINGERPRINT")
