@@ -7,7 +7,7 @@ import typer
 from mesh.errors import MeshError
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
-from shared.services.upkeep import damage
+from shared.services.upkeep import damage, restoring
 from shared.services.upkeep.doctor import Finding, Patient, examine
 from web.listener import listen
 
@@ -46,7 +46,7 @@ def doctor(
 def repair(home_folder: HomeOption = None) -> None:
     """Set aside a damaged mailbox or practice chain, so that the mesh can make a new one."""
     home, settings = open_home(home_folder)
-    moved = damage.repair(home, settings.database(home))
+    moved = restoring.repair(home, settings.database(home))
     for path in moved:
         say(f"Moved the damaged file to {path}. The next mesh makes a new one.")
     if not moved:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import aiosqlite
 
 from mesh.errors import MeshError, TryAgain
-from shared.store.schema import BUSY_TIMEOUT_S, migrate
+from shared.store.schema import BUSY_TIMEOUT_S, is_damage, migrate
 
 _PASSING_FAULTS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
@@ -83,4 +83,6 @@ class Database:
                 await self._connection.rollback()
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING_FAULTS:
                     raise TryAgain(f"The database is unavailable: {error}.") from None
+                if is_damage(error):
+                    raise MeshError("The database is damaged; see `mesh doctor`.") from None
                 raise

@@ -32,7 +32,14 @@ def migrate(path: Path) -> None:
                         f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version + 1}; COMMIT"
                     )
     except sqlite3.Error as error:
-        raise MeshError(f"The database {path} cannot be opened: {error}.") from None
+        raise MeshError(
+            f"The database {path} cannot be opened: {error}; see `mesh doctor`."
+        ) from None
+
+
+def is_damage(error: BaseException) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def _version(db: sqlite3.Connection, path: Path) -> int:

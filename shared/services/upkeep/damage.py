@@ -1,4 +1,4 @@
-"""Finding a database that is damaged, and setting aside those that a mesh can do without."""
+"""Finding a database that is damaged, and setting files aside."""
 
 import shutil
 import sqlite3
@@ -13,11 +13,10 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import now
 from shared.config.home import Home
-from shared.store.schema import BUSY_TIMEOUT_S
+from shared.store.schema import BUSY_TIMEOUT_S, is_damage
 
 DAMAGED = "damaged"
 RESTORE = "restore a backup with `mesh restore FILE --replace`"
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 @contextmanager
@@ -27,7 +26,7 @@ def opened(path: Path, remedy: str = RESTORE) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None)) as db:
             yield db
     except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+        if is_damage(error):
             raise damaged(path, str(error), remedy) from None
         raise MeshError(f"The database {path} cannot be used: {error}.") from None
 
@@ -70,15 +69,6 @@ def is_damaged(path: Path) -> bool:
             raise
         return True
     return False
-
-
-def repair(home: Home, database: Path) -> list[Path]:
-    """Returns where each damaged file was moved to."""
-    with stopped(home):
-        require_sound(database)
-        broken = {path.name: path for path in spares(home) if is_damaged(path)}
-        aside = set_aside(home, "damaged", broken)
-    return [aside / name for name in broken] if aside else []
 
 
 @contextmanager

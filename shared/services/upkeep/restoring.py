@@ -1,4 +1,4 @@
-"""Bringing a backup back. Nothing that the home holds is deleted."""
+"""Bringing a backup back, or repairing a home. Nothing that the home holds is deleted."""
 
 import tempfile
 from collections.abc import Iterator
@@ -82,6 +82,15 @@ def restoring(home: Home, settings: Settings, path: Path) -> Iterator[Restore]:
             places[SETTINGS] = home.settings_file
         discards = _discards(places["data.db"], database)
         yield Restore(manifest, discards, [each.name for each in dropped], staged, home, places)
+
+
+def repair(home: Home, database: Path) -> list[Path]:
+    """Returns where each damaged file was moved to."""
+    with stopped(home):
+        history.require_whole(database)
+        broken = {path.name: path for path in spares(home) if is_damaged(path)}
+        aside = set_aside(home, "damaged", broken)
+    return [aside / name for name in broken] if aside else []
 
 
 def _require_usable(path: Path, database: Path) -> None:

@@ -29,6 +29,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setattr(logging.root, "handlers", [])
     monkeypatch.chdir(tmp_path)
     scribe = Scribe(home)
+    (home / "data").mkdir()
     with scribe:
         scribe.history(2)
     mesh("backup", "early.zip")
@@ -168,6 +169,11 @@ def test_a_damaged_database_is_not_backed_up_exported_or_restored(home, mishap):
     assert "earlier backup" in refusal("restore", "bad.zip", "--replace")
     mesh("restore", "good.zip", "--replace")
     assert (failures(), verified_entries()) == ({}, 6)
+
+
+def test_a_command_that_runs_into_damage_points_to_the_doctor(home):
+    zero_a_page(home / "data.db", "forecasts")
+    assert "damaged; see `mesh doctor`" in refusal("record", "show")
 
 
 def test_an_emptied_database_replaces_no_good_file(home):
