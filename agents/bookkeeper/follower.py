@@ -101,11 +101,13 @@ class Follower:
 
     async def _read(self, tx: Transaction, followed: Followed, quote: Market) -> Followed:
         market_id, node = followed.market_id, self._context.node
+        latest = await record.latest_resolution(tx, market_id)
+        ended_seen_at = followed.ended_seen_at
+        if results.is_stale(quote, latest):
+            return followed.model_copy(update={"ended_seen_at": ended_seen_at or now()})
         closed_seen_at = None if quote.status == "open" else followed.closed_seen_at or now()
         followed = followed.model_copy(update={"market": quote, "closed_seen_at": closed_seen_at})
         named, ids = await record.first_named(tx, market_id), followed.outcome_ids
-        latest = await record.latest_resolution(tx, market_id)
-        ended_seen_at = followed.ended_seen_at
         if new := results.new_result(followed, named, latest, now()):
             await record.append(tx, node.identity, new, node.attest(new), BOOKKEEPER)
             log.info("%s: %s %s", market_id, new.result, new.winner or "")

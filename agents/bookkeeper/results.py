@@ -27,6 +27,12 @@ def outcome_now(quote: Market, ids: OutcomeIds, name: str, since: datetime) -> O
     return as_held_since(quote, matches[0], since) if matches else None
 
 
+def is_stale(quote: Market, latest: Resolution | None) -> bool:
+    """Only Manifold can reopen a market that has paid. Elsewhere it is an old copy from a cache."""
+    has_paid = latest is not None and latest.result not in ("pending", "unreadable")
+    return has_paid and quote.status == "open" and quote.venue != "manifold"
+
+
 def new_result(
     followed: Followed, named: Mapping[str, datetime], latest: Resolution | None, today: datetime
 ) -> Resolution | None:

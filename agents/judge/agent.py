@@ -10,6 +10,7 @@ from mesh.node import Delivery, Node
 from shared.clock import now
 from shared.context import Context
 from shared.duel.answers import HeadToHeadRuling, Ruling
+from shared.duel.asked import Asked
 from shared.duel.dossier import dossier
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
@@ -48,6 +49,7 @@ class Judge:
         return DuelVerdict(
             duel_id=transcript.step.duel_id,
             market_id=transcript.market_id,
+            asked=Asked.of(transcript.brief, is_rejudging=not transcript.step.is_duel),
             ruling=ruling,
             model=transcript.model,
             prompt_sha256=None if transcript.model == BASELINE else prompt.sha256,

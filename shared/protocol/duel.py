@@ -8,6 +8,7 @@ from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
 from shared.duel.answers import Argument, HeadToHeadRuling, Ruling
+from shared.duel.asked import Asked
 from shared.duel.lineup import Lineup
 from shared.duel.options import DuelSetup
 from shared.duel.terms import Brief, Choice, Figures, Role
@@ -118,6 +119,8 @@ class DuelVerdict(Message):
     type: Literal["duel_verdict"] = "duel_verdict"
     duel_id: Token
     market_id: str
+    asked: Asked | None = None
+    """None in a verdict that was stored by release 0.1.0."""
     ruling: HeadToHeadRuling | Ruling
     model: str
     prompt_sha256: str | None

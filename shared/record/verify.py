@@ -88,6 +88,22 @@ def _has_signed(key: bytes, signed: bytes, signature: str) -> bool:
     return True
 
 
+def _require_same_subject(forecast: Forecast, verdict: DuelVerdict) -> None:
+    asked, is_rejudging = verdict.asked, forecast.mode == "rejudge"
+    is_backtest = verdict.market_id.startswith("backtest:")
+    matches = {
+        "market": verdict.market_id == forecast.market_id,
+        # A re-judging that does not say what was asked is dated by its entry, a moment later.
+        "time": verdict.produced_at == forecast.made_at or (is_rejudging and not asked),
+        "kind of duel": (is_rejudging or is_backtest == (forecast.mode == "backtest"))
+        and (not asked or asked.is_rejudging == is_rejudging),
+        "question": not asked or asked.question == forecast.question,
+        "outcome": not asked or asked.outcome == forecast.outcome,
+    }
+    if differs := next((part for part, is_same in matches.items() if not is_same), None):
+        raise MeshError(f"The judge signed its verdict for a different {differs}.")
+
+
 class _Verifier:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -185,6 +201,8 @@ class _Verifier:
         stated: dict[str, object] = dict.fromkeys(("judge", "bull", "bear"))
         for author, message in map(self._open, forecast.signed):
             if isinstance(message, DuelVerdict) and message.duel_id == forecast.id:
+                _require_same_subject(forecast, message)
+                self._questions_unsigned += message.asked is None
                 stated[author] = (message.ruling.probability, message.model, message.prompt_sha256)
             elif isinstance(message, Turn) and message.duel_id == forecast.id and message.round < 2:
                 if message.market_id != forecast.market_id:

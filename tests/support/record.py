@@ -9,6 +9,7 @@ from mesh.identity import Identity
 from mesh.roster import enrol
 from shared.clock import now
 from shared.duel.answers import Argument, Ruling
+from shared.duel.asked import Asked
 from shared.names import IDENTITIES
 from shared.protocol.chain import NO_PREVIOUS, chained, projection
 from shared.protocol.duel import DuelVerdict, Turn
@@ -66,7 +67,8 @@ class Scribe:
         about["prompt_sha256"] = None if model == "baseline" else "ab" * 32
         ruling = Ruling(reasoning="Why.", winner="bull", confidence=0.6, probability=judge)
         question = changes.get("question", f"{market}?")
-        verdict = DuelVerdict(**about | (told or {}), ruling=ruling)
+        asked = Asked(question=question, outcomes=["Yes", "No"], outcome="Yes", is_rejudging=False)
+        verdict = DuelVerdict(**about | {"asked": asked} | (told or {}), ruling=ruling)
         signed = [self.sealed("judge", verdict)]
         for round, (role, chance) in enumerate(zip(("bull", "bear"), openings, strict=False)):
             argument = Argument(

@@ -104,6 +104,16 @@ async def test_a_result_is_read_again_for_thirty_days_after_it_last_changed(benc
     assert [await bench.after(days=days) for days in (29, 2, 2)] == [{1}, {1}, set()]
 
 
+async def test_an_old_copy_of_a_paid_market_takes_no_result_back(bench):
+    await bench.follow(1)
+    for is_closed in (True, False):
+        bench.gamma.markets[0] |= {"closed": is_closed, "outcomePrices": [1, 0]}
+        assert (await bench.after(minutes=10), await bench.result()) == (
+            {1},
+            (0, "resolved", "Yes"),
+        )
+
+
 async def test_a_store_of_version_5_gets_back_no_stake_that_the_venue_kept(product):
     """It had given up on this market, and returned the stake."""
     market = binary(gamma_market()).model_dump_json()

@@ -4,13 +4,16 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from mesh.errors import MeshError
 from mesh.identity import fingerprint
+from shared.clock import now
 from shared.collider.canonical import Artifact
 from shared.collider.reveal import Made, abridged, build_reveal
+from shared.duel.asked import Asked
 from shared.protocol.record import Commit, Reveal
 from shared.record import verify as verifying
 from shared.record.export import export, export_csv
@@ -45,6 +48,11 @@ def scribe(tmp_path):
         scribe.resolve("a", "YES")
         scribe.forecast("b", 0.2)
     return scribe
+
+
+def asked(**changes):
+    fields = {"question": "c?", "outcomes": ["Yes", "No"], "outcome": "Yes", "is_rejudging": False}
+    return Asked(**fields | changes)
 
 
 def about(artifact, game="g"):
@@ -172,6 +180,33 @@ def test_gaming_the_hole_order_forfeits_the_headline_and_cannot_move_the_proper_
     assert reveal()["headline"]["honestScore"] is None
     assert reveal()["properScore"] == honest["properScore"]
     assert 0 < honest["properScore"]["meanBrier"] <= 2
+
+
+@pytest.mark.parametrize(
+    ("changes", "part"),
+    [
+        ({"told": {"market_id": "other"}}, "market"),
+        ({"told": {"market_id": "other", "asked": None}}, "market"),
+        ({"told": {"produced_at": now()}}, "time"),
+        ({"told": {"asked": asked(question="Will it not?")}}, "question"),
+        ({"outcome": "No"}, "outcome"),
+        ({"told": {"asked": asked(is_rejudging=True)}}, "kind of duel"),
+        ({"mode": "backtest"}, "kind of duel"),
+    ],
+)
+async def test_a_verdict_cannot_be_moved_to_what_its_judge_did_not_sign(
+    scribe, check, changes, part
+):
+    with scribe:
+        scribe.forecast("c", 0.9, **changes)
+    with pytest.raises(MeshError, match=rf"Entry 4.*signed its verdict for a different {part}\."):
+        check(await exported(scribe))
+
+
+def test_an_export_of_the_first_release_verifies_and_says_what_it_cannot_show(product):
+    path = Path(__file__).parents[2] / "released" / "83d9132" / "export.jsonl"
+    found = product.json("mesh", "record", "verify", path)
+    assert found["questions_unsigned"] == found["by_type"]["forecast"] == 12
 
 
 async def test_a_correction_replaces_a_result_in_the_verified_scores(scribe, check):
