@@ -79,6 +79,14 @@ def verify_record(
     say(f"Signed by the key {found.fingerprint}. Its head is {found.head}.")
     if expect_key is None:
         say("Anybody can make a key, so compare that with one you trust: --expect-key.", "yellow")
+    if found.questions_unsigned:
+        say(
+            f"In {found.questions_unsigned} of the forecasts the judge signed the market's id, the "
+            "time and the probability, but not the question or which outcome it was for.",
+            "yellow",
+        )
+    if found.results_revised:
+        say(f"Entries that complete or correct an earlier result: {found.results_revised}.")
     if found.by_type.get("commit"):
         say(
             f"Commits never revealed: {found.commits_never_revealed} ({found.commits_withheld} in "
