@@ -9,7 +9,7 @@ from mesh.agent import Handlers
 from mesh.loop import alongside
 from shared.context import Context
 from shared.duel.lineup import choose_lineup, models_in
-from shared.llm.prices import is_priced
+from shared.llm.prices import price_note
 from shared.markets.venues import Venues
 from shared.protocol.budget import Reserve, Settle
 from shared.protocol.record import ChangeBookSettings, Commit, Forecast, Resolution, Reveal
@@ -22,9 +22,9 @@ log = logging.getLogger(__name__)
 @asynccontextmanager
 async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     settings = context.settings
-    for model in sorted(set(map(str, models_in(choose_lineup(settings)).values()))):
-        if not is_priced(model, settings.mesh_prices):
-            log.info("%s is unpriced, so the token budget bounds it", model)
+    for model in dict.fromkeys(models_in(choose_lineup(settings)).values()):
+        if note := price_note(model, settings):
+            log.info("%s", note)
     async with (
         Database.open(settings.database(context.home)) as database,
         Venues.open(settings) as venues,

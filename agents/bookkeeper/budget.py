@@ -1,4 +1,4 @@
-"""Whether one more call fits in the day's budget. Priced calls count dollars; others, tokens."""
+"""Whether one more call fits in the day's budget. A call counts dollars, or else tokens."""
 
 from decimal import Decimal
 
@@ -32,6 +32,8 @@ def refusal(
     else:
         used = f"{dollars(settled.priced_usd)} of {dollars(budget_usd)}"
         needed, setting = dollars(from_micro_usd(worst_case.micro_usd)), "MESH_DAILY_BUDGET_USD"
+    if worst_case.is_price_assumed:
+        needed += ", at an assumed price that MESH_PRICES can correct"
     return MeshError(
         f"Today's model budget has no room ({used} used; the next call may take {needed}). "
         f"Wait for midnight UTC, or raise {setting} and restart any running mesh.",

@@ -10,7 +10,7 @@ from mesh.message import Done
 from mesh.node import Delivery
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.llm.prices import cost_micro_usd
+from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
 from shared.llm.usage import Usage
 from shared.money import dollars, from_micro_usd
 from shared.names import COMANAGER, JUDGE
@@ -35,7 +35,7 @@ class Spending:
 
     async def reserve(self, delivery: Delivery[Reserve]) -> Done:
         request, step, agent = delivery.message, delivery.message.step, delivery.envelope.signer
-        worst_case = self._charge(request.model, request.worst_case)
+        worst_case = self._charge(request.model, request.worst_case, request.is_hosted)
         limits = (self.settings.mesh_daily_budget_usd, self.settings.mesh_daily_budget_tokens)
         async with self.database.writing() as tx:
             today = now()
@@ -68,18 +68,23 @@ class Spending:
                 raise MeshError(f"The {agent} has no reservation {result.call_id}.")
             if call["status"] not in ("reserved", "lost"):
                 return Done()
-            charge = Charge(call["charged_tokens"], call["cost_micro_usd"])
+            charge = Charge(
+                call["charged_tokens"], call["cost_micro_usd"], call["is_price_assumed"]
+            )
             if result.usage:
-                charge = self._charge(call["model"], result.usage)
+                charge = self._charge(call["model"], result.usage, charge.micro_usd is not None)
             await model_calls.settle(tx, result, charge)
         micro_usd = charge.micro_usd
         cost = "unpriced" if micro_usd is None else dollars(from_micro_usd(micro_usd))
         log.info("%s's call %s: %d tokens, %s", agent, result.status, charge.tokens, cost)
         return Done()
 
-    def _charge(self, model: str, usage: Usage) -> Charge:
+    def _charge(self, model: str, usage: Usage, is_hosted: bool) -> Charge:
         micro_usd = cost_micro_usd(model, usage, self.settings.mesh_prices)
-        return Charge(usage.input_tokens + usage.output_tokens, micro_usd)
+        tokens = usage.input_tokens + usage.output_tokens
+        if micro_usd is None and is_hosted:
+            return Charge(tokens, cost_at(ASSUMED_PRICE, usage), is_price_assumed=True)
+        return Charge(tokens, micro_usd)
 
 
 async def _require_room_in_scan(tx: Transaction, duel_id: str, worst_case: Charge) -> None:

@@ -17,7 +17,7 @@ from shared.config.secrets import without_secrets
 from shared.config.settings import Settings
 from shared.http import http_client
 from shared.json_service import JsonService
-from shared.llm.providers import BASELINE, PROVIDERS, Endpoint, ModelRef, endpoints
+from shared.llm.providers import BASELINE, PROVIDERS, Endpoint, ModelRef, first_choice
 from shared.manager.conversation import ConfigView, ProviderView
 from shared.protocol.manager import ConfigureModel, ProviderChange
 
@@ -47,9 +47,7 @@ class Connection:
     def __init__(self, path: Path, environment: Settings) -> None:
         self._path = path
         self._environment = environment
-        named = environment.mesh_model or next(
-            (each.provider.id for each in endpoints(environment) if each.is_set_up), BASELINE
-        )
+        named = environment.mesh_model or first_choice(environment) or BASELINE
         self._usual = None if named.lower() == BASELINE else ModelRef.parse(named)
         try:
             self._file = _File.model_validate(read_document(path) if path.exists() else {})

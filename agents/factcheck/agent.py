@@ -4,6 +4,7 @@ from collections import Counter
 from pydantic import BaseModel, Field
 
 from mesh.errors import MeshError
+from shared.llm.wire import for_a_model
 from shared.specialists.assignment import Assignment
 from shared.specialists.evidence import cited_in, held_by
 from shared.specialists.findings import Claim, Findings, Mark
@@ -65,7 +66,7 @@ async def _checked_by_model(job: Job) -> list[Claim]:
         Check,
         you_are="factcheck",
         evidence=[item.for_a_model() for item in request.evidence],
-        turns=[turn.model_dump() for turn in request.turns],
+        turns=[for_a_model(turn.model_dump()) for turn in request.turns],
     )
     numbers, claims = {item.number for item in request.evidence}, []
     for each in check.claims:

@@ -15,6 +15,7 @@ from shared.duel.dossier import dossier
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE
+from shared.llm.wire import for_a_model
 from shared.names import JUDGE
 from shared.protocol.duel import DuelTranscript, DuelVerdict, Turn
 from shared.roles.meter import BudgetMeter
@@ -50,7 +51,7 @@ class Judge:
             duel_id=transcript.step.duel_id,
             market_id=transcript.market_id,
             asked=Asked.of(transcript.brief, is_rejudging=not transcript.step.is_duel),
-            ruling=ruling,
+            ruling=ruling.in_brief(),
             model=transcript.model,
             prompt_sha256=None if transcript.model == BASELINE else prompt.sha256,
             produced_at=now(),
@@ -67,7 +68,7 @@ def _dossier(transcript: DuelTranscript, turns: list[Turn]) -> str:
                 "round": turn.round,
                 "role": turn.role,
                 "probability_is_for": brief.framing.estimated_by(turn.role),
-                **turn.argument.model_dump(),
+                **for_a_model(turn.argument.model_dump()),
             }
             for turn in turns
         ],

@@ -25,22 +25,23 @@ _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionErro
 
 async def write_note(job: Job) -> Findings:
     brief, is_replay = job.brief, job.request.is_replay
-    contact, within_s = job.settings.mesh_contact, job.settings.mesh_source_timeout_s
-    agent = f"Oddsmesh/{version('oddsmesh')} ({contact or 'evidence for forecasting debates'})"
-    async with http_client(headers={"User-Agent": agent}) as client:
-        sources = Sources(job.settings, client, brief.as_of, is_replay)
+    settings, within_s = job.settings, job.settings.mesh_source_timeout_s
+    contact = settings.mesh_contact or "evidence for forecasting debates"
+    agent = f"Oddsmesh/{version('oddsmesh')} ({contact}) httpx2/{httpx2.__version__}"
+    # Each search has a limit of its own, which the client's default of 5 s would cut short.
+    async with http_client(headers={"User-Agent": agent}, timeout=None) as client:
+        sources = Sources(settings, client, brief.as_of, is_replay)
         searches = {
-            "GDELT": _from(
-                sources.gdelt(queries.spelt_out(queries.topic(brief.question))), within_s
-            ),
+            "GDELT": _from_gdelt(sources, queries.spelt_out(queries.topic(brief.question))),
             "Wikipedia": _from(sources.wikipedia(queries.subject(brief)), within_s),
         }
         for role in _ROLES:
-            searches[f"News for the {role}"] = _from(
-                sources.news(queries.case_for(role, brief), role), within_s
-            )
+            if feed := settings.news_rss_url:
+                searches[f"News for the {role}"] = _from(
+                    sources.news(feed, queries.case_for(role, brief), role), within_s
+                )
             # A web search has no date filter, so in a replay it would find the outcome.
-            if job.settings.mesh_web_search_model and job.has_model and not is_replay:
+            if settings.mesh_web_search_model and job.has_model and not is_replay:
                 searches[f"Web for the {role}"] = _from(_search_web(job, role), _WEB_SEARCH_S)
         results = dict(zip(searches, await asyncio.gather(*searches.values()), strict=True))
     items = [item for found, _ in results.values() for item in found]
@@ -64,6 +65,14 @@ async def _from(search: Awaitable[list[Item]], within_s: float) -> tuple[list[It
     except _UNREADABLE:
         return [], "answered in a form that cannot be read"
     return items, f"{len(items)} found"
+
+
+async def _from_gdelt(sources: Sources, terms: list[str]) -> tuple[list[Item], str]:
+    """The wait for a turn does not count against the time to answer."""
+    within_s = sources.settings.mesh_gdelt_timeout_s
+    if not await sources.wait_for_gdelt(most_s=within_s / 2):
+        return [], "allows one search in 5 s, and other duels have just used it"
+    return await _from(sources.gdelt(terms), within_s)
 
 
 async def _search_web(job: Job, role: Role) -> list[Item]:

@@ -24,7 +24,7 @@ from shared.specialists.findings import Item, Side
 _MOST_BYTES = 3_000_000
 _MOST_ITEMS = 6
 _LOOK_BACK = timedelta(days=30)
-_GDELT_GAP_S, _GDELT_WAIT_S = 5.0, 2.0
+_GDELT_GAP_S = 5.0
 _LEAD_CHARS = 20_000
 _REFERENCE = re.compile(r"<ref\b[^>]*/>|<ref\b.*?</ref>", re.DOTALL)
 
@@ -41,12 +41,16 @@ class Sources:
     def _latest(self) -> datetime:
         return self.as_of if self.is_replay else self.as_of + timedelta(days=1)
 
-    async def gdelt(self, terms: list[str]) -> list[Item]:
+    async def wait_for_gdelt(self, most_s: float) -> bool:
+        """Take the next turn, unless it is too far off."""
         wait_s = max(Sources._gdelt_free_at - time.monotonic(), 0)
-        if wait_s > _GDELT_WAIT_S:
-            raise MeshError("allows one search in 5 s, and another duel has just used it")
+        if wait_s > most_s:
+            return False
         Sources._gdelt_free_at = time.monotonic() + wait_s + _GDELT_GAP_S
         await asyncio.sleep(wait_s)
+        return True
+
+    async def gdelt(self, terms: list[str]) -> list[Item]:
         found = await self._json(
             self.settings.gdelt_api_url,
             query=" ".join([*terms, "sourcelang:english"]),
@@ -66,10 +70,10 @@ class Sources:
             for each in found.get("articles", [])
         )
 
-    async def news(self, terms: str, side: Side) -> list[Item]:
+    async def news(self, url: str, terms: str, side: Side) -> list[Item]:
         after, before = self.as_of - _LOOK_BACK, self._latest
         feed = await self._get(
-            self.settings.news_rss_url,
+            url,
             q=f"{terms} after:{after:%Y-%m-%d} before:{before:%Y-%m-%d}",
             hl="en-US",
             gl="US",
@@ -133,6 +137,12 @@ class Sources:
         timely = [e for e in items if e.title and e.published_at and e.published_at < latest]
         return sorted(timely[:_MOST_ITEMS], key=lambda e: e.published_at or latest, reverse=True)
 
+    def _remedy(self, url: str, response: httpx2.Response) -> str:
+        is_throttled = url == self.settings.wikipedia_api_url and response.status_code in (403, 429)
+        if is_throttled and not self.settings.mesh_contact:
+            return "; put your email or site in MESH_CONTACT"
+        return ""
+
     async def _json(self, url: str, **params: str) -> Any:
         return json.loads((await self._get(url, **params)).decode(errors="replace"), strict=False)
 
@@ -140,7 +150,9 @@ class Sources:
         content = bytearray()
         async with self.client.stream("GET", httpx2.URL(url).copy_merge_params(params)) as response:
             if not response.is_success:
-                raise MeshError(f"answered HTTP {response.status_code}")
+                raise MeshError(
+                    f"answered HTTP {response.status_code}{self._remedy(url, response)}"
+                )
             async for chunk in response.aiter_bytes():
                 content += chunk
                 if len(content) > _MOST_BYTES:

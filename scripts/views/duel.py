@@ -147,7 +147,10 @@ def cost(report: DuelReport) -> str:
     if not spend.calls:
         return "$0.00 (no model was called)"
     amount = dollars(spend.priced_usd)
-    if spend.unpriced_tokens:
+    if spend.assumed_usd:
+        part = "unpriced" if spend.assumed_usd == spend.priced_usd else "partly unpriced"
+        amount = f"{part}, counted as {amount}"
+    elif spend.unpriced_tokens:
         amount = f"{amount} and an unpriced model" if spend.priced_usd else "unpriced"
     unsettled = f", {spend.unsettled_calls} at the worst case" if spend.unsettled_calls else ""
     return f"{amount} ({spend.tokens:,} tokens in {spend.calls} calls{unsettled})"

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +14,7 @@ from pydantic import (
     ConfigDict,
     Field,
     IPvAnyAddress,
+    PrivateAttr,
     SecretStr,
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
@@ -36,6 +37,7 @@ from shared.config.values import (
 MAX_TURNS = 100
 
 
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
 Research = Literal["on", "off"]
 Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text: str(text).lower())]
 
@@ -66,10 +68,11 @@ class Settings(BaseSettings):
     mesh_bear_model: str | None = None
     mesh_judge_model: str | None = None
     mesh_temperature: float | None = Field(None, ge=0, le=2)
-    mesh_max_output_tokens: int = Field(3000, ge=1, le=200_000)
+    mesh_max_output_tokens: int = Field(8000, ge=1, le=200_000)
+    mesh_effort: Annotated[Effort, BeforeValidator(lambda text: str(text).lower())] | None = None
     mesh_max_concurrent_calls: int = Field(64, ge=1, le=256)
-    mesh_call_timeout_s: float = Field(120, gt=0, le=3600)
-    mesh_turn_timeout_s: float = Field(300, gt=0, le=86_400)
+    mesh_call_timeout_s: float = Field(180, gt=0, le=3600)
+    mesh_turn_timeout_s: float = Field(600, gt=0, le=86_400)
 
     mesh_daily_budget_usd: Dollars = Decimal(5)
     mesh_daily_budget_tokens: int = Field(2_000_000, ge=0, le=10**12)
@@ -78,11 +81,12 @@ class Settings(BaseSettings):
     mesh_research: Annotated[Research, BeforeValidator(lambda text: str(text).lower())] = "on"
     mesh_web_search_model: str | None = Field(None, pattern=r"^anthropic(:.+)?$")
     mesh_source_timeout_s: float = Field(4, gt=0, le=60)
+    mesh_gdelt_timeout_s: float = Field(30, gt=0, le=45)
     mesh_contact: str | None = Field(None, pattern=r"^[ -'*-~]{1,200}$")
     mesh_watch_every_s: float = Field(60, ge=0.05)
     mesh_webhook_url: Url | None = None
     gdelt_api_url: Url = "https://api.gdeltproject.org/api/v2/doc/doc"
-    news_rss_url: Url = "https://news.google.com/rss/search"
+    news_rss_url: Url | None = None
     wikipedia_api_url: Url = "https://en.wikipedia.org/w/api.php"
 
     mesh_lean_margin: Share = Decimal("0.05")
@@ -160,6 +164,16 @@ class Settings(BaseSettings):
     mesh_arena_port: int = Field(0, ge=0, le=65535)
     mesh_arena_block_ms: int = Field(1000, ge=20, le=60_000)
     mesh_arena_seed: int | None = None
+
+    _in_home: frozenset[str] = PrivateAttr(frozenset())
+
+    def __init__(self, **in_home: Any) -> None:
+        super().__init__(**in_home)
+        self._in_home = frozenset(in_home)
+
+    def is_in_home(self, name: str) -> bool:
+        """Whether the home's own files set it, and not only the shell."""
+        return name.lower() in self._in_home
 
     @classmethod
     def settings_customise_sources(

@@ -1,31 +1,13 @@
 """What a model must answer with. Each shape is also spelt out in its agent's prompt."""
 
-import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from mesh.text import printable
+from shared.llm.prose import first_sentences
 
 MAX_VERDICT_SENTENCES = 3
-
-# A full stop after an initial or a common abbreviation ends no sentence.
-_SENTENCE_BREAK = re.compile(
-    r"(?<!\b[A-Z])(?<!\bvs)(?<!\b[DJMS]r)(?<!\bMs)(?<!\bSt)(?<!\b(?:Inc|Gov|Sen|Rep|Mrs))"
-    r"(?<!\be\.g)(?<!\bi\.e)[.!?][\"')\u201d\u2019]*\s+(?=[\"\u201c(]?[A-ZÀ-Þ])"
-    r"|[\u3002\uff01\uff1f](?=.)"
-)
-
-
-def count_sentences(text: str) -> int:
-    return len(_SENTENCE_BREAK.findall(text)) + 1
-
-
-def _short_enough(text: str) -> str:
-    if (count := count_sentences(text)) > MAX_VERDICT_SENTENCES:
-        raise ValueError(f"it has {count} sentences, and the limit is {MAX_VERDICT_SENTENCES}")
-    return text
-
 
 Probability = Annotated[float, Field(ge=0, le=1, strict=True)]
 Winner = Literal["bull", "bear", "inconclusive"]
@@ -45,12 +27,15 @@ class Argument(_Answer):
 
 
 class Ruling(_Answer):
-    reasoning: Annotated[
-        str, Field(min_length=1, max_length=900), _Shown, AfterValidator(_short_enough)
-    ]
+    reasoning: Annotated[str, Field(min_length=1, max_length=900), _Shown]
     winner: Winner
     confidence: Probability
     probability: Probability
+
+    def in_brief(self) -> Self:
+        """As the verdict card shows it."""
+        reasoning = first_sentences(self.reasoning, MAX_VERDICT_SENTENCES)
+        return self.model_copy(update={"reasoning": reasoning})
 
 
 class HeadToHeadRuling(Ruling):

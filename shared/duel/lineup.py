@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from mesh.errors import MeshError
 from shared.config.settings import Settings
-from shared.llm.providers import BASELINE, BASELINE_LABEL, Endpoint, ModelRef, endpoints
+from shared.llm.providers import BASELINE, BASELINE_LABEL, Endpoint, ModelRef, first_choice
 
 
 class Lineup(BaseModel):
@@ -75,4 +75,4 @@ def _default_model(settings: Settings) -> str | None:
         return settings.mesh_model
     if claude := settings.delphi_duel_model:
         return claude if ":" in claude else f"anthropic:{claude}"
-    return next((each.provider.id for each in endpoints(settings) if each.is_set_up), None)
+    return first_choice(settings)

@@ -4,20 +4,13 @@ from dataclasses import replace
 
 import anthropic
 import httpx2
-from anthropic.types import Message, WebSearchTool20250305Param
+from anthropic.types import Message, OutputConfigParam, WebSearchTool20250305Param
 
 from shared.http import http_client
-from shared.llm.backend import (
-    Call,
-    Cited,
-    Completion,
-    Page,
-    connection_error,
-    status_error,
-    unreadable_reply,
-    usage_from,
-)
+from shared.llm.backend import Call, Cited, Completion, Page, usage_from
+from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.providers import Endpoint
+from shared.llm.wire import schema_of
 
 
 class AnthropicBackend:
@@ -33,7 +26,10 @@ class AnthropicBackend:
         self._messages = self._client.messages
 
     async def complete(self, call: Call) -> Completion:
-        schema = anthropic.transform_schema(call.schema) if call.schema else None
+        output: OutputConfigParam = {"effort": call.effort} if call.effort else {}
+        if call.schema:
+            schema = anthropic.transform_schema(schema_of(call.schema))
+            output["format"] = {"type": "json_schema", "schema": schema}
         try:
             # `messages.parse` would lose the usage of a reply that is cut off or refused.
             reply = await self._messages.create(
@@ -41,9 +37,7 @@ class AnthropicBackend:
                 max_tokens=call.max_output_tokens,
                 system=call.system,
                 messages=[{"role": "user", "content": call.user}],
-                output_config={"format": {"type": "json_schema", "schema": schema}}
-                if schema
-                else anthropic.omit,
+                output_config=output or anthropic.omit,
                 tools=[_search_tool(call.searches)] if call.searches else anthropic.omit,
                 extra_body=None if call.temperature is None else {"temperature": call.temperature},
             )
@@ -103,4 +97,11 @@ def _completion(reply: Message) -> Completion:
         text="".join(block.text for block in reply.content if block.type == "text"),
         usage=usage,
         stopped_early=None if reply.stop_reason == "end_turn" else reply.stop_reason,
+        refusal=_grounds(reply) if reply.stop_reason == "refusal" else None,
     )
+
+
+def _grounds(reply: Message) -> str:
+    details = reply.stop_details
+    category = f"category {details.category}" if details and details.category else "no category"
+    return f"{category}: {details.explanation}" if details and details.explanation else category

@@ -15,11 +15,14 @@ from pydantic import BaseModel
 from mesh.errors import MeshError
 from mesh.text import one_line, printable
 from shared.config.settings import Settings
-from shared.llm.backend import Backend, Call, Completion, Fault, ProviderError
+from shared.llm import codes
+from shared.llm.backend import Backend, Call, Completion
+from shared.llm.faults import Fault, ProviderError, too_long
 from shared.llm.prompt import Prompt
 from shared.llm.providers import Endpoint, ModelRef, Provider
 from shared.llm.strict_json import InvalidAnswer, read_answer
 from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
+from shared.llm.wire import field_names
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -31,11 +34,16 @@ _TOKENS_PER_SEARCH = 50_000
 """An allowance, since the provider states no limit on what a search adds to the prompt."""
 _NOTHING_USED = Usage(input_tokens=0, output_tokens=0)
 _CUT_OFF = ("max_tokens", "length")
+_MORE_ROOM = 2
+"""A cut-off answer is asked for again with this many times the tokens, and the time."""
+_LEAST_OUTPUT_TOKENS = 1000
+_BACKENDS = {"anthropic": "Anthropic", "ollama": "Ollama"}
 
 
 @dataclass
 class _Connection:
     backend: Backend
+    endpoint: Endpoint
     slots: asyncio.Semaphore
     quiet_until: float = 0.0
     """One call told to slow down holds back all the others."""
@@ -63,6 +71,7 @@ class Models:
                 endpoint.require_usable()
                 self._connections[provider.id] = _Connection(
                     await asyncio.to_thread(_load_backend, endpoint),
+                    endpoint,
                     asyncio.Semaphore(self._settings.mesh_max_concurrent_calls),
                 )
             return self._connections[provider.id]
@@ -88,16 +97,22 @@ class Models:
             searches=searches,
             max_output_tokens=self._settings.mesh_max_output_tokens,
             temperature=self._settings.mesh_temperature,
+            effort=self._settings.mesh_effort,
         )
         try:
             return await self._persist(call, shape, meter, deadline)
         except InvalidAnswer as invalid:
             await meter.waiting(f"asking {model} again, as its answer was unusable ({invalid})")
             firmer = replace(call, user=f"{user}\n\n{_reminder(str(invalid), shape)}")
+            if invalid.code == codes.CUT_OFF:
+                firmer = replace(firmer, max_output_tokens=call.max_output_tokens * _MORE_ROOM)
         try:
             return await self._persist(firmer, shape, meter, deadline)
         except InvalidAnswer as invalid:
-            raise MeshError(f"{model} gave no usable answer in two tries ({invalid}).") from None
+            reason = f"{model} gave no usable answer in two tries ({invalid})"
+            if invalid.code == codes.CUT_OFF:
+                reason += "; raise MESH_MAX_OUTPUT_TOKENS, or lower MESH_EFFORT"
+            raise MeshError(f"{reason}.", invalid.code) from None
 
     async def _persist(self, call: Call, shape: type[T], meter: Meter, deadline: float) -> T:
         """Repeat the call through faults that may pass."""
@@ -110,57 +125,67 @@ class Models:
                 async with connection.slots:
                     hold_s = min(connection.quiet_until, deadline) - time.monotonic()
                     await asyncio.sleep(max(hold_s, 0))
-                    return await self._attempt(connection.backend, call, shape, meter, deadline)
+                    return await self._attempt(connection, call, shape, meter, deadline)
             except ProviderError as error:
                 if error.fault is Fault.SCHEMA_REFUSED:
                     connection.schemaless.add(call.model.name)
+                    continue
+                half = call.max_output_tokens // 2
+                if error.fault is Fault.OUTPUT_LIMIT_REFUSED and half >= _LEAST_OUTPUT_TOKENS:
+                    call = replace(call, max_output_tokens=half)
                     continue
                 faults[error.fault] += 1
                 wait_s = self._wait_after(error, faults[error.fault], deadline)
                 if error.fault is Fault.BUSY:
                     connection.quiet_until = max(connection.quiet_until, time.monotonic() + wait_s)
-                await meter.waiting(f"{self._tell(error)}; trying again in {wait_s:.0f} s")
+                await meter.waiting(f"{error.told(self._redact)}; trying again in {wait_s:.0f} s")
                 await asyncio.sleep(wait_s)
 
     def _wait_after(self, error: ProviderError, tries: int, deadline: float) -> float:
         """How long to wait before the next try. Raises if there should be none."""
-        reason = self._tell(error).rstrip(".")
-        if error.fault is Fault.PERMANENT:
-            raise MeshError(f"{reason}.") from None
+        reason = error.told(self._redact)
+        if error.fault not in _TRIES:
+            raise MeshError(f"{reason}.", error.code) from None
         if tries >= _TRIES[error.fault]:
-            raise MeshError(f"{reason} (gave up after {tries} tries).") from None
+            raise MeshError(f"{reason} (gave up after {tries} tries).", error.code) from None
         wait_s = error.wait_s or min(2 ** (tries - 1) * random.uniform(0.6, 1), _LONGEST_WAIT_S)
         if time.monotonic() + wait_s >= deadline:
             raise MeshError(
-                f"{reason}, and a wait of {wait_s:.0f} s would pass MESH_TURN_TIMEOUT_S."
+                f"{reason}, and a wait of {wait_s:.0f} s would pass MESH_TURN_TIMEOUT_S.",
+                error.code,
             ) from None
         return wait_s
 
     async def _attempt(
-        self, backend: Backend, call: Call, shape: type[T], meter: Meter, deadline: float
+        self, connection: _Connection, call: Call, shape: type[T], meter: Meter, deadline: float
     ) -> T:
         """One reservation, one request and one settlement."""
         left_s = deadline - time.monotonic()
         if left_s <= 0:
-            raise MeshError(f"The turn passed MESH_TURN_TIMEOUT_S while queued for {call.model}.")
-        call_s = min(self._settings.mesh_call_timeout_s, left_s)
-        call_id = await meter.reserve(str(call.model), _worst_case(call), call_s, left_s)
+            raise MeshError(
+                f"The turn passed MESH_TURN_TIMEOUT_S while queued for {call.model}.",
+                codes.TIMED_OUT,
+            )
+        room = max(call.max_output_tokens / self._settings.mesh_max_output_tokens, 1)
+        call_s = min(self._settings.mesh_call_timeout_s * room, left_s)
+        is_hosted = connection.endpoint.is_hosted(call.model)
+        call_id = await meter.reserve(str(call.model), _worst_case(call), call_s, left_s, is_hosted)
         result = CallResult(call_id=call_id, status="lost", usage=None, error="It was interrupted.")
         try:
-            completion = await _within(min(call_s, deadline - time.monotonic()), backend, call)
-            reply = printable(self._redact(completion.text))
+            limit_s = min(call_s, deadline - time.monotonic())
+            completion = await _within(limit_s, connection.backend, call)
             try:
-                answer = read_answer(reply, shape)
-            except InvalidAnswer as invalid:
-                problem = _explain_stop(completion.stopped_early) or str(invalid)
+                answer = self._read(call, completion, shape)
+            except MeshError as error:
+                reply = self._clean(completion.text or completion.thinking)
                 result = CallResult(
                     call_id=call_id,
                     status="invalid",
                     usage=completion.usage,
-                    error=problem,
+                    error=str(error),
                     raw_reply=reply[:MAX_RAW_REPLY_CHARS],
                 )
-                raise InvalidAnswer(problem) from None
+                raise
             result = CallResult(call_id=call_id, status="ok", usage=completion.usage)
             return answer
         except ProviderError as error:
@@ -168,7 +193,7 @@ class Models:
                 call_id=call_id,
                 status="lost" if error.may_be_billed else "refused",
                 usage=None if error.may_be_billed else _NOTHING_USED,
-                error=self._tell(error),
+                error=error.told(self._redact),
             )
             raise
         finally:
@@ -178,8 +203,32 @@ class Models:
                 with suppress(MeshError):
                     await meter.settle(result)
 
-    def _tell(self, error: ProviderError) -> str:
-        return one_line(self._redact(str(error)), 400)
+    def _read(self, call: Call, completion: Completion, shape: type[T]) -> T:
+        """Raises `InvalidAnswer` only where asking again may help."""
+        if completion.refusal:
+            grounds = one_line(self._redact(completion.refusal), 300).rstrip(".")
+            reason = f"{call.model} declined to answer ({grounds}); try another model."
+            raise MeshError(reason, codes.REFUSED)
+        stop = completion.stopped_early
+        try:
+            return read_answer(
+                self._clean(completion.text),
+                shape,
+                thinking=self._clean(completion.thinking),
+                is_cut_off=stop in _CUT_OFF,
+            )
+        except InvalidAnswer:
+            if stop in _CUT_OFF:
+                raise InvalidAnswer("it was cut off at the output limit", codes.CUT_OFF) from None
+            if stop == "model_context_window_exceeded":
+                error = too_long(call.model, stop)
+                raise MeshError(f"{error}.", error.code) from None
+            if stop:
+                raise InvalidAnswer(f"the model stopped with {one_line(stop, 60)}") from None
+            raise
+
+    def _clean(self, text: str) -> str:
+        return printable(self._redact(text))
 
 
 async def _within(limit_s: float, backend: Backend, call: Call) -> Completion:
@@ -188,16 +237,17 @@ async def _within(limit_s: float, backend: Backend, call: Call) -> Completion:
             return await backend.complete(call)
     except TimeoutError:
         raise ProviderError(
-            f"{call.model} did not answer within {limit_s:.0f} s", Fault.PASSING, may_be_billed=True
+            f"{call.model} did not answer within {limit_s:.0f} s",
+            codes.TIMED_OUT,
+            Fault.PASSING,
+            may_be_billed=True,
         ) from None
 
 
 def _load_backend(endpoint: Endpoint) -> Backend:
-    if endpoint.provider.id == "anthropic":
-        module, name = "shared.llm.anthropic_backend", "AnthropicBackend"
-    else:
-        module, name = "shared.llm.openai_backend", "OpenAIBackend"
-    backend: Backend = getattr(importlib.import_module(module), name)(endpoint)
+    name = _BACKENDS.get(endpoint.provider.id, "OpenAI")
+    module = importlib.import_module(f"shared.llm.{name.lower()}_backend")
+    backend: Backend = getattr(module, f"{name}Backend")(endpoint)
     return backend
 
 
@@ -212,14 +262,8 @@ def _worst_case(call: Call) -> Usage:
     )
 
 
-def _explain_stop(reason: str | None) -> str | None:
-    if reason in _CUT_OFF:
-        return "it was cut off at the output limit, MESH_MAX_OUTPUT_TOKENS"
-    return reason and f"the model stopped with {one_line(reason, 60)}"
-
-
 def _reminder(problem: str, shape: type[BaseModel]) -> str:
     return (
         f"Your last reply could not be used: {problem}. Reply again, briefly, with exactly one "
-        f"JSON object and no other text. Its fields are {', '.join(shape.model_fields)}."
+        f"JSON object and no other text. Its fields are {', '.join(field_names(shape))}."
     )

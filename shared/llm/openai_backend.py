@@ -1,4 +1,4 @@
-"""Every provider but Anthropic, through the openai SDK and the Chat Completions API."""
+"""Every provider but Anthropic and Ollama, through the openai SDK and the Chat Completions API."""
 
 import os
 from typing import Any
@@ -6,20 +6,12 @@ from typing import Any
 import httpx2
 import openai
 from openai.types.chat import ChatCompletion
-from pydantic import BaseModel
 
 from shared.http import http_client
-from shared.llm.backend import (
-    Call,
-    Completion,
-    connection_error,
-    status_error,
-    unreadable_reply,
-    usage_from,
-)
+from shared.llm.backend import Call, Completion, usage_from
+from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.providers import Endpoint
-
-_PROBABILITIES = [0.001, 0.005, *(percent / 100 for percent in range(1, 100)), 0.995, 0.999]
+from shared.llm.wire import strict_schema_of
 
 
 class OpenAIBackend:
@@ -38,28 +30,9 @@ class OpenAIBackend:
         self._headers = {} if endpoint.provider.id == "openai" else _without_openai_account(key)
 
     async def complete(self, call: Call) -> Completion:
-        options: dict[str, Any] = {call.model.provider.output_limit_field: call.max_output_tokens}
-        if call.temperature is not None:
-            options["temperature"] = call.temperature
-        if call.schema:
-            schema = _strict_schema(call.schema, for_grammar=call.model.provider.is_local)
-            options["response_format"] = {
-                "type": "json_schema",
-                "json_schema": {"name": call.schema.__name__, "strict": True, "schema": schema},
-            }
         try:
-            reply = await self._completions.create(
-                model=call.model.name,
-                messages=[
-                    {"role": "system", "content": call.system},
-                    {"role": "user", "content": call.user},
-                ],
-                extra_headers=self._headers,
-                **options,
-            )
-            # OpenRouter reports a failure upstream inside a 200.
-            if failure := (reply.model_extra or {}).get("error"):
-                raise status_error(call, int(failure.get("code") or 502), {}, failure)
+            reply = await self._completions.create(extra_headers=self._headers, **_request(call))
+            _raise_failure_in(reply, call)
             return _completion(reply)
         except openai.APIStatusError as error:
             raise status_error(
@@ -84,24 +57,47 @@ def _without_openai_account(key: str) -> dict[str, str | openai.Omit]:
     return {**omitted, "Authorization": f"Bearer {key}"}
 
 
-def _strict_schema(answer: type[BaseModel], *, for_grammar: bool) -> dict[str, Any]:
-    schema = answer.model_json_schema()
-    for table in (schema, *schema.get("$defs", {}).values()):
-        table |= {"additionalProperties": False, "required": list(table["properties"])}
-        for field in table["properties"].values():
-            field.pop("default", None)
-    for field in schema["properties"].values():
-        # A grammar cannot bound a fraction, but it can hold a small model to a list of them.
-        if for_grammar and (field.get("minimum"), field.get("maximum")) == (0, 1):
-            field["enum"] = _PROBABILITIES
-    return schema
+def _request(call: Call) -> dict[str, Any]:
+    provider = call.model.provider
+    request: dict[str, Any] = {
+        "model": call.model.name,
+        "messages": call.messages,
+        provider.output_limit_field: call.max_output_tokens,
+    }
+    if call.temperature is not None:
+        request["temperature"] = call.temperature
+    if call.effort and provider.id == "openrouter":
+        request["extra_body"] = {"reasoning": {"effort": call.effort}}
+    elif call.effort:
+        request["reasoning_effort"] = call.effort
+    if provider.id == "venice":
+        request["extra_body"] = {"venice_parameters": {"include_venice_system_prompt": False}}
+    if call.schema:
+        schema = strict_schema_of(call.schema, for_grammar=provider.is_local)
+        request["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": call.schema.__name__, "strict": True, "schema": schema},
+        }
+    return request
+
+
+def _raise_failure_in(reply: ChatCompletion, call: Call) -> None:
+    """OpenRouter reports a failure upstream inside a 200: in the reply, or in its choice."""
+    for part in (reply, *(reply.choices or ())):
+        if failure := (part.model_extra or {}).get("error"):
+            code = str(failure.get("code"))
+            error = status_error(call, int(code) if code.isdecimal() else 502, {}, failure)
+            error.may_be_billed = part is not reply
+            raise error
 
 
 def _completion(reply: ChatCompletion) -> Completion:
     choice = reply.choices[0]
-    content: Any = choice.message.content or ""
+    # Gemini leaves the message out when it blocks a reply.
+    message = dict(choice.message or {})
+    content = message.get("content") or ""
     if isinstance(content, list):
-        content = "".join(part.get("text", "") for part in content)
+        content = "".join(part["text"] for part in content if part.get("type", "text") == "text")
     usage = None
     if counted := reply.usage:
         details = counted.prompt_tokens_details
@@ -112,5 +108,13 @@ def _completion(reply: ChatCompletion) -> Completion:
             output_tokens=max(written, (counted.total_tokens or 0) - read),
             cache_read_tokens=(details.cached_tokens if details else 0) or 0,
         )
-    reason = "refusal" if choice.message.refusal else choice.finish_reason
-    return Completion(str(content), usage, None if reason == "stop" else reason)
+    stop = str(choice.finish_reason or "stop")
+    is_blocked = stop.startswith(("content_filter", "refusal"))
+    return Completion(
+        text=str(content),
+        # LM Studio and llama.cpp use the first name; vLLM and OpenRouter, the second.
+        thinking=str(message.get("reasoning_content") or message.get("reasoning") or ""),
+        usage=usage,
+        stopped_early=None if stop == "stop" else stop,
+        refusal=message.get("refusal") or (stop if is_blocked else None),
+    )

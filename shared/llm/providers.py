@@ -2,7 +2,9 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from typing import Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
@@ -10,6 +12,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.config.documents import nearest
 from shared.config.settings import Settings
+from shared.llm import codes
 
 BASELINE = "baseline"
 BASELINE_LABEL = "baseline, no model"
@@ -17,6 +20,7 @@ HOW_TO_CONNECT = (
     "To connect a model, put ANTHROPIC_API_KEY (or another provider's key) in the environment "
     "or in .env.local."
 )
+_PRIVATE_DOMAINS = (".localhost", ".local", ".lan", ".internal", ".home.arpa", ".ts.net")
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,16 @@ class Provider:
     is_local: bool = False
     """Runs on the user's own machine: it needs no key, and enforces schemas with a grammar."""
     output_limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    has_general_key: bool = False
+    """People hold its key for other purposes, so having one is no choice of this provider."""
+
+    @property
+    def switch(self) -> str:
+        """The setting that sets it up."""
+        return self.url_setting if self.is_local else self.key_setting
 
 
-# With several keys and no MESH_MODEL, the first in this order is used.
+# The order breaks ties in `first_choice`.
 PROVIDERS = {
     provider.id: provider
     for provider in (
@@ -84,6 +95,7 @@ PROVIDERS = {
             "HF_BASE_URL",
             "https://router.huggingface.co/v1",
             "openai/gpt-oss-120b",
+            has_general_key=True,
         ),
         Provider(
             "ollama",
@@ -115,6 +127,11 @@ class ModelRef:
     def __str__(self) -> str:
         return f"{self.provider.id}:{self.name}"
 
+    @property
+    def is_ollama_cloud(self) -> bool:
+        """A local Ollama passes these on to its own paid service."""
+        return self.provider.id == "ollama" and self.name.lower().endswith((":cloud", "-cloud"))
+
     @classmethod
     def parse(cls, text: str) -> Self:
         """`provider:model`, or a provider alone for its default model."""
@@ -143,7 +160,7 @@ class Endpoint:
         # Local servers print their bare address, and all of them serve this API under /v1.
         if provider.is_local and base_url.count("/") == 2:
             base_url += "/v1"
-        return cls(provider, base_url, key, bool(url if provider.is_local else key))
+        return cls(provider, base_url, key, bool(getattr(settings, provider.switch.lower())))
 
     @property
     def is_usable(self) -> bool:
@@ -154,13 +171,47 @@ class Endpoint:
         """Tells two addresses apart without showing either."""
         return f"{self.provider.id}@{hashlib.sha256(self.base_url.encode()).hexdigest()[:12]}"
 
+    @property
+    def headers(self) -> dict[str, str]:
+        """For a request made without the provider's SDK."""
+        key = self.key.get_secret_value() if self.key else "none"
+        if self.provider.id == "anthropic":
+            return {"x-api-key": key, "anthropic-version": "2023-06-01"}
+        return {"Authorization": f"Bearer {key}"}
+
+    def url(self, path: str) -> str:
+        parts = urlsplit(self.base_url)
+        base = parts.path.rstrip("/")
+        if self.provider.id == "ollama":
+            base = base.removesuffix("/v1").removesuffix("/api")
+        return parts._replace(path=base + path).geturl()
+
+    def is_hosted(self, model: ModelRef) -> bool:
+        """Whether someone may bill for it. `local` and `ollama` can point at such a service."""
+        if not self.provider.is_local or model.is_ollama_cloud:
+            return True
+        host = (urlsplit(self.base_url).hostname or "").rstrip(".")
+        try:
+            return ip_address(host).is_global
+        except ValueError:
+            return "." in host and not host.endswith(_PRIVATE_DOMAINS)
+
     def require_usable(self) -> None:
         if not self.is_usable:
             raise MeshError(
                 f"{self.provider.name} needs a key; set {self.provider.key_setting} "
-                "in the environment or in .env.local."
+                "in the environment or in .env.local.",
+                codes.NEEDS_KEY,
             )
 
 
 def endpoints(settings: Settings) -> list[Endpoint]:
     return [Endpoint.of(provider, settings) for provider in PROVIDERS.values()]
+
+
+def first_choice(settings: Settings) -> str | None:
+    """The provider to use when no model is named: one set up in the home, else in the shell."""
+    set_up = [each.provider for each in endpoints(settings) if each.is_set_up]
+    chosen = [provider for provider in set_up if not provider.has_general_key]
+    in_home = [provider for provider in chosen if settings.is_in_home(provider.switch)]
+    return next((provider.id for provider in in_home or chosen), None)

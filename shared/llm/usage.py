@@ -43,7 +43,9 @@ class CallResult(BaseModel):
 
 
 class Meter(Protocol):
-    async def reserve(self, model: str, worst_case: Usage, call_s: float, within_s: float) -> str:
+    async def reserve(
+        self, model: str, worst_case: Usage, call_s: float, within_s: float, is_hosted: bool
+    ) -> str:
         """Set the worst case aside, and name the call."""
 
     async def settle(self, result: CallResult) -> None: ...

@@ -22,6 +22,8 @@ class Reserve(Message):
     model: str
     step: Step
     worst_case: Usage
+    is_hosted: bool = True
+    """Whether someone may bill for it. Only the caller knows the address that it will use."""
     ends_by: Moment
 
 

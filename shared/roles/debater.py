@@ -17,6 +17,7 @@ from shared.duel.terms import Role, is_final, role_of
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE
+from shared.llm.wire import for_a_model
 from shared.protocol.duel import Turn, TurnRequest
 from shared.roles.meter import BudgetMeter
 from shared.roles.role_models import open_models
@@ -69,7 +70,9 @@ class Debater:
             round=request.round,
             this_is_your_last_turn=is_final(request.round, request.turns),
             **request.backing.for_a_model(),
-            debate_so_far=[remark.model_dump(exclude_none=True) for remark in request.history],
+            debate_so_far=[
+                for_a_model(remark.model_dump(exclude_none=True)) for remark in request.history
+            ],
         )
 
 

@@ -30,7 +30,9 @@ class BudgetMeter:
     node: Node
     step: Step
 
-    async def reserve(self, model: str, worst_case: Usage, call_s: float, within_s: float) -> str:
+    async def reserve(
+        self, model: str, worst_case: Usage, call_s: float, within_s: float, is_hosted: bool
+    ) -> str:
         """Set the worst case aside, waiting while calls in flight hold the budget."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + within_s
@@ -41,6 +43,7 @@ class BudgetMeter:
                 model=model,
                 step=self.step,
                 worst_case=worst_case,
+                is_hosted=is_hosted,
                 ends_by=now() + timedelta(seconds=call_s),
             )
             # It is short-lived, so that one left by a process that has died is never granted.

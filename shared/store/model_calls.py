@@ -19,6 +19,7 @@ SELECT COUNT(*) AS calls,
        COALESCE(SUM(charged_tokens), 0) AS tokens,
        COALESCE(SUM(cost_micro_usd), 0) AS micro_usd,
        COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0) AS unpriced_tokens,
+       COALESCE(SUM(cost_micro_usd) FILTER (WHERE is_price_assumed), 0) AS assumed_micro_usd,
        COUNT(*) FILTER (WHERE status IN ('reserved', 'lost')) AS unsettled_calls
 FROM model_calls
 """
@@ -31,12 +32,20 @@ class Spend(BaseModel):
     unpriced_tokens: int
     unsettled_calls: int
     """Calls in flight or lost, which count at their worst case."""
+    assumed_usd: Amount = from_micro_usd(0)
+    """The part of `priced_usd` that rests on the price assumed for an unpriced hosted model."""
+
+    @property
+    def cost_usd(self) -> Amount | None:
+        """None unless every model's price is known."""
+        return None if self.unpriced_tokens or self.assumed_usd else self.priced_usd
 
 
 @dataclass(frozen=True)
 class Charge:
     tokens: int
     micro_usd: int | None
+    is_price_assumed: bool = False
 
 
 async def get(tx: Transaction, call_id: str) -> dict[str, Any] | None:
@@ -56,6 +65,7 @@ async def reserve(
         status="reserved",
         charged_tokens=charge.tokens,
         cost_micro_usd=charge.micro_usd,
+        is_price_assumed=charge.is_price_assumed,
         reserved_at=stamp(at),
         ends_by=stamp(request.ends_by),
     )
@@ -125,4 +135,5 @@ async def any_in_flight(tx: Transaction, duel_ids: Collection[str]) -> bool:
 
 async def _spend(tx: Transaction, where: str, *values: object) -> Spend:
     (row,) = await tx.rows(f"{_SPEND} WHERE {where}", *values)
-    return Spend(priced_usd=from_micro_usd(row.pop("micro_usd")), **row)
+    priced, assumed = (from_micro_usd(row.pop(name)) for name in ("micro_usd", "assumed_micro_usd"))
+    return Spend(priced_usd=priced, assumed_usd=assumed, **row)

@@ -6,7 +6,11 @@ from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, LOCAL, eventually
 
 # Only output is priced, so a call reserves $0.03 (3,000 tokens) and then costs $0.002 (200).
-PRICES = '[prices."local:scripted"]\ninput_usd_per_million = 0\noutput_usd_per_million = 10\n'
+PRICES = """max_output_tokens = 3000
+[prices."local:scripted"]
+input_usd_per_million = 0
+output_usd_per_million = 10
+"""
 
 
 def spent(product):
@@ -49,6 +53,25 @@ def test_an_unpriced_model_is_bounded_by_tokens(product):
     )
     assert "raise MESH_DAILY_BUDGET_TOKENS" in report["error"]
     assert product.model.calls == []
+
+
+def test_with_no_dollars_no_hosted_model_is_called(product):
+    keys = dict.fromkeys(["VENICE_API_KEY", "HF_TOKEN", "OPENROUTER_API_KEY"], "a-key")
+    env = keys | {"MESH_DAILY_BUDGET_USD": "0", "OLLAMA_BASE_URL": product.model.url}
+    product.start(env=env)
+    for model in ("venice", "huggingface:new/model", "openrouter:x/auto", "ollama:big:1t-cloud"):
+        report = product.json("run-duel", "example", "--model", model, env=env, status=1)
+        assert "raise MESH_DAILY_BUDGET_USD" in report["error"]
+    assert product.model.calls == []
+    assert product.json("run-duel", "example", "--model", "ollama", env=env)["verdict"]
+
+
+def test_five_dollars_admit_a_days_duels_begun_at_once(product):
+    product.start(env=CLAUDE)
+    for number in range(30):
+        product.post("/api/start-duel", market_id=f"Question {number}?")
+    eventually(lambda: product.sql("SELECT 1 FROM duels WHERE status = 'running'") == [], 180)
+    assert product.sql("SELECT COUNT(*) FROM verdicts") == [(30,)]
 
 
 def test_calls_at_once_are_limited(product):

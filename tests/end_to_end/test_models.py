@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from shared.llm.providers import PROVIDERS
-from tests.support.model_server import Said, refusal
+from tests.support.model_server import Said, declined, refusal
 from tests.support.product import MODEL_KEY, Product, eventually
 from tests.support.server import HANG_UP, Reply
 from tests.support.venues import RAIN_LINK, gamma_market
@@ -54,7 +54,8 @@ def test_each_provider_gets_its_own_key_and_no_other(mesh, provider):
         assert call.key == KEYS.get(provider.key_setting, "none")
         assert ("openai-organization" in headers) == ("x-team" in headers)
         assert ("x-team" in headers) == (provider.id == "openai")
-        assert call.body[provider.output_limit_field] == 3000
+        assert call.output_limit == 8000
+        assert "reasoning" not in json.dumps(call.body)
 
 
 def test_sides_speak_together_and_see_neither_the_price_nor_private_reasoning(mesh):
@@ -130,7 +131,36 @@ def test_a_cut_off_answer_is_asked_for_again_and_both_calls_are_paid_for(mesh, m
     (first, cost, raw), (second, same_cost, _) = calls_of(mesh, report, 0)
     assert (first, second, raw) == ("invalid", "ok", '{"reasoning": "It wi')
     assert cost == same_cost > 0
-    assert "cut off" in [call for call in mesh.model.calls if call.step == 0][1].reminder
+    retry = [call for call in mesh.model.calls if call.step == 0][1]
+    assert ("cut off" in retry.reminder, retry.output_limit) == (True, 16_000)
+
+
+def test_length_and_letter_case_fail_no_duel_and_the_verdict_has_three_sentences(mesh):
+    kept = "It hangs on the Dec. CPI print. That is due by 5 p.m. ET. Gen. Caine agrees."
+
+    def wordy(call):
+        if call.role == "judge":
+            return call.good_answer(reasoning=kept + " There is more." * 90, winner="Bull")
+        return call.good_answer(reasoning="It goes on. " * 200, message_to_peer="x" * 1300)
+
+    mesh.model.script = wordy
+    report = mesh.json("run-duel", "example")
+    assert (report["verdict"]["reasoning"], report["verdict"]["winner"]) == (kept, "bull")
+    assert report["turns"][0]["reasoning"] == ("It goes on. " * 150).strip()
+    assert len(mesh.model.calls) == 5
+
+
+def test_a_refusal_shows_its_category_and_is_not_paid_for_twice(mesh):
+    mesh.model.script = lambda call: call.step == 0 and declined("bio")
+    report = mesh.json("run-duel", "example", status=1)
+    assert "declined to answer (category bio: Not this)" in report["error"]
+    assert [call[0] for call in calls_of(mesh, report, 0)] == ["invalid"]
+
+
+def test_a_hosted_model_with_no_known_price_is_counted_at_a_high_one(mesh):
+    result = mesh.run("run-duel", "example", "--model", "venice:new")
+    assert "unpriced, counted as $0.10 (6,000 tokens in 5 calls)" in result.stdout
+    assert mesh.json("mesh", "duels", "list")["duels"][0]["cost_usd"] is None
 
 
 def test_two_bad_answers_fail_the_duel_and_a_resume_pays_only_for_what_is_missing(mesh):
@@ -211,7 +241,7 @@ def test_a_call_of_unknown_fate_is_charged_in_full(mesh):
     mesh.model.script = unreliable
     report = mesh.json("run-duel", "example")
     release.set()
-    worst_output_cost = 30_000
+    worst_output_cost = 80_000
     for step, status in enumerate(["lost", "lost", "ok"]):
         first = calls_of(mesh, report, step)[0]
         assert (first[0], first[1] > worst_output_cost) == (status, True)

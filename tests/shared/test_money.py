@@ -45,7 +45,9 @@ def test_the_worst_case_covers_any_smaller_call(read, written, more, model):
         ("anthropic:claude-sonnet-4-6", 6000),
         ("anthropic:not-yet-released", None),
         ("ollama:gpt-4o", None),
-        ("venice:zai-org-glm-4.7", None),
+        ("venice:zai-org-glm-4.7", 1080),
+        ("huggingface:openai/gpt-oss-120b:groq", 500),
+        ("venice:new", None),
     ],
 )
 def test_an_unknown_price_is_none_and_never_zero(model, micro_usd):

@@ -1,13 +1,15 @@
-"""A scripted model that speaks both Anthropic's and OpenAI's wire formats."""
+"""A scripted model that speaks Anthropic's, OpenAI's and Ollama's wire formats."""
 
 import json
 import threading
 import time
 from dataclasses import dataclass
 
+from shared.llm.wire import for_a_model
 from tests.support.server import HANG_UP, NOT_FOUND, Reply, StandIn
 
 INPUT_TOKENS, OUTPUT_TOKENS = 1000, 200
+_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict")
 ODDS = {"bull": [0.70, 0.64], "bear": [0.30, 0.41]}
 
 
@@ -16,6 +18,7 @@ class Said:
     text: str
     is_cut_off: bool = False
     reports_usage: bool = True
+    thinking: str | None = None
 
 
 class Call:
@@ -27,7 +30,11 @@ class Call:
         self.reminder = self.user[end:].strip()
         self.role = self.dossier.get("you_are", "judge")
         self.step = self.dossier.get("round", "verdict")
-        self.has_schema = "output_config" in self.body or "response_format" in self.body
+        self.has_schema = bool(
+            {"response_format", "format"} & {*self.body, *self.body.get("output_config", ())}
+        )
+        limits = self.body | self.body.get("options", {})
+        self.output_limit = next(limits[name] for name in _LIMITS if name in limits)
 
     @property
     def key(self):
@@ -57,7 +64,7 @@ class Call:
                 "probability": ODDS[self.role][min(self.step // 2, 1)],
                 "confidence": 0.6,
             }
-        return json.dumps(answer | changes)
+        return json.dumps(for_a_model(answer | changes))
 
 
 class ModelServer(StandIn):
@@ -71,6 +78,7 @@ class ModelServer(StandIn):
 
     def reset(self):
         self.calls = []
+        self.listed = ["scripted"]
         self.script = lambda call: None
         self.most_at_once = self._at_once = 0
 
@@ -78,10 +86,11 @@ class ModelServer(StandIn):
         return [call.step for call in self.calls]
 
     def answer(self, request):
-        if request.path.endswith("/models"):
-            return Reply({"data": [{"id": "scripted"}]})
-        if not request.path.endswith(("/v1/messages", "/chat/completions")):
-            return NOT_FOUND
+        wrap = next((_WRAPS[end] for end in _WRAPS if request.path.endswith(end)), None)
+        if wrap is None:
+            return self._look_up(request.path)
+        if "messages" not in request.body:
+            return refusal(400, "'messages' is required")
         call = Call(request)
         with self._lock:
             self.calls.append(call)
@@ -95,13 +104,30 @@ class ModelServer(StandIn):
                 self._at_once -= 1
         if said is HANG_UP or isinstance(said, Reply):
             return said
-        wrap = _as_message if request.path.endswith("/messages") else _as_chat
         return Reply(wrap(call, Said(said) if isinstance(said, str) else said))
+
+    def _look_up(self, path):
+        if path.endswith("/models"):
+            return Reply({"data": [{"id": name} for name in self.listed]})
+        if "/v1/models/claude-" in path:
+            return Reply({"type": "model"})
+        if path == "/api_keys/rate_limits":
+            return Reply({"data": {"accessPermitted": True}})
+        if path == "/key":
+            return Reply({"data": {"limit_remaining": None}})
+        return NOT_FOUND
 
 
 def refusal(status, message, **headers):
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
     return Reply({"type": "error", "error": {"type": "error", "message": message}}, status, headers)
+
+
+def declined(category):
+    """Claude's refusal, which is a 200."""
+    details = {"type": "refusal", "category": category, "explanation": category and "Not this."}
+    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": 0}
+    return Reply({"content": [], "stop_reason": "refusal", "stop_details": details, "usage": usage})
 
 
 def _as_message(call, said):
@@ -121,7 +147,7 @@ def _as_chat(call, said):
     usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
     choice = {
         "index": 0,
-        "message": {"role": "assistant", "content": said.text},
+        "message": {"role": "assistant", "content": said.text, "reasoning_content": said.thinking},
         "finish_reason": "length" if said.is_cut_off else "stop",
     }
     return {
@@ -132,3 +158,17 @@ def _as_chat(call, said):
         "choices": [choice],
         "usage": usage if said.reports_usage else None,
     }
+
+
+def _as_ollama(call, said):
+    usage = {"prompt_eval_count": INPUT_TOKENS, "eval_count": OUTPUT_TOKENS}
+    return {
+        "model": call.body["model"],
+        "message": {"role": "assistant", "content": said.text, "thinking": said.thinking},
+        "done": True,
+        "done_reason": "length" if said.is_cut_off else "stop",
+        **(usage if said.reports_usage else {}),
+    }
+
+
+_WRAPS = {"/v1/messages": _as_message, "/chat/completions": _as_chat, "/api/chat": _as_ollama}

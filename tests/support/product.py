@@ -70,6 +70,7 @@ class Product:
             "MESH_DETECT_PORTS": f"[{self.model.url.rpartition(':')[2]}]",
             "MESH_RESEARCH": "off",
             "GDELT_API_URL": f"{self.news.url}/gdelt",
+            "MESH_GDELT_TIMEOUT_S": "4",
             "NEWS_RSS_URL": f"{self.news.url}/rss",
             "WIKIPEDIA_API_URL": f"{self.news.url}/w/api.php",
             "COLUMNS": "200",

@@ -1652,6 +1652,7 @@ export interface Spend {
   priced_usd: number;
   unpriced_tokens: number;
   unsettled_calls: number;
+  assumed_usd: number;
 }
 export interface DuelToCancel {
   duel_id: string;

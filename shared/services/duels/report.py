@@ -90,7 +90,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         market_price=assessment.yes.price if assessment else None,
         fair_probability=assessment.yes.fair_probability if assessment else None,
         stake_usd=assessment.stake_usd if assessment else None,
-        cost_usd=None if spend.unpriced_tokens else spend.priced_usd,
+        cost_usd=spend.cost_usd,
         spend=spend,
         mine=duel.mine,
         recorded=duel.is_recorded,

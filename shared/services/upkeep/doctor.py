@@ -20,9 +20,9 @@ from shared.config.settings import Settings
 from shared.duel.lineup import choose_lineup, describe_lineup, models_in, require_usable
 from shared.http import UNUSABLE_PROXY, is_proxy_usable
 from shared.json_service import NEEDS_KEY
-from shared.llm.prices import is_priced
-from shared.llm.probe import has_model_list
-from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT, Endpoint
+from shared.llm.prices import price_note
+from shared.llm.probe import try_model
+from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.markets.venues import Venues
 from shared.money import dollars
 from shared.names import IDENTITIES
@@ -140,9 +140,9 @@ def _models(patient: Patient) -> Findings:
         return
     require_usable(lineup, settings)
     yield "ok", f"Duels use {describe_lineup(lineup)}."
-    for model in sorted({name for _, name in lineup}):
-        if not is_priced(model, settings.mesh_prices):
-            yield "note", f"{model} is unpriced, so the token budget bounds it."
+    for model in dict.fromkeys(models_in(lineup).values()):
+        if note := price_note(model, settings):
+            yield "note", note
 
 
 def _budget(patient: Patient) -> Findings:
@@ -163,11 +163,13 @@ def _budget(patient: Patient) -> Findings:
 
 def _providers(patient: Patient) -> Findings:
     settings = patient.settings
-    for provider in {model.provider for model in models_in(choose_lineup(settings)).values()}:
-        if not loop.run(has_model_list(Endpoint.of(provider, settings))):
-            yield "fail", f"{provider.name} has no model list; check {provider.url_setting}."
+    for model in dict.fromkeys(models_in(choose_lineup(settings)).values()):
+        try:
+            doubt = loop.run(try_model(model, settings))
+        except MeshError as error:
+            yield "fail", str(error)
         else:
-            yield "ok", f"{provider.name} answers."
+            yield ("note", doubt) if doubt else ("ok", f"{model} is there, and takes the key.")
 
 
 def _venues(patient: Patient) -> Findings:

@@ -92,10 +92,10 @@ def test_the_home_is_the_flag_then_the_variable_then_a_marked_folder(tmp_path, m
     assert Home.find(tmp_path / "a").root == tmp_path / "a"
 
 
-@pytest.mark.parametrize("provider", PROVIDERS.values(), ids=PROVIDERS)
-def test_one_setting_is_all_that_a_provider_needs(provider):
-    name = provider.url_setting if provider.is_local else provider.key_setting
-    lineup = choose_lineup(Settings(**{name.lower(): "http://127.0.0.1"}))
+@pytest.mark.parametrize("id", [id for id in PROVIDERS if id != "huggingface"])
+def test_one_setting_is_all_that_a_provider_needs(id):
+    provider = PROVIDERS[id]
+    lineup = choose_lineup(Settings(**{provider.switch.lower(): "http://127.0.0.1"}))
     assert lineup.judge == f"{provider.id}:{provider.default_model}"
 
 

@@ -47,6 +47,8 @@ def news(monkeypatch):
             gdelt_api_url=f"{news.url}/gdelt",
             news_rss_url=f"{news.url}/rss",
             wikipedia_api_url=f"{news.url}/w/api.php",
+            mesh_gdelt_timeout_s=4,
+            mesh_contact="me@example.org",
         )
         yield news
 
@@ -131,6 +133,27 @@ async def test_a_search_keeps_the_questions_subject(news, question, terms, subje
     await researcher.write_note(job_about(news.settings, question=question))
     asked = {name: value for request in news.requests for name, value in request.query.items()}
     assert (asked["query"], asked["srsearch"]) == (f"{terms} sourcelang:english", subject)
+
+
+async def test_no_news_feed_is_read_unless_one_is_named(news):
+    settings = Settings(**news.settings.model_dump(include={"gdelt_api_url", "wikipedia_api_url"}))
+    assert settings.news_rss_url is None
+    findings = await researcher.write_note(job_about(settings))
+    assert findings.figures == {"GDELT": "2 found", "Wikipedia": "1 found"}
+
+
+async def test_gdelt_may_be_slower_than_the_other_sources(news):
+    news.broken = {"/gdelt": lambda: time.sleep(5.2) or Reply({})}
+    settings = Settings(**news.settings.model_dump(include={"gdelt_api_url", "wikipedia_api_url"}))
+    assert (await researcher.write_note(job_about(settings))).figures["GDELT"] == "0 found"
+
+
+async def test_wikipedia_is_sent_a_contact_or_its_refusal_asks_for_one(news):
+    await researcher.write_note(job_about(news.settings))
+    assert all("(me@example.org)" in each.headers["user-agent"] for each in news.requests)
+    news.broken = {"/w/api.php": lambda: Reply({}, 429)}
+    nameless = job_about(news.settings.model_copy(update={"mesh_contact": None}))
+    assert "MESH_CONTACT" in (await researcher.write_note(nameless)).figures["Wikipedia"]
 
 
 async def test_a_feed_with_entities_is_not_expanded(news):

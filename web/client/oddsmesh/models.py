@@ -1463,6 +1463,7 @@ class Spend(Model):
     priced_usd: float
     unpriced_tokens: int
     unsettled_calls: int
+    assumed_usd: float
 
 
 class SpendHistory(Model):

@@ -1,0 +1,21 @@
+"""Reading a provider's reply where no SDK does it."""
+
+from typing import Any
+
+import httpx2
+
+from shared.llm.backend import Call
+from shared.llm.faults import status_error, unreadable_reply
+
+
+def json_of(call: Call, response: httpx2.Response) -> Any:
+    """Raises the `ProviderError` that the reply stands for, if it is one."""
+    try:
+        body = response.json()
+    except (ValueError, RecursionError):
+        if response.is_success:
+            raise unreadable_reply(call) from None
+        body = response.text
+    if not response.is_success:
+        raise status_error(call, response.status_code, response.headers, body)
+    return body
