@@ -61,8 +61,8 @@ class Manifold:
         """No documented call gives many results, but a question's answers all come in one."""
         unread: list[Unread] = []
         answers = [each.id.partition("/") for each in markets if "/" in each.id]
-        for key in dict.fromkeys(key for key, _, _ in answers):
-            with suppress(MeshError):
+        with suppress(MeshError):
+            for key in dict.fromkeys(key for key, _, _ in answers):
                 question = await self._question(key)
                 unread += [(question.market, answer) for of, _, answer in answers if of == key]
         return readable(NAME, unread)

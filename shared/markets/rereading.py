@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 
 from mesh.errors import MeshError
 from shared.json_service import SERVICE_FAILED
@@ -40,12 +41,11 @@ async def reread(
 
     for start in range(0, len(markets), BATCH):
         batch = markets[start : start + BATCH]
-        try:
-            found = await read_batch(batch)
-        except MeshError as error:
-            return quotes | {market.ref: error for market in markets[start:]}
+        found: Mapping[str, Market] = {}
+        # One bad id can spoil a batch, and must not keep the others from being read.
+        with suppress(MeshError):
+            if len(failures) < _FAILURES_IN_A_ROW:
+                found = await read_batch(batch)
         quotes |= {each.ref: found[each.id] for each in batch if each.id in found}
-        if found:
-            failures.clear()
         await asyncio.gather(*(alone(each) for each in batch if each.id not in found))
     return quotes

@@ -32,6 +32,12 @@ async def test_two_thousand_markets_take_a_request_for_each_fifty(product, venue
     assert len(product.gamma.requests) == 40 + 2
 
 
+async def test_a_batch_that_is_refused_is_read_one_by_one(product, venues):
+    markets = follow(product, 3)
+    product.gamma.upcoming = [Reply({"error": "invalid id"}, 400)]
+    assert [each.status for each in (await venues.requote_many(markets)).values()] == ["open"] * 3
+
+
 async def test_a_venue_that_asks_for_a_pause_is_sent_nothing_more(product, venues):
     product.manifold.markets = [manifold_market()]
     markets = [*follow(product, 2000), await venues.find("manifold:rain1")]
