@@ -116,6 +116,16 @@ def test_a_failed_duel_says_why_and_can_be_run_again(visit, mesh):
     expect(visit.card("Verdict")).to_contain_text("there is no price to compare with")
 
 
+def test_a_market_that_is_not_tradable_says_why_from_search_to_verdict(visit, mesh):
+    mesh.gamma.markets = [gamma_market(umaResolutionStatus="disputed")]
+    mesh.gamma.events = [{"id": "9", "title": "Rain", "markets": mesh.gamma.markets}]
+    page = choose(visit, "rain")
+    page.get_by_role("button", name="Its result is disputed").click()
+    expect(page.locator("#order")).to_contain_text("Not tradable: its result is disputed.")
+    page.get_by_role("button", name="Start the duel").click()
+    expect(visit.card("Verdict")).to_contain_text("Not tradable: its result is disputed.")
+
+
 def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
     def script(call):
         claim = {"round": 0, "claim": HOSTILE, "why": HOSTILE, "evidence": [1], "mark": "supported"}
