@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -10,7 +9,7 @@ from agents.comanager.loosening import loosened
 from mesh.errors import BAD_REQUEST, MeshError, explain
 from shared.context import Context
 from shared.duel.lineup import describe_lineup
-from shared.manager.proposal import Proposal
+from shared.manager.proposal import DryRunResult, NoDryRun, Proposal
 from shared.markets.venues import Venues
 from shared.names import PLANNER
 from shared.protocol.manager import Answer, Change, DryRun, Suggestion
@@ -68,12 +67,12 @@ class Drafting:
         if kind in ("settings_patch", "overlay", "candidate_set"):
             proposal.dry_run = await self._dry_run(proposal.change)
 
-    async def _dry_run(self, change: Change) -> dict[str, Any]:
+    async def _dry_run(self, change: Change) -> DryRunResult | NoDryRun:
         if not self.context.home.runtime.is_running(PLANNER):
-            return {"unavailable": "The planner is not running."}
+            return NoDryRun(unavailable="The planner is not running.")
         try:
             request = DryRun(change=change)
             answer = await self.context.node.request(PLANNER, request, Answer, timeout_s=_DRY_RUN_S)
         except MeshError as error:
-            return {"unavailable": str(error)}
-        return answer.content
+            return NoDryRun(unavailable=str(error))
+        return DryRunResult.model_validate(answer.content)

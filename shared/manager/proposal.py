@@ -68,7 +68,7 @@ class Proposal(Camel):
     """Of the state that it was made against."""
     loosens: list[str] = []
     """The money limits that it would loosen."""
-    dry_run: dict[str, Any] | None = None
+    dry_run: DryRunResult | NoDryRun | None = None
     status: Status = "open"
     created_at: Moment = Field(default_factory=now)
     applied_at: Moment | None = None

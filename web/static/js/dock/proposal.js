@@ -112,10 +112,12 @@ function leaves(value, path) {
   );
 }
 
-/** @param {any} run */
+/** @param {Api.DryRunResult | Api.NoDryRun} run */
 function trial(run) {
   if ("unavailable" in run) return h("p.note", null, `No dry run: ${run.unavailable}`);
-  const outcome = (/** @type {any} */ { eligibilityCode, candidateHash, expectedGainUsd }) =>
+  const outcome = (
+    /** @type {Api.DryRunChoice} */ { eligibilityCode, candidateHash, expectedGainUsd },
+  ) =>
     `${eligibilityCode} · ${candidateHash ? short(candidateHash) : MISSING} · ${signedUsd(expectedGainUsd)}`;
   return h(
     "div",

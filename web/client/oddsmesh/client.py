@@ -1,0 +1,92 @@
+"""Markets, duels, jobs and the record. Options are the fields of each route's body."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from urllib.parse import quote
+
+from . import models
+from ._gateway import Gateway, wait
+from .errors import DuelFailed, OddsmeshError
+
+_RECORDING_S = 15.0
+
+
+class Client(Gateway):
+    def markets(self, venue: str | None = None) -> list[models.ListedMarket]:
+        """Open markets, up to 100 for each venue that answers."""
+        return self.get("/api/markets", models.OpenMarkets, venue=venue).markets
+
+    def search(self, words: str, limit: int = 10) -> list[models.ListedMarket]:
+        """Open markets that match, up to `limit` for each venue that answers."""
+        return self.get("/api/markets/search", models.MarketList, q=words, limit=limit).markets
+
+    def market(self, market_id: str) -> models.MarketDetail:
+        """By its link or its id."""
+        return self.get(f"/api/market/{quote(market_id, safe='')}", models.FoundMarket).market
+
+    def run_duel(self, market_id: str, **options: Any) -> models.DuelReport:
+        """Start a duel and wait for its verdict. An interrupt cancels it."""
+        duel_id = options["duel_id"] = options.get("duel_id") or str(uuid.uuid4())
+        with _on_interrupt(lambda: self.cancel_duel(duel_id)):
+            self.start_duel(market_id, **options)
+            duel = self.wait_for_duel(duel_id)
+        if duel.status != "done":
+            raise DuelFailed(duel)
+        return duel
+
+    def start_duel(self, market_id: str, **options: Any) -> models.StartedDuel:
+        return self.post("/api/start-duel", models.StartedDuel, market_id=market_id, **options)
+
+    def resume_duel(self, duel_id: str, **model_names: str) -> models.DuelReport:
+        """Go on with a failed or cancelled duel from its stored turns, without waiting."""
+        return self.post("/api/resume-duel", models.DuelReport, duel_id=duel_id, **model_names)
+
+    def cancel_duel(self, duel_id: str) -> models.DuelReport:
+        return self.post("/api/cancel-duel", models.DuelReport, duel_id=duel_id)
+
+    def wait_for_duel(self, duel_id: str, timeout_s: float | None = None) -> models.DuelReport:
+        """Until it ends, however it does."""
+        duel = wait(lambda: self.duel(duel_id), lambda it: it.status != "running", timeout_s)
+        if duel.status == "done":
+            # The forecast reaches the record a moment after the verdict.
+            with suppress(TimeoutError):
+                duel = wait(lambda: self.duel(duel_id), lambda it: it.recorded, _RECORDING_S)
+        return duel
+
+    def duel(self, duel_id: str) -> models.DuelReport:
+        return self.get("/api/duel", models.DuelReport, duel_id=duel_id)
+
+    def duels(self, limit: int = 100, offset: int = 0) -> list[models.DuelLine]:
+        """Newest first."""
+        return self.get("/api/duels", models.DuelHistory, limit=limit, offset=offset).duels
+
+    def record(self) -> list[dict[str, Any]]:
+        """Every forecast, oldest first, as flat rows that `pandas.DataFrame` takes."""
+        rows: list[dict[str, Any]] = []
+        after: int | None = 0
+        while after is not None:
+            page: models.ForecastRows = self.get(
+                "/api/record/forecasts", models.ForecastRows, after=after
+            )
+            rows += (row.model_dump() for row in page.forecasts)
+            after = page.next_after
+        return rows
+
+    def scoreboard(self) -> models.Overview:
+        return self.get("/api/record", models.Overview)
+
+    def bets(self, limit: int = 100, offset: int = 0) -> list[models.Bet]:
+        """Paper bets, newest first."""
+        return self.get("/api/bets", models.Bets, limit=limit, offset=offset).bets
+
+
+@contextmanager
+def _on_interrupt(stop: Callable[[], object]) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        with suppress(OddsmeshError):
+            stop()
+        raise
