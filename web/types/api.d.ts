@@ -64,6 +64,8 @@ export type Schema =
   | Difference
   | Dismissal
   | DrawnReplay
+  | DryRunChoice
+  | DryRunResult
   | DuelAgents
   | DuelBet
   | DuelHistory
@@ -127,6 +129,7 @@ export type Schema =
   | ModelConfig
   | NewDuel
   | NewWatch
+  | NoDryRun
   | NoteRecord
   | Ok
   | Onboarding
@@ -480,9 +483,7 @@ export interface Proposal {
   };
   revision: string | null;
   loosens: string[];
-  dryRun: {
-    [k: string]: unknown;
-  } | null;
+  dryRun: DryRunResult | NoDryRun | null;
   status: "open" | "applying" | "applied" | "reverting" | "reverted" | "rejected" | "failed";
   createdAt: string;
   appliedAt: string | null;
@@ -494,6 +495,56 @@ export interface Proposal {
   hiddenAt: string | null;
   failedAt: string | null;
   failure: string | null;
+}
+/**
+ * The next throw on one board, chosen without a change and with it.
+ */
+export interface DryRunResult {
+  gameId: string;
+  board: string;
+  before: DryRunChoice;
+  after: DryRunChoice;
+  sameThrow: boolean;
+  expectedGainChangeUsd: number;
+}
+export interface DryRunChoice {
+  eligibilityCode: string;
+  candidateHash: string | null;
+  candidate: CandidateThrow | null;
+  basePrediction: Prediction | null;
+  expectedGainUsd: number;
+}
+export interface CandidateThrow {
+  x: number;
+  y: number;
+  angleDeg: number;
+  speedPct: number;
+  spinPct: number;
+  asset: string;
+  amount: string;
+  source: "grid" | "history" | "manual" | "manager" | "copy-seed";
+  tags?: string[] | null;
+}
+/**
+ * Profit is the planner's on the whole game. Holes are the candidate's own.
+ */
+export interface Prediction {
+  scenarioCount: number;
+  winnerScenarioCount: number;
+  pnlUsd: number;
+  bestPnlUsd: number;
+  worstPnlUsd: number;
+  holeType: number;
+  holeTypeCounts: {
+    [k: string]: number;
+  };
+  valueUsd: number;
+  valueUsdE8: string;
+  massUsd: number;
+  winnerValuePct: number;
+}
+export interface NoDryRun {
+  unavailable: string;
 }
 export interface AuditRows {
   rows: AuditEntry[];
@@ -730,17 +781,6 @@ export interface FutureThrow {
   enterFrameOffset: number | null;
   acceptedAtHeightOffset: number | null;
 }
-export interface CandidateThrow {
-  x: number;
-  y: number;
-  angleDeg: number;
-  speedPct: number;
-  spinPct: number;
-  asset: string;
-  amount: string;
-  source: "grid" | "history" | "manual" | "manager" | "copy-seed";
-  tags?: string[] | null;
-}
 export interface ChainGame {
   game: GameSummary;
 }
@@ -943,24 +983,6 @@ export interface Score {
   bestCaseTotal: number;
   fragilityPenalty: number;
   final: number;
-}
-/**
- * Profit is the planner's on the whole game. Holes are the candidate's own.
- */
-export interface Prediction {
-  scenarioCount: number;
-  winnerScenarioCount: number;
-  pnlUsd: number;
-  bestPnlUsd: number;
-  worstPnlUsd: number;
-  holeType: number;
-  holeTypeCounts: {
-    [k: string]: number;
-  };
-  valueUsd: number;
-  valueUsdE8: string;
-  massUsd: number;
-  winnerValuePct: number;
 }
 export interface OverlayEffect {
   active: boolean;

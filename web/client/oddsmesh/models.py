@@ -805,6 +805,10 @@ class NewWatch(Model):
     move: float | None = None
 
 
+class NoDryRun(Model):
+    unavailable: str
+
+
 class Ok(Model):
     """
     What the reply to every write has, beside its own fields.
@@ -1109,33 +1113,6 @@ class ProfitPoint(Model):
 class ProperScore(Model):
     candidate_brier: Annotated[float | None, Field(alias="candidateBrier")]
     mean_brier: Annotated[float | None, Field(alias="meanBrier")]
-
-
-class Proposal(Model):
-    id: str
-    kind: Literal[
-        "settings_patch", "overlay", "candidate_set", "target_game", "clear_target_game", "duel"
-    ]
-    title: str
-    why: str
-    payload: dict[str, Any] | None
-    proposed_by: Annotated[str, Field(alias="proposedBy")]
-    before: dict[str, Any]
-    after: dict[str, Any]
-    revision: str | None
-    loosens: list[str]
-    dry_run: Annotated[dict[str, Any] | None, Field(alias="dryRun")]
-    status: Literal["open", "applying", "applied", "reverting", "reverted", "rejected", "failed"]
-    created_at: Annotated[AwareDatetime, Field(alias="createdAt")]
-    applied_at: Annotated[AwareDatetime | None, Field(alias="appliedAt")]
-    reverted_at: Annotated[AwareDatetime | None, Field(alias="revertedAt")]
-    rejected_at: Annotated[AwareDatetime | None, Field(alias="rejectedAt")]
-    rejection: str | None
-    guided_at: Annotated[AwareDatetime | None, Field(alias="guidedAt")]
-    guide_message: Annotated[str | None, Field(alias="guideMessage")]
-    hidden_at: Annotated[AwareDatetime | None, Field(alias="hiddenAt")]
-    failed_at: Annotated[AwareDatetime | None, Field(alias="failedAt")]
-    failure: str | None
 
 
 class ProposedDuel(Model):
@@ -1652,31 +1629,6 @@ class Audit(Model):
     matrix: list[AuditRow]
 
 
-class AuditEntry(Model):
-    id: str
-    action_id: Annotated[str, Field(alias="actionId")]
-    ts: AwareDatetime
-    event: Literal[
-        "proposed",
-        "applied",
-        "apply_failed",
-        "rejected",
-        "guided",
-        "hidden",
-        "reverted",
-        "revert_failed",
-    ]
-    title: str
-    note: str | None
-    action: Proposal
-    snapshot: dict[str, Any] | None
-    result: dict[str, Any] | None
-
-
-class AuditRows(Model):
-    rows: list[AuditEntry]
-
-
 class Bet(Model):
     duel_id: str
     market_id: str
@@ -1722,18 +1674,6 @@ class Control(Model):
     is_session_over: Annotated[bool, Field(alias="isSessionOver")]
 
 
-class Conversation(Model):
-    config: ConfigView
-    busy: bool
-    last_error: Annotated[str | None, Field(alias="lastError")]
-    last_updated_at: Annotated[AwareDatetime | None, Field(alias="lastUpdatedAt")]
-    last_provider: Annotated[str | None, Field(alias="lastProvider")]
-    last_summary: Annotated[str | None, Field(alias="lastSummary")]
-    running: bool
-    history: list[Said]
-    pending_actions: Annotated[list[Proposal], Field(alias="pendingActions")]
-
-
 class CurrentOverlay(Model):
     overlay: Overlay | None
 
@@ -1761,13 +1701,6 @@ class DetailedLeader(Model):
     tags: list[str] | None = None
 
 
-class Detected(Model):
-    state: Conversation
-    detected: LocalModel
-    candidates: list[LocalModel]
-    setup_plan: Annotated[None, Field(alias="setupPlan")]
-
-
 class Dismissal(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -1777,6 +1710,27 @@ class Dismissal(Model):
 
 class DrawnReplay(Model):
     replay: Storyboard
+
+
+class DryRunChoice(Model):
+    eligibility_code: Annotated[str, Field(alias="eligibilityCode")]
+    candidate_hash: Annotated[str | None, Field(alias="candidateHash")]
+    candidate: CandidateThrow | None
+    base_prediction: Annotated[Prediction | None, Field(alias="basePrediction")]
+    expected_gain_usd: Annotated[float, Field(alias="expectedGainUsd")]
+
+
+class DryRunResult(Model):
+    """
+    The next throw on one board, chosen without a change and with it.
+    """
+
+    game_id: Annotated[str, Field(alias="gameId")]
+    board: str
+    before: DryRunChoice
+    after: DryRunChoice
+    same_throw: Annotated[bool, Field(alias="sameThrow")]
+    expected_gain_change_usd: Annotated[float, Field(alias="expectedGainChangeUsd")]
 
 
 class DuelBet(Model):
@@ -2037,9 +1991,31 @@ class Pose(Model):
     angle_rad: float
 
 
-class Proposed(Model):
-    state: Conversation
-    action: Proposal
+class Proposal(Model):
+    id: str
+    kind: Literal[
+        "settings_patch", "overlay", "candidate_set", "target_game", "clear_target_game", "duel"
+    ]
+    title: str
+    why: str
+    payload: dict[str, Any] | None
+    proposed_by: Annotated[str, Field(alias="proposedBy")]
+    before: dict[str, Any]
+    after: dict[str, Any]
+    revision: str | None
+    loosens: list[str]
+    dry_run: Annotated[DryRunResult | NoDryRun | None, Field(alias="dryRun")]
+    status: Literal["open", "applying", "applied", "reverting", "reverted", "rejected", "failed"]
+    created_at: Annotated[AwareDatetime, Field(alias="createdAt")]
+    applied_at: Annotated[AwareDatetime | None, Field(alias="appliedAt")]
+    reverted_at: Annotated[AwareDatetime | None, Field(alias="revertedAt")]
+    rejected_at: Annotated[AwareDatetime | None, Field(alias="rejectedAt")]
+    rejection: str | None
+    guided_at: Annotated[AwareDatetime | None, Field(alias="guidedAt")]
+    guide_message: Annotated[str | None, Field(alias="guideMessage")]
+    hidden_at: Annotated[AwareDatetime | None, Field(alias="hiddenAt")]
+    failed_at: Annotated[AwareDatetime | None, Field(alias="failedAt")]
+    failure: str | None
 
 
 class RankedCandidate(Model):
@@ -2153,6 +2129,31 @@ class Actual(Model):
     expectation_vs_actual: Annotated[ExpectedAndActual, Field(alias="expectationVsActual")]
 
 
+class AuditEntry(Model):
+    id: str
+    action_id: Annotated[str, Field(alias="actionId")]
+    ts: AwareDatetime
+    event: Literal[
+        "proposed",
+        "applied",
+        "apply_failed",
+        "rejected",
+        "guided",
+        "hidden",
+        "reverted",
+        "revert_failed",
+    ]
+    title: str
+    note: str | None
+    action: Proposal
+    snapshot: dict[str, Any] | None
+    result: dict[str, Any] | None
+
+
+class AuditRows(Model):
+    rows: list[AuditEntry]
+
+
 class CandidateSpecInput(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -2190,20 +2191,28 @@ class CandidateSpec(Model):
     future_scenarios: Annotated[list[FutureScenario], Field(alias="futureScenarios")]
 
 
-class ChatReply(Model):
-    state: Conversation
-    assistant_message: Annotated[Said, Field(alias="assistantMessage")]
-    summary: str | None
-    actions: list[Proposal]
-
-
-class ChatState(Model):
-    state: Conversation
+class Conversation(Model):
+    config: ConfigView
+    busy: bool
+    last_error: Annotated[str | None, Field(alias="lastError")]
+    last_updated_at: Annotated[AwareDatetime | None, Field(alias="lastUpdatedAt")]
+    last_provider: Annotated[str | None, Field(alias="lastProvider")]
+    last_summary: Annotated[str | None, Field(alias="lastSummary")]
+    running: bool
+    history: list[Said]
+    pending_actions: Annotated[list[Proposal], Field(alias="pendingActions")]
 
 
 class CurrentEligibility(Model):
     snapshot: Eligibility | None
     eligibility_code: Annotated[str, Field(alias="eligibilityCode")]
+
+
+class Detected(Model):
+    state: Conversation
+    detected: LocalModel
+    candidates: list[LocalModel]
+    setup_plan: Annotated[None, Field(alias="setupPlan")]
 
 
 class DuelHistory(Model):
@@ -2282,6 +2291,11 @@ class Overview(Model):
     unread_markets: dict[str, str]
     books: dict[str, BookTotals]
     collider: dict[str, HonestPerformance]
+
+
+class Proposed(Model):
+    state: Conversation
+    action: Proposal
 
 
 class ResultEntry(Model):
@@ -2394,6 +2408,17 @@ class CandidateSet(Model):
     notes: list[str]
     id: str
     candidates: list[CandidateSpec]
+
+
+class ChatReply(Model):
+    state: Conversation
+    assistant_message: Annotated[Said, Field(alias="assistantMessage")]
+    summary: str | None
+    actions: list[Proposal]
+
+
+class ChatState(Model):
+    state: Conversation
 
 
 class CurrentCandidateSet(Model):
