@@ -13,13 +13,13 @@ from pydantic_core import to_jsonable_python
 from mesh.errors import MeshError, explain
 from mesh.identity import ROUTER
 from mesh.message import Message
-from scripts.runtime.preflight import duel_session
+from scripts.runtime.preflight import STOPS_JOBS, duel_session, job_session
 from scripts.runtime.session import database_in_use, mesh_session
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.options import DuelOptions, ModelChoice
 from shared.markets.venues import Venues
-from shared.names import COMANAGER, MANAGER, MODERATOR, PLANNER
+from shared.names import COMANAGER, MANAGER, MODERATOR, PLANNER, SCHEDULER
 from shared.protocol.collider import DrawReplay
 from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.protocol.manager import Answer, Kind, Propose, Suggestion
@@ -28,6 +28,12 @@ from shared.services.duels import control
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import find_duel, newest_duels
 from shared.services.duels.summary import history
+from shared.services.jobs.backtests.order import BacktestOrder
+from shared.services.jobs.control import JobPlan, follow_job, start_job, stop_job
+from shared.services.jobs.rejudgings import RejudgingOrder
+from shared.services.jobs.report import job_report, list_jobs
+from shared.services.jobs.scans import ScanOrder
+from shared.services.jobs.watches import WatchOrder
 from shared.services.manager_view import View
 from shared.services.overview import overview
 from shared.store import manager
@@ -128,6 +134,53 @@ class Tools:
         async with self._store() as database, session as node:
             return _plain(await control.cancel(Operator(node), database, duel_id))
 
+    async def get_jobs(self, limit: int = 20) -> Json:
+        """Scans, watches, backtests and re-judgings, newest first."""
+        async with self._store() as database:
+            return _plain(await list_jobs(database, _few(limit)))
+
+    async def get_job(self, job_id: str) -> Json:
+        """How far a job has got, and what it has found, such as a scan's ranking."""
+        async with self._store() as database:
+            return _plain(await job_report(database, self._settings, job_id))
+
+    async def start_scan(self, order: ScanOrder) -> Json:
+        """Debate the best open markets within a budget, and rank them. Follow it with get_job.
+
+        It spends the operator's daily model budget, and cannot raise that of an earlier scan.
+        """
+        async with self._explained():
+            return await self._job(order.plan(self._settings))
+
+    async def start_backtest(self, order: BacktestOrder) -> Json:
+        """Replay past markets, a duel for each row. It spends the operator's daily model budget.
+
+        A CSV needs the columns question, price, date, outcome and resolution_date.
+        """
+        async with self._explained():
+            wanted = await order.backtest(self._settings)
+            return await self._job(wanted.plan) | {"skipped": wanted.skipped}
+
+    async def start_rejudging(self, order: RejudgingOrder) -> Json:
+        """Judge stored debates again, with another prompt or model. No verdict is changed."""
+        async with self._store() as database:
+            return await self._job(await order.plan(database, self._settings))
+
+    async def start_watch(self, order: WatchOrder) -> Json:
+        """Debate a market again and again while `mesh start` runs, until stop_job ends it."""
+        session = mesh_session(self._home, self._settings, (ROUTER, SCHEDULER), MANAGER)
+        async with self._store() as database, Venues.open(self._settings) as venues:
+            plan = await order.plan(database, venues, self._settings)
+            async with session as node:
+                return _plain(await start_job(Operator(node), database, plan))
+
+    async def stop_job(self, job_id: str) -> Json:
+        """Stop a job. What it has paid for is kept."""
+        session = mesh_session(self._home, self._settings, STOPS_JOBS, MANAGER)
+        async with self._store() as database, session as node:
+            job = await stop_job(Operator(node), database, job_id)
+            return _plain(await follow_job(self._home, database, job.job_id))
+
     async def propose(self, kind: Kind, title: str, why: str, payload: Json | None = None) -> Json:
         """Queue a change for the operator, and get its before, after and dry run.
 
@@ -151,6 +204,15 @@ class Tools:
                 return _plain(await control.final_report(database, request.duel_id))
 
         return await self._carry_out(run, wait)
+
+    async def _job(self, plan: JobPlan) -> Json:
+        async def run(begun: Callable[[Json], None]) -> Json:
+            session = job_session(self._home, self._settings, plan, identity=MANAGER)
+            async with self._store() as database, session as node:
+                begun(_plain(job := await start_job(Operator(node), database, plan)))
+                return _plain(await follow_job(self._home, database, job.job_id))
+
+        return await self._carry_out(run, wait=False)
 
     async def _carry_out(self, work: Work, wait: bool) -> Json:
         """Work that is not waited for goes on in a task, which keeps a temporary mesh up for it."""

@@ -9,6 +9,7 @@ from scripts.commands import (
     collider,
     doctor,
     duels,
+    jobs,
     keys,
     lifecycle,
     markets,
@@ -44,6 +45,7 @@ duels.app.add_typer(rejudge.app)
 duels.app.add_typer(backtest.app)
 app.add_typer(record.app, name="record")
 app.add_typer(duels.app, name="duels")
+app.add_typer(jobs.app, name="jobs")
 app.add_typer(collider.app, name="collider")
 
 

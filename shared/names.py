@@ -28,6 +28,7 @@ IDENTITIES: Final = (
     *CLIENTS,
     BOOKKEEPER,
     MODERATOR,
+    SCHEDULER,
     *MODEL_USERS,
     PLANNER,
     ARENA,

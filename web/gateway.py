@@ -35,8 +35,8 @@ from web.routes import (
     books,
     chain,
     comanager,
-    desk,
     duels,
+    jobs,
     manager,
     markets,
     record,
@@ -45,7 +45,7 @@ from web.routes import (
 )
 from web.services import Services
 
-_SUBJECTS = (system, markets, duels, books, desk, record, manager, steering, chain, comanager)
+_SUBJECTS = (system, markets, duels, books, jobs, record, manager, steering, chain, comanager)
 OPERATIONS = [operation for subject in _SUBJECTS for operation in subject.routes]
 _MAX_BODY_BYTES = 256 * 1024
 _COMMAND_TIMEOUT_S = 10.0

@@ -5,15 +5,11 @@ from agents.moderator.duelling import Moderator
 from agents.moderator.progress import Progress
 from agents.moderator.rejudging import Rejudging
 from agents.moderator.timekeeping import Timekeeper
-from agents.moderator.watching import Watching
-from agents.moderator.webhooks import deliver_alerts
 from mesh.agent import Handlers
 from mesh.loop import alongside
-from mesh.message import Done, Failure
-from mesh.node import Delivery
+from mesh.message import Failure
 from shared.context import Context
 from shared.markets.venues import Venues
-from shared.protocol.desk import AddWatch, OpenScan, RemoveWatch
 from shared.protocol.duel import (
     CancelDuel,
     DuelVerdict,
@@ -25,7 +21,6 @@ from shared.protocol.duel import (
 )
 from shared.protocol.manager import CarryOut
 from shared.protocol.specialist import Note
-from shared.store import scans
 from shared.store.database import Database
 
 
@@ -37,22 +32,11 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         Venues.open(settings) as venues,
         AsyncExitStack() as stack,
     ):
-
-        async def open_scan(delivery: Delivery[OpenScan]) -> Done:
-            async with database.writing() as tx:
-                await scans.open_scan(tx, delivery.message)
-            return Done()
-
         progress = Progress(context, database)
         moderator = Moderator(context, database, venues, progress)
         timekeeper = Timekeeper(database, venues, progress)
-        watching = Watching(context, database, venues, moderator.begin)
         await timekeeper.take_over(mesh)
-        jobs = [timekeeper.keep_time(), moderator.recording.catch_up()]
-        # A temporary mesh would not live to finish a watch's duel.
-        if not (mesh and mesh.temporary):
-            jobs += [watching.keep_watch(), deliver_alerts(settings, database)]
-        for job in jobs:
+        for job in (timekeeper.keep_time(), moderator.recording.catch_up()):
             await stack.enter_async_context(alongside(job))
         yield {
             StartDuel: moderator.start,
@@ -65,7 +49,4 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             Failure: moderator.note_failure,
             Waiting: moderator.note_waiting,
             Rejudge: Rejudging(context, database).rejudge,
-            OpenScan: open_scan,
-            AddWatch: watching.add,
-            RemoveWatch: watching.remove,
         }

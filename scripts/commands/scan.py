@@ -1,36 +1,25 @@
 """`mesh markets scan`."""
 
-import uuid
-from dataclasses import asdict
 from datetime import timedelta
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from mesh import loop
-from mesh.envelope import derived_id
-from mesh.errors import MeshError
-from mesh.text import one_line
-from scripts.commands.options import VenuesOption, dollars_in, duration
-from scripts.scanning import Filters, run_scan
-from scripts.views.duel import percent
-from scripts.views.terminal import (
-    HomeOption,
-    JsonOption,
-    err,
-    new_app,
-    open_home,
-    out,
-    print_json,
-    say,
-    table,
-)
-from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
+from scripts.commands.jobs import require_done, see_through
+from scripts.commands.options import VenuesOption, dollars_in, duration, filled
+from scripts.runtime.session import database_in_use
+from scripts.views.jobs import show_scan
+from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.duel.lineup import BASELINE_LINEUP
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
-from shared.markets.venues import VENUES
-from shared.money import dollars
-from shared.protocol.desk import OpenScan
+from shared.services.jobs.control import JobPlan
+from shared.services.jobs.report import JobReport, job_report
+from shared.services.jobs.scans import ScanOrder
+from shared.store.database import Database
 
 app = new_app()
 
@@ -59,52 +48,32 @@ def scan(
 ) -> None:
     """Debate the best open markets within a budget, and rank them. Run it again to go on."""
     home, settings = open_home(home_folder)
-    filters = Filters(sorted(set(only or VENUES)), category, min_liquidity, closes_within)
-    lineup = choose_lineup(settings, model) or BASELINE_LINEUP
-    order = OpenScan(
-        scan_id=uuid.uuid4().hex,
-        recipe=derived_id(asdict(filters), lineup),
-        about=f"{filters.describe()}; {describe_lineup(lineup)}",
+    plan = filled(
+        ScanOrder,
+        venues=only,
+        category=category,
+        min_liquidity_usd=min_liquidity,
+        closes_within_s=closes_within and closes_within.total_seconds(),
         budget_usd=budget,
         budget_tokens=budget_tokens,
-    )
-    report = loop.run(run_scan(home, settings, filters, lineup, order, limit, afresh))
-    (print_json if as_json else _show)(report)
-    if lineup == BASELINE_LINEUP:
+        limit=limit,
+        model=model,
+        new=afresh,
+    ).plan(settings)
+    report = loop.run(_scan(home, settings, plan))
+    # With no candidates listed there is only the failure to tell.
+    if report.scan and report.scan.candidates is not None:
+        (print_json if as_json else show_scan)(report.scan)
+    if plan.models == BASELINE_LINEUP and report.status == "done":
         say(
             f"This is the {BASELINE_LABEL}, which only repeats prices. {HOW_TO_CONNECT}",
             "yellow",
             err,
         )
-    if report["failure"]:
-        raise MeshError(report["failure"])
+    require_done(report)
 
 
-def _show(report: dict[str, Any]) -> None:
-    rows = [
-        (
-            "-" if row["lead"] is None else f"{100 * row['lead']:+.1f}",
-            one_line(row["question"], 60),
-            one_line(row["side"]["outcome"], 24),
-            *map(percent, (row["side"]["probability"], row["side"]["payable_price"])),
-            row["recommended_position"],
-            (row["closes_at"] or "-")[:10],
-            row["duel_id"][:8],
-        )
-        for row in report["results"]
-    ]
-    measure = f"{report['measure'].capitalize()} after costs"
-    if rows:
-        headings = [measure, "Market", "Side", "Judge", "Cost", "Position", "Closes", "Duel"]
-        out.print(table(headings, rows))
-    spend = report["spend"]
-    cost = f"{dollars(spend.priced_usd)} of ${report['budget_usd']:,.2f}"
-    if spend.unpriced_tokens:
-        cost = f"{spend.unpriced_tokens:,} of {report['budget_tokens']:,} unpriced tokens"
-    say(f"{len(rows)} of {report['candidates']} candidates debated, for {cost}.")
-    if failed := len(report["failed"]):
-        say(f"{failed} failed; `mesh duels list` has them.", "yellow")
-    if report["stopped_at_budget"]:
-        say("It stopped at its budget; run it again with a larger one to go on.", "yellow")
-    if rows and report["measure"] == "disagreement":
-        say("This model is unproven, so a gap shows only that it disagrees with the market.", "dim")
+async def _scan(home: Home, settings: Settings, plan: JobPlan) -> JobReport:
+    async with Database.open(database_in_use(home, settings)) as database:
+        job = await see_through(home, settings, database, plan, "Duelling")
+        return await job_report(database, settings, job.job_id)

@@ -20,7 +20,7 @@ from scripts.runtime.processes import (
     processes,
     specialists,
 )
-from scripts.runtime.session import await_agents, await_specialists
+from scripts.runtime.session import await_agents
 from scripts.runtime.supervise import supervise
 from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.collider.engines import load_engine
@@ -31,7 +31,7 @@ from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup, models_in
 from shared.llm.providers import HOW_TO_CONNECT, Endpoint
 from shared.names import ARENA, GATEWAY, MODERATOR, OPERATOR, PLANNER
-from shared.services.commands import join
+from shared.services.commands import await_specialists, join
 from shared.services.planner_status import planner_status
 from shared.store.database import Database
 from web.listener import link

@@ -1,8 +1,9 @@
 """Checks that save a duel from being paid for and then failing, or from ignoring this shell."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import (
+    AbstractAsyncContextManager,
     AbstractContextManager,
     AsyncExitStack,
     asynccontextmanager,
@@ -13,6 +14,7 @@ from decimal import Decimal
 
 from mesh.errors import MeshError
 from mesh.frames import Report
+from mesh.identity import ROUTER
 from mesh.node import Node
 from mesh.runtime import SupervisorState
 from scripts.runtime.processes import specialists
@@ -24,11 +26,13 @@ from shared.json_service import NEEDS_KEY
 from shared.llm.probe import has_model_list
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE_LABEL, Endpoint
-from shared.names import OPERATOR
+from shared.names import MODERATOR, OPERATOR, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
 from shared.services.duels.control import require_keys_in
+from shared.services.jobs.control import JobPlan
 
 BUDGETS = ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
+STOPS_JOBS = (ROUTER, SCHEDULER, MODERATOR)
 _RESTART = "run `mesh stop`, then start it again from here."
 
 
@@ -41,6 +45,7 @@ async def duel_session(
     same_prompts: bool = False,
     identity: str = OPERATOR,
     is_example: bool = False,
+    needs: Collection[str] = DUEL_AGENTS,
     meanwhile: AbstractContextManager[object] | None = None,
 ) -> AsyncIterator[Node]:
     """A client's node, on a mesh that is able to run duels with these models.
@@ -56,13 +61,34 @@ async def duel_session(
     async with AsyncExitStack() as stack:
         with meanwhile or nullcontext():
             node = await stack.enter_async_context(
-                mesh_session(home, settings, DUEL_AGENTS, identity, wants)
+                mesh_session(home, settings, needs, identity, wants)
             )
         report = await node.report(timeout_s=30)
         _require_same_providers(lineup, settings, report)
         if same_prompts:
             _require_same_prompts(report)
         yield node
+
+
+def job_session(
+    home: Home,
+    settings: Settings,
+    plan: JobPlan,
+    *,
+    identity: str = OPERATOR,
+    meanwhile: AbstractContextManager[object] | None = None,
+) -> AbstractAsyncContextManager[Node]:
+    """A client's node, on a mesh that is able to see this job through."""
+    return duel_session(
+        home,
+        settings,
+        plan.models,
+        # A backtest's ids hold the prompts' hashes.
+        same_prompts=plan.spec.kind == "backtest",
+        identity=identity,
+        needs=(*DUEL_AGENTS, SCHEDULER),
+        meanwhile=meanwhile,
+    )
 
 
 async def _try_judges_key(lineup: Lineup | None, settings: Settings) -> None:

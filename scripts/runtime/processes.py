@@ -13,10 +13,11 @@ from shared.names import (
     MODEL_USERS,
     MODERATOR,
     PLANNER,
+    SCHEDULER,
 )
 from shared.specialists.declaration import built_in, discover, require_free
 
-DUEL_DESK = (MODERATOR, *MODEL_USERS)
+DUEL_DESK = (MODERATOR, SCHEDULER, *MODEL_USERS)
 COLLIDER_DESK = (PLANNER, ARENA)
 _STOPPED_LATER = {BOOKKEEPER: 1, MODERATOR: 1, ARENA: 1, ROUTER: 2}
 
@@ -35,7 +36,7 @@ def elsewhere(home: Home) -> set[str]:
 
 
 def require_portable(name: str) -> None:
-    if name in (ROUTER, BOOKKEEPER, MODERATOR, *COLLIDER_DESK, COMANAGER, GATEWAY):
+    if name in (ROUTER, BOOKKEEPER, MODERATOR, SCHEDULER, *COLLIDER_DESK, COMANAGER, GATEWAY):
         raise MeshError(
             f"The {name} cannot run on another machine; a debater, the judge or a specialist can."
         )

@@ -18,11 +18,10 @@ from scripts.runtime.supervise import prepare
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.names import OPERATOR
-from shared.services.commands import join
+from shared.services.commands import await_specialists, join
 from shared.services.health import pids_on_mesh
 
 _START_S = 90.0
-_SPECIALISTS_S = 20.0
 _REMOTE_S = 15.0
 _POLL_S = 0.05
 STOP_S = 3 * GRACE_S + 2
@@ -81,17 +80,6 @@ async def await_agents(
         if time.monotonic() > deadline:
             late = ", ".join(sorted(missing))
             raise MeshError(f"After {_START_S:.0f} s the mesh still lacks {late}; see {home.log}.")
-        await asyncio.sleep(_POLL_S)
-
-
-async def await_specialists(node: Node, home: Home, wants: Collection[str]) -> None:
-    """Only while they are starting for the first time. A duel can do without any of them."""
-    deadline = time.monotonic() + _SPECIALISTS_S
-    while wants and (state := home.runtime.supervisor()) and time.monotonic() < deadline:
-        starting = {c.name for c in state.children if c.state == "running" and not c.restarts}
-        with suppress(NoAnswer):
-            if not starting.intersection(wants) - (await node.report(0.5)).connected.keys():
-                return
         await asyncio.sleep(_POLL_S)
 
 

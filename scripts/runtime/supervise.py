@@ -22,7 +22,7 @@ from shared.config.home import Home
 from shared.config.loading import load_settings
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
-from shared.names import ARENA, GATEWAY, IDENTITIES
+from shared.names import ARENA, GATEWAY, IDENTITIES, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
 from shared.services.upkeep.damage import require_sound_spares
 from shared.services.upkeep.keys import Keys
@@ -104,7 +104,7 @@ def _require_bindable(address: str) -> None:
 def main() -> None:
     home = Home(Path(sys.argv[1]))
     try:
-        names = [*DUEL_AGENTS, *specialists(home, with_built_in=True)]
+        names = [*DUEL_AGENTS, SCHEDULER, *specialists(home, with_built_in=True)]
         supervise(home, load_settings(home), names)
     except MeshError as error:
         # Two commands may each start one. The loser's command joins the winner's mesh.

@@ -7,10 +7,10 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 import typer
 from pydantic_core import to_jsonable_python
@@ -79,17 +79,21 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
     return grid
 
 
+class Advance(Protocol):
+    def __call__(self, done: int, total: int | None = ...) -> None: ...
+
+
 @contextmanager
-def progress(doing: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(doing: str, total: int | None = None) -> Iterator[Advance]:
     """A bar on a terminal. Elsewhere, a line every ten seconds."""
     said_at = time.monotonic()
     with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
         task = bar.add_task(doing, total=total)
 
-        def advance(done: int) -> None:
+        def advance(done: int, total: int | None = total) -> None:
             nonlocal said_at
-            bar.update(task, completed=done)
-            if not err.is_terminal and time.monotonic() - said_at >= 10:
+            bar.update(task, completed=done, total=total)
+            if total and not err.is_terminal and time.monotonic() - said_at >= 10:
                 said_at = time.monotonic()
                 say(f"{doing}: {done} of {total}", console=err)
 

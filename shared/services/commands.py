@@ -1,6 +1,9 @@
-"""The commands that an operator can give. The command line and the gateway both use these."""
+"""Joining the mesh, and sending commands to its agents."""
 
-from collections.abc import Sequence
+import asyncio
+import time
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -11,13 +14,14 @@ from mesh.message import Done, Message
 from mesh.node import Node
 from mesh.roster import Roster
 from shared.config.home import Home
-from shared.duel.lineup import Lineup
 from shared.names import BOOKKEEPER, CLIENTS, MODEL_USERS, MODERATOR
 from shared.protocol import CATALOGUE
-from shared.protocol.duel import CancelDuel, ResumeDuel, StartDuel
+from shared.protocol.duel import CancelDuel, StartDuel
 
 DUEL_AGENTS = (ROUTER, BOOKKEEPER, MODERATOR, *MODEL_USERS)
 AGENT_DOWN = "agent_down"
+_SPECIALISTS_S = 20.0
+_POLL_S = 0.05
 
 M = TypeVar("M", bound=Message)
 
@@ -27,6 +31,17 @@ def join(home: Home, name: str, abilities: Sequence[str] = (), router: str | Non
     identity, roster = Identity.load(home.keys, name), Roster.load(home.keys)
     locate = (lambda: f"tcp://{router}") if router else partial(home.runtime.locate, ROUTER)
     return Node(identity, roster, CATALOGUE, locate, is_client=name in CLIENTS, abilities=abilities)
+
+
+async def await_specialists(node: Node, home: Home, wants: Collection[str]) -> None:
+    """Only while they are starting for the first time. A duel can do without any of them."""
+    deadline = time.monotonic() + _SPECIALISTS_S
+    while wants and (state := home.runtime.supervisor()) and time.monotonic() < deadline:
+        starting = {c.name for c in state.children if c.state == "running" and not c.restarts}
+        with suppress(NoAnswer):
+            if not starting.intersection(wants) - (await node.report(0.5)).connected.keys():
+                return
+        await asyncio.sleep(_POLL_S)
 
 
 @dataclass(frozen=True)
@@ -59,9 +74,6 @@ class Operator:
 
     async def start_duel(self, request: StartDuel) -> None:
         await self._command(request, request.duel_id)
-
-    async def resume_duel(self, duel_id: str, models: Lineup) -> None:
-        await self._command(ResumeDuel(duel_id=duel_id, models=models), duel_id)
 
     async def cancel_duel(self, duel_id: str) -> None:
         await self._command(CancelDuel(duel_id=duel_id), duel_id)

@@ -1,4 +1,4 @@
-"""Scans, each a budget that many duels share. Only the moderator writes this table."""
+"""Scans, each a budget that many duels share. Only the scheduler writes this table."""
 
 from datetime import datetime
 
@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from shared.clock import Moment, now, stamp
 from shared.money import Amount, from_micro_usd, to_micro_usd
-from shared.protocol.desk import OpenScan
+from shared.protocol.jobs import ScanSpec
 from shared.store.database import Transaction
 
 
@@ -16,15 +16,25 @@ class Scan(BaseModel):
     budget_usd: Amount
     budget_tokens: int
     started_at: Moment
+    candidates: int | None
+    """How many markets passed its filters. Null until they have been listed."""
+    stopped_at_budget: bool
 
 
-async def open_scan(tx: Transaction, order: OpenScan) -> None:
+async def open_scan(tx: Transaction, scan_id: str, recipe: str, about: str, spec: ScanSpec) -> None:
     """Opening one again changes only its budget."""
     await tx.rows(
-        "INSERT INTO scans VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+        "INSERT INTO scans (scan_id, recipe, about, budget_micro_usd, budget_tokens, started_at)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
         " ON CONFLICT DO UPDATE SET budget_micro_usd = ?4, budget_tokens = ?5",
-        *(order.scan_id, order.recipe, order.about, to_micro_usd(order.budget_usd)),
-        *(order.budget_tokens, stamp(now())),
+        *(scan_id, recipe, about, to_micro_usd(spec.budget_usd), spec.budget_tokens, stamp(now())),
+    )
+
+
+async def note(tx: Transaction, scan_id: str, candidates: int, *, stopped_at_budget: bool) -> None:
+    await tx.rows(
+        "UPDATE scans SET candidates = ?, stopped_at_budget = ? WHERE scan_id = ?",
+        *(candidates, stopped_at_budget, scan_id),
     )
 
 

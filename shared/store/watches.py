@@ -1,4 +1,4 @@
-"""Watched markets and their alerts. Only the moderator writes these tables."""
+"""Watched markets and their alerts. Only the scheduler writes these tables."""
 
 import json
 from typing import Any
@@ -8,14 +8,11 @@ from pydantic import BaseModel
 from shared.clock import Moment, now, stamp
 from shared.duel.assessment import Recommendation
 from shared.money import Share
-from shared.protocol.desk import WatchTerms
+from shared.protocol.jobs import WatchTerms
 from shared.store.database import Transaction
 
 
-class Watch(BaseModel):
-    """Its webhook is a secret, and is kept apart."""
-
-    terms: WatchTerms
+class WatchState(BaseModel):
     duel_id: str | None = None
     debated_at: Moment | None = None
     debated_price: Share | None = None
@@ -26,14 +23,20 @@ class Watch(BaseModel):
     """Duels in a row that gave no advice."""
 
 
-async def add(tx: Transaction, terms: WatchTerms, webhook: str | None) -> None:
+class Watch(WatchState):
+    """Its webhook is a secret, and is kept apart."""
+
+    terms: WatchTerms
+
+
+async def add(tx: Transaction, job_id: str, terms: WatchTerms, webhook: str | None) -> None:
     known = await get(tx, terms.market.ref)
     is_same = known and known.terms.choice == terms.choice
     watch = known.model_copy(update={"terms": terms}) if known and is_same else Watch(terms=terms)
     await tx.rows(
-        "INSERT INTO watches VALUES (?1, ?2, ?3)"
+        "INSERT INTO watches (market_id, watch, webhook, job_id) VALUES (?1, ?2, ?3, ?4)"
         " ON CONFLICT DO UPDATE SET watch = ?2, webhook = COALESCE(?3, webhook)",
-        *(terms.market.ref, watch.model_dump_json(), webhook),
+        *(terms.market.ref, watch.model_dump_json(), webhook, job_id),
     )
 
 
@@ -44,8 +47,8 @@ async def update(tx: Transaction, watch: Watch) -> None:
     )
 
 
-async def remove(tx: Transaction, market_id: str) -> bool:
-    return bool(await tx.rows("DELETE FROM watches WHERE market_id = ? RETURNING 1", market_id))
+async def remove(tx: Transaction, job_id: str) -> None:
+    await tx.rows("DELETE FROM watches WHERE job_id = ?", job_id)
 
 
 async def get(tx: Transaction, market_id: str) -> Watch | None:
@@ -53,9 +56,20 @@ async def get(tx: Transaction, market_id: str) -> Watch | None:
     return Watch.model_validate_json(row["watch"]) if row else None
 
 
-async def every(tx: Transaction) -> list[Watch]:
-    rows = await tx.rows("SELECT watch FROM watches ORDER BY rowid")
-    return [Watch.model_validate_json(row["watch"]) for row in rows]
+async def job_of(tx: Transaction, market_id: str) -> str | None:
+    row = await tx.row("SELECT job_id FROM watches WHERE market_id = ?", market_id)
+    return row["job_id"] if row else None
+
+
+async def of_job(tx: Transaction, job_id: str) -> Watch | None:
+    row = await tx.row("SELECT watch FROM watches WHERE job_id = ?", job_id)
+    return Watch.model_validate_json(row["watch"]) if row else None
+
+
+async def every(tx: Transaction) -> dict[str, Watch]:
+    """By job id."""
+    rows = await tx.rows("SELECT job_id, watch FROM watches ORDER BY rowid")
+    return {row["job_id"]: Watch.model_validate_json(row["watch"]) for row in rows}
 
 
 async def alert(tx: Transaction, body: dict[str, Any]) -> None:
@@ -77,15 +91,6 @@ async def note_try(tx: Transaction, id: str, trouble: str | None, again: Moment 
     )
 
 
-async def listing(tx: Transaction) -> dict[str, Any]:
-    """The watchlist and the newest alerts, as the command and the API show them."""
-    alerts = await tx.rows("SELECT body, trouble FROM alerts ORDER BY rowid DESC LIMIT 20")
-    return {
-        "watches": [
-            {"market_id": watch.terms.market.ref, "question": watch.terms.market.question}
-            | watch.terms.model_dump(mode="json", include={"every_s", "move"})
-            | watch.model_dump(mode="json", exclude={"terms"})
-            for watch in await every(tx)
-        ],
-        "alerts": [json.loads(row["body"]) | {"trouble": row["trouble"]} for row in alerts],
-    }
+async def newest_alerts(tx: Transaction) -> list[dict[str, Any]]:
+    rows = await tx.rows("SELECT body, trouble FROM alerts ORDER BY rowid DESC LIMIT 20")
+    return [json.loads(row["body"]) | {"trouble": row["trouble"]} for row in rows]

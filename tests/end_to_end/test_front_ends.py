@@ -1,8 +1,11 @@
 """Each thing that can be done with duels, done through each front end, with the same result."""
 
 import json
+import re
 import sys
 import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -10,9 +13,15 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from tests.support.listings import listed
 from tests.support.model_server import refusal
 from tests.support.product import LOCAL, Product, eventually
 from tests.support.venues import RAIN_LINK
+
+ROWS = "question,price,date,outcome,resolution_date\n" + "".join(
+    f"Rain?,{cents},2020-0{month}-01,yes,2020-0{month}-15\n"
+    for month, cents in enumerate((35, 62, 1), 1)
+)
 
 
 class Refused(Exception):
@@ -51,6 +60,35 @@ class CommandLine:
     def duels(self):
         return self.run("mesh", "duels", "list")["duels"]
 
+    def start_job(self, *words):
+        """A command stays with its job, so the job is found as anyone else would find it."""
+        earlier = Http(self.mesh).jobs()[:1]
+        self.mesh.spawn("mesh", *words, env=LOCAL)
+        eventually(lambda: Http(self.mesh).jobs()[:1] != earlier)
+        return Http(self.mesh).jobs()[0]
+
+    def scan(self, **options):
+        return self.start_job("markets", "scan", "--venue=polymarket", "--new", *flags(options))
+
+    def watch(self, market):
+        return self.start_job("markets", "watch", market)
+
+    def backtest(self, text, **options):
+        (self.mesh.home / "rows.csv").write_text(text)
+        return self.start_job("duels", "backtest", "rows.csv", "--yes", *flags(options))
+
+    def rejudge(self, duel_id):
+        return self.start_job("duels", "rejudge", duel_id)
+
+    def stop_job(self, job_id):
+        return self.run("mesh", "jobs", "stop", job_id)
+
+    def job(self, job_id):
+        return self.run("mesh", "jobs", "show", job_id)
+
+    def jobs(self):
+        return self.run("mesh", "jobs", "list")["jobs"]
+
 
 class Http:
     def __init__(self, mesh):
@@ -79,6 +117,27 @@ class Http:
 
     def duels(self):
         return self.read(self.mesh.get("/api/duels"))["duels"]
+
+    def scan(self, **options):
+        return self.read(self.mesh.post("/api/scan", venues=["polymarket"], new=True, **options))
+
+    def watch(self, market):
+        return self.read(self.mesh.post("/api/watches", market_id=market))
+
+    def backtest(self, text, **options):
+        return self.read(self.mesh.post("/api/backtest", text=text, **options))
+
+    def rejudge(self, duel_id):
+        return self.read(self.mesh.post("/api/rejudge", duel_ids=[duel_id]))
+
+    def stop_job(self, job_id):
+        return self.read(self.mesh.post("/api/stop-job", job_id=job_id))
+
+    def job(self, job_id):
+        return self.read(self.mesh.get(f"/api/job?job_id={job_id}"))
+
+    def jobs(self):
+        return self.read(self.mesh.get("/api/jobs"))["jobs"]
 
     def ended(self, duel):
         eventually(lambda: self.show(duel["duel_id"])["status"] != "running")
@@ -112,6 +171,27 @@ class Mcp:
 
     def duels(self):
         return self.call("get_duels")["duels"]
+
+    def scan(self, **options):
+        return self.call("start_scan", order={"venues": ["polymarket"], "new": True, **options})
+
+    def watch(self, market):
+        return self.call("start_watch", order={"market_id": market})
+
+    def backtest(self, text, **options):
+        return self.call("start_backtest", order={"text": text, **options})
+
+    def rejudge(self, duel_id):
+        return self.call("start_rejudging", order={"duel_ids": [duel_id]})
+
+    def stop_job(self, job_id):
+        return self.call("stop_job", job_id=job_id)
+
+    def job(self, job_id):
+        return self.call("get_job", job_id=job_id)
+
+    def jobs(self):
+        return self.call("get_jobs")["jobs"]
 
 
 @contextmanager
@@ -205,10 +285,103 @@ def test_a_failed_duel_has_a_code_beside_its_reason(front_end, mesh):
         (lambda it: it.duel(RAIN_LINK, bull_model="baseline"), "cannot share a duel"),
         (lambda it: it.cancel("nope"), "There is no duel"),
         (lambda it: it.resume("nope"), "There is no duel"),
+        (lambda it: it.stop_job("nope"), "There is no job"),
     ],
-    ids=["no key", "half a baseline", "cancel unknown", "resume unknown"],
+    ids=["no key", "half a baseline", "cancel unknown", "resume unknown", "stop unknown"],
 )
 def test_a_refusal_says_the_same_and_costs_nothing(front_end, mesh, action, complaint):
     with pytest.raises(Refused, match=complaint):
         action(front_end)
     assert mesh.model.calls == []
+
+
+def over(mesh, job):
+    eventually(lambda: Http(mesh).job(job["job_id"])["ended_at"])
+    return job["job_id"]
+
+
+def test_a_scan_is_started_and_followed(front_end, mesh):
+    mesh.gamma.markets = listed(6)
+    job = front_end.job(over(mesh, front_end.scan(limit=2, model="local:a"))[:8])
+    assert (job["status"], job["done"], job["total"]) == ("done", 2, 2)
+    ranked = [(each["market_id"], each["model"]) for each in job["scan"]["results"]]
+    assert sorted(ranked) == [("polymarket:5", "local:a"), ("polymarket:6", "local:a")]
+    assert front_end.jobs()[0]["job_id"] == job["job_id"]
+
+
+def test_a_stopped_scan_cancels_its_duel_and_keeps_what_was_paid_for(front_end, mesh):
+    mesh.gamma.markets = listed(6)
+    with ThreadPoolExecutor(1) as pool, holding(mesh, lambda call: True):
+        job = front_end.scan()
+        eventually(lambda: len(mesh.model.calls) == 2)
+        stopping = pool.submit(front_end.stop_job, job["job_id"])
+        eventually(lambda: Http(mesh).duels()[0]["status"] == "cancelled")
+    assert stopping.result()["status"] in ("stopping", "stopped")
+    assert front_end.job(over(mesh, job))["status"] == "stopped"
+    duel_id = Http(mesh).duels()[0]["duel_id"]
+    eventually(lambda: len(Http(mesh).show(duel_id)["turns"]) == 2)
+    assert len(mesh.model.calls) == 2
+
+
+def test_a_watch_is_a_job_until_it_is_stopped(front_end, mesh):
+    job = front_end.job(front_end.watch(RAIN_LINK)["job_id"])
+    assert (job["status"], job["watch"]["market_id"]) == ("running", "polymarket:1")
+    front_end.stop_job(job["job_id"])
+    over(mesh, job)
+    assert mesh.get("/api/watches").json()["watches"] == []
+
+
+def test_a_backtest_reads_cents_and_pays_for_rows_after_the_cutoff_first(front_end, mesh):
+    model = f"local:{type(front_end).__name__}"
+    job = front_end.backtest(ROWS, limit=2, cutoff="2020-01-31", model=model)
+    found = front_end.job(over(mesh, job))["backtest"]
+    assert (list(found["by_cutoff"]), found["n"], len(mesh.model.calls)) == (
+        ["after_cutoff"],
+        2,
+        10,
+    )
+    assert found["brier"]["market"] == pytest.approx((0.38**2 + 0.99**2) / 2)
+
+
+def test_a_rejudging_shows_its_flip(front_end, mesh):
+    duel_id = Http(mesh).duel(RAIN_LINK, turns=2)["duel_id"]
+    mesh.model.script = lambda call: call.good_answer(winner="bear", probability=0.2)
+    found = front_end.job(over(mesh, front_end.rejudge(duel_id[:8])))["rejudging"]
+    assert (found["n"], found["flips"], found["cases"][0]["new_probability"]) == (1, 1, 0.2)
+
+
+def kill_scheduler(mesh):
+    """Returns once another has taken its place."""
+    (scheduler,) = mesh.processes("scheduler")
+    readies = len(re.findall("scheduler.*ready", mesh.log()))
+    scheduler.kill()
+    eventually(lambda: len(re.findall("scheduler.*ready", mesh.log())) > readies)
+
+
+def test_a_scan_survives_its_scheduler_being_killed_and_pays_for_no_turn_twice(mesh):
+    mesh.gamma.markets, http = listed(12), Http(mesh)
+    with holding(mesh, lambda call: len(mesh.model.calls) > 5 and call.step == 2):
+        job = http.scan(limit=8)
+        eventually(lambda: len(mesh.model.calls) == 5 + 4 * 4)
+        kill_scheduler(mesh)
+    job = http.job(over(mesh, job))
+    assert (job["status"], job["done"], len(job["scan"]["results"])) == ("done", 8, 8)
+    asked = Counter((call.dossier["market"]["question"], call.step) for call in mesh.model.calls)
+    assert (len(asked), set(asked.values())) == (8 * 5, {1})
+
+
+def test_a_rejudging_survives_its_scheduler_being_killed_and_asks_for_no_ruling_twice(mesh):
+    http = Http(mesh)
+    with holding(mesh, lambda call: len(mesh.model.calls) > 1):
+        job = http.read(mesh.post("/api/rejudge", examples=True))
+        eventually(lambda: len(mesh.model.calls) > 2)
+        kill_scheduler(mesh)
+    assert (http.job(over(mesh, job))["rejudging"]["n"], len(mesh.model.calls)) == (7, 7)
+
+
+def test_mcp_cannot_raise_the_budget_of_a_scan(mesh):
+    mesh.gamma.markets = listed(6)
+    job_id = over(mesh, Http(mesh).scan(budget_tokens=0, category="held"))
+    with mcp(mesh) as outsider, pytest.raises(Refused, match="Only the operator can raise"):
+        outsider.scan(new=False, budget_tokens=50_000, category="held")
+    assert Http(mesh).job(job_id)["scan"]["budget_tokens"] == 0

@@ -5,7 +5,17 @@ import socket
 
 from tests.support.product import CLAUDE, LOCAL, Product, eventually
 
-EVERYONE = ["router", "bookkeeper", "moderator", "bull", "bear", "judge", "comanager", "gateway"]
+EVERYONE = [
+    "router",
+    "bookkeeper",
+    "moderator",
+    "scheduler",
+    "bull",
+    "bear",
+    "judge",
+    "comanager",
+    "gateway",
+]
 
 
 def states(product):

@@ -1,32 +1,14 @@
 import re
 import signal
 from collections import Counter
-from datetime import timedelta
 
-from shared.clock import now, stamp
+from tests.support.listings import listed
 from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, LOCAL, eventually
 from tests.support.server import Reply, StandIn
 from tests.support.venues import RAIN_LINK, gamma_market
 
 SCAN = ("mesh", "markets", "scan", "--venue", "polymarket")
-
-
-def listed(count):
-    """Later numbers close sooner. Prices run from 5 to 94 cents."""
-    return [
-        gamma_market(
-            id=str(n),
-            slug=f"m{n}",
-            question=f"Will {n} happen?",
-            outcomePrices=[str(price := (5 + n * 7 % 90) / 100), str(round(1 - price, 2))],
-            bestBid=round(price - 0.01, 2),
-            bestAsk=round(price + 0.01, 2),
-            liquidity=str(n),
-            endDate=stamp(now() + timedelta(hours=count + 2.5 - n)),
-        )
-        for n in range(1, count + 1)
-    ]
 
 
 def test_a_scan_of_1000_stops_at_its_budget_and_resumes_without_paying_twice(product):
@@ -36,6 +18,7 @@ def test_a_scan_of_1000_stops_at_its_budget_and_resumes_without_paying_twice(pro
     eventually(lambda: len(product.model.calls) > 10)
     first.send_signal(signal.SIGINT)
     assert first.wait() == 130
+    assert product.sql("SELECT status FROM jobs") == [("stopped",)]
     assert " of 1000 listed markets pass" in first.output()
 
     product.model.delay_s, before = 0, len(product.model.calls)

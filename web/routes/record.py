@@ -1,8 +1,12 @@
 """The record, its scores, and what models have cost."""
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
+from shared.clock import Moment, now
+from shared.record.timeline import timeline
+from shared.services.overview import Overview, overview
 from shared.store.forecast_rows import ForecastRows, forecast_rows
+from shared.store.spend_history import SpendHistory, spend_history
 from web.api import Routes
 from web.reading import Query
 from web.services import Services
@@ -19,3 +23,37 @@ async def forecasts(services: Services, query: ForecastsQuery) -> ForecastRows:
     """Flat rows, oldest first, a thousand to a page."""
     async with services.database.reading() as tx:
         return await forecast_rows(tx, query.after)
+
+
+class SpendQuery(Query):
+    days: int = Field(30, ge=1, le=366)
+
+
+class TimelinePoint(BaseModel):
+    """The judge's and the price's mean Brier scores over the first `n` markets."""
+
+    n: int
+    made_at: Moment
+    judge: float
+    price: float
+
+
+class Timeline(BaseModel):
+    points: list[TimelinePoint]
+
+
+@routes.get("/api/record", polled=True)
+async def record(services: Services) -> Overview:
+    return await overview(services.database, services.settings, services.scoreboard)
+
+
+@routes.get("/api/record/timeline", polled=True)
+async def record_timeline(services: Services) -> Timeline:
+    async with services.database.reading() as tx:
+        return Timeline(points=[TimelinePoint(**row) for row in await timeline(tx)])
+
+
+@routes.get("/api/spend")
+async def spend(services: Services, query: SpendQuery) -> SpendHistory:
+    async with services.database.reading() as tx:
+        return await spend_history(tx, now(), query.days)

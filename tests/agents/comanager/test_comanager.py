@@ -283,6 +283,8 @@ async def test_the_official_mcp_client_runs_a_duel_and_proposes(mesh):
             "run_duel",
             "resume_duel",
             "cancel_duel",
+            *(f"start_{kind}" for kind in ("scan", "watch", "backtest", "rejudging")),
+            "stop_job",
             "propose",
             "draw_replay",
         }

@@ -7,11 +7,16 @@ from statistics import fmean
 import pytest
 
 from mesh.errors import MeshError
-from scripts.backtest.rows import read_dataset
-from scripts.backtest.scoring import summarise, walk_forward
 from shared.config.settings import Settings
 from shared.duel.assessment import Margins
+from shared.duel.lineup import Lineup
+from shared.duel.options import DuelSetup
+from shared.protocol.jobs import BacktestSpec
 from shared.scoring.trust import Bar
+from shared.services.jobs.backtests.order import BacktestOptions
+from shared.services.jobs.backtests.report import report_of
+from shared.services.jobs.backtests.rows import read_dataset
+from shared.services.jobs.backtests.scoring import summarise, walk_forward
 from tests.support.judges import JUDGES, forecastbench
 
 MARGINS = Margins.of(Settings(), Decimal(1000))
@@ -46,6 +51,60 @@ def read(tmp_path):
 def test_the_same_rows_however_they_were_saved(read, text):
     found = read(text)
     assert (found.rows, found.skipped) == (read(CLEAN).rows, [])
+
+
+def priced(*prices, header=HEADER):
+    return header + "".join(f"Q{n}?,{p},2026-01-01,no,2026-02-01\n" for n, p in enumerate(prices))
+
+
+@pytest.mark.parametrize(
+    ("text", "prices", "doubtful"),
+    [
+        (priced(35, 62, 1), [0.35, 0.62, 0.01], 0),
+        (priced(35.5, 100, 0, "20%", "$0.40"), [0.355, 1, 0, 0.2, 0.4], 0),
+        (priced("35¢", "1c", "0.5 cents", 0.5), [0.35, 0.01, 0.005, 0.5], 0),
+        (priced(1, 0.5, header=HEADER.replace("price", "Price (cents)")), [0.01, 0.005], 0),
+        (priced(0.35, 1), [0.35, 1], 0),
+        (priced(35, 62, 0.5, 1), [0.35, 0.62], 2),
+        (priced(0.35, 0.62, 35, 1), [0.35, 0.62], 2),
+        (priced(1, "35%"), [0.35], 1),
+        (priced(35, 62, 101), [0.35, 0.62], 1),
+    ],
+)
+def test_the_whole_column_says_whether_prices_are_cents(read, text, prices, doubtful):
+    found = read(text)
+    assert ([row.price for row in found.rows], len(found.skipped)) == (prices, doubtful)
+
+
+def test_a_question_that_recurs_is_a_new_market_each_time_it_resolves(read):
+    days = "".join(f"Rain tomorrow?,0.3,2026-01-0{d},no,2026-01-0{d + 1}\n" for d in (1, 2, 3))
+    assert len({row.market.id for row in read(HEADER + days).rows}) == 3
+
+
+@pytest.mark.parametrize("is_in_settings", [False, True])
+def test_a_limit_takes_the_rows_after_the_cutoff_first(read, is_in_settings):
+    months = "".join(f"Q{m}?,0.3,2026-01-01,no,2026-0{m}-15\n" for m in range(1, 7))
+    cutoff = date(2026, 4, 30)
+    settings = Settings(mesh_cutoffs={"local:a": cutoff} if is_in_settings else {})
+    options = BacktestOptions(model="local:a", limit=3, cutoff=None if is_in_settings else cutoff)
+    chosen = options.of("rows.csv", read(HEADER + months), settings).rows.values()
+    assert [row.market.question for row in chosen] == ["Q5?", "Q6?", "Q1?"]
+
+
+def test_no_stake_is_shown_for_rows_that_a_model_may_remember(rows):
+    judged = [(row, 0.9 if row.happened else 0.1) for row in rows]
+    setup = DuelSetup(models=Lineup(bull="local:a", bear="local:a", judge="local:a"))
+
+    def report(cutoff):
+        spec = BacktestSpec(source="rows", setup=setup, cutoff=cutoff, at_once=1)
+        return report_of(judged, Settings(), spec)[0]
+
+    for remembered in (report(None), report(date(2099, 1, 1))):
+        for group in (remembered, *remembered.by_cutoff.values()):
+            assert (group.stakes, group.staked_usd, group.profit_usd) == (None, None, None)
+    split = report(min(row.resolved_at for row in rows).date())
+    assert split.by_cutoff["contaminated"].profit_usd is None
+    assert split.stakes == split.by_cutoff["after_cutoff"].stakes > 0
 
 
 def test_bad_rows_are_named_by_line_and_good_ones_kept(read):

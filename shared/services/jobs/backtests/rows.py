@@ -3,28 +3,30 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date
 from functools import partial
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mesh.errors import MeshError, explain
+from shared.clock import Moment
 from shared.config.documents import fold_keys, read_text
 from shared.markets.dates import day_comes_first, read_deadline
-from shared.markets.file import read_share
 from shared.markets.market import MAX_RULES_CHARS, Market, Outcome
 from shared.markets.offline import id_for
+from shared.services.jobs.backtests.prices import PriceScale
 
 MAX_FILE_BYTES = 100_000_000
+_IN_CENTS = ("price_cents", "price_(cents)", "price_(¢)", "cents")
 _NAMES = {
     "id": ("id", "market_id"),
     "question": ("question", "title"),
-    "price": ("freeze_datetime_value", "price", "market_price", "probability"),
+    "price": ("freeze_datetime_value", "price", "market_price", "probability", *_IN_CENTS),
     "forecast_at": ("freeze_datetime", "forecast_date", "date", "as_of"),
     "outcome": ("resolved_to", "outcome", "result", "resolution"),
     "resolved_at": ("resolution_date", "resolved_at", "resolved_date"),
@@ -48,12 +50,17 @@ Raw = tuple[str, dict[str, Any] | str]
 """Where a row is, and its fields or why it has none."""
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
     market: Market
     """All that the mesh is told. Its `fetched_at` is the moment of the forecast."""
     happened: int
-    resolved_at: datetime
+    resolved_at: Moment
+
+    def may_be_remembered(self, cutoff: date | None) -> bool:
+        """By a model whose training ended then. With no cut-off, any row may be."""
+        return cutoff is None or self.resolved_at.date() <= cutoff
 
     @property
     def price(self) -> float:
@@ -68,10 +75,21 @@ class Dataset:
 
 def read_dataset(path: Path, resolutions: Path | None = None) -> Dataset:
     text = read_text(path, MAX_FILE_BYTES)
+
+    def read_resolutions(name: str) -> str:
+        return read_text(resolutions or path.with_name(name), MAX_FILE_BYTES)
+
+    return parse_dataset(path, text, read_resolutions)
+
+
+def parse_dataset(
+    path: Path, text: str, read_resolutions: Callable[[str], str] | None = None
+) -> Dataset:
+    """`path` only names the text, and its ending says what form that has."""
     if path.suffix.lower() not in _JSON_SUFFIXES:
         raws = list(_csv_rows(path, text))
     elif isinstance(document := _json(text), dict) and {"questions", "resolutions"} & set(document):
-        raws = list(_native_rows(path, document, resolutions))
+        raws = list(_native_rows(path, document, read_resolutions))
     elif isinstance(document, list):
         raws = [(f"item {number}", _fields(each)) for number, each in enumerate(document, 1)]
     else:
@@ -79,9 +97,10 @@ def read_dataset(path: Path, resolutions: Path | None = None) -> Dataset:
         raws = [(f"line {number}", _fields(_json(line))) for number, line in lines if line.strip()]
     dates = (str(_pick(raw, name)) for _, raw in raws if isinstance(raw, dict) for name in _DATES)
     day_first, dataset, seen = day_comes_first(dates), Dataset(), dict[str, str]()
+    scale = PriceScale.of(_price(raw) for _, raw in raws if isinstance(raw, dict))
     for where, raw in raws:
         try:
-            row = _row(raw, day_first)
+            row = _row(raw, day_first, scale)
             if (first := seen.setdefault(row.market.id, where)) != where:
                 raise ValueError(f"it repeats the market of {first}")
             dataset.rows.append(row)
@@ -114,7 +133,14 @@ def _pick(raw: dict[str, Any], name: str) -> Any:
     return None if str(value).strip() in ("None", "", "N/A") else value
 
 
-def _row(raw: dict[str, Any] | str, day_first: bool | None) -> Row:
+def _price(raw: dict[str, Any]) -> Any:
+    """With the unit that its column's name gives it, if any."""
+    written = _pick(raw, "price")
+    is_in_cents = next((key for key in _NAMES["price"] if key in raw), None) in _IN_CENTS
+    return f"{written}¢" if is_in_cents and str(written)[-1:].isdigit() else written
+
+
+def _row(raw: dict[str, Any] | str, day_first: bool | None, scale: PriceScale) -> Row:
     if isinstance(raw, str):
         raise ValueError(raw)
     fields = {name: _pick(raw, name) for name in _NAMES}
@@ -130,11 +156,12 @@ def _row(raw: dict[str, Any] | str, day_first: bool | None) -> Row:
     closes_at = read_deadline(fields["closes_at"], day_first) if fields["closes_at"] else None
     if resolved_at <= forecast_at:
         raise ValueError("it had resolved by its forecast date")
-    price, question = read_share(fields["price"]), str(fields["question"])
+    price, question = scale.read(_price(raw)), str(fields["question"])
     rules = (str(raw.get(name) or "").strip() for name in _RULES)
     market = Market(
         venue="backtest",
-        id=id_for(f"{raw.get('source')} {fields['id']} {question}"),
+        # A question that recurs is another market each time that it resolves.
+        id=id_for(f"{raw.get('source')} {fields['id']} {question} {resolved_at}"),
         question=question,
         rules="\n\n".join(part for part in rules if part not in ("", "N/A"))[:MAX_RULES_CHARS],
         outcomes=[
@@ -145,19 +172,22 @@ def _row(raw: dict[str, Any] | str, day_first: bool | None) -> Row:
         category=fields["category"] and str(fields["category"]),
         fetched_at=forecast_at,
     )
-    return Row(market, happened, resolved_at)
+    return Row(market=market, happened=happened, resolved_at=resolved_at)
 
 
-def _native_rows(path: Path, document: dict[str, Any], given: Path | None) -> Iterator[Raw]:
+def _native_rows(
+    path: Path, document: dict[str, Any], read_resolutions: Callable[[str], str] | None
+) -> Iterator[Raw]:
     if not isinstance(document.get("questions"), list):
         raise MeshError(
             f"{path} holds no questions; give the question set, with this one beside it."
         )
     due = Path(str(document.get("forecast_due_date"))).name
-    source = given or path.with_name(f"{due}_resolution_set.json")
-    found = _json(read_text(source, MAX_FILE_BYTES))
+    if read_resolutions is None:
+        raise MeshError("A ForecastBench question set is two files; use `mesh duels backtest`.")
+    found = _json(read_resolutions(f"{due}_resolution_set.json"))
     if not isinstance(found, dict) or not isinstance(found.get("resolutions"), list):
-        raise MeshError(f"{source} is not a ForecastBench resolution set.")
+        raise MeshError(f"The resolutions for {path} are not a ForecastBench resolution set.")
     # Until `resolved` is true, `resolved_to` is only the latest price.
     results = {
         str((each.get("source"), each.get("id"))): each

@@ -8,7 +8,6 @@ from decimal import Decimal
 
 from pydantic import BaseModel
 
-from scripts.backtest.rows import Row
 from shared.duel.answers import Ruling
 from shared.duel.assessment import Margins, assess
 from shared.duel.terms import Choice, frame
@@ -16,6 +15,7 @@ from shared.money import Amount
 from shared.scoring.fitting import fit_trust
 from shared.scoring.metrics import Bin, Difference, calibration, difference, score
 from shared.scoring.trust import Bar, Trust
+from shared.services.jobs.backtests.rows import Row
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,10 @@ class Summary(BaseModel):
     brier: dict[str, float]
     log: dict[str, float]
     judge_against_market: Difference
-    stakes: int
-    staked_usd: Amount
-    profit_usd: Amount
+    stakes: int | None
+    """Null, like the two sums, for rows that a model may remember."""
+    staked_usd: Amount | None
+    profit_usd: Amount | None
     """At the crowd's figure with no spread, depth or fee, so an upper bound."""
     calibration: dict[str, list[Bin]]
 
@@ -97,7 +98,7 @@ def by_cutoff(scored: Sequence[Scored], cutoff: date | None) -> dict[str, Summar
     if cutoff is None:
         return {"cutoff_unknown": summarise(scored)}
     groups = {
-        "after_cutoff": [each for each in scored if each.row.resolved_at.date() > cutoff],
-        "contaminated": [each for each in scored if each.row.resolved_at.date() <= cutoff],
+        "after_cutoff": [each for each in scored if not each.row.may_be_remembered(cutoff)],
+        "contaminated": [each for each in scored if each.row.may_be_remembered(cutoff)],
     }
     return {name: summarise(group) for name, group in groups.items() if group}

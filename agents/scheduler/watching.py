@@ -1,26 +1,23 @@
-"""Debating watched markets again, and noticing when the advice changes or the market ends."""
+"""A watch as a job: debating a market again, and noticing when the advice changes or it ends."""
 
 import asyncio
 import logging
 import uuid
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 
+from agents.scheduler.runner import Opened, Runner
 from mesh.envelope import derived_id
-from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, TryAgain
-from mesh.message import Done
-from mesh.node import Delivery
+from mesh.errors import BAD_REQUEST, MeshError, TryAgain
 from shared.clock import now, stamp
-from shared.context import Context
 from shared.duel.terms import frame
 from shared.markets.market import Market
-from shared.markets.venues import VENUES, Venues
-from shared.protocol.desk import AddWatch, RemoveWatch
+from shared.names import OPERATOR
 from shared.protocol.duel import StartDuel
+from shared.protocol.jobs import WatchSpec
+from shared.services.duels.order import start_request
 from shared.store import duels, watches
-from shared.store.database import Database, Transaction
+from shared.store.database import Transaction
 from shared.store.watches import Watch
 
 log = logging.getLogger(__name__)
@@ -30,54 +27,39 @@ _CHECKS_BETWEEN_DUELS = 10
 """However a price swings, a market is debated no more often than this."""
 
 
-@dataclass(frozen=True)
-class Watching:
-    context: Context
-    database: Database
-    venues: Venues
-    begin: Callable[[StartDuel, str], Awaitable[Done]]
+class Watching(Runner[WatchSpec]):
+    async def open(self, tx: Transaction, job_id: str, spec: WatchSpec, asker: str) -> Opened:
+        market, boxed = spec.terms.market, spec.boxed_webhook
+        if boxed and asker != OPERATOR:
+            raise MeshError("Only the operator can set a webhook.", BAD_REQUEST)
+        known = await watches.job_of(tx, market.ref)
+        if not known and len(await watches.every(tx)) >= MAX_WATCHES:
+            raise MeshError(f"{MAX_WATCHES} markets are watched, which is the limit.", BAD_REQUEST)
+        await watches.add(tx, job_id, spec.terms, boxed and self.context.node.identity.unbox(boxed))
+        return Opened(known or job_id, market.question)
 
-    async def add(self, delivery: Delivery[AddWatch]) -> Done:
-        terms, boxed = delivery.message.terms, delivery.message.boxed_webhook
-        if terms.market.venue not in VENUES:
-            raise MeshError("Only a market at a venue can be watched.", BAD_REQUEST)
-        terms.market.require_open()
-        framing = frame(terms.market, terms.choice)
-        if framing.mode == "champion":
-            # Otherwise YES would come to mean whoever is the favourite at the time.
-            terms.choice.champion = framing.bull_outcome
-        async with self.database.writing() as tx:
-            is_new = await watches.get(tx, terms.market.ref) is None
-            if is_new and len(await watches.every(tx)) >= MAX_WATCHES:
-                raise MeshError(
-                    f"{MAX_WATCHES} markets are watched, which is the limit.", BAD_REQUEST
-                )
-            await watches.add(tx, terms, boxed and self.context.node.identity.unbox(boxed))
-        return Done()
-
-    async def remove(self, delivery: Delivery[RemoveWatch]) -> Done:
-        async with self.database.writing() as tx:
-            if not await watches.remove(tx, delivery.message.market_id):
-                raise MeshError("That market is not being watched.", NOT_FOUND)
-        return Done()
-
-    async def keep_watch(self) -> None:
-        while True:
-            # The first wait lets the specialists join.
-            await asyncio.sleep(self.context.settings.mesh_watch_every_s)
+    async def run(self, job_id: str) -> None:
+        """Until the market ends, which removes its watch."""
+        while watch := await self._watch(job_id):
+            await asyncio.sleep(self.settings.mesh_watch_every_s)
             with suppress(TryAgain):
-                async with self.database.reading() as tx:
-                    listed = await watches.every(tx)
-                for watch in listed:
-                    await self._check(watch.terms.market)
+                await self._check(job_id, watch.terms.market)
 
-    async def _check(self, market: Market) -> None:
+    async def wind_down(self, job_id: str) -> None:
+        async with self.database.writing() as tx:
+            await watches.remove(tx, job_id)
+
+    async def _watch(self, job_id: str) -> Watch | None:
+        async with self.database.reading() as tx:
+            return await watches.of_job(tx, job_id)
+
+    async def _check(self, job_id: str, market: Market) -> None:
         try:
             quote = await self.venues.requote(market)
             async with self.database.writing() as tx:
-                request = await self._review(tx, quote)
+                request = await self._review(tx, job_id, quote)
             if request:
-                await self.begin(request, request.duel_id)
+                await self.operator.start_duel(request)
         except TryAgain:
             raise
         except MeshError as error:
@@ -87,7 +69,7 @@ class Watching:
         except Exception:
             log.exception("the watch on %s hit a bug", market.ref)
 
-    async def _review(self, tx: Transaction, quote: Market) -> StartDuel | None:
+    async def _review(self, tx: Transaction, job_id: str, quote: Market) -> StartDuel | None:
         watch = await watches.get(tx, quote.ref)
         if watch is None:
             return None
@@ -95,7 +77,7 @@ class Watching:
             no_winner = "was voided" if quote.status == "void" else "ended in a split"
             ending = f"resolved to {quote.resolution}" if quote.resolution else no_winner
             await _alert(tx, quote, "resolved", ending, resolution=quote.resolution)
-            await watches.remove(tx, quote.ref)
+            await watches.remove(tx, job_id)
             return None
         duel = await duels.get(tx, watch.duel_id) if watch.duel_id else None
         # A verdict with no fresh quote is neutral by default, which is no news.
@@ -111,16 +93,14 @@ class Watching:
             if duel is None or (duel.status != "running" and self._is_due(watch, has_advice)):
                 watch.misses += duel is not None and not has_advice
                 watch.duel_id, watch.debated_at = str(uuid.uuid4()), now()
-                watch.debated_price, turns = watch.price, self.context.settings.delphi_duel_turns
-                request = StartDuel(
-                    duel_id=watch.duel_id, market=quote, choice=watch.terms.choice, turns=turns
-                )
+                watch.debated_price, setup = watch.price, watch.terms.options.settled(self.settings)
+                request = start_request(watch.duel_id, quote, setup, watch.terms.choice)
         await watches.update(tx, watch)
         return request
 
     def _is_due(self, watch: Watch, has_advice: bool) -> bool:
         age = abs(now() - (watch.debated_at or now()))
-        rest_s = _CHECKS_BETWEEN_DUELS * self.context.settings.mesh_watch_every_s
+        rest_s = _CHECKS_BETWEEN_DUELS * self.settings.mesh_watch_every_s
         price, was = watch.price, watch.debated_price
         has_moved = price is not None and was is not None and abs(price - was) >= watch.terms.move
         wait_s = rest_s if has_moved else max(rest_s, watch.terms.every_s)

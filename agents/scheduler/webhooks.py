@@ -54,6 +54,6 @@ async def _post(url: str, alert: dict[str, Any]) -> str | None:
             client.stream("POST", url, json=alert | for_chat) as response,
         ):
             status = response.status_code
-    except Exception as error:  # Whatever one address does, the moderator must live.
+    except Exception as error:  # Whatever one address does, the scheduler must live.
         return f"The webhook cannot be reached ({type(error).__name__})."
     return None if 200 <= status < 300 else f"The webhook answered HTTP {status}."

@@ -3,18 +3,10 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from scripts.backtest.scoring import Scored, Summary
-from scripts.views.record import gap
+from scripts.views.backtest import HEADINGS, score_rows, stakes
+from shared.services.jobs.backtests.report import BacktestReport
+from shared.services.jobs.backtests.scoring import Scored, Summary
 
-GROUP_TITLES = {
-    "after_cutoff": "Resolved after the training cut-off",
-    "contaminated": "Resolved before the cut-off, so perhaps remembered",
-    "cutoff_unknown": "Cut-off unknown, so any may be remembered",
-}
-CAVEAT = (
-    "A backtest is not a track record. Models may remember outcomes, only questions that resolved "
-    "are present, and profit is at the crowd's figure with no spread, depth or fee."
-)
 _SIZE, _EDGE = 360, 44
 _STYLE = """
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
@@ -27,29 +19,9 @@ svg { max-width: 28rem; font-size: 12px; fill: currentColor; }
 """
 
 
-def page(
-    source: str, models: str, overall: Summary, groups: dict[str, Summary], scored: Sequence[Scored]
-) -> str:
-    summaries = {"All rows": overall} | {GROUP_TITLES[name]: each for name, each in groups.items()}
-    scores = _table(
-        [
-            "Brier score (lower is better)",
-            "Rows",
-            "Market",
-            "Judge",
-            "Blend",
-            "Judge less market (95%)",
-        ],
-        (
-            [
-                name,
-                each.n,
-                *(f"{brier:.4f}" for brier in each.brier.values()),
-                gap(each.judge_against_market),
-            ]
-            for name, each in summaries.items()
-        ),
-    )
+def page(report: BacktestReport, scored: Sequence[Scored]) -> str:
+    source = report.source
+    scores = _table(["Brier score (lower is better)", *HEADINGS], score_rows(report))
     furthest = sorted(scored, key=lambda each: -abs(each.judge - each.row.price))[:25]
     questions = _table(
         ["Question", "Market", "Judge", "Outcome"],
@@ -68,14 +40,13 @@ def page(
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Backtest of {escape(source)}</title><style>{_STYLE}</style>
 <h1>Backtest of {escape(source)}</h1>
-<p>{escape(models)}. {escape(CAVEAT)}</p>
+<p>{escape(report.models)}. {escape(report.caveat)}</p>
 {scores}
-<p>The stake rule would have bet on {overall.stakes} rows, ${overall.staked_usd:,.2f} in all, for a
-profit of at most {overall.profit_usd:+,.2f} USD.</p>
+<p>{escape(stakes(report))}</p>
 <h2>Calibration</h2>
 <p>Circles are <span class="judge">the judge</span>, squares <span class="market">the market</span>.
 A larger mark holds more rows. On the diagonal, things happen as often as forecast.</p>
-{_plot(overall)}
+{_plot(report)}
 <h2>Furthest from the market</h2>
 {questions}
 </html>

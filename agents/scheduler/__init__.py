@@ -1,0 +1,1 @@
+"""Decides which duels to start, and when: scans, watches, backtests and re-judgings."""

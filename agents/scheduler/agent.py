@@ -1,0 +1,42 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from typing import Any
+
+from agents.scheduler.backtesting import Backtesting
+from agents.scheduler.rejudging import Rejudging
+from agents.scheduler.runner import Runner
+from agents.scheduler.scanning import Scanning
+from agents.scheduler.scheduling import Scheduler
+from agents.scheduler.watching import Watching
+from agents.scheduler.webhooks import deliver_alerts
+from mesh.agent import Handlers
+from mesh.loop import alongside
+from shared.context import Context
+from shared.markets.venues import Venues
+from shared.protocol.jobs import AddJobItems, JobKind, StartJob, StopJob
+from shared.store.database import Database
+
+RUNNERS: dict[JobKind, type[Runner[Any]]] = {
+    "scan": Scanning,
+    "watch": Watching,
+    "backtest": Backtesting,
+    "rejudging": Rejudging,
+}
+
+
+@asynccontextmanager
+async def open_agent(context: Context) -> AsyncIterator[Handlers]:
+    settings, mesh = context.settings, context.home.runtime.supervisor()
+    async with (
+        Database.open(settings.database(context.home)) as database,
+        Venues.open(settings) as venues,
+        nullcontext() if mesh and mesh.temporary else alongside(deliver_alerts(settings, database)),
+    ):
+        runners = {kind: runner(context, database, venues) for kind, runner in RUNNERS.items()}
+        scheduler = Scheduler(context, database, runners)
+        async with alongside(scheduler.keep_jobs()):
+            yield {
+                AddJobItems: scheduler.add_items,
+                StartJob: scheduler.start,
+                StopJob: scheduler.stop,
+            }

@@ -1,0 +1,77 @@
+"""What a kind of job must supply. The scheduler does the rest: storing, restarting and stopping."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from mesh.text import one_line
+from shared.context import Context
+from shared.markets.venues import Venues
+from shared.services.commands import Operator
+from shared.services.duels.control import POLL_S
+from shared.store import duels, jobs, model_calls
+from shared.store.database import Database, Transaction
+
+S = TypeVar("S")
+
+_TIME_TO_STORE_S = 0.5
+
+
+@dataclass(frozen=True)
+class Opened:
+    job_id: str
+    about: str
+
+
+class Runner(ABC, Generic[S]):
+    def __init__(self, context: Context, database: Database, venues: Venues) -> None:
+        self.context = context
+        self.settings = context.settings
+        self.operator = Operator(context.node)
+        self.database = database
+        self.venues = venues
+
+    @abstractmethod
+    async def open(self, tx: Transaction, job_id: str, spec: S, asker: str) -> Opened:
+        """Store what is this kind's own, or refuse. It may name an earlier job to go on with."""
+
+    @abstractmethod
+    async def run(self, job_id: str) -> None:
+        """Do what is left, going by the store alone. A `MeshError` fails the job.
+
+        It may be cut off anywhere and called again, and must then pay for nothing twice.
+        """
+
+    async def wind_down(self, job_id: str) -> None:
+        """Called when the job ends or is stopped, and not when only the scheduler does."""
+        return
+
+    async def notify(self, job_id: str, notice: str) -> None:
+        async with self.database.writing() as tx:
+            await jobs.add_notice(tx, job_id, one_line(self.settings.redactor()(notice), 1000))
+
+    async def advance(self, job_id: str, done: int, total: int | None) -> None:
+        async with self.database.writing() as tx:
+            await jobs.advance(tx, job_id, done, total)
+
+    async def call_off(self, job_id: str, duel_ids: Collection[str]) -> None:
+        """Left running, they would spend on. Calls in flight are paid for, so they may land."""
+        async with self.database.reading() as tx:
+            statuses = await duels.statuses(tx, duel_ids)
+        running = [duel_id for duel_id, status in statuses.items() if status == "running"]
+        await asyncio.gather(*map(self.operator.cancel_duel, running), return_exceptions=True)
+        if not await self._in_flight(running):
+            return
+        await self.notify(job_id, "Waiting for the model calls already paid for.")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self.settings.mesh_call_timeout_s):
+                while await self._in_flight(running):  # noqa: ASYNC110
+                    await asyncio.sleep(POLL_S)
+        await asyncio.sleep(_TIME_TO_STORE_S)
+
+    async def _in_flight(self, duel_ids: Collection[str]) -> bool:
+        async with self.database.reading() as tx:
+            return await model_calls.any_in_flight(tx, duel_ids)

@@ -1,0 +1,109 @@
+"""A scan as a job: debating the best markets until its budget is spent."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from decimal import Decimal
+
+from agents.scheduler.batch import Batch
+from agents.scheduler.choosing import choose_markets, describe
+from agents.scheduler.runner import Opened, Runner
+from mesh.envelope import derived_id
+from mesh.errors import BAD_REQUEST, MeshError
+from shared.clock import now
+from shared.duel.assessment import bar_of
+from shared.duel.lineup import describe_lineup
+from shared.markets.market import BAD_MARKET
+from shared.names import OPERATOR
+from shared.protocol.budget import SCAN_BUDGET_SPENT
+from shared.protocol.duel import StartDuel
+from shared.protocol.jobs import ScanSpec
+from shared.scoring.fitting import fit_trust
+from shared.services.duels.order import start_request
+from shared.services.duels.summary import lines_in_scan
+from shared.store import duels, jobs, model_calls, record, scans
+from shared.store.database import Transaction
+
+_AT_ONCE = 4
+_RESUMED_WITHIN = timedelta(hours=24)
+
+
+class Scanning(Runner[ScanSpec]):
+    async def open(self, tx: Transaction, job_id: str, spec: ScanSpec, asker: str) -> Opened:
+        recipe = derived_id(spec.filters.model_dump_json(), spec.setup.model_dump_json())
+        about = f"{describe(spec.filters)}; {describe_lineup(spec.setup.lineup)}"
+        if not spec.afresh and (same := await scans.resumable(tx, recipe, now() - _RESUMED_WITHIN)):
+            is_raised = spec.budget_usd > same.budget_usd or spec.budget_tokens > same.budget_tokens
+            if is_raised and asker != OPERATOR:
+                raise MeshError("Only the operator can raise a scan's budget.", BAD_REQUEST)
+            job_id = same.scan_id
+        await scans.open_scan(tx, job_id, recipe, about, spec)
+        return Opened(job_id, about)
+
+    async def run(self, job_id: str) -> None:
+        async with self.database.reading() as tx:
+            spec = await jobs.spec_of(tx, job_id, ScanSpec)
+            resolved = await record.resolved_for(tx, spec.setup.lineup.judge)
+        is_proven = fit_trust(resolved, bar_of(self.settings)).is_proven
+        chosen = await choose_markets(self.venues, spec.filters, self.settings, is_proven=is_proven)
+        for notice in chosen.notices:
+            await self.notify(job_id, notice)
+        markets = {derived_id(job_id, market.ref): market for market in chosen.markets}
+        async with self.database.writing() as tx:
+            await scans.note(tx, job_id, len(markets), stopped_at_budget=False)
+        is_spent = False
+
+        async def request_for(duel_id: str) -> StartDuel:
+            # A listing leaves out some rules and fees, so the market is read again in full.
+            market = await self.venues.requote(markets[duel_id])
+            if reason := market.untradable_reason:
+                raise MeshError(f'"{market.question}" is not tradable: {reason}.', BAD_MARKET)
+            return start_request(duel_id, market, spec.setup, scan_id=job_id)
+
+        async def may_start(running: int) -> bool:
+            nonlocal is_spent
+            is_spent = not await self._fits(job_id, spec, running)
+            return not is_spent
+
+        batch = Batch(self, job_id, spec.setup, _AT_ONCE, request_for, may_start)
+        failure = await batch.run(*await self._left(job_id, markets, spec.limit))
+        waiting, _ = await self._left(job_id, markets, spec.limit)
+        if waiting and (is_spent or (failure and failure.code == SCAN_BUDGET_SPENT)):
+            async with self.database.writing() as tx:
+                await scans.note(tx, job_id, len(markets), stopped_at_budget=True)
+        elif failure:
+            raise failure
+
+    async def wind_down(self, job_id: str) -> None:
+        async with self.database.reading() as tx:
+            lines = await lines_in_scan(tx, job_id)
+        await self.call_off(job_id, [line.duel_id for line in lines])
+
+    async def _left(
+        self, scan_id: str, duel_ids: Collection[str], limit: int
+    ) -> tuple[list[str], int]:
+        """The duels still to finish, and how many are finished.
+
+        Those half paid for come first, and last any that failed for a cause of their own.
+        """
+        async with self.database.reading() as tx:
+            lines = await lines_in_scan(tx, scan_id)
+            begun = await duels.statuses(tx, [line.duel_id for line in lines])
+        failed = (line for line in lines if line.status == "failed")
+        doubtful = {line.duel_id for line in failed if line.failure_code != SCAN_BUDGET_SPENT}
+        # One that is running is seen out, even if its market is no longer listed.
+        running = [id for id, status in begun.items() if status == "running"]
+        waiting = [id for id in duel_ids if begun.get(id) not in ("done", "running")]
+        waiting.sort(key=lambda id: (id in doubtful, id not in begun))
+        finished = sum(status == "done" for status in begun.values())
+        return running + waiting[: max(limit - finished - len(running), 0)], finished
+
+    async def _fits(self, scan_id: str, spec: ScanSpec, running: int) -> bool:
+        """By what its duels have cost so far. The bookkeeper holds the hard limit."""
+        async with self.database.reading() as tx:
+            spent = await model_calls.spent_by_scan(tx, scan_id, in_flight=False)
+            finished = await duels.finished_in_scan(tx, scan_id)
+        growth = 1 + Decimal(running + 1) / finished if finished else 1
+        return (
+            spent.priced_usd * growth <= spec.budget_usd
+            and spent.unpriced_tokens * growth <= spec.budget_tokens
+        )

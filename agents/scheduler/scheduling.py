@@ -1,0 +1,140 @@
+"""Keeping one task for each unfinished job. Handlers change the store, and the tasks follow it."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from agents.scheduler.runner import Runner
+from mesh.errors import NOT_FOUND, MeshError, TryAgain
+from mesh.log import topic
+from mesh.message import Done
+from mesh.node import Delivery
+from shared.context import Context
+from shared.names import MODERATOR
+from shared.protocol.jobs import AddJobItems, JobKind, JobStarted, StartJob, StopJob
+from shared.services.commands import Operator, await_specialists
+from shared.specialists.declaration import discover
+from shared.store import jobs
+from shared.store.database import Database
+from shared.store.jobs import Job, JobStatus
+
+log = logging.getLogger(__name__)
+
+_RETRY_S = 1.0
+
+
+class Scheduler:
+    def __init__(
+        self, context: Context, database: Database, runners: Mapping[JobKind, Runner[Any]]
+    ) -> None:
+        self._context = context
+        self._database = database
+        self._runners = runners
+        self._mesh = context.home.runtime.supervisor()
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+
+    async def add_items(self, delivery: Delivery[AddJobItems]) -> Done:
+        async with self._database.writing() as tx:
+            await jobs.add_items(tx, delivery.message.job_id, delivery.message.items)
+        return Done()
+
+    async def start(self, delivery: Delivery[StartJob]) -> JobStarted:
+        order, envelope = delivery.message, delivery.envelope
+        async with self._database.writing() as tx:
+            if job_id := await jobs.started_by(tx, envelope.id):
+                return JobStarted(job_id=job_id)
+            runner = self._runners[order.spec.kind]
+            opened = await runner.open(tx, order.job_id, order.spec, envelope.signer)
+            if (earlier := await jobs.get(tx, opened.job_id)) and earlier.status == "stopping":
+                raise TryAgain("That job is still stopping; start it again in a moment.")
+            await jobs.start(tx, opened.job_id, opened.about, order, envelope.id)
+        log.info("%s %s: %s", order.spec.kind, opened.job_id, opened.about)
+        self._take_up(opened.job_id)
+        return JobStarted(job_id=opened.job_id)
+
+    async def stop(self, delivery: Delivery[StopJob]) -> Done:
+        job_id = delivery.message.job_id
+        async with self._database.writing() as tx:
+            job = await jobs.get(tx, job_id)
+            if job is None:
+                raise MeshError(f"There is no job {job_id}.", NOT_FOUND)
+            if job.status != "running":
+                return Done()
+            await jobs.mark_stopping(tx, job_id)
+        self._take_up(job_id)
+        return Done()
+
+    async def keep_jobs(self) -> None:
+        """Take up what an earlier scheduler left. When this ends, the jobs stay as they are."""
+        try:
+            async with self._database.reading() as tx:
+                left = await jobs.unfinished(tx)
+            if left:
+                await self._await_mesh()
+            for job in left:
+                if job.job_id not in self._tasks:
+                    self._take_up(job.job_id)
+            await asyncio.Event().wait()
+        finally:
+            for task in self._tasks.values():
+                task.cancel()
+            await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+
+    async def _await_mesh(self) -> None:
+        """A duel begun as the mesh starts would go without the specialists that are not yet up."""
+        node, home = self._context.node, self._context.home
+        while not node.is_connected or MODERATOR not in await Operator(node).roll_call():  # noqa: ASYNC110
+            await asyncio.sleep(0.2)
+        await await_specialists(node, home, discover(home))
+
+    def _take_up(self, job_id: str) -> None:
+        def forget(task: asyncio.Task[None]) -> None:
+            if self._tasks.get(job_id) is task:
+                del self._tasks[job_id]
+
+        if previous := self._tasks.get(job_id):
+            previous.cancel()
+        self._tasks[job_id] = asyncio.create_task(self._see_through(job_id, previous))
+        self._tasks[job_id].add_done_callback(forget)
+
+    async def _see_through(self, job_id: str, previous: asyncio.Task[None] | None) -> None:
+        topic.set(job_id)
+        if previous:
+            await asyncio.wait([previous])
+        while True:
+            try:
+                return await self._finish(job_id)
+            except TryAgain as error:
+                log.warning("%s", error)
+                await asyncio.sleep(_RETRY_S)
+
+    async def _finish(self, job_id: str) -> None:
+        async with self._database.reading() as tx:
+            job = await jobs.get(tx, job_id)
+        if job is None or job.is_over or job.waits_under(self._mesh):
+            return
+        status: JobStatus = "stopped"
+        error = code = None
+        if job.status == "running":
+            status = "done"
+            if failure := await self._run(job):
+                status, code = "failed", failure.code
+                error = self._context.settings.redactor()(str(failure))
+        await self._runners[job.kind].wind_down(job_id)
+        async with self._database.writing() as tx:
+            await jobs.end(tx, job, status, error, code)
+        log.info("%s %s%s", job.kind, status, f": {error}" if error else "")
+
+    async def _run(self, job: Job) -> MeshError | None:
+        """Whatever one job does, the others must go on."""
+        try:
+            await self._runners[job.kind].run(job.job_id)
+        except TryAgain:
+            raise
+        except MeshError as error:
+            return error
+        except Exception as error:
+            log.exception("the %s hit a bug", job.kind)
+            return MeshError(f"The scheduler hit a bug ({type(error).__name__}); see the log.")
+        return None

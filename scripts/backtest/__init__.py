@@ -1,1 +1,0 @@
-"""Replaying past markets through the real duel. Outcomes never enter the mesh."""

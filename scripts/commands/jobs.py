@@ -1,0 +1,117 @@
+"""`mesh jobs`, and how every command that starts a job sees it through."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from mesh import loop
+from mesh.errors import MeshError
+from scripts.runtime.preflight import STOPS_JOBS, job_session
+from scripts.runtime.session import database_in_use, mesh_session
+from scripts.runtime.stopping import interruptible
+from scripts.views.jobs import narrating, show_job, show_jobs
+from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.services.commands import Operator
+from shared.services.jobs.control import JobPlan, find_job, follow_job, start_job, stop_job
+from shared.services.jobs.report import JobList, JobReport, job_report, list_jobs
+from shared.store.database import Database
+from shared.store.jobs import Job
+
+app = new_app(
+    help="Follow and stop scans, watches, backtests and re-judgings.", no_args_is_help=True
+)
+
+JobId = Annotated[str, typer.Argument(help="A job's id, or the start of it.")]
+
+
+@app.command("list", epilog="Example: mesh jobs list --limit 5")
+def list_all(
+    limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many to show.")] = 20,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """List jobs, newest first."""
+    listing = loop.run(_list(*open_home(home_folder), limit))
+    if as_json:
+        print_json(listing)
+    else:
+        show_jobs(listing.jobs)
+
+
+@app.command(epilog="Example: mesh jobs show 3f2a91c0 --follow")
+def show(
+    job_id: JobId,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Wait for its end. Ctrl-C leaves it running.")
+    ] = False,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Show how far a job has got, and what it has found."""
+    report = loop.run(_show(*open_home(home_folder), job_id, follow))
+    (print_json if as_json else show_job)(report)
+
+
+@app.command(epilog="Example: mesh jobs stop 3f2a91c0")
+def stop(job_id: JobId, as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
+    """Stop a job, wherever it was started. What it has paid for is kept."""
+    job = loop.run(_stop(*open_home(home_folder), job_id))
+    if as_json:
+        print_json(job)
+    else:
+        say(f"The {job.kind} is {job.status}.")
+
+
+async def see_through(
+    home: Home, settings: Settings, database: Database, plan: JobPlan, doing: str
+) -> Job:
+    """Start a job and follow it to its end. Ctrl-C stops it."""
+    session = job_session(home, settings, plan, meanwhile=err.status("Starting the mesh"))
+    async with interruptible(), session as node:
+        operator = Operator(node)
+        starting = asyncio.ensure_future(start_job(operator, database, plan))
+        with narrating(doing) as tell:
+            try:
+                job = await asyncio.shield(starting)
+                job = await follow_job(home, database, job.job_id, tell)
+            except (asyncio.CancelledError, OSError, SystemExit):
+                # Interrupted, or its output has closed. Left running, the job would spend on.
+                with suppress(MeshError):
+                    job = await stop_job(operator, database, (await starting).job_id)
+                    await follow_job(home, database, job.job_id, tell)
+                raise
+    return job
+
+
+def require_done(job: Job) -> None:
+    if job.status != "done":
+        raise MeshError(job.error or f"The {job.kind} was stopped from elsewhere.")
+
+
+async def _list(home: Home, settings: Settings, limit: int) -> JobList:
+    async with Database.open(database_in_use(home, settings)) as database:
+        return await list_jobs(database, limit)
+
+
+async def _show(home: Home, settings: Settings, typed_id: str, follow: bool) -> JobReport:
+    async with Database.open(database_in_use(home, settings)) as database:
+        if follow:
+            with narrating("Working") as tell:
+                async with interruptible():
+                    await follow_job(home, database, typed_id, tell)
+        return await job_report(database, settings, typed_id)
+
+
+async def _stop(home: Home, settings: Settings, typed_id: str) -> Job:
+    async with Database.open(database_in_use(home, settings)) as database:
+        job = await find_job(database, typed_id)
+        if job.is_over:
+            return job
+        async with interruptible(), mesh_session(home, settings, STOPS_JOBS) as node:
+            await stop_job(Operator(node), database, job.job_id)
+            with narrating("Stopping") as tell:
+                return await follow_job(home, database, job.job_id, tell)

@@ -1,0 +1,46 @@
+"""A backtest's scores, in the words that the terminal and the page share."""
+
+from scripts.views.record import gap
+from scripts.views.terminal import out, say, table
+from shared.services.jobs.backtests.report import BacktestReport
+from shared.services.jobs.backtests.scoring import Summary
+
+HEADINGS = ["Rows", "Market", "Judge", "Blend", "Judge less market (95%)"]
+_GROUP_TITLES = {
+    "after_cutoff": "Resolved after the training cut-off",
+    "contaminated": "Resolved before the cut-off, so perhaps remembered",
+    "cutoff_unknown": "Cut-off unknown, so any may be remembered",
+}
+
+
+def score_rows(report: BacktestReport) -> list[list[object]]:
+    groups: dict[str, Summary] = {_GROUP_TITLES[k]: each for k, each in report.by_cutoff.items()}
+    return [
+        [
+            name,
+            each.n,
+            *(f"{brier:.4f}" for brier in each.brier.values()),
+            gap(each.judge_against_market),
+        ]
+        for name, each in ({"All rows": report} | groups).items()
+    ]
+
+
+def stakes(report: BacktestReport) -> str:
+    if report.stakes is None:
+        why = (
+            ", since the model may remember every row" if report.by_cutoff else " for the baseline"
+        )
+        return f"No stake or profit is shown{why}."
+    return (
+        f"After the cut-off it would stake on {report.stakes} rows, ${report.staked_usd:,.2f} in "
+        f"all, for a profit of at most {report.profit_usd:+,.2f} USD: that is at the crowd's "
+        "figure, with no spread, depth or fee."
+    )
+
+
+def show_backtest(report: BacktestReport) -> None:
+    say(f"Backtest of {report.source}: {report.models}", "bold")
+    out.print(table(["Brier score", *HEADINGS], score_rows(report)))
+    say(stakes(report))
+    say(report.caveat, "dim")

@@ -1,0 +1,128 @@
+"""Showing a job as it runs, and what each kind found."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from mesh.text import one_line
+from scripts.views.backtest import show_backtest
+from scripts.views.duel import percent
+from scripts.views.terminal import err, out, progress, say, table
+from shared.money import dollars
+from shared.services.jobs.rejudgings import RejudgingReport
+from shared.services.jobs.report import JobReport
+from shared.services.jobs.scans import ScanReport
+from shared.services.jobs.watches import WatchLine, Watchlist
+from shared.store.jobs import Job
+
+
+@contextmanager
+def narrating(doing: str) -> Iterator[Callable[[Job], None]]:
+    """Prints each notice once, however often it is shown the same job."""
+    told: set[str] = set()
+    with progress(doing) as advance:
+
+        def tell(job: Job) -> None:
+            for notice in job.notices:
+                if notice not in told:
+                    told.add(notice)
+                    say(notice, "yellow", err)
+            advance(job.done, job.total)
+
+        yield tell
+
+
+def show_jobs(jobs: list[Job]) -> None:
+    rows = [
+        (job.job_id[:8], f"{job.asked_at:%Y-%m-%d}", job.kind, _state(job), one_line(job.about, 80))
+        for job in jobs
+    ]
+    if rows:
+        out.print(table(["Job", "Day", "Kind", "State", "About"], rows))
+    else:
+        say("There are no jobs yet; try `mesh markets scan`.")
+
+
+def show_job(report: JobReport) -> None:
+    say(f"{report.kind.capitalize()} {report.job_id}: {_state(report)}", "bold")
+    say(report.about, "dim")
+    if report.scan:
+        show_scan(report.scan)
+    if report.watch:
+        _show_watches([report.watch])
+    if report.backtest:
+        show_backtest(report.backtest)
+    if report.rejudging:
+        show_rejudging(report.rejudging)
+    if report.error:
+        say(report.error, "red")
+
+
+def _state(job: Job) -> str:
+    return job.status if job.total is None else f"{job.status}, {job.done} of {job.total}"
+
+
+def show_scan(report: ScanReport) -> None:
+    """The question has a line of its own, so that the figures leave it room at any width."""
+    if report.results:
+        say(f"{report.measure.capitalize()} after costs, in points, best first", "dim")
+    for row in report.results:
+        lead = "-" if row.lead is None else f"{100 * row.lead:+.1f}"
+        say(f"{lead:>5}  {one_line(row.question, max(out.width - 8, 40))}", "bold")
+        if side := row.side:
+            odds = f"judge {percent(side.probability)}, costs {percent(side.payable_price)}"
+            closes = f"closes {row.closes_at:%Y-%m-%d}, " if row.closes_at else ""
+            say(f"{'':7}{one_line(side.outcome, 24)}: {odds}; {row.recommended_position}")
+            say(f"{'':7}{closes}duel {row.duel_id[:8]}", "dim")
+    cost = f"{dollars(report.spend.priced_usd)} of ${report.budget_usd:,.2f}"
+    if report.spend.unpriced_tokens:
+        cost = f"{report.spend.unpriced_tokens:,} of {report.budget_tokens:,} unpriced tokens"
+    among = "" if report.candidates is None else f" of {report.candidates} candidates"
+    say(f"{len(report.results)}{among} debated, for {cost}.")
+    if report.failed:
+        say(f"{len(report.failed)} failed; `mesh duels list` has them.", "yellow")
+    if report.stopped_at_budget:
+        say("It stopped at its budget; run it again with a larger one to go on.", "yellow")
+    if report.results and report.measure == "disagreement":
+        say("This model is unproven, so a gap shows only that it disagrees with the market.", "dim")
+
+
+def show_watchlist(listing: Watchlist) -> None:
+    if listing.watches:
+        _show_watches(listing.watches)
+    else:
+        say("No market is watched.")
+    for alert in listing.alerts[:5]:
+        say(f"{alert.at:%Y-%m-%d %H:%M} {alert.message} {alert.trouble or ''}".strip(), "dim")
+
+
+def _show_watches(watches: list[WatchLine]) -> None:
+    for each in watches:
+        state = each.trouble or (each.position if each.duel_id else "not debated yet")
+        pace = f"every {each.every_s / 3600:g} h, or after {float(100 * each.move):g} points"
+        say(one_line(each.question, max(out.width - 1, 40)), "bold")
+        say(f"  {each.market_id}", "dim")
+        say(f"  Price {percent(each.price)}; {state}; debated {pace}")
+
+
+def show_rejudging(report: RejudgingReport) -> None:
+    rows = [
+        (
+            case.duel_id if case.probability is None else case.duel_id[:8],
+            one_line(case.question, 60),
+            case.winner + ("" if case.probability is None else f" {percent(case.probability)}"),
+            f"{case.new_winner} {percent(case.new_probability)}",
+            "FLIP" if case.is_flip else "",
+        )
+        for case in report.cases
+        if case.new_winner
+    ]
+    if not rows:
+        return
+    out.print(table(["Duel", "Question", "Before", "Now", ""], rows))
+    for case in report.cases:
+        if case.is_flip:
+            say(f"\n{case.duel_id} flipped: {case.new_reasoning}")
+    say(f"\n{report.flips} of {report.n} winners flipped, judged by {report.model}.", "bold")
+    if brier := report.brier:
+        say(f"Brier score on {brier.n} resolved: {brier.before:.4f} before, {brier.after:.4f} now.")
+        say("The model may remember these outcomes, so a gain here shows no skill.", "dim")

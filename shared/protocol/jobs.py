@@ -1,0 +1,113 @@
+"""Jobs: work of many duels, which the scheduler stores and sees through. Each kind has a spec."""
+
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from mesh.envelope import Token
+from mesh.message import Message
+from shared.duel.options import DuelOptions, DuelSetup
+from shared.duel.terms import Choice
+from shared.markets.market import Market
+from shared.money import Amount, Share
+from shared.names import CLIENTS, SCHEDULER
+
+DAY_S = 86_400
+MAX_PROMPT_CHARS = 99_000
+
+JobKind = Literal["scan", "watch", "backtest", "rejudging"]
+
+
+class ScanFilters(BaseModel):
+    venues: list[str]
+    category: str | None = None
+    min_liquidity_usd: Amount = Decimal(0)
+    closes_within: timedelta | None = None
+
+
+class ScanSpec(BaseModel):
+    kind: Literal["scan"] = "scan"
+    filters: ScanFilters
+    setup: DuelSetup
+    budget_usd: Amount
+    budget_tokens: int
+    limit: int
+    afresh: bool
+    """If not, it goes on with a recent scan of the same filters and set-up."""
+
+
+class WatchTerms(BaseModel):
+    market: Market
+    choice: Choice = Choice()
+    options: DuelOptions = DuelOptions()
+    """Settled anew for each duel, so that a watch follows the mesh's settings."""
+    every_s: float = Field(DAY_S, gt=0, le=366 * DAY_S)
+    move: Share = Decimal("0.05")
+    """A change in price, since the last duel, that calls for another."""
+
+
+class WatchSpec(BaseModel):
+    kind: Literal["watch"] = "watch"
+    terms: WatchTerms
+    boxed_webhook: str | None = None
+
+
+class BacktestSpec(BaseModel):
+    """Its items are the rows, by the id of each one's duel."""
+
+    kind: Literal["backtest"] = "backtest"
+    source: str
+    setup: DuelSetup
+    cutoff: date | None
+    at_once: int
+
+
+class RejudgingSpec(BaseModel):
+    """Its items are the cases, by the id of each one's duel."""
+
+    kind: Literal["rejudging"] = "rejudging"
+    model: str
+    prompt: str | None
+    of_examples: bool
+
+
+JobSpec = Annotated[
+    ScanSpec | WatchSpec | BacktestSpec | RejudgingSpec, Field(discriminator="kind")
+]
+
+
+class AddJobItems(Message):
+    """Sent ahead of `StartJob`, as often as needed, since a job's items may not fit one message."""
+
+    senders = frozenset(CLIENTS)
+    type: Literal["add_job_items"] = "add_job_items"
+    job_id: Token
+    items: dict[Token, str]
+    """Each is JSON."""
+
+
+class StartJob(Message):
+    """A job that exists already goes on under the new spec."""
+
+    senders = frozenset(CLIENTS)
+    type: Literal["start_job"] = "start_job"
+    job_id: Token
+    spec: JobSpec
+
+
+class JobStarted(Message):
+    senders = frozenset({SCHEDULER})
+    type: Literal["job_started"] = "job_started"
+    job_id: Token
+    """The one asked for, or that of an earlier job that this one continues."""
+
+
+class StopJob(Message):
+    senders = frozenset(CLIENTS)
+    type: Literal["stop_job"] = "stop_job"
+    job_id: Token
+
+
+MESSAGES = (AddJobItems, StartJob, JobStarted, StopJob)

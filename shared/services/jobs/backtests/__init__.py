@@ -1,0 +1,1 @@
+"""Replaying past markets through the real duel. No outcome reaches a model."""

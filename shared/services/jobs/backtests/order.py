@@ -1,0 +1,105 @@
+"""Asking for a backtest. Each duel's id is fixed by its content, so a rerun pays for none twice."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from pydantic import Field
+
+from mesh.envelope import derived_id
+from mesh.errors import BAD_REQUEST, MeshError
+from mesh.text import one_line
+from shared.config.settings import Settings
+from shared.duel.lineup import Lineup, models_in
+from shared.duel.options import DuelOptions, DuelSetup
+from shared.llm.prices import cost_micro_usd
+from shared.llm.prompt import Prompt
+from shared.llm.usage import Usage
+from shared.protocol.jobs import BacktestSpec
+from shared.services.jobs.backtests.rows import Dataset, Row, parse_dataset
+from shared.services.jobs.control import JobPlan
+from shared.store import duels
+from shared.store.database import Database
+
+_CHARS_PER_TOKEN, _TOKENS_PER_TURN = 4, 300
+
+
+@dataclass(frozen=True)
+class Backtest:
+    spec: BacktestSpec
+    rows: dict[str, Row]
+    """By duel id."""
+    skipped: list[str]
+
+    @property
+    def plan(self) -> JobPlan:
+        results = ((id, row.happened, row.resolved_at) for id, row in self.rows.items())
+        return JobPlan(self.spec, self.spec.setup.models, self.rows, derived_id(*results))
+
+    async def unjudged(self, database: Database) -> list[Row]:
+        async with database.reading() as tx:
+            judged = await duels.probabilities(tx, self.rows)
+        return [row for duel_id, row in self.rows.items() if duel_id not in judged]
+
+
+class BacktestOptions(DuelOptions):
+    limit: int | None = Field(
+        None, ge=1, description="The most rows; those after the cut-off first."
+    )
+    cutoff: date | None = Field(None, strict=False, description="When the model's training ended.")
+    at_once: int = Field(32, ge=1, le=150)
+
+    def of(self, source: str, dataset: Dataset, settings: Settings) -> Backtest:
+        setup = self.settled(settings).pinned(settings)
+        cutoff = self.cutoff or _known_cutoff(setup.lineup, settings)
+        rows = sorted(dataset.rows, key=lambda row: row.may_be_remembered(cutoff))[: self.limit]
+        prompts = [Prompt.of(f"agents.{role}").sha256 for role in Lineup.model_fields]
+        recipe = (setup.model_dump_json(), *prompts)
+        return Backtest(
+            BacktestSpec(source=one_line(source), setup=setup, cutoff=cutoff, at_once=self.at_once),
+            {f"bt-{derived_id(row.market.model_dump_json(), *recipe)}": row for row in rows},
+            dataset.skipped,
+        )
+
+
+class BacktestOrder(BacktestOptions):
+    """For a program, which sends what the file holds: only a command may name one to be read."""
+
+    text: str = Field(description="A CSV, or JSON Lines.")
+    name: str = Field("rows.csv", max_length=200, description="Its ending says which.")
+
+    async def backtest(self, settings: Settings) -> Backtest:
+        text = self.text.removeprefix("\N{BYTE ORDER MARK}")
+        try:
+            dataset = await asyncio.to_thread(parse_dataset, Path(self.name), text)
+        except MeshError as error:
+            raise MeshError(str(error), BAD_REQUEST) from None
+        return self.of(self.name, dataset, settings)
+
+
+def _known_cutoff(lineup: Lineup, settings: Settings) -> date | None:
+    """The latest among the roles, since any of them could give the answer away."""
+    cutoffs = [settings.mesh_cutoffs.get(model) for _, model in lineup]
+    return None if None in cutoffs else max(filter(None, cutoffs))
+
+
+def estimate(rows: Sequence[Row], setup: DuelSetup, settings: Settings) -> tuple[int, int | None]:
+    """Rough tokens and micro-dollars. The dollars are None if any model is unpriced.
+
+    Evidence in every prompt, and the fact-checker's call, are taken to double it.
+    """
+    text = sum(len(row.market.question) + len(row.market.rules) for row in rows) // len(rows)
+    tokens, costs = 0, []
+    for role, model in models_in(setup.models).items():
+        calls = {"bull": (setup.turns + 1) // 2, "bear": setup.turns // 2, "judge": 1}[role]
+        heard = _TOKENS_PER_TURN * setup.turns // (1 if role == "judge" else 3)
+        read = (len(Prompt.of(f"agents.{role}").text) + text + 500) // _CHARS_PER_TOKEN + heard
+        usage = Usage(input_tokens=read, output_tokens=_TOKENS_PER_TURN)
+        cost = cost_micro_usd(str(model), usage, settings.mesh_prices)
+        tokens += calls * len(rows) * (read + _TOKENS_PER_TURN)
+        costs.append(cost and calls * len(rows) * cost)
+    if setup.research == "on":
+        tokens, costs = tokens * 2, [cost and cost * 2 for cost in costs]
+    return tokens, None if None in costs else sum(filter(None, costs))
