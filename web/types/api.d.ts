@@ -7,6 +7,7 @@ export type Schema =
   | Adjustment
   | AgentHealth
   | AgentLink
+  | Alert
   | ArtifactDocument
   | ArtifactReference
   | Assessment
@@ -18,6 +19,8 @@ export type Schema =
   | AuditEntry
   | AuditRow
   | AuditRows
+  | BacktestOrder
+  | BacktestReport
   | Balances
   | BallPath
   | BallPosition
@@ -31,6 +34,7 @@ export type Schema =
   | BookSettings
   | BookSettingsInForce
   | BookTotals
+  | BrierChange
   | Camel
   | CandidatePath
   | CandidateSetInput
@@ -109,6 +113,10 @@ export type Schema =
   | HumanLearning
   | HumanLearningPatch
   | Item
+  | Job
+  | JobList
+  | JobReport
+  | JobToStop
   | unknown
   | LandedThrow
   | LastAction
@@ -128,7 +136,7 @@ export type Schema =
   | MeshHealth
   | ModelConfig
   | NewDuel
-  | NewWatch
+  | NewestScan
   | NoDryRun
   | NoteRecord
   | Ok
@@ -167,7 +175,11 @@ export type Schema =
   | ProviderHint
   | ProviderView
   | RankedCandidate
+  | RankedDuel
   | Rejection
+  | RejudgedCase
+  | RejudgingOrder
+  | RejudgingReport
   | Remark
   | Replay
   | ResultEntry
@@ -182,6 +194,8 @@ export type Schema =
   | RunningDuel
   | RunningDuels
   | Said
+  | ScanOrder
+  | ScanReport
   | Scene
   | Score
   | ScoreBaseline
@@ -205,22 +219,31 @@ export type Schema =
   | Spend
   | SpendHistory
   | Standing
+  | StartedBacktest
   | StartedDuel
+  | StartedWatch
   | StarterStyle
   | StoredSettings
   | Storyboard
   | Suggestion
+  | Summary
   | Target
   | Targeted
   | TemporalLayer
   | ThrowEntry
   | ThrowLayer
   | ThrowScore
+  | Timeline
+  | TimelinePoint
   | TranscriptReply
   | TurnRecord
   | Vec2
   | VerdictRecord
   | VerdictReply
+  | WatchAdvice
+  | WatchLine
+  | WatchOrder
+  | Watchlist
   | Welcome
   | WholeGame
   | Window;
@@ -334,6 +357,19 @@ export interface AgentLink {
   reachable: boolean;
   public_key: string;
   peering: boolean;
+}
+export interface Alert {
+  id: string;
+  event: string;
+  market_id: string;
+  message: string;
+  at: string;
+  duel_id: string | null;
+  position: ("strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO") | null;
+  previous: ("strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO") | null;
+  stake_usd: number | null;
+  resolution: string | null;
+  trouble: string | null;
 }
 /**
  * A commit or a reveal.
@@ -549,6 +585,93 @@ export interface NoDryRun {
 export interface AuditRows {
   rows: AuditEntry[];
 }
+/**
+ * For a program, which sends what the file holds: only a command may name one to be read.
+ */
+export interface BacktestOrder {
+  /**
+   * For every role that has none of its own.
+   */
+  model?: string | null;
+  bull_model?: string | null;
+  bear_model?: string | null;
+  judge_model?: string | null;
+  turns?: number | null;
+  /**
+   * The most rows; those after the cut-off first.
+   */
+  limit?: number | null;
+  /**
+   * When the model's training ended.
+   */
+  cutoff?: string | null;
+  at_once?: number;
+  /**
+   * A CSV, or JSON Lines.
+   */
+  text: string;
+  /**
+   * Its ending says which.
+   */
+  name?: string;
+}
+/**
+ * Over all the rows that were judged. Only those after the cut-off can have a stake.
+ */
+export interface BacktestReport {
+  n: number;
+  brier: {
+    [k: string]: number;
+  };
+  log: {
+    [k: string]: number;
+  };
+  judge_against_market: Difference;
+  stakes: number | null;
+  staked_usd: number | null;
+  profit_usd: number | null;
+  calibration: {
+    [k: string]: Bin[];
+  };
+  source: string;
+  models: string;
+  cutoff: string | null;
+  by_cutoff: {
+    [k: string]: Summary;
+  };
+  caveat: string;
+}
+/**
+ * In Brier score, market by market. Below zero, the first forecaster did better.
+ */
+export interface Difference {
+  n: number;
+  mean: number;
+  interval_95: [number, number] | null;
+}
+export interface Bin {
+  low: number;
+  high: number;
+  n: number;
+  forecast: number;
+  happened: number;
+}
+export interface Summary {
+  n: number;
+  brier: {
+    [k: string]: number;
+  };
+  log: {
+    [k: string]: number;
+  };
+  judge_against_market: Difference;
+  stakes: number | null;
+  staked_usd: number | null;
+  profit_usd: number | null;
+  calibration: {
+    [k: string]: Bin[];
+  };
+}
 export interface Balances {
   balances: {
     [k: string]: string;
@@ -628,13 +751,6 @@ export interface Bets {
   bets: Bet[];
   network: string;
 }
-export interface Bin {
-  low: number;
-  high: number;
-  n: number;
-  forecast: number;
-  happened: number;
-}
 export interface BlackHole {
   /**
    * @minItems 2
@@ -682,6 +798,12 @@ export interface BookTotals {
   staked_usd: number;
   realised_usd: number;
   unrealised_usd: number;
+}
+export interface BrierChange {
+  n: number;
+  before: number;
+  after: number;
+  change: number;
 }
 export interface Camel {}
 export interface CandidatePath {
@@ -1408,14 +1530,6 @@ export interface LocalModel {
 export interface Detection {
   prefer?: "any" | "ollama" | "local";
 }
-/**
- * In Brier score, market by market. Below zero, the first forecaster did better.
- */
-export interface Difference {
-  n: number;
-  mean: number;
-  interval_95: [number, number] | null;
-}
 export interface Dismissal {
   onboarding?: OnboardingPatch;
 }
@@ -1897,6 +2011,124 @@ export interface HumanLearningPatch {
   addresses?: string[] | null;
   maxSeedsPerCycle?: number | null;
 }
+export interface Job {
+  job_id: string;
+  kind: "scan" | "watch" | "backtest" | "rejudging";
+  about: string;
+  status: "running" | "stopping" | "done" | "failed" | "stopped";
+  done: number;
+  total: number | null;
+  notices: string[];
+  error: string | null;
+  failure_code: string | null;
+  started_at: string;
+  asked_at: string;
+  ended_at: string | null;
+}
+export interface JobList {
+  jobs: Job[];
+}
+/**
+ * The field named for its kind has what it has found so far.
+ */
+export interface JobReport {
+  job_id: string;
+  kind: "scan" | "watch" | "backtest" | "rejudging";
+  about: string;
+  status: "running" | "stopping" | "done" | "failed" | "stopped";
+  done: number;
+  total: number | null;
+  notices: string[];
+  error: string | null;
+  failure_code: string | null;
+  started_at: string;
+  asked_at: string;
+  ended_at: string | null;
+  scan: ScanReport | null;
+  watch: WatchLine | null;
+  backtest: BacktestReport | null;
+  rejudging: RejudgingReport | null;
+}
+export interface ScanReport {
+  scan_id: string;
+  about: string;
+  budget_usd: number;
+  budget_tokens: number;
+  started_at: string;
+  candidates: number | null;
+  stopped_at_budget: boolean;
+  measure: "edge" | "disagreement";
+  spend: Spend;
+  failure: string | null;
+  unfinished: number;
+  failed: DuelLine[];
+  results: RankedDuel[];
+}
+/**
+ * `lead` is repeated under the name of the scan's measure.
+ */
+export interface RankedDuel {
+  duel_id: string;
+  market_id: string;
+  status: "running" | "done" | "failed" | "cancelled";
+  error: string | null;
+  failure_code: string | null;
+  started_at: string;
+  question: string;
+  closes_at: string | null;
+  model: string;
+  outcome: string | null;
+  probability: number | null;
+  price: number | null;
+  recommended_position:
+    ("strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO") | null;
+  proven: boolean | null;
+  stake_usd: number | null;
+  side: Side | null;
+  lead: number | null;
+  edge: number | null;
+  disagreement: number | null;
+}
+export interface WatchLine {
+  duel_id: string | null;
+  debated_at: string | null;
+  debated_price: number | null;
+  price: number | null;
+  position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  trouble: string | null;
+  misses: number;
+  job_id: string;
+  market_id: string;
+  question: string;
+  every_s: number;
+  move: number;
+  advice: WatchAdvice | null;
+}
+export interface WatchAdvice {
+  recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  proven: boolean;
+}
+export interface RejudgingReport {
+  model: string;
+  n: number;
+  flips: number;
+  brier: BrierChange | null;
+  cases: RejudgedCase[];
+}
+export interface RejudgedCase {
+  duel_id: string;
+  question: string;
+  winner: string;
+  probability: number | null;
+  happened: number | null;
+  new_winner: string | null;
+  new_probability: number | null;
+  new_reasoning: string | null;
+  error: string | null;
+}
+export interface JobToStop {
+  job_id: string;
+}
 export interface Leader {
   weightedTotal: number;
   worstCaseTotal: number;
@@ -2002,11 +2234,8 @@ export interface NewDuel {
   mine?: number | null;
   duel_id?: string | null;
 }
-export interface NewWatch {
-  market_id: string;
-  champion_outcome?: string | null;
-  every_s?: number;
-  move?: number;
+export interface NewestScan {
+  scan: ScanReport | null;
 }
 /**
  * What the reply to every write has, beside its own fields.
@@ -2202,6 +2431,22 @@ export interface Rejection {
   actionId: string;
   note?: string | null;
 }
+export interface RejudgingOrder {
+  /**
+   * Else the newest duels.
+   */
+  duel_ids?: string[];
+  /**
+   * How many of the newest.
+   */
+  limit?: number;
+  /**
+   * Use the bundled debates instead.
+   */
+  examples?: boolean;
+  prompt?: string | null;
+  model?: string | null;
+}
 export interface Remark {
   message: string;
 }
@@ -2331,6 +2576,39 @@ export interface RunningDuels {
   active: RunningDuel | null;
   running: RunningDuel[];
 }
+export interface ScanOrder {
+  /**
+   * For every role that has none of its own.
+   */
+  model?: string | null;
+  bull_model?: string | null;
+  bear_model?: string | null;
+  judge_model?: string | null;
+  turns?: number | null;
+  /**
+   * All of them, if none is named.
+   */
+  venues?: string[];
+  /**
+   * Part of a category or tag.
+   */
+  category?: string | null;
+  min_liquidity_usd?: number | string;
+  closes_within_s?: number | null;
+  budget_usd?: number | string;
+  /**
+   * For an unpriced model.
+   */
+  budget_tokens?: number;
+  /**
+   * The most duels.
+   */
+  limit?: number;
+  /**
+   * Do not go on with today's scan of the same filters.
+   */
+  new?: boolean;
+}
 export interface ScorePoint {
   ts: string;
   honestScore: number | null;
@@ -2384,10 +2662,30 @@ export interface SpendHistory {
     [k: string]: Outlay;
   };
 }
+export interface StartedBacktest {
+  job_id: string;
+  kind: "scan" | "watch" | "backtest" | "rejudging";
+  about: string;
+  status: "running" | "stopping" | "done" | "failed" | "stopped";
+  done: number;
+  total: number | null;
+  notices: string[];
+  error: string | null;
+  failure_code: string | null;
+  started_at: string;
+  asked_at: string;
+  ended_at: string | null;
+  skipped: string[];
+}
 export interface StartedDuel {
   duel_id: string;
   market_id: string;
   started_at: string;
+}
+export interface StartedWatch {
+  watches: WatchLine[];
+  alerts: Alert[];
+  job_id: string;
 }
 export interface StoredSettings {
   settings: PlannerSettings;
@@ -2432,6 +2730,18 @@ export interface ThrowEntry {
   throwId: string | null;
   submitted: boolean;
 }
+export interface Timeline {
+  points: TimelinePoint[];
+}
+/**
+ * The judge's and the price's mean Brier scores over the first `n` markets.
+ */
+export interface TimelinePoint {
+  n: number;
+  made_at: string;
+  judge: number;
+  price: number;
+}
 export interface TranscriptReply {
   duel_id: string;
   status: ("running" | "done" | "failed" | "cancelled") | null;
@@ -2450,4 +2760,31 @@ export interface VerdictReply {
   models: Lineup | null;
   verdict: VerdictRecord | null;
   assessment: Assessment | null;
+}
+/**
+ * Watching a market again changes only what is given.
+ */
+export interface WatchOrder {
+  /**
+   * For every role that has none of its own.
+   */
+  model?: string | null;
+  bull_model?: string | null;
+  bear_model?: string | null;
+  judge_model?: string | null;
+  turns?: number | null;
+  market_id: string;
+  champion_outcome?: string | null;
+  /**
+   * A day at first.
+   */
+  every_s?: number | null;
+  /**
+   * In price; 0.05 at first.
+   */
+  move?: number | null;
+}
+export interface Watchlist {
+  watches: WatchLine[];
+  alerts: Alert[];
 }

@@ -30,6 +30,20 @@ class AgentLink(Model):
     peering: bool
 
 
+class Alert(Model):
+    id: str
+    event: str
+    market_id: str
+    message: str
+    at: AwareDatetime
+    duel_id: str | None
+    position: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
+    previous: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
+    stake_usd: float | None
+    resolution: str | None
+    trouble: str | None
+
+
 class ArtifactDocument(Model):
     """
     A commit or a reveal.
@@ -124,6 +138,30 @@ class AuditRow(Model):
     summary: str
     evidence: list[str]
     gaps: list[str]
+
+
+class BacktestOrder(Model):
+    """
+    For a program, which sends what the file holds: only a command may name one to be read.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    model: Annotated[str | None, Field(description="For every role that has none of its own.")] = (
+        None
+    )
+    bull_model: str | None = None
+    bear_model: str | None = None
+    judge_model: str | None = None
+    turns: int | None = None
+    limit: Annotated[
+        int | None, Field(description="The most rows; those after the cut-off first.")
+    ] = None
+    cutoff: Annotated[str | None, Field(description="When the model's training ended.")] = None
+    at_once: int | None = None
+    text: Annotated[str, Field(description="A CSV, or JSON Lines.")]
+    name: Annotated[str | None, Field(description="Its ending says which.")] = None
 
 
 class Balances(Model):
@@ -232,6 +270,13 @@ class BookTotals(Model):
     staked_usd: float
     realised_usd: float
     unrealised_usd: float
+
+
+class BrierChange(Model):
+    n: int
+    before: float
+    after: float
+    change: float
 
 
 class Camel(Model):
@@ -661,6 +706,32 @@ class Item(Model):
     side: Literal["both", "bull", "bear"]
 
 
+class Job(Model):
+    job_id: str
+    kind: Literal["scan", "watch", "backtest", "rejudging"]
+    about: str
+    status: Literal["running", "stopping", "done", "failed", "stopped"]
+    done: int
+    total: int | None
+    notices: list[str]
+    error: str | None
+    failure_code: str | None
+    started_at: AwareDatetime
+    asked_at: AwareDatetime
+    ended_at: AwareDatetime | None
+
+
+class JobList(Model):
+    jobs: list[Job]
+
+
+class JobToStop(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    job_id: str
+
+
 class LandedThrow(Model):
     throw_id: str
     accepted_at_height: int
@@ -793,16 +864,6 @@ class NewDuel(Model):
     champion_outcome: str | None = None
     mine: float | None = None
     duel_id: str | None = None
-
-
-class NewWatch(Model):
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-    market_id: str
-    champion_outcome: str | None = None
-    every_s: float | None = None
-    move: float | None = None
 
 
 class NoDryRun(Model):
@@ -1158,6 +1219,37 @@ class Rejection(Model):
     note: str | None = None
 
 
+class RejudgedCase(Model):
+    duel_id: str
+    question: str
+    winner: str
+    probability: float | None
+    happened: int | None
+    new_winner: str | None
+    new_probability: float | None
+    new_reasoning: str | None
+    error: str | None
+
+
+class RejudgingOrder(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    duel_ids: Annotated[list[str] | None, Field(description="Else the newest duels.")] = None
+    limit: Annotated[int | None, Field(description="How many of the newest.")] = None
+    examples: Annotated[bool | None, Field(description="Use the bundled debates instead.")] = None
+    prompt: str | None = None
+    model: str | None = None
+
+
+class RejudgingReport(Model):
+    model: str
+    n: int
+    flips: int
+    brier: BrierChange | None
+    cases: list[RejudgedCase]
+
+
 class Remark(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -1269,6 +1361,29 @@ class Said(Model):
     content: str
     rule_based: Annotated[bool, Field(alias="ruleBased")]
     created_at: Annotated[AwareDatetime, Field(alias="createdAt")]
+
+
+class ScanOrder(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    model: Annotated[str | None, Field(description="For every role that has none of its own.")] = (
+        None
+    )
+    bull_model: str | None = None
+    bear_model: str | None = None
+    judge_model: str | None = None
+    turns: int | None = None
+    venues: Annotated[list[str] | None, Field(description="All of them, if none is named.")] = None
+    category: Annotated[str | None, Field(description="Part of a category or tag.")] = None
+    min_liquidity_usd: float | str | None = None
+    closes_within_s: float | None = None
+    budget_usd: float | str | None = None
+    budget_tokens: Annotated[int | None, Field(description="For an unpriced model.")] = None
+    limit: Annotated[int | None, Field(description="The most duels.")] = None
+    new: Annotated[
+        bool | None, Field(description="Do not go on with today's scan of the same filters.")
+    ] = None
 
 
 Flipper1 = TypeAliasType(
@@ -1456,6 +1571,22 @@ class Standing(Model):
     shortfall: str | None
 
 
+class StartedBacktest(Model):
+    job_id: str
+    kind: Literal["scan", "watch", "backtest", "rejudging"]
+    about: str
+    status: Literal["running", "stopping", "done", "failed", "stopped"]
+    done: int
+    total: int | None
+    notices: list[str]
+    error: str | None
+    failure_code: str | None
+    started_at: AwareDatetime
+    asked_at: AwareDatetime
+    ended_at: AwareDatetime | None
+    skipped: list[str]
+
+
 class StartedDuel(Model):
     duel_id: str
     market_id: str
@@ -1496,6 +1627,17 @@ class Suggestion(Model):
     why: str | None = None
 
 
+class Summary(Model):
+    n: int
+    brier: dict[str, float]
+    log: dict[str, float]
+    judge_against_market: Difference
+    stakes: int | None
+    staked_usd: float | None
+    profit_usd: float | None
+    calibration: dict[str, list[Bin]]
+
+
 class Target(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -1521,6 +1663,17 @@ class ThrowLayer(Model):
     predicted_throws: Annotated[int, Field(alias="predictedThrows")]
     score: float | None
     error: float | None
+
+
+class TimelinePoint(Model):
+    """
+    The judge's and the price's mean Brier scores over the first `n` markets.
+    """
+
+    n: int
+    made_at: AwareDatetime
+    judge: float
+    price: float
 
 
 class TurnRecord(Model):
@@ -1557,6 +1710,55 @@ class VerdictRecord(Model):
     produced_at: str
     probability: float
     bear_probability: float | None
+
+
+class WatchAdvice(Model):
+    recommended_position: Literal[
+        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
+    ]
+    proven: bool
+
+
+class WatchLine(Model):
+    duel_id: str | None
+    debated_at: AwareDatetime | None
+    debated_price: float | None
+    price: float | None
+    position: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
+    trouble: str | None
+    misses: int
+    job_id: str
+    market_id: str
+    question: str
+    every_s: float
+    move: float
+    advice: WatchAdvice | None
+
+
+class WatchOrder(Model):
+    """
+    Watching a market again changes only what is given.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    model: Annotated[str | None, Field(description="For every role that has none of its own.")] = (
+        None
+    )
+    bull_model: str | None = None
+    bear_model: str | None = None
+    judge_model: str | None = None
+    turns: int | None = None
+    market_id: str
+    champion_outcome: str | None = None
+    every_s: Annotated[float | None, Field(description="A day at first.")] = None
+    move: Annotated[float | None, Field(description="In price; 0.05 at first.")] = None
+
+
+class Watchlist(Model):
+    watches: list[WatchLine]
+    alerts: list[Alert]
 
 
 class Welcome(Model):
@@ -1627,6 +1829,26 @@ class Audit(Model):
     ts: AwareDatetime
     counts: dict[str, int]
     matrix: list[AuditRow]
+
+
+class BacktestReport(Model):
+    """
+    Over all the rows that were judged. Only those after the cut-off can have a stake.
+    """
+
+    n: int
+    brier: dict[str, float]
+    log: dict[str, float]
+    judge_against_market: Difference
+    stakes: int | None
+    staked_usd: float | None
+    profit_usd: float | None
+    calibration: dict[str, list[Bin]]
+    source: str
+    models: str
+    cutoff: str | None
+    by_cutoff: dict[str, Summary]
+    caveat: str
 
 
 class Bet(Model):
@@ -2033,6 +2255,34 @@ class RankedCandidate(Model):
     candidate: CandidateThrow
 
 
+class RankedDuel(Model):
+    """
+    `lead` is repeated under the name of the scan's measure.
+    """
+
+    duel_id: str
+    market_id: str
+    status: Literal["running", "done", "failed", "cancelled"]
+    error: str | None
+    failure_code: str | None
+    started_at: AwareDatetime
+    question: str
+    closes_at: AwareDatetime | None
+    model: str
+    outcome: str | None
+    probability: float | None
+    price: float | None
+    recommended_position: (
+        Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
+    )
+    proven: bool | None
+    stake_usd: float | None
+    side: Side | None
+    lead: float | None
+    edge: float | None
+    disagreement: float | None
+
+
 class Replay(Model):
     game_id: Annotated[str, Field(alias="gameId")]
     scene: Scene
@@ -2050,6 +2300,22 @@ class RevealLayers(Model):
     value: ThrowLayer
     game: GameLayer
     temporal: TemporalLayer
+
+
+class ScanReport(Model):
+    scan_id: str
+    about: str
+    budget_usd: float
+    budget_tokens: int
+    started_at: AwareDatetime
+    candidates: int | None
+    stopped_at_budget: bool
+    measure: Literal["edge", "disagreement"]
+    spend: Spend
+    failure: str | None
+    unfinished: int
+    failed: list[DuelLine]
+    results: list[RankedDuel]
 
 
 class ScoreBaseline(Model):
@@ -2080,6 +2346,12 @@ class SettingsAudit(Model):
     audit: Audit
 
 
+class StartedWatch(Model):
+    watches: list[WatchLine]
+    alerts: list[Alert]
+    job_id: str
+
+
 class Targeted(Model):
     control: Control
     target_game_id: Annotated[str | None, Field(alias="targetGameId")]
@@ -2095,6 +2367,10 @@ class ThrowScore(Model):
     sharpness: dict[str, float | None]
     layers: RevealLayers
     proper_score: Annotated[ProperScore, Field(alias="properScore")]
+
+
+class Timeline(Model):
+    points: list[TimelinePoint]
 
 
 class TranscriptReply(Model):
@@ -2233,6 +2509,29 @@ class HonestPerformance(Model):
     heatmap: Heatmap
 
 
+class JobReport(Model):
+    """
+    The field named for its kind has what it has found so far.
+    """
+
+    job_id: str
+    kind: Literal["scan", "watch", "backtest", "rejudging"]
+    about: str
+    status: Literal["running", "stopping", "done", "failed", "stopped"]
+    done: int
+    total: int | None
+    notices: list[str]
+    error: str | None
+    failure_code: str | None
+    started_at: AwareDatetime
+    asked_at: AwareDatetime
+    ended_at: AwareDatetime | None
+    scan: ScanReport | None
+    watch: WatchLine | None
+    backtest: BacktestReport | None
+    rejudging: RejudgingReport | None
+
+
 class Market(Model):
     venue: Literal[
         "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
@@ -2265,6 +2564,10 @@ class Market(Model):
             description="As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market."
         ),
     ]
+
+
+class NewestScan(Model):
+    scan: ScanReport | None
 
 
 class Order(Model):
