@@ -29,3 +29,4 @@ type ByAsset = Record<string, string>;
 type Point = [x: number, y: number];
 type Layer = keyof Api.LayerMeans;
 type Means = Api.ScoreRange | Api.HonestScore;
+type Role = "bull" | "bear";

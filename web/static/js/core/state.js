@@ -12,5 +12,5 @@ export const setup = () => watch(HEARTBEAT);
 /** @returns {Resource<Api.ManagerState>} */
 export const manager = () => watch("/api/manager/state");
 
-/** @param {number} days @returns {Resource<SpendHistory>} */
+/** @param {number} days @returns {Resource<Api.SpendHistory>} */
 export const spend = (days) => watch(`/api/spend?days=${days}`, 10_000);

@@ -4,7 +4,7 @@ import { h } from "../../core/dom.js";
 import { day } from "../../core/format.js";
 import { badge, card, facts, outsideLink } from "../../ui/parts.js";
 
-/** @param {DuelReport} duel */
+/** @param {Api.DuelReport} duel */
 export const evidence = ({ evidence }) =>
   evidence.length > 0 &&
   card(
@@ -16,7 +16,7 @@ export const evidence = ({ evidence }) =>
     ),
   );
 
-/** @param {Evidence} item */
+/** @param {Api.Evidence} item */
 function item({ number, title, text, url, source, published_at, side }) {
   const about = [
     source,
@@ -39,7 +39,7 @@ function item({ number, title, text, url, source, published_at, side }) {
   );
 }
 
-/** @param {DuelReport} duel */
+/** @param {Api.DuelReport} duel */
 export const specialists = ({ notes, status }) =>
   notes.length > 0 &&
   h(
@@ -48,7 +48,7 @@ export const specialists = ({ notes, status }) =>
     notes.map((note) => specialist(note, status)),
   );
 
-/** @param {Note} note @param {string} duelStatus */
+/** @param {Api.NoteRecord} note @param {string} duelStatus */
 function specialist({ title, status, error, findings }, duelStatus) {
   const figures = Object.entries(findings?.figures ?? {});
   const words = [error, findings?.for_trader, findings?.for_models].filter((text) => !!text);

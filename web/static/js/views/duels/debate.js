@@ -22,14 +22,14 @@ const pairOf = (/** @type {number} */ round) => Math.floor(round / 2);
 const pairName = (/** @type {number} */ pair) =>
   pair ? `Rebuttal${pair > 1 ? ` ${pair}` : ""}` : "Opening";
 
-/** @param {DuelReport} duel @param {Role} role */
+/** @param {Api.DuelReport} duel @param {Role} role */
 const turnsOf = (duel, role) => duel.turns.filter((turn) => turn.role === role);
 
-/** Only in a head-to-head does the bear estimate its own outcome. @param {DuelReport} duel @param {Role} role */
+/** Only in a head-to-head does the bear estimate its own outcome. @param {Api.DuelReport} duel @param {Role} role */
 const estimated = ({ framing }, role) =>
   framing.mode === "head-to-head" ? framing[`${role}_outcome`] : framing.bull_outcome;
 
-/** @param {DuelReport} duel @param {Role} role */
+/** @param {Api.DuelReport} duel @param {Role} role */
 export function debate(duel, role) {
   const turns = turnsOf(duel, role);
   const [first, last] = [turns[0], turns.at(-1)];
@@ -66,7 +66,7 @@ export function debate(duel, role) {
   );
 }
 
-/** @param {Turn} turn @param {Claim[]} claims */
+/** @param {Api.TurnRecord} turn @param {Api.Claim[]} claims */
 const spoken = ({ round, probability, confidence, message_to_peer, reasoning }, claims) =>
   h(
     "li",
@@ -82,7 +82,7 @@ const spoken = ({ round, probability, confidence, message_to_peer, reasoning }, 
     disclosure("Its private reasoning", h("p.prose.muted", null, reasoning)),
   );
 
-/** @param {Claim} claim */
+/** @param {Api.Claim} claim */
 function checked({ mark, text, why, evidence }) {
   const [tone, sign] = MARKS[mark];
   const cited = evidence.map((number) => `[${number}]`).join(" ");
@@ -94,7 +94,7 @@ function checked({ mark, text, why, evidence }) {
   );
 }
 
-/** @param {DuelReport} duel */
+/** @param {Api.DuelReport} duel */
 export function probabilities(duel) {
   const pairs = Math.ceil(duel.planned_turns / 2);
   const [left, right] = [-0.35, pairs + 0.35];
@@ -167,7 +167,7 @@ export function probabilities(duel) {
   );
 }
 
-/** @param {DuelReport} duel */
+/** @param {Api.DuelReport} duel */
 function agreement(duel) {
   const [bull, bear] = [turnsOf(duel, "bull").at(-1), turnsOf(duel, "bear").at(-1)];
   const isOver = duel.turns.length === duel.planned_turns;

@@ -13,7 +13,7 @@ import { referenceTo, startDuel } from "./order.js";
 import { progress, wire } from "./progress.js";
 import { verdict } from "./verdict.js";
 
-/** @param {DuelReport} duel @param {{ isExample: boolean }} options */
+/** @param {Api.DuelReport} duel @param {{ isExample: boolean }} options */
 export function duelPage(duel, { isExample }) {
   const { market, status } = duel;
   const hasFailed = status === "failed" || status === "cancelled";
@@ -52,7 +52,7 @@ export function duelPage(duel, { isExample }) {
   ];
 }
 
-/** @param {DuelReport} duel @param {boolean} isExample */
+/** @param {Api.DuelReport} duel @param {boolean} isExample */
 const particulars = ({ market, started_at }, isExample) => [
   !isExample && [
     outsideLink(market.url, inWords(market.venue)),
@@ -62,7 +62,7 @@ const particulars = ({ market, started_at }, isExample) => [
   market.play_money && " · play money",
 ];
 
-/** @param {DuelReport} duel */
+/** @param {Api.DuelReport} duel */
 function failure({ status, error, market, market_id, framing }) {
   const { mode, bull_outcome, bear_outcome } = framing;
   const order = {

@@ -11,10 +11,10 @@ import { duelLink, modelName, positionBadge, statusBadge } from "./marks.js";
 
 const SCAN_ROWS = 20;
 const pager = new Pager(10);
-const idOf = (/** @type {DuelLine} */ duel) => duel.duel_id;
+const idOf = (/** @type {Api.DuelLine} */ duel) => duel.duel_id;
 
 export function history() {
-  /** @type {Resource<{ duels: DuelLine[] }>} */
+  /** @type {Resource<{ duels: Api.DuelLine[] }>} */
   const page = watch(withQuery("/api/duels", pager.query));
   return card(
     { title: "History" },
@@ -34,13 +34,13 @@ export function history() {
   );
 }
 
-/** @param {DuelLine} duel */
+/** @param {Api.DuelLine} duel */
 const market = ({ duel_id, question, error, outcome, model }) => [
   duelLink(duel_id, question),
   h("p.note", null, error ?? [outcome, modelName(model)].filter(Boolean).join(" · ")),
 ];
 
-/** @param {DuelLine} duel */
+/** @param {Api.DuelLine} duel */
 const advice = ({ recommended_position: position, proven, status }) =>
   position ? positionBadge(position, !!proven) : statusBadge(status);
 

@@ -39,7 +39,7 @@ const newId = () =>
     byte.toString(16).padStart(2, "0"),
   ).join("");
 
-/** @param {Found} market @param {() => void} goBack */
+/** @param {Api.MarketDetail} market @param {() => void} goBack */
 export function orderForm(market, goBack) {
   const market_id = referenceTo(market.venue, market.id, market.question);
   const isBinary = market.market_type === "binary";

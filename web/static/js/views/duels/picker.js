@@ -25,12 +25,12 @@ let searched = "";
 let filter = "All";
 let shown = SHOWN_AT_FIRST;
 let refreshes = 0;
-/** @type {Found | null} */
+/** @type {Api.MarketDetail | null} */
 let chosen = null;
 
 /** @param {string} reference */
 async function choose(reference) {
-  /** @type {{ market: Found }} */
+  /** @type {{ market: Api.MarketDetail }} */
   const { market } = await ask(`/api/market/${encodeURIComponent(reference)}`);
   chosen = market;
   resetOrder();
@@ -82,7 +82,7 @@ function results() {
   const path = searched
     ? withQuery("/api/markets/search", { q: searched })
     : withQuery("/api/markets", { refresh: refreshes ? 1 : null });
-  /** @type {Resource<Listing>} */
+  /** @type {Resource<Api.MarketList>} */
   const listing = watch(path, ONCE, refreshes);
   const example = button("Use the made-up example market", () => chooseSoon("example"));
   return [
@@ -100,7 +100,7 @@ function results() {
   ];
 }
 
-/** @param {Listing} listing @param {Child} example */
+/** @param {Api.MarketList} listing @param {Child} example */
 function tiles({ markets, errors }, example) {
   const matching = markets
     .filter((market) => filter === "All" || topicOf(market) === filter)
@@ -122,14 +122,14 @@ function tiles({ markets, errors }, example) {
   ];
 }
 
-/** Many markets carry no category, so the question is read too. @param {Listed} market */
+/** Many markets carry no category, so the question is read too. @param {Api.ListedMarket} market */
 function topicOf({ category, question }) {
   const among = (/** @type {string} */ text) =>
     Object.entries(TOPICS).find(([, words]) => words.test(text))?.[0];
   return among(category ?? "") ?? among(question) ?? "Misc";
 }
 
-/** @param {Listed} market */
+/** @param {Api.ListedMarket} market */
 function tile({ id, venue, question, outcomes, implied_probabilities: prices, ...market }) {
   const highest = Math.max(...prices.map((price) => price ?? 0));
   const lead = outcomes.length > 2 ? Math.max(prices.indexOf(highest), 0) : 0;

@@ -8,11 +8,11 @@ import { traffic } from "../mesh/traffic.js";
 
 const DEBATERS = ["moderator", "bull", "bear", "judge"];
 
-/** @param {DuelReport} duel @param {string} stage */
+/** @param {Api.DuelReport} duel @param {string} stage */
 export const awaitsNotes = ({ notes }, stage) =>
   notes.some(({ fires, status }) => fires === stage && status === "due");
 
-/** @param {DuelReport} duel */
+/** @param {Api.DuelReport} duel */
 export function progress(duel) {
   const { notes, turns, planned_turns, status } = duel;
   const asks = (/** @type {string} */ stage) => notes.some(({ fires }) => fires === stage);
@@ -41,7 +41,7 @@ export function progress(duel) {
   );
 }
 
-/** @param {DuelReport} duel */
+/** @param {Api.DuelReport} duel */
 export function wire({ duel_id }) {
   /** @type {Resource<Api.MeshHealth>} */
   const mesh = watch("/api/mesh");

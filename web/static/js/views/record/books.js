@@ -30,7 +30,7 @@ const form = new Form("books");
 /** @type {(typeof SCOPES)[number]} */
 let scope = "Placed";
 
-/** @param {Overview} overview */
+/** @param {Api.Overview} overview */
 export function books({ books }) {
   const cards = Object.entries(books)
     .filter(([name, book]) => name !== "self-reported" || book.open + book.closed > 0)
@@ -53,7 +53,7 @@ export function books({ books }) {
 
 export function bets() {
   const include_skipped = scope === "Placed" ? null : 1;
-  /** @type {Resource<{ bets: Bet[] }>} */
+  /** @type {Resource<{ bets: Api.Bet[] }>} */
   const page = watch(withQuery("/api/bets", { ...pager.query, include_skipped }), 5000);
   const aside = segmented("Which bets", SCOPES, scope, (chosen) => {
     [scope, pager.offset] = [chosen, 0];
