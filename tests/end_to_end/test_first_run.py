@@ -212,7 +212,7 @@ def test_doctor_says_what_to_change(product):
     assert product.json("mesh", "doctor", "--online", env=CLAUDE)["ok"]
     assert product.model.calls == []
     product.model.upcoming = [refusal(401, "no")]
-    (product.home / "keys" / "bull.pem").chmod(0o644)
+    (product.home / "keys" / "bull.pem").write_text("no key")
     checks = product.json("mesh", "doctor", "--online", env=CLAUDE, status=1)["checks"]
     assert [each["check"] for each in checks if each["level"] == "fail"] == ["keys", "providers"]
     assert len(product.json("mesh", "keys")["judge"]["pubkey"]) == 64

@@ -216,6 +216,17 @@ def test_a_damaged_practice_chain_is_set_aside(home):
     assert (failures(), "nothing was changed" in mesh("repair")) == ({}, True)
 
 
+def test_open_files_are_closed_and_the_doctor_names_one_behind_a_link(home):
+    shared = home.parent / "shared.env"
+    shared.touch()
+    (home / ".env.local").symlink_to(shared)
+    own = [home, home / "data.db", home / "keys/bull.pem"]
+    for path in [*own, shared]:
+        path.chmod(0o755)
+    assert ".env.local; run `chmod" in failures()["privacy"]
+    assert [path.stat().st_mode & 0o777 for path in [*own, shared]] == [0o700] * 3 + [0o755]
+
+
 def test_a_duel_names_the_remedy_for_a_cut_mailbox_and_for_lost_keys(product):
     assert product.json("run-duel", "example")["recorded"]
     os.truncate(product.home / "data/mailbox.db", PAGE + 100)
