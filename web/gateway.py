@@ -25,11 +25,11 @@ from shared.protocol.duel import DUEL_EXISTS, TOO_MANY_DUELS
 from shared.protocol.manager import STALE
 from shared.services.commands import Operator
 from shared.services.duels.report import UNKNOWN_DUEL
+from shared.services.listings import Listings
 from shared.services.manager_view import View
 from shared.store.database import Database
 from web import openapi
 from web.api import Dispatcher, Operation, reply
-from web.listings import Listings
 from web.pages import pages
 from web.routes import (
     books,

@@ -10,11 +10,11 @@ from shared.markets.venues import Venues
 from shared.names import COMANAGER, PLANNER
 from shared.protocol.manager import Answer
 from shared.services.commands import Operator
+from shared.services.listings import Listings
 from shared.services.manager_view import View
 from shared.services.overview import KeptScoreboard
 from shared.services.steering import Steering
 from shared.store.database import Database
-from web.listings import Listings
 
 Json = dict[str, Any]
 

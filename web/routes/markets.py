@@ -3,8 +3,8 @@
 from pydantic import BaseModel, Field
 
 from shared.markets.venues import VENUES
+from shared.services.listings import MarketDetail, MarketList, OpenMarkets
 from web.api import Routes
-from web.listings import MarketDetail, MarketList, OpenMarkets
 from web.reading import Flag, Limit, Query
 from web.services import Services
 

@@ -3,12 +3,14 @@
 import re
 import socket
 import threading
+from decimal import Decimal
 
 import pytest
 
 from oddsmesh import Client, DuelFailed, OddsmeshError, Refused, Unreachable, models
 from tests.support.install import ROOT, install, needs_git, run, snapshot
 from tests.support.kalshi import kalshi_market
+from tests.support.listings import listed
 from tests.support.model_server import refusal
 from tests.support.product import LOCAL, Product, eventually
 from tests.support.server import HANG_UP, Reply, StandIn
@@ -104,6 +106,17 @@ def test_a_timeout_leaves_a_duel_running_and_an_interrupt_cancels_it(client, mes
     finally:
         release.set()
     eventually(lambda: not client.duel("interrupted").spend.unsettled_calls)
+
+
+def test_a_job_is_waited_for_and_a_watch_is_removed_by_its_market(client, mesh):
+    mesh.gamma.markets = listed(3)
+    scan = client.start_scan(venues=["polymarket"], limit=1, budget_usd=Decimal("0.5"))
+    ended = client.wait_for_job(scan.job_id)
+    assert (ended.status, len(ended.scan.results), ended.scan.budget_usd) == ("done", 1, 0.5)
+    watch = client.start_watch("polymarket:2")
+    assert [each.job_id for each in client.watches().watches] == [watch.job_id]
+    assert client.unwatch("polymarket:2").watches == []
+    eventually(lambda: "running" not in {duel.status for duel in client.duels()})
 
 
 def test_the_models_read_every_reply_that_needs_no_argument(client, mesh):

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 import httpx2
 from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
 
 from ._base import Model
 from .errors import OddsmeshError, Refused, Unreachable
@@ -51,7 +52,7 @@ class Gateway:
         return self._call("GET", path, reply, params=_given(query))
 
     def post(self, path: str, reply: type[M], /, **body: Any) -> M:
-        return self._call("POST", path, reply, json=body)
+        return self._call("POST", path, reply, json=to_jsonable_python(body))
 
     def delete(self, path: str, reply: type[M], /, **query: Any) -> M:
         return self._call("DELETE", path, reply, params=_given(query))

@@ -62,6 +62,46 @@ class Client(Gateway):
         """Newest first."""
         return self.get("/api/duels", models.DuelHistory, limit=limit, offset=offset).duels
 
+    def start_scan(self, **options: Any) -> models.Job:
+        """Debate the best open markets within a budget."""
+        return self.post("/api/scan", models.Job, **options)
+
+    def start_backtest(self, text: str, **options: Any) -> models.StartedBacktest:
+        """`text` is what the file holds: a CSV, or JSON Lines if `name` ends in `.jsonl`."""
+        return self.post("/api/backtest", models.StartedBacktest, text=text, **options)
+
+    def start_rejudging(self, **options: Any) -> models.Job:
+        """Judge stored debates again. No verdict or bet is changed."""
+        return self.post("/api/rejudge", models.Job, **options)
+
+    def start_watch(self, market_id: str, **options: Any) -> models.JobReport:
+        """Debate a market again on a schedule, or when its price moves, until it is stopped."""
+        started = self.post("/api/watches", models.StartedWatch, market_id=market_id, **options)
+        return self.job(started.job_id)
+
+    def unwatch(self, market_id: str) -> models.Watchlist:
+        return self.delete("/api/watches", models.Watchlist, market_id=market_id)
+
+    def watches(self) -> models.Watchlist:
+        """With the newest alerts."""
+        return self.get("/api/watches", models.Watchlist)
+
+    def stop_job(self, job_id: str) -> models.Job:
+        """It is `stopping` until the model calls already paid for have landed."""
+        return self.post("/api/stop-job", models.Job, job_id=job_id)
+
+    def wait_for_job(self, job_id: str, timeout_s: float | None = None) -> models.JobReport:
+        """Until it ends, however it does."""
+        return wait(lambda: self.job(job_id), lambda it: it.ended_at is not None, timeout_s)
+
+    def job(self, job_id: str) -> models.JobReport:
+        """The field named for its kind has what it has found so far."""
+        return self.get("/api/job", models.JobReport, job_id=job_id)
+
+    def jobs(self, limit: int = 100, offset: int = 0) -> list[models.Job]:
+        """Newest first."""
+        return self.get("/api/jobs", models.JobList, limit=limit, offset=offset).jobs
+
     def record(self) -> list[dict[str, Any]]:
         """Every forecast, oldest first, as flat rows that `pandas.DataFrame` takes."""
         rows: list[dict[str, Any]] = []

@@ -45,7 +45,7 @@ const advice = ({ recommended_position: position, proven, status }) =>
   position ? positionBadge(position, !!proven) : statusBadge(status);
 
 export function scan() {
-  /** @type {Resource<{ scan: Scan | null }>} */
+  /** @type {Resource<{ scan: Api.ScanReport | null }>} */
   const newest = watch("/api/scan", 5000);
   return card(
     { title: "Latest scan" },
@@ -61,7 +61,7 @@ export function scan() {
   );
 }
 
-/** @param {Scan} scan */
+/** @param {Api.ScanReport} scan */
 function ranking({ about, started_at, measure, spend, budget_usd, unfinished, results }) {
   const summary = [
     about,

@@ -7,7 +7,7 @@ import { card, disclosure, empty, when } from "../../ui/parts.js";
 import { duelLink, positionBadge } from "./marks.js";
 
 export function watchlist() {
-  /** @type {Resource<Watchlist>} */
+  /** @type {Resource<Api.Watchlist>} */
   const listed = watch("/api/watches", 5000);
   return card(
     { title: "Watchlist" },
@@ -21,7 +21,7 @@ export function watchlist() {
   );
 }
 
-/** @param {Watchlist["watches"][number]} watch */
+/** @param {Api.Watchlist["watches"][number]} watch */
 function watched({ market_id, question, duel_id, every_s, move, price, advice, trouble }) {
   const unwatch = () => remove(withQuery("/api/watches", { market_id }));
   const terms = `every ${duration(every_s).replace(/^1 /, "")}, or on a ${number(100 * move)}-point move`;
@@ -40,7 +40,7 @@ function watched({ market_id, question, duel_id, every_s, move, price, advice, t
   );
 }
 
-/** @param {Watchlist["alerts"][number]} alert */
+/** @param {Api.Watchlist["alerts"][number]} alert */
 const alerted = ({ id, message, at, trouble }) =>
   h(
     "li",
