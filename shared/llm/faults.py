@@ -28,7 +28,7 @@ _NOT_FOR_THIS_PLAN = _any_of(r"subscription|pro users|not authorized|member of a
 _FLAGGED = _any_of(r"flagged|content.(filter|policy)")
 _NO_MODEL = _any_of(r"model.not.(found|supported)|not a valid model|no models? loaded")
 _TOO_LONG = _any_of(
-    r"context.(length|size|window)|prompt is (too long|longer)|request too large",
+    r"context.(length|size|window)|prompt is (too long|longer)",
     r"max(imum)?.(model.len|number of tokens)",
 )
 _ABOUT_OUTPUT = _any_of(
@@ -122,7 +122,9 @@ def _about_the_request(call: Call, status: int, whole: str, answered: str) -> Pr
                 return ProviderError(f"{reason} ({answered})", codes.SETTING_REJECTED)
         if _ABOUT_OUTPUT.search(answered) and re.search(r"\d{4}", answered):
             return too_long(model, answered, Fault.OUTPUT_LIMIT_REFUSED)
-    if status == 413 or (status in (400, 422, 429, 500) and _TOO_LONG.search(answered)):
+    # OpenAI answers 429 to one request that is over a whole minute's allowance.
+    is_oversized = status == 413 or (status == 429 and "Request too large" in answered)
+    if is_oversized or (status in (400, 422, 500) and _TOO_LONG.search(answered)):
         return too_long(model, answered)
     if call.schema and status in (400, 404, 422, 500, 501) and _SCHEMA.search(answered):
         reason = f"{model.provider.name} answered {answered}"

@@ -14,6 +14,8 @@ class Outlay(BaseModel):
     tokens: int = 0
     priced_usd: Amount = from_micro_usd(0)
     unpriced_tokens: int = 0
+    assumed_usd: Amount = from_micro_usd(0)
+    """The part of `priced_usd` that is at an assumed price."""
 
 
 class SpendHistory(BaseModel):
@@ -29,7 +31,8 @@ async def spend_history(tx: Transaction, today: datetime, days: int) -> SpendHis
     rows = await tx.rows(
         "SELECT substr(reserved_at, 1, 10) AS day, model, COUNT(*) AS calls,"
         " SUM(charged_tokens) AS tokens, COALESCE(SUM(cost_micro_usd), 0) AS micro_usd,"
-        " COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0) AS unpriced"
+        " COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0) AS unpriced,"
+        " COALESCE(SUM(cost_micro_usd) FILTER (WHERE is_price_assumed), 0) AS assumed"
         " FROM model_calls WHERE reserved_at >= ? AND reserved_at < ? GROUP BY day, model",
         *(dates[0], f"{dates[-1]}U"),
     )
@@ -39,4 +42,5 @@ async def spend_history(tx: Transaction, today: datetime, days: int) -> SpendHis
             outlay.tokens += row["tokens"]
             outlay.priced_usd += from_micro_usd(row["micro_usd"])
             outlay.unpriced_tokens += row["unpriced"]
+            outlay.assumed_usd += from_micro_usd(row["assumed"])
     return history

@@ -154,11 +154,20 @@ def test_a_refusal_shows_its_category_and_is_not_paid_for_twice(mesh):
     mesh.model.script = lambda call: call.step == 0 and declined("bio")
     report = mesh.json("run-duel", "example", status=1)
     assert "declined to answer (category bio: Not this)" in report["error"]
+    assert report["failure_code"] == "model_refused"
     assert [call[0] for call in calls_of(mesh, report, 0)] == ["invalid"]
+
+
+def test_a_judge_that_ollama_lacks_is_found_before_the_debate_is_paid_for(mesh):
+    mesh.model.upcoming = [Reply({"models": []})]
+    judge = ("--model", "anthropic", "--judge-model", "ollama")
+    line = mesh.refuses("run-duel", "example", *judge, env={"OLLAMA_BASE_URL": mesh.model.url})
+    assert ("ollama pull llama3.1:8b" in line, mesh.model.calls) == (True, [])
 
 
 def test_a_hosted_model_with_no_known_price_is_counted_at_a_high_one(mesh):
     result = mesh.run("run-duel", "example", "--model", "venice:new")
+    assert mesh.get("/api/spend").json()["models"]["venice:new"]["assumed_usd"] == 0.1
     assert "unpriced, counted as $0.10 (6,000 tokens in 5 calls)" in result.stdout
     assert mesh.json("mesh", "duels", "list")["duels"][0]["cost_usd"] is None
 

@@ -31,15 +31,17 @@ const byDay = (days) =>
     ]),
   });
 
+/** @param {Outlay} outlay */
+function costOf({ priced_usd, assumed_usd, unpriced_tokens }) {
+  if (assumed_usd) return `${cost(priced_usd)}, assumed`;
+  return unpriced_tokens && !priced_usd ? "Unpriced" : cost(priced_usd);
+}
+
 /** @param {[string, Outlay][]} models */
 const byModel = (models) =>
   table("Spend by model", models, ([name]) => name, [
     ["Model", ([name]) => name, "prose"],
     ["Calls", ([, { calls }]) => number(calls), "number"],
     ["Tokens", ([, { tokens }]) => number(tokens), "number"],
-    [
-      "Cost",
-      ([, each]) => (each.unpriced_tokens && !each.priced_usd ? "Unpriced" : cost(each.priced_usd)),
-      "number",
-    ],
+    ["Cost", ([, outlay]) => costOf(outlay), "number"],
   ]);
