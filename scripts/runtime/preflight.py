@@ -1,6 +1,5 @@
 """Checks that save a duel from being paid for and then failing, or from ignoring this shell."""
 
-import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import (
     AbstractAsyncContextManager,
@@ -8,7 +7,6 @@ from contextlib import (
     AsyncExitStack,
     asynccontextmanager,
     nullcontext,
-    suppress,
 )
 from decimal import Decimal
 
@@ -22,8 +20,7 @@ from scripts.runtime.session import mesh_session
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, Lineup, models_in, require_usable
-from shared.json_service import NEEDS_KEY
-from shared.llm.probe import has_model_list
+from shared.llm.probe import rule_out_certain_failure
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE_LABEL, Endpoint
 from shared.names import MODERATOR, OPERATOR, SCHEDULER
@@ -56,7 +53,7 @@ async def duel_session(
     if running is None:
         require_usable(lineup, settings)
     _require_no_larger_budget(lineup, settings, running)
-    await _try_judges_key(lineup, settings)
+    await _try_the_judge(lineup, settings)
     wants = specialists(home, with_built_in=settings.mesh_research == "on" and not is_example)
     async with AsyncExitStack() as stack:
         with meanwhile or nullcontext():
@@ -91,19 +88,12 @@ def job_session(
     )
 
 
-async def _try_judges_key(lineup: Lineup | None, settings: Settings) -> None:
-    """A key that only the judge uses would otherwise be tried after the whole debate."""
+async def _try_the_judge(lineup: Lineup | None, settings: Settings) -> None:
+    """A provider that only the judge uses would otherwise be tried after the whole debate."""
     models = models_in(lineup)
     if not models or models["judge"].provider in (models["bull"].provider, models["bear"].provider):
         return
-    endpoint = Endpoint.of(models["judge"].provider, settings)
-    try:
-        with suppress(TimeoutError):
-            if endpoint.key:
-                await asyncio.wait_for(has_model_list(endpoint), 5)
-    except MeshError as error:
-        if error.code == NEEDS_KEY:
-            raise
+    await rule_out_certain_failure(models["judge"], settings)
 
 
 def _require_same_providers(lineup: Lineup | None, settings: Settings, report: Report) -> None:

@@ -12,7 +12,6 @@ from mesh.text import one_line
 from shared.config.documents import nearest
 from shared.config.settings import Settings
 from shared.http import http_client
-from shared.json_service import JsonService
 from shared.llm import codes
 from shared.llm.backend import Call
 from shared.llm.faults import (
@@ -116,14 +115,3 @@ class _Probe:
         if response.status_code == 404 and not missing_is_the_model:
             raise unreadable_reply(self._call)
         return json_of(self._call, response)
-
-
-async def has_model_list(endpoint: Endpoint) -> bool:
-    """Raises if the provider cannot be reached, or refuses the key."""
-    provider = endpoint.provider
-    path = "/v1/models" if provider.id == "anthropic" else "/models"
-    async with http_client(timeout=_WAIT_S) as client:
-        api = JsonService(
-            provider.name, client, endpoint.base_url, endpoint.headers, provider.key_setting
-        )
-        return await api.get(path) is not None
