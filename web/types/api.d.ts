@@ -2278,6 +2278,7 @@ export interface Outlay {
   tokens: number;
   priced_usd: number;
   unpriced_tokens: number;
+  assumed_usd: number;
 }
 export interface Outline {
   points: [number, number][];

@@ -918,6 +918,7 @@ class Outlay(Model):
     tokens: int
     priced_usd: float
     unpriced_tokens: int
+    assumed_usd: float
 
 
 class Outline(Model):
