@@ -12,6 +12,7 @@ from mesh.errors import BAD_REQUEST, MeshError, TryAgain
 from shared.clock import now, stamp
 from shared.duel.terms import frame
 from shared.markets.market import Market
+from shared.markets.venues import VENUES
 from shared.names import OPERATOR
 from shared.protocol.duel import StartDuel
 from shared.protocol.jobs import WatchSpec
@@ -88,9 +89,13 @@ class Watching(Runner[WatchSpec]):
             await _compare_position(tx, watch, quote)
         request = None
         if quote.status == "open":
-            watch.price = quote.outcomes[frame(quote, watch.terms.choice).bull_index].price
+            framing = frame(quote, watch.terms.choice)
+            watch.price = quote.outcomes[framing.bull_index].price
+            if quote.venue in VENUES and (reason := framing.why_untradable(quote)):
+                # In play, every swing of the price would buy a duel that can advise nothing.
+                watch.trouble = f"Not tradable: {reason}."
             # The id is stored first, so a crash before the duel begins is made good next time.
-            if duel is None or (duel.status != "running" and self._is_due(watch, has_advice)):
+            elif duel is None or (duel.status != "running" and self._is_due(watch, has_advice)):
                 watch.misses += duel is not None and not has_advice
                 watch.duel_id, watch.debated_at = str(uuid.uuid4()), now()
                 watch.debated_price, setup = watch.price, watch.terms.options.settled(self.settings)

@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 
 from shared.markets.halts import REASONS
 from tests.support.kalshi import kalshi_game
-from tests.support.product import LOCAL, Product
+from tests.support.product import LOCAL, Product, eventually
 from tests.support.venues import gamma_market, hours_on
 
 CHEAP = {"outcomePrices": [0.22, 0.78], "bestBid": 0.21, "bestAsk": 0.23}
@@ -25,7 +25,7 @@ HALTS = {
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     with Product(tmp_path_factory.mktemp("untradable")) as product:
-        product.env |= LOCAL
+        product.env |= LOCAL | {"MESH_WATCH_EVERY_S": "0.1"}
         product.start()
         yield product
 
@@ -86,3 +86,14 @@ def test_a_scan_finds_tonights_game_and_nothing_that_has_begun(mesh):
     filters = ("--closes-within", "36h", "--min-liquidity", "500")
     report = mesh.json("mesh", "markets", "scan", *filters)
     assert [row["market_id"] for row in report["results"]] == ["kalshi:KXCUPGAME-2-LIS"]
+
+
+def test_a_watch_pays_for_no_duel_until_the_market_is_tradable(mesh):
+    def trouble():
+        return mesh.get("/api/watches").json()["watches"][0]["trouble"]
+
+    mesh.post("/api/watches", market_id="polymarket:3").raise_for_status()
+    assert eventually(trouble) == "Not tradable: its result is disputed."
+    assert mesh.model.calls == []
+    mesh.gamma.markets = [gamma_market(id="3")]
+    eventually(lambda: mesh.model.calls)
