@@ -3,7 +3,7 @@ import { cost, counted, inWords, number, percent, points, usd } from "../../core
 import { badge, card, notice, stats } from "../../ui/parts.js";
 import { modelName } from "./marks.js";
 
-/** @param {DuelReport} duel @param {NonNullable<DuelReport["verdict"]>} ruling */
+/** @param {Api.DuelReport} duel @param {NonNullable<Api.DuelReport["verdict"]>} ruling */
 export function verdict(duel, { winner, confidence, reasoning }) {
   const { assessment, bet } = duel;
   const result = winner === "inconclusive" ? "Neither side won" : `The ${winner} won the debate`;
@@ -32,7 +32,7 @@ export function verdict(duel, { winner, confidence, reasoning }) {
   );
 }
 
-/** @param {Assessment} assessment */
+/** @param {Api.Assessment} assessment */
 function headline({ recommended_position: position, position_reason, suggested_lean, buy_up_to }) {
   const tone = position.endsWith("YES") ? "bull" : position.endsWith("NO") ? "bear" : null;
   const limit = buy_up_to === null ? "" : ` Buy up to ${percent(buy_up_to, 1)}.`;
@@ -44,7 +44,7 @@ function headline({ recommended_position: position, position_reason, suggested_l
   );
 }
 
-/** @param {DuelReport} duel @param {Assessment} assessment */
+/** @param {Api.DuelReport} duel @param {Api.Assessment} assessment */
 function figures({ cost_usd, spend }, assessment) {
   const { yes, no, proven, weight, stake_usd, stake_reason } = assessment;
   const [best] = [yes, no]
@@ -73,7 +73,7 @@ function figures({ cost_usd, spend }, assessment) {
   );
 }
 
-/** @param {Bet} bet */
+/** @param {Api.Bet} bet */
 function betLine({ position, error }) {
   if (!position) return `No paper bet: ${error}.`;
   const { book, cost, backs, outcome, payout, status } = position;

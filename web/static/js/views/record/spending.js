@@ -19,7 +19,7 @@ export function spending() {
   );
 }
 
-/** @param {[string, Outlay][]} days */
+/** @param {[string, Api.Outlay][]} days */
 const byDay = (days) =>
   barChart({
     label: "Dollars spent on models each day",
@@ -31,13 +31,13 @@ const byDay = (days) =>
     ]),
   });
 
-/** @param {Outlay} outlay */
+/** @param {Api.Outlay} outlay */
 function costOf({ priced_usd, assumed_usd, unpriced_tokens }) {
   if (assumed_usd) return `${cost(priced_usd)}, assumed`;
   return unpriced_tokens && !priced_usd ? "Unpriced" : cost(priced_usd);
 }
 
-/** @param {[string, Outlay][]} models */
+/** @param {[string, Api.Outlay][]} models */
 const byModel = (models) =>
   table("Spend by model", models, ([name]) => name, [
     ["Model", ([name]) => name, "prose"],
