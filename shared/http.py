@@ -2,6 +2,7 @@
 
 import ssl
 from functools import cache
+from importlib.metadata import version
 from typing import Any
 
 import httpx2
@@ -29,6 +30,12 @@ def http_client(**options: Any) -> httpx2.AsyncClient:
     except (ValueError, httpx2.InvalidURL):
         # Going round a proxy could expose its user, so only calls to this machine still work.
         return httpx2.AsyncClient(mounts={"all://": _Shut(), **direct}, trust_env=False, **options)
+
+
+def user_agent(contact: str | None) -> str:
+    """Keyless sources ask each program to name itself, and a way to reach its operator."""
+    about = contact or "evidence for forecasting debates"
+    return f"Oddsmesh/{version('oddsmesh')} ({about}) httpx2/{httpx2.__version__}"
 
 
 def is_proxy_usable() -> bool:

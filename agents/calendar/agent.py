@@ -1,15 +1,12 @@
 import re
-from datetime import date, datetime
+from datetime import date
 from zoneinfo import ZoneInfo
 
-from dateutil import parser
-
+from shared.markets.dates import DAY_AND_MONTH, nearest_day
 from shared.specialists.findings import Findings
 from shared.specialists.job import Job
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
-_DATE = re.compile(rf"\b(?:(?:{_MONTH} {_DAY}|{_DAY} {_MONTH})(?:,? \d{{4}})?|\d{{4}}-\d\d-\d\d)\b")
+_DATE = re.compile(rf"\b(?:{DAY_AND_MONTH}(?:,? \d{{4}})?|\d{{4}}-\d\d-\d\d)\b")
 _ZONES = {
     r"\b(E[SD]?T|Eastern Time)\b": "America/New_York",
     r"\b(C[SD]?T|Central Time)\b": "America/Chicago",
@@ -42,13 +39,8 @@ async def write_note(job: Job) -> Findings:
 
 
 def _dates_in(text: str, near: date) -> dict[str, date]:
-    """One with no year is taken in whichever year is nearest the close."""
     found: dict[date, str] = {}
     for written in _DATE.findall(text):
-        defaults = (datetime.min.replace(year=near.year + shift) for shift in (-1, 0, 1))  # noqa: DTZ901
-        try:
-            readings = [parser.parse(written, default=each).date() for each in defaults]
-        except (ValueError, OverflowError):
-            continue
-        found.setdefault(min(readings, key=lambda day: abs(day - near)), written)
+        if day := nearest_day(written, near):
+            found.setdefault(day, written)
     return {written: day for day, written in list(found.items())[:_MOST_DATES]}

@@ -1,1 +1,1 @@
-"""Figures about the market for the trader, and base rates for the debaters."""
+"""Data and a formula's forecast for the debate, and figures about the price for the trader."""

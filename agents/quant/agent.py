@@ -3,57 +3,37 @@ from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
 
-from agents.quant.base_rates import class_of
 from mesh.errors import MeshError
+from shared.formulas.catalogue import work_out
 from shared.markets.market import Market, Outcome
 from shared.markets.venues import VENUES, Venues
 from shared.specialists.findings import Findings
 from shared.specialists.job import Job
-from shared.store import record
-from shared.store.database import Database
 
 _VENUE_S = 4.0
 _TRIAL_USD = Decimal(100)
-_FEWEST_OF_OUR_OWN = 20
 _HISTORY_DAYS = 30
 
 
 async def write_note(job: Job) -> Findings:
-    """What comes from a price goes in `figures`, which no model reads."""
-    market, figures = job.request.market, {}
-    if market and market.venue in VENUES:
-        outcome = market.outcomes[job.brief.framing.bull_index]
-        figures = _quoted(market, outcome)
-        async with Venues.open(job.settings) as venues:
-            readings = (_depth(venues, market, outcome), _history(venues, market, outcome))
-            for found in await asyncio.gather(*readings):
-                figures |= found
-    return Findings(for_models=" ".join(await _base_rates(job)), figures=figures)
+    """What comes from a price goes in `figures`, which no model and no formula reads."""
+    replayed_at = job.brief.as_of if job.request.is_replay else None
+    findings, figures = await asyncio.gather(
+        work_out(job.brief, job.settings, replayed_at), _about_the_price(job)
+    )
+    return findings.model_copy(update={"figures": figures | findings.figures})
 
 
-async def _base_rates(job: Job) -> list[str]:
-    brief, lines = job.brief, []
-    if len(brief.outcomes) > 2:
-        count = len(brief.outcomes)
-        lines.append(f"With {count} listed outcomes, an equal share is {1 / count:.0%}.")
-    if job.request.is_replay:
-        return lines  # Either record below may hold this very question's result.
-    if [name.lower() for name in brief.outcomes] == ["yes", "no"]:
-        kind = class_of(brief.question)
-        lines.append(
-            f"Of {kind.resolved} past market questions about {kind.name}, "
-            f"{kind.yes / kind.resolved:.0%} resolved Yes (ForecastBench, 2024-2026). "
-            "That class is broad and full of long shots, so it is only a starting point."
+async def _about_the_price(job: Job) -> dict[str, str]:
+    market = job.request.market
+    if market is None or market.venue not in VENUES:
+        return {}
+    outcome = market.outcomes[job.brief.framing.bull_index]
+    async with Venues.open(job.settings) as venues:
+        depth, history = await asyncio.gather(
+            _depth(venues, market, outcome), _history(venues, market, outcome)
         )
-        if brief.category and job.home and job.settings.database(job.home).exists():
-            async with Database.open(job.settings.database(job.home)) as db, db.reading() as tx:
-                resolved, yes = await record.yes_rate(tx, brief.category)
-            if resolved >= _FEWEST_OF_OUR_OWN:
-                lines.append(
-                    f"Of {resolved} markets in this category debated here, "
-                    f"{yes / resolved:.0%} resolved Yes."
-                )
-    return lines
+    return _quoted(market, outcome) | depth | history
 
 
 def _quoted(market: Market, outcome: Outcome) -> dict[str, str]:

@@ -2,7 +2,6 @@ import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
 from datetime import datetime
-from importlib.metadata import version
 from xml.etree.ElementTree import ParseError
 
 import httpx2
@@ -11,7 +10,7 @@ from agents.researcher import queries
 from agents.researcher.sources import Sources
 from mesh.errors import MeshError
 from shared.duel.terms import Role
-from shared.http import http_client
+from shared.http import http_client, user_agent
 from shared.llm.backend import Cited
 from shared.markets.dates import read_deadline
 from shared.specialists.findings import Findings, Item
@@ -26,8 +25,7 @@ _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionErro
 async def write_note(job: Job) -> Findings:
     brief, is_replay = job.brief, job.request.is_replay
     settings, within_s = job.settings, job.settings.mesh_source_timeout_s
-    contact = settings.mesh_contact or "evidence for forecasting debates"
-    agent = f"Oddsmesh/{version('oddsmesh')} ({contact}) httpx2/{httpx2.__version__}"
+    agent = user_agent(settings.mesh_contact)
     # Each search has a limit of its own, which the client's default of 5 s would cut short.
     async with http_client(headers={"User-Agent": agent}, timeout=None) as client:
         sources = Sources(settings, client, brief.as_of, is_replay)

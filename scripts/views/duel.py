@@ -66,10 +66,12 @@ def turn_view(turn: TurnRecord, framing: Framing) -> RenderableType:
 def note_view(note: NoteRecord) -> RenderableType:
     findings = note.findings or Findings()
     figures = "; ".join(f"{name}: {value}" for name, value in findings.figures.items())
+    chances = findings.forecast.probabilities if findings.forecast else {}
     lines = [
         note.error and f"Skipped. {note.error}",
         findings.for_models,
         findings.for_trader,
+        "; ".join(f"{name}: {percent(chance)}" for name, chance in chances.items()),
         figures,
     ]
     lines += [
@@ -122,6 +124,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Debate": _movement(report),
         "Evidence": _evidence(report),
         "Judge's probability": each_side("probability"),
+        "Formula": _formulas(report, [side.outcome for side in sides]),
         "Market price": each_side("price"),
         "Fair probability": each_side("fair_probability") + _why_fair(assessment),
         "Lean": _named(verdict.suggested_lean, assessment),
@@ -154,6 +157,17 @@ def cost(report: DuelReport) -> str:
         amount = f"{amount} and an unpriced model" if spend.priced_usd else "unpriced"
     unsettled = f", {spend.unsettled_calls} at the worst case" if spend.unsettled_calls else ""
     return f"{amount} ({spend.tokens:,} tokens in {spend.calls} calls{unsettled})"
+
+
+def _formulas(report: DuelReport, outcomes: list[str]) -> str:
+    lines = []
+    for found in (note.findings and note.findings.forecast for note in report.notes):
+        if found and found.declined:
+            lines.append(f"no number from the {found.formula} formula. {found.declined}")
+        elif found:
+            said = ", ".join(f"{n} {percent(found.probabilities.get(n))}" for n in outcomes)
+            lines.append(f"{said} ({found.formula} formula, no model). {found.reading}")
+    return "\n".join(lines)
 
 
 def _evidence(report: DuelReport) -> str:

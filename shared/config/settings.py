@@ -88,6 +88,15 @@ class Settings(BaseSettings):
     gdelt_api_url: Url = "https://api.gdeltproject.org/api/v2/doc/doc"
     news_rss_url: Url | None = None
     wikipedia_api_url: Url = "https://en.wikipedia.org/w/api.php"
+    mesh_formulas: Annotated[list[Literal["crypto", "temperature"]], BeforeValidator(from_json)] = [
+        "crypto",
+        "temperature",
+    ]
+    binance_api_url: Url = "https://data-api.binance.vision"
+    deribit_api_url: Url = "https://www.deribit.com/api/v2"
+    nws_api_url: Url = "https://api.weather.gov"
+    aviation_weather_api_url: Url = "https://aviationweather.gov/api/data"
+    met_norway_api_url: Url = "https://api.met.no/weatherapi"
 
     mesh_lean_margin: Share = Decimal("0.05")
     mesh_unproven_margin: Share = Decimal("0.10")

@@ -3,9 +3,14 @@
 import re
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 
 from dateutil import parser
+
+MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+DAY_AND_MONTH = rf"(?:{MONTH} {_DAY}|{_DAY} {MONTH})"
 
 _END_OF_DAY = time(23, 59, 59)
 _YEAR_FIRST = re.compile(r"\s*\d{4}")
@@ -36,6 +41,15 @@ def read_deadline(written: object, day_first: bool | None = None) -> datetime:
     (moment,) = readings
     has_time = _parse(text, _DEFAULTS[0].replace(hour=1), False).hour == moment.hour
     return moment if has_time else datetime.combine(moment.date(), _END_OF_DAY, moment.tzinfo)
+
+
+def nearest_day(written: str, near: date) -> date | None:
+    """A day with no year is taken in whichever year is nearest. None if there is no such day."""
+    readings = []
+    for year in (near.year - 1, near.year, near.year + 1):
+        with suppress(ValueError, OverflowError):
+            readings.append(parser.parse(written, default=datetime(year, 1, 1, tzinfo=UTC)).date())
+    return min(readings, key=lambda day: abs(day - near), default=None)
 
 
 def _parse(text: str, default: datetime, day_first: bool) -> datetime:

@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from mesh.identity import NAME_PATTERN
 from mesh.text import one_line, printable
 from shared.clock import Moment, now
+from shared.markets.market import MAX_OUTCOMES
 
 Stage = Literal["before_debate", "before_verdict"]
 Side = Literal["both", "bull", "bear"]
@@ -45,6 +47,20 @@ class Claim(_Part):
     why: Annotated[str, _cut_to(300)] = ""
 
 
+class FormulaForecast(_Part):
+    """What a formula gives, with no model and no sight of the price; or why it gives nothing."""
+
+    formula: str = Field(pattern=f"^{NAME_PATTERN}$")
+    probabilities: dict[Annotated[str, _cut_to(200)], Annotated[float, Field(ge=0, le=1)]] = Field(
+        {}, max_length=MAX_OUTCOMES
+    )
+    """By outcome."""
+    reading: Annotated[str, _cut_to(500)] = ""
+    """How it read the rules."""
+    data_at: Moment | None = None
+    declined: Annotated[str, _cut_to(500)] | None = None
+
+
 class Findings(_Part):
     for_models: Annotated[str, Field(max_length=2000), AfterValidator(printable)] = ""
     """The debaters and the judge read this, so it must never give the price away."""
@@ -55,3 +71,4 @@ class Findings(_Part):
     """For the trader's card alone."""
     evidence: list[Item] = Field([], max_length=30)
     claims: list[Claim] = Field([], max_length=30)
+    forecast: FormulaForecast | None = None

@@ -1,13 +1,16 @@
 """The four built-in specialists, on a real mesh."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
+from shared.clock import now, stamp
+from tests.support import rule_texts
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS
 from tests.support.product import CLAUDE, Product
 from tests.support.server import HANG_UP, Reply
-from tests.support.venues import RAIN_LINK
+from tests.support.venues import RAIN_LINK, gamma_market
 
 ENV = CLAUDE | {"MESH_RESEARCH": "on", "MESH_WEB_SEARCH_MODEL": "anthropic"}
 PAGE = {"url": "https://weather.example/outlook", "title": "The ten-day outlook"}
@@ -70,7 +73,7 @@ def test_each_side_gets_its_evidence_and_an_invented_citation_is_marked(mesh):
         ("A storm nears.", "unsourced", []),
     ]
     assert duel["claims"] == marks
-    assert "resolved Yes" in dossier_of(mesh, "bull")["specialist_notes"]["quant"]
+    assert "quant" not in dossier_of(mesh, "bull")["specialist_notes"]
     for call in mesh.model.calls:
         assert not any(leak in call.user for leak in ("Polymarket", "0.437", "43.7", "opinion"))
     assert not any(request.path.startswith("/story") for request in mesh.news.requests)
@@ -100,3 +103,28 @@ def test_news_that_gives_orders_stays_a_bounded_string(mesh):
 def test_the_example_and_research_off_ask_no_specialist(mesh, market, research):
     duel = mesh.json("run-duel", market, env=ENV | {"MESH_RESEARCH": research})
     assert (duel["notes"], mesh.news.requests, len(mesh.model.calls)) == ([], [], 5)
+
+
+def bitcoin_market(mesh, id):
+    ends = now() + timedelta(days=7)
+    question = f"Will the price of Bitcoin be above $68,000 on {ends:%B} {ends.day}?"
+    mesh.gamma.markets = [
+        gamma_market(id=id, question=question, description=rule_texts.ABOVE, endDate=stamp(ends))
+    ]
+    return f"polymarket:{id}"
+
+
+def test_every_model_gets_a_formulas_data(mesh):
+    mesh.json("run-duel", bitcoin_market(mesh, "70"), env=ENV)
+    for role in ("bull", "bear", "judge"):
+        titles = [item["title"] for item in dossier_of(mesh, role)["evidence"]]
+        assert titles[0].startswith("BTC/USDT was 66,000.00 at ")
+        assert "What the crypto formula gives" in titles
+
+
+def test_with_no_model_a_formula_still_forecasts(mesh):
+    duel = mesh.json("run-duel", bitcoin_market(mesh, "71"), "--model", "baseline", env=ENV)
+    (forecast,) = (n["findings"]["forecast"] for n in duel["notes"] if n["specialist"] == "quant")
+    assert (mesh.model.calls, 0.2 < forecast["probabilities"]["Yes"] < 0.3) == ([], True)
+    card = mesh.run("mesh", "duels", "show", duel["duel_id"]).stdout
+    assert f"Yes {forecast['probabilities']['Yes']:.1%} (crypto formula, no model)" in card

@@ -3,6 +3,7 @@
 Run it with the code of that release. Everything comes from the stand-ins, under throw-away keys.
 """
 
+import gzip
 import json
 import shutil
 import sqlite3
@@ -118,7 +119,7 @@ def make(folder, home):
     pack(home, folder / "home.zip")
     for name in ("export.jsonl", "backup.zip"):
         shutil.copyfile(home / name, folder / name)
-    (folder / "shown.json").write_text(json.dumps(seen, separators=(",", ":")) + "\n")
+    (folder / "shown.json.gz").write_bytes(gzip.compress(json.dumps(seen).encode()))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What each release stored opens whole. A release adds its folder here with `make.py`."""
 
+import gzip
 import json
 import sqlite3
 import struct
@@ -28,7 +29,7 @@ def release(request):
 
 
 def shown_by(release):
-    return json.loads((release / "shown.json").read_text("utf-8"))
+    return json.loads(gzip.decompress((release / "shown.json.gz").read_bytes()))
 
 
 def lost(then, today, path=""):

@@ -15,6 +15,7 @@ import psutil
 
 from shared.config.settings import Settings
 from shared.llm.providers import PROVIDERS
+from tests.support.data_sources import DataSources
 from tests.support.kalshi import Kalshi
 from tests.support.manifold import Manifold
 from tests.support.model_server import ModelServer
@@ -52,6 +53,7 @@ class Product:
         self.home = Path(home)
         self.model, self.gamma, self.delphi = ModelServer(model_delay_s), Gamma(), Delphi()
         self.kalshi, self.manifold, self.news = Kalshi(), Manifold(), News()
+        self.data = DataSources()
         self._stand_ins = (
             self.model,
             self.gamma,
@@ -59,6 +61,7 @@ class Product:
             self.kalshi,
             self.manifold,
             self.news,
+            self.data,
         )
         self.scripts = Path(sys.executable).parent
         self.port = free_port()
@@ -73,6 +76,7 @@ class Product:
             "MESH_GDELT_TIMEOUT_S": "4",
             "NEWS_RSS_URL": f"{self.news.url}/rss",
             "WIKIPEDIA_API_URL": f"{self.news.url}/w/api.php",
+            **self.data.env,
             "COLUMNS": "200",
             "NO_COLOR": "1",
             "POLYMARKET_GAMMA_URL": self.gamma.url,

@@ -1,8 +1,6 @@
 """Each specialist's note, and the handling of evidence, with no mesh."""
 
-import json
 import time
-from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -11,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.calendar import agent as calendar
-from agents.quant.base_rates import CLASSES, class_of
 from agents.researcher import agent as researcher
 from agents.researcher.sources import Sources
 from shared.clock import now
@@ -21,7 +18,6 @@ from shared.specialists.findings import Item
 from shared.specialists.job import Job
 from tests.support.news import News
 from tests.support.server import HANG_UP, Reply
-from tests.support.venues import RECORDINGS
 
 ITEMS = st.builds(
     Item,
@@ -184,13 +180,3 @@ async def test_the_calendar_reads_the_zone_and_the_dates_in_the_rules():
         '"Jan 5" is Tuesday 05 January 2027, in 5 days. '
         '"December 20, 2026" is Sunday 20 December 2026, 11 days ago.'
     )
-
-
-def test_the_base_rates_are_those_of_forecastbench():
-    path = RECORDINGS.parent / "forecastbench" / "resolved-markets.jsonl"
-    if not path.exists():
-        pytest.skip("ForecastBench is not in ../shared/data/forecastbench")
-    rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    counts = Counter((class_of(row["question"]), row["resolved_to"]) for row in rows)
-    for each in CLASSES:
-        assert (each.resolved, each.yes) == (counts[each, 0] + counts[each, 1], counts[each, 1])

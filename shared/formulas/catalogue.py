@@ -1,0 +1,65 @@
+"""The formulas, and what the one that fits a market adds to its duel."""
+
+from datetime import datetime
+
+from mesh.errors import MeshError
+from shared.config.settings import Settings
+from shared.duel.terms import Brief
+from shared.formulas.crypto.formula import CRYPTO
+from shared.formulas.feeds import Feeds
+from shared.formulas.formula import Answer, Declined, Formula, Workings
+from shared.formulas.temperature.formula import TEMPERATURE
+from shared.specialists.findings import Findings, FormulaForecast, Item
+
+FORMULAS = (CRYPTO, TEMPERATURE)
+_MOST_LISTED = 14
+
+
+def formula_for(brief: Brief, settings: Settings) -> Formula | None:
+    allowed = (each for each in FORMULAS if each.name in settings.mesh_formulas)
+    return next((each for each in allowed if each.concerns(brief)), None)
+
+
+def can_read(brief: Brief, settings: Settings) -> bool:
+    """Whether a formula would forecast this market, given its data. No source is called."""
+    formula = formula_for(brief, settings)
+    try:
+        return formula is not None and formula.read(brief) is not None
+    except Declined:
+        return False
+
+
+async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | None) -> Findings:
+    """Empty for a market of no known family. It is given no price, so it can copy none."""
+    formula, workings = formula_for(brief, settings), Workings()
+    if formula is None:
+        return Findings()
+    try:
+        async with Feeds.open(settings, replayed_at) as feeds:
+            answer = await formula.answer(brief, feeds, workings)
+    except MeshError as error:
+        return Findings(
+            for_models=f"The {formula.name} formula gives no number. {error}",
+            figures=workings.missing,
+            evidence=workings.evidence,
+            forecast=FormulaForecast(formula=formula.name, declined=str(error)),
+        )
+    result = Item(
+        title=f"What the {formula.name} formula gives",
+        text=f"{_likeliest(answer, brief)}. {answer.reading} It knows no news.",
+        source="Computed from the data above, with no model",
+        published_at=answer.data_at,
+    )
+    return Findings(
+        figures=workings.missing,
+        evidence=[*workings.evidence, result],
+        forecast=FormulaForecast(formula=formula.name, **vars(answer)),
+    )
+
+
+def _likeliest(answer: Answer, brief: Brief) -> str:
+    """The debated outcomes and those most in doubt, in the market's order."""
+    found, debated = answer.probabilities, (brief.framing.bull_outcome, brief.framing.bear_outcome)
+    ranked = sorted(found, key=lambda name: (name not in debated, abs(found[name] - 0.5)))
+    listed = ranked[:_MOST_LISTED]
+    return "; ".join(f"{name}: {found[name]:.1%}" for name in found if name in listed)

@@ -1,0 +1,75 @@
+"""What each family of markets provides, and the arithmetic that they share."""
+
+import math
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from mesh.errors import MeshError
+from shared.duel.terms import Brief
+from shared.formulas.feeds import Feeds
+from shared.specialists.findings import Item
+
+
+class Declined(MeshError):
+    """Why a formula gives no number."""
+
+
+class Span(NamedTuple):
+    low: float = -math.inf
+    high: float = math.inf
+
+
+@dataclass(frozen=True)
+class Answer:
+    reading: str
+    """How the rules were read, for a person to check."""
+    probabilities: dict[str, float]
+    data_at: datetime
+
+
+@dataclass
+class Workings:
+    """The data found so far. It reaches the debate even if the formula then declines."""
+
+    evidence: list[Item] = field(default_factory=list)
+    missing: dict[str, str] = field(default_factory=dict)
+    """Each source that the formula went on without, and why."""
+
+
+@dataclass(frozen=True)
+class Formula:
+    name: str
+    concerns: Callable[[Brief], bool]
+    """Whether the market is of this family at all."""
+    read: Callable[[Brief], object]
+    """Raises `Declined` unless the rules can be read with certainty. It calls no source."""
+    answer: Callable[[Brief, Feeds, Workings], Awaitable[Answer]]
+
+
+def spreads(deviation: float, unevenness: float) -> list[tuple[float, float]]:
+    """Weights and deviations of a calm, a usual and a wild spell, with the same total variance.
+
+    One normal curve has tails that are too thin, for prices and for forecast errors alike.
+    """
+    spells = [(0.25, math.exp(-unevenness)), (0.5, 1.0), (0.25, math.exp(unevenness))]
+    scale = deviation / math.sqrt(sum(weight * size**2 for weight, size in spells))
+    return [(weight, size * scale) for weight, size in spells]
+
+
+def normal_below(z: float) -> float:
+    return math.erfc(-z / math.sqrt(2)) / 2
+
+
+def for_every_outcome(brief: Brief, found: Mapping[str, float], doubt: float) -> dict[str, float]:
+    """A No is what its Yes leaves. `doubt` is shared equally, since data and rules can be wrong."""
+    rest = 1 - sum(found.values())
+    return {
+        name: (1 - doubt) * found.get(name, rest) + doubt / len(brief.outcomes)
+        for name in brief.outcomes
+    }
+
+
+def in_utc(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"

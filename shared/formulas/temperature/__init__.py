@@ -1,0 +1,1 @@
+"""A day's highest or lowest temperature at one station."""

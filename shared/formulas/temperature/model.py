@@ -1,0 +1,48 @@
+"""A day's peak is the greater of what has been read so far and what is still to come.
+
+It is written for a high. A low is the same with every sign turned. Its constants are judgements.
+"""
+
+import math
+from dataclasses import dataclass
+from datetime import timedelta
+
+from shared.formulas.formula import Span, normal_below, spreads
+
+BETWEEN_READINGS_C = 0.4
+"""How far the true peak lies above the best hourly reading, on average."""
+_UNEVENNESS = 0.4
+_HOUR = timedelta(hours=1)
+
+
+def forecast_error_c(lead: timedelta) -> float:
+    """A standard deviation: 1.2°F an hour ahead, 2.3°F a day ahead, 4°F five days ahead."""
+    return 0.5 + 0.16 * math.sqrt(max(lead / _HOUR, 0))
+
+
+def lasting_share(lead: timedelta) -> float:
+    """How much of the forecast's present miss is expected to remain."""
+    return math.exp(-max(lead / _HOUR, 0) / 6)
+
+
+@dataclass(frozen=True)
+class Peak:
+    """All in the market's unit. A part that does not apply is minus infinity."""
+
+    read: float = -math.inf
+    """Already rounded as the market rounds it."""
+    sampled: float = -math.inf
+    """The best reading around which a higher peak may have gone unseen."""
+    unseen: float = 1.0
+    to_come: float = -math.inf
+    error: float = 1.0
+
+    def chance_of(self, span: Span) -> float:
+        return self._below(span.high) - self._below(span.low)
+
+    def _below(self, level: float) -> float:
+        if level <= max(self.read, self.sampled):
+            return 0.0
+        so_far = 1 - math.exp((self.sampled - level) / self.unseen)
+        spells = spreads(self.error, _UNEVENNESS)
+        return so_far * sum(w * normal_below((level - self.to_come) / size) for w, size in spells)

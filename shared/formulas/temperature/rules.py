@@ -1,0 +1,137 @@
+"""What a temperature market's rules ask: which station, which hours, which unit, which ranges."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import airportsdata
+
+from shared.duel.terms import Brief
+from shared.formulas import wording
+from shared.formulas.formula import Declined, Span
+from shared.formulas.wording import DAY
+
+_DAILY = re.compile(r"\b(high(est)?|low(est)?|max(imum)?|min(imum)?) temp", re.IGNORECASE)
+_READINGS = (
+    r"This market will resolve to the temperature range that contains the "
+    r"(?P<extreme>highest|lowest) temperature recorded (?:by NOAA )?at .{1,100} "
+    rf"in degrees (?P<unit>Fahrenheit|Celsius) on (?P<day>{DAY})"
+)
+_CLIMATE_REPORT = r"the National Weather Service's Climatological Report \(Daily\)"
+_REPORT = (
+    r"If the (?P<extreme>highest|lowest|maximum|minimum) temperature recorded (?:at|in) "
+    rf"(?P<place>.{{1,100}}?) for (?P<day>{DAY})(?P<reported> as reported by {_CLIMATE_REPORT})?, "
+    r"is (?P<level>(?:greater than|less than|between) [-\d]{1,9})°(?: fahrenheit)?"
+    rf"(?(reported)| according to (?:The Weather Company|{_CLIMATE_REPORT})), "
+    r"then the market resolves to Yes"
+)
+_STATION_LINK = re.compile(
+    r"(?:weather\.gov/wrh/timeseries\?site=|wunderground\.com/history/daily/(?:[^/\s]+/){1,4})"
+    r"([a-z][a-z0-9]{3})(?![\w/-])",
+    re.IGNORECASE,
+)
+_NAMED_PLACES = {
+    "Central Park, New York": "KNYC",
+    "Chicago Midway, IL": "KMDW",
+    "Los Angeles Airport, CA": "KLAX",
+    "Miami International Airport": "KMIA",
+    "Philadelphia International Airport": "KPHL",
+}
+
+
+class Station(NamedTuple):
+    code: str
+    name: str
+    country: str
+    zone: str
+    latitude: float
+    longitude: float
+
+
+_CENTRAL_PARK = Station("KNYC", "Central Park", "US", "America/New_York", 40.7789, -73.9692)
+
+
+@dataclass(frozen=True)
+class Terms:
+    station: Station
+    day: date
+    is_high: bool
+    unit: str
+    is_climate_day: bool
+    """Midnight to midnight in standard time, even in summer. Otherwise it is by the clock."""
+    is_continuous: bool
+    """Whether a peak between two hourly readings counts."""
+    spans: dict[str, Span]
+
+    @property
+    def starts_at(self) -> datetime:
+        return self._midnight(self.day)
+
+    @property
+    def ends_at(self) -> datetime:
+        return self._midnight(self.day + timedelta(days=1))
+
+    def _midnight(self, day: date) -> datetime:
+        local = datetime.combine(day, time(), ZoneInfo(self.station.zone))
+        return local.astimezone(UTC) + (local.dst() or timedelta()) * self.is_climate_day
+
+
+def is_daily_temperature(brief: Brief) -> bool:
+    return bool(_DAILY.search(brief.question))
+
+
+def read(brief: Brief) -> Terms:
+    form, sentences = wording.deciding(brief.rules, (_READINGS, _REPORT))
+    rule = wording.agreed(sentences, but=None if wording.is_binary(brief) else "level")
+    day, is_report = wording.day_of(rule["day"], brief), form == _REPORT
+    wording.require_near_the_close(day, brief)
+    station = _station(_reporting(rule["place"]) if is_report else _linked(brief.rules))
+    unit = "F" if is_report else rule["unit"][0].upper()
+    if set(re.findall("°([FC])", " ".join([brief.question, *brief.outcomes]))) - {unit}:
+        raise Declined("The rules and the outcomes are in different units.")
+    if not (is_report or "whole degrees" in brief.rules):
+        raise Declined("The rules do not say that it settles in whole degrees.")
+    # NOAA's page shows a US station every five minutes, unless its hourly view is chosen.
+    is_frequent = station.country == "US" and "by NOAA" in rule.string
+    return Terms(
+        station=station,
+        day=day,
+        is_high=rule["extreme"].lower() in ("highest", "maximum"),
+        unit=unit,
+        is_climate_day=is_report,
+        is_continuous=is_report or (is_frequent and "Hourly Data" not in brief.rules),
+        spans=wording.spans(brief, rule["level"] if is_report else None, step=1),
+    )
+
+
+def _reporting(place: str) -> str:
+    if report := re.search(r"\(CLI([A-Z]{3})\)", place):
+        return f"K{report[1]}"
+    if place not in _NAMED_PLACES:
+        raise Declined(f'"{place}" does not say for certain which station is meant.')
+    return _NAMED_PLACES[place]
+
+
+def _linked(rules: str) -> str:
+    codes: set[str] = {code.upper() for code in _STATION_LINK.findall(rules)}
+    if len(codes) != 1:
+        raise Declined("The rules do not link to exactly one station.")
+    return codes.pop()
+
+
+def _station(code: str) -> Station:
+    if code not in _stations():
+        raise Declined(f"The station {code} is not a known airport.")
+    return _stations()[code]
+
+
+@cache
+def _stations() -> dict[str, Station]:
+    airports = (
+        Station(code, a["name"], a["country"], a["tz"], round(a["lat"], 4), round(a["lon"], 4))
+        for code, a in airportsdata.load().items()
+    )
+    return {each.code: each for each in (*airports, _CENTRAL_PARK)}
