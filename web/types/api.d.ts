@@ -87,6 +87,7 @@ export type Schema =
   | Flows
   | ForecastRow
   | ForecastRows
+  | FormulaForecast
   | FoundMarket
   | FrameChoice
   | Framing
@@ -1747,6 +1748,7 @@ export interface Findings {
   };
   evidence: Item[];
   claims: Claim[];
+  forecast: FormulaForecast | null;
 }
 /**
  * One piece of evidence.
@@ -1759,6 +1761,18 @@ export interface Item {
   published_at: string | null;
   retrieved_at: string;
   side: "both" | "bull" | "bear";
+}
+/**
+ * What a formula gives, with no model and no sight of the price; or why it gives nothing.
+ */
+export interface FormulaForecast {
+  formula: string;
+  probabilities: {
+    [k: string]: number;
+  };
+  reading: string;
+  data_at: string | null;
+  declined: string | null;
 }
 export interface Evidence {
   title: string;

@@ -507,6 +507,18 @@ class ForecastRows(Model):
     next_after: int | None
 
 
+class FormulaForecast(Model):
+    """
+    What a formula gives, with no model and no sight of the price; or why it gives nothing.
+    """
+
+    formula: str
+    probabilities: dict[str, float]
+    reading: str
+    data_at: AwareDatetime | None
+    declined: str | None
+
+
 class FrameChoice(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -2037,6 +2049,7 @@ class Findings(Model):
     figures: dict[str, str]
     evidence: list[Item]
     claims: list[Claim]
+    forecast: FormulaForecast | None
 
 
 class FutureScenarioInput(Model):
