@@ -1,18 +1,14 @@
 """Each thing that can be done with duels, done through each front end, with the same result."""
 
-import json
 import re
-import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
-from pathlib import Path
+from contextlib import contextmanager
 
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
 
+from tests.support.front_ends import FRONT_ENDS, Http, Refused, mcp
 from tests.support.listings import listed
 from tests.support.model_server import refusal
 from tests.support.product import LOCAL, Product, eventually
@@ -22,194 +18,6 @@ ROWS = "question,price,date,outcome,resolution_date\n" + "".join(
     f"Rain?,{cents},2020-0{month}-01,yes,2020-0{month}-15\n"
     for month, cents in enumerate((35, 62, 1), 1)
 )
-
-
-class Refused(Exception):
-    pass
-
-
-def flags(options):
-    return [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-
-
-class CommandLine:
-    def __init__(self, mesh):
-        self.mesh = mesh
-
-    def run(self, *words):
-        result = self.mesh.run(*words, "--json", env=LOCAL)
-        if not result.stdout:
-            raise Refused(result.stderr)
-        return json.loads(result.stdout)
-
-    def start(self, market, **options):
-        self.mesh.spawn("run-duel", market, *flags(options), env=LOCAL)
-
-    def duel(self, market, **options):
-        return self.run("run-duel", market, *flags(options))
-
-    def resume(self, duel_id, **models):
-        return self.run("run-duel", "--resume", duel_id, *flags(models))
-
-    def cancel(self, duel_id):
-        return self.run("mesh", "duels", "cancel", duel_id)
-
-    def show(self, duel_id):
-        return self.run("mesh", "duels", "show", duel_id)
-
-    def duels(self):
-        return self.run("mesh", "duels", "list")["duels"]
-
-    def start_job(self, *words):
-        """A command stays with its job, so the job is found as anyone else would find it."""
-        earlier = Http(self.mesh).jobs()[:1]
-        self.mesh.spawn("mesh", *words, env=LOCAL)
-        eventually(lambda: Http(self.mesh).jobs()[:1] != earlier)
-        return Http(self.mesh).jobs()[0]
-
-    def scan(self, **options):
-        return self.start_job("markets", "scan", "--venue=polymarket", "--new", *flags(options))
-
-    def watch(self, market):
-        return self.start_job("markets", "watch", market)
-
-    def backtest(self, text, **options):
-        (self.mesh.home / "rows.csv").write_text(text)
-        return self.start_job("duels", "backtest", "rows.csv", "--yes", *flags(options))
-
-    def rejudge(self, duel_id):
-        return self.start_job("duels", "rejudge", duel_id)
-
-    def stop_job(self, job_id):
-        return self.run("mesh", "jobs", "stop", job_id)
-
-    def job(self, job_id):
-        return self.run("mesh", "jobs", "show", job_id)
-
-    def jobs(self):
-        return self.run("mesh", "jobs", "list")["jobs"]
-
-
-class Http:
-    def __init__(self, mesh):
-        self.mesh = mesh
-
-    def read(self, response):
-        if response.is_error:
-            assert response.status_code in (400, 404, 503)
-            raise Refused(response.json()["error"])
-        return {name: value for name, value in response.json().items() if name != "ok"}
-
-    def start(self, market, **options):
-        return self.read(self.mesh.post("/api/start-duel", market_id=market, **options))
-
-    def duel(self, market, **options):
-        return self.ended(self.start(market, **options))
-
-    def resume(self, duel_id, **models):
-        return self.ended(self.read(self.mesh.post("/api/resume-duel", duel_id=duel_id, **models)))
-
-    def cancel(self, duel_id):
-        return self.read(self.mesh.post("/api/cancel-duel", duel_id=duel_id))
-
-    def show(self, duel_id):
-        return self.read(self.mesh.get(f"/api/duel?duel_id={duel_id}"))
-
-    def duels(self):
-        return self.read(self.mesh.get("/api/duels"))["duels"]
-
-    def scan(self, **options):
-        return self.read(self.mesh.post("/api/scan", venues=["polymarket"], new=True, **options))
-
-    def watch(self, market):
-        return self.read(self.mesh.post("/api/watches", market_id=market))
-
-    def backtest(self, text, **options):
-        return self.read(self.mesh.post("/api/backtest", text=text, **options))
-
-    def rejudge(self, duel_id):
-        return self.read(self.mesh.post("/api/rejudge", duel_ids=[duel_id]))
-
-    def stop_job(self, job_id):
-        return self.read(self.mesh.post("/api/stop-job", job_id=job_id))
-
-    def job(self, job_id):
-        return self.read(self.mesh.get(f"/api/job?job_id={job_id}"))
-
-    def jobs(self):
-        return self.read(self.mesh.get("/api/jobs"))["jobs"]
-
-    def ended(self, duel):
-        eventually(lambda: self.show(duel["duel_id"])["status"] != "running")
-        return self.show(duel["duel_id"])
-
-
-class Mcp:
-    def __init__(self, call_tool):
-        self.call_tool = call_tool
-
-    def call(self, tool, **arguments):
-        result = self.call_tool(tool, arguments)
-        if result.is_error:
-            raise Refused(result.content[0].text)
-        return result.structured_content
-
-    def start(self, market, **options):
-        return self.call("run_duel", market=market, options=options, wait=False)
-
-    def duel(self, market, mine=None, **options):
-        return self.call("run_duel", market=market, mine=mine, options=options)
-
-    def resume(self, duel_id, **models):
-        return self.call("resume_duel", duel_id=duel_id, models=models)
-
-    def cancel(self, duel_id):
-        return self.call("cancel_duel", duel_id=duel_id)
-
-    def show(self, duel_id):
-        return self.call("get_duel", duel_id=duel_id)
-
-    def duels(self):
-        return self.call("get_duels")["duels"]
-
-    def scan(self, **options):
-        return self.call("start_scan", order={"venues": ["polymarket"], "new": True, **options})
-
-    def watch(self, market):
-        return self.call("start_watch", order={"market_id": market})
-
-    def backtest(self, text, **options):
-        return self.call("start_backtest", order={"text": text, **options})
-
-    def rejudge(self, duel_id):
-        return self.call("start_rejudging", order={"duel_ids": [duel_id]})
-
-    def stop_job(self, job_id):
-        return self.call("stop_job", job_id=job_id)
-
-    def job(self, job_id):
-        return self.call("get_job", job_id=job_id)
-
-    def jobs(self):
-        return self.call("get_jobs")["jobs"]
-
-
-@contextmanager
-def mcp(mesh):
-    command = str(Path(sys.executable).with_name("mesh"))
-    server = StdioServerParameters(command=command, args=["mcp"], env=mesh.environment(LOCAL))
-    with (
-        start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server)) as client,
-    ):
-        yield Mcp(lambda *call: portal.call(client.call_tool, *call))
-
-
-FRONT_ENDS = {
-    "command line": lambda mesh: nullcontext(CommandLine(mesh)),
-    "http": lambda mesh: nullcontext(Http(mesh)),
-    "mcp": mcp,
-}
 
 
 @pytest.fixture(scope="module")
@@ -380,7 +188,6 @@ def test_a_rejudging_survives_its_scheduler_being_killed_and_asks_for_no_ruling_
 
 
 def test_mcp_cannot_raise_the_budget_of_a_scan(mesh):
-    mesh.gamma.markets = listed(6)
     job_id = over(mesh, Http(mesh).scan(budget_tokens=0, category="held"))
     with mcp(mesh) as outsider, pytest.raises(Refused, match="Only the operator can raise"):
         outsider.scan(new=False, budget_tokens=50_000, category="held")

@@ -1,5 +1,6 @@
 import re
 import signal
+import threading
 from collections import Counter
 
 from tests.support.listings import listed
@@ -36,6 +37,26 @@ def test_a_scan_of_1000_stops_at_its_budget_and_resumes_without_paying_twice(pro
     shown = product.run(*SCAN, *options, env=CLAUDE).stdout
     assert "stopped at its budget" in shown
     assert "edge" not in shown.lower()
+
+
+def test_a_killed_terminal_leaves_its_scan_for_the_next_mesh_start_and_no_sooner(product):
+    product.gamma.markets, answer = listed(6), threading.Event()
+    product.model.script = lambda call: call.step == "verdict" and answer.wait(60) and None
+    terminal = product.spawn(*SCAN, "--limit", "2", env=LOCAL)
+    eventually(lambda: "verdict" in product.model.steps())
+    terminal.kill()
+    eventually(lambda: not product.processes())
+    answer.set()
+
+    product.json("mesh", "markets", "watch", "polymarket:1", "--every", "1d")
+    assert product.sql("SELECT status, done FROM jobs WHERE kind = 'scan'") == [("running", 0)]
+    ((job_id,),) = product.sql("SELECT scan_id FROM scans")
+    assert "next `mesh start`" in product.run("mesh", "jobs", "show", job_id, "--follow").stderr
+
+    product.start(env=LOCAL)
+    job = product.json("mesh", "jobs", "show", job_id[:8], "--follow")
+    assert (job["status"], len(job["scan"]["results"])) == ("done", 2)
+    assert sum(step != "verdict" for step in product.model.steps()) == 2 * 4
 
 
 def test_a_scan_filters_and_names_a_venue_that_cannot_answer(product):

@@ -89,6 +89,16 @@ def test_a_home_shows_all_that_it_did_and_finishes_its_duel(release, product, tm
     assert [row[: len(chain[0])] for row in kept] == chain
 
 
+def test_its_scan_and_its_watch_are_jobs(release, product):
+    unpack(release, product.home)
+    jobs = {job["kind"]: job for job in product.json("mesh", "jobs", "list")["jobs"]}
+    scan = product.json("mesh", "jobs", "show", jobs["scan"]["job_id"])
+    assert (scan["status"], scan["done"], jobs["watch"]["status"]) == ("done", 2, "running")
+    assert lost(shown_by(release)["/api/scan"]["scan"], scan["scan"]) == []
+    assert lost(shown_by(release)["/api/watches"], product.json("mesh", "markets", "watch")) == []
+    assert product.json("mesh", "markets", "watch", "polymarket:2", "--remove")["watches"] == []
+
+
 def test_an_export_verifies_to_the_same_figures(release, product):
     found = product.json("mesh", "record", "verify", str(release / "export.jsonl"))
     assert lost(shown_by(release)["verify"], found) == []

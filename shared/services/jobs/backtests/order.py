@@ -14,8 +14,9 @@ from mesh.text import one_line
 from shared.config.settings import Settings
 from shared.duel.lineup import Lineup, models_in
 from shared.duel.options import DuelOptions, DuelSetup
-from shared.llm.prices import cost_micro_usd
+from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
 from shared.llm.prompt import Prompt
+from shared.llm.providers import Endpoint
 from shared.llm.usage import Usage
 from shared.protocol.jobs import BacktestSpec
 from shared.services.jobs.backtests.rows import Dataset, Row, parse_dataset
@@ -86,7 +87,7 @@ def _known_cutoff(lineup: Lineup, settings: Settings) -> date | None:
 
 
 def estimate(rows: Sequence[Row], setup: DuelSetup, settings: Settings) -> tuple[int, int | None]:
-    """Rough tokens and micro-dollars. The dollars are None if any model is unpriced.
+    """Rough tokens and micro-dollars. The dollars are None if any model is local and unpriced.
 
     Evidence in every prompt, and the fact-checker's call, are taken to double it.
     """
@@ -98,6 +99,8 @@ def estimate(rows: Sequence[Row], setup: DuelSetup, settings: Settings) -> tuple
         read = (len(Prompt.of(f"agents.{role}").text) + text + 500) // _CHARS_PER_TOKEN + heard
         usage = Usage(input_tokens=read, output_tokens=_TOKENS_PER_TURN)
         cost = cost_micro_usd(str(model), usage, settings.mesh_prices)
+        if cost is None and Endpoint.of(model.provider, settings).is_hosted(model):
+            cost = cost_at(ASSUMED_PRICE, usage)
         tokens += calls * len(rows) * (read + _TOKENS_PER_TURN)
         costs.append(cost and calls * len(rows) * cost)
     if setup.research == "on":

@@ -8,39 +8,61 @@ from typing import Self
 
 from shared.markets.file import read_share
 
-_PRICE = re.compile(r"(\d+(?:[.,]\d*)?|[.,]\d+)\s*(¢|c|cents?)?", re.IGNORECASE)
+_PRICE = re.compile(
+    r"(?P<dollars>\$)?(?P<number>(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?)"
+    r"\s*(?P<cents>¢|c|cents?)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class PriceScale:
-    """How many of the prices with no unit can only be cents, and how many look like shares."""
-
     cents: int
+    """How many prices with no unit can only be cents."""
     shares: int
+    """How many look like shares of a dollar."""
+    has_wrong_dollars: bool
+    """As when a spreadsheet shows 35 cents as $35."""
 
     @classmethod
     def of(cls, column: Iterable[object]) -> Self:
-        bare = [found[0] for found in map(_number, column) if found and not found[1]]
-        return cls(sum(1 < each <= 100 for each in bare), sum(0 < each < 1 for each in bare))
+        prices = list(filter(None, map(_parsed, column)))
+        bare = [number for number, unit in prices if not unit]
+        return cls(
+            cents=sum(1 < each <= 100 for each in bare),
+            shares=sum(0 < each < 1 for each in bare),
+            has_wrong_dollars=any(number > 1 and unit == "$" for number, unit in prices),
+        )
 
     def read(self, written: object) -> Decimal:
         """Raises `ValueError` rather than guess at a price that could be either."""
-        found = _number(written)
+        found = _parsed(written)
         if found is None:
             return read_share(written)
-        number, is_marked = found
-        is_in_cents = self.cents > self.shares
-        is_doubtful = bool(self.cents) == bool(self.shares)
-        if not is_marked and is_doubtful and (number == 1 or (is_in_cents and 0 < number < 1)):
-            raise ValueError(f"its price, {number}, could be dollars or cents; add $ or ¢")
-        if not (is_marked or is_in_cents):
+        number, unit = found
+        if self._is_doubtful(number, unit):
+            raise ValueError(f"its price, {number:.6g}, could be dollars or cents; give it with %")
+        if (unit or self._unit) == "$":
             return read_share(written)
         if number > 100:
             raise ValueError(f"its price, {str(number)[:40]} cents, is over a dollar")
         return number / 100
 
+    @property
+    def _unit(self) -> str:
+        return "¢" if self.cents > self.shares else "$"
 
-def _number(written: object) -> tuple[Decimal, bool] | None:
-    """The number, and whether it is marked as cents. None if it is written some other way."""
+    def _is_doubtful(self, number: Decimal, unit: str) -> bool:
+        if unit:
+            return unit == "$" and number == 1 and self.has_wrong_dollars
+        is_column_clear = bool(self.cents) != bool(self.shares)
+        return not is_column_clear and (number == 1 or (self._unit == "¢" and 0 < number < 1))
+
+
+def _parsed(written: object) -> tuple[Decimal, str] | None:
+    """The number and its unit, if it has one. None if it is written some other way."""
     found = _PRICE.fullmatch(str(written).strip())
-    return (Decimal(found[1].replace(",", ".")), bool(found[2])) if found else None
+    if found is None:
+        return None
+    unit = "$" if found["dollars"] else "¢" if found["cents"] else ""
+    return Decimal(found["number"].replace(",", ".")), unit
