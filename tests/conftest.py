@@ -14,6 +14,7 @@ def no_real_settings(monkeypatch):
     """A developer's own keys and addresses must never reach a test."""
     for name in filter(is_setting, list(os.environ)):
         monkeypatch.delenv(name)
+    monkeypatch.setenv("MESH_TIMESTAMP_URLS", "")
 
 
 @pytest.fixture

@@ -72,6 +72,7 @@ class Product:
             "MESH_PORT": str(self.port),
             "MESH_DETECT_PORTS": f"[{self.model.url.rpartition(':')[2]}]",
             "MESH_RESEARCH": "off",
+            "MESH_TIMESTAMP_URLS": "",
             "GDELT_API_URL": f"{self.news.url}/gdelt",
             "MESH_GDELT_TIMEOUT_S": "4",
             "NEWS_RSS_URL": f"{self.news.url}/rss",
