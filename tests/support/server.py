@@ -46,7 +46,9 @@ class _Handler(BaseHTTPRequestHandler):
         content = self.rfile.read(int(self.headers.get("content-length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
         pairs = parse_qsl(url.query)
-        request = Request(url.path, dict(pairs), headers, json.loads(content or "0"), pairs)
+        is_binary = headers.get("content-type") == "application/timestamp-query"
+        sent = content if is_binary else json.loads(content or "0")
+        request = Request(url.path, dict(pairs), headers, sent, pairs)
         reply = self.server.stand_in.receive(request)
         if reply is HANG_UP:
             self.close_connection = True
