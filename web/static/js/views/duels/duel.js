@@ -8,6 +8,7 @@ import { icon } from "../../ui/icons.js";
 import { badge, card, notice, outsideLink } from "../../ui/parts.js";
 import { evidence, specialists } from "./backing.js";
 import { debate, probabilities } from "./debate.js";
+import { formulas } from "./formula.js";
 import { statusBadge } from "./marks.js";
 import { referenceTo, startDuel } from "./order.js";
 import { progress, wire } from "./progress.js";
@@ -44,6 +45,7 @@ export function duelPage(duel, { isExample }) {
       duel.verdict ? verdict(duel, duel.verdict) : progress(duel),
       probabilities(duel),
     ),
+    formulas(duel),
     h("div.grid", null, debate(duel, "bull"), debate(duel, "bear")),
     evidence(duel),
     specialists(duel),
