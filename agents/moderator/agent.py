@@ -4,6 +4,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from agents.moderator.duelling import Moderator
 from agents.moderator.progress import Progress
 from agents.moderator.rejudging import Rejudging
+from agents.moderator.specialists import SearchKeeper
 from agents.moderator.timekeeping import Timekeeper
 from mesh.agent import Handlers
 from mesh.loop import alongside
@@ -20,7 +21,7 @@ from shared.protocol.duel import (
     Waiting,
 )
 from shared.protocol.manager import CarryOut
-from shared.protocol.specialist import Note
+from shared.protocol.specialist import KeepSearches, Note, RecallSearches
 from shared.store.database import Database
 
 
@@ -35,6 +36,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         progress = Progress(context, database)
         moderator = Moderator(context, database, venues, progress)
         timekeeper = Timekeeper(database, venues, progress)
+        searches = SearchKeeper(database)
         await timekeeper.take_over(mesh)
         for job in (timekeeper.keep_time(), moderator.recording.catch_up()):
             await stack.enter_async_context(alongside(job))
@@ -44,6 +46,8 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             ResumeDuel: moderator.resume,
             CancelDuel: moderator.cancel,
             Note: moderator.store_note,
+            KeepSearches: searches.keep,
+            RecallSearches: searches.recall,
             Turn: moderator.store_turn,
             DuelVerdict: moderator.store_verdict,
             Failure: moderator.note_failure,

@@ -9,6 +9,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import now
 from shared.context import Context
+from shared.protocol.specialist import NOTE_STEP
 from shared.services.duels.report import UNKNOWN_DUEL
 from shared.store import duels, notes
 from shared.store.database import Database, Transaction
@@ -56,10 +57,10 @@ class Progress:
         """A note that is not awaited is dropped, so the evidence stays as the debaters saw it."""
         async with self._database.writing() as tx:
             duel = await existing(tx, duel_id)
-            awaited = [request.recipient for request in await outstanding(tx, duel)]
-            records = (await notes.of(tx, duel)).records
-            record = next((each for each in records if each.specialist == specialist), None)
-            if record is None or specialist not in awaited:
+            awaited = [request.message.step.name for request in await outstanding(tx, duel)]
+            own = (r for r in (await notes.of(tx, duel)).records if r.specialist == specialist)
+            record = next((each for each in own if NOTE_STEP + each.key in awaited), None)
+            if record is None:
                 return
             await notes.save(tx, duel_id, record.model_copy(update=outcome), sealed)
             if duel.status != "running" or len(awaited) > 1:

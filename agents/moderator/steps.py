@@ -38,7 +38,7 @@ def due_requests(
 ) -> list[Request]:
     brief = Brief.of(duel.market, duel.framing, duel.as_of)
     rounds = due_rounds(duel.turns, {turn.round for turn in stored})
-    if due := notes.due("before_debate") or (not rounds and notes.due("before_verdict")):
+    if due := _due_notes(notes, len(stored), is_over=not rounds):
         return [_note_request(duel, brief, each, stored, notes) for each in due]
     if not rounds:
         transcript = DuelTranscript(
@@ -56,6 +56,14 @@ def due_requests(
         Request(role_of(round), _turn_request(duel, brief, round, stored, notes))
         for round in rounds
     ]
+
+
+def _due_notes(notes: Notes, spoken: int, *, is_over: bool) -> list[NoteRecord]:
+    return (
+        notes.due("before_debate")
+        or (notes.due("after_openings") if spoken >= 2 else [])
+        or (notes.due("before_verdict") if is_over else [])
+    )
 
 
 def _turn_request(
@@ -81,7 +89,7 @@ def _note_request(
     duel: Duel, brief: Brief, note: NoteRecord, stored: Sequence[TurnRecord], notes: Notes
 ) -> Request:
     request = NoteRequest(
-        step=_step(duel, NOTE_STEP + note.specialist),
+        step=_step(duel, NOTE_STEP + note.key),
         model=duel.models.judge,
         brief=brief,
         is_replay=duel.mode == "backtest",

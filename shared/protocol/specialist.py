@@ -2,16 +2,18 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from mesh.envelope import Token
 from mesh.message import Message
+from shared.llm.usage import Step
 from shared.names import MODERATOR
 from shared.specialists.assignment import Assignment
 from shared.specialists.findings import Findings
+from shared.specialists.searches import MOST_SEARCHES, ResearchSearch
 
 NOTE_STEP = "note-"
-"""A step's name is this, and then the specialist's."""
+"""A step's name is this, and then the note's key."""
 
 
 class NoteRequest(Message, Assignment):
@@ -29,4 +31,25 @@ class Note(Message, Findings):
     duel_id: Token
 
 
-MESSAGES = (NoteRequest, Note)
+class KeepSearches(Message):
+    """Searches that have begun or ended. They are kept only with a note of their signer's."""
+
+    senders = "anyone"
+    type: Literal["keep_searches"] = "keep_searches"
+    step: Step
+    searches: list[ResearchSearch] = Field(max_length=MOST_SEARCHES)
+
+
+class RecallSearches(Message):
+    senders = "anyone"
+    type: Literal["recall_searches"] = "recall_searches"
+    step: Step
+
+
+class StoredSearches(Message):
+    senders = frozenset({MODERATOR})
+    type: Literal["stored_searches"] = "stored_searches"
+    searches: list[ResearchSearch]
+
+
+MESSAGES = (NoteRequest, Note, KeepSearches, RecallSearches, StoredSearches)

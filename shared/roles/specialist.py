@@ -19,6 +19,7 @@ from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.protocol.specialist import Note, NoteRequest
 from shared.roles.meter import BudgetMeter
+from shared.roles.search_log import ModeratorLog
 from shared.specialists.declaration import Specialist
 from shared.specialists.findings import Findings
 from shared.specialists.job import Job, ModelAccess
@@ -73,7 +74,8 @@ async def open_specialist(context: Context, specialist: Specialist) -> AsyncIter
         request, within_s = delivery.message, delivery.envelope.seconds_left - _TIME_TO_REPLY_S
         meter = BudgetMeter(context.node, request.step)
         access = ModelAccess(models, prompt, meter, within_s) if prompt else None
-        findings = await write(Job(request, context.settings, context.home, access))
+        log = ModeratorLog(context.node, request.step, within_s)
+        findings = await write(Job(request, context.settings, context.home, access, log))
         return Note(duel_id=request.step.duel_id, **dict(findings))
 
     # Most specialists call no model in most duels, so the SDK is loaded when one first does.

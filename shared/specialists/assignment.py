@@ -25,4 +25,4 @@ class Assignment(BaseModel):
     """With its prices, for a specialist that has declared `sees_prices`."""
     evidence: list[Evidence] = []
     turns: list[SpokenTurn] = []
-    """These two are filled in once the debate is over."""
+    """These two hold the debate so far."""

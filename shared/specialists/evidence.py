@@ -32,20 +32,17 @@ _ODDS = re.compile(
 
 class Evidence(Item):
     number: int | None
-    """None if it quotes odds. The trader sees such an item, and no model does."""
+    """None if it quotes odds. Only the trader and the reviewer see such an item."""
 
     def for_a_model(self) -> dict[str, Any]:
         day = f"{self.published_at:%Y-%m-%d}" if self.published_at else "undated"
         text = {"text": self.text} if self.text else {}
-        return {
-            "number": self.number,
-            "date": day,
-            "source": self.source,
-            "title": self.title,
-        } | text
+        number = {"number": self.number} if self.number else {}
+        return {**number, "date": day, "source": self.source, "title": self.title, **text}
 
 
 def quotes_odds(text: str) -> bool:
+    """A stored duel is numbered by this at each reading, so a new phrase would renumber it."""
     return bool(_ODDS.search(text))
 
 
@@ -56,6 +53,10 @@ def numbered(items: Iterable[Item], before: datetime | None) -> list[Evidence]:
     for item in items:
         if before and not (item.published_at and item.published_at < before):
             continue
+        if item.quotes_odds:
+            # The rest of its page may be an item too.
+            kept[f"odds: {item.url} {item.title} {item.text}"] = item
+            continue
         key = (item.url and by_url.get(item.url)) or "".join(
             re.findall(r"\w", item.title.casefold())
         )
@@ -65,10 +66,25 @@ def numbered(items: Iterable[Item], before: datetime | None) -> list[Evidence]:
             kept[key] = first.model_copy(update={"side": "both"})
     evidence, count = [], 0
     for item in list(kept.values())[:_MOST_ITEMS]:
-        is_shown = not quotes_odds(f"{item.title} {item.text} {item.source}")
-        count += is_shown
-        evidence.append(Evidence(**dict(item), number=count if is_shown else None))
+        is_odds = item.quotes_odds or quotes_odds(f"{item.title} {item.text} {item.source}")
+        count += not is_odds
+        fields = dict(item) | {"quotes_odds": is_odds, "number": None if is_odds else count}
+        evidence.append(Evidence(**fields))
     return evidence
+
+
+def numbered_after(
+    earlier: Sequence[Evidence], items: Iterable[Item], before: datetime | None
+) -> list[Evidence]:
+    """Those that say something new, numbered on from `earlier`."""
+    known, last = {(e.url, e.text) for e in earlier}, len(split_odds(earlier)[0])
+    new = numbered((item for item in items if (item.url, item.text) not in known), before)
+    return [item.model_copy(update={"number": item.number and item.number + last}) for item in new]
+
+
+def split_odds(evidence: Sequence[Evidence]) -> tuple[list[Evidence], list[Evidence]]:
+    """What debaters, judge and fact-checker may read; and the odds, for the reviewer alone."""
+    return [e for e in evidence if e.number], [e for e in evidence if not e.number]
 
 
 def cited_in(text: str) -> list[int]:

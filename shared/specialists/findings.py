@@ -14,11 +14,11 @@ Side = Literal["both", "bull", "bear"]
 Mark = Literal["supported", "contradicted", "unsourced"]
 
 
-def _cut_to(most: int) -> AfterValidator:
+def cut_to(most: int) -> AfterValidator:
     return AfterValidator(lambda text: one_line(text, most))
 
 
-def _web_link(url: str | None) -> str | None:
+def web_link(url: str | None) -> str | None:
     is_web = url and url.lower().startswith(("http://", "https://")) and len(url) <= 2000
     return one_line(url) if url and is_web else None
 
@@ -30,42 +30,44 @@ class _Part(BaseModel):
 class Item(_Part):
     """One piece of evidence."""
 
-    title: Annotated[str, _cut_to(250)]
-    text: Annotated[str, _cut_to(900)] = ""
-    source: Annotated[str, _cut_to(80)]
-    url: Annotated[str | None, AfterValidator(_web_link)] = None
+    title: Annotated[str, cut_to(250)]
+    text: Annotated[str, cut_to(900)] = ""
+    source: Annotated[str, cut_to(80)]
+    url: Annotated[str | None, AfterValidator(web_link)] = None
     published_at: Moment | None = None
     retrieved_at: Moment = Field(default_factory=now)
     side: Side = "both"
+    quotes_odds: bool = False
+    """It tells a market's price or a bookmaker's line, so no blind model may read it."""
 
 
 class Claim(_Part):
     round: int = Field(ge=0)
-    text: Annotated[str, _cut_to(300)]
+    text: Annotated[str, cut_to(300)]
     mark: Mark
     evidence: list[int] = Field([], max_length=10)
-    why: Annotated[str, _cut_to(300)] = ""
+    why: Annotated[str, cut_to(300)] = ""
 
 
 class FormulaForecast(_Part):
     """What a formula gives, with no model and no sight of the price; or why it gives nothing."""
 
     formula: str = Field(pattern=f"^{NAME_PATTERN}$")
-    probabilities: dict[Annotated[str, _cut_to(200)], Annotated[float, Field(ge=0, le=1)]] = Field(
+    probabilities: dict[Annotated[str, cut_to(200)], Annotated[float, Field(ge=0, le=1)]] = Field(
         {}, max_length=MAX_OUTCOMES
     )
     """By outcome."""
-    reading: Annotated[str, _cut_to(500)] = ""
+    reading: Annotated[str, cut_to(500)] = ""
     """How it read the rules."""
     data_at: Moment | None = None
-    declined: Annotated[str, _cut_to(500)] | None = None
+    declined: Annotated[str, cut_to(500)] | None = None
 
 
 class Findings(_Part):
     for_models: Annotated[str, Field(max_length=2000), AfterValidator(printable)] = ""
     """The debaters and the judge read this, so it must never give the price away."""
     for_trader: Annotated[str, Field(max_length=2000), AfterValidator(printable)] = ""
-    figures: dict[Annotated[str, _cut_to(60)], Annotated[str, _cut_to(120)]] = Field(
+    figures: dict[Annotated[str, cut_to(60)], Annotated[str, cut_to(120)]] = Field(
         {}, max_length=20
     )
     """For the trader's card alone."""

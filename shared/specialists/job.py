@@ -17,6 +17,7 @@ from shared.llm.providers import BASELINE
 from shared.llm.usage import Meter, Step
 from shared.markets.offline import example_market
 from shared.specialists.assignment import Assignment
+from shared.specialists.searches import MemoryLog, SearchLog
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -35,6 +36,7 @@ class Job:
     settings: Settings = field(default_factory=Settings.model_construct)
     home: Home | None = None
     access: ModelAccess | None = None
+    log: SearchLog = field(default_factory=MemoryLog)
 
     @classmethod
     def example(cls) -> Self:

@@ -4,23 +4,45 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from shared.specialists.evidence import Evidence, numbered
-from shared.specialists.findings import Claim, Findings, Stage
+from shared.specialists.evidence import Evidence, numbered, numbered_after, split_odds
+from shared.specialists.findings import Claim, Findings, Item, Stage
+from shared.specialists.searches import ResearchSearch
+
+NoteStage = Literal[Stage, "after_openings"]
+SECOND_PASS = ".2"
+"""Ends the key of a note that fires after the openings. No agent's name holds a dot."""
 
 
 class NoteRecord(BaseModel):
     specialist: str
     title: str
-    fires: Stage
+    fires: NoteStage
     timeout_s: float
     sees_prices: bool
     status: Literal["due", "done", "skipped"] = "due"
     error: str | None = None
     findings: Findings | None = None
+    searches: list[ResearchSearch] = []
+
+    @property
+    def key(self) -> str:
+        """Names it within its duel, where one specialist may be asked twice."""
+        return self.specialist + (SECOND_PASS if self.fires == "after_openings" else "")
+
+    def second_pass(self) -> Self:
+        """The same specialist again, on what the openings left unknown."""
+        title = f"{self.title}, second pass"
+        return self.model_copy(update={"fires": "after_openings", "title": title})
+
+    def trimmed(self) -> Self:
+        """Passages are kept only while a crash could need them."""
+        if self.status == "due":
+            return self
+        return self.model_copy(update={"searches": [s.without_passages() for s in self.searches]})
 
 
 class Backing(BaseModel):
@@ -44,14 +66,18 @@ class Notes:
     records: Sequence[NoteRecord]
     replayed_at: datetime | None
 
-    def due(self, stage: Stage) -> list[NoteRecord]:
+    def due(self, stage: NoteStage) -> list[NoteRecord]:
         return [each for each in self.records if each.fires == stage and each.status == "due"]
 
     @cached_property
     def evidence(self) -> list[Evidence]:
-        """Only notes from before the debate add any, so no number changes once it has begun."""
-        early = (each.findings for each in self.records if each.fires == "before_debate")
-        return numbered((item for f in early if f for item in f.evidence), self.replayed_at)
+        """A second pass only adds to the end, so no number changes once the debate has begun."""
+        first = numbered(self._items("before_debate"), self.replayed_at)
+        return first + numbered_after(first, self._items("after_openings"), self.replayed_at)
+
+    def _items(self, stage: NoteStage) -> list[Item]:
+        findings = (each.findings for each in self.records if each.fires == stage)
+        return [item for each in findings if each for item in each.evidence]
 
     @property
     def claims(self) -> list[Claim]:
@@ -59,9 +85,9 @@ class Notes:
 
     def backing(self) -> Backing:
         notes = {
-            each.specialist: each.findings.for_models
+            each.key: each.findings.for_models
             for each in self.records
             if each.findings and each.findings.for_models
         }
-        shown = [item for item in self.evidence if item.number]
+        shown, _ = split_odds(self.evidence)
         return Backing(evidence=shown, notes=notes, claims=self.claims)

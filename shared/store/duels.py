@@ -18,6 +18,7 @@ from shared.markets.market import Market
 from shared.names import MODEL_USERS
 from shared.protocol.duel import DuelVerdict, Turn
 from shared.protocol.specialist import NOTE_STEP
+from shared.specialists.notes import SECOND_PASS
 from shared.store.database import Transaction
 
 Status = Literal["running", "done", "failed", "cancelled"]
@@ -184,7 +185,8 @@ async def wants(tx: Transaction, step: Step, agent: str) -> bool:
     """Whether this attempt at the duel is still running, and lacks this step from this agent."""
     if step.name.startswith(NOTE_STEP):
         lacks = "(SELECT status FROM notes WHERE duel_id = ?1 AND specialist = ?3) = 'due'"
-        is_its_own, name = step.name == NOTE_STEP + agent, agent
+        name = step.name.removeprefix(NOTE_STEP)
+        is_its_own = name.removesuffix(SECOND_PASS) == agent
     else:
         lacks = "NOT EXISTS (SELECT 1 FROM signed_steps WHERE duel_id = ?1 AND step = ?3)"
         is_its_own, name = agent in MODEL_USERS, step.name

@@ -9,9 +9,16 @@ async def save(
     tx: Transaction, duel_id: str, record: NoteRecord, sealed: bytes | None = None
 ) -> None:
     await tx.rows(
-        "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?)",
-        *(duel_id, record.specialist, record.status, record.model_dump_json(), sealed),
+        "INSERT INTO notes VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+        " status = excluded.status, note = excluded.note,"
+        " sealed = COALESCE(excluded.sealed, sealed)",
+        *(duel_id, record.key, record.status, record.trimmed().model_dump_json(), sealed),
     )
+
+
+async def get(tx: Transaction, duel_id: str, key: str) -> NoteRecord | None:
+    row = await tx.row("SELECT note FROM notes WHERE duel_id = ? AND specialist = ?", duel_id, key)
+    return NoteRecord.model_validate_json(row["note"]) if row else None
 
 
 async def of(tx: Transaction, duel: Duel) -> Notes:

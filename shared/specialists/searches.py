@@ -1,0 +1,77 @@
+"""The searches behind a note. Each is stored as it ends, so a crash pays for none twice."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Literal, Protocol, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from mesh.envelope import Token
+from shared.clock import Moment, now
+from shared.specialists.findings import Side, cut_to, web_link
+
+MOST_SEARCHES = 20
+MOST_PAGES = 8
+MOST_PASSAGES = 40
+
+
+class PageFound(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    title: Annotated[str, cut_to(250)]
+    source: Annotated[str, cut_to(80)]
+    url: Annotated[str | None, AfterValidator(web_link)] = None
+    published_at: Moment | None = None
+    retrieved_at: Moment = Field(default_factory=now)
+    passages: list[Annotated[str, cut_to(500)]] = Field([], max_length=MOST_PASSAGES)
+    """About a sentence each. They are dropped once the note has its evidence."""
+
+
+class ResearchSearch(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    id: Token
+    about: Annotated[str, cut_to(60)]
+    """What it is for, such as "The base rate"."""
+    engine: Annotated[str, cut_to(80)]
+    side: Side = "both"
+    query: Annotated[str, cut_to(400)] = ""
+    """Empty until it ends, where the model that searches also writes the query."""
+    status: Literal["due", "done", "failed"] = "due"
+    problem: Annotated[str | None, AfterValidator(lambda text: text and text[:400])] = None
+    """Why it failed, or why it may have missed something."""
+    pages: list[PageFound] = Field([], max_length=MOST_PAGES)
+
+    def without_passages(self) -> Self:
+        pages = [page.model_copy(update={"passages": []}) for page in self.pages]
+        return self.model_copy(update={"pages": pages})
+
+
+def merged(stored: Sequence[ResearchSearch], new: Iterable[ResearchSearch]) -> list[ResearchSearch]:
+    """News of a search may come twice or out of order. Its first ending stands."""
+    searches = {search.id: search for search in stored}
+    for search in new:
+        earlier = searches.get(search.id)
+        if earlier is None or (earlier.status == "due" and search.status != "due"):
+            searches[search.id] = search
+    return list(searches.values())[:MOST_SEARCHES]
+
+
+class SearchLog(Protocol):
+    """Where a specialist, which writes nothing itself, has its searches kept."""
+
+    async def recall(self) -> list[ResearchSearch]: ...
+
+    async def keep(self, *searches: ResearchSearch) -> None: ...
+
+
+class MemoryLog:
+    """For a job that belongs to no mesh."""
+
+    def __init__(self) -> None:
+        self.searches: list[ResearchSearch] = []
+
+    async def recall(self) -> list[ResearchSearch]:
+        return self.searches
+
+    async def keep(self, *searches: ResearchSearch) -> None:
+        self.searches = merged(self.searches, searches)
