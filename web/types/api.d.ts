@@ -152,6 +152,7 @@ export type Schema =
   | Overlay
   | OverlayEffect
   | Overview
+  | PageFound
   | Panel
   | Passage
   | PatchedSettings
@@ -183,6 +184,7 @@ export type Schema =
   | RejudgingReport
   | Remark
   | Replay
+  | ResearchSearch
   | ResultEntry
   | ResumeOrder
   | RevealCoverage
@@ -1733,12 +1735,13 @@ export interface TurnRecord {
 export interface NoteRecord {
   specialist: string;
   title: string;
-  fires: "before_debate" | "before_verdict";
+  fires: "before_debate" | "before_verdict" | "after_openings";
   timeout_s: number;
   sees_prices: boolean;
   status: "due" | "done" | "skipped";
   error: string | null;
   findings: Findings | null;
+  searches: ResearchSearch[];
 }
 export interface Findings {
   for_models: string;
@@ -1761,6 +1764,7 @@ export interface Item {
   published_at: string | null;
   retrieved_at: string;
   side: "both" | "bull" | "bear";
+  quotes_odds: boolean;
 }
 /**
  * What a formula gives, with no model and no sight of the price; or why it gives nothing.
@@ -1774,6 +1778,24 @@ export interface FormulaForecast {
   data_at: string | null;
   declined: string | null;
 }
+export interface ResearchSearch {
+  id: string;
+  about: string;
+  engine: string;
+  side: "both" | "bull" | "bear";
+  query: string;
+  status: "due" | "done" | "failed";
+  problem: string | null;
+  pages: PageFound[];
+}
+export interface PageFound {
+  title: string;
+  source: string;
+  url: string | null;
+  published_at: string | null;
+  retrieved_at: string;
+  passages: string[];
+}
 export interface Evidence {
   title: string;
   text: string;
@@ -1782,6 +1804,7 @@ export interface Evidence {
   published_at: string | null;
   retrieved_at: string;
   side: "both" | "bull" | "bear";
+  quotes_odds: boolean;
   number: number | null;
 }
 export interface VerdictRecord {

@@ -447,6 +447,7 @@ class Evidence(Model):
     published_at: AwareDatetime | None
     retrieved_at: AwareDatetime
     side: Literal["both", "bull", "bear"]
+    quotes_odds: bool
     number: int | None
 
 
@@ -716,6 +717,7 @@ class Item(Model):
     published_at: AwareDatetime | None
     retrieved_at: AwareDatetime
     side: Literal["both", "bull", "bear"]
+    quotes_odds: bool
 
 
 class Job(Model):
@@ -987,6 +989,15 @@ class OverlayEffect(Model):
     active: bool
     score_delta: Annotated[float, Field(alias="scoreDelta")]
     adjustments: list[Adjustment]
+
+
+class PageFound(Model):
+    title: str
+    source: str
+    url: str | None
+    published_at: AwareDatetime | None
+    retrieved_at: AwareDatetime
+    passages: list[str]
 
 
 class Passage(Model):
@@ -1273,6 +1284,17 @@ class Remark(Model):
 Flipper = TypeAliasType(
     "Flipper", Annotated[tuple[float, float, float], Field(max_length=3, min_length=3)]
 )
+
+
+class ResearchSearch(Model):
+    id: str
+    about: str
+    engine: str
+    side: Literal["both", "bull", "bear"]
+    query: str
+    status: Literal["due", "done", "failed"]
+    problem: str | None
+    pages: list[PageFound]
 
 
 class ResumeOrder(Model):
@@ -2151,12 +2173,13 @@ class ModelConfig(Model):
 class NoteRecord(Model):
     specialist: str
     title: str
-    fires: Literal["before_debate", "before_verdict"]
+    fires: Literal["before_debate", "before_verdict", "after_openings"]
     timeout_s: float
     sees_prices: bool
     status: Literal["due", "done", "skipped"]
     error: str | None
     findings: Findings | None
+    searches: list[ResearchSearch]
 
 
 class Outcome(Model):
