@@ -1,4 +1,4 @@
-"""The record at size, backtest speed and the trust rule: `uv run python -m benchmarks.record`.
+"""The record at size, and backtest speed: `uv run python -m benchmarks.record`.
 
 It needs ForecastBench's resolved markets in ../shared/data/forecastbench.
 """
@@ -7,23 +7,15 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from decimal import Decimal
-from random import Random
-from statistics import fmean, median
+from statistics import median
 
 import psutil
 
-from scripts.backtest.rows import read_dataset
-from scripts.backtest.scoring import summarise, walk_forward
-from shared.config.settings import Settings
-from shared.duel.assessment import Margins
-from shared.scoring.trust import Bar
-from tests.support.judges import FORECASTBENCH, JUDGES
+from tests.support.judges import FORECASTBENCH
 from tests.support.product import CLAUDE, Product
 from tests.support.record import Scribe
 
 MARKETS = FORECASTBENCH / "resolved-markets.jsonl"
-SEEDS = 100
 
 
 def measure(product: Product, *args: str, env: dict | None = None) -> tuple[float, float]:
@@ -63,25 +55,12 @@ def at_size(entries: int) -> None:
     )
 
 
-def trust_rule() -> None:
-    rows, margins = read_dataset(MARKETS).rows, Margins.of(Settings(), Decimal(1000))
-    for name, judge in JUDGES.items():
-        runs = [
-            summarise(walk_forward([(row, judge(rng, row)) for row in rows], margins, Bar()))
-            for rng in map(Random, range(SEEDS))
-        ]
-        gap = fmean(run.brier["blend"] - run.brier["market"] for run in runs)
-        staking = sum(run.stakes > 0 for run in runs)
-        print(f"{name:<24} blend less market {gap:+.5f}, staked in {staking} of {SEEDS} runs")
-
-
 def main() -> None:
     if not MARKETS.exists():
         sys.exit(__doc__)
     backtest()
     for entries in (10_000, 100_000):
         at_size(entries)
-    trust_rule()
 
 
 if __name__ == "__main__":

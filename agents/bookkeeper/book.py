@@ -1,4 +1,4 @@
-"""Paper bets. A proven judge's go in the paper book, and an unproven one's in the shadow book."""
+"""Paper bets. A proven forecaster's go in the paper book, and the rest in the shadow book."""
 
 import asyncio
 import logging
@@ -38,6 +38,7 @@ class _Ticket:
     outcome: Outcome
     backs: bool
     depth: Depth
+    limit: Decimal
 
 
 async def consider(database: Database, venues: Venues, settings: Settings, duel: Duel) -> None:
@@ -53,7 +54,7 @@ async def consider(database: Database, venues: Venues, settings: Settings, duel:
     try:
         _require_a_case(duel, verdict, assessment, rules)
         async with asyncio.timeout(_QUOTE_S):
-            ticket = await _ticket(venues, duel, assessment)
+            ticket = await _ticket(venues, duel, assessment, settings)
     except MeshError as error:
         reason = str(error)
     except TimeoutError:
@@ -76,7 +77,7 @@ def _require_a_case(
     if assessment.untradable_reason:
         raise _NoBet(assessment.untradable_reason)
     objections = {
-        "the position is neutral": assessment.buy_up_to is None,
+        "the position is neutral": not assessment.has_a_bet,
         "the example market is made up": duel.market.venue == "example",
         "auto_bet is off": not rules.auto_bet,
         "the verdict's confidence is under min_confidence": verdict.confidence
@@ -87,16 +88,20 @@ def _require_a_case(
         raise _NoBet(objection)
 
 
-async def _ticket(venues: Venues, duel: Duel, assessment: Assessment) -> _Ticket:
+async def _ticket(
+    venues: Venues, duel: Duel, assessment: Assessment, settings: Settings
+) -> _Ticket:
     quote, framing = await venues.requote(duel.market), duel.framing
     if reason := framing.why_untradable(quote):
         raise _NoBet(reason)
-    is_yes = assessment.recommended_position.endswith("YES")
+    is_yes = (assessment.shadow_side or assessment.recommended_position).endswith("YES")
     backs = is_yes or framing.mode != "champion"
     name = framing.bear_outcome if backs and not is_yes else framing.bull_outcome
     outcome = quote.outcomes[quote.index_of(name)]
     depth = await venues.depth(quote, outcome, backs)
-    return _Ticket(duel, assessment, quote, outcome, backs, depth)
+    probability = (assessment.yes if is_yes else assessment.no).probability
+    limit = assessment.buy_up_to or probability - settings.mesh_unproven_margin
+    return _Ticket(duel, assessment, quote, outcome, backs, depth, limit)
 
 
 async def _place(tx: Transaction, ticket: _Ticket, rules: BookRules) -> None:
@@ -120,11 +125,11 @@ async def _place(tx: Transaction, ticket: _Ticket, rules: BookRules) -> None:
     if room[tightest] < _SMALLEST_BET:
         raise _NoBet(tightest)
     # The venue never saw the earlier bets, so what they took is left out of this one.
-    limit = assessment.buy_up_to or Decimal(0)
+    limit = ticket.limit
     taken, whole = ticket.depth.buy(stake, limit), ticket.depth.buy(stake + room[tightest], limit)
     fill = Fill(min(whole.cost - taken.cost, room[tightest]), whole.payout - taken.payout)
     if fill.cost < _SMALLEST_BET:
-        raise _NoBet("nothing is on offer at or under the price to buy up to")
+        raise _NoBet("nothing is on offer at a price that leaves the margin")
     name = ticket.outcome.name
     position = Position(
         duel_id=duel.duel_id,

@@ -115,7 +115,11 @@ class Follower:
         await valuing.revalue(tx, quote, ids)
         for name, since in named.items():
             outcome = results.outcome_now(quote, ids, name, since)
-            if outcome and outcome.price is not None and not valuing.has_stopped(quote, outcome):
+            if outcome is None or valuing.has_stopped(quote, outcome):
+                continue
+            prices = (valuing.selling_price(quote, outcome, backs) for backs in (True, False))
+            await record.mark(tx, market_id, name, *prices)
+            if outcome.price is not None:
                 await record.note_moves(tx, market_id, name, float(outcome.price))
         has_result = latest and latest.result != "pending"
         ended_seen_at = (ended_seen_at or now()) if has_result else None

@@ -57,6 +57,7 @@ def new_result(
             "result": result,
             "winner": quote.resolution,
             "closed_at": None if result == "pending" else quote.closed_at or closed_seen_at,
+            "read_at": today,
             "payouts": payouts,
             "revision": latest.revision + 1 if latest else 0,
         }

@@ -81,17 +81,26 @@ def value(position: Position, quote: Market, outcome: Outcome, every: Sequence[P
     if has_stopped(quote, outcome):
         # Nothing can be sold. A result that was taken back leaves no mark but the cost.
         return position.worth if position.status == "open" else position.cost, "open"
-    other_side = cost_of(outcome, not position.backs)
+    price = selling_price(quote, outcome, position.backs)
+    return position.worth if price is None else _rounded(position.payout * price), "open"
+
+
+def selling_price(quote: Market, outcome: Outcome, backs: bool) -> Decimal | None:
+    """For one share of a side. It is 0 if nobody bids, and None if that cannot be told."""
+    other_side = cost_of(outcome, not backs)
     if other_side is not None:
-        return sale(position, other_side), "open"
+        return _left_by(other_side)
     # With the fee or the price unread, a missing cost does not show that nobody bids.
-    has_no_bid = quote.fee_rate is not None and quote.venue != "delphi"
-    return Decimal(0) if has_no_bid else position.worth, "open"
+    return Decimal(0) if quote.fee_rate is not None and quote.venue != "delphi" else None
 
 
 def sale(position: Position, other_side: Decimal) -> Decimal:
+    return _rounded(position.payout * _left_by(other_side))
+
+
+def _left_by(other_side: Decimal) -> Decimal:
     """Selling one side costs what buying the other does."""
-    return _rounded(position.payout * max(1 - other_side, Decimal(0)))
+    return max(1 - other_side, Decimal(0))
 
 
 def _paid(position: Position, payout: Payout) -> Value:

@@ -39,6 +39,7 @@ from shared.protocol.duel import (
 )
 from shared.protocol.manager import Answer, CarryOut
 from shared.protocol.specialist import Note
+from shared.record.standings import Standings
 from shared.services.duels.order import DuelOrder
 from shared.specialists.findings import Findings
 from shared.store import duels, notes, paper
@@ -61,6 +62,7 @@ class Moderator:
         self._progress = progress
         self.recording = Recording(context.node, database)
         self._panel = Panel(context)
+        self._standings = Standings()
 
     async def start(self, delivery: Delivery[StartDuel]) -> Done:
         return await self.begin(delivery.message, delivery.envelope.id)
@@ -175,7 +177,7 @@ class Moderator:
         async with self._database.reading() as tx:
             duel = await existing(tx, verdict.duel_id)
             is_complete = len(await duels.turns_of(tx, duel.duel_id)) == duel.turns
-            trust = await trust_in(tx, duel, self._settings)
+            trust = await trust_in(tx, duel, self._settings, self._standings)
             bankroll_usd = (await paper.rules(tx, self._settings)).bankroll_usd
         fits = isinstance(verdict.ruling, HeadToHeadRuling) == duel.framing.is_head_to_head
         if not (is_complete and fits and verdict.market_id == duel.market_id):

@@ -13,8 +13,8 @@ from shared.duel.lineup import BASELINE_LINEUP
 from shared.llm.providers import BASELINE_LABEL
 from shared.markets.market import Market
 from shared.markets.venues import Venues
+from shared.record.standings import Standings
 from shared.scoring.trust import Trust
-from shared.store import record
 from shared.store.database import Transaction
 from shared.store.duels import Duel
 
@@ -33,15 +33,11 @@ async def fresh_quote(venues: Venues, market: Market) -> Market | None:
         return None
 
 
-async def trust_in(tx: Transaction, duel: Duel, settings: Settings) -> Trust:
-    """From what has resolved by now. A backtest fits its own, from its own rows."""
-    resolved = await record.resolved_for(tx, duel.models.judge) if duel.mode == "live" else []
-    if not resolved or duel.models == BASELINE_LINEUP:
+async def trust_in(tx: Transaction, duel: Duel, settings: Settings, standings: Standings) -> Trust:
+    """From what counts by now. A backtest fits its own, from its own rows."""
+    if duel.mode != "live":
         return Trust(bar=bar_of(settings))
-    # Imported here because numpy would add a tenth of a second to a newcomer's first duel.
-    from shared.scoring.fitting import fit_trust
-
-    return fit_trust(resolved, bar_of(settings))
+    return await standings.of_lineup(tx, duel.models, settings)
 
 
 def assess_against(

@@ -8,13 +8,18 @@ from mesh.envelope import unseal
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Node
-from mesh.roster import Roster
+from shared.duel.asked import Asked
+from shared.duel.assessment import Assessment
+from shared.duel.forecaster import Forecaster
+from shared.duel.terms import VERDICT_STEP, Brief
+from shared.markets.market import Market
 from shared.markets.venues import VENUES
-from shared.names import BOOKKEEPER
+from shared.names import BOOKKEEPER, JUDGE
 from shared.protocol.duel import DuelVerdict
-from shared.protocol.record import Forecast
+from shared.protocol.record import MINE, Estimate, Forecast, Probability, QuotedOutcome
 from shared.store import duels
 from shared.store.database import Database, Transaction
+from shared.store.duels import Duel
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +39,7 @@ class Recording:
         self._in_hand.add(duel_id)
         try:
             async with self._database.reading() as tx:
-                forecast = await _forecast_of(tx, duel_id, self._node.roster)
+                forecast = await _forecast_of(tx, duel_id, self._node)
             await self._node.request(BOOKKEEPER, forecast, Done, timeout_s=_WAIT_S, thread=duel_id)
             async with self._database.writing() as tx:
                 await duels.mark_recorded(tx, duel_id)
@@ -52,42 +57,71 @@ class Recording:
             await asyncio.sleep(_RETRY_S)
 
 
-async def _forecast_of(tx: Transaction, duel_id: str, roster: Roster) -> Forecast:
+async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
     duel, (verdict, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
     if not (duel and verdict and assessment):
         raise MeshError("The duel has no verdict.")
-    judged, *openings = await duels.signed_steps(tx, duel_id, "verdict", "0", "1")
-    bull, bear, *_ = await duels.turns_of(tx, duel_id)
-    is_paired, quote = not duel.framing.is_head_to_head, await duels.quote_of(tx, duel_id)
-    closes_at, yes = duel.market.closes_at, assessment.yes
+    # In a head-to-head, the bear's opening is about another outcome.
+    steps = (VERDICT_STEP, "0") if duel.framing.is_head_to_head else (VERDICT_STEP, "0", "1")
+    judged, *openings = await duels.signed_steps(tx, duel_id, *steps)
     # From the signed verdict, since the assessment holds it rounded.
-    ruling = DuelVerdict(**unseal(judged["sealed"], roster, is_stored=True).payload).ruling
+    signed = DuelVerdict(**unseal(judged["sealed"], node.roster, is_stored=True).payload)
+    stated = [(JUDGE, signed.ruling.probability, judged["sealed"])]
+    for turn, step in zip(await duels.turns_of(tx, duel_id), openings, strict=False):
+        stated.append((f"{turn.role}_opening", turn.probability, step["sealed"]))
+    outcome, closes_at = duel.framing.bull_outcome, duel.market.closes_at
+    if duel.mine is not None:
+        stated.append((MINE, duel.mine, node.attest(_traders_own(duel, duel.mine))))
+    quote = await duels.quote_of(tx, duel_id)
+    return Forecast(
+        id=duel_id,
+        mode=duel.mode,
+        forecaster=Forecaster.of(duel.models.model_copy(update={"judge": signed.model})),
+        prompt_sha256=signed.prompt_sha256,
+        market_id=duel.market_id,
+        event=duel.market.event_id,
+        question=duel.market.question,
+        category=duel.market.category,
+        made_at=signed.produced_at,
+        # A venue's word beats the calendar. Without it, only the calendar can vouch.
+        was_open=quote.status == "open"
+        if quote
+        else bool(closes_at and duel.ended_at and duel.ended_at < closes_at),
+        outcomes=[_quoted(duel, assessment, quote)],
+        probabilities=[
+            Probability(name=name, chances={outcome: chance}, signed=sealed)
+            for name, chance, sealed in stated
+        ],
+    )
+
+
+def _traders_own(duel: Duel, chance: float) -> Estimate:
+    """The moderator signs for the trader, who gave it with the order."""
+    return Estimate(
+        duel_id=duel.duel_id,
+        market_id=duel.market_id,
+        asked=Asked.of(Brief.of(duel.market, duel.framing, duel.as_of), is_rejudging=False),
+        chances={duel.framing.bull_outcome: chance},
+        produced_at=duel.started_at,
+    )
+
+
+def _quoted(duel: Duel, assessment: Assessment, quote: Market | None) -> QuotedOutcome:
+    """What could be paid comes only from a fresh quote: beating a stale one would be no skill."""
+    debated = duel.market.outcomes[duel.framing.bull_index]
+    fresh = quote and quote.named(debated.name)
     untradable = assessment.untradable_reason
-    if quote is None and duel.market.venue in VENUES:
-        untradable = "no fresh price could be read"
-    return Forecast.model_validate(
+    if duel.market.venue in VENUES and not (fresh and fresh.price is not None):
+        untradable = untradable or "no fresh price could be read"
+    return QuotedOutcome.model_validate(
         {
-            "id": duel_id,
-            "mode": duel.mode,
-            "market_id": duel.market_id,
-            "question": duel.market.question,
-            "category": duel.market.category,
-            "outcome": duel.framing.bull_outcome,
-            "made_at": verdict.produced_at,
-            # A venue's word beats the calendar. Without it, only the calendar can vouch.
-            "was_open": quote.status == "open"
-            if quote
-            else bool(closes_at and duel.ended_at and duel.ended_at < closes_at),
+            "name": debated.name,
+            "contract": debated.contract,
+            "ends_at": (quote or duel.market).closes_at,
             "untradable": untradable,
-            "contract": duel.market.outcomes[duel.framing.bull_index].contract,
-            "model": judged["model"],
-            "prompt_sha256": judged["prompt_sha256"],
-            "judge": ruling.probability,
-            "price": yes.price,
-            "blend": yes.fair_probability,
-            "bull_opening": bull.probability,
-            "bear_opening": bear.probability if is_paired else None,
-            "mine": duel.mine,
-            "signed": [step["sealed"] for step in (judged, *openings[: 1 + is_paired])],
+            "price": assessment.yes.price,
+            "cost_to_back": fresh and fresh.cost_to_back,
+            "cost_to_oppose": fresh and fresh.cost_to_oppose,
+            "blend": assessment.yes.fair_probability,
         }
     )

@@ -9,11 +9,12 @@ from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Delivery
 from shared.context import Context
+from shared.duel.forecaster import Forecaster
 from shared.duel.terms import Brief
 from shared.llm.usage import Step
 from shared.names import BOOKKEEPER, JUDGE
 from shared.protocol.duel import DuelTranscript, DuelVerdict, Rejudge, Rejudged
-from shared.protocol.record import Forecast
+from shared.protocol.record import Forecast, Probability, QuotedOutcome
 from shared.services.duels.examples import examples
 from shared.services.duels.report import UNKNOWN_DUEL
 from shared.store import duels, notes
@@ -36,19 +37,20 @@ class Rejudging:
         sealed = await self._judged_once(order.duel_id, transcript, timeout_s)
         verdict = DuelVerdict(**unseal(sealed, node.roster, is_stored=True).payload)
         brief = transcript.brief
+        outcome = brief.framing.bull_outcome
+        chances = {outcome: verdict.ruling.probability}
         forecast = Forecast(
             id=id,
             mode="rejudge",
             market_id=transcript.market_id,
             question=brief.question,
             category=brief.category,
-            outcome=brief.framing.bull_outcome,
             made_at=verdict.produced_at,
             was_open=False,
-            model=verdict.model,
+            forecaster=Forecaster(models=(verdict.model,)),
             prompt_sha256=verdict.prompt_sha256,
-            judge=verdict.ruling.probability,
-            signed=[sealed],
+            outcomes=[QuotedOutcome(name=outcome)],
+            probabilities=[Probability(name=JUDGE, chances=chances, signed=sealed)],
         )
         await node.request(BOOKKEEPER, forecast, Done, timeout_s=15, thread=id)
         return Rejudged(id=id, ruling=verdict.ruling)

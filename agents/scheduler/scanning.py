@@ -10,17 +10,16 @@ from agents.scheduler.runner import Opened, Runner
 from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import now
-from shared.duel.assessment import bar_of
 from shared.duel.lineup import describe_lineup
 from shared.markets.market import BAD_MARKET
 from shared.names import OPERATOR
 from shared.protocol.budget import SCAN_BUDGET_SPENT
 from shared.protocol.duel import StartDuel
 from shared.protocol.jobs import ScanSpec
-from shared.scoring.fitting import fit_trust
+from shared.record.standings import Standings
 from shared.services.duels.order import start_request
 from shared.services.duels.summary import lines_in_scan
-from shared.store import duels, jobs, model_calls, record, scans
+from shared.store import duels, jobs, model_calls, scans
 from shared.store.database import Transaction
 
 _AT_ONCE = 4
@@ -42,9 +41,10 @@ class Scanning(Runner[ScanSpec]):
     async def run(self, job_id: str) -> None:
         async with self.database.reading() as tx:
             spec = await jobs.spec_of(tx, job_id, ScanSpec)
-            resolved = await record.resolved_for(tx, spec.setup.lineup.judge)
-        is_proven = fit_trust(resolved, bar_of(self.settings)).is_proven
-        chosen = await choose_markets(self.venues, spec.filters, self.settings, is_proven=is_proven)
+            trust = await Standings().of_lineup(tx, spec.setup.lineup, self.settings)
+        chosen = await choose_markets(
+            self.venues, spec.filters, self.settings, is_proven=trust.is_proven
+        )
         for notice in chosen.notices:
             await self.notify(job_id, notice)
         markets = {derived_id(job_id, market.ref): market for market in chosen.markets}

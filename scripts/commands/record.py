@@ -9,7 +9,7 @@ from mesh import loop
 from mesh.files import drafting
 from mesh.identity import Identity, fingerprint
 from scripts.runtime.session import database_in_use
-from scripts.views.record import show_overview
+from scripts.views.record import show_overview, show_standing
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
 from shared.names import BOOKKEEPER
 from shared.record.export import export, export_csv
@@ -97,3 +97,5 @@ def verify_record(
             f"Brier scores over {brier.markets} markets, recomputed: price {brier.price:.4f}, "
             f"judge {brier.judge:.4f}, blend {brier.blend:.4f}."
         )
+    for name, standing in found.trust.items():
+        show_standing(name, standing)

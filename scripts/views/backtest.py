@@ -2,6 +2,7 @@
 
 from scripts.views.record import gap
 from scripts.views.terminal import out, say, table
+from shared.scoring.trust import in_dollars
 from shared.services.jobs.backtests.report import BacktestReport
 from shared.services.jobs.backtests.scoring import Summary
 
@@ -27,13 +28,17 @@ def score_rows(report: BacktestReport) -> list[list[object]]:
 
 
 def stakes(report: BacktestReport) -> str:
-    if report.stakes is None:
+    if report.trust is None:
         why = (
             ", since the model may remember every row" if report.by_cutoff else " for the baseline"
         )
         return f"No stake or profit is shown{why}."
+    if not report.trust.counted:
+        return "No row after the cut-off has a close date that has passed, so none earns a stake."
     return (
-        f"After the cut-off it would stake on {report.stakes} rows, ${report.staked_usd:,.2f} in "
+        f"After the cut-off, $1 would have become {in_dollars(report.trust.wealth)} over "
+        f"{report.trust.counted} independent events, and the bar is ${report.trust.bar.wealth}. "
+        f"It would stake on {report.stakes} rows, ${report.staked_usd:,.2f} in "
         f"all, for a profit of at most {report.profit_usd:+,.2f} USD: that is at the crowd's "
         "figure, with no spread, depth or fee."
     )

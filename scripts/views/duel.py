@@ -131,7 +131,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Position": f"{position}: {assessment.position_reason}",
         "Not tradable": _untradable(assessment),
         "Stake": f"{dollars(assessment.stake_usd)} ({assessment.stake_reason})",
-        "Paper": _bet(report.bet) if report.bet and assessment.buy_up_to else "",
+        "Paper": _bet(report.bet) if report.bet and assessment.has_a_bet else "",
         "Yours": "" if report.mine is None else f"{framing.bull_outcome} {percent(report.mine)}",
         "Cost": cost(report),
     }
@@ -195,7 +195,7 @@ def _why_fair(assessment: Assessment) -> str:
         return ""
     if not assessment.weight:
         return " (the price, until this judge earns a weight)"
-    return f" (the judge has earned a weight of {assessment.weight:.2f})"
+    return f" (the forecaster has earned a weight of {assessment.weight:.2f})"
 
 
 def _bet(bet: Bet) -> str:

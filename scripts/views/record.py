@@ -1,13 +1,18 @@
 """The scoreboard on the terminal."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from scripts.views.terminal import out, say, table
 from shared.collider.performance import HonestPerformance
 from shared.record.scoreboard import Panel
+from shared.record.standings import Standing
 from shared.scoring.metrics import Difference
+from shared.scoring.trust import in_dollars
 from shared.services.overview import Overview
+
+_BLOCKS, _CURVE_WIDTH = "▁▂▃▄▅▆▇█", 60
 
 
 def show_overview(overview: Overview) -> None:
@@ -15,23 +20,26 @@ def show_overview(overview: Overview) -> None:
     say(board.sentence, "bold")
     tally = ", ".join(f"{count} {fate}" for fate, count in overview.forecasts.items())
     say(f"{overview.entries} entries. Forecasts: {tally or 'none'}.", "dim")
+    for name, panel in board.by_model.items():
+        if panel.trust:
+            show_standing(name, panel.trust)
     _forecasters("Scores, where lower is better", board.overall)
     if control := board.overall.judge_against_openings:
         say(f"The judge against the mean of the openings: {gap(control)}")
-    _groups("Model", board.by_model)
+    _groups("Forecaster", board.by_model)
     _groups("Prompt", board.by_prompt)
     _groups("Category", board.by_category)
-    if bins := board.calibration.get("judge"):
+    if bins := board.calibration.get("final"):
         rows = [
             (f"{b.low:.0%}-{b.high:.0%}", b.n, f"{b.forecast:.0%}", f"{b.happened:.0%}")
             for b in bins
         ]
-        _table(["The judge said", "Markets", "On average", "It happened"], rows)
+        _table(["Forecast", "Markets", "On average", "It happened"], rows)
     _forecasters("Self-reported results, which earn no trust", board.self_reported)
     for move in overview.price_moves:
         say(
-            f"After {move['days']} d the price had moved toward the judge in {move['toward']} of "
-            f"{move['n']} markets and away in {move['away']}: "
+            f"After {move['days']} d the price had moved toward the forecast in {move['toward']} "
+            f"of {move['n']} markets and away in {move['away']}: "
             f"{move['mean_points_toward']:+.1f} points on average."
         )
     for market_id, trouble in list(overview.unread_markets.items())[:10]:
@@ -80,6 +88,7 @@ def _forecasters(title: str, panel: Panel) -> None:
             gap(panel.against_price.get(name)),
         )
         for name, s in panel.scores.items()
+        if name != "final" or s != panel.scores.get("judge")
     ]
     _table([title, "Markets", "Brier", "Log", "Brier less the price's (95%)"], rows)
 
@@ -88,14 +97,35 @@ def _groups(kind: str, panels: Mapping[str, Panel]) -> None:
     rows = [
         (
             *(name, panel.n),
-            *(f"{panel.scores[each].brier:.4f}" for each in ("price", "judge", "blend")),
-            gap(panel.against_price["judge"]),
-            *([panel.trust and (panel.trust.shortfall or "proven")] if kind == "Model" else []),
+            *(f"{panel.scores[each].brier:.4f}" for each in ("price", "final", "blend")),
+            gap(panel.against_price["final"]),
         )
         for name, panel in panels.items()
+        if panel.n
     ]
-    trust = ["Trust"] if kind == "Model" else []
-    _table([kind, "Markets", "Price", "Judge", "Blend", "Judge less price (95%)", *trust], rows)
+    _table([kind, "Markets", "Price", "Final", "Blend", "Final less price (95%)"], rows)
+
+
+def show_standing(name: str, standing: Standing) -> None:
+    say(f"\n{name}: {standing.status}", "bold green" if standing.proven else "bold")
+    say(f"$1 has become {in_dollars(standing.wealth)}; its peak is {in_dollars(standing.peak)}.")
+    say(f"The bar is ${standing.bar.wealth}, over {standing.bar.markets} events or more.")
+    if standing.counted > 1:
+        say(_sparkline([wealth for _, wealth in standing.curve], standing.bar.wealth))
+    say(
+        f"Events: {standing.counted} counted, {standing.waiting} waiting for their end, "
+        f"{standing.open} open. Weight: {standing.weight:.2f}."
+    )
+    if standing.overdue:
+        say(f"Overdue, and counted at their last selling price: {standing.overdue}.")
+
+
+def _sparkline(curve: list[float], bar: float) -> str:
+    """On a log scale, whose top is the bar until the wealth passes it."""
+    width = min(len(curve), _CURVE_WIDTH)
+    logs = [math.log(curve[at * (len(curve) - 1) // (width - 1)]) for at in range(width)]
+    low, high = min(logs), max(*logs, math.log(bar))
+    return "".join(_BLOCKS[int((each - low) / (high - low) * (len(_BLOCKS) - 1))] for each in logs)
 
 
 def _collider(chain: str, performance: HonestPerformance) -> None:

@@ -104,7 +104,6 @@ class Settings(BaseSettings):
     mesh_strong_margin: Share = Decimal("0.08")
     mesh_long_shot_price: Share = Decimal("0.10")
     mesh_proven_markets: int = Field(100, ge=1)
-    mesh_proven_z: float = Field(2, ge=0)
     mesh_kelly_fraction: Share = Decimal("0.25")
     mesh_max_stake_share: Share = Decimal("0.02")
 

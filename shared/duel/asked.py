@@ -12,8 +12,8 @@ class Asked(BaseModel):
 
     question: str
     outcomes: list[str]
-    outcome: str
-    """The one whose chance is given."""
+    outcome: str | None
+    """The one whose chance is given, or None where each chance names its own."""
     is_rejudging: bool
 
     @classmethod

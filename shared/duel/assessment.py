@@ -48,7 +48,7 @@ class Margins:
 
 
 def bar_of(settings: Settings) -> Bar:
-    return Bar(settings.mesh_proven_markets, settings.mesh_proven_z)
+    return Bar(settings.mesh_proven_markets)
 
 
 class Side(BaseModel):
@@ -77,15 +77,22 @@ class Assessment(BaseModel):
     untradable_reason: str | None = None
     """Why the market could not be traded at the verdict. If set: no position, bet or trust."""
     buy_up_to: Amount | None = None
-    """The highest payable price at which the position would still be advised."""
+    """The highest payable price at which the position would still be advised. Once proven."""
+    shadow_side: Literal["YES", "NO"] | None = None
+    """The side that the shadow book measures an unproven forecaster on, advised or not."""
     weight: float = 0
-    """The judge's, in the fair probability."""
+    """The forecaster's, in the fair probability."""
     proven: bool
     stake_usd: Amount
     stake_reason: str
 
     def lead(self, side: Side) -> Decimal | None:
         return side.lead(proven=self.proven)
+
+    @property
+    def has_a_bet(self) -> bool:
+        """For the paper book or the shadow book."""
+        return self.buy_up_to is not None or self.shadow_side is not None
 
     @property
     def best_side(self) -> Side:
@@ -123,12 +130,14 @@ def assess(
         stake_usd=Decimal(0),
         stake_reason="there is no position" if is_proven else f"unproven: {trust.shortfall}",
     )
+    if not (is_proven or held_back or untradable) and edge >= needed and edge > 0:
+        assessment.shadow_side = "YES" if side is yes else "NO"
     if objection:
         return assessment
     is_strong = is_proven and edge >= margins.strong
     assessment.recommended_position = _POSITIONS[is_strong, side is yes]
-    assessment.buy_up_to = (side.payable_price or 0) + edge - needed
     if is_proven:
+        assessment.buy_up_to = (side.payable_price or 0) + edge - needed
         kelly = edge / (1 - (side.payable_price or 0))
         share = min(margins.kelly_fraction * kelly, margins.most_of_bankroll)
         assessment.stake_usd = (share * margins.bankroll_usd).quantize(_CENT, ROUND_FLOOR)

@@ -1,11 +1,14 @@
 """The links of the chain, and the tables that repeat its entries' figures."""
 
 import hashlib
+import json
+from collections.abc import Iterator
 from typing import Any
 
 from mesh.identity import Identity
 from shared.names import OPERATOR
 from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
+from shared.scoring.topics import topics_of
 
 NO_PREVIOUS = "0" * 64
 
@@ -44,8 +47,7 @@ def chained(
 def projection(seq: int, entry: Entry, author: str) -> list[Insertion]:
     """Outcomes are compared in SQL, so their letter case is folded here."""
     if isinstance(entry, Forecast):
-        figures = entry.model_dump(mode="json", exclude={"type", "question", "signed"})
-        return [("forecasts", figures | {"seq": seq, "outcome": entry.outcome.casefold()})]
+        return [("forecasts", row) for row in _outcome_rows(seq, entry)]
     if isinstance(entry, Resolution):
         figures = entry.model_dump(mode="json", exclude={"type", "payouts"})
         figures["winner"] = entry.winner and entry.winner.casefold()
@@ -55,3 +57,26 @@ def projection(seq: int, entry: Entry, author: str) -> list[Insertion]:
             rows.append(("payouts", about | payout.model_dump(mode="json")))
         return rows
     return []
+
+
+def stored_topics(question: str) -> str:
+    return ",".join(topics_of(question))
+
+
+def _outcome_rows(seq: int, forecast: Forecast) -> Iterator[dict[str, Any]]:
+    same = {"id", "mode", "prompt_sha256", "market_id", "category", "made_at", "was_open"}
+    about = forecast.model_dump(mode="json", include=same) | {
+        "seq": seq,
+        "forecaster": forecast.forecaster.id,
+        "event": forecast.event or forecast.market_id,
+        "topics": stored_topics(forecast.question),
+    }
+    for outcome in forecast.outcomes:
+        chances = forecast.chances_of(outcome.name)
+        yield {
+            **about,
+            **outcome.model_dump(mode="json", exclude={"name"}),
+            "outcome": outcome.name.casefold(),
+            "final": chances[forecast.final],
+            "named": json.dumps(chances),
+        }

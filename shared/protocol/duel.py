@@ -86,6 +86,8 @@ class Turn(Message):
     market_id: str
     round: int = Field(ge=0)
     role: Role
+    asked: Asked | None = None
+    """Only in an opening, since only that goes on the record."""
     argument: Argument
     model: str
     prompt_sha256: str | None

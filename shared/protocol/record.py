@@ -4,19 +4,26 @@ An entry is the envelope that carried it, exactly as its author signed it.
 """
 
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
+from shared.duel.asked import Asked
+from shared.duel.forecaster import Forecaster
 from shared.markets.payout import Payout
 from shared.money import Amount
-from shared.names import BOOKKEEPER, MODERATOR, OPERATOR, PLANNER
+from shared.names import BOOKKEEPER, JUDGE, MODERATOR, OPERATOR, PLANNER
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 Mode = Literal["live", "backtest", "rejudge"]
+
+BULL_OPENING, BEAR_OPENING, MINE = "bull_opening", "bear_opening", "mine"
+MEAN_OF_OPENINGS = "mean_of_openings"
+_WORKED_OUT = {"price", "final", "blend", MEAN_OF_OPENINGS}
+"""The scoreboard's own names."""
 
 
 class Entry(Message):
@@ -26,8 +33,53 @@ class Entry(Message):
         raise NotImplementedError
 
 
+class Estimate(Message):
+    """A probability from anyone but a debater or the judge. It is signed to be kept, not sent."""
+
+    senders = "anyone"
+    type: Literal["estimate"] = "estimate"
+    duel_id: Token
+    market_id: str
+    asked: Asked
+    chances: dict[str, Chance]
+    """By outcome."""
+    model: str | None = None
+    prompt_sha256: str | None = None
+    produced_at: Moment
+
+
+class Probability(BaseModel):
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")
+    """It is scored under this: `judge`, `bull_opening`, `mine` and so on."""
+    chances: dict[str, Chance]
+    """By outcome."""
+    signed: bytes | None
+    """The verdict, turn or estimate that states it, as its author sealed it."""
+
+
+class QuotedOutcome(BaseModel):
+    """An outcome that was forecast, as its market stood at that moment."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    name: str
+    contract: str | None = None
+    """Its id as a market of its own, where the forecast's `market_id` names its event."""
+    ends_at: Moment | None = None
+    """Its scheduled end, if it has a credible one."""
+    untradable: str | None = None
+    """Why it could not be traded. Such a forecast earns no trust."""
+    price: Chance | None = None
+    cost_to_back: float | None = Field(None, ge=0)
+    cost_to_oppose: float | None = Field(None, ge=0)
+    blend: Chance | None = None
+    """The fair probability."""
+
+
 class Forecast(Entry):
-    """Every figure is the chance of `outcome`."""
+    """All that one forecaster said of one market, and the prices that it could have had."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -36,31 +88,56 @@ class Forecast(Entry):
     id: Token
     """The duel's, or the re-judging's."""
     mode: Mode
+    forecaster: Forecaster
+    prompt_sha256: str | None
+    """Of the prompt behind the final probability."""
     market_id: str
+    event: str | None = None
+    """The venue's event."""
     question: str
     category: str | None
-    outcome: str
     made_at: Moment
     was_open: bool
-    untradable: str | None = None
-    """Why the outcome could not be traded at the verdict. Such a forecast earns no trust."""
-    contract: str | None = None
-    """The outcome's id as a market of its own, where `market_id` names its event."""
-    model: str
-    prompt_sha256: str | None
-    judge: Chance
-    price: Chance | None = None
-    blend: Chance | None = None
-    bull_opening: Chance | None = None
-    bear_opening: Chance | None = None
-    """None in a head-to-head, where the bear's number is about another outcome."""
-    mine: Chance | None = None
-    signed: list[bytes]
-    """The judge's verdict, then any openings, as their own authors sealed them."""
+    outcomes: list[QuotedOutcome] = Field(min_length=1)
+    probabilities: list[Probability]
+    final: str = JUDGE
+    """The name of the probability that the forecaster stands by. It alone earns trust."""
 
     @property
     def subject(self) -> str:
         return self.id
+
+    def chances_of(self, outcome: str) -> dict[str, float]:
+        """By the name of each probability that gives one."""
+        return {p.name: p.chances[outcome] for p in self.probabilities if outcome in p.chances}
+
+    @model_validator(mode="after")
+    def _has_a_final_word(self) -> Self:
+        names = [probability.name for probability in self.probabilities]
+        if len(set(names) - _WORKED_OUT) < len(names):
+            raise ValueError("each probability needs a name of its own")
+        if not all(self.final in self.chances_of(each.name) for each in self.outcomes):
+            raise ValueError("the final probability leaves out an outcome")
+        return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_the_first_form(cls, old: Any) -> Any:
+        """Entries stay as they were signed, and at first each had one judge and one outcome."""
+        if not isinstance(old, dict) or JUDGE not in old or not isinstance(old.get("signed"), list):
+            return old
+        names = [name for name in (JUDGE, BULL_OPENING, BEAR_OPENING) if old.get(name) is not None]
+        signed = dict(zip(names, old["signed"], strict=False))
+        outcome = str(old.get("outcome"))
+        return old | {
+            "forecaster": {"models": [old.get("model")]},
+            "outcomes": [old | {"name": outcome}],
+            "probabilities": [
+                {"name": name, "chances": {outcome: old[name]}, "signed": signed.get(name)}
+                for name in (*names, MINE)
+                if old.get(name) is not None
+            ],
+        }
 
 
 class Resolution(Entry):
@@ -73,6 +150,8 @@ class Resolution(Entry):
     """`pending`: only some of its contracts have ended, or the venue took its result back."""
     winner: str | None = None
     closed_at: Moment | None = None
+    read_at: Moment | None = None
+    """When the venue was seen to say so."""
     payouts: dict[str, Payout] = {}
     """Of the outcomes that were forecast or bet on, by their case-folded names at that time."""
     revision: int = Field(0, ge=0, lt=2**31)
@@ -133,4 +212,4 @@ class ChangeBookSettings(Message):
 
 
 ENTRIES = (Forecast, Resolution, Commit, Reveal)
-MESSAGES = (*ENTRIES, ChangeBookSettings)
+MESSAGES = (*ENTRIES, Estimate, ChangeBookSettings)

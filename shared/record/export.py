@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from datetime import UTC, datetime
 from typing import IO, Any
 
@@ -13,7 +13,10 @@ from mesh.text import one_line
 from shared.clock import now, stamp
 from shared.names import OPERATOR
 from shared.protocol.chain import NO_PREVIOUS, sha256
-from shared.record.lines import TOTALS, Briers, Content, EntryLine, Header, Trailer
+from shared.protocol.record import Forecast
+from shared.record.lines import Briers, Content, EntryLine, Header, Mark, Trailer
+from shared.record.rules import BRIERS, SCORING_RULE
+from shared.store import record
 from shared.store.database import Transaction
 
 _PAGE = 500
@@ -21,7 +24,8 @@ _CSV_COLUMNS = (
     *("seq", "type", "mode", "time", "subject", "market_id", "question", "outcome", "model"),
     *("price", "judge", "blend", "bull_opening", "bear_opening", "mine", "result", "winner"),
     *("self_reported", "counts", "happened", "chain", "game_id", "honest_score", "hash"),
-    *("contract", "untradable", "revision"),
+    *("contract", "untradable", "revision", "forecaster", "final", "event", "ends_at"),
+    *("cost_to_back", "cost_to_oppose"),
 )
 
 
@@ -30,7 +34,8 @@ async def _rows(tx: Transaction) -> AsyncIterator[dict[str, Any]]:
     while page := await tx.rows(
         "SELECT *, type = 'commit' AND NOT EXISTS (SELECT 1 FROM record AS later"
         " WHERE later.game = record.game AND later.type = 'reveal') AS is_secret,"
-        " (SELECT happened FROM scored_forecasts WHERE seq = record.seq) AS happened"
+        " (SELECT json_group_object(outcome, happened) FROM scored_forecasts"
+        " WHERE seq = record.seq) AS happened"
         " FROM record WHERE seq > ? ORDER BY seq LIMIT ?",
         *(seq, _PAGE),
     ):
@@ -47,6 +52,7 @@ async def export(tx: Transaction, file: IO[bytes], keeper: Identity, roster: Ros
         file.write(line)
 
     header = Header(
+        scoring_rule=SCORING_RULE,
         roster={name: key.hex() for name, key in sorted(roster.keys.items())},
         retired={key.hex(): name for key, name in roster.retired.items()},
     )
@@ -66,12 +72,14 @@ async def export(tx: Transaction, file: IO[bytes], keeper: Identity, roster: Ros
         )
         write(line.encoded())
         previous, count = row["hash"], count + 1
+    at = now()
     trailer = Trailer(
         entries=count,
         head=previous,
         lines_sha256=digest.hexdigest(),
-        brier=Briers(**(await tx.rows(TOTALS))[0]),
-        exported_at=stamp(now()),
+        brier=Briers(**(await tx.rows(BRIERS[SCORING_RULE]))[0]),
+        marks=[Mark(**row) for row in await record.overdue_marks(tx, at)],
+        exported_at=stamp(at),
     )
     trailer.signature = keeper.key.sign(trailer.signed).signature.hex()
     file.write(trailer.encoded())
@@ -84,23 +92,39 @@ async def export_csv(tx: Transaction, file: IO[str]) -> int:
     writer.writeheader()
     async for row in _rows(tx):
         cells = {name: row[name] for name in ("seq", "type", "subject", "hash")}
-        if not row["is_secret"]:
-            cells = _cells(row, json.loads(row["sealed"][96:])) | cells
-        writer.writerow({name: _inert(value) for name, value in cells.items()})
+        for more in [{}] if row["is_secret"] else _cells(row, json.loads(row["sealed"][96:])):
+            writer.writerow({name: _inert(value) for name, value in (more | cells).items()})
         count += 1
     return count
 
 
-def _cells(row: dict[str, Any], envelope: dict[str, Any]) -> dict[str, Any]:
+def _cells(row: dict[str, Any], envelope: dict[str, Any]) -> list[dict[str, Any]]:
+    """A forecast has a line for each of its outcomes."""
     cells: dict[str, Any] = envelope["payload"]
     cells["time"] = stamp(datetime.fromtimestamp(envelope["sent_ms"] / 1000, UTC))
     if row["type"] == "forecast":
-        cells |= {"happened": row["happened"], "counts": row["happened"] is not None}
-    elif row["type"] == "resolution":
+        forecast, happened = Forecast.model_validate(cells), json.loads(row["happened"])
+        return [cells | each for each in _outcome_cells(forecast, happened)]
+    if row["type"] == "resolution":
         cells["self_reported"] = envelope["sender"].startswith(OPERATOR)
     elif row["type"] == "reveal" and cells["artifact"]:
         cells["honest_score"] = json.loads(cells["artifact"])["headline"]["honestScore"]
-    return cells
+    return [cells]
+
+
+def _outcome_cells(forecast: Forecast, results: dict[str, int]) -> Iterator[dict[str, Any]]:
+    for outcome in forecast.outcomes:
+        chances, happened = forecast.chances_of(outcome.name), results.get(outcome.name.casefold())
+        yield {
+            **chances,
+            **outcome.model_dump(mode="json"),
+            "outcome": outcome.name,
+            "forecaster": forecast.forecaster.id,
+            "model": " + ".join(forecast.forecaster.models),
+            "final": chances[forecast.final],
+            "happened": happened,
+            "counts": happened is not None,
+        }
 
 
 def _inert(value: object) -> object:

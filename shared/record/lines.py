@@ -14,15 +14,6 @@ Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")]
 Signature = Annotated[str, Field(pattern=r"^[0-9a-f]{128}$")]
 
-TOTALS = """
-SELECT COUNT(*) AS markets,
-       AVG((price - happened) * (price - happened)) AS price,
-       AVG((judge - happened) * (judge - happened)) AS judge,
-       AVG((blend - happened) * (blend - happened)) AS blend
-FROM (SELECT MIN(seq), price, judge, blend, happened FROM scored_forecasts
-      WHERE price IS NOT NULL AND NOT is_self_reported AND model != 'baseline' GROUP BY counts_as)
-"""
-
 
 class Line(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
@@ -33,7 +24,8 @@ class Line(BaseModel):
 
 class Header(Line):
     format: Literal["oddsmesh-record"] = "oddsmesh-record"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    scoring_rule: int = Field(1, ge=1, exclude_if=lambda rule: rule == 1)
     roster: dict[Name, Hash]
     retired: dict[Hash, Name] = {}
 
@@ -65,12 +57,22 @@ class Briers(Line):
     blend: float | None
 
 
+class Mark(Line):
+    """The last selling prices of an outcome that is past its end and has no result."""
+
+    market_id: str
+    outcome: str
+    backed: float | None = Field(ge=0, le=1)
+    opposed: float | None = Field(ge=0, le=1)
+
+
 class Trailer(Line):
     entries: int
     head: Hash
     lines_sha256: Hash
     """Of everything above it."""
     brier: Briers
+    marks: list[Mark] = Field([], exclude_if=lambda marks: not marks)
     exported_at: str = Field(pattern=r"^[0-9]{4}-[0-9-]{5}T[0-9:.]{12}Z$")
     signature: Signature = "0" * 128
 

@@ -1,4 +1,4 @@
-"""Checking an export, with nothing but the file. Memory is flat: working tables are on disk."""
+"""Checking an export, with nothing but the file. Its working tables are on disk."""
 
 import hashlib
 import json
@@ -8,6 +8,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,9 +25,13 @@ from shared.collider.reveal import abridged, rescore
 from shared.names import BOOKKEEPER, OPERATOR
 from shared.protocol import CATALOGUE
 from shared.protocol.chain import NO_PREVIOUS, link, projection, sha256
-from shared.protocol.duel import DuelVerdict, Turn
 from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
-from shared.record.lines import TOTALS, Briers, EntryLine, Header, Line, Trailer
+from shared.record.authorship import require_authentic
+from shared.record.lines import Briers, EntryLine, Header, Line, Trailer
+from shared.record.rules import BRIERS
+from shared.record.standings import Standing, trust_by_forecaster
+from shared.scoring.trust import Bar
+from shared.store.record import CALLS, FORECASTERS
 from shared.store.schema import migrate
 
 L = TypeVar("L", bound=Line)
@@ -48,13 +53,17 @@ class Verified(BaseModel):
     commits_withheld: int
     """Among those never revealed: their games were open at the time of the export."""
     commits_never_thrown: int
+    scoring_rule: int
     brier: Briers
+    trust: dict[str, Standing]
+    """By forecaster, as of the export, against the default bar."""
 
 
 def verify(path: Path, expected_key: str | None = None) -> Verified:
     with tempfile.TemporaryDirectory() as folder:
         migrate(Path(folder) / "work.db")
         with closing(sqlite3.connect(Path(folder) / "work.db")) as db:
+            db.row_factory = sqlite3.Row
             db.execute("PRAGMA journal_mode = OFF")
             db.execute("CREATE TABLE commits (sha256 PRIMARY KEY, artifact, is_revealed DEFAULT 0)")
             return _Verifier(db).run(_lines(path), expected_key)
@@ -88,22 +97,6 @@ def _has_signed(key: bytes, signed: bytes, signature: str) -> bool:
     return True
 
 
-def _require_same_subject(forecast: Forecast, verdict: DuelVerdict) -> None:
-    asked, is_rejudging = verdict.asked, forecast.mode == "rejudge"
-    is_backtest = verdict.market_id.startswith("backtest:")
-    matches = {
-        "market": verdict.market_id == forecast.market_id,
-        # A re-judging that does not say what was asked is dated by its entry, a moment later.
-        "time": verdict.produced_at == forecast.made_at or (is_rejudging and not asked),
-        "kind of duel": (is_rejudging or is_backtest == (forecast.mode == "backtest"))
-        and (not asked or asked.is_rejudging == is_rejudging),
-        "question": not asked or asked.question == forecast.question,
-        "outcome": not asked or asked.outcome == forecast.outcome,
-    }
-    if differs := next((part for part, is_same in matches.items() if not is_same), None):
-        raise MeshError(f"The judge signed its verdict for a different {differs}.")
-
-
 class _Verifier:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -130,7 +123,12 @@ class _Verifier:
 
     def _begin(self, header: Header | None, expected_key: str | None) -> None:
         if header is None or BOOKKEEPER not in header.roster:
-            raise MeshError("Line 1 is not the header of an Oddsmesh record export, version 1.")
+            raise MeshError(
+                "Line 1 is not the header of an Oddsmesh record export, version 1 or 2."
+            )
+        if header.scoring_rule not in BRIERS:
+            raise MeshError("It is scored by the rule of a newer Oddsmesh; upgrade to check it.")
+        self._rule = header.scoring_rule
         try:
             self._roster = Roster(
                 {name: bytes.fromhex(key) for name, key in header.roster.items()},
@@ -179,7 +177,7 @@ class _Verifier:
 
     def _take(self, seq: int, entry: Entry, author: str) -> None:
         if isinstance(entry, Forecast):
-            self._check_forecast(entry)
+            self._questions_unsigned += not require_authentic(entry, self._open)
         elif isinstance(entry, Resolution):
             self._check_resolution(entry, author)
         elif isinstance(entry, Commit):
@@ -195,26 +193,6 @@ class _Verifier:
             self._db.execute(
                 f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*row.values()]
             )
-
-    def _check_forecast(self, forecast: Forecast) -> None:
-        """The moderator wrote the entry, but the figures must be the judge's and debaters' own."""
-        stated: dict[str, object] = dict.fromkeys(("judge", "bull", "bear"))
-        for author, message in map(self._open, forecast.signed):
-            if isinstance(message, DuelVerdict) and message.duel_id == forecast.id:
-                _require_same_subject(forecast, message)
-                self._questions_unsigned += message.asked is None
-                stated[author] = (message.ruling.probability, message.model, message.prompt_sha256)
-            elif isinstance(message, Turn) and message.duel_id == forecast.id and message.round < 2:
-                if message.market_id != forecast.market_id:
-                    raise MeshError(f"The {author} signed its opening for a different market.")
-                stated[author] = message.argument.probability
-        judged = (forecast.judge, forecast.model, forecast.prompt_sha256)
-        if stated != {
-            "judge": judged,
-            "bull": forecast.bull_opening,
-            "bear": forecast.bear_opening,
-        }:
-            raise MeshError("Its figures are not those that the judge and debaters signed.")
 
     def _check_resolution(self, resolution: Resolution, author: str) -> None:
         """Only a venue's result can be revised, and only by reading the venue again."""
@@ -267,9 +245,7 @@ class _Verifier:
             raise MeshError(f"Entry {count + 1} was removed: the export had {trailer.entries}.")
         if trailer.lines_sha256 != lines_sha256:
             raise MeshError("The header was changed, or a commit's content was removed.")
-        brier = Briers(
-            **dict(zip(Briers.model_fields, self._db.execute(TOTALS).fetchone(), strict=True))
-        )
+        brier = Briers(**self._db.execute(BRIERS[self._rule]).fetchone())
         for (name, claimed), (_, found) in zip(trailer.brier, brier, strict=True):
             if not math.isclose(claimed or 0, found or 0, abs_tol=1e-9):
                 raise MeshError(f"It claims {claimed} for {name}, but its entries give {found}.")
@@ -286,5 +262,20 @@ class _Verifier:
             + self._never_thrown,
             commits_withheld=self._withheld,
             commits_never_thrown=self._never_thrown,
+            scoring_rule=self._rule,
             brier=brier,
+            trust=self._trust(trailer, number),
         )
+
+    def _trust(self, trailer: Trailer, number: int) -> dict[str, Standing]:
+        try:
+            at = datetime.fromisoformat(trailer.exported_at)
+        except ValueError:
+            raise MeshError(f"Line {number} dates the export to no real time.") from None
+        self._db.executemany(
+            "INSERT OR REPLACE INTO marks VALUES (:market_id, :outcome, :backed, :opposed)",
+            map(dict, trailer.marks),
+        )
+        bar = Bar().among(self._db.execute(FORECASTERS).fetchone()["count"])
+        trusts = trust_by_forecaster(self._db.execute(CALLS), bar, at)
+        return {name: Standing.of(trust) for name, trust in trusts.items()}

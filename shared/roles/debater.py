@@ -12,6 +12,7 @@ from shared.clock import now
 from shared.context import Context
 from shared.duel import baseline
 from shared.duel.answers import Argument
+from shared.duel.asked import Asked
 from shared.duel.dossier import dossier
 from shared.duel.terms import Role, is_final, role_of
 from shared.llm.models import Models
@@ -51,11 +52,13 @@ class Debater:
             )
         outcome = request.brief.framing.estimated_by(self.role)
         log.info("round %d: %s at %.1f%%", request.round, outcome, argument.probability * 100)
+        asked = Asked.of(request.brief, is_rejudging=False).model_copy(update={"outcome": outcome})
         return Turn(
             duel_id=request.step.duel_id,
             market_id=request.market_id,
             round=request.round,
             role=self.role,
+            asked=asked if request.round < 2 else None,
             argument=argument,
             model=request.model,
             prompt_sha256=None if request.model == BASELINE else self.prompt.sha256,

@@ -1,63 +1,69 @@
-"""Fitting `Trust` to resolved forecasts, one for each market."""
+"""From a forecaster's calls to the `Trust` that they have earned."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shared.scoring.trust import Bar, Trust, judge_logit, price_logit
+from shared.scoring.events import Call
+from shared.scoring.trust import SUSPENDED_AT_A_FALL_OF, Bar, Status, Trust
+from shared.scoring.wealth import Bets, Floats, chance, log_wealth
 
-Floats = NDArray[np.float64]
 _HALF_TRUSTED_AT = 100
+_MOST_POINTS = 200
+_MOST_LOG = 690
+"""A float holds little more, either way. The test itself is made on the logs."""
 
 
-def fit_trust(resolved: Sequence[tuple[float, float, int]], bar: Bar) -> Trust:
-    """From each market's price, the judge's probability, and whether it happened."""
-    count = len(resolved)
-    if not count:
-        return Trust(bar=bar)
-    rows = [
-        (price_logit(price), judge_logit(judge), happened) for price, judge, happened in resolved
-    ]
-    price, judge, happened = np.array(rows).T
-    weight = _best_weight(price, judge, happened) * count / (count + _HALF_TRUSTED_AT)
-    return Trust(count, weight, _judges_z(price, judge, happened), bar)
+def fit_trust(calls: Iterable[Call], bar: Bar, now: float) -> Trust:
+    """From one forecaster's calls, or any part of them, in the order made."""
+    bets = Bets.of(calls, now)
+    counted = len(bets.ends_at)
+    if not counted:
+        return Trust(waiting=bets.waiting, open=bets.open, bar=bar)
+    logs = log_wealth(bets)
+    has_passed, has_fallen = passes_and_falls(logs, bar)
+    status: Status = "suspended" if has_fallen[-1] else "proven"
+    wealth = np.exp(np.clip(np.append(0, logs), -_MOST_LOG, _MOST_LOG))
+    shown = {*np.linspace(0, counted, _MOST_POINTS, dtype=int).tolist(), int(wealth.argmax())}
+    return Trust(
+        status=status if has_passed[-1] else "unproven",
+        weight=_best_weight(bets) * counted / (counted + _HALF_TRUSTED_AT),
+        wealth=float(wealth[-1]),
+        peak=float(wealth.max()),
+        counted=counted,
+        overdue=bets.overdue,
+        waiting=bets.waiting,
+        open=bets.open,
+        bar=bar,
+        curve=tuple((events, float(wealth[events])) for events in sorted(shown)),
+    )
 
 
-def _chance(logits: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
+def passes_and_falls(logs: Floats, bar: Bar) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """After each event: has the bar been reached by now, and is the wealth far under its peak?"""
+    reaches = (logs >= np.log(bar.wealth)) & (np.arange(len(logs)) + 1 >= bar.markets)
+    fall = np.maximum.accumulate(logs) - logs
+    return np.logical_or.accumulate(reaches), fall > np.log(SUSPENDED_AT_A_FALL_OF)
 
 
-def _best_weight(price: Floats, judge: Floats, happened: Floats) -> float:
-    """Log loss is convex in the weight, so its least is where its slope changes sign."""
-    gap = judge - price
+def _best_weight(bets: Bets) -> float:
+    """Log loss is convex in the weight, so its least is where its slope changes sign.
+
+    Each event has one vote, and an overdue market stands midway between its two selling prices.
+    """
+    start, gap = bets.log_odds()
+    happened = (bets.backed_worth + 1 - bets.opposed_worth) / 2
+    pull = np.where(np.isnan(happened), 0, gap * bets.share)
+    happened = np.nan_to_num(happened)
 
     def slope(weight: float) -> float:
-        return float((_chance(price + weight * gap) - happened) @ gap)
+        return float(((chance(start + weight * gap) - happened) * pull).sum())
 
     low, high = 0.0, 1.0
     if slope(low) >= 0:
         return low
-    for _ in range(30):
+    for _ in range(20):
         middle = (low + high) / 2
         low, high = (middle, high) if slope(middle) < 0 else (low, middle)
     return high
-
-
-def _judges_z(price: Floats, judge: Floats, happened: Floats) -> float | None:
-    """By Firth's logistic regression, which stays finite even for a judge that is never wrong."""
-    known = [np.ones_like(price), *([price] if np.ptp(price) > 1e-9 else [])]
-    inputs = np.stack([*known, judge], axis=1)
-    if np.ptp(happened) == 0 or np.linalg.matrix_rank(inputs, tol=1e-6) < inputs.shape[1]:
-        return None
-    slopes = np.zeros(inputs.shape[1])
-    for _ in range(100):
-        chance = _chance(inputs @ slopes)
-        weighted = inputs * (chance * (1 - chance))[:, None]
-        spread = np.linalg.pinv(inputs.T @ weighted)
-        leverage = ((inputs @ spread) * weighted).sum(axis=1)
-        step = spread @ (inputs.T @ (happened - chance + leverage * (0.5 - chance)))
-        slopes += step / max(1.0, float(np.abs(step).max()))
-        if np.abs(step).max() < 1e-7:
-            break
-    return float(slopes[-1] / np.sqrt(spread[-1, -1])) if spread[-1, -1] > 0 else None

@@ -25,9 +25,10 @@ class Difference(BaseModel):
     """In Brier score, market by market. Below zero, the first forecaster did better."""
 
     n: int
+    events: int
     mean: float
     interval_95: tuple[float, float] | None
-    """None below 30 markets, where the normal approximation would mislead."""
+    """Clustered by event. None below 30 events, where the approximation would mislead."""
 
 
 class Bin(BaseModel):
@@ -44,13 +45,18 @@ def score(chances: Chances, happened: Outcomes) -> Scores:
     return Scores(n=len(errors), brier=float((errors**2).mean()), log=float(log.mean()))
 
 
-def difference(chances: Chances, others: Chances, happened: Outcomes) -> Difference:
+def difference(
+    chances: Chances, others: Chances, happened: Outcomes, events: Sequence[int]
+) -> Difference:
+    """Markets of one event err together, so the spread is taken over events."""
     gaps = np.subtract(chances, happened) ** 2 - np.subtract(others, happened) ** 2
     mean, interval = float(gaps.mean()), None
-    if len(gaps) >= ENOUGH_TO_TELL:
-        margin = 1.96 * float(gaps.std(ddof=1)) / math.sqrt(len(gaps))
+    errors = np.bincount(np.unique(events, return_inverse=True)[1], gaps - mean)
+    count = len(errors)
+    if count >= ENOUGH_TO_TELL:
+        margin = 1.96 * math.sqrt(float((errors**2).sum()) * count / (count - 1)) / len(gaps)
         interval = (mean - margin, mean + margin)
-    return Difference(n=len(gaps), mean=mean, interval_95=interval)
+    return Difference(n=len(gaps), events=count, mean=mean, interval_95=interval)
 
 
 def calibration(chances: Chances, happened: Outcomes) -> list[Bin]:
@@ -67,17 +73,3 @@ def calibration(chances: Chances, happened: Outcomes) -> list[Bin]:
         for i, n in enumerate(counts.tolist())
         if n
     ]
-
-
-def edge_sentence(against_price: Difference | None) -> str:
-    count = against_price.n if against_price else 0
-    if against_price is None or against_price.interval_95 is None:
-        markets = "1 market has" if count == 1 else f"{count} markets have"
-        return f"Too few to tell: {markets} been scored, and it takes at least {ENOUGH_TO_TELL}."
-    low, high = against_price.interval_95
-    over = f"over {count} markets the judge"
-    if high < 0:
-        return f"An edge has been shown: {over} scored better than the price."
-    if low > 0:
-        return f"No edge has been shown: {over} scored worse than the price."
-    return f"No edge has been shown: {over} and the price cannot be told apart."

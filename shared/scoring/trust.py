@@ -1,9 +1,16 @@
-"""What a judge's past earns it: a weight beside the price, and the right to a stake."""
+"""What a forecaster's past earns it: a weight beside the price, and the right to a stake."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
-_LEAST_PRICE, _LEAST_JUDGE = 1e-4, 0.01
+LEAST_PRICE, LEAST_FORECAST = 1e-4, 0.01
+"""A forecast is taken as no surer than 99%, unless the price is surer too."""
+ODDS_AGAINST_LUCK = 20
+SUSPENDED_AT_A_FALL_OF = 20
+
+Status = Literal["unproven", "proven", "suspended"]
 
 
 @dataclass(frozen=True)
@@ -11,48 +18,86 @@ class Bar:
     """What it takes to be proven."""
 
     markets: int = 100
-    z: float = 2.0
+    """Independent events."""
+    wealth: int = ODDS_AGAINST_LUCK
+
+    def among(self, forecasters: int) -> "Bar":
+        """Each forecaster is one more chance to be lucky."""
+        return Bar(self.markets, ODDS_AGAINST_LUCK * max(forecasters, 1))
 
 
 @dataclass(frozen=True)
 class Trust:
-    resolved: int = 0
+    status: Status = "unproven"
     weight: float = 0.0
-    """Already shrunk toward 0 by how few markets it rests on."""
-    z: float | None = None
-    """Of the judge, beside the price. None if the two cannot be told apart."""
+    """Already shrunk toward 0 by how few events it rests on."""
+    wealth: float = 1.0
+    peak: float = 1.0
+    counted: int = 0
+    """Events whose scheduled end has passed."""
+    overdue: int = 0
+    """Those among the counted that have no result yet, and stand at their last selling price."""
+    waiting: int = 0
+    """Events with a result, whose scheduled end is still to come."""
+    open: int = 0
     bar: Bar = Bar()
-
-    @property
-    def shortfall(self) -> str | None:
-        """The condition that keeps it unproven."""
-        if self.resolved < self.bar.markets:
-            return f"{self.resolved} of {self.bar.markets} markets resolved"
-        if self.z is None:
-            return "the judge has added nothing to the price"
-        return (
-            None if self.z > self.bar.z else f"its z is {self.z:.1f}, and must pass {self.bar.z:g}"
-        )
+    curve: tuple[tuple[int, float], ...] = ()
+    """The wealth after so many events, thinned to what a chart can show."""
 
     @property
     def is_proven(self) -> bool:
-        return self.shortfall is None
+        return self.status == "proven"
 
-    def blend(self, price: float, judge: float) -> float:
+    @property
+    def shortfall(self) -> str | None:
+        """What keeps it from a stake."""
+        if self.is_proven:
+            return None
+        has_become = f"$1 has become {in_dollars(self.wealth)}"
+        if self.status == "suspended":
+            return f"{has_become}, under a twentieth of its peak of {in_dollars(self.peak)}"
+        events = f"{self.counted} of {self.bar.markets} events counted"
+        if not self.counted:
+            return events
+        if self.wealth < self.bar.wealth:
+            has_become += f", and needs ${self.bar.wealth}"
+        return has_become if self.counted >= self.bar.markets else f"{has_become}; {events}"
+
+    def blend(self, price: float, forecast: float) -> float:
         if not self.weight:
             return price
+        price = min(max(price, LEAST_PRICE), 1 - LEAST_PRICE)
+        forecast = min(max(forecast, min(price, LEAST_FORECAST)), max(price, 1 - LEAST_FORECAST))
         start = price_logit(price)
-        return 1 / (1 + math.exp(-start - self.weight * (judge_logit(judge) - start)))
+        return 1 / (1 + math.exp(-start - self.weight * (price_logit(forecast) - start)))
+
+
+def edge_sentence(trusts: Mapping[str, Trust]) -> str:
+    """An edge is claimed of one forecaster at a time, and only while it stands proven."""
+
+    def progress(name: str) -> tuple[bool, int, float]:
+        trust = trusts[name]
+        return trust.is_proven, min(trust.counted, trust.bar.markets), trust.wealth
+
+    if not any(trust.counted for trust in trusts.values()):
+        return "Too few to tell: no event has been counted yet."
+    best = trusts[name := max(trusts, key=progress)]
+    if best.is_proven:
+        return (
+            f"An edge has been shown by {name}: bet on it at payable prices, $1 has become "
+            f"{in_dollars(best.wealth)} over {best.counted} independent events."
+        )
+    opening = "Too few to tell" if best.counted < best.bar.markets else "No edge has been shown"
+    if best.status == "suspended":
+        opening = "No edge stands, for trust is suspended"
+    return f"{opening}. Bet on {name}, {best.shortfall}."
 
 
 def price_logit(price: float) -> float:
-    return _logit(price, _LEAST_PRICE)
+    price = min(max(price, LEAST_PRICE), 1 - LEAST_PRICE)
+    return math.log(price / (1 - price))
 
 
-def judge_logit(judge: float) -> float:
-    return _logit(judge, _LEAST_JUDGE)
-
-
-def _logit(chance: float, least: float) -> float:
-    chance = min(max(chance, least), 1 - least)
-    return math.log(chance / (1 - chance))
+def in_dollars(wealth: float) -> str:
+    """Rounded down, so that a wealth just short of the bar never reads as reaching it."""
+    return f"${math.floor(wealth * 100 + 1e-9) / 100:,.2f}" if wealth < 1e9 else f"${wealth:.1e}"

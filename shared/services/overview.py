@@ -1,13 +1,15 @@
 """All that the record says of both desks."""
 
+import asyncio
 from typing import Any
 
 from pydantic import BaseModel
 
 from shared.collider.performance import HonestPerformance
 from shared.config.settings import Settings
-from shared.duel.assessment import bar_of
-from shared.record.scoreboard import Scoreboard, scoreboard
+from shared.record.scoreboard import Panels, Scoreboard, headline, panels, scoreboard
+from shared.record.standings import Kept, Standings, bar_on_record
+from shared.record.timeline import TimelinePoint, timeline
 from shared.scoring.trust import Bar
 from shared.store import collider_scores, paper, planner_state, record
 from shared.store.database import Database, Transaction
@@ -19,7 +21,7 @@ class Overview(BaseModel):
     """By what has become of them. Only those `resolved` are in the main scores."""
     duels: Scoreboard
     bar: Bar
-    """What it takes for a model to be proven."""
+    """What it takes for a forecaster to be proven."""
     price_moves: list[dict[str, Any]]
     unread_markets: dict[str, str]
     books: dict[str, paper.BookTotals]
@@ -28,16 +30,24 @@ class Overview(BaseModel):
 
 
 class KeptScoreboard:
-    """Only a resolution adds a forecast to those that count, so only one calls for new scores."""
+    """Only a result adds a forecast to those that are scored, so only one calls for new scores."""
 
     def __init__(self) -> None:
-        self._kept: tuple[object, Scoreboard] | None = None
+        self._scores: Kept[tuple[Panels, list[TimelinePoint]]] = Kept()
+        self._standings = Standings()
 
     async def read(self, tx: Transaction, bar: Bar) -> Scoreboard:
-        key = (bar, await tx.row("SELECT COUNT(*), MAX(seq) FROM resolutions"))
-        if self._kept is None or self._kept[0] != key:
-            self._kept = key, scoreboard(await record.scored(tx), bar)
-        return self._kept[1]
+        return scoreboard((await self._scored(tx))[0], await self._standings.of_all(tx, bar), bar)
+
+    async def timeline(self, tx: Transaction) -> list[TimelinePoint]:
+        return (await self._scored(tx))[1]
+
+    async def _scored(self, tx: Transaction) -> tuple[Panels, list[TimelinePoint]]:
+        async def work_out() -> tuple[Panels, list[TimelinePoint]]:
+            rows = await record.scored(tx)
+            return await asyncio.to_thread(lambda: (panels(rows), timeline(headline(rows))))
+
+        return await self._scores.read(await record.last_result(tx), work_out)
 
 
 async def overview(
@@ -45,11 +55,12 @@ async def overview(
 ) -> Overview:
     async with database.reading() as tx:
         (last,) = await tx.rows("SELECT COALESCE(MAX(seq), 0) AS seq FROM record")
+        bar = await bar_on_record(tx, settings)
         return Overview(
             entries=last["seq"],
             forecasts=await record.tally(tx),
-            duels=await (kept or KeptScoreboard()).read(tx, bar_of(settings)),
-            bar=bar_of(settings),
+            duels=await (kept or KeptScoreboard()).read(tx, bar),
+            bar=bar,
             price_moves=await record.moves(tx),
             unread_markets=await record.troubled(tx),
             books={

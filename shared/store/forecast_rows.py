@@ -1,5 +1,7 @@
 """The record's forecasts as flat rows, for analysis elsewhere."""
 
+import json
+
 from pydantic import BaseModel
 
 from shared.clock import Moment
@@ -19,13 +21,18 @@ class ForecastRow(BaseModel):
     question: str
     category: str | None
     outcome: str
-    model: str
+    forecaster: str
+    event: str
+    ends_at: Moment | None
     price: float | None
-    judge: float
+    cost_to_back: float | None
+    cost_to_oppose: float | None
+    final: float
     blend: float | None
-    bull_opening: float | None
-    bear_opening: float | None
-    mine: float | None
+    judge: float | None = None
+    bull_opening: float | None = None
+    bear_opening: float | None = None
+    mine: float | None = None
     result: str | None
     happened: bool | None
     self_reported: bool | None
@@ -39,21 +46,22 @@ class ForecastRows(BaseModel):
 
 
 async def forecast_rows(tx: Transaction, after: int, most: int = MOST_ROWS) -> ForecastRows:
-    """Oldest first, from the entry that follows `after`."""
+    """Oldest first, from the entry that follows `after`. An entry has a row for each outcome."""
     # A sealed entry is a 32-byte key and a 64-byte signature, and then its envelope's JSON.
     rows = await tx.rows(
         """
         SELECT known.*, is_self_reported AS self_reported,
                json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question,
-               EXISTS (SELECT 1 FROM scored_forecasts WHERE seq = known.seq) AS counts
+               EXISTS (SELECT 1 FROM scored_forecasts WHERE row = known.row) AS counts
         FROM forecast_results AS known JOIN record USING (seq)
-        WHERE known.seq > ? ORDER BY known.seq LIMIT ?
+        WHERE known.seq IN (SELECT DISTINCT seq FROM forecasts WHERE seq > ? ORDER BY seq LIMIT ?)
+        ORDER BY known.row
         """,
         *(after, most),
     )
-    forecasts = [ForecastRow.model_validate(row) for row in rows]
+    forecasts = [ForecastRow.model_validate(json.loads(row["named"]) | row) for row in rows]
     for each in forecasts:
         if each.result != "resolved":
             each.happened = None
-    next_after = forecasts[-1].seq if len(forecasts) == most else None
+    next_after = forecasts[-1].seq if len({each.seq for each in forecasts}) == most else None
     return ForecastRows(forecasts=forecasts, next_after=next_after)

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from mesh.identity import Identity
@@ -12,6 +13,13 @@ from shared.store.database import Transaction
 
 MOVE_WINDOWS = {1: 2, 7: 9}
 """A price counts as the one after so many days if it was read before so many."""
+
+_SECONDS = "ROUND((julianday({}) - 2440587.5) * 86400, 3)".format
+_CALL = f"""seq, forecaster, claim, event, topics, final, price, cost_to_back, cost_to_oppose,
+    {_SECONDS("made_at")} AS made_s, {_SECONDS("ends_at")} AS ends_s,
+    IIF(result IS NULL, NULL, {_SECONDS("read_at")}) AS settled_s"""
+CALLS = f"SELECT {_CALL}, backed_worth, opposed_worth FROM calls ORDER BY row"
+FORECASTERS = "SELECT COUNT(DISTINCT forecaster) AS count FROM forecasts WHERE can_earn_trust"
 
 
 async def has(tx: Transaction, type: str, subject: str) -> bool:
@@ -39,14 +47,49 @@ async def latest_resolution(tx: Transaction, market_id: str) -> Resolution | Non
     return Resolution.model_validate(json.loads(row["sealed"][96:])["payload"]) if row else None
 
 
-async def resolved_for(tx: Transaction, model: str) -> list[tuple[float, float, int]]:
-    """What a model's trust rests on: its first forecast on each market that a venue resolved."""
-    rows = await tx.rows(
-        "SELECT MIN(seq), price, judge, happened FROM scored_forecasts"
-        " WHERE model = ? AND price IS NOT NULL AND NOT is_self_reported GROUP BY counts_as",
-        model,
+async def count_forecasters(tx: Transaction) -> int:
+    (row,) = await tx.rows(FORECASTERS)
+    return int(row["count"])
+
+
+async def last_forecast(tx: Transaction) -> int | None:
+    (row,) = await tx.rows("SELECT MAX(seq) AS seq FROM forecasts")
+    return row["seq"] or None
+
+
+async def last_result(tx: Transaction) -> int | None:
+    (row,) = await tx.rows("SELECT MAX(seq) AS seq FROM resolutions")
+    return row["seq"] or None
+
+
+async def wealth_revision(tx: Transaction, at: datetime) -> object:
+    """It changes whenever a wealth may have: with a result, a mark or a scheduled end."""
+    due = "SELECT COUNT(*) FROM forecasts WHERE can_earn_trust AND ends_at <= ?"
+    marks = "SELECT COUNT(*), TOTAL(backed), TOTAL(opposed) FROM marks"
+    return await last_result(tx), await tx.row(due, stamp(at)), await tx.row(marks)
+
+
+async def mark(
+    tx: Transaction, market_id: str, outcome: str, backed: Decimal | None, opposed: Decimal | None
+) -> None:
+    """A selling price that could not be read leaves the last one standing."""
+    await tx.rows(
+        "INSERT INTO marks VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE"
+        " SET backed = COALESCE(?3, backed), opposed = COALESCE(?4, opposed)",
+        *(
+            market_id,
+            outcome,
+            *(None if each is None else float(each) for each in (backed, opposed)),
+        ),
     )
-    return [(row["price"], row["judge"], row["happened"]) for row in rows]
+
+
+async def overdue_marks(tx: Transaction, at: datetime) -> list[dict[str, Any]]:
+    return await tx.rows(
+        "SELECT DISTINCT marks.* FROM marks JOIN calls USING (market_id, outcome)"
+        " WHERE ends_at <= ? AND COALESCE(result, 'unreadable') = 'unreadable'",
+        stamp(at),
+    )
 
 
 async def yes_rate(tx: Transaction, category: str) -> tuple[int, int]:
@@ -62,8 +105,9 @@ async def yes_rate(tx: Transaction, category: str) -> tuple[int, int]:
 
 async def scored(tx: Transaction) -> list[dict[str, Any]]:
     return await tx.rows(
-        "SELECT counts_as, category, model, prompt_sha256, judge, price, blend, bull_opening,"
-        " bear_opening, mine, happened, is_self_reported FROM scored_forecasts ORDER BY seq"
+        f"SELECT {_CALL}, happened AS backed_worth, 1 - happened AS opposed_worth, counts_as,"
+        " category, prompt_sha256, made_at, blend, named, happened, is_self_reported"
+        " FROM scored_forecasts ORDER BY row"
     )
 
 
@@ -117,7 +161,7 @@ async def troubled(tx: Transaction) -> dict[str, str]:
 async def note_moves(tx: Transaction, market_id: str, outcome: str, price: float) -> None:
     for days, before in MOVE_WINDOWS.items():
         await tx.rows(
-            "INSERT OR IGNORE INTO price_moves SELECT seq, ?1, ?2 FROM forecasts"
+            "INSERT OR IGNORE INTO price_moves SELECT seq, outcome, ?1, ?2 FROM forecasts"
             " WHERE market_id = ?3 AND outcome = ?4 AND mode = 'live'"
             " AND julianday(?5) - julianday(made_at) BETWEEN ?1 AND ?6",
             *(days, price, market_id, outcome, stamp(now()), before),
@@ -125,16 +169,17 @@ async def note_moves(tx: Transaction, market_id: str, outcome: str, price: float
 
 
 async def moves(tx: Transaction) -> list[dict[str, Any]]:
-    """For 1 and 7 days: how often, and how far, the price went the judge's way."""
+    """For 1 and 7 days: how often, and how far, the price went the forecast's way."""
     return await tx.rows(
         """
         SELECT days, COUNT(*) AS n, SUM(move > 0) AS toward, SUM(move < 0) AS away,
                100 * AVG(move) AS mean_points_toward
         FROM (SELECT MIN(seq), days, (price_moves.price - forecasts.price)
-                     * CASE WHEN judge > forecasts.price THEN 1 ELSE -1 END AS move
-              FROM price_moves JOIN forecast_results AS forecasts ON seq = forecast_seq
-              WHERE model != 'baseline' AND was_open AND untradable IS NULL
-                  AND judge != forecasts.price
+                     * CASE WHEN final > forecasts.price THEN 1 ELSE -1 END AS move
+              FROM price_moves JOIN forecast_results AS forecasts
+                  ON seq = forecast_seq AND forecasts.outcome = price_moves.outcome
+              WHERE forecaster != 'baseline' AND was_open AND untradable IS NULL
+                  AND final != forecasts.price
               GROUP BY counts_as, days)
         GROUP BY days
         """

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from mesh.errors import MeshError
+from shared.protocol.chain import stored_topics
 
 _MIGRATIONS = sorted(
     (each for each in files(__package__).joinpath("migrations").iterdir() if each.is_file()),
@@ -26,6 +27,7 @@ def migrate(path: Path) -> None:
                 return
             with FileLock(f"{path}.lock"):
                 db.execute("PRAGMA journal_mode = WAL")
+                db.create_function("topics_of", 1, stored_topics)
                 for version in range(_version(db, path), FORMAT_VERSION):
                     script = _MIGRATIONS[version].read_text("utf-8")
                     db.executescript(

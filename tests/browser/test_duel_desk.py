@@ -172,7 +172,8 @@ def test_the_record_shows_scores_trust_books_and_spend(visit, mesh, flaws):
     expect(visit.card("Calibration").locator(".plot .marker.judge")).to_have_count(len(bins))
     line = visit.card("Score against the market").locator(".plot .trace.judge")
     assert len(line.get_attribute("points").split()) == 41
-    expect(visit.card("Progress to proven")).to_contain_text("40 of 100 markets resolved")
+    expect(visit.card("Progress to proven")).to_contain_text("40 of 100 events counted")
+    expect(visit.card("Progress to proven")).to_contain_text("The bar, $60")
     shows_as_text(visit.card("Progress to proven"))
     expect(visit.card("Bets")).to_contain_text("Shadow")
     expect(visit.card("Model spend")).to_contain_text("anthropic:")

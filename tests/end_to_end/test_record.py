@@ -24,7 +24,7 @@ def position(product, duel_id):
 def test_run_duel_alone_leads_to_a_score_and_a_settled_bet(product):
     product.gamma.books["11"] = [(0.9, 1000), (0.5, 1000), (0.447, 10)]
     card = product.run("run-duel", RAIN_LINK, "--mine", "0.3", env=LOCAL).stdout
-    assert "buy up to 62.0¢ with fees" in card
+    assert "buy up to" not in card
     assert "shadow book: $10.00 on Yes to return $21.06, priced by the order book" in card
     assert not any(
         "0.3," in call.user or "mine" in call.dossier
@@ -43,7 +43,7 @@ def test_run_duel_alone_leads_to_a_score_and_a_settled_bet(product):
         ("placed", 10, 1),
         ("skipped", 0, 1),
     ]
-    assert product.run("mesh", "record", "show").stdout.startswith("Too few to tell: 1 market has")
+    assert product.run("mesh", "record", "show").stdout.startswith("Too few to tell: no event")
 
     key = product.run("mesh", "record", "export", "out.jsonl").stdout.split()[-1].rstrip(".")
     nowhere = {"MESH_HOME": str(product.home / "nowhere")}
@@ -144,10 +144,7 @@ class TestOnAWarmMesh:
         eventually(lambda: position(mesh, report["duel_id"])["status"] == "split")
         assert position(mesh, report["duel_id"])["worth"] == pytest.approx(5 / 0.447)
         shown = mesh.json("mesh", "record", "show")
-        assert (shown["forecasts"]["split"], "local:new" in shown["duels"]["by_model"]) == (
-            1,
-            False,
-        )
+        assert (shown["forecasts"]["split"], shown["duels"]["by_model"]["local:new"]["n"]) == (1, 0)
         assert shown["price_moves"][0]["days"] == 1
 
     def test_opposing_a_delphi_champion_follows_the_curve_and_pays_if_another_wins(self, mesh):

@@ -10,13 +10,20 @@ from mesh.roster import enrol
 from shared.clock import now
 from shared.duel.answers import Argument, Ruling
 from shared.duel.asked import Asked
+from shared.duel.forecaster import Forecaster
 from shared.names import IDENTITIES
 from shared.protocol.chain import NO_PREVIOUS, chained, projection
 from shared.protocol.duel import DuelVerdict, Turn
-from shared.protocol.record import Forecast, Resolution
+from shared.protocol.record import Estimate, Forecast, Probability, QuotedOutcome, Resolution
 from shared.store.schema import migrate
 
 MODEL = "local:scripted"
+
+
+def unrelated_question(number):
+    """Each is about a town of its own, since questions that differ only in a number are joined."""
+    town = "".join("bcdfghjklm"[int(digit)] + "o" for digit in str(number))
+    return f"Will Z{town} flood?"
 
 
 class Scribe:
@@ -61,38 +68,49 @@ class Scribe:
     def forecast(
         self, market, judge, price=0.5, openings=(0.6, 0.2), model=MODEL, told=None, **changes
     ):
-        """`told` changes what the judge signs, and `changes` what the entry says."""
+        """It was made an hour ago, and its market has ended since. A side costs a cent more.
+
+        `told` changes what the judge signs. `changes` are to what the entry says: of itself, of
+        its outcome, or of a probability by name.
+        """
         id, made_at = f"duel-{self._seq}", now() - timedelta(hours=1)
         about = {"duel_id": id, "market_id": market, "model": model, "produced_at": made_at}
         about["prompt_sha256"] = None if model == "baseline" else "ab" * 32
+        question, outcome = changes.get("question", f"{market}?"), changes.get("outcome", "Yes")
+        about["asked"] = Asked(
+            question=question, outcomes=["Yes", "No"], outcome="Yes", is_rejudging=False
+        )
         ruling = Ruling(reasoning="Why.", winner="bull", confidence=0.6, probability=judge)
-        question = changes.get("question", f"{market}?")
-        asked = Asked(question=question, outcomes=["Yes", "No"], outcome="Yes", is_rejudging=False)
-        verdict = DuelVerdict(**about | {"asked": asked} | (told or {}), ruling=ruling)
-        signed = [self.sealed("judge", verdict)]
+        stated = [("judge", judge, "judge", DuelVerdict(**about | (told or {}), ruling=ruling))]
         for round, (role, chance) in enumerate(zip(("bull", "bear"), openings, strict=False)):
             argument = Argument(
                 reasoning="r", message_to_peer="m", probability=chance, confidence=0.5
             )
-            signed.append(
-                self.sealed(role, Turn(**about, round=round, role=role, argument=argument))
-            )
+            turn = Turn(**about, round=round, role=role, argument=argument)
+            stated.append((f"{role}_opening", chance, role, turn))
+        if mine := changes.get("mine"):
+            stated.append(("mine", mine, "moderator", Estimate(**about, chances={"Yes": mine})))
+        quoted = {"price": price, "blend": price, "ends_at": made_at + timedelta(minutes=1)}
+        quoted |= {"cost_to_back": price + 0.01, "cost_to_oppose": 1.01 - price} if price else {}
         fields = {
             "id": id,
             "mode": "live",
+            "forecaster": Forecaster(models=[model]),
+            "prompt_sha256": about["prompt_sha256"],
             "market_id": market,
             "question": question,
-            "outcome": "Yes",
             "category": None,
             "made_at": made_at,
             "was_open": True,
-            "model": model,
-            "judge": judge,
-            "price": price,
-            "blend": price,
-            "prompt_sha256": about["prompt_sha256"],
-            "signed": signed,
-            **dict(zip(("bull_opening", "bear_opening"), openings, strict=False)),
+            "outcomes": [QuotedOutcome(**quoted | changes, name=outcome)],
+            "probabilities": [
+                Probability(
+                    name=name,
+                    chances={outcome: changes.get(name, chance)},
+                    signed=self.sealed(author, message),
+                )
+                for name, chance, author, message in stated
+            ],
         }
         self.append("moderator", Forecast(**fields | changes))
 
@@ -104,7 +122,6 @@ class Scribe:
         """A judge that calls four markets in five, where the price calls none."""
         for number in range(count):
             is_yes, is_right = number % 2 == 0, number % 5 != 0
-            self.forecast(
-                f"m{number}", 0.8 if is_yes == is_right else 0.2, price=0.45 + number % 11 / 100
-            )
+            judge, price = 0.8 if is_yes == is_right else 0.2, 0.45 + number % 11 / 100
+            self.forecast(f"m{number}", judge, price, question=unrelated_question(number))
             self.resolve(f"m{number}", "Yes" if is_yes else "No")

@@ -19,7 +19,7 @@ from shared.store.database import Database
 from shared.store.score_range import score_range
 from shared.store.spend_history import spend_history
 from tests.support.product import CLAUDE, MODEL_KEY, Product
-from tests.support.record import Scribe
+from tests.support.record import MODEL, Scribe
 from web.pages import STATIC
 
 TODAY = datetime(2031, 3, 31, 12, tzinfo=UTC)
@@ -92,7 +92,9 @@ async def test_the_scoreboard_is_kept_until_a_market_resolves(tmp_path):
     first = await read()
     with scribe:
         scribe.forecast("new", 0.9)
-    assert await read() is first
+    second = await read()
+    assert second.overall is first.overall
+    assert [each.by_model[MODEL].trust.counted for each in (first, second)] == [3, 4]
     with scribe:
         scribe.resolve("new", "Yes")
     assert (first.overall.n, (await read()).overall.n) == (3, 4)

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel, Field
 
-from shared.clock import Moment, now
-from shared.record.timeline import timeline
+from shared.clock import now
+from shared.record.timeline import TimelinePoint
 from shared.services.overview import Overview, overview
 from shared.store.forecast_rows import ForecastRows, forecast_rows
 from shared.store.spend_history import SpendHistory, spend_history
@@ -29,15 +29,6 @@ class SpendQuery(Query):
     days: int = Field(30, ge=1, le=366)
 
 
-class TimelinePoint(BaseModel):
-    """The judge's and the price's mean Brier scores over the first `n` markets."""
-
-    n: int
-    made_at: Moment
-    judge: float
-    price: float
-
-
 class Timeline(BaseModel):
     points: list[TimelinePoint]
 
@@ -50,7 +41,7 @@ async def record(services: Services) -> Overview:
 @routes.get("/api/record/timeline", polled=True)
 async def record_timeline(services: Services) -> Timeline:
     async with services.database.reading() as tx:
-        return Timeline(points=[TimelinePoint(**row) for row in await timeline(tx)])
+        return Timeline(points=await services.scoreboard.timeline(tx))
 
 
 @routes.get("/api/spend")

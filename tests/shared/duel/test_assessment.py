@@ -14,7 +14,7 @@ from shared.scoring.trust import Trust
 
 MARGINS = Margins.of(Settings(), Decimal(1000))
 UNPROVEN = Trust()
-PROVEN = Trust(resolved=300, weight=0.5, z=3.0)
+PROVEN = Trust("proven", weight=0.5)
 WORDS = {"reasoning": "Because.", "winner": "bear", "confidence": 0.7}
 
 
@@ -113,17 +113,36 @@ def test_a_proven_judge_is_blended_with_the_price_and_staked_by_quarter_kelly(
 
 @pytest.mark.parametrize(
     ("trust", "reason"),
-    [(Trust(37, 0.2, 5.0), "37 of 100 markets resolved"), (Trust(150, 0.2, 1.94), "its z is 1.9")],
+    [
+        (Trust(weight=0.2, wealth=50, counted=37), "37 of 100 events counted"),
+        (Trust(weight=0.2, wealth=19.999, counted=150), "$1 has become $19.99, and needs $20"),
+        (Trust("suspended", 0.2, wealth=30, peak=900), "under a twentieth of its peak of $900.00"),
+    ],
 )
 def test_an_unproven_judge_stakes_nothing_and_is_told_why(trust, reason):
     advice = binary(0.9, 0.5, trust=trust)
     assert (advice.recommended_position, advice.stake_usd) == ("moderate YES", 0)
-    assert (reason in advice.stake_reason, advice.buy_up_to) == (True, Decimal("0.8"))
+    assert (reason in advice.stake_reason, advice.buy_up_to) == (True, None)
+
+
+def test_the_shadow_book_measures_a_long_shot_but_no_price_that_was_held_back():
+    long_shot = binary(0.3, 0.05)
+    assert (long_shot.recommended_position, long_shot.shadow_side) == ("neutral", "YES")
+    assert [binary(judge, 0.5).shadow_side for judge in (0.39, 0.4, 0.61)] == ["NO", None, "YES"]
+    assert not binary(0.9, 0.5, held_back="it is stale").has_a_bet
+    assert binary(0.9, 0.5, trust=PROVEN).shadow_side is None
+
+
+def test_the_worked_example_of_a_stake_in_the_docs():
+    advice = binary(0.7, 0.5, toll="0.02", trust=PROVEN)
+    assert (advice.recommended_position, advice.stake_usd) == ("strong YES", 20)
+    figures = (advice.yes.fair_probability, advice.buy_up_to)
+    assert [round(float(each), 3) for each in figures] == [0.604, 0.574]
 
 
 @given(st.integers(0, 1000), st.integers(0, 1000), st.floats(0, 1))
 def test_no_stake_passes_two_percent_or_buys_a_long_shot(judge, price, weight):
-    advice = binary(judge / 1000, Decimal(price) / 1000, trust=Trust(500, weight, 4.0))
+    advice = binary(judge / 1000, Decimal(price) / 1000, trust=Trust("proven", weight))
     side = advice.yes if advice.recommended_position.endswith("YES") else advice.no
     assert 0 <= advice.stake_usd <= 20
     if advice.stake_usd:

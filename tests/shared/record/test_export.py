@@ -107,7 +107,7 @@ async def test_removed_reordered_and_cut_off(scribe, check, order, complaint):
 
 async def test_the_keeper_cannot_improve_the_judges_figure_or_the_totals(scribe, check):
     with closing(sqlite3.connect(scribe.path)) as db, db:
-        db.execute("UPDATE forecasts SET judge = 1")
+        db.execute("UPDATE forecasts SET final = 1")
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):
             db.execute("DELETE FROM record")
     with pytest.raises(MeshError, match=r"claims 0\.0 for judge"):

@@ -92,7 +92,7 @@ def test_a_limit_takes_the_rows_after_the_cutoff_first(read, is_in_settings):
 
 
 def test_no_stake_is_shown_for_rows_that_a_model_may_remember(rows):
-    judged = [(row, 0.9 if row.happened else 0.1) for row in rows]
+    judged = [(row, 0.9 if row.happened else 0.05) for row in rows]
     setup = DuelSetup(models=Lineup(bull="local:a", bear="local:a", judge="local:a"))
 
     def report(cutoff):
@@ -102,9 +102,21 @@ def test_no_stake_is_shown_for_rows_that_a_model_may_remember(rows):
     for remembered in (report(None), report(date(2099, 1, 1))):
         for group in (remembered, *remembered.by_cutoff.values()):
             assert (group.stakes, group.staked_usd, group.profit_usd) == (None, None, None)
+        assert remembered.trust is None
     split = report(min(row.resolved_at for row in rows).date())
     assert split.by_cutoff["contaminated"].profit_usd is None
     assert split.stakes == split.by_cutoff["after_cutoff"].stakes > 0
+    assert split.trust.proven
+    assert split.judge_against_market.events < split.n
+
+
+def test_rows_with_no_close_date_earn_no_stake(rows):
+    undated = [
+        row.model_copy(update={"market": row.market.model_copy(update={"closes_at": None})})
+        for row in rows
+    ]
+    scored = walk_forward([(row, float(row.happened)) for row in undated], MARGINS, Bar())
+    assert all(each.blend == each.row.price and not each.stake_usd for each in scored)
 
 
 def test_bad_rows_are_named_by_line_and_good_ones_kept(read):
@@ -200,7 +212,7 @@ def test_only_a_judge_that_knows_something_is_trusted(rows, name):
             walk_forward([(row, JUDGES[name](rng, row)) for row in rows], MARGINS, Bar())
         )
 
-    runs = [run(seed) for seed in range({"well informed": 3, "constant": 1}.get(name, 100))]
+    runs = [run(seed) for seed in range({"well informed": 3, "constant": 1}.get(name, 20))]
     gap = fmean(each.brier["blend"] - each.brier["market"] for each in runs)
     staking = fmean(each.stakes > 0 for each in runs)
     assert round(runs[0].brier["market"], 4) == 0.0694

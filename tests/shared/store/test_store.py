@@ -61,6 +61,19 @@ async def test_a_failed_transaction_leaves_nothing(tmp_path):
             assert await tx.rows("SELECT 1 FROM sqlite_master WHERE name = 'half_done'") == []
 
 
+PLAUSIBLE = {
+    "positions.book": "paper",
+    "positions.status": "open",
+    "watches.watch": '{"terms": {"market": {"question": "Rain?", "fetched_at": "2026"}}}',
+    "record.sealed": b"-" * 96 + b'{"payload": {"question": "Rain?"}}',
+}
+"""For the columns that a migration reads. All others hold 7."""
+MOVED = {"forecasts.model": "forecaster"} | {
+    f"forecasts.{name}": f"json_extract(named, '$.{name}')"
+    for name in ("judge", "bull_opening", "bear_opening", "mine")
+}
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
 def test_every_earlier_version_upgrades_with_all_its_rows(tmp_path, monkeypatch, version):
     path, fresh = tmp_path / "old.db", tmp_path / "fresh.db"
@@ -72,9 +85,11 @@ def test_every_earlier_version_upgrades_with_all_its_rows(tmp_path, monkeypatch,
         queries = {}
         for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type='table'").fetchall():
             columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
-            db.execute(f"INSERT INTO {table} VALUES ({', '.join(['7'] * len(columns))})")
-            query = f"SELECT {', '.join(columns)} FROM {table}"
-            queries[query] = db.execute(query).fetchall()
+            values = [PLAUSIBLE.get(f"{table}.{name}", 7) for name in columns]
+            db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", values)
+            today = [MOVED.get(f"{table}.{name}", name) for name in columns]
+            then = db.execute(f"SELECT {', '.join(columns)} FROM {table}").fetchall()
+            queries[f"SELECT {', '.join(today)} FROM {table}"] = then
     migrate(path)
     migrate(fresh)
     with closing(sqlite3.connect(path)) as db, closing(sqlite3.connect(fresh)) as new:

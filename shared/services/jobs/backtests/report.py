@@ -4,16 +4,19 @@ import asyncio
 from collections.abc import Mapping
 from datetime import date
 
+from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.assessment import Margins, bar_of
 from shared.duel.lineup import BASELINE_LINEUP, describe_lineup
 from shared.protocol.jobs import BacktestSpec
+from shared.record.standings import Standing
 from shared.services.jobs.backtests.rows import Row
 from shared.services.jobs.backtests.scoring import (
     Scored,
     Summary,
     by_cutoff,
     summarise,
+    trust_at,
     walk_forward,
 )
 from shared.store import duels
@@ -34,6 +37,8 @@ class BacktestReport(Summary):
     models: str
     cutoff: date | None
     by_cutoff: dict[str, Summary]
+    trust: Standing | None
+    """The wealth test, on the rows after the cut-off. Null if there are none."""
     caveat: str = CAVEAT
 
 
@@ -55,13 +60,18 @@ def report_of(
     scored = walk_forward(judged, margins, bar_of(settings), spec.cutoff or date.max)
     groups = {} if spec.setup.lineup == BASELINE_LINEUP else by_cutoff(scored, spec.cutoff)
     overall = summarise(scored)
-    if "after_cutoff" not in groups:
+    trust = None
+    if spec.cutoff and "after_cutoff" in groups:
+        clean = [each.call for each in scored if not each.row.may_be_remembered(spec.cutoff)]
+        trust = Standing.of(trust_at(clean, bar_of(settings), now()))
+    else:
         overall = overall.model_copy(update=_NO_STAKES)
     report = BacktestReport(
         **dict(overall),
         source=spec.source,
         models=describe_lineup(spec.setup.lineup),
         cutoff=spec.cutoff,
+        trust=trust,
         by_cutoff={
             name: group if name == "after_cutoff" else group.model_copy(update=_NO_STAKES)
             for name, group in groups.items()

@@ -1,9 +1,8 @@
-"""Scoring a backtest. Each row is trusted only as far as rows resolved before it had earned."""
+"""Scoring a backtest. Each row is trusted only as far as those counted by its date had earned."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 
 from pydantic import BaseModel
@@ -12,19 +11,28 @@ from shared.duel.answers import Ruling
 from shared.duel.assessment import Margins, assess
 from shared.duel.terms import Choice, frame
 from shared.money import Amount
+from shared.scoring.events import NEVER, Call, join
 from shared.scoring.fitting import fit_trust
 from shared.scoring.metrics import Bin, Difference, calibration, difference, score
+from shared.scoring.topics import topics_of
 from shared.scoring.trust import Bar, Trust
 from shared.services.jobs.backtests.rows import Row
+
+_ROWS_TO_A_REFIT = 32
+"""Refitting for every date of a long file would take time in its square, and change little."""
 
 
 @dataclass(frozen=True)
 class Scored:
     row: Row
-    judge: float
+    call: Call
     blend: float
     stake_usd: Decimal
     profit_usd: Decimal
+
+    @property
+    def judge(self) -> float:
+        return self.call.probability
 
 
 class Summary(BaseModel):
@@ -44,24 +52,51 @@ def walk_forward(
     judged: Sequence[tuple[Row, float]], margins: Margins, bar: Bar, cutoff: date | None = None
 ) -> list[Scored]:
     """The order of `judged` makes no difference. A row that may be remembered earns no trust."""
-    clean = [pair for pair in judged if cutoff is None or pair[0].resolved_at.date() > cutoff]
-    by_resolution = sorted(clean, key=lambda pair: (pair[0].resolved_at, pair[0].market.id))
-    resolved = [(row.price, judge, row.happened) for row, judge in by_resolution]
-    dates = [row.resolved_at for row, _ in by_resolution]
-    trusts: dict[int, Trust] = {}
-    scored = []
+    earlier: list[Call] = []
+    trust, fitted_at, fitted_to, scored = Trust(bar=bar), None, 0, []
     for row, judge in sorted(
         judged, key=lambda pair: (pair[0].market.fetched_at, pair[0].market.id)
     ):
-        known = bisect_left(dates, row.market.fetched_at)
-        # Refitting for every row of a long file would take time in its square, and change little.
-        known -= known % max(1, 2 ** (known.bit_length() - 10))
-        if known not in trusts:
-            trusts[known] = fit_trust(resolved[:known], bar)
-        trust = trusts[known]
+        moment = row.market.fetched_at
+        if moment != fitted_at and len(earlier) - fitted_to >= fitted_to // _ROWS_TO_A_REFIT:
+            trust, fitted_at, fitted_to = trust_at(earlier, bar, moment), moment, len(earlier)
         stake, profit = _bet(row, judge, margins, trust) if trust.is_proven else (Decimal(0),) * 2
-        scored.append(Scored(row, judge, trust.blend(row.price, judge), stake, profit))
+        call = _call(row, judge)
+        scored.append(Scored(row, call, trust.blend(row.price, judge), stake, profit))
+        if cutoff is None or not row.may_be_remembered(cutoff):
+            earlier.append(call)
     return scored
+
+
+def trust_at(calls: Sequence[Call], bar: Bar, moment: datetime) -> Trust:
+    """A file has no later prices, so a row with no result by then stands at the one it began at."""
+    now = moment.timestamp()
+
+    def as_known(call: Call) -> Call:
+        if call.settled_at < now:
+            return call
+        price = call.price or 0
+        return call._replace(settled_at=NEVER, backed_worth=price, opposed_worth=1 - price)
+
+    return fit_trust(map(as_known, calls), bar, now)
+
+
+def _call(row: Row, judge: float) -> Call:
+    market = row.market
+    return Call(
+        contract=market.id,
+        event=market.id,
+        topics=topics_of(market.question),
+        made_at=market.fetched_at.timestamp(),
+        ends_at=market.closes_at.timestamp() if market.closes_at else None,
+        probability=judge,
+        price=row.price,
+        cost_to_back=row.price,
+        cost_to_oppose=1 - row.price,
+        settled_at=row.resolved_at.timestamp(),
+        backed_worth=row.happened,
+        opposed_worth=1 - row.happened,
+    )
 
 
 def _bet(row: Row, judge: float, margins: Margins, trust: Trust) -> tuple[Decimal, Decimal]:
@@ -80,7 +115,8 @@ def summarise(scored: Sequence[Scored]) -> Summary:
         "blend": [each.blend for each in scored],
     }
     scores = {name: score(each, happened) for name, each in chances.items()}
-    against = difference(chances["judge"], chances["market"], happened)
+    events, _ = join(each.call for each in scored)
+    against = difference(chances["judge"], chances["market"], happened, events)
     return Summary(
         n=len(scored),
         brier={name: each.brier for name, each in scores.items()},

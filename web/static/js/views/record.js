@@ -21,8 +21,8 @@ export function view() {
     ),
     when(record, (overview) => [
       scoreboard(overview),
+      h("div.grid.lead", null, trust(overview), forecasters(overview.duels)),
       h("div.grid", null, calibration(overview.duels), overTime(timeline)),
-      h("div.grid", null, trust(overview), forecasters(overview.duels)),
       books(overview),
     ]),
     bets(),
@@ -40,7 +40,7 @@ function scoreboard({ duels, entries, forecasts, unread_markets }) {
     h("p.sentence", null, duels.sentence),
     stats(
       ["Markets scored", number(n), "each by its first forecast"],
-      ["Judge's Brier score", number(scores.judge?.brier, 3), "lower is better"],
+      ["Forecasts' Brier score", number(scores.final?.brier, 3), "lower is better"],
       ["Price's Brier score", number(scores.price?.brier, 3), "on the same markets"],
       ["Awaiting a result", number(forecasts["awaiting a result"] ?? 0), "forecasts"],
       ["Signed entries", number(entries), "in one chain"],

@@ -13,7 +13,7 @@ import { duelLink } from "../duels/marks.js";
 /** @type {Record<string, string>} */
 const ABOUT = {
   paper: "The stakes advised by proven models. No real money.",
-  shadow: "What following unproven advice would have done.",
+  shadow: "A flat bet on each unproven forecast that is far from the price.",
   "self-reported": "On market files, whose results are your own word.",
 };
 const SETTINGS = {

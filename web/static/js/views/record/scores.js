@@ -83,17 +83,22 @@ export const overTime = (timeline) =>
 
 /** @param {Scoreboard} board */
 export function forecasters({ overall }) {
-  const rows = Object.entries(overall.scores).map(([name, scores]) => ({ name, ...scores }));
+  const rows = Object.entries(overall.scores)
+    .filter(([name, { brier }]) => name !== "final" || brier !== overall.scores.judge?.brier)
+    .map(([name, scores]) => ({ name, ...scores }));
   function gap(/** @type {{ name: string }} */ { name }) {
     const found = overall.against_price[name];
     const interval = found?.interval_95?.map((end) => signed(end, 3)).join(" to ");
     return found && [signed(found.mean, 3), h("p.note", null, interval ?? "too few to tell")];
   }
   return card(
-    { title: "Forecasters", note: "Below zero beats the price. The range is a 95% interval." },
+    {
+      title: "Scores",
+      note: "Below zero beats the price. The range is a 95% interval, clustered by event.",
+    },
     rows.length
-      ? table("Forecasters' scores", rows, ({ name }) => name, [
-          ["Forecaster", ({ name }) => inWords(name)],
+      ? table("Each probability's score", rows, ({ name }) => name, [
+          ["Probability", ({ name }) => inWords(name)],
           ["Markets", ({ n }) => number(n), "number"],
           ["Brier", ({ brier }) => number(brier, 3), "number"],
           ["Less the price's", gap, "number"],

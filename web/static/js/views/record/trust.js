@@ -1,46 +1,96 @@
 import { h } from "../../core/dom.js";
-import { number, percent } from "../../core/format.js";
-import { badge, card, empty, meter } from "../../ui/parts.js";
+import { counted, number, percent, usd } from "../../core/format.js";
+import { axisOver, lineChart } from "../../ui/chart.js";
+import { badge, card, empty, stats } from "../../ui/parts.js";
+
+/** @import { Axis } from "../../ui/chart.js" */
+
+const BADGES = {
+  proven: () => badge("Proven", "good", "check"),
+  unproven: () => badge("Unproven", "warn"),
+  suspended: () => badge("Suspended", "bad"),
+};
 
 /** @param {Overview} overview */
 export function trust({ duels, bar }) {
-  const models = Object.entries(duels.by_model).flatMap(([name, panel]) =>
+  const standings = Object.entries(duels.by_model).flatMap(([name, panel]) =>
     panel.trust ? standing(name, panel.trust, bar) : [],
   );
-  const note = `A stake is $0 until a model has ${number(bar.markets)} resolved markets and a z over ${bar.z}.`;
+  const note = `What $1 would have become, bet on each forecast at a price that could be paid. A stake is $0 until that reaches ${usd(bar.wealth, 0)}, over at least ${counted(bar.markets, "independent event")}.`;
   return card(
     { title: "Progress to proven", note },
-    models.length
-      ? h("ul.feed", null, models)
-      : empty("No model has a resolved market", "Each model earns its own trust, from nothing."),
+    standings.length
+      ? h("ul.feed", null, standings)
+      : empty(
+          "No model has forecast a tradable market",
+          "Each forecaster earns its own trust, from $1.",
+        ),
   );
 }
 
 /** @param {string} name @param {Standing} standing @param {Overview["bar"]} bar */
-function standing(name, { resolved, z, weight, proven, shortfall }, bar) {
-  /** @param {string} label @param {number} share @param {string} reading */
-  const gauge = (label, share, reading) =>
-    h("li", null, h("span", null, label), meter(share, reading), h("strong", null, reading));
+function standing(name, { status, wealth, peak, weight, shortfall, curve, ...events }, bar) {
+  const overdue = events.overdue ? `; ${number(events.overdue)} overdue` : "";
   return h(
     "li",
     { key: name },
-    h(
-      "div.row.apart",
-      null,
-      h("strong", null, name),
-      proven ? badge("Proven", "good", "check") : badge("Unproven", "warn"),
+    h("div.row.apart", null, h("strong", null, name), BADGES[status]()),
+    stats(
+      ["$1 has become", dollars(wealth), `its peak is ${dollars(peak)}`],
+      ["Counted", number(events.counted), `events past their end${overdue}`],
+      ["Waiting", number(events.waiting), "decided before their end"],
+      ["Open", number(events.open), "still undecided"],
     ),
-    h(
-      "ul.outcomes",
-      null,
-      gauge("Resolved", resolved / bar.markets, `${number(resolved)} / ${number(bar.markets)}`),
-      gauge("z", (z ?? 0) / (bar.z || 1), `${number(z, 1)} / ${bar.z}`),
-    ),
+    curve.length > 0 && wealthChart(name, curve, bar),
     h(
       "p.note",
       null,
-      shortfall && `Not yet: ${shortfall}. `,
+      shortfall && `No stake: ${shortfall}. `,
       `Its weight beside the price is ${percent(weight)}.`,
     ),
   );
 }
+
+/** @param {string} name @param {Standing["curve"]} curve @param {Overview["bar"]} bar */
+function wealthChart(name, curve, bar) {
+  /** @type {[number, number][]} */
+  const points = curve.map(([events = 0, wealth = 1]) => [events, Math.log10(wealth)]);
+  const goal = Math.log10(bar.wealth);
+  const x = axisOver([0, 4, bar.markets, ...points.map(([events]) => events)], number);
+  return lineChart({
+    label: `What $1 bet on ${name} has become, against the ${usd(bar.wealth, 0)} to reach`,
+    x: { ...x, title: "Events counted" },
+    y: tenfolds([goal, ...points.map(([, power]) => power)]),
+    series: [
+      {
+        name: `The bar, ${usd(bar.wealth, 0)}`,
+        tone: "price",
+        line: "dashed",
+        points: [
+          [0, goal],
+          [x.most, goal],
+        ],
+      },
+      { name: "Wealth", tone: "judge", points },
+    ],
+  });
+}
+
+/** Wealth multiplies, so its axis is in powers of ten. @param {number[]} powers @returns {Axis} */
+function tenfolds(powers) {
+  const [least, most] = [Math.floor(Math.min(...powers)), Math.ceil(Math.max(...powers))];
+  const step = Math.ceil((most - least) / 5);
+  const first = Math.ceil(least / step);
+  const ticks = Array.from(
+    { length: Math.floor(most / step) - first + 1 },
+    (_, index) => (first + index) * step,
+  );
+  /** @param {number} power */
+  const text = (power) =>
+    power < -2 || power > 3 ? `$1e${power}` : usd(10 ** power, power < 0 ? 2 : 0);
+  return { least, most, ticks: ticks.map((power) => [power, text(power)]) };
+}
+
+/** Rounded down, so that it never reads as reaching a bar that it has not. @param {number} wealth */
+const dollars = (wealth) =>
+  wealth < 1e9 ? usd(Math.floor(wealth * 100 + 1e-9) / 100) : `$${wealth.toExponential(1)}`;

@@ -1,0 +1,71 @@
+"""The moderator writes a forecast's entry, but each figure in it must be its author's own."""
+
+from collections.abc import Callable
+
+from mesh.errors import MeshError
+from mesh.message import Message
+from shared.names import BEAR, BULL, JUDGE
+from shared.protocol.duel import DuelVerdict, Turn
+from shared.protocol.record import BEAR_OPENING, BULL_OPENING, MINE, Estimate, Forecast, Probability
+
+_Statement = DuelVerdict | Turn | Estimate
+_AUTHORS = {JUDGE: JUDGE, BULL_OPENING: BULL, BEAR_OPENING: BEAR}
+_KINDS = {DuelVerdict: "verdict", Turn: "opening", Estimate: "estimate"}
+_NOT_SIGNED = "Its figures are not those that the judge and debaters signed."
+
+
+def require_authentic(forecast: Forecast, unseal: Callable[[bytes], tuple[str, Message]]) -> bool:
+    """True if its final probability's signature covers the question too, as older ones do not."""
+    covers_question = True
+    for probability in forecast.probabilities:
+        is_final = probability.name == forecast.final
+        if probability.signed is None:
+            if probability.name != MINE or is_final:
+                raise MeshError(_NOT_SIGNED)
+            continue
+        author, message = unseal(probability.signed)
+        if not isinstance(message, _Statement):
+            raise MeshError(_NOT_SIGNED)
+        if differs := _other_subject(forecast, message, is_final):
+            what = _KINDS[type(message)]
+            raise MeshError(f"The {author} signed its {what} for a different {differs}.")
+        is_its_own = _AUTHORS.get(probability.name, author) == author
+        if not (is_its_own and _states(message, probability, forecast)):
+            raise MeshError(_NOT_SIGNED)
+        covers_question &= not is_final or message.asked is not None
+    return covers_question
+
+
+def _other_subject(forecast: Forecast, message: _Statement, is_final: bool) -> str | None:
+    asked, is_rejudging = message.asked, forecast.mode == "rejudge"
+    is_backtest = message.market_id.startswith("backtest:")
+    outcomes = [each.name for each in forecast.outcomes]
+    matches = {
+        "market": message.market_id == forecast.market_id,
+        # A re-judging that does not say what was asked is dated by its entry, a moment later.
+        "time": not is_final
+        or message.produced_at == forecast.made_at
+        or (is_rejudging and not asked),
+        "kind of duel": (is_rejudging or is_backtest == (forecast.mode == "backtest"))
+        and (not asked or asked.is_rejudging == is_rejudging),
+        "question": not asked or asked.question == forecast.question,
+        "outcome": not asked
+        or (asked.outcome in (None, *outcomes) and {*outcomes} <= {*asked.outcomes}),
+        "forecaster": not is_final or message.model in (None, *forecast.forecaster.models),
+    }
+    return next((part for part, is_same in matches.items() if not is_same), None)
+
+
+def _states(message: _Statement, probability: Probability, forecast: Forecast) -> bool:
+    if isinstance(message, Estimate):
+        chances = message.chances
+    else:
+        said = message.ruling if isinstance(message, DuelVerdict) else message.argument
+        outcome = (message.asked and message.asked.outcome) or forecast.outcomes[0].name
+        chances = {outcome: said.probability}
+    is_prompt_same = probability.name != forecast.final or (
+        message.prompt_sha256 == forecast.prompt_sha256
+    )
+    is_opening = not isinstance(message, Turn) or message.round < 2
+    is_same = message.duel_id == forecast.id and chances == probability.chances
+    return is_same and is_prompt_same and is_opening

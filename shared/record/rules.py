@@ -1,0 +1,27 @@
+"""The scoring rules. An export names its own, and is checked by that one for ever.
+
+So a rule never changes. To score differently, or to join events differently, add the next.
+"""
+
+SCORING_RULE = 2
+
+_BRIERS = """
+SELECT COUNT(*) AS markets,
+       AVG((price - happened) * (price - happened)) AS price,
+       AVG((final - happened) * (final - happened)) AS judge,
+       AVG((blend - happened) * (blend - happened)) AS blend
+FROM (SELECT *, MIN(seq) OVER (PARTITION BY {market}) AS first FROM {scored}
+      WHERE price IS NOT NULL AND NOT is_self_reported AND forecaster != 'baseline')
+WHERE seq = first
+"""
+
+BRIERS = {
+    # Each market's first forecast, whether or not it could be traded.
+    1: _BRIERS.format(
+        market="market_id",
+        scored="(SELECT * FROM forecast_results"
+        " WHERE mode = 'live' AND result = 'resolved' AND was_in_time)",
+    ),
+    # Only tradable markets, and a contract once under both its names. It adds the wealth test.
+    2: _BRIERS.format(market="counts_as", scored="scored_forecasts"),
+}

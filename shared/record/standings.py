@@ -1,0 +1,117 @@
+"""Each forecaster's trust, from the rows of the `calls` view."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any, Generic, Self, TypeVar
+
+from pydantic import BaseModel
+
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.duel.assessment import bar_of
+from shared.duel.forecaster import Forecaster
+from shared.duel.lineup import Lineup
+from shared.scoring.events import NEVER, Call
+from shared.scoring.trust import Bar, Status, Trust
+from shared.store import record
+from shared.store.database import Transaction
+
+T = TypeVar("T")
+Row = Mapping[str, Any]
+
+
+class Standing(BaseModel):
+    """A forecaster's place in the wealth test."""
+
+    status: Status
+    proven: bool
+    shortfall: str | None
+    wealth: float
+    """What $1 has become."""
+    peak: float
+    bar: Bar
+    weight: float
+    counted: int
+    overdue: int
+    waiting: int
+    open: int
+    curve: list[tuple[int, float]]
+    """The wealth after so many events."""
+
+    @classmethod
+    def of(cls, trust: Trust) -> Self:
+        return cls(**asdict(trust), proven=trust.is_proven, shortfall=trust.shortfall)
+
+
+def call_of(row: Row) -> Call:
+    return Call(
+        row["claim"],
+        row["event"],
+        tuple(row["topics"].split(",")),
+        row["made_s"],
+        row["ends_s"],
+        row["final"],
+        row["price"],
+        row["cost_to_back"],
+        row["cost_to_oppose"],
+        row["settled_s"] or NEVER,
+        row["backed_worth"],
+        row["opposed_worth"],
+    )
+
+
+def trust_by_forecaster(rows: Iterable[Row], bar: Bar, at: datetime) -> dict[str, Trust]:
+    """From all the calls in the order made, or any part of them. `bar` is the whole record's."""
+    calls = defaultdict(list)
+    for row in rows:
+        calls[row["forecaster"]].append(call_of(row))
+    if not calls:
+        return {}
+    # Imported here because numpy would add a tenth of a second to a newcomer's first duel.
+    from shared.scoring.fitting import fit_trust
+
+    return {name: fit_trust(each, bar, at.timestamp()) for name, each in sorted(calls.items())}
+
+
+class Kept(Generic[T]):
+    """A figure that is slow to work out, kept until what it rests on changes."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, T] | None = None
+        self._lock = asyncio.Lock()
+
+    async def read(self, revision: object, work_out: Callable[[], Awaitable[T]]) -> T:
+        async with self._lock:
+            if self._kept is None or self._kept[0] != revision:
+                self._kept = revision, await work_out()
+            return self._kept[1]
+
+
+async def bar_on_record(tx: Transaction, settings: Settings) -> Bar:
+    return bar_of(settings).among(await record.count_forecasters(tx))
+
+
+class Standings:
+    def __init__(self) -> None:
+        self._kept: Kept[dict[str, Trust]] = Kept()
+
+    async def of_all(self, tx: Transaction, bar: Bar) -> dict[str, Trust]:
+        return await self._read(tx, bar, await record.last_forecast(tx))
+
+    async def of_lineup(self, tx: Transaction, lineup: Lineup, settings: Settings) -> Trust:
+        """For advice, which a new forecast cannot change. Its count of open events may lag."""
+        bar = await bar_on_record(tx, settings)
+        return (await self._read(tx, bar, None)).get(Forecaster.of(lineup).id, Trust(bar=bar))
+
+    async def _read(self, tx: Transaction, bar: Bar, last_forecast: int | None) -> dict[str, Trust]:
+        at = now()
+
+        async def work_out() -> dict[str, Trust]:
+            rows = await tx.rows(record.CALLS)
+            return await asyncio.to_thread(trust_by_forecaster, rows, bar, at)
+
+        revision = bar, last_forecast, await record.wealth_revision(tx, at)
+        return await self._kept.read(revision, work_out)
