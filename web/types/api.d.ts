@@ -402,6 +402,7 @@ export interface Assessment {
   position_reason: string;
   untradable_reason: string | null;
   buy_up_to: number | null;
+  shadow_side: ("YES" | "NO") | null;
   weight: number;
   proven: boolean;
   stake_usd: number;
@@ -642,6 +643,7 @@ export interface BacktestReport {
   by_cutoff: {
     [k: string]: Summary;
   };
+  trust: Standing | null;
   caveat: string;
 }
 /**
@@ -649,6 +651,7 @@ export interface BacktestReport {
  */
 export interface Difference {
   n: number;
+  events: number;
   mean: number;
   interval_95: [number, number] | null;
 }
@@ -675,6 +678,30 @@ export interface Summary {
     [k: string]: Bin[];
   };
 }
+/**
+ * A forecaster's place in the wealth test.
+ */
+export interface Standing {
+  status: "unproven" | "proven" | "suspended";
+  proven: boolean;
+  shortfall: string | null;
+  wealth: number;
+  peak: number;
+  bar: Bar;
+  weight: number;
+  counted: number;
+  overdue: number;
+  waiting: number;
+  open: number;
+  curve: [number, number][];
+}
+/**
+ * What it takes to be proven.
+ */
+export interface Bar {
+  markets: number;
+  wealth: number;
+}
 export interface Balances {
   balances: {
     [k: string]: string;
@@ -700,13 +727,6 @@ export interface BallPosition {
   y: number;
   angle: number;
   radius: number;
-}
-/**
- * What it takes to be proven.
- */
-export interface Bar {
-  markets: number;
-  z: number;
 }
 export interface BaselineProgress {
   status: "insufficient_rows" | "stabilizing" | "stabilized";
@@ -1872,10 +1892,15 @@ export interface ForecastRow {
   question: string;
   category: string | null;
   outcome: string;
-  model: string;
+  forecaster: string;
+  event: string;
+  ends_at: string | null;
   price: number | null;
-  judge: number;
+  cost_to_back: number | null;
+  cost_to_oppose: number | null;
+  final: number;
   blend: number | null;
+  judge: number | null;
   bull_opening: number | null;
   bear_opening: number | null;
   mine: number | null;
@@ -2366,7 +2391,6 @@ export interface Overview {
   };
 }
 export interface Scoreboard {
-  sentence: string;
   overall: Panel;
   calibration: {
     [k: string]: Bin[];
@@ -2381,9 +2405,10 @@ export interface Scoreboard {
     [k: string]: Panel;
   };
   self_reported: Panel;
+  sentence: string;
 }
 /**
- * Each forecaster is scored, and set against the price, on the markets that it forecast.
+ * Each probability is scored, and set against the price, on the markets that have it.
  */
 export interface Panel {
   n: number;
@@ -2400,13 +2425,6 @@ export interface Scores {
   n: number;
   brier: number;
   log: number;
-}
-export interface Standing {
-  resolved: number;
-  weight: number;
-  z: number | null;
-  proven: boolean;
-  shortfall: string | null;
 }
 export interface PatchedSettings {
   settings: PlannerSettings;
@@ -2772,7 +2790,7 @@ export interface Timeline {
   points: TimelinePoint[];
 }
 /**
- * The judge's and the price's mean Brier scores over the first `n` markets.
+ * Mean Brier scores over the first `n` markets.
  */
 export interface TimelinePoint {
   n: number;

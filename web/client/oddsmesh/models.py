@@ -203,7 +203,7 @@ class Bar(Model):
     """
 
     markets: int
-    z: float
+    wealth: int
 
 
 class BaselineProgress(Model):
@@ -415,6 +415,7 @@ class Difference(Model):
     """
 
     n: int
+    events: int
     mean: float
     interval_95: Interval95 | None
 
@@ -490,10 +491,15 @@ class ForecastRow(Model):
     question: str
     category: str | None
     outcome: str
-    model: str
+    forecaster: str
+    event: str
+    ends_at: AwareDatetime | None
     price: float | None
-    judge: float
+    cost_to_back: float | None
+    cost_to_oppose: float | None
+    final: float
     blend: float | None
+    judge: float | None
     bull_opening: float | None
     bear_opening: float | None
     mine: float | None
@@ -1598,12 +1604,28 @@ class SpendHistory(Model):
     models: dict[str, Outlay]
 
 
+CurveItem = TypeAliasType(
+    "CurveItem", Annotated[tuple[int, float], Field(max_length=2, min_length=2)]
+)
+
+
 class Standing(Model):
-    resolved: int
-    weight: float
-    z: float | None
+    """
+    A forecaster's place in the wealth test.
+    """
+
+    status: Literal["unproven", "proven", "suspended"]
     proven: bool
     shortfall: str | None
+    wealth: float
+    peak: float
+    bar: Bar
+    weight: float
+    counted: int
+    overdue: int
+    waiting: int
+    open: int
+    curve: list[CurveItem]
 
 
 class StartedBacktest(Model):
@@ -1702,7 +1724,7 @@ class ThrowLayer(Model):
 
 class TimelinePoint(Model):
     """
-    The judge's and the price's mean Brier scores over the first `n` markets.
+    Mean Brier scores over the first `n` markets.
     """
 
     n: int
@@ -1854,6 +1876,7 @@ class Assessment(Model):
     position_reason: str
     untradable_reason: str | None
     buy_up_to: float | None
+    shadow_side: Literal["YES", "NO"] | None
     weight: float
     proven: bool
     stake_usd: float
@@ -1883,6 +1906,7 @@ class BacktestReport(Model):
     models: str
     cutoff: str | None
     by_cutoff: dict[str, Summary]
+    trust: Standing | None
     caveat: str
 
 
@@ -2218,7 +2242,7 @@ class Outcome(Model):
 
 class Panel(Model):
     """
-    Each forecaster is scored, and set against the price, on the markets that it forecast.
+    Each probability is scored, and set against the price, on the markets that have it.
     """
 
     n: int
@@ -2369,13 +2393,13 @@ class ScoreBaseline(Model):
 
 
 class Scoreboard(Model):
-    sentence: str
     overall: Panel
     calibration: dict[str, list[Bin]]
     by_model: dict[str, Panel]
     by_prompt: dict[str, Panel]
     by_category: dict[str, Panel]
     self_reported: Panel
+    sentence: str
 
 
 class SettingsAudit(Model):
