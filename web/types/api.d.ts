@@ -166,6 +166,7 @@ export type Schema =
   | Position
   | Posture
   | Prediction
+  | PriceMoves
   | PricedOutcome
   | Profile
   | ProfitPoint
@@ -2377,9 +2378,7 @@ export interface Overview {
   };
   duels: Scoreboard;
   bar: Bar;
-  price_moves: {
-    [k: string]: unknown;
-  }[];
+  price_moves: PriceMoves[];
   unread_markets: {
     [k: string]: string;
   };
@@ -2425,6 +2424,16 @@ export interface Scores {
   n: number;
   brier: number;
   log: number;
+}
+/**
+ * How often, and how far, the price had gone the forecast's way after so many days.
+ */
+export interface PriceMoves {
+  days: number;
+  n: number;
+  toward: number;
+  away: number;
+  mean_points_toward: number;
 }
 export interface PatchedSettings {
   settings: PlannerSettings;

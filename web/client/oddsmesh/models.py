@@ -1177,6 +1177,18 @@ class Prediction(Model):
     winner_value_pct: Annotated[float, Field(alias="winnerValuePct")]
 
 
+class PriceMoves(Model):
+    """
+    How often, and how far, the price had gone the forecast's way after so many days.
+    """
+
+    days: int
+    n: int
+    toward: int
+    away: int
+    mean_points_toward: float
+
+
 class PricedOutcome(Model):
     name: str
     probability: float | None
@@ -2651,7 +2663,7 @@ class Overview(Model):
     forecasts: dict[str, int]
     duels: Scoreboard
     bar: Bar
-    price_moves: list[dict[str, Any]]
+    price_moves: list[PriceMoves]
     unread_markets: dict[str, str]
     books: dict[str, BookTotals]
     collider: dict[str, HonestPerformance]
