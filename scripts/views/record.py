@@ -38,9 +38,9 @@ def show_overview(overview: Overview) -> None:
     _forecasters("Self-reported results, which earn no trust", board.self_reported)
     for move in overview.price_moves:
         say(
-            f"After {move['days']} d the price had moved toward the forecast in {move['toward']} "
-            f"of {move['n']} markets and away in {move['away']}: "
-            f"{move['mean_points_toward']:+.1f} points on average."
+            f"After {move.days} d the price had moved toward the forecast in {move.toward} "
+            f"of {move.n} markets and away in {move.away}: "
+            f"{move.mean_points_toward:+.1f} points on average."
         )
     for market_id, trouble in list(overview.unread_markets.items())[:10]:
         say(f"{market_id}: {trouble}", "yellow")

@@ -1,7 +1,6 @@
 """All that the record says of both desks."""
 
 import asyncio
-from typing import Any
 
 from pydantic import BaseModel
 
@@ -22,7 +21,7 @@ class Overview(BaseModel):
     duels: Scoreboard
     bar: Bar
     """What it takes for a forecaster to be proven."""
-    price_moves: list[dict[str, Any]]
+    price_moves: list[record.PriceMoves]
     unread_markets: dict[str, str]
     books: dict[str, paper.BookTotals]
     collider: dict[str, HonestPerformance]

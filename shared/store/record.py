@@ -5,6 +5,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from pydantic import BaseModel
+
 from mesh.identity import Identity
 from shared.clock import now, stamp
 from shared.protocol.chain import NO_PREVIOUS, chained, projection
@@ -20,6 +22,16 @@ _CALL = f"""seq, forecaster, claim, event, topics, final, price, cost_to_back, c
     IIF(result IS NULL, NULL, {_SECONDS("read_at")}) AS settled_s"""
 CALLS = f"SELECT {_CALL}, backed_worth, opposed_worth FROM calls ORDER BY row"
 FORECASTERS = "SELECT COUNT(DISTINCT forecaster) AS count FROM forecasts WHERE can_earn_trust"
+
+
+class PriceMoves(BaseModel):
+    """How often, and how far, the price had gone the forecast's way after so many days."""
+
+    days: int
+    n: int
+    toward: int
+    away: int
+    mean_points_toward: float
 
 
 async def has(tx: Transaction, type: str, subject: str) -> bool:
@@ -168,9 +180,8 @@ async def note_moves(tx: Transaction, market_id: str, outcome: str, price: float
         )
 
 
-async def moves(tx: Transaction) -> list[dict[str, Any]]:
-    """For 1 and 7 days: how often, and how far, the price went the forecast's way."""
-    return await tx.rows(
+async def moves(tx: Transaction) -> list[PriceMoves]:
+    rows = await tx.rows(
         """
         SELECT days, COUNT(*) AS n, SUM(move > 0) AS toward, SUM(move < 0) AS away,
                100 * AVG(move) AS mean_points_toward
@@ -184,3 +195,4 @@ async def moves(tx: Transaction) -> list[dict[str, Any]]:
         GROUP BY days
         """
     )
+    return [PriceMoves(**row) for row in rows]

@@ -10,9 +10,9 @@ import { trust } from "./record/trust.js";
 const EVERY_MS = 10_000;
 
 export function view() {
-  /** @type {Resource<Overview>} */
+  /** @type {Resource<Api.Overview>} */
   const record = watch("/api/record", EVERY_MS);
-  /** @type {Resource<Timeline>} */
+  /** @type {Resource<Api.Timeline>} */
   const timeline = watch("/api/record/timeline", EVERY_MS);
   return [
     pageHead(
@@ -30,7 +30,7 @@ export function view() {
   ];
 }
 
-/** @param {Overview} overview */
+/** @param {Api.Overview} overview */
 function scoreboard({ duels, entries, forecasts, unread_markets }) {
   const { scores, n } = duels.overall;
   const unread = Object.entries(unread_markets);

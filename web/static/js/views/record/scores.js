@@ -9,7 +9,7 @@ import { table } from "../../ui/table.js";
 const unscored = () =>
   empty("Nothing is scored yet", "A model's forecast is scored once its market resolves.");
 
-/** @param {Scoreboard} board */
+/** @param {Api.Scoreboard} board */
 export function calibration({ calibration }) {
   /** @param {string} name @param {Series["marker"]} marker @returns {Series} */
   const series = (name, marker) => ({
@@ -48,7 +48,7 @@ export function calibration({ calibration }) {
   );
 }
 
-/** @param {Resource<Timeline>} timeline */
+/** @param {Resource<Api.Timeline>} timeline */
 export const overTime = (timeline) =>
   card(
     { title: "Score against the market", note: "The judge is ahead while its line is the lower." },
@@ -81,7 +81,7 @@ export const overTime = (timeline) =>
     ),
   );
 
-/** @param {Scoreboard} board */
+/** @param {Api.Scoreboard} board */
 export function forecasters({ overall }) {
   const rows = Object.entries(overall.scores)
     .filter(([name, { brier }]) => name !== "final" || brier !== overall.scores.judge?.brier)

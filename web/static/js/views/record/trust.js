@@ -11,7 +11,7 @@ const BADGES = {
   suspended: () => badge("Suspended", "bad"),
 };
 
-/** @param {Overview} overview */
+/** @param {Api.Overview} overview */
 export function trust({ duels, bar }) {
   const standings = Object.entries(duels.by_model).flatMap(([name, panel]) =>
     panel.trust ? standing(name, panel.trust, bar) : [],
@@ -28,7 +28,7 @@ export function trust({ duels, bar }) {
   );
 }
 
-/** @param {string} name @param {Standing} standing @param {Overview["bar"]} bar */
+/** @param {string} name @param {Api.Standing} standing @param {Api.Overview["bar"]} bar */
 function standing(name, { status, wealth, peak, weight, shortfall, curve, ...events }, bar) {
   const overdue = events.overdue ? `; ${number(events.overdue)} overdue` : "";
   return h(
@@ -51,7 +51,7 @@ function standing(name, { status, wealth, peak, weight, shortfall, curve, ...eve
   );
 }
 
-/** @param {string} name @param {Standing["curve"]} curve @param {Overview["bar"]} bar */
+/** @param {string} name @param {Api.Standing["curve"]} curve @param {Api.Overview["bar"]} bar */
 function wealthChart(name, curve, bar) {
   /** @type {[number, number][]} */
   const points = curve.map(([events = 0, wealth = 1]) => [events, Math.log10(wealth)]);
