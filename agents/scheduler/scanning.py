@@ -30,7 +30,10 @@ class Scanning(Runner[ScanSpec]):
     async def open(self, tx: Transaction, job_id: str, spec: ScanSpec, asker: str) -> Opened:
         recipe = derived_id(spec.filters.model_dump_json(), spec.setup.model_dump_json())
         about = f"{describe(spec.filters)}; {describe_lineup(spec.setup.lineup)}"
-        if not spec.afresh and (same := await scans.resumable(tx, recipe, now() - _RESUMED_WITHIN)):
+        same = await scans.get(tx, job_id)
+        if not (same or spec.afresh):
+            same = await scans.resumable(tx, recipe, now() - _RESUMED_WITHIN)
+        if same:
             is_raised = spec.budget_usd > same.budget_usd or spec.budget_tokens > same.budget_tokens
             if is_raised and asker != OPERATOR:
                 raise MeshError("Only the operator can raise a scan's budget.", BAD_REQUEST)

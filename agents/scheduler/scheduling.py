@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agents.scheduler.runner import Runner
-from mesh.errors import NOT_FOUND, MeshError, TryAgain
+from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, TryAgain
 from mesh.log import topic
 from mesh.message import Done
 from mesh.node import Delivery
@@ -44,6 +44,8 @@ class Scheduler:
         async with self._database.writing() as tx:
             if job_id := await jobs.started_by(tx, envelope.id):
                 return JobStarted(job_id=job_id)
+            if (taken := await jobs.get(tx, order.job_id)) and taken.kind != order.spec.kind:
+                raise MeshError(f"The job {order.job_id} is a {taken.kind}.", BAD_REQUEST)
             runner = self._runners[order.spec.kind]
             opened = await runner.open(tx, order.job_id, order.spec, envelope.signer)
             if (earlier := await jobs.get(tx, opened.job_id)) and earlier.status == "stopping":

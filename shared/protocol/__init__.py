@@ -1,7 +1,7 @@
 """Every message that crosses the mesh, and who may send it."""
 
 from mesh.message import Catalogue
-from shared.protocol import budget, collider, desk, duel, manager, ping, record, specialist
+from shared.protocol import budget, collider, duel, jobs, manager, ping, record, specialist
 
 CATALOGUE = Catalogue(
     *ping.MESSAGES,
@@ -11,5 +11,5 @@ CATALOGUE = Catalogue(
     *record.MESSAGES,
     *manager.MESSAGES,
     *specialist.MESSAGES,
-    *desk.MESSAGES,
+    *jobs.MESSAGES,
 )

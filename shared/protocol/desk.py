@@ -1,3 +1,0 @@
-from shared.protocol.jobs import MESSAGES
-
-__all__ = ["MESSAGES"]
