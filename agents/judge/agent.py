@@ -12,6 +12,7 @@ from shared.context import Context
 from shared.duel.answers import HeadToHeadRuling, Ruling
 from shared.duel.asked import Asked
 from shared.duel.dossier import dossier
+from shared.duel.event_answers import answer_for
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE
@@ -38,14 +39,7 @@ class Judge:
         if transcript.model == BASELINE:
             ruling = baseline_ruling(transcript.brief, transcript.figures or {})
         else:
-            ruling = await self.models.ask(
-                transcript.model,
-                prompt,
-                _dossier(transcript, turns),
-                HeadToHeadRuling if transcript.brief.framing.is_head_to_head else Ruling,
-                BudgetMeter(self.node, transcript.step),
-                delivery.envelope.seconds_left,
-            )
+            ruling = await self._ask(delivery, prompt, turns)
         log.info("checked %d signed turns; winner: %s", len(turns), ruling.winner)
         return DuelVerdict(
             duel_id=transcript.step.duel_id,
@@ -56,6 +50,17 @@ class Judge:
             prompt_sha256=None if transcript.model == BASELINE else prompt.sha256,
             produced_at=now(),
         )
+
+    async def _ask(
+        self, delivery: Delivery[DuelTranscript], prompt: Prompt, turns: list[Turn]
+    ) -> Ruling:
+        transcript, framing = delivery.message, delivery.message.brief.framing
+        asked = (transcript.model, prompt, _dossier(transcript, turns))
+        limits = (BudgetMeter(self.node, transcript.step), delivery.envelope.seconds_left)
+        if event := framing.event:
+            return (await self.models.ask(*asked, answer_for(event), *limits)).ruling(event)
+        shape = HeadToHeadRuling if framing.is_head_to_head else Ruling
+        return await self.models.ask(*asked, shape, *limits)
 
 
 def _dossier(transcript: DuelTranscript, turns: list[Turn]) -> str:

@@ -26,16 +26,31 @@ class Argument(_Answer):
     confidence: Probability
 
 
-class Ruling(_Answer):
+class Judgement(_Answer):
+    """All of a ruling but its probabilities."""
+
     reasoning: Annotated[str, Field(min_length=1, max_length=900), _Shown]
     winner: Winner
     confidence: Probability
+
+
+class Ruling(Judgement):
     probability: Probability
 
     def in_brief(self) -> Self:
         """As the verdict card shows it."""
         reasoning = first_sentences(self.reasoning, MAX_VERDICT_SENTENCES)
         return self.model_copy(update={"reasoning": reasoning})
+
+
+class EventRuling(Ruling):
+    """Made from an `EventAnswer`. Its `probability` is that of the outcome that was debated."""
+
+    probabilities: dict[str, Probability]
+    """By outcome, and coherent."""
+
+    def on(self, outcome: str) -> Self:
+        return self.model_copy(update={"probability": self.probabilities[outcome]})
 
 
 class HeadToHeadRuling(Ruling):

@@ -68,6 +68,15 @@ class Side(BaseModel):
         return belief - self.payable_price
 
 
+class Contract(BaseModel):
+    """One outcome of a whole event: its Yes side, its No side, and what is advised on it alone."""
+
+    yes: Side
+    no: Side
+    recommended_position: Recommendation
+    untradable_reason: str | None
+
+
 class Assessment(BaseModel):
     yes: Side
     no: Side
@@ -85,6 +94,8 @@ class Assessment(BaseModel):
     proven: bool
     stake_usd: Amount
     stake_reason: str
+    contracts: list[Contract] = []
+    """Of a whole event, every outcome that was priced. The fields above are about the best."""
 
     def lead(self, side: Side) -> Decimal | None:
         return side.lead(proven=self.proven)
@@ -164,7 +175,7 @@ def _sides(ruling: Ruling, framing: Framing, market: Market, trust: Trust) -> tu
     # By name: a venue may have added or dropped outcomes since the duel began.
     bull = market.named(framing.bull_outcome) or Outcome(name=framing.bull_outcome)
     yes = side(bull.name, Decimal(str(ruling.probability)), bull.price, bull.cost_to_back)
-    if framing.mode == "champion":
+    if not framing.has_a_rival:
         price, cost = complement(bull.price), bull.cost_to_oppose
         return yes, side(framing.bear_outcome, 1 - yes.probability, price, cost)
     bear = market.named(framing.bear_outcome) or Outcome(name=framing.bear_outcome)

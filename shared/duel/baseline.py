@@ -19,6 +19,8 @@ def anchor(brief: Brief, figures: Figures) -> float:
     """The price or, with none, an equal share for each outcome that could win."""
     if figures.price is not None:
         return float(figures.price)
+    if brief.contracts:
+        return 0.5
     return 1 / (len(brief.outcomes) + (not brief.exhaustive))
 
 

@@ -9,12 +9,13 @@ from pydantic import BaseModel, ConfigDict
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
+from shared.duel.whole_event import MOST_PRICED, THE_FIELD, WholeEvent
 from shared.markets.market import BAD_MARKET, Market
+from shared.markets.rules import rules_for
 from shared.money import Amount, Share
 
 Role = Literal["bull", "bear"]
 VERDICT_STEP = "verdict"
-THE_FIELD = "any other outcome"
 
 
 class Framing(BaseModel):
@@ -22,28 +23,51 @@ class Framing(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    mode: Literal["binary", "champion", "head-to-head"]
+    mode: Literal["binary", "champion", "head-to-head", "event"]
     bull_index: int
     bull_outcome: str
     bear_outcome: str
+    event: WholeEvent | None = None
+    """Only in the `event` mode."""
 
     @property
     def is_head_to_head(self) -> bool:
         return self.mode == "head-to-head"
 
+    @property
+    def has_a_rival(self) -> bool:
+        """Whether NO is an outcome of its own, and not the other side of the bull's contract."""
+        return self.mode in ("binary", "head-to-head")
+
+    @property
+    def priced(self) -> list[str]:
+        """The outcomes that the judge gives a probability for."""
+        if self.event:
+            return self.event.outcomes
+        return [self.bull_outcome, *[self.bear_outcome] * self.is_head_to_head]
+
+    def about(self, outcome: str, market: Market) -> Self:
+        """A whole event's framing, with YES and NO as the two sides of this contract."""
+        sides = {"bull_outcome": outcome, "bear_outcome": _against(outcome)}
+        return self.model_copy(update=sides | {"bull_index": market.index_of(outcome)})
+
     def backed_by(self, role: Role) -> str:
+        if self.event:
+            return self.event.debated if role == "bull" else _against(self.event.debated)
         return self.bull_outcome if role == "bull" else self.bear_outcome
 
     def estimated_by(self, role: Role) -> str:
         """The outcome that this side's `probability` is about."""
-        return self.backed_by(role) if self.is_head_to_head else self.bull_outcome
+        return self.backed_by(role if self.is_head_to_head else "bull")
 
     def why_untradable(self, market: Market) -> str | None:
         """Only the outcomes that this duel could buy or sell matter."""
-        rival = [] if self.mode == "champion" else [self.bear_outcome]
+        rival = [self.bear_outcome] if self.has_a_rival else []
         return market.why_untradable(self.bull_outcome, *rival)
 
     def describe(self) -> str:
+        if self.event:
+            return f"mode: whole event — {self.event.describe()}"
         sides = f"{self.bull_outcome} vs {self.bear_outcome}"
         if self.mode == "binary":
             return "mode: binary YES/NO" + ("" if sides.lower() == "yes vs no" else f" — {sides}")
@@ -56,6 +80,8 @@ class Choice(BaseModel):
     bull: str | None = None
     bear: str | None = None
     champion: str | None = None
+    contracts: list[str] = []
+    """The ids of the only contracts to price, as when a scan's filters let only some through."""
 
     def require_sensible(self) -> None:
         if bool(self.bull) != bool(self.bear):
@@ -73,7 +99,7 @@ class Choice(BaseModel):
 
 
 def frame(market: Market, choice: Choice) -> Framing:
-    """With many outcomes and none named, the favourite is the champion."""
+    """With many outcomes and none named, the whole event is priced."""
     choice.require_sensible()
     bull, bear, champion = (
         market.index_of(name) if name else None
@@ -89,14 +115,24 @@ def frame(market: Market, choice: Choice) -> Framing:
             )
         return Framing(mode="binary", bull_index=0, bull_outcome=names[0], bear_outcome=names[1])
     if bull is not None and bear is not None:
+        if not market.exclusive:
+            raise MeshError(
+                "These outcomes can both happen, so they cannot go head to head; "
+                "name one as the champion, or none to price them all.",
+                BAD_MARKET,
+            )
         return Framing(
             mode="head-to-head", bull_index=bull, bull_outcome=names[bull], bear_outcome=names[bear]
         )
     if champion is None:
         champion = market.outcomes.index(market.favourite)
-    return Framing(
-        mode="champion", bull_index=champion, bull_outcome=names[champion], bear_outcome=THE_FIELD
-    )
+    name = names[champion]
+    rest = THE_FIELD if market.exclusive else _against(name)
+    return Framing(mode="champion", bull_index=champion, bull_outcome=name, bear_outcome=rest)
+
+
+def _against(outcome: str) -> str:
+    return f"not {outcome}"
 
 
 def role_of(round: int) -> Role:
@@ -113,6 +149,14 @@ def is_final(round: int, turns: int) -> bool:
     return round + 2 >= turns
 
 
+class ContractTerms(BaseModel):
+    """What one contract asks, where an event's can happen together."""
+
+    outcome: str
+    question: str | None
+    closes_at: Moment | None
+
+
 class Brief(BaseModel):
     """All that a model may know of a market. It has no price, because models copy prices."""
 
@@ -120,21 +164,36 @@ class Brief(BaseModel):
     rules: str
     category: str | None
     outcomes: list[str]
+    """In a whole event, only those that are priced."""
     exhaustive: bool
+    contracts: list[ContractTerms] = []
+    """Empty if the outcomes exclude each other."""
     closes_at: Moment | None
     as_of: Moment
     framing: Framing
 
     @classmethod
     def of(cls, market: Market, framing: Framing, as_of: datetime) -> Self:
-        is_ahead = market.closes_at is not None and market.closes_at >= as_of
+        def if_ahead(end: datetime | None) -> datetime | None:
+            return end if end and end >= as_of else None
+
+        event, names = framing.event, [outcome.name for outcome in market.outcomes]
+        is_small = market.exclusive and len(names) <= MOST_PRICED
+        contracts = [
+            ContractTerms(
+                outcome=each.name, question=each.question, closes_at=if_ahead(each.closes_at)
+            )
+            for each in map(market.named, framing.priced)
+            if each and not market.exclusive
+        ]
         return cls(
             question=market.question,
-            rules=market.rules,
+            rules=rules_for(market, names if is_small else framing.priced),
             category=market.category,
-            outcomes=[outcome.name for outcome in market.outcomes],
-            exhaustive=market.exhaustive,
-            closes_at=market.closes_at if is_ahead else None,
+            outcomes=event.outcomes if event else names,
+            exhaustive=not event.leaves_room if event and market.exclusive else market.exhaustive,
+            contracts=contracts,
+            closes_at=if_ahead(market.end_of(framing.backed_by("bull"))),
             as_of=as_of,
             framing=framing,
         )

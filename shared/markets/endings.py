@@ -45,7 +45,7 @@ def manifold_payout(resolution: str | None, probability: Decimal | None) -> Payo
 
 @dataclass(frozen=True)
 class Standing:
-    """How far a set of outcomes, of which at most one happens, has come."""
+    """How far a set of outcomes has come."""
 
     status: Status
     resolution: str | None
@@ -53,13 +53,16 @@ class Standing:
     left_out: list[Outcome]
 
 
-def standing(outcomes: Sequence[Outcome], trading: Sequence[bool]) -> Standing:
+def standing(
+    outcomes: Sequence[Outcome], trading: Sequence[bool], *, exclusive: bool = True
+) -> Standing:
     """`trading` says, for each outcome, whether its contract is still open."""
-    if winner := next((e for e in outcomes if e.payout and e.payout.per_share == 1), None):
+    winners = [each.name for each in outcomes if each.payout and each.payout.per_share == 1]
+    if winners and exclusive:
         # The rest have lost, whether or not the venue has got round to saying so.
         lost = {"payout": Payout.of(has_won=False)}
         settled = [each if each.payout else each.model_copy(update=lost) for each in outcomes]
-        return Standing("resolved", winner.name, settled, [])
+        return Standing("resolved", winners[0], settled, [])
     live = [each for each, is_open in zip(outcomes, trading, strict=True) if is_open]
     if len(live) > 1:
         ended = [each for each, is_open in zip(outcomes, trading, strict=True) if not is_open]
@@ -73,7 +76,8 @@ def standing(outcomes: Sequence[Outcome], trading: Sequence[bool]) -> Standing:
         "resolved": True,
     }
     status = next(status for status, applies in by_precedence.items() if applies)
-    return Standing(status, NONE_LISTED if status == "resolved" else None, list(outcomes), [])
+    resolution = ("; ".join(winners) or NONE_LISTED) if status == "resolved" else None
+    return Standing(status, resolution, list(outcomes), [])
 
 
 def as_held_since(market: Market, outcome: Outcome, since: datetime) -> Outcome:

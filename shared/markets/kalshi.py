@@ -119,8 +119,8 @@ class Kalshi:
             rows = [each for each in event.markets if str(field_of(each, "ticker")) in ids]
             unread += [(reader.binary, each) for each in rows]
             # One with nothing live may have lost markets to the archive, so it is read alone.
-            if EVENT + event.event_ticker in ids and event.is_one_market and _live_in(event):
-                unread.append((reader.exclusive, event.markets))
+            if EVENT + event.event_ticker in ids and len(event.markets) > 1 and _live_in(event):
+                unread.append((reader.whole, event.markets))
         return readable(NAME, unread)
 
     async def listed(self, most: int) -> Batches:
@@ -184,17 +184,14 @@ class Kalshi:
         event = await self._event(ticker)
         if event is None:
             return None
-        if not _live_in(event):
+        if not _live_in(event) or len(event.markets) == 1:
             # Markets that settled months ago leave their event, and a forecast may name one.
             old = await self._api.get("/historical/markets", event_ticker=ticker, limit=1000)
             event.markets += rows_of(NAME, old or [])
-        reader, live = await self._reader(event), _live_in(event)
-        if event.is_one_market:
-            return read_market(NAME, reader.exclusive, event.markets)
-        if len(live or event.markets) == 1:
-            return read_market(NAME, reader.binary, (live or event.markets)[0])
-        labels = {f"kalshi:{row.get('ticker')}": row.get("yes_sub_title") for row in live}
-        raise pick_one(event.heading, labels)
+        if not event.markets:
+            title = one_line(event.heading, 200)
+            raise MeshError(f'The event "{title}" has no open market.', BAD_MARKET)
+        return read_market(NAME, (await self._reader(event)).whole, event.markets)
 
     async def _open_in_series(self, ticker: str) -> Market | None:
         page = await self._api.get("/events", series_ticker=ticker, status="open", limit=_PAGE)
@@ -280,6 +277,6 @@ def _markets_in(row: Any) -> list[Unread]:
         reader = EventReader(read_market(NAME, Event.model_validate, row))
     except MeshError as error:
         return [unreadable(error)]
-    if reader.event.is_one_market:
-        return [(reader.exclusive, reader.event.markets)]
+    if reader.event.is_exclusive:
+        return [(reader.whole, reader.event.markets)]
     return [(reader.binary, each) for each in reader.event.markets]

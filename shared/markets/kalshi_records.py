@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from mesh.errors import MeshError
 from shared.clock import Moment
+from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.endings import Standing, kalshi_payout, standing
 from shared.markets.halts import (
@@ -20,6 +21,7 @@ from shared.markets.halts import (
     first_of,
     last_trade_within,
 )
+from shared.markets.ladders import Strike
 from shared.markets.market import BAD_MARKET, Market, Outcome, Total
 from shared.markets.payout import Payout
 from shared.markets.reading import (
@@ -29,8 +31,8 @@ from shared.markets.reading import (
     Price,
     read_market,
     rows_of,
-    rules_from,
 )
+from shared.markets.rules import rules_from, split_rules
 from shared.markets.sides import books_of, distinct_names, yes_and_no
 
 NAME = "Kalshi"
@@ -89,6 +91,9 @@ class Contract(BaseModel):
     yes_sub_title: str | None = None
     rules_primary: str | None = None
     rules_secondary: str | None = None
+    strike_type: IfReadable[str] = None
+    floor_strike: IfReadable[Decimal] = None
+    cap_strike: IfReadable[Decimal] = None
     close_time: Blankable[Moment] = None
     expected_expiration_time: IfReadable[Moment] = None
     result: str | None = None
@@ -103,6 +108,19 @@ class Contract(BaseModel):
     def ends_at(self) -> datetime | None:
         """A game's `close_time` leaves days or weeks for a postponement."""
         return min(filter(None, [self.close_time, self.expected_expiration_time]), default=None)
+
+    @property
+    def rules(self) -> str:
+        """Text that holds `||` is a template that Kalshi never filled in."""
+        given = (self.rules_primary, self.rules_secondary)
+        return rules_from(rule for rule in given if rule and "||" not in rule)
+
+    @property
+    def strike(self) -> Strike | None:
+        is_floor = self.strike_type in ("greater", "greater_or_equal")
+        is_cap = self.strike_type in ("less", "less_or_equal")
+        level = self.floor_strike if is_floor else self.cap_strike if is_cap else None
+        return None if level is None else Strike(level, is_floor, self.rules_primary or "")
 
     @property
     def is_open(self) -> bool:
@@ -158,7 +176,7 @@ class Event(BaseModel):
         return _with_label(self.title, self.sub_title)
 
     @property
-    def is_one_market(self) -> bool:
+    def is_exclusive(self) -> bool:
         return bool(self.mutually_exclusive) and len(self.markets) > 1
 
 
@@ -209,16 +227,41 @@ class EventReader:
             [contract],
             standing(sides, [contract.is_open] * 2),
             id=contract.ticker,
+            rules=contract.rules,
             question=_with_label(contract.title or self.event.heading, label),
         )
 
-    def exclusive(self, rows: list[Any]) -> Market:
-        """Markets of which at most one resolves Yes become the outcomes of one market."""
+    def whole(self, rows: list[Any]) -> Market:
+        """The event's markets become the outcomes of one market."""
+        return self._exclusive(rows) if self.event.is_exclusive else self._separate(rows)
+
+    def _separate(self, rows: list[Any]) -> Market:
+        by_ticker = {each.ticker: each for each in map(Contract.model_validate, rows)}
+        contracts = [each for each in by_ticker.values() if each.market_type == "binary"]
+        if len(contracts) < 2:
+            return self.binary((contracts or rows)[0])
+        return event_of(
+            [self.binary(each) for each in contracts],
+            {each.ticker: each.yes_sub_title or "" for each in contracts},
+            {each.ticker: strike for each in contracts if (strike := each.strike)},
+            id=EVENT + self.event.event_ticker,
+            question=self.event.heading,
+            url=self._page,
+            **self._particulars([each for each in contracts if each.is_open] or contracts),
+        )
+
+    def _exclusive(self, rows: list[Any]) -> Market:
         contracts = list({c.ticker: c for c in map(Contract.model_validate, rows)}.values())
         names = distinct_names({each.ticker: each.yes_sub_title or "" for each in contracts})
+        live = [each for each in contracts if each.is_open] or contracts
+        rules, owns = split_rules([each.rules for each in live])
+        own_rules = {each.ticker: own for each, own in zip(live, owns, strict=True)}
         outcomes = [
             self._outcome(each, names[each.ticker]).model_copy(
-                update={"contract": f"kalshi:{each.ticker}"}
+                update={
+                    "contract": f"kalshi:{each.ticker}",
+                    "rules": own_rules.get(each.ticker, ""),
+                }
             )
             for each in contracts
         ]
@@ -228,22 +271,18 @@ class EventReader:
             stands,
             id=EVENT + self.event.event_ticker,
             question=self.event.heading,
+            rules=rules,
             exhaustive=False,
         )
 
     def _market(self, contracts: list[Contract], stands: Standing, **fields: Any) -> Market:
-        # Text that holds `||` is a template that Kalshi never filled in.
-        rules = [each.rules_primary for each in contracts]
-        rules += [each.rules_secondary for each in contracts]
         closes_at = max((each.close_time for each in contracts if each.close_time), default=None)
         ends_at = max((each.ends_at for each in contracts if each.ends_at), default=None)
         payouts = filter(None, (each.payout for each in contracts))
         won_at = next((each.closed_at for each in payouts if each.per_share == 1), None)
-        series, event = self.event.series.lower(), self.event.event_ticker.lower()
-        page = f"https://kalshi.com/markets/{series}/{series}/{event}"
+        page = self._page
         return Market(
             venue="kalshi",
-            rules=rules_from(rule for rule in rules if rule and "||" not in rule),
             outcomes=stands.outcomes,
             left_out=stands.left_out,
             status=stands.status,
@@ -251,15 +290,25 @@ class EventReader:
             starts_at=min(filter(None, map(self._starts_at, contracts)), default=None),
             closes_at=credible_end(ends_at, is_open=stands.status == "open"),
             closed_at=None if stands.status in ("open", "closed") else won_at or closes_at,
-            event_id=f"kalshi:{EVENT}{self.event.event_ticker}",
-            category=self._category,
             url=page if len(contracts) > 1 else f"{page}?op_market_ticker={contracts[0].ticker}",
             fee_rate=self.fee_rate,
-            volume_usd=_total([each.volume_fp for each in contracts]),
-            # Kalshi sends 0 for liquidity. Each contract that is held has a dollar behind it.
-            liquidity_usd=_total([each.open_interest_fp for each in contracts]),
+            **self._particulars(contracts),
             **fields,
         )
+
+    @property
+    def _page(self) -> str:
+        series, event = self.event.series.lower(), self.event.event_ticker.lower()
+        return f"https://kalshi.com/markets/{series}/{series}/{event}"
+
+    def _particulars(self, contracts: list[Contract]) -> dict[str, Any]:
+        return {
+            "event_id": f"kalshi:{EVENT}{self.event.event_ticker}",
+            "category": self._category,
+            "volume_usd": _total([each.volume_fp for each in contracts]),
+            # Kalshi sends 0 for liquidity. Each contract that is held has a dollar behind it.
+            "liquidity_usd": _total([each.open_interest_fp for each in contracts]),
+        }
 
 
 def milestones_in(page: Any) -> dict[str, list[Milestone]]:

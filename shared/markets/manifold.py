@@ -14,7 +14,7 @@ from shared.clock import Moment
 from shared.json_service import JsonService
 from shared.markets.depth import MarketMaker
 from shared.markets.history import Point
-from shared.markets.manifold_records import KEY, WITH_ANSWERS, Question
+from shared.markets.manifold_records import KEY, WITH_ANSWERS, WITH_RANGES, Question
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome
 from shared.markets.paging import (
     Batches,
@@ -76,7 +76,7 @@ class Manifold:
         async for rows in self._open(most, term=text):
             yield []  # It has answered, even if no row can be debated.
             for row in rows:
-                if (kind := field_of(row, "outcomeType")) in WITH_ANSWERS:
+                if (kind := field_of(row, "outcomeType")) in (*WITH_ANSWERS, *WITH_RANGES):
                     yield await self._markets_in(row)
                 elif kind in ("BINARY", None):
                     yield [(_binary, row)]

@@ -9,17 +9,21 @@ from pydantic.alias_generators import to_camel
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment, now
+from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.depth import MarketMaker
 from shared.markets.endings import manifold_payout
 from shared.markets.halts import Halt, by_the_clock, first_of
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
 from shared.markets.payout import Payout
-from shared.markets.reading import IfReadable, Listed, Price, Size, pick_one, rules_from
+from shared.markets.reading import IfReadable, Listed, Price, Size
+from shared.markets.rules import rules_from
 from shared.markets.sides import books_of, distinct_names, yes_and_no
 
 KEY = r"[A-Za-z0-9_-]{1,150}"
 WITH_ANSWERS = ("MULTIPLE_CHOICE", "FREE_RESPONSE")
+WITH_RANGES = ("MULTI_NUMERIC", "DATE")
+"""Their answers are either ranges, which add up to 1, or thresholds, which do not."""
 
 _EVEN = Decimal("0.5")
 _TOLERANCE = Decimal("0.001")
@@ -66,12 +70,17 @@ class Question(_Traded):
     sports_start_timestamp: IfReadable[Moment] = None
     volume: IfReadable[Size] = None
     is_resolved: bool = False
-    should_answers_sum_to_one: bool = True
+    should_answers_sum_to_one: bool | None = None
     answers: Listed[Answer] = []
 
     @property
+    def has_answers(self) -> bool:
+        is_told = self.should_answers_sum_to_one is not None
+        return self.outcome_type in WITH_ANSWERS or (self.outcome_type in WITH_RANGES and is_told)
+
+    @property
     def has_separate_answers(self) -> bool:
-        return self.outcome_type in WITH_ANSWERS and not self.should_answers_sum_to_one
+        return self.has_answers and self.should_answers_sum_to_one is False
 
     def answer(self, id: str) -> Answer:
         found = next((each for each in self.answers if each.id == id), None)
@@ -88,16 +97,13 @@ class Question(_Traded):
             return self._separate(self.answer(answer_id))
         if self.outcome_type == "BINARY":
             return self._binary(self, self.resolution, id=self.id, question=self.question)
-        if self.outcome_type not in WITH_ANSWERS:
+        if not self.has_answers:
             raise MeshError(
                 f'"{self._title}" is a Manifold market of type {one_line(self.outcome_type, 40)}; '
                 "only Yes-or-No and multiple-choice ones can be debated.",
                 BAD_MARKET,
             )
-        if self.has_separate_answers:
-            live = [each for each in self.answers if not (each.resolution or self._has_closed)]
-            raise pick_one(self.question, {f"manifold:{self.id}/{a.id}": a.text for a in live})
-        return self._exclusive()
+        return self._event() if self.has_separate_answers else self._exclusive()
 
     @property
     def _title(self) -> str:
@@ -112,6 +118,22 @@ class Question(_Traded):
         """Until someone bets, the probability is only what its author typed."""
         untraded: Halt | None = "untraded" if self.volume == 0 else None
         return first_of(by_the_clock(self.sports_start_timestamp, None), untraded)
+
+    def _event(self) -> Market:
+        contracts = [self._separate(each) for each in self.answers]
+        if not contracts:
+            raise MeshError(f'"{self._title}" has no answers yet.', BAD_MARKET)
+        if len(contracts) == 1:
+            return contracts[0]
+        # An answer means nothing without the question, whose blank it may fill.
+        asked = [each.model_copy(update={"question": self.question}) for each in contracts]
+        return event_of(
+            asked,
+            {f"{self.id}/{each.id}": each.text for each in self.answers},
+            id=self.id,
+            **contracts[0].model_dump(include={"category", "url"}),
+            question=self.question,
+        )
 
     def _separate(self, answer: Answer) -> Market:
         return self._binary(
@@ -128,9 +150,8 @@ class Question(_Traded):
         winner = {"YES": "Yes", "NO": "No"}.get(result or "")
         status = self._status(result, winner)
         price = _price(traded, result, payout)
-        yes = _outcome("Yes", traded, price, status, self._halt).model_copy(
-            update={"payout": payout}
-        )
+        halt = self._halt if status == "open" else "closed"
+        yes = _outcome("Yes", traded, price, status, halt).model_copy(update={"payout": payout})
         return self._market(traded, status, outcomes=yes_and_no(yes), resolution=winner, **fields)
 
     def _exclusive(self) -> Market:

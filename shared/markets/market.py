@@ -25,6 +25,7 @@ from shared.money import Amount, Share
 
 MAX_OUTCOMES = 500
 MAX_RULES_CHARS = 20_000
+MAX_OWN_RULES_CHARS = 3000
 NONE_LISTED = "none of those listed"
 """The resolution of a market whose every outcome lost."""
 
@@ -66,6 +67,12 @@ class Outcome(BaseModel):
     """The venue's names for the order books that back it and oppose it."""
     contract: str | None = None
     """Its `ref` as a market of its own, if it is one contract of an event."""
+    question: Line | None = Field(None, max_length=1000)
+    """Its own wording, if it is a contract of an event whose outcomes can happen together."""
+    rules: Prose = Field("", max_length=MAX_OWN_RULES_CHARS)
+    """The paragraphs of its rules that the event's other contracts do not all have."""
+    closes_at: Moment | None = None
+    """Its own end, where an event's contracts can end apart."""
     payout: Payout | None = None
     """What it paid, once that is final."""
     is_catch_all: bool = False
@@ -90,13 +97,17 @@ class Market(BaseModel):
     question: Line = Field(min_length=1, max_length=1000)
     rules: Prose = Field("", max_length=MAX_RULES_CHARS)
     outcomes: list[Outcome] = Field(min_length=2, max_length=MAX_OUTCOMES)
-    """At most one of them happens."""
+    exclusive: bool = True
+    """Whether at most one of them happens. If not, each is a Yes-or-No contract of its own."""
+    ladders: list[list[str]] = []
+    """Open outcomes in a certain order: none can happen unless those before it do."""
     left_out: list[Outcome] = []
     """The contracts of an open event that have stopped trading, such as teams that are out."""
     exhaustive: bool = True
     """False if something that is not listed could happen instead."""
     status: Status = "open"
     resolution: Line | None = None
+    """The outcome that happened. Several are joined by semicolons."""
     starts_at: Moment | None = None
     """When its game begins, if it has one and the venue says."""
     closes_at: Moment | None = None
@@ -137,8 +148,25 @@ class Market(BaseModel):
         return len(self.outcomes) == 2 and self.exhaustive
 
     @property
+    def open_by_interest(self) -> list[Outcome]:
+        """The likeliest first; or, if several can happen, the tradable ones most in doubt."""
+
+        def dullness(outcome: Outcome) -> tuple[bool, Decimal]:
+            price = outcome.price or Decimal(0)
+            if self.exclusive:
+                return False, -price
+            return outcome.obstacle is not None, abs(2 * price - 1)
+
+        live = [each for each in self.outcomes if each.halt != "closed" and not each.payout]
+        return sorted(live or self.outcomes, key=dullness)
+
+    @property
     def favourite(self) -> Outcome:
-        return max(self.outcomes, key=lambda outcome: outcome.price or 0)
+        return self.open_by_interest[0]
+
+    def end_of(self, name: str) -> Moment | None:
+        outcome = None if self.exclusive else self.named(name)
+        return outcome.closes_at if outcome else self.closes_at
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -13,6 +13,7 @@ from pydantic.alias_generators import to_camel
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
+from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.endings import polymarket_payout, standing
 from shared.markets.halts import (
@@ -38,10 +39,9 @@ from shared.markets.reading import (
     Listed,
     Price,
     field_of,
-    pick_one,
     read_market,
-    rules_from,
 )
+from shared.markets.rules import rules_from
 
 log = logging.getLogger(__name__)
 
@@ -234,6 +234,18 @@ class _Event(_Listed):
     neg_risk: bool | None = None
     markets: Listed[Any] = []
 
+    @property
+    def particulars(self) -> dict[str, Any]:
+        return {
+            "id": EVENT + self.id,
+            "question": self.title,
+            "category": self.subject,
+            "tags": self.labels,
+            "url": self.slug and f"{_SITE}/event/{self.slug}",
+            "liquidity_usd": self.liquidity,
+            "volume_usd": self.volume,
+        }
+
 
 def markets_in(event: Any) -> list[Unread]:
     rows = field_of(event, "markets")
@@ -292,14 +304,16 @@ def whole_event(raw: Any) -> Market:
     parts = [(part, row) for part, row in parts if part.active is not False or part.closed]
     if event.neg_risk and len(parts) > 1:
         return _exclusive(event, [part for part, _ in parts])
-    live = [(part, row) for part, row in parts if not part.closed]
+    parts = [(part, row) for part, row in parts if len(part.outcomes) == 2] or parts[:1]
     # A game's link means its winner, whatever spreads and totals are listed with it.
     winner = [(part, row) for part, row in parts if part.sports_market_type == "moneyline"]
-    if only := next((each for each in (parts, winner, live) if len(each) == 1), None):
+    if only := next((each for each in (parts, winner) if len(each) == 1), None):
         market = binary(only[0][1])
         return market.model_copy(update={"category": market.category or event.subject})
-    labels = {f"polymarket:{part.id}": part.group_item_title or part.question for part, _ in live}
-    raise pick_one(event.title, labels)
+    if not parts:
+        raise MeshError(f'The event "{one_line(event.title, 200)}" has no open market.', BAD_MARKET)
+    labels = {part.id: part.group_item_title or "" for part, _ in parts}
+    return event_of([binary(row) for _, row in parts], labels, **event.particulars)
 
 
 def _exclusive(event: _Event, parts: list[_Market]) -> Market:
@@ -315,8 +329,6 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
     winner = next((part for part in parts if part.payout and part.payout.per_share == 1), None)
     return Market(
         venue="polymarket",
-        id=EVENT + event.id,
-        question=event.title,
         rules=event.rules or shown[0].rules,
         outcomes=stands.outcomes,
         left_out=stands.left_out,
@@ -329,10 +341,6 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
             is_open=stands.status == "open",
         ),
         closed_at=winner.closed_time if winner else None,
-        category=event.subject,
-        tags=event.labels,
-        url=event.slug and f"{_SITE}/event/{event.slug}",
         fee_rate=max(part.fees.rate for part in shown),
-        liquidity_usd=event.liquidity,
-        volume_usd=event.volume,
+        **event.particulars,
     )

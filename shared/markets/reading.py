@@ -1,7 +1,7 @@
 """Turning what a venue sends into markets."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar
 
@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationError, WrapValidator
 from mesh.errors import MeshError, explain
 from mesh.text import one_line
 from shared.json_service import SERVICE_FAILED
-from shared.markets.market import BAD_MARKET, MAX_RULES_CHARS
+from shared.markets.market import BAD_MARKET
 
 T = TypeVar("T")
 
@@ -57,12 +57,6 @@ def rows_of(venue: str, page: Any, field: str = "markets") -> list[Any]:
     return rows
 
 
-def rules_from(paragraphs: Iterable[str | None]) -> str:
-    """Each paragraph once. Rules that are too long to keep whole say that they were cut."""
-    rules, mark = "\n\n".join(dict.fromkeys(filter(None, paragraphs))), " [cut short]"
-    return rules if len(rules) <= MAX_RULES_CHARS else rules[: MAX_RULES_CHARS - len(mark)] + mark
-
-
 def mentions(text: str, *fields: object) -> bool:
     """Whether every word of a search is somewhere in the fields."""
     searched = one_line(" ".join(str(field) for field in fields if field)).casefold()
@@ -70,16 +64,12 @@ def mentions(text: str, *fields: object) -> bool:
 
 
 def pick_one(title: str, labels: Mapping[str, object]) -> MeshError:
-    """The refusal of a group whose open markets, given by id, do not exclude each other."""
-    title = one_line(title, 200)
-    if not labels:
-        return MeshError(f'The event "{title}" has no open market.', BAD_MARKET)
+    """The refusal of a name that stands for several open events, given by id."""
     choices = ", ".join(
         one_line(f"{ref} ({label})" if label else ref, 200)
         for ref, label in list(labels.items())[:_MOST_CHOICES]
     )
     return MeshError(
-        f'"{title}" is {len(labels)} separate open markets, which do not exclude each other; '
-        f"pick one, such as {choices}.",
+        f'"{one_line(title, 200)}" has {len(labels)} open events; pick one, such as {choices}.',
         BAD_MARKET,
     )

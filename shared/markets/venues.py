@@ -110,6 +110,14 @@ class Venues:
             yield cls(settings, client)
 
     async def find(self, typed: str, *, may_read_files: bool = False) -> Market:
+        """An event of separate contracts that has only one still open stands for that one."""
+        market = await self._named(typed, may_read_files)
+        last, *others = market.open_by_interest
+        if last.contract and not (market.exclusive or others):
+            return await self._named(last.contract, may_read_files)
+        return market
+
+    async def _named(self, typed: str, may_read_files: bool) -> Market:
         text = typed.strip()
         venue, colon, id = text.partition(":")
         is_one_word = len(text.split()) == 1

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
-from shared.duel.answers import Argument, HeadToHeadRuling, Ruling
+from shared.duel.answers import Argument, EventRuling, HeadToHeadRuling, Ruling
 from shared.duel.asked import Asked
 from shared.duel.lineup import Lineup
 from shared.duel.options import DuelSetup
@@ -123,7 +123,7 @@ class DuelVerdict(Message):
     market_id: str
     asked: Asked | None = None
     """None in a verdict that was stored by release 0.1.0."""
-    ruling: HeadToHeadRuling | Ruling
+    ruling: EventRuling | HeadToHeadRuling | Ruling
     model: str
     prompt_sha256: str | None
     produced_at: Moment
@@ -144,7 +144,7 @@ class Rejudged(Message):
     senders = frozenset({MODERATOR})
     type: Literal["rejudged"] = "rejudged"
     id: Token
-    ruling: HeadToHeadRuling | Ruling
+    ruling: EventRuling | HeadToHeadRuling | Ruling
 
 
 class Waiting(Message):

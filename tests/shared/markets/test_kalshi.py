@@ -42,8 +42,7 @@ async def test_every_way_to_name_a_market(product, find, typed):
         ("kalshi:NOPE", "no market, event or open series NOPE"),
         ("kalsih:X", "did you mean kalshi:X"),
         ("https://kalshi.com/category/economics", "no single market"),
-        ("kalshi:KXRAIN-99", rf"do not exclude each other.*{LISBON} \(Lis\), kalshi:{PORTO}"),
-        ("kalshi:KXRAIN", "2 separate open markets.*kalshi:KXRAIN-99 .*kalshi:KXRAIN-98"),
+        ("kalshi:KXRAIN", "2 open events.*kalshi:KXRAIN-99 .*kalshi:KXRAIN-98"),
         ("kalshi:KXRAIN-98-MM", "pays along a scale"),
     ],
 )

@@ -36,7 +36,6 @@ async def test_every_way_to_name_a_market(product, find, typed):
         ("https://manifold.markets/ana", "no single market"),
         ("https://manifold.markets/topic/politics", "no single market"),
         ("manifold:poll1", "of type POLL"),
-        ("manifold:set1", r"do not exclude each other.*manifold:set1/a1 \(Porto\)"),
         ("manifold:set1/a9", "has no answer a9"),
         ("manifold:city1/a0", "is one market; give manifold:city1"),
         ("manifold:odd1", "cannot be read .probability"),

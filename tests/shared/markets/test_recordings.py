@@ -102,9 +102,12 @@ async def _(product, venues, raw):
 @reads("polymarket/gamma-event-mixed")
 async def _(product, venues, raw):
     product.gamma.events = [raw]
-    with pytest.raises(MeshError, match=r"3 separate open markets.*1439555 \(December") as error:
-        await venues.find("https://polymarket.com/event/fed-rate-cut-by-629")
-    assert "June" not in str(error.value)
+    event = await venues.find("https://polymarket.com/event/fed-rate-cut-by-629")
+    assert event.ladders == [["December Meeting", "October Meeting", "September Meeting"]]
+    assert (event.status, event.exclusive, len(event.left_out)) == ("open", False, 5)
+    # The event's own description is that of its January contract.
+    assert "for October 2026" in event.rules
+    assert "for January 2026" not in event.rules
     found = (await venues.search("fed", 10, ["polymarket"]))["polymarket"]
     assert [prices(market)["Yes"] for market in found.markets] == [0.0095, 0.0435, 0.135]
 

@@ -1,0 +1,68 @@
+"""Yes-or-No contracts that can happen together, as the outcomes of one event."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mesh.text import one_line
+from shared.markets.endings import standing
+from shared.markets.ladders import Strike, ladders_in
+from shared.markets.market import Market
+from shared.markets.rules import split_rules
+from shared.markets.sides import distinct_names
+
+
+def event_of(
+    contracts: Sequence[Market],
+    labels: Mapping[str, str],
+    strikes: Mapping[str, Strike] = {},
+    **fields: Any,
+) -> Market:
+    """`labels` and `strikes` are by each contract's id. Each outcome is a contract's first side."""
+    names = distinct_names({each.id: _label(each, labels[each.id]) for each in contracts})
+    live = [each for each in contracts if each.status == "open"]
+    shown = live or contracts
+    rules, owns = split_rules([each.rules for each in shown])
+    own_rules = {each.id: own for each, own in zip(shown, owns, strict=True)}
+    outcomes = {
+        each.id: each.outcomes[0].model_copy(
+            update={
+                "name": names[each.id],
+                "contract": each.ref,
+                "question": each.question,
+                "rules": own_rules.get(each.id, ""),
+                "closes_at": each.closes_at,
+            }
+        )
+        for each in contracts
+    }
+    trading = [each.status == "open" for each in contracts]
+    stands = standing([*outcomes.values()], trading, exclusive=False)
+    ends = [each.closes_at for each in shown]
+    closings = filter(None, (each.closed_at for each in contracts))
+    fee_rates = [each.fee_rate for each in shown if each.fee_rate is not None]
+    return Market(
+        venue=contracts[0].venue,
+        rules=rules,
+        outcomes=stands.outcomes,
+        left_out=stands.left_out,
+        exclusive=False,
+        exhaustive=False,
+        ladders=ladders_in(
+            [outcomes[each.id] for each in live], {names[id]: each for id, each in strikes.items()}
+        ),
+        status=stands.status,
+        resolution=stands.resolution,
+        starts_at=min(filter(None, (each.starts_at for each in shown)), default=None),
+        closes_at=max(filter(None, ends)) if all(ends) else None,
+        closed_at=None if live else max(closings, default=None),
+        fee_rate=max(fee_rates, default=None),
+        fee_exponent=shown[0].fee_exponent,
+        play_money=shown[0].play_money,
+        **fields,
+    )
+
+
+def _label(contract: Market, label: str) -> str:
+    """One with sides such as Over and Under says which of them is meant."""
+    side, label = contract.outcomes[0].name, label or contract.question
+    return label if side.casefold() == "yes" else f"{one_line(label, 100)}: {side}"

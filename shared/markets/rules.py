@@ -1,0 +1,40 @@
+"""A market's rules, and an event's: what its contracts share, and what each has of its own."""
+
+from collections.abc import Iterable, Sequence
+
+from mesh.text import printable
+from shared.markets.market import MAX_OWN_RULES_CHARS, MAX_RULES_CHARS, Market
+
+_CUT = " [cut short]"
+
+
+def rules_from(paragraphs: Iterable[str | None], most: int = MAX_RULES_CHARS) -> str:
+    """Each paragraph once. Rules that are too long to keep whole say that they were cut."""
+    rules = "\n\n".join(dict.fromkeys(filter(None, paragraphs)))
+    return rules if len(rules) <= most else rules[: most - len(_CUT)] + _CUT
+
+
+def split_rules(of_each: Sequence[str]) -> tuple[str, list[str]]:
+    """The event's rules, and each contract's own. If all will not fit, the event has the shared."""
+    contracts = [_paragraphs(rules) for rules in of_each]
+    shared = [each for each in contracts[0] if all(each in other for other in contracts)]
+    owns = [[each for each in paragraphs if each not in shared] for paragraphs in contracts]
+    whole = rules_from([*(each for own in owns for each in own), *shared])
+    return (
+        rules_from(shared) if whole.endswith(_CUT) else whole,
+        [rules_from(own, MAX_OWN_RULES_CHARS) for own in owns],
+    )
+
+
+def rules_for(market: Market, names: Sequence[str]) -> str:
+    """What decides these outcomes, without what is only about the others."""
+    owns = {each.name: _paragraphs(each.rules) for each in market.outcomes}
+    if not any(owns.values()):
+        return market.rules
+    wanted = [each for name in names for each in owns[name]]
+    anyones = {each for own in owns.values() for each in own}
+    return rules_from([*wanted, *(e for e in _paragraphs(market.rules) if e not in anyones)])
+
+
+def _paragraphs(rules: str) -> list[str]:
+    return [paragraph for each in printable(rules).split("\n\n") if (paragraph := each.strip())]
