@@ -51,6 +51,7 @@ export type Schema =
   | CommitCoverage
   | CommittedPrediction
   | ConfigView
+  | Contract
   | Control
   | ControlAction
   | Conversation
@@ -249,6 +250,7 @@ export type Schema =
   | WatchOrder
   | Watchlist
   | Welcome
+  | WholeEvent
   | WholeGame
   | Window;
 
@@ -408,6 +410,7 @@ export interface Assessment {
   proven: boolean;
   stake_usd: number;
   stake_reason: string;
+  contracts: Contract[];
 }
 export interface Side {
   outcome: string;
@@ -415,6 +418,15 @@ export interface Side {
   price: number | null;
   payable_price: number | null;
   fair_probability: number | null;
+}
+/**
+ * One outcome of a whole event: its Yes side, its No side, and what is advised on it alone.
+ */
+export interface Contract {
+  yes: Side;
+  no: Side;
+  recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  untradable_reason: string | null;
 }
 /**
  * In base units.
@@ -1663,6 +1675,8 @@ export interface Market {
   question: string;
   rules: string;
   outcomes: Outcome[];
+  exclusive: boolean;
+  ladders: string[][];
   left_out: Outcome[];
   exhaustive: boolean;
   status: "open" | "closed" | "resolved" | "split" | "void";
@@ -1698,6 +1712,9 @@ export interface Outcome {
   week_change: number | null;
   books: [string, string] | null;
   contract: string | null;
+  question: string | null;
+  rules: string;
+  closes_at: string | null;
   payout: Payout | null;
   is_catch_all: boolean;
   added_at: string | null;
@@ -1725,10 +1742,19 @@ export interface Payout {
  * Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.
  */
 export interface Framing {
-  mode: "binary" | "champion" | "head-to-head";
+  mode: "binary" | "champion" | "head-to-head" | "event";
   bull_index: number;
   bull_outcome: string;
   bear_outcome: string;
+  event: WholeEvent | null;
+}
+export interface WholeEvent {
+  kind: "exclusive" | "ladder" | "separate";
+  outcomes: string[];
+  debated: string;
+  ladders: string[][];
+  leaves_room: boolean;
+  unpriced: number;
 }
 /**
  * Each role's `provider:model`, or `baseline` for all three.

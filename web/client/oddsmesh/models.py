@@ -535,17 +535,6 @@ class FrameChoice(Model):
     exact: bool | None = None
 
 
-class Framing(Model):
-    """
-    Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.
-    """
-
-    mode: Literal["binary", "champion", "head-to-head"]
-    bull_index: int
-    bull_outcome: str
-    bear_outcome: str
-
-
 class FutureThrowInput(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -1857,6 +1846,15 @@ class Welcome(Model):
     human_learning: Annotated[LearningFrom, Field(alias="humanLearning")]
 
 
+class WholeEvent(Model):
+    kind: Literal["exclusive", "ladder", "separate"]
+    outcomes: list[str]
+    debated: str
+    ladders: list[list[str]]
+    leaves_room: bool
+    unpriced: int
+
+
 class WholeGame(Model):
     stake_usd: float
     returned_usd: float
@@ -1876,23 +1874,6 @@ class Window(Model):
 
     after_seq: Annotated[int, Field(alias="afterSeq")]
     throws: int
-
-
-class Assessment(Model):
-    yes: Side
-    no: Side
-    suggested_lean: Literal["lean YES", "lean NO", "too close to call"]
-    recommended_position: Literal[
-        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
-    ]
-    position_reason: str
-    untradable_reason: str | None
-    buy_up_to: float | None
-    shadow_side: Literal["YES", "NO"] | None
-    weight: float
-    proven: bool
-    stake_usd: float
-    stake_reason: str
 
 
 class Audit(Model):
@@ -1951,6 +1932,19 @@ class ConfigView(Model):
     active_provider: Annotated[str, Field(alias="activeProvider")]
     auto_apply: Annotated[bool, Field(alias="autoApply")]
     providers: dict[str, ProviderView]
+
+
+class Contract(Model):
+    """
+    One outcome of a whole event: its Yes side, its No side, and what is advised on it alone.
+    """
+
+    yes: Side
+    no: Side
+    recommended_position: Literal[
+        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
+    ]
+    untradable_reason: str | None
 
 
 class Control(Model):
@@ -2110,6 +2104,18 @@ class Findings(Model):
     forecast: FormulaForecast | None
 
 
+class Framing(Model):
+    """
+    Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.
+    """
+
+    mode: Literal["binary", "champion", "head-to-head", "event"]
+    bull_index: int
+    bull_outcome: str
+    bear_outcome: str
+    event: WholeEvent | None
+
+
 class FutureScenarioInput(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -2231,6 +2237,9 @@ class Outcome(Model):
     week_change: float | None
     books: Books | None
     contract: str | None
+    question: str | None
+    rules: str
+    closes_at: AwareDatetime | None
     payout: Payout | None
     is_catch_all: bool
     added_at: AwareDatetime | None
@@ -2456,17 +2465,6 @@ class TranscriptReply(Model):
     turns: list[TurnRecord]
 
 
-class VerdictReply(Model):
-    duel_id: str
-    status: Literal["running", "done", "failed", "cancelled"] | None
-    failure: str | None
-    failure_code: str | None
-    waiting: str | None
-    models: Lineup | None
-    verdict: VerdictRecord | None
-    assessment: Assessment | None
-
-
 class Actual(Model):
     matched: bool
     user_hex: Annotated[str, Field(alias="userHex")]
@@ -2476,6 +2474,24 @@ class Actual(Model):
     bonuses: list[GameBonus]
     bonus_timeline: list[GameBonus]
     expectation_vs_actual: Annotated[ExpectedAndActual, Field(alias="expectationVsActual")]
+
+
+class Assessment(Model):
+    yes: Side
+    no: Side
+    suggested_lean: Literal["lean YES", "lean NO", "too close to call"]
+    recommended_position: Literal[
+        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
+    ]
+    position_reason: str
+    untradable_reason: str | None
+    buy_up_to: float | None
+    shadow_side: Literal["YES", "NO"] | None
+    weight: float
+    proven: bool
+    stake_usd: float
+    stake_reason: str
+    contracts: list[Contract]
 
 
 class AuditEntry(Model):
@@ -2613,6 +2629,8 @@ class Market(Model):
     question: str
     rules: str
     outcomes: list[Outcome]
+    exclusive: bool
+    ladders: list[list[str]]
     left_out: list[Outcome]
     exhaustive: bool
     status: Literal["open", "closed", "resolved", "split", "void"]
@@ -2765,6 +2783,17 @@ class ThrowEntry(Model):
     fate_detail: Annotated[str | None, Field(alias="fateDetail")]
     throw_id: Annotated[str | None, Field(alias="throwId")]
     submitted: bool
+
+
+class VerdictReply(Model):
+    duel_id: str
+    status: Literal["running", "done", "failed", "cancelled"] | None
+    failure: str | None
+    failure_code: str | None
+    waiting: str | None
+    models: Lineup | None
+    verdict: VerdictRecord | None
+    assessment: Assessment | None
 
 
 class CandidateSetInput(Model):
