@@ -59,6 +59,11 @@ def test_a_killed_terminal_leaves_its_scan_for_the_next_mesh_start_and_no_sooner
     assert sum(step != "verdict" for step in product.model.steps()) == 2 * 4
 
 
+def test_a_temporary_mesh_for_one_duel_starts_no_scheduler(product):
+    product.json("run-duel", "example")
+    assert ("moderator" in product.log(), "scheduler" in product.log()) == (True, False)
+
+
 def test_a_scan_filters_and_names_a_venue_that_cannot_answer(product):
     product.gamma.markets = listed(40)
     filters = ("--venue", "delphi", "--min-liquidity", "$34", "--closes-within", "1d")
