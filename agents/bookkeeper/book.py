@@ -91,11 +91,12 @@ def _require_a_case(
 async def _ticket(
     venues: Venues, duel: Duel, assessment: Assessment, settings: Settings
 ) -> _Ticket:
-    quote, framing = await venues.requote(duel.market), duel.framing
+    quote = await venues.requote(duel.market)
+    framing = duel.framing.about(assessment.yes.outcome, duel.market)
     if reason := framing.why_untradable(quote):
         raise _NoBet(reason)
     is_yes = (assessment.shadow_side or assessment.recommended_position).endswith("YES")
-    backs = is_yes or framing.mode != "champion"
+    backs = is_yes or framing.has_a_rival
     name = framing.bear_outcome if backs and not is_yes else framing.bull_outcome
     outcome = quote.outcomes[quote.index_of(name)]
     depth = await venues.depth(quote, outcome, backs)

@@ -37,8 +37,7 @@ class Rejudging:
         sealed = await self._judged_once(order.duel_id, transcript, timeout_s)
         verdict = DuelVerdict(**unseal(sealed, node.roster, is_stored=True).payload)
         brief = transcript.brief
-        outcome = brief.framing.bull_outcome
-        chances = {outcome: verdict.ruling.probability}
+        chances = verdict.ruling.chances(brief.framing.bull_outcome)
         forecast = Forecast(
             id=id,
             mode="rejudge",
@@ -49,7 +48,7 @@ class Rejudging:
             was_open=False,
             forecaster=Forecaster(models=(verdict.model,)),
             prompt_sha256=verdict.prompt_sha256,
-            outcomes=[QuotedOutcome(name=outcome)],
+            outcomes=[QuotedOutcome(name=outcome) for outcome in chances],
             probabilities=[Probability(name=JUDGE, chances=chances, signed=sealed)],
         )
         await node.request(BOOKKEEPER, forecast, Done, timeout_s=15, thread=id)

@@ -123,5 +123,5 @@ def _figures(duel: Duel) -> dict[str, Figures] | None:
             price=outcome.price, spread=outcome.spread, week_change=outcome.week_change
         )
         for outcome in duel.market.outcomes
-        if outcome.name in (duel.framing.bull_outcome, duel.framing.bear_outcome)
+        if outcome.name in duel.framing.priced
     }

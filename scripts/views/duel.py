@@ -10,9 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from mesh.text import printable
-from shared.duel.assessment import Assessment
+from shared.duel.assessment import Assessment, Contract
 from shared.duel.lineup import describe_lineup
 from shared.duel.terms import Framing, Role, due_rounds, role_of
+from shared.duel.whole_event import THE_FIELD, WholeEvent
 from shared.markets.market import Market
 from shared.money import dollars
 from shared.services.duels.report import DuelReport
@@ -104,7 +105,7 @@ def awaited(report: DuelReport) -> str:
 
 
 def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessment) -> Panel:
-    framing = report.framing
+    framing, debated = report.framing, report.framing.backed_by("bull")
     sides = [assessment.yes, assessment.no] if framing.is_head_to_head else [assessment.yes]
 
     def each_side(figure: str) -> str:
@@ -129,10 +130,11 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Fair probability": each_side("fair_probability") + _why_fair(assessment),
         "Lean": _named(verdict.suggested_lean, assessment),
         "Position": f"{position}: {assessment.position_reason}",
+        "Contract": _contract(report, assessment),
         "Not tradable": _untradable(assessment),
         "Stake": f"{dollars(assessment.stake_usd)} ({assessment.stake_reason})",
         "Paper": _bet(report.bet) if report.bet and assessment.has_a_bet else "",
-        "Yours": "" if report.mine is None else f"{framing.bull_outcome} {percent(report.mine)}",
+        "Yours": "" if report.mine is None else f"{debated} {percent(report.mine)}",
         "Cost": cost(report),
     }
     grid = Table.grid(padding=(0, 2))
@@ -142,7 +144,8 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         if value:
             grid.add_row(label, Text(value, "bold" if label in ("Winner", "Position") else ""))
     title = Text(f"Verdict · {describe_lineup(report.models)}")
-    return Panel(grid, title=title, title_align="left", border_style=_COLOURS[verdict.winner])
+    body = Group(grid, Text(), event_view(framing.event, assessment)) if framing.event else grid
+    return Panel(body, title=title, title_align="left", border_style=_COLOURS[verdict.winner])
 
 
 def cost(report: DuelReport) -> str:
@@ -182,7 +185,46 @@ def _named(advice: str, assessment: Assessment) -> str:
     """YES and NO stand for the two sides, whatever their outcomes are called."""
     word = advice.rpartition(" ")[2]
     side = {"YES": assessment.yes, "NO": assessment.no}.get(word)
+    if side and assessment.contracts:
+        return f"{advice} on {assessment.yes.outcome}"
     return advice if side is None or side.outcome.upper() == word else f"{advice} ({side.outcome})"
+
+
+def _contract(report: DuelReport, assessment: Assessment) -> str:
+    outcome = report.market.named(assessment.yes.outcome)
+    side = assessment.recommended_position.partition(" ")[2].title()
+    if not (side and assessment.contracts and outcome):
+        return ""
+    return f"buy {side} on {outcome.name}" + (f" ({outcome.contract})" if outcome.contract else "")
+
+
+def event_view(event: WholeEvent, assessment: Assessment) -> RenderableType:
+    """Every outcome that was priced. The one that the rest of the card is about is marked."""
+    table = Table(box=None, padding=(0, 0, 0, 2), pad_edge=False, header_style="dim")
+    table.add_column("Outcome", overflow="fold")
+    for name in ("Forecast", "Price", "Yes costs", "No costs", "Edge"):
+        table.add_column(name, justify="right", no_wrap=True)
+    for each in assessment.contracts:
+        yes, no, is_picked = each.yes, each.no, each.yes.outcome == assessment.yes.outcome
+        figures = (yes.probability, yes.price, yes.payable_price, no.payable_price)
+        table.add_row(
+            Text(yes.outcome + " ◀" * is_picked),
+            *("-" if figure is None else percent(figure) for figure in figures),
+            _edge(each, assessment),
+            style="bold" if is_picked else None,
+        )
+    if event.leaves_room:
+        rest = 1 - sum(each.yes.probability for each in assessment.contracts)
+        table.add_row(THE_FIELD, percent(rest), style="dim")
+    return Group(table, Text(f"{event.describe()}; the edge is in points, after costs.", "dim"))
+
+
+def _edge(contract: Contract, assessment: Assessment) -> str:
+    if contract.untradable_reason:
+        return "untradable"
+    leads = {"Yes": assessment.lead(contract.yes), "No": assessment.lead(contract.no)}
+    ahead = (f"{side} {lead * 100:+.1f}" for side, lead in leads.items() if lead and lead > 0)
+    return next(ahead, "-")
 
 
 def _untradable(assessment: Assessment) -> str:
@@ -216,4 +258,5 @@ def _movement(report: DuelReport) -> str:
         parts.append(f"the {max(moves, key=moves.__getitem__)} moved more")
     if not report.framing.is_head_to_head:
         parts.append(f"final gap {abs(odds['bull'][-1] - odds['bear'][-1]) * 100:.1f} points")
-    return "; ".join(parts)
+    debated = f"on {report.framing.backed_by('bull')}: " if report.framing.event else ""
+    return debated + "; ".join(parts)

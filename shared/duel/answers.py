@@ -37,6 +37,10 @@ class Judgement(_Answer):
 class Ruling(Judgement):
     probability: Probability
 
+    def chances(self, debated: str) -> dict[str, float]:
+        """What goes on the record, by outcome."""
+        return {debated: self.probability}
+
     def in_brief(self) -> Self:
         """As the verdict card shows it."""
         reasoning = first_sentences(self.reasoning, MAX_VERDICT_SENTENCES)
@@ -48,6 +52,9 @@ class EventRuling(Ruling):
 
     probabilities: dict[str, Probability]
     """By outcome, and coherent."""
+
+    def chances(self, debated: str) -> dict[str, float]:
+        return self.probabilities
 
     def on(self, outcome: str) -> Self:
         return self.model_copy(update={"probability": self.probabilities[outcome]})

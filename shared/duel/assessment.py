@@ -100,6 +100,11 @@ class Assessment(BaseModel):
     def lead(self, side: Side) -> Decimal | None:
         return side.lead(proven=self.proven)
 
+    def of(self, outcome: str) -> "Contract | Assessment":
+        """The figures of one outcome that was priced."""
+        same = (e for e in self.contracts if e.yes.outcome.casefold() == outcome.casefold())
+        return next(same, self)
+
     @property
     def has_a_bet(self) -> bool:
         """For the paper book or the shadow book."""

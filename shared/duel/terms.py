@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
+from shared.duel.answers import EventRuling, HeadToHeadRuling, Ruling
 from shared.duel.whole_event import MOST_PRICED, THE_FIELD, WholeEvent
 from shared.markets.market import BAD_MARKET, Market
 from shared.markets.rules import rules_for
@@ -46,8 +47,15 @@ class Framing(BaseModel):
             return self.event.outcomes
         return [self.bull_outcome, *[self.bear_outcome] * self.is_head_to_head]
 
+    def fits(self, ruling: Ruling) -> bool:
+        given = [*ruling.probabilities] if isinstance(ruling, EventRuling) else None
+        is_of_two = isinstance(ruling, HeadToHeadRuling)
+        return is_of_two == self.is_head_to_head and given == (self.event and self.event.outcomes)
+
     def about(self, outcome: str, market: Market) -> Self:
         """A whole event's framing, with YES and NO as the two sides of this contract."""
+        if self.event is None:
+            return self
         sides = {"bull_outcome": outcome, "bear_outcome": _against(outcome)}
         return self.model_copy(update=sides | {"bull_index": market.index_of(outcome)})
 

@@ -60,9 +60,12 @@ def _states(message: _Statement, probability: Probability, forecast: Forecast) -
     if isinstance(message, Estimate):
         chances = message.chances
     else:
-        said = message.ruling if isinstance(message, DuelVerdict) else message.argument
         outcome = (message.asked and message.asked.outcome) or forecast.outcomes[0].name
-        chances = {outcome: said.probability}
+        chances = (
+            message.ruling.chances(outcome)
+            if isinstance(message, DuelVerdict)
+            else {outcome: message.argument.probability}
+        )
     is_prompt_same = probability.name != forecast.final or (
         message.prompt_sha256 == forecast.prompt_sha256
     )

@@ -40,7 +40,7 @@ class WatchOrder(DuelOptions):
             known = await watches.get(tx, market.ref)
         was = known.terms if known else WatchTerms(market=market)
         choice = Choice(champion=self.champion_outcome) if self.champion_outcome else was.choice
-        if (framing := frame(market, choice)).mode == "champion":
+        if (framing := frame(market, choice)).mode in ("champion", "event"):
             # Otherwise YES would come to mean whoever is the favourite at the time.
             choice = Choice(champion=framing.bull_outcome)
         given = self.model_dump(include=set(DuelOptions.model_fields), exclude_none=True)

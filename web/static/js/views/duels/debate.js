@@ -25,9 +25,15 @@ const pairName = (/** @type {number} */ pair) =>
 /** @param {Api.DuelReport} duel @param {Role} role */
 const turnsOf = (duel, role) => duel.turns.filter((turn) => turn.role === role);
 
+/** A whole event's verdict may be on another outcome than the one debated. @param {Api.DuelReport} duel @param {Role} role */
+function backed({ framing }, role) {
+  if (!framing.event) return framing[`${role}_outcome`];
+  return role === "bull" ? framing.event.debated : `not ${framing.event.debated}`;
+}
+
 /** Only in a head-to-head does the bear estimate its own outcome. @param {Api.DuelReport} duel @param {Role} role */
-const estimated = ({ framing }, role) =>
-  framing.mode === "head-to-head" ? framing[`${role}_outcome`] : framing.bull_outcome;
+const estimated = (duel, role) =>
+  backed(duel, duel.framing.mode === "head-to-head" ? role : "bull");
 
 /** @param {Api.DuelReport} duel @param {Role} role */
 export function debate(duel, role) {
@@ -43,7 +49,7 @@ export function debate(duel, role) {
     first && last && first !== last && `, ${points(last.probability - first.probability)}`;
   return card(
     {
-      title: [icon(SIGNS[role]), `${inWords(role)} backs ${duel.framing[`${role}_outcome`]}`],
+      title: [icon(SIGNS[role]), `${inWords(role)} backs ${backed(duel, role)}`],
       note: modelName(duel.models[role]),
       class: `side ${role}`,
       aside:
@@ -128,8 +134,10 @@ export function probabilities(duel) {
   const priceOf = (/** @type {string} */ outcome) =>
     market.outcomes.find(({ name }) => name === outcome)?.price;
   const isHeadToHead = framing.mode === "head-to-head";
+  const debated = backed(duel, "bull");
+  const judged = assessment?.contracts.find(({ yes }) => yes.outcome === debated) ?? assessment;
   const series = [
-    ...rule("Price", duel.market_price ?? priceOf(framing.bull_outcome), "price"),
+    ...rule("Price", judged?.yes.price ?? priceOf(debated), "price"),
     ...(isHeadToHead
       ? rule("Bear's price", assessment?.no.price ?? priceOf(framing.bear_outcome), "bear")
       : []),
@@ -137,8 +145,8 @@ export function probabilities(duel) {
     side("bull"),
     side("bear"),
   ];
-  if (assessment) {
-    const { probability } = assessment.yes;
+  if (judged) {
+    const { probability } = judged.yes;
     series.push({
       name: "Judge",
       tone: "judge",
@@ -154,7 +162,7 @@ export function probabilities(duel) {
   ]);
   const title = isHeadToHead
     ? "Each side's chance for its own outcome"
-    : `The chance of ${framing.bull_outcome}`;
+    : `The chance of ${debated}`;
   return card(
     { title, note: agreement(duel) },
     lineChart({

@@ -8,6 +8,7 @@ import { icon } from "../../ui/icons.js";
 import { badge, card, notice, outsideLink } from "../../ui/parts.js";
 import { evidence, specialists } from "./backing.js";
 import { debate, probabilities } from "./debate.js";
+import { wholeEvent } from "./event.js";
 import { formulas } from "./formula.js";
 import { statusBadge } from "./marks.js";
 import { referenceTo, startDuel } from "./order.js";
@@ -45,6 +46,7 @@ export function duelPage(duel, { isExample }) {
       duel.verdict ? verdict(duel, duel.verdict) : progress(duel),
       probabilities(duel),
     ),
+    wholeEvent(duel),
     formulas(duel),
     h("div.grid", null, debate(duel, "bull"), debate(duel, "bear")),
     evidence(duel),

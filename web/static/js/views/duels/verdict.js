@@ -1,6 +1,7 @@
 import { h } from "../../core/dom.js";
 import { cost, counted, inWords, number, percent, points, usd } from "../../core/format.js";
 import { badge, card, notice, stats } from "../../ui/parts.js";
+import { leadOf } from "./event.js";
 import { modelName } from "./marks.js";
 
 /** @param {Api.DuelReport} duel @param {NonNullable<Api.DuelReport["verdict"]>} ruling */
@@ -33,26 +34,33 @@ export function verdict(duel, { winner, confidence, reasoning }) {
 }
 
 /** @param {Api.Assessment} assessment */
-function headline({ recommended_position: position, position_reason, suggested_lean, buy_up_to }) {
+function headline(assessment) {
+  const { recommended_position: position, position_reason, suggested_lean, buy_up_to } = assessment;
   const tone = position.endsWith("YES") ? "bull" : position.endsWith("NO") ? "bear" : null;
   const limit = buy_up_to === null ? "" : ` Buy up to ${percent(buy_up_to, 1)}.`;
   return h(
     "div",
     null,
-    h("p.headline", { class: tone }, inWords(position)),
+    h("p.headline", { class: tone }, inWords(position), tone && onWhat(assessment)),
     h("p.muted", null, `${inWords(suggested_lean)}: ${position_reason}.${limit}`),
   );
+}
+
+/** YES and NO stand for the two sides, whatever their outcomes are called. @param {Api.Assessment} assessment */
+function onWhat({ recommended_position: position, yes, no, contracts }) {
+  if (contracts.length) return ` on ${yes.outcome}`;
+  const { outcome } = position.endsWith("YES") ? yes : no;
+  return position.endsWith(` ${outcome.toUpperCase()}`) ? "" : ` (${outcome})`;
 }
 
 /** @param {Api.DuelReport} duel @param {Api.Assessment} assessment */
 function figures({ cost_usd, spend }, assessment) {
   const { yes, no, proven, weight, stake_usd, stake_reason } = assessment;
   const [best] = [yes, no]
-    .flatMap(({ outcome, probability, fair_probability, price, payable_price }) =>
-      price === null || payable_price === null
-        ? []
-        : { outcome, lead: (proven ? (fair_probability ?? 0) : probability) - payable_price },
-    )
+    .flatMap((side) => {
+      const lead = leadOf(side, proven);
+      return lead === null ? [] : { outcome: side.outcome, lead };
+    })
     .sort((a, b) => b.lead - a.lead);
   const calls = counted(spend.calls, "model call");
   return stats(

@@ -1,0 +1,80 @@
+// A whole event: each outcome's forecast as a bar, against its price.
+
+import { h } from "../../core/dom.js";
+import { counted, percent, points } from "../../core/format.js";
+import { badge, card, meter } from "../../ui/parts.js";
+import { table } from "../../ui/table.js";
+
+const KINDS = {
+  exclusive: "Only one can happen, so the forecasts add up to 100%.",
+  ladder: "Down a ladder, no rung is likelier than the one before.",
+  separate: "Several can happen, and no sum or order is imposed.",
+};
+
+/** @typedef {{ name: string, chance: number, contract?: Api.Contract }} Row */
+
+/** @param {Api.DuelReport} duel */
+export function wholeEvent({ framing: { event }, assessment }) {
+  if (!event || !assessment) return null;
+  /** @type {Row[]} */
+  const rows = assessment.contracts.map((contract) => ({
+    name: contract.yes.outcome,
+    chance: contract.yes.probability,
+    contract,
+  }));
+  if (event.leaves_room) {
+    const rest = rows.reduce((left, { chance }) => left - chance, 1);
+    rows.push({ name: "Any other outcome", chance: Math.max(rest, 0) });
+  }
+  const unpriced = event.unpriced > 0 && `It leaves out ${counted(event.unpriced, "outcome")}.`;
+  return card(
+    { title: "The whole event", note: [KINDS[event.kind], unpriced].filter(Boolean).join(" ") },
+    table("Each outcome's forecast against its price", rows, (row) => rows.indexOf(row), [
+      ["Outcome", (row) => outcome(row, event, assessment)],
+      ["Forecast (bar) and price (line)", bar],
+      ["Forecast", ({ chance }) => percent(chance, 1), "number"],
+      ["Price", ({ contract }) => percent(contract?.yes.price ?? null, 1), "number"],
+      ["Edge after costs", ({ contract }) => contract && edge(contract, assessment), "number"],
+    ]),
+  );
+}
+
+/** @param {Row} row @param {Api.WholeEvent} event @param {Api.Assessment} assessment */
+function outcome({ name }, { kind, ladders }, { yes, recommended_position: position }) {
+  const isPicked = name === yes.outcome && position !== "neutral";
+  const buysYes = position.endsWith("YES");
+  const ladder = ladders.findIndex((rungs) => rungs.includes(name));
+  const place = ladder < 0 ? "in no certain order" : ladders.length > 1 && `ladder ${ladder + 1}`;
+  return [
+    name,
+    isPicked && [" ", buysYes ? badge("Buy Yes", "bull", "up") : badge("Buy No", "bear", "down")],
+    kind === "ladder" && place && h("p.note", null, place),
+  ];
+}
+
+/** @param {Row} row */
+function bar({ chance, contract }) {
+  const price = contract?.yes.price ?? null;
+  const against = price === null ? "" : `, against a price of ${percent(price, 1)}`;
+  return h(
+    "div.against-price",
+    null,
+    meter(chance, `${percent(chance, 1)}${against}`),
+    price !== null && h("div.tick", { "--share": price }),
+  );
+}
+
+/** @param {Api.Contract} contract @param {Api.Assessment} assessment */
+function edge({ yes, no, untradable_reason }, { proven }) {
+  if (untradable_reason) return h("span.note", { title: untradable_reason }, "not tradable");
+  const [best] = Object.entries({ Yes: yes, No: no })
+    .map(([name, side]) => ({ name, lead: leadOf(side, proven) ?? 0 }))
+    .filter(({ lead }) => lead > 0);
+  return best && `${best.name} ${points(best.lead)}`;
+}
+
+/** How far the belief that counts is above what a side costs. @param {Api.Side} side @param {boolean} isProven */
+export const leadOf = ({ probability, fair_probability, price, payable_price }, isProven) =>
+  price === null || payable_price === null
+    ? null
+    : (isProven ? (fair_probability ?? 0) : probability) - payable_price;
