@@ -197,7 +197,10 @@ class Tools:
 
     async def _duel(self, request: StartDuel | ResumeDuel, wait: bool) -> Json:
         async def run(begun: Callable[[Json], None]) -> Json:
-            session = duel_session(self._home, self._settings, request.models, identity=MANAGER)
+            depth = await control.depth_ahead(database, request)
+            session = duel_session(
+                self._home, self._settings, request.models, depth=depth, identity=MANAGER
+            )
             async with self._store() as database, session as node:
                 begun(_plain(await control.launch(Operator(node), database, request)))
                 await control.follow(self._home, database, request.duel_id)

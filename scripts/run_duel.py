@@ -10,7 +10,7 @@ from rich.console import Console
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.commands.options import filled
+from scripts.commands.options import DepthOption, filled
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import interruptible
@@ -33,7 +33,7 @@ from shared.config.settings import MAX_TURNS, Settings
 from shared.markets.venues import Venues
 from shared.protocol.duel import StartDuel
 from shared.services.commands import Operator
-from shared.services.duels.control import final_report, how_to_resume, launch
+from shared.services.duels.control import depth_ahead, final_report, how_to_resume, launch
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import DuelReport, report_on
 from shared.store.database import Database
@@ -56,6 +56,7 @@ def run_duel(
             "from open markets."
         ),
     ] = None,
+    depth: DepthOption = None,
     turns: Annotated[
         int | None, typer.Option(min=2, max=MAX_TURNS, help="Both sides together; 4 by default.")
     ] = None,
@@ -70,6 +71,10 @@ def run_duel(
     bull_model: Annotated[str | None, _text("--bull-model", "The bull's own.", "MODEL")] = None,
     bear_model: Annotated[str | None, _text("--bear-model", "The bear's own.", "MODEL")] = None,
     judge_model: Annotated[str | None, _text("--judge-model", "The judge's own.", "MODEL")] = None,
+    second_judge: Annotated[
+        str | None, _text("--second-judge", "A deep duel's; else the judge's.", "MODEL")
+    ] = None,
+    third_judge: Annotated[str | None, _text("--third-judge", "The same.", "MODEL")] = None,
     mine: Annotated[
         float | None,
         typer.Option(min=0, max=1, help="Your own chance of the bull's outcome, to be scored too."),
@@ -81,8 +86,10 @@ def run_duel(
     home_folder: HomeOption = None,
 ) -> None:
     """Have a bull and a bear debate a market, and a judge give a verdict."""
-    if resume is not None and any((market, turns, bull, bear, champion, mine is not None)):
-        raise typer.BadParameter("A resumed duel keeps its market, outcomes and number of turns.")
+    if resume is not None and any((market, depth, turns, bull, bear, champion, mine is not None)):
+        raise typer.BadParameter(
+            "A resumed duel keeps its market, outcomes, depth and number of turns."
+        )
     if mine is not None and math.isnan(mine):
         raise typer.BadParameter("--mine is a number from 0 to 1.")
     home, settings = open_home(home_folder)
@@ -91,6 +98,8 @@ def run_duel(
         "bull_model": bull_model or None,
         "bear_model": bear_model or None,
         "judge_model": judge_model or None,
+        "second_judge_model": second_judge or None,
+        "third_judge_model": third_judge or None,
     }
     order: NewDuel | ResumeOrder
     if resume is not None:
@@ -104,6 +113,7 @@ def run_duel(
             bull_outcome=bull,
             bear_outcome=bear,
             champion_outcome=champion,
+            depth=depth,
             turns=turns,
             mine=mine,
             duel_id=settings.delphi_duel_id,
@@ -131,9 +141,10 @@ async def _run(
     async with Database.open(path) as database:
         request = start if isinstance(order, NewDuel) else await order.request(database)
         is_example = isinstance(request, StartDuel) and request.market.venue == "example"
+        depth = await depth_ahead(database, request)
         spinner = err.status("Starting the mesh")
         session = duel_session(
-            home, settings, request.models, is_example=is_example, meanwhile=spinner
+            home, settings, request.models, depth=depth, is_example=is_example, meanwhile=spinner
         )
         async with interruptible(), session as node:
             try:

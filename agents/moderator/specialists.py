@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from mesh.errors import MeshError, NoAnswer
 from mesh.node import Delivery
+from shared.config.settings import DuelDepth
 from shared.context import Context
 from shared.llm.usage import Step
+from shared.markets.market import Market
 from shared.protocol.duel import StartDuel
 from shared.protocol.specialist import NOTE_STEP, KeepSearches, RecallSearches, StoredSearches
 from shared.specialists.declaration import Declaration, built_in, discover
@@ -37,7 +39,8 @@ class Panel:
                 if "/" not in name and (declared := Declaration.among(hello.abilities)):
                     present[name] = declared
         declarations = {name: each.declaration for name, each in self._installed.items()} | present
-        return [
+        depth = request.depth or self._context.settings.depth
+        panel = [
             NoteRecord(
                 specialist=name,
                 **declared.model_dump(exclude={"in_replays"}),
@@ -45,19 +48,21 @@ class Panel:
                 error=None if name in present else "It is not running.",
             )
             for name, declared in declarations.items()
-            if self._is_wanted(name, declared, request)
+            if self._is_wanted(name, declared, request.market, depth)
         ]
+        return _with_second_pass(panel) if depth == "deep" else panel
 
-    def _is_wanted(self, name: str, declared: Declaration, request: StartDuel) -> bool:
-        if request.market.venue == "backtest" and not declared.in_replays:
+    def _is_wanted(
+        self, name: str, declared: Declaration, market: Market, depth: DuelDepth
+    ) -> bool:
+        if market.venue == "backtest" and not declared.in_replays:
             return False
         if name not in self._installed or not self._installed[name].is_built_in:
             return True
-        research = request.research or self._context.settings.mesh_research
-        return research == "on" and request.market.venue != "example"
+        return depth != "quick" and market.venue != "example"
 
 
-def with_second_pass(panel: list[NoteRecord]) -> list[NoteRecord]:
+def _with_second_pass(panel: list[NoteRecord]) -> list[NoteRecord]:
     """The same panel, whose researcher also looks into what the openings leave unknown."""
     return panel + [note.second_pass() for note in panel if note.specialist == _RESEARCHER]
 

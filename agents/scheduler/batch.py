@@ -47,7 +47,7 @@ class Batch:
         waiting = [id for id in reversed(duel_ids) if id not in running]
         total, done, in_a_row = finished + len(duel_ids), 0, 0
         reason, last_error, heard_at = None, None, time.monotonic()
-        patience_s = self.runner.settings.mesh_turn_timeout_s * (self.setup.turns // 2 + 4)
+        patience_s = self.runner.settings.mesh_turn_timeout_s * (self.setup.turns // 2 + 6)
         await self.runner.advance(self.job_id, finished, total)
         while True:
             starting: list[str] = []

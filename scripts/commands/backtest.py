@@ -11,7 +11,7 @@ from mesh import loop
 from mesh.errors import MeshError
 from mesh.files import replace_file
 from scripts.commands.jobs import require_done, see_through
-from scripts.commands.options import filled
+from scripts.commands.options import DepthOption, filled
 from scripts.runtime.session import database_in_use
 from scripts.views.backtest import show_backtest
 from scripts.views.backtest_page import page
@@ -38,6 +38,7 @@ def backtest(
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask about the cost.")] = False,
     model: Annotated[str | None, typer.Option(help="provider:model, or `baseline`.")] = None,
+    depth: DepthOption = None,
     cutoff: Annotated[
         datetime | None, typer.Option(formats=["%Y-%m-%d"], help="When the model's training ended.")
     ] = None,
@@ -59,7 +60,12 @@ def backtest(
     if len(dataset.skipped) > 20:
         say(f"Skipped {len(dataset.skipped) - 20} more, which --json lists.", "yellow", err)
     options = filled(
-        BacktestOptions, limit=limit, model=model, cutoff=cutoff and cutoff.date(), at_once=at_once
+        BacktestOptions,
+        limit=limit,
+        model=model,
+        depth=depth,
+        cutoff=cutoff and cutoff.date(),
+        at_once=at_once,
     )
     wanted, job = options.of(path.name, dataset, settings), None
     if waiting := loop.run(_unjudged(home, settings, wanted)):

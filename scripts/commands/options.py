@@ -3,12 +3,13 @@
 import re
 from datetime import timedelta
 from decimal import Decimal
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, get_args
 
 import typer
 from pydantic import BaseModel, ValidationError
 
 from mesh.errors import MeshError, explain
+from shared.config.settings import DuelDepth
 from shared.markets.venues import VENUES, venue_named
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -45,6 +46,22 @@ def _venue(typed: str) -> str:
         raise typer.BadParameter(str(error)) from None
 
 
+def _depth(typed: str) -> str:
+    depth = typed.strip().lower()
+    if depth not in get_args(DuelDepth):
+        raise typer.BadParameter("choose quick, standard or deep")
+    return depth
+
+
+DepthOption = Annotated[
+    str | None,
+    typer.Option(
+        "--depth",
+        parser=_depth,
+        metavar="DEPTH",
+        help="quick, standard or deep; else MESH_DEPTH. `mesh duels depths` compares them.",
+    ),
+]
 VenuesOption = Annotated[
     list[str] | None,
     typer.Option(

@@ -8,7 +8,7 @@ import typer
 
 from mesh import loop
 from scripts.commands.jobs import require_done, see_through
-from scripts.commands.options import VenuesOption, dollars_in, duration, filled
+from scripts.commands.options import DepthOption, VenuesOption, dollars_in, duration, filled
 from scripts.runtime.session import database_in_use
 from scripts.views.jobs import show_scan
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
@@ -42,6 +42,7 @@ def scan(
     ] = 200_000,
     limit: Annotated[int, typer.Option(min=1, max=4000, help="The most duels.")] = 25,
     model: Annotated[str | None, typer.Option(help="provider:model for every role.")] = None,
+    depth: DepthOption = None,
     afresh: Annotated[bool, typer.Option("--new", help="Do not resume today's scan.")] = False,
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
@@ -58,6 +59,7 @@ def scan(
         budget_tokens=budget_tokens,
         limit=limit,
         model=model,
+        depth=depth,
         new=afresh,
     ).plan(settings)
     report = loop.run(_scan(home, settings, plan))

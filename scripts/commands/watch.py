@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from mesh import loop
 from mesh.errors import MeshError, explain
 from mesh.identity import ROUTER
-from scripts.commands.options import duration, filled
+from scripts.commands.options import DepthOption, duration, filled
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.jobs import show_watchlist
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
@@ -46,6 +46,7 @@ def watch(
     ] = None,
     champion: Annotated[str | None, typer.Option(help="The outcome; else the favourite.")] = None,
     model: Annotated[str | None, typer.Option(help="provider:model; else the mesh's.")] = None,
+    depth: DepthOption = None,
     webhook: Annotated[
         str | None, typer.Option(metavar="URL", help="For its alerts; else MESH_WEBHOOK_URL.")
     ] = None,
@@ -67,6 +68,7 @@ def watch(
             every_s=every and every.total_seconds(),
             move=move and move / 100,
             model=model,
+            depth=depth,
         )
         loop.run(_add(home, settings, order, webhook and _address(webhook)))
     listing = loop.run(_listing(home, settings))

@@ -18,12 +18,12 @@ from mesh.runtime import SupervisorState
 from scripts.runtime.processes import specialists
 from scripts.runtime.session import mesh_session
 from shared.config.home import Home
-from shared.config.settings import Settings
-from shared.duel.lineup import BASELINE_LINEUP, Lineup, models_in, require_usable
+from shared.config.settings import DuelDepth, Settings
+from shared.duel.lineup import BASELINE_LINEUP, ROLES, Lineup, agent_at, models_in, require_usable
 from shared.llm.probe import rule_out_certain_failure
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE_LABEL, Endpoint
-from shared.names import MODERATOR, OPERATOR, SCHEDULER
+from shared.names import JUDGE, MODERATOR, OPERATOR, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
 from shared.services.duels.control import require_keys_in
 from shared.services.jobs.control import JobPlan
@@ -41,6 +41,7 @@ async def duel_session(
     *,
     same_prompts: bool = False,
     identity: str = OPERATOR,
+    depth: DuelDepth | None = None,
     is_example: bool = False,
     needs: Collection[str] = DUEL_AGENTS,
     meanwhile: AbstractContextManager[object] | None = None,
@@ -53,8 +54,9 @@ async def duel_session(
     if running is None:
         require_usable(lineup, settings)
     _require_no_larger_budget(lineup, settings, running)
-    await _try_the_judge(lineup, settings)
-    wants = specialists(home, with_built_in=settings.mesh_research == "on" and not is_example)
+    await _try_the_judges(lineup, settings)
+    has_research = (depth or settings.depth) != "quick" and not is_example
+    wants = specialists(home, with_built_in=has_research)
     async with AsyncExitStack() as stack:
         with meanwhile or nullcontext():
             node = await stack.enter_async_context(
@@ -83,24 +85,26 @@ def job_session(
         # A backtest's ids hold the prompts' hashes.
         same_prompts=plan.spec.kind == "backtest",
         identity=identity,
+        depth=plan.depth,
         needs=(*DUEL_AGENTS, SCHEDULER),
         meanwhile=meanwhile,
     )
 
 
-async def _try_the_judge(lineup: Lineup | None, settings: Settings) -> None:
-    """A provider that only the judge uses would otherwise be tried after the whole debate."""
+async def _try_the_judges(lineup: Lineup | None, settings: Settings) -> None:
+    """A provider that only a judge uses would otherwise be tried after the whole debate."""
     models = models_in(lineup)
-    if not models or models["judge"].provider in (models["bull"].provider, models["bear"].provider):
-        return
-    await rule_out_certain_failure(models["judge"], settings)
+    debating = {model.provider for seat, model in models.items() if agent_at(seat) != JUDGE}
+    for model in dict.fromkeys(models.values()):
+        if model.provider not in debating:
+            await rule_out_certain_failure(model, settings)
 
 
 def _require_same_providers(lineup: Lineup | None, settings: Settings, report: Report) -> None:
     """An agent has only the keys and addresses that it started with."""
     require_keys_in(report, lineup)
-    for role, model in models_in(lineup).items():
-        agent, provider = report.connected.get(role), model.provider
+    for seat, model in models_in(lineup).items():
+        agent, provider = report.connected.get(agent_at(seat)), model.provider
         endpoint = Endpoint.of(provider, settings)
         is_chosen = provider.url_setting.lower() in settings.model_fields_set
         if agent and is_chosen and endpoint.fingerprint not in agent.abilities:
@@ -109,7 +113,7 @@ def _require_same_providers(lineup: Lineup | None, settings: Settings, report: R
 
 def _require_same_prompts(report: Report) -> None:
     """An agent reads its prompt once, so an edit since then would be credited and not used."""
-    for role in Lineup.model_fields:
+    for role in ROLES:
         agent = report.connected.get(role)
         if agent and Prompt.of(f"agents.{role}").sha256 not in agent.abilities:
             raise MeshError(f"The {role}'s prompt has changed since the mesh started; {_RESTART}")

@@ -38,6 +38,7 @@ MAX_TURNS = 100
 
 
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
+DuelDepth = Literal["quick", "standard", "deep"]
 Research = Literal["on", "off"]
 Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text: str(text).lower())]
 
@@ -67,6 +68,8 @@ class Settings(BaseSettings):
     mesh_bull_model: str | None = None
     mesh_bear_model: str | None = None
     mesh_judge_model: str | None = None
+    mesh_second_judge_model: str | None = None
+    mesh_third_judge_model: str | None = None
     mesh_temperature: float | None = Field(None, ge=0, le=2)
     mesh_max_output_tokens: int = Field(8000, ge=1, le=200_000)
     mesh_effort: Annotated[Effort, BeforeValidator(lambda text: str(text).lower())] | None = None
@@ -78,6 +81,7 @@ class Settings(BaseSettings):
     mesh_daily_budget_tokens: int = Field(2_000_000, ge=0, le=10**12)
     mesh_prices: Annotated[dict[str, ModelPrice], BeforeValidator(from_json)] = {}
 
+    mesh_depth: Annotated[DuelDepth, BeforeValidator(lambda text: str(text).lower())] = "standard"
     mesh_research: Annotated[Research, BeforeValidator(lambda text: str(text).lower())] = "on"
     mesh_web_search_model: str | None = Field(None, pattern=r"^anthropic(:.+)?$")
     mesh_source_timeout_s: float = Field(4, gt=0, le=60)
@@ -194,6 +198,16 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         # `load_settings` passes the two files' values as arguments, and they rank lowest.
         return env_settings, init_settings
+
+    @property
+    def depth(self) -> DuelDepth:
+        """Of a duel that names none."""
+        return "quick" if self.mesh_research == "off" else self.mesh_depth
+
+    @property
+    def chosen_depth(self) -> DuelDepth | None:
+        """None if these settings say nothing of it, so that a running mesh's can hold."""
+        return self.depth if {"mesh_depth", "mesh_research"} & self.model_fields_set else None
 
     def database(self, home: Home) -> Path:
         return home.root / (self.delphi_duel_db or Path("data.db")).expanduser()

@@ -9,8 +9,8 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from mesh.errors import BAD_REQUEST, MeshError
-from shared.config.settings import MAX_TURNS, Research, Settings
-from shared.duel.lineup import BASELINE_LINEUP, Lineup, choose_lineup
+from shared.config.settings import MAX_TURNS, DuelDepth, Settings
+from shared.duel.lineup import BASELINE_LINEUP, FURTHER_JUDGES, Lineup, choose_lineup
 
 ModelName = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -19,8 +19,8 @@ class DuelSetup(BaseModel):
     turns: int = Field(4, ge=2, le=MAX_TURNS)
     models: Lineup | None = None
     """None leaves the choice to the mesh's own settings."""
-    research: Research | None = None
-    """Whether the built-in specialists take part. None leaves it to the mesh."""
+    depth: DuelDepth | None = None
+    """None leaves this to the mesh too."""
 
     @property
     def lineup(self) -> Lineup:
@@ -28,8 +28,8 @@ class DuelSetup(BaseModel):
 
     def pinned(self, settings: Settings) -> "DuelSetup":
         """With nothing left to the mesh, so that a job's duels are alike across restarts."""
-        research = self.research or settings.mesh_research
-        return self.model_copy(update={"models": self.lineup, "research": research})
+        depth = self.depth or settings.depth
+        return self.model_copy(update={"models": self.lineup.at(depth), "depth": depth})
 
 
 class ModelChoice(BaseModel):
@@ -41,6 +41,18 @@ class ModelChoice(BaseModel):
     bull_model: ModelName | None = None
     bear_model: ModelName | None = None
     judge_model: ModelName | None = None
+    second_judge_model: ModelName | None = Field(None, description="For a deep duel.")
+    third_judge_model: ModelName | None = Field(None, description="For a deep duel.")
+
+    @property
+    def names_further_judges(self) -> bool:
+        return any(getattr(self, f"{seat}_model") for seat in FURTHER_JUDGES)
+
+    def require_seats_at(self, depth: DuelDepth | None) -> None:
+        if self.names_further_judges and depth != "deep":
+            raise MeshError(
+                f"A {depth} duel has one judge; only a deep one has three.", BAD_REQUEST
+            )
 
     @property
     def named_models(self) -> dict[str, str]:
@@ -53,15 +65,21 @@ class DuelOptions(ModelChoice):
     """What is left out comes from the settings."""
 
     turns: int | None = Field(None, ge=2, le=MAX_TURNS)
+    depth: DuelDepth | None = Field(
+        None,
+        description="quick only debates and judges. standard also researches, and reviews the "
+        "verdict against the price. deep researches twice and pools three judges.",
+    )
 
     def settled(self, settings: Settings) -> DuelSetup:
+        depth = self.depth or ("deep" if self.names_further_judges else settings.chosen_depth)
+        self.require_seats_at(depth)
         try:
             models = choose_lineup(settings, by_role=self.named_models)
         except MeshError as error:
             raise MeshError(str(error), BAD_REQUEST if self.named_models else error.code) from None
-        is_research_set = "mesh_research" in settings.model_fields_set
         return DuelSetup(
             turns=self.turns or settings.delphi_duel_turns,
-            models=models,
-            research=settings.mesh_research if is_research_set else None,
+            models=models and models.at(depth or settings.depth),
+            depth=depth,
         )

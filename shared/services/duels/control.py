@@ -8,7 +8,8 @@ from mesh.errors import MeshError
 from mesh.frames import Report
 from mesh.message import Done
 from shared.config.home import Home
-from shared.duel.lineup import Lineup, models_in
+from shared.config.settings import DuelDepth
+from shared.duel.lineup import Lineup, agent_at, models_in
 from shared.names import MODERATOR
 from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.services.commands import AGENT_DOWN, Operator
@@ -27,6 +28,14 @@ async def launch(
     await require_keys(operator, request.models)
     await operator.request(MODERATOR, request, Done, thread=request.duel_id)
     return await report_on(database, request.duel_id)
+
+
+async def depth_ahead(database: Database, request: StartDuel | ResumeDuel) -> DuelDepth | None:
+    """Which says whether a temporary mesh needs the specialists."""
+    if isinstance(request, StartDuel):
+        return request.depth
+    stored = await report_on(database, request.duel_id)
+    return "standard" if any(note.status == "due" for note in stored.notes) else "quick"
 
 
 async def cancel(operator: Operator, database: Database, typed_id: str) -> DuelReport:
@@ -92,8 +101,8 @@ async def require_keys(operator: Operator, lineup: Lineup | None) -> None:
 
 def require_keys_in(mesh: Report, lineup: Lineup | None) -> None:
     """Keys never cross the mesh, so an agent has only those that it started with."""
-    for role, model in models_in(lineup).items():
-        agent = mesh.connected.get(role)
+    for seat, model in models_in(lineup).items():
+        agent = mesh.connected.get(agent_at(seat))
         if agent and model.provider.id not in agent.abilities:
             raise MeshError(
                 f"The running mesh was started without {model.provider.key_setting}, "

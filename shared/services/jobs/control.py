@@ -13,9 +13,18 @@ from mesh.errors import NOT_FOUND, MeshError
 from mesh.message import Done
 from mesh.text import one_line
 from shared.config.home import Home
+from shared.config.settings import DuelDepth
 from shared.duel.lineup import Lineup
 from shared.names import SCHEDULER
-from shared.protocol.jobs import AddJobItems, JobSpec, JobStarted, StartJob, StopJob
+from shared.protocol.jobs import (
+    AddJobItems,
+    BacktestSpec,
+    JobSpec,
+    JobStarted,
+    ScanSpec,
+    StartJob,
+    StopJob,
+)
 from shared.services.commands import AGENT_DOWN, Operator
 from shared.services.duels.control import POLL_S, require_keys
 from shared.store import jobs
@@ -35,6 +44,10 @@ class JobPlan:
     models: Lineup | None
     items: Mapping[str, BaseModel] = field(default_factory=dict)
     job_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def depth(self) -> DuelDepth | None:
+        return self.spec.setup.depth if isinstance(self.spec, ScanSpec | BacktestSpec) else None
 
 
 async def start_job(operator: Operator, database: Database, plan: JobPlan) -> Job:

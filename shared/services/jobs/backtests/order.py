@@ -12,7 +12,7 @@ from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.text import one_line
 from shared.config.settings import Settings
-from shared.duel.lineup import Lineup, models_in
+from shared.duel.lineup import ROLES, Lineup, models_in
 from shared.duel.options import DuelOptions, DuelSetup
 from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
 from shared.llm.prompt import Prompt
@@ -56,7 +56,7 @@ class BacktestOptions(DuelOptions):
         setup = self.settled(settings).pinned(settings)
         cutoff = self.cutoff or _known_cutoff(setup.lineup, settings)
         rows = sorted(dataset.rows, key=lambda row: row.may_be_remembered(cutoff))[: self.limit]
-        prompts = [Prompt.of(f"agents.{role}").sha256 for role in Lineup.model_fields]
+        prompts = [Prompt.of(f"agents.{role}").sha256 for role in ROLES]
         recipe = (setup.model_dump_json(), *prompts)
         return Backtest(
             BacktestSpec(source=one_line(source), setup=setup, cutoff=cutoff, at_once=self.at_once),
@@ -82,7 +82,7 @@ class BacktestOrder(BacktestOptions):
 
 def _known_cutoff(lineup: Lineup, settings: Settings) -> date | None:
     """The latest among the roles, since any of them could give the answer away."""
-    cutoffs = [settings.mesh_cutoffs.get(model) for _, model in lineup]
+    cutoffs = [settings.mesh_cutoffs.get(model) for model in lineup.by_seat.values()]
     return None if None in cutoffs else max(filter(None, cutoffs))
 
 
@@ -94,7 +94,10 @@ def estimate(rows: Sequence[Row], setup: DuelSetup, settings: Settings) -> tuple
     text = sum(len(row.market.question) + len(row.market.rules) for row in rows) // len(rows)
     tokens, costs = 0, []
     for role, model in models_in(setup.models).items():
-        calls = {"bull": (setup.turns + 1) // 2, "bear": setup.turns // 2, "judge": 1}[role]
+        calls = {
+            "bull": (setup.turns + 1) // 2,
+            "bear": setup.turns // 2,
+        }.get(role, 1)
         heard = _TOKENS_PER_TURN * setup.turns // (1 if role == "judge" else 3)
         read = (len(Prompt.of(f"agents.{role}").text) + text + 500) // _CHARS_PER_TOKEN + heard
         usage = Usage(input_tokens=read, output_tokens=_TOKENS_PER_TURN)
@@ -103,6 +106,6 @@ def estimate(rows: Sequence[Row], setup: DuelSetup, settings: Settings) -> tuple
             cost = cost_at(ASSUMED_PRICE, usage)
         tokens += calls * len(rows) * (read + _TOKENS_PER_TURN)
         costs.append(cost and calls * len(rows) * cost)
-    if setup.research == "on":
+    if setup.depth != "quick":
         tokens, costs = tokens * 2, [cost and cost * 2 for cost in costs]
     return tokens, None if None in costs else sum(filter(None, costs))
