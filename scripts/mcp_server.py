@@ -197,7 +197,8 @@ class Tools:
 
     async def _duel(self, request: StartDuel | ResumeDuel, wait: bool) -> Json:
         async def run(begun: Callable[[Json], None]) -> Json:
-            depth = await control.depth_ahead(database, request)
+            async with self._store() as database:
+                depth = await control.depth_ahead(database, request)
             session = duel_session(
                 self._home, self._settings, request.models, depth=depth, identity=MANAGER
             )

@@ -613,7 +613,19 @@ export interface BacktestOrder {
   bull_model?: string | null;
   bear_model?: string | null;
   judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  second_judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  third_judge_model?: string | null;
   turns?: number | null;
+  /**
+   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   */
+  depth?: ("quick" | "standard" | "deep") | null;
   /**
    * The most rows; those after the cut-off first.
    */
@@ -1763,6 +1775,8 @@ export interface Lineup {
   bull: string;
   bear: string;
   judge: string;
+  second_judge?: string | null;
+  third_judge?: string | null;
 }
 export interface TurnRecord {
   duel_id: string;
@@ -2315,7 +2329,19 @@ export interface NewDuel {
   bull_model?: string | null;
   bear_model?: string | null;
   judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  second_judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  third_judge_model?: string | null;
   turns?: number | null;
+  /**
+   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   */
+  depth?: ("quick" | "standard" | "deep") | null;
   market_id: string;
   bull_outcome?: string | null;
   bear_outcome?: string | null;
@@ -2580,6 +2606,14 @@ export interface ResumeOrder {
   bull_model?: string | null;
   bear_model?: string | null;
   judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  second_judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  third_judge_model?: string | null;
   duel_id: string;
 }
 export interface Reveals {
@@ -2675,7 +2709,19 @@ export interface ScanOrder {
   bull_model?: string | null;
   bear_model?: string | null;
   judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  second_judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  third_judge_model?: string | null;
   turns?: number | null;
+  /**
+   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   */
+  depth?: ("quick" | "standard" | "deep") | null;
   /**
    * All of them, if none is named.
    */
@@ -2863,7 +2909,19 @@ export interface WatchOrder {
   bull_model?: string | null;
   bear_model?: string | null;
   judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  second_judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  third_judge_model?: string | null;
   turns?: number | null;
+  /**
+   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   */
+  depth?: ("quick" | "standard" | "deep") | null;
   market_id: string;
   champion_outcome?: string | null;
   /**

@@ -154,7 +154,15 @@ class BacktestOrder(Model):
     bull_model: str | None = None
     bear_model: str | None = None
     judge_model: str | None = None
+    second_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    third_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
     turns: int | None = None
+    depth: Annotated[
+        Literal["quick", "standard", "deep"] | None,
+        Field(
+            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+        ),
+    ] = None
     limit: Annotated[
         int | None, Field(description="The most rows; those after the cut-off first.")
     ] = None
@@ -818,6 +826,8 @@ class Lineup(Model):
     bull: str
     bear: str
     judge: str
+    second_judge: str | None = None
+    third_judge: str | None = None
 
 
 class ListedMarket(Model):
@@ -866,7 +876,15 @@ class NewDuel(Model):
     bull_model: str | None = None
     bear_model: str | None = None
     judge_model: str | None = None
+    second_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    third_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
     turns: int | None = None
+    depth: Annotated[
+        Literal["quick", "standard", "deep"] | None,
+        Field(
+            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+        ),
+    ] = None
     market_id: str
     bull_outcome: str | None = None
     bear_outcome: str | None = None
@@ -1318,6 +1336,8 @@ class ResumeOrder(Model):
     bull_model: str | None = None
     bear_model: str | None = None
     judge_model: str | None = None
+    second_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    third_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
     duel_id: str
 
 
@@ -1415,7 +1435,15 @@ class ScanOrder(Model):
     bull_model: str | None = None
     bear_model: str | None = None
     judge_model: str | None = None
+    second_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    third_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
     turns: int | None = None
+    depth: Annotated[
+        Literal["quick", "standard", "deep"] | None,
+        Field(
+            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+        ),
+    ] = None
     venues: Annotated[list[str] | None, Field(description="All of them, if none is named.")] = None
     category: Annotated[str | None, Field(description="Part of a category or tag.")] = None
     min_liquidity_usd: float | str | None = None
@@ -1807,7 +1835,15 @@ class WatchOrder(Model):
     bull_model: str | None = None
     bear_model: str | None = None
     judge_model: str | None = None
+    second_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    third_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
     turns: int | None = None
+    depth: Annotated[
+        Literal["quick", "standard", "deep"] | None,
+        Field(
+            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+        ),
+    ] = None
     market_id: str
     champion_outcome: str | None = None
     every_s: Annotated[float | None, Field(description="A day at first.")] = None
