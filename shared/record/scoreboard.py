@@ -3,9 +3,11 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from shared.llm.providers import BASELINE, BASELINE_LABEL
@@ -51,7 +53,9 @@ def scoreboard(scored: Panels, trusts: Mapping[str, Trust], bar: Bar) -> Scorebo
     by_model = dict(scored.by_model)
     for name in sorted({*by_model, *trusts} - {BASELINE_LABEL}):
         standing = Standing.of(trusts.get(name, Trust(bar=bar)))
-        by_model[name] = (by_model.get(name) or _panel([])).model_copy(update={"trust": standing})
+        by_model[name] = (by_model.get(name) or _Table([]).panel([])).model_copy(
+            update={"trust": standing}
+        )
     return Scoreboard(**dict(scored) | {"by_model": by_model}, sentence=edge_sentence(trusts))
 
 
@@ -62,7 +66,7 @@ def headline(rows: Iterable[Row]) -> list[Row]:
 
 def panels(rows: Sequence[Row]) -> Panels:
     """`rows` are the forecasts that count, oldest first."""
-    names = _spread_out(rows)
+    table = _Table(rows)
     priced, firsts = _priced(rows), headline(rows)
     by_model = _grouped(priced, lambda row: row["forecaster"])
     by_prompt = _grouped(
@@ -72,33 +76,22 @@ def panels(rows: Sequence[Row]) -> Panels:
     by_category = _grouped(firsts, lambda row: (row["category"] or "none").lower())
     self_reported = [row for row in rows if row["is_self_reported"]]
     by_models = _first_on_each_market(row for row in self_reported if row["forecaster"] != BASELINE)
-    main = _Table(firsts, _MAIN)
+    places = _places(firsts)
     return Panels(
-        overall=_panel(firsts, names, own=priced),
+        overall=table.panel(firsts, own=priced),
         calibration={
-            name: calibration(*columns[:2]) for name in _MAIN if (columns := main.having(name))
+            name: calibration(*columns[:2])
+            for name in _MAIN
+            if (columns := table.having(places, name))
         },
         by_model={
-            BASELINE_LABEL if name == BASELINE else name: _panel(group)
+            BASELINE_LABEL if name == BASELINE else name: table.panel(group)
             for name, group in by_model.items()
         },
-        by_prompt={name: _panel(group) for name, group in by_prompt.items()},
-        by_category={name: _panel(group) for name, group in by_category.items()},
-        self_reported=_panel(by_models, names, own=self_reported),
+        by_prompt={name: table.panel(group) for name, group in by_prompt.items()},
+        by_category={name: table.panel(group) for name, group in by_category.items()},
+        self_reported=table.panel(by_models, own=self_reported),
     )
-
-
-def _spread_out(rows: Sequence[Row]) -> list[str]:
-    """Gives each row its event's number and its `chances` by name, and lists all the names."""
-    names = dict.fromkeys(("price", BULL_OPENING, BEAR_OPENING, MEAN_OF_OPENINGS))
-    named = json.loads(f"[{','.join(row['named'] for row in rows)}]")
-    for row, chances, event in zip(rows, named, join(map(call_of, rows))[0], strict=True):
-        names |= chances
-        if BULL_OPENING in chances and BEAR_OPENING in chances:
-            chances[MEAN_OF_OPENINGS] = (chances[BULL_OPENING] + chances[BEAR_OPENING]) / 2
-        chances.update(price=row["price"], final=row["final"], blend=row["blend"])
-        row["chances"], row["cluster"] = chances, event
-    return [*(name for name in names if name != MINE), "final", "blend"]
 
 
 def _priced(rows: Iterable[Row]) -> list[Row]:
@@ -118,41 +111,57 @@ def _grouped(rows: Iterable[Row], key: Callable[[Row], str]) -> dict[str, list[R
     return {name: _first_on_each_market(group) for name, group in sorted(groups.items())}
 
 
+def _places(rows: Iterable[Row]) -> NDArray[np.intp]:
+    return np.array([row["place"] for row in rows], np.intp)
+
+
 class _Table:
-    """Some rows as columns, each read out once. A chance that a row lacks is NaN."""
+    """The rows' figures as columns, each read out once. A chance that a row lacks is NaN."""
 
-    def __init__(self, rows: Sequence[Row], names: Sequence[str]) -> None:
-        self.chances = {
-            name: np.array([row["chances"].get(name) for row in rows], float) for name in names
-        }
-        self._happened = np.array([row["happened"] for row in rows], float)
-        self._events = np.array([row["cluster"] for row in rows], int)
+    def __init__(self, rows: Sequence[Row]) -> None:
+        for place, row in enumerate(rows):
+            row["place"] = place
+        named = json.loads(f"[{','.join(row['named'] for row in rows)}]")
+        names = dict.fromkeys((BULL_OPENING, BEAR_OPENING, *chain.from_iterable(named), MINE))
+        said = {name: np.array([each.get(name) for each in named], float) for name in names}
+        price, final, blend, self._happened = (
+            np.array([row[name] for row in rows], float)
+            for name in ("price", "final", "blend", "happened")
+        )
+        bull, bear, mine = said.pop(BULL_OPENING), said.pop(BEAR_OPENING), said.pop(MINE)
+        openings = {BULL_OPENING: bull, BEAR_OPENING: bear, MEAN_OF_OPENINGS: (bull + bear) / 2}
+        self._chances = {"price": price, **openings, **said, "final": final, "blend": blend}
+        self._chances[MINE] = mine
+        self._events = np.array(join(map(call_of, rows))[0])
 
-    def having(self, *names: str) -> list[Any]:
-        """These chances, what happened and the event, from the rows that have them all. Or []."""
-        chances = [self.chances[name] for name in names if name in self.chances]
-        if len(chances) < len(names) or not (has := ~np.isnan(chances).any(axis=0)).any():
+    def having(self, places: NDArray[np.intp], *names: str) -> list[Any]:
+        """These chances, what happened and the event, where there are all of them. Or []."""
+        if not self._chances.keys() >= {*names}:
             return []
-        return [column[has] for column in (*chances, self._happened, self._events)]
+        columns = [self._chances[name] for name in names]
+        places = places[~np.isnan([column[places] for column in columns]).any(axis=0)]
+        columns += [self._happened, self._events]
+        return [column[places] for column in columns] if len(places) else []
 
-
-def _panel(rows: Sequence[Row], names: Sequence[str] = _MAIN, own: Sequence[Row] = ()) -> Panel:
-    """The trader's forecasts are taken from `own`, since theirs may come with a later duel."""
-    table = _Table(rows, names)
-    mine = _Table(_first_on_each_market(r for r in own if MINE in r["chances"]), (MINE, "price"))
-    tables = dict.fromkeys(names, table) | {MINE: mine}
-    control = table.having("judge", MEAN_OF_OPENINGS)
-    return Panel(
-        n=len(rows),
-        scores={
-            name: score(*columns[:2])
-            for name, each in tables.items()
-            if (columns := each.having(name))
-        },
-        against_price={
-            name: difference(*columns)
-            for name, each in tables.items()
-            if name != "price" and (columns := each.having(name, "price"))
-        },
-        judge_against_openings=difference(*control) if control else None,
-    )
+    def panel(self, rows: Sequence[Row], own: Sequence[Row] | None = None) -> Panel:
+        """Given `own`, it scores every probability, and the trader's first ones among those."""
+        places = _places(rows)
+        sources = dict.fromkeys(_MAIN if own is None else self._chances, places)
+        if own is not None:
+            lacks = np.isnan(self._chances[MINE]).tolist()
+            sources[MINE] = _places(_first_on_each_market(r for r in own if not lacks[r["place"]]))
+        control = self.having(places, "judge", MEAN_OF_OPENINGS)
+        return Panel(
+            n=len(rows),
+            scores={
+                name: score(*columns[:2])
+                for name, each in sources.items()
+                if (columns := self.having(each, name))
+            },
+            against_price={
+                name: difference(*columns)
+                for name, each in sources.items()
+                if name != "price" and (columns := self.having(each, name, "price"))
+            },
+            judge_against_openings=difference(*control) if control else None,
+        )

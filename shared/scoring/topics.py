@@ -1,7 +1,8 @@
 """What a question is about, once its numbers, dates and manner of asking are taken away.
 
 Two questions that share a topic may be decided by one fact. Joining too many only slows a proof,
-and joining too few can fake one, so every doubt is settled by joining.
+and joining too few can fake one, so every doubt is settled by joining. `verify` works
+topics out again, so a change here is a new scoring rule.
 """
 
 import re

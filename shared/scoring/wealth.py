@@ -20,6 +20,7 @@ Floats = NDArray[np.float64]
 WEIGHTS = np.array([0.1, 0.2, 0.4, 0.7, 1.0])
 """Nobody knows how far to believe a forecaster, so each of these gets a fifth of the dollar."""
 _MOST_STAKED = 0.5
+_FIRST_FIGURE = Call._fields.index("ends_at")
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Bets:
         eligible = [call for call in calls if call.can_earn_trust]
         numbers, shares = join(eligible)
         event = np.fromiter(compress(numbers, shares), np.intp)
-        figures = [call[Call._fields.index("ends_at") :] for call in compress(eligible, shares)]
+        figures = [call[_FIRST_FIGURE:] for call in compress(eligible, shares)]
         ends_at, probability, price, back, oppose, settled_at, backed, opposed = (
             np.array(figures, float).reshape(-1, 8).T
         )

@@ -20,7 +20,10 @@ class Transaction:
         self._connection = connection
 
     async def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
-        return [dict(row) for row in await self._connection.execute_fetchall(sql, values)]
+        rows = list(await self._connection.execute_fetchall(sql, values))
+        # `dict(row)` would search the columns once for each of them.
+        names = rows[0].keys() if rows else []
+        return [dict(zip(names, row, strict=True)) for row in rows]
 
     async def row(self, sql: str, *values: object) -> dict[str, Any] | None:
         return next(iter(await self.rows(sql, *values)), None)
