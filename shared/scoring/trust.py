@@ -84,13 +84,13 @@ def edge_sentence(trusts: Mapping[str, Trust]) -> str:
     best = trusts[name := max(trusts, key=progress)]
     if best.is_proven:
         return (
-            f"An edge has been shown by {name}: bet on it at payable prices, $1 has become "
+            f"An edge has been shown by {name}: $1 staked on its forecasts would have become "
             f"{in_dollars(best.wealth)} over {best.counted} independent events."
         )
     opening = "Too few to tell" if best.counted < best.bar.markets else "No edge has been shown"
     if best.status == "suspended":
         opening = "No edge stands, for trust is suspended"
-    return f"{opening}. Bet on {name}, {best.shortfall}."
+    return f"{opening}. For {name}, {best.shortfall}."
 
 
 def price_logit(price: float) -> float:

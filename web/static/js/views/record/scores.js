@@ -13,8 +13,8 @@ const unscored = () =>
 export function calibration({ calibration }) {
   /** @param {string} name @param {Series["marker"]} marker @returns {Series} */
   const series = (name, marker) => ({
-    name: inWords(name),
-    tone: name,
+    name: name === "final" ? "Forecast" : inWords(name),
+    tone: name === "final" ? "judge" : name,
     marker,
     points: (calibration[name] ?? []).map(({ forecast, happened, n }) => [
       forecast,
@@ -24,10 +24,10 @@ export function calibration({ calibration }) {
   });
   return card(
     { title: "Calibration", note: "On the diagonal, things happen as often as was said." },
-    calibration.judge
+    calibration.final
       ? lineChart({
           label:
-            "How often outcomes happened, against the chance that the judge and the price gave",
+            "How often outcomes happened, against the chance that the forecast and the price gave",
           x: { ...CHANCES, title: "The chance given" },
           y: { ...CHANCES, title: "How often it happened" },
           series: [
@@ -41,7 +41,7 @@ export function calibration({ calibration }) {
               ],
             },
             series("price", "square"),
-            series("judge", "diamond"),
+            series("final", "diamond"),
           ],
         })
       : unscored(),
@@ -51,11 +51,11 @@ export function calibration({ calibration }) {
 /** @param {Resource<Api.Timeline>} timeline */
 export const overTime = (timeline) =>
   card(
-    { title: "Score against the market", note: "The judge is ahead while its line is the lower." },
+    { title: "Score against the market", note: "The forecasts are ahead while their line is the lower." },
     when(timeline, ({ points }) =>
       points.length
         ? lineChart({
-            label: "The judge's and the price's mean Brier scores, as markets were added",
+            label: "The forecasts' and the price's mean Brier scores, as markets were added",
             x: {
               ...axisAlong(points.map(({ made_at }) => day(made_at))),
               title: "Markets, in the order forecast",
@@ -74,7 +74,7 @@ export const overTime = (timeline) =>
                 line: "dashed",
                 points: points.map(({ price }, at) => [at, price]),
               },
-              { name: "Judge", tone: "judge", points: points.map(({ judge }, at) => [at, judge]) },
+              { name: "Forecast", tone: "judge", points: points.map(({ judge }, at) => [at, judge]) },
             ],
           })
         : unscored(),

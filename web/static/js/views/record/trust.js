@@ -5,6 +5,7 @@ import { badge, card, empty, stats } from "../../ui/parts.js";
 
 /** @import { Axis } from "../../ui/chart.js" */
 
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 const BADGES = {
   proven: () => badge("Proven", "good", "check"),
   unproven: () => badge("Unproven", "warn"),
@@ -86,8 +87,10 @@ function tenfolds(powers) {
     (_, index) => (first + index) * step,
   );
   /** @param {number} power */
-  const text = (power) =>
-    power < -2 || power > 3 ? `$1e${power}` : usd(10 ** power, power < 0 ? 2 : 0);
+  function text(power) {
+    if (power < -2 || power > 14) return `$1e${power}`;
+    return power < 0 ? usd(10 ** power) : `$${COMPACT.format(10 ** power)}`;
+  }
   return { least, most, ticks: ticks.map((power) => [power, text(power)]) };
 }
 
