@@ -147,3 +147,22 @@ async def test_a_store_of_version_5_gets_back_no_stake_that_the_venue_kept(produ
         assert await bench.result() == (1, "resolved", "No")
         async with bench.database.reading() as tx:
             assert (await paper.totals(tx, "shadow")).realised_usd == -10
+
+
+async def test_an_overdue_forecast_stands_at_the_last_price_it_could_be_sold_at(product, bench):
+    with Scribe(product.home) as scribe:
+        scribe.forecast("polymarket:1", 0.9)
+    await bench.follow(1)
+
+    async def worth_after(**changes):
+        bench.gamma.markets[0] |= changes
+        await bench.after(minutes=10)
+        async with bench.database.reading() as tx:
+            (call,) = await tx.rows(record.CALLS)
+        return call["backed_worth"], call["opposed_worth"]
+
+    sinking = {"outcomePrices": [0.1, 0.9], "bestBid": 0.09, "bestAsk": 0.11}
+    assert await worth_after(**sinking) == (0.09, 0.89)
+    assert await worth_after(bestBid=None) == (0, 0.89)
+    assert await worth_after(closed=True, umaResolutionStatus="disputed") == (0, 0.89)
+    assert await worth_after(umaResolutionStatus="resolved", outcomePrices=[1, 0]) == (1, 0)
