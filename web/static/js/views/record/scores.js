@@ -51,7 +51,10 @@ export function calibration({ calibration }) {
 /** @param {Resource<Api.Timeline>} timeline */
 export const overTime = (timeline) =>
   card(
-    { title: "Score against the market", note: "The forecasts are ahead while their line is the lower." },
+    {
+      title: "Score against the market",
+      note: "The forecasts are ahead while their line is the lower.",
+    },
     when(timeline, ({ points }) =>
       points.length
         ? lineChart({
@@ -74,7 +77,11 @@ export const overTime = (timeline) =>
                 line: "dashed",
                 points: points.map(({ price }, at) => [at, price]),
               },
-              { name: "Forecast", tone: "judge", points: points.map(({ judge }, at) => [at, judge]) },
+              {
+                name: "Forecast",
+                tone: "judge",
+                points: points.map(({ judge }, at) => [at, judge]),
+              },
             ],
           })
         : unscored(),
