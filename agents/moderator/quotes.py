@@ -9,7 +9,9 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.answers import Ruling
 from shared.duel.assessment import Assessment, Margins, assess, bar_of
+from shared.duel.event_advice import best_contract
 from shared.duel.lineup import BASELINE_LINEUP
+from shared.duel.terms import Framing
 from shared.llm.providers import BASELINE_LABEL
 from shared.markets.market import Market
 from shared.markets.venues import Venues
@@ -41,6 +43,16 @@ async def trust_in(tx: Transaction, duel: Duel, settings: Settings, standings: S
 
 
 def assess_against(
+    quote: Market | None, duel: Duel, ruling: Ruling, margins: Margins, trust: Trust
+) -> Assessment:
+    def assess_one(ruling: Ruling, framing: Framing) -> Assessment:
+        framed = duel.model_copy(update={"framing": framing})
+        return _assess_contract(quote, framed, ruling, margins, trust)
+
+    return best_contract(ruling, duel.framing, duel.market, assess_one)
+
+
+def _assess_contract(
     quote: Market | None, duel: Duel, ruling: Ruling, margins: Margins, trust: Trust
 ) -> Assessment:
     """Without a live price the opening one is shown, and no position is advised on it."""

@@ -1,6 +1,8 @@
 """Which open markets are worth a duel, best first."""
 
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
@@ -8,7 +10,7 @@ from decimal import Decimal
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.duel.terms import Choice, frame
+from shared.duel.terms import Choice
 from shared.json_service import SERVICE_FAILED
 from shared.markets.market import Listing, Market
 from shared.markets.venues import Venues
@@ -21,7 +23,8 @@ _SKIPS_NAMED = 5
 
 @dataclass(frozen=True)
 class Chosen:
-    markets: list[Market]
+    events: dict[str, list[Market]]
+    """By the event's id, its markets that passed the filters."""
     notices: list[str]
 
 
@@ -59,7 +62,25 @@ async def choose_markets(
         markets.sort(key=lambda each: each.liquidity_usd or 0, reverse=True)
     else:
         markets.sort(key=lambda each: (each.closes_at is None, each.closes_at or now()))
-    return Chosen(markets, notices)
+    events: dict[str, list[Market]] = {}
+    for market in markets:
+        events.setdefault(market.event_id or market.ref, []).append(market)
+    if len(events) < len(markets):
+        notices.append(f"Each event is debated once, which leaves {len(events)}.")
+    return Chosen(events, notices)
+
+
+async def to_debate(venues: Venues, listed: Sequence[Market]) -> tuple[Market, Choice]:
+    """One event's markets as a whole, or its only one. A listing leaves out some rules and fees."""
+    first, *others = listed
+    if others and first.event_id:
+        contracts = [each.ref for each in listed]
+        with suppress(MeshError):  # An event that cannot be read whole still has its best market.
+            event = await venues.find(first.event_id)
+            # A game's event stands for its winner, which may not have passed.
+            if not event.is_binary or event.ref in contracts:
+                return event, Choice(contracts=contracts)
+    return await venues.requote(first), Choice()
 
 
 def describe(filters: ScanFilters) -> str:
@@ -75,7 +96,7 @@ def describe(filters: ScanFilters) -> str:
 
 def _admits(filters: ScanFilters, market: Market, long_shot: Decimal) -> bool:
     """No position is ever advised on a long shot, so debating one could only cost."""
-    price = market.outcomes[frame(market, Choice()).bull_index].price
+    price = market.outcomes[0].price if market.is_binary else market.favourite.price
     left = market.closes_at - now() if market.closes_at else timedelta.max
     return (
         price is not None

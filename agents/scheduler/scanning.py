@@ -5,7 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from agents.scheduler.batch import Batch
-from agents.scheduler.choosing import choose_markets, describe
+from agents.scheduler.choosing import choose_markets, describe, to_debate
 from agents.scheduler.runner import Opened, Runner
 from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
@@ -50,17 +50,16 @@ class Scanning(Runner[ScanSpec]):
         )
         for notice in chosen.notices:
             await self.notify(job_id, notice)
-        markets = {derived_id(job_id, market.ref): market for market in chosen.markets}
+        markets = {derived_id(job_id, id): listed for id, listed in chosen.events.items()}
         async with self.database.writing() as tx:
             await scans.note(tx, job_id, len(markets), stopped_at_budget=False)
         is_spent = False
 
         async def request_for(duel_id: str) -> StartDuel:
-            # A listing leaves out some rules and fees, so the market is read again in full.
-            market = await self.venues.requote(markets[duel_id])
+            market, choice = await to_debate(self.venues, markets[duel_id])
             if reason := market.untradable_reason:
                 raise MeshError(f'"{market.question}" is not tradable: {reason}.', BAD_MARKET)
-            return start_request(duel_id, market, spec.setup, scan_id=job_id)
+            return start_request(duel_id, market, spec.setup, choice, scan_id=job_id)
 
         async def may_start(running: int) -> bool:
             nonlocal is_spent

@@ -77,6 +77,8 @@ class VerdictRecord(BaseModel):
     suggested_lean: Lean
     recommended_position: Recommendation
     produced_at: str
+    outcome: str | None = None
+    """The one that YES means. In a whole event, it is the contract that the advice is on."""
     probability: float
     """The judge's, for the bull's outcome."""
     bear_probability: float | None = None
@@ -269,6 +271,7 @@ async def verdict_of(
         return None, None
     assessment = Assessment.model_validate_json(row["assessment"])
     odds = {
+        "outcome": assessment.yes.outcome,
         "probability": assessment.yes.probability,
         "bear_probability": assessment.no.probability,
     }

@@ -67,6 +67,12 @@ class NewDuel(DuelOrder):
     ) -> StartDuel:
         duel_id = self.duel_id or str(uuid.uuid4())
         request = await self.checked(duel_id, venues, settings, may_read_files=may_read_files)
+        if self.mine is not None and not (request.market.exclusive or self.champion_outcome):
+            raise MeshError(
+                "This event has several contracts; name the one that your own forecast is for "
+                "as the champion.",
+                BAD_REQUEST,
+            )
         return request.model_copy(update={"mine": self.mine})
 
 

@@ -30,6 +30,7 @@ class DuelReport(BaseModel):
     market_id: str
     market: Market
     framing: Framing
+    """Once a whole event has its verdict, the bull's outcome is the one that the advice is on."""
     models: Lineup
     baseline: bool
     notice: str | None
@@ -75,7 +76,9 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         waiting=duel.waiting,
         market_id=duel.market_id,
         market=duel.market,
-        framing=duel.framing,
+        framing=duel.framing.about(assessment.yes.outcome, duel.market)
+        if assessment
+        else duel.framing,
         models=duel.models,
         baseline=baseline,
         notice=f"This is the {BASELINE_LABEL}. {HOW_TO_CONNECT}" if baseline else None,
