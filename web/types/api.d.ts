@@ -1877,6 +1877,7 @@ export interface VerdictRecord {
   suggested_lean: "lean YES" | "lean NO" | "too close to call";
   recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
   produced_at: string;
+  outcome: string | null;
   probability: number;
   bear_probability: number | null;
 }

@@ -1794,6 +1794,7 @@ class VerdictRecord(Model):
         "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
     ]
     produced_at: str
+    outcome: str | None
     probability: float
     bear_probability: float | None
 
