@@ -152,7 +152,7 @@ async def _touched(
         return frozenset()
     candles = [*await pair.since(start), latest]
     low, high = min(each.low for each in candles), max(each.high for each in candles)
-    title = f"Since {in_utc(start)} it has ranged from {_figure(low)} to {_figure(high)}"
+    title = f"{pair.coin}/USDT ranged from {_figure(low)} to {_figure(high)} since {in_utc(start)}"
     workings.evidence.append(_from_binance(title, at))
     touched = set()
     for name, touch in terms.touches.items():

@@ -154,6 +154,9 @@ def _window(written: str, brief: Brief) -> tuple[datetime | None, datetime]:
         return _at(first), _at(after)
     if whole(rf"{created} the last day of the month {_TITLED}", written):
         return None, _at(_month_in(title, brief)[1])
+    if whole(rf"{created} the last day of the year {_TITLED}", written):
+        year = only(r"\b(?:in|by December 31,) (20\d\d)\b", title, "year")[1]
+        return None, _at(date(int(year) + 1, 1, 1))
     if whole(rf"during the date range {_TITLED} {all_days}", written):
         days = only(rf"({MONTH}) (\d\d?) ?- ?({MONTH} )?(\d\d?)\b", title, "range of dates")
         last = f"{days[3] or days[1]} {days[4]}"
@@ -262,7 +265,8 @@ _FORMS: dict[str, Callable[[Match, Brief], Terms]] = {
     rf"12:00 ET on (?P<last>{DAY})": _up_in_a_day,
     rf"This market will resolve to Up if the \w+ price at the end of the time range {_TITLED} "
     r"is greater than or equal to the price at the beginning of that range": _up_on_chainlink,
-    rf"This market will immediately resolve to Yes if any {_CANDLE} (?:(?P<during>.{{1,200}}?),? )?"
+    rf"This market will (?:immediately )?resolve to Yes if any {_CANDLE} "
+    r"(?:(?P<during>.{1,200}?),? )?"
     r"has a final (?P<side>High|Low|High or Low) price "
     rf"(?:of (?P<level>{NUMBER}) or (?P<stated_way>higher|lower)|equal to or "
     rf"(?:(?P<way>greater|lower|less) than|beyond \([^)]{{1,80}}\)) the price {_TITLED})"
