@@ -30,13 +30,14 @@ class Recorder:
         forecast = delivery.message
         async with self.database.writing() as tx:
             is_new = await self._append(tx, delivery)
-            duel = await duels.get(tx, forecast.id) if forecast.mode == "live" else None
+            duel_id = delivery.envelope.thread or forecast.id
+            duel = await duels.get(tx, duel_id) if forecast.mode == "live" else None
             if duel and is_new and duel.market.venue in VENUES:
-                names = (duel.framing.bull_outcome, duel.framing.bear_outcome)
+                names = [duel.framing.bear_outcome, *(each.name for each in forecast.outcomes)]
                 debated = filter(None, map(duel.market.named, names))
                 ids = {outcome.name.casefold(): id_of(outcome) for outcome in debated}
                 await following.follow(tx, duel.market, ids)
-        if duel:
+        if duel and duel.duel_id == forecast.id:
             await book.consider(self.database, self.venues, self.context.settings, duel)
         return Done()
 

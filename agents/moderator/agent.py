@@ -2,6 +2,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from agents.moderator.duelling import Moderator
+from agents.moderator.formulas import Formulas
 from agents.moderator.progress import Progress
 from agents.moderator.rejudging import Rejudging
 from agents.moderator.specialists import SearchKeeper
@@ -21,6 +22,7 @@ from shared.protocol.duel import (
     Waiting,
 )
 from shared.protocol.manager import CarryOut
+from shared.protocol.record import Estimate
 from shared.protocol.specialist import KeepSearches, Note, RecallSearches
 from shared.store.database import Database
 
@@ -48,6 +50,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             Note: moderator.store_note,
             KeepSearches: searches.keep,
             RecallSearches: searches.recall,
+            Estimate: Formulas(context.node, database, venues).record,
             Turn: moderator.store_turn,
             DuelVerdict: moderator.store_verdict,
             Failure: moderator.note_failure,

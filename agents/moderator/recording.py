@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from datetime import datetime
 
 from mesh.envelope import unseal
 from mesh.errors import MeshError
@@ -12,7 +13,7 @@ from shared.duel.asked import Asked
 from shared.duel.assessment import Assessment
 from shared.duel.forecaster import Forecaster
 from shared.duel.terms import VERDICT_STEP, Brief
-from shared.markets.market import Market
+from shared.markets.market import Market, Outcome
 from shared.markets.venues import VENUES
 from shared.names import BOOKKEEPER, JUDGE
 from shared.protocol.duel import DuelVerdict
@@ -69,7 +70,7 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
     stated = [(JUDGE, signed.ruling.probability, judged["sealed"])]
     for turn, step in zip(await duels.turns_of(tx, duel_id), openings, strict=False):
         stated.append((f"{turn.role}_opening", turn.probability, step["sealed"]))
-    outcome, closes_at = duel.framing.bull_outcome, duel.market.closes_at
+    outcome = duel.framing.bull_outcome
     if duel.mine is not None:
         stated.append((MINE, duel.mine, node.attest(_traders_own(duel, duel.mine))))
     quote = await duels.quote_of(tx, duel_id)
@@ -83,11 +84,8 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
         question=duel.market.question,
         category=duel.market.category,
         made_at=signed.produced_at,
-        # A venue's word beats the calendar. Without it, only the calendar can vouch.
-        was_open=quote.status == "open"
-        if quote
-        else bool(closes_at and duel.ended_at and duel.ended_at < closes_at),
-        outcomes=[_quoted(duel, assessment, quote)],
+        was_open=was_open(duel.market, quote, duel.ended_at),
+        outcomes=[_assessed(duel, assessment, quote)],
         probabilities=[
             Probability(name=name, chances={outcome: chance}, signed=sealed)
             for name, chance, sealed in stated
@@ -106,22 +104,34 @@ def _traders_own(duel: Duel, chance: float) -> Estimate:
     )
 
 
-def _quoted(duel: Duel, assessment: Assessment, quote: Market | None) -> QuotedOutcome:
+def was_open(market: Market, quote: Market | None, at: datetime | None) -> bool:
+    """A venue's word beats the calendar. Without it, only the calendar can vouch."""
+    if quote:
+        return quote.status == "open"
+    return bool(market.closes_at and at and at < market.closes_at)
+
+
+def quoted(
+    market: Market, quote: Market | None, outcome: Outcome, untradable: str | None
+) -> QuotedOutcome:
     """What could be paid comes only from a fresh quote: beating a stale one would be no skill."""
-    debated = duel.market.outcomes[duel.framing.bull_index]
-    fresh = quote and quote.named(debated.name)
-    untradable = assessment.untradable_reason
-    if duel.market.venue in VENUES and not (fresh and fresh.price is not None):
+    fresh = quote and quote.named(outcome.name)
+    if market.venue in VENUES and not (fresh and fresh.price is not None):
         untradable = untradable or "no fresh price could be read"
     return QuotedOutcome.model_validate(
         {
-            "name": debated.name,
-            "contract": debated.contract,
-            "ends_at": (quote or duel.market).closes_at,
+            "name": outcome.name,
+            "contract": outcome.contract,
+            "ends_at": (quote or market).closes_at,
             "untradable": untradable,
-            "price": assessment.yes.price,
+            "price": fresh and fresh.price,
             "cost_to_back": fresh and fresh.cost_to_back,
             "cost_to_oppose": fresh and fresh.cost_to_oppose,
-            "blend": assessment.yes.fair_probability,
         }
     )
+
+
+def _assessed(duel: Duel, assessment: Assessment, quote: Market | None) -> QuotedOutcome:
+    debated, yes = duel.market.outcomes[duel.framing.bull_index], assessment.yes
+    found = quoted(duel.market, quote, debated, assessment.untradable_reason)
+    return QuotedOutcome(**dict(found) | {"price": yes.price, "blend": yes.fair_probability})

@@ -7,6 +7,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from shared.duel.lineup import Lineup
 
 QUICK = "quick"
+FORMULA = "formula"
+"""The depth of a forecaster that uses no model."""
 
 
 class Forecaster(BaseModel):

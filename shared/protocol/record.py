@@ -34,7 +34,7 @@ class Entry(Message):
 
 
 class Estimate(Message):
-    """A probability from anyone but a debater or the judge. It is signed to be kept, not sent."""
+    """A probability from anyone but a debater or the judge. It is signed to be kept."""
 
     senders = "anyone"
     type: Literal["estimate"] = "estimate"
@@ -86,7 +86,7 @@ class Forecast(Entry):
     senders = frozenset({MODERATOR})
     type: Literal["forecast"] = "forecast"
     id: Token
-    """The duel's, or the re-judging's."""
+    """The duel's or the re-judging's. A formula's is its own, and its thread names the duel."""
     mode: Mode
     forecaster: Forecaster
     prompt_sha256: str | None

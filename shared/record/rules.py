@@ -11,7 +11,8 @@ SELECT COUNT(*) AS markets,
        AVG((final - happened) * (final - happened)) AS judge,
        AVG((blend - happened) * (blend - happened)) AS blend
 FROM (SELECT *, MIN(seq) OVER (PARTITION BY {market}) AS first FROM {scored}
-      WHERE price IS NOT NULL AND NOT is_self_reported AND forecaster != 'baseline')
+      WHERE price IS NOT NULL AND NOT is_self_reported AND forecaster != 'baseline'
+          AND forecaster NOT GLOB '* (formula)')
 WHERE seq = first
 """
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from shared.duel.forecaster import FORMULA
 from shared.llm.providers import BASELINE, BASELINE_LABEL
 from shared.protocol.record import BEAR_OPENING, BULL_OPENING, MEAN_OF_OPENINGS, MINE
 from shared.record.standings import Standing, call_of
@@ -61,7 +62,7 @@ def scoreboard(scored: Panels, trusts: Mapping[str, Trust], bar: Bar) -> Scorebo
 
 def headline(rows: Iterable[Row]) -> list[Row]:
     """Of the forecasts that count, oldest first, those that the overall scores rest on."""
-    return _first_on_each_market(row for row in _priced(rows) if row["forecaster"] != BASELINE)
+    return _first_on_each_market(filter(_is_by_models, _priced(rows)))
 
 
 def panels(rows: Sequence[Row]) -> Panels:
@@ -75,7 +76,7 @@ def panels(rows: Sequence[Row]) -> Panels:
     )
     by_category = _grouped(firsts, lambda row: (row["category"] or "none").lower())
     self_reported = [row for row in rows if row["is_self_reported"]]
-    by_models = _first_on_each_market(row for row in self_reported if row["forecaster"] != BASELINE)
+    by_models = _first_on_each_market(filter(_is_by_models, self_reported))
     places = _places(firsts)
     return Panels(
         overall=table.panel(firsts, own=priced),
@@ -92,6 +93,10 @@ def panels(rows: Sequence[Row]) -> Panels:
         by_category={name: table.panel(group) for name, group in by_category.items()},
         self_reported=table.panel(by_models, own=self_reported),
     )
+
+
+def _is_by_models(row: Row) -> bool:
+    return row["forecaster"] != BASELINE and not row["forecaster"].endswith(f" ({FORMULA})")
 
 
 def _priced(rows: Iterable[Row]) -> list[Row]:

@@ -11,12 +11,17 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 from mesh.agent import Handlers
+from mesh.envelope import derived_id
 from mesh.errors import MeshError
 from mesh.node import Delivery
+from shared.clock import now
 from shared.config.documents import read_text
 from shared.context import Context
+from shared.duel.asked import Asked
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
+from shared.names import MODERATOR
+from shared.protocol.record import Estimate
 from shared.protocol.specialist import Note, NoteRequest
 from shared.roles.meter import BudgetMeter
 from shared.roles.search_log import ModeratorLog
@@ -65,6 +70,21 @@ def _writer_of(specialist: Specialist) -> Callable[[Job], Awaitable[Findings]]:
     return write
 
 
+def _estimate(request: NoteRequest, findings: Findings) -> Estimate | None:
+    """A formula's live forecast, which is signed apart so that the record needs no whole note."""
+    found = findings.forecast
+    if not (found and found.probabilities and request.market) or request.is_replay:
+        return None
+    return Estimate(
+        duel_id=derived_id(request.step.duel_id, found.formula),
+        market_id=request.market.ref,
+        asked=Asked.of(request.brief, is_rejudging=False).model_copy(update={"outcome": None}),
+        chances=found.probabilities,
+        model=found.formula,
+        produced_at=now(),
+    )
+
+
 @asynccontextmanager
 async def open_specialist(context: Context, specialist: Specialist) -> AsyncIterator[Handlers]:
     write, path = _writer_of(specialist), specialist.folder / "system-prompt.md"
@@ -76,6 +96,9 @@ async def open_specialist(context: Context, specialist: Specialist) -> AsyncIter
         access = ModelAccess(models, prompt, meter, within_s) if prompt else None
         log = ModeratorLog(context.node, request.step, within_s)
         findings = await write(Job(request, context.settings, context.home, access, log))
+        if specialist.is_built_in and (estimate := _estimate(request, findings)):
+            thread = request.step.duel_id
+            await context.node.send(MODERATOR, estimate, id=estimate.duel_id, thread=thread)
         return Note(duel_id=request.step.duel_id, **dict(findings))
 
     # Most specialists call no model in most duels, so the SDK is loaded when one first does.

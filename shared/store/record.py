@@ -104,17 +104,6 @@ async def overdue_marks(tx: Transaction, at: datetime) -> list[dict[str, Any]]:
     )
 
 
-async def yes_rate(tx: Transaction, category: str) -> tuple[int, int]:
-    """How many yes-or-no markets of a category have resolved here, and how many to Yes."""
-    (row,) = await tx.rows(
-        "SELECT COUNT(*) AS resolved, COALESCE(SUM(happened), 0) AS yes FROM (SELECT happened"
-        " FROM scored_forecasts WHERE category = ? COLLATE NOCASE AND outcome = 'yes'"
-        " AND NOT is_self_reported GROUP BY counts_as)",
-        category,
-    )
-    return row["resolved"], row["yes"]
-
-
 async def scored(tx: Transaction) -> list[dict[str, Any]]:
     return await tx.rows(
         f"SELECT {_CALL}, happened AS backed_worth, 1 - happened AS opposed_worth, counts_as,"
@@ -190,7 +179,7 @@ async def moves(tx: Transaction) -> list[PriceMoves]:
               FROM price_moves JOIN forecast_results AS forecasts
                   ON seq = forecast_seq AND forecasts.outcome = price_moves.outcome
               WHERE forecaster != 'baseline' AND was_open AND untradable IS NULL
-                  AND final != forecasts.price
+                  AND forecaster NOT GLOB '* (formula)' AND final != forecasts.price
               GROUP BY counts_as, days)
         GROUP BY days
         """

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from shared.config.home import Home
 from shared.protocol.ping import Ping
 from shared.services.commands import join
+from tests.support import rule_texts
 from tests.support.browser import HOSTILE, shows_as_text
 from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, Product, eventually
@@ -220,3 +221,13 @@ def test_starting_again_after_a_lost_answer_starts_no_second_duel(visit, mesh):
     expect(visit.card("Verdict")).to_contain_text("Moderate YES")
     assert mesh.sql("SELECT COUNT(*) FROM duels") == [(before + 1,)]
     visit.forgive("ERR_FAILED", "409")
+
+
+def test_a_formula_is_shown_beside_the_price(visit, mesh, flaws):
+    mesh.post("/api/start-duel", market_id=rule_texts.list_bitcoin(mesh.gamma, "70"), duel_id="btc")
+    eventually(lambda: mesh.get("/api/duel?duel_id=btc").json()["recorded"])
+    visit.open("duels/btc")
+    card = visit.card("Crypto formula")
+    expect(card).to_contain_text(re.compile(r"No model.*Yes2\d\.\d% against a price of 43\.7%"))
+    expect(card).to_contain_text("Read as BTC at")
+    assert flaws() == []

@@ -8,11 +8,15 @@ import pytest
 from shared.clock import now, stamp
 from tests.support import rule_texts
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS
-from tests.support.product import CLAUDE, Product
+from tests.support.product import CLAUDE, Product, eventually
 from tests.support.server import HANG_UP, Reply
 from tests.support.venues import RAIN_LINK, gamma_market
 
-ENV = CLAUDE | {"MESH_RESEARCH": "on", "MESH_WEB_SEARCH_MODEL": "anthropic"}
+ENV = CLAUDE | {
+    "MESH_RESEARCH": "on",
+    "MESH_RESOLVE_EVERY_S": "0.5",
+    "MESH_WEB_SEARCH_MODEL": "anthropic",
+}
 PAGE = {"url": "https://weather.example/outlook", "title": "The ten-day outlook"}
 
 
@@ -105,17 +109,8 @@ def test_the_example_and_research_off_ask_no_specialist(mesh, market, research):
     assert (duel["notes"], mesh.news.requests, len(mesh.model.calls)) == ([], [], 5)
 
 
-def bitcoin_market(mesh, id):
-    ends = now() + timedelta(days=7)
-    question = f"Will the price of Bitcoin be above $68,000 on {ends:%B} {ends.day}?"
-    mesh.gamma.markets = [
-        gamma_market(id=id, question=question, description=rule_texts.ABOVE, endDate=stamp(ends))
-    ]
-    return f"polymarket:{id}"
-
-
 def test_every_model_gets_a_formulas_data(mesh):
-    mesh.json("run-duel", bitcoin_market(mesh, "70"), env=ENV)
+    mesh.json("run-duel", rule_texts.list_bitcoin(mesh.gamma, "70"), env=ENV)
     for role in ("bull", "bear", "judge"):
         titles = [item["title"] for item in dossier_of(mesh, role)["evidence"]]
         assert titles[0].startswith("BTC/USDT was 66,000.00 at ")
@@ -123,8 +118,47 @@ def test_every_model_gets_a_formulas_data(mesh):
 
 
 def test_with_no_model_a_formula_still_forecasts(mesh):
-    duel = mesh.json("run-duel", bitcoin_market(mesh, "71"), "--model", "baseline", env=ENV)
+    duel = mesh.json(
+        "run-duel", rule_texts.list_bitcoin(mesh.gamma, "71"), "--model", "baseline", env=ENV
+    )
     (forecast,) = (n["findings"]["forecast"] for n in duel["notes"] if n["specialist"] == "quant")
     assert (mesh.model.calls, 0.2 < forecast["probabilities"]["Yes"] < 0.3) == ([], True)
     card = mesh.run("mesh", "duels", "show", duel["duel_id"]).stdout
     assert f"Yes {forecast['probabilities']['Yes']:.1%} (crypto formula, no model)" in card
+    query = "SELECT outcome, final, price FROM forecasts WHERE market_id = ? AND forecaster = ?"
+    rows = eventually(lambda: mesh.sql(query, duel["market_id"], "crypto (formula)"))
+    assert rows == [("yes", forecast["probabilities"]["Yes"], 0.437)]
+
+
+def test_a_formula_is_scored_on_every_range_as_a_forecaster_of_its_own(mesh):
+    day = now() + timedelta(days=1)
+    labels = ["47°F or below", "48-49°F", "50-51°F", "52°F or higher"]
+    ranges = [
+        gamma_market(id=f"8{n}", groupItemTitle=label, endDate=stamp(day + timedelta(days=1)))
+        for n, label in enumerate(labels)
+    ]
+    event = {"id": "8", "title": "Highest temperature in NYC?", "negRisk": True, "markets": ranges}
+    event["description"] = rule_texts.station_readings(day=f"{day.day} {day:%b '%y}")
+    mesh.gamma.events, mesh.gamma.markets = [event | {"endDate": ranges[0]["endDate"]}], ranges
+    duel = mesh.json("run-duel", "polymarket:event/8", env=ENV)
+    (said,) = (n["findings"]["forecast"] for n in duel["notes"] if n["specialist"] == "quant")
+    recorded = "SELECT final FROM forecasts WHERE forecaster = ? AND can_earn_trust ORDER BY rowid"
+    rows = eventually(lambda: mesh.sql(recorded, "temperature (formula)"))
+    assert [final for (final,) in rows] == [said["probabilities"][label] for label in labels]
+
+    for each in ranges:
+        each |= {"closed": True, "outcomePrices": [1, 0] if each["id"] == "82" else [0, 1]}
+    eventually(lambda: mesh.sql("SELECT 1 FROM resolutions WHERE result = 'resolved'"))
+    board = mesh.json("mesh", "record", "show")["duels"]
+    misses = [final - (label == "50-51°F") for (final,), label in zip(rows, labels, strict=True)]
+    brier = board["by_model"]["temperature (formula)"]["scores"]["final"]["brier"]
+    assert brier == pytest.approx(sum(miss**2 for miss in misses) / 4)
+    judged = board["overall"]["scores"]["final"]["brier"]
+    assert (board["overall"]["n"], judged) == (1, board["overall"]["scores"]["judge"]["brier"])
+    assert mesh.sql("SELECT duel_id FROM bets WHERE market_id = ?", duel["market_id"]) == [
+        (duel["duel_id"],)
+    ]
+    mesh.run("mesh", "record", "export", "all.jsonl").check_returncode()
+    verified = mesh.json("mesh", "record", "verify", "all.jsonl")
+    assert verified["brier"]["judge"] == pytest.approx(judged)
+    assert "temperature (formula)" in verified["trust"]

@@ -1,8 +1,10 @@
 """The deciding sentences of the venues' standard rules, as they word them."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from shared.clock import now, stamp
 from shared.duel.terms import Brief, Framing
+from tests.support.venues import gamma_market
 
 OTHERWISE = ' Otherwise, this market will resolve to "No."'
 NOON = "12:00 in the ET timezone (noon)"
@@ -85,3 +87,11 @@ def brief(question, rules, outcomes=("Yes", "No"), as_of="2026-10-05T16:00", clo
         as_of=as_of,
         framing=framing,
     )
+
+
+def list_bitcoin(gamma, id):
+    """A threshold that ends in a week."""
+    ends = now() + timedelta(days=7)
+    question = f"Will the price of Bitcoin be above $68,000 on {ends:%B} {ends.day}?"
+    gamma.markets = [gamma_market(id=id, question=question, description=ABOVE, endDate=stamp(ends))]
+    return f"polymarket:{id}"
