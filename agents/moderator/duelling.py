@@ -19,7 +19,6 @@ from mesh.message import Done, Failure
 from mesh.node import Delivery
 from shared.clock import now
 from shared.context import Context
-from shared.duel.answers import HeadToHeadRuling
 from shared.duel.assessment import Margins
 from shared.duel.lineup import BASELINE_LINEUP, checked, choose_lineup, describe_lineup
 from shared.duel.terms import due_rounds, frame, role_of
@@ -179,7 +178,7 @@ class Moderator:
             is_complete = len(await duels.turns_of(tx, duel.duel_id)) == duel.turns
             trust = await trust_in(tx, duel, self._settings, self._standings)
             bankroll_usd = (await paper.rules(tx, self._settings)).bankroll_usd
-        fits = isinstance(verdict.ruling, HeadToHeadRuling) == duel.framing.is_head_to_head
+        fits = duel.framing.fits(verdict.ruling)
         if not (is_complete and fits and verdict.market_id == duel.market_id):
             raise MeshError("That verdict does not fit its duel.")
         quote = await fresh_quote(self._venues, duel.market)

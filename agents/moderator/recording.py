@@ -67,12 +67,12 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
     judged, *openings = await duels.signed_steps(tx, duel_id, *steps)
     # From the signed verdict, since the assessment holds it rounded.
     signed = DuelVerdict(**unseal(judged["sealed"], node.roster, is_stored=True).payload)
-    stated = [(JUDGE, signed.ruling.probability, judged["sealed"])]
-    for turn, step in zip(await duels.turns_of(tx, duel_id), openings, strict=False):
-        stated.append((f"{turn.role}_opening", turn.probability, step["sealed"]))
     outcome = duel.framing.bull_outcome
+    stated = [(JUDGE, signed.ruling.chances(outcome), judged["sealed"])]
+    for turn, step in zip(await duels.turns_of(tx, duel_id), openings, strict=False):
+        stated.append((f"{turn.role}_opening", {outcome: turn.probability}, step["sealed"]))
     if duel.mine is not None:
-        stated.append((MINE, duel.mine, node.attest(_traders_own(duel, duel.mine))))
+        stated.append((MINE, {outcome: duel.mine}, node.attest(_traders_own(duel, duel.mine))))
     quote = await duels.quote_of(tx, duel_id)
     return Forecast(
         id=duel_id,
@@ -85,10 +85,12 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
         category=duel.market.category,
         made_at=signed.produced_at,
         was_open=was_open(duel.market, quote, duel.ended_at),
-        outcomes=[_assessed(duel, assessment, quote)],
+        outcomes=[
+            _assessed(duel, name, assessment, quote) for name in signed.ruling.chances(outcome)
+        ],
         probabilities=[
-            Probability(name=name, chances={outcome: chance}, signed=sealed)
-            for name, chance, sealed in stated
+            Probability(name=name, chances=chances, signed=sealed)
+            for name, chances, sealed in stated
         ],
     )
 
@@ -122,7 +124,7 @@ def quoted(
         {
             "name": outcome.name,
             "contract": outcome.contract,
-            "ends_at": (quote or market).closes_at,
+            "ends_at": (quote or market).end_of(outcome.name),
             "untradable": untradable,
             "price": fresh and fresh.price,
             "cost_to_back": fresh and fresh.cost_to_back,
@@ -131,7 +133,7 @@ def quoted(
     )
 
 
-def _assessed(duel: Duel, assessment: Assessment, quote: Market | None) -> QuotedOutcome:
-    debated, yes = duel.market.outcomes[duel.framing.bull_index], assessment.yes
-    found = quoted(duel.market, quote, debated, assessment.untradable_reason)
+def _assessed(duel: Duel, name: str, assessment: Assessment, quote: Market | None) -> QuotedOutcome:
+    outcome, assessed = duel.market.outcomes[duel.market.index_of(name)], assessment.of(name)
+    found, yes = quoted(duel.market, quote, outcome, assessed.untradable_reason), assessed.yes
     return QuotedOutcome(**dict(found) | {"price": yes.price, "blend": yes.fair_probability})

@@ -112,9 +112,11 @@ async def scored(tx: Transaction) -> list[dict[str, Any]]:
     )
 
 
-async def happened(tx: Transaction, forecast_id: str) -> int | None:
+async def happened(tx: Transaction, forecast_id: str, outcome: str) -> int | None:
     row = await tx.row(
-        "SELECT happened FROM scored_forecasts WHERE id = ? AND NOT is_self_reported", forecast_id
+        "SELECT happened FROM scored_forecasts WHERE id = ? AND outcome = ?"
+        " AND NOT is_self_reported",
+        *(forecast_id, outcome.casefold()),
     )
     return row["happened"] if row else None
 

@@ -82,9 +82,11 @@ class RejudgingOrder(BaseModel):
             wanted = self.duel_ids or await duels.newest_ids(tx, MOST_CASES)
         for typed in wanted:
             report = await find_duel(database, typed)
-            if report.verdict and not report.baseline and report.duel_id not in cases:
+            is_new = not report.baseline and report.duel_id not in cases
+            if report.verdict and report.assessment and is_new:
+                debated = report.framing.backed_by("bull")
                 async with database.reading() as tx:
-                    happened = await record.happened(tx, report.duel_id)
+                    happened = await record.happened(tx, report.duel_id, debated)
                 if report.market_id in scored_markets:
                     happened = None  # A market counts once.
                 elif happened is not None:
@@ -93,7 +95,7 @@ class RejudgingOrder(BaseModel):
                     duel_id=report.duel_id,
                     question=report.market.question,
                     winner=report.verdict.winner,
-                    probability=report.verdict.probability,
+                    probability=float(report.assessment.of(debated).yes.probability),
                     happened=happened,
                 )
             if len(cases) == self.limit and not self.duel_ids:
