@@ -16,7 +16,9 @@ NOTE_STEP = "note-"
 """A step's name is this, and then the note's key."""
 
 
-class NoteRequest(Message, Assignment):
+class NoteRequest(Assignment, Message):
+    """The last base's fields come first, and a shell script may look for `type` there."""
+
     senders = frozenset({MODERATOR})
     type: Literal["note_request"] = "note_request"
 
