@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import uvicorn
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -73,7 +74,7 @@ def _refused(status: int, reason: str) -> JSONResponse:
 
 def _limited(app: ASGIApp, max_body_bytes: int) -> ASGIApp:
     """Starlette's body limit, with a refusal that is JSON like the others and names the limit."""
-    limited = RequestBodyLimitMiddleware(app, max_body_bytes)
+    limited = RequestBodyLimitMiddleware(_after_the_body(app), max_body_bytes)
 
     async def call(scope: Scope, receive: Receive, send: Send) -> None:
         is_refused = False
@@ -88,6 +89,23 @@ def _limited(app: ASGIApp, max_body_bytes: int) -> ASGIApp:
                 await send(message)
 
         await limited(scope, receive, reword)
+
+    return call
+
+
+def _after_the_body(app: ASGIApp) -> ASGIApp:
+    """The limit is applied as the body is read, so a route that reads none would act first."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            unread = [await Request(scope, receive).body()]
+        except ClientDisconnect:
+            return
+
+        async def again() -> Message:
+            return {"type": "http.request", "body": unread.pop()} if unread else await receive()
+
+        await app(scope, again, send)
 
     return call
 

@@ -115,18 +115,23 @@ async def test_where_users_cannot_be_told_the_printed_link_has_the_token(tmp_pat
             ).text == "in"
 
 
-async def test_a_body_of_unstated_length_is_held_to_the_limit():
-    async def read(scope, receive, send):
-        while (await receive()).get("more_body"):
-            pass
-        await PlainTextResponse("read")(scope, receive, send)
+@pytest.mark.parametrize("is_length_stated", [True, False])
+async def test_a_body_over_the_limit_is_refused_before_any_route_acts(is_length_stated):
+    acted = []
+
+    async def delete(scope, receive, send):
+        acted.append(scope["path"])
+        await PlainTextResponse("deleted")(scope, receive, send)
 
     async def chunks():
         yield b"12345"
         yield b"67890"
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/send"
-        async with serving(read, listener, Access(), 9), http_client() as client:
-            reply = await client.post(url, content=chunks())
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        async with serving(delete, listener, Access(), 9), http_client(base_url=url) as client:
+            body = b"1234567890" if is_length_stated else chunks()
+            reply = await client.request("DELETE", "/large", content=body)
+            await client.request("DELETE", "/small", content=b"123456789")
     assert (reply.status_code, reply.json()["error"]) == (413, "The body is larger than 9 bytes.")
+    assert acted == ["/small"]
