@@ -18,7 +18,8 @@ from scripts.views.backtest_page import page
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.duel.lineup import BASELINE_LINEUP, describe_lineup
+from shared.duel.lineup import BASELINE_LINEUP, describe_lineup, models_in
+from shared.llm.prices import price_note
 from shared.money import dollars, from_micro_usd
 from shared.services.jobs.backtests.order import Backtest, BacktestOptions, estimate
 from shared.services.jobs.backtests.report import BacktestReport, score_backtest
@@ -98,6 +99,9 @@ def _confirm(wanted: Backtest, waiting: list[Row], settings: Settings, yes: bool
         budget = dollars(settings.mesh_daily_budget_usd)
         cost = f"about {dollars(from_micro_usd(micro_usd))}, against a daily budget of {budget}"
     say(f"{work} Roughly {tokens:,} tokens: {cost}.", console=err)
+    for model in dict.fromkeys(models_in(setup.models).values()):
+        if micro_usd is not None and (note := price_note(model, settings)):
+            say(note, "dim", err)
     if cutoff and (count := sum(row.may_be_remembered(cutoff) for row in waiting)):
         say(f"{count} of them resolved by the cut-off, so can show no skill.", "yellow", err)
     if not yes:

@@ -73,17 +73,26 @@ def show_scan(report: ScanReport) -> None:
             closes = f"closes {row.closes_at:%Y-%m-%d}, " if row.closes_at else ""
             say(f"{'':7}{one_line(side.outcome, 24)}: {odds}; {row.recommended_position}")
             say(f"{'':7}{closes}duel {row.duel_id[:8]}", "dim")
-    cost = f"{dollars(report.spend.priced_usd)} of ${report.budget_usd:,.2f}"
-    if report.spend.unpriced_tokens:
-        cost = f"{report.spend.unpriced_tokens:,} of {report.budget_tokens:,} unpriced tokens"
     among = "" if report.candidates is None else f" of {report.candidates} candidates"
-    say(f"{len(report.results)}{among} debated, for {cost}.")
+    say(f"{len(report.results)}{among} debated, for {_scan_cost(report)}.")
+    if report.spend.assumed_usd:
+        assumed = dollars(report.spend.assumed_usd)
+        say(f"{assumed} of that is at an assumed price; put the real one in MESH_PRICES.", "dim")
     if report.failed:
         say(f"{len(report.failed)} failed; `mesh duels list` has them.", "yellow")
     if report.stopped_at_budget:
         say("It stopped at its budget; run it again with a larger one to go on.", "yellow")
     if report.results and report.measure == "disagreement":
         say("This model is unproven, so a gap shows only that it disagrees with the market.", "dim")
+
+
+def _scan_cost(report: ScanReport) -> str:
+    spend = report.spend
+    in_dollars = f"{dollars(spend.priced_usd)} of ${report.budget_usd:,.2f}"
+    if not spend.unpriced_tokens:
+        return in_dollars
+    in_tokens = f"{spend.unpriced_tokens:,} of {report.budget_tokens:,} unpriced tokens"
+    return f"{in_dollars} and {in_tokens}" if spend.priced_usd else in_tokens
 
 
 def show_watchlist(listing: Watchlist) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from tests.support.listings import listed
 from tests.support.model_server import refusal
-from tests.support.product import CLAUDE, LOCAL, eventually
+from tests.support.product import CLAUDE, LOCAL, MODEL_KEY, eventually
 from tests.support.server import Reply, StandIn
 from tests.support.venues import RAIN_LINK, gamma_market
 
@@ -67,8 +67,10 @@ def test_a_temporary_mesh_for_one_duel_starts_no_scheduler(product):
 def test_a_scan_filters_and_names_a_venue_that_cannot_answer(product):
     product.gamma.markets = listed(40)
     filters = ("--venue", "delphi", "--min-liquidity", "$34", "--closes-within", "1d")
-    result = product.run(*SCAN, *filters, "--limit", "2", env=LOCAL)
+    unpriced = {"MESH_MODEL": "venice:new", "VENICE_API_KEY": MODEL_KEY}
+    result = product.run(*SCAN, *filters, "--limit", "2", "--budget", "5", env=unpriced)
     assert "DELPHI_API_ACCESS_KEY" in result.stderr
+    assert "$0.20 of that is at an assumed price" in result.stdout
     assert "2 of 5 candidates debated" in result.stdout
     assert product.run(*SCAN, "--budget", "lots").returncode == 2
 

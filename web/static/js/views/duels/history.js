@@ -67,6 +67,7 @@ function ranking({ about, started_at, measure, spend, budget_usd, unfinished, re
     about,
     moment(started_at),
     `${cost(spend.priced_usd)} of ${usd(budget_usd)}`,
+    spend.assumed_usd > 0 && `${cost(spend.assumed_usd)} of that at an assumed price`,
     unfinished > 0 && `${unfinished} unfinished`,
     results.length > SCAN_ROWS && `the best ${SCAN_ROWS} of ${results.length}`,
   ];
