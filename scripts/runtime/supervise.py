@@ -24,7 +24,7 @@ from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
 from shared.names import ARENA, GATEWAY, IDENTITIES, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
-from shared.services.upkeep.damage import require_sound_spares
+from shared.services.upkeep.damage import note_the_record, require_sound_spares
 from shared.services.upkeep.keys import Keys
 from shared.store.schema import migrate
 from web.listener import address, listen
@@ -37,6 +37,7 @@ def prepare(home: Home, settings: Settings) -> None:
     database = settings.database(home)
     Keys(home, database).enrol([*IDENTITIES, *specialists(home, with_built_in=True)])
     migrate(database)
+    note_the_record(home)
 
 
 def supervise(

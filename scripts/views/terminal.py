@@ -27,7 +27,7 @@ from shared.config.home import Home
 from shared.config.loading import load_settings
 from shared.config.privacy import PRIVATE_UMASK, make_private
 from shared.config.settings import Settings
-from shared.services.upkeep.damage import require_not_emptied
+from shared.services.upkeep.damage import require_not_lost
 
 # Markup is off, so that no bracket in a market or a model's words is ever obeyed.
 out = Console(markup=False, highlight=False, emoji=False)
@@ -57,7 +57,7 @@ def open_home(chosen: Path | None) -> tuple[Home, Settings]:
     warnings.setLevel(logging.WARNING)
     configure_logging("command", _redact, warnings)
     make_private(home, settings.database(home))
-    require_not_emptied(home, settings.database(home))
+    require_not_lost(home, settings.database(home))
     return home, settings
 
 

@@ -66,6 +66,11 @@ class Home:
         return self.data / "mailbox.db"
 
     @property
+    def has_record(self) -> Path:
+        """An empty file, by which a deleted `data.db` is told from one that is yet to be made."""
+        return self.data / "has-record"
+
+    @property
     def arena(self) -> Path:
         return self.data / "arena.db"
 

@@ -44,11 +44,27 @@ def require_sound(path: Path, remedy: str = RESTORE) -> None:
             raise damaged(path, result.rpartition("\n")[2], remedy)
 
 
-def require_not_emptied(home: Home, database: Path) -> None:
-    """SQLite would take an empty file for a new one, and the record would silently begin again."""
-    is_empty = database.is_file() and not database.stat().st_size
-    if is_empty and database == home.root / "data.db" and home.mailbox.exists():
+def require_not_lost(home: Home, database: Path) -> None:
+    """SQLite would make a new file, and the record and today's budget would begin again."""
+    if database != home.root / "data.db":
+        return
+    if not database.exists() and home.has_record.exists():
+        raise MeshError(
+            f"{database} is missing; put it back, {RESTORE}, "
+            f"or delete {home.has_record} to begin a new record.",
+            DAMAGED,
+        )
+    if database.is_file() and not database.stat().st_size and home.mailbox.exists():
         raise damaged(database, "it is empty", f"{RESTORE}, or delete it to begin a new record")
+
+
+def note_the_record(home: Home) -> None:
+    """A home whose `data.db` was moved to `DELPHI_DUEL_DB` has lost nothing."""
+    if (home.root / "data.db").exists():
+        home.data.mkdir(mode=0o700, exist_ok=True)
+        home.has_record.touch()
+    else:
+        home.has_record.unlink(missing_ok=True)
 
 
 def require_sound_spares(paths: Iterable[Path]) -> None:

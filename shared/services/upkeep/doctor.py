@@ -56,7 +56,7 @@ class Patient:
 def examine(patient: Patient, *, online: bool) -> list[Finding]:
     """Going `online` tries the venues and the model keys, at no cost."""
     checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _gateway]
-    checks += [_models, _budget, *([_providers, _venues] if online else [])]
+    checks += [_models, _budget, _contact, *([_providers, _venues] if online else [])]
     return [finding for check in checks for finding in _run(check, patient)]
 
 
@@ -159,6 +159,12 @@ def _budget(patient: Patient) -> Findings:
         f"Used today: {dollars(spent.priced_usd)} of {dollars(usd)}, "
         f"and {spent.unpriced_tokens:,} of {tokens:,} unpriced tokens.",
     )
+
+
+def _contact(patient: Patient) -> Findings:
+    settings = patient.settings
+    if settings.depth != "quick" and not settings.mesh_contact:
+        yield "note", "Wikipedia may refuse a nameless bot; put your email or site in MESH_CONTACT."
 
 
 def _providers(patient: Patient) -> Findings:

@@ -16,7 +16,7 @@ from mesh.roster import Entry, Roster, enrol, entries_in
 from shared.config.home import Home
 from shared.names import BOOKKEEPER, IDENTITIES, INDISPENSABLE
 from shared.services.upkeep import history
-from shared.services.upkeep.damage import set_aside, stopped
+from shared.services.upkeep.damage import note_the_record, set_aside, stopped
 
 WRONG_KEYS = "wrong_keys"
 
@@ -96,7 +96,9 @@ class Keys:
                 raise MeshError("This home's keys fit its record, so nothing was changed.")
             home = self.home
             places = {"data.db": self.database, "data/mailbox.db": home.mailbox, "keys": home.keys}
-            return set_aside(home, "lost-keys", places)
+            aside = set_aside(home, "lost-keys", places)
+            note_the_record(home)
+            return aside
 
     def _entries(self) -> dict[str, Entry]:
         """A key that is lost or damaged is passed over, since replacing it is the cure."""

@@ -5,8 +5,10 @@ import logging
 import os
 import shutil
 import sqlite3
+import subprocess
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -14,6 +16,9 @@ from typer.testing import CliRunner
 from mesh.errors import MeshError
 from mesh.mailbox import Mailbox
 from scripts.mesh_cli import app
+from scripts.runtime.supervise import prepare
+from shared.config.home import Home
+from shared.config.settings import Settings
 from tests.support.product import free_port
 from tests.support.record import Scribe
 
@@ -126,6 +131,7 @@ def test_a_roster_alone_is_rebuilt_from_the_key_files(home):
 
 
 def test_keys_that_are_lost_for_good_need_a_new_record(home):
+    prepare(Home(home), Settings())
     assert "nothing was changed" in refusal("keys", "start-over")
     with Scribe(home.parent / "stranger") as scribe:
         scribe.history(1)
@@ -188,6 +194,48 @@ def test_a_home_that_has_run_does_not_begin_again_on_an_emptied_database(home):
     assert "it is empty" in refusal("record", "show")
     mesh("restore", "good.zip", "--replace")
     assert verified_entries() == 6
+
+
+def test_a_deleted_database_begins_no_new_record_unasked(home):
+    prepare(Home(home), Settings())
+    (home / "data.db").unlink()
+    assert "data.db is missing" in failures()["database"]
+    assert "data.db is missing" in refusal("record", "show")
+    assert "No mesh" in mesh("stop")
+    assert not (home / "data.db").exists()
+    mesh("restore", "good.zip", "--replace")
+    assert verified_entries() == 6
+
+    (home / "data.db").unlink()
+    (home / "data/has-record").unlink()
+    assert failures() == {}
+    require_good_files_kept(home, "so it was kept")
+
+
+def test_a_database_that_was_moved_is_not_missed(home):
+    prepare(Home(home), Settings())
+    moved = (home / "data.db").rename(home / "moved.db")
+    prepare(Home(home), Settings(delphi_duel_db=moved))
+    assert failures() == {}
+
+
+def test_git_is_offered_no_private_key_from_a_checkout_that_is_a_home(home):
+    shutil.copy(Path(__file__).parents[3] / ".gitignore", home)
+    mesh("backup", str(home / "oddsmesh.zip"))
+    mesh("restore", "good.zip", "--replace")
+    (home / "keys/public-keys.json").unlink()
+    (home / "keys/bookkeeper.pem").unlink()
+    mesh("keys", "start-over")
+    assert len(list(home.glob("*/keys/bull.pem"))) == 2
+    subprocess.run(["git", "init", "-q"], cwd=home, check=True)
+    offered = subprocess.check_output(["git", "status", "--porcelain"], cwd=home, text=True)
+    assert offered == "?? .gitignore\n"
+
+
+def test_the_doctor_asks_for_the_contact_that_wikipedia_wants(home, monkeypatch):
+    assert "MESH_CONTACT" in mesh("doctor")
+    monkeypatch.setenv("MESH_CONTACT", "me@example.org")
+    assert "MESH_CONTACT" not in mesh("doctor")
 
 
 def test_a_restore_first_says_how_many_entries_it_discards(home):
