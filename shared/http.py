@@ -33,9 +33,9 @@ def http_client(**options: Any) -> httpx2.AsyncClient:
 
 
 def user_agent(contact: str | None) -> str:
-    """Keyless sources ask each program to name itself, and a way to reach its operator."""
-    about = contact or "evidence for forecasting debates"
-    return f"Oddsmesh/{version('oddsmesh')} ({about}) httpx2/{httpx2.__version__}"
+    """In Wikimedia's form: a name with `bot` in it, a way to reach the operator, the library."""
+    about = contact or "self-hosted forecasting agents; the operator has set no contact"
+    return f"OddsmeshBot/{version('oddsmesh')} ({about}) httpx2/{httpx2.__version__}"
 
 
 def is_proxy_usable() -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mesh.errors import MeshError
-from shared.http import http_client
+from shared.http import http_client, user_agent
 from tests.support.product import CLAUDE, LOCAL
 from tests.support.server import StandIn
 
@@ -78,3 +78,9 @@ def test_nothing_else_makes_a_client():
         and re.search(r"httpx2\.(\w*Client|get|post|stream)\(|urlopen\(", path.read_text("utf-8"))
     ]
     assert makers == ["shared/http.py"]
+
+
+@pytest.mark.parametrize("contact", [None, "me@example.org"])
+def test_the_user_agent_has_wikimedias_form_and_no_contact_but_the_users(contact):
+    form = re.fullmatch(r"OddsmeshBot/\S+ \((.+)\) httpx2/\S+", user_agent(contact))
+    assert form[1] == contact if contact else form[1].endswith("has set no contact")
