@@ -8,7 +8,14 @@ import pytest
 
 from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, LOCAL, MODEL_KEY, eventually
-from tests.support.venues import DELPHI_KEY, LEGACY_GATEWAY, RAIN_LINK, gamma_market, recording
+from tests.support.venues import (
+    DELPHI_KEY,
+    LEGACY_GATEWAY,
+    RAIN_LINK,
+    gamma_market,
+    hours_on,
+    recording,
+)
 
 EXPLOIT = "0xc81b47c859a8b8290c3931d46562b547d283d3f4"
 NBA = "0x3e43eee0ccb9ce348eb5d4d0eba29ef4a4e4572d"
@@ -33,6 +40,7 @@ def test_the_example_needs_no_key_and_no_network(product):
 
 def test_a_polymarket_link_through_the_anthropic_sdk(product):
     product.gamma.markets = [raw := recording("polymarket/gamma-market-open-up-down.json")]
+    raw |= {"eventStartTime": hours_on(20), "endDate": hours_on(21)}  # As when it was recorded.
     (product.home / ".env.local").write_text(f"ANTHROPIC_API_KEY={MODEL_KEY}\n")
     report = product.json("run-duel", f"https://polymarket.com/event/btc/{raw['slug']}")
 

@@ -2,6 +2,8 @@
 
 import signal
 import socket
+import sqlite3
+from contextlib import closing
 
 from tests.support.product import CLAUDE, LOCAL, Product, eventually
 
@@ -83,8 +85,9 @@ def test_an_agent_run_by_hand_takes_part(product):
 
 def test_a_crash_loop_is_reported_by_the_command_that_needed_the_agent(product):
     (product.home / "data").mkdir()
-    (product.home / "data" / "mailbox.db").write_text("not a database " * 20)
+    with closing(sqlite3.connect(product.home / "data" / "mailbox.db")) as mailbox:
+        mailbox.execute("PRAGMA user_version = 99")
     complaint = product.refuses("run-duel", "example", env=LOCAL)
     assert "The router is in a crash loop" in complaint
-    assert "mailbox.db cannot be opened" in complaint
+    assert "mailbox.db was written by a newer Oddsmesh" in complaint
     assert product.processes() == []
