@@ -2,18 +2,29 @@
 
 import asyncio
 import time
+from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 _BURST = 5
 """Requests that may go at once after a rest, so that one look-up never waits."""
 
 
 class Pace:
+    _shared: ClassVar[WeakKeyDictionary[object, dict[object, "Pace"]]] = WeakKeyDictionary()
+
     def __init__(self, per_s: float | None = None) -> None:
         self._gap_s = 1 / per_s if per_s else 0.0
         self._turns = asyncio.Lock()
         self._booked_until = 0.0
         self._paused_until = 0.0
         self.paused_by = ""
+
+    @classmethod
+    def of(cls, url: str, per_s: float) -> "Pace":
+        """The one pace of this address, which outlives any job that opens a client for it."""
+        # A lock belongs to one event loop.
+        paces = cls._shared.setdefault(asyncio.get_running_loop(), {})
+        return paces.setdefault((url, per_s), cls(per_s))
 
     @property
     def paused_s(self) -> float:

@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 from typing import Any, Self, TypeVar
 
 import httpx2
@@ -55,7 +54,7 @@ class Feeds:
             del _kept[old]
         if key in _kept:
             return shape.validate_python(_kept[key][1])
-        service = JsonService(feed.name, self.client, feed.url, pace=_pace_of(feed))
+        service = JsonService(feed.name, self.client, feed.url, pace=Pace.of(feed.url, feed.per_s))
         within_s = self.settings.mesh_source_timeout_s
         try:
             reply = await asyncio.wait_for(service.get(path, **params), within_s)
@@ -75,8 +74,3 @@ async def or_error(reading: Awaitable[T]) -> T | MeshError:
         return await reading
     except MeshError as error:
         return error
-
-
-@cache
-def _pace_of(feed: Feed) -> Pace:
-    return Pace(feed.per_s)

@@ -12,7 +12,7 @@ from shared.clock import Moment, now
 from shared.config.documents import fold_keys, nearest, read_document
 from shared.markets.costs import complement, parimutuel_cost
 from shared.markets.dates import read_deadline
-from shared.markets.halts import Halt
+from shared.markets.halts import Halt, by_the_clock, first_of
 from shared.markets.market import BAD_MARKET, MAX_OUTCOMES, Market, Outcome, Status
 from shared.markets.offline import id_for
 from shared.money import Amount
@@ -38,6 +38,7 @@ def _lower(written: object) -> object:
 
 
 _Share = Annotated[Decimal, BeforeValidator(read_share)]
+_Date = Annotated[Moment, BeforeValidator(lambda written: read_deadline(written))]
 
 
 class _Table(BaseModel):
@@ -108,15 +109,14 @@ class _File(_Table):
     outcomes: Annotated[list[_Outcome], BeforeValidator(_outcomes)] = Field(
         default=[_Outcome(name="Yes"), _Outcome(name="No")], min_length=2, max_length=MAX_OUTCOMES
     )
+    exclusive: bool = True
     exhaustive: bool | None = None
     price: _Share | None = None
     prices: list[_Share | None] | None = None
     fee_rate: _Share = Field(Decimal(0), lt=1)
-    closes_at: Annotated[Moment, BeforeValidator(lambda written: read_deadline(written))] | None = (
-        None
-    )
+    closes_at: _Date | None = None
     closed_at: Any = None
-    starts_at: Any = None
+    starts_at: _Date | None = None
     event_id: str | None = None
     category: str | None = None
     status: Annotated[Status, BeforeValidator(_lower)] = "open"
@@ -126,6 +126,8 @@ class _File(_Table):
     def _is_consistent(self) -> Self:
         if not (self.question or self.prompt).strip():
             raise ValueError("it has no question")
+        if not self.exclusive:
+            raise ValueError("its outcomes can happen together; give each a file of its own")
         listed = any(outcome.price is not None for outcome in self.outcomes)
         if listed + (self.price is not None) + (self.prices is not None) > 1:
             raise ValueError("give prices in one place: price, prices or the outcomes")
@@ -170,7 +172,7 @@ class _File(_Table):
                 or parimutuel_cost(price_against, self.fee_rate),
                 spread=outcome.spread,
                 week_change=outcome.week_change,
-                halt=outcome.halt,
+                halt=first_of(outcome.halt, by_the_clock(self.starts_at, None)),
             )
             for outcome, price, price_against in zip(self.outcomes, prices, against, strict=True)
         ]
@@ -183,6 +185,7 @@ class _File(_Table):
             exhaustive=not falls_short if self.exhaustive is None else self.exhaustive,
             status=self._status(now()),
             resolution=self.resolution,
+            starts_at=self.starts_at,
             closes_at=self.closes_at,
             event_id=self.event_id,
             category=self.category,

@@ -88,6 +88,11 @@ _IN_TEXT = re.compile(
     rf"(?<![\w./=@-])(?:https?://)?{_SUBDOMAIN}(?:{_HOSTS})/[^\s<>\"\]{_CJK}]*",
     re.IGNORECASE | re.ASCII,
 )
+_BROKEN = re.compile(
+    r".\s+(?:[/-]\w|[?&]?\w+=\w)|[/=-]\s+[\w-]+(?:[/?]\S+)?\s*\Z",
+    re.ASCII,
+)
+"""From a link's last character: what follows it is the rest of a link, and not a remark."""
 _CLOSING_MARKS = ".,;:!?)'*`\N{RIGHT DOUBLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
 
 
@@ -97,8 +102,9 @@ def link_in(text: str) -> str | None:
     is_one_word = len(text.split()) == 1
     if not found:
         return text if is_one_word and ("://" in text or _site(text) in _SITES) else None
-    if found[0].start() == 0 and not is_one_word and len(found) == 1:
-        return None  # It may be a link that a space has broken, whose first half names another.
+    if _BROKEN.match(text, found[-1].end() - 1):
+        # Its first half could name another market, such as the event around the one meant.
+        raise MeshError("That link has a space or a line break in it; join it up.", BAD_MARKET)
     return _only([each[0].rstrip(_CLOSING_MARKS) for each in found])
 
 

@@ -327,6 +327,7 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
     stands = standing(outcomes, [not part.closed for part in parts])
     shown = [part for part in parts if not (stands.left_out and part.closed)]
     winner = next((part for part in parts if part.payout and part.payout.per_share == 1), None)
+    fees = max((part.fees for part in shown), key=lambda each: each.rate)
     return Market(
         venue="polymarket",
         rules=event.rules or shown[0].rules,
@@ -341,6 +342,7 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
             is_open=stands.status == "open",
         ),
         closed_at=winner.closed_time if winner else None,
-        fee_rate=max(part.fees.rate for part in shown),
+        fee_rate=fees.rate,
+        fee_exponent=fees.exponent,
         **event.particulars,
     )

@@ -66,24 +66,27 @@ class _Venue(Protocol):
 class Venues:
     def __init__(self, settings: Settings, client: httpx2.AsyncClient) -> None:
         def service(name: str, url: str, per_s: float) -> JsonService:
-            return JsonService(name, client, url, pace=Pace(per_s))
+            return JsonService(name, client, url, pace=Pace.of(url, per_s))
 
         self.polymarket = polymarket.Polymarket(
             service(polymarket.Polymarket.name, settings.polymarket_gamma_url, polymarket.PER_S),
-            service(polymarket.Polymarket.name, settings.polymarket_clob_url, polymarket.PER_S),
+            service(
+                polymarket.Polymarket.name, settings.polymarket_clob_url, polymarket.CLOB_PER_S
+            ),
             service(polymarket.Polymarket.name, settings.polymarket_data_url, polymarket.PER_S),
         )
         network = delphi.NETWORKS[settings.delphi_network]
         key, gateway = settings.delphi_api_access_key, settings.delphi_gateway_contract
+        delphi_url = settings.delphi_api_base_url or network.api_url
         self.delphi = delphi.Delphi(
             network,
             JsonService(
                 delphi.NAME,
                 client,
-                settings.delphi_api_base_url or network.api_url,
+                delphi_url,
                 {"X-API-Key": key.get_secret_value()} if key else {},
                 delphi.KEY_SETTING,
-                Pace(delphi.PER_S),
+                Pace.of(delphi_url, delphi.PER_S),
             ),
             service(
                 "The Gensyn chain", settings.gensyn_rpc_url or network.rpc_url, delphi.CHAIN_PER_S

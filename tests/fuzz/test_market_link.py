@@ -31,7 +31,11 @@ API_PATHS = (
 
 def checker(product, runner, client):
     urls = {name.lower(): url for name, url in product.env.items() if name.endswith("_URL")}
-    venues = Venues(Settings(**urls, delphi_api_access_key=DELPHI_KEY), client)
+
+    async def opened():
+        return Venues(Settings(**urls, delphi_api_access_key=DELPHI_KEY), client)
+
+    venues = runner.run(opened())
 
     def check(typed, may_read_files=False):
         found = cleanly(runner.run, venues.find(typed, may_read_files=may_read_files))

@@ -68,6 +68,13 @@ def test_no_price_is_unknown_and_a_past_date_is_closed(read):
     assert ([each.price for each in market.outcomes], market.status) == ([None, None], "closed")
 
 
+@pytest.mark.parametrize(
+    ("start", "reason"), [("2099-03-04", None), ("2020-01-01 20:00", "its event is in play")]
+)
+def test_a_game_is_tradable_until_it_begins(read, start, reason):
+    assert read(CLEAN | {"starts_at": start}).untradable_reason == reason
+
+
 def test_two_long_shots_are_not_a_binary_market(read):
     assert not read({"question": "Who?", "outcomes": {"Ann": 0.1, "Bob": 0.2}}).is_binary
 
@@ -94,6 +101,7 @@ def test_two_long_shots_are_not_a_binary_market(read):
         ({"question": "Q", "outcomes": ["A", "a"]}, "listed twice"),
         ({"question": "Q", "outcomes": ["A", "B", "C"], "prices": [0.5]}, "3 outcomes but 1"),
         ({"question": "Q", "outcomes": {"A": 0.9, "B": 0.9}}, "add up to 1.8"),
+        ({"question": "Q", "outcomes": {"A": 0.5, "B": 0.4}, "exclusive": False}, "together"),
     ],
     ids=lambda value: str(value)[:30],
 )

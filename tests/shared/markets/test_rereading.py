@@ -51,6 +51,15 @@ async def test_a_venue_that_asks_for_a_pause_is_sent_nothing_more(product, venue
     assert len(product.gamma.requests) == 1
 
 
+async def test_a_pause_outlives_the_job_that_was_asked_for_it(product, find):
+    """The quant opens the venues for each job, and MCP for each call."""
+    product.gamma.upcoming = [Reply({}, 429, {"retry-after": "60"})]
+    for _ in range(3):
+        with pytest.raises(MeshError, match=r"try again in \d+ s"):
+            await find(RAIN_LINK)
+    assert len(product.gamma.requests) == 1
+
+
 async def test_a_429_that_names_no_wait_is_backed_away_from(product, venues):
     product.kalshi.upcoming = [Reply({"error": "too many requests"}, 429)] * 9
     for _ in range(2):

@@ -41,6 +41,16 @@ async def test_the_payable_price_is_the_ask_plus_the_markets_own_fee(product, fi
     assert yes.cost_to_oppose == no.cost_to_back == Decimal("0.875655")
 
 
+async def test_an_event_charges_the_fees_of_its_contracts(product, venues):
+    fees = {"rate": "0.25", "exponent": 2}
+    parts = product.gamma.markets = [
+        gamma_market(id=id, groupItemTitle=id, feeSchedule=fees) for id in "12"
+    ]
+    product.gamma.events = [{"id": "9", "title": "Who?", "negRisk": True, "markets": parts}]
+    event, alone = [await venues.find(f"polymarket:{id}") for id in ("event/9", "1")]
+    assert {(each.fee_rate, each.fee_exponent) for each in (event, alone)} == {(Decimal("0.25"), 2)}
+
+
 @pytest.mark.parametrize("missing", [None, "", "[]", '["0", "0"]', ["0.5"]])
 async def test_a_missing_price_is_unknown(product, find, missing):
     product.gamma.markets = [gamma_market(outcomePrices=missing, bestBid=0, bestAsk=1)]
@@ -78,9 +88,9 @@ async def test_passing_faults_are_retried_and_lasting_ones_named(product, find):
     assert (await find(RAIN_LINK)).id == "1"
     for replies, complaint in [
         ([Reply({}, 500)] * 4, "HTTP 500"),
-        ([Reply({}, 429, {"retry-after": "3600"})], "HTTP 429"),
         ([Reply(b"<html>")], "did not answer with JSON"),
         ([Reply(b"[" * 100_000)], "did not answer with JSON"),
+        ([Reply({}, 429, {"retry-after": "3600"})], "HTTP 429"),
     ]:
         product.gamma.upcoming = replies
         with pytest.raises(MeshError, match=complaint):
@@ -176,7 +186,7 @@ async def test_a_wrong_delphi_key_is_named(find):
         ("https://polymarket.com.invalid/event/rain", "not a supported venue"),
         ("https://[", "malformed"),
         ("https://testnet.delphi.fyi/market/x", "DELPHI_NETWORK=testnet"),
-        ("https://polymarket.com/event/a b", "is not a market"),
+        ("https://polymarket.com/event/a -b", "join it up"),
         ("polymarket: 12 3", "is not a market"),
         ("my market.jsn", "is not a market"),
         ("example.com/markets/x?", "is not a market"),
