@@ -14,10 +14,22 @@ def fits(worst_case: Charge, spent: Spend, budget_usd: Decimal, budget_tokens: i
     return spent.priced_usd + from_micro_usd(worst_case.micro_usd) <= budget_usd
 
 
-def leaving_room(worst_case: Charge, duels_ahead: int) -> Charge:
-    """A duel may begin only if those under way keep two calls' worth each to finish with."""
-    calls, micro_usd = 1 + 2 * duels_ahead, worst_case.micro_usd
-    return Charge(worst_case.tokens * calls, None if micro_usd is None else micro_usd * calls)
+def leaving_room(worst_case: Charge, duels_ahead: int, *, is_research: bool) -> Charge:
+    """A duel may begin only if those under way keep enough to finish with.
+
+    That is two calls' worth each, or four for duels that begin with research.
+    """
+    return _times(worst_case, 1 + (4 if is_research else 2) * duels_ahead)
+
+
+def with_its_debate(search: Charge) -> Charge:
+    """A search must not take the last of the day's money from the debate that it is for."""
+    return _times(search, 3)
+
+
+def _times(charge: Charge, calls: int) -> Charge:
+    micro_usd = None if charge.micro_usd is None else charge.micro_usd * calls
+    return Charge(charge.tokens * calls, micro_usd, charge.is_price_assumed)
 
 
 def refusal(

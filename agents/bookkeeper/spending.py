@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from datetime import timedelta
 
-from agents.bookkeeper.budget import fits, leaving_room, refusal
+from agents.bookkeeper.budget import fits, leaving_room, refusal, with_its_debate
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Delivery
@@ -15,6 +15,7 @@ from shared.llm.usage import Usage
 from shared.money import dollars, from_micro_usd
 from shared.names import COMANAGER, JUDGE
 from shared.protocol.budget import BUDGET_BUSY, SCAN_BUDGET_SPENT, Reserve, Settle
+from shared.protocol.specialist import NOTE_STEP
 from shared.store import duels, model_calls, scans
 from shared.store.database import Database, Transaction
 from shared.store.model_calls import Charge
@@ -55,10 +56,12 @@ class Spending:
             settled = await model_calls.spent_on(tx, today, in_flight=False)
             ahead = await model_calls.duels_ahead_of(tx, step.duel_id)
             fits_now = fits(worst_case, await model_calls.spent_on(tx, today), *limits)
-            if fits_now and fits(leaving_room(worst_case, ahead), settled, *limits):
+            needed = with_its_debate(worst_case) if request.worst_case.web_searches else worst_case
+            room = leaving_room(worst_case, ahead, is_research=step.name.startswith(NOTE_STEP))
+            if fits_now and fits(needed, settled, *limits) and fits(room, settled, *limits):
                 await model_calls.reserve(tx, agent, request, worst_case, today)
                 return Done()
-        raise refusal(worst_case, settled, *limits)
+        raise refusal(needed, settled, *limits)
 
     async def settle(self, delivery: Delivery[Settle]) -> Done:
         result, agent = delivery.message, delivery.envelope.signer

@@ -38,7 +38,7 @@ def due_requests(
 ) -> list[Request]:
     brief = Brief.of(duel.market, duel.framing, duel.as_of)
     rounds = due_rounds(duel.turns, {turn.round for turn in stored})
-    if due := _due_notes(notes, len(stored), is_over=not rounds):
+    if due := notes.due_after(len(stored), duel.turns):
         return [_note_request(duel, brief, each, stored, notes) for each in due]
     if not rounds:
         transcript = DuelTranscript(
@@ -56,14 +56,6 @@ def due_requests(
         Request(role_of(round), _turn_request(duel, brief, round, stored, notes))
         for round in rounds
     ]
-
-
-def _due_notes(notes: Notes, spoken: int, *, is_over: bool) -> list[NoteRecord]:
-    return (
-        notes.due("before_debate")
-        or (notes.due("after_openings") if spoken >= 2 else [])
-        or (notes.due("before_verdict") if is_over else [])
-    )
 
 
 def _turn_request(

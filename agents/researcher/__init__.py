@@ -1,1 +1,1 @@
-"""Dated evidence for each side, from sources that need no key."""
+"""Dated, cited evidence for each side: searching, and then sifting what was found."""

@@ -1,4 +1,4 @@
-"""Search terms from a question. Only words go into them, so its text can add no operator."""
+"""Search terms. Only words go into them, so no market or model can add an operator."""
 
 import re
 
@@ -33,9 +33,14 @@ def topic(text: str) -> list[str]:
     return sorted(dict.fromkeys(words), key=lambda w: not w.strip('"')[0].isupper())[:_MOST_WORDS]
 
 
-def spelt_out(terms: list[str]) -> list[str]:
-    """For GDELT, which refuses a term of under three letters."""
-    return [_SPELT_OUT.get(term, term) for term in terms if term in _SPELT_OUT or len(term) > 2]
+def for_gdelt(text: str) -> str:
+    """It refuses a term of under three letters."""
+    terms = (term for term in topic(text) if term in _SPELT_OUT or len(term) > 2)
+    return " ".join(_SPELT_OUT.get(term, term) for term in terms)
+
+
+def plain(query: str) -> str:
+    return " ".join(re.findall(r"\w+(?:[.,&'/-]\w+)*", query))
 
 
 def subject(brief: Brief) -> str:

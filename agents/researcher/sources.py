@@ -2,7 +2,6 @@
 
 import asyncio
 import html
-import json
 import re
 import time
 from collections.abc import Iterable
@@ -15,13 +14,14 @@ import httpx2
 import mwparserfromhell
 from defusedxml import ElementTree
 
+from agents.researcher.odds import is_blocked
+from agents.researcher.pages import passages
+from agents.researcher.reading import Refused, as_json, explained, read
 from mesh.errors import MeshError
 from shared.clock import stamp
 from shared.config.settings import Settings
-from shared.specialists.evidence import quotes_odds
-from shared.specialists.findings import Item, Side
+from shared.specialists.searches import PageFound
 
-_MOST_BYTES = 3_000_000
 _MOST_ITEMS = 6
 _LOOK_BACK = timedelta(days=30)
 _GDELT_GAP_S = 5.0
@@ -41,19 +41,21 @@ class Sources:
     def _latest(self) -> datetime:
         return self.as_of if self.is_replay else self.as_of + timedelta(days=1)
 
-    async def wait_for_gdelt(self, most_s: float) -> bool:
-        """Take the next turn, unless it is too far off."""
+    async def gdelt(self, terms: str) -> list[PageFound]:
+        """The wait for a turn does not count against the time to answer."""
+        within_s = self.settings.mesh_gdelt_timeout_s
         wait_s = max(Sources._gdelt_free_at - time.monotonic(), 0)
-        if wait_s > most_s:
-            return False
+        if wait_s > within_s / 2:
+            raise MeshError("allows one search in 5 s, and other duels have just used it")
         Sources._gdelt_free_at = time.monotonic() + wait_s + _GDELT_GAP_S
         await asyncio.sleep(wait_s)
-        return True
+        async with explained(within_s):
+            return await self._from_gdelt(terms)
 
-    async def gdelt(self, terms: list[str]) -> list[Item]:
+    async def _from_gdelt(self, terms: str) -> list[PageFound]:
         found = await self._json(
             self.settings.gdelt_api_url,
-            query=" ".join([*terms, "sourcelang:english"]),
+            query=f"{terms} sourcelang:english",
             mode="artlist",
             format="json",
             maxrecords="25",
@@ -61,7 +63,7 @@ class Sources:
             enddatetime=f"{self.as_of:%Y%m%d%H%M%S}",
         )
         return self._newest(
-            Item(
+            PageFound(
                 title=each["title"],
                 source=each.get("domain") or "GDELT",
                 url=each.get("url"),
@@ -70,10 +72,10 @@ class Sources:
             for each in found.get("articles", [])
         )
 
-    async def news(self, url: str, terms: str, side: Side) -> list[Item]:
+    async def news(self, terms: str) -> list[PageFound]:
         after, before = self.as_of - _LOOK_BACK, self._latest
         feed = await self._get(
-            url,
+            str(self.settings.news_rss_url),
             q=f"{terms} after:{after:%Y-%m-%d} before:{before:%Y-%m-%d}",
             hl="en-US",
             gl="US",
@@ -82,9 +84,9 @@ class Sources:
         root = ElementTree.fromstring(feed)
         if root.tag != "rss":
             raise ValueError(root.tag)
-        return self._newest(filter(None, (self._story(each, side) for each in root.iter("item"))))
+        return self._newest(filter(None, map(self._story, root.iter("item"))))
 
-    def _story(self, entry: Any, side: Side) -> Item | None:
+    def _story(self, entry: Any) -> PageFound | None:
         source = entry.findtext("source") or "News"
         try:
             published_at = parsedate_to_datetime(entry.findtext("pubDate")).astimezone(UTC)
@@ -95,9 +97,9 @@ class Sources:
             return None
         title = (entry.findtext("title") or "").removesuffix(f" - {source}")
         link = entry.findtext("link")
-        return Item(title=title, source=source, url=link, published_at=published_at, side=side)
+        return PageFound(title=title, source=source, url=link, published_at=published_at)
 
-    async def wikipedia(self, subject: str) -> list[Item]:
+    async def wikipedia(self, subject: str) -> list[PageFound]:
         """The search's own snippets are today's, so only its titles are used."""
         url, common = self.settings.wikipedia_api_url, {"format": "json", "formatversion": "2"}
         search = await self._json(
@@ -119,10 +121,10 @@ class Sources:
                 **common,
             )
             items += [
-                Item(
+                PageFound(
                     # A page may have been renamed since, for what happened.
                     title=subject if self.is_replay else hit["title"],
-                    text=_plain(revision["slots"]["main"]["content"][:_LEAD_CHARS]),
+                    passages=passages(_plain(revision["slots"]["main"]["content"])),
                     source="Wikipedia (CC BY-SA)",
                     url=f"{url.rpartition('/')[0]}/index.php?oldid={int(revision['revid'])}",
                     published_at=revision["timestamp"],
@@ -131,35 +133,27 @@ class Sources:
             ]
         return self._newest(items)
 
-    def _newest(self, items: Iterable[Item]) -> list[Item]:
+    def _newest(self, items: Iterable[PageFound]) -> list[PageFound]:
         """The source's own filter is not trusted. Its order is, as it ranks by relevance."""
         latest = self._latest
         timely = [e for e in items if e.title and e.published_at and e.published_at < latest]
-        return sorted(timely[:_MOST_ITEMS], key=lambda e: e.published_at or latest, reverse=True)
-
-    def _remedy(self, url: str, response: httpx2.Response) -> str:
-        is_throttled = url == self.settings.wikipedia_api_url and response.status_code in (403, 429)
-        if is_throttled and not self.settings.mesh_contact:
-            return "; put your email or site in MESH_CONTACT"
-        return ""
+        allowed = [each for each in timely if not is_blocked(each.url or "")]
+        return sorted(allowed[:_MOST_ITEMS], key=lambda e: e.published_at or latest, reverse=True)
 
     async def _json(self, url: str, **params: str) -> Any:
-        return json.loads((await self._get(url, **params)).decode(errors="replace"), strict=False)
+        return as_json(await self._get(url, **params))
 
     async def _get(self, url: str, **params: str) -> bytes:
-        content = bytearray()
-        async with self.client.stream("GET", httpx2.URL(url).copy_merge_params(params)) as response:
-            if not response.is_success:
-                raise MeshError(
-                    f"answered HTTP {response.status_code}{self._remedy(url, response)}"
-                )
-            async for chunk in response.aiter_bytes():
-                content += chunk
-                if len(content) > _MOST_BYTES:
-                    raise MeshError("sent too much")
-        return bytes(content)
+        request = self.client.build_request("GET", httpx2.URL(url).copy_merge_params(params))
+        try:
+            return await read(self.client, request)
+        except Refused as refusal:
+            is_throttled = url == self.settings.wikipedia_api_url and refusal.status in (403, 429)
+            if is_throttled and not self.settings.mesh_contact:
+                raise MeshError(f"{refusal}; put your email or site in MESH_CONTACT") from None
+            raise
 
 
 def _plain(wikitext: str) -> str:
-    text = html.unescape(mwparserfromhell.parse(_REFERENCE.sub("", wikitext)).strip_code())
-    return " ".join(each for each in re.split(r"(?<=\.)\s+", text) if not quotes_odds(each))
+    bare = _REFERENCE.sub("", wikitext[:_LEAD_CHARS])
+    return html.unescape(mwparserfromhell.parse(bare).strip_code())

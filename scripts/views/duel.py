@@ -14,15 +14,17 @@ from shared.duel.assessment import Assessment, Contract
 from shared.duel.lineup import describe_lineup
 from shared.duel.terms import Framing, Role, due_rounds, role_of
 from shared.duel.whole_event import THE_FIELD, WholeEvent
+from shared.llm.prose import shortened
 from shared.markets.market import Market
 from shared.money import dollars
 from shared.services.duels.report import DuelReport
 from shared.specialists.evidence import Evidence
 from shared.specialists.findings import Findings
-from shared.specialists.notes import NoteRecord
+from shared.specialists.notes import NoteRecord, Notes
 from shared.store.duels import TurnRecord, VerdictRecord
 from shared.store.paper import Bet
 
+_PASSAGE_CHARS = 240
 _COLOURS = {"bull": "green", "bear": "red", "inconclusive": "yellow"}
 _ROLES: tuple[Role, ...] = ("bull", "bear")
 
@@ -73,22 +75,24 @@ def note_view(note: NoteRecord) -> RenderableType:
         findings.for_models,
         findings.for_trader,
         "; ".join(f"{name}: {percent(chance)}" for name, chance in chances.items()),
-        figures,
+        "" if note.searches else figures,
     ]
     lines += [
         f'Round {claim.round}, {claim.mark.upper()}: "{claim.text}" {claim.why}'
         for claim in findings.claims
     ]
-    words = Text(printable("\n".join(filter(None, lines)) or "Nothing to add."))
+    silence = "Its searches are above." if note.searches else "Nothing to add."
+    words = Text(printable("\n".join(filter(None, lines)) or silence))
     title = Text(printable(note.title).upper(), "bold cyan")
     return Group(Text(), title, Padding(words, (0, 0, 0, 2), expand=False))
 
 
 def evidence_view(evidence: list[Evidence]) -> RenderableType:
     lines = [
-        (f"[{item.number}]" if item.number else "[kept from the models: it quotes odds]")
+        (f"[{item.number}]" if item.number else "[kept from the debate: it quotes odds]")
         + (f" {item.published_at:%Y-%m-%d}" if item.published_at else " undated")
         + f" {item.title} ({item.source}{'' if item.side == 'both' else f'; for the {item.side}'})"
+        + (f"\n    {shortened(item.text, _PASSAGE_CHARS)}" if item.text else "")
         + (f"\n    {item.url}" if item.url and item.text else "")
         for item in evidence
     ]
@@ -98,8 +102,8 @@ def evidence_view(evidence: list[Evidence]) -> RenderableType:
 
 def awaited(report: DuelReport) -> str:
     rounds = due_rounds(report.planned_turns, {each.round for each in report.turns})
-    stage = "before_debate" if rounds else "before_verdict"
-    specialists = [n.specialist for n in report.notes if (n.fires, n.status) == (stage, "due")]
+    due = Notes(report.notes, None).due_after(len(report.turns), report.planned_turns)
+    specialists = [note.specialist for note in due]
     speakers = specialists or map(role_of, rounds)
     return f"Waiting for the {' and the '.join(speakers) or 'judge'}"
 
@@ -124,6 +128,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Reasoning": printable(verdict.reasoning),
         "Debate": _movement(report),
         "Evidence": _evidence(report),
+        "Missing": printable("\n".join(report.missing)),
         "Judge's probability": each_side("probability"),
         "Formula": _formulas(report, [side.outcome for side in sides]),
         "Market price": each_side("price"),

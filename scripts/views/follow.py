@@ -6,11 +6,12 @@ from rich.console import Console
 from rich.text import Text
 
 from scripts.views.duel import awaited, evidence_view, heading, note_view, turn_view, verdict_card
+from scripts.views.research import search_view
 from scripts.views.terminal import err, say
 from shared.config.home import Home
 from shared.services.duels.control import follow
 from shared.services.duels.report import DuelReport
-from shared.specialists.findings import Stage
+from shared.specialists.notes import NoteStage
 from shared.store.database import Database
 
 
@@ -23,7 +24,9 @@ class Narrator:
         self.notices = console if console.is_terminal else err
         self._has_begun = False
         self._rounds: set[int] = set()
-        self._stages: set[Stage] = set()
+        self._stages: set[NoteStage] = set()
+        self._searches: set[tuple[str, str]] = set()
+        self._evidence_told = 0
         self._waiting: str | None = None
 
     def tell(self, report: DuelReport) -> None:
@@ -36,6 +39,8 @@ class Narrator:
             if turn.round not in self._rounds:
                 self._rounds.add(turn.round)
                 self._console.print(turn_view(turn, report.framing))
+            if len(self._rounds) >= 2:
+                self._tell_notes(report, "after_openings")
         if len(report.turns) == report.planned_turns:
             self._tell_notes(report, "before_verdict")
         if report.waiting and report.waiting != self._waiting:
@@ -47,15 +52,21 @@ class Narrator:
             if report.notice:
                 say(report.notice, "yellow", self._console)
 
-    def _tell_notes(self, report: DuelReport, stage: Stage) -> None:
-        """All of a stage together, since evidence has its numbers only once every note is in."""
+    def _tell_notes(self, report: DuelReport, stage: NoteStage) -> None:
+        """Searches as they end. Notes come together, since evidence is numbered once all are in."""
         notes = [note for note in report.notes if note.fires == stage]
+        for note in notes:
+            for search in note.searches:
+                if search.status != "due" and (note.key, search.id) not in self._searches:
+                    self._searches.add((note.key, search.id))
+                    self._console.print(search_view(search))
         if stage not in self._stages and all(note.status != "due" for note in notes):
             self._stages.add(stage)
             for note in notes:
                 self._console.print(note_view(note))
-            if stage == "before_debate" and report.evidence:
-                self._console.print(evidence_view(report.evidence))
+            if untold := report.evidence[self._evidence_told :]:
+                self._evidence_told = len(report.evidence)
+                self._console.print(evidence_view(untold))
 
 
 async def narrate(home: Home, database: Database, duel_id: str, console: Console) -> None:

@@ -40,6 +40,7 @@ MAX_TURNS = 100
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 DuelDepth = Literal["quick", "standard", "deep"]
 Research = Literal["on", "off"]
+SearchChoice = Literal["auto", "provider", "tavily", "exa", "searxng", "keyless"]
 Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text: str(text).lower())]
 
 
@@ -83,7 +84,15 @@ class Settings(BaseSettings):
 
     mesh_depth: Annotated[DuelDepth, BeforeValidator(lambda text: str(text).lower())] = "standard"
     mesh_research: Annotated[Research, BeforeValidator(lambda text: str(text).lower())] = "on"
-    mesh_web_search_model: str | None = Field(None, pattern=r"^anthropic(:.+)?$")
+    mesh_search: Annotated[SearchChoice, BeforeValidator(lambda text: str(text).lower())] = "auto"
+    mesh_web_search_model: str | None = Field(
+        None, pattern=r"^(anthropic|openai|openrouter)(:.+)?$"
+    )
+    tavily_api_key: Key | None = None
+    tavily_api_url: Url = "https://api.tavily.com"
+    exa_api_key: Key | None = None
+    exa_api_url: Url = "https://api.exa.ai"
+    searxng_url: Url | None = None
     mesh_source_timeout_s: float = Field(4, gt=0, le=60)
     mesh_gdelt_timeout_s: float = Field(30, gt=0, le=45)
     mesh_contact: str | None = Field(None, pattern=r"^[ -'*-~]{1,200}$")

@@ -22,7 +22,7 @@ _FREE = (
     *("_model", "_timeout_s", "_outcome", "mesh_port", "mesh_temperature", "mesh_research"),
     *("mesh_view_only", "mesh_contact", "mesh_cutoffs", "delphi_duel_turns", "delphi_network"),
     *("collider_dry_run", "collider_workers", "mesh_arena_seed", "mesh_arena_block_ms"),
-    *("mesh_effort", "mesh_depth"),
+    *("mesh_effort", "mesh_depth", "mesh_search"),
 )
 _FREE_TO_LOWER = (
     *("_usd", "_tokens", "mesh_max_concurrent_calls"),

@@ -1,15 +1,18 @@
 """Claude, through the anthropic SDK. Importing it takes seconds, so it is loaded on demand."""
 
 from dataclasses import replace
+from typing import Any
 
 import anthropic
 import httpx2
-from anthropic.types import Message, OutputConfigParam, WebSearchTool20250305Param
+from anthropic.types import Message, OutputConfigParam
 
 from shared.http import http_client
-from shared.llm.backend import Call, Cited, Completion, Page, usage_from
+from shared.llm.anthropic_search import found_in, tools_for
+from shared.llm.backend import Call, Completion, usage_from
 from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.providers import Endpoint
+from shared.llm.web_search import Found, WebTools
 from shared.llm.wire import schema_of
 
 
@@ -36,20 +39,20 @@ class AnthropicBackend:
                 model=call.model.name,
                 max_tokens=call.max_output_tokens,
                 system=call.system,
-                messages=[{"role": "user", "content": call.user}],
+                messages=_messages(call),
                 output_config=output or anthropic.omit,
-                tools=[_search_tool(call.searches)] if call.searches else anthropic.omit,
+                tools=tools_for(call.web) if call.web else anthropic.omit,
                 extra_body=None if call.temperature is None else {"temperature": call.temperature},
             )
             completion = _completion(reply)
-            return replace(completion, text=_cited(reply)) if call.searches else completion
+            return replace(completion, found=_found(reply, call.web)) if call.web else completion
         except anthropic.APIStatusError as error:
             raise status_error(
                 call, error.status_code, error.response.headers, error.body
             ) from None
         except anthropic.APIConnectionError as error:
             raise connection_error(call, error.__cause__) from None
-        except (AttributeError, TypeError, ValueError):
+        except (AttributeError, TypeError, ValueError, LookupError):
             # The SDK hands back whatever a 200 held, unchecked.
             raise unreadable_reply(call) from None
 
@@ -57,26 +60,15 @@ class AnthropicBackend:
         await self._client.close()
 
 
-def _search_tool(searches: int) -> WebSearchTool20250305Param:
-    return {"type": "web_search_20250305", "name": "web_search", "max_uses": searches}
+def _messages(call: Call) -> list[Any]:
+    asked = {"role": "user", "content": call.user}
+    paused = call.web and call.web.paused
+    return [asked, {"role": "assistant", "content": list(paused)}] if paused else [asked]
 
 
-def _cited(reply: Message) -> str:
-    """The pages' own words, and none of the model's. A failed search leaves none."""
-    ages = {
-        result.url: result.page_age
-        for block in reply.content
-        if block.type == "web_search_tool_result" and isinstance(block.content, list)
-        for result in block.content
-    }
-    pages = [
-        Page(url=cite.url, title=cite.title or cite.url, text=cite.cited_text, age=ages[cite.url])
-        for block in reply.content
-        if block.type == "text"
-        for cite in block.citations or ()
-        if cite.type == "web_search_result_location" and cite.url in ages
-    ]
-    return Cited(pages=pages).model_dump_json()
+def _found(reply: Message, web: WebTools) -> Found:
+    blocks = (*web.paused, *(block.to_dict(mode="json", warnings=False) for block in reply.content))
+    return replace(found_in(blocks), paused=blocks if reply.stop_reason == "pause_turn" else ())
 
 
 def _completion(reply: Message) -> Completion:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from shared.config.settings import Effort
 from shared.llm.providers import ModelRef
 from shared.llm.usage import Usage
+from shared.llm.web_search import Found, WebTools
 
 
 @dataclass(frozen=True)
@@ -19,23 +20,12 @@ class Call:
     max_output_tokens: int
     temperature: float | None
     effort: Effort | None = None
-    searches: int = 0
-    """How many web searches Claude may make. Its answer is then the pages that it cited."""
+    web: WebTools | None = None
+    """With these, the answer is `Completion.found`."""
 
     @property
     def messages(self) -> list[dict[str, str]]:
         return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
-
-
-class Page(BaseModel):
-    url: str
-    title: str
-    text: str
-    age: str | None
-
-
-class Cited(BaseModel):
-    pages: list[Page]
 
 
 @dataclass(frozen=True)
@@ -47,6 +37,7 @@ class Completion:
     thinking: str = ""
     refusal: str | None = None
     """The grounds on which the model or its provider declined, if either did."""
+    found: Found | None = None
 
 
 class Backend(Protocol):

@@ -6,8 +6,10 @@ import json
 import random
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self, TypeVar
 
 from pydantic import BaseModel
@@ -22,16 +24,20 @@ from shared.llm.prompt import Prompt
 from shared.llm.providers import Endpoint, ModelRef, Provider
 from shared.llm.strict_json import InvalidAnswer, read_answer
 from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
+from shared.llm.web_search import SEARCHES_AT_ONCE, Found, WebTools
 from shared.llm.wire import field_names
 
 T = TypeVar("T", bound=BaseModel)
+A = TypeVar("A")
+Reader = Callable[[Call, Completion], A]
 
 _TRIES = {Fault.BUSY: 8, Fault.PASSING: 4}
 _LONGEST_WAIT_S = 30.0
 _FRAMING_TOKENS = 1000
 """Room for what a provider adds around a prompt, such as its chat template."""
-_TOKENS_PER_SEARCH = 50_000
-"""An allowance, since the provider states no limit on what a search adds to the prompt."""
+_TOKENS_PER_WEB_USE = 15_000
+"""An allowance, since no provider limits what a search adds. Recorded ones add under 10,000."""
+_SEARCH_OUTPUT_TOKENS = 4000
 _NOTHING_USED = Usage(input_tokens=0, output_tokens=0)
 _CUT_OFF = ("max_tokens", "length")
 _MORE_ROOM = 2
@@ -45,6 +51,7 @@ class _Connection:
     backend: Backend
     endpoint: Endpoint
     slots: asyncio.Semaphore
+    search_slots: asyncio.Semaphore
     quiet_until: float = 0.0
     """One call told to slow down holds back all the others."""
     schemaless: set[str] = field(default_factory=set)
@@ -73,48 +80,60 @@ class Models:
                     await asyncio.to_thread(_load_backend, endpoint),
                     endpoint,
                     asyncio.Semaphore(self._settings.mesh_max_concurrent_calls),
+                    asyncio.Semaphore(self._settings.mesh_max_concurrent_calls * SEARCHES_AT_ONCE),
                 )
             return self._connections[provider.id]
 
     async def ask(
-        self,
-        model: str,
-        prompt: Prompt,
-        user: str,
-        shape: type[T],
-        meter: Meter,
-        within_s: float,
-        *,
-        searches: int = 0,
+        self, model: str, prompt: Prompt, user: str, shape: type[T], meter: Meter, within_s: float
     ) -> T:
         """An unusable answer is asked for once more, saying what was wrong with it."""
         deadline = time.monotonic() + within_s
-        call = Call(
-            model=ModelRef.parse(model),
-            system=prompt.text,
-            user=user,
-            schema=None if searches else shape,
-            searches=searches,
-            max_output_tokens=self._settings.mesh_max_output_tokens,
-            temperature=self._settings.mesh_temperature,
-            effort=self._settings.mesh_effort,
-        )
+        call = replace(self._call(model, prompt, user), schema=shape)
+        read = partial(self._read, shape)
         try:
-            return await self._persist(call, shape, meter, deadline)
+            return await self._persist(call, read, meter, deadline)
         except InvalidAnswer as invalid:
             await meter.waiting(f"asking {model} again, as its answer was unusable ({invalid})")
             firmer = replace(call, user=f"{user}\n\n{_reminder(str(invalid), shape)}")
             if invalid.code == codes.CUT_OFF:
                 firmer = replace(firmer, max_output_tokens=call.max_output_tokens * _MORE_ROOM)
         try:
-            return await self._persist(firmer, shape, meter, deadline)
+            return await self._persist(firmer, read, meter, deadline)
         except InvalidAnswer as invalid:
             reason = f"{model} gave no usable answer in two tries ({invalid})"
             if invalid.code == codes.CUT_OFF:
                 reason += "; raise MESH_MAX_OUTPUT_TOKENS, or lower MESH_EFFORT"
             raise MeshError(f"{reason}.", invalid.code) from None
 
-    async def _persist(self, call: Call, shape: type[T], meter: Meter, deadline: float) -> T:
+    async def search(
+        self, model: str, prompt: Prompt, user: str, web: WebTools, meter: Meter, within_s: float
+    ) -> Found:
+        """Let the model use its provider's web search. A paused turn is continued once."""
+        deadline = time.monotonic() + within_s
+        most_tokens = min(self._settings.mesh_max_output_tokens, _SEARCH_OUTPUT_TOKENS)
+        call = replace(self._call(model, prompt, user), web=web, max_output_tokens=most_tokens)
+        found = await self._persist(call, _found_in, meter, deadline)
+        if found.paused:
+            rest = replace(call, web=replace(web, paused=found.paused))
+            try:
+                found = await self._persist(rest, _found_in, meter, deadline)
+            except MeshError as error:
+                found.problems.append(str(error))
+        return found
+
+    def _call(self, model: str, prompt: Prompt, user: str) -> Call:
+        return Call(
+            model=ModelRef.parse(model),
+            system=prompt.text,
+            user=user,
+            schema=None,
+            max_output_tokens=self._settings.mesh_max_output_tokens,
+            temperature=self._settings.mesh_temperature,
+            effort=self._settings.mesh_effort,
+        )
+
+    async def _persist(self, call: Call, read: Reader[A], meter: Meter, deadline: float) -> A:
         """Repeat the call through faults that may pass."""
         connection = await self.connect(call.model.provider)
         faults: Counter[Fault] = Counter()
@@ -122,10 +141,10 @@ class Models:
             if call.model.name in connection.schemaless:
                 call = replace(call, schema=None)
             try:
-                async with connection.slots:
+                async with connection.search_slots if call.web else connection.slots:
                     hold_s = min(connection.quiet_until, deadline) - time.monotonic()
                     await asyncio.sleep(max(hold_s, 0))
-                    return await self._attempt(connection, call, shape, meter, deadline)
+                    return await self._attempt(connection, call, read, meter, deadline)
             except ProviderError as error:
                 if error.fault is Fault.SCHEMA_REFUSED:
                     connection.schemaless.add(call.model.name)
@@ -134,6 +153,9 @@ class Models:
                 if error.fault is Fault.OUTPUT_LIMIT_REFUSED and half >= _LEAST_OUTPUT_TOKENS:
                     call = replace(call, max_output_tokens=half)
                     continue
+                if call.web and error.may_be_billed:
+                    # A lost search is charged in full, and the duel can do without it.
+                    raise MeshError(f"{error.told(self._redact)}.", error.code) from None
                 faults[error.fault] += 1
                 wait_s = self._wait_after(error, faults[error.fault], deadline)
                 if error.fault is Fault.BUSY:
@@ -157,8 +179,8 @@ class Models:
         return wait_s
 
     async def _attempt(
-        self, connection: _Connection, call: Call, shape: type[T], meter: Meter, deadline: float
-    ) -> T:
+        self, connection: _Connection, call: Call, read: Reader[A], meter: Meter, deadline: float
+    ) -> A:
         """One reservation, one request and one settlement."""
         left_s = deadline - time.monotonic()
         if left_s <= 0:
@@ -175,7 +197,8 @@ class Models:
             limit_s = min(call_s, deadline - time.monotonic())
             completion = await _within(limit_s, connection.backend, call)
             try:
-                answer = self._read(call, completion, shape)
+                self._require_consent(call, completion)
+                answer = read(call, completion)
             except MeshError as error:
                 reply = self._clean(completion.text or completion.thinking)
                 result = CallResult(
@@ -203,12 +226,14 @@ class Models:
                 with suppress(MeshError):
                     await meter.settle(result)
 
-    def _read(self, call: Call, completion: Completion, shape: type[T]) -> T:
-        """Raises `InvalidAnswer` only where asking again may help."""
+    def _require_consent(self, call: Call, completion: Completion) -> None:
         if completion.refusal:
             grounds = one_line(self._redact(completion.refusal), 300).rstrip(".")
             reason = f"{call.model} declined to answer ({grounds}); try another model."
             raise MeshError(reason, codes.REFUSED)
+
+    def _read(self, shape: type[T], call: Call, completion: Completion) -> T:
+        """Raises `InvalidAnswer` only where asking again may help."""
         stop = completion.stopped_early
         try:
             return read_answer(
@@ -229,6 +254,13 @@ class Models:
 
     def _clean(self, text: str) -> str:
         return printable(self._redact(text))
+
+
+def _found_in(call: Call, completion: Completion) -> Found:
+    found = completion.found or Found()
+    if stop := completion.stopped_early:
+        found.problems.append(f"stopped early ({one_line(stop, 60)})")
+    return found
 
 
 async def _within(limit_s: float, backend: Backend, call: Call) -> Completion:
@@ -254,11 +286,15 @@ def _load_backend(endpoint: Endpoint) -> Backend:
 def _worst_case(call: Call) -> Usage:
     """No tokenizer makes more than one token of a byte."""
     schema = json.dumps(call.schema.model_json_schema()) if call.schema else ""
-    size = len((call.system + call.user + schema).encode())
+    web = call.web or WebTools()
+    paused = json.dumps(web.paused) if web.paused else ""
+    size = len((call.system + call.user + schema + paused).encode()) + _FRAMING_TOKENS
+    # The provider bills the whole context again after each use, and after a try past the cap.
+    uses_read = [*range(web.uses + 1), web.uses] if web.uses else [0]
     return Usage(
-        input_tokens=size + _FRAMING_TOKENS + call.searches * _TOKENS_PER_SEARCH,
+        input_tokens=sum(size + uses * _TOKENS_PER_WEB_USE for uses in uses_read),
         output_tokens=call.max_output_tokens,
-        web_searches=call.searches,
+        web_searches=web.searches,
     )
 
 

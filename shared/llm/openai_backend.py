@@ -1,6 +1,7 @@
 """Every provider but Anthropic and Ollama, through the openai SDK and the Chat Completions API."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import httpx2
@@ -10,6 +11,12 @@ from openai.types.chat import ChatCompletion
 from shared.http import http_client
 from shared.llm.backend import Call, Completion, usage_from
 from shared.llm.faults import connection_error, status_error, unreadable_reply
+from shared.llm.openai_search import (
+    openrouter_found,
+    openrouter_tool,
+    responses_completion,
+    responses_request,
+)
 from shared.llm.providers import Endpoint
 from shared.llm.wire import strict_schema_of
 
@@ -31,9 +38,12 @@ class OpenAIBackend:
 
     async def complete(self, call: Call) -> Completion:
         try:
+            if call.web and call.model.provider.id == "openai":
+                response = await self._client.responses.create(**responses_request(call, call.web))
+                return responses_completion(response.to_dict(warnings=False))
             reply = await self._completions.create(extra_headers=self._headers, **_request(call))
             _raise_failure_in(reply, call)
-            return _completion(reply)
+            return _with_pages(reply) if call.web else _completion(reply)
         except openai.APIStatusError as error:
             raise status_error(
                 call, error.status_code, error.response.headers, error.body
@@ -72,6 +82,8 @@ def _request(call: Call) -> dict[str, Any]:
         request["reasoning_effort"] = call.effort
     if provider.id == "venice":
         request["extra_body"] = {"venice_parameters": {"include_venice_system_prompt": False}}
+    if call.web:
+        request["tools"] = [openrouter_tool(call.web)]
     if call.schema:
         schema = strict_schema_of(call.schema, for_grammar=provider.is_local)
         request["response_format"] = {
@@ -89,6 +101,13 @@ def _raise_failure_in(reply: ChatCompletion, call: Call) -> None:
             error = status_error(call, int(code) if code.isdecimal() else 502, {}, failure)
             error.may_be_billed = part is not reply
             raise error
+
+
+def _with_pages(reply: ChatCompletion) -> Completion:
+    completion = _completion(reply)
+    found, searches = openrouter_found(reply.to_dict(warnings=False))
+    usage = completion.usage and usage_from(**dict(completion.usage) | {"web_searches": searches})
+    return replace(completion, found=found, usage=usage)
 
 
 def _completion(reply: ChatCompletion) -> Completion:

@@ -19,10 +19,14 @@ _PUBLISHED = {
 }
 _MILLION = Decimal(10**6)
 _SEARCH_MICRO_USD = 10_000
+_ENGINE_MICRO_USD = {"tavily": 8_000, "exa": 7_000}
+"""A search's list price at the services that the budget counts as it does a model."""
 
 
 def cost_micro_usd(model: str, usage: Usage, own_prices: Mapping[str, ModelPrice]) -> int | None:
     """None if the model has no known price, which is not the same as free."""
+    if model in _ENGINE_MICRO_USD:
+        return usage.web_searches * _ENGINE_MICRO_USD[model]
     if price := own_prices.get(model) or _PUBLISHED.get(model):
         return cost_at(price, usage)
     for_tokens = _listed_micro_usd(ModelRef.parse(model), usage)

@@ -11,8 +11,8 @@ class Prompt:
     text: str
 
     @classmethod
-    def of(cls, package: str) -> Self:
-        return cls(files(package).joinpath("system-prompt.md").read_text("utf-8"))
+    def of(cls, package: str, name: str = "system-prompt.md") -> Self:
+        return cls(files(package).joinpath(name).read_text("utf-8"))
 
     @property
     def sha256(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 _STOP = re.compile(
     r"[.!?][\"')\u201d\u2019]*(?: ?\[[\d, ]+\])*(?=\s+[\"\u201c(]?[A-ZÀ-ÞА-Я])"
@@ -23,6 +23,10 @@ _LOOK_BACK = 12
 
 def first_sentences(text: str, most: int) -> str:
     return text[: next(islice(_sentence_ends(text), most - 1, None), len(text))]
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in pairwise([0, *_sentence_ends(text), len(text)])]
 
 
 def shortened(text: str, most_chars: int) -> str:

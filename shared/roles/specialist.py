@@ -24,6 +24,7 @@ from shared.names import MODERATOR
 from shared.protocol.record import Estimate
 from shared.protocol.specialist import Note, NoteRequest
 from shared.roles.meter import BudgetMeter
+from shared.roles.role_models import open_models
 from shared.roles.search_log import ModeratorLog
 from shared.specialists.declaration import Specialist
 from shared.specialists.findings import Findings
@@ -101,6 +102,8 @@ async def open_specialist(context: Context, specialist: Specialist) -> AsyncIter
             await context.node.send(MODERATOR, estimate, id=estimate.duel_id, thread=thread)
         return Note(duel_id=request.step.duel_id, **dict(findings))
 
-    # Most specialists call no model in most duels, so the SDK is loaded when one first does.
-    async with Models(context.settings) as models:
+    # Loading an SDK takes seconds. Only one that every duel will need is loaded beforehand.
+    settings = context.settings
+    is_needed = specialist.is_built_in and prompt and settings.depth != "quick"
+    async with open_models(settings, "judge") if is_needed else Models(settings) as models:
         yield {NoteRequest: answer}

@@ -1,5 +1,6 @@
 """What a specialist's `write_note(job)` is handed."""
 
+import time
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
@@ -28,6 +29,11 @@ class ModelAccess:
     prompt: Prompt
     meter: Meter
     within_s: float
+    began: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds_left(self) -> float:
+        return self.began + self.within_s - time.monotonic()
 
 
 @dataclass(frozen=True)
@@ -55,14 +61,21 @@ class Job:
         return self.access is not None and self.request.model != BASELINE
 
     async def ask(
-        self, shape: type[T], *, model: str | None = None, searches: int = 0, **facts: Any
+        self,
+        shape: type[T],
+        *,
+        model: str | None = None,
+        prompt: Prompt | None = None,
+        **facts: Any,
     ) -> T:
         """Put the market and `facts` to the model, under this folder's prompt and the budget."""
-        if self.access is None or not self.has_model:
-            raise MeshError("This duel has no model, or this specialist no system-prompt.md.")
-        access, user = self.access, dossier(self.brief, **facts)
+        access, user = self.require_access(), dossier(self.brief, **facts)
         return await access.models.ask(
             model or self.request.model,
-            *(access.prompt, user, shape, access.meter, access.within_s),
-            searches=searches,
+            *(prompt or access.prompt, user, shape, access.meter, access.seconds_left),
         )
+
+    def require_access(self) -> ModelAccess:
+        if self.access is None or not self.has_model:
+            raise MeshError("This duel has no model, or this specialist no system-prompt.md.")
+        return self.access

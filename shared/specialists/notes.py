@@ -66,7 +66,15 @@ class Notes:
     records: Sequence[NoteRecord]
     replayed_at: datetime | None
 
-    def due(self, stage: NoteStage) -> list[NoteRecord]:
+    def due_after(self, spoken: int, turns: int) -> list[NoteRecord]:
+        """Those that a duel of `turns` waits for, once this many are spoken."""
+        return (
+            self._due("before_debate")
+            or (self._due("after_openings") if spoken >= 2 else [])
+            or (self._due("before_verdict") if spoken == turns else [])
+        )
+
+    def _due(self, stage: NoteStage) -> list[NoteRecord]:
         return [each for each in self.records if each.fires == stage and each.status == "due"]
 
     @cached_property
@@ -78,6 +86,19 @@ class Notes:
     def _items(self, stage: NoteStage) -> list[Item]:
         findings = (each.findings for each in self.records if each.fires == stage)
         return [item for each in findings if each for item in each.evidence]
+
+    @property
+    def missing(self) -> list[str]:
+        """What the duel went without, a line for each cause."""
+        causes: dict[str, list[str]] = {}
+        for note in self.records:
+            if note.status == "skipped":
+                causes.setdefault(note.error or "skipped", []).append(note.title)
+            for search in note.searches if note.status == "done" else ():
+                if search.status != "due" and not search.pages:
+                    cause = search.problem or "nothing found"
+                    causes.setdefault(cause, []).append(search.about)
+        return [f"{', '.join(names)}: {cause}" for cause, names in causes.items()]
 
     @property
     def claims(self) -> list[Claim]:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Protocol, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from mesh.envelope import Token
+from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.specialists.findings import Side, cut_to, web_link
 
@@ -37,9 +38,15 @@ class ResearchSearch(BaseModel):
     query: Annotated[str, cut_to(400)] = ""
     """Empty until it ends, where the model that searches also writes the query."""
     status: Literal["due", "done", "failed"] = "due"
-    problem: Annotated[str | None, AfterValidator(lambda text: text and text[:400])] = None
+    problem: Annotated[str | None, AfterValidator(lambda text: text and one_line(text, 400))] = None
     """Why it failed, or why it may have missed something."""
     pages: list[PageFound] = Field([], max_length=MOST_PAGES)
+
+    @property
+    def outcome(self) -> str:
+        if self.status != "done":
+            return self.problem or "not finished"
+        return f"{len(self.pages)} found" + (f"; {self.problem}" if self.problem else "")
 
     def without_passages(self) -> Self:
         pages = [page.model_copy(update={"passages": []}) for page in self.pages]

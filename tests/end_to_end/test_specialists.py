@@ -7,29 +7,15 @@ import pytest
 
 from shared.clock import now, stamp
 from tests.support import rule_texts
-from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS
 from tests.support.product import CLAUDE, Product, eventually
-from tests.support.server import HANG_UP, Reply
+from tests.support.server import HANG_UP
 from tests.support.venues import RAIN_LINK, gamma_market
 
 ENV = CLAUDE | {
     "MESH_RESEARCH": "on",
     "MESH_RESOLVE_EVERY_S": "0.5",
-    "MESH_WEB_SEARCH_MODEL": "anthropic",
+    "MESH_SEARCH": "keyless",
 }
-PAGE = {"url": "https://weather.example/outlook", "title": "The ten-day outlook"}
-
-
-def searched(call, pages=()):
-    results = [{"type": "web_search_result", "page_age": "May 1, 2020", **page} for page in pages]
-    cites = [{"type": "web_search_result_location", "cited_text": "Wet.", **page} for page in pages]
-    content = [
-        {"type": "web_search_tool_result", "tool_use_id": "1", "content": results},
-        {"type": "text", "text": "The model's own opinion.", "citations": cites},
-    ]
-    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
-    usage["server_tool_use"] = {"web_search_requests": 1, "web_fetch_requests": 0}
-    return Reply({"type": "message", "content": content, "stop_reason": "end_turn", "usage": usage})
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +28,6 @@ def running(tmp_path_factory):
 @pytest.fixture
 def mesh(running):
     running.reset()
-    running.model.script = lambda call: call.role == "researcher" and searched(call)
     return running
 
 
@@ -52,8 +37,6 @@ def dossier_of(mesh, role):
 
 def test_each_side_gets_its_evidence_and_an_invented_citation_is_marked(mesh):
     def script(call):
-        if call.role == "researcher":
-            return searched(call, [PAGE] * (call.dossier["look_for"] == "Yes"))
         if call.role == "factcheck":
             claim = {"round": 0, "claim": "A storm nears.", "why": "", "mark": "supported"}
             return json.dumps({"claims": [claim | {"evidence": [n]} for n in (1, 77)]})
@@ -67,7 +50,7 @@ def test_each_side_gets_its_evidence_and_an_invented_citation_is_marked(mesh):
         for role in ("bull", "bear", "judge")
     }
     common = ["Storm nears Portugal", "Lisbon"]
-    assert held["bull"] == [*common, "Forecasters expect a wet week", PAGE["title"]]
+    assert held["bull"] == [*common, "Forecasters expect a wet week"]
     assert held["bear"] == [*common, "High pressure may hold the rain off"]
     assert set(held["judge"]) == {*held["bull"], *held["bear"]}
     marks = dossier_of(mesh, "judge")["fact_check"]
@@ -79,11 +62,12 @@ def test_each_side_gets_its_evidence_and_an_invented_citation_is_marked(mesh):
     assert duel["claims"] == marks
     assert "quant" not in dossier_of(mesh, "bull")["specialist_notes"]
     for call in mesh.model.calls:
-        assert not any(leak in call.user for leak in ("Polymarket", "0.437", "43.7", "opinion"))
+        if call.role in ("bull", "bear", "factcheck", "judge"):
+            assert not any(leak in call.user for leak in ("Polymarket", "0.437", "43.7"))
     assert not any(request.path.startswith("/story") for request in mesh.news.requests)
 
     card = mesh.run("mesh", "duels", "show", duel["duel_id"]).stdout
-    for line in ("kept from the models", "Invented citation", "Spread: 2.0 points", "5 items"):
+    for line in ("kept from the debate", "Invented citation", "Spread: 2.0 points", "4 items"):
         assert line in card
     query = "SELECT COUNT(*) FROM notes WHERE duel_id = ? AND sealed IS NOT NULL"
     assert mesh.sql(query, duel["duel_id"]) == [(4,)]

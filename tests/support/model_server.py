@@ -6,10 +6,11 @@ import time
 from dataclasses import dataclass
 
 from shared.llm.wire import for_a_model
+from tests.support import web_search
 from tests.support.server import HANG_UP, NOT_FOUND, Reply, StandIn
 
 INPUT_TOKENS, OUTPUT_TOKENS = 1000, 200
-_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict")
+_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
 ODDS = {"bull": [0.70, 0.64], "bear": [0.30, 0.41]}
 
 
@@ -25,7 +26,10 @@ class Call:
     def __init__(self, request):
         self.request = request
         self.body = request.body
-        self.user = self.body["messages"][-1]["content"]
+        self.messages = self.body.get("messages") or [
+            {"role": "user", "content": self.body["input"]}
+        ]
+        self.user = [each for each in self.messages if each["role"] == "user"][-1]["content"]
         self.dossier, end = json.JSONDecoder().raw_decode(self.user)
         self.reminder = self.user[end:].strip()
         self.role = self.dossier.get("you_are", "judge")
@@ -42,7 +46,13 @@ class Call:
         return headers.get("x-api-key") or headers["authorization"].removeprefix("Bearer ")
 
     def good_answer(self, **changes):
-        if self.role == "comanager":
+        if "look_for" in self.dossier:
+            return web_search.searched(self)
+        if "wanted" in self.dossier:
+            answer = {name: f"Lisbon rain {name}" for name in self.dossier["wanted"]}
+        elif self.role == "researcher":
+            answer = web_search.everything_kept(self)
+        elif self.role == "comanager":
             answer = {"reply": "All is well.", "summary": "Nothing to do.", "proposals": []}
         elif self.role == "factcheck":
             answer = {"claims": []}
@@ -89,7 +99,7 @@ class ModelServer(StandIn):
         wrap = next((_WRAPS[end] for end in _WRAPS if request.path.endswith(end)), None)
         if wrap is None:
             return self._look_up(request.path)
-        if "messages" not in request.body:
+        if not {"messages", "input"} & {*request.body}:
             return refusal(400, "'messages' is required")
         call = Call(request)
         with self._lock:
@@ -171,4 +181,13 @@ def _as_ollama(call, said):
     }
 
 
-_WRAPS = {"/v1/messages": _as_message, "/chat/completions": _as_chat, "/api/chat": _as_ollama}
+def _as_response(call, said):
+    return web_search.response([web_search.output_text(said.text)])
+
+
+_WRAPS = {
+    "/responses": _as_response,
+    "/v1/messages": _as_message,
+    "/chat/completions": _as_chat,
+    "/api/chat": _as_ollama,
+}

@@ -40,7 +40,8 @@ class News(StandIn):
             ]
             return Reply({"articles": articles} if articles else {})
         if request.path == "/rss":
-            stories = self.doubtful if "unlikely" in request.query["q"] else self.hopeful
+            is_doubtful = {"unlikely", "bear"} & {*request.query["q"].replace("(", "").split()}
+            stories = self.doubtful if is_doubtful else self.hopeful
             items = "".join(
                 f"<item><title>{escape(title)} - Daily</title><link>{url}</link>"
                 f"<pubDate>{format_datetime(at)}</pubDate><source>Daily</source></item>"

@@ -21,6 +21,7 @@ from tests.support.manifold import Manifold
 from tests.support.model_server import ModelServer
 from tests.support.news import News
 from tests.support.venues import RPC_TOKEN, Delphi, Gamma
+from tests.support.web_search import Engines
 
 MODEL_KEY = "sk-secret-model-key-0123456789"
 CLAUDE = {"ANTHROPIC_API_KEY": MODEL_KEY}
@@ -53,7 +54,7 @@ class Product:
         self.home = Path(home)
         self.model, self.gamma, self.delphi = ModelServer(model_delay_s), Gamma(), Delphi()
         self.kalshi, self.manifold, self.news = Kalshi(), Manifold(), News()
-        self.data = DataSources()
+        self.data, self.engines = DataSources(), Engines()
         self._stand_ins = (
             self.model,
             self.gamma,
@@ -62,6 +63,7 @@ class Product:
             self.manifold,
             self.news,
             self.data,
+            self.engines,
         )
         self.scripts = Path(sys.executable).parent
         self.port = free_port()
@@ -78,6 +80,7 @@ class Product:
             "NEWS_RSS_URL": f"{self.news.url}/rss",
             "WIKIPEDIA_API_URL": f"{self.news.url}/w/api.php",
             **self.data.env,
+            **self.engines.env,
             "COLUMNS": "200",
             "NO_COLOR": "1",
             "POLYMARKET_GAMMA_URL": self.gamma.url,

@@ -39,6 +39,8 @@ class DuelReport(BaseModel):
     turns: list[duels.TurnRecord]
     notes: list[NoteRecord]
     evidence: list[Evidence]
+    missing: list[str] = []
+    """The notes that were skipped and the searches that gave nothing, by cause."""
     claims: list[Claim]
     verdict: duels.VerdictRecord | None
     assessment: Assessment | None
@@ -87,6 +89,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         turns=turns,
         notes=list(noted.records),
         evidence=noted.evidence,
+        missing=noted.missing,
         claims=noted.claims,
         verdict=verdict,
         assessment=assessment,

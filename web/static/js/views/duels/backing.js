@@ -1,4 +1,5 @@
 // What the specialists gave a duel. A card is made from the note alone, so any specialist gets one.
+// A note with searches has its card in research.js.
 
 import { h } from "../../core/dom.js";
 import { day } from "../../core/format.js";
@@ -22,7 +23,7 @@ function item({ number, title, text, url, source, published_at, side }) {
     source,
     published_at ? day(published_at) : "undated",
     number === null
-      ? "it quotes odds, so no model saw it"
+      ? "it quotes odds, so neither side nor the judge saw it"
       : side !== "both" && `found for the ${side}`,
   ];
   return h(
@@ -45,7 +46,9 @@ export const specialists = ({ notes, status }) =>
   h(
     "div.small-cards",
     null,
-    notes.map((note) => specialist(note, status)),
+    notes
+      .filter((note) => note.status === "skipped" || !note.searches.length)
+      .map((note) => specialist(note, status)),
   );
 
 /** @param {Api.NoteRecord} note @param {string} duelStatus */

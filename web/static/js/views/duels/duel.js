@@ -13,6 +13,7 @@ import { formulas } from "./formula.js";
 import { statusBadge } from "./marks.js";
 import { referenceTo, startDuel } from "./order.js";
 import { progress, wire } from "./progress.js";
+import { research } from "./research.js";
 import { verdict } from "./verdict.js";
 
 /** @param {Api.DuelReport} duel @param {{ isExample: boolean }} options */
@@ -48,8 +49,10 @@ export function duelPage(duel, { isExample }) {
     ),
     wholeEvent(duel),
     formulas(duel),
+    !duel.turns.length && research(duel),
     h("div.grid", null, debate(duel, "bull"), debate(duel, "bear")),
     evidence(duel),
+    duel.turns.length > 0 && research(duel),
     specialists(duel),
     market.rules && card({ title: "Rules" }, h("p.prose.muted", null, market.rules)),
     status === "running" && wire(duel),

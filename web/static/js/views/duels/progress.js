@@ -22,6 +22,10 @@ export function progress(duel) {
       isDone: !awaitsNotes(duel, "before_debate"),
     },
     { name: "Openings", isDone: turns.length >= 2 },
+    asks("after_openings") && {
+      name: "A second search",
+      isDone: !awaitsNotes(duel, "after_openings"),
+    },
     planned_turns > 2 && { name: "Rebuttals", isDone: turns.length >= planned_turns },
     asks("before_verdict") && { name: "Checks", isDone: !awaitsNotes(duel, "before_verdict") },
     { name: "The judge's verdict", isDone: false },

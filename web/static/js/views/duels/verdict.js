@@ -19,6 +19,7 @@ export function verdict(duel, { winner, confidence, reasoning }) {
     assessment && [headline(assessment), figures(duel, assessment)],
     assessment?.untradable_reason &&
       notice("warn", `Not tradable: ${assessment.untradable_reason}. No bet, and no trust earned.`),
+    duel.missing.map((line) => h("p.note", null, h("strong", null, "Missing. "), line)),
     h(
       "blockquote",
       null,

@@ -1,0 +1,76 @@
+"""A search's results, whoever sent them, as bounded pages with a date and short passages."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from itertools import islice, zip_longest
+
+from agents.researcher.odds import host_of, is_blocked
+from shared.clock import now
+from shared.llm.prose import sentences
+from shared.llm.web_search import Page
+from shared.markets.dates import read_deadline
+from shared.specialists.searches import MOST_PASSAGES, PageFound
+
+_MOST_PAGES = 5
+_MOST_READ_CHARS = 20_000
+_SHORT_CHARS, _LONG_CHARS = 40, 400
+_AGO = re.compile(r"(\d{1,3}) (second|minute|hour|day|week|month|year)s? ago", re.IGNORECASE)
+_DAYS = {"second": 0, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7}
+_DAYS |= {"month": 30.4, "year": 365.25}
+_FOOTNOTE = re.compile(r"\[[\d,\s]{1,30}\]")
+"""A debater who copied one would seem to cite our evidence."""
+
+
+def readable(pages: Iterable[Page]) -> list[PageFound]:
+    """Blocked sites are dropped here, since not every search can be told to leave them out."""
+    allowed = (page for page in pages if host_of(page.url) and not is_blocked(page.url))
+    return [
+        PageFound(
+            title=page.title,
+            source=host_of(page.url).removeprefix("www."),
+            url=page.url,
+            published_at=date_of(page.age),
+            passages=_passages_of(page),
+        )
+        for page in islice(allowed, _MOST_PAGES)
+    ]
+
+
+def date_of(written: str | None) -> datetime | None:
+    """None unless it is a certain day that has come. "2 weeks ago" is taken at its word."""
+    today = now()
+    if ago := _AGO.fullmatch(written or ""):
+        return today - timedelta(days=int(ago[1]) * _DAYS[ago[2].lower()])
+    with suppress(ValueError, OverflowError):
+        # A bare date is read as its last second, in a time zone that may be ahead of ours.
+        if written and today - timedelta(days=36_500) < (at := read_deadline(written)):
+            return min(at, today) if at < today + timedelta(days=2) else None
+    return None
+
+
+def passages(text: str) -> list[str]:
+    return list(islice(_pieces(_FOOTNOTE.sub("", text[:_MOST_READ_CHARS])), MOST_PASSAGES))
+
+
+def _passages_of(page: Page) -> list[str]:
+    """The model's account is set beside the quotation, which Claude cuts at 150 characters."""
+    found = []
+    for quote, said in islice(zip_longest(page.quotes, page.retold, fillvalue=""), MOST_PASSAGES):
+        found += [f"(Summary: {piece})" for piece in passages(said)] + passages(quote)
+    return list(dict.fromkeys(found))[:MOST_PASSAGES]
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Sentences. Fragments are joined, so that a table's cells stay with their row."""
+    held = ""
+    for line in text.splitlines():
+        for sentence in sentences(line):
+            held = " ".join(f"{held} {sentence}".split())
+            if len(held) >= _SHORT_CHARS or (held.endswith(".") and held.count(" ") > 2):
+                yield from textwrap.wrap(held, _LONG_CHARS)
+                held = ""
+    if re.search(r"\w", held):
+        yield held

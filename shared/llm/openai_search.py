@@ -1,0 +1,90 @@
+"""Web search through the openai SDK: OpenAI's Responses API, and OpenRouter's server tool."""
+
+import re
+from typing import Any
+
+from shared.llm.backend import Call, Completion, usage_from
+from shared.llm.web_search import Found, WebTools
+
+_MOST_RESULTS = 5
+_CITATION_MARK = re.compile(r"\(?\[[^\]\n]{0,200}\]\(https?://[^\s)]{0,2000}\)\)?")
+
+
+def responses_request(call: Call, web: WebTools) -> dict[str, Any]:
+    request: dict[str, Any] = {
+        "model": call.model.name,
+        "instructions": call.system,
+        "input": call.user,
+        "tools": [{"type": "web_search", "search_context_size": "medium"}],
+        "max_tool_calls": web.searches,
+        "max_output_tokens": call.max_output_tokens,
+        "include": ["web_search_call.results"],
+        "store": False,
+    }
+    if call.temperature is not None:
+        request["temperature"] = call.temperature
+    if call.effort:
+        request["reasoning"] = {"effort": call.effort}
+    return request
+
+
+def responses_completion(reply: dict[str, Any]) -> Completion:
+    found, refusal = Found(), None
+    for message in (each for each in reply["output"] if each["type"] == "message"):
+        for part in message["content"]:
+            refusal = refusal or part.get("refusal")
+            _add_retold(found, part.get("text", ""), part.get("annotations") or [])
+    searches = 0
+    for call in (each for each in reply["output"] if each["type"] == "web_search_call"):
+        action = call.get("action") or {}
+        searches += action.get("type", "search") == "search"
+        found.queries += action.get("queries") or filter(None, [action.get("query")])
+        if call["status"] != "completed":
+            found.problems.append(f"search {call['status']}")
+        for result in call.get("results") or ():
+            if result.get("url") and result.get("snippet"):
+                found.page(result["url"], result.get("title")).quotes.append(result["snippet"])
+    counted = reply.get("usage") or {}
+    usage = usage_from(
+        input_tokens=counted.get("input_tokens"),
+        output_tokens=counted.get("output_tokens"),
+        cache_read_tokens=(counted.get("input_tokens_details") or {}).get("cached_tokens") or 0,
+        web_searches=searches,
+    )
+    stop = (reply.get("incomplete_details") or {}).get("reason")
+    stop = stop or (reply.get("error") or {}).get("code")
+    return Completion(text="", usage=usage, stopped_early=stop, refusal=refusal, found=found)
+
+
+def _add_retold(found: Found, text: str, annotations: list[dict[str, Any]]) -> None:
+    """An annotation spans only its link. What it vouches for is the line so far."""
+    cites = [each for each in annotations if each["type"] == "url_citation"]
+    told_until = 0
+    for cite in sorted(cites, key=lambda each: each["end_index"]):
+        end = cite["end_index"]
+        start = max(text.rfind("\n", 0, end) + 1, told_until)
+        if said := _CITATION_MARK.sub("", text[start:end]).strip(" .,-*"):
+            found.page(cite["url"], cite.get("title")).retold.append(said)
+        told_until = end
+
+
+def openrouter_tool(web: WebTools) -> dict[str, Any]:
+    """The native engines return no excerpts, and OpenAI's ignores the exclusions."""
+    parameters = {
+        "engine": "exa",
+        "max_uses": web.searches,
+        "max_results": _MOST_RESULTS,
+        "max_total_results": _MOST_RESULTS * web.searches,
+        "excluded_domains": list(web.blocked),
+    }
+    return {"type": "openrouter:web_search", "parameters": parameters}
+
+
+def openrouter_found(reply: dict[str, Any]) -> tuple[Found, int]:
+    """The excerpts, and how many searches were billed. The reply does not give the query."""
+    found = Found()
+    for each in (reply["choices"][0].get("message") or {}).get("annotations") or ():
+        if (cite := each.get("url_citation")) and cite.get("content"):
+            found.page(cite["url"], cite.get("title")).quotes.append(cite["content"])
+    counted = (reply.get("usage") or {}).get("server_tool_use_details") or {}
+    return found, int(counted.get("web_search_requests") or bool(found.pages))

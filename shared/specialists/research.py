@@ -1,0 +1,60 @@
+"""Which search a duel's research uses, and what that is likely to cost."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from shared.config.settings import Settings
+from shared.llm.providers import BASELINE, ModelRef
+from shared.llm.usage import Usage
+from shared.llm.web_search import SEARCHES_AT_ONCE, SEARCHING_PROVIDERS
+
+Engine = Literal["tavily", "exa", "searxng"]
+ENGINE_SETTINGS: dict[Engine, str] = {
+    "tavily": "TAVILY_API_KEY",
+    "exa": "EXA_API_KEY",
+    "searxng": "SEARXNG_URL",
+}
+BILLED_ENGINES = ("tavily", "exa")
+ONE_SEARCH = Usage(input_tokens=0, output_tokens=0, web_searches=1)
+_SECOND_PASS_SEARCHES = 2
+
+# docs/research.md says where these come from.
+_PROVIDER_SEARCH = Usage(input_tokens=11_000, output_tokens=500, web_searches=1)
+_WRITING_QUERIES = Usage(input_tokens=1500, output_tokens=300)
+_SIFTING = Usage(input_tokens=6000, output_tokens=800)
+
+
+@dataclass(frozen=True)
+class Route:
+    kind: Literal["provider", "keyless"] | Engine
+    searcher: str = ""
+    """The model that searches, where its provider does."""
+
+
+def route_for(settings: Settings, model: str, *, is_replay: bool = False) -> Route:
+    """`model` is the judge's. A replay gets no web search, which could find the outcome."""
+    choice, named = settings.mesh_search, settings.mesh_web_search_model
+    if model == BASELINE or is_replay or choice == "keyless":
+        return Route("keyless")
+    for engine, setting in ENGINE_SETTINGS.items():
+        is_set_up = getattr(settings, setting.lower())
+        if choice == engine or (choice == "auto" and is_set_up and not named):
+            return Route(engine)
+    searcher = ModelRef.parse(named or model)
+    if searcher.provider.id in SEARCHING_PROVIDERS:
+        return Route("provider", str(searcher))
+    return Route("keyless")
+
+
+def likely_calls(
+    settings: Settings, model: str, *, is_replay: bool = False, is_second_pass: bool = False
+) -> list[tuple[str, Usage]]:
+    """One pass's calls, each as `shared.llm.prices.cost_micro_usd` takes it."""
+    if model == BASELINE:
+        return []
+    route = route_for(settings, model, is_replay=is_replay)
+    searches = _SECOND_PASS_SEARCHES if is_second_pass else SEARCHES_AT_ONCE
+    if route.kind == "provider":
+        return [*[(route.searcher, _PROVIDER_SEARCH)] * searches, (model, _SIFTING)]
+    billed = [(str(route.kind), ONE_SEARCH)] * searches * (route.kind in BILLED_ENGINES)
+    return [(model, _WRITING_QUERIES), *billed, (model, _SIFTING)]

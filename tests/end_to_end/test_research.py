@@ -1,0 +1,127 @@
+"""Research on a real mesh: who reads what, what it costs, and kill -9."""
+
+import json
+import threading
+from collections import Counter
+
+import pytest
+
+from tests.support.product import CLAUDE, Product, eventually
+from tests.support.venues import RAIN_LINK
+from tests.support.web_search import OUTLOOK, Hit, claude_search, message, searched
+
+ENV = CLAUDE | {"MESH_RESEARCH": "on"}
+TIP = Hit(
+    "https://tips.example/lisbon",
+    "New Year in Lisbon",
+    "The city has had nine dry days in a row. Those with money on it lean wet, seven to three.",
+)
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with Product(tmp_path_factory.mktemp("home")) as product:
+        product.start(env=ENV)
+        yield product
+
+
+@pytest.fixture
+def mesh(running):
+    running.reset()
+    return running
+
+
+def step_of(call):
+    """A search is named by how its task begins."""
+    return "sifting" if "pages" in call.dossier else call.dossier.get("look_for", "")[:9]
+
+
+def ended_searches(mesh, duel_id):
+    query = "SELECT note FROM notes WHERE duel_id = ? AND specialist = 'researcher'"
+    notes = [json.loads(note) for (note,) in mesh.sql(query, duel_id)]
+    return sum(each["status"] != "due" for note in notes for each in note["searches"])
+
+
+def test_the_default_budget_lets_several_duels_search_at_once(mesh):
+    release = threading.Event()
+    mesh.model.script = lambda call: "look_for" in call.dossier and release.wait(90) and None
+    for number in range(8):
+        mesh.post("/api/start-duel", market_id=f"Question {number}?").raise_for_status()
+    try:
+        eventually(lambda: len(mesh.model.calls) >= 6 * 5)
+        assert mesh.sql("SELECT SUM(cost_micro_usd) FROM model_calls")[0][0] <= 5_000_000
+    finally:
+        release.set()
+    eventually(lambda: mesh.sql("SELECT status FROM duels") == [("done",)] * 8, timeout_s=120)
+    assert sum("look_for" in call.dossier for call in mesh.model.calls) == 8 * 5
+
+
+def test_searches_leave_the_last_of_the_budget_to_the_debate(product):
+    duel = product.json("run-duel", RAIN_LINK, env=ENV | {"MESH_DAILY_BUDGET_USD": "0.35"})
+    assert not any("look_for" in call.dossier for call in product.model.calls)
+    assert "budget has no room" in duel["missing"][0]
+    assert "Storm nears Portugal" in [item["title"] for item in duel["evidence"]]
+
+
+def test_marked_odds_reach_no_blind_model_and_the_card_says_what_was_missing(mesh):
+    def script(call):
+        if step_of(call) == "How often":
+            return message(claude_search(error_code="too_many_requests"))
+        if step_of(call) == "sifting":
+            return json.dumps({"pages": [{"page": 1, "facts": [1], "odds": [2]}], "not_found": ""})
+        return step_of(call) and searched(call, [TIP])
+
+    mesh.model.script = script
+    duel = mesh.json("run-duel", RAIN_LINK, env=ENV)
+    blind = [
+        call for call in mesh.model.calls if call.role in ("bull", "bear", "factcheck", "judge")
+    ]
+    assert [("nine dry" in c.user, "seven to" in c.user) for c in blind] == [(True, False)] * 6
+    assert [(e["number"], e["quotes_odds"]) for e in duel["evidence"]] == [(1, False), (None, True)]
+    (searches,) = (note["searches"] for note in duel["notes"] if note["searches"])
+    assert {page["url"] for each in searches for page in each["pages"]} == {TIP.url}
+    assert not any(page["passages"] for each in searches for page in each["pages"])
+    query = "SELECT cost_micro_usd FROM model_calls WHERE duel_id = ? AND agent = 'researcher'"
+    assert sorted(mesh.sql(query, duel["duel_id"])) == [(4000,)] + [(14_000,)] * 5
+    card = mesh.run("mesh", "duels", "show", duel["duel_id"]).stdout
+    assert '"Lisbon rain forecast" 1 found (tips.example)' in card
+    assert "The base rate: too many requests" in card.partition("Missing")[2]
+
+
+@pytest.mark.parametrize(
+    ("victim", "step", "is_repeated"),
+    [
+        ("researcher", "How often", True),
+        ("researcher", "sifting", True),
+        ("moderator", "How often", False),
+    ],
+)
+def test_a_kill_repeats_only_the_call_in_flight(mesh, victim, step, is_repeated):
+    duel_id, release = f"{victim}-{step[:3]}", threading.Event()
+    mesh.model.script = lambda call: step_of(call) == step and release.wait(90) and None
+    duel = mesh.spawn("run-duel", RAIN_LINK, env=ENV | {"DELPHI_DUEL_ID": duel_id})
+    eventually(lambda: step in map(step_of, mesh.model.calls))
+    eventually(lambda: ended_searches(mesh, duel_id) == (5 if step == "sifting" else 4))
+    (process,) = mesh.processes(victim)
+    process.kill()
+    release.set()
+    assert duel.wait(90) == 0, duel.output()
+    once = Counter(["The lates", "The stron", "The stron", "How often", "What the ", "sifting"])
+    made = Counter(filter(None, map(step_of, mesh.model.calls)))
+    assert made == once + Counter([step] * is_repeated)
+    assert OUTLOOK.title in duel.output()
+
+
+def test_a_deep_duel_searches_again_between_the_openings_and_the_rebuttals(mesh):
+    radar = Hit("https://radar.example/now", "The radar", "Showers are ten miles offshore.")
+    mesh.model.script = lambda call: (
+        "look_for" in call.dossier and "openings" in call.dossier and searched(call, [radar])
+    )
+    mesh.json("run-duel", RAIN_LINK, "--depth", "deep", env=ENV)
+    held = {
+        call.step: [(item["number"], item["title"]) for item in call.dossier["evidence"]]
+        for call in mesh.model.calls
+        if call.role in ("bull", "bear")
+    }
+    assert held[0] == held[1] == [(1, OUTLOOK.title)]
+    assert held[2] == held[3] == [(1, OUTLOOK.title), (2, radar.title)]
