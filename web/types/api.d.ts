@@ -1666,6 +1666,7 @@ export interface DuelReport {
   turns: TurnRecord[];
   notes: NoteRecord[];
   evidence: Evidence[];
+  missing: string[];
   claims: Claim[];
   verdict: VerdictRecord | null;
   assessment: Assessment | null;

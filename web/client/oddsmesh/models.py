@@ -2884,6 +2884,7 @@ class DuelReport(Model):
     turns: list[TurnRecord]
     notes: list[NoteRecord]
     evidence: list[Evidence]
+    missing: list[str]
     claims: list[Claim]
     verdict: VerdictRecord | None
     assessment: Assessment | None
