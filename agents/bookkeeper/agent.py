@@ -1,3 +1,4 @@
+import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -5,6 +6,7 @@ from contextlib import asynccontextmanager
 from agents.bookkeeper.follower import Follower
 from agents.bookkeeper.recorder import Recorder
 from agents.bookkeeper.spending import Spending
+from agents.bookkeeper.stamper import Stamper
 from mesh.agent import Handlers
 from mesh.loop import alongside
 from shared.context import Context
@@ -32,9 +34,10 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         async with database.reading() as tx:
             left_over = await duels.left_over(tx, context.home.runtime.supervisor())
         spending = Spending(settings, database, {(d.duel_id, d.attempt) for d in left_over})
-        recorder = Recorder(context, database, venues)
+        stamper = Stamper(settings, database)
+        recorder = Recorder(context, database, venues, on_forecast=stamper.wake)
         follower = Follower(context, database, venues)
-        async with alongside(follower.follow()):
+        async with alongside(follower.follow()), alongside(stamper.keep_stamping()):
             yield {
                 Reserve: spending.reserve,
                 Settle: spending.settle,
@@ -44,4 +47,4 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 Resolution: recorder.self_reported,
                 ChangeBookSettings: recorder.change_settings,
             }
-            await follower.finish_first_round()
+            await asyncio.gather(follower.finish_first_round(), stamper.finish())

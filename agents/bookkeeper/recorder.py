@@ -1,6 +1,7 @@
 """Putting what other agents signed on the record."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from agents.bookkeeper import book, valuing
@@ -24,6 +25,7 @@ class Recorder:
     context: Context
     database: Database
     venues: Venues
+    on_forecast: Callable[[], None]
 
     async def forecast(self, delivery: Delivery[Forecast]) -> Done:
         """The entry comes first, so a slow venue can delay only the bet."""
@@ -37,6 +39,7 @@ class Recorder:
                 debated = filter(None, map(duel.market.named, names))
                 ids = {outcome.name.casefold(): id_of(outcome) for outcome in debated}
                 await following.follow(tx, duel.market, ids)
+        self.on_forecast()
         if duel and duel.duel_id == forecast.id:
             await book.consider(self.database, self.venues, self.context.settings, duel)
         return Done()

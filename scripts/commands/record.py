@@ -6,16 +6,12 @@ from typing import Annotated
 import typer
 
 from mesh import loop
-from mesh.files import drafting
-from mesh.identity import Identity, fingerprint
 from scripts.runtime.session import database_in_use
-from scripts.views.record import show_overview, show_standing
+from scripts.views.record import show_overview
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
-from shared.names import BOOKKEEPER
-from shared.record.export import export, export_csv
-from shared.record.verify import verify
+from shared.record.enclosure import is_page
 from shared.services.overview import Overview, overview
-from shared.services.upkeep.exports import require_exportable
+from shared.services.upkeep.exports import Form
 from shared.store.database import Database
 
 app = new_app(help="The signed record of forecasts, and its scores.", no_args_is_help=True)
@@ -34,68 +30,61 @@ def show(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
 
 
 @app.command("export", epilog="Example: mesh record export record.jsonl")
-def export_record(
+def export(
     path: Annotated[Path, typer.Argument(metavar="FILE")],
     as_csv: Annotated[bool, typer.Option("--csv", help="For a spreadsheet; unsigned.")] = False,
+    as_html: Annotated[
+        bool, typer.Option("--html", help="A page to share, with the signed record inside.")
+    ] = False,
     home_folder: HomeOption = None,
 ) -> None:
     """Write the whole record to one file that anybody can verify."""
+    # Imported here, as below, because certificates' libraries would slow every command's start.
+    from shared.services.record import export_record
+
+    if as_csv and as_html:
+        raise typer.BadParameter("Give --csv or --html, not both.")
     home, settings = open_home(home_folder)
-    store = database_in_use(home, settings)
-    roster = require_exportable(home, store, path, is_signed=not as_csv)
-    keeper = Identity.load(home.keys, BOOKKEEPER)
-
-    async def write(draft: Path) -> int:
-        async with Database.open(store) as database, database.reading() as tx:
-            if as_csv:
-                # Without the mark, Excel reads UTF-8 as the local code page.
-                with draft.open("w", encoding="utf-8-sig", newline="") as sheet:
-                    return await export_csv(tx, sheet)
-            with draft.open("wb") as file:
-                return (await export(tx, file, keeper, roster)).entries
-
-    with drafting(path) as draft:
-        count = loop.run(write(draft))
-    say(f"Wrote {count} entries to {path}.")
-    if not as_csv:
-        say(f"The signing key's fingerprint is {fingerprint(keeper.public_key)}.")
+    form: Form = "csv" if as_csv else "html" if as_html else "jsonl"
+    written = loop.run(export_record(home, database_in_use(home, settings), path, form))
+    say(f"Wrote {written.entries} entries to {path}.")
+    if written.head:
+        say(f"Its head is {written.head}.")
+        say(f"The signing key's fingerprint is {written.fingerprint}.")
 
 
-@app.command("verify", epilog="Example: mesh record verify record.jsonl --expect-key FINGERPRINT")
-def verify_record(
-    path: Annotated[Path, typer.Argument(metavar="FILE")],
+@app.command(epilog="Example: mesh record verify record.jsonl --expect-key FINGERPRINT")
+def verify(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="An export, or a shared page.")],
     expect_key: Annotated[
         str | None, typer.Option(metavar="FINGERPRINT", help="Fail unless this key signed it.")
     ] = None,
+    expect_head: Annotated[
+        str | None, typer.Option(metavar="HASH", help="Fail unless it has, or once had, this head.")
+    ] = None,
+    extends: Annotated[
+        Path | None,
+        typer.Option(metavar="EARLIER_EXPORT", help="Fail unless it holds all of that export."),
+    ] = None,
+    root: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PEM_FILE", help="Also trust time stamps under this root."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check an export's signatures, order, commits and scores. It needs no home and no network."""
-    found = verify(path, expect_key)
+    """Check an export's signatures, order, time stamps and scores, with no home and no network."""
+    from scripts.views.verified import show_verified
+    from shared.services.record import verify_export
+
+    found = verify_export(path, key=expect_key, head=expect_head, extends=extends, roots=root or ())
     if as_json:
         print_json(found)
         return
-    kinds = ", ".join(f"{count} {type}" for type, count in found.by_type.items())
-    say(f"The export is whole: {found.entries} entries ({kinds or 'none'}).", "bold green")
-    say(f"Signed by the key {found.fingerprint}. Its head is {found.head}.")
-    if expect_key is None:
-        say("Anybody can make a key, so compare that with one you trust: --expect-key.", "yellow")
-    if found.questions_unsigned:
-        say(
-            f"In {found.questions_unsigned} of the forecasts the judge signed the market's id, the "
-            "time and the probability, but not the question or which outcome it was for.",
-            "yellow",
-        )
-    if found.results_revised:
-        say(f"Entries that complete or correct an earlier result: {found.results_revised}.")
-    if found.by_type.get("commit"):
-        say(
-            f"Commits never revealed: {found.commits_never_revealed} ({found.commits_withheld} in "
-            f"games still open, {found.commits_never_thrown} said to have no result)."
-        )
-    if (brier := found.brier).markets:
-        say(
-            f"Brier scores over {brier.markets} markets, recomputed: price {brier.price:.4f}, "
-            f"judge {brier.judge:.4f}, blend {brier.blend:.4f}."
-        )
-    for name, standing in found.trust.items():
-        show_standing(name, standing)
+    show_verified(found, is_key_known=expect_key is not None or extends is not None)
+    if extends is not None:
+        say(f"It holds every entry of {extends}, in the same order.")
+    if expect_head is not None:
+        entry = found.hashes.index(expect_head.strip().lower())
+        say(f"The head expected is that of entry {entry} of {found.entries}.")
+    if is_page(path):
+        say("This checks the record inside the page, not its text: compare the figures.", "yellow")

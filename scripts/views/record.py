@@ -20,6 +20,9 @@ def show_overview(overview: Overview) -> None:
     say(board.sentence, "bold")
     tally = ", ".join(f"{count} {fate}" for fate, count in overview.forecasts.items())
     say(f"{overview.entries} entries. Forecasts: {tally or 'none'}.", "dim")
+    say(overview.stamps.sentence, "dim")
+    if overview.stamps.warning:
+        say(overview.stamps.warning, "yellow")
     for name, panel in board.by_model.items():
         if panel.trust:
             show_standing(name, panel.trust)

@@ -3,11 +3,15 @@
 from urllib.parse import parse_qsl, urlsplit
 
 from mesh.text import Redactor
+from shared.config.values import listed
 
 TOKEN_LENGTH = 16
 
 
 def is_secret(name: str, value: object) -> bool:
+    if name.endswith("_urls"):
+        urls = listed(value)
+        return isinstance(urls, list) and any(without_secrets(url) != url for url in map(str, urls))
     if name.endswith("_url"):
         return name == "mesh_webhook_url" or without_secrets(str(value)) != value
     return name.endswith(("_key", "_token"))

@@ -17,7 +17,13 @@ from pydantic import (
     PrivateAttr,
     SecretStr,
 )
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
 from mesh.envelope import Token
 from mesh.text import Redactor
@@ -32,9 +38,16 @@ from shared.config.values import (
     Url,
     cluster_address,
     from_json,
+    listed,
 )
 
 MAX_TURNS = 100
+TIMESTAMP_URLS = (
+    "https://timestamp.sigstore.dev/api/v1/timestamp",
+    "http://timestamp.identrust.com",
+)
+OFF_WHEN_EMPTY = ("mesh_timestamp_urls",)
+"""For any other setting, an empty value is the same as none."""
 
 
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
@@ -126,6 +139,10 @@ class Settings(BaseSettings):
     mesh_max_day_usd: Dollars = Decimal(200)
     mesh_resolve_every_s: float = Field(600, ge=0.1)
     mesh_correction_days: float = Field(30, ge=0, le=3650)
+    mesh_timestamp_urls: Annotated[tuple[Url, ...], NoDecode, BeforeValidator(listed)] = (
+        TIMESTAMP_URLS
+    )
+    mesh_timestamp_roots: Path | None = None
     mesh_cutoffs: Annotated[dict[str, date], BeforeValidator(from_json)] = {}
 
     anthropic_api_key: Key | None = None
@@ -205,8 +222,9 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
+        emptied = {name: "" for name in OFF_WHEN_EMPTY if os.environ.get(name.upper()) == ""}
         # `load_settings` passes the two files' values as arguments, and they rank lowest.
-        return env_settings, init_settings
+        return InitSettingsSource(settings_cls, emptied), env_settings, init_settings
 
     @property
     def depth(self) -> DuelDepth:
@@ -228,4 +246,6 @@ class Settings(BaseSettings):
                 secrets.append(value.get_secret_value())
             elif value and name.endswith("_url"):
                 secrets += tokens_in(value)
+            elif name.endswith("_urls"):
+                secrets += [token for url in value for token in tokens_in(url)]
         return Redactor(secrets)

@@ -50,6 +50,15 @@ def from_json(written: object) -> object:
     return json.loads(written) if isinstance(written, str) else written
 
 
+def listed(written: object) -> object:
+    """Commas or spaces part the items. `off` is for shells that cannot set an empty variable."""
+    if not isinstance(written, str):
+        return written
+    if written.strip().startswith("["):
+        return json.loads(written)
+    return [] if written.strip().lower() == "off" else written.replace(",", " ").split()
+
+
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 Url = Annotated[str, AfterValidator(_web_address)]
 HostPort = Annotated[str, AfterValidator(host_and_port)]

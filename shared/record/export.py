@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+from base64 import b64encode
 from collections.abc import AsyncIterator, Iterator
 from datetime import UTC, datetime
 from typing import IO, Any
@@ -14,7 +15,7 @@ from shared.clock import now, stamp
 from shared.names import OPERATOR
 from shared.protocol.chain import NO_PREVIOUS, sha256
 from shared.protocol.record import Forecast
-from shared.record.lines import Briers, Content, EntryLine, Header, Mark, Trailer
+from shared.record.lines import Briers, Content, EntryLine, Header, Mark, StampLine, Trailer
 from shared.record.rules import BRIERS, SCORING_RULE
 from shared.store import record
 from shared.store.database import Transaction
@@ -35,7 +36,8 @@ async def _rows(tx: Transaction) -> AsyncIterator[dict[str, Any]]:
         "SELECT *, type = 'commit' AND NOT EXISTS (SELECT 1 FROM record AS later"
         " WHERE later.game = record.game AND later.type = 'reveal') AS is_secret,"
         " (SELECT json_group_object(outcome, happened) FROM scored_forecasts"
-        " WHERE seq = record.seq) AS happened"
+        " WHERE seq = record.seq) AS happened,"
+        " (SELECT reply FROM stamps WHERE seq = record.seq) AS stamp"
         " FROM record WHERE seq > ? ORDER BY seq LIMIT ?",
         *(seq, _PAGE),
     ):
@@ -72,6 +74,9 @@ async def export(tx: Transaction, file: IO[bytes], keeper: Identity, roster: Ros
         )
         write(line.encoded())
         previous, count = row["hash"], count + 1
+        if row["stamp"]:
+            reply = b64encode(row["stamp"]).decode()
+            file.write(StampLine(stamp=reply, entry=row["seq"], hash=previous).encoded())
     at = now()
     trailer = Trailer(
         entries=count,

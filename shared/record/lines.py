@@ -1,4 +1,4 @@
-"""The three kinds of line in an export. See docs/record.md.
+"""The four kinds of line in an export. See docs/record.md.
 
 A line counts only if it is, byte for byte, what its model writes, so no change can hide in
 spacing, key order or the case of a hex digit.
@@ -50,6 +50,15 @@ class EntryLine(Line):
     """None for a commit whose game is still open."""
 
 
+class StampLine(Line):
+    """It follows its entry. Its authority's signature is all that vouches for it."""
+
+    stamp: str = Field(pattern=r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$")
+    """The RFC 3161 reply, in base64."""
+    entry: int
+    hash: Hash
+
+
 class Briers(Line):
     markets: int = Field(ge=0, lt=2**53)
     price: float | None
@@ -70,7 +79,7 @@ class Trailer(Line):
     entries: int
     head: Hash
     lines_sha256: Hash
-    """Of everything above it."""
+    """Of everything above it but the stamps."""
     brier: Briers
     marks: list[Mark] = Field([], exclude_if=lambda marks: not marks)
     exported_at: str = Field(pattern=r"^[0-9]{4}-[0-9-]{5}T[0-9:.]{12}Z$")

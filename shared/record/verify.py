@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from nacl.exceptions import BadSignatureError
 from nacl.signing import VerifyKey
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from mesh.envelope import MAX_ENVELOPE_BYTES, unseal
 from mesh.errors import MeshError
@@ -27,9 +27,11 @@ from shared.protocol import CATALOGUE
 from shared.protocol.chain import NO_PREVIOUS, link, projection, sha256
 from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
 from shared.record.authorship import require_authentic
-from shared.record.lines import Briers, EntryLine, Header, Line, Trailer
+from shared.record.dating import Dating, TimeShown
+from shared.record.lines import Briers, EntryLine, Header, Line, StampLine, Trailer
 from shared.record.rules import BRIERS
 from shared.record.standings import Standing, trust_by_forecaster
+from shared.record.timestamps import Roots, trusted_roots
 from shared.scoring.trust import Bar
 from shared.store.record import CALLS, FORECASTERS
 from shared.store.schema import migrate
@@ -57,16 +59,19 @@ class Verified(BaseModel):
     brier: Briers
     trust: dict[str, Standing]
     """By forecaster, as of the export, against the default bar."""
+    time: TimeShown
+    hashes: list[str] = Field(exclude=True, repr=False)
+    """Every head that the chain has had, by its number of entries."""
 
 
-def verify(path: Path, expected_key: str | None = None) -> Verified:
+def verify(path: Path, expected_key: str | None = None, roots: Roots | None = None) -> Verified:
     with tempfile.TemporaryDirectory() as folder:
         migrate(Path(folder) / "work.db")
         with closing(sqlite3.connect(Path(folder) / "work.db")) as db:
             db.row_factory = sqlite3.Row
             db.execute("PRAGMA journal_mode = OFF")
             db.execute("CREATE TABLE commits (sha256 PRIMARY KEY, artifact, is_revealed DEFAULT 0)")
-            return _Verifier(db).run(_lines(path), expected_key)
+            return _Verifier(db, roots or trusted_roots()).run(_lines(path), expected_key)
 
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
@@ -98,9 +103,11 @@ def _has_signed(key: bytes, signed: bytes, signature: str) -> bool:
 
 
 class _Verifier:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, roots: Roots) -> None:
         self._db = db
+        self._dating = Dating(db, roots)
         self._head = NO_PREVIOUS
+        self._hashes = [NO_PREVIOUS]
         self._counts: Counter[str] = Counter()
         self._withheld = self._never_thrown = self._questions_unsigned = self._revised = 0
 
@@ -114,6 +121,9 @@ class _Verifier:
                 if any(rest.strip() for _, rest in lines):
                     raise MeshError(f"Line {number} ends the export, but more follows it.")
                 return self._end(_parse(Trailer, line), number, digest.hexdigest())
+            if line.startswith(b'{"stamp"'):
+                self._dating.take(_parse(StampLine, line), seq - 1, self._head)
+                continue
             try:
                 self._check(_parse(EntryLine, line), seq)
             except MeshError as error:
@@ -155,6 +165,7 @@ class _Verifier:
         if (line.seq, line.previous) != (seq, self._head):
             raise MeshError(f"It was removed or moved: entry {line.seq} stands in its place.")
         self._head = sha256(signed)
+        self._hashes.append(self._head)
         self._counts[line.type] += 1
         if line.content is None:
             if line.type != "commit":
@@ -249,6 +260,7 @@ class _Verifier:
         for (name, claimed), (_, found) in zip(trailer.brier, brier, strict=True):
             if not math.isclose(claimed or 0, found or 0, abs_tol=1e-9):
                 raise MeshError(f"It claims {claimed} for {name}, but its entries give {found}.")
+        trust, time = self._trust(trailer, number)
         return Verified(
             fingerprint=fingerprint(self._key),
             entries=count,
@@ -264,10 +276,12 @@ class _Verifier:
             commits_never_thrown=self._never_thrown,
             scoring_rule=self._rule,
             brier=brier,
-            trust=self._trust(trailer, number),
+            trust=trust,
+            time=time,
+            hashes=self._hashes,
         )
 
-    def _trust(self, trailer: Trailer, number: int) -> dict[str, Standing]:
+    def _trust(self, trailer: Trailer, number: int) -> tuple[dict[str, Standing], TimeShown]:
         try:
             at = datetime.fromisoformat(trailer.exported_at)
         except ValueError:
@@ -278,4 +292,5 @@ class _Verifier:
         )
         bar = Bar().among(self._db.execute(FORECASTERS).fetchone()["count"])
         trusts = trust_by_forecaster(self._db.execute(CALLS), bar, at)
-        return {name: Standing.of(trust) for name, trust in trusts.items()}
+        standings = {name: Standing.of(trust) for name, trust in trusts.items()}
+        return standings, self._dating.shown(bar, at)

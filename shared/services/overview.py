@@ -10,7 +10,7 @@ from shared.record.scoreboard import Panels, Scoreboard, headline, panels, score
 from shared.record.standings import Kept, Standings, bar_on_record
 from shared.record.timeline import TimelinePoint, timeline
 from shared.scoring.trust import Bar
-from shared.store import collider_scores, paper, planner_state, record
+from shared.store import collider_scores, paper, planner_state, record, stamps
 from shared.store.database import Database, Transaction
 
 
@@ -21,6 +21,7 @@ class Overview(BaseModel):
     duels: Scoreboard
     bar: Bar
     """What it takes for a forecaster to be proven."""
+    stamps: stamps.Stamping
     price_moves: list[record.PriceMoves]
     unread_markets: dict[str, str]
     books: dict[str, paper.BookTotals]
@@ -60,6 +61,7 @@ async def overview(
             forecasts=await record.tally(tx),
             duels=await (kept or KeptScoreboard()).read(tx, bar),
             bar=bar,
+            stamps=await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)),
             price_moves=await record.moves(tx),
             unread_markets=await record.troubled(tx),
             books={

@@ -28,7 +28,7 @@ FORMAT_VERSION = 1
 _MANIFEST = "oddsmesh-backup.json"
 _DATABASES = ("data.db", "data/mailbox.db", "data/arena.db")
 SETTINGS = "mesh.toml"
-_PATHS = ("delphi_duel_db", "collider_data_dir")
+_PATHS = ("delphi_duel_db", "collider_data_dir", "mesh_timestamp_roots")
 """Restored elsewhere, these would lead into the first home's live files."""
 
 

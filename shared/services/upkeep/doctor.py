@@ -1,5 +1,6 @@
 """Checking a home's set-up. Each finding that is not "ok" says what to change."""
 
+import secrets
 import socket
 import sqlite3
 import sys
@@ -29,7 +30,7 @@ from shared.names import IDENTITIES
 from shared.services.upkeep import history
 from shared.services.upkeep.damage import require_sound_spares
 from shared.services.upkeep.keys import Keys
-from shared.store import model_calls
+from shared.store import model_calls, stamps
 from shared.store.database import Database
 from shared.store.schema import FORMAT_VERSION, migrate
 
@@ -54,9 +55,10 @@ class Patient:
 
 
 def examine(patient: Patient, *, online: bool) -> list[Finding]:
-    """Going `online` tries the venues and the model keys, at no cost."""
+    """Going `online` tries the venues, the model keys and the stamping authorities, at no cost."""
     checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _gateway]
-    checks += [_models, _budget, _contact, *([_providers, _venues] if online else [])]
+    checks += [_models, _budget, _contact, _stamps]
+    checks += [_providers, _authorities, _venues] if online else []
     return [finding for check in checks for finding in _run(check, patient)]
 
 
@@ -165,6 +167,44 @@ def _contact(patient: Patient) -> Findings:
     settings = patient.settings
     if settings.depth != "quick" and not settings.mesh_contact:
         yield "note", "Wikipedia may refuse a nameless bot; put your email or site in MESH_CONTACT."
+
+
+def _stamps(patient: Patient) -> Findings:
+    # Imported here, as below, because certificates' libraries would slow every command's start.
+    from shared.record.timestamps import trusted_roots
+
+    settings = patient.settings
+    if settings.mesh_timestamp_roots:
+        trusted_roots([settings.mesh_timestamp_roots])
+
+    async def read() -> stamps.Stamping:
+        async with Database.open(patient.database) as database, database.reading() as tx:
+            return await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls))
+
+    found = loop.run(read())
+    yield "ok" if found.stamped == found.forecasts else "note", found.sentence
+    if found.warning:
+        yield "note", found.warning
+
+
+def _authorities(patient: Patient) -> Findings:
+    """One that fails is a note, as long as another stands in for it."""
+    from shared.record.authorities import Authorities, host_of
+
+    authorities, urls = Authorities(patient.settings), patient.settings.mesh_timestamp_urls
+    troubles = []
+    for url in urls:
+        try:
+            stamp = loop.run(authorities.ask(url, secrets.token_bytes()))
+        except MeshError as error:
+            troubles.append(str(error))
+            continue
+        if stamp.is_trusted:
+            yield "ok", f"{host_of(url)} gives a stamp that verifies."
+        else:
+            yield "note", f"{host_of(url)} has an unknown root; name it in MESH_TIMESTAMP_ROOTS."
+    for trouble in troubles:
+        yield "fail" if len(troubles) == len(urls) else "note", trouble
 
 
 def _providers(patient: Patient) -> Findings:

@@ -5,36 +5,45 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from mesh.errors import MeshError
 from mesh.roster import Roster
 from shared.config.home import Home
 from shared.protocol.chain import link, sha256
+from shared.record.enclosure import PAGE_START, taken_out
 from shared.services.upkeep import history
 from shared.services.upkeep.keys import Keys
 
-_SIGNED_START, _SHEET_START = b'{"format":"oddsmesh-record"', b"seq,type,mode,"
+Form = Literal["jsonl", "csv", "html"]
+
+_STARTS: dict[Form, bytes] = {
+    "jsonl": b'{"format":"oddsmesh-record"',
+    "csv": b"seq,type,mode,",
+    "html": PAGE_START,
+}
 
 
-def require_exportable(home: Home, database: Path, path: Path, *, is_signed: bool) -> Roster:
+def require_exportable(home: Home, database: Path, path: Path, form: Form) -> Roster:
     """The record is whole, these are its keys, and it continues any export that is at `path`."""
     history.require_whole(database)
     roster = Keys(home, database).enrol(is_thorough=True)
-    _require_replaceable(path, database, is_signed=is_signed)
+    _require_replaceable(path, database, form)
     return roster
 
 
-def _require_replaceable(path: Path, database: Path, *, is_signed: bool) -> None:
+def _require_replaceable(path: Path, database: Path, form: Form) -> None:
     if not path.exists() or not path.stat().st_size:
         return
     with path.open("rb") as file:
         start = file.read(64).removeprefix(b"\xef\xbb\xbf")
-        if not start.startswith((_SIGNED_START, _SHEET_START)):
-            raise MeshError(f"{path} exists and is not an earlier export; choose another name.")
-        if start.startswith(_SIGNED_START) and not is_signed:
-            raise MeshError(f"{path} is a signed export, and this is not; choose another name.")
-        file.seek(0)
-        read = _signed_hashes if start.startswith(_SIGNED_START) else _sheet_hashes
+    old = next((each for each in _STARTS if start.startswith(_STARTS[each])), None)
+    if old is None:
+        raise MeshError(f"{path} exists and is not an earlier export; choose another name.")
+    if old != "csv" and form == "csv":
+        raise MeshError(f"{path} is a signed export, and this is not; choose another name.")
+    with taken_out(path) as export, export.open("rb") as file:
+        read = _sheet_hashes if old == "csv" else _signed_hashes
         lost = len(set(read(file)) - set(history.hashes(database)))
     if lost:
         raise MeshError(
@@ -45,7 +54,7 @@ def _require_replaceable(path: Path, database: Path, *, is_signed: bool) -> None
 
 def _signed_hashes(lines: Iterator[bytes]) -> Iterator[str]:
     for line in lines:
-        # The header and the trailer are no entries, and a line that is cut off is lost already.
+        # The other kinds of line are no entries, and a line that is cut off is lost already.
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             entry = json.loads(line)
             yield sha256(

@@ -5,6 +5,7 @@ import { disclosure, facts, pageHead, stats, when } from "../ui/parts.js";
 import { bets, books } from "./record/books.js";
 import { calibration, forecasters, overTime } from "./record/scores.js";
 import { spending } from "./record/spending.js";
+import { stamps } from "./record/stamps.js";
 import { trust } from "./record/trust.js";
 
 const EVERY_MS = 10_000;
@@ -23,6 +24,7 @@ export function view() {
       scoreboard(overview),
       h("div.grid.lead", null, trust(overview), forecasters(overview.duels)),
       h("div.grid", null, calibration(overview.duels), overTime(timeline)),
+      stamps(overview.stamps),
       books(overview),
     ]),
     bets(),

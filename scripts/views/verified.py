@@ -1,0 +1,62 @@
+"""What `verify` found, on the terminal."""
+
+from scripts.views.record import show_standing
+from scripts.views.terminal import say
+from shared.record.dating import TimeShown
+from shared.record.standings import Standing
+from shared.record.timestamps import UNKNOWN_ROOT
+from shared.record.verify import Verified
+from shared.scoring.trust import in_dollars
+
+
+def show_verified(found: Verified, *, is_key_known: bool) -> None:
+    kinds = ", ".join(f"{count} {type}" for type, count in found.by_type.items())
+    say(f"The export is whole: {found.entries} entries ({kinds or 'none'}).", "bold green")
+    say(f"Signed by the key {found.fingerprint}. Its head is {found.head}.")
+    if not is_key_known:
+        say("Anybody can make a key, so compare that with one you trust: --expect-key.", "yellow")
+    if found.questions_unsigned:
+        say(
+            f"In {found.questions_unsigned} of the forecasts the judge signed the market's id, the "
+            "time and the probability, but not the question or which outcome it was for.",
+            "yellow",
+        )
+    if found.results_revised:
+        say(f"Entries that complete or correct an earlier result: {found.results_revised}.")
+    if found.by_type.get("commit"):
+        say(
+            f"Commits never revealed: {found.commits_never_revealed} ({found.commits_withheld} in "
+            f"games still open, {found.commits_never_thrown} said to have no result)."
+        )
+    if (brier := found.brier).markets:
+        say(
+            f"Brier scores over {brier.markets} markets, recomputed: price {brier.price:.4f}, "
+            f"judge {brier.judge:.4f}, blend {brier.blend:.4f}."
+        )
+    for name, standing in found.trust.items():
+        show_standing(name, standing)
+    _show_time(found.time, found.trust)
+
+
+def _show_time(time: TimeShown, on_all: dict[str, Standing]) -> None:
+    by = ", ".join(f"{count} under {authority}" for authority, count in time.stamps.items())
+    say(f"\nTime stamps that count: {by or 'none'}.")
+    for why in sorted({each.why for each in time.refused}):
+        entries = ", ".join(str(each.entry) for each in time.refused if each.why == why)
+        advice = " If you trust that authority, give its root as --root." * (why == UNKNOWN_ROOT)
+        say(f"Not counted, as {why}: the stamp of entry {entries}.{advice}", "yellow")
+    say(
+        f"{time.predating} of {time.forecasts} live forecasts are shown to predate their "
+        "market's end.",
+        "bold" if time.predating == time.forecasts else "bold yellow",
+    )
+    for name, whole in on_all.items():
+        if (dated := time.trust.get(name)) is None:
+            say(f"{name}: none of those can earn trust.")
+            continue
+        # Whoever leaves out a loser's stamp raises this figure, but not the whole record's.
+        verdict = "proven" if dated.proven and whole.proven else "not proven"
+        say(
+            f"{name}: on those alone, $1 has become {in_dollars(dated.wealth)} over "
+            f"{dated.counted} events; {verdict}."
+        )

@@ -1,0 +1,80 @@
+"""What an export's stamps show of when its forecasts were made."""
+
+import sqlite3
+from base64 import b64decode
+from collections import Counter
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from shared.clock import now, stamp
+from shared.record.lines import StampLine
+from shared.record.standings import Standing, trust_by_forecaster
+from shared.record.timestamps import GARBLED, OTHER_HASH, UNKNOWN_ROOT, BadStamp, Roots, read_stamp
+from shared.scoring.trust import Bar
+from shared.store.record import CALLS
+from shared.store.stamps import DATED
+
+
+class RefusedStamp(BaseModel):
+    entry: int
+    why: str
+
+
+class TimeShown(BaseModel):
+    stamps: dict[str, int]
+    """Those that count, by authority."""
+    refused: list[RefusedStamp]
+    forecasts: int
+    """The live ones."""
+    predating: int
+    """Those shown to have been made before their market's end."""
+    trust: dict[str, Standing]
+    """By forecaster, on the predating forecasts alone."""
+    dates: dict[int, str] = Field({}, exclude=True)
+    """When each predating forecast was stamped, by its entry."""
+
+
+class Dating:
+    """It works in the verifier's database, whose tables are those of a store."""
+
+    def __init__(self, db: sqlite3.Connection, roots: Roots) -> None:
+        self._db = db
+        self._roots = roots
+        self._counted: Counter[str] = Counter()
+        self._refused: list[RefusedStamp] = []
+
+    def take(self, line: StampLine | None, seq: int, head: str) -> None:
+        """A stamp follows its entry."""
+        try:
+            if line is None:
+                raise BadStamp(GARBLED)
+            if (line.entry, line.hash) != (seq, head):
+                raise BadStamp(OTHER_HASH)
+            found = read_stamp(b64decode(line.stamp), bytes.fromhex(head), self._roots)
+            if not found.is_trusted:
+                raise BadStamp(UNKNOWN_ROOT)
+        except BadStamp as fault:
+            self._refused.append(RefusedStamp(entry=seq, why=str(fault)))
+            return
+        self._counted[found.authority] += 1
+        self._db.execute(
+            "INSERT INTO stamps VALUES (?1, ?2, '', 1, '')"
+            " ON CONFLICT DO UPDATE SET stamped_at = MIN(stamped_at, ?2)",
+            [seq, stamp(found.at)],
+        )
+
+    def shown(self, bar: Bar, exported_at: datetime) -> TimeShown:
+        forecasts = self._db.execute(DATED).fetchall()
+        dates = {row["seq"]: row["stamped_at"] for row in forecasts if row["predates"]}
+        calls = (row for row in self._db.execute(CALLS) if row["seq"] in dates)
+        # An export dated in the future must not bring its markets' ends forward.
+        trusts = trust_by_forecaster(calls, bar, min(exported_at, now()))
+        return TimeShown(
+            stamps=self._counted,
+            refused=self._refused,
+            forecasts=len(forecasts),
+            predating=len(dates),
+            trust={name: Standing.of(trust) for name, trust in trusts.items()},
+            dates=dates,
+        )

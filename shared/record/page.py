@@ -1,0 +1,139 @@
+"""The record as one page to share. It runs no script, fetches nothing, and holds its own proof."""
+
+import html
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from mesh.text import one_line
+from shared.llm.providers import BASELINE, BASELINE_LABEL
+from shared.record.charts import calibration_chart, wealth_chart
+from shared.record.enclosure import PAGE_START, enclose
+from shared.record.scoreboard import headline
+from shared.record.standings import Standing
+from shared.record.verify import Verified
+from shared.scoring.metrics import calibration
+from shared.scoring.trust import in_dollars
+from shared.store import record
+from shared.store.database import Transaction
+
+_STYLE = Path(__file__).with_name("page.css")
+_COLUMNS = ("Forecast", "Price", "Result", "Stamped")
+_FORECASTS = """
+SELECT forecast_results.*,
+    json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question
+FROM forecast_results JOIN record USING (seq) ORDER BY seq DESC, row
+"""
+
+
+async def write_page(
+    tx: Transaction, file: IO[bytes], name: str, export: Path, found: Verified
+) -> None:
+    """`export` was made from this same snapshot, and `found` is what `verify` says of it."""
+    scored = headline(await record.scored(tx))
+    file.write(PAGE_START + "".join(_summary(found, scored, name)).encode())
+    file.write(b"<h2>Every forecast</h2><p>Newest first. Times are UTC.</p><table><thead><tr>")
+    file.write("".join(f"<th>{each}</th>" for each in ("Question", *_COLUMNS)).encode())
+    file.write(b"</tr></thead><tbody>\n")
+    for row in await tx.rows(_FORECASTS):
+        file.write(_forecast(row, found.time.dates.get(row["seq"])).encode())
+    file.write(b"</tbody></table><p>")
+    enclose(export, file)
+    file.write(b"</p></html>\n")
+
+
+def _text(words: object) -> str:
+    return html.escape(one_line(str(words)))
+
+
+def _summary(found: Verified, scored: list[dict[str, Any]], name: str) -> Iterator[str]:
+    time = found.time
+    path = shlex.quote(f"./{name}" if name.startswith("-") else name)
+    command = (
+        f"mesh record verify {path} --expect-key {found.fingerprint} --expect-head {found.head}"
+    )
+    yield f"""
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Forecast record {found.fingerprint}</title><style>{_STYLE.read_text("utf-8")}</style>
+<h1>Forecast record</h1>
+<small>{found.entries} entries, signed by the Oddsmesh key {found.fingerprint}, as of
+{_when(found.exported_at)} UTC</small>
+<p class="lead">{time.predating} of {time.forecasts} live forecasts are shown, by an outside
+authority's time stamp, to predate their market's end.</p>
+"""
+    if time.refused:
+        why = " or ".join(sorted({each.why for each in time.refused}))
+        yield f"<p>Stamps not counted, as {why}: {len(time.refused)}.</p>"
+    yield """<h2>What $1 has become</h2><p>It is bet on each forecast at the price that could have
+been paid. If the prices are right and the events independent, the chance that luck takes any
+forecaster here to the bar is at most 1 in 20.</p><div class="charts">"""
+    for forecaster, standing in found.trust.items():
+        yield _wealth(forecaster, standing, time.trust.get(forecaster))
+    yield "</div>" if found.trust else "</div><p>No forecast here can earn trust yet.</p>"
+    yield f"<h2>Calibration</h2>{_calibration(found, scored)}"
+    yield f"""<h2>Check it yourself</h2>
+<p>Anybody can edit a page, so do not take its word. The signed record is inside this file. Save
+it, and run this with Oddsmesh. It works the figures out again, offline:</p>
+<pre>{html.escape(command)}</pre>
+<p>Get the key's fingerprint from its owner, not from here. Prices, ends and results are as the
+owner's mesh read them, and nothing can show that the owner kept no other record.</p>
+"""
+
+
+def _wealth(forecaster: str, standing: Standing, dated: Standing | None) -> str:
+    verdict = "Proven" if standing.proven else f"Not proven: {standing.shortfall}"
+    if standing.proven and not (dated and dated.proven):
+        verdict = "Proven only on its owner's word for when it forecast"
+    on_dated = (
+        f"On the forecasts stamped in time alone, it is {in_dollars(dated.wealth)}."
+        if dated
+        else "None of the forecasts that it rests on was stamped in time."
+    )
+    return f"""<figure><h3>{_text(forecaster)}</h3>{wealth_chart(standing)}
+<p><strong>{_text(verdict)}.</strong></p><figcaption>Events: {standing.counted} counted,
+{standing.waiting} waiting for their end, {standing.open} open. The wealth is
+{in_dollars(standing.wealth)}. {on_dated}</figcaption></figure>"""
+
+
+def _calibration(found: Verified, scored: list[dict[str, Any]]) -> str:
+    if not (scored and found.brier.markets):
+        return "<p>No forecast has been scored yet.</p>"
+    bins = calibration([row["final"] for row in scored], [row["happened"] for row in scored])
+    return f"""<figure>{calibration_chart(bins)}<figcaption>How often it happened, for all
+forecasters together. A larger dot holds more forecasts, and the line is perfect calibration. The
+Brier score over {found.brier.markets} markets is {found.brier.judge:.4f}, and the price's is
+{found.brier.price:.4f}; lower is better.</figcaption></figure>"""
+
+
+def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:
+    notes = [
+        f"Entry {row['seq']}",
+        _when(row["made_at"]),
+        f"outcome: {row['outcome']}",
+        BASELINE_LABEL if row["forecaster"] == BASELINE else row["forecaster"],
+        row["market_id"],
+        row["ends_at"] and f"ends {_when(row['ends_at'])}",
+        row["mode"] != "live" and f"a {row['mode']}, not scored",
+        row["untradable"] and "not tradable",
+        row["is_self_reported"] and "self-reported result",
+        row["result"] and row["mode"] == "live" and not row["was_in_time"] and "made too late",
+    ]
+    results = {None: "open", "resolved": "happened" if row["happened"] else "did not happen"}
+    figures = (
+        f"{row['final']:.1%}",
+        "none" if row["price"] is None else f"{row['price']:.1%}",
+        results.get(row["result"], row["result"]),
+        _when(stamped_at) if stamped_at else "not shown in time",
+    )
+    cells = "".join(
+        f'<td data-name="{name}">{_text(figure)}</td>'
+        for name, figure in zip(_COLUMNS, figures, strict=True)
+    )
+    about = " · ".join(f"<bdi>{_text(note)}</bdi>" for note in notes if note)
+    return f"<tr><td>{_text(row['question'])}<small>{about}</small></td>{cells}</tr>\n"
+
+
+def _when(moment: str) -> str:
+    return moment[:16].replace("T", " ")
