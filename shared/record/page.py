@@ -19,7 +19,7 @@ from shared.store import record
 from shared.store.database import Transaction
 
 _STYLE = Path(__file__).with_name("page.css")
-_COLUMNS = ("Forecast", "Price", "Result", "Stamped")
+_COLUMNS = ("Forecast", "Price", "Result", "Stamped in time")
 _FORECASTS = """
 SELECT forecast_results.*,
     json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question
@@ -125,7 +125,7 @@ def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:
         f"{row['final']:.1%}",
         "none" if row["price"] is None else f"{row['price']:.1%}",
         results.get(row["result"], row["result"]),
-        _when(stamped_at) if stamped_at else "not shown in time",
+        _when(stamped_at) if stamped_at else "no",
     )
     cells = "".join(
         f'<td data-name="{name}">{_text(figure)}</td>'
