@@ -223,6 +223,7 @@ export type Schema =
   | SimInput
   | Spend
   | SpendHistory
+  | Stamping
   | Standing
   | StartedBacktest
   | StartedDuel
@@ -2432,6 +2433,7 @@ export interface Overview {
   };
   duels: Scoreboard;
   bar: Bar;
+  stamps: Stamping;
   price_moves: PriceMoves[];
   unread_markets: {
     [k: string]: string;
@@ -2478,6 +2480,21 @@ export interface Scores {
   n: number;
   brier: number;
   log: number;
+}
+/**
+ * How far outside authorities have dated the record.
+ */
+export interface Stamping {
+  is_on: boolean;
+  forecasts: number;
+  stamped: number;
+  predating: number;
+  last_at: string | null;
+  last_by: string | null;
+  is_root_unknown: boolean;
+  trouble: string | null;
+  sentence: string;
+  warning: string | null;
 }
 /**
  * How often, and how far, the price had gone the forecast's way after so many days.

@@ -1633,6 +1633,23 @@ class SpendHistory(Model):
     models: dict[str, Outlay]
 
 
+class Stamping(Model):
+    """
+    How far outside authorities have dated the record.
+    """
+
+    is_on: bool
+    forecasts: int
+    stamped: int
+    predating: int
+    last_at: str | None
+    last_by: str | None
+    is_root_unknown: bool
+    trouble: str | None
+    sentence: str
+    warning: str | None
+
+
 CurveItem = TypeAliasType(
     "CurveItem", Annotated[tuple[int, float], Field(max_length=2, min_length=2)]
 )
@@ -2718,6 +2735,7 @@ class Overview(Model):
     forecasts: dict[str, int]
     duels: Scoreboard
     bar: Bar
+    stamps: Stamping
     price_moves: list[PriceMoves]
     unread_markets: dict[str, str]
     books: dict[str, BookTotals]
