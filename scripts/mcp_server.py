@@ -105,6 +105,9 @@ class Tools:
     ) -> Json:
         """Debate a market (a link, venue:id, a question, or `example`) and wait for the verdict.
 
+        With no outcome named, an event is priced whole, and `verdict.outcome` is the contract that
+        the advice is on.
+
         It spends the operator's daily model budget. Any bet is on paper. Give `mine` only if the
         operator has stated their own probability. With `wait` false, follow it with get_duel.
         """

@@ -63,7 +63,7 @@ def run_duel(
     bull: Annotated[str | None, _text("--bull", "Head-to-head: the bull's.", "OUTCOME")] = None,
     bear: Annotated[str | None, _text("--bear", "Head-to-head: the bear's.", "OUTCOME")] = None,
     champion: Annotated[
-        str | None, _text("--champion", "One against the rest; else the favourite.", "OUTCOME")
+        str | None, _text("--champion", "One outcome only; else the whole event.", "OUTCOME")
     ] = None,
     model: Annotated[
         str | None, _text("--model", "provider:model for every role, or `baseline`.", "MODEL")

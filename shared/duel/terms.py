@@ -132,15 +132,20 @@ def frame(market: Market, choice: Choice) -> Framing:
         return Framing(
             mode="head-to-head", bull_index=bull, bull_outcome=names[bull], bear_outcome=names[bear]
         )
-    if champion is None:
-        champion = market.outcomes.index(market.favourite)
-    name = names[champion]
-    rest = THE_FIELD if market.exclusive else _against(name)
-    return Framing(mode="champion", bull_index=champion, bull_outcome=name, bear_outcome=rest)
+    event = None if champion is not None else WholeEvent.of(market, choice.contracts)
+    index = market.index_of(event.debated) if event else champion or 0
+    is_whole = event is not None and len(event.outcomes) > 1
+    return Framing(
+        mode="event" if is_whole else "champion",
+        bull_index=index,
+        bull_outcome=names[index],
+        bear_outcome=THE_FIELD if market.exclusive and not is_whole else _against(names[index]),
+        event=event if is_whole else None,
+    )
 
 
 def _against(outcome: str) -> str:
-    return f"not {outcome}"
+    return f"No on {outcome}"
 
 
 def role_of(round: int) -> Role:

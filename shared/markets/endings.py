@@ -68,6 +68,8 @@ def standing(
         ended = [each for each, is_open in zip(outcomes, trading, strict=True) if not is_open]
         return Standing("open", None, live, ended)
     results = {each.payout and each.payout.result for each in outcomes}
+    if "resolved" in results and not exclusive:
+        results -= {"split", "void"}  # Those are each contract's own affair.
     by_precedence: dict[Status, bool] = {
         "open": bool(live),
         "closed": None in results,

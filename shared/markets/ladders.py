@@ -35,7 +35,6 @@ _WAYS = {
     -1: (_DOWN, rf"{_UNIT} or (?:below|less|fewer|lower)\b"),
 }
 """The words before and after a level that make a higher one harder to meet (1), or easier."""
-_COMPARES = re.compile(rf"(?:{_UP}|{_DOWN}) ?-?[$€£]?\d|\d(?:{_WAYS[1][1]}|{_WAYS[-1][1]})")
 _DEADLINE = re.compile(
     r"\b(?P<word>on or before|before|by) (?P<end>(?:the )?end of )?"
     rf"(?:(?P<day>{DAY_AND_MONTH})\b(?:,? (?P<year>20\d\d))?"
@@ -45,7 +44,10 @@ _DEADLINE = re.compile(
 _TURNS_IT_ROUND = re.compile(
     r"\b(not|no|never|fails?|without|unless|exactly|between)\b|n['\u2019]t\b"
 )
-_LASTS = re.compile(r"\b(still|remains?|stays?|lasts?|continues?|survives?|keeps?|holds?)\b")
+_HARDER_WITH_TIME = re.compile(
+    r"\b(still|remains?|stays?|lasts?|continues?|survives?|keeps?|holds?|fewer|less|at most|under"
+    r"|(?<!dip )(?<!drop )(?<!fall )below)\b|[<≤]"
+)
 _FIGURES = re.compile(rf"\b{MONTH}|\d[\d,.]*(?:st|nd|rd|th)?", re.IGNORECASE)
 _NEAR_ITS_CLOSE = timedelta(days=3)
 
@@ -102,17 +104,18 @@ def _steps(contract: Outcome, strike: Strike | None) -> Iterator[_Step]:
 
 
 def _levels(text: str) -> Iterator[_Step]:
-    ways: dict[Decimal, set[int]] = defaultdict(set)
-    for found in _LEVEL.finditer(text):
-        lead_in = text[max(found.start() - 16, 0) : found.start()]
-        for way, (before, after) in _WAYS.items():
-            if re.search(rf"(?:{before}) ?$", lead_in) or re.match(after, text[found.end() :]):
-                ways[_level(found)].add(way)
-    for level, (way, *other_ways) in ways.items():
-        pattern = _blanked(text, level)
-        # In "fewer than 3 teams score above 50", the second comparison turns the first round.
-        if not (other_ways or _COMPARES.search(pattern)):
-            yield _Step(f"{way} {pattern}", way * level, way * level)
+    compared = {
+        (_level(found), way)
+        for found in _LEVEL.finditer(text)
+        for way, (before, after) in _WAYS.items()
+        if re.search(rf"(?:{before}) ?$", text[max(found.start() - 16, 0) : found.start()])
+        or re.match(after, text[found.end() :])
+    }
+    if len(compared) == 1:
+        ((level, way),) = compared
+        # In "fewer than three teams score above 50", one comparison turns the other round.
+        if not re.search(_WAYS[-way][0], text):
+            yield _Step(f"{way} {_blanked(text, level)}", way * level, way * level)
 
 
 def _level(found: re.Match[str]) -> Decimal:
@@ -127,7 +130,7 @@ def _blanked(text: str, level: Decimal) -> str:
 def _deadlines(text: str, contract: Outcome) -> Iterator[_Step]:
     found = list(_DEADLINE.finditer(text))
     spans = {_days(each, contract) for each in found}
-    if len(spans) == 1 and (span := spans.pop()) and not _LASTS.search(text):
+    if len(spans) == 1 and (span := spans.pop()) and not _HARDER_WITH_TIME.search(text):
         first, last = span
         yield _Step(_DEADLINE.sub("by #", text), -last.toordinal(), -first.toordinal())
 

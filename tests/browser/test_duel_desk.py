@@ -13,6 +13,7 @@ from shared.protocol.ping import Ping
 from shared.services.commands import join
 from tests.support import rule_texts
 from tests.support.browser import HOSTILE, shows_as_text
+from tests.support.events import LADDER, polymarket_ladder
 from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, Product, eventually
 from tests.support.record import Scribe
@@ -80,6 +81,21 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(visit.card("History")).to_contain_text("Moderate YESunproven72%44%")
 
 
+def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws):
+    id, _ = polymarket_ladder(mesh)
+    chances = dict(zip(LADDER, (0.9, 0.7, 0.6, 0.55, 0.15), strict=True))
+    mesh.model.script = lambda call: call.good_answer(probabilities=chances)
+    page = choose(visit, id)
+    page.get_by_role("button", name="Start the duel").click()
+    expect(page.locator(".headline")).to_have_text("Moderate YES on 72,000")
+    expect(visit.card("Bull backs 68,000")).to_be_visible()
+    row = visit.card("The whole event").get_by_role("row").filter(has_text="Buy Yes")
+    expect(row).to_contain_text(re.compile(r"72,000.*55\.0%.*20\.0%.*Yes \+34\.5"))
+    bar, tick = (row.locator(part).bounding_box() for part in (".meter", ".tick"))
+    assert (tick["x"] + 1 - bar["x"]) / bar["width"] == pytest.approx(0.2, abs=0.01)
+    assert flaws() == []
+
+
 def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh):
     mesh.delphi.add(CUP, "Who will win the cup?", ["Arden", "Orren", "Tessaly"], [5, 4, 3])
     page = choose(visit, "polymarket:404")
@@ -88,6 +104,7 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh):
     )
     choose(visit, CUP)
     start = page.get_by_role("button", name="Start the duel")
+    page.get_by_label("The bull backs").select_option("Arden")
     page.get_by_label("The bear backs").select_option("Arden")
     start.click()
     expect(page.get_by_label("The bear backs")).to_have_accessible_description(

@@ -221,7 +221,7 @@ def test_a_split_among_answers_pays_each_its_share_under_any_name(desk):
 def test_other_wins_if_an_answer_that_was_carved_out_of_it_does(desk):
     market, row = desk.choice({"Other": 0.5, "Faro": 0.3, "Braga": 0.2})
     row["answers"][0]["isOther"] = True
-    duel_id = desk.duel(market)
+    duel_id = desk.duel(market, champion_outcome="Other")
     added_ms = int(now().timestamp() * 1000) + 1
     row["answers"].append({"id": "a9", "text": "Beja", "probability": 1, "createdTime": added_ms})
     row |= resolved("a9")
@@ -256,7 +256,7 @@ def test_one_contract_under_two_names_is_bet_once_and_scored_once(desk, venue, i
     team |= finalized("yes") | FINAL | {"outcomePrices": [1, 0]}
     desk.once(turned, "lost")
     eventually(lambda: desk.happened(first) == desk.happened(second) == 1)
-    assert desk.overview()["duels"]["overall"]["n"] == scored + 1
+    eventually(lambda: desk.overview()["duels"]["overall"]["n"] == scored + 3)  # Each team, once.
 
 
 @pytest.mark.parametrize(

@@ -83,10 +83,10 @@ def test_an_odd_number_of_turns_reaches_the_judge(mesh, turns):
     assert len(mesh.model.calls[-1].dossier["turns"]) == turns
 
 
-def test_a_champion_is_the_favourite_unless_named(mesh):
+def test_the_favourite_is_debated_unless_a_champion_is_named(mesh):
     market = {"question": "Who?", "outcomes": {"Ann": 0.2, "Bob": 0.5, "Cy": 0.3}}
     (mesh.home / "who.json").write_text(json.dumps(market))
-    assert mesh.json("run-duel", "who.json")["framing"]["bull_outcome"] == "Bob"
+    assert mesh.json("run-duel", "who.json")["framing"]["event"]["debated"] == "Bob"
     report = mesh.json("run-duel", "who.json", "--champion", "cy")
     assert {turn["champion_outcome_idx"] for turn in report["turns"]} == {2}
     assert (report["market_price"], report["assessment"]["no"]["price"]) == (0.3, 0.7)

@@ -151,7 +151,9 @@ class TestOnAWarmMesh:
         address = "0x" + "d1" * 20
         mesh.delphi.add(address, "Who?", ["A", "B", "C"], [80, 48, 36])
         mesh.model.script = lambda call: call.good_answer(probability=0.1)
-        report = mesh.json("run-duel", address, env={"DELPHI_API_ACCESS_KEY": DELPHI_KEY})
+        report = mesh.json(
+            "run-duel", address, "--champion", "A", env={"DELPHI_API_ACCESS_KEY": DELPHI_KEY}
+        )
         held = report["bet"]["position"]
         assert (held["outcome"], held["backs"], held["priced_by"]) == (
             "A",

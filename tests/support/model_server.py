@@ -74,7 +74,23 @@ class Call:
                 "probability": ODDS[self.role][min(self.step // 2, 1)],
                 "confidence": 0.6,
             }
-        return json.dumps(for_a_model(answer | changes))
+        answer |= changes
+        chances = answer.pop("probabilities", None)
+        is_ruling = "probability" in answer and self.role not in ODDS
+        if is_ruling and "give_a_probability_for" in self.dossier:
+            around = self._around(answer.pop("probability"))
+            answer["probabilities"] = [
+                {"outcome": name, "probability": p} for name, p in (chances or around).items()
+            ]
+        return json.dumps(for_a_model(answer))
+
+    def _around(self, probability):
+        """For a whole event, with this for the outcome that was debated."""
+        names = self.dossier["give_a_probability_for"]
+        if self.dossier["market"].get("several_outcomes_can_happen"):
+            return dict.fromkeys(names, probability)
+        rest = dict.fromkeys(names, (1 - probability) / (len(names) - 1))
+        return rest | {self.dossier["bull_backs"]: probability}
 
 
 class ModelServer(StandIn):

@@ -171,7 +171,11 @@ def test_each_side_is_weighed_on_its_own_price():
 def test_no_to_a_champion_means_the_whole_field():
     market = market_of(A=0.2, B=0.5, C=0.3)
     no = assess(
-        Ruling(**WORDS, probability=0.2), frame(market, Choice()), market, MARGINS, UNPROVEN
+        Ruling(**WORDS, probability=0.2),
+        frame(market, Choice(champion="B")),
+        market,
+        MARGINS,
+        UNPROVEN,
     ).no
     assert (no.outcome, no.price, no.probability) == ("any other outcome", 0.5, Decimal("0.8"))
 

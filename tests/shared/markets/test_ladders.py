@@ -38,6 +38,7 @@ def ladders(question, labels, **fields):
         ("Ceasefire by {}?", ["March 31, 2028", "December 31, 2027", "2 May 2027"]),
         ("When will it launch?", ["Before 2028", "Before July 2027", "Before Mar 1, 2027"]),
         ("Will it pass by {}?", ["the end of 2028", "June 2027"]),
+        ("Will it dip below $50,000 by {}?", ["June 2028", "June 2027"]),
         ("Above 100k by {}?", ["June 2028", "June 2027"]),
     ],
 )
@@ -55,6 +56,8 @@ def test_wording_that_makes_the_order_certain(question, likeliest_first):
         ("Won't it be above {}?", ["5", "6"]),
         ("Will he still be in office by {}?", ["June 2027", "July 2027"]),
         ("Will fewer than 3 teams score above {}?", ["50", "60"]),
+        ("Will fewer than three teams score above {}?", ["50", "60"]),
+        ("Will there be fewer than 3 launches by {}?", ["June 2027", "July 2027"]),
         ("Will exactly two be above {}?", ["50", "60"]),
         ("Ceasefire by {}?", ["December 31", "March 31"]),
         ("Ceasefire by {}?", ["2027", "June 2027"]),
@@ -157,5 +160,5 @@ async def test_manifolds_independent_answers(product, venues, kind):
     for answer, result in zip(row["answers"], ("NO", "CANCEL", "YES"), strict=True):
         answer["resolution"] = result
     ended = await venues.requote(market)
-    assert ended.has_ended
+    assert (ended.status, ended.resolution) == ("resolved", "Before 2030")
     assert [each.payout.per_share for each in ended.outcomes] == [0, None, 1]

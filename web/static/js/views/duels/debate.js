@@ -28,7 +28,7 @@ const turnsOf = (duel, role) => duel.turns.filter((turn) => turn.role === role);
 /** A whole event's verdict may be on another outcome than the one debated. @param {Api.DuelReport} duel @param {Role} role */
 function backed({ framing }, role) {
   if (!framing.event) return framing[`${role}_outcome`];
-  return role === "bull" ? framing.event.debated : `not ${framing.event.debated}`;
+  return role === "bull" ? framing.event.debated : `No on ${framing.event.debated}`;
 }
 
 /** Only in a head-to-head does the bear estimate its own outcome. @param {Api.DuelReport} duel @param {Role} role */

@@ -10,6 +10,7 @@ const KINDS = {
   ladder: "Down a ladder, no rung is likelier than the one before.",
   separate: "Several can happen, and no sum or order is imposed.",
 };
+const KEY = "Each bar is the forecast, and the line across it is the price.";
 
 /** @typedef {{ name: string, chance: number, contract?: Api.Contract }} Row */
 
@@ -28,12 +29,15 @@ export function wholeEvent({ framing: { event }, assessment }) {
   }
   const unpriced = event.unpriced > 0 && `It leaves out ${counted(event.unpriced, "outcome")}.`;
   return card(
-    { title: "The whole event", note: [KINDS[event.kind], unpriced].filter(Boolean).join(" ") },
+    {
+      title: "The whole event",
+      note: [KINDS[event.kind], unpriced, KEY].filter(Boolean).join(" "),
+    },
     table("Each outcome's forecast against its price", rows, (row) => rows.indexOf(row), [
       ["Outcome", (row) => outcome(row, event, assessment)],
-      ["Forecast (bar) and price (line)", bar],
       ["Forecast", ({ chance }) => percent(chance, 1), "number"],
       ["Price", ({ contract }) => percent(contract?.yes.price ?? null, 1), "number"],
+      ["Chart", bar],
       ["Edge after costs", ({ contract }) => contract && edge(contract, assessment), "number"],
     ]),
   );

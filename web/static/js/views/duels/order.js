@@ -46,13 +46,14 @@ export function orderForm(market, goBack) {
   const priced = market.outcomes
     .map((name, index) => ({ name, price: market.implied_probabilities[index] ?? null }))
     .sort((a, b) => (isBinary ? 0 : (b.price ?? 0) - (a.price ?? 0)));
-  const champion = () => (isBinary ? {} : { champion_outcome: form.value("bull_outcome") });
+  const champion = () => ({ champion_outcome: (!isBinary && form.value("bull_outcome")) || null });
   async function start() {
     await startDuel({ market_id, ...(isBinary ? {} : sides()), ...options() });
     goBack();
   }
   async function watchIt() {
-    if (form.value("bear_outcome") || form.value("turns")) {
+    const isWhole = !isBinary && !form.value("bull_outcome");
+    if (isWhole || form.value("bear_outcome") || form.value("turns")) {
       throw new Error("A watch debates one outcome against the rest, for the usual turns.");
     }
     await post("/api/watches", { market_id, ...champion() });
@@ -110,7 +111,11 @@ function sideFields(names) {
   /** @type {[string, string][]} */
   const each = names.map((name) => [name, name]);
   return [
-    form.field({ name: "bull_outcome", label: "The bull backs", stored: names[0], options: each }),
+    form.field({
+      name: "bull_outcome",
+      label: "The bull backs",
+      options: [["", "Price the whole event"], ...each],
+    }),
     form.field({
       name: "bear_outcome",
       label: "The bear backs",
@@ -136,6 +141,8 @@ const optionFields = () => [
 
 function sides() {
   const [bull, bear] = [form.value("bull_outcome"), form.value("bear_outcome")];
+  if (!bull && !bear) return {};
+  if (!bull) throw new FieldError("bull_outcome", "Choose the bull's outcome too.");
   if (bull === bear) throw new FieldError("bear_outcome", "The bear must back another outcome.");
   return bear ? { bull_outcome: bull, bear_outcome: bear } : { champion_outcome: bull };
 }
