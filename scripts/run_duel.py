@@ -2,11 +2,11 @@
 
 import asyncio
 import math
+import sys
 from contextlib import suppress
 from typing import Annotated
 
 import typer
-from rich.console import Console
 
 from mesh import loop
 from mesh.errors import MeshError
@@ -119,9 +119,7 @@ def run_duel(
             duel_id=settings.delphi_duel_id,
             **models,
         )
-    report = loop.run(_run(home, settings, order, err if as_json else out))
-    if as_json:
-        print_json(report)
+    report = loop.run(_run(home, settings, order, as_json=as_json))
     if report.status != "done":
         say(report.error or "The duel was cancelled.", "red", err)
         spent = f"Cost so far: {cost(report)}. " if report.spend.tokens else ""
@@ -130,7 +128,7 @@ def run_duel(
 
 
 async def _run(
-    home: Home, settings: Settings, order: NewDuel | ResumeOrder, console: Console
+    home: Home, settings: Settings, order: NewDuel | ResumeOrder, *, as_json: bool
 ) -> DuelReport:
     path = database_in_use(home, settings)
     # All that can be checked is checked before a process starts or a cent is spent.
@@ -149,7 +147,7 @@ async def _run(
         async with interruptible(), session as node:
             try:
                 await launch(Operator(node), database, request)
-                await narrate(home, database, request.duel_id, console)
+                await narrate(home, database, request.duel_id, err if as_json else out)
             except (asyncio.CancelledError, OSError, SystemExit):
                 # Interrupted, or its output has closed. Left running, the duel would spend on.
                 with suppress(MeshError):
@@ -157,7 +155,17 @@ async def _run(
                     report = await report_on(database, request.duel_id)
                     say(f"\nInterrupted. {how_to_resume(report)}", "yellow", err)
                 raise
-        return await final_report(database, request.duel_id)
+            # A temporary mesh may stay a moment for its time stamp, and the verdict does not wait.
+            if (report := await report_on(database, request.duel_id)).status == "done":
+                return _printed(report) if as_json else report
+        report = await final_report(database, request.duel_id)
+        return _printed(report) if as_json else report
+
+
+def _printed(report: DuelReport) -> DuelReport:
+    print_json(report)
+    sys.stdout.flush()
+    return report
 
 
 def main() -> None:
