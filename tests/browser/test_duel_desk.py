@@ -197,7 +197,7 @@ def test_the_record_shows_scores_trust_books_and_spend(visit, mesh, flaws):
     expect(visit.card("Model spend")).to_contain_text("anthropic:")
 
     page.get_by_text("Betting settings").click()
-    page.get_by_label("Most in a day").fill("150")
+    page.get_by_label("Most in a day (paper book)").fill("150")
     page.keyboard.press("Tab")
     eventually(lambda: mesh.get("/api/duel-settings").json()["settings"]["max_day_usd"] == 150)
     assert flaws() == []
