@@ -1,9 +1,6 @@
 """One supervised process: keeping it running, and noticing when it dies or hangs."""
 
 import logging
-import os
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -12,6 +9,7 @@ from typing import IO
 
 from mesh.log import relay
 from mesh.runtime import ChildState
+from mesh.starter import Process, Starter, afresh
 
 log = logging.getLogger(__name__)
 
@@ -26,16 +24,23 @@ _LONGEST_DELAY_S = 30.0
 class ChildSpec:
     name: str
     command: Sequence[str]
+    """A module and its arguments, as for `python -m`."""
     stop_order: int = 0
     """Lower stops first, so that those who finish their work still have someone to tell."""
     silent_s: float = 60.0
     """With no pulse for this long it has hung. Before its first, it gets five times as long."""
+    imports: Sequence[str] = ()
+    """Modules that it will use, and that are safe to import before a fork.
+
+    With none, it starts in an interpreter of its own.
+    """
 
 
 class Child:
-    def __init__(self, spec: ChildSpec) -> None:
+    def __init__(self, spec: ChildSpec, starter: Starter) -> None:
         self.spec = spec
-        self._process: subprocess.Popen[bytes] | None = None
+        self._starter = starter
+        self._process: Process | None = None
         self._reader: threading.Thread | None = None
         self._started_at = 0.0
         self._start_after = 0.0
@@ -52,10 +57,11 @@ class Child:
 
     def state(self) -> ChildState:
         looping = self._quick_exits >= CRASH_LOOP_AFTER
+        is_waiting = self._process is None and self._restarts > 0
         return ChildState(
             name=self.spec.name,
             pid=self._process.pid if self._process else None,
-            state="crash loop" if looping else "running" if self._process else "restarting",
+            state="crash loop" if looping else "restarting" if is_waiting else "running",
             restarts=self._restarts,
             last_error=self._last_error,
         )
@@ -67,7 +73,7 @@ class Child:
         self._patience_s -= min(now - self._tended_at, _LONGEST_TICK_S)
         self._tended_at = now
         if self._process is None:
-            if now >= self._start_after:
+            if now >= self._start_after and (not self.spec.imports or self._starter.is_ready()):
                 self._start()
         elif (code := self._process.poll()) is not None:
             self.reap()
@@ -95,14 +101,9 @@ class Child:
         self._last_line = ""
         self._started_at = time.monotonic()
         self._patience_s, self._has_hung = 5 * self.spec.silent_s, False
-        self._process = subprocess.Popen(
-            self.spec.command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env={**os.environ, "PYTHONIOENCODING": "utf-8:replace"},
-            # A group of its own keeps Ctrl-C from it, so the supervisor decides the order.
-            process_group=None if sys.platform == "win32" else 0,
+        spec = self.spec
+        self._process = (
+            self._starter.start(spec.name, spec.command) if spec.imports else afresh(spec.command)
         )
         self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
         self._reader.start()

@@ -38,14 +38,14 @@ class SupervisorState(BaseModel):
 
 class Runtime:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._state = folder / "supervisor.json"
         self._users = folder / "users"
         self.stop_request = folder / "stop"
 
     def lock(self, name: str) -> BaseFileLock:
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return FileLock(self._folder / f"{name}.lock")
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self.folder / f"{name}.lock")
 
     def gate(self) -> BaseFileLock:
         """Held for a moment by whoever starts, joins, inspects or ends the mesh."""
@@ -56,18 +56,18 @@ class Runtime:
 
     def announce(self, name: str, endpoint: str) -> None:
         """For a process that listens on whatever port was free."""
-        replace_file(self._folder / f"{name}.endpoint", endpoint.encode())
+        replace_file(self.folder / f"{name}.endpoint", endpoint.encode())
 
     def locate(self, name: str) -> str | None:
         # A dead process's port may since have gone to some other program.
         if not self.is_running(name):
             return None
         with suppress(FileNotFoundError):
-            return (self._folder / f"{name}.endpoint").read_text("utf-8")
+            return (self.folder / f"{name}.endpoint").read_text("utf-8")
         return None
 
     def forget(self, name: str) -> None:
-        (self._folder / f"{name}.endpoint").unlink(missing_ok=True)
+        (self.folder / f"{name}.endpoint").unlink(missing_ok=True)
 
     def publish(self, state: SupervisorState) -> None:
         replace_file(self._state, state.model_dump_json().encode())

@@ -13,6 +13,7 @@ from mesh.child import Child, ChildSpec
 from mesh.errors import MeshError
 from mesh.lifeline import GRACE_S
 from mesh.runtime import Runtime, SupervisorState
+from mesh.starter import Starter
 from mesh.text import Redactor
 
 log = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ class Supervisor:
         self._specs = specs
         self._redact = redact
         self._children: dict[str, Child] = {}
+        self._starter = Starter(label=str(runtime.folder))
         self._state = SupervisorState(pid=os.getpid(), temporary=temporary, facts=dict(facts))
 
     @contextmanager
@@ -62,7 +64,9 @@ class Supervisor:
         try:
             while not stop.is_set() and (wanted := self._wanted()):
                 for spec in wanted:
-                    self._children.setdefault(spec.name, Child(spec))
+                    if spec.name not in self._children:
+                        self._starter.expect(spec.imports)
+                        self._children[spec.name] = Child(spec, self._starter)
                 for child in self._children.values():
                     child.tend()
                 self._publish()
@@ -99,6 +103,7 @@ class Supervisor:
         finally:
             for order in sorted({child.spec.stop_order for child in self._children.values()}):
                 _stop_together([c for c in self._children.values() if c.spec.stop_order == order])
+            self._starter.close()
             log.info("stopped")
 
 

@@ -16,6 +16,7 @@ from mesh.child import ChildSpec
 from mesh.errors import MeshError
 from mesh.log import configure_logging
 from mesh.supervisor import ALREADY_RUNNING, Supervisor
+from scripts.runtime.imports import DAEMON, imports_of
 from scripts.runtime.processes import elsewhere, specialists, stop_order
 from scripts.runtime.stopping import StopFlag
 from shared.config.home import Home
@@ -58,10 +59,14 @@ def supervise(
         facts["gateway"] = address(settings)
     if settings.mesh_listen:
         facts["listening"] = settings.mesh_listen
-    command = [sys.executable, "-P", "-m", "scripts.runtime.daemon"]
     away = elsewhere(home)
     specs = [
-        ChildSpec(name, [*command, name, str(home.root)], stop_order(name))
+        ChildSpec(
+            name,
+            [DAEMON, name, str(home.root)],
+            stop_order(name),
+            imports=imports_of(name, settings),
+        )
         for name in names
         if name not in away
     ]

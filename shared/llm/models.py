@@ -43,7 +43,6 @@ _CUT_OFF = ("max_tokens", "length")
 _MORE_ROOM = 2
 """A cut-off answer is asked for again with this many times the tokens, and the time."""
 _LEAST_OUTPUT_TOKENS = 1000
-_BACKENDS = {"anthropic": "Anthropic", "ollama": "Ollama"}
 
 
 @dataclass
@@ -277,9 +276,8 @@ async def _within(limit_s: float, backend: Backend, call: Call) -> Completion:
 
 
 def _load_backend(endpoint: Endpoint) -> Backend:
-    name = _BACKENDS.get(endpoint.provider.id, "OpenAI")
-    module = importlib.import_module(f"shared.llm.{name.lower()}_backend")
-    backend: Backend = getattr(module, f"{name}Backend")(endpoint)
+    module = importlib.import_module(endpoint.provider.backend_module)
+    backend: Backend = getattr(module, f"{endpoint.provider.backend}Backend")(endpoint)
     return backend
 
 

@@ -36,6 +36,11 @@ class Provider:
     output_limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     has_general_key: bool = False
     """People hold its key for other purposes, so having one is no choice of this provider."""
+    backend: Literal["Anthropic", "Ollama", "OpenAI"] = "OpenAI"
+
+    @property
+    def backend_module(self) -> str:
+        return f"shared.llm.{self.backend.lower()}_backend"
 
     @property
     def switch(self) -> str:
@@ -54,6 +59,7 @@ PROVIDERS = {
             "ANTHROPIC_BASE_URL",
             "https://api.anthropic.com",
             "claude-sonnet-5-6",
+            backend="Anthropic",
         ),
         Provider(
             "openai",
@@ -105,6 +111,7 @@ PROVIDERS = {
             "http://127.0.0.1:11434/v1",
             "llama3.1:8b",
             is_local=True,
+            backend="Ollama",
         ),
         Provider(
             "local",

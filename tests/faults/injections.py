@@ -6,11 +6,14 @@ from contextlib import closing, contextmanager, suppress
 
 import psutil
 
+from tests.support.product import name_of
+
 _UNLIMITED = resource.RLIM_INFINITY
 
 
 def _processes(world):
-    found = {each.info["cmdline"][-2]: each for each in world.product.processes()}
+    product = world.product
+    found = {name_of(each): each for each in product.processes() + product.processes("template")}
     for name, process in {"supervisor": world.supervisor, **world.extras}.items():
         with suppress(psutil.NoSuchProcess):
             found[name] = psutil.Process(process.pid)

@@ -1,7 +1,9 @@
 """Deliberately awkward children, as real processes."""
 
 import asyncio
+import os
 import sys
+from contextlib import asynccontextmanager
 
 import psutil
 import pytest
@@ -12,21 +14,101 @@ from mesh.runtime import Runtime
 from mesh.supervisor import Supervisor
 from mesh.text import Redactor
 
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks.")
+SAYS_WHO_IMPORTED = "import library, os; print(library.pid, flush=True); os.read(0, 1)"
 
-def supervisor_of(runtime, code, silent_s=60):
-    spec = ChildSpec("awkward", [sys.executable, "-c", code], silent_s=silent_s)
+
+@pytest.fixture(autouse=True)
+def modules(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    (tmp_path / "library.py").write_text("import os; pid = os.getpid()")
+
+
+def supervisor_of(runtime, code, silent_s=60, imports=("library",)):
+    (runtime.folder / "awkward.py").write_text(code)
+    spec = ChildSpec("awkward", ["awkward"], silent_s=silent_s, imports=imports)
     return Supervisor(runtime, [spec], temporary=False, facts={}, redact=Redactor(["hunter2!"]))
 
 
-async def run_until(runtime, code, condition, silent_s=60):
-    supervisor, stop = supervisor_of(runtime, code, silent_s), asyncio.Event()
+@asynccontextmanager
+async def running(runtime, code, **options):
+    supervisor, stop = supervisor_of(runtime, code, **options), asyncio.Event()
     with supervisor.claim():
-        running = asyncio.create_task(supervisor.run(stop))
-        while not ((children := runtime.supervisor().children) and condition(children[0])):  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
-        stop.set()
-        await running
+        task = asyncio.create_task(supervisor.run(stop))
+        try:
+            yield
+        finally:
+            stop.set()
+            await task
+
+
+async def until(runtime, condition):
+    while not ((children := runtime.supervisor().children) and condition(children[0])):  # noqa: ASYNC110
+        await asyncio.sleep(0.02)
     return children[0]
+
+
+async def run_until(runtime, code, condition, **options):
+    async with running(runtime, code, **options):
+        return await until(runtime, condition)
+
+
+def importers(caplog):
+    return [int(message) for message in caplog.messages if message.isdigit()]
+
+
+@on_linux
+async def test_a_fork_outlives_its_template_and_is_restarted_from_a_new_one(tmp_path, caplog):
+    caplog.set_level("INFO")
+    runtime = Runtime(tmp_path)
+    async with running(runtime, SAYS_WHO_IMPORTED):
+        first = await until(runtime, lambda child: child.pid and importers(caplog))
+        child, template = psutil.Process(first.pid), psutil.Process(importers(caplog)[0])
+        assert (child.name(), template.name()) == ("awkward", "template")
+        assert (child.ppid(), os.getpgid(child.pid)) == (os.getpid(), child.pid)
+        assert child.num_fds() == 3
+        template.kill()
+        await until(runtime, lambda _: template.status() == psutil.STATUS_ZOMBIE)
+        child.terminate()
+        second = await until(runtime, lambda child: child.pid and len(importers(caplog)) == 2)
+        assert (second.restarts, second.last_error) == (1, "was killed by signal 15")
+        assert importers(caplog)[1] not in (template.pid, second.pid)
+    assert not any(map(psutil.pid_exists, [second.pid, *importers(caplog)]))
+
+
+@on_linux
+async def test_a_frozen_template_is_done_without(tmp_path, caplog, monkeypatch):
+    caplog.set_level("INFO")
+    monkeypatch.setattr("mesh.starter._FORK_S", 2.0)
+    runtime = Runtime(tmp_path)
+    async with running(runtime, SAYS_WHO_IMPORTED):
+        first = await until(runtime, lambda child: child.pid and importers(caplog))
+        psutil.Process(importers(caplog)[0]).suspend()
+        psutil.Process(first.pid).kill()
+        second = await until(runtime, lambda child: child.pid and len(importers(caplog)) == 2)
+        assert importers(caplog)[1] == second.pid
+
+
+@pytest.mark.parametrize(
+    "unsafe",
+    [
+        "import threading; threading.Timer(600, print).start()",
+        "import sqlite3; db = sqlite3.connect(__file__ + '.db'); db.execute('VACUUM')",
+        "import asyncio; loop = asyncio.new_event_loop()",
+        "import zmq; context = zmq.Context()",
+        "raise ImportError",
+    ],
+)
+async def test_nothing_is_forked_from_a_template_that_is_not_safe(tmp_path, caplog, unsafe):
+    caplog.set_level("INFO")
+    (tmp_path / "unsafe.py").write_text(unsafe)
+    child = await run_until(
+        Runtime(tmp_path),
+        SAYS_WHO_IMPORTED,
+        lambda child: child.pid and importers(caplog),
+        imports=["library", "unsafe"],
+    )
+    assert (importers(caplog), child.restarts) == ([child.pid], 0)
 
 
 async def test_a_crash_loop_is_named_with_its_cause_after_growing_waits(tmp_path, caplog):

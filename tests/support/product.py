@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx2
 import psutil
 
+from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.llm.providers import PROVIDERS
 from tests.support.data_sources import DataSources
@@ -45,6 +46,14 @@ def is_setting(name):
     return name.lower() in Settings.model_fields or name.startswith(
         ("MESH_", "COLLIDER_", "OPENAI_", "DEBUG")
     )
+
+
+def name_of(process):
+    """A fork has its template's command line, and a name of its own."""
+    word, name = process.info["cmdline"][-2], process.info["name"]
+    if word != "mesh.template":
+        return word
+    return "template" if name.startswith("python") else name
 
 
 class Product:
@@ -106,7 +115,7 @@ class Product:
         for process in self._spawned:
             process.kill()
             process.wait()
-        for process in self.processes():
+        for process in self.processes() + self.processes("template"):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         self._stack.close()
@@ -175,13 +184,14 @@ class Product:
         return self.http.post(path, json=body)
 
     def processes(self, name=None):
-        """The live processes that the product itself started for this home."""
+        """The live processes that the product started for this home; its template only by name."""
+        labels = ([str(self.home)], [str(Home(self.home).runtime.folder)])
         return [
             process
-            for process in psutil.process_iter(["cmdline"])
-            if (words := process.info["cmdline"] or [])[-1:] == [str(self.home)]
+            for process in psutil.process_iter(["cmdline", "name"])
+            if (words := process.info["cmdline"] or [])[-1:] in labels
             and "-P" in words
-            and name in (None, *words)
+            and (name_of(process) == name if name else name_of(process) != "template")
         ]
 
     def sql(self, query, *values):

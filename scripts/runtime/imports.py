@@ -1,0 +1,29 @@
+"""What each process will import, so that a template can do it once for all of them."""
+
+from mesh.identity import ROUTER
+from shared.config.settings import Settings
+from shared.duel.lineup import choose_lineup, models_in
+from shared.names import GATEWAY, IDENTITIES, MODEL_USERS
+from shared.specialists.declaration import built_in
+
+DAEMON = "scripts.runtime.daemon"
+
+
+def imports_of(name: str, settings: Settings) -> list[str]:
+    """None for a user's specialist, whose code may count on an interpreter of its own."""
+    if name == ROUTER:
+        return [DAEMON, "mesh.mailbox", "mesh.router"]
+    if name == GATEWAY:
+        return [DAEMON, "web.gateway"]
+    if name in built_in():
+        return [DAEMON, "shared.roles.specialist", f"agents.{name}.agent"]
+    if name in IDENTITIES:
+        for_models = _for_models(settings) if name in MODEL_USERS else []
+        return [DAEMON, f"agents.{name}.agent", *for_models]
+    return []
+
+
+def _for_models(settings: Settings) -> list[str]:
+    providers = [model.provider for model in models_in(choose_lineup(settings)).values()]
+    prices = ["genai_prices.data"] if any(not each.is_local for each in providers) else []
+    return [*(each.backend_module for each in providers), *prices]
