@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
+from typer import Context
 from typer.main import get_command
 
 from scripts import mesh_cli, run_duel
+from scripts.commands.listing import COMMANDS
 from shared.config.settings import Settings
 from shared.llm.providers import PROVIDERS
 from shared.markets.file import file_market
@@ -41,7 +43,10 @@ def test_the_example_market_file_is_valid(tmp_path):
 
 
 def test_every_command_has_help_with_an_example():
-    commands = [get_command(mesh_cli.app), get_command(run_duel.app)]
+    mesh = get_command(mesh_cli.app)
+    for name, listed in COMMANDS.items():
+        assert mesh.resolve_command(Context(mesh), [name])[1].help == listed.summary
+    commands = [mesh, get_command(run_duel.app)]
     for command in commands:
         commands += (subcommands := getattr(command, "commands", {})).values()
         assert command.help

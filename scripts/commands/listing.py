@@ -1,0 +1,84 @@
+"""The commands of `mesh`, each imported only when it is run."""
+
+import importlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_group
+
+
+class Listed(NamedTuple):
+    module: str
+    """In this package. Its `app` holds the command or, for a group, is the command."""
+    summary: str
+    """For `mesh --help`. A test holds it to the command's own help."""
+    more: Sequence[str] = ()
+    """Modules with further commands of the group."""
+
+
+COMMANDS = {
+    "start": Listed("start", "Run the mesh in the foreground, until Ctrl-C or `mesh stop`."),
+    "stop": Listed(
+        "lifecycle", "End the running mesh. A duel in progress goes on at the next start."
+    ),
+    "agent": Listed("lifecycle", "Run one agent in the foreground, with its log on this terminal."),
+    "status": Listed("status", "List the agents, refused envelopes and dead letters."),
+    "ping": Listed(
+        "ping", "Check the transport: the bull sends the bear a signed message. No model is called."
+    ),
+    "doctor": Listed("doctor", "Check the set-up, and say what to change."),
+    "repair": Listed(
+        "doctor",
+        "Set aside a damaged mailbox or practice chain, so that the mesh can make a new one.",
+    ),
+    "trust": Listed(
+        "access", "Let a folder's own files set addresses, raise limits and run specialists."
+    ),
+    "token": Listed(
+        "access", "Print the token with which another user can call the gateway, or a bridge."
+    ),
+    "backup": Listed(
+        "backup", "Copy this home's data and signing keys into one file. The mesh may be running."
+    ),
+    "restore": Listed("backup", "Bring a backup back. Nothing that the home holds is deleted."),
+    "new-agent": Listed(
+        "specialists", "Start a specialist of your own: one folder, with its code, prompt and test."
+    ),
+    "bridge": Listed(
+        "specialists",
+        "Serve /send, /recv and /topology, so that an agent in any language can join.",
+    ),
+    "mcp": Listed(
+        "mcp",
+        "Serve an outside model over MCP: read state, run a duel, propose. It cannot approve.",
+    ),
+    "keys": Listed("keys", "List the roster's public keys, or change one."),
+    "markets": Listed("markets", "Find, scan and watch markets.", ["scan", "watch"]),
+    "record": Listed("record", "The signed record of forecasts, and its scores."),
+    "duels": Listed("duels", "List, show, cancel and replay duels.", ["rejudge", "backtest"]),
+    "jobs": Listed("jobs", "Follow and stop scans, watches, backtests and re-judgings."),
+    "collider": Listed("collider", "Watch and steer the Collider planner, or run it on a file."),
+}
+
+
+class LazyCommands(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for name, listed in COMMANDS.items():
+            self.add_command(TyperCommand(name, help=listed.summary))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if listed := COMMANDS.get(name := args[0]):
+            group = _group_in(listed.module)
+            if group.commands.keys().isdisjoint(args[1:2]):
+                for module in listed.more:
+                    group.commands.update(_group_in(module).commands)
+            command = group.commands.get(name, group)
+            command.name = name
+            self.add_command(command)
+        return super().resolve_command(ctx, args)
+
+
+def _group_in(module: str) -> TyperGroup:
+    return get_group(importlib.import_module(f"{__package__}.{module}").app)
