@@ -1,26 +1,32 @@
 """What each process will import, so that a template can do it once for all of them."""
 
 from mesh.identity import ROUTER
+from shared.collider.play_mode import PlayMode
+from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import choose_lineup, models_in
-from shared.names import GATEWAY, IDENTITIES, MODEL_USERS
+from shared.names import GATEWAY, IDENTITIES, MODEL_USERS, PLANNER
 from shared.specialists.declaration import built_in
 
 DAEMON = "scripts.runtime.daemon"
 
 
-def imports_of(name: str, settings: Settings) -> list[str]:
-    """None for a user's specialist, whose code may count on an interpreter of its own."""
+def imports_of(name: str, home: Home, settings: Settings) -> list[str]:
+    """Nothing for a user's specialist, whose code may count on an interpreter of its own."""
     if name == ROUTER:
         return [DAEMON, "mesh.mailbox", "mesh.router"]
     if name == GATEWAY:
         return [DAEMON, "web.gateway"]
     if name in built_in():
         return [DAEMON, "shared.roles.specialist", f"agents.{name}.agent"]
-    if name in IDENTITIES:
-        for_models = _for_models(settings) if name in MODEL_USERS else []
-        return [DAEMON, f"agents.{name}.agent", *for_models]
-    return []
+    if name not in IDENTITIES:
+        return []
+    imports = [DAEMON, f"agents.{name}.agent"]
+    if name in MODEL_USERS:
+        imports += _for_models(settings)
+    if name == PLANNER and not PlayMode.of(home, settings).wasm:
+        imports.append("numba")
+    return imports
 
 
 def _for_models(settings: Settings) -> list[str]:

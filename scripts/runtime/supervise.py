@@ -65,7 +65,7 @@ def supervise(
             name,
             [DAEMON, name, str(home.root)],
             stop_order(name),
-            imports=imports_of(name, settings),
+            imports=imports_of(name, home, settings),
         )
         for name in names
         if name not in away
