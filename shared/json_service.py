@@ -8,14 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import httpx2
-import stamina
+import tenacity
 
 from mesh.errors import MeshError
 from shared.pace import Pace
 from shared.retry_after import retry_after_s
 
 log = logging.getLogger(__name__)
-stamina.instrumentation.set_on_retry_hooks([])
 
 # The `code` of a `MeshError`.
 SERVICE_FAILED = "service_failed"
@@ -60,8 +59,11 @@ class JsonService:
         reason = f"{self.name} did not answer within {DEADLINE_S:.0f} s"
         try:
             async with asyncio.timeout(DEADLINE_S):
-                async for attempt in stamina.retry_context(
-                    on=_Passing, attempts=_ATTEMPTS, timeout=None, wait_jitter=0.2
+                async for attempt in tenacity.AsyncRetrying(
+                    retry=tenacity.retry_if_exception_type(_Passing),
+                    stop=tenacity.stop_after_attempt(_ATTEMPTS),
+                    wait=tenacity.wait_exponential(0.1) + tenacity.wait_random(0, 0.2),
+                    reraise=True,
                 ):
                     with attempt:
                         return await self._attempt(method, url, body)

@@ -45,7 +45,10 @@ _redact = Redactor()
 
 def new_app(**options: Any) -> typer.Typer:
     # Typer's own tracebacks can show local variables, and so keys.
-    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, **options)
+    # Its plain help fits 80 columns, and shows no type beside a flag.
+    return typer.Typer(
+        add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, **options
+    )
 
 
 def open_home(chosen: Path | None) -> tuple[Home, Settings]:

@@ -2,6 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
+
+pytest.importorskip("playwright", reason="the monitor's tests need the `ci` group")
+
 from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, PHONE, Visit, chromium, find_chromium

@@ -1,13 +1,10 @@
 """A market that cannot be traded gets no position, and every surface says why."""
 
-import sys
-from pathlib import Path
-
 import pytest
-from mcp import Client, StdioServerParameters
 
 from shared.markets.halts import REASONS
 from tests.support.kalshi import kalshi_game
+from tests.support.mcp_client import mcp_client
 from tests.support.product import LOCAL, Product, eventually
 from tests.support.venues import gamma_market, hours_on
 
@@ -49,9 +46,7 @@ def mesh(running):
 
 
 async def test_no_position_is_advised_and_mcp_says_why(mesh):
-    command = str(Path(sys.executable).with_name("mesh"))
-    server = StdioServerParameters(command=command, args=["mcp"], env=mesh.environment())
-    async with Client(server) as client:
+    async with mcp_client(mesh) as client:
         for ref, halt in (HALTS | {"polymarket:5": None}).items():
             duel = (await client.call_tool("run_duel", {"market": ref})).structured_content
             advice = duel["assessment"]

@@ -1,15 +1,13 @@
 """Each front end behind the same methods. They answer with plain JSON, or raise `Refused`."""
 
 import json
-import sys
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
 from pydantic_core import to_jsonable_python
 
 import oddsmesh
+from tests.support.mcp_client import mcp_client
 from tests.support.product import LOCAL, eventually
 
 
@@ -244,11 +242,9 @@ class Mcp:
 
 @contextmanager
 def mcp(mesh):
-    command = str(Path(sys.executable).with_name("mesh"))
-    server = StdioServerParameters(command=command, args=["mcp"], env=mesh.environment(LOCAL))
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server)) as client,
+        portal.wrap_async_context_manager(mcp_client(mesh, LOCAL)) as client,
     ):
         yield Mcp(lambda *call: portal.call(client.call_tool, *call))
 

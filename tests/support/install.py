@@ -31,6 +31,7 @@ def snapshot(folder):
 
 def install(source, repository, venv, subdirectory=""):
     """From a built `wheel` or a `git` URL. Returns the new environment's Python."""
+    pytest.importorskip("hatchling", reason="it needs the `ci` group's build tools")
     target = f"git+{repository.as_uri()}" + (subdirectory and f"#subdirectory={subdirectory}")
     if source == "wheel":
         run(

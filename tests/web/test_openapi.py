@@ -11,6 +11,8 @@ from tests.support.manager import LLM, STILL, state, write_settings
 from tests.support.product import eventually
 from tests.support.venues import DELPHI_KEY
 
+pytest.importorskip("schemathesis", reason="it needs the `ci` group")
+
 # Add `coverage` for every boundary value too; that takes minutes.
 PHASES = os.environ.get("FUZZ_PHASES", "examples,fuzzing")
 

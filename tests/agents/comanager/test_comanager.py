@@ -4,11 +4,8 @@ import asyncio
 import json
 import signal
 import sqlite3
-import sys
-from pathlib import Path
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 from mesh.errors import MeshError
 from mesh.identity import Identity
@@ -29,6 +26,7 @@ from tests.support.manager import (
     state,
     write_settings,
 )
+from tests.support.mcp_client import mcp_client
 from tests.support.model_server import ModelServer, refusal
 from tests.support.product import LOCAL, MODEL_KEY, Product, eventually
 from tests.support.venues import RAIN_LINK
@@ -275,9 +273,7 @@ def test_a_local_server_is_detected(mesh):
 
 
 async def test_the_official_mcp_client_runs_a_duel_and_proposes(mesh):
-    command = str(Path(sys.executable).with_name("mesh"))
-    server = StdioServerParameters(command=command, args=["mcp"], env=mesh.environment(LOCAL))
-    async with Client(server) as client:
+    async with mcp_client(mesh, LOCAL) as client:
         names = {tool.name for tool in (await client.list_tools()).tools}
         assert {name for name in names if not name.startswith("get_")} == {
             "run_duel",

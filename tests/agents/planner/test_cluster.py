@@ -12,6 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+pytest.importorskip("distributed", reason="it needs the `ci` group's Dask")
+
 from typer.testing import CliRunner
 
 from agents.planner.offline.what_if import plan_board

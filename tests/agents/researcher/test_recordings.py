@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 import pytest
-import yaml
 
 from tests.support.server import Reply
 from tests.support.web_search import SEARCH_KEY, claude_search, message
@@ -15,6 +14,7 @@ pytestmark = pytest.mark.skipif(not FOLDER, reason="SEARCH_RECORDINGS names no f
 
 def recorded(name):
     (path,) = Path(FOLDER).glob(f"tests/**/cassettes/{name}.yaml")
+    yaml = pytest.importorskip("yaml", reason="it needs the `ci` group")
     cassette = yaml.safe_load(path.read_text("utf-8"))
     return [each["response"]["parsed_body"] for each in cassette["interactions"]]
 
