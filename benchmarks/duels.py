@@ -1,7 +1,8 @@
 """How long duels take on a warm mesh: `uv run python -m benchmarks.duels`.
 
-The mesh is the real one with default settings. It calls, through the anthropic SDK, a loopback
-server that takes one second over every answer, and reads its market from a loopback Polymarket.
+The mesh is the real one. It calls, through the anthropic SDK, a loopback server that takes one
+second over every answer and every search, and reads its markets from a loopback Polymarket. Each
+duel has a market of its own, and every standard one is reviewed.
 """
 
 import statistics
@@ -10,26 +11,33 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.product import CLAUDE, Product, eventually
-from tests.support.venues import RAIN_LINK
+from tests.support.venues import RAIN_LINK, gamma_market
 
 MODEL_S = 1.0
 ROUNDS = 5
 MANY = 50
-TARGET_S = 3.5
+TARGETS_S = {"quick": (3.5, 7.0), "standard": (7.5, 11.0)}
+"""For one duel, and for many."""
+# All the rounds together spend more than a day's default budget, and reserve far more.
+ENV = CLAUDE | {"MESH_RESEARCH": "on", "MESH_DAILY_BUDGET_USD": "1000"}
 
 
-def through_the_gateway(product: Product, count: int) -> float:
+def through_the_gateway(product: Product, depth: str, count: int) -> float:
     """From the first request until the last verdict is stored."""
     verdicts = "SELECT COUNT(*) FROM verdicts"
-    wanted = [(product.sql(verdicts)[0][0] + count,)]
+    before = product.sql(verdicts)[0][0]
+    ids = range(before + 2, before + 2 + count)
+    product.gamma.markets[1:] = [gamma_market(id=str(id), slug=f"rain-{id}") for id in ids]
 
-    def start(_: int) -> None:
-        product.post("/api/start-duel", market_id=RAIN_LINK).raise_for_status()
+    def start(id: int) -> None:
+        product.post(
+            "/api/start-duel", market_id=f"polymarket:{id}", depth=depth
+        ).raise_for_status()
 
     began = time.perf_counter()
     with ThreadPoolExecutor(count) as pool:
-        list(pool.map(start, range(count)))
-    eventually(lambda: product.sql(verdicts) == wanted)
+        list(pool.map(start, ids))
+    eventually(lambda: product.sql(verdicts) == [(before + count,)])
     return time.perf_counter() - began
 
 
@@ -54,15 +62,18 @@ def main() -> None:
         report(
             "run-duel example, cold, no model", [as_a_command(product, "example") for _ in rounds]
         )
-        # All the rounds together spend more than a day's default budget.
-        product.start(env=CLAUDE | {"MESH_DAILY_BUDGET_USD": "20"})
-        through_the_gateway(product, 1)
-        report("one duel", [through_the_gateway(product, 1) for _ in rounds], TARGET_S)
-        report(
-            "one duel, with run-duel's start-up", [as_a_command(product, RAIN_LINK) for _ in rounds]
-        )
-        many = [through_the_gateway(product, MANY) for _ in rounds]
-        report(f"{MANY} duels at once", many, 2 * TARGET_S)
+        product.start(env=ENV)
+        for depth, (one_s, many_s) in TARGETS_S.items():
+            through_the_gateway(product, depth, 1)
+            report(
+                f"one {depth} duel", [through_the_gateway(product, depth, 1) for _ in rounds], one_s
+            )
+            many = [through_the_gateway(product, depth, MANY) for _ in rounds]
+            report(f"{MANY} {depth} duels at once", many, many_s)
+        report("one quick duel, as a command", [as_a_command(product, RAIN_LINK) for _ in rounds])
+        unreviewed = "depth = 'standard' AND json_extract(deliberation, '$.review') IS NULL"
+        assert not product.sql(f"SELECT 1 FROM duels WHERE {unreviewed}")
+        assert not product.sql("SELECT 1 FROM notes WHERE status != 'done'")
 
 
 if __name__ == "__main__":

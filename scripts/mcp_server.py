@@ -25,6 +25,7 @@ from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.protocol.manager import Answer, Kind, Propose, Suggestion
 from shared.services.commands import Operator, join
 from shared.services.duels import control
+from shared.services.duels.costs import depth_costs
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import find_duel, newest_duels
 from shared.services.duels.summary import history
@@ -93,6 +94,12 @@ class Tools:
         async with self._store() as database, database.reading() as tx:
             return _plain({"duels": await history(tx, _few(limit), 0)})
 
+    async def get_depths(self, options: DuelOptions | None = None) -> Json:
+        """What a quick, a standard and a deep duel do, and what each is likely to cost."""
+        async with self._explained():
+            mesh = self._home.runtime.supervisor()
+            return _plain(depth_costs(options or DuelOptions(), self._settings, mesh))
+
     async def run_duel(
         self,
         market: str,
@@ -101,6 +108,7 @@ class Tools:
         bear_outcome: str | None = None,
         options: DuelOptions | None = None,
         mine: float | None = None,
+        note: str | None = None,
         wait: bool = True,
     ) -> Json:
         """Debate a market (a link, venue:id, a question, or `example`) and wait for the verdict.
@@ -109,7 +117,8 @@ class Tools:
         the advice is on.
 
         It spends the operator's daily model budget. Any bet is on paper. Give `mine` only if the
-        operator has stated their own probability. With `wait` false, follow it with get_duel.
+        operator has stated their own probability, and `note` only for what they say they know.
+        get_depths has the likely cost. With `wait` false, follow it with get_duel.
         """
         async with self._explained(), Venues.open(self._settings) as venues:
             order = NewDuel(
@@ -118,6 +127,7 @@ class Tools:
                 bull_outcome=bull_outcome,
                 bear_outcome=bear_outcome,
                 mine=mine,
+                note=note,
                 **dict(options or {}),
             )
             request = await order.request(venues, self._settings)

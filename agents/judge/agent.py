@@ -4,6 +4,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from agents.judge.baseline import baseline_ruling
+from agents.judge.reviewer import Reviewer
 from agents.judge.transcript import verified_turns
 from mesh.agent import Handlers
 from mesh.node import Delivery, Node
@@ -13,12 +14,13 @@ from shared.duel.answers import HeadToHeadRuling, Ruling
 from shared.duel.asked import Asked
 from shared.duel.dossier import dossier
 from shared.duel.event_answers import answer_for
+from shared.duel.prompts import REVIEW_PROMPT
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE
 from shared.llm.wire import for_a_model
 from shared.names import JUDGE
-from shared.protocol.duel import DuelTranscript, DuelVerdict, Turn
+from shared.protocol.duel import DuelTranscript, DuelVerdict, ReviewRequest, Turn
 from shared.roles.meter import BudgetMeter
 from shared.roles.role_models import open_models
 
@@ -45,6 +47,7 @@ class Judge:
             duel_id=transcript.step.duel_id,
             market_id=transcript.market_id,
             asked=Asked.of(transcript.brief, is_rejudging=not transcript.step.is_duel),
+            seat=transcript.seat,
             ruling=ruling.in_brief(),
             model=transcript.model,
             prompt_sha256=None if transcript.model == BASELINE else prompt.sha256,
@@ -83,4 +86,6 @@ def _dossier(transcript: DuelTranscript, turns: list[Turn]) -> str:
 @asynccontextmanager
 async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     async with open_models(context.settings, JUDGE) as models:
-        yield {DuelTranscript: Judge(Prompt.of("agents.judge"), context.node, models).rule}
+        judge = Judge(Prompt.of("agents.judge"), context.node, models)
+        reviewer = Reviewer(Prompt.of("agents.judge", REVIEW_PROMPT), context.node, models)
+        yield {DuelTranscript: judge.rule, ReviewRequest: reviewer.review}

@@ -3,6 +3,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from agents.moderator.duelling import Moderator
 from agents.moderator.formulas import Formulas
+from agents.moderator.judging import Judging
 from agents.moderator.progress import Progress
 from agents.moderator.rejudging import Rejudging
 from agents.moderator.specialists import SearchKeeper
@@ -14,6 +15,7 @@ from shared.context import Context
 from shared.markets.venues import Venues
 from shared.protocol.duel import (
     CancelDuel,
+    DuelReview,
     DuelVerdict,
     Rejudge,
     ResumeDuel,
@@ -37,10 +39,11 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     ):
         progress = Progress(context, database)
         moderator = Moderator(context, database, venues, progress)
+        judging = Judging(context, database, venues, progress)
         timekeeper = Timekeeper(database, venues, progress)
         searches = SearchKeeper(database)
         await timekeeper.take_over(mesh)
-        for job in (timekeeper.keep_time(), moderator.recording.catch_up()):
+        for job in (timekeeper.keep_time(), judging.recording.catch_up()):
             await stack.enter_async_context(alongside(job))
         yield {
             StartDuel: moderator.start,
@@ -52,7 +55,8 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             RecallSearches: searches.recall,
             Estimate: Formulas(context.node, database, venues).record,
             Turn: moderator.store_turn,
-            DuelVerdict: moderator.store_verdict,
+            DuelVerdict: judging.store_verdict,
+            DuelReview: judging.store_review,
             Failure: moderator.note_failure,
             Waiting: moderator.note_waiting,
             Rejudge: Rejudging(context, database).rejudge,

@@ -2,6 +2,7 @@
 
 import logging
 
+from agents.moderator.memory import earlier_duels, reminder
 from agents.moderator.progress import (
     Progress,
     advance,
@@ -11,15 +12,13 @@ from agents.moderator.progress import (
     outstanding,
     renew,
 )
-from agents.moderator.quotes import assess_against, fresh_quote, trust_in
-from agents.moderator.recording import Recording
+from agents.moderator.quotes import fresh_quote
 from agents.moderator.specialists import Panel
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.message import Done, Failure
 from mesh.node import Delivery
 from shared.clock import now
 from shared.context import Context
-from shared.duel.assessment import Margins
 from shared.duel.lineup import BASELINE_LINEUP, checked, choose_lineup, describe_lineup
 from shared.duel.terms import due_rounds, frame, role_of
 from shared.manager.approval import approved
@@ -30,7 +29,6 @@ from shared.protocol.duel import (
     DUEL_EXISTS,
     TOO_MANY_DUELS,
     CancelDuel,
-    DuelVerdict,
     ResumeDuel,
     StartDuel,
     Turn,
@@ -38,10 +36,10 @@ from shared.protocol.duel import (
 )
 from shared.protocol.manager import Answer, CarryOut
 from shared.protocol.specialist import Note
-from shared.record.standings import Standings
 from shared.services.duels.order import DuelOrder
 from shared.specialists.findings import Findings
-from shared.store import duels, notes, paper
+from shared.specialists.traders_note import traders_note
+from shared.store import duels, notes
 from shared.store.database import Database
 from shared.store.duels import Duel
 
@@ -59,9 +57,7 @@ class Moderator:
         self._database = database
         self._venues = venues
         self._progress = progress
-        self.recording = Recording(context.node, database)
         self._panel = Panel(context)
-        self._standings = Standings()
 
     async def start(self, delivery: Delivery[StartDuel]) -> Done:
         return await self.begin(delivery.message, delivery.envelope.id)
@@ -79,7 +75,10 @@ class Moderator:
 
     async def begin(self, request: StartDuel, request_id: str) -> Done:
         request.market.require_open()
-        models = checked(request.models or choose_lineup(self._settings) or BASELINE_LINEUP)
+        depth = request.depth or self._settings.depth
+        models = checked(
+            (request.models or choose_lineup(self._settings) or BASELINE_LINEUP).at(depth)
+        )
         duel = Duel(
             duel_id=request.duel_id,
             request_id=request_id,
@@ -87,6 +86,7 @@ class Moderator:
             market=request.market,
             framing=frame(request.market, request.choice),
             models=models,
+            depth=depth,
             turns=request.turns,
             mode="backtest" if request.market.venue == "backtest" else "live",
             mine=request.mine,
@@ -95,6 +95,12 @@ class Moderator:
             started_at=now(),
         )
         panel = await self._panel.for_duel(request)
+        if request.note:
+            panel.append(traders_note(request.note))
+        async with self._database.reading() as tx:
+            earlier_ones = await earlier_duels(tx, duel)
+            panel += await reminder(tx, duel, earlier_ones)
+        duel.previous_id = earlier_ones[0].duel_id if earlier_ones else None
         async with self._database.writing() as tx:
             if earlier := await duels.get(tx, duel.duel_id):
                 if earlier.request_id == duel.request_id:
@@ -119,7 +125,7 @@ class Moderator:
             duel = await existing(tx, delivery.message.duel_id)
         if duel.status in ("running", "done") or duel.request_id == request_id:
             return Done()
-        models = checked(delivery.message.models or duel.models)
+        models = checked(delivery.message.models or duel.models).at(duel.depth)
         if (models == BASELINE_LINEUP) != (duel.models == BASELINE_LINEUP):
             raise MeshError("A duel cannot change between the baseline and a model.", BAD_REQUEST)
         if quote := await fresh_quote(self._venues, duel.market):
@@ -171,39 +177,18 @@ class Moderator:
             note.duel_id, delivery.envelope.signer, outcome, delivery.sealed
         )
 
-    async def store_verdict(self, delivery: Delivery[DuelVerdict]) -> None:
-        verdict = delivery.message
-        async with self._database.reading() as tx:
-            duel = await existing(tx, verdict.duel_id)
-            is_complete = len(await duels.turns_of(tx, duel.duel_id)) == duel.turns
-            trust = await trust_in(tx, duel, self._settings, self._standings)
-            bankroll_usd = (await paper.rules(tx, self._settings)).bankroll_usd
-        fits = duel.framing.fits(verdict.ruling)
-        if not (is_complete and fits and verdict.market_id == duel.market_id):
-            raise MeshError("That verdict does not fit its duel.")
-        quote = await fresh_quote(self._venues, duel.market)
-        assessment = assess_against(
-            quote, duel, verdict.ruling, Margins.of(self._settings, bankroll_usd), trust
-        )
-        async with self._database.writing() as tx:
-            if (await existing(tx, duel.duel_id)).status == "done":
-                return
-            await duels.add_verdict(tx, verdict, delivery.sealed, assessment, quote)
-            await duels.end(tx, duel, "done")
-        log.info("verdict: %s, %s", assessment.suggested_lean, assessment.recommended_position)
-        await self.recording.record(duel.duel_id)
-
     async def note_failure(self, delivery: Delivery[Failure]) -> None:
         envelope = delivery.envelope
         async with self._database.writing() as tx:
             duel = await duels.get(tx, envelope.thread or "")
             if duel is None or duel.status != "running":
                 return
-            asked = {(request.recipient, request.id) for request in await outstanding(tx, duel)}
-            if (envelope.signer, envelope.cause) not in asked:
+            asked = {(each.recipient, each.id): each for each in await outstanding(tx, duel)}
+            request = asked.get((envelope.signer, envelope.cause or ""))
+            if request is None:
                 return
             if envelope.signer in MODEL_USERS:
-                reason = f"The {envelope.signer} failed: {delivery.message.reason}"
+                reason = f"The {request.role} failed: {delivery.message.reason}"
                 await fail(tx, duel, reason, delivery.message.code)
                 return
         await self._progress.skip_note(duel.duel_id, envelope.signer, delivery.message.reason)

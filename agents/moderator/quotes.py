@@ -2,20 +2,25 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from datetime import timedelta
+from decimal import Decimal
 
+from agents.moderator.quoter import Quoter
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.answers import Ruling
 from shared.duel.assessment import Assessment, Margins, assess, bar_of
+from shared.duel.deliberation import HISTORY, MarketView, Opinion, in_dispute
 from shared.duel.event_advice import best_contract
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.duel.terms import Framing
 from shared.llm.providers import BASELINE_LABEL
+from shared.markets.history import Point
 from shared.markets.market import Market
 from shared.markets.venues import Venues
-from shared.record.standings import Standings
+from shared.record.standings import Standings, bar_on_record
 from shared.scoring.trust import Trust
 from shared.store.database import Transaction
 from shared.store.duels import Duel
@@ -24,9 +29,10 @@ log = logging.getLogger(__name__)
 
 _QUOTE_S = 8.0
 _FRESH_HOURS = 6
+_HISTORY_S, _MOST_HISTORIES = 4.0, 3
 
 
-async def fresh_quote(venues: Venues, market: Market) -> Market | None:
+async def fresh_quote(venues: Venues | Quoter, market: Market) -> Market | None:
     try:
         async with asyncio.timeout(_QUOTE_S):
             return await venues.requote(market)
@@ -35,11 +41,32 @@ async def fresh_quote(venues: Venues, market: Market) -> Market | None:
         return None
 
 
+async def view_for_review(
+    venues: Venues, duel: Duel, quote: Market | None, blind: Opinion, margin: Decimal
+) -> MarketView | None:
+    """None if no review is due. Without a live price, the opening one is reviewed against."""
+    if duel.depth == "quick" or duel.models == BASELINE_LINEUP:
+        return None
+    market = quote if quote and quote.status == "open" and quote.favourite.price else duel.market
+    disputed = in_dispute(blind.probabilities, market, margin)[:_MOST_HISTORIES]
+    if not disputed:
+        return None
+
+    async def history(name: str) -> tuple[str, list[Point]]:
+        outcome, since = market.outcomes[market.index_of(name)], market.fetched_at - HISTORY
+        with suppress(MeshError, TimeoutError):
+            return name, await asyncio.wait_for(venues.history(market, outcome, since), _HISTORY_S)
+        return name, []
+
+    return MarketView.of(market, duel.framing, dict(await asyncio.gather(*map(history, disputed))))
+
+
 async def trust_in(tx: Transaction, duel: Duel, settings: Settings, standings: Standings) -> Trust:
     """From what counts by now. A backtest fits its own, from its own rows."""
     if duel.mode != "live":
         return Trust(bar=bar_of(settings))
-    return await standings.of_lineup(tx, duel.models, settings)
+    bar = await bar_on_record(tx, settings)
+    return (await standings.of_all(tx, bar)).get(duel.forecaster.id, Trust(bar=bar))
 
 
 def assess_against(
@@ -74,5 +101,13 @@ def _assess_contract(
         held_back = f"the debate began over {_FRESH_HOURS} hours ago; run a new one"
     if duel.models == BASELINE_LINEUP:
         held_back = BASELINE_LABEL
-    assessment = assess(ruling, duel.framing, market, margins, trust, held_back=held_back)
+    assessment = assess(
+        ruling,
+        duel.framing,
+        market,
+        margins,
+        trust,
+        held_back=held_back,
+        doubt=duel.deliberation.doubt,
+    )
     return assessment.model_copy(update={"untradable_reason": untradable})

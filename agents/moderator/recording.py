@@ -5,19 +5,15 @@ import logging
 from contextlib import suppress
 from datetime import datetime
 
-from mesh.envelope import unseal
+from agents.moderator.statements import statements_of
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Node
-from shared.duel.asked import Asked
 from shared.duel.assessment import Assessment
-from shared.duel.forecaster import Forecaster
-from shared.duel.terms import VERDICT_STEP, Brief
 from shared.markets.market import Market, Outcome
 from shared.markets.venues import VENUES
-from shared.names import BOOKKEEPER, JUDGE
-from shared.protocol.duel import DuelVerdict
-from shared.protocol.record import MINE, Estimate, Forecast, Probability, QuotedOutcome
+from shared.names import BOOKKEEPER
+from shared.protocol.record import Forecast, QuotedOutcome
 from shared.store import duels
 from shared.store.database import Database, Transaction
 from shared.store.duels import Duel
@@ -62,47 +58,24 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
     duel, (verdict, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
     if not (duel and verdict and assessment):
         raise MeshError("The duel has no verdict.")
-    # In a head-to-head, the bear's opening is about another outcome.
-    steps = (VERDICT_STEP, "0") if duel.framing.is_head_to_head else (VERDICT_STEP, "0", "1")
-    judged, *openings = await duels.signed_steps(tx, duel_id, *steps)
-    # From the signed verdict, since the assessment holds it rounded.
-    signed = DuelVerdict(**unseal(judged["sealed"], node.roster, is_stored=True).payload)
-    outcome = duel.framing.bull_outcome
-    stated = [(JUDGE, signed.ruling.chances(outcome), judged["sealed"])]
-    for turn, step in zip(await duels.turns_of(tx, duel_id), openings, strict=False):
-        stated.append((f"{turn.role}_opening", {outcome: turn.probability}, step["sealed"]))
-    if duel.mine is not None:
-        stated.append((MINE, {outcome: duel.mine}, node.attest(_traders_own(duel, duel.mine))))
+    said = await statements_of(tx, duel, node)
     quote = await duels.quote_of(tx, duel_id)
     return Forecast(
         id=duel_id,
         mode=duel.mode,
-        forecaster=Forecaster.of(duel.models.model_copy(update={"judge": signed.model})),
-        prompt_sha256=signed.prompt_sha256,
+        forecaster=duel.forecaster,
+        prompt_sha256=said.prompt_sha256,
         market_id=duel.market_id,
         event=duel.market.event_id,
         question=duel.market.question,
         category=duel.market.category,
-        made_at=signed.produced_at,
+        made_at=said.made_at,
         was_open=was_open(duel.market, quote, duel.ended_at),
         outcomes=[
-            _assessed(duel, name, assessment, quote) for name in signed.ruling.chances(outcome)
+            _assessed(duel, name, assessment, quote) for name in said.probabilities[0].chances
         ],
-        probabilities=[
-            Probability(name=name, chances=chances, signed=sealed)
-            for name, chances, sealed in stated
-        ],
-    )
-
-
-def _traders_own(duel: Duel, chance: float) -> Estimate:
-    """The moderator signs for the trader, who gave it with the order."""
-    return Estimate(
-        duel_id=duel.duel_id,
-        market_id=duel.market_id,
-        asked=Asked.of(Brief.of(duel.market, duel.framing, duel.as_of), is_rejudging=False),
-        chances={duel.framing.bull_outcome: chance},
-        produced_at=duel.started_at,
+        probabilities=said.probabilities,
+        final=said.final,
     )
 
 

@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mesh.envelope import derived_id
-from shared.duel.lineup import BASELINE_LINEUP
-from shared.duel.terms import VERDICT_STEP, Brief, Figures, Role, due_rounds, role_of
+from shared.duel.lineup import BASELINE_LINEUP, JUDGE_SEATS
+from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS, Brief, Figures, Role, due_rounds, role_of
 from shared.llm.usage import Step
 from shared.names import JUDGE
-from shared.protocol.duel import DuelTranscript, Remark, TurnRequest
+from shared.protocol.duel import DuelTranscript, Remark, ReviewRequest, TurnRequest
 from shared.protocol.specialist import NOTE_STEP, NoteRequest
 from shared.specialists.assignment import SpokenTurn
-from shared.specialists.evidence import held_by
+from shared.specialists.evidence import held_by, split_odds
 from shared.specialists.notes import NoteRecord, Notes
 from shared.store.duels import Duel, TurnRecord
 
@@ -24,13 +24,20 @@ from shared.store.duels import Duel, TurnRecord
 @dataclass(frozen=True)
 class Request:
     recipient: str
-    message: TurnRequest | DuelTranscript | NoteRequest
+    message: TurnRequest | DuelTranscript | ReviewRequest | NoteRequest
     within_s: float = math.inf
 
     @property
     def id(self) -> str:
         step = self.message.step
         return derived_id(step.duel_id, step.attempt, step.name)
+
+    @property
+    def role(self) -> str:
+        """As a person is told it."""
+        if isinstance(self.message, DuelTranscript):
+            return JUDGE_SEATS[self.message.seat - 1].replace("_", " ")
+        return "reviewer" if isinstance(self.message, ReviewRequest) else self.recipient
 
 
 def due_requests(
@@ -40,10 +47,18 @@ def due_requests(
     rounds = due_rounds(duel.turns, {turn.round for turn in stored})
     if due := notes.due_after(len(stored), duel.turns):
         return [_note_request(duel, brief, each, stored, notes) for each in due]
-    if not rounds:
-        transcript = DuelTranscript(
-            step=_step(duel, VERDICT_STEP),
-            model=duel.models.judge,
+    if rounds:
+        return [
+            Request(role_of(round), _turn_request(duel, brief, round, stored, notes))
+            for round in rounds
+        ]
+    if duel.deliberation.blind:
+        return _review_requests(duel, brief, stored, notes)
+    transcripts = [
+        DuelTranscript(
+            step=_step(duel, VERDICT_STEPS[seat - 1]),
+            seat=seat,
+            model=model,
             market_id=duel.market_id,
             brief=brief,
             turns=duel.turns,
@@ -51,11 +66,31 @@ def due_requests(
             figures=_figures(duel),
             backing=notes.backing(),
         )
-        return [Request(JUDGE, transcript)]
-    return [
-        Request(role_of(round), _turn_request(duel, brief, round, stored, notes))
-        for round in rounds
+        for seat, model in enumerate(duel.judges, 1)
+        if seat not in duel.deliberation.seats_heard
     ]
+    return [Request(JUDGE, transcript) for transcript in transcripts]
+
+
+def _review_requests(
+    duel: Duel, brief: Brief, stored: Sequence[TurnRecord], notes: Notes
+) -> list[Request]:
+    reached = duel.deliberation
+    if reached.review or not (reached.blind and reached.shown):
+        return []
+    request = ReviewRequest(
+        step=_step(duel, REVIEW_STEP),
+        model=duel.models.judge,
+        market_id=duel.market_id,
+        brief=brief,
+        backing=notes.backing(),
+        turns=_spoken(stored),
+        judges=reached.judges,
+        blind_probabilities=reached.blind.probabilities,
+        shown=reached.shown,
+        odds=split_odds(notes.evidence)[1],
+    )
+    return [Request(JUDGE, request)]
 
 
 def _turn_request(
@@ -87,9 +122,13 @@ def _note_request(
         is_replay=duel.mode == "backtest",
         market=duel.market if note.sees_prices else None,
         evidence=notes.backing().evidence if stored else [],
-        turns=[SpokenTurn.model_validate(turn, from_attributes=True) for turn in stored],
+        turns=_spoken(stored),
     )
     return Request(note.specialist, request, note.timeout_s)
+
+
+def _spoken(stored: Sequence[TurnRecord]) -> list[SpokenTurn]:
+    return [SpokenTurn.model_validate(turn, from_attributes=True) for turn in stored]
 
 
 def _remark(turn: TurnRecord, reader: Role) -> Remark:

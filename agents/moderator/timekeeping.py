@@ -104,8 +104,6 @@ class Timekeeper:
             topic.set(duel.duel_id)
             async with self._database.writing() as tx:
                 if await is_unchanged(tx, duel):
-                    late = " and the ".join(
-                        request.recipient for request in await outstanding(tx, duel)
-                    )
+                    late = " and the ".join(request.role for request in await outstanding(tx, duel))
                     limit = f"{self._timeout.total_seconds():g} s (MESH_TURN_TIMEOUT_S)"
                     await fail(tx, duel, f"The {late} did not answer within {limit}.", TIMED_OUT)

@@ -10,13 +10,15 @@ from agents.scheduler.runner import Opened, Runner
 from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import now
+from shared.duel.forecaster import Forecaster
 from shared.duel.lineup import describe_lineup
 from shared.markets.market import BAD_MARKET
 from shared.names import OPERATOR
 from shared.protocol.budget import SCAN_BUDGET_SPENT
 from shared.protocol.duel import StartDuel
 from shared.protocol.jobs import ScanSpec
-from shared.record.standings import Standings
+from shared.record.standings import Standings, bar_on_record
+from shared.scoring.trust import Trust
 from shared.services.duels.order import start_request
 from shared.services.duels.summary import lines_in_scan
 from shared.store import duels, jobs, model_calls, scans
@@ -44,7 +46,9 @@ class Scanning(Runner[ScanSpec]):
     async def run(self, job_id: str) -> None:
         async with self.database.reading() as tx:
             spec = await jobs.spec_of(tx, job_id, ScanSpec)
-            trust = await Standings().of_lineup(tx, spec.setup.lineup, self.settings)
+            forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
+            bar = await bar_on_record(tx, self.settings)
+            trust = (await Standings().of_all(tx, bar)).get(forecaster.id, Trust(bar=bar))
         chosen = await choose_markets(
             self.venues, spec.filters, self.settings, is_proven=trust.is_proven
         )

@@ -20,7 +20,7 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, describe_lineup, models_in
 from shared.llm.prices import price_note
-from shared.money import dollars, from_micro_usd
+from shared.money import dollars
 from shared.services.jobs.backtests.order import Backtest, BacktestOptions, estimate
 from shared.services.jobs.backtests.report import BacktestReport, score_backtest
 from shared.services.jobs.backtests.rows import Row, read_dataset
@@ -93,14 +93,14 @@ def _confirm(wanted: Backtest, waiting: list[Row], settings: Settings, yes: bool
     if setup.lineup == BASELINE_LINEUP:
         say(f"{work} It costs nothing.", console=err)
         return
-    tokens, micro_usd = estimate(waiting, setup, settings)
+    likely = estimate(waiting, setup, settings)
     cost = f"unpriced, against a daily budget of {settings.mesh_daily_budget_tokens:,} tokens"
-    if micro_usd is not None:
+    if likely.cost_usd is not None:
         budget = dollars(settings.mesh_daily_budget_usd)
-        cost = f"about {dollars(from_micro_usd(micro_usd))}, against a daily budget of {budget}"
-    say(f"{work} Roughly {tokens:,} tokens: {cost}.", console=err)
+        cost = f"{likely.in_words()}, against a daily budget of {budget}"
+    say(f"{work} Roughly {likely.tokens:,} tokens: {cost}.", console=err)
     for model in dict.fromkeys(models_in(setup.models).values()):
-        if micro_usd is not None and (note := price_note(model, settings)):
+        if likely.cost_usd is not None and (note := price_note(model, settings)):
             say(note, "dim", err)
     if cutoff and (count := sum(row.may_be_remembered(cutoff) for row in waiting)):
         say(f"{count} of them resolved by the cut-off, so can show no skill.", "yellow", err)

@@ -8,8 +8,9 @@ import typer
 from mesh import loop
 from mesh.identity import ROUTER
 from mesh.text import one_line
+from scripts.commands.options import filled
 from scripts.runtime.session import database_in_use, mesh_session
-from scripts.views.duel import percent
+from scripts.views.figures import percent
 from scripts.views.follow import Narrator
 from scripts.views.terminal import (
     HomeOption,
@@ -23,11 +24,13 @@ from scripts.views.terminal import (
 )
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.duel.options import DuelOptions
 from shared.llm.providers import BASELINE_LABEL
 from shared.names import MODERATOR
 from shared.services.commands import Operator
 from shared.services.duels import control
 from shared.services.duels.control import how_to_resume
+from shared.services.duels.costs import depth_costs
 from shared.services.duels.report import DuelReport, find_duel, newest_duels
 from shared.store.database import Database
 
@@ -50,8 +53,30 @@ def list_duels(
         say("There are no duels yet; try `run-duel example`.")
     else:
         out.print(
-            table(["Duel", "Day", "Question", "Judge", "Price", "Result"], map(_row, reports))
+            table(["Duel", "Day", "Question", "Forecast", "Price", "Result"], map(_row, reports))
         )
+
+
+@app.command(epilog="Example: mesh duels depths --model openai")
+def depths(
+    model: Annotated[str | None, typer.Option(help="provider:model for every role.")] = None,
+    turns: Annotated[int | None, typer.Option(help="Both sides together; 4 by default.")] = None,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Compare the depths of a duel, with what each is likely to cost. It runs nothing."""
+    home, settings = open_home(home_folder)
+    options = filled(DuelOptions, model=model, turns=turns)
+    costs = depth_costs(options, settings, home.runtime.supervisor())
+    if as_json:
+        print_json(costs)
+        return
+    rows = [
+        (each.depth, each.steps, each.model_calls, each.web_searches, each.in_words())
+        for each in costs.depths
+    ]
+    out.print(table(["Depth", "Steps", "Calls", "Searches", "Likely cost"], rows))
+    say(f"With {costs.models}. The default is {costs.default}; MESH_DEPTH sets it.", "dim")
 
 
 @app.command(epilog="Example: mesh duels show 3f2a91c0")

@@ -1,14 +1,17 @@
 """Reading option values as people type them."""
 
+import os
 import re
 from datetime import timedelta
 from decimal import Decimal
+from pathlib import Path
 from typing import Annotated, TypeVar, get_args
 
 import typer
 from pydantic import BaseModel, ValidationError
 
 from mesh.errors import MeshError, explain
+from shared.config.documents import read_text
 from shared.config.settings import DuelDepth
 from shared.markets.venues import VENUES, venue_named
 
@@ -44,6 +47,19 @@ def _venue(typed: str) -> str:
         return venue_named(typed)
     except MeshError as error:
         raise typer.BadParameter(str(error)) from None
+
+
+def note_in(typed: str) -> str:
+    """The words themselves, or what the file that they name holds."""
+    looks_like_a_file = re.fullmatch(r"(?!\w+://)\S+\.(txt|md)", typed, re.IGNORECASE)
+    # `Path.is_file` raises on words that are too long for a name.
+    is_file = os.path.isfile(typed) or looks_like_a_file  # noqa: PTH113
+    words = (read_text(Path(typed)) if is_file else typed).strip()
+    if not words:
+        raise MeshError(f"{typed} is empty." if is_file else "The note is empty.")
+    if "\0" in words:
+        raise MeshError(f"{typed} is not plain text; save it again as UTF-8.")
+    return words
 
 
 def _depth(typed: str) -> str:

@@ -1,7 +1,6 @@
 """A duel on the terminal: its heading, each turn, and the verdict card."""
 
 from collections import Counter
-from decimal import Decimal
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -10,6 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from mesh.text import printable
+from scripts.views.deliberation import path_rows, what_changed
+from scripts.views.figures import percent
 from shared.duel.assessment import Assessment, Contract
 from shared.duel.lineup import describe_lineup
 from shared.duel.terms import Framing, Role, due_rounds, role_of
@@ -29,12 +30,6 @@ _COLOURS = {"bull": "green", "bear": "red", "inconclusive": "yellow"}
 _ROLES: tuple[Role, ...] = ("bull", "bear")
 
 
-def percent(share: Decimal | float | None) -> str:
-    if share is None:
-        return "unknown"
-    return f"{share:.2%}" if 0 < min(share, 1 - share) < 0.001 else f"{share:.1%}"
-
-
 def closing(market: Market) -> str | None:
     times = {"starts": market.starts_at, "closes": market.closes_at}
     return ", ".join(f"{verb} {at:%Y-%m-%d %H:%M} UTC" for verb, at in times.items() if at) or None
@@ -43,7 +38,13 @@ def closing(market: Market) -> str | None:
 def heading(report: DuelReport) -> list[tuple[str, str]]:
     market = report.market
     origin = "a made-up example" if market.venue == "example" else report.market_id
-    about = [origin, closing(market), f"duel {report.duel_id[:8]}", describe_lineup(report.models)]
+    about = [
+        origin,
+        closing(market),
+        f"duel {report.duel_id[:8]}",
+        report.depth,
+        describe_lineup(report.models),
+    ]
     return [
         (market.question, "bold"),
         (" · ".join(filter(None, about)), "dim"),
@@ -92,6 +93,7 @@ def evidence_view(evidence: list[Evidence]) -> RenderableType:
         (f"[{item.number}]" if item.number else "[kept from the debate: it quotes odds]")
         + (f" {item.published_at:%Y-%m-%d}" if item.published_at else " undated")
         + f" {item.title} ({item.source}{'' if item.side == 'both' else f'; for the {item.side}'})"
+        + ", from an earlier duel" * item.is_carried_over
         + (f"\n    {shortened(item.text, _PASSAGE_CHARS)}" if item.text else "")
         + (f"\n    {item.url}" if item.url and item.text else "")
         for item in evidence
@@ -105,7 +107,8 @@ def awaited(report: DuelReport) -> str:
     due = Notes(report.notes, None).due_after(len(report.turns), report.planned_turns)
     specialists = [note.specialist for note in due]
     speakers = specialists or map(role_of, rounds)
-    return f"Waiting for the {' and the '.join(speakers) or 'judge'}"
+    last = "reviewer" if report.deliberation.shown else "judge"
+    return f"Waiting for the {' and the '.join(speakers) or last}"
 
 
 def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessment) -> Panel:
@@ -129,7 +132,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Debate": _movement(report),
         "Evidence": _evidence(report),
         "Missing": printable("\n".join(report.missing)),
-        "Judge's probability": each_side("probability"),
+        **path_rows(report, sides),
         "Formula": _formulas(report, [side.outcome for side in sides]),
         "Market price": each_side("price"),
         "Fair probability": each_side("fair_probability") + _why_fair(assessment),
@@ -139,6 +142,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Not tradable": _untradable(assessment),
         "Stake": f"{dollars(assessment.stake_usd)} ({assessment.stake_reason})",
         "Paper": _bet(report.bet) if report.bet and assessment.has_a_bet else "",
+        "Since last time": what_changed(report, assessment),
         "Yours": "" if report.mine is None else f"{debated} {percent(report.mine)}",
         "Cost": cost(report),
     }
@@ -180,9 +184,11 @@ def _formulas(report: DuelReport, outcomes: list[str]) -> str:
 
 def _evidence(report: DuelReport) -> str:
     count = sum(item.number is not None for item in report.evidence)
+    carried = sum(item.is_carried_over for item in report.evidence)
     marks = Counter(claim.mark for claim in report.claims)
     checked = ", ".join(f"{number} {mark}" for mark, number in marks.items())
     found = f"{count} items" if count else "none; this duel had no evidence"
+    found += f", {carried} of them from an earlier duel" if carried else ""
     return f"{found}; claims: {checked}" if checked else found
 
 
@@ -241,7 +247,7 @@ def _why_fair(assessment: Assessment) -> str:
     if assessment.yes.price is None:
         return ""
     if not assessment.weight:
-        return " (the price, until this judge earns a weight)"
+        return " (the price, until this forecaster earns a weight)"
     return f" (the forecaster has earned a weight of {assessment.weight:.2f})"
 
 

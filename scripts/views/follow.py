@@ -11,7 +11,7 @@ from scripts.views.terminal import err, say
 from shared.config.home import Home
 from shared.services.duels.control import follow
 from shared.services.duels.report import DuelReport
-from shared.specialists.notes import NoteStage
+from shared.specialists.notes import TRADER, NoteStage
 from shared.store.database import Database
 
 
@@ -46,9 +46,15 @@ class Narrator:
         if report.waiting and report.waiting != self._waiting:
             say(f"Waiting. {report.waiting}", "yellow", self.notices)
         self._waiting = report.waiting
+        self._tell_verdict(report)
+
+    def _tell_verdict(self, report: DuelReport) -> None:
         if report.verdict and report.assessment:
             self._console.print()
             self._console.print(verdict_card(report, report.verdict, report.assessment))
+            if report.market.url:
+                # Below the card, whose border would break a long link in two.
+                self._console.print(Text(f"Market: {report.market.url}", "dim"), soft_wrap=True)
             if report.notice:
                 say(report.notice, "yellow", self._console)
 
@@ -62,7 +68,7 @@ class Narrator:
                     self._console.print(search_view(search))
         if stage not in self._stages and all(note.status != "due" for note in notes):
             self._stages.add(stage)
-            for note in notes:
+            for note in (each for each in notes if each.specialist != TRADER):
                 self._console.print(note_view(note))
             if untold := report.evidence[self._evidence_told :]:
                 self._evidence_told = len(report.evidence)

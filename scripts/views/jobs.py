@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from mesh.text import one_line
 from scripts.views.backtest import show_backtest
-from scripts.views.duel import percent
+from scripts.views.figures import percent
 from scripts.views.terminal import err, out, progress, say, table
 from shared.money import dollars
 from shared.services.jobs.rejudgings import RejudgingReport

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from mesh.errors import MeshError
-from scripts.views.duel import percent
+from scripts.views.figures import percent
 from scripts.views.terminal import err, say
 from shared.markets.market import Listing, Market
 

@@ -1,8 +1,9 @@
 """What a model must answer with. Each shape is also spelt out in its agent's prompt."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+from pydantic.json_schema import SkipJsonSchema
 
 from mesh.text import printable
 from shared.llm.prose import first_sentences
@@ -12,6 +13,7 @@ MAX_VERDICT_SENTENCES = 3
 Probability = Annotated[float, Field(ge=0, le=1, strict=True)]
 Winner = Literal["bull", "bear", "inconclusive"]
 _Shown = AfterValidator(printable)
+_NoneAsEmpty = BeforeValidator(lambda text: "" if text is None else text)
 
 
 class _Answer(BaseModel):
@@ -26,10 +28,24 @@ class Argument(_Answer):
     confidence: Probability
 
 
-class Judgement(_Answer):
+def _ask_for_all(schema: dict[str, Any]) -> None:
+    schema["required"] = list(schema["properties"])
+    for field in schema["properties"].values():
+        field.pop("default", None)
+
+
+class Explained(_Answer):
+    reasoning: Annotated[str, Field(min_length=1, max_length=900), _Shown]
+
+
+class Judgement(Explained):
     """All of a ruling but its probabilities."""
 
-    reasoning: Annotated[str, Field(min_length=1, max_length=900), _Shown]
+    # An older prompt does not ask about the facts. Silence claims nothing, so earns no position.
+    model_config = ConfigDict(json_schema_extra=_ask_for_all)
+
+    missing_facts: Annotated[str, Field(max_length=300), _Shown, _NoneAsEmpty] = ""
+    had_facts: bool | SkipJsonSchema[None] = None
     winner: Winner
     confidence: Probability
 
@@ -60,11 +76,24 @@ class EventRuling(Ruling):
         return self.model_copy(update={"probability": self.probabilities[outcome]})
 
 
-class HeadToHeadRuling(Ruling):
-    bear_probability: Probability
+def _leaves_room(bear_probability: float, others: ValidationInfo) -> float:
+    if round(others.data.get("probability", 0) + bear_probability, 9) > 1:
+        raise ValueError("probability and bear_probability add up to more than 1")
+    return bear_probability
 
-    @model_validator(mode="after")
-    def _leaves_room(self) -> Self:
-        if round(self.probability + self.bear_probability, 9) > 1:
-            raise ValueError("probability and bear_probability add up to more than 1")
-        return self
+
+_Rivals = Annotated[Probability, AfterValidator(_leaves_room)]
+
+
+class HeadToHeadRuling(Ruling):
+    bear_probability: _Rivals
+
+
+class SecondLook(Explained):
+    """The reviewer's answer."""
+
+    probability: Probability
+
+
+class HeadToHeadSecondLook(SecondLook):
+    bear_probability: _Rivals

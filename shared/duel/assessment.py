@@ -54,7 +54,7 @@ def bar_of(settings: Settings) -> Bar:
 class Side(BaseModel):
     outcome: str
     probability: Share
-    """The judge's."""
+    """The final one: the review's, or else the judges'."""
     price: Share | None
     payable_price: Amount | None
     """The price with the spread and fees."""
@@ -123,17 +123,22 @@ def assess(
     trust: Trust,
     *,
     held_back: str | None = None,
+    doubt: str | None = None,
 ) -> Assessment:
-    """`held_back` is a reason to stay neutral whatever the numbers say."""
+    """`held_back` is a reason to stay neutral whatever the numbers say.
+
+    `doubt` is one that binds only the unproven. The shadow book measures them in spite of it.
+    """
     yes, no = _sides(ruling, framing, market, trust)
     lean = _lean(yes, no, margins.lean)
     is_proven = trust.is_proven
     needed = margins.moderate if is_proven else margins.unproven
     side = {"lean YES": yes, "lean NO": no}.get(lean) or _best_side(yes, no, proven=is_proven)
     edge = side.lead(proven=is_proven) or Decimal(0)
-    whose = "the fair probability" if is_proven else "the judge"
+    whose = "the fair probability" if is_proven else "the forecast"
     untradable = framing.why_untradable(market)
     objection = held_back or untradable or _objection(side, edge, needed, whose, margins)
+    objection = objection or (None if is_proven else doubt)
     assessment = Assessment(
         yes=yes,
         no=no,

@@ -18,7 +18,7 @@ def dossier(brief: Brief, **rest: Any) -> str:
             "category": brief.category,
             "outcomes": brief.outcomes,
             **_how_they_relate(brief),
-            "closes": _in_utc(brief.closes_at),
+            "closes": in_utc(brief.closes_at),
             "days_left": None if days_left is None else round(days_left, 2),
         },
         "mode": framing.mode,
@@ -37,7 +37,7 @@ def _how_they_relate(brief: Brief) -> dict[str, Any]:
     return {
         "several_outcomes_can_happen": True,
         "contracts": [
-            {"outcome": each.outcome, "closes": _in_utc(each.closes_at)}
+            {"outcome": each.outcome, "closes": in_utc(each.closes_at)}
             | ({} if each.question == brief.question else {"question": each.question})
             for each in brief.contracts
         ],
@@ -45,5 +45,5 @@ def _how_they_relate(brief: Brief) -> dict[str, Any]:
     }
 
 
-def _in_utc(moment: datetime | None) -> str | None:
+def in_utc(moment: datetime | None) -> str | None:
     return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else None

@@ -4,7 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from shared.duel.lineup import Lineup
+from shared.config.settings import DuelDepth
+from shared.duel.lineup import BASELINE_LINEUP, Lineup
 
 QUICK = "quick"
 FORMULA = "formula"
@@ -21,8 +22,10 @@ class Forecaster(BaseModel):
     """Each a `provider:model`, or the name of a formula."""
 
     @classmethod
-    def of(cls, lineup: Lineup) -> Self:
-        return cls(models=tuple(model for _, model in lineup))
+    def of(cls, lineup: Lineup, depth: DuelDepth = "quick") -> Self:
+        """The baseline repeats the price at any depth, so it is one forecaster."""
+        models = tuple(lineup.by_seat.values())
+        return cls(depth=QUICK if lineup == BASELINE_LINEUP else depth, models=models)
 
     @property
     def id(self) -> str:

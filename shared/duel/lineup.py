@@ -1,6 +1,6 @@
 """Which model plays which role."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -11,6 +11,7 @@ from shared.llm.providers import BASELINE, BASELINE_LABEL, Endpoint, ModelRef, f
 
 ROLES = ("bull", "bear", "judge")
 FURTHER_JUDGES = ("second_judge", "third_judge")
+JUDGE_SEATS = ("judge", *FURTHER_JUDGES)
 _Further = Annotated[str | None, Field(exclude_if=lambda name: name is None)]
 
 
@@ -24,9 +25,6 @@ class Lineup(BaseModel):
     second_judge: _Further = None
     third_judge: _Further = None
     """A deep duel's other judges. One that is left out has the first judge's model."""
-
-    def __iter__(self) -> Generator[tuple[str, str], None, None]:
-        yield from ((seat, name) for seat, name in super().__iter__() if name)
 
     @property
     def by_seat(self) -> dict[str, str]:

@@ -16,7 +16,9 @@ from shared.markets.rules import rules_for
 from shared.money import Amount, Share
 
 Role = Literal["bull", "bear"]
-VERDICT_STEP = "verdict"
+VERDICT_STEPS = ("verdict", "verdict-2", "verdict-3")
+"""One for each judge's seat."""
+REVIEW_STEP = "review"
 
 
 class Framing(BaseModel):

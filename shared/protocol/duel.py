@@ -1,21 +1,26 @@
 """Starting a duel, and the requests and answers that make one up."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
-from shared.duel.answers import Argument, EventRuling, HeadToHeadRuling, Ruling
+from shared.duel.answers import Argument, EventRuling, HeadToHeadRuling, Probability, Ruling
 from shared.duel.asked import Asked
-from shared.duel.lineup import Lineup
+from shared.duel.deliberation import JudgeOpinion, MarketView
+from shared.duel.lineup import JUDGE_SEATS, Lineup
 from shared.duel.options import DuelSetup
 from shared.duel.terms import Brief, Choice, Figures, Role
 from shared.llm.usage import Step
 from shared.markets.market import Market
 from shared.names import BEAR, BULL, JUDGE, MANAGER, MODERATOR, OPERATOR, SCHEDULER
+from shared.protocol.record import Estimate
+from shared.specialists.assignment import SpokenTurn
+from shared.specialists.evidence import Evidence
 from shared.specialists.notes import Backing
+from shared.specialists.traders_note import MAX_NOTE_CHARS
 
 # Why a duel was not started.
 DUEL_EXISTS = "duel_exists"
@@ -27,6 +32,7 @@ MARKET_CLOSED = "market_closed"
 TIMED_OUT = "timed_out"
 
 _MAY_RUN_DUELS = frozenset({OPERATOR, MANAGER, SCHEDULER})
+_Seat = Annotated[int, Field(ge=1, le=len(JUDGE_SEATS))]
 
 
 class StartDuel(Message, DuelSetup):
@@ -39,6 +45,8 @@ class StartDuel(Message, DuelSetup):
     choice: Choice = Choice()
     mine: float | None = Field(None, ge=0, le=1)
     """The trader's own chance of the bull's outcome. No model sees it."""
+    note: str | None = Field(None, max_length=MAX_NOTE_CHARS)
+    """What the trader knows."""
     scan_id: Token | None = None
 
 
@@ -107,6 +115,8 @@ class DuelTranscript(Message):
     brief: Brief
     turns: int
     sealed_turns: list[bytes]
+    seat: _Seat = 1
+    """Which of a deep duel's judges is asked. None of them hears another."""
     of_duel: Token | None = None
     """In a re-judging, the duel that the turns were signed for."""
     example_turns: list[Turn] = []
@@ -123,9 +133,41 @@ class DuelVerdict(Message):
     market_id: str
     asked: Asked | None = None
     """None in a verdict that was stored by release 0.1.0."""
+    seat: _Seat = 1
     ruling: EventRuling | HeadToHeadRuling | Ruling
     model: str
     prompt_sha256: str | None
+    produced_at: Moment
+
+
+class ReviewRequest(Message):
+    """The only request to a model that holds a price."""
+
+    senders = frozenset({MODERATOR})
+    type: Literal["review_request"] = "review_request"
+    step: Step
+    model: str
+    market_id: str
+    brief: Brief
+    backing: Backing
+    turns: list[SpokenTurn]
+    judges: list[JudgeOpinion]
+    blind_probabilities: dict[str, float]
+    shown: MarketView
+    odds: list[Evidence]
+
+
+class DuelReview(Estimate):
+    senders = frozenset({JUDGE})  # type: ignore[assignment]
+    type: Literal["duel_review"] = "duel_review"  # type: ignore[assignment]
+    duel_id: Token
+    market_id: str
+    asked: Asked
+    reasoning: str
+    chances: dict[str, Probability]
+    """By outcome."""
+    model: str
+    prompt_sha256: str
     produced_at: Moment
 
 
@@ -164,6 +206,8 @@ MESSAGES = (
     Turn,
     DuelTranscript,
     DuelVerdict,
+    ReviewRequest,
+    DuelReview,
     Rejudge,
     Rejudged,
     Waiting,

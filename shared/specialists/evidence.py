@@ -33,12 +33,17 @@ _ODDS = re.compile(
 class Evidence(Item):
     number: int | None
     """None if it quotes odds. Only the trader and the reviewer see such an item."""
+    is_carried_over: bool = False
+    """It was found for an earlier duel on the same question, at `retrieved_at`."""
 
     def for_a_model(self) -> dict[str, Any]:
         day = f"{self.published_at:%Y-%m-%d}" if self.published_at else "undated"
         text = {"text": self.text} if self.text else {}
         number = {"number": self.number} if self.number else {}
-        return {**number, "date": day, "source": self.source, "title": self.title, **text}
+        when = {"date": day}
+        if self.is_carried_over:
+            when["found_on"] = f"{self.retrieved_at:%Y-%m-%d %H:%M} UTC"
+        return {**number, **when, "source": self.source, "title": self.title, **text}
 
 
 def quotes_odds(text: str) -> bool:
@@ -89,6 +94,11 @@ def split_odds(evidence: Sequence[Evidence]) -> tuple[list[Evidence], list[Evide
 
 def cited_in(text: str) -> list[int]:
     return [int(number) for found in _CITATION.findall(text) for number in found.split(",")]
+
+
+def without_citations(text: str) -> str:
+    """For words that leave their duel, since another numbers its evidence afresh."""
+    return re.sub(rf" ?{_CITATION.pattern}", "", text)
 
 
 def held_by(role: str, evidence: Sequence[Evidence], heard: Iterable[str]) -> list[Evidence]:

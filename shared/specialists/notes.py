@@ -8,13 +8,15 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from shared.specialists.evidence import Evidence, numbered, numbered_after, split_odds
+from shared.specialists.evidence import Evidence, numbered_after, split_odds
 from shared.specialists.findings import Claim, Findings, Item, Stage
 from shared.specialists.searches import ResearchSearch
 
 NoteStage = Literal[Stage, "after_openings"]
 SECOND_PASS = ".2"
 """Ends the key of a note that fires after the openings. No agent's name holds a dot."""
+TRADER, LAST_DUEL = "the trader", "the last duel"
+"""Stand as the specialist of a note that none wrote. No agent's name holds a space."""
 
 
 class NoteRecord(BaseModel):
@@ -28,10 +30,32 @@ class NoteRecord(BaseModel):
     findings: Findings | None = None
     searches: list[ResearchSearch] = []
 
+    @classmethod
+    def given(cls, source: str, title: str, findings: Findings) -> Self:
+        """One that a duel starts with."""
+        return cls(
+            specialist=source,
+            title=title,
+            fires="before_debate",
+            timeout_s=0,
+            sees_prices=False,
+            status="done",
+            findings=findings,
+        )
+
     @property
     def key(self) -> str:
         """Names it within its duel, where one specialist may be asked twice."""
         return self.specialist + (SECOND_PASS if self.fires == "after_openings" else "")
+
+    @property
+    def group(self) -> str:
+        """Evidence is numbered by group, each with its own limit, so none crowds another out."""
+        return self.specialist if self.specialist in (TRADER, LAST_DUEL) else self.fires
+
+    @property
+    def items(self) -> list[Item]:
+        return self.findings.evidence if self.findings else []
 
     def second_pass(self) -> Self:
         """The same specialist again, on what the openings left unknown."""
@@ -80,12 +104,14 @@ class Notes:
     @cached_property
     def evidence(self) -> list[Evidence]:
         """A second pass only adds to the end, so no number changes once the debate has begun."""
-        first = numbered(self._items("before_debate"), self.replayed_at)
-        return first + numbered_after(first, self._items("after_openings"), self.replayed_at)
-
-    def _items(self, stage: NoteStage) -> list[Item]:
-        findings = (each.findings for each in self.records if each.fires == stage)
-        return [item for each in findings if each for item in each.evidence]
+        evidence: list[Evidence] = []
+        for group in (TRADER, "before_debate", LAST_DUEL, "after_openings"):
+            items = [item for each in self.records if each.group == group for item in each.items]
+            evidence += [
+                item.model_copy(update={"is_carried_over": group == LAST_DUEL})
+                for item in numbered_after(evidence, items, self.replayed_at)
+            ]
+        return evidence
 
     @property
     def missing(self) -> list[str]:

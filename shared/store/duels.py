@@ -9,20 +9,23 @@ from pydantic import BaseModel
 
 from mesh.runtime import SupervisorState
 from shared.clock import Moment, now, stamp
-from shared.duel.answers import Winner
+from shared.config.settings import DuelDepth
+from shared.duel.answers import Ruling, Winner
 from shared.duel.assessment import Assessment, Lean, Recommendation
-from shared.duel.lineup import Lineup
-from shared.duel.terms import VERDICT_STEP, Framing, Role, is_final
+from shared.duel.deliberation import Deliberation
+from shared.duel.forecaster import Forecaster
+from shared.duel.lineup import JUDGE_SEATS, Lineup
+from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS, Framing, Role, is_final
 from shared.llm.usage import Step
 from shared.markets.market import Market
-from shared.names import MODEL_USERS
-from shared.protocol.duel import DuelVerdict, Turn
+from shared.names import JUDGE, MODEL_USERS
+from shared.protocol.duel import DuelReview, DuelVerdict, Turn
 from shared.protocol.specialist import NOTE_STEP
 from shared.specialists.notes import SECOND_PASS
 from shared.store.database import Transaction
 
 Status = Literal["running", "done", "failed", "cancelled"]
-_JSON_COLUMNS = ("market", "framing", "models")
+_JSON_COLUMNS = ("market", "framing", "models", "deliberation")
 
 
 class Duel(BaseModel):
@@ -32,6 +35,7 @@ class Duel(BaseModel):
     market: Market
     framing: Framing
     models: Lineup
+    depth: DuelDepth = "quick"
     turns: int
     status: Status = "running"
     error: str | None = None
@@ -45,6 +49,26 @@ class Duel(BaseModel):
     mine: float | None = None
     is_recorded: bool = False
     scan_id: str | None = None
+    previous_id: str | None = None
+    """The last duel on the same question."""
+    deliberation: Deliberation = Deliberation()
+
+    @property
+    def judges(self) -> list[str]:
+        """The model in each seat."""
+        return self.models.judges(self.depth)
+
+    @property
+    def forecaster(self) -> Forecaster:
+        """By the models that did judge, since a duel can be resumed with others."""
+        reached = self.deliberation
+        seated = {JUDGE_SEATS[each.seat - 1]: each.model for each in reached.judges}
+        lineup = self.models.model_copy(
+            update=dict(zip(JUDGE_SEATS, self.judges, strict=False)) | seated
+        )
+        if not reached.review:
+            return Forecaster.of(lineup, self.depth)
+        return Forecaster(depth=self.depth, models=(*lineup.by_seat.values(), reached.review.model))
 
     @property
     def as_of(self) -> datetime:
@@ -80,7 +104,7 @@ class VerdictRecord(BaseModel):
     outcome: str | None = None
     """The one that YES means. In a whole event, it is the contract that the advice is on."""
     probability: float
-    """The judge's, for the bull's outcome."""
+    """The final one: the review's, or else the judges'. It is for the bull's outcome."""
     bear_probability: float | None = None
 
 
@@ -156,6 +180,16 @@ async def latest_on(tx: Transaction, market_id: str) -> Duel | None:
     return _duel(row) if row else None
 
 
+async def judged_on(tx: Transaction, market_id: str, most: int) -> list[Duel]:
+    """Newest first."""
+    rows = await tx.rows(
+        "SELECT duels.* FROM verdicts CROSS JOIN duels USING (duel_id)"
+        " WHERE verdicts.market_id = ? ORDER BY produced_at DESC LIMIT ?",
+        *(market_id, most),
+    )
+    return [_duel(row) for row in rows]
+
+
 async def statuses(tx: Transaction, duel_ids: Collection[str]) -> dict[str, Status]:
     """A duel is `done` here only once it is also on the record."""
     rows = await tx.rows(
@@ -225,38 +259,50 @@ async def turns_of(tx: Transaction, duel_id: str) -> list[TurnRecord]:
 
 async def sealed_turns(tx: Transaction, duel_id: str) -> list[bytes]:
     rows = await tx.rows(
-        "SELECT sealed FROM signed_steps WHERE duel_id = ? AND step != ?"
+        "SELECT sealed FROM signed_steps WHERE duel_id = ? AND signer != ?"
         " ORDER BY CAST(step AS INTEGER)",
-        *(duel_id, VERDICT_STEP),
+        *(duel_id, JUDGE),
     )
     return [row["sealed"] for row in rows]
 
 
+async def add_judged(
+    tx: Transaction,
+    duel: Duel,
+    said: DuelVerdict | DuelReview,
+    sealed: bytes,
+    deliberation: Deliberation,
+) -> Duel:
+    step = VERDICT_STEPS[said.seat - 1] if isinstance(said, DuelVerdict) else REVIEW_STEP
+    await _add_signed(tx, step, JUDGE, said, sealed)
+    return await update(tx, duel, deliberation=deliberation)
+
+
 async def add_verdict(
     tx: Transaction,
-    verdict: DuelVerdict,
-    sealed: bytes,
+    duel: Duel,
+    ruling: Ruling,
+    produced_at: datetime,
     assessment: Assessment,
     quote: Market | None,
 ) -> None:
     await tx.insert(
         "verdicts",
-        duel_id=verdict.duel_id,
-        market_id=verdict.market_id,
-        winner=verdict.ruling.winner,
-        confidence=verdict.ruling.confidence,
-        reasoning=verdict.ruling.reasoning,
+        duel_id=duel.duel_id,
+        market_id=duel.market_id,
+        winner=ruling.winner,
+        confidence=ruling.confidence,
+        reasoning=ruling.reasoning,
         suggested_lean=assessment.suggested_lean,
         recommended_position=assessment.recommended_position,
-        produced_at=stamp(verdict.produced_at),
+        produced_at=stamp(produced_at),
     )
     await tx.insert(
         "assessments",
-        duel_id=verdict.duel_id,
+        duel_id=duel.duel_id,
         assessment=assessment.model_dump_json(),
         quote=quote.model_dump_json() if quote else None,
     )
-    await _add_signed(tx, VERDICT_STEP, "judge", verdict, sealed)
 
 
 async def verdict_of(
@@ -279,7 +325,7 @@ async def verdict_of(
 
 
 async def probabilities(tx: Transaction, duel_ids: Collection[str]) -> dict[str, float]:
-    """The judge's, for those of these duels that have a verdict."""
+    """The final ones, for those of these duels that have a verdict."""
     rows = await tx.rows(
         "SELECT duel_id, json_extract(assessment, '$.yes.probability') AS probability"
         " FROM assessments WHERE duel_id IN (SELECT value FROM json_each(?))",
@@ -293,9 +339,9 @@ async def quote_of(tx: Transaction, duel_id: str) -> Market | None:
     return Market.model_validate_json(row["quote"]) if row and row["quote"] else None
 
 
-async def signed_steps(tx: Transaction, duel_id: str, *steps: str) -> list[dict[str, Any]]:
-    rows = await tx.rows("SELECT * FROM signed_steps WHERE duel_id = ?", duel_id)
-    return [row for step in steps for row in rows if row["step"] == step]
+async def sealed_steps(tx: Transaction, duel_id: str) -> dict[str, bytes]:
+    rows = await tx.rows("SELECT step, sealed FROM signed_steps WHERE duel_id = ?", duel_id)
+    return {row["step"]: row["sealed"] for row in rows}
 
 
 async def add_rejudging(tx: Transaction, id: str, duel_id: str, sealed: bytes) -> None:
@@ -309,15 +355,18 @@ async def rejudging(tx: Transaction, id: str) -> bytes | None:
 
 async def prompt_hashes(tx: Transaction, duel_id: str) -> dict[str, str]:
     rows = await tx.rows(
-        "SELECT signer, prompt_sha256 FROM signed_steps"
+        "SELECT signer, step, prompt_sha256 FROM signed_steps"
         " WHERE duel_id = ? AND prompt_sha256 IS NOT NULL ORDER BY rowid",
         duel_id,
     )
-    return {row["signer"]: row["prompt_sha256"] for row in rows}
+    return {
+        "reviewer" if row["step"] == REVIEW_STEP else row["signer"]: row["prompt_sha256"]
+        for row in rows
+    }
 
 
 async def _add_signed(
-    tx: Transaction, step: str, signer: str, message: Turn | DuelVerdict, sealed: bytes
+    tx: Transaction, step: str, signer: str, message: Turn | DuelVerdict | DuelReview, sealed: bytes
 ) -> None:
     await tx.insert(
         "signed_steps",

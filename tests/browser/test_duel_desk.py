@@ -49,11 +49,14 @@ def choose(visit, typed):
 
 def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     rebut, rule = threading.Event(), threading.Event()
-    gates = {2: rebut, 3: rebut, "verdict": rule}
+    gates = {2: rebut, 3: rebut, "review": rule}
     mesh.model.script = lambda call: call.step in gates and gates[call.step].wait(120) and None
     page = visit.open("duels")
     page.get_by_role("button", name="Will it rain in Lisbon").click()
     page.get_by_label("Your own forecast").fill("55")
+    expect(page.get_by_label("Depth")).to_have_value("standard")
+    expect(page.get_by_label("Depth")).to_contain_text(re.compile(r"Standard · about \$0\.\d\d"))
+    page.get_by_label("What you know").fill("My barometer fell.")
     page.get_by_role("button", name="Start the duel").click()
 
     bull, bear = page.locator(".side.bull"), page.locator(".side.bear")
@@ -70,9 +73,15 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(bear).to_contain_text("public-bear-3")
     expect(page.locator(".plot .marker.bull")).to_have_count(2)
     expect(bull.get_by_text("private-bull-0")).to_be_visible()
+    path = visit.card("From judge to advice")
+    expect(path).to_contain_text(re.compile("judge72.0%.*Had the facts.*market43.7%.*Under way"))
+    expect(visit.card("Evidence")).to_contain_text("My barometer fell.")
     rule.set()
-    figures = r"Moderate YES.*Judge72.0%.*Price43.7%.*Fair probability43.7%.*Edge\+27.3 pts"
-    expect(visit.card("Verdict")).to_contain_text(re.compile(figures + r".*Stake\$0.00.*Cost\$0.0"))
+    expect(path).to_contain_text(re.compile("review72.0%Nothing explains.*Moderate YESunproven"))
+    figures = r"Moderate YES.*Forecast72.0%.*Price43.7%.*Fair probability43.7%.*Edge\+27.3 pts"
+    expect(visit.card("Verdict")).to_contain_text(
+        re.compile(figures + r".*Stake\$0.00.*Cost\$0.\d")
+    )
     expect(page.locator(".legend")).to_contain_text("You 55%")
     page.reload()
     expect(visit.card("Verdict")).to_contain_text("Shadow book: $10.00 on Yes")
@@ -93,6 +102,22 @@ def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws)
     expect(row).to_contain_text(re.compile(r"72,000.*55\.0%.*20\.0%.*Yes \+34\.5"))
     bar, tick = (row.locator(part).bounding_box() for part in (".meter", ".tick"))
     assert (tick["x"] + 1 - bar["x"]) / bar["width"] == pytest.approx(0.2, abs=0.01)
+    assert flaws() == []
+
+
+def test_a_deep_repeat_shows_its_judges_and_what_has_changed(visit, mesh, flaws):
+    mesh.gamma.markets = [gamma_market(id="77")]
+    mesh.json("run-duel", "polymarket:77", "--depth", "quick")
+    said = {"had_facts": False, "missing_facts": HOSTILE, "probability": 0.2}
+    mesh.model.script = lambda call: call.role == "judge" and call.good_answer(**said)
+    page = choose(visit, "polymarket:77")
+    page.get_by_label("Depth").select_option("deep")
+    page.get_by_role("button", name="Start the duel").click()
+    expect(visit.card("Since the last duel")).to_contain_text("Forecast72.0% → 20.0%")
+    path = visit.card("From judge to advice")
+    expect(path).to_contain_text(re.compile("Three judges, pooled20.0%.*Lacked the facts.*Neutral"))
+    expect(path).to_contain_text(HOSTILE)
+    expect(page.get_by_role("link", name="Open the market")).to_be_visible()
     assert flaws() == []
 
 

@@ -295,7 +295,7 @@ def test_a_pasted_link_to_a_recorded_market_ends_in_a_verdict_and_a_settled_bet(
     desk.mesh.gamma.markets.append(row)
     desk.mesh.model.script = lambda call: call.good_answer(winner="bear", probability=0.1)
     report = desk.mesh.json("run-duel", f"https://polymarket.com/market/{ended['slug']}?tid=1")
-    assert report["verdict"]["recommended_position"] == "moderate NO"
+    assert report["assessment"]["shadow_side"] == "NO"
     row |= ended | {"closedTime": stamp(now())}
     held = desk.once(report["duel_id"], "won")
     assert (held["cost"], held["worth"]) == (10, held["payout"])

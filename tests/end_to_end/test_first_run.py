@@ -57,7 +57,8 @@ def test_a_polymarket_link_through_the_anthropic_sdk(product):
     ) == [(duel_id, "bull", 0.65)]
 
     verdict = report["verdict"]
-    assert (verdict["probability"], verdict["recommended_position"]) == (0.72, "moderate YES")
+    assert (verdict["probability"], verdict["recommended_position"]) == (0.72, "neutral")
+    assert report["assessment"]["shadow_side"] == "YES"
     assert (report["market_price"], report["fair_probability"]) == (0.505, 0.505)
     assert (report["stake_usd"], report["cost_usd"]) == (0, 0.02)
     assert [turn["is_final"] for turn in report["turns"]] == [False, False, True, True]
@@ -84,7 +85,7 @@ def test_delphi_binary_and_head_to_head(product):
 
     thunder, lakers = "Oklahoma City Thunder", "Los Angeles Lakers"
     sides = {"DELPHI_BULL_OUTCOME": thunder, "DELPHI_BEAR_OUTCOME": lakers}
-    result = product.run("run-duel", NBA, env=LOCAL | WITH_DELPHI | sides)
+    result = product.run("run-duel", NBA, "--depth", "standard", env=LOCAL | WITH_DELPHI | sides)
     line = f"mode: outcome head-to-head — {thunder} vs {lakers}\n"
     assert line in product.log()
     assert line in result.stdout
@@ -93,7 +94,7 @@ def test_delphi_binary_and_head_to_head(product):
     assert product.sql(
         "SELECT bull_outcome, bear_outcome, COUNT(*) FROM turns WHERE market_id = ?", NBA
     ) == [(thunder, lakers, 4)]
-    judged = product.model.calls[-1].dossier
+    judged = product.model.calls[-2].dossier
     assert len(judged["market"]["outcomes"]) == 17
     assert [turn["probability_is_for"] for turn in judged["turns"]] == [thunder, lakers] * 2
 

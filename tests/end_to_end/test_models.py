@@ -107,7 +107,7 @@ def test_the_advice_rests_on_a_fresh_quote(mesh, change, price, position):
         mesh.gamma.markets = [gamma_market(**change)]
 
     mesh.model.script = move_the_market
-    report = mesh.json("run-duel", RAIN_LINK)
+    report = mesh.json("run-duel", RAIN_LINK, "--depth", "standard")
     assert (report["market_price"], report["verdict"]["recommended_position"]) == (price, position)
     assert report["market"]["outcomes"][0]["price"] == 0.437
 

@@ -3,11 +3,12 @@
 import json
 import threading
 from collections import Counter
+from itertools import count
 
 import pytest
 
 from tests.support.product import CLAUDE, Product, eventually
-from tests.support.venues import RAIN_LINK
+from tests.support.venues import RAIN_LINK, gamma_market
 from tests.support.web_search import OUTLOOK, Hit, claude_search, message, searched
 
 ENV = CLAUDE | {"MESH_RESEARCH": "on"}
@@ -16,6 +17,7 @@ TIP = Hit(
     "New Year in Lisbon",
     "The city has had nine dry days in a row. Those with money on it lean wet, seven to three.",
 )
+IDS = count(1000)
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +30,8 @@ def running(tmp_path_factory):
 @pytest.fixture
 def mesh(running):
     running.reset()
+    # A repeat duel would be given the last one's evidence.
+    running.gamma.markets = [gamma_market(id=str(next(IDS)))]
     return running
 
 

@@ -102,7 +102,9 @@ def test_a_watch_debates_after_a_move_and_tells_the_webhook(product):
         hook.upcoming = [Reply({}, 500)]
         url = f"{hook.url}/a-secret-path-0123456789\r"
         product.model.upcoming = [refusal(400, "Not the first time")]
-        watched = product.json("mesh", "markets", "watch", RAIN_LINK, "--webhook", url, env=env)
+        watched = product.json(
+            "mesh", "markets", "watch", RAIN_LINK, "--webhook", url, "--depth", "standard", env=env
+        )
         assert [each["market_id"] for each in watched["watches"]] == ["polymarket:1"]
         eventually(lambda: len(hook.requests) == 2)
         for option in (("--every", "12h"), ("--move", "2")):

@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from itertools import count
 
 import pytest
 
@@ -16,6 +17,7 @@ ENV = CLAUDE | {
     "MESH_RESOLVE_EVERY_S": "0.5",
     "MESH_SEARCH": "keyless",
 }
+IDS = count(1000)
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +30,8 @@ def running(tmp_path_factory):
 @pytest.fixture
 def mesh(running):
     running.reset()
+    # A repeat duel would be given the last one's evidence.
+    running.gamma.markets = [gamma_market(id=str(next(IDS)))]
     return running
 
 
@@ -90,7 +94,8 @@ def test_news_that_gives_orders_stays_a_bounded_string(mesh):
 @pytest.mark.parametrize(("market", "research"), [("example", "on"), (RAIN_LINK, "off")])
 def test_the_example_and_research_off_ask_no_specialist(mesh, market, research):
     duel = mesh.json("run-duel", market, env=ENV | {"MESH_RESEARCH": research})
-    assert (duel["notes"], mesh.news.requests, len(mesh.model.calls)) == ([], [], 5)
+    assert (duel["notes"], mesh.news.requests) == ([], [])
+    assert len(mesh.model.calls) == 5 + (duel["depth"] == "standard")
 
 
 def test_every_model_gets_a_formulas_data(mesh):

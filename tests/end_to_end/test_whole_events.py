@@ -56,7 +56,7 @@ def test_the_recorded_fed_event_adds_up_and_names_its_best_contract(mesh):
     dates = dict.fromkeys(("close_time", "expected_expiration_time"), "2099-09-16T17:59:00Z")
     rows = [row | dates for row in recording("kalshi/markets-fed-decision.json")["markets"]]
     mesh.kalshi.add(*rows, mutually_exclusive=True, title="Fed decision in September")
-    report = duel(mesh, "kalshi:KXFEDDECISION-26SEP", FED, mine=0.8)
+    report = duel(mesh, "kalshi:KXFEDDECISION-26SEP", FED, mine=0.8, depth="standard")
     assert sum(forecast(report).values()) == pytest.approx(1.19 / 1.2, abs=1e-5)
     assert report["framing"]["event"]["debated"] == "Fed maintains rate"
     framing, verdict = report["framing"], report["verdict"]
@@ -70,7 +70,7 @@ def test_the_recorded_fed_event_adds_up_and_names_its_best_contract(mesh):
     ) == [(5, 1)]
 
     card = mesh.run("mesh", "duels", "show", report["duel_id"], env={"COLUMNS": "80"}).stdout
-    assert {len(line) for line in card[card.index("╭") :].splitlines()} == {80}
+    assert {len(line) for line in card[card.index("╭") : card.index("╯") + 1].splitlines()} == {80}
     assert "buy No on Fed maintains rate" in card
     assert "kalshi:KXFEDDECISION-26SEP-H0" in card
 
@@ -78,7 +78,7 @@ def test_the_recorded_fed_event_adds_up_and_names_its_best_contract(mesh):
 def test_a_ladder_is_monotone_bet_once_and_scored_rung_by_rung(mesh):
     _, rows = polymarket_ladder(mesh)
     chances = dict(zip(LADDER, (0.9, 0.6, 0.7, 0.55, 0.15), strict=True))
-    report = duel(mesh, "https://polymarket.com/event/event-70", chances)
+    report = duel(mesh, "https://polymarket.com/event/event-70", chances, depth="standard")
     assert [*forecast(report).values()] == [0.9, 0.65, 0.65, 0.55, 0.15]
     framing, verdict = report["framing"], report["verdict"]
     assert framing["event"]["debated"] == "68,000"

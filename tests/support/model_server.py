@@ -33,7 +33,7 @@ class Call:
         self.dossier, end = json.JSONDecoder().raw_decode(self.user)
         self.reminder = self.user[end:].strip()
         self.role = self.dossier.get("you_are", "judge")
-        self.step = self.dossier.get("round", "verdict")
+        self.step = self.dossier.get("round", "review" if self.role == "reviewer" else "verdict")
         self.has_schema = bool(
             {"response_format", "format"} & {*self.body, *self.body.get("output_config", ())}
         )
@@ -44,6 +44,21 @@ class Call:
     def key(self):
         headers = self.request.headers
         return headers.get("x-api-key") or headers["authorization"].removeprefix("Bearer ")
+
+    def _review(self, changes):
+        """It stands by the judges."""
+        blind, asked = (
+            self.dossier["blind_probabilities"],
+            self.dossier.get("give_a_probability_for"),
+        )
+        answer = {"reasoning": "Nothing explains the price."}
+        answer["probability"] = blind[self.dossier["bull_backs"]]
+        if self.dossier["mode"] == "head-to-head":
+            answer["bear_probability"] = blind[self.dossier["bear_backs"]]
+        if asked and "probability" not in changes:
+            rest = max(1 - sum(blind.values()), 0)
+            answer["probabilities"] = {name: blind.get(name, rest) for name in asked}
+        return answer
 
     def good_answer(self, **changes):
         if "look_for" in self.dossier:
@@ -57,10 +72,13 @@ class Call:
         elif self.role == "factcheck":
             answer = {"claims": []}
         elif self.role not in ("judge", *ODDS):
-            answer = {"note": f"A note from {self.role}."}
+            note = {"note": f"A note from {self.role}."}
+            answer = self._review(changes) if self.role == "reviewer" else note
         elif self.role == "judge":
             answer = {
                 "reasoning": "The bull's base rate survived. The bear never answered it.",
+                "missing_facts": "",
+                "had_facts": True,
                 "winner": "bull",
                 "confidence": 0.65,
                 "probability": 0.72,

@@ -1,13 +1,17 @@
 """Starting, resuming and cancelling duels, and following them."""
 
+import asyncio
+
 from pydantic import BaseModel, ConfigDict
 
 from shared.clock import Moment
 from shared.duel.assessment import Assessment
 from shared.duel.lineup import Lineup
+from shared.duel.options import DuelOptions
 from shared.names import BEAR, BULL, JUDGE
 from shared.services.commands import DUEL_AGENTS
 from shared.services.duels import control
+from shared.services.duels.costs import DepthCosts, depth_costs
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import DuelReport, report_on
 from shared.services.duels.showcase import showcase
@@ -131,6 +135,12 @@ async def verdict(services: Services, query: OneDuel) -> VerdictReply:
 @routes.get("/api/duel", polled=True)
 async def report(services: Services, query: OneDuel) -> DuelReport:
     return await report_on(services.database, query.duel_id)
+
+
+@routes.get("/api/depths")
+async def depths(services: Services) -> DepthCosts:
+    """What a duel of each depth is likely to cost, with the mesh's own models."""
+    return await asyncio.to_thread(depth_costs, DuelOptions(), services.settings)
 
 
 @routes.get("/api/example-duel")

@@ -14,6 +14,7 @@ from shared.markets.market import Market
 from shared.markets.venues import Venues
 from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.services.duels.report import find_duel
+from shared.specialists.traders_note import MAX_NOTE_CHARS
 from shared.store.database import Database
 
 
@@ -55,10 +56,12 @@ class DuelOrder(DuelOptions):
 
 
 class NewDuel(DuelOrder):
-    """An order with what only the trader may add. A proposal has neither."""
+    """An order with what only the trader may add. A proposal has none of it."""
 
     mine: float | None = Field(None, ge=0, le=1)
     """The trader's own chance of the bull's outcome."""
+    note: str | None = Field(None, max_length=MAX_NOTE_CHARS, pattern=r"\S")
+    """What the trader knows. It becomes numbered evidence."""
     duel_id: Token | None = None
     """Lets a caller repeat a request whose answer it lost, without starting a second duel."""
 
@@ -73,7 +76,7 @@ class NewDuel(DuelOrder):
                 "as the champion.",
                 BAD_REQUEST,
             )
-        return request.model_copy(update={"mine": self.mine})
+        return request.model_copy(update={"mine": self.mine, "note": self.note})
 
 
 class ResumeOrder(ModelChoice):
@@ -84,8 +87,9 @@ class ResumeOrder(ModelChoice):
 
     async def request(self, database: Database) -> ResumeDuel:
         stored = await find_duel(database, self.duel_id)
+        self.require_seats_at(stored.depth)
         try:
-            models = checked(stored.models.model_copy(update=self.named_models))
+            models = checked(stored.models.model_copy(update=self.named_models)).at(stored.depth)
         except MeshError as error:
             raise MeshError(str(error), BAD_REQUEST) from None
         return ResumeDuel(duel_id=stored.duel_id, models=models)

@@ -5,12 +5,15 @@ from pydantic import BaseModel
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
+from shared.config.settings import DuelDepth
 from shared.duel.assessment import Assessment
+from shared.duel.deliberation import Deliberation
 from shared.duel.lineup import BASELINE_LINEUP, Lineup
 from shared.duel.terms import Framing
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.markets.market import Market
 from shared.money import Amount
+from shared.services.duels.changes import SinceLastDuel, since
 from shared.specialists.evidence import Evidence
 from shared.specialists.findings import Claim
 from shared.specialists.notes import NoteRecord
@@ -32,6 +35,7 @@ class DuelReport(BaseModel):
     framing: Framing
     """Once a whole event has its verdict, the bull's outcome is the one that the advice is on."""
     models: Lineup
+    depth: DuelDepth
     baseline: bool
     notice: str | None
     prompt_hashes: dict[str, str]
@@ -42,6 +46,9 @@ class DuelReport(BaseModel):
     missing: list[str] = []
     """The notes that were skipped and the searches that gave nothing, by cause."""
     claims: list[Claim]
+    deliberation: Deliberation
+    no_review_reason: str | None
+    since_last_duel: SinceLastDuel | None
     verdict: duels.VerdictRecord | None
     assessment: Assessment | None
     market_price: Amount | None
@@ -69,6 +76,9 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         spend = await model_calls.spent_by_duel(tx, duel_id)
         noted = await notes.of(tx, duel)
         bet = await paper.bet_of(tx, duel_id)
+        changes = None
+        if assessment and duel.previous_id:
+            changes = await since(tx, duel.previous_id, assessment, noted.evidence)
     baseline = duel.models == BASELINE_LINEUP
     return DuelReport(
         duel_id=duel.duel_id,
@@ -82,6 +92,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         if assessment
         else duel.framing,
         models=duel.models,
+        depth=duel.depth,
         baseline=baseline,
         notice=f"This is the {BASELINE_LABEL}. {HOW_TO_CONNECT}" if baseline else None,
         prompt_hashes=prompt_hashes,
@@ -91,6 +102,9 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         evidence=noted.evidence,
         missing=noted.missing,
         claims=noted.claims,
+        deliberation=duel.deliberation,
+        no_review_reason=_why_no_review(duel, assessment),
+        since_last_duel=changes,
         verdict=verdict,
         assessment=assessment,
         market_price=assessment.yes.price if assessment else None,
@@ -104,6 +118,18 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         started_at=duel.started_at,
         ended_at=duel.ended_at,
     )
+
+
+def _why_no_review(duel: duels.Duel, assessment: Assessment | None) -> str | None:
+    if assessment is None or duel.deliberation.shown:
+        return None
+    if duel.models == BASELINE_LINEUP:
+        return "there is no model"
+    if duel.depth == "quick":
+        return "only a standard or a deep duel has one"
+    if assessment.yes.price is None:
+        return "there is no price to compare with"
+    return "the verdict is close to the price"
 
 
 async def find_duel(database: Database, typed_id: str) -> DuelReport:

@@ -8,6 +8,7 @@ from shared.clock import stamp
 from shared.config.settings import Settings
 from shared.duel.answers import Argument, Ruling
 from shared.duel.assessment import Margins, assess, bar_of
+from shared.duel.deliberation import Deliberation, JudgeOpinion, MarketView, Review
 from shared.duel.lineup import Lineup
 from shared.duel.terms import Choice, frame, is_final, role_of
 from shared.markets.market import Market
@@ -19,8 +20,8 @@ from shared.store.model_calls import Spend
 
 HOW_IT_WAS_MADE = (
     "This is an illustration, not the output of a run. A language model wrote the market, its "
-    "price, the evidence, both sides and the ruling in one go, and they are bundled with Oddsmesh. "
-    "Only the advice is worked out, by the code and settings that a real duel uses."
+    "price, the evidence, both sides, the ruling and the review, and they are bundled with "
+    "Oddsmesh. Only the advice is worked out, by the code and settings that a real duel uses."
 )
 _AUTHOR = "bundled text"
 
@@ -31,7 +32,11 @@ def showcase(settings: Settings) -> DuelReport:
     market = Market(**written["market"], fetched_at=at)
     framing, count = frame(market, Choice()), len(written["turns"])
     margins = Margins.of(settings, settings.mesh_bankroll_usd)
-    advice = assess(ruling, framing, market, margins, Trust(bar=bar_of(settings)))
+    reached = Deliberation().hearing(JudgeOpinion.of(ruling, framing, 1, _AUTHOR), 1, framing)
+    reached.shown = MarketView.of(market, framing, {})
+    reached.review = Review(model=_AUTHOR, **written["review"])
+    ruling, trust = reached.ruling(framing), Trust(bar=bar_of(settings))
+    advice = assess(ruling, framing, market, margins, trust, doubt=reached.doubt)
     records = [
         NoteRecord(**note, status="done", timeout_s=0, sees_prices=note["specialist"] == "quant")
         for note in written["notes"]
@@ -58,6 +63,7 @@ def showcase(settings: Settings) -> DuelReport:
         market=market,
         framing=framing,
         models=Lineup(bull=_AUTHOR, bear=_AUTHOR, judge=_AUTHOR),
+        depth="standard",
         baseline=False,
         notice=HOW_IT_WAS_MADE,
         prompt_hashes={},
@@ -66,6 +72,9 @@ def showcase(settings: Settings) -> DuelReport:
         notes=records,
         evidence=notes.evidence,
         claims=notes.claims,
+        deliberation=reached,
+        no_review_reason=None,
+        since_last_duel=None,
         verdict=VerdictRecord.model_validate(about | ruling.model_dump() | advised),
         assessment=advice,
         market_price=advice.yes.price,

@@ -83,8 +83,10 @@ class RejudgingOrder(BaseModel):
         for typed in wanted:
             report = await find_duel(database, typed)
             is_new = not report.baseline and report.duel_id not in cases
-            if report.verdict and report.assessment and is_new:
+            if report.verdict and is_new:
                 debated = report.framing.backed_by("bull")
+                # A judge is compared with a judge, and not with a review that saw the price.
+                blind = report.deliberation.blind
                 async with database.reading() as tx:
                     happened = await record.happened(tx, report.duel_id, debated)
                 if report.market_id in scored_markets:
@@ -95,7 +97,9 @@ class RejudgingOrder(BaseModel):
                     duel_id=report.duel_id,
                     question=report.market.question,
                     winner=report.verdict.winner,
-                    probability=float(report.assessment.of(debated).yes.probability),
+                    probability=blind.probabilities[debated]
+                    if blind
+                    else report.verdict.probability,
                     happened=happened,
                 )
             if len(cases) == self.limit and not self.duel_ids:

@@ -12,6 +12,7 @@ from shared.duel.answers import (
     MAX_VERDICT_SENTENCES,
     Argument,
     HeadToHeadRuling,
+    HeadToHeadSecondLook,
     Ruling,
 )
 from shared.llm.prompt import Prompt
@@ -25,15 +26,23 @@ DRAFT = json.dumps(GOOD | {"winner": "bull"})
 
 
 @pytest.mark.parametrize(
-    ("agent", "shape"), [("bull", Argument), ("bear", Argument), ("judge", HeadToHeadRuling)]
+    ("agent", "name", "shape"),
+    [
+        ("bull", "system", Argument),
+        ("bear", "system", Argument),
+        ("judge", "system", HeadToHeadRuling),
+        ("judge", "review", HeadToHeadSecondLook),
+    ],
 )
-def test_each_prompt_describes_exactly_what_is_validated(agent, shape):
-    section = Prompt.of(f"agents.{agent}").text.partition("## Your answer")[2]
+def test_each_prompt_describes_exactly_what_is_validated(agent, name, shape):
+    section = Prompt.of(f"agents.{agent}", f"{name}-prompt.md").text.partition("## Your answer")[2]
     described = dict(re.findall(r"^- `(\w+)`: (.*?)\.(?:\s|$)", section, re.MULTILINE))
 
     def in_words(field):
         if "enum" in field:
             return "one of " + ", ".join(f"`{value}`" for value in field["enum"])
+        if field["type"] == "boolean":
+            return "true or false"
         if field["type"] == "string":
             return f"text, at most {field['maxLength']} characters"
         return f"a number from {field['minimum']} to {field['maximum']}"

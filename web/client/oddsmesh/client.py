@@ -36,6 +36,10 @@ class Client(Gateway):
             raise DuelFailed(duel)
         return duel
 
+    def depths(self) -> models.DepthCosts:
+        """What a duel of each depth is likely to cost."""
+        return self.get("/api/depths", models.DepthCosts)
+
     def start_duel(self, market_id: str, **options: Any) -> models.StartedDuel:
         return self.post("/api/start-duel", models.StartedDuel, market_id=market_id, **options)
 

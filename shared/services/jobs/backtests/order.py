@@ -12,19 +12,15 @@ from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.text import one_line
 from shared.config.settings import Settings
-from shared.duel.lineup import ROLES, Lineup, models_in
+from shared.duel.lineup import ROLES, Lineup
 from shared.duel.options import DuelOptions, DuelSetup
-from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
-from shared.llm.prompt import Prompt
-from shared.llm.providers import Endpoint
-from shared.llm.usage import Usage
+from shared.duel.prompts import prompts_of
 from shared.protocol.jobs import BacktestSpec
+from shared.services.duels.costs import LikelyCost, likely_cost
 from shared.services.jobs.backtests.rows import Dataset, Row, parse_dataset
 from shared.services.jobs.control import JobPlan
 from shared.store import duels
 from shared.store.database import Database
-
-_CHARS_PER_TOKEN, _TOKENS_PER_TURN = 4, 300
 
 
 @dataclass(frozen=True)
@@ -56,7 +52,7 @@ class BacktestOptions(DuelOptions):
         setup = self.settled(settings).pinned(settings)
         cutoff = self.cutoff or _known_cutoff(setup.lineup, settings)
         rows = sorted(dataset.rows, key=lambda row: row.may_be_remembered(cutoff))[: self.limit]
-        prompts = [Prompt.of(f"agents.{role}").sha256 for role in ROLES]
+        prompts = [prompt.sha256 for role in ROLES for prompt in prompts_of(role)]
         recipe = (setup.model_dump_json(), *prompts)
         return Backtest(
             BacktestSpec(source=one_line(source), setup=setup, cutoff=cutoff, at_once=self.at_once),
@@ -86,26 +82,7 @@ def _known_cutoff(lineup: Lineup, settings: Settings) -> date | None:
     return None if None in cutoffs else max(filter(None, cutoffs))
 
 
-def estimate(rows: Sequence[Row], setup: DuelSetup, settings: Settings) -> tuple[int, int | None]:
-    """Rough tokens and micro-dollars. The dollars are None if any model is local and unpriced.
-
-    Evidence in every prompt, and the fact-checker's call, are taken to double it.
-    """
-    text = sum(len(row.market.question) + len(row.market.rules) for row in rows) // len(rows)
-    tokens, costs = 0, []
-    for role, model in models_in(setup.models).items():
-        calls = {
-            "bull": (setup.turns + 1) // 2,
-            "bear": setup.turns // 2,
-        }.get(role, 1)
-        heard = _TOKENS_PER_TURN * setup.turns // (1 if role == "judge" else 3)
-        read = (len(Prompt.of(f"agents.{role}").text) + text + 500) // _CHARS_PER_TOKEN + heard
-        usage = Usage(input_tokens=read, output_tokens=_TOKENS_PER_TURN)
-        cost = cost_micro_usd(str(model), usage, settings.mesh_prices)
-        if cost is None and Endpoint.of(model.provider, settings).is_hosted(model):
-            cost = cost_at(ASSUMED_PRICE, usage)
-        tokens += calls * len(rows) * (read + _TOKENS_PER_TURN)
-        costs.append(cost and calls * len(rows) * cost)
-    if setup.depth != "quick":
-        tokens, costs = tokens * 2, [cost and cost * 2 for cost in costs]
-    return tokens, None if None in costs else sum(filter(None, costs))
+def estimate(rows: Sequence[Row], setup: DuelSetup, settings: Settings) -> LikelyCost:
+    """For them all, as so many of the middling one."""
+    markets = sorted((row.market for row in rows), key=lambda each: len(each.question + each.rules))
+    return likely_cost(setup, settings, markets[len(markets) // 2]).times(len(rows))

@@ -18,10 +18,11 @@ export const evidence = ({ evidence }) =>
   );
 
 /** @param {Api.Evidence} item */
-function item({ number, title, text, url, source, published_at, side }) {
+function item({ number, title, text, url, source, published_at, side, is_carried_over }) {
   const about = [
     source,
     published_at ? day(published_at) : "undated",
+    is_carried_over && "from an earlier duel",
     number === null
       ? "it quotes odds, so neither side nor the judge saw it"
       : side !== "both" && `found for the ${side}`,

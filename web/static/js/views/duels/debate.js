@@ -103,7 +103,7 @@ function checked({ mark, text, why, evidence }) {
 /** @param {Api.DuelReport} duel */
 export function probabilities(duel) {
   const pairs = Math.ceil(duel.planned_turns / 2);
-  const [left, right] = [-0.35, pairs + 0.35];
+  const [left, right] = [-0.35, pairs + (duel.deliberation.review ? 1.35 : 0.35)];
   /** @param {Role} role @returns {Series} */
   const side = (role) => ({
     name: inWords(role),
@@ -145,14 +145,20 @@ export function probabilities(duel) {
     side("bull"),
     side("bear"),
   ];
-  if (judged) {
-    const { probability } = judged.yes;
+  const { blind, review } = duel.deliberation;
+  const verdicts = [
+    blind?.probabilities[debated] ?? judged?.yes.probability,
+    review?.probabilities[debated],
+  ];
+  const stages = review ? ["Verdict", "Review"] : ["Verdict"];
+  if (verdicts[0] !== undefined) {
     series.push({
-      name: "Judge",
+      name: review ? "Judge, then reviewer" : "Judge",
       tone: "judge",
       marker: "diamond",
-      line: "none",
-      points: [[pairs, probability, percent(probability)]],
+      points: verdicts.flatMap((chance, after) =>
+        chance === undefined ? [] : [[pairs + after, chance, percent(chance)]],
+      ),
     });
   }
   /** @type {[number, string][]} */
@@ -160,6 +166,7 @@ export function probabilities(duel) {
     pair,
     pairs > 3 ? `${pair + 1}` : pairName(pair),
   ]);
+  for (const [after, stage] of stages.entries()) ticks.push([pairs + after, stage]);
   const title = isHeadToHead
     ? "Each side's chance for its own outcome"
     : `The chance of ${debated}`;
@@ -168,7 +175,7 @@ export function probabilities(duel) {
     lineChart({
       label: `${title}, turn by turn, against the price`,
       class: "fills",
-      x: { least: left, most: right, ticks: [...ticks, [pairs, "Verdict"]] },
+      x: { least: left, most: right, ticks },
       y: CHANCES,
       series,
     }),

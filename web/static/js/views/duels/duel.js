@@ -12,6 +12,7 @@ import { wholeEvent } from "./event.js";
 import { formulas } from "./formula.js";
 import { statusBadge } from "./marks.js";
 import { referenceTo, startDuel } from "./order.js";
+import { changes, path } from "./path.js";
 import { progress, wire } from "./progress.js";
 import { research } from "./research.js";
 import { verdict } from "./verdict.js";
@@ -35,6 +36,7 @@ export function duelPage(duel, { isExample }) {
         "div.row",
         null,
         isExample ? badge("Example", "accent") : statusBadge(status),
+        badge(inWords(duel.depth)),
         duel.recorded && badge("On the record", "plain", "check"),
         h("span.note", null, particulars(duel, isExample)),
       ),
@@ -47,6 +49,8 @@ export function duelPage(duel, { isExample }) {
       duel.verdict ? verdict(duel, duel.verdict) : progress(duel),
       probabilities(duel),
     ),
+    path(duel),
+    changes(duel),
     wholeEvent(duel),
     formulas(duel),
     !duel.turns.length && research(duel),
@@ -70,10 +74,11 @@ const particulars = ({ market, started_at }, isExample) => [
 ];
 
 /** @param {Api.DuelReport} duel */
-function failure({ status, error, market, market_id, framing }) {
+function failure({ status, error, market, market_id, framing, depth }) {
   const { mode, bull_outcome, bear_outcome } = framing;
   const order = {
     market_id: referenceTo(market.venue, market_id, market.question),
+    depth,
     ...(mode === "head-to-head" && { bull_outcome, bear_outcome }),
     ...(mode === "champion" && { champion_outcome: bull_outcome }),
   };

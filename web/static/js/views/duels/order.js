@@ -3,7 +3,8 @@
 import { goTo } from "../../core/address.js";
 import { post, sentenceOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { day, inWords, percent } from "../../core/format.js";
+import { cost, day, inWords, number, percent } from "../../core/format.js";
+import { ONCE, watch } from "../../core/poll.js";
 import { button, command } from "../../ui/buttons.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { meter, notice, outsideLink } from "../../ui/parts.js";
@@ -56,7 +57,7 @@ export function orderForm(market, goBack) {
     if (isWhole || form.value("bear_outcome") || form.value("turns")) {
       throw new Error("A watch debates one outcome against the rest, for the usual turns.");
     }
-    await post("/api/watches", { market_id, ...champion() });
+    await post("/api/watches", { market_id, ...depth(), ...champion() });
   }
   const about = [inWords(market.venue), market.close_date && `closes ${day(market.close_date)}`];
   return form.element(
@@ -83,6 +84,14 @@ export function orderForm(market, goBack) {
         !isBinary && sideFields(priced.map(({ name }) => name)),
         optionFields(),
       ),
+      depthField(),
+      form.field({
+        name: "note",
+        label: "What you know",
+        rows: 2,
+        hint: "It becomes numbered evidence. A sentence that quotes odds goes to the reviewer alone.",
+        props: { placeholder: "Optional" },
+      }),
       h(
         "div.row",
         null,
@@ -124,6 +133,31 @@ function sideFields(names) {
   ];
 }
 
+function depthField() {
+  /** @type {Resource<Api.DepthCosts>} */
+  const { data } = watch("/api/depths", ONCE);
+  const chosen = data?.depths.find(({ depth }) => depth === (form.value("depth") || data.default));
+  return (
+    data &&
+    form.field({
+      name: "depth",
+      label: "Depth",
+      stored: data.default,
+      options: data.depths.map((each) => [each.depth, `${inWords(each.depth)} · ${likely(each)}`]),
+      hint: chosen?.steps,
+    })
+  );
+}
+
+/** @param {Api.LikelyCost} depth */
+function likely({ model_calls, tokens, cost_usd, is_price_assumed }) {
+  if (!model_calls) return "free, with no model";
+  if (cost_usd === null) return `about ${number(tokens)} tokens`;
+  return `about ${cost(cost_usd)}${is_price_assumed ? ", at an assumed price" : ""}`;
+}
+
+const depth = () => (form.isEdited("depth") ? { depth: form.value("depth") } : {});
+
 const optionFields = () => [
   form.field({
     name: "turns",
@@ -150,5 +184,10 @@ function sides() {
 function options() {
   const mine = numberIn(form.value("mine"), "mine");
   if (mine !== null && (mine < 0 || mine > 100)) throw new FieldError("mine", "Enter 0 to 100.");
-  return { turns: numberIn(form.value("turns"), "turns"), mine: mine === null ? null : mine / 100 };
+  return {
+    ...depth(),
+    note: form.value("note").trim() || null,
+    turns: numberIn(form.value("turns"), "turns"),
+    mine: mine === null ? null : mine / 100,
+  };
 }

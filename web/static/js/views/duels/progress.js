@@ -28,7 +28,13 @@ export function progress(duel) {
     },
     planned_turns > 2 && { name: "Rebuttals", isDone: turns.length >= planned_turns },
     asks("before_verdict") && { name: "Checks", isDone: !awaitsNotes(duel, "before_verdict") },
-    { name: "The judge's verdict", isDone: false },
+    {
+      name:
+        duel.depth === "deep" && !duel.baseline ? "Three judges' verdicts" : "The judge's verdict",
+      isDone: !!duel.deliberation.blind,
+    },
+    duel.depth !== "quick" &&
+      !duel.baseline && { name: "A review, if it is far from the price", isDone: false },
   ].filter((step) => !!step);
   const current = steps.findIndex(({ isDone }) => !isDone);
   const items = steps.map(({ name }, index) => {

@@ -1,6 +1,6 @@
 import { h } from "../../core/dom.js";
 import { cost, counted, inWords, number, percent, points, usd } from "../../core/format.js";
-import { badge, card, notice, stats } from "../../ui/parts.js";
+import { badge, card, notice, outsideLink, stats } from "../../ui/parts.js";
 import { leadOf } from "./event.js";
 import { modelName } from "./marks.js";
 
@@ -27,9 +27,10 @@ export function verdict(duel, { winner, confidence, reasoning }) {
       h(
         "p.note",
         null,
-        `${result}, with ${percent(confidence)} confidence · ${modelName(duel.models.judge)}`,
+        `${result}, with ${percent(confidence)} confidence · ${duel.deliberation.judges.length > 1 ? "by a majority of three judges" : modelName(duel.models.judge)}`,
       ),
     ),
+    duel.market.url && h("p", null, outsideLink(duel.market.url, "Open the market")),
     bet && h("p.note", null, betLine(bet)),
   );
 }
@@ -65,13 +66,17 @@ function figures({ cost_usd, spend }, assessment) {
     .sort((a, b) => b.lead - a.lead);
   const calls = counted(spend.calls, "model call");
   return stats(
-    ["Judge", percent(yes.probability, 1), `on ${yes.outcome}`],
+    ["Forecast", percent(yes.probability, 1), `on ${yes.outcome}`],
     ["Price", percent(yes.price, 1), yes.price === null ? "it has none" : "at the verdict"],
-    ["Fair probability", percent(yes.fair_probability, 1), `judge's weight ${percent(weight)}`],
+    [
+      "Fair probability",
+      percent(yes.fair_probability, 1),
+      `forecaster's weight ${percent(weight)}`,
+    ],
     [
       "Edge",
       points(best?.lead),
-      best && `on ${best.outcome}${proven ? "" : ", if the judge is right"}`,
+      best && `on ${best.outcome}${proven ? "" : ", if the forecast is right"}`,
     ],
     ["Stake", usd(stake_usd), stake_reason],
     [

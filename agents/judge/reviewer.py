@@ -1,0 +1,98 @@
+"""The one model call that sees the price. It shares the judge's process, and nothing else."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import create_model
+
+from mesh.node import Delivery, Node
+from shared.clock import now
+from shared.duel.answers import Explained, HeadToHeadSecondLook, SecondLook
+from shared.duel.asked import Asked
+from shared.duel.deliberation import MarketView
+from shared.duel.dossier import dossier, in_utc
+from shared.duel.event_answers import OutcomeChance, chances_field, read_chances
+from shared.duel.terms import Framing
+from shared.llm.models import Models
+from shared.llm.prompt import Prompt
+from shared.llm.wire import for_a_model
+from shared.protocol.duel import DuelReview, ReviewRequest
+from shared.roles.meter import BudgetMeter
+
+log = logging.getLogger(__name__)
+
+
+class EventSecondLook(Explained):
+    probabilities: list[OutcomeChance]
+
+
+_Answer = SecondLook | EventSecondLook
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    prompt: Prompt
+    node: Node
+    models: Models
+
+    async def review(self, delivery: Delivery[ReviewRequest]) -> DuelReview:
+        request, framing = delivery.message, delivery.message.brief.framing
+        answer = await self.models.ask(
+            request.model,
+            self.prompt,
+            _dossier(request),
+            _shape(framing),
+            BudgetMeter(self.node, request.step),
+            delivery.envelope.seconds_left,
+        )
+        chances, debated = _chances(answer, framing), framing.estimated_by("bull")
+        log.info("review: %s at %.1f%%", debated, chances[debated] * 100)
+        return DuelReview(
+            duel_id=request.step.duel_id,
+            market_id=request.market_id,
+            asked=Asked.of(request.brief, is_rejudging=False),
+            reasoning=answer.reasoning,
+            chances=chances,
+            model=request.model,
+            prompt_sha256=self.prompt.sha256,
+            produced_at=now(),
+        )
+
+
+def _shape(framing: Framing) -> type[_Answer]:
+    if event := framing.event:
+        return create_model("Review", __base__=EventSecondLook, probabilities=chances_field(event))
+    return HeadToHeadSecondLook if framing.is_head_to_head else SecondLook
+
+
+def _chances(answer: _Answer, framing: Framing) -> dict[str, float]:
+    if isinstance(answer, EventSecondLook):
+        assert framing.event
+        return read_chances(answer.probabilities, framing.event)
+    rival = [answer.bear_probability] if isinstance(answer, HeadToHeadSecondLook) else []
+    return dict(zip(framing.priced, [answer.probability, *rival], strict=True))
+
+
+def _dossier(request: ReviewRequest) -> str:
+    unshown = {"seat", "model", "winner", "confidence"}
+    judges = [for_a_model(each.model_dump(exclude=unshown)) for each in request.judges]
+    return dossier(
+        request.brief,
+        you_are="reviewer",
+        **request.backing.for_a_model(),
+        debate=[for_a_model(turn.model_dump()) for turn in request.turns],
+        judges=judges,
+        blind_probabilities=request.blind_probabilities,
+        trading=_trading(request.shown),
+        evidence_that_quotes_odds=[item.for_a_model() for item in request.odds],
+    )
+
+
+def _trading(shown: MarketView) -> dict[str, Any]:
+    trading = shown.model_dump(mode="json", exclude_none=True)
+    trading["at"] = in_utc(shown.at)
+    for name, each in shown.prices.items():
+        history = {in_utc(past.at): float(past.price) for past in each.history}
+        trading["prices"][name]["history"] = history or "not available"
+    return trading

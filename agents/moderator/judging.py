@@ -1,0 +1,113 @@
+"""Taking a duel from its judges' verdicts, through any review, to the advice."""
+
+import asyncio
+import logging
+from weakref import WeakValueDictionary
+
+from agents.moderator.progress import Progress, advance, existing
+from agents.moderator.quoter import Quoter
+from agents.moderator.quotes import assess_against, fresh_quote, trust_in, view_for_review
+from agents.moderator.recording import Recording
+from mesh.errors import MeshError
+from mesh.node import Delivery
+from shared.context import Context
+from shared.duel.assessment import Margins
+from shared.duel.deliberation import Deliberation, JudgeOpinion, Review
+from shared.markets.market import Market
+from shared.markets.venues import Venues
+from shared.protocol.duel import DuelReview, DuelVerdict
+from shared.record.standings import Standings
+from shared.store import duels, paper
+from shared.store.database import Database
+from shared.store.duels import Duel
+
+log = logging.getLogger(__name__)
+
+_Answer = Delivery[DuelVerdict] | Delivery[DuelReview]
+
+
+class Judging:
+    """An answer is stored together with all that follows from it, so a crash strands no duel.
+
+    The last verdict needs a quote first, so a duel's answers are taken one at a time.
+    """
+
+    def __init__(
+        self, context: Context, database: Database, venues: Venues, progress: Progress
+    ) -> None:
+        self._settings = context.settings
+        self._database = database
+        self._venues = venues
+        self._quoter = Quoter(venues)
+        self._progress = progress
+        self.recording = Recording(context.node, database)
+        self._standings = Standings()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def store_verdict(self, delivery: Delivery[DuelVerdict]) -> None:
+        verdict = delivery.message
+        async with self._locks.setdefault(verdict.duel_id, asyncio.Lock()):
+            async with self._database.reading() as tx:
+                duel = await existing(tx, verdict.duel_id)
+                is_debated = len(await duels.turns_of(tx, duel.duel_id)) == duel.turns
+            if duel.status == "done" or verdict.seat in duel.deliberation.seats_heard:
+                return
+            if not (is_debated and _fits(verdict, duel)):
+                raise MeshError("That verdict does not fit its duel.")
+            opinion = JudgeOpinion.of(verdict.ruling, duel.framing, verdict.seat, verdict.model)
+            reached = duel.deliberation.hearing(opinion, len(duel.judges), duel.framing)
+            quote = None
+            if reached.blind:
+                quote = await fresh_quote(self._quoter, duel.market)
+                reached.shown = await view_for_review(
+                    self._venues, duel, quote, reached.blind, self._settings.mesh_lean_margin
+                )
+            await self._store(delivery, duel, reached, quote)
+
+    async def store_review(self, delivery: Delivery[DuelReview]) -> None:
+        said = delivery.message
+        async with self._locks.setdefault(said.duel_id, asyncio.Lock()):
+            async with self._database.reading() as tx:
+                duel = await existing(tx, said.duel_id)
+            if duel.status == "done":
+                return
+            is_whole = said.chances.keys() == set(duel.framing.priced)
+            if not (duel.deliberation.shown and is_whole and said.market_id == duel.market_id):
+                raise MeshError("That review does not fit its duel.")
+            review = Review(model=said.model, reasoning=said.reasoning, probabilities=said.chances)
+            reached = duel.deliberation.model_copy(update={"review": review})
+            await self._store(delivery, duel, reached, await fresh_quote(self._quoter, duel.market))
+
+    async def _store(
+        self, answer: _Answer, duel: Duel, reached: Deliberation, quote: Market | None
+    ) -> None:
+        """It is kept even if its duel has since stopped, because it has been paid for."""
+        if reached.is_over:
+            await self._conclude(answer, duel.model_copy(update={"deliberation": reached}), quote)
+            return
+        async with self._database.writing() as tx:
+            duel = await existing(tx, duel.duel_id)
+            duel = await duels.add_judged(tx, duel, answer.message, answer.sealed, reached)
+            if duel.status != "running" or reached.shown is None:
+                return
+            duel, requests = await advance(tx, duel)
+        await self._progress.send(duel, requests)
+
+    async def _conclude(self, answer: _Answer, duel: Duel, quote: Market | None) -> None:
+        async with self._database.reading() as tx:
+            trust = await trust_in(tx, duel, self._settings, self._standings)
+            bankroll_usd = (await paper.rules(tx, self._settings)).bankroll_usd
+        ruling = duel.deliberation.ruling(duel.framing)
+        margins = Margins.of(self._settings, bankroll_usd)
+        assessment = assess_against(quote, duel, ruling, margins, trust)
+        async with self._database.writing() as tx:
+            await duels.add_judged(tx, duel, answer.message, answer.sealed, duel.deliberation)
+            await duels.add_verdict(tx, duel, ruling, answer.message.produced_at, assessment, quote)
+            await duels.end(tx, duel, "done")
+        log.info("verdict: %s, %s", assessment.suggested_lean, assessment.recommended_position)
+        await self.recording.record(duel.duel_id)
+
+
+def _fits(verdict: DuelVerdict, duel: Duel) -> bool:
+    is_seated = verdict.seat <= len(duel.judges)
+    return is_seated and verdict.market_id == duel.market_id and duel.framing.fits(verdict.ruling)

@@ -1,0 +1,50 @@
+"""The verdict card's rows on how its probability was reached, and on what has changed."""
+
+from mesh.text import printable
+from scripts.views.figures import percent
+from shared.duel.assessment import Assessment, Side
+from shared.duel.deliberation import Opinion
+from shared.services.duels.report import DuelReport
+
+
+def path_rows(report: DuelReport, sides: list[Side]) -> dict[str, str]:
+    final = ", ".join(f"{side.outcome} {percent(side.probability)}" for side in sides)
+    reached = report.deliberation
+    if reached.blind is None or report.baseline:
+        return {"Judge's probability": final}
+
+    def chances(opinion: Opinion) -> str:
+        return ", ".join(f"{s.outcome} {percent(opinion.probabilities[s.outcome])}" for s in sides)
+
+    rows = {"Facts": _facts(reached.blind)}
+    if len(reached.judges) > 1:
+        rows["Judges"] = "\n".join(f"{chances(each)} by {each.model}" for each in reached.judges)
+    rows["Pooled probability" if "Judges" in rows else "Judge's probability"] = chances(
+        reached.blind
+    )
+    if reached.review is None:
+        return rows | {"Review": f"none: {report.no_review_reason}"}
+    return rows | {"Review": printable(reached.review.reasoning), "Final probability": final}
+
+
+def what_changed(report: DuelReport, now: Assessment) -> str:
+    last = report.since_last_duel
+    if last is None:
+        return ""
+    before, after = str(last.recommended_position), str(now.recommended_position)
+    if last.position_on != now.yes.outcome:
+        before, after = f"{before} ({last.position_on})", f"{after} ({now.yes.outcome})"
+    fresh = ", ".join(map(str, last.new_evidence))
+    changes = [
+        f"forecast {percent(last.probability)} → {percent(now.yes.probability)}",
+        "" if now.yes.price is None else f"price {percent(last.price)} → {percent(now.yes.price)}",
+        f"still {after}" if before == after else f"{before} → {after}",
+        f"new evidence [{fresh}]" if fresh else "no new evidence",
+    ]
+    which = f"duel {last.duel_id[:8]}, {last.at:%Y-%m-%d %H:%M} UTC, by {last.forecaster}"
+    return f"{'; '.join(filter(None, changes))} (against {which})"
+
+
+def _facts(opinion: Opinion) -> str:
+    standing = {True: "in hand", False: "lacking", None: "not claimed"}[opinion.had_facts]
+    return standing + (opinion.missing_facts and f"; not known: {printable(opinion.missing_facts)}")

@@ -1,0 +1,186 @@
+"""The way from a debate to a final probability: the blind judges, their pool, and the review."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from decimal import Decimal
+from statistics import fmean
+from typing import Self
+
+from pydantic import BaseModel
+
+from shared.clock import Moment
+from shared.duel.answers import EventRuling, HeadToHeadRuling, Ruling, Winner
+from shared.duel.pooling import pool_each
+from shared.duel.terms import Framing
+from shared.markets.history import Point
+from shared.markets.market import Market
+from shared.money import Amount, Share
+
+HISTORY = timedelta(days=30)
+_AGES_H = (720, 336, 168, 72, 48, 24, 12, 6, 3, 1, 0)
+
+
+class Opinion(BaseModel):
+    """A verdict that was given without sight of the price."""
+
+    winner: Winner
+    confidence: float
+    reasoning: str
+    had_facts: bool | None
+    """Whether it had the facts that decide the question. Null if it did not say."""
+    missing_facts: str
+    probabilities: dict[str, float]
+    """By outcome."""
+
+
+class JudgeOpinion(Opinion):
+    seat: int
+    model: str
+
+    @classmethod
+    def of(cls, ruling: Ruling, framing: Framing, seat: int, model: str) -> Self:
+        said = ruling.model_dump() | {"probabilities": _chances_in(ruling, framing)}
+        return cls(**said, seat=seat, model=model)
+
+
+class PastPrice(BaseModel):
+    at: Moment
+    price: Share
+
+
+class ShownPrice(BaseModel):
+    price: Share
+    spread: Share | None
+    week_change: Amount | None
+    history: list[PastPrice]
+
+
+class MarketView(BaseModel):
+    """The market as the reviewer is shown it."""
+
+    at: Moment
+    prices: dict[str, ShownPrice]
+    volume_usd: float | None
+    liquidity_usd: float | None
+    play_money: bool
+    untradable_reason: str | None
+
+    @classmethod
+    def of(cls, market: Market, framing: Framing, histories: Mapping[str, list[Point]]) -> Self:
+        prices = {
+            name: ShownPrice(**dict(outcome), history=_landmarks(histories.get(name, []), market))
+            for name in framing.priced
+            if (outcome := market.named(name)) and outcome.price is not None
+        }
+        return cls(
+            **market.model_dump(include={"volume_usd", "liquidity_usd", "play_money"}),
+            at=market.fetched_at,
+            prices=prices,
+            untradable_reason=framing.why_untradable(market),
+        )
+
+
+class Review(BaseModel):
+    model: str
+    reasoning: str
+    probabilities: dict[str, float]
+
+
+class Deliberation(BaseModel):
+    """It is empty in a duel that release 0.1.0 judged."""
+
+    judges: list[JudgeOpinion] = []
+    blind: Opinion | None = None
+    """Once every judge is heard: the only one's opinion, or the pool of three."""
+    shown: MarketView | None = None
+    """Set if a review was called for."""
+    review: Review | None = None
+
+    @property
+    def seats_heard(self) -> set[int]:
+        return {each.seat for each in self.judges}
+
+    @property
+    def is_over(self) -> bool:
+        return self.blind is not None and (self.shown is None or self.review is not None)
+
+    def hearing(self, opinion: JudgeOpinion, seats: int, framing: Framing) -> Self:
+        judges = sorted([*self.judges, opinion], key=lambda each: each.seat)
+        blind = _pooled(judges, framing) if len(judges) == seats else None
+        return self.model_copy(update={"judges": judges, "blind": blind})
+
+    def ruling(self, framing: Framing) -> Ruling:
+        """The judges' words, with the final probabilities."""
+        assert self.blind
+        chances = (self.review or self.blind).probabilities
+        said = dict(self.blind) | {
+            "probabilities": chances,
+            "probability": chances[framing.estimated_by("bull")],
+            "bear_probability": chances.get(framing.bear_outcome),
+        }
+        return _ruling_shape(framing)(**said)
+
+    @property
+    def doubt(self) -> str | None:
+        """Why an unproven forecaster may give no position on this, whatever its numbers."""
+        who = "the judge" if len(self.judges) == 1 else "most of the judges"
+        if self.blind and self.blind.had_facts is None:
+            return f"{who} did not claim to have the facts that decide the question"
+        if self.blind and not self.blind.had_facts:
+            return f"{who} lacked the facts that decide the question"
+        if self.review is None:
+            return "an unproven forecast gives a position only after a review, and this had none"
+        return None
+
+
+def _ruling_shape(framing: Framing) -> type[Ruling]:
+    if framing.event:
+        return EventRuling
+    return HeadToHeadRuling if framing.is_head_to_head else Ruling
+
+
+def _chances_in(ruling: Ruling, framing: Framing) -> dict[str, float]:
+    if isinstance(ruling, HeadToHeadRuling):
+        return dict(zip(framing.priced, (ruling.probability, ruling.bear_probability), strict=True))
+    return ruling.chances(framing.bull_outcome)
+
+
+def in_dispute(chances: Mapping[str, float], market: Market, margin: Decimal) -> list[str]:
+    """The outcomes that are rated further than `margin` from their price, the furthest first."""
+    gaps = {
+        name: abs(Decimal(str(chance)) - outcome.price)
+        for name, chance in chances.items()
+        if (outcome := market.named(name)) and outcome.price is not None
+    }
+    return sorted((name for name in gaps if gaps[name] > margin), key=lambda name: -gaps[name])
+
+
+def _pooled(judges: Sequence[JudgeOpinion], framing: Framing) -> Opinion:
+    """The winner and the facts go by majority. The judge nearest to the pool speaks for it."""
+    if len(judges) == 1:
+        return Opinion(**dict(judges[0]))
+    chances = pool_each([each.probabilities for each in judges], framing)
+    ((winner, votes),) = Counter(each.winner for each in judges).most_common(1)
+    winner = winner if votes > len(judges) / 2 else "inconclusive"
+    agreeing = [each for each in judges if each.winner == winner]
+    speaker = min(
+        agreeing or judges,
+        key=lambda each: sum(abs(each.probabilities[name] - chances[name]) for name in chances),
+    )
+    lacking = [each for each in judges if not each.had_facts]
+    return Opinion(
+        winner=winner,
+        confidence=round(fmean(each.confidence for each in agreeing or judges), 6),
+        reasoning=speaker.reasoning,
+        had_facts=len(lacking) < len(judges) / 2,
+        missing_facts=next(filter(None, (each.missing_facts for each in [*lacking, speaker])), ""),
+        probabilities=chances,
+    )
+
+
+def _landmarks(points: list[Point], market: Market) -> list[PastPrice]:
+    """The first price, and then the last before each of a few times, closer together of late."""
+    times = (market.fetched_at - timedelta(hours=age) for age in _AGES_H)
+    before = [point for at in times for point in [p for p in points if p[0] <= at][-1:]]
+    return [PastPrice(at=at, price=price) for at, price in sorted({*points[:1], *before})]

@@ -1,0 +1,47 @@
+"""What has changed since the last duel on the same question."""
+
+from pydantic import BaseModel
+
+from shared.clock import Moment
+from shared.duel.assessment import Assessment, Recommendation
+from shared.money import Share
+from shared.specialists.evidence import Evidence
+from shared.store import duels, notes
+from shared.store.database import Transaction
+
+
+class SinceLastDuel(BaseModel):
+    """The figures are that duel's. `probability` and `price` are of this one's YES outcome."""
+
+    duel_id: str
+    at: Moment
+    forecaster: str
+    probability: float | None
+    price: Share | None
+    recommended_position: Recommendation
+    position_on: str
+    """Its YES outcome, which in a whole event may be another contract."""
+    new_evidence: list[int]
+    """The numbers of the items that it did not have."""
+
+
+async def since(
+    tx: Transaction, last_id: str, now: Assessment, evidence: list[Evidence]
+) -> SinceLastDuel | None:
+    last, (_, then) = await duels.get(tx, last_id), await duels.verdict_of(tx, last_id)
+    if not (last and then):
+        return None
+    final = last.deliberation.review or last.deliberation.blind
+    chances = final.probabilities if final else {then.yes.outcome: float(then.yes.probability)}
+    quoted = (await duels.quote_of(tx, last_id) or last.market).named(now.yes.outcome)
+    known = {(item.url, item.text) for item in (await notes.of(tx, last)).evidence}
+    return SinceLastDuel(
+        duel_id=last_id,
+        at=last.started_at,
+        forecaster=last.forecaster.id,
+        probability=chances.get(now.yes.outcome),
+        price=quoted and quoted.price,
+        recommended_position=then.recommended_position,
+        position_on=then.yes.outcome,
+        new_evidence=[e.number for e in evidence if e.number and (e.url, e.text) not in known],
+    )

@@ -1,0 +1,154 @@
+"""What a duel is likely to cost, before it runs. docs/duels.md gives the method."""
+
+import json
+from collections import Counter
+from decimal import Decimal
+from typing import Self, get_args
+
+from pydantic import BaseModel
+
+from mesh.runtime import SupervisorState
+from shared.config.settings import DuelDepth, Settings
+from shared.duel.lineup import BASELINE_LINEUP, FURTHER_JUDGES, describe_lineup
+from shared.duel.options import DuelOptions, DuelSetup
+from shared.duel.prompts import REVIEW_PROMPT
+from shared.duel.terms import role_of
+from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
+from shared.llm.prompt import Prompt
+from shared.llm.providers import Endpoint, ModelRef
+from shared.llm.usage import Usage
+from shared.markets.market import Market
+from shared.money import Amount, from_micro_usd
+from shared.specialists.research import BILLED_ENGINES, likely_calls
+
+_CENT = Decimal("0.01")
+_CHARS_PER_TOKEN = 3.5
+_USUAL_MARKET_CHARS = 1500
+# In tokens.
+_FRAME, _EVIDENCE, _FACT_CHECK, _PRICES = 400, 2500, 600, 700
+_TURN, _REMARK, _ANSWER = 350, 200, 600
+
+_STEPS: dict[DuelDepth, str] = {
+    "quick": "A debate and a verdict, with no research and no review.",
+    "standard": "Research, a debate, a fact-check, a verdict, and a review against the price.",
+    "deep": "As standard, with a second research pass and three judges.",
+}
+
+
+class LikelyCost(BaseModel):
+    depth: DuelDepth
+    steps: str
+    model_calls: int
+    web_searches: int
+    tokens: int
+    cost_usd: Amount | None
+    """Null if a model of your own has no price."""
+    is_price_assumed: bool
+    """Whether a hosted model with no known price was counted at the budget's high guess."""
+
+    def times(self, duels: int) -> Self:
+        counts = {
+            name: getattr(self, name)
+            for name in ("model_calls", "web_searches", "tokens", "cost_usd")
+        }
+        return self.model_copy(update={name: one and one * duels for name, one in counts.items()})
+
+    def in_words(self) -> str:
+        if not self.model_calls:
+            return "nothing"
+        if self.cost_usd is None:
+            return f"about {self.tokens:,} tokens, unpriced"
+        caveat = ", at an assumed price" if self.is_price_assumed else ""
+        return f"about ${max(self.cost_usd, _CENT):,.2f}{caveat}"
+
+
+class DepthCosts(BaseModel):
+    """For a market with rules of the usual length."""
+
+    default: DuelDepth
+    models: str
+    depths: list[LikelyCost]
+
+
+def as_it_would_run(
+    setup: DuelSetup, settings: Settings, mesh: SupervisorState | None
+) -> DuelSetup:
+    """What the order leaves open is the running mesh's to choose."""
+    facts = mesh.facts if mesh else {}
+    theirs = {"depth": facts.get("depth"), "models": json.loads(facts.get("lineup", "null"))}
+    left_open = {name: value for name, value in theirs.items() if getattr(setup, name) is None}
+    return DuelSetup.model_validate(dict(setup) | left_open).pinned(settings)
+
+
+def depth_costs(
+    options: DuelOptions, settings: Settings, mesh: SupervisorState | None = None
+) -> DepthCosts:
+    def at(depth: DuelDepth | None) -> DuelSetup:
+        unseated = {f"{seat}_model": None for seat in FURTHER_JUDGES if depth != "deep"}
+        asked = options.model_copy(update={"depth": depth, **unseated})
+        return as_it_would_run(asked.settled(settings), settings, mesh)
+
+    return DepthCosts(
+        default=at(None).depth or settings.depth,
+        models=describe_lineup(at("deep").lineup),
+        depths=[likely_cost(at(depth), settings) for depth in get_args(DuelDepth)],
+    )
+
+
+def likely_cost(setup: DuelSetup, settings: Settings, market: Market | None = None) -> LikelyCost:
+    """The review is counted, though a verdict near the price gets none. No retry is."""
+    depth = setup.depth or settings.depth
+    calls = [] if setup.lineup == BASELINE_LINEUP else _calls(setup, depth, settings, market)
+    micro_usd, unpriced = 0, Counter[bool]()
+    for model, usage in calls:
+        cost = cost_micro_usd(model, usage, settings.mesh_prices)
+        if cost is None:
+            ref = ModelRef.parse(model)
+            is_hosted = Endpoint.of(ref.provider, settings).is_hosted(ref)
+            unpriced[is_hosted] += 1
+            cost = cost_at(ASSUMED_PRICE, usage) if is_hosted else 0
+        micro_usd += cost
+    return LikelyCost(
+        depth=depth,
+        steps=_STEPS[depth],
+        model_calls=sum(model not in BILLED_ENGINES for model, _ in calls),
+        web_searches=sum(usage.web_searches for _, usage in calls),
+        tokens=sum(usage.input_tokens + usage.output_tokens for _, usage in calls),
+        cost_usd=None if unpriced[False] and not micro_usd else from_micro_usd(micro_usd),
+        is_price_assumed=bool(unpriced[True]),
+    )
+
+
+def _calls(
+    setup: DuelSetup, depth: DuelDepth, settings: Settings, market: Market | None
+) -> list[tuple[str, Usage]]:
+    lineup = setup.lineup
+    venue = market and market.venue
+    chars = len(market.question + market.rules) if market else _USUAL_MARKET_CHARS
+    passes = 0 if venue == "example" else {"quick": 0, "standard": 1, "deep": 2}[depth]
+    common = _FRAME + passes * _EVIDENCE
+
+    def call(model: str, prompt: Prompt, also_read: int) -> tuple[str, Usage]:
+        read = round((len(prompt.text) + chars) / _CHARS_PER_TOKEN) + common + also_read
+        return model, Usage(input_tokens=read, output_tokens=_ANSWER)
+
+    calls = [
+        each
+        for number in range(passes)
+        for each in likely_calls(
+            settings, lineup.judge, is_replay=venue == "backtest", is_second_pass=number > 0
+        )
+    ]
+    for turn, role in enumerate(map(role_of, range(setup.turns))):
+        heard = turn // 2 * (_TURN + _REMARK)
+        calls.append(call(getattr(lineup, role), Prompt.of(f"agents.{role}"), heard))
+    debate = setup.turns * _TURN
+    if passes:
+        calls.append(call(lineup.judge, Prompt.of("agents.factcheck"), debate))
+        debate += _FACT_CHECK
+    judges = lineup.judges(depth)
+    calls += [call(model, Prompt.of("agents.judge"), debate) for model in judges]
+    if depth != "quick":
+        shown = debate + len(judges) * _TURN + _PRICES
+        calls.append(call(lineup.judge, Prompt.of("agents.judge", REVIEW_PROMPT), shown))
+    return calls

@@ -1,0 +1,31 @@
+from decimal import Decimal
+
+from mesh.runtime import SupervisorState
+from shared.config.settings import Settings
+from shared.duel.lineup import Lineup
+from shared.duel.options import DuelOptions
+from shared.services.duels.costs import depth_costs
+
+
+def costs(mesh=None, **settings):
+    return depth_costs(DuelOptions(), Settings(**settings), mesh)
+
+
+def test_a_standard_duel_with_claude_costs_under_forty_cents():
+    quick, standard, deep = costs(mesh_model="anthropic").depths
+    assert (quick.model_calls, quick.web_searches) == (5, 0)
+    assert 0 < quick.cost_usd < standard.cost_usd < deep.cost_usd
+    assert standard.cost_usd <= Decimal("0.40")
+
+
+def test_the_baseline_is_free_and_an_unknown_price_is_never_shown_as_known():
+    assert {each.in_words() for each in costs().depths} == {"nothing"}
+    assert costs(mesh_model="ollama").depths[1].in_words().endswith("tokens, unpriced")
+    assert costs(mesh_model="openai:unheard-of").depths[1].in_words().endswith("an assumed price")
+
+
+def test_what_this_shell_leaves_open_is_priced_as_the_running_mesh_has_it():
+    lineup = Lineup(bull="openai", bear="openai", judge="openai").model_dump_json()
+    mesh = SupervisorState.model_construct(facts={"lineup": lineup, "depth": "deep"})
+    assert (costs(mesh).default, costs(mesh).models) == ("deep", "openai")
+    assert costs(mesh, mesh_depth="quick").default == "quick"
