@@ -62,6 +62,8 @@ export type Schema =
   | DeadLetter
   | Decided
   | Decision
+  | Deliberation
+  | DepthCosts
   | Desks
   | DetailedLeader
   | Detected
@@ -120,6 +122,7 @@ export type Schema =
   | JobReport
   | JobToStop
   | unknown
+  | JudgeOpinion
   | LandedThrow
   | LastAction
   | LatestSearch
@@ -128,6 +131,7 @@ export type Schema =
   | Leader
   | LearningFrom
   | Lift
+  | LikelyCost
   | Lineup
   | ListedMarket
   | LocalModel
@@ -135,6 +139,7 @@ export type Schema =
   | Market
   | MarketDetail
   | MarketList
+  | MarketView
   | MeshHealth
   | ModelConfig
   | NewDuel
@@ -145,6 +150,7 @@ export type Schema =
   | Onboarding
   | OnboardingPatch
   | OpenMarkets
+  | Opinion
   | Order
   | Outcome
   | Outlay
@@ -156,6 +162,7 @@ export type Schema =
   | PageFound
   | Panel
   | Passage
+  | PastPrice
   | PatchedSettings
   | Payout
   | Picture
@@ -192,6 +199,7 @@ export type Schema =
   | RevealCoverage
   | RevealLayers
   | Reveals
+  | Review
   | RosterKey
   | RouterHealth
   | RunEligibility
@@ -218,9 +226,11 @@ export type Schema =
   | Session
   | SettingsAudit
   | Setup
+  | ShownPrice
   | ShownSettings
   | Side
   | SimInput
+  | SinceLastDuel
   | Spend
   | SpendHistory
   | Stamping
@@ -1539,6 +1549,87 @@ export interface LayerLifts {
 export interface Decision {
   actionId: string;
 }
+/**
+ * It is empty in a duel that release 0.1.0 judged.
+ */
+export interface Deliberation {
+  judges: JudgeOpinion[];
+  blind: Opinion | null;
+  shown: MarketView | null;
+  review: Review | null;
+}
+export interface JudgeOpinion {
+  winner: "bull" | "bear" | "inconclusive";
+  confidence: number;
+  reasoning: string;
+  had_facts: boolean | null;
+  missing_facts: string;
+  probabilities: {
+    [k: string]: number;
+  };
+  seat: number;
+  model: string;
+}
+/**
+ * A verdict that was given without sight of the price.
+ */
+export interface Opinion {
+  winner: "bull" | "bear" | "inconclusive";
+  confidence: number;
+  reasoning: string;
+  had_facts: boolean | null;
+  missing_facts: string;
+  probabilities: {
+    [k: string]: number;
+  };
+}
+/**
+ * The market as the reviewer is shown it.
+ */
+export interface MarketView {
+  at: string;
+  prices: {
+    [k: string]: ShownPrice;
+  };
+  volume_usd: number | null;
+  liquidity_usd: number | null;
+  play_money: boolean;
+  untradable_reason: string | null;
+}
+export interface ShownPrice {
+  price: number;
+  spread: number | null;
+  week_change: number | null;
+  history: PastPrice[];
+}
+export interface PastPrice {
+  at: string;
+  price: number;
+}
+export interface Review {
+  model: string;
+  reasoning: string;
+  probabilities: {
+    [k: string]: number;
+  };
+}
+/**
+ * For a market with rules of the usual length.
+ */
+export interface DepthCosts {
+  default: "quick" | "standard" | "deep";
+  models: string;
+  depths: LikelyCost[];
+}
+export interface LikelyCost {
+  depth: "quick" | "standard" | "deep";
+  steps: string;
+  model_calls: number;
+  web_searches: number;
+  tokens: number;
+  cost_usd: number | null;
+  is_price_assumed: boolean;
+}
 export interface Desks {
   duel: boolean;
   collider: boolean;
@@ -1658,6 +1749,7 @@ export interface DuelReport {
   market: Market;
   framing: Framing;
   models: Lineup;
+  depth: "quick" | "standard" | "deep";
   baseline: boolean;
   notice: string | null;
   prompt_hashes: {
@@ -1669,6 +1761,9 @@ export interface DuelReport {
   evidence: Evidence[];
   missing: string[];
   claims: Claim[];
+  deliberation: Deliberation;
+  no_review_reason: string | null;
+  since_last_duel: SinceLastDuel | null;
   verdict: VerdictRecord | null;
   assessment: Assessment | null;
   market_price: number | null;
@@ -1869,6 +1964,20 @@ export interface Evidence {
   side: "both" | "bull" | "bear";
   quotes_odds: boolean;
   number: number | null;
+  is_carried_over: boolean;
+}
+/**
+ * The figures are that duel's. `probability` and `price` are of this one's YES outcome.
+ */
+export interface SinceLastDuel {
+  duel_id: string;
+  at: string;
+  forecaster: string;
+  probability: number | null;
+  price: number | null;
+  recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  position_on: string;
+  new_evidence: number[];
 }
 export interface VerdictRecord {
   duel_id: string;
@@ -2322,7 +2431,7 @@ export interface ProviderConfig {
   clearApiKey?: boolean;
 }
 /**
- * An order with what only the trader may add. A proposal has neither.
+ * An order with what only the trader may add. A proposal has none of it.
  */
 export interface NewDuel {
   /**
@@ -2350,6 +2459,7 @@ export interface NewDuel {
   bear_outcome?: string | null;
   champion_outcome?: string | null;
   mine?: number | null;
+  note?: string | null;
   duel_id?: string | null;
 }
 export interface NewestScan {

@@ -458,6 +458,7 @@ class Evidence(Model):
     side: Literal["both", "bull", "bear"]
     quotes_odds: bool
     number: int | None
+    is_carried_over: bool
 
 
 class ExaminedGame(Model):
@@ -749,6 +750,17 @@ class JobToStop(Model):
     job_id: str
 
 
+class JudgeOpinion(Model):
+    winner: Literal["bull", "bear", "inconclusive"]
+    confidence: float
+    reasoning: str
+    had_facts: bool | None
+    missing_facts: str
+    probabilities: dict[str, float]
+    seat: int
+    model: str
+
+
 class LandedThrow(Model):
     throw_id: str
     accepted_at_height: int
@@ -818,6 +830,16 @@ class Lift(Model):
     stabilized: bool
 
 
+class LikelyCost(Model):
+    depth: Literal["quick", "standard", "deep"]
+    steps: str
+    model_calls: int
+    web_searches: int
+    tokens: int
+    cost_usd: float | None
+    is_price_assumed: bool
+
+
 class Lineup(Model):
     """
     Each role's `provider:model`, or `baseline` for all three.
@@ -864,7 +886,7 @@ class MarketList(Model):
 
 class NewDuel(Model):
     """
-    An order with what only the trader may add. A proposal has neither.
+    An order with what only the trader may add. A proposal has none of it.
     """
 
     model_config = ConfigDict(
@@ -890,6 +912,7 @@ class NewDuel(Model):
     bear_outcome: str | None = None
     champion_outcome: str | None = None
     mine: float | None = None
+    note: str | None = None
     duel_id: str | None = None
 
 
@@ -935,6 +958,19 @@ class OpenMarkets(Model):
     errors: dict[str, str]
     cached: bool
     fetched_at: AwareDatetime
+
+
+class Opinion(Model):
+    """
+    A verdict that was given without sight of the price.
+    """
+
+    winner: Literal["bull", "bear", "inconclusive"]
+    confidence: float
+    reasoning: str
+    had_facts: bool | None
+    missing_facts: str
+    probabilities: dict[str, float]
 
 
 Books = TypeAliasType("Books", Annotated[tuple[str, str], Field(max_length=2, min_length=2)])
@@ -1025,6 +1061,11 @@ class Passage(Model):
     thread: str | None
     bytes: int
     outcome: str
+
+
+class PastPrice(Model):
+    at: AwareDatetime
+    price: float
 
 
 class Payout(Model):
@@ -1358,6 +1399,12 @@ class RevealCoverage(Model):
     game_coverage_pct: Annotated[float, Field(alias="gameCoveragePct")]
 
 
+class Review(Model):
+    model: str
+    reasoning: str
+    probabilities: dict[str, float]
+
+
 class RosterKey(Model):
     name: str
     public_key: str
@@ -1588,6 +1635,13 @@ class Setup(Model):
     providers: list[ProviderHint]
 
 
+class ShownPrice(Model):
+    price: float
+    spread: float | None
+    week_change: float | None
+    history: list[PastPrice]
+
+
 class ShownSettings(Model):
     """
     As stored, and as in force under any flags. Any token in `rpc` is left out.
@@ -1617,6 +1671,23 @@ class SimInput(Model):
     map: dict[str, Any]
     throws: list[dict[str, Any]]
     assets: list[dict[str, Any]]
+
+
+class SinceLastDuel(Model):
+    """
+    The figures are that duel's. `probability` and `price` are of this one's YES outcome.
+    """
+
+    duel_id: str
+    at: AwareDatetime
+    forecaster: str
+    probability: float | None
+    price: float | None
+    recommended_position: Literal[
+        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
+    ]
+    position_on: str
+    new_evidence: list[int]
 
 
 class Spend(Model):
@@ -2019,6 +2090,16 @@ class CurrentOverlay(Model):
     overlay: Overlay | None
 
 
+class DepthCosts(Model):
+    """
+    For a market with rules of the usual length.
+    """
+
+    default: Literal["quick", "standard", "deep"]
+    models: str
+    depths: list[LikelyCost]
+
+
 class DetailedLeader(Model):
     candidate_hash: Annotated[str, Field(alias="candidateHash")]
     worthwhile: bool
@@ -2248,6 +2329,19 @@ class MarketDetail(Model):
     prompt: str
     market_type: Literal["binary", "multi_outcome"]
     outcomes_list: list[PricedOutcome]
+
+
+class MarketView(Model):
+    """
+    The market as the reviewer is shown it.
+    """
+
+    at: AwareDatetime
+    prices: dict[str, ShownPrice]
+    volume_usd: float | None
+    liquidity_usd: float | None
+    play_money: bool
+    untradable_reason: str | None
 
 
 class MeshHealth(Model):
@@ -2627,6 +2721,17 @@ class CurrentEligibility(Model):
     eligibility_code: Annotated[str, Field(alias="eligibilityCode")]
 
 
+class Deliberation(Model):
+    """
+    It is empty in a duel that release 0.1.0 judged.
+    """
+
+    judges: list[JudgeOpinion]
+    blind: Opinion | None
+    shown: MarketView | None
+    review: Review | None
+
+
 class Detected(Model):
     state: Conversation
     detected: LocalModel
@@ -2895,6 +3000,7 @@ class DuelReport(Model):
     market: Market
     framing: Framing
     models: Lineup
+    depth: Literal["quick", "standard", "deep"]
     baseline: bool
     notice: str | None
     prompt_hashes: dict[str, str]
@@ -2904,6 +3010,9 @@ class DuelReport(Model):
     evidence: list[Evidence]
     missing: list[str]
     claims: list[Claim]
+    deliberation: Deliberation
+    no_review_reason: str | None
+    since_last_duel: SinceLastDuel | None
     verdict: VerdictRecord | None
     assessment: Assessment | None
     market_price: float | None
