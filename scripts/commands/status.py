@@ -53,6 +53,8 @@ def _print(
 ) -> None:
     say(f"{'A temporary' if state.temporary else 'The'} mesh is running in {home.root}.", "bold")
     for name, value in {**state.facts, "log": home.log}.items():
+        if name == "lineup":
+            continue  # It is `models` again, for programs.
         say(f"{name.removeprefix('mesh_').replace('_', ' ').capitalize()}: {value}", "dim")
     rows = [agent.model_dump().values() for agent in agents]
     out.print(table(["Agent", "Pid", "State", "Restarts", "Last exit"], rows))

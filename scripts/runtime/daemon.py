@@ -26,7 +26,7 @@ from shared.config.home import Home
 from shared.config.loading import load_settings
 from shared.config.settings import Settings
 from shared.context import Context
-from shared.llm.prompt import Prompt
+from shared.duel.prompts import prompts_of
 from shared.llm.providers import endpoints
 from shared.names import GATEWAY, IDENTITIES, MODEL_USERS, OPERATOR
 from shared.protocol import CATALOGUE
@@ -107,7 +107,7 @@ async def _run_agent(
     usable = [each for each in endpoints(settings) if each.is_usable and name in MODEL_USERS]
     abilities = [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
     if name in MODEL_USERS:
-        abilities.append(Prompt.of(f"agents.{name}").sha256)
+        abilities += [prompt.sha256 for prompt in prompts_of(name)]
     specialist = None if name in IDENTITIES else named(home, name)
     if specialist:
         abilities.append(specialist.declaration.ability)

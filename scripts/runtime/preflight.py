@@ -20,8 +20,8 @@ from scripts.runtime.session import mesh_session
 from shared.config.home import Home
 from shared.config.settings import DuelDepth, Settings
 from shared.duel.lineup import BASELINE_LINEUP, ROLES, Lineup, agent_at, models_in, require_usable
+from shared.duel.prompts import prompts_of
 from shared.llm.probe import rule_out_certain_failure
-from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE_LABEL, Endpoint
 from shared.names import JUDGE, MODERATOR, OPERATOR, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
@@ -115,7 +115,7 @@ def _require_same_prompts(report: Report) -> None:
     """An agent reads its prompt once, so an edit since then would be credited and not used."""
     for role in ROLES:
         agent = report.connected.get(role)
-        if agent and Prompt.of(f"agents.{role}").sha256 not in agent.abilities:
+        if agent and any(each.sha256 not in agent.abilities for each in prompts_of(role)):
             raise MeshError(f"The {role}'s prompt has changed since the mesh started; {_RESTART}")
 
 

@@ -49,9 +49,12 @@ def supervise(
     companion: Callable[[], Coroutine[Any, Any, None]] | None = None,
 ) -> int | None:
     """Returns the signal that stopped it, if one did. With no `companion` it is temporary."""
+    lineup = choose_lineup(settings) or BASELINE_LINEUP
     facts = {
         "database": str(settings.database(home)),
-        "models": describe_lineup(choose_lineup(settings) or BASELINE_LINEUP),
+        "models": describe_lineup(lineup.at(settings.depth)),
+        "lineup": lineup.model_dump_json(),
+        "depth": settings.depth,
         "mesh_daily_budget_usd": str(settings.mesh_daily_budget_usd),
         "mesh_daily_budget_tokens": str(settings.mesh_daily_budget_tokens),
     }

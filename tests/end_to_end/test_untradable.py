@@ -48,7 +48,8 @@ def mesh(running):
 async def test_no_position_is_advised_and_mcp_says_why(mesh):
     async with mcp_client(mesh) as client:
         for ref, halt in (HALTS | {"polymarket:5": None}).items():
-            duel = (await client.call_tool("run_duel", {"market": ref})).structured_content
+            order = {"market": ref, "options": {"depth": "standard"}}
+            duel = (await client.call_tool("run_duel", order)).structured_content
             advice = duel["assessment"]
             assert advice["untradable_reason"] == REASONS.get(halt), ref
             assert (advice["recommended_position"] == "neutral") == bool(halt), ref
