@@ -16,13 +16,13 @@ import typer
 from pydantic_core import to_jsonable_python
 from rich.console import Console
 from rich.progress import Progress
-from rich.table import Table
 from rich.text import Text
 
 from mesh.errors import MeshError
 from mesh.log import configure_logging
-from mesh.text import Redactor, printable
+from mesh.text import Redactor, one_line, printable
 from scripts.runtime.stopping import Interrupted
+from scripts.views.columns import Columns
 from shared.config.home import Home
 from shared.config.loading import load_settings
 from shared.config.privacy import PRIVATE_UMASK, make_private
@@ -73,13 +73,9 @@ def print_json(content: object) -> None:
     print(json.dumps(to_jsonable_python(content), indent=2))
 
 
-def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
-    grid = Table(box=None, pad_edge=False, header_style="dim")
-    for heading in headings:
-        grid.add_column(heading, overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text("-" if cell is None else printable(str(cell))) for cell in row))
-    return grid
+def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Columns:
+    cells = [["-" if cell is None else one_line(str(cell)) for cell in row] for row in rows]
+    return Columns(list(headings), cells)
 
 
 class Advance(Protocol):
