@@ -12,7 +12,7 @@ from shared.duel.terms import Brief, Figures, Role
 _DRIFT_PER_ROOT_YEAR = 0.8
 """In log-odds. A judgement of how far a price wanders, not a fitted figure."""
 _UNKNOWN_DAYS = 365.0
-_LABEL = "Baseline, no model."
+LABEL = "Baseline, no model."
 
 
 def anchor(brief: Brief, figures: Figures) -> float:
@@ -34,15 +34,19 @@ def argue(role: Role, round: int, brief: Brief, all_figures: dict[str, Figures])
     shift = math.exp(room / 2 ** (round // 2) * (1 if pushes_up else -1))
     probability = start * shift / (start * shift + 1 - start)
 
-    if round < 2:
-        case = f"That leaves room for {outcome} to be as {'high' if pushes_up else 'low'} as"
+    if round >= 2:
+        reasoning = f"I halve my distance from {start:.1%}, and put {outcome} at {probability:.1%}."
     else:
-        case = f"No new figure has come up, so I halve my lead and put {outcome} at"
-    stance = f"{case} {probability:.1%}."
-    facts = [_starting_point(outcome, figures, start), _time_left(brief), _trend(figures)]
+        # The bear adds only what the bull has not said.
+        facts = [
+            _starting_point(outcome, figures, start) if pushes_up else None,
+            _time_left(brief) if role == "bull" else _trend(figures),
+            f"{outcome} could be as {'high' if pushes_up else 'low'} as {probability:.1%}.",
+        ]
+        reasoning = " ".join(filter(None, facts))
     return Argument(
-        reasoning=" ".join(filter(None, [_LABEL, *facts, stance])),
-        message_to_peer=f"{_LABEL} {stance}",
+        reasoning=f"{LABEL} {reasoning}",
+        message_to_peer=f"{LABEL} I put {outcome} at {probability:.1%}.",
         probability=float(f"{probability:.4f}"),
         confidence=0.1 if figures.price is None else 0.3,
     )
