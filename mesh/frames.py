@@ -15,6 +15,7 @@ ACK = b"ack"
 REJECT = b"reject"
 RENEW = b"renew"
 REPORT = b"report"
+TRAFFIC = b"traffic"
 
 # Router to node.
 WELCOME = b"welcome"
@@ -63,7 +64,12 @@ class Report(BaseModel):
     dead_letter_count: int
     dead_letters: list[DeadLetter]
     """The newest few."""
-    traffic: list[Passage]
+
+
+class Traffic(BaseModel):
+    """The latest envelopes that reached the router."""
+
+    passages: list[Passage]
     """Newest first."""
 
 

@@ -166,6 +166,10 @@ class Node:
     async def report(self, timeout_s: float = 3.0) -> frames.Report:
         return frames.Report.model_validate_json(await self._call(timeout_s, frames.REPORT))
 
+    async def traffic(self, timeout_s: float = 3.0) -> list[frames.Passage]:
+        reply = await self._call(timeout_s, frames.TRAFFIC)
+        return frames.Traffic.model_validate_json(reply).passages
+
     def _wrap(
         self,
         recipient: str,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mesh.errors import MeshError
 from mesh.identity import Identity, key_path
-from mesh.roster import Entry, editing
+from mesh.roster import RosterEntry, editing
 
 
 def rotate(folder: Path, name: str) -> Identity:
@@ -25,7 +25,7 @@ def revoke(folder: Path, name: str) -> None:
 
 def admit_remote(folder: Path, name: str, public_key: bytes) -> None:
     with editing(folder) as entries:
-        entry = entries.setdefault(name, Entry())
+        entry = entries.setdefault(name, RosterEntry())
         if entry.remote and entry.pubkey == public_key.hex():
             return
         entry.retire()
@@ -33,7 +33,7 @@ def admit_remote(folder: Path, name: str, public_key: bytes) -> None:
     key_path(folder, name).unlink(missing_ok=True)
 
 
-def _listed(entries: dict[str, Entry], name: str) -> Entry:
+def _listed(entries: dict[str, RosterEntry], name: str) -> RosterEntry:
     if name not in entries:
         raise MeshError(f"The roster has no {name!r}; see `mesh keys`.")
     return entries[name]

@@ -26,7 +26,7 @@ _TRUSTED_S = 0.5
 _Key = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 
 
-class Entry(BaseModel):
+class RosterEntry(BaseModel):
     pubkey: _Key | None = None
     remote: bool = False
     """Its private key is on another machine, so this home does not start it."""
@@ -46,7 +46,7 @@ class Entry(BaseModel):
         self.pubkey, self.remote = None, False
 
 
-_ENTRIES = TypeAdapter(dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], Entry])
+_ENTRIES = TypeAdapter(dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], RosterEntry])
 
 
 class Roster:
@@ -105,7 +105,7 @@ class Roster:
 
 
 @contextmanager
-def editing(folder: Path) -> Iterator[dict[str, Entry]]:
+def editing(folder: Path) -> Iterator[dict[str, RosterEntry]]:
     """The roster's entries, saved at the end of the block if they changed and are sound."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
@@ -127,7 +127,7 @@ def enrol(folder: Path, names: Iterable[str]) -> Roster:
             if entry is None:
                 if not path.exists():
                     Identity(name).save(folder)
-                entries[name] = Entry(pubkey=Identity.load(folder, name).public_key.hex())
+                entries[name] = RosterEntry(pubkey=Identity.load(folder, name).public_key.hex())
             elif entry.is_here and (
                 Identity.load(folder, name).public_key != bytes.fromhex(entry.pubkey or "")
             ):
@@ -138,19 +138,19 @@ def enrol(folder: Path, names: Iterable[str]) -> Roster:
     return Roster.load(folder)
 
 
-def entries_in(folder: Path) -> dict[str, Entry]:
+def entries_in(folder: Path) -> dict[str, RosterEntry]:
     path = folder / ROSTER_FILE
     return _read(path) if path.exists() else {}
 
 
-def _read(path: Path) -> dict[str, Entry]:
+def _read(path: Path) -> dict[str, RosterEntry]:
     try:
         return _ENTRIES.validate_json(path.read_text("utf-8-sig", "replace"))
     except ValidationError as error:
         raise MeshError(f"The roster {path} is damaged ({explain(error)}).") from None
 
 
-def _keys_in(entries: Mapping[str, Entry]) -> tuple[dict[str, bytes], dict[bytes, str]]:
+def _keys_in(entries: Mapping[str, RosterEntry]) -> tuple[dict[str, bytes], dict[bytes, str]]:
     return (
         {name: bytes.fromhex(entry.pubkey) for name, entry in entries.items() if entry.pubkey},
         {bytes.fromhex(key): name for name, entry in entries.items() for key in entry.retired},

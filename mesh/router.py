@@ -196,6 +196,9 @@ class Router:
             case [frames.REPORT, ticket]:
                 report = self._report().model_dump_json().encode()
                 self._tell(route, frames.OK, ticket, report)
+            case [frames.TRAFFIC, ticket]:
+                traffic = self._latest_traffic().model_dump_json().encode()
+                self._tell(route, frames.OK, ticket, traffic)
             case [frames.RENEW]:
                 pass
             case _:
@@ -326,14 +329,18 @@ class Router:
         self._mailbox.count_refusal(refusal.code)
 
     def _report(self) -> frames.Report:
-        fields = frames.Passage.model_fields
         return frames.Report(
             connected={address: link.hello for address, link in self._by_address.items()},
             waiting=dict(self._mailbox.waiting),
             refused=self._mailbox.refusals(),
             dead_letter_count=self._mailbox.dead_letter_count(),
             dead_letters=self._mailbox.dead_letters(),
-            traffic=[
+        )
+
+    def _latest_traffic(self) -> frames.Traffic:
+        fields = frames.Passage.model_fields
+        return frames.Traffic(
+            passages=[
                 frames.Passage.model_validate(dict(zip(fields, each, strict=True)))
                 for each in self._traffic
             ],

@@ -4,12 +4,12 @@ import hashlib
 import struct
 from random import Random
 
-from agents.arena.games import Game
+from agents.arena.games import ArenaGame
 from agents.arena.ledger import Ledger
 from agents.arena.report import play_out
 from mesh.errors import MeshError
 from shared.collider.board import Wager
-from shared.collider.chain import Status
+from shared.collider.chain import GameStatus
 from shared.collider.engines import Engine
 from shared.collider.maps import MAP_NAMES, TOKENS
 from shared.collider.rivals import random_wager, rival_id, rival_launch
@@ -38,7 +38,7 @@ class Arena:
                 self._advance(game, height)
             for name in MAP_NAMES:
                 if not any(game.name == name and game.is_live for game in games):
-                    game = Game.open(name, self.ledger.seed, height)
+                    game = ArenaGame.open(name, self.ledger.seed, height)
                     for _ in range(_OPENING_THROWS):
                         self._rival_throws(game, height)
                     self.ledger.save(game)
@@ -65,18 +65,18 @@ class Arena:
             if self.ledger.is_new_notice(notice_id):
                 self.ledger.mint(user, asset, amount)
 
-    def _advance(self, game: Game, height: int) -> None:
+    def _advance(self, game: ArenaGame, height: int) -> None:
         deadline = game.close_deadline_height
-        if game.status is Status.FINALIZED and game.report:
+        if game.status is GameStatus.FINALIZED and game.report:
             for payout in game.report["payouts_raw"]:
                 user, asset = read_id(payout["user"]), read_id(payout["asset"])
                 self.ledger.credit(user, asset, int(payout["amount"]))
-            game.status, game.settled_height = Status.SETTLED, height
-        elif game.status is Status.CLOSED:
+            game.status, game.settled_height = GameStatus.SETTLED, height
+        elif game.status is GameStatus.CLOSED:
             game.report = play_out(self._engine, game.board())
-            game.status, game.finalised_height = Status.FINALIZED, height
+            game.status, game.finalised_height = GameStatus.FINALIZED, height
         elif deadline is not None and height >= deadline:
-            game.status = Status.CLOSED
+            game.status = GameStatus.CLOSED
         elif len(game.throws) < MOST_THROWS and (
             Random(f"{game.game_id} {height}").random() < _THROW_CHANCE
         ):
@@ -85,7 +85,7 @@ class Arena:
             return
         self.ledger.save(game)
 
-    def _rival_throws(self, game: Game, height: int) -> None:
+    def _rival_throws(self, game: ArenaGame, height: int) -> None:
         rng = Random(f"{game.game_id} throw {len(game.throws)}")
         rival = rng.randrange(_RIVALS)
         prices = {token.id: token.unit_price for token in TOKENS.values()}
@@ -96,7 +96,7 @@ class Arena:
         self._accept(game, wager, rival_launch(rng, game.board(), wager, engine), None, height)
 
     def _accept(
-        self, game: Game, wager: Wager, launch: Launch, data_commit: str | None, height: int
+        self, game: ArenaGame, wager: Wager, launch: Launch, data_commit: str | None, height: int
     ) -> None:
         board = game.board()
         left, top, right, bottom = board.physics.input_bounds

@@ -6,15 +6,15 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 from shared.collider.board import Board
-from shared.collider.chain import Status
+from shared.collider.chain import GameStatus
 from shared.collider.maps import empty_board
 from shared.collider.throws import Throw
 
 
-class Game(BaseModel):
+class ArenaGame(BaseModel):
     game_id: str
     name: str
-    status: Status = Status.OPEN
+    status: GameStatus = GameStatus.OPEN
     setup: dict[str, Any]
     """Its sim input without throws. A stored game keeps the map that it began on."""
     throws: list[Throw] = []
@@ -37,7 +37,7 @@ class Game(BaseModel):
 
     @property
     def is_live(self) -> bool:
-        return self.status <= Status.ARMED
+        return self.status <= GameStatus.ARMED
 
     @property
     def last_throw_height(self) -> int:
@@ -53,9 +53,9 @@ class Game(BaseModel):
         """It closes when idle or old, but a throw at the last moment buys others time to answer."""
         params, height = self.params, throw.accepted_at_height
         self.throws.append(throw)
-        if self.status is Status.OPEN and len(self.throws) >= params["min_throws"]:
-            self.status, self.armed_at_height = Status.ARMED, height
-        if self.status is not Status.ARMED:
+        if self.status is GameStatus.OPEN and len(self.throws) >= params["min_throws"]:
+            self.status, self.armed_at_height = GameStatus.ARMED, height
+        if self.status is not GameStatus.ARMED:
             return
         window = params["anti_snipe_window"]
         oldest = self.created_height + params["max_age_blocks"] + self.extensions * window

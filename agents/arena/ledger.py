@@ -6,9 +6,9 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from agents.arena.games import Game
+from agents.arena.games import ArenaGame
 from mesh.errors import MeshError
-from shared.collider.chain import Status
+from shared.collider.chain import GameStatus
 
 FORMAT_VERSION = 1
 _GAMES_KEPT = 1000
@@ -58,20 +58,20 @@ class Ledger:
         self.db.execute("UPDATE chain SET height = height + 1")
         return self.height
 
-    def game(self, game_id: str) -> Game:
+    def game(self, game_id: str) -> ArenaGame:
         row = self.db.execute("SELECT game FROM games WHERE game_id = ?", [game_id]).fetchone()
         if row is None:
             raise MeshError("unknown game")
-        return Game.model_validate_json(row[0])
+        return ArenaGame.model_validate_json(row[0])
 
-    def unsettled(self) -> list[Game]:
+    def unsettled(self) -> list[ArenaGame]:
         rows = self.db.execute(
-            "SELECT game FROM games WHERE status < ? ORDER BY seq", [Status.SETTLED]
+            "SELECT game FROM games WHERE status < ? ORDER BY seq", [GameStatus.SETTLED]
         )
-        return [Game.model_validate_json(text) for (text,) in rows]
+        return [ArenaGame.model_validate_json(text) for (text,) in rows]
 
     def summaries(self, mask: int) -> list[Any]:
-        statuses = json.dumps([status for status in Status if mask & status.mask])
+        statuses = json.dumps([status for status in GameStatus if mask & status.mask])
         rows = self.db.execute(
             "SELECT summary FROM games"
             " WHERE status IN (SELECT value FROM json_each(?)) ORDER BY seq",
@@ -79,7 +79,7 @@ class Ledger:
         )
         return [json.loads(text) for (text,) in rows]
 
-    def save(self, game: Game) -> None:
+    def save(self, game: ArenaGame) -> None:
         self.db.execute(
             "INSERT INTO games (game_id, status, summary, game) VALUES (?1, ?2, ?3, ?4)"
             " ON CONFLICT DO UPDATE SET status = ?2, summary = ?3, game = ?4",
@@ -87,7 +87,7 @@ class Ledger:
         )
         self.db.execute(
             "DELETE FROM games WHERE seq <= (SELECT MAX(seq) FROM games) - ? AND +status = ?",
-            [_GAMES_KEPT, Status.SETTLED],
+            [_GAMES_KEPT, GameStatus.SETTLED],
         )
 
     def balances(self, user: str) -> dict[str, int]:

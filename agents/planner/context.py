@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agents.planner.search.workers import Pool
+from agents.planner.search.workers import WorkerPool
 from mesh.errors import MeshError
 from shared.collider.chain import Chain, Submitter
 from shared.collider.play_mode import PlayMode
@@ -21,7 +21,7 @@ class PlannerContext:
     database: Database
     chain: Chain
     submitter: Submitter
-    pool: Pool
+    pool: WorkerPool
 
     def stored_settings(self) -> PlannerSettings:
         """Read afresh each time, since the operator may edit the file at any moment."""
@@ -39,7 +39,7 @@ class PlannerContext:
 
     async def report(self, **changes: object) -> None:
         async with self.database.writing() as tx:
-            sighting = (await planner_state.get(tx, self.mode.chain)).sighting
-            changed = sighting.model_copy(update=changes)
-            if changed != sighting:
+            stored = (await planner_state.get(tx, self.mode.chain)).sighting
+            changed = stored.model_copy(update=changes)
+            if changed != stored:
                 await planner_state.save(tx, self.mode.chain, sighting=changed)

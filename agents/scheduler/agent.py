@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
 from agents.scheduler.backtesting import Backtesting
-from agents.scheduler.rejudging import Rejudging
+from agents.scheduler.rejudging import RejudgingRunner
 from agents.scheduler.runner import Runner
 from agents.scheduler.scanning import Scanning
 from agents.scheduler.scheduling import Scheduler
@@ -20,7 +20,7 @@ RUNNERS: dict[JobKind, type[Runner[Any]]] = {
     "scan": Scanning,
     "watch": Watching,
     "backtest": Backtesting,
-    "rejudging": Rejudging,
+    "rejudging": RejudgingRunner,
 }
 
 

@@ -15,7 +15,7 @@ from shared.store.database import Transaction
 _AT_ONCE = 8
 
 
-class Rejudging(Runner[RejudgingSpec]):
+class RejudgingRunner(Runner[RejudgingSpec]):
     async def open(self, tx: Transaction, job_id: str, spec: RejudgingSpec, asker: str) -> Opened:
         return Opened(job_id, f"{'examples' if spec.of_examples else 'stored duels'}; {spec.model}")
 

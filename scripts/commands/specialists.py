@@ -4,7 +4,6 @@ import shlex
 import signal
 import socket
 import sys
-from enum import StrEnum
 from importlib.resources import files
 from string import Template
 from typing import Annotated
@@ -26,13 +25,9 @@ from shared.services.commands import join
 from shared.services.upkeep.keys import Keys
 from shared.socket_owner import can_tell_users
 from shared.specialists.declaration import Declaration, discover, require_free
+from shared.specialists.findings import Stage
 
 app = new_app()
-
-
-class Fires(StrEnum):
-    BEFORE_DEBATE = "before_debate"
-    BEFORE_VERDICT = "before_verdict"
 
 
 @app.command("new-agent", epilog="Example: mesh new-agent fine-print")
@@ -62,7 +57,7 @@ def new_agent(
 def bridge(
     name: Annotated[str, typer.Argument(help="The identity; it is made if it is new.")],
     port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 9032,
-    fires: Annotated[Fires | None, typer.Option(help="Have each duel ask it for a note.")] = None,
+    fires: Annotated[Stage | None, typer.Option(help="Have each duel ask it for a note.")] = None,
     timeout: Annotated[float, typer.Option(min=1, max=600, help="Seconds for a note.")] = 30,
     home_folder: HomeOption = None,
 ) -> None:
@@ -80,7 +75,7 @@ def bridge(
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise MeshError(f"Port {port} cannot be used ({error.strerror}); see --port.") from None
-    declared = fires and Declaration(title=name, fires=fires.value, timeout_s=timeout)
+    declared = fires and Declaration(title=name, fires=fires, timeout_s=timeout)
     stopped = StopFlag()
 
     async def serve() -> None:

@@ -46,7 +46,7 @@ _Optional = WrapValidator(_or_nothing)
 """For a list that is not money: a stake must be booked even if this cannot be read."""
 
 
-class Status(IntEnum):
+class GameStatus(IntEnum):
     OPEN = 0
     ARMED = 1
     CLOSED = 2
@@ -58,7 +58,7 @@ class Status(IntEnum):
         return 1 << self
 
 
-LIVE = Status.OPEN.mask | Status.ARMED.mask
+LIVE = GameStatus.OPEN.mask | GameStatus.ARMED.mask
 
 
 class GameSummary(Wire):
@@ -72,7 +72,7 @@ class GameSummary(Wire):
 
     @property
     def is_live(self) -> bool:
-        return self.status <= Status.ARMED
+        return self.status <= GameStatus.ARMED
 
 
 class AssetMeta(Wire):
@@ -103,7 +103,7 @@ class Bonus(Wire):
     throw_id: Id | None = None
 
 
-class Report(Wire):
+class GameReport(Wire):
     user_order: list[Id] = []
     stake_usd: list[_Dollars] = []
     returned_usd: list[_Dollars] = []
@@ -167,7 +167,7 @@ class Chain:
     async def board(self, game_id: str) -> Board:
         return Board.read(await self._read("getSimInput", game_id))
 
-    async def report(self, game_id: str) -> tuple[Report, Any] | None:
+    async def report(self, game_id: str) -> tuple[GameReport, Any] | None:
         """Parsed and raw, once the game has settled."""
         try:
             raw = await self._read("getGameReport", game_id)
@@ -175,7 +175,7 @@ class Chain:
             if error.code == RPC_ERROR:
                 return None
             raise
-        report = _parse(Report, raw or {}, "getGameReport")
+        report = _parse(GameReport, raw or {}, "getGameReport")
         return (report, raw) if report.is_final else None
 
     async def balances(self, user: str) -> dict[str, int]:

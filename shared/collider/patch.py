@@ -55,13 +55,8 @@ else:
 def patched(stored: PlannerSettings, patch: Patch) -> dict[str, Any]:
     """The new value of each key named. A null unsets it, so a limit goes back to its default."""
     document, changes = stored.as_json(), patch.given()
-    reserve, is_new_asset = (
-        stored.reserve_balance_base,
-        changes.get("asset", stored.asset) != stored.asset,
-    )
-    if is_new_asset and reserve and isinstance(reserve, int):
-        # One figure is the usual asset's, and must stay with the asset that it was set for.
-        changes.setdefault("reserveBalanceBase", {stored.asset: str(reserve)})
+    if reserve := stored.reserve_on_switching_to(changes.get("asset", stored.asset)):
+        changes.setdefault("reserveBalanceBase", reserve)
     for key, value in changes.items():
         if key in _MERGED and value is not None:
             current = document[key] or {}

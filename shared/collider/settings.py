@@ -125,6 +125,13 @@ class PlannerSettings(Camel):
             reserve.get(asset, 0) if isinstance(reserve, dict) else reserve * (asset == self.asset)
         )
 
+    def reserve_on_switching_to(self, asset: object) -> dict[str, str] | None:
+        """A single figure must stay with the asset that it was set for. None: no change."""
+        reserve = self.reserve_balance_base
+        if asset == self.asset or not reserve or isinstance(reserve, dict):
+            return None
+        return {self.asset: str(reserve)}
+
 
 _OVERRIDES = {
     "collider_rpc_url": "rpc",
@@ -157,10 +164,10 @@ def in_force(stored: PlannerSettings, environment: Settings) -> PlannerSettings:
             continue
         changes = {field: value}
         if field == "asset":
-            # Naming an asset means playing it, and the reserve stays with the one it was set for.
+            # Naming an asset means playing it.
             changes["allowed_assets"] = [value]
-            if not isinstance(stored.reserve_balance_base, dict):
-                changes["reserve_balance_base"] = {stored.asset: stored.reserve_balance_base}
+            if reserve := stored.reserve_on_switching_to(value):
+                changes["reserve_balance_base"] = reserve
         try:
             settings = PlannerSettings.model_validate(dict(settings) | changes)
         except ValidationError as error:

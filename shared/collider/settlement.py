@@ -23,7 +23,7 @@ Prices = Mapping[str, Fraction]
 """USD e8 for one base unit of each asset."""
 
 
-class Payout(NamedTuple):
+class ThrowPayout(NamedTuple):
     throw: int
     """The index of the throw that it is credited to or, for a fee, taken from."""
     asset: str
@@ -33,11 +33,13 @@ class Payout(NamedTuple):
 
 def settle(
     stakes: Sequence[Stake], holes: Sequence[int], rules: Rules, policy: Policy
-) -> list[Payout]:
+) -> list[ThrowPayout]:
     applied = [_rule_for(hole, rules) for hole in holes]
     winners = [index for index, hole in enumerate(holes) if hole == WIN]
     if not winners and policy == "Refund":
-        return [Payout(i, stake.asset, stake.amount, "Return") for i, stake in enumerate(stakes)]
+        return [
+            ThrowPayout(i, stake.asset, stake.amount, "Return") for i, stake in enumerate(stakes)
+        ]
 
     payouts = []
     pools: dict[str, int] = defaultdict(int)
@@ -45,10 +47,10 @@ def settle(
         returned, lost, prize, fee, creator_fee = _split(stake.amount, rule)
         pools[stake.asset] += lost
         payouts += [
-            Payout(index, stake.asset, returned, "Return"),
-            Payout(index, stake.asset, prize, "Tournament"),
-            Payout(index, stake.asset, fee, "ColliderFee"),
-            Payout(index, stake.asset, creator_fee, "CreatorFee"),
+            ThrowPayout(index, stake.asset, returned, "Return"),
+            ThrowPayout(index, stake.asset, prize, "Tournament"),
+            ThrowPayout(index, stake.asset, fee, "ColliderFee"),
+            ThrowPayout(index, stake.asset, creator_fee, "CreatorFee"),
         ]
     if any(pools.values()):
         heirs = winners or _policy_heirs(stakes, applied, policy)
@@ -57,7 +59,7 @@ def settle(
 
 
 def returned_usd(
-    stakes: Sequence[Stake], payouts: Iterable[Payout], price: Callable[[str, int], Fraction]
+    stakes: Sequence[Stake], payouts: Iterable[ThrowPayout], price: Callable[[str, int], Fraction]
 ) -> list[float]:
     """What each throw brought back to its owner, at the prices of its own epoch. For reports."""
     returned = [Fraction(0)] * len(stakes)
@@ -113,7 +115,7 @@ def _policy_heirs(stakes: Sequence[Stake], applied: list[HoleRule], policy: Poli
 
 def _share_out(
     pools: Mapping[str, int], stakes: Sequence[Stake], heirs: list[int], kind: Kind
-) -> list[Payout]:
+) -> list[ThrowPayout]:
     """Every asset's pool goes to the heirs' owners by value, and then over each one's throws."""
     # Throws that are all worth nothing still have to share the pool somehow.
     is_worthless = not any(stakes[index].value_usd_e8 for index in heirs)
@@ -127,7 +129,7 @@ def _share_out(
             *earlier, last = owned[user]
             parts = {i: share * owned[user][i] // (weights[user] or 1) for i in earlier}
             parts[last] = share - sum(parts.values())
-            payouts += [Payout(index, asset, part, kind) for index, part in parts.items()]
+            payouts += [ThrowPayout(index, asset, part, kind) for index, part in parts.items()]
     return payouts
 
 

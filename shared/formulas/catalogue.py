@@ -7,7 +7,7 @@ from shared.config.settings import Settings
 from shared.duel.terms import Brief
 from shared.formulas.crypto.formula import CRYPTO
 from shared.formulas.feeds import Feeds
-from shared.formulas.formula import Answer, Declined, Formula, Workings
+from shared.formulas.formula import Declined, Formula, FormulaResult, Workings
 from shared.formulas.temperature.formula import TEMPERATURE
 from shared.specialists.findings import Findings, FormulaForecast, Item
 
@@ -57,7 +57,7 @@ async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | Non
     )
 
 
-def _likeliest(answer: Answer, brief: Brief) -> str:
+def _likeliest(answer: FormulaResult, brief: Brief) -> str:
     """The debated outcomes and those most in doubt, in the market's order."""
     found, debated = answer.probabilities, (brief.framing.bull_outcome, brief.framing.bear_outcome)
     ranked = sorted(found, key=lambda name: (name not in debated, abs(found[name] - 0.5)))

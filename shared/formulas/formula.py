@@ -22,7 +22,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Answer:
+class FormulaResult:
     reading: str
     """How the rules were read, for a person to check."""
     probabilities: dict[str, float]
@@ -45,7 +45,7 @@ class Formula:
     """Whether the market is of this family at all."""
     read: Callable[[Brief], object]
     """Raises `Declined` unless the rules can be read with certainty. It calls no source."""
-    answer: Callable[[Brief, Feeds, Workings], Awaitable[Answer]]
+    answer: Callable[[Brief, Feeds, Workings], Awaitable[FormulaResult]]
 
 
 def spreads(deviation: float, unevenness: float) -> list[tuple[float, float]]:

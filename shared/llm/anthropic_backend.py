@@ -9,7 +9,7 @@ from anthropic.types import Message, OutputConfigParam
 
 from shared.http import http_client
 from shared.llm.anthropic_search import found_in, tools_for
-from shared.llm.backend import Call, Completion, usage_from
+from shared.llm.backend import Completion, ModelRequest, usage_from
 from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.providers import Endpoint
 from shared.llm.web_search import Found, WebTools
@@ -28,7 +28,7 @@ class AnthropicBackend:
         )
         self._messages = self._client.messages
 
-    async def complete(self, call: Call) -> Completion:
+    async def complete(self, call: ModelRequest) -> Completion:
         output: OutputConfigParam = {"effort": call.effort} if call.effort else {}
         if call.schema:
             schema = anthropic.transform_schema(schema_of(call.schema))
@@ -60,7 +60,7 @@ class AnthropicBackend:
         await self._client.close()
 
 
-def _messages(call: Call) -> list[Any]:
+def _messages(call: ModelRequest) -> list[Any]:
     asked = {"role": "user", "content": call.user}
     paused = call.web and call.web.paused
     return [asked, {"role": "assistant", "content": list(paused)}] if paused else [asked]

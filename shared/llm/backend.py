@@ -12,7 +12,7 @@ from shared.llm.web_search import Found, WebTools
 
 
 @dataclass(frozen=True)
-class Call:
+class ModelRequest:
     model: ModelRef
     system: str
     user: str
@@ -41,7 +41,7 @@ class Completion:
 
 
 class Backend(Protocol):
-    async def complete(self, call: Call) -> Completion: ...
+    async def complete(self, call: ModelRequest) -> Completion: ...
 
     async def close(self) -> None: ...
 

@@ -8,7 +8,7 @@ from typing import Any
 from mesh.errors import MeshError
 from mesh.text import Redactor, one_line
 from shared.llm import codes
-from shared.llm.backend import Call
+from shared.llm.backend import ModelRequest
 from shared.llm.providers import ModelRef, Provider
 from shared.retry_after import retry_after_s
 
@@ -71,7 +71,9 @@ class ProviderError(MeshError):
         return one_line(redact(str(self)), 400).rstrip(".")
 
 
-def status_error(call: Call, status: int, headers: Mapping[str, str], body: Any) -> ProviderError:
+def status_error(
+    call: ModelRequest, status: int, headers: Mapping[str, str], body: Any
+) -> ProviderError:
     model, whole = call.model, str(body)[:_MOST_READ]
     said = _MASKED_KEY.sub("[secret]", _message_in(body)[:1000])
     answered = f"HTTP {status}: {said}" if said else f"HTTP {status}"
@@ -110,7 +112,9 @@ def _about_the_account(
     return None
 
 
-def _about_the_request(call: Call, status: int, whole: str, answered: str) -> ProviderError | None:
+def _about_the_request(
+    call: ModelRequest, status: int, whole: str, answered: str
+) -> ProviderError | None:
     model = call.model
     if status in (400, 422):
         for setting, is_named in (
@@ -155,7 +159,7 @@ def unknown_model(model: ModelRef, evidence: str) -> ProviderError:
     return ProviderError(reason + remedy, codes.NOT_FOUND)
 
 
-def connection_error(call: Call, cause: BaseException | None) -> ProviderError:
+def connection_error(call: ModelRequest, cause: BaseException | None) -> ProviderError:
     provider = call.model.provider
     import httpx2  # The backend has loaded it by now, and a duel with no model never needs it.
 
@@ -171,7 +175,7 @@ def connection_error(call: Call, cause: BaseException | None) -> ProviderError:
     )
 
 
-def unreadable_reply(call: Call) -> ProviderError:
+def unreadable_reply(call: ModelRequest) -> ProviderError:
     provider = call.model.provider
     return ProviderError(
         f"{provider.name} answered, but not in its API's form; check {provider.url_setting}",

@@ -18,7 +18,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line, printable
 from shared.config.settings import Settings
 from shared.llm import codes
-from shared.llm.backend import Backend, Call, Completion
+from shared.llm.backend import Backend, Completion, ModelRequest
 from shared.llm.faults import Fault, ProviderError, too_long
 from shared.llm.prompt import Prompt
 from shared.llm.providers import Endpoint, ModelRef, Provider
@@ -29,7 +29,7 @@ from shared.llm.wire import field_names
 
 T = TypeVar("T", bound=BaseModel)
 A = TypeVar("A")
-Reader = Callable[[Call, Completion], A]
+Reader = Callable[[ModelRequest, Completion], A]
 
 _TRIES = {Fault.BUSY: 8, Fault.PASSING: 4}
 _LONGEST_WAIT_S = 30.0
@@ -121,8 +121,8 @@ class Models:
                 found.problems.append(str(error))
         return found
 
-    def _call(self, model: str, prompt: Prompt, user: str) -> Call:
-        return Call(
+    def _call(self, model: str, prompt: Prompt, user: str) -> ModelRequest:
+        return ModelRequest(
             model=ModelRef.parse(model),
             system=prompt.text,
             user=user,
@@ -132,7 +132,9 @@ class Models:
             effort=self._settings.mesh_effort,
         )
 
-    async def _persist(self, call: Call, read: Reader[A], meter: Meter, deadline: float) -> A:
+    async def _persist(
+        self, call: ModelRequest, read: Reader[A], meter: Meter, deadline: float
+    ) -> A:
         """Repeat the call through faults that may pass."""
         connection = await self.connect(call.model.provider)
         faults: Counter[Fault] = Counter()
@@ -178,7 +180,12 @@ class Models:
         return wait_s
 
     async def _attempt(
-        self, connection: _Connection, call: Call, read: Reader[A], meter: Meter, deadline: float
+        self,
+        connection: _Connection,
+        call: ModelRequest,
+        read: Reader[A],
+        meter: Meter,
+        deadline: float,
     ) -> A:
         """One reservation, one request and one settlement."""
         left_s = deadline - time.monotonic()
@@ -225,13 +232,13 @@ class Models:
                 with suppress(MeshError):
                     await meter.settle(result)
 
-    def _require_consent(self, call: Call, completion: Completion) -> None:
+    def _require_consent(self, call: ModelRequest, completion: Completion) -> None:
         if completion.refusal:
             grounds = one_line(self._redact(completion.refusal), 300).rstrip(".")
             reason = f"{call.model} declined to answer ({grounds}); try another model."
             raise MeshError(reason, codes.REFUSED)
 
-    def _read(self, shape: type[T], call: Call, completion: Completion) -> T:
+    def _read(self, shape: type[T], call: ModelRequest, completion: Completion) -> T:
         """Raises `InvalidAnswer` only where asking again may help."""
         stop = completion.stopped_early
         try:
@@ -255,14 +262,14 @@ class Models:
         return printable(self._redact(text))
 
 
-def _found_in(call: Call, completion: Completion) -> Found:
+def _found_in(call: ModelRequest, completion: Completion) -> Found:
     found = completion.found or Found()
     if stop := completion.stopped_early:
         found.problems.append(f"stopped early ({one_line(stop, 60)})")
     return found
 
 
-async def _within(limit_s: float, backend: Backend, call: Call) -> Completion:
+async def _within(limit_s: float, backend: Backend, call: ModelRequest) -> Completion:
     try:
         async with asyncio.timeout(limit_s):
             return await backend.complete(call)
@@ -281,7 +288,7 @@ def _load_backend(endpoint: Endpoint) -> Backend:
     return backend
 
 
-def _worst_case(call: Call) -> Usage:
+def _worst_case(call: ModelRequest) -> Usage:
     """No tokenizer makes more than one token of a byte."""
     schema = json.dumps(call.schema.model_json_schema()) if call.schema else ""
     web = call.web or WebTools()

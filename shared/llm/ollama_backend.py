@@ -5,7 +5,7 @@ from typing import Any
 import httpx2
 
 from shared.http import http_client
-from shared.llm.backend import Call, Completion, usage_from
+from shared.llm.backend import Completion, ModelRequest, usage_from
 from shared.llm.faults import connection_error, unreadable_reply
 from shared.llm.plain_http import json_of
 from shared.llm.providers import Endpoint
@@ -22,7 +22,7 @@ class OllamaBackend:
             headers=endpoint.headers, timeout=httpx2.Timeout(None, connect=10)
         )
 
-    async def complete(self, call: Call) -> Completion:
+    async def complete(self, call: ModelRequest) -> Completion:
         try:
             reply = json_of(call, await self._client.post(self._url, json=_request(call)))
             message, stop = reply["message"], reply.get("done_reason")
@@ -44,7 +44,7 @@ class OllamaBackend:
         await self._client.aclose()
 
 
-def _request(call: Call) -> dict[str, Any]:
+def _request(call: ModelRequest) -> dict[str, Any]:
     options: dict[str, float] = {"num_ctx": _context(call), "num_predict": call.max_output_tokens}
     if call.temperature is not None:
         options["temperature"] = call.temperature
@@ -64,7 +64,7 @@ def _request(call: Call) -> dict[str, Any]:
     return request
 
 
-def _context(call: Call) -> int:
+def _context(call: ModelRequest) -> int:
     """A power of two, since Ollama loads the model again whenever the size changes."""
     needed = len((call.system + call.user).encode()) // _BYTES_PER_TOKEN + call.max_output_tokens
     return max(_LEAST_CONTEXT, 1 << (needed - 1).bit_length())

@@ -9,7 +9,7 @@ import openai
 from openai.types.chat import ChatCompletion
 
 from shared.http import http_client
-from shared.llm.backend import Call, Completion, usage_from
+from shared.llm.backend import Completion, ModelRequest, usage_from
 from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.openai_search import (
     openrouter_found,
@@ -36,7 +36,7 @@ class OpenAIBackend:
         self._completions = self._client.chat.completions
         self._headers = {} if endpoint.provider.id == "openai" else _without_openai_account(key)
 
-    async def complete(self, call: Call) -> Completion:
+    async def complete(self, call: ModelRequest) -> Completion:
         try:
             if call.web and call.model.provider.id == "openai":
                 response = await self._client.responses.create(**responses_request(call, call.web))
@@ -67,7 +67,7 @@ def _without_openai_account(key: str) -> dict[str, str | openai.Omit]:
     return {**omitted, "Authorization": f"Bearer {key}"}
 
 
-def _request(call: Call) -> dict[str, Any]:
+def _request(call: ModelRequest) -> dict[str, Any]:
     provider = call.model.provider
     request: dict[str, Any] = {
         "model": call.model.name,
@@ -93,7 +93,7 @@ def _request(call: Call) -> dict[str, Any]:
     return request
 
 
-def _raise_failure_in(reply: ChatCompletion, call: Call) -> None:
+def _raise_failure_in(reply: ChatCompletion, call: ModelRequest) -> None:
     """OpenRouter reports a failure upstream inside a 200: in the reply, or in its choice."""
     for part in (reply, *(reply.choices or ())):
         if failure := (part.model_extra or {}).get("error"):

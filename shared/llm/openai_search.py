@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from shared.llm.backend import Call, Completion, usage_from
+from shared.llm.backend import Completion, ModelRequest, usage_from
 from shared.llm.web_search import Found, WebTools
 
 _MOST_RESULTS = 5
 _CITATION_MARK = re.compile(r"\(?\[[^\]\n]{0,200}\]\(https?://[^\s)]{0,2000}\)\)?")
 
 
-def responses_request(call: Call, web: WebTools) -> dict[str, Any]:
+def responses_request(call: ModelRequest, web: WebTools) -> dict[str, Any]:
     request: dict[str, Any] = {
         "model": call.model.name,
         "instructions": call.system,

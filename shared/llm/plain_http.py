@@ -4,11 +4,11 @@ from typing import Any
 
 import httpx2
 
-from shared.llm.backend import Call
+from shared.llm.backend import ModelRequest
 from shared.llm.faults import status_error, unreadable_reply
 
 
-def json_of(call: Call, response: httpx2.Response) -> Any:
+def json_of(call: ModelRequest, response: httpx2.Response) -> Any:
     """Raises the `ProviderError` that the reply stands for, if it is one."""
     try:
         body = response.json()

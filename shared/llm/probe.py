@@ -13,7 +13,7 @@ from shared.config.documents import nearest
 from shared.config.settings import Settings
 from shared.http import http_client
 from shared.llm import codes
-from shared.llm.backend import Call
+from shared.llm.backend import ModelRequest
 from shared.llm.faults import (
     ProviderError,
     connection_error,
@@ -32,7 +32,7 @@ async def try_model(model: ModelRef, settings: Settings) -> str | None:
     """Raises what a duel would fail with. Returns a doubt that only a real call can settle."""
     endpoint = Endpoint.of(model.provider, settings)
     endpoint.require_usable()
-    call = Call(model, "", "", None, max_output_tokens=1, temperature=None)
+    call = ModelRequest(model, "", "", None, max_output_tokens=1, temperature=None)
     try:
         async with http_client(headers=endpoint.headers, timeout=_WAIT_S) as client:
             probe = _Probe(call, endpoint, client)
@@ -62,7 +62,7 @@ async def rule_out_certain_failure(model: ModelRef, settings: Settings) -> None:
 
 
 class _Probe:
-    def __init__(self, call: Call, endpoint: Endpoint, client: httpx2.AsyncClient) -> None:
+    def __init__(self, call: ModelRequest, endpoint: Endpoint, client: httpx2.AsyncClient) -> None:
         self._call, self._endpoint, self._client = call, endpoint, client
         self._model, self._provider = call.model, call.model.provider
 

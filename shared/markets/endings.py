@@ -44,7 +44,7 @@ def manifold_payout(resolution: str | None, probability: Decimal | None) -> Payo
 
 
 @dataclass(frozen=True)
-class Standing:
+class MarketState:
     """How far a set of outcomes has come."""
 
     status: Status
@@ -55,18 +55,18 @@ class Standing:
 
 def standing(
     outcomes: Sequence[Outcome], trading: Sequence[bool], *, exclusive: bool = True
-) -> Standing:
+) -> MarketState:
     """`trading` says, for each outcome, whether its contract is still open."""
     winners = [each.name for each in outcomes if each.payout and each.payout.per_share == 1]
     if winners and exclusive:
         # The rest have lost, whether or not the venue has got round to saying so.
         lost = {"payout": Payout.of(has_won=False)}
         settled = [each if each.payout else each.model_copy(update=lost) for each in outcomes]
-        return Standing("resolved", winners[0], settled, [])
+        return MarketState("resolved", winners[0], settled, [])
     live = [each for each, is_open in zip(outcomes, trading, strict=True) if is_open]
     if len(live) > 1:
         ended = [each for each, is_open in zip(outcomes, trading, strict=True) if not is_open]
-        return Standing("open", None, live, ended)
+        return MarketState("open", None, live, ended)
     results = {each.payout and each.payout.result for each in outcomes}
     if "resolved" in results and not exclusive:
         results -= {"split", "void"}  # Those are each contract's own affair.
@@ -79,7 +79,7 @@ def standing(
     }
     status = next(status for status, applies in by_precedence.items() if applies)
     resolution = ("; ".join(winners) or NONE_LISTED) if status == "resolved" else None
-    return Standing(status, resolution, list(outcomes), [])
+    return MarketState(status, resolution, list(outcomes), [])
 
 
 def as_held_since(market: Market, outcome: Outcome, since: datetime) -> Outcome:

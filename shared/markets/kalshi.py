@@ -21,9 +21,9 @@ from shared.markets.kalshi_records import (
     EVENT,
     NAME,
     TICKER,
-    Contract,
     Event,
     EventReader,
+    KalshiContract,
     Series,
     events_in,
     milestones_in,
@@ -176,7 +176,7 @@ class Kalshi:
         if answer is None:
             return None
         row = field_of(answer, "market")
-        contract = read_market(NAME, Contract.model_validate, row)
+        contract = read_market(NAME, KalshiContract.model_validate, row)
         reader = await self._reader(await self._event_around(contract.event_ticker))
         return read_market(NAME, reader.binary, row)
 

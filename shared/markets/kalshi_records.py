@@ -12,7 +12,7 @@ from mesh.errors import MeshError
 from shared.clock import Moment
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
-from shared.markets.endings import Standing, kalshi_payout, standing
+from shared.markets.endings import MarketState, kalshi_payout, standing
 from shared.markets.halts import (
     Halt,
     by_the_clock,
@@ -80,7 +80,7 @@ class Series(BaseModel):
     fee_multiplier: _Multiplier | None = None
 
 
-class Contract(BaseModel):
+class KalshiContract(BaseModel):
     """Kalshi calls this a market."""
 
     ticker: _Ticker
@@ -200,12 +200,12 @@ class EventReader:
     def _category(self) -> str | None:
         return (self.series and self.series.category) or self.event.category
 
-    def _starts_at(self, contract: Contract) -> datetime | None:
+    def _starts_at(self, contract: KalshiContract) -> datetime | None:
         end = contract.ends_at
         starts = filter(None, (each.start_date for each in self.event.milestones))
         return min((at for at in starts if end and end - at <= _LONGEST_MILESTONE), default=None)
 
-    def _outcome(self, contract: Contract, name: str) -> Outcome:
+    def _outcome(self, contract: KalshiContract, name: str) -> Outcome:
         """With no milestone, a game is taken to have begun as early as it could have."""
         start, end = self._starts_at(contract), contract.ends_at
         is_sport = (self._category or "").casefold() in ("sports", "esports")
@@ -214,7 +214,7 @@ class EventReader:
         return contract.outcome(name, self.fee_rate, by_the_clock(start, end))
 
     def binary(self, row: Any) -> Market:
-        contract = Contract.model_validate(row)
+        contract = KalshiContract.model_validate(row)
         if contract.market_type != "binary":
             raise MeshError(
                 f"Kalshi's {contract.ticker} pays along a scale, so it has no outcomes to debate.",
@@ -236,7 +236,7 @@ class EventReader:
         return self._exclusive(rows) if self.event.is_exclusive else self._separate(rows)
 
     def _separate(self, rows: list[Any]) -> Market:
-        by_ticker = {each.ticker: each for each in map(Contract.model_validate, rows)}
+        by_ticker = {each.ticker: each for each in map(KalshiContract.model_validate, rows)}
         contracts = [each for each in by_ticker.values() if each.market_type == "binary"]
         if len(contracts) < 2:
             return self.binary((contracts or rows)[0])
@@ -251,7 +251,7 @@ class EventReader:
         )
 
     def _exclusive(self, rows: list[Any]) -> Market:
-        contracts = list({c.ticker: c for c in map(Contract.model_validate, rows)}.values())
+        contracts = list({c.ticker: c for c in map(KalshiContract.model_validate, rows)}.values())
         names = distinct_names({each.ticker: each.yes_sub_title or "" for each in contracts})
         live = [each for each in contracts if each.is_open] or contracts
         rules, owns = split_rules([each.rules for each in live])
@@ -275,7 +275,9 @@ class EventReader:
             exhaustive=False,
         )
 
-    def _market(self, contracts: list[Contract], stands: Standing, **fields: Any) -> Market:
+    def _market(
+        self, contracts: list[KalshiContract], stands: MarketState, **fields: Any
+    ) -> Market:
         closes_at = max((each.close_time for each in contracts if each.close_time), default=None)
         ends_at = max((each.ends_at for each in contracts if each.ends_at), default=None)
         payouts = filter(None, (each.payout for each in contracts))
@@ -301,7 +303,7 @@ class EventReader:
         series, event = self.event.series.lower(), self.event.event_ticker.lower()
         return f"https://kalshi.com/markets/{series}/{series}/{event}"
 
-    def _particulars(self, contracts: list[Contract]) -> dict[str, Any]:
+    def _particulars(self, contracts: list[KalshiContract]) -> dict[str, Any]:
         return {
             "event_id": f"kalshi:{EVENT}{self.event.event_ticker}",
             "category": self._category,

@@ -14,7 +14,7 @@ _MANIFOLD_SECTIONS = ("browse", "dashboard", "group", "leagues", "news", "post",
 
 
 @dataclass(frozen=True)
-class Link:
+class MarketLink:
     host: str
     path: list[str]
     query: list[tuple[str, str]]
@@ -29,7 +29,7 @@ class Link:
         return [value for name, value in self.query if name.lower() in names]
 
 
-def _polymarket(link: Link) -> str | None:
+def _polymarket(link: MarketLink) -> str | None:
     markets, event = link.values("marketslug", "market"), None
     match link.route:
         case ["event", _, market] | ["market", market]:
@@ -43,7 +43,7 @@ def _polymarket(link: Link) -> str | None:
     )
 
 
-def _kalshi(link: Link) -> str | None:
+def _kalshi(link: MarketLink) -> str | None:
     if market := _only([each.upper() for each in link.values("op_market_ticker", "marketticker")]):
         return market
     match link.route:
@@ -58,7 +58,7 @@ def _kalshi(link: Link) -> str | None:
     return None
 
 
-def _manifold(link: Link) -> str | None:
+def _manifold(link: MarketLink) -> str | None:
     """The user's name plays no part in finding the market. An answer's id may follow the slug."""
     match link.path[1:] if link.path[:1] == ["embed"] else link.path:
         case [user, slug, *answer] if user not in _MANIFOLD_SECTIONS and len(answer) <= 1:
@@ -66,14 +66,14 @@ def _manifold(link: Link) -> str | None:
     return None
 
 
-def _delphi(link: Link) -> str | None:
+def _delphi(link: MarketLink) -> str | None:
     match link.route:
         case ["market" | "markets", id, *_]:
             return id
     return None
 
 
-_SITES: dict[str, tuple[str, Callable[[Link], str | None]]] = {
+_SITES: dict[str, tuple[str, Callable[[MarketLink], str | None]]] = {
     "polymarket.com": ("polymarket", _polymarket),
     "kalshi.com": ("kalshi", _kalshi),
     "manifold.markets": ("manifold", _manifold),
@@ -108,17 +108,17 @@ def link_in(text: str) -> str | None:
     return _only([each[0].rstrip(_CLOSING_MARKS) for each in found])
 
 
-def read_link(text: str) -> Link:
+def read_link(text: str) -> MarketLink:
     try:
         parts = urlsplit(text if "://" in text else f"https://{text}")
         host = _site(parts.hostname or "")
     except ValueError:
         raise MeshError("That link is malformed.", BAD_MARKET) from None
     path = [unquote(segment) for segment in parts.path.split("/") if segment]
-    return Link(host, path, parse_qsl(parts.query.replace("&amp;", "&")), parts.fragment)
+    return MarketLink(host, path, parse_qsl(parts.query.replace("&amp;", "&")), parts.fragment)
 
 
-def market_in(link: Link) -> tuple[str, str] | None:
+def market_in(link: MarketLink) -> tuple[str, str] | None:
     """The venue and the id, or None if the site is not a venue's."""
     if link.host not in _SITES:
         return None

@@ -54,7 +54,7 @@ class _Traded(BaseModel):
         return maker if buys_yes else MarketMaker(no, yes, 1 - weight)
 
 
-class Answer(_Traded):
+class ManifoldAnswer(_Traded):
     text: str
     is_other: bool = False
     created_time: IfReadable[Moment] = None
@@ -71,7 +71,7 @@ class Question(_Traded):
     volume: IfReadable[Size] = None
     is_resolved: bool = False
     should_answers_sum_to_one: bool | None = None
-    answers: Listed[Answer] = []
+    answers: Listed[ManifoldAnswer] = []
 
     @property
     def has_answers(self) -> bool:
@@ -82,7 +82,7 @@ class Question(_Traded):
     def has_separate_answers(self) -> bool:
         return self.has_answers and self.should_answers_sum_to_one is False
 
-    def answer(self, id: str) -> Answer:
+    def answer(self, id: str) -> ManifoldAnswer:
         found = next((each for each in self.answers if each.id == id), None)
         if found is None:
             raise MeshError(f'"{self._title}" has no answer {id}.', UNKNOWN_MARKET)
@@ -135,7 +135,7 @@ class Question(_Traded):
             question=self.question,
         )
 
-    def _separate(self, answer: Answer) -> Market:
+    def _separate(self, answer: ManifoldAnswer) -> Market:
         return self._binary(
             answer,
             answer.resolution or ("CANCEL" if self.resolution == "CANCEL" else None),
@@ -159,7 +159,7 @@ class Question(_Traded):
         winner = names.get(self.resolution or "")
         status = self._status(self.resolution, winner)
 
-        def outcome(answer: Answer) -> Outcome:
+        def outcome(answer: ManifoldAnswer) -> Outcome:
             # After a split, an answer's probability is its share of the payout. Not so on the old
             # parimutuel markets, whose split is `MKT`.
             share = answer.probability if self.resolution != "MKT" else None

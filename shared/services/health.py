@@ -51,8 +51,10 @@ class MeshHealth(BaseModel):
 
 async def mesh_health(node: Node, home: Home, settings: Settings) -> MeshHealth:
     state, report = await asyncio.to_thread(home.runtime.supervisor), None
+    traffic: list[Passage] = []
     with suppress(NoAnswer):
         report = await node.report(timeout_s=_ROUTER_S)
+        traffic = await node.traffic(timeout_s=_ROUTER_S)
     redact = settings.redactor()
     for letter in report.dead_letters if report else ():
         letter.reason = redact(letter.reason)
@@ -63,7 +65,7 @@ async def mesh_health(node: Node, home: Home, settings: Settings) -> MeshHealth:
             RosterKey(name=name, public_key=key.hex(), fingerprint=fingerprint(key))
             for name, key in sorted(node.roster.current().keys.items())
         ],
-        router=report and RouterHealth(**dict(report)),
+        router=report and RouterHealth(**dict(report), traffic=traffic),
     )
 
 

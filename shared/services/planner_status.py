@@ -91,19 +91,19 @@ async def planner_status(
             return None
         position = await stakes.position(tx, state.chain, state.control.session_id)
         performance = await collider_scores.performance(tx, state.chain, state.control)
-    sighting, settings = state.sighting, None
+    report, settings = state.sighting, None
     try:
         settings = read_settings(settings_path(home, environment))
     except MeshError as error:
-        sighting.problem = str(error)
+        report.problem = str(error)
     return PlannerStatus(
-        **dict(sighting),
+        **dict(report),
         chain=state.chain,
         practice=state.chain == PRACTICE,
         running=home.runtime.is_running(PLANNER),
         control=state.control,
         session=Session.of(position),
-        eligibility_code=label(sighting.latest_eligibility),
+        eligibility_code=label(report.latest_eligibility),
         overlay=state.overlay,
         manager_candidate_set=state.candidate_set,
         honest_performance=performance,

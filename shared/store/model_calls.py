@@ -14,14 +14,13 @@ from shared.protocol.budget import Reserve, Settle
 from shared.protocol.specialist import NOTE_STEP
 from shared.store.database import Transaction
 
-_SPEND = """
-SELECT COUNT(*) AS calls,
+_SUMS = """
+       COUNT(*) AS calls,
        COALESCE(SUM(charged_tokens), 0) AS tokens,
        COALESCE(SUM(cost_micro_usd), 0) AS micro_usd,
        COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0) AS unpriced_tokens,
        COALESCE(SUM(cost_micro_usd) FILTER (WHERE is_price_assumed), 0) AS assumed_micro_usd,
        COUNT(*) FILTER (WHERE status IN ('reserved', 'lost')) AS unsettled_calls
-FROM model_calls
 """
 
 
@@ -39,6 +38,11 @@ class Spend(BaseModel):
     def cost_usd(self) -> Amount | None:
         """None unless every model's price is known."""
         return None if self.unpriced_tokens or self.assumed_usd else self.priced_usd
+
+
+NOTHING_SPENT = Spend(
+    calls=0, tokens=0, priced_usd=from_micro_usd(0), unpriced_tokens=0, unsettled_calls=0
+)
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,15 @@ async def spent_on(tx: Transaction, day: datetime, *, in_flight: bool = True) ->
     )
 
 
+async def spent_by_day(tx: Transaction, first: str, last: str) -> dict[str, Spend]:
+    """Over those dates and the days between. A day with no call is left out."""
+    return await _spend_by(tx, "substr(reserved_at, 1, 10)", first, last)
+
+
+async def spent_by_model(tx: Transaction, first: str, last: str) -> dict[str, Spend]:
+    return await _spend_by(tx, "model", first, last)
+
+
 async def duels_ahead_of(tx: Transaction, duel_id: str) -> int:
     """How many running duels have begun to spend; 0 if this one is among them."""
     rows = await tx.rows(
@@ -133,7 +146,20 @@ async def any_in_flight(tx: Transaction, duel_ids: Collection[str]) -> bool:
     return row is not None
 
 
+async def _spend_by(tx: Transaction, key: str, first: str, last: str) -> dict[str, Spend]:
+    rows = await tx.rows(
+        f"SELECT {key} AS name, {_SUMS} FROM model_calls"
+        " WHERE reserved_at >= ? AND reserved_at < ? GROUP BY name",
+        *(first, f"{last}U"),
+    )
+    return {row.pop("name"): _read(row) for row in rows}
+
+
 async def _spend(tx: Transaction, where: str, *values: object) -> Spend:
-    (row,) = await tx.rows(f"{_SPEND} WHERE {where}", *values)
+    (row,) = await tx.rows(f"SELECT {_SUMS} FROM model_calls WHERE {where}", *values)
+    return _read(row)
+
+
+def _read(row: dict[str, Any]) -> Spend:
     priced, assumed = (from_micro_usd(row.pop(name)) for name in ("micro_usd", "assumed_micro_usd"))
     return Spend(priced_usd=priced, assumed_usd=assumed, **row)

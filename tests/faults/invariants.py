@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 
-from shared.collider.chain import Status
+from shared.collider.chain import GameStatus
 from shared.collider.units import read_id, to_e8
 from tests.faults.world import USD_PER_MILLION, USER
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS
@@ -68,7 +68,7 @@ def balances_add_up(world):
         for asset, amount in rows(world, "data/arena.db", f"SELECT asset, amount FROM {table}"):
             left[asset] += sign * int(amount)
     for game in games:
-        if game["status"] != Status.SETTLED:
+        if game["status"] != GameStatus.SETTLED:
             for throw in game["throws"]:
                 left[read_id(throw["asset"])] -= int(throw["amount"])
         if (report := game["report"]) and USER in (users := [*map(read_id, report["user_order"])]):

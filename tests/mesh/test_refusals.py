@@ -66,9 +66,9 @@ async def test_a_bad_envelope_is_refused_and_counted_and_the_mesh_carries_on(pos
     async with post.nodes("ann", "bob") as (ann, bob):
         await ann.send("bob", Note(text="honest"))
         assert (await bob.recv()).message.text == "honest"
-        report = await ann.report()
+        report, traffic = await ann.report(), await ann.traffic()
     assert report.refused == {code: 1}
-    assert [(each.sender, each.outcome) for each in report.traffic] == [
+    assert [(each.sender, each.outcome) for each in traffic] == [
         ("ann", "verified"),
         ("cat", code),
     ]

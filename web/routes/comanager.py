@@ -67,19 +67,19 @@ class Detection(Camel):
     prefer: Literal["any", "ollama", "local"] = "any"
 
 
-class Remark(Camel):
+class ChatText(Camel):
     message: _Words
 
 
-class Decision(Camel):
+class ProposalDecision(Camel):
     action_id: Token
 
 
-class Rejection(Decision):
+class Rejection(ProposalDecision):
     note: str | None = Field(None, max_length=2000)
 
 
-class Guidance(Decision):
+class Guidance(ProposalDecision):
     message: _Words
 
 
@@ -162,7 +162,7 @@ async def reset(services: Services) -> ChatState:
 
 
 @routes.post(f"{PREFIX}/chat")
-async def chat(services: Services, body: Remark) -> ChatReply:
+async def chat(services: Services, body: ChatText) -> ChatReply:
     return await _converse(services, Chat(text=body.message))
 
 
@@ -179,12 +179,12 @@ async def propose(services: Services, body: Suggestion) -> Proposed:
 
 
 @routes.post(f"{PREFIX}/apply")
-async def apply(services: Services, body: Decision) -> Decided:
+async def apply(services: Services, body: ProposalDecision) -> Decided:
     return await _approve(services, body.action_id, "apply")
 
 
 @routes.post(f"{PREFIX}/revert")
-async def revert(services: Services, body: Decision) -> Decided:
+async def revert(services: Services, body: ProposalDecision) -> Decided:
     return await _approve(services, body.action_id, "revert")
 
 
@@ -195,7 +195,7 @@ async def reject(services: Services, body: Rejection) -> ChatState:
 
 
 @routes.post(f"{PREFIX}/hide")
-async def hide(services: Services, body: Decision) -> ChatState:
+async def hide(services: Services, body: ProposalDecision) -> ChatState:
     await services.tell(COMANAGER, Dismiss(action_id=body.action_id, how="hide"))
     return await state(services)
 

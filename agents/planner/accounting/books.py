@@ -18,7 +18,7 @@ from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
 from shared.clock import now
 from shared.collider.canonical import Artifact
-from shared.collider.chain import RPC_ERROR, Report
+from shared.collider.chain import RPC_ERROR, GameReport
 from shared.collider.reveal import REVEAL_SCHEMA, Made, build_reveal, honest_score
 from shared.collider.throws import Throw
 from shared.collider.units import E8, to_e8
@@ -104,7 +104,7 @@ async def _write_off(planner: PlannerContext, decisions: list[Decision]) -> None
 
 
 async def _book(
-    planner: PlannerContext, decisions: list[Decision], report: Report, raw: Any
+    planner: PlannerContext, decisions: list[Decision], report: GameReport, raw: Any
 ) -> None:
     profits = dict(zip(report.user_order, report.pnl_usd, strict=True))
     throws = [throw for decision in decisions if (throw := _find(decision, report.throws_raw))]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from shared.clock import now, stamp
-from shared.collider.chain import Report
+from shared.collider.chain import GameReport
 from shared.collider.rules import WIN
 from shared.collider.settlement import TO_PLAYERS, price_by_epoch
 from shared.collider.throws import Throw
@@ -15,7 +15,7 @@ from shared.store.stakes import Decision
 
 
 def result_entry(
-    decision: Decision, decided: dict[str, Any], throw: Throw, report: Report
+    decision: Decision, decided: dict[str, Any], throw: Throw, report: GameReport
 ) -> dict[str, Any]:
     landings, user = report.landings, decision.user
     landing = landings.get(throw.id)
@@ -116,7 +116,7 @@ def _in_frame_order(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: (row["frame"] is None, row["frame"] or 0))
 
 
-def what_happened(report: Report) -> dict[str, Any]:
+def what_happened(report: GameReport) -> dict[str, Any]:
     """What a reveal is scored against. A pool share is spread over its owner's throws by value."""
     landings = report.landings
     throws = sorted((t for t in report.throws_raw if t.id in landings), key=lambda t: t.enter_frame)

@@ -1,6 +1,5 @@
 """Making an approved change, or undoing one: once, and with its snapshot stored first."""
 
-import json
 from typing import Any
 
 from agents.planner.context import PlannerContext
@@ -9,24 +8,23 @@ from shared.collider.settings import write_settings
 from shared.manager.approval import Approved
 from shared.manager.levers import Levers, Values
 from shared.protocol.manager import STALE, Approval
-from shared.store import planner_state
+from shared.store import collider_changes, planner_state
 from shared.store.database import Transaction
 
 
 async def carry_out(planner: PlannerContext, approved: Approved) -> dict[str, Any]:
     order, kind = approved.order, approved.order.change.kind
     async with planner.database.writing() as tx:
-        if await _stored(tx, order.action_id, order.is_revert) is None:
+        if await collider_changes.get(tx, order.action_id, is_revert=order.is_revert) is None:
             approved.require_fresh()
             await _begin(tx, planner, order)
     # The settings are a file, which no transaction can hold. So they follow their snapshot.
     async with planner.database.writing() as tx:
-        change = await _stored(tx, order.action_id, order.is_revert) or {}
-        if not change["is_done"]:
-            write_settings(planner.mode.settings_file, change["after"])
-            await tx.rows(
-                "UPDATE collider_changes SET is_done = 1 WHERE action_id = ?", order.action_id
-            )
+        change = await collider_changes.get(tx, order.action_id, is_revert=order.is_revert)
+        assert change, "it was stored above"
+        if not change.is_done:
+            write_settings(planner.mode.settings_file, change.after)
+            await collider_changes.mark_done(tx, order.action_id)
         now = await _levers(tx, planner)
     outcome = now.snapshot(planner.environment) | now.values("target_game")
     shown = {
@@ -34,7 +32,7 @@ async def carry_out(planner: PlannerContext, approved: Approved) -> dict[str, An
         "overlay": ("overlay",),
         "candidate_set": ("managerCandidateSet",),
     }.get(kind, ("control", "targetGameId"))
-    return {"snapshot": change["snapshot"], "result": {key: outcome[key] for key in shown}}
+    return {"snapshot": change.snapshot, "result": {key: outcome[key] for key in shown}}
 
 
 async def _begin(tx: Transaction, planner: PlannerContext, order: Approval) -> None:
@@ -45,13 +43,13 @@ async def _begin(tx: Transaction, planner: PlannerContext, order: Approval) -> N
         raise MeshError("The proposal is stale: what it rests on has changed since.", STALE)
     else:
         before, after = levers.difference(order.change)
-    await tx.insert(
-        "collider_changes",
-        action_id=order.action_id,
+    await collider_changes.add(
+        tx,
+        order.action_id,
         is_revert=order.is_revert,
-        snapshot=json.dumps(levers.snapshot(planner.environment)),
-        before=json.dumps(before),
-        after=json.dumps(after),
+        snapshot=levers.snapshot(planner.environment),
+        before=before,
+        after=after,
         is_done=kind != "settings_patch",
     )
     if kind != "settings_patch" and after:
@@ -62,22 +60,15 @@ async def _begin(tx: Transaction, planner: PlannerContext, order: Approval) -> N
 
 
 async def _undoing(tx: Transaction, levers: Levers, order: Approval) -> tuple[Values, Values]:
-    made = await _stored(tx, order.action_id, is_revert=False)
-    if made is None or made["snapshot"]["chain"] != levers.chain:
+    made = await collider_changes.get(tx, order.action_id, is_revert=False)
+    if made is None or made.snapshot["chain"] != levers.chain:
         raise MeshError("That proposal was not applied on this chain.", BAD_REQUEST)
     current = levers.values(order.change.kind)
-    if moved := [key for key, value in made["after"].items() if current[key] != value]:
+    if moved := [key for key, value in made.after.items() if current[key] != value]:
         raise MeshError(f"The revert is stale: {moved[0]} has been changed again since.", STALE)
-    return made["after"], made["before"]
+    return made.after, made.before
 
 
 async def _levers(tx: Transaction, planner: PlannerContext) -> Levers:
     state = await planner_state.get(tx, planner.mode.chain)
     return state.levers(planner.stored_settings())
-
-
-async def _stored(tx: Transaction, action_id: str, is_revert: bool) -> dict[str, Any] | None:
-    row = await tx.row(
-        "SELECT * FROM collider_changes WHERE action_id = ? AND is_revert = ?", action_id, is_revert
-    )
-    return row and row | {key: json.loads(row[key]) for key in ("snapshot", "before", "after")}

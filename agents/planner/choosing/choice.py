@@ -8,7 +8,7 @@ from agents.planner.choosing.ranking import Ranked, Ranker
 from agents.planner.search.candidate import Candidate
 from agents.planner.search.race import Budget, Search, SearchResult
 from agents.planner.search.simulator import Valuer
-from agents.planner.search.workers import Pool
+from agents.planner.search.workers import WorkerPool
 from mesh.errors import MeshError
 from shared.collider.board import Wager
 from shared.collider.engines import load_engine
@@ -26,7 +26,7 @@ class Shortlist:
 
 
 def choose(
-    pool: Pool,
+    pool: WorkerPool,
     ranker: Ranker,
     valuer: Valuer,
     wagers: Sequence[Wager],

@@ -9,7 +9,7 @@ from agents.planner.choosing.prices import PriceBook, Quote
 from agents.planner.choosing.ranking import RISKS, Ranker
 from agents.planner.offline.match import Table
 from agents.planner.search.simulator import Valuer
-from agents.planner.search.workers import Pool
+from agents.planner.search.workers import WorkerPool
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.board import Board
@@ -21,7 +21,7 @@ _USER = rival_id("a newcomer")
 
 
 def plan_board(
-    pool: Pool,
+    pool: WorkerPool,
     board: Board,
     settings: PlannerSettings,
     seed: int,

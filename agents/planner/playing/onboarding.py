@@ -8,7 +8,7 @@ from agents.planner.context import PlannerContext
 from mesh.envelope import new_id
 from mesh.errors import MeshError
 from shared.clock import now
-from shared.collider.chain import Receipt, Status
+from shared.collider.chain import GameStatus, Receipt
 from shared.collider.engines import load_engine
 from shared.collider.play_mode import PlayMode
 from shared.collider.settings import in_force, read_settings, write_settings
@@ -85,7 +85,7 @@ async def _note_faucet(planner: PlannerContext, user: str, receipt: Receipt) -> 
 
 async def engine_fits_chain(planner: PlannerContext) -> bool:
     """Replay a settled game. False if there is none yet; raises if the outcomes differ."""
-    settled = await planner.chain.games(Status.SETTLED.mask)
+    settled = await planner.chain.games(GameStatus.SETTLED.mask)
     settled.sort(key=lambda game: game.last_throw_height or 0, reverse=True)
     for game in [game for game in settled if game.throws][:_GAMES_TO_TRY]:
         found = await planner.chain.report(game.game_id)

@@ -6,12 +6,12 @@ from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-from agents.planner.search.workers import Pool, Workers
+from agents.planner.search.workers import WorkerPool, Workers
 from mesh.errors import MeshError
 
 
 @contextmanager
-def open_pool(wasm: Path | None, threads: int, cluster: str | None) -> Iterator[Pool]:
+def open_pool(wasm: Path | None, threads: int, cluster: str | None) -> Iterator[WorkerPool]:
     if cluster:
         if not find_spec("distributed"):
             raise MeshError("A cluster needs Dask; install Oddsmesh with its `cluster` extra.")

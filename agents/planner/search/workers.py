@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 
-class Pool(Protocol):
+class WorkerPool(Protocol):
     @property
     def wasm(self) -> Path | None: ...
 

@@ -13,7 +13,14 @@ from shared.formulas.crypto.model import Candle, Volatility, Walk
 from shared.formulas.crypto.rules import BINANCE, CF_BENCHMARKS, Terms
 from shared.formulas.crypto.sources import DAY, FIVE_MINUTES, HOUR, MINUTE, Pair, floor
 from shared.formulas.feeds import Feeds, or_error
-from shared.formulas.formula import Answer, Declined, Formula, Workings, for_every_outcome, in_utc
+from shared.formulas.formula import (
+    Declined,
+    Formula,
+    FormulaResult,
+    Workings,
+    for_every_outcome,
+    in_utc,
+)
 from shared.specialists.findings import Item
 
 _DOUBT = 0.002
@@ -48,7 +55,7 @@ def probabilities(brief: Brief, terms: Terms, prices: Prices) -> dict[str, float
     return for_every_outcome(brief, found, _DOUBT)
 
 
-async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> Answer:
+async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> FormulaResult:
     pair = Pair(feeds, rules.coin_in(brief) or "")
     try:
         terms = rules.read(brief)
@@ -69,7 +76,7 @@ async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> Answer:
     found = probabilities(brief, terms, Prices(feeds.at, spot, volatility, touched))
     used = volatility.over(terms.ends_at - feeds.at)
     method = f"A random walk from {_figure(latest.close)}, at {used:.0%} volatility a year."
-    return Answer(f"{_reading(terms)} {method}", found, at)
+    return FormulaResult(f"{_reading(terms)} {method}", found, at)
 
 
 async def _survey(

@@ -11,9 +11,9 @@ from mesh.errors import MeshError
 from shared.duel.terms import Brief
 from shared.formulas.feeds import Feeds, or_error
 from shared.formulas.formula import (
-    Answer,
     Declined,
     Formula,
+    FormulaResult,
     Span,
     Workings,
     for_every_outcome,
@@ -22,7 +22,7 @@ from shared.formulas.formula import (
 from shared.formulas.temperature import model, rules, sources
 from shared.formulas.temperature.model import Peak
 from shared.formulas.temperature.rules import Terms
-from shared.formulas.temperature.sources import Outlook, Point, Report
+from shared.formulas.temperature.sources import Outlook, Point, StationReport
 from shared.specialists.findings import Item
 
 _DOUBT = 0.01
@@ -34,7 +34,7 @@ _RAW_MODEL_ERROR = 1.25
 """The NWS fits its forecast to its stations. MET Norway's is a global model's own output."""
 
 
-async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> Answer:
+async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> FormulaResult:
     terms = rules.read(brief)
     if feeds.is_replay:
         raise Declined("Past weather forecasts are not published, so it cannot be replayed.")
@@ -58,7 +58,7 @@ async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> Answer:
         for name, span in terms.spans.items()
     }
     data_at = max(each.published_at for each in workings.evidence if each.published_at)
-    return Answer(_reading(terms), for_every_outcome(brief, found, _DOUBT), data_at)
+    return FormulaResult(_reading(terms), for_every_outcome(brief, found, _DOUBT), data_at)
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class _Day:
     now: datetime
     workings: Workings
 
-    def so_far(self, reports: list[Report]) -> Peak:
+    def so_far(self, reports: list[StationReport]) -> Peak:
         terms, readings = self.terms, self._readings(reports)
         if not readings:
             return Peak()
@@ -96,7 +96,7 @@ class _Day:
         ]
         return Peak(read, max(unwatched, default=-math.inf), self._width(model.BETWEEN_READINGS_C))
 
-    def with_the_rest(self, peak: Peak, outlook: Outlook, reports: list[Report]) -> Peak:
+    def with_the_rest(self, peak: Peak, outlook: Outlook, reports: list[StationReport]) -> Peak:
         terms, start = self.terms, max(self.now, self.terms.starts_at)
         if self.now - outlook.issued_at > _FRESH_FORECAST:
             raise Declined(f"The forecast is stale: it was issued at {in_utc(outlook.issued_at)}.")
@@ -123,16 +123,16 @@ class _Day:
         to_come = self._height(best) + self._width(model.BETWEEN_READINGS_C) * terms.is_continuous
         return replace(peak, to_come=to_come, error=self._width(error))
 
-    def require_readings(self, reports: list[Report]) -> None:
+    def require_readings(self, reports: list[StationReport]) -> None:
         start, end = self.terms.starts_at, min(self.now, self.terms.ends_at)
         if _longest_gap(start, self._readings(reports), end) > _LONGEST_SILENCE:
             raise Declined(f"Some of the day's readings at {self.terms.station.code} are missing.")
 
-    def _readings(self, reports: list[Report]) -> list[Point]:
+    def _readings(self, reports: list[StationReport]) -> list[Point]:
         start, end = self.terms.starts_at, self.terms.ends_at
         return [each for each in _points(reports) if start <= each.at < end]
 
-    def _six_hour_extremes(self, reports: list[Report]) -> list[Point]:
+    def _six_hour_extremes(self, reports: list[StationReport]) -> list[Point]:
         """Only those whose six hours lie wholly in the day, and only if such peaks count."""
         terms = self.terms
         found = ((e.at, e.six_hour_high if terms.is_high else e.six_hour_low) for e in reports)
@@ -144,7 +144,7 @@ class _Day:
             and terms.starts_at + _SIX_HOURS <= at <= terms.ends_at
         ]
 
-    def _present_miss(self, outlook: Outlook, reports: list[Report]) -> float:
+    def _present_miss(self, outlook: Outlook, reports: list[StationReport]) -> float:
         for reading in _points(reports)[-1:]:
             nearest = min(outlook.hours, key=lambda each: abs(each.at - reading.at))
             if abs(nearest.at - reading.at) <= _HOUR / 2 and self.now - reading.at <= 2 * _HOUR:
@@ -173,7 +173,7 @@ class _Day:
         return f"{_rounded(self._degrees(point))}°{self.terms.unit} at {local:%H:%M}"
 
 
-def _points(reports: list[Report]) -> list[Point]:
+def _points(reports: list[StationReport]) -> list[Point]:
     return [Point(each.at, each.celsius) for each in reports if each.celsius is not None]
 
 

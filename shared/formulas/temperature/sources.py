@@ -31,7 +31,7 @@ class Outlook:
     hours: list[Point]
 
 
-class Report(BaseModel):
+class StationReport(BaseModel):
     """A METAR. In the US, four a day also give the extremes of the six hours before."""
 
     station: str = Field(alias="icaoId")
@@ -70,11 +70,11 @@ class _MetForecast(BaseModel):
     hours: list[_MetHour] = Field(validation_alias=AliasPath("properties", "timeseries"))
 
 
-_REPORTS, _GRID = TypeAdapter(list[Report]), TypeAdapter(_Grid)
+_REPORTS, _GRID = TypeAdapter(list[StationReport]), TypeAdapter(_Grid)
 _NWS_FORECAST, _MET_FORECAST = TypeAdapter(_NwsForecast), TypeAdapter(_MetForecast)
 
 
-async def reports(feeds: Feeds, station: Station, since: datetime) -> list[Report]:
+async def reports(feeds: Feeds, station: Station, since: datetime) -> list[StationReport]:
     """Oldest first, from `since` or from two hours ago, whichever is earlier."""
     found = await feeds.get(
         Feed(AVIATION_WEATHER, feeds.settings.aviation_weather_api_url, per_s=1.5),

@@ -11,7 +11,7 @@ _KEPT_FOR_EVER = {"duels": "duels", "model_calls": "model calls", "collider_thro
 _KEY_BYTES = 32
 
 
-class Link(NamedTuple):
+class ChainLink(NamedTuple):
     """An entry's place in the chain, as the bookkeeper signed it."""
 
     seq: int
@@ -37,12 +37,14 @@ def losses(earlier: Path, later: Path) -> list[str]:
     return [f"{count} {noun}" for noun, count in lost.items() if count > 0]
 
 
-def links(database: Path, *, only_last: bool = False) -> Iterator[Link]:
+def links(database: Path, *, only_last: bool = False) -> Iterator[ChainLink]:
     previous = "(SELECT hash FROM record AS before WHERE before.seq = record.seq - 1)"
     columns = f"seq, {previous}, type, sealed, signature, hash"
     order = "ORDER BY seq DESC LIMIT 1" if only_last else "ORDER BY seq"
     for seq, before, type, sealed, signature, hash in _rows(database, "record", columns, order):
-        yield Link(seq, link(seq, before or NO_PREVIOUS, type, sha256(sealed)), signature, hash)
+        yield ChainLink(
+            seq, link(seq, before or NO_PREVIOUS, type, sha256(sealed)), signature, hash
+        )
 
 
 def authors(database: Path) -> set[bytes]:

@@ -12,7 +12,7 @@ from nacl.signing import VerifyKey
 from mesh import rekeying
 from mesh.errors import MeshError
 from mesh.identity import Identity, fingerprint, key_path
-from mesh.roster import Entry, Roster, enrol, entries_in
+from mesh.roster import Roster, RosterEntry, enrol, entries_in
 from shared.config.home import Home
 from shared.names import BOOKKEEPER, IDENTITIES, INDISPENSABLE
 from shared.services.upkeep import history
@@ -21,7 +21,7 @@ from shared.services.upkeep.damage import note_the_record, set_aside, stopped
 WRONG_KEYS = "wrong_keys"
 
 
-class Listed(Entry):
+class Listed(RosterEntry):
     fingerprint: str | None
 
 
@@ -100,7 +100,7 @@ class Keys:
             note_the_record(home)
             return aside
 
-    def _entries(self) -> dict[str, Entry]:
+    def _entries(self) -> dict[str, RosterEntry]:
         """A key that is lost or damaged is passed over, since replacing it is the cure."""
         if new := set(IDENTITIES) - entries_in(self.home.keys).keys():
             self.enrol(new)
@@ -121,7 +121,7 @@ class Keys:
             raise MeshError(f"The running mesh is using {name}'s key; run `mesh stop` first.")
 
 
-def _signed(public_key: bytes, link: history.Link) -> bool:
+def _signed(public_key: bytes, link: history.ChainLink) -> bool:
     try:
         VerifyKey(public_key).verify(link.signed, link.signature)
     except CryptoError:

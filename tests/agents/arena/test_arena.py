@@ -5,7 +5,7 @@ import pytest
 
 from agents.arena.report import HOUSE
 from shared.collider.board import Board
-from shared.collider.chain import Report
+from shared.collider.chain import GameReport
 from shared.collider.engines import load_engine
 from shared.collider.maps import MAP_NAMES
 from shared.collider.throws import Launch
@@ -46,7 +46,7 @@ def test_reports_replay_and_every_unit_is_accounted_for(tmp_path, wasm):
         settled = chain.call("listGames", 16)
         assert {game["name"] for game in settled} == set(MAP_NAMES)
         for game in settled:
-            report = Report(**chain.call("getGameReport", game["game_id"]))
+            report = GameReport(**chain.call("getGameReport", game["game_id"]))
             replay = load_engine(wasm).run(Board.read(chain.call("getSimInput", game["game_id"])))
             assert {id: each.hole_type for id, each in report.landings.items()} == {
                 capture.throw_id: capture.hole_type for capture in replay.per_throw

@@ -19,7 +19,7 @@ export function spending() {
   );
 }
 
-/** @param {[string, Api.Outlay][]} days */
+/** @param {[string, Api.Spend][]} days */
 const byDay = (days) =>
   barChart({
     label: "Dollars spent on models each day",
@@ -31,17 +31,17 @@ const byDay = (days) =>
     ]),
   });
 
-/** @param {Api.Outlay} outlay */
+/** @param {Api.Spend} spend */
 function costOf({ priced_usd, assumed_usd, unpriced_tokens }) {
   if (assumed_usd) return `${cost(priced_usd)}, assumed`;
   return unpriced_tokens && !priced_usd ? "Unpriced" : cost(priced_usd);
 }
 
-/** @param {[string, Api.Outlay][]} models */
+/** @param {[string, Api.Spend][]} models */
 const byModel = (models) =>
   table("Spend by model", models, ([name]) => name, [
     ["Model", ([name]) => name, "prose"],
     ["Calls", ([, { calls }]) => number(calls), "number"],
     ["Tokens", ([, { tokens }]) => number(tokens), "number"],
-    ["Cost", ([, outlay]) => costOf(outlay), "number"],
+    ["Cost", ([, spend]) => costOf(spend), "number"],
   ]);
