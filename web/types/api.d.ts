@@ -45,6 +45,7 @@ export type Schema =
   | ChainGame
   | ChatReply
   | ChatState
+  | ChatText
   | ChosenWeightsInput
   | ChosenWeights
   | Claim
@@ -61,7 +62,6 @@ export type Schema =
   | CurrentOverlay
   | DeadLetter
   | Decided
-  | Decision
   | Deliberation
   | DepthCosts
   | Desks
@@ -153,7 +153,6 @@ export type Schema =
   | Opinion
   | Order
   | Outcome
-  | Outlay
   | Outline
   | OverlayInput
   | Overlay
@@ -180,6 +179,7 @@ export type Schema =
   | ProfitPoint
   | ProperScore
   | Proposal
+  | ProposalDecision
   | Proposed
   | ProposedDuel
   | ProviderConfig
@@ -191,7 +191,6 @@ export type Schema =
   | RejudgedCase
   | RejudgingOrder
   | RejudgingReport
-  | Remark
   | Replay
   | ResearchSearch
   | ResultEntry
@@ -1015,6 +1014,9 @@ export interface Said {
 export interface ChatState {
   state: Conversation;
 }
+export interface ChatText {
+  message: string;
+}
 export interface ChosenWeightsInput {
   profitMaxing?: number | null;
   ladderMaxing?: number | null;
@@ -1545,9 +1547,6 @@ export interface LayerLifts {
   value: Lift;
   game: Lift;
   temporal: Lift;
-}
-export interface Decision {
-  actionId: string;
 }
 /**
  * It is empty in a duel that release 0.1.0 judged.
@@ -2501,13 +2500,6 @@ export interface Vec2 {
   x: number;
   y: number;
 }
-export interface Outlay {
-  calls: number;
-  tokens: number;
-  priced_usd: number;
-  unpriced_tokens: number;
-  assumed_usd: number;
-}
 export interface Outline {
   points: [number, number][];
   radius: number;
@@ -2659,6 +2651,9 @@ export interface PlannerSettingsPatch {
   humanLearning?: HumanLearningPatch | null;
   onboarding?: OnboardingPatch | null;
 }
+export interface ProposalDecision {
+  actionId: string;
+}
 export interface Proposed {
   state: Conversation;
   action: Proposal;
@@ -2692,9 +2687,6 @@ export interface RejudgingOrder {
   examples?: boolean;
   prompt?: string | null;
   model?: string | null;
-}
-export interface Remark {
-  message: string;
 }
 export interface Replay {
   gameId: string;
@@ -2922,10 +2914,10 @@ export interface SimInput {
 }
 export interface SpendHistory {
   days: {
-    [k: string]: Outlay;
+    [k: string]: Spend;
   };
   models: {
-    [k: string]: Outlay;
+    [k: string]: Spend;
   };
 }
 export interface StartedBacktest {

@@ -316,6 +316,13 @@ class CandidateThrow(Model):
     tags: list[str] | None = None
 
 
+class ChatText(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    message: str
+
+
 class ChosenWeightsInput(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -391,13 +398,6 @@ class DeadLetter(Model):
     type: str
     thread: str | None
     reason: str
-
-
-class Decision(Model):
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-    action_id: Annotated[str, Field(alias="actionId")]
 
 
 class Desks(Model):
@@ -976,14 +976,6 @@ class Opinion(Model):
 Books = TypeAliasType("Books", Annotated[tuple[str, str], Field(max_length=2, min_length=2)])
 
 
-class Outlay(Model):
-    calls: int
-    tokens: int
-    priced_usd: float
-    unpriced_tokens: int
-    assumed_usd: float
-
-
 class Outline(Model):
     points: list[Point]
     radius: float
@@ -1266,6 +1258,13 @@ class ProperScore(Model):
     mean_brier: Annotated[float | None, Field(alias="meanBrier")]
 
 
+class ProposalDecision(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    action_id: Annotated[str, Field(alias="actionId")]
+
+
 class ProposedDuel(Model):
     duel_id: str
 
@@ -1338,13 +1337,6 @@ class RejudgingReport(Model):
     flips: int
     brier: BrierChange | None
     cases: list[RejudgedCase]
-
-
-class Remark(Model):
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-    message: str
 
 
 Flipper = TypeAliasType(
@@ -1700,8 +1692,8 @@ class Spend(Model):
 
 
 class SpendHistory(Model):
-    days: dict[str, Outlay]
-    models: dict[str, Outlay]
+    days: dict[str, Spend]
+    models: dict[str, Spend]
 
 
 class Stamping(Model):
