@@ -21,6 +21,8 @@ HERE = Path(__file__).parent
 RELEASES = sorted(each.parent for each in HERE.glob("*/home.zip"))
 AFRESH = {"/api/record", "/api/manager/llm.state.config", "/api/manager/llm.state.lastUpdatedAt"}
 """Worked out by today's rules or from the environment. All else is what was stored."""
+WITHDRAWN = ".buy_up_to"
+"""Nothing tells a trader what to pay on the word of an unproven forecaster."""
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)
@@ -34,7 +36,7 @@ def shown_by(release):
 
 def lost(then, today, path=""):
     """Where `today` lacks or alters something in `then`. It may hold more."""
-    if path in AFRESH:
+    if path in AFRESH or (path.endswith(WITHDRAWN) and today is None):
         return []
     if isinstance(then, dict) and isinstance(today, dict):
         return [at for key in then for at in lost(then[key], today.get(key), f"{path}.{key}")]
@@ -112,6 +114,23 @@ def test_a_backup_restores_with_every_duel(release, product):
     assert lost(then[0], product.json("mesh", "duels", "show", then[0]["duel_id"])) == []
     with closing(sqlite3.connect(product.home / "data" / "mailbox.db")) as db:
         assert db.execute("SELECT 1 FROM mail WHERE state = 'waiting'").fetchall()
+
+
+def test_no_card_from_before_the_wealth_test_gives_a_stake_or_a_price_to_pay(product):
+    unpack(HERE / "83d9132", product.home)
+    with closing(sqlite3.connect(product.home / "data.db")) as db, db:
+        ((duel_id,),) = db.execute(
+            "UPDATE assessments SET assessment = json_set(assessment, '$.proven', json('true'),"
+            " '$.stake_usd', 20, '$.recommended_position', 'strong YES')"
+            " WHERE duel_id GLOB 'b7030db6*' RETURNING duel_id"
+        )
+    card = product.json("mesh", "duels", "show", duel_id)["assessment"]
+    assert (card["proven"], card["stake_usd"], card["buy_up_to"]) == (False, 0, None)
+    assert card["recommended_position"] == "moderate YES"
+    limits = "SELECT DISTINCT json_extract(assessment, '$.buy_up_to') FROM assessments"
+    assert product.sql(limits) == [(None,)]
+    kept = "SELECT SUM(json_extract(assessment, '$.as_first_advised.stake_usd')) FROM assessments"
+    assert product.sql(kept) == [(20,)]
 
 
 def test_a_scaffolded_specialist_passes_its_own_test(release, product):
