@@ -22,9 +22,10 @@ export function view() {
     ),
     when(record, (overview) => [
       scoreboard(overview),
-      h("div.grid.lead", null, trust(overview), forecasters(overview.duels)),
+      trust(overview),
       h("div.grid", null, calibration(overview.duels), overTime(timeline)),
       stamps(overview.stamps),
+      forecasters(overview.duels),
       books(overview),
     ]),
     bets(),

@@ -38,7 +38,11 @@ export function wholeEvent({ framing: { event }, assessment }) {
       ["Forecast", ({ chance }) => percent(chance, 1), "number"],
       ["Price", ({ contract }) => percent(contract?.yes.price ?? null, 1), "number"],
       ["Chart", bar],
-      ["Edge after costs", ({ contract }) => contract && edge(contract, assessment), "number"],
+      [
+        assessment.proven ? "Edge after costs" : "Edge after costs, if right",
+        ({ contract }) => contract && edge(contract, assessment),
+        "number",
+      ],
     ]),
   );
 }
