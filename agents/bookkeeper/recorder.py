@@ -60,7 +60,7 @@ class Recorder:
 
     async def self_reported(self, delivery: Delivery[Resolution]) -> Done:
         resolution = delivery.message
-        if not resolution.market_id.startswith(("question:", "file:")):
+        if not resolution.can_be_self_reported:
             raise MeshError("Only a question or a market file can be resolved by hand.", BAD_MARKET)
         async with self.database.writing() as tx:
             if resolution.revision or not await self._append(tx, delivery):

@@ -1,5 +1,6 @@
 """`mesh record`."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,8 @@ app = new_app(help="The signed record of forecasts, and its scores.", no_args_is
 def show(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """Show whether the agents have been any good."""
     home, settings = open_home(home_folder)
+    # A long record makes many objects and no cycles, and the process ends with this command.
+    gc.disable()
 
     async def read() -> Overview:
         async with Database.open(database_in_use(home, settings)) as database:
@@ -84,7 +87,7 @@ def verify(
     if extends is not None:
         say(f"It holds every entry of {extends}, in the same order.")
     if expect_head is not None:
-        entry = found.hashes.index(expect_head.strip().lower())
+        entry = [*found.hashes].index(expect_head.strip().lower())
         say(f"The head expected is that of entry {entry} of {found.entries}.")
     if is_page(path):
         say("This checks the record inside the page, not its text: compare the figures.", "yellow")

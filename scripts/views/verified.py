@@ -50,12 +50,11 @@ def _show_time(time: TimeShown, on_all: dict[str, Standing]) -> None:
         "market's end.",
         "bold" if time.predating == time.forecasts else "bold yellow",
     )
-    for name, whole in on_all.items():
+    for name in on_all:
         if (dated := time.trust.get(name)) is None:
             say(f"{name}: none of those can earn trust.")
             continue
-        # Whoever leaves out a loser's stamp raises this figure, but not the whole record's.
-        verdict = "proven" if dated.proven and whole.proven else "not proven"
+        verdict = "proven" if name in time.proven else "not proven"
         say(
             f"{name}: on those alone, $1 has become {in_dollars(dated.wealth)} over "
             f"{dated.counted} events; {verdict}."

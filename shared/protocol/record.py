@@ -161,6 +161,10 @@ class Resolution(Entry):
     def subject(self) -> str:
         return f"{self.revision} {self.market_id}" if self.revision else self.market_id
 
+    @property
+    def can_be_self_reported(self) -> bool:
+        return self.market_id.startswith(("question:", "file:"))
+
 
 class _AboutAThrow(Entry):
     senders = frozenset({PLANNER})

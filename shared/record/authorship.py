@@ -16,11 +16,13 @@ _NOT_SIGNED = "Its figures are not those that the judge and debaters signed."
 
 def require_authentic(forecast: Forecast, unseal: Callable[[bytes], tuple[str, Message]]) -> bool:
     """True if its final probability's signature covers the question too, as older ones do not."""
+    if forecast.final in (MINE, BULL_OPENING, BEAR_OPENING):
+        raise MeshError(f"It credits its forecaster with the probability named {forecast.final}.")
     covers_question = True
     for probability in forecast.probabilities:
         is_final = probability.name == forecast.final
         if probability.signed is None:
-            if probability.name != MINE or is_final:
+            if probability.name != MINE:
                 raise MeshError(_NOT_SIGNED)
             continue
         author, message = unseal(probability.signed)

@@ -9,6 +9,7 @@ from typing import IO, Any
 from mesh.text import one_line
 from shared.llm.providers import BASELINE, BASELINE_LABEL
 from shared.record.charts import calibration_chart, wealth_chart
+from shared.record.dating import TimeShown
 from shared.record.enclosure import PAGE_START, enclose
 from shared.record.scoreboard import headline
 from shared.record.standings import Standing
@@ -47,7 +48,7 @@ def _text(words: object) -> str:
     return html.escape(one_line(str(words)))
 
 
-def _summary(found: Verified, scored: list[dict[str, Any]], name: str) -> Iterator[str]:
+def _summary(found: Verified, scored: list[record.Scored], name: str) -> Iterator[str]:
     time = found.time
     path = shlex.quote(f"./{name}" if name.startswith("-") else name)
     command = (
@@ -70,7 +71,7 @@ authority's time stamp, to predate their market's end.</p>
 been paid. If the prices are right and the events independent, the chance that luck takes any
 forecaster here to the bar is at most 1 in 20.</p><div class="charts">"""
     for forecaster, standing in found.trust.items():
-        yield _wealth(forecaster, standing, time.trust.get(forecaster))
+        yield _wealth(forecaster, standing, time)
     yield "</div>" if found.trust else "</div><p>No forecast here can earn trust yet.</p>"
     yield f"<h2>Calibration</h2>{_calibration(found, scored)}"
     yield f"""<h2>Check it yourself</h2>
@@ -82,9 +83,10 @@ owner's mesh read them, and nothing can show that the owner kept no other record
 """
 
 
-def _wealth(forecaster: str, standing: Standing, dated: Standing | None) -> str:
+def _wealth(forecaster: str, standing: Standing, time: TimeShown) -> str:
+    dated = time.trust.get(forecaster)
     verdict = "Proven" if standing.proven else f"Not proven: {standing.shortfall}"
-    if standing.proven and not (dated and dated.proven):
+    if standing.proven and forecaster not in time.proven:
         verdict = "Proven only on its owner's word for when it forecast"
     on_dated = (
         f"On the forecasts stamped in time alone, it is {in_dollars(dated.wealth)}."
@@ -97,10 +99,10 @@ def _wealth(forecaster: str, standing: Standing, dated: Standing | None) -> str:
 {in_dollars(standing.wealth)}. {on_dated}</figcaption></figure>"""
 
 
-def _calibration(found: Verified, scored: list[dict[str, Any]]) -> str:
+def _calibration(found: Verified, scored: list[record.Scored]) -> str:
     if not (scored and found.brier.markets):
         return "<p>No forecast has been scored yet.</p>"
-    bins = calibration([row["final"] for row in scored], [row["happened"] for row in scored])
+    bins = calibration([row.final for row in scored], [row.happened for row in scored])
     return f"""<figure>{calibration_chart(bins)}<figcaption>How often it happened, for all
 forecasters together. A larger dot holds more forecasts, and the line is perfect calibration. The
 Brier score over {found.brier.markets} markets is {found.brier.judge:.4f}, and the price's is

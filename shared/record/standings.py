@@ -1,10 +1,11 @@
 """Each forecaster's trust, from the rows of the `calls` view."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel
@@ -14,13 +15,13 @@ from shared.config.settings import Settings
 from shared.duel.assessment import bar_of
 from shared.duel.forecaster import Forecaster
 from shared.duel.lineup import Lineup
-from shared.scoring.events import NEVER, Call
+from shared.scoring.events import Call
 from shared.scoring.trust import Bar, Status, Trust
 from shared.store import record
 from shared.store.database import Transaction
 
 T = TypeVar("T")
-Row = Mapping[str, Any]
+Row = Sequence[Any]
 
 
 class Standing(BaseModel):
@@ -47,33 +48,19 @@ class Standing(BaseModel):
 
 
 def call_of(row: Row) -> Call:
-    return Call(
-        row["claim"],
-        row["event"],
-        tuple(row["topics"].split(",")),
-        row["made_s"],
-        row["ends_s"],
-        row["final"],
-        row["price"],
-        row["cost_to_back"],
-        row["cost_to_oppose"],
-        row["settled_s"] or NEVER,
-        row["backed_worth"],
-        row["opposed_worth"],
-    )
+    """From a row that begins with its fields."""
+    return Call(row[0], row[1], tuple(row[2].split(",")), *row[3:12])
 
 
 def trust_by_forecaster(rows: Iterable[Row], bar: Bar, at: datetime) -> dict[str, Trust]:
-    """From all the calls in the order made, or any part of them. `bar` is the whole record's."""
-    calls = defaultdict(list)
-    for row in rows:
-        calls[row["forecaster"]].append(call_of(row))
-    if not calls:
-        return {}
-    # Imported here because numpy would add a tenth of a second to a newcomer's first duel.
-    from shared.scoring.fitting import fit_trust
+    """From the rows of `record.CALLS`, or any part of them. `bar` is the whole record's."""
+    trusts = {}
+    for name, own in groupby(rows, itemgetter(-1)):
+        # Imported here because numpy would add a tenth of a second to a newcomer's first duel.
+        from shared.scoring.fitting import fit_trust
 
-    return {name: fit_trust(each, bar, at.timestamp()) for name, each in sorted(calls.items())}
+        trusts[name] = fit_trust(map(call_of, own), bar, at.timestamp())
+    return trusts
 
 
 class Kept(Generic[T]):
@@ -110,7 +97,7 @@ class Standings:
         at = now()
 
         async def work_out() -> dict[str, Trust]:
-            rows = await tx.rows(record.CALLS)
+            rows = await tx.tuples(record.CALLS)
             return await asyncio.to_thread(trust_by_forecaster, rows, bar, at)
 
         revision = bar, last_forecast, await record.wealth_revision(tx, at)

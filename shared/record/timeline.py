@@ -1,11 +1,12 @@
 """The final probability's score beside the price's, as the record grew."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from pydantic import BaseModel
 
 from shared.clock import Moment
-from shared.record.scoreboard import Row
+from shared.store.record import Scored
 
 MOST_POINTS = 120
 
@@ -19,14 +20,13 @@ class TimelinePoint(BaseModel):
     price: float
 
 
-def timeline(headline: Sequence[Row]) -> list[TimelinePoint]:
+def timeline(headline: Sequence[Scored]) -> list[TimelinePoint]:
     """In the order forecast. It is thinned from the end, so that it ends on the scoreboard's."""
     step, final, price, points = -(-len(headline) // MOST_POINTS), 0.0, 0.0, []
     for n, row in enumerate(headline, 1):
-        final += (row["final"] - row["happened"]) ** 2
-        price += (row["price"] - row["happened"]) ** 2
+        final += (row.final - row.happened) ** 2
+        price += ((row.price or 0) - row.happened) ** 2
         if (len(headline) - n) % step == 0:
-            points.append(
-                TimelinePoint(n=n, made_at=row["made_at"], judge=final / n, price=price / n)
-            )
+            made_at = datetime.fromtimestamp(row.made_s, UTC)
+            points.append(TimelinePoint(n=n, made_at=made_at, judge=final / n, price=price / n))
     return points

@@ -8,19 +8,21 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
 from nacl.exceptions import BadSignatureError
 from nacl.signing import VerifyKey
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, InstanceOf, ValidationError
 
 from mesh.envelope import MAX_ENVELOPE_BYTES, unseal
 from mesh.errors import MeshError
 from mesh.identity import fingerprint
 from mesh.message import Message
 from mesh.roster import Roster
+from shared.clock import now
 from shared.collider.reveal import abridged, rescore
 from shared.names import BOOKKEEPER, OPERATOR
 from shared.protocol import CATALOGUE
@@ -38,6 +40,19 @@ from shared.store.schema import migrate
 
 L = TypeVar("L", bound=Line)
 _LONGEST_LINE = 3 * MAX_ENVELOPE_BYTES
+
+
+@dataclass
+class Hashes:
+    """The chain's hashes in order, in under a third of a list's memory."""
+
+    _packed: bytearray = field(default_factory=lambda: bytearray.fromhex(NO_PREVIOUS))
+
+    def append(self, hash: str) -> None:
+        self._packed += bytes.fromhex(hash)
+
+    def __iter__(self) -> Iterator[str]:
+        return (self._packed[at : at + 32].hex() for at in range(0, len(self._packed), 32))
 
 
 class Verified(BaseModel):
@@ -60,7 +75,7 @@ class Verified(BaseModel):
     trust: dict[str, Standing]
     """By forecaster, as of the export, against the default bar."""
     time: TimeShown
-    hashes: list[str] = Field(exclude=True, repr=False)
+    hashes: InstanceOf[Hashes] = Field(exclude=True, repr=False)
     """Every head that the chain has had, by its number of entries."""
 
 
@@ -107,7 +122,7 @@ class _Verifier:
         self._db = db
         self._dating = Dating(db, roots)
         self._head = NO_PREVIOUS
-        self._hashes = [NO_PREVIOUS]
+        self._hashes = Hashes()
         self._counts: Counter[str] = Counter()
         self._withheld = self._never_thrown = self._questions_unsigned = self._revised = 0
 
@@ -215,6 +230,8 @@ class _Verifier:
             raise MeshError("It repeats or skips a result of its market.")
         if due and (was_self_reported or author == OPERATOR):
             raise MeshError("It revises a result by hand, or one that was given by hand.")
+        if author == OPERATOR and not resolution.can_be_self_reported:
+            raise MeshError("It gives by hand a result that only a venue can give.")
         self._revised += due > 0
 
     def _check_reveal(self, reveal: Reveal) -> None:
@@ -283,7 +300,8 @@ class _Verifier:
 
     def _trust(self, trailer: Trailer, number: int) -> tuple[dict[str, Standing], TimeShown]:
         try:
-            at = datetime.fromisoformat(trailer.exported_at)
+            # An export dated in the future must not bring its markets' ends forward.
+            at = min(datetime.fromisoformat(trailer.exported_at), now())
         except ValueError:
             raise MeshError(f"Line {number} dates the export to no real time.") from None
         self._db.executemany(
@@ -293,4 +311,4 @@ class _Verifier:
         bar = Bar().among(self._db.execute(FORECASTERS).fetchone()["count"])
         trusts = trust_by_forecaster(self._db.execute(CALLS), bar, at)
         standings = {name: Standing.of(trust) for name, trust in trusts.items()}
-        return standings, self._dating.shown(bar, at)
+        return standings, self._dating.shown(bar, at, standings)

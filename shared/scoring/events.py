@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 NEVER = math.inf
-SITTING_S = 86_400
-"""An event's bet is shared among the calls of its first day."""
 
 
 class Call(NamedTuple):
@@ -40,39 +38,46 @@ class Call(NamedTuple):
 @dataclass(slots=True)
 class _Event:
     number: int
-    bets_close_at: float
+    began_at: float
     over_at: float = 0
 
 
-def join(calls: Iterable[Call]) -> tuple[list[int], list[bool]]:
-    """For calls in the order made: each one's event, and whether it shares in the event's bet.
+class Events:
+    """Give it calls in the order made. What it says of one never depends on a later one.
 
-    Both depend only on what was known when the call was made. A call that comes after the event's
-    first day, or its first end or result, has no share: otherwise a lost bet could be thinned out
-    by adding to it. A topic is free to begin a new event once its last is over.
+    Only the calls that begin an event share in its bet. Whoever makes a later one has seen how the
+    bet is going, and could thin out a loss by adding to it. A topic is free to begin a new event
+    once its last is over.
     """
-    for_good: dict[str, _Event] = {}
-    for_now: dict[str, _Event] = {}
-    taken: set[str] = set()
-    numbers, shares, count = [], [], 0
-    for call in calls:
-        names = (call.contract, call.event, *call.topics)
-        event = for_good.get(call.contract) or for_good.get(call.event)
-        for name in names:
-            if event is None and (live := for_now.get(name)) and call.made_at < live.over_at:
+
+    def __init__(self) -> None:
+        self._for_good: dict[str, _Event] = {}
+        self._for_now: dict[str, _Event] = {}
+        self._count = 0
+
+    def place(self, call: Call) -> tuple[int, bool]:
+        """Its event, and whether it shares in the event's bet."""
+        contract, venues_event, topics, made_at = call[:4]
+        for_good, for_now = self._for_good, self._for_now
+        event = for_good.get(contract) or for_good.get(venues_event)
+        free = []
+        for name in (contract, venues_event, *topics):
+            if (live := for_now.get(name)) is None or live.over_at <= made_at:
+                free.append(name)
+            elif event is None:
                 event = live
         if event is None:
-            event, count = _Event(count, call.made_at + SITTING_S), count + 1
-        has_share = call.made_at < event.bets_close_at and call.contract not in taken
+            event = _Event(self._count, made_at)
+            self._count += 1
+        has_share = made_at == event.began_at and contract not in for_good
         if has_share:
-            ends_at = call.ends_at or call.settled_at
-            event.bets_close_at = min(event.bets_close_at, ends_at, call.settled_at)
-            event.over_at = max(event.over_at, ends_at, call.settled_at)
-            taken.add(call.contract)
-            for_good[call.contract] = for_good[call.event] = event
-        for name in names:
-            if name not in for_now or for_now[name].over_at <= call.made_at:
+            event.over_at = max(event.over_at, call.ends_at or 0, call.settled_at)
+            for_good[contract] = for_good[venues_event] = event
+        for name in free:
+            if name not in for_good:
                 for_now[name] = event
-        numbers.append(event.number)
-        shares.append(has_share)
-    return numbers, shares
+        return event.number, has_share
+
+
+def events_of(calls: Iterable[Call]) -> list[int]:
+    return [number for number, _ in map(Events().place, calls)]

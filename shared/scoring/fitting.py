@@ -50,10 +50,10 @@ def passes_and_falls(logs: Floats, bar: Bar) -> tuple[NDArray[np.bool_], NDArray
 def _best_weight(bets: Bets) -> float:
     """Log loss is convex in the weight, so its least is where its slope changes sign.
 
-    Each event has one vote, and an overdue market stands midway between its two selling prices.
+    Each event has one vote, and an overdue market stands at the selling price of the side taken.
     """
     start, gap = bets.log_odds()
-    happened = (bets.backed_worth + 1 - bets.opposed_worth) / 2
+    happened = np.where(gap > 0, bets.backed_worth, 1 - bets.opposed_worth)
     pull = np.where(np.isnan(happened), 0, gap * bets.share)
     happened = np.nan_to_num(happened)
 

@@ -38,7 +38,8 @@ _AMOUNT = """zero one two three four five six seven eight nine ten eleven twelve
     over under between more less fewer greater least most exactly up down high higher highest low
     lower lowest reach reaches hit dip exceed rise fall drop close increase decrease cut hike raise
     change price trade percent bps point usd usdt dollar degree interest meeting"""
-_ANY_CONTEST = "win beat defeat match game fight bout award"
+_ANY_CONTEST = """win beat defeat match game fight bout award draw tie spread handicap moneyline
+    total o u both team score goal"""
 _EMPTY = frozenset(
     word.removesuffix("s") for word in f"{_GRAMMAR} {_TIME} {_AMOUNT} {_ANY_CONTEST}".split()
 )
@@ -52,17 +53,43 @@ _ONE_OF_MANY = re.compile(
     r"|lead the|make the)\b(?:.* at the (?!end|start|close))?(.*)"
 )
 """Whoever the subject is, the rest names the contest: "Will Peru win the World Cup?"."""
+_A_PRICE = re.compile(
+    r"\$|\b(?:price|up or down|above|below|close|settle|high|dip|reach|hit|market cap)\b"
+)
+_MOVE_TOGETHER = {
+    "coin prices": re.compile(
+        r"\b(?:bitcoin|btc|ether(?:eum)?|eth|sol(?:ana)?|xrp|ripple|doge(?:coin)?|bnb|cardano"
+        r"|litecoin|chainlink|hyperliquid|zcash|shiba|crypto)\b"
+    ),
+    "metal prices": re.compile(r"\b(?:gold|silver|platinum)\b"),
+    "oil prices": re.compile(r"\b(?:oil|wti|brent)\b"),
+    "share prices": re.compile(
+        r"\b(?:s&p|spx|spy|nasdaq|qqq|dow|russell|nikkei|ftse|dax|stocks?)\b|\([a-z]{3,5}\)"
+    ),
+}
+"""Five coins that rise on one day are one piece of luck. The first that fits is taken."""
+_A_PARTY = re.compile(r"\b(?:democrat(?:s|ic)?|republicans?|gop)\b")
+"""An error in the polls moves every race at once."""
 
 
 def topics_of(question: str) -> tuple[str, ...]:
-    """The question's own topic, and that of the contest that it is one entrant in, if any."""
+    """The question's own topic, then any contest that it is in, and any cause that it shares."""
     text = unicodedata.normalize("NFKD", question.casefold())
     text = "".join(letter for letter in text if not unicodedata.combining(letter))
+    cause = _shared_cause(text)
     text = _NUMBER.sub(" ", _TICKER.sub(" ", text)).replace(".", "")
     text = _ALIAS.sub(lambda found: _ALIASES[found[0]], text)
     contest = _ONE_OF_MANY.search(text)
     whole, prize = _gist(text), _gist(contest[1]) if contest else ""
-    return (whole, prize) if prize and prize != whole else (whole,)
+    return tuple(dict.fromkeys((whole, *filter(None, (prize, cause)))))
+
+
+def _shared_cause(text: str) -> str | None:
+    if _A_PARTY.search(text):
+        return "us parties"
+    if _A_PRICE.search(text):
+        return next((name for name, words in _MOVE_TOGETHER.items() if words.search(text)), None)
+    return None
 
 
 def _gist(text: str) -> str:

@@ -4,15 +4,14 @@ If prices are right, each event's factor averages at most 1, so the chance that 
 reaches $20 is at most 1 in 20, however often one looks (Ville's inequality). See docs/proof.md.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import compress
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shared.scoring.events import NEVER, Call, join
+from shared.scoring.events import NEVER, Call, Events
 from shared.scoring.trust import LEAST_FORECAST, LEAST_PRICE
 
 Floats = NDArray[np.float64]
@@ -44,13 +43,9 @@ class Bets:
     @classmethod
     def of(cls, calls: Iterable[Call], now: float) -> Self:
         """From one forecaster's calls, in the order made."""
-        eligible = [call for call in calls if call.can_earn_trust]
-        numbers, shares = join(eligible)
-        event = np.fromiter(compress(numbers, shares), np.intp)
-        figures = [call[_FIRST_FIGURE:] for call in compress(eligible, shares)]
-        ends_at, probability, price, back, oppose, settled_at, backed, opposed = (
-            np.array(figures, float).reshape(-1, 8).T
-        )
+        columns = np.fromiter(_bets_among(calls), (float, 9)).T
+        ends_at, probability, price, back, oppose, settled_at, backed, opposed = columns[1:]
+        event = columns[0].astype(np.intp)
         last_end = np.zeros(event.max(initial=-1) + 1)
         np.maximum.at(last_end, event, ends_at)
         is_due = last_end <= now
@@ -87,6 +82,16 @@ class Bets:
         forecast = np.clip(self.probability, least, most)
         start = np.log(price / (1 - price))
         return start, np.log(forecast / (1 - forecast)) - start
+
+
+def _bets_among(calls: Iterable[Call]) -> Iterator[tuple[object, ...]]:
+    """Each one's event and figures. No call is kept, so a long record takes little memory."""
+    events = Events()
+    for call in calls:
+        if call.can_earn_trust:
+            number, has_share = events.place(call)
+            if has_share:
+                yield number, *call[_FIRST_FIGURE:]
 
 
 def chance(log_odds: Floats) -> Floats:

@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from shared.collider.performance import HonestPerformance
 from shared.config.settings import Settings
-from shared.record.scoreboard import Panels, Scoreboard, headline, panels, scoreboard
+from shared.record.scoreboard import Panels, Scoreboard, panels, scoreboard
 from shared.record.standings import Kept, Standings, bar_on_record
-from shared.record.timeline import TimelinePoint, timeline
+from shared.record.timeline import TimelinePoint
 from shared.scoring.trust import Bar
 from shared.store import collider_scores, paper, planner_state, record, stamps
 from shared.store.database import Database, Transaction
@@ -44,8 +44,7 @@ class KeptScoreboard:
 
     async def _scored(self, tx: Transaction) -> tuple[Panels, list[TimelinePoint]]:
         async def work_out() -> tuple[Panels, list[TimelinePoint]]:
-            rows = await record.scored(tx)
-            return await asyncio.to_thread(lambda: (panels(rows), timeline(headline(rows))))
+            return await asyncio.to_thread(panels, await record.scored(tx))
 
         return await self._scores.read(await record.last_result(tx), work_out)
 

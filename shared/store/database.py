@@ -25,6 +25,13 @@ class Transaction:
         names = rows[0].keys() if rows else []
         return [dict(zip(names, row, strict=True)) for row in rows]
 
+    async def tuples(self, sql: str, *values: object) -> list[Any]:
+        """For a long table, whose names would cost more than its values."""
+        async with self._connection.cursor() as cursor:
+            cursor.row_factory = None
+            await cursor.execute(sql, values)
+            return list(await cursor.fetchall())
+
     async def row(self, sql: str, *values: object) -> dict[str, Any] | None:
         return next(iter(await self.rows(sql, *values)), None)
 

@@ -3,7 +3,7 @@
 import json
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -16,12 +16,41 @@ from shared.store.database import Transaction
 MOVE_WINDOWS = {1: 2, 7: 9}
 """A price counts as the one after so many days if it was read before so many."""
 
-_SECONDS = "ROUND((julianday({}) - 2440587.5) * 86400, 3)".format
-_CALL = f"""seq, forecaster, claim, event, topics, final, price, cost_to_back, cost_to_oppose,
-    {_SECONDS("made_at")} AS made_s, {_SECONDS("ends_at")} AS ends_s,
-    IIF(result IS NULL, NULL, {_SECONDS("read_at")}) AS settled_s"""
-CALLS = f"SELECT {_CALL}, backed_worth, opposed_worth FROM calls ORDER BY row"
+_SECONDS = "ROUND((julianday({}) - 2440587.5) * 86400000) / 1000".format
+_FIRST_READ = """COALESCE(
+    (SELECT read_at FROM first_results WHERE first_results.market_id = call.market_id), read_at)"""
+_CALL = f"""claim, event, topics, {_SECONDS("made_at")} AS made_s, {_SECONDS("ends_at")} AS ends_s,
+    final, price, cost_to_back, cost_to_oppose,
+    IIF(result IS NULL, 9e999, {_SECONDS(_FIRST_READ)}) AS settled_s"""
+"""A `Call`'s fields, in its order. 9e999 is SQL for infinity."""
+CALLS = f"""SELECT {_CALL}, backed_worth, opposed_worth, seq, forecaster
+    FROM calls AS call ORDER BY forecaster, row"""
 FORECASTERS = "SELECT COUNT(DISTINCT forecaster) AS count FROM forecasts WHERE can_earn_trust"
+
+
+class Scored(NamedTuple):
+    """One outcome of a forecast that is scored. It begins as a `Call` does."""
+
+    claim: str
+    event: str
+    topics: str
+    made_s: float
+    ends_s: float | None
+    final: float
+    price: float | None
+    cost_to_back: float | None
+    cost_to_oppose: float | None
+    settled_s: float
+    happened: int
+    seq: int
+    forecaster: str
+    counts_as: str
+    category: str | None
+    prompt_sha256: str | None
+    blend: float | None
+    named: str
+    """JSON: every probability, by its name."""
+    is_self_reported: int
 
 
 class PriceMoves(BaseModel):
@@ -75,10 +104,13 @@ async def last_result(tx: Transaction) -> int | None:
 
 
 async def wealth_revision(tx: Transaction, at: datetime) -> object:
-    """It changes whenever a wealth may have: with a result, a mark or a scheduled end."""
-    due = "SELECT COUNT(*) FROM forecasts WHERE can_earn_trust AND ends_at <= ?"
-    marks = "SELECT COUNT(*), TOTAL(backed), TOTAL(opposed) FROM marks"
-    return await last_result(tx), await tx.row(due, stamp(at)), await tx.row(marks)
+    """It changes whenever a wealth may have: with a result, a scheduled end or an overdue mark."""
+    due = await tx.row(
+        "SELECT COUNT(*), TOTAL(seq * backed), TOTAL(seq * opposed) FROM forecasts"
+        " LEFT JOIN marks USING (market_id, outcome) WHERE can_earn_trust AND ends_at <= ?",
+        stamp(at),
+    )
+    return await last_result(tx), due
 
 
 async def mark(
@@ -104,12 +136,12 @@ async def overdue_marks(tx: Transaction, at: datetime) -> list[dict[str, Any]]:
     )
 
 
-async def scored(tx: Transaction) -> list[dict[str, Any]]:
-    return await tx.rows(
-        f"SELECT {_CALL}, happened AS backed_worth, 1 - happened AS opposed_worth, counts_as,"
-        " category, prompt_sha256, made_at, blend, named, happened, is_self_reported"
-        " FROM scored_forecasts ORDER BY row"
+async def scored(tx: Transaction) -> list[Scored]:
+    rows = await tx.tuples(
+        f"SELECT {_CALL}, happened, seq, forecaster, counts_as, category, prompt_sha256, blend,"
+        " named, is_self_reported FROM scored_forecasts AS call ORDER BY row"
     )
+    return list(map(Scored._make, rows))
 
 
 async def happened(tx: Transaction, forecast_id: str, outcome: str) -> int | None:

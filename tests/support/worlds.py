@@ -61,10 +61,9 @@ def noise(rng, price, judges):
 
 def ladders(rng, price, judges):
     """In tens: one draw settles all ten, and one error skews a judge on all ten."""
-    ladder, rung = np.divmod(np.arange(len(price)), 10)
+    ladder = np.arange(len(price)) // 10
     draw, error = rng.random(len(price))[ladder], rng.normal(0, 0.8, (judges, len(price)))
-    left = 9.5 - rung
-    return World(price, draw < price, error[:, ladder], ladder, lasts=left, settles_after=left)
+    return World(price, draw < price, error[:, ladder], ladder, made=ladder)
 
 
 def early_results(rng, price, judges):
@@ -117,7 +116,21 @@ def long_shots(rng, price, judges):
     return World(price, rng.random(len(price)) < price, said, spread=0)
 
 
-WORLDS = (noise, ladders, early_results, slow_losers, rolling_deadlines, long_shots)
+def averaging_down(rng, price, judges):
+    """Judges overrate Yes. When a bet is failing, the trader forecasts four more of its event."""
+    count = len(price)
+    first_won = rng.random(count) < price
+    starts = np.append(0, np.cumsum(np.where(first_won, 1, 5)))
+    event = np.searchsorted(starts, np.arange(count), "right") - 1
+    is_first = np.arange(count) == starts[event]
+    # Each event takes its first price with it, so that the draw was made at that price.
+    happened = np.where(is_first, first_won[event], rng.random(count) < price)
+    price, left = np.where(is_first, price[event], price), np.where(is_first, 0.5, 0.25)
+    said = rng.normal(1, 0.4, (judges, count))
+    return World(price, happened, said, event, event + 0.5 - left, left, left)
+
+
+WORLDS = (noise, ladders, early_results, slow_losers, rolling_deadlines, long_shots, averaging_down)
 
 
 def skilled(rng, price, skill, until=None):

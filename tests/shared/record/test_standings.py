@@ -97,6 +97,50 @@ async def test_a_slow_loser_counts_at_its_mark_until_its_result_and_its_correcti
     assert sunk == ended[0] < unread < ended[1] < 1 < ended[2]
 
 
+async def test_a_correction_leaves_the_later_bets_on_its_topic_standing(tmp_path, monkeypatch):
+    today = now()
+    with Scribe(tmp_path) as scribe:
+        for days in (3, 2):
+            then = today - timedelta(days=days)
+            monkeypatch.setattr("tests.support.record.now", lambda then=then: then)
+            scribe.forecast(f"gold{days}", 0.7, question=f"Gold above {days}?")
+            scribe.resolve(f"gold{days}", "Yes", read_at=then)
+        scribe.resolve("gold3", "No", revision=1, read_at=today)
+        scribe.resolve("gold3", "Yes", revision=2, read_at=today)
+    assert (await shown(scribe.path)).by_model[MODEL].trust.counted == 2
+    assert (await verified(scribe)).trust[MODEL].counted == 2
+
+
+async def test_an_export_dated_in_the_future_brings_no_end_forward(tmp_path, monkeypatch):
+    with Scribe(tmp_path) as scribe:
+        scribe.forecast("early", 0.9, ends_at=now() + timedelta(days=1))
+        scribe.resolve("early", "Yes")
+    monkeypatch.setattr("shared.record.export.now", lambda: now() + timedelta(days=2))
+    trust = (await verified(scribe)).trust[MODEL]
+    assert (trust.counted, trust.waiting) == (0, 1)
+
+
+async def test_a_venues_result_given_by_hand_does_not_verify(tmp_path):
+    with Scribe(tmp_path) as scribe:
+        scribe.forecast("polymarket:1", 0.9)
+        scribe.resolve("polymarket:1", "Yes", author="operator")
+    with pytest.raises(MeshError, match="only a venue can give"):
+        await verified(scribe)
+
+
+async def test_only_an_overdue_mark_makes_kept_trust_be_worked_out_again(tmp_path):
+    with Scribe(tmp_path) as scribe:
+        scribe.forecast("open", 0.9, ends_at=now() + timedelta(days=1))
+        scribe.forecast("overdue", 0.9)
+    kept, lineup = standings.Standings(), Lineup(bull=MODEL, bear=MODEL, judge=MODEL)
+    async with Database.open(scribe.path) as database, database.writing() as tx:
+        before = await kept.of_lineup(tx, lineup, Settings())
+        await record.mark(tx, "open", "yes", Decimal("0.1"), Decimal("0.8"))
+        assert await kept.of_lineup(tx, lineup, Settings()) is before
+        await record.mark(tx, "overdue", "yes", Decimal("0.1"), Decimal("0.8"))
+        assert (await kept.of_lineup(tx, lineup, Settings())).wealth < before.wealth
+
+
 async def test_kept_trust_moves_when_only_the_clock_has(tmp_path, monkeypatch):
     with Scribe(tmp_path) as scribe:
         scribe.forecast("early", 0.9, ends_at=now() + timedelta(days=1))
@@ -200,6 +244,13 @@ async def test_a_forecast_cannot_be_credited_to_another_forecaster(tmp_path):
     with Scribe(tmp_path) as scribe:
         scribe.forecast("m", 0.9, forecaster=Forecaster(models=["local:other"]))
     with pytest.raises(MeshError, match="signed its verdict for a different forecaster"):
+        await verified(scribe)
+
+
+async def test_a_forecaster_cannot_be_credited_with_the_traders_own_forecast(tmp_path):
+    with Scribe(tmp_path) as scribe:
+        scribe.append("moderator", Forecast(**whole_event(scribe, final="mine")))
+    with pytest.raises(MeshError, match="credits its forecaster with the probability named mine"):
         await verified(scribe)
 
 

@@ -74,7 +74,7 @@ async def exported(scribe):
 
 
 def pass_time(monkeypatch, later):
-    for module in ("shared.record.export", "shared.record.dating"):
+    for module in ("shared.record.export", "shared.record.verify"):
         monkeypatch.setattr(f"{module}.now", lambda: now() + later)
 
 
@@ -88,7 +88,7 @@ async def test_verify_and_openssl_accept_the_stamp_and_only_a_hash_is_sent(scrib
     line = json.loads(path.read_text().split("\n")[3])
     assert (found.time.stamps, found.time.predating) == ({"Test root": 1}, 2)
     assert authority.openssl_accepts(base64.b64decode(line["stamp"]), found.head)
-    assert not authority.openssl_accepts(base64.b64decode(line["stamp"]), found.hashes[1])
+    assert not authority.openssl_accepts(base64.b64decode(line["stamp"]), [*found.hashes][1])
     (request,) = authority.requests
     assert bytes.fromhex(found.head) in request.body
     assert len(request.body) < 80
@@ -108,6 +108,27 @@ async def test_the_wealth_is_given_on_the_predating_forecasts_alone(scribe, auth
     assert (found.time.forecasts, found.time.predating) == (2, 1)
     assert (found.trust[MODEL].counted, found.time.trust[MODEL].counted) == (2, 1)
     assert found.time.trust[MODEL].wealth < found.trust[MODEL].wealth < 1
+
+
+@pytest.mark.parametrize(("losers", "proven"), [(0, [MODEL]), (40, [])])
+async def test_unstamped_losers_are_not_made_up_for_by_winners_added_afterwards(
+    scribe, authority, monkeypatch, losers, proven
+):
+    def forecast(numbers, **changes):
+        for number in numbers:
+            scribe.forecast(f"m{number}", 0.6, question=unrelated_question(number), **changes)
+
+    with scribe:
+        forecast(range(100), ends_at=now() + HOUR)
+    await stamped(scribe, authority)
+    with scribe:
+        forecast(range(100, 200 + losers), ends_at=now() + HOUR)
+        for number in range(200 + losers):
+            scribe.resolve(f"m{number}", "No" if 100 <= number < 100 + losers else "Yes")
+    pass_time(monkeypatch, 2 * HOUR)
+    found = verify_export(await exported(scribe), roots=[authority.root])
+    assert (found.trust[MODEL].proven, found.time.trust[MODEL].proven) == (True, True)
+    assert found.time.proven == proven
 
 
 async def test_an_export_dated_in_the_future_ends_no_market_early(scribe, authority, monkeypatch):

@@ -2,12 +2,16 @@ import re
 
 import pytest
 
-from shared.scoring.events import NEVER, SITTING_S, Call, join
+from shared.scoring.events import NEVER, Call, Events, events_of
 from shared.scoring.topics import topics_of
 from tests.support.judges import forecastbench
 from tests.support.real_forecasts import questions
 
-DAY = SITTING_S
+DAY = 86_400
+
+
+def join(calls):
+    return tuple(map(list, zip(*map(Events().place, calls), strict=True)))
 
 
 def call(question, contract=None, event=None, made=0, ends=9 * DAY, settled=NEVER):
@@ -34,25 +38,39 @@ def call(question, contract=None, event=None, made=0, ends=9 * DAY, settled=NEVE
             "Will the highest temperature in New York City be between 40-41°F on January 2?",
             "Highest temperature in NYC today?",
         ),
-        ("Lakers vs. Celtics", "Will the Celtics beat the Lakers?"),
+        (
+            "Lakers vs. Celtics",
+            "Will the Celtics beat the Lakers?",
+            "Lakers vs. Celtics: O/U 220.5",
+        ),
+        ("Will Arsenal vs. Leeds end in a draw?", "Arsenal vs. Leeds: Both Teams to Score"),
+        ("Will Arsenal win on 2027-01-03?", "Spread: Arsenal (-1.5)"),
+        (
+            "XRP Up or Down on January 3?",
+            "Will Ethereum hit a new all-time high?",
+            "BTC price range",
+        ),
+        ("S&P 500 Up or Down?", "Nasdaq-100 above 25000?", "Will Apple (AAPL) close above $300?"),
+        ("Will Gold (GC) settle over $5,000?", "Will Silver (SI) hit $100?"),
+        ("Will the Democrats win the Ohio Senate race?", "Will a Republican win TX-15?"),
         ("Will Curaçao win the 2026 World Cup?", "Who will win the World Cup?"),
         ("Will Zohran Mamdani resign?", "WILL ZOHRÁN MAMDANI RESIGN BEFORE 2028"),
         ("比特币会在2027年突破100000美元吗", "比特币会在2028年突破120000美元吗"),
     ],
 )
 def test_questions_that_one_fact_decides_are_joined(family):
-    assert set(join(map(call, family))[0]) == {0}
+    assert set(events_of(map(call, family))) == {0}
 
 
 def test_unrelated_questions_stay_apart():
     unrelated = [
-        *("Bitcoin above $68,000?", "Ethereum above $68,000?", "Will China unban Bitcoin?"),
+        *("Bitcoin above $68,000?", "Gold above $68,000?", "Will China unban Bitcoin?"),
         *("Highest temperature in London today?", "Highest temperature in NYC today?"),
         *("Lakers vs. Celtics", "Lakers vs. Suns", "US strikes Iran?", "US strikes Cuba?"),
         *("Will Arsenal win on 2027-01-03?", "Will Leeds win on 2027-01-03?"),
         *("Will Sinner win the match?", "Will Gauff win the match?"),
     ]
-    assert join(map(call, unrelated))[0] == list(range(len(unrelated)))
+    assert events_of(map(call, unrelated)) == list(range(len(unrelated)))
 
 
 def test_a_venues_event_and_a_contract_join_whatever_the_wording():
@@ -63,13 +81,13 @@ def test_a_venues_event_and_a_contract_join_whatever_the_wording():
 @pytest.mark.parametrize(
     ("first", "made", "event", "has_share"),
     [
-        ({}, DAY - 1, 0, True),
-        ({}, DAY, 0, False),
+        ({}, 0, 0, True),
+        ({}, 1, 0, False),
         ({"settled": 100}, 101, 0, False),
         ({"ends": 100}, 101, 0, False),
         ({"ends": 100, "settled": 200}, 201, 1, True),
     ],
-    ids=["first day", "later", "after an early result", "while overdue", "once it is over"],
+    ids=["at once", "later", "after an early result", "while overdue", "once it is over"],
 )
 def test_when_a_related_call_shares_in_the_bet(first, made, event, has_share):
     calls = [call("Gold above 1?", **first), call("Gold above 2?", made=made)]
@@ -111,7 +129,7 @@ def test_real_questions_are_joined_by_family_and_no_further():
     """The families are model-labelled."""
     forecastbench("resolved-markets.jsonl")
     asked = [row["question"] for row in questions()]
-    events, _ = join(call(question, str(number)) for number, question in enumerate(asked))
+    events = events_of(call(question, str(number)) for number, question in enumerate(asked))
     seen = set()
     for family in FAMILIES:
         found = [
@@ -121,4 +139,4 @@ def test_real_questions_are_joined_by_family_and_no_further():
         assert len(set(found)) == 1, family
         seen.add(found[0])
     assert len(seen) == len(FAMILIES)
-    assert len(set(events)) == 448
+    assert len(set(events)) == 434

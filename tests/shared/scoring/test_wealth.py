@@ -164,11 +164,17 @@ def test_judges_that_know_nothing_are_seldom_proven(world):
     assert np.mean(together) <= 0.05
 
 
-def test_a_share_for_late_calls_would_let_rolling_deadlines_prove_luck():
+@pytest.mark.parametrize("world", [worlds.rolling_deadlines, worlds.averaging_down])
+def test_a_share_for_late_calls_would_prove_luck(world):
     for rng, price in runs(5, PRICES):
-        world = worlds.rolling_deadlines(rng, price, 1)
-        (logs,) = replace(world, made=48.0 * world.topic).curves()
+        made_up = world(rng, price, 1)
+        (logs,) = replace(made_up, made=48.0 * made_up.topic).curves()
         assert proven_after(logs, Bar()) < np.inf
+
+
+def test_an_overdue_long_shot_that_nobody_bids_for_earns_no_weight():
+    quote = {"price": 0.05, "cost_to_back": 0.06, "backed_worth": 0, "opposed_worth": 0}
+    assert trust_in(call(0, settled_at=NEVER, **quote)).weight == 0
 
 
 def test_skill_is_proven_soon_and_suspended_soon_after_it_ends():

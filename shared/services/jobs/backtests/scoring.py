@@ -11,7 +11,7 @@ from shared.duel.answers import Ruling
 from shared.duel.assessment import Margins, assess
 from shared.duel.terms import Choice, frame
 from shared.money import Amount
-from shared.scoring.events import NEVER, Call, join
+from shared.scoring.events import NEVER, Call, events_of
 from shared.scoring.fitting import fit_trust
 from shared.scoring.metrics import Bin, Difference, calibration, difference, score
 from shared.scoring.topics import topics_of
@@ -115,7 +115,7 @@ def summarise(scored: Sequence[Scored]) -> Summary:
         "blend": [each.blend for each in scored],
     }
     scores = {name: score(each, happened) for name, each in chances.items()}
-    events, _ = join(each.call for each in scored)
+    events = events_of(each.call for each in scored)
     against = difference(chances["judge"], chances["market"], happened, events)
     return Summary(
         n=len(scored),
