@@ -18,6 +18,7 @@ from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, Product, eventually
 from tests.support.record import Scribe
 from tests.support.venues import DELPHI_KEY, RAIN_LINK, gamma_market
+from tests.support.web_search import OUTLOOK, Hit, claude_search, message, searched
 
 ENVIRONMENT = CLAUDE | {"MESH_RESEARCH": "on", "DELPHI_API_ACCESS_KEY": DELPHI_KEY}
 CUP = "0x" + "11" * 20
@@ -63,7 +64,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(bull).to_contain_text(re.compile("70%.*public-bull-0.*Thinking"))
     expect(bear).to_contain_text(re.compile("30%.*public-bear-1.*Thinking"))
     expect(page.locator(".plot .marker.bull")).to_have_count(1)
-    expect(page.get_by_role("link", name="Storm nears Portugal").first).to_be_visible()
+    expect(page.get_by_role("link", name=OUTLOOK.title).first).to_be_visible()
     expect(visit.card("Quant")).to_contain_text("Spread")
     expect(visit.card("This duel on the mesh")).to_contain_text("Verifiedbull → moderator")
     assert flaws() == []
@@ -169,9 +170,31 @@ def test_a_market_that_is_not_tradable_says_why_from_search_to_verdict(visit, me
     expect(visit.card("Verdict")).to_contain_text("Not tradable: its result is disputed.")
 
 
+def test_searches_show_as_they_end_and_the_verdict_names_one_that_failed(visit, mesh, flaws):
+    release = threading.Event()
+
+    def script(call):
+        is_held = call.dossier.get("look_for", "").startswith("How often")
+        return is_held and release.wait(120) and message(claude_search(error_code="unavailable"))
+
+    mesh.model.script = script
+    duel_id = mesh.post("/api/start-duel", market_id="Will it hail?").json()["duel_id"]
+    page = visit.open(f"duels/{duel_id}")
+    searches = visit.card("Searches: Researcher").get_by_role("listitem")
+    for shown in ("Lisbon rain forecast", "weather.example", OUTLOOK.text):
+        expect(searches.filter(has_text="The latest news")).to_contain_text(shown)
+    expect(searches.filter(has_text="The base rate")).to_contain_text("Searching")
+    assert flaws() == []
+    release.set()
+    expect(visit.card("Verdict")).to_contain_text("Missing. The base rate: unavailable")
+    expect(page.locator(".evidence")).to_contain_text(OUTLOOK.text)
+
+
 def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
     def script(call):
         claim = {"round": 0, "claim": HOSTILE, "why": HOSTILE, "evidence": [1], "mark": "supported"}
+        if "look_for" in call.dossier:
+            return searched(call, [Hit(OUTLOOK.url, HOSTILE, HOSTILE)])
         if call.role == "factcheck":
             return call.good_answer(claims=[claim])
         if call.role == "judge":
@@ -182,7 +205,7 @@ def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
 
     about = {"question": f"{HOSTILE}?", "description": HOSTILE, "outcomes": f'["{HOSTILE}", "No"]'}
     mesh.gamma.markets = [gamma_market(id="7", slug="hostile", **about)]
-    mesh.news.hopeful, mesh.model.script = [(HOSTILE, 1)], script
+    mesh.model.script = script
     scanned = mesh.run("mesh", "markets", "scan", "--venue", "polymarket", env=ENVIRONMENT)
     assert scanned.returncode == 0, scanned.stderr
 
@@ -202,6 +225,7 @@ def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
     visit.card("Latest scan").get_by_role("link").click()
     for part in ("h1", ".verdict blockquote", ".side.bull .claim", ".side.bear", ".evidence"):
         shows_as_text(page.locator(part))
+    shows_as_text(visit.card("Searches: Researcher"))
     shows_as_text(visit.card("Rules"))
     assert flaws() == []
 
