@@ -10,7 +10,7 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.commands.options import DepthOption, filled
+from scripts.commands.options import DepthOption, filled, note_in
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import interruptible
@@ -34,6 +34,7 @@ from shared.markets.venues import Venues
 from shared.protocol.duel import StartDuel
 from shared.services.commands import Operator
 from shared.services.duels.control import depth_ahead, final_report, how_to_resume, launch
+from shared.services.duels.costs import as_it_would_run, likely_cost
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import DuelReport, report_on
 from shared.store.database import Database
@@ -79,6 +80,10 @@ def run_duel(
         float | None,
         typer.Option(min=0, max=1, help="Your own chance of the bull's outcome, to be scored too."),
     ] = None,
+    notes: Annotated[
+        list[str] | None,
+        _text("--note", "What you know, or a text file of it. It becomes evidence.", "TEXT|FILE"),
+    ] = None,
     resume: Annotated[
         str | None, _text("--resume", "Go on with a duel that stopped.", "DUEL_ID")
     ] = None,
@@ -86,9 +91,11 @@ def run_duel(
     home_folder: HomeOption = None,
 ) -> None:
     """Have a bull and a bear debate a market, and a judge give a verdict."""
-    if resume is not None and any((market, depth, turns, bull, bear, champion, mine is not None)):
+    if resume is not None and any(
+        (market, depth, notes, turns, bull, bear, champion, mine is not None)
+    ):
         raise typer.BadParameter(
-            "A resumed duel keeps its market, outcomes, depth and number of turns."
+            "A resumed duel keeps its market, outcomes, depth, note and number of turns."
         )
     if mine is not None and math.isnan(mine):
         raise typer.BadParameter("--mine is a number from 0 to 1.")
@@ -116,6 +123,7 @@ def run_duel(
             depth=depth,
             turns=turns,
             mine=mine,
+            note="\n\n".join(map(note_in, notes or [])) or None,
             duel_id=settings.delphi_duel_id,
             **models,
         )
@@ -136,6 +144,7 @@ async def _run(
         async with Venues.open(settings) as venues:
             with err.status("Looking up the market"):
                 start = await order.request(venues, settings, may_read_files=True)
+        _tell_likely_cost(start, home, settings)
     async with Database.open(path) as database:
         request = start if isinstance(order, NewDuel) else await order.request(database)
         is_example = isinstance(request, StartDuel) and request.market.venue == "example"
@@ -166,6 +175,13 @@ def _printed(report: DuelReport) -> DuelReport:
     print_json(report)
     sys.stdout.flush()
     return report
+
+
+def _tell_likely_cost(start: StartDuel, home: Home, settings: Settings) -> None:
+    setup = as_it_would_run(start, settings, home.runtime.supervisor())
+    likely = likely_cost(setup, settings, start.market)
+    if likely.model_calls:
+        say(f"A {likely.depth} duel is likely to cost {likely.in_words()}.", "dim", err)
 
 
 def main() -> None:
