@@ -16,6 +16,7 @@ import httpx2
 import typer
 
 from tests.faults import invariants
+from tests.faults.extras import ledger
 from tests.faults.injections import fill_disk, freeze, jump_clock, kill, lock
 from tests.faults.world import World
 from tests.support.product import Product
@@ -28,6 +29,7 @@ _CALMING_S = 240
 def at_work(home, seed, budget_usd):
     with Product(home) as product:
         world = World(product, seed, budget_usd)
+        ledger(product.home, "sender").close()  # It may be counted before its owner has started.
         world.supervisor = product.start(env=world.env, only=None)
         try:
             with world.chain:
