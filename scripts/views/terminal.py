@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, Protocol
 
 import typer
 from pydantic_core import to_jsonable_python
@@ -24,10 +24,10 @@ from mesh.text import Redactor, one_line, printable
 from scripts.runtime.stopping import Interrupted
 from scripts.views.columns import Columns
 from shared.config.home import Home
-from shared.config.loading import load_settings
 from shared.config.privacy import PRIVATE_UMASK, make_private
-from shared.config.settings import Settings
-from shared.services.upkeep.damage import require_not_lost
+
+if TYPE_CHECKING:
+    from shared.config.settings import Settings
 
 # Markup is off, so that no bracket in a market or a model's words is ever obeyed.
 out = Console(markup=False, highlight=False, emoji=False)
@@ -51,7 +51,11 @@ def new_app(**options: Any) -> typer.Typer:
     )
 
 
-def open_home(chosen: Path | None) -> tuple[Home, Settings]:
+def open_home(chosen: Path | None) -> tuple[Home, "Settings"]:
+    # Imported here, so that `--help` need not wait for them.
+    from shared.config.loading import load_settings
+    from shared.services.upkeep.damage import require_not_lost
+
     global _redact
     home = Home.find(chosen)
     settings = load_settings(home)
