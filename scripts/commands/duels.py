@@ -32,6 +32,7 @@ from shared.services.duels import control
 from shared.services.duels.control import how_to_resume
 from shared.services.duels.costs import depth_costs
 from shared.services.duels.report import DuelReport, find_duel, newest_duels
+from shared.services.duels.showcase import showcase
 from shared.store.database import Database
 
 app = new_app(help="List, show, cancel and replay duels.", no_args_is_help=True)
@@ -85,8 +86,12 @@ def show(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Show a duel's turns, and its verdict or why it has none."""
-    report = loop.run(_one(database_in_use(*open_home(home_folder)), duel_id))
+    """Show a duel's turns, and its verdict or why it has none. `example` is a bundled debate."""
+    home, settings = open_home(home_folder)
+    if duel_id == "example":
+        report = showcase(settings)
+    else:
+        report = loop.run(_one(database_in_use(home, settings), duel_id))
     if as_json:
         print_json(report)
         return

@@ -12,6 +12,7 @@ from mesh.text import printable
 from scripts.views.deliberation import path_rows, what_changed
 from scripts.views.figures import percent
 from shared.duel.assessment import Assessment, Contract
+from shared.duel.baseline import LABEL
 from shared.duel.lineup import describe_lineup
 from shared.duel.terms import Framing, Role, due_rounds, role_of
 from shared.duel.whole_event import THE_FIELD, WholeEvent
@@ -52,13 +53,19 @@ def heading(report: DuelReport) -> list[tuple[str, str]]:
     ]
 
 
-def turn_view(turn: TurnRecord, framing: Framing) -> RenderableType:
+def turn_view(turn: TurnRecord, framing: Framing, *, is_baseline: bool) -> RenderableType:
     title = Text.assemble(
         (f"{turn.role.upper()} for {framing.backed_by(turn.role)}", f"bold {_COLOURS[turn.role]}"),
         f"  {framing.estimated_by(turn.role)} at ",
         (percent(turn.probability), "bold"),
         (f"  round {turn.round}, confidence {turn.confidence:.2f}", "dim"),
     )
+    if is_baseline:
+        # The heading has said that there is no model, and its message only repeats its figure.
+        facts = Padding(
+            Text(printable(turn.reasoning.removeprefix(f"{LABEL} "))), (0, 0, 0, 2), expand=False
+        )
+        return Group(Text(), title, facts)
     opponent = role_of(turn.round + 1)
     words = Group(
         Text(printable(turn.reasoning)),

@@ -14,6 +14,8 @@ from shared.services.duels.report import DuelReport
 from shared.specialists.notes import TRADER, NoteStage
 from shared.store.database import Database
 
+_SEE_A_DEBATE = "To read a debate that a model wrote, run `mesh duels show example`."
+
 
 class Narrator:
     """Prints each part of a duel once, however often it is shown the same report."""
@@ -38,7 +40,7 @@ class Narrator:
         for turn in report.turns:
             if turn.round not in self._rounds:
                 self._rounds.add(turn.round)
-                self._console.print(turn_view(turn, report.framing))
+                self._console.print(turn_view(turn, report.framing, is_baseline=report.baseline))
             if len(self._rounds) >= 2:
                 self._tell_notes(report, "after_openings")
         if len(report.turns) == report.planned_turns:
@@ -57,6 +59,8 @@ class Narrator:
                 self._console.print(Text(f"Market: {report.market.url}", "dim"), soft_wrap=True)
             if report.notice:
                 say(report.notice, "yellow", self._console)
+            if report.baseline and report.market.venue == "example":
+                say(_SEE_A_DEBATE, "yellow", self._console)
 
     def _tell_notes(self, report: DuelReport, stage: NoteStage) -> None:
         """Searches as they end. Notes come together, since evidence is numbered once all are in."""

@@ -34,6 +34,10 @@ def test_the_example_needs_no_key_and_no_network(product):
         assert re.search(row, result.stdout)
     assert "baseline, no model" in result.stdout
     assert "ANTHROPIC_API_KEY" in result.stdout
+    assert result.stdout.count("trades at") == 1
+    assert "`mesh duels show example`" in result.stdout
+    bundled = product.run("mesh", "duels", "show", "example").stdout
+    assert ("To the bear: " in bundled, "A language model wrote" in bundled) == (True, True)
     assert product.gamma.requests == product.model.requests == product.delphi.requests == []
     assert product.processes() == []
 
