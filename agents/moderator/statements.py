@@ -6,7 +6,7 @@ from datetime import datetime
 from mesh.envelope import unseal
 from mesh.node import Node
 from shared.duel.asked import Asked
-from shared.duel.lineup import JUDGE_SEATS
+from shared.duel.lineup import JUDGE_ROLES
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS, Brief
 from shared.names import JUDGE
 from shared.protocol.duel import DuelReview, DuelVerdict
@@ -46,7 +46,7 @@ async def statements_of(tx: Transaction, duel: Duel, node: Node) -> Statements:
         state(name, chances, node.attest(estimate))
 
     verdicts = []
-    for seat, step in zip(JUDGE_SEATS, VERDICT_STEPS, strict=True):
+    for seat, step in zip(JUDGE_ROLES, VERDICT_STEPS, strict=True):
         if step in sealed:
             verdicts.append(
                 DuelVerdict(**unseal(sealed[step], node.roster, is_stored=True).payload)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mesh.envelope import derived_id
-from shared.duel.lineup import BASELINE_LINEUP, JUDGE_SEATS
+from shared.duel.lineup import BASELINE_LINEUP, JUDGE_ROLES
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS, Brief, Figures, Role, due_rounds, role_of
 from shared.llm.usage import Step
 from shared.names import JUDGE
@@ -36,7 +36,7 @@ class Request:
     def role(self) -> str:
         """As a person is told it."""
         if isinstance(self.message, DuelTranscript):
-            return JUDGE_SEATS[self.message.seat - 1].replace("_", " ")
+            return JUDGE_ROLES[self.message.seat - 1].replace("_", " ")
         return "reviewer" if isinstance(self.message, ReviewRequest) else self.recipient
 
 

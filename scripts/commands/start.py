@@ -28,7 +28,7 @@ from shared.collider.play_mode import PlayMode
 from shared.collider.settings import read_settings
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.duel.lineup import BASELINE_LINEUP, agent_at, choose_lineup, describe_lineup, models_in
+from shared.duel.lineup import BASELINE_LINEUP, agent_for, choose_lineup, describe_lineup, models_in
 from shared.llm.providers import HOW_TO_CONNECT, Endpoint
 from shared.names import ARENA, GATEWAY, MODERATOR, OPERATOR, PLANNER
 from shared.services.commands import await_specialists, join
@@ -178,8 +178,8 @@ def _check_collider_desk(home: Home, settings: Settings) -> PlayMode:
 
 def _check_duel_desk(settings: Settings, names: list[str]) -> str:
     lineup = (choose_lineup(settings) or BASELINE_LINEUP).at(settings.depth)
-    for seat, model in models_in(lineup).items():
-        if agent_at(seat) in names:
+    for role, model in models_in(lineup).items():
+        if agent_for(role) in names:
             Endpoint.of(model.provider, settings).require_usable()
     advice = f" {HOW_TO_CONNECT}" if lineup == BASELINE_LINEUP else ""
     return f"Duels use: {describe_lineup(lineup)}.{advice}"

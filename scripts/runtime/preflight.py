@@ -19,7 +19,7 @@ from scripts.runtime.processes import specialists
 from scripts.runtime.session import mesh_session
 from shared.config.home import Home
 from shared.config.settings import DuelDepth, Settings
-from shared.duel.lineup import BASELINE_LINEUP, ROLES, Lineup, agent_at, models_in, require_usable
+from shared.duel.lineup import BASELINE_LINEUP, ROLES, Lineup, agent_for, models_in, require_usable
 from shared.duel.prompts import prompts_of
 from shared.llm.probe import rule_out_certain_failure
 from shared.llm.providers import BASELINE_LABEL, Endpoint
@@ -94,7 +94,7 @@ def job_session(
 async def _try_the_judges(lineup: Lineup | None, settings: Settings) -> None:
     """A provider that only a judge uses would otherwise be tried after the whole debate."""
     models = models_in(lineup)
-    debating = {model.provider for seat, model in models.items() if agent_at(seat) != JUDGE}
+    debating = {model.provider for role, model in models.items() if agent_for(role) != JUDGE}
     for model in dict.fromkeys(models.values()):
         if model.provider not in debating:
             await rule_out_certain_failure(model, settings)
@@ -103,8 +103,8 @@ async def _try_the_judges(lineup: Lineup | None, settings: Settings) -> None:
 def _require_same_providers(lineup: Lineup | None, settings: Settings, report: Report) -> None:
     """An agent has only the keys and addresses that it started with."""
     require_keys_in(report, lineup)
-    for seat, model in models_in(lineup).items():
-        agent, provider = report.connected.get(agent_at(seat)), model.provider
+    for role, model in models_in(lineup).items():
+        agent, provider = report.connected.get(agent_for(role)), model.provider
         endpoint = Endpoint.of(provider, settings)
         is_chosen = provider.url_setting.lower() in settings.model_fields_set
         if agent and is_chosen and endpoint.fingerprint not in agent.abilities:

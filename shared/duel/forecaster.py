@@ -24,7 +24,7 @@ class Forecaster(BaseModel):
     @classmethod
     def of(cls, lineup: Lineup, depth: DuelDepth = "quick") -> Self:
         """The baseline repeats the price at any depth, so it is one forecaster."""
-        models = tuple(lineup.by_seat.values())
+        models = tuple(lineup.by_role.values())
         return cls(depth=QUICK if lineup == BASELINE_LINEUP else depth, models=models)
 
     @property

@@ -11,7 +11,7 @@ from shared.llm.providers import BASELINE, BASELINE_LABEL, Endpoint, ModelRef, f
 
 ROLES = ("bull", "bear", "judge")
 FURTHER_JUDGES = ("second_judge", "third_judge")
-JUDGE_SEATS = ("judge", *FURTHER_JUDGES)
+JUDGE_ROLES = ("judge", *FURTHER_JUDGES)
 _Further = Annotated[str | None, Field(exclude_if=lambda name: name is None)]
 
 
@@ -27,11 +27,11 @@ class Lineup(BaseModel):
     """A deep duel's other judges. One that is left out has the first judge's model."""
 
     @property
-    def by_seat(self) -> dict[str, str]:
-        return {seat: name for seat, name in self if name}
+    def by_role(self) -> dict[str, str]:
+        return {role: name for role, name in self if name}
 
     def at(self, depth: DuelDepth) -> "Lineup":
-        """Without the judges that this depth has no seat for."""
+        """Without the judges that this depth does not use."""
         return self if depth == "deep" else self.model_copy(update=dict.fromkeys(FURTHER_JUDGES))
 
     def judges(self, depth: DuelDepth) -> list[str]:
@@ -62,32 +62,32 @@ def choose_lineup(
                 f"The {role} has no model; set MESH_MODEL or MESH_{role.upper()}_MODEL."
             )
     further = {
-        seat: by_role.get(seat) or everyone or getattr(settings, f"mesh_{seat}_model")
-        for seat in FURTHER_JUDGES
+        role: by_role.get(role) or everyone or getattr(settings, f"mesh_{role}_model")
+        for role in FURTHER_JUDGES
     }
     return checked(Lineup(**names, **further))
 
 
 def checked(lineup: Lineup) -> Lineup:
-    on_baseline = [name.strip().lower() == BASELINE for name in lineup.by_seat.values()]
+    on_baseline = [name.strip().lower() == BASELINE for name in lineup.by_role.values()]
     if all(on_baseline):
         return BASELINE_LINEUP
     if any(on_baseline):
         raise MeshError("The baseline quotes the price, so it cannot share a duel with a model.")
-    names = {seat: str(ModelRef.parse(name)) for seat, name in lineup.by_seat.items()}
+    names = {role: str(ModelRef.parse(name)) for role, name in lineup.by_role.items()}
     return Lineup(**{s: name for s, name in names.items() if s in ROLES or name != names["judge"]})
 
 
-def agent_at(seat: str) -> str:
-    """One process holds every judge's seat."""
-    return "judge" if seat in FURTHER_JUDGES else seat
+def agent_for(role: str) -> str:
+    """One process plays every judge."""
+    return "judge" if role in FURTHER_JUDGES else role
 
 
 def models_in(lineup: Lineup | None) -> dict[str, ModelRef]:
-    """By seat. The baseline has none."""
+    """By role. The baseline has none."""
     if lineup is None or lineup == BASELINE_LINEUP:
         return {}
-    return {seat: ModelRef.parse(name) for seat, name in lineup.by_seat.items()}
+    return {role: ModelRef.parse(name) for role, name in lineup.by_role.items()}
 
 
 def require_usable(lineup: Lineup | None, settings: Settings) -> None:
@@ -98,9 +98,9 @@ def require_usable(lineup: Lineup | None, settings: Settings) -> None:
 def describe_lineup(lineup: Lineup) -> str:
     if lineup == BASELINE_LINEUP:
         return BASELINE_LABEL
-    if len(set(lineup.by_seat.values())) == 1:
+    if len(set(lineup.by_role.values())) == 1:
         return lineup.judge
-    return ", ".join(f"{seat.replace('_', ' ')} {name}" for seat, name in lineup.by_seat.items())
+    return ", ".join(f"{role.replace('_', ' ')} {name}" for role, name in lineup.by_role.items())
 
 
 def _default_model(settings: Settings) -> str | None:

@@ -46,9 +46,9 @@ class ModelChoice(BaseModel):
 
     @property
     def names_further_judges(self) -> bool:
-        return any(getattr(self, f"{seat}_model") for seat in FURTHER_JUDGES)
+        return any(getattr(self, f"{role}_model") for role in FURTHER_JUDGES)
 
-    def require_seats_at(self, depth: DuelDepth | None) -> None:
+    def require_judges_at(self, depth: DuelDepth | None) -> None:
         if self.names_further_judges and depth != "deep":
             raise MeshError(
                 f"A {depth} duel has one judge; only a deep one has three.", BAD_REQUEST
@@ -73,7 +73,7 @@ class DuelOptions(ModelChoice):
 
     def settled(self, settings: Settings) -> DuelSetup:
         depth = self.depth or ("deep" if self.names_further_judges else settings.chosen_depth)
-        self.require_seats_at(depth)
+        self.require_judges_at(depth)
         try:
             models = choose_lineup(settings, by_role=self.named_models)
         except MeshError as error:

@@ -10,7 +10,7 @@ from shared.clock import Moment
 from shared.duel.answers import Argument, EventRuling, HeadToHeadRuling, Probability, Ruling
 from shared.duel.asked import Asked
 from shared.duel.deliberation import JudgeOpinion, MarketView
-from shared.duel.lineup import JUDGE_SEATS, Lineup
+from shared.duel.lineup import JUDGE_ROLES, Lineup
 from shared.duel.options import DuelSetup
 from shared.duel.terms import Brief, Choice, Figures, Role
 from shared.llm.usage import Step
@@ -32,7 +32,7 @@ MARKET_CLOSED = "market_closed"
 TIMED_OUT = "timed_out"
 
 _MAY_RUN_DUELS = frozenset({OPERATOR, MANAGER, SCHEDULER})
-_Seat = Annotated[int, Field(ge=1, le=len(JUDGE_SEATS))]
+_Seat = Annotated[int, Field(ge=1, le=len(JUDGE_ROLES))]
 
 
 class StartDuel(Message, DuelSetup):

@@ -14,7 +14,7 @@ from shared.duel.answers import Ruling, Winner
 from shared.duel.assessment import Assessment, Lean, Recommendation
 from shared.duel.deliberation import Deliberation
 from shared.duel.forecaster import Forecaster
-from shared.duel.lineup import JUDGE_SEATS, Lineup
+from shared.duel.lineup import JUDGE_ROLES, Lineup
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS, Framing, Role, is_final
 from shared.llm.usage import Step
 from shared.markets.market import Market
@@ -62,13 +62,13 @@ class Duel(BaseModel):
     def forecaster(self) -> Forecaster:
         """By the models that did judge, since a duel can be resumed with others."""
         reached = self.deliberation
-        seated = {JUDGE_SEATS[each.seat - 1]: each.model for each in reached.judges}
+        seated = {JUDGE_ROLES[each.seat - 1]: each.model for each in reached.judges}
         lineup = self.models.model_copy(
-            update=dict(zip(JUDGE_SEATS, self.judges, strict=False)) | seated
+            update=dict(zip(JUDGE_ROLES, self.judges, strict=False)) | seated
         )
         if not reached.review:
             return Forecaster.of(lineup, self.depth)
-        return Forecaster(depth=self.depth, models=(*lineup.by_seat.values(), reached.review.model))
+        return Forecaster(depth=self.depth, models=(*lineup.by_role.values(), reached.review.model))
 
     @property
     def as_of(self) -> datetime:

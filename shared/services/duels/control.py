@@ -9,7 +9,7 @@ from mesh.frames import Report
 from mesh.message import Done
 from shared.config.home import Home
 from shared.config.settings import DuelDepth
-from shared.duel.lineup import Lineup, agent_at, models_in
+from shared.duel.lineup import Lineup, agent_for, models_in
 from shared.names import MODERATOR
 from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.services.commands import AGENT_DOWN, Operator
@@ -101,8 +101,8 @@ async def require_keys(operator: Operator, lineup: Lineup | None) -> None:
 
 def require_keys_in(mesh: Report, lineup: Lineup | None) -> None:
     """Keys never cross the mesh, so an agent has only those that it started with."""
-    for seat, model in models_in(lineup).items():
-        agent = mesh.connected.get(agent_at(seat))
+    for role, model in models_in(lineup).items():
+        agent = mesh.connected.get(agent_for(role))
         if agent and model.provider.id not in agent.abilities:
             raise MeshError(
                 f"The running mesh was started without {model.provider.key_setting}, "

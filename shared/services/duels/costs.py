@@ -84,8 +84,8 @@ def depth_costs(
     options: DuelOptions, settings: Settings, mesh: SupervisorState | None = None
 ) -> DepthCosts:
     def at(depth: DuelDepth | None) -> DuelSetup:
-        unseated = {f"{seat}_model": None for seat in FURTHER_JUDGES if depth != "deep"}
-        asked = options.model_copy(update={"depth": depth, **unseated})
+        unused = {f"{role}_model": None for role in FURTHER_JUDGES if depth != "deep"}
+        asked = options.model_copy(update={"depth": depth, **unused})
         return as_it_would_run(asked.settled(settings), settings, mesh)
 
     return DepthCosts(

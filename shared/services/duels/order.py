@@ -87,7 +87,7 @@ class ResumeOrder(ModelChoice):
 
     async def request(self, database: Database) -> ResumeDuel:
         stored = await find_duel(database, self.duel_id)
-        self.require_seats_at(stored.depth)
+        self.require_judges_at(stored.depth)
         try:
             models = checked(stored.models.model_copy(update=self.named_models)).at(stored.depth)
         except MeshError as error:

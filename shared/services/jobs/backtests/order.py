@@ -78,7 +78,7 @@ class BacktestOrder(BacktestOptions):
 
 def _known_cutoff(lineup: Lineup, settings: Settings) -> date | None:
     """The latest among the roles, since any of them could give the answer away."""
-    cutoffs = [settings.mesh_cutoffs.get(model) for model in lineup.by_seat.values()]
+    cutoffs = [settings.mesh_cutoffs.get(model) for model in lineup.by_role.values()]
     return None if None in cutoffs else max(filter(None, cutoffs))
 
 
