@@ -12,8 +12,8 @@ _UNLIMITED = resource.RLIM_INFINITY
 
 
 def _processes(world):
-    product = world.product
-    found = {name_of(each): each for each in product.processes() + product.processes("template")}
+    found = {name_of(each): each for each in world.product.processes()}
+    found |= {name_of(each): each for each in world.product.processes("template")}
     for name, process in {"supervisor": world.supervisor, **world.extras}.items():
         with suppress(psutil.NoSuchProcess):
             found[name] = psutil.Process(process.pid)
