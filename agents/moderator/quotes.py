@@ -20,7 +20,7 @@ from shared.llm.providers import BASELINE_LABEL
 from shared.markets.history import Point
 from shared.markets.market import Market
 from shared.markets.venues import Venues
-from shared.record.standings import Standings, bar_on_record
+from shared.record.standings import Standings
 from shared.scoring.trust import Trust
 from shared.store.database import Transaction
 from shared.store.duels import Duel
@@ -65,8 +65,7 @@ async def trust_in(tx: Transaction, duel: Duel, settings: Settings, standings: S
     """From what counts by now. A backtest fits its own, from its own rows."""
     if duel.mode != "live":
         return Trust(bar=bar_of(settings))
-    bar = await bar_on_record(tx, settings)
-    return (await standings.of_all(tx, bar)).get(duel.forecaster.id, Trust(bar=bar))
+    return await standings.of_one(tx, duel.forecaster, settings)
 
 
 def assess_against(

@@ -17,8 +17,7 @@ from shared.names import OPERATOR
 from shared.protocol.budget import SCAN_BUDGET_SPENT
 from shared.protocol.duel import StartDuel
 from shared.protocol.jobs import ScanSpec
-from shared.record.standings import Standings, bar_on_record
-from shared.scoring.trust import Trust
+from shared.record.standings import Standings
 from shared.services.duels.order import start_request
 from shared.services.duels.summary import lines_in_scan
 from shared.store import duels, jobs, model_calls, scans
@@ -47,8 +46,7 @@ class Scanning(Runner[ScanSpec]):
         async with self.database.reading() as tx:
             spec = await jobs.spec_of(tx, job_id, ScanSpec)
             forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
-            bar = await bar_on_record(tx, self.settings)
-            trust = (await Standings().of_all(tx, bar)).get(forecaster.id, Trust(bar=bar))
+            trust = await Standings().of_one(tx, forecaster, self.settings)
         chosen = await choose_markets(
             self.venues, spec.filters, self.settings, is_proven=trust.is_proven
         )

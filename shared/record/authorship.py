@@ -42,6 +42,8 @@ def _other_subject(forecast: Forecast, message: _Statement, is_final: bool) -> s
     asked, is_rejudging = message.asked, forecast.mode == "rejudge"
     is_backtest = message.market_id.startswith("backtest:")
     outcomes = [each.name for each in forecast.outcomes]
+    # A pool names no model, so its judges must.
+    is_its_word = is_final or isinstance(message, DuelVerdict)
     matches = {
         "market": message.market_id == forecast.market_id,
         # A re-judging that does not say what was asked is dated by its entry, a moment later.
@@ -53,7 +55,7 @@ def _other_subject(forecast: Forecast, message: _Statement, is_final: bool) -> s
         "question": not asked or asked.question == forecast.question,
         "outcome": not asked
         or (asked.outcome in (None, *outcomes) and {*outcomes} <= {*asked.outcomes}),
-        "forecaster": not is_final or message.model in (None, *forecast.forecaster.models),
+        "forecaster": not is_its_word or message.model in (None, *forecast.forecaster.models),
     }
     return next((part for part, is_same in matches.items() if not is_same), None)
 

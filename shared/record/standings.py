@@ -14,7 +14,6 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.assessment import bar_of
 from shared.duel.forecaster import Forecaster
-from shared.duel.lineup import Lineup
 from shared.scoring.events import Call
 from shared.scoring.trust import Bar, Status, Trust
 from shared.store import record
@@ -88,10 +87,10 @@ class Standings:
     async def of_all(self, tx: Transaction, bar: Bar) -> dict[str, Trust]:
         return await self._read(tx, bar, await record.last_forecast(tx))
 
-    async def of_lineup(self, tx: Transaction, lineup: Lineup, settings: Settings) -> Trust:
+    async def of_one(self, tx: Transaction, forecaster: Forecaster, settings: Settings) -> Trust:
         """For advice, which a new forecast cannot change. Its count of open events may lag."""
         bar = await bar_on_record(tx, settings)
-        return (await self._read(tx, bar, None)).get(Forecaster.of(lineup).id, Trust(bar=bar))
+        return (await self._read(tx, bar, None)).get(forecaster.id, Trust(bar=bar))
 
     async def _read(self, tx: Transaction, bar: Bar, last_forecast: int | None) -> dict[str, Trust]:
         at = now()

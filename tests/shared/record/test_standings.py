@@ -12,10 +12,11 @@ from pydantic import ValidationError
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
+from shared.duel.answers import Ruling
 from shared.duel.asked import Asked
 from shared.duel.forecaster import Forecaster
-from shared.duel.lineup import Lineup
 from shared.markets.payout import Payout
+from shared.protocol.duel import DuelVerdict
 from shared.protocol.record import Estimate, Forecast, Probability, QuotedOutcome
 from shared.record import standings
 from shared.record.export import export
@@ -132,27 +133,27 @@ async def test_only_an_overdue_mark_makes_kept_trust_be_worked_out_again(tmp_pat
     with Scribe(tmp_path) as scribe:
         scribe.forecast("open", 0.9, ends_at=now() + timedelta(days=1))
         scribe.forecast("overdue", 0.9)
-    kept, lineup = standings.Standings(), Lineup(bull=MODEL, bear=MODEL, judge=MODEL)
+    kept, quick = standings.Standings(), Forecaster(models=[MODEL])
     async with Database.open(scribe.path) as database, database.writing() as tx:
-        before = await kept.of_lineup(tx, lineup, Settings())
+        before = await kept.of_one(tx, quick, Settings())
         await record.mark(tx, "open", "yes", Decimal("0.1"), Decimal("0.8"))
-        assert await kept.of_lineup(tx, lineup, Settings()) is before
+        assert await kept.of_one(tx, quick, Settings()) is before
         await record.mark(tx, "overdue", "yes", Decimal("0.1"), Decimal("0.8"))
-        assert (await kept.of_lineup(tx, lineup, Settings())).wealth < before.wealth
+        assert (await kept.of_one(tx, quick, Settings())).wealth < before.wealth
 
 
 async def test_kept_trust_moves_when_only_the_clock_has(tmp_path, monkeypatch):
     with Scribe(tmp_path) as scribe:
         scribe.forecast("early", 0.9, ends_at=now() + timedelta(days=1))
         scribe.resolve("early", "Yes")
-    kept, lineup = standings.Standings(), Lineup(bull=MODEL, bear=MODEL, judge=MODEL)
+    kept, quick = standings.Standings(), Forecaster(models=[MODEL])
     async with Database.open(scribe.path) as database, database.reading() as tx:
-        before = await kept.of_lineup(tx, lineup, Settings())
-        assert await kept.of_lineup(tx, lineup, Settings()) is before
+        before = await kept.of_one(tx, quick, Settings())
+        assert await kept.of_one(tx, quick, Settings()) is before
         monkeypatch.setattr(standings, "now", lambda: now() + timedelta(days=2))
-        after = await kept.of_lineup(tx, lineup, Settings())
-        mixed = await kept.of_lineup(tx, lineup.model_copy(update={"bull": "local:x"}), Settings())
-    assert [(each.waiting, each.counted) for each in (before, after, mixed)] == [
+        after = await kept.of_one(tx, quick, Settings())
+        deep = await kept.of_one(tx, Forecaster(depth="deep", models=[MODEL]), Settings())
+    assert [(each.waiting, each.counted) for each in (before, after, deep)] == [
         (1, 0),
         (0, 1),
         (0, 0),
@@ -243,6 +244,19 @@ async def test_a_probability_must_be_its_authors_own(tmp_path, change, complaint
 async def test_a_forecast_cannot_be_credited_to_another_forecaster(tmp_path):
     with Scribe(tmp_path) as scribe:
         scribe.forecast("m", 0.9, forecaster=Forecaster(models=["local:other"]))
+    with pytest.raises(MeshError, match="signed its verdict for a different forecaster"):
+        await verified(scribe)
+
+
+async def test_a_pool_cannot_be_credited_to_models_that_did_not_judge(tmp_path):
+    with Scribe(tmp_path) as scribe:
+        fields = whole_event(scribe, final="pool")
+        about = {"duel_id": "d", "market_id": "fed", "produced_at": fields["made_at"]}
+        ruling = Ruling(reasoning="Why.", winner="bull", confidence=0.6, probability=0.6)
+        verdict = DuelVerdict(**about, model="c:three", prompt_sha256=None, ruling=ruling)
+        signed = scribe.sealed("judge", verdict)
+        fields["probabilities"] += [Probability(name="judge", chances={"Cut": 0.6}, signed=signed)]
+        scribe.append("moderator", Forecast(**fields))
     with pytest.raises(MeshError, match="signed its verdict for a different forecaster"):
         await verified(scribe)
 
