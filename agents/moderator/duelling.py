@@ -13,7 +13,7 @@ from agents.moderator.progress import (
     renew,
 )
 from agents.moderator.quotes import fresh_quote
-from agents.moderator.specialists import Panel
+from agents.moderator.specialists import SpecialistPanel
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.message import Done, Failure
 from mesh.node import Delivery
@@ -57,7 +57,7 @@ class Moderator:
         self._database = database
         self._venues = venues
         self._progress = progress
-        self._panel = Panel(context)
+        self._panel = SpecialistPanel(context)
 
     async def start(self, delivery: Delivery[StartDuel]) -> Done:
         return await self.begin(delivery.message, delivery.envelope.id)

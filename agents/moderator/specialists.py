@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _RESEARCHER = "researcher"
 
 
-class Panel:
+class SpecialistPanel:
     def __init__(self, context: Context) -> None:
         self._context = context
         try:

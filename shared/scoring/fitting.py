@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from shared.scoring.events import Call
 from shared.scoring.trust import SUSPENDED_AT_A_FALL_OF, Bar, Status, Trust
-from shared.scoring.wealth import Bets, Floats, chance, log_wealth
+from shared.scoring.wealth import BetColumns, Floats, chance, log_wealth
 
 _HALF_TRUSTED_AT = 100
 _MOST_POINTS = 200
@@ -17,7 +17,7 @@ _MOST_LOG = 690
 
 def fit_trust(calls: Iterable[Call], bar: Bar, now: float) -> Trust:
     """From one forecaster's calls, or any part of them, in the order made."""
-    bets = Bets.of(calls, now)
+    bets = BetColumns.of(calls, now)
     counted = len(bets.ends_at)
     if not counted:
         return Trust(waiting=bets.waiting, open=bets.open, bar=bar)
@@ -47,7 +47,7 @@ def passes_and_falls(logs: Floats, bar: Bar) -> tuple[NDArray[np.bool_], NDArray
     return np.logical_or.accumulate(reaches), fall > np.log(SUSPENDED_AT_A_FALL_OF)
 
 
-def _best_weight(bets: Bets) -> float:
+def _best_weight(bets: BetColumns) -> float:
     """Log loss is convex in the weight, so its least is where its slope changes sign.
 
     Each event has one vote, and an overdue market stands at the selling price of the side taken.

@@ -23,7 +23,7 @@ _FIRST_FIGURE = Call._fields.index("ends_at")
 
 
 @dataclass(frozen=True)
-class Bets:
+class BetColumns:
     """The calls of the events that count by some moment, as columns. A missing figure is NaN."""
 
     event: NDArray[np.intp]
@@ -98,7 +98,7 @@ def chance(log_odds: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
-def log_wealth(bets: Bets) -> Floats:
+def log_wealth(bets: BetColumns) -> Floats:
     """After each event. In logs, because a long good record would overflow."""
     start, gap = bets.log_odds()
     backs = gap > 0

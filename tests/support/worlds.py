@@ -9,7 +9,7 @@ import numpy as np
 
 from shared.scoring.events import NEVER, Call
 from shared.scoring.fitting import passes_and_falls
-from shared.scoring.wealth import Bets, chance, log_wealth
+from shared.scoring.wealth import BetColumns, chance, log_wealth
 
 HOUR, SPREAD = 3600.0, 0.015
 LAST_DAY = 1e12
@@ -50,7 +50,7 @@ class World:
 
     def curves(self):
         """Each judge's log wealth. Events are joined once, with row numbers for probabilities."""
-        bets = Bets.of(self.calls(np.arange(len(self.price))), LAST_DAY)
+        bets = BetColumns.of(self.calls(np.arange(len(self.price))), LAST_DAY)
         said = chance(logit(self.price) + self.judges)[:, bets.probability.astype(int)]
         return [log_wealth(replace(bets, probability=each)) for each in said]
 
