@@ -58,13 +58,14 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
     duel, (verdict, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
     if not (duel and verdict and assessment):
         raise MeshError("The duel has no verdict.")
-    said = await statements_of(tx, duel, node)
+    said, outcome = await statements_of(tx, duel, node), duel.framing.bull_outcome
+    signed = said.first_verdict
     quote = await duels.quote_of(tx, duel_id)
     return Forecast(
         id=duel_id,
         mode=duel.mode,
         forecaster=duel.forecaster,
-        prompt_sha256=said.prompt_sha256,
+        prompt_sha256=signed.prompt_sha256,
         market_id=duel.market_id,
         event=duel.market.event_id,
         question=duel.market.question,
@@ -72,7 +73,7 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
         made_at=said.made_at,
         was_open=was_open(duel.market, quote, duel.ended_at),
         outcomes=[
-            _assessed(duel, name, assessment, quote) for name in said.probabilities[0].chances
+            _assessed(duel, name, assessment, quote) for name in signed.ruling.chances(outcome)
         ],
         probabilities=said.probabilities,
         final=said.final,

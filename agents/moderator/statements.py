@@ -10,12 +10,10 @@ from shared.duel.lineup import JUDGE_ROLES
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS, Brief
 from shared.names import JUDGE
 from shared.protocol.duel import DuelReview, DuelVerdict
-from shared.protocol.record import MINE, Estimate, Probability
+from shared.protocol.record import MINE, POOL, REVIEW, Estimate, Probability
 from shared.store import duels
 from shared.store.database import Transaction
 from shared.store.duels import Duel
-
-POOL, REVIEW = "pool", "review"
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Statements:
     probabilities: list[Probability]
     final: str
     made_at: datetime
-    prompt_sha256: str | None
+    first_verdict: DuelVerdict
 
 
 async def statements_of(tx: Transaction, duel: Duel, node: Node) -> Statements:
@@ -53,13 +51,12 @@ async def statements_of(tx: Transaction, duel: Duel, node: Node) -> Statements:
             )
             state(seat, verdicts[-1].ruling.chances(outcome), sealed[step])
     final, made_at = JUDGE, max(each.produced_at for each in verdicts)
-    prompt = verdicts[0].prompt_sha256
     if len(verdicts) > 1 and (pooled := duel.deliberation.blind):
         chances = {name: pooled.probabilities[name] for name in stated[0].chances}
         attest(final := POOL, chances, made_at, verdicts[0].prompt_sha256)
     if REVIEW_STEP in sealed:
         review = DuelReview(**unseal(sealed[REVIEW_STEP], node.roster, is_stored=True).payload)
-        final, made_at, prompt = REVIEW, review.produced_at, review.prompt_sha256
+        final, made_at = REVIEW, review.produced_at
         state(REVIEW, review.chances, sealed[REVIEW_STEP])
     # In a head-to-head, the bear's opening is about another outcome.
     for turn in (await duels.turns_of(tx, duel.duel_id))[: 2 - duel.framing.is_head_to_head]:
@@ -67,4 +64,4 @@ async def statements_of(tx: Transaction, duel: Duel, node: Node) -> Statements:
     if duel.mine is not None:
         # The moderator signs for the trader, who gave it with the order.
         attest(MINE, {outcome: duel.mine}, duel.started_at, None)
-    return Statements(stated, final, made_at, prompt)
+    return Statements(stated, final, made_at, verdicts[0])

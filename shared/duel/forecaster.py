@@ -22,7 +22,7 @@ class Forecaster(BaseModel):
     """Each a `provider:model`, or the name of a formula."""
 
     @classmethod
-    def of(cls, lineup: Lineup, depth: DuelDepth = "quick") -> Self:
+    def of(cls, lineup: Lineup, depth: DuelDepth) -> Self:
         """The baseline repeats the price at any depth, so it is one forecaster."""
         models = tuple(lineup.by_role.values())
         return cls(depth=QUICK if lineup == BASELINE_LINEUP else depth, models=models)

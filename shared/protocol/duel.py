@@ -16,7 +16,6 @@ from shared.duel.terms import Brief, Choice, Figures, Role
 from shared.llm.usage import Step
 from shared.markets.market import Market
 from shared.names import BEAR, BULL, JUDGE, MANAGER, MODERATOR, OPERATOR, SCHEDULER
-from shared.protocol.record import Estimate
 from shared.specialists.assignment import SpokenTurn
 from shared.specialists.evidence import Evidence
 from shared.specialists.notes import Backing
@@ -157,9 +156,9 @@ class ReviewRequest(Message):
     odds: list[Evidence]
 
 
-class DuelReview(Estimate):
-    senders = frozenset({JUDGE})  # type: ignore[assignment]
-    type: Literal["duel_review"] = "duel_review"  # type: ignore[assignment]
+class DuelReview(Message):
+    senders = frozenset({JUDGE})
+    type: Literal["duel_review"] = "duel_review"
     duel_id: Token
     market_id: str
     asked: Asked

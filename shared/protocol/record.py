@@ -21,6 +21,7 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 Mode = Literal["live", "backtest", "rejudge"]
 
 BULL_OPENING, BEAR_OPENING, MINE = "bull_opening", "bear_opening", "mine"
+POOL, REVIEW = "pool", "review"
 MEAN_OF_OPENINGS = "mean_of_openings"
 _WORKED_OUT = {"price", "final", "blend", MEAN_OF_OPENINGS}
 """The scoreboard's own names."""
@@ -90,7 +91,7 @@ class Forecast(Entry):
     mode: Mode
     forecaster: Forecaster
     prompt_sha256: str | None
-    """Of the prompt behind the final probability."""
+    """Of the judge's prompt, so that reviewed and unreviewed forecasts are scored together."""
     market_id: str
     event: str | None = None
     """The venue's event."""

@@ -1,16 +1,28 @@
 """The moderator writes a forecast's entry, but each figure in it must be its author's own."""
 
+import math
 from collections.abc import Callable
 
 from mesh.errors import MeshError
 from mesh.message import Message
+from shared.duel.lineup import JUDGE_ROLES
+from shared.duel.pooling import pool
 from shared.names import BEAR, BULL, JUDGE
-from shared.protocol.duel import DuelVerdict, Turn
-from shared.protocol.record import BEAR_OPENING, BULL_OPENING, MINE, Estimate, Forecast, Probability
+from shared.protocol.duel import DuelReview, DuelVerdict, Turn
+from shared.protocol.record import (
+    BEAR_OPENING,
+    BULL_OPENING,
+    MINE,
+    POOL,
+    REVIEW,
+    Estimate,
+    Forecast,
+    Probability,
+)
 
-_Statement = DuelVerdict | Turn | Estimate
-_AUTHORS = {JUDGE: JUDGE, BULL_OPENING: BULL, BEAR_OPENING: BEAR}
-_KINDS = {DuelVerdict: "verdict", Turn: "opening", Estimate: "estimate"}
+_Statement = DuelVerdict | DuelReview | Turn | Estimate
+_AUTHORS = dict.fromkeys((*JUDGE_ROLES, REVIEW), JUDGE) | {BULL_OPENING: BULL, BEAR_OPENING: BEAR}
+_KINDS = {DuelVerdict: "verdict", DuelReview: "review", Turn: "opening", Estimate: "estimate"}
 _NOT_SIGNED = "Its figures are not those that the judge and debaters signed."
 
 
@@ -35,7 +47,20 @@ def require_authentic(forecast: Forecast, unseal: Callable[[bytes], tuple[str, M
         if not (is_its_own and _states(message, probability, forecast)):
             raise MeshError(_NOT_SIGNED)
         covers_question &= not is_final or message.asked is not None
+    if not _is_pooled_fairly(forecast):
+        raise MeshError("Its pool does not follow from its judges' probabilities.")
     return covers_question
+
+
+def _is_pooled_fairly(forecast: Forecast) -> bool:
+    """A whole event's pool is then made coherent, by facts about it that no entry holds."""
+    stated = forecast.chances_of(forecast.outcomes[0].name)
+    if POOL not in stated or len(forecast.outcomes) > 1:
+        return True
+    judged = [stated[seat] for seat in JUDGE_ROLES if seat in stated]
+    return len(judged) == len(JUDGE_ROLES) and math.isclose(
+        stated[POOL], pool(judged), abs_tol=1e-5
+    )
 
 
 def _other_subject(forecast: Forecast, message: _Statement, is_final: bool) -> str | None:
@@ -61,7 +86,7 @@ def _other_subject(forecast: Forecast, message: _Statement, is_final: bool) -> s
 
 
 def _states(message: _Statement, probability: Probability, forecast: Forecast) -> bool:
-    if isinstance(message, Estimate):
+    if isinstance(message, Estimate | DuelReview):
         chances = message.chances
     else:
         outcome = (message.asked and message.asked.outcome) or forecast.outcomes[0].name
@@ -70,9 +95,16 @@ def _states(message: _Statement, probability: Probability, forecast: Forecast) -
             if isinstance(message, DuelVerdict)
             else {outcome: message.argument.probability}
         )
-    is_prompt_same = probability.name != forecast.final or (
-        message.prompt_sha256 == forecast.prompt_sha256
-    )
+    names_prompt = probability.name in (JUDGE, forecast.final) and probability.name != REVIEW
+    is_prompt_same = not names_prompt or message.prompt_sha256 == forecast.prompt_sha256
+    is_its_place = _place_of(message) in (None, probability.name)
     is_opening = not isinstance(message, Turn) or message.round < 2
     is_same = message.duel_id == forecast.id and chances == probability.chances
-    return is_same and is_prompt_same and is_opening
+    return is_same and is_prompt_same and is_opening and is_its_place
+
+
+def _place_of(message: _Statement) -> str | None:
+    """Otherwise a review, which saw the price, could be scored as a blind verdict."""
+    if isinstance(message, DuelVerdict):
+        return JUDGE_ROLES[message.seat - 1]
+    return REVIEW if isinstance(message, DuelReview) else None
