@@ -234,7 +234,9 @@ def event_view(event: WholeEvent, assessment: Assessment) -> RenderableType:
     if event.leaves_room:
         rest = 1 - sum(each.yes.probability for each in assessment.contracts)
         table.add_row(THE_FIELD, percent(rest), style="dim")
-    return Group(table, Text(f"{event.describe()}; the edge is in points, after costs.", "dim"))
+    note = f"{event.describe()}; the edge is in points, after costs"
+    unproven = "" if assessment.proven else ", if the forecast is right"
+    return Group(table, Text(f"{note}{unproven}.", "dim"))
 
 
 def _edge(contract: Contract, assessment: Assessment) -> str:
