@@ -49,6 +49,7 @@ class Formulas:
             outcomes=[
                 quoted(market, quote, each, (quote or market).why_untradable(each.name))
                 for each in outcomes
+                if each.name in estimate.chances
             ],
             probabilities=[
                 Probability(name=FORMULA, chances=estimate.chances, signed=delivery.sealed)

@@ -14,7 +14,10 @@ export const formulas = ({ notes, market }) =>
 function formula({ formula: name, probabilities, reading, data_at, declined }, market) {
   const head = { title: `${inWords(name)} formula`, aside: badge("No model") };
   if (declined) return card(head, h("p.prose.muted", null, `It gives no number. ${declined}`));
-  const rows = market.outcomes.map((each) => ({ ...each, chance: probabilities[each.name] ?? 0 }));
+  const rows = market.outcomes.flatMap((each) => {
+    const chance = probabilities[each.name];
+    return chance === undefined ? [] : [{ ...each, chance }];
+  });
   const likeliest = rows.toSorted((a, b) => b.chance - a.chance).slice(0, MOST_LISTED);
   return card(
     { ...head, note: data_at && `From data up to ${moment(data_at)}` },
