@@ -6,11 +6,10 @@ from itertools import accumulate, zip_longest
 
 from pydantic import BaseModel, Field
 
-from agents.researcher.odds import looks_like_odds
 from agents.researcher.pages import date_of
 from agents.researcher.searching import debate_so_far
 from shared.llm.prose import shortened
-from shared.specialists.evidence import quotes_odds
+from shared.specialists.evidence import looks_like_odds
 from shared.specialists.findings import Item, Side
 from shared.specialists.job import Job
 from shared.specialists.searches import PageFound, ResearchSearch
@@ -84,11 +83,7 @@ async def by_model(job: Job, found: Sequence[Candidate]) -> tuple[list[Item], st
 
 def by_phrases(found: Sequence[Candidate]) -> list[Item]:
     choices = [
-        Choice(
-            page=number,
-            facts=list(range(len(each.passages))),
-            odds=[index for index, text in enumerate(each.passages) if looks_like_odds(text)],
-        )
+        Choice(page=number, facts=list(range(len(each.passages))), odds=[])
         for number, each in enumerate(found, 1)
     ]
     return _evidence(found, choices)
@@ -104,8 +99,8 @@ def _evidence(found: Sequence[Candidate], choices: Iterable[Choice]) -> list[Ite
 def _items(candidate: Candidate, choice: Choice) -> Iterator[Item]:
     """A page's facts and its odds are two items, so that neither costs the other."""
     page, passages = candidate.page, dict(enumerate(candidate.passages))
-    shown = {0, *choice.facts}
-    odds = {n for n in passages if n in choice.odds or (n in shown and quotes_odds(passages[n]))}
+    shown = {0, *choice.facts} & passages.keys()
+    odds = ({*choice.odds} & passages.keys()) | {n for n in shown if looks_like_odds(passages[n])}
     facts = {n for n in passages if n in choice.facts} - odds
     for chosen, is_odds in ((facts, False), (odds, True)):
         if chosen:

@@ -28,6 +28,11 @@ _ODDS = re.compile(
     ),
     re.IGNORECASE,
 )
+_LINES = re.compile(
+    r"\d[ -]in[ -]\d+ (chance|likel|probab|shot)|(?<![\w.])[+\u2212-]\d\d?\.5\b(?! ?(%|°|deg|per))"
+    r"|moneyline|over/under|point spread|-point (favou?rite|underdog)|fully priced",
+    re.IGNORECASE,
+)
 
 
 class Evidence(Item):
@@ -49,6 +54,11 @@ class Evidence(Item):
 def quotes_odds(text: str) -> bool:
     """A stored duel is numbered by this at each reading, so a new phrase would renumber it."""
     return bool(_ODDS.search(text))
+
+
+def looks_like_odds(text: str) -> bool:
+    """For text on its way into a duel. It would rather hold back a fact than pass a line."""
+    return quotes_odds(text) or bool(_LINES.search(text))
 
 
 def numbered(items: Iterable[Item], before: datetime | None) -> list[Evidence]:

@@ -4,7 +4,7 @@ import re
 import textwrap
 
 from shared.clock import now
-from shared.specialists.evidence import quotes_odds
+from shared.specialists.evidence import looks_like_odds
 from shared.specialists.findings import Findings, Item
 from shared.specialists.notes import TRADER, NoteRecord
 
@@ -41,7 +41,8 @@ def traders_note(text: str) -> NoteRecord:
 def _parts(paragraph: str) -> list[tuple[str, bool]]:
     sentences: dict[bool, list[str]] = {False: [], True: []}
     for sentence in _SENTENCE_END.split(paragraph):
-        sentences[quotes_odds(sentence) or bool(_OWN_MARKET.search(sentence))].append(sentence)
+        is_odds = looks_like_odds(sentence) or bool(_OWN_MARKET.search(sentence))
+        sentences[is_odds].append(sentence)
     return [
         (words, is_odds)
         for is_odds, each in sentences.items()

@@ -26,6 +26,8 @@ def test_each_paragraph_is_an_item_however_its_lines_end():
         "I give it a 70% chance.",
         "It is trading at 62¢.",
         "The price is 0.62.",
+        "The line is Notre Dame -24.5.",
+        "They see a 7-in-10 likelihood.",
     ],
 )
 def test_odds_are_taken_out_of_their_paragraph(sentence):
