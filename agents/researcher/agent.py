@@ -26,7 +26,7 @@ async def _search(job: Job) -> list[ResearchSearch]:
     request, settings = job.request, job.settings
     route = Route("keyless")
     if job.has_model:
-        route = route_for(settings, request.model, is_replay=request.is_replay)
+        route = route_for(settings, request.model)
     stored = {search.id: search for search in await job.log.recall()}
     headers = {"User-Agent": user_agent(settings.mesh_contact)}
     # Each search has a limit of its own, which the client's default of 5 s would cut short.

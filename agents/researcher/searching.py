@@ -68,7 +68,7 @@ class Searching:
 
     async def keyless_sources(self) -> list[ResearchSearch]:
         job, settings = self.job, self.job.settings
-        sources = Sources(settings, self.client, job.brief.as_of, job.request.is_replay)
+        sources = Sources(settings, self.client, job.brief.as_of)
 
         async def search(angle: Angle, query: str) -> Ending:
             if angle.name == angles.GDELT:

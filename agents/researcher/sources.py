@@ -34,12 +34,11 @@ class Sources:
     settings: Settings
     client: httpx2.AsyncClient
     as_of: datetime
-    is_replay: bool
     _gdelt_free_at: ClassVar[float] = 0.0
 
     @property
     def _latest(self) -> datetime:
-        return self.as_of if self.is_replay else self.as_of + timedelta(days=1)
+        return self.as_of + timedelta(days=1)
 
     async def gdelt(self, terms: str) -> list[PageFound]:
         """The wait for a turn does not count against the time to answer."""
@@ -92,15 +91,12 @@ class Sources:
             published_at = parsedate_to_datetime(entry.findtext("pubDate")).astimezone(UTC)
         except (TypeError, ValueError):
             return None
-        # The feed's dates are good only to the day, and in a time zone of its own.
-        if self.is_replay and published_at > self.as_of - timedelta(days=1):
-            return None
         title = (entry.findtext("title") or "").removesuffix(f" - {source}")
         link = entry.findtext("link")
         return PageFound(title=title, source=source, url=link, published_at=published_at)
 
     async def wikipedia(self, subject: str) -> list[PageFound]:
-        """The search's own snippets are today's, so only its titles are used."""
+        """The opening of the article that fits best."""
         url, common = self.settings.wikipedia_api_url, {"format": "json", "formatversion": "2"}
         search = await self._json(
             url, action="query", list="search", srsearch=subject, srlimit="1", srprop="", **common
@@ -122,8 +118,7 @@ class Sources:
             )
             items += [
                 PageFound(
-                    # A page may have been renamed since, for what happened.
-                    title=subject if self.is_replay else hit["title"],
+                    title=hit["title"],
                     passages=passages(_plain(revision["slots"]["main"]["content"])),
                     source="Wikipedia (CC BY-SA)",
                     url=f"{url.rpartition('/')[0]}/index.php?oldid={int(revision['revid'])}",

@@ -31,10 +31,10 @@ class Route:
     """The model that searches, where its provider does."""
 
 
-def route_for(settings: Settings, model: str, *, is_replay: bool = False) -> Route:
-    """`model` is the judge's. A replay gets no web search, which could find the outcome."""
+def route_for(settings: Settings, model: str) -> Route:
+    """`model` is the judge's."""
     choice, named = settings.mesh_search, settings.mesh_web_search_model
-    if model == BASELINE or is_replay or choice == "keyless":
+    if model == BASELINE or choice == "keyless":
         return Route("keyless")
     for engine, setting in ENGINE_SETTINGS.items():
         is_set_up = getattr(settings, setting.lower())
@@ -47,12 +47,12 @@ def route_for(settings: Settings, model: str, *, is_replay: bool = False) -> Rou
 
 
 def likely_calls(
-    settings: Settings, model: str, *, is_replay: bool = False, is_second_pass: bool = False
+    settings: Settings, model: str, *, is_second_pass: bool = False
 ) -> list[tuple[str, Usage]]:
     """One pass's calls, each as `shared.llm.prices.cost_micro_usd` takes it."""
     if model == BASELINE:
         return []
-    route = route_for(settings, model, is_replay=is_replay)
+    route = route_for(settings, model)
     searches = _SECOND_PASS_SEARCHES if is_second_pass else SEARCHES_AT_ONCE
     if route.kind == "provider":
         return [*[(route.searcher, _PROVIDER_SEARCH)] * searches, (model, _SIFTING)]

@@ -248,12 +248,13 @@ def test_many_outcomes_are_pooled_and_reviewed_together(mesh, sides):
     assert [final == named["review"] for _, final, named in rows] == [True] * (1 if sides else 3)
 
 
-def test_a_replay_searches_no_web_and_is_reviewed_against_its_frozen_price(mesh):
+def test_a_replay_searches_nothing_and_is_reviewed_against_its_frozen_price(mesh):
     (mesh.home / "rows.csv").write_text(
         "question,date,price,outcome,resolved_at\nWill it rain?,2024-03-01,0.437,yes,2024-04-01\n"
     )
     mesh.json("mesh", "duels", "backtest", "rows.csv", "--yes", "--depth", "deep", env=ENV)
-    assert not any("tools" in call.body for call in mesh.model.calls)
+    assert "researcher" not in {call.role for call in mesh.model.calls}
+    assert mesh.news.requests == []
     assert not PRICES.search(blind_prompts(mesh))
     shown = mesh.model.calls[-1].dossier["trading"]
     assert shown["at"].startswith("2024-03-01")

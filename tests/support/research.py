@@ -11,9 +11,9 @@ from shared.specialists.job import Job, ModelAccess
 from shared.specialists.searches import MemoryLog
 
 
-def job_about(settings=None, is_replay=False, **brief):
+def job_about(settings=None, **brief):
     job = Job.example()
-    changes = {"brief": job.brief.model_copy(update=brief), "is_replay": is_replay}
+    changes = {"brief": job.brief.model_copy(update=brief)}
     request = job.request.model_copy(update=changes)
     return replace(job, request=request, settings=settings or job.settings)
 
@@ -43,8 +43,8 @@ class Desk:
     async def waiting(self, note):
         pass
 
-    async def research(self, model, *, is_replay=False, brief=None, **settings):
-        job = job_about(Settings(**self.settings | settings), is_replay, **brief or {})
+    async def research(self, model, *, brief=None, **settings):
+        job = job_about(Settings(**self.settings | settings), **brief or {})
         request = job.request.model_copy(update={"model": model, **self.request})
         async with Models(job.settings) as models:
             access = ModelAccess(models, Prompt.of("agents.researcher"), self, 60)

@@ -125,7 +125,9 @@ def _calls(
     lineup = setup.lineup
     venue = market and market.venue
     chars = len(market.question + market.rules) if market else _USUAL_MARKET_CHARS
-    passes = 0 if venue == "example" else {"quick": 0, "standard": 1, "deep": 2}[depth]
+    passes = (
+        0 if venue in ("example", "backtest") else {"quick": 0, "standard": 1, "deep": 2}[depth]
+    )
     common = _FRAME + passes * _EVIDENCE
 
     def call(model: str, prompt: Prompt, also_read: int) -> tuple[str, Usage]:
@@ -135,9 +137,7 @@ def _calls(
     calls = [
         each
         for number in range(passes)
-        for each in likely_calls(
-            settings, lineup.judge, is_replay=venue == "backtest", is_second_pass=number > 0
-        )
+        for each in likely_calls(settings, lineup.judge, is_second_pass=number > 0)
     ]
     for turn, role in enumerate(map(role_of, range(setup.turns))):
         heard = turn // 2 * (_TURN + _REMARK)

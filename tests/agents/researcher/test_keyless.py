@@ -95,9 +95,9 @@ async def test_a_feed_with_entities_is_not_expanded(news):
     assert findings.figures["News for the bull"] == "answered in a form that cannot be read"
 
 
-async def test_a_replay_drops_later_items_even_if_the_source_sends_them(news):
-    news.doubtful = [("Old doubt", 12), ("The result is in", 2), ("That very day", 10.5)]
-    job = job_about(news.settings, is_replay=True, as_of=now() - timedelta(days=10))
+async def test_items_dated_after_the_duel_are_dropped(news):
+    news.doubtful = [("Old doubt", 12), ("The result is in", 2)]
+    job = job_about(news.settings, as_of=now() - timedelta(days=10))
     wikipedia, story, odds = (await researcher.write_note(job)).evidence
     assert (odds.text, odds.quotes_odds) == ("Bookmakers make it favourite.", True)
     assert story.title == "Old doubt"

@@ -127,14 +127,10 @@ async def test_with_web_search_switched_off_at_the_provider_the_keyless_sources_
     assert "Storm nears Portugal" in [item.title for item in findings.evidence]
 
 
-@pytest.mark.parametrize(("model", "is_replay"), [("google", False), ("anthropic", True)])
-async def test_keyless_sources_get_a_models_queries_and_a_replay_gets_no_more(
-    desk, model, is_replay
-):
+async def test_keyless_sources_get_a_models_queries(desk):
     written = {"gdelt": "US Iran strikes domain:x", "wikipedia": 'insource:/a/ "Iran crisis"'}
     desk.model.script = lambda call: "wanted" in call.dossier and json.dumps(written)
-    settings = engine_settings(desk, "exa") if is_replay else {}
-    await desk.research(model, is_replay=is_replay, **settings)
+    await desk.research("google")
     asked = {name: value for each in desk.news.requests for name, value in each.query.items()}
     assert asked["query"] == '"United States" Iran strikes domain sourcelang:english'
     assert asked["srsearch"] == "insource a Iran crisis"

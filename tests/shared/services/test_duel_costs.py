@@ -4,7 +4,8 @@ from mesh.runtime import SupervisorState
 from shared.config.settings import Settings
 from shared.duel.lineup import Lineup
 from shared.duel.options import DuelOptions
-from shared.services.duels.costs import depth_costs
+from shared.markets.offline import example_market
+from shared.services.duels.costs import depth_costs, likely_cost
 
 
 def costs(mesh=None, **settings):
@@ -29,3 +30,10 @@ def test_what_this_shell_leaves_open_is_priced_as_the_running_mesh_has_it():
     mesh = SupervisorState.model_construct(facts={"lineup": lineup, "depth": "deep"})
     assert (costs(mesh).default, costs(mesh).models) == ("deep", "openai")
     assert costs(mesh, mesh_depth="quick").default == "quick"
+
+
+def test_a_backtests_estimate_holds_no_research():
+    settings = Settings(mesh_model="anthropic")
+    row = example_market().model_copy(update={"venue": "backtest"})
+    cost = likely_cost(DuelOptions().settled(settings).pinned(settings), settings, row)
+    assert (cost.depth, cost.model_calls, cost.web_searches) == ("standard", 6, 0)
