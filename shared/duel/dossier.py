@@ -18,6 +18,7 @@ def dossier(brief: Brief, **rest: Any) -> str:
             "category": brief.category,
             "outcomes": brief.outcomes,
             **_how_they_relate(brief),
+            **({"starts": in_utc(brief.starts_at)} if brief.starts_at else {}),
             "closes": in_utc(brief.closes_at),
             "days_left": None if days_left is None else round(days_left, 2),
         },

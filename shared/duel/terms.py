@@ -183,6 +183,8 @@ class Brief(BaseModel):
     exhaustive: bool
     contracts: list[ContractTerms] = []
     """Empty if the outcomes exclude each other."""
+    starts_at: Moment | None = None
+    """When its game begins."""
     closes_at: Moment | None
     as_of: Moment
     framing: Framing
@@ -208,6 +210,7 @@ class Brief(BaseModel):
             outcomes=event.outcomes if event else names,
             exhaustive=not event.leaves_room if event and market.exclusive else market.exhaustive,
             contracts=contracts,
+            starts_at=market.starts_at,
             closes_at=if_ahead(market.end_of(framing.backed_by("bull"))),
             as_of=as_of,
             framing=framing,

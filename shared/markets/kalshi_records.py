@@ -74,10 +74,16 @@ class _Milestones(BaseModel):
     milestones: Listed[IfReadable[Milestone]] = []
 
 
+class SettlementSource(BaseModel):
+    name: str | None = None
+    url: str | None = None
+
+
 class Series(BaseModel):
     category: str | None = None
     fee_type: str | None = None
     fee_multiplier: _Multiplier | None = None
+    settlement_sources: Listed[IfReadable[SettlementSource]] = []
 
 
 class KalshiContract(BaseModel):
@@ -200,6 +206,13 @@ class EventReader:
     def _category(self) -> str | None:
         return (self.series and self.series.category) or self.event.category
 
+    def _rules(self, contract: KalshiContract) -> str:
+        """A contract's own rules often leave out the source, which its series names."""
+        sources = filter(None, self.series.settlement_sources if self.series else [])
+        named = (" ".join(filter(None, (each.name, each.url))) for each in sources)
+        listed = "; ".join(filter(None, named))
+        return rules_from([contract.rules, listed and f"Resolution source: {listed}"])
+
     def _starts_at(self, contract: KalshiContract) -> datetime | None:
         end = contract.ends_at
         starts = filter(None, (each.start_date for each in self.event.milestones))
@@ -227,7 +240,7 @@ class EventReader:
             [contract],
             standing(sides, [contract.is_open] * 2),
             id=contract.ticker,
-            rules=contract.rules,
+            rules=self._rules(contract),
             question=_with_label(contract.title or self.event.heading, label),
         )
 
@@ -254,7 +267,7 @@ class EventReader:
         contracts = list({c.ticker: c for c in map(KalshiContract.model_validate, rows)}.values())
         names = distinct_names({each.ticker: each.yes_sub_title or "" for each in contracts})
         live = [each for each in contracts if each.is_open] or contracts
-        rules, owns = split_rules([each.rules for each in live])
+        rules, owns = split_rules([self._rules(each) for each in live])
         own_rules = {each.ticker: own for each, own in zip(live, owns, strict=True)}
         outcomes = [
             self._outcome(each, names[each.ticker]).model_copy(

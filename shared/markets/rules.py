@@ -27,11 +27,21 @@ def split_rules(of_each: Sequence[str]) -> tuple[str, list[str]]:
 
 
 def rules_for(market: Market, names: Sequence[str]) -> str:
-    """What decides these outcomes, without what is only about the others."""
+    """What decides these outcomes, without what is only about the others.
+
+    Among several, each paragraph says whose it is, since its own words may not.
+    """
     owns = {each.name: _paragraphs(each.rules) for each in market.outcomes}
     if not any(owns.values()):
         return market.rules
-    wanted = [each for name in names for each in owns[name]]
+    owners: dict[str, list[str]] = {}
+    for name in names:
+        for paragraph in owns[name]:
+            owners.setdefault(paragraph, []).append(f'"{name}"')
+    wanted = [
+        f"For {', '.join(whose)}:\n{paragraph}" if len(names) > 1 else paragraph
+        for paragraph, whose in owners.items()
+    ]
     anyones = {each for own in owns.values() for each in own}
     return rules_from([*wanted, *(e for e in _paragraphs(market.rules) if e not in anyones)])
 

@@ -34,7 +34,7 @@ async def since(
     final = last.deliberation.review or last.deliberation.blind
     chances = final.probabilities if final else {then.yes.outcome: float(then.yes.probability)}
     quoted = (await duels.quote_of(tx, last_id) or last.market).named(now.yes.outcome)
-    known = {(item.url, item.text) for item in (await notes.of(tx, last)).evidence}
+    known = {(e.url, e.title, e.text) for e in (await notes.of(tx, last)).evidence}
     return SinceLastDuel(
         duel_id=last_id,
         at=last.started_at,
@@ -43,5 +43,7 @@ async def since(
         price=quoted and quoted.price,
         recommended_position=then.recommended_position,
         position_on=then.yes.outcome,
-        new_evidence=[e.number for e in evidence if e.number and (e.url, e.text) not in known],
+        new_evidence=[
+            e.number for e in evidence if e.number and (e.url, e.title, e.text) not in known
+        ],
     )
