@@ -8,7 +8,7 @@ import httpx2
 from pydantic import SecretStr
 
 from agents.researcher.odds import BLOCKED_SITES
-from agents.researcher.reading import Refused, as_json, explained, read
+from agents.researcher.reading import SourceRefused, as_json, explained, read
 from mesh.errors import MeshError
 from shared.config.settings import Settings
 from shared.llm.usage import CallResult, Usage
@@ -39,7 +39,7 @@ class SearchEngine:
         try:
             pages = await self._send(request)
         except MeshError as error:
-            is_free = isinstance(error.__cause__, Refused)
+            is_free = isinstance(error.__cause__, SourceRefused)
             await self._settle(
                 CallResult(
                     call_id=call_id,
@@ -61,7 +61,7 @@ class SearchEngine:
         try:
             async with explained(_WITHIN_S):
                 return _pages(as_json(await read(self.client, request)))
-        except Refused as refusal:
+        except SourceRefused as refusal:
             raise MeshError(f"{name} {refusal}{self._remedy(refusal.status)}") from refusal
         except MeshError as error:
             raise MeshError(f"{name} {error}") from None

@@ -15,7 +15,7 @@ _MOST_BYTES = 3_000_000
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ParseError)
 
 
-class Refused(MeshError):
+class SourceRefused(MeshError):
     def __init__(self, status: int) -> None:
         super().__init__(f"answered HTTP {status}")
         self.status = status
@@ -40,7 +40,7 @@ async def read(client: httpx2.AsyncClient, request: httpx2.Request) -> bytes:
     response = await client.send(request, stream=True)
     try:
         if not response.is_success:
-            raise Refused(response.status_code)
+            raise SourceRefused(response.status_code)
         async for chunk in response.aiter_bytes():
             content += chunk
             if len(content) > _MOST_BYTES:

@@ -16,7 +16,7 @@ from defusedxml import ElementTree
 
 from agents.researcher.odds import is_blocked
 from agents.researcher.pages import passages
-from agents.researcher.reading import Refused, as_json, explained, read
+from agents.researcher.reading import SourceRefused, as_json, explained, read
 from mesh.errors import MeshError
 from shared.clock import stamp
 from shared.config.settings import Settings
@@ -142,7 +142,7 @@ class Sources:
         request = self.client.build_request("GET", httpx2.URL(url).copy_merge_params(params))
         try:
             return await read(self.client, request)
-        except Refused as refusal:
+        except SourceRefused as refusal:
             is_throttled = url == self.settings.wikipedia_api_url and refusal.status in (403, 429)
             if is_throttled and not self.settings.mesh_contact:
                 raise MeshError(f"{refusal}; put your email or site in MESH_CONTACT") from None

@@ -24,7 +24,7 @@ from shared.money import dollars
 from shared.services.jobs.backtests.order import Backtest, BacktestOptions, estimate
 from shared.services.jobs.backtests.report import BacktestReport, score_backtest
 from shared.services.jobs.backtests.rows import Row, read_dataset
-from shared.services.jobs.backtests.scoring import Scored
+from shared.services.jobs.backtests.scoring import ScoredBacktestRow
 from shared.store.database import Database
 from shared.store.jobs import Job
 
@@ -122,6 +122,6 @@ async def _run(home: Home, settings: Settings, wanted: Backtest) -> Job:
 
 async def _score(
     home: Home, settings: Settings, wanted: Backtest
-) -> tuple[BacktestReport | None, list[Scored]]:
+) -> tuple[BacktestReport | None, list[ScoredBacktestRow]]:
     async with Database.open(database_in_use(home, settings)) as database:
         return await score_backtest(database, settings, wanted.spec, wanted.rows)

@@ -5,7 +5,7 @@ from html import escape
 
 from scripts.views.backtest import HEADINGS, score_rows, stakes
 from shared.services.jobs.backtests.report import BacktestReport
-from shared.services.jobs.backtests.scoring import Scored, Summary
+from shared.services.jobs.backtests.scoring import ScoredBacktestRow, Summary
 
 _SIZE, _EDGE = 360, 44
 _STYLE = """
@@ -19,7 +19,7 @@ svg { max-width: 28rem; font-size: 12px; fill: currentColor; }
 """
 
 
-def page(report: BacktestReport, scored: Sequence[Scored]) -> str:
+def page(report: BacktestReport, scored: Sequence[ScoredBacktestRow]) -> str:
     source = report.source
     scores = _table(["Brier score (lower is better)", *HEADINGS], score_rows(report))
     furthest = sorted(scored, key=lambda each: -abs(each.judge - each.row.price))[:25]

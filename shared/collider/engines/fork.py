@@ -28,7 +28,7 @@ def can_fork(board: Board, index: int) -> bool:
 
 
 @dataclass(frozen=True)
-class Fork:
+class EngineFork:
     sandbox: Sandbox
     board: Board
     handle: int

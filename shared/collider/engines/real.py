@@ -11,7 +11,7 @@ import wasmtime
 from mesh.errors import MeshError
 from shared.collider.board import Board
 from shared.collider.engines import EngineFault, Frame, Landings, Result
-from shared.collider.engines.fork import Fork, can_fork
+from shared.collider.engines.fork import EngineFork, can_fork
 from shared.collider.engines.sandbox import Sandbox, decode, fits
 from shared.collider.throws import Launch
 
@@ -55,7 +55,7 @@ class RealEngine:
         self, board: Board, index: int, launches: Sequence[Launch]
     ) -> Iterator[Landings | None]:
         may_fork = len(launches) >= _LEAST_TO_FORK and can_fork(board, index)
-        fork: Fork | None = None
+        fork: EngineFork | None = None
         for launch in launches:
             try:
                 with self._sandbox() as sandbox:
@@ -77,8 +77,8 @@ class RealEngine:
 
     def _checked_fork(
         self, sandbox: Sandbox, board: Board, index: int, launch: Launch, plain_result: bytes
-    ) -> Fork | None:
-        fork = Fork.take(sandbox, board, index)
+    ) -> EngineFork | None:
+        fork = EngineFork.take(sandbox, board, index)
         if decode(fork.run(launch), board).per_throw == decode(plain_result, board).per_throw:
             return fork
         self.distrust_shortcuts(board)

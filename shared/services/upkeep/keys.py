@@ -21,7 +21,7 @@ from shared.services.upkeep.damage import note_the_record, set_aside, stopped
 WRONG_KEYS = "wrong_keys"
 
 
-class Listed(RosterEntry):
+class ListedKey(RosterEntry):
     fingerprint: str | None
 
 
@@ -53,9 +53,9 @@ class Keys:
                 WRONG_KEYS,
             )
 
-    def listing(self) -> dict[str, Listed]:
+    def listing(self) -> dict[str, ListedKey]:
         return {
-            name: Listed(
+            name: ListedKey(
                 **entry.model_dump(),
                 fingerprint=entry.pubkey and fingerprint(bytes.fromhex(entry.pubkey)),
             )

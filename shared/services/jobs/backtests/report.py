@@ -12,7 +12,7 @@ from shared.protocol.jobs import BacktestSpec
 from shared.record.standings import Standing
 from shared.services.jobs.backtests.rows import Row
 from shared.services.jobs.backtests.scoring import (
-    Scored,
+    ScoredBacktestRow,
     Summary,
     by_cutoff,
     summarise,
@@ -44,7 +44,7 @@ class BacktestReport(Summary):
 
 async def score_backtest(
     database: Database, settings: Settings, spec: BacktestSpec, rows: Mapping[str, Row]
-) -> tuple[BacktestReport | None, list[Scored]]:
+) -> tuple[BacktestReport | None, list[ScoredBacktestRow]]:
     """The report, if any row has been judged, and each such row's score."""
     async with database.reading() as tx:
         said = await duels.probabilities(tx, rows)
@@ -54,7 +54,7 @@ async def score_backtest(
 
 def report_of(
     judged: list[tuple[Row, float]], settings: Settings, spec: BacktestSpec
-) -> tuple[BacktestReport, list[Scored]]:
+) -> tuple[BacktestReport, list[ScoredBacktestRow]]:
     margins = Margins.of(settings, settings.mesh_bankroll_usd)
     # With no cut-off, any row may be remembered.
     scored = walk_forward(judged, margins, bar_of(settings), spec.cutoff or date.max)

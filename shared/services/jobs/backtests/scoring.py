@@ -23,7 +23,7 @@ _ROWS_TO_A_REFIT = 32
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredBacktestRow:
     row: Row
     call: Call
     blend: float
@@ -50,7 +50,7 @@ class Summary(BaseModel):
 
 def walk_forward(
     judged: Sequence[tuple[Row, float]], margins: Margins, bar: Bar, cutoff: date | None = None
-) -> list[Scored]:
+) -> list[ScoredBacktestRow]:
     """The order of `judged` makes no difference. A row that may be remembered earns no trust."""
     earlier: list[Call] = []
     trust, fitted_at, fitted_to, scored = Trust(bar=bar), None, 0, []
@@ -62,7 +62,7 @@ def walk_forward(
             trust, fitted_at, fitted_to = trust_at(earlier, bar, moment), moment, len(earlier)
         stake, profit = _bet(row, judge, margins, trust) if trust.is_proven else (Decimal(0),) * 2
         call = _call(row, judge)
-        scored.append(Scored(row, call, trust.blend(row.price, judge), stake, profit))
+        scored.append(ScoredBacktestRow(row, call, trust.blend(row.price, judge), stake, profit))
         if cutoff is None or not row.may_be_remembered(cutoff):
             earlier.append(call)
     return scored
@@ -107,7 +107,7 @@ def _bet(row: Row, judge: float, margins: Margins, trust: Trust) -> tuple[Decima
     return stake, stake / cost - stake if cost and is_yes == row.happened else -stake
 
 
-def summarise(scored: Sequence[Scored]) -> Summary:
+def summarise(scored: Sequence[ScoredBacktestRow]) -> Summary:
     happened = [each.row.happened for each in scored]
     chances = {
         "market": [each.row.price for each in scored],
@@ -129,7 +129,7 @@ def summarise(scored: Sequence[Scored]) -> Summary:
     )
 
 
-def by_cutoff(scored: Sequence[Scored], cutoff: date | None) -> dict[str, Summary]:
+def by_cutoff(scored: Sequence[ScoredBacktestRow], cutoff: date | None) -> dict[str, Summary]:
     """A model may simply remember a question that resolved before its training ended."""
     if cutoff is None:
         return {"cutoff_unknown": summarise(scored)}
