@@ -36,8 +36,9 @@ class Backtesting(Runner[BacktestSpec]):
             )
 
     async def wind_down(self, job_id: str) -> None:
+        """Two backtests of one file share duels, and the other's must go on."""
         async with self.database.reading() as tx:
-            duel_ids = await jobs.item_keys(tx, job_id)
+            duel_ids = await jobs.unshared_keys(tx, job_id)
         await self.call_off(job_id, duel_ids)
 
     async def _unfinished(self, duel_ids: list[str]) -> list[str]:

@@ -6,17 +6,21 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agents.scheduler.runner import Runner
+from agents.scheduler.runner import RETRY_S, Runner
 from mesh.errors import MeshError
-from mesh.message import Done
 from shared.duel.options import DuelSetup
-from shared.names import MODERATOR
-from shared.protocol.duel import CANCELLED, DUEL_EXISTS, TIMED_OUT, ResumeDuel, StartDuel
+from shared.protocol.duel import (
+    CANCELLED,
+    DUEL_EXISTS,
+    TIMED_OUT,
+    TOO_MANY_DUELS,
+    ResumeDuel,
+    StartDuel,
+)
 from shared.services.duels.control import POLL_S
 from shared.store import duels
 
 _FAILURES_IN_A_ROW = 3
-_LAST_ANSWER_S = 2.0
 
 Endings = dict[str, MeshError | None]
 """By duel id: why it did not finish, or None if it did."""
@@ -69,7 +73,7 @@ class Batch:
                 done, in_a_row = (done, in_a_row + 1) if error else (done + 1, 0)
                 if in_a_row >= _FAILURES_IN_A_ROW:
                     reason = reason or error
-            if ended:
+            if ended or starting:
                 heard_at = time.monotonic()
                 await self.runner.advance(self.job_id, finished + done, total)
             elif time.monotonic() - heard_at > patience_s:
@@ -90,15 +94,14 @@ class Batch:
         return None
 
     async def _send(self, request: StartDuel | ResumeDuel) -> None:
-        asking = self.runner.operator.request(MODERATOR, request, Done, thread=request.duel_id)
-        sent = asyncio.ensure_future(asking)
-        try:
-            await asyncio.shield(sent)
-        except asyncio.CancelledError:
-            # A duel that began after its job had been wound down would never be cancelled.
-            await asyncio.wait([sent], timeout=_LAST_ANSWER_S)
-            sent.cancel()
-            raise
+        """A mesh that is full, of other jobs' duels perhaps, has room once one of them ends."""
+        while True:
+            try:
+                return await self.runner.begin_duel(self.job_id, request)
+            except MeshError as error:
+                if error.code != TOO_MANY_DUELS:
+                    raise
+            await asyncio.sleep(RETRY_S)
 
     async def _ended(self, running: set[str]) -> Endings:
         ended: Endings = {}

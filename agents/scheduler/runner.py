@@ -1,22 +1,30 @@
 """What a kind of job must supply. The scheduler does the rest: storing, restarting and stopping."""
 
 import asyncio
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from mesh.errors import MeshError
+from mesh.message import Done
 from mesh.text import one_line
 from shared.context import Context
 from shared.markets.venues import Venues
+from shared.names import MODERATOR
+from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.services.commands import Operator
 from shared.services.duels.control import POLL_S
 from shared.store import duels, jobs, model_calls
 from shared.store.database import Database, Transaction
 
+log = logging.getLogger(__name__)
+
 S = TypeVar("S")
 
+RETRY_S = 1.0
 _TIME_TO_STORE_S = 0.5
 
 
@@ -33,6 +41,8 @@ class Runner(ABC, Generic[S]):
         self.operator = Operator(context.node)
         self.database = database
         self.venues = venues
+        self._unanswered: dict[asyncio.Task[Done], str] = {}
+        """Requests to begin a duel, each with its job's id."""
 
     @abstractmethod
     async def open(self, tx: Transaction, job_id: str, spec: S, asker: str) -> Opened:
@@ -57,12 +67,25 @@ class Runner(ABC, Generic[S]):
         async with self.database.writing() as tx:
             await jobs.advance(tx, job_id, done, total)
 
+    async def begin_duel(self, job_id: str, request: StartDuel | ResumeDuel) -> None:
+        """A request cannot be taken back, so it is seen out even if its job is cut off."""
+        asking = self.operator.request(MODERATOR, request, Done, thread=request.duel_id)
+        task = asyncio.create_task(asking)
+        self._unanswered[task] = job_id
+        task.add_done_callback(self._unanswered.pop)
+        await asyncio.shield(task)
+
+    async def await_answers(self, job_id: str) -> None:
+        """A duel that began after its job had been wound down would never be cancelled."""
+        if tasks := [task for task, asker in self._unanswered.items() if asker == job_id]:
+            await asyncio.wait(tasks)
+
     async def call_off(self, job_id: str, duel_ids: Collection[str]) -> None:
         """Left running, they would spend on. Calls in flight are paid for, so they may land."""
         async with self.database.reading() as tx:
             statuses = await duels.statuses(tx, duel_ids)
         running = [duel_id for duel_id, status in statuses.items() if status == "running"]
-        await asyncio.gather(*map(self.operator.cancel_duel, running), return_exceptions=True)
+        await asyncio.gather(*(self._cancel(job_id, duel_id) for duel_id in running))
         if not await self._in_flight(running):
             return
         await self.notify(job_id, "Waiting for the model calls already paid for.")
@@ -71,6 +94,16 @@ class Runner(ABC, Generic[S]):
                 while await self._in_flight(running):  # noqa: ASYNC110
                     await asyncio.sleep(POLL_S)
         await asyncio.sleep(_TIME_TO_STORE_S)
+
+    async def _cancel(self, job_id: str, duel_id: str) -> None:
+        """A moderator that is away would go on with the duel when it came back."""
+        while True:
+            try:
+                return await self.operator.cancel_duel(duel_id)
+            except MeshError as error:
+                log.warning("a duel is not yet cancelled: %s", error)
+            await self.notify(job_id, "Waiting for the moderator; see `mesh status`.")
+            await asyncio.sleep(RETRY_S)
 
     async def _in_flight(self, duel_ids: Collection[str]) -> bool:
         async with self.database.reading() as tx:

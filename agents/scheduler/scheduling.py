@@ -5,7 +5,7 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from agents.scheduler.runner import Runner
+from agents.scheduler.runner import RETRY_S, Runner
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, TryAgain
 from mesh.log import topic
 from mesh.message import Done
@@ -20,8 +20,6 @@ from shared.store.database import Database
 from shared.store.jobs import Job, JobStatus
 
 log = logging.getLogger(__name__)
-
-_RETRY_S = 1.0
 
 
 class Scheduler:
@@ -61,7 +59,7 @@ class Scheduler:
             job = await jobs.get(tx, job_id)
             if job is None:
                 raise MeshError(f"There is no job {job_id}.", NOT_FOUND)
-            if job.status != "running":
+            if job.is_over:
                 return Done()
             await jobs.mark_stopping(tx, job_id)
         self._take_up(job_id)
@@ -109,7 +107,7 @@ class Scheduler:
                 return await self._finish(job_id)
             except TryAgain as error:
                 log.warning("%s", error)
-                await asyncio.sleep(_RETRY_S)
+                await asyncio.sleep(RETRY_S)
 
     async def _finish(self, job_id: str) -> None:
         async with self._database.reading() as tx:
@@ -123,7 +121,9 @@ class Scheduler:
             if failure := await self._run(job):
                 status, code = "failed", failure.code
                 error = self._context.settings.redactor()(str(failure))
-        await self._runners[job.kind].wind_down(job_id)
+        runner = self._runners[job.kind]
+        await runner.await_answers(job_id)
+        await runner.wind_down(job_id)
         async with self._database.writing() as tx:
             await jobs.end(tx, job, status, error, code)
         log.info("%s %s%s", job.kind, status, f": {error}" if error else "")

@@ -64,9 +64,10 @@ class Watching(Runner[WatchSpec]):
         except TryAgain:
             raise
         except MeshError as error:
+            trouble = self.settings.redactor()(str(error))
             async with self.database.writing() as tx:
                 if watch := await watches.get(tx, market.ref):
-                    await watches.update(tx, watch.model_copy(update={"trouble": str(error)}))
+                    await watches.update(tx, watch.model_copy(update={"trouble": trouble}))
         except Exception:
             log.exception("the watch on %s hit a bug", market.ref)
 

@@ -136,8 +136,13 @@ async def items(tx: Transaction, job_id: str, shape: type[M]) -> dict[str, M]:
     )
 
 
-async def item_keys(tx: Transaction, job_id: str) -> list[str]:
-    rows = await tx.rows("SELECT key FROM job_items WHERE job_id = ?", job_id)
+async def unshared_keys(tx: Transaction, job_id: str) -> list[str]:
+    """Those of its items that no other running job has."""
+    rows = await tx.rows(
+        "SELECT key FROM job_items WHERE job_id = ?1 EXCEPT SELECT key FROM job_items"
+        " WHERE job_id IN (SELECT job_id FROM jobs WHERE status = 'running' AND job_id != ?1)",
+        job_id,
+    )
     return [row["key"] for row in rows]
 
 

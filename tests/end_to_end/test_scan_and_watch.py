@@ -107,6 +107,9 @@ def test_a_watch_debates_after_a_move_and_tells_the_webhook(product):
         )
         assert [each["market_id"] for each in watched["watches"]] == ["polymarket:1"]
         eventually(lambda: len(hook.requests) == 2)
+        job = product.get(f"/api/job?job_id={watched['watches'][0]['job_id']}")
+        assert job.json()["status"] == "running"
+        assert "secret-path" not in job.text + str(watched) + str(product.sql("SELECT * FROM jobs"))
         for option in (("--every", "12h"), ("--move", "2")):
             (terms,) = product.json("mesh", "markets", "watch", RAIN_LINK, *option)["watches"]
         assert (terms["every_s"], terms["move"]) == (12 * 3600, 0.02)

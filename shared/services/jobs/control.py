@@ -62,7 +62,7 @@ async def start_job(operator: Operator, database: Database, plan: JobPlan) -> Jo
 async def stop_job(operator: Operator, database: Database, typed_id: str) -> Job:
     """It is `stopping` until the calls already paid for have landed. One that is over is left."""
     job = await find_job(database, typed_id)
-    if job.status == "running":
+    if not job.is_over:
         await operator.request(SCHEDULER, StopJob(job_id=job.job_id), Done)
     return await find_job(database, job.job_id)
 
