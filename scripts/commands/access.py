@@ -20,7 +20,7 @@ def trust(
     folder: Annotated[Path, typer.Argument(help="The current folder, unless given.")] = Path(),
     forget: Annotated[bool, typer.Option("--forget", help="Stop trusting it.")] = False,
 ) -> None:
-    """Let a folder's own files set addresses, raise limits and run specialists."""
+    """Trust a folder. Its files may then set addresses, raise limits and run specialists."""
     folder = folder.expanduser().resolve()
     if forget:
         marks.distrust(folder)
@@ -37,7 +37,7 @@ def token(
     name: Annotated[str, typer.Argument(help="A bridge's name, or the gateway.")] = GATEWAY,
     home_folder: HomeOption = None,
 ) -> None:
-    """Print the token with which another user can call the gateway, or a bridge."""
+    """Print the token for the gateway or a bridge. Other users need it to call them."""
     home, settings = open_home(home_folder)
     if name != GATEWAY and name not in entries_in(home.keys):
         raise MeshError(f"There is no bridge {name!r}; start it with `mesh bridge` first.")

@@ -49,7 +49,7 @@ class Log(StrEnum):
 
 @app.command(epilog="Example: mesh collider status --json")
 def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
-    """Show where the planner plays, how it stands, and why it last threw or did not."""
+    """Show where the planner plays and how it stands. It says why it last threw or did not."""
     home, settings = open_home(home_folder)
 
     async def read() -> PlannerStatus | None:
@@ -143,7 +143,7 @@ def target(
     game: Annotated[str, typer.Argument(help="A game's id, or `clear`.")],
     home_folder: HomeOption = None,
 ) -> None:
-    """Have one game tried first, while it is eligible, until a throw is made in it."""
+    """Have one game tried first. That lasts while it is eligible, until a throw is made in it."""
     if game == "clear":
         _tell(home_folder, ControlPlanner(action="clear_target_game"), "There is no target game.")
         return
@@ -156,13 +156,13 @@ def target(
 
 @app.command(epilog="Example: mesh collider overlay overlay.json")
 def overlay(file: FileOrClear, home_folder: HomeOption = None) -> None:
-    """Set the tactical overlay, which reorders the throws that are worth making."""
+    """Set the tactical overlay. It reorders the throws that are worth making."""
     _tell(home_folder, SetOverlay(overlay=_read(file, Overlay)), "The overlay is stored.")
 
 
 @app.command(epilog="Example: mesh collider candidates candidates.json")
 def candidates(file: FileOrClear, home_folder: HomeOption = None) -> None:
-    """Offer exact throws, to be simulated first and ranked with the rest."""
+    """Offer exact throws. They are simulated first, and ranked with the rest."""
     message = SetCandidateSet(candidate_set=_read(file, CandidateSet))
     _tell(home_folder, message, "The candidate set is stored.")
 

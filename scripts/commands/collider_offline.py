@@ -125,7 +125,7 @@ def plan(
     cluster: ClusterOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find the best next throw for a board, with the default settings."""
+    """Find the best next throw for a board. It uses the default settings."""
     board, engine = _read_board(path), load_engine(wasm)
     engine.run(board)  # A board that the engine cannot run should say so, not look like a pass.
     settings = PlannerSettings(max_candidates=max_candidates, max_ms=max_ms)
@@ -194,7 +194,7 @@ def match(
     cluster: ClusterOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Play seeded games: our planner, the reference agent's search, and random throws."""
+    """Play seeded games. Our planner meets the reference agent's search, and random throws."""
     engine, began = load_engine(wasm), time.monotonic()
     prices = {token.id: token.unit_price for token in TOKENS.values()}
     tables = [matches.Table(Board.read(empty_board(name)), prices) for name in MAP_NAMES]

@@ -44,7 +44,7 @@ def doctor(
 
 @app.command(epilog="Example: mesh repair")
 def repair(home_folder: HomeOption = None) -> None:
-    """Set aside a damaged mailbox or practice chain, so that the mesh can make a new one."""
+    """Set aside a damaged mailbox or practice chain. The mesh then makes a new one."""
     home, settings = open_home(home_folder)
     moved = restoring.repair(home, settings.database(home))
     for path in moved:

@@ -35,7 +35,7 @@ def keys(
 
 @app.command(epilog="Example: mesh keys new judge")
 def new(name: Name, home_folder: HomeOption = None) -> None:
-    """On the machine that will join a mesh: make its one key, and print the public half."""
+    """Make the key of a machine that will join a mesh. The public half is printed."""
     require_portable(name)
     say(_keys(home_folder).own_key(name).hex())
 
@@ -74,7 +74,7 @@ def revoke(name: Name, home_folder: HomeOption = None) -> None:
 
 @app.command("start-over", epilog="Example: mesh keys start-over")
 def start_over(home_folder: HomeOption = None) -> None:
-    """When the record's keys are lost for good: set the data aside, and begin a new record."""
+    """Begin a new record, when its keys are lost for good. The old data is set aside."""
     aside = _keys(home_folder).start_over()
     say(f"The old record, its duels and any keys are in {aside}. The next duel begins a new one.")
     say("What was spent or staked today is forgotten; check a live wallet before --live.", "yellow")

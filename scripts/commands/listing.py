@@ -30,28 +30,30 @@ COMMANDS = {
     "doctor": Listed("doctor", "Check the set-up, and say what to change."),
     "repair": Listed(
         "doctor",
-        "Set aside a damaged mailbox or practice chain, so that the mesh can make a new one.",
+        "Set aside a damaged mailbox or practice chain. The mesh then makes a new one.",
     ),
     "trust": Listed(
-        "access", "Let a folder's own files set addresses, raise limits and run specialists."
+        "access",
+        "Trust a folder. Its files may then set addresses, raise limits and run specialists.",
     ),
     "token": Listed(
-        "access", "Print the token with which another user can call the gateway, or a bridge."
+        "access", "Print the token for the gateway or a bridge. Other users need it to call them."
     ),
     "backup": Listed(
         "backup", "Copy this home's data and signing keys into one file. The mesh may be running."
     ),
     "restore": Listed("backup", "Bring a backup back. Nothing that the home holds is deleted."),
     "new-agent": Listed(
-        "specialists", "Start a specialist of your own: one folder, with its code, prompt and test."
+        "specialists",
+        "Start a specialist of your own. It is one folder, with its code, prompt and test.",
     ),
     "bridge": Listed(
         "specialists",
-        "Serve /send, /recv and /topology, so that an agent in any language can join.",
+        "Let an agent in any language join. It calls /send, /recv and /topology.",
     ),
     "mcp": Listed(
         "mcp",
-        "Serve an outside model over MCP: read state, run a duel, propose. It cannot approve.",
+        "Serve an outside model over MCP. It can read, run duels and propose, but not approve.",
     ),
     "keys": Listed("keys", "List the roster's public keys, or change one."),
     "markets": Listed("markets", "Find, scan and watch markets.", ["scan", "watch"]),

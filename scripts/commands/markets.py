@@ -32,7 +32,7 @@ from shared.markets.market import Listing, Market
 from shared.markets.venues import VENUES, Venues
 from shared.names import BOOKKEEPER
 from shared.protocol.record import Resolution
-from shared.store import duels, record
+from shared.services.results import self_reported
 from shared.store.database import Database
 
 app = new_app(help="Find, scan and watch markets.", no_args_is_help=True)
@@ -115,7 +115,7 @@ def resolve(
     outcome: Annotated[str, typer.Argument(help="What happened, or `void`.")],
     home_folder: HomeOption = None,
 ) -> None:
-    """Put the result of a market with no venue on the record, for good, marked as self-reported."""
+    """Record the result of a market with no venue. It is final, and marked as self-reported."""
     home, settings = open_home(home_folder)
     resolution = loop.run(_resolve(home, settings, typed, outcome))
     say(f"Recorded as self-reported: {resolution.winner or resolution.result}.")
@@ -124,20 +124,8 @@ def resolve(
 async def _resolve(home: Home, settings: Settings, typed: str, outcome: str) -> Resolution:
     is_id = typed.startswith(("question:", "file:"))
     market_id = typed if is_id else (await _find(settings, typed)).ref
-    async with Database.open(database_in_use(home, settings)) as database, database.reading() as tx:
-        duel = await duels.latest_on(tx, one_line(market_id))
-        forecast = await record.outcomes_forecast(tx, one_line(market_id))
-    if duel is None:
-        raise MeshError("No duel was run on that market; `mesh duels list --json` has their ids.")
-    market = duel.market
-    if market.venue not in ("question", "file"):
-        raise MeshError("Only a question or a market file can be resolved by hand.")
-    resolution = Resolution(market_id=market_id, result="void")
-    if outcome.lower() != "void" or market.named(outcome):
-        if gone := next((name for name in forecast if not market.named(name)), None):
-            raise MeshError(f'An earlier duel forecast "{gone}", which the market no longer lists.')
-        winner = market.outcomes[market.index_of(outcome)].name
-        resolution = Resolution(market_id=market_id, result="resolved", winner=winner)
+    async with Database.open(database_in_use(home, settings)) as database:
+        resolution = await self_reported(database, market_id, outcome)
     async with mesh_session(home, settings, (ROUTER, BOOKKEEPER)) as node:
         await node.request(BOOKKEEPER, resolution, Done, timeout_s=30)
     return resolution

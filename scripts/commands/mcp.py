@@ -11,7 +11,7 @@ app = new_app()
 
 @app.command(epilog="Example: claude mcp add oddsmesh -- mesh mcp --home ~/oddsmesh")
 def mcp(home_folder: HomeOption = None) -> None:
-    """Serve an outside model over MCP: read state, run a duel, propose. It cannot approve."""
+    """Serve an outside model over MCP. It can read, run duels and propose, but not approve."""
     if find_spec("mcp") is None:
         raise MeshError(
             "This needs the mcp extra: `uv sync --extra mcp`, or `uv tool install '.[mcp]'`."

@@ -75,7 +75,7 @@ def verify(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check an export's signatures, order, time stamps and scores, with no home and no network."""
+    """Check an export's signatures, order, time stamps and scores. It needs no home or network."""
     from scripts.views.verified import show_verified
     from shared.services.record import verify_export
 

@@ -35,7 +35,7 @@ def new_agent(
     name: Annotated[str, typer.Argument(help="Lower-case letters, digits, - and _.")],
     home_folder: HomeOption = None,
 ) -> None:
-    """Start a specialist of your own: one folder, with its code, prompt and test."""
+    """Start a specialist of your own. It is one folder, with its code, prompt and test."""
     require_free(name)
     home = Home.find(home_folder)
     folder = home.specialists / name
@@ -61,7 +61,7 @@ def bridge(
     timeout: Annotated[float, typer.Option(min=1, max=600, help="Seconds for a note.")] = 30,
     home_folder: HomeOption = None,
 ) -> None:
-    """Serve /send, /recv and /topology, so that an agent in any language can join."""
+    """Let an agent in any language join. It calls /send, /recv and /topology."""
     from mesh.bridge import MAX_BODY_BYTES, Bridge
     from shared.loopback import Access, serving
 

@@ -54,7 +54,7 @@ def watch(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Debate a market again and again, with an alert when the position changes or it resolves."""
+    """Debate a market again and again. Alerts say when the position changes or it resolves."""
     home, settings = open_home(home_folder)
     if typed is None and (remove or webhook):
         raise typer.BadParameter("Name the market.")
