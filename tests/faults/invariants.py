@@ -26,8 +26,10 @@ def messages_took_effect_once(world):
 
 
 def duels_have_a_verdict_or_a_stated_failure(world):
+    """Only a scan cancels any, as it ends."""
     found = world.product.sql(
-        "SELECT duel_id, status, error IS NOT NULL,"
+        "SELECT duel_id, iif(status = 'cancelled' AND scan_id NOTNULL, 'failed', status),"
+        " failure_code IS NOT NULL,"
         " (SELECT COUNT(*) FROM turns AS t WHERE t.duel_id = d.duel_id),"
         " (SELECT COUNT(*) FROM verdicts AS v WHERE v.duel_id = d.duel_id),"
         " (SELECT COUNT(*) FROM forecasts WHERE id = duel_id),"
@@ -39,6 +41,17 @@ def duels_have_a_verdict_or_a_stated_failure(world):
         for row in found
         if row[1:] != ("done", 0, 4, 1, 1, 1) and (*row[1:3], *row[4:]) != ("failed", 1, 0, 0, 0)
     ]
+
+
+def jobs_ended_with_their_work_done_and_within_budget(world):
+    found = world.product.sql(
+        "SELECT job_id, ended_at IS NOT NULL,"
+        " done <= (SELECT COUNT(*) FROM duels WHERE scan_id = job_id AND status = 'done'),"
+        " budget_tokens >= (SELECT TOTAL(charged_tokens) FROM model_calls JOIN duels"
+        " USING (duel_id) WHERE scan_id = job_id) FROM jobs LEFT JOIN scans ON scan_id = job_id"
+    )
+    lost = set(world.accepted_jobs) - {row[0] for row in found}
+    return [*lost] + [row for row in found if not all(row)]
 
 
 def _games(world):
@@ -103,6 +116,7 @@ def the_record_verifies(world):
 CHECKS = (
     messages_took_effect_once,
     duels_have_a_verdict_or_a_stated_failure,
+    jobs_ended_with_their_work_done_and_within_budget,
     stakes_were_made_and_counted_once,
     balances_add_up,
     the_budget_held,

@@ -1,6 +1,6 @@
 """Faults on the whole running product: `uv run python -m tests.faults.storm [--seed N]`.
 
-The seed fixes the order of faults. What each one interrupts is up to the scheduler.
+The seed fixes the order of faults. What each one interrupts is up to the kernel.
 """
 
 import sys
@@ -15,6 +15,7 @@ from typing import Annotated
 import httpx2
 import typer
 
+from shared.protocol.budget import BUDGET_SPENT
 from tests.faults import invariants
 from tests.faults.extras import ledger
 from tests.faults.injections import fill_disk, freeze, jump_clock, kill, lock
@@ -43,7 +44,9 @@ def totals(world):
         "messages": invariants.rows(world, "sender.db", "SELECT COUNT(*) FROM numbers")[0][0],
         "verdicts": world.count("verdicts"),
         "failed duels": world.count("duels WHERE status = 'failed'"),
-        "of those, at the budget": world.count("duels WHERE error LIKE '%DAILY_BUDGET_USD%'"),
+        "of those, at the budget": world.count(f"duels WHERE failure_code = '{BUDGET_SPENT}'"),
+        "scans": world.count("jobs"),
+        "of those, stopped": world.count("jobs WHERE status = 'stopped'"),
         "throws": world.count("collider_throws WHERE fate = 'placed'"),
         "lost throws": world.count("collider_throws WHERE fate = 'void'"),
         "lost model calls": world.count("model_calls WHERE status = 'lost'"),
@@ -79,6 +82,7 @@ def calm(world):
             )
         if is_paused and not (
             world.count("duels WHERE status = 'running' OR status = 'done' AND NOT is_recorded")
+            or world.count("jobs WHERE ended_at IS NULL")
             or world.count("collider_throws WHERE is_open OR recorded < 2")
             or invariants.numbers(world, "sender") - invariants.numbers(world, "receiver")
         ):

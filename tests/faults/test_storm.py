@@ -9,7 +9,9 @@ from tests.faults.injections import fill_disk, freeze, jump_clock, kill, lock
 from tests.faults.storm import at_work, calm, strike, totals, work
 
 pytestmark = pytest.mark.timeout(500)
+JOBS = invariants.jobs_ended_with_their_work_done_and_within_budget
 SHORT_STORM = [
+    (kill, "scheduler"),
     (kill, "router"),
     (kill, "planner"),
     (lock, "data.db"),
@@ -29,7 +31,7 @@ SHORT_STORM = [
 def world(tmp_path_factory):
     with at_work(tmp_path_factory.mktemp("home"), 1, "0.4") as world:
         work(world, 4)
-        while not all(totals(world)[name] for name in ("messages", "verdicts", "throws")):
+        while not all(totals(world)[name] for name in ("messages", "verdicts", "throws", "scans")):
             work(world, 1)
         for number, (fault, name) in enumerate(SHORT_STORM):
             strike(world, Random(number), fault, 2, name)
@@ -47,6 +49,10 @@ def test_a_storm_loses_nothing_and_doubles_nothing(world):
         (invariants.messages_took_effect_once, "INSERT INTO numbers VALUES (0)"),
         (invariants.messages_took_effect_once, "DELETE FROM numbers WHERE n = 0"),
         (invariants.duels_have_a_verdict_or_a_stated_failure, "DELETE FROM verdicts"),
+        (JOBS, "UPDATE jobs SET ended_at = NULL"),
+        (JOBS, "UPDATE jobs SET done = 99"),
+        (JOBS, "UPDATE scans SET budget_tokens = -1"),
+        (JOBS, "DELETE FROM jobs"),
         (invariants.stakes_were_made_and_counted_once, "UPDATE collider_throws SET fate = 'void'"),
         (invariants.balances_add_up, "UPDATE collider_games SET pnl_e8 = pnl_e8 + 1"),
         (invariants.the_budget_held, "UPDATE model_calls SET cost_micro_usd = 0"),

@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -25,6 +26,8 @@ ROOT = Path(__file__).parents[2]
 USER = "aa" * 32
 USD_PER_MILLION = 10
 _MOST_RUNNING = 6
+_SCAN = {"venues": ["polymarket"], "limit": 3, "budget_tokens": 60_000, "new": True}
+_CHANCE_OF_A_STOP = 0.03
 
 
 class ChainProxy(StandIn):
@@ -57,7 +60,7 @@ class World:
     def __init__(self, product, seed, budget_usd):
         self.product, self.budget_usd = product, Decimal(budget_usd)
         self.chain = ChainProxy(product.home / "data" / "run" / "arena.endpoint")
-        self.is_stormy, self.accepted_duels = True, []
+        self.is_stormy, self.accepted_duels, self.accepted_jobs = True, [], []
         self.supervisor, self.extras = None, dict.fromkeys(("sender", "receiver", "spender"))
         self._rng, self._clock = Random(seed), product.home / "clock"
         self._clock.write_bytes(bytes(8))
@@ -121,7 +124,9 @@ class World:
                 process.wait()
 
     def trade(self):
-        """Start a duel on a new market, and resolve an old one."""
+        """Start a duel on a new market, resolve an old one, and keep a scan going."""
+        with suppress(httpx2.RequestError):
+            self._scan()
         if self.count("duels WHERE status = 'running'") >= _MOST_RUNNING:
             return
         markets = self.product.gamma.markets
@@ -134,6 +139,15 @@ class World:
             reply = self.product.http.post("/api/start-duel", json=body, timeout=3)
             if reply.is_success:
                 self.accepted_duels.append(reply.json()["duel_id"])
+
+    def _scan(self):
+        """The first is left to finish. Any later one may be stopped."""
+        post = partial(self.product.http.post, timeout=3)
+        if not self.count("jobs WHERE ended_at IS NULL"):
+            if self.count("verdicts") and (reply := post("/api/scan", json=_SCAN)).is_success:
+                self.accepted_jobs.append(reply.json()["job_id"])
+        elif len(self.accepted_jobs) > 1 and self._rng.random() < _CHANCE_OF_A_STOP:
+            post("/api/stop-job", json={"job_id": self.accepted_jobs[-1]})
 
     def count(self, what):
         return self.product.sql(f"SELECT COUNT(*) FROM {what}")[0][0]
