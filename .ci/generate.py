@@ -1,7 +1,7 @@
 """Write the monitor's types and the client's models from the OpenAPI document.
 
-uv run .ci/generate.py            # after any change to a request or a reply
-uv run .ci/generate.py --check    # fail if what is committed is stale
+uv run --group ci .ci/generate.py            # after any change to a request or a reply
+uv run --group ci .ci/generate.py --check    # fail if what is committed is stale
 """
 
 import argparse
@@ -16,7 +16,7 @@ from web.gateway import OPERATIONS
 from web.openapi import document
 
 ROOT = Path(__file__).parents[1]
-NOTICE = "Generated from the OpenAPI document by `uv run .ci/generate.py`. Do not edit."
+NOTICE = "Generated from the OpenAPI document by `uv run --group ci .ci/generate.py`. Do not edit."
 # The gateway applies these. Repeated in a client, they would only put it at odds with a newer one.
 LIMITS = {
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "pattern", "propertyNames"),
@@ -94,7 +94,7 @@ def main() -> None:
         if not is_check:
             (ROOT / name).write_text(text, "utf-8")
         elif (ROOT / name).read_text("utf-8") != text:
-            sys.exit(f"{name} is stale; run `uv run .ci/generate.py`.")
+            sys.exit(f"{name} is stale; run `uv run --group ci .ci/generate.py`.")
 
 
 if __name__ == "__main__":

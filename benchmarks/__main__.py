@@ -1,4 +1,4 @@
-"""Every benchmark in turn: `uv run --group peers python -m benchmarks`."""
+"""Every benchmark in turn: `uv run --group ci --group peers python -m benchmarks`."""
 
 import pkgutil
 import subprocess

@@ -1,4 +1,4 @@
-"""The monitor over a large store: `uv run python -m benchmarks.monitor [MINUTES]`.
+"""The monitor over a large store: `uv run --group ci python -m benchmarks.monitor [MINUTES]`.
 
 It needs Chromium on PATH, and about 2 GB of disk. Page memory is followed for MINUTES, or ten.
 """
