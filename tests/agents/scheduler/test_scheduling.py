@@ -114,20 +114,21 @@ async def scheduled(tmp_path, monkeypatch):
 async def test_a_duel_that_begins_just_after_its_job_is_stopped_is_cancelled(scheduled):
     job_id = await scheduled.backtest(4)
     (first,) = await until(scheduled.running)
-    gate, held = asyncio.Event(), []
+    gates = asyncio.Queue()
 
-    async def hold_one(message):
-        if not held:
-            held.append(message)
+    async def hold(message):
+        if not isinstance(message, CancelDuel):
+            gates.put_nowait(gate := asyncio.Event())
             await gate.wait()
 
-    scheduled.before = hold_one
+    scheduled.before = hold
     await scheduled.end(first, "done")
-    await until(scheduled.running, lambda ids: len(ids) == 2)
+    held = [await gates.get() for _ in range(3)]
     await scheduled.stop(job_id)
-    for _ in range(50):  # Turns enough at the store for a job that did not wait to end.
-        assert (await scheduled.job(job_id)).status == "stopping"
-    gate.set()
+    for gate in held:
+        for _ in range(100):  # Turns enough at the store for a job that did not wait to move on.
+            assert (await scheduled.job(job_id)).status == "stopping"
+        gate.set()
     assert await scheduled.ending(job_id) == "stopped"
     assert await scheduled.running() == []
 
