@@ -1,4 +1,4 @@
-# Generated from the OpenAPI document by `uv run .ci/generate.py`. Do not edit.
+# Generated from the OpenAPI document by `uv run --group ci .ci/generate.py`. Do not edit.
 
 from __future__ import annotations
 
