@@ -19,7 +19,7 @@ _MOST_FACTS, _MOST_ODDS = 14, 6
 _ITEM_CHARS = 700
 
 
-class Choice(BaseModel):
+class Selection(BaseModel):
     page: int
     facts: list[int]
     odds: list[int]
@@ -27,25 +27,25 @@ class Choice(BaseModel):
 
 
 class Sifted(BaseModel):
-    pages: list[Choice]
+    pages: list[Selection]
     not_found: str = Field(max_length=300)
 
 
 @dataclass
-class Candidate:
+class CandidatePassage:
     page: PageFound
     side: Side
     passages: list[str]
     """The first is the title."""
 
 
-def candidates(searches: Sequence[ResearchSearch]) -> list[Candidate]:
+def candidates(searches: Sequence[ResearchSearch]) -> list[CandidatePassage]:
     """Each search's best page first. One that two searches found is listed once."""
-    by_address: dict[str, Candidate] = {}
+    by_address: dict[str, CandidatePassage] = {}
     for rank in zip_longest(*(search.pages for search in searches)):
         for search, page in zip(searches, rank, strict=True):
             if page:
-                new = Candidate(page, search.side, [page.title])
+                new = CandidatePassage(page, search.side, [page.title])
                 candidate = by_address.setdefault(page.url or page.title, new)
                 candidate.passages += [p for p in page.passages if p not in candidate.passages]
                 if candidate.side != search.side:
@@ -61,7 +61,7 @@ def candidates(searches: Sequence[ResearchSearch]) -> list[Candidate]:
     return list(by_address.values())
 
 
-async def by_model(job: Job, found: Sequence[Candidate]) -> tuple[list[Item], str]:
+async def by_model(job: Job, found: Sequence[CandidatePassage]) -> tuple[list[Item], str]:
     """The evidence, and what the model looked for in vain."""
     pages = [
         {
@@ -73,7 +73,7 @@ async def by_model(job: Job, found: Sequence[Candidate]) -> tuple[list[Item], st
         for number, each in enumerate(found, 1)
     ]
     sifted = await job.ask(Sifted, you_are="researcher", **debate_so_far(job), pages=pages)
-    choices: dict[int, Choice] = {}
+    choices: dict[int, Selection] = {}
     for choice in sifted.pages:
         # A page that is listed twice keeps all its marks.
         first = choices.setdefault(choice.page, choice)
@@ -81,22 +81,22 @@ async def by_model(job: Job, found: Sequence[Candidate]) -> tuple[list[Item], st
     return _evidence(found, choices.values()), sifted.not_found
 
 
-def by_phrases(found: Sequence[Candidate]) -> list[Item]:
+def by_phrases(found: Sequence[CandidatePassage]) -> list[Item]:
     choices = [
-        Choice(page=number, facts=list(range(len(each.passages))), odds=[])
+        Selection(page=number, facts=list(range(len(each.passages))), odds=[])
         for number, each in enumerate(found, 1)
     ]
     return _evidence(found, choices)
 
 
-def _evidence(found: Sequence[Candidate], choices: Iterable[Choice]) -> list[Item]:
+def _evidence(found: Sequence[CandidatePassage], choices: Iterable[Selection]) -> list[Item]:
     real = (choice for choice in choices if 1 <= choice.page <= len(found))
     items = [item for choice in real for item in _items(found[choice.page - 1], choice)]
     facts, odds = ([e for e in items if e.quotes_odds == mark] for mark in (False, True))
     return facts[:_MOST_FACTS] + odds[:_MOST_ODDS]
 
 
-def _items(candidate: Candidate, choice: Choice) -> Iterator[Item]:
+def _items(candidate: CandidatePassage, choice: Selection) -> Iterator[Item]:
     """A page's facts and its odds are two items, so that neither costs the other."""
     page, passages = candidate.page, dict(enumerate(candidate.passages))
     shown = {0, *choice.facts} & passages.keys()
