@@ -29,13 +29,13 @@ def test_only_unrelated_calls_whose_time_has_come_earn_a_stake(product, tmp_path
         "FAULT_CLOCK": str(clock),
         "DELPHI_DUEL_TURNS": "2",
     }
-    coins = ("Bitcoin", "Ethereum", "Solana", "XRP")
+    subjects = ("Bitcoin", "Gold", "Oil", "Nasdaq")
     asked = {
         "local:wide": [market(1000 + n, unrelated_question(n), 1) for n in range(CALLS)],
         "local:early": [market(2000 + n, unrelated_question(n), 365) for n in range(CALLS)],
         # Two ladders are events at the venue, and two are known only by their wording.
         "local:ladders": [
-            market(3000 + n, f"{coins[n % 4]} above ${n},000?", 1, n % 4 < 2 and f"e{n % 4}")
+            market(3000 + n, f"{subjects[n % 4]} above ${n},000?", 1, n % 4 < 2 and f"e{n % 4}")
             for n in range(CALLS)
         ],
     }
