@@ -9,14 +9,14 @@ from pydantic import BaseModel, Field
 from agents.researcher.pages import date_of
 from agents.researcher.searching import debate_so_far
 from shared.llm.prose import shortened
-from shared.specialists.evidence import looks_like_odds
+from shared.specialists.evidence import looks_like_odds, title_key
 from shared.specialists.findings import Item, Side
 from shared.specialists.job import Job
 from shared.specialists.searches import PageFound, ResearchSearch
 
 _MOST_READ_CHARS = 24_000
 _MOST_FACTS, _MOST_ODDS = 14, 6
-_ITEM_CHARS = 700
+_TITLE_CHARS, _ITEM_CHARS = 240, 700
 
 
 class Selection(BaseModel):
@@ -93,7 +93,20 @@ def _evidence(found: Sequence[CandidatePassage], choices: Iterable[Selection]) -
     real = (choice for choice in choices if 1 <= choice.page <= len(found))
     items = [item for choice in real for item in _items(found[choice.page - 1], choice)]
     facts, odds = ([e for e in items if e.quotes_odds == mark] for mark in (False, True))
-    return facts[:_MOST_FACTS] + odds[:_MOST_ODDS]
+    return [*_told_apart(facts[:_MOST_FACTS]), *odds[:_MOST_ODDS]]
+
+
+def _told_apart(items: Iterable[Item]) -> Iterator[Item]:
+    """Numbering keeps one item of a title, yet an office gives each month's report the same."""
+    texts: dict[str, set[str]] = {}
+    for item in items:
+        said = texts.setdefault(title_key(item.title), set())
+        if item.text and said and item.text not in said:
+            title = f"{shortened(item.title, _TITLE_CHARS)} ({len(said) + 1})"
+            yield item.model_copy(update={"title": title})
+        else:
+            yield item
+        said.add(item.text)
 
 
 def _items(candidate: CandidatePassage, choice: Selection) -> Iterator[Item]:

@@ -26,7 +26,10 @@ _MOST_ITEMS = 6
 _LOOK_BACK = timedelta(days=30)
 _GDELT_GAP_S = 5.0
 _LEAD_CHARS = 20_000
-_REFERENCE = re.compile(r"<ref\b[^>]*/>|<ref\b.*?</ref>", re.DOTALL)
+_REFERENCE = re.compile(r"<ref\b[^<>]*/>|<ref\b(?:(?!<ref\b).)*?</ref>", re.DOTALL)
+_TAG_OR_STYLE = re.compile(r"</?\w[^<>]*>|<!--[^<>]*-->|<|'{2,}")
+_BRACKET = re.compile(r"[\[\]{}]")
+_OPENERS, _DEEPEST = {"]": "[", "}": "{"}, 10
 
 
 @dataclass(frozen=True)
@@ -150,5 +153,18 @@ class Sources:
 
 
 def _plain(wikitext: str) -> str:
-    bare = _REFERENCE.sub("", wikitext[:_LEAD_CHARS])
-    return html.unescape(mwparserfromhell.parse(bare).strip_code())
+    """Anyone can edit a page, and the parser takes minutes over markup that is never closed."""
+    bare = _TAG_OR_STYLE.sub("", _REFERENCE.sub("", wikitext[:_LEAD_CHARS]))
+    return html.unescape(mwparserfromhell.parse(_while_shallow(bare)).strip_code())
+
+
+def _while_shallow(wikitext: str) -> str:
+    unclosed: list[str] = []
+    for bracket in _BRACKET.finditer(wikitext):
+        if bracket[0] not in _OPENERS:
+            unclosed.append(bracket[0])
+        elif unclosed[-1:] == [_OPENERS[bracket[0]]]:
+            unclosed.pop()
+        if len(unclosed) > _DEEPEST:
+            return wikitext[: bracket.start()]
+    return wikitext

@@ -61,6 +61,10 @@ def looks_like_odds(text: str) -> bool:
     return quotes_odds(text) or bool(_LINES.search(text))
 
 
+def title_key(title: str) -> str:
+    return "".join(re.findall(r"\w", title.casefold()))
+
+
 def numbered(items: Iterable[Item], before: datetime | None) -> list[Evidence]:
     """With `before`, as in a replay, only items that are shown to be older are kept."""
     kept: dict[str, Item] = {}
@@ -72,9 +76,7 @@ def numbered(items: Iterable[Item], before: datetime | None) -> list[Evidence]:
             # The rest of its page may be an item too.
             kept[f"odds: {item.url} {item.title} {item.text}"] = item
             continue
-        key = (item.url and by_url.get(item.url)) or "".join(
-            re.findall(r"\w", item.title.casefold())
-        )
+        key = (item.url and by_url.get(item.url)) or title_key(item.title)
         by_url[item.url] = key
         first = kept.setdefault(key, item)
         if first.side != item.side:

@@ -95,6 +95,14 @@ async def test_a_feed_with_entities_is_not_expanded(news):
     assert findings.figures["News for the bull"] == "answered in a form that cannot be read"
 
 
+@pytest.mark.parametrize("unclosed", ["<ref ", "<a ", "{|\n", "{{a|[[b|<i>", "[http://a "])
+async def test_a_vandalised_article_is_read_as_far_as_it_makes_sense(news, monkeypatch, unclosed):
+    monkeypatch.setattr("tests.support.news.WIKITEXT", "Lisbon is a wet city.\n" + unclosed * 9000)
+    evidence = (await researcher.write_note(job_about(news.settings))).evidence
+    (article,) = (item for item in evidence if item.title == "Lisbon")
+    assert article.text.startswith("Lisbon is a wet city.")
+
+
 async def test_items_dated_after_the_duel_are_dropped(news):
     news.doubtful = [("Old doubt", 12), ("The result is in", 2)]
     job = job_about(news.settings, as_of=now() - timedelta(days=10))

@@ -205,6 +205,14 @@ async def test_if_the_model_fails_words_and_phrases_stand_in_and_the_note_says_s
     assert "no model wrote its query" in findings.figures["The latest news"]
 
 
+async def test_pages_that_share_a_title_are_one_item_only_if_they_say_the_same(desk):
+    said = ["Rates were held in July.", "Rates were cut in September.", "Rates were held in July."]
+    hits = [Hit(f"https://fed.example/{n}", "A statement", text) for n, text in enumerate(said)]
+    on_searches(desk, lambda call: searched(call, hits))
+    evidence = numbered((await desk.research("anthropic")).evidence, None)
+    assert [item.text for item in evidence] == said[:2]
+
+
 async def test_huge_results_make_a_bounded_prompt(desk):
     text = " ".join(f"Sentence {n} says that it may well rain in Lisbon." for n in range(900))
     desk.engines.script = lambda query: [
