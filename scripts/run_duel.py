@@ -144,7 +144,6 @@ async def _run(
         async with Venues.open(settings) as venues:
             with err.status("Looking up the market"):
                 start = await order.request(venues, settings, may_read_files=True)
-        _tell_likely_cost(start, home, settings)
     async with Database.open(path) as database:
         request = start if isinstance(order, NewDuel) else await order.request(database)
         is_example = isinstance(request, StartDuel) and request.market.venue == "example"
@@ -154,6 +153,8 @@ async def _run(
             home, settings, request.models, depth=depth, is_example=is_example, meanwhile=spinner
         )
         async with interruptible(), session as node:
+            if isinstance(request, StartDuel):
+                _tell_likely_cost(request, home, settings)
             try:
                 await launch(Operator(node), database, request)
                 await narrate(home, database, request.duel_id, err if as_json else out)

@@ -83,9 +83,7 @@ def verify(path: Path, expected_key: str | None = None, roots: Roots | None = No
     with tempfile.TemporaryDirectory() as folder:
         migrate(Path(folder) / "work.db")
         with closing(sqlite3.connect(Path(folder) / "work.db")) as db:
-            db.row_factory = sqlite3.Row
             db.execute("PRAGMA journal_mode = OFF")
-            db.execute("CREATE TABLE commits (sha256 PRIMARY KEY, artifact, is_revealed DEFAULT 0)")
             return _Verifier(db, roots or trusted_roots()).run(_lines(path), expected_key)
 
 
@@ -119,6 +117,8 @@ def _has_signed(key: bytes, signed: bytes, signature: str) -> bool:
 
 class _Verifier:
     def __init__(self, db: sqlite3.Connection, roots: Roots) -> None:
+        db.row_factory = sqlite3.Row
+        db.execute("CREATE TABLE commits (sha256 PRIMARY KEY, artifact, is_revealed DEFAULT 0)")
         self._db = db
         self._dating = Dating(db, roots)
         self._head = NO_PREVIOUS

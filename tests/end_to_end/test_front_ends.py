@@ -57,7 +57,8 @@ def holding(mesh, is_held):
 
 def test_a_duel_runs_with_the_options_chosen_and_is_then_listed(front_end, mesh):
     duel = front_end.duel(RAIN_LINK, turns=2, model="local:a", judge_model="local:b", mine=0.3)
-    assert duel["models"] == {"bull": "local:a", "bear": "local:a", "judge": "local:b"}
+    named = {role: model for role, model in duel["models"].items() if model}
+    assert named == {"bull": "local:a", "bear": "local:a", "judge": "local:b"}
     assert [call.body["model"] for call in mesh.model.calls] == ["a", "a", "b"]
     assert (duel["verdict"]["probability"], duel["mine"], duel["failure_code"]) == (0.72, 0.3, None)
     assert front_end.show(duel["duel_id"])["verdict"] == duel["verdict"]

@@ -19,7 +19,14 @@ from web.gateway import OPERATIONS
 ROOT = Path(__file__).parents[2]
 SKILL = ROOT / "plugins/collider-agent-claw/skills/collider-agent-manager"
 PAGES = sorted([*SKILL.rglob("*.md"), *ROOT.glob(".[ch]*/skills/**/SKILL.md")])
-FOLDERS = ("shared/collider", "shared/manager", "shared/store", "agents/planner", "web/routes")
+FOLDERS = (
+    "shared/collider",
+    "shared/manager",
+    "shared/services",
+    "shared/store",
+    "agents/planner",
+    "web/routes",
+)
 WORDS = {
     spelling
     for folder in FOLDERS

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -15,9 +14,8 @@ from shared.collider.canonical import Artifact
 from shared.collider.reveal import Made, abridged, build_reveal
 from shared.duel.asked import Asked
 from shared.protocol.record import Commit, Reveal
-from shared.record import verify as verifying
 from shared.record.export import export, export_csv
-from shared.record.verify import verify
+from shared.record.verify import _Verifier, verify
 from shared.store.database import Database
 from shared.store.schema import migrate
 from tests.support.collider import data
@@ -73,18 +71,26 @@ async def test_an_export_verifies_with_its_scores_and_key(scribe, check):
         check(lines, "0" * 32)
 
 
-async def test_changing_any_one_byte_fails_and_names_the_entry(scribe, check, monkeypatch):
+async def test_changing_any_one_byte_fails_and_names_the_entry(scribe):
     lines = await exported(scribe)
-    template = scribe.path.with_name("empty.db")
-    migrate(template)
+    migrate(path := scribe.path.with_name("work.db"))
     # Making the working tables afresh for each of thousands of runs would take minutes.
-    monkeypatch.setattr(verifying, "migrate", lambda path: shutil.copy(template, path))
-    for number in (0, 1, 2, 4):
-        line = lines[number]
-        for at in range(len(line)):
-            changed = line[:at] + bytes([line[at] ^ (1, 0x20, 0x80)[at % 3]]) + line[at + 1 :]
-            with pytest.raises(MeshError, match=f"Entry {number}," if number in (1, 2) else None):
-                check([*lines[:number], changed, *lines[number + 1 :]])
+    with closing(sqlite3.connect(path)) as db:
+
+        def check(lines):
+            db.execute("BEGIN")
+            try:
+                return _Verifier(db, []).run(enumerate(io.BytesIO(b"".join(lines)), 1), None)
+            finally:
+                db.rollback()
+
+        assert check(lines).entries == 3
+        for number in (0, 1, 2, 4):
+            line, complaint = lines[number], f"Entry {number}," if number in (1, 2) else None
+            for at in range(len(line)):
+                changed = line[:at] + bytes([line[at] ^ (1, 0x20, 0x80)[at % 3]]) + line[at + 1 :]
+                with pytest.raises(MeshError, match=complaint):
+                    check([*lines[:number], changed, *lines[number + 1 :]])
 
 
 @pytest.mark.parametrize(
