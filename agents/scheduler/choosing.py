@@ -62,6 +62,7 @@ async def choose_markets(
         markets.sort(key=lambda each: each.liquidity_usd or 0, reverse=True)
     else:
         markets.sort(key=lambda each: (each.closes_at is None, each.closes_at or now()))
+        markets.sort(key=lambda each: each.play_money)  # These can prove nothing.
     events: dict[str, list[Market]] = {}
     for market in markets:
         events.setdefault(market.event_id or market.ref, []).append(market)

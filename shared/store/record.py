@@ -23,9 +23,12 @@ _CALL = f"""claim, event, topics, {_SECONDS("made_at")} AS made_s, {_SECONDS("en
     final, price, cost_to_back, cost_to_oppose,
     IIF(result IS NULL, 9e999, {_SECONDS(_FIRST_READ)}) AS settled_s"""
 """A `Call`'s fields, in its order. 9e999 is SQL for infinity."""
+_FOR_MONEY = "market_id NOT GLOB 'manifold:*'"
+"""Beating a play-money price, on a market that its maker resolves, earns no stake in dollars."""
 CALLS = f"""SELECT {_CALL}, backed_worth, opposed_worth, seq, forecaster
-    FROM calls AS call ORDER BY forecaster, row"""
-FORECASTERS = "SELECT COUNT(DISTINCT forecaster) AS count FROM forecasts WHERE can_earn_trust"
+    FROM calls AS call WHERE {_FOR_MONEY} ORDER BY forecaster, row"""
+FORECASTERS = f"""SELECT COUNT(DISTINCT forecaster) AS count
+    FROM forecasts WHERE can_earn_trust AND {_FOR_MONEY}"""
 
 
 class Scored(NamedTuple):

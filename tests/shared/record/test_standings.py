@@ -295,3 +295,17 @@ async def test_the_first_releases_forecasts_keep_their_scores_and_enter_the_test
             "SELECT topics, ends_at, price, cost_to_back, cost_to_oppose, backed_worth FROM calls"
         ).fetchone()
     assert terms == ("lisbon rain", "2099-01-01T00:00:00.000Z", 0.437, 0.447, 0.573, 1)
+
+
+async def test_play_money_is_scored_but_earns_no_trust_and_raises_no_bar(tmp_path):
+    with Scribe(tmp_path) as scribe:
+        for number in range(100):
+            scribe.forecast(f"manifold:m{number}", 0.9, question=unrelated_question(number))
+            scribe.resolve(f"manifold:m{number}", "Yes")
+        scribe.forecast("manifold:other", 0.9, model="local:other")
+        scribe.forecast("kalshi:REAL", 0.9, question=unrelated_question(1))
+        scribe.resolve("kalshi:REAL", "Yes")
+    panel, found = (await shown(scribe.path)).by_model[MODEL], await verified(scribe)
+    assert (panel.n, found.brier.markets) == (101, 101)
+    assert (panel.trust.counted, panel.trust.proven, panel.trust.bar.wealth) == (1, False, 20)
+    assert found.trust == {MODEL: panel.trust}

@@ -17,13 +17,13 @@ export function trust({ duels, bar }) {
   const standings = Object.entries(duels.by_model).flatMap(([name, panel]) =>
     panel.trust ? standing(name, panel.trust, bar) : [],
   );
-  const note = `What $1 would have become, bet on each forecast at a price that could be paid. A stake is $0 until that reaches ${usd(bar.wealth, 0)}, over at least ${counted(bar.markets, "independent event")}.`;
+  const note = `What $1 would have become, bet on each forecast at a price that could be paid. A stake is $0 until that reaches ${usd(bar.wealth, 0)}, over at least ${counted(bar.markets, "independent event")}. Manifold's markets are not counted, since its money is play.`;
   return card(
     { title: "Progress to proven", note },
     standings.length
       ? h("ul.feed", null, standings)
       : empty(
-          "No model has forecast a tradable market",
+          "No model has forecast a tradable market for real money",
           "Each forecaster earns its own trust, from $1.",
         ),
   );
