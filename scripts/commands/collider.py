@@ -1,16 +1,16 @@
 """`mesh collider`: watching and steering the running planner."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 import typer
 from pydantic import BaseModel, ValidationError
 
 from mesh import loop
 from mesh.errors import MeshError, explain
-from mesh.message import Done, Message
 from scripts.commands import collider_offline
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
@@ -18,11 +18,12 @@ from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import read_id
 from shared.config.documents import read_document
 from shared.config.home import Home
-from shared.names import OPERATOR, PLANNER
+from shared.names import OPERATOR
 from shared.protocol.collider import ControlPlanner, SetCandidateSet, SetOverlay
-from shared.services.commands import join
+from shared.services import collider_history
+from shared.services.commands import Operator, join
 from shared.services.planner_status import PlannerStatus, planner_status
-from shared.store import planner_state, stakes
+from shared.services.steering import PlannerOrder, tell_planner
 from shared.store.database import Database
 
 app = new_app(
@@ -99,18 +100,18 @@ def log(
 ) -> None:
     """Print a log as a JSON array, oldest first."""
     path = database_in_use(*open_home(home_folder))
-    newest = {
-        Log.RUNS: planner_state.newest_runs,
-        Log.THROWS: stakes.newest_throws,
-        Log.RESULTS: stakes.newest_results,
-    }[kind]
 
-    async def read() -> list[dict[str, Any]]:
+    async def read() -> Sequence[BaseModel]:
         async with Database.open(path) as database, database.reading() as tx:
-            state = await planner_state.latest(tx)
-            return await newest(tx, state.chain, limit) if state else []
+            match kind:
+                case Log.RUNS:
+                    return await collider_history.runs(tx, limit, 0)
+                case Log.THROWS:
+                    return await collider_history.throws(tx, limit, 0, None)
+                case Log.RESULTS:
+                    return await collider_history.results(tx, limit, 0)
 
-    print_json(loop.run(read())[::-1])
+    print_json(loop.run(read()))
 
 
 @app.command(epilog="Example: mesh collider pause")
@@ -174,7 +175,7 @@ def _read(file: str, shape: type[T]) -> T | None:
         raise MeshError(f"{file} cannot be used ({explain(error)}).") from None
 
 
-def _tell(home_folder: Path | None, message: Message, confirmation: str) -> None:
+def _tell(home_folder: Path | None, order: PlannerOrder, confirmation: str) -> None:
     # No settings are read: a mistake in them must not keep the planner from being paused.
     home = Home.find(home_folder)
     if home.runtime.supervisor() is None:
@@ -182,7 +183,7 @@ def _tell(home_folder: Path | None, message: Message, confirmation: str) -> None
 
     async def send() -> None:
         async with join(home, OPERATOR).connected() as node:
-            await node.request(PLANNER, message, Done, timeout_s=10)
+            await tell_planner(Operator(node, timeout_s=10), order)
 
     loop.run(send())
     say(confirmation)

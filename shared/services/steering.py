@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mesh.message import Done, Message
+from mesh.message import Done
 from shared.clock import now, stamp
 from shared.collider.control import Control
 from shared.collider.patch import OnboardingPatch, SettingsPatch
@@ -13,6 +13,8 @@ from shared.names import PLANNER
 from shared.protocol.collider import ControlPlanner, PatchSettings, SetCandidateSet, SetOverlay
 from shared.services.commands import Operator
 from shared.services.manager_view import ShownSettings, View
+
+PlannerOrder = ControlPlanner | PatchSettings | SetCandidateSet | SetOverlay
 
 
 class PatchedSettings(ShownSettings):
@@ -38,13 +40,18 @@ class CurrentCandidateSet(Camel):
     manager_candidate_set: CandidateSet | None
 
 
+async def tell_planner(operator: Operator, order: PlannerOrder) -> None:
+    """It needs no settings and no store, so a fault in those cannot keep it from a pause."""
+    await operator.request(PLANNER, order, Done)
+
+
 @dataclass(frozen=True)
 class Steering:
     operator: Operator
     view: View
 
     async def patch_settings(self, patch: SettingsPatch) -> PatchedSettings:
-        await self._tell(PatchSettings(patch=patch.given()))
+        await tell_planner(self.operator, PatchSettings(patch=patch.given()))
         both = self.view.settings()
         stored, runtime = both.settings.as_json(), both.runtime.as_json()
         beaten = [key for key in patch.given() if stored[key] != runtime[key]]
@@ -53,7 +60,7 @@ class Steering:
 
     async def dismiss_welcome(self, patch: OnboardingPatch) -> StoredSettings:
         given = {"welcomeDismissedAt": stamp(now())} | patch.given()
-        await self._tell(PatchSettings(patch={"onboarding": given}))
+        await tell_planner(self.operator, PatchSettings(patch={"onboarding": given}))
         return StoredSettings(settings=self.view.settings().settings)
 
     async def control(self) -> Control | None:
@@ -66,7 +73,7 @@ class Steering:
             game_id = order.game_id if order.action == "target_game" else None
             action = "target_game" if game_id else "clear_target_game"
             order = order.model_copy(update={"action": action, "game_id": game_id})
-        await self._tell(order)
+        await tell_planner(self.operator, order)
         return await self.control() or Control()
 
     async def target(self, game_id: str | None) -> Targeted:
@@ -78,7 +85,7 @@ class Steering:
         return CurrentOverlay(overlay=planner and planner.overlay)
 
     async def set_overlay(self, overlay: Overlay | None) -> CurrentOverlay:
-        await self._tell(SetOverlay(overlay=overlay))
+        await tell_planner(self.operator, SetOverlay(overlay=overlay))
         return await self.overlay()
 
     async def candidate_set(self) -> CurrentCandidateSet:
@@ -86,8 +93,5 @@ class Steering:
         return CurrentCandidateSet(manager_candidate_set=planner and planner.candidate_set)
 
     async def set_candidates(self, candidates: CandidateSet | None) -> CurrentCandidateSet:
-        await self._tell(SetCandidateSet(candidate_set=candidates))
+        await tell_planner(self.operator, SetCandidateSet(candidate_set=candidates))
         return await self.candidate_set()
-
-    async def _tell(self, message: Message) -> None:
-        await self.operator.request(PLANNER, message, Done)
