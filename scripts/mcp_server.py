@@ -160,7 +160,8 @@ class Tools:
     async def start_scan(self, order: ScanOrder) -> Json:
         """Debate the best open markets within a budget, and rank them. Follow it with get_job.
 
-        It spends the operator's daily model budget, and cannot raise that of an earlier scan.
+        It spends the operator's daily model budget. Its own budget cannot exceed the default,
+        or that of the earlier scan that it goes on with.
         """
         async with self._explained():
             return await self._job(order.plan(self._settings))
@@ -180,7 +181,11 @@ class Tools:
             return await self._job(await order.plan(database, self._settings))
 
     async def start_watch(self, order: WatchOrder) -> Json:
-        """Debate a market again and again while `mesh start` runs, until stop_job ends it."""
+        """Debate a market again and again while `mesh start` runs, until stop_job ends it.
+
+        `every_s` and `move` cannot be set below the defaults, or below an existing watch's own.
+        Nothing else about an existing watch can be changed.
+        """
         session = mesh_session(self._home, self._settings, (ROUTER, SCHEDULER), MANAGER)
         async with self._store() as database, Venues.open(self._settings) as venues:
             plan = await order.plan(database, venues, self._settings)

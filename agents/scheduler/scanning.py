@@ -1,43 +1,51 @@
 """A scan as a job: debating the best markets until its budget is spent."""
 
+import asyncio
+import time
 from collections.abc import Collection
 from datetime import timedelta
 from decimal import Decimal
 
 from agents.scheduler.batch import Batch
-from agents.scheduler.choosing import choose_markets, describe, to_debate
-from agents.scheduler.runner import Opened, Runner
+from agents.scheduler.choosing import Chosen, choose_markets, describe, to_debate
+from agents.scheduler.runner import RETRY_S, Opened, Runner
 from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import now
+from shared.context import Context
 from shared.duel.forecaster import Forecaster
 from shared.duel.lineup import describe_lineup
 from shared.markets.market import BAD_MARKET
+from shared.markets.venues import Venues
 from shared.names import OPERATOR
 from shared.protocol.budget import SCAN_BUDGET_SPENT
 from shared.protocol.duel import StartDuel
-from shared.protocol.jobs import ScanSpec
+from shared.protocol.jobs import SCAN_BUDGET_TOKENS, SCAN_BUDGET_USD, ScanSpec
 from shared.record.standings import Standings
 from shared.services.duels.order import start_request
 from shared.services.duels.summary import lines_in_scan
 from shared.store import duels, jobs, model_calls, scans
-from shared.store.database import Transaction
+from shared.store.database import Database, Transaction
 
 _AT_ONCE = 4
 _RESUMED_WITHIN = timedelta(hours=24)
+_WAITS_FOR_A_VENUE_S, _LONGEST_PAUSE_S = 3600, 60
 
 
 class Scanning(Runner[ScanSpec]):
+    def __init__(self, context: Context, database: Database, venues: Venues) -> None:
+        super().__init__(context, database, venues)
+        self._up_since = now()
+
     async def open(self, tx: Transaction, job_id: str, spec: ScanSpec, asker: str) -> Opened:
         recipe = derived_id(spec.filters.model_dump_json(), spec.setup.model_dump_json())
         about = f"{describe(spec.filters)}; {describe_lineup(spec.setup.lineup)}"
         same = await scans.get(tx, job_id)
         if not (same or spec.afresh):
             same = await scans.resumable(tx, recipe, now() - _RESUMED_WITHIN)
+        if asker != OPERATOR:
+            await _require_no_raise(tx, spec, same)
         if same:
-            is_raised = spec.budget_usd > same.budget_usd or spec.budget_tokens > same.budget_tokens
-            if is_raised and asker != OPERATOR:
-                raise MeshError("Only the operator can raise a scan's budget.", BAD_REQUEST)
             job_id = same.scan_id
         await scans.open_scan(tx, job_id, recipe, about, spec)
         return Opened(job_id, about)
@@ -47,9 +55,7 @@ class Scanning(Runner[ScanSpec]):
             spec = await jobs.spec_of(tx, job_id, ScanSpec)
             forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
             trust = await Standings().of_one(tx, forecaster, self.settings)
-        chosen = await choose_markets(
-            self.venues, spec.filters, self.settings, is_proven=trust.is_proven
-        )
+        chosen = await self._choose(job_id, spec, is_proven=trust.is_proven)
         for notice in chosen.notices:
             await self.notify(job_id, notice)
         markets = {derived_id(job_id, id): listed for id, listed in chosen.events.items()}
@@ -82,6 +88,24 @@ class Scanning(Runner[ScanSpec]):
             lines = await lines_in_scan(tx, job_id)
         await self.call_off(job_id, [line.duel_id for line in lines])
 
+    async def _choose(self, job_id: str, spec: ScanSpec, *, is_proven: bool) -> Chosen:
+        """Whoever has just asked is told that no venue answers. After a restart, it waits."""
+        async with self.database.reading() as tx:
+            job = await jobs.get(tx, job_id)
+        is_resumed = job is not None and job.asked_at < self._up_since
+        deadline, pause_s = time.monotonic() + _WAITS_FOR_A_VENUE_S, RETRY_S
+        while True:
+            try:
+                return await choose_markets(
+                    self.venues, spec.filters, self.settings, is_proven=is_proven
+                )
+            except MeshError:
+                if not is_resumed or time.monotonic() >= deadline:
+                    raise
+            await self.notify(job_id, "No venue answers. Waiting for one, for up to an hour.")
+            await asyncio.sleep(pause_s)
+            pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
+
     async def _left(
         self, scan_id: str, duel_ids: Collection[str], limit: int
     ) -> tuple[list[str], int]:
@@ -111,3 +135,15 @@ class Scanning(Runner[ScanSpec]):
             spent.priced_usd * growth <= spec.budget_usd
             and spent.unpriced_tokens * growth <= spec.budget_tokens
         )
+
+
+async def _require_no_raise(tx: Transaction, spec: ScanSpec, earlier: scans.Scan | None) -> None:
+    usd = earlier.budget_usd if earlier else SCAN_BUDGET_USD
+    tokens = earlier.budget_tokens if earlier else SCAN_BUDGET_TOKENS
+    if spec.budget_usd > usd or spec.budget_tokens > tokens:
+        raise MeshError(
+            f"Only the operator can raise a scan's budget above ${usd:,.2f} and {tokens:,} tokens.",
+            BAD_REQUEST,
+        )
+    if earlier and spec.limit > (most := (await jobs.spec_of(tx, earlier.scan_id, ScanSpec)).limit):
+        raise MeshError(f"Only the operator can raise this scan's limit of {most}.", BAD_REQUEST)

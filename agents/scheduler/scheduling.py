@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from agents.scheduler.runner import RETRY_S, Runner
@@ -21,6 +22,9 @@ from shared.store.jobs import Job, JobStatus
 
 log = logging.getLogger(__name__)
 
+_ABANDONED_AFTER_S = 600
+"""Long after any `StartJob` that was still in the mailbox has expired."""
+
 
 class Scheduler:
     def __init__(
@@ -38,6 +42,20 @@ class Scheduler:
         return Done()
 
     async def start(self, delivery: Delivery[StartJob]) -> JobStarted:
+        try:
+            return await self._start(delivery)
+        except TryAgain:
+            raise
+        except MeshError:
+            await self._drop_items(delivery.message.job_id)
+            raise
+
+    async def _drop_items(self, job_id: str) -> None:
+        with suppress(TryAgain):
+            async with self._database.writing() as tx:
+                await jobs.drop_unused_items(tx, job_id)
+
+    async def _start(self, delivery: Delivery[StartJob]) -> JobStarted:
         order, envelope = delivery.message, delivery.envelope
         async with self._database.writing() as tx:
             if job_id := await jobs.started_by(tx, envelope.id):
@@ -69,12 +87,15 @@ class Scheduler:
         """Take up what an earlier scheduler left. When this ends, the jobs stay as they are."""
         try:
             async with self._database.reading() as tx:
-                left = await jobs.unfinished(tx)
+                left, unstarted = await jobs.unfinished(tx), await jobs.never_started(tx)
             if left:
                 await self._await_mesh()
             for job in left:
                 if job.job_id not in self._tasks:
                     self._take_up(job.job_id)
+            await asyncio.sleep(_ABANDONED_AFTER_S)
+            for job_id in unstarted:
+                await self._drop_items(job_id)
             await asyncio.Event().wait()
         finally:
             for task in self._tasks.values():

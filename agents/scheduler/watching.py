@@ -15,7 +15,7 @@ from shared.markets.market import Market
 from shared.markets.venues import VENUES
 from shared.names import OPERATOR
 from shared.protocol.duel import StartDuel
-from shared.protocol.jobs import WatchSpec
+from shared.protocol.jobs import WatchSpec, WatchTerms
 from shared.services.duels.order import start_request
 from shared.store import duels, watches
 from shared.store.database import Transaction
@@ -33,6 +33,8 @@ class Watching(Runner[WatchSpec]):
         market, boxed = spec.terms.market, spec.boxed_webhook
         if boxed and asker != OPERATOR:
             raise MeshError("Only the operator can set a webhook.", BAD_REQUEST)
+        if asker != OPERATOR:
+            _require_no_more_spending(spec.terms, await watches.get(tx, market.ref))
         known = await watches.job_of(tx, market.ref)
         if not known and len(await watches.every(tx)) >= MAX_WATCHES:
             raise MeshError(f"{MAX_WATCHES} markets are watched, which is the limit.", BAD_REQUEST)
@@ -113,6 +115,21 @@ class Watching(Runner[WatchSpec]):
         if not has_advice:
             wait_s = min(wait_s, rest_s * 2 ** min(watch.misses, 30))
         return age >= timedelta(seconds=wait_s)
+
+
+def _require_no_more_spending(terms: WatchTerms, known: Watch | None) -> None:
+    """A new watch is held to the defaults, or stopping one and starting it again would raise it."""
+    was = known.terms if known else WatchTerms(market=terms.market)
+    if terms.every_s < was.every_s or terms.move < was.move:
+        raise MeshError(
+            f"Only the operator can set every_s below {was.every_s:.0f}, or move below {was.move}.",
+            BAD_REQUEST,
+        )
+    # Another outcome is debated at once, and another model's cost may not be known.
+    if known and (terms.choice, terms.options) != (was.choice, was.options):
+        raise MeshError(
+            "Only the operator can change a watch's outcome, models, depth or turns.", BAD_REQUEST
+        )
 
 
 async def _compare_position(tx: Transaction, watch: Watch, quote: Market) -> None:

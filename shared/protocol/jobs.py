@@ -16,6 +16,8 @@ from shared.names import CLIENTS, SCHEDULER
 
 DAY_S = 86_400
 MAX_PROMPT_CHARS = 99_000
+SCAN_BUDGET_USD, SCAN_BUDGET_TOKENS = Decimal(1), 200_000
+"""The defaults, which only the operator can exceed."""
 
 JobKind = Literal["scan", "watch", "backtest", "rejudging"]
 

@@ -121,6 +121,21 @@ async def add_items(tx: Transaction, job_id: str, items: Mapping[str, str]) -> N
     )
 
 
+async def drop_unused_items(tx: Transaction, job_id: str) -> None:
+    """Those of a job that works through items are kept."""
+    await tx.rows(
+        "DELETE FROM job_items WHERE job_id = ?1 AND NOT EXISTS"
+        " (SELECT 1 FROM jobs WHERE job_id = ?1 AND kind IN ('backtest', 'rejudging'))",
+        job_id,
+    )
+
+
+async def never_started(tx: Transaction) -> list[str]:
+    """The ids that have items and no job."""
+    rows = await tx.rows("SELECT DISTINCT job_id FROM job_items EXCEPT SELECT job_id FROM jobs")
+    return [row["job_id"] for row in rows]
+
+
 async def save_item(tx: Transaction, job_id: str, key: str, item: BaseModel) -> None:
     await tx.rows(
         "UPDATE job_items SET item = ? WHERE job_id = ? AND key = ?",

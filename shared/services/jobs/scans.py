@@ -9,7 +9,7 @@ from pydantic import Field
 from shared.config.settings import Settings
 from shared.duel.options import DuelOptions
 from shared.markets.venues import VENUES, venue_named
-from shared.protocol.jobs import ScanFilters, ScanSpec
+from shared.protocol.jobs import SCAN_BUDGET_TOKENS, SCAN_BUDGET_USD, ScanFilters, ScanSpec
 from shared.services.duels.summary import DuelLine, lines_in_scan
 from shared.services.jobs.control import JobPlan
 from shared.store import jobs, model_calls, scans
@@ -21,8 +21,10 @@ class ScanOrder(DuelOptions):
     category: str | None = Field(None, max_length=100, description="Part of a category or tag.")
     min_liquidity_usd: Decimal = Field(Decimal(0), ge=0, le=10**8, strict=False)
     closes_within_s: float | None = Field(None, gt=0, le=10**10)
-    budget_usd: Decimal = Field(Decimal(1), ge=0, le=10**8, strict=False)
-    budget_tokens: int = Field(200_000, ge=0, le=10**12, description="For an unpriced model.")
+    budget_usd: Decimal = Field(SCAN_BUDGET_USD, ge=0, le=10**8, strict=False)
+    budget_tokens: int = Field(
+        SCAN_BUDGET_TOKENS, ge=0, le=10**12, description="For an unpriced model."
+    )
     limit: int = Field(25, ge=1, le=4000, description="The most duels.")
     new: bool = Field(False, description="Do not go on with today's scan of the same filters.")
 

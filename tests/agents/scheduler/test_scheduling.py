@@ -1,29 +1,35 @@
 """The scheduler over a real store, with a moderator that can be slow, away or full."""
 
 import asyncio
-from datetime import date
+from datetime import date, timedelta
+from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
 
-from agents.scheduler import batch, runner
+from agents.scheduler import batch, runner, scanning, scheduling
 from agents.scheduler.backtesting import Backtesting
 from agents.scheduler.scheduling import Scheduler
+from agents.scheduler.watching import Watching
 from mesh.envelope import new_id
 from mesh.errors import MeshError, NoAnswer
+from mesh.loop import alongside
 from mesh.message import Done
-from shared.clock import now
+from shared.clock import now, stamp
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.context import Context
-from shared.duel.terms import frame
-from shared.names import OPERATOR
+from shared.duel.options import DuelOptions
+from shared.duel.terms import Choice, frame
+from shared.markets.market import Listing
+from shared.names import MANAGER, OPERATOR
 from shared.protocol.duel import TOO_MANY_DUELS, CancelDuel
-from shared.protocol.jobs import AddJobItems, StartJob, StopJob
+from shared.protocol.jobs import AddJobItems, StartJob, StopJob, WatchSpec, WatchTerms
 from shared.services.commands import Operator
 from shared.services.jobs.backtests.order import BacktestOrder
 from shared.services.jobs.control import stop_job
-from shared.store import duels, jobs
+from shared.services.jobs.scans import ScanOrder
+from shared.store import duels, jobs, watches
 from shared.store.database import Database
 
 ROWS = "question,price,date,outcome,resolution_date\n" + "".join(
@@ -36,7 +42,7 @@ class Mesh:
 
     def __init__(self, home, database):
         self.database, self.settings, self.mail = database, Settings(), []
-        context = Context(home, self.settings, self)
+        self.context = context = Context(home, self.settings, self)
         runners = {"backtest": Backtesting(context, database, None)}
         self.scheduler = Scheduler(context, database, runners)
         self.before = lambda message: asyncio.sleep(0)
@@ -105,7 +111,7 @@ async def until(read, holds=bool):
 
 @pytest.fixture
 async def scheduled(tmp_path, monkeypatch):
-    for module in (batch, runner):
+    for module in (batch, runner, scanning):
         monkeypatch.setattr(module, "RETRY_S", 0.01)
     async with Database.open(tmp_path / "data.db") as database:
         yield Mesh(Home(tmp_path), database)
@@ -181,3 +187,103 @@ async def test_a_stop_that_a_dead_scheduler_left_half_done_can_be_asked_for_agai
         await jobs.mark_stopping(tx, "left")
     await scheduled.stop("left")
     assert await scheduled.ending("left") == "stopped"
+
+
+def scan(**options):
+    return ScanOrder(model="baseline", **options).plan(Settings()).spec
+
+
+async def opened(mesh, kind, spec, asker):
+    async with mesh.database.writing() as tx:
+        job = await kind(mesh.context, mesh.database, None).open(tx, new_id(), spec, asker)
+        await jobs.start(tx, job.job_id, "", StartJob(job_id=job.job_id, spec=spec), new_id())
+    return job.job_id
+
+
+@pytest.mark.parametrize("more", [{"budget_usd": "1.01"}, {"budget_tokens": 200_001}])
+async def test_only_the_operator_gives_a_scan_more_than_the_default_budget(scheduled, more):
+    with pytest.raises(MeshError, match=r"above \$1.00 and 200,000 tokens"):
+        await opened(scheduled, scanning.Scanning, scan(**more), MANAGER)
+    await opened(scheduled, scanning.Scanning, scan(category="other"), MANAGER)
+    job_id = await opened(scheduled, scanning.Scanning, scan(**more), OPERATOR)
+    assert await opened(scheduled, scanning.Scanning, scan(**more), MANAGER) == job_id
+    with pytest.raises(MeshError, match="limit of 25"):
+        await opened(scheduled, scanning.Scanning, scan(**more, limit=26), MANAGER)
+
+
+async def test_only_the_operator_makes_a_watch_spend_more(scheduled):
+    rows = (await BacktestOrder(text=ROWS, model="baseline").backtest(Settings())).plan.items
+    market = next(iter(rows.values())).market
+
+    async def watch(asker, **terms):
+        spec = WatchSpec(terms=WatchTerms(market=market, **terms))
+        return await opened(scheduled, Watching, spec, asker)
+
+    with pytest.raises(MeshError, match="every_s below 86400"):
+        await watch(MANAGER, every_s=3600)
+    await watch(OPERATOR, every_s=3600)
+    for more in (
+        {"every_s": 3599},
+        {"move": Decimal("0.04")},
+        {"options": DuelOptions(depth="deep")},
+        {"choice": Choice(champion="No")},
+    ):
+        with pytest.raises(MeshError, match="Only the operator"):
+            await watch(MANAGER, **more)
+    await watch(MANAGER, every_s=7200)
+    async with scheduled.database.reading() as tx:
+        assert (await watches.get(tx, market.ref)).terms.every_s == 7200
+
+
+async def test_a_scan_waits_for_a_venue_only_after_a_restart_and_not_for_ever(
+    scheduled, monkeypatch
+):
+    down, answers = MeshError("Kalshi is down."), []
+
+    async def open_markets(*_):
+        return {"kalshi": answers.pop() if answers else down}
+
+    venues = SimpleNamespace(open_markets=open_markets)
+    scanner = scanning.Scanning(scheduled.context, scheduled.database, venues)
+    job_id = await opened(scheduled, scanning.Scanning, scan(), OPERATOR)
+
+    async def run_as_asked(seconds_on):
+        async with scheduled.database.writing() as tx:
+            at = stamp(now() + timedelta(seconds=seconds_on))
+            await tx.rows("UPDATE jobs SET asked_at = ?", at)
+        await scanner.run(job_id)
+
+    with pytest.raises(MeshError, match="Kalshi is down"):
+        await run_as_asked(1)
+    answers += [Listing(markets=[], skipped=[]), down, down]
+    await run_as_asked(-3600)
+    waiting, listed = (await scheduled.job(job_id)).notices
+    assert waiting.startswith("No venue answers")
+    assert listed.startswith("0 of 0 listed")
+    monkeypatch.setattr(scanning, "_WAITS_FOR_A_VENUE_S", 0)
+    with pytest.raises(MeshError, match="Kalshi is down"):
+        await run_as_asked(-3600)
+
+
+async def test_items_of_a_refused_or_abandoned_job_are_dropped(scheduled, monkeypatch):
+    async def holders():
+        async with scheduled.database.reading() as tx:
+            return {row["job_id"] for row in await tx.rows("SELECT job_id FROM job_items")}
+
+    kept = await scheduled.backtest(1)
+    await until(scheduled.running)
+    await scheduled.stop(kept)
+    await scheduled.ending(kept)
+    taken = await opened(scheduled, scanning.Scanning, scan(), OPERATOR)
+    async with scheduled.database.writing() as tx:
+        await jobs.end(tx, await jobs.get(tx, taken), "done", None, None)
+    for job_id in (taken, "abandoned"):
+        await scheduled.scheduler.add_items(delivered(AddJobItems(job_id=job_id, items={"a": "1"})))
+    backtest = (await BacktestOrder(text=ROWS, model="baseline").backtest(Settings())).spec
+    for job_id, spec in ((taken, backtest), (kept, scan())):
+        with pytest.raises(MeshError, match="is a"):
+            await scheduled.scheduler.start(delivered(StartJob(job_id=job_id, spec=spec)))
+    assert await holders() == {kept, "abandoned"}
+    monkeypatch.setattr(scheduling, "_ABANDONED_AFTER_S", 0)
+    async with alongside(scheduled.scheduler.keep_jobs()):
+        await until(holders, lambda found: found == {kept})
