@@ -8,12 +8,12 @@ from tests.support.product import Product, is_setting
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-SLOW_FOLDERS = {"browser", "end_to_end", "faults", "fuzz", "released"}
-SLOW_FIXTURES = {"product", "mesh", "dask"}
+SLOW_FOLDERS = {"browser", "end_to_end", "faults", "fuzz", "mesh", "released"}
+SLOW_FIXTURES = {"product", "mesh", "dask", "bench"}
 
 
 def pytest_itemcollected(item):
-    """The quick tier is what runs in the test's own process."""
+    """The quick tier leaves out what starts processes, plays games or waits on a clock."""
     folder = item.path.relative_to(item.config.rootpath / "tests").parts[0]
     if folder in SLOW_FOLDERS or SLOW_FIXTURES & set(item.fixturenames):
         item.add_marker(pytest.mark.slow)

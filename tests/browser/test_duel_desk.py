@@ -240,7 +240,10 @@ def test_the_record_shows_scores_trust_books_and_spend(visit, mesh, flaws):
     line = visit.card("Score against the market").locator(".plot .trace.judge")
     assert len(line.get_attribute("points").split()) == 41
     expect(visit.card("Progress to proven")).to_contain_text("40 of 100 events counted")
-    expect(visit.card("Progress to proven")).to_contain_text("The bar, $60")
+    ((forecasters,),) = mesh.sql(
+        "SELECT COUNT(DISTINCT forecaster) FROM forecasts WHERE can_earn_trust"
+    )
+    expect(visit.card("Progress to proven")).to_contain_text(f"The bar, ${20 * forecasters}")
     shows_as_text(visit.card("Progress to proven"))
     expect(visit.card("Bets")).to_contain_text("Shadow")
     expect(visit.card("Model spend")).to_contain_text("anthropic:")

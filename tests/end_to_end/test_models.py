@@ -272,7 +272,8 @@ def test_any_text_stays_text_on_any_code_page(mesh, encoding):
     mesh.gamma.markets = [gamma_market(question=words, outcomes=["[red]", "[/]"])]
     mesh.model.script = lambda call: call.good_answer(reasoning=words)
     result = mesh.run("run-duel", RAIN_LINK, env={"PYTHONIOENCODING": encoding, "LC_ALL": "C"})
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0
+    assert result.stderr == "A quick duel is likely to cost about $0.05.\n"
     assert result.stdout.count("[/bold] [link=x]a[/link] :smile:") == 6
     assert not set("\x1b\x07\u202e") & set(result.stdout + mesh.log())
     (stored,) = mesh.sql("SELECT reasoning FROM verdicts ORDER BY produced_at DESC LIMIT 1")

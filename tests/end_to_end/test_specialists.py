@@ -143,7 +143,7 @@ def test_a_formula_is_scored_on_every_range_as_a_forecaster_of_its_own(mesh):
     brier = board["by_model"]["temperature (formula)"]["scores"]["final"]["brier"]
     assert brier == pytest.approx(sum(miss**2 for miss in misses) / 4)
     judged = board["overall"]["scores"]["final"]["brier"]
-    assert (board["overall"]["n"], judged) == (1, board["overall"]["scores"]["judge"]["brier"])
+    assert (board["overall"]["n"], judged) == (4, board["overall"]["scores"]["judge"]["brier"])
     assert mesh.sql("SELECT duel_id FROM bets WHERE market_id = ?", duel["market_id"]) == [
         (duel["duel_id"],)
     ]

@@ -39,6 +39,7 @@ def news():
         (lambda: time.sleep(5) or HANG_UP, "took over 4 s"),
     ],
 )
+@pytest.mark.slow
 async def test_a_broken_source_costs_only_itself(news, reply, outcome):
     news.broken = {"/gdelt": reply, "/w/api.php": reply}
     findings = await researcher.write_note(job_about(news.settings))
@@ -74,6 +75,7 @@ async def test_no_news_feed_is_read_unless_one_is_named(news):
     assert findings.figures == {"GDELT": "2 found", "Wikipedia": "1 found"}
 
 
+@pytest.mark.slow
 async def test_gdelt_may_be_slower_than_the_other_sources(news):
     news.broken = {"/gdelt": lambda: time.sleep(5.2) or Reply({})}
     settings = Settings(**news.settings.model_dump(include={"gdelt_api_url", "wikipedia_api_url"}))

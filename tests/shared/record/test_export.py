@@ -71,6 +71,7 @@ async def test_an_export_verifies_with_its_scores_and_key(scribe, check):
         check(lines, "0" * 32)
 
 
+@pytest.mark.slow
 async def test_changing_any_one_byte_fails_and_names_the_entry(scribe):
     lines = await exported(scribe)
     migrate(path := scribe.path.with_name("work.db"))

@@ -30,5 +30,5 @@ def test_a_column_of_cents_is_read_rightly_or_not_at_all(cents, spelling):
 def test_the_estimate_is_in_dollars_wherever_the_dollar_budget_binds(model, in_dollars):
     text = "question,price,date,outcome,resolution_date\nRain?,0.3,2026-01-01,no,2026-02-01"
     setup = BacktestOptions(model=model).settled(Settings())
-    _, micro_usd = estimate(parse_dataset(Path("rows.csv"), text).rows, setup, Settings())
-    assert bool(micro_usd) == in_dollars
+    likely = estimate(parse_dataset(Path("rows.csv"), text).rows, setup, Settings())
+    assert bool(likely.cost_usd) == in_dollars
