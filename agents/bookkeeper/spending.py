@@ -53,11 +53,14 @@ class Spending:
                 raise MeshError("The duel no longer needs this call.")
             await model_calls.write_off(tx, today - _LATE, request)
             await _require_room_in_scan(tx, step.duel_id, worst_case)
-            settled = await model_calls.spent_on(tx, today, in_flight=False)
+            held = await model_calls.spent_on(tx, today)
             ahead = await model_calls.duels_ahead_of(tx, step.duel_id)
-            fits_now = fits(worst_case, await model_calls.spent_on(tx, today), *limits)
             needed = with_its_debate(worst_case) if request.worst_case.web_searches else worst_case
             room = leaving_room(worst_case, ahead, is_research=step.name.startswith(NOTE_STEP))
+            # What fits beside the calls in flight fits without them, which spares a second sum.
+            is_roomy = fits(needed, held, *limits) and fits(room, held, *limits)
+            settled = held if is_roomy else await model_calls.spent_on(tx, today, in_flight=False)
+            fits_now = fits(worst_case, held, *limits)
             if fits_now and fits(needed, settled, *limits) and fits(room, settled, *limits):
                 await model_calls.reserve(tx, agent, request, worst_case, today)
                 return Done()

@@ -16,11 +16,15 @@ _PASSING_FAULTS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOER
 
 
 class Transaction:
-    def __init__(self, connection: aiosqlite.Connection) -> None:
+    def __init__(self, connection: aiosqlite.Connection, direct: sqlite3.Connection | None) -> None:
         self._connection = connection
+        self._direct = direct
 
     async def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
-        rows = list(await self._connection.execute_fetchall(sql, values))
+        if self._direct:
+            rows = self._direct.execute(sql, values).fetchall()
+        else:
+            rows = list(await self._connection.execute_fetchall(sql, values))
         # `dict(row)` would search the columns once for each of them.
         names = rows[0].keys() if rows else []
         return [dict(zip(names, row, strict=True)) for row in rows]
@@ -53,20 +57,22 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, connection: aiosqlite.Connection) -> None:
+    def __init__(self, connection: aiosqlite.Connection, direct: sqlite3.Connection) -> None:
         self._connection = connection
+        self._direct = direct
         self._turn = asyncio.Lock()
 
     @classmethod
     @asynccontextmanager
     async def open(cls, path: Path) -> AsyncIterator[Self]:
         await asyncio.to_thread(migrate, path)
-        async with aiosqlite.connect(
-            path, timeout=BUSY_TIMEOUT_S, isolation_level=None
-        ) as connection:
+        direct = sqlite3.connect(
+            path, BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
+        )
+        async with aiosqlite.Connection(lambda: direct, iter_chunk_size=64) as connection:
             connection.row_factory = sqlite3.Row
             await connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
-            yield cls(connection)
+            yield cls(connection, direct)
 
     async def version(self) -> int:
         """It differs whenever another process has written since it was last read."""
@@ -76,18 +82,22 @@ class Database:
 
     def reading(self) -> AbstractAsyncContextManager[Transaction]:
         """A consistent snapshot, which blocks no writer."""
-        return self._transaction("BEGIN")
+        return self._transaction("BEGIN", None)
 
     def writing(self) -> AbstractAsyncContextManager[Transaction]:
         """Holds the store's write lock, so await nothing but the store inside it."""
-        return self._transaction("BEGIN IMMEDIATE")
+        # Only taking the lock and committing can wait. A trip to the thread for each statement
+        # between them costs more than the statement, and every other writer waits for it too.
+        return self._transaction("BEGIN IMMEDIATE", self._direct)
 
     @asynccontextmanager
-    async def _transaction(self, begin: str) -> AsyncIterator[Transaction]:
+    async def _transaction(
+        self, begin: str, direct: sqlite3.Connection | None
+    ) -> AsyncIterator[Transaction]:
         async with self._turn:
             try:
                 await self._connection.execute_fetchall(begin)
-                yield Transaction(self._connection)
+                yield Transaction(self._connection, direct)
                 await self._connection.commit()
             except BaseException as error:
                 await self._connection.rollback()
