@@ -2,6 +2,7 @@
 
 import json
 import threading
+import zlib
 
 import pytest
 
@@ -269,7 +270,9 @@ def test_turns_appear_as_they_land(mesh):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "ascii"])
 def test_any_text_stays_text_on_any_code_page(mesh, encoding):
     words = "牛市 🐂 [/bold] [link=x]a[/link] :smile: \x1b[2J\x07 \u202e"
-    mesh.gamma.markets = [gamma_market(question=words, outcomes=["[red]", "[/]"])]
+    # A market of its own, or the card would also quote the last case's verdict.
+    id = str(zlib.crc32(encoding.encode()))
+    mesh.gamma.markets = [gamma_market(id=id, question=words, outcomes=["[red]", "[/]"])]
     mesh.model.script = lambda call: call.good_answer(reasoning=words)
     result = mesh.run("run-duel", RAIN_LINK, env={"PYTHONIOENCODING": encoding, "LC_ALL": "C"})
     assert result.returncode == 0
