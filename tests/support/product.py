@@ -1,5 +1,6 @@
 """The installed commands, run as a user runs them, in a home and an environment of their own."""
 
+import itertools
 import json
 import os
 import socket
@@ -37,9 +38,16 @@ def eventually(condition, timeout_s=60):
     return result
 
 
+_FIRST_PORT = 20_000 + os.getpid() % 61 * 200
+_PORTS = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + 200))
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """From this worker's own block, below the range that the kernel hands out to any socket."""
+    for port in itertools.islice(_PORTS, 200):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 def is_setting(name):
