@@ -2,6 +2,7 @@
 
 import json
 import logging
+import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -58,6 +59,8 @@ class Roster:
         self._path = path
         self._seen: object = None
         self._trusted_until = 0.0
+        # The router authenticates on a second thread, which must not be answered in mid-reload.
+        self._reloading = threading.Lock()
         self._adopt(keys, retired)
 
     @classmethod
@@ -69,7 +72,8 @@ class Roster:
     def current(self) -> Self:
         """A file that is damaged while the mesh runs changes nothing."""
         try:
-            self._reload()
+            with self._reloading:
+                self._reload()
         except MeshError as error:
             log.error("%s", error)
         return self
