@@ -16,6 +16,6 @@ def mcp(home_folder: HomeOption = None) -> None:
         raise MeshError(
             "This needs the mcp extra: `uv sync --extra mcp`, or `uv tool install '.[mcp]'`."
         )
-    from scripts.mcp_server import serve
+    from scripts.mcp_server.server import serve
 
     loop.run(serve(*open_home(home_folder)))

@@ -1,0 +1,80 @@
+"""Tools for scans, watches, backtests and re-judgings."""
+
+from collections.abc import Callable
+
+from mesh.identity import ROUTER
+from scripts.mcp_server.tools import Json, Tools, few, plain
+from scripts.runtime.preflight import STOPS_JOBS, job_session
+from scripts.runtime.session import mesh_session
+from shared.markets.venues import Venues
+from shared.names import MANAGER, SCHEDULER
+from shared.services.commands import Operator
+from shared.services.jobs.backtests.order import BacktestOrder
+from shared.services.jobs.control import JobPlan, follow_job, start_job, stop_job
+from shared.services.jobs.rejudgings import RejudgingOrder
+from shared.services.jobs.report import job_report, list_jobs
+from shared.services.jobs.scans import ScanOrder
+from shared.services.jobs.watches import WatchOrder
+
+
+class JobTools(Tools):
+    async def get_jobs(self, limit: int = 20) -> Json:
+        """Scans, watches, backtests and re-judgings, newest first."""
+        async with self._store() as database:
+            return plain(await list_jobs(database, few(limit)))
+
+    async def get_job(self, job_id: str) -> Json:
+        """How far a job has got, and what it has found, such as a scan's ranking."""
+        async with self._store() as database:
+            return plain(await job_report(database, self._settings, job_id))
+
+    async def start_scan(self, order: ScanOrder) -> Json:
+        """Debate the best open markets within a budget, and rank them. Follow it with get_job.
+
+        It spends the operator's daily model budget. Its own budget cannot exceed the default,
+        or that of the earlier scan that it goes on with.
+        """
+        async with self._explained():
+            return await self._job(order.plan(self._settings))
+
+    async def start_backtest(self, order: BacktestOrder) -> Json:
+        """Replay past markets, a duel for each row. It spends the operator's daily model budget.
+
+        A CSV needs the columns question, price, date, outcome and resolution_date.
+        """
+        async with self._explained():
+            wanted = await order.backtest(self._settings)
+            return await self._job(wanted.plan) | {"skipped": wanted.skipped}
+
+    async def start_rejudging(self, order: RejudgingOrder) -> Json:
+        """Judge stored debates again, with another prompt or model. No verdict is changed."""
+        async with self._store() as database:
+            return await self._job(await order.plan(database, self._settings))
+
+    async def start_watch(self, order: WatchOrder) -> Json:
+        """Debate a market again and again while `mesh start` runs, until stop_job ends it.
+
+        `every_s` and `move` cannot be set below the defaults, or below an existing watch's own.
+        Nothing else about an existing watch can be changed.
+        """
+        session = mesh_session(self._home, self._settings, (ROUTER, SCHEDULER), MANAGER)
+        async with self._store() as database, Venues.open(self._settings) as venues:
+            plan = await order.plan(database, venues, self._settings)
+            async with session as node:
+                return plain(await start_job(Operator(node), database, plan))
+
+    async def stop_job(self, job_id: str) -> Json:
+        """Stop a job. What it has paid for is kept."""
+        session = mesh_session(self._home, self._settings, STOPS_JOBS, MANAGER)
+        async with self._store() as database, session as node:
+            job = await stop_job(Operator(node), database, job_id)
+            return plain(await follow_job(self._home, database, job.job_id))
+
+    async def _job(self, plan: JobPlan) -> Json:
+        async def run(begun: Callable[[Json], None]) -> Json:
+            session = job_session(self._home, self._settings, plan, identity=MANAGER)
+            async with self._store() as database, session as node:
+                begun(plain(job := await start_job(Operator(node), database, plan)))
+                return plain(await follow_job(self._home, database, job.job_id))
+
+        return await self._carry_out(run, wait=False)

@@ -1,0 +1,66 @@
+"""What the tools of every subject are built on."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from typing import Any
+
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
+
+from mesh.errors import MeshError, explain
+from scripts.runtime.session import database_in_use
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.store.database import Database
+
+Json = dict[str, Any]
+Work = Callable[[Callable[[Json], None]], Coroutine[Any, Any, Json]]
+"""It says when it has begun, and returns how it ended."""
+_MOST_ROWS = 100
+
+
+class Tools:
+    """Each public method of a subclass is a tool, and its docstring is what a model reads."""
+
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self._home = home
+        self._settings = settings
+        self._under_way: set[asyncio.Task[Json]] = set()
+
+    async def _carry_out(self, work: Work, wait: bool) -> Json:
+        """Work that is not waited for goes on in a task, which keeps a temporary mesh up for it."""
+        if wait:
+            return await work(lambda _: None)
+        begun: asyncio.Future[Json] = asyncio.Future()
+        task = asyncio.create_task(work(begun.set_result))
+        self._under_way.add(task)
+        task.add_done_callback(self._under_way.discard)
+        await asyncio.wait((begun, task), return_when=asyncio.FIRST_COMPLETED)
+        return (begun if begun.done() else task).result()
+
+    @asynccontextmanager
+    async def _store(self) -> AsyncIterator[Database]:
+        async with (
+            self._explained(),
+            Database.open(database_in_use(self._home, self._settings)) as database,
+        ):
+            yield database
+
+    @asynccontextmanager
+    async def _explained(self) -> AsyncIterator[None]:
+        try:
+            yield
+        except MeshError as error:
+            raise ToolError(self._settings.redactor()(str(error))) from None
+        except ValidationError as error:
+            raise ToolError(explain(error)) from None
+
+
+def plain(content: object) -> Json:
+    return dict(to_jsonable_python(content))
+
+
+def few(limit: int) -> int:
+    return min(max(limit, 0), _MOST_ROWS)
