@@ -20,15 +20,21 @@ def usd_targets(
     cap: Decimal | None,
     game_min: Decimal,
     mode: RiskMode,
+    room: Decimal | None = None,
 ) -> tuple[list[Decimal], list[Reason]]:
-    """The sizes to try. `most` is the top of the range, and `cap` the hard limit on one throw."""
+    """The sizes to try, from `least` to `most`.
+
+    The range ends sooner at `cap`, the hard limit on one throw, or at the `room` that other limits
+    leave. If not even the least fits, it is still offered, so that its refusal names the limit.
+    """
     if least is None:
         return [], ["missing_price_basis"]
     if any(limit is not None and game_min > limit for limit in (most, cap)):
         return [], ["below_game_min_throw"]
     most = least if most is None else most
     low = max(min(least, most), game_min)
-    high = max(low, least, most)
+    ceilings = [limit for limit in (max(least, most), cap, room) if limit is not None]
+    high = max(low, min(ceilings))
     middle = (low + high) / 2
     sizes = {
         "defensive": [low, middle],
@@ -130,6 +136,7 @@ class Purse:
                 settings.max_single_throw_usd,
                 from_e8(self.game_min_e8),
                 settings.profile.effective.risk_mode,
+                self._room_usd(asset),
             )
             amounts = list(dict.fromkeys(_amount(usd, targets, quote) for usd in targets))
         for amount in amounts:
@@ -155,6 +162,17 @@ class Purse:
             keep_priority=asset in settings.keep_assets,
             dispose_priority=asset in settings.dispose_assets,
         )
+
+    def _room_usd(self, asset: str) -> Decimal:
+        """The most that the wallet, the limit on one game and the stop-loss all allow."""
+        settings = self.settings
+        spare = self.wager(asset, self.balances.get(asset, 0) - settings.reserve_of(asset))
+        used = (
+            (settings.max_game_exposure_usd, self.exposure_e8),
+            (settings.stop_loss_usd, self.at_risk_e8),
+        )
+        left = [limit - from_e8(used_e8) for limit, used_e8 in used if limit is not None]
+        return min([from_e8(spare.value_e8), *left])
 
     def _least_usd(self) -> Decimal | None:
         settings = self.settings
