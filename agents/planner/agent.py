@@ -10,6 +10,7 @@ from agents.planner.accounting.publishing import publish
 from agents.planner.answering.requests import Requests
 from agents.planner.context import PlannerContext
 from agents.planner.playing.cycle import Cycles
+from agents.planner.playing.following import look_on
 from agents.planner.playing.onboarding import ensure_address
 from agents.planner.search.pool import open_pool
 from mesh.agent import Handlers
@@ -30,12 +31,14 @@ log = logging.getLogger(__name__)
 
 _SETTLE_EVERY_S = 2.0
 _RETRY_S = 3.0
+_LOOK_ON_EVERY_S = 5.0
 
 
 class Loops:
     def __init__(self, planner: PlannerContext, user: str, runtime: Runtime, node: Node) -> None:
         self._node = node
         self._planner = planner
+        self._user = user
         self._cycles = Cycles(planner, user)
         self._runtime = runtime
         self._woken = asyncio.Event()
@@ -66,17 +69,23 @@ class Loops:
                 await self._publish()
                 self._runtime.stop_request.touch()
                 return
-            wait_s = None if is_paused else await self._cycle()
+            wait_s = await self._look_on() if is_paused else await self._cycle()
             if not (most and (done + 1 >= most or self._problem)):
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._woken.wait(), wait_s)
 
+    async def _look_on(self) -> float:
+        with suppress(MeshError):
+            await look_on(self._planner, self._user)
+        return _LOOK_ON_EVERY_S
+
     async def _cycle(self) -> float:
         """Returns how long to wait before the next."""
         try:
-            await self._cycles.run_one()
+            rested_at = await self._cycles.run_one()
             self._problem = None
-            return self._planner.settings().poll_ms / 1000
+            poll_s = self._planner.settings().poll_ms / 1000
+            return min(poll_s, (rested_at - now()).total_seconds()) if rested_at else poll_s
         except MeshError as error:
             problem = self._planner.mode.redact(str(error))
         if problem != self._problem:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from shared.clock import Moment, now
-from shared.collider.eligibility import Eligibility
+from shared.collider.eligibility import Eligibility, Reason
 from shared.collider.schema import Camel
 from shared.collider.units import Units
 
@@ -37,6 +37,15 @@ class Window(Camel):
     throws: int
 
 
+class TargetMiss(Camel):
+    """Why the target game has had no throw."""
+
+    game_id: str
+    reasons: list[Reason] | None = None
+    """Empty if it was searched and no throw was worth making. None if it was never tried."""
+    has_closed: bool = False
+
+
 class Control(Camel):
     state: Literal["live", "paused"] = "live"
     mode: str = "regular"
@@ -49,6 +58,7 @@ class Control(Camel):
     window: Window | None = None
     baseline_after_seq: int = 0
     target_game_id: str | None = None
+    target_miss: TargetMiss | None = None
     session_id: str = Field(default_factory=new_session_id)
     """What the throw cap, profit target and stop-loss count over. It outlasts a restart."""
     is_session_over: bool = False
@@ -62,7 +72,7 @@ class Control(Camel):
             "last_message": message,
         }
         if action in ("target_game", "clear_target_game"):
-            changes["target_game_id"] = game_id
+            changes |= {"target_game_id": game_id, "target_miss": None}
         elif action == "start":
             changes |= _REGULAR | {"state": "live", "is_session_over": False}
             changes |= {"window": None, "exclusive": False}
@@ -96,6 +106,11 @@ class Control(Camel):
                 "baseline_after_seq": last_seq if is_reset else self.baseline_after_seq,
             }
         )
+
+    def target_closed(self) -> "Control":
+        miss = self.target_miss or TargetMiss(game_id=self.target_game_id or "")
+        closed = miss.model_copy(update={"has_closed": True})
+        return self.model_copy(update={"target_game_id": None, "target_miss": closed})
 
     def having_thrown(self) -> "Control":
         if self.throws_target is None:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Collection
 from typing import Any, Literal
 
 from pydantic import Field
@@ -58,10 +59,16 @@ class AssetFlow(Camel):
     net: str
 
 
-async def note_cycle(tx: Transaction, chain: str, snapshot: Eligibility) -> None:
+async def note_closed(tx: Transaction, chain: str, live: Collection[str]) -> None:
     await tx.rows(
-        "UPDATE collider_seen_games SET is_live = 0 WHERE chain = ? AND is_live = 1", chain
+        "UPDATE collider_seen_games SET is_live = 0 WHERE chain = ? AND is_live = 1"
+        " AND game_id NOT IN (SELECT value FROM json_each(?))",
+        *(chain, json.dumps(list(live))),
     )
+
+
+async def note_cycle(tx: Transaction, chain: str, snapshot: Eligibility) -> None:
+    await note_closed(tx, chain, [game.game_id for game in snapshot.per_game])
     for game in snapshot.per_game:
         own: str | None = label(snapshot)
         if game.game_id != snapshot.selected_game_id and snapshot.selected_game_id:

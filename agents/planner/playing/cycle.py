@@ -11,16 +11,15 @@ from typing import Any
 from agents.planner.accounting import books
 from agents.planner.choosing.prices import PriceBook
 from agents.planner.context import PlannerContext
-from agents.planner.playing import journal, onboarding
+from agents.planner.playing import following, journal, onboarding
 from agents.planner.playing.examination import Examination
-from agents.planner.playing.gates import PAUSES, session_gate, survey
+from agents.planner.playing.gates import PAUSES, next_chance, session_gate, survey
 from agents.planner.playing.inputs import CycleInputs, read_inputs
 from agents.planner.playing.throwing import throw
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
 from shared.clock import now, stamp
-from shared.collider.chain import LIVE, AssetMeta
-from shared.collider.control import Holding
+from shared.collider.chain import LIVE
 from shared.collider.eligibility import Eligibility, Reason
 from shared.collider.engines import load_engine
 from shared.collider.rules import Rules
@@ -45,7 +44,8 @@ class Cycles:
         self._is_engine_proven = planner.mode.rpc is None
         self._last_said = ""
 
-    async def run_one(self) -> None:
+    async def run_one(self) -> datetime | None:
+        """Returns when the cooldown ends, if one was all that held it up."""
         planner = self._planner
         inputs = await self._look_around()
         if not self._is_engine_proven:
@@ -56,13 +56,14 @@ class Cycles:
         games = await planner.chain.games(LIVE)
         live = {game.game_id for game in games}
         self._examined_at = {id: at for id, at in self._examined_at.items() if id in live}
-        per_game = survey(games, inputs.settings, inputs.position, self._examined_at, now())
+        target, at = inputs.state.control.target_game_id, now()
+        await following.drop_if_closed(planner, target, live)
+        # The target is searched at once, however lately it was searched before.
+        resting = {id: seen for id, seen in self._examined_at.items() if id != target}
+        per_game = survey(games, inputs.settings, inputs.position, resting, at)
         snapshot = Eligibility(per_game=per_game)
-        gate = (
-            session_gate(inputs.settings, inputs.position, now())
-            if planner.mode.is_staking
-            else None
-        )
+        is_staking = planner.mode.is_staking
+        gate = session_gate(inputs.settings, inputs.position, at) if is_staking else None
         eligible = [game.game_id for game in per_game if game.eligible]
         if gate:
             await self._close_gate(gate, inputs, snapshot)
@@ -70,8 +71,9 @@ class Cycles:
             snapshot.raise_reasons([*(why for game in per_game for why in game.reasons), "no_game"])
         if gate or not eligible:
             await self._record(inputs, snapshot, None, None, ends_cycle=True)
-            return
+            return next_chance(inputs.settings, inputs.position, resting, at)
         await self._try_games(inputs, snapshot, await self._in_order(inputs, eligible, snapshot))
+        return None
 
     async def _look_around(self) -> CycleInputs:
         planner = self._planner
@@ -84,11 +86,7 @@ class Cycles:
             self._hole_rules = hole_rules
         await books.reconcile(planner)
         inputs = await read_inputs(planner, self._user, self._hole_rules, self._prices)
-        holdings = [
-            Holding(**AssetMeta(**each).model_dump(), amount=inputs.balances.get(each["asset"], 0))
-            for each in inputs.assets
-        ]
-        await planner.report(balances=holdings)
+        await following.report_wallet(planner, inputs.assets, inputs.balances)
         if inputs.state.control.is_neutral:
             unsteered = inputs.state.model_copy(update={"overlay": None, "candidate_set": None})
             return replace(inputs, settings=inputs.settings.neutral(), state=unsteered)
@@ -152,10 +150,16 @@ class Cycles:
             ):
                 await self._close_gate("stop_loss", inputs, snapshot)
             chosen = exam and exam.choice and exam.choice.chosen
-            if exam and chosen:
+            # A throw here would start a cooldown, which a new target might not outlast.
+            target = (await self._planner.standing())[0].control.target_game_id
+            is_overtaken = target not in (None, game_id, inputs.state.control.target_game_id)
+            if chosen and is_overtaken:
+                snapshot.finding = None
+                snapshot.notes.append("The throw was called off for a new target game.")
+            elif exam and chosen:
                 decided = await throw(exam, chosen, for_real=self._planner.mode.is_staking)
             is_paused = (await self._planner.standing())[0].control.state == "paused"
-            is_last = bool(chosen) or is_paused or game_id == ids[-1]
+            is_last = bool(chosen) or is_paused or is_overtaken or game_id == ids[-1]
             is_last |= "target_balance" in snapshot.global_reasons
             await self._record(inputs, snapshot, exam, decided, ends_cycle=is_last)
             topic.set(None)
@@ -189,6 +193,7 @@ class Cycles:
         async with self._planner.database.writing() as tx:
             await planner_state.log_run(tx, mode.chain, entry, ends_cycle=ends_cycle)
             await collider_games.note_cycle(tx, mode.chain, snapshot)
+            await following.note_miss(tx, mode.chain, snapshot)
             if exam and choice:
                 board, best = exam.board, journal.listed(choice)[:_LEADERS_KEPT]
                 leaders = {"boardThrows": len(board.throws), "candidates": best}

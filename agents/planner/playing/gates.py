@@ -52,7 +52,7 @@ def survey(
     """In the order to try them: least recently examined, fewest own throws, largest stake."""
     own = Counter(decision.game_id for decision in position.open)
     in_doubt = {decision.game_id for decision in position.unconfirmed}
-    rest = min(_cooldown(settings), _LONGEST_GAME_COOLDOWN)
+    rest = _rest(settings)
 
     def judge(game: GameSummary) -> GameEligibility:
         seen, most = examined_at.get(game.game_id), settings.max_throws_per_game
@@ -77,6 +77,23 @@ def survey(
         return seen.timestamp() if seen else 0, own[game.game_id], -game.stake, game.game_id
 
     return [judge(game) for game in sorted(games, key=order)]
+
+
+def next_chance(
+    settings: PlannerSettings,
+    position: SessionTotals,
+    examined_at: Mapping[str, datetime],
+    at: datetime,
+) -> datetime | None:
+    """When the cooldown ends that holds play up at `at`: the session's, or else a game's."""
+    if position.last_throw_at and at < (end := position.last_throw_at + _cooldown(settings)):
+        return end
+    ends = [seen + _rest(settings) for seen in examined_at.values()]
+    return min((end for end in ends if end > at), default=None)
+
+
+def _rest(settings: PlannerSettings) -> timedelta:
+    return min(_cooldown(settings), _LONGEST_GAME_COOLDOWN)
 
 
 def _cooldown(settings: PlannerSettings) -> timedelta:

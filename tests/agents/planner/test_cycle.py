@@ -11,17 +11,18 @@ import pytest
 from agents.planner.accounting.publishing import publish
 from agents.planner.agent import Loops
 from agents.planner.choosing.prices import PriceBook
-from agents.planner.playing import gates
+from agents.planner.playing import following, gates
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.board import Board, Wager
 from shared.collider.chain import Receipt
+from shared.collider.control import TargetMiss
 from shared.collider.play_mode import PlayMode
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import CLC, E8, USDC
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.store import stakes
+from shared.store import collider_games, planner_state, stakes
 from tests.support.collider import ME, PRICES, crowded, rpc_error
 from tests.support.server import HANG_UP, Reply
 
@@ -173,7 +174,7 @@ async def test_a_stake_in_a_game_that_has_gone_is_booked_as_lost(bench, answer):
     position = await bench.position()
     assert (position.open, position.realised_e8) == ([], -12 * E8)
     bench.chain.script = on("", None)
-    assert await bench.label(stopLossUsd=17, minThrowUsd=2, riskMode="aggressive") == "NO-CAND/RISK"
+    assert await bench.label(stopLossUsd=13, minThrowUsd=2, riskMode="aggressive") == "NO-CAND/RISK"
     assert (await bench.control()).last_action.action == "auto_pause_stop_loss"
 
 
@@ -220,7 +221,42 @@ async def test_the_planner_waits_for_poll_ms_between_cycles(bench):
     assert await Loops(bench.planner, ME, None, None)._cycle() == 1.234
 
 
-@pytest.mark.parametrize("change", ["pause", "limit"])
+async def test_the_planner_wakes_when_the_cooldown_ends(bench):
+    await bench.cycle(minMillisBetweenLiveThrows=600_000, pollMs=3_600_000)
+    assert 540 < await Loops(bench.planner, ME, None, None)._cycle() <= 600
+
+
+async def test_a_target_is_searched_at_once_and_a_miss_says_why_until_the_game_closes(bench):
+    assert await bench.label(minMillisBetweenLiveThrows=600_000, stopLossUsd=1) == "NO-CAND/RISK"
+    assert await bench.label() == "COOLDOWN"
+    target = bench.chain.live_games()[1]
+    await bench.control("target_game", target)
+    assert (await bench.cycle())["gameId"] == target
+    miss = (await bench.control()).target_miss
+    assert (miss.game_id, miss.reasons[0], miss.has_closed) == (target, "stop_loss", False)
+    bench.chain.settle_all()
+    await bench.cycle()
+    control = await bench.control()
+    assert (control.target_game_id, control.target_miss.has_closed) == (None, True)
+    assert control.target_miss.reasons == miss.reasons
+
+
+async def test_a_pause_hides_no_closed_game_and_no_payout(bench):
+    await bench.cycle()
+    await bench.control("stop")
+    await bench.control("target_game", target := bench.chain.live_games()[0])
+    bench.chain.settle_all()
+    await following.look_on(bench.planner, ME)
+    async with bench.planner.database.reading() as tx:
+        games = await collider_games.page(tx, bench.planner.mode.chain, 10, 0)
+        state = await planner_state.get(tx, bench.planner.mode.chain)
+    assert {game.status for game in games} == {"settling", "closed"}
+    held = {each.asset: each.amount for each in state.sighting.balances if each.amount}
+    assert held == await bench.planner.chain.balances(ME)
+    assert state.control.target_miss == TargetMiss(game_id=target, has_closed=True)
+
+
+@pytest.mark.parametrize("change", ["pause", "limit", "target"])
 async def test_a_change_during_the_search_calls_the_throw_off(bench, change):
     loop = asyncio.get_running_loop()
 
@@ -228,7 +264,8 @@ async def test_a_change_during_the_search_calls_the_throw_off(bench, change):
         if change == "limit":
             bench.set(maxSingleThrowUsd=1)
         else:
-            asyncio.run_coroutine_threadsafe(bench.control("stop"), loop).result()
+            order = ("stop",) if change == "pause" else ("target_game", "ab" * 32)
+            asyncio.run_coroutine_threadsafe(bench.control(*order), loop).result()
         return serve()
 
     bench.chain.script = on("getSimInput", meanwhile)

@@ -69,10 +69,13 @@ async def test_a_limit_stops_the_throw_and_is_named(bench, settings, label, reas
         ({}, [2, 7, 12]),
         ({"minThrowUsd": 4, "maxThrowUsd": 6}, [4, 5, 6]),
         ({"minThrowUsd": None, "maxThrowUsd": None, "amount": "3000000"}, [3]),
-        ({"maxSingleThrowUsd": 7}, [2, 7]),
+        ({"maxSingleThrowUsd": 8}, [2, 5, 8]),
+        ({"maxSingleThrowUsd": 5, "doctrinePack": "tough_nut"}, [3.5, 5]),
+        ({"maxGameExposureUsd": 5, "doctrinePack": "tough_nut"}, [3.5, 5]),
+        ({"stopLossUsd": 5, "doctrinePack": "tough_nut"}, [3.5, 5]),
         ({"riskMode": "Defensive"}, [2, 7]),
         ({"doctrinePack": " Tough_Nut "}, [7, 12]),
-        ({"reserveBalanceBase": "995000000"}, [2]),
+        ({"reserveBalanceBase": "995000000"}, [2, 3.5, 5]),
     ],
 )
 async def test_sizes(bench, settings, dollars):
@@ -95,7 +98,7 @@ async def test_throws_and_exposure_in_each_game_are_capped(bench):
         run = await bench.cycle(maxThrowsPerGame=1)
     assert (run["eligibilityCode"], len(bench.chain.throws_by(ME))) == ("MAX/G", 3)
     run = await bench.cycle(maxThrowsPerGame=5, maxGameExposureUsd=3)
-    assert run["search"]["candidateFilterSummary"]["reasonCounts"] == {"above_game_exposure": 3}
+    assert run["search"]["candidateFilterSummary"]["reasonCounts"] == {"above_game_exposure": 1}
 
 
 async def test_the_session_cap_pauses_and_only_a_deliberate_start_lifts_it(bench):
