@@ -243,6 +243,7 @@ export type Schema =
   | Suggestion
   | Summary
   | Target
+  | TargetMiss
   | Targeted
   | TemporalLayer
   | ThrowEntry
@@ -1076,6 +1077,7 @@ export interface Control {
   window: Window | null;
   baselineAfterSeq: number;
   targetGameId: string | null;
+  targetMiss: TargetMiss | null;
   sessionId: string;
   isSessionOver: boolean;
 }
@@ -1095,6 +1097,37 @@ export interface LastAction {
 export interface Window {
   afterSeq: number;
   throws: number;
+}
+/**
+ * Why the target game has had no throw.
+ */
+export interface TargetMiss {
+  gameId: string;
+  reasons:
+    | (
+        | "cooldown"
+        | "per_game_cap"
+        | "session_cap"
+        | "target_profit"
+        | "target_balance"
+        | "asset_not_allowed"
+        | "asset_blocked"
+        | "reserve_balance"
+        | "no_balance_for_amounts"
+        | "missing_price_basis"
+        | "below_game_min_throw"
+        | "below_min_throw_usd"
+        | "above_max_throw_usd"
+        | "above_max_single_throw_usd"
+        | "above_game_exposure"
+        | "no_candidates_after_filter"
+        | "search_budget_stop"
+        | "below_min_game_stake"
+        | "no_game"
+        | "stop_loss"
+      )[]
+    | null;
+  hasClosed: boolean;
 }
 export interface ControlAction {
   action:

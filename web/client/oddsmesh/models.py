@@ -1812,6 +1812,42 @@ class Target(Model):
     clear: bool | None = None
 
 
+class TargetMiss(Model):
+    """
+    Why the target game has had no throw.
+    """
+
+    game_id: Annotated[str, Field(alias="gameId")]
+    reasons: (
+        list[
+            Literal[
+                "cooldown",
+                "per_game_cap",
+                "session_cap",
+                "target_profit",
+                "target_balance",
+                "asset_not_allowed",
+                "asset_blocked",
+                "reserve_balance",
+                "no_balance_for_amounts",
+                "missing_price_basis",
+                "below_game_min_throw",
+                "below_min_throw_usd",
+                "above_max_throw_usd",
+                "above_max_single_throw_usd",
+                "above_game_exposure",
+                "no_candidates_after_filter",
+                "search_budget_stop",
+                "below_min_game_stake",
+                "no_game",
+                "stop_loss",
+            ]
+        ]
+        | None
+    )
+    has_closed: Annotated[bool, Field(alias="hasClosed")]
+
+
 class TemporalLayer(Model):
     evaluated_throws: Annotated[int, Field(alias="evaluatedThrows")]
     predicted_throws: Annotated[int, Field(alias="predictedThrows")]
@@ -2074,6 +2110,7 @@ class Control(Model):
     window: Window | None
     baseline_after_seq: Annotated[int, Field(alias="baselineAfterSeq")]
     target_game_id: Annotated[str | None, Field(alias="targetGameId")]
+    target_miss: Annotated[TargetMiss | None, Field(alias="targetMiss")]
     session_id: Annotated[str, Field(alias="sessionId")]
     is_session_over: Annotated[bool, Field(alias="isSessionOver")]
 
