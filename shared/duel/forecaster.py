@@ -27,6 +27,10 @@ class Forecaster(BaseModel):
         models = tuple(lineup.by_role.values())
         return cls(depth=QUICK if lineup == BASELINE_LINEUP else depth, models=models)
 
+    @classmethod
+    def formula(cls, name: str) -> Self:
+        return cls(depth=FORMULA, models=(name,))
+
     @property
     def id(self) -> str:
         return " + ".join(self.models) + ("" if self.depth == QUICK else f" ({self.depth})")

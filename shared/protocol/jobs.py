@@ -4,10 +4,11 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue
 
 from mesh.envelope import Token
 from mesh.message import Message
+from shared.duel.forecaster import Forecaster
 from shared.duel.options import DuelOptions, DuelSetup
 from shared.duel.terms import Choice
 from shared.markets.market import Market
@@ -19,7 +20,10 @@ MAX_PROMPT_CHARS = 99_000
 SCAN_BUDGET_USD, SCAN_BUDGET_TOKENS = Decimal(1), 200_000
 """The defaults, which only the operator can exceed."""
 
-JobKind = Literal["scan", "watch", "backtest", "rejudging"]
+AUTOPILOT = "autopilot"
+"""Its job's id, since a home has one."""
+
+JobKind = Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
 
 
 class ScanFilters(BaseModel):
@@ -37,7 +41,36 @@ class ScanSpec(BaseModel):
     budget_tokens: int
     limit: int
     afresh: bool
-    """If not, it goes on with a recent scan of the same filters and set-up."""
+    """If not, it goes on with an unfinished scan of the same filters and set-up."""
+
+
+class DailyBudget(BaseModel):
+    usd: Amount = Field(ge=0)
+    tokens: int = Field(ge=0)
+    """For models with no known price."""
+
+
+class Entrant(BaseModel):
+    """A forecaster that the autopilot pays for."""
+
+    setup: DuelSetup
+    """Pinned."""
+    budget: DailyBudget
+
+    @property
+    def id(self) -> str:
+        return Forecaster.of(self.setup.lineup, self.setup.depth or "quick").id
+
+
+class AutopilotSpec(BaseModel):
+    kind: Literal["autopilot"] = "autopilot"
+    filters: ScanFilters
+    forecasters: list[Entrant]
+    """They run on the same events. With none, only the formulas run."""
+    budget: DailyBudget
+    """For all of them together."""
+    order: dict[str, JsonValue] = {}
+    """The options that were given, which hold until others are."""
 
 
 class WatchTerms(BaseModel):
@@ -76,7 +109,7 @@ class RejudgingSpec(BaseModel):
 
 
 JobSpec = Annotated[
-    ScanSpec | WatchSpec | BacktestSpec | RejudgingSpec, Field(discriminator="kind")
+    ScanSpec | WatchSpec | BacktestSpec | RejudgingSpec | AutopilotSpec, Field(discriminator="kind")
 ]
 
 

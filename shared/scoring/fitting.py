@@ -37,6 +37,7 @@ def fit_trust(calls: Iterable[Call], bar: Bar, now: float) -> Trust:
         open=bets.open,
         bar=bar,
         curve=tuple((events, float(wealth[events])) for events in sorted(shown)),
+        price_lead=_price_lead(bets),
     )
 
 
@@ -47,13 +48,26 @@ def passes_and_falls(logs: Floats, bar: Bar) -> tuple[NDArray[np.bool_], NDArray
     return np.logical_or.accumulate(reaches), fall > np.log(SUSPENDED_AT_A_FALL_OF)
 
 
+def _happened(bets: BetColumns, gap: Floats) -> Floats:
+    """An overdue market stands at the selling price of the side taken. A void one is NaN."""
+    return np.where(gap > 0, bets.backed_worth, 1 - bets.opposed_worth)
+
+
+def _price_lead(bets: BetColumns) -> float:
+    """The wealth test turned round: the price bets against the forecaster, at its odds."""
+    start, gap = bets.log_odds()
+    price, forecast, happened = chance(start), chance(start + gap), _happened(bets, gap)
+    factors = happened * price / forecast + (1 - happened) * (1 - price) / (1 - forecast)
+    return float(np.log(np.bincount(bets.event, np.nan_to_num(factors, nan=1) * bets.share)).sum())
+
+
 def _best_weight(bets: BetColumns) -> float:
     """Log loss is convex in the weight, so its least is where its slope changes sign.
 
-    Each event has one vote, and an overdue market stands at the selling price of the side taken.
+    Each event has one vote.
     """
     start, gap = bets.log_odds()
-    happened = np.where(gap > 0, bets.backed_worth, 1 - bets.opposed_worth)
+    happened = _happened(bets, gap)
     pull = np.where(np.isnan(happened), 0, gap * bets.share)
     happened = np.nan_to_num(happened)
 

@@ -9,6 +9,7 @@ LEAST_PRICE, LEAST_FORECAST = 1e-4, 0.01
 """A forecast is taken as no surer than 99%, unless the price is surer too."""
 ODDS_AGAINST_LUCK = 20
 SUSPENDED_AT_A_FALL_OF = 20
+FEWEST_TO_GIVE_UP = 30
 
 Status = Literal["unproven", "proven", "suspended"]
 
@@ -43,6 +44,17 @@ class Trust:
     bar: Bar = Bar()
     curve: tuple[tuple[int, float], ...] = ()
     """The wealth after so many events, thinned to what a chart can show."""
+    price_lead: float = 0.0
+    """The log of how much likelier the price made the results than the forecaster did."""
+
+    @property
+    def is_worse_than_the_price(self) -> bool:
+        """A forecaster whose chances are true is ever this far behind at most 1 time in 20.
+
+        One that is only too sure of itself can be behind and still win money, and is spared.
+        """
+        is_behind = self.price_lead >= math.log(ODDS_AGAINST_LUCK)
+        return is_behind and self.wealth < 1 and self.counted >= FEWEST_TO_GIVE_UP
 
     @property
     def is_proven(self) -> bool:

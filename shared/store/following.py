@@ -24,6 +24,41 @@ class Followed(BaseModel):
     """When its present result was first read."""
 
 
+class OpenForecast(BaseModel):
+    """One outcome that a forecaster has forecast, in a market that is still followed."""
+
+    market_id: str
+    event: str
+    contract: str | None
+    topics: str
+    category: str | None
+    made_at: Moment
+    is_undecided: bool
+    """Whether it can earn trust, and its end or its result is still to come."""
+
+
+async def forecasts_by(tx: Transaction, forecaster: str, at: datetime) -> list[OpenForecast]:
+    """Every open market that was ever forecast is followed, and the long past is not."""
+    rows = await tx.rows(
+        "SELECT market_id, event, contract, topics, category, made_at,"
+        " can_earn_trust AND (ends_at > ?2 OR result IS NULL) AS is_undecided"
+        " FROM forecast_results WHERE market_id IN (SELECT market_id FROM followed_markets)"
+        " AND +forecaster = ?1 AND +mode = 'live'",
+        *(forecaster, stamp(at)),
+    )
+    return [OpenForecast(**row) for row in rows]
+
+
+async def ends_ahead(tx: Transaction, forecaster: str, at: datetime) -> list[datetime]:
+    """Of the venues' events that it has forecast, the first forecast first."""
+    rows = await tx.rows(
+        "SELECT MAX(ends_at) AS ends_at FROM forecasts WHERE can_earn_trust"
+        " AND forecaster = ? AND ends_at > ? GROUP BY event ORDER BY MIN(seq)",
+        *(forecaster, stamp(at)),
+    )
+    return [datetime.fromisoformat(row["ends_at"]) for row in rows]
+
+
 async def follow(tx: Transaction, market: Market, outcome_ids: Mapping[str, str | None]) -> None:
     await tx.rows(
         "INSERT INTO followed_markets (market_id, market, checked_at, outcome_ids)"

@@ -15,7 +15,7 @@ from shared.store.database import Transaction
 JobStatus = Literal["running", "stopping", "done", "failed", "stopped"]
 M = TypeVar("M", bound=BaseModel)
 
-_STANDING: tuple[JobKind, ...] = ("watch",)
+_STANDING: tuple[JobKind, ...] = ("watch", "autopilot")
 """The kinds that run until they are stopped."""
 _MOST_NOTICES = 50
 
@@ -27,7 +27,7 @@ class Job(BaseModel):
     status: JobStatus
     done: int
     total: int | None
-    """How many duels or rulings it means to reach. Null until known, and for a watch."""
+    """How many duels or rulings it means to reach. Null until known, and if it has no end."""
     notices: list[str]
     """What it has had to say since it was last started, oldest first."""
     error: str | None

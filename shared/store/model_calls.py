@@ -137,6 +137,19 @@ async def spent_by_scan(tx: Transaction, scan_id: str, *, in_flight: bool = True
     )
 
 
+async def spent_by_autopilot(
+    tx: Transaction, since: datetime, forecaster: str | None = None, *, in_flight: bool = True
+) -> Spend:
+    """A call counts when it was made, whenever its event was chosen."""
+    return await _spend(
+        tx,
+        "reserved_at >= ?1 AND (?2 OR status != 'reserved') AND EXISTS (SELECT 1"
+        " FROM autopilot_picks AS picks WHERE picks.duel_id = model_calls.duel_id"
+        " AND (?3 IS NULL OR forecaster = ?3))",
+        *(stamp(since), in_flight, forecaster),
+    )
+
+
 async def any_in_flight(tx: Transaction, duel_ids: Collection[str]) -> bool:
     row = await tx.row(
         "SELECT 1 FROM model_calls WHERE status = 'reserved'"

@@ -1,0 +1,1 @@
+"""The autopilot: switching it on, its pace, and how far its record has got."""

@@ -1,0 +1,124 @@
+"""Asking for the autopilot."""
+
+from datetime import timedelta
+from decimal import ROUND_FLOOR, Decimal
+from typing import Self
+
+from pydantic import Field
+
+from mesh.errors import BAD_REQUEST, MeshError
+from mesh.runtime import SupervisorState
+from shared.config.settings import Settings
+from shared.duel.lineup import BASELINE_LINEUP
+from shared.duel.options import DuelOptions, DuelSetup
+from shared.markets.venues import venue_named
+from shared.money import MICRO, dollars
+from shared.protocol.jobs import AUTOPILOT, DAY_S, AutopilotSpec, DailyBudget, Entrant, ScanFilters
+from shared.services.duels.costs import as_it_would_run, likely_cost
+from shared.services.jobs.control import JobPlan
+from shared.store import autopilot
+from shared.store.database import Database
+
+
+class AutopilotOrder(DuelOptions):
+    """What is left out stays as it was when the autopilot was last switched on."""
+
+    budget_usd: Decimal | None = Field(
+        None, ge=0, le=10**8, strict=False, description="A day. Half the mesh's cap, if null."
+    )
+    budget_tokens: int | None = Field(
+        None, ge=0, le=10**12, description="The same, for an unpriced model."
+    )
+    venues: list[str] = Field(
+        [], max_length=20, description="Those that trade for money, if none is named."
+    )
+    category: str | None = Field(None, max_length=100, description="Part of a category or tag.")
+    min_liquidity_usd: Decimal = Field(Decimal(1000), ge=0, le=10**8, strict=False)
+    closes_within_s: float = Field(7 * DAY_S, gt=0, le=10**10)
+
+    async def plan(
+        self, database: Database, settings: Settings, mesh: SupervisorState | None
+    ) -> JobPlan:
+        async with database.reading() as tx:
+            earlier = await autopilot.spec(tx)
+        spec = self._over(earlier).spec(settings, mesh)
+        first = next((each.setup.models for each in spec.forecasters), BASELINE_LINEUP)
+        return JobPlan(spec, first, job_id=AUTOPILOT)
+
+    def spec(self, settings: Settings, mesh: SupervisorState | None) -> AutopilotSpec:
+        budget = self._budget(daily_cap(settings, mesh))
+        setups = [as_it_would_run(self.settled(settings), settings, mesh)]
+        paid = [each for each in setups if each.lineup != BASELINE_LINEUP]
+        if not (paid or settings.mesh_formulas):
+            raise MeshError(
+                "With no model and no formula (MESH_FORMULAS), the autopilot has nothing to run.",
+                BAD_REQUEST,
+            )
+        for_money = ["kalshi", "polymarket", *["delphi"] * bool(settings.delphi_api_access_key)]
+        return AutopilotSpec(
+            filters=ScanFilters(
+                venues=sorted(set(map(venue_named, self.venues or for_money))),
+                category=self.category or None,
+                min_liquidity_usd=self.min_liquidity_usd,
+                closes_within=timedelta(seconds=self.closes_within_s),
+            ),
+            forecasters=_sharing(budget, paid, settings),
+            budget=budget,
+            order=self.model_dump(mode="json", exclude_unset=True),
+        )
+
+    def _over(self, earlier: AutopilotSpec | None) -> Self:
+        given = self.model_dump(mode="json", exclude_unset=True)
+        return self.model_validate((earlier.order if earlier else {}) | given)
+
+    def _budget(self, cap: DailyBudget) -> DailyBudget:
+        usd = cap.usd / 2 if self.budget_usd is None else self.budget_usd
+        tokens = cap.tokens // 2 if self.budget_tokens is None else self.budget_tokens
+        if usd > cap.usd:
+            asked, most, unit = dollars(usd), dollars(cap.usd), "USD"
+        elif tokens > cap.tokens:
+            asked, most, unit = f"{tokens:,} tokens", f"{cap.tokens:,}", "TOKENS"
+        else:
+            return DailyBudget(usd=usd, tokens=tokens)
+        raise MeshError(
+            f"A budget of {asked} a day is over the mesh's cap of {most}; lower it, or raise "
+            f"MESH_DAILY_BUDGET_{unit} and restart any running mesh.",
+            BAD_REQUEST,
+        )
+
+
+def daily_cap(settings: Settings, mesh: SupervisorState | None) -> DailyBudget:
+    """A running mesh keeps the one that it started with."""
+    usd, tokens = (
+        mesh.facts[name] if mesh else getattr(settings, name)
+        for name in ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
+    )
+    return DailyBudget.model_validate({"usd": usd, "tokens": tokens})
+
+
+def _sharing(budget: DailyBudget, setups: list[DuelSetup], settings: Settings) -> list[Entrant]:
+    """By likely cost, so that each can afford about the same events."""
+    costs = [likely_cost(setup, settings) for setup in setups]
+    usd = sum((cost.cost_usd or 0 for cost in costs), Decimal(0))
+    tokens = sum(cost.tokens for cost in costs if cost.cost_usd is None)
+    if usd > budget.usd or tokens > budget.tokens:
+        need = dollars(round(usd, 2)) if usd > budget.usd else f"{tokens:,} tokens"
+        raise MeshError(
+            f"One event takes about {need}, which is more than the day's budget; raise it, or "
+            "choose a cheaper model or depth.",
+            BAD_REQUEST,
+        )
+    return [
+        Entrant(
+            setup=setup,
+            budget=DailyBudget(
+                usd=(budget.usd * cost.cost_usd / usd).quantize(MICRO, ROUND_FLOOR)
+                if cost.cost_usd
+                else budget.usd,
+                tokens=budget.tokens * cost.tokens // tokens
+                if cost.cost_usd is None
+                else budget.tokens,
+            ),
+        )
+        for setup, cost in zip(setups, costs, strict=True)
+    ]

@@ -1,0 +1,50 @@
+"""Spreading a day's budget over the day. A day runs from midnight UTC, as the mesh's cap does."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from shared.protocol.jobs import AutopilotSpec, DailyBudget
+from shared.store import autopilot, model_calls
+from shared.store.database import Transaction
+from shared.store.model_calls import Spend
+
+DAY = timedelta(days=1)
+MOST_EVENTS_A_DAY = 100
+"""Paces a model that costs next to nothing."""
+_HEADROOM = 2
+"""In duels. Each call is reserved at its worst case, so a duel needs more room than it uses."""
+
+
+def midnight_before(moment: datetime) -> datetime:
+    return moment.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def share_used(spent: Spend, budget: DailyBudget) -> float:
+    parts = ((spent.priced_usd, budget.usd), (Decimal(spent.unpriced_tokens), budget.tokens))
+    return max(float(used / limit) if limit else float(used > 0) for used, limit in parts)
+
+
+def has_room(spent: Spend, budget: DailyBudget, events: int) -> bool:
+    """For one more event, going by what the day's earlier ones cost."""
+    return share_used(spent, budget) * (1 + _HEADROOM / max(events, 1)) <= 1
+
+
+async def next_turn(
+    tx: Transaction, spec: AutopilotSpec, switched_on_at: datetime, at: datetime
+) -> datetime:
+    """When the next event is due: once as much of the day has gone as of its budget.
+
+    So it starts at once, and makes up for the hours when the machine was off.
+    """
+    midnight = midnight_before(at)
+    today = await model_calls.spent_by_autopilot(tx, midnight)
+    events = await autopilot.count_events_since(tx, midnight)
+    if events >= MOST_EVENTS_A_DAY or not has_room(today, spec.budget, events):
+        return midnight + DAY
+    # A start that is dated ahead was made before the clock was put back.
+    began = switched_on_at if midnight < switched_on_at <= at else midnight
+    used = max(
+        share_used(await model_calls.spent_by_autopilot(tx, began), spec.budget),
+        await autopilot.count_events_since(tx, began) / MOST_EVENTS_A_DAY,
+    )
+    return min(began + used * DAY, midnight + DAY)

@@ -1,0 +1,162 @@
+"""What the autopilot is doing, and how far each of its forecasters has got."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import BaseModel
+
+from mesh.runtime import SupervisorState
+from shared.clock import Moment, now
+from shared.config.settings import Settings
+from shared.duel.forecaster import Forecaster
+from shared.protocol.jobs import AUTOPILOT, AutopilotSpec, DailyBudget, Entrant, ScanFilters
+from shared.record.standings import Standing, Standings, bar_on_record
+from shared.scoring.trust import Trust
+from shared.services.duels.costs import likely_cost
+from shared.services.jobs.autopilot.order import daily_cap
+from shared.services.jobs.autopilot.outlook import Outlook, advice_on, outlook_of, provable_at
+from shared.services.jobs.autopilot.pacing import DAY, MOST_EVENTS_A_DAY, midnight_before, next_turn
+from shared.store import autopilot, following, jobs, model_calls
+from shared.store.autopilot import AutopilotPause, EventPick, VenueListing
+from shared.store.database import Transaction
+from shared.store.jobs import Job
+from shared.store.model_calls import NOTHING_SPENT, Spend
+
+_PICKS_SHOWN = 20
+_PACE_OVER, _SPEND_OVER = 7 * DAY, 30 * DAY
+
+
+class ForecasterProgress(BaseModel):
+    """Its events are all those on the record, whether the autopilot chose them or you did."""
+
+    forecaster: str
+    budget: DailyBudget | None
+    """Null for a formula, which is free."""
+    forecast: int
+    """Independent events: those counted and those waiting."""
+    waiting: int
+    """Events whose scheduled end is still to come."""
+    counted: int
+    standing: Standing
+    spent_today: Spend
+    spent_in_30_days: Spend
+    events_per_day: float
+    provable_at: Moment | None
+    """When the test could first be met at this pace."""
+    outlook: Outlook
+    advice: str
+
+
+class AutopilotStatus(BaseModel):
+    state: Literal["off", "on", "waiting_for_a_mesh"]
+    daily_cap: DailyBudget
+    """The whole mesh's. What the budget leaves of it is for your own duels."""
+    about: str | None = None
+    """This and what follows are empty until it has first been switched on."""
+    since: Moment | None = None
+    """When it was last switched on or off."""
+    error: str | None = None
+    """What stopped it, if it was not switched off."""
+    filters: ScanFilters | None = None
+    budget: DailyBudget | None = None
+    spent_today: Spend = NOTHING_SPENT
+    next_at: Moment | None = None
+    """When the pace next allows an event. Null while it is off, or has no model."""
+    forecasters: list[ForecasterProgress] = []
+    pauses: list[AutopilotPause] = []
+    listings: list[VenueListing] = []
+    picks: list[EventPick] = []
+    """The newest, first."""
+
+
+async def autopilot_status(
+    tx: Transaction,
+    settings: Settings,
+    mesh: SupervisorState | None,
+    standings: Standings | None = None,
+) -> AutopilotStatus:
+    """Whoever asks often keeps its `standings`, which are slow to work out."""
+    job, spec, at = await jobs.get(tx, AUTOPILOT), await autopilot.spec(tx), now()
+    cap = daily_cap(settings, mesh)
+    if not (job and spec):
+        return AutopilotStatus(state="off", daily_cap=cap)
+    is_on, bar = job.status == "running", await bar_on_record(tx, settings)
+    trusts = await (standings or Standings()).of_all(tx, bar)
+    entrants: dict[str, Entrant | None] = {each.id: each for each in spec.forecasters}
+    entrants |= {Forecaster.formula(name).id: None for name in settings.mesh_formulas}
+    progress = _Progress(
+        tx, settings, job, spec, at, await autopilot.picks_since(tx, at - _PACE_OVER)
+    )
+    is_paced = is_on and spec.forecasters
+    return AutopilotStatus(
+        state="off" if not is_on else "on" if mesh and not mesh.temporary else "waiting_for_a_mesh",
+        daily_cap=cap,
+        about=job.about,
+        since=job.ended_at or job.asked_at,
+        error=job.error,
+        filters=spec.filters,
+        budget=spec.budget,
+        spent_today=await model_calls.spent_by_autopilot(tx, midnight_before(at)),
+        next_at=await next_turn(tx, spec, job.asked_at, at) if is_paced else None,
+        forecasters=[
+            await progress.of(name, entrant, trusts.get(name, Trust(bar=bar)))
+            for name, entrant in entrants.items()
+        ],
+        pauses=[*(await autopilot.pauses(tx)).values()] if is_on else [],
+        listings=await autopilot.listings(tx),
+        picks=await autopilot.newest_picks(tx, _PICKS_SHOWN),
+    )
+
+
+@dataclass(frozen=True)
+class _Progress:
+    tx: Transaction
+    settings: Settings
+    job: Job
+    spec: AutopilotSpec
+    at: datetime
+    recent: list[EventPick]
+
+    async def of(self, name: str, entrant: Entrant | None, trust: Trust) -> ForecasterProgress:
+        tx, at, waiting = self.tx, self.at, trust.waiting + trust.open
+        ends = (await following.ends_ahead(tx, name, at))[:waiting]
+        picks = [each for each in self.recent if each.forecaster == name and each.status == "done"]
+        per_day = self._per_day(entrant, picks, trust.counted + waiting)
+        provable = provable_at(trust, ends, per_day, self._wait(picks), at)
+        return ForecasterProgress(
+            forecaster=name,
+            budget=entrant.budget if entrant else None,
+            forecast=trust.counted + waiting,
+            waiting=waiting,
+            counted=trust.counted,
+            standing=Standing.of(trust),
+            spent_today=await model_calls.spent_by_autopilot(tx, midnight_before(at), name),
+            spent_in_30_days=await model_calls.spent_by_autopilot(tx, at - _SPEND_OVER, name),
+            events_per_day=round(per_day, 1),
+            provable_at=provable,
+            outlook=outlook_of(trust),
+            advice=advice_on(trust, provable, is_paid=entrant is not None),
+        )
+
+    def _per_day(self, entrant: Entrant | None, picks: list[EventPick], events: int) -> float:
+        """Measured over the last week. On its first day, a model's is what its budget buys."""
+        if self.job.status != "running":
+            return 0
+        if entrant is None:
+            days = (self.at - self.job.started_at) / DAY
+            return events / days if days >= 1 else 0
+        if picks and (days := (self.at - picks[0].picked_at) / DAY) >= 1:
+            return len(picks) / days
+        if not picks and self.at - self.job.asked_at >= DAY:
+            return 0
+        cost, budget = likely_cost(entrant.setup, self.settings), entrant.budget
+        affordable = budget.usd / cost.cost_usd if cost.cost_usd else budget.tokens / cost.tokens
+        return min(float(affordable), MOST_EVENTS_A_DAY)
+
+    def _wait(self, picks: list[EventPick]) -> timedelta:
+        """From a forecast to its event's end."""
+        waits = [each.ends_at - each.picked_at for each in picks if each.ends_at]
+        if not waits:
+            return (self.spec.filters.closes_within or _PACE_OVER) / 2
+        return sum(waits, timedelta()) / len(waits)
