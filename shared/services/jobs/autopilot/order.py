@@ -99,7 +99,7 @@ def daily_cap(settings: Settings, mesh: SupervisorState | None) -> DailyBudget:
 def _sharing(budget: DailyBudget, setups: list[DuelSetup], settings: Settings) -> list[Entrant]:
     """By likely cost, so that each can afford about the same events."""
     costs = [likely_cost(setup, settings) for setup in setups]
-    usd = sum((cost.cost_usd or 0 for cost in costs), Decimal(0))
+    usd = sum((cost.cost_usd for cost in costs if cost.cost_usd), Decimal(0))
     tokens = sum(cost.tokens for cost in costs if cost.cost_usd is None)
     if usd > budget.usd or tokens > budget.tokens:
         need = dollars(round(usd, 2)) if usd > budget.usd else f"{tokens:,} tokens"
