@@ -2260,7 +2260,7 @@ export interface HumanLearningPatch {
 }
 export interface Job {
   job_id: string;
-  kind: "scan" | "watch" | "backtest" | "rejudging";
+  kind: "scan" | "watch" | "backtest" | "rejudging" | "autopilot";
   about: string;
   status: "running" | "stopping" | "done" | "failed" | "stopped";
   done: number;
@@ -2280,7 +2280,7 @@ export interface JobList {
  */
 export interface JobReport {
   job_id: string;
-  kind: "scan" | "watch" | "backtest" | "rejudging";
+  kind: "scan" | "watch" | "backtest" | "rejudging" | "autopilot";
   about: string;
   status: "running" | "stopping" | "done" | "failed" | "stopped";
   done: number;
@@ -2955,7 +2955,7 @@ export interface SpendHistory {
 }
 export interface StartedBacktest {
   job_id: string;
-  kind: "scan" | "watch" | "backtest" | "rejudging";
+  kind: "scan" | "watch" | "backtest" | "rejudging" | "autopilot";
   about: string;
   status: "running" | "stopping" | "done" | "failed" | "stopped";
   done: number;

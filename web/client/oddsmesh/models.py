@@ -726,7 +726,7 @@ class Item(Model):
 
 class Job(Model):
     job_id: str
-    kind: Literal["scan", "watch", "backtest", "rejudging"]
+    kind: Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
     about: str
     status: Literal["running", "stopping", "done", "failed", "stopped"]
     done: int
@@ -1739,7 +1739,7 @@ class Standing(Model):
 
 class StartedBacktest(Model):
     job_id: str
-    kind: Literal["scan", "watch", "backtest", "rejudging"]
+    kind: Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
     about: str
     status: Literal["running", "stopping", "done", "failed", "stopped"]
     done: int
@@ -2792,7 +2792,7 @@ class JobReport(Model):
     """
 
     job_id: str
-    kind: Literal["scan", "watch", "backtest", "rejudging"]
+    kind: Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
     about: str
     status: Literal["running", "stopping", "done", "failed", "stopped"]
     done: int
