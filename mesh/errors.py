@@ -1,12 +1,34 @@
 """Errors, sorted by what happens next."""
 
+import re
+from collections.abc import Callable
+
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from mesh.text import one_line
 
 # The `code` of a failure that its sender can put right.
 BAD_REQUEST = "bad_request"
 NOT_FOUND = "not_found"
+
+# Where pydantic's own sentence speaks of Python.
+_CAUSES = {
+    "missing": "it is missing",
+    "extra_forbidden": "there is no such field",
+    "model_type": "it should be an object",
+    "dict_type": "it should be an object",
+    "tuple_type": "it should be a list",
+    "decimal_type": "it should be a number",
+    "decimal_parsing": "it should be a number",
+    "float_parsing": "it should be a number",
+    "int_type": "it should be a whole number",
+    "int_parsing": "it should be a whole number",
+    "int_from_float": "it should be a whole number",
+    "bool_type": "it should be true or false",
+    "bool_parsing": "it should be true or false",
+    "string_type": "it should be text",
+}
 
 
 class MeshError(Exception):
@@ -35,11 +57,21 @@ class TryAgain(MeshError):
         super().__init__(reason, "try_again")
 
 
-def explain(error: ValidationError, most: int = 3) -> str:
+def explain(error: ValidationError, most: int = 3, naming: Callable[[str], str] = str) -> str:
     """Name the first few invalid fields. Values are left out, since one may be a secret."""
     problems = []
     for problem in error.errors()[:most]:
-        field = one_line(".".join(str(part) for part in problem["loc"]), 80)
-        cause = one_line(problem["msg"].removeprefix("Value error, "), 400)
+        # A step such as `function-after[check(), str]` is a validator, and no field.
+        path = (str(step) for step in problem["loc"] if not str(step).endswith("]"))
+        field, cause = one_line(naming(".".join(path)), 80), one_line(cause_of(problem), 400)
         problems.append(f"{field}: {cause}" if field else cause)
     return "; ".join(problems)
+
+
+def cause_of(problem: ErrorDetails) -> str:
+    """What is wrong with one value, for a reader who knows no Python."""
+    if problem.get("ctx", {}).get("pattern") == r"\S":
+        return "it should not be blank"
+    said = _CAUSES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+    said = re.sub(r"Decimal\('([^']*)'\)", r"\1", said).replace(" after validation", "")
+    return re.sub(r"^(Input|String|Decimal input|Dictionary|List|Tuple) should", "it should", said)

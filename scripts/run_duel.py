@@ -1,7 +1,6 @@
 """The `run-duel` command."""
 
 import asyncio
-import math
 import sys
 from contextlib import suppress
 from typing import Annotated
@@ -10,7 +9,7 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.commands.options import DepthOption, filled, note_in
+from scripts.commands.options import DepthOption, chance_in, filled, note_in
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import interruptible
@@ -78,7 +77,11 @@ def run_duel(
     third_judge: Annotated[str | None, _text("--third-judge", "The same.", "MODEL")] = None,
     mine: Annotated[
         float | None,
-        typer.Option(min=0, max=1, help="Your own chance of the bull's outcome, to be scored too."),
+        typer.Option(
+            parser=chance_in,
+            metavar="CHANCE",
+            help="Your own chance of the bull's outcome, as 0.55 or 55%. It is scored too.",
+        ),
     ] = None,
     notes: Annotated[
         list[str] | None,
@@ -97,8 +100,6 @@ def run_duel(
         raise typer.BadParameter(
             "A resumed duel keeps its market, outcomes, depth, note and number of turns."
         )
-    if mine is not None and math.isnan(mine):
-        raise typer.BadParameter("--mine is a number from 0 to 1.")
     home, settings = open_home(home_folder)
     models = {
         "model": model or None,

@@ -76,12 +76,12 @@ def _require_a_case(
 ) -> None:
     if assessment.untradable_reason:
         raise _NoBet(assessment.untradable_reason)
+    is_timid = verdict.confidence < (rules.min_confidence or 0)
     objections = {
         "the position is neutral": not assessment.has_a_bet,
         "the example market is made up": duel.market.venue == "example",
-        "auto_bet is off": not rules.auto_bet,
-        "the verdict's confidence is under min_confidence": verdict.confidence
-        < (rules.min_confidence or 0),
+        "automatic betting is off": not rules.auto_bet,
+        "the verdict is less confident than the betting settings ask": is_timid,
         "the verdict is too old to act on": now() - (duel.ended_at or now()) > _STALE_AFTER,
     }
     if objection := next((why for why, applies in objections.items() if applies), None):

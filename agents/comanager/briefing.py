@@ -58,7 +58,8 @@ async def duel_desk(database: Database, settings: Settings, asked: str) -> Json:
         ids += await duels.newest_ids(tx, _NEWEST_DUELS)
     reports = [await report_on(database, id) for id in dict.fromkeys(ids)]
     record = (await overview(database, settings)).model_dump(mode="json")
-    shown = {"duel_id", "status", "error", "market_id", "baseline", "verdict", "assessment"}
+    shown = {"duel_id", "status", "error", "market_id", "baseline", "result"}
+    shown |= {"verdict", "assessment", "advice"}
     return {
         "duels": [
             {"question": each.market.question, **each.model_dump(mode="json", include=shown)}

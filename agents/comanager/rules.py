@@ -75,10 +75,11 @@ def _duel_desk(desk: Json) -> str:
         return f"No duel has been run yet. {scoreboard}"
     duel = desk["duels"][0]
     found = f"is {duel['status']}. {duel['error'] or ''}"
-    if advice := duel["assessment"]:
+    if figures := duel["assessment"]:
+        position, side = duel["advice"]["position"], duel["advice"]["side"]
         found = (
-            f"put {advice['yes']['outcome']} at {advice['yes']['probability']:.0%}. The advice is "
-            f"{advice['recommended_position']} ({advice['position_reason']}), and the stake "
-            f"${advice['stake_usd']:.2f} ({advice['stake_reason']})."
+            f"put {side['outcome']} at {side['probability']:.0%}. The advice is "
+            f"{position} ({figures['position_reason']}), and the stake "
+            f"${figures['stake_usd']:.2f} ({figures['stake_reason']})."
         )
     return f'The duel on "{duel["question"]}" {found.strip()} {scoreboard}'

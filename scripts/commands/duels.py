@@ -132,17 +132,14 @@ async def _cancel(home: Home, settings: Settings, typed_id: str) -> DuelReport:
 
 
 def _row(report: DuelReport) -> tuple[object, ...]:
-    verdict = report.verdict
-    result: str = verdict.recommended_position if verdict else report.status
-    if verdict and report.baseline:
-        result = BASELINE_LABEL
-    elif verdict and result != "neutral" and report.assessment and not report.assessment.proven:
-        result += ", unproven"
+    advice, standing = report.advice, str(report.status)
+    if advice:
+        standing = BASELINE_LABEL if report.baseline else advice.in_words()
     return (
         report.duel_id[:8],
         f"{report.started_at:%Y-%m-%d}",
         one_line(report.market.question, 80),
-        verdict and f"{report.framing.bull_outcome} {percent(verdict.probability)}",
-        verdict and percent(report.market_price),
-        result,
+        advice and f"{advice.side.outcome} {percent(advice.side.probability)}",
+        advice and percent(advice.side.price),
+        standing + (f"; {report.result.in_words}" if report.result else ""),
     )

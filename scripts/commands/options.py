@@ -25,7 +25,22 @@ def filled(shape: type[M], **values: object) -> M:
     try:
         return shape(**{name: value for name, value in values.items() if value is not None})
     except ValidationError as error:
-        raise MeshError(f"That cannot be used ({explain(error)}).") from None
+        raise MeshError(f"That cannot be used ({explain(error, naming=_in_words)}).") from None
+
+
+def _in_words(field: str) -> str:
+    """Whoever typed `--closes-within` never saw `closes_within_s`."""
+    for ending, words in {"_s": ", in seconds", "_usd": ", in dollars", "_id": ""}.items():
+        field = re.sub(f"{ending}$", words, field)
+    return field.replace("_", " ")
+
+
+def chance_in(typed: str) -> float:
+    found = re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]*)?|\.[0-9]+) ?(%?)", typed.strip())
+    chance = found and Decimal(found[1]) / (100 if found[2] else 1)
+    if chance is None or chance > 1:
+        raise typer.BadParameter("give a chance from 0 to 1, or with its sign: 0.55 or 55%")
+    return float(chance)
 
 
 def duration(typed: str) -> timedelta:

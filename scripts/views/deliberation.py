@@ -2,6 +2,7 @@
 
 from mesh.text import printable
 from scripts.views.figures import percent
+from shared.duel.advice import named
 from shared.duel.assessment import Assessment, Side
 from shared.duel.deliberation import Opinion
 from shared.services.duels.report import DuelReport
@@ -31,9 +32,7 @@ def what_changed(report: DuelReport, now: Assessment) -> str:
     last = report.since_last_duel
     if last is None:
         return ""
-    before, after = str(last.recommended_position), str(now.recommended_position)
-    if last.position_on != now.yes.outcome:
-        before, after = f"{before} ({last.position_on})", f"{after} ({now.yes.outcome})"
+    before, after = last.advice.position, named(now.recommended_position, now)
     fresh = ", ".join(map(str, last.new_evidence))
     changes = [
         f"forecast {percent(last.probability)} → {percent(now.yes.probability)}",

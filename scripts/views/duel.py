@@ -11,6 +11,7 @@ from rich.text import Text
 from mesh.text import printable
 from scripts.views.deliberation import path_rows, what_changed
 from scripts.views.figures import percent
+from shared.duel.advice import PlainAdvice
 from shared.duel.assessment import Assessment, Contract
 from shared.duel.baseline import LABEL
 from shared.duel.lineup import describe_lineup
@@ -20,6 +21,7 @@ from shared.llm.prose import shortened
 from shared.markets.market import Market
 from shared.money import dollars
 from shared.services.duels.report import DuelReport
+from shared.services.duels.result import MarketResult
 from shared.specialists.evidence import Evidence
 from shared.specialists.findings import Findings
 from shared.specialists.notes import NoteRecord, Notes
@@ -41,7 +43,7 @@ def heading(report: DuelReport) -> list[tuple[str, str]]:
     origin = "a made-up example" if market.venue == "example" else report.market_id
     about = [
         origin,
-        closing(market),
+        report.result.in_words if report.result else closing(market),
         f"duel {report.duel_id[:8]}",
         report.depth,
         describe_lineup(report.models),
@@ -120,6 +122,7 @@ def awaited(report: DuelReport) -> str:
 
 def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessment) -> Panel:
     framing, debated = report.framing, report.framing.backed_by("bull")
+    advice = PlainAdvice.of(assessment)
     sides = [assessment.yes, assessment.no] if framing.is_head_to_head else [assessment.yes]
 
     def each_side(figure: str) -> str:
@@ -128,10 +131,8 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
     winner: str = verdict.winner
     if verdict.winner != "inconclusive":
         winner = f"{verdict.winner}, for {framing.backed_by(verdict.winner)}"
-    position = _named(verdict.recommended_position, assessment)
-    if verdict.recommended_position != "neutral" and not assessment.proven:
-        position += ", unproven"
-    if assessment.buy_up_to:
+    position = advice.in_words()
+    if assessment.buy_up_to and not report.result:
         position += f", buy up to {assessment.buy_up_to * 100:.1f}¢ with fees"
     rows = {
         "Winner": f"{winner} (confidence {verdict.confidence:.2f})",
@@ -143,9 +144,10 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Formula": _formulas(report, [side.outcome for side in sides]),
         "Market price": each_side("price"),
         "Fair probability": each_side("fair_probability") + _why_fair(assessment),
-        "Lean": _named(verdict.suggested_lean, assessment),
+        "Lean": advice.lean,
         "Position": f"{position}: {assessment.position_reason}",
-        "Contract": _contract(report, assessment),
+        "To buy": "" if report.result else _to_buy(report, advice),
+        "Result": _result(report.result),
         "Not tradable": _untradable(assessment),
         "Stake": f"{dollars(assessment.stake_usd)} ({assessment.stake_reason})",
         "Paper": _bet(report.bet) if report.bet and assessment.has_a_bet else "",
@@ -199,21 +201,23 @@ def _evidence(report: DuelReport) -> str:
     return f"{found}; claims: {checked}" if checked else found
 
 
-def _named(advice: str, assessment: Assessment) -> str:
-    """YES and NO stand for the two sides, whatever their outcomes are called."""
-    word = advice.rpartition(" ")[2]
-    side = {"YES": assessment.yes, "NO": assessment.no}.get(word)
-    if side and assessment.contracts:
-        return f"{advice} on {assessment.yes.outcome}"
-    return advice if side is None or side.outcome.upper() == word else f"{advice} ({side.outcome})"
-
-
-def _contract(report: DuelReport, assessment: Assessment) -> str:
-    outcome = report.market.named(assessment.yes.outcome)
-    side = assessment.recommended_position.partition(" ")[2].title()
-    if not (side and assessment.contracts and outcome):
+def _to_buy(report: DuelReport, advice: PlainAdvice) -> str:
+    """The rows above it are about the bull's outcome, which may be the other side."""
+    if advice.recommended_position == "neutral":
         return ""
-    return f"buy {side} on {outcome.name}" + (f" ({outcome.contract})" if outcome.contract else "")
+    side, framing = advice.side, report.framing
+    listed = report.market.named(side.outcome if framing.has_a_rival else framing.bull_outcome)
+    contract = f" ({listed.contract})" if listed and listed.contract else ""
+    return (
+        f"{side.outcome}{contract}: forecast {percent(side.probability)}, "
+        f"price {percent(side.price)}, {percent(side.payable_price)} with spread and fees"
+    )
+
+
+def _result(result: MarketResult | None) -> str:
+    if result is None or result.advice_won is None:
+        return result.in_words if result else ""
+    return f"{result.in_words}; the advice {'won' if result.advice_won else 'lost'}"
 
 
 def event_view(event: WholeEvent, assessment: Assessment) -> RenderableType:

@@ -68,10 +68,10 @@ def show_scan(report: ScanReport) -> None:
     for row in report.results:
         lead = "-" if row.lead is None else f"{100 * row.lead:+.1f}"
         say(f"{lead:>5}  {one_line(row.question, max(out.width - 8, 40))}", "bold")
-        if side := row.side:
-            odds = f"judge {percent(side.probability)}, costs {percent(side.payable_price)}"
+        if (side := row.side) and row.advice:
+            odds = f"forecast {percent(side.probability)}, costs {percent(side.payable_price)}"
             closes = f"closes {row.closes_at:%Y-%m-%d}, " if row.closes_at else ""
-            say(f"{'':7}{one_line(side.outcome, 24)}: {odds}; {row.recommended_position}")
+            say(f"{'':7}{one_line(side.outcome, 24)}: {odds}; {row.advice.position}")
             say(f"{'':7}{closes}duel {row.duel_id[:8]}", "dim")
     among = "" if report.candidates is None else f" of {report.candidates} candidates"
     say(f"{len(report.results)}{among} debated, for {_scan_cost(report)}.")

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainSerializer, StrictBool, ValidationError
 
-from mesh.errors import MeshError
+from mesh.errors import MeshError, cause_of
 from mesh.files import replace_file
 from shared.clock import Moment
 from shared.collider.doctrine import ChosenWeights, PackId, Profile, RiskMode, resolve_profile
@@ -171,7 +171,7 @@ def in_force(stored: PlannerSettings, environment: Settings) -> PlannerSettings:
         try:
             settings = PlannerSettings.model_validate(dict(settings) | changes)
         except ValidationError as error:
-            cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+            cause = cause_of(error.errors()[0])
             raise MeshError(f"{variable.upper()}, or its flag, is invalid: {cause}.") from None
     return settings
 
@@ -196,7 +196,7 @@ def _locate(path: Path, error: ValidationError) -> str:
         if found := re.compile(f'"{re.escape(str(part))}"\\s*:').search(text, at):
             keys.append(str(part))
             at = found.start()
-    cause = problem["msg"].removeprefix("Value error, ")
+    cause = cause_of(problem)
     if problem["type"] == "extra_forbidden":
         known = [
             field.alias or name

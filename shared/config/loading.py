@@ -10,7 +10,7 @@ from pydantic import (
     ValidationError,
 )
 
-from mesh.errors import MeshError
+from mesh.errors import MeshError, cause_of
 from shared.config.documents import fold_keys, nearest, read_document, read_text
 from shared.config.home import Home
 from shared.config.settings import OFF_WHEN_EMPTY, Settings
@@ -43,7 +43,7 @@ def _checked(stored: dict[str, Any]) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         name, *inner = map(str, problem["loc"])
-        cause = problem["msg"].removeprefix("Value error, ")
+        cause = cause_of(problem)
         where = ".".join([name.upper(), *inner])
         raise MeshError(f"The setting {where} is invalid: {cause}.") from None
     except ValueError as error:

@@ -58,12 +58,12 @@ class Framing(BaseModel):
         """A whole event's framing, with YES and NO as the two sides of this contract."""
         if self.event is None:
             return self
-        sides = {"bull_outcome": outcome, "bear_outcome": _against(outcome)}
+        sides = {"bull_outcome": outcome, "bear_outcome": against(outcome)}
         return self.model_copy(update=sides | {"bull_index": market.index_of(outcome)})
 
     def backed_by(self, role: Role) -> str:
         if self.event:
-            return self.event.debated if role == "bull" else _against(self.event.debated)
+            return self.event.debated if role == "bull" else against(self.event.debated)
         return self.bull_outcome if role == "bull" else self.bear_outcome
 
     def estimated_by(self, role: Role) -> str:
@@ -141,12 +141,12 @@ def frame(market: Market, choice: Choice) -> Framing:
         mode="event" if is_whole else "champion",
         bull_index=index,
         bull_outcome=names[index],
-        bear_outcome=THE_FIELD if market.exclusive and not is_whole else _against(names[index]),
+        bear_outcome=THE_FIELD if market.exclusive and not is_whole else against(names[index]),
         event=event if is_whole else None,
     )
 
 
-def _against(outcome: str) -> str:
+def against(outcome: str) -> str:
     return f"No on {outcome}"
 
 

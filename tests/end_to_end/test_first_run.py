@@ -94,7 +94,7 @@ def test_delphi_binary_and_head_to_head(product):
     assert line in product.log()
     assert line in result.stdout
     assert re.search(f"Judge's probability +{thunder} 72.0%, {lakers} 5.0%", result.stdout)
-    assert f"moderate YES ({thunder}), unproven" in result.stdout
+    assert f"moderate: buy {thunder}, unproven" in result.stdout
     assert product.sql(
         "SELECT bull_outcome, bear_outcome, COUNT(*) FROM turns WHERE market_id = ?", NBA
     ) == [(thunder, lakers, 4)]

@@ -5,6 +5,7 @@ import asyncio
 from pydantic import BaseModel, ConfigDict
 
 from shared.clock import Moment
+from shared.duel.advice import PlainAdvice
 from shared.duel.assessment import Assessment
 from shared.duel.lineup import Lineup
 from shared.duel.options import DuelOptions
@@ -69,6 +70,7 @@ class TranscriptReply(DuelProgress):
 class VerdictReply(DuelProgress):
     verdict: duels.VerdictRecord | None
     assessment: Assessment | None
+    advice: PlainAdvice | None
 
 
 class DuelHistory(BaseModel):
@@ -129,7 +131,8 @@ async def verdict(services: Services, query: OneDuel) -> VerdictReply:
     async with services.database.reading() as tx:
         found, assessment = await duels.verdict_of(tx, query.duel_id)
         progress = await _progress(tx, query.duel_id)
-    return VerdictReply(**dict(progress), verdict=found, assessment=assessment)
+    advice = assessment and PlainAdvice.of(assessment)
+    return VerdictReply(**dict(progress), verdict=found, assessment=assessment, advice=advice)
 
 
 @routes.get("/api/duel", polled=True)

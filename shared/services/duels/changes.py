@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from shared.clock import Moment
+from shared.duel.advice import PlainAdvice
 from shared.duel.assessment import Assessment, Recommendation
 from shared.money import Share
 from shared.specialists.evidence import Evidence
@@ -21,6 +22,7 @@ class SinceLastDuel(BaseModel):
     recommended_position: Recommendation
     position_on: str
     """Its YES outcome, which in a whole event may be another contract."""
+    advice: PlainAdvice
     new_evidence: list[int]
     """The numbers of the items that it did not have."""
 
@@ -43,6 +45,7 @@ async def since(
         price=quoted and quoted.price,
         recommended_position=then.recommended_position,
         position_on=then.yes.outcome,
+        advice=PlainAdvice.of(then),
         new_evidence=[
             e.number for e in evidence if e.number and (e.url, e.title, e.text) not in known
         ],

@@ -6,6 +6,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
 from shared.config.settings import DuelDepth
+from shared.duel.advice import PlainAdvice
 from shared.duel.assessment import Assessment
 from shared.duel.deliberation import Deliberation
 from shared.duel.lineup import BASELINE_LINEUP, Lineup
@@ -14,10 +15,11 @@ from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.markets.market import Market
 from shared.money import Amount
 from shared.services.duels.changes import SinceLastDuel, since
+from shared.services.duels.result import MarketResult, result_of
 from shared.specialists.evidence import Evidence
 from shared.specialists.findings import Claim
 from shared.specialists.notes import NoteRecord
-from shared.store import duels, model_calls, notes, paper
+from shared.store import duels, model_calls, notes, paper, record
 from shared.store.database import Database
 
 UNKNOWN_DUEL = "unknown_duel"
@@ -51,6 +53,9 @@ class DuelReport(BaseModel):
     since_last_duel: SinceLastDuel | None
     verdict: duels.VerdictRecord | None
     assessment: Assessment | None
+    advice: PlainAdvice | None = None
+    result: MarketResult | None = None
+    """Null until the market has ended."""
     market_price: Amount | None
     """Of the bull's outcome, at the verdict."""
     fair_probability: Amount | None
@@ -76,10 +81,14 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         spend = await model_calls.spent_by_duel(tx, duel_id)
         noted = await notes.of(tx, duel)
         bet = await paper.bet_of(tx, duel_id)
+        resolution = await record.latest_resolution(tx, duel.market_id)
         changes = None
         if assessment and duel.previous_id:
             changes = await since(tx, duel.previous_id, assessment, noted.evidence)
     baseline = duel.models == BASELINE_LINEUP
+    framing = duel.framing
+    if assessment:
+        framing = framing.about(assessment.yes.outcome, duel.market)
     return DuelReport(
         duel_id=duel.duel_id,
         status=duel.status,
@@ -88,9 +97,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         waiting=duel.waiting,
         market_id=duel.market_id,
         market=duel.market,
-        framing=duel.framing.about(assessment.yes.outcome, duel.market)
-        if assessment
-        else duel.framing,
+        framing=framing,
         models=duel.models,
         depth=duel.depth,
         baseline=baseline,
@@ -107,6 +114,8 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         since_last_duel=changes,
         verdict=verdict,
         assessment=assessment,
+        advice=assessment and PlainAdvice.of(assessment),
+        result=result_of(resolution, framing.bull_outcome, assessment),
         market_price=assessment.yes.price if assessment else None,
         fair_probability=assessment.yes.fair_probability if assessment else None,
         stake_usd=assessment.stake_usd if assessment else None,

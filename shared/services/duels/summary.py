@@ -5,8 +5,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from shared.clock import Moment
+from shared.duel.advice import PlainAdvice
 from shared.duel.assessment import Assessment, Recommendation, Side
 from shared.money import Amount
+from shared.services.duels.result import MarketResult, result_of
+from shared.store import record
 from shared.store.database import Transaction
 from shared.store.duels import Status
 
@@ -14,7 +17,8 @@ _SELECT = """
 SELECT duel_id, duels.market_id, status, error, failure_code, started_at, assessment,
        json_extract(market, '$.question') AS question,
        json_extract(market, '$.closes_at') AS closes_at,
-       json_extract(models, '$.judge') AS model
+       json_extract(models, '$.judge') AS model,
+       EXISTS (SELECT 1 FROM resolutions WHERE market_id = duels.market_id) AS has_result
 FROM duels LEFT JOIN assessments USING (duel_id)
 """
 
@@ -32,6 +36,7 @@ class DuelLine(BaseModel):
     closes_at: Moment | None
     model: str
     outcome: str | None = None
+    """The bull's, which `probability` and `price` are for. `advice` has what to buy."""
     probability: float | None = None
     price: Amount | None = None
     recommended_position: Recommendation | None = None
@@ -40,28 +45,34 @@ class DuelLine(BaseModel):
     side: Side | None = None
     lead: float | None = None
     """How far the better side is rated above its payable price."""
+    advice: PlainAdvice | None = None
+    result: MarketResult | None = None
 
 
 async def history(tx: Transaction, most: int, offset: int) -> list[DuelLine]:
     rows = await tx.rows(
         f"{_SELECT} WHERE mode = 'live' ORDER BY started_at DESC LIMIT ? OFFSET ?", most, offset
     )
-    return [_line(row) for row in rows]
+    return [await _line(tx, row) for row in rows]
 
 
 async def lines_in_scan(tx: Transaction, scan_id: str) -> list[DuelLine]:
-    return [_line(row) for row in await tx.rows(f"{_SELECT} WHERE scan_id = ?", scan_id)]
+    rows = await tx.rows(f"{_SELECT} WHERE scan_id = ?", scan_id)
+    return [await _line(tx, row) for row in rows]
 
 
-def _line(row: dict[str, Any]) -> DuelLine:
+async def _line(tx: Transaction, row: dict[str, Any]) -> DuelLine:
     if row["assessment"] is None:
         return DuelLine(**row)
     advice = Assessment.model_validate_json(row["assessment"])
     lead = advice.lead(advice.best_side)
+    resolution = await record.latest_resolution(tx, row["market_id"]) if row["has_result"] else None
     return DuelLine(
         **row,
         **advice.yes.model_dump(include={"outcome", "probability", "price"}),
         **advice.model_dump(include={"recommended_position", "proven", "stake_usd"}),
         side=advice.best_side,
         lead=None if lead is None else float(lead),
+        advice=PlainAdvice.of(advice),
+        result=result_of(resolution, advice.yes.outcome, advice),
     )
