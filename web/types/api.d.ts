@@ -139,6 +139,7 @@ export type Schema =
   | Market
   | MarketDetail
   | MarketList
+  | MarketResult
   | MarketView
   | MeshHealth
   | ModelConfig
@@ -165,6 +166,7 @@ export type Schema =
   | PatchedSettings
   | Payout
   | Picture
+  | PlainAdvice
   | PlannerSettings
   | PlannerSettingsPatch
   | PlannerView
@@ -1770,6 +1772,21 @@ export interface DuelLine {
   stake_usd: number | null;
   side: Side | null;
   lead: number | null;
+  advice: PlainAdvice | null;
+  result: MarketResult | null;
+}
+export interface PlainAdvice {
+  recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  proven: boolean;
+  position: string;
+  lean: string;
+  side: Side;
+}
+export interface MarketResult {
+  status: "resolved" | "split" | "void";
+  in_words: string;
+  closed_at: string | null;
+  advice_won: boolean | null;
 }
 export interface DuelReport {
   duel_id: string;
@@ -1798,6 +1815,8 @@ export interface DuelReport {
   since_last_duel: SinceLastDuel | null;
   verdict: VerdictRecord | null;
   assessment: Assessment | null;
+  advice: PlainAdvice | null;
+  result: MarketResult | null;
   market_price: number | null;
   fair_probability: number | null;
   stake_usd: number | null;
@@ -2009,6 +2028,7 @@ export interface SinceLastDuel {
   price: number | null;
   recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
   position_on: string;
+  advice: PlainAdvice;
   new_evidence: number[];
 }
 export interface VerdictRecord {
@@ -2333,6 +2353,8 @@ export interface RankedDuel {
   stake_usd: number | null;
   side: Side | null;
   lead: number | null;
+  advice: PlainAdvice | null;
+  result: MarketResult | null;
   edge: number | null;
   disagreement: number | null;
 }
@@ -3051,6 +3073,7 @@ export interface VerdictReply {
   models: Lineup | null;
   verdict: VerdictRecord | null;
   assessment: Assessment | null;
+  advice: PlainAdvice | null;
 }
 /**
  * Watching a market again changes only what is given.

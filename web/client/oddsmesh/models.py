@@ -884,6 +884,13 @@ class MarketList(Model):
     errors: dict[str, str]
 
 
+class MarketResult(Model):
+    status: Literal["resolved", "split", "void"]
+    in_words: str
+    closed_at: AwareDatetime | None
+    advice_won: bool | None
+
+
 class NewDuel(Model):
     """
     An order with what only the trader may add. A proposal has none of it.
@@ -1665,23 +1672,6 @@ class SimInput(Model):
     assets: list[dict[str, Any]]
 
 
-class SinceLastDuel(Model):
-    """
-    The figures are that duel's. `probability` and `price` are of this one's YES outcome.
-    """
-
-    duel_id: str
-    at: AwareDatetime
-    forecaster: str
-    probability: float | None
-    price: float | None
-    recommended_position: Literal[
-        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
-    ]
-    position_on: str
-    new_evidence: list[int]
-
-
 class Spend(Model):
     calls: int
     tokens: int
@@ -2191,32 +2181,6 @@ class DuelBet(Model):
     network: str
 
 
-class DuelLine(Model):
-    """
-    The fields from `outcome` on are null until there is a verdict.
-    """
-
-    duel_id: str
-    market_id: str
-    status: Literal["running", "done", "failed", "cancelled"]
-    error: str | None
-    failure_code: str | None
-    started_at: AwareDatetime
-    question: str
-    closes_at: AwareDatetime | None
-    model: str
-    outcome: str | None
-    probability: float | None
-    price: float | None
-    recommended_position: (
-        Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
-    )
-    proven: bool | None
-    stake_usd: float | None
-    side: Side | None
-    lead: float | None
-
-
 class Eligibility(Model):
     ts: AwareDatetime
     global_reasons: Annotated[
@@ -2457,6 +2421,16 @@ class PatchedSettings(Model):
     runtime_sync_error: Annotated[str | None, Field(alias="runtimeSyncError")]
 
 
+class PlainAdvice(Model):
+    recommended_position: Literal[
+        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
+    ]
+    proven: bool
+    position: str
+    lean: str
+    side: Side
+
+
 class PlannerView(Model):
     running: bool
     chain: str | None
@@ -2538,6 +2512,8 @@ class RankedDuel(Model):
     stake_usd: float | None
     side: Side | None
     lead: float | None
+    advice: PlainAdvice | None
+    result: MarketResult | None
     edge: float | None
     disagreement: float | None
 
@@ -2559,22 +2535,6 @@ class RevealLayers(Model):
     value: ThrowLayer
     game: GameLayer
     temporal: TemporalLayer
-
-
-class ScanReport(Model):
-    scan_id: str
-    about: str
-    budget_usd: float
-    budget_tokens: int
-    started_at: AwareDatetime
-    candidates: int | None
-    stopped_at_budget: bool
-    measure: Literal["edge", "disagreement"]
-    spend: Spend
-    failure: str | None
-    unfinished: int
-    failed: list[DuelLine]
-    results: list[RankedDuel]
 
 
 class ScoreBaseline(Model):
@@ -2603,6 +2563,24 @@ class Scoreboard(Model):
 class SettingsAudit(Model):
     settings: PlannerSettings
     audit: Audit
+
+
+class SinceLastDuel(Model):
+    """
+    The figures are that duel's. `probability` and `price` are of this one's YES outcome.
+    """
+
+    duel_id: str
+    at: AwareDatetime
+    forecaster: str
+    probability: float | None
+    price: float | None
+    recommended_position: Literal[
+        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
+    ]
+    position_on: str
+    advice: PlainAdvice
+    new_evidence: list[int]
 
 
 class StartedWatch(Model):
@@ -2768,8 +2746,32 @@ class Detected(Model):
     setup_plan: Annotated[None, Field(alias="setupPlan")]
 
 
-class DuelHistory(Model):
-    duels: list[DuelLine]
+class DuelLine(Model):
+    """
+    The fields from `outcome` on are null until there is a verdict.
+    """
+
+    duel_id: str
+    market_id: str
+    status: Literal["running", "done", "failed", "cancelled"]
+    error: str | None
+    failure_code: str | None
+    started_at: AwareDatetime
+    question: str
+    closes_at: AwareDatetime | None
+    model: str
+    outcome: str | None
+    probability: float | None
+    price: float | None
+    recommended_position: (
+        Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
+    )
+    proven: bool | None
+    stake_usd: float | None
+    side: Side | None
+    lead: float | None
+    advice: PlainAdvice | None
+    result: MarketResult | None
 
 
 class FoundMarket(Model):
@@ -2784,29 +2786,6 @@ class HonestPerformance(Model):
     baseline: ScoreBaseline
     window: ScoredWindow | None
     heatmap: Heatmap
-
-
-class JobReport(Model):
-    """
-    The field named for its kind has what it has found so far.
-    """
-
-    job_id: str
-    kind: Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
-    about: str
-    status: Literal["running", "stopping", "done", "failed", "stopped"]
-    done: int
-    total: int | None
-    notices: list[str]
-    error: str | None
-    failure_code: str | None
-    started_at: AwareDatetime
-    asked_at: AwareDatetime
-    ended_at: AwareDatetime | None
-    scan: ScanReport | None
-    watch: WatchLine | None
-    backtest: BacktestReport | None
-    rejudging: RejudgingReport | None
 
 
 class Market(Model):
@@ -2843,10 +2822,6 @@ class Market(Model):
             description="As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market."
         ),
     ]
-
-
-class NewestScan(Model):
-    scan: ScanReport | None
 
 
 class Order(Model):
@@ -2935,6 +2910,22 @@ class RunEntry(Model):
     chosen_payload: Annotated[Order | None, Field(alias="chosenPayload")] = None
 
 
+class ScanReport(Model):
+    scan_id: str
+    about: str
+    budget_usd: float
+    budget_tokens: int
+    started_at: AwareDatetime
+    candidates: int | None
+    stopped_at_budget: bool
+    measure: Literal["edge", "disagreement"]
+    spend: Spend
+    failure: str | None
+    unfinished: int
+    failed: list[DuelLine]
+    results: list[RankedDuel]
+
+
 class ScoredThrow(Model):
     session_id: Annotated[str, Field(alias="sessionId")]
     decision_id: Annotated[str, Field(alias="decisionId")]
@@ -2983,6 +2974,7 @@ class VerdictReply(Model):
     models: Lineup | None
     verdict: VerdictRecord | None
     assessment: Assessment | None
+    advice: PlainAdvice | None
 
 
 class CandidateSetInput(Model):
@@ -3019,6 +3011,10 @@ class CurrentCandidateSet(Model):
     manager_candidate_set: Annotated[CandidateSet | None, Field(alias="managerCandidateSet")]
 
 
+class DuelHistory(Model):
+    duels: list[DuelLine]
+
+
 class DuelReport(Model):
     duel_id: str
     status: Literal["running", "done", "failed", "cancelled"]
@@ -3044,6 +3040,8 @@ class DuelReport(Model):
     since_last_duel: SinceLastDuel | None
     verdict: VerdictRecord | None
     assessment: Assessment | None
+    advice: PlainAdvice | None
+    result: MarketResult | None
     market_price: float | None
     fair_probability: float | None
     stake_usd: float | None
@@ -3070,6 +3068,29 @@ class HonestScore(Model):
     recent: list[ResultEntry]
 
 
+class JobReport(Model):
+    """
+    The field named for its kind has what it has found so far.
+    """
+
+    job_id: str
+    kind: Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
+    about: str
+    status: Literal["running", "stopping", "done", "failed", "stopped"]
+    done: int
+    total: int | None
+    notices: list[str]
+    error: str | None
+    failure_code: str | None
+    started_at: AwareDatetime
+    asked_at: AwareDatetime
+    ended_at: AwareDatetime | None
+    scan: ScanReport | None
+    watch: WatchLine | None
+    backtest: BacktestReport | None
+    rejudging: RejudgingReport | None
+
+
 class LatestSearch(Model):
     ts: AwareDatetime
     game_id: Annotated[str, Field(alias="gameId")]
@@ -3078,6 +3099,10 @@ class LatestSearch(Model):
     overlay: Overlay | None
     manager_candidate_set: Annotated[CandidateSet | None, Field(alias="managerCandidateSet")]
     candidates: list[RankedCandidate]
+
+
+class NewestScan(Model):
+    scan: ScanReport | None
 
 
 class ScoreSummary(Model):
