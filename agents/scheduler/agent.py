@@ -2,13 +2,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
+from agents.scheduler.alerting import deliver_alerts
 from agents.scheduler.backtesting import Backtesting
 from agents.scheduler.rejudging import RejudgingRunner
 from agents.scheduler.runner import Runner
 from agents.scheduler.scanning import Scanning
 from agents.scheduler.scheduling import Scheduler
 from agents.scheduler.watching import Watching
-from agents.scheduler.webhooks import deliver_alerts
 from mesh.agent import Handlers
 from mesh.loop import alongside
 from shared.context import Context

@@ -6,14 +6,16 @@ import uuid
 from contextlib import suppress
 from datetime import timedelta
 
+from agents.scheduler.alerting import announce
 from agents.scheduler.runner import Opened, Runner
-from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError, TryAgain
-from shared.clock import now, stamp
+from mesh.text import one_line
+from shared.clock import now
 from shared.duel.terms import frame
 from shared.markets.market import Market
 from shared.markets.venues import VENUES
 from shared.names import OPERATOR
+from shared.notices.notice import Event
 from shared.protocol.duel import StartDuel
 from shared.protocol.jobs import WatchSpec, WatchTerms
 from shared.services.duels.order import start_request
@@ -80,7 +82,7 @@ class Watching(Runner[WatchSpec]):
         if quote.has_ended:
             no_winner = "was voided" if quote.status == "void" else "ended in a split"
             ending = f"resolved to {quote.resolution}" if quote.resolution else no_winner
-            await _alert(tx, quote, "resolved", ending, resolution=quote.resolution)
+            await self._alert(tx, job_id, quote, "resolved", ending, resolution=quote.resolution)
             await watches.remove(tx, job_id)
             return None
         duel = await duels.get(tx, watch.duel_id) if watch.duel_id else None
@@ -89,7 +91,7 @@ class Watching(Runner[WatchSpec]):
         watch.trouble = duel.error if duel else None
         if has_advice:
             watch.misses = 0
-            await _compare_position(tx, watch, quote)
+            await self._compare_position(tx, job_id, watch, quote)
         request = None
         if quote.status == "open":
             framing = frame(quote, watch.terms.choice)
@@ -105,6 +107,30 @@ class Watching(Runner[WatchSpec]):
                 request = start_request(watch.duel_id, quote, setup, watch.terms.choice)
         await watches.update(tx, watch)
         return request
+
+    async def _compare_position(
+        self, tx: Transaction, job_id: str, watch: Watch, quote: Market
+    ) -> None:
+        _, advice = await duels.verdict_of(tx, watch.duel_id or "")
+        if advice and advice.recommended_position != watch.position:
+            position, previous = advice.recommended_position, watch.position
+            standing = "" if advice.proven or position == "neutral" else ", unproven"
+            news = f"is now {position}{standing} (was {previous}): {advice.position_reason}"
+            facts = {"duel_id": watch.duel_id, "position": position, "previous": previous}
+            stake_usd = float(advice.stake_usd)
+            await self._alert(tx, job_id, quote, "position", news, **facts, stake_usd=stake_usd)
+            watch.position = position
+
+    async def _alert(
+        self, tx: Transaction, job_id: str, market: Market, event: Event, news: str, **facts: object
+    ) -> None:
+        """Two watches of one market tell of its end once, unless their webhooks differ."""
+        webhook = await watches.webhook_of(tx, job_id)
+        key = f"{market.ref} {facts.get('duel_id')} {webhook and job_id}"
+        message = one_line(f'"{market.question}" {news}.')
+        await announce(
+            tx, self.settings, key, event, message, webhook=webhook, market_id=market.ref, **facts
+        )
 
     def _is_due(self, watch: Watch, has_advice: bool) -> bool:
         age = abs(now() - (watch.debated_at or now()))
@@ -130,22 +156,3 @@ def _require_no_more_spending(terms: WatchTerms, known: Watch | None) -> None:
         raise MeshError(
             "Only the operator can change a watch's outcome, models, depth or turns.", BAD_REQUEST
         )
-
-
-async def _compare_position(tx: Transaction, watch: Watch, quote: Market) -> None:
-    _, advice = await duels.verdict_of(tx, watch.duel_id or "")
-    if advice and advice.recommended_position != watch.position:
-        position, previous = advice.recommended_position, watch.position
-        standing = "" if advice.proven or position == "neutral" else ", unproven"
-        news = f"is now {position}{standing} (was {previous}): {advice.position_reason}"
-        facts = {"duel_id": watch.duel_id, "position": position, "previous": previous}
-        await _alert(tx, quote, "position", news, **facts, stake_usd=float(advice.stake_usd))
-        watch.position = position
-
-
-async def _alert(tx: Transaction, market: Market, event: str, news: str, **facts: object) -> None:
-    message = f'"{market.question}" {news}.'
-    about = {"event": event, "market_id": market.ref, "message": message, "at": stamp(now())}
-    id = derived_id(market.ref, event, facts.get("duel_id"))
-    await watches.alert(tx, {"id": id, **about, **facts})
-    log.info("%s", message)

@@ -1,5 +1,6 @@
 """Which settings, and which parts of an address, are secret."""
 
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 from mesh.text import Redactor
@@ -9,11 +10,13 @@ TOKEN_LENGTH = 16
 
 
 def is_secret(name: str, value: object) -> bool:
+    if name in ("mesh_notify_urls", "mesh_webhook_url"):
+        return True
     if name.endswith("_urls"):
         urls = listed(value)
         return isinstance(urls, list) and any(without_secrets(url) != url for url in map(str, urls))
     if name.endswith("_url"):
-        return name == "mesh_webhook_url" or without_secrets(str(value)) != value
+        return without_secrets(str(value)) != value
     return name.endswith(("_key", "_token"))
 
 
@@ -29,3 +32,8 @@ def tokens_in(url: str) -> list[str]:
     segments = [segment for segment in parts.path.split("/") if len(segment) >= TOKEN_LENGTH]
     values = [value for _, value in parse_qsl(parts.query)]
     return [parts.username or "", parts.password or "", parts.query, *segments, *values]
+
+
+def parts_of(address: str) -> list[str]:
+    """An Apprise address need not be a URL, and any part of it may be the key."""
+    return [address, *re.findall(rf"[^:/@?&=,]{{{TOKEN_LENGTH},}}", address)]

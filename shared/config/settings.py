@@ -1,11 +1,12 @@
 """Every setting, with its default. `loading.py` reads them."""
 
 import os
-from datetime import date
+from datetime import date, time
 from decimal import Decimal
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
@@ -28,17 +29,20 @@ from pydantic_settings import (
 from mesh.envelope import Token
 from mesh.text import Redactor
 from shared.config.home import Home
-from shared.config.secrets import TOKEN_LENGTH, tokens_in
+from shared.config.secrets import TOKEN_LENGTH, parts_of, tokens_in
 from shared.config.values import (
     Dollars,
     HostPort,
     Key,
+    NotifyAddress,
     Port,
     Share,
+    TimeOfDay,
     Url,
     cluster_address,
     from_json,
     listed,
+    notify_addresses,
 )
 
 MAX_TURNS = 100
@@ -111,6 +115,11 @@ class Settings(BaseSettings):
     mesh_contact: str | None = Field(None, pattern=r"^[ -'*-~]{1,200}$")
     mesh_watch_every_s: float = Field(60, ge=0.05)
     mesh_webhook_url: Url | None = None
+    mesh_notify_urls: Annotated[
+        tuple[NotifyAddress, ...], NoDecode, BeforeValidator(notify_addresses)
+    ] = ()
+    mesh_digest_at: TimeOfDay = time(7)
+    mesh_timezone: ZoneInfo | None = None
     gdelt_api_url: Url = "https://api.gdeltproject.org/api/v2/doc/doc"
     news_rss_url: Url | None = None
     wikipedia_api_url: Url = "https://en.wikipedia.org/w/api.php"
@@ -246,6 +255,8 @@ class Settings(BaseSettings):
                 secrets.append(value.get_secret_value())
             elif value and name.endswith("_url"):
                 secrets += tokens_in(value)
+            elif name == "mesh_notify_urls":
+                secrets += [part for url in value for part in parts_of(url.get_secret_value())]
             elif name.endswith("_urls"):
                 secrets += [token for url in value for token in tokens_in(url)]
         return Redactor(secrets)

@@ -2,11 +2,13 @@
 
 import json
 import re
+from datetime import time
 from decimal import Decimal
 from typing import Annotated
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     HttpUrl,
     SecretStr,
@@ -59,6 +61,33 @@ def listed(written: object) -> object:
     return [] if written.strip().lower() == "off" else written.replace(",", " ").split()
 
 
+def notify_addresses(written: object) -> object:
+    """An address may hold commas, so one parts two only where a scheme follows it."""
+    if isinstance(written, str) and not written.strip().startswith("["):
+        parts = re.split(r"[\s,]*\s[\s,]*|,(?=[A-Za-z0-9]+://)", written.strip(" ,"))
+        return [] if written.strip().lower() == "off" else [part for part in parts if part]
+    return from_json(written)
+
+
+def _notify_address(address: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[A-Za-z0-9]{2,32}://\S+", address.get_secret_value()):
+        raise ValueError("an address is like ntfys://ntfy.sh/TOPIC, and has no spaces")
+    return address
+
+
+def _time_of_day(written: object) -> object:
+    """`7` and `7:30` as well as `07:30`."""
+    if isinstance(written, time):
+        return written
+    if (text := str(written).strip().lower()) == "off":
+        return None
+    if not (found := re.fullmatch(r"([01]?\d|2[0-3])(?::([0-5]\d))?", text, re.A)):
+        raise ValueError("give a time on the 24-hour clock, such as 7:30, or off")
+    return time(int(found[1]), int(found[2] or 0))
+
+
+NotifyAddress = Annotated[SecretStr, AfterValidator(_notify_address)]
+TimeOfDay = Annotated[time | None, BeforeValidator(_time_of_day)]
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 Url = Annotated[str, AfterValidator(_web_address)]
 HostPort = Annotated[str, AfterValidator(host_and_port)]

@@ -1,11 +1,8 @@
-"""Watched markets and their alerts. Only the scheduler writes these tables."""
-
-import json
-from typing import Any
+"""Watched markets. Only the scheduler writes this table."""
 
 from pydantic import BaseModel
 
-from shared.clock import Moment, now, stamp
+from shared.clock import Moment
 from shared.duel.assessment import Recommendation
 from shared.money import Share
 from shared.protocol.jobs import WatchTerms
@@ -72,25 +69,6 @@ async def every(tx: Transaction) -> dict[str, Watch]:
     return {row["job_id"]: Watch.model_validate_json(row["watch"]) for row in rows}
 
 
-async def alert(tx: Transaction, body: dict[str, Any]) -> None:
-    await tx.rows(
-        "INSERT OR IGNORE INTO alerts (id, market_id, body, webhook, due_at)"
-        " SELECT ?, market_id, ?, webhook, ? FROM watches WHERE market_id = ?",
-        *(body["id"], json.dumps(body), stamp(now()), body["market_id"]),
-    )
-
-
-async def alerts_due(tx: Transaction) -> list[dict[str, Any]]:
-    return await tx.rows("SELECT * FROM alerts WHERE due_at <= ?", stamp(now()))
-
-
-async def note_try(tx: Transaction, id: str, trouble: str | None, again: Moment | None) -> None:
-    await tx.rows(
-        "UPDATE alerts SET tries = tries + 1, due_at = ?, trouble = ? WHERE id = ?",
-        *(again and stamp(again), trouble, id),
-    )
-
-
-async def newest_alerts(tx: Transaction) -> list[dict[str, Any]]:
-    rows = await tx.rows("SELECT body, trouble FROM alerts ORDER BY rowid DESC LIMIT 20")
-    return [json.loads(row["body"]) | {"trouble": row["trouble"]} for row in rows]
+async def webhook_of(tx: Transaction, job_id: str) -> str | None:
+    row = await tx.row("SELECT webhook FROM watches WHERE job_id = ?", job_id)
+    return row["webhook"] if row else None

@@ -19,8 +19,10 @@ from shared.names import SCHEDULER
 from shared.protocol.jobs import DAY_S, WatchSpec, WatchTerms
 from shared.services.commands import Operator
 from shared.services.jobs.control import JobPlan, follow_job, stop_job
-from shared.store import duels, watches
+from shared.store import alerts, duels, watches
 from shared.store.database import Database, Transaction
+
+_ALERTS_SHOWN = 20
 
 
 class WatchOrder(DuelOptions):
@@ -89,7 +91,7 @@ class Alert(BaseModel):
     stake_usd: float | None = None
     resolution: str | None = None
     trouble: str | None
-    """Why its webhook has not taken it."""
+    """Why some channel has not taken it."""
 
 
 class Watchlist(BaseModel):
@@ -113,8 +115,9 @@ async def watchlist(tx: Transaction) -> Watchlist:
                 advice=advice and WatchAdvice.model_validate(advice, from_attributes=True),
             )
         )
-    alerts = [Alert(**each) for each in await watches.newest_alerts(tx)]
-    return Watchlist(watches=lines, alerts=alerts)
+    newest = await alerts.newest(tx, ("position", "resolved"), _ALERTS_SHOWN)
+    told = [Alert(**notice.model_dump(), trouble=trouble) for notice, trouble in newest]
+    return Watchlist(watches=lines, alerts=told)
 
 
 async def watch_on(database: Database, venues: Venues, typed: str) -> str:

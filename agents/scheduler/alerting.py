@@ -1,0 +1,68 @@
+"""Telling the trader: a notice is stored once, and then sent at least once to each channel."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from mesh.envelope import derived_id
+from mesh.errors import TryAgain
+from mesh.text import printable
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.notices.channels import channels
+from shared.notices.notice import Event, Notice
+from shared.store import alerts
+from shared.store.database import Database, Transaction
+
+log = logging.getLogger(__name__)
+
+_MOST_TRIES, _LONGEST_WAIT_S = 34, 3600
+"""Together, about a day."""
+
+
+async def announce(
+    tx: Transaction,
+    settings: Settings,
+    key: str,
+    event: Event,
+    message: str,
+    *,
+    webhook: str | None = None,
+    **facts: object,
+) -> bool:
+    """Queue a notice with the caller's own writes. False if one with this key was ever queued."""
+    message = printable(settings.redactor()(message))
+    about = {"id": derived_id(event, key), "event": event, "message": message, "at": now()}
+    if is_new := await alerts.add(tx, Notice.model_validate(about | facts), webhook):
+        log.info("%s", message.partition("\n")[0])
+    return is_new
+
+
+def pause_s(settings: Settings) -> float:
+    return min(settings.mesh_watch_every_s, 5)
+
+
+async def deliver_alerts(settings: Settings, database: Database) -> None:
+    while True:
+        await asyncio.sleep(pause_s(settings))
+        with suppress(TryAgain):
+            await deliver_due(settings, database)
+
+
+async def deliver_due(settings: Settings, database: Database) -> None:
+    """A channel that has taken a notice does not get it again because another has not."""
+    async with database.reading() as tx:
+        due = await alerts.due(tx)
+    for each in due:
+        every = channels(settings, each.webhook)
+        left = [name for name in every if name not in each.taken_by]
+        answers = await asyncio.gather(*(every[name](each.notice) for name in left))
+        taken = [name for name, answer in zip(left, answers, strict=True) if answer is None]
+        trouble = " ".join(dict.fromkeys(filter(None, answers))) or None
+        wait = timedelta(seconds=min(pause_s(settings) * 2**each.tries, _LONGEST_WAIT_S))
+        again = now() + wait if trouble and each.tries + 1 < _MOST_TRIES else None
+        async with database.writing() as tx:
+            await alerts.note_try(tx, each.notice.id, each.taken_by + taken, trouble, again)
+        if trouble:
+            log.warning("a notice was not delivered: %s", trouble)

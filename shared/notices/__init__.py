@@ -1,0 +1,1 @@
+"""Reaching the trader: a webhook, and any service that Apprise knows."""

@@ -1,0 +1,39 @@
+"""What is sent: an alert, or a digest."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from shared.clock import Moment
+
+Event = Literal[
+    "position", "resolved", "holding", "proven", "suspended", "paused", "autopilot", "digest"
+]
+
+_TITLES: dict[Event, str] = {
+    "position": "advice on a watched market has changed",
+    "resolved": "a watched market has ended",
+    "holding": "advice on a holding has changed",
+    "proven": "a forecaster is proven",
+    "suspended": "a forecaster is suspended",
+    "paused": "the autopilot has paused",
+    "autopilot": "news of the autopilot",
+    "digest": "daily digest",
+}
+
+
+class Notice(BaseModel):
+    """Its further fields are facts for the program behind a webhook."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str
+    event: Event
+    market_id: str | None = None
+    message: str
+    at: Moment
+
+    @property
+    def title(self) -> str:
+        """It holds no outside text, since services escape titles less well than bodies."""
+        return f"Oddsmesh: {_TITLES[self.event]}"

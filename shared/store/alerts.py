@@ -1,0 +1,62 @@
+"""The outbox of alerts and digests. Only the scheduler writes this table."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+
+from shared.clock import now, stamp
+from shared.notices.notice import Event, Notice
+from shared.store.database import Transaction
+
+
+@dataclass(frozen=True)
+class Due:
+    notice: Notice
+    webhook: str | None
+    tries: int
+    taken_by: list[str]
+
+
+async def add(tx: Transaction, notice: Notice, webhook: str | None) -> bool:
+    """False if one with its id is there already."""
+    rows = await tx.rows(
+        "INSERT OR IGNORE INTO alerts (id, event, market_id, body, webhook, made_at, due_at)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6) RETURNING 1",
+        *(notice.id, notice.event, notice.market_id, notice.model_dump_json(), webhook),
+        stamp(notice.at),
+    )
+    return bool(rows)
+
+
+async def due(tx: Transaction) -> list[Due]:
+    rows = await tx.rows("SELECT * FROM alerts WHERE due_at <= ? ORDER BY due_at", stamp(now()))
+    return [
+        Due(_notice(row["body"]), row["webhook"], row["tries"], json.loads(row["taken_by"]))
+        for row in rows
+    ]
+
+
+async def note_try(
+    tx: Transaction, id: str, taken_by: list[str], trouble: str | None, again: datetime | None
+) -> None:
+    await tx.rows(
+        "UPDATE alerts SET tries = tries + 1, due_at = ?1, trouble = ?2, taken_by = ?3,"
+        " webhook = IIF(?1 IS NULL, NULL, webhook) WHERE id = ?4",
+        *(again and stamp(again), trouble, json.dumps(taken_by), id),
+    )
+
+
+async def newest(
+    tx: Transaction, events: tuple[Event, ...], most: int, since: datetime | None = None
+) -> list[tuple[Notice, str | None]]:
+    """Each with why some channel has not taken it."""
+    rows = await tx.rows(
+        "SELECT body, trouble FROM alerts WHERE event IN (SELECT value FROM json_each(?))"
+        " AND made_at > ? ORDER BY made_at DESC, rowid DESC LIMIT ?",
+        *(json.dumps(events), stamp(since) if since else "", most),
+    )
+    return [(_notice(row["body"]), row["trouble"]) for row in rows]
+
+
+def _notice(body: str) -> Notice:
+    return Notice.model_validate_json(body)
