@@ -28,6 +28,17 @@ def show_verified(found: Verified, *, is_key_known: bool) -> None:
             f"Commits never revealed: {found.commits_never_revealed} ({found.commits_withheld} in "
             f"games still open, {found.commits_never_thrown} said to have no result)."
         )
+    if found.practice_left_out:
+        say(
+            f"{found.practice_left_out} commits and reveals are left out as practice. Only their "
+            "owner says so; an export made with --practice shows them.",
+            "yellow",
+        )
+    if found.practice_off_record:
+        say(
+            f"{found.practice_off_record} practice throws were scored again. They are not on the "
+            "chain, so nothing shows when they were made, or that they are all."
+        )
     if (brier := found.brier).markets:
         say(
             f"Brier scores over {brier.markets} markets, recomputed: price {brier.price:.4f}, "

@@ -1,7 +1,8 @@
 """The Honest Performance Score over many throws: its baseline, lift and coverage."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import accumulate
 from statistics import fmean
 from typing import Any, Literal
 
@@ -12,7 +13,8 @@ from shared.collider.schema import Camel
 
 LAYERS = ("outcome", "value", "game", "temporal")
 HEATMAP_REVEALS = 24
-_LEAST_ROWS, _MOST_ROWS, _COMPARED, _UNSTABLE_ROWS, _DRIFT = 4, 24, 3, 8, 2.5
+MOST_BASELINE_ROWS = 24
+_LEAST_ROWS, _COMPARED, _UNSTABLE_ROWS, _DRIFT = 4, 3, 8, 2.5
 _COLUMNS = ("Next", "0-2", "3-6", "7+")
 _PREDICTED = {
     "Outcome": "predictedHoleType",
@@ -78,7 +80,7 @@ class ScoreBaseline(Camel):
     method: str = "agent_local_bootstrap_v2"
     available_scored_rows: int
     min_window: int = _LEAST_ROWS
-    max_window: int = _MOST_ROWS
+    max_window: int = MOST_BASELINE_ROWS
     compare_window: int = _COMPARED
     drift_threshold_pct: float = _DRIFT
     calibration: BaselineProgress
@@ -111,12 +113,34 @@ class HonestPerformance(MeanScores):
     heatmap: Heatmap
 
 
-def baseline(rows: Sequence[Mapping[str, float | None]]) -> ScoreBaseline:
+def throws_in(rows: Sequence[Json]) -> int:
+    """A row of scores is one throw's, unless it holds the means of so many `throws`."""
+    return sum(row.get("throws", 1) for row in rows)
+
+
+def mean_of(rows: Sequence[Json], name: str) -> float | None:
+    known = [row for row in rows if row[name] is not None]
+    weights = [row.get("throws", 1) for row in known]
+    return fmean([row[name] for row in known], weights) if known else None
+
+
+def windowed(rows: Sequence[Json], window: Window | None) -> list[Json]:
+    if window is None:
+        return []
+    later = [row for row in rows if row["throw_seq"] > window.after_seq]
+    so_far = accumulate(row["throws"] for row in later)
+    return [row for row, throws in zip(later, so_far, strict=True) if throws <= window.throws]
+
+
+def baseline(rows: Sequence[Json]) -> ScoreBaseline:
     """From each throw's `headline` and four layer scores, oldest first. Nulls are skipped."""
     scored = [row for row in rows if row["headline"] is not None]
 
     def measure(name: str, scale: float) -> Lift:
-        return _against_start([scale * value for row in scored if (value := row[name]) is not None])
+        known = [row for row in scored if row[name] is not None]
+        return _against_start(
+            [scale * row[name] for row in known], [row.get("throws", 1) for row in known]
+        )
 
     headline, layers = measure("headline", 1), {layer: measure(layer, 100) for layer in LAYERS}
     measures = [headline, *layers.values()]
@@ -129,34 +153,34 @@ def baseline(rows: Sequence[Mapping[str, float | None]]) -> ScoreBaseline:
         stabilized_metrics=len(stable),
         total_metrics=len(measures),
     )
-    if len(scored) < _LEAST_ROWS:
+    if throws_in(scored) < _LEAST_ROWS:
         progress.status = "insufficient_rows"
     return ScoreBaseline(
-        available_scored_rows=len(scored),
+        available_scored_rows=throws_in(scored),
         calibration=progress,
         headline=headline,
         layers=LayerLifts(**layers),
     )
 
 
-def _against_start(scores: list[float]) -> Lift:
+def _against_start(scores: list[float], weights: list[int]) -> Lift:
     def has_settled(n: int) -> bool:
         return abs(fmean(scores[n - 3 : n]) - fmean(scores[n - 6 : n - 3])) <= _DRIFT
 
     if not scores:
         return Lift()
     stable_at = next(
-        filter(has_settled, range(2 * _COMPARED, min(len(scores), _MOST_ROWS) + 1)), None
+        filter(has_settled, range(2 * _COMPARED, min(len(scores), MOST_BASELINE_ROWS) + 1)), None
     )
     used = stable_at or min(len(scores), _UNSTABLE_ROWS)
-    start, current = fmean(scores[:used]), fmean(scores)
+    start, current = fmean(scores[:used]), fmean(scores, weights)
     room = 100 - start if current >= start else start
     return Lift(
         baseline_score_pct=start,
         current_score_pct=current,
         delta_pct=current - start,
         lift_pct=100 * (current - start) / max(1, room),
-        since_baseline_score_pct=fmean(scores[used:]) if scores[used:] else None,
+        since_baseline_score_pct=fmean(scores[used:], weights[used:]) if scores[used:] else None,
         sample_count_used=used,
         stable_at=stable_at,
         stabilized=stable_at is not None,

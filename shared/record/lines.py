@@ -1,4 +1,4 @@
-"""The four kinds of line in an export. See docs/record.md.
+"""The kinds of line in an export. See docs/record.md.
 
 A line counts only if it is, byte for byte, what its model writes, so no change can hide in
 spacing, key order or the case of a hex digit.
@@ -24,7 +24,8 @@ class Line(BaseModel):
 
 class Header(Line):
     format: Literal["oddsmesh-record"] = "oddsmesh-record"
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 2
+    """3 if it leaves out practice entries, or has practice lines."""
     scoring_rule: int = Field(1, ge=1, exclude_if=lambda rule: rule == 1)
     roster: dict[Name, Hash]
     retired: dict[Hash, Name] = {}
@@ -47,7 +48,17 @@ class EntryLine(Line):
     content_sha256: Hash
     signature: Signature
     content: Content | None
-    """None for a commit whose game is still open."""
+    """None for a commit whose game is still open, and for what `is_practice`."""
+    is_practice: bool = Field(False, exclude_if=lambda is_practice: not is_practice)
+
+
+class PracticeLine(Line):
+    """A practice commit or reveal that is not on the chain. Only the last line vouches for it."""
+
+    practice: Literal["commit", "reveal"]
+    game_id: str
+    data_commit: Hash
+    artifact: str
 
 
 class StampLine(Line):

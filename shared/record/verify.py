@@ -23,14 +23,15 @@ from mesh.identity import fingerprint
 from mesh.message import Message
 from mesh.roster import Roster
 from shared.clock import now
+from shared.collider.play_mode import PRACTICE
 from shared.collider.reveal import abridged, rescore
-from shared.names import BOOKKEEPER, OPERATOR
+from shared.names import BOOKKEEPER, OPERATOR, PLANNER
 from shared.protocol import CATALOGUE
 from shared.protocol.chain import NO_PREVIOUS, link, projection, sha256
 from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
 from shared.record.authorship import require_authentic
 from shared.record.dating import Dating, TimeShown
-from shared.record.lines import Briers, EntryLine, Header, Line, StampLine, Trailer
+from shared.record.lines import Briers, EntryLine, Header, Line, PracticeLine, StampLine, Trailer
 from shared.record.rules import BRIERS
 from shared.record.standings import Standing, trust_by_forecaster
 from shared.record.timestamps import Roots, trusted_roots
@@ -70,6 +71,10 @@ class Verified(BaseModel):
     commits_withheld: int
     """Among those never revealed: their games were open at the time of the export."""
     commits_never_thrown: int
+    practice_left_out: int
+    """Commits and reveals without their content. Only the owner says that they are practice."""
+    practice_off_record: int
+    """Practice throws that came with the export and were scored again. They are not entries."""
     scoring_rule: int
     brier: Briers
     trust: dict[str, Standing]
@@ -124,6 +129,8 @@ class _Verifier:
         self._head = NO_PREVIOUS
         self._hashes = Hashes()
         self._counts: Counter[str] = Counter()
+        self._left_out: Counter[str] = Counter()
+        self._off_record = 0
         self._withheld = self._never_thrown = self._questions_unsigned = self._revised = 0
 
     def run(self, lines: Iterator[tuple[int, bytes]], expected_key: str | None) -> Verified:
@@ -139,17 +146,22 @@ class _Verifier:
             if line.startswith(b'{"stamp"'):
                 self._dating.take(_parse(StampLine, line), seq - 1, self._head)
                 continue
+            is_entry = not line.startswith(b'{"practice"')
             try:
-                self._check(_parse(EntryLine, line), seq)
+                if is_entry:
+                    self._check(_parse(EntryLine, line), seq)
+                else:
+                    self._check_practice(_parse(PracticeLine, line))
             except MeshError as error:
-                raise MeshError(f"Entry {seq}, on line {number}, fails. {error}") from None
+                what = f"Entry {seq}" if is_entry else "A practice throw"
+                raise MeshError(f"{what}, on line {number}, fails. {error}") from None
             digest.update(line)
         raise MeshError(f"The export is cut off after entry {self._counts.total()}.")
 
     def _begin(self, header: Header | None, expected_key: str | None) -> None:
         if header is None or BOOKKEEPER not in header.roster:
             raise MeshError(
-                "Line 1 is not the header of an Oddsmesh record export, version 1 or 2."
+                "Line 1 is not the header of an Oddsmesh record export, version 1 to 3."
             )
         if header.scoring_rule not in BRIERS:
             raise MeshError("It is scored by the rule of a newer Oddsmesh; upgrade to check it.")
@@ -183,15 +195,26 @@ class _Verifier:
         self._hashes.append(self._head)
         self._counts[line.type] += 1
         if line.content is None:
-            if line.type != "commit":
+            if line.type not in (("commit", "reveal") if line.is_practice else ("commit",)):
                 raise MeshError("Its content was removed.")
-            self._withheld += 1
+            self._left_out[line.type] += line.is_practice
+            self._withheld += not line.is_practice
             return
         if sha256(line.content.sealed) != line.content_sha256:
             raise MeshError("Its content was changed.")
         author, entry = self._open(line.content.sealed)
         if not isinstance(entry, Entry) or entry.type != line.type:
             raise MeshError("Its content is not what the chain says it is.")
+        self._take_once(seq, entry, author)
+
+    def _check_practice(self, line: PracticeLine | None) -> None:
+        if line is None:
+            raise MeshError("It is damaged.")
+        shape = Commit if line.practice == "commit" else Reveal
+        self._take_once(0, shape(chain=PRACTICE, **line.model_dump(exclude={"practice"})), PLANNER)
+        self._off_record += line.practice == "reveal"
+
+    def _take_once(self, seq: int, entry: Entry, author: str) -> None:
         try:
             self._take(seq, entry, author)
         except sqlite3.IntegrityError:
@@ -278,6 +301,7 @@ class _Verifier:
             if not math.isclose(claimed or 0, found or 0, abs_tol=1e-9):
                 raise MeshError(f"It claims {claimed} for {name}, but its entries give {found}.")
         trust, time = self._trust(trailer, number)
+        shown = self._counts - self._left_out
         return Verified(
             fingerprint=fingerprint(self._key),
             entries=count,
@@ -286,11 +310,11 @@ class _Verifier:
             by_type=self._counts,
             questions_unsigned=self._questions_unsigned,
             results_revised=self._revised,
-            commits_never_revealed=self._counts["commit"]
-            - self._counts["reveal"]
-            + self._never_thrown,
+            commits_never_revealed=shown["commit"] - shown["reveal"] + self._never_thrown,
             commits_withheld=self._withheld,
             commits_never_thrown=self._never_thrown,
+            practice_left_out=self._left_out.total(),
+            practice_off_record=self._off_record,
             scoring_rule=self._rule,
             brier=brier,
             trust=trust,

@@ -67,7 +67,9 @@ async def games(tx: Transaction, most: int, offset: int, game_id: str | None) ->
 
 async def flows(tx: Transaction) -> Flows:
     state = await planner_state.latest(tx)
-    return Flows(flows=state and await collider_games.flows(tx, state.control.session_id))
+    return Flows(
+        flows=state and await collider_games.flows(tx, state.chain, state.control.session_id)
+    )
 
 
 async def runs(tx: Transaction, most: int, offset: int) -> list[RunEntry]:

@@ -167,7 +167,7 @@ class View:
         """Summed again only when a throw has settled, or the window has moved."""
         chain, control = (state.chain, state.control) if state else ("", Control())
         window = (control.window, control.exclusive, control.baseline_after_seq)
-        key = (chain, window, await stakes.count_results(tx, chain))
+        key = (chain, window, await collider_scores.count(tx, chain))
         if self._scored is None or self._scored[0] != key:
             newest = (
                 next(iter(await stakes.newest_results(tx, chain, 1)), None),

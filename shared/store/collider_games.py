@@ -12,7 +12,8 @@ from shared.collider.eligibility import Eligibility, label
 from shared.collider.schema import Camel
 from shared.collider.units import from_e8
 from shared.store.database import Transaction
-from shared.store.stakes import IS_AT_STAKE
+from shared.store.planner_state import IS_PRUNED
+from shared.store.stakes import IS_AT_STAKE, watched
 
 Row = dict[str, Any]
 _CHARTED_GAMES = 200
@@ -76,7 +77,8 @@ async def note_cycle(tx: Transaction, chain: str, snapshot: Eligibility) -> None
             own = label(alone) if game.reasons else None
         await tx.rows(
             "INSERT INTO collider_seen_games (chain, game_id, is_live, label, throws, stake_usd,"
-            " seen_at) VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET is_live = 1,"
+            f" seen_at, is_prunable) VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6, {IS_PRUNED})"
+            " ON CONFLICT DO UPDATE SET is_live = 1,"
             " label = COALESCE(?3, label), throws = ?4, stake_usd = ?5, seen_at = ?6",
             *(chain, game.game_id, own, game.throws, game.stake_usd, stamp(snapshot.ts)),
         )
@@ -150,9 +152,11 @@ async def _summary(tx: Transaction, seen: Row) -> SeenGame:
 
 async def totals(tx: Transaction, chain: str) -> GameTotals:
     (row,) = await tx.rows(
-        "SELECT (SELECT COUNT(*) FROM collider_seen_games WHERE chain = ?1) AS tracked,"
-        " COUNT(*) AS resolved, COALESCE(SUM(pnl_e8), 0) AS pnl_e8 FROM collider_games"
-        " WHERE chain = ?1",
+        "SELECT SUM(seen) AS tracked, SUM(settled) AS resolved, SUM(pnl) AS pnl_e8 FROM"
+        " (SELECT (SELECT COUNT(*) FROM collider_seen_games WHERE chain = ?1) AS seen,"
+        " COUNT(*) AS settled, COALESCE(SUM(pnl_e8), 0) AS pnl FROM collider_games WHERE chain = ?1"
+        " UNION ALL SELECT games_seen, games_settled, pnl_e8"
+        " FROM collider_pruned WHERE chain = ?1)",
         chain,
     )
     newest = await tx.rows(
@@ -168,19 +172,11 @@ async def totals(tx: Transaction, chain: str) -> GameTotals:
     return GameTotals(**row, pnl_usd=pnl_usd, curve=curve[::-1])
 
 
-async def flows(tx: Transaction, session_id: str) -> dict[str, AssetFlow]:
-    """By asset, in base units: what this session staked, has open, and got back."""
-    rows = await tx.rows(
-        "SELECT game_id, asset, amount, is_open,"
-        " json_extract(result, '$.actual.wholeGame.outputs_by_asset') AS returned"
-        f" FROM collider_throws WHERE session_id = ? AND {IS_AT_STAKE}",
-        session_id,
-    )
-    sums: dict[str, Counter[str]] = {"out": Counter(), "pending": Counter(), "in": Counter()}
-    for row in rows:
-        sums["pending" if row["is_open"] else "out"][row["asset"]] += int(row["amount"])
-    for returned in {row["game_id"]: row["returned"] for row in rows if row["returned"]}.values():
-        sums["in"].update({asset: int(amount) for asset, amount in json.loads(returned).items()})
+async def flows(tx: Transaction, chain: str, session_id: str) -> dict[str, AssetFlow]:
+    """By asset. As for its profit, a session has the games that settled in it, and all open."""
+    sums = await settled_flows(tx, session_id) | {"pending": Counter[str]()}
+    for decision in await watched(tx, chain):
+        sums["pending"][decision.asset] += decision.amount
     return {
         asset: AssetFlow(
             **{name: str(each[asset]) for name, each in sums.items()},
@@ -188,3 +184,25 @@ async def flows(tx: Transaction, session_id: str) -> dict[str, AssetFlow]:
         )
         for asset in set().union(*sums.values())
     }
+
+
+async def settled_flows(
+    tx: Transaction, session_id: str, game_id: str | None = None
+) -> dict[str, Counter[str]]:
+    """What went `out` and came `in`, in the pruned games and in one or all of the rest."""
+    pruned = await tx.row("SELECT flows FROM collider_pruned WHERE session_id = ?", session_id)
+    before = json.loads(pruned["flows"]) if pruned else {}
+    sums = {name: Counter[str](before.get(name, {})) for name in ("out", "in")}
+    rows = await tx.rows(
+        "SELECT game_id, asset, amount,"
+        " json_extract(result, '$.actual.wholeGame.outputs_by_asset') AS returned"
+        " FROM collider_games AS games JOIN collider_throws INDEXED BY collider_throws_by_game"
+        " USING (chain, game_id, user) WHERE games.session_id = ?1"
+        f" AND (?2 IS NULL OR game_id = ?2) AND {IS_AT_STAKE}",
+        *(session_id, game_id),
+    )
+    for row in rows:
+        sums["out"][row["asset"]] += int(row["amount"])
+    for returned in {row["game_id"]: row["returned"] for row in rows if row["returned"]}.values():
+        sums["in"].update({asset: int(amount) for asset, amount in json.loads(returned).items()})
+    return sums

@@ -1,7 +1,6 @@
 """Each settled throw's reveal and scores. Only the planner writes these tables."""
 
 import json
-from statistics import fmean
 from typing import Any
 
 from mesh.errors import NOT_FOUND, MeshError
@@ -17,6 +16,9 @@ from shared.collider.performance import (
     ScoredWindow,
     baseline,
     heatmap,
+    mean_of,
+    throws_in,
+    windowed,
 )
 from shared.store.database import Transaction
 from shared.store.stakes import Decision
@@ -61,34 +63,57 @@ async def newest_scored(tx: Transaction, chain: str) -> dict[str, Any] | None:
     return json.loads(row["result"]) if row else None
 
 
+async def whole(tx: Transaction, chain: str) -> list[dict[str, Any]]:
+    return await tx.rows(
+        "SELECT *, 1 AS throws, NULL AS games FROM collider_scores WHERE chain = ?"
+        " ORDER BY throw_seq",
+        chain,
+    )
+
+
+async def pruned(tx: Transaction, chain: str) -> list[dict[str, Any]]:
+    return await tx.rows(
+        "SELECT * FROM collider_pruned_scores WHERE chain = ? ORDER BY throw_seq", chain
+    )
+
+
+async def count(tx: Transaction, chain: str) -> int:
+    """Of every throw that was ever scored, pruned or not."""
+    (row,) = await tx.rows(
+        "SELECT (SELECT COUNT(*) FROM collider_scores WHERE chain = ?1) + TOTAL(throws) AS count"
+        " FROM collider_pruned_scores WHERE chain = ?1",
+        chain,
+    )
+    return int(row["count"])
+
+
 async def performance(tx: Transaction, chain: str, control: Control) -> HonestPerformance:
-    every = await tx.rows("SELECT * FROM collider_scores WHERE chain = ? ORDER BY throw_seq", chain)
+    every = await whole(tx, chain) + await pruned(tx, chain)
+    every.sort(key=lambda row: row["throw_seq"])
     window = control.window
-    in_window = [row for row in every if window and row["throw_seq"] > window.after_seq]
-    in_window = in_window[: window.throws] if window else []
+    in_window = windowed(every, window)
     rows = in_window if control.exclusive else every
-    newest = rows[-HEATMAP_REVEALS:]
+    newest = [row for row in rows if "reveal_cid" in row][-HEATMAP_REVEALS:]
+    named = {row["game_id"] for row in rows if row["games"] is None}
     return HonestPerformance(
         **dict(_means(rows)),
         counts=ScoreCounts(
-            reveal_rows=len(rows),
-            scored_rows=sum(row["headline"] is not None for row in rows),
-            unique_games=len({row["game_id"] for row in rows}),
+            reveal_rows=throws_in(rows),
+            scored_rows=throws_in([row for row in rows if row["headline"] is not None]),
+            unique_games=len(named) + sum(row["games"] or 0 for row in rows),
         ),
         baseline=baseline([row for row in rows if row["throw_seq"] > control.baseline_after_seq]),
         window=window
-        and ScoredWindow(**dict(window), **dict(_means(in_window)), scored_rows=len(in_window)),
+        and ScoredWindow(
+            **dict(window), **dict(_means(in_window)), scored_rows=throws_in(in_window)
+        ),
         heatmap=heatmap([json.loads(await artifact(tx, row["reveal_cid"])) for row in newest]),
     )
 
 
 def _means(rows: list[dict[str, Any]]) -> MeanScores:
-    def mean(name: str) -> float | None:
-        known = [row[name] for row in rows if row[name] is not None]
-        return fmean(known) if known else None
-
     return MeanScores(
-        honest_score=mean("headline"),
-        candidate_brier=mean("candidate_brier"),
-        layers=LayerMeans(**{layer: mean(layer) for layer in LAYERS}),
+        honest_score=mean_of(rows, "headline"),
+        candidate_brier=mean_of(rows, "candidate_brier"),
+        layers=LayerMeans(**{layer: mean_of(rows, layer) for layer in LAYERS}),
     )

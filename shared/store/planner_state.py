@@ -15,6 +15,8 @@ from shared.manager.levers import Levers
 from shared.store.database import Transaction
 
 RUNS_KEPT = timedelta(days=7)
+IS_PRUNED = "EXISTS (SELECT 1 FROM collider_state WHERE chain = ?1 AND is_pruned)"
+"""Whether a new row of the chain `?1` may be pruned when it is old."""
 
 
 class PlannerState(BaseModel):
@@ -29,11 +31,11 @@ class PlannerState(BaseModel):
         return Levers(self.chain, stored, self.control, self.overlay, self.candidate_set)
 
 
-async def note_playing(tx: Transaction, chain: str) -> None:
+async def note_playing(tx: Transaction, chain: str, *, is_pruned: bool = False) -> None:
     await tx.rows(
-        "INSERT INTO collider_state (chain, control, sighting, seen_at) VALUES (?, ?, '{}', ?)"
-        " ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at",
-        *(chain, Control().model_dump_json(), stamp(now())),
+        "INSERT INTO collider_state (chain, control, sighting, seen_at, is_pruned)"
+        " VALUES (?1, ?2, '{}', ?3, ?4) ON CONFLICT DO UPDATE SET seen_at = ?3, is_pruned = ?4",
+        *(chain, Control().model_dump_json(), stamp(now()), is_pruned),
     )
 
 
@@ -66,8 +68,10 @@ async def log_run(tx: Transaction, chain: str, entry: dict[str, Any], *, ends_cy
         " AND seq IN (SELECT seq FROM collider_runs ORDER BY seq LIMIT 10)",
         stamp(now() - RUNS_KEPT),
     )
-    await tx.insert(
-        "collider_runs", chain=chain, ts=entry["ts"], ends_cycle=ends_cycle, entry=json.dumps(entry)
+    await tx.rows(
+        "INSERT INTO collider_runs (chain, ts, ends_cycle, entry, is_prunable)"
+        f" VALUES (?1, ?2, ?3, ?4, {IS_PRUNED})",
+        *(chain, entry["ts"], ends_cycle, json.dumps(entry)),
     )
 
 

@@ -5,13 +5,18 @@ from datetime import datetime
 from shared.clock import Moment, stamp
 from shared.collider.performance import LAYERS, LayerMeans, MeanScores, ScoreCounts
 from shared.collider.schema import Camel
+from shared.collider.score_merging import SCORES
 from shared.store.database import Transaction
 
 MOST_POINTS = 100
-_IN_RANGE = """
+_COLUMNS = f"throw_seq, scores.game_id, ts, {', '.join(SCORES)}"
+_IN_RANGE = f"""
 WITH dated AS (
-    SELECT scores.*, ts FROM collider_scores AS scores JOIN collider_throws ON seq = throw_seq
+    SELECT {_COLUMNS}, 1 AS throws, NULL AS games
+    FROM collider_scores AS scores JOIN collider_throws ON seq = throw_seq
     WHERE scores.chain = ?1 AND ts >= ?2 AND ts < ?3
+    UNION ALL SELECT {_COLUMNS}, throws, games FROM collider_pruned_scores AS scores
+    WHERE chain = ?1 AND ts >= ?2 AND ts < ?3 AND ?4 IS NULL
 ), picked AS (
     SELECT * FROM dated WHERE ?4 IS NULL OR game_id IN (
         SELECT game_id FROM dated GROUP BY game_id
@@ -38,11 +43,14 @@ async def score_range(
 ) -> ScoreRange:
     """Means over every throw made in the range, and the newest of them as points, oldest first."""
     bounds = (chain, stamp(since) if since else "", stamp(until) if until else "~", games)
-    means = ", ".join(f"AVG({layer}) AS {layer}" for layer in LAYERS)
+    means = ", ".join(
+        f"SUM({name} * throws) / SUM(({name} IS NOT NULL) * throws) AS {name}" for name in SCORES
+    )
     (totals,) = await tx.rows(
-        f"{_IN_RANGE} SELECT COUNT(*) AS reveal_rows, COUNT(headline) AS scored_rows,"
-        " COUNT(DISTINCT game_id) AS unique_games, AVG(headline) AS headline,"
-        f" AVG(candidate_brier) AS brier, {means} FROM picked",
+        f"{_IN_RANGE} SELECT TOTAL(throws) AS reveal_rows,"
+        " TOTAL((headline IS NOT NULL) * throws) AS scored_rows,"
+        " COUNT(DISTINCT IIF(games IS NULL, game_id, NULL)) + TOTAL(games) AS unique_games,"
+        f" {means} FROM picked",
         *bounds,
     )
     points = await tx.rows(
@@ -56,7 +64,7 @@ async def score_range(
     return ScoreRange(
         counts=ScoreCounts(**{name: totals[name] for name in ScoreCounts.model_fields}),
         honest_score=totals["headline"],
-        candidate_brier=totals["brier"],
+        candidate_brier=totals["candidate_brier"],
         layers=LayerMeans(**{layer: totals[layer] for layer in LAYERS}),
         points=[ScorePoint(**point) for point in points],
     )

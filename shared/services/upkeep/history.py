@@ -62,7 +62,9 @@ def require_whole(database: Path) -> None:
 
 
 def _count(database: Path, table: str) -> int:
-    return sum(count for (count,) in _rows(database, table, "COUNT(*)"))
+    # Old practice throws are pruned, but their numbers are never used again.
+    how_many = "MAX(seq)" if table == "collider_throws" else "COUNT(*)"
+    return sum(count or 0 for (count,) in _rows(database, table, how_many))
 
 
 def _rows(database: Path, table: str, columns: str, rest: str = "") -> Iterator[Any]:

@@ -1,0 +1,111 @@
+"""Dropping old practice, and keeping what it added up to. Only the planner writes these tables."""
+
+import json
+from datetime import datetime
+
+from shared.clock import now, stamp
+from shared.collider.score_merging import SCORES, merged
+from shared.store import collider_games, collider_scores, planner_state
+from shared.store.database import Transaction
+from shared.store.stakes import IS_AT_STAKE
+
+KEPT = 500
+"""Of throws, of cycle logs and of games without a throw of ours."""
+_GAMES_AT_A_TIME = 50
+_OF_GAME = "WHERE chain = ?1 AND game_id = ?2"
+_THROWS = f"FROM collider_throws INDEXED BY collider_throws_by_game {_OF_GAME}"
+_PRUNABLE = "FROM collider_throws INDEXED BY collider_throws_prunable WHERE is_prunable"
+
+
+async def prune(tx: Transaction, chain: str, before: datetime, kept: int = KEPT) -> None:
+    """A game goes whole, once it is over, since each reveal is scored against all its commits."""
+    control = (await planner_state.get(tx, chain)).control
+    over = await tx.rows(
+        f"SELECT game_id {_PRUNABLE} GROUP BY game_id HAVING NOT MAX(is_open) AND MAX(ts) < ?1"
+        f" AND MAX(seq) <= (SELECT seq {_PRUNABLE} ORDER BY seq DESC LIMIT 1 OFFSET ?2)"
+        # A window is counted in settled throws, so none goes while an earlier one is open.
+        f" AND MAX(seq) < (SELECT COALESCE(MIN(seq), 9e999) {_PRUNABLE} AND is_open)"
+        " ORDER BY MAX(seq) LIMIT ?3",
+        *(stamp(before), kept, _GAMES_AT_A_TIME),
+    )
+    for game in over:
+        await _keep_sums(tx, chain, game["game_id"])
+        await _drop_game(tx, chain, game["game_id"])
+    if over:
+        pruned, whole = (
+            await collider_scores.pruned(tx, chain),
+            await collider_scores.whole(tx, chain),
+        )
+        rows = merged(pruned, whole, control, now())
+        await _replace_scores(tx, pruned, rows)
+    await tx.rows(
+        "DELETE FROM collider_runs WHERE seq IN (SELECT seq FROM (SELECT seq, ts FROM collider_runs"
+        " WHERE is_prunable ORDER BY seq DESC LIMIT -1 OFFSET ?) WHERE ts < ?)",
+        *(kept, stamp(before)),
+    )
+    if seen := await tx.rows(
+        "DELETE FROM collider_seen_games WHERE rowid IN (SELECT rowid FROM collider_seen_games"
+        " INDEXED BY collider_seen_games_prunable"
+        " WHERE is_prunable ORDER BY seen_at DESC LIMIT -1 OFFSET ?) AND NOT is_live"
+        " AND NOT EXISTS (SELECT 1 FROM collider_throws"
+        " WHERE game_id = collider_seen_games.game_id) RETURNING 1",
+        kept,
+    ):
+        await _add(tx, chain, control.session_id, games_seen=len(seen))
+
+
+async def _keep_sums(tx: Transaction, chain: str, game_id: str) -> None:
+    """A throw counts in the session that made it, and a game's money in the one it settled in."""
+    for made in await tx.rows(
+        f"SELECT session_id, COUNT(*) AS throws {_THROWS} AND {IS_AT_STAKE} GROUP BY session_id",
+        *(chain, game_id),
+    ):
+        await _add(tx, chain, **made)
+    for game in await tx.rows(
+        f"SELECT session_id, pnl_e8 FROM collider_games {_OF_GAME}", chain, game_id
+    ):
+        await _add(tx, chain, games_settled=1, **game)
+        flows = await collider_games.settled_flows(tx, game["session_id"], game_id)
+        await tx.rows(
+            "UPDATE collider_pruned SET flows = ? WHERE session_id = ?",
+            *(json.dumps(flows), game["session_id"]),
+        )
+    await tx.rows(
+        "INSERT INTO collider_pruned_scores SELECT throw_seq, chain, game_id, ts, 1, NULL,"
+        f" {', '.join(SCORES)} FROM (SELECT seq, ts {_THROWS})"
+        " JOIN collider_scores ON throw_seq = seq",
+        *(chain, game_id),
+    )
+
+
+async def _add(tx: Transaction, chain: str, session_id: str, **counts: int) -> None:
+    await tx.rows(
+        "INSERT OR IGNORE INTO collider_pruned (session_id, chain) VALUES (?, ?)", session_id, chain
+    )
+    sums = ", ".join(f"{name} = {name} + ?" for name in counts)
+    await tx.rows(
+        f"UPDATE collider_pruned SET {sums} WHERE session_id = ?", *counts.values(), session_id
+    )
+
+
+async def _drop_game(tx: Transaction, chain: str, game_id: str) -> None:
+    for rows in (
+        f"FROM collider_artifacts WHERE sha256 IN (SELECT data_commit {_THROWS})",
+        f"FROM collider_artifacts WHERE cid IN (SELECT reveal_cid {_THROWS})",
+        f"FROM collider_scores WHERE throw_seq IN (SELECT seq {_THROWS})",
+        f"FROM collider_games {_OF_GAME}",
+        _THROWS,
+    ):
+        await tx.rows(f"DELETE {rows}", chain, game_id)
+
+
+async def _replace_scores(
+    tx: Transaction, old: list[dict[str, object]], new: list[dict[str, object]]
+) -> None:
+    """Only the rows that differ, since most are as they were."""
+    was, now_is = ({row["throw_seq"]: row for row in rows} for rows in (old, new))
+    for seq, row in was.items():
+        if now_is.get(seq) != row:
+            await tx.rows("DELETE FROM collider_pruned_scores WHERE throw_seq = ?", seq)
+            if seq in now_is:
+                await tx.insert("collider_pruned_scores", **now_is[seq])
