@@ -37,3 +37,7 @@ def dollars(usd: Decimal) -> str:
     """Cents, or as many places as a model call needs to show as more than nothing."""
     places = next((places for places in (2, 4) if usd == round(usd, places)), None)
     return f"${usd:,.{places or (4 if usd >= Decimal('0.001') else 6)}f}"
+
+
+def in_cents(price: Decimal) -> str:
+    return f"{price * 100:.1f}¢"

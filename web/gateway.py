@@ -36,6 +36,7 @@ from web.routes import (
     chain,
     comanager,
     duels,
+    holdings,
     jobs,
     manager,
     markets,
@@ -45,7 +46,19 @@ from web.routes import (
 )
 from web.services import Services
 
-_SUBJECTS = (system, markets, duels, books, jobs, record, manager, steering, chain, comanager)
+_SUBJECTS = (
+    system,
+    markets,
+    duels,
+    books,
+    holdings,
+    jobs,
+    record,
+    manager,
+    steering,
+    chain,
+    comanager,
+)
 OPERATIONS = [operation for subject in _SUBJECTS for operation in subject.routes]
 _MAX_BODY_BYTES = 256 * 1024
 _COMMAND_TIMEOUT_S = 10.0

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from agents.bookkeeper.follower import Follower
+from agents.bookkeeper.holdings import Holdings
 from agents.bookkeeper.recorder import Recorder
 from agents.bookkeeper.spending import Spending
 from agents.bookkeeper.stamper import Stamper
@@ -14,6 +15,7 @@ from shared.duel.lineup import choose_lineup, models_in
 from shared.llm.prices import price_note
 from shared.markets.venues import Venues
 from shared.protocol.budget import Reserve, Settle
+from shared.protocol.holdings import FollowAccount, RefreshHoldings, RemoveHoldings, SetHoldings
 from shared.protocol.record import ChangeBookSettings, Commit, Forecast, Resolution, Reveal
 from shared.store import duels
 from shared.store.database import Database
@@ -35,9 +37,14 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             left_over = await duels.left_over(tx, context.home.runtime.supervisor())
         spending = Spending(settings, database, {(d.duel_id, d.attempt) for d in left_over})
         stamper = Stamper(settings, database)
-        recorder = Recorder(context, database, venues, on_forecast=stamper.wake)
+        holdings = Holdings(settings, database, venues)
+        recorder = Recorder(context, database, venues, holdings, on_forecast=stamper.wake)
         follower = Follower(context, database, venues)
-        async with alongside(follower.follow()), alongside(stamper.keep_stamping()):
+        async with (
+            alongside(follower.follow()),
+            alongside(stamper.keep_stamping()),
+            alongside(holdings.keep_fresh()),
+        ):
             yield {
                 Reserve: spending.reserve,
                 Settle: spending.settle,
@@ -46,5 +53,9 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 Reveal: recorder.reveal,
                 Resolution: recorder.self_reported,
                 ChangeBookSettings: recorder.change_settings,
+                SetHoldings: holdings.set,
+                FollowAccount: holdings.follow,
+                RemoveHoldings: holdings.remove,
+                RefreshHoldings: holdings.refresh,
             }
             await asyncio.gather(follower.finish_first_round(), stamper.finish())

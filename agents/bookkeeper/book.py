@@ -183,7 +183,9 @@ async def _sell_other_sides(tx: Transaction, book: paper.Book, ticket: _Ticket) 
             worth = has_bid and valuing.value(position, quote, outcome, every)[0]
         if worth is None:
             raise _NoBet("the book holds another side, and there is no price to sell it at")
-        await paper.update(tx, position, worth=worth, sold_for=worth, status="sold")
+        await paper.update(
+            tx, position, worth=worth, sold_for=worth, sold_by=ticket.duel.duel_id, status="sold"
+        )
     return stake
 
 

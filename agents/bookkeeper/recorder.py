@@ -1,10 +1,12 @@
 """Putting what other agents signed on the record."""
 
+import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from agents.bookkeeper import book, valuing
+from agents.bookkeeper.holdings import Holdings
 from agents.bookkeeper.results import id_of
 from mesh.errors import MeshError
 from mesh.message import Done
@@ -25,6 +27,7 @@ class Recorder:
     context: Context
     database: Database
     venues: Venues
+    holdings: Holdings
     on_forecast: Callable[[], None]
 
     async def forecast(self, delivery: Delivery[Forecast]) -> Done:
@@ -41,7 +44,10 @@ class Recorder:
                 await following.follow(tx, duel.market, ids)
         self.on_forecast()
         if duel and duel.duel_id == forecast.id:
-            await book.consider(self.database, self.venues, self.context.settings, duel)
+            await asyncio.gather(
+                book.consider(self.database, self.venues, self.context.settings, duel),
+                self.holdings.price_for_card(duel.market),
+            )
         return Done()
 
     async def commit(self, delivery: Delivery[Commit]) -> Done:

@@ -11,7 +11,7 @@ from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.answers import Ruling
-from shared.duel.assessment import Assessment, Margins, assess, bar_of
+from shared.duel.assessment import FRESH_HOURS, Assessment, Margins, assess, bar_of
 from shared.duel.deliberation import HISTORY, MarketView, Opinion, in_dispute
 from shared.duel.event_advice import best_contract
 from shared.duel.lineup import BASELINE_LINEUP
@@ -28,7 +28,6 @@ from shared.store.duels import Duel
 log = logging.getLogger(__name__)
 
 _QUOTE_S = 8.0
-_FRESH_HOURS = 6
 _HISTORY_S, _MOST_HISTORIES = 4.0, 3
 
 
@@ -96,8 +95,8 @@ def _assess_contract(
     else:
         why = untradable or "no fresh price could be read"
         held_back = f"{why}; the price shown is from the start of the duel"
-    if now() - duel.started_at > timedelta(hours=_FRESH_HOURS):
-        held_back = f"the debate began over {_FRESH_HOURS} hours ago; run a new one"
+    if now() - duel.started_at > timedelta(hours=FRESH_HOURS):
+        held_back = f"the debate began over {FRESH_HOURS} hours ago; run a new one"
     if duel.models == BASELINE_LINEUP:
         held_back = BASELINE_LABEL
     assessment = assess(

@@ -59,6 +59,12 @@ COMMANDS = {
     "markets": Listed("markets", "Find, scan and watch markets.", ["scan", "watch"]),
     "record": Listed("record", "The signed record of forecasts, and its scores."),
     "duels": Listed("duels", "List, show, cancel and replay duels.", ["rejudge", "backtest"]),
+    "bets": Listed(
+        "bets", "List the paper and shadow books' bets, newest first. No real money moves."
+    ),
+    "holdings": Listed(
+        "holdings", "What you really hold, and whether to hold, add or sell. It never trades."
+    ),
     "jobs": Listed("jobs", "Follow and stop scans, watches, backtests and re-judgings."),
     "collider": Listed("collider", "Watch and steer the Collider planner, or run it on a file."),
 }

@@ -11,6 +11,7 @@ from rich.text import Text
 from mesh.text import printable
 from scripts.views.deliberation import path_rows, what_changed
 from scripts.views.figures import percent
+from scripts.views.holdings import held_rows
 from shared.duel.advice import PlainAdvice
 from shared.duel.assessment import Assessment, Contract
 from shared.duel.baseline import LABEL
@@ -19,7 +20,7 @@ from shared.duel.terms import Framing, Role, due_rounds, role_of
 from shared.duel.whole_event import THE_FIELD, WholeEvent
 from shared.llm.prose import shortened
 from shared.markets.market import Market
-from shared.money import dollars
+from shared.money import dollars, in_cents
 from shared.services.duels.report import DuelReport
 from shared.services.duels.result import MarketResult
 from shared.specialists.evidence import Evidence
@@ -133,7 +134,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         winner = f"{verdict.winner}, for {framing.backed_by(verdict.winner)}"
     position = advice.in_words()
     if assessment.buy_up_to and not report.result:
-        position += f", buy up to {assessment.buy_up_to * 100:.1f}¢ with fees"
+        position += f", buy up to {in_cents(assessment.buy_up_to)} with fees"
     rows = {
         "Winner": f"{winner} (confidence {verdict.confidence:.2f})",
         "Reasoning": printable(verdict.reasoning),
@@ -151,6 +152,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Not tradable": _untradable(assessment),
         "Stake": f"{dollars(assessment.stake_usd)} ({assessment.stake_reason})",
         "Paper": _bet(report.bet) if report.bet and assessment.has_a_bet else "",
+        **held_rows(report),
         "Since last time": what_changed(report, assessment),
         "Yours": "" if report.mine is None else f"{debated} {percent(report.mine)}",
         "Cost": cost(report),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from scripts.views.bets import show_books
 from scripts.views.terminal import out, say, table
 from shared.collider.performance import HonestPerformance
 from shared.record.scoreboard import Panel
@@ -47,22 +48,7 @@ def show_overview(overview: Overview) -> None:
         )
     for market_id, trouble in list(overview.unread_markets.items())[:10]:
         say(f"{market_id}: {trouble}", "yellow")
-    books = [
-        (
-            name,
-            b.open,
-            b.closed,
-            b.won,
-            f"${b.staked_usd:,.2f}",
-            f"{b.realised_usd:+,.2f}",
-            f"{b.unrealised_usd:+,.2f}",
-        )
-        for name, b in overview.books.items()
-        if b.open or b.closed
-    ]
-    _table(
-        ["Book (no real money)", "Open", "Closed", "Won", "Staked", "Realised", "Unrealised"], books
-    )
+    show_books(overview.books)
     for chain, performance in overview.collider.items():
         _collider(chain, performance)
 

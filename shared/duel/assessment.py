@@ -15,6 +15,8 @@ from shared.money import Amount, Share
 from shared.scoring.trust import Bar, Trust
 
 _EVEN, _CENT = Decimal("0.5"), Decimal("0.01")
+FRESH_HOURS = 6
+"""A debate that began longer than this before its verdict gives no position."""
 
 Lean = Literal["lean YES", "lean NO", "too close to call"]
 Recommendation = Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
@@ -45,6 +47,10 @@ class Margins:
             *(settings.mesh_long_shot_price, settings.mesh_kelly_fraction),
             *(settings.mesh_max_stake_share, bankroll_usd),
         )
+
+    def share_to_stake(self, edge: Decimal, payable_price: Decimal) -> Decimal:
+        """Of the bankroll."""
+        return min(self.kelly_fraction * (edge / (1 - payable_price)), self.most_of_bankroll)
 
 
 def bar_of(settings: Settings) -> Bar:
@@ -144,7 +150,7 @@ def assess(
         no=no,
         suggested_lean=lean,
         recommended_position="neutral",
-        position_reason=objection or f"{whose} is {_points(edge)} above {_cost_of(side)}",
+        position_reason=objection or f"{whose} is {in_points(edge)} above {_cost_of(side)}",
         untradable_reason=untradable,
         weight=trust.weight,
         proven=is_proven,
@@ -159,8 +165,7 @@ def assess(
     assessment.recommended_position = _POSITIONS[is_strong, side is yes]
     if is_proven:
         assessment.buy_up_to = (side.payable_price or 0) + edge - needed
-        kelly = edge / (1 - (side.payable_price or 0))
-        share = min(margins.kelly_fraction * kelly, margins.most_of_bankroll)
+        share = margins.share_to_stake(edge, side.payable_price or Decimal(0))
         assessment.stake_usd = (share * margins.bankroll_usd).quantize(_CENT, ROUND_FLOOR)
         assessment.stake_reason = f"{share:.1%} of a ${margins.bankroll_usd:,.0f} bankroll"
     return assessment
@@ -216,7 +221,7 @@ def _objection(
     if side.price is None or side.payable_price is None:
         return f"there is no offer to buy {side.outcome} at"
     if edge < needed or edge <= 0:
-        return f"{whose} is less than {_points(needed)} above {_cost_of(side)}"
+        return f"{whose} is less than {in_points(needed)} above {_cost_of(side)}"
     if side.price < margins.long_shot_price:
         return f"{side.outcome} is a long shot, under {margins.long_shot_price:.0%}"
     return None
@@ -226,5 +231,5 @@ def _cost_of(side: Side) -> str:
     return f"the {side.payable_price:.1%} that {side.outcome} costs"
 
 
-def _points(share: Decimal) -> str:
+def in_points(share: Decimal) -> str:
     return f"{share * 100:.1f}".removesuffix(".0") + " points"

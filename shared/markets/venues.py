@@ -18,6 +18,7 @@ from shared.config.settings import Settings
 from shared.http import http_client
 from shared.json_service import JsonService
 from shared.markets import delphi, kalshi, manifold, polymarket
+from shared.markets.accounts import Accounts
 from shared.markets.depth import Depth, at_quote
 from shared.markets.file import SUFFIXES, file_market
 from shared.markets.history import Point, thin
@@ -68,13 +69,16 @@ class Venues:
         def service(name: str, url: str, per_s: float) -> JsonService:
             return JsonService(name, client, url, pace=Pace.of(url, per_s))
 
-        self.polymarket = polymarket.Polymarket(
-            service(polymarket.Polymarket.name, settings.polymarket_gamma_url, polymarket.PER_S),
-            service(
-                polymarket.Polymarket.name, settings.polymarket_clob_url, polymarket.CLOB_PER_S
-            ),
-            service(polymarket.Polymarket.name, settings.polymarket_data_url, polymarket.PER_S),
+        gamma, data = (
+            service(polymarket.Polymarket.name, url, polymarket.PER_S)
+            for url in (settings.polymarket_gamma_url, settings.polymarket_data_url)
         )
+        clob = service(
+            polymarket.Polymarket.name, settings.polymarket_clob_url, polymarket.CLOB_PER_S
+        )
+        manifold_api = service(manifold.NAME, settings.manifold_api_url, manifold.PER_S)
+        self.polymarket = polymarket.Polymarket(gamma, clob, data)
+        self.accounts = Accounts(gamma, data, manifold_api)
         network = delphi.NETWORKS[settings.delphi_network]
         key, gateway = settings.delphi_api_access_key, settings.delphi_gateway_contract
         delphi_url = settings.delphi_api_base_url or network.api_url
@@ -100,9 +104,7 @@ class Venues:
                 service(kalshi.Kalshi.name, settings.kalshi_api_url, kalshi.PER_S),
                 service(kalshi.Kalshi.name, kalshi_site, kalshi.PER_S),
             ),
-            "manifold": manifold.Manifold(
-                service(manifold.NAME, settings.manifold_api_url, manifold.PER_S)
-            ),
+            "manifold": manifold.Manifold(manifold_api),
             "delphi": self.delphi,
         }
 
@@ -114,13 +116,13 @@ class Venues:
 
     async def find(self, typed: str, *, may_read_files: bool = False) -> Market:
         """An event of separate contracts that has only one still open stands for that one."""
-        market = await self._named(typed, may_read_files)
+        market = await self.named(typed, may_read_files)
         last, *others = market.open_by_interest
         if last.contract and not (market.exclusive or others):
-            return await self._named(last.contract, may_read_files)
+            return await self.named(last.contract, may_read_files)
         return market
 
-    async def _named(self, typed: str, may_read_files: bool) -> Market:
+    async def named(self, typed: str, may_read_files: bool = False) -> Market:
         text = typed.strip()
         venue, colon, id = text.partition(":")
         is_one_word = len(text.split()) == 1

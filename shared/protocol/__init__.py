@@ -1,7 +1,17 @@
 """Every message that crosses the mesh, and who may send it."""
 
 from mesh.message import Catalogue
-from shared.protocol import budget, collider, duel, jobs, manager, ping, record, specialist
+from shared.protocol import (
+    budget,
+    collider,
+    duel,
+    holdings,
+    jobs,
+    manager,
+    ping,
+    record,
+    specialist,
+)
 
 CATALOGUE = Catalogue(
     *ping.MESSAGES,
@@ -12,4 +22,5 @@ CATALOGUE = Catalogue(
     *manager.MESSAGES,
     *specialist.MESSAGES,
     *jobs.MESSAGES,
+    *holdings.MESSAGES,
 )

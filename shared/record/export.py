@@ -12,12 +12,13 @@ from mesh.identity import Identity
 from mesh.roster import Roster
 from mesh.text import one_line
 from shared.clock import now, stamp
+from shared.markets.positions import side_name
 from shared.names import OPERATOR
 from shared.protocol.chain import NO_PREVIOUS, sha256
 from shared.protocol.record import Forecast
 from shared.record.lines import Briers, Content, EntryLine, Header, Mark, StampLine, Trailer
 from shared.record.rules import BRIERS, SCORING_RULE
-from shared.store import record
+from shared.store import paper, record
 from shared.store.database import Transaction
 
 _PAGE = 500
@@ -27,6 +28,7 @@ _CSV_COLUMNS = (
     *("self_reported", "counts", "happened", "chain", "game_id", "honest_score", "hash"),
     *("contract", "untradable", "revision", "forecaster", "final", "event", "ends_at"),
     *("cost_to_back", "cost_to_oppose"),
+    *("bet_book", "bet_on", "bet_stake", "bet_payout", "bet_status", "bet_profit"),
 )
 
 
@@ -97,7 +99,13 @@ async def export_csv(tx: Transaction, file: IO[str]) -> int:
     writer.writeheader()
     async for row in _rows(tx):
         cells = {name: row[name] for name in ("seq", "type", "subject", "hash")}
-        for more in [{}] if row["is_secret"] else _cells(row, json.loads(row["sealed"][96:])):
+        lines = [{}] if row["is_secret"] else _cells(row, json.loads(row["sealed"][96:]))
+        if row["type"] == "forecast" and (bet := await paper.position_of(tx, lines[0]["id"])):
+            # On one line only, so that a column's sum is the book's.
+            next((e for e in lines if e["outcome"] == bet.outcome), lines[0]).update(
+                _bet_cells(bet)
+            )
+        for more in lines:
             writer.writerow({name: _inert(value) for name, value in (more | cells).items()})
         count += 1
     return count
@@ -130,6 +138,17 @@ def _outcome_cells(forecast: Forecast, results: dict[str, int]) -> Iterator[dict
             "happened": happened,
             "counts": happened is not None,
         }
+
+
+def _bet_cells(bet: paper.Position) -> dict[str, Any]:
+    return {
+        "bet_book": bet.book,
+        "bet_on": side_name(bet.outcome, bet.backs),
+        "bet_stake": bet.cost,
+        "bet_payout": bet.payout,
+        "bet_status": bet.status,
+        "bet_profit": bet.worth - bet.cost,
+    }
 
 
 def _inert(value: object) -> object:

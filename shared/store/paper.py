@@ -1,7 +1,9 @@
 """The paper and shadow books. No money moves. Only the bookkeeper writes these tables."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -44,6 +46,8 @@ class Position(BaseModel):
     priced_by: str
     opened_at: str
     sold_for: Amount | None = None
+    sold_by: str | None = None
+    """The duel whose bet on another side closed it."""
     contract: str | None = None
     """The two-sided market that it is a side of, whether it was bet on alone or in its event."""
     is_first_side: bool | None = None
@@ -54,6 +58,7 @@ class Position(BaseModel):
 class Bet(BaseModel):
     duel_id: str
     market_id: str
+    question: str | None = None
     outcome_index: int
     amount_usdc: float
     tx_hash: str | None
@@ -171,24 +176,53 @@ async def bet_of(tx: Transaction, duel_id: str) -> Bet | None:
     return next(iter(await _bets(tx, "duel_id = ?", duel_id)), None)
 
 
-async def newest_bets(tx: Transaction, *, with_skipped: bool, most: int, offset: int) -> list[Bet]:
+async def newest_bets(
+    tx: Transaction,
+    *,
+    with_skipped: bool,
+    most: int,
+    offset: int,
+    book: Book | None = None,
+    only_open: bool = False,
+) -> list[Bet]:
     return await _bets(
         tx,
-        "? OR status != 'skipped' ORDER BY timestamp DESC LIMIT ? OFFSET ?",
-        *(with_skipped, most, offset),
+        "(?1 OR bets.status != 'skipped') AND (?2 IS NULL OR book = ?2)"
+        " AND (NOT ?3 OR positions.status = 'open') ORDER BY timestamp DESC LIMIT ?4 OFFSET ?5",
+        *(with_skipped, book, only_open, most, offset),
     )
+
+
+async def position_of(tx: Transaction, duel_id: str) -> Position | None:
+    row = await tx.row("SELECT * FROM positions WHERE duel_id = ?", duel_id)
+    return _position(row) if row else None
+
+
+async def standing_at(
+    tx: Transaction, duel_id: str, ended_at: datetime, contracts: Collection[str]
+) -> list[Position]:
+    """The earlier bets on these markets that a duel found in the books, even if it sold them."""
+    rows = await tx.rows(
+        "SELECT * FROM positions WHERE (market_id IN (SELECT value FROM json_each(?1))"
+        " OR contract IN (SELECT value FROM json_each(?1))) AND duel_id != ?2 AND opened_at <= ?3"
+        " AND (sold_for IS NULL OR sold_by IN (SELECT duel_id FROM bets WHERE timestamp >= ?3))"
+        " ORDER BY opened_at",
+        *(json.dumps(list(contracts)), duel_id, stamp(ended_at)),
+    )
+    return [_position(row) for row in rows]
 
 
 async def _bets(tx: Transaction, where: str, *values: object) -> list[Bet]:
     rows = await tx.rows(
-        "SELECT bets.*, winner, confidence, recommended_position"
-        f" FROM bets LEFT JOIN verdicts USING (duel_id) WHERE {where}",
+        "SELECT bets.*, winner, confidence, recommended_position, (SELECT"
+        " json_extract(market, '$.question') FROM duels WHERE duel_id = bets.duel_id) AS question"
+        " FROM bets LEFT JOIN verdicts USING (duel_id) LEFT JOIN positions USING (duel_id)"
+        f" WHERE {where}",
         *values,
     )
     bets = [Bet.model_validate(row) for row in rows]
     for bet in bets:
-        if row := await tx.row("SELECT * FROM positions WHERE duel_id = ?", bet.duel_id):
-            bet.position = _position(row)
+        bet.position = await position_of(tx, bet.duel_id)
     return bets
 
 

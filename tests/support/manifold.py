@@ -40,6 +40,12 @@ def manifold_choice(chances, exclusive=True, id="city1", **changes):
     return market | about | {"answers": answers} | changes
 
 
+def manifold_metric(answer_id=None, **shares):
+    """Each share cost a quarter."""
+    spent = {side: count / 4 for side, count in shares.items()}
+    return {"answerId": answer_id, "totalShares": shares, "totalSpent": spent}
+
+
 class Manifold(StandIn):
     def __init__(self):
         super().__init__()
@@ -47,6 +53,8 @@ class Manifold(StandIn):
 
     def reset(self):
         self.markets, self.bets, self.upcoming = [], [], []
+        self.users, self.metrics = {}, {}
+        """Each name's id, and each id's metrics by market."""
 
     def answer(self, request):
         match request.path.removeprefix("/v0/").split("/"):
@@ -59,7 +67,24 @@ class Manifold(StandIn):
                 return self._search(request.query)
             case ["bets"]:
                 return self._bets(request.query)
+            case ["user", name] if name in self.users:
+                return Reply({"id": self.users[name], "username": name})
+            case ["get-user-contract-metrics-with-contracts"]:
+                return self._positions(request.query)
         return NOT_FOUND
+
+    def _positions(self, query):
+        """Without `perAnswer`, a market with answers gives only the summary of them all."""
+        held, offset = self.metrics.get(query["userId"], {}), int(query.get("offset", 0))
+        rows = [row for row in self.markets if row["id"] in held][offset:][: int(query["limit"])]
+        is_whole = query.get("perAnswer") == "true"
+        metrics = {
+            row["id"]: [each for each in held[row["id"]] if is_whole or not each["answerId"]]
+            for row in rows
+        }
+        shown = ("id", "question", "slug", "outcomeType", "mechanism", "isResolved", "answers")
+        contracts = [{name: row[name] for name in shown if name in row} for row in rows]
+        return Reply({"metricsByContract": metrics, "contracts": contracts})
 
     def _search(self, query):
         offset, limit = int(query.get("offset", 0)), int(query["limit"])

@@ -60,6 +60,25 @@ def gamma_market(**changes):
     } | changes
 
 
+def polymarket_position(market, index, size, price=0.4, **changes):
+    """A row of `/v2/positions`, with the fields that the official client reads."""
+    return {
+        "token_id": json.loads(market["clobTokenIds"])[index],
+        "condition_id": market["conditionId"],
+        "current_size": size,
+        "avg_price": price,
+        "entry_cost_usdc": size * price,
+        "entry_fees_usdc": 0,
+        "current_price": 0.5,
+        "status": "OPEN",
+        "redeemable": False,
+        "title": market["question"],
+        "slug": market["slug"],
+        "outcome": json.loads(market["outcomes"])[index],
+        "outcome_index": index,
+    } | changes
+
+
 class Gamma(StandIn):
     def __init__(self):
         super().__init__()
@@ -68,8 +87,21 @@ class Gamma(StandIn):
     def reset(self):
         self.markets, self.events, self.upcoming = [gamma_market()], [], []
         self.books, self.histories = {}, {}
+        self.wallets, self.positions = {}, {}
+        """The wallet that holds for each address with a profile, and what each wallet holds."""
 
     def answer(self, request):
+        if request.path == "/public-profile":
+            wallet = self.wallets.get(request.query["address"])
+            return Reply({"proxyWallet": wallet}) if wallet else NOT_FOUND
+        if request.path == "/v2/positions":
+            held = self.positions.get(request.query["user"], [])
+            rows, cursor = page_of(held, request.query, "cursor", 1000)
+            more = {"has_more": bool(cursor), "next_cursor": cursor or None}
+            return Reply({"data": rows, "pagination": more})
+        return self._of_markets(request)
+
+    def _of_markets(self, request):
         match request.path.strip("/").split("/"):
             case ["book"] if (token := request.query["token_id"]) in self.books:
                 asks = [

@@ -3,6 +3,8 @@
 export as namespace Api;
 
 export type Schema =
+  | Account
+  | AccountOrder
   | Actual
   | Adjustment
   | AgentHealth
@@ -79,6 +81,7 @@ export type Schema =
   | DuelLine
   | DuelReport
   | DuelToCancel
+  | EarlierBet
   | Eligibility
   | Error
   | Evidence
@@ -111,11 +114,19 @@ export type Schema =
   | Heatmap
   | HeatmapCell
   | Holding
+  | HoldingAdvice
+  | HoldingLine
+  | HoldingOrder
+  | HoldingSource
+  | HoldingTotals
+  | HoldingsChange
+  | HoldingsReport
   | HoleOutline
   | HonestPerformance
   | HonestScore
   | HumanLearning
   | HumanLearningPatch
+  | ImportOrder
   | Item
   | Job
   | JobList
@@ -267,6 +278,17 @@ export type Schema =
   | WholeGame
   | Window;
 
+export interface Account {
+  venue: "polymarket" | "manifold";
+  name: string;
+  id: string;
+}
+export interface AccountOrder {
+  /**
+   * A Polymarket address, a Manifold name, or a profile's link.
+   */
+  account: string;
+}
 export interface Actual {
   matched: boolean;
   userHex: string;
@@ -776,6 +798,7 @@ export interface BaselineProgress {
 export interface Bet {
   duel_id: string;
   market_id: string;
+  question: string | null;
   outcome_index: number;
   amount_usdc: number;
   tx_hash: string | null;
@@ -802,6 +825,7 @@ export interface Position {
   priced_by: string;
   opened_at: string;
   sold_for: number | null;
+  sold_by: string | null;
   contract: string | null;
   is_first_side: boolean | null;
   pool_shares: {
@@ -1825,6 +1849,8 @@ export interface DuelReport {
   mine: number | null;
   recorded: boolean;
   bet: Bet | null;
+  earlier_bets: EarlierBet[];
+  holdings: HoldingLine[];
   started_at: string;
   ended_at: string | null;
 }
@@ -2052,6 +2078,52 @@ export interface Spend {
   unsettled_calls: number;
   assumed_usd: number;
 }
+export interface EarlierBet {
+  position: Position;
+  probability: number | null;
+  price: number | null;
+  has_turned: boolean;
+  sentence: string;
+}
+/**
+ * Sums are in dollars, or in mana if it is `play_money`.
+ */
+export interface HoldingLine {
+  key: string;
+  source: string;
+  market_id: string;
+  question: string;
+  url: string | null;
+  closes_at: string | null;
+  side: string;
+  shares: number;
+  cost: number | null;
+  play_money: boolean;
+  status: "open" | "closed" | "won" | "lost" | "split" | "void";
+  price: number | null;
+  sell_price: number | null;
+  unsold_shares: number;
+  priced_by: string | null;
+  worth: number | null;
+  profit: number | null;
+  priced_at: string;
+  trouble: string | null;
+  advice: HoldingAdvice | null;
+}
+export interface HoldingAdvice {
+  action: "hold" | "add" | "sell";
+  reason: string;
+  duel_id: string;
+  forecast_at: string;
+  proven: boolean;
+  probability: number;
+  is_against: boolean;
+  is_outdated: boolean;
+  sell_shares: number | null;
+  sell_down_to: number | null;
+  add_usd: number | null;
+  buy_up_to: number | null;
+}
 export interface DuelToCancel {
   duel_id: string;
 }
@@ -2211,6 +2283,53 @@ export interface HeatmapCell {
   possible: number;
   pct: number | null;
 }
+/**
+ * It replaces what was given by hand for the same side.
+ */
+export interface HoldingOrder {
+  market_id: string;
+  /**
+   * `Not` and an outcome is against it.
+   */
+  outcome: string;
+  shares: string | number;
+  /**
+   * The average paid: 0.42, 42% or 42c.
+   */
+  price?: string | number | null;
+  /**
+   * Or else what was paid in all.
+   */
+  cost?: string | number | null;
+}
+export interface HoldingSource {
+  name: string;
+  account: Account | null;
+  read_at: string;
+  trouble: string | null;
+  skipped: string[];
+  notes: string[];
+}
+/**
+ * Of the holdings in real money. The profit leaves out those with no known cost.
+ */
+export interface HoldingTotals {
+  count: number;
+  worth_usd: number;
+  profit_usd: number;
+}
+export interface HoldingsChange {
+  source: string | null;
+  stored: number;
+  removed: number;
+  skipped: string[];
+  notes: string[];
+}
+export interface HoldingsReport {
+  holdings: HoldingLine[];
+  sources: HoldingSource[];
+  totals: HoldingTotals;
+}
 export interface HoleOutline {
   points: [number, number][];
   radius: number;
@@ -2277,6 +2396,19 @@ export interface HumanLearningPatch {
   learnOwnManualThrows?: boolean | null;
   addresses?: string[] | null;
   maxSeedsPerCycle?: number | null;
+}
+/**
+ * It replaces the last import of the same name.
+ */
+export interface ImportOrder {
+  /**
+   * What the CSV file holds.
+   */
+  text: string;
+  /**
+   * To keep several files side by side.
+   */
+  name?: string | null;
 }
 export interface Job {
   job_id: string;

@@ -16,6 +16,8 @@ from shared.markets.market import Market
 from shared.money import Amount
 from shared.services.duels.changes import SinceLastDuel, since
 from shared.services.duels.result import MarketResult, result_of
+from shared.services.holdings.earlier_bets import EarlierBet, earlier_bets
+from shared.services.holdings.report import HoldingLine, held_in
 from shared.specialists.evidence import Evidence
 from shared.specialists.findings import Claim
 from shared.specialists.notes import NoteRecord
@@ -66,6 +68,10 @@ class DuelReport(BaseModel):
     mine: float | None
     recorded: bool
     bet: paper.Bet | None
+    earlier_bets: list[EarlierBet] = []
+    """The paper bets on this market that it found in the books."""
+    holdings: list[HoldingLine] = []
+    """What the trader holds in this market now, with this duel's advice on it."""
     started_at: Moment
     ended_at: Moment | None
 
@@ -81,6 +87,8 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         spend = await model_calls.spent_by_duel(tx, duel_id)
         noted = await notes.of(tx, duel)
         bet = await paper.bet_of(tx, duel_id)
+        earlier = await earlier_bets(tx, duel, assessment) if assessment else []
+        held = await held_in(tx, duel, assessment) if assessment else []
         resolution = await record.latest_resolution(tx, duel.market_id)
         changes = None
         if assessment and duel.previous_id:
@@ -124,6 +132,8 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         mine=duel.mine,
         recorded=duel.is_recorded,
         bet=bet,
+        earlier_bets=earlier,
+        holdings=held,
         started_at=duel.started_at,
         ended_at=duel.ended_at,
     )

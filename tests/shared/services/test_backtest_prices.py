@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shared.config.settings import Settings
+from shared.markets.price_scale import PriceScale
 from shared.services.jobs.backtests.order import BacktestOptions, estimate
-from shared.services.jobs.backtests.prices import PriceScale
 from shared.services.jobs.backtests.rows import parse_dataset
 
 SPELLINGS = ["{}", "{}.0", "{},00", "{:.2E}", "{}¢", "{} cents", "{}%", "${}"]

@@ -125,6 +125,37 @@ class Client(Gateway):
         """Paper bets, newest first."""
         return self.get("/api/bets", models.Bets, limit=limit, offset=offset).bets
 
+    def holdings(self) -> models.HoldingsReport:
+        """What you really hold, each with what it would sell for and the latest advice."""
+        return self.get("/api/holdings", models.HoldingsReport)
+
+    def hold(
+        self, market_id: str, outcome: str, shares: float, **paid: Any
+    ) -> models.HoldingsChange:
+        """Enter a position, with its average `price` or its whole `cost`. Nothing is traded."""
+        held = {"market_id": market_id, "outcome": outcome, "shares": shares}
+        return self.post("/api/holdings", models.HoldingsChange, **held, **paid)
+
+    def import_holdings(self, text: str, name: str | None = None) -> models.HoldingsChange:
+        """`text` is what a CSV file holds. It replaces the last import of the same name."""
+        return self.post("/api/holdings/import", models.HoldingsChange, text=text, name=name)
+
+    def follow_account(self, account: str) -> models.HoldingsChange:
+        """A public Polymarket address or Manifold name."""
+        return self.post("/api/holdings/follow", models.HoldingsChange, account=account)
+
+    def refresh_holdings(self) -> models.HoldingsReport:
+        """Read every followed account and every price now."""
+        self.post("/api/holdings/refresh", models.HoldingsChange)
+        return self.holdings()
+
+    def remove_holdings(
+        self, market_id: str | None = None, side: str | None = None, source: str | None = None
+    ) -> models.HoldingsChange:
+        """A market's, or one side's; or with only `source`, a whole file or account."""
+        which = {"market_id": market_id, "side": side, "source": source}
+        return self.delete("/api/holdings", models.HoldingsChange, **which)
+
 
 @contextmanager
 def _on_interrupt(stop: Callable[[], object]) -> Iterator[None]:

@@ -10,6 +10,21 @@ from typing_extensions import TypeAliasType
 from ._base import Model
 
 
+class Account(Model):
+    venue: Literal["polymarket", "manifold"]
+    name: str
+    id: str
+
+
+class AccountOrder(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    account: Annotated[
+        str, Field(description="A Polymarket address, a Manifold name, or a profile's link.")
+    ]
+
+
 class Adjustment(Model):
     kind: str
     key: str | None = None
@@ -681,6 +696,98 @@ class Holding(Model):
     amount: str
 
 
+class HoldingAdvice(Model):
+    action: Literal["hold", "add", "sell"]
+    reason: str
+    duel_id: str
+    forecast_at: AwareDatetime
+    proven: bool
+    probability: float
+    is_against: bool
+    is_outdated: bool
+    sell_shares: float | None
+    sell_down_to: float | None
+    add_usd: float | None
+    buy_up_to: float | None
+
+
+class HoldingLine(Model):
+    """
+    Sums are in dollars, or in mana if it is `play_money`.
+    """
+
+    key: str
+    source: str
+    market_id: str
+    question: str
+    url: str | None
+    closes_at: AwareDatetime | None
+    side: str
+    shares: float
+    cost: float | None
+    play_money: bool
+    status: Literal["open", "closed", "won", "lost", "split", "void"]
+    price: float | None
+    sell_price: float | None
+    unsold_shares: float
+    priced_by: str | None
+    worth: float | None
+    profit: float | None
+    priced_at: AwareDatetime
+    trouble: str | None
+    advice: HoldingAdvice | None
+
+
+class HoldingOrder(Model):
+    """
+    It replaces what was given by hand for the same side.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    market_id: str
+    outcome: Annotated[str, Field(description="`Not` and an outcome is against it.")]
+    shares: str | float
+    price: Annotated[
+        str | float | None, Field(description="The average paid: 0.42, 42% or 42c.")
+    ] = None
+    cost: Annotated[str | float | None, Field(description="Or else what was paid in all.")] = None
+
+
+class HoldingSource(Model):
+    name: str
+    account: Account | None
+    read_at: AwareDatetime
+    trouble: str | None
+    skipped: list[str]
+    notes: list[str]
+
+
+class HoldingTotals(Model):
+    """
+    Of the holdings in real money. The profit leaves out those with no known cost.
+    """
+
+    count: int
+    worth_usd: float
+    profit_usd: float
+
+
+class HoldingsChange(Model):
+    source: str | None
+    stored: int
+    removed: int
+    skipped: list[str]
+    notes: list[str]
+
+
+class HoldingsReport(Model):
+    holdings: list[HoldingLine]
+    sources: list[HoldingSource]
+    totals: HoldingTotals
+
+
 Point = TypeAliasType("Point", Annotated[tuple[float, float], Field(max_length=2, min_length=2)])
 
 
@@ -707,6 +814,18 @@ class HumanLearningPatch(Model):
     learn_own_manual_throws: Annotated[bool | None, Field(alias="learnOwnManualThrows")] = None
     addresses: list[str] | None = None
     max_seeds_per_cycle: Annotated[int | None, Field(alias="maxSeedsPerCycle")] = None
+
+
+class ImportOrder(Model):
+    """
+    It replaces the last import of the same name.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    text: Annotated[str, Field(description="What the CSV file holds.")]
+    name: Annotated[str | None, Field(description="To keep several files side by side.")] = None
 
 
 class Item(Model):
@@ -1195,6 +1314,7 @@ class Position(Model):
     priced_by: str
     opened_at: str
     sold_for: float | None
+    sold_by: str | None
     contract: str | None
     is_first_side: bool | None
     pool_shares: dict[str, float] | None
@@ -2049,6 +2169,7 @@ class BacktestReport(Model):
 class Bet(Model):
     duel_id: str
     market_id: str
+    question: str | None
     outcome_index: int
     amount_usdc: float
     tx_hash: str | None
@@ -2179,6 +2300,14 @@ class DuelBet(Model):
     bet: Bet | None
     auto_bet_enabled: bool
     network: str
+
+
+class EarlierBet(Model):
+    position: Position
+    probability: float | None
+    price: float | None
+    has_turned: bool
+    sentence: str
 
 
 class Eligibility(Model):
@@ -3050,6 +3179,8 @@ class DuelReport(Model):
     mine: float | None
     recorded: bool
     bet: Bet | None
+    earlier_bets: list[EarlierBet]
+    holdings: list[HoldingLine]
     started_at: AwareDatetime
     ended_at: AwareDatetime | None
 

@@ -1,13 +1,9 @@
 """Past markets from a file: ForecastBench's sets, its JSON Lines extract, or a CSV."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
-from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +12,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from mesh.errors import MeshError, explain
 from shared.clock import Moment
 from shared.config.documents import fold_keys, read_text
+from shared.config.sheets import Sheet
 from shared.markets.dates import day_comes_first, read_deadline
 from shared.markets.market import MAX_RULES_CHARS, Market, Outcome
 from shared.markets.offline import id_for
-from shared.services.jobs.backtests.prices import PriceScale
+from shared.markets.price_scale import PriceScale
 
 MAX_FILE_BYTES = 100_000_000
 _IN_CENTS = ("price_cents", "price_(cents)", "price_(¢)", "cents")
@@ -207,50 +204,15 @@ def _native_rows(
 
 
 def _csv_rows(path: Path, text: str) -> Iterator[Raw]:
-    """The header is the first row that names a question and more; anything above it is a title."""
-    csv.field_size_limit(MAX_FILE_BYTES)
-    lines = list(io.StringIO(text, newline=""))
-    for delimiter in ",;\t|":
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        header = next(filter(_is_header, map(_column_names, islice(reader, 20))), None)
-        if header:
-            break
-    else:
+    sheet = Sheet.find(text, _is_header)
+    if sheet is None:
         raise MeshError(f"{path} has no header row with a question column; see docs/backtests.md.")
     for name in _NEEDED:
-        if not set(_NAMES[name]) & set(header):
+        if not set(_NAMES[name]) & set(sheet.columns):
             raise MeshError(f"{path} has no column called {' or '.join(_NAMES[name])}.")
-    known = {key for keys in (*_NAMES.values(), _RULES) for key in keys}
-    if repeated := next(
-        (name for name in header if name in known and header.count(name) > 1), None
-    ):
+    if repeated := sheet.repeated({key for keys in (*_NAMES.values(), _RULES) for key in keys}):
         raise MeshError(f"{path} has two columns called {repeated}.")
-    for line, cells in _records(lines, reader.line_num, delimiter):
-        where = f"line {line}"
-        if cells is None:
-            yield where, "it opens a quote that is never closed"
-        elif any(cell.strip() for cell in cells[len(header) :]):
-            yield where, "it has more cells than the header; quote any that hold a separator"
-        elif any(cell.strip() for cell in cells):
-            yield where, dict(zip_longest(header, cells[: len(header)]))
-
-
-def _records(lines: list[str], at: int, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
-    """A stray quote would swallow the rows below it, so a record of many lines must be sound."""
-    read = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
-    while at < len(lines):
-        reader = read(lines[number] for number in range(at, len(lines)))
-        cells, span = next(reader), reader.line_num
-        try:
-            yield at + 1, cells if span == 1 else next(read(lines[at : at + span], strict=True))
-        except csv.Error:
-            span = 1
-            yield at + 1, None
-        at += span
-
-
-def _column_names(cells: list[str]) -> list[str]:
-    return [next(iter(fold_keys({cell: None}))) for cell in cells]
+    return sheet.rows()
 
 
 def _is_header(names: list[str]) -> bool:

@@ -1,0 +1,179 @@
+"""Keeping what the trader really holds. It is only ever read: nothing here trades."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from agents.bookkeeper.appraising import Appraisal, Appraiser
+from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, TryAgain
+from mesh.node import Delivery
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.duel.assessment import Margins
+from shared.json_service import SERVICE_FAILED
+from shared.markets.accounts import Account
+from shared.markets.market import Market
+from shared.markets.positions import contracts_of
+from shared.markets.venues import Venues
+from shared.protocol.holdings import (
+    BY_HAND,
+    FollowAccount,
+    HoldingsChanged,
+    RefreshHoldings,
+    RemoveHoldings,
+    SetHoldings,
+    in_brief,
+)
+from shared.store import holdings, paper
+from shared.store.database import Database, Transaction
+from shared.store.holdings import Holding, HoldingSource
+
+_CARD_S = 8.0
+_FIRST_PAUSE_S = 15.0
+
+
+class Holdings:
+    def __init__(self, settings: Settings, database: Database, venues: Venues) -> None:
+        self._settings = settings
+        self._database = database
+        self._venues = venues
+        self._round = asyncio.Lock()
+
+    async def set(self, delivery: Delivery[SetHoldings]) -> HoldingsChanged:
+        order = delivery.message
+        found = await (await self._appraiser()).appraise(order.source, order.lots)
+        found.skipped += order.skipped
+        if found.skipped and not found.holdings:
+            why = "\n".join(in_brief(found.skipped))
+            code = SERVICE_FAILED if found.is_partial else BAD_REQUEST
+            raise MeshError(why if order.source == BY_HAND else f"No row can be used.\n{why}", code)
+        source = HoldingSource(name=order.source, read_at=now(), notes=order.notes)
+        async with self._database.writing() as tx:
+            return await _store(tx, source, found)
+
+    async def follow(self, delivery: Delivery[FollowAccount]) -> HoldingsChanged:
+        account = await self._venues.accounts.find(delivery.message.account)
+        async with self._database.reading() as tx:
+            known = (await holdings.sources(tx)).values()
+        # A Manifold user may have changed their name.
+        name = next((e.name for e in known if e.account and e.account.id == account.id), None)
+        source = HoldingSource(name=name or account.ref, account=account, read_at=now())
+        found = await self._read_account(source, account)
+        async with self._database.writing() as tx:
+            return await _store(tx, source, found)
+
+    async def remove(self, delivery: Delivery[RemoveHoldings]) -> HoldingsChanged:
+        order = delivery.message
+        async with self._database.writing() as tx:
+            sources, held = await holdings.sources(tx), await holdings.every(tx, order.source)
+            if order.market_ids is None:
+                await holdings.remove_source(tx, order.source or "")
+                return HoldingsChanged(source=order.source, removed=len(held))
+            held = [
+                each
+                for each in held
+                if each.market_id in order.market_ids
+                and each.side.casefold() == (order.side or each.side).casefold()
+            ]
+            own = [each for each in held if not sources[each.source].account]
+            if held and not own:
+                raise MeshError(
+                    f"That is read from {held[0].source}, and goes when it is sold there or you "
+                    "stop following the account.",
+                    BAD_REQUEST,
+                )
+            if not own:
+                raise MeshError("You have no such holding; see `mesh holdings`.", NOT_FOUND)
+            await holdings.replace(tx, own)
+        return HoldingsChanged(source=order.source, removed=len(own))
+
+    async def refresh(self, _: Delivery[RefreshHoldings]) -> HoldingsChanged:
+        await self.go_round()
+        return HoldingsChanged()
+
+    async def keep_fresh(self) -> None:
+        """It begins with a pause, so that a mesh that runs for one command asks no venue."""
+        round_s = self._settings.mesh_resolve_every_s
+        await asyncio.sleep(min(round_s, _FIRST_PAUSE_S))
+        while True:
+            with suppress(TryAgain):
+                await self.go_round()
+            await asyncio.sleep(round_s)
+
+    async def go_round(self) -> None:
+        async with self._round:
+            async with self._database.reading() as tx:
+                sources = await holdings.sources(tx)
+            for source in sources.values():
+                if not (source.account and await self._sync(source, source.account)):
+                    async with self._database.reading() as tx:
+                        held = await holdings.every(tx, source.name)
+                    await self._reprice(held)
+
+    async def price_for_card(self, market: Market) -> None:
+        async with self._database.reading() as tx:
+            held = await holdings.in_markets(tx, contracts_of(market))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_CARD_S):
+                await self._reprice(held)
+
+    async def _appraiser(self) -> Appraiser:
+        async with self._database.reading() as tx:
+            bankroll_usd = (await paper.rules(tx, self._settings)).bankroll_usd
+        return Appraiser(self._venues, Margins.of(self._settings, bankroll_usd))
+
+    async def _reprice(self, held: Sequence[Holding]) -> None:
+        # What has paid out is read no more.
+        if unpaid := [each for each in held if not each.quote.paid]:
+            priced = await (await self._appraiser()).reprice(unpaid)
+            async with self._database.writing() as tx:
+                for holding in priced:
+                    await holdings.reprice(tx, holding)
+
+    async def _sync(self, source: HoldingSource, account: Account) -> bool:
+        found = None
+        try:
+            found = await self._read_account(source, account)
+        except MeshError as error:
+            source.trouble = str(error)
+        async with self._database.writing() as tx:
+            if source.name not in await holdings.sources(tx):
+                return True  # It was removed meanwhile.
+            if found is None:
+                await holdings.save_source(tx, source)
+            else:
+                await _store(tx, source, found)
+        return found is not None and not found.is_partial
+
+    async def _read_account(self, source: HoldingSource, account: Account) -> Appraisal:
+        """It also brings `source` up to date."""
+        statement = await self._venues.accounts.statement(account)
+        async with self._database.reading() as tx:
+            known = await holdings.every(tx, source.name)
+        found = await (await self._appraiser()).appraise(source.name, statement.lots, known)
+        found.skipped += statement.skipped
+        source.read_at, source.trouble, source.notes = now(), None, statement.notes
+        return found
+
+
+async def _store(tx: Transaction, source: HoldingSource, found: Appraisal) -> HoldingsChanged:
+    every = await holdings.every(tx)
+    keys, notes = {each.key for each in found.holdings}, list(source.notes)
+    old = [each for each in every if each.source == source.name]
+    if source.name == BY_HAND or found.is_partial:
+        replaced = [each for each in old if each.key in keys]
+        if found.is_partial and len(replaced) < len(old):
+            notes.append("A venue did not answer, so no earlier holding was taken away.")
+        old = replaced
+    skipped = in_brief(found.skipped)
+    await holdings.save_source(tx, source.model_copy(update={"skipped": skipped, "notes": notes}))
+    await holdings.replace(tx, old, found.holdings)
+    sides = {key[1:] for key in keys}
+    others = {each.source for each in every if each.source != source.name and each.key[1:] in sides}
+    notes += (
+        f'"{name}" has some of the same positions. If they are the same shares, remove one.'
+        for name in sorted(others)
+    )
+    return HoldingsChanged(
+        source=source.name, stored=len(keys), removed=len(old), skipped=skipped, notes=notes
+    )

@@ -1,0 +1,174 @@
+"""`mesh holdings`."""
+
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mesh import loop
+from mesh.errors import MeshError
+from mesh.identity import ROUTER
+from mesh.message import Message
+from scripts.commands.options import filled
+from scripts.runtime.session import database_in_use, mesh_session
+from scripts.views.holdings import show_holdings
+from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
+from shared.clock import now
+from shared.config.documents import read_text
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.markets.venues import Venues
+from shared.names import BOOKKEEPER
+from shared.services.commands import Operator
+from shared.services.holdings.files import MAX_FILE_BYTES
+from shared.services.holdings.orders import (
+    AccountOrder,
+    HoldingOrder,
+    HoldingsChange,
+    ImportOrder,
+    change_holdings,
+    import_holdings,
+    refresh_holdings,
+    removal,
+)
+from shared.services.holdings.report import HoldingsReport, holdings_report
+from shared.store.database import Database
+
+app = new_app(
+    help="What you really hold, and whether to hold, add or sell. It never trades.",
+    invoke_without_command=True,
+)
+
+Change = Callable[[Operator], Awaitable[HoldingsChange]]
+
+
+@app.callback()
+def by_default(
+    context: typer.Context, as_json: JsonOption = False, home_folder: HomeOption = None
+) -> None:
+    if context.invoked_subcommand is None:
+        list_all(False, as_json, home_folder)
+        return
+    home_from = context.get_parameter_source("home_folder")
+    if as_json or (home_from and home_from.name == "COMMANDLINE"):
+        raise typer.BadParameter(f"Give --json and --home after `{context.invoked_subcommand}`.")
+
+
+@app.command("list", epilog="Example: mesh holdings list --refresh")
+def list_all(
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Read accounts and prices now, however fresh.")
+    ] = False,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """List them with the latest advice. `mesh holdings` alone does this."""
+    home, settings = open_home(home_folder)
+    report = loop.run(_report(home, settings))
+    if refresh or report.is_older_than(
+        now() - timedelta(seconds=2 * settings.mesh_resolve_every_s)
+    ):
+        try:
+            loop.run(_tell(home, settings, refresh_holdings))
+        except MeshError as error:
+            if refresh:
+                raise
+            say(f"These are the last prices that were read. {error}", "yellow", err)
+        report = loop.run(_report(home, settings))
+    (print_json if as_json else show_holdings)(report)
+
+
+@app.command(epilog="Example: mesh holdings add polymarket:1557558 Yes 200 --price 42c")
+def add(
+    market: Annotated[str, typer.Argument(help="Its link or id.")],
+    outcome: Annotated[str, typer.Argument(help='Yes, No, a name, or "not NAME".')],
+    shares: Annotated[str, typer.Argument(help="How many you hold in all.")],
+    price: Annotated[str | None, typer.Option(help="The average paid: 0.42 or 42c.")] = None,
+    cost: Annotated[str | None, typer.Option(help="Or else what you paid in all.")] = None,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Enter a position by hand. Entering the same side again replaces it."""
+    order = filled(
+        HoldingOrder, market_id=market, outcome=outcome, shares=shares, price=price, cost=cost
+    )
+    _change(home_folder, _sending(order.message()), as_json)
+
+
+@app.command("import", epilog="Example: mesh holdings import positions.csv")
+def import_file(
+    path: Annotated[Path, typer.Argument(metavar="FILE")],
+    name: Annotated[str | None, typer.Option(help="To keep several files side by side.")] = None,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Read a CSV: your own, or Polymarket's or Kalshi's history. It replaces the last one."""
+    order = filled(ImportOrder, text=read_text(path, MAX_FILE_BYTES), name=name)
+    _change(home_folder, lambda operator: import_holdings(operator, order, str(path)), as_json)
+
+
+@app.command(epilog="Example: mesh holdings follow manifold:ana")
+def follow(
+    account: Annotated[
+        str, typer.Argument(help="A Polymarket address, a Manifold name, or a profile's link.")
+    ],
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Read a public account's positions, and keep them up to date. It needs no key."""
+    _change(home_folder, _sending(filled(AccountOrder, account=account).message()), as_json)
+
+
+@app.command(epilog="Example: mesh holdings remove --source manifold:ana")
+def remove(
+    market: Annotated[str | None, typer.Argument(help="Its link or id.")] = None,
+    side: Annotated[str | None, typer.Argument(help="As listed; else every side.")] = None,
+    source: Annotated[
+        str | None, typer.Option(help="A file's name as listed, or an account to stop following.")
+    ] = None,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Forget a position, an imported file or a followed account. Nothing is sold."""
+    home, settings = open_home(home_folder)
+
+    async def order() -> Message:
+        async with (
+            Database.open(database_in_use(home, settings)) as database,
+            Venues.open(settings) as venues,
+        ):
+            return await removal(database, venues, market, side, source)
+
+    _change(home_folder, _sending(loop.run(order())), as_json)
+
+
+def _sending(message: Message) -> Change:
+    return lambda operator: change_holdings(operator, message)
+
+
+def _change(home_folder: Path | None, change: Change, as_json: bool) -> None:
+    changed = loop.run(_tell(*open_home(home_folder), change))
+    if as_json:
+        print_json(changed)
+        return
+    for skipped in changed.skipped:
+        say(f"Skipped {skipped}", "yellow")
+    for note in changed.notes:
+        say(note)
+    if changed.stored or (changed.source and not changed.removed):
+        replaced = f", in place of {changed.removed}" if changed.removed else ""
+        say(f"Stored {changed.stored} ({changed.source}){replaced}. See `mesh holdings`.")
+    elif changed.removed:
+        say(f"Removed {changed.removed}.")
+
+
+async def _tell(home: Home, settings: Settings, change: Change) -> HoldingsChange:
+    async with mesh_session(home, settings, (ROUTER, BOOKKEEPER)) as node:
+        return await change(Operator(node))
+
+
+async def _report(home: Home, settings: Settings) -> HoldingsReport:
+    async with Database.open(database_in_use(home, settings)) as database, database.reading() as tx:
+        return await holdings_report(tx)

@@ -1,0 +1,101 @@
+"""The trader's own positions on the terminal: their list, and their rows on a verdict's card."""
+
+from decimal import Decimal
+
+from rich.padding import Padding
+from rich.text import Text
+
+from scripts.views.terminal import out, say
+from shared.duel.holding_advice import HoldingAdvice
+from shared.money import in_cents
+from shared.services.duels.report import DuelReport
+from shared.services.holdings.report import HoldingLine, HoldingsReport
+
+_COLOURS = {"sell": "bold red", "add": "bold green", "hold": ""}
+
+
+def show_holdings(report: HoldingsReport) -> None:
+    if not report.sources:
+        say("Nothing is held yet. See `mesh holdings --help`: add, import or follow.")
+        return
+    for line in report.holdings:
+        out.print(Text(line.question, "bold"))
+        _indented(_position(line))
+        if line.advice:
+            said = f"{_advice(line.advice)} (duel {line.advice.duel_id[:8]})"
+            _indented(said, _COLOURS[line.advice.action])
+        elif line.status == "open":
+            say(f"  No forecast yet: duel {line.market_id}")
+        if line.trouble:
+            _indented(f"Priced {line.priced_at:%Y-%m-%d %H:%M} UTC. {line.trouble}", "yellow")
+        say(f"  {line.market_id} · {line.source}\n", "dim")
+    if (totals := report.totals).count:
+        say(
+            f"{totals.count} in real money: worth ${totals.worth_usd:,.2f}, "
+            f"profit {totals.profit_usd:+,.2f} where the cost is known."
+        )
+    for source in report.sources:
+        count = sum(line.source == source.name for line in report.holdings)
+        say(f"{source.name}: {count}, read {source.read_at:%Y-%m-%d %H:%M} UTC", "dim")
+        for remark in filter(None, [source.trouble, *source.skipped[:5]]):
+            _indented(remark, "yellow")
+        if more := len(source.skipped[5:]):
+            _indented(f"and {more} more, which --json lists", "yellow")
+
+
+def held_rows(report: DuelReport) -> dict[str, str]:
+    lines = []
+    for line in report.holdings:
+        lines.append(_position(line, named=line.market_id != report.market_id))
+        if line.advice:
+            lines.append(_advice(line.advice))
+    return {
+        "You hold": "\n".join(lines),
+        "Earlier bet": "\n".join(bet.sentence for bet in report.earlier_bets),
+    }
+
+
+def _position(line: HoldingLine, *, named: bool = False) -> str:
+    def money(amount: Decimal) -> str:
+        return f"{amount:,.0f} mana" if line.play_money else f"${amount:,.2f}"
+
+    parts = [f"{_count(line.shares)} {line.side}"]
+    if named:
+        parts[0] += f' on "{line.question}"'
+    if line.cost is not None:
+        parts[0] += f", bought at {in_cents(line.cost / line.shares)}"
+    if line.status != "open":
+        parts.append("awaiting its result" if line.status == "closed" else line.status)
+    elif line.sell_price is not None:
+        parts.append(f"sells for {in_cents(line.sell_price)} after fees, by {line.priced_by}")
+    if line.unsold_shares:
+        parts.append(f"nobody bids for {_count(line.unsold_shares)}")
+    if line.worth is not None:
+        profit = "" if line.profit is None else f" ({line.profit:+,.2f})"
+        parts.append(f"worth {money(line.worth)}{profit}")
+    return "; ".join(parts)
+
+
+def _advice(advice: HoldingAdvice) -> str:
+    action = advice.action.upper()
+    if advice.sell_shares and advice.sell_down_to:
+        action += (
+            f" {_count(advice.sell_shares)}, down to {in_cents(advice.sell_down_to)} after fees"
+        )
+    if advice.add_usd:
+        action += f" ${advice.add_usd:,.2f}"
+    if advice.buy_up_to:
+        action += f", up to {in_cents(advice.buy_up_to)} with fees"
+    if advice.action != "hold" and not advice.proven:
+        action += ", unproven"
+    elif advice.action == "hold" and advice.is_against:
+        action += ", though the forecast is against it"
+    return f"{action}: {advice.reason}"
+
+
+def _indented(text: str, style: str = "") -> None:
+    out.print(Padding(Text(text, style), (0, 0, 0, 2), expand=False))
+
+
+def _count(shares: Decimal) -> str:
+    return f"{shares:,.2f}".removesuffix(".00")

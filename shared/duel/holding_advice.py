@@ -1,0 +1,199 @@
+"""What a forecast means for shares that are already held: hold, add or sell.
+
+Selling a side is buying the other one, so it must clear the same margins as any position.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+from shared.clock import Moment
+from shared.duel.assessment import Assessment, Margins, in_points
+from shared.duel.terms import Framing
+from shared.markets.costs import complement
+from shared.markets.market import Market
+from shared.markets.positions import HeldQuote
+from shared.money import Amount, Share, in_cents
+from shared.scoring.trust import Trust
+
+FORECAST_LASTS = timedelta(days=3)
+PRICE_LASTS = timedelta(hours=12)
+_CENT, _TENTH_OF_A_CENT = Decimal("0.01"), Decimal("0.001")
+
+Action = Literal["hold", "add", "sell"]
+
+
+class Held(Protocol):
+    market_id: str
+    outcome: str
+    backs: bool
+    contract: str | None
+    is_first_side: bool | None
+
+
+class HoldingAdvice(BaseModel):
+    action: Action
+    reason: str
+    duel_id: str
+    forecast_at: Moment
+    proven: bool
+    probability: Share
+    """The final one, for the side that is held."""
+    is_against: bool
+    """Whether that is under the side's price. It is an opinion, whatever the action."""
+    is_outdated: bool = False
+    """The forecast is old, or the price has moved since. Only a new duel can advise."""
+    sell_shares: Amount | None = None
+    sell_down_to: Amount | None = None
+    """After fees. Like every size and limit here, it is null until the forecaster is proven."""
+    add_usd: Amount | None = None
+    buy_up_to: Amount | None = None
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A duel that has its verdict."""
+
+    duel_id: str
+    market: Market
+    framing: Framing
+    assessment: Assessment
+    made_at: datetime
+    held_back: str | None
+    """Why it may advise no trade, whatever its numbers."""
+
+    def on(self, held: Held) -> tuple[Decimal, Decimal | None] | None:
+        """The probability and the price, at the verdict, of a side. None if it was not priced."""
+        advice, market = self.assessment, self.market
+        sides = [each.yes for each in advice.contracts] or [advice.yes]
+        for side in [*sides, *[advice.no] * self.framing.has_a_rival]:
+            outcome = market.named(side.outcome)
+            contract = outcome and outcome.contract
+            if not contract and market.is_binary and side is advice.yes:
+                contract = market.ref
+            if contract and contract == held.contract:
+                backs = held.is_first_side
+            elif (market.ref, side.outcome.casefold()) == (held.market_id, held.outcome.casefold()):
+                backs = held.backs
+            else:
+                continue
+            if backs:
+                return side.probability, side.price
+            return 1 - side.probability, complement(side.price)
+        return None
+
+
+def advise(
+    judged: Judged, held: Held, shares: Decimal, quote: HeldQuote, margins: Margins, at: datetime
+) -> HoldingAdvice | None:
+    """None if the duel did not price this side, or it has paid out."""
+    if quote.paid or (figures := judged.on(held)) is None:
+        return None
+    probability, price_then = figures
+    price, proven = price_then if quote.price is None else quote.price, judged.assessment.proven
+    outdated = _outdated(judged, price_then, quote, margins.lean, at)
+    hold = HoldingAdvice(
+        action="hold",
+        reason=outdated or quote.untradable_reason or "no fresh price could be read",
+        duel_id=judged.duel_id,
+        forecast_at=judged.made_at,
+        proven=proven,
+        probability=probability,
+        is_against=price is not None and probability < price,
+        is_outdated=outdated is not None,
+    )
+    is_unread = quote.read_at < max(at - PRICE_LASTS, judged.made_at)
+    if outdated or quote.untradable_reason or is_unread or quote.price is None:
+        return hold
+    belief = probability
+    if proven:
+        blend = Trust(weight=judged.assessment.weight).blend
+        belief = Decimal(str(blend(float(quote.price), float(probability))))
+    case = _Case(belief, proven, shares, quote, margins)
+    trade = case.sale() or case.purchase(judged.market.play_money)
+    if trade is None:
+        trade = {"reason": case.why_not()}
+    elif judged.held_back and "action" in trade:
+        trade = {"reason": f"{trade['reason']}, but {judged.held_back}"}
+    return HoldingAdvice.model_validate(dict(hold) | trade)
+
+
+def _outdated(
+    judged: Judged, price_then: Decimal | None, quote: HeldQuote, margin: Decimal, at: datetime
+) -> str | None:
+    """A price that has moved may know something new, and would only make the edge look larger."""
+    if quote.bids is None and quote.untradable_reason:
+        return None  # No new duel could advise on it either.
+    if at - judged.made_at > FORECAST_LASTS:
+        return f"the forecast is over {FORECAST_LASTS.days} days old; run a new duel"
+    if price_then is None or quote.price is None:
+        return None
+    if (move := abs(quote.price - price_then)) > margin:
+        return f"the price has moved {in_points(move)} since the forecast; run a new duel"
+    return None
+
+
+@dataclass(frozen=True)
+class _Case:
+    belief: Decimal
+    proven: bool
+    shares: Decimal
+    quote: HeldQuote
+    margins: Margins
+
+    @property
+    def needed(self) -> Decimal:
+        return self.margins.moderate if self.proven else self.margins.unproven
+
+    @property
+    def whose(self) -> str:
+        return f"{'the fair probability' if self.proven else 'the forecast'}, {self.belief:.1%},"
+
+    def sale(self) -> dict[str, object] | None:
+        floor = self.belief + self.needed
+        bids = [
+            bid for bid in self.quote.bids or [] if bid.price >= floor and bid.price > self.belief
+        ]
+        if not bids:
+            return None
+        best, count = bids[0].price, sum(bid.shares for bid in bids)
+        edge = in_points(best - self.belief)
+        reason = f"{self.whose} is {edge} under the {in_cents(best)} it sells for"
+        if 1 - (self.quote.price or 0) < self.margins.long_shot_price:
+            return {"reason": f"{reason}, but selling it is a bet on a long shot"}
+        if count < self.shares:
+            reason += f"; the bids leave that margin for only {count:,.0f} of the shares"
+        limit = floor.quantize(_TENTH_OF_A_CENT, ROUND_CEILING)
+        sizes = {"sell_shares": count, "sell_down_to": limit} if self.proven else {}
+        return {"action": "sell", "reason": reason, **sizes}
+
+    def purchase(self, is_play_money: bool) -> dict[str, object] | None:
+        cost, price, margins = self.quote.cost_to_add, self.quote.price or Decimal(0), self.margins
+        if cost is None or (edge := self.belief - cost) < self.needed or edge <= 0:
+            return None
+        reason = (
+            f"{self.whose} is {in_points(edge)} above the {in_cents(cost)} that more would cost"
+        )
+        if price < margins.long_shot_price:
+            return {"reason": f"{reason}, but it is a long shot"}
+        if not self.proven:
+            return {"action": "add", "reason": reason}
+        limit = (self.belief - self.needed).quantize(_TENTH_OF_A_CENT, ROUND_FLOOR)
+        if is_play_money:
+            return {"action": "add", "reason": reason, "buy_up_to": limit}
+        stake = margins.share_to_stake(edge, cost) * margins.bankroll_usd
+        room = (stake - self.shares * price).quantize(_CENT, ROUND_FLOOR)
+        if room < 1:
+            return {"reason": f"{reason}, but you already hold the advised ${stake:,.2f}"}
+        return {"action": "add", "reason": reason, "buy_up_to": limit, "add_usd": room}
+
+    def why_not(self) -> str:
+        bids, cost, margin = self.quote.bids, self.quote.cost_to_add, in_points(self.needed)
+        if cost is not None and self.belief >= (self.quote.price or 0):
+            return f"{self.whose} is not {margin} above the {in_cents(cost)} that more would cost"
+        if not bids:
+            return "nobody is bidding for it"
+        return f"{self.whose} is not {margin} under the {in_cents(bids[0].price)} it sells for"

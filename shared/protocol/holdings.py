@@ -1,0 +1,70 @@
+"""What the trader really holds. The bookkeeper keeps it, apart from the record."""
+
+import math
+import re
+from typing import Literal
+
+from pydantic import Field
+
+from mesh.message import Message
+from shared.markets.positions import MOST_HOLDINGS, Lot
+from shared.names import BOOKKEEPER, OPERATOR
+
+BY_HAND = "by hand"
+_MOST_NAMED = 200
+
+
+class SetHoldings(Message):
+    senders = frozenset({OPERATOR})
+    type: Literal["set_holdings"] = "set_holdings"
+    source: str = Field(min_length=1, max_length=100)
+    """`BY_HAND` changes only the sides given. Any other loses all that it had before."""
+    lots: list[Lot] = Field(max_length=MOST_HOLDINGS)
+    skipped: list[str] = []
+    notes: list[str] = []
+
+
+class FollowAccount(Message):
+    senders = frozenset({OPERATOR})
+    type: Literal["follow_account"] = "follow_account"
+    account: str = Field(max_length=2000)
+
+
+class RemoveHoldings(Message):
+    """All that matches what is given. With only a source, the source goes too."""
+
+    senders = frozenset({OPERATOR})
+    type: Literal["remove_holdings"] = "remove_holdings"
+    source: str | None = None
+    market_ids: list[str] | None = None
+    side: str | None = None
+
+
+class RefreshHoldings(Message):
+    senders = frozenset({OPERATOR})
+    type: Literal["refresh_holdings"] = "refresh_holdings"
+
+
+class HoldingsChanged(Message):
+    senders = frozenset({BOOKKEEPER})
+    type: Literal["holdings_changed"] = "holdings_changed"
+    source: str | None = None
+    stored: int = 0
+    removed: int = 0
+    """Those that were taken away, or replaced."""
+    skipped: list[str] = []
+    notes: list[str] = []
+
+
+def in_brief(skipped: list[str]) -> list[str]:
+    """In the order of their lines, and few enough for a message and a screen."""
+
+    def line(why: str) -> float:
+        found = re.match(r"line (\d+):", why)
+        return int(found[1]) if found else math.inf
+
+    named = sorted(skipped, key=line)
+    return named if len(named) <= _MOST_NAMED else [*named[: _MOST_NAMED - 1], "and more"]
+
+
+MESSAGES = (SetHoldings, FollowAccount, RemoveHoldings, RefreshHoldings, HoldingsChanged)

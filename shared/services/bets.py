@@ -1,0 +1,29 @@
+"""The paper and shadow books, bet by bet."""
+
+from pydantic import BaseModel
+
+from shared.store import paper
+from shared.store.database import Transaction
+
+
+class BetsReport(BaseModel):
+    books: dict[str, paper.BookTotals]
+    """Those that have had a bet."""
+    bets: list[paper.Bet]
+    """Newest first."""
+
+
+async def bets_report(
+    tx: Transaction, most: int, book: paper.Book | None, *, only_open: bool, with_skipped: bool
+) -> BetsReport:
+    totals = {
+        "paper": await paper.totals(tx, "paper"),
+        "shadow": await paper.totals(tx, "shadow"),
+        "self-reported": await paper.totals(tx, "self-reported"),
+    }
+    return BetsReport(
+        books={name: each for name, each in totals.items() if each.open or each.closed},
+        bets=await paper.newest_bets(
+            tx, with_skipped=with_skipped, most=most, offset=0, book=book, only_open=only_open
+        ),
+    )

@@ -1,0 +1,151 @@
+"""Telling the bookkeeper what is held: by hand, from a file, or by an account to follow."""
+
+from contextlib import suppress
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError
+from mesh.message import Message
+from mesh.text import one_line
+from shared.markets.accounts import account_in
+from shared.markets.positions import contracts_of
+from shared.markets.price_scale import PriceScale
+from shared.markets.venues import Venues
+from shared.names import BOOKKEEPER
+from shared.protocol.holdings import (
+    BY_HAND,
+    FollowAccount,
+    HoldingsChanged,
+    RefreshHoldings,
+    RemoveHoldings,
+    SetHoldings,
+    in_brief,
+)
+from shared.services.commands import Operator
+from shared.services.holdings.figures import Figures
+from shared.services.holdings.files import MAX_FILE_BYTES, lot_from, read_holdings
+from shared.store import holdings
+from shared.store.database import Database
+
+_READING_S = 600.0
+"""Manifold allows about six requests a second, and a holding can take three."""
+
+
+class HoldingsChange(BaseModel):
+    source: str | None
+    stored: int
+    removed: int
+    """Those that were taken away, or replaced."""
+    skipped: list[str]
+    """Each row that could not be used, and why. The rest were kept."""
+    notes: list[str]
+
+
+class _Order(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class HoldingOrder(_Order):
+    """It replaces what was given by hand for the same side."""
+
+    market_id: str = Field(min_length=1, max_length=2000)
+    outcome: str = Field(max_length=300, description="`Not` and an outcome is against it.")
+    shares: str | float
+    price: str | float | None = Field(None, description="The average paid: 0.42, 42% or 42c.")
+    cost: str | float | None = Field(None, description="Or else what was paid in all.")
+
+    def message(self) -> SetHoldings:
+        given = self.model_dump(exclude_none=True) | {"market": self.market_id}
+        cells = {name: str(value).strip() for name, value in given.items()}
+        try:
+            lot = lot_from(cells, Figures(), PriceScale.of([self.price]))
+        except ValueError as error:
+            raise MeshError(f"That holding cannot be used: {error}.", BAD_REQUEST) from None
+        return SetHoldings(source=BY_HAND, lots=[lot])
+
+
+class ImportOrder(_Order):
+    """It replaces the last import of the same name."""
+
+    text: str = Field(max_length=MAX_FILE_BYTES, description="What the CSV file holds.")
+    name: str | None = Field(
+        None, pattern=r"^[\w .-]{1,60}$", description="To keep several files side by side."
+    )
+
+
+class AccountOrder(_Order):
+    account: str = Field(
+        max_length=2000, description="A Polymarket address, a Manifold name, or a profile's link."
+    )
+
+    def message(self) -> FollowAccount:
+        """Checked here, so that a private key given by mistake is never stored in the mailbox."""
+        return FollowAccount(account=":".join(account_in(self.account)))
+
+
+async def change_holdings(operator: Operator, message: Message) -> HoldingsChange:
+    changed = await operator.request(BOOKKEEPER, message, HoldingsChanged, _READING_S)
+    return HoldingsChange.model_validate(changed, from_attributes=True)
+
+
+async def refresh_holdings(operator: Operator) -> HoldingsChange:
+    return await change_holdings(operator, RefreshHoldings())
+
+
+async def import_holdings(
+    operator: Operator, order: ImportOrder, file_name: str = "The file"
+) -> HoldingsChange:
+    if (order.name or "").casefold() == BY_HAND:
+        raise MeshError(f'A file cannot be named "{BY_HAND}".', BAD_REQUEST)
+    found, followed = read_holdings(order.text, file_name), []
+    statement = found.statement
+    for where, account in found.accounts.items():
+        try:
+            change = await change_holdings(operator, AccountOrder(account=account[:2000]).message())
+            followed.append(f"Following {change.source}, which has {change.stored} now.")
+        except MeshError as error:
+            statement.skipped.append(f"{where}: {error}")
+    if followed and not statement.lots:
+        return HoldingsChange(
+            source=None, stored=0, removed=0, skipped=in_brief(statement.skipped), notes=followed
+        )
+    rows = SetHoldings(
+        source=order.name or found.source,
+        lots=statement.lots,
+        skipped=in_brief(statement.skipped),
+        notes=statement.notes,
+    )
+    change = await change_holdings(operator, rows)
+    change.notes += followed
+    return change
+
+
+async def removal(
+    database: Database,
+    venues: Venues,
+    market: str | None = None,
+    side: str | None = None,
+    source: str | None = None,
+) -> RemoveHoldings:
+    """A market's own id needs no venue, so one that has gone is still found."""
+    if not (market or source) or (side and not market):
+        raise MeshError("Name a market, or a source to remove whole.", BAD_REQUEST)
+    async with database.reading() as tx:
+        names = [*await holdings.sources(tx)]
+        is_held = market and await holdings.in_markets(tx, [market])
+    ids = None
+    if market:
+        ids = [market] if is_held else contracts_of(await venues.named(market))
+    return RemoveHoldings(source=source and _source_named(source, names), market_ids=ids, side=side)
+
+
+def _source_named(typed: str, names: list[str]) -> str:
+    spellings = [typed]
+    with suppress(MeshError):
+        spellings.append(":".join(account_in(typed)))
+    by_folded = {name.casefold(): name for name in names}
+    for spelling in spellings:
+        if name := by_folded.get(spelling.casefold()):
+            return name
+    there_are = f"they are {', '.join(names)}" if names else "there are none"
+    raise MeshError(f'No source is called "{one_line(typed, 80)}"; {there_are}.', NOT_FOUND)

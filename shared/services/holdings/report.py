@@ -1,0 +1,166 @@
+"""Each holding with what it would sell for, and the latest advice on it."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import BaseModel
+
+from shared.clock import Moment, now
+from shared.duel.assessment import FRESH_HOURS, Assessment
+from shared.duel.holding_advice import HoldingAdvice, Judged, advise
+from shared.duel.lineup import BASELINE_LINEUP
+from shared.llm.providers import BASELINE_LABEL
+from shared.markets.positions import contracts_of
+from shared.money import Amount, Share
+from shared.store import duels, holdings
+from shared.store.database import Transaction
+from shared.store.duels import Duel
+from shared.store.holdings import Holding, HoldingSource
+
+_DUELS_TO_WEIGH = 8
+
+HoldingStatus = Literal["open", "closed", "won", "lost", "split", "void"]
+"""A `closed` one cannot be sold, and has no result yet."""
+_RESULTS: dict[Decimal | None, HoldingStatus] = {
+    Decimal(1): "won",
+    Decimal(0): "lost",
+    None: "void",
+}
+
+
+class HoldingLine(BaseModel):
+    """Sums are in dollars, or in mana if it is `play_money`."""
+
+    key: str
+    """The same for as long as this source holds this side."""
+    source: str
+    market_id: str
+    question: str
+    url: str | None
+    closes_at: Moment | None
+    side: str
+    """The outcome that is held, or `Not` and the outcome."""
+    shares: Amount
+    cost: Amount | None
+    play_money: bool
+    status: HoldingStatus
+    price: Share | None
+    sell_price: Share | None
+    """The average for the shares that are bid for, after fees."""
+    unsold_shares: Amount
+    """Those that nobody bids for. They add nothing to its worth."""
+    priced_by: str | None
+    worth: Amount | None
+    """What selling it all would bring; at the last price if it is closed; or what it paid."""
+    profit: Amount | None
+    priced_at: Moment
+    trouble: str | None
+    advice: HoldingAdvice | None
+    """Null until a duel has priced it, and once it has paid out."""
+
+
+class HoldingTotals(BaseModel):
+    """Of the holdings in real money. The profit leaves out those with no known cost."""
+
+    count: int
+    worth_usd: float
+    profit_usd: float
+
+
+class HoldingsReport(BaseModel):
+    holdings: list[HoldingLine]
+    """What is to be sold comes first, then what is to be added to, then the largest."""
+    sources: list[HoldingSource]
+    totals: HoldingTotals
+
+    def is_older_than(self, moment: datetime) -> bool:
+        """In any price or followed account that could have changed."""
+        accounts = [each.read_at for each in self.sources if each.account]
+        prices = [each.priced_at for each in self.holdings if each.status in ("open", "closed")]
+        return min(accounts + prices, default=moment) < moment
+
+
+async def holdings_report(tx: Transaction) -> HoldingsReport:
+    lines = [_line(each, await _latest(tx, each)) for each in await holdings.every(tx)]
+    lines.sort(key=_urgency)
+    real = [line for line in lines if not line.play_money]
+    return HoldingsReport(
+        holdings=lines,
+        sources=[*(await holdings.sources(tx)).values()],
+        totals=HoldingTotals(
+            count=len(real),
+            worth_usd=float(sum(line.worth or 0 for line in real)),
+            profit_usd=float(sum(line.profit or 0 for line in real)),
+        ),
+    )
+
+
+async def held_in(tx: Transaction, duel: Duel, assessment: Assessment) -> list[HoldingLine]:
+    """What is held now in a duel's market, with that duel's advice on it."""
+    held = await holdings.in_markets(tx, contracts_of(duel.market))
+    if not held or duel.mode != "live":
+        return []
+    judged = judged_by(duel, assessment)
+    return [_line(e, advise(judged, e, e.shares, e.quote, e.margins, now())) for e in held]
+
+
+def judged_by(duel: Duel, assessment: Assessment) -> Judged:
+    held_back = None if assessment.proven else duel.deliberation.doubt
+    if (duel.ended_at or now()) - duel.started_at > timedelta(hours=FRESH_HOURS):
+        held_back = f"its debate took over {FRESH_HOURS} hours"
+    if duel.models == BASELINE_LINEUP:
+        held_back = f"this is the {BASELINE_LABEL}"
+    return Judged(duel.duel_id, duel.market, duel.framing, assessment, duel.started_at, held_back)
+
+
+async def _latest(tx: Transaction, held: Holding) -> HoldingAdvice | None:
+    """The newest, unless an earlier one that still stands is from a proven forecaster."""
+    found = []
+    for duel_id in await holdings.forecasts_on(tx, held.market_id, _DUELS_TO_WEIGH):
+        duel, (_, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
+        if duel and assessment:
+            judged = judged_by(duel, assessment)
+            found.append(advise(judged, held, held.shares, held.quote, held.margins, now()))
+    every = list(filter(None, found))
+    trusted = (each for each in every if each.proven and not each.is_outdated)
+    return next(trusted, next(iter(every), None))
+
+
+def _line(held: Holding, advice: HoldingAdvice | None) -> HoldingLine:
+    quote, market = held.quote, held.market
+    status: HoldingStatus = "closed" if market.status != "open" else "open"
+    worth = proceeds = quote.proceeds
+    if quote.paid:
+        per_share = quote.paid.per_share
+        status = _RESULTS.get(per_share, "split")
+        worth = held.cost if per_share is None else held.shares * per_share
+    elif worth is None and quote.price is not None:
+        worth = held.shares * quote.price
+    return HoldingLine(
+        key=f"{held.source} {held.market_id} {held.book or held.side}",
+        source=held.source,
+        market_id=held.market_id,
+        question=market.question,
+        url=market.url,
+        closes_at=market.closes_at,
+        side=held.side,
+        shares=held.shares,
+        cost=held.cost,
+        play_money=market.play_money,
+        status=status,
+        price=quote.price,
+        sell_price=proceeds / quote.sellable if proceeds and quote.sellable else None,
+        unsold_shares=Decimal(0) if quote.bids is None else held.shares - quote.sellable,
+        priced_by=quote.priced_by,
+        worth=worth,
+        profit=None if worth is None or held.cost is None else worth - held.cost,
+        priced_at=quote.read_at,
+        trouble=held.trouble,
+        advice=advice,
+    )
+
+
+def _urgency(line: HoldingLine) -> tuple[int, bool, bool, Decimal]:
+    rank = ("sell", "add", "hold").index(line.advice.action if line.advice else "hold")
+    return rank, line.status != "open", line.play_money, -(line.worth or Decimal(0))

@@ -1,0 +1,198 @@
+"""Holdings, from the service to a real store and the venues' stand-ins, with no mesh between."""
+
+from decimal import Decimal
+from types import SimpleNamespace
+
+import pytest
+
+from agents.bookkeeper.holdings import Holdings
+from mesh.errors import MeshError
+from shared.config.settings import Settings
+from shared.markets import manifold
+from shared.markets.accounts import account_in
+from shared.markets.venues import Venues
+from shared.services.holdings import orders
+from shared.services.holdings.report import holdings_report
+from shared.store.database import Database
+from tests.support.kalshi import kalshi_market
+from tests.support.manifold import manifold_choice, manifold_market, manifold_metric
+from tests.support.server import Reply
+from tests.support.venues import gamma_market, polymarket_position
+
+SIGNER, WALLET = "0x" + "a1" * 20, "0x" + "b2" * 20
+HANDLERS = {"set_holdings": "set", "follow_account": "follow", "remove_holdings": "remove"}
+
+
+class Bench:
+    def __init__(self, database, venues, keeper):
+        self.database, self.venues, self.keeper = database, venues, keeper
+
+    async def request(self, _, message, *__):
+        sent = type(message).model_validate_json(message.model_dump_json())
+        return await getattr(self.keeper, HANDLERS[sent.type])(SimpleNamespace(message=sent))
+
+    async def add(self, market, outcome, shares, **paid):
+        order = orders.HoldingOrder(market_id=market, outcome=outcome, shares=shares, **paid)
+        return await orders.change_holdings(self, order.message())
+
+    async def load(self, *rows, header="market,outcome,shares", name=None):
+        order = orders.ImportOrder(text="\n".join([header, *rows]), name=name)
+        return await orders.import_holdings(self, order)
+
+    async def follow(self, account):
+        return await orders.change_holdings(self, orders.AccountOrder(account=account).message())
+
+    async def remove(self, **which):
+        order = await orders.removal(self.database, self.venues, **which)
+        return await orders.change_holdings(self, order)
+
+    async def report(self):
+        async with self.database.reading() as tx:
+            return await holdings_report(tx)
+
+    async def held(self):
+        lines = (await self.report()).holdings
+        return sorted((each.market_id, each.side, each.shares) for each in lines)
+
+
+@pytest.fixture
+async def bench(product, monkeypatch):
+    monkeypatch.setattr(manifold, "PER_S", 1000)
+    urls = {name.lower(): url for name, url in product.env.items() if name.endswith("_URL")}
+    settings = Settings(**{k: url for k, url in urls.items() if k in Settings.model_fields})
+    async with Database.open(product.home / "data.db") as database, Venues.open(settings) as venues:
+        yield Bench(database, venues, Holdings(settings, database, venues))
+
+
+def numbered(product, id, **changes):
+    about = {"id": str(id), "slug": f"m{id}", "conditionId": f"0x{id:064x}"}
+    row = gamma_market(**about, clobTokenIds=f'["{id}1", "{id}2"]', **changes)
+    product.gamma.markets.append(row)
+    return row
+
+
+async def test_a_holding_is_worth_what_the_bids_would_pay_after_fees(bench, product):
+    product.gamma.markets[0] |= {"bestBid": 0.4, "bestAsk": 0.44, "feeSchedule": {"rate": 0.05}}
+    product.gamma.books["22"] = [(0.6, 100), (0.7, 50)]
+    await bench.add("polymarket:1", "yes", 500, price="30c")
+    await bench.add("polymarket:1", "not No", 200, price="30c")
+    (line,) = (await bench.report()).holdings
+    proceeds = 100 * Decimal("0.388") + 50 * Decimal("0.2895")
+    assert (line.shares, line.unsold_shares, line.worth) == (200, 50, proceeds)
+    assert (line.profit, line.advice) == (proceeds - 60, None)
+    product.gamma.markets[0] |= {"closed": True, "outcomePrices": [1, 0]}
+    await bench.keeper.go_round()
+    (line,) = (await bench.report()).holdings
+    assert (line.status, line.worth, line.profit) == ("won", 200, 140)
+
+
+async def test_an_import_names_its_bad_lines_and_replaces_the_last(bench, product):
+    product.kalshi.add(kalshi_market(), kalshi_market("KXRAIN-99-OPO"), mutually_exclusive=True)
+    product.gamma.wallets[SIGNER] = WALLET
+    change = await bench.load(
+        *("polymarket:1,Yes,5,", "polymarket:404,Yes,5,", "polymarket:1,Yse,5,"),
+        *("kalshi:event/KXRAIN-99,not Opo,7,", f",,,0x{'0' * 40}", "polymarket:rain,YES,6,"),
+        *("Will it rain?,Yes,1,", f",,,{SIGNER}"),
+        header="market,outcome,shares,account",
+    )
+    assert change.skipped == [
+        "line 3: Polymarket has no market 404.",
+        'line 4: This market has no outcome "Yse"; did you mean "Yes"?',
+        f"line 6: Polymarket knows no account at 0x{'0' * 40}.",
+        'line 8: "Will it rain?" is not a market; give its link or its id.',
+    ]
+    assert change.notes == [f"Following polymarket:{WALLET}, which has 0 now."]
+    assert await bench.held() == [("kalshi:KXRAIN-99-OPO", "No", 7), ("polymarket:1", "Yes", 11)]
+    with pytest.raises(MeshError, match="No row can be used"):
+        await bench.load("polymarket:404,Yes,5")
+    assert (await bench.load("polymarket:1,No,3")).removed == 2
+    assert "some of the same" in (await bench.load("polymarket:1,No,4", name="Bo")).notes[0]
+    await bench.remove(source="bo")
+    assert await bench.held() == [("polymarket:1", "No", 3)]
+
+
+async def test_a_venue_that_is_down_costs_no_holding(bench, product):
+    product.kalshi.add(kalshi_market())
+    await bench.load("polymarket:1,Yes,5", "kalshi:KXRAIN-99-LIS,Yes,7")
+    product.kalshi.answer = lambda _: Reply({}, 400)
+    change = await bench.load("polymarket:1,Yes,6", "kalshi:KXRAIN-99-LIS,Yes,8")
+    await bench.keeper.go_round()
+    assert change.skipped[0].startswith("line 3: Kalshi answered HTTP 400")
+    assert [shares for *_, shares in await bench.held()] == [7, 6]
+    assert [bool(each.trouble) for each in (await bench.report()).holdings] == [True, False]
+
+
+async def test_a_polymarket_address_is_followed_through_its_wallet(bench, product):
+    live, won, small = numbered(product, 2), numbered(product, 3), numbered(product, 4)
+    won |= {"closed": True, "outcomePrices": [0, 1]}
+    lost = polymarket_position(small, 0, 9, redeemable=True, current_price=0)
+    product.gamma.wallets[SIGNER] = WALLET
+    product.gamma.positions[WALLET] = held = [
+        *(lost | {"token_id": str(number)} for number in range(600)),
+        polymarket_position(live, 1, 50, outcome="Renamed", entry_fees_usdc=1),
+        polymarket_position(won, 1, 20, redeemable=True, current_price=1),
+        polymarket_position(small, 0, 0.004),
+        {"title": "Odd"},
+    ]
+    change = await bench.follow(f"https://polymarket.com/profile/{SIGNER.upper()}?tab=positions")
+    assert change.notes == [
+        "Left out 600 positions already lost.",
+        "Left out 1 position of less than one share.",
+    ]
+    assert change.skipped[0].startswith('"Odd": token_id')
+    await bench.follow(WALLET)
+    lines = [(e.side, e.shares, e.cost, e.status) for e in (await bench.report()).holdings]
+    assert lines == [("No", 50, 21, "open"), ("No", 20, 8, "won")]
+    with pytest.raises(MeshError, match="stop following"):
+        await bench.remove(market="polymarket:2")
+    held[:] = [polymarket_position(live, 1, 70)]
+    await bench.keeper.go_round()
+    product.gamma.upcoming = [Reply({"error": "moved"}, 404)]
+    await bench.keeper.go_round()
+    assert await bench.held() == [("polymarket:2", "No", 70)]
+    assert "did not answer with a list" in (await bench.report()).sources[0].trouble
+    await bench.remove(source=WALLET)
+    assert ((await bench.report()).sources, await bench.held()) == ([], [])
+
+
+async def test_a_manifold_name_gives_each_answers_shares(bench, product):
+    venue, chances = product.manifold, {"Faro": 0.5, "Lima": 0.3, "Oslo": 0.2}
+    separate = manifold_choice(chances, exclusive=False, id="each")
+    for answer in separate["answers"]:
+        answer["id"] += "e"
+    separate["answers"][0]["resolution"] = "YES"
+    venue.markets = [manifold_market(f"old{n}", isResolved=True) for n in range(500)]
+    venue.markets += [manifold_market(), manifold_choice(chances), separate]
+    venue.markets.append(manifold_market("perp", outcomeType="STONK"))
+    venue.users["Ana"] = "u1"
+    venue.metrics["u1"] = {row["id"]: [manifold_metric(YES=8, NO=-1e-13)] for row in venue.markets}
+    venue.metrics["u1"]["city1"] += [manifold_metric("a1", NO=40), manifold_metric("a2", YES=0.2)]
+    venue.metrics["u1"]["each"] += [manifold_metric("a0e", YES=9), manifold_metric("a2e", NO=12)]
+    change = await bench.follow("@Ana")
+    await bench.keeper.go_round()
+    assert await bench.held() == [
+        ("manifold:city1", "Not Lima", 40),
+        ("manifold:each/a2e", "No", 12),
+        ("manifold:rain1", "Yes", 8),
+    ]
+    assert (len(change.skipped), (await bench.report()).totals.count) == (1, 0)
+    with pytest.raises(MeshError, match="no user ana"):
+        await bench.follow("manifold.markets/ana")
+
+
+async def test_polymarkets_history_finds_its_markets_by_their_wording(bench, product):
+    rows = [numbered(product, 2, question="Will Ajax win?"), numbered(product, 3)]
+    product.gamma.events = [{"id": "9", "title": "Will Ajax win? Or not", "markets": rows}]
+    change = await bench.load(
+        *("Will Ajax win?,Buy,4,10,No,1", "Will Ajax,Buy,4,10,No,1"),
+        header="marketName,action,usdcAmount,tokenAmount,tokenName,timestamp",
+    )
+    assert change.skipped == ['line 3: Polymarket has no open market called "Will Ajax".']
+    assert await bench.held() == [("polymarket:2", "No", 10)]
+
+
+@pytest.mark.parametrize("typed", ["0x" + "c3" * 32, "c3" * 32, f"polymarket:0x{'c3' * 32}"])
+def test_a_private_key_is_refused_and_not_repeated(typed):
+    with pytest.raises(MeshError, match="Never give a private key") as refusal:
+        account_in(typed)
+    assert "c3c3" not in str(refusal.value)
