@@ -4,8 +4,8 @@ import csv
 import json
 
 import pytest
-from oddsmesh import Client
 
+from oddsmesh import Client
 from tests.support.product import LOCAL, Product, eventually
 from tests.support.venues import gamma_market, hours_on, polymarket_position
 
