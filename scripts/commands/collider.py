@@ -14,6 +14,7 @@ from mesh.errors import MeshError, explain
 from scripts.commands import collider_offline
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
+from shared.clock import now
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import read_id
 from shared.config.documents import read_document
@@ -132,7 +133,7 @@ def window(
     throws: Annotated[int | None, typer.Option(min=1, max=1_000_000, help="Its length.")] = None,
     home_folder: HomeOption = None,
 ) -> None:
-    """Play, and score the next run of throws by itself. `resume` ends the window."""
+    """Play, and score the next run of throws by itself. `resume`, during play, ends it."""
     order = ControlPlanner.model_validate(
         {"action": kind.replace("-", "_"), "throws_target": throws}
     )
@@ -144,7 +145,7 @@ def target(
     game: Annotated[str, typer.Argument(help="A game's id, or `clear`.")],
     home_folder: HomeOption = None,
 ) -> None:
-    """Have one game tried first. That lasts while it is eligible, until a throw is made in it."""
+    """Have one game tried first. That lasts until a throw is made in it, or it closes."""
     if game == "clear":
         _tell(home_folder, ControlPlanner(action="clear_target_game"), "There is no target game.")
         return
@@ -158,14 +159,22 @@ def target(
 @app.command(epilog="Example: mesh collider overlay overlay.json")
 def overlay(file: FileOrClear, home_folder: HomeOption = None) -> None:
     """Set the tactical overlay. It reorders the throws that are worth making."""
-    _tell(home_folder, SetOverlay(overlay=_read(file, Overlay)), "The overlay is stored.")
+    given = _read(file, Overlay)
+    _tell(home_folder, SetOverlay(overlay=given), _stored("overlay", given))
 
 
 @app.command(epilog="Example: mesh collider candidates candidates.json")
 def candidates(file: FileOrClear, home_folder: HomeOption = None) -> None:
     """Offer exact throws. They are simulated first, and ranked with the rest."""
-    message = SetCandidateSet(candidate_set=_read(file, CandidateSet))
-    _tell(home_folder, message, "The candidate set is stored.")
+    given = _read(file, CandidateSet)
+    _tell(home_folder, SetCandidateSet(candidate_set=given), _stored("candidate set", given))
+
+
+def _stored(name: str, given: Overlay | CandidateSet | None) -> str:
+    if given is None:
+        return f"The {name} is cleared."
+    lapsed = "" if given.is_active(now()) else ", but it has expired and has no effect"
+    return f"The {name} is stored{lapsed}."
 
 
 def _read(file: str, shape: type[T]) -> T | None:

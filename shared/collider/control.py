@@ -74,8 +74,10 @@ class Control(Camel):
         if action in ("target_game", "clear_target_game"):
             changes |= {"target_game_id": game_id, "target_miss": None}
         elif action == "start":
-            changes |= _REGULAR | {"state": "live", "is_session_over": False}
-            changes |= {"window": None, "exclusive": False}
+            changes |= {"state": "live", "is_session_over": False}
+            # After a pause a window goes on. Only a start during play ends it.
+            if self.state == "live":
+                changes |= _REGULAR | {"window": None, "exclusive": False}
             if self.is_session_over:
                 changes["session_id"] = new_session_id()
         else:

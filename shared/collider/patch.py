@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, create_model, model_validator
 
+from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import Moment
 from shared.collider.doctrine import ChosenWeights
 from shared.collider.schema import Camel
@@ -66,7 +67,15 @@ def patched(stored: PlannerSettings, patch: Patch) -> dict[str, Any]:
         document[key] = value
         if value is None:
             del document[key]
-    result = PlannerSettings.model_validate(document).as_json()
+    settings = PlannerSettings.model_validate(document)
+    least, most = settings.min_throw_usd, settings.max_throw_usd
+    if changes.keys() & {"minThrowUsd", "maxThrowUsd"} and most is not None and most < (least or 0):
+        raise MeshError(
+            f"The largest throw, ${most:,.2f}, would be below the smallest, ${least:,.2f}; "
+            "change maxThrowUsd or minThrowUsd first.",
+            BAD_REQUEST,
+        )
+    result = settings.as_json()
     return {key: result[key] for key in changes}
 
 

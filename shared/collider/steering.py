@@ -9,7 +9,7 @@ from pydantic import Field, StrictBool, model_validator
 from shared.clock import Moment, now
 from shared.collider.schema import Camel, Count, Label, Notes, Number
 from shared.collider.throws import Controls
-from shared.collider.units import Id, Units
+from shared.collider.units import AssetId, Id, Units
 
 Source = Literal["grid", "history", "manual", "manager", "copy-seed"]
 _HoleType = Annotated[Count, Field(le=65_535)]
@@ -35,7 +35,7 @@ class Overlay(_Steering):
     hole_type_score_deltas: dict[Annotated[int, Field(ge=0, le=65_535)], Number] = Field(
         {}, max_length=100
     )
-    asset_score_deltas: dict[Id, Number] = Field({}, max_length=100)
+    asset_score_deltas: dict[AssetId, Number] = Field({}, max_length=100)
     candidate_source_score_deltas: dict[Source, Number] = {}
     candidate_score_deltas: dict[_Hash, Number] = Field({}, max_length=1000)
     pnl_bias_usd: Number = 0
@@ -54,7 +54,7 @@ class _ThrowSpec(_Named):
     angle_deg: Number = Field(ge=-36_000, le=36_000)
     speed_pct: Number
     spin_pct: Number
-    asset: Id
+    asset: AssetId
     amount: Units = Field(gt=0)
     enabled: StrictBool = True
     tags: _Tags = []

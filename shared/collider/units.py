@@ -11,6 +11,7 @@ E8 = 10**8
 USDC = "01" * 32
 CLC = "03" * 32
 
+_BY_SYMBOL = {"USDC": USDC, "CLC": CLC}
 _HEX_ID = re.compile(r"[0-9a-f]{64}")
 _DIGITS = re.compile(r"[0-9]{1,39}")
 
@@ -27,6 +28,13 @@ def read_id(written: object) -> str:
     return text
 
 
+def _read_asset(written: object) -> str:
+    try:
+        return _BY_SYMBOL.get(str(written).strip().upper()) or read_id(written)
+    except ValueError as error:
+        raise ValueError(f"{error}, or {' or '.join(_BY_SYMBOL)}") from None
+
+
 def _read_units(written: object) -> int:
     text = str(written).strip()
     if not isinstance(written, str | int) or not _DIGITS.fullmatch(text) or int(text) >= 2**128:
@@ -37,6 +45,12 @@ def _read_units(written: object) -> int:
 Id = Annotated[
     str, BeforeValidator(read_id), WithJsonSchema({"type": "string", "pattern": "^[0-9a-f]{64}$"})
 ]
+AssetId = Annotated[
+    str,
+    BeforeValidator(_read_asset),
+    WithJsonSchema({"type": "string", "pattern": "^([0-9a-f]{64}|USDC|CLC)$"}),
+]
+"""As a person may write it. Only these two symbols mean the same id on every chain."""
 Units = Annotated[
     int,
     BeforeValidator(_read_units),

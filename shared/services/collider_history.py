@@ -15,6 +15,8 @@ class Reveals(Camel):
     count: int
     returned: int
     rows: list[ResultEntry]
+    last_in_game: list[str]
+    """The `decisionId` of each row that is our last in its game, whose profit they all carry."""
 
 
 class Games(Camel):
@@ -47,8 +49,9 @@ async def reveals(
     for row in rows if with_artifacts else ():
         row.commit_payload = await document(row.prediction_commit.cid)
         row.reveal_payload = await document(row.prediction_reveal.cid)
+    last = await collider_games.last_throws(tx, chain, {row.game_id for row in rows})
     count = await stakes.count_results(tx, chain, game_id, decision_id)
-    return Reveals(count=count, returned=len(rows), rows=rows)
+    return Reveals(count=count, returned=len(rows), rows=rows, last_in_game=last)
 
 
 async def scores_between(

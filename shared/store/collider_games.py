@@ -47,6 +47,8 @@ class GameTotals(Camel):
     tracked: int
     resolved: int
     pnl_usd: float
+    live_stake_usd: float
+    """Everyone's, in the games that are in play."""
     curve: list[ProfitPoint]
     """The running profit after each of the newest games, oldest first."""
 
@@ -99,6 +101,17 @@ async def leaders(tx: Transaction, chain: str, game_id: str) -> Row | None:
         "SELECT leaders FROM collider_seen_games WHERE chain = ? AND game_id = ?", chain, game_id
     )
     return json.loads(row["leaders"]) if row and row["leaders"] else None
+
+
+async def last_throws(tx: Transaction, chain: str, game_ids: Collection[str]) -> list[str]:
+    """The id of our last settled throw in each of these games."""
+    rows = await tx.rows(
+        "SELECT decision_id, MAX(seq) FROM collider_throws INDEXED BY collider_throws_by_game"
+        " WHERE chain = ? AND game_id IN (SELECT value FROM json_each(?)) AND result IS NOT NULL"
+        " GROUP BY game_id",
+        *(chain, json.dumps(list(game_ids))),
+    )
+    return [row["decision_id"] for row in rows]
 
 
 async def page(
@@ -164,12 +177,17 @@ async def totals(tx: Transaction, chain: str) -> GameTotals:
         " WHERE chain = ? ORDER BY rowid DESC LIMIT ?",
         *(chain, _CHARTED_GAMES),
     )
+    (live,) = await tx.rows(
+        "SELECT TOTAL(stake_usd) AS live_stake_usd FROM collider_seen_games"
+        " WHERE chain = ? AND is_live = 1",
+        chain,
+    )
     total_e8, curve = row.pop("pnl_e8"), []
     pnl_usd = float(from_e8(total_e8))
     for game in newest:
         curve.append(ProfitPoint(ts=game["settled_at"], pnl_usd=float(from_e8(total_e8))))
         total_e8 -= game["pnl_e8"]
-    return GameTotals(**row, pnl_usd=pnl_usd, curve=curve[::-1])
+    return GameTotals(**row, **live, pnl_usd=pnl_usd, curve=curve[::-1])
 
 
 async def flows(tx: Transaction, chain: str, session_id: str) -> dict[str, AssetFlow]:

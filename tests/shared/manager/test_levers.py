@@ -6,10 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.comanager.loosening import loosened
+from mesh.errors import MeshError
 from shared.collider.audit import audit
 from shared.collider.control import Control
 from shared.collider.patch import SettingsPatch, patched
 from shared.collider.settings import PlannerSettings
+from shared.collider.steering import Overlay
 from shared.collider.units import CLC, USDC
 from shared.manager.levers import Levers
 from shared.protocol.manager import Change
@@ -66,9 +68,32 @@ def test_a_loosened_limit_is_flagged(old, new, flagged):
     assert loosened(having(**old), having(**new)) == flagged
 
 
+@pytest.mark.parametrize("patch", [{"maxThrowUsd": 1.5}, {"minThrowUsd": 13}])
+def test_a_largest_throw_below_the_smallest_is_refused(patch):
+    with pytest.raises(MeshError, match=r"largest throw, \$1.*below the smallest"):
+        patched(DEFAULTS, SettingsPatch.model_validate(patch))
+    assert patched(having(**patch), SettingsPatch(stopLossUsd=5)) == {"stopLossUsd": 5}
+
+
+def test_steering_names_an_asset_by_its_symbol():
+    assert Overlay(assetScoreDeltas={" usdc": 1, "CLC": 2}).asset_score_deltas == {USDC: 1, CLC: 2}
+
+
+@pytest.mark.parametrize("pause", ["stop", "auto_pause_stop_loss"])
+@pytest.mark.parametrize("is_finished", [False, True])
+def test_a_window_outlasts_a_pause_and_ends_at_a_start_during_play(pause, is_finished):
+    control = Control().opening("full_clean", 1 if is_finished else 20, 7, True).having_thrown()
+    resumed = control.after(pause, "").after("start", "")
+    kept = {"window", "exclusive", "mode", "throws_target", "state"}
+    assert resumed.model_dump(include=kept) == control.model_dump(include=kept)
+    assert resumed.after("start", "").model_dump(include=kept) == Control().model_dump(include=kept)
+
+
 @given(st.dictionaries(st.sampled_from(LIMITS), st.none() | st.decimals(0, 10**6, places=2)))
 def test_a_change_flags_each_raised_cap_and_its_before_undoes_it(patch):
-    levers = Levers("c", having(stopLossUsd=None, maxThrowUsd=3), Control(), None, None)
+    levers = Levers(
+        "c", having(stopLossUsd=None, minThrowUsd=0, maxThrowUsd=3), Control(), None, None
+    )
     before, after = levers.difference(Change(kind="settings_patch", payload=patch))
     changed = levers.having("settings_patch", after)
     raised = {key for key in after if before[key] is not None and after[key] > before[key]}

@@ -84,7 +84,7 @@ function settlement({ decisionId, ts, gameId, actual }) {
     ts,
     mark: badge("Settled", "accent"),
     words: [profit(actualPnlUsd), " on game ", gameLink(gameId), "."],
-    note: `Our last ball: hole ${hole(actualHoleType)}; it predicted ${hole(predictedHoleType)}`,
+    note: `Our last ball: ${hole(actualHoleType, gameId)}; it predicted ${hole(predictedHoleType, gameId)}`,
   };
 }
 

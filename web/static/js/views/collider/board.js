@@ -2,7 +2,7 @@
 
 import { h } from "../../core/dom.js";
 import { usd } from "../../core/format.js";
-import { hole, WIN } from "./marks.js";
+import { holeName, WIN } from "./marks.js";
 
 const TRAIL_STEPS = 30;
 export const PATHS_SHOWN = 3;
@@ -52,11 +52,12 @@ export function board(replay, frame, showsPaths) {
       }),
     ),
     showsPaths && still.paths,
-    balls.map((each) =>
-      ball(each, Math.floor((frame - (each.firstFrame ?? 0)) / stride), scene.width),
-    ),
+    balls.map((each) => ball(each, Math.floor((frame - (each.firstFrame ?? 0)) / stride), scene)),
   );
 }
+
+/** @param {Api.Scene["holes"][number] | undefined} hole */
+const nameOf = (hole) => (hole ? holeName(hole.name) || `Type ${hole.type}` : "no hole");
 
 /** @param {Api.Scene} scene */
 function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackhole }) {
@@ -74,9 +75,9 @@ function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackho
       h(
         "g",
         null,
-        h("title", null, `Hole ${hole(each.type)}`),
+        h("title", null, `Hole type ${each.type}`),
         shape(each.type === WIN ? "hole win" : "hole", each),
-        h("text", { x: each.center[0], y: each.center[1], dy: "0.35em" }, each.name || each.type),
+        h("text", { x: each.center[0], y: each.center[1], dy: "0.35em" }, nameOf(each)),
       ),
     ),
     blackhole && [
@@ -103,8 +104,8 @@ const paths = ({ candidates, scene }) =>
     }),
   );
 
-/** One that has landed stays, faintly, where it was last seen. @param {Api.BallPath} ball @param {number} step @param {number} width */
-function ball({ path, own, valueUsd, symbol, holeType }, step, width) {
+/** One that has landed stays, faintly, where it was last seen. @param {Api.BallPath} ball @param {number} step @param {Api.Scene} scene */
+function ball({ path, own, valueUsd, symbol, holeType }, step, { width, holes }) {
   const at = path[Math.min(step, path.length - 1)];
   if (!at) return null;
   const [[x, y, radius], hasLanded] = [at, step >= path.length];
@@ -112,7 +113,11 @@ function ball({ path, own, valueUsd, symbol, holeType }, step, width) {
   return h(
     "g.ball",
     { class: `${own ? "own" : "rival"}${hasLanded ? " landed" : ""}` },
-    h("title", null, `${usd(valueUsd)} in ${symbol}, to hole ${hole(holeType)}`),
+    h(
+      "title",
+      null,
+      `${usd(valueUsd)} in ${symbol}, to ${nameOf(holes.find(({ type }) => type === holeType))}`,
+    ),
     h("path.track", { d: track(trail, width) }),
     h("circle", { cx: x, cy: y, r: radius }),
     own && h("circle.core", { cx: x, cy: y, r: radius / 3 }),

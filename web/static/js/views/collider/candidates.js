@@ -39,7 +39,7 @@ export function candidates(search) {
       [
         "Hole",
         ({ basePrediction: { holeType, winnerValuePct } }) => [
-          hole(holeType),
+          hole(holeType, search.gameId),
           h("p.note", null, `wins ${percent(winnerValuePct / 100)}`),
         ],
       ],

@@ -8,10 +8,11 @@ import { axisAlong, axisOver, lineChart } from "../../ui/chart.js";
 import { card, code, empty, facts, profit, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { aim } from "./candidates.js";
-import { gameStatus, urgentThrow } from "./games.js";
+import { gameStatus } from "./games.js";
 import { hole, label } from "./marks.js";
 import { replay } from "./replay.js";
 import { settlement } from "./settlement.js";
+import { targetNotice, urgentThrow } from "./target.js";
 
 /** @param {string} gameId @param {Api.ManagerState} state */
 export function gamePage(gameId, state) {
@@ -58,6 +59,8 @@ const context = (game, state) =>
       ["Last seen", moment(game.lastSeenAt)],
     ]),
     game.status === "live" && urgentThrow(game, state),
+    [state.control?.targetGameId, state.control?.targetMiss?.gameId].includes(game.gameId) &&
+      targetNotice(state.control),
   );
 
 /** @param {Api.ThrowEntry[]} throws */
@@ -110,7 +113,7 @@ function history(throws, results) {
     ["Mass", (each) => number(each.basePrediction.massUsd, 2), "number"],
     ["Base score", (each) => number(each.baseScore.final), "number"],
     ["Adjusted", (each) => number(each.adjustedScore.final), "number"],
-    ["Predicted hole", (each) => hole(each.basePrediction.holeType)],
-    ["Actual hole", (each) => hole(landed(each))],
+    ["Predicted hole", (each) => hole(each.basePrediction.holeType, each.gameId)],
+    ["Actual hole", (each) => hole(landed(each), each.gameId)],
   ]);
 }

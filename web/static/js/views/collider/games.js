@@ -1,13 +1,13 @@
-import { post, withQuery } from "../../core/api.js";
+import { withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, inWords, moment, number, short, signedUsd, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { amounts } from "../../core/units.js";
-import { command } from "../../ui/buttons.js";
 import { axisAlong, axisOver, lineChart } from "../../ui/chart.js";
 import { badge, card, code, empty, facts, lines, profit, stats, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
 import { assetsOf, gameLink, label } from "./marks.js";
+import { targetNotice, urgentThrow } from "./target.js";
 
 const pager = new Pager(10);
 
@@ -23,6 +23,7 @@ export function games(state) {
       figures(totals, state),
       h("div.grid.lead", null, curve(totals), health(state)),
     ]),
+    targetNotice(state.control),
     card(
       { title: "Games", note: "Live games first. Throws and value are ours / everyone's." },
       when(page, ({ games }) =>
@@ -84,24 +85,8 @@ export function games(state) {
 export const gameStatus = ({ status }) =>
   badge(status === "live" ? "In play" : inWords(status), status === "live" ? "accent" : "plain");
 
-/** @param {Api.SeenGame} game @param {Api.ManagerState} state */
-export function urgentThrow({ gameId }, { control, planner }) {
-  const isTarget = control?.targetGameId === gameId;
-  return command(
-    isTarget ? "Targeted" : "Urgent Throw",
-    () => post("/api/manager/target-game", { gameId }),
-    {
-      key: gameId,
-      class: "small",
-      done: "It will try this game first, if it is eligible.",
-      "aria-disabled": isTarget || !planner.running,
-    },
-  );
-}
-
 /** @param {Api.Games["totals"]} totals @param {Api.ManagerState} state */
-function figures({ tracked, resolved, pnlUsd }, { planner: { session }, latestEligibility }) {
-  const live = latestEligibility?.perGame;
+function figures({ tracked, resolved, pnlUsd, liveStakeUsd }, { planner: { session } }) {
   return h(
     "div.card",
     null,
@@ -110,11 +95,7 @@ function figures({ tracked, resolved, pnlUsd }, { planner: { session }, latestEl
       ["Resolved", number(resolved), "with a stake of ours"],
       ["Profit", profit(pnlUsd), "over every session"],
       ["Pending", usd(session?.openUsd), session && `in ${counted(session.openThrows, "throw")}`],
-      [
-        "In live games",
-        usd(live?.reduce((sum, game) => sum + game.stakeUsd, 0)),
-        "everyone's stakes",
-      ],
+      ["In live games", usd(liveStakeUsd), "everyone's stakes"],
     ),
   );
 }

@@ -7,6 +7,10 @@ import { watch } from "../../core/poll.js";
 import { badge } from "../../ui/parts.js";
 
 export const WIN = 3;
+/** By type, from 1. */
+const STANDARD_HOLES = ["DRAW", "-100%", "WIN", "-50%", "-1%", "T=1%", "T=2%", "T=5%", "T=10%"];
+/** @type {Map<string, Map<number, string>>} */
+const holesDrawn = new Map();
 const ASSETS_EVERY_MS = 300_000;
 
 /** @type {Record<string, string>} */
@@ -28,6 +32,30 @@ export const MEANINGS = {
   "NO-CAND": "No game can be played just now.",
 };
 
+/** @type {Record<string, string>} */
+const REASONS = {
+  cooldown: "the rest between throws was not over",
+  per_game_cap: "the game had its most throws",
+  session_cap: "the session had its most throws",
+  target_profit: "the profit target was reached",
+  target_balance: "the target balance was reached",
+  asset_not_allowed: "the asset is not among those that may be staked",
+  asset_blocked: "the asset is never staked",
+  reserve_balance: "the wallet holds no more than its reserve",
+  no_balance_for_amounts: "the wallet cannot cover the stake",
+  missing_price_basis: "the asset has no price",
+  below_game_min_throw: "the stake is under the game's minimum",
+  below_min_throw_usd: "the stake is under your smallest throw",
+  above_max_throw_usd: "the stake is over your largest throw",
+  above_max_single_throw_usd: "the stake is over your hard cap",
+  above_game_exposure: "the stake would pass the most for one game",
+  no_candidates_after_filter: "no size was allowed",
+  search_budget_stop: "the search ran out of time",
+  below_min_game_stake: "the game held too little",
+  no_game: "no game could be played",
+  stop_loss: "the stake could take the session past its stop-loss",
+};
+
 /** Exactly as the planner spells it. @param {string | null} code */
 export function label(code) {
   if (!code) return MISSING;
@@ -39,8 +67,24 @@ export function label(code) {
 export const gameLink = (gameId, text = h("code", null, short(gameId))) =>
   h("a", { href: hrefTo("collider", "games", gameId) }, text);
 
-/** @param {number | null | undefined} type */
-export const hole = (type) => (type === WIN ? `${WIN} (win)` : String(type ?? MISSING));
+/** As the board names it. @param {number | null | undefined} type @param {string} [gameId] */
+export function hole(type, gameId = undefined) {
+  if (type === null || type === undefined) return MISSING;
+  const name = (gameId && holesDrawn.get(gameId)?.get(type)) || STANDARD_HOLES[type - 1];
+  return name ? holeName(name) : `Type ${type}`;
+}
+
+/** @param {string} name */
+export const holeName = (name) => name.replace(/^-/, "−");
+
+/** A map may have holes of its own, whose names come only with its replay. @param {string} gameId @param {Api.Scene} scene */
+export function noteHoles(gameId, { holes }) {
+  holesDrawn.set(gameId, new Map(holes.map(({ type, name }) => [type, name])));
+}
+
+/** @param {string[]} reasons */
+export const inPlainWords = (reasons) =>
+  reasons.map((reason) => REASONS[reason] ?? reason.replaceAll("_", " ")).join("; ");
 
 /** @param {Api.GameBonus} bonus */
 export const bonusName = ({ kind }) => (typeof kind === "string" ? kind : Object.keys(kind).join());

@@ -4,12 +4,13 @@ import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, number, usd } from "../../core/format.js";
 import { command } from "../../ui/buttons.js";
-import { badge, card, empty, notice, profit, stats } from "../../ui/parts.js";
+import { badge, card, empty, profit, stats } from "../../ui/parts.js";
 import { activity } from "./activity.js";
 import { candidates } from "./candidates.js";
 import { gameLink, label, MEANINGS } from "./marks.js";
 import { followed, replay } from "./replay.js";
 import { steering } from "./steering.js";
+import { targetNotice } from "./target.js";
 
 /** @param {Api.ManagerState} state */
 export const play = (state) => [
@@ -29,7 +30,7 @@ const windowName = (mode) => (mode.startsWith("baseline") ? "Baseline run" : "Sc
 /** @param {Api.ManagerState} state @param {Api.Control} standing */
 function controls({ planner, eligibilityCode, profile, runtime }, standing) {
   const { session, running } = planner;
-  const { state, mode, throwsTarget, lastMessage, targetGameId, isSessionOver } = standing;
+  const { state, mode, throwsTarget, lastMessage, isSessionOver } = standing;
   const isPlaying = state === "live";
   /** @param {string} name @param {string} action @param {number} throws */
   const scoring = (name, action, throws) =>
@@ -43,7 +44,6 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
         "aria-disabled": !running || isSessionOver,
       },
     );
-  const limit = runtime?.stopLossUsd ?? null;
   return h(
     "section.card",
     { "aria-label": "Controls" },
@@ -73,11 +73,7 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
     ),
     stats(
       ["Last cycle", label(eligibilityCode), MEANINGS[eligibilityCode]],
-      [
-        "Session profit",
-        profit(session?.realisedUsd),
-        limit === null ? "no stop-loss" : `stop-loss ${usd(limit)}`,
-      ],
+      ["Session profit", profit(session?.realisedUsd), stopLoss(runtime)],
       [
         "Throws",
         number(session?.throws),
@@ -86,17 +82,14 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
       ["At stake", usd(session?.openUsd), session && `in ${counted(session.openThrows, "throw")}`],
       ["Style", profile?.doctrineLabel, profile?.effective.riskMode],
     ),
-    targetGameId &&
-      notice(
-        "plain",
-        "It will try game ",
-        gameLink(targetGameId),
-        " first, if that is eligible. ",
-        control("Clear the target", { action: "clear_target_game" }, "There is no target.", {
-          class: "small",
-        }),
-      ),
+    targetNotice(standing),
   );
+}
+
+/** @param {Api.PlannerSettings | null} settings */
+function stopLoss(settings) {
+  if (!settings) return "stop-loss unknown: the settings cannot be read";
+  return settings.stopLossUsd === null ? "no stop-loss" : `stop-loss ${usd(settings.stopLossUsd)}`;
 }
 
 /** @param {Api.ManagerState} state */

@@ -8,6 +8,7 @@ import { legendEntry } from "../../ui/chart.js";
 import { icon } from "../../ui/icons.js";
 import { card, empty, when } from "../../ui/parts.js";
 import { board, PATHS_SHOWN } from "./board.js";
+import { noteHoles } from "./marks.js";
 
 const DWELL_MS = 12_000;
 const LONGEST_STEP_MS = 100;
@@ -52,6 +53,7 @@ export function replay(gameId, { running }, { aside, version }) {
   /** @type {Resource<Api.Replay>} */
   const traced = watch(`/api/manager/replay?gameId=${encodeURIComponent(gameId)}`, ONCE, version);
   const { scene, engine } = traced.data ?? {};
+  if (scene) noteHoles(gameId, scene);
   return card(
     {
       title: scene ? `Replay: ${scene.name}` : "Replay",

@@ -27,6 +27,10 @@ export async function save(patch) {
     throw new Error(`Saved, but not in force. ${answer.runtimeSyncError}`);
 }
 
+/** The API gives a time's bounds in milliseconds. @param {string} complaint */
+const inSeconds = (complaint) =>
+  complaint.replace(/(?<=\b(?:to|from|than) )\d+(?:e\+\d+)?/g, (ms) => `${Number(ms) / 1000} s`);
+
 /** @param {Api.PlannerSettings} settings @param {string} path @returns {unknown} */
 const valueAt = (settings, path) =>
   path.split(".").reduce((within, name) => Object(within)[name], /** @type {unknown} */ (settings));
@@ -59,11 +63,17 @@ export function fieldsFor(settings) {
   /** @param {string} name @param {string} label */
   function seconds(name, label) {
     const ms = valueAt(settings, name);
-    const read = (/** @type {string} */ typed) =>
-      typed ? Math.round(1000 * (numberIn(typed) ?? 0)) : null;
-    return field(name, label, read, {
+    return form.field({
+      name,
+      label,
       unit: "s",
       stored: typeof ms === "number" ? String(ms / 1000) : "",
+      async save(typed) {
+        const given = numberIn(typed);
+        await change(name, given && Math.round(1000 * given)).catch((error) => {
+          throw new Error(inSeconds(sentenceOf(error)));
+        });
+      },
     });
   }
 

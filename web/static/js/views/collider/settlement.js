@@ -34,13 +34,13 @@ const players = ({ actual, botUser }) =>
   );
 
 /** @param {Api.ResultEntry} result */
-function holes({ actual: { wholeGame } }) {
+function holes({ gameId, actual: { wholeGame } }) {
   const most = Math.max(...Object.values(wholeGame.hole_type_counts));
   const rows = Object.entries(wholeGame.hole_type_counts).map(([type, count]) =>
     h(
       "li",
       null,
-      h("span", null, `Hole ${hole(Number(type))}`),
+      h("span", null, hole(Number(type), gameId)),
       meter(count / most, `${count} balls`),
       h("strong", null, `${wholeGame.user_hole_type_counts[type] ?? 0} / ${count}`),
     ),

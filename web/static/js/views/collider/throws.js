@@ -10,19 +10,23 @@ import { bonusName, gameLink, hole } from "./marks.js";
 const pager = new Pager(15);
 
 export function settledThrows() {
-  /** @type {Resource<{ count: number, rows: Api.ResultEntry[] }>} */
+  /** @type {Resource<Api.Reveals>} */
   const page = watch(withQuery("/api/manager/reveals", pager.query));
   return card(
     {
       title: "Settled throws",
-      note: "Profit and bonuses belong to the whole game, so its throws share them.",
+      note: "Profit and bonuses belong to a whole game. They stand once, beside our last throw in it.",
     },
-    when(page, ({ rows }) =>
+    when(page, ({ rows, lastInGame }) =>
       rows.length
         ? table("Settled throws", pager.shown(rows), (row) => row.decisionId, [
             ["Game", (row) => [gameLink(row.gameId), h("p.note", null, moment(row.ts))]],
             ["Hole", landing],
-            ["Game profit", gain, "number"],
+            [
+              "Game profit",
+              once(lastInGame, gain, h("span.note", null, "with its last throw")),
+              "number",
+            ],
             [
               "On the chain",
               ({ actual }) =>
@@ -40,13 +44,8 @@ export function settledThrows() {
                 lines(amounts(actual.throwMatch.returned_by_asset, actual.wholeGame.asset_meta)),
               "number",
             ],
-            [
-              "Game in → out",
-              ({ actual: { wholeGame } }) =>
-                `${usd(wholeGame.stake_usd)} → ${usd(wholeGame.returned_usd)}`,
-              "number",
-            ],
-            ["Bonuses", bonuses, "prose"],
+            ["Game in → out", once(lastInGame, inAndOut), "number"],
+            ["Bonuses", once(lastInGame, bonuses), "prose"],
           ])
         : empty("No throw has settled yet", "A throw is listed once its game is over."),
     ),
@@ -54,12 +53,29 @@ export function settledThrows() {
   );
 }
 
+/**
+ * @param {string[]} lastInGame
+ * @param {(result: Api.ResultEntry) => Child} cell
+ * @param {Child} [otherwise]
+ * @returns {(result: Api.ResultEntry) => Child}
+ */
+const once =
+  (lastInGame, cell, otherwise = "") =>
+  (result) =>
+    lastInGame.includes(result.decisionId) ? cell(result) : otherwise;
+
 /** @param {Api.ResultEntry} result */
-function landing({ actual }) {
+const inAndOut = ({ actual: { wholeGame } }) =>
+  `${usd(wholeGame.stake_usd)} → ${usd(wholeGame.returned_usd)}`;
+
+/** @param {Api.ResultEntry} result */
+function landing({ gameId, actual }) {
   const { actualHoleType, predictedHoleType } = actual.expectationVsActual;
   const note =
-    actualHoleType === predictedHoleType ? "as predicted" : `predicted ${hole(predictedHoleType)}`;
-  return [hole(actualHoleType), h("p.note", null, note)];
+    actualHoleType === predictedHoleType
+      ? "as predicted"
+      : `predicted ${hole(predictedHoleType, gameId)}`;
+  return [hole(actualHoleType, gameId), h("p.note", null, note)];
 }
 
 /** @param {Api.ResultEntry} result */
