@@ -2227,6 +2227,7 @@ export interface GameTotals {
   tracked: number;
   resolved: number;
   pnlUsd: number;
+  liveStakeUsd: number;
   curve: ProfitPoint[];
 }
 export interface ProfitPoint {
@@ -2928,6 +2929,7 @@ export interface Reveals {
   count: number;
   returned: number;
   rows: ResultEntry[];
+  lastInGame: string[];
 }
 export interface RunEligibility {
   globalReasons: (

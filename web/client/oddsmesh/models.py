@@ -2404,6 +2404,7 @@ class GameTotals(Model):
     tracked: int
     resolved: int
     pnl_usd: Annotated[float, Field(alias="pnlUsd")]
+    live_stake_usd: Annotated[float, Field(alias="liveStakeUsd")]
     curve: list[ProfitPoint]
 
 
@@ -3004,6 +3005,7 @@ class Reveals(Model):
     count: int
     returned: int
     rows: list[ResultEntry]
+    last_in_game: Annotated[list[str], Field(alias="lastInGame")]
 
 
 class RunEntry(Model):
