@@ -9,7 +9,7 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.commands.options import DepthOption, chance_in, filled, note_in
+from scripts.commands.options import DepthOption, MineOption, NotesOption, filled, notes_in
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import interruptible
@@ -75,18 +75,8 @@ def run_duel(
         str | None, _text("--second-judge", "A deep duel's; else the judge's.", "MODEL")
     ] = None,
     third_judge: Annotated[str | None, _text("--third-judge", "The same.", "MODEL")] = None,
-    mine: Annotated[
-        float | None,
-        typer.Option(
-            parser=chance_in,
-            metavar="CHANCE",
-            help="Your own chance of the bull's outcome, as 0.55 or 55%. It is scored too.",
-        ),
-    ] = None,
-    notes: Annotated[
-        list[str] | None,
-        _text("--note", "What you know, or a text file of it. It becomes evidence.", "TEXT|FILE"),
-    ] = None,
+    mine: MineOption = None,
+    notes: NotesOption = None,
     resume: Annotated[
         str | None, _text("--resume", "Go on with a duel that stopped.", "DUEL_ID")
     ] = None,
@@ -124,7 +114,7 @@ def run_duel(
             depth=depth,
             turns=turns,
             mine=mine,
-            note="\n\n".join(map(note_in, notes or [])) or None,
+            note=notes_in(notes),
             duel_id=settings.delphi_duel_id,
             **models,
         )

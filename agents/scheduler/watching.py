@@ -11,6 +11,7 @@ from agents.scheduler.runner import Opened, Runner
 from mesh.errors import BAD_REQUEST, MeshError, TryAgain
 from mesh.text import one_line
 from shared.clock import now
+from shared.duel.advice import PlainAdvice, named
 from shared.duel.terms import frame
 from shared.markets.market import Market
 from shared.markets.venues import VENUES
@@ -32,16 +33,17 @@ _CHECKS_BETWEEN_DUELS = 10
 
 class Watching(Runner[WatchSpec]):
     async def open(self, tx: Transaction, job_id: str, spec: WatchSpec, asker: str) -> Opened:
-        market, boxed = spec.terms.market, spec.boxed_webhook
+        market, outcome, boxed = spec.terms.market, spec.terms.outcome, spec.boxed_webhook
         if boxed and asker != OPERATOR:
             raise MeshError("Only the operator can set a webhook.", BAD_REQUEST)
         if asker != OPERATOR:
-            _require_no_more_spending(spec.terms, await watches.get(tx, market.ref))
-        known = await watches.job_of(tx, market.ref)
+            _require_no_more_spending(spec, await watches.get(tx, market.ref, outcome))
+        known = (await watches.jobs_on(tx, market.ref)).get(outcome)
         if not known and len(await watches.every(tx)) >= MAX_WATCHES:
-            raise MeshError(f"{MAX_WATCHES} markets are watched, which is the limit.", BAD_REQUEST)
-        await watches.add(tx, job_id, spec.terms, boxed and self.context.node.identity.unbox(boxed))
-        return Opened(known or job_id, market.question)
+            raise MeshError(f"There are {MAX_WATCHES} watches, which is the limit.", BAD_REQUEST)
+        webhook = boxed and self.context.node.identity.unbox(boxed)
+        await watches.add(tx, job_id, spec.terms, spec.view, webhook)
+        return Opened(known or job_id, f"{outcome}: " * bool(outcome) + market.question)
 
     async def run(self, job_id: str) -> None:
         """Until the market ends, which removes its watch."""
@@ -70,13 +72,13 @@ class Watching(Runner[WatchSpec]):
         except MeshError as error:
             trouble = self.settings.redactor()(str(error))
             async with self.database.writing() as tx:
-                if watch := await watches.get(tx, market.ref):
-                    await watches.update(tx, watch.model_copy(update={"trouble": trouble}))
+                if watch := await watches.of_job(tx, job_id):
+                    await watches.update(tx, job_id, watch.model_copy(update={"trouble": trouble}))
         except Exception:
             log.exception("the watch on %s hit a bug", market.ref)
 
     async def _review(self, tx: Transaction, job_id: str, quote: Market) -> StartDuel | None:
-        watch = await watches.get(tx, quote.ref)
+        watch = await watches.of_job(tx, job_id)
         if watch is None:
             return None
         if quote.has_ended:
@@ -89,6 +91,8 @@ class Watching(Runner[WatchSpec]):
         # A verdict with no fresh quote is neutral by default, which is no news.
         has_advice = bool(duel and await duels.quote_of(tx, duel.duel_id))
         watch.trouble = duel.error if duel else None
+        if duel and duel.status == "done":
+            watch.view = None
         if has_advice:
             watch.misses = 0
             await self._compare_position(tx, job_id, watch, quote)
@@ -105,7 +109,8 @@ class Watching(Runner[WatchSpec]):
                 watch.duel_id, watch.debated_at = str(uuid.uuid4()), now()
                 watch.debated_price, setup = watch.price, watch.terms.options.settled(self.settings)
                 request = start_request(watch.duel_id, quote, setup, watch.terms.choice)
-        await watches.update(tx, watch)
+                request = request.model_copy(update=dict(watch.view or {}))
+        await watches.update(tx, job_id, watch)
         return request
 
     async def _compare_position(
@@ -114,9 +119,10 @@ class Watching(Runner[WatchSpec]):
         _, advice = await duels.verdict_of(tx, watch.duel_id or "")
         if advice and advice.recommended_position != watch.position:
             position, previous = advice.recommended_position, watch.position
-            standing = "" if advice.proven or position == "neutral" else ", unproven"
-            news = f"is now {position}{standing} (was {previous}): {advice.position_reason}"
+            plain, was = PlainAdvice.of(advice), named(previous, advice)
+            news = f"is now {plain.in_words()} (was {was}): {advice.position_reason}"
             facts = {"duel_id": watch.duel_id, "position": position, "previous": previous}
+            facts["outcome"] = plain.side.outcome
             stake_usd = float(advice.stake_usd)
             await self._alert(tx, job_id, quote, "position", news, **facts, stake_usd=stake_usd)
             watch.position = position
@@ -143,16 +149,20 @@ class Watching(Runner[WatchSpec]):
         return age >= timedelta(seconds=wait_s)
 
 
-def _require_no_more_spending(terms: WatchTerms, known: Watch | None) -> None:
+def _require_no_more_spending(spec: WatchSpec, known: Watch | None) -> None:
     """A new watch is held to the defaults, or stopping one and starting it again would raise it."""
+    terms = spec.terms
     was = known.terms if known else WatchTerms(market=terms.market)
     if terms.every_s < was.every_s or terms.move < was.move:
         raise MeshError(
-            f"Only the operator can set every_s below {was.every_s:.0f}, or move below {was.move}.",
+            f"Only the operator can have it debated more often than every {was.every_s:.0f} "
+            f"seconds, or on a move of less than {was.move}.",
             BAD_REQUEST,
         )
-    # Another outcome is debated at once, and another model's cost may not be known.
-    if known and (terms.choice, terms.options) != (was.choice, was.options):
+    # A new view is debated at once, and another model's cost may not be known.
+    if known and (spec.view or terms.options != was.options):
         raise MeshError(
-            "Only the operator can change a watch's outcome, models, depth or turns.", BAD_REQUEST
+            "Only the operator can change a watch's models, depth or turns, "
+            "or give it a new forecast or note.",
+            BAD_REQUEST,
         )

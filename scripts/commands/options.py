@@ -77,6 +77,10 @@ def note_in(typed: str) -> str:
     return words
 
 
+def notes_in(typed: list[str] | None) -> str | None:
+    return "\n\n".join(map(note_in, typed or ())) or None
+
+
 def _depth(typed: str) -> str:
     depth = typed.strip().lower()
     if depth not in get_args(DuelDepth):
@@ -91,6 +95,23 @@ DepthOption = Annotated[
         parser=_depth,
         metavar="DEPTH",
         help="quick, standard or deep; else MESH_DEPTH. `mesh duels depths` compares them.",
+    ),
+]
+MineOption = Annotated[
+    float | None,
+    typer.Option(
+        "--mine",
+        parser=chance_in,
+        metavar="CHANCE",
+        help="Your own chance of the bull's outcome, as 0.55 or 55%. It is scored too.",
+    ),
+]
+NotesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--note",
+        metavar="TEXT|FILE",
+        help="What you know, or a text file of it. It becomes evidence.",
     ),
 ]
 VenuesOption = Annotated[

@@ -9,7 +9,14 @@ from pydantic import TypeAdapter, ValidationError
 from mesh import loop
 from mesh.errors import MeshError, explain
 from mesh.identity import ROUTER
-from scripts.commands.options import DepthOption, duration, filled
+from scripts.commands.options import (
+    DepthOption,
+    MineOption,
+    NotesOption,
+    duration,
+    filled,
+    notes_in,
+)
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.jobs import show_watchlist
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
@@ -24,7 +31,7 @@ from shared.services.jobs.watches import (
     Watchlist,
     WatchOrder,
     unwatch,
-    watch_on,
+    watches_on,
     watchlist,
     with_webhook,
 )
@@ -47,6 +54,8 @@ def watch(
     champion: Annotated[str | None, typer.Option(help="The outcome; else the favourite.")] = None,
     model: Annotated[str | None, typer.Option(help="provider:model; else the mesh's.")] = None,
     depth: DepthOption = None,
+    mine: MineOption = None,
+    notes: NotesOption = None,
     webhook: Annotated[
         str | None, typer.Option(metavar="URL", help="For its alerts; else MESH_WEBHOOK_URL.")
     ] = None,
@@ -56,10 +65,10 @@ def watch(
 ) -> None:
     """Debate a market again and again. Alerts say when the position changes or it resolves."""
     home, settings = open_home(home_folder)
-    if typed is None and (remove or webhook):
+    if typed is None and (remove or webhook or notes or mine is not None):
         raise typer.BadParameter("Name the market.")
     if typed and remove:
-        loop.run(_remove(home, settings, typed))
+        loop.run(_remove(home, settings, typed, champion))
     elif typed:
         order = filled(
             WatchOrder,
@@ -69,6 +78,8 @@ def watch(
             move=move and move / 100,
             model=model,
             depth=depth,
+            mine=mine,
+            note=notes_in(notes),
         )
         loop.run(_add(home, settings, order, webhook and _address(webhook)))
     listing = loop.run(_listing(home, settings))
@@ -95,12 +106,12 @@ async def _add(home: Home, settings: Settings, order: WatchOrder, webhook: str |
             await start_job(Operator(node), database, plan)
 
 
-async def _remove(home: Home, settings: Settings, typed: str) -> None:
+async def _remove(home: Home, settings: Settings, typed: str, outcome: str | None) -> None:
     async with Database.open(database_in_use(home, settings)) as database:
         async with Venues.open(settings) as venues:
-            job_id = await watch_on(database, venues, typed)
+            job_ids = await watches_on(database, venues, typed, outcome)
         async with mesh_session(home, settings, (ROUTER, SCHEDULER)) as node:
-            await unwatch(home, Operator(node), database, job_id)
+            await unwatch(home, Operator(node), database, job_ids)
 
 
 async def _listing(home: Home, settings: Settings) -> Watchlist:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from mesh.errors import MeshError
 from mesh.identity import ROUTER
 from scripts.mcp_server.tools import Json, Tools, few, plain
 from scripts.runtime.preflight import STOPS_JOBS, job_session
@@ -10,10 +11,10 @@ from shared.markets.venues import Venues
 from shared.names import MANAGER, SCHEDULER
 from shared.services.commands import Operator
 from shared.services.jobs.backtests.order import BacktestOrder
-from shared.services.jobs.control import JobPlan, follow_job, start_job, stop_job
+from shared.services.jobs.control import JobPlan, find_job, follow_job, start_job, stop_job
 from shared.services.jobs.rejudgings import RejudgingOrder
 from shared.services.jobs.report import job_report, list_jobs
-from shared.services.jobs.scans import ScanOrder
+from shared.services.jobs.scans import ScanOrder, scan_report
 from shared.services.jobs.watches import WatchOrder
 
 
@@ -28,11 +29,23 @@ class JobTools(Tools):
         async with self._store() as database:
             return plain(await job_report(database, self._settings, job_id))
 
+    async def get_scan(self, job_id: str | None = None, limit: int = 20) -> Json:
+        """A scan's best results, each with its advice, and its spend; with no id, the newest."""
+        async with self._store() as database:
+            scan_id = (await find_job(database, job_id)).job_id if job_id else None
+            async with database.reading() as tx:
+                scan = await scan_report(tx, scan_id)
+            if scan is None:
+                raise MeshError("That job is no scan." if job_id else "No scan has been run yet.")
+            status = (await find_job(database, scan.scan_id)).status
+        best = {"results": scan.results[: few(limit)], "failed": scan.failed[: few(limit)]}
+        return plain(dict(scan) | best | {"status": status, "debated": len(scan.results)})
+
     async def start_scan(self, order: ScanOrder) -> Json:
-        """Debate the best open markets within a budget, and rank them. Follow it with get_job.
+        """Debate the best open markets within a budget, and rank them. Follow it with get_scan.
 
         It spends the operator's daily model budget. Its own budget cannot exceed the default,
-        or that of the earlier scan that it goes on with.
+        or that of the earlier scan that it goes on with. It is refused while two scans are running.
         """
         async with self._explained():
             return await self._job(order.plan(self._settings))

@@ -5,12 +5,14 @@ from mcp.server.mcpserver import MCPServer
 from scripts.mcp_server.duels import DuelTools
 from scripts.mcp_server.jobs import JobTools
 from scripts.mcp_server.manager import ManagerTools
+from scripts.mcp_server.markets import MarketTools
 from scripts.mcp_server.record import RecordTools
 from shared.config.home import Home
 from shared.config.settings import Settings
 
 _SUBJECTS = (
     ManagerTools,
+    MarketTools,
     DuelTools,
     JobTools,
     RecordTools,

@@ -106,11 +106,11 @@ def show_watchlist(listing: Watchlist) -> None:
 
 def _show_watches(watches: list[WatchLine]) -> None:
     for each in watches:
-        state = each.trouble or (each.position if each.duel_id else "not debated yet")
+        state = each.trouble or (each.advice.in_words() if each.advice else "no verdict yet")
         pace = f"every {each.every_s / 3600:g} h, or after {float(100 * each.move):g} points"
         say(one_line(each.question, max(out.width - 1, 40)), "bold")
         say(f"  {each.market_id}", "dim")
-        say(f"  Price {percent(each.price)}; {state}; debated {pace}")
+        say(f"  {each.outcome} at {percent(each.price)}; {state}; debated {pace}")
 
 
 def show_rejudging(report: RejudgingReport) -> None:

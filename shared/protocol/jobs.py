@@ -14,6 +14,7 @@ from shared.duel.terms import Choice
 from shared.markets.market import Market
 from shared.money import Amount, Share
 from shared.names import CLIENTS, SCHEDULER
+from shared.specialists.traders_note import MAX_NOTE_CHARS
 
 DAY_S = 86_400
 MAX_PROMPT_CHARS = 99_000
@@ -82,10 +83,25 @@ class WatchTerms(BaseModel):
     move: Share = Decimal("0.05")
     """A change in price, since the last duel, that calls for another."""
 
+    @property
+    def outcome(self) -> str:
+        """Which of its market's watches this is. Empty in a market of two outcomes."""
+        return self.choice.champion or ""
+
+
+class TradersView(BaseModel):
+    """It is of one moment, so it goes into one duel."""
+
+    mine: float | None = Field(None, ge=0, le=1)
+    """The trader's own chance of the bull's outcome."""
+    note: str | None = Field(None, max_length=MAX_NOTE_CHARS, pattern=r"\S")
+    """What the trader knows. It becomes numbered evidence."""
+
 
 class WatchSpec(BaseModel):
     kind: Literal["watch"] = "watch"
     terms: WatchTerms
+    view: TradersView | None = None
     boxed_webhook: str | None = None
 
 

@@ -42,6 +42,8 @@ class MarketDetail(ListedMarket):
     prompt: str
     """The question, and then the rules."""
     market_type: Literal["binary", "multi_outcome"]
+    exclusive: bool
+    """Whether at most one of its outcomes can happen."""
     outcomes_list: list[PricedOutcome]
 
 
@@ -85,6 +87,7 @@ class Listings:
             **dict(_listed(market)),
             prompt=f"{market.question}\n\n{market.rules}".strip(),
             market_type="binary" if market.is_binary else "multi_outcome",
+            exclusive=market.exclusive,
             outcomes_list=[
                 PricedOutcome(name=each.name, probability=each.price) for each in market.outcomes
             ],

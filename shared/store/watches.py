@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from shared.clock import Moment
 from shared.duel.assessment import Recommendation
 from shared.money import Share
-from shared.protocol.jobs import WatchTerms
+from shared.protocol.jobs import TradersView, WatchTerms
 from shared.store.database import Transaction
 
 
@@ -24,38 +24,43 @@ class Watch(WatchState):
     """Its webhook is a secret, and is kept apart."""
 
     terms: WatchTerms
+    view: TradersView | None = None
+    """Kept until a duel that had it reaches a verdict."""
 
 
-async def add(tx: Transaction, job_id: str, terms: WatchTerms, webhook: str | None) -> None:
-    known = await get(tx, terms.market.ref)
-    is_same = known and known.terms.choice == terms.choice
-    watch = known.model_copy(update={"terms": terms}) if known and is_same else Watch(terms=terms)
+async def add(
+    tx: Transaction, job_id: str, terms: WatchTerms, view: TradersView | None, webhook: str | None
+) -> None:
+    watch = await get(tx, terms.market.ref, terms.outcome) or Watch(terms=terms)
+    watch.terms = terms
+    if view:
+        # A watch with no duel is debated at its next check, while the view is fresh.
+        watch.view, watch.duel_id = view, None
     await tx.rows(
-        "INSERT INTO watches (market_id, watch, webhook, job_id) VALUES (?1, ?2, ?3, ?4)"
-        " ON CONFLICT DO UPDATE SET watch = ?2, webhook = COALESCE(?3, webhook)",
-        *(terms.market.ref, watch.model_dump_json(), webhook, job_id),
+        "INSERT INTO watches (market_id, outcome, watch, webhook, job_id)"
+        " VALUES (?1, ?2, ?3, ?4, ?5)"
+        " ON CONFLICT DO UPDATE SET watch = ?3, webhook = COALESCE(?4, webhook)",
+        *(terms.market.ref, terms.outcome, watch.model_dump_json(), webhook, job_id),
     )
 
 
-async def update(tx: Transaction, watch: Watch) -> None:
-    await tx.rows(
-        "UPDATE watches SET watch = ? WHERE market_id = ?",
-        *(watch.model_dump_json(), watch.terms.market.ref),
-    )
+async def update(tx: Transaction, job_id: str, watch: Watch) -> None:
+    await tx.rows("UPDATE watches SET watch = ? WHERE job_id = ?", watch.model_dump_json(), job_id)
 
 
 async def remove(tx: Transaction, job_id: str) -> None:
     await tx.rows("DELETE FROM watches WHERE job_id = ?", job_id)
 
 
-async def get(tx: Transaction, market_id: str) -> Watch | None:
-    row = await tx.row("SELECT watch FROM watches WHERE market_id = ?", market_id)
-    return Watch.model_validate_json(row["watch"]) if row else None
+async def get(tx: Transaction, market_id: str, outcome: str = "") -> Watch | None:
+    job_id = (await jobs_on(tx, market_id)).get(outcome)
+    return await of_job(tx, job_id) if job_id else None
 
 
-async def job_of(tx: Transaction, market_id: str) -> str | None:
-    row = await tx.row("SELECT job_id FROM watches WHERE market_id = ?", market_id)
-    return row["job_id"] if row else None
+async def jobs_on(tx: Transaction, market_id: str) -> dict[str, str]:
+    """The ids of a market's watches, by outcome."""
+    rows = await tx.rows("SELECT outcome, job_id FROM watches WHERE market_id = ?", market_id)
+    return {row["outcome"]: row["job_id"] for row in rows}
 
 
 async def of_job(tx: Transaction, job_id: str) -> Watch | None:

@@ -4,6 +4,7 @@ import asyncio
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -12,7 +13,7 @@ from shared.config.home import Home
 from shared.protocol.ping import Ping
 from shared.services.commands import join
 from tests.support import rule_texts
-from tests.support.browser import HOSTILE, shows_as_text
+from tests.support.browser import HOSTILE, PHONE, shows_as_text
 from tests.support.events import LADDER, polymarket_ladder
 from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, Product, eventually
@@ -21,6 +22,7 @@ from tests.support.venues import DELPHI_KEY, RAIN_LINK, gamma_market
 from tests.support.web_search import OUTLOOK, Hit, claude_search, message, searched
 
 ENVIRONMENT = CLAUDE | {"MESH_RESEARCH": "on", "DELPHI_API_ACCESS_KEY": DELPHI_KEY}
+DOWN = {"markets": [], "skipped": [], "errors": {"polymarket": "It is down."}}
 CUP = "0x" + "11" * 20
 
 
@@ -54,7 +56,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     mesh.model.script = lambda call: call.step in gates and gates[call.step].wait(120) and None
     page = visit.open("duels")
     page.get_by_role("button", name="Will it rain in Lisbon").click()
-    page.get_by_label("Your own forecast").fill("55")
+    page.get_by_label("Your own forecast for Yes").fill("55%")
     expect(page.get_by_label("Depth")).to_have_value("standard")
     expect(page.get_by_label("Depth")).to_contain_text(re.compile(r"Standard · about \$0\.\d\d"))
     page.get_by_label("What you know").fill("My barometer fell.")
@@ -86,9 +88,10 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(page.locator(".legend")).to_contain_text("You 55%")
     page.reload()
     expect(visit.card("Verdict")).to_contain_text("Shadow book: $10.00 on Yes")
+    expect(visit.card("Verdict")).to_contain_text("Priced by the ")
     assert flaws() == []
     visit.open("duels")
-    expect(visit.card("History")).to_contain_text("Moderate YESunproven72%44%")
+    expect(visit.card("History")).to_contain_text("Moderate YESunproven72%Yes44%")
 
 
 def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws):
@@ -122,8 +125,10 @@ def test_a_deep_repeat_shows_its_judges_and_what_has_changed(visit, mesh, flaws)
     assert flaws() == []
 
 
-def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh):
+def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, flaws):
     mesh.delphi.add(CUP, "Who will win the cup?", ["Arden", "Orren", "Tessaly"], [5, 4, 3])
+    said = {"probability": 0.3, "bear_probability": 0.55}
+    mesh.model.script = lambda call: call.role == "judge" and call.good_answer(**said)
     page = choose(visit, "polymarket:404")
     expect(page.get_by_label("Market", exact=True)).to_have_accessible_description(
         re.compile("no market")
@@ -142,22 +147,128 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh):
     expect(page.get_by_label("Turns")).to_have_accessible_description(re.compile("equal to 2"))
     expect(page.get_by_label("Turns")).to_be_focused()
     page.get_by_label("Turns").fill("2")
+    mine = page.get_by_label("Your own forecast for Arden")
+    mine.fill("0.55")
+    start.click()
+    expect(mine).to_have_accessible_description("Write 55%, or 0.55% if that is what you mean.")
+    mine.fill("55 %")
+    page.get_by_text("Choose models").click()
+    page.get_by_label("Judge's model").fill("anthropic:claude-haiku-4-5")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("Models: ")).to_contain_text("judge anthropic:claude-haiku-4-5")
+    assert flaws() == []
     start.click()
     expect(visit.card("Bear backs Tessaly")).to_contain_text("on Tessaly")
-    expect(visit.card("Verdict")).to_be_visible()
+    expect(page.locator(".headline")).to_have_text("Moderate: buy Tessaly")
+    expect(visit.card("Verdict")).to_contain_text("Forecast55.0%for TessalyPrice18.0%")
+    expect(visit.card("Verdict")).to_contain_text("claude-haiku-4-5")
+    expect(visit.card("From judge to advice")).to_contain_text("chance of Tessaly.The judge55.0%")
+    expect(page.locator(".legend")).to_contain_text("You, for Arden 55%")
+    assert flaws() == []
+
+    choose(visit, CUP)
+    for outcome in ("Arden", "Orren"):
+        page.get_by_label("The bull backs").select_option(outcome)
+        page.get_by_label(f"Your own forecast for {outcome}").fill("40")
+        page.get_by_role("button", name="Watch it").click()
+        watched = visit.card("Watchlist").get_by_role("listitem").filter(has_text=outcome)
+        expect(watched).to_contain_text("your 40% goes into its next duel")
+    row = visit.card("History").get_by_role("row").filter(has_text="Who will win the cup?")
+    expect(row).to_contain_text("Moderate: buy Tessalyunproven55%Tessaly18%")
+    assert flaws() == []
+    watched.get_by_role("button", name="Stop watching").click()
+    expect(visit.card("Watchlist").get_by_role("listitem")).to_have_text([re.compile("Arden")])
+    page.get_by_role("button", name="Stop watching").click()
+    expect(visit.card("Watchlist")).to_contain_text("Nothing is watched")
     visit.forgive("404", "400")
 
 
-def test_a_failed_duel_says_why_and_can_be_run_again(visit, mesh):
-    mesh.model.script = lambda call: call.role == "bear" and refusal(400, f"No credit {HOSTILE}")
+def test_a_duel_that_is_stopped_or_fails_goes_on_from_its_turns(visit, mesh, flaws):
+    rule = threading.Event()
+    refused = refusal(400, f"No credit {HOSTILE}")
+    mesh.model.script = lambda call: call.role == "judge" and rule.wait(120) and refused
     page = choose(visit, "Will the bridge open by May?")
     page.get_by_role("button", name="Debate it as a question").click()
+    page.get_by_label("Depth").select_option("quick")
+    page.get_by_label("Turns").fill("2")
+    page.get_by_label("Your own forecast").fill("55")
     page.get_by_role("button", name="Start the duel").click()
+    eventually(lambda: any(call.role == "judge" for call in mesh.model.calls))
+    page.get_by_role("button", name="Stop the duel").click()
+    stopped, link = page.locator(".notice", has_text="This duel was stopped"), page.url
+    expect(stopped).to_contain_text("2 of 2 turns are saved")
+    rule.set()
+    stopped.get_by_role("button", name="Resume").click()
+
     failure = page.locator(".notice", has_text="This duel failed")
     shows_as_text(failure)
     mesh.model.script = lambda call: None
-    failure.get_by_role("button", name="Run it again").click()
-    expect(visit.card("Verdict")).to_contain_text("there is no price to compare with")
+    failure.get_by_text("Go on with other models").click()
+    failure.get_by_label("Judge's model").fill("anthropic:claude-haiku-4-5")
+    assert flaws() == []
+    failure.get_by_role("button", name="Resume").click()
+    expect(visit.card("Verdict")).to_contain_text(re.compile("no price to compare.*haiku"))
+    expect(page.locator(".legend")).to_contain_text("You 55%")
+    assert (page.url, sum(call.role in ("bull", "bear") for call in mesh.model.calls)) == (link, 2)
+
+    (market_id,) = mesh.sql("SELECT market_id FROM duels ORDER BY started_at DESC")[0]
+    assert mesh.run("mesh", "markets", "resolve", market_id, "Yes").returncode == 0
+    expect(visit.card("Verdict")).to_contain_text("Resolved to Yes.")
+    expect(page.locator("main header").first).not_to_contain_text("clos")
+    visit.open("duels")
+    expect(visit.card("History").get_by_role("row").nth(1)).to_contain_text("Resolved to Yes")
+    assert flaws() == []
+
+
+def test_the_page_keeps_no_stale_choice_and_a_long_debate_stays_legible(visit, mesh):
+    def redraw(path, change):
+        def answer(route):
+            reply = route.fetch(headers={})
+            route.fulfill(response=reply, json=change(reply.json(), route.request.url))
+
+        visit.page.route(path, answer)
+
+    def a_hundred_turns(duel, _):
+        turns = [duel["turns"][round % 2] | {"round": round} for round in range(100)]
+        won = {"status": "resolved", "in_words": "resolved to No", "advice_won": True}
+        proven = duel["assessment"] | {"buy_up_to": 0.6}
+        return duel | {"turns": turns, "planned_turns": 100, "result": won, "assessment": proven}
+
+    def two_pages(_, url):
+        line = {"question": f"From {url[-9:]}", "model": "m", "status": "running"}
+        return {"duels": [line | {"duel_id": str(number)} for number in range(11)]}
+
+    redraw("**/api/example-duel", a_hundred_turns)
+    page = visit.open("duels/~example")
+    expect(visit.card("Verdict")).to_contain_text("WonResolved to No.")
+    expect(visit.card("Verdict")).not_to_contain_text("Buy up to")
+    page.set_viewport_size(PHONE)
+    labels = page.locator(".plot text[dy='20']")
+    expect(labels).to_have_text(["Round 1", "18", "35", "Verdict", "Review"])
+    boxes = [label.bounding_box() for label in labels.all()]
+    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
+
+    redraw("**/api/duels?*", two_pages)
+    mesh.gamma.events = [{"id": "9", "title": "Rain", "markets": mesh.gamma.markets}]
+    page.route("**/api/markets/search?*", lambda route: route.fulfill(json=DOWN), times=1)
+    visit.open("duels")
+    page.get_by_role("button", name="Older").click()
+    expect(visit.card("History")).to_contain_text("offset=10")
+    page.get_by_role("button", name="Politics").click()
+    page.get_by_label("Market", exact=True).fill("rain")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Polymarket: It is down.")).to_be_visible()
+    expect(page.get_by_role("button", name="Debate it as a question")).to_have_count(0)
+    page.get_by_role("button", name="Find").click()
+    page.get_by_role("button", name="Will it rain in Lisbon").click()
+    page.get_by_text("Choose models").click()
+    page.get_by_label("Model", exact=True).fill("baseline")
+    page.get_by_label("Depth").select_option("quick")
+    page.get_by_role("button", name="Start the duel").click()
+    expect(visit.card("Verdict")).to_contain_text("baseline, no model")
+    page.get_by_role("link", name="Duels").last.click()
+    expect(visit.card("History")).to_contain_text("offset=0")
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_market_that_is_not_tradable_says_why_from_search_to_verdict(visit, mesh):
@@ -205,24 +316,38 @@ def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
 
     about = {"question": f"{HOSTILE}?", "description": HOSTILE, "outcomes": f'["{HOSTILE}", "No"]'}
     mesh.gamma.markets = [gamma_market(id="7", slug="hostile", **about)]
-    mesh.model.script = script
-    scanned = mesh.run("mesh", "markets", "scan", "--venue", "polymarket", env=ENVIRONMENT)
-    assert scanned.returncode == 0, scanned.stderr
+    release = threading.Event()
+    mesh.model.script = lambda call: release.wait(120) and script(call)
+    page = visit.open("duels/~scan")
+    page.get_by_label("Venue").select_option("polymarket")
+    page.get_by_label("Budget").fill("$2")
+    page.get_by_role("button", name="Start the scan").click()
+    scan = visit.card("Latest scan")
+    expect(scan).to_contain_text(re.compile(r"0 of 1 debatedRunning.*of \$2\.00"))
+    scan.get_by_role("button", name="Stop the scan").click()
+    expect(scan).to_contain_text("Stopp")
+    release.set()
+    expect(scan).to_contain_text("Stopped")
+    page.get_by_role("button", name="Start the scan").click()
+    expect(scan).to_contain_text("1 of 1 debatedDone")
+    shows_as_text(scan)
+    assert flaws() == []
 
-    page = visit.open("duels")
+    visit.open("duels")
     page.get_by_role("button", name="Refresh").click()
     shows_as_text(page.locator(".markets"))
     assert flaws() == []
     page.locator(".market").click()
     shows_as_text(page.locator(".order"))
     page.get_by_role("button", name="Watch it").click()
-    for title in ("History", "Latest scan", "Watchlist"):
+    for title in ("History", "Watchlist"):
         shows_as_text(visit.card(title))
     assert flaws() == []
     page.get_by_role("button", name="Stop watching").click()
     expect(visit.card("Watchlist")).to_contain_text("Nothing is watched")
 
-    visit.card("Latest scan").get_by_role("link").click()
+    visit.open("duels/~scan")
+    scan.get_by_role("link").click()
     for part in ("h1", ".verdict blockquote", ".side.bull .claim", ".side.bear", ".evidence"):
         shows_as_text(page.locator(part))
     shows_as_text(visit.card("Searches: Researcher"))

@@ -8,7 +8,7 @@ from shared.clock import Moment
 from shared.duel.advice import PlainAdvice
 from shared.duel.assessment import Assessment
 from shared.duel.lineup import Lineup
-from shared.duel.options import DuelOptions
+from shared.duel.options import DuelOptions, ModelChoice
 from shared.names import BEAR, BULL, JUDGE
 from shared.services.commands import DUEL_AGENTS
 from shared.services.duels import control
@@ -28,6 +28,10 @@ routes = Routes()
 
 class OneDuel(Query):
     duel_id: str
+
+
+class ModelsToPrice(ModelChoice):
+    model_config = ConfigDict(extra="ignore")
 
 
 class DuelToCancel(BaseModel):
@@ -141,9 +145,9 @@ async def report(services: Services, query: OneDuel) -> DuelReport:
 
 
 @routes.get("/api/depths")
-async def depths(services: Services) -> DepthCosts:
-    """What a duel of each depth is likely to cost, with the mesh's own models."""
-    return await asyncio.to_thread(depth_costs, DuelOptions(), services.settings)
+async def depths(services: Services, query: ModelsToPrice) -> DepthCosts:
+    """What a duel of each depth is likely to cost, with these models or the mesh's own."""
+    return await asyncio.to_thread(depth_costs, DuelOptions(**dict(query)), services.settings)
 
 
 @routes.get("/api/example-duel")

@@ -7,7 +7,7 @@ from shared.services.jobs.control import start_job, stop_job
 from shared.services.jobs.rejudgings import RejudgingOrder
 from shared.services.jobs.report import JobList, JobReport, job_report, list_jobs
 from shared.services.jobs.scans import ScanOrder, ScanReport, scan_report
-from shared.services.jobs.watches import Watchlist, WatchOrder, unwatch, watch_on, watchlist
+from shared.services.jobs.watches import Watchlist, WatchOrder, unwatch, watches_on, watchlist
 from shared.store.jobs import Job
 from web.api import Routes
 from web.reading import Page, Query
@@ -28,6 +28,8 @@ class JobToStop(BaseModel):
 
 class OneWatch(Query):
     market_id: str
+    champion_outcome: str | None = None
+    """Else every watch on the market."""
 
 
 class NewestScan(BaseModel):
@@ -101,6 +103,7 @@ async def watch(services: Services, body: WatchOrder) -> StartedWatch:
 
 @routes.delete("/api/watches")
 async def remove_watch(services: Services, query: OneWatch) -> Watchlist:
-    job_id = await watch_on(services.database, services.venues, query.market_id)
-    await unwatch(services.home, services.operator, services.database, job_id)
+    market_id, outcome = query.market_id, query.champion_outcome
+    job_ids = await watches_on(services.database, services.venues, market_id, outcome)
+    await unwatch(services.home, services.operator, services.database, job_ids)
     return await watches(services)

@@ -15,7 +15,7 @@ from shared.duel.prompts import REVIEW_PROMPT
 from shared.duel.terms import role_of
 from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
 from shared.llm.prompt import Prompt
-from shared.llm.providers import Endpoint, ModelRef
+from shared.llm.providers import BASELINE, Endpoint, ModelRef, endpoints
 from shared.llm.usage import Usage
 from shared.markets.market import Market
 from shared.money import Amount, from_micro_usd
@@ -68,6 +68,8 @@ class DepthCosts(BaseModel):
     default: DuelDepth
     models: str
     depths: list[LikelyCost]
+    suggested_models: list[str]
+    """Those in use, and the default of each provider that is set up. Any other can be named."""
 
 
 def as_it_would_run(
@@ -88,10 +90,14 @@ def depth_costs(
         asked = options.model_copy(update={"depth": depth, **unused})
         return as_it_would_run(asked.settled(settings), settings, mesh)
 
+    lineup = at("deep").lineup
+    set_up = (each.provider.id for each in endpoints(settings) if each.is_set_up)
+    defaults = (str(ModelRef.parse(provider)) for provider in set_up)
     return DepthCosts(
         default=at(None).depth or settings.depth,
-        models=describe_lineup(at("deep").lineup),
+        models=describe_lineup(lineup),
         depths=[likely_cost(at(depth), settings) for depth in get_args(DuelDepth)],
+        suggested_models=list(dict.fromkeys([*lineup.by_role.values(), *defaults, BASELINE])),
     )
 
 

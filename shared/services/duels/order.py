@@ -13,8 +13,8 @@ from shared.duel.terms import Choice, frame
 from shared.markets.market import Market
 from shared.markets.venues import Venues
 from shared.protocol.duel import ResumeDuel, StartDuel
+from shared.protocol.jobs import TradersView
 from shared.services.duels.report import find_duel
-from shared.specialists.traders_note import MAX_NOTE_CHARS
 from shared.store.database import Database
 
 
@@ -55,13 +55,9 @@ class DuelOrder(DuelOptions):
         return start_request(duel_id, market, setup, choice)
 
 
-class NewDuel(DuelOrder):
+class NewDuel(TradersView, DuelOrder):
     """An order with what only the trader may add. A proposal has none of it."""
 
-    mine: float | None = Field(None, ge=0, le=1)
-    """The trader's own chance of the bull's outcome."""
-    note: str | None = Field(None, max_length=MAX_NOTE_CHARS, pattern=r"\S")
-    """What the trader knows. It becomes numbered evidence."""
     duel_id: Token | None = None
     """Lets a caller repeat a request whose answer it lost, without starting a second duel."""
 

@@ -7,16 +7,19 @@ from pydantic import BaseModel, Field
 
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError
 from mesh.roster import Roster
+from mesh.text import one_line
 from shared.clock import Moment
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.duel.advice import PlainAdvice
 from shared.duel.assessment import Recommendation
 from shared.duel.options import DuelOptions
 from shared.duel.terms import Choice, frame
+from shared.markets.market import Market
 from shared.markets.venues import VENUES, Venues
 from shared.money import Share
 from shared.names import SCHEDULER
-from shared.protocol.jobs import DAY_S, WatchSpec, WatchTerms
+from shared.protocol.jobs import DAY_S, TradersView, WatchSpec, WatchTerms
 from shared.services.commands import Operator
 from shared.services.jobs.control import JobPlan, follow_job, stop_job
 from shared.store import alerts, duels, watches
@@ -25,8 +28,8 @@ from shared.store.database import Database, Transaction
 _ALERTS_SHOWN = 20
 
 
-class WatchOrder(DuelOptions):
-    """Watching a market again changes only what is given."""
+class WatchOrder(TradersView, DuelOptions):
+    """Watching an outcome again changes only what is given. `mine` and `note` go into one duel."""
 
     market_id: str = Field(min_length=1, max_length=2000)
     champion_outcome: str | None = None
@@ -39,12 +42,9 @@ class WatchOrder(DuelOptions):
             raise MeshError("Only a market at a venue can be watched.", BAD_REQUEST)
         market.require_open()
         async with database.reading() as tx:
-            known = await watches.get(tx, market.ref)
+            choice = self._choice(market, list(await watches.jobs_on(tx, market.ref)))
+            known = await watches.get(tx, market.ref, choice.champion or "")
         was = known.terms if known else WatchTerms(market=market)
-        choice = Choice(champion=self.champion_outcome) if self.champion_outcome else was.choice
-        if (framing := frame(market, choice)).mode in ("champion", "event"):
-            # Otherwise YES would come to mean whoever is the favourite at the time.
-            choice = Choice(champion=framing.bull_outcome)
         given = self.model_dump(include=set(DuelOptions.model_fields), exclude_none=True)
         options = was.options.model_copy(update=given)
         terms = WatchTerms(
@@ -55,7 +55,23 @@ class WatchOrder(DuelOptions):
             move=Decimal(str(self.move)) if self.move else was.move,
         )
         models = options.settled(settings).models if options.named_models else None
-        return JobPlan(WatchSpec(terms=terms), models)
+        view = TradersView(mine=self.mine, note=self.note)
+        return JobPlan(WatchSpec(terms=terms, view=None if view == TradersView() else view), models)
+
+    def _choice(self, market: Market, watched: list[str]) -> Choice:
+        """With none named: the outcome that is already watched, or else the favourite."""
+        named = self.champion_outcome
+        if not named and len(watched) > 1:
+            raise MeshError(
+                f"This market has watches on {' and '.join(watched)}; name the outcome.",
+                BAD_REQUEST,
+            )
+        if not named and self.mine is not None and not market.is_binary:
+            raise MeshError("Name the outcome that your own forecast is for.", BAD_REQUEST)
+        already = next(iter(watched), None) or None
+        framing = frame(market, Choice(champion=named or already))
+        # It is pinned, or YES would come to mean whoever is the favourite at the time.
+        return Choice(champion=already if market.is_binary else framing.bull_outcome)
 
 
 def with_webhook(plan: JobPlan, url: str, roster: Roster) -> JobPlan:
@@ -64,18 +80,17 @@ def with_webhook(plan: JobPlan, url: str, roster: Roster) -> JobPlan:
     return replace(plan, spec=plan.spec.model_copy(update={"boxed_webhook": boxed}))
 
 
-class WatchAdvice(BaseModel):
-    recommended_position: Recommendation
-    proven: bool
-
-
 class WatchLine(watches.WatchState):
     job_id: str
     market_id: str
     question: str
+    outcome: str
+    """The one that `price` is for."""
+    mine: float | None
+    """The trader's own forecast, until a duel has put it on the record."""
     every_s: float
     move: Share
-    advice: WatchAdvice | None
+    advice: PlainAdvice | None
     """That of its newest duel, once there is a verdict."""
 
 
@@ -86,6 +101,8 @@ class Alert(BaseModel):
     message: str
     at: Moment
     duel_id: str | None = None
+    outcome: str | None = None
+    """What to buy. With no position, the watched outcome."""
     position: Recommendation | None = None
     previous: Recommendation | None = None
     stake_usd: float | None = None
@@ -106,13 +123,15 @@ async def watchlist(tx: Transaction) -> Watchlist:
         _, advice = await duels.verdict_of(tx, watch.duel_id or "")
         lines.append(
             WatchLine(
-                **dict(watch),
+                **watch.model_dump(exclude={"terms", "view"}),
                 job_id=job_id,
                 market_id=watch.terms.market.ref,
                 question=watch.terms.market.question,
+                outcome=watch.terms.outcome or watch.terms.market.outcomes[0].name,
+                mine=watch.view and watch.view.mine,
                 every_s=watch.terms.every_s,
                 move=watch.terms.move,
-                advice=advice and WatchAdvice.model_validate(advice, from_attributes=True),
+                advice=advice and PlainAdvice.of(advice),
             )
         )
     newest = await alerts.newest(tx, ("position", "resolved"), _ALERTS_SHOWN)
@@ -120,19 +139,26 @@ async def watchlist(tx: Transaction) -> Watchlist:
     return Watchlist(watches=lines, alerts=told)
 
 
-async def watch_on(database: Database, venues: Venues, typed: str) -> str:
-    """Its job's id. A market's own id needs no venue, so a market that has gone is still found."""
+async def watches_on(
+    database: Database, venues: Venues, typed: str, outcome: str | None = None
+) -> list[str]:
+    """Their jobs' ids. A market's own id needs no venue, so one that has gone is still found."""
     async with database.reading() as tx:
-        job_id = await watches.job_of(tx, typed)
-    if job_id is None:
+        found = await watches.jobs_on(tx, typed)
+    if not found:
         market = await venues.find(typed)
         async with database.reading() as tx:
-            job_id = await watches.job_of(tx, market.ref)
-    if job_id is None:
-        raise MeshError("That market is not being watched.", NOT_FOUND)
-    return job_id
+            found = await watches.jobs_on(tx, market.ref)
+    wanted = outcome and one_line(outcome).casefold()
+    job_ids = [
+        id for name, id in found.items() if not (wanted and name) or name.casefold() == wanted
+    ]
+    if not job_ids:
+        raise MeshError(f"That {'outcome' if found else 'market'} is not being watched.", NOT_FOUND)
+    return job_ids
 
 
-async def unwatch(home: Home, operator: Operator, database: Database, job_id: str) -> None:
-    await stop_job(operator, database, job_id)
-    await follow_job(home, database, job_id)
+async def unwatch(home: Home, operator: Operator, database: Database, job_ids: list[str]) -> None:
+    for job_id in job_ids:
+        await stop_job(operator, database, job_id)
+        await follow_job(home, database, job_id)

@@ -20,7 +20,7 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.context import Context
 from shared.duel.options import DuelOptions
-from shared.duel.terms import Choice, frame
+from shared.duel.terms import frame
 from shared.markets.market import Listing
 from shared.names import MANAGER, OPERATOR
 from shared.protocol.duel import TOO_MANY_DUELS, CancelDuel
@@ -219,14 +219,13 @@ async def test_only_the_operator_makes_a_watch_spend_more(scheduled):
         spec = WatchSpec(terms=WatchTerms(market=market, **terms))
         return await opened(scheduled, Watching, spec, asker)
 
-    with pytest.raises(MeshError, match="every_s below 86400"):
+    with pytest.raises(MeshError, match="more often than every 86400 seconds"):
         await watch(MANAGER, every_s=3600)
     await watch(OPERATOR, every_s=3600)
     for more in (
         {"every_s": 3599},
         {"move": Decimal("0.04")},
         {"options": DuelOptions(depth="deep")},
-        {"choice": Choice(champion="No")},
     ):
         with pytest.raises(MeshError, match="Only the operator"):
             await watch(MANAGER, **more)

@@ -51,8 +51,11 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 /** @param {string | null | undefined} id @param {number} [length] */
 export const short = (id, length = 8) => id?.slice(0, length) ?? MISSING;
 
+/** @param {string} words */
+export const capitalised = (words) => words.charAt(0).toUpperCase() + words.slice(1);
+
 /** @param {string} name Such as "mean_of_openings". */
-export const inWords = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const inWords = (name) => capitalised(name.replaceAll("_", " "));
 
 /** @param {Intl.DateTimeFormatOptions} options */
 function dated(options) {

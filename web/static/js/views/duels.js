@@ -4,8 +4,9 @@ import { watch } from "../core/poll.js";
 import { setup } from "../core/state.js";
 import { notice, pageHead, tabs, when } from "../ui/parts.js";
 import { duelPage } from "./duels/duel.js";
-import { history, scan } from "./duels/history.js";
+import { history } from "./duels/history.js";
 import { picker } from "./duels/picker.js";
+import { scanTab } from "./duels/scan.js";
 import { watchlist } from "./duels/watchlist.js";
 
 /** No duel's id can hold a tilde, so every other page of the desk begins with one. */
@@ -18,9 +19,10 @@ const TABS = new Map([
     "",
     {
       title: "Debate",
-      body: () => [picker(), history(), h("div.grid", null, scan(), watchlist())],
+      body: () => [picker(), history(), watchlist()],
     },
   ],
+  ["~scan", { title: "Scan", body: scanTab }],
 ]);
 
 /** @param {string} [place] a tab, or a duel's id @param {string[]} rest */
@@ -40,11 +42,10 @@ export function view(place = "", ...rest) {
       "A bull and a bear debate a market. A judge rules, and code sets that against the price.",
       h("a.button", { href: hrefTo("duels", EXAMPLE) }, "View example duel"),
     ),
-    TABS.size > 1 &&
-      tabs(
-        "Duels",
-        [...TABS].map(([name, { title }]) => [title, hrefTo("duels", name), name === place]),
-      ),
+    tabs(
+      "Duels",
+      [...TABS].map(([name, { title }]) => [title, hrefTo("duels", name), name === place]),
+    ),
     how && !how.desks.duel && notice("warn", "The duel desk is off, so no duel can be started."),
     h("div.stack", { key: place }, tab.body(...rest)),
   ];

@@ -11,6 +11,8 @@ import { awaitsNotes } from "./progress.js";
 /** @import { Series } from "../../ui/chart.js" */
 
 const AGREEMENT_GAP = 0.15;
+/** As many rounds as can be labelled on a phone, beside the verdict and the review. */
+const MOST_LABELLED = 3;
 const SIGNS = /** @type {const} */ ({ bull: "up", bear: "down" });
 const MARKS = /** @type {const} */ ({
   supported: ["good", "check"],
@@ -103,7 +105,10 @@ function checked({ mark, text, why, evidence }) {
 /** @param {Api.DuelReport} duel */
 export function probabilities(duel) {
   const pairs = Math.ceil(duel.planned_turns / 2);
-  const [left, right] = [-0.35, pairs + (duel.deliberation.review ? 1.35 : 0.35)];
+  const stages = duel.deliberation.review ? ["Verdict", "Review"] : ["Verdict"];
+  const stride = Math.ceil(pairs / MOST_LABELLED);
+  const stageAt = (/** @type {number} */ stage) => pairs - 1 + (stage + 1) * stride;
+  const [left, right] = [-0.35 * stride, stageAt(stages.length - 1) + 0.35 * stride];
   /** @param {Role} role @returns {Series} */
   const side = (role) => ({
     name: inWords(role),
@@ -137,11 +142,19 @@ export function probabilities(duel) {
   const debated = backed(duel, "bull");
   const judged = assessment?.contracts.find(({ yes }) => yes.outcome === debated) ?? assessment;
   const series = [
-    ...rule("Price", judged?.yes.price ?? priceOf(debated), "price"),
+    ...rule(
+      isHeadToHead ? `Price of ${debated}` : "Price",
+      judged?.yes.price ?? priceOf(debated),
+      "price",
+    ),
     ...(isHeadToHead
-      ? rule("Bear's price", assessment?.no.price ?? priceOf(framing.bear_outcome), "bear")
+      ? rule(
+          `Price of ${framing.bear_outcome}`,
+          assessment?.no.price ?? priceOf(framing.bear_outcome),
+          "bear",
+        )
       : []),
-    ...rule("You", duel.mine, "gold"),
+    ...rule(isHeadToHead ? `You, for ${debated}` : "You", duel.mine, "gold"),
     side("bull"),
     side("bear"),
   ];
@@ -150,23 +163,22 @@ export function probabilities(duel) {
     blind?.probabilities[debated] ?? judged?.yes.probability,
     review?.probabilities[debated],
   ];
-  const stages = review ? ["Verdict", "Review"] : ["Verdict"];
   if (verdicts[0] !== undefined) {
     series.push({
-      name: review ? "Judge, then reviewer" : "Judge",
+      name: (review ? "Judge, then reviewer" : "Judge") + (isHeadToHead ? `, for ${debated}` : ""),
       tone: "judge",
       marker: "diamond",
       points: verdicts.flatMap((chance, after) =>
-        chance === undefined ? [] : [[pairs + after, chance, percent(chance)]],
+        chance === undefined ? [] : [[stageAt(after), chance, percent(chance)]],
       ),
     });
   }
   /** @type {[number, string][]} */
-  const ticks = Array.from({ length: pairs }, (_, pair) => [
-    pair,
-    pairs > 3 ? `${pair + 1}` : pairName(pair),
+  const ticks = Array.from({ length: Math.ceil(pairs / stride) }, (_, tick) => [
+    tick * stride,
+    pairs < MOST_LABELLED ? pairName(tick) : `${tick ? "" : "Round "}${tick * stride + 1}`,
   ]);
-  for (const [after, stage] of stages.entries()) ticks.push([pairs + after, stage]);
+  for (const [after, stage] of stages.entries()) ticks.push([stageAt(after), stage]);
   const title = isHeadToHead
     ? "Each side's chance for its own outcome"
     : `The chance of ${debated}`;
@@ -190,5 +202,5 @@ function agreement(duel) {
   const gap = Math.round(1000 * Math.abs(bull.probability - bear.probability)) / 1000;
   const mean = (bull.probability + bear.probability) / 2;
   if (gap >= AGREEMENT_GAP) return `The sides ended ${Math.round(100 * gap)} points apart.`;
-  return `The sides ended in agreement${mean < 0.4 ? ", leaning NO" : mean > 0.6 ? ", leaning YES" : ""}.`;
+  return `The sides ended in agreement, near ${percent(mean)}.`;
 }

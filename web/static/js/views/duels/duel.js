@@ -3,7 +3,7 @@
 import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
 import { day, inWords, moment } from "../../core/format.js";
-import { button, command, copy } from "../../ui/buttons.js";
+import { button, copy } from "../../ui/buttons.js";
 import { icon } from "../../ui/icons.js";
 import { badge, card, notice, outsideLink } from "../../ui/parts.js";
 import { evidence, specialists } from "./backing.js";
@@ -11,10 +11,10 @@ import { debate, probabilities } from "./debate.js";
 import { wholeEvent } from "./event.js";
 import { formulas } from "./formula.js";
 import { statusBadge } from "./marks.js";
-import { referenceTo, startDuel } from "./order.js";
 import { changes, path } from "./path.js";
 import { progress, wire } from "./progress.js";
 import { research } from "./research.js";
+import { stopButton, stopped } from "./stopped.js";
 import { verdict } from "./verdict.js";
 
 /** @param {Api.DuelReport} duel @param {{ isExample: boolean }} options */
@@ -39,10 +39,11 @@ export function duelPage(duel, { isExample }) {
         badge(inWords(duel.depth)),
         duel.recorded && badge("On the record", "plain", "check"),
         h("span.note", null, particulars(duel, isExample)),
+        status === "running" && stopButton(duel),
       ),
     ),
     duel.notice && notice(duel.baseline ? "warn" : "plain", duel.notice),
-    hasFailed && failure(duel),
+    hasFailed && stopped(duel),
     h(
       "div.grid",
       null,
@@ -64,33 +65,17 @@ export function duelPage(duel, { isExample }) {
 }
 
 /** @param {Api.DuelReport} duel @param {boolean} isExample */
-const particulars = ({ market, started_at }, isExample) => [
+const particulars = ({ market, started_at, result }, isExample) => [
   !isExample && [
     outsideLink(market.url, inWords(market.venue)),
     ` · started ${moment(started_at)} · `,
   ],
-  market.closes_at ? `closes ${day(market.closes_at)}` : "closing date unknown",
+  result ? result.in_words : closing(market.closes_at),
   market.play_money && " · play money",
 ];
 
-/** @param {Api.DuelReport} duel */
-function failure({ status, error, market, market_id, framing, depth }) {
-  const { mode, bull_outcome, bear_outcome } = framing;
-  const order = {
-    market_id: referenceTo(market.venue, market_id, market.question),
-    depth,
-    ...(mode === "head-to-head" && { bull_outcome, bear_outcome }),
-    ...(mode === "champion" && { champion_outcome: bull_outcome }),
-  };
-  return notice(
-    "bad",
-    h("strong", null, status === "failed" ? "This duel failed. " : "This duel was cancelled. "),
-    error,
-    market.venue !== "file" &&
-      h(
-        "p",
-        null,
-        command("Run it again", () => startDuel(order), { class: "small" }),
-      ),
-  );
+/** A venue may go on trading past the date that it gave. @param {string | null} at */
+function closing(at) {
+  if (!at) return "closing date unknown";
+  return `${Date.parse(at) > Date.now() ? "closes" : "was due to close"} ${day(at)}`;
 }

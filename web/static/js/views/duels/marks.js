@@ -2,24 +2,36 @@
 
 import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
-import { inWords } from "../../core/format.js";
+import { capitalised, inWords } from "../../core/format.js";
 import { badge } from "../../ui/parts.js";
 
-/** @param {string} position @param {boolean} isProven */
-export function positionBadge(position, isProven) {
-  if (position === "neutral") return badge("Neutral");
-  const [tone, sign] = /** @type {[Tone, "up" | "down"]} */ (
-    position.endsWith("YES") ? ["bull", "up"] : ["bear", "down"]
-  );
-  return [badge(inWords(position), tone, sign), !isProven && h("p.note", null, "unproven")];
+/** @param {Api.PlainAdvice} advice @returns {"bull" | "bear" | null} */
+export const sideOf = ({ recommended_position: position }) =>
+  position === "neutral" ? null : position.endsWith("YES") ? "bull" : "bear";
+
+/** @param {Api.PlainAdvice} advice */
+export function adviceBadge(advice) {
+  const side = sideOf(advice);
+  if (!side) return badge("Neutral");
+  // An arrow down would say "sell" of an outcome that is to be bought.
+  const sign = side === "bear" && !advice.position.includes(": ") ? "down" : "up";
+  return [
+    h("span.wraps", null, badge(capitalised(advice.position), side, sign)),
+    !advice.proven && h("p.note", null, "unproven"),
+  ];
 }
 
-/** @param {string} status */
+/** @param {Api.MarketResult} result */
+export const wonBadge = ({ advice_won }) =>
+  advice_won !== null &&
+  (advice_won ? badge("Won", "good", "check") : badge("Lost", "bad", "cross"));
+
+/** Of a duel or a job. @param {string} status */
 export function statusBadge(status) {
-  if (status === "running") return badge("Running", "accent", "clock");
-  return status === "done"
-    ? badge("Done", "good", "check")
-    : badge(inWords(status), "bad", "cross");
+  if (status === "done") return badge("Done", "good", "check");
+  if (status === "failed") return badge("Failed", "bad", "cross");
+  const isOver = status === "cancelled" || status === "stopped";
+  return isOver ? badge("Stopped") : badge(inWords(status), "accent", "clock");
 }
 
 /** @param {string} model */

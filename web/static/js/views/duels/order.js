@@ -3,25 +3,28 @@
 import { goTo } from "../../core/address.js";
 import { post, sentenceOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { cost, day, inWords, number, percent } from "../../core/format.js";
-import { ONCE, watch } from "../../core/poll.js";
-import { button, command } from "../../ui/buttons.js";
+import { day, inWords, percent } from "../../core/format.js";
+import { button } from "../../ui/buttons.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { meter, notice, outsideLink } from "../../ui/parts.js";
+import { announce } from "../../ui/toast.js";
+import { turnToNewest } from "./history.js";
+import { SetupFields } from "./setup.js";
 
 const MOST_LISTED = 6;
 const form = new Form("order");
+const setup = new SetupFields(form);
 
 export const resetOrder = () => form.clear();
 
 /** A bare question has an id, but can be found again only by its words. @param {string} venue @param {string} id @param {string} question */
-export const referenceTo = (venue, id, question) => (venue === "question" ? question : id);
+const referenceTo = (venue, id, question) => (venue === "question" ? question : id);
 
 /** Kept until an order is known to have begun, so that trying it again starts no second duel. */
 let unconfirmed = { terms: "", id: "" };
 
 /** @param {object} order */
-export async function startDuel(order) {
+async function startDuel(order) {
   const terms = JSON.stringify(order);
   if (unconfirmed.terms !== terms) unconfirmed = { terms, id: newId() };
   const duel_id = unconfirmed.id;
@@ -31,6 +34,7 @@ export async function startDuel(order) {
     if (!sentenceOf(error).includes(`already a duel ${duel_id}`)) throw error;
   }
   unconfirmed = { terms: "", id: "" };
+  turnToNewest();
   goTo("duels", duel_id);
 }
 
@@ -47,18 +51,22 @@ export function orderForm(market, goBack) {
   const priced = market.outcomes
     .map((name, index) => ({ name, price: market.implied_probabilities[index] ?? null }))
     .sort((a, b) => (isBinary ? 0 : (b.price ?? 0) - (a.price ?? 0)));
-  const champion = () => ({ champion_outcome: (!isBinary && form.value("bull_outcome")) || null });
+  // With none chosen, a forecast is for the favourite, unless several can happen together.
+  const mineIsFor = form.value("bull_outcome") || (market.exclusive ? priced[0]?.name : undefined);
   async function start() {
-    await startDuel({ market_id, ...(isBinary ? {} : sides()), ...options() });
+    await startDuel({ market_id, ...(isBinary ? {} : sides()), ...options(mineIsFor) });
     goBack();
   }
   async function watchIt() {
-    const isWhole = !isBinary && !form.value("bull_outcome");
-    if (isWhole || form.value("bear_outcome") || form.value("turns")) {
-      throw new Error("A watch debates one outcome against the rest, for the usual turns.");
+    const champion_outcome = isBinary ? null : form.value("bull_outcome");
+    if (champion_outcome === "") throw new FieldError("bull_outcome", "Choose the one to watch.");
+    if (form.value("bear_outcome")) {
+      throw new FieldError("bear_outcome", "A watch sets one outcome against all the rest.");
     }
-    await post("/api/watches", { market_id, ...depth(), ...champion() });
+    await post("/api/watches", { market_id, champion_outcome, ...options(mineIsFor) });
+    announce("It is on the watchlist, and will be debated daily or when its price moves.");
   }
+  const isAtAVenue = !["question", "example"].includes(market.venue);
   const about = [inWords(market.venue), market.close_date && `closes ${day(market.close_date)}`];
   return form.element(
     start,
@@ -82,9 +90,9 @@ export function orderForm(market, goBack) {
         "div.fields",
         null,
         !isBinary && sideFields(priced.map(({ name }) => name)),
-        optionFields(),
+        optionFields(mineIsFor),
       ),
-      depthField(),
+      setup.draw(),
       form.field({
         name: "note",
         label: "What you know",
@@ -96,9 +104,7 @@ export function orderForm(market, goBack) {
         "div.row",
         null,
         form.submitButton("Start the duel"),
-        command("Watch it", watchIt, {
-          done: "It is on the watchlist, and will be debated daily or when its price moves.",
-        }),
+        isAtAVenue && button("Watch it", () => form.submit(watchIt), {}, false),
         button("Back", goBack, { class: "quiet" }),
       ),
     ),
@@ -133,32 +139,8 @@ function sideFields(names) {
   ];
 }
 
-function depthField() {
-  /** @type {Resource<Api.DepthCosts>} */
-  const { data } = watch("/api/depths", ONCE);
-  const chosen = data?.depths.find(({ depth }) => depth === (form.value("depth") || data.default));
-  return (
-    data &&
-    form.field({
-      name: "depth",
-      label: "Depth",
-      stored: data.default,
-      options: data.depths.map((each) => [each.depth, `${inWords(each.depth)} · ${likely(each)}`]),
-      hint: chosen?.steps,
-    })
-  );
-}
-
-/** @param {Api.LikelyCost} depth */
-function likely({ model_calls, tokens, cost_usd, is_price_assumed }) {
-  if (!model_calls) return "free, with no model";
-  if (cost_usd === null) return `about ${number(tokens)} tokens`;
-  return `about ${cost(cost_usd)}${is_price_assumed ? ", at an assumed price" : ""}`;
-}
-
-const depth = () => (form.isEdited("depth") ? { depth: form.value("depth") } : {});
-
-const optionFields = () => [
+/** @param {string | undefined} outcome */
+const optionFields = (outcome) => [
   form.field({
     name: "turns",
     label: "Turns",
@@ -166,7 +148,7 @@ const optionFields = () => [
   }),
   form.field({
     name: "mine",
-    label: "Your own forecast",
+    label: outcome ? `Your own forecast for ${outcome}` : "Your own forecast",
     unit: "%",
     hint: "Scored too; no model sees it.",
     props: { placeholder: "Optional", inputmode: "decimal" },
@@ -181,13 +163,29 @@ function sides() {
   return bear ? { bull_outcome: bull, bear_outcome: bear } : { champion_outcome: bull };
 }
 
-function options() {
-  const mine = numberIn(form.value("mine"), "mine");
-  if (mine !== null && (mine < 0 || mine > 100)) throw new FieldError("mine", "Enter 0 to 100.");
+/** @param {string | undefined} mineIsFor */
+function options(mineIsFor) {
+  const mine = ownForecast();
+  if (mine !== null && !mineIsFor) {
+    throw new FieldError("bull_outcome", "Choose the outcome that your own forecast is for.");
+  }
   return {
-    ...depth(),
+    ...setup.values(),
     note: form.value("note").trim() || null,
     turns: numberIn(form.value("turns"), "turns"),
-    mine: mine === null ? null : mine / 100,
+    mine,
   };
+}
+
+function ownForecast() {
+  const typed = form.value("mine").trim();
+  const figure = numberIn(typed.replace(/(?<=\d) ?%$/, ""), "mine");
+  if (figure === null) return null;
+  if (figure < 0 || figure > 100) throw new FieldError("mine", "Enter 0 to 100.");
+  // It goes on the record for good, so 0.55 is not taken for either of its meanings.
+  if (figure > 0 && figure < 1 && !typed.endsWith("%")) {
+    const likelier = Number((100 * figure).toFixed(4));
+    throw new FieldError("mine", `Write ${likelier}%, or ${figure}% if that is what you mean.`);
+  }
+  return Number((figure / 100).toFixed(8));
 }

@@ -1,18 +1,20 @@
 // The way from the blind judges, through the review, to the advice; and what changed since last time.
 
 import { h } from "../../core/dom.js";
-import { counted, inWords, moment, percent } from "../../core/format.js";
+import { capitalised, counted, moment, percent } from "../../core/format.js";
 import { badge, card, facts, meter } from "../../ui/parts.js";
-import { duelLink, modelName, positionBadge } from "./marks.js";
+import { adviceBadge, duelLink, modelName } from "./marks.js";
 
 /** @param {Api.DuelReport} duel */
 export function path(duel) {
   const { judges, blind, shown, review } = duel.deliberation;
   if (!blind || duel.baseline) return null;
-  const { assessment, framing } = duel;
-  const outcome = assessment?.yes.outcome ?? framing.bull_outcome;
+  const { assessment, advice, framing } = duel;
+  // The judges price the bear's outcome only in a head-to-head.
+  const side = advice && advice.side.outcome in blind.probabilities ? advice.side : assessment?.yes;
+  const outcome = side?.outcome ?? framing.bull_outcome;
   const isPooled = judges.length > 1;
-  const price = shown?.prices[outcome]?.price ?? assessment?.yes.price ?? null;
+  const price = shown?.prices[outcome]?.price ?? side?.price ?? null;
   return card(
     { title: "From judge to advice", note: `Each figure is the chance of ${outcome}.` },
     h(
@@ -32,10 +34,10 @@ export function path(duel) {
       step(
         "The advice",
         null,
-        assessment
+        assessment && advice
           ? [
-              h("div", null, positionBadge(assessment.recommended_position, assessment.proven)),
-              h("p.note", null, `${inWords(assessment.position_reason)}.`),
+              h("div", null, adviceBadge(advice)),
+              h("p.note", null, `${capitalised(assessment.position_reason)}.`),
             ]
           : h("p.note", null, "It follows the review."),
       ),
@@ -87,21 +89,21 @@ function withoutReview({ no_review_reason, status }) {
 }
 
 /** @param {Api.DuelReport} duel */
-export function changes({ since_last_duel: last, assessment: now }) {
-  if (!last || !now) return null;
-  const about = (/** @type {string} */ outcome) =>
-    last.position_on === now.yes.outcome ? "" : ` (${outcome})`;
-  const [before, after] = [last.recommended_position, now.recommended_position];
+export function changes({ since_last_duel: last, assessment: now, advice }) {
+  if (!last || !now || !advice) return null;
   const fresh = last.new_evidence;
   return card(
     {
       title: "Since the last duel",
-      note: [duelLink(last.duel_id, moment(last.at)), ` · ${last.forecaster}`],
+      note: [
+        duelLink(last.duel_id, moment(last.at)),
+        ` · ${last.forecaster} · for ${now.yes.outcome}`,
+      ],
     },
     facts([
       ["Forecast", `${percent(last.probability, 1)} → ${percent(now.yes.probability, 1)}`],
       ["Price", `${percent(last.price, 1)} → ${percent(now.yes.price, 1)}`],
-      ["Position", `${before}${about(last.position_on)} → ${after}${about(now.yes.outcome)}`],
+      ["Position", `${last.advice.position} → ${advice.position}`],
       [
         "Evidence",
         fresh.length

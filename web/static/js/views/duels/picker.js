@@ -18,6 +18,8 @@ const TOPICS = {
 };
 const FILTERS = ["All", ...Object.keys(TOPICS), "Misc"];
 const REFERENCE = /^(example|0x\w+|\S+:\S+|\S+\.\w+\/\S+)$/i;
+/** One word is taken for a mistyped id, unless it asks something. */
+const QUESTION = /\s|[?\uff1f]$/;
 const SHOWN_AT_FIRST = 6;
 
 const form = new Form("picker");
@@ -44,7 +46,8 @@ async function find() {
   const typed = form.value("market").trim();
   if (REFERENCE.test(typed)) return choose(typed);
   if (!typed && !searched) throw new FieldError("market", "Type a few words, or paste a link.");
-  [searched, shown, chosen] = [typed, SHOWN_AT_FIRST, null];
+  [searched, filter, shown, chosen] = [typed, "All", SHOWN_AT_FIRST, null];
+  refreshes++;
 }
 
 export function picker() {
@@ -92,7 +95,8 @@ function results() {
       segmented("Topic", FILTERS, filter, (topic) => {
         [filter, shown] = [topic, SHOWN_AT_FIRST];
       }),
-      searched && button("Debate it as a question", () => chooseSoon(searched), { class: "small" }),
+      QUESTION.test(searched) &&
+        button("Debate it as a question", () => chooseSoon(searched), { class: "small" }),
     ),
     listing.error && !listing.data
       ? empty("No venue could be read", listing.error, example)

@@ -1,12 +1,21 @@
 import { h } from "../../core/dom.js";
-import { cost, counted, inWords, number, percent, points, usd } from "../../core/format.js";
+import {
+  capitalised,
+  cost,
+  counted,
+  inWords,
+  number,
+  percent,
+  points,
+  usd,
+} from "../../core/format.js";
 import { badge, card, notice, outsideLink, stats } from "../../ui/parts.js";
 import { leadOf } from "./event.js";
-import { modelName } from "./marks.js";
+import { modelName, sideOf, wonBadge } from "./marks.js";
 
 /** @param {Api.DuelReport} duel @param {NonNullable<Api.DuelReport["verdict"]>} ruling */
 export function verdict(duel, { winner, confidence, reasoning }) {
-  const { assessment, bet } = duel;
+  const { assessment, advice, bet } = duel;
   const result = winner === "inconclusive" ? "Neither side won" : `The ${winner} won the debate`;
   return card(
     {
@@ -16,7 +25,8 @@ export function verdict(duel, { winner, confidence, reasoning }) {
         assessment &&
         (assessment.proven ? badge("Proven", "good", "check") : badge("Unproven", "warn")),
     },
-    assessment && [headline(assessment), figures(duel, assessment)],
+    duel.result && h("div.row", null, wonBadge(duel.result), ended(duel.result)),
+    assessment && advice && [headline(duel, assessment, advice), figures(duel, assessment, advice)],
     assessment?.untradable_reason &&
       notice("warn", `Not tradable: ${assessment.untradable_reason}. No bet, and no trust earned.`),
     duel.missing.map((line) => h("p.note", null, h("strong", null, "Missing. "), line)),
@@ -35,30 +45,26 @@ export function verdict(duel, { winner, confidence, reasoning }) {
   );
 }
 
-/** @param {Api.Assessment} assessment */
-function headline(assessment) {
-  const { recommended_position: position, position_reason, suggested_lean, buy_up_to } = assessment;
-  const tone = position.endsWith("YES") ? "bull" : position.endsWith("NO") ? "bear" : null;
-  const limit = buy_up_to === null ? "" : ` Buy up to ${percent(buy_up_to, 1)}.`;
+/** @param {Api.MarketResult} result */
+const ended = ({ in_words }) =>
+  h("p", null, h("strong", null, `${capitalised(in_words)}. `), "This is what was advised before.");
+
+/** @param {Api.DuelReport} duel @param {Api.Assessment} assessment @param {Api.PlainAdvice} advice */
+function headline({ result }, { position_reason, buy_up_to }, advice) {
+  const limit = buy_up_to === null || result ? "" : ` Buy up to ${percent(buy_up_to, 1)}.`;
   return h(
     "div",
     null,
-    h("p.headline", { class: tone }, inWords(position), tone && onWhat(assessment)),
-    h("p.muted", null, `${inWords(suggested_lean)}: ${position_reason}.${limit}`),
+    h("p.headline", { class: sideOf(advice) }, capitalised(advice.position)),
+    h("p.muted", null, `${capitalised(advice.lean)}: ${position_reason}.${limit}`),
   );
 }
 
-/** YES and NO stand for the two sides, whatever their outcomes are called. @param {Api.Assessment} assessment */
-function onWhat({ recommended_position: position, yes, no, contracts }) {
-  if (contracts.length) return ` on ${yes.outcome}`;
-  const { outcome } = position.endsWith("YES") ? yes : no;
-  return position.endsWith(` ${outcome.toUpperCase()}`) ? "" : ` (${outcome})`;
-}
-
-/** @param {Api.DuelReport} duel @param {Api.Assessment} assessment */
-function figures({ cost_usd, spend }, assessment) {
+/** @param {Api.DuelReport} duel @param {Api.Assessment} assessment @param {Api.PlainAdvice} advice */
+function figures({ cost_usd, spend }, assessment, advice) {
   const { yes, no, proven, weight, stake_usd, stake_reason } = assessment;
-  const [best] = [yes, no]
+  const { side: shown } = advice;
+  const [best] = (sideOf(advice) ? [shown] : [yes, no])
     .flatMap((side) => {
       const lead = leadOf(side, proven);
       return lead === null ? [] : { outcome: side.outcome, lead };
@@ -66,17 +72,17 @@ function figures({ cost_usd, spend }, assessment) {
     .sort((a, b) => b.lead - a.lead);
   const calls = counted(spend.calls, "model call");
   return stats(
-    ["Forecast", percent(yes.probability, 1), `on ${yes.outcome}`],
-    ["Price", percent(yes.price, 1), yes.price === null ? "it has none" : "at the verdict"],
+    ["Forecast", percent(shown.probability, 1), `for ${shown.outcome}`],
+    ["Price", percent(shown.price, 1), shown.price === null ? "it has none" : "at the verdict"],
     [
       "Fair probability",
-      percent(yes.fair_probability, 1),
+      percent(shown.fair_probability, 1),
       `forecaster's weight ${percent(weight)}`,
     ],
     [
       "Edge",
       points(best?.lead),
-      best && `on ${best.outcome}${proven ? "" : ", if the forecast is right"}`,
+      best && `for ${best.outcome}${proven ? "" : ", if the forecast is right"}`,
     ],
     ["Stake", usd(stake_usd), stake_reason],
     [
@@ -90,7 +96,7 @@ function figures({ cost_usd, spend }, assessment) {
 /** @param {Api.Bet} bet */
 function betLine({ position, error }) {
   if (!position) return `No paper bet: ${error}.`;
-  const { book, cost, backs, outcome, payout, status } = position;
+  const { book, cost, backs, outcome, payout, status, priced_by } = position;
   const side = `${backs ? "on" : "against"} ${outcome}`;
-  return `${inWords(book)} book: ${usd(cost)} ${side}, to return ${usd(payout)} (${status}). No real money.`;
+  return `${inWords(book)} book: ${usd(cost)} ${side}, to return ${usd(payout)} (${status}). Priced by ${priced_by}. No real money.`;
 }

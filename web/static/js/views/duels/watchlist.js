@@ -4,7 +4,7 @@ import { duration, moment, number, percent } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { command } from "../../ui/buttons.js";
 import { card, disclosure, empty, when } from "../../ui/parts.js";
-import { duelLink, positionBadge } from "./marks.js";
+import { adviceBadge, duelLink } from "./marks.js";
 
 export function watchlist() {
   /** @type {Resource<Api.Watchlist>} */
@@ -22,21 +22,26 @@ export function watchlist() {
 }
 
 /** @param {Api.Watchlist["watches"][number]} watch */
-function watched({ market_id, question, duel_id, every_s, move, price, advice, trouble }) {
-  const unwatch = () => remove(withQuery("/api/watches", { market_id }));
+function watched(watch) {
+  const { job_id, market_id, question, outcome, duel_id, every_s, move, price, advice, mine } =
+    watch;
+  const unwatch = () => remove(withQuery("/api/watches", { market_id, champion_outcome: outcome }));
+  const standing =
+    price === null ? `${outcome}, not yet checked` : `${outcome} at ${percent(price)}`;
+  const yours = mine !== null && ` · your ${percent(mine)} goes into its next duel`;
   const terms = `every ${duration(every_s).replace(/^1 /, "")}, or on a ${number(100 * move)}-point move`;
   return h(
     "li",
-    { key: market_id },
+    { key: job_id },
     h("p", null, duel_id ? duelLink(duel_id, question) : question),
     h(
       "div.row",
       null,
-      advice && positionBadge(advice.recommended_position, advice.proven),
-      h("span.note.grow", null, price === null ? "Not yet checked" : percent(price), ` · ${terms}`),
-      command("Stop watching", unwatch, { key: market_id, class: "quiet small" }),
+      advice && h("div", null, adviceBadge(advice)),
+      h("span.note.grow", null, standing, ` · ${terms}`, yours),
+      command("Stop watching", unwatch, { key: job_id, class: "quiet small" }),
     ),
-    trouble && h("p.problem", null, trouble),
+    watch.trouble && h("p.problem", null, watch.trouble),
   );
 }
 

@@ -1,0 +1,20 @@
+"""Tools that find markets. They cost nothing."""
+
+from scripts.mcp_server.tools import Json, Tools, few, plain
+from shared.markets.venues import Venues
+from shared.services.listings import Listings
+
+
+class MarketTools(Tools):
+    async def search_markets(self, words: str, limit: int = 10) -> Json:
+        """Open markets that match some words, at most `limit` from each venue.
+
+        Give a market's `id` to run_duel or start_watch. `errors` names each venue that failed.
+        """
+        async with self._explained(), Venues.open(self._settings) as venues:
+            return plain(await Listings(venues).search(words, few(limit) or 1))
+
+    async def get_market(self, market: str) -> Json:
+        """One market's rules, outcomes and prices, by its link or id."""
+        async with self._explained(), Venues.open(self._settings) as venues:
+            return plain(await Listings(venues).detail(market))

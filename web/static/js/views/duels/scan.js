@@ -1,0 +1,153 @@
+// Starting a scan, following it, and its ranking.
+
+import { goTo, hrefTo } from "../../core/address.js";
+import { post, withQuery } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { cost, inWords, moment, percent, points, usd } from "../../core/format.js";
+import { watch } from "../../core/poll.js";
+import { command } from "../../ui/buttons.js";
+import { FieldError, Form, numberIn } from "../../ui/form.js";
+import { card, empty, meter, notice, when } from "../../ui/parts.js";
+import { table } from "../../ui/table.js";
+import { adviceBadge, duelLink, statusBadge } from "./marks.js";
+import { SetupFields } from "./setup.js";
+
+const VENUES = ["polymarket", "kalshi", "manifold", "delphi"];
+const [DAY_S, MOST_ROWS, MOST_LISTED] = [86_400, 20, 5];
+const form = new Form("scan");
+const setup = new SetupFields(form);
+
+/** @param {string} [jobId] Else the newest. */
+export function scanTab(jobId) {
+  /** @type {Resource<Api.NewestScan>} */
+  const newest = watch("/api/scan", 10_000);
+  return [
+    when(newest, ({ scan }) => {
+      const shown = jobId ?? scan?.scan_id;
+      return shown && followed(shown, shown === scan?.scan_id ? "Latest scan" : "An earlier scan");
+    }),
+    card(
+      {
+        title: "Start a scan",
+        note: "It debates the best open markets within a budget, and ranks them.",
+      },
+      orderForm(),
+    ),
+    recent(),
+  ];
+}
+
+async function start() {
+  const typed = (/** @type {string} */ name) =>
+    numberIn(form.value(name).replace(/^\s*\$/, ""), name) ?? undefined;
+  const days = typed("closes_within_s");
+  if (days !== undefined && !(days > 0 && days <= 36_500)) {
+    throw new FieldError("closes_within_s", "Enter a number of days, such as 7.");
+  }
+  /** @type {Api.Job} */
+  const { job_id } = await post("/api/scan", {
+    venues: [form.value("venues")].filter(Boolean),
+    category: form.value("category").trim() || null,
+    closes_within_s: days && days * DAY_S,
+    min_liquidity_usd: typed("min_liquidity_usd"),
+    budget_usd: typed("budget_usd"),
+    limit: typed("limit"),
+    ...setup.values(),
+  });
+  goTo("duels", "~scan", job_id);
+}
+
+function orderForm() {
+  /** @param {string} name @param {string} label @param {string} placeholder @param {string} [unit] */
+  const figure = (name, label, placeholder, unit) =>
+    form.field({ name, label, unit, props: { placeholder, inputmode: "decimal" } });
+  /** @type {[string, string][]} */
+  const venues = VENUES.map((name) => [name, inWords(name)]);
+  return form.element(
+    start,
+    { class: "order", "aria-label": "A new scan" },
+    h(
+      "div.fields.top",
+      null,
+      form.field({ name: "venues", label: "Venue", options: [["", "All of them"], ...venues] }),
+      form.field({ name: "category", label: "Category", props: { placeholder: "Any" } }),
+      figure("closes_within_s", "Closes within", "Any", "days"),
+      figure("min_liquidity_usd", "Least liquidity", "0", "$"),
+      figure("budget_usd", "Budget", "1", "$"),
+      figure("limit", "Most duels", "25"),
+    ),
+    h("div.stack", null, setup.draw(), h("div.row", null, form.submitButton("Start the scan"))),
+  );
+}
+
+/** @param {string} job_id @param {string} title */
+function followed(job_id, title) {
+  /** @type {Resource<Api.JobReport>} */
+  const report = watch(withQuery("/api/job", { job_id }));
+  const aside = report.data && standing(report.data);
+  return card(
+    { title, note: report.data?.about, aside },
+    when(report, ({ status, done, total, notices, error, scan }) => [
+      status === "running" && !!total && meter(done / total, `${done} of ${total} duels`),
+      error && notice("bad", error),
+      notices.map((line) => h("p.note", null, line)),
+      scan && ranking(scan, status === "running"),
+    ]),
+  );
+}
+
+/** @param {Api.Job} job */
+const standing = ({ job_id, status, done, total }) =>
+  h(
+    "div.row",
+    null,
+    total !== null && h("span.note", null, `${done} of ${total} debated`),
+    statusBadge(status),
+    status === "running" &&
+      command("Stop the scan", () => post("/api/stop-job", { job_id }), {
+        key: job_id,
+        class: "small",
+        done: "It is stopping. What it has paid for is kept.",
+      }),
+  );
+
+/** @param {Api.ScanReport} scan @param {boolean} isRunning */
+function ranking(scan, isRunning) {
+  const { started_at, measure, spend, budget_usd, failed, results } = scan;
+  const summary = [
+    moment(started_at),
+    `${cost(spend.priced_usd)} of ${usd(budget_usd)}`,
+    spend.assumed_usd > 0 && `${cost(spend.assumed_usd)} of that at an assumed price`,
+    scan.stopped_at_budget && "it reached its budget",
+    failed.length > 0 && `${failed.length} failed`,
+    results.length > MOST_ROWS && `the best ${MOST_ROWS} of ${results.length}`,
+  ];
+  return [
+    h("p.note", null, summary.filter(Boolean).join(" · ")),
+    results.length
+      ? table("Scan results", results.slice(0, MOST_ROWS), (duel) => duel.duel_id, [
+          ["Market", (duel) => duelLink(duel.duel_id, duel.question), "prose"],
+          ["Advice", ({ advice }) => advice && adviceBadge(advice)],
+          ["Better side", ({ side }) => side?.outcome],
+          ["Forecast", ({ side }) => percent(side?.probability), "number"],
+          ["Costs", ({ side }) => percent(side?.payable_price), "number"],
+          [inWords(measure), ({ lead }) => points(lead), "number"],
+        ])
+      : empty(isRunning ? "No verdict yet" : "It reached no verdict"),
+  ];
+}
+
+function recent() {
+  /** @type {Resource<Api.JobList>} */
+  const { data } = watch("/api/jobs?limit=100", 5000);
+  const scans = data?.jobs.filter(({ kind }) => kind === "scan") ?? [];
+  const listed = scans.filter(({ status }, place) => place < MOST_LISTED || status === "running");
+  const line = (/** @type {Api.Job} */ job) =>
+    h(
+      "li",
+      { key: job.job_id },
+      h("p", null, h("a", { href: hrefTo("duels", "~scan", job.job_id) }, job.about)),
+      h("div.row.apart", null, h("span.note", null, moment(job.asked_at)), standing(job)),
+    );
+  return scans.length > 1 && card({ title: "Recent scans" }, h("ul.feed", null, listed.map(line)));
+}
