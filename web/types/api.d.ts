@@ -269,7 +269,6 @@ export type Schema =
   | Vec2
   | VerdictRecord
   | VerdictReply
-  | WatchAdvice
   | WatchLine
   | WatchOrder
   | Watchlist
@@ -406,6 +405,7 @@ export interface Alert {
   message: string;
   at: string;
   duel_id: string | null;
+  outcome: string | null;
   position: ("strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO") | null;
   previous: ("strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO") | null;
   stake_usd: number | null;
@@ -1678,6 +1678,7 @@ export interface DepthCosts {
   default: "quick" | "standard" | "deep";
   models: string;
   depths: LikelyCost[];
+  suggested_models: string[];
 }
 export interface LikelyCost {
   depth: "quick" | "standard" | "deep";
@@ -2212,6 +2213,7 @@ export interface MarketDetail {
   untradable_reason: string | null;
   prompt: string;
   market_type: "binary" | "multi_outcome";
+  exclusive: boolean;
   outcomes_list: PricedOutcome[];
 }
 export interface PricedOutcome {
@@ -2502,13 +2504,11 @@ export interface WatchLine {
   job_id: string;
   market_id: string;
   question: string;
+  outcome: string;
+  mine: number | null;
   every_s: number;
   move: number;
-  advice: WatchAdvice | null;
-}
-export interface WatchAdvice {
-  recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
-  proven: boolean;
+  advice: PlainAdvice | null;
 }
 export interface RejudgingReport {
   model: string;
@@ -3210,7 +3210,7 @@ export interface VerdictReply {
   advice: PlainAdvice | null;
 }
 /**
- * Watching a market again changes only what is given.
+ * Watching an outcome again changes only what is given. `mine` and `note` go into one duel.
  */
 export interface WatchOrder {
   /**
@@ -3233,6 +3233,8 @@ export interface WatchOrder {
    * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
+  mine?: number | null;
+  note?: string | null;
   market_id: string;
   champion_outcome?: string | null;
   /**

@@ -52,6 +52,7 @@ class Alert(Model):
     message: str
     at: AwareDatetime
     duel_id: str | None
+    outcome: str | None
     position: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
     previous: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
     stake_usd: float | None
@@ -2025,32 +2026,9 @@ class VerdictRecord(Model):
     bear_probability: float | None
 
 
-class WatchAdvice(Model):
-    recommended_position: Literal[
-        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
-    ]
-    proven: bool
-
-
-class WatchLine(Model):
-    duel_id: str | None
-    debated_at: AwareDatetime | None
-    debated_price: float | None
-    price: float | None
-    position: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
-    trouble: str | None
-    misses: int
-    job_id: str
-    market_id: str
-    question: str
-    every_s: float
-    move: float
-    advice: WatchAdvice | None
-
-
 class WatchOrder(Model):
     """
-    Watching a market again changes only what is given.
+    Watching an outcome again changes only what is given. `mine` and `note` go into one duel.
     """
 
     model_config = ConfigDict(
@@ -2071,15 +2049,12 @@ class WatchOrder(Model):
             description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
         ),
     ] = None
+    mine: float | None = None
+    note: str | None = None
     market_id: str
     champion_outcome: str | None = None
     every_s: Annotated[float | None, Field(description="A day at first.")] = None
     move: Annotated[float | None, Field(description="In price; 0.05 at first.")] = None
-
-
-class Watchlist(Model):
-    watches: list[WatchLine]
-    alerts: list[Alert]
 
 
 class Welcome(Model):
@@ -2238,6 +2213,7 @@ class DepthCosts(Model):
     default: Literal["quick", "standard", "deep"]
     models: str
     depths: list[LikelyCost]
+    suggested_models: list[str]
 
 
 class DetailedLeader(Model):
@@ -2451,6 +2427,7 @@ class MarketDetail(Model):
     untradable_reason: str | None
     prompt: str
     market_type: Literal["binary", "multi_outcome"]
+    exclusive: bool
     outcomes_list: list[PricedOutcome]
 
 
@@ -2713,12 +2690,6 @@ class SinceLastDuel(Model):
     new_evidence: list[int]
 
 
-class StartedWatch(Model):
-    watches: list[WatchLine]
-    alerts: list[Alert]
-    job_id: str
-
-
 class Targeted(Model):
     control: Control
     target_game_id: Annotated[str | None, Field(alias="targetGameId")]
@@ -2748,6 +2719,29 @@ class TranscriptReply(Model):
     waiting: str | None
     models: Lineup | None
     turns: list[TurnRecord]
+
+
+class WatchLine(Model):
+    duel_id: str | None
+    debated_at: AwareDatetime | None
+    debated_price: float | None
+    price: float | None
+    position: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
+    trouble: str | None
+    misses: int
+    job_id: str
+    market_id: str
+    question: str
+    outcome: str
+    mine: float | None
+    every_s: float
+    move: float
+    advice: PlainAdvice | None
+
+
+class Watchlist(Model):
+    watches: list[WatchLine]
+    alerts: list[Alert]
 
 
 class Actual(Model):
@@ -3066,6 +3060,12 @@ class ScoredThrow(Model):
     honest_score: Annotated[ThrowScore, Field(alias="honestScore")]
     prediction_commit: Annotated[ArtifactReference, Field(alias="predictionCommit")]
     prediction_reveal: Annotated[ArtifactReference, Field(alias="predictionReveal")]
+
+
+class StartedWatch(Model):
+    watches: list[WatchLine]
+    alerts: list[Alert]
+    job_id: str
 
 
 class ThrowEntry(Model):
