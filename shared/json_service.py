@@ -98,16 +98,26 @@ class JsonService:
         wait_s = self.pace.paused_s
         return MeshError(f"{self.pace.paused_by}; try again in {wait_s:.0f} s.", SERVICE_FAILED)
 
-    def _check_status(self, response: httpx2.Response) -> None:
+    def heed_retry_after(self, response: httpx2.Response) -> float | None:
+        """Returns how long the service asked to be left alone."""
+        if wait_s := retry_after_s(response.headers):
+            self.pace.pause(min(wait_s, _LONGEST_PAUSE_S), self._answered(response))
+        return wait_s
+
+    def _answered(self, response: httpx2.Response) -> str:
         status = response.status_code
-        answered = f"{self.name} answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}"
+        return (
+            f"{self.name} answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}".strip()
+        )
+
+    def _check_status(self, response: httpx2.Response) -> None:
+        status, answered = response.status_code, self._answered(response)
         if status in (408, 429) or status >= 500:
-            if wait_s := retry_after_s(response.headers):
-                self.pace.pause(min(wait_s, _LONGEST_PAUSE_S), answered.strip())
+            if wait_s := self.heed_retry_after(response):
                 if wait_s >= DEADLINE_S:
                     raise self._paused()
-                log.warning("%s; waiting %.0f s, as it asks", answered.strip(), wait_s)
-            raise _Passing(answered.strip(), status)
+                log.warning("%s; waiting %.0f s, as it asks", answered, wait_s)
+            raise _Passing(answered, status)
         if status in (401, 403) and self.key_setting:
             raise MeshError(f"{self.name} refused the key in {self.key_setting}.", NEEDS_KEY)
         if not response.is_success:

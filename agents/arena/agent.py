@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from agents.arena.chain import Arena
+from agents.arena.intents import Intents
 from agents.arena.ledger import Ledger
 from agents.arena.rpc import Rpc
 from mesh.agent import Handlers
@@ -37,9 +38,8 @@ T = TypeVar("T")
 
 
 class Host:
-    def __init__(self, arena: Arena, thread: ThreadPoolExecutor) -> None:
-        self._arena = arena
-        self._rpc = Rpc(arena)
+    def __init__(self, rpc: Rpc, thread: ThreadPoolExecutor) -> None:
+        self._rpc = rpc
         self._thread = thread
         self._called_at = time.monotonic()
 
@@ -49,7 +49,7 @@ class Host:
         return Response(json.dumps(answer), media_type="application/json")
 
     async def add_block(self) -> None:
-        await self._in_turn(self._arena.add_block)
+        await self._in_turn(self._rpc.add_block)
 
     async def keep_time(self, block_s: float) -> None:
         """With nobody playing there is nobody to practise, so time stands still."""
@@ -72,7 +72,8 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     except OSError:
         raise MeshError(f"MESH_ARENA_PORT, {settings.mesh_arena_port}, cannot be used.") from None
     with listener, closing(ledger.db), ThreadPoolExecutor(1, "arena") as thread:
-        host = Host(Arena(ledger, engine), thread)
+        arena, is_signed = Arena(ledger, engine), settings.mesh_arena_protocol == "rc1"
+        host = Host(Rpc(arena, Intents(arena, engine.sha256) if is_signed else None), thread)
         await host.add_block()
         app = Starlette(routes=[Route(_PATH, host.call, methods=["POST"])])
         async with (

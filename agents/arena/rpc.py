@@ -1,14 +1,16 @@
 """The `colliderV2.*` methods."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ValidationError, validate_call
+from pydantic import Field, ValidationError, validate_call
 
 from agents.arena.chain import Arena
 from agents.arena.games import map_id
+from agents.arena.intents import Intents
 from mesh.errors import MeshError, explain
 from shared.collider.maps import MAP_NAMES, TOKENS, empty_board
+from shared.collider.rc1.ethereum import user_of
 from shared.collider.rules import STANDARD_RULES, write_rule
 from shared.collider.throws import Order
 from shared.collider.units import Id, Units
@@ -17,9 +19,11 @@ _UNPARSED, _INVALID, _NO_METHOD, _BAD_PARAMS, _REFUSED = -32700, -32600, -32601,
 
 
 class Rpc:
-    def __init__(self, arena: Arena) -> None:
+    def __init__(self, arena: Arena, intents: Intents | None = None) -> None:
+        """With `intents` it speaks RC1, and takes no bare throw."""
         self._arena = arena
-        methods = {
+        self._intents = intents
+        methods: dict[str, Any] = {
             "listGames": self._list_games,
             "getGame": self._game,
             "getSimInput": self._sim_input,
@@ -28,13 +32,28 @@ class Rpc:
             "getAssetsMeta": self._assets,
             "getHoleRules": self._hole_rules,
             "getMap": self._map,
-            "placeThrow": self._place_throw,
             "mirrorDeposit": self._deposit,
         }
+        if self._intents:
+            methods |= {
+                "getAuthContext": self._intents.context,
+                "prepareSignedIntent": self._intents.prepare,
+                "submitSignedIntent": self._intents.submit,
+                "getBlockEventsAt": self._intents.events,
+                "getGameSimulator": self._intents.simulator,
+                "listOracleFeeds": self._feeds,
+                "userIdFromEvmAddress": self._user_id,
+            }
+        else:
+            methods["placeThrow"] = self._place_throw
         self._methods: dict[str, Any] = {
-            f"colliderV2.{name}": validate_call(method)  # type: ignore[call-overload]
-            for name, method in methods.items()
+            f"colliderV2.{name}": validate_call(method) for name, method in methods.items()
         }
+
+    def add_block(self) -> None:
+        if self._intents:
+            self._intents.include()
+        self._arena.add_block()
 
     def answer(self, body: bytes) -> dict[str, Any]:
         try:
@@ -84,6 +103,15 @@ class Rpc:
             if map_id(name) == id:
                 return empty_board(name)["map"]
         raise MeshError("unknown map")
+
+    def _feeds(self) -> Any:
+        return [
+            {"asset": f"0x{id}", "usable": True, "current": {"price_e8": str(token.price_e8)}}
+            for id, token in TOKENS.items()
+        ]
+
+    def _user_id(self, address: Annotated[str, Field(pattern=r"^0x[0-9a-fA-F]{40}$")]) -> Any:
+        return f"0x{user_of(address)}"
 
     def _place_throw(self, order: Order) -> Any:
         return {"throw_id": self._arena.place_throw(order)}

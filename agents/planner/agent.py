@@ -20,6 +20,7 @@ from mesh.node import Node
 from mesh.runtime import Runtime
 from shared.clock import now
 from shared.collider.chain import Chain
+from shared.collider.connection import Connection
 from shared.collider.play_mode import PlayMode
 from shared.context import Context
 from shared.http import http_client
@@ -35,11 +36,10 @@ _LOOK_ON_EVERY_S = 5.0
 
 
 class Loops:
-    def __init__(self, planner: PlannerContext, user: str, runtime: Runtime, node: Node) -> None:
+    def __init__(self, planner: PlannerContext, runtime: Runtime, node: Node) -> None:
         self._node = node
         self._planner = planner
-        self._user = user
-        self._cycles = Cycles(planner, user)
+        self._cycles = Cycles(planner)
         self._runtime = runtime
         self._woken = asyncio.Event()
         self._problem: str | None = None
@@ -76,7 +76,7 @@ class Loops:
 
     async def _look_on(self) -> float:
         with suppress(MeshError):
-            await look_on(self._planner, self._user)
+            await look_on(self._planner)
         return _LOOK_ON_EVERY_S
 
     async def _cycle(self) -> float:
@@ -117,7 +117,7 @@ class Loops:
 async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     home, environment = context.home, context.settings
     mode = PlayMode.of(home, environment)
-    user = ensure_address(mode, environment)
+    address = ensure_address(mode, environment)
     async with (
         Database.open(environment.database(home)) as database,
         http_client(timeout=20) as client,
@@ -126,13 +126,14 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         with open_pool(
             mode.wasm, environment.collider_workers, environment.collider_cluster
         ) as pool:
-            planner = PlannerContext(mode, environment, database, chain, chain, pool)
+            connection = Connection(chain, mode, address, context.passphrase)
+            planner = PlannerContext(mode, environment, database, chain, connection, pool)
             async with database.writing() as tx:
                 await planner_state.note_playing(tx, mode.chain)
-            await planner.report(seat=mode.describe(), user=user, problem=None)
+            await planner.report(seat=mode.describe(), user=address, problem=None)
             log.info("%s", mode.describe())
             if (control := (await planner.standing())[0].control).state == "paused":
                 log.info("%s", control.last_message)
-            loops = Loops(planner, user, home.runtime, context.node)
+            loops = Loops(planner, home.runtime, context.node)
             async with alongside(loops.play()), alongside(loops.settle()):
-                yield Requests(planner, user, context.node.roster, loops.wake).handlers()
+                yield Requests(planner, context.node.roster, loops.wake).handlers()

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from agents.planner.search.workers import WorkerPool
 from mesh.errors import MeshError
-from shared.collider.chain import Chain, Submitter
+from shared.collider.chain import Chain
+from shared.collider.connection import Connection
 from shared.collider.play_mode import PlayMode
 from shared.collider.settings import PlannerSettings, in_force, read_settings
 from shared.config.settings import Settings
@@ -20,7 +21,7 @@ class PlannerContext:
     environment: Settings
     database: Database
     chain: Chain
-    submitter: Submitter
+    connection: Connection
     pool: WorkerPool
 
     def stored_settings(self) -> PlannerSettings:

@@ -1,4 +1,4 @@
-"""The beta chain's JSON-RPC. The arena is reached through this same client."""
+"""The JSON-RPC that every release shares. The arena is reached through this same client."""
 
 import asyncio
 import hashlib
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum
-from typing import Annotated, Any, Literal, Protocol, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import httpx2
 from pydantic import (
@@ -22,9 +22,10 @@ from mesh.errors import MeshError, explain
 from mesh.text import Redactor, one_line
 from shared.collider.board import Board
 from shared.collider.rules import HoleRule, read_rule
-from shared.collider.throws import Order, Throw, Wire
+from shared.collider.throws import Throw, Wire
 from shared.collider.units import Id, Units, read_id
 from shared.json_service import JsonService
+from shared.pace import Pace
 
 RPC_ERROR = "rpc_error"
 """The `code` of a `MeshError` that the node itself answered with."""
@@ -138,13 +139,6 @@ class Receipt:
     detail: str = ""
 
 
-class Submitter(Protocol):
-    """The one step that differs between releases of the chain."""
-
-    async def submit(self, order: Order) -> Receipt:
-        """Send it once, and never again whatever happens."""
-
-
 class Chain:
     def __init__(
         self, client: httpx2.AsyncClient, locate: Callable[[], str | None], redact: Redactor
@@ -152,93 +146,90 @@ class Chain:
         self._client = client
         self._locate = locate
         self._redact = redact
+        self._pace = Pace()
 
     async def games(self, mask: int) -> list[GameSummary]:
-        listed = _parse(list[GameSummary], await self._read("listGames", mask) or [], "listGames")
+        listed = parse(list[GameSummary], await self.read("listGames", mask) or [], "listGames")
         return [game for game in listed if 0 <= game.status < 8 and mask & 1 << game.status]
 
     async def game(self, game_id: str) -> GameSummary:
-        game = await self._read("getGame", game_id)
+        game = await self.read("getGame", game_id)
         game = game.get("game", game) if isinstance(game, dict) else game
         if not isinstance(game, dict):
             raise MeshError("The chain does not know this game.", RPC_ERROR)
-        return _parse(GameSummary, {"game_id": game_id} | game, "getGame")
+        return parse(GameSummary, {"game_id": game_id} | game, "getGame")
 
     async def board(self, game_id: str) -> Board:
-        return Board.read(await self._read("getSimInput", game_id))
+        return Board.read(await self.read("getSimInput", game_id))
 
     async def report(self, game_id: str) -> tuple[GameReport, Any] | None:
         """Parsed and raw, once the game has settled."""
         try:
-            raw = await self._read("getGameReport", game_id)
+            raw = await self.read("getGameReport", game_id)
         except MeshError as error:
             if error.code == RPC_ERROR:
                 return None
             raise
-        report = _parse(GameReport, raw or {}, "getGameReport")
+        report = parse(GameReport, raw or {}, "getGameReport")
         return (report, raw) if report.is_final else None
 
     async def balances(self, user: str) -> dict[str, int]:
-        return _parse(dict[Id, Units], await self._read("getBalances", user) or {}, "getBalances")
+        return parse(dict[Id, Units], await self.read("getBalances", user) or {}, "getBalances")
 
     async def assets(self) -> list[dict[str, Any]]:
         """Whole, since the engine needs more of an asset than the planner does."""
-        listed = await self._read("getAssetsMeta")
+        listed = await self.read("getAssetsMeta")
         if isinstance(listed, dict):
             listed = listed.get("assets", listed.get("items", listed))
         if isinstance(listed, dict):
-            by_id = _parse(dict[str, dict[str, Any]], listed, "getAssetsMeta")
+            by_id = parse(dict[str, dict[str, Any]], listed, "getAssetsMeta")
             listed = [{"asset": id} | asset for id, asset in by_id.items()]
-        _parse(list[AssetMeta], listed, "getAssetsMeta")
+        parse(list[AssetMeta], listed, "getAssetsMeta")
         return [asset | {"asset": read_id(asset["asset"])} for asset in listed]
 
     async def hole_rules(self) -> dict[int, HoleRule]:
-        listed = await self._read_if_served("getHoleRules") or {}
+        listed = await self.read_if_served("getHoleRules") or {}
         try:
             return {int(type): read_rule(rule) for type, rule in listed.items()}
         except (AttributeError, TypeError, ValueError, ArithmeticError):
             raise MeshError("The chain's hole rules cannot be read.") from None
 
-    async def require_beta(self, user: str) -> None:
-        if isinstance(await self._read_if_served("getAuthContext", f"0x{user}"), dict):
-            raise MeshError(
-                "This node runs Collider RC1 or later, which takes only signed throws; "
-                "Oddsmesh speaks the beta protocol."
-            )
-
     async def request_tokens(self, asset: str, user: str, amount: int, request_id: str) -> Receipt:
         """The chain pays once for each notice, so a repeated request pays nothing more."""
         notice = hashlib.sha256(request_id.encode()).hexdigest()
-        return await self._write(
+        return await self.write(
             "mirrorDeposit", f"0x{asset}", f"0x{user}", str(amount), f"0x{notice}"
         )
 
-    async def submit(self, order: Order) -> Receipt:
-        return await self._write("placeThrow", order.model_dump(mode="json"))
+    async def read(self, method: str, *params: object) -> Any:
+        return self._result(method, await self._service().post(_request(method, params)))
 
-    async def _read(self, method: str, *params: object) -> Any:
-        service = JsonService("The chain", self._client, self._url())
-        return self._result(method, await service.post(_request(method, params)))
+    async def read_as(self, shape: type[T], method: str, *params: object) -> T:
+        return parse(shape, await self.read(method, *params), method)
 
-    async def _read_if_served(self, method: str, *params: object) -> Any:
+    async def read_if_served(self, method: str, *params: object) -> Any:
         try:
-            return await self._read(method, *params)
+            return await self.read(method, *params)
         except MeshError as error:
             if error.code != _NOT_SERVED:
                 raise
             return None
 
-    async def _write(self, method: str, *params: object) -> Receipt:
+    async def write(self, method: str, *params: object) -> Receipt:
+        """Once. It never waits its turn, since a throw is chosen for the board as it is now."""
         try:
-            url = self._url()
+            service = self._service()
         except MeshError as error:
             return Receipt("unsent", str(error))
+        if self._pace.paused_s:
+            return Receipt("unsent", f"{self._pace.paused_by}, and asked for a pause.")
         try:
             async with asyncio.timeout(_WRITE_S):
-                response = await self._client.post(url, json=_request(method, params))
+                response = await self._client.post(service.base_url, json=_request(method, params))
             if not response.is_success:
+                service.heed_retry_after(response)
                 return Receipt("unknown", f"The chain answered HTTP {response.status_code}.")
-            self._result(method, response.json())
+            result = self._result(method, response.json())
         except (httpx2.ConnectError, httpx2.ConnectTimeout):
             return Receipt("unsent", "The chain cannot be reached.")
         except MeshError as error:
@@ -247,11 +238,13 @@ class Chain:
             )
         except (httpx2.RequestError, TimeoutError, ValueError, RecursionError) as error:
             return Receipt("unknown", f"The chain's answer was lost ({type(error).__name__}).")
+        if isinstance(result, dict) and result.get("accepted") is False:
+            return Receipt("refused", f"The chain did not accept {method}.")
         return Receipt("accepted")
 
-    def _url(self) -> str:
+    def _service(self) -> JsonService:
         if url := self._locate():
-            return url
+            return JsonService("The chain", self._client, url, pace=self._pace)
         raise MeshError("The arena is not running.")
 
     def _result(self, method: str, answer: Any) -> Any:
@@ -271,7 +264,7 @@ def _request(method: str, params: tuple[object, ...]) -> dict[str, Any]:
     return {"jsonrpc": "2.0", "id": 1, "method": f"colliderV2.{method}", "params": list(params)}
 
 
-def _parse(shape: type[T], raw: Any, method: str) -> T:
+def parse(shape: type[T], raw: Any, method: str) -> T:
     try:
         return TypeAdapter(shape).validate_python(raw)
     except ValidationError as error:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from mesh.errors import MeshError
 from mesh.text import Redactor
+from shared.collider.rc1.network import ARENA, Network
 from shared.collider.settings import in_force, read_settings
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -26,6 +27,10 @@ class PlayMode:
     wasm: Path | None
     is_staking: bool
     redact: Redactor
+    network: Network
+    """The only one that anything is signed for."""
+    wallet_file: Path
+    passphrase_file: Path | None
 
     @classmethod
     def of(cls, home: Home, environment: Settings) -> Self:
@@ -44,6 +49,9 @@ class PlayMode:
             is_staking=(environment.collider_live or not settings.rpc)
             and not environment.collider_dry_run,
             redact=environment.model_copy(update={"collider_rpc_url": settings.rpc}).redactor(),
+            network=Network.pinned_by(environment) if settings.rpc else ARENA,
+            wallet_file=home.wallet,
+            passphrase_file=environment.passphrase_file(home),
         )
 
     @property

@@ -12,7 +12,7 @@ from mesh.errors import MeshError, cause_of
 from mesh.files import replace_file
 from shared.clock import Moment
 from shared.collider.doctrine import ChosenWeights, PackId, Profile, RiskMode, resolve_profile
-from shared.collider.schema import Camel, Count, Label, Usd
+from shared.collider.schema import Camel, Count, Label, Omissible, Usd
 from shared.collider.units import CLC, USDC, Id, Units
 from shared.config.documents import nearest, read_document, read_text
 from shared.config.secrets import without_secrets
@@ -57,6 +57,7 @@ class Onboarding(Camel):
     request_test_tokens_failed_at: Moment | None = None
     request_test_tokens_failure: str | None = None
     welcome_dismissed_at: Moment | None = None
+    suited_to_rc1_at: Omissible[Moment] = None
 
 
 class PlannerSettings(Camel):

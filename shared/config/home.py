@@ -75,6 +75,10 @@ class Home:
         return self.data / "arena.db"
 
     @property
+    def wallet(self) -> Path:
+        return self.data / "wallet.json"
+
+    @property
     def provider_keys(self) -> Path:
         return self.data / "manager-llm.json"
 

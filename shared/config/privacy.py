@@ -23,7 +23,7 @@ def make_private(home: Home, database: Path) -> None:
 def open_to_others(home: Home, database: Path) -> Iterator[Path]:
     if os.name != "posix" or not home.root.is_dir():
         return
-    paths = [home.keys, home.data, home.specialists, home.env_file, home.settings_file]
+    paths = [home.keys, home.data, home.specialists, home.env_file, home.settings_file, home.wallet]
     paths += [Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm", ".lock")]
     # A folder that holds anything else is a checkout or a project, and others may need it.
     if set(paths).issuperset(home.root.iterdir()):

@@ -32,6 +32,8 @@ from shared.config.home import Home
 from shared.config.secrets import TOKEN_LENGTH, parts_of, tokens_in
 from shared.config.values import (
     Dollars,
+    Hex20,
+    Hex32,
     HostPort,
     Key,
     NotifyAddress,
@@ -56,6 +58,7 @@ OFF_WHEN_EMPTY = ("mesh_timestamp_urls",)
 
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 DuelDepth = Literal["quick", "standard", "deep"]
+Protocol = Literal["beta", "rc1"]
 Research = Literal["on", "off"]
 SearchChoice = Literal["auto", "provider", "tavily", "exa", "searxng", "keyless"]
 Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text: str(text).lower())]
@@ -208,6 +211,13 @@ class Settings(BaseSettings):
     collider_stop_on_winner: bool = False
     collider_workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)
     collider_cluster: Annotated[str, AfterValidator(cluster_address)] | None = None
+    collider_passphrase_file: Path | None = None
+    collider_network_domain: Hex32 | None = None
+    collider_evm_chain_id: int | None = Field(None, ge=1, lt=2**63)
+    collider_tokens: Annotated[dict[Hex32, Hex20], BeforeValidator(from_json)] = {}
+    mesh_arena_protocol: Annotated[Protocol, BeforeValidator(lambda text: str(text).lower())] = (
+        "beta"
+    )
     mesh_arena_port: int = Field(0, ge=0, le=65535)
     mesh_arena_block_ms: int = Field(1000, ge=20, le=60_000)
     mesh_arena_seed: int | None = None
@@ -247,6 +257,10 @@ class Settings(BaseSettings):
 
     def database(self, home: Home) -> Path:
         return home.root / (self.delphi_duel_db or Path("data.db")).expanduser()
+
+    def passphrase_file(self, home: Home) -> Path | None:
+        named = self.collider_passphrase_file
+        return named and home.root / named.expanduser()
 
     def redactor(self) -> Redactor:
         secrets: list[str] = []

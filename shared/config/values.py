@@ -88,6 +88,20 @@ def _time_of_day(written: object) -> object:
 
 NotifyAddress = Annotated[SecretStr, AfterValidator(_notify_address)]
 TimeOfDay = Annotated[time | None, BeforeValidator(_time_of_day)]
+
+
+def _hex_digits(count: int) -> AfterValidator:
+    def check(text: str) -> str:
+        digits = text.strip().lower().removeprefix("0x")
+        if not re.fullmatch(f"[0-9a-f]{{{count}}}", digits):
+            raise ValueError(f"it must be {count} hex digits")
+        return digits
+
+    return AfterValidator(check)
+
+
+Hex20 = Annotated[str, _hex_digits(40)]
+Hex32 = Annotated[str, _hex_digits(64)]
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 Url = Annotated[str, AfterValidator(_web_address)]
 HostPort = Annotated[str, AfterValidator(host_and_port)]

@@ -1,15 +1,17 @@
 """The planner's throws, from intent to settlement. Only the planner writes these tables."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import BaseModel, Json
 
 from shared.clock import Moment, now, stamp
 from shared.collider.canonical import Artifact
-from shared.collider.throws import Controls
+from shared.collider.rc1.intents import Intent
+from shared.collider.throws import Controls, Throw
 from shared.collider.units import Units
 from shared.store.database import Transaction
 
@@ -18,6 +20,8 @@ Fate = Literal["dry-run", "unknown", "accepted", "refused", "placed", "void"]
 AT_STAKE = ("unknown", "accepted", "refused", "placed")
 """A node can report an error and keep the throw, so even a refused one counts until it is void."""
 IS_AT_STAKE = f"fate IN {AT_STAKE}"
+_WATCHED_FOR = timedelta(seconds=60)
+"""A throw first seen later than this was not being watched, so its latency is unknown."""
 _RESULTS = (
     "FROM collider_throws WHERE chain = ?1 AND result IS NOT NULL"
     " AND (?2 IS NULL OR game_id = ?2) AND (?3 IS NULL OR decision_id = ?3)"
@@ -44,9 +48,22 @@ class Decision(BaseModel):
     hole_type: int | None = None
     ts: Moment
 
+    def find_in(self, throws: Sequence[Throw]) -> Throw | None:
+        wanted = (self.data_commit, self.user)
+        return next((each for each in throws if (each.data_commit, each.user) == wanted), None)
+
 
 class _Row(Decision):
     controls: Json[Controls]
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    decision: Decision
+    throw: Throw
+    """As its board shows it, with the chain's own mass, frame and height."""
+    latency_s: float | None
+    """From the decision until the board was seen to show it."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +76,7 @@ class SessionTotals:
     last_throw_at: datetime | None
     open: list[Decision]
     """Stakes that are, or may be, in a game that has not settled; from any session."""
+    has_pending_intent: bool = False
 
     @property
     def open_e8(self) -> int:
@@ -69,7 +87,13 @@ class SessionTotals:
         return [decision for decision in self.open if decision.fate != "placed"]
 
 
-async def add(tx: Transaction, decision: Decision, commit: Artifact, entry: dict[str, Any]) -> None:
+async def add(
+    tx: Transaction,
+    decision: Decision,
+    commit: Artifact,
+    entry: dict[str, Any],
+    intent: Intent | None = None,
+) -> None:
     await tx.insert(
         "collider_artifacts", cid=commit.cid, sha256=commit.sha256, content=commit.content
     )
@@ -78,6 +102,8 @@ async def add(tx: Transaction, decision: Decision, commit: Artifact, entry: dict
         **decision.model_dump(mode="json") | {"controls": json.dumps(decision.controls)},
         is_open=decision.fate != "dry-run",
         entry=json.dumps(entry),
+        intent=intent and intent.model_dump_json(),
+        pending_on=intent and intent.network_domain,
     )
 
 
@@ -90,11 +116,58 @@ async def note_answer(tx: Transaction, decision_id: str, fate: Fate, detail: str
     )
 
 
-async def confirm(tx: Transaction, decision_id: str, throw_id: str, value_e8: int) -> None:
+async def confirm(tx: Transaction, decision: Decision, throw: Throw) -> None:
+    waited = now() - decision.ts
+    is_timed = timedelta(0) <= waited <= _WATCHED_FOR
     await tx.rows(
-        "UPDATE collider_throws SET fate = 'placed', throw_id = ?, value_e8 = ?"
-        " WHERE decision_id = ?",
-        *(throw_id, value_e8, decision_id),
+        "UPDATE collider_throws SET fate = 'placed', throw_id = ?, value_e8 = ?, accepted = ?,"
+        " latency_ms = ?, pending_on = NULL WHERE decision_id = ? AND fate != 'placed'",
+        *(throw.id, throw.value_usd_e8, throw.model_dump_json()),
+        *(waited // timedelta(milliseconds=1) if is_timed else None, decision.decision_id),
+    )
+
+
+async def acceptances(tx: Transaction, chain: str, most: int) -> list[Acceptance]:
+    """Newest first."""
+    rows = await tx.rows(
+        f"SELECT {_COLUMNS}, accepted, latency_ms FROM collider_throws"
+        " WHERE chain = ? AND accepted IS NOT NULL ORDER BY seq DESC LIMIT ?",
+        *(chain, most),
+    )
+    return [
+        Acceptance(
+            _Row.model_validate(row),
+            Throw.model_validate_json(row["accepted"]),
+            None if row["latency_ms"] is None else row["latency_ms"] / 1000,
+        )
+        for row in rows
+    ]
+
+
+async def pending(tx: Transaction, network_domain: str) -> list[tuple[Decision, Intent]]:
+    """By network and not by chain, since one network may be reached under two names."""
+    rows = await tx.rows(
+        f"SELECT {_COLUMNS}, intent FROM collider_throws WHERE pending_on = ?", network_domain
+    )
+    return [(_Row.model_validate(row), Intent.model_validate_json(row["intent"])) for row in rows]
+
+
+async def end_intent(tx: Transaction, decision_id: str, fate: Fate, detail: str) -> None:
+    """It can no longer be taken into a block, and its board does not show it."""
+    await tx.rows(
+        "UPDATE collider_throws SET pending_on = NULL, is_open = is_open AND ?1 != 'void',"
+        " fate = IIF(is_open, ?1, fate), fate_detail = LTRIM(IFNULL(fate_detail, '') || ' ' || ?2)"
+        " WHERE decision_id = ?3 AND pending_on IS NOT NULL",
+        *(fate, detail, decision_id),
+    )
+
+
+async def is_in_doubt(tx: Transaction, decision_id: str) -> bool:
+    """Whether a throw that the chain said it took has yet to be seen or ruled out."""
+    return bool(
+        await tx.row(
+            "SELECT 1 FROM collider_throws WHERE decision_id = ? AND fate = 'accepted'", decision_id
+        )
     )
 
 
@@ -108,7 +181,8 @@ async def close(
     tx: Transaction, decision_id: str, hole_type: int | None, result: dict[str, Any] | None
 ) -> None:
     await tx.rows(
-        "UPDATE collider_throws SET is_open = 0, hole_type = ?, result = ? WHERE decision_id = ?",
+        "UPDATE collider_throws SET is_open = 0, pending_on = NULL, hole_type = ?, result = ?"
+        " WHERE decision_id = ?",
         *(hole_type, result and json.dumps(result), decision_id),
     )
 
@@ -145,10 +219,16 @@ async def position(tx: Transaction, chain: str, session_id: str) -> SessionTotal
         " FROM collider_games WHERE session_id = ?1",
         session_id,
     )
+    in_flight = await tx.row(
+        "SELECT 1 FROM collider_throws INDEXED BY collider_throws_one_in_flight"
+        " WHERE pending_on IS NOT NULL AND chain = ?",
+        chain,
+    )
     return SessionTotals(
         **totals,
         last_throw_at=next((decision.ts for decision in await recent(tx, chain, 1)), None),
         open=await watched(tx, chain),
+        has_pending_intent=bool(in_flight),
     )
 
 

@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from agents.arena.chain import Arena
+from agents.arena.intents import Intents
 from agents.arena.ledger import Ledger
 from agents.arena.rpc import Rpc
 from shared.collider.board import Board
@@ -45,11 +46,12 @@ def crowded(name="Orchard", throws=8, seed=0):
 class ChainServer(StandIn):
     """`script(method, serve)` answers in the arena's place; `serve()` gives the arena's answer."""
 
-    def __init__(self, folder, wasm=None, seed=3):
+    def __init__(self, folder, wasm=None, seed=3, *, is_signed=False):
         super().__init__()
         self.ledger = Ledger(folder / "chain.db", seed)
         self.arena = Arena(self.ledger, load_engine(wasm))
-        self._rpc, self._lock = Rpc(self.arena), threading.Lock()
+        intents = Intents(self.arena, load_engine(wasm).sha256) if is_signed else None
+        self._rpc, self._lock = Rpc(self.arena, intents), threading.Lock()
         self.script = lambda method, serve: serve()
         self.add_blocks(1)
 
@@ -72,7 +74,7 @@ class ChainServer(StandIn):
     def add_blocks(self, count):
         with self._lock:
             for _ in range(count):
-                self.arena.add_block()
+                self._rpc.add_block()
 
     def settle_all(self):
         self.add_blocks(40)

@@ -1,24 +1,27 @@
 """Following each stake to its end. It goes on while the planner is paused or cannot play.
 
 A throw is known by its `data_commit`. Finding that on the board is the only proof that it was
-made, and the final report lacking it is the only proof that it was not.
+made. The final report lacking it proves that it was not, as does a signed intent's expiry.
 """
 
 import asyncio
 import json
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from agents.planner.accounting.intents import confirm_from_board, follow_intents
 from agents.planner.accounting.results import result_entry, what_happened
 from agents.planner.context import PlannerContext
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
 from shared.clock import now
 from shared.collider.canonical import Artifact
-from shared.collider.chain import RPC_ERROR, GameReport
+from shared.collider.chain import RPC_ERROR, GameReport, GameStatus, GameSummary
 from shared.collider.reveal import REVEAL_SCHEMA, Made, build_reveal, honest_score
 from shared.collider.throws import Throw
 from shared.collider.units import E8, to_e8
@@ -31,16 +34,35 @@ log = logging.getLogger(__name__)
 _GIVE_UP_AFTER = 3
 """Games that cannot be read in one round, by when it is the chain that is down."""
 _LOST_AFTER = timedelta(hours=24)
+_WATCH_S, _LOOK_EVERY_S = 10.0, 0.1
+
+
+async def await_acceptance(planner: PlannerContext, decision: Decision, *, is_signed: bool) -> None:
+    """Watch a throw that was just sent, so that its latency is measured. `reconcile` takes over."""
+    deadline = time.monotonic() + _WATCH_S
+    with suppress(MeshError):
+        while time.monotonic() < deadline:
+            await (follow_intents(planner) if is_signed else confirm_from_board(planner, decision))
+            async with planner.database.reading() as tx:
+                if not await stakes.is_in_doubt(tx, decision.decision_id):
+                    return
+            await asyncio.sleep(_LOOK_EVERY_S)
 
 
 async def reconcile(planner: PlannerContext) -> list[str]:
     """Returns what went wrong. One game that cannot be read holds up no other."""
+    troubles = []
+    try:
+        await follow_intents(planner)
+    except TryAgain:
+        raise
+    except MeshError as error:
+        troubles.append(f"a signed throw stays pending: {error}")
     async with planner.database.reading() as tx:
         watched = await stakes.watched(tx, planner.mode.chain)
     by_game: dict[str, list[Decision]] = defaultdict(list)
     for decision in watched:
         by_game[decision.game_id].append(decision)
-    troubles = []
     for game_id, decisions in by_game.items():
         token = topic.set(game_id)
         try:
@@ -57,31 +79,39 @@ async def reconcile(planner: PlannerContext) -> list[str]:
 
 
 async def _follow(planner: PlannerContext, game_id: str, decisions: list[Decision]) -> None:
-    try:
-        is_live = (await planner.chain.game(game_id)).is_live
-    except MeshError as error:
+    is_overdue = now() - max(each.ts for each in decisions) > _LOST_AFTER
+    game = await _game_if_known(planner, game_id)
+    # Old games vanish, and a game and its report need not go at the same moment.
+    found = None if game and game.is_live else await planner.chain.report(game_id)
+    if not found and (game is None or game.status >= GameStatus.SETTLED):
         # The arena forgets a game only if its file was deleted. A real node may just be behind.
-        is_gone = (
-            planner.mode.rpc is None or now() - max(each.ts for each in decisions) > _LOST_AFTER
-        )
-        if error.code == RPC_ERROR and is_gone:
+        if is_overdue or (game is None and planner.mode.rpc is None):
             await _write_off(planner, decisions)
             return
-        raise
-    found = None if is_live else await planner.chain.report(game_id)
+        if game is None:
+            raise MeshError("The chain no longer knows it.", RPC_ERROR)
     if doubtful := [decision for decision in decisions if decision.fate != "placed"]:
         throws = found[0].throws_raw if found else (await planner.chain.board(game_id)).throws
         async with planner.database.writing() as tx:
             for decision in doubtful:
-                if throw := _find(decision, throws):
-                    await stakes.confirm(tx, decision.decision_id, throw.id, throw.value_usd_e8)
+                if throw := decision.find_in(throws):
+                    await stakes.confirm(tx, decision, throw)
                 elif found:
                     _require_no_lookalike(decision, throws)
                     await stakes.make_void(tx, decision.decision_id)
                     log.info("the game settled without throw %s", decision.decision_id)
-        decisions = [each for each in decisions if each.fate == "placed" or _find(each, throws)]
+        decisions = [each for each in decisions if each.fate == "placed" or each.find_in(throws)]
     if decisions and found:
         await _book(planner, decisions, *found)
+
+
+async def _game_if_known(planner: PlannerContext, game_id: str) -> GameSummary | None:
+    try:
+        return await planner.chain.game(game_id)
+    except MeshError as error:
+        if error.code != RPC_ERROR:
+            raise
+        return None
 
 
 def _require_no_lookalike(decision: Decision, throws: Sequence[Throw]) -> None:
@@ -100,14 +130,14 @@ async def _write_off(planner: PlannerContext, decisions: list[Decision]) -> None
         await stakes.book_game(tx, decisions[0], session_id, -lost_e8, None)
         for decision in decisions:
             await stakes.close(tx, decision.decision_id, None, None)
-    log.warning("the chain no longer knows this game; $%.2f is booked as lost", lost_e8 / E8)
+    log.warning("the chain has no report of this game; $%.2f is booked as lost", lost_e8 / E8)
 
 
 async def _book(
     planner: PlannerContext, decisions: list[Decision], report: GameReport, raw: Any
 ) -> None:
     profits = dict(zip(report.user_order, report.pnl_usd, strict=True))
-    throws = [throw for decision in decisions if (throw := _find(decision, report.throws_raw))]
+    throws = [throw for decision in decisions if (throw := decision.find_in(report.throws_raw))]
     if len(throws) < len(decisions) or any(each.user not in profits for each in decisions):
         raise MeshError("Its report leaves out a throw that is on its board.", RPC_ERROR)
     async with planner.database.reading() as tx:
@@ -144,8 +174,3 @@ async def _book(
                 log.info(
                     "[%s] settled: %+.2f USD on %s", planner.mode.chain, profit, decision.map_name
                 )
-
-
-def _find(decision: Decision, throws: Sequence[Throw]) -> Throw | None:
-    wanted = (decision.data_commit, decision.user)
-    return next((throw for throw in throws if (throw.data_commit, throw.user) == wanted), None)

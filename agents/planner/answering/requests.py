@@ -19,6 +19,7 @@ from mesh.errors import BAD_REQUEST, MeshError, explain
 from mesh.message import Done
 from mesh.node import Delivery
 from mesh.roster import Roster
+from shared.collider.board import Board
 from shared.collider.chain import AssetMeta
 from shared.collider.engines import Engine, load_engine
 from shared.collider.patch import SettingsPatch, patched
@@ -52,7 +53,6 @@ _MESSAGES = {
 @dataclass(frozen=True)
 class Requests:
     planner: PlannerContext
-    user: str
     roster: Roster
     wake: Callable[[], None]
     _engine_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -122,7 +122,7 @@ class Requests:
 
     async def dry_run(self, delivery: Delivery[DryRun]) -> Answer:
         async with self._engine_turn:
-            tried = await dry_run(self.planner, self.user, delivery.message.change)
+            tried = await dry_run(self.planner, await self._user(), delivery.message.change)
         return Answer(content=tried.as_json())
 
     async def ask_chain(self, delivery: Delivery[AskChain]) -> Answer:
@@ -133,7 +133,8 @@ class Requests:
                 listed = await chain.assets()
                 content = {each["asset"]: AssetMeta(**each).model_dump() for each in listed}
             case "balances":
-                content = {id: str(held) for id, held in (await chain.balances(self.user)).items()}
+                balances = await chain.balances(await self._user())
+                content = {id: str(held) for id, held in balances.items()}
             case "game":
                 content = (await chain.game(game_id)).model_dump(mode="json")
             case "sim_input":
@@ -141,7 +142,9 @@ class Requests:
         return Answer(content=content)
 
     async def request_tokens(self, delivery: Delivery[RequestTokens]) -> Done:
-        receipt = await onboarding.ask_faucet(self.planner, self.user, delivery.envelope.id)
+        receipt = await onboarding.ask_faucet(
+            self.planner, await self._user(), delivery.envelope.id
+        )
         if receipt.answer != "accepted":
             raise MeshError(f"The request for test tokens failed. {receipt.detail}", BAD_REQUEST)
         self.wake()
@@ -149,19 +152,25 @@ class Requests:
 
     async def draw_replay(self, delivery: Delivery[DrawReplay]) -> Answer:
         order = delivery.message
-        board = await self.planner.chain.board(order.game_id)
+        board = await self._board_to_run(order.game_id)
         return await self._with_engine(
             lambda engine: storyboard(engine, order.game_id, board, order.frames, exact=order.exact)
         )
 
     async def trace_game(self, delivery: Delivery[TraceGame]) -> Answer:
         planner, game_id = self.planner, delivery.message.game_id
-        board = (await planner.chain.board(game_id)).with_assets(await planner.chain.assets())
+        board = (await self._board_to_run(game_id)).with_assets(await planner.chain.assets())
+        user = await self._user()
         async with planner.database.reading() as tx:
             leaders = await collider_games.leaders(tx, planner.mode.chain, game_id)
-        return await self._with_engine(
-            lambda engine: trace(engine, game_id, board, self.user, leaders)
-        )
+        return await self._with_engine(lambda engine: trace(engine, game_id, board, user, leaders))
+
+    async def _user(self) -> str:
+        return await self.planner.connection.user()
+
+    async def _board_to_run(self, game_id: str) -> Board:
+        await (await self.planner.connection.release()).require_engine(game_id)
+        return await self.planner.chain.board(game_id)
 
     async def _with_engine(self, work: Callable[[Engine], Camel]) -> Answer:
         async with self._engine_turn:

@@ -1,4 +1,4 @@
-"""USD prices. The chain has no feed, so they are read off the throws that it has valued."""
+"""USD prices: RC1's oracle, or on the beta, which has none, the throws that it has valued."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ class Quote:
 class PriceBook:
     def __init__(self) -> None:
         self._seen: dict[str, tuple[int, Fraction, datetime]] = {}
+        self.oracle: Mapping[str, int] | None = None
+        """USD e8 for a whole token. The chain values a throw by it, so nothing stands in for it."""
 
     def learn(self, board: Board, at: datetime) -> None:
         for asset, (epoch, price) in _priced(board).items():
@@ -32,6 +34,12 @@ class PriceBook:
 
     def quotes(self, board: Board, decimals: Mapping[str, int], at: datetime) -> dict[str, Quote]:
         """The newest epoch on this board or on any seen in the last ten minutes, else the peg."""
+        if self.oracle is not None:
+            return {
+                asset: Quote(Fraction(price_e8, 10 ** decimals[asset]), "oracle")
+                for asset, price_e8 in self.oracle.items()
+                if asset in decimals
+            }
         quotes, own = {}, _priced(board)
         if USDC in decimals:
             quotes[USDC] = Quote(Fraction(E8, 10 ** decimals[USDC]), "peg")

@@ -22,6 +22,7 @@ from shared.clock import now, stamp
 from shared.collider.chain import LIVE
 from shared.collider.eligibility import Eligibility, Reason
 from shared.collider.engines import load_engine
+from shared.collider.replay_guard import NOTHING_TO_REPLAY
 from shared.collider.rules import Rules
 from shared.collider.units import USDC
 from shared.json_service import SERVICE_FAILED
@@ -35,9 +36,8 @@ _LEADERS_KEPT = 3
 
 
 class Cycles:
-    def __init__(self, planner: PlannerContext, user: str) -> None:
+    def __init__(self, planner: PlannerContext) -> None:
         self._planner = planner
-        self._user = user
         self._prices = PriceBook()
         self._examined_at: dict[str, datetime] = {}
         self._hole_rules: Rules | None = None
@@ -51,7 +51,7 @@ class Cycles:
         if not self._is_engine_proven:
             self._is_engine_proven = await onboarding.engine_fits_chain(planner)
         if planner.mode.is_staking and not self._is_engine_proven:
-            raise MeshError("The chain has no settled game yet to check the engine against.")
+            raise MeshError(NOTHING_TO_REPLAY)
 
         games = await planner.chain.games(LIVE)
         live = {game.game_id for game in games}
@@ -80,12 +80,11 @@ class Cycles:
         planner.settings()  # A bad file stops everything, the faucet included.
         if self._hole_rules is None:
             await asyncio.to_thread(load_engine, planner.mode.wasm)
-            await planner.chain.require_beta(self._user)
-            hole_rules = await planner.chain.hole_rules()
-            await onboarding.request_test_tokens(planner, self._user)
-            self._hole_rules = hole_rules
+            await onboarding.take_seat(planner)
+            self._hole_rules = await planner.chain.hole_rules()
         await books.reconcile(planner)
-        inputs = await read_inputs(planner, self._user, self._hole_rules, self._prices)
+        user = await planner.connection.user()
+        inputs = await read_inputs(planner, user, self._hole_rules, self._prices)
         await following.report_wallet(planner, inputs.assets, inputs.balances)
         if inputs.state.control.is_neutral:
             unsteered = inputs.state.model_copy(update={"overlay": None, "candidate_set": None})
@@ -94,7 +93,8 @@ class Cycles:
 
     async def _close_gate(self, gate: Reason, inputs: CycleInputs, snapshot: Eligibility) -> None:
         snapshot.raise_reasons([gate])
-        if any(each.fate == "unknown" for each in inputs.position.open):
+        position = inputs.position
+        if position.has_pending_intent or any(each.fate == "unknown" for each in position.open):
             snapshot.notes.append("It is not yet known whether the last throw was made.")
         if gate in PAUSES:
             action, why = PAUSES[gate]

@@ -11,9 +11,9 @@ from shared.store import collider_games, planner_state
 from shared.store.database import Transaction
 
 
-async def look_on(planner: PlannerContext, user: str) -> None:
+async def look_on(planner: PlannerContext) -> None:
     """While play is paused, games still close and stakes still come back."""
-    chain = planner.chain
+    chain, user = planner.chain, await planner.connection.user()
     await report_wallet(planner, await chain.assets(), await chain.balances(user))
     target = (await planner.standing())[0].control.target_game_id
     live = {game.game_id for game in await chain.games(LIVE)}
@@ -29,7 +29,7 @@ async def report_wallet(
         Holding(**AssetMeta(**each).model_dump(), amount=balances.get(each["asset"], 0))
         for each in assets
     ]
-    await planner.report(balances=holdings)
+    await planner.report(user=await planner.connection.user(), balances=holdings)
 
 
 async def drop_if_closed(

@@ -35,6 +35,8 @@ def session_gate(settings: PlannerSettings, position: SessionTotals, at: datetim
         and not position.open
     ):
         return "stop_loss"
+    if position.has_pending_intent:
+        return "cooldown"
     if position.last_throw_at and timedelta(0) <= at - position.last_throw_at < _cooldown(settings):
         return "cooldown"
     if any(abs(at - each.ts) < _SUSPENSE for each in position.open if each.fate == "unknown"):

@@ -29,6 +29,7 @@ class CycleInputs:
     prices: PriceBook
 
     async def board(self, game_id: str) -> Board:
+        await (await self.planner.connection.release()).require_engine(game_id)
         board = (await self.planner.chain.board(game_id)).with_assets(self.assets)
         self.prices.learn(board, now())
         of_map = {
@@ -73,6 +74,7 @@ async def read_inputs(
     # Stakes are read before balances, so one that lands in between is counted twice, not never.
     state, position = await planner.standing()
     balances, assets = await planner.chain.balances(user), await planner.chain.assets()
+    prices.oracle = await (await planner.connection.release()).prices()
     return CycleInputs(
         planner, user, planner.settings(), state, position, balances, assets, hole_rules, prices
     )

@@ -1,25 +1,34 @@
 """Getting ready to play: an address, test tokens, and proof that the engine fits the chain."""
 
-import asyncio
 import logging
 import secrets
+from decimal import Decimal
+from typing import Any
 
 from agents.planner.context import PlannerContext
 from mesh.envelope import new_id
 from mesh.errors import MeshError
 from shared.clock import now
-from shared.collider.chain import GameStatus, Receipt
-from shared.collider.engines import load_engine
+from shared.collider.chain import Receipt
 from shared.collider.play_mode import PlayMode
-from shared.collider.settings import in_force, read_settings, write_settings
-from shared.collider.units import USDC
+from shared.collider.rc1.network import RC1_CLC
+from shared.collider.replay_guard import replay_settled_game
+from shared.collider.settings import PlannerSettings, in_force, read_settings, write_settings
+from shared.collider.signed_release import Rc1
+from shared.collider.units import CLC, USDC, read_id
 from shared.config.settings import Settings
 from shared.store import planner_state
 
 log = logging.getLogger(__name__)
 
 TEST_DOLLARS = 1000
-_GAMES_TO_TRY = 5
+_RC1_SIZES = {
+    "min_throw_usd": Decimal("0.10"),
+    "max_throw_usd": Decimal(1),
+    "max_single_throw_usd": Decimal(1),
+}
+_RC1_STOP_LOSS = {"stop_loss_usd": Decimal(20)}
+_RC1_ASSETS = {"allowed_assets": [USDC, RC1_CLC], "keep_assets": [CLC, RC1_CLC]}
 
 
 def ensure_address(mode: PlayMode, environment: Settings) -> str:
@@ -36,6 +45,46 @@ def ensure_address(mode: PlayMode, environment: Settings) -> str:
     write_settings(mode.settings_file, {"user": user, "onboarding": began.as_json()})
     log.info("made the address %s", user)
     return user
+
+
+async def take_seat(planner: PlannerContext) -> None:
+    release = await planner.connection.release()
+    if planner.mode.is_staking:
+        await release.get_ready()
+    named = planner.environment.collider_bot_user
+    if named and read_id(named) != release.user:
+        raise MeshError("On RC1 the planner plays as its wallet; leave out --user.")
+    seat = planner.mode.describe() + (", by signed throws" if isinstance(release, Rc1) else "")
+    await planner.report(seat=seat, user=release.user)
+    if await _is_on_rc1(planner):
+        await _suit_rc1(planner, release.user)
+    else:
+        await request_test_tokens(planner, release.user)
+
+
+async def _is_on_rc1(planner: PlannerContext) -> bool:
+    """The real one. The arena keeps its own faucet and prices, whichever protocol it speaks."""
+    return planner.mode.rpc is not None and isinstance(await planner.connection.release(), Rc1)
+
+
+async def _suit_rc1(planner: PlannerContext, user: str) -> None:
+    """Once. The usual sizes suit $1,000, and RC1's faucet gives about $100, in CLC.
+
+    They are written to the file, where the operator sees them. What was chosen there is kept.
+    """
+    if planner.stored_settings().onboarding.suited_to_rc1_at:
+        return
+    has_dollars = (await planner.chain.balances(user)).get(USDC)
+    stored, usual = planner.stored_settings(), PlannerSettings()
+    changes: dict[str, Any] = {}
+    for group in (_RC1_SIZES, _RC1_STOP_LOSS, {} if has_dollars else _RC1_ASSETS):
+        if all(getattr(stored, name) == getattr(usual, name) for name in group):
+            changes |= group
+    written = stored.model_copy(update=changes).model_dump(mode="json", include=set(changes))
+    done = stored.onboarding.model_copy(update={"suited_to_rc1_at": now()})
+    write_settings(planner.mode.settings_file, written | {"onboarding": done.as_json()})
+    if written:
+        log.info("to suit RC1, set %s", ", ".join(f"{k} to {v}" for k, v in written.items()))
 
 
 async def request_test_tokens(planner: PlannerContext, user: str) -> None:
@@ -57,6 +106,8 @@ async def request_test_tokens(planner: PlannerContext, user: str) -> None:
 
 
 async def ask_faucet(planner: PlannerContext, user: str, request_id: str) -> Receipt:
+    if await _is_on_rc1(planner):
+        return Receipt("unsent", "RC1's faucet and deposits are on the game's own site.")
     decimals = {asset["asset"]: int(asset["decimals"]) for asset in await planner.chain.assets()}
     receipt = Receipt("refused", "The chain lists no USDC.")
     if USDC in decimals:
@@ -84,29 +135,11 @@ async def _note_faucet(planner: PlannerContext, user: str, receipt: Receipt) -> 
 
 
 async def engine_fits_chain(planner: PlannerContext) -> bool:
-    """Replay a settled game. False if there is none yet; raises if the outcomes differ."""
-    settled = await planner.chain.games(GameStatus.SETTLED.mask)
-    settled.sort(key=lambda game: game.last_throw_height or 0, reverse=True)
-    for game in [game for game in settled if game.throws][:_GAMES_TO_TRY]:
-        found = await planner.chain.report(game.game_id)
-        if found is None:
-            continue
-        board = await planner.chain.board(game.game_id)
-        result = await asyncio.to_thread(load_engine(planner.mode.wasm).run, board)
-        # The frame of a ball still in flight at the end says only where each runner stopped.
-        ours = {
-            id: (hole, min(frame, board.last_frame - 1)) for id, hole, frame, _ in result.per_throw
-        }
-        theirs = {
-            id: (each.hole_type, min(each.end_frame or 0, board.last_frame - 1))
-            for id, each in found[0].landings.items()
-        }
-        if ours != theirs:
-            wrong = sum(ours.get(id) != theirs.get(id) for id in ours.keys() | theirs.keys())
-            raise MeshError(
-                f"This engine does not reproduce the chain: {wrong} of {len(board.throws)} throws "
-                f"ended differently in game {game.game_id[:8]}. Get the chain's own sim_core.wasm."
-            )
-        log.info("the engine reproduced all %d throws of game %s", len(ours), game.game_id[:8])
-        return True
-    return False
+    """False if no game has settled yet. Raises if one ends differently on this engine."""
+    release = await planner.connection.release()
+    replayed = await replay_settled_game(planner.chain, release, planner.mode.wasm)
+    if replayed:
+        log.info(
+            "the engine reproduced all %d throws of game %.8s", replayed.throws, replayed.game_id
+        )
+    return bool(replayed)

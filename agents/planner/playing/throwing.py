@@ -6,12 +6,16 @@ import secrets
 from dataclasses import replace
 from typing import Any
 
+from agents.planner.accounting import books
 from agents.planner.choosing.ranking import Ranked
 from agents.planner.playing.commit import write_commit
 from agents.planner.playing.examination import Examination
 from agents.planner.playing.gates import session_gate
+from mesh.errors import MeshError
 from shared.clock import now, stamp
+from shared.collider.chain import RPC_ERROR
 from shared.collider.engines import load_engine
+from shared.collider.release import WALLET_BUSY, Draft
 from shared.collider.reveal import COMMIT_SCHEMA
 from shared.collider.throws import Order
 from shared.store import planner_state, stakes
@@ -76,6 +80,11 @@ async def throw(exam: Examination, chosen: Ranked, *, for_real: bool) -> dict[st
         "predictionCommit": committed["predictionCommit"],
     }
 
+    draft = await _draft(exam, order) if for_real else None
+    if for_real and not draft:
+        return None
+    intent = draft.intent if draft else None
+
     # A search takes seconds, in which the operator may have paused or tightened a limit.
     settings = planner.settings()
     async with planner.database.writing() as tx:
@@ -84,19 +93,21 @@ async def throw(exam: Examination, chosen: Ranked, *, for_real: bool) -> dict[st
         latest = replace(inputs, settings=settings, position=position)
         gate = session_gate(settings, position, now()) if for_real else None
         objections = [*filter(None, [gate]), *latest.objections(exam.game_id, exam.board, wager)]
+        if intent and await stakes.pending(tx, intent.network_domain):
+            objections.append("cooldown")
         if control.state == "paused" or objections:
-            exam.snapshot.finding = None
             exam.snapshot.raise_reasons(objections)
-            exam.snapshot.notes.append("The throw was called off just before sending.")
+            _call_off(exam)
             return None
-        await stakes.add(tx, decision, commit, entry)
-    if not for_real:
+        await stakes.add(tx, decision, commit, entry, intent)
+    if not draft:
         return entry | {"submitted": False}
 
-    receipt = await planner.submitter.submit(order)
+    receipt = await draft.send()
     is_submitted = receipt.answer in ("accepted", "unknown")
     async with planner.database.writing() as tx:
         if receipt.answer == "unsent":
+            await stakes.end_intent(tx, decision.decision_id, "void", receipt.detail)
             await stakes.make_void(tx, decision.decision_id)
         else:
             await stakes.note_answer(tx, decision.decision_id, receipt.answer, receipt.detail)
@@ -105,9 +116,29 @@ async def throw(exam: Examination, chosen: Ranked, *, for_real: bool) -> dict[st
             control = control.after("clear_target_game", "Threw in the target game.")
         if is_submitted:
             await planner_state.save(tx, planner.mode.chain, control=control.having_thrown())
-    if receipt.answer != "accepted":
+    if receipt.answer == "accepted":
+        await books.await_acceptance(planner, decision, is_signed=bool(intent))
+    else:
         exam.snapshot.notes.append(receipt.detail)
         log.warning("%s The board will show whether the throw was made.", receipt.detail)
     if not is_submitted:
         exam.snapshot.finding = None
     return entry | {"submitted": is_submitted}
+
+
+async def _draft(exam: Examination, order: Order) -> Draft | None:
+    """None if the chain will not take this throw now. A node that lies about it is an error."""
+    release = await exam.inputs.planner.connection.release()
+    try:
+        return await release.draft(order, exam.board.assets[order.asset].decimals)
+    except MeshError as error:
+        if error.code not in (RPC_ERROR, WALLET_BUSY):
+            raise
+        exam.snapshot.notes.append(str(error))
+        _call_off(exam)
+        return None
+
+
+def _call_off(exam: Examination) -> None:
+    exam.snapshot.finding = None
+    exam.snapshot.notes.append("The throw was called off just before sending.")

@@ -67,6 +67,8 @@ class Engine(Protocol):
     """Safe to share between threads, and runs without the GIL."""
 
     name: str
+    sha256: str
+    """By which an RC1 game names the engine that it runs on."""
     unforkable_maps: set[str]
     """The names of those on which `vary` takes no shortcut that could be inexact."""
 

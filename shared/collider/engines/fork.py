@@ -44,7 +44,7 @@ class EngineFork:
         if frame:
             sandbox.call("sim_step", handle, frame)
         heap = sandbox.read_heap()
-        sandbox.finish(handle)
+        sandbox.abandon(handle)
         places = [_aligned_matches(heap, _F32.pack(number)) for number in _PLACEHOLDER]
         return cls(sandbox, board, handle, frame, heap, places)
 

@@ -1,5 +1,6 @@
 """Our own engine, for the arena and for tests. It never chooses a throw on an outside chain."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -16,6 +17,7 @@ _SHOWN = [kernel.X, kernel.Y, kernel.ANGLE, kernel.RADIUS]
 
 class PracticeEngine:
     name = "practice"
+    sha256 = hashlib.sha256(b"Oddsmesh's practice engine").hexdigest()
 
     def __init__(self) -> None:
         self.unforkable_maps: set[str] = set()

@@ -1,9 +1,10 @@
 """The game's own engine: the operator's `sim_core.wasm`, under wasmtime."""
 
+import hashlib
 import logging
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import wasmtime
@@ -29,7 +30,9 @@ class RealEngine:
         config = wasmtime.Config()
         config.cache = True
         self._runtime = wasmtime.Engine(config)
-        self._module = _compile(self._runtime, path)
+        content = _read(path)
+        self.sha256 = hashlib.sha256(content).hexdigest()
+        self._module = _compile(self._runtime, path, content)
         self._local = threading.local()
         self.unforkable_maps: set[str] = set()
 
@@ -57,30 +60,34 @@ class RealEngine:
         may_fork = len(launches) >= _LEAST_TO_FORK and can_fork(board, index)
         fork: EngineFork | None = None
         for launch in launches:
+            is_plain = True
             try:
                 with self._sandbox() as sandbox:
                     if fork and not fork.is_stale:
-                        result = fork.run(launch)
+                        is_plain, result = False, decode(fork.run(launch), board)
                     else:
                         handle = sandbox.begin(board.to_json(index, launch))
-                        result = sandbox.play_out(handle, 0, board)
-                        if may_fork and board.name not in self.unforkable_maps:
-                            fork = self._checked_fork(sandbox, board, index, launch, result)
-                    outcome = decode(result, board).outcome(board)
+                        result = decode(sandbox.play_out(handle, 0, board), board)
             except EngineFault:
-                fork, outcome = None, None
-            yield outcome
+                fork = None
+                yield None
+                continue
+            if is_plain and may_fork and board.name not in self.unforkable_maps:
+                fork = self._checked_fork(board, index, launch, result)
+            yield result.outcome(board)
 
     def distrust_shortcuts(self, board: Board) -> None:
         log.warning("the memory fork is not exact on %s; searching it the slow way", board.name)
         self.unforkable_maps.add(board.name)
 
     def _checked_fork(
-        self, sandbox: Sandbox, board: Board, index: int, launch: Launch, plain_result: bytes
+        self, board: Board, index: int, launch: Launch, plain: Result
     ) -> EngineFork | None:
-        fork = EngineFork.take(sandbox, board, index)
-        if decode(fork.run(launch), board).per_throw == decode(plain_result, board).per_throw:
-            return fork
+        # An engine whose memory is laid out another way may trap, where it does not just differ.
+        with suppress(EngineFault), self._sandbox() as sandbox:
+            fork = EngineFork.take(sandbox, board, index)
+            if decode(fork.run(launch), board).per_throw == plain.per_throw:
+                return fork
         self.distrust_shortcuts(board)
         return None
 
@@ -108,17 +115,20 @@ def _traps_as_faults() -> Iterator[None]:
         ) from None
 
 
-def _compile(runtime: wasmtime.Engine, path: Path) -> wasmtime.Module:
+def _read(path: Path) -> bytes:
     try:
         if path.stat().st_size > _MOST_FILE_BYTES:
             raise MeshError(f"{path} is far too large to be sim_core.wasm.")
-        module = wasmtime.Module(runtime, path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise MeshError(f"Cannot read the engine {path}: {error.strerror}.") from None
+
+
+def _compile(runtime: wasmtime.Engine, path: Path, content: bytes) -> wasmtime.Module:
+    try:
+        module = wasmtime.Module(runtime, content)
     except wasmtime.WasmtimeError:
         raise MeshError(f"{path} is not a WebAssembly file; see docs/engines.md.") from None
-    if any(export.name == "sim_status" for export in module.exports):
-        raise MeshError(f"{path} is Collider's engine 0.2, for RC1; only the beta's is supported.")
     if not fits(module):
         raise MeshError(f"{path} is not Collider's sim_core.wasm; see docs/engines.md.")
     try:

@@ -14,17 +14,18 @@ _SHOWN = (
     *(f"balls_{name}" for name in ("throw_index", "x", "y", "ang", "radius")),
     *(f"flips_{name}" for name in ("x", "y", "ang")),
 )
-_ARGUMENT_COUNTS = {
+# Each call's number of arguments.
+_TO_RUN = {
     "sim_core_alloc_viz": 1,
     "sim_core_free_viz": 2,
     "sim_core_last_len_viz": 0,
     "sim_begin_json": 2,
     "sim_step": 2,
     "sim_finalize": 1,
-    "sim_balls_count": 1,
-    "sim_flips_count": 1,
-    **{f"sim_{column}_ptr": 1 for column in _SHOWN},
 }
+_TO_LOOK = {"sim_balls_count": 1, "sim_flips_count": 1, **{f"sim_{c}_ptr": 1 for c in _SHOWN}}
+_SINCE_0_2 = {"sim_status": 1, "sim_destroy": 1}
+_RESULTS: dict[str, list[list[str]]] = {"sim_core_free_viz": [[]], "sim_destroy": [[], ["i32"]]}
 _HEAP_START = 1024 * 1024
 """Below this is the stack, which is empty between calls."""
 _MOST_MEMORY = 512 * 1024 * 1024
@@ -34,7 +35,7 @@ _STRIDE = 4
 _LOOP = f"""
 (module
   (import "" "step" (func $step (param i32 i32) (result i32)))
-  (import "" "balls" (func $balls (param i32) (result i32)))
+  (import "" "is_on" (func $is_on (param i32) (result i32)))
   (func (export "play_out") (param $game i32) (param $steps i32) (param $last i32)
     (local $left i32) (local $frame i32) (local $before i32)
     (loop $on
@@ -44,11 +45,20 @@ _LOOP = f"""
       (local.set $steps
         (select (local.get $left) (i32.const {_STRIDE})
           (i32.lt_s (local.get $left) (i32.const {_STRIDE}))))
-      (if (call $balls (local.get $game))
+      (if (call $is_on (local.get $game))
         (then
           ;; An engine that stood still with balls in flight would keep this loop going for ever.
           (if (i32.le_s (local.get $frame) (local.get $before)) (then unreachable))
           (br_if $on (i32.gt_s (local.get $left) (i32.const 0))))))))
+"""
+# The beta's run is on while it has balls. Engine 0.2 says: 0 is invalid, 1 running and 2 finished.
+_IS_RUNNING = """
+(module
+  (import "" "status" (func $status (param i32) (result i32)))
+  (func (export "is_on") (param $game i32) (result i32)
+    (local $status i32)
+    (if (i32.eqz (local.tee $status (call $status (local.get $game)))) (then unreachable))
+    (i32.ne (local.get $status) (i32.const 2))))
 """
 _CAPTURE = struct.Struct("<32sHIH")
 
@@ -61,10 +71,17 @@ class Sandbox:
         self._store.set_limits(memory_size=_MOST_MEMORY)
         exports = wasmtime.Instance(self._store, module, []).exports(self._store)
         self._exports: dict[str, Any] = dict(exports)
-        needs = [exports["sim_step"], exports["sim_balls_count"]]
-        loop = wasmtime.Instance(self._store, wasmtime.Module(runtime, _LOOP), needs)
-        self._exports |= loop.exports(self._store)
+        self._can_look = _has_calls(module, _TO_LOOK)
+        self._is_0_2 = "sim_status" in self._exports
+        if self._is_0_2:
+            self._link(runtime, _IS_RUNNING, "sim_status")
+        self._link(runtime, _LOOP, "sim_step", "is_on" if self._is_0_2 else "sim_balls_count")
         self._memory: wasmtime.Memory = self._exports["memory"]
+
+    def _link(self, runtime: wasmtime.Engine, text: str, *needs: str) -> None:
+        imports = [self._exports[name] for name in needs]
+        helper = wasmtime.Instance(self._store, wasmtime.Module(runtime, text), imports)
+        self._exports |= helper.exports(self._store)
 
     def call(self, name: str, *arguments: int) -> int:
         return int(self._exports[name](self._store, *arguments) or 0) & 0xFFFF_FFFF
@@ -84,10 +101,12 @@ class Sandbox:
         self._write(bytearray(sim_input), pointer)
         handle = self.call("sim_begin_json", pointer, len(sim_input))
         self.call("sim_core_free_viz", pointer, len(sim_input))
+        if self._is_0_2 and not handle:
+            raise EngineFault("The engine rejected this sim input.")
         return handle
 
     def play_out(self, handle: int, frame: int, board: Board) -> bytes:
-        """From `frame`, step until every throw has entered and none is left, and finish."""
+        """From `frame`, step until every throw has entered and the run is over, and finish."""
         if frame < board.last_frame:
             steps = min(max(board.reference_frame + 1 - frame, _STRIDE), board.last_frame - frame)
             self.call("play_out", handle, steps, board.last_frame)
@@ -100,7 +119,15 @@ class Sandbox:
         self.call("sim_core_free_viz", pointer, length)
         return result
 
+    def abandon(self, handle: int) -> None:
+        if self._is_0_2:
+            self.call("sim_destroy", handle)
+        else:
+            self.finish(handle)
+
     def look(self, handle: int, board: Board) -> Frame:
+        if not self._can_look:
+            raise EngineFault("This engine gives results, but does not show where its balls are.")
         counts = {kind: self.call(f"sim_{kind}_count", handle) for kind in ("balls", "flips")}
 
         def column(kind: str, name: str, code: str = "f") -> tuple[Any, ...]:
@@ -143,20 +170,25 @@ class Sandbox:
 
 
 def fits(module: wasmtime.Module) -> bool:
-    """Whether it needs nothing from outside, and has our calls, on 32-bit integers alone."""
+    """Whether it needs nothing from outside, and has the calls of the beta's engine or of 0.2."""
+    kinds = {export.name: export.type for export in module.exports}
+    has_memory = isinstance(kinds.get("memory"), wasmtime.MemoryType)
+    needed = _TO_RUN | (_SINCE_0_2 if "sim_status" in kinds else _TO_LOOK)
+    return not module.imports and has_memory and _has_calls(module, needed)
+
+
+def _has_calls(module: wasmtime.Module, calls: dict[str, int]) -> bool:
+    """On 32-bit integers alone."""
     kinds = {export.name: export.type for export in module.exports}
 
     def has_call(name: str, arguments: int) -> bool:
         kind = kinds.get(name)
         if not isinstance(kind, wasmtime.FuncType):
             return False
-        results = [] if name == "sim_core_free_viz" else ["i32"]
-        takes, gives = map(str, kind.params), map(str, kind.results)
-        return [*takes] == ["i32"] * arguments and [*gives] == results
+        takes, gives = [*map(str, kind.params)], [*map(str, kind.results)]
+        return takes == ["i32"] * arguments and gives in _RESULTS.get(name, [["i32"]])
 
-    has_memory = isinstance(kinds.get("memory"), wasmtime.MemoryType)
-    has_calls = all(has_call(*call) for call in _ARGUMENT_COUNTS.items())
-    return not module.imports and has_memory and has_calls
+    return all(has_call(*call) for call in calls.items())
 
 
 def decode(result: bytes, board: Board) -> Result:

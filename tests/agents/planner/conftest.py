@@ -13,6 +13,7 @@ from agents.planner.playing.cycle import Cycles
 from agents.planner.playing.onboarding import ensure_address
 from agents.planner.search.workers import Workers
 from shared.collider.chain import Chain
+from shared.collider.connection import Connection
 from shared.collider.play_mode import PlayMode
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -29,10 +30,10 @@ class Bench:
         self.restart()
 
     def restart(self, **mode):
-        self.planner = replace(self.planner, mode=replace(self.planner.mode, **mode))
-        self._cycles = Cycles(
-            self.planner, ensure_address(self.planner.mode, self.planner.environment)
-        )
+        planner, mode = self.planner, replace(self.planner.mode, **mode)
+        connection = Connection(planner.chain, mode, ensure_address(mode, planner.environment))
+        self.planner = replace(planner, mode=mode, connection=connection)
+        self._cycles = Cycles(self.planner)
 
     def set(self, **settings):
         path = self.planner.mode.settings_file
@@ -75,17 +76,23 @@ class Bench:
 
 
 @pytest.fixture
-async def bench(tmp_path):
+def is_signed():
+    """A module that overrides this gets an arena that speaks RC1."""
+    return False
+
+
+@pytest.fixture
+async def bench(tmp_path, is_signed):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "settings.json").write_text(json.dumps(QUICK))
     environment = Settings()
     mode = PlayMode.of(Home(tmp_path), environment)
-    with ChainServer(tmp_path) as server, ThreadPoolExecutor(1) as pool:
+    with ChainServer(tmp_path, is_signed=is_signed) as server, ThreadPoolExecutor(1) as pool:
         async with Database.open(tmp_path / "data.db") as database, httpx2.AsyncClient() as client:
             async with database.writing() as tx:
                 await planner_state.note_playing(tx, mode.chain)
             chain = Chain(client, lambda: server.url, mode.redact)
             yield Bench(
-                PlannerContext(mode, environment, database, chain, chain, Workers(None, pool, 1)),
+                PlannerContext(mode, environment, database, chain, None, Workers(None, pool, 1)),
                 server,
             )

@@ -106,16 +106,15 @@ async def test_a_throw_of_unknown_fate_counts_and_blocks_until_its_game_closes(b
 
 
 async def test_a_throw_never_sent_is_revealed_only_once_its_game_has_closed(bench):
-    class Unreachable:
-        async def submit(self, order):
-            return Receipt("unsent", "The chain cannot be reached.")
+    async def unreachable(method, *params):
+        return Receipt("unsent", "The chain cannot be reached.")
 
     class Bookkeeper(list):
         async def request(self, _, entry, *args, **options):
             self.append(entry.type)
 
-    bench.planner = replace(bench.planner, submitter=Unreachable())
-    bench.restart()
+    bench.fund(USDC, 10**8)
+    bench.planner.chain.write = unreachable
     await bench.cycle()
     await publish(bench.planner, entries := Bookkeeper())
     assert (await bench.fates(), entries) == (["void"], ["commit"])
@@ -170,7 +169,8 @@ async def test_a_stale_board_or_a_dropped_commit_voids_nothing(bench):
 @pytest.mark.parametrize("answer", [rpc_error("unknown game"), Reply({"result": {"game": None}})])
 async def test_a_stake_in_a_game_that_has_gone_is_booked_as_lost(bench, answer):
     await bench.cycle(minThrowUsd=12)
-    bench.chain.script = on("getGame", lambda serve: answer)
+    gone = {"getGame": answer, "getGameReport": rpc_error("unknown game")}
+    bench.chain.script = lambda method, serve: gone.get(method) or serve()
     position = await bench.position()
     assert (position.open, position.realised_e8) == ([], -12 * E8)
     bench.chain.script = on("", None)
@@ -218,12 +218,12 @@ def test_a_chain_keeps_its_name_however_its_address_is_spelt(tmp_path):
 
 async def test_the_planner_waits_for_poll_ms_between_cycles(bench):
     bench.set(pollMs=1234)
-    assert await Loops(bench.planner, ME, None, None)._cycle() == 1.234
+    assert await Loops(bench.planner, None, None)._cycle() == 1.234
 
 
 async def test_the_planner_wakes_when_the_cooldown_ends(bench):
     await bench.cycle(minMillisBetweenLiveThrows=600_000, pollMs=3_600_000)
-    assert 540 < await Loops(bench.planner, ME, None, None)._cycle() <= 600
+    assert 540 < await Loops(bench.planner, None, None)._cycle() <= 600
 
 
 async def test_a_target_is_searched_at_once_and_a_miss_says_why_until_the_game_closes(bench):
@@ -246,7 +246,7 @@ async def test_a_pause_hides_no_closed_game_and_no_payout(bench):
     await bench.control("stop")
     await bench.control("target_game", target := bench.chain.live_games()[0])
     bench.chain.settle_all()
-    await following.look_on(bench.planner, ME)
+    await following.look_on(bench.planner)
     async with bench.planner.database.reading() as tx:
         games = await collider_games.page(tx, bench.planner.mode.chain, 10, 0)
         state = await planner_state.get(tx, bench.planner.mode.chain)
@@ -381,13 +381,6 @@ async def test_an_outside_chain_is_played_only_once_a_settled_game_replays(bench
     assert bench.chain.calls_of("placeThrow") == bench.chain.calls_of("mirrorDeposit") == []
     bench.chain.script = on("", None)
     assert await bench.label() == "READY"
-
-
-async def test_the_later_release_is_refused_by_name(bench):
-    bench.chain.script = on("getAuthContext", lambda serve: Reply({"result": {"network_id": 5}}))
-    with pytest.raises(MeshError, match="RC1"):
-        await bench.cycle()
-    assert len(bench.chain.requests) == 1
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_the_engines_memory_does_not_grow():
     [
         (b"<html>", "not a WebAssembly file"),
         (b"(module)", "not Collider's sim_core.wasm"),
-        (b'(module (func (export "sim_status")))', "engine 0.2, for RC1"),
+        (b'(module (func (export "sim_status")))', "not Collider's sim_core.wasm"),
     ],
 )
 def test_a_wrong_engine_file_is_named(tmp_path, content, complaint):

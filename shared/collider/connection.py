@@ -1,0 +1,36 @@
+"""Finding out which release a node runs."""
+
+from pydantic import SecretStr
+
+from shared.collider.chain import Chain, parse
+from shared.collider.play_mode import PlayMode
+from shared.collider.rc1.network import AuthContext
+from shared.collider.rc1.wallet import Keeper
+from shared.collider.release import Beta, Release
+from shared.collider.signed_release import Rc1
+
+
+class Connection:
+    def __init__(
+        self, chain: Chain, mode: PlayMode, address: str, passphrase: SecretStr | None = None
+    ) -> None:
+        """`address` is the one in the settings. On RC1 the wallet's takes its place."""
+        self._chain = chain
+        self._mode = mode
+        self._address = address
+        self._keeper = Keeper(mode.wallet_file, mode.passphrase_file, passphrase)
+        self._release: Release | None = None
+
+    async def release(self) -> Release:
+        """The node is asked until it has answered, since it may be down when the planner starts."""
+        if self._release is None:
+            said = await self._chain.read_if_served("getAuthContext")
+            if said is None:
+                self._release = Beta(self._chain, self._address)
+            else:
+                context = parse(AuthContext, said, "getAuthContext")
+                self._release = Rc1(self._chain, self._mode, self._address, self._keeper, context)
+        return self._release
+
+    async def user(self) -> str:
+        return (await self.release()).user

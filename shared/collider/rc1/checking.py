@@ -1,0 +1,77 @@
+"""The node writes what the wallet is to sign, so the planner writes it too, and compares.
+
+What is then signed is the planner's own copy. All that it takes from the node's is the spelling of
+`details`, once that has been read back as the very throw that was asked for.
+"""
+
+import json
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+from mesh.errors import MeshError
+from mesh.text import one_line
+from shared.collider.rc1.intents import Terms, details_of, prepare
+from shared.collider.throws import Order
+
+UNFAITHFUL = "unfaithful_intent"
+_MOST_DETAILS = 2000
+_F32 = struct.Struct("<f")
+
+
+def checked(offered: dict[str, Any], order: Order, terms: Terms) -> dict[str, Any]:
+    """The prepared intent to sign, if the node's says the same in every field."""
+    details = offered.get("details")
+    for place in _differences(details_of(order), _read_details(details), "details"):
+        raise unfaithful(place)
+    ours = prepare(order, terms, details)
+    for name, value in ours.items():
+        for place in _differences(value, offered.get(name), name):
+            raise unfaithful(place)
+    return ours
+
+
+def unfaithful(place: str) -> MeshError:
+    return MeshError(
+        f"The node prepared something other than the throw asked for ({one_line(place, 80)} "
+        "differs), so nothing was signed.",
+        UNFAITHFUL,
+    )
+
+
+def _read_details(text: object) -> object:
+    def unambiguous(pairs: list[tuple[str, object]]) -> object:
+        """Of a key that is given twice, another reader may take the other value."""
+        return dict(pairs) if len(dict(pairs)) == len(pairs) else pairs
+
+    if not isinstance(text, str) or len(text) > _MOST_DETAILS:
+        raise unfaithful("details")
+    try:
+        return json.loads(text, object_pairs_hook=unambiguous)
+    except (ValueError, RecursionError):
+        raise unfaithful("details") from None
+
+
+def _differences(ours: object, theirs: object, place: str) -> Iterator[str]:
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        yield from (f"{place}.{key}" for key in sorted(ours.keys() ^ theirs.keys()))
+        for key, value in ours.items():
+            yield from _differences(value, theirs.get(key), f"{place}.{key}")
+    elif isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
+        for mine, other in zip(ours, theirs, strict=True):
+            yield from _differences(mine, other, place)
+    elif not _means_the_same(ours, theirs):
+        yield place
+
+
+def _means_the_same(ours: object, theirs: Any) -> bool:
+    match ours:
+        case float():
+            is_number = type(theirs) in (int, float) and abs(theirs) < 1e38
+            return is_number and _F32.unpack(_F32.pack(theirs)) == (ours,)
+        case str() if ours.startswith("0x"):
+            return isinstance(theirs, str) and theirs.lower() == ours
+        case str() if type(theirs) is int:
+            return str(theirs) == ours
+        case _:
+            return type(theirs) is type(ours) and theirs == ours

@@ -1,0 +1,174 @@
+"""Playing on an RC1 node, where each throw is prepared, checked, signed and submitted."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from mesh.errors import MeshError
+from shared.collider.chain import RPC_ERROR, Chain, Receipt
+from shared.collider.engines import load_engine
+from shared.collider.play_mode import PlayMode
+from shared.collider.rc1.checking import checked, unfaithful
+from shared.collider.rc1.intents import METHOD, Intent, Terms, decode_op, encode_op
+from shared.collider.rc1.network import AuthContext, UserContext
+from shared.collider.rc1.wallet import Keeper
+from shared.collider.release import OTHER_ENGINE, WALLET_BUSY, Draft
+from shared.collider.throws import Order, Wire
+from shared.collider.units import Id, Units
+
+_LIFETIME_BLOCKS = 32
+_SUBMITTED = ("signer", "nonce", "issued_at_height", "valid_until_height", "op_b64")
+
+
+class _Simulator(Wire):
+    game_id: Id
+    artifact_hash: Id
+
+
+class _Price(Wire):
+    price_e8: Units
+
+
+class _Feed(Wire):
+    asset: Id
+    usable: bool
+    current: _Price
+
+
+class _Authenticated(Wire):
+    signer: Id
+    nonce: int
+    payload_hash: Id
+
+
+class Rc1:
+    name = "RC1"
+
+    def __init__(
+        self, chain: Chain, mode: PlayMode, address: str, keeper: Keeper, context: AuthContext
+    ) -> None:
+        context.require(mode.network)
+        self._chain = chain
+        self._mode = mode
+        self._address = address
+        self._keeper = keeper
+        self._seen = context
+        self._last_fitting: str | None = None
+
+    @property
+    def user(self) -> str:
+        """With no wallet it can still plan, as the address in the settings."""
+        return self._keeper.user() or self._address
+
+    async def get_ready(self) -> None:
+        await asyncio.to_thread(self._keeper.open)
+
+    async def height(self) -> int:
+        context = await self._chain.read_as(AuthContext, "getAuthContext")
+        self._believe(context)
+        return context.last_accepted_height
+
+    async def prices(self) -> dict[str, int]:
+        prices = {}
+        for listed in await self._chain.read_as(list[Any], "listOracleFeeds"):
+            with suppress(ValidationError):  # A feed that has never had a price, for one.
+                feed = _Feed.model_validate(listed)
+                if feed.usable and feed.current.price_e8:
+                    prices[feed.asset] = feed.current.price_e8
+        return prices
+
+    async def require_engine(self, game_id: str) -> None:
+        if game_id == self._last_fitting:  # A board is read again and again as its game closes.
+            return
+        named = await self._chain.read_as(_Simulator, "getGameSimulator", game_id)
+        engine = await asyncio.to_thread(load_engine, self._mode.wasm)
+        if named.game_id != game_id:
+            raise MeshError("The node named the engine of another game.")
+        if named.artifact_hash != engine.sha256:
+            raise MeshError(
+                f"The game runs on the engine with SHA-256 {named.artifact_hash}, "
+                f"and yours has {engine.sha256}.",
+                OTHER_ENGINE,
+            )
+        self._last_fitting = game_id
+
+    async def prepared(self, order: Order, decimals: int) -> dict[str, Any]:
+        """The node's intent for this throw, checked. It binds nobody until it is signed."""
+        before = self._seen
+        lifetime = min(_LIFETIME_BLOCKS, before.max_intent_lifetime_blocks)
+        request = {"signer": f"0x{order.user}", "method": METHOD, "params": [_arguments(order)]}
+        offered = await self._chain.read_as(
+            dict[str, Any], "prepareSignedIntent", request | {"ttl_blocks": lifetime}
+        )
+        # Read afterwards, so that an intent cannot be dated ahead of the chain.
+        after = await self._context(order.user)
+        nonce, issued = after.user.accepted_next_nonce, offered.get("issued_at_height")
+        if after.user.next_available_nonce != nonce:
+            raise MeshError("The wallet has another signed action on its way.", WALLET_BUSY)
+        if type(issued) is not int or not (
+            before.last_accepted_height <= issued <= after.last_accepted_height
+        ):
+            raise unfaithful("issued_at_height")
+        epoch = after.native_intent_signing.epoch
+        terms = Terms(self._mode.network, epoch, nonce, issued, issued + lifetime, decimals)
+        return checked(offered, order, terms)
+
+    async def draft(self, order: Order, decimals: int) -> Draft:
+        wallet = await asyncio.to_thread(self._keeper.open)
+        if wallet.user != order.user:
+            raise MeshError("The wallet changed during the search.", WALLET_BUSY)
+        prepared = await self.prepared(order, decimals)
+
+        async def send() -> Receipt:
+            signed = {name: prepared[name] for name in _SUBMITTED}
+            signed["signature"] = wallet.sign(prepared["typed_data"])
+            return await self._chain.write("submitSignedIntent", signed)
+
+        return Draft(send, Intent.model_validate(prepared))
+
+    async def nonce_fate(self, intent: Intent) -> Literal["pending", "spent", "expired"]:
+        context = await self._context(intent.signer)
+        if context.user.accepted_next_nonce > intent.nonce:
+            return "spent"
+        if context.last_accepted_height <= intent.valid_until_height:
+            return "pending"
+        return "spent" if await self.spent_on(intent) else "expired"
+
+    async def spent_on(self, intent: Intent) -> str | None:
+        last = min(self._seen.last_accepted_height, intent.valid_until_height + 1)
+        for height in range(intent.issued_at_height + 1, last + 1):
+            for event in await self._events(height):
+                with suppress(ValidationError, TypeError, KeyError):
+                    seen = _Authenticated.model_validate(event["SignedIntentAuthenticated"])
+                    if (seen.signer, seen.nonce) == (intent.signer, intent.nonce):
+                        return seen.payload_hash
+        return None
+
+    async def _events(self, height: int) -> list[Any]:
+        try:
+            events = await self._chain.read("getBlockEventsAt", height)
+        except MeshError as error:
+            if error.code != RPC_ERROR:
+                raise
+            return []  # A node may have pruned them.
+        return events if isinstance(events, list) else []
+
+    async def _context(self, user: str) -> UserContext:
+        context = await self._chain.read_as(UserContext, "getAuthContext", f"0x{user}")
+        self._believe(context)
+        if context.user.user_id != user:
+            raise MeshError("The node gave the nonce of another wallet.")
+        return context
+
+    def _believe(self, context: AuthContext) -> None:
+        context.require(self._mode.network)
+        self._seen = context
+
+
+def _arguments(order: Order) -> dict[str, Any]:
+    """The launch is rounded to 32 bits here, so that the node's rounding cannot differ."""
+    written = decode_op(encode_op(order)).model_dump(mode="json")
+    ids = ("game_id", "user", "asset", "data_commit")
+    return written | {name: f"0x{written[name]}" for name in ids if written[name]}
