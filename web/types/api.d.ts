@@ -1385,6 +1385,7 @@ export interface Onboarding {
   requestTestTokensFailedAt: string | null;
   requestTestTokensFailure: string | null;
   welcomeDismissedAt: string | null;
+  suitedToRc1At?: string | null;
 }
 export interface Targeted {
   control: Control;
@@ -1443,6 +1444,7 @@ export interface Welcome {
   requestTestTokensFailedAt: string | null;
   requestTestTokensFailure: string | null;
   welcomeDismissedAt: string | null;
+  suitedToRc1At?: string | null;
   user: string | null;
   asset: string;
   amount: string;

@@ -1066,6 +1066,7 @@ class Onboarding(Model):
     ]
     request_test_tokens_failure: Annotated[str | None, Field(alias="requestTestTokensFailure")]
     welcome_dismissed_at: Annotated[AwareDatetime | None, Field(alias="welcomeDismissedAt")]
+    suited_to_rc1_at: Annotated[AwareDatetime | None, Field(alias="suitedToRc1At")] = None
 
 
 class OnboardingPatch(Model):
@@ -2072,6 +2073,7 @@ class Welcome(Model):
     ]
     request_test_tokens_failure: Annotated[str | None, Field(alias="requestTestTokensFailure")]
     welcome_dismissed_at: Annotated[AwareDatetime | None, Field(alias="welcomeDismissedAt")]
+    suited_to_rc1_at: Annotated[AwareDatetime | None, Field(alias="suitedToRc1At")] = None
     user: str | None
     asset: str
     amount: str
