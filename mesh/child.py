@@ -9,7 +9,8 @@ from typing import IO
 
 from mesh.log import relay
 from mesh.runtime import ChildState
-from mesh.starter import Process, Starter, afresh
+from mesh.standby import Process, afresh
+from mesh.starter import Starter
 
 log = logging.getLogger(__name__)
 

@@ -4,18 +4,15 @@ import json
 import logging
 import os
 import select
-import signal
 import socket
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from typing import IO, TypeAlias
+from typing import IO
 
-from mesh import template
+from mesh import forks, template
 from mesh.log import relay
+from mesh.standby import Process, afresh, launch
 
 log = logging.getLogger(__name__)
 
@@ -23,42 +20,11 @@ _IMPORT_S = 60.0
 _FORK_S = 5.0
 
 
-class Fork:
-    """A child that the template handed over, with the part of `Popen` that a supervisor uses."""
-
-    def __init__(self, pid: int, lifeline: int, output: int) -> None:
-        self.pid = pid
-        self.stdin, self.stdout = os.fdopen(lifeline, "wb"), os.fdopen(output, "rb")
-        self._code: int | None = None
-
-    def poll(self) -> int | None:
-        return self._collect(os.WNOHANG)
-
-    def wait(self) -> int | None:
-        return self._collect(0)
-
-    def kill(self) -> None:
-        if self.poll() is None:
-            os.kill(self.pid, signal.SIGKILL)
-
-    def _collect(self, options: int) -> int | None:
-        if self._code is None:
-            pid, status = os.waitpid(self.pid, options)
-            self._code = os.waitstatus_to_exitcode(status) if pid else None
-        return self._code
-
-
-Process: TypeAlias = "subprocess.Popen[bytes] | Fork"
-
-
 class Starter:
-    def __init__(self, label: str) -> None:
-        """`label` ends the template's command line, to show whose processes these are."""
-        self._label = label
+    def __init__(self) -> None:
         self._imports: dict[str, None] = {}
         self._template: _Template | None = None
-        # macOS's own libraries do not survive a fork, and Windows has none.
-        self._may_fork = sys.platform == "linux" and template.adopt_orphans(False)
+        self._may_fork = forks.can_fork()
 
     def expect(self, imports: Iterable[str]) -> None:
         """For the next template. A child imports for itself whatever its template lacks."""
@@ -71,7 +37,7 @@ class Starter:
         if not self._may_fork:
             return True
         try:
-            self._template = self._template or _Template(list(self._imports), self._label)
+            self._template = self._template or _Template(list(self._imports))
             return self._template.is_ready()
         except OSError:
             log.warning("the template did not start, so each process will import for itself")
@@ -97,12 +63,12 @@ class Starter:
 class _Template:
     """The supervisor's end of `mesh.template`. Whatever goes wrong with it is an OSError."""
 
-    def __init__(self, imports: Sequence[str], label: str) -> None:
+    def __init__(self, imports: Sequence[str]) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._socket.settimeout(_FORK_S)
         self._socket.send(json.dumps(imports).encode())
         with theirs:
-            self._process = afresh([template.__name__, label], theirs.fileno())
+            self._process = launch(template.NAME, [template.__name__], theirs.fileno())
         self._ready_by = time.monotonic() + _IMPORT_S
         self._has_imported = False
         self._reader = threading.Thread(target=_relay, args=[self._process.stdout], daemon=True)
@@ -120,10 +86,10 @@ class _Template:
                 raise TimeoutError
         return self._has_imported
 
-    def fork(self, name: str, command: Sequence[str]) -> Fork:
+    def fork(self, name: str, command: Sequence[str]) -> forks.Fork:
         (their_lifeline, lifeline), (output, their_output) = os.pipe(), os.pipe()
         # Only for this moment: an agent's own orphans are not the supervisor's to collect.
-        template.adopt_orphans(True)
+        forks.adopt_orphans(True)
         try:
             order = json.dumps([name, *command]).encode()
             socket.send_fds(self._socket, [order], [their_lifeline, their_output])
@@ -135,10 +101,10 @@ class _Template:
             os.close(output)
             raise
         finally:
-            template.adopt_orphans(False)
+            forks.adopt_orphans(False)
             os.close(their_lifeline)
             os.close(their_output)
-        return Fork(pid, lifeline, output)
+        return forks.Fork(pid, lifeline, output)
 
     def close(self) -> None:
         self._socket.close()
@@ -150,21 +116,8 @@ class _Template:
         if message := self._socket.recv(template.MAX_MESSAGE_BYTES):
             return message
         # Its last words say why, and may still be on their way.
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_FORK_S)
+        self._reader.join(_FORK_S)
         raise ConnectionResetError
-
-
-def afresh(command: Sequence[str], stdin: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", *command],
-        stdin=stdin,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        env={**os.environ, "PYTHONIOENCODING": "utf-8:replace"},
-        # A group of its own keeps Ctrl-C from it, so the supervisor decides the order.
-        process_group=None if sys.platform == "win32" else 0,
-    )
 
 
 def _relay(output: IO[bytes]) -> None:

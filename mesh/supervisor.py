@@ -37,7 +37,7 @@ class Supervisor:
         self._specs = specs
         self._redact = redact
         self._children: dict[str, Child] = {}
-        self._starter = Starter(label=str(runtime.folder))
+        self._starter = Starter()
         self._state = SupervisorState(pid=os.getpid(), temporary=temporary, facts=dict(facts))
 
     @contextmanager

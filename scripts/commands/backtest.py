@@ -52,7 +52,7 @@ def backtest(
     home_folder: HomeOption = None,
 ) -> None:
     """Replay past markets through the real duel. Run it again to go on from where it stopped."""
-    home, settings = open_home(home_folder)
+    home, settings = open_home(home_folder, may_start_mesh=True)
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise MeshError("The report's name must end in .html.")
     dataset = read_dataset(path, resolutions)

@@ -20,7 +20,7 @@ app = new_app()
 @app.command(epilog="Example: mesh ping")
 def ping(home_folder: HomeOption = None) -> None:
     """Check the transport: the bull sends the bear a signed message. No model is called."""
-    home, settings = open_home(home_folder)
+    home, settings = open_home(home_folder, may_start_mesh=True)
     try:
         loop.run(_ping(home, settings))
     except MeshError as error:

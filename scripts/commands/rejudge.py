@@ -36,7 +36,7 @@ def rejudge(
     home_folder: HomeOption = None,
 ) -> None:
     """Judge stored debates again and show what flips. No verdict or bet is changed."""
-    home, settings = open_home(home_folder)
+    home, settings = open_home(home_folder, may_start_mesh=True)
     text = read_text(prompt).replace("\r\n", "\n") if prompt else None
     if text is not None and (not text.strip() or len(text) > MAX_PROMPT_CHARS):
         raise MeshError(f"{prompt} is empty, or too long to be a prompt.")

@@ -48,7 +48,7 @@ def scan(
     home_folder: HomeOption = None,
 ) -> None:
     """Debate the best open markets within a budget, and rank them. Run it again to go on."""
-    home, settings = open_home(home_folder)
+    home, settings = open_home(home_folder, may_start_mesh=True)
     plan = filled(
         ScanOrder,
         venues=only,

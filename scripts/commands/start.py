@@ -122,7 +122,7 @@ def start(
     if once is False:
         os.environ.pop("COLLIDER_MAX_CYCLES", None)
     os.environ.update({name: str(value) for name, value in flags.items() if value is not None})
-    home, settings = open_home(home_folder)
+    home, settings = open_home(home_folder, may_start_mesh=True)
     left_out = {*(known_process(name, home) for name in without or []), *[GATEWAY] * no_monitor}
     left_out.update(elsewhere(home))
     every = specialists(home, with_built_in=True)

@@ -1,8 +1,6 @@
 """A command's way onto the mesh: the one that is running, or else a temporary one."""
 
 import asyncio
-import subprocess
-import sys
 import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
@@ -14,6 +12,7 @@ from mesh.lifeline import GRACE_S
 from mesh.node import Node
 from mesh.roster import entries_in
 from mesh.runtime import SupervisorState
+from mesh.standby import Process, launch
 from scripts.runtime.supervise import prepare
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -108,24 +107,19 @@ class _Launcher:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._process: subprocess.Popen[str] | None = None
+        self._process: Process | None = None
 
     def start(self) -> None:
         if self._process:
-            if self._process.poll() is None:
+            if (status := self._process.poll()) is None:
                 return
-            _, complaint = self._process.communicate()
-            if self._process.returncode:
-                last_line = complaint.strip().rpartition("\n")[2]
+            assert self._process.stdout
+            with self._process.stdout as output:
+                last_line = output.read().decode(errors="replace").strip().rpartition("\n")[2]
+            if status:
                 raise MeshError(last_line or "The temporary mesh died as it started.")
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "scripts.runtime.supervise", str(self._home.root)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            errors="replace",
-            start_new_session=True,
-        )
+        command = ["scripts.runtime.supervise", str(self._home.root)]
+        self._process = launch("supervisor", command, detached=True)
 
     def see_out(self) -> None:
         """The last command to leave a temporary mesh waits for it, so that nothing is left."""

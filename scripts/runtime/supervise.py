@@ -11,7 +11,7 @@ from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Any
 
-from mesh import loop
+from mesh import loop, standby
 from mesh.child import ChildSpec
 from mesh.errors import MeshError
 from mesh.log import configure_logging
@@ -111,6 +111,7 @@ def _require_bindable(address: str) -> None:
 
 
 def main() -> None:
+    standby.keep()
     home = Home(Path(sys.argv[1]))
     try:
         names = [*DUEL_AGENTS, SCHEDULER, *specialists(home, with_built_in=True)]

@@ -51,13 +51,17 @@ def new_app(**options: Any) -> typer.Typer:
     )
 
 
-def open_home(chosen: Path | None) -> tuple[Home, "Settings"]:
+def open_home(chosen: Path | None, *, may_start_mesh: bool = False) -> tuple[Home, "Settings"]:
+    """A mesh that the command goes on to start is spared the imports that it has made."""
     # Imported here, so that `--help` need not wait for them.
+    from mesh import standby
     from shared.config.loading import load_settings
     from shared.services.upkeep.damage import require_not_lost
 
     global _redact
     home = Home.find(chosen)
+    if may_start_mesh and home.runtime.supervisor() is None:
+        standby.keep()
     settings = load_settings(home)
     _redact = settings.redactor()
     warnings = logging.StreamHandler()
@@ -106,6 +110,8 @@ def progress(doing: str, total: int | None = None) -> Iterator[Advance]:
 def run_command(app: typer.Typer) -> None:
     """Exit with 0 for success, 1 for failure, 2 for bad usage and 130 when interrupted."""
     os.umask(PRIVATE_UMASK)  # The mesh's processes inherit it.
+    # Or numpy starts a thread for each core as it is imported, for matrices larger than any here.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

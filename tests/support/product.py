@@ -14,7 +14,6 @@ from pathlib import Path
 import httpx2
 import psutil
 
-from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.llm.providers import PROVIDERS
 from tests.support.data_sources import DataSources
@@ -57,11 +56,13 @@ def is_setting(name):
 
 
 def name_of(process):
-    """A fork has its template's command line, and a name of its own."""
-    word, name = process.info["cmdline"][-2], process.info["name"]
-    if word != "mesh.template":
-        return word
-    return "template" if name.startswith("python") else name
+    """None for a command. A fork is `oddsmesh NAME`, and any other is `python -P -m ...`."""
+    match process.info["cmdline"]:
+        case ["oddsmesh", name, *_] | [_, "-P", "-m", "scripts.runtime.daemon", name, _]:
+            return name
+        case [_, "-P", "-m", module, *_]:
+            return "template" if module == "mesh.template" else "supervisor"
+    return None
 
 
 class Product:
@@ -88,6 +89,7 @@ class Product:
         self.env = {name: value for name, value in os.environ.items() if not is_setting(name)}
         self.env |= {
             "MESH_HOME": str(home),
+            "PRODUCT_UNDER_TEST": str(home),
             "MESH_PORT": str(self.port),
             "MESH_DETECT_PORTS": f"[{self.model.url.rpartition(':')[2]}]",
             "MESH_RESEARCH": "off",
@@ -193,14 +195,14 @@ class Product:
 
     def processes(self, name=None):
         """The live processes that the product started for this home; its template only by name."""
-        labels = ([str(self.home)], [str(Home(self.home).runtime.folder)])
-        return [
-            process
-            for process in psutil.process_iter(["cmdline", "name"])
-            if (words := process.info["cmdline"] or [])[-1:] in labels
-            and "-P" in words
-            and (name_of(process) == name if name else name_of(process) != "template")
-        ]
+        found = []
+        for process in psutil.process_iter(["cmdline"]):
+            its_name = name_of(process)
+            if its_name == name if name else its_name not in (None, "template", "standby"):
+                with suppress(psutil.Error):
+                    if process.environ().get("PRODUCT_UNDER_TEST") == str(self.home):
+                        found.append(process)
+        return found
 
     def sql(self, query, *values):
         with closing(sqlite3.connect(self.home / "data.db", timeout=30)) as db, db:

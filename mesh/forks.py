@@ -1,0 +1,81 @@
+"""What a forked process needs in order to pass for one that was started afresh. Linux only."""
+
+import ctypes
+import os
+import runpy
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+_PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 15, 36
+
+
+class Fork:
+    """A forked child, with the part of `Popen` that its parent uses."""
+
+    def __init__(self, pid: int, lifeline: int | None, output: int) -> None:
+        self.pid = pid
+        self.stdin = None if lifeline is None else os.fdopen(lifeline, "wb")
+        self.stdout = os.fdopen(output, "rb")
+        self._code: int | None = None
+
+    def poll(self) -> int | None:
+        return self._collect(os.WNOHANG)
+
+    def wait(self) -> int | None:
+        return self._collect(0)
+
+    def kill(self) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, signal.SIGKILL)
+
+    def _collect(self, options: int) -> int | None:
+        if self._code is None:
+            pid, status = os.waitpid(self.pid, options)
+            self._code = os.waitstatus_to_exitcode(status) if pid else None
+        return self._code
+
+
+def can_fork() -> bool:
+    # macOS's own libraries do not survive a fork, and Windows has none.
+    return sys.platform == "linux" and adopt_orphans(False)
+
+
+def adopt_orphans(wanted: bool) -> bool:
+    """Whether Linux agreed that descendants who lose their parent become this process's."""
+    return _prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(wanted))
+
+
+def thread_count() -> int:
+    return len(list(Path("/proc/self/task").iterdir()))
+
+
+def open_file_count() -> int:
+    return len(list(Path("/proc/self/fd").iterdir()))
+
+
+def name_process(name: str) -> None:
+    """For `ps`, `top` and `pkill`, which would take a fork for the command that it came from."""
+    _prctl(_PR_SET_NAME, name.encode())
+    # proc(5) gives where the command line lies as fields 48 and 49. Python works from a copy.
+    start, end = map(int, Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[45:47])
+    if room := end - start:
+        ctypes.memmove(start, f"oddsmesh\0{name}".encode()[: room - 1].ljust(room, b"\0"), room)
+
+
+def take_streams(source: int, output: int) -> None:
+    for standard, stream in enumerate((source, output, output)):
+        os.dup2(stream, standard)
+
+
+def run_module(name: str, command: Sequence[str]) -> None:
+    """As `python -m` would, though the module may have been imported already."""
+    name_process(name)
+    module, *sys.argv[1:] = command
+    sys.modules.pop(module, None)
+    runpy.run_module(module, run_name="__main__", alter_sys=True)
+
+
+def _prctl(option: int, value: object) -> bool:
+    return bool(ctypes.CDLL(None).prctl(option, value, *[ctypes.c_ulong(0)] * 3) == 0)

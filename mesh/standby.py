@@ -1,0 +1,124 @@
+"""Starting a module in a new process, without importing again what this one has imported.
+
+Before it reads a setting or a key, a process may `keep` a standby: a fork of itself that only
+waits. The next module that it would `launch` in a new interpreter runs in the standby instead.
+"""
+
+import gc
+import json
+import os
+import socket
+import subprocess
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn, TypeAlias
+
+from mesh import forks
+
+Process: TypeAlias = "subprocess.Popen[bytes] | forks.Fork"
+
+NAME = "standby"
+_kept: list[tuple[int, socket.socket]] = []
+
+
+def keep() -> None:
+    """One that is never used ends with this process."""
+    if _kept or not forks.can_fork() or forks.thread_count() > 1:
+        return
+    # A collection writes to every object, and each process would then need a copy of it.
+    gc.freeze()
+    ours, theirs = socket.socketpair()
+    with theirs, suppress(OSError):
+        if not (pid := os.fork()):
+            ours.close()
+            _stand_by(theirs)
+        _kept.append((pid, ours))
+
+
+def launch(
+    name: str, command: Sequence[str], stdin: int | None = None, *, detached: bool = False
+) -> Process:
+    """`command` is a module and its arguments. A `detached` process outlives the terminal."""
+    if _kept:
+        with suppress(OSError):
+            return _hand_over(*_kept.pop(), [name, command, detached, dict(os.environ)], stdin)
+    return afresh(command, stdin, detached=detached)
+
+
+def afresh(
+    command: Sequence[str], stdin: int | None = None, *, detached: bool = False
+) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", *command],
+        stdin=subprocess.PIPE if stdin is None else stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env={**os.environ, "PYTHONIOENCODING": "utf-8:replace"},
+        start_new_session=detached,
+        # A group of its own keeps Ctrl-C from it, so its parent decides when it stops.
+        process_group=None if detached or sys.platform == "win32" else 0,
+    )
+
+
+def _hand_over(pid: int, standby: socket.socket, order: object, stdin: int | None) -> forks.Fork:
+    source, lifeline = os.pipe() if stdin is None else (os.dup(stdin), None)
+    output, their_output = os.pipe()
+    fork = forks.Fork(pid, lifeline, output)
+    try:
+        with standby:
+            socket.send_fds(standby, [b"!"], [source, their_output])
+            standby.sendall(json.dumps(order).encode())
+    except OSError:
+        fork.kill()
+        fork.wait()
+        raise
+    finally:
+        os.close(source)
+        os.close(their_output)
+    return fork
+
+
+def _stand_by(parent: socket.socket) -> NoReturn:
+    """It must never return: the frames beneath it are its parent's."""
+    status = 1
+    try:
+        _obey(parent)
+        status = 0
+    except SystemExit as ending:
+        if isinstance(ending.code, int | None):
+            status = ending.code or 0
+        else:
+            print(ending.code, file=sys.stderr)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(status)
+
+
+def _obey(parent: socket.socket) -> None:
+    forks.name_process(NAME)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    forks.take_streams(nowhere, nowhere)
+    os.closerange(3, parent.fileno())
+    os.closerange(parent.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
+    sys.stdout, sys.stderr = (
+        open(stream, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
+        for stream in (1, 2)
+    )
+    with parent, parent.makefile("rb") as rest:
+        _, streams, _, _ = socket.recv_fds(parent, 1, 2)
+        if not streams:
+            return
+        name, command, detached, environment = json.load(rest)
+    forks.take_streams(*streams)
+    for stream in streams:
+        os.close(stream)
+    os.environ.clear()
+    os.environ.update(environment)
+    if detached:
+        os.setsid()
+    else:
+        os.setpgid(0, 0)
+    forks.run_module(name, command)
