@@ -31,7 +31,8 @@ class ChildSpec:
     silent_s: float = 60.0
     """With no pulse for this long it has hung. Before its first, it gets five times as long."""
     imports: Sequence[str] = ()
-    """Modules that it will use, and that are safe to import before a fork.
+    """Modules that it will use, and that are safe to import before a fork. A name of the form
+    `module:function` is also called.
 
     With none, it starts in an interpreter of its own.
     """

@@ -6,9 +6,9 @@ that: it stays the parent, and once it has died its live children are reported a
 """
 
 import gc
-import importlib
 import json
 import os
+import pkgutil
 import socket
 import sys
 from contextlib import suppress
@@ -21,12 +21,13 @@ READY = b"ready"
 MAX_MESSAGE_BYTES = 65_536
 
 
-def _preload(modules: list[str]) -> None:
+def _preload(names: list[str]) -> None:
     open_files = forks.open_file_count()
     # A collection would leave holes in shared pages, and each child would copy them to fill them.
     gc.disable()
-    for module in modules:
-        importlib.import_module(module)
+    for name in names:
+        if callable(found := pkgutil.resolve_name(name)):
+            found()
     # A ZeroMQ context, a database connection and an event loop each show as one or the other.
     if forks.thread_count() > 1 or forks.open_file_count() > open_files:
         print("A library started a thread or kept a file open, so forking is unsafe.", flush=True)

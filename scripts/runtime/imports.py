@@ -9,6 +9,8 @@ from shared.names import GATEWAY, IDENTITIES, MODEL_USERS, PLANNER
 from shared.specialists.declaration import built_in
 
 DAEMON = "scripts.runtime.daemon"
+_WARM_UP = "scripts.runtime.warm_ups"
+_AGENT = (DAEMON, f"{_WARM_UP}:messages", f"{_WARM_UP}:http")
 
 
 def imports_of(name: str, home: Home, settings: Settings) -> list[str]:
@@ -16,16 +18,16 @@ def imports_of(name: str, home: Home, settings: Settings) -> list[str]:
     if name == ROUTER:
         return [DAEMON, "mesh.mailbox", "mesh.router"]
     if name == GATEWAY:
-        return [DAEMON, "web.gateway"]
+        return [*_AGENT, "web.gateway"]
     if name in built_in():
-        return [DAEMON, "shared.roles.specialist", f"agents.{name}.agent"]
+        return [*_AGENT, "shared.roles.specialist", f"agents.{name}.agent"]
     if name not in IDENTITIES:
         return []
-    imports = [DAEMON, f"agents.{name}.agent"]
+    imports = [*_AGENT, f"agents.{name}.agent"]
     if name in MODEL_USERS:
         imports += _for_models(settings)
     if name == PLANNER and not PlayMode.of(home, settings).wasm:
-        imports.append("numba")
+        imports.append(f"{_WARM_UP}:practice_engine")
     return imports
 
 

@@ -1,10 +1,12 @@
-"""Claude, through the anthropic SDK. Importing it takes seconds, so it is loaded on demand."""
+"""Claude, through the anthropic SDK. It is slow to import, so it is loaded on demand."""
 
 from dataclasses import replace
 from typing import Any
 
 import anthropic
 import httpx2
+from anthropic import AsyncAnthropic
+from anthropic.resources.messages import AsyncMessages
 from anthropic.types import Message, OutputConfigParam
 
 from shared.http import http_client
@@ -18,7 +20,7 @@ from shared.llm.wire import schema_of
 
 class AnthropicBackend:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._client = anthropic.AsyncAnthropic(
+        self._client = AsyncAnthropic(
             api_key=endpoint.key.get_secret_value() if endpoint.key else None,
             base_url=endpoint.base_url,
             # Each attempt needs its own reservation and deadline, so the caller makes them.
@@ -26,7 +28,7 @@ class AnthropicBackend:
             timeout=httpx2.Timeout(None, connect=10),
             http_client=http_client(),
         )
-        self._messages = self._client.messages
+        self._messages = AsyncMessages(self._client)
 
     async def complete(self, call: ModelRequest) -> Completion:
         output: OutputConfigParam = {"effort": call.effort} if call.effort else {}

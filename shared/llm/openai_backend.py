@@ -6,6 +6,8 @@ from typing import Any
 
 import httpx2
 import openai
+from openai import AsyncOpenAI
+from openai.resources.chat import AsyncCompletions
 from openai.types.chat import ChatCompletion
 
 from shared.http import http_client
@@ -25,7 +27,7 @@ class OpenAIBackend:
     def __init__(self, endpoint: Endpoint) -> None:
         # Given no key, the SDK would send OPENAI_API_KEY to whichever server this is.
         key = endpoint.key.get_secret_value() if endpoint.key else "none"
-        self._client = openai.AsyncOpenAI(
+        self._client = AsyncOpenAI(
             api_key=key,
             base_url=endpoint.base_url,
             # Each attempt needs its own reservation and deadline, so the caller makes them.
@@ -33,7 +35,7 @@ class OpenAIBackend:
             timeout=httpx2.Timeout(None, connect=10),
             http_client=http_client(),
         )
-        self._completions = self._client.chat.completions
+        self._completions = AsyncCompletions(self._client)
         self._headers = {} if endpoint.provider.id == "openai" else _without_openai_account(key)
 
     async def complete(self, call: ModelRequest) -> Completion:

@@ -1,0 +1,31 @@
+"""What libraries put off until their first use. Done in the template, it is done once and shared.
+
+None of these may read a setting or a key.
+"""
+
+import anyio
+
+from shared.http import http_client
+from shared.protocol import CATALOGUE
+from shared.specialists.declaration import built_in
+
+
+def messages() -> None:
+    for kind in CATALOGUE.kinds.values():
+        kind.model_rebuild()
+    built_in()
+
+
+def http() -> None:
+    """The first client imports its transports, and the first request an event loop's adapter."""
+    http_client()
+    anyio.run(anyio.sleep, 0)
+
+
+def practice_engine() -> None:
+    """numba sets up its compiler even for code that it has cached, at some 40 MB a process."""
+    from shared.collider.board import Board
+    from shared.collider.engines import load_engine
+    from shared.collider.maps import MAP_NAMES, empty_board
+
+    load_engine(None).run(Board.read(empty_board(MAP_NAMES[0])))
