@@ -90,7 +90,7 @@ def run_duel(
         raise typer.BadParameter(
             "A resumed duel keeps its market, outcomes, depth, note and number of turns."
         )
-    home, settings = open_home(home_folder)
+    home, settings = open_home(home_folder, may_start_mesh=True)
     models = {
         "model": model or None,
         "bull_model": bull_model or None,
