@@ -9,6 +9,8 @@ from shared.config.settings import Settings
 from shared.markets.venues import Venues
 from shared.names import COMANAGER, PLANNER
 from shared.protocol.manager import Answer
+from shared.record.league.table import League
+from shared.record.standings import Kept
 from shared.services.commands import Operator
 from shared.services.listings import Listings
 from shared.services.manager_view import View
@@ -29,6 +31,7 @@ class Services:
     operator: Operator
     view: View
     scoreboard: KeptScoreboard = field(default_factory=KeptScoreboard)
+    league: Kept[League] = field(default_factory=Kept)
 
     @property
     def steering(self) -> Steering:

@@ -2,6 +2,7 @@
 
 import logging
 
+from agents.moderator.borrowing import borrow_research
 from agents.moderator.memory import earlier_duels, reminder
 from agents.moderator.progress import (
     Progress,
@@ -113,6 +114,7 @@ class Moderator:
             await duels.add(tx, duel)
             for note in panel:
                 await notes.save(tx, duel.duel_id, note)
+            await borrow_research(tx, self._settings, duel, request.research_from)
             requests = await outstanding(tx, duel)
         log.info("%s (%s; %s)", duel.market.question, duel.market_id, describe_lineup(models))
         log.info("%s", duel.framing.describe())

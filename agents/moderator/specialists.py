@@ -13,13 +13,12 @@ from shared.protocol.duel import StartDuel
 from shared.protocol.specialist import NOTE_STEP, KeepSearches, RecallSearches, StoredSearches
 from shared.specialists.declaration import Declaration, built_in, discover
 from shared.specialists.notes import NoteRecord
+from shared.specialists.research import RESEARCHER
 from shared.specialists.searches import merged
 from shared.store import notes
 from shared.store.database import Database, Transaction
 
 log = logging.getLogger(__name__)
-
-_RESEARCHER = "researcher"
 
 
 class SpecialistPanel:
@@ -64,7 +63,7 @@ class SpecialistPanel:
 
 def _with_second_pass(panel: list[NoteRecord]) -> list[NoteRecord]:
     """The same panel, whose researcher also looks into what the openings leave unknown."""
-    return panel + [note.second_pass() for note in panel if note.specialist == _RESEARCHER]
+    return panel + [note.second_pass() for note in panel if note.specialist == RESEARCHER]
 
 
 class SearchKeeper:

@@ -58,6 +58,12 @@ COMMANDS = {
     "keys": Listed("keys", "List the roster's public keys, or change one."),
     "markets": Listed("markets", "Find, scan and watch markets.", ["scan", "watch"]),
     "record": Listed("record", "The signed record of forecasts, and its scores."),
+    "league": Listed(
+        "league", "Say which forecaster to pay for, and whether each step of a duel earns its cost."
+    ),
+    "digest": Listed(
+        "digest", "Show the last day's results, changed advice, disagreements, progress and spend."
+    ),
     "duels": Listed("duels", "List, show, cancel and replay duels.", ["rejudge", "backtest"]),
     "bets": Listed(
         "bets", "List the paper and shadow books' bets, newest first. No real money moves."

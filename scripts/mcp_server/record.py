@@ -1,6 +1,10 @@
 """Tools that read the record."""
 
+from datetime import date
+
 from scripts.mcp_server.tools import Json, Tools, plain
+from shared.services.digest.gathering import read_digest
+from shared.services.league import league
 from shared.services.overview import overview
 
 
@@ -9,3 +13,17 @@ class RecordTools(Tools):
         """Whether the duel desk has beaten market prices, and its paper books."""
         async with self._store() as database:
             return plain(await overview(database, self._settings))
+
+    async def get_league(self) -> Json:
+        """Which forecaster to pay for, and whether the debate, review and depth earn their cost."""
+        async with self._store() as database, database.reading() as tx:
+            return plain(await league(tx))
+
+    async def get_digest(self, day: date | None = None) -> Json:
+        """The last day's results, changed advice, largest disagreements, progress and spend.
+
+        Given a day, it is the digest that was sent then.
+        """
+        async with self._store() as database, database.reading() as tx:
+            mesh = self._home.runtime.supervisor()
+            return plain(await read_digest(tx, self._settings, mesh, day))

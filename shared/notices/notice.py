@@ -7,17 +7,17 @@ from pydantic import BaseModel, ConfigDict
 from shared.clock import Moment
 
 Event = Literal[
-    "position", "resolved", "holding", "proven", "suspended", "paused", "autopilot", "digest"
+    "position", "resolved", "holding", "proven", "suspended", "worse", "paused", "digest"
 ]
 
 _TITLES: dict[Event, str] = {
     "position": "advice on a watched market has changed",
     "resolved": "a watched market has ended",
-    "holding": "advice on a holding has changed",
+    "holding": "news of a holding",
     "proven": "a forecaster is proven",
     "suspended": "a forecaster is suspended",
     "paused": "the autopilot has paused",
-    "autopilot": "news of the autopilot",
+    "worse": "a forecaster is worse than the price",
     "digest": "daily digest",
 }
 

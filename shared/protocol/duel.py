@@ -47,6 +47,8 @@ class StartDuel(Message, DuelSetup):
     note: str | None = Field(None, max_length=MAX_NOTE_CHARS)
     """What the trader knows."""
     scan_id: Token | None = None
+    research_from: list[Token] = Field([], max_length=20)
+    """Duels whose research it may begin with, if one has just looked for the same thing."""
 
 
 class ResumeDuel(Message):

@@ -8,6 +8,8 @@ from shared.llm.providers import BASELINE, ModelRef
 from shared.llm.usage import Usage
 from shared.llm.web_search import SEARCHES_AT_ONCE, SEARCHING_PROVIDERS
 
+RESEARCHER = "researcher"
+
 Engine = Literal["tavily", "exa", "searxng"]
 ENGINE_SETTINGS: dict[Engine, str] = {
     "tavily": "TAVILY_API_KEY",

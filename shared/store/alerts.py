@@ -1,4 +1,4 @@
-"""The outbox of alerts and digests. Only the scheduler writes this table."""
+"""The outbox of alerts and digests. Only the scheduler writes these tables."""
 
 import json
 from dataclasses import dataclass
@@ -56,6 +56,26 @@ async def newest(
         *(json.dumps(events), stamp(since) if since else "", most),
     )
     return [(_notice(row["body"]), row["trouble"]) for row in rows]
+
+
+async def last_trouble(tx: Transaction) -> str | None:
+    """Of the newest notice that has been tried."""
+    row = await tx.row("SELECT trouble FROM alerts WHERE tries ORDER BY made_at DESC LIMIT 1")
+    return f"The last message did not arrive. {row['trouble']}" if row and row["trouble"] else None
+
+
+async def last_told(tx: Transaction) -> dict[str, str]:
+    return dict(await tx.tuples("SELECT subject, state FROM last_told"))
+
+
+async def tell(tx: Transaction, subject: str, state: str) -> int:
+    """Returns how many times its state has been noted."""
+    (row,) = await tx.rows(
+        "INSERT INTO last_told VALUES (?1, ?2, 1)"
+        " ON CONFLICT DO UPDATE SET state = ?2, changes = changes + 1 RETURNING changes",
+        *(subject, state),
+    )
+    return int(row["changes"])
 
 
 def _notice(body: str) -> Notice:

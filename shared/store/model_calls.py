@@ -107,6 +107,10 @@ async def spent_on(tx: Transaction, day: datetime, *, in_flight: bool = True) ->
     )
 
 
+async def spent_since(tx: Transaction, moment: datetime) -> Spend:
+    return await _spend(tx, "reserved_at >= ? AND status != 'reserved'", stamp(moment))
+
+
 async def spent_by_day(tx: Transaction, first: str, last: str) -> dict[str, Spend]:
     """Over those dates and the days between. A day with no call is left out."""
     return await _spend_by(tx, "substr(reserved_at, 1, 10)", first, last)
@@ -148,6 +152,14 @@ async def spent_by_autopilot(
         " AND (?3 IS NULL OR forecaster = ?3))",
         *(stamp(since), in_flight, forecaster),
     )
+
+
+async def went_through(tx: Transaction, duel_id: str, step: str) -> bool:
+    """Whether a step has had an answer that it could use."""
+    row = await tx.row(
+        "SELECT 1 FROM model_calls WHERE duel_id = ? AND step = ? AND status = 'ok'", duel_id, step
+    )
+    return row is not None
 
 
 async def any_in_flight(tx: Transaction, duel_ids: Collection[str]) -> bool:

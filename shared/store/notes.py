@@ -1,4 +1,4 @@
-"""Specialists' notes. Only the moderator writes this table."""
+"""Specialists' notes. Only the moderator writes these tables."""
 
 from shared.specialists.notes import NoteRecord, Notes
 from shared.store.database import Transaction
@@ -27,6 +27,10 @@ async def of(tx: Transaction, duel: Duel) -> Notes:
     )
     records = [NoteRecord.model_validate_json(row["note"]) for row in rows]
     return Notes(records, duel.as_of if duel.mode == "backtest" else None)
+
+
+async def note_loan(tx: Transaction, duel_id: str, lender_id: str) -> None:
+    await tx.insert("shared_research", duel_id=duel_id, lender_id=lender_id)
 
 
 async def duels_awaiting(tx: Transaction) -> list[str]:

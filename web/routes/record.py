@@ -1,9 +1,15 @@
 """The record, its scores, and what models have cost."""
 
+from datetime import date
+
 from pydantic import BaseModel, Field
 
 from shared.clock import now
+from shared.record.league.table import League
 from shared.record.timeline import TimelinePoint
+from shared.services.digest.contents import Digest
+from shared.services.digest.gathering import read_digest
+from shared.services.league import league
 from shared.services.overview import Overview, overview
 from shared.store.forecast_rows import ForecastRows, forecast_rows
 from shared.store.spend_history import SpendHistory, spend_history
@@ -42,6 +48,24 @@ async def record(services: Services) -> Overview:
 async def record_timeline(services: Services) -> Timeline:
     async with services.database.reading() as tx:
         return Timeline(points=await services.scoreboard.timeline(tx))
+
+
+@routes.get("/api/league")
+async def record_league(services: Services) -> League:
+    """Forecasters in pairs and each one's steps, with cost beside skill."""
+    async with services.database.reading() as tx:
+        return await league(tx, services.league)
+
+
+class DigestQuery(Query):
+    day: date | None = Field(None, description="That day's, as it was sent. Else one made now.")
+
+
+@routes.get("/api/digest")
+async def digest(services: Services, query: DigestQuery) -> Digest:
+    mesh = services.home.runtime.supervisor()
+    async with services.database.reading() as tx:
+        return await read_digest(tx, services.settings, mesh, query.day)
 
 
 @routes.get("/api/spend")

@@ -30,6 +30,13 @@ _DATABASES = ("data.db", "data/mailbox.db", "data/arena.db")
 SETTINGS = "mesh.toml"
 _PATHS = ("delphi_duel_db", "collider_data_dir", "mesh_timestamp_roots")
 """Restored elsewhere, these would lead into the first home's live files."""
+_WEBHOOKS = {
+    "watches": "UPDATE watches SET webhook = NULL WHERE webhook IS NOT NULL",
+    "alerts": "UPDATE alerts SET webhook = NULL WHERE webhook IS NOT NULL",
+    # It is boxed, but the key that opens the box is in the backup too.
+    "jobs": "UPDATE jobs SET spec = json_remove(spec, '$.boxed_webhook')"
+    " WHERE kind = 'watch' AND json_extract(spec, '$.boxed_webhook') IS NOT NULL",
+}
 
 
 class Manifest(BaseModel):
@@ -61,6 +68,8 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
         tempfile.TemporaryDirectory(dir=path.parent) as folder,
     ):
         copies = _snapshot({n: places[n] for n in _DATABASES if n in places}, Path(folder))
+        if _drop_webhooks(copies):
+            manifest.left_out.append("the watches' own webhooks")
         for name, place in (places | copies).items():
             for file in sorted(place.rglob("*")) if place.is_dir() else [place]:
                 if file.is_file() and "__pycache__" not in file.parts and file.name != ".lock":
@@ -68,6 +77,17 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
         archive.writestr(SETTINGS, tomli_w.dumps({n: stored[n] for n in stored if n not in secret}))
         archive.writestr(_MANIFEST, manifest.model_dump_json())
     return manifest
+
+
+def _drop_webhooks(copies: dict[str, Path]) -> bool:
+    """True if a watch had one. The store may be an older release's, without some of the tables."""
+    with opened(copies["data.db"]) as db:
+        tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+        dropped = {t: db.execute(sql).rowcount for t, sql in _WEBHOOKS.items() if t in tables}
+    for copy in copies.values() if any(dropped.values()) else ():
+        with opened(copy) as db:
+            db.execute("VACUUM")  # Free pages keep what was deleted, in the mailbox too.
+    return bool(dropped.get("watches"))
 
 
 def _require_replaceable(path: Path, home: Home, database: Path) -> None:

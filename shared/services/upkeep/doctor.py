@@ -27,12 +27,15 @@ from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.markets.venues import Venues
 from shared.money import dollars
 from shared.names import IDENTITIES
+from shared.notices.channels import addresses, by_apprise
 from shared.services.upkeep import history
 from shared.services.upkeep.damage import require_sound_spares
 from shared.services.upkeep.keys import Keys
-from shared.store import model_calls, stamps
+from shared.store import alerts, model_calls, stamps
 from shared.store.database import Database
 from shared.store.schema import FORMAT_VERSION, migrate
+
+_TO_TEST = "`mesh digest --send` tests it"
 
 Level = Literal["ok", "note", "fail"]
 Findings = Iterator[tuple[Level, str]]
@@ -57,7 +60,7 @@ class Patient:
 def examine(patient: Patient, *, online: bool) -> list[Finding]:
     """Going `online` tries the venues, the model keys and the stamping authorities, at no cost."""
     checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _gateway]
-    checks += [_models, _budget, _contact, _stamps]
+    checks += [_models, _budget, _contact, _notices, _stamps]
     checks += [_providers, _authorities, _venues] if online else []
     return [finding for check in checks for finding in _run(check, patient)]
 
@@ -167,6 +170,23 @@ def _contact(patient: Patient) -> Findings:
     settings = patient.settings
     if settings.depth != "quick" and not settings.mesh_contact:
         yield "note", "Wikipedia may refuse a nameless bot; put your email or site in MESH_CONTACT."
+
+
+def _notices(patient: Patient) -> Findings:
+    """It sends nothing; `mesh digest --send` does."""
+    settings = patient.settings
+    for name, address in addresses(settings).items():
+        trouble = loop.run(by_apprise(name, address, None))
+        yield ("fail", trouble) if trouble else ("ok", f"{name} is well formed; {_TO_TEST}.")
+    if settings.mesh_webhook_url:
+        yield "ok", f"A webhook is set; {_TO_TEST}."
+
+    async def read() -> str | None:
+        async with Database.open(patient.database) as database, database.reading() as tx:
+            return await alerts.last_trouble(tx)
+
+    if trouble := loop.run(read()):
+        yield "note", trouble
 
 
 def _stamps(patient: Patient) -> Findings:

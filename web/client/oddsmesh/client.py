@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import date
 from typing import Any
 from urllib.parse import quote
 
@@ -120,6 +121,14 @@ class Client(Gateway):
 
     def scoreboard(self) -> models.Overview:
         return self.get("/api/record", models.Overview)
+
+    def league(self) -> models.League:
+        """Which forecaster to pay for, and whether each step of a duel earns its cost."""
+        return self.get("/api/league", models.League)
+
+    def digest(self, day: date | str | None = None) -> models.Digest:
+        """That day's, as it was sent. With no day, one made now of the last 24 hours."""
+        return self.get("/api/digest", models.Digest, day=day and str(day))
 
     def bets(self, limit: int = 100, offset: int = 0) -> list[models.Bet]:
         """Paper bets, newest first."""

@@ -3,6 +3,7 @@ import { number } from "../core/format.js";
 import { watch } from "../core/poll.js";
 import { disclosure, facts, pageHead, stats, when } from "../ui/parts.js";
 import { bets, books } from "./record/books.js";
+import { league } from "./record/league.js";
 import { calibration, forecasters, overTime } from "./record/scores.js";
 import { spending } from "./record/spending.js";
 import { stamps } from "./record/stamps.js";
@@ -28,6 +29,7 @@ export function view() {
       forecasters(overview.duels),
       books(overview),
     ]),
+    league(),
     bets(),
     spending(),
   ];

@@ -1,0 +1,50 @@
+"""Starting a duel with another's research, where it would have looked for the same thing."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from shared.config.settings import Settings
+from shared.duel.terms import Brief
+from shared.protocol.specialist import NOTE_STEP
+from shared.specialists.notes import NoteRecord
+from shared.specialists.research import RESEARCHER, route_for
+from shared.store import duels, model_calls, notes
+from shared.store.database import Transaction
+from shared.store.duels import Duel
+
+_FRESH_FOR = timedelta(minutes=30)
+
+
+async def borrow_research(
+    tx: Transaction, settings: Settings, duel: Duel, lender_ids: Sequence[str]
+) -> None:
+    """From the first that can lend. A second pass follows a duel's own openings, so never that."""
+    own = await notes.get(tx, duel.duel_id, RESEARCHER) if lender_ids else None
+    if own is None or own.status != "due":
+        return
+    for lender_id in lender_ids:
+        lender = await duels.get(tx, lender_id)
+        if lender and _asks_the_same(settings, duel, lender) and (note := await _lent(tx, lender)):
+            title = f"{note.title}, shared with {lender.forecaster.id}"
+            await notes.save(tx, duel.duel_id, note.model_copy(update={"title": title}))
+            await notes.note_loan(tx, duel.duel_id, lender_id)
+            return
+
+
+def _asks_the_same(settings: Settings, duel: Duel, lender: Duel) -> bool:
+    """A model that can search the web and one that cannot would not have found the same."""
+    briefs = [Brief.of(each.market, each.framing, duel.as_of) for each in (duel, lender)]
+    routes = {route_for(settings, each.models.judge).kind for each in (duel, lender)}
+    return (
+        (duel.market_id, duel.mode) == (lender.market_id, lender.mode)
+        and briefs[0] == briefs[1]
+        and len(routes) == 1
+        and abs(duel.started_at - lender.started_at) <= _FRESH_FOR
+    )
+
+
+async def _lent(tx: Transaction, lender: Duel) -> NoteRecord | None:
+    """Only what its own model did, so that one refused key does not spoil every forecaster's."""
+    note = await notes.get(tx, lender.duel_id, RESEARCHER)
+    is_sound = await model_calls.went_through(tx, lender.duel_id, NOTE_STEP + RESEARCHER)
+    return note if note and note.status == "done" and is_sound else None

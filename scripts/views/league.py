@@ -1,0 +1,41 @@
+"""The league on a terminal."""
+
+from itertools import groupby
+
+from mesh.text import one_line
+from scripts.views.terminal import out, table
+from shared.record.league.table import League, LeagueMember
+
+_HEADINGS = ("Forecaster", "Forecasts", "A duel alone", "Paid", "Events", "Gain on the price")
+
+
+def show_league(league: League) -> None:
+    out.print(one_line(league.sentence), style="bold")
+    if league.members:
+        out.print()
+        out.print(table(_HEADINGS, map(_row, league.members)))
+    _list("In pairs, on the markets that both forecast", [e.sentence for e in league.pairs])
+    for name, steps in groupby(league.steps, lambda step: step.forecaster):
+        _list(f"The steps of {name}", [step.sentence for step in steps])
+    if league.pairs or league.steps:
+        out.print(
+            "\nA gain is in Brier score. Its range holds at 95% however often you look, and one "
+            "under 0.005 is not worth paying for.",
+            style="dim",
+        )
+
+
+def _row(member: LeagueMember) -> tuple[object, ...]:
+    gain = member.against_price
+    figure = gain and f"{gain.mean:+.3f}"
+    if gain and gain.interval:
+        figure = "{} ({:+.3f} to {:+.3f})".format(figure, *gain.interval)
+    events = gain.events if gain else 0
+    return member.forecaster, member.forecasts, member.cost_alone, member.paid, events, figure
+
+
+def _list(title: str, sentences: list[str]) -> None:
+    if sentences:
+        out.print(f"\n{one_line(title)}", style="bold")
+    for sentence in sentences:
+        out.print(f"- {one_line(sentence)}")

@@ -1,0 +1,67 @@
+"""What the league reports."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from shared.money import Amount, dollars
+from shared.scoring.paired import Gain
+
+Worth = Literal["earns_its_cost", "does_not", "too_early"]
+
+
+class CostPerDuel(BaseModel):
+    usd: Amount
+    unpriced_tokens: int
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        return self.usd, self.unpriced_tokens
+
+    def __str__(self) -> str:
+        tokens = f"{self.unpriced_tokens:,} tokens" if self.unpriced_tokens else ""
+        usd = dollars(round(self.usd, 2 if self.usd * 10 >= 1 else 4)) if self.usd else ""
+        return " and ".join(filter(None, (usd, tokens))) or "$0"
+
+
+class LeagueMember(BaseModel):
+    forecaster: str
+    is_formula: bool
+    forecasts: int
+    cost_alone: CostPerDuel
+    """With the research that it borrowed, at what the lender paid."""
+    paid: CostPerDuel
+    against_price: Gain | None
+
+
+class LeaguePair(BaseModel):
+    """On the markets that both forecast within an hour. Each cost is that of running alone."""
+
+    dearer: str
+    cheaper: str
+    dearer_cost: CostPerDuel
+    cheaper_cost: CostPerDuel
+    gain: Gain
+    """Of the dearer."""
+    worth: Worth
+    sentence: str
+
+
+class LeagueStep(BaseModel):
+    """One forecaster's probability after a step of its duels, against the one before."""
+
+    forecaster: str
+    step: Literal["debate", "further_judges", "review"]
+    cost: CostPerDuel
+    gain: Gain
+    worth: Worth
+    sentence: str
+
+
+class League(BaseModel):
+    sentence: str
+    """Which forecaster to pay for."""
+    members: list[LeagueMember]
+    """The cheapest first."""
+    pairs: list[LeaguePair]
+    steps: list[LeagueStep]

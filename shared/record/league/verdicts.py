@@ -1,0 +1,78 @@
+"""What the league's figures mean, in plain words."""
+
+from collections.abc import Sequence
+
+from shared.record.league.table import CostPerDuel, LeagueMember, LeaguePair, Worth
+from shared.scoring.paired import FEWEST_EVENTS, Gain
+
+WORTH_PAYING_FOR = 0.005
+"""In Brier score. A forecaster this far ahead of the price takes some 340 events to prove."""
+
+
+def worth_of(gain: Gain) -> Worth:
+    if gain.is_under(WORTH_PAYING_FOR):
+        return "does_not"
+    return "earns_its_cost" if gain.is_shown else "too_early"
+
+
+def of_step(name: str, gain: Gain, cost: CostPerDuel) -> str:
+    match worth_of(gain):
+        case "earns_its_cost":
+            return f"{name} earns its {cost} a duel: {_evidence(gain)}."
+        case "does_not":
+            return f"{name} does not earn its {cost} a duel: {_evidence(gain)}."
+    return f"{name} costs {cost} a duel, and it is too early to say if it helps: {_evidence(gain)}."
+
+
+def of_pair(names: tuple[str, str], costs: tuple[CostPerDuel, CostPerDuel], gain: Gain) -> str:
+    """The dearer comes first."""
+    first, second = (f"{name}, at {cost} a duel" for name, cost in zip(names, costs, strict=True))
+    verb = {
+        "earns_its_cost": "earns its cost over",
+        "does_not": "does not earn its cost over",
+        "too_early": "cannot yet be told from",
+    }[worth_of(gain)]
+    return f"{first}, {verb} {second}: {_evidence(gain)}."
+
+
+def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) -> str:
+    """A formula reads too few markets to stand in for a model, so it is no candidate."""
+    models = {each.forecaster: each for each in members if not each.is_formula}
+    if len(models) < 2:
+        return "A league needs two forecasters: give `mesh autopilot on` two --forecaster options."
+    pairs = [each for each in pairs if {each.dearer, each.cheaper} <= models.keys()]
+    if not pairs:
+        return "Too early to choose: no market that two forecasters share has been counted yet."
+    beaten = {_loser(pair) for pair in pairs}
+    rivals = [m for m in models.values() if any(m.forecaster in _names(pair) for pair in pairs)]
+    if all(each.against_price and each.against_price.is_under(0) for each in rivals):
+        return "Pay for none of them: each is clearly worse than the price."
+    left = [each for each in rivals if each.forecaster not in beaten] or rivals
+    if len(left) > 1:
+        dropped = " or ".join(each.forecaster for each in rivals if each not in left)
+        stop = f"Stop paying for {dropped}. " if dropped else ""
+        names = " and ".join(each.forecaster for each in left)
+        return f"{stop}Too early to choose between {names}; the first is the cheapest."
+    (best,) = left
+    choice = f"Of these, pay for {best.forecaster}, at {best.cost_alone} a duel."
+    if best.against_price and best.against_price.is_shown:
+        return f"{choice} It has also scored better than the price."
+    return f"{choice} It has not been shown to beat the price."
+
+
+def _names(pair: LeaguePair) -> tuple[str, str]:
+    return pair.dearer, pair.cheaper
+
+
+def _loser(pair: LeaguePair) -> str | None:
+    return {"earns_its_cost": pair.cheaper, "does_not": pair.dearer}.get(pair.worth)
+
+
+def _evidence(gain: Gain) -> str:
+    way = "better" if gain.mean >= 0 else "worse"
+    events = f"{gain.events} event{'s' * (gain.events != 1)}"
+    seen = f"its Brier score is {abs(gain.mean):.3f} {way} over {events}"
+    if gain.interval is None:
+        return f"{seen}, and it takes {FEWEST_EVENTS} on which the two differ"
+    low, high = gain.interval
+    return f"{seen} (a gain of {low:+.3f} to {high:+.3f})"

@@ -1,0 +1,1 @@
+"""The daily digest: what it holds, gathering it, and its words."""

@@ -1,0 +1,174 @@
+"""Making a digest from the store, and reading one that was kept."""
+
+import json
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from typing import get_args
+
+from mesh.errors import NOT_FOUND, MeshError
+from mesh.runtime import SupervisorState
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.duel.advice import PlainAdvice
+from shared.duel.forecaster import FORMULA
+from shared.markets.positions import side_name
+from shared.protocol.record import REVIEW
+from shared.record.standings import Standings, bar_on_record
+from shared.services.digest.contents import (
+    Digest,
+    DigestContents,
+    DigestForecast,
+    DigestProgress,
+    DigestScore,
+)
+from shared.services.digest.wording import in_words
+from shared.services.holdings.report import HoldingLine, holdings_report
+from shared.services.jobs.autopilot.outlook import advice_on
+from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
+from shared.services.league import league
+from shared.store import alerts, digests, duels, model_calls, paper
+from shared.store.database import Transaction
+
+_RESULTS, _DISAGREEMENTS, _CHANGES = 5, 5, 100
+_STATES = {
+    "on": "The autopilot is on.",
+    "off": "The autopilot is off; `mesh autopilot on` starts it.",
+    "waiting_for_a_mesh": "The autopilot is waiting for a mesh; run `mesh start`.",
+}
+
+
+def local(moment: datetime, settings: Settings) -> datetime:
+    return moment.astimezone(settings.mesh_timezone)
+
+
+async def read_digest(
+    tx: Transaction,
+    settings: Settings,
+    mesh: SupervisorState | None,
+    day: date | None = None,
+    standings: Standings | None = None,
+) -> Digest:
+    """That day's, as it was sent. With no day, one made now of at least the last 24 hours."""
+    if day is None:
+        last = await last_digest(tx)
+        is_old = last and last.made_at < now() - timedelta(days=1)
+        return await gather(tx, settings, mesh, last if is_old else None, standings)
+    if stored := await digests.of_day(tx, day):
+        return Digest.model_validate_json(stored)
+    raise MeshError(
+        f"No digest was made on {day}; one is made each day that a mesh runs.", NOT_FOUND
+    )
+
+
+async def last_digest(tx: Transaction) -> Digest | None:
+    stored = await digests.latest(tx)
+    return Digest.model_validate_json(stored) if stored else None
+
+
+async def gather(
+    tx: Transaction,
+    settings: Settings,
+    mesh: SupervisorState | None,
+    after: Digest | None,
+    standings: Standings | None = None,
+) -> Digest:
+    """Of all since the one it comes `after`, or else of the last 24 hours."""
+    at, standings = now(), standings or Standings()
+    since = min(after.made_at, at) if after else at - timedelta(days=1)
+    seq = after.last_entry if after else await digests.last_entry(tx, since)
+    status = await autopilot_status(tx, settings, mesh, standings)
+    forecasts, ended = await digests.counts_after(tx, seq)
+    margin = float(settings.mesh_lean_margin)
+    apart = await digests.disagreements_after(tx, seq, margin, at, _DISAGREEMENTS)
+    changes = await alerts.newest(tx, ("holding", "position", "resolved"), _CHANGES, since)
+    spent = await model_calls.spent_since(tx, since)
+    books = {name: await paper.totals(tx, name) for name in get_args(paper.Book)}
+    has_league = sum(each.budget is not None for each in status.forecasters) > 1
+    contents = DigestContents(
+        day=local(at, settings).date(),
+        since=since,
+        made_at=at,
+        last_entry=await digests.last_entry(tx),
+        autopilot=_STATES[status.state],
+        attention=[
+            *_to_trade((await holdings_report(tx)).holdings),
+            *_troubles(status),
+            *filter(None, [await alerts.last_trouble(tx)]),
+        ],
+        forecasts=forecasts,
+        markets_ended=ended,
+        scores=[DigestScore(**row) for row in await digests.scores_after(tx, seq)],
+        results=[await _forecast(tx, e) for e in await digests.results_after(tx, seq, _RESULTS)],
+        changes=[notice.message for notice, _ in changes],
+        disagreements=[await _forecast(tx, row) for row in apart],
+        progress=await _progress(tx, settings, status, standings),
+        league=(await league(tx)).sentence if has_league else None,
+        spent_usd=spent.priced_usd,
+        unpriced_tokens=spent.unpriced_tokens,
+        book_profits_usd={name: each.realised_usd for name, each in books.items() if each.closed},
+    )
+    return Digest(**dict(contents), text=settings.redactor()(in_words(contents)))
+
+
+def advice_in_words(held: HoldingLine, action: str, reason: str) -> str:
+    standing = "" if held.advice and held.advice.proven else " (unproven advice)"
+    verb = "Add to" if action == "add" else action.capitalize()
+    return f'{verb} your {held.side} on "{held.question}"{standing}: {reason}.'
+
+
+def _to_trade(held: list[HoldingLine]) -> Iterator[str]:
+    for each in held:
+        if each.advice and each.advice.action != "hold":
+            yield advice_in_words(each, each.advice.action, each.advice.reason)
+
+
+def _troubles(status: AutopilotStatus) -> Iterator[str]:
+    if status.error:
+        yield f"The autopilot has stopped. {status.error}"
+    for pause in status.pauses:
+        yield f"Paused: {pause.part}. {pause.reason}"
+    for each in status.forecasters:
+        if status.state != "off" and each.budget and each.outlook == "worse_than_the_price":
+            yield f"{each.forecaster}: {each.advice}"
+
+
+async def _forecast(tx: Transaction, row: digests.Row) -> DigestForecast:
+    _, assessment = await duels.verdict_of(tx, row["id"])
+    backs, happened = bool(row["backs"]), row["happened"]
+    is_no = not backs and row["outcome"].casefold() == "yes"
+    return DigestForecast(
+        **{name: row[name] for name in ("market_id", "question", "forecaster", "price")},
+        duel_id=None if row["forecaster"].endswith(f" ({FORMULA})") else row["id"],
+        side="No" if is_no else side_name(row["outcome"], backs),
+        probability=row["final"] if backs else 1 - row["final"],
+        is_reviewed=REVIEW in json.loads(row["named"]),
+        advice=assessment and PlainAdvice.of(assessment).in_words(),
+        happened=None if happened is None else bool(happened) == backs,
+    )
+
+
+async def _progress(
+    tx: Transaction, settings: Settings, status: AutopilotStatus, standings: Standings
+) -> list[DigestProgress]:
+    """The autopilot's forecasters, with their pace, and then any other with events to come."""
+    trusts = await standings.of_all(tx, await bar_on_record(tx, settings))
+    piloted = {
+        each.forecaster: DigestProgress(
+            **each.model_dump(include={"forecaster", "counted", "waiting", "advice"}),
+            wealth=each.standing.wealth,
+        )
+        for each in status.forecasters
+        if status.state != "off" and (each.budget or each.forecast)
+    }
+    others = [
+        DigestProgress(
+            forecaster=name,
+            counted=trust.counted,
+            waiting=trust.waiting + trust.open,
+            wealth=trust.wealth,
+            advice=advice_on(trust, None, is_paid=not name.endswith(f" ({FORMULA})")),
+        )
+        for name, trust in trusts.items()
+        if name not in piloted and (trust.waiting or trust.open or trust.status != "unproven")
+    ]
+    return [*piloted.values(), *others]

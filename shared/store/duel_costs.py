@@ -1,0 +1,39 @@
+"""What each step of each live forecast cost, research that it borrowed included."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from shared.protocol.specialist import NOTE_STEP
+from shared.specialists.research import RESEARCHER
+from shared.store.database import Transaction
+
+_RESEARCH_STEP = NOTE_STEP + RESEARCHER
+
+
+class StepCost(NamedTuple):
+    step: str
+    micro_usd: int
+    unpriced_tokens: int
+    is_borrowed: bool
+
+
+class Costed(NamedTuple):
+    forecaster: str
+    steps: list[StepCost]
+
+
+async def by_forecast(tx: Transaction) -> dict[int, Costed]:
+    """By place in the record."""
+    rows = await tx.tuples(
+        "SELECT duel_id, step, COALESCE(SUM(cost_micro_usd), 0),"
+        " COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0)"
+        " FROM model_calls WHERE duel_id IS NOT NULL GROUP BY duel_id, step"
+    )
+    steps = defaultdict[str, list[StepCost]](list)
+    for duel_id, step, micro_usd, tokens in rows:
+        steps[duel_id].append(StepCost(step, micro_usd, tokens, is_borrowed=False))
+    for duel_id, lender_id in await tx.tuples("SELECT duel_id, lender_id FROM shared_research"):
+        lent = (each for each in steps[lender_id] if each.step == _RESEARCH_STEP)
+        steps[duel_id] += [each._replace(is_borrowed=True) for each in lent]
+    made = await tx.tuples("SELECT DISTINCT seq, id, forecaster FROM forecasts WHERE mode = 'live'")
+    return {seq: Costed(forecaster, steps[id]) for seq, id, forecaster in made}

@@ -1,0 +1,64 @@
+import { h } from "../../core/dom.js";
+import { cost, MISSING, number, signed } from "../../core/format.js";
+import { watch } from "../../core/poll.js";
+import { badge, card, when } from "../../ui/parts.js";
+import { table } from "../../ui/table.js";
+
+const NOTE =
+  "Forecasters are compared on the markets that both forecast. A gain is in Brier score, and its range holds at 95% however often you look. One under 0.005 is not worth paying for.";
+const BADGES = {
+  earns_its_cost: () => badge("Earns its cost", "good", "check"),
+  does_not: () => badge("Not worth it", "bad"),
+  too_early: () => badge("Too early"),
+};
+
+export function league() {
+  /** @type {Resource<Api.League>} */
+  const found = watch("/api/league", 10_000);
+  return card(
+    { title: "League", note: NOTE },
+    when(found, ({ sentence, members, pairs, steps }) => [
+      h("p.sentence", null, sentence),
+      members.length > 0 &&
+        table("League members", members, (member) => member.forecaster, [
+          ["Forecaster", (member) => member.forecaster, "prose"],
+          ["Forecasts", (member) => number(member.forecasts), "number"],
+          ["A duel alone", (member) => costOf(member.cost_alone), "number"],
+          ["Paid, with shared research", (member) => costOf(member.paid), "number"],
+          ["Events", (member) => number(member.against_price?.events ?? 0), "number"],
+          ["Gain on the price", (member) => gainOf(member.against_price), "number"],
+        ]),
+      pairs.length > 0 &&
+        table("Pairs", pairs, (pair) => `${pair.dearer} ${pair.cheaper}`, [
+          ["The dearer", (pair) => `${pair.dearer}, ${costOf(pair.dearer_cost)}`, "prose"],
+          ["The cheaper", (pair) => `${pair.cheaper}, ${costOf(pair.cheaper_cost)}`, "prose"],
+          ["Events", (pair) => number(pair.gain.events), "number"],
+          ["The dearer's gain", (pair) => gainOf(pair.gain), "number"],
+          ["Verdict", (pair) => BADGES[pair.worth]()],
+        ]),
+      steps.length > 0 &&
+        table("Steps", steps, (step) => `${step.forecaster} ${step.step}`, [
+          ["Forecaster", (step) => step.forecaster, "prose"],
+          ["Step", (step) => step.step.replace("_", " ")],
+          ["A duel", (step) => costOf(step.cost), "number"],
+          ["Events", (step) => number(step.gain.events), "number"],
+          ["Its gain", (step) => gainOf(step.gain), "number"],
+          ["Verdict", (step) => BADGES[step.worth]()],
+        ]),
+    ]),
+  );
+}
+
+/** @param {Api.CostPerDuel} each */
+function costOf({ usd, unpriced_tokens }) {
+  const tokens = `${number(unpriced_tokens)} tokens`;
+  if (!unpriced_tokens) return cost(usd);
+  return usd ? `${cost(usd)} and ${tokens}` : tokens;
+}
+
+/** @param {Api.Gain | null} gain */
+function gainOf(gain) {
+  if (!gain) return MISSING;
+  const range = gain.interval?.map((end) => signed(end, 3)).join(" to ");
+  return signed(gain.mean, 3) + (range ? ` (${range})` : "");
+}
