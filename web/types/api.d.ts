@@ -58,6 +58,7 @@ export type Schema =
   | Control
   | ControlAction
   | Conversation
+  | CostPerDuel
   | CurrentCandidateSet
   | CurrentCandidates
   | CurrentEligibility
@@ -71,6 +72,10 @@ export type Schema =
   | Detected
   | Detection
   | Difference
+  | Digest
+  | DigestForecast
+  | DigestProgress
+  | DigestScore
   | Dismissal
   | DrawnReplay
   | DryRunChoice
@@ -101,6 +106,7 @@ export type Schema =
   | FutureScenario
   | FutureThrowInput
   | FutureThrow
+  | Gain
   | GameBonus
   | GameEligibility
   | GameLayer
@@ -140,6 +146,10 @@ export type Schema =
   | LayerLifts
   | LayerMeans
   | Leader
+  | League
+  | LeagueMember
+  | LeaguePair
+  | LeagueStep
   | LearningFrom
   | Lift
   | LikelyCost
@@ -1163,6 +1173,10 @@ export interface ControlAction {
   exclusive?: boolean;
   gameId?: string | null;
 }
+export interface CostPerDuel {
+  usd: number;
+  unpriced_tokens: number;
+}
 export interface CurrentCandidateSet {
   managerCandidateSet: CandidateSet | null;
 }
@@ -1731,6 +1745,56 @@ export interface LocalModel {
 export interface Detection {
   prefer?: "any" | "ollama" | "local";
 }
+export interface Digest {
+  day: string;
+  since: string;
+  made_at: string;
+  last_entry: number;
+  autopilot: string;
+  attention: string[];
+  forecasts: number;
+  markets_ended: number;
+  scores: DigestScore[];
+  results: DigestForecast[];
+  changes: string[];
+  disagreements: DigestForecast[];
+  progress: DigestProgress[];
+  league: string | null;
+  spent_usd: number;
+  unpriced_tokens: number;
+  book_profits_usd: {
+    [k: string]: number;
+  };
+  text: string;
+}
+/**
+ * Of one forecaster, on the period's results that had a price. Lower is better.
+ */
+export interface DigestScore {
+  forecaster: string;
+  markets: number;
+  brier: number;
+  price_brier: number;
+}
+export interface DigestForecast {
+  market_id: string;
+  question: string;
+  forecaster: string;
+  duel_id: string | null;
+  side: string;
+  probability: number;
+  price: number;
+  is_reviewed: boolean;
+  advice: string | null;
+  happened: boolean | null;
+}
+export interface DigestProgress {
+  forecaster: string;
+  counted: number;
+  waiting: number;
+  wealth: number;
+  advice: string;
+}
 export interface Dismissal {
   onboarding?: OnboardingPatch;
 }
@@ -2227,6 +2291,14 @@ export interface FrameChoice {
   frames: number[];
   exact?: boolean;
 }
+/**
+ * In Brier score, with one vote for each event. Above zero, the first did better.
+ */
+export interface Gain {
+  events: number;
+  mean: number;
+  interval: [number, number] | null;
+}
 export interface GameTotals {
   tracked: number;
   resolved: number;
@@ -2545,6 +2617,43 @@ export interface Leader {
   speedPct: number;
   spinPct: number;
   rank: number;
+}
+export interface League {
+  sentence: string;
+  members: LeagueMember[];
+  pairs: LeaguePair[];
+  steps: LeagueStep[];
+}
+export interface LeagueMember {
+  forecaster: string;
+  is_formula: boolean;
+  forecasts: number;
+  cost_alone: CostPerDuel;
+  paid: CostPerDuel;
+  against_price: Gain | null;
+}
+/**
+ * On the markets that both forecast within an hour. Each cost is that of running alone.
+ */
+export interface LeaguePair {
+  dearer: string;
+  cheaper: string;
+  dearer_cost: CostPerDuel;
+  cheaper_cost: CostPerDuel;
+  gain: Gain;
+  worth: "earns_its_cost" | "does_not" | "too_early";
+  sentence: string;
+}
+/**
+ * One forecaster's probability after a step of its duels, against the one before.
+ */
+export interface LeagueStep {
+  forecaster: string;
+  step: "debate" | "further_judges" | "review";
+  cost: CostPerDuel;
+  gain: Gain;
+  worth: "earns_its_cost" | "does_not" | "too_early";
+  sentence: string;
 }
 export interface ListedMarket {
   id: string;

@@ -408,6 +408,11 @@ class ControlAction(Model):
     game_id: Annotated[str | None, Field(alias="gameId")] = None
 
 
+class CostPerDuel(Model):
+    usd: float
+    unpriced_tokens: int
+
+
 class DeadLetter(Model):
     sender: str
     recipient: str
@@ -442,6 +447,38 @@ class Difference(Model):
     events: int
     mean: float
     interval_95: Interval95 | None
+
+
+class DigestForecast(Model):
+    market_id: str
+    question: str
+    forecaster: str
+    duel_id: str | None
+    side: str
+    probability: float
+    price: float
+    is_reviewed: bool
+    advice: str | None
+    happened: bool | None
+
+
+class DigestProgress(Model):
+    forecaster: str
+    counted: int
+    waiting: int
+    wealth: float
+    advice: str
+
+
+class DigestScore(Model):
+    """
+    Of one forecaster, on the period's results that had a price. Lower is better.
+    """
+
+    forecaster: str
+    markets: int
+    brier: float
+    price_brier: float
 
 
 class DuelAgents(Model):
@@ -597,6 +634,21 @@ class FutureThrow(Model):
     user: str | None
     enter_frame_offset: Annotated[int | None, Field(alias="enterFrameOffset")]
     accepted_at_height_offset: Annotated[int | None, Field(alias="acceptedAtHeightOffset")]
+
+
+Interval = TypeAliasType(
+    "Interval", Annotated[tuple[float, float], Field(max_length=2, min_length=2)]
+)
+
+
+class Gain(Model):
+    """
+    In Brier score, with one vote for each event. Above zero, the first did better.
+    """
+
+    events: int
+    mean: float
+    interval: Interval | None
 
 
 class GameEligibility(Model):
@@ -926,6 +978,42 @@ class Leader(Model):
     speed_pct: Annotated[float, Field(alias="speedPct")]
     spin_pct: Annotated[float, Field(alias="spinPct")]
     rank: int
+
+
+class LeagueMember(Model):
+    forecaster: str
+    is_formula: bool
+    forecasts: int
+    cost_alone: CostPerDuel
+    paid: CostPerDuel
+    against_price: Gain | None
+
+
+class LeaguePair(Model):
+    """
+    On the markets that both forecast within an hour. Each cost is that of running alone.
+    """
+
+    dearer: str
+    cheaper: str
+    dearer_cost: CostPerDuel
+    cheaper_cost: CostPerDuel
+    gain: Gain
+    worth: Literal["earns_its_cost", "does_not", "too_early"]
+    sentence: str
+
+
+class LeagueStep(Model):
+    """
+    One forecaster's probability after a step of its duels, against the one before.
+    """
+
+    forecaster: str
+    step: Literal["debate", "further_judges", "review"]
+    cost: CostPerDuel
+    gain: Gain
+    worth: Literal["earns_its_cost", "does_not", "too_early"]
+    sentence: str
 
 
 class LearningFrom(Model):
@@ -2241,6 +2329,27 @@ class DetailedLeader(Model):
     tags: list[str] | None = None
 
 
+class Digest(Model):
+    day: str
+    since: AwareDatetime
+    made_at: AwareDatetime
+    last_entry: int
+    autopilot: str
+    attention: list[str]
+    forecasts: int
+    markets_ended: int
+    scores: list[DigestScore]
+    results: list[DigestForecast]
+    changes: list[str]
+    disagreements: list[DigestForecast]
+    progress: list[DigestProgress]
+    league: str | None
+    spent_usd: float
+    unpriced_tokens: int
+    book_profits_usd: dict[str, float]
+    text: str
+
+
 class Dismissal(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -2407,6 +2516,13 @@ class LayerLifts(Model):
     value: Lift
     game: Lift
     temporal: Lift
+
+
+class League(Model):
+    sentence: str
+    members: list[LeagueMember]
+    pairs: list[LeaguePair]
+    steps: list[LeagueStep]
 
 
 class MarketDetail(Model):
