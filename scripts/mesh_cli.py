@@ -17,3 +17,7 @@ def mesh(home_folder: HomeOption = None) -> None:
 
 def main() -> None:
     run_command(app)
+
+
+if __name__ == "__main__":
+    main()

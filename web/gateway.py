@@ -32,6 +32,7 @@ from web import openapi
 from web.api import Dispatcher, Operation, reply
 from web.pages import pages
 from web.routes import (
+    autopilot,
     books,
     chain,
     comanager,
@@ -53,6 +54,7 @@ _SUBJECTS = (
     books,
     holdings,
     jobs,
+    autopilot,
     record,
     manager,
     steering,

@@ -16,7 +16,14 @@ from shared.llm.prices import price_note
 from shared.markets.venues import Venues
 from shared.protocol.budget import Reserve, Settle
 from shared.protocol.holdings import FollowAccount, RefreshHoldings, RemoveHoldings, SetHoldings
-from shared.protocol.record import ChangeBookSettings, Commit, Forecast, Resolution, Reveal
+from shared.protocol.record import (
+    ChangeBookSettings,
+    Commit,
+    FollowMarket,
+    Forecast,
+    Resolution,
+    Reveal,
+)
 from shared.store import duels
 from shared.store.database import Database
 
@@ -49,6 +56,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 Reserve: spending.reserve,
                 Settle: spending.settle,
                 Forecast: recorder.forecast,
+                FollowMarket: follower.take_up,
                 Commit: recorder.commit,
                 Reveal: recorder.reveal,
                 Resolution: recorder.self_reported,

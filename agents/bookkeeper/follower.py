@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from agents.bookkeeper import results, valuing
 from mesh.errors import MeshError, TryAgain
+from mesh.node import Delivery
 from shared.clock import now
 from shared.context import Context
 from shared.markets.delphi import KEY_SETTING
@@ -14,6 +15,7 @@ from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market
 from shared.markets.rereading import BATCH
 from shared.markets.venues import VENUES, Venues
 from shared.names import BOOKKEEPER
+from shared.protocol.record import FollowMarket
 from shared.store import following, paper, record
 from shared.store.database import Database, Transaction
 from shared.store.following import Followed
@@ -41,6 +43,11 @@ class Follower:
         async with asyncio.TaskGroup() as tasks:
             for venue in VENUES:
                 tasks.create_task(self._follow(venue))
+
+    async def take_up(self, delivery: Delivery[FollowMarket]) -> None:
+        market, names = delivery.message.market, delivery.message.outcomes
+        async with self._database.writing() as tx:
+            await following.follow(tx, market, results.ids_of(market, names))
 
     async def finish_first_round(self) -> None:
         with suppress(TimeoutError):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from agents.bookkeeper import book, valuing
 from agents.bookkeeper.holdings import Holdings
-from agents.bookkeeper.results import id_of
+from agents.bookkeeper.results import ids_of
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Delivery
@@ -39,9 +39,7 @@ class Recorder:
             duel = await duels.get(tx, duel_id) if forecast.mode == "live" else None
             if duel and is_new and duel.market.venue in VENUES:
                 names = [duel.framing.bear_outcome, *(each.name for each in forecast.outcomes)]
-                debated = filter(None, map(duel.market.named, names))
-                ids = {outcome.name.casefold(): id_of(outcome) for outcome in debated}
-                await following.follow(tx, duel.market, ids)
+                await following.follow(tx, duel.market, ids_of(duel.market, names))
         self.on_forecast()
         if duel and duel.duel_id == forecast.id:
             await asyncio.gather(

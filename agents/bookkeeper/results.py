@@ -1,6 +1,6 @@
 """What a reading of a market adds to the record, and how soon the next one is due."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
 from shared.markets.endings import as_held_since
@@ -17,6 +17,10 @@ _SOMETIMES, _SELDOM = 6, 36
 
 def id_of(outcome: Outcome) -> str | None:
     return outcome.contract or (outcome.books[0] if outcome.books else None)
+
+
+def ids_of(market: Market, names: Iterable[str]) -> OutcomeIds:
+    return {each.name.casefold(): id_of(each) for each in filter(None, map(market.named, names))}
 
 
 def outcome_now(quote: Market, ids: OutcomeIds, name: str, since: datetime) -> Outcome | None:

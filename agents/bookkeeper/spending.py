@@ -2,7 +2,8 @@
 
 import logging
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import partial
 
 from agents.bookkeeper.budget import fits, leaving_room, refusal, with_its_debate
 from mesh.errors import MeshError
@@ -14,9 +15,16 @@ from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
 from shared.llm.usage import Usage
 from shared.money import dollars, from_micro_usd
 from shared.names import COMANAGER, JUDGE
-from shared.protocol.budget import BUDGET_BUSY, SCAN_BUDGET_SPENT, Reserve, Settle
+from shared.protocol.budget import (
+    AUTOPILOT_BUDGET_SPENT,
+    BUDGET_BUSY,
+    SCAN_BUDGET_SPENT,
+    Reserve,
+    Settle,
+)
 from shared.protocol.specialist import NOTE_STEP
-from shared.store import duels, model_calls, scans
+from shared.services.jobs.autopilot.pacing import midnight_before
+from shared.store import autopilot, duels, model_calls, scans
 from shared.store.database import Database, Transaction
 from shared.store.model_calls import Charge
 
@@ -53,6 +61,7 @@ class Spending:
                 raise MeshError("The duel no longer needs this call.")
             await model_calls.write_off(tx, today - _LATE, request)
             await _require_room_in_scan(tx, step.duel_id, worst_case)
+            await _require_room_on_autopilot(tx, step.duel_id, worst_case, today)
             held = await model_calls.spent_on(tx, today)
             ahead = await model_calls.duels_ahead_of(tx, step.duel_id)
             needed = with_its_debate(worst_case) if request.worst_case.web_searches else worst_case
@@ -101,3 +110,27 @@ async def _require_room_in_scan(tx: Transaction, duel_id: str, worst_case: Charg
             raise MeshError("The scan's budget has no room for this call.", SCAN_BUDGET_SPENT)
         if not fits(worst_case, await model_calls.spent_by_scan(tx, scan.scan_id), *limits):
             raise MeshError("Work under way holds the rest of the scan's budget.", BUDGET_BUSY)
+
+
+async def _require_room_on_autopilot(
+    tx: Transaction, duel_id: str, worst_case: Charge, at: datetime
+) -> None:
+    """A duel that it has given up, and that the trader resumes, is the trader's own."""
+    pick = await autopilot.pick_of(tx, duel_id)
+    if not (pick and pick.status == "pending" and (spec := await autopilot.spec(tx))):
+        return
+    own = {each.id: each.budget for each in spec.forecasters if each.id == pick.forecaster}
+    for name, budget in (*own.items(), (None, spec.budget)):
+        spent = partial(model_calls.spent_by_autopilot, tx, midnight_before(at), name)
+        if fits(worst_case, await spent(), budget.usd, budget.tokens):
+            continue
+        if fits(worst_case, await spent(in_flight=False), budget.usd, budget.tokens):
+            raise MeshError("Work under way holds the rest of the autopilot's budget.", BUDGET_BUSY)
+        micro_usd = worst_case.micro_usd
+        needed = (
+            dollars(from_micro_usd(micro_usd)) if micro_usd else f"{worst_case.tokens:,} tokens"
+        )
+        raise MeshError(
+            f"The autopilot's budget for today has no room for a call that may take {needed}.",
+            AUTOPILOT_BUDGET_SPENT,
+        )

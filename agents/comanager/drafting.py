@@ -2,8 +2,9 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from agents.comanager.loosening import loosened
 from mesh.errors import BAD_REQUEST, MeshError, explain
@@ -12,14 +13,18 @@ from shared.duel.lineup import describe_lineup
 from shared.manager.proposal import DryRunResult, NoDryRun, Proposal
 from shared.markets.venues import Venues
 from shared.names import PLANNER
+from shared.protocol.jobs import AUTOPILOT, AutopilotSpec
 from shared.protocol.manager import Answer, Change, DryRun, Suggestion
 from shared.services.duels.order import DuelOrder
+from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.manager_view import View
-from shared.store import manager
+from shared.store import autopilot, jobs, manager
 from shared.store.database import Database
 
 _DRY_RUN_S = 20.0
 _MOST_PAYLOAD_CHARS = 200_000
+
+M = TypeVar("M", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -37,20 +42,32 @@ class Drafting:
         proposal = Proposal(id=id, proposed_by=proposed_by, **dict(suggestion))
         if proposal.kind == "duel":
             await self._describe_duel(proposal)
+        elif proposal.kind == "autopilot":
+            await self._describe_autopilot(proposal)
         else:
             await self._describe_change(proposal)
         return proposal
 
     async def _describe_duel(self, proposal: Proposal) -> None:
-        try:
-            order = DuelOrder.model_validate(proposal.payload)
-        except ValidationError as error:
-            raise MeshError(f"The payload is invalid ({explain(error)}).", BAD_REQUEST) from None
+        order = _order_in(proposal.payload, DuelOrder)
         duel = await order.checked(proposal.id, self.venues, self.context.settings)
         about = {"market": duel.market.ref, "question": duel.market.question, "turns": duel.turns}
         if order.named_models:
             about["models"] = describe_lineup(duel.lineup)
         proposal.before, proposal.after = {"duel": None}, {"duel": about}
+
+    async def _describe_autopilot(self, proposal: Proposal) -> None:
+        order, context = _order_in(proposal.payload or {}, AutopilotOrder), self.context
+        async with self.database.reading() as tx:
+            job, earlier = await jobs.get(tx, AUTOPILOT), await autopilot.spec(tx)
+        spec = order.over(earlier).spec(context.settings, context.home.runtime.supervisor())
+        was = earlier if job and job.status == "running" else None
+        proposal.before, proposal.after = _autopilot_terms(was), _autopilot_terms(spec)
+        if not was or spec.budget.usd > was.budget.usd or spec.budget.tokens > was.budget.tokens:
+            proposal.loosens = ["the autopilot's daily budget"]
+        # With nothing left to earlier options or to the cap, what is applied is what was shown.
+        budget = {"budget_usd": str(spec.budget.usd), "budget_tokens": spec.budget.tokens}
+        proposal.payload = {**spec.order, **budget, "reset": True}
 
     async def _describe_change(self, proposal: Proposal) -> None:
         levers, kind = await self.view.levers(), proposal.kind
@@ -76,3 +93,17 @@ class Drafting:
         except MeshError as error:
             return NoDryRun(unavailable=str(error))
         return DryRunResult.model_validate(answer.content)
+
+
+def _order_in(payload: object, shape: type[M]) -> M:
+    try:
+        return shape.model_validate(payload)
+    except ValidationError as error:
+        raise MeshError(f"The payload is invalid ({explain(error)}).", BAD_REQUEST) from None
+
+
+def _autopilot_terms(spec: AutopilotSpec | None) -> dict[str, Any]:
+    return {
+        "autopilot": spec
+        and {"runs": spec.describe(), "a_day": spec.budget.model_dump(mode="json")}
+    }

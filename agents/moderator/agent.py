@@ -24,7 +24,7 @@ from shared.protocol.duel import (
     Waiting,
 )
 from shared.protocol.manager import CarryOut
-from shared.protocol.record import Estimate
+from shared.protocol.record import Estimate, RecordEstimate
 from shared.protocol.specialist import KeepSearches, Note, RecallSearches
 from shared.store.database import Database
 
@@ -41,7 +41,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         moderator = Moderator(context, database, venues, progress)
         judging = Judging(context, database, venues, progress)
         timekeeper = Timekeeper(database, venues, progress)
-        searches = SearchKeeper(database)
+        searches, formulas = SearchKeeper(database), Formulas(context.node, database, venues)
         await timekeeper.take_over(mesh)
         for job in (timekeeper.keep_time(), judging.recording.catch_up()):
             await stack.enter_async_context(alongside(job))
@@ -53,7 +53,8 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             Note: moderator.store_note,
             KeepSearches: searches.keep,
             RecallSearches: searches.recall,
-            Estimate: Formulas(context.node, database, venues).record,
+            Estimate: formulas.record,
+            RecordEstimate: formulas.record_alone,
             Turn: moderator.store_turn,
             DuelVerdict: judging.store_verdict,
             DuelReview: judging.store_review,

@@ -3,6 +3,7 @@ from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
 from agents.scheduler.alerting import deliver_alerts
+from agents.scheduler.autopilot.piloting import Piloting
 from agents.scheduler.backtesting import Backtesting
 from agents.scheduler.rejudging import RejudgingRunner
 from agents.scheduler.runner import Runner
@@ -14,6 +15,7 @@ from mesh.loop import alongside
 from shared.context import Context
 from shared.markets.venues import Venues
 from shared.protocol.jobs import AddJobItems, JobKind, StartJob, StopJob
+from shared.protocol.manager import CarryOut
 from shared.store.database import Database
 
 RUNNERS: dict[JobKind, type[Runner[Any]]] = {
@@ -21,6 +23,7 @@ RUNNERS: dict[JobKind, type[Runner[Any]]] = {
     "watch": Watching,
     "backtest": Backtesting,
     "rejudging": RejudgingRunner,
+    "autopilot": Piloting,
 }
 
 
@@ -38,5 +41,6 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             yield {
                 AddJobItems: scheduler.add_items,
                 StartJob: scheduler.start,
+                CarryOut: scheduler.start_approved,
                 StopJob: scheduler.stop,
             }

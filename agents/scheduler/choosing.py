@@ -1,119 +1,113 @@
-"""Which open markets are worth a duel, best first."""
+"""Which events prove most for the money, best first, and why.
 
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import timedelta
-from decimal import Decimal
+Only an event's first forecast bets in the wealth test, and only once its end has passed. So the
+best is one that no open forecast shares a fact with, and that ends soon.
+"""
 
-from mesh.errors import MeshError
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Self
+
+from agents.scheduler.candidates import Candidate
 from shared.clock import now
-from shared.config.settings import Settings
-from shared.duel.terms import Choice
-from shared.json_service import SERVICE_FAILED
-from shared.markets.market import Listing, Market
-from shared.markets.venues import Venues
-from shared.protocol.jobs import ScanFilters
+from shared.store import duels, following
+from shared.store.database import Transaction
 
-_MOST_PER_VENUE = 1000
-_TOO_SOON = timedelta(hours=1)
-_SKIPS_NAMED = 5
+_HALF_DAY = timedelta(hours=12)
+_HALF_DAYS_PER_NEIGHBOUR = 0.5
+"""Each open forecast on its subject counts against an event as if it ended six hours later."""
 
 
-@dataclass(frozen=True)
-class Chosen:
-    events: dict[str, list[Market]]
-    """By the event's id, its markets that passed the filters."""
-    notices: list[str]
+@dataclass
+class Covered:
+    """What some forecasters have forecast, or are forecasting now."""
+
+    names: set[str] = field(default_factory=set)
+    """Of markets and of venues' events."""
+    topics: set[str] = field(default_factory=set)
+    """Of the events that are undecided. Another on one of these would not count."""
+    subjects: dict[str | None, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """Those events, by their subject."""
+
+    @classmethod
+    async def by(
+        cls, tx: Transaction, forecasters: Collection[str], since: datetime | None = None
+    ) -> Self:
+        """With `since`, a market that was forecast before then is free to be forecast again."""
+        covered = cls()
+        for forecaster in forecasters:
+            for each in await following.forecasts_by(tx, forecaster, now()):
+                if since is None or each.made_at >= since:
+                    covered.names |= {each.market_id, each.event, each.contract or each.event}
+                if each.is_undecided:
+                    covered.topics.update(each.topics.split(","))
+                    covered.subjects[each.category].add(each.event)
+        for duel in await duels.running(tx):
+            if duel.forecaster.id in forecasters:
+                running = Candidate.of(duel.market)
+                covered.names |= {duel.market_id, running.event}
+                covered.topics.update(running.topics)
+        return covered
+
+    def has(self, candidate: Candidate) -> bool:
+        return candidate.event in self.names or not self.names.isdisjoint(candidate.markets)
+
+    def shares_a_fact_with(self, candidate: Candidate) -> bool:
+        return not self.topics.isdisjoint(candidate.topics)
 
 
-async def choose_markets(
-    venues: Venues, filters: ScanFilters, settings: Settings, *, is_proven: bool
-) -> Chosen:
-    """An unproven model needs results soon. A proven one needs room to trade."""
-    unknown = Counter[str]()
+def for_proof(candidates: Iterable[Candidate], covered: Covered) -> Iterator[Candidate]:
+    """Those that end soonest, spread over subjects. Of two that end together, the more liquid.
 
-    def is_wanted(market: Market) -> bool:
-        if filters.category and not _subjects(market):
-            unknown["category"] += 1
-        if filters.min_liquidity_usd and market.liquidity_usd is None:
-            unknown["figure for liquidity"] += 1
-        return _admits(filters, market, settings.mesh_long_shot_price)
+    Play money proves nothing, so it comes last.
+    """
+    at, load = now(), Counter({name: len(events) for name, events in covered.subjects.items()})
 
-    answers = (await venues.open_markets(_MOST_PER_VENUE, filters.venues, is_wanted)).values()
-    listings = [each for each in answers if isinstance(each, Listing)]
-    notices = [str(each) for each in answers if isinstance(each, MeshError)]
-    if not listings:
-        raise MeshError(" ".join(notices), SERVICE_FAILED)
-    markets = [market for each in listings for market in each.markets]
-    untradable = sum((Counter(each.untradable) for each in listings), Counter[str]())
-    listed = len(markets) + untradable.total() + sum(each.unwanted for each in listings)
-    notices += [
-        *(f"Skipped: {why}" for each in listings for why in _abridged(each.skipped)),
-        f"{len(markets)} of {listed} listed markets pass the filters.",
-        *(f"{count} were left out as not tradable: {why}." for why, count in untradable.items()),
-        *(
-            f"{count} are listed with no {what}, and were left out."
-            for what, count in unknown.items()
-        ),
-    ]
+    def rank(each: Candidate) -> tuple[bool, float, float, str]:
+        half_days = math.ceil((each.ends_at - at) / _HALF_DAY) if each.ends_at else math.inf
+        wait = half_days + _HALF_DAYS_PER_NEIGHBOUR * load[each.subject]
+        return each.is_play_money, wait, -float(each.liquidity_usd), each.event
+
+    queues = defaultdict[str | None, list[Candidate]](list)
+    for candidate in sorted(candidates, key=rank, reverse=True):
+        queues[candidate.subject].append(candidate)
+    heads = sorted((rank(queue[-1]), queue) for queue in queues.values())
+    while heads:
+        _, queue = heapq.heappop(heads)
+        yield (best := queue.pop())
+        load[best.subject] += 1
+        if queue:
+            heapq.heappush(heads, (rank(queue[-1]), queue))
+
+
+def for_a_scan(
+    candidates: Iterable[Candidate], covered: Covered, *, is_proven: bool
+) -> list[Candidate]:
+    """A proven forecaster needs room to trade. An unproven one needs results that count."""
     if is_proven:
-        markets.sort(key=lambda each: each.liquidity_usd or 0, reverse=True)
-    else:
-        markets.sort(key=lambda each: (each.closes_at is None, each.closes_at or now()))
-        markets.sort(key=lambda each: each.play_money)  # These can prove nothing.
-    events: dict[str, list[Market]] = {}
-    for market in markets:
-        events.setdefault(market.event_id or market.ref, []).append(market)
-    if len(events) < len(markets):
-        notices.append(f"Each event is debated once, which leaves {len(events)}.")
-    return Chosen(events, notices)
+        return sorted(candidates, key=lambda each: each.liquidity_usd, reverse=True)
+    taken, counting, rest = set(covered.topics), [], []
+    for each in for_proof(candidates, covered):
+        if taken.isdisjoint(topics := each.topics) and not each.is_play_money:
+            taken.update(topics)
+            counting.append(each)
+        else:
+            rest.append(each)
+    return counting + rest
 
 
-async def to_debate(venues: Venues, listed: Sequence[Market]) -> tuple[Market, Choice]:
-    """One event's markets as a whole, or its only one. A listing leaves out some rules and fees."""
-    first, *others = listed
-    if others and first.event_id:
-        contracts = [each.ref for each in listed]
-        with suppress(MeshError):  # An event that cannot be read whole still has its best market.
-            event = await venues.find(first.event_id)
-            # A game's event stands for its winner, which may not have passed.
-            if not event.is_binary or event.ref in contracts:
-                return event, Choice(contracts=contracts)
-    return await venues.requote(first), Choice()
-
-
-def describe(filters: ScanFilters) -> str:
-    parts = [", ".join(filters.venues)]
-    if filters.category:
-        parts.append(filters.category)
-    if filters.min_liquidity_usd:
-        parts.append(f"liquidity from ${filters.min_liquidity_usd.normalize():,f}")
-    if filters.closes_within:
-        parts.append(f"closing within {filters.closes_within / timedelta(days=1):g} days")
-    return "; ".join(parts)
-
-
-def _admits(filters: ScanFilters, market: Market, long_shot: Decimal) -> bool:
-    """No position is ever advised on a long shot, so debating one could only cost."""
-    price = market.outcomes[0].price if market.is_binary else market.favourite.price
-    left = market.closes_at - now() if market.closes_at else timedelta.max
+def why_chosen(candidate: Candidate, covered: Covered) -> str:
+    hours = (candidate.ends_at - now()) / timedelta(hours=1) if candidate.ends_at else math.inf
+    ends = f"Ends in {hours:.0f} h" if hours < 48 else f"Ends in {hours / 24:.0f} days"
+    if candidate.is_play_money:
+        return f"{ends}. Nothing for money was left; play money is scored, and earns no trust."
+    neighbours = len(covered.subjects.get(candidate.subject, ()))
+    subject = f"in {candidate.subject}" if candidate.subject else "with no subject"
     return (
-        price is not None
-        and long_shot <= price <= 1 - long_shot
-        and _TOO_SOON < left <= (filters.closes_within or timedelta.max)
-        and (filters.category or "").casefold() in " ".join(_subjects(market)).casefold()
-        and (market.liquidity_usd or 0) >= filters.min_liquidity_usd
+        f"{ends}, has ${candidate.liquidity_usd:,.0f} of liquidity, and will count as a new "
+        f"event, beside {neighbours or 'no'} other{'s' * (neighbours != 1)} open {subject}."
     )
-
-
-def _abridged(reasons: list[str]) -> list[str]:
-    """The last is kept, since a listing that broke off says so last."""
-    if len(reasons) <= _SKIPS_NAMED + 2:
-        return reasons
-    return [*reasons[:_SKIPS_NAMED], f"{len(reasons) - _SKIPS_NAMED - 1} more.", reasons[-1]]
-
-
-def _subjects(market: Market) -> list[str]:
-    return [each for each in (market.category, *market.tags) if each]

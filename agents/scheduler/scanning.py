@@ -7,7 +7,8 @@ from datetime import timedelta
 from decimal import Decimal
 
 from agents.scheduler.batch import Batch
-from agents.scheduler.choosing import Chosen, choose_markets, describe, to_debate
+from agents.scheduler.candidates import Candidate, Candidates, list_candidates, to_debate
+from agents.scheduler.choosing import Covered, for_a_scan
 from agents.scheduler.runner import RETRY_S, Opened, Runner
 from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
@@ -15,7 +16,6 @@ from shared.clock import now
 from shared.context import Context
 from shared.duel.forecaster import Forecaster
 from shared.duel.lineup import describe_lineup
-from shared.markets.market import BAD_MARKET
 from shared.markets.venues import Venues
 from shared.names import OPERATOR
 from shared.protocol.budget import SCAN_BUDGET_SPENT
@@ -28,7 +28,8 @@ from shared.store import duels, jobs, model_calls, scans
 from shared.store.database import Database, Transaction
 
 _AT_ONCE = 4
-_RESUMED_WITHIN = timedelta(hours=24)
+_RECENT = timedelta(hours=24)
+"""How long an unfinished scan can be resumed, and a forecast is too new to pay for again."""
 _WAITS_FOR_A_VENUE_S, _LONGEST_PAUSE_S = 3600, 60
 
 
@@ -39,10 +40,10 @@ class Scanning(Runner[ScanSpec]):
 
     async def open(self, tx: Transaction, job_id: str, spec: ScanSpec, asker: str) -> Opened:
         recipe = derived_id(spec.filters.model_dump_json(), spec.setup.model_dump_json())
-        about = f"{describe(spec.filters)}; {describe_lineup(spec.setup.lineup)}"
+        about = f"{spec.filters.describe()}; {describe_lineup(spec.setup.lineup)}"
         same = await scans.get(tx, job_id)
         if not (same or spec.afresh):
-            same = await scans.resumable(tx, recipe, now() - _RESUMED_WITHIN)
+            same = await _unfinished(tx, recipe, spec)
         if asker != OPERATOR:
             await _require_no_raise(tx, spec, same)
         if same:
@@ -53,20 +54,14 @@ class Scanning(Runner[ScanSpec]):
     async def run(self, job_id: str) -> None:
         async with self.database.reading() as tx:
             spec = await jobs.spec_of(tx, job_id, ScanSpec)
-            forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
-            trust = await Standings().of_one(tx, forecaster, self.settings)
-        chosen = await self._choose(job_id, spec, is_proven=trust.is_proven)
-        for notice in chosen.notices:
-            await self.notify(job_id, notice)
-        markets = {derived_id(job_id, id): listed for id, listed in chosen.events.items()}
+        markets = await self._choose(job_id, spec)
         async with self.database.writing() as tx:
             await scans.note(tx, job_id, len(markets), stopped_at_budget=False)
         is_spent = False
 
         async def request_for(duel_id: str) -> StartDuel:
-            market, choice = await to_debate(self.venues, markets[duel_id])
-            if reason := market.untradable_reason:
-                raise MeshError(f'"{market.question}" is not tradable: {reason}.', BAD_MARKET)
+            chosen = markets[duel_id]
+            market, choice = await to_debate(self.venues, chosen.event, chosen.markets)
             return start_request(duel_id, market, spec.setup, choice, scan_id=job_id)
 
         async def may_start(running: int) -> bool:
@@ -88,7 +83,27 @@ class Scanning(Runner[ScanSpec]):
             lines = await lines_in_scan(tx, job_id)
         await self.call_off(job_id, [line.duel_id for line in lines])
 
-    async def _choose(self, job_id: str, spec: ScanSpec, *, is_proven: bool) -> Chosen:
+    async def _choose(self, job_id: str, spec: ScanSpec) -> dict[str, Candidate]:
+        """Best first, by the id of each one's duel."""
+        listed, notices = await self._list(job_id, spec)
+        forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
+        async with self.database.reading() as tx:
+            trust = await Standings().of_one(tx, forecaster, self.settings)
+            covered = await Covered.by(tx, [forecaster.id], now() - _RECENT)
+            own = {line.duel_id for line in await lines_in_scan(tx, job_id)}
+        wanted = [
+            each
+            for each in listed.values()
+            if not covered.has(each) or derived_id(job_id, each.event) in own
+        ]
+        if repeats := len(listed) - len(wanted):
+            notices.append(f"{repeats} were left out, since they were forecast in the last day.")
+        for notice in notices:
+            await self.notify(job_id, notice)
+        ranked = for_a_scan(wanted, covered, is_proven=trust.is_proven)
+        return {derived_id(job_id, each.event): each for each in ranked}
+
+    async def _list(self, job_id: str, spec: ScanSpec) -> tuple[Candidates, list[str]]:
         """Whoever has just asked is told that no venue answers. After a restart, it waits."""
         async with self.database.reading() as tx:
             job = await jobs.get(tx, job_id)
@@ -96,9 +111,7 @@ class Scanning(Runner[ScanSpec]):
         deadline, pause_s = time.monotonic() + _WAITS_FOR_A_VENUE_S, RETRY_S
         while True:
             try:
-                return await choose_markets(
-                    self.venues, spec.filters, self.settings, is_proven=is_proven
-                )
+                return await list_candidates(self.venues, spec.filters, self.settings)
             except MeshError:
                 if not is_resumed or time.monotonic() >= deadline:
                     raise
@@ -135,6 +148,15 @@ class Scanning(Runner[ScanSpec]):
             spent.priced_usd * growth <= spec.budget_usd
             and spent.unpriced_tokens * growth <= spec.budget_tokens
         )
+
+
+async def _unfinished(tx: Transaction, recipe: str, spec: ScanSpec) -> scans.Scan | None:
+    """One that has spent its budget is finished, unless it is now given a larger one."""
+    scan = await scans.newest_like(tx, recipe, now() - _RECENT)
+    if not (scan and (job := await jobs.get(tx, scan.scan_id))):
+        return None
+    is_raised = spec.budget_usd > scan.budget_usd or spec.budget_tokens > scan.budget_tokens
+    return scan if job.status != "done" or (scan.stopped_at_budget and is_raised) else None
 
 
 async def _require_no_raise(tx: Transaction, spec: ScanSpec, earlier: scans.Scan | None) -> None:

@@ -12,9 +12,12 @@ from mesh.log import topic
 from mesh.message import Done
 from mesh.node import Delivery
 from shared.context import Context
+from shared.manager.approval import approved
 from shared.names import MODERATOR
-from shared.protocol.jobs import AddJobItems, JobKind, JobStarted, StartJob, StopJob
+from shared.protocol.jobs import AUTOPILOT, AddJobItems, JobKind, JobStarted, StartJob, StopJob
+from shared.protocol.manager import Answer, CarryOut
 from shared.services.commands import Operator, await_specialists
+from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.specialists.declaration import discover
 from shared.store import jobs
 from shared.store.database import Database
@@ -42,31 +45,45 @@ class Scheduler:
         return Done()
 
     async def start(self, delivery: Delivery[StartJob]) -> JobStarted:
+        envelope = delivery.envelope
         try:
-            return await self._start(delivery)
+            return await self._start(delivery.message, envelope.id, envelope.signer)
         except TryAgain:
             raise
         except MeshError:
             await self._drop_items(delivery.message.job_id)
             raise
 
+    async def start_approved(self, delivery: Delivery[CarryOut]) -> Answer:
+        """The autopilot, as someone proposed it and the operator approved."""
+        context = self._context
+        approval = approved(delivery.message, context.node.roster)
+        async with self._database.reading() as tx:
+            has_begun = await jobs.started_by(tx, approval.order.action_id)
+        if not has_begun:
+            approval.require_fresh()
+            wanted = AutopilotOrder.model_validate(approval.order.change.payload)
+            spec = wanted.spec(context.settings, context.home.runtime.supervisor())
+            order = StartJob(job_id=AUTOPILOT, spec=spec)
+            await self._start(order, approval.order.action_id, approval.envelope.signer)
+        return Answer(content={"result": {"job_id": AUTOPILOT}})
+
     async def _drop_items(self, job_id: str) -> None:
         with suppress(TryAgain):
             async with self._database.writing() as tx:
                 await jobs.drop_unused_items(tx, job_id)
 
-    async def _start(self, delivery: Delivery[StartJob]) -> JobStarted:
-        order, envelope = delivery.message, delivery.envelope
+    async def _start(self, order: StartJob, request_id: str, asker: str) -> JobStarted:
         async with self._database.writing() as tx:
-            if job_id := await jobs.started_by(tx, envelope.id):
+            if job_id := await jobs.started_by(tx, request_id):
                 return JobStarted(job_id=job_id)
             if (taken := await jobs.get(tx, order.job_id)) and taken.kind != order.spec.kind:
                 raise MeshError(f"The job {order.job_id} is a {taken.kind}.", BAD_REQUEST)
             runner = self._runners[order.spec.kind]
-            opened = await runner.open(tx, order.job_id, order.spec, envelope.signer)
+            opened = await runner.open(tx, order.job_id, order.spec, asker)
             if (earlier := await jobs.get(tx, opened.job_id)) and earlier.status == "stopping":
                 raise TryAgain("That job is still stopping; start it again in a moment.")
-            await jobs.start(tx, opened.job_id, opened.about, order, envelope.id)
+            await jobs.start(tx, opened.job_id, opened.about, order, request_id)
         log.info("%s %s: %s", order.spec.kind, opened.job_id, opened.about)
         self._take_up(opened.job_id)
         return JobStarted(job_id=opened.job_id)

@@ -59,7 +59,7 @@ def show(
 @app.command(epilog="Example: mesh jobs stop 3f2a91c0")
 def stop(job_id: JobId, as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """Stop a job, wherever it was started. What it has paid for is kept."""
-    job = loop.run(_stop(*open_home(home_folder), job_id))
+    job = loop.run(stop_and_wait(*open_home(home_folder), job_id))
     if as_json:
         print_json(job)
     else:
@@ -106,7 +106,7 @@ async def _show(home: Home, settings: Settings, typed_id: str, follow: bool) -> 
         return await job_report(database, settings, typed_id)
 
 
-async def _stop(home: Home, settings: Settings, typed_id: str) -> Job:
+async def stop_and_wait(home: Home, settings: Settings, typed_id: str) -> Job:
     async with Database.open(database_in_use(home, settings)) as database:
         job = await find_job(database, typed_id)
         if job.is_over:

@@ -1,12 +1,9 @@
 """Tools for the planner's state, and for proposing changes to the operator."""
 
-from mesh.errors import MeshError
-from mesh.message import Message
 from scripts.mcp_server.tools import Json, Tools, few, plain
-from shared.names import COMANAGER, MANAGER, PLANNER
+from shared.names import COMANAGER, PLANNER
 from shared.protocol.collider import DrawReplay
-from shared.protocol.manager import Answer, Kind, Propose, Suggestion
-from shared.services.commands import Operator, join
+from shared.protocol.manager import Kind, Propose, Suggestion
 from shared.services.manager_view import View
 from shared.store import manager
 
@@ -41,9 +38,3 @@ class ManagerTools(Tools):
         """Up to 24 frames of a Collider game, as SVG and as ball positions."""
         async with self._explained():
             return await self._ask(PLANNER, DrawReplay(game_id=game_id, frames=frames, exact=True))
-
-    async def _ask(self, agent: str, message: Message) -> Json:
-        if not self._home.runtime.is_running(agent):
-            raise MeshError(f"The {agent} is not running; the operator can run `mesh start`.")
-        async with join(self._home, MANAGER).connected() as node:
-            return (await Operator(node).request(agent, message, Answer, 60)).content

@@ -10,9 +10,13 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from mesh.errors import MeshError, explain
+from mesh.message import Message
 from scripts.runtime.session import database_in_use
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.names import MANAGER
+from shared.protocol.manager import Answer
+from shared.services.commands import Operator, join
 from shared.store.database import Database
 
 Json = dict[str, Any]
@@ -39,6 +43,12 @@ class Tools:
         task.add_done_callback(self._under_way.discard)
         await asyncio.wait((begun, task), return_when=asyncio.FIRST_COMPLETED)
         return (begun if begun.done() else task).result()
+
+    async def _ask(self, agent: str, message: Message) -> Json:
+        if not self._home.runtime.is_running(agent):
+            raise MeshError(f"The {agent} is not running; the operator can run `mesh start`.")
+        async with join(self._home, MANAGER).connected() as node:
+            return (await Operator(node).request(agent, message, Answer, 60)).content
 
     @asynccontextmanager
     async def _store(self) -> AsyncIterator[Database]:

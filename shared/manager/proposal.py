@@ -88,6 +88,8 @@ class Proposal(Camel):
     def require_able_to(self, move: Move) -> None:
         if move == "revert" and self.kind == "duel":
             objection = "it began a duel, whose forecast stays on the record"
+        elif move == "revert" and self.kind == "autopilot":
+            objection = "what it forecast stays on the record; switch the autopilot off instead"
         elif move == "hide" and self.hidden_at:
             objection = "it is hidden already"
         elif self.status not in _NEEDS[move]:

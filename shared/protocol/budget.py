@@ -11,6 +11,7 @@ BUDGET_SPENT = "budget_spent"
 BUDGET_BUSY = "budget_busy"
 """A failure code: calls in flight hold the rest of the budget, and may hand some back."""
 SCAN_BUDGET_SPENT = "scan_budget_spent"
+AUTOPILOT_BUDGET_SPENT = "autopilot_budget_spent"
 
 
 class Reserve(Message):

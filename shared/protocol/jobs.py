@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field
 
 from mesh.envelope import Token
 from mesh.message import Message
@@ -24,6 +24,8 @@ SCAN_BUDGET_USD, SCAN_BUDGET_TOKENS = Decimal(1), 200_000
 AUTOPILOT = "autopilot"
 """Its job's id, since a home has one."""
 
+GivenOptions = dict[str, str | int | float | list[str] | None]
+
 JobKind = Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
 
 
@@ -32,6 +34,16 @@ class ScanFilters(BaseModel):
     category: str | None = None
     min_liquidity_usd: Amount = Decimal(0)
     closes_within: timedelta | None = None
+
+    def describe(self) -> str:
+        parts = [", ".join(self.venues)]
+        if self.category:
+            parts.append(self.category)
+        if self.min_liquidity_usd:
+            parts.append(f"liquidity from ${self.min_liquidity_usd.normalize():,f}")
+        if self.closes_within:
+            parts.append(f"closing within {self.closes_within / timedelta(days=1):g} days")
+        return "; ".join(parts)
 
 
 class ScanSpec(BaseModel):
@@ -70,8 +82,12 @@ class AutopilotSpec(BaseModel):
     """They run on the same events. With none, only the formulas run."""
     budget: DailyBudget
     """For all of them together."""
-    order: dict[str, JsonValue] = {}
+    order: GivenOptions = {}
     """The options that were given, which hold until others are."""
+
+    def describe(self) -> str:
+        names = ", ".join(each.id for each in self.forecasters) or "formulas only, no model"
+        return f"{self.filters.describe()}; {names}"
 
 
 class WatchTerms(BaseModel):

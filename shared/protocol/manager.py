@@ -6,10 +6,16 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from mesh.envelope import Token
 from mesh.message import Message
-from shared.names import COMANAGER, MANAGER, MODERATOR, OPERATOR, PLANNER
+from shared.names import COMANAGER, MANAGER, MODERATOR, OPERATOR, PLANNER, SCHEDULER
 
 Kind = Literal[
-    "settings_patch", "overlay", "candidate_set", "target_game", "clear_target_game", "duel"
+    "settings_patch",
+    "overlay",
+    "candidate_set",
+    "target_game",
+    "clear_target_game",
+    "duel",
+    "autopilot",
 ]
 MAX_CHAT_CHARS = 8000
 
@@ -21,7 +27,7 @@ EXPIRED = "expired"
 class Answer(Message):
     """The reply to a request that has something to report."""
 
-    senders = frozenset({PLANNER, MODERATOR, COMANAGER})
+    senders = frozenset({PLANNER, MODERATOR, SCHEDULER, COMANAGER})
     type: Literal["answer"] = "answer"
     content: dict[str, Any]
 
@@ -32,7 +38,7 @@ class Change(BaseModel):
 
     @property
     def owner(self) -> str:
-        return MODERATOR if self.kind == "duel" else PLANNER
+        return {"duel": MODERATOR, "autopilot": SCHEDULER}.get(self.kind, PLANNER)
 
 
 class Suggestion(Change):

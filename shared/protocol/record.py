@@ -10,12 +10,14 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from mesh.envelope import Token
 from mesh.message import Message
-from shared.clock import Moment
+from shared.clock import Moment, now
 from shared.duel.asked import Asked
 from shared.duel.forecaster import Forecaster
+from shared.duel.terms import Brief
+from shared.markets.market import Market
 from shared.markets.payout import Payout
 from shared.money import Amount
-from shared.names import BOOKKEEPER, JUDGE, MODERATOR, OPERATOR, PLANNER
+from shared.names import BOOKKEEPER, JUDGE, MODERATOR, OPERATOR, PLANNER, SCHEDULER
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 Mode = Literal["live", "backtest", "rejudge"]
@@ -47,6 +49,40 @@ class Estimate(Message):
     model: str | None = None
     prompt_sha256: str | None = None
     produced_at: Moment
+
+    @classmethod
+    def of_formula(
+        cls, id: str, market_id: str, brief: Brief, formula: str, chances: dict[str, float]
+    ) -> Self:
+        return cls(
+            duel_id=id,
+            market_id=market_id,
+            asked=Asked.of(brief, is_rejudging=False).model_copy(update={"outcome": None}),
+            chances=chances,
+            model=formula,
+            produced_at=now(),
+        )
+
+
+class RecordEstimate(Message):
+    """A formula's forecast that belongs to no duel."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    senders = frozenset({SCHEDULER})
+    type: Literal["record_estimate"] = "record_estimate"
+    market: Market
+    estimate: bytes
+    """As its sender sealed it."""
+
+
+class FollowMarket(Message):
+    """For a forecast that has no duel from which the bookkeeper could take its market."""
+
+    senders = frozenset({MODERATOR})
+    type: Literal["follow_market"] = "follow_market"
+    market: Market
+    outcomes: list[str]
 
 
 class Probability(BaseModel):
@@ -217,4 +253,4 @@ class ChangeBookSettings(Message):
 
 
 ENTRIES = (Forecast, Resolution, Commit, Reveal)
-MESSAGES = (*ENTRIES, Estimate, ChangeBookSettings)
+MESSAGES = (*ENTRIES, Estimate, RecordEstimate, FollowMarket, ChangeBookSettings)

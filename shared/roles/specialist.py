@@ -14,10 +14,8 @@ from mesh.agent import Handlers
 from mesh.envelope import derived_id
 from mesh.errors import MeshError
 from mesh.node import Delivery
-from shared.clock import now
 from shared.config.documents import read_text
 from shared.context import Context
-from shared.duel.asked import Asked
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.names import MODERATOR
@@ -76,14 +74,8 @@ def _estimate(request: NoteRequest, findings: Findings) -> Estimate | None:
     found = findings.forecast
     if not (found and found.probabilities and request.market) or request.is_replay:
         return None
-    return Estimate(
-        duel_id=derived_id(request.step.duel_id, found.formula),
-        market_id=request.market.ref,
-        asked=Asked.of(request.brief, is_rejudging=False).model_copy(update={"outcome": None}),
-        chances=found.probabilities,
-        model=found.formula,
-        produced_at=now(),
-    )
+    id, market_id = derived_id(request.step.duel_id, found.formula), request.market.ref
+    return Estimate.of_formula(id, market_id, request.brief, found.formula, found.probabilities)
 
 
 @asynccontextmanager

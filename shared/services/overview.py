@@ -34,10 +34,10 @@ class KeptScoreboard:
 
     def __init__(self) -> None:
         self._scores: Kept[tuple[Panels, list[TimelinePoint]]] = Kept()
-        self._standings = Standings()
+        self.standings = Standings()
 
     async def read(self, tx: Transaction, bar: Bar) -> Scoreboard:
-        return scoreboard((await self._scored(tx))[0], await self._standings.of_all(tx, bar), bar)
+        return scoreboard((await self._scored(tx))[0], await self.standings.of_all(tx, bar), bar)
 
     async def timeline(self, tx: Transaction) -> list[TimelinePoint]:
         return (await self._scored(tx))[1]

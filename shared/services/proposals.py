@@ -17,7 +17,13 @@ class ProposedDuel(BaseModel):
     duel_id: str
 
 
-Applied = ShownSettings | CurrentOverlay | CurrentCandidateSet | Targeted | ProposedDuel
+class ProposedJob(BaseModel):
+    job_id: str
+
+
+Applied = (
+    ShownSettings | CurrentOverlay | CurrentCandidateSet | Targeted | ProposedDuel | ProposedJob
+)
 """What stands after a proposal of each kind."""
 
 

@@ -29,7 +29,7 @@ class EventPick(BaseModel):
     picked_at: Moment
     status: PickStatus = "pending"
     trouble: str | None = None
-    """Why it was dropped."""
+    """Why it was dropped, or what its duel is waiting to get over."""
 
 
 class AutopilotPause(BaseModel):
@@ -61,7 +61,7 @@ async def add_pick(tx: Transaction, pick: EventPick) -> None:
     await tx.insert("autopilot_picks", **row)
 
 
-async def close_pick(
+async def note_pick(
     tx: Transaction, duel_id: str, status: PickStatus, trouble: str | None = None
 ) -> None:
     await tx.rows(

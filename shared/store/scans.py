@@ -38,7 +38,7 @@ async def note(tx: Transaction, scan_id: str, candidates: int, *, stopped_at_bud
     )
 
 
-async def resumable(tx: Transaction, recipe: str, since: datetime) -> Scan | None:
+async def newest_like(tx: Transaction, recipe: str, since: datetime) -> Scan | None:
     return await _newest(tx, "recipe = ? AND started_at > ?", recipe, stamp(since))
 
 

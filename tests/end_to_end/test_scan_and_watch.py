@@ -34,7 +34,9 @@ def test_a_scan_of_1000_stops_at_its_budget_and_resumes_without_paying_twice(pro
     assert all(int(row["market_id"].split(":")[1]) > 900 for row in report["results"])
     assert all(0.1 <= row["price"] <= 0.9 for row in report["results"])
 
-    shown = product.run(*SCAN, *options, env=CLAUDE).stdout
+    shown = product.run(*SCAN, "--budget", "0.30", env=CLAUDE).stdout
+    done = product.sql("SELECT scan_id, market_id FROM duels WHERE status = 'done'")
+    assert [len(set(column)) for column in zip(*done, strict=True)] == [2, len(done)]
     assert "stopped at its budget" in shown
     assert "edge" not in shown.lower()
 

@@ -26,7 +26,7 @@ class ScanOrder(DuelOptions):
         SCAN_BUDGET_TOKENS, ge=0, le=10**12, description="For an unpriced model."
     )
     limit: int = Field(25, ge=1, le=4000, description="The most duels.")
-    new: bool = Field(False, description="Do not go on with today's scan of the same filters.")
+    new: bool = Field(False, description="Do not go on with an unfinished scan like it.")
 
     def plan(self, settings: Settings) -> JobPlan:
         filters = ScanFilters(

@@ -14,7 +14,7 @@ from shared.duel.options import DuelOptions, DuelSetup
 from shared.markets.venues import venue_named
 from shared.money import MICRO, dollars
 from shared.protocol.jobs import AUTOPILOT, DAY_S, AutopilotSpec, DailyBudget, Entrant, ScanFilters
-from shared.services.duels.costs import as_it_would_run, likely_cost
+from shared.services.duels.costs import LikelyCost, as_it_would_run, likely_cost
 from shared.services.jobs.control import JobPlan
 from shared.store import autopilot
 from shared.store.database import Database
@@ -35,13 +35,14 @@ class AutopilotOrder(DuelOptions):
     category: str | None = Field(None, max_length=100, description="Part of a category or tag.")
     min_liquidity_usd: Decimal = Field(Decimal(1000), ge=0, le=10**8, strict=False)
     closes_within_s: float = Field(7 * DAY_S, gt=0, le=10**10)
+    reset: bool = Field(False, exclude=True, description="Forget the options given before.")
 
     async def plan(
         self, database: Database, settings: Settings, mesh: SupervisorState | None
     ) -> JobPlan:
         async with database.reading() as tx:
             earlier = await autopilot.spec(tx)
-        spec = self._over(earlier).spec(settings, mesh)
+        spec = self.over(earlier).spec(settings, mesh)
         first = next((each.setup.models for each in spec.forecasters), BASELINE_LINEUP)
         return JobPlan(spec, first, job_id=AUTOPILOT)
 
@@ -67,9 +68,9 @@ class AutopilotOrder(DuelOptions):
             order=self.model_dump(mode="json", exclude_unset=True),
         )
 
-    def _over(self, earlier: AutopilotSpec | None) -> Self:
+    def over(self, earlier: AutopilotSpec | None) -> Self:
         given = self.model_dump(mode="json", exclude_unset=True)
-        return self.model_validate((earlier.order if earlier else {}) | given)
+        return self.model_validate((earlier.order if earlier and not self.reset else {}) | given)
 
     def _budget(self, cap: DailyBudget) -> DailyBudget:
         usd = cap.usd / 2 if self.budget_usd is None else self.budget_usd
@@ -96,11 +97,16 @@ def daily_cap(settings: Settings, mesh: SupervisorState | None) -> DailyBudget:
     return DailyBudget.model_validate({"usd": usd, "tokens": tokens})
 
 
+def likely_need(costs: list[LikelyCost]) -> tuple[Decimal, int]:
+    """Dollars, and the tokens of unpriced models."""
+    usd = sum((cost.cost_usd for cost in costs if cost.cost_usd), Decimal(0))
+    return usd, sum(cost.tokens for cost in costs if cost.cost_usd is None)
+
+
 def _sharing(budget: DailyBudget, setups: list[DuelSetup], settings: Settings) -> list[Entrant]:
     """By likely cost, so that each can afford about the same events."""
     costs = [likely_cost(setup, settings) for setup in setups]
-    usd = sum((cost.cost_usd for cost in costs if cost.cost_usd), Decimal(0))
-    tokens = sum(cost.tokens for cost in costs if cost.cost_usd is None)
+    usd, tokens = likely_need(costs)
     if usd > budget.usd or tokens > budget.tokens:
         need = dollars(round(usd, 2)) if usd > budget.usd else f"{tokens:,} tokens"
         raise MeshError(

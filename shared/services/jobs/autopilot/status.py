@@ -10,7 +10,14 @@ from mesh.runtime import SupervisorState
 from shared.clock import Moment, now
 from shared.config.settings import Settings
 from shared.duel.forecaster import Forecaster
-from shared.protocol.jobs import AUTOPILOT, AutopilotSpec, DailyBudget, Entrant, ScanFilters
+from shared.protocol.jobs import (
+    AUTOPILOT,
+    AutopilotSpec,
+    DailyBudget,
+    Entrant,
+    GivenOptions,
+    ScanFilters,
+)
 from shared.record.standings import Standing, Standings, bar_on_record
 from shared.scoring.trust import Trust
 from shared.services.duels.costs import likely_cost
@@ -58,6 +65,8 @@ class AutopilotStatus(BaseModel):
     """When it was last switched on or off."""
     error: str | None = None
     """What stopped it, if it was not switched off."""
+    order: GivenOptions = {}
+    """The options that were given."""
     filters: ScanFilters | None = None
     budget: DailyBudget | None = None
     spent_today: Spend = NOTHING_SPENT
@@ -95,6 +104,7 @@ async def autopilot_status(
         about=job.about,
         since=job.ended_at or job.asked_at,
         error=job.error,
+        order=spec.order,
         filters=spec.filters,
         budget=spec.budget,
         spent_today=await model_calls.spent_by_autopilot(tx, midnight_before(at)),

@@ -160,7 +160,7 @@ function moves({ id: actionId, status, kind }) {
     "div.row",
     null,
     status === "open" && [move("Apply", "Applied.", "primary"), opener("reject"), opener("guide")],
-    status === "applied" && kind !== "duel" && move("Revert", "Reverted."),
+    status === "applied" && !["duel", "autopilot"].includes(kind) && move("Revert", "Reverted."),
     isResolved && move("Hide", "Hidden. The audit keeps it.", "quiet"),
   );
 }

@@ -1,0 +1,1 @@
+"""The autopilot: a standing job that builds a record within a daily budget."""

@@ -1,0 +1,141 @@
+"""Seeing each pick through its duel: starting it, resuming it after a fault, or dropping it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from agents.scheduler.autopilot.pauses import Pauses
+from agents.scheduler.autopilot.picking import Picking, is_idle
+from agents.scheduler.autopilot.survey import Survey, VenueDown
+from agents.scheduler.runner import Runner
+from mesh.errors import MeshError
+from shared.clock import now
+from shared.duel.terms import Choice
+from shared.llm import codes
+from shared.markets.market import BAD_MARKET, Market
+from shared.protocol.budget import AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, BUDGET_SPENT
+from shared.protocol.duel import (
+    CANCELLED,
+    DUEL_EXISTS,
+    INTERRUPTED,
+    MARKET_CLOSED,
+    TIMED_OUT,
+    ResumeDuel,
+    StartDuel,
+)
+from shared.protocol.jobs import AUTOPILOT, AutopilotSpec, Entrant
+from shared.services.duels.order import start_request
+from shared.services.jobs.autopilot.pacing import DAY, midnight_before
+from shared.store import autopilot, duels
+from shared.store.autopilot import EventPick, PickStatus
+from shared.store.duels import Duel
+
+_MOST_ATTEMPTS = 6
+_WHATEVER_THE_MARKET = {
+    *(codes.NEEDS_KEY, codes.FORBIDDEN, codes.OUT_OF_CREDIT, codes.NOT_FOUND, codes.WRONG_API),
+    *(codes.SETTING_REJECTED, codes.BUSY, codes.UNAVAILABLE, codes.TIMED_OUT),
+    *(TIMED_OUT, BUDGET_BUSY),
+}
+"""Failures that the next duel would meet too."""
+
+
+@dataclass(frozen=True)
+class Duelling:
+    runner: Runner[AutopilotSpec]
+    entrants: dict[str, Entrant]
+    switched_on_at: datetime
+    picking: Picking
+    survey: Survey
+    pauses: Pauses
+
+    async def step(self) -> bool:
+        """True while duels are under way. One event is debated at a time."""
+        if any([await self._tend(pick) for pick in await self._pending()]):
+            return True
+        held = {pick.forecaster for pick in await self._pending()}
+        free = [
+            entrant
+            for name, entrant in self.entrants.items()
+            if name not in held and not self.pauses.is_resting(name)
+        ]
+        if not (chosen := await self.picking.next_round(free)):
+            return False
+        for pick in chosen.picks:
+            await self._begin(pick, self._request(pick, chosen.market, chosen.choice))
+        return True
+
+    async def _pending(self) -> list[EventPick]:
+        async with self.runner.database.reading() as tx:
+            return await autopilot.pending_picks(tx)
+
+    async def _tend(self, pick: EventPick) -> bool:
+        """True if its duel is running."""
+        async with self.runner.database.reading() as tx:
+            status = (await duels.statuses(tx, [pick.duel_id])).get(pick.duel_id)
+            duel = await duels.get(tx, pick.duel_id) if status != "running" else None
+        if status == "running":
+            return True
+        if status == "done":
+            await self.pauses.mend(pick.forecaster)
+            await self._note(pick, "done")
+        elif pick.forecaster not in self.entrants:
+            await self._note(pick, "dropped", "Its forecaster was taken off the autopilot.")
+        elif duel and not (pick.trouble or self._was_cut_off(duel)):
+            await self._weigh_failure(pick, duel)
+        elif now() - pick.picked_at > DAY or (duel and duel.attempt >= _MOST_ATTEMPTS):
+            await self._note(pick, "dropped", pick.trouble or "It was not finished in time.")
+        elif not self.pauses.is_resting(pick.forecaster):
+            return await self._go_on(pick, has_begun=duel is not None)
+        return False
+
+    def _was_cut_off(self, duel: Duel) -> bool:
+        """By a mesh that stopped, or by the autopilot's being switched off."""
+        is_from_before = duel.ended_at is not None and duel.ended_at < self.switched_on_at
+        return duel.failure_code == INTERRUPTED or (duel.status == "cancelled" and is_from_before)
+
+    async def _weigh_failure(self, pick: EventPick, duel: Duel) -> None:
+        """A pick that is kept goes on from its stored turns, so that none is paid for twice."""
+        error = MeshError(duel.error or "It was cancelled.", duel.failure_code or CANCELLED)
+        if error.code in (BUDGET_SPENT, AUTOPILOT_BUDGET_SPENT):
+            async with self.runner.database.reading() as tx:
+                is_news = error.code == BUDGET_SPENT or await is_idle(tx)
+            midnight = midnight_before(duel.ended_at or now()) + DAY
+            await self.pauses.pause(pick.forecaster, error, midnight, is_news=is_news)
+        elif error.code in _WHATEVER_THE_MARKET:
+            await self.pauses.pause(pick.forecaster, error)
+        else:
+            if error.code not in (CANCELLED, MARKET_CLOSED):
+                await self.pauses.count_failure(pick.forecaster, error)
+            await self._note(pick, "dropped", str(error))
+            return
+        await self._note(pick, "pending", str(error))
+
+    async def _go_on(self, pick: EventPick, *, has_begun: bool) -> bool:
+        try:
+            found = await self.survey.read(pick.event, pick.markets)
+        except VenueDown:
+            return False
+        except MeshError as error:
+            await self._note(pick, "dropped", str(error))
+            return False
+        await self._note(pick, "pending")
+        again = ResumeDuel(duel_id=pick.duel_id)
+        await self._begin(pick, again if has_begun else self._request(pick, *found))
+        return True
+
+    def _request(self, pick: EventPick, market: Market, choice: Choice) -> StartDuel:
+        return start_request(pick.duel_id, market, self.entrants[pick.forecaster].setup, choice)
+
+    async def _begin(self, pick: EventPick, request: StartDuel | ResumeDuel) -> None:
+        try:
+            await self.runner.begin_duel(AUTOPILOT, request)
+        except MeshError as error:
+            if error.code == BAD_MARKET:
+                await self._note(pick, "dropped", str(error))
+            # A scheduler that was killed may have left the same request in the mailbox.
+            elif error.code != DUEL_EXISTS:
+                raise
+
+    async def _note(self, pick: EventPick, status: PickStatus, trouble: str | None = None) -> None:
+        trouble = trouble and self.runner.settings.redactor()(trouble)
+        async with self.runner.database.writing() as tx:
+            await autopilot.note_pick(tx, pick.duel_id, status, trouble)

@@ -1,0 +1,75 @@
+"""Resting a part that fails, telling the operator once, and trying it again later."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from mesh.envelope import derived_id
+from mesh.errors import MeshError
+from mesh.text import one_line
+from shared.clock import now, stamp
+from shared.config.settings import Settings
+from shared.notices.notice import Notice
+from shared.store import alerts, autopilot
+from shared.store.autopilot import AutopilotPause
+from shared.store.database import Database
+
+log = logging.getLogger(__name__)
+
+_FIRST_REST, _LONGEST_REST = timedelta(minutes=5), timedelta(hours=1)
+_FAILURES_IN_A_ROW = 3
+
+
+@dataclass
+class Pauses:
+    """A new one finds every part due, since a restart is how a key or a cap is put right."""
+
+    settings: Settings
+    database: Database
+    _rests: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
+    _failures: Counter[str] = field(default_factory=Counter)
+
+    def is_resting(self, part: str) -> bool:
+        """A rest that began in the future began before the clock was put back."""
+        return (rest := self._rests.get(part)) is not None and rest[0] <= now() < rest[1]
+
+    def wake(self, part: str) -> None:
+        self._rests.pop(part, None)
+
+    async def pause(
+        self, part: str, error: MeshError, until: datetime | None = None, *, is_news: bool = True
+    ) -> None:
+        """Each cause is reported once, however often the part fails before it next works."""
+        at, reason = now(), one_line(self.settings.redactor()(str(error)), 1000)
+        async with self.database.writing() as tx:
+            earlier = (await autopilot.pauses(tx)).get(part)
+            since, tries = (earlier.since, earlier.tries) if earlier else (at, 0)
+            until = until or at + min(_FIRST_REST * 2 ** min(tries, 10), _LONGEST_REST)
+            pause = AutopilotPause(
+                part=part,
+                code=error.code,
+                reason=reason,
+                since=since,
+                tries=tries + 1,
+                retry_at=until,
+            )
+            await autopilot.save_pause(tx, pause)
+            message = f"The autopilot has paused {part}, and will try again by itself. {reason}"
+            id = derived_id("pause", part, stamp(since), error.code)
+            notice = Notice(id=id, event="paused", message=message, at=at)
+            if is_news and await alerts.add(tx, notice, None):
+                log.warning("%s", message)
+        self._rests[part] = at, until
+
+    async def count_failure(self, part: str, error: MeshError) -> None:
+        """For one that may be the market's fault, and not the part's."""
+        self._failures[part] += 1
+        if self._failures[part] >= _FAILURES_IN_A_ROW:
+            await self.pause(part, error)
+
+    async def mend(self, part: str) -> None:
+        self.wake(part)
+        del self._failures[part]
+        async with self.database.writing() as tx:
+            await autopilot.end_pause(tx, part)

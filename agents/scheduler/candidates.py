@@ -1,0 +1,165 @@
+"""Reading the venues' listings down to the events that pass a job's filters."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Self
+
+from mesh.errors import MeshError
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.duel.terms import Choice, frame
+from shared.json_service import SERVICE_FAILED
+from shared.markets.market import BAD_MARKET, Listing, Market
+from shared.markets.venues import Venues
+from shared.protocol.jobs import ScanFilters
+from shared.scoring.topics import topics_of
+
+_MOST_PER_VENUE = 1000
+_TOO_SOON = timedelta(hours=1)
+_SKIPS_NAMED = 5
+_COIN_FLIP = re.compile(
+    r"\b(?:up or down|price up|price down)\b.*\d ?(?:[ap]m|m|mins?|minutes?|h|hours?)\b", re.I
+)
+"""Which way a price goes over minutes, or an hour. These are listed long before they begin."""
+
+
+@dataclass(slots=True)
+class Candidate:
+    """An event, with as little of its markets as choosing needs, since thousands are kept."""
+
+    event: str
+    """The venue's, or else the market."""
+    venue: str
+    question: str
+    subject: str | None
+    is_play_money: bool
+    markets: list[str] = field(default_factory=list)
+    ends_at: datetime | None = None
+    """When the last of its markets does."""
+    liquidity_usd: Decimal = Decimal(0)
+
+    @classmethod
+    def of(cls, market: Market) -> Self:
+        return cls(
+            *(market.event_id or market.ref, market.venue, market.question),
+            *(market.category, market.play_money),
+        )
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        return topics_of(self.question)
+
+
+class Candidates(dict[str, Candidate]):
+    """By event."""
+
+    def add(self, market: Market) -> None:
+        fresh = Candidate.of(market)
+        event = self.setdefault(fresh.event, fresh)
+        event.markets.append(market.ref)
+        event.ends_at = max(filter(None, (event.ends_at, market.closes_at)), default=None)
+        event.liquidity_usd += market.liquidity_usd or 0
+
+
+async def list_candidates(
+    venues: Venues, filters: ScanFilters, settings: Settings
+) -> tuple[Candidates, list[str]]:
+    """With what there is to say of those that were left out."""
+    unknown = Counter[str]()
+
+    def is_wanted(market: Market) -> bool:
+        if filters.category and not _subjects(market):
+            unknown["category"] += 1
+        if filters.min_liquidity_usd and market.liquidity_usd is None:
+            unknown["figure for liquidity"] += 1
+        return is_worth_a_duel(market, filters, settings)
+
+    answers = (await venues.open_markets(_MOST_PER_VENUE, filters.venues, is_wanted)).values()
+    listings = [each for each in answers if isinstance(each, Listing)]
+    notices = [str(each) for each in answers if isinstance(each, MeshError)]
+    if not listings:
+        raise MeshError(" ".join(notices), SERVICE_FAILED)
+    markets = [market for each in listings for market in each.markets]
+    untradable = sum((Counter(each.untradable) for each in listings), Counter[str]())
+    notices += [
+        *(f"Skipped: {why}" for each in listings for why in _abridged(each.skipped)),
+        f"{len(markets)} of {sum(map(count_listed, listings))} listed markets pass the filters.",
+        *(f"{count} were left out as not tradable: {why}." for why, count in untradable.items()),
+        *(
+            f"{count} are listed with no {what}, and were left out."
+            for what, count in unknown.items()
+        ),
+    ]
+    candidates = Candidates()
+    for market in markets:
+        candidates.add(market)
+    if len(candidates) < len(markets):
+        notices.append(f"Each event is debated once, which leaves {len(candidates)}.")
+    return candidates, notices
+
+
+def count_listed(listing: Listing) -> int:
+    return len(listing.markets) + sum(listing.untradable.values()) + listing.unwanted
+
+
+def is_in_scope(market: Market, filters: ScanFilters) -> bool:
+    """Whether it is worth even a forecast that costs nothing."""
+    left = market.closes_at - now() if market.closes_at else timedelta.max
+    return (
+        not is_too_soon(market.starts_at, market.closes_at)
+        and left <= (filters.closes_within or timedelta.max)
+        and (filters.category or "").casefold() in " ".join(_subjects(market)).casefold()
+        and not _COIN_FLIP.search(market.question)
+    )
+
+
+def is_worth_a_duel(market: Market, filters: ScanFilters, settings: Settings) -> bool:
+    return (
+        (market.liquidity_usd or 0) >= filters.min_liquidity_usd
+        and not is_long_shot(market, settings)
+        and is_in_scope(market, filters)
+    )
+
+
+def is_long_shot(market: Market, settings: Settings) -> bool:
+    """No position is ever advised on one, so debating it could only cost."""
+    price = market.outcomes[0].price if market.is_binary else market.favourite.price
+    return price is None or min(price, 1 - price) < settings.mesh_long_shot_price
+
+
+def is_too_soon(*moments: datetime | None) -> bool:
+    return any(each and each - now() <= _TOO_SOON for each in moments)
+
+
+async def to_debate(venues: Venues, event: str, markets: Sequence[str]) -> tuple[Market, Choice]:
+    """An event's markets as a whole, or its only one, as they stand now.
+
+    A listing leaves out some rules and fees, and may be hours old.
+    """
+    market, choice = None, Choice()
+    if len(markets) > 1:
+        with suppress(MeshError):  # An event that cannot be read whole still has its first market.
+            whole = await venues.find(event)
+            # A game's event stands for its winner, which may not have passed.
+            if not whole.is_binary or whole.ref in markets:
+                market, choice = whole, Choice(contracts=[*markets])
+    market = market or await venues.find(markets[0])
+    if reason := frame(market, choice).why_untradable(market):
+        raise MeshError(f'"{market.question}" is not tradable: {reason}.', BAD_MARKET)
+    return market, choice
+
+
+def _abridged(reasons: list[str]) -> list[str]:
+    """The last is kept, since a listing that broke off says so last."""
+    if len(reasons) <= _SKIPS_NAMED + 2:
+        return reasons
+    return [*reasons[:_SKIPS_NAMED], f"{len(reasons) - _SKIPS_NAMED - 1} more.", reasons[-1]]
+
+
+def _subjects(market: Market) -> list[str]:
+    return [each for each in (market.category, *market.tags) if each]

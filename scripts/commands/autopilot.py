@@ -1,0 +1,123 @@
+"""`mesh autopilot`."""
+
+from datetime import timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mesh import loop
+from scripts.commands.jobs import stop_and_wait
+from scripts.commands.options import DepthOption, VenuesOption, dollars_in, duration, filled
+from scripts.runtime.background import keep_a_mesh
+from scripts.runtime.preflight import job_session
+from scripts.runtime.session import database_in_use
+from scripts.views.autopilot import show_status, show_switched_on
+from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.duel.lineup import models_in, require_usable
+from shared.llm.probe import rule_out_certain_failure
+from shared.protocol.jobs import AUTOPILOT
+from shared.services.commands import Operator
+from shared.services.jobs.autopilot.order import AutopilotOrder
+from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
+from shared.services.jobs.control import start_job
+from shared.store.database import Database
+
+app = new_app(help="Build a record unattended, within a daily budget.", no_args_is_help=True)
+
+
+@app.command(epilog="Example: mesh autopilot on --budget 3 --venue polymarket")
+def on(
+    budget: Annotated[
+        Decimal | None,
+        typer.Option(parser=dollars_in, metavar="USD", help="A day; else half the daily cap."),
+    ] = None,
+    budget_tokens: Annotated[
+        int | None,
+        typer.Option(min=0, max=10**12, help="The same, for a model with no known price."),
+    ] = None,
+    venues: VenuesOption = None,
+    category: Annotated[
+        str | None, typer.Option(help='Part of a category or tag; "" for any.')
+    ] = None,
+    min_liquidity: Annotated[
+        Decimal | None, typer.Option(parser=dollars_in, metavar="USD", help="For a duel; $1,000.")
+    ] = None,
+    closes_within: Annotated[
+        timedelta | None, typer.Option(parser=duration, metavar="TIME", help="Such as 36h; 7d.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="provider:model for every role.")] = None,
+    depth: DepthOption = None,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Forget the options that were given before.")
+    ] = False,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Switch it on, or change it. With no mesh running, this starts one in the background."""
+    home, settings = open_home(home_folder)
+    order = filled(
+        AutopilotOrder,
+        budget_usd=budget,
+        budget_tokens=budget_tokens,
+        venues=venues,
+        category=category,
+        min_liquidity_usd=min_liquidity,
+        closes_within_s=closes_within and closes_within.total_seconds(),
+        model=model,
+        depth=depth,
+        reset=reset,
+    )
+    has_started_mesh = loop.run(_switch_on(home, settings, order, home_folder))
+    report = loop.run(_status(home, settings))
+    if as_json:
+        print_json(report)
+    else:
+        show_switched_on(report, home, has_started_mesh=has_started_mesh)
+
+
+@app.command(epilog="Example: mesh autopilot off")
+def off(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
+    """Switch it off. The mesh runs on, and reads the results of what it has forecast."""
+    home, settings = open_home(home_folder)
+    if loop.run(_status(home, settings)).state != "off":
+        loop.run(stop_and_wait(home, settings, AUTOPILOT))
+    if as_json:
+        print_json(loop.run(_status(home, settings)))
+    else:
+        say("The autopilot is off.")
+        if home.runtime.supervisor():
+            say("The mesh runs on and reads results; `mesh stop` ends it.", "dim")
+
+
+@app.command(epilog="Example: mesh autopilot status")
+def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
+    """Show each forecaster's progress, the spend, any pause, and why each event was chosen."""
+    (print_json if as_json else show_status)(loop.run(_status(*open_home(home_folder))))
+
+
+async def _switch_on(
+    home: Home, settings: Settings, order: AutopilotOrder, chosen: Path | None
+) -> bool:
+    """True if it started a mesh, which it does only once nothing else can refuse."""
+    mesh = home.runtime.supervisor()
+    lasting = mesh if mesh and not mesh.temporary else None
+    async with Database.open(database_in_use(home, settings)) as database:
+        plan = await order.plan(database, settings, lasting)
+        if lasting is None:
+            require_usable(plan.models, settings)
+        for model in dict.fromkeys(models_in(plan.models).values()):
+            await rule_out_certain_failure(model, settings)
+        with err.status("Starting the mesh"):
+            has_started_mesh = await keep_a_mesh(home, chosen)
+            async with job_session(home, settings, plan) as node:
+                await start_job(Operator(node), database, plan)
+    return has_started_mesh
+
+
+async def _status(home: Home, settings: Settings) -> AutopilotStatus:
+    async with Database.open(database_in_use(home, settings)) as database, database.reading() as tx:
+        return await autopilot_status(tx, settings, home.runtime.supervisor())

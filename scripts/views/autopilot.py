@@ -1,0 +1,107 @@
+"""Showing the autopilot."""
+
+from datetime import datetime
+
+from rich.padding import Padding
+from rich.text import Text
+
+from mesh.text import one_line
+from scripts.views.terminal import out, say
+from shared.clock import now
+from shared.config.home import Home
+from shared.llm.providers import HOW_TO_CONNECT
+from shared.money import dollars
+from shared.protocol.jobs import DailyBudget
+from shared.scoring.trust import in_dollars
+from shared.services.jobs.autopilot.status import AutopilotStatus, ForecasterProgress
+from shared.store.model_calls import Spend
+
+_PICKS_SHOWN = 5
+_STATES = {
+    "on": "The autopilot is on.",
+    "off": "The autopilot is off; `mesh autopilot on` starts it.",
+    "waiting_for_a_mesh": "The autopilot is on, but no mesh runs it; run `mesh autopilot on`.",
+}
+_STYLES = {"building": "", "proven": "green", "suspended": "yellow", "worse_than_the_price": "red"}
+
+
+def show_switched_on(report: AutopilotStatus, home: Home, *, has_started_mesh: bool) -> None:
+    say("The autopilot is on.", "bold")
+    _wrapped(report.about or "")
+    if report.budget and any(each.budget for each in report.forecasters):
+        left = report.daily_cap.usd - report.budget.usd
+        _wrapped(
+            f"It spends up to {dollars(report.budget.usd)} a day, which leaves {dollars(left)} of "
+            f"the daily cap for your own duels. An unpriced model gets {report.budget.tokens:,} "
+            "tokens a day."
+        )
+    else:
+        _wrapped(f"With no model, only the free formulas run. {HOW_TO_CONNECT}", "yellow")
+    if has_started_mesh:
+        _wrapped("A mesh now runs in the background, until `mesh stop` or a reboot.")
+        _wrapped(
+            'The autopilot goes on whenever a mesh runs; "After a reboot" in docs/autopilot.md '
+            "shows how to start one by itself."
+        )
+    if (mesh := home.runtime.supervisor()) and "gateway" in mesh.facts:
+        say(f"  Monitor: {mesh.facts['gateway']}")
+    _wrapped("`mesh autopilot status` shows its progress, and `mesh digest` the day's news.")
+
+
+def show_status(report: AutopilotStatus) -> None:
+    say(_STATES[report.state], "bold")
+    if report.about:
+        _wrapped(report.about, "dim")
+    if report.error:
+        _wrapped(report.error, "red")
+    if report.next_at and report.state == "on":
+        _wrapped(f"Next event: {'now' if report.next_at <= now() else _at(report.next_at)}.")
+    for listing in report.listings:
+        _wrapped(
+            f"{listing.venue}: {listing.events:,} events pass, of {listing.listed:,} markets "
+            f"listed at {_at(listing.listed_at)}.",
+            "dim",
+        )
+    for pause in report.pauses:
+        say(f"\nPaused: {pause.part}, since {_at(pause.since)}", "yellow")
+        _wrapped(f"{pause.reason} It tries again at {_at(pause.retry_at)}.")
+    for each in report.forecasters:
+        _show_forecaster(each)
+    if report.picks:
+        say("\nChosen last", "bold")
+    for pick in report.picks[:_PICKS_SHOWN]:
+        _wrapped(one_line(pick.question, 200))
+        _wrapped(f"{pick.reason} {pick.trouble or ''}", "dim", 4)
+        state = "under way" if pick.status == "pending" else pick.status
+        _wrapped(f"{pick.forecaster}, duel {pick.duel_id[:8]}, {state}", "dim", 4)
+
+
+def _show_forecaster(each: ForecasterProgress) -> None:
+    say(f"\n{each.forecaster}", "bold")
+    if not (each.budget or each.forecast):
+        _wrapped("Free. It has forecast nothing that counts yet.", "dim")
+        return
+    _wrapped(
+        f"Events: {each.forecast} forecast, {each.waiting} waiting, {each.counted} counted. "
+        f"Wealth: {in_dollars(each.standing.wealth)} of ${each.standing.bar.wealth}."
+    )
+    if each.budget:
+        today, month = _spent(each.spent_today, each.budget), _spent(each.spent_in_30_days, None)
+        _wrapped(f"Spent: {today} today; {month} in 30 days.")
+    _wrapped(each.advice, _STYLES[each.outlook])
+
+
+def _spent(spend: Spend, budget: DailyBudget | None) -> str:
+    usd = f"${spend.priced_usd:,.2f}" + (f" of ${budget.usd:,.2f}" if budget else "")
+    if not spend.unpriced_tokens:
+        return usd
+    tokens = f"{spend.unpriced_tokens:,}" + (f" of {budget.tokens:,}" if budget else "")
+    return f"{usd} and {tokens} tokens" if spend.priced_usd else f"{tokens} tokens"
+
+
+def _at(moment: datetime) -> str:
+    return f"{moment:%d %b %H:%M} UTC".removeprefix("0")
+
+
+def _wrapped(text: str, style: str = "", indent: int = 2) -> None:
+    out.print(Padding(Text(one_line(text), style), (0, 0, 0, indent), expand=False))

@@ -1,0 +1,277 @@
+"""The autopilot's parts over a real store and loopback venues, with the moderator played here."""
+
+from datetime import timedelta
+from decimal import Decimal
+from types import SimpleNamespace
+
+import pytest
+
+from agents.bookkeeper.spending import Spending
+from agents.scheduler.autopilot.duelling import Duelling
+from agents.scheduler.autopilot.pauses import Pauses
+from agents.scheduler.autopilot.picking import Picking
+from agents.scheduler.autopilot.piloting import Piloting
+from agents.scheduler.autopilot.survey import Survey
+from mesh.envelope import new_id
+from mesh.errors import MeshError
+from mesh.message import Done
+from shared import clock
+from shared.clock import now, stamp
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.context import Context
+from shared.duel.terms import frame
+from shared.llm import codes
+from shared.llm.usage import Step, Usage
+from shared.markets.venues import Venues
+from shared.names import MANAGER, OPERATOR
+from shared.protocol.budget import AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, Reserve
+from shared.protocol.duel import CANCELLED, ResumeDuel
+from shared.protocol.jobs import AUTOPILOT, StartJob
+from shared.services.jobs.autopilot.order import AutopilotOrder
+from shared.store import alerts, autopilot, duels, jobs
+from shared.store.database import Database
+from tests.support.server import NOT_FOUND, Reply
+from tests.support.venues import Gamma, gamma_market
+
+MODEL = "anthropic:priced"
+PRICE = {"input_usd_per_million": 1, "output_usd_per_million": 1}
+NAMES = [f"{first}{second}" for first in ("Ada", "Bo", "Cy", "Di") for second in "klmnpr"]
+
+
+class Desk:
+    """Its clock stands at 06:00 UTC until it is moved."""
+
+    def __init__(self, home, settings, database, venues, gamma, monkeypatch):
+        self.settings, self.database, self.venues, self.gamma = settings, database, venues, gamma
+        self.runner = Piloting(Context(home, settings, self), database, venues)
+        self.at, self.asked = now().replace(hour=6, minute=0, second=0, microsecond=0), []
+        monkeypatch.setattr(clock, "now_ms", lambda: round(self.at.timestamp() * 1000))
+        gamma.markets = [
+            gamma_market(
+                id=str(number),
+                question=f"Will {name} sing?",
+                liquidity=str(9000 - number),
+                endDate=stamp(self.at + timedelta(days=5)),
+            )
+            for number, name in enumerate(NAMES, 1)
+        ]
+
+    async def switch_on(self, asker=OPERATOR, **options):
+        order = AutopilotOrder(**{"model": MODEL, "venues": ["polymarket"]} | options)
+        self.spec = (await order.plan(self.database, self.settings, None)).spec
+        async with self.database.writing() as tx:
+            await self.runner.open(tx, AUTOPILOT, self.spec, asker)
+            await jobs.start(tx, AUTOPILOT, "", StartJob(job_id=AUTOPILOT, spec=self.spec), "a")
+        self.since = self.at
+        self.restart()
+
+    def restart(self):
+        common, pauses = (self.settings, self.database), Pauses(self.settings, self.database)
+        self.survey = Survey(*common, self.venues, self.spec.filters, pauses)
+        picking = Picking(*common, self.spec, self.since, self.survey, pauses)
+        entrants = {each.id: each for each in self.spec.forecasters}
+        self.duelling = Duelling(self.runner, entrants, self.since, picking, self.survey, pauses)
+
+    async def request(self, agent, message, expect, **options):
+        self.asked.append(message)
+        async with self.database.writing() as tx:
+            if isinstance(message, ResumeDuel):
+                duel = await duels.get(tx, message.duel_id)
+                await duels.update(tx, duel, status="running", attempt=duel.attempt + 1)
+                return Done()
+            duel = duels.Duel(
+                **message.model_dump(include={"duel_id", "market", "models", "turns", "depth"}),
+                request_id=new_id(),
+                market_id=message.market.ref,
+                framing=frame(message.market, message.choice),
+                asked_at=now(),
+                started_at=now(),
+            )
+            await duels.add(tx, duel)
+        return Done()
+
+    async def tick(self, **later):
+        """The duel that is then running, if one is."""
+        self.at += timedelta(**later)
+        await self.survey.refresh()
+        await self.duelling.step()
+        async with self.database.reading() as tx:
+            return next(iter(await duels.running(tx)), None)
+
+    async def reserve(self, duel, usd, step="0"):
+        request = Reserve(
+            call_id=new_id(),
+            model=MODEL,
+            step=Step(duel_id=duel.duel_id, attempt=duel.attempt, name=step),
+            worst_case=Usage(input_tokens=round(usd * 10**6), output_tokens=0),
+            ends_by=now() + timedelta(minutes=5),
+        )
+        delivery = SimpleNamespace(message=request, envelope=SimpleNamespace(signer="bull"))
+        await Spending(self.settings, self.database, set()).reserve(delivery)
+
+    async def end(self, duel, code=None, usd=0):
+        if usd:
+            await self.reserve(duel, usd)
+        status = {None: "done", CANCELLED: "cancelled"}.get(code, "failed")
+        async with self.database.writing() as tx:
+            await tx.rows("UPDATE model_calls SET status = 'ok'")
+            await duels.update(tx, duel, is_recorded=True)
+            await duels.end(tx, duel, status, code and f"It met {code}.", code)
+
+    async def pauses(self):
+        async with self.database.reading() as tx:
+            return {part: each.code for part, each in (await autopilot.pauses(tx)).items()}
+
+    async def told(self):
+        async with self.database.reading() as tx:
+            return [notice.message for notice, _ in await alerts.newest(tx, ("paused",), 99)]
+
+
+@pytest.fixture
+async def desk(tmp_path, monkeypatch):
+    with Gamma() as gamma:
+        addresses = {f"polymarket_{api}_url": gamma.url for api in ("gamma", "clob", "data")}
+        settings = Settings(mesh_prices={MODEL: PRICE}, mesh_depth="quick", **addresses)
+        async with Database.open(tmp_path / "data.db") as database, Venues.open(settings) as venues:
+            yield Desk(Home(tmp_path), settings, database, venues, gamma, monkeypatch)
+
+
+async def test_it_starts_at_once_and_spreads_its_budget_over_each_day(desk):
+    await desk.switch_on(budget_usd=2)
+    hours = []
+    for hour in range(6, 48):
+        while duel := await desk.tick():
+            hours.append(hour)
+            await desk.end(duel, usd=0.25)
+        desk.at += timedelta(hours=1)
+    assert hours == [*range(6, 24, 3), *range(24, 45, 3)]
+    assert len({each.market.ref for each in desk.asked}) == len(hours)
+    assert await desk.told() == []
+
+
+async def test_the_bookkeeper_holds_it_to_its_budget_and_leaves_the_rest(desk):
+    await desk.switch_on(budget_usd=1)
+    duel = await desk.tick()
+    await desk.reserve(duel, 0.7)
+    for usd, code in ((0.4, BUDGET_BUSY), (1.1, AUTOPILOT_BUDGET_SPENT)):
+        with pytest.raises(MeshError) as refusal:
+            await desk.reserve(duel, usd, "1")
+        assert refusal.value.code == code
+    await desk.end(duel, AUTOPILOT_BUDGET_SPENT)
+    assert not await desk.tick()
+    assert not await desk.tick(hours=17)
+    resumed = await desk.tick(hours=1)
+    assert (resumed.duel_id, resumed.attempt) == (duel.duel_id, 2)
+    await desk.reserve(resumed, 1)
+
+
+async def test_a_cap_that_the_traders_own_duels_have_spent_pauses_it_until_midnight(desk):
+    await desk.switch_on()
+    own = await desk.tick()
+    async with desk.database.writing() as tx:
+        await tx.rows("DELETE FROM autopilot_picks")
+    await desk.end(own, usd=5)
+    desk.gamma.markets.pop(0)
+    assert not any([await desk.tick(hours=4) for _ in range(4)])
+    (message,) = await desk.told()
+    assert "cap for today" in message
+    assert await desk.tick(hours=2)
+
+
+async def test_a_refused_key_is_reported_once_and_the_same_duel_goes_on(desk):
+    await desk.switch_on()
+    first = duel = await desk.tick()
+    for minutes in (5, 10, 20):
+        await desk.end(duel, codes.NEEDS_KEY)
+        assert not await desk.tick()
+        assert not await desk.tick(minutes=minutes - 1)
+        duel = await desk.tick(minutes=1)
+    await desk.end(duel, codes.NEEDS_KEY)
+    assert not await desk.tick()
+    desk.restart()
+    duel = await desk.tick()
+    assert duel.duel_id == first.duel_id
+    assert (len(await desk.told()), await desk.pauses()) == (1, {MODEL: codes.NEEDS_KEY})
+    await desk.end(duel)
+    await desk.tick()
+    assert await desk.pauses() == {}
+
+
+async def test_a_market_that_defeats_the_model_is_dropped_and_three_in_a_row_pause_it(desk):
+    await desk.switch_on()
+    for _ in range(3):
+        assert await desk.pauses() == {}
+        await desk.end(await desk.tick(minutes=15), codes.BAD_ANSWER)
+    assert not await desk.tick(minutes=15)
+    assert await desk.pauses() == {MODEL: codes.BAD_ANSWER}
+    assert (await desk.tick(minutes=5)).market_id == "polymarket:4"
+
+
+async def test_a_duel_that_the_trader_cancels_stays_so_and_one_cut_off_by_off_resumes(desk):
+    await desk.switch_on()
+    await desk.end(await desk.tick(), CANCELLED)
+    second = await desk.tick(minutes=15)
+    assert second.market_id == "polymarket:2"
+    await desk.end(second, CANCELLED)
+    desk.at += timedelta(minutes=1)
+    await desk.switch_on()
+    assert (await desk.tick()).duel_id == second.duel_id
+
+
+async def test_a_pick_is_made_good_after_a_crash_before_its_duel(desk):
+    await desk.switch_on()
+    await desk.survey.refresh()
+    (pick,) = (await desk.duelling.picking.next_round(desk.spec.forecasters)).picks
+    desk.restart()
+    assert (await desk.tick()).duel_id == pick.duel_id
+
+
+async def test_a_venue_that_is_down_is_reported_once_and_mends(desk):
+    await desk.switch_on()
+    desk.gamma.upcoming = [Reply({}, 400)] * 3
+    assert not any([await desk.tick(minutes=20) for _ in range(3)])
+    assert (len(await desk.told()), [*await desk.pauses()]) == (1, ["polymarket"])
+    assert await desk.tick(minutes=20)
+    assert await desk.pauses() == {}
+
+
+async def test_a_market_that_has_changed_since_it_was_listed_is_passed_over(desk):
+    await desk.switch_on()
+    await desk.survey.refresh()
+    desk.gamma.upcoming = [NOT_FOUND]
+    desk.gamma.markets[1] |= {"closed": True}
+    desk.gamma.markets[2] |= {"outcomePrices": ["0.98", "0.02"], "bestBid": 0.97, "bestAsk": 0.99}
+    assert (await desk.tick()).market_id == "polymarket:4"
+
+
+async def test_with_nothing_to_choose_it_says_so_once(desk):
+    await desk.switch_on(category="opera")
+    assert not any([await desk.tick(hours=5) for _ in range(3)])
+    (message,) = await desk.told()
+    assert "No listed market passes" in message
+
+
+async def test_options_hold_until_others_are_given(desk):
+    await desk.switch_on(budget_usd=1, category="sport")
+    await desk.switch_on(category="")
+    assert (desk.spec.budget.usd, desk.spec.filters.category) == (1, None)
+    await desk.switch_on(reset=True)
+    assert desk.spec.budget.usd == Decimal("2.5")
+    await desk.switch_on(model="baseline")
+    assert desk.spec.forecasters == []
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"budget_usd": "5.01"}, r"over the mesh's cap of \$5.00"),
+        ({"budget_tokens": 10**7}, "MESH_DAILY_BUDGET_TOKENS"),
+        ({"budget_usd": 0}, "One event takes about"),
+        ({"venues": ["kalshee"]}, "did you mean kalshi"),
+        ({"asker": MANAGER}, "Only the operator"),
+    ],
+)
+async def test_what_is_refused(desk, options, complaint):
+    with pytest.raises(MeshError, match=complaint):
+        await desk.switch_on(**options)

@@ -1,0 +1,32 @@
+"""The autopilot: its status, and switching it on and off."""
+
+from shared.protocol.jobs import AUTOPILOT
+from shared.services.jobs.autopilot.order import AutopilotOrder
+from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
+from shared.services.jobs.control import start_job, stop_job
+from web.api import Routes
+from web.services import Services
+
+routes = Routes()
+
+
+@routes.get("/api/autopilot")
+async def status(services: Services) -> AutopilotStatus:
+    mesh, standings = services.home.runtime.supervisor(), services.scoreboard.standings
+    async with services.database.reading() as tx:
+        return await autopilot_status(tx, services.settings, mesh, standings)
+
+
+@routes.post("/api/autopilot")
+async def switch_on(services: Services, body: AutopilotOrder) -> AutopilotStatus:
+    """Switch it on, or change its terms."""
+    plan = await body.plan(services.database, services.settings, services.home.runtime.supervisor())
+    await start_job(services.operator, services.database, plan)
+    return await status(services)
+
+
+@routes.delete("/api/autopilot")
+async def switch_off(services: Services) -> AutopilotStatus:
+    if (await status(services)).state != "off":
+        await stop_job(services.operator, services.database, AUTOPILOT)
+    return await status(services)

@@ -1,0 +1,187 @@
+// The autopilot: its switch, each forecaster's progress, and why it chose what it did.
+
+import { post, remove } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { cost, day, inWords, moment, number, usd } from "../../core/format.js";
+import { watch } from "../../core/poll.js";
+import { command } from "../../ui/buttons.js";
+import { Form, numberIn } from "../../ui/form.js";
+import { badge, card, empty, meter, notice, stats, when } from "../../ui/parts.js";
+import { duelLink } from "./marks.js";
+
+const PATH = "/api/autopilot";
+const VENUES = ["polymarket", "kalshi", "delphi", "manifold"];
+/** @type {Record<Api.ForecasterProgress["outlook"], Tone>} */
+const TONES = {
+  building: "plain",
+  proven: "good",
+  suspended: "warn",
+  worse_than_the_price: "bad",
+};
+const form = new Form("autopilot");
+
+export function autopilot() {
+  /** @type {Resource<Api.AutopilotStatus>} */
+  const status = watch(PATH, 5000);
+  return when(status, (it) => [
+    controls(it),
+    it.forecasters.length > 0 &&
+      card({ title: "Progress" }, h("ul.feed", null, it.forecasters.map(progress))),
+    it.since && picks(it),
+  ]);
+}
+
+/** @param {Api.AutopilotStatus} status */
+function controls(status) {
+  const isOn = status.state !== "off";
+  return card(
+    {
+      title: "Autopilot",
+      note: isOn
+        ? status.about
+        : "It forecasts the markets that prove most for the money, every day, until you stop it.",
+      aside: badge(isOn ? "On" : "Off", isOn ? "good" : "plain"),
+    },
+    h(
+      "div.stack",
+      null,
+      status.error && notice("bad", status.error),
+      status.pauses.map(({ part, reason, retry_at }) =>
+        notice("warn", `Paused: ${part}. ${reason} It tries again at ${moment(retry_at)}.`),
+      ),
+      isOn && today(status),
+      terms(status, isOn),
+    ),
+  );
+}
+
+/** @param {Api.AutopilotStatus} status */
+function today({ spent_today, budget, next_at, listings }) {
+  if (!next_at) return notice("plain", "With no model, only the free formulas run.");
+  /** @param {"events" | "listed"} name */
+  const total = (name) => number(listings.reduce((sum, each) => sum + each[name], 0));
+  return stats(
+    ["Spent today", spent(spent_today), `of ${allowed(spent_today, budget)}`],
+    ["Next event", new Date(next_at) > new Date() ? moment(next_at) : "Now"],
+    ["Events to choose from", total("events"), `of ${total("listed")} markets listed`],
+  );
+}
+
+/** @param {Api.AutopilotStatus} status @param {boolean} isOn */
+function terms({ budget, daily_cap, filters, order }, isOn) {
+  const venues = Array.isArray(order.venues) ? order.venues.join(",") : "";
+  /** @type {Record<string, (typed: string) => unknown>} */
+  const readers = {
+    budget_usd: (typed) => numberIn(typed.replace(/^\$/, ""), "budget_usd"),
+    venues: (typed) => typed.split(",").filter(Boolean),
+    category: (typed) => typed || null,
+    depth: (typed) => typed || null,
+  };
+  async function switchOn() {
+    const edited = Object.entries(readers).filter(([name]) => form.isEdited(name));
+    const changes = edited.map(([name, read]) => [name, read(form.value(name).trim())]);
+    await post(PATH, Object.fromEntries(changes));
+    form.clear();
+  }
+  /** @param {string} usual @param {string[]} names @returns {[string, string][]} */
+  const choices = (usual, names) =>
+    [...new Set(["", ...names])].map((name) => [name, inWords(name) || usual]);
+  return form.element(
+    switchOn,
+    { class: "stack", "aria-label": "The autopilot's terms" },
+    h(
+      "div.fields",
+      null,
+      form.field({
+        name: "budget_usd",
+        label: "Budget a day",
+        unit: "$",
+        stored: String(budget?.usd ?? daily_cap.usd / 2),
+        hint: `The rest of the ${usd(daily_cap.usd)} daily cap is for your own duels.`,
+        props: { inputmode: "decimal" },
+      }),
+      form.field({
+        name: "venues",
+        label: "Venue",
+        stored: venues,
+        options: choices("All that trade for money", [...VENUES, venues]),
+      }),
+      form.field({
+        name: "category",
+        label: "Category",
+        stored: filters?.category ?? "",
+        props: { placeholder: "Any" },
+      }),
+      form.field({
+        name: "depth",
+        label: "Depth",
+        stored: String(order.depth ?? ""),
+        options: choices("The mesh's usual", ["quick", "standard", "deep"]),
+      }),
+    ),
+    h(
+      "div.row",
+      null,
+      form.submitButton(isOn ? "Change" : "Switch on", isOn ? "" : "primary"),
+      isOn && command("Switch off", () => remove(PATH), { done: "The autopilot is off." }),
+    ),
+  );
+}
+
+/** @param {Api.ForecasterProgress} each */
+function progress(each) {
+  const { forecaster, budget, forecast, waiting, counted, standing, outlook, provable_at } = each;
+  const needed = standing.bar.markets;
+  return h(
+    "li.stack.tight",
+    { key: forecaster },
+    h(
+      "div.row.apart",
+      null,
+      h("h3", null, forecaster),
+      badge(outlook === "building" ? "Unproven" : inWords(outlook), TONES[outlook]),
+    ),
+    budget || forecast
+      ? [
+          meter(counted / needed, `${counted} of ${needed} events counted`),
+          stats(
+            ["Events forecast", number(forecast), `${waiting} waiting, ${counted} counted`],
+            ["$1 has become", usd(standing.wealth), `It needs ${usd(standing.bar.wealth, 0)}`],
+            ["Spent in 30 days", budget ? spent(each.spent_in_30_days) : "Free"],
+            ["Could be proven", day(provable_at)],
+          ),
+          h(outlook === "worse_than_the_price" ? "p.problem" : "p.note", null, each.advice),
+        ]
+      : h("p.note", null, "Free. It has forecast nothing that counts yet."),
+  );
+}
+
+/** @param {Api.AutopilotStatus} status */
+const picks = ({ picks: chosen }) =>
+  card(
+    { title: "What it chose, and why" },
+    chosen.length
+      ? h("ul.feed", null, chosen.map(pick))
+      : empty("No duel yet", "Each event that a model is paid to forecast is listed here."),
+  );
+
+/** @param {Api.EventPick} each */
+const pick = ({ duel_id, question, reason, forecaster, picked_at, status, trouble }) =>
+  h(
+    "li",
+    { key: duel_id },
+    h("p", null, status === "dropped" ? question : duelLink(duel_id, question)),
+    h("p.muted", null, reason),
+    h("p.note", null, `${moment(picked_at)} · ${forecaster}`, status === "dropped" && " · dropped"),
+    trouble && h("p.problem", null, trouble),
+  );
+
+/** @param {Api.Spend} spend */
+const isInTokens = (spend) => spend.unpriced_tokens > 0 && !spend.priced_usd;
+
+/** @param {Api.Spend} spend */
+const spent = (spend) =>
+  isInTokens(spend) ? `${number(spend.unpriced_tokens)} tokens` : cost(spend.priced_usd);
+
+/** @param {Api.Spend} spend @param {Api.DailyBudget | null} budget */
+const allowed = (spend, budget) => (isInTokens(spend) ? number(budget?.tokens) : usd(budget?.usd));
