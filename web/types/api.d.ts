@@ -21,6 +21,9 @@ export type Schema =
   | AuditEntry
   | AuditRow
   | AuditRows
+  | AutopilotOrder
+  | AutopilotPause
+  | AutopilotStatus
   | BacktestOrder
   | BacktestReport
   | Balances
@@ -63,6 +66,7 @@ export type Schema =
   | CurrentCandidates
   | CurrentEligibility
   | CurrentOverlay
+  | DailyBudget
   | DeadLetter
   | Decided
   | Deliberation
@@ -89,6 +93,7 @@ export type Schema =
   | EarlierBet
   | Eligibility
   | Error
+  | EventPick
   | Evidence
   | ExaminedGame
   | Expected
@@ -98,6 +103,7 @@ export type Schema =
   | Flows
   | ForecastRow
   | ForecastRows
+  | ForecasterProgress
   | FormulaForecast
   | FoundMarket
   | FrameChoice
@@ -205,6 +211,7 @@ export type Schema =
   | ProposalDecision
   | Proposed
   | ProposedDuel
+  | ProposedJob
   | ProviderConfig
   | ProviderHint
   | ProviderView
@@ -229,6 +236,7 @@ export type Schema =
   | RunningDuel
   | RunningDuels
   | Said
+  | ScanFilters
   | ScanOrder
   | ScanReport
   | Scene
@@ -277,6 +285,7 @@ export type Schema =
   | TranscriptReply
   | TurnRecord
   | Vec2
+  | VenueListing
   | VerdictRecord
   | VerdictReply
   | WatchLine
@@ -566,7 +575,13 @@ export interface AuditEntry {
 export interface Proposal {
   id: string;
   kind:
-    "settings_patch" | "overlay" | "candidate_set" | "target_game" | "clear_target_game" | "duel";
+    | "settings_patch"
+    | "overlay"
+    | "candidate_set"
+    | "target_game"
+    | "clear_target_game"
+    | "duel"
+    | "autopilot";
   title: string;
   why: string;
   payload: {
@@ -646,6 +661,159 @@ export interface NoDryRun {
 }
 export interface AuditRows {
   rows: AuditEntry[];
+}
+/**
+ * What is left out stays as it was when the autopilot was last switched on.
+ */
+export interface AutopilotOrder {
+  /**
+   * For every role that has none of its own.
+   */
+  model?: string | null;
+  bull_model?: string | null;
+  bear_model?: string | null;
+  judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  second_judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  third_judge_model?: string | null;
+  turns?: number | null;
+  /**
+   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   */
+  depth?: ("quick" | "standard" | "deep") | null;
+  /**
+   * A day. Half the mesh's cap, if null.
+   */
+  budget_usd?: number | string | null;
+  /**
+   * The same, for an unpriced model.
+   */
+  budget_tokens?: number | null;
+  /**
+   * Those that trade for money, if none is named.
+   */
+  venues?: string[];
+  /**
+   * Part of a category or tag.
+   */
+  category?: string | null;
+  min_liquidity_usd?: number | string;
+  closes_within_s?: number;
+  /**
+   * Forget the options given before.
+   */
+  reset?: boolean;
+}
+export interface AutopilotPause {
+  part: string;
+  code: string;
+  reason: string;
+  since: string;
+  tries: number;
+  retry_at: string;
+}
+export interface AutopilotStatus {
+  state: "off" | "on" | "waiting_for_a_mesh";
+  daily_cap: DailyBudget;
+  about: string | null;
+  since: string | null;
+  error: string | null;
+  order: {
+    [k: string]: string | number | string[] | null;
+  };
+  filters: ScanFilters | null;
+  budget: DailyBudget | null;
+  spent_today: Spend;
+  next_at: string | null;
+  forecasters: ForecasterProgress[];
+  pauses: AutopilotPause[];
+  listings: VenueListing[];
+  picks: EventPick[];
+}
+export interface DailyBudget {
+  usd: number;
+  tokens: number;
+}
+export interface ScanFilters {
+  venues: string[];
+  category: string | null;
+  min_liquidity_usd: number;
+  closes_within: string | null;
+}
+export interface Spend {
+  calls: number;
+  tokens: number;
+  priced_usd: number;
+  unpriced_tokens: number;
+  unsettled_calls: number;
+  assumed_usd: number;
+}
+/**
+ * Its events are all those on the record, whether the autopilot chose them or you did.
+ */
+export interface ForecasterProgress {
+  forecaster: string;
+  budget: DailyBudget | null;
+  forecast: number;
+  waiting: number;
+  counted: number;
+  standing: Standing;
+  spent_today: Spend;
+  spent_in_30_days: Spend;
+  events_per_day: number;
+  provable_at: string | null;
+  outlook: "building" | "proven" | "suspended" | "worse_than_the_price";
+  advice: string;
+}
+/**
+ * A forecaster's place in the wealth test.
+ */
+export interface Standing {
+  status: "unproven" | "proven" | "suspended";
+  proven: boolean;
+  shortfall: string | null;
+  wealth: number;
+  peak: number;
+  bar: Bar;
+  weight: number;
+  counted: number;
+  overdue: number;
+  waiting: number;
+  open: number;
+  curve: [number, number][];
+}
+/**
+ * What it takes to be proven.
+ */
+export interface Bar {
+  markets: number;
+  wealth: number;
+}
+export interface VenueListing {
+  venue: string;
+  listed_at: string;
+  listed: number;
+  events: number;
+}
+/**
+ * An event that was chosen for one forecaster.
+ */
+export interface EventPick {
+  duel_id: string;
+  forecaster: string;
+  event: string;
+  markets: string[];
+  question: string;
+  reason: string;
+  ends_at: string | null;
+  picked_at: string;
+  status: "pending" | "done" | "dropped";
+  trouble: string | null;
 }
 /**
  * For a program, which sends what the file holds: only a command may name one to be read.
@@ -747,30 +915,6 @@ export interface Summary {
   calibration: {
     [k: string]: Bin[];
   };
-}
-/**
- * A forecaster's place in the wealth test.
- */
-export interface Standing {
-  status: "unproven" | "proven" | "suspended";
-  proven: boolean;
-  shortfall: string | null;
-  wealth: number;
-  peak: number;
-  bar: Bar;
-  weight: number;
-  counted: number;
-  overdue: number;
-  waiting: number;
-  open: number;
-  curve: [number, number][];
-}
-/**
- * What it takes to be proven.
- */
-export interface Bar {
-  markets: number;
-  wealth: number;
 }
 export interface Balances {
   balances: {
@@ -1332,7 +1476,8 @@ export interface DeadLetter {
 }
 export interface Decided {
   state: Conversation;
-  applied: ShownSettings | CurrentOverlay | CurrentCandidateSet | Targeted | ProposedDuel;
+  applied:
+    ShownSettings | CurrentOverlay | CurrentCandidateSet | Targeted | ProposedDuel | ProposedJob;
   managerState: ManagerState;
 }
 /**
@@ -1407,6 +1552,9 @@ export interface Targeted {
 }
 export interface ProposedDuel {
   duel_id: string;
+}
+export interface ProposedJob {
+  job_id: string;
 }
 export interface ManagerState {
   planner: PlannerView;
@@ -2136,14 +2284,6 @@ export interface VerdictRecord {
   outcome: string | null;
   probability: number;
   bear_probability: number | null;
-}
-export interface Spend {
-  calls: number;
-  tokens: number;
-  priced_usd: number;
-  unpriced_tokens: number;
-  unsettled_calls: number;
-  assumed_usd: number;
 }
 export interface EarlierBet {
   position: Position;
@@ -3163,7 +3303,7 @@ export interface ScanOrder {
    */
   limit?: number;
   /**
-   * Do not go on with today's scan of the same filters.
+   * Do not go on with an unfinished scan like it.
    */
   new?: boolean;
 }
@@ -3250,7 +3390,13 @@ export interface StoredSettings {
 }
 export interface Suggestion {
   kind:
-    "settings_patch" | "overlay" | "candidate_set" | "target_game" | "clear_target_game" | "duel";
+    | "settings_patch"
+    | "overlay"
+    | "candidate_set"
+    | "target_game"
+    | "clear_target_game"
+    | "duel"
+    | "autopilot";
   payload?: {
     [k: string]: unknown;
   } | null;

@@ -156,6 +156,53 @@ class AuditRow(Model):
     gaps: list[str]
 
 
+class AutopilotOrder(Model):
+    """
+    What is left out stays as it was when the autopilot was last switched on.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    model: Annotated[str | None, Field(description="For every role that has none of its own.")] = (
+        None
+    )
+    bull_model: str | None = None
+    bear_model: str | None = None
+    judge_model: str | None = None
+    second_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    third_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    turns: int | None = None
+    depth: Annotated[
+        Literal["quick", "standard", "deep"] | None,
+        Field(
+            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+        ),
+    ] = None
+    budget_usd: Annotated[
+        float | str | None, Field(description="A day. Half the mesh's cap, if null.")
+    ] = None
+    budget_tokens: Annotated[int | None, Field(description="The same, for an unpriced model.")] = (
+        None
+    )
+    venues: Annotated[
+        list[str] | None, Field(description="Those that trade for money, if none is named.")
+    ] = None
+    category: Annotated[str | None, Field(description="Part of a category or tag.")] = None
+    min_liquidity_usd: float | str | None = None
+    closes_within_s: float | None = None
+    reset: Annotated[bool | None, Field(description="Forget the options given before.")] = None
+
+
+class AutopilotPause(Model):
+    part: str
+    code: str
+    reason: str
+    since: AwareDatetime
+    tries: int
+    retry_at: AwareDatetime
+
+
 class BacktestOrder(Model):
     """
     For a program, which sends what the file holds: only a command may name one to be read.
@@ -413,6 +460,11 @@ class CostPerDuel(Model):
     unpriced_tokens: int
 
 
+class DailyBudget(Model):
+    usd: float
+    tokens: int
+
+
 class DeadLetter(Model):
     sender: str
     recipient: str
@@ -499,6 +551,23 @@ class Error(Model):
     ok: Literal[False]
     error: str
     code: str | None
+
+
+class EventPick(Model):
+    """
+    An event that was chosen for one forecaster.
+    """
+
+    duel_id: str
+    forecaster: str
+    event: str
+    markets: list[str]
+    question: str
+    reason: str
+    ends_at: AwareDatetime | None
+    picked_at: AwareDatetime
+    status: Literal["pending", "done", "dropped"]
+    trouble: str | None
 
 
 class Evidence(Model):
@@ -1486,6 +1555,10 @@ class ProposedDuel(Model):
     duel_id: str
 
 
+class ProposedJob(Model):
+    job_id: str
+
+
 class ProviderConfig(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -1681,6 +1754,13 @@ class Said(Model):
     created_at: Annotated[AwareDatetime, Field(alias="createdAt")]
 
 
+class ScanFilters(Model):
+    venues: list[str]
+    category: str | None
+    min_liquidity_usd: float
+    closes_within: str | None
+
+
 class ScanOrder(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -1708,7 +1788,7 @@ class ScanOrder(Model):
     budget_tokens: Annotated[int | None, Field(description="For an unpriced model.")] = None
     limit: Annotated[int | None, Field(description="The most duels.")] = None
     new: Annotated[
-        bool | None, Field(description="Do not go on with today's scan of the same filters.")
+        bool | None, Field(description="Do not go on with an unfinished scan like it.")
     ] = None
 
 
@@ -1986,7 +2066,13 @@ class Suggestion(Model):
         extra="forbid",
     )
     kind: Literal[
-        "settings_patch", "overlay", "candidate_set", "target_game", "clear_target_game", "duel"
+        "settings_patch",
+        "overlay",
+        "candidate_set",
+        "target_game",
+        "clear_target_game",
+        "duel",
+        "autopilot",
     ]
     payload: dict[str, Any] | None = None
     title: str
@@ -2097,6 +2183,13 @@ class TurnRecord(Model):
 class Vec2(Model):
     x: float
     y: float
+
+
+class VenueListing(Model):
+    venue: str
+    listed_at: AwareDatetime
+    listed: int
+    events: int
 
 
 class VerdictRecord(Model):
@@ -2448,6 +2541,25 @@ class Findings(Model):
     forecast: FormulaForecast | None
 
 
+class ForecasterProgress(Model):
+    """
+    Its events are all those on the record, whether the autopilot chose them or you did.
+    """
+
+    forecaster: str
+    budget: DailyBudget | None
+    forecast: int
+    waiting: int
+    counted: int
+    standing: Standing
+    spent_today: Spend
+    spent_in_30_days: Spend
+    events_per_day: float
+    provable_at: AwareDatetime | None
+    outlook: Literal["building", "proven", "suspended", "worse_than_the_price"]
+    advice: str
+
+
 class Framing(Model):
     """
     Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.
@@ -2674,7 +2786,13 @@ class Pose(Model):
 class Proposal(Model):
     id: str
     kind: Literal[
-        "settings_patch", "overlay", "candidate_set", "target_game", "clear_target_game", "duel"
+        "settings_patch",
+        "overlay",
+        "candidate_set",
+        "target_game",
+        "clear_target_game",
+        "duel",
+        "autopilot",
     ]
     title: str
     why: str
@@ -2914,6 +3032,23 @@ class AuditEntry(Model):
 
 class AuditRows(Model):
     rows: list[AuditEntry]
+
+
+class AutopilotStatus(Model):
+    state: Literal["off", "on", "waiting_for_a_mesh"]
+    daily_cap: DailyBudget
+    about: str | None
+    since: AwareDatetime | None
+    error: str | None
+    order: dict[str, str | int | float | list[str] | None]
+    filters: ScanFilters | None
+    budget: DailyBudget | None
+    spent_today: Spend
+    next_at: AwareDatetime | None
+    forecasters: list[ForecasterProgress]
+    pauses: list[AutopilotPause]
+    listings: list[VenueListing]
+    picks: list[EventPick]
 
 
 class CandidateSpecInput(Model):
@@ -3386,5 +3521,7 @@ class ManagerState(Model):
 
 class Decided(Model):
     state: Conversation
-    applied: ShownSettings | CurrentOverlay | CurrentCandidateSet | Targeted | ProposedDuel
+    applied: (
+        ShownSettings | CurrentOverlay | CurrentCandidateSet | Targeted | ProposedDuel | ProposedJob
+    )
     manager_state: Annotated[ManagerState, Field(alias="managerState")]
