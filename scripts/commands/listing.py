@@ -71,6 +71,7 @@ COMMANDS = {
     "holdings": Listed(
         "holdings", "What you really hold, and whether to hold, add or sell. It never trades."
     ),
+    "autopilot": Listed("autopilot", "Build a record unattended, within a daily budget."),
     "jobs": Listed("jobs", "Follow and stop scans, watches, backtests and re-judgings."),
     "collider": Listed("collider", "Watch and steer the Collider planner, or run it on a file."),
 }

@@ -122,7 +122,9 @@ class Survey:
             await self.pauses.mend(venue)
         counts = {"listed": count_listed(listing), "events": len(listed.for_duels)}
         async with self.database.writing() as tx:
-            await autopilot.save_listing(tx, VenueListing(venue=venue, listed_at=now(), **counts))
+            await autopilot.save_listing(
+                tx, VenueListing(venue=venue, listed_at=listed.at, **counts)
+            )
         self._listed[venue] = listed
         return True
 

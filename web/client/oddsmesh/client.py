@@ -91,6 +91,16 @@ class Client(Gateway):
         """With the newest alerts."""
         return self.get("/api/watches", models.Watchlist)
 
+    def autopilot(self) -> models.AutopilotStatus:
+        return self.get("/api/autopilot", models.AutopilotStatus)
+
+    def start_autopilot(self, **options: Any) -> models.AutopilotStatus:
+        """Switch it on, or change it. It spends its budget every day until it is stopped."""
+        return self.post("/api/autopilot", models.AutopilotStatus, **options)
+
+    def stop_autopilot(self) -> models.AutopilotStatus:
+        return self.delete("/api/autopilot", models.AutopilotStatus)
+
     def stop_job(self, job_id: str) -> models.Job:
         """It is `stopping` until the model calls already paid for have landed."""
         return self.post("/api/stop-job", models.Job, job_id=job_id)
