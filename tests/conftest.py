@@ -1,15 +1,18 @@
 import os
+from itertools import count
 
 import pytest
 from hypothesis import settings
 
-from tests.support.product import Product, is_setting
+from tests.support.product import LOCAL, Product, is_setting
+from tests.support.venues import gamma_market
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 SLOW_FOLDERS = {"browser", "end_to_end", "faults", "fuzz", "mesh", "released"}
 SLOW_FIXTURES = {"product", "mesh", "dask", "bench"}
+MARKET_IDS = count(1000)
 
 
 def pytest_itemcollected(item):
@@ -31,3 +34,26 @@ def no_real_settings(monkeypatch):
 def product(tmp_path):
     with Product(tmp_path / "home") as product:
         yield product
+
+
+@pytest.fixture(scope="module")
+def warm(request, tmp_path_factory):
+    """One mesh for a whole module, started with that module's `ENV` or a local model."""
+    with Product(tmp_path_factory.mktemp("home")) as product:
+        product.start(env=getattr(request.module, "ENV", LOCAL))
+        yield product
+
+
+@pytest.fixture
+def mesh(warm):
+    warm.reset()
+    return warm
+
+
+@pytest.fixture
+def mesh_on_a_new_market(warm):
+    """A repeat duel would be given the last one's evidence. `market` is the new one's id."""
+    warm.reset()
+    id = str(next(MARKET_IDS))
+    warm.gamma.markets, warm.market = [gamma_market(id=id)], f"polymarket:{id}"
+    return warm

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from mesh.errors import MeshError
 from shared.formulas.catalogue import work_out
+from shared.markets.depth import AT_QUOTE
 from shared.markets.market import Market, Outcome
 from shared.markets.venues import VENUES, Venues
 from shared.specialists.findings import Findings
@@ -49,6 +50,8 @@ def _quoted(market: Market, outcome: Outcome) -> dict[str, str]:
 
 async def _depth(venues: Venues, market: Market, outcome: Outcome) -> dict[str, str]:
     depth = await venues.depth(market, outcome, backs=True)
+    if depth.name == AT_QUOTE:
+        return {"Depth": "unknown, so a stake may cost more than the quote"}
     fill = depth.buy(_TRIAL_USD, Decimal(1))
     if not fill.payout:
         return {"Depth": "nothing is on offer"}

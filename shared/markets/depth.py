@@ -8,6 +8,8 @@ from typing import Protocol
 from shared.markets.costs import order_book_cost
 from shared.money import MICRO
 
+AT_QUOTE = "the quote alone, with depth unknown"
+
 
 @dataclass(frozen=True)
 class Fill:
@@ -51,7 +53,7 @@ class OrderBook:
 
 def at_quote(payable: Decimal | None) -> OrderBook:
     asks = [(payable, Decimal(10**9))] if payable else []
-    return OrderBook(asks, name="the quote alone, with depth unknown")
+    return OrderBook(asks, name=AT_QUOTE)
 
 
 @dataclass(frozen=True)

@@ -37,12 +37,6 @@ def warm(browser, tmp_path_factory):
         yield product
 
 
-@pytest.fixture
-def mesh(warm):
-    warm.reset()
-    return warm
-
-
 def choose(visit, typed):
     page = visit.open("duels")
     page.get_by_label("Market", exact=True).fill(typed)
@@ -88,7 +82,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(page.locator(".legend")).to_contain_text("You 55%")
     page.reload()
     expect(visit.card("Verdict")).to_contain_text("Shadow book: $10.00 on Yes")
-    expect(visit.card("Verdict")).to_contain_text("Priced by the ")
+    expect(visit.card("Verdict")).to_contain_text("the quote alone, with depth unknown")
     assert flaws() == []
     visit.open("duels")
     expect(visit.card("History")).to_contain_text("Moderate YESunproven72%Yes44%")
@@ -116,6 +110,11 @@ def test_a_deep_repeat_shows_its_judges_and_what_has_changed(visit, mesh, flaws)
     mesh.model.script = lambda call: call.role == "judge" and call.good_answer(**said)
     page = choose(visit, "polymarket:77")
     page.get_by_label("Depth").select_option("deep")
+    usual = page.get_by_label("Depth").text_content()
+    page.get_by_label("Turns").fill("100")
+    expect(page.get_by_label("Depth")).to_contain_text(re.compile(r"Quick · about \$[1-9]"))
+    page.get_by_label("Turns").fill("")
+    expect(page.get_by_label("Depth")).to_have_text(usual)
     page.get_by_role("button", name="Start the duel").click()
     expect(visit.card("Since the last duel")).to_contain_text("Forecast72.0% → 20.0%")
     path = visit.card("From judge to advice")
@@ -163,7 +162,7 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
     expect(visit.card("Verdict")).to_contain_text("Forecast55.0%for TessalyPrice18.0%")
     expect(visit.card("Verdict")).to_contain_text("claude-haiku-4-5")
     expect(visit.card("From judge to advice")).to_contain_text("chance of Tessaly.The judge55.0%")
-    expect(page.locator(".legend")).to_contain_text("You, for Arden 55%")
+    expect(page.locator(".legend")).to_contain_text(re.compile("Arden 55%.*for Tessaly"))
     assert flaws() == []
 
     choose(visit, CUP)

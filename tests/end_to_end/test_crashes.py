@@ -7,16 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.product import LOCAL, Product, eventually
+from tests.support.product import LOCAL, eventually
 
 ONCE_EACH = Counter([0, 1, 2, 3, "verdict"])
-
-
-@pytest.fixture(scope="module")
-def warm(tmp_path_factory):
-    with Product(tmp_path_factory.mktemp("home")) as product:
-        product.start(env=LOCAL)
-        yield product
 
 
 def duel_held_at(product, step, duel_id):

@@ -10,7 +10,7 @@ import pytest
 
 from shared.clock import now
 from tests.support.model_server import refusal
-from tests.support.product import CLAUDE, MODEL_KEY, Product, eventually
+from tests.support.product import CLAUDE, MODEL_KEY, eventually
 from tests.support.venues import gamma_market
 
 ENV = CLAUDE | {"MESH_RESEARCH": "on", "MESH_MODEL": "anthropic", "OPENAI_API_KEY": MODEL_KEY}
@@ -18,25 +18,14 @@ ENV |= {"MESH_DAILY_BUDGET_USD": "100"}
 DEEP = ("--second-judge", "openai:two", "--third-judge", "openai:three")
 PRICES = re.compile(r"0\.437|43\.7|0\.318|0\.587|58\.7|44 cents")
 """The price, its past, the review's figure, and the trader's mention of it."""
-ids = count(100)
-
-
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with Product(tmp_path_factory.mktemp("home")) as product:
-        product.start(env=ENV)
-        yield product
+IDS = count(100)
 
 
 @pytest.fixture
-def mesh(running):
-    """With a market that no duel has seen."""
-    running.reset()
-    id = str(next(ids))
-    running.gamma.markets = [gamma_market(id=id)]
-    running.gamma.histories = {"11": [{"t": int(now().timestamp()) - 90_000, "p": 0.318}]}
-    running.market = f"polymarket:{id}"
-    return running
+def mesh(mesh_on_a_new_market):
+    yesterday = {"t": int(now().timestamp()) - 90_000, "p": 0.318}
+    mesh_on_a_new_market.gamma.histories = {"11": [yesterday]}
+    return mesh_on_a_new_market
 
 
 def duel(mesh, **options):
@@ -215,13 +204,13 @@ def test_many_outcomes_are_pooled_and_reviewed_together(mesh, sides):
     prices = {"Sun": 0.5, "Rain": 0.3, "Snow": 0.2}
     rows = [
         gamma_market(
-            id=f"{next(ids)}", groupItemTitle=name, outcomePrices=[price, round(1 - price, 2)]
+            id=f"{next(IDS)}", groupItemTitle=name, outcomePrices=[price, round(1 - price, 2)]
         )
         | {"bestBid": round(price - 0.01, 2), "bestAsk": round(price + 0.01, 2), "negRisk": True}
         for name, price in prices.items()
     ]
-    slug = f"sky-{next(ids)}"
-    event = {"id": str(next(ids)), "slug": slug, "title": "The sky?", "negRisk": True}
+    slug = f"sky-{next(IDS)}"
+    event = {"id": str(next(IDS)), "slug": slug, "title": "The sky?", "negRisk": True}
     mesh.gamma.events, mesh.gamma.markets = [event | {"markets": rows}], rows
     mesh.market = f"https://polymarket.com/event/{slug}"
     views = iter([(0.2, 0.7, 0.1), (0.1, 0.6, 0.3), (0.3, 0.65, 0.05)])

@@ -193,3 +193,32 @@ def test_mcp_cannot_raise_the_budget_of_a_scan(mesh):
     with mcp(mesh) as outsider, pytest.raises(Refused, match="Only the operator can raise"):
         outsider.scan(new=False, budget_tokens=50_000, category="held")
     assert Http(mesh).job(job_id)["scan"]["budget_tokens"] == 0
+
+
+def test_mcp_finds_a_market_and_reads_a_scan(mesh):
+    mesh.gamma.events = [{"id": "9", "title": "Rain", "markets": mesh.gamma.markets}]
+    job_id = over(mesh, Http(mesh).scan(model="local:ranker"))
+    with mcp(mesh) as outsider:
+        (found,) = outsider.call("search_markets", words="rain")["markets"]
+        assert outsider.call("get_market", market=found["id"])["outcomes"] == ["Yes", "No"]
+        scan = outsider.call("get_scan")
+        assert (scan["scan_id"], scan["status"], scan["debated"]) == (job_id, "done", 1)
+        assert [each["market_id"] for each in scan["results"]] == [found["id"]]
+        assert scan["results"][0]["advice"]["lean"] == "lean YES"
+        assert outsider.call("get_scan", job_id=job_id[:8], limit=0)["results"] == []
+        with pytest.raises(Refused, match="There is no job"):
+            outsider.call("get_scan", job_id="nothing")
+
+
+def test_a_rejudging_that_failed_goes_on_and_pays_for_no_ruling_twice(mesh):
+    def rejudged():
+        return http.job(over(mesh, http.read(mesh.post("/api/rejudge", **order))))
+
+    http, order = Http(mesh), {"examples": True, "model": "local:again"}
+    mesh.model.script = lambda call: call is not mesh.model.calls[0] and refusal(400, "No credit")
+    first = rejudged()
+    assert (first["status"], first["rejudging"]["n"]) == ("failed", 1)
+    mesh.model.reset()
+    second = rejudged()
+    assert (second["job_id"], second["status"]) == (first["job_id"], "done")
+    assert (second["rejudging"]["n"], len(mesh.model.calls)) == (7, 6)

@@ -26,12 +26,6 @@ def warm(tmp_path_factory):
         yield product
 
 
-@pytest.fixture
-def mesh(warm):
-    warm.reset()
-    return warm
-
-
 def calls_of(mesh, report, step):
     return mesh.sql(
         "SELECT status, cost_micro_usd, raw_reply FROM model_calls"

@@ -3,12 +3,11 @@
 import json
 import threading
 from collections import Counter
-from itertools import count
 
 import pytest
 
-from tests.support.product import CLAUDE, Product, eventually
-from tests.support.venues import RAIN_LINK, gamma_market
+from tests.support.product import CLAUDE, eventually
+from tests.support.venues import RAIN_LINK
 from tests.support.web_search import OUTLOOK, Hit, claude_search, message, searched
 
 ENV = CLAUDE | {"MESH_RESEARCH": "on"}
@@ -17,22 +16,11 @@ TIP = Hit(
     "New Year in Lisbon",
     "The city has had nine dry days in a row. Those with money on it lean wet, seven to three.",
 )
-IDS = count(1000)
-
-
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with Product(tmp_path_factory.mktemp("home")) as product:
-        product.start(env=ENV)
-        yield product
 
 
 @pytest.fixture
-def mesh(running):
-    running.reset()
-    # A repeat duel would be given the last one's evidence.
-    running.gamma.markets = [gamma_market(id=str(next(IDS)))]
-    return running
+def mesh(mesh_on_a_new_market):
+    return mesh_on_a_new_market
 
 
 def step_of(call):

@@ -2,13 +2,12 @@
 
 import json
 from datetime import timedelta
-from itertools import count
 
 import pytest
 
 from shared.clock import now, stamp
 from tests.support import rule_texts
-from tests.support.product import CLAUDE, Product, eventually
+from tests.support.product import CLAUDE, eventually
 from tests.support.server import HANG_UP
 from tests.support.venues import RAIN_LINK, gamma_market
 
@@ -17,22 +16,11 @@ ENV = CLAUDE | {
     "MESH_RESOLVE_EVERY_S": "0.5",
     "MESH_SEARCH": "keyless",
 }
-IDS = count(1000)
-
-
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with Product(tmp_path_factory.mktemp("home")) as product:
-        product.start(env=ENV)
-        yield product
 
 
 @pytest.fixture
-def mesh(running):
-    running.reset()
-    # A repeat duel would be given the last one's evidence.
-    running.gamma.markets = [gamma_market(id=str(next(IDS)))]
-    return running
+def mesh(mesh_on_a_new_market):
+    return mesh_on_a_new_market
 
 
 def dossier_of(mesh, role):

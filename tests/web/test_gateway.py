@@ -5,24 +5,11 @@ import threading
 import psutil
 import pytest
 
-from tests.support.product import LOCAL, Product, eventually
+from tests.support.product import eventually
 from tests.support.server import Reply
 from tests.support.venues import RAIN_LINK, gamma_market
 
 JSON = {"content-type": "application/json"}
-
-
-@pytest.fixture(scope="module")
-def warm(tmp_path_factory):
-    with Product(tmp_path_factory.mktemp("home")) as product:
-        product.start(env=LOCAL)
-        yield product
-
-
-@pytest.fixture
-def mesh(warm):
-    warm.reset()
-    return warm
 
 
 def test_a_duel_from_start_to_verdict(mesh):

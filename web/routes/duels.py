@@ -8,7 +8,7 @@ from shared.clock import Moment
 from shared.duel.advice import PlainAdvice
 from shared.duel.assessment import Assessment
 from shared.duel.lineup import Lineup
-from shared.duel.options import DuelOptions, ModelChoice
+from shared.duel.options import DuelOptions
 from shared.names import BEAR, BULL, JUDGE
 from shared.services.commands import DUEL_AGENTS
 from shared.services.duels import control
@@ -30,8 +30,8 @@ class OneDuel(Query):
     duel_id: str
 
 
-class ModelsToPrice(ModelChoice):
-    model_config = ConfigDict(extra="ignore")
+class DuelToPrice(DuelOptions):
+    model_config = ConfigDict(extra="ignore", strict=False)
 
 
 class DuelToCancel(BaseModel):
@@ -145,9 +145,9 @@ async def report(services: Services, query: OneDuel) -> DuelReport:
 
 
 @routes.get("/api/depths")
-async def depths(services: Services, query: ModelsToPrice) -> DepthCosts:
+async def depths(services: Services, query: DuelToPrice) -> DepthCosts:
     """What a duel of each depth is likely to cost, with these models or the mesh's own."""
-    return await asyncio.to_thread(depth_costs, DuelOptions(**dict(query)), services.settings)
+    return await asyncio.to_thread(depth_costs, query, services.settings)
 
 
 @routes.get("/api/example-duel")

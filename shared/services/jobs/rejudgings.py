@@ -1,5 +1,6 @@
 """Asking for stored debates to be judged again, and what came of it."""
 
+from dataclasses import replace
 from statistics import fmean
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -17,6 +18,7 @@ from shared.store import duels, jobs, record
 from shared.store.database import Database, Transaction
 
 MOST_CASES = 10_000
+_RECENT_JOBS = 200
 
 
 class RejudgedCase(BaseModel):
@@ -69,11 +71,11 @@ class RejudgingOrder(BaseModel):
         if not cases:
             raise MeshError("No stored duel was judged by a model; try the examples.", BAD_REQUEST)
         model = str(judge)
-        return JobPlan(
-            RejudgingSpec(model=model, prompt=self.prompt, of_examples=self.examples),
-            Lineup(bull=model, bear=model, judge=model),
-            {case.duel_id: case for case in cases},
-        )
+        spec = RejudgingSpec(model=model, prompt=self.prompt, of_examples=self.examples)
+        lineup = Lineup(bull=model, bear=model, judge=model)
+        plan = JobPlan(spec, lineup, {case.duel_id: case for case in cases})
+        async with database.reading() as tx:
+            return replace(plan, job_id=await _cut_short(tx, plan) or plan.job_id)
 
     async def _stored_cases(self, database: Database) -> list[RejudgedCase]:
         """The baseline's turns quote the price, which no model may see, so they are left out."""
@@ -105,6 +107,19 @@ class RejudgingOrder(BaseModel):
             if len(cases) == self.limit and not self.duel_ids:
                 break
         return list(cases.values())
+
+
+async def _cut_short(tx: Transaction, plan: JobPlan) -> str | None:
+    """The id of a recent job that did not finish these same cases. Its rulings are paid for."""
+    for job in await jobs.newest(tx, _RECENT_JOBS):
+        if (
+            job.kind == "rejudging"
+            and job.status in ("stopped", "failed")
+            and await jobs.spec_of(tx, job.job_id, RejudgingSpec) == plan.spec
+            and (await jobs.items(tx, job.job_id, RejudgedCase)).keys() == plan.items.keys()
+        ):
+            return job.job_id
+    return None
 
 
 def _example_cases() -> list[RejudgedCase]:

@@ -12,23 +12,10 @@ from tests.support.install import ROOT, install, needs_git, run, snapshot
 from tests.support.kalshi import kalshi_market
 from tests.support.listings import listed
 from tests.support.model_server import refusal
-from tests.support.product import LOCAL, Product, eventually
+from tests.support.product import eventually
 from tests.support.server import HANG_UP, Reply, StandIn
 from tests.support.venues import RAIN_LINK
 from web.gateway import OPERATIONS
-
-
-@pytest.fixture(scope="module")
-def warm(tmp_path_factory):
-    with Product(tmp_path_factory.mktemp("home")) as product:
-        product.start(env=LOCAL)
-        yield product
-
-
-@pytest.fixture
-def mesh(warm):
-    warm.reset()
-    return warm
 
 
 @pytest.fixture

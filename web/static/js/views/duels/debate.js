@@ -159,13 +159,14 @@ export function probabilities(duel) {
     side("bear"),
   ];
   const { blind, review } = duel.deliberation;
+  const ruledOn = (isHeadToHead && duel.advice?.side.outcome) || debated;
   const verdicts = [
-    blind?.probabilities[debated] ?? judged?.yes.probability,
-    review?.probabilities[debated],
+    blind?.probabilities[ruledOn] ?? (isHeadToHead ? duel.advice?.side : judged?.yes)?.probability,
+    review?.probabilities[ruledOn],
   ];
   if (verdicts[0] !== undefined) {
     series.push({
-      name: (review ? "Judge, then reviewer" : "Judge") + (isHeadToHead ? `, for ${debated}` : ""),
+      name: (review ? "Judge, then reviewer" : "Judge") + (isHeadToHead ? `, for ${ruledOn}` : ""),
       tone: "judge",
       marker: "diamond",
       points: verdicts.flatMap((chance, after) =>

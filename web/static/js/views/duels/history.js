@@ -47,7 +47,10 @@ const market = ({ duel_id, question, error, model }) => [
 
 /** @param {Api.DuelLine} duel */
 const forecast = ({ advice }) =>
-  advice && [percent(advice.side.probability), h("p.note", null, advice.side.outcome)];
+  advice && [percent(advice.side.probability), aside(advice.side.outcome)];
 
 /** @param {Api.MarketResult} result */
-const ending = (result) => [wonBadge(result), h("p.note", null, capitalised(result.in_words))];
+const ending = (result) => [wonBadge(result), aside(capitalised(result.in_words))];
+
+/** @param {string} words */
+const aside = (words) => h("p.note", null, h("span.wraps", null, words));

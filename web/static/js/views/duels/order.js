@@ -64,6 +64,7 @@ export function orderForm(market, goBack) {
       throw new FieldError("bear_outcome", "A watch sets one outcome against all the rest.");
     }
     await post("/api/watches", { market_id, champion_outcome, ...options(mineIsFor) });
+    form.clear("mine", "note");
     announce("It is on the watchlist, and will be debated daily or when its price moves.");
   }
   const isAtAVenue = !["question", "example"].includes(market.venue);
@@ -86,12 +87,8 @@ export function orderForm(market, goBack) {
     h(
       "div.stack",
       null,
-      h(
-        "div.fields",
-        null,
-        !isBinary && sideFields(priced.map(({ name }) => name)),
-        optionFields(mineIsFor),
-      ),
+      !isBinary && h("div.fields", null, sideFields(priced.map(({ name }) => name))),
+      h("div.fields.wide", null, optionFields(mineIsFor)),
       setup.draw(),
       form.field({
         name: "note",

@@ -128,7 +128,7 @@ function ranking(scan, isRunning) {
       ? table("Scan results", results.slice(0, MOST_ROWS), (duel) => duel.duel_id, [
           ["Market", (duel) => duelLink(duel.duel_id, duel.question), "prose"],
           ["Advice", ({ advice }) => advice && adviceBadge(advice)],
-          ["Better side", ({ side }) => side?.outcome],
+          ["Better side", ({ side }) => h("span.wraps", null, side?.outcome)],
           ["Forecast", ({ side }) => percent(side?.probability), "number"],
           ["Costs", ({ side }) => percent(side?.payable_price), "number"],
           [inWords(measure), ({ lead }) => points(lead), "number"],

@@ -9,11 +9,12 @@ import { disclosure } from "../../ui/parts.js";
 
 /** @import { Form } from "../../ui/form.js" */
 
+const MOST_TURNS = 100;
 const ROLES = ["bull", "bear", "judge"];
 const FURTHER_JUDGES = ["second_judge", "third_judge"];
 
-/** @param {object} [models] @returns {Resource<Api.DepthCosts>} */
-const costsWith = (models) => watch(withQuery("/api/depths", { ...models }), ONCE);
+/** @param {object} [options] @returns {Resource<Api.DepthCosts>} */
+const costsWith = (options) => watch(withQuery("/api/depths", { ...options }), ONCE);
 
 /** @param {string} depth */
 const rolesAt = (depth) => (depth === "deep" ? [...ROLES, ...FURTHER_JUDGES] : ROLES);
@@ -43,7 +44,7 @@ export function modelFields(form, depth, usual, onchange = undefined) {
       hint: `Leave it blank for ${usual}.`,
       props: { ...props, placeholder: "provider:model" },
     }),
-    h("div.fields", null, rolesAt(depth).map(own)),
+    h("div.fields.wide", null, rolesAt(depth).map(own)),
     h(
       "datalist",
       { id: list },
@@ -73,7 +74,12 @@ export class SetupFields {
     if (!usual) return null;
     const depth = form.value("depth") || usual.default;
     const isUsual = !Object.keys(modelsIn(form, depth)).length;
-    const { data, error } = costsWith(isUsual ? {} : this.#priced);
+    const turns = Number(form.value("turns"));
+    const isPlausible = Number.isInteger(turns) && turns >= 2 && turns <= MOST_TURNS;
+    const { data, error } = costsWith({
+      ...(!isUsual && this.#priced),
+      ...(isPlausible && { turns }),
+    });
     const reprice = () => {
       this.#priced = modelsIn(form, "deep");
       redraw();
