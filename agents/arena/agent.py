@@ -23,6 +23,7 @@ from mesh.agent import Handlers
 from mesh.errors import MeshError
 from mesh.loop import alongside
 from shared.collider.engines import load_engine
+from shared.collider.maps import read_board
 from shared.collider.play_mode import PlayMode
 from shared.context import Context
 from shared.loopback import Access, serving
@@ -66,13 +67,14 @@ class Host:
 async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     home, settings = context.home, context.settings
     engine = load_engine(PlayMode.of(home, settings).wasm)
+    only = read_board(settings.mesh_arena_map.expanduser()) if settings.mesh_arena_map else None
     ledger = Ledger(home.arena, settings.mesh_arena_seed)
     try:
         listener = socket.create_server(("127.0.0.1", settings.mesh_arena_port))
     except OSError:
         raise MeshError(f"MESH_ARENA_PORT, {settings.mesh_arena_port}, cannot be used.") from None
     with listener, closing(ledger.db), ThreadPoolExecutor(1, "arena") as thread:
-        arena, is_signed = Arena(ledger, engine), settings.mesh_arena_protocol == "rc1"
+        arena, is_signed = Arena(ledger, engine, only), settings.mesh_arena_protocol == "rc1"
         host = Host(Rpc(arena, Intents(arena, engine.sha256) if is_signed else None), thread)
         await host.add_block()
         app = Starlette(routes=[Route(_PATH, host.call, methods=["POST"])])

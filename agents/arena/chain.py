@@ -8,27 +8,37 @@ from agents.arena.games import ArenaGame
 from agents.arena.ledger import Ledger
 from agents.arena.report import play_out
 from mesh.errors import MeshError
-from shared.collider.board import Wager
+from shared.collider.board import Board, Wager
 from shared.collider.chain import GameStatus
 from shared.collider.engines import Engine
-from shared.collider.maps import MAP_NAMES, TOKENS
-from shared.collider.rivals import random_wager, rival_id, rival_launch
+from shared.collider.maps import MAP_NAMES, TOKENS, empty_board, practice_board
+from shared.collider.rivals import (
+    OPENING_THROWS,
+    THROW_CHANCE,
+    random_wager,
+    rival_id,
+    rival_launch,
+)
 from shared.collider.throws import Launch, Order
 from shared.collider.units import E8, read_id
 
 MOST_THROWS = 80
 MOST_FAUCET_USD = 1_000_000
 _RIVALS, _SEARCHING_RIVALS = 8, 3
-_OPENING_THROWS = 5
-"""A game opens with rivals already in it, so that there is at once something to play for."""
-_THROW_CHANCE = 0.2
 _SLACK = 1e-3
 
 
 class Arena:
-    def __init__(self, ledger: Ledger, engine: Engine) -> None:
+    def __init__(self, ledger: Ledger, engine: Engine, only: Board | None = None) -> None:
+        """With `only`, every new game is on that board's map, under its rules."""
         self.ledger = ledger
         self._engine = engine
+        self.setups = {name: empty_board(name) for name in MAP_NAMES}
+        if only:
+            if only.game.min_throws > MOST_THROWS:
+                raise MeshError(f"An arena game holds {MOST_THROWS} throws; lower min_throws.")
+            self.setups = {only.name: practice_board(only)}
+            engine.run(Board.read(self.setups[only.name]))
 
     def add_block(self) -> None:
         with self.ledger.db:
@@ -36,10 +46,10 @@ class Arena:
             games = self.ledger.unsettled()
             for game in games:
                 self._advance(game, height)
-            for name in MAP_NAMES:
+            for name, setup in self.setups.items():
                 if not any(game.name == name and game.is_live for game in games):
-                    game = ArenaGame.open(name, self.ledger.seed, height)
-                    for _ in range(_OPENING_THROWS):
+                    game = ArenaGame.open(name, setup, self.ledger.seed, height)
+                    for _ in range(OPENING_THROWS):
                         self._rival_throws(game, height)
                     self.ledger.save(game)
 
@@ -78,7 +88,7 @@ class Arena:
         elif deadline is not None and height >= deadline:
             game.status = GameStatus.CLOSED
         elif len(game.throws) < MOST_THROWS and (
-            Random(f"{game.game_id} {height}").random() < _THROW_CHANCE
+            Random(f"{game.game_id} {height}").random() < THROW_CHANCE
         ):
             self._rival_throws(game, height)
         else:

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from shared.collider.board import Board
+from shared.collider.board import Board, Game
 from shared.collider.chain import GameStatus
-from shared.collider.maps import empty_board
+from shared.collider.closing import after_throw
 from shared.collider.throws import Throw
 
 
@@ -27,9 +27,9 @@ class ArenaGame(BaseModel):
     report: dict[str, Any] | None = None
 
     @classmethod
-    def open(cls, name: str, seed: int, height: int) -> Self:
+    def open(cls, name: str, setup: dict[str, Any], seed: int, height: int) -> Self:
         game_id = hashlib.sha256(f"{seed} {name} {height}".encode()).hexdigest()
-        return cls(game_id=game_id, name=name, setup=empty_board(name), created_height=height)
+        return cls(game_id=game_id, name=name, setup=setup, created_height=height)
 
     @property
     def params(self) -> dict[str, Any]:
@@ -50,19 +50,14 @@ class ArenaGame(BaseModel):
         return Board.read(self.sim_input())
 
     def accept(self, throw: Throw) -> None:
-        """It closes when idle or old, but a throw at the last moment buys others time to answer."""
-        params, height = self.params, throw.accepted_at_height
+        rules, height = Game.model_validate(self.params), throw.accepted_at_height
         self.throws.append(throw)
-        if self.status is GameStatus.OPEN and len(self.throws) >= params["min_throws"]:
+        if self.status is GameStatus.OPEN and len(self.throws) >= rules.min_throws:
             self.status, self.armed_at_height = GameStatus.ARMED, height
-        if self.status is not GameStatus.ARMED:
-            return
-        window = params["anti_snipe_window"]
-        oldest = self.created_height + params["max_age_blocks"] + self.extensions * window
-        if oldest - height <= window and self.extensions < params["max_extensions"]:
-            self.extensions += 1
-            oldest += window
-        self.close_deadline_height = min(height + params["idle_blocks"], oldest)
+        if self.status is GameStatus.ARMED:
+            self.close_deadline_height, self.extensions = after_throw(
+                rules, self.created_height, self.extensions, height
+            )
 
     def summary(self) -> dict[str, Any]:
         heights = {name: value for name, value in self if name.endswith("_height")}

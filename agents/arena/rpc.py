@@ -9,7 +9,7 @@ from agents.arena.chain import Arena
 from agents.arena.games import map_id
 from agents.arena.intents import Intents
 from mesh.errors import MeshError, explain
-from shared.collider.maps import MAP_NAMES, TOKENS, empty_board
+from shared.collider.maps import TOKENS
 from shared.collider.rc1.ethereum import user_of
 from shared.collider.rules import STANDARD_RULES, write_rule
 from shared.collider.throws import Order
@@ -99,9 +99,9 @@ class Rpc:
         return {str(type): write_rule(rule) for type, rule in STANDARD_RULES.items()}
 
     def _map(self, id: Id) -> Any:
-        for name in MAP_NAMES:
+        for name, setup in self._arena.setups.items():
             if map_id(name) == id:
-                return empty_board(name)["map"]
+                return setup["map"]
         raise MeshError("unknown map")
 
     def _feeds(self) -> Any:

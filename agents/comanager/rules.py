@@ -15,6 +15,10 @@ _LABELS = {
         "Wait for more stakes to land; a larger maxCandidates may also find one.",
     ),
     "CHECK": ("No cycle has finished yet.", "Wait a few seconds."),
+    "WAIT": (
+        "It is waiting for a game to close, since on this map the last throw decides it.",
+        "Nothing needs fixing; Urgent Throw would search that game at once.",
+    ),
     "TARGET/BAL": ("The wallet has reached its target.", "Raise or unset targetBalanceUsd."),
     "TARGET/PNL": ("The session has reached targetProfitUsd.", f"{_RESUME}, for a new session."),
     "MAX/S": ("The session has reached maxThrowsPerSession.", f"{_RESUME}, for a new session."),

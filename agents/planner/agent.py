@@ -1,4 +1,4 @@
-"""The planner's process: the two loops that play and settle."""
+"""The planner's process: the loops that play, settle, watch for a close and learn maps."""
 
 import asyncio
 import logging
@@ -82,7 +82,8 @@ class Loops:
     async def _cycle(self) -> float:
         """Returns how long to wait before the next."""
         try:
-            rested_at = await self._cycles.run_one()
+            with self._cycles.studies.held():
+                rested_at = await self._cycles.run_one()
             self._problem = None
             poll_s = self._planner.settings().poll_ms / 1000
             return min(poll_s, (rested_at - now()).total_seconds()) if rested_at else poll_s
@@ -94,6 +95,12 @@ class Loops:
         with suppress(TryAgain):
             await self._planner.report(problem=problem)
         return _RETRY_S
+
+    async def watch(self) -> None:
+        await self._cycles.waiting.watch(self.wake)
+
+    async def study(self) -> None:
+        await self._cycles.studies.run()
 
     async def settle(self) -> None:
         said: set[str] = set()
@@ -135,5 +142,10 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             if (control := (await planner.standing())[0].control).state == "paused":
                 log.info("%s", control.last_message)
             loops = Loops(planner, home.runtime, context.node)
-            async with alongside(loops.play()), alongside(loops.settle()):
+            async with (
+                alongside(loops.play()),
+                alongside(loops.settle()),
+                alongside(loops.watch()),
+                alongside(loops.study()),
+            ):
                 yield Requests(planner, context.node.roster, loops.wake).handlers()

@@ -1,11 +1,11 @@
 """`mesh collider simulate`, `plan` and `match`. They need no mesh and reach no chain."""
 
-import json
 import math
 import os
 import time
 from dataclasses import replace
 from enum import StrEnum
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,18 +14,19 @@ import typer
 from agents.planner.choosing.ranking import RISKS
 from agents.planner.choosing.scores import POINTS_PER_USD
 from agents.planner.offline import match as matches
-from agents.planner.offline.what_if import plan_board, table_of
+from agents.planner.offline.series import Series
+from agents.planner.offline.what_if import plan_board, prices_on
 from agents.planner.playing.journal import listed
 from agents.planner.search.pool import open_pool
+from agents.planner.search.study import STUDY_SIMULATIONS, first_look, study_map
 from mesh.errors import MeshError
 from scripts.views.terminal import JsonOption, new_app, out, print_json, progress, say, table
 from shared.collider.board import MAX_FRAMES, Board
-from shared.collider.engines import load_engine
-from shared.collider.maps import MAP_NAMES, TOKENS, empty_board
+from shared.collider.engines import Engine, load_engine
+from shared.collider.maps import MAP_NAMES, TOKENS, empty_board, read_board
 from shared.collider.settings import PlannerSettings
 from shared.collider.settlement import price_by_epoch, returned_usd, settle
 from shared.collider.units import E8
-from shared.config.documents import read_text
 from shared.config.values import cluster_address
 
 app = new_app()
@@ -79,7 +80,7 @@ def simulate(
     as_json: JsonOption = False,
 ) -> None:
     """Run one board, and show where each throw ends."""
-    board, engine = _read_board(path), load_engine(wasm)
+    board, engine = read_board(path), load_engine(wasm)
     board = replace(board, last_frame=last_frame or board.last_frame)
     result = engine.run(board)
     if as_json:
@@ -126,7 +127,7 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     """Find the best next throw for a board. It uses the default settings."""
-    board, engine = _read_board(path), load_engine(wasm)
+    board, engine = read_board(path), load_engine(wasm)
     engine.run(board)  # A board that the engine cannot run should say so, not look like a pass.
     settings = PlannerSettings(max_candidates=max_candidates, max_ms=max_ms)
     simulations = RISKS[settings.profile.effective.risk_mode].budget(max_candidates, 0).simulations
@@ -176,83 +177,129 @@ def candidates_table(ranked: list[dict[str, Any]]) -> Any:
     return table(headings, rows)
 
 
-@app.command(epilog="Example: mesh collider match --games 50 --rivals blind")
+@app.command(epilog="Example: mesh collider match --games 50 --rivals blind --followers 0")
 def match(
     games: Annotated[int, typer.Option(min=1, max=100_000, help="For each kind of rival.")] = 200,
     seed: SeedOption = 0,
     simulations: Annotated[
-        int, typer.Option(min=10, max=3300, help="For each searching player, in each game.")
+        int, typer.Option(min=10, max=3300, help="For each searching player, for each throw.")
     ] = 100,
     rivals: Annotated[
-        Rivals, typer.Option(help="Whether half of the rivals search for a quick win.")
-    ] = Rivals.BOTH,
+        Rivals | None,
+        typer.Option(
+            help="Whether half of the rivals search for a quick win.", show_default="both"
+        ),
+    ] = None,
+    followers: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=50,
+            help="Rivals that throw after the player; 0 means that it is last.",
+            show_default=str(matches.FOLLOWERS),
+        ),
+    ] = None,
+    whole_games: Annotated[
+        bool,
+        typer.Option("--whole-games", help="Play to the close, against rivals that wait for it."),
+    ] = False,
     map_input: Annotated[
         Path | None, typer.Option("--map", help="Play on this sim input's map, not on ours.")
     ] = None,
+    study: Annotated[
+        int,
+        typer.Option(
+            min=0, max=100_000, help="Simulations to learn a map that later throws rewrite."
+        ),
+    ] = STUDY_SIMULATIONS,
     wasm: WasmOption = None,
     workers: WorkersOption = _CORES,
     cluster: ClusterOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play seeded games. Our planner meets the reference agent's search, and random throws."""
+    if whole_games and (rivals or followers is not None):
+        raise MeshError("Whole games have their own rivals; leave out --rivals and --followers.")
     engine, began = load_engine(wasm), time.monotonic()
     prices = {token.id: token.unit_price for token in TOKENS.values()}
-    tables = [matches.Table(Board.read(empty_board(name)), prices) for name in MAP_NAMES]
+    boards = [Board.read(empty_board(name)) for name in MAP_NAMES]
     if map_input:
-        tables = [table_of(_read_board(map_input))]
-    kinds = [Rivals.BLIND, Rivals.SEARCHING] if rivals is Rivals.BOTH else [rivals]
-    played: dict[str, list[matches.Played]] = {kind: [] for kind in kinds}
-    with (
-        open_pool(wasm, workers, cluster) as pool,
-        pool.engage(math.inf) as engaged,
-        progress("Playing", games * len(kinds)) as advance,
-    ):
-        jobs = [
-            (
-                kind,
-                engaged.executor.submit(
-                    matches.play_game,
-                    *(wasm, tables[number % len(tables)], f"{seed} {kind} {number}", simulations),
-                    rivals_search=kind is Rivals.SEARCHING,
-                ),
-            )
-            for kind in kinds
-            for number in range(games)
-        ]
-        for done, (kind, job) in enumerate(jobs, 1):
-            played[kind].append(job.result())
-            advance(done)
-    by_rivals = {kind: matches.summarise(each) for kind, each in played.items()}
+        boards = [read_board(map_input)]
+        prices = prices_on(boards[0])
+    with open_pool(wasm, workers, cluster) as pool:
+        tables = [_table(engine, board, prices, study) for board in boards]
+        with pool.engage(math.inf) as engaged:
+            series = Series(engaged, tables, games, seed, simulations)
+            if whole_games:
+                with progress("Playing", games) as advance:
+                    report = series.whole_games(advance)
+            else:
+                kinds = [rivals] if rivals and rivals is not Rivals.BOTH else list(Rivals)[:2]
+                after = matches.FOLLOWERS if followers is None else followers
+                with progress("Playing", games * len(kinds)) as advance:
+                    report = series.single_throws(kinds, after, advance)
+    studied = {each.board.name: each.known for each in tables if each.known.is_rewritten}
     if as_json:
-        overall = matches.summarise([game for each in played.values() for game in each])
         about = {"engine": engine.name, "seed": seed, "simulations": simulations}
-        seconds = time.monotonic() - began
-        print_json(about | overall | {"by_rivals": by_rivals, "seconds": seconds})
+        learnt = {name: known.model_dump(mode="json") for name, known in studied.items()}
+        print_json(about | report | {"studied": learnt, "seconds": time.monotonic() - began})
         return
-    say(
-        f"Profit per game in USD, staking ${matches.STAKE_USD}, on the {engine.name} engine", "bold"
-    )
-    headings = ["Rivals", "Games", "Planner", "Reference", "Random", "Gain", "95% interval"]
-    out.print(table(headings, [_match_row(kind, each) for kind, each in by_rivals.items()]))
+    (_show_whole_games if whole_games else _show_single_throws)(report, engine.name)
+    for name, known in studied.items():
+        say(f"{name}: {known.describe()}")
     say("These rivals are simple. The figures say nothing of earnings in live play.", "dim")
 
 
-def _match_row(kind: str, summary: dict[str, Any]) -> tuple[object, ...]:
-    gain = summary["paired_gain"]
-    share, interval = gain["share_of_reference"], gain["interval_95"]
-    return (
-        kind,
-        summary["games"],
-        *(f"{profit:+.2f}" for profit in summary["profit_per_game"].values()),
-        f"{gain['usd']:+.2f}" + ("" if share is None else f" ({share:+.0%})"),
-        f"{interval[0]:+.2f} to {interval[1]:+.2f}" if interval else "too few games",
+def _table(
+    engine: Engine, board: Board, prices: dict[str, Fraction], simulations: int
+) -> matches.Table:
+    board = Board.read(board.document | {"throws": []})
+    known = first_look(engine, board)
+    if known.is_rewritten and simulations:
+        with progress("Learning the map", simulations) as advance:
+            for done, latest in enumerate(study_map(engine, board, known, simulations)):
+                known = latest
+                advance(done)
+    return matches.Table(board, prices, known)
+
+
+def _show_single_throws(report: dict[str, Any], engine: str) -> None:
+    stake, followers = matches.STAKE_USD, report["followers"]
+    place = f"followed by {followers}" if followers else "last"
+    say(f"Profit per game in USD, staking ${stake} {place}, on the {engine} engine", "bold")
+    headings = ["Rivals", "Games", "Planner", "Reference", "Random", "Gain", "95% interval"]
+    rows = [
+        (
+            *(kind, each["games"]),
+            *(f"{profit:+.2f}" for profit in each["profit_per_game"].values()),
+            *_gain_cells(each["paired_gain"]),
+        )
+        for kind, each in report["by_rivals"].items()
+    ]
+    out.print(table(headings, rows))
+    say(
+        "Gain over random throws: {}; 95% interval: {}.".format(
+            *_gain_cells(report["gain_over_random"])
+        )
     )
 
 
-def _read_board(path: Path) -> Board:
-    try:
-        document = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise MeshError(f"{path} is not valid JSON: {error}.") from None
-    # The whole reply to getSimInput is as likely to have been saved as its result.
-    return Board.read(document.get("result", document) if isinstance(document, dict) else document)
+def _show_whole_games(report: dict[str, Any], engine: str) -> None:
+    say(f"Means over {report['games']} whole games, in USD, on the {engine} engine", "bold")
+    rows = [
+        (
+            *(player.title(), f"{each['profit']:+.2f}", f"{each['staked']:.2f}"),
+            *(f"{each['throws']:.1f}", f"{each['last']:.0%}"),
+        )
+        for player, each in report["per_game"].items()
+    ]
+    out.print(table(["Player", "Profit", "Staked", "Throws", "Was last"], rows))
+    say("Gain from waiting: {}; 95% interval: {}.".format(*_gain_cells(report["paired_gain"])))
+
+
+def _gain_cells(gain: dict[str, Any]) -> tuple[str, str]:
+    share, interval = gain.get("share_of_reference"), gain["interval_95"]
+    return (
+        f"{gain['usd']:+.2f}" + ("" if share is None else f" ({share:+.0%})"),
+        f"{interval[0]:+.2f} to {interval[1]:+.2f}" if interval else "too few games",
+    )

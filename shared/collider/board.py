@@ -35,6 +35,10 @@ class Game(Wire):
     no_winner_policy: Annotated[Policy, BeforeValidator(_policy_name)]
     mass_scale: float = Field(1.0, ge=0)
     min_throws: int = Field(0, ge=0)
+    idle_blocks: int = Field(0, ge=0)
+    anti_snipe_window: int = Field(0, ge=0)
+    max_extensions: int = Field(0, ge=0)
+    max_age_blocks: int = Field(0, ge=0)
     throw_min_value: Units = 0
 
 

@@ -69,7 +69,9 @@ class GameSummary(Wire):
     throws: Annotated[int, BeforeValidator(lambda n: len(n) if isinstance(n, list) else n)] = 0
     stake: Units = 0
     throw_min_value: Units = 0
+    created_height: int | None = None
     last_throw_height: int | None = None
+    close_deadline_height: int | None = None
 
     @property
     def is_live(self) -> bool:

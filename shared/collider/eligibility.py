@@ -30,6 +30,7 @@ Reason = Literal[
     "below_min_game_stake",
     "no_game",
     "stop_loss",
+    "waiting_for_close",
 ]
 
 
@@ -106,6 +107,7 @@ def label(snapshot: Eligibility | None) -> str:
         "MAX/S": raised("session_cap"),
         "COOLDOWN": raised("cooldown") or in_every_game("cooldown"),
         "MAX/G": in_every_game("per_game_cap"),
+        "WAIT": raised("waiting_for_close"),
         "NO-CAND/BAL": raised("reserve_balance", "no_balance_for_amounts"),
         "NO-CAND/MIN": raised("below_game_min_throw")
         or counted("below_game_min_throw", "below_min_throw_usd", "above_max_throw_usd"),

@@ -1,12 +1,17 @@
-"""Our own boards and assets, for the arena and for matches. Both engines can run them."""
+"""Boards for the arena and for matches: our own, which both engines can run, or one from a file."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
+from mesh.errors import MeshError
+from shared.collider.board import Board
 from shared.collider.rules import HoleRule, Policy, write_rule
 from shared.collider.units import CLC, E8, USDC, id_bytes
+from shared.config.documents import read_text
 
 _WIDTH, _HEIGHT = 1200, 900
 _Shape = dict[str, Any]
@@ -204,4 +209,26 @@ def empty_board(name: str) -> dict[str, Any]:
         "assets": [token.wire() for token in TOKENS.values()],
         "snap_every": 0,
         "frame_cap_override": None,
+    }
+
+
+def read_board(path: Path) -> Board:
+    try:
+        document = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise MeshError(f"{path} is not valid JSON: {error}.") from None
+    # The whole reply to getSimInput is as likely to have been saved as its result.
+    return Board.read(document.get("result", document) if isinstance(document, dict) else document)
+
+
+def practice_board(board: Board) -> dict[str, Any]:
+    """Its map and rules with no throws, for our tokens. They take the ball of its first asset."""
+    document = board.document
+    like = next(iter(document["assets"]), {})
+    ball = {key: like[key] for key in ("radius_px", "material") if key in like}
+    return document | {
+        "game": document["game"]
+        | {"min_throws": board.game.min_throws, "throw_min_value": str(E8)},
+        "throws": [],
+        "assets": [token.wire() | ball for token in TOKENS.values()],
     }

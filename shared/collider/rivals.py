@@ -15,6 +15,10 @@ from shared.collider.units import E8
 SLIP_WEIGHTS = (1.0, 0.35, 0.12)
 """How likely it is that 0, 1 or 2 other throws reach the queue first."""
 RIVAL_TRIES = 12
+OPENING_THROWS = 5
+"""A game opens with rivals already in it, so that there is at once something to play for."""
+THROW_CHANCE = 0.2
+"""That some rival throws in a block, with no thought of when the game will close."""
 _RIVAL_PATIENCE_FRAMES = 150
 
 

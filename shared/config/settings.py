@@ -220,6 +220,7 @@ class Settings(BaseSettings):
     )
     mesh_arena_port: int = Field(0, ge=0, le=65535)
     mesh_arena_block_ms: int = Field(1000, ge=20, le=60_000)
+    mesh_arena_map: Path | None = None
     mesh_arena_seed: int | None = None
 
     _in_home: frozenset[str] = PrivateAttr(frozenset())

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from agents.planner.choosing.prices import PriceBook
 from agents.planner.choosing.scores import POINTS_PER_USD
+from agents.planner.choosing.timing import Turn
 from agents.planner.context import PlannerContext
 from agents.planner.playing.examination import Examination
 from agents.planner.playing.inputs import CycleInputs, read_inputs
@@ -49,7 +50,7 @@ async def _choice(inputs: CycleInputs, levers: Levers, game_id: str, board: Boar
         settings=settings.model_copy(update={"max_ms": min(settings.max_ms, _MOST_MS)}),
         state=inputs.state.model_copy(update=steering),
     )
-    exam = Examination(supposed, game_id, board, Eligibility())
+    exam = Examination(supposed, game_id, board, Eligibility(), Turn("idle", _MOST_MS / 1000))
     await exam.run(follow_board=False)
     chosen = exam.choice.chosen if exam.choice else None
     return DryRunChoice(

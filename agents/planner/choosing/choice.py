@@ -6,6 +6,8 @@ from random import Random
 
 from agents.planner.choosing.ranking import Ranked, Ranker
 from agents.planner.search.candidate import Candidate
+from agents.planner.search.last_throw import LastThrowSearch
+from agents.planner.search.outlook import Outlook
 from agents.planner.search.race import Budget, Search, SearchResult
 from agents.planner.search.simulator import Valuer
 from agents.planner.search.workers import WorkerPool
@@ -36,12 +38,18 @@ def choose(
     on_progress: Callable[[int], None] = lambda simulations: None,
     *,
     at_random: bool = False,
+    outlook: Outlook | None = None,
 ) -> Shortlist:
-    """The chosen throw is run again with no shortcut. If that differs, the search is redone."""
+    """The chosen throw is run again with no shortcut. If that differs, the search is redone.
+
+    An `outlook` is given on a map where any later throw rewrites the game.
+    """
     board, engine = ranker.board, load_engine(pool.wasm)
     for _ in range(2):
         with pool.engage(budget.seconds) as workers:
-            searched = Search(workers, board, valuer, budget, seed, on_progress).run(wagers, seeds)
+            terms = (workers, board, valuer, budget, seed, on_progress)
+            search = LastThrowSearch(*terms, outlook) if outlook else Search(*terms)
+            searched = search.run(wagers, seeds)
         choice = Shortlist(ranker.rank(searched.finalists), searched)
         if at_random and choice.chosen:
             # Still only among those worth making: a neutral baseline need not be a losing one.

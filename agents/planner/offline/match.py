@@ -1,27 +1,29 @@
 """Seeded games that set the planner against the reference search and against random throws.
 
 All three meet the same board, the same slip in the queue and the same rivals, with the same stake.
-None is told what the rivals will do.
+None is told what the rivals will do, nor how many will follow.
 """
 
 import math
 import statistics
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from agents.planner.choosing.choice import choose
+from agents.planner.choosing.choice import Shortlist, choose
 from agents.planner.choosing.ranking import RISKS, Ranker
+from agents.planner.search.outlook import Outlook
 from agents.planner.search.reference import reference_launch
 from agents.planner.search.simulator import Valuer
 from agents.planner.search.workers import Workers
 from shared.clock import now
 from shared.collider.board import Board, Wager
 from shared.collider.engines import load_engine
+from shared.collider.map_knowledge import MapKnowledge
 from shared.collider.rivals import (
     SLIP_WEIGHTS,
     random_controls,
@@ -35,8 +37,9 @@ from shared.collider.units import E8
 
 PLAYERS = ("planner", "reference", "random")
 STAKE_USD = 5
-_EARLIER_THROWS, _LATER_THROWS, _RIVALS = (5, 10, 20), 3, 8
-_USER = rival_id("the player")
+FOLLOWERS = 3
+_EARLIER_THROWS, _RIVALS = (5, 10, 20), 8
+USER = rival_id("the player")
 
 
 @dataclass(frozen=True)
@@ -45,13 +48,14 @@ class Table:
     """With no throws."""
     prices: dict[str, Fraction]
     """The players stake the first asset."""
+    known: MapKnowledge
 
 
 @dataclass(frozen=True)
 class Played:
     profit_e8: dict[str, int]
     simulations: int
-    """The planner's. The reference always uses its whole allowance."""
+    """The planner's."""
     passed: bool
 
 
@@ -64,13 +68,38 @@ class _Inline(Executor):
         return future
 
 
+def planned(
+    wasm: Path | None,
+    board: Board,
+    prices: dict[str, Fraction],
+    wagers: Sequence[Wager],
+    simulations: int,
+    seed: str,
+    outlook: Outlook | None,
+) -> Shortlist:
+    """The planner's choice with the default settings, and this many simulations."""
+    profile = PlannerSettings().profile
+    risk = RISKS[profile.effective.risk_mode]
+    budget = risk.budget(int(simulations / risk.simulations_per_candidate), math.inf)
+    if outlook:
+        budget = replace(budget, candidates=simulations)
+    workers, ranker = Workers(wasm, _Inline(), 1), Ranker(board, profile, now())
+    return choose(workers, ranker, Valuer(USER, prices), wagers, [], budget, seed, outlook=outlook)
+
+
 def play_game(
-    wasm: Path | None, table: Table, seed: str, simulations: int, rivals_search: bool
+    wasm: Path | None,
+    table: Table,
+    seed: str,
+    simulations: int,
+    rivals_search: bool,
+    followers: int = FOLLOWERS,
 ) -> Played:
+    """With no followers nobody slips in ahead either: the throw is last, on the board as seen."""
     engine, prices = load_engine(wasm), table.prices
     asset = next(iter(prices))
     amount = max(round(STAKE_USD * E8 / prices[asset]), 1)
-    wager, valuer = Wager(_USER, asset, amount, int(amount * prices[asset])), Valuer(_USER, prices)
+    wager, valuer = Wager(USER, asset, amount, int(amount * prices[asset])), Valuer(USER, prices)
 
     def with_rivals(board: Board, stage: str, count: int) -> Board:
         for number in range(count):
@@ -83,13 +112,11 @@ def play_game(
 
     rng = Random(seed)
     seen = with_rivals(table.board, "earlier", rng.choice(_EARLIER_THROWS))
-    slipped = with_rivals(seen, "slip", rng.choices(range(len(SLIP_WEIGHTS)), SLIP_WEIGHTS)[0])
+    slips = rng.choices(range(len(SLIP_WEIGHTS)), SLIP_WEIGHTS)[0]
+    slipped = with_rivals(seen, "slip", slips if followers else 0)
 
-    profile = PlannerSettings().profile
-    risk = RISKS[profile.effective.risk_mode]
-    budget = risk.budget(int(simulations / risk.simulations_per_candidate), math.inf)
-    workers, ranker = Workers(wasm, _Inline(), 1), Ranker(seen, profile, now())
-    choice = choose(workers, ranker, valuer, [wager], [], budget, f"{seed} planner")
+    outlook = Outlook(table.known, "idle", now()) if table.known.is_rewritten else None
+    choice = planned(wasm, seen, prices, [wager], simulations, f"{seed} planner", outlook)
     launches = {
         "planner": choice.chosen.candidate.controls.launch(seen.physics) if choice.chosen else None,
         "reference": reference_launch(
@@ -101,29 +128,35 @@ def play_game(
     def profit(launch: Launch | None) -> int:
         if launch is None:
             return 0
-        board = with_rivals(slipped.plus(wager, launch), "later", _LATER_THROWS)
+        board = with_rivals(slipped.plus(wager, launch), "later", followers)
         return valuer.value(board, engine.run(board).outcome(board).holes)[0]
 
     profits = {player: profit(launch) for player, launch in launches.items()}
     return Played(profits, choice.searched.simulations, passed=choice.chosen is None)
 
 
-def summarise(games: Sequence[Played]) -> dict[str, Any]:
-    means = {p: statistics.fmean(game.profit_e8[p] / E8 for game in games) for p in PLAYERS}
-    gains = [(game.profit_e8["planner"] - game.profit_e8["reference"]) / E8 for game in games]
+def paired(gains_e8: Sequence[int]) -> dict[str, Any]:
+    gains = [gain / E8 for gain in gains_e8]
     gain, interval = statistics.fmean(gains), None
     # The normal approximation says nothing useful of a handful of games.
     if len(gains) >= 30:
         margin = 1.96 * statistics.stdev(gains) / math.sqrt(len(gains))
         interval = [gain - margin, gain + margin]
+    return {"usd": gain, "interval_95": interval}
+
+
+def summarise(games: Sequence[Played]) -> dict[str, Any]:
+    def gain_over(player: str) -> dict[str, Any]:
+        return paired([game.profit_e8["planner"] - game.profit_e8[player] for game in games])
+
+    means = {p: statistics.fmean(game.profit_e8[p] / E8 for game in games) for p in PLAYERS}
+    gain = gain_over("reference")
+    share = gain["usd"] / abs(means["reference"]) if means["reference"] else None
     return {
         "games": len(games),
         "profit_per_game": means,
-        "paired_gain": {
-            "usd": gain,
-            "interval_95": interval,
-            "share_of_reference": gain / abs(means["reference"]) if means["reference"] else None,
-        },
+        "paired_gain": gain | {"share_of_reference": share},
+        "gain_over_random": gain_over("random"),
         "planner_simulations": statistics.fmean(game.simulations for game in games),
         "planner_passes": sum(game.passed for game in games),
     }

@@ -7,12 +7,14 @@ from agents.planner.choosing.choice import Shortlist, choose
 from agents.planner.choosing.funding import Purse
 from agents.planner.choosing.prices import PriceBook, Quote
 from agents.planner.choosing.ranking import RISKS, Ranker
-from agents.planner.offline.match import Table
+from agents.planner.search.outlook import Outlook
 from agents.planner.search.simulator import Valuer
+from agents.planner.search.study import first_look
 from agents.planner.search.workers import WorkerPool
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.board import Board
+from shared.collider.engines import load_engine
 from shared.collider.rivals import rival_id
 from shared.collider.settings import PlannerSettings
 from shared.collider.units import USDC
@@ -43,13 +45,15 @@ def plan_board(
         settings.max_candidates, settings.max_ms / 1000
     )
     ranker, valuer = Ranker(board, profile, now()), Valuer(_USER, prices)
-    return choose(pool, ranker, valuer, funding.wagers, [], budget, seed, on_progress)
+    known = first_look(load_engine(pool.wasm), board)
+    outlook = Outlook(known, "idle", now()) if known.is_rewritten else None
+    return choose(
+        pool, ranker, valuer, funding.wagers, [], budget, seed, on_progress, outlook=outlook
+    )
 
 
-def table_of(board: Board) -> Table:
-    """A match on this board's map, with its throws kept only as prices."""
-    prices = {asset: quote.unit_price for asset, quote in _quotes(board).items()}
-    return Table(Board.read(board.document | {"throws": []}), prices)
+def prices_on(board: Board) -> dict[str, Fraction]:
+    return {asset: quote.unit_price for asset, quote in _quotes(board).items()}
 
 
 def _quotes(board: Board) -> dict[str, Quote]:

@@ -11,15 +11,15 @@ from typing import Any
 from agents.planner.accounting import books
 from agents.planner.choosing.prices import PriceBook
 from agents.planner.context import PlannerContext
-from agents.planner.playing import following, journal, onboarding
+from agents.planner.playing import following, journal, learning, onboarding
 from agents.planner.playing.examination import Examination
 from agents.planner.playing.gates import PAUSES, next_chance, session_gate, survey
 from agents.planner.playing.inputs import CycleInputs, read_inputs
 from agents.planner.playing.throwing import throw
+from agents.planner.playing.waiting import Waiting
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
 from shared.clock import now, stamp
-from shared.collider.chain import LIVE
 from shared.collider.eligibility import Eligibility, Reason
 from shared.collider.engines import load_engine
 from shared.collider.replay_guard import NOTHING_TO_REPLAY
@@ -38,6 +38,8 @@ _LEADERS_KEPT = 3
 class Cycles:
     def __init__(self, planner: PlannerContext) -> None:
         self._planner = planner
+        self.waiting = Waiting(planner)
+        self.studies = learning.Studies(planner)
         self._prices = PriceBook()
         self._examined_at: dict[str, datetime] = {}
         self._hole_rules: Rules | None = None
@@ -53,18 +55,24 @@ class Cycles:
         if planner.mode.is_staking and not self._is_engine_proven:
             raise MeshError(NOTHING_TO_REPLAY)
 
-        games = await planner.chain.games(LIVE)
+        await self.waiting.take_stock(inputs.settings.max_ms / 1000)
+        games = await self.waiting.look()
         live = {game.game_id for game in games}
         self._examined_at = {id: at for id, at in self._examined_at.items() if id in live}
         target, at = inputs.state.control.target_game_id, now()
         await following.drop_if_closed(planner, target, live)
-        # The target is searched at once, however lately it was searched before.
-        resting = {id: seen for id, seen in self._examined_at.items() if id != target}
+        # The target, and a game about to close, are searched however lately they were before.
+        resting = {
+            id: seen
+            for id, seen in self._examined_at.items()
+            if id != target and id not in self.waiting
+        }
         per_game = survey(games, inputs.settings, inputs.position, resting, at)
         snapshot = Eligibility(per_game=per_game)
+        self.waiting.hold_back(snapshot, target)
         is_staking = planner.mode.is_staking
         gate = session_gate(inputs.settings, inputs.position, at) if is_staking else None
-        eligible = [game.game_id for game in per_game if game.eligible]
+        eligible = [game.game_id for game in snapshot.per_game if game.eligible]
         if gate:
             await self._close_gate(gate, inputs, snapshot)
         elif not eligible:
@@ -83,6 +91,7 @@ class Cycles:
             await onboarding.take_seat(planner)
             self._hole_rules = await planner.chain.hole_rules()
         await books.reconcile(planner)
+        await learning.review_throws(planner)
         user = await planner.connection.user()
         inputs = await read_inputs(planner, user, self._hole_rules, self._prices)
         await following.report_wallet(planner, inputs.assets, inputs.balances)
@@ -128,7 +137,9 @@ class Cycles:
         target = inputs.state.control.target_game_id
         if target and target not in eligible:
             snapshot.notes.append(f"The target game {target[:8]} is not eligible.")
-        return sorted(eligible, key=lambda id: id != target)[:_GAMES_PER_CYCLE]
+        return sorted(eligible, key=lambda id: (id != target, id not in self.waiting))[
+            :_GAMES_PER_CYCLE
+        ]
 
     async def _try_games(self, inputs: CycleInputs, start: Eligibility, ids: list[str]) -> None:
         for game_id in ids:
@@ -140,7 +151,7 @@ class Cycles:
             self._examined_at[game_id] = now()
             with _skipping(game_id, snapshot):
                 exam = Examination(inputs, game_id, await inputs.board(game_id), snapshot)
-                await exam.run()
+                await self._examine(exam)
             # With nothing left open to win it back, the room under the stop-loss will not grow.
             is_stuck = inputs.position.realised_e8 < 0 and not inputs.position.open
             if (
@@ -158,6 +169,7 @@ class Cycles:
                 snapshot.notes.append("The throw was called off for a new target game.")
             elif exam and chosen:
                 decided = await throw(exam, chosen, for_real=self._planner.mode.is_staking)
+                await self._remember(exam, decided)
             is_paused = (await self._planner.standing())[0].control.state == "paused"
             is_last = bool(chosen) or is_paused or is_overtaken or game_id == ids[-1]
             is_last |= "target_balance" in snapshot.global_reasons
@@ -165,6 +177,22 @@ class Cycles:
             topic.set(None)
             if is_last:
                 return
+
+    async def _examine(self, exam: Examination) -> None:
+        if outlook := await learning.outlook_on(self._planner, exam.board, "idle"):
+            self.studies.ask(exam.board, outlook.known)
+            is_urgent = exam.game_id == exam.inputs.state.control.target_game_id
+            await exam.run_for_close(self.waiting, is_urgent=is_urgent)
+        else:
+            await exam.run()
+
+    async def _remember(self, exam: Examination, decided: dict[str, Any] | None) -> None:
+        if decided and decided["submitted"]:
+            stage = exam.turn.stage if exam.turn else "early"
+            await learning.note_throw(self._planner, exam.board, stage, decided)
+            self.waiting.note_done(exam.game_id, len(exam.board.throws) + 1)
+        elif decided and decided["dryRun"]:
+            self.waiting.note_done(exam.game_id, len(exam.board.throws))
 
     async def _record(
         self,

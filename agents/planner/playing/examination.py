@@ -1,6 +1,7 @@
 """Looking at one game: what may be staked in it, and which throw would be best."""
 
 import asyncio
+import math
 import time
 from collections import Counter
 from fractions import Fraction
@@ -10,8 +11,12 @@ from agents.planner.choosing import seeds
 from agents.planner.choosing.choice import Shortlist, choose
 from agents.planner.choosing.funding import Funding, Purse
 from agents.planner.choosing.ranking import RISKS, Ranker
+from agents.planner.choosing.timing import Turn
 from agents.planner.playing.inputs import CycleInputs
+from agents.planner.playing.learning import outlook_on
+from agents.planner.playing.waiting import Waiting, note_waiting
 from agents.planner.search.candidate import Candidate
+from agents.planner.search.outlook import Outlook
 from agents.planner.search.simulator import Valuer
 from shared.clock import now
 from shared.collider.board import Board, Wager
@@ -21,6 +26,7 @@ from shared.store import stakes
 from shared.store.stakes import Decision
 
 _FIRST_SEARCH_SHARE = 0.8
+_MOST_SEARCHES = 3
 _RECENT_THROWS, _PAST_RESULTS = 20, 300
 _ABOUT_AN_ASSET: tuple[Reason, ...] = (
     "asset_not_allowed",
@@ -37,12 +43,20 @@ class Examination:
     """Fills in `snapshot` as it goes."""
 
     def __init__(
-        self, inputs: CycleInputs, game_id: str, board: Board, snapshot: Eligibility
+        self,
+        inputs: CycleInputs,
+        game_id: str,
+        board: Board,
+        snapshot: Eligibility,
+        turn: Turn | None = None,
     ) -> None:
+        """`turn` says how near the close it is, on a map where a later throw rewrites the game."""
         self.inputs = inputs
         self.game_id = game_id
         self.board = board
         self.snapshot = snapshot
+        self.turn = turn
+        self.outlook: Outlook | None = None
         self.choice: Shortlist | None = None
 
     async def run(self, *, follow_board: bool = True) -> None:
@@ -71,6 +85,10 @@ class Examination:
         async with inputs.planner.database.reading() as tx:
             past = await stakes.recent(tx, inputs.planner.mode.chain, _PAST_RESULTS)
         learned = seeds.at_each_stake(await self._lines(past), funding.wagers)
+        seconds = _FIRST_SEARCH_SHARE * settings.max_ms / 1000
+        if self.turn:
+            self.outlook = await outlook_on(inputs.planner, self.board, self.turn.stage)
+            seconds = min(self.turn.seconds, seconds)
         deadline = time.monotonic() + settings.max_ms / 1000
         choice = await self._search(
             purse,
@@ -78,12 +96,36 @@ class Examination:
             allowed + learned,
             past,
             settings.max_candidates,
-            _FIRST_SEARCH_SHARE * settings.max_ms / 1000,
+            seconds,
         )
         if follow_board and choice.chosen and await self._board_has_changed():
             choice = await self._look_again(choice, funding.wagers, past, deadline)
         self.choice = choice
         self._note_findings(self.choice)
+
+    async def run_for_close(self, waiting: Waiting, *, is_urgent: bool) -> None:
+        """A throw made during the search leaves nothing of it, and may put the close off."""
+        snapshot = self.snapshot
+        waiting.admit(self.game_id, self.board, self.inputs.user)
+        for _ in range(_MOST_SEARCHES):
+            turn = await waiting.turn_on(self.game_id, self.board)
+            if isinstance(turn, str) and not is_urgent:
+                note_waiting(snapshot, self.game_id, turn)
+                snapshot.raise_reasons(["waiting_for_close"])
+                return
+            self.turn = Turn("early", math.inf) if isinstance(turn, str) else turn
+            await self.run(follow_board=self.turn.stage == "early")
+            if self.turn.stage == "early" or not self.choice:
+                return
+            if self.outlook and self.outlook.exact_chance:
+                waiting.note_search(self.choice.searched, self.inputs.settings.max_candidates)
+            if not self.choice.chosen:
+                waiting.note_done(self.game_id, len(self.board.throws))
+            if not self.choice.chosen or not await self._board_has_changed():
+                return
+            self.choice = snapshot.finding = None
+            snapshot.notes[-1] = "Somebody threw during the search, which was dropped."
+        snapshot.raise_reasons(["waiting_for_close"])
 
     async def _lines(self, past: list[Decision]) -> list[seeds.Line]:
         settings, board = self.inputs.settings, self.board
@@ -128,7 +170,7 @@ class Examination:
         prices |= {asset: quote.unit_price for asset, quote in purse.quotes.items()}
         stop_on_winner = inputs.planner.environment.collider_stop_on_winner
         return await asyncio.to_thread(
-            partial(choose, at_random=inputs.state.control.is_neutral),
+            partial(choose, at_random=inputs.state.control.is_neutral, outlook=self.outlook),
             inputs.planner.pool,
             Ranker(board, profile, now(), inputs.state.overlay, recent),
             Valuer(inputs.user, prices, inputs.settings.keep_assets),
@@ -163,9 +205,12 @@ class Examination:
         summary.total_raw_candidates += searched.examined
         summary.total_eligible_candidates = summary.limited_candidates = searched.examined
         summary.planned_candidates = len(choice.ranked)
-        if searched.stopped_by == "search_budget_stop":
+        # Near a close, a search is meant to use all the time that there is.
+        if searched.stopped_by == "search_budget_stop" and not (self.outlook and choice.ranked):
             snapshot.raise_reasons(["search_budget_stop"])
         if searched.faults:
             snapshot.notes.append(f"The engine could not run {searched.faults} simulations.")
+        if self.outlook:
+            snapshot.notes.append(self.outlook.describe())
         if choice.ranked:
             snapshot.finding = "throw" if choice.chosen else "pass"

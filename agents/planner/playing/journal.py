@@ -104,6 +104,7 @@ def narrate(where: str, snapshot: Eligibility, exam: Examination | None, is_stak
         f"{heading} on {exam.board.name}: {verb} ${prediction.value_usd:.2f} for an expected "
         f"{gain:+.2f} USD, winning in {prediction.winner_value_pct:.0f}% of scenarios "
         f"({searched.simulations} simulations in {searched.seconds:.1f} s)"
+        + (f". {exam.outlook.describe()}" if exam.outlook else "")
     )
 
 

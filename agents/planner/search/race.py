@@ -151,9 +151,9 @@ class Search:
     def _race(self) -> list[Contender]:
         simulator = self._simulator
         by_promise = sorted(self._screened, key=_promise, reverse=True)
-        guests = _guests(by_promise)
+        invited = guests(by_promise)
         self._try(
-            [(future, [each]) for each in guests for future in each.candidate.futures], guests
+            [(future, [each]) for each in invited for future in each.candidate.futures], invited
         )
         total = self._budget.simulations
         left = total - simulator.simulations
@@ -163,7 +163,7 @@ class Search:
         field = by_promise
         for heat in range(_HEATS):
             size = round(first_size * (last_size / first_size) ** (heat / (_HEATS - 1)))
-            field = list(dict.fromkeys([*field[:size], *(g for g in guests if g in field)]))
+            field = list(dict.fromkeys([*field[:size], *(g for g in invited if g in field)]))
             cost = len(field) + simulator.cost_of_passing(Scenario("another", 1.0))
             rounds = (total - simulator.simulations) // (_HEATS - heat) // max(cost, 1)
             field = self._try([(each, field) for each in islice(scenarios, max(rounds, 0))], field)
@@ -200,7 +200,7 @@ def _promise(contender: Contender) -> float:
     return float(trial.gain_e8 * survival if trial.gain_e8 > 0 else trial.gain_e8)
 
 
-def _guests(by_promise: list[Contender]) -> list[Contender]:
+def guests(by_promise: list[Contender]) -> list[Contender]:
     """Finalists by right: a manager's, and the best gainer of each source, asset and hole.
 
     With these in the final, an overlay or a strategy has a real choice, and the search itself

@@ -8,12 +8,11 @@ from itertools import product
 from random import Random
 
 from shared.collider.board import Board, Wager
-from shared.collider.engines import Engine
+from shared.collider.engines import Engine, Landings
 from shared.collider.rules import WIN
 from shared.collider.throws import Controls, Launch
 
 _SLIP_WEIGHT = 0.35
-_PREFERRED_HOLE_BONUS = 25_000
 
 
 def reference_launch(
@@ -31,19 +30,21 @@ def reference_launch(
     )
     points = rng.sample(grid, min(simulations // 2, len(grid)))
     launches = [Controls(*point).launch(board.physics) for point in points]
-    on_time, slipped = (
-        list(engine.vary(board.plus(wager, launches[0], frame), len(board.throws), launches))
-        for frame in (board.next_frame, board.next_frame + board.game.entry_gap_frames)
-    )
 
-    def score(number: int) -> float:
+    def run(tried: list[Launch], frame: int) -> dict[Launch, Landings | None]:
+        outcomes = engine.vary(board.plus(wager, tried[0], frame), len(board.throws), tried)
+        return dict(zip(tried, outcomes, strict=True))
+
+    on_time = run(launches, board.next_frame)
+    # Its bonus for the winning hole outweighs all else, so the others need no second run.
+    winners = [launch for launch, each in on_time.items() if each and each.holes[-1] == WIN]
+    slipped = run(winners or launches, board.next_frame + board.game.entry_gap_frames)
+
+    def score(launch: Launch) -> float:
         first, second = (
             max(0, 5000 - outcome.end_frames[-1]) if outcome else -1_050_000
-            for outcome in (on_time[number], slipped[number])
+            for outcome in (on_time[launch], slipped[launch])
         )
-        mean = (first + _SLIP_WEIGHT * second) / (1 + _SLIP_WEIGHT)
-        expected = on_time[number]
-        wins = expected is not None and expected.holes[-1] == WIN
-        return mean - 0.25 * abs(first - second) + _PREFERRED_HOLE_BONUS * wins
+        return (first + _SLIP_WEIGHT * second) / (1 + _SLIP_WEIGHT) - 0.25 * abs(first - second)
 
-    return launches[max(range(len(launches)), key=score)]
+    return max(slipped, key=score)

@@ -1,16 +1,20 @@
 import json
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
+from agents.arena.chain import Arena
+from agents.arena.ledger import Ledger
 from agents.arena.report import HOUSE
+from mesh.errors import MeshError
 from shared.collider.board import Board
 from shared.collider.chain import GameReport
 from shared.collider.engines import load_engine
 from shared.collider.maps import MAP_NAMES
 from shared.collider.throws import Launch
 from shared.collider.units import CLC, USDC
-from tests.support.collider import EACH_ENGINE, ME, ChainServer
+from tests.support.collider import EACH_ENGINE, ME, WASM, ChainServer, data, needs_wasm
 
 NOTICE = "77" * 32
 
@@ -113,3 +117,18 @@ def test_other_calls_and_bad_requests(chain):
     assert (chain.call("nothing")["code"], chain.call("getGame")["code"]) == (-32601, -32602)
     for body in (b"{", b"[" * 9999, json.dumps({"method": 1, "params": 2}).encode()):
         assert chain._rpc.answer(body)["error"]["code"] in (-32700, -32600)
+
+
+@needs_wasm
+def test_it_plays_on_a_map_from_a_file(tmp_path):
+    classic = Board.read(data("live/v1-classic.input.json"))
+    with closing((ledger := Ledger(tmp_path / "arena.db", 1)).db):
+        with pytest.raises(MeshError, match=r"[Ff]lipper"):
+            Arena(ledger, load_engine(None), classic)
+        arena = Arena(ledger, load_engine(WASM), classic)
+        for _ in range(12):
+            arena.add_block()
+        game = ledger.game(ledger.summaries(16)[0]["game_id"])
+    assert game.sim_input()["map"] == classic.document["map"]
+    assert {asset.radius_px for asset in game.board().assets.values()} == {38}
+    assert len(game.report["outcomes_raw"]) == len(game.throws) >= 5

@@ -33,7 +33,7 @@ class Bench:
         planner, mode = self.planner, replace(self.planner.mode, **mode)
         connection = Connection(planner.chain, mode, ensure_address(mode, planner.environment))
         self.planner = replace(planner, mode=mode, connection=connection)
-        self._cycles = Cycles(self.planner)
+        self.cycles = Cycles(self.planner)
 
     def set(self, **settings):
         path = self.planner.mode.settings_file
@@ -44,7 +44,7 @@ class Bench:
         self.set(**settings)
         async with self.planner.database.writing() as tx:
             await planner_state.note_playing(tx, self.planner.mode.chain)
-        await self._cycles.run_one()
+        await self.cycles.run_one()
         return (await self.read(planner_state.newest_runs))[0]
 
     async def label(self, **settings):

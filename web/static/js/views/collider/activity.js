@@ -71,6 +71,7 @@ function cycle({ ts, gameId, eligibilityCode, eligibility, search, topDetailed, 
       ? [
           `${number(search.examinedCount)} candidates, ${number(search.simulations)} simulations`,
           best && [" · best ", code(short(best.candidateHash), best.candidateHash)],
+          eligibility.notes.map((note) => ` · ${note}`),
         ]
       : [...eligibility.globalReasons, ...eligibility.notes].join(" · "),
   };

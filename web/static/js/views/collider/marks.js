@@ -19,6 +19,7 @@ export const MEANINGS = {
   "NO-EDGE": "It searched, and no throw beat passing.",
   CHECK: "No cycle has finished yet.",
   COOLDOWN: "It is resting between throws.",
+  WAIT: "It is waiting for a game to close, since the last throw decides it.",
   "TARGET/BAL": "The wallet has reached its target.",
   "TARGET/PNL": "The session has reached its profit target.",
   "MAX/S": "The session has made its most throws.",

@@ -28,7 +28,8 @@ export const control = (text, order, done, props) =>
 const windowName = (mode) => (mode.startsWith("baseline") ? "Baseline run" : "Scoring window");
 
 /** @param {Api.ManagerState} state @param {Api.Control} standing */
-function controls({ planner, eligibilityCode, profile, runtime }, standing) {
+function controls({ planner, eligibilityCode, latestEligibility, profile, runtime }, standing) {
+  const why = ["WAIT", "NO-EDGE"].includes(eligibilityCode) ? latestEligibility?.notes.at(-1) : "";
   const { session, running } = planner;
   const { state, mode, throwsTarget, lastMessage, isSessionOver } = standing;
   const isPlaying = state === "live";
@@ -72,7 +73,7 @@ function controls({ planner, eligibilityCode, profile, runtime }, standing) {
       ),
     ),
     stats(
-      ["Last cycle", label(eligibilityCode), MEANINGS[eligibilityCode]],
+      ["Last cycle", label(eligibilityCode), `${MEANINGS[eligibilityCode]} ${why ?? ""}`.trim()],
       ["Session profit", profit(session?.realisedUsd), stopLoss(runtime)],
       [
         "Throws",

@@ -1,0 +1,293 @@
+"""Maps on which any later throw rewrites the game: knowing them, learning them, timing a throw."""
+
+import asyncio
+import json
+from dataclasses import replace
+from datetime import timedelta
+from random import Random
+
+import pytest
+
+from agents.planner.choosing.timing import BlockClock, Pace, Turn, turn_in
+from agents.planner.offline import match, whole_game
+from agents.planner.playing import learning, waiting
+from agents.planner.search.outlook import Outlook
+from agents.planner.search.study import first_look, study_map
+from benchmarks.matches import mirrored
+from shared.clock import now
+from shared.collider.board import Board, Wager
+from shared.collider.chain import GameSummary
+from shared.collider.closing import Attempt, is_same_mass
+from shared.collider.engines import load_engine
+from shared.collider.engines.practice import PracticeEngine
+from shared.collider.map_knowledge import map_key
+from shared.collider.maps import MAP_NAMES, empty_board
+from shared.collider.rules import WIN
+from shared.collider.throws import Launched
+from shared.collider.units import E8, USDC
+from shared.store import collider_maps
+from tests.support.collider import EACH_ENGINE, ME, PRICES, WASM, crowded, data, needs_wasm
+from tests.support.server import Reply
+
+ORCHARD = Board.read(empty_board("Orchard"))
+LOSE = 2
+
+
+@pytest.fixture
+def weighty(monkeypatch):
+    """The practice engine has no flippers, so here the pot's weight pushes every launch aside."""
+    plain = PracticeEngine.run
+
+    def run(engine, board, index=None, launch=None):
+        push = sum(throw.mass_usd for throw in board.throws) * 7 % 40
+        throws = []
+        for number, throw in enumerate(board.throws):
+            given = launch if number == index else throw.launch
+            pushed = Launched(**given._replace(vx=given.vx + push).wire())
+            throws.append(throw.model_copy(update=dict(pushed)))
+        return plain(engine, replace(board, throws=tuple(throws)))
+
+    def vary(engine, board, index, launches):
+        return (run(engine, board, index, launch).outcome(board) for launch in launches)
+
+    monkeypatch.setattr(PracticeEngine, "run", run)
+    monkeypatch.setattr(PracticeEngine, "vary", vary)
+    known = first_look(load_engine(None), ORCHARD)
+    assert known.is_rewritten
+    return known
+
+
+def attempts(count, stage="idle", age=timedelta(0), **facts):
+    return [Attempt(ts=now() - age, stage=stage, **facts)] * count
+
+
+@EACH_ENGINE
+@pytest.mark.parametrize("name", MAP_NAMES)
+def test_our_own_maps_are_not_rewritten(wasm, name):
+    assert not first_look(load_engine(wasm), Board.read(empty_board(name))).is_rewritten
+
+
+@needs_wasm
+def test_classic_is_rewritten_only_because_its_flippers_grow_with_the_pot():
+    text = json.dumps(data("live/v1-classic.input.json"))
+    light = text.replace('"density_gWeight_mul": 5.0', '"density_gWeight_mul": 0.0')
+    found = [first_look(load_engine(WASM), Board.read(json.loads(each))) for each in (text, light)]
+    assert [each.is_rewritten for each in found] == [True, False]
+
+
+def test_a_map_is_known_by_its_content_and_engine():
+    boards = ORCHARD, crowded(), Board.read(mirrored(ORCHARD.document))
+    empty, played, mirror = (map_key(board, "a") for board in boards)
+    assert empty == played
+    assert len({empty, mirror, map_key(ORCHARD, "b")}) == 3
+
+
+def test_a_study_finds_where_to_throw_on_a_map_and_on_its_mirror():
+    engine, middles = load_engine(None), []
+    for board in ORCHARD, Board.read(mirrored(ORCHARD.document)):
+        *_, known = study_map(engine, board, first_look(engine, board), 700)
+        holes = known.regions[0].holes
+        assert holes[WIN] / sum(holes.values()) > 1.5 * known.holes[WIN] / sum(known.holes.values())
+        middles.append(known.regions[0].low.x + known.regions[0].high.x)
+    assert middles[0] < 1200 < middles[1]
+
+
+def test_the_chance_of_being_last_is_learnt_for_each_stage_and_fades(weighty):
+    def chance(stage, past):
+        return Outlook(weighty, stage, now(), past).exact_chance
+
+    past = attempts(8, was_last=False) + attempts(8, "final", was_last=True) + attempts(5)
+    assert [chance(s, past) for s in ("early", "idle", "final")] == pytest.approx(
+        [0, 0.1, 0.9], 0.01
+    )
+    assert chance("idle", attempts(8, age=timedelta(days=14), was_last=False)) > 0.49
+
+
+def test_a_wrong_mass_ends_trust_until_three_are_right(weighty):
+    assert is_same_mass(0.1, 0.10000000149)
+    assert not is_same_mass(5.0, 5.0000005)
+    wrong = attempts(1, has_predicted_mass=False)
+    pasts = [attempts(right, has_predicted_mass=True) + wrong for right in (0, 2, 3)]
+    assert [Outlook(weighty, "idle", now(), past).exact_chance for past in pasts] == [0, 0, 0.5]
+
+
+def test_the_stake_follows_the_chance_of_being_last(weighty):
+    def staked(lasts):
+        past = attempts(lasts, was_last=True) + attempts(100 - lasts, was_last=False, hole=LOSE)
+        wagers = [Wager(match.USER, USDC, usd * 10**6, usd * E8) for usd in (2, 40)]
+        outlook = Outlook(weighty, "idle", now(), past)
+        choice = match.planned(None, crowded(throws=14), PRICES, wagers, 60, "seed", outlook)
+        assert choice.searched.examined == choice.searched.simulations == 60
+        return choice.chosen and choice.chosen.candidate.wager.value_e8 // E8
+
+    assert [staked(lasts) for lasts in (100, 30, 0)] == [40, 2, None]
+
+
+def test_the_clock_runs_on_between_the_heights_that_it_is_shown():
+    rng, clock, shown = Random(1), BlockClock(), 0
+    for look in range(200):
+        at_s = look / 2
+        shown = int(at_s / 2) if at_s % 2 == 0 and rng.random() < 0.3 else shown
+        clock.see(shown, at_s)
+    assert clock.block_s == pytest.approx(2, 0.01)
+    assert clock.height(110) == pytest.approx(55, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("throws", "deadline", "height", "latency_s", "expected"),
+    [
+        (3, None, 5, 1, "it cannot close until it has 6 throws"),
+        (5, None, 5, 1, Turn("idle", 3)),
+        (8, 20, None, 1, "the length of a block is still being measured"),
+        (8, 20, 14, 1, "it closes at block 20"),
+        (8, 20, 15, 1, Turn("idle", 3)),
+        (8, 20, 14, 3, Turn("idle", 2)),
+        (8, 36, 35, 1, Turn("final", 0.25)),
+        (9, 20, 15, 1, "nothing is left to do unless somebody else throws"),
+    ],
+)
+def test_a_search_begins_in_time_for_the_close(throws, deadline, height, latency_s, expected):
+    game = GameSummary(
+        game_id=ME, status=1, throws=throws, created_height=0, close_deadline_height=deadline
+    )
+    assert turn_in(game, ORCHARD.game, height, Pace(1, latency_s, 3), done_at=9) == expected
+
+
+def test_waiting_and_searching_the_exact_board_pay(weighty):
+    table = match.Table(ORCHARD, PRICES, weighty)
+    games = [whole_game.play_whole_game(None, table, f"{n}", 30, now(), []) for n in range(12)]
+    planner, eager = whole_game.summarise(games)["per_game"].values()
+    assert planner["last"] > eager["last"]
+    assert planner["profit"] > eager["profit"]
+
+
+class Closing:
+    """One game on the arena, whose blocks pass when the test says so."""
+
+    def __init__(self, bench):
+        self.bench, self.chain = bench, bench.chain
+        self.game_id = self.chain.live_games()[0]
+        self.change = lambda method, answer: answer
+        self.chain.script = self._answer
+        bench.set(maxMs=30_000)
+
+    def _answer(self, method, serve):
+        answer = serve().body
+        if method == "listGames":
+            answer["result"] = [g for g in answer["result"] if g["game_id"] == self.game_id]
+        return Reply(self.change(method, answer))
+
+    def game(self):
+        return self.chain.call("getGame", self.game_id)
+
+    def follow(self):
+        with self.chain.ledger.db:
+            game = self.chain.ledger.game(self.game_id)
+            self.chain.arena._rival_throws(game, self.chain.ledger.height)
+            self.chain.ledger.save(game)
+
+    def near_the_close(self):
+        while self.game()["close_deadline_height"] - self.chain.ledger.height > 3:
+            self.chain.add_blocks(1)
+
+    async def attempts(self):
+        key = map_key(ORCHARD, load_engine(None).sha256)
+        async with self.bench.planner.database.reading() as tx:
+            return await collider_maps.attempts(tx, self.bench.planner.mode.chain, key)
+
+
+@pytest.fixture
+def closing(bench, weighty, monkeypatch):
+    monkeypatch.setattr("agents.arena.chain.THROW_CHANCE", 0)
+    monkeypatch.setattr(BlockClock, "see", lambda clock, *_: setattr(clock, "block_s", 10))
+    monkeypatch.setattr(BlockClock, "height", lambda *_: bench.chain.ledger.height)
+    # However quick the searches prove, each is due three blocks before the close.
+    monkeypatch.setattr(waiting.Waiting, "note_search", lambda *_: None)
+    monkeypatch.setattr(waiting, "_LOOK_EVERY_S", (0.01, 0.01))
+    closing = Closing(bench)
+    for _ in range(4):
+        closing.follow()
+    return closing
+
+
+async def test_it_waits_throws_last_answers_a_follower_and_learns_from_it(bench, closing):
+    run = await bench.cycle()
+    assert run["eligibilityCode"] == "WAIT"
+    assert (
+        "goes to whoever throws last, and it closes at block 11" in run["eligibility"]["notes"][0]
+    )
+
+    woken = asyncio.Event()
+    watching = asyncio.create_task(bench.cycles.waiting.watch(woken.set))
+    closing.near_the_close()
+    await asyncio.wait_for(woken.wait(), 60)
+    watching.cancel()
+    assert await bench.label() == "READY"
+    closing.near_the_close()
+    assert await bench.label() == "WAIT"
+
+    closing.follow()
+    assert await bench.label() == "WAIT"
+    closing.near_the_close()
+    run = await bench.cycle()
+    assert run["submitted"]
+    bench.chain.settle_all()
+    await bench.cycle()
+    seen = [(each.was_last, each.has_predicted_mass) for each in await closing.attempts()]
+    assert seen == [(True, True), (False, True)]
+    predicted = run["basePrediction"]["holeType"]
+    assert (await closing.attempts())[0].hole == predicted == WIN
+
+
+async def test_a_throw_during_the_search_puts_ours_off(bench, closing):
+    closing.near_the_close()
+
+    def follow_after_first_read(method, answer):
+        if method == "getSimInput":
+            closing.change = lambda method, answer: answer
+            closing.follow()
+        return answer
+
+    closing.change = follow_after_first_read
+    run = await bench.cycle()
+    assert (run["eligibilityCode"], bench.chain.throws_by(ME)) == ("WAIT", [])
+    assert "Somebody threw during the search" in run["eligibility"]["notes"][0]
+
+
+async def test_a_chain_that_weighs_throws_otherwise_is_noticed(bench, closing, caplog):
+    def lighten(method, answer):
+        for throw in answer["result"]["throws"] if method == "getSimInput" else ():
+            throw["mass_usd"] *= 0.9999
+        return answer
+
+    closing.change = lighten
+    closing.near_the_close()
+    assert await bench.label() == "READY"
+    closing.follow()
+    closing.near_the_close()
+    run = await bench.cycle()
+    assert "another mass than was predicted" in run["eligibility"]["notes"][-1]
+    assert "was predicted" in caplog.text
+
+
+async def test_a_target_is_searched_without_waiting(bench, closing):
+    assert await bench.label() == "WAIT"
+    await bench.control("target_game", closing.game_id)
+    run = await bench.cycle()
+    assert run["search"]["examinedCount"]
+    assert "only the odds of each launch count" in run["eligibility"]["notes"][-1]
+
+
+async def test_a_map_is_studied_while_idle_and_kept(bench, closing, monkeypatch):
+    monkeypatch.setattr(learning, "study_map", lambda *given: study_map(*given, 350))
+    monkeypatch.setattr(learning, "_CORE_SHARE", 1)
+    with bench.cycles.studies.held():
+        await bench.cycle()
+    studying = asyncio.create_task(bench.cycles.studies.run())
+    async with asyncio.timeout(120):
+        while not (await learning.outlook_on(bench.planner, ORCHARD, "idle")).known.is_complete:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+    studying.cancel()
+    bench.restart()
+    closing.near_the_close()
+    assert (await bench.cycle())["topDetailed"][0]["tags"] == ["learnt-region"]
