@@ -224,7 +224,7 @@ def read_board(path: Path) -> Board:
 def practice_board(board: Board) -> dict[str, Any]:
     """Its map and rules with no throws, for our tokens. They take the ball of its first asset."""
     document = board.document
-    like = next(iter(document["assets"]), {})
+    like: dict[str, Any] = next(iter(document["assets"]), {})
     ball = {key: like[key] for key in ("radius_px", "material") if key in like}
     return document | {
         "game": document["game"]

@@ -516,6 +516,7 @@ export interface AssetPlan {
     | "below_min_game_stake"
     | "no_game"
     | "stop_loss"
+    | "waiting_for_close"
   )[];
   balanceBase: string;
   reserveBase: string;
@@ -1152,7 +1153,9 @@ export interface GameSummary {
   throws: number;
   stake: string;
   throw_min_value: string;
+  created_height: number | null;
   last_throw_height: number | null;
+  close_deadline_height: number | null;
 }
 export interface ChatReply {
   state: Conversation;
@@ -1305,6 +1308,7 @@ export interface TargetMiss {
         | "below_min_game_stake"
         | "no_game"
         | "stop_loss"
+        | "waiting_for_close"
       )[]
     | null;
   hasClosed: boolean;
@@ -1416,6 +1420,7 @@ export interface Eligibility {
     | "below_min_game_stake"
     | "no_game"
     | "stop_loss"
+    | "waiting_for_close"
   )[];
   selectedGameId: string | null;
   perGame: GameEligibility[];
@@ -1448,6 +1453,7 @@ export interface GameEligibility {
     | "below_min_game_stake"
     | "no_game"
     | "stop_loss"
+    | "waiting_for_close"
   )[];
   throws: number;
   stake: string;
@@ -3204,6 +3210,7 @@ export interface RunEligibility {
     | "below_min_game_stake"
     | "no_game"
     | "stop_loss"
+    | "waiting_for_close"
   )[];
   perGame: GameEligibility[];
   assetPlanning: AssetPlan[];

@@ -128,6 +128,7 @@ class AssetPlan(Model):
             "below_min_game_stake",
             "no_game",
             "stop_loss",
+            "waiting_for_close",
         ]
     ]
     balance_base: Annotated[str, Field(alias="balanceBase")]
@@ -745,6 +746,7 @@ class GameEligibility(Model):
             "below_min_game_stake",
             "no_game",
             "stop_loss",
+            "waiting_for_close",
         ]
     ]
     throws: int
@@ -787,7 +789,9 @@ class GameSummary(Model):
     throws: int
     stake: str
     throw_min_value: str
+    created_height: int | None
     last_throw_height: int | None
+    close_deadline_height: int | None
 
 
 class GoalWeights(Model):
@@ -1725,6 +1729,7 @@ class RunEligibility(Model):
                 "below_min_game_stake",
                 "no_game",
                 "stop_loss",
+                "waiting_for_close",
             ]
         ],
         Field(alias="globalReasons"),
@@ -2127,6 +2132,7 @@ class TargetMiss(Model):
                 "below_min_game_stake",
                 "no_game",
                 "stop_loss",
+                "waiting_for_close",
             ]
         ]
         | None
@@ -2515,6 +2521,7 @@ class Eligibility(Model):
                 "below_min_game_stake",
                 "no_game",
                 "stop_loss",
+                "waiting_for_close",
             ]
         ],
         Field(alias="globalReasons"),
