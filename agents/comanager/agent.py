@@ -45,9 +45,11 @@ class CoManager:
                 await manager.log(tx, "proposed", proposal, proposal.why)
         return Answer(content=proposal.as_json())
 
-    async def clear(self, _: Delivery[ClearChat]) -> Done:
+    async def clear(self, delivery: Delivery[ClearChat]) -> Done:
         async with self.database.writing() as tx:
-            await manager.clear(tx)
+            await manager.clear_chat(tx)
+            if delivery.message.empties_queue:
+                await manager.empty_queue(tx)
         return Done()
 
     async def configure(self, delivery: Delivery[ConfigureModel]) -> Done:

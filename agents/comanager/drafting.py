@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from agents.comanager.loosening import loosened
 from mesh.errors import BAD_REQUEST, MeshError, explain
 from shared.context import Context
 from shared.duel.lineup import describe_lineup
@@ -74,10 +73,9 @@ class Drafting:
         proposal.before, proposal.after = levers.difference(proposal.change)
         if not proposal.after:
             raise MeshError("It would change nothing.", BAD_REQUEST)
-        proposal.revision = levers.revision(kind)
+        proposal.revision = levers.revision(proposal.change)
         if kind == "settings_patch":
-            changed = levers.having(kind, proposal.after).settings
-            proposal.loosens = loosened(levers.settings, changed)
+            proposal.loosens = levers.loosened_by(proposal.after)
         elif kind in ("overlay", "candidate_set"):
             # With its defaults filled in now, what is applied is exactly what was shown.
             (proposal.payload,) = proposal.after.values()

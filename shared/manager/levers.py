@@ -16,6 +16,7 @@ from shared.collider.settings import PlannerSettings, in_force, shown
 from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import Id
 from shared.config.settings import Settings
+from shared.manager.loosening import loosened
 from shared.protocol.manager import Change, Kind
 
 Values = dict[str, Any]
@@ -35,7 +36,7 @@ class Levers:
     candidate_set: CandidateSet | None
 
     def values(self, kind: Kind) -> Values:
-        """All that a change of this kind rests on."""
+        """All that a change of this kind can touch."""
         match kind:
             case "settings_patch":
                 stored = self.settings.as_json()
@@ -46,8 +47,16 @@ class Levers:
                 return {"managerCandidateSet": self.candidate_set and self.candidate_set.as_json()}
         return {"targetGameId": self.control.target_game_id}
 
-    def revision(self, kind: Kind) -> str:
-        return hashlib.sha256(json.dumps([self.chain, self.values(kind)]).encode()).hexdigest()[:16]
+    def revision(self, change: Change) -> str:
+        """It stays the same for as long as the change would do what the operator was shown."""
+        shown: object = self.values(change.kind)
+        if change.kind == "settings_patch":
+            before, after = self.difference(change)
+            shown = [_changed_parts(before, after), self.loosened_by(after)]
+        return hashlib.sha256(json.dumps([self.chain, shown]).encode()).hexdigest()[:16]
+
+    def loosened_by(self, settings: Values) -> list[str]:
+        return loosened(self.settings, self.having("settings_patch", settings).settings)
 
     def difference(self, change: Change) -> tuple[Values, Values]:
         """Before and after, of only what would differ."""
@@ -96,3 +105,11 @@ class Levers:
             return {key: None}
         shape = Overlay if kind == "overlay" else CandidateSet
         return {key: shape.model_validate(payload, context=STRICT).as_json()}
+
+
+def _changed_parts(before: object, after: object) -> object:
+    """Without the parts of a nested setting that stay as they are."""
+    if not (isinstance(after, dict) and isinstance(before, dict | None)):
+        return [before, after]
+    pairs = {key: ((before or {}).get(key), after.get(key)) for key in {**(before or {}), **after}}
+    return {key: _changed_parts(*pair) for key, pair in sorted(pairs.items()) if pair[0] != pair[1]}

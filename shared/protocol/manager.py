@@ -94,6 +94,7 @@ class Dismiss(Message):
 class ClearChat(Message):
     senders = frozenset({OPERATOR})
     type: Literal["clear_chat"] = "clear_chat"
+    empties_queue: bool = True
 
 
 class ProviderChange(BaseModel):

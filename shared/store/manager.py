@@ -4,7 +4,7 @@ from typing import Any
 
 from mesh.envelope import new_id
 from mesh.errors import BAD_REQUEST, MeshError
-from shared.clock import now, stamp
+from shared.clock import now
 from shared.manager.conversation import Conversation, Said, Status
 from shared.manager.proposal import AuditEntry, Event, Proposal
 from shared.store.database import Transaction
@@ -55,18 +55,22 @@ async def say(tx: Transaction, said: Said) -> bool:
     )
 
 
-async def clear(tx: Transaction) -> None:
-    """An applied proposal is only hidden, so that it can still be reverted."""
+async def clear_chat(tx: Transaction) -> None:
     await tx.rows("DELETE FROM manager_messages")
-    await tx.rows(
-        f"DELETE FROM manager_proposals WHERE approval IS NULL AND {_STATUS} != 'applied'"
-    )
-    await tx.rows(
-        "UPDATE manager_proposals SET proposal = json_set(proposal, '$.hiddenAt', ?)"
-        " WHERE approval IS NULL AND json_extract(proposal, '$.hiddenAt') IS NULL",
-        stamp(now()),
-    )
     await set_status(tx, last_error=None, last_summary=None)
+
+
+async def empty_queue(tx: Transaction) -> None:
+    """Rejects what is open and hides the rest, each on the audit. One being carried out stays."""
+    for row in await tx.rows(
+        "SELECT proposal FROM manager_proposals"
+        " WHERE approval IS NULL AND json_extract(proposal, '$.hiddenAt') IS NULL ORDER BY seq"
+    ):
+        proposal, why = Proposal.model_validate_json(row["proposal"]), "The queue was reset."
+        proposal.hidden_at = now()
+        if is_open := proposal.status == "open":
+            proposal.status, proposal.rejected_at, proposal.rejection = "rejected", now(), why
+        await log(tx, "rejected" if is_open else "hidden", proposal, why)
 
 
 async def require_room(tx: Transaction) -> None:

@@ -42,7 +42,8 @@ async def test_every_open_proposal_is_listed_up_to_the_limit(tx):
 async def test_a_reset_empties_the_queue_and_leaves_an_applied_proposal_revertible(tx):
     for each in (proposal(1), proposal(2, "applied")):
         await manager.save(tx, each)
-    await manager.clear(tx)
+    await manager.empty_queue(tx)
     assert (await manager.conversation(tx, running=True)).pending_actions == []
-    assert await manager.find(tx, "p1") is None
+    audited = [(row.action_id, row.event) for row in await manager.audit(tx, 9, 0)]
+    assert audited == [("p2", "hidden"), ("p1", "rejected")]
     (await manager.existing(tx, "p2")).require_able_to("revert")

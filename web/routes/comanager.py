@@ -155,8 +155,16 @@ async def autodetect(services: Services, body: Detection) -> Detected:
     return Detected(**found, state=await services.view.conversation())
 
 
+@routes.post(f"{PREFIX}/clear-chat")
+async def clear_chat(services: Services) -> ChatState:
+    """Proposals stay as they are."""
+    await services.tell(COMANAGER, ClearChat(empties_queue=False))
+    return await state(services)
+
+
 @routes.post(f"{PREFIX}/reset")
 async def reset(services: Services) -> ChatState:
+    """Clears the chat, rejects each open proposal and hides the rest."""
     await services.tell(COMANAGER, ClearChat())
     return await state(services)
 

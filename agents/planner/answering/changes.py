@@ -39,7 +39,7 @@ async def _begin(tx: Transaction, planner: PlannerContext, order: Approval) -> N
     levers, kind = await _levers(tx, planner), order.change.kind
     if order.is_revert:
         before, after = await _undoing(tx, levers, order)
-    elif levers.revision(kind) != order.revision:
+    elif levers.revision(order.change) != order.revision:
         raise MeshError("The proposal is stale: what it rests on has changed since.", STALE)
     else:
         before, after = levers.difference(order.change)

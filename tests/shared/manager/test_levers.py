@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.comanager.loosening import loosened
 from mesh.errors import MeshError
 from shared.collider.audit import audit
 from shared.collider.control import Control
@@ -14,6 +13,7 @@ from shared.collider.settings import PlannerSettings
 from shared.collider.steering import Overlay
 from shared.collider.units import CLC, USDC
 from shared.manager.levers import Levers
+from shared.manager.loosening import loosened
 from shared.protocol.manager import Change
 
 DEFAULTS = PlannerSettings()
@@ -99,4 +99,23 @@ def test_a_change_flags_each_raised_cap_and_its_before_undoes_it(patch):
     raised = {key for key in after if before[key] is not None and after[key] > before[key]}
     assert set(loosened(levers.settings, changed.settings)) == raised
     assert changed.having("settings_patch", before) == levers
-    assert (changed.revision("settings_patch") == levers.revision("settings_patch")) == (not after)
+    change = Change(kind="settings_patch", payload=patch)
+    assert (changed.revision(change) == levers.revision(change)) == (not after)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_stale"),
+    [
+        ({"stopLossUsd": 50}, {"maxThrowsPerGame": 3}, False),
+        ({"humanLearning": {"enabled": False}}, {"humanLearning": {"maxSeedsPerCycle": 3}}, False),
+        ({"goalWeights": {"profitMaxing": 40}}, {"goalWeights": {"ladderMaxing": 9}}, False),
+        ({"stopLossUsd": 50}, {"stopLossUsd": 70, "maxThrowsPerGame": 3}, True),
+        # The second would now loosen the risk mode, of which its card gave no warning.
+        ({"riskMode": None}, {"doctrinePack": "tough_nut"}, True),
+    ],
+)
+def test_a_proposal_goes_stale_only_if_it_would_now_do_something_else(first, second, is_stale):
+    levers = Levers("c", having(riskMode="defensive"), Control(), None, None)
+    applied, waiting = (Change(kind="settings_patch", payload=each) for each in (first, second))
+    later = levers.having("settings_patch", levers.difference(applied)[1])
+    assert (later.revision(waiting) != levers.revision(waiting)) == is_stale

@@ -5,7 +5,7 @@ import { watch } from "../core/poll.js";
 import { badge, disclosure, empty, when } from "../ui/parts.js";
 import { Pager } from "../ui/table.js";
 import { LLM } from "./llm.js";
-import { difference } from "./proposal.js";
+import { begunDuel, difference } from "./proposal.js";
 
 const pager = new Pager(15);
 
@@ -38,5 +38,8 @@ const entry = ({ id, ts, event, title, note, action }) =>
     ),
     h("p", null, title),
     note && h("p.note", null, note),
-    disclosure("The change", difference(action)),
+    event.startsWith("revert")
+      ? disclosure("The change back", difference({ before: action.after, after: action.before }))
+      : disclosure(event === "applied" ? "The change" : "What was proposed", difference(action)),
+    event === "applied" && begunDuel(action),
   );

@@ -64,7 +64,7 @@ export function chat({ history, pendingActions, busy, lastError }) {
       h(
         "div.row.apart",
         null,
-        command("Clear chat", () => tell("reset"), { class: "quiet small" }),
+        command("Clear chat", () => tell("clear-chat"), { class: "quiet small" }),
         form.submitButton("Send"),
       ),
     ),

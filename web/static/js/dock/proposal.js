@@ -9,6 +9,7 @@ import { button, command } from "../ui/buttons.js";
 import { FieldError, Form } from "../ui/form.js";
 import { badge, code, facts, notice } from "../ui/parts.js";
 import { assetsOf } from "../views/collider/marks.js";
+import { duelLink } from "../views/duels/marks.js";
 import { tell } from "./llm.js";
 
 /** @type {Record<string, Tone>} */
@@ -38,6 +39,7 @@ export function proposalCard(proposal) {
     difference(proposal),
     loosens.length > 0 && notice("warn", `It loosens a money limit: ${loosens.join(", ")}.`),
     dryRun && trial(dryRun),
+    status === "applied" && begunDuel(proposal),
     proposal.failure && notice("bad", proposal.failure),
     proposal.rejection && h("p.note", null, `You said: ${proposal.rejection}`),
     proposal.guideMessage && h("p.note", null, `Your guidance: ${proposal.guideMessage}`),
@@ -45,7 +47,11 @@ export function proposalCard(proposal) {
   );
 }
 
-/** Each changed value under its own path, so that a nested one reads as a line. @param {Api.Proposal} proposal */
+/** A duel takes the id of the proposal that began it. @param {Api.Proposal} proposal */
+export const begunDuel = ({ id, kind }) =>
+  kind === "duel" && h("p", null, duelLink(id, "Open its duel"));
+
+/** Each changed value under its own path, so that a nested one reads as a line. @param {Pick<Api.Proposal, "before" | "after">} change */
 export function difference({ before, after }) {
   const { planner, settings } = manager().data ?? {};
   const assets = planner ? assetsOf(planner) : {};
