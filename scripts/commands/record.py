@@ -39,9 +39,12 @@ def export(
     as_html: Annotated[
         bool, typer.Option("--html", help="A page to share, with the signed record inside.")
     ] = False,
+    practice: Annotated[
+        bool, typer.Option("--practice", help="Include the practice arena's throws.")
+    ] = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Write the whole record to one file that anybody can verify."""
+    """Write the record to one file that anybody can verify."""
     # Imported here, as below, because certificates' libraries would slow every command's start.
     from shared.services.record import export_record
 
@@ -49,7 +52,8 @@ def export(
         raise typer.BadParameter("Give --csv or --html, not both.")
     home, settings = open_home(home_folder)
     form: Form = "csv" if as_csv else "html" if as_html else "jsonl"
-    written = loop.run(export_record(home, database_in_use(home, settings), path, form))
+    store = database_in_use(home, settings)
+    written = loop.run(export_record(home, store, path, form, practice=practice))
     say(f"Wrote {written.entries} entries to {path}.")
     if written.head:
         say(f"Its head is {written.head}.")

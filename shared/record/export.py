@@ -12,16 +12,28 @@ from mesh.identity import Identity
 from mesh.roster import Roster
 from mesh.text import one_line
 from shared.clock import now, stamp
+from shared.collider.play_mode import PRACTICE
+from shared.collider.reveal import abridged
 from shared.markets.positions import side_name
 from shared.names import OPERATOR
 from shared.protocol.chain import NO_PREVIOUS, sha256
 from shared.protocol.record import Forecast
-from shared.record.lines import Briers, Content, EntryLine, Header, Mark, StampLine, Trailer
+from shared.record.lines import (
+    Briers,
+    Content,
+    EntryLine,
+    Header,
+    Mark,
+    PracticeLine,
+    StampLine,
+    Trailer,
+)
 from shared.record.rules import BRIERS, SCORING_RULE
-from shared.store import paper, record
+from shared.store import collider_scores, paper, record
 from shared.store.database import Transaction
 
 _PAGE = 500
+_IS_PRACTICE = f"game GLOB '{PRACTICE} *'"
 _CSV_COLUMNS = (
     *("seq", "type", "mode", "time", "subject", "market_id", "question", "outcome", "model"),
     *("price", "judge", "blend", "bull_opening", "bear_opening", "mine", "result", "winner"),
@@ -37,6 +49,7 @@ async def _rows(tx: Transaction) -> AsyncIterator[dict[str, Any]]:
     while page := await tx.rows(
         "SELECT *, type = 'commit' AND NOT EXISTS (SELECT 1 FROM record AS later"
         " WHERE later.game = record.game AND later.type = 'reveal') AS is_secret,"
+        f" COALESCE({_IS_PRACTICE}, 0) AS is_practice,"
         " (SELECT json_group_object(outcome, happened) FROM scored_forecasts"
         " WHERE seq = record.seq) AS happened,"
         " (SELECT reply FROM stamps WHERE seq = record.seq) AS stamp"
@@ -48,21 +61,41 @@ async def _rows(tx: Transaction) -> AsyncIterator[dict[str, Any]]:
         seq = page[-1]["seq"]
 
 
-async def export(tx: Transaction, file: IO[bytes], keeper: Identity, roster: Roster) -> Trailer:
+async def _practice_lines(tx: Transaction) -> AsyncIterator[PracticeLine]:
+    """The scored throws that are off the record. A reveal needs every commit of its game first."""
+    throws = await tx.rows(
+        "SELECT game_id, data_commit, reveal_cid FROM collider_throws"
+        " WHERE is_prunable AND reveal_cid IS NOT NULL ORDER BY seq"
+    )
+    about = [{name: each[name] for name in ("game_id", "data_commit")} for each in throws]
+    for each in about:
+        commit = await collider_scores.artifact(tx, each["data_commit"])
+        yield PracticeLine(practice="commit", **each, artifact=commit.decode())
+    for each, throw in zip(about, throws, strict=True):
+        reveal = json.loads(await collider_scores.artifact(tx, throw["reveal_cid"]))
+        yield PracticeLine(practice="reveal", **each, artifact=abridged(reveal))
+
+
+async def export(
+    tx: Transaction, file: IO[bytes], keeper: Identity, roster: Roster, *, practice: bool = False
+) -> Trailer:
+    """Without `practice`, the chain's practice entries keep only their links."""
     digest, previous, count = hashlib.sha256(), NO_PREVIOUS, 0
 
     def write(line: bytes) -> None:
         digest.update(line)
         file.write(line)
 
+    has_practice = practice or await tx.row(f"SELECT 1 FROM record WHERE {_IS_PRACTICE} LIMIT 1")
     header = Header(
+        version=3 if has_practice else 2,
         scoring_rule=SCORING_RULE,
         roster={name: key.hex() for name, key in sorted(roster.keys.items())},
         retired={key.hex(): name for key, name in roster.retired.items()},
     )
     write(header.encoded())
     async for row in _rows(tx):
-        sealed = row["sealed"]
+        sealed, is_left_out = row["sealed"], bool(row["is_practice"]) and not practice
         content = Content(
             key=sealed[:32].hex(), signature=sealed[32:96].hex(), envelope=sealed[96:].decode()
         )
@@ -72,13 +105,17 @@ async def export(tx: Transaction, file: IO[bytes], keeper: Identity, roster: Ros
             previous=previous,
             content_sha256=sha256(sealed),
             signature=row["signature"].hex(),
-            content=None if row["is_secret"] else content,
+            content=None if row["is_secret"] or is_left_out else content,
+            is_practice=is_left_out,
         )
         write(line.encoded())
         previous, count = row["hash"], count + 1
         if row["stamp"]:
             reply = b64encode(row["stamp"]).decode()
             file.write(StampLine(stamp=reply, entry=row["seq"], hash=previous).encoded())
+    if practice:
+        async for off_record in _practice_lines(tx):
+            write(off_record.encoded())
     at = now()
     trailer = Trailer(
         entries=count,
@@ -93,11 +130,13 @@ async def export(tx: Transaction, file: IO[bytes], keeper: Identity, roster: Ros
     return trailer
 
 
-async def export_csv(tx: Transaction, file: IO[str]) -> int:
+async def export_csv(tx: Transaction, file: IO[str], *, practice: bool = False) -> int:
     """For reading, not for proof: it carries no signatures."""
     writer, count = csv.DictWriter(file, _CSV_COLUMNS, extrasaction="ignore"), 0
     writer.writeheader()
     async for row in _rows(tx):
+        if row["is_practice"] and not practice:
+            continue
         cells = {name: row[name] for name in ("seq", "type", "subject", "hash")}
         lines = [{}] if row["is_secret"] else _cells(row, json.loads(row["sealed"][96:]))
         if row["type"] == "forecast" and (bet := await paper.position_of(tx, lines[0]["id"])):
@@ -108,7 +147,16 @@ async def export_csv(tx: Transaction, file: IO[str]) -> int:
         for more in lines:
             writer.writerow({name: _inert(value) for name, value in (more | cells).items()})
         count += 1
+    if practice:
+        async for line in _practice_lines(tx):
+            score = _honest_score(line.artifact) if line.practice == "reveal" else None
+            about = {"type": line.practice, "subject": line.data_commit, "game_id": line.game_id}
+            writer.writerow(about | {"chain": PRACTICE, "honest_score": score})
     return count
+
+
+def _honest_score(reveal: str) -> Any:
+    return json.loads(reveal)["headline"]["honestScore"]
 
 
 def _cells(row: dict[str, Any], envelope: dict[str, Any]) -> list[dict[str, Any]]:
@@ -121,7 +169,7 @@ def _cells(row: dict[str, Any], envelope: dict[str, Any]) -> list[dict[str, Any]
     if row["type"] == "resolution":
         cells["self_reported"] = envelope["sender"].startswith(OPERATOR)
     elif row["type"] == "reveal" and cells["artifact"]:
-        cells["honest_score"] = json.loads(cells["artifact"])["headline"]["honestScore"]
+        cells["honest_score"] = _honest_score(cells["artifact"])
     return [cells]
 
 

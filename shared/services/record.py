@@ -28,7 +28,9 @@ class Exported:
     """Both are None for a spreadsheet, which is not signed."""
 
 
-async def export_record(home: Home, store: Path, path: Path, form: Form) -> Exported:
+async def export_record(
+    home: Home, store: Path, path: Path, form: Form, *, practice: bool = False
+) -> Exported:
     roster = require_exportable(home, store, path, form)
     keeper = Identity.load(home.keys, BOOKKEEPER)
     async with Database.open(store) as database, database.reading() as tx:
@@ -36,10 +38,10 @@ async def export_record(home: Home, store: Path, path: Path, form: Form) -> Expo
             if form == "csv":
                 # Without the mark, Excel reads UTF-8 as the local code page.
                 with draft.open("w", encoding="utf-8-sig", newline="") as sheet:
-                    return Exported(await export_csv(tx, sheet))
+                    return Exported(await export_csv(tx, sheet, practice=practice))
             signed = Path(folder) / "record.jsonl" if form == "html" else draft
             with signed.open("wb") as file:
-                trailer = await export(tx, file, keeper, roster)
+                trailer = await export(tx, file, keeper, roster, practice=practice)
             if form == "html":
                 # With none of the owner's own roots, so that it says what a reader will find.
                 with draft.open("wb") as file:

@@ -19,6 +19,8 @@ _PRUNABLE = "FROM collider_throws INDEXED BY collider_throws_prunable WHERE is_p
 
 async def prune(tx: Transaction, chain: str, before: datetime, kept: int = KEPT) -> None:
     """A game goes whole, once it is over, since each reveal is scored against all its commits."""
+    if not await tx.row(f"SELECT 1 WHERE {planner_state.IS_PRUNED}", chain):
+        return
     control = (await planner_state.get(tx, chain)).control
     over = await tx.rows(
         f"SELECT game_id {_PRUNABLE} GROUP BY game_id HAVING NOT MAX(is_open) AND MAX(ts) < ?1"

@@ -14,6 +14,7 @@ from shared.collider.rc1.intents import Intent
 from shared.collider.throws import Controls, Throw
 from shared.collider.units import Units
 from shared.store.database import Transaction
+from shared.store.planner_state import IS_PRUNED
 
 Fate = Literal["dry-run", "unknown", "accepted", "refused", "placed", "void"]
 """`unknown` until the chain answers; `placed` once seen on the board; `void` if it never was."""
@@ -97,6 +98,7 @@ async def add(
     await tx.insert(
         "collider_artifacts", cid=commit.cid, sha256=commit.sha256, content=commit.content
     )
+    is_prunable = await _is_prunable(tx, decision)
     await tx.insert(
         "collider_throws",
         **decision.model_dump(mode="json") | {"controls": json.dumps(decision.controls)},
@@ -104,7 +106,21 @@ async def add(
         entry=json.dumps(entry),
         intent=intent and intent.model_dump_json(),
         pending_on=intent and intent.network_domain,
+        is_prunable=is_prunable,
+        # The record cannot be pruned, so nothing of such a throw is due to it.
+        recorded=2 * is_prunable,
     )
+
+
+async def _is_prunable(tx: Transaction, decision: Decision) -> bool:
+    """A game's throws share the lot of its first, since each is scored against them all."""
+    (row,) = await tx.rows(
+        "SELECT COALESCE((SELECT is_prunable FROM collider_throws"
+        " INDEXED BY collider_throws_by_game WHERE chain = ?1 AND game_id = ?2),"
+        f" {IS_PRUNED}) AS is_prunable",
+        *(decision.chain, decision.game_id),
+    )
+    return bool(row["is_prunable"])
 
 
 async def note_answer(tx: Transaction, decision_id: str, fate: Fate, detail: str) -> None:
@@ -214,9 +230,11 @@ async def recent(tx: Transaction, chain: str, most: int) -> list[Decision]:
 
 async def position(tx: Transaction, chain: str, session_id: str) -> SessionTotals:
     (totals,) = await tx.rows(
-        f"SELECT (SELECT COUNT(*) FROM collider_throws WHERE session_id = ?1 AND {IS_AT_STAKE})"
-        " AS throws, COALESCE(SUM(pnl_e8), 0) AS realised_e8, COUNT(*) AS games_settled"
-        " FROM collider_games WHERE session_id = ?1",
+        "SELECT SUM(throws) AS throws, SUM(pnl) AS realised_e8, SUM(games) AS games_settled FROM"
+        f" (SELECT (SELECT COUNT(*) FROM collider_throws WHERE session_id = ?1 AND {IS_AT_STAKE})"
+        " AS throws, COALESCE(SUM(pnl_e8), 0) AS pnl, COUNT(*) AS games"
+        " FROM collider_games WHERE session_id = ?1 UNION ALL"
+        " SELECT throws, pnl_e8, games_settled FROM collider_pruned WHERE session_id = ?1)",
         session_id,
     )
     in_flight = await tx.row(

@@ -53,8 +53,8 @@ def asked(**changes):
     return Asked(**fields | changes)
 
 
-def about(artifact, game="g"):
-    return {"chain": "practice", "game_id": game, "data_commit": artifact.sha256}
+def about(artifact, game="g", chain="live"):
+    return {"chain": chain, "game_id": game, "data_commit": artifact.sha256}
 
 
 async def test_an_export_verifies_with_its_scores_and_key(scribe, check):
@@ -145,6 +145,28 @@ async def test_a_commit_is_withheld_until_its_game_closes_and_counted_if_never_r
     )
     rows = list(csv.DictReader(io.StringIO(sheet.getvalue())))
     assert (rows[0]["question"], rows[0]["happened"]) == ("'=HYPERLINK(1) 牛", "1")
+
+
+async def test_practice_on_the_chain_is_left_out_unless_asked_for_and_is_counted(scribe, check):
+    plans = {chain: Artifact.of({"plan": f"{chain} plan"}) for chain in ("practice", "live")}
+    with scribe:
+        for chain, plan in plans.items():
+            scribe.append(
+                "planner", Commit(**about(plan, chain=chain), artifact=plan.content.decode())
+            )
+            scribe.append("planner", Reveal(**about(plan, chain=chain), artifact=None))
+    lines, keeper, file = await exported(scribe), scribe.keys["bookkeeper"], io.BytesIO()
+    await exported(scribe, lambda tx: export(tx, file, keeper, scribe.roster, practice=True))
+    usual, full = check(lines), check([file.getvalue()])
+    assert (b"practice plan" in b"".join(lines), b"live plan" in b"".join(lines)) == (False, True)
+    assert (usual.practice_left_out, usual.commits_never_revealed, usual.head) == (2, 1, full.head)
+    assert (full.practice_left_out, full.commits_never_revealed) == (0, 2)
+    assert await exported(scribe, lambda tx: export_csv(tx, io.StringIO())) == 5
+    for number, complaint in ((1, "Its content was removed"), (7, "content was removed")):
+        emptied = json.loads(lines[number]) | {"content": None, "is_practice": True}
+        line = json.dumps(emptied, separators=(",", ":")).encode() + b"\n"
+        with pytest.raises(MeshError, match=complaint):
+            check([*lines[:number], line, *lines[number + 1 :]])
 
 
 @pytest.mark.parametrize("cheat", [None, "score", "commit", "chain"])
