@@ -112,7 +112,10 @@ class Control(Camel):
     def target_closed(self) -> "Control":
         miss = self.target_miss or TargetMiss(game_id=self.target_game_id or "")
         closed = miss.model_copy(update={"has_closed": True})
-        return self.model_copy(update={"target_game_id": None, "target_miss": closed})
+        changes: dict[str, Any] = {"target_game_id": None, "target_miss": closed}
+        if self.last_action and self.last_action.action == "target_game":
+            changes["last_message"] = "The target game has closed."
+        return self.model_copy(update=changes)
 
     def having_thrown(self) -> "Control":
         if self.throws_target is None:

@@ -13,7 +13,7 @@ from mesh.files import replace_file
 from shared.clock import Moment
 from shared.collider.doctrine import ChosenWeights, PackId, Profile, RiskMode, resolve_profile
 from shared.collider.schema import Camel, Count, Label, Omissible, Usd
-from shared.collider.units import CLC, USDC, Id, Units
+from shared.collider.units import CLC, USDC, AssetId, Id, Units
 from shared.config.documents import nearest, read_document, read_text
 from shared.config.secrets import without_secrets
 from shared.config.settings import Settings
@@ -35,10 +35,11 @@ def _in_digits(reserve: int | dict[str, int]) -> str | dict[str, str]:
     return str(reserve)
 
 
-_Reserve = Annotated[Units | dict[Id, Units], PlainSerializer(_in_digits, when_used="json")]
+_Reserve = Annotated[Units | dict[AssetId, Units], PlainSerializer(_in_digits, when_used="json")]
 _Unset = BeforeValidator(_blank_is_unset)
 _Lower = BeforeValidator(_lower)
 _Ids = Annotated[list[Id], Field(max_length=100)]
+_Assets = Annotated[list[AssetId], Field(max_length=100)]
 
 
 class HumanLearning(Camel):
@@ -68,12 +69,12 @@ class PlannerSettings(Camel):
     user: Annotated[Id | None, _Unset] = None
     monitor_port: Count = Field(8787, ge=1, le=65_535)
 
-    asset: Id = USDC
+    asset: AssetId = USDC
     amount: Units = Field(11_000_000, gt=0)
-    allowed_assets: _Ids = [USDC]
-    blocked_assets: _Ids = []
-    keep_assets: _Ids = [CLC]
-    dispose_assets: _Ids = []
+    allowed_assets: _Assets = [USDC]
+    blocked_assets: _Assets = []
+    keep_assets: _Assets = [CLC]
+    dispose_assets: _Assets = []
     reserve_balance_base: _Reserve = 0
     """One figure is for `asset` alone, since base units mean nothing across assets."""
 

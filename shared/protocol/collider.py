@@ -48,7 +48,7 @@ class RequestTokens(Message):
 class AskChain(Message):
     senders = frozenset({OPERATOR})
     type: Literal["ask_chain"] = "ask_chain"
-    about: Literal["assets", "balances", "game", "sim_input"]
+    about: Literal["assets", "balances", "appraisal", "game", "sim_input"]
     game_id: Id | None = None
 
 

@@ -99,6 +99,8 @@ def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, m
     for label, typed, cause in (
         ("Smallest throw", "two", "Enter a number"),
         ("Hard cap on a throw", "-1", "greater than or equal to 0"),
+        ("Largest throw tried", "1", "below the smallest"),
+        ("Time for a search", "700", r"less than or equal to 600 s\."),
         ("Usual amount", "1.0000001", "at most 6 decimal places"),
     ):
         expect(change(label, typed)).to_have_accessible_description(re.compile(cause))
@@ -137,6 +139,8 @@ def test_a_proposal_is_shown_applied_reverted_and_audited(visit, mesh, flaws):
     proposal.get_by_role("button", name="Apply").click()
     expect(cap).to_have_value("20")
     assert stored(mesh)["maxSingleThrowUsd"] == 20
+    page.get_by_role("button", name="Clear chat").click()
+    expect(page.locator(".bubble.assistant")).to_have_count(0)
     proposal.get_by_role("button", name="Revert").click()
     expect(cap).to_have_value("12")
     assert stored(mesh)["maxSingleThrowUsd"] == 12
@@ -145,6 +149,7 @@ def test_a_proposal_is_shown_applied_reverted_and_audited(visit, mesh, flaws):
     page.get_by_role("button", name="Audit").click()
     events = page.locator(".dock .feed .badge")
     expect(events).to_have_text(["Hidden", "Reverted", "Applied", "Proposed"])
+    expect(page.locator(".dock .feed > li").nth(1)).to_contain_text("20 → 12")
 
 
 def test_a_proposal_is_guided_and_rejected(visit, mesh):
@@ -167,15 +172,38 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     page = visit.open("collider")
     best = state(mesh)["latestCandidates"]["candidates"][0]
     row = visit.card("Ranked candidates").locator("tbody tr").first
-    for column, score in ((6, "baseScore"), (9, "adjustedScore")):
+    for column, score in ((6, "baseScore"), (8, "adjustedScore")):
         shown = row.locator("td").nth(column).inner_text().replace("\N{MINUS SIGN}", "-")
         assert float(shown.replace(",", "")) == pytest.approx(best[score]["final"], abs=0.5)
+
+    page.set_viewport_size({"width": 1280, "height": 900})
+    table = visit.card("Ranked candidates").locator(".table")
+    assert table.evaluate("table => table.scrollWidth - table.clientWidth") == 0
+    expect(row.locator("td").nth(4)).to_have_text(
+        re.compile("^(WIN|DRAW|\N{MINUS SIGN}|T=|<|Type)")
+    )
+
+    offered = visit.card("Candidate set")
+    offered.get_by_text("Write one").click()
+    aim = {"x": 9999, "y": 150, "angleDeg": 90, "speedPct": 60, "spinPct": 0, "asset": "USDC"}
+    candidates = [aim | {"amount": "13000000"}, aim | {"amount": "3000000"}]
+    offered.get_by_role("textbox").fill(json.dumps({"candidates": candidates}))
+    offered.get_by_role("button", name="Save").click()
+    expect(offered).to_contain_text(re.compile("Refused.*over your hard cap.*outside the board"))
+    offered.get_by_role("button", name="Clear").click()
 
     overlay = visit.card("Overlay")
     overlay.get_by_text("Write one").click()
     overlay.get_by_role("textbox").fill("{oops")
     overlay.get_by_role("button", name="Save").click()
     expect(overlay.get_by_role("alert")).to_contain_text("This is not JSON")
+    overlay.get_by_role("textbox").fill('{"pnlBias": 2}')
+    overlay.get_by_role("button", name="Save").click()
+    expect(overlay.get_by_role("alert")).to_contain_text("pnlBias: there is no such field")
+    overlay.get_by_role("textbox").fill('{"expiresAt": "2020-01-01T00:00:00Z"}')
+    overlay.get_by_role("button", name="Save").click()
+    expect(page.locator(".toast", has_text="has expired")).to_be_visible()
+    expect(overlay.locator(".badge")).to_have_text("Expired")
     overlay.get_by_role("textbox").fill(json.dumps({"id": HOSTILE, "pnlBiasUsd": 2}))
     overlay.get_by_role("button", name="Save").click()
     shows_as_text(overlay.locator(".facts"))
@@ -193,6 +221,18 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     visit.open("collider/games").get_by_role("button", name="Urgent Throw").first.click()
     expect(page.get_by_role("button", name="Targeted")).to_be_visible()
     assert state(mesh)["control"]["targetGameId"]
+    mesh.chain.settle_all()
+    expect(page.locator("main")).to_contain_text("closed with no urgent throw")
+    expect(page.get_by_role("button", name="Urgent Throw")).to_have_count(0)
+
+    file = mesh.home / "data" / "settings.json"
+    sound = file.read_text()
+    file.write_text("{oops")
+    try:
+        expect(visit.open("collider").get_by_label("Controls")).to_contain_text("stop-loss unknown")
+    finally:
+        file.write_text(sound)
+    visit.forgive("400", "503")
 
 
 def test_the_bank_asks_for_tokens_and_the_welcome_tells_of_a_refusal(visit, mesh):
@@ -203,6 +243,9 @@ def test_the_bank_asks_for_tokens_and_the_welcome_tells_of_a_refusal(visit, mesh
     page.get_by_role("button", name="Request Test Tokens").click()
     eventually(lambda: usdc() > before + 900 * 10**6)
     expect(visit.card("USDC")).to_contain_text(f"Current{usdc() // 10**6:,}")
+    priced = mesh.get("/api/manager/appraisal").json()
+    assert priced["worthUsd"][USDC] == usdc() / 10**6 <= priced["walletUsd"]
+    expect(visit.card("Wallet")).to_contain_text(f"In the wallet${priced['walletUsd']:,.2f}")
 
     mesh.chain.script = lambda method, serve: (
         rpc_error(HOSTILE) if method == "mirrorDeposit" else serve()

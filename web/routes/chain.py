@@ -6,6 +6,7 @@ from pydantic import Field, JsonValue, StrictBool
 from starlette.exceptions import HTTPException
 
 from mesh.errors import BAD_REQUEST, MeshError
+from shared.collider.appraisal import Appraisal
 from shared.collider.chain import AssetMeta, GameSummary
 from shared.collider.replays import Replay, Storyboard
 from shared.collider.schema import Camel, Number, Verbatim
@@ -85,9 +86,15 @@ async def balances(services: Services) -> Balances:
     return Balances(balances=await services.ask(PLANNER, AskChain(about="balances")))
 
 
+@routes.get("/api/manager/appraisal")
+async def appraisal(services: Services) -> Appraisal:
+    """The wallet in dollars, and why any throw of the candidate set is refused or moved."""
+    return Appraisal(**await services.ask(PLANNER, AskChain(about="appraisal")))
+
+
 @routes.get("/api/bank/flows", polled=True)
 async def flows(services: Services) -> Flows:
-    """By asset: what this session has staked, has open, and got back."""
+    """By asset: the stakes and returns of the games that settled in this session, and all open."""
     async with services.database.reading() as tx:
         return await collider_history.flows(tx)
 

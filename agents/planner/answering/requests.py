@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from agents.planner.answering import changes
+from agents.planner.answering.appraisal import appraise
 from agents.planner.answering.dry_run import dry_run
 from agents.planner.answering.replay import trace
 from agents.planner.answering.storyboard import storyboard
@@ -135,6 +136,8 @@ class Requests:
             case "balances":
                 balances = await chain.balances(await self._user())
                 content = {id: str(held) for id, held in balances.items()}
+            case "appraisal":
+                content = (await appraise(self.planner, await self._user())).as_json()
             case "game":
                 content = (await chain.game(game_id)).model_dump(mode="json")
             case "sim_input":

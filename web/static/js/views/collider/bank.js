@@ -1,11 +1,11 @@
 import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { moment, short } from "../../core/format.js";
+import { counted, moment, short, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { amount, fromUnits, quantity, shareOf, toUnits } from "../../core/units.js";
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
-import { card, code, empty, meter, notice, stats, when } from "../../ui/parts.js";
+import { card, code, empty, meter, notice, profit, stats, when } from "../../ui/parts.js";
 import { assetsOf } from "./marks.js";
 
 const FLOWS = /** @type {const} */ ([
@@ -30,13 +30,25 @@ export function bank(state) {
       : { data: { balances: lastSeen } };
   /** @type {Resource<{ flows: Record<string, Api.AssetFlow> | null }>} */
   const moved = watch("/api/bank/flows", 5000);
+  /** @type {Resource<Api.Appraisal>} */
+  const priced =
+    planner.running && !planner.problem
+      ? watch("/api/manager/appraisal", 15_000, JSON.stringify(wallet.data?.balances))
+      : {};
   return [
-    faucet(state),
+    faucet(state, priced.data),
     when(wallet, ({ balances }) =>
       when(moved, ({ flows }) => {
         const ids = Object.keys({ ...balances, ...flows }).sort();
         const cards = ids.map((id) =>
-          holding(id, assets[id], balances[id] ?? "0", flows?.[id], settings),
+          holding(
+            id,
+            assets[id],
+            balances[id] ?? "0",
+            priced.data?.worthUsd[id],
+            flows?.[id],
+            settings,
+          ),
         );
         return ids.length
           ? h("div.holdings", null, cards)
@@ -46,8 +58,22 @@ export function bank(state) {
   ];
 }
 
-/** @param {Api.ManagerState} state */
-function faucet({ planner, onboarding, settings }) {
+/** @param {Api.PlannerView} planner @param {Api.Appraisal | undefined} priced */
+function totals({ session }, priced) {
+  const unpriced = Object.values(priced?.worthUsd ?? {}).filter((worth) => worth === null).length;
+  return stats(
+    [
+      "In the wallet",
+      usd(priced?.walletUsd),
+      unpriced ? `without ${counted(unpriced, "asset")} with no price` : "at the latest prices",
+    ],
+    ["At stake", usd(session?.openUsd), session && `in ${counted(session.openThrows, "throw")}`],
+    ["Session profit", profit(session?.realisedUsd), "at each game's own prices"],
+  );
+}
+
+/** @param {Api.ManagerState} state @param {Api.Appraisal | undefined} priced */
+function faucet({ planner, onboarding, settings }, priced) {
   const request = command("Request Test Tokens", () => post("/api/bank/request-tokens"), {
     class: "primary",
     done: "The faucet accepted a request for 1,000 test USDC.",
@@ -63,6 +89,7 @@ function faucet({ planner, onboarding, settings }) {
       ],
       aside: request,
     },
+    totals(planner, priced),
     onboarding?.tokenState === "failed" &&
       notice("bad", "The last request failed. ", onboarding.requestTestTokensFailure),
     settings &&
@@ -86,10 +113,11 @@ function faucet({ planner, onboarding, settings }) {
  * @param {string} id
  * @param {Api.AssetMeta | undefined} asset
  * @param {string} balance
+ * @param {number | null | undefined} worthUsd
  * @param {Record<string, Api.AssetFlow>[string] | undefined} moved
  * @param {Api.PlannerSettings | null} settings
  */
-function holding(id, asset, balance, moved, settings) {
+function holding(id, asset, balance, worthUsd, moved, settings) {
   const flow = moved ?? NO_FLOW;
   const total = FLOWS.reduce((sum, [name]) => sum + BigInt(flow[name]), 0n);
   const net = BigInt(flow.net);
@@ -106,7 +134,7 @@ function holding(id, asset, balance, moved, settings) {
   return card(
     { title: asset?.symbol ?? short(id) },
     stats(
-      ["Current", quantity(balance, asset)],
+      ["Current", quantity(balance, asset), typeof worthUsd === "number" && usd(worthUsd)],
       [
         "Net this session",
         h(

@@ -19,9 +19,9 @@ export function candidates(search) {
   /** @param {Api.RankedCandidate} ranked */
   const name = ({ candidateHash, candidate }) => [
     code(short(candidateHash), candidateHash),
-    " ",
-    candidateHash === search.winnerCandidateHash && badge("Chosen", "good", "check"),
-    h("p.note", null, candidate.source),
+    candidateHash === search.winnerCandidateHash
+      ? h("p", { title: candidate.source }, badge("Chosen", "good", "check"))
+      : h("p.note", null, candidate.source),
   ];
   const note = [
     "Game ",
@@ -45,12 +45,7 @@ export function candidates(search) {
       ],
       ["Game profit", ({ basePrediction }) => forecast(basePrediction), "number"],
       ["Base score", ({ baseScore }) => h("strong", null, number(baseScore.final)), "number"],
-      [
-        "Style",
-        (each) => h("span.muted", null, signed(each.goalDelta + each.strategyDelta)),
-        "number",
-      ],
-      ["Overlay", ({ overlay }) => h("span.muted", null, signed(overlay.scoreDelta)), "number"],
+      ["Shifted by", shifts, "number"],
       [
         "Adjusted",
         ({ adjustedScore }) => h("strong.adjusted", null, number(adjustedScore.final)),
@@ -59,6 +54,12 @@ export function candidates(search) {
     ]),
   );
 }
+
+/** @param {Api.RankedCandidate} ranked */
+const shifts = ({ goalDelta, strategyDelta, overlay }) => [
+  h("p.note", null, `style ${signed(goalDelta + strategyDelta)}`),
+  h("p.note", null, `overlay ${signed(overlay.scoreDelta)}`),
+];
 
 /** @param {Api.Prediction} prediction */
 const forecast = ({ pnlUsd, worstPnlUsd, bestPnlUsd }) => [

@@ -6,7 +6,7 @@ import { amounts } from "../../core/units.js";
 import { axisAlong, axisOver, lineChart } from "../../ui/chart.js";
 import { badge, card, code, empty, facts, lines, profit, stats, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
-import { assetsOf, gameLink, label } from "./marks.js";
+import { assetsOf, gameLink, inPlainWords, label } from "./marks.js";
 import { targetNotice, urgentThrow } from "./target.js";
 
 const pager = new Pager(10);
@@ -35,6 +35,7 @@ export function games(state) {
                   gameLink(game.gameId, game.board ?? "Not searched"),
                   h("p.note", null, code(short(game.gameId))),
                 ],
+                "prose",
               ],
               ["Status", (game) => [gameStatus(game), h("p.note", null, moment(game.lastSeenAt))]],
               ["Label", (game) => label(game.eligibilityCode)],
@@ -60,10 +61,10 @@ export function games(state) {
                   profit(game.pnlUsd),
                   game.predictedPnlUsd !== null &&
                     h("p.note", null, `predicted ${signedUsd(game.predictedPnlUsd)}`),
+                  game.points !== null && h("p.note", null, `${number(game.points)} points`),
                 ],
                 "number",
               ],
-              ["Points", (game) => number(game.points), "number"],
               ["Staked", (game) => lines(amounts(game.assetsIn, assets)), "number"],
               [
                 "Returned",
@@ -128,7 +129,7 @@ const health = ({ planner, latestEligibility: cycle, eligibilityCode, audit }) =
       ],
       ["Last cycle", moment(cycle?.ts)],
       ["Label", label(eligibilityCode)],
-      ["Reasons", cycle && ([...cycle.globalReasons, ...cycle.notes].join(", ") || "None")],
+      ["Reasons", cycle && lines([inPlainWords(cycle.globalReasons) || "None", ...cycle.notes])],
       [
         "Settings",
         audit &&

@@ -7,6 +7,8 @@ import { command } from "../../ui/buttons.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { badge, card, disclosure, facts } from "../../ui/parts.js";
 import { announce } from "../../ui/toast.js";
+import { assetsOf } from "./marks.js";
+import { offers } from "./offers.js";
 
 const SHOWN_APART = ["id", "updatedAt", "expiresAt", "notes", "candidates"];
 const OVERLAY = {
@@ -21,35 +23,52 @@ const CANDIDATE_SET = {
   note: "Exact throws offered by a manager. Each is simulated like any other.",
   path: "/api/manager/candidate-set",
   example:
-    '{"candidates": [{"x": 600, "y": 150, "angleDeg": 90, "speedPct": 60, "spinPct": 0, "asset": "…", "amount": "2000000"}]}',
+    '{"candidates": [{"x": 600, "y": 150, "angleDeg": 90, "speedPct": 60, "spinPct": 0, "asset": "USDC", "amount": "2000000"}]}',
   form: new Form("candidate-set"),
 };
 
 /** @param {Api.ManagerState} state */
-export const steering = ({ overlay, managerCandidateSet: offered }) =>
-  h(
+export function steering(state) {
+  const { overlay, managerCandidateSet: offered, planner } = state;
+  const assets = assetsOf(planner);
+  return h(
     "div.grid",
     null,
-    lever(OVERLAY, overlay, []),
-    lever(CANDIDATE_SET, offered, [["candidates", offered?.candidates.length]]),
+    lever(OVERLAY, overlay, assets),
+    lever(
+      CANDIDATE_SET,
+      offered,
+      assets,
+      offered && !hasExpired(offered) && offers(offered, state),
+    ),
   );
+}
 
-/** @param {typeof OVERLAY} kind @param {Api.Overlay | Api.CandidateSet | null} current @param {[string, Child][]} more */
-function lever({ title, note, path, example, form }, current, more) {
+/** @param {{ expiresAt?: string | null }} steering */
+const hasExpired = ({ expiresAt }) => !!expiresAt && new Date(expiresAt) <= new Date();
+
+/** @param {typeof OVERLAY} kind @param {Api.Overlay | Api.CandidateSet | null} current @param {Assets} assets @param {Child} [more] */
+function lever({ title, note, path, example, form }, current, assets, more) {
   async function save() {
-    await post(path, parsed(form.value("json")));
+    const given = parsed(form.value("json"), assets);
+    await post(path, given).catch((error) => {
+      // Every key shares this one field, so the complaint must keep the key's name.
+      throw new FieldError(
+        "json",
+        sentenceOf(error).replace(/^The body is invalid \((.*)\)/s, "$1"),
+      );
+    });
     form.clear();
-    announce(`The ${title.toLowerCase()} is in force from the next cycle.`);
+    const effect = hasExpired(given)
+      ? "has expired, so it has no effect"
+      : "holds from the next cycle";
+    announce(`The ${title.toLowerCase()} ${effect}.`, hasExpired(given));
   }
   return card(
     { title, note, aside: standing(current) },
     current && [
-      facts([
-        ["id", current.id],
-        ["updated", moment(current.updatedAt)],
-        ...more,
-        ...termsOf(current),
-      ]),
+      facts([["id", current.id], ["updated", moment(current.updatedAt)], ...termsOf(current)]),
+      more,
       current.notes.map((text) => h("p.prose.muted", null, text)),
     ],
     disclosure(
@@ -79,8 +98,7 @@ function lever({ title, note, path, example, form }, current, more) {
 /** @param {Api.Overlay | Api.CandidateSet | null} current */
 function standing(current) {
   if (!current) return badge("None");
-  const hasExpired = current.expiresAt && new Date(current.expiresAt) <= new Date();
-  return hasExpired ? badge("Expired", "warn", "clock") : badge("Active", "good", "check");
+  return hasExpired(current) ? badge("Expired", "warn", "clock") : badge("Active", "good", "check");
 }
 
 /** Those that have an effect. @param {Api.Overlay | Api.CandidateSet} current @returns {[string, Child][]} */
@@ -89,10 +107,17 @@ const termsOf = (current) =>
     .map(([name, value]) => /** @type {[string, string]} */ ([name, JSON.stringify(value)]))
     .filter(([name, text]) => !SHOWN_APART.includes(name) && !["0", "[]", "{}"].includes(text));
 
-/** @param {string} typed */
-function parsed(typed) {
+/** An asset may be given by its symbol. @param {string} typed @param {Assets} assets */
+function parsed(typed, assets) {
+  const idOf = (/** @type {string} */ name) =>
+    Object.values(assets).find(({ symbol }) => symbol.toLowerCase() === name.toLowerCase())
+      ?.asset ?? name;
   try {
-    return JSON.parse(typed);
+    return JSON.parse(typed, (key, value) => {
+      if (key === "asset" && typeof value === "string") return idOf(value);
+      if (key !== "assetScoreDeltas" || value?.constructor !== Object) return value;
+      return Object.fromEntries(Object.entries(value).map(([name, delta]) => [idOf(name), delta]));
+    });
   } catch (error) {
     throw new FieldError("json", `This is not JSON: ${sentenceOf(error)}.`);
   }

@@ -28,14 +28,11 @@ export function settledThrows() {
               "number",
             ],
             [
-              "On the chain",
-              ({ actual }) =>
-                actual.matched ? badge("Matched", "good", "check") : badge("Unmatched", "bad"),
-            ],
-            [
               "Stake",
-              ({ actual: { throwMatch: own, wholeGame } }) =>
+              ({ actual: { throwMatch: own, wholeGame, matched } }) => [
                 amount(own.amount, wholeGame.asset_meta[own.asset]),
+                h("p.note", null, matched ? "matched on chain" : badge("Unmatched", "bad")),
+              ],
               "number",
             ],
             [
