@@ -12,7 +12,7 @@ from shared.collider.play_mode import PRACTICE
 from shared.record.export import export
 from shared.record.verify import verify
 from shared.services import collider_history
-from shared.store import collider_games, collider_scores, planner_state, pruning, stakes
+from shared.store import collider_games, collider_scores, planner_state, pruning
 from shared.store.score_range import score_range
 from tests.released.test_released import lost
 from tests.support.record import Scribe
