@@ -10,6 +10,7 @@ export type Schema =
   | AgentHealth
   | AgentLink
   | Alert
+  | Appraisal
   | ArtifactDocument
   | ArtifactReference
   | Assessment
@@ -46,6 +47,7 @@ export type Schema =
   | CandidateSet
   | CandidateSpecInput
   | CandidateSpec
+  | CandidateStanding
   | CandidateThrow
   | ChainGame
   | ChatReply
@@ -430,6 +432,45 @@ export interface Alert {
   stake_usd: number | null;
   resolution: string | null;
   trouble: string | null;
+}
+export interface Appraisal {
+  walletUsd: number | null;
+  worthUsd: {
+    [k: string]: number | null;
+  };
+  candidates: CandidateStanding[];
+}
+/**
+ * How one offered throw fares, in the live game that suits it best.
+ */
+export interface CandidateStanding {
+  id: string;
+  refusals: (
+    | "cooldown"
+    | "per_game_cap"
+    | "session_cap"
+    | "target_profit"
+    | "target_balance"
+    | "asset_not_allowed"
+    | "asset_blocked"
+    | "reserve_balance"
+    | "no_balance_for_amounts"
+    | "missing_price_basis"
+    | "below_game_min_throw"
+    | "below_min_throw_usd"
+    | "above_max_throw_usd"
+    | "above_max_single_throw_usd"
+    | "above_game_exposure"
+    | "no_candidates_after_filter"
+    | "search_budget_stop"
+    | "below_min_game_stake"
+    | "no_game"
+    | "stop_loss"
+    | "waiting_for_close"
+  )[];
+  movedTo: {
+    [k: string]: number;
+  };
 }
 /**
  * A commit or a reveal.

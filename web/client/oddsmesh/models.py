@@ -368,6 +368,40 @@ class CandidatePath(Model):
     path: list[PathItem1]
 
 
+class CandidateStanding(Model):
+    """
+    How one offered throw fares, in the live game that suits it best.
+    """
+
+    id: str
+    refusals: list[
+        Literal[
+            "cooldown",
+            "per_game_cap",
+            "session_cap",
+            "target_profit",
+            "target_balance",
+            "asset_not_allowed",
+            "asset_blocked",
+            "reserve_balance",
+            "no_balance_for_amounts",
+            "missing_price_basis",
+            "below_game_min_throw",
+            "below_min_throw_usd",
+            "above_max_throw_usd",
+            "above_max_single_throw_usd",
+            "above_game_exposure",
+            "no_candidates_after_filter",
+            "search_budget_stop",
+            "below_min_game_stake",
+            "no_game",
+            "stop_loss",
+            "waiting_for_close",
+        ]
+    ]
+    moved_to: Annotated[dict[str, float], Field(alias="movedTo")]
+
+
 class CandidateThrow(Model):
     x: float
     y: float
@@ -2301,6 +2335,12 @@ class Window(Model):
 
     after_seq: Annotated[int, Field(alias="afterSeq")]
     throws: int
+
+
+class Appraisal(Model):
+    wallet_usd: Annotated[float | None, Field(alias="walletUsd")]
+    worth_usd: Annotated[dict[str, float | None], Field(alias="worthUsd")]
+    candidates: list[CandidateStanding]
 
 
 class Audit(Model):
