@@ -119,18 +119,15 @@ async def _require_room_on_autopilot(
     pick = await autopilot.pick_of(tx, duel_id)
     if not (pick and pick.status == "pending" and (spec := await autopilot.spec(tx))):
         return
-    own = {each.id: each.budget for each in spec.forecasters if each.id == pick.forecaster}
-    for name, budget in (*own.items(), (None, spec.budget)):
-        spent = partial(model_calls.spent_by_autopilot, tx, midnight_before(at), name)
-        if fits(worst_case, await spent(), budget.usd, budget.tokens):
-            continue
-        if fits(worst_case, await spent(in_flight=False), budget.usd, budget.tokens):
-            raise MeshError("Work under way holds the rest of the autopilot's budget.", BUDGET_BUSY)
-        micro_usd = worst_case.micro_usd
-        needed = (
-            dollars(from_micro_usd(micro_usd)) if micro_usd else f"{worst_case.tokens:,} tokens"
-        )
-        raise MeshError(
-            f"The autopilot's budget for today has no room for a call that may take {needed}.",
-            AUTOPILOT_BUDGET_SPENT,
-        )
+    limits = spec.budget.usd, spec.budget.tokens
+    spent = partial(model_calls.spent_by_autopilot, tx, midnight_before(at))
+    if fits(worst_case, await spent(), *limits):
+        return
+    if fits(worst_case, await spent(in_flight=False), *limits):
+        raise MeshError("Work under way holds the rest of the autopilot's budget.", BUDGET_BUSY)
+    micro_usd = worst_case.micro_usd
+    needed = dollars(from_micro_usd(micro_usd)) if micro_usd else f"{worst_case.tokens:,} tokens"
+    raise MeshError(
+        f"The autopilot's budget for today has no room for a call that may take {needed}.",
+        AUTOPILOT_BUDGET_SPENT,
+    )

@@ -5,17 +5,22 @@ from typing import Any
 from agents.scheduler.alerting import deliver_alerts
 from agents.scheduler.autopilot.piloting import Piloting
 from agents.scheduler.backtesting import Backtesting
+from agents.scheduler.digesting import Digesting
+from agents.scheduler.noticing import Noticing, repeat
 from agents.scheduler.rejudging import RejudgingRunner
 from agents.scheduler.runner import Runner
 from agents.scheduler.scanning import Scanning
 from agents.scheduler.scheduling import Scheduler
 from agents.scheduler.watching import Watching
 from mesh.agent import Handlers
-from mesh.loop import alongside
+from mesh.loop import alongside, first_of
+from mesh.runtime import SupervisorState
+from shared.config.settings import Settings
 from shared.context import Context
 from shared.markets.venues import Venues
 from shared.protocol.jobs import AddJobItems, JobKind, StartJob, StopJob
 from shared.protocol.manager import CarryOut
+from shared.record.standings import Standings
 from shared.store.database import Database
 
 RUNNERS: dict[JobKind, type[Runner[Any]]] = {
@@ -33,7 +38,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     async with (
         Database.open(settings.database(context.home)) as database,
         Venues.open(settings) as venues,
-        nullcontext() if mesh and mesh.temporary else alongside(deliver_alerts(settings, database)),
+        nullcontext() if mesh and mesh.temporary else alongside(_report(settings, database, mesh)),
     ):
         runners = {kind: runner(context, database, venues) for kind, runner in RUNNERS.items()}
         scheduler = Scheduler(context, database, runners)
@@ -44,3 +49,12 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 CarryOut: scheduler.start_approved,
                 StopJob: scheduler.stop,
             }
+
+
+async def _report(settings: Settings, database: Database, mesh: SupervisorState | None) -> None:
+    standings, every_s = Standings(), settings.mesh_watch_every_s
+    await first_of(
+        deliver_alerts(settings, database),
+        repeat(Noticing(settings, database, standings).look, every_s),
+        repeat(Digesting(settings, database, mesh, standings).make_if_due, min(every_s, 60)),
+    )

@@ -21,6 +21,7 @@ from shared.duel.lineup import models_in, require_usable
 from shared.llm.probe import rule_out_certain_failure
 from shared.protocol.jobs import AUTOPILOT
 from shared.services.commands import Operator
+from shared.services.jobs.autopilot.entrants import forecaster_from
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
 from shared.services.jobs.control import start_job
@@ -51,6 +52,14 @@ def on(
     ] = None,
     model: Annotated[str | None, typer.Option(help="provider:model for every role.")] = None,
     depth: DepthOption = None,
+    forecasters: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--forecaster",
+            metavar="MODEL,DEPTH",
+            help="Repeat it for a league on the same markets: openai, quick or openai,deep.",
+        ),
+    ] = None,
     reset: Annotated[
         bool, typer.Option("--reset", help="Forget the options that were given before.")
     ] = False,
@@ -69,6 +78,7 @@ def on(
         closes_within_s=closes_within and closes_within.total_seconds(),
         model=model,
         depth=depth,
+        forecasters=forecasters and [*map(forecaster_from, forecasters)],
         reset=reset,
     )
     has_started_mesh = loop.run(_switch_on(home, settings, order, home_folder))
@@ -107,9 +117,9 @@ async def _switch_on(
     lasting = mesh if mesh and not mesh.temporary else None
     async with Database.open(database_in_use(home, settings)) as database:
         plan = await order.plan(database, settings, lasting)
-        if lasting is None:
-            require_usable(plan.models, settings)
-        for model in dict.fromkeys(models_in(plan.models).values()):
+        for lineup in plan.lineups if lasting is None else ():
+            require_usable(lineup, settings)
+        for model in dict.fromkeys(m for each in plan.lineups for m in models_in(each).values()):
             await rule_out_certain_failure(model, settings)
         with err.status("Starting the mesh"):
             has_started_mesh = await keep_a_mesh(home, chosen)

@@ -24,7 +24,7 @@ SCAN_BUDGET_USD, SCAN_BUDGET_TOKENS = Decimal(1), 200_000
 AUTOPILOT = "autopilot"
 """Its job's id, since a home has one."""
 
-GivenOptions = dict[str, str | int | float | list[str] | None]
+GivenOptions = dict[str, str | int | float | list[str] | list[dict[str, str | int | None]] | None]
 
 JobKind = Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
 
@@ -69,6 +69,7 @@ class Entrant(BaseModel):
     setup: DuelSetup
     """Pinned."""
     budget: DailyBudget
+    """Its likely part of the autopilot's. Only the whole is a limit."""
 
     @property
     def id(self) -> str:
@@ -79,7 +80,7 @@ class AutopilotSpec(BaseModel):
     kind: Literal["autopilot"] = "autopilot"
     filters: ScanFilters
     forecasters: list[Entrant]
-    """They run on the same events. With none, only the formulas run."""
+    """They run on the same events, the cheapest first. With none, only the formulas run."""
     budget: DailyBudget
     """For all of them together."""
     order: GivenOptions = {}

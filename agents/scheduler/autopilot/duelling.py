@@ -1,10 +1,13 @@
 """Seeing each pick through its duel: starting it, resuming it after a fault, or dropping it."""
 
+import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from agents.scheduler.autopilot.pauses import Pauses
-from agents.scheduler.autopilot.picking import Picking, is_idle
+from agents.scheduler.autopilot.picking import Picking, duel_id_of, is_idle
 from agents.scheduler.autopilot.survey import Survey, VenueDown
 from agents.scheduler.runner import Runner
 from mesh.errors import MeshError
@@ -23,9 +26,11 @@ from shared.protocol.duel import (
     StartDuel,
 )
 from shared.protocol.jobs import AUTOPILOT, AutopilotSpec, Entrant
+from shared.services.duels.control import POLL_S
 from shared.services.duels.order import start_request
 from shared.services.jobs.autopilot.pacing import DAY, midnight_before
-from shared.store import autopilot, duels
+from shared.specialists.research import RESEARCHER
+from shared.store import autopilot, duels, notes
 from shared.store.autopilot import EventPick, PickStatus
 from shared.store.duels import Duel
 
@@ -60,7 +65,7 @@ class Duelling:
         if not (chosen := await self.picking.next_round(free)):
             return False
         for pick in chosen.picks:
-            await self._begin(pick, self._request(pick, chosen.market, chosen.choice))
+            await self._begin(pick, await self._request(pick, chosen.market, chosen.choice))
         return True
 
     async def _pending(self) -> list[EventPick]:
@@ -119,11 +124,26 @@ class Duelling:
             return False
         await self._note(pick, "pending")
         again = ResumeDuel(duel_id=pick.duel_id)
-        await self._begin(pick, again if has_begun else self._request(pick, *found))
+        await self._begin(pick, again if has_begun else await self._request(pick, *found))
         return True
 
-    def _request(self, pick: EventPick, market: Market, choice: Choice) -> StartDuel:
-        return start_request(pick.duel_id, market, self.entrants[pick.forecaster].setup, choice)
+    async def _request(self, pick: EventPick, market: Market, choice: Choice) -> StartDuel:
+        """In a league, it waits for the cheaper forecasters' research, which it may borrow."""
+        cheaper = takewhile(lambda name: name != pick.forecaster, self.entrants)
+        lenders = [duel_id_of(name, pick.event) for name in cheaper]
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self.runner.settings.mesh_turn_timeout_s):
+                while lenders and await self._any_researching(lenders):  # noqa: ASYNC110
+                    await asyncio.sleep(POLL_S)
+        request = start_request(pick.duel_id, market, self.entrants[pick.forecaster].setup, choice)
+        return request.model_copy(update={"research_from": lenders})
+
+    async def _any_researching(self, duel_ids: list[str]) -> bool:
+        async with self.runner.database.reading() as tx:
+            statuses = await duels.statuses(tx, duel_ids)
+            running = [id for id, status in statuses.items() if status == "running"]
+            found = [await notes.get(tx, id, RESEARCHER) for id in running]
+        return any(note and note.status == "due" for note in found)
 
     async def _begin(self, pick: EventPick, request: StartDuel | ResumeDuel) -> None:
         try:

@@ -18,7 +18,7 @@ from shared.protocol.budget import BUDGET_SPENT
 from shared.protocol.jobs import AUTOPILOT, AutopilotSpec, Entrant
 from shared.services.duels.costs import likely_cost
 from shared.services.jobs.autopilot.order import daily_cap, likely_need
-from shared.services.jobs.autopilot.pacing import DAY, has_room, midnight_before, next_turn
+from shared.services.jobs.autopilot.pacing import DAY, midnight_before, next_turn
 from shared.store import autopilot, model_calls
 from shared.store.autopilot import EventPick
 from shared.store.database import Database, Transaction
@@ -88,20 +88,17 @@ class Picking:
         return None
 
     async def _able(self, free: list[Entrant]) -> list[Entrant]:
-        at, able = now(), []
+        """All or none, so that a league's forecasters meet on the same events."""
+        at = now()
         midnight = midnight_before(at)
         async with self.database.reading() as tx:
             if not free or await next_turn(tx, self.spec, self.switched_on_at, at) > at:
                 return []
-            events = await autopilot.count_events_since(tx, midnight)
-            for each in free:
-                spent = await model_calls.spent_by_autopilot(tx, midnight, each.id)
-                able += [each] * has_room(spent, each.budget, events)
             by_everyone = await model_calls.spent_on(tx, at, in_flight=False)
         # A duel that began on the last of the cap would go without its research.
-        if self._cap_allows(able, by_everyone):
-            return able
-        for each in able:
+        if self._cap_allows(free, by_everyone):
+            return free
+        for each in free:
             await self.pauses.pause(each.id, _CAP_SPENT, midnight + DAY)
         return []
 
@@ -128,7 +125,7 @@ class Picking:
         at = now()
         picks = [
             EventPick(
-                duel_id=derived_id(AUTOPILOT, name, candidate.event),
+                duel_id=duel_id_of(name, candidate.event),
                 forecaster=name,
                 event=candidate.event,
                 markets=candidate.markets,
@@ -144,6 +141,10 @@ class Picking:
                 await autopilot.add_pick(tx, pick)
         log.info("chose %s. %s", market.question, reason)
         return picks
+
+
+def duel_id_of(forecaster: str, event: str) -> str:
+    return derived_id(AUTOPILOT, forecaster, event)
 
 
 async def is_idle(tx: Transaction) -> bool:

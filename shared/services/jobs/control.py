@@ -18,6 +18,7 @@ from shared.duel.lineup import Lineup
 from shared.names import SCHEDULER
 from shared.protocol.jobs import (
     AddJobItems,
+    AutopilotSpec,
     BacktestSpec,
     JobSpec,
     JobStarted,
@@ -46,13 +47,21 @@ class JobPlan:
     job_id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
+    def lineups(self) -> list[Lineup | None]:
+        """A league has several."""
+        if isinstance(self.spec, AutopilotSpec):
+            return [each.setup.models for each in self.spec.forecasters]
+        return [self.models]
+
+    @property
     def depth(self) -> DuelDepth | None:
         return self.spec.setup.depth if isinstance(self.spec, ScanSpec | BacktestSpec) else None
 
 
 async def start_job(operator: Operator, database: Database, plan: JobPlan) -> Job:
     """Returns once the job is stored."""
-    await require_keys(operator, plan.models)
+    for lineup in plan.lineups:
+        await require_keys(operator, lineup)
     for items in _in_parts(plan.items):
         await operator.request(SCHEDULER, AddJobItems(job_id=plan.job_id, items=items), Done)
     order = StartJob(job_id=plan.job_id, spec=plan.spec)

@@ -15,6 +15,7 @@ from shared.markets.venues import venue_named
 from shared.money import MICRO, dollars
 from shared.protocol.jobs import AUTOPILOT, DAY_S, AutopilotSpec, DailyBudget, Entrant, ScanFilters
 from shared.services.duels.costs import LikelyCost, as_it_would_run, likely_cost
+from shared.services.jobs.autopilot.entrants import MOST_FORECASTERS, league_setups
 from shared.services.jobs.control import JobPlan
 from shared.store import autopilot
 from shared.store.database import Database
@@ -35,6 +36,12 @@ class AutopilotOrder(DuelOptions):
     category: str | None = Field(None, max_length=100, description="Part of a category or tag.")
     min_liquidity_usd: Decimal = Field(Decimal(1000), ge=0, le=10**8, strict=False)
     closes_within_s: float = Field(7 * DAY_S, gt=0, le=10**10)
+    forecasters: list[DuelOptions] = Field(
+        [],
+        max_length=MOST_FORECASTERS,
+        description="A league, run on the same markets. This order's models and depth fill in "
+        "what each leaves out. A later order that names a model and no league ends it.",
+    )
     reset: bool = Field(False, exclude=True, description="Forget the options given before.")
 
     async def plan(
@@ -48,7 +55,9 @@ class AutopilotOrder(DuelOptions):
 
     def spec(self, settings: Settings, mesh: SupervisorState | None) -> AutopilotSpec:
         budget = self._budget(daily_cap(settings, mesh))
-        setups = [as_it_would_run(self.settled(settings), settings, mesh)]
+        setups = league_setups(self.forecasters, self, settings, mesh) or [
+            as_it_would_run(self.settled(settings), settings, mesh)
+        ]
         paid = [each for each in setups if each.lineup != BASELINE_LINEUP]
         if not (paid or settings.mesh_formulas):
             raise MeshError(
@@ -70,7 +79,10 @@ class AutopilotOrder(DuelOptions):
 
     def over(self, earlier: AutopilotSpec | None) -> Self:
         given = self.model_dump(mode="json", exclude_unset=True)
-        return self.model_validate((earlier.order if earlier and not self.reset else {}) | given)
+        kept = dict(earlier.order) if earlier and not self.reset else {}
+        if self.named_models:
+            kept.pop("forecasters", None)
+        return self.model_validate(kept | given)
 
     def _budget(self, cap: DailyBudget) -> DailyBudget:
         usd = cap.usd / 2 if self.budget_usd is None else self.budget_usd
