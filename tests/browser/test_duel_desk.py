@@ -369,6 +369,11 @@ def test_the_record_shows_scores_trust_books_and_spend(visit, mesh, flaws):
     )
     expect(visit.card("Progress to proven")).to_contain_text(f"The bar, ${20 * forecasters}")
     shows_as_text(visit.card("Progress to proven"))
+    league = mesh.get("/api/league").json()
+    expect(visit.card("League")).to_contain_text(league["sentence"])
+    steps = visit.card("League").get_by_role("group", name="Steps").locator("tbody tr")
+    expect(steps).to_have_count(len(league["steps"]))
+    shows_as_text(visit.card("League"))
     expect(visit.card("Bets")).to_contain_text("Shadow")
     expect(visit.card("Model spend")).to_contain_text("anthropic:")
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from oddsmesh import Client
 from shared.clock import now, stamp
 from tests.support.inboxes import Inbox
 from tests.support.product import CLAUDE, MODEL_KEY, Product, eventually
@@ -28,11 +29,12 @@ def league(tmp_path_factory):
             "MESH_DIGEST_AT": "0",
         }
         (product.home / ".env.local").write_text(f"MESH_WEBHOOK_URL={inbox.url}/hook/{SECRET}\n")
-        product.gamma.markets = [gamma_market(endDate=stamp(now() + timedelta(days=2)))]
+        ends = stamp(now() + timedelta(days=2))
+        product.gamma.markets = [gamma_market(endDate=ends, liquidity="9000")]
         product.start()
         options = [word for each in FORECASTERS for word in ("--forecaster", each)]
         product.json("mesh", "autopilot", "on", "--venue", "polymarket", *options)
-        eventually(lambda: product.sql("SELECT SUM(is_recorded) FROM duels") == [(3,)], 120)
+        eventually(lambda: product.sql("SELECT SUM(is_recorded) FROM duels") == [(3,)])
         yield product
 
 
@@ -67,6 +69,9 @@ def test_the_first_day_has_a_digest(league):
     assert len(stored["progress"]) == 3
     fresh = league.json("mesh", "digest")
     assert (fresh["forecasts"], fresh["disagreements"][0]["is_reviewed"]) == (3, True)
+    with Client(league.url) as client:
+        assert client.digest(stored["day"]).text == sent["message"]
+        assert (client.digest().forecasts, len(client.league().members)) == (3, 3)
     assert league.get("/api/digest?day=2001-01-01").status_code == 404
 
 

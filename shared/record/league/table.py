@@ -20,7 +20,7 @@ class CostPerDuel(BaseModel):
 
     def __str__(self) -> str:
         tokens = f"{self.unpriced_tokens:,} tokens" if self.unpriced_tokens else ""
-        usd = dollars(round(self.usd, 2 if self.usd * 10 >= 1 else 4)) if self.usd else ""
+        usd = dollars(round(self.usd, 2 if self.usd * 100 >= 1 else 4)) if self.usd else ""
         return " and ".join(filter(None, (usd, tokens))) or "$0"
 
 

@@ -39,7 +39,10 @@ def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) ->
     """A formula reads too few markets to stand in for a model, so it is no candidate."""
     models = {each.forecaster: each for each in members if not each.is_formula}
     if len(models) < 2:
-        return "A league needs two forecasters: give `mesh autopilot on` two --forecaster options."
+        return (
+            "A league needs two forecasters on the record; `mesh autopilot on` takes a "
+            "--forecaster for each."
+        )
     pairs = [each for each in pairs if {each.dearer, each.cheaper} <= models.keys()]
     if not pairs:
         return "Too early to choose: no market that two forecasters share has been counted yet."

@@ -83,7 +83,8 @@ async def gather(
     changes = await alerts.newest(tx, ("holding", "position", "resolved"), _CHANGES, since)
     spent = await model_calls.spent_since(tx, since)
     books = {name: await paper.totals(tx, name) for name in get_args(paper.Book)}
-    has_league = sum(each.budget is not None for each in status.forecasters) > 1
+    paid = [each for each in status.forecasters if each.budget and each.forecast]
+    has_league = status.state != "off" and len(paid) > 1
     contents = DigestContents(
         day=local(at, settings).date(),
         since=since,

@@ -18,7 +18,7 @@ export function league() {
   return card(
     { title: "League", note: NOTE },
     when(found, ({ sentence, members, pairs, steps }) => [
-      h("p.sentence", null, sentence),
+      h("p", null, h("strong", null, sentence)),
       members.length > 0 &&
         table("League members", members, (member) => member.forecaster, [
           ["Forecaster", (member) => member.forecaster, "prose"],
