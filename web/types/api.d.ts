@@ -90,6 +90,7 @@ export type Schema =
   | DuelBet
   | DuelHistory
   | DuelLine
+  | DuelOptions
   | DuelReport
   | DuelToCancel
   | EarlierBet
@@ -747,9 +748,38 @@ export interface AutopilotOrder {
   min_liquidity_usd?: number | string;
   closes_within_s?: number;
   /**
+   * A league, run on the same markets. This order's models and depth fill in what each leaves out. A later order that names a model and no league ends it.
+   */
+  forecasters?: DuelOptions[];
+  /**
    * Forget the options given before.
    */
   reset?: boolean;
+}
+/**
+ * What is left out comes from the settings.
+ */
+export interface DuelOptions {
+  /**
+   * For every role that has none of its own.
+   */
+  model?: string | null;
+  bull_model?: string | null;
+  bear_model?: string | null;
+  judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  second_judge_model?: string | null;
+  /**
+   * For a deep duel.
+   */
+  third_judge_model?: string | null;
+  turns?: number | null;
+  /**
+   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   */
+  depth?: ("quick" | "standard" | "deep") | null;
 }
 export interface AutopilotPause {
   part: string;
@@ -766,7 +796,14 @@ export interface AutopilotStatus {
   since: string | null;
   error: string | null;
   order: {
-    [k: string]: string | number | string[] | null;
+    [k: string]:
+      | string
+      | number
+      | string[]
+      | {
+          [k: string]: string | number | null;
+        }[]
+      | null;
   };
   filters: ScanFilters | null;
   budget: DailyBudget | null;

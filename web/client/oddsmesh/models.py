@@ -157,44 +157,6 @@ class AuditRow(Model):
     gaps: list[str]
 
 
-class AutopilotOrder(Model):
-    """
-    What is left out stays as it was when the autopilot was last switched on.
-    """
-
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-    model: Annotated[str | None, Field(description="For every role that has none of its own.")] = (
-        None
-    )
-    bull_model: str | None = None
-    bear_model: str | None = None
-    judge_model: str | None = None
-    second_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
-    third_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
-    turns: int | None = None
-    depth: Annotated[
-        Literal["quick", "standard", "deep"] | None,
-        Field(
-            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
-        ),
-    ] = None
-    budget_usd: Annotated[
-        float | str | None, Field(description="A day. Half the mesh's cap, if null.")
-    ] = None
-    budget_tokens: Annotated[int | None, Field(description="The same, for an unpriced model.")] = (
-        None
-    )
-    venues: Annotated[
-        list[str] | None, Field(description="Those that trade for money, if none is named.")
-    ] = None
-    category: Annotated[str | None, Field(description="Part of a category or tag.")] = None
-    min_liquidity_usd: float | str | None = None
-    closes_within_s: float | None = None
-    reset: Annotated[bool | None, Field(description="Forget the options given before.")] = None
-
-
 class AutopilotPause(Model):
     part: str
     code: str
@@ -573,6 +535,31 @@ class DuelAgents(Model):
     bear: bool
     judge: bool
     detail: dict[str, AgentLink]
+
+
+class DuelOptions(Model):
+    """
+    What is left out comes from the settings.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    model: Annotated[str | None, Field(description="For every role that has none of its own.")] = (
+        None
+    )
+    bull_model: str | None = None
+    bear_model: str | None = None
+    judge_model: str | None = None
+    second_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    third_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    turns: int | None = None
+    depth: Annotated[
+        Literal["quick", "standard", "deep"] | None,
+        Field(
+            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+        ),
+    ] = None
 
 
 class DuelToCancel(Model):
@@ -2349,6 +2336,50 @@ class Audit(Model):
     matrix: list[AuditRow]
 
 
+class AutopilotOrder(Model):
+    """
+    What is left out stays as it was when the autopilot was last switched on.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    model: Annotated[str | None, Field(description="For every role that has none of its own.")] = (
+        None
+    )
+    bull_model: str | None = None
+    bear_model: str | None = None
+    judge_model: str | None = None
+    second_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    third_judge_model: Annotated[str | None, Field(description="For a deep duel.")] = None
+    turns: int | None = None
+    depth: Annotated[
+        Literal["quick", "standard", "deep"] | None,
+        Field(
+            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+        ),
+    ] = None
+    budget_usd: Annotated[
+        float | str | None, Field(description="A day. Half the mesh's cap, if null.")
+    ] = None
+    budget_tokens: Annotated[int | None, Field(description="The same, for an unpriced model.")] = (
+        None
+    )
+    venues: Annotated[
+        list[str] | None, Field(description="Those that trade for money, if none is named.")
+    ] = None
+    category: Annotated[str | None, Field(description="Part of a category or tag.")] = None
+    min_liquidity_usd: float | str | None = None
+    closes_within_s: float | None = None
+    forecasters: Annotated[
+        list[DuelOptions] | None,
+        Field(
+            description="A league, run on the same markets. This order's models and depth fill in what each leaves out. A later order that names a model and no league ends it."
+        ),
+    ] = None
+    reset: Annotated[bool | None, Field(description="Forget the options given before.")] = None
+
+
 class BacktestReport(Model):
     """
     Over all the rows that were judged. Only those after the cut-off can have a stake.
@@ -3087,7 +3118,7 @@ class AutopilotStatus(Model):
     about: str | None
     since: AwareDatetime | None
     error: str | None
-    order: dict[str, str | int | float | list[str] | None]
+    order: dict[str, str | int | float | list[str] | list[dict[str, str | int | None]] | None]
     filters: ScanFilters | None
     budget: DailyBudget | None
     spent_today: Spend
