@@ -3,6 +3,7 @@
 from mcp.server.mcpserver import MCPServer
 
 from scripts.mcp_server.duels import DuelTools
+from scripts.mcp_server.holdings import HoldingTools
 from scripts.mcp_server.jobs import JobTools
 from scripts.mcp_server.manager import ManagerTools
 from scripts.mcp_server.markets import MarketTools
@@ -16,6 +17,7 @@ _SUBJECTS = (
     DuelTools,
     JobTools,
     RecordTools,
+    HoldingTools,
 )
 _INSTRUCTIONS = (
     "Oddsmesh runs a Collider planner and prediction-market duels. Read get_state first. "

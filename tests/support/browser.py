@@ -21,6 +21,7 @@ def places(duel_id, game_id):
         "scan": "duels/~scan",
         "example duel": "duels/~example",
         "a duel": f"duels/{duel_id}",
+        "holdings": "duels/~holdings",
         "record": "record",
         **{tab: f"collider/{tab}" for tab in ("play", "games", "bank", "throws", "settings")},
         "a game": f"collider/games/{game_id}",

@@ -1,6 +1,7 @@
 """Counts and sums in a file, where 1,200 and 1.200 may each mean either of two numbers."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -45,7 +46,7 @@ class Figures:
 
 def _readings(written: str) -> dict[str, Decimal]:
     """By decimal mark."""
-    text = _DRESSING.sub("", written[:100])
+    text = _DRESSING.sub("", unicodedata.normalize("NFKC", written[:100]))
     spellings = {".": text, ",": text.translate(_SWAPPED)}
     return {
         mark: Decimal(each.replace(",", ""))

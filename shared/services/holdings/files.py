@@ -11,7 +11,7 @@ from shared.markets.accounts import Statement
 from shared.markets.positions import MOST_HOLDINGS, Lot
 from shared.markets.price_scale import PriceScale
 from shared.services.holdings.figures import Figures
-from shared.services.holdings.histories import HISTORIES
+from shared.services.holdings.histories import history_with
 
 MAX_FILE_BYTES = 20_000_000
 _MOST_ACCOUNTS = 20
@@ -27,6 +27,8 @@ _NAMES = {
     "account": ("account", "address", "wallet"),
 }
 _BLANKS = ("", "-", "n/a", "#n/a", "na", "nan", "null")
+_NO_HOLDING = re.compile(r"((grand |sub)?totals?|sum):?|```", re.IGNORECASE)
+"""How a last row may begin."""
 _SIDES = {"yes": "Yes", "y": "Yes", "true": "Yes", "no": "No", "n": "No", "false": "No"}
 
 
@@ -43,12 +45,15 @@ def read_holdings(text: str, name: str = "The file") -> HoldingsFile:
     sheet = Sheet.find(text.removeprefix("\ufeff"), _is_header)
     if sheet is None:
         raise MeshError(
-            f"{name} has no header row with a market and a shares column; see docs/holdings.md.",
+            f"{name} has no header row with a market and a shares column, nor with all the "
+            "columns of a venue's history; see docs/holdings.md.",
             BAD_REQUEST,
         )
-    for source, (columns, read) in HISTORIES.items():
-        if set(columns) <= set(sheet.columns):
-            return HoldingsFile(source, read(sheet))
+    if not any(sheet.rows()):
+        raise MeshError(f"{name} has no rows under its header.", BAD_REQUEST)
+    if history := history_with(sheet.columns):
+        source, read = history
+        return HoldingsFile(source, read(sheet))
     if repeated := sheet.repeated({key for keys in _NAMES.values() for key in keys}):
         raise MeshError(f"{name} has two columns called {repeated}.", BAD_REQUEST)
     found = _own_list(sheet)
@@ -59,15 +64,15 @@ def read_holdings(text: str, name: str = "The file") -> HoldingsFile:
             BAD_REQUEST,
         )
     if not (found.statement.lots or found.statement.skipped or found.accounts):
-        raise MeshError(f"{name} has no rows under its header.", BAD_REQUEST)
+        raise MeshError(f"{name} lists no holding.", BAD_REQUEST)
     return found
 
 
 def lot_from(cells: dict[str, str], figures: Figures, scale: PriceScale, where: str = "") -> Lot:
     """`cells` are by the first of each column's names. Raises `ValueError`."""
-    for needed in ("market", "shares"):
+    for needed, what in (("market", "market"), ("shares", "number of shares")):
         if not cells.get(needed):
-            raise ValueError(f"it has no {needed}")
+            raise ValueError(f"it has no {what}")
     shares, cost = figures.read(cells["shares"], "number of shares"), None
     if not shares:
         raise ValueError("it has no shares")
@@ -107,6 +112,8 @@ def _own_list(sheet: Sheet) -> HoldingsFile:
             found.statement.skipped.append(f"{where}: {row}")
             continue
         cells = {name: row[column].strip() for name, column in columns.items()}
+        if _NO_HOLDING.fullmatch(next(filter(None, map(str.strip, row.values())), "")):
+            continue
         rows[where] = cells = {k: v for k, v in cells.items() if v.casefold() not in _BLANKS}
         if columns.get("price") in _IN_CENTS and cells.get("price", "")[-1:].isdigit():
             cells["price"] += "¢"
@@ -126,5 +133,4 @@ def _own_list(sheet: Sheet) -> HoldingsFile:
 
 def _is_header(columns: list[str]) -> bool:
     has = {name for name, spellings in _NAMES.items() if set(spellings) & set(columns)}
-    is_history = any(set(needed) <= set(columns) for needed, _ in HISTORIES.values())
-    return is_history or {"market", "shares"} <= has
+    return {"market", "shares"} <= has or history_with(columns) is not None

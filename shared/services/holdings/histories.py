@@ -1,7 +1,8 @@
 """The histories that venues let people download, played through to what is still held."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -17,7 +18,7 @@ from shared.money import MICRO
 from shared.services.holdings.figures import Figures
 
 Row = dict[str, str]
-_UNTOLD = ("split", "merge", "conversion", "convert")
+_MOVES_NO_SHARES = re.compile("order|deposit|withdraw|credit|reward|rebate|yield|interest")
 
 
 @dataclass
@@ -41,10 +42,10 @@ class _Pile:
 
 
 class _Ledger:
-    def __init__(self, sheet: Sheet, numbers: tuple[str, ...]) -> None:
+    def __init__(self, sheet: Sheet, numbers: Collection[str]) -> None:
         rows = dict(sheet.rows())
         self.rows = {
-            where: {column: cell.strip() for column, cell in row.items()}
+            where: {_squeezed(column): one_line(cell) for column, cell in row.items()}
             for where, row in rows.items()
             if isinstance(row, dict)
         }
@@ -60,10 +61,17 @@ class _Ledger:
         """Without one of its trades, the rest of a market's would add up to the wrong number."""
         self._spoilt.setdefault(market, f'{where}: "{one_line(market, 120)}" is left out: {why}')
 
+    def pass_over(self, market: str, where: str, kind: str) -> None:
+        if market and not _MOVES_NO_SHARES.search(kind):
+            self.spoil(market, where, f'there is no telling what "{kind[:40]}" did to each side')
+
     def close(self, prefix: str) -> Statement:
         statement = self.statement
         statement.skipped += (why for at, why in self._spoilt.items() if at not in self.ended)
         for market, outcome, pile in self._left():
+            if not market:
+                statement.skipped.append(f"{pile.where}: it names no market")
+                continue
             try:
                 lot = Lot(
                     market=prefix + market, is_question=not prefix, outcome=outcome, **vars(pile)
@@ -88,9 +96,9 @@ def _polymarket(sheet: Sheet) -> Statement:
         market, action = row["marketname"], row["action"].casefold()
         if action in ("redeem", "lost"):
             ledger.ended.add(market)
-        elif action in _UNTOLD:
-            ledger.spoil(market, where, f"the file does not say what a {action} did to each side")
-        elif action in ("buy", "sell"):
+        elif action not in ("buy", "sell"):
+            ledger.pass_over(market, where, action)
+        else:
             try:
                 shares, usd = read(row["tokenamount"], "shares"), read(row["usdcamount"], "amount")
                 trades.append((float(row["timestamp"]), action, where, row, shares, usd))
@@ -109,20 +117,22 @@ def _polymarket(sheet: Sheet) -> Statement:
 
 def _kalshi(sheet: Sheet) -> Statement:
     """In spite of their names, a trade's amount is its contracts, and its price is that of Yes."""
-    numbers = ("amount_in_dollars", "price_in_cents", "fee_in_dollars")
+    numbers = {"amountindollars": "amount", "priceincents": "price", "feeindollars": "fee"}
     ledger, trades = _Ledger(sheet, numbers), []
-    day_first = day_comes_first(row["original_date"] for row in ledger.rows.values())
+    day_first = day_comes_first(row["originaldate"] for row in ledger.rows.values())
     for where, row in ledger.rows.items():
-        market, kind, side = row["market_ticker"].upper(), row["type"].casefold(), row["direction"]
+        market, kind, side = row["marketticker"].upper(), row["type"].casefold(), row["direction"]
         if kind == "settlement":
             ledger.ended.add(market)
-        elif kind == "trade":
+        elif kind != "trade":
+            ledger.pass_over(market, where, kind)
+        else:
             try:
-                row["fee_in_dollars"] = row["fee_in_dollars"] or "0"
-                count, cents, fee = (ledger.figures.read(row[name], name) for name in numbers)
+                row["feeindollars"] = row["feeindollars"] or "0"
+                count, cents, fee = (ledger.figures.read(row[at], numbers[at]) for at in numbers)
                 if side.title() not in ("Yes", "No") or cents > 100:
                     raise ValueError("it is not a trade of Yes or No at up to 100 cents")
-                at = read_deadline(row["original_date"], day_first)
+                at = read_deadline(row["originaldate"], day_first)
                 trades.append((at, where, market, side.title(), count, cents / 100, fee))
             except ValueError as error:
                 ledger.spoil(market, where, error)
@@ -138,17 +148,29 @@ def _kalshi(sheet: Sheet) -> Statement:
     return statement
 
 
-HISTORIES: dict[str, tuple[tuple[str, ...], Callable[[Sheet], Statement]]] = {
+_Reader = Callable[[Sheet], Statement]
+_HISTORIES: dict[str, tuple[tuple[str, ...], _Reader]] = {
     "Polymarket file": (
         ("marketname", "action", "usdcamount", "tokenamount", "tokenname", "timestamp"),
         _polymarket,
     ),
     "Kalshi file": (
         (
-            *("type", "market_ticker", "original_date", "direction"),
-            *("price_in_cents", "amount_in_dollars", "fee_in_dollars"),
+            *("type", "marketticker", "originaldate", "direction"),
+            *("priceincents", "amountindollars", "feeindollars"),
         ),
         _kalshi,
     ),
 }
 """The columns by which each is known, and its reader, by the source that it is stored as."""
+
+
+def history_with(columns: list[str]) -> tuple[str, _Reader] | None:
+    has = set(map(_squeezed, columns))
+    found = ((name, read) for name, (needed, read) in _HISTORIES.items() if has.issuperset(needed))
+    return next(found, None)
+
+
+def _squeezed(column: str) -> str:
+    """`marketName` and `Market name` are one column."""
+    return column.replace("_", "")

@@ -21,7 +21,7 @@ def lots(text):
     "text",
     [
         CLEAN,
-        "\ufeffMy bets\r\n\r\n" + CLEAN.replace("\n", "\r\n") + ",,,\r\n",
+        "\ufeffMy bets\r\n\r\n" + CLEAN.replace("\n", "\r\n") + ",,,\r\nTotal,,1212.5,\r\n",
         "Market;Outcome;Shares;Avg Price\npolymarket:1;Yes;1.200;0,42\nkalshi:A;No;12,5;0,07\n",
         'market,side,qty,price\npolymarket:1,YES,"1,200",42\nkalshi:A,n,12.5,7\n',
         "venue\tticker\tside\tcontracts\tcost\npolymarket\t1\tyes\t1 200\t$504\n"
@@ -86,12 +86,18 @@ def test_polymarkets_history_is_played_through():
         "Over?,Redeem,0,0,,5,0x",
         "Dust?,Buy,5,10,No,1,0x",
         "Dust?,Sell,5,9.996,No,2,0x",
+        "Rain?,Maker Rebate,1,1,,4,0x",
+        "Both?,Buy,5,10,No,1,0x",
+        "Both?,Merge,5,5,,2,0x",
         "Old?,Sell,5,10,No,1,0x",
     ]
     header = '"marketName","action","usdcAmount","tokenAmount","tokenName","timestamp","hash"'
-    found, (skipped,) = lots("\n".join([header, *rows]))
+    found, skipped = lots("\n".join([header, *rows]))
     assert found == [("Rain?", "Yes", True, 150, 60)]
-    assert skipped == 'line 10: "Old?" is left out: it sells more than the file shows was bought'
+    assert skipped == [
+        'line 12: "Both?" is left out: there is no telling what "merge" did to each side',
+        'line 13: "Old?" is left out: it sells more than the file shows was bought',
+    ]
 
 
 def test_kalshis_history_is_played_through():

@@ -8,6 +8,7 @@ import { history } from "./duels/history.js";
 import { picker } from "./duels/picker.js";
 import { scanTab } from "./duels/scan.js";
 import { watchlist } from "./duels/watchlist.js";
+import { holdings } from "./holdings/list.js";
 
 /** No duel's id can hold a tilde, so every other page of the desk begins with one. */
 const EXAMPLE = "~example";
@@ -23,6 +24,7 @@ const TABS = new Map([
     },
   ],
   ["~scan", { title: "Scan", body: scanTab }],
+  ["~holdings", { title: "Holdings", body: holdings }],
 ]);
 
 /** @param {string} [place] a tab, or a duel's id @param {string[]} rest */

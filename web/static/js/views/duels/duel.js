@@ -6,6 +6,7 @@ import { day, inWords, moment } from "../../core/format.js";
 import { button, copy } from "../../ui/buttons.js";
 import { icon } from "../../ui/icons.js";
 import { badge, card, notice, outsideLink } from "../../ui/parts.js";
+import { heldHere } from "../holdings/held.js";
 import { evidence, specialists } from "./backing.js";
 import { debate, probabilities } from "./debate.js";
 import { wholeEvent } from "./event.js";
@@ -50,6 +51,7 @@ export function duelPage(duel, { isExample }) {
       duel.verdict ? verdict(duel, duel.verdict) : progress(duel),
       probabilities(duel),
     ),
+    heldHere(duel),
     path(duel),
     changes(duel),
     wholeEvent(duel),

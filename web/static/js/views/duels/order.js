@@ -24,7 +24,7 @@ const referenceTo = (venue, id, question) => (venue === "question" ? question : 
 let unconfirmed = { terms: "", id: "" };
 
 /** @param {object} order */
-async function startDuel(order) {
+export async function startDuel(order) {
   const terms = JSON.stringify(order);
   if (unconfirmed.terms !== terms) unconfirmed = { terms, id: newId() };
   const duel_id = unconfirmed.id;

@@ -63,7 +63,7 @@ export function bets() {
     when(page, ({ bets }) =>
       bets.length
         ? table("Bets", pager.shown(bets), (bet) => bet.duel_id, [
-            ["Market", (bet) => duelLink(bet.duel_id, bet.market_id), "prose"],
+            ["Market", (bet) => duelLink(bet.duel_id, bet.question ?? bet.market_id), "prose"],
             ["Book", ({ position }) => position && inWords(position.book)],
             [
               "Side",
@@ -80,7 +80,7 @@ export function bets() {
             ["Status", (bet) => inWords(bet.position?.status ?? bet.status)],
             ["Placed", (bet) => moment(bet.timestamp)],
           ])
-        : empty("No bets yet", "A duel that advises a position opens one, on paper."),
+        : empty("No bets yet", "A forecast that is far from the price opens one, on paper."),
     ),
     pager.controls(page.data?.bets),
     disclosure("Betting settings", settings()),

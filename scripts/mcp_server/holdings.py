@@ -1,0 +1,22 @@
+"""Tools that read what the operator holds, and the paper books."""
+
+from scripts.mcp_server.tools import Json, Tools, few, plain
+from shared.services.bets import bets_report
+from shared.services.holdings.report import holdings_report
+
+
+class HoldingTools(Tools):
+    async def get_holdings(self) -> Json:
+        """What the operator really holds, what each would sell for, and hold, add or sell.
+
+        Advice that is not `proven` has no size or limit; do not make one up. Where `advice` is null
+        or `is_outdated`, run_duel on its `market_id` gives new advice.
+        """
+        async with self._store() as database, database.reading() as tx:
+            return plain(await holdings_report(tx))
+
+    async def get_bets(self, limit: int = 20, only_open: bool = False) -> Json:
+        """The paper and shadow books' bets, newest first. No real money moves."""
+        async with self._store() as database, database.reading() as tx:
+            found = await bets_report(tx, few(limit), None, only_open=only_open, with_skipped=False)
+            return plain(found)

@@ -1,0 +1,40 @@
+"""Holdings and paper bets in the monitor."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import HOSTILE, shows_as_text
+from tests.support.product import LOCAL, Product
+from tests.support.venues import hours_on
+
+
+@pytest.fixture(scope="module")
+def mesh(browser, tmp_path_factory):
+    with Product(tmp_path_factory.mktemp("home")) as product:
+        product.gamma.markets[0] |= {"question": HOSTILE, "endDate": hours_on(24)}
+        product.start(env=LOCAL)
+        yield product
+
+
+def test_a_file_is_imported_and_its_holding_gets_advice(visit, flaws):
+    page = visit.open("duels/~holdings")
+    page.get_by_role("button", name="Import a file").click()
+    rows = b"market,outcome,shares,price\npolymarket:1,No,200,0.5\npolymarket:404,Yes,1,\n"
+    upload = {"name": "mine.csv", "mimeType": "text/csv", "buffer": rows}
+    page.get_by_label("CSV file").set_input_files(upload)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(visit.card("Add holdings")).to_contain_text("line 3: Polymarket has no market 404.")
+    held = visit.card("Your holdings")
+    shows_as_text(held)
+    expect(held).to_contain_text("worth $110.60")
+    assert flaws() == []
+
+    held.get_by_role("button", name="Run a duel").click()
+    expect(visit.card("What you hold")).to_contain_text("The forecast is against it")
+    expect(page.get_by_text("On the record")).to_be_visible()
+    visit.open("record")
+    shows_as_text(visit.card("Bets"))
+
+    visit.open("duels/~holdings")
+    held.get_by_role("button", name="Remove").click()
+    expect(held).to_contain_text("Nothing is held")

@@ -1,0 +1,115 @@
+// The three ways to say what is held, and what came of the last one.
+
+import { post } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { counted } from "../../core/format.js";
+import { segmented } from "../../ui/buttons.js";
+import { FieldError, Form } from "../../ui/form.js";
+import { card, lines, notice } from "../../ui/parts.js";
+
+const WAYS = /** @type {const} */ (["Follow an account", "Import a file", "By hand"]);
+const LARGEST_FILE_BYTES = 200_000;
+const [following, importing, typing] = [new Form("follow"), new Form("import"), new Form("hold")];
+/** @type {(typeof WAYS)[number]} */
+let way = "Follow an account";
+/** @type {Api.HoldingsChange | null} */
+let last = null;
+
+export function entry() {
+  const aside = segmented("How to add them", WAYS, way, (chosen) => {
+    [way, last] = [chosen, null];
+  });
+  const form = { "Follow an account": account, "Import a file": file, "By hand": byHand }[way];
+  return card({ title: "Add holdings", aside }, form(), last && outcome(last));
+}
+
+/** @param {Form} form @param {string} path @param {object} body */
+async function send(form, path, body) {
+  last = null;
+  last = await post(`/api/holdings${path}`, body);
+  form.clear();
+}
+
+const account = () =>
+  following.element(
+    () => send(following, "/follow", { account: following.value("account") }),
+    { key: way, class: "stack tight", blames: "account" },
+    following.field({
+      name: "account",
+      label: "Polymarket address or Manifold name",
+      hint: "Or a link to the profile. It is public, so no key is needed.",
+    }),
+    h("p", null, following.submitButton("Follow")),
+  );
+
+function file() {
+  async function upload() {
+    const chosen = document.querySelector("#import-file");
+    const picked = chosen instanceof HTMLInputElement && chosen.files?.[0];
+    if (!picked) throw new Error("Choose a file first.");
+    if (picked.size > LARGEST_FILE_BYTES) {
+      throw new Error("That file is over 200 kB; import it with `mesh holdings import`.");
+    }
+    const name = importing.value("name").trim() || null;
+    await send(importing, "/import", { text: await picked.text(), name });
+  }
+  return importing.element(
+    upload,
+    { key: way, class: "stack tight" },
+    h(
+      "div.fields",
+      null,
+      h(
+        "div.field",
+        null,
+        h("label", { for: "import-file" }, "CSV file"),
+        h("input", { id: "import-file", type: "file", accept: ".csv,.tsv,.txt" }),
+        h("p.note", null, "With market, outcome and shares; or Polymarket's or Kalshi's history."),
+      ),
+      importing.field({
+        name: "name",
+        label: "Name (optional)",
+        hint: "An import replaces the last one of the same name.",
+      }),
+    ),
+    h("p", null, importing.submitButton("Import")),
+  );
+}
+
+function byHand() {
+  const fields = [
+    { name: "market_id", label: "Market", hint: "Its link or id." },
+    { name: "outcome", label: "Outcome", hint: "Yes, No, a name, or “not” and a name." },
+    { name: "shares", label: "Shares", hint: "How many you hold in all." },
+    { name: "price", label: "Average price (optional)", hint: "Such as 0.42 or 42c." },
+  ];
+  function hold() {
+    const typed = fields.map(({ name }) => [name, typing.value(name).trim()]);
+    const [blank] = typed.find(([name, text]) => !text && name !== "price") ?? [];
+    if (blank) throw new FieldError(blank, "This is needed.");
+    return send(typing, "", Object.fromEntries(typed));
+  }
+  return typing.element(
+    hold,
+    { key: way, class: "stack tight" },
+    h(
+      "div.fields",
+      null,
+      fields.map((field) => typing.field(field)),
+    ),
+    h("p", null, typing.submitButton("Add")),
+  );
+}
+
+/** @param {Api.HoldingsChange} change */
+function outcome({ stored, removed, skipped, notes }) {
+  const done = `Stored ${counted(stored, "holding")}${removed ? `, in place of ${removed}` : ""}.`;
+  return h(
+    "div",
+    { role: "status" },
+    notice(
+      skipped.length ? "warn" : "good",
+      lines([done, ...notes, ...skipped.map((why) => `Skipped ${why}`)]),
+    ),
+  );
+}

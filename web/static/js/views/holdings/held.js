@@ -1,0 +1,94 @@
+// One holding and the advice on it, as the list and a duel's page both show it.
+
+import { h } from "../../core/dom.js";
+import { inWords, moment, number, signed, usd } from "../../core/format.js";
+import { badge, card, notice, profit } from "../../ui/parts.js";
+
+/** @param {number} price */
+const cents = (price) => `${number(100 * price, 1)}¢`;
+/** @param {number} shares */
+const count = (shares) => number(shares, Number.isInteger(shares) ? 0 : 2);
+
+/** What the trader holds in a duel's market, and the paper bets that it found there.
+ * @param {Api.DuelReport} duel */
+export function heldHere({ holdings, earlier_bets, market_id }) {
+  return (
+    holdings.length + earlier_bets.length > 0 &&
+    card(
+      { title: holdings.length ? "What you hold" : "Earlier paper bets" },
+      holdings.length > 0 &&
+        h(
+          "ul.feed",
+          null,
+          holdings.map((line) => held(line, line.market_id !== market_id && line.question)),
+        ),
+      earlier_bets.map(({ has_turned, sentence }) =>
+        notice(has_turned ? "warn" : "plain", sentence),
+      ),
+    )
+  );
+}
+
+/** @param {Api.HoldingLine} line @param {Child} title @param {Child} [aside] */
+export function held(line, title, aside) {
+  const { advice, trouble } = line;
+  return h(
+    "li",
+    { key: line.key },
+    title && h("p", null, title),
+    h(
+      "div.row",
+      null,
+      standing(line),
+      h("strong", null, `${count(line.shares)} ${line.side}`),
+      h("span.grow", null, worth(line)),
+      aside,
+    ),
+    advice && h("p", null, sizes(advice), `${inWords(advice.reason)}.`),
+    h("p.note", null, particulars(line).filter(Boolean).join(" · ")),
+    trouble && h("p.problem", null, trouble),
+  );
+}
+
+/** @param {Api.HoldingLine} line */
+function standing({ status, advice }) {
+  if (status !== "open") {
+    return badge(status === "closed" ? "Awaiting its result" : inWords(status));
+  }
+  if (!advice) return badge("No forecast yet");
+  const { action, proven, is_against } = advice;
+  if (action === "hold") {
+    return [badge("Hold"), is_against && badge("The forecast is against it", "warn")];
+  }
+  return [
+    action === "sell" ? badge("Sell", "bear", "down") : badge("Add", "bull", "up"),
+    !proven && badge("Unproven", "warn"),
+  ];
+}
+
+/** @param {Api.HoldingLine} line */
+function worth({ worth, profit: gain, play_money }) {
+  if (worth === null) return "no price";
+  if (play_money) {
+    return [`worth ${number(worth)} mana`, gain !== null && ` (${signed(gain)})`];
+  }
+  return [`worth ${usd(worth)}`, gain !== null && [" (", profit(gain), ")"]];
+}
+
+/** @param {Api.HoldingAdvice} advice */
+function sizes({ sell_shares, sell_down_to, add_usd, buy_up_to }) {
+  if (sell_shares !== null && sell_down_to !== null) {
+    return `Sell ${count(sell_shares)}, down to ${cents(sell_down_to)} after fees. `;
+  }
+  const amount = add_usd === null ? "" : ` ${usd(add_usd)}`;
+  return buy_up_to !== null && `Add${amount}, at up to ${cents(buy_up_to)} with fees. `;
+}
+
+/** @param {Api.HoldingLine} line */
+const particulars = ({ cost, shares, sell_price, priced_by, unsold_shares, source, priced_at }) => [
+  cost !== null && `bought at ${cents(cost / shares)}`,
+  sell_price !== null && `sells for ${cents(sell_price)} after fees, by ${priced_by}`,
+  unsold_shares > 0 && `nobody bids for ${count(unsold_shares)}`,
+  `priced ${moment(priced_at)}`,
+  source,
+];
