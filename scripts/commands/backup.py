@@ -52,6 +52,8 @@ def restore(
             _require_consent(backup, replace=replace)
             aside = backup.everything()
             _report(backup, home, has_settings=has_settings)
+        if backup.has_other_wallet:
+            say(f"{home.wallet} was kept; the backup's other wallet was not restored.", "yellow")
     if aside:
         say(f"What it held before is in {aside}.")
 

@@ -1,13 +1,17 @@
 """`mesh doctor` and `mesh repair`."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from mesh import loop
 from mesh.errors import MeshError
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
 from shared.services.upkeep import damage, restoring
+from shared.services.upkeep.collider_node import examine_node
 from shared.services.upkeep.doctor import Finding, Patient, examine
 from web.listener import listen
 
@@ -21,10 +25,14 @@ def doctor(
     online: Annotated[
         bool, typer.Option("--online", help="Also try the venues and model keys, at no cost.")
     ] = False,
+    rpc: Annotated[str | None, typer.Option(help="A Collider node to check. Nothing is staked.")] = None,
+    wasm: Annotated[Path | None, typer.Option(help="The real engine, for that node.")] = None,
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
     """Check the set-up, and say what to change."""
+    flags = {"COLLIDER_RPC_URL": rpc, "COLLIDER_SIM_WASM": wasm}
+    os.environ.update({name: str(value) for name, value in flags.items() if value})
     try:
         home, settings = open_home(home_folder)
         database = database_in_use(home, settings)
@@ -33,6 +41,7 @@ def doctor(
         findings = [Finding(check, "fail", str(error))]
     else:
         findings = examine(Patient(home, settings, database, listen), online=online)
+        findings += loop.run(examine_node(home, settings))
     is_healthy = all(finding.level != "fail" for finding in findings)
     if as_json:
         print_json({"ok": is_healthy, "checks": findings})

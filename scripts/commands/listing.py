@@ -73,6 +73,7 @@ COMMANDS = {
     ),
     "autopilot": Listed("autopilot", "Build a record unattended, within a daily budget."),
     "jobs": Listed("jobs", "Follow and stop scans, watches, backtests and re-judgings."),
+    "wallet": Listed("wallet", "Make or import the wallet that signs throws on Collider RC1."),
     "collider": Listed("collider", "Watch and steer the Collider planner, or run it on a file."),
 }
 

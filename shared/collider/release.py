@@ -51,7 +51,7 @@ class Beta:
 
     chain: Chain
     user: str
-    name: str = "beta"
+    name: str = "the beta protocol"
 
     async def get_ready(self) -> None:
         pass

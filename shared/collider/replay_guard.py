@@ -18,6 +18,9 @@ class Replayed(NamedTuple):
     game_id: str
     throws: int
 
+    def __str__(self) -> str:
+        return f"The engine reproduced all {self.throws} throws of game {self.game_id[:8]}."
+
 
 async def replay_settled_game(chain: Chain, release: Release, wasm: Path | None) -> Replayed | None:
     """None if there is none yet. Raises if the outcomes differ."""

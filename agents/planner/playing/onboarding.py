@@ -139,7 +139,5 @@ async def engine_fits_chain(planner: PlannerContext) -> bool:
     release = await planner.connection.release()
     replayed = await replay_settled_game(planner.chain, release, planner.mode.wasm)
     if replayed:
-        log.info(
-            "the engine reproduced all %d throws of game %.8s", replayed.throws, replayed.game_id
-        )
+        log.info("%s", replayed)
     return bool(replayed)

@@ -16,6 +16,7 @@ from shared.config.settings import Settings
 Counter = Annotated[int, Field(ge=0, lt=2**63)]
 """A nonce, a height or an epoch."""
 
+WRONG_NETWORK = "wrong_network"
 RC1_CLC = "3e0e0f0eedd306b23b0f386df33a36fac07cbd9e45a7ad02d1c40adedbee2e16"
 
 
@@ -88,12 +89,13 @@ class AuthContext(NetworkIds):
 
     def require(self, pinned: Network) -> None:
         if self.network_domain != self.domain():
-            raise MeshError("The node's network domain does not follow from its own ids.")
+            raise MeshError("The node's network domain does not follow from its own ids.", WRONG_NETWORK)
         evm_chain_id = self.native_intent_signing.evm_chain_id
         if (self.network_domain, evm_chain_id) != (pinned.domain, pinned.evm_chain_id):
             raise MeshError(
                 f"The node is on network 0x{self.network_domain}, EVM chain {evm_chain_id}, which "
-                "is not the pinned one, so nothing will be signed; see docs/rc1.md."
+                "is not the pinned one, so nothing will be signed; see docs/rc1.md.",
+                WRONG_NETWORK,
             )
 
 

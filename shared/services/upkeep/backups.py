@@ -28,7 +28,8 @@ FORMAT_VERSION = 1
 _MANIFEST = "oddsmesh-backup.json"
 _DATABASES = ("data.db", "data/mailbox.db", "data/arena.db")
 SETTINGS = "mesh.toml"
-_PATHS = ("delphi_duel_db", "collider_data_dir", "mesh_timestamp_roots")
+WALLET = "data/wallet.json"
+_PATHS = ("delphi_duel_db", "collider_data_dir", "mesh_timestamp_roots", "collider_passphrase_file")
 """Restored elsewhere, these would lead into the first home's live files."""
 _WEBHOOKS = {
     "watches": "UPDATE watches SET webhook = NULL WHERE webhook IS NOT NULL",
@@ -62,6 +63,9 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
     manifest = Manifest(made_at=now(), left_out=[name.upper() for name in secret])
     if home.provider_keys.exists():
         manifest.left_out.append("the co-manager's connection")
+    passphrase = settings.passphrase_file(home)
+    if home.wallet.exists():
+        manifest.left_out.append("the wallet's passphrase")
     with (
         drafting(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
@@ -72,7 +76,7 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
             manifest.left_out.append("the watches' own webhooks")
         for name, place in (places | copies).items():
             for file in sorted(place.rglob("*")) if place.is_dir() else [place]:
-                if file.is_file() and "__pycache__" not in file.parts and file.name != ".lock":
+                if _belongs(file, passphrase):
                     archive.write(file, Path(name, file.relative_to(place)))
         archive.writestr(SETTINGS, tomli_w.dumps({n: stored[n] for n in stored if n not in secret}))
         archive.writestr(_MANIFEST, manifest.model_dump_json())
@@ -90,6 +94,12 @@ def _drop_webhooks(copies: dict[str, Path]) -> bool:
     return bool(dropped.get("watches"))
 
 
+def _belongs(file: Path, passphrase: Path | None) -> bool:
+    if passphrase and file.resolve() == passphrase.resolve():
+        return False
+    return file.is_file() and "__pycache__" not in file.parts and file.name != ".lock"
+
+
 def _require_replaceable(path: Path, home: Home, database: Path) -> None:
     if not _is_backup(path):
         raise MeshError(f"{path} exists and is not an earlier backup; choose another name.")
@@ -104,11 +114,18 @@ def _require_replaceable(path: Path, home: Home, database: Path) -> None:
             raise MeshError(f"{path} is damaged; delete it, or choose another name.") from None
         if keys := _every_key(earlier) - _every_key(home):
             lost.append(f"{len(keys)} keys")
+        if earlier.wallet.exists() and not is_same_wallet(earlier, home):
+            lost.append("a wallet")
     if lost:
         raise MeshError(
             f"{path} holds {', '.join(lost)} that this home lacks, so it was kept. "
             "Restore it, or choose another name."
         )
+
+
+def is_same_wallet(one: Home, other: Home) -> bool:
+    paths = one.wallet, other.wallet
+    return all(map(Path.exists, paths)) and paths[0].read_bytes() == paths[1].read_bytes()
 
 
 def _every_key(home: Home) -> set[bytes]:
@@ -130,6 +147,7 @@ def places_in(home: Home, settings: Settings) -> dict[str, Path]:
         **dict(zip(_DATABASES, databases, strict=True)),
         **{name: home.root / name for name in ("keys", "specialists")},
         "data/settings.json": settings_path(home, settings),
+        WALLET: home.wallet,
     }
 
 

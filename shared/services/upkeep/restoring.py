@@ -11,7 +11,7 @@ from mesh.mailbox import Mailbox
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.services.upkeep import history
-from shared.services.upkeep.backups import SETTINGS, Manifest, places_in, unpack
+from shared.services.upkeep.backups import SETTINGS, WALLET, Manifest, is_same_wallet, places_in, unpack
 from shared.services.upkeep.damage import (
     DAMAGED,
     is_damaged,
@@ -42,6 +42,12 @@ class Restore:
     def in_the_way(self) -> list[Path]:
         return list(present(self._places).values())
 
+    @property
+    def has_other_wallet(self) -> bool:
+        """Whether the backup holds a wallet that is not restored, since the home has its own."""
+        both = self._staged.wallet.exists() and WALLET not in self._places
+        return both and not is_same_wallet(self._staged, self._home)
+
     def everything(self) -> Path | None:
         """Returns the folder that the home's own files were moved to, if it had any."""
         return self._bring(self._places)
@@ -56,7 +62,8 @@ class Restore:
             raise MeshError(
                 "This backup lacks a key that signed this home's record; try another backup."
             ) from None
-        return self._bring({"keys": self._home.keys})
+        wallet = {WALLET: self._home.wallet} if WALLET in self._places else {}
+        return self._bring({"keys": self._home.keys} | wallet)
 
     def _bring(self, places: dict[str, Path]) -> Path | None:
         aside = set_aside(self._home, "before-restore", places)
@@ -78,6 +85,8 @@ def restoring(home: Home, settings: Settings, path: Path) -> Iterator[Restore]:
         if staged.mailbox.exists():
             Mailbox(staged.mailbox).close()
         places = places_in(home, settings)
+        if home.wallet.exists():  # It may hold money, so it stays whatever the backup has.
+            del places[WALLET]
         if not home.settings_file.exists():
             places[SETTINGS] = home.settings_file
         discards = _discards(places["data.db"], database)
