@@ -1,10 +1,12 @@
 """One supervised process: keeping it running, and noticing when it dies or hangs."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import IO
 
 from mesh.log import relay
@@ -36,6 +38,8 @@ class ChildSpec:
 
     With none, it starts in an interpreter of its own.
     """
+    confidence: str | None = field(default=None, repr=False)
+    """A secret for this child alone, which it must take with `lifeline.read_confidence`."""
 
 
 class Child:
@@ -107,6 +111,9 @@ class Child:
         self._process = (
             self._starter.start(spec.name, spec.command) if spec.imports else afresh(spec.command)
         )
+        if spec.confidence is not None and self._process.stdin:
+            with suppress(BrokenPipeError):
+                os.write(self._process.stdin.fileno(), spec.confidence.encode() + b"\n")
         self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
         self._reader.start()
 

@@ -1,8 +1,9 @@
 """A child's two ties to its supervisor.
 
-Its stdin is its lifeline. Nothing is ever written to it. It closes when the supervisor asks the
-child to stop, and equally when the supervisor is killed, so no orphan is left. Its pulse is an
-empty line on stdout, written by the loop that does its work, so a hang is noticed.
+Its stdin is its lifeline. At most one line is written to it, as the child starts. It closes when
+the supervisor asks the child to stop, and equally when the supervisor is killed, so no orphan is
+left. Its pulse is an empty line on stdout, written by the loop that does its work, so a hang is
+noticed.
 """
 
 import asyncio
@@ -17,6 +18,12 @@ from mesh.loop import alongside
 
 GRACE_S = 4.0
 _PULSE_S = 5.0
+
+
+def read_confidence() -> str:
+    """That line. Unlike a variable or an argument, it passes through no other process."""
+    with open(0, "rb", buffering=0, closefd=False) as lifeline:
+        return lifeline.readline().decode().removesuffix("\n")
 
 
 def follow_lifeline(stop: Callable[[], None]) -> None:

@@ -25,7 +25,9 @@ def doctor(
     online: Annotated[
         bool, typer.Option("--online", help="Also try the venues and model keys, at no cost.")
     ] = False,
-    rpc: Annotated[str | None, typer.Option(help="A Collider node to check. Nothing is staked.")] = None,
+    rpc: Annotated[
+        str | None, typer.Option(help="A Collider node to check. Nothing is staked.")
+    ] = None,
     wasm: Annotated[Path | None, typer.Option(help="The real engine, for that node.")] = None,
     as_json: JsonOption = False,
     home_folder: HomeOption = None,

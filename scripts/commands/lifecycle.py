@@ -12,12 +12,14 @@ from mesh.errors import MeshError
 from mesh.identity import ROUTER, Identity, key_path
 from mesh.roster import ROSTER_FILE, Roster
 from scripts.runtime.daemon import run_process
+from scripts.runtime.passphrase import passphrase_for_planner
 from scripts.runtime.processes import known_process, require_portable
 from scripts.runtime.session import STOP_S, database_in_use
 from scripts.runtime.supervise import prepare
 from scripts.views.terminal import HomeOption, err, new_app, open_home, say
 from shared.config.home import Home
 from shared.config.values import host_and_port
+from shared.names import PLANNER
 
 app = new_app()
 
@@ -60,7 +62,11 @@ def agent(
         prepare(home, settings)
         if home.runtime.supervisor() is None:
             say(f"No mesh is running yet; see `mesh start --without {name}`.", "yellow", err)
-    if run_process(name, home, settings, supervised=False, router=connect) == signal.SIGINT:
+    passphrase = passphrase_for_planner(home, settings) if name == PLANNER else None
+    ended_by = run_process(
+        name, home, settings, supervised=False, router=connect, passphrase=passphrase
+    )
+    if ended_by == signal.SIGINT:
         raise typer.Exit(130)
 
 

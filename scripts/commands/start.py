@@ -12,6 +12,7 @@ import typer
 from agents.planner.search.pool import open_pool
 from mesh import loop
 from mesh.errors import MeshError
+from scripts.runtime.passphrase import passphrase_for_planner
 from scripts.runtime.processes import (
     COLLIDER_DESK,
     DUEL_DESK,
@@ -25,6 +26,7 @@ from scripts.runtime.supervise import supervise
 from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.collider.engines import load_engine
 from shared.collider.play_mode import PlayMode
+from shared.collider.rc1.ethereum import require_extra
 from shared.collider.settings import read_settings
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -158,7 +160,8 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
         else:
             say("\n".join(lines), "bold")
 
-    ended_by = supervise(home, settings, names, companion=announce)
+    passphrase = passphrase_for_planner(home, settings) if PLANNER in names else None
+    ended_by = supervise(home, settings, names, companion=announce, passphrase=passphrase)
     if ended_by == signal.SIGINT:
         raise typer.Exit(130)
     if settings.collider_max_cycles and not ended_by:
@@ -167,6 +170,8 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
 
 def _check_collider_desk(home: Home, settings: Settings) -> PlayMode:
     mode = PlayMode.of(home, settings)
+    if settings.mesh_arena_protocol == "rc1" and not mode.rpc:
+        require_extra()
     if mode.wasm:
         load_engine(mode.wasm)
     with open_pool(mode.wasm, settings.collider_workers, settings.collider_cluster) as pool:

@@ -11,12 +11,13 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import Timeout
+from pydantic import SecretStr
 
 from mesh import loop
 from mesh.agent import Handlers, serve
 from mesh.errors import MeshError
 from mesh.identity import ROUTER, Identity
-from mesh.lifeline import Pulse, follow_lifeline
+from mesh.lifeline import Pulse, follow_lifeline, read_confidence
 from mesh.log import configure_logging
 from mesh.node import Delivery, Node
 from mesh.roster import Roster
@@ -28,7 +29,7 @@ from shared.config.settings import Settings
 from shared.context import Context
 from shared.duel.prompts import prompts_of
 from shared.llm.providers import endpoints
-from shared.names import GATEWAY, IDENTITIES, MODEL_USERS, OPERATOR
+from shared.names import GATEWAY, IDENTITIES, MODEL_USERS, OPERATOR, PLANNER
 from shared.protocol import CATALOGUE
 from shared.protocol.ping import Ping, PingPeer, Pong
 from shared.services.commands import join
@@ -40,7 +41,13 @@ _LOOK_EVERY_S = 3.0
 
 
 def run_process(
-    name: str, home: Home, settings: Settings, *, supervised: bool, router: str | None = None
+    name: str,
+    home: Home,
+    settings: Settings,
+    *,
+    supervised: bool,
+    router: str | None = None,
+    passphrase: SecretStr | None = None,
 ) -> int | None:
     """Returns the signal that stopped it, if one did."""
     configure_logging(name, settings.redactor(), logging.StreamHandler())
@@ -56,7 +63,7 @@ def run_process(
         elif name == GATEWAY:
             loop.run(pulse.during(_run_gateway(home, settings, stopped)))
         else:
-            loop.run(pulse.during(_run_agent(name, home, settings, stopped, router)))
+            loop.run(pulse.during(_run_agent(name, home, settings, stopped, router, passphrase)))
     return stopped.signal
 
 
@@ -102,7 +109,12 @@ async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> Non
 
 
 async def _run_agent(
-    name: str, home: Home, settings: Settings, stopped: StopFlag, router: str | None
+    name: str,
+    home: Home,
+    settings: Settings,
+    stopped: StopFlag,
+    router: str | None,
+    passphrase: SecretStr | None,
 ) -> None:
     usable = [each for each in endpoints(settings) if each.is_usable and name in MODEL_USERS]
     abilities = [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
@@ -112,7 +124,7 @@ async def _run_agent(
     if specialist:
         abilities.append(specialist.declaration.ability)
     node = join(home, name, abilities, router)
-    context = Context(home, settings, node)
+    context = Context(home, settings, node, passphrase)
     if specialist:
         from shared.roles.specialist import open_specialist
 
@@ -153,8 +165,9 @@ def _ping_handlers(node: Node) -> Handlers:
 def main() -> None:
     name, root = sys.argv[1:]
     home = Home(Path(root))
+    passphrase = SecretStr(read_confidence() if name == PLANNER else "") or None
     try:
-        run_process(name, home, load_settings(home), supervised=True)
+        run_process(name, home, load_settings(home), supervised=True, passphrase=passphrase)
     except MeshError as error:
         sys.exit(str(error))
     except sqlite3.OperationalError as error:

@@ -11,6 +11,8 @@ from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
+
 from mesh import loop, standby
 from mesh.child import ChildSpec
 from mesh.errors import MeshError
@@ -23,7 +25,7 @@ from shared.config.home import Home
 from shared.config.loading import load_settings
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
-from shared.names import ARENA, GATEWAY, IDENTITIES, SCHEDULER
+from shared.names import ARENA, GATEWAY, IDENTITIES, PLANNER, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
 from shared.services.upkeep.damage import note_the_record, require_sound_spares
 from shared.services.upkeep.keys import Keys
@@ -47,6 +49,7 @@ def supervise(
     names: Collection[str],
     *,
     companion: Callable[[], Coroutine[Any, Any, None]] | None = None,
+    passphrase: SecretStr | None = None,
 ) -> int | None:
     """Returns the signal that stopped it, if one did. With no `companion` it is temporary."""
     lineup = choose_lineup(settings) or BASELINE_LINEUP
@@ -63,12 +66,14 @@ def supervise(
     if settings.mesh_listen:
         facts["listening"] = settings.mesh_listen
     away = elsewhere(home)
+    confidences = {PLANNER: passphrase.get_secret_value() if passphrase else ""}
     specs = [
         ChildSpec(
             name,
             [DAEMON, name, str(home.root)],
             stop_order(name),
             imports=imports_of(name, home, settings),
+            confidence=confidences.get(name),
         )
         for name in names
         if name not in away

@@ -89,7 +89,9 @@ class AuthContext(NetworkIds):
 
     def require(self, pinned: Network) -> None:
         if self.network_domain != self.domain():
-            raise MeshError("The node's network domain does not follow from its own ids.", WRONG_NETWORK)
+            raise MeshError(
+                "The node's network domain does not follow from its own ids.", WRONG_NETWORK
+            )
         evm_chain_id = self.native_intent_signing.evm_chain_id
         if (self.network_domain, evm_chain_id) != (pinned.domain, pinned.evm_chain_id):
             raise MeshError(

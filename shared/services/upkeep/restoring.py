@@ -11,7 +11,14 @@ from mesh.mailbox import Mailbox
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.services.upkeep import history
-from shared.services.upkeep.backups import SETTINGS, WALLET, Manifest, is_same_wallet, places_in, unpack
+from shared.services.upkeep.backups import (
+    SETTINGS,
+    WALLET,
+    Manifest,
+    is_same_wallet,
+    places_in,
+    unpack,
+)
 from shared.services.upkeep.damage import (
     DAMAGED,
     is_damaged,

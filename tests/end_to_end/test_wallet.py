@@ -1,0 +1,119 @@
+"""The wallet through its commands: made, kept secret, backed up, played with and checked."""
+
+import json
+import os
+import pty
+import subprocess
+import zipfile
+
+from pydantic import SecretStr
+
+from shared.collider.rc1.network import ARENA
+from shared.collider.rc1.wallet import Keystore
+from shared.collider.units import CLC
+from shared.config.home import Home
+from tests.support.collider import WASM, ChainServer, needs_wasm
+from tests.support.product import eventually
+from tests.support.rc1 import ADDRESS, KEY, PASSPHRASE, USER, needs_wallet, write_keystore
+
+pytestmark = needs_wallet
+
+
+def holds_a_secret(content):
+    secrets = (KEY.encode(), KEY.upper().encode(), bytes.fromhex(KEY), PASSPHRASE.encode())
+    return any(secret in content for secret in secrets)
+
+
+def test_a_wallet_is_imported_backed_up_encrypted_and_never_written_over(product, tmp_path):
+    home, other, backup = Home(product.home), Home(tmp_path / "other"), tmp_path / "backup.zip"
+    assert KEY not in product.refuses("mesh", "wallet", "import", KEY)
+    assert "at least 12" in product.run("mesh", "wallet", "create", input="short\n").stderr
+    typed = f" 0X{KEY.upper()}\r\n{PASSPHRASE}\r\n"
+    assert ADDRESS in product.run("mesh", "wallet", "import", input=typed).stdout
+    stored = home.wallet.read_bytes()
+    assert Keystore.read(home.wallet).open(SecretStr(PASSPHRASE)).user == USER
+    assert "never written over" in product.refuses("mesh", "wallet", "create")
+
+    (home.keys / "passphrase").write_text(PASSPHRASE, "utf-8")
+    careless = {"COLLIDER_PASSPHRASE_FILE": "keys/passphrase"}
+    assert product.run("mesh", "backup", backup, env=careless).returncode == 0
+    with zipfile.ZipFile(backup) as archive:
+        assert not any(holds_a_secret(archive.read(name)) for name in archive.namelist())
+    product.run("mesh", "restore", backup, "--home", other.root)
+    assert product.json("mesh", "wallet", "address", "--home", other.root)["address"] == ADDRESS
+
+    home.wallet.unlink()
+    assert product.run("mesh", "wallet", "create", env=careless).returncode == 0
+    assert (made := home.wallet.read_bytes()) != stored
+    assert "holds a wallet that this home lacks" in product.refuses("mesh", "backup", backup)
+    assert "was not restored" in product.run("mesh", "restore", backup, "--replace").stdout
+    assert (home.wallet.read_bytes(), home.wallet.stat().st_mode & 0o77) == (made, 0)
+
+
+def test_a_typed_passphrase_reaches_the_planner_alone_and_outlasts_its_crash(product, tmp_path):
+    write_keystore(Home(product.home).wallet)
+    env = {"MESH_ARENA_PROTOCOL": "RC1", "MESH_ARENA_BLOCK_MS": "300", "MESH_ARENA_SEED": "3"}
+    brisk = ("--poll-ms", "200", "--min-ms-between-live-throws", "0", "--max-candidates", "20")
+    keyboard, terminal = pty.openpty()
+    with (output := tmp_path / "output").open("wb") as file:
+        mesh = subprocess.Popen(
+            [product.scripts / "mesh", "start", "--only", "collider", *brisk],
+            env=product.environment(env),
+            stdin=terminal,
+            stdout=file,
+            stderr=file,
+            start_new_session=True,
+        )
+
+    def placed():
+        return len(
+            product.sql("SELECT 1 FROM collider_throws WHERE fate = 'placed' AND user = ?", USER)
+        )
+
+    try:
+        eventually(lambda: b"passphrase: " in output.read_bytes())
+        os.write(keyboard, f"{PASSPHRASE}\n".encode())
+        eventually(lambda: b"The mesh is up" in output.read_bytes())
+        eventually(placed, 120)
+        seen = [
+            each.environ() | {"": each.cmdline()}
+            for each in product.processes() + product.processes("template")
+        ]
+        product.processes("planner")[0].kill()
+        before = placed()
+        eventually(lambda: placed() > before, 120)
+        status = product.get("/api/manager/state").content
+    finally:
+        mesh.terminate()
+        mesh.wait()
+        os.close(keyboard)
+        os.close(terminal)
+    assert (len(seen) > 4, USER.encode() in status) == (True, True)
+    files = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    assert not any(
+        map(holds_a_secret, [json.dumps(seen, ensure_ascii=False).encode(), status, *files])
+    )
+
+
+@needs_wasm
+def test_the_doctor_checks_a_node_and_stakes_nothing(product):
+    def levels(env, status):
+        report = product.json(
+            "mesh", "doctor", "--rpc", chain.url, "--wasm", WASM, env=env, status=status
+        )
+        checks = [(each["check"], each["level"]) for each in report["checks"]]
+        return [each for each in checks if each[0] in names], json.dumps(report)
+
+    names = ("protocol", "network", "engine", "engine", "wallet", "intent", "replay")
+    pins = {"COLLIDER_NETWORK_DOMAIN": f"0x{ARENA.domain}", "COLLIDER_EVM_CHAIN_ID": "31337"}
+    with ChainServer(product.home, WASM, is_signed=True) as chain:
+        chain.settle_all()
+        assert levels({}, 1)[0] == [("network", "fail")]
+        write_keystore(Home(product.home).wallet)
+        chain.call("mirrorDeposit", CLC, USER, str(10**22), "01" * 32)
+        found, text = levels(pins, 0)
+        assert found == [(name, "ok") for name in names]
+        assert f"{ADDRESS} holds 10,000.00 CLC, worth $100.00" in text
+        found, text = levels(pins | {"COLLIDER_TOKENS": json.dumps({CLC: "05" * 20})}, 1)
+        assert (("intent", "fail") in found, "message.token differs" in text) == (True, True)
+        assert chain.calls_of("submitSignedIntent") == chain.calls_of("mirrorDeposit") == []
