@@ -28,6 +28,7 @@ from shared.store import duels, jobs, model_calls, scans
 from shared.store.database import Database, Transaction
 
 _AT_ONCE = 4
+_MOST_BESIDE_AN_OUTSIDER = 1
 _RECENT = timedelta(hours=24)
 """How long an unfinished scan can be resumed, and a forecast is too new to pay for again."""
 _WAITS_FOR_A_VENUE_S, _LONGEST_PAUSE_S = 3600, 60
@@ -46,6 +47,7 @@ class Scanning(Runner[ScanSpec]):
             same = await _unfinished(tx, recipe, spec)
         if asker != OPERATOR:
             await _require_no_raise(tx, spec, same)
+            await _require_room(tx, same)
         if same:
             job_id = same.scan_id
         await scans.open_scan(tx, job_id, recipe, about, spec)
@@ -169,3 +171,15 @@ async def _require_no_raise(tx: Transaction, spec: ScanSpec, earlier: scans.Scan
         )
     if earlier and spec.limit > (most := (await jobs.spec_of(tx, earlier.scan_id, ScanSpec)).limit):
         raise MeshError(f"Only the operator can raise this scan's limit of {most}.", BAD_REQUEST)
+
+
+async def _require_room(tx: Transaction, earlier: scans.Scan | None) -> None:
+    """Each scan has a budget of its own, so starting many would be a raise by other means."""
+    own = earlier and earlier.scan_id
+    others = [job for job in await jobs.unfinished(tx) if job.kind == "scan" and job.job_id != own]
+    if len(others) > _MOST_BESIDE_AN_OUTSIDER:
+        raise MeshError(
+            f"{len(others)} scans are running; wait for one to end, or stop it. "
+            "Only the operator can run more.",
+            BAD_REQUEST,
+        )

@@ -211,6 +211,21 @@ async def test_only_the_operator_gives_a_scan_more_than_the_default_budget(sched
         await opened(scheduled, scanning.Scanning, scan(**more, limit=26), MANAGER)
 
 
+async def test_only_the_operator_runs_more_than_two_scans_at_once(scheduled):
+    async def start(category, asker=MANAGER):
+        return await opened(scheduled, scanning.Scanning, scan(category=category), asker)
+
+    first, second = await start("a"), await start("b")
+    assert await start("a") == first
+    with pytest.raises(MeshError, match="2 scans are running"):
+        await start("c")
+    third = await start("c", OPERATOR)
+    async with scheduled.database.writing() as tx:
+        for job_id in (second, third):
+            await jobs.end(tx, await jobs.get(tx, job_id), "stopped", None, None)
+    await start("d")
+
+
 async def test_only_the_operator_makes_a_watch_spend_more(scheduled):
     rows = (await BacktestOrder(text=ROWS, model="baseline").backtest(Settings())).plan.items
     market = next(iter(rows.values())).market

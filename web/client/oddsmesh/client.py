@@ -84,8 +84,9 @@ class Client(Gateway):
         started = self.post("/api/watches", models.StartedWatch, market_id=market_id, **options)
         return self.job(started.job_id)
 
-    def unwatch(self, market_id: str) -> models.Watchlist:
-        return self.delete("/api/watches", models.Watchlist, market_id=market_id)
+    def unwatch(self, market_id: str, **options: Any) -> models.Watchlist:
+        """Every watch on the market, or only that of `champion_outcome`."""
+        return self.delete("/api/watches", models.Watchlist, market_id=market_id, **options)
 
     def watches(self) -> models.Watchlist:
         """With the newest alerts."""
