@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from agents.planner.accounting import books
+from agents.planner.accounting.pruning import keep_pruning
 from agents.planner.accounting.publishing import publish
 from agents.planner.answering.requests import Requests
 from agents.planner.context import PlannerContext
@@ -136,7 +137,8 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             connection = Connection(chain, mode, address, context.passphrase)
             planner = PlannerContext(mode, environment, database, chain, connection, pool)
             async with database.writing() as tx:
-                await planner_state.note_playing(tx, mode.chain)
+                is_pruned = mode.rpc is None and not environment.collider_keep_practice
+                await planner_state.note_playing(tx, mode.chain, is_pruned=is_pruned)
             await planner.report(seat=mode.describe(), user=address, problem=None)
             log.info("%s", mode.describe())
             if (control := (await planner.standing())[0].control).state == "paused":
@@ -144,7 +146,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             loops = Loops(planner, home.runtime, context.node)
             async with (
                 alongside(loops.play()),
-                alongside(loops.settle()),
+                alongside(loops.settle()), alongside(keep_pruning(planner, home.runtime)),
                 alongside(loops.watch()),
                 alongside(loops.study()),
             ):

@@ -207,6 +207,7 @@ class Settings(BaseSettings):
     collider_data_dir: Path | None = None
     collider_live: bool = False
     collider_dry_run: bool = False
+    collider_keep_practice: bool = False
     collider_max_cycles: int | None = Field(None, ge=1)
     collider_stop_on_winner: bool = False
     collider_workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)

@@ -18,7 +18,7 @@ def test_a_backup_of_a_busy_mesh_plays_on_in_another_home_and_holds_no_api_key(p
         f'delphi_duel_db = "{product.home}/data.db"'
     )
     write_settings(product, pollMs=200, maxCandidates=30)
-    env = {"MESH_ARENA_BLOCK_MS": "150", "MESH_MODEL": "baseline"}
+    env = {"MESH_ARENA_BLOCK_MS": "150", "COLLIDER_KEEP_PRACTICE": "1", "MESH_MODEL": "baseline"}
     product.start("--no-monitor", only=None, env=env)
     duel = product.json("run-duel", "example", env=env)
     eventually(lambda: product.sql("SELECT 1 FROM collider_throws WHERE is_open"))

@@ -43,13 +43,13 @@ def test_an_empty_home_plays_settles_and_keeps_its_pause_and_steering(product):
     assert result["actual"]["throwMatch"]["hole_type"] in range(1, 11)
     assert seen["honestPerformance"]["baseline"]["calibration"]["status"] == "insufficient_rows"
     assert 0 < result["honestScore"]["honestScore"] <= 100
-    eventually(lambda: product.sql("SELECT 1 FROM record WHERE type = 'reveal'"))
     assert (
         "Collider, practice: Honest Performance Score"
         in product.run("mesh", "record", "show").stdout
     )
-    product.run("mesh", "record", "export", "record.jsonl")
-    assert product.json("mesh", "record", "verify", "record.jsonl")["by_type"]["reveal"] >= 1
+    product.run("mesh", "record", "export", "record.jsonl", "--practice")
+    found = product.json("mesh", "record", "verify", "record.jsonl")
+    assert (found["entries"], found["practice_off_record"] >= 1) == (0, True)
 
     (product.home / "overlay.json").write_text('{"preferredHoleTypes": [7]}')
     for command in (["overlay", "overlay.json"], ["pause"]):

@@ -79,6 +79,7 @@ class World:
             "MESH_RESOLVE_EVERY_S": "5",
             "MESH_ARENA_BLOCK_MS": "300",
             "MESH_ARENA_SEED": str(seed),
+            "COLLIDER_KEEP_PRACTICE": "1",
             "COLLIDER_WORKERS": "1",
         }
         write_settings(product, user=USER, pollMs=300, maxCandidates=30, stopLossUsd=None)

@@ -19,6 +19,7 @@ from tests.support.product import CLAUDE, Product, eventually
 from tests.support.venues import DELPHI_KEY, gamma_market
 
 ENV = CLAUDE | {
+    "COLLIDER_KEEP_PRACTICE": "1",
     "MESH_RESEARCH": "on",
     "MESH_RESOLVE_EVERY_S": "0.5",
     "MESH_WATCH_EVERY_S": "0.5",
