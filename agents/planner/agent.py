@@ -146,7 +146,8 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             loops = Loops(planner, home.runtime, context.node)
             async with (
                 alongside(loops.play()),
-                alongside(loops.settle()), alongside(keep_pruning(planner, home.runtime)),
+                alongside(loops.settle()),
+                alongside(keep_pruning(planner, home.runtime)),
                 alongside(loops.watch()),
                 alongside(loops.study()),
             ):
