@@ -2,6 +2,7 @@
 
 from mcp.server.mcpserver import MCPServer
 
+from scripts.mcp_server.autopilot import AutopilotTools
 from scripts.mcp_server.duels import DuelTools
 from scripts.mcp_server.holdings import HoldingTools
 from scripts.mcp_server.jobs import JobTools
@@ -16,6 +17,7 @@ _SUBJECTS = (
     MarketTools,
     DuelTools,
     JobTools,
+    AutopilotTools,
     RecordTools,
     HoldingTools,
 )

@@ -1,6 +1,7 @@
 """Showing the autopilot."""
 
 from datetime import datetime
+from itertools import groupby, islice
 
 from rich.padding import Padding
 from rich.text import Text
@@ -14,9 +15,10 @@ from shared.money import dollars
 from shared.protocol.jobs import DailyBudget
 from shared.scoring.trust import in_dollars
 from shared.services.jobs.autopilot.status import AutopilotStatus, ForecasterProgress
+from shared.store.autopilot import EventPick
 from shared.store.model_calls import Spend
 
-_PICKS_SHOWN = 5
+_EVENTS_SHOWN = 5
 _STATES = {
     "on": "The autopilot is on.",
     "off": "The autopilot is off; `mesh autopilot on` starts it.",
@@ -69,11 +71,16 @@ def show_status(report: AutopilotStatus) -> None:
         _show_forecaster(each)
     if report.picks:
         say("\nChosen last", "bold")
-    for pick in report.picks[:_PICKS_SHOWN]:
-        _wrapped(one_line(pick.question, 200))
-        _wrapped(f"{pick.reason} {pick.trouble or ''}", "dim", 4)
-        state = "under way" if pick.status == "pending" else pick.status
-        _wrapped(f"{pick.forecaster}, duel {pick.duel_id[:8]}, {state}", "dim", 4)
+    for _, picks in islice(groupby(report.picks, lambda each: each.event), _EVENTS_SHOWN):
+        _show_event([*picks])
+
+
+def _show_event(picks: list[EventPick]) -> None:
+    _wrapped(one_line(picks[0].question, 200))
+    _wrapped(picks[0].reason, "dim", 4)
+    for pick in picks:
+        state = f"{'unfinished' if pick.status == 'pending' else pick.status}. {pick.trouble or ''}"
+        _wrapped(f"{pick.forecaster}, duel {pick.duel_id[:8]}: {state}", "dim", 4)
 
 
 def _show_forecaster(each: ForecasterProgress) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from shared.clock import Moment, stamp
+from shared.clock import Moment, now, stamp
 from shared.protocol.jobs import AUTOPILOT, AutopilotSpec
 from shared.store import jobs
 from shared.store.database import Transaction
@@ -87,10 +87,11 @@ async def picks_since(tx: Transaction, moment: datetime) -> list[EventPick]:
 
 
 async def count_events_since(tx: Transaction, moment: datetime) -> int:
+    """Up to the end of today, in case the clock has been put back."""
     (row,) = await tx.rows(
         "SELECT COUNT(DISTINCT event) AS count FROM autopilot_picks"
-        " INDEXED BY autopilot_picks_by_time WHERE picked_at >= ?",
-        stamp(moment),
+        " INDEXED BY autopilot_picks_by_time WHERE picked_at >= ? AND picked_at < ?",
+        *(stamp(moment), f"{now():%Y-%m-%d}U"),
     )
     return int(row["count"])
 

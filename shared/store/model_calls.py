@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from shared.clock import stamp
+from shared.clock import now, stamp
 from shared.money import Amount, from_micro_usd
 from shared.protocol.budget import Reserve, Settle
 from shared.protocol.specialist import NOTE_STEP
@@ -144,13 +144,16 @@ async def spent_by_scan(tx: Transaction, scan_id: str, *, in_flight: bool = True
 async def spent_by_autopilot(
     tx: Transaction, since: datetime, forecaster: str | None = None, *, in_flight: bool = True
 ) -> Spend:
-    """A call counts when it was made, whenever its event was chosen."""
+    """A call counts when it was made, whenever its event was chosen.
+
+    One that is dated after today was made before the clock was put back, and is left out.
+    """
     return await _spend(
         tx,
-        "reserved_at >= ?1 AND (?2 OR status != 'reserved') AND EXISTS (SELECT 1"
-        " FROM autopilot_picks AS picks WHERE picks.duel_id = model_calls.duel_id"
+        "reserved_at >= ?1 AND reserved_at < ?4 AND (?2 OR status != 'reserved') AND EXISTS"
+        " (SELECT 1 FROM autopilot_picks AS picks WHERE picks.duel_id = model_calls.duel_id"
         " AND (?3 IS NULL OR forecaster = ?3))",
-        *(stamp(since), in_flight, forecaster),
+        *(stamp(since), in_flight, forecaster, f"{now():%Y-%m-%d}U"),
     )
 
 

@@ -18,6 +18,7 @@ def places(duel_id, game_id):
     return {
         "welcome": "welcome",
         "duels": "duels",
+        "autopilot": "duels/~autopilot",
         "scan": "duels/~scan",
         "example duel": "duels/~example",
         "a duel": f"duels/{duel_id}",

@@ -282,6 +282,7 @@ async def test_the_official_mcp_client_runs_a_duel_and_proposes(mesh):
             *(f"start_{kind}" for kind in ("scan", "watch", "backtest", "rejudging")),
             "stop_job",
             "propose",
+            "propose_autopilot",
             "draw_replay",
         }
         duel = (await client.call_tool("run_duel", {"market": RAIN_LINK})).structured_content

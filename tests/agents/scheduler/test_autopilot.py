@@ -29,6 +29,7 @@ from shared.protocol.budget import AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, Reserve
 from shared.protocol.duel import CANCELLED, ResumeDuel
 from shared.protocol.jobs import AUTOPILOT, StartJob
 from shared.services.jobs.autopilot.order import AutopilotOrder
+from shared.services.jobs.autopilot.status import autopilot_status
 from shared.store import alerts, autopilot, duels, jobs
 from shared.store.database import Database
 from tests.support.server import NOT_FOUND, Reply
@@ -148,6 +149,25 @@ async def test_it_starts_at_once_and_spreads_its_budget_over_each_day(desk):
     assert hours == [*range(6, 24, 3), *range(24, 45, 3)]
     assert len({each.market.ref for each in desk.asked}) == len(hours)
     assert await desk.told() == []
+
+
+async def test_the_first_days_pace_is_what_the_budget_buys_at_what_duels_really_cost(desk):
+    await desk.switch_on(budget_usd=2)
+    await desk.end(await desk.tick(), usd=0.25)
+    await desk.tick(hours=1)
+    async with desk.database.reading() as tx:
+        status = await autopilot_status(tx, desk.settings, None)
+    paid = status.forecasters[0]
+    assert (status.state, status.next_at) == ("waiting_for_a_mesh", desk.since + timedelta(hours=3))
+    assert (paid.events_per_day, paid.spent_today.priced_usd) == (8, Decimal("0.25"))
+    assert paid.provable_at == desk.at + timedelta(days=100 / 8 + 5)
+
+
+async def test_what_was_spent_while_the_clock_was_ahead_does_not_hold_it_up(desk):
+    await desk.switch_on(budget_usd=1)
+    await desk.end(await desk.tick(days=2), usd=0.9)
+    assert not await desk.tick()
+    assert await desk.tick(days=-2)
 
 
 async def test_the_bookkeeper_holds_it_to_its_budget_and_leaves_the_rest(desk):

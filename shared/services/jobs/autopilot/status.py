@@ -23,7 +23,13 @@ from shared.scoring.trust import Trust
 from shared.services.duels.costs import likely_cost
 from shared.services.jobs.autopilot.order import daily_cap
 from shared.services.jobs.autopilot.outlook import Outlook, advice_on, outlook_of, provable_at
-from shared.services.jobs.autopilot.pacing import DAY, MOST_EVENTS_A_DAY, midnight_before, next_turn
+from shared.services.jobs.autopilot.pacing import (
+    DAY,
+    MOST_EVENTS_A_DAY,
+    midnight_before,
+    next_turn,
+    share_used,
+)
 from shared.store import autopilot, following, jobs, model_calls
 from shared.store.autopilot import AutopilotPause, EventPick, VenueListing
 from shared.store.database import Transaction
@@ -132,7 +138,7 @@ class _Progress:
         tx, at, waiting = self.tx, self.at, trust.waiting + trust.open
         ends = (await following.ends_ahead(tx, name, at))[:waiting]
         picks = [each for each in self.recent if each.forecaster == name and each.status == "done"]
-        per_day = self._per_day(entrant, picks, trust.counted + waiting)
+        per_day = await self._per_day(entrant, picks, trust.counted + waiting)
         provable = provable_at(trust, ends, per_day, self._wait(picks), at)
         return ForecasterProgress(
             forecaster=name,
@@ -149,7 +155,7 @@ class _Progress:
             advice=advice_on(trust, provable, is_paid=entrant is not None),
         )
 
-    def _per_day(self, entrant: Entrant | None, picks: list[EventPick], events: int) -> float:
+    async def _per_day(self, entrant: Entrant | None, picks: list[EventPick], events: int) -> float:
         """Measured over the last week. On its first day, a model's is what its budget buys."""
         if self.job.status != "running":
             return 0
@@ -158,7 +164,12 @@ class _Progress:
             return events / days if days >= 1 else 0
         if picks and (days := (self.at - picks[0].picked_at) / DAY) >= 1:
             return len(picks) / days
-        if not picks and self.at - self.job.asked_at >= DAY:
+        if picks:
+            spent = await model_calls.spent_by_autopilot(self.tx, picks[0].picked_at, entrant.id)
+            return len(picks) / max(
+                share_used(spent, entrant.budget), len(picks) / MOST_EVENTS_A_DAY
+            )
+        if self.at - self.job.asked_at >= DAY:
             return 0
         cost, budget = likely_cost(entrant.setup, self.settings), entrant.budget
         affordable = budget.usd / cost.cost_usd if cost.cost_usd else budget.tokens / cost.tokens

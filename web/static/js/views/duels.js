@@ -3,6 +3,7 @@ import { h } from "../core/dom.js";
 import { watch } from "../core/poll.js";
 import { setup } from "../core/state.js";
 import { notice, pageHead, tabs, when } from "../ui/parts.js";
+import { autopilot } from "./duels/autopilot.js";
 import { duelPage } from "./duels/duel.js";
 import { history } from "./duels/history.js";
 import { picker } from "./duels/picker.js";
@@ -23,6 +24,7 @@ const TABS = new Map([
       body: () => [picker(), history(), watchlist()],
     },
   ],
+  ["~autopilot", { title: "Autopilot", body: autopilot }],
   ["~scan", { title: "Scan", body: scanTab }],
   ["~holdings", { title: "Holdings", body: holdings }],
 ]);
