@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from scripts.views.terminal import out, say, table
+from shared.markets.depth import AT_QUOTE
 from shared.markets.positions import side_name
 from shared.money import in_cents
 from shared.services.bets import BetsReport
@@ -43,5 +44,6 @@ def _row(bet: Bet) -> tuple[object, ...]:
         *(about, bet.timestamp[:10], held.book, f"${held.cost:,.2f}"),
         in_cents(held.cost / held.payout) if held.payout else None,
         *(f"{held.worth - held.cost:+,.2f}", held.status),
-        f"{side_name(held.outcome, held.backs)} · {question}",
+        f"{side_name(held.outcome, held.backs)} · {question}"
+        + " (depth unknown)" * (held.priced_by == AT_QUOTE),
     )

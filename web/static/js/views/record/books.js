@@ -71,7 +71,7 @@ export function bets() {
                 held ? `${held.backs ? "" : "Not "}${held.outcome}` : error,
               "prose",
             ],
-            ["Stake", ({ position }) => usd(position?.cost), "number"],
+            ["Stake", ({ position }) => position && staked(position), "number"],
             [
               "Profit",
               ({ position }) => profit(position && position.worth - position.cost),
@@ -124,3 +124,9 @@ function settings() {
     ),
   ]);
 }
+
+/** @param {Api.Position} position */
+const staked = ({ cost, priced_by }) => [
+  usd(cost),
+  priced_by.endsWith("depth unknown") && h("p.note", null, "depth unknown"),
+];
