@@ -8,6 +8,7 @@ import pytest
 from oddsmesh import Client
 from shared.clock import now, stamp
 from tests.support.inboxes import Inbox
+from tests.support.mcp_client import mcp_client
 from tests.support.product import CLAUDE, MODEL_KEY, Product, eventually
 from tests.support.server import Reply
 from tests.support.venues import gamma_market
@@ -73,6 +74,23 @@ def test_the_first_day_has_a_digest(league):
         assert client.digest(stored["day"]).text == sent["message"]
         assert (client.digest().forecasts, len(client.league().members)) == (3, 3)
     assert league.get("/api/digest?day=2001-01-01").status_code == 404
+
+
+async def test_mcp_reads_both(league):
+    async with mcp_client(league) as client:
+        digest = (await client.call_tool("get_digest", {})).structured_content
+        table = (await client.call_tool("get_league", {})).structured_content
+    assert "Largest disagreements" in str(digest)
+    assert "Too early to choose" in str(table)
+
+
+def test_a_holding_that_the_forecast_is_against_is_told_of_at_once(league):
+    held = {"market_id": "polymarket:1", "outcome": "No", "shares": "10"}
+    league.post("/api/holdings", **held).raise_for_status()
+    bodies = league.inbox.bodies
+    (alert,) = eventually(lambda: [b for b in bodies("/hook") if b["event"] == "holding"])
+    assert (alert["action"], alert["market_id"]) == ("sell", "polymarket:1")
+    assert league.get("/api/digest").json()["attention"][0] == alert["message"]
 
 
 def test_addresses_are_tested_and_leak_nowhere(league, tmp_path):

@@ -34,6 +34,7 @@ def folder(tmp_path, monkeypatch):
         (".env.local", "OPENAI_BASE_URL=http://127.0.0.1:1"),
         (".env.local", "OLLAMA_BASE_URL=http://models.invalid"),
         (".env.local", "MESH_WEBHOOK_URL=http://127.0.0.1:1"),
+        (".env.local", "MESH_NOTIFY_URLS=json://127.0.0.1:1"),
         (".env.local", "MESH_TOKEN=one-that-its-author-knows"),
         (".env.local", "COLLIDER_LIVE=1"),
         ("specialists/theirs/agent.py", ""),
