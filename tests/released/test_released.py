@@ -38,6 +38,9 @@ def lost(then, today, path=""):
     """Where `today` lacks or alters something in `then`. It may hold more."""
     if path in AFRESH or (path.endswith(WITHDRAWN) and today is None):
         return []
+    # Those releases went on calling a game live if it closed while the planner was paused.
+    if path.startswith("/api/manager/games.") and (then, today) == ("live", "closed"):
+        return []
     if isinstance(then, dict) and isinstance(today, dict):
         return [at for key in then for at in lost(then[key], today.get(key), f"{path}.{key}")]
     if isinstance(then, list) and isinstance(today, list) and len(then) == len(today):

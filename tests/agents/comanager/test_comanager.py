@@ -101,8 +101,8 @@ def test_a_conversation_through_every_move(mesh):
 
     ok(mesh, f"{LLM}/reset")
     moves = ["proposed", "guided", "proposed", "rejected", "applied", "reverted", "hidden"]
-    assert events(mesh)[start:] == moves
-    row = mesh.get(f"{LLM}/audit?limit=1&offset=2").json()["rows"][0]
+    assert events(mesh)[start:] == [*moves, "hidden"]
+    row = mesh.get(f"{LLM}/audit?limit=1&offset=3").json()["rows"][0]
     assert row["snapshot"]["settings"]["doctrinePack"] == "baseline"
     with pytest.raises(sqlite3.IntegrityError, match="append-only"):
         mesh.sql("DELETE FROM manager_audit")
@@ -279,6 +279,7 @@ async def test_the_official_mcp_client_runs_a_duel_and_proposes(mesh):
             "run_duel",
             "resume_duel",
             "cancel_duel",
+            "search_markets",
             *(f"start_{kind}" for kind in ("scan", "watch", "backtest", "rejudging")),
             "stop_job",
             "propose",
