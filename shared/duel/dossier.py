@@ -28,7 +28,12 @@ def dossier(brief: Brief, **rest: Any) -> str:
         **({"give_a_probability_for": framing.event.asked_for} if framing.event else {}),
         **rest,
     }
-    return json.dumps(document, ensure_ascii=False, indent=1)
+    return json.dumps(document, ensure_ascii=False, separators=(",", ":"))
+
+
+def start_of(document: str) -> str:
+    """What it shares with a dossier that has more after it, or more in the list that ends it."""
+    return document.removesuffix("}").removesuffix("]")
 
 
 def _how_they_relate(brief: Brief) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from anthropic.types import Message, OutputConfigParam
 from shared.http import http_client
 from shared.llm.anthropic_search import found_in, tools_for
 from shared.llm.backend import Completion, ModelRequest, usage_from
+from shared.llm.caching import in_blocks
 from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.providers import Endpoint
 from shared.llm.web_search import Found, WebTools
@@ -35,13 +36,14 @@ class AnthropicBackend:
         if call.schema:
             schema = anthropic.transform_schema(schema_of(call.schema))
             output["format"] = {"type": "json_schema", "schema": schema}
+        system, user = in_blocks(call, {"cache_control": {"type": "ephemeral"}})
         try:
             # `messages.parse` would lose the usage of a reply that is cut off or refused.
             reply = await self._messages.create(
                 model=call.model.name,
                 max_tokens=call.max_output_tokens,
-                system=call.system,
-                messages=_messages(call),
+                system=system,
+                messages=_messages(call, user),
                 output_config=output or anthropic.omit,
                 tools=tools_for(call.web) if call.web else anthropic.omit,
                 extra_body=None if call.temperature is None else {"temperature": call.temperature},
@@ -62,8 +64,8 @@ class AnthropicBackend:
         await self._client.close()
 
 
-def _messages(call: ModelRequest) -> list[Any]:
-    asked = {"role": "user", "content": call.user}
+def _messages(call: ModelRequest, user: object) -> list[Any]:
+    asked = {"role": "user", "content": user}
     paused = call.web and call.web.paused
     return [asked, {"role": "assistant", "content": list(paused)}] if paused else [asked]
 

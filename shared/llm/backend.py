@@ -22,6 +22,10 @@ class ModelRequest:
     effort: Effort | None = None
     web: WebTools | None = None
     """With these, the answer is `Completion.found`."""
+    lasting: int = 0
+    """How many characters of `user` a later call with this prompt will begin with."""
+    marks: tuple[int, ...] = ()
+    """The lengths of `user` at which to cache all that came before. See `caching.py`."""
 
     @property
     def messages(self) -> list[dict[str, str]]:

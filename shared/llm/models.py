@@ -19,6 +19,7 @@ from mesh.text import one_line, printable
 from shared.config.settings import Settings
 from shared.llm import codes
 from shared.llm.backend import Backend, Completion, ModelRequest
+from shared.llm.caching import CachePlan
 from shared.llm.faults import Fault, ProviderError, too_long
 from shared.llm.prompt import Prompt
 from shared.llm.providers import Endpoint, ModelRef, Provider
@@ -54,6 +55,7 @@ class _Connection:
     quiet_until: float = 0.0
     """One call told to slow down holds back all the others."""
     schemaless: set[str] = field(default_factory=set)
+    cache: CachePlan = field(default_factory=CachePlan)
 
 
 class Models:
@@ -84,11 +86,22 @@ class Models:
             return self._connections[provider.id]
 
     async def ask(
-        self, model: str, prompt: Prompt, user: str, shape: type[T], meter: Meter, within_s: float
+        self,
+        model: str,
+        prompt: Prompt,
+        user: str,
+        shape: type[T],
+        meter: Meter,
+        within_s: float,
+        *,
+        lasting: str = "",
     ) -> T:
-        """An unusable answer is asked for once more, saying what was wrong with it."""
+        """An unusable answer is asked for once more, saying what was wrong with it.
+
+        `lasting` is the start of `user`, if a call that follows soon will begin with it too.
+        """
         deadline = time.monotonic() + within_s
-        call = replace(self._call(model, prompt, user), schema=shape)
+        call = replace(self._call(model, prompt, user), schema=shape, lasting=len(lasting))
         read = partial(self._read, shape)
         try:
             return await self._persist(call, read, meter, deadline)
@@ -145,7 +158,8 @@ class Models:
                 async with connection.search_slots if call.web else connection.slots:
                     hold_s = min(connection.quiet_until, deadline) - time.monotonic()
                     await asyncio.sleep(max(hold_s, 0))
-                    return await self._attempt(connection, call, read, meter, deadline)
+                    with connection.cache.marked(call) as marked:
+                        return await self._attempt(connection, marked, read, meter, deadline)
             except ProviderError as error:
                 if error.fault is Fault.SCHEMA_REFUSED:
                     connection.schemaless.add(call.model.name)
@@ -296,9 +310,11 @@ def _worst_case(call: ModelRequest) -> Usage:
     size = len((call.system + call.user + schema + paused).encode()) + _FRAMING_TOKENS
     # The provider bills the whole context again after each use, and after a try past the cap.
     uses_read = [*range(web.uses + 1), web.uses] if web.uses else [0]
+    cached = call.system + schema + call.user[: max(call.marks)] if call.marks else ""
     return Usage(
         input_tokens=sum(size + uses * _TOKENS_PER_WEB_USE for uses in uses_read),
         output_tokens=call.max_output_tokens,
+        cache_write_tokens=len(cached.encode()),
         web_searches=web.searches,
     )
 

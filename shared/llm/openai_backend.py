@@ -1,6 +1,7 @@
 """Every provider but Anthropic and Ollama, through the openai SDK and the Chat Completions API."""
 
 import os
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from openai.types.chat import ChatCompletion
 
 from shared.http import http_client
 from shared.llm.backend import Completion, ModelRequest, usage_from
+from shared.llm.caching import in_blocks
 from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.openai_search import (
     openrouter_found,
@@ -76,6 +78,14 @@ def _request(call: ModelRequest) -> dict[str, Any]:
         "messages": call.messages,
         provider.output_limit_field: call.max_output_tokens,
     }
+    if provider.id == "openai" and _charges_to_cache(call.model.name):
+        # Left to itself it would write the whole of every prompt, which no other call repeats.
+        system, user = in_blocks(call, {"prompt_cache_breakpoint": {"mode": "explicit"}})
+        request["messages"] = [
+            {"role": "system", "content": system},
+            {"role": "user", "content": user},
+        ]
+        request["prompt_cache_options"] = {"mode": "explicit"}
     if call.temperature is not None:
         request["temperature"] = call.temperature
     if call.effort and provider.id == "openrouter":
@@ -93,6 +103,12 @@ def _request(call: ModelRequest) -> dict[str, Any]:
             "json_schema": {"name": call.schema.__name__, "strict": True, "schema": schema},
         }
     return request
+
+
+def _charges_to_cache(model: str) -> bool:
+    """From gpt-5.6. Earlier models cache any prefix unasked, for nothing, and take no marks."""
+    version = re.match(r"gpt-(\d+)(?:\.(\d+))?", model)
+    return version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)
 
 
 def _raise_failure_in(reply: ChatCompletion, call: ModelRequest) -> None:
@@ -128,6 +144,7 @@ def _completion(reply: ChatCompletion) -> Completion:
             # Gemini bills its thinking as output, but counts it only in the total.
             output_tokens=max(written, (counted.total_tokens or 0) - read),
             cache_read_tokens=(details.cached_tokens if details else 0) or 0,
+            cache_write_tokens=(details.cache_write_tokens if details else 0) or 0,
         )
     stop = str(choice.finish_reason or "stop")
     is_blocked = stop.startswith(("content_filter", "refusal"))

@@ -45,10 +45,12 @@ def responses_completion(reply: dict[str, Any]) -> Completion:
             if result.get("url") and result.get("snippet"):
                 found.page(result["url"], result.get("title")).quotes.append(result["snippet"])
     counted = reply.get("usage") or {}
+    cached = counted.get("input_tokens_details") or {}
     usage = usage_from(
         input_tokens=counted.get("input_tokens"),
         output_tokens=counted.get("output_tokens"),
-        cache_read_tokens=(counted.get("input_tokens_details") or {}).get("cached_tokens") or 0,
+        cache_read_tokens=cached.get("cached_tokens") or 0,
+        cache_write_tokens=cached.get("cache_write_tokens") or 0,
         web_searches=searches,
     )
     stop = (reply.get("incomplete_details") or {}).get("reason")

@@ -18,6 +18,7 @@ _PUBLISHED = {
     )
 }
 _MILLION = Decimal(10**6)
+_WRITE_PREMIUM = Decimal("0.25")
 _SEARCH_MICRO_USD = 10_000
 _ENGINE_MICRO_USD = {"tavily": 8_000, "exa": 7_000}
 """A search's list price at the services that the budget counts as it does a model."""
@@ -34,10 +35,9 @@ def cost_micro_usd(model: str, usage: Usage, own_prices: Mapping[str, ModelPrice
 
 
 def cost_at(price: ModelPrice, usage: Usage) -> int:
-    usd = (
-        usage.input_tokens * price.input_usd_per_million
-        + usage.output_tokens * price.output_usd_per_million
-    )
+    """Discounts for reading the cache differ by model, so a plain price is given none."""
+    read = usage.input_tokens + usage.cache_write_tokens * _WRITE_PREMIUM
+    usd = read * price.input_usd_per_million + usage.output_tokens * price.output_usd_per_million
     return to_micro_usd(usd / _MILLION) + usage.web_searches * _SEARCH_MICRO_USD
 
 

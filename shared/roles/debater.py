@@ -4,6 +4,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from mesh.agent import Handlers
 from mesh.errors import MeshError
@@ -13,7 +14,7 @@ from shared.context import Context
 from shared.duel import baseline
 from shared.duel.answers import Argument
 from shared.duel.asked import Asked
-from shared.duel.dossier import dossier
+from shared.duel.dossier import dossier, start_of
 from shared.duel.terms import Role, is_final, role_of
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
@@ -49,6 +50,7 @@ class Debater:
                 Argument,
                 BudgetMeter(self.node, request.step),
                 delivery.envelope.seconds_left,
+                lasting=self._repeated_later(request),
             )
         outcome = request.brief.framing.estimated_by(self.role)
         log.info("round %d: %s at %.1f%%", request.round, outcome, argument.probability * 100)
@@ -65,14 +67,27 @@ class Debater:
             produced_at=now(),
         )
 
+    def _repeated_later(self, request: TurnRequest) -> str:
+        if request.round >= 2 or is_final(request.round, request.turns):
+            return ""
+        return start_of(dossier(request.brief, **self._standing(request)))
+
+    def _standing(self, request: TurnRequest) -> dict[str, Any]:
+        """What each turn repeats. Evidence that is learned of later goes at the end of its list."""
+        held = sorted(request.backing.evidence, key=lambda e: e.side not in ("both", self.role))
+        return {
+            "you_are": self.role,
+            "your_probability_is_for": request.brief.framing.estimated_by(self.role),
+            **({"evidence": [item.for_a_model() for item in held]} if held else {}),
+        }
+
     def _dossier(self, request: TurnRequest) -> str:
         return dossier(
             request.brief,
-            you_are=self.role,
-            your_probability_is_for=request.brief.framing.estimated_by(self.role),
+            **self._standing(request),
+            **request.backing.model_copy(update={"evidence": []}).for_a_model(),
             round=request.round,
             this_is_your_last_turn=is_final(request.round, request.turns),
-            **request.backing.for_a_model(),
             debate_so_far=[
                 for_a_model(remark.model_dump(exclude_none=True)) for remark in request.history
             ],

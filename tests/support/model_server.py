@@ -29,7 +29,9 @@ class Call:
         self.messages = self.body.get("messages") or [
             {"role": "user", "content": self.body["input"]}
         ]
-        self.user = [each for each in self.messages if each["role"] == "user"][-1]["content"]
+        said = [each for each in self.messages if each["role"] == "user"][-1]["content"]
+        self.user = said if isinstance(said, str) else "".join(block["text"] for block in said)
+        self.began = self.ended = time.monotonic()
         self.dossier, end = json.JSONDecoder().raw_decode(self.user)
         self.reminder = self.user[end:].strip()
         self.role = self.dossier.get("you_are", "judge")
@@ -144,6 +146,7 @@ class ModelServer(StandIn):
             time.sleep(self.delay_s)
             said = self.script(call) or call.good_answer()
         finally:
+            call.ended = time.monotonic()
             with self._lock:
                 self._at_once -= 1
         if said is HANG_UP or isinstance(said, Reply):
