@@ -11,9 +11,8 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.assessment import Margins
 from shared.json_service import SERVICE_FAILED
-from shared.markets.accounts import Account
 from shared.markets.market import Market
-from shared.markets.positions import contracts_of
+from shared.markets.positions import Account, contracts_of
 from shared.markets.venues import Venues
 from shared.protocol.holdings import (
     BY_HAND,

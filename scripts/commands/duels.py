@@ -8,7 +8,6 @@ import typer
 from mesh import loop
 from mesh.identity import ROUTER
 from mesh.text import one_line
-from scripts.commands.options import filled
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.figures import percent
 from scripts.views.follow import Narrator
@@ -30,9 +29,7 @@ from shared.names import MODERATOR
 from shared.services.commands import Operator
 from shared.services.duels import control
 from shared.services.duels.control import how_to_resume
-from shared.services.duels.costs import depth_costs
 from shared.services.duels.report import DuelReport, find_duel, newest_duels
-from shared.services.duels.showcase import showcase
 from shared.store.database import Database
 
 app = new_app(help="List, show, cancel and replay duels.", no_args_is_help=True)
@@ -66,6 +63,10 @@ def depths(
     home_folder: HomeOption = None,
 ) -> None:
     """Compare the depths of a duel, with what each is likely to cost. It runs nothing."""
+    # Imported here, so that `list` need not wait for the venues' clients.
+    from scripts.commands.options import filled
+    from shared.services.duels.costs import depth_costs
+
     home, settings = open_home(home_folder)
     options = filled(DuelOptions, model=model, turns=turns)
     costs = depth_costs(options, settings, home.runtime.supervisor())
@@ -89,6 +90,8 @@ def show(
     """Show a duel's turns, and its verdict or why it has none. `example` is a bundled debate."""
     home, settings = open_home(home_folder)
     if duel_id == "example":
+        from shared.services.duels.showcase import showcase
+
         report = showcase(settings)
     else:
         report = loop.run(_one(database_in_use(home, settings), duel_id))

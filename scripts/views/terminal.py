@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Protocol
 import typer
 from pydantic_core import to_jsonable_python
 from rich.console import Console
-from rich.progress import Progress
 from rich.text import Text
 
 from mesh.errors import MeshError
@@ -93,6 +92,8 @@ class Advance(Protocol):
 @contextmanager
 def progress(doing: str, total: int | None = None) -> Iterator[Advance]:
     """A bar on a terminal. Elsewhere, a line every ten seconds."""
+    from rich.progress import Progress
+
     said_at = time.monotonic()
     with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
         task = bar.add_task(doing, total=total)

@@ -4,7 +4,7 @@ import re
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
@@ -15,7 +15,7 @@ from shared.json_service import SERVICE_FAILED, JsonService
 from shared.markets.links import read_link
 from shared.markets.manifold_records import KEY
 from shared.markets.paging import Cursor, Page, after_offset, cursor_in, pages
-from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS, Lot
+from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS, Account, Lot
 from shared.markets.reading import Listed, field_of, rows_of
 from shared.markets.sides import books_of
 from shared.money import MICRO
@@ -23,17 +23,6 @@ from shared.money import MICRO
 _ADDRESS = re.compile(r"0x[0-9a-f]{40}", re.IGNORECASE)
 _PAGE = 500
 _FORMS = "a Polymarket address (0x and 40 hex digits), a Manifold name, or a link to either profile"
-
-
-class Account(BaseModel):
-    venue: Literal["polymarket", "manifold"]
-    name: str
-    id: str
-    """The wallet that holds its shares, or its user id, which outlasts a change of name."""
-
-    @property
-    def ref(self) -> str:
-        return f"{self.venue}:{self.name}"
 
 
 @dataclass

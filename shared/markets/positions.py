@@ -1,7 +1,7 @@
 """Shares that a trader holds: as they are written down, and what they would sell for."""
 
 from decimal import ROUND_FLOOR, Decimal
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -20,6 +20,17 @@ _CENT = Decimal("0.01")
 
 Shares = Annotated[Amount, Field(ge=MICRO)]
 Cost = Annotated[Amount, Field(ge=0)]
+
+
+class Account(BaseModel):
+    venue: Literal["polymarket", "manifold"]
+    name: str
+    id: str
+    """The wallet that holds its shares, or its user id, which outlasts a change of name."""
+
+    @property
+    def ref(self) -> str:
+        return f"{self.venue}:{self.name}"
 
 
 class Lot(BaseModel):

@@ -9,9 +9,8 @@ from pydantic_core import to_json
 
 from shared.clock import Moment
 from shared.duel.assessment import Margins
-from shared.markets.accounts import Account
 from shared.markets.market import Market
-from shared.markets.positions import HeldQuote, side_name
+from shared.markets.positions import Account, HeldQuote, side_name
 from shared.money import Amount, from_micro_usd, to_micro_usd
 from shared.store.database import Transaction
 

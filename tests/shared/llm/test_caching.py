@@ -1,15 +1,21 @@
+import json
 from contextlib import ExitStack
 from dataclasses import replace
 from decimal import Decimal
+from unittest.mock import AsyncMock
 
 import pytest
 
 from shared.config.settings import ModelPrice
+from shared.duel.answers import Ruling
 from shared.llm.backend import ModelRequest
 from shared.llm.caching import SYSTEM, CachePlan, in_blocks
+from shared.llm.models import Models
 from shared.llm.prices import cost_micro_usd
+from shared.llm.prompt import Prompt
 from shared.llm.providers import ModelRef
 from shared.llm.usage import Usage
+from tests.support.prompt_cache import bills
 
 CALL = ModelRequest(ModelRef.parse("anthropic"), "Be fair.", "market, turn 1", None, 1000, None)
 OPENING = replace(CALL, lasting=len("market,"))
@@ -67,3 +73,31 @@ def test_cached_tokens_have_their_own_prices(is_listed, micro_usd):
     plain = {"input_usd_per_million": Decimal(4), "output_usd_per_million": Decimal(20)}
     prices = {} if is_listed else {model: ModelPrice(**plain)}
     assert cost_micro_usd(model, usage, prices) == micro_usd
+
+
+async def ask_twice(server, model):
+    start = json.dumps({"mode": "binary", "rules": "It must rain. " * 300})[:-1]
+    meter = AsyncMock(**{"reserve.return_value": "call"})
+    async with Models(server.settings) as models:
+        for turn, lasting in enumerate((start, "")):
+            user = f'{start}, "turn": {turn}}}'
+            await models.ask(model, Prompt("Judge."), user, Ruling, meter, 40, lasting=lasting)
+    return [call.args[1] for call in meter.reserve.await_args_list]
+
+
+async def test_claude_reads_all_that_was_written_and_the_budget_allows_for_the_write(server):
+    reserved, _ = await ask_twice(server, "anthropic")
+    first, second = bills(server.calls)
+    assert first.written == second.read > 1000
+    assert (first.read, second.written) == (0, 0)
+    assert reserved.cache_write_tokens > first.written
+
+
+@pytest.mark.parametrize(
+    ("model", "marks"), [("openai:gpt-5.6", 2), ("openai:gpt-5.4-mini", 0), ("local:gpt-6", 0)]
+)
+async def test_only_the_openai_models_that_take_marks_are_sent_them(server, model, marks):
+    await ask_twice(server, model)
+    for call in server.calls:
+        assert json.dumps(call.body).count("prompt_cache_breakpoint") == marks
+        assert ("prompt_cache_options" in call.body) == bool(marks)
