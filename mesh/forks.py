@@ -5,6 +5,7 @@ import os
 import runpy
 import signal
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -47,8 +48,14 @@ def adopt_orphans(wanted: bool) -> bool:
     return _prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(wanted))
 
 
-def thread_count() -> int:
-    return len(list(Path("/proc/self/task").iterdir()))
+def has_one_thread(within_s: float = 0) -> bool:
+    """A thread that Python has joined may take a moment more to end."""
+    deadline = time.monotonic() + within_s
+    while len(list(Path("/proc/self/task").iterdir())) > 1:
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.005)
+    return True
 
 
 def open_file_count() -> int:

@@ -25,7 +25,7 @@ _kept: list[tuple[int, socket.socket]] = []
 
 def keep() -> None:
     """One that is never used ends with this process."""
-    if _kept or not forks.can_fork() or forks.thread_count() > 1:
+    if _kept or not forks.can_fork() or not forks.has_one_thread():
         return
     # A collection writes to every object, and each process would then need a copy of it.
     gc.freeze()

@@ -29,7 +29,7 @@ def _preload(names: list[str]) -> None:
         if callable(found := pkgutil.resolve_name(name)):
             found()
     # A ZeroMQ context, a database connection and an event loop each show as one or the other.
-    if forks.thread_count() > 1 or forks.open_file_count() > open_files:
+    if not forks.has_one_thread(within_s=0.5) or forks.open_file_count() > open_files:
         print("A library started a thread or kept a file open, so forking is unsafe.", flush=True)
         os._exit(1)
     gc.freeze()

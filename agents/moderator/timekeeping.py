@@ -85,13 +85,13 @@ class Timekeeper:
                     await duels.update(tx, duel, asked_at=now())
 
     async def _skip_late_notes(self) -> None:
-        late = []
+        late, longest_s = [], self._timeout.total_seconds()
         async with self._database.reading() as tx:
-            for duel_id in await notes.duels_awaiting(tx):
+            for duel_id in await notes.duels_maybe_late(tx, now(), longest_s):
                 duel = await existing(tx, duel_id)
                 waited_s = (now() - duel.asked_at).total_seconds()
                 for request in await outstanding(tx, duel):
-                    limit_s = min(request.within_s, self._timeout.total_seconds())
+                    limit_s = min(request.within_s, longest_s)
                     if request.recipient not in MODEL_USERS and waited_s > limit_s:
                         late.append((duel_id, request.recipient, f"It took over {limit_s:g} s."))
         for each in late:

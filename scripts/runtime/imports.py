@@ -34,4 +34,6 @@ def imports_of(name: str, home: Home, settings: Settings) -> list[str]:
 def _for_models(settings: Settings) -> list[str]:
     providers = [model.provider for model in models_in(choose_lineup(settings)).values()]
     prices = ["genai_prices.data"] if any(not each.is_local for each in providers) else []
-    return [*(each.backend_module for each in providers), *prices]
+    with_sdk = [each for each in providers if each.backend != "Ollama"]
+    rehearsals = [f"{each.backend_module}:rehearse" for each in with_sdk]
+    return [*(each.backend_module for each in providers), *rehearsals, *prices]

@@ -26,7 +26,7 @@ from shared.llm.providers import Endpoint, ModelRef, Provider
 from shared.llm.strict_json import InvalidAnswer, read_answer
 from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
 from shared.llm.web_search import SEARCHES_AT_ONCE, Found, WebTools
-from shared.llm.wire import field_names
+from shared.llm.wire import field_names, schema_text
 
 T = TypeVar("T", bound=BaseModel)
 A = TypeVar("A")
@@ -304,7 +304,7 @@ def _load_backend(endpoint: Endpoint) -> Backend:
 
 def _worst_case(call: ModelRequest) -> Usage:
     """No tokenizer makes more than one token of a byte."""
-    schema = json.dumps(call.schema.model_json_schema()) if call.schema else ""
+    schema = schema_text(call.schema) if call.schema else ""
     web = call.web or WebTools()
     paused = json.dumps(web.paused) if web.paused else ""
     size = len((call.system + call.user + schema + paused).encode()) + _FRAMING_TOKENS

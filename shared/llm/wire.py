@@ -1,5 +1,7 @@
 """An answer's shape as a model is shown it."""
 
+import json
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -20,8 +22,13 @@ def field_names(shape: type[BaseModel]) -> dict[str, str]:
     return for_a_model({name: name for name in shape.model_fields})
 
 
+@lru_cache(maxsize=16)
+def schema_text(shape: type[BaseModel]) -> str:
+    return json.dumps(shape.model_json_schema())
+
+
 def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
-    schema = shape.model_json_schema()
+    schema: dict[str, Any] = json.loads(schema_text(shape))
     theirs = dict(zip(schema["properties"], for_a_model(schema["properties"]), strict=True))
     schema["properties"] = {
         theirs[name]: {key: value for key, value in field.items() if key != "title"}

@@ -1,5 +1,8 @@
 """Specialists' notes. Only the moderator writes these tables."""
 
+from datetime import datetime
+
+from shared.clock import stamp
 from shared.specialists.notes import NoteRecord, Notes
 from shared.store.database import Transaction
 from shared.store.duels import Duel
@@ -33,9 +36,13 @@ async def note_loan(tx: Transaction, duel_id: str, lender_id: str) -> None:
     await tx.insert("shared_research", duel_id=duel_id, lender_id=lender_id)
 
 
-async def duels_awaiting(tx: Transaction) -> list[str]:
+async def duels_maybe_late(tx: Transaction, at: datetime, longest_s: float) -> list[str]:
+    """Those whose step has lasted longer than some note of theirs that is still due may take."""
     rows = await tx.rows(
         "SELECT DISTINCT duel_id FROM duels CROSS JOIN notes USING (duel_id)"
         " WHERE duels.status = 'running' AND notes.status = 'due'"
+        " AND (julianday(?) - julianday(asked_at)) * 86400"
+        " > MIN(json_extract(note, '$.timeout_s'), ?)",
+        *(stamp(at), longest_s),
     )
     return [row["duel_id"] for row in rows]
