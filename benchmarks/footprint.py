@@ -1,9 +1,12 @@
-"""What an idle mesh uses, and a cold start: `uv run python -m benchmarks.footprint`."""
+"""A cold start, and an idle mesh: `uv run python -m benchmarks.footprint [start|idle]`."""
 
+import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from functools import partial
 from statistics import median
 
 import psutil
@@ -13,52 +16,70 @@ from tests.support.venues import RAIN_LINK
 
 BASE_LIBRARIES = "import zmq, nacl.signing, pydantic, aiosqlite; from pydantic import BaseModel"
 SETTLING_S, WATCHED_S, ROUNDS = 120, 60, 7
+TARGETS = {"run-duel example": 8, "mesh --help": 3, "mesh status": 3, "mesh duels list": 3}
+"""In base imports."""
 
 
-def idle(label: str, env: dict) -> None:
+def idle(label: str, env: dict, only: str | None, target_mb: int) -> None:
     """After a duel and a throw, so that everything that loads late has loaded."""
     with tempfile.TemporaryDirectory() as home, Product(home) as product:
         env = env | {"MESH_RESEARCH": "on"}
-        supervisor = psutil.Process(product.start(only=None, env=env).pid)
+        supervisor = psutil.Process(product.start(only=only, env=env).pid)
         product.json("run-duel", RAIN_LINK, env=env)
-        eventually(lambda: product.sql("SELECT 1 FROM collider_throws"), 120)
-        product.post("/api/control/action", action="stop").raise_for_status()
-        # Its last game settles, and a minute later the arena goes to sleep.
-        time.sleep(SETTLING_S)
+        if only is None:
+            eventually(lambda: product.sql("SELECT 1 FROM collider_throws"), 120)
+            product.post("/api/control/action", action="stop").raise_for_status()
+            # Its last game settles, and a minute later the arena goes to sleep.
+            time.sleep(SETTLING_S)
         processes = [supervisor, *supervisor.children(recursive=True)]
         before = [sum(each.cpu_times()[:2]) for each in processes]
         time.sleep(WATCHED_S)
         cpu_s = sum(sum(each.cpu_times()[:2]) for each in processes) - sum(before)
-        memory = [each.memory_full_info() for each in processes]
+        memory = {each.name(): each.memory_full_info() for each in processes}
     print(
         f"idle, {label}: {len(processes)} processes, {100 * cpu_s / WATCHED_S:.2f}% of a core, "
-        f"{sum(each.pss for each in memory) / 1e6:.0f} MB (targets: 2% and 900 MB); "
-        f"{sum(each.rss for each in memory) / 1e6:.0f} MB if shared pages count in each process"
+        f"{sum(each.pss for each in memory.values()) / 1e6:.0f} MB "
+        f"(targets: 2% and {target_mb} MB)\n  MB that each shares with no other: "
+        + ", ".join(f"{name} {each.uss / 1e6:.0f}" for name, each in memory.items())
     )
 
 
-def timed(job) -> float:
-    began = time.perf_counter()
-    job()
-    return time.perf_counter() - began
+def timed(command) -> tuple[float, float]:
+    """Seconds on the clock, and seconds of CPU."""
+
+    def cpu_s() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    began, cpu_before = time.perf_counter(), cpu_s()
+    command().check_returncode()
+    return time.perf_counter() - began, cpu_s() - cpu_before
 
 
 def cold_start() -> None:
-    duels, imports = [], []
+    times = defaultdict(list)
     for _ in range(ROUNDS):
+        times["base"].append(timed(partial(subprocess.run, [sys.executable, "-c", BASE_LIBRARIES])))
         with tempfile.TemporaryDirectory() as home, Product(home) as product:
-            duels.append(timed(lambda: product.json("run-duel", "example")))
-        imports.append(timed(lambda: subprocess.check_call([sys.executable, "-c", BASE_LIBRARIES])))
-    print(
-        f"run-duel example in an empty home: {median(duels):.2f} s, which is "
-        f"{median(duels) / median(imports):.1f}x an import of {median(imports):.2f} s (target: 12)"
-    )
+            for command in TARGETS:
+                times[command].append(timed(partial(product.run, *command.split())))
+    base_s, base_cpu_s = map(median, zip(*times["base"], strict=True))
+    print(f"A base import takes {base_s:.2f} s.")
+    for command, target in TARGETS.items():
+        seconds, cpu_s = map(median, zip(*times[command], strict=True))
+        print(
+            f"{command}: {seconds:.2f} s, which is {seconds / base_s:.1f} base imports "
+            f"(target: {target}), or {cpu_s / base_cpu_s:.1f} by CPU time"
+        )
 
 
 def main() -> None:
-    cold_start()
-    idle("no model", {})
-    idle("with Claude", CLAUDE)
+    parts = sys.argv[1:] or ["start", "idle"]
+    if "start" in parts:
+        cold_start()
+    if "idle" in parts:
+        # One at a time, since two meshes would share their libraries' pages.
+        idle("both desks with Claude", CLAUDE, None, 450)
+        idle("the duel desk with Claude", CLAUDE, "duel", 300)
 
 
 if __name__ == "__main__":
