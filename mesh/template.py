@@ -1,6 +1,6 @@
 """A process that imports once what a mesh's children share, and forks each of them.
 
-It reads no setting and no key. Each child is handed over to the supervisor as it is born, so the
+It opens no settings file and no key. Each child is handed to the supervisor as it is born, so the
 template can die at any time and take nobody with it. The standard library's forkserver cannot do
 that: it stays the parent, and once it has died its live children are reported as dead.
 """

@@ -10,7 +10,7 @@ from shared.specialists.declaration import built_in
 
 DAEMON = "scripts.runtime.daemon"
 _WARM_UP = "scripts.runtime.warm_ups"
-_AGENT = (DAEMON, f"{_WARM_UP}:messages", f"{_WARM_UP}:http")
+_AGENT = (DAEMON, *(f"{_WARM_UP}:{name}" for name in ("messages", "settings", "http")))
 
 
 def imports_of(name: str, home: Home, settings: Settings) -> list[str]:

@@ -1,10 +1,13 @@
 """What libraries put off until their first use. Done in the template, it is done once and shared.
 
-None of these may read a setting or a key.
+None of these may read a file of the home, where its keys and settings are.
 """
+
+from contextlib import suppress
 
 import anyio
 
+from shared.config.settings import Settings
 from shared.http import http_client
 from shared.protocol import CATALOGUE
 from shared.specialists.declaration import built_in
@@ -14,6 +17,12 @@ def messages() -> None:
     for kind in CATALOGUE.kinds.values():
         kind.model_rebuild()
     built_in()
+
+
+def settings() -> None:
+    """From the environment alone, which every process inherits. An agent reports any mistake."""
+    with suppress(ValueError):
+        Settings()
 
 
 def http() -> None:
