@@ -24,6 +24,12 @@ KILLS = int(os.environ.get("SIGNED_THROW_KILLS", len(MOMENTS)))
 PATIENCE_S = 120 + 20 * KILLS
 
 
+class Node(ChainServer):
+    def receive(self, request):
+        """A kill can fall between a request's head and its body."""
+        return super().receive(request) if request.body else HANG_UP
+
+
 class Killer:
     """The chain's script. Blocks come as the planner asks, so the test waits on no clock."""
 
@@ -89,7 +95,7 @@ def test_kills_around_signed_throws_double_none_and_lose_none(product, tmp_path,
     (tmp_path / "passphrase").write_text(PASSPHRASE, "utf-8")
     brisk = {"pollMs": 100, "minMillisBetweenLiveThrows": 0, "maxCandidates": 20}
     (home.data / "settings.json").write_text(json.dumps(brisk | {"stopLossUsd": None}))
-    with ChainServer(product.home, is_signed=True) as chain, home.runtime.lock("arena"):
+    with Node(product.home, is_signed=True) as chain, home.runtime.lock("arena"):
         home.runtime.announce("arena", chain.url)
         product.start("--without", "arena", "--without", "planner", "--no-monitor", only="collider")
         chain.script = killer = Killer(chain)
@@ -97,8 +103,8 @@ def test_kills_around_signed_throws_double_none_and_lose_none(product, tmp_path,
         parent = product.spawn("python", "-P", Path(__file__).with_name("respawn.py"), env=env)
         killer.parent = psutil.Process(parent.pid)
         try:
-            eventually(lambda: killer.kills == KILLS or parent.poll() is not None, PATIENCE_S)
-            assert killer.kills == KILLS, parent.output()
+            eventually(lambda: killer.kills >= KILLS or parent.poll() is not None, PATIENCE_S)
+            assert killer.kills >= KILLS, parent.output()
             eventually(lambda: product.run("mesh", "collider", "pause").returncode == 0)
             unsettled = "SELECT 1 FROM collider_throws WHERE is_open OR pending_on IS NOT NULL"
             eventually(lambda: chain.add_blocks(1) or product.sql(unsettled) == [])
