@@ -16,7 +16,7 @@ from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
 from shared.clock import now
 from shared.collider.steering import CandidateSet, Overlay
-from shared.collider.units import read_id
+from shared.collider.units import read_id, short_user
 from shared.config.documents import read_document
 from shared.config.home import Home
 from shared.names import OPERATOR
@@ -81,7 +81,7 @@ def _print_status(status: PlannerStatus) -> None:
         for each in status.balances
         if each.amount
     )
-    say(f"Wallet {(status.user or '')[:8]}: {', '.join(holdings) or 'empty'}")
+    say(f"Wallet {short_user(status.user or '')}: {', '.join(holdings) or 'empty'}")
     say(
         f"This session: {session.throws} throws, {session.games_settled} games settled, "
         f"{session.realised_usd:+.2f} USD realised, {session.open_usd:.2f} USD in open games"

@@ -26,7 +26,7 @@ from shared.collider.engines import Engine, load_engine
 from shared.collider.maps import MAP_NAMES, TOKENS, empty_board, read_board
 from shared.collider.settings import PlannerSettings
 from shared.collider.settlement import price_by_epoch, returned_usd, settle
-from shared.collider.units import E8
+from shared.collider.units import short_user, E8
 from shared.config.values import cluster_address
 
 app = new_app()
@@ -101,7 +101,7 @@ def simulate(
     returned = returned_usd(throws, payouts, price_by_epoch(throws))
     rows = [
         (
-            *(throw.id[:8], throw.user[:8]),
+            *(throw.id[:8], short_user(throw.user)),
             board.rules[hole].name if hole in board.rules else "never entered",
             *(frame, f"${throw.value_usd_e8 / E8:,.2f}", f"${usd:,.2f}"),
         )

@@ -59,6 +59,11 @@ Units = Annotated[
 ]
 
 
+def short_user(user: str) -> str:
+    """A wallet's id on RC1 is its address behind 24 zeros, which tell nobody apart."""
+    return user.removeprefix("0" * 24)[:8]
+
+
 def id_bytes(id: str) -> list[int]:
     """The only spelling that the engine takes."""
     return list(bytes.fromhex(id))

@@ -108,15 +108,15 @@ async def planner_status(
         manager_candidate_set=state.candidate_set,
         honest_performance=performance,
         profile=settings.profile if settings else None,
-        onboarding=onboarding_of(settings) if settings else None,
+        onboarding=onboarding_of(settings, report) if settings else None,
     )
 
 
-def onboarding_of(settings: PlannerSettings) -> Welcome:
+def onboarding_of(settings: PlannerSettings, report: PlannerReport) -> Welcome:
     stored, learning = settings.onboarding, dict(settings.human_learning)
     welcome = Welcome(
         **dict(stored),
-        user=settings.user,
+        user=report.user or settings.user,
         asset=settings.asset,
         amount=str(settings.amount),
         starter_styles=[

@@ -49,7 +49,9 @@ export const points = (share) => written(share && share * 100, 1, "# pts", "+");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {string | null | undefined} id @param {number} [length] */
-export const short = (id, length = 8) => id?.slice(0, length) ?? MISSING;
+export const short = (id, length = 8) =>
+  // A wallet's id on RC1 is its address behind 24 zeros, which would make all players look alike.
+  id?.replace(/^0{24}(?=[0-9a-f]{40}$)/, "").slice(0, length) ?? MISSING;
 
 /** @param {string} words */
 export const capitalised = (words) => words.charAt(0).toUpperCase() + words.slice(1);
