@@ -26,7 +26,7 @@ from shared.collider.engines import Engine, load_engine
 from shared.collider.maps import MAP_NAMES, TOKENS, empty_board, read_board
 from shared.collider.settings import PlannerSettings
 from shared.collider.settlement import price_by_epoch, returned_usd, settle
-from shared.collider.units import short_user, E8
+from shared.collider.units import E8, short_user
 from shared.config.values import cluster_address
 
 app = new_app()

@@ -132,7 +132,10 @@ class Rc1:
         context = await self._context(intent.signer)
         if context.user.accepted_next_nonce > intent.nonce:
             return "spent"
-        if context.last_accepted_height <= intent.valid_until_height:
+        height = context.last_accepted_height
+        # An arena that is lower than it was is a new one. A real node may just be behind.
+        is_new_arena = self._mode.rpc is None and height < intent.issued_at_height
+        if height <= intent.valid_until_height and not is_new_arena:
             return "pending"
         return "spent" if await self.spent_on(intent) else "expired"
 

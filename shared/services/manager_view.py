@@ -143,7 +143,7 @@ class View:
             ),
             settings=stored,
             runtime=runtime,
-            onboarding=runtime and onboarding_of(runtime),
+            onboarding=runtime and onboarding_of(runtime, seen),
             profile=runtime and runtime.profile,
             audit=runtime and audit(runtime.as_json()),
             control=state and state.control,

@@ -160,10 +160,10 @@ async def acceptances(tx: Transaction, chain: str, most: int) -> list[Acceptance
     ]
 
 
-async def pending(tx: Transaction, network_domain: str) -> list[tuple[Decision, Intent]]:
-    """By network and not by chain, since one network may be reached under two names."""
+async def pending(tx: Transaction) -> list[tuple[Decision, Intent]]:
+    """On every chain, since one network may be reached under two names."""
     rows = await tx.rows(
-        f"SELECT {_COLUMNS}, intent FROM collider_throws WHERE pending_on = ?", network_domain
+        f"SELECT {_COLUMNS}, intent FROM collider_throws WHERE pending_on IS NOT NULL"
     )
     return [(_Row.model_validate(row), Intent.model_validate_json(row["intent"])) for row in rows]
 

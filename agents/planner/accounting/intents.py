@@ -15,10 +15,13 @@ log = logging.getLogger(__name__)
 
 async def follow_intents(planner: PlannerContext) -> None:
     async with planner.database.reading() as tx:
-        pending = await stakes.pending(tx, planner.mode.network.domain)
-    if pending and isinstance(release := await planner.connection.release(), Rc1):
-        for decision, intent in pending:
+        pending = await stakes.pending(tx)
+    for decision, intent in pending:
+        release = await planner.connection.release()
+        if isinstance(release, Rc1) and intent.network_domain == planner.mode.network.domain:
             await _follow(planner, release, decision, intent)
+        elif decision.chain == planner.mode.chain:
+            await _end(planner, decision, "refused", "The chain has left the network it was for.")
 
 
 async def _follow(
@@ -28,17 +31,19 @@ async def _follow(
     nonce = await release.nonce_fate(intent)
     if nonce == "pending" or await _is_on_board(planner, decision):
         return
-    fate: Fate
     if nonce == "expired":
-        fate, why = "void", "It expired before any block took it."
+        await _end(planner, decision, "void", "It expired before any block took it.")
     elif await release.spent_on(intent) not in (None, intent.payload_hash):
-        fate, why = "void", "The wallet's nonce went to another action."
+        await _end(planner, decision, "void", "The wallet's nonce went to another action.")
     else:
         # The board may come from a node that is behind, so the stake counts until the report.
-        fate, why = "refused", "Its nonce is spent, and its game does not show it."
+        await _end(planner, decision, "refused", "Its nonce is spent, and its game lacks it.")
+
+
+async def _end(planner: PlannerContext, decision: Decision, fate: Fate, why: str) -> None:
     async with planner.database.writing() as tx:
         await stakes.end_intent(tx, decision.decision_id, fate, why)
-    log.warning("throw %s was not made. %s", decision.decision_id, why)
+    log.warning("throw %s is %s. %s", decision.decision_id, fate, why)
 
 
 async def _is_on_board(planner: PlannerContext, decision: Decision) -> bool:

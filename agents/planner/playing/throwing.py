@@ -93,7 +93,8 @@ async def throw(exam: Examination, chosen: Ranked, *, for_real: bool) -> dict[st
         latest = replace(inputs, settings=settings, position=position)
         gate = session_gate(settings, position, now()) if for_real else None
         objections = [*filter(None, [gate]), *latest.objections(exam.game_id, exam.board, wager)]
-        if intent and await stakes.pending(tx, intent.network_domain):
+        in_flight = {each.network_domain for _, each in await stakes.pending(tx)}
+        if intent and intent.network_domain in in_flight:
             objections.append("cooldown")
         if control.state == "paused" or objections:
             exam.snapshot.raise_reasons(objections)

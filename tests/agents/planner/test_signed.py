@@ -149,6 +149,15 @@ async def test_a_lost_intent_blocks_until_it_expires_even_once_its_game_is_over(
     assert [each.body["params"][0]["nonce"] for each in bench.chain.calls_of(SUBMIT)] == [0, 0]
 
 
+async def test_an_intent_for_a_protocol_that_the_chain_has_left_blocks_nothing(bench):
+    script(bench, **{SUBMIT: lambda serve: HANG_UP})
+    await bench.cycle()
+    script(bench, getAuthContext=lambda serve: rpc_error("method not found"))
+    bench.restart()
+    position = await bench.position()
+    assert (position.has_pending_intent, len(position.open)) == (False, 1)
+
+
 async def test_a_spent_nonce_with_a_stale_board_loses_no_stake(bench):
     def hiding_ours(board):
         board["throws"] = [each for each in board["throws"] if not each["data_commit"]]
