@@ -76,7 +76,9 @@ class Cycles:
         if gate:
             await self._close_gate(gate, inputs, snapshot)
         elif not eligible:
-            snapshot.raise_reasons([*(why for game in per_game for why in game.reasons), "no_game"])
+            snapshot.raise_reasons(why for game in snapshot.per_game for why in game.reasons)
+            if "waiting_for_close" not in snapshot.global_reasons:
+                snapshot.raise_reasons(["no_game"])
         if gate or not eligible:
             await self._record(inputs, snapshot, None, None, ends_cycle=True)
             return next_chance(inputs.settings, inputs.position, resting, at)

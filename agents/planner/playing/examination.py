@@ -105,7 +105,7 @@ class Examination:
 
     async def run_for_close(self, waiting: Waiting, *, is_urgent: bool) -> None:
         """A throw made during the search leaves nothing of it, and may put the close off."""
-        snapshot = self.snapshot
+        snapshot, notes = self.snapshot, list(self.snapshot.notes)
         waiting.admit(self.game_id, self.board, self.inputs.user)
         for _ in range(_MOST_SEARCHES):
             turn = await waiting.turn_on(self.game_id, self.board)
@@ -124,7 +124,7 @@ class Examination:
             if not self.choice.chosen or not await self._board_has_changed():
                 return
             self.choice = snapshot.finding = None
-            snapshot.notes[-1] = "Somebody threw during the search, which was dropped."
+            snapshot.notes = [*notes, "Somebody threw during the search, which was dropped."]
         snapshot.raise_reasons(["waiting_for_close"])
 
     async def _lines(self, past: list[Decision]) -> list[seeds.Line]:

@@ -54,7 +54,9 @@ class LastThrowSearch:
         few = len(seeds) + len(wagers) * _FINALISTS_PER_STAKE
         most = budget.candidates if self._outlook.exact_chance else min(budget.candidates, few)
         queue = islice(chain(dict.fromkeys(seeds), self._fresh(wagers)), most)
-        deadline, stride, stopped_by = began + budget.seconds, _LEAST_STRIDE, "complete"
+        # On a slow machine the lots alone could use up a search made at the last moment.
+        deadline = max(began + budget.seconds, time.time() + budget.seconds / 2)
+        stride, stopped_by = _LEAST_STRIDE, "complete"
         screened: list[Contender] = []
         passing = simulator.cost_of_passing(EXPECTED)
         while stopped_by == "complete" and (batch := list(islice(queue, stride))):
