@@ -105,9 +105,8 @@ def why_chosen(candidate: Candidate, covered: Covered) -> str:
     ends = f"Ends in {hours:.0f} h" if hours < 48 else f"Ends in {hours / 24:.0f} days"
     if candidate.is_play_money:
         return f"{ends}. Nothing for money was left; play money is scored, and earns no trust."
+    reason = f"{ends}, has ${candidate.liquidity_usd:,.0f} of liquidity, and is a new event."
+    if not candidate.subject:
+        return reason
     neighbours = len(covered.subjects.get(candidate.subject, ()))
-    subject = f"in {candidate.subject}" if candidate.subject else "with no subject"
-    return (
-        f"{ends}, has ${candidate.liquidity_usd:,.0f} of liquidity, and will count as a new "
-        f"event, beside {neighbours or 'no'} other{'s' * (neighbours != 1)} open {subject}."
-    )
+    return f"{reason} Others open in {candidate.subject}: {neighbours or 'none'}."

@@ -105,7 +105,7 @@ def off(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
 
 @app.command(epilog="Example: mesh autopilot status")
 def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
-    """Show each forecaster's progress, the spend, any pause, and why each event was chosen."""
+    """Show its progress and spend, any pause, and what it chose and why."""
     (print_json if as_json else show_status)(loop.run(_status(*open_home(home_folder))))
 
 

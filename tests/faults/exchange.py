@@ -16,6 +16,7 @@ from tests.support.kalshi import kalshi_market
 from tests.support.rule_texts import ABOVE
 from tests.support.venues import gamma_market
 
+SKILLED, NOISY = "anthropic:claude-skilled", "anthropic:claude-noisy"
 SUBJECTS = ("Politics", "Economics", "Weather", "Science", "Culture", "Business")
 SKILL = 0.8
 """How far the truth is from the price, in log-odds, as in docs/proof.md."""
@@ -46,7 +47,7 @@ class Exchange:
         self._gamma, self._kalshi, self._size = product.gamma, product.kalshi, markets
         self._rng, self._numbers, self._ending = Random(seed), itertools.count(1), []
         self._gamma.markets = []
-        self._bitcoin_day = None
+        self._bitcoin_day = self.newest_bitcoin = None
 
     def fact_in(self, question):
         return next((self.facts[word] for word in question.split() if word in self.facts), None)
@@ -60,6 +61,7 @@ class Exchange:
         if moment.date() != self._bitcoin_day:
             self._bitcoin_day = moment.date()
             self._list_bitcoin(moment + timedelta(days=2))
+            self.newest_bitcoin = f"polymarket:{self._gamma.markets[-1]['id']}", moment
         while self.listed < self._size:
             self._list_an_event(moment)
 
@@ -67,7 +69,7 @@ class Exchange:
         rng, number = self._rng, next(self._numbers)
         price = rng.randrange(3, 98) / 100
         truth = shifted(price, rng.gauss(0, SKILL))
-        days = rng.uniform(0.2, 6) if rng.random() < 0.06 else rng.uniform(6, 400)
+        days = rng.uniform(0.2, 6) if rng.random() < 0.06 else rng.uniform(6, 200)
         name = "".join(_SYLLABLES[number // 65**place % 65] for place in range(3)).title()
         fact = self.facts[name] = Fact(
             *(name, rng.choice(SUBJECTS), price, truth, rng.random() < truth),

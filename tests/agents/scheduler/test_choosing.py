@@ -108,7 +108,6 @@ def test_it_says_why():
     covered = Covered()
     covered.subjects["Sport"].add("another")
     assert why_chosen(event("cup", 30.1), covered) == (
-        "Ends in 30 h, has $5,000 of liquidity, and will count as a new event, "
-        "beside 1 other open in Sport."
+        "Ends in 30 h, has $5,000 of liquidity, and is a new event. Others open in Sport: 1."
     )
     assert "earns no trust" in why_chosen(event("cup", is_play_money=True), covered)

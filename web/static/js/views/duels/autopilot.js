@@ -63,7 +63,7 @@ function today({ spent_today, budget, next_at, listings }) {
   return stats(
     ["Spent today", spent(spent_today), `of ${allowed(spent_today, budget)}`],
     ["Next event", new Date(next_at) > new Date() ? moment(next_at) : "Now"],
-    ["Events to choose from", total("events"), `of ${total("listed")} markets listed`],
+    ["Events to choose from", total("events"), `Markets listed: ${total("listed")}`],
   );
 }
 
@@ -104,7 +104,7 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
         name: "venues",
         label: "Venue",
         stored: venues,
-        options: choices("All that trade for money", [...VENUES, venues]),
+        options: choices("All but Manifold", [...VENUES, venues]),
       }),
       form.field({
         name: "category",

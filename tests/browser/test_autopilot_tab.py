@@ -1,0 +1,35 @@
+"""The autopilot's tab."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import HOSTILE, shows_as_text
+from tests.support.product import CLAUDE
+from tests.support.venues import gamma_market, hours_on
+
+
+@pytest.fixture
+def mesh(product):
+    market = {"question": f"Will {HOSTILE} win?", "liquidity": "5000", "endDate": hours_on(30)}
+    product.gamma.markets = [gamma_market(**market)]
+    product.start(env=CLAUDE)
+    return product
+
+
+def test_it_is_switched_on_says_what_it_chose_and_is_switched_off(visit, mesh, flaws):
+    page = visit.open("duels/~autopilot")
+    page.get_by_label("Budget a day").fill("9")
+    page.get_by_role("button", name="Switch on").click()
+    expect(page.get_by_role("alert").filter(has_text="over the mesh's cap")).to_be_visible()
+    visit.forgive("400")
+    page.get_by_label("Budget a day").fill("$1.50")
+    page.get_by_role("button", name="Switch on").click()
+    chosen = visit.card("What it chose, and why")
+    shows_as_text(chosen)
+    expect(chosen).to_contain_text("has $5,000 of liquidity")
+    expect(visit.card("Progress")).to_contain_text("1 waiting, 0 counted")
+    expect(visit.card("Autopilot")).to_contain_text("of $1.50")
+    assert flaws() == []
+    page.get_by_role("button", name="Switch off").click()
+    expect(page.get_by_role("button", name="Switch on")).to_be_visible()
+    assert mesh.get("/api/autopilot").json()["state"] == "off"

@@ -1,0 +1,130 @@
+"""What must hold after the autopilot's month. Each check returns what it found wrong."""
+
+from collections import Counter
+from datetime import timedelta
+
+from tests.faults.exchange import NOISY, SKILLED
+
+UNREAD = """SELECT 1 FROM forecast_results
+    WHERE result IS NULL AND julianday(?) - julianday(ends_at) > 0.2"""
+_MOST_GROWTH = 1.1
+
+
+def no_event_is_paid_for_twice(month):
+    """By the model's own count. Only a call that was in flight when all was killed may repeat."""
+    duels = Counter(
+        (model, month.exchange.fact_in(question).name)
+        for model, question in month.product.sql(
+            "SELECT json_extract(models, '$.judge'), json_extract(market, '$.question') FROM duels"
+        )
+    )
+    repeats = [call for call, count in month.answered.items() for _ in range(count - 1)]
+    is_excused = len(repeats) <= 2 * month.faults["everything"]
+    return [each for each, count in duels.items() if count > 1] + ([] if is_excused else repeats)
+
+
+def every_duel_bought_a_new_event(month):
+    done = dict(
+        month.product.sql(
+            "SELECT forecaster, COUNT(*) FROM autopilot_picks WHERE status = 'done' GROUP BY 1"
+        )
+    )
+    counts = {each["forecaster"]: each["forecast"] for each in month.status()["forecasters"]}
+    return [(name, counts[name]) for name in (SKILLED, NOISY) if counts[name] != done.get(name)]
+
+
+def it_fell_for_no_trap(month):
+    facts = [
+        (question, month.exchange.fact_in(question), days)
+        for question, days in month.product.sql(
+            "SELECT question, julianday(ends_at) - julianday(picked_at) FROM autopilot_picks"
+        )
+    ]
+    return [
+        question
+        for question, fact, days in facts
+        if "Up or Down" in question
+        or fact.liquidity < 1000
+        or days > 7
+        or not 0.1 <= fact.price <= 0.9
+    ]
+
+
+def no_day_passes_its_budget(month):
+    days = month.product.sql(
+        "SELECT date(reserved_at), model, SUM(cost_micro_usd) FROM model_calls GROUP BY 1, 2"
+    )
+    return [each for each in days if each[2] > month.budget_usd * 10**6]
+
+
+def each_day_has_one_digest(month):
+    days = [each["at"][:10] for each in month.notices("digest")]
+    wanted = [f"{month.began + timedelta(day):%Y-%m-%d}" for day in range(len(month.days))]
+    return [] if sorted(days) == wanted else [days]
+
+
+def each_outage_is_reported_once_and_mends(month):
+    told = Counter(each["message"].split()[4].rstrip(",") for each in month.notices("paused"))
+    wanted = Counter({name: month.faults[name] for name in ("polymarket", "kalshi")})
+    wanted.update(dict.fromkeys((SKILLED, NOISY), month.faults["key"]))
+    return [told, wanted] * (told != wanted)
+
+
+def the_formula_forecast_each_bitcoin_market_once(month):
+    counts = month.product.sql(
+        "SELECT COUNT(*) FROM forecasts WHERE forecaster = 'crypto (formula)' GROUP BY market_id"
+    )
+    return [counts] * (counts != [(1,)] * len(month.days))
+
+
+def the_record_verifies(month):
+    for step in ("export", "verify"):
+        result = month.product.run("mesh", "record", step, "record.jsonl", env=month.env)
+        if result.returncode:
+            return [result.stdout + result.stderr]
+    return []
+
+
+def nothing_hit_a_bug(month):
+    return [line for line in month.product.log().splitlines() if "hit a bug" in line]
+
+
+def a_hundred_events_count_within_14_days(month):
+    counted = [month.days[13]["forecasters"][name]["counted"] for name in (SKILLED, NOISY)]
+    return [count for count in counted if count < 100]
+
+
+def skill_is_proven_and_noise_is_not_worth_paying_for(month):
+    advice = {each["forecaster"]: each["advice"] for each in month.status()["forecasters"]}
+    openings = {SKILLED: "Proven", NOISY: "Stop paying for it"}
+    return [advice[name] for name in openings if not advice[name].startswith(openings[name])]
+
+
+def memory_is_flat(month):
+    """The last week against the second, since each week has the same restarts."""
+    second, last = (
+        max(day["pss_mb"] for day in week) for week in (month.days[7:14], month.days[-7:])
+    )
+    return [second, last] * (last > second * _MOST_GROWTH)
+
+
+ALWAYS = (
+    no_event_is_paid_for_twice,
+    every_duel_bought_a_new_event,
+    it_fell_for_no_trap,
+    no_day_passes_its_budget,
+    each_day_has_one_digest,
+    each_outage_is_reported_once_and_mends,
+    the_formula_forecast_each_bitcoin_market_once,
+    the_record_verifies,
+    nothing_hit_a_bug,
+)
+OVER_A_MONTH = (
+    a_hundred_events_count_within_14_days,
+    skill_is_proven_and_noise_is_not_worth_paying_for,
+    memory_is_flat,
+)
+
+
+def broken(month, *checks):
+    return {check.__name__: found for check in checks if (found := check(month))}
