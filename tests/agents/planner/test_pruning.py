@@ -31,7 +31,7 @@ async def throw(bench, game_id, *, is_pruned=True):
     async with bench.planner.database.writing() as tx:
         await planner_state.note_playing(tx, PRACTICE, is_pruned=is_pruned)
     await bench.control("target_game", game_id)
-    await bench._cycles.run_one()
+    await bench.cycles.run_one()
 
 
 async def figures(bench):
