@@ -12,7 +12,7 @@ from scripts.mcp_server.record import RecordTools
 from shared.config.home import Home
 from shared.config.settings import Settings
 
-_SUBJECTS = (
+SUBJECTS = (
     ManagerTools,
     MarketTools,
     DuelTools,
@@ -30,7 +30,7 @@ _INSTRUCTIONS = (
 
 async def serve(home: Home, settings: Settings) -> None:
     server = MCPServer("oddsmesh", instructions=_INSTRUCTIONS)
-    for subject in _SUBJECTS:
+    for subject in SUBJECTS:
         tools = subject(home, settings)
         for name in vars(subject):
             if not name.startswith("_"):

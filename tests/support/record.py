@@ -32,7 +32,9 @@ class Scribe:
         self.keys = {name: Identity.load(home / "keys", name) for name in IDENTITIES}
         self.path = home / "data.db"
         migrate(self.path)
-        self._seq, self._head = 0, NO_PREVIOUS
+        with closing(sqlite3.connect(self.path)) as db:
+            last = db.execute("SELECT seq, hash FROM record ORDER BY seq DESC LIMIT 1").fetchone()
+        self._seq, self._head = last or (0, NO_PREVIOUS)
 
     def __enter__(self):
         self._db = sqlite3.connect(self.path)
@@ -66,14 +68,22 @@ class Scribe:
             )
 
     def forecast(
-        self, market, judge, price=0.5, openings=(0.6, 0.2), model=MODEL, told=None, **changes
+        self,
+        market,
+        judge,
+        price=0.5,
+        openings=(0.6, 0.2),
+        model=MODEL,
+        told=None,
+        at=None,
+        **changes,
     ):
-        """It was made an hour ago, and its market has ended since. A side costs a cent more.
+        """It was made `at`, or an hour ago, and its market ended soon after. Gives its id.
 
-        `told` changes what the judge signs. `changes` are to what the entry says: of itself, of
-        its outcome, or of a probability by name.
+        A side costs a cent more than its price. `told` changes what the judge signs. `changes` are
+        to what the entry says: of itself, of its outcome, or of a probability by name.
         """
-        id, made_at = f"duel-{self._seq}", now() - timedelta(hours=1)
+        id, made_at = f"duel-{self._seq}", at or now() - timedelta(hours=1)
         about = {"duel_id": id, "market_id": market, "model": model, "produced_at": made_at}
         about["prompt_sha256"] = None if model == "baseline" else "ab" * 32
         question, outcome = changes.get("question", f"{market}?"), changes.get("outcome", "Yes")
@@ -113,6 +123,7 @@ class Scribe:
             ],
         }
         self.append("moderator", Forecast(**fields | changes))
+        return id
 
     def resolve(self, market, winner, author="bookkeeper", **changes):
         fields = {"market_id": market, "result": "resolved", "winner": winner}
