@@ -1,4 +1,4 @@
-"""The record at size, and backtest speed: `uv run python -m benchmarks.record`.
+"""Backtest speed, and the memory that `verify` takes: `uv run python -m benchmarks.record`.
 
 It needs ForecastBench's resolved markets in ../shared/data/forecastbench.
 """
@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from statistics import median
 
 import psutil
 
@@ -46,13 +45,9 @@ def at_size(entries: int) -> None:
     with tempfile.TemporaryDirectory() as home, Product(home) as product:
         with Scribe(product.home) as scribe:
             scribe.history(entries // 2)
-        shown = median(measure(product, "record", "show")[0] for _ in range(3))
-        exported, _ = measure(product, "record", "export", "all.jsonl")
+        measure(product, "record", "export", "all.jsonl")
         verified, memory = measure(product, "record", "verify", "all.jsonl")
-    print(
-        f"{entries:,} entries: show {shown:.2f} s, export {exported:.0f} s, "
-        f"verify {verified:.0f} s in {memory:.0f} MB"
-    )
+    print(f"{entries:,} entries: verify takes {verified:.0f} s in {memory:.0f} MB")
 
 
 def main() -> None:

@@ -3,6 +3,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from agents.bookkeeper.figures import keep_figures
 from agents.bookkeeper.follower import Follower
 from agents.bookkeeper.holdings import Holdings
 from agents.bookkeeper.recorder import Recorder
@@ -33,11 +34,12 @@ log = logging.getLogger(__name__)
 @asynccontextmanager
 async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     settings = context.settings
+    store = settings.database(context.home)
     for model in dict.fromkeys(models_in(choose_lineup(settings)).values()):
         if note := price_note(model, settings):
             log.info("%s", note)
     async with (
-        Database.open(settings.database(context.home)) as database,
+        Database.open(store) as database,
         Venues.open(settings) as venues,
     ):
         async with database.reading() as tx:
@@ -51,6 +53,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             alongside(follower.follow()),
             alongside(stamper.keep_stamping()),
             alongside(holdings.keep_fresh()),
+            alongside(keep_figures(database, store, settings.mesh_proven_markets)),
         ):
             yield {
                 Reserve: spending.reserve,

@@ -18,6 +18,7 @@ from shared.scoring.events import Call
 from shared.scoring.trust import Bar, Status, Trust
 from shared.store import record
 from shared.store.database import Transaction
+from shared.store.figures import Figure
 
 T = TypeVar("T")
 Row = Sequence[Any]
@@ -75,9 +76,23 @@ class Kept(Generic[T]):
                 self._kept = revision, await work_out()
             return self._kept[1]
 
+    async def figure(self, tx: Transaction, figure: Figure[T]) -> T:
+        return await self.read(figure.revision, lambda: figure.read(tx))
+
 
 async def bar_on_record(tx: Transaction, settings: Settings) -> Bar:
     return bar_of(settings).among(await record.count_forecasters(tx))
+
+
+async def trusts_figure(tx: Transaction, bar: Bar) -> Figure[dict[str, Trust]]:
+    at = now()
+
+    async def work_out() -> dict[str, Trust]:
+        rows = await tx.tuples(record.CALLS)
+        return await asyncio.to_thread(trust_by_forecaster, rows, bar, at)
+
+    revision = bar, await record.last_forecast(tx), await record.wealth_revision(tx, at)
+    return Figure("trusts", dict[str, Trust], revision, work_out)
 
 
 class Standings:
@@ -85,19 +100,12 @@ class Standings:
         self._kept: Kept[dict[str, Trust]] = Kept()
 
     async def of_all(self, tx: Transaction, bar: Bar) -> dict[str, Trust]:
-        return await self._read(tx, bar, await record.last_forecast(tx))
+        return await self._kept.figure(tx, await trusts_figure(tx, bar))
 
     async def of_one(self, tx: Transaction, forecaster: Forecaster, settings: Settings) -> Trust:
         """For advice, which a new forecast cannot change. Its count of open events may lag."""
         bar = await bar_on_record(tx, settings)
-        return (await self._read(tx, bar, None)).get(forecaster.id, Trust(bar=bar))
-
-    async def _read(self, tx: Transaction, bar: Bar, last_forecast: int | None) -> dict[str, Trust]:
-        at = now()
-
-        async def work_out() -> dict[str, Trust]:
-            rows = await tx.tuples(record.CALLS)
-            return await asyncio.to_thread(trust_by_forecaster, rows, bar, at)
-
-        revision = bar, last_forecast, await record.wealth_revision(tx, at)
-        return await self._kept.read(revision, work_out)
+        revision = bar, await record.wealth_revision(tx, now())
+        figure = await trusts_figure(tx, bar)
+        trusts = await self._kept.read(revision, lambda: figure.read(tx))
+        return trusts.get(forecaster.id, Trust(bar=bar))

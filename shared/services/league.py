@@ -8,16 +8,19 @@ from shared.record.league.table import League
 from shared.record.standings import Kept
 from shared.store import duel_costs, record
 from shared.store.database import Transaction
+from shared.store.figures import Figure
 
 
 async def league(tx: Transaction, kept: Kept[League] | None = None) -> League:
     """Whoever asks often keeps the last answer, which is slow to work out."""
+    return await (kept or Kept()).figure(tx, await league_figure(tx))
+
+
+async def league_figure(tx: Transaction) -> Figure[League]:
     at = now()
 
     async def work_out() -> League:
         rows, costs = await record.scored(tx), await duel_costs.by_forecast(tx)
         return await asyncio.to_thread(compare, rows, costs, at.timestamp())
 
-    # Scheduled ends pass with no write to the store.
-    revision = await record.last_forecast(tx), await record.last_result(tx), f"{at:%F %H}"
-    return await (kept or Kept()).read(revision, work_out)
+    return Figure("league", League, await record.league_revision(tx, at), work_out)

@@ -12,6 +12,9 @@ from shared.record.timeline import TimelinePoint
 from shared.scoring.trust import Bar
 from shared.store import collider_scores, paper, planner_state, record, stamps
 from shared.store.database import Database, Transaction
+from shared.store.figures import Figure
+
+Scores = tuple[Panels, list[TimelinePoint]]
 
 
 class Overview(BaseModel):
@@ -29,11 +32,18 @@ class Overview(BaseModel):
     """By chain, so that practice never mixes with live play."""
 
 
-class KeptScoreboard:
+async def scores_figure(tx: Transaction) -> Figure[Scores]:
     """Only a result adds a forecast to those that are scored, so only one calls for new scores."""
 
+    async def work_out() -> Scores:
+        return await asyncio.to_thread(panels, await record.scored(tx))
+
+    return Figure("scores", Scores, await record.last_result(tx), work_out)
+
+
+class KeptScoreboard:
     def __init__(self) -> None:
-        self._scores: Kept[tuple[Panels, list[TimelinePoint]]] = Kept()
+        self._scores: Kept[Scores] = Kept()
         self.standings = Standings()
 
     async def read(self, tx: Transaction, bar: Bar) -> Scoreboard:
@@ -42,11 +52,8 @@ class KeptScoreboard:
     async def timeline(self, tx: Transaction) -> list[TimelinePoint]:
         return (await self._scored(tx))[1]
 
-    async def _scored(self, tx: Transaction) -> tuple[Panels, list[TimelinePoint]]:
-        async def work_out() -> tuple[Panels, list[TimelinePoint]]:
-            return await asyncio.to_thread(panels, await record.scored(tx))
-
-        return await self._scores.read(await record.last_result(tx), work_out)
+    async def _scored(self, tx: Transaction) -> Scores:
+        return await self._scores.figure(tx, await scores_figure(tx))
 
 
 async def overview(
@@ -57,11 +64,11 @@ async def overview(
         bar = await bar_on_record(tx, settings)
         return Overview(
             entries=last["seq"],
-            forecasts=await record.tally(tx),
+            forecasts=await (await record.tally_figure(tx)).read(tx),
             duels=await (kept or KeptScoreboard()).read(tx, bar),
             bar=bar,
             stamps=await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)),
-            price_moves=await record.moves(tx),
+            price_moves=await (await record.moves_figure(tx)).read(tx),
             unread_markets=await record.troubled(tx),
             books={
                 "paper": await paper.totals(tx, "paper"),

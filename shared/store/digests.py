@@ -38,8 +38,8 @@ async def last_entry(tx: Transaction, by: datetime | None = None) -> int:
         (row,) = await tx.rows("SELECT MAX(seq) AS seq FROM record")
     else:
         (row,) = await tx.rows(
-            "SELECT MAX(seq) AS seq FROM (SELECT seq FROM forecasts WHERE made_at <= ?1"
-            " UNION ALL SELECT seq FROM resolutions WHERE COALESCE(read_at, '') <= ?1)",
+            "SELECT MAX(seq) AS seq FROM (SELECT MAX(seq) AS seq FROM forecasts WHERE made_at <= ?1"
+            " UNION ALL SELECT MAX(seq) FROM resolutions WHERE COALESCE(read_at, '') <= ?1)",
             stamp(by),
         )
     return row["seq"] or 0

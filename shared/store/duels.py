@@ -202,12 +202,11 @@ async def statuses(tx: Transaction, duel_ids: Collection[str]) -> dict[str, Stat
 
 async def newest_ids(tx: Transaction, most: int, starting_with: str = "") -> list[str]:
     """A backtest's duels are left out unless one is asked for."""
+    # A range of ids can be found in their index. No id has a character as late as this one.
+    which = "duel_id >= ?1 AND duel_id < ?1 || char(0x10FFFF)" if starting_with else "mode = 'live'"
     rows = await tx.rows(
-        "SELECT duel_id FROM duels WHERE substr(duel_id, 1, length(?1)) = ?1"
-        " AND (mode = 'live' OR ?1 != '')"
-        " ORDER BY started_at DESC LIMIT ?2",
-        starting_with,
-        most,
+        f"SELECT duel_id FROM duels WHERE {which} ORDER BY started_at DESC LIMIT ?2",
+        *(starting_with, most),
     )
     return [row["duel_id"] for row in rows]
 

@@ -12,6 +12,7 @@ from shared.clock import now, stamp
 from shared.protocol.chain import NO_PREVIOUS, chained, projection
 from shared.protocol.record import Entry, Resolution
 from shared.store.database import Transaction
+from shared.store.figures import Figure
 
 MOVE_WINDOWS = {1: 2, 7: 9}
 """A price counts as the one after so many days if it was read before so many."""
@@ -27,8 +28,12 @@ _FOR_MONEY = "market_id NOT GLOB 'manifold:*'"
 """Beating a play-money price, on a market that its maker resolves, earns no stake in dollars."""
 CALLS = f"""SELECT {_CALL}, backed_worth, opposed_worth, seq, forecaster
     FROM calls AS call WHERE {_FOR_MONEY} ORDER BY forecaster, row"""
-FORECASTERS = f"""SELECT COUNT(DISTINCT forecaster) AS count
-    FROM forecasts WHERE can_earn_trust AND {_FOR_MONEY}"""
+_NEXT_FORECASTER = f"""(SELECT forecaster FROM forecasts INDEXED BY forecasts_that_bet
+    WHERE can_earn_trust AND {_FOR_MONEY} AND forecaster > name ORDER BY forecaster LIMIT 1)"""
+FORECASTERS = f"""WITH RECURSIVE names (name) AS (
+        SELECT '' UNION ALL SELECT {_NEXT_FORECASTER} FROM names WHERE name IS NOT NULL)
+    SELECT COUNT(name) - 1 AS count FROM names"""
+"""It steps from name to name in the index, where DISTINCT would read every forecast."""
 
 
 class Scored(NamedTuple):
@@ -106,29 +111,51 @@ async def last_result(tx: Transaction) -> int | None:
     return row["seq"] or None
 
 
+async def last_move(tx: Transaction) -> int | None:
+    (row,) = await tx.rows("SELECT MAX(rowid) AS last FROM price_moves")
+    return row["last"] or None
+
+
 async def wealth_revision(tx: Transaction, at: datetime) -> object:
     """It changes whenever a wealth may have: with a result, a scheduled end or an overdue mark."""
-    due = await tx.row(
-        "SELECT COUNT(*), TOTAL(seq * backed), TOTAL(seq * opposed) FROM forecasts"
-        " LEFT JOIN marks USING (market_id, outcome) WHERE can_earn_trust AND ends_at <= ?",
+    due = "FROM forecasts INDEXED BY {} WHERE can_earn_trust AND ends_at <= ?1".format
+    (ended,) = await tx.tuples(
+        f"SELECT (SELECT MAX(ends_at) {due('forecasts_by_end')}),"
+        f" (SELECT MAX(seq) {due('forecasts_by_seq')}), (SELECT count FROM overdue_repricings)",
         stamp(at),
     )
-    return await last_result(tx), due
+    return await last_result(tx), ended
+
+
+async def league_revision(tx: Transaction, at: datetime) -> object:
+    """It changes with a forecast, a result, a scheduled end, or a call settled after its duel."""
+    (row,) = await tx.tuples(
+        "SELECT (SELECT MAX(ends_at) FROM forecasts WHERE ends_at <= ?),"
+        " (SELECT COUNT(*) FROM model_calls WHERE status = 'reserved'"
+        "  AND EXISTS (SELECT 1 FROM forecasts WHERE id = duel_id))",
+        stamp(at),
+    )
+    return await last_forecast(tx), await last_result(tx), row
 
 
 async def mark(
     tx: Transaction, market_id: str, outcome: str, backed: Decimal | None, opposed: Decimal | None
 ) -> None:
     """A selling price that could not be read leaves the last one standing."""
-    await tx.rows(
+    has_changed = await tx.rows(
         "INSERT INTO marks VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE"
-        " SET backed = COALESCE(?3, backed), opposed = COALESCE(?4, opposed)",
-        *(
-            market_id,
-            outcome,
-            *(None if each is None else float(each) for each in (backed, opposed)),
-        ),
+        " SET backed = COALESCE(?3, backed), opposed = COALESCE(?4, opposed)"
+        " WHERE COALESCE(?3, backed) IS NOT backed OR COALESCE(?4, opposed) IS NOT opposed"
+        " RETURNING 1",
+        *(market_id, outcome),
+        *(None if each is None else float(each) for each in (backed, opposed)),
     )
+    if has_changed:
+        await tx.rows(
+            "UPDATE overdue_repricings SET count = count + 1 WHERE EXISTS (SELECT 1 FROM forecasts"
+            " WHERE market_id = ? AND outcome = ? AND can_earn_trust AND ends_at <= ?)",
+            *(market_id, outcome, stamp(now())),
+        )
 
 
 async def overdue_marks(tx: Transaction, at: datetime) -> list[dict[str, Any]]:
@@ -171,8 +198,13 @@ async def first_named(tx: Transaction, market_id: str) -> dict[str, datetime]:
     return {row["outcome"].casefold(): datetime.fromisoformat(row["made_at"]) for row in rows}
 
 
-async def tally(tx: Transaction) -> dict[str, int]:
+async def tally_figure(tx: Transaction) -> Figure[dict[str, int]]:
     """Forecasts by what has become of them."""
+    revision = await last_forecast(tx), await last_result(tx)
+    return Figure("tally", dict[str, int], revision, lambda: _tally(tx))
+
+
+async def _tally(tx: Transaction) -> dict[str, int]:
     rows = await tx.rows(
         """
         SELECT CASE
@@ -206,7 +238,11 @@ async def note_moves(tx: Transaction, market_id: str, outcome: str, price: float
         )
 
 
-async def moves(tx: Transaction) -> list[PriceMoves]:
+async def moves_figure(tx: Transaction) -> Figure[list[PriceMoves]]:
+    return Figure("moves", list[PriceMoves], await last_move(tx), lambda: _moves(tx))
+
+
+async def _moves(tx: Transaction) -> list[PriceMoves]:
     rows = await tx.rows(
         """
         SELECT days, COUNT(*) AS n, SUM(move > 0) AS toward, SUM(move < 0) AS away,

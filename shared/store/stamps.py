@@ -6,7 +6,9 @@ from pydantic import BaseModel, computed_field
 
 from shared.clock import stamp
 from shared.protocol.chain import NO_PREVIOUS, link, sha256
+from shared.store import record
 from shared.store.database import Transaction
+from shared.store.figures import Figure
 
 _NEEDS_A_STAMP = "mode = 'live' AND market_id != 'example'"
 
@@ -68,11 +70,25 @@ class Stamping(BaseModel):
         return None
 
 
+async def last_stamp(tx: Transaction) -> int | None:
+    (row,) = await tx.rows("SELECT MAX(seq) AS seq FROM stamps")
+    return row["seq"] or None
+
+
+async def counts_figure(tx: Transaction) -> Figure[dict[str, int]]:
+    async def count() -> dict[str, int]:
+        (counts,) = await tx.rows(
+            "SELECT COUNT(*) AS forecasts, COUNT(stamped_at) AS stamped,"
+            f" COALESCE(SUM(predates), 0) AS predating FROM ({DATED})"
+        )
+        return counts
+
+    revision = await record.last_forecast(tx), await record.last_result(tx), await last_stamp(tx)
+    return Figure("stamps", dict[str, int], revision, count)
+
+
 async def stamping(tx: Transaction, *, is_on: bool) -> Stamping:
-    (counts,) = await tx.rows(
-        "SELECT COUNT(*) AS forecasts, COUNT(stamped_at) AS stamped,"
-        f" COALESCE(SUM(predates), 0) AS predating FROM ({DATED})"
-    )
+    counts = await (await counts_figure(tx)).read(tx)
     last = await tx.row("SELECT * FROM stamps ORDER BY seq DESC LIMIT 1") or {}
     return Stamping(
         **counts,

@@ -1,0 +1,100 @@
+import asyncio
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from agents.bookkeeper import figures as keeping
+from agents.bookkeeper.renewal import renew_figures
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.record import standings
+from shared.services import league
+from shared.services.overview import KeptScoreboard, overview
+from shared.store import figures, record, stamps
+from shared.store.database import Database
+from tests.support.record import Scribe
+
+MARKETS = Settings().mesh_proven_markets
+
+
+@pytest.fixture
+def scribe(tmp_path):
+    with Scribe(tmp_path) as scribe:
+        scribe.history(40)
+        scribe.forecast("overdue", 0.9)
+        scribe.forecast("early", 0.9, ends_at=now() + timedelta(days=3))
+        scribe.resolve("early", "Yes")
+    return scribe
+
+
+async def shown(database):
+    found = await overview(database, Settings())
+    async with database.reading() as tx:
+        return found, await league.league(tx), await KeptScoreboard().timeline(tx)
+
+
+async def shown_afresh(database):
+    async with database.writing() as tx:
+        await tx.rows("DELETE FROM figures")
+    return await shown(database)
+
+
+async def test_stored_figures_are_exactly_those_worked_out_and_need_no_forecast_read(scribe):
+    await renew_figures(scribe.path, MARKETS)
+    async with Database.open(scribe.path) as database:
+        async with database.writing() as tx:
+            await tx.rows("UPDATE forecasts SET final = 1 - final")
+        stored = await shown(database)
+        assert stored != await shown_afresh(database)
+        async with database.writing() as tx:
+            await tx.rows("UPDATE forecasts SET final = ROUND(1 - final, 1)")
+        assert stored == await shown(database)
+
+
+async def change(what, scribe, database, monkeypatch):
+    with scribe:
+        if what == "forecast":
+            scribe.forecast("another", 0.7, ends_at=now() + timedelta(days=3))
+        elif what == "result":
+            scribe.resolve("overdue", "No")
+    async with database.writing() as tx:
+        if what == "mark":
+            await record.mark(tx, "overdue", "yes", Decimal("0.1"), Decimal("0.8"))
+        elif what == "stamp":
+            await stamps.add(tx, 83, b"", now(), "An authority", is_trusted=True)
+        elif what == "move":
+            await tx.rows("INSERT INTO price_moves VALUES (81, 'yes', 1, 0.7)")
+        elif what == "code":
+            await tx.rows("UPDATE forecasts SET final = 1 - final")
+            monkeypatch.setattr(figures, "_code_hash", lambda: "a later release")
+    if what == "clock":
+        for module in (standings, league):
+            monkeypatch.setattr(module, "now", lambda: now() + timedelta(days=4))
+
+
+@pytest.mark.parametrize("what", ["forecast", "result", "mark", "stamp", "move", "clock", "code"])
+async def test_no_stored_figure_outlives_what_it_rests_on(scribe, monkeypatch, what):
+    await renew_figures(scribe.path, MARKETS)
+    async with Database.open(scribe.path) as database:
+        before = await shown(database)
+        await change(what, scribe, database, monkeypatch)
+        after = await shown(database)
+        assert before != after == await shown_afresh(database)
+
+
+async def test_the_bookkeeper_stores_a_long_records_figures_from_another_process(
+    scribe, monkeypatch
+):
+    monkeypatch.setattr(keeping, "_FEWEST_ENTRIES", 50)
+    monkeypatch.setattr(keeping, "_LOOK_EVERY_S", 0)
+    async with Database.open(scribe.path) as database, asyncio.timeout(120):
+        keeper = asyncio.create_task(keeping.keep_figures(database, scribe.path, MARKETS))
+        names = []
+        while len(names) < 6:
+            await asyncio.sleep(0.05)
+            async with database.reading() as tx:
+                names = await tx.tuples("SELECT name FROM figures")
+        keeper.cancel()
+        await asyncio.gather(keeper, return_exceptions=True)
+        assert await shown(database) == await shown_afresh(database)
