@@ -206,3 +206,15 @@ def test_a_match_is_seeded_and_the_planner_wins_it(product):
     assert profit["planner"] > profit["reference"] > profit["random"]
     assert match["planner_simulations"] <= match["simulations"]
     assert product.json(*args, "--workers", "1")["by_rivals"] == match["by_rivals"]
+
+
+def test_a_match_can_leave_the_player_last_or_play_whole_games(product):
+    match = ("mesh", "collider", "match", "--games", "3", "--simulations", "20")
+    last = product.json(*match, "--followers", "0", "--rivals", "blind")
+    assert last["followers"] == 0
+    assert last["profit_per_game"]["planner"] > 0
+    # No later throw rewrites our own maps, so there the planner has no reason to wait.
+    planner, eager = product.json(*match, "--whole-games")["per_game"].values()
+    assert planner == eager
+    assert planner["throws"] >= 1
+    assert "leave out" in product.refuses(*match, "--whole-games", "--followers", "1")
