@@ -43,6 +43,7 @@ class Month:
         self.product, self.inbox, self.budget_usd, self.seed = product, inbox, budget_usd, seed
         self.exchange = Exchange(product, markets, seed)
         self.days, self.answered, self.faults = [], Counter(), Counter()
+        self.cut_off = set()
         today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         self.began = today + timedelta(days=1)
         self._down, self._victims, self._off_until, self._shift_s = set(), [], None, 0
@@ -177,7 +178,7 @@ class Month:
         self.answered[model, fact.name, call.step] += 1
         if call.step != "verdict":
             return None
-        self._strike()
+        self._strike(fact)
         error = Random(f"{self.seed} {model} {fact.name}").gauss(0, 1)
         seen, doubt = (fact.truth, 0.4) if model == SKILLED else (fact.price, 0.8)
         probability = round(shifted(seen, doubt * error), 3)
@@ -185,7 +186,7 @@ class Month:
             probability=probability, winner="bull" if probability > 0.5 else "bear"
         )
 
-    def _strike(self):
+    def _strike(self, fact):
         try:
             victim = self._victims.pop()
         except IndexError:
@@ -194,6 +195,7 @@ class Month:
         doomed = self._mesh() if victim == "everything" else self.product.processes(victim)
         if victim == "everything":
             self._off_until = self.now() + _OFF_FOR
+            self.cut_off.add(fact.name)
         for process in doomed:
             with suppress(psutil.NoSuchProcess):
                 process.kill()

@@ -11,16 +11,19 @@ _MOST_GROWTH = 1.1
 
 
 def no_event_is_paid_for_twice(month):
-    """By the model's own count. Only a call that was in flight when all was killed may repeat."""
+    """By the model's own count. Only the event under way when all was killed may repeat a call."""
     duels = Counter(
         (model, month.exchange.fact_in(question).name)
         for model, question in month.product.sql(
             "SELECT json_extract(models, '$.judge'), json_extract(market, '$.question') FROM duels"
         )
     )
-    repeats = [call for call, count in month.answered.items() for _ in range(count - 1)]
-    is_excused = len(repeats) <= 2 * month.faults["everything"]
-    return [each for each, count in duels.items() if count > 1] + ([] if is_excused else repeats)
+    repeats = [
+        (model, fact, step)
+        for (model, fact, step), count in month.answered.items()
+        if count > 1 + (fact in month.cut_off)
+    ]
+    return [each for each, count in duels.items() if count > 1] + repeats
 
 
 def every_duel_bought_a_new_event(month):
