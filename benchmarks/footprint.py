@@ -44,15 +44,16 @@ def idle(label: str, env: dict, only: str | None, target_mb: int) -> None:
     )
 
 
+def children_cpu_s() -> float:
+    """Of those that have ended, and of theirs."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def timed(command) -> tuple[float, float]:
     """Seconds on the clock, and seconds of CPU."""
-
-    def cpu_s() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    began, cpu_before = time.perf_counter(), cpu_s()
+    began, cpu_before = time.perf_counter(), children_cpu_s()
     command().check_returncode()
-    return time.perf_counter() - began, cpu_s() - cpu_before
+    return time.perf_counter() - began, children_cpu_s() - cpu_before
 
 
 def cold_start() -> None:

@@ -13,7 +13,6 @@ import argparse
 import fcntl
 import json
 import os
-import resource
 import socket
 import struct
 import subprocess
@@ -31,6 +30,7 @@ import psutil
 from platformdirs import user_cache_path
 
 from benchmarks.duels import ENV, MANY, MODEL_S, through_the_gateway
+from benchmarks.footprint import children_cpu_s
 from tests.support.product import MODEL_KEY, Product
 from tests.support.prompt_cache import tokens_in
 from tests.support.server import NOT_FOUND, Reply, StandIn
@@ -80,9 +80,6 @@ def measured(work: Callable[[], subprocess.Popen], model: StandIn) -> Run:
     """`work` returns, once it is done, the process that did it. Memory is read each second."""
     sizes, done = [0], threading.Event()
 
-    def cpu_s() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
     def watch() -> None:
         while not done.wait(1):
             with suppress(psutil.Error):
@@ -90,14 +87,14 @@ def measured(work: Callable[[], subprocess.Popen], model: StandIn) -> Run:
                 sizes.append(sum(each.memory_full_info().pss for each in family))
 
     threading.Thread(target=watch, daemon=True).start()
-    began, cpu_before = time.perf_counter(), cpu_s()
+    began, cpu_before = time.perf_counter(), children_cpu_s()
     with work() as process:
         seconds = time.perf_counter() - began
         done.set()
         process.terminate()
     bodies = [each.body for each in model.requests if each.path == "/v1/messages"]
     tokens = sum(map(tokens_sent, bodies))
-    return Run(seconds, cpu_s() - cpu_before, max(sizes) / 1e6, len(bodies), tokens)
+    return Run(seconds, children_cpu_s() - cpu_before, max(sizes) / 1e6, len(bodies), tokens)
 
 
 def theirs(python: str) -> Run:

@@ -1,11 +1,12 @@
 """The commands of `mesh`, each imported only when it is run."""
 
-import importlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from typer.core import TyperCommand, TyperGroup
 from typer.main import get_group
+
+from scripts.entry import import_for_good
 
 
 class Listed(NamedTuple):
@@ -97,4 +98,4 @@ class LazyCommands(TyperGroup):
 
 
 def _group_in(module: str) -> TyperGroup:
-    return get_group(importlib.import_module(f"{__package__}.{module}").app)
+    return get_group(import_for_good(f"{__package__}.{module}").app)
