@@ -13,7 +13,7 @@ app = new_app()
 
 @app.command(epilog="Example: mesh league")
 def league(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
-    """Say which forecaster to pay for, and whether each step of a duel earns its cost."""
+    """Say which forecaster to pay for. It also shows if each step earns its cost."""
     home, settings = open_home(home_folder)
 
     async def read() -> League:

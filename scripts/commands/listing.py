@@ -60,10 +60,10 @@ COMMANDS = {
     "markets": Listed("markets", "Find, scan and watch markets.", ["scan", "watch"]),
     "record": Listed("record", "The signed record of forecasts, and its scores."),
     "league": Listed(
-        "league", "Say which forecaster to pay for, and whether each step of a duel earns its cost."
+        "league", "Say which forecaster to pay for. It also shows if each step earns its cost."
     ),
     "digest": Listed(
-        "digest", "Show the last day's results, changed advice, disagreements, progress and spend."
+        "digest", "Show the last day. It has results, changed advice, disagreements and spend."
     ),
     "duels": Listed("duels", "List, show, cancel and replay duels.", ["rejudge", "backtest"]),
     "bets": Listed(
