@@ -29,7 +29,11 @@ async def add(tx: Transaction, notice: Notice, webhook: str | None) -> bool:
 
 
 async def due(tx: Transaction) -> list[Due]:
-    rows = await tx.rows("SELECT * FROM alerts WHERE due_at <= ? ORDER BY due_at", stamp(now()))
+    """One that has not been tried is due even if the clock has been put back since it was made."""
+    rows = await tx.rows(
+        "SELECT * FROM alerts WHERE due_at NOTNULL AND (due_at <= ? OR tries = 0) ORDER BY due_at",
+        stamp(now()),
+    )
     return [
         Due(_notice(row["body"]), row["webhook"], row["tries"], json.loads(row["taken_by"]))
         for row in rows

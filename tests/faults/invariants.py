@@ -7,7 +7,7 @@ from contextlib import closing
 
 from shared.collider.chain import GameStatus
 from shared.collider.units import read_id, to_e8
-from tests.faults.world import USD_PER_MILLION, USER
+from tests.faults.world import PILOTED, USD_PER_MILLION, USER
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS
 
 
@@ -26,7 +26,7 @@ def messages_took_effect_once(world):
 
 
 def duels_have_a_verdict_or_a_stated_failure(world):
-    """Only a scan cancels any, as it ends."""
+    """Only a job cancels any, as it ends."""
     found = world.product.sql(
         "SELECT duel_id, iif(status = 'cancelled' AND scan_id NOTNULL, 'failed', status),"
         " failure_code IS NOT NULL,"
@@ -43,15 +43,76 @@ def duels_have_a_verdict_or_a_stated_failure(world):
     ]
 
 
-def jobs_ended_with_their_work_done_and_within_budget(world):
+def scans_ended_with_their_work_done_and_within_budget(world):
     found = world.product.sql(
         "SELECT job_id, ended_at IS NOT NULL,"
         " done <= (SELECT COUNT(*) FROM duels WHERE scan_id = job_id AND status = 'done'),"
         " budget_tokens >= (SELECT TOTAL(charged_tokens) FROM model_calls JOIN duels"
         " USING (duel_id) WHERE scan_id = job_id) FROM jobs LEFT JOIN scans ON scan_id = job_id"
+        " WHERE kind = 'scan'"
     )
     lost = set(world.accepted_jobs) - {row[0] for row in found}
     return [*lost] + [row for row in found if not all(row)]
+
+
+def the_autopilot_debated_each_event_once(world):
+    """Each of its duels is one of its picks, and a pick that it counts has a forecast."""
+    debated = world.product.sql(
+        "SELECT market_id FROM duels LEFT JOIN autopilot_picks USING (duel_id)"
+        " WHERE json_extract(market, '$.category') = ?"
+        " GROUP BY market_id HAVING COUNT(*) > 1 OR COUNT(event) = 0",
+        PILOTED,
+    )
+    return debated + world.product.sql(
+        "SELECT duel_id FROM autopilot_picks WHERE status = 'done' EXCEPT SELECT id FROM forecasts"
+        " UNION SELECT job_id FROM jobs WHERE kind = 'autopilot' AND status != 'stopped'"
+    )
+
+
+def no_search_was_made_twice(world):
+    """One is made again only by a new researcher, and only if the last never had it stored."""
+    query = "SELECT json_extract(market, '$.question'), COUNT(*) FROM duels GROUP BY 1"
+    duels, made = Counter(dict(world.product.sql(query))), Counter(world.searches)
+    return [each for each in made if not each.was_needed or made[each] > duels[each.question]]
+
+
+_NEEDS_A_STAMP = "FROM forecasts WHERE mode = 'live' AND market_id != 'example'"
+
+
+def unstamped(world):
+    return world.product.sql(
+        f"SELECT seq {_NEEDS_A_STAMP} AND seq > "
+        "(SELECT COALESCE(MAX(seq), 0) FROM stamps WHERE is_trusted)"
+    )
+
+
+def each_forecast_was_stamped_once(world):
+    """OpenSSL accepts each stamp for its entry, and each dates a forecast that no other had."""
+    stamps = world.product.sql(
+        f"SELECT seq, reply, hash, EXISTS (SELECT 1 {_NEEDS_A_STAMP} AND seq <= stamps.seq"
+        " AND seq > (SELECT COALESCE(MAX(seq), 0) FROM stamps AS last WHERE last.seq < stamps.seq))"
+        " FROM stamps LEFT JOIN record USING (seq)"
+    )
+    return unstamped(world) + [
+        seq
+        for seq, reply, head, was_needed in stamps
+        if not (was_needed and head and world.authority.openssl_accepts(reply, head))
+    ]
+
+
+def notices_were_made_once_and_delivered(world):
+    """One is sent again only until the store has its delivery. One that failed may still wait."""
+    owed = world.product.sql(
+        "SELECT id FROM alerts WHERE rowid <= ? AND (due_at ISNULL OR tries = 0)",
+        world.notices_by_the_calm,
+    )
+    doubled = world.product.sql(
+        "SELECT event, market_id FROM alerts WHERE event != 'paused' GROUP BY event, market_id,"
+        " json_extract(body, '$.duel_id'), json_extract(body, '$.action'),"
+        " json_extract(body, '$.digest.day') HAVING COUNT(*) > 1"
+    )
+    lost = [id for (id,) in owed if id not in world.webhook.received]
+    return lost + doubled + world.webhook.needless
 
 
 def _games(world):
@@ -116,7 +177,11 @@ def the_record_verifies(world):
 CHECKS = (
     messages_took_effect_once,
     duels_have_a_verdict_or_a_stated_failure,
-    jobs_ended_with_their_work_done_and_within_budget,
+    scans_ended_with_their_work_done_and_within_budget,
+    the_autopilot_debated_each_event_once,
+    no_search_was_made_twice,
+    each_forecast_was_stamped_once,
+    notices_were_made_once_and_delivered,
     stakes_were_made_and_counted_once,
     balances_add_up,
     the_budget_held,

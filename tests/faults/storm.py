@@ -33,7 +33,7 @@ def at_work(home, seed, budget_usd):
         ledger(product.home, "sender").close()  # It may be counted before its owner has started.
         world.supervisor = product.start(env=world.env, only=None)
         try:
-            with world.chain:
+            with world.chain, world.authority, world.webhook:
                 yield world
         finally:
             world.dismiss(*list(world.extras))
@@ -45,8 +45,12 @@ def totals(world):
         "verdicts": world.count("verdicts"),
         "failed duels": world.count("duels WHERE status = 'failed'"),
         "of those, at the budget": world.count(f"duels WHERE failure_code = '{BUDGET_SPENT}'"),
-        "scans": world.count("jobs"),
-        "of those, stopped": world.count("jobs WHERE status = 'stopped'"),
+        "scans": world.count("jobs WHERE kind = 'scan'"),
+        "of those, stopped": world.count("jobs WHERE kind = 'scan' AND status = 'stopped'"),
+        "autopilot's events": world.count("autopilot_picks WHERE status = 'done'"),
+        "searches": len(world.searches),
+        "stamps": world.count("stamps"),
+        "notices": world.count("alerts"),
         "throws": world.count("collider_throws WHERE fate = 'placed'"),
         "lost throws": world.count("collider_throws WHERE fate = 'void'"),
         "lost model calls": world.count("model_calls WHERE status = 'lost'"),
@@ -80,10 +84,15 @@ def calm(world):
             is_paused = (
                 is_paused or world.product.post("/api/control/action", action="stop").is_success
             )
+            if world.count("jobs WHERE kind = 'autopilot' AND status = 'running'"):
+                world.product.http.delete("/api/autopilot")
+        world.notices_by_the_calm = world.count("alerts")
         if is_paused and not (
             world.count("duels WHERE status = 'running' OR status = 'done' AND NOT is_recorded")
             or world.count("jobs WHERE ended_at IS NULL")
             or world.count("collider_throws WHERE is_open OR recorded < 2")
+            or world.count("alerts WHERE tries = 0")
+            or invariants.unstamped(world)
             or invariants.numbers(world, "sender") - invariants.numbers(world, "receiver")
         ):
             break
@@ -102,7 +111,7 @@ def main(
     """Go on until every count is reached, then check the invariants."""
     rng, struck = Random(seed), Counter()
     goals = {"messages": messages, "verdicts": duels, "throws": throws}
-    with tempfile.TemporaryDirectory() as folder, at_work(home or folder, seed, "3") as world:
+    with tempfile.TemporaryDirectory() as folder, at_work(home or folder, seed, "30") as world:
         work(world, 5)
         # Past the watchdog's patience, and then past SQLite's.
         strike(world, rng, freeze, 75, "bookkeeper")

@@ -1,6 +1,7 @@
 """The whole product at work, with every outside service able to misbehave."""
 
 import json
+import math
 import os
 import struct
 import subprocess
@@ -17,16 +18,30 @@ import httpx2
 from mesh.files import replace_file
 from mesh.roster import enrol
 from tests.faults.extras import PRICED
+from tests.faults.witness import Searches, Webhook
+from tests.support.authority import Authority
 from tests.support.manager import write_settings
 from tests.support.product import CLAUDE, LOCAL
+from tests.support.record import unrelated_question
 from tests.support.server import HANG_UP, Reply, StandIn
-from tests.support.venues import gamma_market
+from tests.support.venues import gamma_market, hours_on, polymarket_position
 
 ROOT = Path(__file__).parents[2]
 USER = "aa" * 32
-USD_PER_MILLION = 10
+USD_PER_MILLION = 100
+PILOTED = "piloted"
+"""The category of the markets that only the autopilot debates."""
+_SEARCHER, _WALLET = "anthropic:searcher", "0x" + "bb" * 20
 _MOST_RUNNING = 6
-_SCAN = {"venues": ["polymarket"], "limit": 3, "budget_tokens": 60_000, "new": True}
+_AUTOPILOT = {"venues": ["polymarket"], "category": PILOTED}
+_SWITCH_ON_EVERY_S = 8
+_SCAN = {
+    "venues": ["polymarket"],
+    "category": "scanned",
+    "limit": 3,
+    "budget_tokens": 60_000,
+    "new": True,
+}
 _CHANCE_OF_A_STOP = 0.03
 
 
@@ -60,6 +75,9 @@ class World:
     def __init__(self, product, seed, budget_usd):
         self.product, self.budget_usd = product, Decimal(budget_usd)
         self.chain = ChainProxy(product.home / "data" / "run" / "arena.endpoint")
+        self.authority, self.webhook = Authority(product.home / "authority"), Webhook(product)
+        self.searches = product.model.script = Searches(product)
+        self.notices_by_the_calm, self._switched_on_at = 0, -math.inf
         self.is_stormy, self.accepted_duels, self.accepted_jobs = True, [], []
         self.supervisor, self.extras = None, dict.fromkeys(("sender", "receiver", "spender"))
         self._rng, self._clock = Random(seed), product.home / "clock"
@@ -71,7 +89,12 @@ class World:
             "PYTHONPATH": os.pathsep.join([str(Path(__file__).with_name("clock")), str(ROOT)]),
             "FAULT_CLOCK": str(self._clock),
             "MESH_RESEARCH": "on",
-            "MESH_PRICES": json.dumps({PRICED: price}),
+            **self.authority.env,
+            "MESH_WEB_SEARCH_MODEL": _SEARCHER,
+            "MESH_WEBHOOK_URL": self.webhook.url,
+            "MESH_WATCH_EVERY_S": "1",
+            "MESH_DIGEST_AT": "00:00",
+            "MESH_PRICES": json.dumps({PRICED: price, _SEARCHER: dict.fromkeys(price, 0)}),
             "MESH_DAILY_BUDGET_USD": str(budget_usd),
             "MESH_DAILY_BUDGET_TOKENS": str(10**11),
             "MESH_CALL_TIMEOUT_S": "5",
@@ -85,7 +108,9 @@ class World:
         write_settings(product, user=USER, pollMs=300, maxCandidates=30, stopLossUsd=None)
         enrol(product.home / "keys", ["router", "operator", "sender", "receiver"])
         product.gamma.markets = []
-        for service in (product.model, product.gamma, product.news, self.chain):
+        product.gamma.wallets[_WALLET] = _WALLET
+        outside = (product.model, product.gamma, product.news, self.authority, self.webhook)
+        for service in (*outside, self.chain):
             service.receive = self._unreliable(service.answer)
 
     def _unreliable(self, answer):
@@ -125,27 +150,62 @@ class World:
                 process.wait()
 
     def trade(self):
-        """Start a duel on a new market, resolve an old one, and keep a scan going."""
-        with suppress(httpx2.RequestError):
-            self._scan()
+        """Start a duel on a new market that is held, resolve old ones, and keep jobs going."""
+        for keep_going in (self._scan, self._pilot, self._follow):
+            with suppress(httpx2.RequestError):
+                keep_going()
         if self.count("duels WHERE status = 'running'") >= _MOST_RUNNING:
             return
-        markets = self.product.gamma.markets
-        id = str(len(markets) + 1)
-        markets.append(gamma_market(id=id, slug=f"m{id}"))
-        if len(markets) > 20:
-            markets[-20] |= {"closed": True, "outcomePrices": ["1", "0"]}
+        market, markets = self._list_market(), self.product.gamma.markets
+        held = self.product.gamma.positions.setdefault(_WALLET, [])
+        held[:] = [*held[-_MOST_RUNNING:], polymarket_position(market, 1, 10)]
+        for old in markets[:-20]:
+            if not old["category"]:
+                old |= {"closed": True, "outcomePrices": ["1", "0"]}
         with suppress(httpx2.RequestError):
-            body = {"market_id": f"polymarket:{id}"}
+            body = {"market_id": f"polymarket:{market['id']}"}
             reply = self.product.http.post("/api/start-duel", json=body, timeout=3)
             if reply.is_success:
                 self.accepted_duels.append(reply.json()["duel_id"])
 
+    def _list_market(self, category=None):
+        markets = self.product.gamma.markets
+        number = len(markets) + 1
+        markets.append(
+            gamma_market(
+                id=str(number),
+                slug=f"m{number}",
+                conditionId=f"0x{number:064x}",
+                clobTokenIds=f'["{number}1", "{number}2"]',
+                question=unrelated_question(number),
+                category=category,
+                liquidity="5000",
+                endDate=hours_on(48),
+            )
+        )
+        return markets[-1]
+
+    def _pilot(self):
+        """Left alone it takes an event a quarter of an hour, but each start takes one at once."""
+        if time.monotonic() - self._switched_on_at >= _SWITCH_ON_EVERY_S:
+            self._switched_on_at = time.monotonic()
+            self._list_market(PILOTED)
+            self.product.http.post("/api/autopilot", json=_AUTOPILOT, timeout=3)
+
+    def _follow(self):
+        """The advice on what the account holds is what gives notices."""
+        if not self.count("holding_sources"):
+            self.product.http.post("/api/holdings/follow", json={"account": _WALLET}, timeout=3)
+
     def _scan(self):
         """The first is left to finish. Any later one may be stopped."""
         post = partial(self.product.http.post, timeout=3)
-        if not self.count("jobs WHERE ended_at IS NULL"):
-            if self.count("verdicts") and (reply := post("/api/scan", json=_SCAN)).is_success:
+        if not self.count("jobs WHERE kind = 'scan' AND ended_at IS NULL"):
+            if not self.count("verdicts"):
+                return
+            self._list_market("scanned")
+            self._list_market("scanned")
+            if (reply := post("/api/scan", json=_SCAN)).is_success:
                 self.accepted_jobs.append(reply.json()["job_id"])
         elif len(self.accepted_jobs) > 1 and self._rng.random() < _CHANCE_OF_A_STOP:
             post("/api/stop-job", json={"job_id": self.accepted_jobs[-1]})

@@ -1,0 +1,70 @@
+"""What the outside services saw, and what the store already held at that moment."""
+
+import json
+from dataclasses import dataclass
+
+from agents.researcher.angles import for_the_web
+from shared.clock import now
+from shared.config.home import Home
+from shared.duel.terms import Brief, Choice, frame
+from shared.markets.polymarket_records import binary
+from tests.support.server import Reply, StandIn
+from tests.support.venues import gamma_market
+from tests.support.web_search import OUTLOOK, claude_search, message
+
+_MARKET = binary(gamma_market())
+_SEARCH_IDS = {
+    angle.aim: f"provider-{angle.name}"
+    for angle in for_the_web(Brief.of(_MARKET, frame(_MARKET, Choice()), now()))
+}
+_DUELS_THAT_LACK_IT = """
+SELECT 1 FROM duels WHERE json_extract(market, '$.question') = ? AND NOT EXISTS (
+    SELECT 1 FROM notes, json_each(note, '$.searches') WHERE notes.duel_id = duels.duel_id
+    AND json_extract(value, '$.id') = ? AND json_extract(value, '$.status') != 'due')
+"""
+
+
+@dataclass(frozen=True)
+class Search:
+    question: str
+    id: str
+    researcher_pid: int | None
+    was_needed: bool
+
+
+class Searches(list):
+    """As a model server's script, it notes each search for a market of the storm's own."""
+
+    def __init__(self, product):
+        super().__init__()
+        self._product = product
+
+    def __call__(self, call):
+        if "look_for" not in call.dossier:
+            return None
+        question, id = call.dossier["market"]["question"], _SEARCH_IDS.get(call.dossier["look_for"])
+        if any(each["question"] == question for each in self._product.gamma.markets):
+            is_needed = bool(self._product.sql(_DUELS_THAT_LACK_IT, question, id))
+            self.append(Search(question, id, self._researcher(), is_needed))
+        # No fee, so that searching goes on after the spender has reached the budget.
+        return message(claude_search([OUTLOOK]), searches=0)
+
+    def _researcher(self):
+        # Not through `Runtime.supervisor`, whose lock a frozen process may hold.
+        folder = Home(self._product.home).runtime.folder
+        children = json.loads((folder / "supervisor.json").read_bytes())["children"]
+        return next((each["pid"] for each in children if each["name"] == "researcher"), None)
+
+
+class Webhook(StandIn):
+    def __init__(self, product):
+        super().__init__()
+        self._product, self.received, self.needless = product, set(), []
+
+    def answer(self, request):
+        id = request.body["id"]
+        self.received.add(id)
+        self.needless += self._product.sql(
+            "SELECT id FROM alerts WHERE id = ? AND due_at ISNULL", id
+        )
+        return Reply({})
