@@ -141,7 +141,11 @@ def remove(
         ):
             return await removal(database, venues, market, side, source)
 
-    _change(home_folder, _sending(loop.run(order())), as_json)
+    changed = loop.run(_tell(home, settings, _sending(loop.run(order()))))
+    if as_json:
+        print_json(changed)
+    else:
+        say(f"Removed {changed.removed}.")
 
 
 def _sending(message: Message) -> Change:
@@ -157,11 +161,9 @@ def _change(home_folder: Path | None, change: Change, as_json: bool) -> None:
         say(f"Skipped {skipped}", "yellow")
     for note in changed.notes:
         say(note)
-    if changed.stored or (changed.source and not changed.removed):
+    if changed.source:
         replaced = f", in place of {changed.removed}" if changed.removed else ""
         say(f"Stored {changed.stored} ({changed.source}){replaced}. See `mesh holdings`.")
-    elif changed.removed:
-        say(f"Removed {changed.removed}.")
 
 
 async def _tell(home: Home, settings: Settings, change: Change) -> HoldingsChange:
