@@ -28,7 +28,8 @@ def messages_took_effect_once(world):
 def duels_have_a_verdict_or_a_stated_failure(world):
     """Only a job cancels any, as it ends."""
     found = world.product.sql(
-        "SELECT duel_id, iif(status = 'cancelled' AND scan_id NOTNULL, 'failed', status),"
+        "SELECT duel_id, iif(status = 'cancelled' AND (scan_id NOTNULL"
+        " OR duel_id IN (SELECT duel_id FROM autopilot_picks)), 'failed', status),"
         " failure_code IS NOT NULL,"
         " (SELECT COUNT(*) FROM turns AS t WHERE t.duel_id = d.duel_id),"
         " (SELECT COUNT(*) FROM verdicts AS v WHERE v.duel_id = d.duel_id),"
@@ -47,7 +48,8 @@ def scans_ended_with_their_work_done_and_within_budget(world):
     found = world.product.sql(
         "SELECT job_id, ended_at IS NOT NULL,"
         " done <= (SELECT COUNT(*) FROM duels WHERE scan_id = job_id AND status = 'done'),"
-        " budget_tokens >= (SELECT TOTAL(charged_tokens) FROM model_calls JOIN duels"
+        " (SELECT budget_tokens >= TOTAL(charged_tokens) FILTER (WHERE cost_micro_usd ISNULL)"
+        " AND budget_micro_usd >= TOTAL(cost_micro_usd) FROM model_calls JOIN duels"
         " USING (duel_id) WHERE scan_id = job_id) FROM jobs LEFT JOIN scans ON scan_id = job_id"
         " WHERE kind = 'scan'"
     )
