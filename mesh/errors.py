@@ -12,6 +12,8 @@ from mesh.text import one_line
 BAD_REQUEST = "bad_request"
 NOT_FOUND = "not_found"
 
+NO_ANSWER = "no_answer"
+
 # Where pydantic's own sentence speaks of Python.
 _CAUSES = {
     "missing": "it is missing",
@@ -47,7 +49,7 @@ class NoAnswer(MeshError):
     """The router or an agent stayed silent until the deadline."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(reason, "no_answer")
+        super().__init__(reason, NO_ANSWER)
 
 
 class TryAgain(MeshError):

@@ -10,7 +10,7 @@ from agents.scheduler.autopilot.pauses import Pauses
 from agents.scheduler.autopilot.picking import Picking, duel_id_of, is_idle
 from agents.scheduler.autopilot.survey import Survey, VenueDown
 from agents.scheduler.runner import Runner
-from mesh.errors import MeshError
+from mesh.errors import NO_ANSWER, MeshError
 from shared.clock import now
 from shared.duel.terms import Choice
 from shared.llm import codes
@@ -38,7 +38,7 @@ _MOST_ATTEMPTS = 6
 _WHATEVER_THE_MARKET = {
     *(codes.NEEDS_KEY, codes.FORBIDDEN, codes.OUT_OF_CREDIT, codes.NOT_FOUND, codes.WRONG_API),
     *(codes.SETTING_REJECTED, codes.BUSY, codes.UNAVAILABLE, codes.TIMED_OUT),
-    *(TIMED_OUT, BUDGET_BUSY),
+    *(TIMED_OUT, BUDGET_BUSY, NO_ANSWER),
 }
 """Failures that the next duel would meet too."""
 
