@@ -113,7 +113,7 @@ class Bench:
 
     @cached_property
     def last_page(self) -> int:
-        return self._one("SELECT MAX(seq) - 900 FROM record")
+        return self._one("SELECT MAX(seq) - 500 FROM record")
 
     @cached_property
     def day(self) -> str:
@@ -129,7 +129,7 @@ class Bench:
 
     @cached_property
     def board(self) -> str:
-        reply = self.product.get(f"/api/chain/sim-input?game_id={self.game}").json()
+        reply = self.product.get(f"/api/chain/sim-input?gameId={self.game}").json()
         return self._file("json", json.dumps(reply.get("simInput", reply)))
 
     @cached_property

@@ -54,10 +54,10 @@ _READS = [
         *("manager/state", "manager/settings-audit", "manager/eligibility", "manager/candidates"),
         *("manager/honest-score", "manager/score-range", "manager/reveals", "manager/games"),
         *("manager/overlay", "manager/candidate-set", "manager/appraisal", "manager/llm"),
-        *("manager/llm/audit", "manager/replay?game_id={game}", "artifacts/{cid}"),
+        *("manager/llm/audit", "manager/replay?gameId={game}", "artifacts/{cid}"),
         *("logs/runs", "logs/throws", "logs/results", "settings", "runtime-settings"),
         *("control/status", "assets-meta", "bank/balances", "bank/flows"),
-        *("chain/game?game_id={game}", "chain/sim-input?game_id={game}"),
+        *("chain/game?gameId={game}", "chain/sim-input?gameId={game}"),
     ),
     Route("POST /api/manager/replay-svg", _REPLAY),
     *_each(

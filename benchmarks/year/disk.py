@@ -12,7 +12,7 @@ def report(home: Path) -> None:
     with closing(sqlite3.connect(home / "data.db")) as db:
         sizes = db.execute(
             "SELECT tbl_name, SUM(pgsize) AS size FROM dbstat JOIN sqlite_master USING (name)"
-            " WHERE aggregate GROUP BY tbl_name ORDER BY size DESC"
+            " WHERE aggregate = TRUE GROUP BY tbl_name ORDER BY size DESC"
         ).fetchall()
         print(f"\nThe year's store takes {sum(size for _, size in sizes) / 1e6:,.0f} MB.")
         for table, size in sizes:
