@@ -1,6 +1,6 @@
 """A page's memory on a year's home: `uv run --group ci python -m benchmarks.monitor [MINUTES]`.
 
-It needs Chromium on PATH, and about 5 GB of disk. It follows the page for MINUTES, or ten.
+It needs Chromium on PATH, and about 3 GB of disk. It follows the page for MINUTES, or ten.
 """
 
 import sys

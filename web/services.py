@@ -10,13 +10,13 @@ from shared.markets.venues import Venues
 from shared.names import COMANAGER, PLANNER
 from shared.protocol.manager import Answer
 from shared.record.league.table import League
-from shared.record.standings import Kept
 from shared.services.commands import Operator
 from shared.services.listings import Listings
 from shared.services.manager_view import View
 from shared.services.overview import KeptScoreboard
 from shared.services.steering import Steering
 from shared.store.database import Database
+from shared.store.figures import Kept
 
 Json = dict[str, Any]
 

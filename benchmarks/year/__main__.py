@@ -1,6 +1,6 @@
 """`uv run --group ci python -m benchmarks.year [--homes FOLDER] [PATTERN]`.
 
-It needs Linux, Chromium on PATH, and about 5 GB of disk. Every figure is CPU time.
+It needs Linux, Chromium on PATH, and about 3 GB of disk. Every figure is CPU time.
 """
 
 import argparse
@@ -41,10 +41,8 @@ def time_on(home: Path, calls: list[Call], faults: list[str]) -> dict[str, float
         for call in calls:
             try:
                 times[call.label] = call.seconds(bench)
-                print(f"{home.name}: {1000 * times[call.label]:.1f} {call.label}", file=sys.stderr)
             except (Failed, AssertionError, oddsmesh.OddsmeshError) as error:
-                faults.append(f"{call.label} failed on the {home.name} home: {error}")
-                print(faults[-1], file=sys.stderr)
+                faults.append(f"{call.label} failed on the {home.name} home: {str(error)[:300]}")
     return times
 
 

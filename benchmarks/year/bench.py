@@ -23,6 +23,7 @@ from tests.support.product import Product
 from tests.support.venues import RAIN_LINK
 
 ACCOUNT = "0x" + "5a" * 20
+EXPORT, BACKUP = "all.jsonl", "all.zip"
 _UNFINISHED = """SELECT 1 FROM duels WHERE status = 'running'
     UNION ALL SELECT 1 FROM duels WHERE NOT is_recorded AND status = 'done'
     UNION ALL SELECT 1 FROM jobs WHERE ended_at IS NULL AND kind != 'autopilot'"""
@@ -144,15 +145,13 @@ class Bench:
     def private_key(self) -> str:
         return self._file("key", "0x" + "11" * 32)
 
-    @cached_property
+    @property
     def export(self) -> str:
-        self.product.run("mesh", "record", "export", "made.jsonl", timeout_s=3600)
-        return "made.jsonl"
+        return self._made_by("record", "export", EXPORT)
 
-    @cached_property
+    @property
     def backup(self) -> str:
-        self.product.run("mesh", "backup", "made.zip", timeout_s=3600)
-        return "made.zip"
+        return self._made_by("backup", BACKUP)
 
     @property
     def folder(self) -> str:
@@ -238,6 +237,12 @@ class Bench:
 
     def backtest_file(self, rows: int) -> str:
         return self._file("csv", self.backtest_text(rows))
+
+    def _made_by(self, *words: str) -> str:
+        """The file that a command ends with. An earlier call may have made it."""
+        if not (self.product.home / words[-1]).exists():
+            self.product.run("mesh", *words, timeout_s=3600)
+        return words[-1]
 
     def _one(self, query: str):
         return self.product.sql(f"{query} LIMIT 1")[0][0]

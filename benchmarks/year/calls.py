@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from benchmarks.year.bench import BACKUP, EXPORT
 from benchmarks.year.timing import Call, Command, Method, Page, Route, Tool
 from tests.support.browser import places
 from tests.support.manager import EXAMPLE_CANDIDATES, EXAMPLE_OVERLAY, LLM
@@ -13,6 +14,7 @@ _BACKTEST = {"text": "{backtest_text[2]}", **_QUICK}
 _REJUDGING = {"duel_ids": ["rain"]}
 _HOLDING = {"market_id": "{rain}", "outcome": "Yes", "shares": 10}
 _IMPORT = {"text": "{holdings_text[20]}", "name": "mine"}
+_SUGGESTION = {"kind": "settings_patch", "payload": {"maxMs": 900}, "title": "Less", "why": "So."}
 _REPLAY = {"game_id": "{game}", "frames": [10]}
 
 
@@ -40,7 +42,7 @@ _READS = [
         "read",
         *("status", "token", "keys", "markets show {rain}", "markets search rain"),
         *("record show", "league", "digest", "digest --day {day}", "bets", "bets --open"),
-        *("duels list", "duels depths", "duels show", "duels show {copied_duel}"),
+        *("duels list", "duels depths", "duels show {copied_duel}"),
         *("holdings", "holdings list", "autopilot status", "jobs list", "jobs show {scan}"),
         *("wallet address --home {wallet_home}", "collider status", "collider log results"),
     ),
@@ -57,6 +59,10 @@ _READS = [
         *("manager/llm/audit", "manager/replay?gameId={game}", "artifacts/{cid}"),
         *("logs/runs", "logs/throws", "logs/results", "settings", "runtime-settings"),
         *("control/status", "assets-meta", "bank/balances", "bank/flows"),
+        *(
+            f"{each}?gameId={{game}}"
+            for each in ("manager/games", "manager/reveals", "logs/throws")
+        ),
         *("chain/game?gameId={game}", "chain/sim-input?gameId={game}"),
     ),
     Route("POST /api/manager/replay-svg", _REPLAY),
@@ -85,7 +91,7 @@ _WHOLE = [
     Method("record", job="whole"),
     *_mesh(
         "whole",
-        *("doctor", "record export all.jsonl", "record verify {export}", "backup all.zip"),
+        *("doctor", f"record export {EXPORT}", "record verify {export}", f"backup {BACKUP}"),
         "restore {backup} --home {folder}",
     ),
 ]
@@ -114,12 +120,12 @@ _WRITES = [
         *(("holdings/follow", {"account": "{account}"}), ("stop-job", {"job_id": "{running_job}"})),
         *(("scan", _SCAN), ("backtest", _BACKTEST), ("rejudge", _REJUDGING), ("watches", _DUEL)),
         *(("settings", {"maxCandidates": 61}), ("control/action", {"action": "stop"})),
-        ("settings/onboarding", {"onboarding": {"welcomePending": False}}),
+        ("settings/onboarding", {"onboarding": {"welcomeDismissedAt": "2027-01-01T00:00:00Z"}}),
         *(("manager/target-game", {"clear": True}), "bank/request-tokens"),
         *(("manager/overlay", EXAMPLE_OVERLAY), ("manager/candidate-set", EXAMPLE_CANDIDATES)),
         (_llm("chat"), {"message": "How is it going?"}),
         (_llm("guide"), {"actionId": "{proposal}", "message": "Fewer."}),
-        (_llm("propose"), {"kind": "clear_target_game", "title": "Any game"}),
+        (_llm("propose"), _SUGGESTION),
         *((_llm(each), {"actionId": "{proposal}"}) for each in ("apply", "reject")),
         *((_llm(each), {"actionId": "{applied_proposal}"}) for each in ("revert", "hide")),
         *map(_llm, ("config", "autodetect", "clear-chat", "reset")),
@@ -152,7 +158,7 @@ _WRITES = [
         *(("start_scan", {"order": _SCAN}), ("start_backtest", {"order": _BACKTEST})),
         *(("start_rejudging", {"order": _REJUDGING}), ("start_watch", {"order": _DUEL})),
         ("stop_job", {"job_id": "{running_job}"}),
-        ("propose", {"kind": "clear_target_game", "title": "Any game", "why": "To see."}),
+        ("propose", _SUGGESTION),
         ("propose_autopilot", {"why": "To see.", "order": {"category": "weather"}}),
     ),
 ]
@@ -163,7 +169,7 @@ CALLS = [*_READS, *_WHOLE, *_WRITES, *_mesh("whole", *_UNSTORED)]
 _SIZED = {
     "run-duel {market_file[N]} --depth quick": 1900,
     "run-duel {event[N]} --depth quick": 20,
-    "run-duel 'Will {words[N]}?' --depth quick": 150,
+    "run-duel 'Will {words[N]}?' --depth quick": 95,
     "run-duel {rain} --note {words[N]} --depth quick": 790,
     "run-duel {rain} --turns N --depth quick": 4,
     "mesh markets show {event[N]}": 20,

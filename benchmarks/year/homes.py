@@ -43,7 +43,7 @@ class Size(NamedTuple):
 SIZES = {
     # One page of each list, made at the same daily pace, so that both have the same last day.
     "new": Size(duels=100, entries=1_000, days=3.65, cycles=100, games_seen=100, throws=100),
-    "year": Size(10_000, 100_000, days=365, cycles=100_000, games_seen=20_000, throws=5_000),
+    "year": Size(10_000, 100_000, days=365, cycles=10_000, games_seen=10_000, throws=5_000),
 }
 
 

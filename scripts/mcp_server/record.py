@@ -1,18 +1,23 @@
 """Tools that read the record."""
 
 from datetime import date
+from functools import cached_property
 
 from scripts.mcp_server.tools import Json, Tools, plain
 from shared.services.digest.gathering import read_digest
 from shared.services.league import league
-from shared.services.overview import overview
+from shared.services.overview import KeptScoreboard, overview
 
 
 class RecordTools(Tools):
+    @cached_property
+    def _kept(self) -> KeptScoreboard:
+        return KeptScoreboard()
+
     async def get_scoreboard(self) -> Json:
         """Whether the duel desk has beaten market prices, and its paper books."""
         async with self._store() as database:
-            return plain(await overview(database, self._settings))
+            return plain(await overview(database, self._settings, self._kept))
 
     async def get_league(self) -> Json:
         """Which forecaster to pay for, and whether the debate, review and depth earn their cost."""
@@ -26,4 +31,4 @@ class RecordTools(Tools):
         """
         async with self._store() as database, database.reading() as tx:
             mesh = self._home.runtime.supervisor()
-            return plain(await read_digest(tx, self._settings, mesh, day))
+            return plain(await read_digest(tx, self._settings, mesh, day, self._kept.standings))

@@ -1,12 +1,12 @@
 """Each forecaster's trust, from the rows of the `calls` view."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from pydantic import BaseModel
 
@@ -18,9 +18,8 @@ from shared.scoring.events import Call
 from shared.scoring.trust import Bar, Status, Trust
 from shared.store import record
 from shared.store.database import Transaction
-from shared.store.figures import Figure
+from shared.store.figures import Figure, Kept
 
-T = TypeVar("T")
 Row = Sequence[Any]
 
 
@@ -63,23 +62,6 @@ def trust_by_forecaster(rows: Iterable[Row], bar: Bar, at: datetime) -> dict[str
     return trusts
 
 
-class Kept(Generic[T]):
-    """A figure that is slow to work out, kept until what it rests on changes."""
-
-    def __init__(self) -> None:
-        self._kept: tuple[object, T] | None = None
-        self._lock = asyncio.Lock()
-
-    async def read(self, revision: object, work_out: Callable[[], Awaitable[T]]) -> T:
-        async with self._lock:
-            if self._kept is None or self._kept[0] != revision:
-                self._kept = revision, await work_out()
-            return self._kept[1]
-
-    async def figure(self, tx: Transaction, figure: Figure[T]) -> T:
-        return await self.read(figure.revision, lambda: figure.read(tx))
-
-
 async def bar_on_record(tx: Transaction, settings: Settings) -> Bar:
     return bar_of(settings).among(await record.count_forecasters(tx))
 
@@ -95,17 +77,20 @@ async def trusts_figure(tx: Transaction, bar: Bar) -> Figure[dict[str, Trust]]:
     return Figure("trusts", dict[str, Trust], revision, work_out)
 
 
+async def advice_figure(tx: Transaction, bar: Bar) -> Figure[dict[str, Trust]]:
+    """The same, for advice, which a new forecast cannot change. Counts of open events may lag."""
+    revision, trusts = (bar, await record.wealth_revision(tx, now())), await trusts_figure(tx, bar)
+    return Figure("advice", dict[str, Trust], revision, lambda: trusts.read(tx))
+
+
 class Standings:
     def __init__(self) -> None:
         self._kept: Kept[dict[str, Trust]] = Kept()
 
     async def of_all(self, tx: Transaction, bar: Bar) -> dict[str, Trust]:
-        return await self._kept.figure(tx, await trusts_figure(tx, bar))
+        return await self._kept.read(tx, await trusts_figure(tx, bar))
 
     async def of_one(self, tx: Transaction, forecaster: Forecaster, settings: Settings) -> Trust:
-        """For advice, which a new forecast cannot change. Its count of open events may lag."""
         bar = await bar_on_record(tx, settings)
-        revision = bar, await record.wealth_revision(tx, now())
-        figure = await trusts_figure(tx, bar)
-        trusts = await self._kept.read(revision, lambda: figure.read(tx))
+        trusts = await self._kept.read(tx, await advice_figure(tx, bar))
         return trusts.get(forecaster.id, Trust(bar=bar))

@@ -5,15 +5,14 @@ import asyncio
 from shared.clock import now
 from shared.record.league.comparing import compare
 from shared.record.league.table import League
-from shared.record.standings import Kept
 from shared.store import duel_costs, record
 from shared.store.database import Transaction
-from shared.store.figures import Figure
+from shared.store.figures import Figure, Kept
 
 
 async def league(tx: Transaction, kept: Kept[League] | None = None) -> League:
     """Whoever asks often keeps the last answer, which is slow to work out."""
-    return await (kept or Kept()).figure(tx, await league_figure(tx))
+    return await (kept or Kept()).read(tx, await league_figure(tx))
 
 
 async def league_figure(tx: Transaction) -> Figure[League]:

@@ -21,6 +21,7 @@ from shared.services import collider_history
 from shared.services.planner_status import Session, Welcome, onboarding_of
 from shared.store import collider_scores, manager, planner_state, stakes
 from shared.store.database import Database, Transaction
+from shared.store.figures import Figure, Kept
 from shared.store.planner_state import PlannerState
 
 
@@ -84,13 +85,18 @@ class ManagerState(Camel):
     llm_manager: Conversation
 
 
+KeptScores = Kept[_Scores]
+
+
 class View:
-    def __init__(self, database: Database, home: Home, environment: Settings) -> None:
+    def __init__(
+        self, database: Database, home: Home, environment: Settings, kept: KeptScores | None = None
+    ) -> None:
         self._database = database
         self._runtime = home.runtime
         self._environment = environment
         self.settings_file = settings_path(home, environment)
-        self._scored: tuple[object, _Scores] | None = None
+        self._kept = kept or Kept()
 
     def settings(self) -> ShownSettings:
         stored = read_settings(self.settings_file)
@@ -164,16 +170,16 @@ class View:
         return HonestScore(**dict(scores), profile=profile, recent=recent.rows)
 
     async def _scores(self, tx: Transaction, state: PlannerState | None) -> _Scores:
-        """Summed again only when a throw has settled, or the window has moved."""
         chain, control = (state.chain, state.control) if state else ("", Control())
-        window = (control.window, control.exclusive, control.baseline_after_seq)
-        key = (chain, window, await collider_scores.count(tx, chain))
-        if self._scored is None or self._scored[0] != key:
+        performance = await collider_scores.figure(tx, chain, control)
+
+        async def with_the_newest() -> _Scores:
             newest = (
                 next(iter(await stakes.newest_results(tx, chain, 1)), None),
                 await collider_scores.newest_scored(tx, chain),
             )
             latest, scored = (row and ScoredThrow(**row).alone() for row in newest)
-            performance = await collider_scores.performance(tx, chain, control)
-            self._scored = key, _Scores(**dict(performance), latest=latest, latest_scored=scored)
-        return self._scored[1]
+            return _Scores(**dict(await performance.read(tx)), latest=latest, latest_scored=scored)
+
+        figure = Figure("latest scores", _Scores, performance.revision, with_the_newest)
+        return await self._kept.read(tx, figure)

@@ -1,18 +1,19 @@
 """All that the record says of both desks."""
 
 import asyncio
+from collections import defaultdict
 
 from pydantic import BaseModel
 
 from shared.collider.performance import HonestPerformance
 from shared.config.settings import Settings
 from shared.record.scoreboard import Panels, Scoreboard, panels, scoreboard
-from shared.record.standings import Kept, Standings, bar_on_record
+from shared.record.standings import Standings, bar_on_record
 from shared.record.timeline import TimelinePoint
 from shared.scoring.trust import Bar
 from shared.store import collider_scores, paper, planner_state, record, stamps
 from shared.store.database import Database, Transaction
-from shared.store.figures import Figure
+from shared.store.figures import Figure, Kept
 
 Scores = tuple[Panels, list[TimelinePoint]]
 
@@ -45,6 +46,8 @@ class KeptScoreboard:
     def __init__(self) -> None:
         self._scores: Kept[Scores] = Kept()
         self.standings = Standings()
+        self.collider = defaultdict[str, Kept[HonestPerformance]](Kept)
+        """By chain."""
 
     async def read(self, tx: Transaction, bar: Bar) -> Scoreboard:
         return scoreboard((await self._scored(tx))[0], await self.standings.of_all(tx, bar), bar)
@@ -53,19 +56,20 @@ class KeptScoreboard:
         return (await self._scored(tx))[1]
 
     async def _scored(self, tx: Transaction) -> Scores:
-        return await self._scores.figure(tx, await scores_figure(tx))
+        return await self._scores.read(tx, await scores_figure(tx))
 
 
 async def overview(
     database: Database, settings: Settings, kept: KeptScoreboard | None = None
 ) -> Overview:
+    kept = kept or KeptScoreboard()
     async with database.reading() as tx:
         (last,) = await tx.rows("SELECT COALESCE(MAX(seq), 0) AS seq FROM record")
         bar = await bar_on_record(tx, settings)
         return Overview(
             entries=last["seq"],
             forecasts=await (await record.tally_figure(tx)).read(tx),
-            duels=await (kept or KeptScoreboard()).read(tx, bar),
+            duels=await kept.read(tx, bar),
             bar=bar,
             stamps=await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)),
             price_moves=await (await record.moves_figure(tx)).read(tx),
@@ -76,7 +80,9 @@ async def overview(
                 "self-reported": await paper.totals(tx, "self-reported"),
             },
             collider={
-                state.chain: await collider_scores.performance(tx, state.chain, state.control)
+                state.chain: await kept.collider[state.chain].read(
+                    tx, await collider_scores.figure(tx, state.chain, state.control)
+                )
                 for state in await planner_state.every(tx)
             },
         )

@@ -117,8 +117,9 @@ async def last_throws(tx: Transaction, chain: str, game_ids: Collection[str]) ->
 async def page(
     tx: Transaction, chain: str, most: int, offset: int, game_id: str | None = None
 ) -> list[SeenGame]:
+    which = "?2 IS NULL" if game_id is None else "game_id = ?2"
     rows = await tx.rows(
-        "SELECT * FROM collider_seen_games WHERE chain = ?1 AND (?2 IS NULL OR game_id = ?2)"
+        f"SELECT * FROM collider_seen_games WHERE chain = ?1 AND {which}"
         " ORDER BY is_live DESC, seen_at DESC LIMIT ?3 OFFSET ?4",
         *(chain, game_id, most, offset),
     )

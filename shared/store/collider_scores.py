@@ -21,6 +21,7 @@ from shared.collider.performance import (
     windowed,
 )
 from shared.store.database import Transaction
+from shared.store.figures import Figure
 from shared.store.stakes import Decision
 
 
@@ -85,6 +86,15 @@ async def count(tx: Transaction, chain: str) -> int:
         chain,
     )
     return int(row["count"])
+
+
+async def figure(tx: Transaction, chain: str, control: Control) -> Figure[HonestPerformance]:
+    """It changes only when a throw has settled, or the window has moved."""
+    window = control.window, control.exclusive, control.baseline_after_seq
+    revision = chain, window, await count(tx, chain)
+    return Figure(
+        "honest score", HonestPerformance, revision, lambda: performance(tx, chain, control)
+    )
 
 
 async def performance(tx: Transaction, chain: str, control: Control) -> HonestPerformance:

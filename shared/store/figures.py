@@ -1,8 +1,9 @@
-"""Figures that take a pass over the whole record. Only the bookkeeper writes this table.
+"""Figures that take a pass over a whole history. Only the bookkeeper writes this table.
 
 A stored figure is used only while all that it rests on stands, so it never changes an answer.
 """
 
+import asyncio
 import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -48,6 +49,20 @@ class Figure(Generic[T]):
         # By way of Python's own values, since a reply's JSON rounds times and amounts.
         plain = _adapter(self.shape).dump_python(await self.work_out(), round_trip=True)
         return self.name, self._stamp(), to_json(plain).decode()
+
+
+class Kept(Generic[T]):
+    """A figure, in the memory of a process that asks for it often."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, T] | None = None
+        self._lock = asyncio.Lock()
+
+    async def read(self, tx: Transaction, figure: Figure[T]) -> T:
+        async with self._lock:
+            if self._kept is None or self._kept[0] != figure.revision:
+                self._kept = figure.revision, await figure.read(tx)
+            return self._kept[1]
 
 
 async def renew(

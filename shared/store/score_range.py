@@ -13,7 +13,8 @@ _COLUMNS = f"throw_seq, scores.game_id, ts, {', '.join(SCORES)}"
 _IN_RANGE = f"""
 WITH dated AS (
     SELECT {_COLUMNS}, 1 AS throws, NULL AS games
-    FROM collider_scores AS scores JOIN collider_throws ON seq = throw_seq
+    FROM collider_scores AS scores
+        JOIN collider_throws INDEXED BY collider_throws_dated ON seq = throw_seq
     WHERE scores.chain = ?1 AND ts >= ?2 AND ts < ?3
     UNION ALL SELECT {_COLUMNS}, throws, games FROM collider_pruned_scores AS scores
     WHERE chain = ?1 AND ts >= ?2 AND ts < ?3 AND ?4 IS NULL

@@ -23,10 +23,6 @@ AT_STAKE = ("unknown", "accepted", "refused", "placed")
 IS_AT_STAKE = f"fate IN {AT_STAKE}"
 _WATCHED_FOR = timedelta(seconds=60)
 """A throw first seen later than this was not being watched, so its latency is unknown."""
-_RESULTS = (
-    "FROM collider_throws WHERE chain = ?1 AND result IS NOT NULL"
-    " AND (?2 IS NULL OR game_id = ?2) AND (?3 IS NULL OR decision_id = ?3)"
-)
 _COLUMNS = (
     "decision_id, chain, session_id, game_id, map_name, user, asset, amount, value_e8, controls,"
     " data_commit, fate, hole_type, ts"
@@ -319,7 +315,7 @@ async def newest_results(
     decision_id: str | None = None,
 ) -> list[dict[str, Any]]:
     rows = await tx.rows(
-        f"SELECT result {_RESULTS} ORDER BY seq DESC LIMIT ?4 OFFSET ?5",
+        f"SELECT result {_results(game_id, decision_id)} ORDER BY seq DESC LIMIT ?4 OFFSET ?5",
         *(chain, game_id, decision_id, most, offset),
     )
     return [json.loads(row["result"]) for row in rows]
@@ -328,8 +324,18 @@ async def newest_results(
 async def count_results(
     tx: Transaction, chain: str, game_id: str | None = None, decision_id: str | None = None
 ) -> int:
-    (row,) = await tx.rows(f"SELECT COUNT(*) AS count {_RESULTS}", chain, game_id, decision_id)
+    (row,) = await tx.rows(
+        f"SELECT COUNT(*) AS count {_results(game_id, decision_id)}", chain, game_id, decision_id
+    )
     return int(row["count"])
+
+
+def _results(game_id: str | None, decision_id: str | None) -> str:
+    """A test of `?2 IS NULL OR ...` would keep SQLite from using that column's index."""
+    table = "collider_throws" + " INDEXED BY collider_throws_by_game" * (game_id is not None)
+    game = "?2 IS NULL" if game_id is None else "game_id = ?2"
+    decision = "?3 IS NULL" if decision_id is None else "decision_id = ?3"
+    return f"FROM {table} WHERE chain = ?1 AND result IS NOT NULL AND {game} AND {decision}"
 
 
 async def _decisions(tx: Transaction, where: str, *values: object) -> list[Decision]:

@@ -91,7 +91,7 @@ async def test_the_bookkeeper_stores_a_long_records_figures_from_another_process
     async with Database.open(scribe.path) as database, asyncio.timeout(120):
         keeper = asyncio.create_task(keeping.keep_figures(database, scribe.path, MARKETS))
         names = []
-        while len(names) < 6:
+        while len(names) < 7:
             await asyncio.sleep(0.05)
             async with database.reading() as tx:
                 names = await tx.tuples("SELECT name FROM figures")

@@ -147,13 +147,18 @@ class _Progress:
             waiting=waiting,
             counted=trust.counted,
             standing=Standing.of(trust),
-            spent_today=await model_calls.spent_by_autopilot(tx, midnight_before(at), name),
-            spent_in_30_days=await model_calls.spent_by_autopilot(tx, at - _SPEND_OVER, name),
+            spent_today=await self._spent(entrant, midnight_before(at)),
+            spent_in_30_days=await self._spent(entrant, at - _SPEND_OVER),
             events_per_day=round(per_day, 1),
             provable_at=provable,
             outlook=outlook_of(trust),
             advice=advice_on(trust, provable, is_paid=entrant is not None),
         )
+
+    async def _spent(self, entrant: Entrant | None, since: datetime) -> Spend:
+        if entrant is None:
+            return NOTHING_SPENT
+        return await model_calls.spent_by_autopilot(self.tx, since, entrant.id)
 
     async def _per_day(self, entrant: Entrant | None, picks: list[EventPick], events: int) -> float:
         """Measured over the last week. On its first day, a model's is what its budget buys."""
@@ -165,7 +170,7 @@ class _Progress:
         if picks and (days := (self.at - picks[0].picked_at) / DAY) >= 1:
             return len(picks) / days
         if picks:
-            spent = await model_calls.spent_by_autopilot(self.tx, picks[0].picked_at, entrant.id)
+            spent = await self._spent(entrant, picks[0].picked_at)
             return len(picks) / max(
                 share_used(spent, entrant.budget), len(picks) / MOST_EVENTS_A_DAY
             )
