@@ -11,7 +11,16 @@ from shared.scoring.trust import in_dollars
 
 def show_verified(found: Verified, *, is_key_known: bool) -> None:
     kinds = ", ".join(f"{count} {type}" for type, count in found.by_type.items())
-    say(f"The export is whole: {found.entries} entries ({kinds or 'none'}).", "bold green")
+    entries = f"{found.entries} entries ({kinds or 'none'})"
+    if found.is_whole:
+        say(f"The export is whole: {entries}.", "bold green")
+    else:
+        say(
+            f"The export is not whole: of its {entries}, {found.practice_left_out} commits and "
+            "reveals are left out. Their owner calls them practice, but they could be live throws; "
+            "an export made with --practice shows them.",
+            "bold yellow",
+        )
     say(f"Signed by the key {found.fingerprint}. Its head is {found.head}.")
     if not is_key_known:
         say("Anybody can make a key, so compare that with one you trust: --expect-key.", "yellow")
@@ -27,12 +36,6 @@ def show_verified(found: Verified, *, is_key_known: bool) -> None:
         say(
             f"Commits never revealed: {found.commits_never_revealed} ({found.commits_withheld} in "
             f"games still open, {found.commits_never_thrown} said to have no result)."
-        )
-    if found.practice_left_out:
-        say(
-            f"{found.practice_left_out} commits and reveals are left out as practice. Only their "
-            "owner says so; an export made with --practice shows them.",
-            "yellow",
         )
     if found.practice_off_record:
         say(

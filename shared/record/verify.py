@@ -60,6 +60,8 @@ class Verified(BaseModel):
     fingerprint: str
     """Of the bookkeeper's key. The file proves nothing to someone who does not know this."""
     entries: int
+    is_whole: bool
+    """False if entries are left out as practice, since live ones could be hidden in that way."""
     head: str
     exported_at: str
     by_type: dict[str, int]
@@ -302,15 +304,21 @@ class _Verifier:
                 raise MeshError(f"It claims {claimed} for {name}, but its entries give {found}.")
         trust, time = self._trust(trailer, number)
         shown = self._counts - self._left_out
+        # A commit that is left out without a reveal must not escape the count.
+        unmatched = max(self._left_out["commit"] - self._left_out["reveal"], 0)
         return Verified(
             fingerprint=fingerprint(self._key),
             entries=count,
+            is_whole=not self._left_out.total(),
             head=self._head,
             exported_at=trailer.exported_at,
             by_type=self._counts,
             questions_unsigned=self._questions_unsigned,
             results_revised=self._revised,
-            commits_never_revealed=shown["commit"] - shown["reveal"] + self._never_thrown,
+            commits_never_revealed=shown["commit"]
+            - shown["reveal"]
+            + self._never_thrown
+            + unmatched,
             commits_withheld=self._withheld,
             commits_never_thrown=self._never_thrown,
             practice_left_out=self._left_out.total(),

@@ -9,6 +9,7 @@ import pytest
 
 from mesh.errors import MeshError
 from mesh.identity import fingerprint
+from scripts.views.verified import show_verified
 from shared.clock import now
 from shared.collider.canonical import Artifact
 from shared.collider.reveal import Made, abridged, build_reveal
@@ -167,6 +168,20 @@ async def test_practice_on_the_chain_is_left_out_unless_asked_for_and_is_counted
         line = json.dumps(emptied, separators=(",", ":")).encode() + b"\n"
         with pytest.raises(MeshError, match=complaint):
             check([*lines[:number], line, *lines[number + 1 :]])
+
+
+async def test_an_owner_who_calls_a_live_commit_practice_gets_no_whole_export(
+    scribe, check, monkeypatch, capsys
+):
+    plan = Artifact.of({"plan": "a losing one"})
+    with scribe:
+        scribe.append("planner", Commit(**about(plan), artifact=plan.content.decode()))
+    assert check(await exported(scribe)).is_whole
+    monkeypatch.setattr("shared.record.export._IS_PRACTICE", "game GLOB 'live *'")
+    found = check(await exported(scribe))
+    assert (found.is_whole, found.practice_left_out, found.commits_never_revealed) == (False, 1, 1)
+    show_verified(found, is_key_known=True)
+    assert capsys.readouterr().out.startswith("The export is not whole")
 
 
 @pytest.mark.parametrize("cheat", [None, "score", "commit", "chain"])
