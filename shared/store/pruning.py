@@ -10,7 +10,7 @@ from shared.store.database import Transaction
 from shared.store.stakes import IS_AT_STAKE
 
 KEPT = 500
-"""Of throws, of cycle logs and of games without a throw of ours."""
+"""Of throws, of plans, of cycle logs and of games without a throw of ours."""
 _GAMES_AT_A_TIME = 50
 _OF_GAME = "WHERE chain = ?1 AND game_id = ?2"
 _THROWS = f"FROM collider_throws INDEXED BY collider_throws_by_game {_OF_GAME}"
@@ -54,6 +54,17 @@ async def prune(tx: Transaction, chain: str, before: datetime, kept: int = KEPT)
         kept,
     ):
         await _add(tx, chain, control.session_id, games_seen=len(seen))
+
+
+async def prune_plans(tx: Transaction, before: datetime, kept: int = KEPT) -> None:
+    """Those made on an outside chain without staking. No figure counts them."""
+    for plan in await tx.rows(
+        "DELETE FROM collider_throws WHERE seq IN (SELECT seq FROM (SELECT seq, ts"
+        " FROM collider_throws WHERE is_passing_plan ORDER BY seq DESC LIMIT -1 OFFSET ?)"
+        " WHERE ts < ?) RETURNING data_commit",
+        *(kept, stamp(before)),
+    ):
+        await tx.rows("DELETE FROM collider_artifacts WHERE sha256 = ?", plan["data_commit"])
 
 
 async def _keep_sums(tx: Transaction, chain: str, game_id: str) -> None:

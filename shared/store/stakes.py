@@ -90,6 +90,8 @@ async def add(
     commit: Artifact,
     entry: dict[str, Any],
     intent: Intent | None = None,
+    *,
+    is_passing_plan: bool = False,
 ) -> None:
     await tx.insert(
         "collider_artifacts", cid=commit.cid, sha256=commit.sha256, content=commit.content
@@ -103,6 +105,7 @@ async def add(
         intent=intent and intent.model_dump_json(),
         pending_on=intent and intent.network_domain,
         is_prunable=is_prunable,
+        is_passing_plan=is_passing_plan,
         # The record cannot be pruned, so nothing of such a throw is due to it.
         recorded=2 * is_prunable,
     )

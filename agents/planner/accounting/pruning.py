@@ -1,4 +1,4 @@
-"""Holding practice to a steady size on the disk."""
+"""Holding practice, and plans that staked nothing, to a steady size on the disk."""
 
 import asyncio
 from contextlib import suppress
@@ -20,4 +20,5 @@ async def keep_pruning(planner: PlannerContext, runtime: Runtime) -> None:
         with suppress(TryAgain):
             async with planner.database.writing() as tx:
                 await pruning.prune(tx, planner.mode.chain, before)
+                await pruning.prune_plans(tx, before)
         await asyncio.sleep(_EVERY_S)

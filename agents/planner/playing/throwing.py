@@ -100,7 +100,10 @@ async def throw(exam: Examination, chosen: Ranked, *, for_real: bool) -> dict[st
             exam.snapshot.raise_reasons(objections)
             _call_off(exam)
             return None
-        await stakes.add(tx, decision, commit, entry, intent)
+        is_kept = for_real or planner.environment.collider_keep_practice
+        # In the arena, a plan is dropped with the rest of its game.
+        is_passing_plan = not is_kept and planner.mode.rpc is not None
+        await stakes.add(tx, decision, commit, entry, intent, is_passing_plan=is_passing_plan)
     if not draft:
         return entry | {"submitted": False}
 

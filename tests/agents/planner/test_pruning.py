@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -9,10 +10,12 @@ from agents.planner.accounting.publishing import publish
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.play_mode import PRACTICE
+from shared.collider.units import USDC
+from shared.config.settings import Settings
 from shared.record.export import export
 from shared.record.verify import verify
 from shared.services import collider_history
-from shared.store import collider_games, collider_scores, planner_state, pruning
+from shared.store import collider_games, collider_scores, planner_state, pruning, stakes
 from shared.store.score_range import score_range
 from tests.released.test_released import lost
 from tests.support.record import Scribe
@@ -90,6 +93,21 @@ async def test_pruning_bounds_the_rows_and_spares_every_figure_and_earlier_throw
     path.write_bytes(asked.getvalue().replace(b'"honestScore\\":', b'"honestScore\\":1'))
     with pytest.raises(MeshError, match=r"A practice throw.*do not follow"):
         verify(path)
+
+
+async def test_old_plans_on_an_outside_chain_go_and_its_stakes_and_kept_plans_stay(bench):
+    bench.fund(USDC, 100 * 10**6)
+    bench.chain.settle_all()
+    for is_staking, is_kept in [(False, True), (False, False), (True, False), (False, False)]:
+        bench.planner = replace(bench.planner, environment=Settings(collider_keep_practice=is_kept))
+        bench.restart(rpc=bench.chain.url, is_staking=is_staking)
+        await bench.cycle()
+    made = await bench.read(stakes.newest_throws)
+    assert await bench.fates() == ["dry-run", "dry-run", "placed", "dry-run"]
+    async with bench.planner.database.writing() as tx:
+        await pruning.prune_plans(tx, now(), 1)
+        assert len(await tx.rows("SELECT 1 FROM collider_artifacts")) == 3
+    assert await bench.read(stakes.newest_throws) == [made[0], made[1], made[3]]
 
 
 async def test_the_bank_and_the_session_agree_on_stakes_left_open_by_the_session_before(bench):
