@@ -30,6 +30,8 @@ from shared.pace import Pace
 RPC_ERROR = "rpc_error"
 """The `code` of a `MeshError` that the node itself answered with."""
 _NOT_SERVED, _BROKE = "not_served", "node_broke"
+REFUSALS = (RPC_ERROR, _NOT_SERVED, _BROKE)
+"""The codes of every error that a node can answer with."""
 _WRITE_S = 20.0
 
 T = TypeVar("T")

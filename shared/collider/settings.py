@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -120,6 +121,12 @@ class PlannerSettings(Camel):
         unset = ("goal_weights", "risk_mode", "custom_strategy", "copy_slammer_when_same_hole_type")
         plain = {"doctrine_pack": "baseline", "human_learning": HumanLearning(enabled=False)}
         return self.model_copy(update=dict.fromkeys(unset) | plain)
+
+    def advice_if_none_allowed(self, balances: Mapping[str, int]) -> str | None:
+        held = [asset for asset, amount in balances.items() if amount]
+        if not held or set(held) & set(self.allowed_assets or [self.asset]):
+            return None
+        return f"The wallet holds nothing that may be staked; add {held[0]} to allowedAssets."
 
     def reserve_of(self, asset: str) -> int:
         reserve = self.reserve_balance_base

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from mesh.errors import MeshError
-from shared.collider.chain import RPC_ERROR, Chain, Receipt
+from shared.collider.chain import REFUSALS, Chain, Receipt
 from shared.collider.engines import load_engine
 from shared.collider.play_mode import PlayMode
 from shared.collider.rc1.checking import checked, unfaithful
@@ -153,9 +153,9 @@ class Rc1:
         try:
             events = await self._chain.read("getBlockEventsAt", height)
         except MeshError as error:
-            if error.code != RPC_ERROR:
+            if error.code not in REFUSALS:
                 raise
-            return []  # A node may have pruned them.
+            return []  # A node may have pruned them, and the nonce tells enough without them.
         return events if isinstance(events, list) else []
 
     async def _context(self, user: str) -> UserContext:

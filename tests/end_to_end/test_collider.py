@@ -51,6 +51,8 @@ def test_an_empty_home_plays_settles_and_keeps_its_pause_and_steering(product):
     found = product.json("mesh", "record", "verify", "record.jsonl")
     assert (found["entries"], found["practice_off_record"] >= 1) == (0, True)
 
+    (product.home / "overlay.json").write_text('{"expiresAt": "2020-01-01T00:00:00Z"}')
+    assert "it has expired" in product.run("mesh", "collider", "overlay", "overlay.json").stdout
     (product.home / "overlay.json").write_text('{"preferredHoleTypes": [7]}')
     for command in (["overlay", "overlay.json"], ["pause"]):
         assert product.run("mesh", "collider", *command).returncode == 0

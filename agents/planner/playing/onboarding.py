@@ -11,11 +11,10 @@ from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.chain import Receipt
 from shared.collider.play_mode import PlayMode
-from shared.collider.rc1.network import RC1_CLC
 from shared.collider.replay_guard import replay_settled_game
 from shared.collider.settings import PlannerSettings, in_force, read_settings, write_settings
 from shared.collider.signed_release import Rc1
-from shared.collider.units import CLC, USDC, read_id
+from shared.collider.units import USDC, read_id
 from shared.config.settings import Settings
 from shared.store import planner_state
 
@@ -28,7 +27,6 @@ _RC1_SIZES = {
     "max_single_throw_usd": Decimal(1),
 }
 _RC1_STOP_LOSS = {"stop_loss_usd": Decimal(20)}
-_RC1_ASSETS = {"allowed_assets": [USDC, RC1_CLC], "keep_assets": [CLC, RC1_CLC]}
 
 
 def ensure_address(mode: PlayMode, environment: Settings) -> str:
@@ -56,10 +54,15 @@ async def take_seat(planner: PlannerContext) -> None:
         raise MeshError("On RC1 the planner plays as its wallet; leave out --user.")
     seat = planner.mode.describe() + (", by signed throws" if isinstance(release, Rc1) else "")
     await planner.report(seat=seat, user=release.user)
-    if await _is_on_rc1(planner):
-        await _suit_rc1(planner, release.user)
-    else:
+    if not await _is_on_rc1(planner):
         await request_test_tokens(planner, release.user)
+        return
+    if planner.mode.is_staking:
+        _lower_sizes_for_rc1(planner)
+    if advice := planner.settings().advice_if_none_allowed(
+        await planner.chain.balances(release.user)
+    ):
+        log.warning("%s", advice)
 
 
 async def _is_on_rc1(planner: PlannerContext) -> bool:
@@ -67,17 +70,17 @@ async def _is_on_rc1(planner: PlannerContext) -> bool:
     return planner.mode.rpc is not None and isinstance(await planner.connection.release(), Rc1)
 
 
-async def _suit_rc1(planner: PlannerContext, user: str) -> None:
-    """Once. The usual sizes suit $1,000, and RC1's faucet gives about $100, in CLC.
+def _lower_sizes_for_rc1(planner: PlannerContext) -> None:
+    """Once. The usual sizes suit $1,000, and RC1's faucet gives about $100.
 
-    They are written to the file, where the operator sees them. What was chosen there is kept.
+    They are written to the file, where the operator sees them. What was chosen there is kept, and
+    nothing is allowed that was not before.
     """
-    if planner.stored_settings().onboarding.suited_to_rc1_at:
-        return
-    has_dollars = (await planner.chain.balances(user)).get(USDC)
     stored, usual = planner.stored_settings(), PlannerSettings()
+    if stored.onboarding.suited_to_rc1_at:
+        return
     changes: dict[str, Any] = {}
-    for group in (_RC1_SIZES, _RC1_STOP_LOSS, {} if has_dollars else _RC1_ASSETS):
+    for group in (_RC1_SIZES, _RC1_STOP_LOSS):
         if all(getattr(stored, name) == getattr(usual, name) for name in group):
             changes |= group
     written = stored.model_copy(update=changes).model_dump(mode="json", include=set(changes))

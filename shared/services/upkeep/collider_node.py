@@ -115,10 +115,8 @@ async def _wallet(node: _Node) -> _Findings:
     for each in assets:
         if each.asset not in prices:
             yield "note", f"The oracle has no usable price for {each.symbol}, so none is thrown."
-    allowed = node.settings.allowed_assets or [node.settings.asset]
-    is_settled = node.settings.onboarding.suited_to_rc1_at
-    if assets and is_settled and not any(each.asset in allowed for each in assets):
-        yield "note", f"It may stake none of that; add {assets[0].asset} to allowedAssets."
+    if advice := node.settings.advice_if_none_allowed(held):
+        yield "note", advice
     if node.mode.passphrase_file:
         read_passphrase(node.mode.passphrase_file)
 

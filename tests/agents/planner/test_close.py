@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from agents.planner.accounting import books
 from agents.planner.choosing.timing import BlockClock, Pace, Turn, turn_in
 from agents.planner.offline import match, whole_game
 from agents.planner.playing import learning, waiting
@@ -25,8 +26,9 @@ from shared.collider.maps import MAP_NAMES, empty_board
 from shared.collider.rules import WIN
 from shared.collider.throws import Launched
 from shared.collider.units import E8, USDC
-from shared.store import collider_maps
+from shared.store import collider_maps, stakes
 from tests.support.collider import EACH_ENGINE, ME, PRICES, WASM, crowded, data, needs_wasm
+from tests.support.rc1 import PASSPHRASE, USER, needs_wallet, write_keystore
 from tests.support.server import Reply
 
 ORCHARD = Board.read(empty_board("Orchard"))
@@ -237,6 +239,43 @@ async def test_it_waits_throws_last_answers_a_follower_and_learns_from_it(bench,
     assert seen == [(True, True), (False, True)]
     predicted = run["basePrediction"]["holeType"]
     assert (await closing.attempts())[0].hole == predicted == WIN
+
+
+@needs_wallet
+@pytest.mark.parametrize("is_signed", [True])
+async def test_it_waits_with_signed_throws_and_signs_no_answer_until_the_first_has_landed(
+    bench, closing, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(books, "_WATCH_S", 0)
+    write_keystore(bench.planner.mode.wallet_file)
+    (tmp_path / "passphrase").write_text(PASSPHRASE, "utf-8")
+    bench.restart(passphrase_file=tmp_path / "passphrase")
+
+    async def signed_after(label):
+        assert await bench.label() == label
+        return len(bench.chain.calls_of("submitSignedIntent"))
+
+    assert await signed_after("WAIT") == 0
+    closing.near_the_close()
+    assert await signed_after("READY") == 1
+    closing.follow()  # It gets in ahead of ours, which waits for its block.
+    assert await signed_after("COOLDOWN") == 1
+    bench.chain.add_blocks(1)
+    assert await signed_after("WAIT") == 1
+    closing.near_the_close()
+    # Ours is last, but not on the board that was searched, so another is worth making.
+    assert await signed_after("READY") == 2
+    bench.chain.add_blocks(1)
+    closing.near_the_close()
+    assert await signed_after("WAIT") == 2
+    bench.chain.settle_all()
+    await bench.cycle()
+    seen = [(each.was_last, each.has_predicted_mass) for each in await closing.attempts()]
+    assert seen == [(True, True), (False, True)]
+    accepted = [each.throw for each in await bench.read(stakes.acceptances)]
+    assert accepted[::-1] == bench.chain.throws_by(USER)
+    position = await bench.position()
+    assert (position.games_settled, position.open, position.has_pending_intent) == (1, [], False)
 
 
 async def test_a_throw_during_the_search_puts_ours_off(bench, closing):

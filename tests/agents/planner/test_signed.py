@@ -10,7 +10,7 @@ import pytest
 from agents.planner.accounting import books
 from mesh.errors import MeshError
 from shared.collider.rc1.intents import Terms, prepare
-from shared.collider.rc1.network import ARENA, RC1, RC1_CLC
+from shared.collider.rc1.network import ARENA, RC1
 from shared.collider.rc1.wallet import Wallet
 from shared.collider.throws import Launch, Order
 from shared.collider.units import CLC, E8, USDC
@@ -138,10 +138,14 @@ async def test_nothing_is_signed_while_an_intent_may_yet_land(bench, signatures,
     assert len(bench.chain.throws_by(USER)) == len(bench.chain.calls_of(SUBMIT)) == 2
 
 
-async def test_a_lost_intent_blocks_until_it_expires_even_once_its_game_is_over(bench):
+@pytest.mark.parametrize("events_error", [None, -32601, -32603])
+async def test_a_lost_intent_blocks_until_it_expires_even_once_its_game_is_over(
+    bench, events_error
+):
     script(bench, **{SUBMIT: lambda serve: HANG_UP})
     await bench.cycle()
-    script(bench)
+    no_events = Reply({"error": {"code": events_error, "message": "no such block"}})
+    script(bench, getBlockEventsAt=lambda serve: no_events if events_error else serve())
     bench.chain.add_blocks(32)
     assert (await bench.position()).has_pending_intent
     bench.chain.add_blocks(1)
@@ -258,10 +262,19 @@ async def test_an_outside_node_gets_small_stakes_once_and_no_faucet_request(benc
     assert bench.planner.settings().max_throw_usd == 12
 
 
-async def test_a_wallet_with_no_dollars_may_stake_the_faucets_coin(bench):
-    bench.restart(rpc=bench.chain.url, is_staking=False, passphrase_file=None)
+@pytest.mark.parametrize("is_staking", [False, True])
+async def test_meeting_rc1_allows_no_other_asset_and_planning_changes_no_setting(
+    bench, signatures, caplog, is_staking
+):
+    bench.chain.call("mirrorDeposit", CLC, USER, str(10**22), "01" * 32)
+    bench.chain.settle_all()
+    bench.restart(rpc=bench.chain.url, is_staking=is_staking)
+    before = bench.planner.settings()
     await bench.cycle()
-    assert bench.planner.settings().allowed_assets == [USDC, RC1_CLC]
+    changed = {name for name, value in bench.planner.settings() if value != getattr(before, name)}
+    lowered = {"min_throw_usd", "max_throw_usd", "max_single_throw_usd", "stop_loss_usd"}
+    assert (changed, signatures) == (lowered | {"onboarding"} if is_staking else set(), [])
+    assert f"add {CLC} to allowedAssets" in caplog.text
 
 
 async def test_a_wallet_that_cannot_be_opened_says_why_and_play_starts_once_it_can(bench):
