@@ -135,7 +135,8 @@ class Moderator:
         async with self._database.writing() as tx:
             if not await is_unchanged(tx, duel):
                 return Done()
-            duel = await renew(tx, duel, request_id=request_id, models=models)
+            scan_id = delivery.message.scan_id or duel.scan_id
+            duel = await renew(tx, duel, request_id=request_id, models=models, scan_id=scan_id)
             requests = await outstanding(tx, duel)
         log.info("attempt %d, from the stored turns", duel.attempt)
         await self._progress.send(duel, requests)

@@ -39,6 +39,7 @@ class Batch:
     request_for: Callable[[str], Awaitable[StartDuel]]
     may_start: Callable[[int], Awaitable[bool]] = _always
     """Whether there is room for one more duel, beside so many that are running."""
+    scan_id: str | None = None
 
     async def run(self, duel_ids: Sequence[str], finished: int) -> MeshError | None:
         """Returns the failure that stopped it or left it nothing. The first duel runs alone.
@@ -85,7 +86,8 @@ class Batch:
         """Returns why it could not begin, such as a market that has just closed."""
         try:
             if has_begun:
-                await self._send(ResumeDuel(duel_id=duel_id, models=self.setup.models))
+                models, scan_id = self.setup.models, self.scan_id
+                await self._send(ResumeDuel(duel_id=duel_id, models=models, scan_id=scan_id))
             else:
                 await self._send(await self.request_for(duel_id))
         except MeshError as error:

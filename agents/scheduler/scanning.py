@@ -71,7 +71,7 @@ class Scanning(Runner[ScanSpec]):
             is_spent = not await self._fits(job_id, spec, running)
             return not is_spent
 
-        batch = Batch(self, job_id, spec.setup, _AT_ONCE, request_for, may_start)
+        batch = Batch(self, job_id, spec.setup, _AT_ONCE, request_for, may_start, scan_id=job_id)
         failure = await batch.run(*await self._left(job_id, markets, spec.limit))
         waiting, _ = await self._left(job_id, markets, spec.limit)
         if waiting and (is_spent or (failure and failure.code == SCAN_BUDGET_SPENT)):
@@ -86,24 +86,34 @@ class Scanning(Runner[ScanSpec]):
         await self.call_off(job_id, [line.duel_id for line in lines])
 
     async def _choose(self, job_id: str, spec: ScanSpec) -> dict[str, Candidate]:
-        """Best first, by the id of each one's duel."""
+        """Best first, by the id of each one's duel: one that is half paid for, or a new one."""
         listed, notices = await self._list(job_id, spec)
         forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
         async with self.database.reading() as tx:
             trust = await Standings().of_one(tx, forecaster, self.settings)
             covered = await Covered.by(tx, [forecaster.id], now() - _RECENT)
             own = {line.duel_id for line in await lines_in_scan(tx, job_id)}
+            begun = await duels.within_reach_of_scan(tx, job_id, SCAN_BUDGET_SPENT, now() - _RECENT)
+        by_name = {
+            name: duel.duel_id
+            for duel in begun
+            for name in (duel.market_id, Candidate.of(duel.market).event)
+        }
+
+        def duel_id_of(each: Candidate) -> str:
+            if (new := derived_id(job_id, each.event)) in own:
+                return new
+            return next(filter(None, map(by_name.get, (each.event, *each.markets))), new)
+
         wanted = [
-            each
-            for each in listed.values()
-            if not covered.has(each) or derived_id(job_id, each.event) in own
+            each for each in listed.values() if not covered.has(each) or duel_id_of(each) in own
         ]
         if repeats := len(listed) - len(wanted):
             notices.append(f"{repeats} were left out, since they were forecast in the last day.")
         for notice in notices:
             await self.notify(job_id, notice)
         ranked = for_a_scan(wanted, covered, is_proven=trust.is_proven)
-        return {derived_id(job_id, each.event): each for each in ranked}
+        return {duel_id_of(each): each for each in ranked}
 
     async def _list(self, job_id: str, spec: ScanSpec) -> tuple[Candidates, list[str]]:
         """Whoever has just asked is told that no venue answers. After a restart, it waits."""
@@ -131,12 +141,13 @@ class Scanning(Runner[ScanSpec]):
         async with self.database.reading() as tx:
             lines = await lines_in_scan(tx, scan_id)
             begun = await duels.statuses(tx, [line.duel_id for line in lines])
+            paid_for = await duels.statuses(tx, duel_ids)
         failed = (line for line in lines if line.status == "failed")
         doubtful = {line.duel_id for line in failed if line.failure_code != SCAN_BUDGET_SPENT}
         # One that is running is seen out, even if its market is no longer listed.
         running = [id for id, status in begun.items() if status == "running"]
         waiting = [id for id in duel_ids if begun.get(id) not in ("done", "running")]
-        waiting.sort(key=lambda id: (id in doubtful, id not in begun))
+        waiting.sort(key=lambda id: (id in doubtful, id not in paid_for))
         finished = sum(status == "done" for status in begun.values())
         return running + waiting[: max(limit - finished - len(running), 0)], finished
 

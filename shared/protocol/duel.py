@@ -56,6 +56,8 @@ class ResumeDuel(Message):
     type: Literal["resume_duel"] = "resume_duel"
     duel_id: Token
     models: Lineup | None = None
+    scan_id: Token | None = None
+    """The scan that takes it over, with what it has cost."""
 
 
 class CancelDuel(Message):

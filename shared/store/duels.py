@@ -216,6 +216,21 @@ async def finished_in_scan(tx: Transaction, scan_id: str) -> int:
     return len(rows)
 
 
+async def within_reach_of_scan(
+    tx: Transaction, scan_id: str, failure_code: str, since: datetime
+) -> list[Duel]:
+    """Its own, after those that ended scans of the same recipe left with that failure."""
+    rows = await tx.rows(
+        "SELECT * FROM duels WHERE scan_id IN (SELECT scan_id FROM scans"
+        "  WHERE recipe = (SELECT recipe FROM scans WHERE scan_id = ?1) AND (scan_id = ?1"
+        "  OR started_at > ?3 AND scan_id NOT IN (SELECT job_id FROM jobs WHERE ended_at IS NULL)))"
+        " AND (scan_id = ?1 OR failure_code = ?2 AND started_at > ?3)"
+        " ORDER BY scan_id = ?1, started_at",
+        *(scan_id, failure_code, stamp(since)),
+    )
+    return [_duel(row) for row in rows]
+
+
 async def wants(tx: Transaction, step: Step, agent: str) -> bool:
     """Whether this attempt at the duel is still running, and lacks this step from this agent."""
     if step.name.startswith(NOTE_STEP):

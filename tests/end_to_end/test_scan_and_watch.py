@@ -1,10 +1,11 @@
+import json
 import re
 import signal
 import threading
 from collections import Counter
 
 from tests.support.listings import listed
-from tests.support.model_server import refusal
+from tests.support.model_server import OUTPUT_TOKENS, refusal
 from tests.support.product import CLAUDE, LOCAL, MODEL_KEY, eventually
 from tests.support.server import Reply, StandIn
 from tests.support.venues import RAIN_LINK, gamma_market
@@ -39,6 +40,24 @@ def test_a_scan_of_1000_stops_at_its_budget_and_resumes_without_paying_twice(pro
     assert [len(set(column)) for column in zip(*done, strict=True)] == [2, len(done)]
     assert "stopped at its budget" in shown
     assert "edge" not in shown.lower()
+
+
+def test_a_new_scan_finishes_the_duel_that_the_last_ones_budget_cut_short(product):
+    product.gamma.markets = listed(6)
+    price = {"input_usd_per_million": 0, "output_usd_per_million": 100}
+    product.env |= CLAUDE | {
+        "MESH_MODEL": "anthropic:priced",
+        "MESH_PRICES": json.dumps({"anthropic:priced": price}),
+        "MESH_MAX_OUTPUT_TOKENS": str(OUTPUT_TOKENS),  # So each call reserves and costs $0.02.
+    }
+    product.start()
+    product.run(*SCAN, "--limit", "1", "--budget", "0.05")
+    ((cut_short, code),) = product.sql("SELECT duel_id, failure_code FROM duels")
+    assert (code, product.sql("SELECT COUNT(*) FROM turns")) == ("scan_budget_spent", [(2,)])
+
+    report = product.json(*SCAN, "--limit", "1", "--new")
+    assert [row["duel_id"] for row in report["results"]] == [cut_short]
+    assert len(product.model.calls) == 5
 
 
 def test_a_killed_terminal_leaves_its_scan_for_the_next_mesh_start_and_no_sooner(product):
