@@ -12,6 +12,7 @@ from agents.scheduler.autopilot.survey import Survey, VenueDown
 from agents.scheduler.runner import Runner
 from mesh.errors import NO_ANSWER, MeshError
 from shared.clock import now
+from shared.duel.lineup import models_in
 from shared.duel.terms import Choice
 from shared.llm import codes
 from shared.markets.market import BAD_MARKET, Market
@@ -35,9 +36,10 @@ from shared.store.autopilot import EventPick, PickStatus
 from shared.store.duels import Duel
 
 _MOST_ATTEMPTS = 6
+_PROVIDER_WIDE = {codes.NEEDS_KEY, codes.OUT_OF_CREDIT, codes.BUSY, codes.UNAVAILABLE}
 _WHATEVER_THE_MARKET = {
-    *(codes.NEEDS_KEY, codes.FORBIDDEN, codes.OUT_OF_CREDIT, codes.NOT_FOUND, codes.WRONG_API),
-    *(codes.SETTING_REJECTED, codes.BUSY, codes.UNAVAILABLE, codes.TIMED_OUT),
+    *_PROVIDER_WIDE,
+    *(codes.FORBIDDEN, codes.NOT_FOUND, codes.WRONG_API, codes.SETTING_REJECTED, codes.TIMED_OUT),
     *(TIMED_OUT, BUDGET_BUSY, NO_ANSWER),
 }
 """Failures that the next duel would meet too."""
@@ -104,15 +106,25 @@ class Duelling:
             async with self.runner.database.reading() as tx:
                 is_news = error.code == BUDGET_SPENT or await is_idle(tx)
             midnight = midnight_before(duel.ended_at or now()) + DAY
-            await self.pauses.pause(pick.forecaster, error, midnight, is_news=is_news)
+            await self.pauses.pause(
+                pick.forecaster, error, midnight, is_news=is_news, alike=self.entrants
+            )
         elif error.code in _WHATEVER_THE_MARKET:
-            await self.pauses.pause(pick.forecaster, error)
+            alike = self._of_same_providers(pick.forecaster) if error.code in _PROVIDER_WIDE else ()
+            await self.pauses.pause(pick.forecaster, error, alike=alike)
         else:
             if error.code not in (CANCELLED, MARKET_CLOSED):
                 await self.pauses.count_failure(pick.forecaster, error)
             await self._note(pick, "dropped", str(error))
             return
         await self._note(pick, "pending", str(error))
+
+    def _of_same_providers(self, forecaster: str) -> list[str]:
+        providers = {
+            name: {model.provider.id for model in models_in(each.setup.lineup).values()}
+            for name, each in self.entrants.items()
+        }
+        return [name for name in providers if providers[name] == providers[forecaster]]
 
     async def _go_on(self, pick: EventPick, *, has_begun: bool) -> bool:
         try:

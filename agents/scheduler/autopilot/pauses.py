@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -38,9 +39,18 @@ class Pauses:
         self._rests.pop(part, None)
 
     async def pause(
-        self, part: str, error: MeshError, until: datetime | None = None, *, is_news: bool = True
+        self,
+        part: str,
+        error: MeshError,
+        until: datetime | None = None,
+        *,
+        is_news: bool = True,
+        alike: Collection[str] = (),
     ) -> None:
-        """Each cause is reported once, however often the part fails before it next works."""
+        """Each cause is reported once, however often the part fails before it next works.
+
+        `alike` are the parts that the same cause would pause, and that share its one report.
+        """
         at, reason = now(), one_line(self.settings.redactor()(str(error)), 1000)
         async with self.database.writing() as tx:
             earlier = (await autopilot.pauses(tx)).get(part)
@@ -55,8 +65,13 @@ class Pauses:
                 retry_at=until,
             )
             await autopilot.save_pause(tx, pause)
+            paused, parts = await autopilot.pauses(tx), sorted({part, *alike})
+            fellows = (paused[name] for name in parts if name in paused)
+            began = min(each.since for each in fellows if each.code == error.code)
             message = f"The autopilot has paused {part}, and will try again by itself. {reason}"
-            id = derived_id("pause", part, stamp(since), error.code)
+            if others := [name for name in parts if name != part]:
+                message += f" This may also pause {' and '.join(others)}, with no further message."
+            id = derived_id("pause", *parts, stamp(began), error.code)
             notice = Notice(id=id, event="paused", message=message, at=at)
             if is_news and await alerts.add(tx, notice, None):
                 log.warning("%s", message)

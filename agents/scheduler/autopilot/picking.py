@@ -98,8 +98,9 @@ class Picking:
         # A duel that began on the last of the cap would go without its research.
         if self._cap_allows(free, by_everyone):
             return free
+        everyone = [each.id for each in self.spec.forecasters]
         for each in free:
-            await self.pauses.pause(each.id, _CAP_SPENT, midnight + DAY)
+            await self.pauses.pause(each.id, _CAP_SPENT, midnight + DAY, alike=everyone)
         return []
 
     def _cap_allows(self, entrants: list[Entrant], spent: Spend) -> bool:

@@ -25,7 +25,7 @@ from shared.llm import codes
 from shared.llm.usage import Step, Usage
 from shared.markets.venues import Venues
 from shared.names import MANAGER, OPERATOR
-from shared.protocol.budget import AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, Reserve
+from shared.protocol.budget import AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, BUDGET_SPENT, Reserve
 from shared.protocol.duel import CANCELLED, ResumeDuel
 from shared.protocol.jobs import AUTOPILOT, StartJob
 from shared.services.jobs.autopilot.order import AutopilotOrder
@@ -216,6 +216,22 @@ async def test_a_refused_key_is_reported_once_and_the_same_duel_goes_on(desk):
     await desk.end(duel)
     await desk.tick()
     assert await desk.pauses() == {}
+
+
+@pytest.mark.parametrize(
+    ("code", "reports"), [(codes.NEEDS_KEY, 2), (BUDGET_SPENT, 1), (codes.NOT_FOUND, 3)]
+)
+async def test_a_league_is_told_once_of_each_cause(desk, code, reports):
+    league = [{"model": name} for name in (MODEL, "anthropic:other", "openai:other")]
+    await desk.switch_on(forecasters=league)
+    for _ in range(2):
+        await desk.tick(minutes=10)
+        async with desk.database.reading() as tx:
+            running = await duels.running(tx)
+        for duel in running:
+            await desk.end(duel, code)
+            await desk.tick(seconds=1)
+    assert (len(await desk.pauses()), len(await desk.told())) == (3, reports)
 
 
 async def test_a_market_that_defeats_the_model_is_dropped_and_three_in_a_row_pause_it(desk):
