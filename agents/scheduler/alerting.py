@@ -53,7 +53,7 @@ async def deliver_alerts(settings: Settings, database: Database) -> None:
 async def deliver_due(settings: Settings, database: Database) -> None:
     """A channel that has taken a notice does not get it again because another has not."""
     async with database.reading() as tx:
-        due = await alerts.due(tx)
+        due = await alerts.due(tx, timedelta(seconds=_LONGEST_WAIT_S))
     for each in due:
         every = channels(settings, each.webhook)
         left = [name for name in every if name not in each.taken_by]

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from shared.clock import now, stamp
 from shared.notices.notice import Event, Notice
@@ -28,11 +28,13 @@ async def add(tx: Transaction, notice: Notice, webhook: str | None) -> bool:
     return bool(rows)
 
 
-async def due(tx: Transaction) -> list[Due]:
-    """One that has not been tried is due even if the clock has been put back since it was made."""
+async def due(tx: Transaction, longest_wait: timedelta) -> list[Due]:
+    """One that is untried, or further off than any wait, was dated by a clock that ran ahead."""
+    at = now()
     rows = await tx.rows(
-        "SELECT * FROM alerts WHERE due_at NOTNULL AND (due_at <= ? OR tries = 0) ORDER BY due_at",
-        stamp(now()),
+        "SELECT * FROM alerts WHERE due_at NOTNULL AND (due_at <= ? OR due_at > ? OR tries = 0)"
+        " ORDER BY due_at",
+        *(stamp(at), stamp(at + longest_wait)),
     )
     return [
         Due(_notice(row["body"]), row["webhook"], row["tries"], json.loads(row["taken_by"]))
@@ -64,7 +66,7 @@ async def newest(
 
 async def last_trouble(tx: Transaction) -> str | None:
     """Of the newest notice that has been tried."""
-    row = await tx.row("SELECT trouble FROM alerts WHERE tries ORDER BY made_at DESC LIMIT 1")
+    row = await tx.row("SELECT trouble FROM alerts WHERE tries ORDER BY rowid DESC LIMIT 1")
     return f"The last message did not arrive. {row['trouble']}" if row and row["trouble"] else None
 
 

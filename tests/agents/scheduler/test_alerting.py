@@ -1,6 +1,7 @@
 import pytest
 
 from agents.scheduler.alerting import announce, deliver_due
+from shared import clock
 from shared.config.secrets import is_secret
 from shared.config.settings import Settings
 from shared.notices import channels
@@ -47,6 +48,24 @@ async def test_only_the_channel_that_failed_is_tried_again(database, capfd, capl
     assert service.requests[1].body["message"] == "Kalshi is down, says [secret]"
     assert (hook.requests[0].body["event"], hook.requests[0].body["market_id"]) == ("paused", None)
     assert SECRET not in caplog.text + "".join(capfd.readouterr())
+
+
+@pytest.mark.parametrize("was_tried", [False, True])
+async def test_a_notice_from_a_clock_that_ran_ahead_is_not_held_up(
+    database, monkeypatch, was_tried
+):
+    with Inbox() as hook:
+        settings, ahead_ms = Settings(mesh_webhook_url=hook.url), clock.now_ms() + 10**10
+        with monkeypatch.context() as patch:
+            patch.setattr(clock, "now_ms", lambda: ahead_ms)
+            await pause(database, settings)
+            if was_tried:
+                hook.upcoming = [Reply({}, 500)]
+                await deliver_due(settings, database)
+                await deliver_due(settings, database)
+        assert len(hook.requests) == was_tried
+        await deliver_due(settings, database)
+    assert len(hook.requests) == was_tried + 1
 
 
 async def test_without_apprise_the_webhook_works_and_the_cure_is_named(database, monkeypatch):
