@@ -57,6 +57,9 @@ def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) ->
         names = " and ".join(each.forecaster for each in left)
         return f"{stop}Too early to choose between {names}; the first is the cheapest."
     (best,) = left
+    if best.against_price and best.against_price.is_under(0):
+        why = f"even the best buy, {best.forecaster}, is clearly worse than the price"
+        return f"Pay for none of them: {why}."
     choice = f"Of these, pay for {best.forecaster}, at {best.cost_alone} a duel."
     if best.against_price and best.against_price.is_shown:
         return f"{choice} It has also scored better than the price."

@@ -64,6 +64,16 @@ def test_a_dearer_depth_that_adds_nothing_is_not_worth_it():
     assert pair.sentence.startswith("m (deep), at $0.30 a duel, does not earn its cost over m (st")
 
 
+def test_it_never_says_to_pay_for_one_that_is_clearly_worse_than_the_price():
+    season = Season(900)
+    finals = season.right(0.5)
+    season.add("small", finals, {"verdict": 2})
+    season.add("big", [each + season.rng.gauss(0, 0.001) for each in finals[:40]], {"verdict": 30})
+    league = season.league()
+    assert [each.against_price.is_under(0) for each in league.members] == [True, False]
+    assert league.sentence.startswith("Pay for none of them: even the best buy, small,")
+
+
 def test_borrowed_research_is_in_the_cost_alone_and_not_in_what_was_paid():
     season = Season(3)
     season.add("borrower", season.right(1), {"borrowed": 10, "verdict": 5})
