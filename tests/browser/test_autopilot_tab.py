@@ -29,7 +29,21 @@ def test_it_is_switched_on_says_what_it_chose_and_is_switched_off(visit, mesh, f
     expect(chosen).to_contain_text("has $5,000 of liquidity")
     expect(visit.card("Progress")).to_contain_text("1 waiting, 0 counted")
     expect(visit.card("Autopilot")).to_contain_text("of $1.50")
+    page.get_by_role("button", name="Show the digest").click()
+    expect(visit.card("Digest")).to_contain_text("1 forecast and 0 results")
+    shows_as_text(visit.card("Digest"))
+
+    page.get_by_text("Choose a model, or run a league").click()
+    page.get_by_label("Forecaster 1's model").fill("anthropic")
+    page.get_by_label("Forecaster 2's depth").select_option("deep")
+    expect(page.get_by_label("Forecaster 3's model")).to_be_visible()
+    page.get_by_role("button", name="Change").click()
+    expect(page.get_by_text("A league of 2")).to_be_visible()
+    expect(page.get_by_role("heading", name="(deep)")).to_be_visible()
     assert flaws() == []
+    page.get_by_label("Forecaster 2's depth").select_option("")
+    page.get_by_role("button", name="Change").click()
+    expect(page.get_by_role("heading", name="(deep)")).to_be_hidden()
     page.get_by_role("button", name="Switch off").click()
     expect(page.get_by_role("button", name="Switch on")).to_be_visible()
     assert mesh.get("/api/autopilot").json()["state"] == "off"

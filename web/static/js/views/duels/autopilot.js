@@ -7,6 +7,8 @@ import { watch } from "../../core/poll.js";
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { badge, card, empty, meter, notice, stats, when } from "../../ui/parts.js";
+import { digest } from "./digest.js";
+import { entrantFields, entrantsIn } from "./entrants.js";
 import { duelLink } from "./marks.js";
 
 const PATH = "/api/autopilot";
@@ -27,6 +29,7 @@ export function autopilot() {
     controls(it),
     it.forecasters.length > 0 &&
       card({ title: "Progress" }, h("ul.feed", null, it.forecasters.map(progress))),
+    digest(),
     it.since && picks(it),
   ]);
 }
@@ -80,7 +83,7 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
   async function switchOn() {
     const edited = Object.entries(readers).filter(([name]) => form.isEdited(name));
     const changes = edited.map(([name, read]) => [name, read(form.value(name).trim())]);
-    await post(PATH, Object.fromEntries(changes));
+    await post(PATH, { ...Object.fromEntries(changes), ...entrantsIn(form, order) });
     form.clear();
   }
   /** @param {string} usual @param {string[]} names @returns {[string, string][]} */
@@ -119,6 +122,7 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
         options: choices("The mesh's usual", ["quick", "standard", "deep"]),
       }),
     ),
+    entrantFields(form, order),
     h(
       "div.row",
       null,

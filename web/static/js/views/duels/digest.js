@@ -1,0 +1,29 @@
+// The digest, as it would be sent now. It reads the whole record, so it is made only when asked for.
+
+import { h } from "../../core/dom.js";
+import { ONCE, watch } from "../../core/poll.js";
+import { button } from "../../ui/buttons.js";
+import { card, when } from "../../ui/parts.js";
+
+let timesAsked = 0;
+
+export function digest() {
+  /** @type {Resource<Api.Digest> | null} */
+  const found = timesAsked ? watch("/api/digest", ONCE, timesAsked) : null;
+  return card(
+    {
+      title: "Digest",
+      note: "What needs you, results, disagreements with the price, progress and spend.",
+      aside: button(found ? "Make it again" : "Show the digest", () => timesAsked++),
+    },
+    found && when(found, ({ text }) => h("div.stack", null, text.split("\n\n").map(section))),
+  );
+}
+
+/** Its first line is its title, and each of the others begins with a dash. @param {string} text */
+function section(text) {
+  const [title, ...lines] = text.split("\n");
+  if (!lines.length) return h("p", null, title);
+  const items = lines.map((line) => h("li", null, line.replace(/^- /, "")));
+  return h("div.stack.tight", null, h("h3", null, title), h("ul.feed", null, items));
+}
