@@ -40,13 +40,17 @@ class Holdings:
 
     async def set(self, delivery: Delivery[SetHoldings]) -> HoldingsChanged:
         order = delivery.message
-        found = await (await self._appraiser()).appraise(order.source, order.lots)
+        async with self._database.reading() as tx:
+            known = await holdings.sources(tx)
+        # Or the same file under "Main" and "main" would be held twice.
+        name = next((e for e in known if e.casefold() == order.source.casefold()), order.source)
+        source = HoldingSource(name=name, read_at=now(), notes=order.notes)
+        found = await (await self._appraiser()).appraise(name, order.lots)
         found.skipped += order.skipped
         if found.skipped and not found.holdings:
             why = "\n".join(in_brief(found.skipped))
             code = SERVICE_FAILED if found.is_partial else BAD_REQUEST
             raise MeshError(why if order.source == BY_HAND else f"No row can be used.\n{why}", code)
-        source = HoldingSource(name=order.source, read_at=now(), notes=order.notes)
         async with self._database.writing() as tx:
             return await _store(tx, source, found)
 
@@ -158,17 +162,17 @@ class Holdings:
 async def _store(tx: Transaction, source: HoldingSource, found: Appraisal) -> HoldingsChanged:
     every = await holdings.every(tx)
     keys, notes = {each.key for each in found.holdings}, list(source.notes)
+    sides = {each.side_id for each in found.holdings}
     old = [each for each in every if each.source == source.name]
     if source.name == BY_HAND or found.is_partial:
-        replaced = [each for each in old if each.key in keys]
+        replaced = [each for each in old if each.key in keys or each.side_id in sides]
         if found.is_partial and len(replaced) < len(old):
             notes.append("A venue did not answer, so no earlier holding was taken away.")
         old = replaced
     skipped = in_brief(found.skipped)
     await holdings.save_source(tx, source.model_copy(update={"skipped": skipped, "notes": notes}))
     await holdings.replace(tx, old, found.holdings)
-    sides = {key[1:] for key in keys}
-    others = {each.source for each in every if each.source != source.name and each.key[1:] in sides}
+    others = {each.source for each in every if each.source != source.name and each.side_id in sides}
     notes += (
         f'"{name}" has some of the same positions. If they are the same shares, remove one.'
         for name in sorted(others)

@@ -97,9 +97,10 @@ class Noticing:
 
 
 def _state(held: HoldingLine) -> str | None:
-    """None where advice has only gone stale, which is no turn."""
+    """None where the advice or its price has only gone stale, which is no turn."""
     if held.status in _ENDINGS:
         return held.status
     if held.advice is None:
         return "hold"
-    return None if held.advice.is_outdated or held.status == "closed" else held.advice.action
+    is_stale = held.advice.is_outdated or held.advice.awaits_price
+    return None if is_stale or held.status == "closed" else held.advice.action

@@ -5,6 +5,7 @@ from decimal import Decimal
 from rich.padding import Padding
 from rich.text import Text
 
+from mesh.text import printable
 from scripts.views.terminal import out, say
 from shared.duel.holding_advice import HoldingAdvice
 from shared.money import in_cents
@@ -94,7 +95,7 @@ def _advice(advice: HoldingAdvice) -> str:
 
 
 def _indented(text: str, style: str = "") -> None:
-    out.print(Padding(Text(text, style), (0, 0, 0, 2), expand=False))
+    out.print(Padding(Text(printable(text), style), (0, 0, 0, 2), expand=False))
 
 
 def _count(shares: Decimal) -> str:

@@ -11,11 +11,11 @@ from typing import Literal, Protocol
 from pydantic import BaseModel
 
 from shared.clock import Moment
-from shared.duel.assessment import Assessment, Margins, in_points
+from shared.duel.assessment import Assessment, Margins, Side, in_points
 from shared.duel.terms import Framing
 from shared.markets.costs import complement
 from shared.markets.market import Market
-from shared.markets.positions import HeldQuote
+from shared.markets.positions import DUST_SHARES, HeldQuote
 from shared.money import Amount, Share, in_cents
 from shared.scoring.trust import Trust
 
@@ -46,6 +46,8 @@ class HoldingAdvice(BaseModel):
     """Whether that is under the side's price. It is an opinion, whatever the action."""
     is_outdated: bool = False
     """The forecast is old, or the price has moved since. Only a new duel can advise."""
+    awaits_price: bool = False
+    """It is `hold` only because no fresh price has been read."""
     sell_shares: Amount | None = None
     sell_down_to: Amount | None = None
     """After fees. Like every size and limit here, it is null until the forecaster is proven."""
@@ -67,6 +69,22 @@ class Judged:
 
     def on(self, held: Held) -> tuple[Decimal, Decimal | None] | None:
         """The probability and the price, at the verdict, of a side. None if it was not priced."""
+        if (found := self._side_of(held)) is None:
+            return None
+        side, backs = found
+        if backs:
+            return side.probability, side.price
+        return 1 - side.probability, complement(side.price)
+
+    def objection_to(self, held: Held) -> str | None:
+        """With no real price at the verdict, there is no telling how far it has moved since."""
+        found = self._side_of(held)
+        if found and self.assessment.of(found[0].outcome).untradable_reason:
+            return "it was not tradable at the verdict; run a new duel"
+        return self.held_back
+
+    def _side_of(self, held: Held) -> tuple[Side, bool] | None:
+        """The outcome that was priced, and whether the holding backs it."""
         advice, market = self.assessment, self.market
         sides = [each.yes for each in advice.contracts] or [advice.yes]
         for side in [*sides, *[advice.no] * self.framing.has_a_rival]:
@@ -75,21 +93,26 @@ class Judged:
             if not contract and market.is_binary and side is advice.yes:
                 contract = market.ref
             if contract and contract == held.contract:
-                backs = held.is_first_side
-            elif (market.ref, side.outcome.casefold()) == (held.market_id, held.outcome.casefold()):
-                backs = held.backs
-            else:
-                continue
-            if backs:
-                return side.probability, side.price
-            return 1 - side.probability, complement(side.price)
+                return side, bool(held.is_first_side)
+            if (market.ref, side.outcome.casefold()) == (held.market_id, held.outcome.casefold()):
+                return side, held.backs
         return None
 
 
 def advise(
-    judged: Judged, held: Held, shares: Decimal, quote: HeldQuote, margins: Margins, at: datetime
+    judged: Judged,
+    held: Held,
+    shares: Decimal,
+    quote: HeldQuote,
+    margins: Margins,
+    at: datetime,
+    *,
+    in_all: Decimal,
 ) -> HoldingAdvice | None:
-    """None if the duel did not price this side, or it has paid out."""
+    """None if the duel did not price this side, or it has paid out.
+
+    `in_all` is the shares of this side in every source, which one advised stake has to cover.
+    """
     if quote.paid or (figures := judged.on(held)) is None:
         return None
     probability, price_then = figures
@@ -106,18 +129,20 @@ def advise(
         is_outdated=outdated is not None,
     )
     is_unread = quote.read_at < max(at - PRICE_LASTS, judged.made_at)
-    if outdated or quote.untradable_reason or is_unread or quote.price is None:
+    if outdated or quote.untradable_reason:
         return hold
+    if is_unread or quote.price is None:
+        return hold.model_copy(update={"awaits_price": True})
     belief = probability
     if proven:
         blend = Trust(weight=judged.assessment.weight).blend
         belief = Decimal(str(blend(float(quote.price), float(probability))))
-    case = _Case(belief, proven, shares, quote, margins)
+    case = _Case(belief, proven, shares, in_all, quote, margins)
     trade = case.sale() or case.purchase(judged.market.play_money)
     if trade is None:
         trade = {"reason": case.why_not()}
-    elif judged.held_back and "action" in trade:
-        trade = {"reason": f"{trade['reason']}, but {judged.held_back}"}
+    elif "action" in trade and (objection := judged.objection_to(held)):
+        trade = {"reason": f"{trade['reason']}, but {objection}"}
     return HoldingAdvice.model_validate(dict(hold) | trade)
 
 
@@ -141,6 +166,7 @@ class _Case:
     belief: Decimal
     proven: bool
     shares: Decimal
+    in_all: Decimal
     quote: HeldQuote
     margins: Margins
 
@@ -164,6 +190,8 @@ class _Case:
         reason = f"{self.whose} is {edge} under the {in_cents(best)} it sells for"
         if 1 - (self.quote.price or 0) < self.margins.long_shot_price:
             return {"reason": f"{reason}, but selling it is a bet on a long shot"}
+        if count < min(self.shares, DUST_SHARES):
+            return {"reason": f"{reason}, but less than one share is bid for at that margin"}
         if count < self.shares:
             reason += f"; the bids leave that margin for only {count:,.0f} of the shares"
         limit = floor.quantize(_TENTH_OF_A_CENT, ROUND_CEILING)
@@ -185,7 +213,7 @@ class _Case:
         if is_play_money:
             return {"action": "add", "reason": reason, "buy_up_to": limit}
         stake = margins.share_to_stake(edge, cost) * margins.bankroll_usd
-        room = (stake - self.shares * price).quantize(_CENT, ROUND_FLOOR)
+        room = (stake - self.in_all * price).quantize(_CENT, ROUND_FLOOR)
         if room < 1:
             return {"reason": f"{reason}, but you already hold the advised ${stake:,.2f}"}
         return {"action": "add", "reason": reason, "buy_up_to": limit, "add_usd": room}

@@ -29,7 +29,7 @@ from shared.record.lines import (
     Trailer,
 )
 from shared.record.rules import BRIERS, SCORING_RULE
-from shared.store import collider_scores, paper, record
+from shared.store import collider_scores, duels, paper, record
 from shared.store.database import Transaction
 
 _PAGE = 500
@@ -41,6 +41,7 @@ _CSV_COLUMNS = (
     *("contract", "untradable", "revision", "forecaster", "final", "event", "ends_at"),
     *("cost_to_back", "cost_to_oppose"),
     *("bet_book", "bet_on", "bet_stake", "bet_payout", "bet_status", "bet_profit"),
+    *("bet_forecast", "bet_price"),
 )
 
 
@@ -141,9 +142,8 @@ async def export_csv(tx: Transaction, file: IO[str], *, practice: bool = False) 
         lines = [{}] if row["is_secret"] else _cells(row, json.loads(row["sealed"][96:]))
         if row["type"] == "forecast" and (bet := await paper.position_of(tx, lines[0]["id"])):
             # On one line only, so that a column's sum is the book's.
-            next((e for e in lines if e["outcome"] == bet.outcome), lines[0]).update(
-                _bet_cells(bet)
-            )
+            line = next((e for e in lines if e["outcome"] == bet.outcome), lines[0])
+            line.update(await _bet_cells(tx, bet))
         for more in lines:
             writer.writerow({name: _inert(value) for name, value in (more | cells).items()})
         count += 1
@@ -188,7 +188,10 @@ def _outcome_cells(forecast: Forecast, results: dict[str, int]) -> Iterator[dict
         }
 
 
-def _bet_cells(bet: paper.Position) -> dict[str, Any]:
+async def _bet_cells(tx: Transaction, bet: paper.Position) -> dict[str, Any]:
+    """The line's other figures are of the bull's outcome, which may not be what was bought."""
+    _, advice = await duels.verdict_of(tx, bet.duel_id)
+    is_yes = advice and bet.backs and bet.outcome.casefold() == advice.yes.outcome.casefold()
     return {
         "bet_book": bet.book,
         "bet_on": side_name(bet.outcome, bet.backs),
@@ -196,6 +199,8 @@ def _bet_cells(bet: paper.Position) -> dict[str, Any]:
         "bet_payout": bet.payout,
         "bet_status": bet.status,
         "bet_profit": bet.worth - bet.cost,
+        "bet_forecast": advice and float((advice.yes if is_yes else advice.no).probability),
+        "bet_price": round(bet.cost / bet.payout, 4) if bet.payout else None,
     }
 
 

@@ -48,6 +48,11 @@ class Holding(BaseModel):
         return side_name(self.outcome, self.backs)
 
     @property
+    def side_id(self) -> tuple[str, str]:
+        """The same in every source, and after the outcome's name has changed."""
+        return self.market_id, self.book or self.side
+
+    @property
     def key(self) -> tuple[str, str, str, bool]:
         return self.source, self.market_id, self.outcome, self.backs
 
@@ -100,12 +105,22 @@ async def reprice(tx: Transaction, holding: Holding) -> None:
     )
 
 
-async def forecasts_on(tx: Transaction, market_id: str, most: int) -> list[str]:
-    """The ids of live duels that priced it, alone or in its event. Newest first."""
+async def forecasts_on(tx: Transaction, market: Market, most: int) -> list[str]:
+    """The ids of live duels that priced it, alone or in its event. Newest first.
+
+    A head-to-head prices the bear's outcome too, though only the bull's is on the record.
+    """
     rows = await tx.rows(
-        "SELECT DISTINCT id, seq FROM forecasts JOIN assessments ON duel_id = id"
-        " WHERE COALESCE(contract, market_id) = ? AND mode = 'live' ORDER BY seq DESC LIMIT ?",
-        *(market_id, most),
+        "SELECT id, seq FROM forecasts JOIN assessments ON duel_id = id"
+        " WHERE COALESCE(contract, market_id) = ?1 AND mode = 'live'"
+        " UNION SELECT forecasts.id, seq FROM forecasts JOIN duels ON duel_id = forecasts.id"
+        " WHERE forecasts.market_id = ?2 AND forecasts.mode = 'live'"
+        " AND json_extract(framing, '$.mode') = 'head-to-head'"
+        " AND EXISTS (SELECT 1 FROM json_each(market, '$.outcomes')"
+        " WHERE json_extract(value, '$.contract') = ?1"
+        " AND json_extract(value, '$.name') = json_extract(framing, '$.bear_outcome'))"
+        " ORDER BY seq DESC LIMIT ?3",
+        *(market.ref, market.event_id, most),
     )
     return [row["id"] for row in rows]
 

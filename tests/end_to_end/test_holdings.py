@@ -6,6 +6,7 @@ import json
 import pytest
 
 from oddsmesh import Client
+from tests.support.front_ends import mcp
 from tests.support.product import LOCAL, Product, eventually
 from tests.support.venues import gamma_market, hours_on, polymarket_position
 
@@ -45,6 +46,12 @@ def card(mesh, report):
     return " ".join(shown.replace("│", " ").split())
 
 
+def exported(mesh, market_id):
+    mesh.run("mesh", "record", "export", "record.csv", "--csv")
+    with (mesh.home / "record.csv").open(encoding="utf-8-sig") as sheet:
+        return [row for row in csv.DictReader(sheet) if row["market_id"] == market_id]
+
+
 def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh, client):
     rows = [market(mesh, id, groupItemTitle=name) for id, name in (("7", "Ajax"), ("8", "Bari"))]
     mesh.gamma.events.append({"id": "70", "title": "Cup", "negRisk": True, "markets": rows})
@@ -58,6 +65,11 @@ def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh
     (line,) = client.holdings().holdings
     assert (line.advice.action, line.advice.duel_id) == ("sell", report.duel_id)
     assert "31,337 Yes, bought at 40.0¢; sells for 42.7¢" in mesh.run("mesh", "holdings").stdout
+    with mcp(mesh) as model:
+        (over_mcp,) = model.call("get_holdings")["holdings"]
+        (bet,) = model.call("get_bets")["bets"]
+    assert (over_mcp["shares"], over_mcp["advice"]["action"]) == (31337, "sell")
+    assert (bet["question"], bet["position"]["backs"]) == ("Cup", False)
     mesh.run("mesh", "record", "export", "record.jsonl")
     seen = (mesh.home / "record.jsonl").read_text() + mesh.log()
     seen += json.dumps([call.body for call in mesh.model.calls])
@@ -79,14 +91,46 @@ def test_a_forecast_that_turns_against_a_paper_bet_says_so(mesh, client):
     )
     (sold,) = duel(mesh, client, "polymarket:9", 0.1, depth="quick").earlier_bets
     assert sold.sentence.endswith("This duel sold it for $9.55.")
-    assert f"Yes · {QUESTION}" in mesh.run("mesh", "bets").stdout
-    mesh.run("mesh", "record", "export", "record.csv", "--csv")
-    with (mesh.home / "record.csv").open(encoding="utf-8-sig") as sheet:
-        rows = [row for row in csv.DictReader(sheet) if row["market_id"] == "polymarket:9"]
+    assert f"Yes · {QUESTION} (depth unknown)" in " ".join(mesh.run("mesh", "bets").stdout.split())
+    rows = exported(mesh, "polymarket:9")
     assert [(row["bet_on"], row["bet_status"]) for row in rows] == [
         ("Yes", "sold"),
         ("", ""),
         ("No", "open"),
     ]
     assert (rows[0]["question"], rows[0]["bet_profit"]) == (f"'{QUESTION}", "-0.447428")
+    assert [row["bet_forecast"] for row in rows] == ["0.8", "", "0.9"]
     assert client.remove_holdings("polymarket:9").removed == 1
+
+
+def test_a_head_to_head_names_the_outcome_bought_and_the_one_forecast(mesh, client):
+    rows = [market(mesh, id, groupItemTitle=name) for id, name in (("3", "Lions"), ("4", "Tigers"))]
+    for row in rows:
+        row["events"] = [{"id": "30"}]
+    mesh.gamma.events.append({"id": "30", "title": "Final", "negRisk": True, "markets": rows})
+    mesh.gamma.books["41"] = [(0.447, 1000)]
+    event = "polymarket:event/30"
+    refusal = mesh.post("/api/start-duel", market_id=event, mine=0.55, mine_for="Tigers")
+    assert "is for Tigers, but the bull now backs Lions" in refusal.json()["error"]
+    assert client.hold(event, "Lions", 10).stored == client.hold(event, "not Tigers", 10).stored
+    chances = {"probability": 0.2, "bear_probability": 0.7}
+    mesh.model.script = lambda call: call.good_answer(
+        **chances if call.role in ("judge", "reviewer") else {}
+    )
+    report = client.run_duel(event, bull_outcome="Lions", bear_outcome="Tigers")
+    advised = {
+        (e.market_id, e.side, e.advice.probability, e.advice.action) for e in report.holdings
+    }
+    assert advised == {("polymarket:3", "Yes", 0.2, "sell"), ("polymarket:4", "No", 0.3, "sell")}
+    listed = [each.advice for each in client.holdings().holdings]
+    assert [each and each.duel_id for each in listed] == [report.duel_id] * 2
+    (row,) = exported(mesh, event)
+    columns = ("outcome", "final", "bet_on", "bet_forecast", "bet_price")
+    assert [row[name] for name in columns] == ["Lions", "0.2", "Tigers", "0.7", "0.4470"]
+    assert mesh.run("mesh", "bets", "--limit=1").stdout.split("Tigers · ")[1].startswith("Final\n")
+
+
+def test_a_forecast_given_with_a_watch_is_kept_for_its_duel(mesh):
+    market(mesh, "5")
+    (watch,) = mesh.json("mesh", "markets", "watch", "polymarket:5", "--mine", "55%")["watches"]
+    assert (watch["outcome"], watch["mine"]) == ("Yes", 0.55)

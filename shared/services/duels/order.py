@@ -6,6 +6,7 @@ from pydantic import Field
 
 from mesh.envelope import Token
 from mesh.errors import BAD_REQUEST, MeshError
+from mesh.text import one_line
 from shared.config.settings import Settings
 from shared.duel.lineup import checked
 from shared.duel.options import DuelOptions, DuelSetup, ModelChoice
@@ -60,6 +61,8 @@ class NewDuel(TradersView, DuelOrder):
 
     duel_id: Token | None = None
     """Lets a caller repeat a request whose answer it lost, without starting a second duel."""
+    mine_for: str | None = Field(None, max_length=300)
+    """The outcome that `mine` is meant for. The order is refused if the bull's is another."""
 
     async def request(
         self, venues: Venues, settings: Settings, *, may_read_files: bool = False
@@ -72,7 +75,21 @@ class NewDuel(TradersView, DuelOrder):
                 "as the champion.",
                 BAD_REQUEST,
             )
+        if self.mine is not None and self.mine_for:
+            _require_bull(request, self.mine_for)
         return request.model_copy(update={"mine": self.mine, "note": self.note})
+
+
+def _require_bull(request: StartDuel, outcome: str) -> None:
+    """A whole event's bull backs the favourite, which can change while a form is filled in."""
+    market = request.market
+    framing = frame(market, request.choice)
+    if market.index_of(outcome) != framing.bull_index:
+        raise MeshError(
+            f"Your own forecast is for {one_line(outcome)}, but the bull now backs "
+            f"{framing.bull_outcome}. Choose the bull's outcome, or find the market again.",
+            BAD_REQUEST,
+        )
 
 
 class ResumeOrder(ModelChoice):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pydantic import ValidationError
 
 from mesh.errors import BAD_REQUEST, MeshError, explain
+from mesh.text import one_line
 from shared.config.sheets import Sheet
 from shared.markets.accounts import Statement
 from shared.markets.positions import MOST_HOLDINGS, Lot
@@ -84,7 +85,7 @@ def lot_from(cells: dict[str, str], figures: Figures, scale: PriceScale, where: 
     if cells.get("venue") and not re.search(r"[:/]", market):
         market = f"{cells['venue']}:{market}"
     if outcome and side and side.casefold() not in _SIDES:
-        raise ValueError(f'its side, "{side[:20]}", is not Yes or No')
+        raise ValueError(f'its side, "{one_line(side, 20)}", is not Yes or No')
     side = _SIDES.get(side.casefold(), side)
     backs = not outcome or side != "No" or outcome.casefold() == "no"
     try:

@@ -1,5 +1,6 @@
 """The histories that venues let people download, played through to what is still held."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -92,18 +93,18 @@ class _Ledger:
 def _polymarket(sheet: Sheet) -> Statement:
     ledger, trades = _Ledger(sheet, ("usdcamount", "tokenamount")), []
     read = ledger.figures.read
-    for where, row in ledger.rows.items():
+    for where, row in _since_each_ended(ledger.rows):
         market, action = row["marketname"], row["action"].casefold()
-        if action in ("redeem", "lost"):
-            ledger.ended.add(market)
-        elif action not in ("buy", "sell"):
+        if action not in ("buy", "sell"):
             ledger.pass_over(market, where, action)
-        else:
-            try:
-                shares, usd = read(row["tokenamount"], "shares"), read(row["usdcamount"], "amount")
-                trades.append((float(row["timestamp"]), action, where, row, shares, usd))
-            except ValueError as error:
-                ledger.spoil(market, where, error)
+            continue
+        try:
+            if (at := _time_of(row)) is None:
+                raise ValueError("its timestamp is not a number of seconds")
+            shares, usd = read(row["tokenamount"], "shares"), read(row["usdcamount"], "amount")
+            trades.append((at, action, where, row, shares, usd))
+        except ValueError as error:
+            ledger.spoil(market, where, error)
     for _, action, where, row, shares, usd in sorted(trades, key=lambda trade: trade[:2]):
         pile = ledger.piles[row["marketname"]][row["tokenname"]]
         if action == "buy":
@@ -113,6 +114,23 @@ def _polymarket(sheet: Sheet) -> Statement:
     statement = ledger.close("")
     statement.notes.append("Following your address is surer than this file, and stays up to date.")
     return statement
+
+
+def _since_each_ended(rows: dict[str, Row]) -> Iterator[tuple[str, Row]]:
+    """Two teams' games all have one wording, so a trade after a payout is in a new market."""
+    ended = dict[str, float]()
+    for row in rows.values():
+        if row["action"].casefold() in ("redeem", "lost"):
+            market, at = row["marketname"], _time_of(row)
+            ended[market] = max(ended.get(market, 0), math.inf if at is None else at)
+    for where, row in rows.items():
+        end = ended.get(row["marketname"])
+        if end is None or (_time_of(row) or 0) > end:
+            yield where, row
+
+
+def _time_of(row: Row) -> float | None:
+    return float(row["timestamp"]) if re.fullmatch(r"\d+(\.\d*)?", row["timestamp"]) else None
 
 
 def _kalshi(sheet: Sheet) -> Statement:

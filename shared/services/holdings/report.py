@@ -1,5 +1,7 @@
 """Each holding with what it would sell for, and the latest advice on it."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Literal
@@ -82,7 +84,8 @@ class HoldingsReport(BaseModel):
 
 
 async def holdings_report(tx: Transaction) -> HoldingsReport:
-    lines = [_line(each, await _latest(tx, each)) for each in await holdings.every(tx)]
+    every = await holdings.every(tx)
+    lines = [_line(each, await _latest(tx, each, in_all)) for each, in_all in _with_totals(every)]
     lines.sort(key=_urgency)
     real = [line for line in lines if not line.play_money]
     return HoldingsReport(
@@ -102,7 +105,7 @@ async def held_in(tx: Transaction, duel: Duel, assessment: Assessment) -> list[H
     if not held or duel.mode != "live":
         return []
     judged = judged_by(duel, assessment)
-    return [_line(e, advise(judged, e, e.shares, e.quote, e.margins, now())) for e in held]
+    return [_line(each, _advise(judged, each, in_all)) for each, in_all in _with_totals(held)]
 
 
 def judged_by(duel: Duel, assessment: Assessment) -> Judged:
@@ -114,14 +117,25 @@ def judged_by(duel: Duel, assessment: Assessment) -> Judged:
     return Judged(duel.duel_id, duel.market, duel.framing, assessment, duel.started_at, held_back)
 
 
-async def _latest(tx: Transaction, held: Holding) -> HoldingAdvice | None:
+def _with_totals(every: list[Holding]) -> Iterable[tuple[Holding, Decimal]]:
+    """Each with the shares that all sources hold of its side."""
+    totals = defaultdict[tuple[str, str], Decimal](Decimal)
+    for each in every:
+        totals[each.side_id] += each.shares
+    return ((each, totals[each.side_id]) for each in every)
+
+
+def _advise(judged: Judged, held: Holding, in_all: Decimal) -> HoldingAdvice | None:
+    return advise(judged, held, held.shares, held.quote, held.margins, now(), in_all=in_all)
+
+
+async def _latest(tx: Transaction, held: Holding, in_all: Decimal) -> HoldingAdvice | None:
     """The newest, unless an earlier one that still stands is from a proven forecaster."""
     found = []
-    for duel_id in await holdings.forecasts_on(tx, held.market_id, _DUELS_TO_WEIGH):
+    for duel_id in await holdings.forecasts_on(tx, held.market, _DUELS_TO_WEIGH):
         duel, (_, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
         if duel and assessment:
-            judged = judged_by(duel, assessment)
-            found.append(advise(judged, held, held.shares, held.quote, held.margins, now()))
+            found.append(_advise(judged_by(duel, assessment), held, in_all))
     every = list(filter(None, found))
     trusted = (each for each in every if each.proven and not each.is_outdated)
     return next(trusted, next(iter(every), None))
@@ -138,7 +152,7 @@ def _line(held: Holding, advice: HoldingAdvice | None) -> HoldingLine:
     elif worth is None and quote.price is not None:
         worth = held.shares * quote.price
     return HoldingLine(
-        key=f"{held.source} {held.market_id} {held.book or held.side}",
+        key=" ".join([held.source, *held.side_id]),
         source=held.source,
         market_id=held.market_id,
         question=market.question,

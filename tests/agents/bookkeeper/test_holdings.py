@@ -7,6 +7,7 @@ import pytest
 
 from agents.bookkeeper.holdings import Holdings
 from mesh.errors import MeshError
+from scripts.views.holdings import show_holdings
 from shared.config.settings import Settings
 from shared.markets import manifold
 from shared.markets.accounts import account_in
@@ -109,6 +110,24 @@ async def test_an_import_names_its_bad_lines_and_replaces_the_last(bench, produc
     assert "some of the same" in (await bench.load("polymarket:1,No,4", name="Bo")).notes[0]
     await bench.remove(source="bo")
     assert await bench.held() == [("polymarket:1", "No", 3)]
+
+
+async def test_no_change_of_spelling_doubles_a_holding(bench, product):
+    product.manifold.markets = [row := manifold_choice({"Faro": 0.5, "Lima": 0.3, "Oslo": 0.2})]
+    await bench.add("manifold:city1", "Lima", 10)
+    row["answers"][1]["text"] = "Lima, Peru"
+    await bench.add("manifold:city1", "Lima, Peru", 12)
+    await bench.load("polymarket:1,Yes,5", name="Main")
+    await bench.load("polymarket:1,Yes,6", name="main")
+    assert await bench.held() == [("manifold:city1", "Lima, Peru", 12), ("polymarket:1", "Yes", 6)]
+
+
+async def test_a_skipped_row_cannot_command_the_terminal(bench, capsys):
+    rows = ["polymarket:1,Yes,5,", "polymarket:1,Yes,5,\x1b[2J", "polymarket:1,\x1b[2J,5,"]
+    await bench.load(*rows, header="market,outcome,shares,side")
+    show_holdings(await bench.report())
+    shown = capsys.readouterr().out
+    assert (shown.count("[2J"), shown.count("\x1b[2J")) == (2, 0)
 
 
 async def test_a_venue_that_is_down_costs_no_holding(bench, product):

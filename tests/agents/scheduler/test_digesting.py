@@ -124,7 +124,7 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
     about = {"key": "hand a Yes", "market_id": "a", "question": "Rain?", "side": "Yes"}
     watcher = Noticing(desk.settings, desk.database)
 
-    async def see(duel_id, action, status="open", is_outdated=False):
+    async def see(duel_id, action, status="open", **staleness):
         advice = HoldingAdvice(
             action=action,
             reason="why",
@@ -133,7 +133,7 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
             proven=False,
             probability=Decimal("0.5"),
             is_against=False,
-            is_outdated=is_outdated,
+            **staleness,
         )
         line = HoldingLine.model_construct(**about, status=status, advice=advice)
 
@@ -146,6 +146,8 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
     await see("1", "hold")
     await see("2", "sell")
     await see("2", "hold", is_outdated=True)
+    await see("3", "hold", awaits_price=True)
+    assert await desk.told("event", "1") == ["holding"]
     for action in ("sell", "hold", "sell", "hold"):
         await see("3", action)
     await see("3", "hold", "lost")

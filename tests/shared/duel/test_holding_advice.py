@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 from types import SimpleNamespace
@@ -42,7 +43,15 @@ def advice(chance, trust=UNPROVEN, side="Yes", shares=100, held_back=None, age=N
         "read_at": now(),
     } | dict.fromkeys(("priced_by", "untradable_reason", "paid"))
     judged = Judged("d", MARKET, framing, assessment, began, held_back)
-    return advise(judged, held(side), Decimal(shares), HeldQuote(**quote | changes), MARGINS, now())
+    judged = changes.pop("edit", lambda same: same)(judged)
+    in_all, shares = Decimal(changes.pop("in_all", shares)), Decimal(shares)
+    quote = HeldQuote(**quote | changes)
+    return advise(judged, held(side), shares, quote, MARGINS, now(), in_all=in_all)
+
+
+def untradable_then(judged):
+    then = judged.assessment.model_copy(update={"untradable_reason": "it is in play"})
+    return replace(judged, assessment=then)
 
 
 @pytest.mark.parametrize(
@@ -62,11 +71,20 @@ def advice(chance, trust=UNPROVEN, side="Yes", shares=100, held_back=None, age=N
         ({"chance": 0.45, "trust": PROVEN}, "sell", "the fair probability, 45.0%"),
         ({"chance": 0.45, "trust": Trust("proven", 0.5)}, "hold", "not 3 points under"),
         ({"chance": 0.7, "trust": PROVEN}, "hold", "already hold the advised $20.00"),
+        ({"chance": 0.7, "trust": PROVEN, "shares": 10, "in_all": 100}, "hold", "already hold"),
+        ({"chance": 0.1, "trust": PROVEN, "edit": untradable_then}, "hold", "at the verdict"),
+        ({"chance": 0.7, "edit": untradable_then}, "hold", "not tradable at the verdict"),
+        ({"chance": 0.1, "bids": [Bid(price=0.49, shares=0.01)]}, "hold", "less than one share"),
     ],
 )
 def test_the_margins_are_those_of_any_position(case, action, words):
     found = advice(**case)
     assert (found.action, words in found.reason) == (action, True), found.reason
+
+
+def test_a_hold_for_want_of_a_price_is_marked_as_such():
+    unread = advice(0.1, read_at=now() - timedelta(hours=1))
+    assert (unread.awaits_price, advice(0.5).awaits_price) == (True, False)
 
 
 def test_a_proven_forecaster_sizes_by_the_bids_and_by_what_is_held():

@@ -90,12 +90,17 @@ def test_polymarkets_history_is_played_through():
         "Both?,Buy,5,10,No,1,0x",
         "Both?,Merge,5,5,,2,0x",
         "Old?,Sell,5,10,No,1,0x",
+        "Ajax vs. Bari,Buy,9,30,Ajax,9,0x",
+        "Ajax vs. Bari,Redeem,10,10,,5,0x",
+        "Ajax vs. Bari,Buy,5,10,Ajax,1,0x",
+        "When?,Buy,5,10,No,1.8E+09,0x",
     ]
     header = '"marketName","action","usdcAmount","tokenAmount","tokenName","timestamp","hash"'
     found, skipped = lots("\n".join([header, *rows]))
-    assert found == [("Rain?", "Yes", True, 150, 60)]
+    assert found == [("Rain?", "Yes", True, 150, 60), ("Ajax vs. Bari", "Ajax", True, 30, 9)]
     assert skipped == [
         'line 12: "Both?" is left out: there is no telling what "merge" did to each side',
+        'line 17: "When?" is left out: its timestamp is not a number of seconds',
         'line 13: "Old?" is left out: it sells more than the file shows was bought',
     ]
 

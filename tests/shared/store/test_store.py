@@ -98,3 +98,25 @@ def test_every_earlier_version_upgrades_with_all_its_rows(tmp_path, monkeypatch,
         assert {query: db.execute(query).fetchall() for query in queries} == queries
         layout = "SELECT sql FROM sqlite_master ORDER BY name"
         assert db.execute(layout).fetchall() == new.execute(layout).fetchall()
+
+
+def test_stored_reasons_for_no_bet_lose_their_code_words(tmp_path, monkeypatch):
+    reasons = {
+        "auto_bet is off": "automatic betting is off",
+        "the verdict's confidence is under min_confidence": (
+            "the verdict is less confident than the betting settings ask"
+        ),
+        "the position is neutral": "the position is neutral",
+    }
+    with monkeypatch.context() as older:
+        older.setattr("shared.store.schema.FORMAT_VERSION", 14)
+        migrate(path := tmp_path / "data.db")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.executemany(
+            "INSERT INTO bets (duel_id, market_id, outcome_index, amount_usdc, status, error,"
+            " timestamp, paper) VALUES (?1, 'm', -1, 0, 'skipped', ?1, '2026', 1)",
+            [(old,) for old in reasons],
+        )
+    migrate(path)
+    with closing(sqlite3.connect(path)) as db:
+        assert dict(db.execute("SELECT duel_id, error FROM bets")) == reasons

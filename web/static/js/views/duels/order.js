@@ -54,7 +54,8 @@ export function orderForm(market, goBack) {
   // With none chosen, a forecast is for the favourite, unless several can happen together.
   const mineIsFor = form.value("bull_outcome") || (market.exclusive ? priced[0]?.name : undefined);
   async function start() {
-    await startDuel({ market_id, ...(isBinary ? {} : sides()), ...options(mineIsFor) });
+    const outcomes = isBinary ? {} : { ...sides(), mine_for: mineIsFor };
+    await startDuel({ market_id, ...outcomes, ...options(mineIsFor) });
     goBack();
   }
   async function watchIt() {
