@@ -190,7 +190,7 @@ class _Case:
         reason = f"{self.whose} is {edge} under the {in_cents(best)} it sells for"
         if 1 - (self.quote.price or 0) < self.margins.long_shot_price:
             return {"reason": f"{reason}, but selling it is a bet on a long shot"}
-        if count < min(self.shares, DUST_SHARES):
+        if count < min(self.shares, Decimal(DUST_SHARES)):
             return {"reason": f"{reason}, but less than one share is bid for at that margin"}
         if count < self.shares:
             reason += f"; the bids leave that margin for only {count:,.0f} of the shares"

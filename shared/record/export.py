@@ -142,8 +142,8 @@ async def export_csv(tx: Transaction, file: IO[str], *, practice: bool = False) 
         lines = [{}] if row["is_secret"] else _cells(row, json.loads(row["sealed"][96:]))
         if row["type"] == "forecast" and (bet := await paper.position_of(tx, lines[0]["id"])):
             # On one line only, so that a column's sum is the book's.
-            line = next((e for e in lines if e["outcome"] == bet.outcome), lines[0])
-            line.update(await _bet_cells(tx, bet))
+            its_line = next((e for e in lines if e["outcome"] == bet.outcome), lines[0])
+            its_line.update(await _bet_cells(tx, bet))
         for more in lines:
             writer.writerow({name: _inert(value) for name, value in (more | cells).items()})
         count += 1

@@ -2410,6 +2410,7 @@ export interface HoldingAdvice {
   probability: number;
   is_against: boolean;
   is_outdated: boolean;
+  awaits_price: boolean;
   sell_shares: number | null;
   sell_down_to: number | null;
   add_usd: number | null;
@@ -2983,6 +2984,7 @@ export interface NewDuel {
   mine?: number | null;
   note?: string | null;
   duel_id?: string | null;
+  mine_for?: string | null;
 }
 export interface NewestScan {
   scan: ScanReport | null;

@@ -852,6 +852,7 @@ class HoldingAdvice(Model):
     probability: float
     is_against: bool
     is_outdated: bool
+    awaits_price: bool
     sell_shares: float | None
     sell_down_to: float | None
     add_usd: float | None
@@ -1223,6 +1224,7 @@ class NewDuel(Model):
     mine: float | None = None
     note: str | None = None
     duel_id: str | None = None
+    mine_for: str | None = None
 
 
 class NoDryRun(Model):
