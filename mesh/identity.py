@@ -48,13 +48,15 @@ class Identity:
         box = SealedBox(self.key.to_curve25519_private_key())
         return box.decrypt(bytes.fromhex(boxed)).decode()
 
-    def save(self, folder: Path) -> None:
-        pem = Ed25519PrivateKey.from_private_bytes(bytes(self.key)).private_bytes(
+    def pem(self) -> bytes:
+        return Ed25519PrivateKey.from_private_bytes(bytes(self.key)).private_bytes(
             serialization.Encoding.PEM,
             serialization.PrivateFormat.PKCS8,
             serialization.NoEncryption(),
         )
-        replace_file(key_path(folder, self.name), pem)
+
+    def save(self, folder: Path) -> None:
+        replace_file(key_path(folder, self.name), self.pem())
 
 
 def key_path(folder: Path, name: str) -> Path:

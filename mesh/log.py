@@ -38,10 +38,17 @@ def configure_logging(agent: str, redact: Redactor, *handlers: logging.Handler) 
     for handler in handlers:
         handler.setFormatter(LineFormatter(agent, redact))
     logging.raiseExceptions = False  # On a full disk, each line would cost a traceback.
+    logging.basicConfig(handlers=handlers, force=True)
+    set_levels()
+
+
+def set_levels() -> None:
     # Libraries stay at WARNING: below it, HTTP clients log whole URLs.
-    logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
-    for package in _OUR_PACKAGES:
-        logging.getLogger(package).setLevel(logging.INFO)
+    levels = {"root": logging.WARNING} | dict.fromkeys(_OUR_PACKAGES, logging.INFO)
+    for name, level in levels.items():
+        # Setting one writes to every logger, and a fork would then need its own copy of them all.
+        if (logger := logging.getLogger(name)).level != level:
+            logger.setLevel(level)
 
 
 def relay(child: str, line: str) -> None:

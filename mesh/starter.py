@@ -27,8 +27,13 @@ class Starter:
         self._may_fork = forks.can_fork()
 
     def expect(self, imports: Iterable[str]) -> None:
-        """For the next template. A child imports for itself whatever its template lacks."""
-        self._imports |= dict.fromkeys(imports)
+        """For the next template. A child imports for itself whatever its template lacks.
+
+        A name given again moves to the end, so what every child lists last is done last.
+        """
+        for name in imports:
+            self._imports.pop(name, None)
+            self._imports[name] = None
 
     def is_ready(self) -> bool:
         """Never waits. It is false while a template is importing."""

@@ -10,11 +10,18 @@ from shared.specialists.declaration import built_in
 
 DAEMON = "scripts.runtime.daemon"
 _WARM_UP = "scripts.runtime.warm_ups"
-_AGENT = (DAEMON, *(f"{_WARM_UP}:{name}" for name in ("messages", "settings", "http")))
+_AGENT = (DAEMON, f"{_WARM_UP}:messages", f"{_WARM_UP}:http")
+# An import can empty Python's caches of which class is a subclass of which, and these fill them.
+_LAST = ("mesh.log:set_levels", f"{_WARM_UP}:keys", f"{_WARM_UP}:settings")
 
 
 def imports_of(name: str, home: Home, settings: Settings) -> list[str]:
     """Nothing for a user's specialist, whose code may count on an interpreter of its own."""
+    imports = _particular_to(name, home, settings)
+    return [*imports, *_LAST] if imports else []
+
+
+def _particular_to(name: str, home: Home, settings: Settings) -> list[str]:
     if name == ROUTER:
         return [DAEMON, "mesh.mailbox", "mesh.router"]
     if name == GATEWAY:

@@ -6,7 +6,10 @@ None of these may read a file of the home, where its keys and settings are.
 from contextlib import suppress
 
 import anyio
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from nacl.signing import SigningKey
 
+from mesh.identity import Identity
 from shared.config.settings import Settings
 from shared.http import http_client
 from shared.protocol import CATALOGUE
@@ -23,6 +26,11 @@ def settings() -> None:
     """From the environment alone, which every process inherits. An agent reports any mistake."""
     with suppress(ValueError):
         Settings()
+
+
+def keys() -> None:
+    """OpenSSL builds its decoders for the first key that it reads. This one is nobody's."""
+    load_pem_private_key(Identity("nobody", SigningKey(bytes(32))).pem(), password=None)
 
 
 def http() -> None:
