@@ -4,11 +4,14 @@ None of these may read a file of the home, where its keys and settings are.
 """
 
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 import anyio
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from nacl.signing import SigningKey
 
+from mesh.forks import run_aside
 from mesh.identity import Identity
 from shared.config.settings import Settings
 from shared.http import http_client
@@ -42,7 +45,12 @@ def http() -> None:
 def practice_engine() -> None:
     """numba sets up its compiler even for code that it has cached, at some 40 MB a process."""
     from shared.collider.board import Board
-    from shared.collider.engines import load_engine
+    from shared.collider.engines import kernel, load_engine
     from shared.collider.maps import MAP_NAMES, empty_board
 
-    load_engine(None).run(Board.read(empty_board(MAP_NAMES[0])))
+    run = partial(load_engine(None).run, Board.read(empty_board(MAP_NAMES[0])))
+    # Compiling leaves as much again behind, so a fork fills the cache after an install.
+    cached = Path(str(kernel.advance.stats.cache_path)).glob("kernel.advance-*.nbi")
+    if not any(each.stat().st_mtime > Path(kernel.__file__).stat().st_mtime for each in cached):
+        run_aside(run)
+    run()

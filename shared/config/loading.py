@@ -1,7 +1,6 @@
 """Reading the settings. The environment beats `.env.local`, which beats `mesh.toml`."""
 
 import io
-import os
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from pydantic import (
 from mesh.errors import MeshError, cause_of
 from shared.config.documents import fold_keys, nearest, read_document, read_text
 from shared.config.home import Home
-from shared.config.settings import OFF_WHEN_EMPTY, Settings
+from shared.config.settings import Settings, in_shell, is_given
 from shared.config.spelling import refuse_near_misses
 from shared.config.trust import require_harmless
 
@@ -21,20 +20,16 @@ _OUR_PREFIX = "mesh_"
 
 
 def load_settings(home: Home) -> Settings:
-    in_shell = {name.lower() for name, value in os.environ.items() if _is_given(name, value)}
-    refuse_near_misses(sorted(in_shell), "The environment", is_shell=True)
+    shell = in_shell()
+    refuse_near_misses(sorted(shell), "The environment", is_shell=True)
     from_toml, from_env_file = _from_toml(home.settings_file), _from_env_file(home.env_file)
     settings = _checked(from_toml | from_env_file)
     in_force = {
-        home.env_file: [name for name in from_env_file if name not in in_shell],
-        home.settings_file: [name for name in from_toml if name not in {*in_shell, *from_env_file}],
+        home.env_file: [name for name in from_env_file if name not in shell],
+        home.settings_file: [name for name in from_toml if name not in {*shell, *from_env_file}],
     }
     require_harmless(home, settings, in_force)
     return settings
-
-
-def _is_given(name: str, value: object) -> bool:
-    return value != "" or name.lower() in OFF_WHEN_EMPTY
 
 
 def _checked(stored: dict[str, Any]) -> Settings:
@@ -46,8 +41,6 @@ def _checked(stored: dict[str, Any]) -> Settings:
         cause = cause_of(problem)
         where = ".".join([name.upper(), *inner])
         raise MeshError(f"The setting {where} is invalid: {cause}.") from None
-    except ValueError as error:
-        raise MeshError(f"A setting is invalid: {error}.") from None
 
 
 def stored_settings(home: Home) -> dict[str, Any]:
@@ -69,7 +62,7 @@ def _from_toml(path: Path) -> dict[str, Any]:
             raise MeshError(f"{path} has an unknown setting, {key}; {hint}")
         if name in values:
             raise MeshError(f"In {path}, {name} is given twice.")
-        if _is_given(name, value):
+        if is_given(name, value):
             values[name] = value
     return values
 
@@ -90,6 +83,6 @@ def read_env_file(path: Path) -> dict[str, str]:
             blank_lines = line.original.string.partition(line.original.string.strip())[0]
             number = line.original.line + blank_lines.count("\n")
             raise MeshError(f"Line {number} of {path} is not NAME=value in UTF-8 text.")
-        if line.key and line.value is not None and _is_given(line.key, line.value):
+        if line.key and line.value is not None and is_given(line.key, line.value):
             values[line.key.lower().replace("-", "_")] = line.value
     return values

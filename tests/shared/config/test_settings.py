@@ -24,6 +24,17 @@ def test_the_environment_beats_the_env_file_which_beats_the_toml(home, monkeypat
     assert (settings.mesh_daily_budget_usd, settings.mesh_model) == (Decimal("0.1"), None)
 
 
+def test_a_table_in_the_shell_adds_to_the_homes_and_a_list_replaces_it(home, monkeypatch):
+    home.settings_file.write_text('detect_ports = [1]\ncutoffs = {a = "2020-01-01"}')
+    monkeypatch.setenv("MESH_DETECT_PORTS", "[2]")
+    monkeypatch.setenv("MESH_CUTOFFS", '{"b": "2021-01-01"}')
+    settings = load_settings(home)
+    assert (settings.mesh_detect_ports, set(settings.mesh_cutoffs)) == ([2], {"a", "b"})
+    monkeypatch.setenv("MESH_CUTOFFS", "{")
+    with pytest.raises(MeshError, match="MESH_CUTOFFS is invalid"):
+        load_settings(home)
+
+
 @pytest.mark.parametrize(
     "content",
     [
