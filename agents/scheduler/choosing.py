@@ -15,6 +15,7 @@ from typing import Self
 from agents.scheduler.candidates import Candidate
 from shared.clock import now
 from shared.store import duels, following
+from shared.store.autopilot import EventPick
 from shared.store.database import Transaction
 
 _HALF_DAY = timedelta(hours=12)
@@ -53,8 +54,8 @@ class Covered:
                 covered.topics.update(running.topics)
         return covered
 
-    def has(self, candidate: Candidate) -> bool:
-        return candidate.event in self.names or not self.names.isdisjoint(candidate.markets)
+    def has(self, chosen: Candidate | EventPick) -> bool:
+        return chosen.event in self.names or not self.names.isdisjoint(chosen.markets)
 
     def shares_a_fact_with(self, candidate: Candidate) -> bool:
         return not self.topics.isdisjoint(candidate.topics)

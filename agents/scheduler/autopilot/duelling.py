@@ -9,6 +9,7 @@ from itertools import takewhile
 from agents.scheduler.autopilot.pauses import Pauses
 from agents.scheduler.autopilot.picking import Picking, duel_id_of, is_idle
 from agents.scheduler.autopilot.survey import Survey, VenueDown
+from agents.scheduler.choosing import Covered
 from agents.scheduler.runner import Runner
 from mesh.errors import NO_ANSWER, MeshError
 from shared.clock import now
@@ -133,6 +134,11 @@ class Duelling:
             return False
         except MeshError as error:
             await self._note(pick, "dropped", str(error))
+            return False
+        async with self.runner.database.reading() as tx:
+            is_covered = (await Covered.by(tx, [pick.forecaster])).has(pick)
+        if is_covered:
+            await self._note(pick, "dropped", "Another duel took up its event meanwhile.")
             return False
         await self._note(pick, "pending")
         again = ResumeDuel(duel_id=pick.duel_id)

@@ -255,6 +255,19 @@ async def test_a_duel_that_the_trader_cancels_stays_so_and_one_cut_off_by_off_re
     assert (await desk.tick()).duel_id == second.duel_id
 
 
+async def test_a_paused_duel_is_dropped_once_the_trader_has_taken_up_its_event(desk):
+    await desk.switch_on()
+    paused = await desk.tick()
+    await desk.end(paused, codes.UNAVAILABLE)
+    assert not await desk.tick()
+    (asked,) = desk.asked
+    await desk.request(None, asked.model_copy(update={"duel_id": new_id()}), Done)
+    await desk.tick(minutes=5)
+    async with desk.database.reading() as tx:
+        assert (await autopilot.pick_of(tx, paused.duel_id)).status == "dropped"
+    assert not any(isinstance(each, ResumeDuel) for each in desk.asked)
+
+
 async def test_a_pick_is_made_good_after_a_crash_before_its_duel(desk):
     await desk.switch_on()
     await desk.survey.refresh()
