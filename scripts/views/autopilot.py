@@ -58,10 +58,12 @@ def show_status(report: AutopilotStatus) -> None:
         _wrapped(report.error, "red")
     if report.next_at and report.state == "on":
         _wrapped(f"Next event: {'now' if report.next_at <= now() else _at(report.next_at)}.")
+    if any(each.budget for each in report.forecasters):
+        _wrapped(f"Spent today: {_spent(report.spent_today, report.budget)}.")
     for listing in report.listings:
         _wrapped(
-            f"{listing.venue}: {listing.events:,} events pass, of {listing.listed:,} markets "
-            f"listed at {_at(listing.listed_at)}.",
+            f"Markets on {listing.venue} at {_at(listing.listed_at)}: {listing.listed:,}. "
+            f"Events that pass: {listing.events:,}.",
             "dim",
         )
     for pause in report.pauses:
@@ -93,12 +95,12 @@ def _show_forecaster(each: ForecasterProgress) -> None:
         f"Wealth: {in_dollars(each.standing.wealth)} of ${each.standing.bar.wealth}."
     )
     if each.budget:
-        today, month = _spent(each.spent_today, each.budget), _spent(each.spent_in_30_days, None)
+        today, month = _spent(each.spent_today), _spent(each.spent_in_30_days)
         _wrapped(f"Spent: {today} today; {month} in 30 days.")
     _wrapped(each.advice, _STYLES[each.outlook])
 
 
-def _spent(spend: Spend, budget: DailyBudget | None) -> str:
+def _spent(spend: Spend, budget: DailyBudget | None = None) -> str:
     usd = f"${spend.priced_usd:,.2f}" + (f" of ${budget.usd:,.2f}" if budget else "")
     if not spend.unpriced_tokens:
         return usd

@@ -37,6 +37,7 @@ def test_one_key_and_the_readmes_two_commands_give_a_running_autopilot_and_a_dig
     assert "Lisbon" in product.run(*digest).stdout
     status = product.run("mesh", "autopilot", "status").stdout
     assert "Events: 1 forecast, 1 waiting, 0 counted" in status
+    assert re.search(r"Spent today: \$0\.\d\d of \$2\.50", status)
     assert "Ends in 30 h, has $5,000 of liquidity" in status
 
     product.run("mesh", "stop")

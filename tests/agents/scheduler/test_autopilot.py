@@ -163,6 +163,19 @@ async def test_the_first_days_pace_is_what_the_budget_buys_at_what_duels_really_
     assert paid.provable_at == desk.at + timedelta(days=100 / 8 + 5)
 
 
+async def test_a_leagues_forecasters_go_at_one_pace_whatever_each_costs(desk):
+    await desk.switch_on(budget_usd=2, forecasters=[{"depth": "quick"}, {"depth": "standard"}])
+    await desk.tick()
+    async with desk.database.reading() as tx:
+        running = await duels.running(tx)
+    for duel, usd in zip(running, (0.1, 0.4), strict=True):
+        await desk.end(duel, usd=usd)
+    await desk.tick(hours=1)
+    async with desk.database.reading() as tx:
+        status = await autopilot_status(tx, desk.settings, None)
+    assert [each.events_per_day for each in status.forecasters[:2]] == [4, 4]
+
+
 async def test_what_was_spent_while_the_clock_was_ahead_does_not_hold_it_up(desk):
     await desk.switch_on(budget_usd=1)
     await desk.end(await desk.tick(days=2), usd=0.9)

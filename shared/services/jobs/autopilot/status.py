@@ -170,10 +170,10 @@ class _Progress:
         if picks and (days := (self.at - picks[0].picked_at) / DAY) >= 1:
             return len(picks) / days
         if picks:
-            spent = await self._spent(entrant, picks[0].picked_at)
-            return len(picks) / max(
-                share_used(spent, entrant.budget), len(picks) / MOST_EVENTS_A_DAY
-            )
+            # A league goes at one pace, which all of its forecasters' costs set.
+            spent = await model_calls.spent_by_autopilot(self.tx, picks[0].picked_at)
+            used = share_used(spent, self.spec.budget)
+            return len(picks) / max(used, len(picks) / MOST_EVENTS_A_DAY)
         if self.at - self.job.asked_at >= DAY:
             return 0
         cost, budget = likely_cost(entrant.setup, self.settings), entrant.budget
