@@ -6,6 +6,7 @@ last round only measures, so that what it reports is not flattered by having bee
 """
 
 import math
+import operator
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,7 +22,7 @@ from shared.collider.rules import PPM, WIN, Rules
 from shared.collider.throws import Controls, Limits, clamp
 from shared.collider.units import E8
 
-STUDY_SIMULATIONS = 3000
+STUDY_SIMULATIONS = 3500
 _BALLS = 12
 _PROBES = 3
 _COLUMNS = 12
@@ -35,8 +36,10 @@ _STYLES = (
     ((125, 145), (30, 100)),
 )
 """Ranges of angle and speed: a drop, a firm and a hard throw down, and a shot to either side."""
+_NARROW_AFTER = 5
+"""After this round the best region meets the cores of the leaders, on even terms."""
 _SPIN = 10
-_FIELDS = (60, 24, 10, 4, 4, 2)
+_FIELDS = (60, 24, 10, 4, 4, 2, 2)
 """How many regions go on from each round but the last."""
 _SHIFT_AFTER = 3
 """After this round the leaders are joined by copies half a column to either side."""
@@ -101,6 +104,9 @@ def study_map(
         if number == _SHIFT_AFTER:
             shifted = (_shifted(each, way, whole) for each in leaders for way in (-1, 1))
             tallies = {each: Counter[int]() for each in shifted} | tallies
+        if number == _NARROW_AFTER:
+            cores = (_core(each, whole) for each in leaders)
+            tallies = {each: Counter[int]() for each in (leaders[0], *cores)}
 
 
 def _tiles(limits: Limits) -> Iterator[Region]:
@@ -118,6 +124,15 @@ def _shifted(region: Region, way: int, whole: Region) -> Region:
     low, high = region.low, region.high
     by = clamp(way * (high.x - low.x) / 2, whole.low.x - low.x, whole.high.x - high.x)
     return Region(low=low._replace(x=low.x + by), high=high._replace(x=high.x + by))
+
+
+def _core(region: Region, whole: Region) -> Region:
+    """The middle half of each range, and of its band the quarter along the launch area's edge."""
+    quarters = [(high - low) / 4 for low, high in zip(region.low, region.high, strict=True)]
+    low = Controls(*map(operator.add, region.low, quarters))
+    high = Controls(*map(operator.sub, region.high, quarters))
+    top, bottom = (region.low.y, low.y) if region.low.y == whole.low.y else (high.y, region.high.y)
+    return Region(low=low._replace(y=top), high=high._replace(y=bottom))
 
 
 def _game(rng: Random, board: Board, throws: Sequence[Controls]) -> Board:

@@ -85,13 +85,17 @@ def test_a_map_is_known_by_its_content_and_engine():
 
 
 def test_a_study_finds_where_to_throw_on_a_map_and_on_its_mirror():
-    engine, middles = load_engine(None), []
-    for board in ORCHARD, Board.read(mirrored(ORCHARD.document)):
+    engine, rng = load_engine(None), Random(0)
+    maps = ORCHARD, Board.read(mirrored(ORCHARD.document))
+
+    def wins(region, board):
+        wager = Wager(ME, USDC, 5 * 10**6, 5 * E8)
+        games = (board.plus(wager, region.draw(rng).launch(board.physics)) for _ in range(100))
+        return sum(engine.run(game).outcome(game).holes == (WIN,) for game in games)
+
+    for board, other in maps, maps[::-1]:
         *_, known = study_map(engine, board, first_look(engine, board), 700)
-        holes = known.regions[0].holes
-        assert holes[WIN] / sum(holes.values()) > 1.5 * known.holes[WIN] / sum(known.holes.values())
-        middles.append(known.regions[0].low.x + known.regions[0].high.x)
-    assert middles[0] < 1200 < middles[1]
+        assert wins(known.regions[0], board) > max(30, 2 * wins(known.regions[0], other))
 
 
 def test_the_chance_of_being_last_is_learnt_for_each_stage_and_fades(weighty):
