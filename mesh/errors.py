@@ -12,7 +12,9 @@ from mesh.text import one_line
 BAD_REQUEST = "bad_request"
 NOT_FOUND = "not_found"
 
-NO_ANSWER = "no_answer"
+UNDELIVERED = frozenset({"no_answer", "try_again", "expired", "full"})
+"""The codes of a request that met an absent agent, a busy store, a jump of the clock or a full
+mailbox. They say nothing of the request itself."""
 
 # Where pydantic's own sentence speaks of Python.
 _CAUSES = {
@@ -49,7 +51,7 @@ class NoAnswer(MeshError):
     """The router or an agent stayed silent until the deadline."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(reason, NO_ANSWER)
+        super().__init__(reason, "no_answer")
 
 
 class TryAgain(MeshError):

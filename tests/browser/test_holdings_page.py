@@ -34,6 +34,7 @@ def test_a_file_is_imported_and_its_holding_gets_advice(visit, flaws):
     expect(page.get_by_text("On the record")).to_be_visible()
     visit.open("record")
     shows_as_text(visit.card("Bets"))
+    expect(visit.card("Bets")).to_contain_text("depth unknown")
 
     visit.open("duels/~holdings")
     held.get_by_role("button", name="Remove").click()

@@ -60,7 +60,7 @@ def scans_ended_with_their_work_done_and_within_budget(world):
 def the_autopilot_debated_each_event_once(world):
     """Each of its duels is one of its picks, and a pick that it counts has a forecast.
 
-    An agent that was away is no reason to give up on turns that have been paid for.
+    An agent that was away, or a clock that jumped, is no reason to give up on paid turns.
     """
     debated = world.product.sql(
         "SELECT market_id FROM duels LEFT JOIN autopilot_picks USING (duel_id)"
@@ -72,7 +72,8 @@ def the_autopilot_debated_each_event_once(world):
         "SELECT duel_id FROM autopilot_picks WHERE status = 'done' EXCEPT SELECT id FROM forecasts"
         " UNION SELECT job_id FROM jobs WHERE kind = 'autopilot' AND status != 'stopped'"
         " UNION SELECT duel_id FROM autopilot_picks AS pick JOIN duels USING (duel_id)"
-        " WHERE pick.status = 'dropped' AND failure_code = 'no_answer' AND attempt = 1"
+        " WHERE pick.status = 'dropped' AND attempt = 1"
+        " AND failure_code IN ('no_answer', 'try_again', 'expired', 'full')"
     )
 
 

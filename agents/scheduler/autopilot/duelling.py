@@ -11,7 +11,7 @@ from agents.scheduler.autopilot.picking import Picking, duel_id_of, is_idle
 from agents.scheduler.autopilot.survey import Survey, VenueDown
 from agents.scheduler.choosing import Covered
 from agents.scheduler.runner import Runner
-from mesh.errors import NO_ANSWER, MeshError
+from mesh.errors import UNDELIVERED, MeshError
 from shared.clock import now
 from shared.duel.lineup import models_in
 from shared.duel.terms import Choice
@@ -41,7 +41,7 @@ _PROVIDER_WIDE = {codes.NEEDS_KEY, codes.OUT_OF_CREDIT, codes.BUSY, codes.UNAVAI
 _WHATEVER_THE_MARKET = {
     *_PROVIDER_WIDE,
     *(codes.FORBIDDEN, codes.NOT_FOUND, codes.WRONG_API, codes.SETTING_REJECTED, codes.TIMED_OUT),
-    *(TIMED_OUT, BUDGET_BUSY, NO_ANSWER),
+    *(TIMED_OUT, BUDGET_BUSY, *UNDELIVERED),
 }
 """Failures that the next duel would meet too."""
 

@@ -247,6 +247,14 @@ async def test_a_league_is_told_once_of_each_cause(desk, code, reports):
     assert (len(await desk.pauses()), len(await desk.told())) == (3, reports)
 
 
+@pytest.mark.parametrize("code", ["no_answer", "try_again", "expired", "full"])
+async def test_a_duel_that_the_mesh_itself_failed_goes_on(desk, code):
+    await desk.switch_on()
+    await desk.end(duel := await desk.tick(), code)
+    assert not await desk.tick()
+    assert (await desk.tick(minutes=5)).duel_id == duel.duel_id
+
+
 async def test_a_market_that_defeats_the_model_is_dropped_and_three_in_a_row_pause_it(desk):
     await desk.switch_on()
     for _ in range(3):
