@@ -15,6 +15,7 @@ from shared.services.commands import join
 from tests.support import rule_texts
 from tests.support.browser import HOSTILE, PHONE, shows_as_text
 from tests.support.events import LADDER, polymarket_ladder
+from tests.support.manager import LLM, ok
 from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, Product, eventually
 from tests.support.record import Scribe
@@ -429,3 +430,12 @@ def test_a_formula_is_shown_beside_the_price(visit, mesh, flaws):
     expect(card).to_contain_text(re.compile(r"No model.*Yes2\d\.\d% against a price of 43\.7%"))
     expect(card).to_contain_text("Read as BTC at")
     assert flaws() == []
+
+
+def test_an_applied_duel_proposal_links_to_its_duel(visit, mesh):
+    ok(mesh, f"{LLM}/propose", kind="duel", title="Rain", payload={"market_id": RAIN_LINK})
+    page = visit.open("mesh")
+    page.click("#dock-button")
+    page.get_by_role("button", name="Apply").click()
+    page.get_by_role("link", name="Open its duel").click()
+    expect(visit.card("Verdict")).to_contain_text("Forecast72.0%")

@@ -1,6 +1,7 @@
 """The wallet through its commands: made, kept secret, backed up, played with and checked."""
 
 import json
+import logging
 import os
 import pty
 import subprocess
@@ -13,6 +14,7 @@ from shared.collider.rc1.wallet import Keystore
 from shared.collider.units import CLC
 from shared.config.home import Home
 from tests.support.collider import WASM, ChainServer, needs_wasm
+from tests.support.command import mesh, refusal
 from tests.support.product import eventually
 from tests.support.rc1 import ADDRESS, KEY, PASSPHRASE, USER, needs_wallet, write_keystore
 
@@ -24,29 +26,33 @@ def holds_a_secret(content):
     return any(secret in content for secret in secrets)
 
 
-def test_a_wallet_is_imported_backed_up_encrypted_and_never_written_over(product, tmp_path):
-    home, other, backup = Home(product.home), Home(tmp_path / "other"), tmp_path / "backup.zip"
-    assert KEY not in product.refuses("mesh", "wallet", "import", KEY)
-    assert "at least 12" in product.run("mesh", "wallet", "create", input="short\n").stderr
-    typed = f" 0X{KEY.upper()}\r\n{PASSPHRASE}\r\n"
-    assert ADDRESS in product.run("mesh", "wallet", "import", input=typed).stdout
+def test_a_wallet_is_imported_backed_up_encrypted_and_never_written_over(tmp_path, monkeypatch):
+    home, other, backup = Home(tmp_path / "home"), Home(tmp_path / "other"), tmp_path / "backup.zip"
+    monkeypatch.setenv("MESH_HOME", str(home.root))
+    monkeypatch.setattr(logging.root, "handlers", [])
+    monkeypatch.chdir(tmp_path)
+    assert KEY not in refusal("wallet", "import", KEY)
+    assert "at least 12" in refusal("wallet", "create", input="short\n")
+    assert ADDRESS in mesh("wallet", "import", input=f" 0X{KEY.upper()}\r\n{PASSPHRASE}\r\n")
     stored = home.wallet.read_bytes()
     assert Keystore.read(home.wallet).open(SecretStr(PASSPHRASE)).user == USER
-    assert "never written over" in product.refuses("mesh", "wallet", "create")
+    assert "never written over" in refusal("wallet", "create")
 
     (home.keys / "passphrase").write_text(PASSPHRASE, "utf-8")
     careless = {"COLLIDER_PASSPHRASE_FILE": "keys/passphrase"}
-    assert product.run("mesh", "backup", backup, env=careless).returncode == 0
+    mesh("backup", backup, env=careless)
     with zipfile.ZipFile(backup) as archive:
         assert not any(holds_a_secret(archive.read(name)) for name in archive.namelist())
-    product.run("mesh", "restore", backup, "--home", other.root)
-    assert product.json("mesh", "wallet", "address", "--home", other.root)["address"] == ADDRESS
+    mesh("restore", backup, "--home", other.root)
+    assert (
+        json.loads(mesh("wallet", "address", "--json", "--home", other.root))["address"] == ADDRESS
+    )
 
     home.wallet.unlink()
-    assert product.run("mesh", "wallet", "create", env=careless).returncode == 0
+    mesh("wallet", "create", env=careless)
     assert (made := home.wallet.read_bytes()) != stored
-    assert "holds a wallet that this home lacks" in product.refuses("mesh", "backup", backup)
-    assert "was not restored" in product.run("mesh", "restore", backup, "--replace").stdout
+    assert "holds a wallet that this home lacks" in refusal("backup", backup)
+    assert "was not restored" in mesh("restore", backup, "--replace")
     assert (home.wallet.read_bytes(), home.wallet.stat().st_mode & 0o77) == (made, 0)
 
 
@@ -56,7 +62,7 @@ def test_a_typed_passphrase_reaches_the_planner_alone_and_outlasts_its_crash(pro
     brisk = ("--poll-ms", "200", "--min-ms-between-live-throws", "0", "--max-candidates", "20")
     keyboard, terminal = pty.openpty()
     with (output := tmp_path / "output").open("wb") as file:
-        mesh = subprocess.Popen(
+        running = subprocess.Popen(
             [product.scripts / "mesh", "start", "--only", "collider", *brisk],
             env=product.environment(env),
             stdin=terminal,
@@ -84,8 +90,8 @@ def test_a_typed_passphrase_reaches_the_planner_alone_and_outlasts_its_crash(pro
         eventually(lambda: placed() > before, 120)
         status = product.get("/api/manager/state").content
     finally:
-        mesh.terminate()
-        mesh.wait()
+        running.terminate()
+        running.wait()
         os.close(keyboard)
         os.close(terminal)
     assert (len(seen) > 4, USER.encode() in status) == (True, True)

@@ -11,14 +11,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
-from mesh.errors import MeshError
 from mesh.mailbox import Mailbox
-from scripts.mesh_cli import app
 from scripts.runtime.supervise import prepare
 from shared.config.home import Home
 from shared.config.settings import Settings
+from tests.support.command import mesh, refusal
 from tests.support.product import free_port
 from tests.support.record import Scribe
 
@@ -45,16 +43,6 @@ def home(tmp_path, monkeypatch):
     mesh("record", "export", "good.jsonl")
     mesh("record", "export", "good.csv", "--csv")
     return home
-
-
-def mesh(*words):
-    return CliRunner().invoke(app, words, catch_exceptions=False).stdout
-
-
-def refusal(*words):
-    with pytest.raises(MeshError) as error:
-        mesh(*words)
-    return str(error.value)
 
 
 def failures():
