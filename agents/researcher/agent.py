@@ -1,3 +1,6 @@
+import asyncio
+from weakref import WeakValueDictionary
+
 from agents.researcher import sifting
 from agents.researcher.searching import Searching
 from mesh.errors import MeshError
@@ -7,12 +10,16 @@ from shared.specialists.job import Job
 from shared.specialists.research import Route, route_for
 from shared.specialists.searches import ResearchSearch
 
+_SEARCHING: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+"""By duel. A resumed one waits for the searches still in flight, instead of paying again."""
+
 
 async def write_note(job: Job) -> Findings:
     """Once there are turns, this is the second pass."""
     if job.request.turns and not job.has_model:
         return Findings(for_trader="A second pass needs a model.")
-    searches = await _search(job)
+    async with _SEARCHING.setdefault(job.request.step.duel_id, asyncio.Lock()):
+        searches = await _search(job)
     evidence, remark = await _sift(job, searches)
     return Findings(
         for_models=_caution(searches, evidence, is_first=not job.request.turns),

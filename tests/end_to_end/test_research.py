@@ -104,6 +104,28 @@ def test_a_kill_repeats_only_the_call_in_flight(mesh, victim, step, is_repeated)
     assert OUTLOOK.title in duel.output()
 
 
+def test_a_resumed_duel_waits_for_its_searches_in_flight(mesh):
+    def searches():
+        return [call for call in mesh.model.calls if is_held(call)]
+
+    def is_held(call):
+        return "look_for" in call.dossier and call.dossier["market"]["question"] == "Is it held?"
+
+    release = threading.Event()
+    mesh.model.script = lambda call: is_held(call) and release.wait(90) and None
+    mesh.post("/api/start-duel", market_id="Is it held?", duel_id="held").raise_for_status()
+    try:
+        eventually(lambda: len(searches()) == 5)
+        mesh.post("/api/cancel-duel", duel_id="held").raise_for_status()
+        mesh.post("/api/resume-duel", duel_id="held").raise_for_status()
+        # By the end of a later duel, the researcher has had the resumed one's request.
+        mesh.json("run-duel", RAIN_LINK, env=ENV)
+    finally:
+        release.set()
+    eventually(lambda: mesh.sql("SELECT 1 FROM duels WHERE duel_id = 'held' AND status = 'done'"))
+    assert len(searches()) == 5
+
+
 def test_a_deep_duel_searches_again_between_the_openings_and_the_rebuttals(mesh):
     radar = Hit("https://radar.example/now", "The radar", "Showers are ten miles offshore.")
     mesh.model.script = lambda call: (
