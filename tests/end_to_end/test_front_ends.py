@@ -111,10 +111,12 @@ def over(mesh, job):
 
 def test_a_scan_is_started_and_followed(front_end, mesh):
     mesh.gamma.markets = listed(6)
-    job = front_end.job(over(mesh, front_end.scan(limit=2, model="local:a"))[:8])
+    # A model of its own, since a scan skips what its forecaster has just forecast.
+    model = f"local:{type(front_end).__name__.lower()}"
+    job = front_end.job(over(mesh, front_end.scan(limit=2, model=model))[:8])
     assert (job["status"], job["done"], job["total"]) == ("done", 2, 2)
     ranked = [(each["market_id"], each["model"]) for each in job["scan"]["results"]]
-    assert sorted(ranked) == [("polymarket:5", "local:a"), ("polymarket:6", "local:a")]
+    assert sorted(ranked) == [("polymarket:5", model), ("polymarket:6", model)]
     assert front_end.jobs()[0]["job_id"] == job["job_id"]
 
 
@@ -189,9 +191,9 @@ def test_a_rejudging_survives_its_scheduler_being_killed_and_asks_for_no_ruling_
 
 
 def test_mcp_cannot_raise_the_budget_of_a_scan(mesh):
-    job_id = over(mesh, Http(mesh).scan(budget_tokens=0, category="held"))
+    job_id = over(mesh, Http(mesh).scan(budget_tokens=0, model="local:held"))
     with mcp(mesh) as outsider, pytest.raises(Refused, match="Only the operator can raise"):
-        outsider.scan(new=False, budget_tokens=50_000, category="held")
+        outsider.scan(new=False, budget_tokens=50_000, model="local:held")
     assert Http(mesh).job(job_id)["scan"]["budget_tokens"] == 0
 
 
