@@ -22,7 +22,7 @@ def migrate(path: Path) -> None:
     """Each step is all or nothing. A store from a newer release is refused untouched."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None)) as db:
+        with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None)) as db:
             if _version(db, path) == FORMAT_VERSION:
                 return
             with FileLock(f"{path}.lock"):

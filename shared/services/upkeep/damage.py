@@ -23,7 +23,7 @@ RESTORE = "restore a backup with `mesh restore FILE --replace`"
 def opened(path: Path, remedy: str = RESTORE) -> Iterator[sqlite3.Connection]:
     """Damage that the block runs into is raised as a sentence that ends in the remedy."""
     try:
-        with closing(sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None)) as db:
+        with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None)) as db:
             yield db
     except sqlite3.Error as error:
         if is_damage(error):
