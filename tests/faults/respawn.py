@@ -7,12 +7,13 @@ from scripts.runtime.daemon import run_process
 from shared.collider.board import Board
 from shared.collider.engines import load_engine
 from shared.collider.maps import empty_board
+from shared.collider.rc1.ethereum import accounts
 from shared.config.home import Home
 from shared.config.loading import load_settings
 
 if __name__ == "__main__":
-    for module in ("agents.planner.agent", "eth_account"):
-        importlib.import_module(module)
+    importlib.import_module("agents.planner.agent")
+    accounts()
     load_engine(None).run(Board.read(empty_board("Orchard")))
     home = Home.find()
     while planner := os.fork():

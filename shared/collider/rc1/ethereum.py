@@ -1,6 +1,10 @@
 """All that is used of the `wallet` extra. It is imported on first use, so the beta needs none."""
 
+import sys
+from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
+from types import ModuleType
 from typing import Any
 
 from mesh.errors import MeshError
@@ -16,11 +20,19 @@ def require_extra() -> None:
         )
 
 
-def accounts() -> Any:
+@cache
+def _eth_account() -> ModuleType:
+    """Its import lifts Python's recursion limit, and deeply nested JSON would then be a crash."""
     require_extra()
-    from eth_account import Account
+    limit = sys.getrecursionlimit()
+    try:
+        return import_module("eth_account")
+    finally:
+        sys.setrecursionlimit(limit)
 
-    return Account
+
+def accounts() -> Any:
+    return _eth_account().Account
 
 
 def keccak(content: bytes) -> bytes:
@@ -31,10 +43,7 @@ def keccak(content: bytes) -> bytes:
 
 
 def signable(typed_data: dict[str, Any]) -> Any:
-    require_extra()
-    from eth_account.messages import encode_typed_data
-
-    return encode_typed_data(full_message=typed_data)
+    return _eth_account().messages.encode_typed_data(full_message=typed_data)
 
 
 def digest_of(typed_data: dict[str, Any]) -> str:

@@ -2,6 +2,8 @@
 
 import base64
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -132,3 +134,14 @@ def test_an_op_reads_back_as_its_throw(amount, launch, commit):
     changed = {"amount": amount, "data_commit": commit} | Launch(*launch).wire()
     order = Order(**dict(ORDER) | changed)
     assert (decode_op(op := encode_op(order)), len(op)) == (order, 173 if commit else 141)
+
+
+@pytest.mark.slow
+def test_deeply_nested_json_is_still_an_error_in_a_process_with_a_wallet():
+    code = (
+        "import json; from shared.collider.rc1.wallet import Wallet; "
+        "Wallet.create(); json.loads('[' * 1_000_000)"
+    )
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert "RecursionError" in ended.stderr
