@@ -67,7 +67,7 @@ class Database:
     async def open(cls, path: Path) -> AsyncIterator[Self]:
         await asyncio.to_thread(migrate, path)
         direct = sqlite3.connect(
-            path, BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
+            path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
         )
         async with aiosqlite.Connection(lambda: direct, iter_chunk_size=64) as connection:
             connection.row_factory = sqlite3.Row
