@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dotenv.parser import parse_stream
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 
 from mesh.errors import MeshError, cause_of
 from shared.config.documents import fold_keys, nearest, read_document, read_text
@@ -24,9 +22,11 @@ def load_settings(home: Home) -> Settings:
     refuse_near_misses(sorted(shell), "The environment", is_shell=True)
     from_toml, from_env_file = _from_toml(home.settings_file), _from_env_file(home.env_file)
     settings = _checked(from_toml | from_env_file)
+    # A table in the shell only adds to that of `mesh.toml`, which stays in force.
+    beaten = {name for name in shell if not isinstance(from_toml.get(name), dict)}
     in_force = {
         home.env_file: [name for name in from_env_file if name not in shell],
-        home.settings_file: [name for name in from_toml if name not in {*shell, *from_env_file}],
+        home.settings_file: [name for name in from_toml if name not in {*beaten, *from_env_file}],
     }
     require_harmless(home, settings, in_force)
     return settings

@@ -25,7 +25,7 @@ _FREE = (
     *("mesh_effort", "mesh_depth", "mesh_search"),
 )
 _FREE_TO_LOWER = (
-    *("_usd", "_tokens", "mesh_max_concurrent_calls"),
+    *("_usd", "_budget_tokens", "_output_tokens", "mesh_max_concurrent_calls"),
     *("mesh_kelly_fraction", "mesh_max_stake_share"),
 )
 

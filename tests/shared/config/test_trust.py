@@ -31,6 +31,7 @@ def folder(tmp_path, monkeypatch):
         ("mesh.toml", 'delphi_duel_db = "a-fresh-budget.db"'),
         ("mesh.toml", 'listen = "127.0.0.1:7878"'),
         ("mesh.toml", "unproven_margin = 0"),
+        ("mesh.toml", f'collider_tokens = {{{"a" * 64} = "{"b" * 40}"}}'),
         (".env.local", "OPENAI_BASE_URL=http://127.0.0.1:1"),
         (".env.local", "OLLAMA_BASE_URL=http://models.invalid"),
         (".env.local", "MESH_WEBHOOK_URL=http://127.0.0.1:1"),
@@ -57,6 +58,14 @@ def test_what_can_cost_nothing_needs_no_trust(folder, monkeypatch):
     monkeypatch.setenv("MESH_MAX_DAY_USD", "7")
     settings = load_settings(Home.find())
     assert (settings.mesh_daily_budget_usd, settings.mesh_max_day_usd) == (2, 7)
+
+
+def test_prices_in_the_shell_do_not_excuse_those_that_they_are_added_to(folder, monkeypatch):
+    free = "{input_usd_per_million = 0, output_usd_per_million = 0}"
+    (folder / "mesh.toml").write_text(f'prices = {{"openai:gpt-5" = {free}}}')
+    monkeypatch.setenv("MESH_PRICES", "{}")
+    with pytest.raises(MeshError, match="MESH_PRICES.*mesh trust"):
+        load_settings(Home.find())
 
 
 def test_a_link_out_of_the_folder_and_its_limits_for_live_play_need_trust(folder, monkeypatch):
