@@ -23,6 +23,11 @@ def import_lazily(*sdks: str) -> None:
     sys.meta_path.insert(0, _Finder(sdks))
 
 
+def import_as_written() -> None:
+    """For a user's own code, which may count on all that an SDK's topmost file sets up."""
+    sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, _Finder)]
+
+
 @dataclass(frozen=True)
 class _Finder(MetaPathFinder):
     sdks: Sequence[str]
