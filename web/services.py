@@ -17,6 +17,7 @@ from shared.services.overview import KeptScoreboard
 from shared.services.steering import Steering
 from shared.store.database import Database
 from shared.store.figures import Kept
+from shared.store.score_range import ScoreRange
 
 Json = dict[str, Any]
 
@@ -32,6 +33,7 @@ class Services:
     view: View
     scoreboard: KeptScoreboard = field(default_factory=KeptScoreboard)
     league: Kept[League] = field(default_factory=Kept)
+    score_range: Kept[ScoreRange] = field(default_factory=Kept)
 
     @property
     def steering(self) -> Steering:

@@ -1,12 +1,14 @@
 """The Honest Performance Score over a stretch of play that a reader picks."""
 
 from datetime import datetime
+from functools import partial
 
 from shared.clock import Moment, stamp
 from shared.collider.performance import LAYERS, LayerMeans, MeanScores, ScoreCounts
 from shared.collider.schema import Camel
 from shared.collider.score_merging import SCORES
 from shared.store.database import Transaction
+from shared.store.figures import Figure
 
 MOST_POINTS = 100
 _COLUMNS = f"throw_seq, scores.game_id, ts, {', '.join(SCORES)}"
@@ -37,6 +39,19 @@ class ScorePoint(Camel):
 class ScoreRange(MeanScores):
     counts: ScoreCounts
     points: list[ScorePoint]
+
+
+async def range_figure(
+    tx: Transaction, chain: str, since: datetime | None, until: datetime | None, games: int | None
+) -> Figure[ScoreRange]:
+    """It changes only when a throw has settled, or old ones have been pruned."""
+    counts = await tx.tuples(
+        "SELECT (SELECT COUNT(*) FROM collider_scores WHERE chain = ?1), COUNT(*), TOTAL(throws)"
+        " FROM collider_pruned_scores WHERE chain = ?1",
+        chain,
+    )
+    asked = chain, since, until, games
+    return Figure("score range", ScoreRange, (asked, counts), partial(score_range, tx, *asked))
 
 
 async def score_range(

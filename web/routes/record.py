@@ -63,9 +63,9 @@ class DigestQuery(Query):
 
 @routes.get("/api/digest")
 async def digest(services: Services, query: DigestQuery) -> Digest:
-    mesh = services.home.runtime.supervisor()
+    mesh, standings = services.home.runtime.supervisor(), services.scoreboard.standings
     async with services.database.reading() as tx:
-        return await read_digest(tx, services.settings, mesh, query.day)
+        return await read_digest(tx, services.settings, mesh, query.day, standings)
 
 
 @routes.get("/api/spend")
