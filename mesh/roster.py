@@ -86,8 +86,9 @@ class Roster:
 
     def box(self, name: str, secret: str) -> str:
         """Encrypt a secret for one agent, so that it can lie in the router's mailbox."""
-        box = SealedBox(VerifyKey(self.current().keys[name]).to_curve25519_public_key())
-        return box.encrypt(secret.encode()).hex()
+        if not (key := self.current().keys.get(name)):
+            raise MeshError(f"The {name}'s key is revoked; run `mesh keys rotate {name}`.")
+        return SealedBox(VerifyKey(key).to_curve25519_public_key()).encrypt(secret.encode()).hex()
 
     def _reload(self) -> None:
         self._trusted_until = time.monotonic() + _TRUSTED_S

@@ -1,7 +1,11 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 
+import pytest
+
 from mesh import roster as rosters
+from mesh.errors import MeshError
+from mesh.rekeying import revoke
 from mesh.roster import enrol
 
 
@@ -23,3 +27,10 @@ def test_a_new_key_is_known_to_a_thread_that_asks_while_another_is_reading(tmp_p
         wait([names], timeout=0.2)
         may_finish.set()
     assert names.result() == {"ann", "bob"}
+
+
+def test_no_secret_is_boxed_for_a_revoked_key(tmp_path):
+    roster = enrol(tmp_path, ["scheduler"])
+    revoke(tmp_path, "scheduler")
+    with pytest.raises(MeshError, match="mesh keys rotate scheduler"):
+        roster.box("scheduler", "a webhook")

@@ -5,22 +5,27 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 
+from mesh.roster import enrol
 from shared.clock import stamp
 from shared.collider.patch import SettingsPatch, patched
 from shared.collider.settings import PlannerSettings
 from shared.collider.units import CLC
 from shared.record.timeline import MOST_POINTS
 from shared.scoring.trust import Bar
+from shared.services.commands import DUEL_AGENTS
 from shared.services.overview import KeptScoreboard
 from shared.store.database import Database
-from shared.store.score_range import score_range
+from shared.store.figures import Kept
+from shared.store.score_range import range_figure, score_range
 from shared.store.spend_history import spend_history
 from tests.support.product import CLAUDE, MODEL_KEY, Product
 from tests.support.record import MODEL, Scribe
 from web.pages import STATIC
+from web.routes.duels import mesh_status
 
 TODAY = datetime(2031, 3, 31, 12, tzinfo=UTC)
 
@@ -123,6 +128,41 @@ async def test_spend_is_summed_by_day_and_model_and_unpriced_tokens_are_kept_apa
     assert (history.models["b"].priced_usd, history.models["b"].unpriced_tokens) == (0, 7)
 
 
+def day(number):
+    return number and TODAY + timedelta(days=number)
+
+
+def score_a_throw(home, seq, game):
+    about = (seq, "live" if game == "z" else "practice", game)
+    with closing(sqlite3.connect(home / "data.db")) as db, db:
+        db.execute(
+            "INSERT INTO collider_throws (seq, chain, game_id, ts, decision_id,"
+            " data_commit, session_id, map_name, user, asset, amount, value_e8, controls,"
+            " fate, is_open, entry)"
+            " VALUES (?1, ?2, ?3, ?4, ?1, ?1, '', '', '', '', '', 0, '', 'placed', 0, '')",
+            (*about, stamp(day(seq))),
+        )
+        db.execute(
+            "INSERT INTO collider_scores (throw_seq, chain, game_id, headline, reveal_cid)"
+            " VALUES (?1, ?2, ?3, 10 * ?1, '')",
+            about,
+        )
+
+
+async def test_a_score_range_is_kept_until_a_throw_settles_or_another_is_asked_for(tmp_path):
+    kept = Kept()
+
+    async def read(games=None):
+        async with database.reading() as tx:
+            return await kept.read(tx, await range_figure(tx, "practice", None, None, games))
+
+    async with Database.open(tmp_path / "data.db") as database:
+        score_a_throw(tmp_path, 1, "a")
+        assert await read() is await read()
+        score_a_throw(tmp_path, 2, "b")
+        assert [(await read(games)).honest_score for games in (None, 1)] == [15, 20]
+
+
 @pytest.mark.parametrize(
     ("since", "until", "games", "scores"),
     [
@@ -136,26 +176,20 @@ async def test_spend_is_summed_by_day_and_model_and_unpriced_tokens_are_kept_apa
 async def test_a_score_range_is_by_time_and_then_by_newest_games(
     tmp_path, since, until, games, scores
 ):
-    def day(number):
-        return number and TODAY + timedelta(days=number)
-
     async with Database.open(tmp_path / "data.db") as database:
-        with closing(sqlite3.connect(tmp_path / "data.db")) as db, db:
-            for seq, game in enumerate("abcaz", 1):
-                about = (seq, "live" if game == "z" else "practice", game)
-                db.execute(
-                    "INSERT INTO collider_throws (seq, chain, game_id, ts, decision_id,"
-                    " data_commit, session_id, map_name, user, asset, amount, value_e8, controls,"
-                    " fate, is_open, entry)"
-                    " VALUES (?1, ?2, ?3, ?4, ?1, ?1, '', '', '', '', '', 0, '', 'placed', 0, '')",
-                    (*about, stamp(day(seq))),
-                )
-                db.execute(
-                    "INSERT INTO collider_scores (throw_seq, chain, game_id, headline, reveal_cid)"
-                    " VALUES (?1, ?2, ?3, 10 * ?1, '')",
-                    about,
-                )
+        for seq, game in enumerate("abcaz", 1):
+            score_a_throw(tmp_path, seq, game)
         async with database.reading() as tx:
             found = await score_range(tx, "practice", day(since), day(until), games)
     assert [point.honest_score for point in found.points] == scores
     assert found.honest_score == pytest.approx(sum(scores) / len(scores))
+
+
+async def test_mesh_status_still_answers_once_the_judges_key_is_revoked(tmp_path):
+    async def roll_call():
+        return {"bull"}
+
+    roster = enrol(tmp_path, set(DUEL_AGENTS) - {"judge"})
+    operator = SimpleNamespace(roll_call=roll_call, node=SimpleNamespace(roster=roster))
+    status = await mesh_status(SimpleNamespace(operator=operator))
+    assert (status.bull, status.judge, status.detail["judge"].public_key) == (True, False, "")

@@ -166,7 +166,9 @@ async def past_duels(services: Services, query: Page) -> DuelHistory:
 async def mesh_status(services: Services) -> DuelAgents:
     up, keys = await services.operator.roll_call(), services.operator.node.roster.keys
     detail = {
-        name: AgentLink(reachable=name in up, public_key=keys[name].hex(), peering=name in up)
+        name: AgentLink(
+            reachable=name in up, public_key=keys.get(name, b"").hex(), peering=name in up
+        )
         for name in DUEL_AGENTS
     }
     return DuelAgents(bull=BULL in up, bear=BEAR in up, judge=JUDGE in up, detail=detail)

@@ -31,6 +31,11 @@ SETTINGS = "mesh.toml"
 WALLET = "data/wallet.json"
 _PATHS = ("delphi_duel_db", "collider_data_dir", "mesh_timestamp_roots", "collider_passphrase_file")
 """Restored elsewhere, these would lead into the first home's live files."""
+# `zipfile` raises a RuntimeError for a password, and for a compression that it does not know.
+_UNREADABLE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
+    *(LookupError, TypeError, ValueError),
+)
 _WEBHOOKS = {
     "watches": "UPDATE watches SET webhook = NULL WHERE webhook IS NOT NULL",
     "alerts": "UPDATE alerts SET webhook = NULL WHERE webhook IS NOT NULL",
@@ -179,5 +184,5 @@ def unpack(path: Path, folder: Path) -> Manifest:
         for each in folder.rglob("*"):
             each.chmod(0o700 if each.is_dir() else 0o600)
         return Manifest.model_validate(written)
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError):
+    except _UNREADABLE:
         raise MeshError(f"{path} is damaged, or is not an Oddsmesh backup.", DAMAGED) from None

@@ -165,6 +165,14 @@ def test_a_damaged_database_is_not_backed_up_exported_or_restored(home, mishap):
     assert (failures(), verified_entries()) == ({}, 6)
 
 
+@pytest.mark.parametrize(("field", "value"), [("flag_bits", 1), ("compress_type", 99)])
+def test_a_backup_whose_index_is_damaged_is_refused_by_name(home, field, value):
+    with zipfile.ZipFile("good.zip", "a") as archive:
+        setattr(archive.getinfo("data.db"), field, value)
+        archive.writestr("so that the index is written again", "")
+    assert "good.zip is damaged" in refusal("restore", "good.zip", "--replace")
+
+
 def test_a_command_that_runs_into_damage_points_to_the_doctor(home):
     zero_a_page(home / "data.db", "forecasts")
     assert "damaged; see `mesh doctor`" in refusal("record", "show")
