@@ -64,9 +64,10 @@ def watch(
     home_folder: HomeOption = None,
 ) -> None:
     """Debate a market again and again. Alerts say when the position changes or it resolves."""
-    home, settings = open_home(home_folder)
-    if typed is None and (remove or webhook or notes or mine is not None):
+    terms = (every, move, champion, model, depth, mine, notes or None, webhook)
+    if typed is None and (remove or any(each is not None for each in terms)):
         raise typer.BadParameter("Name the market.")
+    home, settings = open_home(home_folder)
     if typed and remove:
         loop.run(_remove(home, settings, typed, champion))
     elif typed:

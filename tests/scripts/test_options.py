@@ -1,8 +1,10 @@
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from mesh.errors import MeshError
 from scripts.commands.options import chance_in, filled
+from scripts.mesh_cli import app
 from shared.protocol.record import BookSettings
 from shared.services.duels.order import NewDuel
 from shared.services.jobs.scans import ScanOrder
@@ -35,3 +37,9 @@ def test_a_refused_value_is_explained_without_a_word_of_python(shape, values, sa
     with pytest.raises(MeshError) as refusal:
         filled(shape, **values)
     assert str(refusal.value).endswith(f"{said}).")
+
+
+@pytest.mark.parametrize("option", ["--every=1h", "--move=5", "--depth=deep", "--mine=0"])
+def test_a_watchs_terms_are_not_dropped_for_want_of_a_market(option, tmp_path):
+    ended = CliRunner().invoke(app, ["markets", "watch", option, "--home", str(tmp_path)])
+    assert (ended.exit_code, "Name the market" in ended.stderr) == (2, True)
