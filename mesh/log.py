@@ -5,7 +5,7 @@ import re
 import time
 from contextvars import ContextVar
 
-from mesh.text import Redactor, one_line
+from mesh.text import Redactor, one_line, printable
 
 topic: ContextVar[str | None] = ContextVar("topic", default=None)
 
@@ -23,7 +23,7 @@ class LineFormatter(logging.Formatter):
         message = self._redact(record.getMessage())
         child = getattr(record, "child", None)
         if child and _FORMATTED.match(message):
-            return message
+            return printable(message)
         stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created))
         subject = getattr(record, "topic", None) or topic.get() or "-"
         level = f"{record.levelname}: " if record.levelno >= logging.WARNING else ""

@@ -1,6 +1,5 @@
 """The verdict card's rows on how its probability was reached, and on what has changed."""
 
-from mesh.text import printable
 from scripts.views.figures import percent
 from shared.duel.advice import named
 from shared.duel.assessment import Assessment, Side
@@ -25,7 +24,7 @@ def path_rows(report: DuelReport, sides: list[Side]) -> dict[str, str]:
     )
     if reached.review is None:
         return rows | {"Review": f"none: {report.no_review_reason}"}
-    return rows | {"Review": printable(reached.review.reasoning), "Final probability": final}
+    return rows | {"Review": reached.review.reasoning, "Final probability": final}
 
 
 def what_changed(report: DuelReport, now: Assessment) -> str:
@@ -46,4 +45,4 @@ def what_changed(report: DuelReport, now: Assessment) -> str:
 
 def _facts(opinion: Opinion) -> str:
     standing = {True: "in hand", False: "lacking", None: "not claimed"}[opinion.had_facts]
-    return standing + (opinion.missing_facts and f"; not known: {printable(opinion.missing_facts)}")
+    return standing + (opinion.missing_facts and f"; not known: {opinion.missing_facts}")

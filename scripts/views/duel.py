@@ -137,10 +137,10 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         position += f", buy up to {in_cents(assessment.buy_up_to)} with fees"
     rows = {
         "Winner": f"{winner} (confidence {verdict.confidence:.2f})",
-        "Reasoning": printable(verdict.reasoning),
+        "Reasoning": verdict.reasoning,
         "Debate": _movement(report),
         "Evidence": _evidence(report),
-        "Missing": printable("\n".join(report.missing)),
+        "Missing": "\n".join(report.missing),
         **path_rows(report, sides),
         "Formula": _formulas(report, [side.outcome for side in sides]),
         "Market price": each_side("price"),
@@ -162,7 +162,8 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
     grid.add_column(overflow="fold")
     for label, value in rows.items():
         if value:
-            grid.add_row(label, Text(value, "bold" if label in ("Winner", "Position") else ""))
+            style = "bold" if label in ("Winner", "Position") else ""
+            grid.add_row(label, Text(printable(value), style))
     title = Text(f"Verdict · {describe_lineup(report.models)}")
     body = Group(grid, Text(), event_view(framing.event, assessment)) if framing.event else grid
     return Panel(body, title=title, title_align="left", border_style=_COLOURS[verdict.winner])

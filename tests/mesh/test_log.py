@@ -17,6 +17,11 @@ def test_outside_text_cannot_forge_a_line_or_steer_the_terminal():
     assert line == "1970-01-01T00:00:00Z bull       01234567 a 2026-01-01T00:00:00Z judge b �[2J"
 
 
+def test_a_childs_line_is_passed_on_as_it_is_but_for_what_would_steer_the_terminal():
+    line = formatted("2026-01-01T00:00:00Z judge      -        b \x1b[2J", child="judge")
+    assert line == "2026-01-01T00:00:00Z judge      -        b \N{REPLACEMENT CHARACTER}[2J"
+
+
 def test_tracebacks_are_tagged_and_hold_no_secret():
     try:
         raise ValueError("key sk-very-" + "secret")
