@@ -13,14 +13,18 @@ class BetsReport(BaseModel):
     """Newest first."""
 
 
-async def bets_report(
-    tx: Transaction, most: int, book: paper.Book | None, *, only_open: bool, with_skipped: bool
-) -> BetsReport:
-    totals = {
+async def totals_by_book(tx: Transaction) -> dict[str, paper.BookTotals]:
+    return {
         "paper": await paper.totals(tx, "paper"),
         "shadow": await paper.totals(tx, "shadow"),
         "self-reported": await paper.totals(tx, "self-reported"),
     }
+
+
+async def bets_report(
+    tx: Transaction, most: int, book: paper.Book | None, *, only_open: bool, with_skipped: bool
+) -> BetsReport:
+    totals = await totals_by_book(tx)
     return BetsReport(
         books={name: each for name, each in totals.items() if each.open or each.closed},
         bets=await paper.newest_bets(

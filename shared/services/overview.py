@@ -11,6 +11,7 @@ from shared.record.scoreboard import Panels, Scoreboard, panels, scoreboard
 from shared.record.standings import Standings, bar_on_record
 from shared.record.timeline import TimelinePoint
 from shared.scoring.trust import Bar
+from shared.services.bets import totals_by_book
 from shared.store import collider_scores, paper, planner_state, record, stamps
 from shared.store.database import Database, Transaction
 from shared.store.figures import Figure, Kept
@@ -74,11 +75,7 @@ async def overview(
             stamps=await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)),
             price_moves=await (await record.moves_figure(tx)).read(tx),
             unread_markets=await record.troubled(tx),
-            books={
-                "paper": await paper.totals(tx, "paper"),
-                "shadow": await paper.totals(tx, "shadow"),
-                "self-reported": await paper.totals(tx, "self-reported"),
-            },
+            books=await totals_by_book(tx),
             collider={
                 state.chain: await kept.collider[state.chain].read(
                     tx, await collider_scores.figure(tx, state.chain, state.control)
