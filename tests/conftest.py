@@ -4,6 +4,8 @@ from itertools import count
 import pytest
 from hypothesis import settings
 
+from tests.support.authority import Authority
+from tests.support.install import snapshot
 from tests.support.product import LOCAL, Product, is_setting
 from tests.support.venues import gamma_market
 
@@ -34,6 +36,17 @@ def no_real_settings(monkeypatch):
 def product(tmp_path):
     with Product(tmp_path / "home") as product:
         yield product
+
+
+@pytest.fixture
+def authority(tmp_path):
+    with Authority(tmp_path / "authority") as authority:
+        yield authority
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    return snapshot(tmp_path_factory.mktemp("repository"))
 
 
 @pytest.fixture(scope="module")

@@ -2,15 +2,10 @@
 
 import pytest
 
-from tests.support.install import ROOT, install, needs_git, run, snapshot
+from tests.support.install import ROOT, install, needs_git, run
 from tests.support.product import LOCAL, eventually
 
 pytestmark = needs_git
-
-
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    return snapshot(tmp_path_factory.mktemp("repository"))
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -78,11 +78,6 @@ class TestOnAWarmMesh:
             product.start(env=WATCHFUL)
             yield product
 
-    @pytest.fixture
-    def mesh(self, warm):
-        warm.reset()
-        return warm
-
     def duel(self, mesh, id, *args, **changes):
         mesh.gamma.markets.append(gamma_market(id=id, **changes))
         return mesh.json("run-duel", f"polymarket:{id}", *args)

@@ -1,17 +1,8 @@
 """Duels through the real processes, with `openssl ts` as the authority."""
 
-import pytest
-
-from tests.support.authority import Authority
 from tests.support.product import LOCAL, eventually
 from tests.support.server import Reply
 from tests.support.venues import RAIN_LINK
-
-
-@pytest.fixture
-def authority(tmp_path):
-    with Authority(tmp_path / "authority") as authority:
-        yield authority
 
 
 def test_a_duel_is_stamped_whatever_the_authority_does_at_first(product, authority):

@@ -22,18 +22,12 @@ ODDS = re.compile(r"7-in-10|-24\.5|0\.705|70\.5|0\.437|43\.7|\"(price|spread|vol
 
 
 @pytest.fixture(scope="module")
-def running(tmp_path_factory):
+def warm(tmp_path_factory):
     with Product(tmp_path_factory.mktemp("home")) as mesh:
         mesh.start(env=ENV)
         yield mesh
         mesh.run("mesh", "record", "export", "all.jsonl").check_returncode()
         mesh.json("mesh", "record", "verify", "all.jsonl")
-
-
-@pytest.fixture
-def mesh(running):
-    running.reset()
-    return running
 
 
 def duel(mesh, market, chances=None, **options):

@@ -64,7 +64,7 @@ def test_prices_in_the_shell_do_not_excuse_those_that_they_are_added_to(folder, 
     free = "{input_usd_per_million = 0, output_usd_per_million = 0}"
     (folder / "mesh.toml").write_text(f'prices = {{"openai:gpt-5" = {free}}}')
     monkeypatch.setenv("MESH_PRICES", "{}")
-    with pytest.raises(MeshError, match="MESH_PRICES.*mesh trust"):
+    with pytest.raises(MeshError, match=r"MESH_PRICES.*mesh trust"):
         load_settings(Home.find())
 
 

@@ -33,12 +33,6 @@ HELLO = hashlib.sha256(b"hello").digest()
 
 
 @pytest.fixture
-def authority(tmp_path):
-    with Authority(tmp_path / "first") as authority:
-        yield authority
-
-
-@pytest.fixture
 def second(tmp_path):
     with Authority(tmp_path / "second", "Second root") as authority:
         yield authority

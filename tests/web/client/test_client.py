@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 
 from oddsmesh import Client, DuelFailed, OddsmeshError, Refused, Unreachable, models
-from tests.support.install import ROOT, install, needs_git, run, snapshot
+from tests.support.install import ROOT, install, needs_git, run
 from tests.support.kalshi import kalshi_market
 from tests.support.listings import listed
 from tests.support.model_server import refusal
@@ -22,11 +22,6 @@ from web.gateway import OPERATIONS
 def client(mesh):
     with Client(mesh.url) as client:
         yield client
-
-
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    return snapshot(tmp_path_factory.mktemp("repository"))
 
 
 @needs_git
