@@ -18,7 +18,7 @@ def show_verified(found: Verified, *, is_key_known: bool) -> None:
         say(
             f"The export is not whole: of its {entries}, {found.practice_left_out} commits and "
             "reveals are left out. Their owner calls them practice, but they could be live throws; "
-            "an export made with --practice shows them.",
+            "an export made with --practice shows them. No forecast or result is left out.",
             "bold yellow",
         )
     say(f"Signed by the key {found.fingerprint}. Its head is {found.head}.")

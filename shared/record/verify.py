@@ -138,7 +138,7 @@ class _Verifier:
     def run(self, lines: Iterator[tuple[int, bytes]], expected_key: str | None) -> Verified:
         first = next(lines, (1, b""))[1]
         self._begin(_parse(Header, first), expected_key)
-        digest = hashlib.sha256(first)
+        digest, is_past_the_chain = hashlib.sha256(first), False
         for number, line in lines:
             seq = self._counts.total() + 1
             if line.startswith(b'{"entries"'):
@@ -149,7 +149,11 @@ class _Verifier:
                 self._dating.take(_parse(StampLine, line), seq - 1, self._head)
                 continue
             is_entry = not line.startswith(b'{"practice"')
+            is_past_the_chain |= not is_entry
             try:
+                if is_entry and is_past_the_chain:
+                    # Or a reveal of a commit that is off the chain would cancel an unrevealed one.
+                    raise MeshError("It follows a practice throw, and those come last.")
                 if is_entry:
                     self._check(_parse(EntryLine, line), seq)
                 else:

@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import io
 import json
 import sqlite3
@@ -16,6 +17,7 @@ from shared.collider.reveal import Made, abridged, build_reveal
 from shared.duel.asked import Asked
 from shared.protocol.record import Commit, Reveal
 from shared.record.export import export, export_csv
+from shared.record.lines import EntryLine, PracticeLine, Trailer
 from shared.record.verify import _Verifier, verify
 from shared.store.database import Database
 from shared.store.schema import migrate
@@ -182,6 +184,45 @@ async def test_an_owner_who_calls_a_live_commit_practice_gets_no_whole_export(
     assert (found.is_whole, found.practice_left_out, found.commits_never_revealed) == (False, 1, 1)
     show_verified(found, is_key_known=True)
     assert capsys.readouterr().out.startswith("The export is not whole")
+
+
+def signed_again(lines, scribe):
+    """As an owner could, who holds every key of the home."""
+    trailer = Trailer.model_validate_json(lines[-1])
+    trailer.lines_sha256 = hashlib.sha256(b"".join(lines[:-1])).hexdigest()
+    trailer.signature = scribe.keys["bookkeeper"].key.sign(trailer.signed).signature.hex()
+    return [*lines[:-1], trailer.encoded()]
+
+
+@pytest.mark.parametrize(
+    ("type", "complaint"), [("forecast", "Its content was removed"), ("commit", "did not sign")]
+)
+async def test_not_even_its_owner_can_leave_out_a_forecast_as_practice(
+    scribe, check, type, complaint
+):
+    lines = await exported(scribe)
+    hidden = {"type": type, "content": None, "is_practice": True}
+    lines[3] = EntryLine.model_validate_json(lines[3]).model_copy(update=hidden).encoded()
+    with pytest.raises(MeshError, match=complaint):
+        check(signed_again(lines, scribe))
+
+
+async def test_a_practice_line_cannot_cancel_a_live_commit_that_was_never_revealed(scribe, check):
+    given = data("golden/20-hps-disturbed.json")["input"]
+    lost, decoy = Artifact.of({"plan": "a losing one"}), Artifact.of(given["commit"])
+    for throw in given["actual"]["throws"]:
+        throw["dataCommit"] = decoy.sha256
+    made = Made(json.loads(decoy.content), given["matchedThrowId"])
+    reveal = abridged(build_reveal(made, [], given["actual"], "t"))
+    with scribe:
+        scribe.append("planner", Commit(**about(lost), artifact=lost.content.decode()))
+        scribe.append("planner", Reveal(**about(decoy), artifact=reveal))
+    header, *rest = await exported(scribe)
+    line = PracticeLine(
+        practice="commit", game_id="g", data_commit=decoy.sha256, artifact=decoy.content.decode()
+    )
+    with pytest.raises(MeshError, match="follows a practice throw"):
+        check(signed_again([header, line.encoded(), *rest], scribe))
 
 
 @pytest.mark.parametrize("cheat", [None, "score", "commit", "chain"])
