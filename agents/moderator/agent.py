@@ -1,12 +1,12 @@
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 
 from agents.moderator.duelling import Moderator
 from agents.moderator.formulas import Formulas
 from agents.moderator.judging import Judging
 from agents.moderator.progress import Progress
 from agents.moderator.rejudging import Rejudging
-from agents.moderator.specialists import SearchKeeper
+from agents.moderator.searches import SearchKeeper
 from agents.moderator.timekeeping import Timekeeper
 from mesh.agent import Handlers
 from mesh.loop import alongside
@@ -31,34 +31,32 @@ from shared.store.database import Database
 
 @asynccontextmanager
 async def open_agent(context: Context) -> AsyncIterator[Handlers]:
-    settings, mesh = context.settings, context.home.runtime.supervisor()
+    settings = context.settings
     async with (
         Database.open(settings.database(context.home)) as database,
         Venues.open(settings) as venues,
-        AsyncExitStack() as stack,
     ):
         progress = Progress(context, database)
         moderator = Moderator(context, database, venues, progress)
         judging = Judging(context, database, venues, progress)
         timekeeper = Timekeeper(database, venues, progress)
         searches, formulas = SearchKeeper(database), Formulas(context.node, database, venues)
-        await timekeeper.take_over(mesh)
-        for job in (timekeeper.keep_time(), judging.recording.catch_up()):
-            await stack.enter_async_context(alongside(job))
-        yield {
-            StartDuel: moderator.start,
-            CarryOut: moderator.start_approved,
-            ResumeDuel: moderator.resume,
-            CancelDuel: moderator.cancel,
-            Note: moderator.store_note,
-            KeepSearches: searches.keep,
-            RecallSearches: searches.recall,
-            Estimate: formulas.record,
-            RecordEstimate: formulas.record_alone,
-            Turn: moderator.store_turn,
-            DuelVerdict: judging.store_verdict,
-            DuelReview: judging.store_review,
-            Failure: moderator.note_failure,
-            Waiting: moderator.note_waiting,
-            Rejudge: Rejudging(context, database).rejudge,
-        }
+        await timekeeper.take_over(context.home.runtime.supervisor())
+        async with alongside(timekeeper.keep_time()), alongside(judging.recording.catch_up()):
+            yield {
+                StartDuel: moderator.start,
+                CarryOut: moderator.start_approved,
+                ResumeDuel: moderator.resume,
+                CancelDuel: moderator.cancel,
+                Note: moderator.store_note,
+                KeepSearches: searches.keep,
+                RecallSearches: searches.recall,
+                Estimate: formulas.record,
+                RecordEstimate: formulas.record_alone,
+                Turn: moderator.store_turn,
+                DuelVerdict: judging.store_verdict,
+                DuelReview: judging.store_review,
+                Failure: moderator.note_failure,
+                Waiting: moderator.note_waiting,
+                Rejudge: Rejudging(context, database).rejudge,
+            }

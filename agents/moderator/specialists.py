@@ -1,22 +1,16 @@
-"""Choosing the specialists that a duel will ask, and keeping their searches."""
+"""Choosing the specialists that a duel will ask."""
 
 import logging
 from contextlib import suppress
 
 from mesh.errors import MeshError, NoAnswer
-from mesh.node import Delivery
 from shared.config.settings import DuelDepth
 from shared.context import Context
-from shared.llm.usage import Step
 from shared.markets.market import Market
 from shared.protocol.duel import StartDuel
-from shared.protocol.specialist import NOTE_STEP, KeepSearches, RecallSearches, StoredSearches
 from shared.specialists.declaration import Declaration, built_in, discover
 from shared.specialists.notes import NoteRecord
 from shared.specialists.research import RESEARCHER
-from shared.specialists.searches import merged
-from shared.store import notes
-from shared.store.database import Database, Transaction
 
 log = logging.getLogger(__name__)
 
@@ -64,29 +58,3 @@ class SpecialistPanel:
 def _with_second_pass(panel: list[NoteRecord]) -> list[NoteRecord]:
     """The same panel, whose researcher also looks into what the openings leave unknown."""
     return panel + [note.second_pass() for note in panel if note.specialist == RESEARCHER]
-
-
-class SearchKeeper:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    async def keep(self, delivery: Delivery[KeepSearches]) -> None:
-        """From any attempt at the duel, and after its note too, because they are paid for."""
-        step = delivery.message.step
-        async with self._database.writing() as tx:
-            note = await _note_of(tx, step, delivery.envelope.signer)
-            searches = merged(note.searches, delivery.message.searches)
-            await notes.save(tx, step.duel_id, note.model_copy(update={"searches": searches}))
-
-    async def recall(self, delivery: Delivery[RecallSearches]) -> StoredSearches:
-        # As a writer, it queues behind the searches that are still being stored.
-        async with self._database.writing() as tx:
-            note = await _note_of(tx, delivery.message.step, delivery.envelope.signer)
-        return StoredSearches(searches=note.searches)
-
-
-async def _note_of(tx: Transaction, step: Step, signer: str) -> NoteRecord:
-    note = await notes.get(tx, step.duel_id, step.name.removeprefix(NOTE_STEP))
-    if note is None or note.specialist != signer:
-        raise MeshError(f"Duel {step.duel_id} has no step {step.name} for the {signer}.")
-    return note

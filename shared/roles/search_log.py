@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mesh.node import Node
+from mesh.node import REPLY_TTL_S, Node
 from shared.llm.usage import Step
 from shared.names import MODERATOR
 from shared.protocol.specialist import KeepSearches, RecallSearches, StoredSearches
@@ -28,4 +28,4 @@ class ModeratorLog:
     async def keep(self, *searches: ResearchSearch) -> None:
         """They are safe once the router has them, so this does not wait for the moderator."""
         message = KeepSearches(step=self.step, searches=list(searches))
-        await self.node.send(MODERATOR, message, thread=self.step.duel_id)
+        await self.node.send(MODERATOR, message, thread=self.step.duel_id, ttl_s=REPLY_TTL_S)

@@ -1,0 +1,47 @@
+"""Keeping a specialist's searches, so that none is paid for twice."""
+
+from weakref import WeakValueDictionary
+
+from mesh.errors import MeshError
+from mesh.node import Delivery
+from shared.llm.usage import Step
+from shared.protocol.specialist import NOTE_STEP, KeepSearches, RecallSearches, StoredSearches
+from shared.specialists.notes import NoteRecord
+from shared.specialists.searches import merged
+from shared.store import notes
+from shared.store.database import Database, Transaction
+
+
+class SearchKeeper:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._in_hand = WeakValueDictionary[tuple[str, str], Delivery[KeepSearches]]()
+        """Each stays for as long as it is tried again, as when the database is locked or full."""
+
+    async def keep(self, delivery: Delivery[KeepSearches]) -> None:
+        """From any attempt at the duel, and after its note too, because they are paid for."""
+        self._in_hand[delivery.key] = delivery
+        step = delivery.message.step
+        async with self._database.writing() as tx:
+            note = await _note_of(tx, step, delivery.envelope.signer)
+            searches = merged(note.searches, delivery.message.searches)
+            await notes.save(tx, step.duel_id, note.model_copy(update={"searches": searches}))
+
+    async def recall(self, delivery: Delivery[RecallSearches]) -> StoredSearches:
+        own = (each for each in self._in_hand.values() if _about(each) == _about(delivery))
+        unstored = [search for each in own for search in each.message.searches]
+        async with self._database.reading() as tx:
+            note = await _note_of(tx, delivery.message.step, delivery.envelope.signer)
+        return StoredSearches(searches=merged(note.searches, unstored))
+
+
+def _about(delivery: Delivery[KeepSearches | RecallSearches]) -> tuple[str, str, str]:
+    step = delivery.message.step
+    return delivery.envelope.signer, step.duel_id, step.name
+
+
+async def _note_of(tx: Transaction, step: Step, signer: str) -> NoteRecord:
+    note = await notes.get(tx, step.duel_id, step.name.removeprefix(NOTE_STEP))
+    if note is None or note.specialist != signer:
+        raise MeshError(f"Duel {step.duel_id} has no step {step.name} for the {signer}.")
+    return note
