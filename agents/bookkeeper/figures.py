@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mesh.errors import MeshError
 from shared.clock import now
-from shared.store import record, stamps
+from shared.store import duel_costs, record, stamps
 from shared.store.database import Database, Transaction
 
 log = logging.getLogger(__name__)
@@ -44,6 +44,7 @@ async def _revision(tx: Transaction) -> object:
     return (
         await record.wealth_revision(tx, at),
         await record.league_revision(tx, at),
+        await duel_costs.revision(tx),
         await record.last_move(tx),
         await stamps.last_stamp(tx),
     )

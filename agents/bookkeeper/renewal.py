@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from mesh import loop
+from mesh.errors import MeshError
 from shared.record.standings import advice_figure, trusts_figure
 from shared.scoring.trust import Bar
 from shared.services.league import league_figure
@@ -27,4 +28,7 @@ async def renew_figures(store: Path, proven_markets: int) -> None:
 
 
 if __name__ == "__main__":
-    loop.run(renew_figures(Path(sys.argv[1]), int(sys.argv[2])))
+    try:
+        loop.run(renew_figures(Path(sys.argv[1]), int(sys.argv[2])))
+    except MeshError as error:
+        sys.exit(f"The scores could not be stored, so reading them will be slower. {error}")

@@ -22,4 +22,5 @@ async def league_figure(tx: Transaction) -> Figure[League]:
         rows, costs = await record.scored(tx), await duel_costs.by_forecast(tx)
         return await asyncio.to_thread(compare, rows, costs, at.timestamp())
 
-    return Figure("league", League, await record.league_revision(tx, at), work_out)
+    revision = await record.league_revision(tx, at), await duel_costs.revision(tx)
+    return Figure("league", League, revision, work_out)

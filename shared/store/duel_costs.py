@@ -22,6 +22,18 @@ class Costed(NamedTuple):
     steps: list[StepCost]
 
 
+async def revision(tx: Transaction) -> object:
+    """It changes when a call is settled after the forecast that it counts toward."""
+    (row,) = await tx.tuples(
+        "SELECT COUNT(*), SUM(rowid) FROM model_calls INDEXED BY model_calls_unsettled"
+        " WHERE status IN ('reserved', 'lost')"
+        " AND (EXISTS (SELECT 1 FROM forecasts WHERE id = duel_id)"
+        "  OR step = ? AND duel_id IN (SELECT lender_id FROM shared_research))",
+        _RESEARCH_STEP,
+    )
+    return row
+
+
 async def by_forecast(tx: Transaction) -> dict[int, Costed]:
     """By place in the record."""
     rows = await tx.tuples(

@@ -83,9 +83,8 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 @cache
 def _code_hash() -> str:
     """So that a release which scores differently never shows an earlier one's figures."""
-    shared, digest = Path(__file__).parents[1], hashlib.sha256()
-    for package in ("record", "scoring", "store"):
-        for path in sorted((shared / package).rglob("*")):
-            if path.suffix in (".py", ".sql"):
-                digest.update(path.read_bytes())
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parents[1].rglob("*")):
+        if path.suffix in (".py", ".sql"):
+            digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -1,6 +1,7 @@
 """Every model call and what it was charged. Only the bookkeeper writes this table."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -111,13 +112,23 @@ async def spent_since(tx: Transaction, moment: datetime) -> Spend:
     return await _spend(tx, "reserved_at >= ? AND status != 'reserved'", stamp(moment))
 
 
-async def spent_by_day(tx: Transaction, first: str, last: str) -> dict[str, Spend]:
-    """Over those dates and the days between. A day with no call is left out."""
-    return await _spend_by(tx, "substr(reserved_at, 1, 10)", first, last)
-
-
-async def spent_by_model(tx: Transaction, first: str, last: str) -> dict[str, Spend]:
-    return await _spend_by(tx, "model", first, last)
+async def spent_by_day_and_by_model(
+    tx: Transaction, first: str, last: str
+) -> tuple[dict[str, Spend], dict[str, Spend]]:
+    """In one pass over those dates and the days between. A day with no call is left out."""
+    rows = await tx.rows(
+        f"SELECT substr(reserved_at, 1, 10) AS day, model, {_SUMS} FROM model_calls"
+        " WHERE day BETWEEN ? AND ? GROUP BY day, model",
+        *(first, last),
+    )
+    days, models = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
+    for row in rows:
+        for sums in (days[row.pop("day")], models[row.pop("model")]):
+            sums.update(row)
+    return (
+        {day: _read(sums) for day, sums in days.items()},
+        {model: _read(sums) for model, sums in sorted(models.items())},
+    )
 
 
 async def duels_ahead_of(tx: Transaction, duel_id: str) -> int:
@@ -172,15 +183,6 @@ async def any_in_flight(tx: Transaction, duel_ids: Collection[str]) -> bool:
         json.dumps(list(duel_ids)),
     )
     return row is not None
-
-
-async def _spend_by(tx: Transaction, key: str, first: str, last: str) -> dict[str, Spend]:
-    rows = await tx.rows(
-        f"SELECT {key} AS name, {_SUMS} FROM model_calls"
-        " WHERE reserved_at >= ? AND reserved_at < ? GROUP BY name",
-        *(first, f"{last}U"),
-    )
-    return {row.pop("name"): _read(row) for row in rows}
 
 
 async def _spend(tx: Transaction, where: str, *values: object) -> Spend:

@@ -1,7 +1,7 @@
 """The record, and the tables that repeat its figures. Only the bookkeeper writes these."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -16,6 +16,9 @@ from shared.store.figures import Figure
 
 MOVE_WINDOWS = {1: 2, 7: 9}
 """A price counts as the one after so many days if it was read before so many."""
+
+_LONGEST_READ = timedelta(minutes=1)
+"""A reader may see a market's end pass, and not yet the price that was marked just before it."""
 
 _SECONDS = "ROUND((julianday({}) - 2440587.5) * 86400000) / 1000".format
 _FIRST_READ = """COALESCE(
@@ -128,13 +131,8 @@ async def wealth_revision(tx: Transaction, at: datetime) -> object:
 
 
 async def league_revision(tx: Transaction, at: datetime) -> object:
-    """It changes with a forecast, a result, a scheduled end, or a call settled after its duel."""
-    (row,) = await tx.tuples(
-        "SELECT (SELECT MAX(ends_at) FROM forecasts WHERE ends_at <= ?),"
-        " (SELECT COUNT(*) FROM model_calls WHERE status = 'reserved'"
-        "  AND EXISTS (SELECT 1 FROM forecasts WHERE id = duel_id))",
-        stamp(at),
-    )
+    """It changes with a forecast, a result or a scheduled end."""
+    (row,) = await tx.tuples("SELECT MAX(ends_at) FROM forecasts WHERE ends_at <= ?", stamp(at))
     return await last_forecast(tx), await last_result(tx), row
 
 
@@ -154,7 +152,7 @@ async def mark(
         await tx.rows(
             "UPDATE overdue_repricings SET count = count + 1 WHERE EXISTS (SELECT 1 FROM forecasts"
             " WHERE market_id = ? AND outcome = ? AND can_earn_trust AND ends_at <= ?)",
-            *(market_id, outcome, stamp(now())),
+            *(market_id, outcome, stamp(now() + _LONGEST_READ)),
         )
 
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from shared.clock import stamp
 from shared.store.database import Transaction
-from shared.store.model_calls import NOTHING_SPENT, Spend, spent_by_day, spent_by_model
+from shared.store.model_calls import NOTHING_SPENT, Spend, spent_by_day_and_by_model
 
 
 class SpendHistory(BaseModel):
@@ -18,8 +18,7 @@ class SpendHistory(BaseModel):
 
 async def spend_history(tx: Transaction, today: datetime, days: int) -> SpendHistory:
     dates = [stamp(today - timedelta(days=ago))[:10] for ago in reversed(range(days))]
-    by_day = await spent_by_day(tx, dates[0], dates[-1])
+    by_day, by_model = await spent_by_day_and_by_model(tx, dates[0], dates[-1])
     return SpendHistory(
-        days={date: by_day.get(date, NOTHING_SPENT) for date in dates},
-        models=await spent_by_model(tx, dates[0], dates[-1]),
+        days={date: by_day.get(date, NOTHING_SPENT) for date in dates}, models=by_model
     )

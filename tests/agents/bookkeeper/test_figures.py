@@ -8,10 +8,11 @@ from agents.bookkeeper import figures as keeping
 from agents.bookkeeper.renewal import renew_figures
 from shared.clock import now
 from shared.config.settings import Settings
+from shared.protocol.budget import Settle
 from shared.record import standings
 from shared.services import league
 from shared.services.overview import KeptScoreboard, overview
-from shared.store import figures, record, stamps
+from shared.store import figures, model_calls, record, stamps
 from shared.store.database import Database
 from tests.support.record import Scribe
 
@@ -81,6 +82,37 @@ async def test_no_stored_figure_outlives_what_it_rests_on(scribe, monkeypatch, w
         await change(what, scribe, database, monkeypatch)
         after = await shown(database)
         assert before != after == await shown_afresh(database)
+
+
+@pytest.mark.parametrize(
+    ("duel_id", "status"), [("duel-0", "reserved"), ("duel-0", "lost"), ("lender", "reserved")]
+)
+async def test_a_call_that_is_settled_late_changes_the_stored_league(scribe, duel_id, status):
+    async with Database.open(scribe.path) as database:
+        await database._connection.execute("PRAGMA foreign_keys = OFF")
+        async with database.writing() as tx:
+            await tx.insert("shared_research", duel_id="duel-2", lender_id="lender")
+            call = {"call_id": "late", "agent": "researcher", "step": "note-researcher"}
+            terms = {"model": "m", "reserved_at": "", "ends_by": "", "charged_tokens": 42_000}
+            await tx.insert("model_calls", **call, **terms, duel_id=duel_id, status=status)
+        await renew_figures(scribe.path, MARKETS)
+        async with database.writing() as tx:
+            (before,) = (await league.league(tx)).members
+            result = Settle(call_id="late", status="ok", usage=None)
+            await model_calls.settle(tx, result, model_calls.Charge(420, None))
+            (after,) = (await league.league(tx)).members
+    assert [each.cost_alone.unpriced_tokens for each in (before, after)] == [1000, 10]
+
+
+async def test_a_price_read_just_before_its_markets_end_is_not_missed(scribe):
+    """A reader may see the end pass before the price's transaction has been committed."""
+    ends_at = now() + timedelta(seconds=50)
+    with scribe:
+        scribe.forecast("ending", 0.9, ends_at=ends_at)
+    async with Database.open(scribe.path) as database, database.writing() as tx:
+        before = await record.wealth_revision(tx, ends_at)
+        await record.mark(tx, "ending", "yes", Decimal("0.1"), Decimal("0.8"))
+        assert await record.wealth_revision(tx, ends_at) != before
 
 
 async def test_the_bookkeeper_stores_a_long_records_figures_from_another_process(
