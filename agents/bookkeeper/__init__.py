@@ -1,1 +1,1 @@
-"""Keeps the model budget."""
+"""Keeps the record and its results, the paper bets, the holdings and the model budget."""

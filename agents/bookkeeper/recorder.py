@@ -1,7 +1,6 @@
 """Putting what other agents signed on the record."""
 
 import asyncio
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,8 +17,6 @@ from shared.protocol.chain import sha256
 from shared.protocol.record import ChangeBookSettings, Commit, Entry, Forecast, Resolution, Reveal
 from shared.store import duels, following, paper, record
 from shared.store.database import Database, Transaction
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

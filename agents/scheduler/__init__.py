@@ -1,1 +1,1 @@
-"""Decides which duels to start, and when: scans, watches, backtests and re-judgings."""
+"""Decides which duels to start, and when, and sends the digest and the alerts."""

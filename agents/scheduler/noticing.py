@@ -10,7 +10,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.duel.forecaster import FORMULA
+from shared.duel.forecaster import is_formula
 from shared.record.standings import Standings, bar_on_record
 from shared.scoring.trust import Trust, in_dollars
 from shared.services.digest.gathering import advice_in_words
@@ -81,7 +81,7 @@ class Noticing:
         await announce(tx, self.settings, key, "holding", one_line(message), webhook=None, **facts)
 
     async def _tell_of_trust(self, tx: Transaction, name: str, trust: Trust, was: str) -> None:
-        if trust.is_worse_than_the_price and not name.endswith(f" ({FORMULA})"):
+        if trust.is_worse_than_the_price and not is_formula(name):
             message = f"{name}: {advice_on(trust, None, is_paid=True)}"
             await announce(tx, self.settings, name, "worse", message, forecaster=name)
         if trust.status == was:

@@ -34,3 +34,7 @@ class Forecaster(BaseModel):
     @property
     def id(self) -> str:
         return " + ".join(self.models) + ("" if self.depth == QUICK else f" ({self.depth})")
+
+
+def is_formula(forecaster_id: str) -> bool:
+    return forecaster_id.endswith(f" ({FORMULA})")

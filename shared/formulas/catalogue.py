@@ -7,7 +7,7 @@ from shared.config.settings import Settings
 from shared.duel.terms import Brief
 from shared.formulas.crypto.formula import CRYPTO
 from shared.formulas.feeds import Feeds
-from shared.formulas.formula import Declined, Formula, FormulaResult, Workings
+from shared.formulas.formula import Formula, FormulaResult, Workings
 from shared.formulas.temperature.formula import TEMPERATURE
 from shared.specialists.findings import Findings, FormulaForecast, Item
 
@@ -18,15 +18,6 @@ _MOST_LISTED = 14
 def formula_for(brief: Brief, settings: Settings) -> Formula | None:
     allowed = (each for each in FORMULAS if each.name in settings.mesh_formulas)
     return next((each for each in allowed if each.concerns(brief)), None)
-
-
-def can_read(brief: Brief, settings: Settings) -> bool:
-    """Whether a formula would forecast this market, given its data. No source is called."""
-    formula = formula_for(brief, settings)
-    try:
-        return formula is not None and formula.read(brief) is not None
-    except Declined:
-        return False
 
 
 async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | None) -> Findings:

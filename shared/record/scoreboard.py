@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from shared.duel.forecaster import FORMULA
+from shared.duel.forecaster import is_formula
 from shared.llm.providers import BASELINE, BASELINE_LABEL
 from shared.protocol.record import BEAR_OPENING, BULL_OPENING, MEAN_OF_OPENINGS, MINE
 from shared.record.standings import Standing, call_of
@@ -101,7 +101,7 @@ def panels(rows: Sequence[Scored]) -> tuple[Panels, list[TimelinePoint]]:
 
 
 def _is_by_models(forecaster: str) -> bool:
-    return forecaster != BASELINE and not forecaster.endswith(f" ({FORMULA})")
+    return forecaster != BASELINE and not is_formula(forecaster)
 
 
 def _numbered(values: Iterable[T]) -> tuple[Places, list[T]]:

@@ -10,7 +10,7 @@ from mesh.runtime import SupervisorState
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.advice import PlainAdvice
-from shared.duel.forecaster import FORMULA
+from shared.duel.forecaster import is_formula
 from shared.markets.positions import side_name
 from shared.protocol.record import REVIEW
 from shared.record.standings import Standings, bar_on_record
@@ -139,7 +139,7 @@ async def _forecast(tx: Transaction, row: digests.Row) -> DigestForecast:
     is_no = not backs and row["outcome"].casefold() == "yes"
     return DigestForecast(
         **{name: row[name] for name in ("market_id", "question", "forecaster", "price")},
-        duel_id=None if row["forecaster"].endswith(f" ({FORMULA})") else row["id"],
+        duel_id=None if is_formula(row["forecaster"]) else row["id"],
         side="No" if is_no else side_name(row["outcome"], backs),
         probability=row["final"] if backs else 1 - row["final"],
         is_reviewed=REVIEW in json.loads(row["named"]),
@@ -167,7 +167,7 @@ async def _progress(
             counted=trust.counted,
             waiting=trust.waiting + trust.open,
             wealth=trust.wealth,
-            advice=advice_on(trust, None, is_paid=not name.endswith(f" ({FORMULA})")),
+            advice=advice_on(trust, None, is_paid=not is_formula(name)),
         )
         for name, trust in trusts.items()
         if name not in piloted and (trust.waiting or trust.open or trust.status != "unproven")

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from shared.formulas.catalogue import can_read, work_out
+from shared.formulas.catalogue import work_out
 from shared.specialists.evidence import numbered
 from shared.specialists.findings import Findings
 from tests.support import rule_texts as texts
@@ -136,7 +136,6 @@ async def test_a_question_with_no_rules_still_gets_the_data(sources):
     findings = await sources.work_out(market)
     assert (len(findings.evidence), findings.forecast.probabilities) == (3, {})
     assert "no rules" in findings.for_models
-    assert (can_read(market, sources.settings), can_read(ABOVE, sources.settings)) == (False, True)
 
 
 async def test_other_markets_and_a_formula_that_is_off_call_nobody(sources):
