@@ -5,7 +5,7 @@ import { clock, inWords, number, short, signedUsd, usd } from "../../core/format
 import { watch } from "../../core/poll.js";
 import { LLM } from "../../dock/llm.js";
 import { badge, card, code, empty, profit, when } from "../../ui/parts.js";
-import { gameLink, hole, label, MEANINGS } from "./marks.js";
+import { gameLink, hole, inPlainWords, label, MEANINGS } from "./marks.js";
 
 const MOST_ENTRIES = 14;
 
@@ -73,7 +73,7 @@ function cycle({ ts, gameId, eligibilityCode, eligibility, search, topDetailed, 
           best && [" · best ", code(short(best.candidateHash), best.candidateHash)],
           eligibility.notes.map((note) => ` · ${note}`),
         ]
-      : [...eligibility.globalReasons, ...eligibility.notes].join(" · "),
+      : [inPlainWords(eligibility.globalReasons), ...eligibility.notes].filter(Boolean).join(" · "),
   };
 }
 

@@ -132,7 +132,7 @@ function holding(id, asset, balance, worthUsd, moved, settings) {
     );
   });
   return card(
-    { title: asset?.symbol ?? short(id) },
+    { title: asset?.symbol ?? short(id), class: "asset" },
     stats(
       ["Current", quantity(balance, asset), typeof worthUsd === "number" && usd(worthUsd)],
       [

@@ -65,7 +65,7 @@ function today({ spent_today, budget, next_at, listings }) {
   const total = (name) => number(listings.reduce((sum, each) => sum + each[name], 0));
   return stats(
     ["Spent today", spent(spent_today), `of ${allowed(spent_today, budget)}`],
-    ["Next event", new Date(next_at) > new Date() ? moment(next_at) : "Now"],
+    ["Next event", new Date(next_at) > new Date() ? moment(next_at) : "Due"],
     ["Events to choose from", total("events"), `Markets listed: ${total("listed")}`],
   );
 }
