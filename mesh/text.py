@@ -17,6 +17,11 @@ def one_line(text: str, most: int | None = None) -> str:
     return line if most is None or len(line) <= most else line[: most - 1] + "…"
 
 
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Such as "1 entry" or "1,200 entries"."""
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
 class Redactor:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         # A shorter value is a placeholder, such as "none", and masking it would garble prose.

@@ -2,6 +2,7 @@ import re
 from datetime import date
 from zoneinfo import ZoneInfo
 
+from mesh.text import counted
 from shared.markets.dates import DAY_AND_MONTH, nearest_day
 from shared.specialists.findings import Findings
 from shared.specialists.job import Job
@@ -33,7 +34,8 @@ async def write_note(job: Job) -> Findings:
     today = brief.as_of.astimezone(local).date()
     for written, day in _dates_in(text, (brief.closes_at or brief.as_of).date()).items():
         away = (day - today).days
-        when = f"in {away} days" if away > 0 else f"{-away} days ago" if away else "today"
+        days = counted(abs(away), "day")
+        when = f"in {days}" if away > 0 else f"{days} ago" if away else "today"
         lines.append(f'"{written}" is {day:%A %d %B %Y}, {when}.')
     return Findings(for_models=" ".join(lines))
 

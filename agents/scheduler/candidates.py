@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Self
 
 from mesh.errors import MeshError
+from mesh.text import counted
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.terms import Choice, frame
@@ -89,9 +90,12 @@ async def list_candidates(
     notices += [
         *(f"Skipped: {why}" for each in listings for why in _abridged(each.skipped)),
         f"{len(markets)} of {sum(map(count_listed, listings))} listed markets pass the filters.",
-        *(f"{count} were left out as not tradable: {why}." for why, count in untradable.items()),
         *(
-            f"{count} are listed with no {what}, and were left out."
+            f"Left out {counted(count, 'market')} as not tradable: {why}."
+            for why, count in untradable.items()
+        ),
+        *(
+            f"Left out {counted(count, 'market')} listed with no {what}."
             for what, count in unknown.items()
         ),
     ]

@@ -12,6 +12,7 @@ from agents.scheduler.choosing import Covered, for_a_scan
 from agents.scheduler.runner import RETRY_S, Opened, Runner
 from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
+from mesh.text import counted
 from shared.clock import now
 from shared.context import Context
 from shared.duel.forecaster import Forecaster
@@ -109,7 +110,9 @@ class Scanning(Runner[ScanSpec]):
             each for each in listed.values() if not covered.has(each) or duel_id_of(each) in own
         ]
         if repeats := len(listed) - len(wanted):
-            notices.append(f"{repeats} were left out, since they were forecast in the last day.")
+            notices.append(
+                f"Left out {counted(repeats, 'event')} already forecast in the last day."
+            )
         for notice in notices:
             await self.notify(job_id, notice)
         ranked = for_a_scan(wanted, covered, is_proven=trust.is_proven)

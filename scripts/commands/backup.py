@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from mesh.errors import MeshError
+from mesh.text import counted
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.clock import stamp
@@ -63,7 +64,8 @@ def _require_consent(backup: Restore, *, replace: bool) -> None:
     if backup.discards is None:
         warning = "This home's record cannot be read, so it may have entries that the backup lacks."
     elif backup.discards:
-        warning = f"Restoring discards {backup.discards} entries of this home's record."
+        lost = counted(backup.discards, "entry", "entries")
+        warning = f"Restoring discards {lost} of this home's record."
     if backup.in_the_way and not replace:
         raise MeshError(
             f"{backup.in_the_way[0]} exists; pass --replace to move this home's data aside, "

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from mesh import loop
 from mesh.errors import MeshError, explain
+from mesh.text import counted
 from scripts.commands import collider_offline
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
@@ -83,7 +84,8 @@ def _print_status(status: PlannerStatus) -> None:
     )
     say(f"Wallet {short_user(status.user or '')}: {', '.join(holdings) or 'empty'}")
     say(
-        f"This session: {session.throws} throws, {session.games_settled} games settled, "
+        f"This session: {counted(session.throws, 'throw')}, "
+        f"{counted(session.games_settled, 'game')} settled, "
         f"{session.realised_usd:+.2f} USD realised, {session.open_usd:.2f} USD in open games"
     )
     seen = status.latest_eligibility

@@ -48,8 +48,9 @@ def doctor(
     if as_json:
         print_json({"ok": is_healthy, "checks": findings})
     else:
-        for finding in findings:
-            say(f"{finding.level:<5} {finding.check:<10} {finding.detail}", _COLOURS[finding.level])
+        width = max(len(finding.check) for finding in findings)
+        for each in findings:
+            say(f"{each.level:<5} {each.check:<{width}} {each.detail}", _COLOURS[each.level])
     raise typer.Exit(0 if is_healthy else 1)
 
 

@@ -11,6 +11,7 @@ from mesh import loop
 from mesh.errors import MeshError
 from mesh.identity import ROUTER
 from mesh.message import Message
+from mesh.text import counted
 from scripts.commands.options import filled
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.holdings import show_holdings
@@ -145,7 +146,7 @@ def remove(
     if as_json:
         print_json(changed)
     else:
-        say(f"Removed {changed.removed}.")
+        say(f"Removed {counted(changed.removed, 'holding')}.")
 
 
 def _sending(message: Message) -> Change:
@@ -163,7 +164,8 @@ def _change(home_folder: Path | None, change: Change, as_json: bool) -> None:
         say(note)
     if changed.source:
         replaced = f", in place of {changed.removed}" if changed.removed else ""
-        say(f"Stored {changed.stored} ({changed.source}){replaced}. See `mesh holdings`.")
+        stored = counted(changed.stored, "holding")
+        say(f"Stored {stored} ({changed.source}){replaced}. See `mesh holdings`.")
 
 
 async def _tell(home: Home, settings: Settings, change: Change) -> HoldingsChange:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from mesh import loop
+from mesh.text import counted
 from scripts.runtime.session import database_in_use
 from scripts.views.record import show_overview
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
@@ -54,7 +55,7 @@ def export(
     form: Form = "csv" if as_csv else "html" if as_html else "jsonl"
     store = database_in_use(home, settings)
     written = loop.run(export_record(home, store, path, form, practice=practice))
-    say(f"Wrote {written.entries} entries to {path}.")
+    say(f"Wrote {counted(written.entries, 'entry', 'entries')} to {path}.")
     if written.head:
         say(f"Its head is {written.head}.")
         say(f"The signing key's fingerprint is {written.fingerprint}.")

@@ -15,6 +15,11 @@ from shared.services.health import AgentHealth, agents_of
 
 app = new_app()
 
+_LABELS = {
+    "mesh_daily_budget_usd": "Daily budget, in dollars",
+    "mesh_daily_budget_tokens": "Daily budget, in unpriced tokens",
+}
+
 
 @app.command(epilog="Example: mesh status --json")
 def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
@@ -55,7 +60,7 @@ def _print(
     for name, value in {**state.facts, "log": home.log}.items():
         if name == "lineup":
             continue  # It is `models` again, for programs.
-        say(f"{name.removeprefix('mesh_').replace('_', ' ').capitalize()}: {value}", "dim")
+        say(f"{_LABELS.get(name, name.capitalize())}: {value}", "dim")
     rows = [agent.model_dump().values() for agent in agents]
     out.print(table(["Agent", "Pid", "State", "Restarts", "Last exit"], rows))
     if report is None:

@@ -57,7 +57,8 @@ def show_status(report: AutopilotStatus) -> None:
     if report.error:
         _wrapped(report.error, "red")
     if report.next_at and report.state == "on":
-        _wrapped(f"Next event: {'now' if report.next_at <= now() else _at(report.next_at)}.")
+        when = "as soon as one can be debated" if report.next_at <= now() else _at(report.next_at)
+        _wrapped(f"Next event: {when}.")
     if any(each.budget for each in report.forecasters):
         _wrapped(f"Spent today: {_spent(report.spent_today, report.budget)}.")
     for listing in report.listings:

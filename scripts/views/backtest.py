@@ -1,5 +1,6 @@
 """A backtest's scores, in the words that the terminal and the page share."""
 
+from mesh.text import counted
 from scripts.views.record import gap
 from scripts.views.terminal import out, say, table
 from shared.scoring.trust import in_dollars
@@ -37,8 +38,9 @@ def stakes(report: BacktestReport) -> str:
         return "No row after the cut-off has a close date that has passed, so none earns a stake."
     return (
         f"After the cut-off, $1 would have become {in_dollars(report.trust.wealth)} over "
-        f"{report.trust.counted} independent events, and the bar is ${report.trust.bar.wealth}. "
-        f"It would stake on {report.stakes} rows, ${report.staked_usd:,.2f} in "
+        f"{counted(report.trust.counted, 'independent event')}, "
+        f"and the bar is ${report.trust.bar.wealth}. "
+        f"It would stake on {counted(report.stakes or 0, 'row')}, ${report.staked_usd:,.2f} in "
         f"all, for a profit of at most {report.profit_usd:+,.2f} USD: that is at the crowd's "
         "figure, with no spread, depth or fee."
     )

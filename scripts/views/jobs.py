@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from mesh.text import one_line
+from mesh.text import counted, one_line
 from scripts.views.backtest import show_backtest
 from scripts.views.figures import percent
 from scripts.views.terminal import err, out, progress, say, table
 from shared.money import dollars
+from shared.protocol.jobs import AUTOPILOT
 from shared.services.jobs.rejudgings import RejudgingReport
 from shared.services.jobs.report import JobReport
 from shared.services.jobs.scans import ScanReport
@@ -33,7 +34,13 @@ def narrating(doing: str) -> Iterator[Callable[[Job], None]]:
 
 def show_jobs(jobs: list[Job]) -> None:
     rows = [
-        (job.job_id[:8], f"{job.asked_at:%Y-%m-%d}", job.kind, _state(job), one_line(job.about, 80))
+        (
+            _short_id(job),
+            f"{job.asked_at:%Y-%m-%d}",
+            job.kind,
+            _state(job),
+            one_line(job.about, 200),
+        )
         for job in jobs
     ]
     if rows:
@@ -57,6 +64,10 @@ def show_job(report: JobReport) -> None:
         say(report.error, "red")
 
 
+def _short_id(job: Job) -> str:
+    return job.job_id if job.job_id == AUTOPILOT else job.job_id[:8]
+
+
 def _state(job: Job) -> str:
     return job.status if job.total is None else f"{job.status}, {job.done} of {job.total}"
 
@@ -73,7 +84,7 @@ def show_scan(report: ScanReport) -> None:
             closes = f"closes {row.closes_at:%Y-%m-%d}, " if row.closes_at else ""
             say(f"{'':7}{one_line(side.outcome, 24)}: {odds}; {row.advice.position}")
             say(f"{'':7}{closes}duel {row.duel_id[:8]}", "dim")
-    among = "" if report.candidates is None else f" of {report.candidates} candidates"
+    among = "" if report.candidates is None else f" of {counted(report.candidates, 'candidate')}"
     say(f"{len(report.results)}{among} debated, for {_scan_cost(report)}.")
     if report.spend.assumed_usd:
         assumed = dollars(report.spend.assumed_usd)
@@ -107,10 +118,13 @@ def show_watchlist(listing: Watchlist) -> None:
 def _show_watches(watches: list[WatchLine]) -> None:
     for each in watches:
         state = each.trouble or (each.advice.in_words() if each.advice else "no verdict yet")
-        pace = f"every {each.every_s / 3600:g} h, or after {float(100 * each.move):g} points"
+        pace = (
+            f"every {each.every_s / 3600:g} h, or after a move of {float(100 * each.move):g} points"
+        )
         say(one_line(each.question, max(out.width - 1, 40)), "bold")
         say(f"  {each.market_id}", "dim")
-        say(f"  {each.outcome} at {percent(each.price)}; {state}; debated {pace}")
+        price = ", with no price yet" if each.price is None else f" at {percent(each.price)}"
+        say(f"  {each.outcome}{price}; {state}; debated {pace}")
 
 
 def show_rejudging(report: RejudgingReport) -> None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from mesh.text import counted
 from scripts.views.bets import show_books
 from scripts.views.terminal import out, say, table
 from shared.collider.performance import HonestPerformance
@@ -20,7 +21,10 @@ def show_overview(overview: Overview) -> None:
     board = overview.duels
     say(board.sentence, "bold")
     tally = ", ".join(f"{count} {fate}" for fate, count in overview.forecasts.items())
-    say(f"{overview.entries} entries. Forecasts: {tally or 'none'}.", "dim")
+    say(
+        f"{counted(overview.entries, 'entry', 'entries')}. Outcomes forecast: {tally or 'none'}.",
+        "dim",
+    )
     say(overview.stamps.sentence, "dim")
     if overview.stamps.warning:
         say(overview.stamps.warning, "yellow")
@@ -43,7 +47,7 @@ def show_overview(overview: Overview) -> None:
     for move in overview.price_moves:
         say(
             f"After {move.days} d the price had moved toward the forecast in {move.toward} "
-            f"of {move.n} markets and away in {move.away}: "
+            f"of {counted(move.n, 'market')} and away in {move.away}: "
             f"{move.mean_points_toward:+.1f} points on average."
         )
     for market_id, trouble in list(overview.unread_markets.items())[:10]:
@@ -79,7 +83,11 @@ def _forecasters(title: str, panel: Panel) -> None:
         for name, s in panel.scores.items()
         if name != "final" or s != panel.scores.get("judge")
     ]
-    _table([title, "Markets", "Brier", "Log", "Brier less the price's (95%)"], rows)
+    if rows:
+        say(f"\n{title}", "bold")
+        out.print(
+            table(["Forecast", "Markets", "Brier", "Log", "Brier less the price's (95%)"], rows)
+        )
 
 
 def _groups(kind: str, panels: Mapping[str, Panel]) -> None:
@@ -125,7 +133,7 @@ def _collider(chain: str, performance: HonestPerformance) -> None:
         return
     say(
         f"\nCollider, {chain}: Honest Performance Score {performance.honest_score:.1f} over "
-        f"{counts.scored_rows} throws in {counts.unique_games} games. "
+        f"{counted(counts.scored_rows, 'throw')} in {counted(counts.unique_games, 'game')}. "
         "It measures foresight, not profit.",
         "bold",
     )

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, explain
-from mesh.text import one_line
+from mesh.text import counted, one_line
 from shared.json_service import SERVICE_FAILED, JsonService
 from shared.markets.links import read_link
 from shared.markets.manifold_records import KEY
@@ -36,9 +36,7 @@ class Statement:
 
     def note_left_out(self, count: int, what: str) -> None:
         if count:
-            self.notes.append(
-                f"Left out {count} {'position' if count == 1 else 'positions'} {what}."
-            )
+            self.notes.append(f"Left out {counted(count, 'position')} {what}.")
 
     def drop_dust(self) -> None:
         kept = [lot for lot in self.lots if lot.shares >= DUST_SHARES]

@@ -42,7 +42,9 @@ class ScanFilters(BaseModel):
         if self.min_liquidity_usd:
             parts.append(f"liquidity from ${self.min_liquidity_usd.normalize():,f}")
         if self.closes_within:
-            parts.append(f"closing within {self.closes_within / timedelta(days=1):g} days")
+            hours = self.closes_within / timedelta(hours=1)
+            span = f"{hours:g} h" if hours < 48 else f"{hours / 24:g} days"
+            parts.append(f"closing within {span}")
         return "; ".join(parts)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from mesh.text import one_line
+from mesh.text import counted, one_line
 from shared.llm.providers import BASELINE, BASELINE_LABEL
 from shared.record.charts import calibration_chart, wealth_chart
 from shared.record.dating import TimeShown
@@ -59,8 +59,8 @@ def _summary(found: Verified, scored: list[record.Scored], name: str) -> Iterato
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Forecast record {found.fingerprint}</title><style>{_STYLE.read_text("utf-8")}</style>
 <h1>Forecast record</h1>
-<small>{found.entries} entries, signed by the Oddsmesh key {found.fingerprint}, as of
-{_when(found.exported_at)} UTC</small>
+<small>{counted(found.entries, "entry", "entries")}, signed by the Oddsmesh key
+{found.fingerprint}, as of {_when(found.exported_at)} UTC</small>
 <p class="lead">{time.predating} of {time.forecasts} live forecasts are shown, by an outside
 authority's time stamp, to predate their market's end.</p>
 """
@@ -106,8 +106,8 @@ def _calibration(found: Verified, scored: list[record.Scored]) -> str:
     bins = calibration([row.final for row in scored], [row.happened for row in scored])
     return f"""<figure>{calibration_chart(bins)}<figcaption>How often it happened, for all
 forecasters together. A larger dot holds more forecasts, and the line is perfect calibration. The
-Brier score over {found.brier.markets} markets is {found.brier.judge:.4f}, and the price's is
-{found.brier.price:.4f}; lower is better.</figcaption></figure>"""
+Brier score over {counted(found.brier.markets, "market")} is {found.brier.judge:.4f}, and the
+price's is {found.brier.price:.4f}; lower is better.</figcaption></figure>"""
 
 
 def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:

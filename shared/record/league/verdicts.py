@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mesh.text import counted
 from shared.record.league.table import CostPerDuel, LeagueMember, LeaguePair, Worth
 from shared.scoring.paired import FEWEST_EVENTS, Gain
 
@@ -76,7 +77,7 @@ def _loser(pair: LeaguePair) -> str | None:
 
 def _evidence(gain: Gain) -> str:
     way = "better" if gain.mean >= 0 else "worse"
-    events = f"{gain.events} event{'s' * (gain.events != 1)}"
+    events = counted(gain.events, "event")
     seen = f"its Brier score is {abs(gain.mean):.3f} {way} over {events}"
     if gain.interval is None:
         return f"{seen}, and it takes {FEWEST_EVENTS} on which the two differ"

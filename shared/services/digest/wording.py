@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from mesh.text import one_line
+from mesh.text import counted, one_line
 from shared.money import dollars
 from shared.services.digest.contents import DigestContents, DigestForecast
 
@@ -11,20 +11,23 @@ _MOST_LINES, _QUESTION_CHARS, _LINE_CHARS = 10, 120, 400
 
 
 def in_words(digest: DigestContents) -> str:
-    made, ended = _counted(digest.forecasts, "forecast"), _counted(digest.markets_ended, "result")
+    made, ended = counted(digest.forecasts, "forecast"), counted(digest.markets_ended, "result")
     scores = (
         f"{each.forecaster}: Brier {each.brier:.3f} against the price's {each.price_brier:.3f} "
-        f"on {_counted(each.markets, 'market')}. Lower is better."
+        f"on {counted(each.markets, 'market')}. Lower is better."
         for each in digest.scores
     )
     progress = [
-        f"{each.forecaster}: {each.advice} Events still to count: {each.waiting}."
+        f"{each.forecaster}: {each.advice} Events forecast and not yet ended: {each.waiting}."
         for each in digest.progress
     ]
+    # Two sources can hold one position, and advice that has just changed also needs you.
+    attention = dict.fromkeys(digest.attention)
+    changes = dict.fromkeys(each for each in digest.changes if each not in attention)
     parts = [
         f"{digest.day:%A} {digest.day.day} {digest.day:%B}: {made} and {ended}. {digest.autopilot}",
-        _section("Needs you", digest.attention),
-        _section("Held or watched", digest.changes),
+        _section("Needs you", attention),
+        _section("Held or watched", changes),
         _section("Results", [*scores, *map(_result, digest.results)]),
         _section("Largest disagreements with the price", map(_disagreement, digest.disagreements)),
         _section("Progress", [*progress, *filter(None, [digest.league])]),
@@ -61,14 +64,10 @@ def _spend(digest: DigestContents) -> list[str]:
     hours = round((digest.made_at - digest.since).total_seconds() / 3600)
     usd = dollars(round(digest.spent_usd, 2) or digest.spent_usd)
     return [
-        f"Models cost {usd}{tokens} in the last {_counted(hours, 'hour')}.",
+        f"Models cost {usd}{tokens} in the last {counted(hours, 'hour')}.",
         *(_book(name, profit) for name, profit in digest.book_profits_usd.items()),
     ]
 
 
 def _book(name: str, profit: Decimal) -> str:
     return f"The {name} book has {'lost' if profit < 0 else 'made'} ${abs(profit):,.2f} in all."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

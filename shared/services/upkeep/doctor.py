@@ -26,7 +26,6 @@ from shared.llm.probe import try_model
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.markets.venues import Venues
 from shared.money import dollars
-from shared.names import IDENTITIES
 from shared.notices.channels import addresses, by_apprise
 from shared.services.upkeep import history
 from shared.services.upkeep.damage import require_sound_spares
@@ -93,7 +92,7 @@ def _transport(_: Patient) -> Findings:
 
 def _keys(patient: Patient) -> Findings:
     Keys(patient.home, patient.database).enrol(is_thorough=True)
-    yield "ok", f"{len(IDENTITIES)} identities match the roster and the record."
+    yield "ok", "The keys match the roster and the record."
 
 
 def _privacy(patient: Patient) -> Findings:

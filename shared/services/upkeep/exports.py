@@ -9,6 +9,7 @@ from typing import Literal
 
 from mesh.errors import MeshError
 from mesh.roster import Roster
+from mesh.text import counted
 from shared.config.home import Home
 from shared.protocol.chain import link, sha256
 from shared.record.enclosure import PAGE_START, taken_out
@@ -47,8 +48,8 @@ def _require_replaceable(path: Path, database: Path, form: Form) -> None:
         lost = len(set(read(file)) - set(history.hashes(database)))
     if lost:
         raise MeshError(
-            f"{path} holds {lost} entries that {database} lacks, so it was kept. "
-            "Restore a backup that has them, or choose another name."
+            f"{path} holds {counted(lost, 'entry', 'entries')} that {database} lacks, "
+            "so it was kept. Restore a backup that has them, or choose another name."
         )
 
 

@@ -48,7 +48,7 @@ async def test_a_record_that_was_restored_and_went_on_is_a_fork(scribe, tmp_path
     assert "forked at entry 3: it drops the last 1 of" in refusal(fork, extends=shown)
     assert "None of its 4 entries has the head" in refusal(fork, head=found.head)
     assert "64 hex digits" in refusal(fork, head=found.head[:12])
-    with pytest.raises(MeshError, match="holds 1 entries that"):
+    with pytest.raises(MeshError, match="holds 1 entry that"):
         await exported(restored, shown.name)
 
 

@@ -1,0 +1,74 @@
+"""What a person reads of counts, jobs, watches and the digest."""
+
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+
+import pytest
+
+from mesh.text import counted
+from scripts.views.jobs import show_jobs, show_watchlist
+from shared.protocol.jobs import ScanFilters
+from shared.services.digest.contents import DigestContents
+from shared.services.digest.wording import in_words
+
+
+@pytest.mark.parametrize(
+    ("count", "said"), [(0, "0 entries"), (1, "1 entry"), (1200, "1,200 entries")]
+)
+def test_a_count_agrees_with_its_noun(count, said):
+    assert counted(count, "entry", "entries") == said
+    assert counted(count, "day") == said.split()[0] + (" day" if count == 1 else " days")
+
+
+def test_the_list_of_jobs_shortens_only_an_id_that_is_no_word(capsys):
+    common = {"asked_at": datetime(2027, 1, 2, tzinfo=UTC), "status": "running", "total": None}
+    show_jobs(
+        [
+            SimpleNamespace(job_id=job_id, kind=kind, about="kalshi", **common)
+            for job_id, kind in (("autopilot", "autopilot"), ("3f2a91c0" * 4, "scan"))
+        ]
+    )
+    rows = capsys.readouterr().out.splitlines()
+    assert [row.split()[0] for row in rows] == ["Job", "autopilot", "3f2a91c0"]
+
+
+def test_a_watch_that_has_not_been_checked_says_so(capsys):
+    watch = SimpleNamespace(question="Rain?", market_id="polymarket:1", outcome="Yes", price=None)
+    vars(watch).update(trouble=None, advice=None, every_s=43_200, move=0.05)
+    show_watchlist(SimpleNamespace(watches=[watch], alerts=[]))
+    assert capsys.readouterr().out.splitlines()[-1] == (
+        "  Yes, with no price yet; no verdict yet; debated every 12 h, or after a move of 5 points"
+    )
+
+
+@pytest.mark.parametrize(("hours", "said"), [(2, "2 h"), (24, "24 h"), (168, "7 days")])
+def test_a_short_wait_is_given_in_hours(hours, said):
+    filters = ScanFilters(venues=["kalshi"], closes_within=timedelta(hours=hours))
+    assert filters.describe() == f"kalshi; closing within {said}"
+
+
+def test_a_digest_gives_each_piece_of_advice_once():
+    at = datetime(2027, 1, 2, tzinfo=UTC)
+    digest = DigestContents(
+        day=at.date(),
+        since=at - timedelta(days=1),
+        made_at=at,
+        last_entry=0,
+        autopilot="",
+        forecasts=1,
+        markets_ended=0,
+        league=None,
+        scores=[],
+        results=[],
+        disagreements=[],
+        progress=[],
+        spent_usd=0,
+        unpriced_tokens=0,
+        book_profits_usd={},
+        attention=["Sell A.", "Sell A."],
+        changes=["Sell A.", "Hold B.", "Hold B."],
+    )
+    assert in_words(digest).split("\n\n")[1:3] == [
+        "Needs you\n- Sell A.",
+        "Held or watched\n- Hold B.",
+    ]
