@@ -35,7 +35,7 @@ class Sample:
     def __init__(self, folder):
         self.path = folder / "export"
         plan = Artifact.of({"plan": 1})
-        about = {"chain": "practice", "game_id": "g", "data_commit": plan.sha256}
+        about = {"chain": "live", "game_id": "g", "data_commit": plan.sha256}
         with Scribe(folder) as self._scribe:
             self._scribe.forecast("a", 0.9)
             self._scribe.resolve("a", "Yes")
