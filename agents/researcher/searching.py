@@ -26,8 +26,6 @@ from shared.specialists.job import Job
 from shared.specialists.research import Route
 from shared.specialists.searches import ResearchSearch
 
-_SEARCH_PROMPT = Prompt.of(__package__, "search-prompt.md")
-_QUERY_PROMPT = Prompt.of(__package__, "query-prompt.md")
 _SHARE_OF_TIME = 0.6
 """The rest is kept for sifting."""
 _LONGEST_S = 600
@@ -116,7 +114,7 @@ class Searching:
         try:
             written = await self.job.ask(
                 create_model("Queries", **fields),
-                prompt=_QUERY_PROMPT,
+                prompt=Prompt.of(__package__, "query-prompt.md"),
                 you_are="researcher",
                 wanted={angle.name: angle.aim for angle in wanted},
                 **debate_so_far(self.job),
@@ -154,9 +152,9 @@ class Searching:
         if can_fetch and (links := _links_in(job.brief.rules)):
             facts["links"] = links
             web = WebTools(fetch_from=tuple(dict.fromkeys(map(host_of, links))))
-        user = dossier(job.brief, **facts)
+        prompt, user = Prompt.of(__package__, "search-prompt.md"), dossier(job.brief, **facts)
         found = await access.models.search(
-            str(model), _SEARCH_PROMPT, user, web, access.meter, self._within_s
+            str(model), prompt, user, web, access.meter, self._within_s
         )
         pages, problem = readable(found.pages.values()), "; ".join(dict.fromkeys(found.problems))
         return {
