@@ -33,7 +33,7 @@ _RESULTS, _DISAGREEMENTS, _CHANGES = 5, 5, 100
 _STATES = {
     "on": "The autopilot is on.",
     "off": "The autopilot is off; `mesh autopilot on` starts it.",
-    "waiting_for_a_mesh": "The autopilot is waiting for a mesh; run `mesh start`.",
+    "waiting_for_a_mesh": "The autopilot is on, but no mesh runs it; run `mesh autopilot on`.",
 }
 
 
