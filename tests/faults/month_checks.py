@@ -67,9 +67,10 @@ def each_day_has_one_digest(month):
 
 
 def each_outage_is_reported_once_and_mends(month):
-    told = Counter(each["message"].split()[4].rstrip(",") for each in month.notices("paused"))
-    wanted = Counter({name: month.faults[name] for name in ("polymarket", "kalshi")})
-    wanted.update(dict.fromkeys((SKILLED, NOISY), month.faults["key"]))
+    """A refused key pauses both models, which share one message."""
+    parts = (each["message"].split()[4].rstrip(",") for each in month.notices("paused"))
+    told = Counter("key" if part in (SKILLED, NOISY) else part for part in parts)
+    wanted = Counter({name: month.faults[name] for name in ("polymarket", "kalshi", "key")})
     return [told, wanted] * (told != wanted)
 
 
