@@ -55,6 +55,10 @@ function cycle({ ts, gameId, eligibilityCode, eligibility, search, topDetailed, 
   const thrown = run.basePrediction;
   const verb = run.submitted ? "Threw" : run.mode === "dry-run" ? "Would throw" : "Tried to throw";
   const best = topDetailed[0];
+  // The label COOLDOWN has said this one already.
+  const reasons = eligibility.globalReasons.filter(
+    (each) => each.toUpperCase() !== eligibilityCode,
+  );
   return {
     key: `${ts} ${gameId}`,
     ts,
@@ -73,7 +77,7 @@ function cycle({ ts, gameId, eligibilityCode, eligibility, search, topDetailed, 
           best && [" · best ", code(short(best.candidateHash), best.candidateHash)],
           eligibility.notes.map((note) => ` · ${note}`),
         ]
-      : [inPlainWords(eligibility.globalReasons), ...eligibility.notes].filter(Boolean).join(" · "),
+      : [inPlainWords(reasons), ...eligibility.notes].filter(Boolean).join(" · "),
   };
 }
 
