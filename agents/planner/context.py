@@ -24,6 +24,14 @@ class PlannerContext:
     connection: Connection
     pool: WorkerPool
 
+    @property
+    def drops_unstaked(self) -> bool:
+        """Whether an outside chain's plans, and its games that were only looked at, go when old.
+
+        In the arena they go with the rest of practice.
+        """
+        return self.mode.rpc is not None and not self.environment.collider_keep_practice
+
     def stored_settings(self) -> PlannerSettings:
         """Read afresh each time, since the operator may edit the file at any moment."""
         if not self.mode.settings_file.exists():

@@ -70,7 +70,10 @@ async def note_closed(tx: Transaction, chain: str, live: Collection[str]) -> Non
     )
 
 
-async def note_cycle(tx: Transaction, chain: str, snapshot: Eligibility) -> None:
+async def note_cycle(
+    tx: Transaction, chain: str, snapshot: Eligibility, *, is_prunable: bool
+) -> None:
+    """A new game may be pruned if `is_prunable`, or if its whole chain is."""
     await note_closed(tx, chain, [game.game_id for game in snapshot.per_game])
     for game in snapshot.per_game:
         own: str | None = label(snapshot)
@@ -79,10 +82,11 @@ async def note_cycle(tx: Transaction, chain: str, snapshot: Eligibility) -> None
             own = label(alone) if game.reasons else None
         await tx.rows(
             "INSERT INTO collider_seen_games (chain, game_id, is_live, label, throws, stake_usd,"
-            f" seen_at, is_prunable) VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6, {IS_PRUNED})"
+            f" seen_at, is_prunable) VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6, ?7 OR {IS_PRUNED})"
             " ON CONFLICT DO UPDATE SET is_live = 1,"
             " label = COALESCE(?3, label), throws = ?4, stake_usd = ?5, seen_at = ?6",
             *(chain, game.game_id, own, game.throws, game.stake_usd, stamp(snapshot.ts)),
+            is_prunable,
         )
 
 

@@ -45,15 +45,32 @@ async def prune(tx: Transaction, chain: str, before: datetime, kept: int = KEPT)
         " WHERE is_prunable ORDER BY seq DESC LIMIT -1 OFFSET ?) WHERE ts < ?)",
         *(kept, stamp(before)),
     )
-    if seen := await tx.rows(
-        "DELETE FROM collider_seen_games WHERE rowid IN (SELECT rowid FROM collider_seen_games"
-        " INDEXED BY collider_seen_games_prunable"
-        " WHERE is_prunable ORDER BY seen_at DESC LIMIT -1 OFFSET ?) AND NOT is_live"
-        " AND NOT EXISTS (SELECT 1 FROM collider_throws"
-        " WHERE game_id = collider_seen_games.game_id) RETURNING 1",
-        kept,
+    await prune_games_seen(tx, chain, kept)
+
+
+async def prune_games_seen(tx: Transaction, chain: str, kept: int = KEPT) -> None:
+    """Those without a throw or a plan of ours. They stay counted."""
+    old = (
+        "rowid IN (SELECT rowid FROM collider_seen_games INDEXED BY collider_seen_games_prunable"
+        " WHERE is_prunable AND chain = ?1 ORDER BY seen_at DESC LIMIT -1 OFFSET ?2)"
+    )
+    ours = (
+        "SELECT 1 FROM collider_throws INDEXED BY collider_throws_by_game"
+        " WHERE game_id = collider_seen_games.game_id"
+    )
+    # One with a throw that is kept for ever is kept too, and need not be looked at again.
+    await tx.rows(
+        f"UPDATE collider_seen_games SET is_prunable = 0 WHERE {old}"
+        f" AND EXISTS ({ours} AND NOT is_prunable AND NOT is_passing_plan)",
+        *(chain, kept),
+    )
+    if gone := await tx.rows(
+        f"DELETE FROM collider_seen_games WHERE {old} AND NOT is_live"
+        f" AND NOT EXISTS ({ours}) RETURNING 1",
+        *(chain, kept),
     ):
-        await _add(tx, chain, control.session_id, games_seen=len(seen))
+        session_id = (await planner_state.get(tx, chain)).control.session_id
+        await _add(tx, chain, session_id, games_seen=len(gone))
 
 
 async def prune_plans(tx: Transaction, before: datetime, kept: int = KEPT) -> None:

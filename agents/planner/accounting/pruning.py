@@ -1,4 +1,4 @@
-"""Holding practice, and plans that staked nothing, to a steady size on the disk."""
+"""Holding practice, and plans and games that staked nothing, to a steady size on the disk."""
 
 import asyncio
 from contextlib import suppress
@@ -21,4 +21,6 @@ async def keep_pruning(planner: PlannerContext, runtime: Runtime) -> None:
             async with planner.database.writing() as tx:
                 await pruning.prune(tx, planner.mode.chain, before)
                 await pruning.prune_plans(tx, before)
+                if planner.drops_unstaked:
+                    await pruning.prune_games_seen(tx, planner.mode.chain)
         await asyncio.sleep(_EVERY_S)

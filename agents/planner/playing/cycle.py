@@ -222,7 +222,9 @@ class Cycles:
         await self._planner.report(**seen)
         async with self._planner.database.writing() as tx:
             await planner_state.log_run(tx, mode.chain, entry, ends_cycle=ends_cycle)
-            await collider_games.note_cycle(tx, mode.chain, snapshot)
+            await collider_games.note_cycle(
+                tx, mode.chain, snapshot, is_prunable=self._planner.drops_unstaked
+            )
             await following.note_miss(tx, mode.chain, snapshot)
             if exam and choice:
                 board, best = exam.board, journal.listed(choice)[:_LEADERS_KEPT]

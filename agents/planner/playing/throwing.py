@@ -100,9 +100,7 @@ async def throw(exam: Examination, chosen: Ranked, *, for_real: bool) -> dict[st
             exam.snapshot.raise_reasons(objections)
             _call_off(exam)
             return None
-        is_kept = for_real or planner.environment.collider_keep_practice
-        # In the arena, a plan is dropped with the rest of its game.
-        is_passing_plan = not is_kept and planner.mode.rpc is not None
+        is_passing_plan = not for_real and planner.drops_unstaked
         await stakes.add(tx, decision, commit, entry, intent, is_passing_plan=is_passing_plan)
     if not draft:
         return entry | {"submitted": False}

@@ -110,6 +110,24 @@ async def test_old_plans_on_an_outside_chain_go_and_its_stakes_and_kept_plans_st
     assert await bench.read(stakes.newest_throws) == [made[0], made[1], made[3]]
 
 
+async def test_old_games_on_an_outside_chain_go_unless_staked_in_and_stay_counted(bench):
+    bench.fund(USDC, 100 * 10**6)
+    bench.chain.settle_all()
+    bench.restart(rpc=bench.chain.url)
+    staked, chain = (await bench.cycle())["gameId"], bench.planner.mode.chain
+    for _ in range(3):
+        bench.chain.settle_all()
+        await bench.cycle(minGameStakeUsd=10**6)
+    async with bench.planner.database.writing() as tx:
+        await pruning.prune_games_seen(tx, PRACTICE, 0)
+        before = await collider_games.totals(tx, chain)
+        assert len(await collider_games.page(tx, chain, 99, 0)) == before.tracked > 9
+        await pruning.prune_games_seen(tx, chain, 1)
+        left = {game.game_id for game in await collider_games.page(tx, chain, 99, 0)}
+        assert await collider_games.totals(tx, chain) == before
+    assert left == {staked, *bench.chain.live_games()}
+
+
 async def test_the_bank_and_the_session_agree_on_stakes_left_open_by_the_session_before(bench):
     game_id = bench.chain.live_games()[1]
     for _ in range(2):
