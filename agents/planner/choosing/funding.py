@@ -11,7 +11,10 @@ from shared.collider.board import Wager
 from shared.collider.doctrine import RiskMode
 from shared.collider.eligibility import AssetPlan, Reason
 from shared.collider.settings import PlannerSettings
-from shared.collider.units import E8, from_e8
+from shared.collider.units import E8, USDC, from_e8
+
+_LEAST_USDC_PRICE = 90
+"""USD e8 for a base unit: $0.90 for a whole USDC of 6 decimals, whatever a node says it has."""
 
 
 def usd_targets(
@@ -63,6 +66,11 @@ class Purse:
     """The planner's own stake in this game."""
     at_risk_e8: int
     """What the session would have lost if every open stake were lost."""
+
+    @property
+    def undervalues_usdc(self) -> bool:
+        """Every dollar limit would then let more USDC through than it says."""
+        return USDC in self.quotes and self.quotes[USDC].unit_price < _LEAST_USDC_PRICE
 
     def wager(self, asset: str, amount: int) -> Wager:
         quote = self.quotes.get(asset)
@@ -120,7 +128,8 @@ class Purse:
             "asset_not_allowed": asset not in (settings.allowed_assets or [settings.asset]),
             "asset_blocked": asset in settings.blocked_assets,
             "reserve_balance": self.balances.get(asset, 0) <= settings.reserve_of(asset),
-            "missing_price_basis": asset not in self.quotes,
+            "missing_price_basis": asset not in self.quotes
+            or (asset == USDC and self.undervalues_usdc),
         }
         return [reason for reason, applies in checks.items() if applies]
 

@@ -193,6 +193,8 @@ class Examination:
         self.snapshot.candidate_filter_summary = FilterSummary(
             reason_counts=counts, total_raw_candidates=turned_away + sum(map(bool, refusals))
         )
+        if purse.undervalues_usdc:
+            self.snapshot.notes.append("The chain values USDC below $0.90, so none is staked.")
         for candidate, reasons in zip(offered, refusals, strict=True):
             if reasons:
                 self.snapshot.notes.append(

@@ -5,6 +5,8 @@ import secrets
 from decimal import Decimal
 from typing import Any
 
+from pydantic.alias_generators import to_camel
+
 from agents.planner.context import PlannerContext
 from mesh.envelope import new_id
 from mesh.errors import MeshError
@@ -83,11 +85,14 @@ def _lower_sizes_for_rc1(planner: PlannerContext) -> None:
     for group in (_RC1_SIZES, _RC1_STOP_LOSS):
         if all(getattr(stored, name) == getattr(usual, name) for name in group):
             changes |= group
+        else:
+            log.warning("your own %s will hold on RC1", ", ".join(map(to_camel, group)))
     written = stored.model_copy(update=changes).model_dump(mode="json", include=set(changes))
     done = stored.onboarding.model_copy(update={"suited_to_rc1_at": now()})
     write_settings(planner.mode.settings_file, written | {"onboarding": done.as_json()})
     if written:
-        log.info("to suit RC1, set %s", ", ".join(f"{k} to {v}" for k, v in written.items()))
+        lowered = ", ".join(f"{name} to {value}" for name, value in written.items())
+        log.info("to suit RC1, set %s; practice shares these settings", lowered)
 
 
 async def request_test_tokens(planner: PlannerContext, user: str) -> None:

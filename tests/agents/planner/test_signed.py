@@ -230,6 +230,23 @@ async def test_an_unusable_feed_gives_no_price_and_nothing_stands_in_for_it(benc
     assert signatures == []
 
 
+@pytest.mark.parametrize("wrong", ["price", "decimals"])
+async def test_a_node_that_undervalues_usdc_cannot_stretch_the_dollar_limits(
+    bench, signatures, wrong
+):
+    def cheapen(feeds):
+        next(each for each in feeds if each["asset"] == f"0x{USDC}")["current"]["price_e8"] = 10**7
+
+    def stretch(board):
+        next(each for each in board["assets"] if bytes(each["asset"]).hex() == USDC)["decimals"] = 7
+
+    lie = {"listOracleFeeds": cheapen} if wrong == "price" else {"getSimInput": stretch}
+    script(bench, **{method: edited(change) for method, change in lie.items()})
+    run = await bench.cycle()
+    assert (run["eligibilityCode"], signatures) == ("NO-CAND/FILTER", [])
+    assert "values USDC below $0.90" in run["eligibility"]["notes"][0]
+
+
 async def test_a_game_on_another_engine_is_skipped_and_proves_nothing(bench):
     other = bench.chain.live_games()[0]
     await bench.control("target_game", other)
@@ -248,13 +265,14 @@ async def test_a_game_on_another_engine_is_skipped_and_proves_nothing(bench):
         await bench.cycle()
 
 
-async def test_an_outside_node_gets_small_stakes_once_and_no_faucet_request(bench):
+async def test_an_outside_node_gets_small_stakes_once_and_no_faucet_request(bench, caplog):
     bench.chain.call("mirrorDeposit", USDC, USER, str(100 * 10**6), "01" * 32)
     bench.chain.settle_all()
     bench.restart(rpc=bench.chain.url)
     assert await bench.label(stopLossUsd=50) == "READY"
     settings, (throw,) = bench.planner.settings(), bench.chain.throws_by(USER)
     assert (settings.min_throw_usd, settings.stop_loss_usd) == (Decimal("0.1"), 50)
+    assert "your own stopLossUsd will hold on RC1" in caplog.text
     assert (throw.value_usd_e8, settings.allowed_assets) == (E8, [USDC])
     assert bench.chain.calls_of("mirrorDeposit") == []
     bench.restart()
