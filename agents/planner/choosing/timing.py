@@ -24,23 +24,29 @@ class BlockClock:
 
     def __init__(self) -> None:
         self._steps: deque[tuple[float, int]] = deque(maxlen=_STEPS_KEPT)
+        self._fresh: deque[tuple[float, int]] = deque(maxlen=_FRESH_STEPS)
         self._seen: tuple[float, int] | None = None
         self.block_s: float | None = None
 
     def see(self, height: int, at_s: float) -> None:
         looked_s, highest = self._seen or (at_s, height)
         self._seen = at_s, max(height, highest)
-        if height > highest and at_s - looked_s <= _LONGEST_GAP_S:
-            self._steps.append(((looked_s + at_s) / 2, height))
+        if at_s - looked_s > _LONGEST_GAP_S:
+            # Run on from before a long gap, the clock could be ahead by a whole countdown.
+            self._fresh.clear()
+        elif height > highest:
+            step = (looked_s + at_s) / 2, height
+            self._steps.append(step)
+            self._fresh.append(step)
             lengths = [(b[0] - a[0]) / (b[1] - a[1]) for a, b in combinations(self._steps, 2)]
             self.block_s = statistics.median(lengths) if lengths else None
 
     def height(self, at_s: float) -> float | None:
         """The highest that recent steps suggest: too early costs little, too late everything."""
-        if not (self.block_s and self._seen):
+        if not (self.block_s and self._seen and self._fresh):
             return None
-        recent = list(self._steps)[-_FRESH_STEPS:]
-        return max(self._seen[1], *(height + (at_s - s) / self.block_s for s, height in recent))
+        run_on = (height + (at_s - s) / self.block_s for s, height in self._fresh)
+        return max(self._seen[1], *run_on)
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ import operator
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import cycle, product
 from random import Random
 
 from shared.collider.board import Board, Wager
-from shared.collider.engines import Engine
+from shared.collider.engines import Engine, EngineFault
 from shared.collider.map_knowledge import HoleCounts, LearntRegion, MapKnowledge, Region
 from shared.collider.rivals import rival_id
 from shared.collider.rules import PPM, WIN, Rules
@@ -88,8 +89,10 @@ def study_map(
             rng.shuffle(aims)
             aim_of = dict(zip(range(rng.randrange(spacing), _BALLS, spacing), aims, strict=True))
             game = _game(rng, board, [aim_of.get(ball, whole).draw(rng) for ball in range(_BALLS)])
-            for ball, hole in enumerate(engine.run(game).outcome(game).holes):
-                (fresh[aim_of[ball]] if ball in aim_of else holes)[hole] += 1
+            # The games are the same at each try, so one fault would end every study of this map.
+            with suppress(EngineFault):
+                for ball, hole in enumerate(engine.run(game).outcome(game).holes):
+                    (fresh[aim_of[ball]] if ball in aim_of else holes)[hole] += 1
             spent += 1
             yield known
         worth = _worth_of_holes(board.rules, holes)

@@ -4,6 +4,7 @@ import asyncio
 import json
 from dataclasses import replace
 from datetime import timedelta
+from itertools import count
 from random import Random
 
 import pytest
@@ -19,7 +20,7 @@ from shared.clock import now
 from shared.collider.board import Board, Wager
 from shared.collider.chain import GameSummary
 from shared.collider.closing import Attempt, is_same_mass
-from shared.collider.engines import load_engine
+from shared.collider.engines import EngineFault, load_engine
 from shared.collider.engines.practice import PracticeEngine
 from shared.collider.map_knowledge import map_key
 from shared.collider.maps import MAP_NAMES, empty_board
@@ -59,8 +60,8 @@ def weighty(monkeypatch):
     return known
 
 
-def attempts(count, stage="idle", age=timedelta(0), **facts):
-    return [Attempt(ts=now() - age, stage=stage, **facts)] * count
+def attempts(number, stage="idle", age=timedelta(0), **facts):
+    return [Attempt(ts=now() - age, stage=stage, **facts)] * number
 
 
 @EACH_ENGINE
@@ -96,6 +97,20 @@ def test_a_study_finds_where_to_throw_on_a_map_and_on_its_mirror():
     for board, other in maps, maps[::-1]:
         *_, known = study_map(engine, board, first_look(engine, board), 700)
         assert wins(known.regions[0], board) > max(30, 2 * wins(known.regions[0], other))
+
+
+def test_an_engine_fault_costs_a_study_one_simulation(monkeypatch):
+    engine, plain, runs = load_engine(None), PracticeEngine.run, count()
+    known = first_look(engine, ORCHARD)
+
+    def run(engine, board):
+        if next(runs) == 3:
+            raise EngineFault("It trapped.")
+        return plain(engine, board)
+
+    monkeypatch.setattr(PracticeEngine, "run", run)
+    *_, known = study_map(engine, ORCHARD, known, 16)
+    assert (known.is_complete, next(runs)) == (True, 16)
 
 
 def test_the_chance_of_being_last_is_learnt_for_each_stage_and_fades(weighty):
@@ -137,6 +152,17 @@ def test_the_clock_runs_on_between_the_heights_that_it_is_shown():
         clock.see(shown, at_s)
     assert clock.block_s == pytest.approx(2, 0.01)
     assert clock.height(110) == pytest.approx(55, abs=0.3)
+
+
+def test_the_clock_does_not_run_on_from_before_a_gap_in_looking():
+    clock = BlockClock()
+    for second in range(40):
+        clock.see(second, second)
+    # An hour in which blocks came 2% more slowly: run on, the clock would be 72 blocks ahead.
+    clock.see(3567, 3639)
+    assert clock.height(3639) is None
+    clock.see(3568, 3640)
+    assert clock.height(3640) == pytest.approx(3568.5, abs=0.1)
 
 
 @pytest.mark.parametrize(
