@@ -26,6 +26,7 @@ from shared.collider.engines import Engine, load_engine
 from shared.collider.maps import MAP_NAMES, TOKENS, empty_board, read_board
 from shared.collider.settings import PlannerSettings
 from shared.collider.settlement import price_by_epoch, returned_usd, settle
+from shared.collider.throws import CONTROL_KEYS
 from shared.collider.units import E8, short_user
 from shared.config.values import cluster_address
 
@@ -161,10 +162,7 @@ def candidates_table(ranked: list[dict[str, Any]]) -> Any:
     rows = [
         (
             row["rank"],
-            *(
-                f"{row['candidate'][key]:.1f}"
-                for key in ("x", "y", "angleDeg", "speedPct", "spinPct")
-            ),
+            *(f"{row['candidate'][key]:.1f}" for key in CONTROL_KEYS),
             f"${row['basePrediction']['valueUsd']:,.2f}",
             f"{row['basePrediction']['winnerValuePct']:.0f}%",
             f"{row['baseScore']['weightedTotal'] / POINTS_PER_USD:+.2f}",
@@ -245,6 +243,11 @@ def match(
         print_json(about | report | {"studied": learnt, "seconds": time.monotonic() - began})
         return
     (_show_whole_games if whole_games else _show_single_throws)(report, engine.name)
+    if whole_games and not studied:
+        say(
+            "No later throw rewrites a game here, so the planner does not wait, and the two are "
+            "one player. Give a map that is rewritten with --map."
+        )
     for name, known in studied.items():
         say(f"{name}: {known.describe()}")
     say("These rivals are simple. The figures say nothing of earnings in live play.", "dim")

@@ -7,6 +7,9 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from shared.collider.units import Id, Units, id_bytes
 
+CONTROL_KEYS = ("x", "y", "angleDeg", "speedPct", "spinPct")
+"""The fields of `Controls`, as JSON spells them."""
+
 Real = Annotated[float, Field(ge=-1e9, le=1e9)]
 
 

@@ -50,7 +50,7 @@ AssetId = Annotated[
     BeforeValidator(_read_asset),
     WithJsonSchema({"type": "string", "pattern": "^([0-9a-f]{64}|USDC|CLC)$"}),
 ]
-"""As a person may write it. Only these two symbols mean the same id on every chain."""
+"""As a person may write it. `CLC` is the beta's and the arena's; RC1's has another id."""
 Units = Annotated[
     int,
     BeforeValidator(_read_units),

@@ -8,10 +8,10 @@ from shared.collider.appraisal import Appraisal, CandidateStanding
 from shared.collider.board import Board
 from shared.collider.chain import LIVE
 from shared.collider.steering import CandidateSpec
+from shared.collider.throws import CONTROL_KEYS
 from shared.collider.units import from_e8
 
 _BOARDS_READ = 3
-_CONTROLS = ("x", "y", "angleDeg", "speedPct", "spinPct")
 
 
 async def appraise(planner: PlannerContext, user: str) -> Appraisal:
@@ -36,7 +36,7 @@ async def appraise(planner: PlannerContext, user: str) -> Appraisal:
 
 
 def _standing(spec: CandidateSpec, board: Board, purse: Purse) -> CandidateStanding:
-    controls = zip(_CONTROLS, spec.controls, spec.controls.clamped(board.physics), strict=True)
+    controls = zip(CONTROL_KEYS, spec.controls, spec.controls.clamped(board.physics), strict=True)
     return CandidateStanding(
         id=spec.id,
         refusals=purse.objections(purse.wager(spec.asset, spec.amount)),

@@ -16,12 +16,11 @@ from shared.collider.replays import (
     Replay,
     Scene,
 )
-from shared.collider.throws import Controls
+from shared.collider.throws import CONTROL_KEYS, Controls
 from shared.collider.units import E8
 
 Json = dict[str, Any]
 _MOST_POINTS = 60_000
-_CONTROLS = ("x", "y", "angleDeg", "speedPct", "spinPct")
 
 
 def scene(board: Board) -> Scene:
@@ -109,7 +108,7 @@ def _candidate_paths(engine: Engine, board: Board, user: str, leaders: Json) -> 
             continue
         value_e8 = int(leader["basePrediction"]["valueUsdE8"])
         wager = Wager(user, candidate["asset"], int(candidate["amount"]), value_e8)
-        thrown = then.plus(wager, Controls(*map(candidate.get, _CONTROLS)).launch(then.physics))
+        thrown = then.plus(wager, Controls(*map(candidate.get, CONTROL_KEYS)).launch(then.physics))
         path = [
             (round(ball.x, 1), round(ball.y, 1))
             for frame in islice(engine.frames(thrown), 0, None, 2)

@@ -46,7 +46,7 @@ def storyboard(
         selected_frames=chosen,
         notes=[
             f"Positions are the {engine.name} engine's own, for the throws now on the board.",
-            "A later throw changes all that follows its entry.",
+            "A later throw changes all that follows its entry, and on some maps the whole game.",
         ],
         frames=[picture(number, frame) for number, frame in frames.items()],
     )

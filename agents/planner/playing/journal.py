@@ -8,6 +8,7 @@ from agents.planner.playing.examination import Examination
 from agents.planner.playing.inputs import CycleInputs
 from shared.clock import stamp
 from shared.collider.eligibility import Eligibility, label
+from shared.collider.throws import CONTROL_KEYS
 
 _DECISION_FIELDS = (
     "decisionId",
@@ -21,7 +22,6 @@ _DECISION_FIELDS = (
     "overlay",
     "predictionCommit",
 )
-_CONTROLS = ("x", "y", "angleDeg", "speedPct", "spinPct")
 
 
 def run_entry(
@@ -52,7 +52,7 @@ def run_entry(
         "search": _search(exam, choice, eligibility["candidateFilterSummary"]) if exam else None,
         "top": [
             {"rank": row["rank"], **row["adjustedScore"]}
-            | {k: row["candidate"][k] for k in _CONTROLS}
+            | {k: row["candidate"][k] for k in CONTROL_KEYS}
             for row in ranked[:5]
         ],
         "topDetailed": [

@@ -9,7 +9,7 @@ from shared.collider.board import Board, Wager
 from shared.collider.canonical import compact_json
 from shared.collider.engines import Landings
 from shared.collider.steering import Source
-from shared.collider.throws import Controls, Launch
+from shared.collider.throws import CONTROL_KEYS, Controls, Launch
 
 
 class Imagined(NamedTuple):
@@ -52,8 +52,7 @@ class Candidate:
     """A manager's own scenarios, for this candidate alone."""
 
     def as_json(self) -> dict[str, Any]:
-        names = ("x", "y", "angleDeg", "speedPct", "spinPct")
-        return dict(zip(names, self.controls, strict=True)) | {
+        return dict(zip(CONTROL_KEYS, self.controls, strict=True)) | {
             "asset": self.wager.asset,
             "amount": str(self.wager.amount),
             "source": self.source,
