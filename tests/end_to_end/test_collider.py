@@ -219,4 +219,5 @@ def test_a_match_can_leave_the_player_last_or_play_whole_games(product):
     planner, eager = product.json(*match, "--whole-games")["per_game"].values()
     assert planner == eager
     assert planner["throws"] >= 1
+    assert "does not wait" in product.run(*match, "--whole-games", "--games", "1").stdout
     assert "leave out" in product.refuses(*match, "--whole-games", "--followers", "1")
