@@ -14,16 +14,15 @@ from shared.llm.providers import HOW_TO_CONNECT
 from shared.money import dollars
 from shared.protocol.jobs import DailyBudget
 from shared.scoring.trust import in_dollars
-from shared.services.jobs.autopilot.status import AutopilotStatus, ForecasterProgress
+from shared.services.jobs.autopilot.status import (
+    STATE_IN_WORDS,
+    AutopilotStatus,
+    ForecasterProgress,
+)
 from shared.store.autopilot import EventPick
 from shared.store.model_calls import Spend
 
 _EVENTS_SHOWN = 5
-_STATES = {
-    "on": "The autopilot is on.",
-    "off": "The autopilot is off; `mesh autopilot on` starts it.",
-    "waiting_for_a_mesh": "The autopilot is on, but no mesh runs it; run `mesh autopilot on`.",
-}
 _STYLES = {"building": "", "proven": "green", "suspended": "yellow", "worse_than_the_price": "red"}
 
 
@@ -51,7 +50,7 @@ def show_switched_on(report: AutopilotStatus, home: Home, *, has_started_mesh: b
 
 
 def show_status(report: AutopilotStatus) -> None:
-    say(_STATES[report.state], "bold")
+    say(STATE_IN_WORDS[report.state], "bold")
     if report.about:
         _wrapped(report.about, "dim")
     if report.error:

@@ -11,7 +11,9 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.advice import PlainAdvice
 from shared.duel.forecaster import is_formula
+from shared.duel.holding_advice import Action
 from shared.markets.positions import side_name
+from shared.notices.notice import Notice
 from shared.protocol.record import REVIEW
 from shared.record.standings import Standings, bar_on_record
 from shared.services.digest.contents import (
@@ -24,17 +26,12 @@ from shared.services.digest.contents import (
 from shared.services.digest.wording import in_words
 from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.outlook import advice_on
-from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
+from shared.services.jobs.autopilot.status import STATE_IN_WORDS, AutopilotStatus, autopilot_status
 from shared.services.league import league
 from shared.store import alerts, digests, duels, model_calls, paper
 from shared.store.database import Transaction
 
 _RESULTS, _DISAGREEMENTS, _CHANGES = 5, 5, 100
-_STATES = {
-    "on": "The autopilot is on.",
-    "off": "The autopilot is off; `mesh autopilot on` starts it.",
-    "waiting_for_a_mesh": "The autopilot is on, but no mesh runs it; run `mesh autopilot on`.",
-}
 
 
 def local(moment: datetime, settings: Settings) -> datetime:
@@ -81,6 +78,7 @@ async def gather(
     margin = float(settings.mesh_lean_margin)
     apart = await digests.disagreements_after(tx, seq, margin, at, _DISAGREEMENTS)
     changes = await alerts.newest(tx, ("holding", "position", "resolved"), _CHANGES, since)
+    held = (await holdings_report(tx)).holdings
     spent = await model_calls.spent_since(tx, since)
     books = {name: await paper.totals(tx, name) for name in get_args(paper.Book)}
     paid = [each for each in status.forecasters if each.budget and each.forecast]
@@ -90,9 +88,9 @@ async def gather(
         since=since,
         made_at=at,
         last_entry=await digests.last_entry(tx),
-        autopilot=_STATES[status.state],
+        autopilot=STATE_IN_WORDS[status.state],
         attention=[
-            *_to_trade((await holdings_report(tx)).holdings),
+            *_to_trade(held),
             *_troubles(status),
             *filter(None, [await alerts.last_trouble(tx)]),
         ],
@@ -100,7 +98,7 @@ async def gather(
         markets_ended=ended,
         scores=[DigestScore(**row) for row in await digests.scores_after(tx, seq)],
         results=[await _forecast(tx, e) for e in await digests.results_after(tx, seq, _RESULTS)],
-        changes=[notice.message for notice, _ in changes],
+        changes=[*_still_true([notice for notice, _ in changes], held)],
         disagreements=[await _forecast(tx, row) for row in apart],
         progress=await _progress(tx, settings, status, standings),
         league=(await league(tx)).sentence if has_league else None,
@@ -121,6 +119,19 @@ def _to_trade(held: list[HoldingLine]) -> Iterator[str]:
     for each in held:
         if each.advice and each.advice.action != "hold":
             yield advice_in_words(each, each.advice.action, each.advice.reason)
+
+
+def _still_true(newest_first: list[Notice], held: list[HoldingLine]) -> Iterator[str]:
+    """Advice is left out once it has turned, its holding has gone, or its market has ended."""
+    advised = {(each.market_id, each.advice.action) for each in held if each.advice}
+    ended = {each.market_id for each in newest_first if each.event == "resolved"}
+    for notice in newest_first:
+        action = getattr(notice, "action", None)
+        if notice.event == "holding" and action in get_args(Action):
+            if (notice.market_id, action) in advised:
+                yield notice.message
+        elif notice.event != "position" or notice.market_id not in ended:
+            yield notice.message
 
 
 def _troubles(status: AutopilotStatus) -> Iterator[str]:

@@ -13,11 +13,13 @@ from mesh.errors import MeshError
 from shared import clock
 from shared.config.settings import Settings
 from shared.duel.holding_advice import HoldingAdvice
+from shared.notices.notice import Notice
 from shared.protocol.jobs import AUTOPILOT, StartJob
+from shared.services.digest import gathering
 from shared.services.digest.gathering import read_digest
 from shared.services.holdings.report import HoldingLine
 from shared.services.jobs.autopilot.order import AutopilotOrder
-from shared.store import jobs
+from shared.store import alerts, jobs
 from shared.store.database import Database
 from tests.support.record import Scribe, unrelated_question
 
@@ -135,12 +137,14 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
             is_against=False,
             **staleness,
         )
+        advice = advice if status == "open" else None
         line = HoldingLine.model_construct(**about, status=status, advice=advice)
 
         async def report(tx):
             return SimpleNamespace(holdings=[line])
 
         monkeypatch.setattr(noticing, "holdings_report", report)
+        monkeypatch.setattr(gathering, "holdings_report", report)
         await watcher.look()
 
     await see("1", "hold")
@@ -150,10 +154,21 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
     assert await desk.told("event", "1") == ["holding"]
     for action in ("sell", "hold", "sell", "hold"):
         await see("3", action)
+    assert (await desk.digest()).changes == ['Hold your Yes on "Rain?" (unproven advice): why.']
     await see("3", "hold", "lost")
+    assert (await desk.digest()).changes == ['Your Yes on "Rain?" has lost.']
     assert await desk.told("json_extract(body, '$.message')", "1") == [
         'Sell your Yes on "Rain?" (unproven advice): why.',
         'Hold your Yes on "Rain?" (unproven advice): why.',
         'Sell your Yes on "Rain?" (unproven advice): why.',
         'Your Yes on "Rain?" has lost.',
     ]
+
+
+async def test_a_digest_drops_advice_on_a_watched_market_that_has_since_ended(desk):
+    async with desk.database.writing() as tx:
+        for event, market in (("position", "a"), ("position", "b"), ("resolved", "a")):
+            text = f"{event} {market}"
+            notice = Notice(id=text, event=event, market_id=market, message=text, at=START)
+            await alerts.add(tx, notice, None)
+    assert (await desk.digest()).changes == ["resolved a", "position b"]

@@ -61,6 +61,13 @@ class ForecasterProgress(BaseModel):
     advice: str
 
 
+STATE_IN_WORDS = {
+    "on": "The autopilot is on.",
+    "off": "The autopilot is off; `mesh autopilot on` starts it.",
+    "waiting_for_a_mesh": "The autopilot is on, but no mesh runs it; run `mesh autopilot on`.",
+}
+
+
 class AutopilotStatus(BaseModel):
     state: Literal["off", "on", "waiting_for_a_mesh"]
     daily_cap: DailyBudget
