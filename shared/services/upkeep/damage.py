@@ -54,7 +54,8 @@ def require_not_lost(home: Home, database: Path) -> None:
             f"or delete {home.has_record} to begin a new record.",
             DAMAGED,
         )
-    if database.is_file() and not database.stat().st_size and home.mailbox.exists():
+    has_run = home.has_record.exists() or home.mailbox.exists()
+    if has_run and database.is_file() and not database.stat().st_size:
         raise damaged(database, "it is empty", f"{RESTORE}, or delete it to begin a new record")
 
 

@@ -183,8 +183,12 @@ def test_an_emptied_database_replaces_no_good_file(home):
     require_good_files_kept(home, "so it was kept")
 
 
-def test_a_home_that_has_run_does_not_begin_again_on_an_emptied_database(home):
-    Mailbox(home / "data/mailbox.db").close()
+@pytest.mark.parametrize("has_mailbox", [True, False])
+def test_a_home_that_has_run_does_not_begin_again_on_an_emptied_database(home, has_mailbox):
+    if has_mailbox:
+        Mailbox(home / "data/mailbox.db").close()
+    else:
+        prepare(Home(home), Settings())
     os.truncate(home / "data.db", 0)
     assert "it is empty" in failures()["database"]
     assert "it is empty" in refusal("record", "show")
