@@ -70,7 +70,9 @@ def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
 
 def _print_status(status: PlannerStatus) -> None:
     control, session = status.control, status.session
-    say(f"{status.seat}; {control.state if status.running else 'not running'}", "bold")
+    # "Live" would read as real money.
+    state = "running" if control.state == "live" else control.state
+    say(f"{status.seat}; {state if status.running else 'not running'}", "bold")
     failure = status.onboarding and status.onboarding.request_test_tokens_failure
     for trouble in (status.problem, failure and f"The request for test tokens failed. {failure}"):
         if trouble:

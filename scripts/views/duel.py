@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from mesh.text import printable
+from mesh.text import counted, printable
 from scripts.views.deliberation import path_rows, what_changed
 from scripts.views.figures import percent
 from scripts.views.holdings import held_rows
@@ -135,6 +135,8 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
     position = advice.in_words()
     if assessment.buy_up_to and not report.result:
         position += f", buy up to {in_cents(assessment.buy_up_to)} with fees"
+    # A panel cuts off a title that is too long for 80 columns.
+    is_short = len(lineup := describe_lineup(report.models)) <= 64
     rows = {
         "Winner": f"{winner} (confidence {verdict.confidence:.2f})",
         "Reasoning": verdict.reasoning,
@@ -156,6 +158,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Since last time": what_changed(report, assessment),
         "Yours": "" if report.mine is None else f"{debated} {percent(report.mine)}",
         "Cost": cost(report),
+        "Models": "" if is_short else lineup,
     }
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="dim", no_wrap=True)
@@ -164,7 +167,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         if value:
             style = "bold" if label in ("Winner", "Position") else ""
             grid.add_row(label, Text(printable(value), style))
-    title = Text(f"Verdict · {describe_lineup(report.models)}")
+    title = Text(f"Verdict · {lineup}" if is_short else "Verdict")
     body = Group(grid, Text(), event_view(framing.event, assessment)) if framing.event else grid
     return Panel(body, title=title, title_align="left", border_style=_COLOURS[verdict.winner])
 
@@ -199,7 +202,7 @@ def _evidence(report: DuelReport) -> str:
     carried = sum(item.is_carried_over for item in report.evidence)
     marks = Counter(claim.mark for claim in report.claims)
     checked = ", ".join(f"{number} {mark}" for mark, number in marks.items())
-    found = f"{count} items" if count else "none; this duel had no evidence"
+    found = counted(count, "item") if count else "none; this duel had no evidence"
     found += f", {carried} of them from an earlier duel" if carried else ""
     return f"{found}; claims: {checked}" if checked else found
 

@@ -1,5 +1,6 @@
 """What `verify` found, on the terminal."""
 
+from mesh.text import counted
 from scripts.views.record import show_standing
 from scripts.views.terminal import say
 from shared.record.dating import TimeShown
@@ -11,7 +12,7 @@ from shared.scoring.trust import in_dollars
 
 def show_verified(found: Verified, *, is_key_known: bool) -> None:
     kinds = ", ".join(f"{count} {type}" for type, count in found.by_type.items())
-    entries = f"{found.entries} entries ({kinds or 'none'})"
+    entries = f"{counted(found.entries, 'entry', 'entries')} ({kinds or 'none'})"
     if found.is_whole:
         say(f"The export is whole: {entries}.", "bold green")
     else:
@@ -44,8 +45,8 @@ def show_verified(found: Verified, *, is_key_known: bool) -> None:
         )
     if (brier := found.brier).markets:
         say(
-            f"Brier scores over {brier.markets} markets, recomputed: price {brier.price:.4f}, "
-            f"judge {brier.judge:.4f}, blend {brier.blend:.4f}."
+            f"Brier scores over {counted(brier.markets, 'market')}, recomputed: "
+            f"price {brier.price:.4f}, judge {brier.judge:.4f}, blend {brier.blend:.4f}."
         )
     for name, standing in found.trust.items():
         show_standing(name, standing)
@@ -71,5 +72,5 @@ def _show_time(time: TimeShown, on_all: dict[str, Standing]) -> None:
         verdict = "proven" if name in time.proven else "not proven"
         say(
             f"{name}: on those alone, $1 has become {in_dollars(dated.wealth)} over "
-            f"{dated.counted} events; {verdict}."
+            f"{counted(dated.counted, 'event')}; {verdict}."
         )
