@@ -32,6 +32,7 @@ def http_client(**options: Any) -> httpx2.AsyncClient:
         return httpx2.AsyncClient(mounts={"all://": _Shut(), **direct}, trust_env=False, **options)
 
 
+@cache
 def user_agent(contact: str | None) -> str:
     """In Wikimedia's form: a name with `bot` in it, a way to reach the operator, the library."""
     about = contact or "self-hosted forecasting agents; the operator has set no contact"
