@@ -27,6 +27,14 @@ def client(mesh):
         yield client
 
 
+@pytest.fixture
+def emptied_wallet(mesh, client):
+    """Emptied afterwards, even if the test is skipped midway for want of MCP."""
+    yield
+    mesh.gamma.positions[WALLET] = []
+    eventually(lambda: not client.holdings().holdings)
+
+
 def market(mesh, id, **changes):
     about = {"id": id, "slug": id, "conditionId": f"0x{id:0>64}", "endDate": hours_on(24)}
     row = gamma_market(**about, clobTokenIds=f'["{id}1", "{id}2"]', **changes)
@@ -52,6 +60,7 @@ def exported(mesh, market_id):
         return [row for row in csv.DictReader(sheet) if row["market_id"] == market_id]
 
 
+@pytest.mark.usefixtures("emptied_wallet")
 def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh, client):
     rows = [market(mesh, id, groupItemTitle=name) for id, name in (("7", "Ajax"), ("8", "Bari"))]
     mesh.gamma.events.append({"id": "70", "title": "Cup", "negRisk": True, "markets": rows})
@@ -65,17 +74,15 @@ def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh
     (line,) = client.holdings().holdings
     assert (line.advice.action, line.advice.duel_id) == ("sell", report.duel_id)
     assert "31,337 Yes, bought at 40.0¢; sells for 42.7¢" in mesh.run("mesh", "holdings").stdout
+    mesh.run("mesh", "record", "export", "record.jsonl")
+    seen = (mesh.home / "record.jsonl").read_text() + mesh.log()
+    seen += json.dumps([call.body for call in mesh.model.calls])
+    assert [each for each in ("31337.", "31,337", WALLET) if each in seen] == []
     with mcp(mesh) as model:
         (over_mcp,) = model.call("get_holdings")["holdings"]
         (bet,) = model.call("get_bets")["bets"]
     assert (over_mcp["shares"], over_mcp["advice"]["action"]) == (31337, "sell")
     assert (bet["question"], bet["position"]["backs"]) == ("Cup", False)
-    mesh.run("mesh", "record", "export", "record.jsonl")
-    seen = (mesh.home / "record.jsonl").read_text() + mesh.log()
-    seen += json.dumps([call.body for call in mesh.model.calls])
-    assert [each for each in ("31337.", "31,337", WALLET) if each in seen] == []
-    mesh.gamma.positions[WALLET] = []
-    eventually(lambda: not client.holdings().holdings)
 
 
 def test_a_forecast_that_turns_against_a_paper_bet_says_so(mesh, client):
