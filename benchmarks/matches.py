@@ -59,7 +59,7 @@ def main() -> None:
         (classic, "--rivals blind --followers 0 --games 200"),
         (mirrored(classic), "--rivals blind --followers 0 --games 200"),
         (classic, "--rivals blind --followers 3 --games 1000 --simulations 10"),
-        (closing_like_the_arena(classic), "--whole-games --games 100 --simulations 30"),
+        (closing_like_the_arena(classic), "--whole-games --games 48 --simulations 30"),
     )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "map.json")
