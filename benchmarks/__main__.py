@@ -8,7 +8,7 @@ import benchmarks
 
 failed = []
 for module in pkgutil.iter_modules(benchmarks.__path__):
-    if module.name not in ("__main__", "carriers"):
+    if module.name not in ("__main__", "carriers", "rivals"):
         print(f"\n== {module.name}", flush=True)
         if subprocess.call([sys.executable, "-m", f"benchmarks.{module.name}"]):
             failed.append(module.name)
