@@ -34,10 +34,12 @@ from shared.markets.reading import (
 
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,299}")
 _CONDITION_ID = re.compile(r"0x[0-9a-fA-F]{64}")
+BURST = 60
+"""Polymarket counts requests over 10 s, so some of them may go at once."""
 PER_S = 20
-"""200 requests in 10 s, of the 300 that `/markets` allows."""
+"""With a burst, 260 requests in 10 s, of the 300 that `/markets` allows."""
 CLOB_PER_S = 60
-"""600 requests in 10 s, of the 1,000 that `/prices-history` allows. `/book` allows more."""
+"""With a burst, 660 requests in 10 s, of the 1,000 that `/prices-history` allows. `/book` allows more."""
 _VERSIONS = ("v1", "v2")
 """Unless both are named, Gamma lists only the first."""
 _PAGE = 100

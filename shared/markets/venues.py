@@ -27,7 +27,7 @@ from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
 from shared.markets.offline import example_market, question_market
 from shared.markets.paging import Batches, Wanted, gather
 from shared.markets.rereading import Quotes, reread
-from shared.pace import Pace
+from shared.pace import BURST, Pace
 
 VENUES = ("polymarket", "kalshi", "manifold", "delphi")
 SEARCH_S = 10.0
@@ -66,15 +66,18 @@ class _Venue(Protocol):
 
 class Venues:
     def __init__(self, settings: Settings, client: httpx2.AsyncClient) -> None:
-        def service(name: str, url: str, per_s: float) -> JsonService:
-            return JsonService(name, client, url, pace=Pace.of(url, per_s))
+        def service(name: str, url: str, per_s: float, burst: int = BURST) -> JsonService:
+            return JsonService(name, client, url, pace=Pace.of(url, per_s, burst))
 
         gamma, data = (
-            service(polymarket.Polymarket.name, url, polymarket.PER_S)
+            service(polymarket.Polymarket.name, url, polymarket.PER_S, polymarket.BURST)
             for url in (settings.polymarket_gamma_url, settings.polymarket_data_url)
         )
         clob = service(
-            polymarket.Polymarket.name, settings.polymarket_clob_url, polymarket.CLOB_PER_S
+            polymarket.Polymarket.name,
+            settings.polymarket_clob_url,
+            polymarket.CLOB_PER_S,
+            polymarket.BURST,
         )
         manifold_api = service(manifold.NAME, settings.manifold_api_url, manifold.PER_S)
         self.polymarket = polymarket.Polymarket(gamma, clob, data)
