@@ -19,7 +19,7 @@ from mesh.text import Redactor
 log = logging.getLogger(__name__)
 
 ALREADY_RUNNING = "already_running"
-_TICK_S, _TEMPORARY_TICK_S = 0.2, 0.05
+_TICK_S, _TEMPORARY_TICK_S, _STARTING_TICK_S = 0.2, 0.05, 0.01
 
 
 class Supervisor:
@@ -70,9 +70,14 @@ class Supervisor:
                 for child in self._children.values():
                     child.tend()
                 self._publish()
-                await asyncio.sleep(_TEMPORARY_TICK_S if self._state.temporary else _TICK_S)
+                await asyncio.sleep(self._tick_s())
         finally:
             self._stop_children()
+
+    def _tick_s(self) -> float:
+        if any(each.pid is None and not each.restarts for each in self._state.children):
+            return _STARTING_TICK_S
+        return _TEMPORARY_TICK_S if self._state.temporary else _TICK_S
 
     def _wanted(self) -> Sequence[ChildSpec]:
         if self._runtime.stop_request.exists():
