@@ -6,6 +6,7 @@ import time
 import pytest
 
 from mesh.errors import MeshError
+from shared.markets import polymarket
 from shared.markets.kalshi_records import Event, EventReader
 from shared.markets.polymarket_records import binary
 from shared.pace import Pace
@@ -109,3 +110,11 @@ async def test_tasks_share_one_pace_and_one_pause():
     pace.pause(0.1, "It asked")
     assert all(await asyncio.gather(*(pace.take_turn(patience_s=1) for _ in range(25))))
     assert time.monotonic() - began >= 0.1 + 20 / 100
+
+
+async def test_a_burst_goes_at_once_and_the_next_request_waits():
+    pace = Pace(per_s=0.001, burst=polymarket.BURST)
+    assert all([await pace.take_turn(patience_s=1) for _ in range(polymarket.BURST)])
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(pace.take_turn(patience_s=1), 0.05)
+    assert polymarket.BURST + 10 * polymarket.PER_S < 300, "Polymarket's limit for ten seconds"
