@@ -39,7 +39,7 @@ BURST = 60
 PER_S = 20
 """With a burst, 260 requests in 10 s, of the 300 that `/markets` allows."""
 CLOB_PER_S = 60
-"""With a burst, 660 requests in 10 s, of the 1,000 that `/prices-history` allows. `/book` allows more."""
+"""With a burst, 660 in 10 s, of the 1,000 that `/prices-history` allows. `/book` allows more."""
 _VERSIONS = ("v1", "v2")
 """Unless both are named, Gamma lists only the first."""
 _PAGE = 100
