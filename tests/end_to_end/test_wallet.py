@@ -118,7 +118,9 @@ def test_the_doctor_checks_a_node_and_stakes_nothing(product):
         write_keystore(Home(product.home).wallet)
         chain.call("mirrorDeposit", CLC, USER, str(10**22), "01" * 32)
         found, text = levels(pins, 0)
-        assert found == [(name, "ok") for name in names]
+        passed = [(name, "ok") for name in names]
+        # It holds only CLC, which the default settings do not stake.
+        assert found == [*passed[:5], ("wallet", "note"), *passed[5:]]
         assert f"{ADDRESS} holds 10,000.00 CLC, worth $100.00" in text
         found, text = levels(pins | {"COLLIDER_TOKENS": json.dumps({CLC: "05" * 20})}, 1)
         assert (("intent", "fail") in found, "message.token differs" in text) == (True, True)
