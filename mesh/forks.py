@@ -6,10 +6,10 @@ import runpy
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-_PR_SET_PDEATHSIG, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 1, 15, 36
+_PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 15, 36
 
 
 class Fork:
@@ -46,18 +46,6 @@ def can_fork() -> bool:
 def adopt_orphans(wanted: bool) -> bool:
     """Whether Linux agreed that descendants who lose their parent become this process's."""
     return _prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(wanted))
-
-
-def run_aside(job: Callable[[], object]) -> None:
-    """Wait for a job in a fork, whose memory goes with it. Its errors are not reported."""
-    if pid := os.fork():
-        os.waitpid(pid, 0)
-        return
-    try:
-        _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-        job()
-    finally:
-        os._exit(0)
 
 
 def has_one_thread(within_s: float = 0) -> bool:

@@ -72,7 +72,7 @@ def supervise(
             name,
             [DAEMON, name, str(home.root)],
             stop_order(name),
-            imports=imports_of(name, home, settings),
+            imports=imports_of(name, settings),
             confidence=confidences.get(name),
         )
         for name in names

@@ -15,20 +15,19 @@ from shared.llm.backend import Completion, ModelRequest, usage_from
 from shared.llm.caching import in_blocks
 from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.providers import Endpoint
-from shared.llm.rehearsal import rehearse_with
 from shared.llm.web_search import Found, WebTools
 from shared.llm.wire import schema_of
 
 
 class AnthropicBackend:
-    def __init__(self, endpoint: Endpoint, **client_options: Any) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
         self._client = AsyncAnthropic(
             api_key=endpoint.key.get_secret_value() if endpoint.key else None,
             base_url=endpoint.base_url,
             # Each attempt needs its own reservation and deadline, so the caller makes them.
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),
-            http_client=http_client(**client_options),
+            http_client=http_client(),
         )
         self._messages = AsyncMessages(self._client)
 
@@ -63,10 +62,6 @@ class AnthropicBackend:
 
     async def close(self) -> None:
         await self._client.close()
-
-
-def rehearse() -> None:
-    rehearse_with(AnthropicBackend, "anthropic")
 
 
 def _messages(call: ModelRequest, user: object) -> list[Any]:

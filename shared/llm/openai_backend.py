@@ -22,12 +22,11 @@ from shared.llm.openai_search import (
     responses_request,
 )
 from shared.llm.providers import Endpoint
-from shared.llm.rehearsal import rehearse_with
 from shared.llm.wire import strict_schema_of
 
 
 class OpenAIBackend:
-    def __init__(self, endpoint: Endpoint, **client_options: Any) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
         # Given no key, the SDK would send OPENAI_API_KEY to whichever server this is.
         key = endpoint.key.get_secret_value() if endpoint.key else "none"
         self._client = AsyncOpenAI(
@@ -36,7 +35,7 @@ class OpenAIBackend:
             # Each attempt needs its own reservation and deadline, so the caller makes them.
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),
-            http_client=http_client(**client_options),
+            http_client=http_client(),
         )
         self._completions = AsyncCompletions(self._client)
         self._headers = {} if endpoint.provider.id == "openai" else _without_openai_account(key)
@@ -61,10 +60,6 @@ class OpenAIBackend:
 
     async def close(self) -> None:
         await self._client.close()
-
-
-def rehearse() -> None:
-    rehearse_with(OpenAIBackend, "openai")
 
 
 def _without_openai_account(key: str) -> dict[str, str | openai.Omit]:

@@ -16,7 +16,6 @@ from mesh.errors import MeshError
 from mesh.node import Delivery
 from shared.config.documents import read_text
 from shared.context import Context
-from shared.llm.lazy_exports import import_as_written
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.names import MODERATOR
@@ -60,7 +59,6 @@ def _writer_of(specialist: Specialist) -> Callable[[Job], Awaitable[Findings]]:
     if specialist.is_built_in:
         names = vars(importlib.import_module(f"agents.{specialist.name}.agent"))
     else:
-        import_as_written()
         _make_importable(specialist.folder)
         names = runpy.run_path(str(specialist.folder / "agent.py"))
     if "write_note" not in names:

@@ -37,9 +37,3 @@ def imported(product, code, *args):
 def test_a_light_command_imports_no_heavy_library(product, module, words, unneeded):
     modules = imported(product, f"from scripts.{module} import main; main()", *words.split())
     assert modules & (HEAVY | unneeded) == set()
-
-
-@pytest.mark.parametrize(("sdk", "most"), [("anthropic", 1500), ("openai", 300)])
-def test_most_of_an_sdk_is_left_unread(product, sdk, most):
-    modules = imported(product, f"import shared.llm.{sdk}_backend")
-    assert 0 < sum(name.startswith(f"{sdk}.") for name in modules) < most
