@@ -1,11 +1,12 @@
 """Whom trust belongs to: a depth and a set of models. A new prompt makes no new forecaster."""
 
-from typing import Annotated, Self
+from typing import Annotated, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from shared.config.settings import DuelDepth
 from shared.duel.lineup import BASELINE_LINEUP, Lineup
+from shared.llm.providers import BASELINE, BASELINE_LABEL
 
 QUICK = "quick"
 FORMULA = "formula"
@@ -38,3 +39,11 @@ class Forecaster(BaseModel):
 
 def is_formula(forecaster_id: str) -> bool:
     return forecaster_id.endswith(f" ({FORMULA})")
+
+
+def display_name(forecaster_id: str) -> str:
+    """Return a forecaster's name for people. Unlike its id, that always gives the depth."""
+    if forecaster_id == BASELINE:
+        return BASELINE_LABEL
+    has_depth = forecaster_id.endswith(tuple(f" ({d})" for d in (*get_args(DuelDepth), FORMULA)))
+    return forecaster_id if has_depth else f"{forecaster_id} ({QUICK})"
