@@ -1,16 +1,24 @@
-"""Reading the settings. The environment beats `.env.local`, which beats `mesh.toml`."""
+"""Reading the settings. The environment beats `.env.local`, which beats `mesh.toml`.
+
+pydantic-settings reads the environment and ranks the sources. The two files are handed to it as
+arguments: its own reader would skip a line that it cannot parse, and would let a stranger's folder
+copy a key out of the shell with `${NAME}`.
+"""
 
 import io
+import os
+import re
 from pathlib import Path
 from typing import Any
 
 from dotenv.parser import parse_stream
 from pydantic import ValidationError
+from pydantic_settings import SettingsError
 
 from mesh.errors import MeshError, cause_of
 from shared.config.documents import fold_keys, nearest, read_document, read_text
 from shared.config.home import Home
-from shared.config.settings import Settings, in_shell, is_given
+from shared.config.settings import OFF_WHEN_EMPTY, Settings
 from shared.config.spelling import refuse_near_misses
 from shared.config.trust import require_harmless
 
@@ -18,7 +26,7 @@ _OUR_PREFIX = "mesh_"
 
 
 def load_settings(home: Home) -> Settings:
-    shell = in_shell()
+    shell = names_in_shell()
     refuse_near_misses(sorted(shell), "The environment", is_shell=True)
     from_toml, from_env_file = _from_toml(home.settings_file), _from_env_file(home.env_file)
     settings = _checked(from_toml | from_env_file)
@@ -32,6 +40,15 @@ def load_settings(home: Home) -> Settings:
     return settings
 
 
+def names_in_shell() -> set[str]:
+    """Returns the name of every variable that has a value, in lower case."""
+    return {name.lower() for name, value in os.environ.items() if _is_given(name, value)}
+
+
+def _is_given(name: str, value: object) -> bool:
+    return value != "" or name.lower() in OFF_WHEN_EMPTY
+
+
 def _checked(stored: dict[str, Any]) -> Settings:
     try:
         return Settings(**stored)
@@ -41,6 +58,9 @@ def _checked(stored: dict[str, Any]) -> Settings:
         cause = cause_of(problem)
         where = ".".join([name.upper(), *inner])
         raise MeshError(f"The setting {where} is invalid: {cause}.") from None
+    except SettingsError as error:
+        name = re.findall(r'"(\w+)"', str(error))[0].upper()
+        raise MeshError(f"The setting {name} is invalid: it must be JSON.") from None
 
 
 def stored_settings(home: Home) -> dict[str, Any]:
@@ -62,7 +82,7 @@ def _from_toml(path: Path) -> dict[str, Any]:
             raise MeshError(f"{path} has an unknown setting, {key}; {hint}")
         if name in values:
             raise MeshError(f"In {path}, {name} is given twice.")
-        if is_given(name, value):
+        if _is_given(name, value):
             values[name] = value
     return values
 
@@ -83,6 +103,6 @@ def read_env_file(path: Path) -> dict[str, str]:
             blank_lines = line.original.string.partition(line.original.string.strip())[0]
             number = line.original.line + blank_lines.count("\n")
             raise MeshError(f"Line {number} of {path} is not NAME=value in UTF-8 text.")
-        if line.key and line.value is not None and is_given(line.key, line.value):
+        if line.key and line.value is not None and _is_given(line.key, line.value):
             values[line.key.lower().replace("-", "_")] = line.value
     return values

@@ -1,7 +1,6 @@
 """Every setting, with its default. `loading.py` reads them."""
 
 import os
-from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from ipaddress import IPv4Address
@@ -18,6 +17,13 @@ from pydantic import (
     IPvAnyAddress,
     PrivateAttr,
     SecretStr,
+)
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
 )
 
 from mesh.envelope import Token
@@ -65,33 +71,11 @@ class ModelPrice(BaseModel):
     output_usd_per_million: Dollars
 
 
-def is_given(name: str, value: object) -> bool:
-    return value != "" or name.lower() in OFF_WHEN_EMPTY
-
-
-def in_shell() -> dict[str, str]:
-    """Every variable that has a value, by its name in lower case."""
-    return {name.lower(): value for name, value in os.environ.items() if is_given(name, value)}
-
-
-def _over(stored: object, written: str) -> object:
-    """A table in the shell, such as of prices, adds to the home's. Any other value replaces it."""
-    # What is not JSON is left for its field to refuse by name.
-    with suppress(ValueError):
-        if isinstance(stored, dict) and isinstance(table := from_json(written), dict):
-            return stored | table
-    return written
-
-
-class Settings(BaseModel):
+class Settings(BaseSettings):
     """Each field is named as its environment variable. `mesh.toml` may leave out `mesh_`."""
 
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        validate_default=True,
-        str_strip_whitespace=True,
-        allow_inf_nan=False,
+    model_config = SettingsConfigDict(
+        frozen=True, env_ignore_empty=True, str_strip_whitespace=True, allow_inf_nan=False
     )
 
     mesh_port: Port = 8787
@@ -134,13 +118,17 @@ class Settings(BaseModel):
     mesh_contact: str | None = Field(None, pattern=r"^[ -'*-~]{1,200}$")
     mesh_watch_every_s: float = Field(60, ge=0.05)
     mesh_webhook_url: Url | None = None
-    mesh_notify_urls: Annotated[tuple[NotifyAddress, ...], BeforeValidator(notify_addresses)] = ()
+    mesh_notify_urls: Annotated[
+        tuple[NotifyAddress, ...], NoDecode, BeforeValidator(notify_addresses)
+    ] = ()
     mesh_digest_at: TimeOfDay = time(7)
     mesh_timezone: ZoneInfo | None = None
     gdelt_api_url: Url = "https://api.gdeltproject.org/api/v2/doc/doc"
     news_rss_url: Url | None = None
     wikipedia_api_url: Url = "https://en.wikipedia.org/w/api.php"
-    mesh_formulas: Annotated[list[Literal["crypto", "temperature"]], BeforeValidator(from_json)] = [
+    mesh_formulas: Annotated[
+        list[Literal["crypto", "temperature"]], NoDecode, BeforeValidator(listed)
+    ] = [
         "crypto",
         "temperature",
     ]
@@ -165,7 +153,9 @@ class Settings(BaseModel):
     mesh_max_day_usd: Dollars = Decimal(200)
     mesh_resolve_every_s: float = Field(600, ge=0.1)
     mesh_correction_days: float = Field(30, ge=0, le=3650)
-    mesh_timestamp_urls: Annotated[tuple[Url, ...], BeforeValidator(listed)] = TIMESTAMP_URLS
+    mesh_timestamp_urls: Annotated[tuple[Url, ...], NoDecode, BeforeValidator(listed)] = (
+        TIMESTAMP_URLS
+    )
     mesh_timestamp_roots: Path | None = None
     mesh_cutoffs: Annotated[dict[str, date], BeforeValidator(from_json)] = {}
 
@@ -240,12 +230,20 @@ class Settings(BaseModel):
 
     def __init__(self, **in_home: Any) -> None:
         """The environment beats the arguments, which are the values in the home's two files."""
-        values = dict(in_home)
-        for name, written in in_shell().items():
-            if name in Settings.model_fields:
-                values[name] = _over(in_home.get(name), written)
-        super().__init__(**values)
+        super().__init__(**in_home)
         self._in_home = frozenset(in_home)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        emptied = {name: "" for name in OFF_WHEN_EMPTY if os.environ.get(name.upper()) == ""}
+        return InitSettingsSource(settings_cls, emptied), env_settings, init_settings
 
     def is_in_home(self, name: str) -> bool:
         """Whether the home's own files set it, and not only the shell."""
