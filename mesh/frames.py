@@ -1,5 +1,10 @@
-"""What a node and the router say to each other around the envelopes. See docs/mesh.md."""
+"""What a node and the router say to each other around the envelopes. See docs/mesh.md.
 
+A ZeroMQ frame holds many commands. A command is a line that gives its parts' lengths, such as
+`3 2\\n`, and then the parts: `ack17`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import zmq
@@ -7,6 +12,10 @@ from pydantic import BaseModel, Field
 
 from mesh.envelope import MAX_ENVELOPE_BYTES, Address
 from mesh.identity import Identity
+
+MOST_COMMANDS = 256
+_FULL_BYTES = 1024 * 1024
+_LONGEST_LINE = 64
 
 # Node to router.
 HELLO = b"hello"
@@ -71,6 +80,38 @@ class Traffic(BaseModel):
 
     passages: list[Passage]
     """Newest first."""
+
+
+def pack(commands: Iterable[Sequence[bytes]]) -> Iterator[bytes]:
+    """Encode commands as few frames, since a frame costs more than a small command does."""
+    pieces: list[bytes] = []
+    count = size = 0
+    for parts in commands:
+        lengths = [len(part) for part in parts]
+        pieces += [b" ".join([b"%d" % length for length in lengths]), b"\n", *parts]
+        count, size = count + 1, size + sum(lengths)
+        if count == MOST_COMMANDS or size >= _FULL_BYTES:
+            yield b"".join(pieces)
+            pieces, count, size = [], 0, 0
+    if pieces:
+        yield b"".join(pieces)
+
+
+def unpack(frame: bytes) -> list[list[bytes]]:
+    """Decode a frame's commands. Raises `ValueError` unless the whole frame is sound."""
+    commands: list[list[bytes]] = []
+    at = 0
+    while at < len(frame):
+        line_end = frame.index(b"\n", at, at + _LONGEST_LINE)
+        lengths, parts, at = frame[at:line_end].split(b" "), [], line_end + 1
+        for length in lengths:
+            if not length.isdigit():
+                raise ValueError("a length is not a number")
+            parts.append(frame[at : (at := at + int(length))])
+        if at > len(frame) or len(commands) == MOST_COMMANDS:
+            raise ValueError("the frame is cut short, or holds too much")
+        commands.append(parts)
+    return commands
 
 
 def secure(socket: zmq.Socket[Any], identity: Identity) -> None:

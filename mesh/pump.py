@@ -1,4 +1,4 @@
-"""A ZeroMQ socket on an asyncio loop, sending one parcel for each turn of the loop.
+"""A ZeroMQ socket on an asyncio loop, sending one frame for each turn of the loop.
 
 `zmq.asyncio` makes a future for every send and receive, which cost as much as the signatures.
 """
@@ -9,11 +9,11 @@ from contextlib import suppress
 
 import zmq
 
-from mesh import parcels
+from mesh import frames
 
 _READABLE = int(zmq.POLLIN)
 _ENOUGH = 32
-"""A larger parcel would leave the router idle while it was being filled."""
+"""A larger frame would leave the router idle while it was being filled."""
 _WAIT_S = 0.1
 
 
@@ -46,7 +46,7 @@ class Pump:
                     self._flush()
                 # The descriptor signals only changes, and any use of the socket may swallow one.
                 while int(socket.getsockopt(zmq.EVENTS)) & _READABLE:
-                    for parts in parcels.unpack(socket.recv()):
+                    for parts in frames.unpack(socket.recv()):
                         take(parts)
                 await self._woken.wait()
         finally:
@@ -64,5 +64,5 @@ class Pump:
             self._reminder = None
         # If the connection has gone, whatever matters is sent again on the next.
         with suppress(zmq.Again):
-            for parcel in parcels.pack(outgoing):
-                self._socket.send(parcel, zmq.NOBLOCK)
+            for frame in frames.pack(outgoing):
+                self._socket.send(frame, zmq.NOBLOCK)

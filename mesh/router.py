@@ -16,7 +16,7 @@ from socket import socketpair
 import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
-from mesh import frames, parcels
+from mesh import frames
 from mesh.envelope import Envelope, check_lifetime, now_ms, owner, unseal
 from mesh.errors import Refused
 from mesh.identity import Identity
@@ -158,23 +158,23 @@ class Router:
                 route = socket.recv(zmq.NOBLOCK)
             except zmq.Again:
                 return
-            parcel = socket.recv(copy=False)
+            frame = socket.recv(copy=False)
             while socket.rcvmore:
-                parcel = socket.recv(copy=False)
+                frame = socket.recv(copy=False)
             # A peer chooses its routing id, so only the key that it proved says who it is.
-            name = self._roster.curve_names.get(str(parcel.get("User-Id")))
+            name = self._roster.curve_names.get(str(frame.get("User-Id")))
             taken += 1
             if name is None:  # Its key has been retired since it connected.
                 self._dismiss(route)
                 continue
             try:
-                for parts in parcels.unpack(parcel.bytes):
+                for parts in frames.unpack(frame.bytes):
                     taken += 1
                     self._handle(route, name, parts)
             except Refused as refusal:
                 self._count(refusal, name)
             except (ValueError, OverflowError):
-                self._count(Refused("The parcel follows no known form.", "malformed"), name)
+                self._count(Refused("The frame follows no known form.", "malformed"), name)
 
     def _handle(self, route: bytes, name: str, parts: list[bytes]) -> None:
         if parts[0] == frames.HELLO:
@@ -286,9 +286,9 @@ class Router:
     def _flush(self, socket: zmq.Socket[bytes]) -> None:
         for route, answers in self._answers.items():
             try:
-                for parcel in parcels.pack(answers):
+                for frame in frames.pack(answers):
                     socket.send(route, _MORE_TO_COME)
-                    socket.send(parcel, zmq.NOBLOCK)
+                    socket.send(frame, zmq.NOBLOCK)
             except zmq.ZMQError as error:
                 if error.errno not in (zmq.EHOSTUNREACH, zmq.EAGAIN):
                     raise

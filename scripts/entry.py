@@ -5,8 +5,8 @@ import importlib
 from types import ModuleType
 
 
-def import_for_good(name: str) -> ModuleType:
-    """What an import makes lives to the end, so looking for garbage in it only takes time."""
+def import_and_freeze_gc(name: str) -> ModuleType:
+    """Import a module with the collector off, and exempt all that it made from collection."""
     gc.disable()
     try:
         return importlib.import_module(name)
@@ -16,8 +16,8 @@ def import_for_good(name: str) -> ModuleType:
 
 
 def mesh() -> None:
-    import_for_good("scripts.mesh_cli").main()
+    import_and_freeze_gc("scripts.mesh_cli").main()
 
 
 def run_duel() -> None:
-    import_for_good("scripts.run_duel").main()
+    import_and_freeze_gc("scripts.run_duel").main()

@@ -3,13 +3,13 @@
 import os
 
 from scripts.commands.listing import LazyCommands
-from scripts.views.terminal import HomeOption, new_app, run_command
+from scripts.views.terminal import HomeOption, VersionOption, new_app, run_command
 
 app = new_app(cls=LazyCommands, no_args_is_help=True, epilog="Example: mesh start")
 
 
 @app.callback()
-def mesh(home_folder: HomeOption = None) -> None:
+def mesh(home_folder: HomeOption = None, _version: VersionOption = False) -> None:
     """Run and inspect a mesh of forecasting agents."""
     if home_folder:
         os.environ["MESH_HOME"] = str(home_folder)

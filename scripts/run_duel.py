@@ -19,6 +19,7 @@ from scripts.views.picker import pick_market
 from scripts.views.terminal import (
     HomeOption,
     JsonOption,
+    VersionOption,
     err,
     new_app,
     open_home,
@@ -82,6 +83,7 @@ def run_duel(
     ] = None,
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
+    _version: VersionOption = False,
 ) -> None:
     """Have a bull and a bear debate a market, and a judge give a verdict."""
     if resume is not None and any(

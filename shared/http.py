@@ -2,12 +2,12 @@
 
 import ssl
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 import httpx2
 
 from mesh.errors import MeshError
+from shared.version import VERSION
 
 _THIS_MACHINE = (
     *("*localhost", "*localhost.", "127.0.0.0/8", "0.0.0.0"),
@@ -36,7 +36,7 @@ def http_client(**options: Any) -> httpx2.AsyncClient:
 def user_agent(contact: str | None) -> str:
     """In Wikimedia's form: a name with `bot` in it, a way to reach the operator, the library."""
     about = contact or "self-hosted forecasting agents; the operator has set no contact"
-    return f"OddsmeshBot/{version('oddsmesh')} ({about}) httpx2/{httpx2.__version__}"
+    return f"OddsmeshBot/{VERSION} ({about}) httpx2/{httpx2.__version__}"
 
 
 def is_proxy_usable() -> bool:

@@ -4,7 +4,6 @@ import inspect
 import json
 import re
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import Any, Literal
 
 from pydantic import BaseModel, TypeAdapter
@@ -12,6 +11,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaV
 from pydantic_core import core_schema
 
 from shared.collider.schema import Camel
+from shared.version import VERSION
 from web.api import Operation
 
 Json = dict[str, Any]
@@ -68,7 +68,7 @@ def document(operations: Sequence[Operation]) -> Json:
         methods[each.method.lower()] = _describe(each, refs)
     described = {
         "openapi": "3.1.0",
-        "info": {"title": "Oddsmesh", "version": version("oddsmesh")},
+        "info": {"title": "Oddsmesh", "version": VERSION},
         "paths": paths,
         "components": {
             "schemas": definitions["$defs"],

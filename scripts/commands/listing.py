@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from typer.core import TyperCommand, TyperGroup
 from typer.main import get_group
 
-from scripts.entry import import_for_good
+from scripts.entry import import_and_freeze_gc
 
 
 class Listed(NamedTuple):
@@ -98,4 +98,4 @@ class LazyCommands(TyperGroup):
 
 
 def _group_in(module: str) -> TyperGroup:
-    return get_group(import_for_good(f"{__package__}.{module}").app)
+    return get_group(import_and_freeze_gc(f"{__package__}.{module}").app)

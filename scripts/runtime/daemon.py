@@ -17,9 +17,9 @@ from mesh import loop
 from mesh.agent import Handlers, serve
 from mesh.errors import MeshError
 from mesh.identity import ROUTER, Identity
-from mesh.lifeline import Pulse, follow_lifeline, read_confidence
 from mesh.log import configure_logging
 from mesh.node import Delivery, Node
+from mesh.processes.pipes import Heartbeat, read_secret, stop_with_supervisor
 from mesh.roster import Roster
 from scripts.runtime.processes import elsewhere
 from scripts.runtime.stopping import StopFlag
@@ -53,17 +53,19 @@ def run_process(
     configure_logging(name, settings.redactor(), logging.StreamHandler())
     stopped = StopFlag()
     if supervised:
-        follow_lifeline(stopped.set)
+        stop_with_supervisor(stopped.set)
     if not router and name in elsewhere(home):
         raise MeshError(f"The {name}'s key is revoked or remote; see `mesh keys`.")
-    pulse = Pulse(is_heard=supervised)
+    heartbeat = Heartbeat(is_supervised=supervised)
     with sole(name, home, wait=supervised):
         if name == ROUTER:
-            _run_router(home, settings, stopped, pulse)
+            _run_router(home, settings, stopped, heartbeat)
         elif name == GATEWAY:
-            loop.run(pulse.during(_run_gateway(home, settings, stopped)))
+            loop.run(heartbeat.during(_run_gateway(home, settings, stopped)))
         else:
-            loop.run(pulse.during(_run_agent(name, home, settings, stopped, router, passphrase)))
+            loop.run(
+                heartbeat.during(_run_agent(name, home, settings, stopped, router, passphrase))
+            )
     return stopped.signal
 
 
@@ -85,7 +87,7 @@ def sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
         lock.release()
 
 
-def _run_router(home: Home, settings: Settings, stopped: StopFlag, pulse: Pulse) -> None:
+def _run_router(home: Home, settings: Settings, stopped: StopFlag, heartbeat: Heartbeat) -> None:
     from mesh.mailbox import Mailbox
     from mesh.router import Router
 
@@ -96,7 +98,7 @@ def _run_router(home: Home, settings: Settings, stopped: StopFlag, pulse: Pulse)
     identity, roster = Identity.load(home.keys, ROUTER), Roster.load(home.keys)
     with closing(Mailbox(home.mailbox)) as mailbox:
         router = Router(identity, roster, CATALOGUE, mailbox)
-        router.run(stopped, announce, settings.mesh_listen, pulse.beat)
+        router.run(stopped, announce, settings.mesh_listen, heartbeat.beat)
 
 
 async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> None:
@@ -165,7 +167,7 @@ def _ping_handlers(node: Node) -> Handlers:
 def main() -> None:
     name, root = sys.argv[1:]
     home = Home(Path(root))
-    passphrase = SecretStr(read_confidence() if name == PLANNER else "") or None
+    passphrase = SecretStr(read_secret() if name == PLANNER else "") or None
     try:
         run_process(name, home, load_settings(home), supervised=True, passphrase=passphrase)
     except MeshError as error:

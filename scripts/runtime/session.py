@@ -8,11 +8,11 @@ from pathlib import Path
 
 from mesh.errors import MeshError, NoAnswer
 from mesh.identity import ROUTER
-from mesh.lifeline import GRACE_S
 from mesh.node import Node
+from mesh.processes.pipes import GRACE_S
+from mesh.processes.standby import Process, launch
 from mesh.roster import entries_in
 from mesh.runtime import SupervisorState
-from mesh.standby import Process, launch
 from scripts.runtime.supervise import prepare
 from shared.config.home import Home
 from shared.config.settings import Settings

@@ -13,11 +13,12 @@ from typing import Any
 
 from pydantic import SecretStr
 
-from mesh import loop, standby
-from mesh.child import ChildSpec
+from mesh import loop
 from mesh.errors import MeshError
 from mesh.log import configure_logging
-from mesh.supervisor import ALREADY_RUNNING, Supervisor
+from mesh.processes import standby
+from mesh.processes.child import ChildSpec
+from mesh.processes.supervisor import ALREADY_RUNNING, Supervisor
 from scripts.runtime.imports import DAEMON, imports_of
 from scripts.runtime.processes import elsewhere, specialists, stop_order
 from scripts.runtime.stopping import StopFlag
@@ -66,14 +67,14 @@ def supervise(
     if settings.mesh_listen:
         facts["listening"] = settings.mesh_listen
     away = elsewhere(home)
-    confidences = {PLANNER: passphrase.get_secret_value() if passphrase else ""}
+    secrets = {PLANNER: passphrase.get_secret_value() if passphrase else ""}
     specs = [
         ChildSpec(
             name,
             [DAEMON, name, str(home.root)],
             stop_order(name),
             imports=imports_of(name, settings),
-            confidence=confidences.get(name),
+            secret=secrets.get(name),
         )
         for name in names
         if name not in away

@@ -24,6 +24,7 @@ from scripts.runtime.stopping import Interrupted
 from scripts.views.columns import Columns
 from shared.config.home import Home
 from shared.config.privacy import PRIVATE_UMASK, make_private
+from shared.version import VERSION
 
 if TYPE_CHECKING:
     from shared.config.settings import Settings
@@ -39,6 +40,18 @@ HomeOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, alone, to stdout.")]
 
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"oddsmesh {VERSION}")
+        raise typer.Exit
+
+
+VersionOption = Annotated[
+    bool,
+    typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True),
+]
+
 _redact = Redactor()
 
 
@@ -53,7 +66,7 @@ def new_app(**options: Any) -> typer.Typer:
 def open_home(chosen: Path | None, *, may_start_mesh: bool = False) -> tuple[Home, "Settings"]:
     """A mesh that the command goes on to start is spared the imports that it has made."""
     # Imported here, so that `--help` need not wait for them.
-    from mesh import standby
+    from mesh.processes import standby
     from shared.config.loading import load_settings
     from shared.services.upkeep.damage import require_not_lost
 

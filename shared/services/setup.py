@@ -1,8 +1,6 @@
 """How this mesh was set up. No agent is asked."""
 
 import asyncio
-from functools import cache
-from importlib.metadata import version
 
 from pydantic import BaseModel
 
@@ -10,8 +8,7 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.llm.providers import BASELINE_LABEL, PROVIDERS
 from shared.names import MODERATOR, PLANNER
-
-_version = cache(version)
+from shared.version import VERSION
 
 
 class Desks(BaseModel):
@@ -49,7 +46,7 @@ async def setup_of(home: Home, settings: Settings) -> Setup:
         return agent in started or home.runtime.is_running(agent)
 
     return Setup(
-        version=_version("oddsmesh"),
+        version=VERSION,
         home=str(home.root),
         view_only=settings.mesh_view_only,
         desks=Desks(duel=has(MODERATOR), collider=has(PLANNER)),

@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from mesh.errors import MeshError
 from shared.protocol.chain import stored_topics
+from shared.version import VERSION
 
 _MIGRATIONS = sorted(
     (each for each in files(__package__).joinpath("migrations").iterdir() if each.is_file()),
@@ -16,27 +17,76 @@ _MIGRATIONS = sorted(
 )
 FORMAT_VERSION = len(_MIGRATIONS)
 BUSY_TIMEOUT_S = 30.0
+IN_USE = "store_in_use"
+_IN_USE_S = 1.0
+"""Long enough for a command that only looks at the store to let go of it."""
 
 
 def migrate(path: Path) -> None:
-    """Each step is all or nothing. A store from a newer release is refused untouched."""
+    """Create the store or bring it up to date, each step all or nothing.
+
+    A newer store is refused untouched. So is an older one that another program has open, since an
+    older mesh cannot go on with it once it has changed.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None)) as db:
-            if _version(db, path) == FORMAT_VERSION:
-                return
+        if not _is_current(path):
             with FileLock(f"{path}.lock"):
-                db.execute("PRAGMA journal_mode = WAL")
-                db.create_function("topics_of", 1, stored_topics)
-                for version in range(_version(db, path), FORMAT_VERSION):
-                    script = _MIGRATIONS[version].read_text("utf-8")
-                    db.executescript(
-                        f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version + 1}; COMMIT"
-                    )
+                _upgrade(path)
     except sqlite3.Error as error:
         raise MeshError(
             f"The database {path} cannot be opened: {error}; see `mesh doctor`."
         ) from None
+
+
+def _is_current(path: Path) -> bool:
+    """False also while the store is locked, as it is during another process's upgrade."""
+    try:
+        with _connect(path, _IN_USE_S) as db:
+            return _version(db, path) == FORMAT_VERSION
+    except sqlite3.Error as error:
+        if not _is_busy(error):
+            raise
+        return False
+
+
+def _upgrade(path: Path) -> None:
+    with _connect(path, BUSY_TIMEOUT_S) as db:
+        found = _version(db, path)
+    if found == FORMAT_VERSION:
+        return
+    with _connect(path, _IN_USE_S if found else BUSY_TIMEOUT_S) as db:
+        if found:
+            _lock_out_others(db, path)
+        db.execute("PRAGMA journal_mode = WAL")
+        db.create_function("topics_of", 1, stored_topics)
+        for version in range(found, FORMAT_VERSION):
+            script = _MIGRATIONS[version].read_text("utf-8")
+            db.executescript(
+                f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version + 1}; COMMIT"
+            )
+
+
+def _lock_out_others(db: sqlite3.Connection, path: Path) -> None:
+    """Hold the file until `db` closes. In WAL mode any open connection, even idle, prevents it."""
+    try:
+        db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+    except sqlite3.Error as error:
+        if not _is_busy(error):
+            raise
+        raise MeshError(
+            f"Oddsmesh {VERSION} must upgrade {path}, but an older mesh or another program has "
+            "it open; stop that first (`mesh stop`), and try again.",
+            IN_USE,
+        ) from None
+
+
+def _connect(path: Path, timeout_s: float) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(path, timeout=timeout_s, isolation_level=None))
+
+
+def _is_busy(error: sqlite3.Error) -> bool:
+    return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
 
 
 def is_damage(error: BaseException) -> bool:

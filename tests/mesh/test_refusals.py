@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 import pytest
 import zmq
 
-from mesh import frames, parcels
+from mesh import frames
 from mesh.envelope import MAX_ENVELOPE_BYTES, Envelope, now_ms
 from mesh.errors import Refused
 from mesh.identity import Identity
@@ -27,12 +27,12 @@ def raw_peer(post, name, address=None):
 
 
 def tell(socket, parts):
-    socket.send(*parcels.pack([parts]))
+    socket.send(*frames.pack([parts]))
 
 
 def next_frames(socket):
     while True:
-        for parts in parcels.unpack(socket.recv()):
+        for parts in frames.unpack(socket.recv()):
             if parts[0] not in (frames.WELCOME, frames.PROBE):
                 return parts
 

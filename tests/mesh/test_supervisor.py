@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager
 import psutil
 import pytest
 
-from mesh.child import CRASH_LOOP_AFTER, ChildSpec
 from mesh.errors import MeshError
+from mesh.processes.child import CRASH_LOOP_AFTER, ChildSpec
+from mesh.processes.supervisor import Supervisor
 from mesh.runtime import Runtime
-from mesh.supervisor import Supervisor
 from mesh.text import Redactor
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks.")
@@ -79,7 +79,7 @@ async def test_a_fork_outlives_its_template_and_is_restarted_from_a_new_one(tmp_
 @on_linux
 async def test_a_frozen_template_is_done_without(tmp_path, caplog, monkeypatch):
     caplog.set_level("INFO")
-    monkeypatch.setattr("mesh.starter._FORK_S", 2.0)
+    monkeypatch.setattr("mesh.processes.launcher._FORK_S", 2.0)
     runtime = Runtime(tmp_path)
     async with running(runtime, SAYS_WHO_IMPORTED):
         first = await until(runtime, lambda child: child.pid and importers(caplog))

@@ -61,7 +61,7 @@ def name_of(process):
         case ["oddsmesh", name, *_] | [_, "-P", "-m", "scripts.runtime.daemon", name, _]:
             return name
         case [_, "-P", "-m", module, *_]:
-            return "template" if module == "mesh.template" else "supervisor"
+            return "template" if module == "mesh.processes.template" else "supervisor"
     return None
 
 

@@ -1,11 +1,12 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from mesh.errors import MeshError
 from shared.store.database import Database
-from shared.store.schema import FORMAT_VERSION, migrate
+from shared.store.schema import FORMAT_VERSION, IN_USE, migrate
 
 TURN_COLUMNS = (
     "duel_id round role market_id champion_outcome_idx probability confidence reasoning "
@@ -74,6 +75,24 @@ MOVED = {"forecasts.model": "forecaster"} | {
     f"forecasts.{name}": f"json_extract(named, '$.{name}')"
     for name in ("judge", "bull_opening", "bear_opening", "mine")
 }
+
+
+def test_an_older_store_is_upgraded_only_once_nobody_else_has_it_open(tmp_path, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("shared.store.schema.FORMAT_VERSION", 5)
+        older.setattr("shared.store.schema._IN_USE_S", 0.05)
+        migrate(path := tmp_path / "data.db")
+        older.setattr("shared.store.schema.FORMAT_VERSION", FORMAT_VERSION)
+        with closing(sqlite3.connect(path)) as idle:
+            assert idle.execute("SELECT * FROM duels").fetchall() == []
+            with pytest.raises(MeshError) as refusal:
+                migrate(path)
+            assert refusal.value.code == IN_USE
+            assert idle.execute("PRAGMA user_version").fetchone() == (5,)
+    with ThreadPoolExecutor(4) as racing:
+        list(racing.map(migrate, [path] * 4))
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION))

@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 
 from filelock import Timeout
 
-from mesh.child import Child, ChildSpec
 from mesh.errors import MeshError
-from mesh.lifeline import GRACE_S
+from mesh.processes.child import Child, ChildSpec
+from mesh.processes.launcher import Launcher
+from mesh.processes.pipes import GRACE_S
 from mesh.runtime import Runtime, SupervisorState
-from mesh.starter import Starter
 from mesh.text import Redactor
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class Supervisor:
         self._specs = specs
         self._redact = redact
         self._children: dict[str, Child] = {}
-        self._starter = Starter()
+        self._launcher = Launcher()
         self._state = SupervisorState(pid=os.getpid(), temporary=temporary, facts=dict(facts))
 
     @contextmanager
@@ -65,8 +65,8 @@ class Supervisor:
             while not stop.is_set() and (wanted := self._wanted()):
                 for spec in wanted:
                     if spec.name not in self._children:
-                        self._starter.expect(spec.imports)
-                        self._children[spec.name] = Child(spec, self._starter)
+                        self._launcher.expect(spec.imports)
+                        self._children[spec.name] = Child(spec, self._launcher)
                 for child in self._children.values():
                     child.tend()
                 self._publish()
@@ -108,7 +108,7 @@ class Supervisor:
         finally:
             for order in sorted({child.spec.stop_order for child in self._children.values()}):
                 _stop_together([c for c in self._children.values() if c.spec.stop_order == order])
-            self._starter.close()
+            self._launcher.close()
             log.info("stopped")
 
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from mesh.log import relay
+from mesh.processes.launcher import Launcher
+from mesh.processes.standby import Process, spawn
 from mesh.runtime import ChildState
-from mesh.standby import Process, afresh
-from mesh.starter import Starter
 
 log = logging.getLogger(__name__)
 
@@ -31,21 +31,21 @@ class ChildSpec:
     stop_order: int = 0
     """Lower stops first, so that those who finish their work still have someone to tell."""
     silent_s: float = 60.0
-    """With no pulse for this long it has hung. Before its first, it gets five times as long."""
+    """With no heartbeat for this long it has hung. Before its first, it gets five times as long."""
     imports: Sequence[str] = ()
     """Modules that it will use, and that are safe to import before a fork. A name of the form
     `module:function` is also called.
 
     With none, it starts in an interpreter of its own.
     """
-    confidence: str | None = field(default=None, repr=False)
-    """A secret for this child alone, which it must take with `lifeline.read_confidence`."""
+    secret: str | None = field(default=None, repr=False)
+    """A secret for this child alone, which it must take with `pipes.read_secret`."""
 
 
 class Child:
-    def __init__(self, spec: ChildSpec, starter: Starter) -> None:
+    def __init__(self, spec: ChildSpec, launcher: Launcher) -> None:
         self.spec = spec
-        self._starter = starter
+        self._launcher = launcher
         self._process: Process | None = None
         self._reader: threading.Thread | None = None
         self._started_at = 0.0
@@ -79,7 +79,7 @@ class Child:
         self._patience_s -= min(now - self._tended_at, _LONGEST_TICK_S)
         self._tended_at = now
         if self._process is None:
-            if now >= self._start_after and (not self.spec.imports or self._starter.is_ready()):
+            if now >= self._start_after and (not self.spec.imports or self._launcher.is_ready()):
                 self._start()
         elif (code := self._process.poll()) is not None:
             self.reap()
@@ -109,11 +109,11 @@ class Child:
         self._patience_s, self._has_hung = 5 * self.spec.silent_s, False
         spec = self.spec
         self._process = (
-            self._starter.start(spec.name, spec.command) if spec.imports else afresh(spec.command)
+            self._launcher.start(spec.name, spec.command) if spec.imports else spawn(spec.command)
         )
-        if spec.confidence is not None and self._process.stdin:
+        if spec.secret is not None and self._process.stdin:
             with suppress(BrokenPipeError):
-                os.write(self._process.stdin.fileno(), spec.confidence.encode() + b"\n")
+                os.write(self._process.stdin.fileno(), spec.secret.encode() + b"\n")
         self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
         self._reader.start()
 

@@ -14,7 +14,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from mesh import forks
+from mesh.processes import fork
 
 NAME = "template"
 READY = b"ready"
@@ -22,14 +22,14 @@ MAX_MESSAGE_BYTES = 65_536
 
 
 def _preload(names: list[str]) -> None:
-    open_files = forks.open_file_count()
+    open_files = fork.open_file_count()
     # A collection would leave holes in shared pages, and each child would copy them to fill them.
     gc.disable()
     for name in names:
         if callable(found := pkgutil.resolve_name(name)):
             found()
     # A ZeroMQ context, a database connection and an event loop each show as one or the other.
-    if not forks.has_one_thread(within_s=0.5) or forks.open_file_count() > open_files:
+    if not fork.has_one_thread(within_s=0.5) or fork.open_file_count() > open_files:
         print("A library started a thread or kept a file open, so forking is unsafe.", flush=True)
         os._exit(1)
     gc.freeze()
@@ -38,9 +38,9 @@ def _preload(names: list[str]) -> None:
 
 
 def _fork_orphan(supervisor: socket.socket) -> bool:
-    """True in the new process. The supervisor is sent its pid, and has adopted it on return."""
-    if go_between := os.fork():
-        if os.waitpid(go_between, 0)[1]:
+    """Fork a process for the supervisor to adopt, and send its pid. True in the new process."""
+    if intermediate := os.fork():
+        if os.waitpid(intermediate, 0)[1]:
             sys.exit("A process could not be forked.")
         return False
     try:
@@ -61,10 +61,10 @@ def _serve(supervisor: socket.socket) -> Any:
             order, pipes, _, _ = socket.recv_fds(supervisor, MAX_MESSAGE_BYTES, 2)
             if not order:
                 break
-            lifeline, output = pipes
+            stdin, output = pipes
             if is_child := _fork_orphan(supervisor):
-                forks.take_streams(lifeline, output)
-            os.close(lifeline)
+                fork.redirect_streams(stdin, output)
+            os.close(stdin)
             os.close(output)
             if is_child:
                 return json.loads(order)
@@ -72,11 +72,11 @@ def _serve(supervisor: socket.socket) -> Any:
 
 
 def main() -> None:
-    forks.name_process(NAME)
+    fork.set_process_name(NAME)
     if order := _serve(socket.socket(fileno=os.dup(0))):
         name, *command = order
         os.setpgid(0, 0)
-        forks.run_module(name, command)
+        fork.run_module(name, command)
 
 
 if __name__ == "__main__":

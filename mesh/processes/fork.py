@@ -1,4 +1,4 @@
-"""What a forked process needs in order to pass for one that was started afresh. Linux only."""
+"""Linux calls that make a forked process behave like one that was started on its own."""
 
 import ctypes
 import os
@@ -15,9 +15,9 @@ _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 15, 36
 class Fork:
     """A forked child, with the part of `Popen` that its parent uses."""
 
-    def __init__(self, pid: int, lifeline: int | None, output: int) -> None:
+    def __init__(self, pid: int, stdin: int | None, output: int) -> None:
         self.pid = pid
-        self.stdin = None if lifeline is None else os.fdopen(lifeline, "wb")
+        self.stdin = None if stdin is None else os.fdopen(stdin, "wb")
         self.stdout = os.fdopen(output, "rb")
         self._code: int | None = None
 
@@ -44,12 +44,12 @@ def can_fork() -> bool:
 
 
 def adopt_orphans(wanted: bool) -> bool:
-    """Whether Linux agreed that descendants who lose their parent become this process's."""
+    """Become, or stop being, the parent of orphaned descendants. False if Linux refuses."""
     return _prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(wanted))
 
 
 def has_one_thread(within_s: float = 0) -> bool:
-    """A thread that Python has joined may take a moment more to end."""
+    """Whether only this thread is left. One that Python has joined may take a moment to end."""
     deadline = time.monotonic() + within_s
     while len(list(Path("/proc/self/task").iterdir())) > 1:
         if time.monotonic() >= deadline:
@@ -62,8 +62,8 @@ def open_file_count() -> int:
     return len(list(Path("/proc/self/fd").iterdir()))
 
 
-def name_process(name: str) -> None:
-    """For `ps`, `top` and `pkill`, which would take a fork for the command that it came from."""
+def set_process_name(name: str) -> None:
+    """Set the name that `ps` and `top` show, which would otherwise be the parent's command."""
     _prctl(_PR_SET_NAME, name.encode())
     # proc(5) gives where the command line lies as fields 48 and 49. Python works from a copy.
     start, end = map(int, Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[45:47])
@@ -71,14 +71,14 @@ def name_process(name: str) -> None:
         ctypes.memmove(start, f"oddsmesh\0{name}".encode()[: room - 1].ljust(room, b"\0"), room)
 
 
-def take_streams(source: int, output: int) -> None:
+def redirect_streams(source: int, output: int) -> None:
     for standard, stream in enumerate((source, output, output)):
         os.dup2(stream, standard)
 
 
 def run_module(name: str, command: Sequence[str]) -> None:
     """As `python -m` would, though the module may have been imported already."""
-    name_process(name)
+    set_process_name(name)
     module, *sys.argv[1:] = command
     sys.modules.pop(module, None)
     runpy.run_module(module, run_name="__main__", alter_sys=True)

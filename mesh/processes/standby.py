@@ -15,17 +15,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn, TypeAlias
 
-from mesh import forks
+from mesh.processes import fork
 
-Process: TypeAlias = "subprocess.Popen[bytes] | forks.Fork"
+Process: TypeAlias = "subprocess.Popen[bytes] | fork.Fork"
 
 NAME = "standby"
 _kept: list[tuple[int, socket.socket]] = []
 
 
 def keep() -> None:
-    """One that is never used ends with this process."""
-    if _kept or not forks.can_fork() or not forks.has_one_thread():
+    """Fork a standby, where forking is safe. One that is never used ends with this process."""
+    if _kept or not fork.can_fork() or not fork.has_one_thread():
         return
     # A collection writes to every object, and each process would then need a copy of it.
     gc.freeze()
@@ -40,16 +40,20 @@ def keep() -> None:
 def launch(
     name: str, command: Sequence[str], stdin: int | None = None, *, detached: bool = False
 ) -> Process:
-    """`command` is a module and its arguments. A `detached` process outlives the terminal."""
+    """Run a module with its arguments, in the standby if there is one.
+
+    A `detached` process outlives the terminal.
+    """
     if _kept:
         with suppress(OSError):
             return _hand_over(*_kept.pop(), [name, command, detached, dict(os.environ)], stdin)
-    return afresh(command, stdin, detached=detached)
+    return spawn(command, stdin, detached=detached)
 
 
-def afresh(
+def spawn(
     command: Sequence[str], stdin: int | None = None, *, detached: bool = False
 ) -> "subprocess.Popen[bytes]":
+    """Run a module with its arguments in a new interpreter."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", *command],
         stdin=subprocess.PIPE if stdin is None else stdin,
@@ -62,29 +66,29 @@ def afresh(
     )
 
 
-def _hand_over(pid: int, standby: socket.socket, order: object, stdin: int | None) -> forks.Fork:
-    source, lifeline = os.pipe() if stdin is None else (os.dup(stdin), None)
+def _hand_over(pid: int, standby: socket.socket, order: object, stdin: int | None) -> fork.Fork:
+    their_stdin, our_end = os.pipe() if stdin is None else (os.dup(stdin), None)
     output, their_output = os.pipe()
-    fork = forks.Fork(pid, lifeline, output)
+    process = fork.Fork(pid, our_end, output)
     try:
         with standby:
-            socket.send_fds(standby, [b"!"], [source, their_output])
+            socket.send_fds(standby, [b"!"], [their_stdin, their_output])
             standby.sendall(json.dumps(order).encode())
     except OSError:
-        fork.kill()
-        fork.wait()
+        process.kill()
+        process.wait()
         raise
     finally:
-        os.close(source)
+        os.close(their_stdin)
         os.close(their_output)
-    return fork
+    return process
 
 
 def _stand_by(parent: socket.socket) -> NoReturn:
-    """It must never return: the frames beneath it are its parent's."""
+    """Run the parent's order and exit. It never returns, as the frames below are the parent's."""
     status = 1
     try:
-        _obey(parent)
+        _run_order(parent)
         status = 0
     except SystemExit as ending:
         if isinstance(ending.code, int | None):
@@ -97,10 +101,10 @@ def _stand_by(parent: socket.socket) -> NoReturn:
         os._exit(status)
 
 
-def _obey(parent: socket.socket) -> None:
-    forks.name_process(NAME)
+def _run_order(parent: socket.socket) -> None:
+    fork.set_process_name(NAME)
     nowhere = os.open(os.devnull, os.O_RDWR)
-    forks.take_streams(nowhere, nowhere)
+    fork.redirect_streams(nowhere, nowhere)
     os.closerange(3, parent.fileno())
     os.closerange(parent.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
     sys.stdout, sys.stderr = (
@@ -112,7 +116,7 @@ def _obey(parent: socket.socket) -> None:
         if not streams:
             return
         name, command, detached, environment = json.load(rest)
-    forks.take_streams(*streams)
+    fork.redirect_streams(*streams)
     for stream in streams:
         os.close(stream)
     os.environ.clear()
@@ -121,4 +125,4 @@ def _obey(parent: socket.socket) -> None:
         os.setsid()
     else:
         os.setpgid(0, 0)
-    forks.run_module(name, command)
+    fork.run_module(name, command)

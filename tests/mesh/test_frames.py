@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mesh.parcels import MOST_COMMANDS, pack, unpack
+from mesh.frames import MOST_COMMANDS, pack, unpack
 
 COMMANDS = st.lists(st.lists(st.binary(max_size=20), min_size=1, max_size=4), max_size=8)
 

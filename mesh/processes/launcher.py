@@ -1,4 +1,4 @@
-"""Starting a supervisor's children: forked from a template where that is safe, else afresh."""
+"""Starting a supervisor's children: as forks of a template, or else in new interpreters."""
 
 import json
 import logging
@@ -10,9 +10,9 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import IO
 
-from mesh import forks, template
 from mesh.log import relay
-from mesh.standby import Process, afresh, launch
+from mesh.processes import fork, template
+from mesh.processes.standby import Process, launch, spawn
 
 log = logging.getLogger(__name__)
 
@@ -20,14 +20,14 @@ _IMPORT_S = 60.0
 _FORK_S = 5.0
 
 
-class Starter:
+class Launcher:
     def __init__(self) -> None:
         self._imports: dict[str, None] = {}
         self._template: _Template | None = None
-        self._may_fork = forks.can_fork()
+        self._may_fork = fork.can_fork()
 
     def expect(self, imports: Iterable[str]) -> None:
-        """For the next template. A child imports for itself whatever its template lacks.
+        """Add imports for the next template. A child imports whatever its template lacks.
 
         A name given again moves to the end, so what every child lists last is done last.
         """
@@ -36,8 +36,8 @@ class Starter:
             self._imports[name] = None
 
     def is_ready(self) -> bool:
-        """Never waits. It is false while a template is importing."""
-        if self._template and self._template.has_died_in_service:
+        """Whether a child can be started now, which is not so while a template is importing."""
+        if self._template and self._template.has_died:
             self.close()
         if not self._may_fork:
             return True
@@ -57,7 +57,7 @@ class Starter:
             except OSError:
                 log.warning("the template did not answer, so %s will import for itself", name)
                 self.close()
-        return afresh(command)
+        return spawn(command)
 
     def close(self) -> None:
         if self._template:
@@ -66,7 +66,7 @@ class Starter:
 
 
 class _Template:
-    """The supervisor's end of `mesh.template`. Whatever goes wrong with it is an OSError."""
+    """The supervisor's end of the template. Whatever goes wrong with it is an OSError."""
 
     def __init__(self, imports: Sequence[str]) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -80,7 +80,7 @@ class _Template:
         self._reader.start()
 
     @property
-    def has_died_in_service(self) -> bool:
+    def has_died(self) -> bool:
         return self._has_imported and self._process.poll() is not None
 
     def is_ready(self) -> bool:
@@ -91,25 +91,25 @@ class _Template:
                 raise TimeoutError
         return self._has_imported
 
-    def fork(self, name: str, command: Sequence[str]) -> forks.Fork:
-        (their_lifeline, lifeline), (output, their_output) = os.pipe(), os.pipe()
+    def fork(self, name: str, command: Sequence[str]) -> fork.Fork:
+        (their_stdin, stdin), (output, their_output) = os.pipe(), os.pipe()
         # Only for this moment: an agent's own orphans are not the supervisor's to collect.
-        forks.adopt_orphans(True)
+        fork.adopt_orphans(True)
         try:
             order = json.dumps([name, *command]).encode()
-            socket.send_fds(self._socket, [order], [their_lifeline, their_output])
+            socket.send_fds(self._socket, [order], [their_stdin, their_output])
             pid = int(self._receive())
             self._receive()
         except OSError:
-            # If it was born after all, it sees its lifeline closed and leaves.
-            os.close(lifeline)
+            # If it was born after all, it sees its stdin closed and leaves.
+            os.close(stdin)
             os.close(output)
             raise
         finally:
-            forks.adopt_orphans(False)
-            os.close(their_lifeline)
+            fork.adopt_orphans(False)
+            os.close(their_stdin)
             os.close(their_output)
-        return forks.Fork(pid, lifeline, output)
+        return fork.Fork(pid, stdin, output)
 
     def close(self) -> None:
         self._socket.close()
