@@ -14,9 +14,10 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
+from tests.support.authority import Authority
 from tests.support.manager import LLM, ok, proposing, write_settings
 from tests.support.product import CLAUDE, Product, eventually
-from tests.support.venues import DELPHI_KEY, gamma_market
+from tests.support.venues import DELPHI_KEY, gamma_market, hours_on
 
 ENV = CLAUDE | {
     "COLLIDER_KEEP_PRACTICE": "1",
@@ -58,6 +59,20 @@ def debate(product):
     eventually(lambda: not product.sql("SELECT 1 FROM duels WHERE status = 'running'"))
 
 
+def hold(product):
+    holding = {"market_id": "polymarket:2", "outcome": "Yes", "shares": 200, "price": "40c"}
+    product.post("/api/holdings", **holding).raise_for_status()
+    eventually(lambda: product.get("/api/holdings").json()["holdings"][0]["advice"])
+
+
+def run_the_autopilot(product):
+    """Leaves it on, with one market debated."""
+    about = {"id": "5", "slug": "m5", "question": "Will the ferry strike end?", "liquidity": "5000"}
+    product.gamma.markets.append(gamma_market(**about, endDate=hours_on(30)))
+    product.json("mesh", "autopilot", "on", "--venue", "polymarket", env=ENV)
+    eventually(lambda: product.sql("SELECT 1 FROM autopilot_picks WHERE status = 'done'"))
+
+
 def play(product):
     eventually(lambda: product.sql("SELECT 1 FROM record WHERE type = 'reveal'"), 240)
     product.run("mesh", "collider", "pause").check_returncode()
@@ -87,6 +102,7 @@ def shown(product):
     """What this release says of its own files."""
     done = product.sql("SELECT duel_id FROM duels WHERE status = 'done'")
     paths = ["/api/record", "/api/bets?include_skipped=1", "/api/scan", "/api/watches"]
+    paths += ["/api/holdings", "/api/autopilot", "/api/league"]
     paths += [f"/api/duel?duel_id={id}" for (id,) in done]
     paths += [LLM, "/api/logs/throws", "/api/manager/games"]
     return {path: product.get(path).raise_for_status().json() for path in paths}
@@ -104,11 +120,14 @@ def pack(home, path):
 
 
 def make(folder, home):
-    with Product(home) as product:
+    with Product(home) as product, Authority(home.parent / "authority") as authority:
+        product.env |= authority.env
         write_settings(product, pollMs=200, maxCandidates=30, maxThrowsPerSession=2)
         product.run("mesh", "new-agent", "fine-print").check_returncode()
         product.start(only=None, env=ENV)
         debate(product)
+        hold(product)
+        run_the_autopilot(product)
         propose(product)
         play(product)
         seen = shown(product)

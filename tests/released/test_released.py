@@ -20,7 +20,10 @@ from tests.support.product import eventually
 HERE = Path(__file__).parent
 RELEASES = sorted(each.parent for each in HERE.glob("*/home.zip"))
 AFRESH = {"/api/record", "/api/manager/llm.state.config", "/api/manager/llm.state.lastUpdatedAt"}
+AFRESH |= {"/api/autopilot", "/api/league"}
 """Worked out by today's rules or from the environment. All else is what was stored."""
+REPRICED = (".priced_at", ".holdings[0].advice")
+"""A running mesh prices each holding again, and advises on it by today's rules."""
 WITHDRAWN = ".buy_up_to"
 """Nothing tells a trader what to pay on the word of an unproven forecaster."""
 
@@ -36,7 +39,7 @@ def shown_by(release):
 
 def lost(then, today, path=""):
     """Where `today` lacks or alters something in `then`. It may hold more."""
-    if path in AFRESH or (path.endswith(WITHDRAWN) and today is None):
+    if path in AFRESH or path.endswith(REPRICED) or (path.endswith(WITHDRAWN) and today is None):
         return []
     # Those releases went on calling a game live if it closed while the planner was paused.
     if path.startswith("/api/manager/games.") and (then, today) == ("live", "closed"):
@@ -102,6 +105,15 @@ def test_its_scan_and_its_watch_are_jobs(release, product):
     assert lost(shown_by(release)["/api/scan"]["scan"], scan["scan"]) == []
     assert lost(shown_by(release)["/api/watches"], product.json("mesh", "markets", "watch")) == []
     assert product.json("mesh", "markets", "watch", "polymarket:2", "--remove")["watches"] == []
+
+
+def test_an_autopilot_that_was_left_on_keeps_its_order_and_its_picks(product):
+    unpack(HERE / "c44b40d", product.home)
+    then = shown_by(HERE / "c44b40d")["/api/autopilot"]
+    today = product.json("mesh", "autopilot", "status")
+    assert today["state"] == "waiting_for_a_mesh"
+    assert len(then["picks"]) == 1
+    assert lost({key: then[key] for key in ("filters", "picks")}, today) == []
 
 
 def test_an_export_verifies_to_the_same_figures(release, product):
