@@ -1,6 +1,6 @@
 """What a route may use: the store to read, and the mesh to command."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from mesh.message import Done, Message
@@ -9,15 +9,11 @@ from shared.config.settings import Settings
 from shared.markets.venues import Venues
 from shared.names import COMANAGER, PLANNER
 from shared.protocol.manager import Answer
-from shared.record.league.table import League
 from shared.services.commands import Operator
 from shared.services.listings import Listings
 from shared.services.manager_view import View
-from shared.services.overview import KeptScoreboard
 from shared.services.steering import Steering
 from shared.store.database import Database
-from shared.store.figures import Kept
-from shared.store.score_range import ScoreRange
 
 Json = dict[str, Any]
 
@@ -31,9 +27,6 @@ class Services:
     listings: Listings
     operator: Operator
     view: View
-    scoreboard: KeptScoreboard = field(default_factory=KeptScoreboard)
-    league: Kept[League] = field(default_factory=Kept)
-    score_range: Kept[ScoreRange] = field(default_factory=Kept)
 
     @property
     def steering(self) -> Steering:

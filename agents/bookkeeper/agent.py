@@ -3,7 +3,6 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from agents.bookkeeper.figures import keep_figures
 from agents.bookkeeper.follower import Follower
 from agents.bookkeeper.holdings import Holdings
 from agents.bookkeeper.recorder import Recorder
@@ -53,7 +52,6 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             alongside(follower.follow()),
             alongside(stamper.keep_stamping()),
             alongside(holdings.keep_fresh()),
-            alongside(keep_figures(database, store, settings.mesh_proven_markets)),
         ):
             yield {
                 Reserve: spending.reserve,

@@ -67,8 +67,10 @@ async def duel_desk(database: Database, settings: Settings, asked: str) -> Json:
         ],
         "scoreboard": {
             "sentence": record["duels"]["sentence"],
-            "scores": record["duels"]["overall"]["scores"],
-            "trust": {name: each["trust"] for name, each in record["duels"]["by_model"].items()},
+            "forecasters": {
+                each["name"]: {"scores": each["scores"], "trust": each["trust"]}
+                for each in record["duels"]["by_model"].values()
+            },
             "forecasts": record["forecasts"],
             "books": record["books"],
         },

@@ -162,12 +162,6 @@ class Bench:
         return str(folder)
 
     @property
-    def home_just_after_a_result(self) -> str:
-        """This one, as it is until the bookkeeper has stored its new figures."""
-        self.product.sql("DELETE FROM figures")
-        return str(self.product.home)
-
-    @property
     def wallet_home(self) -> str:
         self.product.run("mesh", "wallet", "create", "--home", folder := self.folder)
         return folder

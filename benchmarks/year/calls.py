@@ -163,8 +163,7 @@ _WRITES = [
     ),
 ]
 
-_UNSTORED = [f"{each} --home {{home_just_after_a_result}}" for each in ("record show", "league")]
-CALLS = [*_READS, *_WHOLE, *_WRITES, *_mesh("whole", *_UNSTORED)]
+CALLS = [*_READS, *_WHOLE, *_WRITES]
 
 _SIZED = {
     "run-duel {market_file[N]} --depth quick": 1900,

@@ -1,6 +1,5 @@
 """A home of any age: a few real duels and throws, and then their rows many times over."""
 
-import asyncio
 import json
 import random
 import shutil
@@ -11,11 +10,9 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from agents.bookkeeper.figures import renew_apart
 from shared.clock import now, stamp
 from shared.duel.forecaster import Forecaster
 from shared.protocol.jobs import AUTOPILOT, AutopilotSpec
-from shared.scoring.trust import Bar
 from tests.support.listings import listed
 from tests.support.manager import ok, write_settings
 from tests.support.product import CLAUDE, Product, eventually
@@ -69,8 +66,6 @@ def home(cache: Path, name: str) -> Path:
             copy(home(cache, "seed"), draft)
             _age(draft, SIZES[name])
         draft.rename(built)
-    # As a running mesh would have, and again if the code or the day has changed since.
-    asyncio.run(renew_apart(built / "data.db", Bar().markets))
     return built
 
 

@@ -1,29 +1,23 @@
 """Tools for the planner's state, and for proposing changes to the operator."""
 
-from functools import cached_property
-
 from scripts.mcp_server.tools import Json, Tools, few, plain
 from shared.names import COMANAGER, PLANNER
 from shared.protocol.collider import DrawReplay
 from shared.protocol.manager import Kind, Propose, Suggestion
-from shared.services.manager_view import KeptScores, View
+from shared.services.manager_view import View
 from shared.store import manager
 
 
 class ManagerTools(Tools):
-    @cached_property
-    def _kept(self) -> KeptScores:
-        return KeptScores()
-
     async def get_state(self) -> Json:
         """The planner's settings, label, ranked candidates and scores, and the proposal queue."""
         async with self._store() as database:
-            return (await View(database, self._home, self._settings, self._kept).state()).as_json()
+            return (await View(database, self._home, self._settings).state()).as_json()
 
     async def get_honest_score(self, limit: int = 5, include_artifacts: bool = False) -> Json:
         """How well the planner foresaw its games, with the newest settled throws."""
         async with self._store() as database:
-            view = View(database, self._home, self._settings, self._kept)
+            view = View(database, self._home, self._settings)
             return plain(await view.honest_score(few(limit), 0, with_artifacts=include_artifacts))
 
     async def get_audit(self, limit: int = 20) -> Json:

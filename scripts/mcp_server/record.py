@@ -1,23 +1,18 @@
 """Tools that read the record."""
 
 from datetime import date
-from functools import cached_property
 
 from scripts.mcp_server.tools import Json, Tools, plain
 from shared.services.digest.gathering import read_digest
 from shared.services.league import league
-from shared.services.overview import KeptScoreboard, overview
+from shared.services.overview import overview
 
 
 class RecordTools(Tools):
-    @cached_property
-    def _kept(self) -> KeptScoreboard:
-        return KeptScoreboard()
-
     async def get_scoreboard(self) -> Json:
         """Whether the duel desk has beaten market prices, and its paper books."""
         async with self._store() as database:
-            return plain(await overview(database, self._settings, self._kept))
+            return plain(await overview(database, self._settings))
 
     async def get_league(self) -> Json:
         """Which forecaster to pay for, and whether the debate, review and depth earn their cost."""
@@ -31,4 +26,4 @@ class RecordTools(Tools):
         """
         async with self._store() as database, database.reading() as tx:
             mesh = self._home.runtime.supervisor()
-            return plain(await read_digest(tx, self._settings, mesh, day, self._kept.standings))
+            return plain(await read_digest(tx, self._settings, mesh, day))

@@ -17,7 +17,7 @@ from shared.config.settings import Settings
 from shared.names import MANAGER
 from shared.protocol.manager import Answer
 from shared.services.commands import Operator, join
-from shared.store.database import Database
+from shared.store.database import Cache, Database
 
 Json = dict[str, Any]
 Work = Callable[[Callable[[Json], None]], Coroutine[Any, Any, Json]]
@@ -31,6 +31,7 @@ class Tools:
     def __init__(self, home: Home, settings: Settings) -> None:
         self._home = home
         self._settings = settings
+        self._cache: Cache = {}
         self._under_way: set[asyncio.Task[Json]] = set()
 
     async def _carry_out(self, work: Work, wait: bool) -> Json:
@@ -54,7 +55,7 @@ class Tools:
     async def _store(self) -> AsyncIterator[Database]:
         async with (
             self._explained(),
-            Database.open(database_in_use(self._home, self._settings)) as database,
+            Database.open(database_in_use(self._home, self._settings), self._cache) as database,
         ):
             yield database
 

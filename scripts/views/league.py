@@ -4,6 +4,7 @@ from itertools import groupby
 
 from mesh.text import one_line
 from scripts.views.terminal import out, table
+from shared.duel.forecaster import display_name
 from shared.record.league.table import League, LeagueMember
 
 _HEADINGS = ("Forecaster", "Forecasts", "A duel alone", "Paid", "Events", "Gain on the price")
@@ -16,7 +17,7 @@ def show_league(league: League) -> None:
         out.print(table(_HEADINGS, map(_row, league.members)))
     _list("In pairs, on the markets that both forecast", [e.sentence for e in league.pairs])
     for name, steps in groupby(league.steps, lambda step: step.forecaster):
-        _list(f"The steps of {name}", [step.sentence for step in steps])
+        _list(f"The steps of {display_name(name)}", [step.sentence for step in steps])
     if league.pairs or league.steps:
         out.print(
             "\nA gain is in Brier score. Its range holds at 95% however often you look, and one "
@@ -31,7 +32,7 @@ def _row(member: LeagueMember) -> tuple[object, ...]:
     if gain and gain.interval:
         figure = "{} ({:+.3f} to {:+.3f})".format(figure, *gain.interval)
     events = gain.events if gain else 0
-    return member.forecaster, member.forecasts, member.cost_alone, member.paid, events, figure
+    return member.name, member.forecasts, member.cost_alone, member.paid, events, figure
 
 
 def _list(title: str, sentences: list[str]) -> None:

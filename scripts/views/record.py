@@ -8,6 +8,8 @@ from mesh.text import counted
 from scripts.views.bets import show_books
 from scripts.views.terminal import out, say, table
 from shared.collider.performance import HonestPerformance
+from shared.duel.forecaster import display_name
+from shared.protocol.record import MINE
 from shared.record.scoreboard import Panel
 from shared.record.standings import Standing
 from shared.scoring.metrics import Difference
@@ -28,14 +30,16 @@ def show_overview(overview: Overview) -> None:
     say(overview.stamps.sentence, "dim")
     if overview.stamps.warning:
         say(overview.stamps.warning, "yellow")
-    for name, panel in board.by_model.items():
+    for panel in board.by_model.values():
         if panel.trust:
-            show_standing(name, panel.trust)
-    _forecasters("Scores, where lower is better", board.overall)
-    if control := board.overall.judge_against_openings:
-        say(f"The judge against the mean of the openings: {gap(control)}")
-    _groups("Forecaster", board.by_model)
-    _groups("Prompt", board.by_prompt)
+            show_standing(panel.name, panel.trust)
+            _scores(f"Scores of {panel.name}, where lower is better", panel)
+    if MINE in board.overall.scores:
+        _scores("Your own forecasts", board.overall, only=MINE)
+    _groups("Forecaster", {each.name: each for each in board.by_model.values()})
+    _groups("Prompt", {each.name: each for each in board.by_prompt.values()})
+    if board.overall.n:
+        say(f"\n{board.overall.name}, by category and by forecast", "bold")
     _groups("Category", board.by_category)
     if bins := board.calibration.get("final"):
         rows = [
@@ -43,11 +47,12 @@ def show_overview(overview: Overview) -> None:
             for b in bins
         ]
         _table(["Forecast", "Markets", "On average", "It happened"], rows)
-    _forecasters("Self-reported results, which earn no trust", board.self_reported)
+    whose = board.self_reported.name or "your own forecasts"
+    _scores(f"Self-reported results of {whose}, which earn no trust", board.self_reported)
     for move in overview.price_moves:
         say(
-            f"After {move.days} d the price had moved toward the forecast in {move.toward} "
-            f"of {counted(move.n, 'market')} and away in {move.away}: "
+            f"After {move.days} d the price had moved toward {display_name(move.forecaster)} in "
+            f"{move.toward} of {counted(move.n, 'market')} and away in {move.away}: "
             f"{move.mean_points_toward:+.1f} points on average."
         )
     for market_id, trouble in list(overview.unread_markets.items())[:10]:
@@ -71,7 +76,7 @@ def _table(headings: list[str], rows: list[Any]) -> None:
         out.print(table(headings, rows))
 
 
-def _forecasters(title: str, panel: Panel) -> None:
+def _scores(title: str, panel: Panel, only: str | None = None) -> None:
     rows = [
         (
             name.replace("_", " "),
@@ -81,13 +86,15 @@ def _forecasters(title: str, panel: Panel) -> None:
             gap(panel.against_price.get(name)),
         )
         for name, s in panel.scores.items()
-        if name != "final" or s != panel.scores.get("judge")
+        if only in (None, name) and (name != "final" or s != panel.scores.get("judge"))
     ]
     if rows:
         say(f"\n{title}", "bold")
         out.print(
             table(["Forecast", "Markets", "Brier", "Log", "Brier less the price's (95%)"], rows)
         )
+    if not only and (control := panel.judge_against_openings):
+        say(f"The judge against the mean of the openings: {gap(control)}")
 
 
 def _groups(kind: str, panels: Mapping[str, Panel]) -> None:

@@ -3,6 +3,7 @@
 from mesh.text import counted
 from scripts.views.record import show_standing
 from scripts.views.terminal import say
+from shared.duel.forecaster import display_name
 from shared.record.dating import TimeShown
 from shared.record.standings import Standing
 from shared.record.timestamps import UNKNOWN_ROOT
@@ -43,13 +44,14 @@ def show_verified(found: Verified, *, is_key_known: bool) -> None:
             f"{found.practice_off_record} practice throws were scored again. They are not on the "
             "chain, so nothing shows when they were made, or that they are all."
         )
-    if (brier := found.brier).markets:
+    for name, brier in found.brier_by_forecaster.items():
         say(
-            f"Brier scores over {counted(brier.markets, 'market')}, recomputed: "
-            f"price {brier.price:.4f}, judge {brier.judge:.4f}, blend {brier.blend:.4f}."
+            f"{display_name(name)}: Brier score {brier.judge:.4f} over "
+            f"{counted(brier.markets, 'market')}, recomputed; price {brier.price:.4f}, "
+            f"blend {brier.blend:.4f}."
         )
     for name, standing in found.trust.items():
-        show_standing(name, standing)
+        show_standing(display_name(name), standing)
     _show_time(found.time, found.trust)
 
 
@@ -67,10 +69,10 @@ def _show_time(time: TimeShown, on_all: dict[str, Standing]) -> None:
     )
     for name in on_all:
         if (dated := time.trust.get(name)) is None:
-            say(f"{name}: none of those can earn trust.")
+            say(f"{display_name(name)}: none of those can earn trust.")
             continue
         verdict = "proven" if name in time.proven else "not proven"
         say(
-            f"{name}: on those alone, $1 has become {in_dollars(dated.wealth)} over "
-            f"{counted(dated.counted, 'event')}; {verdict}."
+            f"{display_name(name)}: on those alone, $1 has become {in_dollars(dated.wealth)} "
+            f"over {counted(dated.counted, 'event')}; {verdict}."
         )

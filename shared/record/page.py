@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import IO, Any
 
 from mesh.text import counted, one_line
-from shared.llm.providers import BASELINE, BASELINE_LABEL
+from shared.duel.forecaster import display_name
 from shared.record.charts import calibration_chart, wealth_chart
 from shared.record.dating import TimeShown
 from shared.record.enclosure import PAGE_START, enclose
-from shared.record.scoreboard import headline
+from shared.record.lines import Briers
+from shared.record.scoreboard import RecordScores, score_record
 from shared.record.standings import Standing
 from shared.record.verify import Verified
-from shared.scoring.metrics import calibration
+from shared.scoring.metrics import Bin
 from shared.scoring.trust import in_dollars
 from shared.store import record
 from shared.store.database import Transaction
@@ -32,8 +33,8 @@ async def write_page(
     tx: Transaction, file: IO[bytes], name: str, export: Path, found: Verified
 ) -> None:
     """`export` was made from this same snapshot, and `found` is what `verify` says of it."""
-    scored = headline(await record.scored(tx))
-    file.write(PAGE_START + "".join(_summary(found, scored, name)).encode())
+    scores = score_record(await record.scored(tx))
+    file.write(PAGE_START + "".join(_summary(found, scores, name)).encode())
     file.write(b"<h2>Every forecast</h2><p>Newest first. Times are UTC.</p><table><thead><tr>")
     file.write("".join(f"<th>{each}</th>" for each in ("Question", *_COLUMNS)).encode())
     file.write(b"</tr></thead><tbody>\n")
@@ -48,7 +49,7 @@ def _text(words: object) -> str:
     return html.escape(one_line(str(words)))
 
 
-def _summary(found: Verified, scored: list[record.Scored], name: str) -> Iterator[str]:
+def _summary(found: Verified, scores: RecordScores, name: str) -> Iterator[str]:
     time = found.time
     path = shlex.quote(f"./{name}" if name.startswith("-") else name)
     command = (
@@ -74,7 +75,11 @@ is play.</p><div class="charts">"""
     for forecaster, standing in found.trust.items():
         yield _wealth(forecaster, standing, time)
     yield "</div>" if found.trust else "</div><p>No forecast here can earn trust yet.</p>"
-    yield f"<h2>Calibration</h2>{_calibration(found, scored)}"
+    yield """<h2>Calibration</h2><p>How often it happened, for each forecaster. A larger dot holds
+more forecasts, and the line is perfect calibration.</p><div class="charts">"""
+    for forecaster, brier in found.brier_by_forecaster.items():
+        yield _calibration(forecaster, brier, scores.of(forecaster).calibration["final"])
+    yield "</div>" if found.brier_by_forecaster else "</div><p>No forecast has been scored yet.</p>"
     yield f"""<h2>Check it yourself</h2>
 <p>Anybody can edit a page, so do not take its word. The signed record is inside this file. Save
 it, and run this with Oddsmesh. It works the figures out again, offline:</p>
@@ -94,20 +99,16 @@ def _wealth(forecaster: str, standing: Standing, time: TimeShown) -> str:
         if dated
         else "None of the forecasts that it rests on was stamped in time."
     )
-    return f"""<figure><h3>{_text(forecaster)}</h3>{wealth_chart(standing)}
+    return f"""<figure><h3>{_text(display_name(forecaster))}</h3>{wealth_chart(standing)}
 <p><strong>{_text(verdict)}.</strong></p><figcaption>Events: {standing.counted} counted,
 {standing.waiting} waiting for their end, {standing.open} open. The wealth is
 {in_dollars(standing.wealth)}. {on_dated}</figcaption></figure>"""
 
 
-def _calibration(found: Verified, scored: list[record.Scored]) -> str:
-    if not (scored and found.brier.markets):
-        return "<p>No forecast has been scored yet.</p>"
-    bins = calibration([row.final for row in scored], [row.happened for row in scored])
-    return f"""<figure>{calibration_chart(bins)}<figcaption>How often it happened, for all
-forecasters together. A larger dot holds more forecasts, and the line is perfect calibration. The
-Brier score over {counted(found.brier.markets, "market")} is {found.brier.judge:.4f}, and the
-price's is {found.brier.price:.4f}; lower is better.</figcaption></figure>"""
+def _calibration(forecaster: str, brier: Briers, bins: list[Bin]) -> str:
+    return f"""<figure><h3>{_text(display_name(forecaster))}</h3>{calibration_chart(bins)}
+<figcaption>Its Brier score over {counted(brier.markets, "market")} is {brier.judge:.4f}, and the
+price's is {brier.price:.4f}; lower is better.</figcaption></figure>"""
 
 
 def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:
@@ -115,7 +116,7 @@ def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:
         f"Entry {row['seq']}",
         _when(row["made_at"]),
         f"outcome: {row['outcome']}",
-        BASELINE_LABEL if row["forecaster"] == BASELINE else row["forecaster"],
+        display_name(row["forecaster"]),
         row["market_id"],
         row["ends_at"] and f"ends {_when(row['ends_at'])}",
         row["mode"] != "live" and f"a {row['mode']}, not scored",

@@ -5,12 +5,13 @@ So a rule never changes. To score differently, or to join events differently, ad
 
 SCORING_RULE = 2
 
-_BRIERS = """
-SELECT COUNT(*) AS markets,
+_MEANS = """COUNT(*) AS markets,
        AVG((price - happened) * (price - happened)) AS price,
        AVG((final - happened) * (final - happened)) AS judge,
-       AVG((blend - happened) * (blend - happened)) AS blend
-FROM (SELECT *, MIN(seq) OVER (PARTITION BY {market}) AS first FROM {scored}
+       AVG((blend - happened) * (blend - happened)) AS blend"""
+_BRIERS = f"""
+SELECT {_MEANS}
+FROM (SELECT *, MIN(seq) OVER (PARTITION BY {{market}}) AS first FROM {{scored}}
       WHERE price IS NOT NULL AND NOT is_self_reported AND forecaster != 'baseline'
           AND forecaster NOT GLOB '* (formula)')
 WHERE seq = first
@@ -26,3 +27,11 @@ BRIERS = {
     # Only tradable markets, and a contract once under both its names. It adds the wealth test.
     2: _BRIERS.format(market="counts_as", scored="scored_forecasts"),
 }
+
+BRIERS_BY_FORECASTER = f"""
+SELECT forecaster, {_MEANS}
+FROM (SELECT *, MIN(seq) OVER (PARTITION BY forecaster, counts_as) AS first FROM scored_forecasts
+      WHERE price IS NOT NULL AND NOT is_self_reported AND forecaster != 'baseline')
+WHERE seq = first GROUP BY forecaster
+"""
+"""What `verify` reports. No export claims these figures, so they belong to no rule."""

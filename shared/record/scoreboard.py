@@ -1,7 +1,8 @@
-"""The duel desk's scores. A market counts once, by the first forecast made on it."""
+"""The duel desk's scores. A market counts once for each forecaster, by its first forecast."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -10,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from shared.duel.forecaster import is_formula
+from shared.duel.forecaster import display_name, is_formula
 from shared.llm.providers import BASELINE, BASELINE_LABEL
 from shared.protocol.record import BEAR_OPENING, BULL_OPENING, MEAN_OF_OPENINGS, MINE
 from shared.record.standings import Standing, call_of
 from shared.record.timeline import TimelinePoint, timeline
 from shared.scoring.events import events_of
 from shared.scoring.metrics import Bin, Difference, Scores, calibration, difference, score
-from shared.scoring.trust import Bar, Trust, edge_sentence
+from shared.scoring.trust import Bar, Trust, edge_sentence, leader
 from shared.store.record import Scored
 
 T = TypeVar("T")
@@ -29,6 +30,8 @@ _MAIN = ("price", "judge", "final", "blend")
 class Panel(BaseModel):
     """Each probability is scored, and set against the price, on the markets that have it."""
 
+    name: str
+    """Whose scores these are, for display."""
     n: int
     scores: dict[str, Scores]
     against_price: dict[str, Difference]
@@ -36,68 +39,114 @@ class Panel(BaseModel):
     """The control: below zero, debating helped."""
     trust: Standing | None = None
 
+    def with_scores_of(self, other: "Panel") -> "Panel":
+        scores, gaps = self.scores | other.scores, self.against_price | other.against_price
+        return self.model_copy(update={"scores": scores, "against_price": gaps})
 
-_UNSCORED = Panel(n=0, scores={}, against_price={}, judge_against_openings=None)
 
-
-class Panels(BaseModel):
+class Scoreboard(BaseModel):
+    sentence: str
+    forecaster: str | None
+    """The one that `sentence`, `overall`, `calibration` and `by_category` are about."""
     overall: Panel
-    """All forecasters together. It describes, and proves nothing."""
+    """That forecaster's scores, and the trader's own."""
     calibration: dict[str, list[Bin]]
+    by_category: dict[str, Panel]
     by_model: dict[str, Panel]
     """By forecaster."""
     by_prompt: dict[str, Panel]
-    by_category: dict[str, Panel]
     self_reported: Panel
     """Apart from all the rest, since nobody else can vouch for these outcomes."""
 
 
-class Scoreboard(Panels):
-    sentence: str
+@dataclass(frozen=True)
+class ForecasterScores:
+    panel: Panel
+    calibration: dict[str, list[Bin]] = field(default_factory=dict)
+    by_category: dict[str, Panel] = field(default_factory=dict)
+    timeline: list[TimelinePoint] = field(default_factory=list)
 
 
-def scoreboard(scored: Panels, trusts: Mapping[str, Trust], bar: Bar) -> Scoreboard:
-    """A forecaster has a standing from its first open event, before it has any score."""
-    by_model = dict(scored.by_model)
-    for name in sorted({*by_model, *trusts} - {BASELINE_LABEL}):
-        standing = Standing.of(trusts.get(name, Trust(bar=bar)))
-        by_model[name] = (by_model.get(name) or _UNSCORED).model_copy(update={"trust": standing})
-    return Scoreboard(**dict(scored) | {"by_model": by_model}, sentence=edge_sentence(trusts))
+@dataclass(frozen=True)
+class RecordScores:
+    by_forecaster: dict[str, ForecasterScores]
+    by_prompt: dict[str, Panel]
+    mine: Panel
+    self_reported: Panel
+
+    def of(self, forecaster: str | None) -> ForecasterScores:
+        """Return a forecaster's scores, which are empty until one of its markets resolves."""
+        if forecaster in self.by_forecaster:
+            return self.by_forecaster[forecaster]
+        name = display_name(forecaster) if forecaster else ""
+        return ForecasterScores(
+            Panel(name=name, n=0, scores={}, against_price={}, judge_against_openings=None)
+        )
+
+    def headline(self, trusts: Mapping[str, Trust]) -> str | None:
+        """Return the wealth test's leader, or else the models with the most markets scored."""
+        models = filter(_is_by_models, self.by_forecaster)
+        return leader(trusts) or max(models, key=lambda id: self.of(id).panel.n, default=None)
 
 
-def headline(rows: Sequence[Scored]) -> list[Scored]:
-    """Of the forecasts that count, oldest first, those that the overall scores rest on."""
-    return [rows[place] for place in _Table(rows).headline.tolist()]
+def scoreboard(scores: RecordScores, trusts: Mapping[str, Trust], bar: Bar) -> Scoreboard:
+    """Join scores and standings. A forecaster has a standing before it has any score."""
+    by_model = {}
+    for id in sorted({*scores.by_forecaster, *trusts}):
+        panel = scores.of(id).panel
+        if id == BASELINE:
+            by_model[BASELINE_LABEL] = panel
+        else:
+            standing = Standing.of(trusts.get(id, Trust(bar=bar)))
+            by_model[id] = panel.model_copy(update={"trust": standing})
+    headline = scores.headline(trusts)
+    own = scores.of(headline)
+    return Scoreboard(
+        sentence=edge_sentence(own.panel.name, trusts.get(headline or "", Trust(bar=bar))),
+        forecaster=headline,
+        overall=own.panel.with_scores_of(scores.mine),
+        calibration=own.calibration,
+        by_category=own.by_category,
+        by_model=by_model,
+        by_prompt=scores.by_prompt,
+        self_reported=scores.self_reported,
+    )
 
 
-def panels(rows: Sequence[Scored]) -> tuple[Panels, list[TimelinePoint]]:
-    """`rows` are the forecasts that count, oldest first."""
+def score_record(rows: Sequence[Scored]) -> RecordScores:
+    """Score the forecasts that count, which are given oldest first."""
     table = _Table(rows)
-    priced, firsts, self_reported = table.priced, table.headline, table.self_reported
-    forecaster, prompt = table.column("forecaster"), table.column("prompt_sha256")
-    by_model = table.grouped(priced, str, forecaster)
-    by_prompt = table.grouped(
-        priced, lambda name, hash: hash and f"{name} {hash[:8]}", forecaster, prompt
+    forecasters = table.grouped(table.priced, str, table.column("forecaster"))
+    prompts, categories = table.column("prompt_sha256"), table.column("category")
+    by_forecaster, by_prompt = {}, {}
+    for id, every in forecasters.items():
+        name, firsts = display_name(id), table.firsts(every)
+        by_category = table.grouped(firsts, lambda each: (each or "none").lower(), categories)
+        by_forecaster[id] = ForecasterScores(
+            panel=table.panel(name, firsts, table.said_by_forecasters),
+            calibration={
+                source: calibration(*columns[:2])
+                for source in _MAIN
+                if (columns := table.having(firsts, source))
+            },
+            by_category={key: table.panel(name, each) for key, each in by_category.items()},
+            timeline=timeline([rows[place] for place in firsts.tolist()]),
+        )
+        for hash, each in table.grouped(every, lambda hash: hash and hash[:8], prompts).items():
+            by_prompt[f"{id} {hash}"] = table.panel(f"{name} {hash}", table.firsts(each))
+    return RecordScores(
+        by_forecaster=by_forecaster,
+        by_prompt=by_prompt,
+        mine=table.mine(table.priced),
+        self_reported=_self_reported(table, rows),
     )
-    by_category = table.grouped(
-        firsts, lambda name: (name or "none").lower(), table.column("category")
-    )
-    scores = Panels(
-        overall=table.panel(firsts, own=priced),
-        calibration={
-            name: calibration(*columns[:2])
-            for name in _MAIN
-            if (columns := table.having(firsts, name))
-        },
-        by_model={
-            BASELINE_LABEL if name == BASELINE else name: table.panel(group)
-            for name, group in by_model.items()
-        },
-        by_prompt={name: table.panel(group) for name, group in by_prompt.items()},
-        by_category={name: table.panel(group) for name, group in by_category.items()},
-        self_reported=table.panel(table.firsts_by_models(self_reported), own=self_reported),
-    )
-    return scores, timeline([rows[place] for place in firsts.tolist()])
+
+
+def _self_reported(table: "_Table", rows: Sequence[Scored]) -> Panel:
+    firsts = table.firsts_by_models(table.self_reported)
+    names = sorted({display_name(rows[place].forecaster) for place in firsts.tolist()})
+    panel = table.panel(" and ".join(names), firsts, table.said_by_forecasters)
+    return panel.with_scores_of(table.mine(table.self_reported))
 
 
 def _is_by_models(forecaster: str) -> bool:
@@ -125,6 +174,7 @@ class _Table:
         bull, bear, mine = said.pop(BULL_OPENING), said.pop(BEAR_OPENING), said.pop(MINE)
         openings = {BULL_OPENING: bull, BEAR_OPENING: bear, MEAN_OF_OPENINGS: (bull + bear) / 2}
         self._chances = {"price": price, **openings, **said, "final": final, "blend": blend}
+        self.said_by_forecasters = tuple(self._chances)
         self._chances[MINE] = mine
         self._events = np.array(events_of(call_of(row[:_JOINED_BY]) for row in rows))
         self._seq, self._market = (
@@ -136,7 +186,6 @@ class _Table:
         is_self_reported = np.array(self.column("is_self_reported"), bool)
         self.self_reported = np.flatnonzero(is_self_reported)
         self.priced = np.flatnonzero(~is_self_reported & ~np.isnan(price))
-        self.headline = self.firsts_by_models(self.priced)
 
     def column(self, name: str) -> list[Any]:
         return list(map(itemgetter(Scored._fields.index(name)), self._rows))
@@ -151,14 +200,13 @@ class _Table:
         return self.firsts(places[self._is_by_models[places]])
 
     def grouped(
-        self, places: Places, name_of: Callable[..., str | None], *columns: list[Any]
+        self, places: Places, name_of: Callable[[Any], str | None], column: list[Any]
     ) -> dict[str, Places]:
-        """By the name that their values in these columns give them, if any."""
-        kind, kinds = _numbered(zip(*columns, strict=True))
-        group, names = _numbered(name_of(*each) for each in kinds)
-        group = group[kind[places]]
-        members = {name: places[group == n] for n, name in enumerate(names) if name}
-        return {name: self.firsts(each) for name, each in sorted(members.items()) if len(each)}
+        """Group rows by the name that their value in a column gives them, if it gives one."""
+        value, values = _numbered(map(column.__getitem__, places.tolist()))
+        group, names = _numbered(map(name_of, values))
+        group = group[value]
+        return dict(sorted((name, places[group == n]) for n, name in enumerate(names) if name))
 
     def having(self, places: Places, *names: str) -> list[Any]:
         """These chances, what happened and the event, where there are all of them. Or []."""
@@ -169,23 +217,24 @@ class _Table:
         columns += [self._happened, self._events]
         return [column[places] for column in columns] if len(places) else []
 
-    def panel(self, places: Places, own: Places | None = None) -> Panel:
-        """Given `own`, it scores every probability, and the trader's first ones among those."""
-        sources = dict.fromkeys(_MAIN if own is None else self._chances, places)
-        if own is not None:
-            sources[MINE] = self.firsts(own[~np.isnan(self._chances[MINE][own])])
+    def mine(self, places: Places) -> Panel:
+        """Score the trader's first forecast of each market, whoever debated it."""
+        return self.panel(MINE, self.firsts(places[~np.isnan(self._chances[MINE][places])]), [MINE])
+
+    def panel(self, name: str, places: Places, sources: Sequence[str] = _MAIN) -> Panel:
         control = self.having(places, "judge", MEAN_OF_OPENINGS)
         return Panel(
+            name=name,
             n=len(places),
             scores={
-                name: score(*columns[:2])
-                for name, each in sources.items()
-                if (columns := self.having(each, name))
+                source: score(*columns[:2])
+                for source in sources
+                if (columns := self.having(places, source))
             },
             against_price={
-                name: difference(*columns)
-                for name, each in sources.items()
-                if name != "price" and (columns := self.having(each, name, "price"))
+                source: difference(*columns)
+                for source in sources
+                if source != "price" and (columns := self.having(places, source, "price"))
             },
             judge_against_openings=difference(*control) if control else None,
         )

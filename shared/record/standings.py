@@ -18,7 +18,6 @@ from shared.scoring.events import Call
 from shared.scoring.trust import Bar, Status, Trust
 from shared.store import record
 from shared.store.database import Transaction
-from shared.store.figures import Figure, Kept
 
 Row = Sequence[Any]
 
@@ -66,31 +65,26 @@ async def bar_on_record(tx: Transaction, settings: Settings) -> Bar:
     return bar_of(settings).among(await record.count_forecasters(tx))
 
 
-async def trusts_figure(tx: Transaction, bar: Bar) -> Figure[dict[str, Trust]]:
+async def trusts(tx: Transaction, bar: Bar) -> dict[str, Trust]:
+    """Return the trust of each forecaster that can earn any, by id."""
     at = now()
 
-    async def work_out() -> dict[str, Trust]:
+    async def compute() -> dict[str, Trust]:
         rows = await tx.tuples(record.CALLS)
         return await asyncio.to_thread(trust_by_forecaster, rows, bar, at)
 
     revision = bar, await record.last_forecast(tx), await record.wealth_revision(tx, at)
-    return Figure("trusts", dict[str, Trust], revision, work_out)
+    return await tx.cached("trusts", revision, compute)
 
 
-async def advice_figure(tx: Transaction, bar: Bar) -> Figure[dict[str, Trust]]:
-    """The same, for advice, which a new forecast cannot change. Counts of open events may lag."""
-    revision, trusts = (bar, await record.wealth_revision(tx, now())), await trusts_figure(tx, bar)
-    return Figure("advice", dict[str, Trust], revision, lambda: trusts.read(tx))
+async def trust_for_advice(tx: Transaction, forecaster: Forecaster, settings: Settings) -> Trust:
+    """Return one forecaster's trust. Its count of open events may lag, which no advice reads."""
+    bar = await bar_on_record(tx, settings)
+    revision = bar, await record.wealth_revision(tx, now())
+    found = await tx.cached("trusts for advice", revision, lambda: trusts(tx, bar))
+    return found.get(forecaster.id, Trust(bar=bar))
 
 
 class Standings:
-    def __init__(self) -> None:
-        self._kept: Kept[dict[str, Trust]] = Kept()
-
-    async def of_all(self, tx: Transaction, bar: Bar) -> dict[str, Trust]:
-        return await self._kept.read(tx, await trusts_figure(tx, bar))
-
-    async def of_one(self, tx: Transaction, forecaster: Forecaster, settings: Settings) -> Trust:
-        bar = await bar_on_record(tx, settings)
-        trusts = await self._kept.read(tx, await advice_figure(tx, bar))
-        return trusts.get(forecaster.id, Trust(bar=bar))
+    of_all = staticmethod(trusts)
+    of_one = staticmethod(trust_for_advice)

@@ -20,13 +20,13 @@ class TimelinePoint(BaseModel):
     price: float
 
 
-def timeline(headline: Sequence[Scored]) -> list[TimelinePoint]:
+def timeline(firsts: Sequence[Scored]) -> list[TimelinePoint]:
     """In the order forecast. It is thinned from the end, so that it ends on the scoreboard's."""
-    step, final, price, points = -(-len(headline) // MOST_POINTS), 0.0, 0.0, []
-    for n, row in enumerate(headline, 1):
+    step, final, price, points = -(-len(firsts) // MOST_POINTS), 0.0, 0.0, []
+    for n, row in enumerate(firsts, 1):
         final += (row.final - row.happened) ** 2
         price += ((row.price or 0) - row.happened) ** 2
-        if (len(headline) - n) % step == 0:
+        if (len(firsts) - n) % step == 0:
             made_at = datetime.fromtimestamp(row.made_s, UTC)
             points.append(TimelinePoint(n=n, made_at=made_at, judge=final / n, price=price / n))
     return points

@@ -32,7 +32,7 @@ from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
 from shared.record.authorship import require_authentic
 from shared.record.dating import Dating, TimeShown
 from shared.record.lines import Briers, EntryLine, Header, Line, PracticeLine, StampLine, Trailer
-from shared.record.rules import BRIERS
+from shared.record.rules import BRIERS, BRIERS_BY_FORECASTER
 from shared.record.standings import Standing, trust_by_forecaster
 from shared.record.timestamps import Roots, trusted_roots
 from shared.scoring.trust import Bar
@@ -79,6 +79,8 @@ class Verified(BaseModel):
     """Practice throws that came with the export and were scored again. They are not entries."""
     scoring_rule: int
     brier: Briers
+    """The export's check figure: each market's first forecast, whichever models made it."""
+    brier_by_forecaster: dict[str, Briers]
     trust: dict[str, Standing]
     """By forecaster, as of the export, against the default bar."""
     time: TimeShown
@@ -329,6 +331,10 @@ class _Verifier:
             practice_off_record=self._off_record,
             scoring_rule=self._rule,
             brier=brier,
+            brier_by_forecaster={
+                row["forecaster"]: Briers(**{name: row[name] for name in Briers.model_fields})
+                for row in self._db.execute(BRIERS_BY_FORECASTER)
+            },
             trust=trust,
             time=time,
             hashes=self._hashes,

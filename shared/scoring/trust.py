@@ -84,25 +84,29 @@ class Trust:
         return 1 / (1 + math.exp(-start - self.weight * (price_logit(forecast) - start)))
 
 
-def edge_sentence(trusts: Mapping[str, Trust]) -> str:
-    """An edge is claimed of one forecaster at a time, and only while it stands proven."""
+def leader(trusts: Mapping[str, Trust]) -> str | None:
+    """Return the forecaster that is furthest in the wealth test, once an event has counted."""
 
     def progress(name: str) -> tuple[bool, int, float]:
         trust = trusts[name]
         return trust.is_proven, min(trust.counted, trust.bar.markets), trust.wealth
 
-    if not any(trust.counted for trust in trusts.values()):
+    return max(trusts, key=progress) if any(each.counted for each in trusts.values()) else None
+
+
+def edge_sentence(name: str, trust: Trust) -> str:
+    """Say whether a forecaster has shown an edge, which it has only while it stands proven."""
+    if not trust.counted:
         return "Too few to tell: no event has been counted yet."
-    best = trusts[name := max(trusts, key=progress)]
-    if best.is_proven:
+    if trust.is_proven:
         return (
             f"An edge has been shown by {name}: $1 staked on its forecasts would have become "
-            f"{in_dollars(best.wealth)} over {best.counted} independent events."
+            f"{in_dollars(trust.wealth)} over {trust.counted} independent events."
         )
-    opening = "Too few to tell" if best.counted < best.bar.markets else "No edge has been shown"
-    if best.status == "suspended":
+    opening = "Too few to tell" if trust.counted < trust.bar.markets else "No edge has been shown"
+    if trust.status == "suspended":
         opening = "No edge stands, for trust is suspended"
-    return f"{opening}. For {name}, {best.shortfall}."
+    return f"{opening}. For {name}, {trust.shortfall}."
 
 
 def price_logit(price: float) -> float:

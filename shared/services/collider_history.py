@@ -8,8 +8,7 @@ from shared.collider.schema import Camel
 from shared.store import collider_games, collider_scores, planner_state, stakes
 from shared.store.collider_games import AssetFlow, GameTotals, SeenGame
 from shared.store.database import Transaction
-from shared.store.figures import Kept
-from shared.store.score_range import ScoreRange, range_figure
+from shared.store.score_range import ScoreRange, cached_score_range
 
 
 class Reveals(Camel):
@@ -56,13 +55,9 @@ async def reveals(
 
 
 async def scores_between(
-    tx: Transaction,
-    kept: Kept[ScoreRange],
-    since: datetime | None,
-    until: datetime | None,
-    games: int | None,
+    tx: Transaction, since: datetime | None, until: datetime | None, games: int | None
 ) -> ScoreRange:
-    return await kept.read(tx, await range_figure(tx, await _chain(tx), since, until, games))
+    return await cached_score_range(tx, await _chain(tx), since, until, games)
 
 
 async def games(tx: Transaction, most: int, offset: int, game_id: str | None) -> Games:

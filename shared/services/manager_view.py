@@ -21,7 +21,6 @@ from shared.services import collider_history
 from shared.services.planner_status import Session, Welcome, onboarding_of
 from shared.store import collider_scores, manager, planner_state, stakes
 from shared.store.database import Database, Transaction
-from shared.store.figures import Figure, Kept
 from shared.store.planner_state import PlannerState
 
 
@@ -85,18 +84,12 @@ class ManagerState(Camel):
     llm_manager: Conversation
 
 
-KeptScores = Kept[_Scores]
-
-
 class View:
-    def __init__(
-        self, database: Database, home: Home, environment: Settings, kept: KeptScores | None = None
-    ) -> None:
+    def __init__(self, database: Database, home: Home, environment: Settings) -> None:
         self._database = database
         self._runtime = home.runtime
         self._environment = environment
         self.settings_file = settings_path(home, environment)
-        self._kept = kept or Kept()
 
     def settings(self) -> ShownSettings:
         stored = read_settings(self.settings_file)
@@ -171,7 +164,6 @@ class View:
 
     async def _scores(self, tx: Transaction, state: PlannerState | None) -> _Scores:
         chain, control = (state.chain, state.control) if state else ("", Control())
-        performance = await collider_scores.figure(tx, chain, control)
 
         async def with_the_newest() -> _Scores:
             newest = (
@@ -179,7 +171,8 @@ class View:
                 await collider_scores.newest_scored(tx, chain),
             )
             latest, scored = (row and ScoredThrow(**row).alone() for row in newest)
-            return _Scores(**dict(await performance.read(tx)), latest=latest, latest_scored=scored)
+            performance = await collider_scores.cached_performance(tx, chain, control)
+            return _Scores(**dict(performance), latest=latest, latest_scored=scored)
 
-        figure = Figure("latest scores", _Scores, performance.revision, with_the_newest)
-        return await self._kept.read(tx, figure)
+        revision = await collider_scores.score_revision(tx, chain, control)
+        return await tx.cached("latest scores", revision, with_the_newest)

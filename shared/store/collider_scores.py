@@ -21,7 +21,6 @@ from shared.collider.performance import (
     windowed,
 )
 from shared.store.database import Transaction
-from shared.store.figures import Figure
 from shared.store.stakes import Decision
 
 
@@ -88,12 +87,16 @@ async def count(tx: Transaction, chain: str) -> int:
     return int(row["count"])
 
 
-async def figure(tx: Transaction, chain: str, control: Control) -> Figure[HonestPerformance]:
-    """It changes only when a throw has settled, or the window has moved."""
+async def score_revision(tx: Transaction, chain: str, control: Control) -> object:
+    """Return a value that changes when a throw settles, or the window moves."""
     window = control.window, control.exclusive, control.baseline_after_seq
-    revision = chain, window, await count(tx, chain)
-    return Figure(
-        "honest score", HonestPerformance, revision, lambda: performance(tx, chain, control)
+    return chain, window, await count(tx, chain)
+
+
+async def cached_performance(tx: Transaction, chain: str, control: Control) -> HonestPerformance:
+    revision = await score_revision(tx, chain, control)
+    return await tx.cached(
+        f"performance on {chain}", revision, lambda: performance(tx, chain, control)
     )
 
 

@@ -2,10 +2,10 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import aiosqlite
 
@@ -14,11 +14,27 @@ from shared.store.schema import BUSY_TIMEOUT_S, is_damage, migrate
 
 _PASSING_FAULTS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
+T = TypeVar("T")
+Cache = dict[str, tuple[object, object]]
+"""The last result of each slow query, by name, with the revision that it was computed at."""
+
 
 class Transaction:
-    def __init__(self, connection: aiosqlite.Connection, direct: sqlite3.Connection | None) -> None:
+    def __init__(
+        self, connection: aiosqlite.Connection, direct: sqlite3.Connection | None, cache: Cache
+    ) -> None:
         self._connection = connection
         self._direct = direct
+        self._cache = cache
+
+    async def cached(self, name: str, revision: object, compute: Callable[[], Awaitable[T]]) -> T:
+        """Return the last result of `compute`, or a new one if `revision` has changed.
+
+        A revision is cheap to read, and differs whenever the result may.
+        """
+        if name not in self._cache or self._cache[name][0] != revision:
+            self._cache[name] = revision, await compute()
+        return cast(T, self._cache[name][1])
 
     async def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
         if self._direct:
@@ -57,14 +73,18 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, connection: aiosqlite.Connection, direct: sqlite3.Connection) -> None:
+    def __init__(
+        self, connection: aiosqlite.Connection, direct: sqlite3.Connection, cache: Cache
+    ) -> None:
         self._connection = connection
         self._direct = direct
+        self._cache = cache
         self._turn = asyncio.Lock()
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, path: Path) -> AsyncIterator[Self]:
+    async def open(cls, path: Path, cache: Cache | None = None) -> AsyncIterator[Self]:
+        """Open the store, and bring it up to date. A `cache` outlasts the connection."""
         await asyncio.to_thread(migrate, path)
         direct = sqlite3.connect(
             path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
@@ -72,7 +92,7 @@ class Database:
         async with aiosqlite.Connection(lambda: direct, iter_chunk_size=64) as connection:
             connection.row_factory = sqlite3.Row
             await connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
-            yield cls(connection, direct)
+            yield cls(connection, direct, {} if cache is None else cache)
 
     async def version(self) -> int:
         """It differs whenever another process has written since it was last read."""
@@ -97,7 +117,7 @@ class Database:
         async with self._turn:
             try:
                 await self._connection.execute_fetchall(begin)
-                yield Transaction(self._connection, direct)
+                yield Transaction(self._connection, direct, self._cache)
                 await self._connection.commit()
             except BaseException as error:
                 await self._connection.rollback()

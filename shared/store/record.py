@@ -12,7 +12,6 @@ from shared.clock import now, stamp
 from shared.protocol.chain import NO_PREVIOUS, chained, projection
 from shared.protocol.record import Entry, Resolution
 from shared.store.database import Transaction
-from shared.store.figures import Figure
 
 MOVE_WINDOWS = {1: 2, 7: 9}
 """A price counts as the one after so many days if it was read before so many."""
@@ -67,6 +66,7 @@ class Scored(NamedTuple):
 class PriceMoves(BaseModel):
     """How often, and how far, the price had gone the forecast's way after so many days."""
 
+    forecaster: str
     days: int
     n: int
     toward: int
@@ -196,10 +196,10 @@ async def first_named(tx: Transaction, market_id: str) -> dict[str, datetime]:
     return {row["outcome"].casefold(): datetime.fromisoformat(row["made_at"]) for row in rows}
 
 
-async def tally_figure(tx: Transaction) -> Figure[dict[str, int]]:
-    """Forecasts by what has become of them."""
+async def tally(tx: Transaction) -> dict[str, int]:
+    """Count the forecasts by what has become of them."""
     revision = await last_forecast(tx), await last_result(tx)
-    return Figure("tally", dict[str, int], revision, lambda: _tally(tx))
+    return await tx.cached("tally", revision, lambda: _tally(tx))
 
 
 async def _tally(tx: Transaction) -> dict[str, int]:
@@ -236,23 +236,23 @@ async def note_moves(tx: Transaction, market_id: str, outcome: str, price: float
         )
 
 
-async def moves_figure(tx: Transaction) -> Figure[list[PriceMoves]]:
-    return Figure("moves", list[PriceMoves], await last_move(tx), lambda: _moves(tx))
+async def price_moves(tx: Transaction) -> list[PriceMoves]:
+    return await tx.cached("price moves", await last_move(tx), lambda: _moves(tx))
 
 
 async def _moves(tx: Transaction) -> list[PriceMoves]:
     rows = await tx.rows(
         """
-        SELECT days, COUNT(*) AS n, SUM(move > 0) AS toward, SUM(move < 0) AS away,
+        SELECT forecaster, days, COUNT(*) AS n, SUM(move > 0) AS toward, SUM(move < 0) AS away,
                100 * AVG(move) AS mean_points_toward
-        FROM (SELECT MIN(seq), days, (price_moves.price - forecasts.price)
+        FROM (SELECT MIN(seq), forecaster, days, (price_moves.price - forecasts.price)
                      * CASE WHEN final > forecasts.price THEN 1 ELSE -1 END AS move
               FROM price_moves JOIN forecast_results AS forecasts
                   ON seq = forecast_seq AND forecasts.outcome = price_moves.outcome
               WHERE forecaster != 'baseline' AND was_open AND untradable IS NULL
                   AND forecaster NOT GLOB '* (formula)' AND final != forecasts.price
-              GROUP BY counts_as, days)
-        GROUP BY days
+              GROUP BY forecaster, counts_as, days)
+        GROUP BY forecaster, days
         """
     )
     return [PriceMoves(**row) for row in rows]

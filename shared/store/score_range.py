@@ -8,7 +8,6 @@ from shared.collider.performance import LAYERS, LayerMeans, MeanScores, ScoreCou
 from shared.collider.schema import Camel
 from shared.collider.score_merging import SCORES
 from shared.store.database import Transaction
-from shared.store.figures import Figure
 
 MOST_POINTS = 100
 _COLUMNS = f"throw_seq, scores.game_id, ts, {', '.join(SCORES)}"
@@ -41,17 +40,17 @@ class ScoreRange(MeanScores):
     points: list[ScorePoint]
 
 
-async def range_figure(
+async def cached_score_range(
     tx: Transaction, chain: str, since: datetime | None, until: datetime | None, games: int | None
-) -> Figure[ScoreRange]:
-    """It changes only when a throw has settled, or old ones have been pruned."""
+) -> ScoreRange:
+    """Return `score_range`, computed again only when a throw settles or old ones are pruned."""
     counts = await tx.tuples(
         "SELECT (SELECT COUNT(*) FROM collider_scores WHERE chain = ?1), COUNT(*), TOTAL(throws)"
         " FROM collider_pruned_scores WHERE chain = ?1",
         chain,
     )
     asked = chain, since, until, games
-    return Figure("score range", ScoreRange, (asked, counts), partial(score_range, tx, *asked))
+    return await tx.cached("score range", (asked, counts), partial(score_range, tx, *asked))
 
 
 async def score_range(

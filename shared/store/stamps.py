@@ -8,7 +8,6 @@ from shared.clock import stamp
 from shared.protocol.chain import NO_PREVIOUS, link, sha256
 from shared.store import record
 from shared.store.database import Transaction
-from shared.store.figures import Figure
 
 _NEEDS_A_STAMP = "mode = 'live' AND market_id != 'example'"
 
@@ -75,7 +74,7 @@ async def last_stamp(tx: Transaction) -> int | None:
     return row["seq"] or None
 
 
-async def counts_figure(tx: Transaction) -> Figure[dict[str, int]]:
+async def _counts(tx: Transaction) -> dict[str, int]:
     async def count() -> dict[str, int]:
         (counts,) = await tx.rows(
             "SELECT COUNT(*) AS forecasts, COUNT(stamped_at) AS stamped,"
@@ -84,11 +83,11 @@ async def counts_figure(tx: Transaction) -> Figure[dict[str, int]]:
         return counts
 
     revision = await record.last_forecast(tx), await record.last_result(tx), await last_stamp(tx)
-    return Figure("stamps", dict[str, int], revision, count)
+    return await tx.cached("stamps", revision, count)
 
 
 async def stamping(tx: Transaction, *, is_on: bool) -> Stamping:
-    counts = await (await counts_figure(tx)).read(tx)
+    counts = await _counts(tx)
     last = await tx.row("SELECT * FROM stamps ORDER BY seq DESC LIMIT 1") or {}
     return Stamping(
         **counts,

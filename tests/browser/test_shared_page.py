@@ -2,8 +2,9 @@ import shlex
 
 from playwright.sync_api import expect
 
+from shared.duel.forecaster import Forecaster
 from tests.support.browser import DESKTOP, HOSTILE, PHONE, Visit, shows_as_text
-from tests.support.record import Scribe
+from tests.support.record import MODEL, Scribe, unrelated_question
 
 
 def test_the_shared_page_stands_alone_and_its_command_checks_it(browser, product):
@@ -27,3 +28,37 @@ def test_the_shared_page_stands_alone_and_its_command_checks_it(browser, product
         found = product.json(*shlex.split(page.locator("pre").inner_text()))
     assert found["entries"] == 61
     assert product.json("mesh", "record", "verify", "saved.jsonl") == found
+
+
+def test_after_a_league_every_score_is_under_its_own_forecasters_name(browser, product):
+    cheap, dear = f"{MODEL} (quick)", f"{MODEL} (standard)"
+    with Scribe(product.home) as scribe:
+        for number in range(5):
+            about = {"market": f"m{number}", "question": unrelated_question(number)}
+            scribe.forecast(**about, judge=0.3)
+            scribe.forecast(
+                **about, judge=0.9, forecaster=Forecaster(depth="standard", models=[MODEL])
+            )
+            scribe.resolve(f"m{number}", "Yes")
+    product.start()
+    product.run("mesh", "record", "export", "--html", "record.html")
+
+    shown = " ".join(product.run("mesh", "record", "show").stdout.split())
+    assert f"{cheap} 5 0.2500 0.4900" in shown
+    assert f"{dear} 5 0.2500 0.0100" in shown
+    verified = product.run("mesh", "record", "verify", "record.html").stdout
+    assert f"{cheap}: Brier score 0.4900" in verified
+    assert f"{dear}: Brier score 0.0100" in verified
+    assert round(product.get("/api/record/timeline").json()["points"][-1]["judge"], 4) == 0.01
+    with Visit(browser, product.url) as visit:
+        page = visit.page
+        page.goto(f"{product.url}/#/record")
+        headline = page.locator("section.card", has=page.locator(".sentence"))
+        expect(headline).to_contain_text(f"For {dear},")
+        expect(headline).to_contain_text(f"0.010of {dear}")
+        expect(page.get_by_role("group", name=f"Scores of {cheap}")).to_contain_text("0.490")
+    with Visit(browser, product.home.as_uri()) as visit:
+        visit.page.goto((product.home / "record.html").as_uri())
+        scores = visit.page.locator("figure", has_text="Brier")
+        expect(scores.filter(has_text=cheap)).to_contain_text("is 0.4900")
+        expect(scores.filter(has_text=dear)).to_contain_text("is 0.0100")

@@ -15,15 +15,12 @@ from shared.collider.patch import SettingsPatch, patched
 from shared.collider.settings import PlannerSettings
 from shared.collider.units import CLC
 from shared.record.timeline import MOST_POINTS
-from shared.scoring.trust import Bar
 from shared.services.commands import DUEL_AGENTS
-from shared.services.overview import KeptScoreboard
 from shared.store.database import Database
-from shared.store.figures import Kept
-from shared.store.score_range import range_figure, score_range
+from shared.store.score_range import cached_score_range, score_range
 from shared.store.spend_history import spend_history
 from tests.support.product import CLAUDE, MODEL_KEY, Product
-from tests.support.record import MODEL, Scribe
+from tests.support.record import Scribe
 from web.pages import STATIC
 from web.routes.duels import mesh_status
 
@@ -85,26 +82,6 @@ def test_a_patched_reserve_is_written_as_it_was_given(reserve):
     assert patched(PlannerSettings(), SettingsPatch.model_validate(patch)) == patch
 
 
-async def test_the_scoreboard_is_kept_until_a_market_resolves(tmp_path):
-    scribe, kept = Scribe(tmp_path), KeptScoreboard()
-
-    async def read():
-        async with Database.open(scribe.path) as database, database.reading() as tx:
-            return await kept.read(tx, Bar())
-
-    with scribe:
-        scribe.history(3)
-    first = await read()
-    with scribe:
-        scribe.forecast("new", 0.9)
-    second = await read()
-    assert second.overall is first.overall
-    assert [each.by_model[MODEL].trust.counted for each in (first, second)] == [3, 4]
-    with scribe:
-        scribe.resolve("new", "Yes")
-    assert (first.overall.n, (await read()).overall.n) == (3, 4)
-
-
 async def test_spend_is_summed_by_day_and_model_and_unpriced_tokens_are_kept_apart(tmp_path):
     calls = [("a", 0, 1500), ("a", 0, 2500), ("b", 29, None), ("a", 30, 10**6)]
     async with Database.open(tmp_path / "data.db") as database, database.writing() as tx:
@@ -150,11 +127,9 @@ def score_a_throw(home, seq, game):
 
 
 async def test_a_score_range_is_kept_until_a_throw_settles_or_another_is_asked_for(tmp_path):
-    kept = Kept()
-
     async def read(games=None):
         async with database.reading() as tx:
-            return await kept.read(tx, await range_figure(tx, "practice", None, None, games))
+            return await cached_score_range(tx, "practice", None, None, games)
 
     async with Database.open(tmp_path / "data.db") as database:
         score_a_throw(tmp_path, 1, "a")

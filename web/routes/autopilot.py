@@ -12,9 +12,9 @@ routes = Routes()
 
 @routes.get("/api/autopilot")
 async def status(services: Services) -> AutopilotStatus:
-    mesh, standings = services.home.runtime.supervisor(), services.scoreboard.standings
+    mesh = services.home.runtime.supervisor()
     async with services.database.reading() as tx:
-        return await autopilot_status(tx, services.settings, mesh, standings)
+        return await autopilot_status(tx, services.settings, mesh)
 
 
 @routes.post("/api/autopilot")

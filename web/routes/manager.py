@@ -88,7 +88,7 @@ async def honest_score(services: Services, query: ScoreQuery) -> HonestScore:
 @routes.get("/api/manager/score-range", polled=True)
 async def scores_in_range(services: Services, query: RangeQuery) -> ScoreRange:
     async with services.database.reading() as tx:
-        return await collider_history.scores_between(tx, services.score_range, **dict(query))
+        return await collider_history.scores_between(tx, **dict(query))
 
 
 @routes.get("/api/manager/reveals", polled=True)

@@ -10,7 +10,7 @@ from shared.record.timeline import TimelinePoint
 from shared.services.digest.contents import Digest
 from shared.services.digest.gathering import read_digest
 from shared.services.league import league
-from shared.services.overview import Overview, overview
+from shared.services.overview import Overview, overview, score_timeline
 from shared.store.forecast_rows import ForecastRows, forecast_rows
 from shared.store.spend_history import SpendHistory, spend_history
 from web.api import Routes
@@ -41,20 +41,21 @@ class Timeline(BaseModel):
 
 @routes.get("/api/record", polled=True)
 async def record(services: Services) -> Overview:
-    return await overview(services.database, services.settings, services.scoreboard)
+    return await overview(services.database, services.settings)
 
 
 @routes.get("/api/record/timeline", polled=True)
 async def record_timeline(services: Services) -> Timeline:
+    """The score of the scoreboard's `forecaster`, beside the price's, as its record grew."""
     async with services.database.reading() as tx:
-        return Timeline(points=await services.scoreboard.timeline(tx))
+        return Timeline(points=await score_timeline(tx, services.settings))
 
 
 @routes.get("/api/league")
 async def record_league(services: Services) -> League:
     """Forecasters in pairs and each one's steps, with cost beside skill."""
     async with services.database.reading() as tx:
-        return await league(tx, services.league)
+        return await league(tx)
 
 
 class DigestQuery(Query):
@@ -63,9 +64,9 @@ class DigestQuery(Query):
 
 @routes.get("/api/digest")
 async def digest(services: Services, query: DigestQuery) -> Digest:
-    mesh, standings = services.home.runtime.supervisor(), services.scoreboard.standings
+    mesh = services.home.runtime.supervisor()
     async with services.database.reading() as tx:
-        return await read_digest(tx, services.settings, mesh, query.day, standings)
+        return await read_digest(tx, services.settings, mesh, query.day)
 
 
 @routes.get("/api/spend")

@@ -2851,6 +2851,7 @@ export interface League {
 }
 export interface LeagueMember {
   forecaster: string;
+  name: string;
   is_formula: boolean;
   forecasts: number;
   cost_alone: CostPerDuel;
@@ -3073,9 +3074,14 @@ export interface Overview {
   };
 }
 export interface Scoreboard {
+  sentence: string;
+  forecaster: string | null;
   overall: Panel;
   calibration: {
     [k: string]: Bin[];
+  };
+  by_category: {
+    [k: string]: Panel;
   };
   by_model: {
     [k: string]: Panel;
@@ -3083,16 +3089,13 @@ export interface Scoreboard {
   by_prompt: {
     [k: string]: Panel;
   };
-  by_category: {
-    [k: string]: Panel;
-  };
   self_reported: Panel;
-  sentence: string;
 }
 /**
  * Each probability is scored, and set against the price, on the markets that have it.
  */
 export interface Panel {
+  name: string;
   n: number;
   scores: {
     [k: string]: Scores;
@@ -3127,6 +3130,7 @@ export interface Stamping {
  * How often, and how far, the price had gone the forecast's way after so many days.
  */
 export interface PriceMoves {
+  forecaster: string;
   days: number;
   n: number;
   toward: number;

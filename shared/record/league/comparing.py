@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import combinations
 from typing import Literal
 
-from shared.duel.forecaster import is_formula
+from shared.duel.forecaster import display_name, is_formula
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS
 from shared.llm.providers import BASELINE
 from shared.money import from_micro_usd
@@ -121,6 +121,7 @@ def _member(name: str, seqs: list[int], entries: Iterable[_Entry], costs: Costs)
     priced = (e.pairing(e.row.final, e.row.price) for e in entries if e.row.price is not None)
     return LeagueMember(
         forecaster=name,
+        name=display_name(name),
         is_formula=is_formula(name),
         forecasts=len(seqs),
         cost_alone=_cost(costs, seqs),

@@ -26,6 +26,8 @@ class CostPerDuel(BaseModel):
 
 class LeagueMember(BaseModel):
     forecaster: str
+    name: str
+    """For display. Pairs and steps give a member by its `forecaster`."""
     is_formula: bool
     forecasts: int
     cost_alone: CostPerDuel

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mesh.text import counted
+from shared.duel.forecaster import display_name
 from shared.record.league.table import CostPerDuel, LeagueMember, LeaguePair, Worth
 from shared.scoring.paired import FEWEST_EVENTS, Gain
 
@@ -27,7 +28,9 @@ def of_step(name: str, gain: Gain, cost: CostPerDuel) -> str:
 
 def of_pair(names: tuple[str, str], costs: tuple[CostPerDuel, CostPerDuel], gain: Gain) -> str:
     """The dearer comes first."""
-    first, second = (f"{name}, at {cost} a duel" for name, cost in zip(names, costs, strict=True))
+    first, second = (
+        f"{display_name(name)}, at {cost} a duel" for name, cost in zip(names, costs, strict=True)
+    )
     verb = {
         "earns_its_cost": "earns its cost over",
         "does_not": "does not earn its cost over",
@@ -53,15 +56,15 @@ def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) ->
         return "Pay for none of them: each is clearly worse than the price."
     left = [each for each in rivals if each.forecaster not in beaten] or rivals
     if len(left) > 1:
-        dropped = " or ".join(each.forecaster for each in rivals if each not in left)
+        dropped = " or ".join(each.name for each in rivals if each not in left)
         stop = f"Stop paying for {dropped}. " if dropped else ""
-        names = " and ".join(each.forecaster for each in left)
+        names = " and ".join(each.name for each in left)
         return f"{stop}Too early to choose between {names}; the first is the cheapest."
     (best,) = left
     if best.against_price and best.against_price.is_under(0):
-        why = f"even the best buy, {best.forecaster}, is clearly worse than the price"
+        why = f"even the best buy, {best.name}, is clearly worse than the price"
         return f"Pay for none of them: {why}."
-    choice = f"Of these, pay for {best.forecaster}, at {best.cost_alone} a duel."
+    choice = f"Of these, pay for {best.name}, at {best.cost_alone} a duel."
     if best.against_price and best.against_price.is_shown:
         return f"{choice} It has also scored better than the price."
     return f"{choice} It has not been shown to beat the price."

@@ -39,9 +39,14 @@ class Season:
 @pytest.mark.parametrize(
     ("dear", "cheap", "worth", "choice"),
     [
-        (0.85, 0.5, "earns_its_cost", "Of these, pay for big, at $0.30 a duel. It has also scored"),
-        (0.5, 0.85, "does_not", "Of these, pay for small, at $0.02 a duel."),
-        (0.8, 0.8, "too_early", "Too early to choose between small and big"),
+        (
+            0.85,
+            0.5,
+            "earns_its_cost",
+            "Of these, pay for big (quick), at $0.30 a duel. It has also scored",
+        ),
+        (0.5, 0.85, "does_not", "Of these, pay for small (quick), at $0.02 a duel."),
+        (0.8, 0.8, "too_early", "Too early to choose between small (quick) and big (quick)"),
         (0.3, 0.3, "too_early", "Pay for none of them"),
     ],
 )
@@ -71,7 +76,7 @@ def test_it_never_says_to_pay_for_one_that_is_clearly_worse_than_the_price():
     season.add("big", [each + season.rng.gauss(0, 0.001) for each in finals[:40]], {"verdict": 30})
     league = season.league()
     assert [each.against_price.is_under(0) for each in league.members] == [True, False]
-    assert league.sentence.startswith("Pay for none of them: even the best buy, small,")
+    assert league.sentence.startswith("Pay for none of them: even the best buy, small (quick),")
 
 
 def test_borrowed_research_is_in_the_cost_alone_and_not_in_what_was_paid():

@@ -48,7 +48,7 @@ async def test_a_good_forecaster_is_proven_by_name_and_an_export_shows_the_same(
         scribe.forecast("other", 0.9, model="local:other", ends_at=now() + timedelta(days=1))
     board, found = await shown(scribe.path), await verified(scribe)
     trust = board.by_model[MODEL].trust
-    assert board.sentence.startswith(f"An edge has been shown by {MODEL}: ")
+    assert board.sentence.startswith(f"An edge has been shown by {MODEL} (quick): ")
     assert (trust.proven, trust.bar.wealth, trust.weight) == (
         True,
         40,

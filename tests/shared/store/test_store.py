@@ -104,7 +104,9 @@ def test_every_earlier_version_upgrades_with_all_its_rows(tmp_path, monkeypatch,
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("PRAGMA ignore_check_constraints = ON")
         queries = {}
-        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type='table'").fetchall():
+        # `figures` was a cache.
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'figures'"
+        for (table,) in db.execute(tables).fetchall():
             columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
             values = [PLAUSIBLE.get(f"{table}.{name}", 7) for name in columns]
             db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", values)

@@ -1077,6 +1077,7 @@ class Leader(Model):
 
 class LeagueMember(Model):
     forecaster: str
+    name: str
     is_formula: bool
     forecasts: int
     cost_alone: CostPerDuel
@@ -1535,6 +1536,7 @@ class PriceMoves(Model):
     How often, and how far, the price had gone the forecast's way after so many days.
     """
 
+    forecaster: str
     days: int
     n: int
     toward: int
@@ -2824,6 +2826,7 @@ class Panel(Model):
     Each probability is scored, and set against the price, on the markets that have it.
     """
 
+    name: str
     n: int
     scores: dict[str, Scores]
     against_price: dict[str, Difference]
@@ -2974,13 +2977,14 @@ class ScoreBaseline(Model):
 
 
 class Scoreboard(Model):
+    sentence: str
+    forecaster: str | None
     overall: Panel
     calibration: dict[str, list[Bin]]
+    by_category: dict[str, Panel]
     by_model: dict[str, Panel]
     by_prompt: dict[str, Panel]
-    by_category: dict[str, Panel]
     self_reported: Panel
-    sentence: str
 
 
 class SettingsAudit(Model):

@@ -24,7 +24,7 @@ export function view() {
     when(record, (overview) => [
       scoreboard(overview),
       trust(overview),
-      h("div.grid", null, calibration(overview.duels), overTime(timeline)),
+      h("div.grid", null, calibration(overview.duels), overTime(overview.duels, timeline)),
       stamps(overview.stamps),
       forecasters(overview.duels),
       books(overview),
@@ -37,7 +37,7 @@ export function view() {
 
 /** @param {Api.Overview} overview */
 function scoreboard({ duels, entries, forecasts, unread_markets }) {
-  const { scores, n } = duels.overall;
+  const { name, scores, n } = duels.overall;
   const unread = Object.entries(unread_markets);
   return h(
     "section.card",
@@ -45,7 +45,7 @@ function scoreboard({ duels, entries, forecasts, unread_markets }) {
     h("p.sentence", null, duels.sentence),
     stats(
       ["Markets scored", number(n), "each by its first forecast"],
-      ["Forecasts' Brier score", number(scores.final?.brier, 3), "lower is better"],
+      ["Brier score", number(scores.final?.brier, 3), `${name && `of ${name}; `}lower is better`],
       ["Price's Brier score", number(scores.price?.brier, 3), "on the same markets"],
       ["Awaiting a result", number(forecasts["awaiting a result"] ?? 0), "forecasts"],
       ["Signed entries", number(entries), "in one chain"],

@@ -21,7 +21,7 @@ export function league() {
       h("p", null, h("strong", null, sentence)),
       members.length > 0 &&
         table("League members", members, (member) => member.forecaster, [
-          ["Forecaster", (member) => member.forecaster, "prose"],
+          ["Forecaster", (member) => member.name, "prose"],
           ["Forecasts", (member) => number(member.forecasts), "number"],
           ["A duel alone", (member) => costOf(member.cost_alone), "number"],
           ["Paid, with shared research", (member) => costOf(member.paid), "number"],
@@ -30,15 +30,23 @@ export function league() {
         ]),
       pairs.length > 0 &&
         table("Pairs", pairs, (pair) => `${pair.dearer} ${pair.cheaper}`, [
-          ["The dearer", (pair) => `${pair.dearer}, ${costOf(pair.dearer_cost)}`, "prose"],
-          ["The cheaper", (pair) => `${pair.cheaper}, ${costOf(pair.cheaper_cost)}`, "prose"],
+          [
+            "The dearer",
+            (pair) => `${nameOf(members, pair.dearer)}, ${costOf(pair.dearer_cost)}`,
+            "prose",
+          ],
+          [
+            "The cheaper",
+            (pair) => `${nameOf(members, pair.cheaper)}, ${costOf(pair.cheaper_cost)}`,
+            "prose",
+          ],
           ["Events", (pair) => number(pair.gain.events), "number"],
           ["The dearer's gain", (pair) => gainOf(pair.gain), "number"],
           ["Verdict", (pair) => BADGES[pair.worth]()],
         ]),
       steps.length > 0 &&
         table("Steps", steps, (step) => `${step.forecaster} ${step.step}`, [
-          ["Forecaster", (step) => step.forecaster, "prose"],
+          ["Forecaster", (step) => nameOf(members, step.forecaster), "prose"],
           ["Step", (step) => step.step.replace("_", " ")],
           ["A duel", (step) => costOf(step.cost), "number"],
           ["Events", (step) => number(step.gain.events), "number"],
@@ -48,6 +56,9 @@ export function league() {
     ]),
   );
 }
+
+/** @param {Api.LeagueMember[]} members @param {string} id */
+const nameOf = (members, id) => members.find(({ forecaster }) => forecaster === id)?.name;
 
 /** @param {Api.CostPerDuel} each */
 function costOf({ usd, unpriced_tokens }) {

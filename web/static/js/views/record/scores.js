@@ -6,11 +6,14 @@ import { table } from "../../ui/table.js";
 
 /** @import { Series } from "../../ui/chart.js" */
 
+/** @param {Api.Panel} panel @param {string} note */
+const about = ({ name }, note) => (name ? `For ${name}. ${note}` : note);
+
 const unscored = () =>
   empty("Nothing is scored yet", "A model's forecast is scored once its market resolves.");
 
 /** @param {Api.Scoreboard} board */
-export function calibration({ calibration }) {
+export function calibration({ overall, calibration }) {
   /** @param {string} name @param {Series["marker"]} marker @returns {Series} */
   const series = (name, marker) => ({
     name: name === "final" ? "Forecast" : inWords(name),
@@ -23,7 +26,10 @@ export function calibration({ calibration }) {
     ]),
   });
   return card(
-    { title: "Calibration", note: "On the diagonal, things happen as often as was said." },
+    {
+      title: "Calibration",
+      note: about(overall, "On the diagonal, things happen as often as was said."),
+    },
     calibration.final
       ? lineChart({
           label:
@@ -48,12 +54,12 @@ export function calibration({ calibration }) {
   );
 }
 
-/** @param {Resource<Api.Timeline>} timeline */
-export const overTime = (timeline) =>
+/** @param {Api.Scoreboard} board @param {Resource<Api.Timeline>} timeline */
+export const overTime = ({ overall }, timeline) =>
   card(
     {
       title: "Score against the market",
-      note: "The forecasts are ahead while their line is the lower.",
+      note: about(overall, "The forecasts are ahead while their line is the lower."),
     },
     when(timeline, ({ points }) =>
       points.length
@@ -89,27 +95,37 @@ export const overTime = (timeline) =>
   );
 
 /** @param {Api.Scoreboard} board */
-export function forecasters({ overall }) {
-  const rows = Object.entries(overall.scores)
-    .filter(([name, { brier }]) => name !== "final" || brier !== overall.scores.judge?.brier)
-    .map(([name, scores]) => ({ name, ...scores }));
-  function gap(/** @type {{ name: string }} */ { name }) {
-    const found = overall.against_price[name];
-    const interval = found?.interval_95?.map((end) => signed(end, 3)).join(" to ");
-    return found && [signed(found.mean, 3), h("p.note", null, interval ?? "too few to tell")];
-  }
+export function forecasters({ overall, by_model }) {
+  const tables = Object.values(by_model)
+    .filter(({ n, trust }) => n && trust)
+    .map((panel) => scoreTable(panel.name, panel, Object.keys(panel.scores)));
+  if (overall.scores.mine) tables.push(scoreTable("Your own forecasts", overall, ["mine"]));
   return card(
     {
       title: "Scores",
       note: "Below zero beats the price. The range is a 95% interval, clustered by event.",
     },
-    rows.length
-      ? table("Each probability's score", rows, ({ name }) => name, [
-          ["Probability", ({ name }) => inWords(name)],
-          ["Markets", ({ n }) => number(n), "number"],
-          ["Brier", ({ brier }) => number(brier, 3), "number"],
-          ["Less the price's", gap, "number"],
-        ])
-      : unscored(),
+    tables.length ? tables : unscored(),
   );
+}
+
+/** @param {string} whose @param {Api.Panel} panel @param {string[]} names */
+function scoreTable(whose, { scores, against_price }, names) {
+  const rows = names.filter(
+    (name) => name !== "final" || scores.final?.brier !== scores.judge?.brier,
+  );
+  function gap(/** @type {string} */ name) {
+    const found = against_price[name];
+    const interval = found?.interval_95?.map((end) => signed(end, 3)).join(" to ");
+    return found && [signed(found.mean, 3), h("p.note", null, interval ?? "too few to tell")];
+  }
+  return [
+    h("h3", null, whose),
+    table(`Scores of ${whose}`, rows, (name) => name, [
+      ["Probability", (name) => inWords(name)],
+      ["Markets", (name) => number(scores[name]?.n), "number"],
+      ["Brier", (name) => number(scores[name]?.brier, 3), "number"],
+      ["Less the price's", gap, "number"],
+    ]),
+  ];
 }

@@ -14,8 +14,8 @@ const BADGES = {
 
 /** @param {Api.Overview} overview */
 export function trust({ duels, bar }) {
-  const standings = Object.entries(duels.by_model).flatMap(([name, panel]) =>
-    panel.trust ? standing(name, panel.trust, bar) : [],
+  const standings = Object.values(duels.by_model).flatMap((panel) =>
+    panel.trust ? standing(panel.name, panel.trust, bar) : [],
   );
   const note = `What $1 would have become, bet on each forecast at a price that could be paid. A stake is $0 until that reaches ${usd(bar.wealth, 0)}, over at least ${counted(bar.markets, "independent event")}. Manifold's markets are not counted, since its money is play.`;
   return card(

@@ -1,22 +1,17 @@
-import asyncio
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
 
-from agents.bookkeeper import figures as keeping
-from agents.bookkeeper.renewal import renew_figures
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.protocol.budget import Settle
 from shared.record import standings
 from shared.services import league
-from shared.services.overview import KeptScoreboard, overview
-from shared.store import figures, model_calls, record, stamps
+from shared.services.overview import overview, score_timeline
+from shared.store import model_calls, record, stamps
 from shared.store.database import Database
 from tests.support.record import Scribe
-
-MARKETS = Settings().mesh_proven_markets
 
 
 @pytest.fixture
@@ -32,25 +27,22 @@ def scribe(tmp_path):
 async def shown(database):
     found = await overview(database, Settings())
     async with database.reading() as tx:
-        return found, await league.league(tx), await KeptScoreboard().timeline(tx)
+        return found, await league.league(tx), await score_timeline(tx, Settings())
 
 
-async def shown_afresh(database):
-    async with database.writing() as tx:
-        await tx.rows("DELETE FROM figures")
-    return await shown(database)
-
-
-async def test_stored_figures_are_exactly_those_worked_out_and_need_no_forecast_read(scribe):
-    await renew_figures(scribe.path, MARKETS)
+async def shown_afresh(scribe):
     async with Database.open(scribe.path) as database:
+        return await shown(database)
+
+
+async def test_a_cache_outlasts_its_connection_and_spares_reading_the_forecasts(scribe):
+    cache = {}
+    async with Database.open(scribe.path, cache) as database:
+        first = await shown(database)
         async with database.writing() as tx:
             await tx.rows("UPDATE forecasts SET final = 1 - final")
-        stored = await shown(database)
-        assert stored != await shown_afresh(database)
-        async with database.writing() as tx:
-            await tx.rows("UPDATE forecasts SET final = ROUND(1 - final, 1)")
-        assert stored == await shown(database)
+    async with Database.open(scribe.path, cache) as database:
+        assert await shown(database) == first != await shown_afresh(scribe)
 
 
 async def change(what, scribe, database, monkeypatch):
@@ -66,28 +58,24 @@ async def change(what, scribe, database, monkeypatch):
             await stamps.add(tx, 83, b"", now(), "An authority", is_trusted=True)
         elif what == "move":
             await tx.rows("INSERT INTO price_moves VALUES (81, 'yes', 1, 0.7)")
-        elif what == "code":
-            await tx.rows("UPDATE forecasts SET final = 1 - final")
-            monkeypatch.setattr(figures, "_code_hash", lambda: "a later release")
     if what == "clock":
         for module in (standings, league):
             monkeypatch.setattr(module, "now", lambda: now() + timedelta(days=4))
 
 
-@pytest.mark.parametrize("what", ["forecast", "result", "mark", "stamp", "move", "clock", "code"])
-async def test_no_stored_figure_outlives_what_it_rests_on(scribe, monkeypatch, what):
-    await renew_figures(scribe.path, MARKETS)
+@pytest.mark.parametrize("what", ["forecast", "result", "mark", "stamp", "move", "clock"])
+async def test_no_cached_figure_outlives_what_it_rests_on(scribe, monkeypatch, what):
     async with Database.open(scribe.path) as database:
         before = await shown(database)
         await change(what, scribe, database, monkeypatch)
         after = await shown(database)
-        assert before != after == await shown_afresh(database)
+        assert before != after == await shown_afresh(scribe)
 
 
 @pytest.mark.parametrize(
     ("duel_id", "status"), [("duel-0", "reserved"), ("duel-0", "lost"), ("lender", "reserved")]
 )
-async def test_a_call_that_is_settled_late_changes_the_stored_league(scribe, duel_id, status):
+async def test_a_call_that_is_settled_late_changes_the_cached_league(scribe, duel_id, status):
     async with Database.open(scribe.path) as database:
         await database._connection.execute("PRAGMA foreign_keys = OFF")
         async with database.writing() as tx:
@@ -95,7 +83,6 @@ async def test_a_call_that_is_settled_late_changes_the_stored_league(scribe, due
             call = {"call_id": "late", "agent": "researcher", "step": "note-researcher"}
             terms = {"model": "m", "reserved_at": "", "ends_by": "", "charged_tokens": 42_000}
             await tx.insert("model_calls", **call, **terms, duel_id=duel_id, status=status)
-        await renew_figures(scribe.path, MARKETS)
         async with database.writing() as tx:
             (before,) = (await league.league(tx)).members
             result = Settle(call_id="late", status="ok", usage=None)
@@ -113,20 +100,3 @@ async def test_a_price_read_just_before_its_markets_end_is_not_missed(scribe):
         before = await record.wealth_revision(tx, ends_at)
         await record.mark(tx, "ending", "yes", Decimal("0.1"), Decimal("0.8"))
         assert await record.wealth_revision(tx, ends_at) != before
-
-
-async def test_the_bookkeeper_stores_a_long_records_figures_from_another_process(
-    scribe, monkeypatch
-):
-    monkeypatch.setattr(keeping, "_FEWEST_ENTRIES", 50)
-    monkeypatch.setattr(keeping, "_LOOK_EVERY_S", 0)
-    async with Database.open(scribe.path) as database, asyncio.timeout(120):
-        keeper = asyncio.create_task(keeping.keep_figures(database, scribe.path, MARKETS))
-        names = []
-        while len(names) < 7:
-            await asyncio.sleep(0.05)
-            async with database.reading() as tx:
-                names = await tx.tuples("SELECT name FROM figures")
-        keeper.cancel()
-        await asyncio.gather(keeper, return_exceptions=True)
-        assert await shown(database) == await shown_afresh(database)
