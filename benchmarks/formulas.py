@@ -1,9 +1,11 @@
-"""How well the crypto formula is calibrated on real candles, and its score beside the price.
+"""How well the formulas are calibrated on real data, and their scores beside the price.
 
     python -m benchmarks.formulas CANDLES [--dvol FILE] [--forecastbench FILE]
+    python -m benchmarks.formulas --temperature FOLDER
 
 CANDLES is a folder of files such as BTCUSDT.csv, with Binance's columns `open_time` (in
 milliseconds), `open`, `high`, `low` and `close`. The DVOL file has `date`, `currency` and `dvol`.
+benchmarks/temperature.py says what FOLDER holds.
 """
 
 import argparse
@@ -17,6 +19,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.temperature import print_temperature
 from shared.duel.terms import Brief, Framing
 from shared.formulas.crypto import rules
 from shared.formulas.crypto.formula import Prices, probabilities
@@ -134,10 +137,16 @@ def _brier(results: list[Result]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("candles", type=Path)
+    parser.add_argument("candles", type=Path, nargs="?")
+    parser.add_argument("--temperature", type=Path, metavar="FOLDER")
     parser.add_argument("--dvol", type=Path)
     parser.add_argument("--forecastbench", type=Path, help="its market questions, as JSON Lines")
     options = parser.parse_args()
+    if options.temperature:
+        print_temperature(options.temperature)
+        return
+    if not options.candles:
+        parser.error("give a folder of candles, or --temperature")
     files = sorted(options.candles.glob("*USDT.csv"))
     coins = {path.stem.removesuffix("USDT"): read_candles(path) for path in files}
     implied = read_implied(options.dvol) if options.dvol else {}

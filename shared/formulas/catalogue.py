@@ -4,6 +4,7 @@ from datetime import datetime
 
 from mesh.errors import MeshError
 from shared.config.settings import Settings
+from shared.duel.forecaster import Forecaster
 from shared.duel.terms import Brief
 from shared.formulas.crypto.formula import CRYPTO
 from shared.formulas.feeds import Feeds
@@ -18,6 +19,12 @@ _MOST_LISTED = 14
 def formula_for(brief: Brief, settings: Settings) -> Formula | None:
     allowed = (each for each in FORMULAS if each.name in settings.mesh_formulas)
     return next((each for each in allowed if each.concerns(brief)), None)
+
+
+def caveat_of(forecaster_id: str) -> str | None:
+    """Returns the warning that goes with a forecaster, if it is a formula that has one."""
+    named = (each for each in FORMULAS if Forecaster.formula(each.name).id == forecaster_id)
+    return next((each.caveat for each in named), None)
 
 
 async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | None) -> Findings:
@@ -35,9 +42,10 @@ async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | Non
             evidence=workings.evidence,
             forecast=FormulaForecast(formula=formula.name, declined=str(error)),
         )
+    limits = " ".join(filter(None, ["It knows no news.", formula.caveat]))
     result = Item(
         title=f"What the {formula.name} formula gives",
-        text=f"{_likeliest(answer, brief)}. {answer.reading} It knows no news.",
+        text=f"{_likeliest(answer, brief)}. {answer.reading} {limits}",
         source="Computed from the data above, with no model",
         published_at=answer.data_at,
     )

@@ -46,6 +46,8 @@ class Formula:
     read: Callable[[Brief], object]
     """Raises `Declined` unless the rules can be read with certainty. It calls no source."""
     answer: Callable[[Brief, Feeds, Workings], Awaitable[FormulaResult]]
+    caveat: str | None = None
+    """How it did against real prices, if it did worse. It is shown wherever the formula is."""
 
 
 def spreads(deviation: float, unevenness: float) -> list[tuple[float, float]]:

@@ -13,6 +13,8 @@ NUMBER = r"-?\$?\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,12})?[km]?"
 DAY = rf"{DAY_AND_MONTH}(?:,? \d{{4}}| '\d\d)?"
 
 _PLAIN = str.maketrans("\u2019\u2013\u2212", "'--", '"\u201c\u201d*')
+_SENTENCE_END = re.compile(r"(?<=\.)(?<! [A-Z]\.)(?<! [SF]t\.)(?<! Intl\.) ")
+"""A station's name may hold a full stop, as in "St. Louis" or "John F. Kennedy"."""
 _DECIDES = re.compile(
     r"resolves? (?:to |as )?(?:yes|no|up|down|50|n/a)\b"
     r"|\b(?:unless|except|only if|must|not count|void)\b",
@@ -20,7 +22,8 @@ _DECIDES = re.compile(
 )
 _HARMLESS = re.compile(
     r"^otherwise, (?:this market|it) will resolve to (?:no|down)$|^this market will resolve to down"
-    r"|exactly equal|before th(?:is|e) market's creation|can ?not resolve to yes until",
+    r"|exactly equal|before th(?:is|e) market's creation|can ?not resolve to yes until"
+    r"|^a report whose line begins with SPECI is a special observation and does not count$",
     re.IGNORECASE,
 )
 _FIGURE = rf"({NUMBER})(?: ?°[fc]?)?"
@@ -42,13 +45,17 @@ def whole(pattern: str, text: str) -> re.Match[str] | None:
     return re.fullmatch(pattern, text, re.IGNORECASE)
 
 
-def deciding(rules: str, forms: Iterable[str]) -> tuple[str, list[re.Match[str]]]:
-    """The one form that the rules are written in, and each sentence in that form."""
-    sentences = [
+def sentences_of(rules: str) -> list[str]:
+    return [
         sentence.removesuffix(".")
         for line in rules.splitlines()
-        for sentence in re.split(r"(?<=\.) ", plain(line))
+        for sentence in _SENTENCE_END.split(plain(line))
     ]
+
+
+def deciding(rules: str, forms: Iterable[str]) -> tuple[str, list[re.Match[str]]]:
+    """Returns the one form that the rules are written in, and each sentence in that form."""
+    sentences = sentences_of(rules)
     for form in forms:
         if found := [match for each in sentences if (match := whole(form, each))]:
             for other in set(sentences) - {match.string for match in found}:

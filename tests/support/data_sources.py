@@ -39,6 +39,7 @@ class DataSources(StandIn):
         self.moves, self.wicks, self.dvol, self.ignores_the_end = [], [], 48.0, False
         self.forecast_c = self.read_c = lambda at: 10.0
         self.forecast_age, self.forecast_hours, self.six_hours = HOUR, 60, {}
+        self.specials = {}
 
     def answer(self, request):
         source, _, path = request.path[1:].partition("/")
@@ -97,6 +98,10 @@ class DataSources(StandIn):
             if clock - int(query["hours"]) * HOUR <= at <= clock:
                 row = {"icaoId": query["ids"], "obsTime": ms(at) // 1000, "metarType": "METAR"}
                 rows.append(row | {"temp": self.read_c(at)} | self.six_hours.get(at, {}))
+        for at, celsius in self.specials.items():
+            row = {"icaoId": query["ids"], "obsTime": ms(at) // 1000, "metarType": "SPECI"}
+            rows.append(row | {"temp": celsius})
+        rows = [row | {"rawOb": f"{row['metarType']} {row['icaoId']} AUTO"} for row in rows]
         return Reply(rows) if rows else Reply(b"", 204)
 
     def _nws(self):

@@ -63,6 +63,24 @@ def station_readings(site="klga", unit="Fahrenheit", extreme="highest", day="6 O
     )
 
 
+def routine_readings(place="LaGuardia Airport (KLGA)", unit="Fahrenheit", extreme="highest"):
+    """The template of 23 October 2026."""
+    converted = "converted using °F = °C \u00d7 9/5 + 32 and " * (unit == "Fahrenheit")
+    return (
+        f"This market will resolve to the temperature range that contains the {extreme} "
+        f"temperature reported at {place} on 6 Oct '26.\n\nThe qualifying value is the {extreme} "
+        "temperature reported in the hourly temperature remark of any routine (METAR) observation "
+        f"for {place} on that date, in tenths of a degree Celsius as reported. A report whose line "
+        "begins with SPECI is a special observation and does not count.\n\nEach market in this "
+        f"event states its range in whole degrees {unit}. The qualifying value is {converted}"
+        "rounded to the nearest whole degree, with a value ending in exactly half rounded up to "
+        f"the next higher whole degree, and that whole {unit} value determines which range "
+        "contains it.\n\nAn observation counts if its time stamp, converted to the station's local "
+        "time (including any daylight-saving shift in effect), falls on the observation date.\n\n"
+        f"https://aviationweather.gov/api/data/metar?ids={place[-5:-1]}&format=raw&hours=30"
+    )
+
+
 def climate_report(*levels, place="New York City (CLINYC)", extreme="maximum"):
     return "\n\n".join(
         f"If the {extreme} temperature recorded at {place} for Oct 6, 2026, is {level}° fahrenheit "

@@ -25,7 +25,6 @@ from shared.formulas.temperature.rules import Terms
 from shared.formulas.temperature.sources import Outlook, Point, StationReport
 from shared.specialists.findings import Item
 
-_DOUBT = 0.01
 _HOUR, _SIX_HOURS = timedelta(hours=1), timedelta(hours=6)
 _LONGEST_SILENCE = timedelta(hours=2, minutes=10)
 """One missed hourly reading is borne, and two are not."""
@@ -58,7 +57,7 @@ async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> FormulaResu
         for name, span in terms.spans.items()
     }
     data_at = max(each.published_at for each in workings.evidence if each.published_at)
-    return FormulaResult(_reading(terms), for_every_outcome(brief, found, _DOUBT), data_at)
+    return FormulaResult(_reading(terms), for_every_outcome(brief, found, model.DOUBT), data_at)
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,8 @@ class _Day:
             raise Declined("The hourly forecast does not cover that day yet.")
         miss = self._present_miss(outlook, reports)
         corrected = (
-            Point(at, celsius + miss * model.lasting_share(at - self.now)) for at, celsius in hours
+            Point(at, celsius + (miss or 0) * model.lasting_share(at - self.now))
+            for at, celsius in hours
         )
         best, told = max(corrected, key=self._height), self._told(max(hours, key=self._height))
         course = ", ".join(map(self._told, hours[::2]))
@@ -119,6 +119,7 @@ class _Day:
             )
         )
         error = model.forecast_error_c(best.at - self.now)
+        error *= 1 if miss is None else model.unexplained_share(best.at - self.now)
         error *= 1 if outlook.source == sources.NWS else _RAW_MODEL_ERROR
         to_come = self._height(best) + self._width(model.BETWEEN_READINGS_C) * terms.is_continuous
         return replace(peak, to_come=to_come, error=self._width(error))
@@ -130,7 +131,8 @@ class _Day:
 
     def _readings(self, reports: list[StationReport]) -> list[Point]:
         start, end = self.terms.starts_at, self.terms.ends_at
-        return [each for each in _points(reports) if start <= each.at < end]
+        counted = [e for e in reports if not (self.terms.is_routine_only and e.is_special)]
+        return [each for each in _points(counted) if start <= each.at < end]
 
     def _six_hour_extremes(self, reports: list[StationReport]) -> list[Point]:
         """Only those whose six hours lie wholly in the day, and only if such peaks count."""
@@ -144,12 +146,13 @@ class _Day:
             and terms.starts_at + _SIX_HOURS <= at <= terms.ends_at
         ]
 
-    def _present_miss(self, outlook: Outlook, reports: list[StationReport]) -> float:
+    def _present_miss(self, outlook: Outlook, reports: list[StationReport]) -> float | None:
+        """Returns how far the latest reading is above the forecast, if there is a current one."""
         for reading in _points(reports)[-1:]:
             nearest = min(outlook.hours, key=lambda each: abs(each.at - reading.at))
             if abs(nearest.at - reading.at) <= _HOUR / 2 and self.now - reading.at <= 2 * _HOUR:
                 return reading.celsius - nearest.celsius
-        return 0.0
+        return None
 
     @property
     def _sign(self) -> int:
@@ -188,7 +191,8 @@ def _longest_gap(start: datetime, points: list[Point], end: datetime) -> timedel
 
 def _reading(terms: Terms) -> str:
     extreme = "highest" if terms.is_high else "lowest"
-    counted = "temperature at any moment" if terms.is_continuous else "reported reading"
+    reading = "routine (not SPECI) reading" if terms.is_routine_only else "reported reading"
+    counted = "temperature at any moment" if terms.is_continuous else reading
     clock = "standard" if terms.is_climate_day else "clock"
     return (
         f"Read as the {extreme} {counted} at {terms.station.name} ({terms.station.code}) on "
@@ -197,4 +201,13 @@ def _reading(terms: Terms) -> str:
     )
 
 
-TEMPERATURE = Formula("temperature", rules.is_daily_temperature, rules.read, _answer)
+TEMPERATURE = Formula(
+    name="temperature",
+    concerns=rules.is_daily_temperature,
+    read=rules.read,
+    answer=_answer,
+    caveat=(
+        "On 231 past markets this formula scored worse than the price, and following it lost "
+        "about 12% of the money staked."
+    ),
+)

@@ -1,6 +1,7 @@
 """A day's peak is the greater of what has been read so far and what is still to come.
 
-It is written for a high. A low is the same with every sign turned. Its constants are judgements.
+It is written for a high. A low is the same with every sign turned.
+`benchmarks/temperature.py` fits the same-day error. The other constants are judgements.
 """
 
 import math
@@ -11,18 +12,26 @@ from shared.formulas.formula import Span, normal_below, spreads
 
 BETWEEN_READINGS_C = 0.4
 """How far the true peak lies above the best hourly reading, on average."""
+DOUBT = 0.01
+_SAME_DAY_ERROR_C = 3.0 / 1.8
+_FITTED_UP_TO_H = 24
 _UNEVENNESS = 0.4
 _HOUR = timedelta(hours=1)
 
 
 def forecast_error_c(lead: timedelta) -> float:
-    """A standard deviation: 1.2°F an hour ahead, 2.3°F a day ahead, 4°F five days ahead."""
-    return 0.5 + 0.16 * math.sqrt(max(lead / _HOUR, 0))
+    """Returns the forecast's standard deviation: 3°F up to a day ahead, 4°F five days ahead."""
+    return math.hypot(_SAME_DAY_ERROR_C, 0.16 * math.sqrt(max(lead / _HOUR - _FITTED_UP_TO_H, 0)))
 
 
 def lasting_share(lead: timedelta) -> float:
     """How much of the forecast's present miss is expected to remain."""
     return math.exp(-max(lead / _HOUR, 0) / 6)
+
+
+def unexplained_share(lead: timedelta) -> float:
+    """Returns the share of the error that is left once the present miss is carried forward."""
+    return math.sqrt(1 - lasting_share(max(lead, _HOUR)) ** 2)
 
 
 @dataclass(frozen=True)

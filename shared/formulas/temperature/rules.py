@@ -20,6 +20,30 @@ _READINGS = (
     r"(?P<extreme>highest|lowest) temperature recorded (?:by NOAA )?at .{1,100} "
     rf"in degrees (?P<unit>Fahrenheit|Celsius) on (?P<day>{DAY})"
 )
+_ROUTINE = (
+    r"This market will resolve to the temperature range that contains the "
+    r"(?P<extreme>highest|lowest) temperature reported at .{1,100} "
+    rf"\((?P<station>[a-z][a-z0-9]{{3}})\) on (?P<day>{DAY})"
+)
+_ROUTINE_UNIT = r"Each market in this event states its range in whole degrees (Fahrenheit|Celsius)"
+_ROUTINE_TERMS = {
+    "which readings count": (
+        r"The qualifying value is the {extreme} temperature reported in the hourly temperature "
+        r"remark of any routine \(METAR\) observation for .+ \({station}\) on that date, "
+        r"in tenths of a degree Celsius as reported"
+    ),
+    "whether special reports count": r"A report whose line begins with SPECI .+ does not count",
+    "how it is rounded": (
+        r"The qualifying value is (?:converted using °F = °C . 9/5 \+ 32 and )?rounded to the "
+        r"nearest whole degree, with a value ending in exactly half rounded up to the next higher "
+        r"whole degree, and that whole {unit} value determines which range contains it"
+    ),
+    "which hours count": (
+        r"An observation counts if its time stamp, converted to the station's local time "
+        r"\(including any daylight-saving shift in effect\), falls on the observation date"
+    ),
+}
+"""The further sentences that the formula relies on. If one is reworded, it declines."""
 _CLIMATE_REPORT = r"the National Weather Service's Climatological Report \(Daily\)"
 _REPORT = (
     r"If the (?P<extreme>highest|lowest|maximum|minimum) temperature recorded (?:at|in) "
@@ -29,8 +53,8 @@ _REPORT = (
     r"then the market resolves to Yes"
 )
 _STATION_LINK = re.compile(
-    r"(?:weather\.gov/wrh/timeseries\?site=|wunderground\.com/history/daily/(?:[^/\s]+/){1,4})"
-    r"([a-z][a-z0-9]{3})(?![\w/-])",
+    r"(?:weather\.gov/wrh/timeseries\?site=|wunderground\.com/history/daily/(?:[^/\s]+/){1,4}"
+    r"|aviationweather\.gov/\S{0,200}?[?&]ids=)([a-z][a-z0-9]{3})(?![\w/-])",
     re.IGNORECASE,
 )
 _NAMED_PLACES = {
@@ -64,6 +88,8 @@ class Terms:
     """Midnight to midnight in standard time, even in summer. Otherwise it is by the clock."""
     is_continuous: bool
     """Whether a peak between two hourly readings counts."""
+    is_routine_only: bool
+    """Whether the special (SPECI) reports that changing weather sets off are left out."""
     spans: dict[str, Span]
 
     @property
@@ -84,12 +110,17 @@ def is_daily_temperature(brief: Brief) -> bool:
 
 
 def read(brief: Brief) -> Terms:
-    form, sentences = wording.deciding(brief.rules, (_READINGS, _REPORT))
+    form, sentences = wording.deciding(brief.rules, (_ROUTINE, _READINGS, _REPORT))
     rule = wording.agreed(sentences, but=None if wording.is_binary(brief) else "level")
     day, is_report = wording.day_of(rule["day"], brief), form == _REPORT
     wording.require_near_the_close(day, brief)
-    station = _station(_reporting(rule["place"]) if is_report else _linked(brief.rules))
-    unit = "F" if is_report else rule["unit"][0].upper()
+    if is_report:
+        code, unit = _reporting(rule["place"]), "F"
+    elif form == _ROUTINE:
+        code, unit = _only_station(brief.rules, rule["station"]), _routine_unit(rule, brief.rules)
+    else:
+        code, unit = _only_station(brief.rules), rule["unit"][0].upper()
+    station = station_of(code)
     if set(re.findall("°([FC])", " ".join([brief.question, *brief.outcomes]))) - {unit}:
         raise Declined("The rules and the outcomes are in different units.")
     if not (is_report or "whole degrees" in brief.rules):
@@ -103,8 +134,23 @@ def read(brief: Brief) -> Terms:
         unit=unit,
         is_climate_day=is_report,
         is_continuous=is_report or (is_frequent and "Hourly Data" not in brief.rules),
+        is_routine_only=form == _ROUTINE,
         spans=wording.spans(brief, rule["level"] if is_report else None, step=1),
     )
+
+
+def _routine_unit(rule: re.Match[str], rules: str) -> str:
+    """Returns "F" or "C", once the rules' further sentences are seen to be the standard ones."""
+    sentences = wording.sentences_of(rules)
+    units = {found[1] for each in sentences if (found := wording.whole(_ROUTINE_UNIT, each))}
+    if len(units) != 1:
+        raise Declined("The rules do not give exactly one unit.")
+    unit = units.pop()
+    for what, form in _ROUTINE_TERMS.items():
+        expected = form.format(unit=unit, **rule.groupdict())
+        if not any(wording.whole(expected, each) for each in sentences):
+            raise Declined(f"The rules do not say in the standard words {what}.")
+    return unit[0].upper()
 
 
 def _reporting(place: str) -> str:
@@ -115,14 +161,14 @@ def _reporting(place: str) -> str:
     return _NAMED_PLACES[place]
 
 
-def _linked(rules: str) -> str:
-    codes: set[str] = {code.upper() for code in _STATION_LINK.findall(rules)}
+def _only_station(rules: str, *named: str) -> str:
+    codes: set[str] = {code.upper() for code in (*named, *_STATION_LINK.findall(rules))}
     if len(codes) != 1:
-        raise Declined("The rules do not link to exactly one station.")
+        raise Declined("The rules do not name exactly one station.")
     return codes.pop()
 
 
-def _station(code: str) -> Station:
+def station_of(code: str) -> Station:
     if code not in _stations():
         raise Declined(f"The station {code} is not a known airport.")
     return _stations()[code]

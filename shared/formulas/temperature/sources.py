@@ -39,6 +39,11 @@ class StationReport(BaseModel):
     celsius: _Celsius | None = Field(None, alias="temp")
     six_hour_high: _Celsius | None = Field(None, alias="maxT")
     six_hour_low: _Celsius | None = Field(None, alias="minT")
+    line: str = Field(alias="rawOb")
+
+    @property
+    def is_special(self) -> bool:
+        return self.line.startswith("SPECI")
 
 
 class _Grid(BaseModel):

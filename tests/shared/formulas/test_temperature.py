@@ -10,7 +10,7 @@ from shared.formulas.formula import Declined, Span
 from shared.formulas.temperature.model import Peak
 from shared.formulas.temperature.rules import read
 from shared.specialists.evidence import numbered
-from tests.support.rule_texts import at, brief, climate_report, station_readings
+from tests.support.rule_texts import at, brief, climate_report, routine_readings, station_readings
 from tests.support.server import Reply
 
 TITLE = "Highest temperature in NYC on October 6?"
@@ -29,6 +29,7 @@ UNDERGROUND = (
     "See https://www.wunderground.com/history/daily/kr/incheon/RKSI.\n\nThis market can not "
     'resolve to "Yes" until all data for this date has been finalized. It uses whole degrees.'
 )
+IN_CHONGQING = routine_readings("Chongqing Jiangbei International Airport (ZUCK)", "Celsius")
 
 
 def daily_course(moment):
@@ -52,6 +53,9 @@ async def chances(weather, rules, outcomes, as_of, title=TITLE):
     [
         ("be between 72-73°F on", station_readings(), "KLGA", "06T04", Span(71.5, 73.5)),
         ("be -1°C on", station_readings("eglc", "Celsius"), "EGLC", "05T23", Span(-1.5, -0.5)),
+        ("be between 72-73°F on", routine_readings(), "KLGA", "06T04", Span(71.5, 73.5)),
+        ("be 21°C or higher on", IN_CHONGQING, "ZUCK", "05T16", Span(low=20.5)),
+        ("be 70°F on", routine_readings("St. Louis (KSTL)"), "KSTL", "06T05", Span(69.5, 70.5)),
         ("be 9°C or below on", UNDERGROUND, "RKSI", "05T15", Span(high=9.5)),
         ("", climate_report("greater than 82"), "KNYC", "06T05", Span(low=82.5)),
         ("", climate_report("less than 3", place="X (CLIMDW)"), "KMDW", "06T06", Span(high=2.5)),
@@ -82,6 +86,14 @@ def test_a_day_by_the_clock_has_25_hours_when_the_clocks_go_back():
         (station_readings() + " weather.gov/wrh/timeseries?site=kjfk", RANGES, "one station"),
         (station_readings(unit="Celsius"), RANGES, "different units"),
         (station_readings().replace("whole degrees", "a tenth of"), RANGES, "whole degrees"),
+        (routine_readings().replace("ids=KLGA", "ids=KJFK"), RANGES, "one station"),
+        (routine_readings(unit="Celsius"), RANGES, "different units"),
+        (routine_readings().replace("Each market", "No market"), RANGES, "one unit"),
+        (routine_readings().replace("half rounded up", "half rounded down"), RANGES, "rounded"),
+        (routine_readings().replace("does not count", "counts"), RANGES, "special reports"),
+        (routine_readings().replace("the station's local", "Greenwich"), RANGES, "which hours"),
+        (routine_readings().replace("is the highest", "is the lowest"), RANGES, "which readings"),
+        (routine_readings() + " Night readings do not count.", RANGES, "add a condition"),
         (station_readings(), ["70.5-71.5°F", "72°F or higher"], "not a range"),
         (climate_report("less than 3", place="Chicago"), ["Yes", "No"], "which station"),
         (f"{REPORT}\n{REPORT.replace('CLINYC', 'CLIMDW')}", LABELS, "more than one way"),
@@ -106,7 +118,7 @@ def test_the_peak_agrees_with_simulated_days():
 async def test_a_day_ahead_it_spreads_around_the_forecast(weather):
     found = await chances(weather, station_readings(), RANGES, EVE)
     assert (sum(found), found.index(max(found))) == (pytest.approx(1), 3)
-    assert 0.3 < max(found) < 0.4
+    assert 0.25 < max(found) < 0.3
     assert any(each.path == "/nws/points/40.7772,-73.8726" for each in weather.requests)
 
 
@@ -118,8 +130,44 @@ async def test_readings_rule_out_lower_ranges_and_reach_the_models(weather):
         (2, "The highest still forecast for 2026-10-06 at the station is 68°F at 14:00"),
         (3, "What the temperature formula gives"),
     ]
+    assert "scored worse than the price" in findings.evidence[-1].text
     found = list(findings.forecast.probabilities.values())
     assert (sum(found[:3]), found[3] > found[4] > 0.15) == (pytest.approx(0.005), True)
+
+
+async def test_a_special_report_counts_unless_the_rules_want_routine_ones(weather):
+    weather.specials = {at("2026-10-06T19:20"): 22.5}
+    assert (await chances(weather, routine_readings(), RANGES, NIGHT))[3] > 0.98
+    assert (await chances(weather, station_readings(), RANGES, NIGHT))[5] > 0.98
+
+
+@pytest.mark.parametrize(
+    ("unit", "extreme", "celsius", "counts_as"),
+    [
+        ("Fahrenheit", "highest", 18.3, "65°F"),
+        ("Fahrenheit", "lowest", -22.5, "-8°F"),
+        ("Celsius", "highest", 16.5, "17°C"),
+        ("Celsius", "lowest", -1.7, "-2°C"),
+        ("Celsius", "lowest", -8.5, "-8°C"),
+    ],
+)
+async def test_the_rules_own_examples_of_rounding(weather, unit, extreme, celsius, counts_as):
+    weather.read_c = lambda _: celsius
+    title = f"Will the {extreme} temperature in NYC be {counts_as} on October 6?"
+    rules = routine_readings(unit=unit, extreme=extreme)
+    assert (await chances(weather, rules, ["Yes", "No"], "2026-10-07T04:30", title))[0] > 0.99
+
+
+async def test_the_spread_is_the_fitted_one_until_a_reading_narrows_it(weather):
+    degrees = range(50, 87)
+    ranges = ["49°F or below", *(f"{each}°F" for each in degrees), "87°F or higher"]
+
+    async def deviation(as_of):
+        found = np.array(await chances(weather, routine_readings(), ranges, as_of))
+        return np.sqrt(np.cov(degrees, aweights=abs(found[1:-1] - 0.01 / len(ranges)), ddof=0))
+
+    assert await deviation("2026-10-06T04:00") == pytest.approx(3.0, abs=0.1)
+    assert await deviation("2026-10-06T17:00") < 2
 
 
 async def test_a_climate_report_counts_peaks_between_readings(weather):
