@@ -6,35 +6,21 @@ only if they differ in one level or deadline, and the venue or their words say w
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
-from mesh.text import one_line
 from shared.markets.dates import DAY_AND_MONTH, MONTH, nearest_day
+from shared.markets.levels import AT_LEAST, AT_MOST, Level, levels_in, mentions, standard_form
 from shared.markets.market import Outcome
 
-_SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "billion": 9, "t": 12}
-_SCALES |= {"bn": 9, "trillion": 12}
-_LEVEL = re.compile(
-    r"(?<![\w.,-])(?P<minus>-)?[$€£]?(?P<digits>\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,12})?)"
-    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?(?![\d]|[.,]\d)"
-)
-_UNIT = r"(?:%|°[fc]?| ?[a-z]{1,12})?"
-_UP = r"\b(?:above|over|at least|exceeds?|(?:more|greater|higher) than)|[>≥↑]"
-_DOWN = r"\b(?:below|under|at most|(?:less|fewer|lower) than|(?:dip|drop|fall)s? to)|[<≤↓]"
-_WAYS = {
-    1: (_UP, rf"{_UNIT}(?:\+| or (?:above|more|higher|greater)\b)"),
-    -1: (_DOWN, rf"{_UNIT} or (?:below|less|fewer|lower)\b"),
-}
-"""The words before and after a level that make a higher one harder to meet (1), or easier."""
 _DEADLINE = re.compile(
     r"\b(?P<word>on or before|before|by) (?P<end>(?:the )?end of )?"
     rf"(?:(?P<day>{DAY_AND_MONTH})\b(?:,? (?P<year>20\d\d))?"
@@ -46,9 +32,11 @@ _TURNS_IT_ROUND = re.compile(
 )
 _HARDER_WITH_TIME = re.compile(
     r"\b(still|remains?|stays?|lasts?|continues?|survives?|keeps?|holds?|fewer|less|at most|under"
-    r"|(?<!dip )(?<!drop )(?<!fall )below)\b|[<≤]"
+    r"|(?<!dip )(?<!drop )(?<!fall )below)\b|<|(?<!dip )(?<!drop )(?<!fall )≤"
 )
 _FIGURES = re.compile(rf"\b{MONTH}|\d[\d,.]*(?:st|nd|rd|th)?", re.IGNORECASE)
+_COUNTED = re.compile(r"#(?: ?[a-z]+){1,3}")
+_MOST_REPEATS = 4
 _NEAR_ITS_CLOSE = timedelta(days=3)
 
 
@@ -68,13 +56,15 @@ class _Step:
     least: Decimal | int
     most: Decimal | int
     """A deadline such as "by 2027" could be any day of a year."""
+    level: Level | None = None
 
 
 def ladders_in(contracts: Sequence[Outcome], strikes: Mapping[str, Strike] = {}) -> list[list[str]]:
     """Each ladder's names, likeliest first: a rung cannot pay unless those before it do."""
     groups: dict[tuple[str, str], list[tuple[_Step, str]]] = defaultdict(list)
     for contract in contracts:
-        rules = _FIGURES.sub("#", one_line(contract.rules))
+        rules = standard_form(contract.rules)
+        rules = _FIGURES.sub("#", _blanked(rules, levels_in(rules)))
         for step in {*_steps(contract, strikes.get(contract.name))}:
             groups[step.pattern, rules].append((step, contract.name))
     ladders: list[list[str]] = []
@@ -83,48 +73,70 @@ def ladders_in(contracts: Sequence[Outcome], strikes: Mapping[str, Strike] = {})
         group.sort(key=lambda each: each[0].least)
         names = [name for _, name in group]
         is_strict = all(a.most < b.least for (a, _), (b, _) in pairwise(group))
-        if is_strict and len(set(names) - taken) == len(names) > 1:
+        is_comparable = _share_a_unit(step.level for step, _ in group)
+        if is_strict and is_comparable and len(set(names) - taken) == len(names) > 1:
             ladders.append(names)
             taken.update(names)
     return ladders
 
 
+def _share_a_unit(levels: Iterable[Level | None]) -> bool:
+    """Returns whether they can be compared. Beside "25 bps", a bare 1 could be either size."""
+    units = {(each.measure, each.size != 1) for each in levels if each}
+    is_unclear = (None, False) in units and any(is_converted for _, is_converted in units)
+    return len({measure for measure, _ in units} - {None}) <= 1 and not is_unclear
+
+
 def _steps(contract: Outcome, strike: Strike | None) -> Iterator[_Step]:
     if strike:
-        way, rule = 1 if strike.is_floor else -1, strike.rule.lower()
-        if any(_level(each) == strike.level for each in _LEVEL.finditer(rule)):
-            pattern = f"{way} {_blanked(rule, strike.level)}"
-            yield _Step(pattern, way * strike.level, way * strike.level)
-    question, label = (contract.question or "").lower(), contract.name.lower()
+        rule = standard_form(strike.rule)
+        same = [each for each in levels_in(rule) if strike.level == each.written]
+        for pattern in _patterns(rule, [], same):
+            yield _step(pattern, AT_LEAST if strike.is_floor else AT_MOST, strike.level)
+    question, label = standard_form(contract.question or ""), contract.name
     # A label may repeat the question in other words, or be all that tells the rungs apart.
-    for text in (question, re.sub("_{2,}|$", lambda _: f" {label} ", question, count=1)):
+    labelled = re.sub("_{2,}|$", lambda _: f" {label} ", contract.question or "", count=1)
+    for text in (question, standard_form(labelled)):
         if not _TURNS_IT_ROUND.search(text):
-            yield from _levels(one_line(text))
-            yield from _deadlines(one_line(text), contract)
+            yield from _levels(text)
+            yield from _deadlines(text, contract)
 
 
 def _levels(text: str) -> Iterator[_Step]:
-    compared = {
-        (_level(found), way)
-        for found in _LEVEL.finditer(text)
-        for way, (before, after) in _WAYS.items()
-        if re.search(rf"(?:{before}) ?$", text[max(found.start() - 16, 0) : found.start()])
-        or re.match(after, text[found.end() :])
-    }
-    if len(compared) == 1:
-        ((level, way),) = compared
-        # In "fewer than three teams score above 50", one comparison turns the other round.
-        if not re.search(_WAYS[-way][0], text):
-            yield _Step(f"{way} {_blanked(text, level)}", way * level, way * level)
+    levels = levels_in(text)
+    compared = [each for each in levels if each.ways]
+    comparisons = {(each.value, way) for each in compared for way in each.ways}
+    if len(comparisons) == 1:
+        ((value, way),) = comparisons
+        # In "fewer than half of the teams score above 50", one comparison turns the other round.
+        if not mentions(AT_MOST if way == AT_LEAST else AT_LEAST, text):
+            repeats = [each for each in levels if each.value == value and not each.ways]
+            level = max(compared + repeats, key=lambda each: each.measure is not None)
+            for pattern in _patterns(text, compared, repeats):
+                yield _step(pattern, way, value, level)
 
 
-def _level(found: re.Match[str]) -> Decimal:
-    size = Decimal(found["digits"].replace(",", "")).scaleb(_SCALES.get(found["scale"], 0))
-    return -size if found["minus"] else size
+def _step(pattern: str, way: str, value: Decimal, level: Level | None = None) -> _Step:
+    height = value if way == AT_LEAST else -value
+    return _Step(f"{way} {pattern}", height, height, level)
 
 
-def _blanked(text: str, level: Decimal) -> str:
-    return _LEVEL.sub(lambda found: "#" if _level(found) == level else found[0], text)
+def _patterns(text: str, compared: list[Level], repeats: list[Level]) -> Iterator[str]:
+    """Yields the text with its level blanked, both with and without each other equal figure.
+
+    That figure may be the level again, or be equal by chance, as in "above 5 at 5 PM".
+    """
+    repeats = repeats[:_MOST_REPEATS]
+    for count in range(0 if compared else 1, len(repeats) + 1):
+        for chosen in combinations(repeats, count):
+            yield _blanked(text, [*compared, *chosen])
+
+
+def _blanked(text: str, levels: list[Level]) -> str:
+    """Returns the text with `#` for each level, and with "1 inch" and "2 inches" made alike."""
+    edges = [0, *sorted(edge for each in levels for edge in (each.start, each.end)), len(text)]
+    text = "#".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return _COUNTED.sub(lambda found: re.sub(r"(?:ie|e|y)?s?\b| ", "", found[0]), text)
 
 
 def _deadlines(text: str, contract: Outcome) -> Iterator[_Step]:

@@ -10,6 +10,7 @@ from shared.markets.ladders import Strike, ladders_in
 from shared.markets.market import Outcome
 from tests.support.events import LADDER, gamma_event, kalshi_ladder, polymarket_ladder
 from tests.support.kalshi import kalshi_market
+from tests.support.levels import compared, random_levels
 from tests.support.manifold import manifold_choice
 
 YES = {"closed": True, "outcomePrices": [1, 0]}
@@ -40,6 +41,15 @@ def ladders(question, labels, **fields):
         ("Will it pass by {}?", ["the end of 2028", "June 2027"]),
         ("Will it dip below $50,000 by {}?", ["June 2028", "June 2027"]),
         ("Above 100k by {}?", ["June 2028", "June 2027"]),
+        ("Will it be above {} on June 30?", ["9.5", "10", "30", "31"]),
+        ("Will the Fed make {} in 2027?", ["one or more cut", "2+ cuts", "three cuts or more"]),
+        ("Market cap?", ["Over $900 million", "$1.5B+", "≥ 2bn USD", "at least $1 trillion"]),
+        ("Lowest temperature?", ["2°F or below", "under 0 °F", "≤ \u22125°", "minus 9 or lower"]),
+        ("Will it move by more than {}?", ["-$5", "$-2", "50¢", "$1"]),
+        ("Rate rise above {}?", ["25 bps", ".5%", "75 basis points", "1 percent"]),
+        ("Snow in Boston?", ["Above 1 inch", 'Above 6"', "Above 1 foot", "13 inches or more"]),
+        ("Goals?", ["O/U 1.5: Over", "O/U 2.5: Over"]),
+        ("Seats?", ["No fewer than 5", "greater than or equal to 6", "at or above 7", "8 and up"]),
     ],
 )
 def test_wording_that_makes_the_order_certain(question, likeliest_first):
@@ -65,11 +75,33 @@ def test_wording_that_makes_the_order_certain(question, likeliest_first):
         ("What will the price be?", ["60-62k", "62-64k"]),
         ("Who scores?", ["Ann: 20+", "Bob: 25+"]),
         ("Above {}?", ["1k", "1,000"]),
+        ("Above {}?", ["$100", "€105"]),
+        ("Above {}?", ["25°C", "70°F"]),
+        ("Above {}?", ["25 bps", "1"]),
+        ("Above {}?", ["5 km", "4 miles"]),
+        ("Who wins {}?", ["5+ games", "6+ sets"]),
         ("What will he say?", ["Tariff", "Border"]),
     ],
 )
 def test_any_other_wording_is_left_unordered(question, labels):
     assert ladders(question, labels) == []
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_ladder_is_the_same_however_each_rung_is_written(seed):
+    draw = random.Random(seed)
+    rises, levels = seed % 2 == 0, random_levels(draw)
+    names = [compared(draw, level, rises) for level in levels]
+    contracts = [
+        Outcome(
+            name=name,
+            question=f"Will the profit be {compared(draw, level, rises)} on June 30?",
+            rules=f"It resolves to Yes if the audit shows {compared(draw, level, rises)}.",
+        )
+        for name, level in zip(names, levels, strict=True)
+    ]
+    draw.shuffle(contracts)
+    assert ladders_in(contracts) == [names if rises else names[::-1]]
 
 
 def test_rises_and_falls_are_two_ladders():
