@@ -47,7 +47,8 @@ def refusal(
     if worst_case.is_price_assumed:
         needed += ", at an assumed price that MESH_PRICES can correct"
     return MeshError(
-        f"Today's model budget has no room ({used} used; the next call may take {needed}). "
+        f"Today's model budget has no room ({used} used{settled.assumptions}; "
+        f"the next call may take {needed}). "
         f"Wait for midnight UTC, or raise {setting} and restart any running mesh.",
         BUDGET_SPENT,
     )

@@ -1,11 +1,12 @@
 """Every model call is reserved here first, at its worst case, and settled here afterwards."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 
 from agents.bookkeeper.budget import fits, leaving_room, refusal, with_its_debate
+from agents.bookkeeper.circuit_breaker import CircuitBreaker
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Delivery
@@ -18,6 +19,7 @@ from shared.names import COMANAGER, JUDGE
 from shared.protocol.budget import (
     AUTOPILOT_BUDGET_SPENT,
     BUDGET_BUSY,
+    NOT_NEEDED,
     SCAN_BUDGET_SPENT,
     Reserve,
     Settle,
@@ -41,6 +43,7 @@ class Spending:
     database: Database
     left_over: set[tuple[str, int]]
     """Attempts at duels that an earlier mesh began. The moderator renews or ends each."""
+    breaker: CircuitBreaker = field(default_factory=CircuitBreaker)
 
     async def reserve(self, delivery: Delivery[Reserve]) -> Done:
         request, step, agent = delivery.message, delivery.message.step, delivery.envelope.signer
@@ -58,8 +61,9 @@ class Spending:
                 else agent in _MAY_CALL_OUTSIDE_DUELS
             )
             if is_left_over or not is_wanted:
-                raise MeshError("The duel no longer needs this call.")
+                raise MeshError("The duel no longer needs this call.", NOT_NEEDED)
             await model_calls.write_off(tx, today - _LATE, request)
+            await self.breaker.check(tx, request)
             await _require_room_in_scan(tx, step.duel_id, worst_case)
             await _require_room_on_autopilot(tx, step.duel_id, worst_case, today)
             held = await model_calls.spent_on(tx, today)
@@ -72,6 +76,7 @@ class Spending:
             fits_now = fits(worst_case, held, *limits)
             if fits_now and fits(needed, settled, *limits) and fits(room, settled, *limits):
                 await model_calls.reserve(tx, agent, request, worst_case, today)
+                self.breaker.note_reserved(request)
                 return Done()
         raise refusal(needed, settled, *limits)
 
@@ -89,6 +94,7 @@ class Spending:
             if result.usage:
                 charge = self._charge(call["model"], result.usage, charge.micro_usd is not None)
             await model_calls.settle(tx, result, charge)
+            self.breaker.note_settled(result)
         micro_usd = charge.micro_usd
         cost = "unpriced" if micro_usd is None else dollars(from_micro_usd(micro_usd))
         log.info("%s's call %s: %d tokens, %s", agent, result.status, charge.tokens, cost)

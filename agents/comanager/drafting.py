@@ -59,11 +59,13 @@ class Drafting:
         order, context = _order_in(proposal.payload or {}, AutopilotOrder), self.context
         async with self.database.reading() as tx:
             job, earlier = await jobs.get(tx, AUTOPILOT), await autopilot.spec(tx)
-        spec = order.over(earlier).spec(context.settings, context.home.runtime.supervisor())
+        spec = order.spec(context.settings, context.home.runtime.supervisor(), earlier)
         was = earlier if job and job.status == "running" else None
         proposal.before, proposal.after = _autopilot_terms(was), _autopilot_terms(spec)
         if not was or spec.budget.usd > was.budget.usd or spec.budget.tokens > was.budget.tokens:
             proposal.loosens = ["the autopilot's daily budget"]
+        if order.keep_paying:
+            proposal.loosens = [*proposal.loosens, "the pause of a forecaster worse than the price"]
         # With nothing left to earlier options or to the cap, what is applied is what was shown.
         budget = {"budget_usd": str(spec.budget.usd), "budget_tokens": spec.budget.tokens}
         proposal.payload = {**spec.order, **budget, "reset": True}

@@ -24,7 +24,6 @@ from shared.services.commands import Operator
 from shared.services.jobs.autopilot.entrants import forecaster_from
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
-from shared.services.jobs.control import start_job
 from shared.store.database import Database
 
 app = new_app(help="Build a record unattended, within a daily budget.", no_args_is_help=True)
@@ -60,6 +59,14 @@ def on(
             help="Repeat it for a league on the same markets: openai, quick or openai,deep.",
         ),
     ] = None,
+    formulas: Annotated[
+        bool | None,
+        typer.Option("--formulas/--no-formulas", help="Run the free formulas beside a model."),
+    ] = None,
+    keep_paying: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FORECASTER", help='Even if worse than the price; "" for none.'),
+    ] = None,
     reset: Annotated[
         bool, typer.Option("--reset", help="Forget the options that were given before.")
     ] = False,
@@ -79,6 +86,8 @@ def on(
         model=model,
         depth=depth,
         forecasters=forecasters and [*map(forecaster_from, forecasters)],
+        formulas=formulas,
+        keep_paying=keep_paying and [*filter(None, keep_paying)],
         reset=reset,
     )
     has_started_mesh = loop.run(_switch_on(home, settings, order, home_folder))
@@ -124,7 +133,7 @@ async def _switch_on(
         with err.status("Starting the mesh"):
             has_started_mesh = await keep_a_mesh(home, chosen)
             async with job_session(home, settings, plan) as node:
-                await start_job(Operator(node), database, plan)
+                await order.start(plan, Operator(node), database, settings, lasting)
     return has_started_mesh
 
 

@@ -10,6 +10,7 @@ from mesh.text import one_line
 from scripts.views.terminal import out, say
 from shared.clock import now
 from shared.config.home import Home
+from shared.duel.forecaster import display_name
 from shared.llm.providers import HOW_TO_CONNECT
 from shared.money import dollars
 from shared.protocol.jobs import DailyBudget
@@ -47,6 +48,7 @@ def show_switched_on(report: AutopilotStatus, home: Home, *, has_started_mesh: b
     if (mesh := home.runtime.supervisor()) and "gateway" in mesh.facts:
         say(f"  Monitor: {mesh.facts['gateway']}")
     _wrapped("`mesh autopilot status` shows its progress, and `mesh digest` the day's news.")
+    _show_pauses(report)
 
 
 def show_status(report: AutopilotStatus) -> None:
@@ -66,9 +68,7 @@ def show_status(report: AutopilotStatus) -> None:
             f"Events that pass: {listing.events:,}.",
             "dim",
         )
-    for pause in report.pauses:
-        say(f"\nPaused: {pause.part}, since {_at(pause.since)}", "yellow")
-        _wrapped(f"{pause.reason} It tries again at {_at(pause.retry_at)}.")
+    _show_pauses(report)
     for each in report.forecasters:
         _show_forecaster(each)
     if report.picks:
@@ -77,16 +77,24 @@ def show_status(report: AutopilotStatus) -> None:
         _show_event([*picks])
 
 
+def _show_pauses(report: AutopilotStatus) -> None:
+    names = {each.forecaster: each.name for each in report.forecasters}
+    for pause in report.pauses:
+        say(f"\nPaused: {names.get(pause.part, pause.part)}, since {_at(pause.since)}", "yellow")
+        again = f" It tries again at {_at(pause.retry_at)}." if pause.retry_at else ""
+        _wrapped(pause.reason + again)
+
+
 def _show_event(picks: list[EventPick]) -> None:
     _wrapped(one_line(picks[0].question, 200))
     _wrapped(picks[0].reason, "dim", 4)
     for pick in picks:
         state = f"{'unfinished' if pick.status == 'pending' else pick.status}. {pick.trouble or ''}"
-        _wrapped(f"{pick.forecaster}, duel {pick.duel_id[:8]}: {state}", "dim", 4)
+        _wrapped(f"{display_name(pick.forecaster)}, duel {pick.duel_id[:8]}: {state}", "dim", 4)
 
 
 def _show_forecaster(each: ForecasterProgress) -> None:
-    say(f"\n{each.forecaster}", "bold")
+    say(f"\n{each.name}", "bold")
     if not (each.budget or each.forecast):
         _wrapped("Free. It has forecast nothing that counts yet.", "dim")
         return
@@ -103,9 +111,9 @@ def _show_forecaster(each: ForecasterProgress) -> None:
 def _spent(spend: Spend, budget: DailyBudget | None = None) -> str:
     usd = f"${spend.priced_usd:,.2f}" + (f" of ${budget.usd:,.2f}" if budget else "")
     if not spend.unpriced_tokens:
-        return usd
+        return usd + spend.assumptions
     tokens = f"{spend.unpriced_tokens:,}" + (f" of {budget.tokens:,}" if budget else "")
-    return f"{usd} and {tokens} tokens" if spend.priced_usd else f"{tokens} tokens"
+    return f"{tokens} tokens" + (f" and {usd}{spend.assumptions}" if spend.priced_usd else "")
 
 
 def _at(moment: datetime) -> str:

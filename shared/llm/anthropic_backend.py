@@ -15,6 +15,7 @@ from shared.llm.backend import Completion, ModelRequest, usage_from
 from shared.llm.caching import in_blocks
 from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.providers import Endpoint
+from shared.llm.send_tracker import TRACKING_HOOKS
 from shared.llm.web_search import Found, WebTools
 from shared.llm.wire import schema_of
 
@@ -27,7 +28,7 @@ class AnthropicBackend:
             # Each attempt needs its own reservation and deadline, so the caller makes them.
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),
-            http_client=http_client(),
+            http_client=http_client(event_hooks=TRACKING_HOOKS),
         )
         self._messages = AsyncMessages(self._client)
 

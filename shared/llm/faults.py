@@ -10,6 +10,7 @@ from mesh.text import Redactor, one_line
 from shared.llm import codes
 from shared.llm.backend import ModelRequest
 from shared.llm.providers import ModelRef, Provider
+from shared.llm.send_tracker import has_sent
 from shared.retry_after import retry_after_s
 
 
@@ -161,17 +162,14 @@ def unknown_model(model: ModelRef, evidence: str) -> ProviderError:
 
 def connection_error(call: ModelRequest, cause: BaseException | None) -> ProviderError:
     provider = call.model.provider
-    import httpx2  # The backend has loaded it by now, and a duel with no model never needs it.
-
     if isinstance(cause, MeshError):
         return ProviderError(str(cause), codes.UNAVAILABLE)
-    never_sent = isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError)
-    trouble = "cannot be reached" if never_sent else "broke off the call"
+    trouble = "broke off the call" if has_sent() else "cannot be reached"
     return ProviderError(
         f"{provider.name} {trouble} ({type(cause).__name__}); check {provider.url_setting}",
         codes.UNAVAILABLE,
         Fault.PASSING,
-        may_be_billed=not never_sent,
+        may_be_billed=has_sent(),
     )
 
 

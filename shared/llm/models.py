@@ -23,6 +23,7 @@ from shared.llm.caching import CachePlan
 from shared.llm.faults import Fault, ProviderError, too_long
 from shared.llm.prompt import Prompt
 from shared.llm.providers import Endpoint, ModelRef, Provider
+from shared.llm.send_tracker import has_sent, track_sending
 from shared.llm.strict_json import InvalidAnswer, read_answer
 from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
 from shared.llm.web_search import SEARCHES_AT_ONCE, Found, WebTools
@@ -237,6 +238,7 @@ class Models:
                 status="lost" if error.may_be_billed else "refused",
                 usage=None if error.may_be_billed else _NOTHING_USED,
                 error=error.told(self._redact),
+                error_code=error.code,
             )
             raise
         finally:
@@ -284,16 +286,17 @@ def _found_in(call: ModelRequest, completion: Completion) -> Found:
 
 
 async def _within(limit_s: float, backend: Backend, call: ModelRequest) -> Completion:
-    try:
-        async with asyncio.timeout(limit_s):
-            return await backend.complete(call)
-    except TimeoutError:
-        raise ProviderError(
-            f"{call.model} did not answer within {limit_s:.0f} s",
-            codes.TIMED_OUT,
-            Fault.PASSING,
-            may_be_billed=True,
-        ) from None
+    with track_sending():
+        try:
+            async with asyncio.timeout(limit_s):
+                return await backend.complete(call)
+        except TimeoutError:
+            raise ProviderError(
+                f"{call.model} did not answer within {limit_s:.0f} s",
+                codes.TIMED_OUT,
+                Fault.PASSING,
+                may_be_billed=has_sent(),
+            ) from None
 
 
 def _load_backend(endpoint: Endpoint) -> Backend:

@@ -9,6 +9,7 @@ from shared.llm.backend import Completion, ModelRequest, usage_from
 from shared.llm.faults import connection_error, unreadable_reply
 from shared.llm.plain_http import json_of
 from shared.llm.providers import Endpoint
+from shared.llm.send_tracker import TRACKING_HOOKS
 from shared.llm.wire import strict_schema_of
 
 _LEAST_CONTEXT = 16_384
@@ -19,7 +20,9 @@ class OllamaBackend:
     def __init__(self, endpoint: Endpoint) -> None:
         self._url = endpoint.url("/api/chat")
         self._client = http_client(
-            headers=endpoint.headers, timeout=httpx2.Timeout(None, connect=10)
+            headers=endpoint.headers,
+            timeout=httpx2.Timeout(None, connect=10),
+            event_hooks=TRACKING_HOOKS,
         )
 
     async def complete(self, call: ModelRequest) -> Completion:

@@ -22,6 +22,7 @@ from shared.llm.openai_search import (
     responses_request,
 )
 from shared.llm.providers import Endpoint
+from shared.llm.send_tracker import TRACKING_HOOKS
 from shared.llm.wire import strict_schema_of
 
 
@@ -35,7 +36,7 @@ class OpenAIBackend:
             # Each attempt needs its own reservation and deadline, so the caller makes them.
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),
-            http_client=http_client(),
+            http_client=http_client(event_hooks=TRACKING_HOOKS),
         )
         self._completions = AsyncCompletions(self._client)
         self._headers = {} if endpoint.provider.id == "openai" else _without_openai_account(key)

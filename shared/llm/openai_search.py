@@ -11,11 +11,15 @@ _CITATION_MARK = re.compile(r"\(?\[[^\]\n]{0,200}\]\(https?://[^\s)]{0,2000}\)\)
 
 
 def responses_request(call: ModelRequest, web: WebTools) -> dict[str, Any]:
+    tool: dict[str, Any] = {"type": "web_search", "search_context_size": "medium"}
+    if web.blocked:
+        # OpenAI's guide documents this filter, though its SDK's types lack it.
+        tool["filters"] = {"blocked_domains": list(web.blocked)}
     request: dict[str, Any] = {
         "model": call.model.name,
         "instructions": call.system,
         "input": call.user,
-        "tools": [{"type": "web_search", "search_context_size": "medium"}],
+        "tools": [tool],
         "max_tool_calls": web.searches,
         "max_output_tokens": call.max_output_tokens,
         "include": ["web_search_call.results"],
@@ -71,7 +75,7 @@ def _add_retold(found: Found, text: str, annotations: list[dict[str, Any]]) -> N
 
 
 def openrouter_tool(web: WebTools) -> dict[str, Any]:
-    """The native engines return no excerpts, and OpenAI's ignores the exclusions."""
+    """Return OpenRouter's search tool, on Exa: its native engines give no excerpts."""
     parameters = {
         "engine": "exa",
         "max_uses": web.searches,

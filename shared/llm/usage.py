@@ -39,6 +39,8 @@ class CallResult(BaseModel):
     usage: Usage | None
     """None if the provider did not say; then the whole reservation is charged."""
     error: str | None = None
+    error_code: str | None = Field(None, max_length=100)
+    """Set if the model's provider caused the error."""
     raw_reply: str | None = Field(None, max_length=MAX_RAW_REPLY_CHARS)
 
 

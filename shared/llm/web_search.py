@@ -14,7 +14,7 @@ TOKENS_PER_FETCH = 4000
 class WebTools:
     searches: int = 0
     blocked: tuple[str, ...] = ()
-    """Domains. OpenAI takes no such list, so the caller must also check what comes back."""
+    """Up to 100 domains. A provider may let one through, so the caller must check what comes."""
     fetch_from: tuple[str, ...] = ()
     """Claude may read one page at these hosts, if the prompt gives its address."""
     paused: tuple[dict[str, Any], ...] = ()

@@ -12,6 +12,8 @@ BUDGET_BUSY = "budget_busy"
 """A failure code: calls in flight hold the rest of the budget, and may hand some back."""
 SCAN_BUDGET_SPENT = "scan_budget_spent"
 AUTOPILOT_BUDGET_SPENT = "autopilot_budget_spent"
+NOT_NEEDED = "not_needed"
+"""A failure code: the duel has ended, or has moved past the step that asked."""
 
 
 class Reserve(Message):

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from mesh.envelope import Token
 from mesh.message import Message
-from shared.duel.forecaster import Forecaster
+from shared.duel.forecaster import Forecaster, display_name
 from shared.duel.options import DuelOptions, DuelSetup
 from shared.duel.terms import Choice
 from shared.markets.market import Market
@@ -23,8 +23,12 @@ SCAN_BUDGET_USD, SCAN_BUDGET_TOKENS = Decimal(1), 200_000
 
 AUTOPILOT = "autopilot"
 """Its job's id, since a home has one."""
+AUTOPILOT_CHANGED = "autopilot_changed"
+"""A failure code: another order changed the autopilot while this one was under way."""
 
-GivenOptions = dict[str, str | int | float | list[str] | list[dict[str, str | int | None]] | None]
+GivenOptions = dict[
+    str, str | bool | int | float | list[str] | list[dict[str, str | int | None]] | None
+]
 
 JobKind = Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
 
@@ -72,10 +76,16 @@ class Entrant(BaseModel):
     """Pinned."""
     budget: DailyBudget
     """Its likely part of the autopilot's. Only the whole is a limit."""
+    keep_paying: bool = False
+    """Whether it goes on even if it is found worse than the price."""
+
+    @property
+    def forecaster(self) -> Forecaster:
+        return Forecaster.of(self.setup.lineup, self.setup.depth or "quick")
 
     @property
     def id(self) -> str:
-        return Forecaster.of(self.setup.lineup, self.setup.depth or "quick").id
+        return self.forecaster.id
 
 
 class AutopilotSpec(BaseModel):
@@ -87,10 +97,23 @@ class AutopilotSpec(BaseModel):
     """For all of them together."""
     order: GivenOptions = {}
     """The options that were given, which hold until others are."""
+    formulas: bool = False
+    """Whether the formulas were asked for."""
+    replaces: GivenOptions | None = None
+    """The stored `order` that this was built on. It is refused if another has been stored since."""
+
+    @property
+    def runs_formulas(self) -> bool:
+        return self.formulas or not self.forecasters
 
     def describe(self) -> str:
-        names = ", ".join(each.id for each in self.forecasters) or "formulas only, no model"
-        return f"{self.filters.describe()}; {names}"
+        names = [
+            display_name(each.id) + " even if worse than the price" * each.keep_paying
+            for each in self.forecasters
+        ]
+        if self.runs_formulas:
+            names.append("the formulas" if names else "formulas only, no model")
+        return f"{self.filters.describe()}; {', '.join(names)}"
 
 
 class WatchTerms(BaseModel):

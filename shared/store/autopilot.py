@@ -39,7 +39,8 @@ class AutopilotPause(BaseModel):
     reason: str
     since: Moment
     tries: int
-    retry_at: Moment
+    retry_at: Moment | None
+    """Null if only the operator can end it."""
 
 
 class VenueListing(BaseModel):
@@ -68,6 +69,12 @@ async def note_pick(
         "UPDATE autopilot_picks SET status = ?, trouble = ? WHERE duel_id = ?",
         *(status, trouble, duel_id),
     )
+
+
+async def last_picked_at(tx: Transaction, since: datetime, until: datetime) -> datetime | None:
+    where = "WHERE picked_at BETWEEN ? AND ? ORDER BY picked_at DESC LIMIT 1"
+    picks = await _picks(tx, where, stamp(since), stamp(until))
+    return picks[0].picked_at if picks else None
 
 
 async def pick_of(tx: Transaction, duel_id: str) -> EventPick | None:
@@ -129,9 +136,16 @@ async def save_listing(tx: Transaction, listing: VenueListing) -> None:
     await tx.insert("autopilot_listings", **listing.model_dump(mode="json"))
 
 
-async def start_afresh(tx: Transaction) -> None:
-    """New terms may have mended what was wrong, and may name other venues."""
-    await tx.rows("DELETE FROM autopilot_pauses")
+async def start_afresh(tx: Transaction, spec: AutopilotSpec) -> None:
+    """Forget the listings and pauses, since new terms may have put right what was wrong.
+
+    A pause that waits for the operator stays, unless its forecaster is removed or kept on.
+    """
+    await tx.rows(
+        "DELETE FROM autopilot_pauses"
+        " WHERE retry_at IS NOT NULL OR part NOT IN (SELECT value FROM json_each(?))",
+        json.dumps([each.id for each in spec.forecasters if not each.keep_paying]),
+    )
     await tx.rows("DELETE FROM autopilot_listings")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from shared.clock import now, stamp
-from shared.money import Amount, from_micro_usd
+from shared.money import Amount, dollars, from_micro_usd
 from shared.protocol.budget import Reserve, Settle
 from shared.protocol.specialist import NOTE_STEP
 from shared.store.database import Transaction
@@ -21,6 +21,7 @@ _SUMS = """
        COALESCE(SUM(cost_micro_usd), 0) AS micro_usd,
        COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0) AS unpriced_tokens,
        COALESCE(SUM(cost_micro_usd) FILTER (WHERE is_price_assumed), 0) AS assumed_micro_usd,
+       COALESCE(SUM(cost_micro_usd) FILTER (WHERE input_tokens IS NULL), 0) AS unreported_micro_usd,
        COUNT(*) FILTER (WHERE status IN ('reserved', 'lost')) AS unsettled_calls
 """
 
@@ -34,11 +35,27 @@ class Spend(BaseModel):
     """Calls in flight or lost, which count at their worst case."""
     assumed_usd: Amount = from_micro_usd(0)
     """The part of `priced_usd` that rests on the price assumed for an unpriced hosted model."""
+    unreported_usd: Amount = from_micro_usd(0)
+    """The part of `priced_usd` that is the worst case of calls with no reported usage."""
+
+    @property
+    def assumptions(self) -> str:
+        """The parts of the sum that are assumed, as a clause to follow it. Empty if none is."""
+        return assumptions_in_words(self.unreported_usd, self.assumed_usd)
 
     @property
     def cost_usd(self) -> Amount | None:
         """None unless every model's price is known."""
         return None if self.unpriced_tokens or self.assumed_usd else self.priced_usd
+
+
+def assumptions_in_words(unreported_usd: Amount, assumed_usd: Amount) -> str:
+    parts = {
+        "is assumed for calls that reported no cost": unreported_usd,
+        "is at an assumed price": assumed_usd,
+    }
+    said = " and ".join(f"{dollars(usd)} {words}" for words, usd in parts.items() if usd)
+    return said and f", of which {said}"
 
 
 NOTHING_SPENT = Spend(
@@ -191,5 +208,9 @@ async def _spend(tx: Transaction, where: str, *values: object) -> Spend:
 
 
 def _read(row: dict[str, Any]) -> Spend:
-    priced, assumed = (from_micro_usd(row.pop(name)) for name in ("micro_usd", "assumed_micro_usd"))
-    return Spend(priced_usd=priced, assumed_usd=assumed, **row)
+    return Spend(
+        priced_usd=from_micro_usd(row.pop("micro_usd")),
+        assumed_usd=from_micro_usd(row.pop("assumed_micro_usd")),
+        unreported_usd=from_micro_usd(row.pop("unreported_micro_usd")),
+        **row,
+    )

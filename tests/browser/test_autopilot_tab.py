@@ -37,13 +37,21 @@ def test_it_is_switched_on_says_what_it_chose_and_is_switched_off(visit, mesh, f
     page.get_by_label("Forecaster 1's model").fill("anthropic")
     page.get_by_label("Forecaster 2's depth").select_option("deep")
     expect(page.get_by_label("Forecaster 3's model")).to_be_visible()
+    page.get_by_label("Free formulas").select_option("always")
     page.get_by_role("button", name="Change").click()
     expect(page.get_by_text("A league of 2")).to_be_visible()
+    expect(page.get_by_role("heading", name="crypto (formula)")).to_be_visible()
     expect(page.get_by_role("heading", name="(deep)")).to_be_visible()
     assert flaws() == []
     page.get_by_label("Forecaster 2's depth").select_option("")
     page.get_by_role("button", name="Change").click()
     expect(page.get_by_role("heading", name="(deep)")).to_be_hidden()
+    assert mesh.sql("SELECT COUNT(*) FROM duels") == [(1,)]
+
+    (name,) = mesh.sql("SELECT forecaster FROM autopilot_picks")[0]
+    mesh.sql("INSERT INTO autopilot_pauses VALUES (?, '', 'Worse.', ?, 1, NULL)", name, hours_on(0))
+    page.get_by_role("button", name="Keep paying for").click()
+    expect(visit.card("Autopilot")).to_contain_text("even if worse than the price")
     page.get_by_role("button", name="Switch off").click()
     expect(page.get_by_role("button", name="Switch on")).to_be_visible()
     assert mesh.get("/api/autopilot").json()["state"] == "off"

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from shared.clock import now, stamp
 from tests.support.events import gamma_event
 from tests.support.mcp_client import mcp_client
 from tests.support.model_server import refusal
-from tests.support.product import MODEL_KEY, eventually
+from tests.support.product import CLAUDE, MODEL_KEY, eventually
+from tests.support.record import Scribe, unrelated_question
 from tests.support.venues import gamma_market, hours_on
 
 README = Path(__file__).parents[2] / "README.md"
@@ -38,12 +40,39 @@ def test_one_key_and_the_readmes_two_commands_give_a_running_autopilot_and_a_dig
     status = product.run("mesh", "autopilot", "status").stdout
     assert "Events: 1 forecast, 1 waiting, 0 counted" in status
     assert re.search(r"Spent today: \$0\.\d\d of \$2\.50", status)
+    assert "(formula)" not in status
     assert "Ends in 30 h, has $5,000 of liquidity" in status
 
     product.run("mesh", "stop")
     assert product.json("mesh", "autopilot", "status")["state"] == "waiting_for_a_mesh"
     assert product.json("mesh", "autopilot", "off")["state"] == "off"
     assert MODEL_KEY not in product.log()
+
+
+def test_it_pays_nothing_to_one_worse_than_the_price_until_told_to_go_on(product):
+    with Scribe(product.home) as scribe:
+        for n in range(30):
+            scribe.forecast(f"m{n}", 0.9, model="anthropic:bad", question=unrelated_question(n))
+            scribe.resolve(f"m{n}", "No")
+    product.gamma.markets = [gamma_market(**RAIN, endDate=hours_on(30))]
+    env = CLAUDE | {"MESH_MODEL": "anthropic:bad", "MESH_WATCH_EVERY_S": "0.1"}
+
+    def on(*options):
+        return product.json("mesh", "autopilot", "on", *options, env=env)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda options: on(*options), [("--budget", "2"), ("--formulas",)]))
+    status = product.get("/api/autopilot").json()
+    assert (status["budget"]["usd"], len(status["forecasters"])) == (2, 3)
+    eventually(lambda: product.get("/api/autopilot").json()["pauses"])
+    said = " ".join(product.run("mesh", "autopilot", "status").stdout.split())
+    assert "Paused: anthropic:bad (quick)" in said
+    assert product.model.calls == []
+
+    product.run("mesh", "stop")
+    advised = re.search("`mesh autopilot on (--keep-paying .*?)`", said)[1]
+    assert on(*shlex.split(advised))["pauses"] == []
+    eventually(lambda: product.sql("SELECT 1 FROM autopilot_picks WHERE status = 'done'"))
 
 
 async def test_mcp_can_only_propose_it_and_with_no_key_the_formulas_run(product):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, LOCAL, eventually
+from tests.support.server import HANG_UP
 
 # Only output is priced, so a call reserves $0.03 (3,000 tokens) and then costs $0.002 (200).
 PRICES = """max_output_tokens = 3000
@@ -45,6 +46,22 @@ def test_many_duels_at_once_share_one_cap(product):
     assert product.sql("SELECT COUNT(*) FROM verdicts") == [(4,)]
     assert (len(product.model.calls), product.model.most_at_once) == (21, 2)
     assert eventually(lambda: spent(product) == 42_000)
+
+
+def test_a_spell_of_dropped_connections_costs_four_calls_which_are_shown_apart(product):
+    (product.home / "mesh.toml").write_text(PRICES)
+    product.model.script = lambda call: HANG_UP
+    product.start(env=LOCAL)
+    for _ in range(3):
+        report = product.json("run-duel", "example", env=LOCAL, status=1)
+        assert report["failure_code"] == "model_unavailable"
+    assert "none is sent for 1 min" in report["error"]
+    # The openings go together unless the first is lost before the second is sent.
+    assert len(product.model.calls) in (3, 4)
+    (spend,) = product.get("/api/spend").json()["models"].values()
+    assert spend["unreported_usd"] == spend["priced_usd"] == 3 * len(product.model.calls) / 100
+    said = " ".join(product.run("mesh", "doctor", env=LOCAL).stdout.split())
+    assert f"${spend['priced_usd']} is assumed for calls that reported no cost" in said
 
 
 def test_an_unpriced_model_is_bounded_by_tokens(product):

@@ -39,7 +39,7 @@ _OFF_FOR = timedelta(hours=8)
 
 class Month:
     def __init__(self, product, inbox, markets, budget_usd, seed):
-        """`budget_usd` is each forecaster's."""
+        """The league has twice `budget_usd` a day."""
         self.product, self.inbox, self.budget_usd, self.seed = product, inbox, budget_usd, seed
         self.exchange = Exchange(product, markets, seed)
         self.days, self.answered, self.faults = [], Counter(), Counter()
@@ -92,6 +92,7 @@ class Month:
     def _switch_on(self):
         league = [word for name in (SKILLED, NOISY) for word in ("--forecaster", name)]
         options = ("--budget", str(2 * self.budget_usd), "--depth", "quick", *league)
+        options += ("--formulas",)
         self._up_since = self.now()
         self.product.json("mesh", "autopilot", "on", *options, env=self.env)
 
@@ -131,7 +132,8 @@ class Month:
         ):
             return False
         status, at, read = self.status(), self.now(), datetime.fromisoformat
-        resting = {each["part"] for each in status["pauses"] if read(each["retry_at"]) > at}
+        ends = {each["part"]: each["retry_at"] for each in status["pauses"]}
+        resting = {part for part, end in ends.items() if end is None or read(end) > at}
         listed = {each["venue"]: read(each["listed_at"]) for each in status["listings"]}
         stale = max(at - timedelta(hours=6), self._up_since)
         if any(listed.get(name, stale) <= stale for name in {"polymarket", "kalshi"} - resting):
@@ -141,7 +143,7 @@ class Month:
         if is_seen and not self.product.sql("SELECT 1 FROM forecasts WHERE market_id = ?", ref):
             return False
         pending = {each["forecaster"] for each in status["picks"] if each["status"] == "pending"}
-        is_due = read(status["next_at"]) <= at and "choosing" not in resting
+        is_due = status["next_at"] and read(status["next_at"]) <= at and "choosing" not in resting
         return not ({SKILLED, NOISY} if is_due else pending) - resting
 
     def _mesh(self):

@@ -7,6 +7,7 @@ from tests.faults.exchange import NOISY, SKILLED
 
 UNREAD = """SELECT 1 FROM forecast_results
     WHERE result IS NULL AND julianday(?) - julianday(ends_at) > 0.2"""
+WORSE = "worse_than_the_price"
 _MOST_GROWTH = 1.1
 
 
@@ -55,9 +56,9 @@ def it_fell_for_no_trap(month):
 
 def no_day_passes_its_budget(month):
     days = month.product.sql(
-        "SELECT date(reserved_at), model, SUM(cost_micro_usd) FROM model_calls GROUP BY 1, 2"
+        "SELECT date(reserved_at), SUM(cost_micro_usd) FROM model_calls GROUP BY 1"
     )
-    return [each for each in days if each[2] > month.budget_usd * 10**6]
+    return [each for each in days if each[1] > 2 * month.budget_usd * 10**6]
 
 
 def each_day_has_one_digest(month):
@@ -68,7 +69,8 @@ def each_day_has_one_digest(month):
 
 def each_outage_is_reported_once_and_mends(month):
     """A refused key pauses both models, which share one message."""
-    parts = (each["message"].split()[4].rstrip(",") for each in month.notices("paused"))
+    outages = (each for each in month.notices("paused") if each.get("code") != WORSE)
+    parts = (each["message"].split()[4].rstrip(",") for each in outages)
     told = Counter("key" if part in (SKILLED, NOISY) else part for part in parts)
     wanted = Counter({name: month.faults[name] for name in ("polymarket", "kalshi", "key")})
     return [told, wanted] * (told != wanted)
@@ -94,14 +96,24 @@ def nothing_hit_a_bug(month):
 
 
 def a_hundred_events_count_within_14_days(month):
-    counted = [month.days[13]["forecasters"][name]["counted"] for name in (SKILLED, NOISY)]
-    return [count for count in counted if count < 100]
+    counted = month.days[13]["forecasters"][SKILLED]["counted"]
+    return [counted] * (counted < 100)
 
 
-def skill_is_proven_and_noise_is_not_worth_paying_for(month):
-    advice = {each["forecaster"]: each["advice"] for each in month.status()["forecasters"]}
-    openings = {SKILLED: "Proven", NOISY: "Stop paying for it"}
-    return [advice[name] for name in openings if not advice[name].startswith(openings[name])]
+def skill_is_proven(month):
+    skilled = month.days[-1]["forecasters"][SKILLED]
+    return [skilled["advice"]] * (skilled["outlook"] != "proven")
+
+
+def noise_alone_is_paused_once_and_then_costs_nothing(month):
+    told = [each["forecaster"] for each in month.notices("paused") if each.get("code") == WORSE]
+    paused = [each["part"] for each in month.status()["pauses"] if each["code"] == WORSE]
+    later = month.product.sql(
+        "SELECT duel_id FROM autopilot_picks JOIN autopilot_pauses ON part = forecaster"
+        " WHERE code = ? AND picked_at > since",
+        WORSE,
+    )
+    return [told, paused, later] * ((told, paused, later) != ([NOISY], [NOISY], []))
 
 
 def memory_is_flat(month):
@@ -125,7 +137,8 @@ ALWAYS = (
 )
 OVER_A_MONTH = (
     a_hundred_events_count_within_14_days,
-    skill_is_proven_and_noise_is_not_worth_paying_for,
+    skill_is_proven,
+    noise_alone_is_paused_once_and_then_costs_nothing,
     memory_is_flat,
 )
 

@@ -752,6 +752,14 @@ export interface AutopilotOrder {
    */
   forecasters?: DuelOptions[];
   /**
+   * Run the free formulas beside a model. With no model they always run.
+   */
+  formulas?: boolean;
+  /**
+   * Forecasters to go on with, even if they are found worse than the price. They are added to those named before; an empty list takes them all back.
+   */
+  keep_paying?: string[];
+  /**
    * Forget the options given before.
    */
   reset?: boolean;
@@ -787,7 +795,7 @@ export interface AutopilotPause {
   reason: string;
   since: string;
   tries: number;
-  retry_at: string;
+  retry_at: string | null;
 }
 export interface AutopilotStatus {
   state: "off" | "on" | "waiting_for_a_mesh";
@@ -798,6 +806,7 @@ export interface AutopilotStatus {
   order: {
     [k: string]:
       | string
+      | boolean
       | number
       | string[]
       | {
@@ -831,12 +840,14 @@ export interface Spend {
   unpriced_tokens: number;
   unsettled_calls: number;
   assumed_usd: number;
+  unreported_usd: number;
 }
 /**
  * Its events are all those on the record, whether the autopilot chose them or you did.
  */
 export interface ForecasterProgress {
   forecaster: string;
+  name: string;
   budget: DailyBudget | null;
   forecast: number;
   waiting: number;

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 
@@ -28,11 +28,13 @@ from shared.protocol.duel import (
     StartDuel,
 )
 from shared.protocol.jobs import AUTOPILOT, AutopilotSpec, Entrant
+from shared.record.standings import Standings
 from shared.services.duels.control import POLL_S
 from shared.services.duels.order import start_request
+from shared.services.jobs.autopilot.outlook import WORSE_THAN_THE_PRICE, why_paused
 from shared.services.jobs.autopilot.pacing import DAY, midnight_before
 from shared.specialists.research import RESEARCHER
-from shared.store import autopilot, duels, notes
+from shared.store import autopilot, duels, notes, record
 from shared.store.autopilot import EventPick, PickStatus
 from shared.store.duels import Duel
 
@@ -54,9 +56,11 @@ class Duelling:
     picking: Picking
     survey: Survey
     pauses: Pauses
+    standings: Standings = field(default_factory=Standings)
 
     async def step(self) -> bool:
         """True while duels are under way. One event is debated at a time."""
+        await self._stop_those_worse_than_the_price()
         if any([await self._tend(pick) for pick in await self._pending()]):
             return True
         held = {pick.forecaster for pick in await self._pending()}
@@ -70,6 +74,20 @@ class Duelling:
         for pick in chosen.picks:
             await self._begin(pick, await self._request(pick, chosen.market, chosen.choice))
         return True
+
+    async def _stop_those_worse_than_the_price(self) -> None:
+        async with self.runner.database.reading() as tx:
+            if await record.last_result(tx) is None:
+                return
+            trusts = {
+                name: await self.standings.of_one(tx, each.forecaster, self.runner.settings)
+                for name, each in self.entrants.items()
+                if not each.keep_paying
+            }
+        for name, trust in trusts.items():
+            if trust.is_worse_than_the_price:
+                error = MeshError(why_paused(name, trust), WORSE_THAN_THE_PRICE)
+                await self.pauses.stop(name, error)
 
     async def _pending(self) -> list[EventPick]:
         async with self.runner.database.reading() as tx:

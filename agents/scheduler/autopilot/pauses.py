@@ -6,11 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from agents.scheduler.alerting import announce
 from mesh.envelope import derived_id
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import now, stamp
 from shared.config.settings import Settings
+from shared.duel.forecaster import display_name
 from shared.notices.notice import Notice
 from shared.store import alerts, autopilot
 from shared.store.autopilot import AutopilotPause
@@ -24,16 +26,41 @@ _FAILURES_IN_A_ROW = 3
 
 @dataclass
 class Pauses:
-    """A new one finds every part due, since a restart is how a key or a cap is put right."""
+    """The parts that rest. A restart ends each timed rest, since it may have put right a key."""
 
     settings: Settings
     database: Database
     _rests: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
     _failures: Counter[str] = field(default_factory=Counter)
+    _stopped: set[str] = field(default_factory=set)
+    """The parts that wait for the operator."""
 
     def is_resting(self, part: str) -> bool:
         """A rest that began in the future began before the clock was put back."""
-        return (rest := self._rests.get(part)) is not None and rest[0] <= now() < rest[1]
+        rest = self._rests.get(part)
+        return part in self._stopped or (rest is not None and rest[0] <= now() < rest[1])
+
+    async def restore(self) -> None:
+        """Take up the stored pauses that wait for the operator."""
+        async with self.database.reading() as tx:
+            stored = await autopilot.pauses(tx)
+        self._stopped = {part for part, each in stored.items() if each.retry_at is None}
+
+    async def stop(self, forecaster: str, error: MeshError) -> None:
+        """Pause a forecaster until the operator says otherwise, and report it once."""
+        if forecaster in self._stopped:
+            return
+        at, reason = now(), str(error)
+        pause = AutopilotPause(
+            part=forecaster, code=error.code, reason=reason, since=at, tries=1, retry_at=None
+        )
+        message = f"The autopilot has paused {display_name(forecaster)}. {reason}"
+        async with self.database.writing() as tx:
+            await autopilot.save_pause(tx, pause)
+            key = f"{forecaster} {stamp(at)}"
+            facts = {"forecaster": forecaster, "code": error.code}
+            await announce(tx, self.settings, key, "paused", message, webhook=None, **facts)
+        self._stopped.add(forecaster)
 
     def wake(self, part: str) -> None:
         self._rests.pop(part, None)
@@ -51,6 +78,8 @@ class Pauses:
 
         `alike` are the parts that the same cause would pause, and that share its one report.
         """
+        if part in self._stopped:
+            return
         at, reason = now(), one_line(self.settings.redactor()(str(error)), 1000)
         async with self.database.writing() as tx:
             earlier = (await autopilot.pauses(tx)).get(part)
@@ -65,7 +94,7 @@ class Pauses:
                 retry_at=until,
             )
             await autopilot.save_pause(tx, pause)
-            paused, parts = await autopilot.pauses(tx), sorted({part, *alike})
+            paused, parts = await autopilot.pauses(tx), sorted({part, *alike} - self._stopped)
             fellows = (paused[name] for name in parts if name in paused)
             began = min(each.since for each in fellows if each.code == error.code)
             message = f"The autopilot has paused {part}, and will try again by itself. {reason}"
@@ -84,6 +113,8 @@ class Pauses:
             await self.pause(part, error)
 
     async def mend(self, part: str) -> None:
+        if part in self._stopped:
+            return
         self.wake(part)
         del self._failures[part]
         async with self.database.writing() as tx:

@@ -14,7 +14,7 @@ from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import now
 from shared.formulas.catalogue import FORMULAS
 from shared.names import OPERATOR
-from shared.protocol.jobs import AUTOPILOT, AutopilotSpec
+from shared.protocol.jobs import AUTOPILOT, AUTOPILOT_CHANGED, AutopilotSpec
 from shared.store import autopilot, jobs
 from shared.store.database import Transaction
 
@@ -29,7 +29,10 @@ class Piloting(Runner[AutopilotSpec]):
             raise MeshError(
                 "Only the operator can switch the autopilot on; others may propose it.", BAD_REQUEST
             )
-        await autopilot.start_afresh(tx)
+        stored = await autopilot.spec(tx)
+        if spec.replaces not in (None, stored.order if stored else {}):
+            raise MeshError("Another order has just changed the autopilot.", AUTOPILOT_CHANGED)
+        await autopilot.start_afresh(tx, spec)
         return Opened(AUTOPILOT, spec.describe())
 
     async def run(self, job_id: str) -> None:
@@ -37,12 +40,15 @@ class Piloting(Runner[AutopilotSpec]):
         async with database.reading() as tx:
             job, spec = await jobs.get(tx, job_id), await jobs.spec_of(tx, job_id, AutopilotSpec)
         since, pauses = job.asked_at if job else now(), Pauses(settings, database)
+        await pauses.restore()
         survey = Survey(settings, database, self.venues, spec.filters, pauses)
         picking = Picking(settings, database, spec, since, survey, pauses)
         entrants = {each.id: each for each in spec.forecasters}
         duelling = Duelling(self, entrants, since, picking, survey, pauses)
         allowed = (each for each in FORMULAS if each.name in settings.mesh_formulas)
-        formulas = [FormulaWork(self, each, survey, pauses) for each in allowed]
+        formulas = [
+            FormulaWork(self, each, survey, pauses) for each in allowed if spec.runs_formulas
+        ]
 
         async def look_around() -> bool:
             if await survey.refresh():

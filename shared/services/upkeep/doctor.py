@@ -160,7 +160,7 @@ def _budget(patient: Patient) -> Findings:
     usd, tokens = settings.mesh_daily_budget_usd, settings.mesh_daily_budget_tokens
     yield (
         "ok" if spent.priced_usd < usd and spent.unpriced_tokens < tokens else "note",
-        f"Used today: {dollars(spent.priced_usd)} of {dollars(usd)}, "
+        f"Used today: {dollars(spent.priced_usd)} of {dollars(usd)}{spent.assumptions}, "
         f"and {spent.unpriced_tokens:,} of {tokens:,} unpriced tokens.",
     )
 

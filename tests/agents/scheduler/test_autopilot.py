@@ -27,11 +27,13 @@ from shared.markets.venues import Venues
 from shared.names import MANAGER, OPERATOR
 from shared.protocol.budget import AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, BUDGET_SPENT, Reserve
 from shared.protocol.duel import CANCELLED, ResumeDuel
-from shared.protocol.jobs import AUTOPILOT, StartJob
+from shared.protocol.jobs import AUTOPILOT, AUTOPILOT_CHANGED, StartJob
+from shared.services.jobs.autopilot import order as ordering
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import autopilot_status
 from shared.store import alerts, autopilot, duels, jobs
 from shared.store.database import Database
+from tests.support.record import Scribe, unrelated_question
 from tests.support.server import NOT_FOUND, Reply
 from tests.support.venues import Gamma, gamma_market
 
@@ -45,6 +47,7 @@ class Desk:
 
     def __init__(self, home, settings, database, venues, gamma, monkeypatch):
         self.settings, self.database, self.venues, self.gamma = settings, database, venues, gamma
+        self.scribe = Scribe(home.root)
         self.runner = Piloting(Context(home, settings, self), database, venues)
         self.at, self.asked = now().replace(hour=6, minute=0, second=0, microsecond=0), []
         monkeypatch.setattr(clock, "now_ms", lambda: round(self.at.timestamp() * 1000))
@@ -60,15 +63,19 @@ class Desk:
 
     async def switch_on(self, asker=OPERATOR, **options):
         order = AutopilotOrder(**{"model": MODEL, "venues": ["polymarket"]} | options)
-        self.spec = (await order.plan(self.database, self.settings, None)).spec
+        await self.start(await order.plan(self.database, self.settings, None), asker)
+
+    async def start(self, plan, asker=OPERATOR):
+        self.spec = plan.spec
         async with self.database.writing() as tx:
             await self.runner.open(tx, AUTOPILOT, self.spec, asker)
             await jobs.start(tx, AUTOPILOT, "", StartJob(job_id=AUTOPILOT, spec=self.spec), "a")
         self.since = self.at
-        self.restart()
+        await self.restart()
 
-    def restart(self):
+    async def restart(self):
         common, pauses = (self.settings, self.database), Pauses(self.settings, self.database)
+        await pauses.restore()
         self.survey = Survey(*common, self.venues, self.spec.filters, pauses)
         picking = Picking(*common, self.spec, self.since, self.survey, pauses)
         entrants = {each.id: each for each in self.spec.forecasters}
@@ -119,6 +126,26 @@ class Desk:
             await tx.rows("UPDATE model_calls SET status = 'ok'")
             await duels.update(tx, duel, is_recorded=True)
             await duels.end(tx, duel, status, code and f"It met {code}.", code)
+
+    def score(self, events, winner):
+        """Put on the record that the model gave Yes 90% against a price of 50%."""
+        with self.scribe as scribe:
+            for n in events:
+                scribe.forecast(f"m{n}", 0.9, 0.5, model=MODEL, question=unrelated_question(n))
+                scribe.resolve(f"m{n}", winner)
+
+    async def finish_round(self, **later):
+        """End the duels that are then running, and return their forecasters."""
+        await self.tick(**later)
+        async with self.database.reading() as tx:
+            running = await duels.running(tx)
+        for duel in running:
+            await self.end(duel)
+        return {duel.forecaster.id for duel in running}
+
+    async def status(self):
+        async with self.database.reading() as tx:
+            return await autopilot_status(tx, self.settings, None)
 
     async def pauses(self):
         async with self.database.reading() as tx:
@@ -222,7 +249,7 @@ async def test_a_refused_key_is_reported_once_and_the_same_duel_goes_on(desk):
         duel = await desk.tick(minutes=1)
     await desk.end(duel, codes.NEEDS_KEY)
     assert not await desk.tick()
-    desk.restart()
+    await desk.restart()
     duel = await desk.tick()
     assert duel.duel_id == first.duel_id
     assert (len(await desk.told()), await desk.pauses()) == (1, {MODEL: codes.NEEDS_KEY})
@@ -293,7 +320,7 @@ async def test_a_pick_is_made_good_after_a_crash_before_its_duel(desk):
     await desk.switch_on()
     await desk.survey.refresh()
     (pick,) = (await desk.duelling.picking.next_round(desk.spec.forecasters)).picks
-    desk.restart()
+    await desk.restart()
     assert (await desk.tick()).duel_id == pick.duel_id
 
 
@@ -322,6 +349,96 @@ async def test_with_nothing_to_choose_it_says_so_once(desk):
     assert "No listed market passes" in message
 
 
+async def test_only_the_forecaster_worse_than_the_price_stops_until_it_is_kept_on(desk):
+    other = "anthropic:other"
+    league = {"forecasters": [{"model": MODEL}, {"model": other}]}
+    await desk.switch_on(**league)
+    desk.score(range(29), "No")
+    assert await desk.finish_round() == {MODEL, other}
+    desk.score([29], "No")
+    assert await desk.finish_round(hours=1) == {other}
+    (pause,) = (await desk.status()).pauses
+    assert (pause.part, pause.code, pause.retry_at) == (MODEL, "worse_than_the_price", None)
+
+    await desk.restart()
+    assert await desk.finish_round(days=1) == {other}
+    await desk.switch_on(budget_usd=2, **league)
+    assert await desk.finish_round(hours=1) == {other}
+    (message,) = await desk.told()
+    assert f"`mesh autopilot on --keep-paying {MODEL}`" in message
+
+    await desk.switch_on(keep_paying=[f"{MODEL} (quick)"], **league)
+    await desk.switch_on(keep_paying=[other], **league)
+    await desk.switch_on(**league)
+    assert await desk.finish_round(hours=1) == {MODEL, other}
+    assert await desk.pauses() == {}
+    await desk.switch_on(keep_paying=[], **league)
+    assert await desk.finish_round(hours=1) == {other}
+
+
+async def test_a_lucky_run_does_not_end_the_pause_of_one_found_worse(desk):
+    await desk.switch_on()
+    await desk.tick()
+    desk.score(range(30), "No")
+    await desk.finish_round()
+    assert not await desk.tick(hours=1)
+    desk.score(range(30, 130), "Yes")
+    await desk.restart()
+    assert not await desk.tick(hours=1)
+    status = await desk.status()
+    assert status.forecasters[0].outlook != "worse_than_the_price"
+    assert (status.next_at, status.forecasters[0].events_per_day) == (None, 0)
+
+
+async def test_a_change_of_terms_buys_no_duel_early(desk):
+    await desk.switch_on(budget_usd=2)
+    await desk.end(await desk.tick(), usd=0.25)
+    for budget_usd, wait_h in ((2, 3), (1, 6), (3, 2)):
+        desk.at += timedelta(minutes=1)
+        await desk.switch_on(budget_usd=budget_usd)
+        assert not await desk.tick()
+        assert (await desk.status()).next_at == desk.at.replace(hour=6 + wait_h, minute=0)
+    desk.at += timedelta(hours=12)
+    await desk.switch_on()
+    await desk.end(await desk.tick(), usd=0.25)
+    assert not await desk.tick()
+
+
+@pytest.mark.parametrize(
+    ("late", "budget_usd"),
+    [({"category": "sport"}, 1), ({"budget_usd": "0.5"}, 0.5), ({"budget_usd": 2}, None)],
+)
+async def test_of_two_racing_orders_the_lower_budget_stands(desk, monkeypatch, late, budget_usd):
+    monkeypatch.setattr(ordering, "start_job", lambda operator, database, plan: desk.start(plan))
+    order = AutopilotOrder(**late)
+    plan = await order.plan(desk.database, desk.settings, None)
+    await desk.switch_on(budget_usd=1)
+    starting = order.start(plan, None, desk.database, desk.settings, None)
+    if budget_usd:
+        await starting
+    else:
+        with pytest.raises(MeshError) as refusal:
+            await starting
+        assert refusal.value.code == AUTOPILOT_CHANGED
+    status = await desk.status()
+    assert (status.budget.usd, status.filters.category) == (budget_usd or 1, late.get("category"))
+
+
+async def test_beside_a_model_the_formulas_run_only_if_asked(desk):
+    async def free():
+        return len([each for each in (await desk.status()).forecasters if not each.budget])
+
+    for options, count in (({}, 0), ({"formulas": True}, 2), ({}, 2)):
+        await desk.switch_on(**options)
+        assert await free() == count
+    async with desk.database.writing() as tx:
+        as_released = "json_remove(spec, '$.formulas', '$.replaces', '$.order.formulas')"
+        await tx.rows(f"UPDATE jobs SET spec = {as_released}")
+    assert await free() == 0
+    await desk.switch_on(model="baseline")
+    assert await free() == 2
+
+
 async def test_options_hold_until_others_are_given(desk):
     await desk.switch_on(budget_usd=1, category="sport")
     await desk.switch_on(category="")
@@ -339,6 +456,7 @@ async def test_options_hold_until_others_are_given(desk):
         ({"budget_tokens": 10**7}, "MESH_DAILY_BUDGET_TOKENS"),
         ({"budget_usd": 0}, "One event takes about"),
         ({"venues": ["kalshee"]}, "did you mean kalshi"),
+        ({"keep_paying": ["openai"]}, r'no forecaster "openai".*"anthropic:priced \(quick\)"'),
         ({"asker": MANAGER}, "Only the operator"),
     ],
 )

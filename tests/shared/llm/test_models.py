@@ -1,6 +1,7 @@
 """`Models.ask` over real HTTP, against replies in the forms that each provider sends."""
 
 import json
+import socket
 
 import pytest
 
@@ -8,8 +9,10 @@ from mesh.errors import MeshError
 from shared.duel.answers import Ruling
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
+from shared.llm.providers import PROVIDERS
+from shared.llm.web_search import WebTools
 from tests.support.model_server import Said, declined, refusal
-from tests.support.server import Reply
+from tests.support.server import HANG_UP, Reply
 
 ANSWER = json.dumps({"explanation": "So.", "winner": "bear", "confidence": 1, "probability": 0.2})
 DRAFT = ANSWER.replace("0.2", "0.9")
@@ -189,3 +192,36 @@ async def test_ollama_is_asked_for_enough_context_and_to_cut_nothing(server, wor
     assert (call.request.path, call.body["options"]["num_ctx"]) == ("/api/chat", context)
     assert (call.body["truncate"], call.body["shift"]) == (False, False)
     assert call.body["format"]["required"][0] == "explanation"
+
+
+async def first_result(server, model, **settings):
+    """Return how a call that fails is settled. It has too little time for a second try."""
+    async with Models(server.settings.model_copy(update=settings)) as models:
+        await models.connect(PROVIDERS[model])
+        with pytest.raises(MeshError):
+            await models.ask(model, Prompt("Judge."), "{}", Ruling, tab := Tab(), within_s=0.55)
+    (result,) = tab.results
+    return result
+
+
+@pytest.mark.parametrize("model", ["anthropic", "openai", "ollama"])
+async def test_a_request_that_left_and_was_dropped_is_lost(server, model):
+    server.receive = lambda request: HANG_UP
+    result = await first_result(server, model)
+    assert (result.status, result.usage) == ("lost", None)
+
+
+async def test_a_request_that_timed_out_before_it_left_costs_nothing(server):
+    with socket.create_server(("127.0.0.1", 0)) as no_handshake:
+        address = f"https://127.0.0.1:{no_handshake.getsockname()[1]}"
+        result = await first_result(server, "anthropic", anthropic_base_url=address)
+    assert (result.status, result.error_code) == ("refused", "model_timed_out")
+
+
+async def test_openai_is_told_which_sites_not_to_search(server):
+    server.upcoming = [Reply({"output": []})]
+    async with Models(server.settings) as models:
+        web = WebTools(searches=1, blocked=("odds.example",))
+        await models.search("openai", Prompt("Search."), "{}", web, Tab(), within_s=40)
+    (tool,) = server.requests[0].body["tools"]
+    assert tool["filters"] == {"blocked_domains": ["odds.example"]}

@@ -11,7 +11,7 @@ SETTINGS = {"mesh_model": "local:a", "local_base_url": "http://127.0.0.1:1"}
 def league(*written, earlier=None, **options):
     if written:
         options["forecasters"] = [*map(forecaster_from, written)]
-    return AutopilotOrder(**options).over(earlier).spec(Settings(**SETTINGS), None)
+    return AutopilotOrder(**options).spec(Settings(**SETTINGS), None, earlier)
 
 
 def names(spec):

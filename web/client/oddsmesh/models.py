@@ -163,7 +163,7 @@ class AutopilotPause(Model):
     reason: str
     since: AwareDatetime
     tries: int
-    retry_at: AwareDatetime
+    retry_at: AwareDatetime | None
 
 
 class BacktestOrder(Model):
@@ -1999,6 +1999,7 @@ class Spend(Model):
     unpriced_tokens: int
     unsettled_calls: int
     assumed_usd: float
+    unreported_usd: float
 
 
 class SpendHistory(Model):
@@ -2381,6 +2382,16 @@ class AutopilotOrder(Model):
             description="A league, run on the same markets. This order's models and depth fill in what each leaves out. A later order that names a model and no league ends it."
         ),
     ] = None
+    formulas: Annotated[
+        bool | None,
+        Field(description="Run the free formulas beside a model. With no model they always run."),
+    ] = None
+    keep_paying: Annotated[
+        list[str] | None,
+        Field(
+            description="Forecasters to go on with, even if they are found worse than the price. They are added to those named before; an empty list takes them all back."
+        ),
+    ] = None
     reset: Annotated[bool | None, Field(description="Forget the options given before.")] = None
 
 
@@ -2629,6 +2640,7 @@ class ForecasterProgress(Model):
     """
 
     forecaster: str
+    name: str
     budget: DailyBudget | None
     forecast: int
     waiting: int
@@ -3124,7 +3136,9 @@ class AutopilotStatus(Model):
     about: str | None
     since: AwareDatetime | None
     error: str | None
-    order: dict[str, str | int | float | list[str] | list[dict[str, str | int | None]] | None]
+    order: dict[
+        str, str | bool | int | float | list[str] | list[dict[str, str | int | None]] | None
+    ]
     filters: ScanFilters | None
     budget: DailyBudget | None
     spent_today: Spend

@@ -2,21 +2,32 @@
 
 from datetime import timedelta
 from decimal import ROUND_FLOOR, Decimal
-from typing import Self
+from typing import Annotated, Self, cast
 
 from pydantic import Field
 
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.runtime import SupervisorState
+from mesh.text import one_line
 from shared.config.settings import Settings
+from shared.duel.forecaster import display_name
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.duel.options import DuelOptions, DuelSetup
 from shared.markets.venues import venue_named
 from shared.money import MICRO, dollars
-from shared.protocol.jobs import AUTOPILOT, DAY_S, AutopilotSpec, DailyBudget, Entrant, ScanFilters
+from shared.protocol.jobs import (
+    AUTOPILOT,
+    AUTOPILOT_CHANGED,
+    DAY_S,
+    AutopilotSpec,
+    DailyBudget,
+    Entrant,
+    ScanFilters,
+)
+from shared.services.commands import Operator
 from shared.services.duels.costs import LikelyCost, as_it_would_run, likely_cost
 from shared.services.jobs.autopilot.entrants import MOST_FORECASTERS, league_setups
-from shared.services.jobs.control import JobPlan
+from shared.services.jobs.control import JobPlan, start_job
 from shared.store import autopilot
 from shared.store.database import Database
 
@@ -42,6 +53,15 @@ class AutopilotOrder(DuelOptions):
         description="A league, run on the same markets. This order's models and depth fill in "
         "what each leaves out. A later order that names a model and no league ends it.",
     )
+    formulas: bool = Field(
+        False, description="Run the free formulas beside a model. With no model they always run."
+    )
+    keep_paying: list[Annotated[str, Field(max_length=1000)]] = Field(
+        [],
+        max_length=MOST_FORECASTERS,
+        description="Forecasters to go on with, even if they are found worse than the price. "
+        "They are added to those named before; an empty list takes them all back.",
+    )
     reset: bool = Field(False, exclude=True, description="Forget the options given before.")
 
     async def plan(
@@ -49,11 +69,45 @@ class AutopilotOrder(DuelOptions):
     ) -> JobPlan:
         async with database.reading() as tx:
             earlier = await autopilot.spec(tx)
-        spec = self.over(earlier).spec(settings, mesh)
+        spec = self.spec(settings, mesh, earlier)
+        spec.replaces = earlier.order if earlier else {}
         first = next((each.setup.models for each in spec.forecasters), BASELINE_LINEUP)
         return JobPlan(spec, first, job_id=AUTOPILOT)
 
-    def spec(self, settings: Settings, mesh: SupervisorState | None) -> AutopilotSpec:
+    async def start(
+        self,
+        plan: JobPlan,
+        operator: Operator,
+        database: Database,
+        settings: Settings,
+        mesh: SupervisorState | None,
+    ) -> None:
+        """Start this order's plan. If another order got in first, apply this one on top of it."""
+        while True:
+            try:
+                await start_job(operator, database, plan)
+                return
+            except MeshError as error:
+                if error.code != AUTOPILOT_CHANGED:
+                    raise
+            stale, plan = plan, await self.plan(database, settings, mesh)
+            _require_no_raise(cast(AutopilotSpec, stale.spec), cast(AutopilotSpec, plan.spec))
+
+    def spec(
+        self, settings: Settings, mesh: SupervisorState | None, earlier: AutopilotSpec | None = None
+    ) -> AutopilotSpec:
+        """Return the autopilot's terms, with this order's options over the earlier ones."""
+        spec = self._over(earlier)._settled(settings, mesh)
+        kept = [_entrant_named(name, spec).id for name in self.keep_paying]
+        if earlier and not self.reset and (kept or "keep_paying" not in self.model_fields_set):
+            kept += [each.id for each in earlier.forecasters if each.keep_paying]
+        for each in spec.forecasters:
+            each.keep_paying = each.id in kept
+        if "keep_paying" in spec.order:
+            spec.order["keep_paying"] = [each.id for each in spec.forecasters if each.keep_paying]
+        return spec
+
+    def _settled(self, settings: Settings, mesh: SupervisorState | None) -> AutopilotSpec:
         budget = self._budget(daily_cap(settings, mesh))
         setups = league_setups(self.forecasters, self, settings, mesh) or [
             as_it_would_run(self.settled(settings), settings, mesh)
@@ -62,6 +116,11 @@ class AutopilotOrder(DuelOptions):
         if not (paid or settings.mesh_formulas):
             raise MeshError(
                 "With no model and no formula (MESH_FORMULAS), the autopilot has nothing to run.",
+                BAD_REQUEST,
+            )
+        if self.formulas and not settings.mesh_formulas:
+            raise MeshError(
+                "MESH_FORMULAS allows no formula; name one there, or give --no-formulas.",
                 BAD_REQUEST,
             )
         for_money = ["kalshi", "polymarket", *["delphi"] * bool(settings.delphi_api_access_key)]
@@ -74,10 +133,11 @@ class AutopilotOrder(DuelOptions):
             ),
             forecasters=_sharing(budget, paid, settings),
             budget=budget,
+            formulas=self.formulas,
             order=self.model_dump(mode="json", exclude_unset=True),
         )
 
-    def over(self, earlier: AutopilotSpec | None) -> Self:
+    def _over(self, earlier: AutopilotSpec | None) -> Self:
         given = self.model_dump(mode="json", exclude_unset=True)
         kept = dict(earlier.order) if earlier and not self.reset else {}
         if self.named_models:
@@ -98,6 +158,32 @@ class AutopilotOrder(DuelOptions):
             f"MESH_DAILY_BUDGET_{unit} and restart any running mesh.",
             BAD_REQUEST,
         )
+
+
+def _require_no_raise(stale: AutopilotSpec, fresh: AutopilotSpec) -> None:
+    """Refuse to raise a budget that another order set after this one was given."""
+    seen, rival = (AutopilotOrder.model_validate(each.replaces) for each in (stale, fresh))
+    for was, theirs, ours in (
+        (seen.budget_usd, rival.budget_usd, fresh.budget.usd),
+        (seen.budget_tokens, rival.budget_tokens, fresh.budget.tokens),
+    ):
+        if theirs is not None and theirs != was and theirs < ours:
+            raise MeshError(
+                "Another order set a lower budget at the same moment, and it stands. Give yours "
+                "again if you mean to raise it.",
+                AUTOPILOT_CHANGED,
+            )
+
+
+def _entrant_named(name: str, spec: AutopilotSpec) -> Entrant:
+    for each in spec.forecasters:
+        if name in (each.id, display_name(each.id)):
+            return each
+    known = ", ".join(f'"{display_name(each.id)}"' for each in spec.forecasters) or "none"
+    raise MeshError(
+        f'The autopilot has no forecaster "{one_line(name, 100)}" to keep paying; it has {known}.',
+        BAD_REQUEST,
+    )
 
 
 def daily_cap(settings: Settings, mesh: SupervisorState | None) -> DailyBudget:

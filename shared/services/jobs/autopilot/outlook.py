@@ -1,20 +1,24 @@
 """When a forecaster could first be proven at its present pace, and what to do about it."""
 
 import math
+import shlex
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Final, Literal
 
 from shared.scoring.trust import Trust, in_dollars
 
 Outlook = Literal["building", "proven", "suspended", "worse_than_the_price"]
+
+WORSE_THAN_THE_PRICE: Final = "worse_than_the_price"
+"""An outlook, and the code of the pause that it causes."""
 
 _FARTHEST_DAYS = 3650
 
 
 def outlook_of(trust: Trust) -> Outlook:
     if trust.is_worse_than_the_price:
-        return "worse_than_the_price"
+        return WORSE_THAN_THE_PRICE
     return "building" if trust.status == "unproven" else trust.status
 
 
@@ -40,8 +44,21 @@ def provable_at(
     return at + timedelta(days=days) + wait if days < _FARTHEST_DAYS else None
 
 
+def why_paused(name: str, trust: Trust) -> str:
+    """Say that a forecaster is worse than the price, and how to go on."""
+    return (
+        f"It is clearly worse than the price: {_has_become(trust)}. Choose another with "
+        "`mesh autopilot on --model MODEL`, or go on paying for it with "
+        f"`mesh autopilot on --keep-paying {shlex.quote(name)}`."
+    )
+
+
+def _has_become(trust: Trust) -> str:
+    return f"$1 has become {in_dollars(trust.wealth)} over {trust.counted} events"
+
+
 def advice_on(trust: Trust, provable: datetime | None, *, is_paid: bool) -> str:
-    has_become = f"$1 has become {in_dollars(trust.wealth)} over {trust.counted} events"
+    has_become = _has_become(trust)
     match outlook_of(trust):
         case "worse_than_the_price":
             action = "Stop paying for it" if is_paid else "Do not bet on it"

@@ -34,7 +34,7 @@ async def next_turn(
 ) -> datetime:
     """When the next event is due: once as much of the day has gone as of its budget.
 
-    So it starts at once, and makes up for the hours when the machine was off.
+    So the day's first is due at once, and it makes up for the hours when the machine was off.
     """
     midnight = midnight_before(at)
     today = await model_calls.spent_by_autopilot(tx, midnight)
@@ -43,8 +43,16 @@ async def next_turn(
         return midnight + DAY
     # A start that is dated ahead was made before the clock was put back.
     began = switched_on_at if midnight < switched_on_at <= at else midnight
+    # Neither a change of terms nor switching off and on cuts short the last event's wait.
+    last = await autopilot.last_picked_at(tx, midnight, began)
+    turns = [await _paid_off_at(tx, spec.budget, start) for start in (began, last) if start]
+    return min(max(turns), midnight + DAY)
+
+
+async def _paid_off_at(tx: Transaction, budget: DailyBudget, start: datetime) -> datetime:
+    """Return when a budget that flows evenly from `start` covers all that was bought since."""
     used = max(
-        share_used(await model_calls.spent_by_autopilot(tx, began), spec.budget),
-        await autopilot.count_events_since(tx, began) / MOST_EVENTS_A_DAY,
+        share_used(await model_calls.spent_by_autopilot(tx, start), budget),
+        await autopilot.count_events_since(tx, start) / MOST_EVENTS_A_DAY,
     )
-    return min(began + used * DAY, midnight + DAY)
+    return start + used * DAY

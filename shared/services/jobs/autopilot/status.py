@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from mesh.runtime import SupervisorState
 from shared.clock import Moment, now
 from shared.config.settings import Settings
-from shared.duel.forecaster import Forecaster
+from shared.duel.forecaster import Forecaster, display_name
 from shared.protocol.jobs import (
     AUTOPILOT,
     AutopilotSpec,
@@ -44,6 +44,8 @@ class ForecasterProgress(BaseModel):
     """Its events are all those on the record, whether the autopilot chose them or you did."""
 
     forecaster: str
+    name: str
+    """As people are shown it."""
     budget: DailyBudget | None
     """Null for a formula, which is free."""
     forecast: int
@@ -84,7 +86,7 @@ class AutopilotStatus(BaseModel):
     budget: DailyBudget | None = None
     spent_today: Spend = NOTHING_SPENT
     next_at: Moment | None = None
-    """When the pace next allows an event. Null while it is off, or has no model."""
+    """When the pace next allows an event. Null while it is off, or pays for no model."""
     forecasters: list[ForecasterProgress] = []
     pauses: list[AutopilotPause] = []
     listings: list[VenueListing] = []
@@ -106,11 +108,14 @@ async def autopilot_status(
     is_on, bar = job.status == "running", await bar_on_record(tx, settings)
     trusts = await (standings or Standings()).of_all(tx, bar)
     entrants: dict[str, Entrant | None] = {each.id: each for each in spec.forecasters}
-    entrants |= {Forecaster.formula(name).id: None for name in settings.mesh_formulas}
+    if spec.runs_formulas:
+        entrants |= {Forecaster.formula(name).id: None for name in settings.mesh_formulas}
+    pauses = [*(await autopilot.pauses(tx)).values()] if is_on else []
+    stopped = {each.part for each in pauses if each.retry_at is None}
     progress = _Progress(
-        tx, settings, job, spec, at, await autopilot.picks_since(tx, at - _PACE_OVER)
+        tx, settings, job, spec, at, await autopilot.picks_since(tx, at - _PACE_OVER), stopped
     )
-    is_paced = is_on and spec.forecasters
+    is_paced = is_on and any(each.id not in stopped for each in spec.forecasters)
     return AutopilotStatus(
         state="off" if not is_on else "on" if mesh and not mesh.temporary else "waiting_for_a_mesh",
         daily_cap=cap,
@@ -126,7 +131,7 @@ async def autopilot_status(
             await progress.of(name, entrant, trusts.get(name, Trust(bar=bar)))
             for name, entrant in entrants.items()
         ],
-        pauses=[*(await autopilot.pauses(tx)).values()] if is_on else [],
+        pauses=pauses,
         listings=await autopilot.listings(tx),
         picks=await autopilot.newest_picks(tx, _PICKS_SHOWN),
     )
@@ -140,6 +145,8 @@ class _Progress:
     spec: AutopilotSpec
     at: datetime
     recent: list[EventPick]
+    stopped: set[str]
+    """The forecasters that are paused until the operator says otherwise."""
 
     async def of(self, name: str, entrant: Entrant | None, trust: Trust) -> ForecasterProgress:
         tx, at, waiting = self.tx, self.at, trust.waiting + trust.open
@@ -149,6 +156,7 @@ class _Progress:
         provable = provable_at(trust, ends, per_day, self._wait(picks), at)
         return ForecasterProgress(
             forecaster=name,
+            name=display_name(name),
             budget=entrant.budget if entrant else None,
             forecast=trust.counted + waiting,
             waiting=waiting,
@@ -159,7 +167,7 @@ class _Progress:
             events_per_day=round(per_day, 1),
             provable_at=provable,
             outlook=outlook_of(trust),
-            advice=advice_on(trust, provable, is_paid=entrant is not None),
+            advice=advice_on(trust, provable, is_paid=bool(entrant) and name not in self.stopped),
         )
 
     async def _spent(self, entrant: Entrant | None, since: datetime) -> Spend:
@@ -169,7 +177,7 @@ class _Progress:
 
     async def _per_day(self, entrant: Entrant | None, picks: list[EventPick], events: int) -> float:
         """Measured over the last week. On its first day, a model's is what its budget buys."""
-        if self.job.status != "running":
+        if self.job.status != "running" or (entrant and entrant.id in self.stopped):
             return 0
         if entrant is None:
             days = (self.at - self.job.started_at) / DAY

@@ -34,6 +34,15 @@ export const signedUsd = (value) => written(value, 2, "$#", "+");
 /** A model call can cost less than a cent. @param {Figure} value */
 export const cost = (value) => usd(value, value && value < 0.01 ? 4 : 2);
 
+/** Returns, in words, the parts of a sum that no provider reported. @param {Api.Spend} spend */
+export const assumedParts = ({ unreported_usd, assumed_usd }) =>
+  [
+    unreported_usd > 0 && `${cost(unreported_usd)} assumed for calls that reported no cost`,
+    assumed_usd > 0 && `${cost(assumed_usd)} at an assumed price`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+
 /** Rounding never turns a doubt into 0% or 100%. @param {Figure} share @param {number} [places] */
 export function percent(share, places = 0) {
   const least = 0.5 / 10 ** (places + 2);

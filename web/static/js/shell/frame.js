@@ -3,7 +3,7 @@
 import { here, hrefTo } from "../core/address.js";
 import { connection } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { clock, cost, usd } from "../core/format.js";
+import { assumedParts, clock, cost, usd } from "../core/format.js";
 import { focusSoon } from "../core/redraw.js";
 import { manager, setup, spend } from "../core/state.js";
 import { dock, dockButton, isDockOpen } from "../dock/dock.js";
@@ -50,15 +50,17 @@ function menu() {
 
 function budget() {
   const [limit, days] = [setup().data?.daily_budget_usd, spend(1).data?.days];
-  const today = Object.values(days ?? {}).at(-1)?.priced_usd;
+  const today = Object.values(days ?? {}).at(-1);
   if (limit === undefined || today === undefined) return null;
-  const spent = `${cost(today)} of ${usd(limit)}`;
+  const assumed = assumedParts(today);
+  const spent = `${cost(today.priced_usd)} of ${usd(limit)}`;
   return h(
     "div.budget",
     null,
     h("span.note", null, "Model spend today"),
     h("strong", null, spent),
-    meter(limit ? today / limit : 0, spent),
+    meter(limit ? today.priced_usd / limit : 0, spent),
+    assumed && h("span.note", null, `Includes ${assumed}`),
   );
 }
 

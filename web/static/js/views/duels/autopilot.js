@@ -2,7 +2,7 @@
 
 import { post, remove } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { cost, day, inWords, moment, number, usd } from "../../core/format.js";
+import { assumedParts, cost, day, inWords, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
@@ -49,23 +49,40 @@ function controls(status) {
       "div.stack",
       null,
       status.error && notice("bad", status.error),
-      status.pauses.map(({ part, reason, retry_at }) =>
-        notice("warn", `Paused: ${part}. ${reason} It tries again at ${moment(retry_at)}.`),
-      ),
+      status.pauses.map((each) => paused(each, status)),
       isOn && today(status),
       terms(status, isOn),
     ),
   );
 }
 
+/** @param {Api.AutopilotPause} pause @param {Api.AutopilotStatus} status */
+function paused({ part, reason, retry_at }, { forecasters }) {
+  const name = forecasters.find((each) => each.forecaster === part)?.name ?? part;
+  const said = `Paused: ${name}. ${reason}`;
+  if (retry_at) return notice("warn", `${said} It tries again at ${moment(retry_at)}.`);
+  const keepPaying = () => post(PATH, { keep_paying: [part] });
+  return [
+    notice("warn", said),
+    h("div.row", null, command(`Keep paying for ${name}`, keepPaying, { done: "It goes on." })),
+  ];
+}
+
 /** @param {Api.AutopilotStatus} status */
-function today({ spent_today, budget, next_at, listings }) {
-  if (!next_at) return notice("plain", "With no model, only the free formulas run.");
+function today({ spent_today, budget, next_at, listings, forecasters }) {
+  if (!forecasters.some((each) => each.budget)) {
+    return notice("plain", "With no model, only the free formulas run.");
+  }
+  const next = next_at && (new Date(next_at) > new Date() ? moment(next_at) : "Due");
   /** @param {"events" | "listed"} name */
   const total = (name) => number(listings.reduce((sum, each) => sum + each[name], 0));
   return stats(
-    ["Spent today", spent(spent_today), `of ${allowed(spent_today, budget)}`],
-    ["Next event", new Date(next_at) > new Date() ? moment(next_at) : "Due"],
+    [
+      "Spent today",
+      spent(spent_today),
+      [`of ${allowed(spent_today, budget)}`, assumedParts(spent_today)].filter(Boolean).join("; "),
+    ],
+    ["Next event", next ?? "Paused"],
     ["Events to choose from", total("events"), `Markets listed: ${total("listed")}`],
   );
 }
@@ -79,6 +96,7 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
     venues: (typed) => typed.split(",").filter(Boolean),
     category: (typed) => typed || null,
     depth: (typed) => typed || null,
+    formulas: Boolean,
   };
   async function switchOn() {
     const edited = Object.entries(readers).filter(([name]) => form.isEdited(name));
@@ -121,6 +139,12 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
         stored: String(order.depth ?? ""),
         options: choices("The mesh's usual", ["quick", "standard", "deep"]),
       }),
+      form.field({
+        name: "formulas",
+        label: "Free formulas",
+        stored: order.formulas ? "always" : "",
+        options: choices("Only with no model", ["always"]),
+      }),
     ),
     entrantFields(form, order),
     h(
@@ -135,6 +159,7 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
 /** @param {Api.ForecasterProgress} each */
 function progress(each) {
   const { forecaster, budget, forecast, waiting, counted, standing, outlook, provable_at } = each;
+  const month = each.spent_in_30_days;
   const needed = standing.bar.markets;
   return h(
     "li.stack.tight",
@@ -142,7 +167,7 @@ function progress(each) {
     h(
       "div.row.apart",
       null,
-      h("h3", null, forecaster),
+      h("h3", null, each.name),
       badge(outlook === "building" ? "Unproven" : inWords(outlook), TONES[outlook]),
     ),
     budget || forecast
@@ -151,7 +176,7 @@ function progress(each) {
           stats(
             ["Events forecast", number(forecast), `${waiting} waiting, ${counted} counted`],
             ["$1 has become", usd(standing.wealth), `It needs ${usd(standing.bar.wealth, 0)}`],
-            ["Spent in 30 days", budget ? spent(each.spent_in_30_days) : "Free"],
+            ["Spent in 30 days", budget ? spent(month) : "Free", assumedParts(month)],
             ["Could be proven", day(provable_at)],
           ),
           h(outlook === "worse_than_the_price" ? "p.problem" : "p.note", null, each.advice),

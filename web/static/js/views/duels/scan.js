@@ -3,7 +3,7 @@
 import { goTo, hrefTo } from "../../core/address.js";
 import { post, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { cost, inWords, moment, percent, points, usd } from "../../core/format.js";
+import { assumedParts, cost, inWords, moment, percent, points, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { command } from "../../ui/buttons.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
@@ -117,7 +117,7 @@ function ranking(scan, isRunning) {
   const summary = [
     moment(started_at),
     `${cost(spend.priced_usd)} of ${usd(budget_usd)}`,
-    spend.assumed_usd > 0 && `${cost(spend.assumed_usd)} of that at an assumed price`,
+    assumedParts(spend),
     scan.stopped_at_budget && "it reached its budget",
     failed.length > 0 && `${failed.length} failed`,
     results.length > MOST_ROWS && `the best ${MOST_ROWS} of ${results.length}`,

@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { cost, number, usd, utcDay } from "../../core/format.js";
+import { assumedParts, cost, number, usd, utcDay } from "../../core/format.js";
 import { setup, spend } from "../../core/state.js";
 import { axisOver, barChart } from "../../ui/chart.js";
 import { card, empty, when } from "../../ui/parts.js";
@@ -24,10 +24,12 @@ const byDay = (days) =>
   barChart({
     label: "Dollars spent on models each day",
     y: axisOver([0, ...days.map(([, { priced_usd }]) => priced_usd)], usd),
-    bars: days.map(([date, { priced_usd }]) => [
+    bars: days.map(([date, spend]) => [
       utcDay(date),
-      priced_usd,
-      `${utcDay(date)}: ${cost(priced_usd)}`,
+      spend.priced_usd,
+      [`${utcDay(date)}: ${cost(spend.priced_usd)}`, assumedParts(spend)]
+        .filter(Boolean)
+        .join("; "),
     ]),
   });
 
@@ -44,4 +46,5 @@ const byModel = (models) =>
     ["Calls", ([, { calls }]) => number(calls), "number"],
     ["Tokens", ([, { tokens }]) => number(tokens), "number"],
     ["Cost", ([, spend]) => costOf(spend), "number"],
+    ["Of which unreported", ([, { unreported_usd }]) => cost(unreported_usd), "number"],
   ]);
