@@ -7,7 +7,7 @@ from typing import Any
 
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
-from mesh.loop import alongside
+from mesh.loop import alongside, first_of
 from mesh.message import Failure, Message
 from mesh.node import Delivery, Node
 
@@ -21,11 +21,17 @@ A handler may see a message twice, after a crash, so its effect must be keyed by
 Handlers = Mapping[type[Message], Handler]
 
 DRAIN_S = 2.0
+HANDOVER_S = 40.0
 _RETRY_S = 1.0
 
 
-async def serve(node: Node, handlers: Handlers, stop: asyncio.Event) -> None:
-    """Handle messages side by side until `stop`, then give those in hand a moment to finish."""
+async def serve(
+    node: Node, handlers: Handlers, stop: asyncio.Event, handover: asyncio.Event | None = None
+) -> None:
+    """Handle messages side by side until `stop`, then give those in hand a moment to finish.
+
+    `handover` ends it too, but gives them longer, since work that is cut off may be paid for twice.
+    """
     working: set[asyncio.Task[None]] = set()
 
     async def accept() -> None:
@@ -36,7 +42,9 @@ async def serve(node: Node, handlers: Handlers, stop: asyncio.Event) -> None:
 
     try:
         async with alongside(accept()):
-            await stop.wait()
+            await first_of(stop.wait(), *[handover.wait()] if handover else [])
+        if working and not stop.is_set():
+            await first_of(stop.wait(), asyncio.wait(set(working), timeout=HANDOVER_S))
         if working:
             await asyncio.wait(working, timeout=DRAIN_S)
     finally:

@@ -72,6 +72,13 @@ class Runtime:
     def publish(self, state: SupervisorState) -> None:
         replace_file(self._state, state.model_dump_json().encode())
 
+    def published_version(self) -> tuple[int, int] | None:
+        """Returns a value that changes with each `publish`. Unlike a read, it takes no lock."""
+        with suppress(FileNotFoundError):
+            stat = self._state.stat()
+            return stat.st_ino, stat.st_mtime_ns
+        return None
+
     def supervisor(self) -> SupervisorState | None:
         """The state of the live supervisor, if there is one."""
         if not self._state.exists():

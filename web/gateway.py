@@ -74,7 +74,9 @@ _STATUS_BY_CODE = {
 """Any other failure is the mesh's own, such as a missing key or a silent agent: 503."""
 
 
-async def run_gateway(context: Context, listener: socket.socket, stop: asyncio.Event) -> None:
+async def run_gateway(
+    context: Context, listener: socket.socket, stop: asyncio.Event, outdated: asyncio.Event
+) -> None:
     home, settings = context.home, context.settings
     async with Database.open(settings.database(home)) as database, Venues.open(settings) as venues:
         operator = Operator(context.node, _COMMAND_TIMEOUT_S, is_patient=False)
@@ -83,7 +85,7 @@ async def run_gateway(context: Context, listener: socket.socket, stop: asyncio.E
         access = Access(token_for(GATEWAY, home, settings), settings.mesh_token is not None)
         # With no handlers, `serve` only clears answers that came after their request gave up.
         async with serving(_application(services), listener, access, _MAX_BODY_BYTES):
-            await serve(context.node, {}, stop)
+            await serve(context.node, {}, stop, outdated)
 
 
 def _application(services: Services) -> Starlette:

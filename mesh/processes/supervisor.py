@@ -39,6 +39,8 @@ class Supervisor:
         self._children: dict[str, Child] = {}
         self._launcher = Launcher()
         self._state = SupervisorState(pid=os.getpid(), temporary=temporary, facts=dict(facts))
+        self.facts = dict(facts)
+        """The application may replace them; they are published at the next tick."""
 
     @contextmanager
     def claim(self) -> Iterator[None]:
@@ -95,7 +97,9 @@ class Supervisor:
         children = [child.state() for child in self._children.values()]
         for child in children:
             child.last_error = child.last_error and self._redact(child.last_error)
-        state = self._state.model_copy(update={"children": children, "stopping": stopping})
+        state = self._state.model_copy(
+            update={"children": children, "stopping": stopping, "facts": self.facts}
+        )
         if state != self._state:
             # A full disk must not end the mesh. The next tick tries again.
             with suppress(OSError):

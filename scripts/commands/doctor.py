@@ -10,6 +10,11 @@ from mesh import loop
 from mesh.errors import MeshError
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
+from shared.config.in_force import with_mesh_values
+from shared.config.loading import load_settings, names_in_shell
+from shared.config.published import PublishedSettings
+from shared.config.settings import Settings
+from shared.services.limits import differing
 from shared.services.upkeep import damage, restoring
 from shared.services.upkeep.collider_node import examine_node
 from shared.services.upkeep.doctor import Finding, Patient, examine
@@ -42,7 +47,13 @@ def doctor(
         check = "database" if error.code == damage.DAMAGED else "settings"
         findings = [Finding(check, "fail", str(error))]
     else:
-        findings = examine(Patient(home, settings, database, listen), online=online)
+        findings = []
+        if mesh := PublishedSettings.caught_up(home):
+            asked = {name.lower() for name, value in flags.items() if value}
+            own = load_settings(home)
+            settings = with_mesh_values(own, mesh, Settings.model_fields.keys() - asked)
+            findings += _disagreements(mesh, own, settings)
+        findings += examine(Patient(home, settings, database, listen), online=online)
         findings += loop.run(examine_node(home, settings))
     is_healthy = all(finding.level != "fail" for finding in findings)
     if as_json:
@@ -52,6 +63,17 @@ def doctor(
         for each in findings:
             say(f"{each.level:<5} {each.check:<{width}} {each.detail}", _COLOURS[each.level])
     raise typer.Exit(0 if is_healthy else 1)
+
+
+def _disagreements(mesh: PublishedSettings, own: Settings, in_force: Settings) -> list[Finding]:
+    """Returns a note for each way in which the files or this shell differ from the running mesh."""
+    notes = list(mesh.warnings)
+    if names := [name.upper() for name in differing(own, in_force) if name in names_in_shell()]:
+        notes.append(
+            f"This shell sets {', '.join(names)} otherwise than the running mesh, whose settings "
+            "are the ones checked here. A restart from this shell is due for them to count."
+        )
+    return [Finding("settings", "note", note) for note in notes]
 
 
 @app.command(epilog="Example: mesh repair")

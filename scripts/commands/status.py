@@ -9,6 +9,7 @@ from mesh.identity import ROUTER
 from mesh.runtime import SupervisorState
 from scripts.views.terminal import HomeOption, JsonOption, new_app, out, print_json, say, table
 from shared.config.home import Home
+from shared.config.published import FACT, PublishedSettings
 from shared.names import OPERATOR
 from shared.services.commands import join
 from shared.services.health import AgentHealth, agents_of
@@ -25,7 +26,10 @@ _LABELS = {
 def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """List the agents, refused envelopes and dead letters."""
     home = Home.find(home_folder)
-    state = home.runtime.supervisor()
+    published = PublishedSettings.caught_up(home)
+    warnings = published.warnings if published else []
+    if state := home.runtime.supervisor():
+        state.facts.pop(FACT, None)
     report = loop.run(_ask_router(home)) if state else None
     agents = agents_of(state, report) if state else []
     if as_json:
@@ -35,6 +39,7 @@ def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
                 "home": home.root,
                 "log": home.log,
                 **(state.model_dump(include={"pid", "temporary"}) | state.facts if state else {}),
+                "settings_warnings": warnings,
                 "agents": agents,
                 **(report.model_dump(exclude={"connected"}) if report else {}),
             }
@@ -43,6 +48,8 @@ def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
         say(f"No mesh is running in {home.root}; start one with `mesh start`.")
     else:
         _print(home, state, agents, report)
+        for warning in warnings:
+            say(warning, "yellow")
 
 
 async def _ask_router(home: Home) -> Report | None:

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from filelock import Timeout
 from pydantic import SecretStr
@@ -21,15 +22,15 @@ from mesh.log import configure_logging
 from mesh.node import Delivery, Node
 from mesh.processes.pipes import Heartbeat, read_secret, stop_with_supervisor
 from mesh.roster import Roster
+from scripts.runtime.agent_settings import reopen_on_change, settings_source, unpack
 from scripts.runtime.processes import elsewhere
 from scripts.runtime.stopping import StopFlag
 from shared.config.home import Home
-from shared.config.loading import load_settings
 from shared.config.settings import Settings
 from shared.context import Context
 from shared.duel.prompts import prompts_of
 from shared.llm.providers import endpoints
-from shared.names import GATEWAY, IDENTITIES, MODEL_USERS, OPERATOR, PLANNER
+from shared.names import ARENA, GATEWAY, IDENTITIES, MODEL_USERS, OPERATOR
 from shared.protocol import CATALOGUE
 from shared.protocol.ping import Ping, PingPeer, Pong
 from shared.services.commands import join
@@ -57,15 +58,24 @@ def run_process(
     if not router and name in elsewhere(home):
         raise MeshError(f"The {name}'s key is revoked or remote; see `mesh keys`.")
     heartbeat = Heartbeat(is_supervised=supervised)
+
+    async def run(in_force: Settings, outdated: asyncio.Event) -> None:
+        if name == GATEWAY:
+            await _run_gateway(home, in_force, stopped, outdated)
+        else:
+            is_research_cut = settings.mesh_research != in_force.mesh_research == "off"
+            await _run_agent(
+                name, home, in_force, stopped, router, passphrase, outdated, is_research_cut
+            )
+
     with sole(name, home, wait=supervised):
         if name == ROUTER:
             _run_router(home, settings, stopped, heartbeat)
-        elif name == GATEWAY:
-            loop.run(heartbeat.during(_run_gateway(home, settings, stopped)))
+        elif name == ARENA:  # It has no limit and makes no outside call.
+            loop.run(heartbeat.during(run(settings, asyncio.Event())))
         else:
-            loop.run(
-                heartbeat.during(_run_agent(name, home, settings, stopped, router, passphrase))
-            )
+            source = settings_source(home, settings, supervised=supervised, is_remote=bool(router))
+            loop.run(heartbeat.during(reopen_on_change(run, settings, source, stopped)))
     return stopped.signal
 
 
@@ -101,13 +111,15 @@ def _run_router(home: Home, settings: Settings, stopped: StopFlag, heartbeat: He
         router.run(stopped, announce, settings.mesh_listen, heartbeat.beat)
 
 
-async def _run_gateway(home: Home, settings: Settings, stopped: StopFlag) -> None:
+async def _run_gateway(
+    home: Home, settings: Settings, stopped: StopFlag, outdated: asyncio.Event
+) -> None:
     from web.gateway import run_gateway
     from web.listener import listen
 
     with listen(settings) as listener:
         async with join(home, OPERATOR, [GATEWAY]).connected() as node:
-            await run_gateway(Context(home, settings, node), listener, stopped.in_loop())
+            await run_gateway(Context(home, settings, node), listener, stopped.in_loop(), outdated)
 
 
 async def _run_agent(
@@ -117,6 +129,8 @@ async def _run_agent(
     stopped: StopFlag,
     router: str | None,
     passphrase: SecretStr | None,
+    outdated: asyncio.Event,
+    is_research_cut: bool,
 ) -> None:
     usable = [each for each in endpoints(settings) if each.is_usable and name in MODEL_USERS]
     abilities = [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
@@ -137,7 +151,13 @@ async def _run_agent(
     narration = loop.alongside(_narrate_link(node, router)) if router else nullcontext()
     async with agent as handlers, node.connected(), narration:
         log.info("ready")
-        await serve(node, {**_ping_handlers(node), **handlers}, stopped.in_loop())
+        is_off = is_research_cut and specialist and specialist.is_built_in
+        taken: Handlers = dict.fromkeys(handlers, _refuse_research) if is_off else handlers
+        await serve(node, {**_ping_handlers(node), **taken}, stopped.in_loop(), outdated)
+
+
+async def _refuse_research(_: Delivery[Any]) -> None:
+    raise MeshError("Research was switched off while the mesh ran (MESH_RESEARCH).")
 
 
 async def _narrate_link(node: Node, router: str) -> None:
@@ -167,9 +187,11 @@ def _ping_handlers(node: Node) -> Handlers:
 def main() -> None:
     name, root = sys.argv[1:]
     home = Home(Path(root))
-    passphrase = SecretStr(read_secret() if name == PLANNER else "") or None
+    if not (line := read_secret()):
+        return  # Its supervisor has gone.
+    settings, passphrase = unpack(line)
     try:
-        run_process(name, home, load_settings(home), supervised=True, passphrase=passphrase)
+        run_process(name, home, settings, supervised=True, passphrase=passphrase)
     except MeshError as error:
         sys.exit(str(error))
     except sqlite3.OperationalError as error:

@@ -18,6 +18,7 @@ from mesh.runtime import SupervisorState
 from scripts.runtime.processes import specialists
 from scripts.runtime.session import mesh_session
 from shared.config.home import Home
+from shared.config.in_force import BUDGETS
 from shared.config.settings import DuelDepth, Settings
 from shared.duel.lineup import BASELINE_LINEUP, ROLES, Lineup, agent_for, models_in, require_usable
 from shared.duel.prompts import prompts_of
@@ -28,7 +29,6 @@ from shared.services.commands import DUEL_AGENTS
 from shared.services.duels.control import require_keys_in
 from shared.services.jobs.control import JobPlan
 
-BUDGETS = ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
 STOPS_JOBS = (ROUTER, SCHEDULER, MODERATOR)
 _RESTART = "run `mesh stop`, then start it again from here."
 

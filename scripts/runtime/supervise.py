@@ -1,5 +1,6 @@
 """Running the supervisor: in the foreground for `mesh start`, or as a temporary mesh's parent."""
 
+import asyncio
 import logging
 import logging.handlers
 import os
@@ -19,15 +20,18 @@ from mesh.log import configure_logging
 from mesh.processes import standby
 from mesh.processes.child import ChildSpec
 from mesh.processes.supervisor import ALREADY_RUNNING, Supervisor
+from scripts.runtime.agent_settings import pack
 from scripts.runtime.imports import DAEMON, imports_of
 from scripts.runtime.processes import elsewhere, specialists, stop_order
 from scripts.runtime.stopping import StopFlag
 from shared.config.home import Home
 from shared.config.loading import load_settings
+from shared.config.published import FACT
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
 from shared.names import ARENA, GATEWAY, IDENTITIES, PLANNER, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
+from shared.services.live_settings import FileFollower
 from shared.services.upkeep.damage import note_the_record, require_sound_spares
 from shared.services.upkeep.keys import Keys
 from shared.store.schema import migrate
@@ -35,6 +39,7 @@ from web.listener import address, listen
 
 _LOG_BYTES = 10_000_000
 _LOGS_KEPT = 5
+_SETTINGS_POLL_S = 0.5
 
 
 def prepare(home: Home, settings: Settings) -> None:
@@ -53,28 +58,16 @@ def supervise(
     passphrase: SecretStr | None = None,
 ) -> int | None:
     """Returns the signal that stopped it, if one did. With no `companion` it is temporary."""
-    lineup = choose_lineup(settings) or BASELINE_LINEUP
-    facts = {
-        "database": str(settings.database(home)),
-        "models": describe_lineup(lineup.at(settings.depth)),
-        "lineup": lineup.model_dump_json(),
-        "depth": settings.depth,
-        "mesh_daily_budget_usd": str(settings.mesh_daily_budget_usd),
-        "mesh_daily_budget_tokens": str(settings.mesh_daily_budget_tokens),
-    }
-    if GATEWAY in names:
-        facts["gateway"] = address(settings)
-    if settings.mesh_listen:
-        facts["listening"] = settings.mesh_listen
+    follower = FileFollower(home, settings)
     away = elsewhere(home)
-    secrets = {PLANNER: passphrase.get_secret_value() if passphrase else ""}
+    facts = _facts(home, follower, names)
     specs = [
         ChildSpec(
             name,
             [DAEMON, name, str(home.root)],
             stop_order(name),
             imports=imports_of(name, settings),
-            secret=secrets.get(name),
+            secret=pack(settings, passphrase if name == PLANNER else None),
         )
         for name in names
         if name not in away
@@ -84,8 +77,17 @@ def supervise(
     )
     stopped = StopFlag()
 
+    async def follow_settings() -> None:
+        while True:
+            await asyncio.sleep(_SETTINGS_POLL_S)
+            if follower.poll():
+                supervisor.facts = _facts(home, follower, names)
+
     async def run() -> None:
-        async with loop.alongside(companion()) if companion else nullcontext():
+        async with (
+            loop.alongside(follow_settings()),
+            loop.alongside(companion()) if companion else nullcontext(),
+        ):
             await supervisor.run(stopped.in_loop())
 
     with supervisor.claim():
@@ -103,6 +105,25 @@ def supervise(
         configure_logging("supervisor", settings.redactor(), *handlers)
         loop.run(run())
     return stopped.signal
+
+
+def _facts(home: Home, follower: FileFollower, names: Collection[str]) -> dict[str, str]:
+    settings = follower.settings
+    lineup = choose_lineup(settings) or BASELINE_LINEUP
+    facts = {
+        "database": str(settings.database(home)),
+        "models": describe_lineup(lineup.at(settings.depth)),
+        "lineup": lineup.model_dump_json(),
+        "depth": settings.depth,
+        "mesh_daily_budget_usd": str(settings.mesh_daily_budget_usd),
+        "mesh_daily_budget_tokens": str(settings.mesh_daily_budget_tokens),
+        FACT: follower.published().model_dump_json(),
+    }
+    if GATEWAY in names:
+        facts["gateway"] = address(settings)
+    if settings.mesh_listen:
+        facts["listening"] = settings.mesh_listen
+    return facts
 
 
 def _require_bindable(address: str) -> None:

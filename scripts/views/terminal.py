@@ -67,7 +67,9 @@ def open_home(chosen: Path | None, *, may_start_mesh: bool = False) -> tuple[Hom
     """A mesh that the command goes on to start is spared the imports that it has made."""
     # Imported here, so that `--help` need not wait for them.
     from mesh.processes import standby
+    from shared.config.in_force import for_command
     from shared.config.loading import load_settings
+    from shared.config.published import PublishedSettings
     from shared.services.upkeep.damage import require_not_lost
 
     global _redact
@@ -81,6 +83,12 @@ def open_home(chosen: Path | None, *, may_start_mesh: bool = False) -> tuple[Hom
     configure_logging("command", _redact, warnings)
     make_private(home, settings.database(home))
     require_not_lost(home, settings.database(home))
+    if (
+        (mesh := home.runtime.supervisor())
+        and not mesh.temporary
+        and (published := PublishedSettings.caught_up(home))
+    ):
+        settings = for_command(settings, published)
     return home, settings
 
 

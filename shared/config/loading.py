@@ -103,6 +103,6 @@ def read_env_file(path: Path) -> dict[str, str]:
             blank_lines = line.original.string.partition(line.original.string.strip())[0]
             number = line.original.line + blank_lines.count("\n")
             raise MeshError(f"Line {number} of {path} is not NAME=value in UTF-8 text.")
-        if line.key and line.value is not None and _is_given(line.key, line.value):
+        if line.key and line.value is not None:
             values[line.key.lower().replace("-", "_")] = line.value
-    return values
+    return {name: value for name, value in values.items() if _is_given(name, value)}

@@ -77,11 +77,11 @@ def _notify_address(address: SecretStr) -> SecretStr:
 
 def _time_of_day(written: object) -> object:
     """`7` and `7:30` as well as `07:30`."""
-    if isinstance(written, time):
+    if written is None or isinstance(written, time):
         return written
     if (text := str(written).strip().lower()) == "off":
         return None
-    if not (found := re.fullmatch(r"([01]?\d|2[0-3])(?::([0-5]\d))?", text, re.A)):
+    if not (found := re.fullmatch(r"([01]?\d|2[0-3])(?::([0-5]\d)(?::00)?)?", text, re.A)):
         raise ValueError("give a time on the 24-hour clock, such as 7:30, or off")
     return time(int(found[1]), int(found[2] or 0))
 

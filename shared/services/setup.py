@@ -5,6 +5,7 @@ import asyncio
 from pydantic import BaseModel
 
 from shared.config.home import Home
+from shared.config.published import PublishedSettings
 from shared.config.settings import Settings
 from shared.llm.providers import BASELINE_LABEL, PROVIDERS
 from shared.names import MODERATOR, PLANNER
@@ -34,6 +35,8 @@ class Setup(BaseModel):
     models: str | None
     baseline: bool
     daily_budget_usd: float
+    settings_warnings: list[str]
+    """Where the home's files say something else than is in force, such as a restart being due."""
     providers: list[ProviderHint]
 
 
@@ -53,6 +56,7 @@ async def setup_of(home: Home, settings: Settings) -> Setup:
         models=models,
         baseline=models == BASELINE_LABEL,
         daily_budget_usd=settings.mesh_daily_budget_usd,
+        settings_warnings=published.warnings if (published := PublishedSettings.of(mesh)) else [],
         providers=[
             ProviderHint(
                 id=each.id,

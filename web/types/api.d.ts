@@ -3434,6 +3434,7 @@ export interface Setup {
   models: string | null;
   baseline: boolean;
   daily_budget_usd: number;
+  settings_warnings: string[];
   providers: ProviderHint[];
 }
 /**

@@ -1951,6 +1951,7 @@ class Setup(Model):
     models: str | None
     baseline: bool
     daily_budget_usd: float
+    settings_warnings: list[str]
     providers: list[ProviderHint]
 
 

@@ -1,0 +1,98 @@
+"""Which settings are limits or switch an outside call, and which of two values is the stricter."""
+
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from pydantic import SecretStr
+
+from mesh.errors import MeshError
+from shared.collider.play_mode import settings_path
+from shared.collider.settings import read_settings
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.llm.providers import first_choice
+
+CEILINGS = (
+    *("mesh_daily_budget_usd", "mesh_daily_budget_tokens", "mesh_max_output_tokens"),
+    *("mesh_max_concurrent_calls", "mesh_kelly_fraction", "mesh_max_stake_share"),
+    *("mesh_bankroll_usd", "mesh_max_market_usd", "mesh_max_event_usd", "mesh_max_day_usd"),
+    "collider_max_cycles",
+)
+_PLANNER_CEILINGS = {
+    "collider_default_amount": "amount",
+    "collider_max_throws_per_game": "max_throws_per_game",
+    "collider_max_throws_per_session": "max_throws_per_session",
+}
+"""Each with the field of the planner's own file that holds while it is unset."""
+_COOLDOWN = "collider_min_ms_between_live_throws"
+_SWITCHED_OFF_BY: dict[str, object] = {
+    "mesh_research": "off",
+    "mesh_search": "keyless",
+    "mesh_view_only": True,
+    "collider_live": False,
+    "collider_dry_run": True,
+    **dict.fromkeys(("mesh_webhook_url", "mesh_digest_at", "searxng_url", "news_rss_url")),
+    "collider_cluster": None,
+}
+_LISTS = ("mesh_timestamp_urls", "mesh_notify_urls", "mesh_formulas")
+
+
+def tightened(home: Home, current: Settings, wanted: Settings) -> Settings:
+    """Returns `current`, with each limit that `wanted` lowers and each call that it turns off."""
+    changes = lower_limits(home, current, wanted)
+    changes |= {name: off for name, off in _SWITCHED_OFF_BY.items() if getattr(wanted, name) == off}
+    for name in _LISTS:
+        items = getattr(current, name)
+        changes[name] = type(items)(each for each in items if each in getattr(wanted, name))
+    for name, value in current:
+        # Without its token the gateway would let more callers in.
+        if isinstance(value, SecretStr) and not getattr(wanted, name) and name != "mesh_token":
+            changes[name] = None
+    if wanted.mesh_search == "searxng" and current.mesh_search not in ("searxng", "keyless"):
+        changes["mesh_search"] = "searxng" if current.searxng_url else "keyless"
+    if current.collider_rpc_url and not wanted.collider_rpc_url:
+        changes["collider_live"] = False
+    result = current.model_copy(
+        update={n: v for n, v in changes.items() if v != getattr(current, n)}
+    )
+    if not (current.mesh_model or current.delphi_duel_model) and (
+        (provider := first_choice(current)) != first_choice(result)
+    ):
+        # Its duels fail for want of the key, and do not pass to another model unsaid.
+        return result.model_copy(update={"mesh_model": provider})
+    return result
+
+
+def lower_limits(home: Home, current: Settings, wanted: Settings) -> dict[str, Any]:
+    """Returns the figures in `wanted` that are stricter than those of `current`."""
+    held = dict(current)
+    # A planner that cannot read its file stakes nothing.
+    with suppress(MeshError):
+        planner = read_settings(settings_path(home, current))
+        for name, field in {
+            **_PLANNER_CEILINGS,
+            _COOLDOWN: "min_millis_between_live_throws",
+        }.items():
+            held[name] = getattr(planner, field) if held[name] is None else held[name]
+    stricter = {}
+    for name in (*CEILINGS, *_PLANNER_CEILINGS, _COOLDOWN):
+        new, old = getattr(wanted, name), held[name]
+        if is_stricter(new, old, is_floor=name == _COOLDOWN):
+            stricter[name] = new
+    return stricter
+
+
+def is_stricter(new: Any, old: Any, *, is_floor: bool = False) -> bool:
+    """Returns whether one limit allows less than another. None is no limit."""
+    if new is None or old is None:
+        return new is not None
+    # An amount may be written as text. The planner refuses one that is no number.
+    with suppress(ArithmeticError):
+        return Decimal(new) > Decimal(old) if is_floor else Decimal(new) < Decimal(old)
+    return False
+
+
+def differing(one: Settings, other: Settings) -> list[str]:
+    """Returns the names of the settings whose values differ."""
+    return [name for name, value in one if value != getattr(other, name)]
