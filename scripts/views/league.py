@@ -15,6 +15,9 @@ def show_league(league: League) -> None:
     if league.members:
         out.print()
         out.print(table(_HEADINGS, map(_row, league.members)))
+    for member in league.members:
+        if member.caveat:
+            out.print(f"{member.name}: {member.caveat}", style="yellow")
     _list("In pairs, on the markets that both forecast", [e.sentence for e in league.pairs])
     for name, steps in groupby(league.steps, lambda step: step.forecaster):
         _list(f"The steps of {display_name(name)}", [step.sentence for step in steps])

@@ -112,6 +112,8 @@ def _groups(kind: str, panels: Mapping[str, Panel]) -> None:
 
 def show_standing(name: str, standing: Standing) -> None:
     say(f"\n{name}: {standing.status}", "bold green" if standing.proven else "bold")
+    if standing.caveat:
+        say(standing.caveat, "yellow")
     say(f"$1 has become {in_dollars(standing.wealth)}; its peak is {in_dollars(standing.peak)}.")
     say(f"The bar is ${standing.bar.wealth}, over {standing.bar.markets} events or more.")
     say("Manifold's markets are not counted, since its money is play.")

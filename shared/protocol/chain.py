@@ -8,7 +8,7 @@ from typing import Any
 from mesh.identity import Identity
 from shared.names import OPERATOR
 from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
-from shared.scoring.topics import topics_of
+from shared.scoring.topics import SCORING_RULE, topics_of
 
 NO_PREVIOUS = "0" * 64
 
@@ -44,10 +44,10 @@ def chained(
     }
 
 
-def projection(seq: int, entry: Entry, author: str) -> list[Insertion]:
+def projection(seq: int, entry: Entry, author: str, rule: int = SCORING_RULE) -> list[Insertion]:
     """Outcomes are compared in SQL, so their letter case is folded here."""
     if isinstance(entry, Forecast):
-        return [("forecasts", row) for row in _outcome_rows(seq, entry)]
+        return [("forecasts", row) for row in _outcome_rows(seq, entry, rule)]
     if isinstance(entry, Resolution):
         figures = entry.model_dump(mode="json", exclude={"type", "payouts"})
         figures["winner"] = entry.winner and entry.winner.casefold()
@@ -59,17 +59,17 @@ def projection(seq: int, entry: Entry, author: str) -> list[Insertion]:
     return []
 
 
-def stored_topics(question: str) -> str:
-    return ",".join(topics_of(question))
+def stored_topics(question: str, rule: int = SCORING_RULE) -> str:
+    return ",".join(topics_of(question, rule))
 
 
-def _outcome_rows(seq: int, forecast: Forecast) -> Iterator[dict[str, Any]]:
+def _outcome_rows(seq: int, forecast: Forecast, rule: int) -> Iterator[dict[str, Any]]:
     same = {"id", "mode", "prompt_sha256", "market_id", "category", "made_at", "was_open"}
     about = forecast.model_dump(mode="json", include=same) | {
         "seq": seq,
         "forecaster": forecast.forecaster.id,
         "event": forecast.event or forecast.market_id,
-        "topics": stored_topics(forecast.question),
+        "topics": stored_topics(forecast.question, rule),
     }
     for outcome in forecast.outcomes:
         chances = forecast.chances_of(outcome.name)

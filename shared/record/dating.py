@@ -86,7 +86,7 @@ class Dating:
             refused=self._refused,
             forecasts=forecasts,
             predating=len(dates),
-            trust={name: Standing.of(trust) for name, trust in trusts.items()},
+            trust={name: Standing.of(trust, name) for name, trust in trusts.items()},
             proven=proven,
             dates=dates,
         )

@@ -28,7 +28,8 @@ from shared.record.lines import (
     StampLine,
     Trailer,
 )
-from shared.record.rules import BRIERS, SCORING_RULE
+from shared.record.rules import BRIERS
+from shared.scoring.topics import SCORING_RULE
 from shared.store import collider_scores, duels, paper, record
 from shared.store.database import Transaction
 

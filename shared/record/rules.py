@@ -3,8 +3,6 @@
 So a rule never changes. To score differently, or to join events differently, add the next.
 """
 
-SCORING_RULE = 2
-
 _MEANS = """COUNT(*) AS markets,
        AVG((price - happened) * (price - happened)) AS price,
        AVG((final - happened) * (final - happened)) AS judge,
@@ -27,6 +25,8 @@ BRIERS = {
     # Only tradable markets, and a contract once under both its names. It adds the wealth test.
     2: _BRIERS.format(market="counts_as", scored="scored_forecasts"),
 }
+# It joins questions however their levels are written, and leaves the Brier scores alone.
+BRIERS[3] = BRIERS[2]
 
 BRIERS_BY_FORECASTER = f"""
 SELECT forecaster, {_MEANS}

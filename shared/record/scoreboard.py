@@ -97,7 +97,7 @@ def scoreboard(scores: RecordScores, trusts: Mapping[str, Trust], bar: Bar) -> S
         if id == BASELINE:
             by_model[BASELINE_LABEL] = panel
         else:
-            standing = Standing.of(trusts.get(id, Trust(bar=bar)))
+            standing = Standing.of(trusts.get(id, Trust(bar=bar)), id)
             by_model[id] = panel.model_copy(update={"trust": standing})
     headline = scores.headline(trusts)
     own = scores.of(headline)

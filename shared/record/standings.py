@@ -14,6 +14,7 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.assessment import bar_of
 from shared.duel.forecaster import Forecaster
+from shared.formulas.catalogue import caveat_of
 from shared.scoring.events import Call
 from shared.scoring.trust import Bar, Status, Trust
 from shared.store import record
@@ -39,10 +40,15 @@ class Standing(BaseModel):
     open: int
     curve: list[tuple[int, float]]
     """The wealth after so many events."""
+    caveat: str | None
+    """For a formula that scored worse than the price when it was tested on past markets."""
 
     @classmethod
-    def of(cls, trust: Trust) -> Self:
-        return cls(**asdict(trust), proven=trust.is_proven, shortfall=trust.shortfall)
+    def of(cls, trust: Trust, forecaster: str = "") -> Self:
+        caveat = caveat_of(forecaster)
+        return cls(
+            **asdict(trust), proven=trust.is_proven, shortfall=trust.shortfall, caveat=caveat
+        )
 
 
 def call_of(row: Row) -> Call:

@@ -245,7 +245,7 @@ class _Verifier:
             )
         elif isinstance(entry, Reveal):
             self._check_reveal(entry)
-        for table, row in projection(seq, entry, author):
+        for table, row in projection(seq, entry, author, self._rule):
             marks = ", ".join("?" * len(row))
             self._db.execute(
                 f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*row.values()]
@@ -352,5 +352,5 @@ class _Verifier:
         )
         bar = Bar().among(self._db.execute(FORECASTERS).fetchone()["count"])
         trusts = trust_by_forecaster(self._db.execute(CALLS), bar, at)
-        standings = {name: Standing.of(trust) for name, trust in trusts.items()}
+        standings = {name: Standing.of(trust, name) for name, trust in trusts.items()}
         return standings, self._dating.shown(bar, at, standings)

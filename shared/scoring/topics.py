@@ -8,6 +8,9 @@ topics out again, so a change here is a new scoring rule.
 import re
 import unicodedata
 
+SCORING_RULE = 3
+"""The rule in force. `shared/record/rules.py` says how they differ."""
+
 _ALIASES = {
     "btc": "bitcoin",
     "eth": "ethereum",
@@ -72,16 +75,43 @@ _A_PARTY = re.compile(r"\b(?:democrat(?:s|ic)?|republicans?|gop)\b")
 """An error in the polls moves every race at once."""
 
 
-def topics_of(question: str) -> tuple[str, ...]:
-    """The question's own topic, then any contest that it is in, and any cause that it shares."""
+_NUMBER_WORD = r"""(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen
+    |(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)\b"""
+_UNIT = r"""(?:k|mn?|mil|bn?|tr?n?|hundred|thousand|[mb]illion|trillion|usdt?|dollars?|eur(?:os?)?
+    |gbp|cents?|per\ ?cent|pct|percentage|basis|bps?|points?|pts?|degrees?|f|fahrenheit|c|celsius
+    |in|inch(?:es)?|ft|foot|feet|[mck]m|mi|miles?|mph|kg|lbs?|times?|plus)\b"""
+_LEVEL = re.compile(
+    rf"""(?:\b(?:minus|negative)\ [$€£]?)?(?:(?<![a-z\d])\d[\d,.]*|\b{_NUMBER_WORD})
+    (?:[ °+-]{{0,2}}{_UNIT}|[万亿千])*""",
+    re.VERBOSE | re.ASCII,
+)
+_COMPARISON = re.compile(
+    r"[↑↓<>≥≤€£▲▼\u2b06\u2b07]|[\dkmb]\+|\dk\b|\b(?:usdt?|dollars?"
+    r"|(?:over|under|at least|at most) \d+|(?:or|and) (?:more|less|higher|lower|greater|up)"
+    r"|(?:more|less|greater|higher|lower) than)\b"
+)
+_SAYS_NOTHING = re.compile(r"\b(?:equal|surpass(?:es)?)\b")
+_READS_UNITS_FROM_RULE = 3
+
+
+def topics_of(question: str, rule: int = SCORING_RULE) -> tuple[str, ...]:
+    """Returns the question's own topic, any contest that it is in, and any cause that it shares."""
     text = unicodedata.normalize("NFKD", question.casefold())
     text = "".join(letter for letter in text if not unicodedata.combining(letter))
+    if rule >= _READS_UNITS_FROM_RULE:
+        text = _without_units(text)
     cause = _shared_cause(text)
     text = _NUMBER.sub(" ", _TICKER.sub(" ", text)).replace(".", "")
     text = _ALIAS.sub(lambda found: _ALIASES[found[0]], text)
     contest = _ONE_OF_MANY.search(text)
     whole, prize = _gist(text), _gist(contest[1]) if contest else ""
     return tuple(dict.fromkeys((whole, *filter(None, (prize, cause)))))
+
+
+def _without_units(text: str) -> str:
+    """Returns the text with a plain 0 for each level, and a `$` if it compares or prices."""
+    mark = "$ " if _COMPARISON.search(text) else ""
+    return mark + _SAYS_NOTHING.sub(" ", _LEVEL.sub("0", text))
 
 
 def _shared_cause(text: str) -> str | None:

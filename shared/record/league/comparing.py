@@ -10,6 +10,7 @@ from typing import Literal
 
 from shared.duel.forecaster import display_name, is_formula
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS
+from shared.formulas.catalogue import caveat_of
 from shared.llm.providers import BASELINE
 from shared.money import from_micro_usd
 from shared.names import JUDGE
@@ -123,6 +124,7 @@ def _member(name: str, seqs: list[int], entries: Iterable[_Entry], costs: Costs)
         forecaster=name,
         name=display_name(name),
         is_formula=is_formula(name),
+        caveat=caveat_of(name),
         forecasts=len(seqs),
         cost_alone=_cost(costs, seqs),
         paid=_cost(costs, seqs, lambda step: not step.is_borrowed),

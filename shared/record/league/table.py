@@ -29,6 +29,8 @@ class LeagueMember(BaseModel):
     name: str
     """For display. Pairs and steps give a member by its `forecaster`."""
     is_formula: bool
+    caveat: str | None
+    """For a formula that scored worse than the price when it was tested on past markets."""
     forecasts: int
     cost_alone: CostPerDuel
     """With the research that it borrowed, at what the lender paid."""

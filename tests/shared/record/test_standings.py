@@ -60,7 +60,7 @@ async def test_a_good_forecaster_is_proven_by_name_and_an_export_shows_the_same(
     ]
     other = board.by_model["local:other"]
     assert (other.n, other.trust.open, other.trust.wealth) == (0, 1, 1)
-    assert (found.scoring_rule, found.trust) == (2, {MODEL: trust, "local:other": other.trust})
+    assert (found.scoring_rule, found.trust) == (3, {MODEL: trust, "local:other": other.trust})
 
 
 async def test_forecasters_are_not_pooled_into_an_edge(tmp_path):
@@ -280,6 +280,27 @@ def test_an_export_is_checked_by_its_own_rule(tmp_path):
     (tmp_path / "export").write_bytes(newer)
     with pytest.raises(MeshError, match="newer Oddsmesh; upgrade"):
         verify(tmp_path / "export")
+
+
+async def test_a_ladder_counts_once_but_an_older_export_keeps_its_count(tmp_path, monkeypatch):
+    with Scribe(tmp_path) as scribe:
+        at = now() - timedelta(hours=1)
+        for market, level in enumerate(("6 inches", '8"', "1 ft")):
+            scribe.forecast(f"m{market}", 0.9, question=f"Snow above {level}?", at=at)
+            scribe.resolve(f"m{market}", "Yes")
+    assert (await shown(scribe.path)).by_model[MODEL].trust.counted == 1
+    assert (await verified(scribe)).trust[MODEL].counted == 1
+    monkeypatch.setattr("shared.record.export.SCORING_RULE", 2)
+    assert (await verified(scribe)).trust[MODEL].counted == 3
+
+
+async def test_a_formula_that_scored_worse_than_the_price_says_so(tmp_path):
+    with Scribe(tmp_path) as scribe:
+        for name in ("temperature", "crypto"):
+            scribe.forecast(name, 0.9, forecaster=Forecaster.formula(name))
+    panels = (await shown(scribe.path)).by_model
+    assert "scored worse than the price" in panels["temperature (formula)"].trust.caveat
+    assert panels["crypto (formula)"].trust.caveat is None
 
 
 async def test_the_first_releases_forecasts_keep_their_scores_and_enter_the_test(tmp_path):

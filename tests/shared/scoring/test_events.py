@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from shared.scoring.events import NEVER, Call, Events, events_of
 from shared.scoring.topics import topics_of
 from tests.support.judges import forecastbench
+from tests.support.levels import compared, random_levels
 from tests.support.real_forecasts import questions
 
 DAY = 86_400
@@ -55,11 +57,27 @@ def call(question, contract=None, event=None, made=0, ends=9 * DAY, settled=NEVE
         ("Will the Democrats win the Ohio Senate race?", "Will a Republican win TX-15?"),
         ("Will Curaçao win the 2026 World Cup?", "Who will win the World Cup?"),
         ("Will Zohran Mamdani resign?", "WILL ZOHRÁN MAMDANI RESIGN BEFORE 2028"),
+        ("Snow in Boston above 6 inches?", 'Snow in Boston: 8"+?', "Snow in Boston over 1 ft?"),
+        ("Fed cuts by 25 basis points?", "Fed cuts by 50bps?", "Fed cuts by 0.75%?"),
+        ("NYC temperature 70°F?", "NYC temperature 72 °F?", "NYC temperature minus 5 Celsius?"),
+        ("Bitcoin 100k or more?", "Ethereum ↑ 4,000", "Solana above $300?"),
+        ("比特币突破10万美元吗", "比特币突破120000美元吗"),
         ("比特币会在2027年突破100000美元吗", "比特币会在2028年突破120000美元吗"),
     ],
 )
 def test_questions_that_one_fact_decides_are_joined(family):
     assert set(events_of(map(call, family))) == {0}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_ladder_is_one_event_however_each_rung_is_written(seed):
+    draw = random.Random(seed)
+    levels = [compared(draw, level, draw.random() < 0.5) for level in random_levels(draw)]
+    assert {topics_of(f"Will Acme's profit be {each}?") for each in levels} == {("acme profit",)}
+
+
+def test_an_earlier_rule_keeps_its_own_topics():
+    assert topics_of("Snow above 6 inches?", rule=2) == ("inche snow",)
 
 
 def test_unrelated_questions_stay_apart():
@@ -139,4 +157,4 @@ def test_real_questions_are_joined_by_family_and_no_further():
         assert len(set(found)) == 1, family
         seen.add(found[0])
     assert len(seen) == len(FAMILIES)
-    assert len(set(events)) == 434
+    assert len(set(events)) == 432

@@ -68,6 +68,7 @@ PLAUSIBLE = {
     "positions.status": "open",
     "watches.watch": '{"terms": {"market": {"question": "Rain?", "fetched_at": "2026"}}}',
     "alerts.body": '{"event": "position", "at": "2026"}',
+    "forecasts.topics": "rain",
     "record.sealed": b"-" * 96 + b'{"payload": {"question": "Rain?"}}',
 }
 """For the columns that a migration reads. All others hold 7."""

@@ -28,6 +28,7 @@ export function league() {
           ["Events", (member) => number(member.against_price?.events ?? 0), "number"],
           ["Gain on the price", (member) => gainOf(member.against_price), "number"],
         ]),
+      members.map(({ name, caveat }) => caveat && h("p.note", null, `${name}: ${caveat}`)),
       pairs.length > 0 &&
         table("Pairs", pairs, (pair) => `${pair.dearer} ${pair.cheaper}`, [
           [

@@ -30,12 +30,13 @@ export function trust({ duels, bar }) {
 }
 
 /** @param {string} name @param {Api.Standing} standing @param {Api.Overview["bar"]} bar */
-function standing(name, { status, wealth, peak, weight, shortfall, curve, ...events }, bar) {
+function standing(name, { status, wealth, peak, weight, shortfall, curve, caveat, ...events }, bar) {
   const overdue = events.overdue ? `; ${number(events.overdue)} overdue` : "";
   return h(
     "li",
     { key: name },
     h("div.row.apart", null, h("strong", null, name), BADGES[status]()),
+    caveat && h("p.problem", null, caveat),
     stats(
       ["$1 has become", dollars(wealth), `its peak is ${dollars(peak)}`],
       ["Counted", number(events.counted), `events past their end${overdue}`],
