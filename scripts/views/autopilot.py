@@ -39,6 +39,9 @@ def show_switched_on(report: AutopilotStatus, home: Home, *, has_started_mesh: b
         )
     else:
         _wrapped(f"With no model, only the free formulas run. {HOW_TO_CONNECT}", "yellow")
+    for each in report.forecasters:
+        if each.standing.caveat:
+            _wrapped(f"{each.forecaster}: {each.standing.caveat}", "yellow")
     if has_started_mesh:
         _wrapped("A mesh now runs in the background, until `mesh stop` or a reboot.")
         _wrapped(
@@ -95,6 +98,8 @@ def _show_event(picks: list[EventPick]) -> None:
 
 def _show_forecaster(each: ForecasterProgress) -> None:
     say(f"\n{each.name}", "bold")
+    if each.standing.caveat:
+        _wrapped(each.standing.caveat, "yellow")
     if not (each.budget or each.forecast):
         _wrapped("Free. It has forecast nothing that counts yet.", "dim")
         return

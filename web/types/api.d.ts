@@ -876,6 +876,7 @@ export interface Standing {
   waiting: number;
   open: number;
   curve: [number, number][];
+  caveat: string | null;
 }
 /**
  * What it takes to be proven.
@@ -2864,6 +2865,7 @@ export interface LeagueMember {
   forecaster: string;
   name: string;
   is_formula: boolean;
+  caveat: string | null;
   forecasts: number;
   cost_alone: CostPerDuel;
   paid: CostPerDuel;

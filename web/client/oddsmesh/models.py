@@ -1079,6 +1079,7 @@ class LeagueMember(Model):
     forecaster: str
     name: str
     is_formula: bool
+    caveat: str | None
     forecasts: int
     cost_alone: CostPerDuel
     paid: CostPerDuel
@@ -2047,6 +2048,7 @@ class Standing(Model):
     waiting: int
     open: int
     curve: list[CurveItem]
+    caveat: str | None
 
 
 class StartedBacktest(Model):

@@ -161,7 +161,7 @@ class _Progress:
             forecast=trust.counted + waiting,
             waiting=waiting,
             counted=trust.counted,
-            standing=Standing.of(trust),
+            standing=Standing.of(trust, name),
             spent_today=await self._spent(entrant, midnight_before(at)),
             spent_in_30_days=await self._spent(entrant, at - _SPEND_OVER),
             events_per_day=round(per_day, 1),

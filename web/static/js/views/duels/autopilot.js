@@ -170,6 +170,7 @@ function progress(each) {
       h("h3", null, each.name),
       badge(outlook === "building" ? "Unproven" : inWords(outlook), TONES[outlook]),
     ),
+    standing.caveat && h("p.problem", null, standing.caveat),
     budget || forecast
       ? [
           meter(counted / needed, `${counted} of ${needed} events counted`),
