@@ -3,7 +3,7 @@
 from shared.protocol.jobs import AUTOPILOT
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
-from shared.services.jobs.control import start_job, stop_job
+from shared.services.jobs.control import stop_job
 from web.api import Routes
 from web.services import Services
 
@@ -20,8 +20,9 @@ async def status(services: Services) -> AutopilotStatus:
 @routes.post("/api/autopilot")
 async def switch_on(services: Services, body: AutopilotOrder) -> AutopilotStatus:
     """Switch it on, or change its terms."""
-    plan = await body.plan(services.database, services.settings, services.home.runtime.supervisor())
-    await start_job(services.operator, services.database, plan)
+    mesh = services.home.runtime.supervisor()
+    plan = await body.plan(services.database, services.settings, mesh)
+    await body.start(plan, services.operator, services.database, services.settings, mesh)
     return await status(services)
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
 
@@ -28,7 +28,7 @@ from shared.protocol.duel import (
     StartDuel,
 )
 from shared.protocol.jobs import AUTOPILOT, AutopilotSpec, Entrant
-from shared.record.standings import Standings
+from shared.record.standings import trust_for_advice
 from shared.services.duels.control import POLL_S
 from shared.services.duels.order import start_request
 from shared.services.jobs.autopilot.outlook import WORSE_THAN_THE_PRICE, why_paused
@@ -56,7 +56,6 @@ class Duelling:
     picking: Picking
     survey: Survey
     pauses: Pauses
-    standings: Standings = field(default_factory=Standings)
 
     async def step(self) -> bool:
         """True while duels are under way. One event is debated at a time."""
@@ -80,7 +79,7 @@ class Duelling:
             if await record.last_result(tx) is None:
                 return
             trusts = {
-                name: await self.standings.of_one(tx, each.forecaster, self.runner.settings)
+                name: await trust_for_advice(tx, each.forecaster, self.runner.settings)
                 for name, each in self.entrants.items()
                 if not each.keep_paying
             }
