@@ -25,7 +25,7 @@ MAX_REPLY_BYTES = 32_000_000
 _ATTEMPTS = 4
 _LONGEST_PAUSE_S = 3600.0
 _UNSTATED_PAUSE_S = 30.0
-"""For a service that keeps answering 429 with no `Retry-After`, as Kalshi does."""
+"""For a service that keeps answering 429 with no `Retry-After`."""
 
 
 class _Passing(Exception):

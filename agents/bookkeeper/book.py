@@ -10,6 +10,7 @@ from agents.bookkeeper import pool, valuing
 from mesh.errors import MeshError
 from shared.clock import now, stamp
 from shared.config.settings import Settings
+from shared.config.venues import is_pool
 from shared.duel.assessment import Assessment
 from shared.markets.depth import Depth, Fill
 from shared.markets.market import Market, Outcome
@@ -191,7 +192,7 @@ async def _sell_other_sides(tx: Transaction, book: paper.Book, ticket: _Ticket) 
 
 def _pool_shares(ticket: _Ticket, earlier: Fill, whole: Fill) -> dict[str, Decimal] | None:
     quote = ticket.quote
-    shares = pool.shares_in(quote) if quote.venue == "delphi" else None
+    shares = pool.shares_in(quote) if is_pool(quote.venue) else None
     if shares is None:
         return None
     names = [name for name in shares if (name == ticket.outcome.name) == ticket.backs]

@@ -9,11 +9,11 @@ from agents.bookkeeper import results, valuing
 from mesh.errors import MeshError, TryAgain
 from mesh.node import Delivery
 from shared.clock import now
+from shared.config.venues import VENUES
 from shared.context import Context
-from shared.markets.delphi import KEY_SETTING
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market
 from shared.markets.rereading import BATCH
-from shared.markets.venues import VENUES, Venues
+from shared.markets.venues import Venues
 from shared.names import BOOKKEEPER
 from shared.protocol.record import FollowMarket
 from shared.store import following, paper, record
@@ -22,8 +22,8 @@ from shared.store.following import Followed
 
 log = logging.getLogger(__name__)
 
-_AT_ONCE = {"polymarket": BATCH, "kalshi": BATCH, "manifold": 4, "delphi": 4}
-"""Few where each takes a request, so that a mesh that runs for seconds still makes headway."""
+_FEW = 4
+"""For a venue where each takes a request, so that a mesh that runs for seconds makes headway."""
 _LAST_CALL_S = 1.5
 
 
@@ -58,11 +58,12 @@ class Follower:
     async def go_round(self, venue: str, *, is_first: bool = False) -> None:
         """A temporary mesh may be the only one that runs, so it also reads a few ahead of time."""
         began, round_s = now(), self._context.settings.mesh_resolve_every_s
+        most = BATCH if VENUES[venue].reads_in_batches else _FEW
         while True:
             async with self._database.reading() as tx:
-                due = await following.due(tx, venue, began, round_s, _AT_ONCE[venue])
+                due = await following.due(tx, venue, began, round_s, most)
                 if is_first and not due:
-                    due, is_first = await following.due(tx, venue, began, 0, _AT_ONCE[venue]), False
+                    due, is_first = await following.due(tx, venue, began, 0, most), False
             if not due:
                 return
             quotes = await self._venues.requote_many([each.market for each in due])
@@ -87,9 +88,9 @@ class Follower:
         trouble = None
         if isinstance(quote, MeshError):
             trouble = str(quote)
-        elif quote.venue == "delphi" and quote.status != "open" and not self._venues.delphi.has_key:
+        elif quote.status != "open" and VENUES[quote.venue].lacks_key(self._context.settings):
             # The result is there to be read, so this is never a reason to give up.
-            trouble = f"It has closed; set {KEY_SETTING} to read its result."
+            trouble = f"It has closed; set {VENUES[quote.venue].key_setting} to read its result."
         else:
             followed = await self._read(tx, followed, quote)
             if quote.status == "closed":

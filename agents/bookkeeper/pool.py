@@ -1,4 +1,4 @@
-"""What shares in Delphi's pool are worth. They have no fixed payout: later buyers dilute them.
+"""What shares in a parimutuel pool are worth. They have no fixed payout: later buyers dilute them.
 
 Shares are counted so that the pool, in dollars, is the root of the sum of their squares. The venue
 never saw a paper bet, so its shares are added to the pool that the venue reports.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
+from shared.config.venues import takes_results_back
 from shared.markets.endings import as_held_since
 from shared.markets.market import Market, Outcome
 from shared.protocol.record import Resolution
@@ -32,9 +33,9 @@ def outcome_now(quote: Market, ids: OutcomeIds, name: str, since: datetime) -> O
 
 
 def is_stale(quote: Market, latest: Resolution | None) -> bool:
-    """Only Manifold can reopen a market that has paid. Elsewhere it is an old copy from a cache."""
+    """Whether a market that has paid reads as open only because a cache gave an old copy."""
     has_paid = latest is not None and latest.result not in ("pending", "unreadable")
-    return has_paid and quote.status == "open" and quote.venue != "manifold"
+    return has_paid and quote.status == "open" and not takes_results_back(quote.venue)
 
 
 def new_result(

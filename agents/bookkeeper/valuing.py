@@ -9,6 +9,7 @@ from decimal import ROUND_FLOOR, Decimal
 
 from agents.bookkeeper import pool
 from agents.bookkeeper.results import OutcomeIds, outcome_now
+from shared.config.venues import is_pool, takes_results_back
 from shared.markets.market import Market, Outcome
 from shared.markets.payout import Payout
 from shared.money import MICRO
@@ -68,16 +69,12 @@ def value(position: Position, quote: Market, outcome: Outcome, every: Sequence[P
     """`every` position in the market, since those in a pool dilute each other."""
     payout = outcome.payout
     if position.sold_for is not None:
-        # Cancelling a Manifold market undoes its sales too. Elsewhere a sale stands.
-        is_undone = quote.venue == "manifold" and payout and payout.result == "void"
+        is_undone = takes_results_back(quote.venue) and payout and payout.result == "void"
         return (position.cost, "void") if is_undone else (position.sold_for, "sold")
     if position.pool_shares:
         return _in_pool(position, position.pool_shares, quote, every)
     if payout:
         return _paid(position, payout)
-    if quote.venue == "delphi" and quote.status == "split" and outcome.price is not None:
-        # Its shares are not known, so it is liquidated as a small bet would be.
-        return _paid(position, Payout(per_share=outcome.price))
     if has_stopped(quote, outcome):
         # Nothing can be sold. A result that was taken back leaves no mark but the cost.
         return position.worth if position.status == "open" else position.cost, "open"
@@ -91,7 +88,7 @@ def selling_price(quote: Market, outcome: Outcome, backs: bool) -> Decimal | Non
     if other_side is not None:
         return _left_by(other_side)
     # With the fee or the price unread, a missing cost does not show that nobody bids.
-    return Decimal(0) if quote.fee_rate is not None and quote.venue != "delphi" else None
+    return Decimal(0) if quote.fee_rate is not None and not is_pool(quote.venue) else None
 
 
 def sale(position: Position, other_side: Decimal) -> Decimal:

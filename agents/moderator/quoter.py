@@ -5,11 +5,12 @@ import time
 from collections import defaultdict
 
 from mesh.errors import MeshError
+from shared.config.venues import VENUES
 from shared.markets.market import Market
 from shared.markets.rereading import Quotes
 from shared.markets.venues import Venues
 
-_READ_IN_BATCHES = ("polymarket", "kalshi")
+_READ_IN_BATCHES = [name for name, each in VENUES.items() if each.reads_in_batches]
 _GAP_S = 0.15
 
 

@@ -1,5 +1,6 @@
 """Reading the venues' listings down to the events that pass a job's filters."""
 
+import asyncio
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -13,14 +14,18 @@ from mesh.errors import MeshError
 from mesh.text import counted
 from shared.clock import now
 from shared.config.settings import Settings
+from shared.config.venues import VENUES
 from shared.duel.terms import Choice, frame
 from shared.json_service import SERVICE_FAILED
+from shared.markets.listing import ListingReader
 from shared.markets.market import BAD_MARKET, Listing, Market
+from shared.markets.paging import ListingQuery
 from shared.markets.venues import Venues
 from shared.protocol.jobs import ScanFilters
 from shared.scoring.topics import topics_of
 
-_MOST_PER_VENUE = 1000
+_WAITS_AFTER_A_BREAK_S = (1.0, 10.0)
+"""Together they outlast enough of the pause that follows a run of 429s."""
 _TOO_SOON = timedelta(hours=1)
 _SKIPS_NAMED = 5
 _COIN_FLIP = re.compile(
@@ -67,29 +72,47 @@ class Candidates(dict[str, Candidate]):
         event.liquidity_usd += market.liquidity_usd or 0
 
 
-async def list_candidates(
-    venues: Venues, filters: ScanFilters, settings: Settings
-) -> tuple[Candidates, list[str]]:
-    """With what there is to say of those that were left out."""
-    unknown = Counter[str]()
+@dataclass
+class Shortlist:
+    """The events that pass a scan's filters, and what there is to say of the rest."""
 
-    def is_wanted(market: Market) -> bool:
+    candidates: Candidates = field(default_factory=Candidates)
+    notices: list[str] = field(default_factory=list)
+    partial: dict[str, str] = field(default_factory=dict)
+    """By venue, why some or all of its markets were not read."""
+
+
+async def list_candidates(venues: Venues, filters: ScanFilters, settings: Settings) -> Shortlist:
+    """Reads every page, since what ends soonest may be listed last."""
+    found, unknown = Shortlist(), Counter[str]()
+
+    def take(market: Market) -> bool:
         if filters.category and not _subjects(market):
             unknown["category"] += 1
         if filters.min_liquidity_usd and market.liquidity_usd is None:
             unknown["figure for liquidity"] += 1
-        return is_worth_a_duel(market, filters, settings)
+        if is_worth_a_duel(market, filters, settings):
+            found.candidates.add(market)
+        return False  # So that no whole market is kept.
 
-    answers = (await venues.open_markets(_MOST_PER_VENUE, filters.venues, is_wanted)).values()
-    listings = [each for each in answers if isinstance(each, Listing)]
-    notices = [str(each) for each in answers if isinstance(each, MeshError)]
+    query = ListingQuery(ends_by=ends_by(filters), min_liquidity_usd=filters.min_liquidity_usd)
+    answers = await asyncio.gather(*(_read(venues.listing(v, query, take)) for v in filters.venues))
+    listings = []
+    for name, answer in zip(filters.venues, answers, strict=True):
+        if isinstance(answer, Listing):
+            listings.append(answer)
+            found.partial |= {name: answer.partial} if answer.partial else {}
+        elif VENUES[name].lacks_key(settings):
+            found.notices.append(str(answer))
+        else:
+            found.partial[name] = str(answer)
     if not listings:
-        raise MeshError(" ".join(notices), SERVICE_FAILED)
-    markets = [market for each in listings for market in each.markets]
+        raise MeshError(" ".join([*found.notices, *found.partial.values()]), SERVICE_FAILED)
+    passed = sum(len(each.markets) for each in found.candidates.values())
     untradable = sum((Counter(each.untradable) for each in listings), Counter[str]())
-    notices += [
+    found.notices += [
         *(f"Skipped: {why}" for each in listings for why in _abridged(each.skipped)),
-        f"{len(markets)} of {sum(map(count_listed, listings))} listed markets pass the filters.",
+        f"{passed} of {sum(map(count_listed, listings))} listed markets pass the filters.",
         *(
             f"Left out {counted(count, 'market')} as not tradable: {why}."
             for why, count in untradable.items()
@@ -99,12 +122,28 @@ async def list_candidates(
             for what, count in unknown.items()
         ),
     ]
-    candidates = Candidates()
-    for market in markets:
-        candidates.add(market)
-    if len(candidates) < len(markets):
-        notices.append(f"Each event is debated once, which leaves {len(candidates)}.")
-    return candidates, notices
+    if len(found.candidates) < passed:
+        found.notices.append(f"Each event is debated once, which leaves {len(found.candidates)}.")
+    return found
+
+
+async def _read(reader: ListingReader) -> Listing | MeshError:
+    """Goes on after each break, until a page has failed through every wait."""
+    try:
+        listing = await reader.read()
+    except MeshError as error:
+        return error
+    failures = 0
+    while reader.has_more and failures < len(_WAITS_AFTER_A_BREAK_S):
+        await asyncio.sleep(_WAITS_AFTER_A_BREAK_S[failures])
+        before = reader.pages_read
+        listing = await reader.read()
+        failures = 0 if reader.pages_read > before else failures + 1
+    return listing
+
+
+def ends_by(filters: ScanFilters) -> datetime | None:
+    return now() + filters.closes_within if filters.closes_within else None
 
 
 def count_listed(listing: Listing) -> int:
@@ -159,10 +198,9 @@ async def to_debate(venues: Venues, event: str, markets: Sequence[str]) -> tuple
 
 
 def _abridged(reasons: list[str]) -> list[str]:
-    """The last is kept, since a listing that broke off says so last."""
-    if len(reasons) <= _SKIPS_NAMED + 2:
+    if len(reasons) <= _SKIPS_NAMED + 1:
         return reasons
-    return [*reasons[:_SKIPS_NAMED], f"{len(reasons) - _SKIPS_NAMED - 1} more.", reasons[-1]]
+    return [*reasons[:_SKIPS_NAMED], f"{len(reasons) - _SKIPS_NAMED} more."]
 
 
 def _subjects(market: Market) -> list[str]:

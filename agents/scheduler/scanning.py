@@ -7,7 +7,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from agents.scheduler.batch import Batch
-from agents.scheduler.candidates import Candidate, Candidates, list_candidates, to_debate
+from agents.scheduler.candidates import Candidate, Shortlist, list_candidates, to_debate
 from agents.scheduler.choosing import Covered, for_a_scan
 from agents.scheduler.runner import RETRY_S, Opened, Runner
 from mesh.envelope import derived_id
@@ -88,7 +88,10 @@ class Scanning(Runner[ScanSpec]):
 
     async def _choose(self, job_id: str, spec: ScanSpec) -> dict[str, Candidate]:
         """Best first, by the id of each one's duel: one that is half paid for, or a new one."""
-        listed, notices = await self._list(job_id, spec)
+        shortlist = await self._list(job_id, spec)
+        listed, notices = shortlist.candidates, shortlist.notices
+        async with self.database.writing() as tx:
+            await scans.note_partial(tx, job_id, shortlist.partial)
         forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
         async with self.database.reading() as tx:
             trust = await Standings().of_one(tx, forecaster, self.settings)
@@ -118,7 +121,7 @@ class Scanning(Runner[ScanSpec]):
         ranked = for_a_scan(wanted, covered, is_proven=trust.is_proven)
         return {duel_id_of(each): each for each in ranked}
 
-    async def _list(self, job_id: str, spec: ScanSpec) -> tuple[Candidates, list[str]]:
+    async def _list(self, job_id: str, spec: ScanSpec) -> Shortlist:
         """Whoever has just asked is told that no venue answers. After a restart, it waits."""
         async with self.database.reading() as tx:
             job = await jobs.get(tx, job_id)

@@ -1,6 +1,6 @@
 """`mesh markets`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
@@ -28,17 +28,19 @@ from scripts.views.terminal import (
 )
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.config.venues import EXAMPLE_MARKET, EXAMPLE_VENUE, VENUES
 from shared.markets.market import Listing, Market
-from shared.markets.venues import VENUES, Venues
+from shared.markets.venues import Venues
 from shared.names import BOOKKEEPER
 from shared.protocol.record import Resolution
+from shared.services.listings import partial_in
 from shared.services.results import self_reported
 from shared.store.database import Database
 
 app = new_app(help="Find, scan and watch markets.", no_args_is_help=True)
 
 
-@app.command(epilog="Example: mesh markets show polymarket:1557558 --json")
+@app.command(epilog=f"Example: mesh markets show {EXAMPLE_MARKET} --json")
 def show(
     typed: Annotated[str, typer.Argument(metavar="MARKET", help="Anything that run-duel takes.")],
     as_json: JsonOption = False,
@@ -66,7 +68,7 @@ def show(
         out.print(Text(f"\n{market.rules}"))
 
 
-@app.command(epilog='Example: mesh markets search "fed rate cut" --venue kalshi --limit 5')
+@app.command(epilog=f'Example: mesh markets search "fed cut" --venue {EXAMPLE_VENUE} --limit 5')
 def search(
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to look for.")],
     only: VenuesOption = None,
@@ -85,7 +87,8 @@ def search(
     if as_json:
         found = [{"ref": market.ref, **market.model_dump(mode="json")} for market in markets]
         skipped = [reason for listing in answered for reason in listing.skipped]
-        print_json({"markets": found, "errors": errors, "skipped": skipped})
+        partial = partial_in(listings)
+        print_json({"markets": found, "errors": errors, "partial": partial, "skipped": skipped})
     elif markets:
         rows = [(m.ref, _question(m), odds(m), _volume(m)) for m in markets]
         out.print(table(["Market", "Question", "Price", "Volume"], rows))
@@ -103,7 +106,7 @@ def _volume(market: Market) -> str | None:
 
 
 async def _search(
-    settings: Settings, text: str, most_each: int, names: Sequence[str]
+    settings: Settings, text: str, most_each: int, names: Iterable[str]
 ) -> dict[str, Listing | MeshError]:
     async with Venues.open(settings) as venues:
         return await venues.search(text, most_each, names)

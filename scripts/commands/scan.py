@@ -14,6 +14,7 @@ from scripts.views.jobs import show_scan
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.config.venues import EXAMPLE_VENUE
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.services.jobs.control import JobPlan
@@ -24,7 +25,7 @@ from shared.store.database import Database
 app = new_app()
 
 
-@app.command(epilog="Example: mesh markets scan --venue polymarket --closes-within 14d --budget 2")
+@app.command(epilog=f"Example: mesh markets scan --venue {EXAMPLE_VENUE} --closes-within 14d")
 def scan(
     only: VenuesOption = None,
     category: Annotated[str | None, typer.Option(help="Part of a category or tag.")] = None,

@@ -9,7 +9,7 @@ from shared.markets.market import Listing, Market
 
 
 def markets_in(listings: Mapping[str, Listing | MeshError]) -> list[Market]:
-    """Every failure and skipped market is named on stderr."""
+    """The markets listed. Each failure, partial listing and skipped market is named on stderr."""
     markets = []
     for listing in listings.values():
         if isinstance(listing, MeshError):
@@ -18,6 +18,8 @@ def markets_in(listings: Mapping[str, Listing | MeshError]) -> list[Market]:
         markets += listing.markets
         for reason in listing.skipped:
             say(f"Skipped: {reason}", "yellow", err)
+        if listing.partial:
+            say(listing.partial, "yellow", err)
     return markets
 
 

@@ -46,6 +46,7 @@ from shared.config.values import (
     listed,
     notify_addresses,
 )
+from shared.config.venues import VenueSettings
 
 MAX_TURNS = 100
 TIMESTAMP_URLS = (
@@ -61,7 +62,6 @@ DuelDepth = Literal["quick", "standard", "deep"]
 Protocol = Literal["beta", "rc1"]
 Research = Literal["on", "off"]
 SearchChoice = Literal["auto", "provider", "tavily", "exa", "searxng", "keyless"]
-Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text: str(text).lower())]
 
 
 class ModelPrice(BaseModel):
@@ -71,7 +71,7 @@ class ModelPrice(BaseModel):
     output_usd_per_million: Dollars
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, VenueSettings):
     """Each field is named as its environment variable. `mesh.toml` may leave out `mesh_`."""
 
     model_config = SettingsConfigDict(
@@ -176,17 +176,7 @@ class Settings(BaseSettings):
     local_api_key: Key | None = None
     local_base_url: Url | None = None
 
-    polymarket_gamma_url: Url = "https://gamma-api.polymarket.com"
-    polymarket_clob_url: Url = "https://clob.polymarket.com"
-    polymarket_data_url: Url = "https://data-api.polymarket.com"
-    kalshi_api_url: Url = "https://api.elections.kalshi.com/trade-api/v2"
-    manifold_api_url: Url = "https://api.manifold.markets/v0"
-    delphi_network: Network = "mainnet"
-    delphi_api_access_key: Key | None = None
-    delphi_api_base_url: Url | None = None
-    delphi_gateway_contract: str | None = Field(None, pattern=r"^0x[0-9a-fA-F]{40}$")
-    gensyn_rpc_url: Url | None = None
-
+    # The reference duel's own variables. Each venue's are in its package.
     delphi_duel_turns: int = Field(4, ge=2, le=MAX_TURNS)
     delphi_duel_model: str | None = None
     delphi_duel_db: Path | None = None

@@ -16,11 +16,13 @@ from mesh.errors import MeshError
 from mesh.files import replace_file
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.config.venues import VENUES
 
 # Anything not listed here needs trust, so a new setting is safe before anybody thinks of it.
 _FREE = (
     *("_model", "_timeout_s", "_outcome", "mesh_port", "mesh_temperature", "mesh_research"),
-    *("mesh_view_only", "mesh_contact", "mesh_cutoffs", "delphi_duel_turns", "delphi_network"),
+    *("mesh_view_only", "mesh_contact", "mesh_cutoffs", "delphi_duel_turns"),
+    *(name for each in VENUES.values() for name in each.harmless_settings),
     *("collider_dry_run", "collider_workers", "mesh_arena_seed", "mesh_arena_block_ms"),
     *("mesh_effort", "mesh_depth", "mesh_search"),
 )

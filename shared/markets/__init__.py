@@ -1,1 +1,1 @@
-"""One `Market` type, and a module for each place that markets come from."""
+"""One `Market` type, and what the venues' packages share."""

@@ -13,12 +13,12 @@ from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, explain
 from mesh.text import counted, one_line
 from shared.json_service import SERVICE_FAILED, JsonService
 from shared.markets.links import read_link
-from shared.markets.manifold_records import KEY
 from shared.markets.paging import Cursor, Page, after_offset, cursor_in, pages
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS, Account, Lot
 from shared.markets.reading import Listed, field_of, rows_of
 from shared.markets.sides import books_of
 from shared.money import MICRO
+from shared.venues.manifold.records import KEY
 
 _ADDRESS = re.compile(r"0x[0-9a-f]{40}", re.IGNORECASE)
 _PAGE = 500

@@ -57,7 +57,6 @@ def event_of(
         closed_at=None if live else max(closings, default=None),
         fee_rate=max(fee_rates, default=None),
         fee_exponent=shown[0].fee_exponent,
-        play_money=shown[0].play_money,
         **fields,
     )
 

@@ -1,4 +1,4 @@
-"""How a market ends on each venue, and what each of its contracts then pays."""
+"""How far a set of outcomes has come, from what each of its contracts has paid."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,39 +8,6 @@ from decimal import Decimal
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.market import NONE_LISTED, Market, Outcome, Status
 from shared.markets.payout import Payout
-
-_HALF = Decimal("0.5")
-_POLYMARKET_FINAL = (None, "", "resolved", "settled")
-_POLYMARKET_PAYS = ([0, 1], [_HALF, _HALF])
-
-
-def polymarket_payout(
-    prices: Sequence[Decimal], oracle_states: Sequence[str | None], closed_at: datetime | None
-) -> Payout | None:
-    """Of a closed market's first outcome. Any other prices are only where trading stopped."""
-    if sorted(prices) in _POLYMARKET_PAYS and all(s in _POLYMARKET_FINAL for s in oracle_states):
-        return Payout(per_share=prices[0], closed_at=closed_at)
-    return None
-
-
-def kalshi_payout(
-    status: str, result: str | None, settlement_value: Decimal | None, closed_at: datetime | None
-) -> Payout | None:
-    """Of Yes. A result can be disputed and amended until the market is finalized."""
-    paid = {"yes": Decimal(1), "no": Decimal(0), "void": None}
-    if settlement_value is not None:
-        paid["scalar"] = settlement_value
-    if status != "finalized" or result not in paid:
-        return None
-    return Payout(per_share=paid[result], closed_at=closed_at)
-
-
-def manifold_payout(resolution: str | None, probability: Decimal | None) -> Payout | None:
-    """Of Yes. `probability` is the part that is paid if the resolution names no side."""
-    paid = {"YES": Decimal(1), "NO": Decimal(0), "CANCEL": None}
-    if probability is not None:
-        paid |= dict.fromkeys(("MKT", "CHOOSE_MULTIPLE"), probability)
-    return Payout(per_share=paid[resolution]) if resolution in paid else None
 
 
 @dataclass(frozen=True)
@@ -83,7 +50,7 @@ def standing(
 
 
 def as_held_since(market: Market, outcome: Outcome, since: datetime) -> Outcome:
-    """Manifold carves each new answer out of `Other`, and gives its holders shares in both."""
+    """The outcome with those since carved out of it, in which its holders were given shares."""
     later = [each for each in market.outcomes if each.added_at and each.added_at > since]
     if not (outcome.is_catch_all and later):
         return outcome

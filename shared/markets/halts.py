@@ -21,7 +21,7 @@ Halt = Literal[
 ]
 
 WIDEST_SPREAD = Decimal("0.10")
-"""Beyond this, Polymarket's own site stops showing the middle of a quote as the price."""
+"""Beyond this, the middle of a quote is not shown as the price, here or on a venue's own site."""
 AWAITS_RESULT_FOR = timedelta(days=3)
 """A market that still trades this long after its end was given the wrong date."""
 

@@ -1,16 +1,15 @@
 """Which market a link names. Only an id is taken from it; the link itself is never fetched."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from mesh.errors import MeshError
 from mesh.text import one_line
+from shared.config.venues import VENUES
 from shared.markets.market import BAD_MARKET
 
 _LANGUAGE = re.compile(r"[a-z]{2}([-_][a-z]{2,4})?", re.IGNORECASE)
-_MANIFOLD_SECTIONS = ("browse", "dashboard", "group", "leagues", "news", "post", "topic")
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,10 @@ class MarketLink:
     fragment: str
 
     @property
+    def venue(self) -> str | None:
+        return _SITES.get(self.host)
+
+    @property
     def route(self) -> list[str]:
         """The path without a leading language, such as `es` or `zh-CN`."""
         return self.path[1:] if self.path and _LANGUAGE.fullmatch(self.path[0]) else self.path
@@ -29,57 +32,7 @@ class MarketLink:
         return [value for name, value in self.query if name.lower() in names]
 
 
-def _polymarket(link: MarketLink) -> str | None:
-    markets, event = link.values("marketslug", "market"), None
-    match link.route:
-        case ["event", _, market] | ["market", market]:
-            markets.append(market)
-        case ["event", slug] | ["sports" | "esports", _, *_, slug]:
-            event = f"event/slug/{slug}"
-    # Spelt as slugs, since one made of digits would be taken for another market's id.
-    return (
-        _only([market if market.startswith("0x") else f"slug/{market}" for market in markets])
-        or event
-    )
-
-
-def _kalshi(link: MarketLink) -> str | None:
-    if market := _only([each.upper() for each in link.values("op_market_ticker", "marketticker")]):
-        return market
-    match link.route:
-        case ["markets", series, *rest]:
-            # Second comes either a ticker or a slug, which is only decoration.
-            stem = re.escape(series.upper().removeprefix("KX"))
-            is_ticker = re.compile(rf"KX{stem}-|{stem}-\d", re.IGNORECASE).match
-            named = [series, *filter(is_ticker, rest[:1]), *rest[1:]]
-            return link.fragment if is_ticker(link.fragment) else named[-1]
-        case ["markets_by_ticker" | "market" | "events" | "event", *_, ticker]:
-            return ticker
-    return None
-
-
-def _manifold(link: MarketLink) -> str | None:
-    """The user's name plays no part in finding the market. An answer's id may follow the slug."""
-    match link.path[1:] if link.path[:1] == ["embed"] else link.path:
-        case [user, slug, *answer] if user not in _MANIFOLD_SECTIONS and len(answer) <= 1:
-            return "/".join([slug, *answer])
-    return None
-
-
-def _delphi(link: MarketLink) -> str | None:
-    match link.route:
-        case ["market" | "markets", id, *_]:
-            return id
-    return None
-
-
-_SITES: dict[str, tuple[str, Callable[[MarketLink], str | None]]] = {
-    "polymarket.com": ("polymarket", _polymarket),
-    "kalshi.com": ("kalshi", _kalshi),
-    "manifold.markets": ("manifold", _manifold),
-    "app.delphi.fyi": ("delphi", _delphi),
-    "testnet.delphi.fyi": ("delphi", _delphi),
-}
+_SITES = {site: name for name, each in VENUES.items() for site in each.sites}
 _SUBDOMAIN = r"(?:www\.|m\.|embed\.)?"
 _CJK = r"\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
 """Such text runs on from a link with no space."""
@@ -105,7 +58,7 @@ def link_in(text: str) -> str | None:
     if _BROKEN.match(text, found[-1].end() - 1):
         # Its first half could name another market, such as the event around the one meant.
         raise MeshError("That link has a space or a line break in it; join it up.", BAD_MARKET)
-    return _only([each[0].rstrip(_CLOSING_MARKS) for each in found])
+    return only_one([each[0].rstrip(_CLOSING_MARKS) for each in found])
 
 
 def read_link(text: str) -> MarketLink:
@@ -118,21 +71,12 @@ def read_link(text: str) -> MarketLink:
     return MarketLink(host, path, parse_qsl(parts.query.replace("&amp;", "&")), parts.fragment)
 
 
-def market_in(link: MarketLink) -> tuple[str, str] | None:
-    """The venue and the id, or None if the site is not a venue's."""
-    if link.host not in _SITES:
-        return None
-    venue, id_in = _SITES[link.host]
-    if id := id_in(link):
-        return venue, id
-    raise MeshError("That link leads to no single market; copy a market's own.", BAD_MARKET)
-
-
 def _site(host: str) -> str:
     return re.sub(f"^{_SUBDOMAIN}", "", host.lower())
 
 
-def _only(named: list[str]) -> str | None:
+def only_one(named: list[str]) -> str | None:
+    """The market that is named, if any. Two different ones are refused."""
     different = list(dict.fromkeys(named))
     if len(different) > 1:
         first, second = (one_line(each.removeprefix("slug/"), 120) for each in different[:2])

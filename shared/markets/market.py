@@ -19,6 +19,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line, printable
 from shared.clock import Moment, now
 from shared.config.documents import nearest
+from shared.config.venues import VENUES
 from shared.markets.halts import REASONS, WIDEST_SPREAD, Halt, first_of
 from shared.markets.payout import Payout
 from shared.money import Amount, Share
@@ -29,9 +30,8 @@ MAX_OWN_RULES_CHARS = 3000
 NONE_LISTED = "none of those listed"
 """The resolution of a market whose every outcome lost."""
 
-Venue = Literal[
-    "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
-]
+Venue = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+"""A venue's name; or, for a market with none, `file`, `question`, `example` or `backtest`."""
 Status = Literal["open", "closed", "resolved", "split", "void"]
 """With no winner, a `split` market pays each share a part, and a `void` one returns stakes."""
 Line = Annotated[str, BeforeValidator(lambda v: one_line(v) if isinstance(v, str) else v)]
@@ -43,6 +43,8 @@ Total = Annotated[
     PlainSerializer(float, return_type=float, when_used="json"),
 ]
 """Dollars to the cent. An `Amount` stops at a billion, and an election's volume does not."""
+
+_UNPREFIXED = {"example", *(name for name, each in VENUES.items() if not each.has_prefix)}
 
 # The `code` of a `MeshError` about a market.
 BAD_MARKET = "bad_market"
@@ -136,8 +138,8 @@ class Market(BaseModel):
 
     @property
     def ref(self) -> str:
-        """The id that is unique across venues. A Delphi address needs no prefix."""
-        return self.id if self.venue in ("delphi", "example") else f"{self.venue}:{self.id}"
+        """The id that is unique across venues."""
+        return self.id if self.venue in _UNPREFIXED else f"{self.venue}:{self.id}"
 
     @property
     def has_ended(self) -> bool:
@@ -217,10 +219,15 @@ class Market(BaseModel):
 
 
 class Listing(BaseModel):
-    """Open markets, and a reason for each that could not be read."""
+    """A venue's open markets, and what became of its other records."""
 
     markets: list[Market] = []
+    read: int = 0
+    """How many records were read, whatever became of them."""
     skipped: list[str] = []
+    """A reason for each record that could not be parsed."""
+    partial: str | None = None
+    """Why some of what was asked for was not read."""
     untradable: dict[str, int] = {}
     """How many a filtered listing left out as untradable, by reason."""
     unwanted: int = 0

@@ -1,14 +1,15 @@
-"""Walking a venue's pages and gathering the open markets on them."""
+"""Walking a venue's pages."""
 
-import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
-from contextlib import aclosing, suppress
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from mesh.errors import MeshError
 from shared.json_service import SERVICE_FAILED
-from shared.markets.halts import REASONS
-from shared.markets.market import Listing, Market
+from shared.markets.market import Market
 from shared.markets.reading import read_market
 
 Cursor = str | int | None
@@ -17,9 +18,29 @@ Page = tuple[list[Any], Cursor]
 Unread = tuple[Callable[[Any], Market], Any]
 """A row and what converts it. They are kept apart so that a bad row spoils only itself."""
 Batches = AsyncGenerator[list[Unread], None]
+MarketPage = tuple[list[Unread], Cursor]
+ReadMarkets = Callable[[Cursor], Awaitable[MarketPage]]
+"""Reads the page at a cursor, or the first page at None."""
 Wanted = Callable[[Market], bool]
 
 MOST_PAGES = 100
+
+
+@dataclass(frozen=True)
+class ListingQuery:
+    """What a listing is for. A venue uses what it can of this; it may list more, never less."""
+
+    page_size: int = 1000
+    ends_by: datetime | None = None
+    min_liquidity_usd: Decimal = Decimal(0)
+    needs_prices: bool = True
+
+
+class OutOfReach(MeshError):
+    """A list goes on further than it can be read, so trying again would not help."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, SERVICE_FAILED)
 
 
 async def pages(
@@ -36,7 +57,7 @@ async def pages(
         if not cursor:
             return
         previous = rows
-    raise MeshError(f"{venue} has over {MOST_PAGES} pages of markets.", SERVICE_FAILED)
+    raise OutOfReach(f"{venue} has over {MOST_PAGES} pages of markets.")
 
 
 def cursor_in(page: Any, field: str) -> Cursor:
@@ -65,49 +86,3 @@ def readable(venue: str, batch: Iterable[Unread]) -> dict[str, Market]:
             market = read_market(venue, convert, row)
             found[market.id] = market
     return found
-
-
-async def gather(
-    venue: str, batches: Batches, most: int, within_s: float | None, wanted: Wanted | None = None
-) -> Listing:
-    """With `wanted`, what is untradable or unwanted is only counted.
-
-    A fault after the first page keeps what was read, and says that the rest was not.
-    """
-    seen: set[str] = set()
-    listing = Listing()
-    has_answered, fault = False, None
-    try:
-        async with asyncio.timeout(within_s), aclosing(batches):
-            async for batch in batches:
-                has_answered = True
-                for convert, row in batch:
-                    try:
-                        market = read_market(venue, convert, row)
-                    except MeshError as error:
-                        listing.skipped.append(str(error))
-                        continue
-                    if market.status == "open" and market.id not in seen:
-                        seen.add(market.id)
-                        _sort_into(listing, market, wanted)
-                    if len(listing.markets) == most:
-                        return listing
-    except TimeoutError:
-        fault = MeshError(f"{venue} took over {within_s:g} s; try again later.", SERVICE_FAILED)
-    except MeshError as error:
-        fault = error
-    if fault and not has_answered:
-        raise fault
-    if fault:
-        listing.skipped.append(f"The rest of {venue}'s markets were not read: {fault}")
-    return listing
-
-
-def _sort_into(listing: Listing, market: Market, wanted: Wanted | None) -> None:
-    reason = market.untradable_reason
-    if wanted and reason and reason != REASONS["unread"]:
-        listing.untradable[reason] = listing.untradable.get(reason, 0) + 1
-    elif wanted and not wanted(market):
-        listing.unwanted += 1
-    else:
-        listing.markets.append(market)

@@ -11,7 +11,7 @@ from shared.markets.market import Market
 Quotes = dict[str, Market | MeshError]
 
 BATCH = 50
-"""Few enough for a URL. Polymarket takes 100 ids, and Kalshi 200."""
+"""Few enough for a URL, and for every venue that takes several ids."""
 _AT_ONCE = 4
 _FAILURES_IN_A_ROW = 4
 

@@ -1,4 +1,4 @@
-"""Outcomes as sides of Yes-or-No contracts, which is how Kalshi and Manifold trade them all."""
+"""Outcomes as sides of Yes-or-No contracts, which is how most venues trade them."""
 
 from collections import Counter
 from collections.abc import Mapping

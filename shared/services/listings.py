@@ -8,6 +8,8 @@ from pydantic import BaseModel
 
 from mesh.errors import MeshError
 from shared.clock import Moment, now
+from shared.config.settings import Settings
+from shared.config.venues import VENUES
 from shared.markets.market import Listing, Market, Status, Venue
 from shared.markets.venues import Venues
 
@@ -53,11 +55,41 @@ class MarketList(BaseModel):
     """A reason for each market that could not be read."""
     errors: dict[str, str]
     """By each venue that failed."""
+    partial: dict[str, str]
+    """By each venue that answered only in part, why."""
 
 
 class OpenMarkets(MarketList):
     cached: bool
     fetched_at: Moment
+
+
+class VenueLine(BaseModel):
+    name: str
+    title: str
+    play_money: bool
+    lacks_key: bool
+    account: str | None
+    """What names an account there, if one can be followed."""
+
+
+class VenueList(BaseModel):
+    venues: list[VenueLine]
+
+
+def venue_list(settings: Settings) -> VenueList:
+    return VenueList(
+        venues=[
+            VenueLine(
+                name=name,
+                title=each.title,
+                play_money=each.is_play_money(settings),
+                lacks_key=each.lacks_key(settings),
+                account=each.account,
+            )
+            for name, each in VENUES.items()
+        ]
+    )
 
 
 class Listings:
@@ -100,6 +132,12 @@ class Listings:
         self._fresh_until = time.monotonic() + _FRESH_S if any_answered else 0.0
 
 
+def partial_in(by_venue: dict[str, Listing | MeshError]) -> dict[str, str]:
+    """By venue, why its listing is partial."""
+    listings = ((name, each) for name, each in by_venue.items() if isinstance(each, Listing))
+    return {name: each.partial for name, each in listings if each.partial}
+
+
 def _merged(by_venue: dict[str, Listing | MeshError]) -> MarketList:
     listings = [found for found in by_venue.values() if isinstance(found, Listing)]
     errors = {name: found for name, found in by_venue.items() if isinstance(found, MeshError)}
@@ -109,6 +147,7 @@ def _merged(by_venue: dict[str, Listing | MeshError]) -> MarketList:
         markets=[_listed(market) for each in listings for market in each.markets],
         skipped=[reason for each in listings for reason in each.skipped],
         errors={name: str(error) for name, error in errors.items()},
+        partial=partial_in(by_venue),
     )
 
 

@@ -1,5 +1,6 @@
 """Scans, each a budget that many duels share. Only the scheduler writes this table."""
 
+import json
 from datetime import datetime
 
 from pydantic import BaseModel
@@ -19,6 +20,8 @@ class Scan(BaseModel):
     candidates: int | None
     """How many markets passed its filters. Null until they have been listed."""
     stopped_at_budget: bool
+    partial: dict[str, str]
+    """By venue, why some or all of its markets were not read."""
 
 
 async def open_scan(tx: Transaction, scan_id: str, recipe: str, about: str, spec: ScanSpec) -> None:
@@ -38,6 +41,10 @@ async def note(tx: Transaction, scan_id: str, candidates: int, *, stopped_at_bud
     )
 
 
+async def note_partial(tx: Transaction, scan_id: str, partial: dict[str, str]) -> None:
+    await tx.rows("UPDATE scans SET partial = ? WHERE scan_id = ?", json.dumps(partial), scan_id)
+
+
 async def newest_like(tx: Transaction, recipe: str, since: datetime) -> Scan | None:
     return await _newest(tx, "recipe = ? AND started_at > ?", recipe, stamp(since))
 
@@ -55,4 +62,7 @@ async def _newest(tx: Transaction, where: str, *values: object) -> Scan | None:
     row = await tx.row(
         f"SELECT * FROM scans WHERE {where} ORDER BY started_at DESC LIMIT 1", *values
     )
-    return Scan(**row, budget_usd=from_micro_usd(row["budget_micro_usd"])) if row else None
+    if row is None:
+        return None
+    budget_usd, partial = from_micro_usd(row["budget_micro_usd"]), json.loads(row["partial"])
+    return Scan.model_validate(row | {"budget_usd": budget_usd, "partial": partial})

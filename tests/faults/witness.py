@@ -7,7 +7,7 @@ from agents.researcher.angles import for_the_web
 from shared.clock import now
 from shared.config.home import Home
 from shared.duel.terms import Brief, Choice, frame
-from shared.markets.polymarket_records import binary
+from shared.venues.polymarket.records import binary
 from tests.support.server import Reply, StandIn
 from tests.support.venues import gamma_market
 from tests.support.web_search import OUTLOOK, claude_search, message

@@ -106,6 +106,7 @@ class Product:
             "POLYMARKET_CLOB_URL": self.gamma.url,
             "POLYMARKET_DATA_URL": self.gamma.url,
             "KALSHI_API_URL": f"{self.kalshi.url}/trade-api/v2",
+            "KALSHI_REQUESTS_PER_S": "50",
             "MANIFOLD_API_URL": f"{self.manifold.url}/v0",
             "DELPHI_API_BASE_URL": f"{self.delphi.url}/api",
             "GENSYN_RPC_URL": f"{self.delphi.url}/rpc/{RPC_TOKEN}",

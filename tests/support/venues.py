@@ -79,6 +79,14 @@ def polymarket_position(market, index, size, price=0.4, **changes):
     } | changes
 
 
+def _is_within(row, query):
+    """Gamma's filters on the end date and the liquidity. A row with no date passes neither."""
+    first, last = query.get("end_date_min"), query.get("end_date_max")
+    end = (row.get("endDate") or "")[:19]
+    is_liquid = float(row.get("liquidity") or 0) >= float(query.get("liquidity_num_min", 0))
+    return is_liquid and (not first or end >= first[:19]) and (not last or "" < end <= last[:19])
+
+
 class Gamma(StandIn):
     def __init__(self):
         super().__init__()
@@ -137,6 +145,7 @@ class Gamma(StandIn):
             or (
                 (not ids or str(row["id"]) in ids)
                 and row.get("version", "v1") in versions
+                and _is_within(row, request.query)
                 and bool(row.get("closed")) == (request.query.get("closed") == "true")
             )
         ]

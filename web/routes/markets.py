@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel, Field
 
-from shared.markets.venues import VENUES
-from shared.services.listings import MarketDetail, MarketList, OpenMarkets
+from shared.config.venues import VENUES
+from shared.services.listings import MarketDetail, MarketList, OpenMarkets, VenueList, venue_list
 from web.api import Routes
 from web.reading import Flag, Limit, Query
 from web.services import Services
@@ -23,6 +23,11 @@ class SearchQuery(Query):
 
 class FoundMarket(BaseModel):
     market: MarketDetail
+
+
+@routes.get("/api/venues")
+async def venues(services: Services) -> VenueList:
+    return venue_list(services.settings)
 
 
 @routes.get("/api/markets")

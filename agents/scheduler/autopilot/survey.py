@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from agents.scheduler.autopilot.pauses import Pauses
 from agents.scheduler.candidates import (
     Candidate,
     Candidates,
     count_listed,
+    ends_by,
     is_in_scope,
     is_too_soon,
     is_worth_a_duel,
@@ -18,27 +19,46 @@ from agents.scheduler.candidates import (
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
+from shared.config.venues import venue_of
 from shared.duel.terms import Brief, Choice, frame
 from shared.formulas.catalogue import formula_for
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market
-from shared.markets.venues import VENUES, Venues
+from shared.markets.paging import ListingQuery
+from shared.markets.venues import Venues
 from shared.protocol.jobs import ScanFilters
 from shared.store import autopilot
 from shared.store.autopilot import VenueListing
 from shared.store.database import Database
 
-_LISTED_EVERY = timedelta(hours=6)
+_LISTED_EVERY, _RESUMED_AFTER = timedelta(hours=6), timedelta(minutes=5)
 
 
 class VenueDown(MeshError):
     """The fault is the venue's, so the market may be read later."""
 
 
-@dataclass
 class _Listed:
-    at: datetime
-    for_duels: Candidates = field(default_factory=Candidates)
-    for_formulas: dict[str, Candidates] = field(default_factory=dict)
+    """One listing of a venue, as far as it has been read."""
+
+    def __init__(self, venue: str, survey: "Survey") -> None:
+        self._filters, self._settings = survey.filters, survey.settings
+        self.at = self.tried_at = now()
+        self.for_duels = Candidates()
+        self.for_formulas: dict[str, Candidates] = {}
+        self.is_stuck = False
+        """Whether going on after a break brought no page, as when a cursor has expired."""
+        query = ListingQuery(ends_by=ends_by(self._filters))
+        self.reader = survey.venues.listing(venue, query, self._take)
+
+    def _take(self, market: Market) -> bool:
+        """Wants none, so that no whole market is kept."""
+        if is_worth_a_duel(market, self._filters, self._settings):
+            self.for_duels.add(market)
+        if is_in_scope(market, self._filters) and (
+            formula := formula_for(brief_of(market, Choice()), self._settings)
+        ):
+            self.for_formulas.setdefault(formula.name, Candidates()).add(market)
+        return False
 
 
 @dataclass
@@ -76,7 +96,7 @@ class Survey:
 
     async def read(self, event: str, markets: Sequence[str]) -> tuple[Market, Choice]:
         """Raises `VenueDown`, or else says why the event will not do."""
-        venue = next((name for name in VENUES if event.startswith(f"{name}:")), "delphi")
+        venue = venue_of(event) or event
         if self.pauses.is_resting(venue):
             raise VenueDown(f"{venue} is paused.")
         try:
@@ -96,30 +116,32 @@ class Survey:
 
     def _is_due(self, venue: str) -> bool:
         listed = self._listed.get(venue)
-        is_fresh = listed and abs(now() - listed.at) < _LISTED_EVERY
+        if listed and listed.reader.has_more:
+            is_fresh = abs(now() - listed.tried_at) < _RESUMED_AFTER
+        else:
+            is_fresh = listed is not None and abs(now() - listed.at) < _LISTED_EVERY
         return not (is_fresh or self.pauses.is_resting(venue))
 
     async def _list(self, venue: str) -> bool:
-        listed = _Listed(now())
-
-        def sort_out(market: Market) -> bool:
-            """It wants none, so that every page is read and no whole market is kept."""
-            if is_worth_a_duel(market, self.filters, self.settings):
-                listed.for_duels.add(market)
-            if is_in_scope(market, self.filters) and (
-                formula := formula_for(brief_of(market, Choice()), self.settings)
-            ):
-                listed.for_formulas.setdefault(formula.name, Candidates()).add(market)
-            return False
-
-        (listing,) = (await self.venues.open_markets(1, [venue], sort_out)).values()
-        if isinstance(listing, MeshError):
+        """Goes on with a listing that broke off, or else begins another."""
+        listed = self._listed.get(venue)
+        can_go_on = listed and listed.reader.has_more and not listed.is_stuck
+        if not (listed and can_go_on and abs(now() - listed.at) < _LISTED_EVERY):
+            listed = _Listed(venue, self)
+        before = listed.reader.pages_read
+        try:
+            listing = await listed.reader.read()
+        except MeshError as error:
             self._listed.pop(venue, None)
             self._unreadable.discard(venue)
-            await self.pauses.pause(venue, listing)
+            await self.pauses.pause(venue, error)
             return False
+        listed.tried_at, listed.is_stuck = now(), listed.reader.pages_read == before
         if venue not in self._unreadable:
             await self.pauses.mend(venue)
+        partial = listing.partial
+        if partial and listed.reader.has_more:
+            partial += " The autopilot tries the rest in five minutes."
         counts = {"listed": count_listed(listing), "events": len(listed.for_duels)}
         async with self.database.writing() as tx:
             await autopilot.save_listing(

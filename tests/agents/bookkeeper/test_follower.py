@@ -13,12 +13,12 @@ from shared.clock import now, stamp
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.context import Context
-from shared.markets.polymarket_records import binary
 from shared.markets.venues import Venues
 from shared.protocol import CATALOGUE
 from shared.store import following, paper, record
 from shared.store.database import Database
 from shared.store.schema import migrate
+from shared.venues.polymarket.records import binary
 from tests.support.record import Scribe
 from tests.support.server import Reply
 from tests.support.venues import gamma_market

@@ -14,10 +14,10 @@ from shared.duel.assessment import Margins, assess
 from shared.duel.holding_advice import Judged, advise
 from shared.duel.terms import Choice, frame
 from shared.markets.depth import MarketMaker, OrderBook
-from shared.markets.manifold_records import Question
-from shared.markets.polymarket_records import binary
 from shared.markets.positions import Bid, HeldQuote, bids_for
 from shared.scoring.trust import Trust
+from shared.venues.manifold.records import Question
+from shared.venues.polymarket.records import binary
 from tests.support.manifold import manifold_choice
 from tests.support.venues import gamma_market
 

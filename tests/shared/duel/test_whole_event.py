@@ -18,10 +18,10 @@ from shared.duel.whole_event import MOST_PRICED, THE_FIELD, WholeEvent
 from shared.formulas.crypto.rules import read
 from shared.llm.strict_json import InvalidAnswer, read_answer
 from shared.llm.wire import strict_schema_of
-from shared.markets.kalshi_records import Event, EventReader, Series
 from shared.markets.market import Market, Outcome
-from shared.markets.polymarket_records import whole_event
 from shared.scoring.trust import Trust
+from shared.venues.kalshi.records import Event, EventReader, Series
+from shared.venues.polymarket.records import whole_event
 from tests.support.events import kalshi_ladder, polymarket_ladder
 
 WORDS = {"reasoning": "Because.", "winner": "bull", "confidence": 0.6}

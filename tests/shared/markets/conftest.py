@@ -10,7 +10,8 @@ def open_venues(product):
     def open_venues(**changes):
         urls = {name.lower(): url for name, url in product.env.items() if name.endswith("_URL")}
         fields = {name: url for name, url in urls.items() if name in Settings.model_fields}
-        return Venues.open(Settings(**fields | {"delphi_api_access_key": DELPHI_KEY} | changes))
+        usual = {"delphi_api_access_key": DELPHI_KEY, "kalshi_requests_per_s": 50}
+        return Venues.open(Settings(**fields | usual | changes))
 
     return open_venues
 

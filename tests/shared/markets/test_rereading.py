@@ -7,9 +7,9 @@ import pytest
 
 from mesh.errors import MeshError
 from shared.markets import polymarket
-from shared.markets.kalshi_records import Event, EventReader
-from shared.markets.polymarket_records import binary
 from shared.pace import Pace
+from shared.venues.kalshi.records import Event, EventReader
+from shared.venues.polymarket.records import binary
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market
 from tests.support.server import Reply

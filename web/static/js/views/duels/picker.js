@@ -105,7 +105,7 @@ function results() {
 }
 
 /** @param {Api.MarketList} listing @param {Child} example */
-function tiles({ markets, errors }, example) {
+function tiles({ markets, errors, partial }, example) {
   const matching = markets
     .filter((market) => filter === "All" || topicOf(market) === filter)
     .sort((a, b) => (b.volume_usd ?? 0) - (a.volume_usd ?? 0));
@@ -118,6 +118,7 @@ function tiles({ markets, errors }, example) {
       : empty("No open market matches", "Try other words or another topic.", example),
     matching.length > shown &&
       button(`Show more (${matching.length - shown})`, showMore, { class: "quiet small" }),
+    Object.values(partial).map((why) => notice("warn", why)),
     Object.entries(errors).map(([venue, why]) =>
       matching.length
         ? h("p.note", null, `${inWords(venue)} is left out: ${why}`)

@@ -5,6 +5,7 @@ import { post, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { assumedParts, cost, inWords, moment, percent, points, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
+import { venueList } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { card, empty, meter, notice, when } from "../../ui/parts.js";
@@ -12,7 +13,6 @@ import { table } from "../../ui/table.js";
 import { adviceBadge, duelLink, statusBadge } from "./marks.js";
 import { SetupFields } from "./setup.js";
 
-const VENUES = ["polymarket", "kalshi", "manifold", "delphi"];
 const [DAY_S, MOST_ROWS, MOST_LISTED] = [86_400, 20, 5];
 const form = new Form("scan");
 const setup = new SetupFields(form);
@@ -62,7 +62,7 @@ function orderForm() {
   const figure = (name, label, placeholder, unit) =>
     form.field({ name, label, unit, props: { placeholder, inputmode: "decimal" } });
   /** @type {[string, string][]} */
-  const venues = VENUES.map((name) => [name, inWords(name)]);
+  const venues = venueList().map(({ name, title }) => [name, title]);
   return form.element(
     start,
     { class: "order", "aria-label": "A new scan" },
@@ -123,6 +123,7 @@ function ranking(scan, isRunning) {
     results.length > MOST_ROWS && `the best ${MOST_ROWS} of ${results.length}`,
   ];
   return [
+    Object.values(scan.partial).map((why) => notice("warn", why)),
     h("p.note", null, summary.filter(Boolean).join(" · ")),
     results.length
       ? table("Scan results", results.slice(0, MOST_ROWS), (duel) => duel.duel_id, [

@@ -12,7 +12,7 @@ from mesh.errors import MeshError
 from shared.clock import Moment
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
-from shared.markets.endings import MarketState, kalshi_payout, standing
+from shared.markets.endings import MarketState, standing
 from shared.markets.halts import (
     Halt,
     by_the_clock,
@@ -34,8 +34,9 @@ from shared.markets.reading import (
 )
 from shared.markets.rules import rules_from, split_rules
 from shared.markets.sides import books_of, distinct_names, yes_and_no
+from shared.venues.kalshi import SPEC
 
-NAME = "Kalshi"
+NAME = SPEC.title
 EVENT = "event/"
 TICKER = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,179}"
 
@@ -134,9 +135,18 @@ class KalshiContract(BaseModel):
 
     @property
     def payout(self) -> Payout | None:
-        return kalshi_payout(
-            self.status, self.result, self.settlement_value_dollars, self.close_time
-        )
+        """What Yes paid. A result can be disputed and amended until the market is finalized."""
+        if self.status != "finalized":
+            return None
+        paid = {"yes": Decimal(1), "no": Decimal(0), "void": None}
+        value = self.settlement_value_dollars
+        # A tie or a cancelled game pays a part, whatever the result is called.
+        is_part = value is not None and 0 < value < 1 and self.result != "void"
+        if is_part or (value is not None and self.result == "scalar"):
+            return Payout(per_share=value, closed_at=self.close_time)
+        if self.result not in paid:
+            return None
+        return Payout(per_share=paid[self.result], closed_at=self.close_time)
 
     def outcome(self, name: str, fee_rate: Decimal | None, timing: Halt | None) -> Outcome:
         books, last = books_of(self.ticker), self.last_price_dollars

@@ -5,24 +5,38 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
+import httpx2
 from pydantic import AliasChoices, BaseModel, Field
 
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment, now
-from shared.json_service import JsonService
+from shared.markets.client import VenueClient, paced
 from shared.markets.depth import OrderBook
 from shared.markets.history import MOST_POINTS, Point
+from shared.markets.links import MarketLink, only_one
 from shared.markets.market import (
     BAD_MARKET,
     UNKNOWN_MARKET,
     Market,
     Outcome,
 )
-from shared.markets.paging import Batches, Cursor, Page, Unread, cursor_in, pages, readable
-from shared.markets.polymarket_records import EVENT, NAME, binary, markets_in, whole_event
+from shared.markets.paging import (
+    Batches,
+    Cursor,
+    ListingQuery,
+    MarketPage,
+    Page,
+    ReadMarkets,
+    Unread,
+    cursor_in,
+    pages,
+    readable,
+)
 from shared.markets.reading import (
     Listed,
     Price,
@@ -31,6 +45,8 @@ from shared.markets.reading import (
     read_market,
     rows_of,
 )
+from shared.venues.polymarket import PolymarketSettings
+from shared.venues.polymarket.records import EVENT, NAME, binary, markets_in, whole_event
 
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,299}")
 _CONDITION_ID = re.compile(r"0x[0-9a-fA-F]{64}")
@@ -45,6 +61,10 @@ _VERSIONS = ("v1", "v2")
 _PAGE = 100
 _SEARCH_PAGE = 25
 _INTERVAL_DAYS = {"1d": 1, "1w": 7, "1m": 30}
+_SOON = timedelta(days=2)
+_END_DATE_SLACK = timedelta(days=7)
+"""A game's end date can leave a week for a postponement, or be left behind by one."""
+_Span = tuple[str | None, str | None]
 
 
 class _Level(BaseModel):
@@ -62,13 +82,22 @@ class _Sample(BaseModel):
     p: Price = Field(validation_alias=AliasChoices("p", "price"))
 
 
-class Polymarket:
-    name = NAME
+class Client(VenueClient):
+    def __init__(self, settings: PolymarketSettings, http: httpx2.AsyncClient) -> None:
+        self._gamma = paced(NAME, http, settings.polymarket_gamma_url, PER_S, BURST)
+        self._clob = paced(NAME, http, settings.polymarket_clob_url, CLOB_PER_S, BURST)
+        self._data = paced(NAME, http, settings.polymarket_data_url, PER_S, BURST)
 
-    def __init__(self, gamma: JsonService, clob: JsonService, data: JsonService) -> None:
-        self._gamma = gamma
-        self._clob = clob
-        self._data = data
+    def id_in(self, link: MarketLink) -> str | None:
+        markets, event = link.values("marketslug", "market"), None
+        match link.route:
+            case ["event", _, market] | ["market", market]:
+                markets.append(market)
+            case ["event", slug] | ["sports" | "esports", _, *_, slug]:
+                event = f"event/slug/{slug}"
+        # Spelt as slugs, since one made of digits would be taken for another market's id.
+        named = [each if each.startswith("0x") else f"slug/{each}" for each in markets]
+        return only_one(named) or event
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> OrderBook | None:
         if outcome.books is None:
@@ -112,22 +141,26 @@ class Polymarket:
         ]
         return readable(NAME, unread)
 
-    async def listed(self, most: int) -> Batches:
-        async def read_page(cursor: Cursor) -> Page:
+    def lists(self, query: ListingQuery) -> list[ReadMarkets]:
+        """Far more are open than can be read, so each span of dates gives its most traded."""
+
+        async def read_page(span: _Span, cursor: Cursor) -> MarketPage:
             page = await self._gamma.get(
                 "/markets/keyset",
-                limit=min(most, _PAGE),
+                limit=min(query.page_size, _PAGE),
                 closed="false",
                 version=_VERSIONS,
+                end_date_min=span[0],
+                end_date_max=span[1],
+                liquidity_num_min=int(query.min_liquidity_usd) or None,
                 order="volume24hr",
                 ascending="false",
                 include_tag="true",
                 after_cursor=cursor,
             )
-            return rows_of(NAME, page), cursor_in(page, "next_cursor")
+            return [(binary, row) for row in rows_of(NAME, page)], cursor_in(page, "next_cursor")
 
-        async for rows in pages(NAME, read_page):
-            yield [(binary, row) for row in rows]
+        return [partial(read_page, span) for span in _spans(query.ends_by)]
 
     async def matching(self, text: str, most: int) -> Batches:
         async def read_page(cursor: Cursor) -> Page:
@@ -215,3 +248,17 @@ class Polymarket:
                 found |= {str(field_of(row, field)).lower(): row for row in rows}
         # Gamma answers a filter that it does not know with unrelated markets.
         return [found[key] for key in keys if key in found]
+
+
+def _spans(ends_by: datetime | None) -> list[_Span]:
+    """The ranges of end dates to ask for, the soonest first."""
+    if ends_by is None:
+        return [(None, None)]
+    today = now()
+    edges = {
+        today - _END_DATE_SLACK,
+        min(today + _SOON, ends_by),
+        ends_by,
+        ends_by + _END_DATE_SLACK,
+    }
+    return list(pairwise(f"{at:%Y-%m-%dT%H:%M:%SZ}" for at in sorted(edges)))

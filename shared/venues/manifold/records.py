@@ -12,7 +12,6 @@ from shared.clock import Moment, now
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.depth import MarketMaker
-from shared.markets.endings import manifold_payout
 from shared.markets.halts import Halt, by_the_clock, first_of
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
 from shared.markets.payout import Payout
@@ -146,7 +145,7 @@ class Question(_Traded):
 
     def _binary(self, traded: _Traded, result: str | None, **fields: Any) -> Market:
         part = traded.resolution_probability
-        payout = manifold_payout(result, traded.probability if part is None else part)
+        payout = _payout(result, traded.probability if part is None else part)
         winner = {"YES": "Yes", "NO": "No"}.get(result or "")
         status = self._status(result, winner)
         price = _price(traded, result, payout)
@@ -163,7 +162,7 @@ class Question(_Traded):
             # After a split, an answer's probability is its share of the payout. Not so on the old
             # parimutuel markets, whose split is `MKT`.
             share = answer.probability if self.resolution != "MKT" else None
-            payout = manifold_payout(self.resolution, share)
+            payout = _payout(self.resolution, share)
             if winner:
                 payout = Payout.of(has_won=answer.id == self.resolution)
             price = _price(answer, self.resolution, payout)
@@ -201,9 +200,16 @@ class Question(_Traded):
             category=next((one_line(slug, 100) for slug in self.group_slugs), None),
             url=self.url if is_own_link else None,
             fee_rate=Decimal(0),
-            play_money=True,
             **fields,
         )
+
+
+def _payout(resolution: str | None, probability: Decimal | None) -> Payout | None:
+    """What Yes paid. `probability` is the part that is paid if the resolution names no side."""
+    paid = {"YES": Decimal(1), "NO": Decimal(0), "CANCEL": None}
+    if probability is not None:
+        paid |= dict.fromkeys(("MKT", "CHOOSE_MULTIPLE"), probability)
+    return Payout(per_share=paid[resolution]) if resolution in paid else None
 
 
 def _price(traded: _Traded, result: str | None, payout: Payout | None) -> Decimal | None:

@@ -2,13 +2,13 @@
 
 import logging
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
+import httpx2
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
@@ -16,19 +16,32 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.json_service import NEEDS_KEY, SERVICE_FAILED, JsonService
+from shared.markets.client import VenueClient, paced
 from shared.markets.costs import complement, parimutuel_cost
 from shared.markets.depth import Pool
 from shared.markets.halts import Halt, by_the_clock, credible_end
-from shared.markets.history import Point
+from shared.markets.links import MarketLink
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
-from shared.markets.paging import Batches, Cursor, Page, after_offset, pages, unreadable
+from shared.markets.paging import (
+    Batches,
+    Cursor,
+    ListingQuery,
+    MarketPage,
+    Page,
+    ReadMarkets,
+    Unread,
+    after_offset,
+    pages,
+    unreadable,
+)
 from shared.markets.payout import Payout
 from shared.markets.reading import Blankable, Listed, field_of, mentions, read_market, rows_of
+from shared.pace import Pace
+from shared.venues.delphi import KEY_SETTING, SPEC, DelphiSettings
 
 log = logging.getLogger(__name__)
 
-NAME = "Delphi"
-KEY_SETTING = "DELPHI_API_ACCESS_KEY"
+NAME = SPEC.title
 ADDRESS = re.compile(r"0[xX][0-9a-fA-F]{40}")
 APP_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
@@ -140,20 +153,31 @@ class _Market(BaseModel):
         return "\n\n".join(part for part in parts if isinstance(part, str) and part)
 
 
-class Delphi:
-    name = NAME
-
-    def __init__(
-        self, network: Network, api: JsonService, chain: JsonService, gateways: Sequence[str]
-    ) -> None:
-        self.network = network
-        self._api = api
-        self._chain = chain
-        self._gateways = gateways
+class Client(VenueClient):
+    def __init__(self, settings: DelphiSettings, http: httpx2.AsyncClient) -> None:
+        self.network = network = NETWORKS[settings.delphi_network]
+        key, gateway = settings.delphi_api_access_key, settings.delphi_gateway_contract
+        url = settings.delphi_api_base_url or network.api_url
+        headers = {"X-API-Key": key.get_secret_value()} if key else {}
+        self._api = JsonService(NAME, http, url, headers, KEY_SETTING, Pace.of(url, PER_S))
+        rpc_url = settings.gensyn_rpc_url or network.rpc_url
+        self._chain = paced("The Gensyn chain", http, rpc_url, CHAIN_PER_S)
+        self._gateways = [gateway] if gateway else network.gateways
 
     @property
     def has_key(self) -> bool:
         return bool(self._api.headers)
+
+    def id_in(self, link: MarketLink) -> str | None:
+        for name, network in NETWORKS.items():
+            if link.host == network.app_host and network is not self.network:
+                raise MeshError(
+                    f"That link is on Delphi's {name}; set DELPHI_NETWORK={name}.", BAD_MARKET
+                )
+        match link.route:
+            case ["market" | "markets", id, *_]:
+                return id
+        return None
 
     async def market(self, id: str) -> Market:
         """`id` is the market's address, or the UUID in its app link."""
@@ -173,30 +197,24 @@ class Delphi:
             )
         return await self._priced(read_market(NAME, self._convert, raw))
 
-    async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
-        """Delphi has no call for many markets."""
-        return {}
+    def lists(self, query: ListingQuery) -> list[ReadMarkets]:
+        """Prices are left out unless they are needed, since each takes calls to the chain."""
 
-    async def listed(self, most: int) -> Batches:
-        """A listing has no prices, since each would take a call to the chain."""
-        async for rows in self._pages(status="open"):
-            yield [(self._convert, row) for row in rows]
+        async def read_page(skip: Cursor) -> MarketPage:
+            rows, following = await self._page(skip, status="open")
+            if query.needs_prices:
+                return [await self._with_prices(row) for row in rows], following
+            return [(self._convert, row) for row in rows], following
 
-    async def with_prices(self, text: str = "") -> Batches:
-        """One market at a time, so that the chain is asked about no more than are needed."""
-        async for rows in self._pages(status="open"):
+        return [read_page]
+
+    async def matching(self, text: str, most: int) -> Batches:
+        """Delphi has no search, so its listing is filtered, and priced one market at a time."""
+        async for rows in pages(NAME, lambda skip: self._page(skip, status="open")):
             yield []
-            for row in (each for each in rows if mentions(text, *_wording(each))):
-                try:
-                    market = await self._priced(read_market(NAME, self._convert, row))
-                except MeshError as error:
-                    yield [unreadable(error)]
-                else:
-                    yield [(Market.model_validate, market)]
-
-    def matching(self, text: str, most: int) -> Batches:
-        """Delphi has no search, so its listing is filtered."""
-        return self.with_prices(text)
+            for row in rows:
+                if mentions(text, *_wording(row)):
+                    yield [await self._with_prices(row)]
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Pool | None:
         if outcome.price is None or market.fee_rate is None:
@@ -204,16 +222,20 @@ class Delphi:
         terms, chance = await self._terms(market), outcome.price if backs else 1 - outcome.price
         return None if terms is None else Pool(terms.pool_usd, chance, market.fee_rate)
 
-    async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
-        """Neither its REST API nor its gateway keeps past prices."""
-        return []
-
-    async def from_chain(self, market: Market) -> Market:
-        """A known market's status and prices as they stand, which takes no key."""
+    async def requote(self, market: Market) -> Market:
+        """With no key, the chain alone gives the status and the prices."""
+        if self.has_key:
+            return await self.market(market.id)
         async for result in self._ask_gateways(_MARKET_STATUS, int(market.id, 16)):
             if isinstance(result, str) and re.fullmatch(r"0x0{63}[1-4]", result):
                 return market.model_copy(update={"status": "closed"})
         return await self._priced(market)
+
+    async def _with_prices(self, row: Any) -> Unread:
+        try:
+            return Market.model_validate, await self._priced(read_market(NAME, self._convert, row))
+        except MeshError as error:
+            return unreadable(error)
 
     async def _priced(self, market: Market) -> Market:
         """An ended market's prices stay as they closed, and set what its shares are paid."""
@@ -225,6 +247,8 @@ class Delphi:
             prices = await self._probabilities(market.id, len(market.outcomes))
         except MeshError as error:
             log.warning("The price is unknown: %s", error)
+            if market.status == "split":
+                return market.model_copy(update={"status": "closed"})
             prices = [None] * len(market.outcomes)
         else:
             with suppress(MeshError):
@@ -236,7 +260,7 @@ class Delphi:
                 price=price,
                 cost_to_back=parimutuel_cost(price, fee_rate),
                 cost_to_oppose=parimutuel_cost(complement(price), fee_rate),
-                payout=outcome.payout,
+                payout=Payout(per_share=price) if market.status == "split" else outcome.payout,
                 halt=terms.halt if terms else None if outcome.halt == "unread" else outcome.halt,
             )
             for outcome, price in zip(market.outcomes, prices, strict=True)
@@ -264,16 +288,12 @@ class Delphi:
             )
         return await self._api.get(path, **params)
 
-    def _pages(self, **filters: str) -> AsyncGenerator[list[Any], None]:
-        async def read_page(skip: Cursor) -> Page:
-            page = await self._get("/markets", skip=skip or 0, limit=_PAGE, **filters)
-            rows = rows_of(NAME, page)
-            return rows, after_offset(skip, rows, _PAGE)
-
-        return pages(NAME, read_page)
+    async def _page(self, skip: Cursor, **filters: str) -> Page:
+        rows = rows_of(NAME, await self._get("/markets", skip=skip or 0, limit=_PAGE, **filters))
+        return rows, after_offset(skip, rows, _PAGE)
 
     async def _by_app_id(self, app_id: str) -> Any:
-        async with aclosing(self._pages()) as every_page:
+        async with aclosing(pages(NAME, self._page)) as every_page:
             async for rows in every_page:
                 for row in rows:
                     if str(field_of(row, "appMarketId")).lower() == app_id:

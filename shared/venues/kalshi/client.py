@@ -9,31 +9,24 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
+import httpx2
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment, now
-from shared.json_service import JsonService
+from shared.markets.client import VenueClient, paced
 from shared.markets.depth import OrderBook
 from shared.markets.history import Point
-from shared.markets.kalshi_records import (
-    EVENT,
-    NAME,
-    TICKER,
-    Event,
-    EventReader,
-    KalshiContract,
-    Series,
-    events_in,
-    milestones_in,
-    price_from,
-)
+from shared.markets.links import MarketLink, only_one
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome
 from shared.markets.paging import (
     Batches,
     Cursor,
+    ListingQuery,
+    MarketPage,
     Page,
+    ReadMarkets,
     Unread,
     cursor_in,
     pages,
@@ -52,9 +45,22 @@ from shared.markets.reading import (
 )
 from shared.markets.rereading import BATCH
 from shared.markets.sides import side_of
+from shared.venues.kalshi import KalshiSettings
+from shared.venues.kalshi.records import (
+    EVENT,
+    NAME,
+    TICKER,
+    Event,
+    EventReader,
+    KalshiContract,
+    Series,
+    events_in,
+    milestones_in,
+    price_from,
+)
 
-PER_S = 10
-"""Half of the 20 reads a second that the lowest tier is allowed."""
+_BURST = 4
+"""The requests that one market takes."""
 _PAGE = 200
 _FEES_KEPT_S = 3600
 _SITE_SEARCH_S = 3.0
@@ -81,13 +87,27 @@ class _Candle(BaseModel):
     earlier: Price | None = Field(None, validation_alias=AliasPath("price", "previous_dollars"))
 
 
-class Kalshi:
-    name = NAME
-
-    def __init__(self, api: JsonService, site: JsonService) -> None:
-        self._api = api
-        self._site = site
+class Client(VenueClient):
+    def __init__(self, settings: KalshiSettings, http: httpx2.AsyncClient) -> None:
+        url, per_s = settings.kalshi_api_url, settings.kalshi_requests_per_s
+        self._api = paced(NAME, http, url, per_s, _BURST)
+        self._site = paced(NAME, http, url.removesuffix("/trade-api/v2"), per_s)
         self._series: dict[str, tuple[float, Series]] = {}
+
+    def id_in(self, link: MarketLink) -> str | None:
+        tickers = link.values("op_market_ticker", "marketticker")
+        if market := only_one([each.upper() for each in tickers]):
+            return market
+        match link.route:
+            case ["markets", series, *rest]:
+                # Second comes either a ticker or a slug, which is only decoration.
+                stem = re.escape(series.upper().removeprefix("KX"))
+                is_ticker = re.compile(rf"KX{stem}-|{stem}-\d", re.IGNORECASE).match
+                named = [series, *filter(is_ticker, rest[:1]), *rest[1:]]
+                return link.fragment if is_ticker(link.fragment) else named[-1]
+            case ["markets_by_ticker" | "market" | "events" | "event", *_, ticker]:
+                return ticker
+        return None
 
     async def market(self, id: str) -> Market:
         """`id` is the ticker of a market, an event or a series; or `event/` and an event's."""
@@ -123,10 +143,18 @@ class Kalshi:
                 unread.append((reader.whole, event.markets))
         return readable(NAME, unread)
 
-    async def listed(self, most: int) -> Batches:
-        """A listing has no costs, since each series' fee would take a call of its own."""
-        async for rows in self._open_events(min(most, _PAGE), **_IN_FULL):
-            yield [unread for row in rows for unread in _markets_in(row)]
+    def lists(self, query: ListingQuery) -> list[ReadMarkets]:
+        """Events come in no order, and cannot be asked for by their latest date.
+
+        A listing has no costs, since each series' fee would take a call of its own.
+        """
+
+        async def read_page(cursor: Cursor) -> MarketPage:
+            size = min(query.page_size, _PAGE)
+            rows, following = await self._open_events(cursor, size, **_IN_FULL)
+            return [unread for row in rows for unread in _markets_in(row)], following
+
+        return [read_page]
 
     async def matching(self, text: str, most: int) -> Batches:
         async for tickers in self._tickers_matching(text):
@@ -233,14 +261,9 @@ class Kalshi:
             self._series[event.series] = time.monotonic() + _FEES_KEPT_S, series
         return EventReader(event, series)
 
-    def _open_events(self, size: int, **options: str) -> AsyncGenerator[list[Any], None]:
-        async def read_page(cursor: Cursor) -> Page:
-            page = await self._api.get(
-                "/events", status="open", limit=size, cursor=cursor, **options
-            )
-            return events_in(page), cursor_in(page, "cursor")
-
-        return pages(NAME, read_page)
+    async def _open_events(self, cursor: Cursor, size: int = _PAGE, **options: str) -> Page:
+        page = await self._api.get("/events", status="open", limit=size, cursor=cursor, **options)
+        return events_in(page), cursor_in(page, "cursor")
 
     async def _tickers_matching(self, text: str) -> AsyncGenerator[list[str], None]:
         """The site's search is undocumented, so only its tickers are used, and it may be gone."""
@@ -253,7 +276,7 @@ class Kalshi:
         if isinstance(hits, list):
             yield list(filter(None, map(_ticker_of, hits)))
             return
-        async for rows in self._open_events(_PAGE):
+        async for rows in pages(NAME, self._open_events):
             yield [
                 _ticker_of(row)
                 for row in rows
@@ -279,4 +302,5 @@ def _markets_in(row: Any) -> list[Unread]:
         return [unreadable(error)]
     if reader.event.is_exclusive:
         return [(reader.whole, reader.event.markets)]
-    return [(reader.binary, each) for each in reader.event.markets]
+    rows = reader.event.markets
+    return [(reader.binary, each) for each in rows if field_of(each, "market_type") != "scalar"]

@@ -1,6 +1,7 @@
 """What Polymarket's markets and events mean. Nothing here touches the network."""
 
 import logging
+import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -12,10 +13,10 @@ from pydantic.alias_generators import to_camel
 
 from mesh.errors import MeshError
 from mesh.text import one_line
-from shared.clock import Moment
+from shared.clock import Moment, now
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
-from shared.markets.endings import polymarket_payout, standing
+from shared.markets.endings import standing
 from shared.markets.halts import (
     Halt,
     by_the_clock,
@@ -42,15 +43,23 @@ from shared.markets.reading import (
     read_market,
 )
 from shared.markets.rules import rules_from
+from shared.venues.polymarket import SPEC
 
 log = logging.getLogger(__name__)
 
-NAME = "Polymarket"
+NAME = SPEC.title
 EVENT = "event/"
 
 _SITE = "https://polymarket.com"
 _HIGHEST_FEE_RATE = Decimal("0.072")
 _LONGEST_GAME = timedelta(hours=6)
+_DAY = timedelta(days=1)
+_ABOUT_A_DAY = timedelta(hours=27)
+"""From a day's start in the first time zone to noon UTC of that date, and an hour to spare."""
+_WEATHER = re.compile(r"\b(temperature|rain|snow|precipitation)\b", re.IGNORECASE)
+_HALF = Decimal("0.5")
+_ROUNDING, _SMALLEST_TICK = Decimal("0.00001"), Decimal("0.001")
+_PAID = {"resolved", "settled"}
 _BY_ORACLE: dict[str | None, Halt] = {
     "disputed": "disputed",
     "proposed": "proposed",
@@ -150,6 +159,7 @@ class _Market(_Listed):
     resolution_status: str | None = None
     """A version 2 market's counterpart of the above."""
     sports_market_type: str | None = None
+    fee_type: IfReadable[str] = None
     game_start_time: _LooseTime = None
     event_start_time: _LooseTime = None
 
@@ -158,19 +168,45 @@ class _Market(_Listed):
         return _Game.model_validate(next((e for e in self.events if isinstance(e, dict)), {}))
 
     @property
+    def is_game(self) -> bool:
+        return bool(self.sports_market_type or self.game.game_id)
+
+    @property
+    def day_ends_at(self) -> datetime | None:
+        """The local midnight that ends a market on one day's weather.
+
+        Its `gameStartTime` is the midnight before, and its `endDate` a nominal noon UTC. It trades
+        through both.
+        """
+        start, end = self.game_start_time, self.end_date
+        is_weather = self.fee_type == "weather_fees" or _WEATHER.search(self.question)
+        if start and end and is_weather and not self.is_game and abs(end - start) <= _ABOUT_A_DAY:
+            with suppress(OverflowError):
+                return start + _DAY
+        return None
+
+    @property
     def starts_at(self) -> datetime | None:
+        if self.day_ends_at:
+            return None
         return self.game_start_time or self.event_start_time or self.game.starts_at
 
     @property
     def ends_at(self) -> datetime | None:
         """A game's end date may leave a week for a postponement, or be left behind by one."""
         start, end = self.starts_at, self.end_date
-        if not (start and (self.sports_market_type or self.game.game_id)):
-            return end
+        if not (start and self.is_game):
+            return self.day_ends_at or end
         is_credible = end and timedelta(0) <= end - start <= _LONGEST_GAME
         with suppress(OverflowError):
             return end if is_credible else start + _LONGEST_GAME
         return None
+
+    @property
+    def _timing(self) -> Halt | None:
+        if day_ends_at := self.day_ends_at:
+            return "over" if day_ends_at <= now() else None
+        return by_the_clock(self.starts_at, self.end_date)
 
     @property
     def halt(self) -> Halt | None:
@@ -180,16 +216,26 @@ class _Market(_Listed):
             _BY_ORACLE.get(self.uma_resolution_status),
             _BY_ORACLE.get(self.resolution_status),
             self.game.halt,
-            by_the_clock(self.starts_at, self.end_date),
+            self._timing,
             "paused" if is_paused else None,
             by_the_quote(self.best_bid, self.best_ask),
         )
 
     @property
     def payout(self) -> Payout | None:
-        oracle = (self.uma_resolution_status, self.resolution_status)
-        prices = self.outcome_prices if self.closed else []
-        return polymarket_payout(prices, oracle, self.closed_time)
+        """What the first outcome paid: 1, 0, a half, or a cancelled game's last fair price.
+
+        Without the oracle's word, any other price is only where trading stopped.
+        """
+        oracle = {self.uma_resolution_status, self.resolution_status} - {None, ""}
+        prices = sorted(self.outcome_prices)
+        if not (self.closed and oracle <= _PAID and len(prices) == 2):
+            return None
+        # A price nearer to 0 than any order can be is a quote that has not been replaced yet.
+        is_fair_price = oracle and prices[0] >= _SMALLEST_TICK and abs(sum(prices) - 1) <= _ROUNDING
+        if not (is_fair_price or prices in ([0, 1], [_HALF, _HALF])):
+            return None
+        return Payout(per_share=self.outcome_prices[0], closed_at=self.closed_time)
 
     @property
     def fees(self) -> _Fees:
@@ -338,7 +384,7 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         resolution=stands.resolution,
         starts_at=min(filter(None, (part.starts_at for part in shown)), default=None),
         closes_at=credible_end(
-            shown[0].ends_at if shown[0].game.game_id else event.end_date,
+            shown[0].ends_at if shown[0].is_game or shown[0].day_ends_at else event.end_date,
             is_open=stands.status == "open",
         ),
         closed_at=winner.closed_time if winner else None,

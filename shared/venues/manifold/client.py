@@ -1,25 +1,31 @@
 """Manifold, a play-money venue, through its public API, which needs no key to read."""
 
+import math
 import re
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import Sequence
 from contextlib import aclosing, suppress
 from datetime import datetime
 from typing import Any
 
+import httpx2
 from pydantic import BaseModel, Field
 
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
-from shared.json_service import JsonService
+from shared.markets.client import VenueClient, paced
 from shared.markets.depth import MarketMaker
 from shared.markets.history import Point
-from shared.markets.manifold_records import KEY, WITH_ANSWERS, WITH_RANGES, Question
+from shared.markets.links import MarketLink
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome
 from shared.markets.paging import (
     Batches,
     Cursor,
+    ListingQuery,
+    MarketPage,
+    OutOfReach,
     Page,
+    ReadMarkets,
     Unread,
     after_offset,
     pages,
@@ -28,14 +34,17 @@ from shared.markets.paging import (
 )
 from shared.markets.reading import Price, field_of, read_market, rows_of
 from shared.markets.sides import side_of
+from shared.venues.manifold import SPEC, ManifoldSettings
+from shared.venues.manifold.records import KEY, WITH_ANSWERS, WITH_RANGES, Question
 
-NAME = "Manifold"
+NAME = SPEC.title
 PER_S = 400 / 60
 """400 requests a minute, of the 500 that an address is allowed."""
 _PAGE = 1000
 _SMALLEST_PAGE = 100
 _LAST_OFFSET = 1000
 _MOST_BETS = 5000
+_SECTIONS = ("browse", "dashboard", "group", "leagues", "news", "post", "topic")
 
 
 class _Bet(BaseModel):
@@ -44,11 +53,16 @@ class _Bet(BaseModel):
     answer_id: str | None = Field(None, alias="answerId")
 
 
-class Manifold:
-    name = NAME
+class Client(VenueClient):
+    def __init__(self, settings: ManifoldSettings, http: httpx2.AsyncClient) -> None:
+        self._api = paced(NAME, http, settings.manifold_api_url, PER_S)
 
-    def __init__(self, api: JsonService) -> None:
-        self._api = api
+    def id_in(self, link: MarketLink) -> str | None:
+        """The user's name plays no part in it. An answer's id may follow the slug."""
+        match link.path[1:] if link.path[:1] == ["embed"] else link.path:
+            case [user, slug, *answer] if user not in _SECTIONS and len(answer) <= 1:
+                return "/".join([slug, *answer])
+        return None
 
     async def market(self, id: str) -> Market:
         """`id` is an id or a slug; then, for one of a set of separate answers, `/` and its id."""
@@ -67,13 +81,23 @@ class Manifold:
                 unread += [(question.market, answer) for of, _, answer in answers if of == key]
         return readable(NAME, unread)
 
-    async def listed(self, most: int) -> Batches:
+    def lists(self, query: ListingQuery) -> list[ReadMarkets]:
         """Only Yes-or-No markets, since each other one's answers would take a call."""
-        async for rows in self._open(most, term="", sort="24-hour-vol", contractType="BINARY"):
-            yield [(_binary, row) for row in rows]
+        sort = "close-date" if query.ends_by else "24-hour-vol"
+        last_ms = query.ends_by.timestamp() * 1000 if query.ends_by else math.inf
+
+        async def read_page(offset: Cursor) -> MarketPage:
+            rows, following = await self._open(
+                offset, query.page_size, term="", sort=sort, contractType="BINARY"
+            )
+            reached = field_of(rows[-1], "closeTime") if rows else None
+            is_past_the_dates = isinstance(reached, int | float) and reached > last_ms
+            return [(_binary, row) for row in rows], None if is_past_the_dates else following
+
+        return [read_page]
 
     async def matching(self, text: str, most: int) -> Batches:
-        async for rows in self._open(most, term=text):
+        async for rows in pages(NAME, lambda offset: self._open(offset, most, term=text)):
             yield []  # It has answered, even if no row can be debated.
             for row in rows:
                 if (kind := field_of(row, "outcomeType")) in (*WITH_ANSWERS, *WITH_RANGES):
@@ -139,18 +163,15 @@ class Manifold:
         ids = [each.id for each in question.answers] if question.has_separate_answers else [""]
         return [(question.market, answer_id) for answer_id in ids]
 
-    def _open(self, most: int, **filters: str) -> AsyncGenerator[list[Any], None]:
+    async def _open(self, offset: Cursor, most: int, **filters: str) -> Page:
+        if int(offset or 0) > _LAST_OFFSET:
+            raise OutOfReach(f"{NAME} lists only its first {int(offset or 0):,} markets.")
         size = min(max(most, _SMALLEST_PAGE), _PAGE)
-
-        async def read_page(offset: Cursor) -> Page:
-            page = await self._api.get(
-                "/search-markets", filter="open", limit=size, offset=offset, **filters
-            )
-            rows = rows_of(NAME, page)
-            following = after_offset(offset, rows, size)
-            return rows, following if int(following or 0) <= _LAST_OFFSET else None
-
-        return pages(NAME, read_page)
+        page = await self._api.get(
+            "/search-markets", filter="open", limit=size, offset=offset, **filters
+        )
+        rows = rows_of(NAME, page)
+        return rows, after_offset(offset, rows, size)
 
 
 def _binary(row: Any) -> Market:

@@ -1,0 +1,62 @@
+"""The calls that a venue's package answers, with defaults for those that it may leave out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import httpx2
+
+from shared.json_service import JsonService
+from shared.markets.depth import Depth
+from shared.markets.history import Point
+from shared.markets.links import MarketLink
+from shared.markets.market import Market, Outcome
+from shared.markets.paging import Batches, ListingQuery, ReadMarkets
+from shared.pace import BURST, Pace
+
+
+class VenueClient(ABC):
+    """`shared/venues/NAME/client.py` has a subclass called `Client`."""
+
+    @abstractmethod
+    def __init__(self, settings: Any, http: httpx2.AsyncClient) -> None: ...
+
+    @abstractmethod
+    def id_in(self, link: MarketLink) -> str | None:
+        """The id of the market that one of the venue's links names."""
+
+    @abstractmethod
+    async def market(self, id: str) -> Market:
+        """Raises a `MeshError` whose code is `BAD_MARKET` or `UNKNOWN_MARKET` for a wrong id."""
+
+    @abstractmethod
+    def lists(self, query: ListingQuery) -> list[ReadMarkets]:
+        """The paged lists that together hold its open markets, the most wanted first."""
+
+    @abstractmethod
+    def matching(self, text: str, most: int) -> Batches:
+        """The open markets that a search finds, the best first."""
+
+    async def requote(self, market: Market) -> Market:
+        """A known market as it stands now."""
+        return await self.market(market.id)
+
+    async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
+        """By id, those that can be read together. The rest are left out."""
+        return {}
+
+    async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Depth | None:
+        """The book or curve that a stake would be filled from."""
+        return None
+
+    async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
+        """An outcome's past prices."""
+        return []
+
+
+def paced(
+    title: str, http: httpx2.AsyncClient, url: str, per_s: float, burst: int = BURST
+) -> JsonService:
+    """A service at `url` that is sent at most `per_s` requests a second."""
+    return JsonService(title, http, url, pace=Pace.of(url, per_s, burst))

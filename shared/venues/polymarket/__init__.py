@@ -1,0 +1,22 @@
+"""Polymarket: order books in dollars, read with no key."""
+
+from shared.config.values import Url
+from shared.config.venue_spec import VenueSpec
+
+
+class PolymarketSettings:
+    polymarket_gamma_url: Url = "https://gamma-api.polymarket.com"
+    polymarket_clob_url: Url = "https://clob.polymarket.com"
+    polymarket_data_url: Url = "https://data-api.polymarket.com"
+
+
+SPEC = VenueSpec(
+    title="Polymarket",
+    sites=("polymarket.com",),
+    example_id="1557558",
+    settings=PolymarketSettings,
+    bare_id=r"0[xX]\S{64}",
+    reads_in_batches=True,
+    account="a Polymarket address",
+    other_sites=("polymarket.us", "polymarketanalytics.com"),
+)

@@ -1,0 +1,10 @@
+// The venues, as the gateway lists them.
+
+import { watch } from "./poll.js";
+
+/** Empty until the gateway has answered. */
+export function venueList() {
+  /** @type {Resource<Api.VenueList>} */
+  const { data } = watch("/api/venues", 60_000);
+  return data?.venues ?? [];
+}
