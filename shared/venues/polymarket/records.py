@@ -232,7 +232,8 @@ class _Market(_Listed):
         if not (self.closed and oracle <= _PAID and len(prices) == 2):
             return None
         # A price nearer to 0 than any order can be is a quote that has not been replaced yet.
-        is_fair_price = oracle and prices[0] >= _SMALLEST_TICK and abs(sum(prices) - 1) <= _ROUNDING
+        low, high = prices
+        is_fair_price = oracle and low >= _SMALLEST_TICK and abs(low + high - 1) <= _ROUNDING
         if not (is_fair_price or prices in ([0, 1], [_HALF, _HALF])):
             return None
         return Payout(per_share=self.outcome_prices[0], closed_at=self.closed_time)

@@ -9,12 +9,12 @@ from agents.bookkeeper.holdings import Holdings
 from mesh.errors import MeshError
 from scripts.views.holdings import show_holdings
 from shared.config.settings import Settings
-from shared.markets import manifold
 from shared.markets.accounts import account_in
 from shared.markets.venues import Venues
 from shared.services.holdings import orders
 from shared.services.holdings.report import holdings_report
 from shared.store.database import Database
+from shared.venues.manifold import client as manifold
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market, manifold_metric
 from tests.support.server import Reply

@@ -254,10 +254,12 @@ async def test_a_scan_waits_for_a_venue_only_after_a_restart_and_not_for_ever(
 ):
     down, answers = MeshError("Kalshi is down."), []
 
-    async def open_markets(*_):
-        return {"kalshi": answers.pop() if answers else down}
+    async def read():
+        if isinstance(answer := answers.pop() if answers else down, MeshError):
+            raise answer
+        return answer
 
-    venues = SimpleNamespace(open_markets=open_markets)
+    venues = SimpleNamespace(listing=lambda *_: SimpleNamespace(read=read, has_more=False))
     scanner = scanning.Scanning(scheduled.context, scheduled.database, venues)
     job_id = await opened(scheduled, scanning.Scanning, scan(), OPERATOR)
 

@@ -1,15 +1,20 @@
 """Listing and searching, across the venues."""
 
 import threading
+from datetime import timedelta
 
 import pytest
 
 from mesh.errors import MeshError
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.markets import listing as listing_module
 from shared.markets import venues as venues_module
+from shared.markets.paging import ListingQuery
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market
 from tests.support.server import Reply
-from tests.support.venues import gamma_market
+from tests.support.venues import gamma_market, hours_on
 
 
 def stock(product, count):
@@ -53,8 +58,8 @@ async def test_paging_goes_on_until_enough_markets_pass(product, venues):
     for row in product.kalshi.markets[1100:]:
         row["open_interest_fp"] = "5000.00"
     product.kalshi.markets[1100]["yes_bid_dollars"] = "0.0000"
-    listings = await venues.open_markets(2, ["kalshi"], lambda each: each.liquidity_usd >= 1000)
-    listing = listings["kalshi"]
+    reader = venues.listing("kalshi", ListingQuery(), lambda each: each.liquidity_usd >= 1000)
+    listing = await reader.read(2)
     assert ids(listing) == ["KXRAIN-1101-LIS", "KXRAIN-1102-LIS"]
     assert (listing.unwanted, sum(listing.untradable.values())) == (1100, 1)
     assert len(product.kalshi.requests) == 6
@@ -62,11 +67,66 @@ async def test_paging_goes_on_until_enough_markets_pass(product, venues):
 
 async def test_a_page_that_fails_or_repeats_keeps_what_was_read(product, venues):
     page = Reply({"markets": [gamma_market()], "next_cursor": "again"})
-    for second, skipped in [(page, 0), (Reply(b"<html>"), 1)]:
+    for second, why in [(page, "the same page twice"), (Reply(b"<html>"), "not answer with JSON")]:
         product.gamma.upcoming = [page, second]
         listing = (await venues.open_markets(10, ["polymarket"]))["polymarket"]
-        assert (ids(listing), len(listing.skipped)) == (["1"], skipped)
-    assert "rest of Polymarket's markets were not read" in listing.skipped[0]
+        assert (ids(listing), listing.skipped) == (["1"], [])
+        assert why in listing.partial
+
+
+async def test_a_listing_goes_on_from_the_page_at_which_it_broke_off(product, venues, monkeypatch):
+    stock(product, 450)
+    answer, broken = product.gamma.answer, {"200"}
+    monkeypatch.setattr(
+        product.gamma,
+        "answer",
+        lambda asked: (
+            Reply({}, 400) if asked.query.get("after_cursor") in broken else answer(asked)
+        ),
+    )
+    reader = venues.listing("polymarket", ListingQuery(), lambda _: True)
+    listing = await reader.read()
+    assert (len(listing.markets), bool(listing.partial), reader.has_more) == (200, True, True)
+    broken.clear()
+    listing = await reader.read()
+    assert (listing.read, listing.partial, reader.has_more) == (450, None, False)
+    assert len(product.gamma.requests) == 5 + 1
+
+
+async def test_polymarket_is_asked_for_the_wanted_dates_each_with_its_own_pages(
+    product, venues, monkeypatch
+):
+    monkeypatch.setattr(listing_module, "MOST_PAGES", 2)
+    far = [gamma_market(id=f"far{n}") for n in range(300)]
+    busy = [gamma_market(id=f"busy{n}", endDate=hours_on(9)) for n in range(300)]
+    game = {"sportsMarketType": "moneyline", "gameStartTime": hours_on(100)}
+    product.gamma.markets = [
+        *(*far, *busy),
+        gamma_market(id="week", endDate=hours_on(100)),
+        gamma_market(id="dated-late", endDate=hours_on(100 + 7 * 24), **game),
+        gamma_market(id="postponed", endDate=hours_on(-50), **game),
+    ][::-1]
+    query = ListingQuery(ends_by=now() + timedelta(days=5))
+    reader = venues.listing("polymarket", query, lambda each: not each.id.startswith("busy"))
+    listing = await reader.read()
+    assert ids(listing) == ["postponed", "week", "dated-late"]
+    assert "over 2 pages" in listing.partial
+    assert not reader.has_more
+
+
+async def test_manifold_is_read_in_order_of_closing_and_says_what_is_out_of_reach(product, venues):
+    product.manifold.markets = [manifold_market(f"m{number}") for number in range(2100)]
+    soon = ListingQuery(ends_by=now() + timedelta(days=5))
+    assert not (await venues.listing("manifold", soon, bool).read()).partial
+    assert [each.query["sort"] for each in product.manifold.requests] == ["close-date"]
+    whole = await venues.listing("manifold", ListingQuery(), bool).read()
+    assert (whole.read, "only its first 2,000" in whole.partial) == (2000, True)
+
+
+async def test_kalshi_is_paced_for_a_caller_with_no_key(product, open_venues):
+    usual = Settings.model_fields["kalshi_requests_per_s"].default
+    async with open_venues(kalshi_requests_per_s=usual) as venues:
+        assert venues._clients["kalshi"]._api.pace._gap_s > 1 / 4
 
 
 async def test_a_kalshi_listing_joins_exclusive_markets_and_skips_bad_rows(product, venues):

@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from mesh.errors import MeshError
-from shared.markets import manifold_records
 from shared.markets.depth import Fill
+from shared.venues.manifold import records as manifold_records
 from tests.support.kalshi import kalshi_market
 from tests.support.server import Reply
 from tests.support.venues import RAIN_LINK, RECORDINGS, gamma_market, prices, recording

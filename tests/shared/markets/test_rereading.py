@@ -6,9 +6,9 @@ import time
 import pytest
 
 from mesh.errors import MeshError
-from shared.markets import polymarket
 from shared.pace import Pace
 from shared.venues.kalshi.records import Event, EventReader
+from shared.venues.polymarket import client as polymarket
 from shared.venues.polymarket.records import binary
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market

@@ -1,6 +1,6 @@
 """What each venue says against trading a market, and when it says that the market ends."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 import pytest
@@ -9,6 +9,7 @@ from shared.clock import now, stamp
 from shared.duel.terms import Brief, Choice, frame
 from shared.markets.halts import REASONS
 from shared.markets.market import Market
+from shared.markets.paging import ListingQuery
 from tests.support.kalshi import kalshi_game, kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market
 from tests.support.venues import RAIN_LINK, gamma_market, hours_on, prices, recording
@@ -87,6 +88,26 @@ async def test_a_polymarket_game_ends_on_the_day_that_it_is_played(product, find
     assert (market.tradable, market.closes_at - market.starts_at) == (True, timedelta(hours=6))
 
 
+@pytest.mark.parametrize(
+    ("began", "nominal_end", "halt"),
+    [(-9, -1, None), (-23, 2, None), (3, 11, None), (-25, -17, "over"), (-25, 1, "over")],
+    ids=["9 am in New York", "11 pm in Auckland", "the day before", "next day", "next day, east"],
+)
+async def test_a_days_temperature_trades_until_its_midnight(
+    product, find, began, nominal_end, halt
+):
+    times = {"gameStartTime": hours_on(began), "endDate": hours_on(nominal_end)}
+    asked = "Will the highest temperature in New York City be {}°F on May 9?".format
+    rows = [gamma_market(id=str(n), question=asked(n), **times) for n in (70, 71)]
+    product.gamma.markets = rows
+    product.gamma.events = [{"id": "9", "title": "High?", "negRisk": True, "markets": rows} | times]
+    midnight = datetime.fromisoformat(times["gameStartTime"]) + timedelta(days=1)
+    for typed in ("polymarket:70", "polymarket:event/9"):
+        market = await find(typed)
+        assert market.untradable_reason == REASONS.get(halt)
+        assert (market.starts_at, market.closes_at) == (None, None if halt else midnight)
+
+
 async def test_a_date_that_has_passed_is_unknown(product, find):
     rows = recording("polymarket/gamma-event-mixed.json")
     product.gamma.markets = (rows[0] if isinstance(rows, list) else rows)["markets"]
@@ -161,7 +182,7 @@ async def test_delphi_by_its_chain(product, venues, terms, halt):
     product.delphi.terms[ADDRESS] = terms
     (found,) = (await venues.search("rain", 5, ["delphi"]))["delphi"].markets
     assert found.untradable_reason == REASONS.get(halt)
-    scanned = (await venues.open_markets(5, ["delphi"], lambda each: each.liquidity_usd))["delphi"]
+    scanned = await venues.listing("delphi", ListingQuery(), lambda each: each.liquidity_usd).read()
     assert len(scanned.markets) == (halt is None)
     (listed,) = (await venues.open_markets(5, ["delphi"]))["delphi"].markets
     assert listed.untradable_reason == REASONS["unread"]

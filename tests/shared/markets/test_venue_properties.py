@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from mesh.errors import MeshError
 from shared.markets.costs import order_book_cost
 from shared.markets.depth import MarketMaker, OrderBook
-from shared.markets.links import market_in, read_link
+from shared.markets.links import read_link
+from shared.markets.venues import CLIENTS
 from shared.money import MICRO
 
 CENT = Decimal("0.01")
@@ -61,7 +62,8 @@ def test_the_decoration_in_a_link_does_not_change_its_id(first, second, id):
         f"manifold.markets/User{first}/{id}?r={second}",
         f"manifold.markets/embed/{first}/{id}",
     ):
-        assert market_in(read_link(link))[1].lower() == id
+        parts = read_link(link)
+        assert CLIENTS[parts.venue].id_in(None, parts).lower() == id
 
 
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
