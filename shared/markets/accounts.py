@@ -18,7 +18,6 @@ from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS, Account, Lot
 from shared.markets.reading import Listed, field_of, rows_of
 from shared.markets.sides import books_of
 from shared.money import MICRO
-from shared.venues.manifold.records import KEY
 
 _ADDRESS = re.compile(r"0x[0-9a-f]{40}", re.IGNORECASE)
 _PAGE = 500
@@ -98,7 +97,7 @@ def account_in(typed: str) -> tuple[str, str]:
     venue = venue.lower() or ("polymarket" if name.lower().startswith("0x") else "manifold")
     if venue == "polymarket" and _ADDRESS.fullmatch(name):
         return venue, name.lower()
-    if venue == "manifold" and re.fullmatch(KEY, name):
+    if venue == "manifold" and re.fullmatch(r"[A-Za-z0-9_-]{1,150}", name):
         return venue, name
     raise MeshError(f'"{one_line(text, 80)}" is not an account; give {_FORMS}.', BAD_REQUEST)
 

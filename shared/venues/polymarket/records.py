@@ -1,7 +1,6 @@
 """What Polymarket's markets and events mean. Nothing here touches the network."""
 
 import logging
-import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -56,7 +55,6 @@ _LONGEST_GAME = timedelta(hours=6)
 _DAY = timedelta(days=1)
 _ABOUT_A_DAY = timedelta(hours=27)
 """From a day's start in the first time zone to noon UTC of that date, and an hour to spare."""
-_WEATHER = re.compile(r"\b(temperature|rain|snow|precipitation)\b", re.IGNORECASE)
 _HALF = Decimal("0.5")
 _ROUNDING, _SMALLEST_TICK = Decimal("0.00001"), Decimal("0.001")
 _PAID = {"resolved", "settled"}
@@ -179,7 +177,7 @@ class _Market(_Listed):
         through both.
         """
         start, end = self.game_start_time, self.end_date
-        is_weather = self.fee_type == "weather_fees" or _WEATHER.search(self.question)
+        is_weather = self.fee_type == "weather_fees" or "temperature" in self.question.casefold()
         if start and end and is_weather and not self.is_game and abs(end - start) <= _ABOUT_A_DAY:
             with suppress(OverflowError):
                 return start + _DAY
