@@ -30,6 +30,7 @@ from scripts.views.terminal import (
 )
 from shared.config.home import Home
 from shared.config.settings import MAX_TURNS, Settings
+from shared.config.venues import ANY_VENUE, EXAMPLE_MARKET
 from shared.markets.venues import Venues
 from shared.protocol.duel import StartDuel
 from shared.services.commands import Operator
@@ -47,12 +48,12 @@ def _text(flag: str, help: str, metavar: str) -> typer.models.OptionInfo:
     return option
 
 
-@app.command(epilog="Example: run-duel https://polymarket.com/event/SLUG --turns 6")
+@app.command(epilog=f"Example: run-duel {EXAMPLE_MARKET} --turns 6")
 def run_duel(
     market: Annotated[
         str | None,
         typer.Argument(
-            help="A Polymarket, Kalshi, Manifold or Delphi link, a Delphi address, VENUE:ID, "
+            help=f"A {ANY_VENUE} link, VENUE:ID, a market's address, "
             "a JSON or TOML file, a question in quotes, or `example`. Leave it out to choose "
             "from open markets."
         ),

@@ -2,11 +2,13 @@
 
 from urllib.parse import urlsplit
 
+from shared.config.venues import VENUES
+
 BLOCKED_SITES = (
     # Venues and forecasting platforms, and sites that repeat their prices.
-    *("polymarket.com", "polymarket.us", "kalshi.com", "manifold.markets", "delphi.fyi"),
+    *(site for venue in VENUES.values() for site in (*venue.sites, *venue.other_sites)),
     *("predictit.org", "metaculus.com", "gjopen.com", "limitless.exchange", "myriad.markets"),
-    *("forecastex.com", "robinhood.com", "electionbettingodds.com", "polymarketanalytics.com"),
+    *("forecastex.com", "robinhood.com", "electionbettingodds.com"),
     # Bookmakers and exchanges.
     *("betfair.com", "smarkets.com", "draftkings.com", "fanduel.com", "betmgm.com", "bet365.com"),
     *("williamhill.com", "paddypower.com", "ladbrokes.com", "pinnacle.com", "bovada.lv"),

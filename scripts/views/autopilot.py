@@ -71,6 +71,8 @@ def show_status(report: AutopilotStatus) -> None:
             f"Events that pass: {listing.events:,}.",
             "dim",
         )
+        if listing.partial:
+            _wrapped(listing.partial, "yellow")
     _show_pauses(report)
     for each in report.forecasters:
         _show_forecaster(each)

@@ -88,6 +88,8 @@ def show_scan(report: ScanReport) -> None:
     say(f"{len(report.results)}{among} debated, for {_scan_cost(report)}.")
     if unreported := report.spend.unreported_usd:
         say(f"{dollars(unreported)} of that is assumed, for calls that reported no cost.", "dim")
+    for why in report.partial.values():
+        say(why, "yellow")
     if report.spend.assumed_usd:
         assumed = dollars(report.spend.assumed_usd)
         say(f"{assumed} of that is at an assumed price; put the real one in MESH_PRICES.", "dim")

@@ -116,7 +116,7 @@ def show_standing(name: str, standing: Standing) -> None:
         say(standing.caveat, "yellow")
     say(f"$1 has become {in_dollars(standing.wealth)}; its peak is {in_dollars(standing.peak)}.")
     say(f"The bar is ${standing.bar.wealth}, over {standing.bar.markets} events or more.")
-    say("Manifold's markets are not counted, since its money is play.")
+    say("Markets in play money are not counted.")
     if standing.counted > 1:
         say(_sparkline([wealth for _, wealth in standing.curve], standing.bar.wealth))
     say(

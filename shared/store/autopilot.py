@@ -49,6 +49,8 @@ class VenueListing(BaseModel):
     listed: int
     events: int
     """How many passed the filters."""
+    partial: str | None = None
+    """Why some of its markets were not read."""
 
 
 async def spec(tx: Transaction) -> AutopilotSpec | None:

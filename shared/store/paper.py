@@ -52,7 +52,7 @@ class Position(BaseModel):
     """The two-sided market that it is a side of, whether it was bet on alone or in its event."""
     is_first_side: bool | None = None
     pool_shares: dict[str, Amount] | None = None
-    """What it holds of a Delphi pool, by outcome. A pool has no fixed payout."""
+    """What it holds of a parimutuel pool, by outcome. A pool has no fixed payout."""
 
 
 class Bet(BaseModel):

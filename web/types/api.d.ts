@@ -288,6 +288,8 @@ export type Schema =
   | TranscriptReply
   | TurnRecord
   | Vec2
+  | VenueLine
+  | VenueList
   | VenueListing
   | VerdictRecord
   | VerdictReply
@@ -890,6 +892,7 @@ export interface VenueListing {
   listed_at: string;
   listed: number;
   events: number;
+  partial: string | null;
 }
 /**
  * An event that was chosen for one forecaster.
@@ -2166,8 +2169,7 @@ export interface DuelReport {
   ended_at: string | null;
 }
 export interface Market {
-  venue:
-    "delphi" | "polymarket" | "kalshi" | "manifold" | "file" | "question" | "example" | "backtest";
+  venue: string;
   id: string;
   question: string;
   rules: string;
@@ -2499,8 +2501,7 @@ export interface FoundMarket {
 }
 export interface MarketDetail {
   id: string;
-  venue:
-    "delphi" | "polymarket" | "kalshi" | "manifold" | "file" | "question" | "example" | "backtest";
+  venue: string;
   question: string;
   category: string | null;
   outcomes: string[];
@@ -2770,6 +2771,9 @@ export interface ScanReport {
   started_at: string;
   candidates: number | null;
   stopped_at_budget: boolean;
+  partial: {
+    [k: string]: string;
+  };
   measure: "edge" | "disagreement";
   spend: Spend;
   failure: string | null;
@@ -2896,8 +2900,7 @@ export interface LeagueStep {
 }
 export interface ListedMarket {
   id: string;
-  venue:
-    "delphi" | "polymarket" | "kalshi" | "manifold" | "file" | "question" | "example" | "backtest";
+  venue: string;
   question: string;
   category: string | null;
   outcomes: string[];
@@ -2916,6 +2919,9 @@ export interface MarketList {
   markets: ListedMarket[];
   skipped: string[];
   errors: {
+    [k: string]: string;
+  };
+  partial: {
     [k: string]: string;
   };
 }
@@ -3013,6 +3019,9 @@ export interface OpenMarkets {
   markets: ListedMarket[];
   skipped: string[];
   errors: {
+    [k: string]: string;
+  };
+  partial: {
     [k: string]: string;
   };
   cached: boolean;
@@ -3559,6 +3568,16 @@ export interface TranscriptReply {
   waiting: string | null;
   models: Lineup | null;
   turns: TurnRecord[];
+}
+export interface VenueLine {
+  name: string;
+  title: string;
+  play_money: boolean;
+  lacks_key: boolean;
+  account: string | null;
+}
+export interface VenueList {
+  venues: VenueLine[];
 }
 export interface VerdictReply {
   duel_id: string;

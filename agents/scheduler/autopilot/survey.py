@@ -145,7 +145,7 @@ class Survey:
         counts = {"listed": count_listed(listing), "events": len(listed.for_duels)}
         async with self.database.writing() as tx:
             await autopilot.save_listing(
-                tx, VenueListing(venue=venue, listed_at=listed.at, **counts)
+                tx, VenueListing(venue=venue, listed_at=listed.at, partial=partial, **counts)
             )
         self._listed[venue] = listed
         return True

@@ -261,7 +261,7 @@ async def test_a_scan_waits_for_a_venue_only_after_a_restart_and_not_for_ever(
 
     venues = SimpleNamespace(listing=lambda *_: SimpleNamespace(read=read, has_more=False))
     scanner = scanning.Scanning(scheduled.context, scheduled.database, venues)
-    job_id = await opened(scheduled, scanning.Scanning, scan(), OPERATOR)
+    job_id = await opened(scheduled, scanning.Scanning, scan(venues=["kalshi"]), OPERATOR)
 
     async def run_as_asked(seconds_on):
         async with scheduled.database.writing() as tx:

@@ -161,7 +161,7 @@ class Client(Gateway):
         return self.post("/api/holdings/import", models.HoldingsChange, text=text, name=name)
 
     def follow_account(self, account: str) -> models.HoldingsChange:
-        """A public Polymarket address or Manifold name."""
+        """Follows a public account, by its address, its name or its profile's link."""
         return self.post("/api/holdings/follow", models.HoldingsChange, account=account)
 
     def refresh_holdings(self) -> models.HoldingsReport:

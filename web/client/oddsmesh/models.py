@@ -1159,9 +1159,7 @@ class Lineup(Model):
 
 class ListedMarket(Model):
     id: str
-    venue: Literal[
-        "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
-    ]
+    venue: str
     question: str
     category: str | None
     outcomes: list[str]
@@ -1187,6 +1185,7 @@ class MarketList(Model):
     markets: list[ListedMarket]
     skipped: list[str]
     errors: dict[str, str]
+    partial: dict[str, str]
 
 
 class MarketResult(Model):
@@ -1270,6 +1269,7 @@ class OpenMarkets(Model):
     markets: list[ListedMarket]
     skipped: list[str]
     errors: dict[str, str]
+    partial: dict[str, str]
     cached: bool
     fetched_at: AwareDatetime
 
@@ -2220,11 +2220,24 @@ class Vec2(Model):
     y: float
 
 
+class VenueLine(Model):
+    name: str
+    title: str
+    play_money: bool
+    lacks_key: bool
+    account: str | None
+
+
+class VenueList(Model):
+    venues: list[VenueLine]
+
+
 class VenueListing(Model):
     venue: str
     listed_at: AwareDatetime
     listed: int
     events: int
+    partial: str | None
 
 
 class VerdictRecord(Model):
@@ -2736,9 +2749,7 @@ class League(Model):
 
 class MarketDetail(Model):
     id: str
-    venue: Literal[
-        "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
-    ]
+    venue: str
     question: str
     category: str | None
     outcomes: list[str]
@@ -3267,9 +3278,7 @@ class HonestPerformance(Model):
 
 
 class Market(Model):
-    venue: Literal[
-        "delphi", "polymarket", "kalshi", "manifold", "file", "question", "example", "backtest"
-    ]
+    venue: str
     id: str
     question: str
     rules: str
@@ -3397,6 +3406,7 @@ class ScanReport(Model):
     started_at: AwareDatetime
     candidates: int | None
     stopped_at_budget: bool
+    partial: dict[str, str]
     measure: Literal["edge", "disagreement"]
     spend: Spend
     failure: str | None

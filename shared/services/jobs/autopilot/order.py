@@ -10,6 +10,7 @@ from mesh.errors import BAD_REQUEST, MeshError
 from mesh.runtime import SupervisorState
 from mesh.text import one_line
 from shared.config.settings import Settings
+from shared.config.venues import VENUES
 from shared.duel.forecaster import display_name
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.duel.options import DuelOptions, DuelSetup
@@ -123,7 +124,11 @@ class AutopilotOrder(DuelOptions):
                 "MESH_FORMULAS allows no formula; name one there, or give --no-formulas.",
                 BAD_REQUEST,
             )
-        for_money = ["kalshi", "polymarket", *["delphi"] * bool(settings.delphi_api_access_key)]
+        for_money = [
+            name
+            for name, each in VENUES.items()
+            if not (each.is_play_money(settings) or each.lacks_key(settings))
+        ]
         return AutopilotSpec(
             filters=ScanFilters(
                 venues=sorted(set(map(venue_named, self.venues or for_money))),

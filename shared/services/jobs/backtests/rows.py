@@ -13,6 +13,7 @@ from mesh.errors import MeshError, explain
 from shared.clock import Moment
 from shared.config.documents import fold_keys, read_text
 from shared.config.sheets import Sheet
+from shared.config.venues import VENUES
 from shared.markets.dates import day_comes_first, read_deadline
 from shared.markets.market import MAX_RULES_CHARS, Market, Outcome
 from shared.markets.offline import id_for
@@ -41,7 +42,7 @@ _RULES = (
 )
 _OUTCOMES = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_CROWDS = ("polymarket", "manifold", "metaculus", "infer", "kalshi")
+_CROWDS = (*VENUES, "metaculus", "infer")
 
 Raw = tuple[str, dict[str, Any] | str]
 """Where a row is, and its fields or why it has none."""

@@ -4,6 +4,7 @@ import { post, remove } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { assumedParts, cost, day, inWords, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
+import { venueList } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { badge, card, empty, meter, notice, stats, when } from "../../ui/parts.js";
@@ -12,7 +13,6 @@ import { entrantFields, entrantsIn } from "./entrants.js";
 import { duelLink } from "./marks.js";
 
 const PATH = "/api/autopilot";
-const VENUES = ["polymarket", "kalshi", "delphi", "manifold"];
 /** @type {Record<Api.ForecasterProgress["outlook"], Tone>} */
 const TONES = {
   building: "plain",
@@ -50,6 +50,7 @@ function controls(status) {
       null,
       status.error && notice("bad", status.error),
       status.pauses.map((each) => paused(each, status)),
+      isOn && status.listings.map(({ partial }) => partial && notice("warn", partial)),
       isOn && today(status),
       terms(status, isOn),
     ),
@@ -125,7 +126,7 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
         name: "venues",
         label: "Venue",
         stored: venues,
-        options: choices("All but Manifold", [...VENUES, venues]),
+        options: choices("All for real money", [...venueList().map(({ name }) => name), venues]),
       }),
       form.field({
         name: "category",

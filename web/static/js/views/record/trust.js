@@ -17,7 +17,7 @@ export function trust({ duels, bar }) {
   const standings = Object.values(duels.by_model).flatMap((panel) =>
     panel.trust ? standing(panel.name, panel.trust, bar) : [],
   );
-  const note = `What $1 would have become, bet on each forecast at a price that could be paid. A stake is $0 until that reaches ${usd(bar.wealth, 0)}, over at least ${counted(bar.markets, "independent event")}. Manifold's markets are not counted, since its money is play.`;
+  const note = `What $1 would have become, bet on each forecast at a price that could be paid. A stake is $0 until that reaches ${usd(bar.wealth, 0)}, over at least ${counted(bar.markets, "independent event")}. Markets in play money are not counted.`;
   return card(
     { title: "Progress to proven", note },
     standings.length
