@@ -79,11 +79,6 @@ def _duel_desk(desk: Json) -> str:
         return f"No duel has been run yet. {scoreboard}"
     duel = desk["duels"][0]
     found = f"is {duel['status']}. {duel['error'] or ''}"
-    if figures := duel["assessment"]:
-        position, side = duel["advice"]["position"], duel["advice"]["side"]
-        found = (
-            f"put {side['outcome']} at {side['probability']:.0%}. The advice is "
-            f"{position} ({figures['position_reason']}), and the stake "
-            f"${figures['stake_usd']:.2f} ({figures['stake_reason']})."
-        )
+    if answer := duel["advice"]:
+        found = f"has its answer. {answer['sentence']}"
     return f'The duel on "{duel["question"]}" {found.strip()} {scoreboard}'

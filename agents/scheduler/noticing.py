@@ -10,10 +10,10 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.duel.forecaster import is_formula
+from shared.duel.forecaster import display_name, is_formula
 from shared.record.standings import Standings, bar_on_record
 from shared.scoring.trust import Trust, in_dollars
-from shared.services.digest.gathering import advice_in_words
+from shared.services.digest.wording import holding_in_words
 from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.outlook import advice_on
 from shared.store import alerts, record
@@ -22,6 +22,8 @@ from shared.store.database import Database, Transaction
 log = logging.getLogger(__name__)
 
 _ENDINGS = {"won": "has won", "lost": "has lost", "split": "was split", "void": "was voided"}
+_AGAINST = " against"
+"""Marks a `look` whose forecast is under the price, so that a change of side is a turn too."""
 
 
 async def repeat(look: Callable[[], Awaitable[None]], every_s: float) -> None:
@@ -67,32 +69,39 @@ class Noticing:
         """A price that hovers at a margin is told of once a duel, and not at each crossing."""
         state, advice = _state(held) or "hold", held.advice
         await alerts.tell(tx, held.key, state)
-        if was is None and state not in ("sell", "add"):
+        if was is None and (state == "hold" or state in _ENDINGS):
             return
         duel_id = advice and advice.duel_id
         if advice and state not in _ENDINGS:
-            message = advice_in_words(held, state, advice.reason)
+            message = holding_in_words(held, advice)
         elif state in _ENDINGS:
             message = f'Your {held.side} on "{held.question}" {_ENDINGS[state]}.'
         else:
             return
-        facts = {"market_id": held.market_id, "duel_id": duel_id, "action": state, "previous": was}
+        action, previous = (each and each.removesuffix(_AGAINST) for each in (state, was))
+        facts = {
+            "market_id": held.market_id,
+            "duel_id": duel_id,
+            "action": action,
+            "previous": previous,
+        }
         key = f"{held.key} {duel_id} {state}"
         await announce(tx, self.settings, key, "holding", one_line(message), webhook=None, **facts)
 
     async def _tell_of_trust(self, tx: Transaction, name: str, trust: Trust, was: str) -> None:
         if trust.is_worse_than_the_price and not is_formula(name):
-            message = f"{name}: {advice_on(trust, None, is_paid=True)}"
+            message = f"{display_name(name)}: {advice_on(trust, None, is_paid=True)}"
             await announce(tx, self.settings, name, "worse", message, forecaster=name)
         if trust.status == was:
             return
         key = f"{name} {await alerts.tell(tx, name, trust.status)}"
         if trust.is_proven:
             wealth = f"$1 has become {in_dollars(trust.wealth)} over {trust.counted} events"
-            message = f"{name} is proven: {wealth}. Its advice now comes with a stake."
+            message = f"{display_name(name)} is proven: {wealth}. Its advice now has a stake."
             await announce(tx, self.settings, key, "proven", message, forecaster=name)
         elif was == "proven":
-            message = f"{name} is no longer proven, and its stakes are $0: {trust.shortfall}."
+            fall = f"is no longer proven, and its stakes are $0: {trust.shortfall}"
+            message = f"{display_name(name)} {fall}."
             await announce(tx, self.settings, key, "suspended", message, forecaster=name)
 
 
@@ -103,4 +112,6 @@ def _state(held: HoldingLine) -> str | None:
     if held.advice is None:
         return "hold"
     is_stale = held.advice.is_outdated or held.advice.awaits_price
-    return None if is_stale or held.status == "closed" else held.advice.action
+    if is_stale or held.status == "closed":
+        return None
+    return held.advice.action + _AGAINST * (held.advice.action == "look" and held.advice.is_against)

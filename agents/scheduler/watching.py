@@ -11,7 +11,7 @@ from agents.scheduler.runner import Opened, Runner
 from mesh.errors import BAD_REQUEST, MeshError, TryAgain
 from mesh.text import one_line
 from shared.clock import now
-from shared.duel.advice import PlainAdvice, named
+from shared.duel.advice import VerdictAnswer
 from shared.duel.terms import frame
 from shared.markets.market import Market
 from shared.markets.venues import VENUES
@@ -84,7 +84,8 @@ class Watching(Runner[WatchSpec]):
         if quote.has_ended:
             no_winner = "was voided" if quote.status == "void" else "ended in a split"
             ending = f"resolved to {quote.resolution}" if quote.resolution else no_winner
-            await self._alert(tx, job_id, quote, "resolved", ending, resolution=quote.resolution)
+            news = f'"{quote.question}" {ending}.'
+            await self._alert(tx, job_id, quote, "resolved", news, resolution=quote.resolution)
             await watches.remove(tx, job_id)
             return None
         duel = await duels.get(tx, watch.duel_id) if watch.duel_id else None
@@ -116,16 +117,25 @@ class Watching(Runner[WatchSpec]):
     async def _compare_position(
         self, tx: Transaction, job_id: str, watch: Watch, quote: Market
     ) -> None:
-        _, advice = await duels.verdict_of(tx, watch.duel_id or "")
-        if advice and advice.recommended_position != watch.position:
-            position, previous = advice.recommended_position, watch.position
-            plain, was = PlainAdvice.of(advice), named(previous, advice)
-            news = f"is now {plain.in_words()} (was {was}): {advice.position_reason}"
-            facts = {"duel_id": watch.duel_id, "position": position, "previous": previous}
-            facts["outcome"] = plain.side.outcome
-            stake_usd = float(advice.stake_usd)
-            await self._alert(tx, job_id, quote, "position", news, **facts, stake_usd=stake_usd)
-            watch.position = position
+        _, assessment = await duels.verdict_of(tx, watch.duel_id or "")
+        if assessment is None:
+            return
+        answer, position = VerdictAnswer.of(assessment), assessment.recommended_position
+        is_order = answer.action == "buy"
+        if (position, is_order) == (watch.position, watch.is_order):
+            return
+        facts = {
+            "duel_id": watch.duel_id,
+            "action": answer.action,
+            "outcome": answer.side.outcome,
+            "watched_outcome": watch.terms.outcome,
+            "position": position,
+            "previous": watch.position,
+            "stake_usd": float(assessment.stake_usd),
+        }
+        message = answer.about(f'"{quote.question}"')
+        await self._alert(tx, job_id, quote, "position", message, **facts)
+        watch.position, watch.is_order = position, is_order
 
     async def _alert(
         self, tx: Transaction, job_id: str, market: Market, event: Event, news: str, **facts: object
@@ -133,7 +143,7 @@ class Watching(Runner[WatchSpec]):
         """Two watches of one market tell of its end once, unless their webhooks differ."""
         webhook = await watches.webhook_of(tx, job_id)
         key = f"{market.ref} {facts.get('duel_id')} {webhook and job_id}"
-        message = one_line(f'"{market.question}" {news}.')
+        message = one_line(news)
         await announce(
             tx, self.settings, key, event, message, webhook=webhook, market_id=market.ref, **facts
         )

@@ -23,6 +23,7 @@ from scripts.views.terminal import (
 )
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.duel.advice import sentences
 from shared.duel.options import DuelOptions
 from shared.llm.providers import BASELINE_LABEL
 from shared.names import MODERATOR
@@ -51,7 +52,7 @@ def list_duels(
         say("There are no duels yet; try `run-duel example`.")
     else:
         out.print(
-            table(["Duel", "Day", "Question", "Forecast", "Price", "Result"], map(_row, reports))
+            table(["Duel", "Day", "Question", "Answer", "Forecast", "Price"], map(_row, reports))
         )
 
 
@@ -137,12 +138,12 @@ async def _cancel(home: Home, settings: Settings, typed_id: str) -> DuelReport:
 def _row(report: DuelReport) -> tuple[object, ...]:
     advice, standing = report.advice, str(report.status)
     if advice:
-        standing = BASELINE_LABEL if report.baseline else advice.in_words()
+        standing = BASELINE_LABEL if report.baseline else sentences(advice.warning, advice.headline)
     return (
         report.duel_id[:8],
         f"{report.started_at:%Y-%m-%d}",
         one_line(report.market.question, 80),
+        standing.rstrip(".") + (f"; {report.result.in_words}" if report.result else ""),
         advice and f"{advice.side.outcome} {percent(advice.side.probability)}",
         advice and percent(advice.side.price),
-        standing + (f"; {report.result.in_words}" if report.result else ""),
     )

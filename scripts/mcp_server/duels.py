@@ -53,8 +53,9 @@ class DuelTools(Tools):
     ) -> Json:
         """Debate a market (a link, venue:id, a question, or `example`) and wait for the verdict.
 
-        With no outcome named, an event is priced whole. `advice` names what to buy, and has its
-        figures; elsewhere YES is the bull's outcome and NO is the bear's.
+        With no outcome named, an event is priced whole. Give `advice.sentence` first: only an
+        `advice.action` of `buy` is advice to trade, whatever `recommended_position` says. Outside
+        `advice`, YES is the bull's outcome and NO is the bear's.
 
         It spends the operator's daily model budget. Any bet is on paper. Give `mine` only if the
         operator has stated their own probability, and `note` only for what they say they know.

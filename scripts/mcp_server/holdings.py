@@ -7,10 +7,11 @@ from shared.services.holdings.report import holdings_report
 
 class HoldingTools(Tools):
     async def get_holdings(self) -> Json:
-        """What the operator really holds, what each would sell for, and hold, add or sell.
+        """What the operator really holds, what each would sell for, and the answer on each.
 
-        Advice that is not `proven` has no size or limit; do not make one up. Where `advice` is null
-        or `is_outdated`, run_duel on its `market_id` gives new advice.
+        Give `advice.sentence` as it is. A `look` is an unproven forecaster's opinion: make no
+        trade, size or limit of it. Where `advice` is null or `is_outdated`, run_duel on its
+        `market_id` gives new advice, unless it has a `running_duel_id`.
         """
         async with self._store() as database, database.reading() as tx:
             return plain(await holdings_report(tx))

@@ -1,20 +1,21 @@
 """The verdict card's rows on how its probability was reached, and on what has changed."""
 
 from scripts.views.figures import percent
-from shared.duel.advice import named
-from shared.duel.assessment import Assessment, Side
+from shared.duel.advice import VerdictAnswer
+from shared.duel.assessment import Assessment
 from shared.duel.deliberation import Opinion
 from shared.services.duels.report import DuelReport
 
 
-def path_rows(report: DuelReport, sides: list[Side]) -> dict[str, str]:
-    final = ", ".join(f"{side.outcome} {percent(side.probability)}" for side in sides)
+def path_rows(report: DuelReport, answer: VerdictAnswer) -> dict[str, str]:
+    final = f"{answer.side.outcome} {percent(answer.side.probability)}"
     reached = report.deliberation
     if reached.blind is None or report.baseline:
         return {"Judge's probability": final}
 
     def chances(opinion: Opinion) -> str:
-        return ", ".join(f"{s.outcome} {percent(opinion.probabilities[s.outcome])}" for s in sides)
+        chance = answer.chance_in(opinion.probabilities, report.framing.bull_outcome)
+        return f"{answer.side.outcome} {percent(chance)}"
 
     rows = {"Facts": _facts(reached.blind)}
     if len(reached.judges) > 1:
@@ -31,16 +32,15 @@ def what_changed(report: DuelReport, now: Assessment) -> str:
     last = report.since_last_duel
     if last is None:
         return ""
-    before, after = last.advice.position, named(now.recommended_position, now)
     fresh = ", ".join(map(str, last.new_evidence))
     changes = [
-        f"forecast {percent(last.probability)} → {percent(now.yes.probability)}",
+        f"{now.yes.outcome}: forecast {percent(last.probability)} → {percent(now.yes.probability)}",
         "" if now.yes.price is None else f"price {percent(last.price)} → {percent(now.yes.price)}",
-        f"still {after}" if before == after else f"{before} → {after}",
         f"new evidence [{fresh}]" if fresh else "no new evidence",
     ]
-    which = f"duel {last.duel_id[:8]}, {last.at:%Y-%m-%d %H:%M} UTC, by {last.forecaster}"
-    return f"{'; '.join(filter(None, changes))} (against {which})"
+    which = f"{last.duel_id[:8]}, {last.at:%Y-%m-%d %H:%M} UTC, by {last.forecaster_name}"
+    then = f"Duel {which}, said: {last.advice.sentence}"
+    return f"{'; '.join(filter(None, changes))}\n{then}"
 
 
 def _facts(opinion: Opinion) -> str:

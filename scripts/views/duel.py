@@ -12,7 +12,7 @@ from mesh.text import counted, printable
 from scripts.views.deliberation import path_rows, what_changed
 from scripts.views.figures import percent
 from scripts.views.holdings import held_rows
-from shared.duel.advice import PlainAdvice
+from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment, Contract
 from shared.duel.baseline import LABEL
 from shared.duel.lineup import describe_lineup
@@ -20,7 +20,7 @@ from shared.duel.terms import Framing, Role, due_rounds, role_of
 from shared.duel.whole_event import THE_FIELD, WholeEvent
 from shared.llm.prose import shortened
 from shared.markets.market import Market
-from shared.money import dollars, in_cents
+from shared.money import dollars
 from shared.services.duels.report import DuelReport
 from shared.services.duels.result import MarketResult
 from shared.specialists.evidence import Evidence
@@ -123,38 +123,33 @@ def awaited(report: DuelReport) -> str:
 
 def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessment) -> Panel:
     framing, debated = report.framing, report.framing.backed_by("bull")
-    advice = PlainAdvice.of(assessment)
-    sides = [assessment.yes, assessment.no] if framing.is_head_to_head else [assessment.yes]
-
-    def each_side(figure: str) -> str:
-        return ", ".join(f"{side.outcome} {percent(getattr(side, figure))}" for side in sides)
-
+    answer = VerdictAnswer.of(assessment)
+    side = answer.side
     winner: str = verdict.winner
     if verdict.winner != "inconclusive":
         winner = f"{verdict.winner}, for {framing.backed_by(verdict.winner)}"
-    position = advice.in_words()
-    if assessment.buy_up_to and not report.result:
-        position += f", buy up to {in_cents(assessment.buy_up_to)} with fees"
     # A panel cuts off a title that is too long for 80 columns.
     is_short = len(lineup := describe_lineup(report.models)) <= 64
     rows = {
+        "Result": _result(report.result, answer),
+        "Answer then" if report.result else "Answer": answer.sentence,
+        **held_rows(report),
         "Winner": f"{winner} (confidence {verdict.confidence:.2f})",
         "Reasoning": verdict.reasoning,
         "Debate": _movement(report),
         "Evidence": _evidence(report),
         "Missing": "\n".join(report.missing),
-        **path_rows(report, sides),
-        "Formula": _formulas(report, [side.outcome for side in sides]),
-        "Market price": each_side("price"),
-        "Fair probability": each_side("fair_probability") + _why_fair(assessment),
-        "Lean": advice.lean,
-        "Position": f"{position}: {assessment.position_reason}",
-        "To buy": "" if report.result else _to_buy(report, advice),
-        "Result": _result(report.result),
+        **path_rows(report, answer),
+        "Formula": _formulas(report, answer),
+        "Market price": f"{side.outcome} {percent(side.price)}",
+        "Fair probability": f"{side.outcome} {percent(side.fair_probability)}"
+        + _why_fair(assessment),
+        "Its rival": _rival(assessment, answer) if framing.is_head_to_head else "",
+        "Lean": answer.lean,
+        "Contract": "" if report.result else _contract(report, answer),
         "Not tradable": _untradable(assessment),
         "Stake": f"{dollars(assessment.stake_usd)} ({assessment.stake_reason})",
         "Paper": _bet(report.bet) if report.bet and assessment.has_a_bet else "",
-        **held_rows(report),
         "Since last time": what_changed(report, assessment),
         "Yours": "" if report.mine is None else f"{debated} {percent(report.mine)}",
         "Cost": cost(report),
@@ -165,7 +160,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
     grid.add_column(overflow="fold")
     for label, value in rows.items():
         if value:
-            style = "bold" if label in ("Winner", "Position") else ""
+            style = "bold" if label.startswith("Answer") else ""
             grid.add_row(label, Text(printable(value), style))
     title = Text(f"Verdict · {lineup}" if is_short else "Verdict")
     body = Group(grid, Text(), event_view(framing.event, assessment)) if framing.event else grid
@@ -186,13 +181,14 @@ def cost(report: DuelReport) -> str:
     return f"{amount} ({spend.tokens:,} tokens in {spend.calls} calls{unsettled})"
 
 
-def _formulas(report: DuelReport, outcomes: list[str]) -> str:
+def _formulas(report: DuelReport, answer: VerdictAnswer) -> str:
     lines = []
     for found in (note.findings and note.findings.forecast for note in report.notes):
         if found and found.declined:
             lines.append(f"no number from the {found.formula} formula. {found.declined}")
         elif found:
-            said = ", ".join(f"{n} {percent(found.probabilities.get(n))}" for n in outcomes)
+            chance = answer.chance_in(found.probabilities, report.framing.bull_outcome)
+            said = f"{answer.side.outcome} {percent(chance)}"
             lines.append(f"{said} ({found.formula} formula, no model). {found.reading}")
     return "\n".join(lines)
 
@@ -207,23 +203,22 @@ def _evidence(report: DuelReport) -> str:
     return f"{found}; claims: {checked}" if checked else found
 
 
-def _to_buy(report: DuelReport, advice: PlainAdvice) -> str:
-    """The rows above it are about the bull's outcome, which may be the other side."""
-    if advice.recommended_position == "neutral":
-        return ""
-    side, framing = advice.side, report.framing
-    listed = report.market.named(side.outcome if framing.has_a_rival else framing.bull_outcome)
-    contract = f" ({listed.contract})" if listed and listed.contract else ""
-    return (
-        f"{side.outcome}{contract}: forecast {percent(side.probability)}, "
-        f"price {percent(side.price)}, {percent(side.payable_price)} with spread and fees"
-    )
+def _rival(assessment: Assessment, answer: VerdictAnswer) -> str:
+    other = assessment.no if answer.side == assessment.yes else assessment.yes
+    return f"{other.outcome}: forecast {percent(other.probability)}, price {percent(other.price)}"
 
 
-def _result(result: MarketResult | None) -> str:
+def _contract(report: DuelReport, answer: VerdictAnswer) -> str:
+    framing = report.framing
+    name = answer.side.outcome if framing.has_a_rival else framing.bull_outcome
+    listed = report.market.named(name)
+    return (listed.contract or "") if listed and answer.action != "pass" else ""
+
+
+def _result(result: MarketResult | None, answer: VerdictAnswer) -> str:
     if result is None or result.advice_won is None:
         return result.in_words if result else ""
-    return f"{result.in_words}; the advice {'won' if result.advice_won else 'lost'}"
+    return f"{result.in_words}; {answer.side.outcome} {'won' if result.advice_won else 'lost'}"
 
 
 def event_view(event: WholeEvent, assessment: Assessment) -> RenderableType:

@@ -7,12 +7,11 @@ from rich.text import Text
 
 from mesh.text import printable
 from scripts.views.terminal import out, say
-from shared.duel.holding_advice import HoldingAdvice
 from shared.money import in_cents
 from shared.services.duels.report import DuelReport
 from shared.services.holdings.report import HoldingLine, HoldingsReport
 
-_COLOURS = {"sell": "bold red", "add": "bold green", "hold": ""}
+_COLOURS = {"sell": "bold red", "add": "bold green", "look": "bold yellow", "hold": ""}
 
 
 def show_holdings(report: HoldingsReport) -> None:
@@ -20,16 +19,7 @@ def show_holdings(report: HoldingsReport) -> None:
         say("Nothing is held yet. See `mesh holdings --help`: add, import or follow.")
         return
     for line in report.holdings:
-        out.print(Text(line.question, "bold"))
-        _indented(_position(line))
-        if line.advice:
-            said = f"{_advice(line.advice)} (duel {line.advice.duel_id[:8]})"
-            _indented(said, _COLOURS[line.advice.action])
-        elif line.status == "open":
-            say(f"  No forecast yet: duel {line.market_id}")
-        if line.trouble:
-            _indented(f"Priced {line.priced_at:%Y-%m-%d %H:%M} UTC. {line.trouble}", "yellow")
-        say(f"  {line.market_id} · {line.source}\n", "dim")
+        _show_holding(line)
     if (totals := report.totals).count:
         say(
             f"{totals.count} in real money: worth ${totals.worth_usd:,.2f}, "
@@ -44,12 +34,27 @@ def show_holdings(report: HoldingsReport) -> None:
             _indented(f"and {more} more, which --json lists", "yellow")
 
 
+def _show_holding(line: HoldingLine) -> None:
+    out.print(Text(line.question, "bold"))
+    if line.advice:
+        said = f"{line.advice.sentence} (duel {line.advice.duel_id[:8]})"
+        _indented(said, _COLOURS[line.advice.action])
+    _indented(_position(line))
+    if line.running_duel_id:
+        say(f"  Duel {line.running_duel_id[:8]} is running.")
+    elif line.status == "open" and not line.advice:
+        say(f"  No forecast yet: duel {line.market_id}")
+    if line.trouble:
+        _indented(f"Priced {line.priced_at:%Y-%m-%d %H:%M} UTC. {line.trouble}", "yellow")
+    say(f"  {line.market_id} · {line.source}\n", "dim")
+
+
 def held_rows(report: DuelReport) -> dict[str, str]:
     lines = []
     for line in report.holdings:
         lines.append(_position(line, named=line.market_id != report.market_id))
         if line.advice:
-            lines.append(_advice(line.advice))
+            lines.append(line.advice.sentence)
     return {
         "You hold": "\n".join(lines),
         "Earlier bet": "\n".join(bet.sentence for bet in report.earlier_bets),
@@ -75,23 +80,6 @@ def _position(line: HoldingLine, *, named: bool = False) -> str:
         profit = "" if line.profit is None else f" ({line.profit:+,.2f})"
         parts.append(f"worth {money(line.worth)}{profit}")
     return "; ".join(parts)
-
-
-def _advice(advice: HoldingAdvice) -> str:
-    action = advice.action.upper()
-    if advice.sell_shares and advice.sell_down_to:
-        action += (
-            f" {_count(advice.sell_shares)}, down to {in_cents(advice.sell_down_to)} after fees"
-        )
-    if advice.add_usd:
-        action += f" ${advice.add_usd:,.2f}"
-    if advice.buy_up_to:
-        action += f", up to {in_cents(advice.buy_up_to)} with fees"
-    if advice.action != "hold" and not advice.proven:
-        action += ", unproven"
-    elif advice.action == "hold" and advice.is_against:
-        action += ", though the forecast is against it"
-    return f"{action}: {advice.reason}"
 
 
 def _indented(text: str, style: str = "") -> None:

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from mesh.text import counted, one_line
+from rich.padding import Padding
+from rich.text import Text
+
+from mesh.text import counted, one_line, printable
 from scripts.views.backtest import show_backtest
 from scripts.views.figures import percent
 from scripts.views.terminal import err, out, progress, say, table
@@ -77,12 +80,12 @@ def show_scan(report: ScanReport) -> None:
     if report.results:
         say(f"{report.measure.capitalize()} after costs, in points, best first", "dim")
     for row in report.results:
-        lead = "-" if row.lead is None else f"{100 * row.lead:+.1f}"
+        edge = row.advice and row.advice.edge
+        lead = f"{100 * edge:+.1f}" if edge and edge > 0 else "-"
         say(f"{lead:>5}  {one_line(row.question, max(out.width - 8, 40))}", "bold")
-        if (side := row.side) and row.advice:
-            odds = f"forecast {percent(side.probability)}, costs {percent(side.payable_price)}"
+        if row.advice:
             closes = f"closes {row.closes_at:%Y-%m-%d}, " if row.closes_at else ""
-            say(f"{'':7}{one_line(side.outcome, 24)}: {odds}; {row.advice.position}")
+            out.print(Padding(Text(row.advice.sentence), (0, 0, 0, 7), expand=False))
             say(f"{'':7}{closes}duel {row.duel_id[:8]}", "dim")
     among = "" if report.candidates is None else f" of {counted(report.candidates, 'candidate')}"
     say(f"{len(report.results)}{among} debated, for {_scan_cost(report)}.")
@@ -121,14 +124,15 @@ def show_watchlist(listing: Watchlist) -> None:
 
 def _show_watches(watches: list[WatchLine]) -> None:
     for each in watches:
-        state = each.trouble or (each.advice.in_words() if each.advice else "no verdict yet")
+        state = each.trouble or (each.advice.sentence if each.advice else "No verdict yet.")
         pace = (
             f"every {each.every_s / 3600:g} h, or after a move of {float(100 * each.move):g} points"
         )
         say(one_line(each.question, max(out.width - 1, 40)), "bold")
-        say(f"  {each.market_id}", "dim")
+        out.print(Padding(Text(printable(state)), (0, 0, 0, 2), expand=False))
         price = ", with no price yet" if each.price is None else f" at {percent(each.price)}"
-        say(f"  {each.outcome}{price}; {state}; debated {pace}")
+        say(f"  Watching {each.outcome}{price}; debated {pace}", "dim")
+        say(f"  {each.market_id}", "dim")
 
 
 def show_rejudging(report: RejudgingReport) -> None:

@@ -1,41 +1,90 @@
-"""Advice as a trader reads it. YES and NO stand for a duel's sides; here they get their names."""
+"""The answer that a person reads first: pass, worth a look, or a proven forecaster's order."""
 
-from typing import Self
+import re
+from collections.abc import Mapping
+from decimal import ROUND_FLOOR, Decimal
+from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
-from shared.duel.assessment import Assessment, Lean, Recommendation, Side
+from mesh.text import one_line
+from shared.duel.assessment import Assessment, Recommendation, Side
 from shared.duel.terms import against
 from shared.duel.whole_event import THE_FIELD
+from shared.money import Amount
+
+WORTH_A_LOOK = "Worth a look"
+TOO_SMALL_A_GAP = "The gap is too small to act on."
+TENTH_OF_A_CENT = Decimal("0.001")
+_SHOWN_BY_THE_FIGURES = re.compile(r"the [a-z ]+ is less than [\d.]+ points |there is no offer ")
+"""The stored reasons for no position that the answer's own figures already give."""
 
 
-class PlainAdvice(BaseModel):
-    recommended_position: Recommendation
+class Answer(BaseModel):
+    """What to do about one outcome. Every figure in it is that outcome's."""
+
+    action: str
+    warning: str | None = None
+    """What the forecast had to do without. It is said first."""
+    headline: str
+    reason: str
     proven: bool
-    position: str
-    """In words that name what to buy, such as `moderate: buy Tigers`."""
-    lean: str
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def sentence(self) -> str:
+        """The warning, the headline and the reason, as a person should read them."""
+        return sentences(self.warning, self.headline, self.reason)
+
+    def about(self, subject: str) -> str:
+        """Return the sentence with its subject, for a message that stands alone."""
+        return sentences(self.warning, f"{self.headline} ({subject})", self.reason)
+
+
+class VerdictAnswer(Answer):
+    action: Literal["pass", "look", "buy"]
+    """Only a proven forecaster's is ever `buy`."""
     side: Side
-    """What to buy, with its own figures. With no position, the bull's outcome."""
+    """The outcome that the answer is about, with its own forecast and price."""
+    edge: Amount | None
+    """How far the belief that counts is above what `side` costs."""
+    lean: str
+    """`suggested_lean`, in words that name an outcome."""
+    recommended_position: Recommendation
 
     @classmethod
     def of(cls, assessment: Assessment) -> Self:
-        position, side = assessment.recommended_position, assessment.yes
-        if position.endswith("NO"):
-            name = assessment.no.outcome if has_a_rival(assessment) else against(side.outcome)
-            side = assessment.no.model_copy(update={"outcome": name})
+        side, proven = _side_to_show(assessment), assessment.proven
+        edge, limit = assessment.lead(side), assessment.buy_up_to
+        action: Literal["pass", "look", "buy"] = "pass"
+        headline = "Pass"
+        if assessment.recommended_position == "neutral":
+            why = _why_pass(assessment.position_reason, edge)
+        elif not proven:
+            action, headline, why = "look", WORTH_A_LOOK, what_to_check(assessment)
+        elif limit and assessment.stake_usd:
+            price = cents(limit.quantize(TENTH_OF_A_CENT, ROUND_FLOOR))
+            size = f"${assessment.stake_usd:,.2f} at up to {price}"
+            action, headline, why = "buy", f"Buy {side.outcome}: {size}", None
+        else:
+            why = "the bankroll is too small for a stake"
         return cls(
-            recommended_position=position,
-            proven=assessment.proven,
-            position=named(position, assessment),
-            lean=named(assessment.suggested_lean, assessment),
+            action=action,
+            warning=assessment.warning,
+            headline=headline,
+            reason=sentences(_figures(side, proven=proven), why),
+            proven=proven,
             side=side,
+            edge=edge,
+            lean=_lean_in_words(assessment),
+            recommended_position=assessment.recommended_position,
         )
 
-    def in_words(self) -> str:
-        """With its standing, for a place that shows no other."""
-        is_opinion = self.recommended_position != "neutral" and not self.proven
-        return self.position + ", unproven" * is_opinion
+    def chance_in(self, chances: Mapping[str, float], bull_outcome: str) -> float | None:
+        """Return a forecast's probability for `side`, which it may give only as the rest."""
+        if self.side.outcome in chances:
+            return chances[self.side.outcome]
+        return 1 - chances[bull_outcome] if bull_outcome in chances else None
 
 
 def has_a_rival(assessment: Assessment) -> bool:
@@ -43,13 +92,69 @@ def has_a_rival(assessment: Assessment) -> bool:
     return assessment.no.outcome not in (THE_FIELD, against(assessment.yes.outcome))
 
 
-def named(advice: Recommendation | Lean, sides: Assessment) -> str:
-    strength, _, word = advice.partition(" ")
-    side = {"YES": sides.yes, "NO": sides.no}.get(word)
+def what_to_check(assessment: Assessment) -> str:
+    check = "The forecaster is unproven, so check the rules and the latest news"
+    unknown = one_line(assessment.missing_facts)
+    return f"{check}, and what the judge did not know: {unknown}" if unknown else check
+
+
+def belief_in(outcome: str, probability: Decimal, *, is_fair: bool) -> str:
+    """Return the opening of an answer's figures, such as "Yes is 21%"."""
+    return f"{outcome} {'has a fair probability of' if is_fair else 'is'} {_in_100(probability)}%"
+
+
+def cents(price: Decimal) -> str:
+    figure = _in_100(price)
+    return f"{figure} {'cent' if figure == '1' else 'cents'}"
+
+
+def sentences(*parts: str | None) -> str:
+    """Join the parts that have words, each ending in a full stop."""
+    return " ".join(part if part.endswith((*".?!…",)) else f"{part}." for part in parts if part)
+
+
+def capitalised(clause: str) -> str:
+    return clause[:1].upper() + clause[1:]
+
+
+def _in_100(share: Decimal) -> str:
+    return f"{share * 100:.1f}".removesuffix(".0")
+
+
+def _side_to_show(assessment: Assessment) -> Side:
+    """Return the side with the position, else the lean, else any edge, else the bull's."""
+    yes, no = assessment.yes, assessment.no
+    words = (assessment.recommended_position, assessment.suggested_lean)
+    named = [no if each.endswith("NO") else yes for each in words if each.endswith(("YES", "NO"))]
+    best = assessment.best_side
+    side = next(iter(named), best if (assessment.lead(best) or 0) > 0 else yes)
+    if side is no and not has_a_rival(assessment):
+        return no.model_copy(update={"outcome": against(yes.outcome)})
+    return side
+
+
+def _figures(side: Side, *, proven: bool) -> str:
+    fair = side.fair_probability if proven else None
+    chance = side.probability if fair is None else fair
+    belief = belief_in(side.outcome, chance, is_fair=fair is not None)
+    if side.price is None:
+        return f"{belief}, and has no price"
+    if side.payable_price is None:
+        return f"{belief}, and nobody is offering it"
+    return f"{belief}, and costs {cents(side.payable_price)}"
+
+
+def _why_pass(position_reason: str, edge: Decimal | None) -> str | None:
+    if not _SHOWN_BY_THE_FIGURES.match(position_reason):
+        return capitalised(position_reason)
+    return TOO_SMALL_A_GAP if edge and edge > 0 else None
+
+
+def _lean_in_words(assessment: Assessment) -> str:
+    lean = assessment.suggested_lean
+    side = {"lean YES": assessment.yes, "lean NO": assessment.no}.get(lean)
     if side is None:
-        return advice
-    if not has_a_rival(sides):
-        return f"{advice} on {sides.yes.outcome}"
-    if side.outcome.upper() == word:
-        return advice
-    return f"lean {side.outcome}" if strength == "lean" else f"{strength}: buy {side.outcome}"
+        return lean
+    if not has_a_rival(assessment):
+        return f"{lean} on {assessment.yes.outcome}"
+    return lean if lean == f"lean {side.outcome.upper()}" else f"lean {side.outcome}"

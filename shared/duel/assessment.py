@@ -89,6 +89,10 @@ class Assessment(BaseModel):
     suggested_lean: Lean
     recommended_position: Recommendation
     position_reason: str
+    warning: str | None = None
+    """What the duel had to do without, as a sentence. Every answer from it opens with this."""
+    missing_facts: str = ""
+    """What the judge said that it did not know."""
     untradable_reason: str | None = None
     """Why the market could not be traded at the verdict. If set: no position, bet or trust."""
     buy_up_to: Amount | None = None
@@ -151,6 +155,7 @@ def assess(
         suggested_lean=lean,
         recommended_position="neutral",
         position_reason=objection or f"{whose} is {in_points(edge)} above {_cost_of(side)}",
+        missing_facts=ruling.missing_facts,
         untradable_reason=untradable,
         weight=trust.weight,
         proven=is_proven,

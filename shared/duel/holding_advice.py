@@ -1,29 +1,38 @@
-"""What a forecast means for shares that are already held: hold, add or sell.
+"""What a forecast means for shares that are already held: hold, look, add or sell.
 
 Selling a side is buying the other one, so it must clear the same margins as any position.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Literal, Protocol
 
-from pydantic import BaseModel
-
 from shared.clock import Moment
+from shared.duel.advice import (
+    TENTH_OF_A_CENT,
+    TOO_SMALL_A_GAP,
+    WORTH_A_LOOK,
+    Answer,
+    belief_in,
+    capitalised,
+    cents,
+    sentences,
+    what_to_check,
+)
 from shared.duel.assessment import Assessment, Margins, Side, in_points
 from shared.duel.terms import Framing
 from shared.markets.costs import complement
 from shared.markets.market import Market
-from shared.markets.positions import DUST_SHARES, HeldQuote
-from shared.money import Amount, Share, in_cents
+from shared.markets.positions import DUST_SHARES, HeldQuote, side_name
+from shared.money import Amount, Share
 from shared.scoring.trust import Trust
 
 FORECAST_LASTS = timedelta(days=3)
 PRICE_LASTS = timedelta(hours=12)
-_CENT, _TENTH_OF_A_CENT = Decimal("0.01"), Decimal("0.001")
+_CENT = Decimal("0.01")
 
-Action = Literal["hold", "add", "sell"]
+Action = Literal["hold", "look", "add", "sell"]
 
 
 class Held(Protocol):
@@ -34,12 +43,11 @@ class Held(Protocol):
     is_first_side: bool | None
 
 
-class HoldingAdvice(BaseModel):
+class HoldingAdvice(Answer):
     action: Action
-    reason: str
+    """Where a proven forecaster's would be `add` or `sell`, an unproven one's is `look`."""
     duel_id: str
     forecast_at: Moment
-    proven: bool
     probability: Share
     """The final one, for the side that is held."""
     is_against: bool
@@ -118,9 +126,12 @@ def advise(
     probability, price_then = figures
     price, proven = price_then if quote.price is None else quote.price, judged.assessment.proven
     outdated = _outdated(judged, price_then, quote, margins.lean, at)
+    obstacle = outdated or quote.untradable_reason or "no fresh price could be read"
     hold = HoldingAdvice(
         action="hold",
-        reason=outdated or quote.untradable_reason or "no fresh price could be read",
+        warning=judged.assessment.warning,
+        headline="Hold",
+        reason=sentences(capitalised(obstacle)),
         duel_id=judged.duel_id,
         forecast_at=judged.made_at,
         proven=proven,
@@ -137,13 +148,18 @@ def advise(
     if proven:
         blend = Trust(weight=judged.assessment.weight).blend
         belief = Decimal(str(blend(float(quote.price), float(probability))))
-    case = _Case(belief, proven, shares, in_all, quote, margins)
-    trade = case.sale() or case.purchase(judged.market.play_money)
-    if trade is None:
-        trade = {"reason": case.why_not()}
-    elif "action" in trade and (objection := judged.objection_to(held)):
-        trade = {"reason": f"{trade['reason']}, but {objection}"}
-    return HoldingAdvice.model_validate(dict(hold) | trade)
+    side = side_name(held.outcome, held.backs)
+    case = _Case(side, belief, proven, shares, in_all, quote, margins)
+    trade = case.sale() or case.purchase(judged.market.play_money) or case.no_trade()
+    if objection := trade.objection or judged.objection_to(held):
+        return hold.model_copy(update={"reason": sentences(trade.figures, capitalised(objection))})
+    if not proven:
+        reason = sentences(trade.figures, what_to_check(judged.assessment))
+        return hold.model_copy(
+            update={"action": "look", "headline": WORTH_A_LOOK, "reason": reason}
+        )
+    reason = sentences(trade.figures, trade.remark)
+    return HoldingAdvice.model_validate(dict(hold) | trade.order | {"reason": reason})
 
 
 def _outdated(
@@ -162,7 +178,18 @@ def _outdated(
 
 
 @dataclass(frozen=True)
+class _Trade:
+    """The figures for a trade, and either what stands in its way or a proven forecaster's order."""
+
+    figures: str
+    objection: str | None = None
+    order: dict[str, object] = field(default_factory=dict)
+    remark: str | None = None
+
+
+@dataclass(frozen=True)
 class _Case:
+    side: str
     belief: Decimal
     proven: bool
     shares: Decimal
@@ -174,54 +201,56 @@ class _Case:
     def needed(self) -> Decimal:
         return self.margins.moderate if self.proven else self.margins.unproven
 
-    @property
-    def whose(self) -> str:
-        return f"{'the fair probability' if self.proven else 'the forecast'}, {self.belief:.1%},"
+    def _figures(self, price_in_words: str) -> str:
+        return f"{belief_in(self.side, self.belief, is_fair=self.proven)}, and {price_in_words}"
 
-    def sale(self) -> dict[str, object] | None:
+    def sale(self) -> _Trade | None:
         floor = self.belief + self.needed
         bids = [
             bid for bid in self.quote.bids or [] if bid.price >= floor and bid.price > self.belief
         ]
         if not bids:
             return None
-        best, count = bids[0].price, sum(bid.shares for bid in bids)
-        edge = in_points(best - self.belief)
-        reason = f"{self.whose} is {edge} under the {in_cents(best)} it sells for"
+        figures = self._figures(f"sells for {cents(bids[0].price)}")
+        count = sum(bid.shares for bid in bids)
         if 1 - (self.quote.price or 0) < self.margins.long_shot_price:
-            return {"reason": f"{reason}, but selling it is a bet on a long shot"}
+            return _Trade(figures, "selling it is a bet on a long shot")
         if count < min(self.shares, Decimal(DUST_SHARES)):
-            return {"reason": f"{reason}, but less than one share is bid for at that margin"}
-        if count < self.shares:
-            reason += f"; the bids leave that margin for only {count:,.0f} of the shares"
-        limit = floor.quantize(_TENTH_OF_A_CENT, ROUND_CEILING)
-        sizes = {"sell_shares": count, "sell_down_to": limit} if self.proven else {}
-        return {"action": "sell", "reason": reason, **sizes}
+            return _Trade(figures, "less than one share is bid for at that price")
+        limit = floor.quantize(TENTH_OF_A_CENT, ROUND_CEILING)
+        size = f"{count:,.2f}".removesuffix(".00") + (" share" if count == 1 else " shares")
+        headline = f"Sell {self.side}: {size} at {cents(limit)} or more"
+        order = {"action": "sell", "headline": headline, "sell_shares": count}
+        remark = "Nobody bids that much for the rest" if count < self.shares else None
+        return _Trade(figures, order=order | {"sell_down_to": limit}, remark=remark)
 
-    def purchase(self, is_play_money: bool) -> dict[str, object] | None:
+    def purchase(self, is_play_money: bool) -> _Trade | None:
         cost, price, margins = self.quote.cost_to_add, self.quote.price or Decimal(0), self.margins
         if cost is None or (edge := self.belief - cost) < self.needed or edge <= 0:
             return None
-        reason = (
-            f"{self.whose} is {in_points(edge)} above the {in_cents(cost)} that more would cost"
-        )
+        figures = self._figures(f"more costs {cents(cost)}")
         if price < margins.long_shot_price:
-            return {"reason": f"{reason}, but it is a long shot"}
+            return _Trade(figures, "it is a long shot")
         if not self.proven:
-            return {"action": "add", "reason": reason}
-        limit = (self.belief - self.needed).quantize(_TENTH_OF_A_CENT, ROUND_FLOOR)
+            return _Trade(figures)
+        limit = (self.belief - self.needed).quantize(TENTH_OF_A_CENT, ROUND_FLOOR)
+        order, at_most = {"action": "add", "buy_up_to": limit}, f"at up to {cents(limit)}"
         if is_play_money:
-            return {"action": "add", "reason": reason, "buy_up_to": limit}
+            order["headline"] = f"Add to {self.side} {at_most}"
+            return _Trade(figures, order=order, remark="Play money gets no size")
         stake = margins.share_to_stake(edge, cost) * margins.bankroll_usd
         room = (stake - self.in_all * price).quantize(_CENT, ROUND_FLOOR)
         if room < 1:
-            return {"reason": f"{reason}, but you already hold the advised ${stake:,.2f}"}
-        return {"action": "add", "reason": reason, "buy_up_to": limit, "add_usd": room}
+            return _Trade(figures, f"you already hold the advised ${stake:,.2f}")
+        order |= {"headline": f"Add to {self.side}: ${room:,.2f} {at_most}", "add_usd": room}
+        return _Trade(figures, order=order)
 
-    def why_not(self) -> str:
-        bids, cost, margin = self.quote.bids, self.quote.cost_to_add, in_points(self.needed)
+    def no_trade(self) -> _Trade:
+        bids, cost = self.quote.bids, self.quote.cost_to_add
         if cost is not None and self.belief >= (self.quote.price or 0):
-            return f"{self.whose} is not {margin} above the {in_cents(cost)} that more would cost"
-        if not bids:
-            return "nobody is bidding for it"
-        return f"{self.whose} is not {margin} under the {in_cents(bids[0].price)} it sells for"
+            price, gap = f"more costs {cents(cost)}", self.belief - cost
+        elif bids:
+            price, gap = f"sells for {cents(bids[0].price)}", bids[0].price - self.belief
+        else:
+            return _Trade(self._figures("nobody is bidding for it"), "it cannot be sold")
+        return _Trade(self._figures(price), TOO_SMALL_A_GAP if gap > 0 else "a trade gains nothing")

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from shared.clock import now, stamp
 from shared.notices.notice import Event, Notice
+from shared.notices.old_wording import without_unproven_orders
 from shared.store.database import Transaction
 
 
@@ -85,4 +86,5 @@ async def tell(tx: Transaction, subject: str, state: str) -> int:
 
 
 def _notice(body: str) -> Notice:
-    return Notice.model_validate_json(body)
+    notice = Notice.model_validate_json(body)
+    return notice.model_copy(update={"message": without_unproven_orders(notice.message)})

@@ -13,6 +13,8 @@ _ENDED = """SELECT market_id FROM resolutions
     WHERE seq > ?1 AND result IN ('resolved', 'split', 'void')"""
 _SCORED = f"""FROM scored_forecasts WHERE market_id IN ({_ENDED})
     AND price IS NOT NULL AND forecaster != 'baseline'"""
+_FIRST = f"{_SCORED} AND seq IN (SELECT MIN(seq) {_SCORED} GROUP BY forecaster, market_id)"
+"""Each forecaster's first forecast on each of those markets, which is the one that is scored."""
 _BACKS = "COALESCE(final - cost_to_back, -1)"
 _OPPOSES = "COALESCE(1 - final - cost_to_oppose, -1)"
 
@@ -62,19 +64,18 @@ async def scores_after(tx: Transaction, seq: int) -> list[Row]:
     return await tx.rows(
         "SELECT forecaster, COUNT(DISTINCT market_id) AS markets,"
         " AVG((final - happened) * (final - happened)) AS brier,"
-        f" AVG((price - happened) * (price - happened)) AS price_brier {_SCORED}"
-        f" AND seq IN (SELECT MIN(seq) {_SCORED} GROUP BY forecaster, market_id)"
+        f" AVG((price - happened) * (price - happened)) AS price_brier {_FIRST}"
         " GROUP BY forecaster",
         seq,
     )
 
 
 async def results_after(tx: Transaction, seq: int, most: int) -> list[Row]:
-    """One for each market: where a forecast stood furthest from the price. Models' come first."""
+    """One for each market: the scored forecast furthest from its price. Models' come first."""
     rows = await tx.rows(
         "SELECT seq, id, market_id, forecaster, outcome, named, final, happened,"
         " final >= price AS backs, IIF(final >= price, price, 1 - price) AS price,"
-        f" MAX(ABS(final - price) + (forecaster NOT GLOB '* (formula)')) AS rank {_SCORED}"
+        f" MAX(ABS(final - price) + (forecaster NOT GLOB '* (formula)')) AS rank {_FIRST}"
         " GROUP BY market_id ORDER BY rank DESC LIMIT ?2",
         *(seq, most),
     )

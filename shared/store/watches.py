@@ -15,6 +15,8 @@ class WatchState(BaseModel):
     debated_price: Share | None = None
     price: Share | None = None
     position: Recommendation = "neutral"
+    is_order: bool = False
+    """Whether that position was an order to buy, and not only worth a look."""
     trouble: str | None = None
     misses: int = 0
     """Duels in a row that gave no advice."""

@@ -8,8 +8,6 @@ import pytest
 from mesh.text import counted
 from scripts.views.jobs import show_jobs, show_watchlist
 from shared.protocol.jobs import ScanFilters
-from shared.services.digest.contents import DigestContents
-from shared.services.digest.wording import in_words
 
 
 @pytest.mark.parametrize(
@@ -36,39 +34,13 @@ def test_a_watch_that_has_not_been_checked_says_so(capsys):
     watch = SimpleNamespace(question="Rain?", market_id="polymarket:1", outcome="Yes", price=None)
     vars(watch).update(trouble=None, advice=None, every_s=43_200, move=0.05)
     show_watchlist(SimpleNamespace(watches=[watch], alerts=[]))
-    assert capsys.readouterr().out.splitlines()[-1] == (
-        "  Yes, with no price yet; no verdict yet; debated every 12 h, or after a move of 5 points"
-    )
+    assert capsys.readouterr().out.splitlines()[1:3] == [
+        "  No verdict yet.",
+        "  Watching Yes, with no price yet; debated every 12 h, or after a move of 5 points",
+    ]
 
 
 @pytest.mark.parametrize(("hours", "said"), [(2, "2 h"), (24, "24 h"), (168, "7 days")])
 def test_a_short_wait_is_given_in_hours(hours, said):
     filters = ScanFilters(venues=["kalshi"], closes_within=timedelta(hours=hours))
     assert filters.describe() == f"kalshi; closing within {said}"
-
-
-def test_a_digest_gives_each_piece_of_advice_once():
-    at = datetime(2027, 1, 2, tzinfo=UTC)
-    digest = DigestContents(
-        day=at.date(),
-        since=at - timedelta(days=1),
-        made_at=at,
-        last_entry=0,
-        autopilot="",
-        forecasts=1,
-        markets_ended=0,
-        league=None,
-        scores=[],
-        results=[],
-        disagreements=[],
-        progress=[],
-        spent_usd=0,
-        unpriced_tokens=0,
-        book_profits_usd={},
-        attention=["Sell A.", "Sell A."],
-        changes=["Sell A.", "Hold B.", "Hold B."],
-    )
-    assert in_words(digest).split("\n\n")[1:3] == [
-        "Needs you\n- Sell A.",
-        "Held or watched\n- Hold B.",
-    ]

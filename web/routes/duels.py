@@ -5,7 +5,7 @@ import asyncio
 from pydantic import BaseModel, ConfigDict
 
 from shared.clock import Moment
-from shared.duel.advice import PlainAdvice
+from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment
 from shared.duel.lineup import Lineup
 from shared.duel.options import DuelOptions
@@ -72,9 +72,9 @@ class TranscriptReply(DuelProgress):
 
 
 class VerdictReply(DuelProgress):
+    advice: VerdictAnswer | None
     verdict: duels.VerdictRecord | None
     assessment: Assessment | None
-    advice: PlainAdvice | None
 
 
 class DuelHistory(BaseModel):
@@ -97,7 +97,8 @@ class DuelAgents(BaseModel):
 @routes.post("/api/start-duel")
 async def start(services: Services, body: NewDuel) -> StartedDuel:
     request = await body.request(services.venues, services.settings)
-    report = await control.launch(services.operator, services.database, request)
+    launch = control.join_or_launch if body.unless_running else control.launch
+    report = await launch(services.operator, services.database, request)
     return StartedDuel.model_validate(report, from_attributes=True)
 
 
@@ -135,7 +136,7 @@ async def verdict(services: Services, query: OneDuel) -> VerdictReply:
     async with services.database.reading() as tx:
         found, assessment = await duels.verdict_of(tx, query.duel_id)
         progress = await _progress(tx, query.duel_id)
-    advice = assessment and PlainAdvice.of(assessment)
+    advice = assessment and VerdictAnswer.of(assessment)
     return VerdictReply(**dict(progress), verdict=found, assessment=assessment, advice=advice)
 
 

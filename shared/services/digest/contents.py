@@ -24,12 +24,13 @@ class DigestForecast(BaseModel):
     duel_id: str | None
     """Null for a formula's."""
     side: str
-    """The one that the forecast rated above its price."""
+    """The outcome that the figures, and any advice, are about."""
     probability: float
     price: float
     """When it was made. For a disagreement, with the spread and fees."""
     is_reviewed: bool
     advice: str | None
+    """For a disagreement, its duel's answer."""
     happened: bool | None
     """Null until there is a result."""
 
@@ -51,12 +52,12 @@ class DigestContents(BaseModel):
     """Of the record. The next digest begins after it."""
     autopilot: str
     attention: list[str]
-    """What to sell or add to, and what is paused or failing."""
+    """The holdings to sell, add to or look at, and what is paused or failing."""
     forecasts: int
     markets_ended: int
     scores: list[DigestScore]
     results: list[DigestForecast]
-    """Those on which the forecast and the price were furthest apart."""
+    """Of the forecasts in `scores`, those that were furthest from the price."""
     changes: list[str]
     """Of advice on what is held or watched, newest first."""
     disagreements: list[DigestForecast]

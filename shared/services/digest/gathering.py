@@ -9,11 +9,12 @@ from mesh.errors import NOT_FOUND, MeshError
 from mesh.runtime import SupervisorState
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.duel.advice import PlainAdvice
-from shared.duel.forecaster import is_formula
+from shared.duel.advice import VerdictAnswer
+from shared.duel.forecaster import display_name, is_formula
 from shared.duel.holding_advice import Action
 from shared.markets.positions import side_name
 from shared.notices.notice import Notice
+from shared.notices.old_wording import without_unproven_orders
 from shared.protocol.record import REVIEW
 from shared.record.standings import Standings, bar_on_record
 from shared.services.digest.contents import (
@@ -23,7 +24,7 @@ from shared.services.digest.contents import (
     DigestProgress,
     DigestScore,
 )
-from shared.services.digest.wording import in_words
+from shared.services.digest.wording import holding_in_words, in_words
 from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.outlook import advice_on
 from shared.services.jobs.autopilot.status import STATE_IN_WORDS, AutopilotStatus, autopilot_status
@@ -51,10 +52,19 @@ async def read_digest(
         is_old = last and last.made_at < now() - timedelta(days=1)
         return await gather(tx, settings, mesh, last if is_old else None, standings)
     if stored := await digests.of_day(tx, day):
-        return Digest.model_validate_json(stored)
+        return _reworded(Digest.model_validate_json(stored))
     raise MeshError(
         f"No digest was made on {day}; one is made each day that a mesh runs.", NOT_FOUND
     )
+
+
+def _reworded(digest: Digest) -> Digest:
+    digest.text = without_unproven_orders(digest.text)
+    for lines in (digest.attention, digest.changes):
+        lines[:] = map(without_unproven_orders, lines)
+    for each in (*digest.results, *digest.disagreements):
+        each.advice = each.advice and without_unproven_orders(each.advice)
+    return digest
 
 
 async def last_digest(tx: Transaction) -> Digest | None:
@@ -90,16 +100,16 @@ async def gather(
         last_entry=await digests.last_entry(tx),
         autopilot=STATE_IN_WORDS[status.state],
         attention=[
-            *_to_trade(held),
+            *dict.fromkeys(_to_look_at(held)),
             *_troubles(status),
             *filter(None, [await alerts.last_trouble(tx)]),
         ],
         forecasts=forecasts,
         markets_ended=ended,
         scores=[DigestScore(**row) for row in await digests.scores_after(tx, seq)],
-        results=[await _forecast(tx, e) for e in await digests.results_after(tx, seq, _RESULTS)],
-        changes=[*_still_true([notice for notice, _ in changes], held)],
-        disagreements=[await _forecast(tx, row) for row in apart],
+        results=[_forecast(row) for row in await digests.results_after(tx, seq, _RESULTS)],
+        changes=[*dict.fromkeys(_still_news([notice for notice, _ in changes], held))],
+        disagreements=[await _disagreement(tx, row) for row in apart],
         progress=await _progress(tx, settings, status, standings),
         league=(await league(tx)).sentence if has_league else None,
         spent_usd=spent.priced_usd,
@@ -109,29 +119,30 @@ async def gather(
     return Digest(**dict(contents), text=settings.redactor()(in_words(contents)))
 
 
-def advice_in_words(held: HoldingLine, action: str, reason: str) -> str:
-    standing = "" if held.advice and held.advice.proven else " (unproven advice)"
-    verb = "Add to" if action == "add" else action.capitalize()
-    return f'{verb} your {held.side} on "{held.question}"{standing}: {reason}.'
-
-
-def _to_trade(held: list[HoldingLine]) -> Iterator[str]:
+def _to_look_at(held: list[HoldingLine]) -> Iterator[str]:
     for each in held:
         if each.advice and each.advice.action != "hold":
-            yield advice_in_words(each, each.advice.action, each.advice.reason)
+            yield holding_in_words(each, each.advice)
 
 
-def _still_true(newest_first: list[Notice], held: list[HoldingLine]) -> Iterator[str]:
-    """Advice is left out once it has turned, its holding has gone, or its market has ended."""
-    advised = {(each.market_id, each.advice.action) for each in held if each.advice}
+def _still_news(newest_first: list[Notice], held: list[HoldingLine]) -> Iterator[str]:
+    """Yield the alerts that still stand, less the advice that `_to_look_at` gives."""
     ended = {each.market_id for each in newest_first if each.event == "resolved"}
+    told = set()
     for notice in newest_first:
         action = getattr(notice, "action", None)
-        if notice.event == "holding" and action in get_args(Action):
-            if (notice.market_id, action) in advised:
+        if notice.event == "position":
+            watch = notice.market_id, getattr(notice, "watched_outcome", "")
+            if notice.market_id not in ended and watch not in told:
                 yield notice.message
-        elif notice.event != "position" or notice.market_id not in ended:
+            told.add(watch)
+        elif action not in get_args(Action):
             yield notice.message
+        elif action == "hold":
+            for each in held:
+                advice = each.advice
+                if each.market_id == notice.market_id and advice and advice.action == "hold":
+                    yield holding_in_words(each, advice)
 
 
 def _troubles(status: AutopilotStatus) -> Iterator[str]:
@@ -141,11 +152,22 @@ def _troubles(status: AutopilotStatus) -> Iterator[str]:
         yield f"Paused: {pause.part}. {pause.reason}"
     for each in status.forecasters:
         if status.state != "off" and each.budget and each.outlook == "worse_than_the_price":
-            yield f"{each.forecaster}: {each.advice}"
+            yield f"{display_name(each.forecaster)}: {each.advice}"
 
 
-async def _forecast(tx: Transaction, row: digests.Row) -> DigestForecast:
-    _, assessment = await duels.verdict_of(tx, row["id"])
+async def _disagreement(tx: Transaction, row: digests.Row) -> DigestForecast:
+    """Return a forecast with its duel's answer, and the figures of that answer's outcome."""
+    found, (_, assessment) = _forecast(row), await duels.verdict_of(tx, row["id"])
+    if assessment:
+        answer = VerdictAnswer.of(assessment)
+        found.advice, side = answer.sentence, answer.side
+        if side.payable_price is not None:
+            found.side, found.probability = side.outcome, float(side.probability)
+            found.price = float(side.payable_price)
+    return found
+
+
+def _forecast(row: digests.Row) -> DigestForecast:
     backs, happened = bool(row["backs"]), row["happened"]
     is_no = not backs and row["outcome"].casefold() == "yes"
     return DigestForecast(
@@ -154,7 +176,7 @@ async def _forecast(tx: Transaction, row: digests.Row) -> DigestForecast:
         side="No" if is_no else side_name(row["outcome"], backs),
         probability=row["final"] if backs else 1 - row["final"],
         is_reviewed=REVIEW in json.loads(row["named"]),
-        advice=assessment and PlainAdvice.of(assessment).in_words(),
+        advice=None,
         happened=None if happened is None else bool(happened) == backs,
     )
 

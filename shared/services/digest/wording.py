@@ -4,36 +4,41 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from mesh.text import counted, one_line
+from shared.duel.advice import Answer
+from shared.duel.forecaster import display_name
 from shared.money import dollars
 from shared.services.digest.contents import DigestContents, DigestForecast
+from shared.services.holdings.report import HoldingLine
 
-_MOST_LINES, _QUESTION_CHARS, _LINE_CHARS = 10, 120, 400
+_MOST_LINES, _QUESTION_CHARS, _LINE_CHARS = 10, 120, 800
 
 
 def in_words(digest: DigestContents) -> str:
     made, ended = counted(digest.forecasts, "forecast"), counted(digest.markets_ended, "result")
     scores = (
-        f"{each.forecaster}: Brier {each.brier:.3f} against the price's {each.price_brier:.3f} "
-        f"on {counted(each.markets, 'market')}. Lower is better."
+        f"{display_name(each.forecaster)}: Brier {each.brier:.3f} against the price's "
+        f"{each.price_brier:.3f} on {counted(each.markets, 'market')}. Lower is better."
         for each in digest.scores
     )
     progress = [
-        f"{each.forecaster}: {each.advice} Events forecast and not yet ended: {each.waiting}."
+        f"{display_name(each.forecaster)}: {each.advice} "
+        f"Events forecast and not yet ended: {each.waiting}."
         for each in digest.progress
     ]
-    # Two sources can hold one position, and advice that has just changed also needs you.
-    attention = dict.fromkeys(digest.attention)
-    changes = dict.fromkeys(each for each in digest.changes if each not in attention)
     parts = [
         f"{digest.day:%A} {digest.day.day} {digest.day:%B}: {made} and {ended}. {digest.autopilot}",
-        _section("Needs you", attention),
-        _section("Held or watched", changes),
+        _section("Needs you", digest.attention),
+        _section("Held or watched", digest.changes),
         _section("Results", [*scores, *map(_result, digest.results)]),
         _section("Largest disagreements with the price", map(_disagreement, digest.disagreements)),
         _section("Progress", [*progress, *filter(None, [digest.league])]),
         _section("Spend", _spend(digest)),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def holding_in_words(held: HoldingLine, answer: Answer) -> str:
+    return answer.about(f'your {held.side} on "{held.question}"')
 
 
 def _section(title: str, items: Iterable[str]) -> str:
@@ -50,13 +55,20 @@ def _result(each: DigestForecast) -> str:
 
 def _disagreement(each: DigestForecast) -> str:
     standing = "after review" if each.is_reviewed else "with no review"
-    advice = f"Advice: {each.advice}" if each.advice else "A formula gives no advice"
-    return f"{_view(each)} {standing}; it cost {each.price:.0%}. {advice}. {each.market_id}"
+    if each.advice:
+        who = f"By {display_name(each.forecaster)}, {standing}"
+        return f"{_question(each)} {each.advice} {who}. {each.market_id}"
+    view = f"{_view(each)} {standing}; it cost {each.price:.0%}"
+    return f"{view}. Only a duel gives advice. {each.market_id}"
 
 
 def _view(each: DigestForecast) -> str:
-    question = one_line(each.question, _QUESTION_CHARS)
-    return f'"{question}" {each.forecaster} gave {one_line(each.side, 60)} {each.probability:.0%}'
+    chance = f"{one_line(each.side, 60)} {each.probability:.0%}"
+    return f"{_question(each)} {display_name(each.forecaster)} gave {chance}"
+
+
+def _question(each: DigestForecast) -> str:
+    return f'"{one_line(each.question, _QUESTION_CHARS)}"'
 
 
 def _spend(digest: DigestContents) -> list[str]:

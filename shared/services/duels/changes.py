@@ -3,8 +3,9 @@
 from pydantic import BaseModel
 
 from shared.clock import Moment
-from shared.duel.advice import PlainAdvice
+from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment, Recommendation
+from shared.duel.forecaster import display_name
 from shared.money import Share
 from shared.specialists.evidence import Evidence
 from shared.store import duels, notes
@@ -17,12 +18,13 @@ class SinceLastDuel(BaseModel):
     duel_id: str
     at: Moment
     forecaster: str
+    forecaster_name: str
     probability: float | None
     price: Share | None
     recommended_position: Recommendation
     position_on: str
     """Its YES outcome, which in a whole event may be another contract."""
-    advice: PlainAdvice
+    advice: VerdictAnswer
     new_evidence: list[int]
     """The numbers of the items that it did not have."""
 
@@ -41,11 +43,12 @@ async def since(
         duel_id=last_id,
         at=last.started_at,
         forecaster=last.forecaster.id,
+        forecaster_name=display_name(last.forecaster.id),
         probability=chances.get(now.yes.outcome),
         price=quoted and quoted.price,
         recommended_position=then.recommended_position,
         position_on=then.yes.outcome,
-        advice=PlainAdvice.of(then),
+        advice=VerdictAnswer.of(then),
         new_evidence=[
             e.number for e in evidence if e.number and (e.url, e.title, e.text) not in known
         ],

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from mesh.envelope import derived_id
 from mesh.errors import MeshError
 from mesh.frames import Report
 from mesh.message import Done
@@ -11,9 +12,10 @@ from shared.config.home import Home
 from shared.config.settings import DuelDepth
 from shared.duel.lineup import Lineup, agent_for, models_in
 from shared.names import MODERATOR
-from shared.protocol.duel import ResumeDuel, StartDuel
+from shared.protocol.duel import DUEL_EXISTS, ResumeDuel, StartDuel
 from shared.services.commands import AGENT_DOWN, Operator
 from shared.services.duels.report import DuelReport, find_duel, report_on
+from shared.services.holdings.report import running_by_market
 from shared.store.database import Database
 
 POLL_S = 0.05
@@ -28,6 +30,23 @@ async def launch(
     await require_keys(operator, request.models)
     await operator.request(MODERATOR, request, Done, thread=request.duel_id)
     return await report_on(database, request.duel_id)
+
+
+async def join_or_launch(operator: Operator, database: Database, request: StartDuel) -> DuelReport:
+    """Return the duel that is running on this market, or start one if there is none."""
+    market_id = request.market.ref
+    async with database.reading() as tx:
+        running = (await running_by_market(tx)).get(market_id)
+        (row,) = await tx.rows("SELECT COUNT(*) AS n FROM duels WHERE market_id = ?", market_id)
+    # Requests that race get one id, so the moderator starts only the first of them.
+    duel_id = running or derived_id("duel", market_id, row["n"])
+    if not running:
+        try:
+            return await launch(operator, database, request.model_copy(update={"duel_id": duel_id}))
+        except MeshError as error:
+            if error.code != DUEL_EXISTS:
+                raise
+    return await report_on(database, duel_id)
 
 
 async def depth_ahead(database: Database, request: StartDuel | ResumeDuel) -> DuelDepth | None:

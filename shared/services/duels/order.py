@@ -63,6 +63,8 @@ class NewDuel(TradersView, DuelOrder):
     """Lets a caller repeat a request whose answer it lost, without starting a second duel."""
     mine_for: str | None = Field(None, max_length=300)
     """The outcome that `mine` is meant for. The order is refused if the bull's is another."""
+    unless_running: bool = False
+    """If a duel on this market is running, reply with that one and buy nothing."""
 
     async def request(
         self, venues: Venues, settings: Settings, *, may_read_files: bool = False

@@ -6,7 +6,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
 from shared.config.settings import DuelDepth
-from shared.duel.advice import PlainAdvice
+from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment
 from shared.duel.deliberation import Deliberation
 from shared.duel.lineup import BASELINE_LINEUP, Lineup
@@ -30,6 +30,8 @@ UNKNOWN_DUEL = "unknown_duel"
 class DuelReport(BaseModel):
     duel_id: str
     status: duels.Status
+    advice: VerdictAnswer | None = None
+    """The answer, which is what to read first. Null until there is a verdict."""
     error: str | None
     failure_code: str | None
     """Why it failed or was cancelled, for programs. `error` says it to people."""
@@ -55,7 +57,6 @@ class DuelReport(BaseModel):
     since_last_duel: SinceLastDuel | None
     verdict: duels.VerdictRecord | None
     assessment: Assessment | None
-    advice: PlainAdvice | None = None
     result: MarketResult | None = None
     """Null until the market has ended."""
     market_price: Amount | None
@@ -122,7 +123,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         since_last_duel=changes,
         verdict=verdict,
         assessment=assessment,
-        advice=assessment and PlainAdvice.of(assessment),
+        advice=assessment and VerdictAnswer.of(assessment),
         result=result_of(resolution, framing.bull_outcome, assessment),
         market_price=assessment.yes.price if assessment else None,
         fair_probability=assessment.yes.fair_probability if assessment else None,

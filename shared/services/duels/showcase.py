@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from shared.clock import stamp
 from shared.config.settings import Settings
-from shared.duel.advice import PlainAdvice
+from shared.duel.advice import VerdictAnswer
 from shared.duel.answers import Argument, Ruling
 from shared.duel.assessment import Margins, assess, bar_of
 from shared.duel.deliberation import Deliberation, JudgeOpinion, MarketView, Review
@@ -78,7 +78,7 @@ def showcase(settings: Settings) -> DuelReport:
         since_last_duel=None,
         verdict=VerdictRecord.model_validate(about | ruling.model_dump() | advised),
         assessment=advice,
-        advice=PlainAdvice.of(advice),
+        advice=VerdictAnswer.of(advice),
         market_price=advice.yes.price,
         fair_probability=advice.yes.fair_probability,
         stake_usd=advice.stake_usd,

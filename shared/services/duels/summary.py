@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from shared.clock import Moment
-from shared.duel.advice import PlainAdvice
+from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment, Recommendation, Side
 from shared.money import Amount
 from shared.services.duels.result import MarketResult, result_of
@@ -24,7 +24,7 @@ FROM duels LEFT JOIN assessments USING (duel_id)
 
 
 class DuelLine(BaseModel):
-    """The fields from `outcome` on are null until there is a verdict."""
+    """The fields from `advice` on are null until there is a verdict."""
 
     duel_id: str
     market_id: str
@@ -35,8 +35,9 @@ class DuelLine(BaseModel):
     question: str
     closes_at: Moment | None
     model: str
+    advice: VerdictAnswer | None = None
     outcome: str | None = None
-    """The bull's, which `probability` and `price` are for. `advice` has what to buy."""
+    """The bull's, which `probability` and `price` are for. `advice` has its own."""
     probability: float | None = None
     price: Amount | None = None
     recommended_position: Recommendation | None = None
@@ -45,7 +46,6 @@ class DuelLine(BaseModel):
     side: Side | None = None
     lead: float | None = None
     """How far the better side is rated above its payable price."""
-    advice: PlainAdvice | None = None
     result: MarketResult | None = None
 
 
@@ -73,6 +73,6 @@ async def _line(tx: Transaction, row: dict[str, Any]) -> DuelLine:
         **advice.model_dump(include={"recommended_position", "proven", "stake_usd"}),
         side=advice.best_side,
         lead=None if lead is None else float(lead),
-        advice=PlainAdvice.of(advice),
+        advice=VerdictAnswer.of(advice),
         result=result_of(resolution, advice.yes.outcome, advice),
     )

@@ -60,6 +60,8 @@ class HoldingLine(BaseModel):
     trouble: str | None
     advice: HoldingAdvice | None
     """Null until a duel has priced it, and once it has paid out."""
+    running_duel_id: str | None = None
+    """A duel on its market that has no verdict yet. Only the list of holdings gives it."""
 
 
 class HoldingTotals(BaseModel):
@@ -72,7 +74,7 @@ class HoldingTotals(BaseModel):
 
 class HoldingsReport(BaseModel):
     holdings: list[HoldingLine]
-    """What is to be sold comes first, then what is to be added to, then the largest."""
+    """What is to be sold comes first, then to be added to or looked at, then the largest."""
     sources: list[HoldingSource]
     totals: HoldingTotals
 
@@ -87,6 +89,9 @@ async def holdings_report(tx: Transaction) -> HoldingsReport:
     every = await holdings.every(tx)
     lines = [_line(each, await _latest(tx, each, in_all)) for each, in_all in _with_totals(every)]
     lines.sort(key=_urgency)
+    running = await running_by_market(tx) if lines else {}
+    for line in lines:
+        line.running_duel_id = running.get(line.market_id)
     real = [line for line in lines if not line.play_money]
     return HoldingsReport(
         holdings=lines,
@@ -97,6 +102,12 @@ async def holdings_report(tx: Transaction) -> HoldingsReport:
             profit_usd=float(sum(line.profit or 0 for line in real)),
         ),
     )
+
+
+async def running_by_market(tx: Transaction) -> dict[str, str]:
+    """Return the running live duels' ids, under each id that their markets can be held by."""
+    live = (duel for duel in await duels.running(tx) if duel.mode == "live")
+    return {market_id: duel.duel_id for duel in live for market_id in contracts_of(duel.market)}
 
 
 async def held_in(tx: Transaction, duel: Duel, assessment: Assessment) -> list[HoldingLine]:
@@ -112,6 +123,8 @@ def judged_by(duel: Duel, assessment: Assessment) -> Judged:
     held_back = None if assessment.proven else duel.deliberation.doubt
     if (duel.ended_at or now()) - duel.started_at > timedelta(hours=FRESH_HOURS):
         held_back = f"its debate took over {FRESH_HOURS} hours"
+    if assessment.warning:
+        held_back = "such a forecast advises no trade"
     if duel.models == BASELINE_LINEUP:
         held_back = f"this is the {BASELINE_LABEL}"
     return Judged(duel.duel_id, duel.market, duel.framing, assessment, duel.started_at, held_back)
@@ -176,5 +189,5 @@ def _line(held: Holding, advice: HoldingAdvice | None) -> HoldingLine:
 
 
 def _urgency(line: HoldingLine) -> tuple[int, bool, bool, Decimal]:
-    rank = ("sell", "add", "hold").index(line.advice.action if line.advice else "hold")
+    rank = ("sell", "add", "look", "hold").index(line.advice.action if line.advice else "hold")
     return rank, line.status != "open", line.play_money, -(line.worth or Decimal(0))

@@ -11,7 +11,7 @@ from mesh.text import one_line
 from shared.clock import Moment
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.duel.advice import PlainAdvice
+from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Recommendation
 from shared.duel.options import DuelOptions
 from shared.duel.terms import Choice, frame
@@ -90,7 +90,7 @@ class WatchLine(watches.WatchState):
     """The trader's own forecast, until a duel has put it on the record."""
     every_s: float
     move: Share
-    advice: PlainAdvice | None
+    advice: VerdictAnswer | None
     """That of its newest duel, once there is a verdict."""
 
 
@@ -101,8 +101,9 @@ class Alert(BaseModel):
     message: str
     at: Moment
     duel_id: str | None = None
+    action: str | None = None
     outcome: str | None = None
-    """What to buy. With no position, the watched outcome."""
+    """The one that the answer is about."""
     position: Recommendation | None = None
     previous: Recommendation | None = None
     stake_usd: float | None = None
@@ -131,7 +132,7 @@ async def watchlist(tx: Transaction) -> Watchlist:
                 mine=watch.view and watch.view.mine,
                 every_s=watch.terms.every_s,
                 move=watch.terms.move,
-                advice=advice and PlainAdvice.of(advice),
+                advice=advice and VerdictAnswer.of(advice),
             )
         )
     newest = await alerts.newest(tx, ("position", "resolved"), _ALERTS_SHOWN)

@@ -19,7 +19,8 @@ from shared.services.digest import gathering
 from shared.services.digest.gathering import read_digest
 from shared.services.holdings.report import HoldingLine
 from shared.services.jobs.autopilot.order import AutopilotOrder
-from shared.store import alerts, jobs
+from shared.services.jobs.watches import watchlist
+from shared.store import alerts, digests, jobs
 from shared.store.database import Database
 from tests.support.record import Scribe, unrelated_question
 
@@ -126,15 +127,16 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
     about = {"key": "hand a Yes", "market_id": "a", "question": "Rain?", "side": "Yes"}
     watcher = Noticing(desk.settings, desk.database)
 
-    async def see(duel_id, action, status="open", **staleness):
+    async def see(duel_id, action, status="open", is_against=True, **staleness):
         advice = HoldingAdvice(
             action=action,
-            reason="why",
+            headline=action.capitalize(),
+            reason="Why.",
             duel_id=duel_id,
             forecast_at=START,
             proven=False,
             probability=Decimal("0.5"),
-            is_against=False,
+            is_against=is_against,
             **staleness,
         )
         advice = advice if status == "open" else None
@@ -148,27 +150,69 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
         await watcher.look()
 
     await see("1", "hold")
-    await see("2", "sell")
+    await see("2", "look")
     await see("2", "hold", is_outdated=True)
     await see("3", "hold", awaits_price=True)
     assert await desk.told("event", "1") == ["holding"]
-    for action in ("sell", "hold", "sell", "hold"):
+    for action in ("look", "hold", "look", "hold"):
         await see("3", action)
-    assert (await desk.digest()).changes == ['Hold your Yes on "Rain?" (unproven advice): why.']
+    assert (await desk.digest()).changes == ['Hold (your Yes on "Rain?"). Why.']
+    for is_against in (True, False):
+        await see("4", "look", is_against=is_against)
+    digest = await desk.digest()
+    assert (digest.attention, digest.changes) == (['Look (your Yes on "Rain?"). Why.'], [])
     await see("3", "hold", "lost")
     assert (await desk.digest()).changes == ['Your Yes on "Rain?" has lost.']
-    assert await desk.told("json_extract(body, '$.message')", "1") == [
-        'Sell your Yes on "Rain?" (unproven advice): why.',
-        'Hold your Yes on "Rain?" (unproven advice): why.',
-        'Sell your Yes on "Rain?" (unproven advice): why.',
-        'Your Yes on "Rain?" has lost.',
-    ]
+    told = await desk.told("json_extract(body, '$.action')", "1")
+    assert told == ["look", "hold", "look", "look", "look", "lost"]
 
 
-async def test_a_digest_drops_advice_on_a_watched_market_that_has_since_ended(desk):
+async def test_a_digest_drops_advice_on_a_watched_market_that_has_turned_or_ended(desk):
+    told = [("position", "a"), ("position", "b"), ("position", "b"), ("resolved", "a")]
     async with desk.database.writing() as tx:
-        for event, market in (("position", "a"), ("position", "b"), ("resolved", "a")):
-            text = f"{event} {market}"
+        for number, (event, market) in enumerate(told):
+            text = f"{event} {market} {number}"
             notice = Notice(id=text, event=event, market_id=market, message=text, at=START)
             await alerts.add(tx, notice, None)
-    assert (await desk.digest()).changes == ["resolved a", "position b"]
+    assert (await desk.digest()).changes == ["resolved a 3", "position b 2"]
+
+
+async def test_a_result_is_of_the_forecast_that_was_scored(desk):
+    with desk.scribe as scribe:
+        scribe.forecast("a", 0.6, 0.5, question="Rain?")
+        scribe.forecast("a", 0.6, 0.9, question="Rain?")
+        scribe.resolve("a", "Yes")
+    score, row = (await desk.digest()).text.partition("Results\n")[2].splitlines()[:2]
+    assert "(quick): Brier 0.160 against the price's 0.250 on 1 market" in score
+    assert row.endswith("(quick) gave Yes 60%, at a price of 50%. It happened.")
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        (
+            'Sell your No on "Rain?" (unproven advice): why.',
+            'Worth a look at your No on "Rain?" (unproven): why.',
+        ),
+        (
+            'Add to your Not Bo on "Who?" (unproven advice): why.',
+            'Worth a look at your Not Bo on "Who?" (unproven): why.',
+        ),
+        (
+            '"Who?" is now moderate: buy Bo, unproven (was moderate NO on Ann): why.',
+            '"Who?" is now worth a look at Bo, unproven: why.',
+        ),
+        ('"Rain?" is now neutral (was moderate YES): why.', '"Rain?" is now neutral: why.'),
+        ("Advice: moderate YES, unproven. a", "Advice: worth a look at YES, unproven. a"),
+        ('Sell your Yes on "Rain?": why.', 'Sell your Yes on "Rain?": why.'),
+    ],
+)
+async def test_what_a_release_stored_gives_no_unproven_order(desk, stored, shown):
+    digest = (await desk.digest()).model_copy(update={"text": stored, "attention": [stored]})
+    async with desk.database.writing() as tx:
+        await digests.add(tx, digest.day, digest.model_dump_json())
+        notice = Notice(id="1", event="position", market_id="a", message=stored, at=START)
+        await alerts.add(tx, notice, None)
+        (unsent,), (listed,) = await alerts.due(tx, HOUR), (await watchlist(tx)).alerts
+    kept = await desk.digest(digest.day)
+    assert {kept.text, *kept.attention, listed.message, unsent.notice.message} == {shown}

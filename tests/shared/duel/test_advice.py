@@ -1,42 +1,165 @@
-import pytest
+from dataclasses import replace
+from decimal import Decimal
 
-from shared.duel.advice import PlainAdvice
-from shared.duel.answers import HeadToHeadRuling, Ruling
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from shared.duel.advice import VerdictAnswer
+from shared.duel.answers import EventRuling, HeadToHeadRuling, Ruling
 from shared.duel.assessment import assess
+from shared.duel.event_advice import best_contract
 from shared.duel.terms import Choice, frame
 from shared.markets.payout import Payout
 from shared.protocol.record import Resolution
 from shared.services.duels.result import result_of
-from tests.shared.duel.test_assessment import MARGINS, UNPROVEN, WORDS, market_of
+from tests.shared.duel.test_assessment import MARGINS, PROVEN, UNPROVEN, WORDS, market_of
 
 CUP = market_of(Lions=0.45, Tigers=0.35, Bears=0.2)
 MATCH, RAIN = market_of(Lions=0.45, Tigers=0.55), market_of(Yes=0.45, No=0.55)
 LIONS, BOTH = Choice(champion="Lions"), Choice(bull="Lions", bear="Tigers")
 
 
-def assessed(market, choice, chance, bears=None):
+def assessed(market, choice, chance, bears=None, trust=UNPROVEN, **options):
     ruling = Ruling(**WORDS, probability=chance)
     if bears:
         ruling = HeadToHeadRuling(**WORDS, probability=chance, bear_probability=bears)
-    return assess(ruling, frame(market, choice), market, MARGINS, UNPROVEN)
+    return assess(ruling, frame(market, choice), market, MARGINS, trust, **options)
+
+
+CHECK = "The forecaster is unproven, so check the rules and the latest news."
+SMALL = "The gap is too small to act on."
 
 
 @pytest.mark.parametrize(
-    ("duel", "position", "lean", "side"),
+    ("duel", "sentence", "lean"),
     [
-        ((CUP, BOTH, 0.3, 0.55), "moderate: buy Tigers", "lean Tigers", ("Tigers", 0.55, 0.35)),
-        ((CUP, BOTH, 0.6, 0.3), "moderate: buy Lions", "lean Lions", ("Lions", 0.6, 0.45)),
-        ((CUP, BOTH, 0.45, 0.35), "neutral", "too close to call", ("Lions", 0.45, 0.45)),
-        ((CUP, LIONS, 0.3), "moderate NO on Lions", "lean NO on Lions", ("No on Lions", 0.7, 0.55)),
-        ((CUP, LIONS, 0.6), "moderate YES on Lions", "lean YES on Lions", ("Lions", 0.6, 0.45)),
-        ((MATCH, Choice(), 0.3), "moderate: buy Tigers", "lean Tigers", ("Tigers", 0.7, 0.55)),
-        ((RAIN, Choice(), 0.3), "moderate NO", "lean NO", ("No", 0.7, 0.55)),
+        (
+            (CUP, BOTH, 0.3, 0.55),
+            f"Worth a look. Tigers is 55%, and costs 36 cents. {CHECK}",
+            "lean Tigers",
+        ),
+        (
+            (CUP, BOTH, 0.6, 0.3),
+            f"Worth a look. Lions is 60%, and costs 46 cents. {CHECK}",
+            "lean Lions",
+        ),
+        (
+            (CUP, BOTH, 0.4, 0.43),
+            f"Pass. Tigers is 43%, and costs 36 cents. {SMALL}",
+            "lean Tigers",
+        ),
+        ((CUP, BOTH, 0.45, 0.35), "Pass. Lions is 45%, and costs 46 cents.", "too close to call"),
+        (
+            (CUP, LIONS, 0.3),
+            f"Worth a look. No on Lions is 70%, and costs 56 cents. {CHECK}",
+            "lean NO on Lions",
+        ),
+        (
+            (MATCH, Choice(), 0.3),
+            f"Worth a look. Tigers is 70%, and costs 56 cents. {CHECK}",
+            "lean Tigers",
+        ),
+        (
+            (RAIN, Choice(), 0.42),
+            f"Pass. No is 58%, and costs 56 cents. {SMALL}",
+            "too close to call",
+        ),
+        (
+            (market_of(Yes=0.22, No=0.78), Choice(), 0.21),
+            "Pass. Yes is 21%, and costs 23 cents.",
+            "too close to call",
+        ),
+        (
+            (market_of(Yes=None, No=None), Choice(), 0.2),
+            "Pass. No is 80%, and has no price.",
+            "lean NO",
+        ),
+        (
+            (market_of(Yes=0.05, No=0.95), Choice(), 0.4),
+            "Pass. Yes is 40%, and costs 6 cents. Yes is a long shot, under 10%.",
+            "lean YES",
+        ),
+        (
+            (RAIN, Choice(), 0.25, None, PROVEN),
+            "Buy No: $20.00 at up to 62.6 cents. No has a fair probability of 65.7%, and costs 56 cents.",
+            "lean NO",
+        ),
     ],
 )
-def test_advice_names_what_to_buy_and_has_its_figures(duel, position, lean, side):
-    advice = PlainAdvice.of(assessed(*duel))
-    assert (advice.position, advice.lean) == (position, lean)
-    assert (advice.side.outcome, float(advice.side.probability), float(advice.side.price)) == side
+def test_an_answer_names_one_outcome_and_gives_its_figures(duel, sentence, lean):
+    answer = VerdictAnswer.of(assessed(*duel))
+    assert (answer.sentence, answer.lean) == (sentence, lean)
+
+
+def test_a_look_names_what_the_judge_did_not_know():
+    ruling = Ruling(**WORDS, probability=0.7, missing_facts="Whether the\nfront stalls.")
+    found = assess(ruling, frame(RAIN, Choice()), RAIN, MARGINS, UNPROVEN)
+    assert VerdictAnswer.of(found).reason.endswith("did not know: Whether the front stalls.")
+
+
+def test_a_warning_is_said_first():
+    found = assessed(RAIN, Choice(), 0.7, held_back="it makes no bet")
+    answer = VerdictAnswer.of(found.model_copy(update={"warning": "It had no research."}))
+    rest = "Yes is 70%, and costs 46 cents. It makes no bet."
+    assert answer.sentence == f"It had no research. Pass. {rest}"
+    assert answer.about('"Q?"') == f'It had no research. Pass ("Q?"). {rest}'
+
+
+SHARES = st.lists(st.integers(1, 100), min_size=3, max_size=3).map(
+    lambda parts: [100 * part // sum(parts) / 100 for part in parts]
+)
+
+
+@given(
+    prices=SHARES.filter(all),
+    chances=SHARES,
+    kind=st.sampled_from(["binary", "champion", "head-to-head", "event", "ladder"]),
+    trust=st.sampled_from([UNPROVEN, PROVEN]),
+    bankroll=st.sampled_from([0, 1000]),
+    doubt=st.sampled_from([None, "the judge lacked the facts"]),
+)
+def test_an_answer_is_about_one_outcome_and_only_the_proven_order(
+    prices, chances, kind, trust, bankroll, doubt
+):
+    names = ["Lions", "Tigers", "Bears"]
+    if kind == "binary":
+        names = names[:2]
+        prices, chances = ([first, round(1 - first, 2)] for first, *_ in (prices, chances))
+    market = market_of(**dict(zip(names, prices, strict=True)))
+    if kind == "ladder":
+        market = market.model_copy(update={"exclusive": False})
+    framing = frame(market, {"champion": LIONS, "head-to-head": BOTH}.get(kind, Choice()))
+    said = WORDS | {"probability": chances[0], "bear_probability": chances[1]}
+    said["probabilities"] = dict(zip(names, chances, strict=True))
+    shape = (
+        EventRuling if framing.event else HeadToHeadRuling if framing.is_head_to_head else Ruling
+    )
+    margins = replace(MARGINS, bankroll_usd=Decimal(bankroll))
+    found = best_contract(
+        shape(**said),
+        framing,
+        market,
+        lambda ruling, framed: assess(ruling, framed, market, margins, trust, doubt=doubt),
+    )
+    answer = VerdictAnswer.of(found)
+
+    (name,) = [each for each in names if each in answer.sentence]
+    side, at = answer.side, names.index(name)
+    figures = [chances[at], prices[at]]
+    if side.outcome != name:
+        assert side.outcome == f"No on {name}"
+        figures = [1 - each for each in figures]
+    assert [float(side.probability), float(side.price)] == pytest.approx(figures)
+    assert f"costs {round(100 * figures[1]) + 1} cent" in answer.sentence
+    assert answer.lean == "too close to call" or name in answer.lean
+
+    has_position = found.recommended_position != "neutral"
+    assert (answer.action == "look") == (has_position and not trust.is_proven)
+    assert (answer.action == "buy") == (has_position and trust.is_proven and bankroll > 0)
+    assert ("Buy" in answer.sentence) == ("$" in answer.sentence) == (answer.action == "buy")
+    if answer.action == "buy":
+        assert side.payable_price <= found.buy_up_to < side.fair_probability
 
 
 @pytest.mark.parametrize(

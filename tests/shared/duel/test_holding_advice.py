@@ -57,24 +57,24 @@ def untradable_then(judged):
 @pytest.mark.parametrize(
     ("case", "action", "words"),
     [
-        ({"chance": 0.39}, "sell", "10 points under the 49.0¢"),
-        ({"chance": 0.395}, "hold", "not 10 points under the 49.0¢"),
-        ({"chance": 0.61}, "add", "10 points above the 51.0¢"),
-        ({"chance": 0.605}, "hold", "not 10 points above"),
-        ({"chance": 0.7, "side": "No"}, "sell", "the forecast, 30.0%"),
-        ({"chance": 0.1, "held_back": "it had no review"}, "hold", "but it had no review"),
+        ({"chance": 0.39}, "look", "Yes is 39%, and sells for 49 cents. The forecaster is"),
+        ({"chance": 0.395}, "hold", "sells for 49 cents. The gap is too small"),
+        ({"chance": 0.61}, "look", "Yes is 61%, and more costs 51 cents."),
+        ({"chance": 0.605}, "hold", "more costs 51 cents. The gap is too small"),
+        ({"chance": 0.7, "side": "No"}, "look", "No is 30%"),
+        ({"chance": 0.1, "held_back": "it had no review"}, "hold", "It had no review."),
         ({"chance": 0.1, "bids": []}, "hold", "nobody is bidding"),
         ({"chance": 0.1, "untradable_reason": "it is in play"}, "hold", "in play"),
         ({"chance": 0.7, "price": 0.3, "cost_to_add": 0.31}, "hold", "moved 20 points"),
         ({"chance": 0.1, "age": timedelta(days=4)}, "hold", "over 3 days old"),
-        ({"chance": 0.1, "read_at": now() - timedelta(hours=1)}, "hold", "no fresh price"),
-        ({"chance": 0.45, "trust": PROVEN}, "sell", "the fair probability, 45.0%"),
-        ({"chance": 0.45, "trust": Trust("proven", 0.5)}, "hold", "not 3 points under"),
+        ({"chance": 0.1, "read_at": now() - timedelta(hours=1)}, "hold", "No fresh price"),
+        ({"chance": 0.45, "trust": PROVEN}, "sell", "Yes has a fair probability of 45%"),
+        ({"chance": 0.45, "trust": Trust("proven", 0.5)}, "hold", "The gap is too small"),
         ({"chance": 0.7, "trust": PROVEN}, "hold", "already hold the advised $20.00"),
         ({"chance": 0.7, "trust": PROVEN, "shares": 10, "in_all": 100}, "hold", "already hold"),
         ({"chance": 0.1, "trust": PROVEN, "edit": untradable_then}, "hold", "at the verdict"),
         ({"chance": 0.7, "edit": untradable_then}, "hold", "not tradable at the verdict"),
-        ({"chance": 0.1, "bids": [Bid(price=0.49, shares=0.01)]}, "hold", "less than one share"),
+        ({"chance": 0.1, "bids": [Bid(price=0.49, shares=0.01)]}, "hold", "Less than one share"),
     ],
 )
 def test_the_margins_are_those_of_any_position(case, action, words):
@@ -92,12 +92,19 @@ def test_a_proven_forecaster_sizes_by_the_bids_and_by_what_is_held():
     sale, more = advice(0.4, PROVEN, bids=thin), advice(0.7, PROVEN, shares=10)
     assert (sale.sell_shares, round(sale.sell_down_to, 2)) == (30, Decimal("0.43"))
     assert (more.action, more.add_usd, round(more.buy_up_to, 2)) == ("add", 15, Decimal("0.67"))
+    assert sale.headline.startswith("Sell Yes: 30 shares at 43")
+    assert more.headline.startswith("Add to Yes: $15.00 at up to 6")
 
 
 @given(st.floats(0.01, 0.99), st.sampled_from(["Yes", "No"]))
-def test_an_unproven_forecaster_never_gives_a_size_or_a_limit(chance, side):
+def test_an_unproven_forecaster_never_gives_an_order(chance, side):
     found = advice(chance, side=side)
     assert {found.sell_shares, found.sell_down_to, found.add_usd, found.buy_up_to} == {None}
+    assert (found.action, found.headline) in [("hold", "Hold"), ("look", "Worth a look")]
+    assert found.reason.startswith(f"{side} is ")
+    assert float(found.probability) == pytest.approx(
+        chance if side == "Yes" else 1 - chance, abs=1e-6
+    )
 
 
 def test_in_a_head_to_head_each_outcome_has_its_own_probability():

@@ -4,6 +4,7 @@ import { h } from "../../core/dom.js";
 import { counted, percent, points } from "../../core/format.js";
 import { badge, card, meter } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
+import { toneOf } from "./marks.js";
 
 const KINDS = {
   exclusive: "Only one can happen, so the forecasts add up to 100%.",
@@ -15,8 +16,8 @@ const KEY = "Each bar is the forecast, and the line across it is the price.";
 /** @typedef {{ name: string, chance: number, contract?: Api.Contract }} Row */
 
 /** @param {Api.DuelReport} duel */
-export function wholeEvent({ framing: { event }, assessment }) {
-  if (!event || !assessment) return null;
+export function wholeEvent({ framing: { event }, assessment, advice }) {
+  if (!event || !assessment || !advice) return null;
   /** @type {Row[]} */
   const rows = assessment.contracts.map((contract) => ({
     name: contract.yes.outcome,
@@ -34,7 +35,7 @@ export function wholeEvent({ framing: { event }, assessment }) {
       note: [KINDS[event.kind], unpriced, KEY].filter(Boolean).join(" "),
     },
     table("Each outcome's forecast against its price", rows, (row) => rows.indexOf(row), [
-      ["Outcome", (row) => outcome(row, event, assessment)],
+      ["Outcome", (row) => outcome(row, event, assessment, advice)],
       ["Forecast", ({ chance }) => percent(chance, 1), "number"],
       ["Price", ({ contract }) => percent(contract?.yes.price ?? null, 1), "number"],
       ["Chart", bar],
@@ -47,15 +48,16 @@ export function wholeEvent({ framing: { event }, assessment }) {
   );
 }
 
-/** @param {Row} row @param {Api.WholeEvent} event @param {Api.Assessment} assessment */
-function outcome({ name }, { kind, ladders }, { yes, recommended_position: position }) {
-  const isPicked = name === yes.outcome && position !== "neutral";
-  const buysYes = position.endsWith("YES");
+/** @param {Row} row @param {Api.WholeEvent} event @param {Api.Assessment} assessment @param {Api.VerdictAnswer} answer */
+function outcome({ name }, { kind, ladders }, { yes }, answer) {
+  const isPicked = name === yes.outcome && answer.action !== "pass";
+  const side = answer.side.outcome === name ? "Yes" : "No";
+  const label = answer.action === "buy" ? `Buy ${side}` : `${answer.headline}: ${side}`;
   const ladder = ladders.findIndex((rungs) => rungs.includes(name));
   const place = ladder < 0 ? "in no certain order" : ladders.length > 1 && `ladder ${ladder + 1}`;
   return [
     name,
-    isPicked && [" ", buysYes ? badge("Buy Yes", "bull", "up") : badge("Buy No", "bear", "down")],
+    isPicked && [" ", badge(label, toneOf(answer))],
     kind === "ladder" && place && h("p.note", null, place),
   ];
 }
@@ -82,7 +84,7 @@ function edge({ yes, no, untradable_reason }, { proven }) {
 }
 
 /** How far the belief that counts is above what a side costs. @param {Api.Side} side @param {boolean} isProven */
-export const leadOf = ({ probability, fair_probability, price, payable_price }, isProven) =>
+const leadOf = ({ probability, fair_probability, price, payable_price }, isProven) =>
   price === null || payable_price === null
     ? null
     : (isProven ? (fair_probability ?? 0) : probability) - payable_price;

@@ -1,4 +1,4 @@
-// Past duels, each with its advice and how its market ended.
+// Past duels, each with its answer and how its market ended.
 
 import { withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
@@ -6,7 +6,7 @@ import { capitalised, moment, percent, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { card, empty, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
-import { adviceBadge, duelLink, modelName, statusBadge, wonBadge } from "./marks.js";
+import { answerBadge, duelLink, modelName, statusBadge, wonBadge } from "./marks.js";
 
 const pager = new Pager(10);
 
@@ -24,8 +24,8 @@ export function history() {
         ? table("Past duels", pager.shown(duels), (duel) => duel.duel_id, [
             ["Market", market, "prose"],
             [
-              "Advice",
-              ({ advice, status }) => (advice ? adviceBadge(advice) : statusBadge(status)),
+              "Answer",
+              ({ advice, status }) => (advice ? answerBadge(advice) : statusBadge(status)),
             ],
             ["Forecast", forecast, "number"],
             ["Price", ({ advice }) => percent(advice?.side.price), "number"],

@@ -2,24 +2,28 @@
 
 import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
-import { capitalised, inWords } from "../../core/format.js";
+import { inWords } from "../../core/format.js";
 import { badge } from "../../ui/parts.js";
 
-/** @param {Api.PlainAdvice} advice @returns {"bull" | "bear" | null} */
-export const sideOf = ({ recommended_position: position }) =>
-  position === "neutral" ? null : position.endsWith("YES") ? "bull" : "bear";
+const TONES = /** @type {const} */ ({
+  pass: "plain",
+  hold: "plain",
+  look: "warn",
+  buy: "bull",
+  add: "bull",
+  sell: "bear",
+});
 
-/** @param {Api.PlainAdvice} advice */
-export function adviceBadge(advice) {
-  const side = sideOf(advice);
-  if (!side) return badge("Neutral");
-  // An arrow down would say "sell" of an outcome that is to be bought.
-  const sign = side === "bear" && !advice.position.includes(": ") ? "down" : "up";
-  return [
-    h("span.wraps", null, badge(capitalised(advice.position), side, sign)),
-    !advice.proven && h("p.note", null, "unproven"),
-  ];
-}
+/** @typedef {Api.VerdictAnswer | Api.HoldingAdvice} Answer */
+
+/** @param {Answer} answer */
+export const toneOf = ({ action }) => TONES[action];
+
+/** An answer's headline, after any warning. @param {Answer} answer */
+export const answerBadge = (answer) => [
+  answer.warning && h("span.problem", null, h("span.wraps", null, answer.warning)),
+  h("span.wraps", { title: answer.reason }, badge(answer.headline, toneOf(answer))),
+];
 
 /** @param {Api.MarketResult} result */
 export const wonBadge = ({ advice_won }) =>

@@ -27,9 +27,11 @@ let unconfirmed = { terms: "", id: "" };
 export async function startDuel(order) {
   const terms = JSON.stringify(order);
   if (unconfirmed.terms !== terms) unconfirmed = { terms, id: newId() };
-  const duel_id = unconfirmed.id;
+  let duel_id = unconfirmed.id;
   try {
-    await post("/api/start-duel", { ...order, duel_id });
+    /** @type {Api.StartedDuel} */
+    const started = await post("/api/start-duel", { ...order, duel_id });
+    duel_id = started.duel_id;
   } catch (error) {
     if (!sentenceOf(error).includes(`already a duel ${duel_id}`)) throw error;
   }

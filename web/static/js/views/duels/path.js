@@ -1,44 +1,42 @@
-// The way from the blind judges, through the review, to the advice; and what changed since last time.
+// The way from the blind judges, through the review, to the answer; and what changed since last time.
 
 import { h } from "../../core/dom.js";
-import { capitalised, counted, moment, percent } from "../../core/format.js";
+import { counted, moment, percent } from "../../core/format.js";
 import { badge, card, facts, meter } from "../../ui/parts.js";
-import { adviceBadge, duelLink, modelName } from "./marks.js";
+import { answerBadge, duelLink, modelName } from "./marks.js";
 
 /** @param {Api.DuelReport} duel */
 export function path(duel) {
   const { judges, blind, shown, review } = duel.deliberation;
   if (!blind || duel.baseline) return null;
-  const { assessment, advice, framing } = duel;
-  // The judges price the bear's outcome only in a head-to-head.
-  const side = advice && advice.side.outcome in blind.probabilities ? advice.side : assessment?.yes;
-  const outcome = side?.outcome ?? framing.bull_outcome;
+  const { advice, framing } = duel;
+  const outcome = advice?.side.outcome ?? framing.bull_outcome;
+  // The judges price the bear's outcome only in a head-to-head. Otherwise it has the rest.
+  const chance = (/** @type {{ probabilities: Record<string, number> }} */ { probabilities }) =>
+    probabilities[outcome] ?? 1 - (probabilities[framing.bull_outcome] ?? 0);
   const isPooled = judges.length > 1;
-  const price = shown?.prices[outcome]?.price ?? side?.price ?? null;
+  const price = shown?.prices[outcome]?.price ?? advice?.side.price ?? null;
   return card(
-    { title: "From judge to advice", note: `Each figure is the chance of ${outcome}.` },
+    { title: "From judge to answer", note: `Each figure is the chance of ${outcome}.` },
     h(
       "ol.path",
       null,
       step(
         isPooled ? "Three judges, pooled" : "The judge",
-        blind.probabilities[outcome],
+        chance(blind),
         h("p.note", null, "Without sight of the price."),
-        isPooled && judges.map((each) => seat(each, outcome)),
+        isPooled && judges.map((each) => seat(each.model, chance(each))),
         knowledge(blind),
       ),
       step("The market", price, h("p.note", null, trend(shown?.prices[outcome]))),
       review
-        ? step("The review", review.probabilities[outcome], h("p.prose", null, review.reasoning))
+        ? step("The review", chance(review), h("p.prose", null, review.reasoning))
         : step("The review", null, h("p.note", null, withoutReview(duel))),
       step(
-        "The advice",
+        "The answer",
         null,
-        assessment && advice
-          ? [
-              h("div", null, adviceBadge(advice)),
-              h("p.note", null, `${capitalised(assessment.position_reason)}.`),
-            ]
+        advice
+          ? [h("div", null, answerBadge(advice)), h("p.note", null, advice.reason)]
           : h("p.note", null, "It follows the review."),
       ),
     ),
@@ -58,9 +56,9 @@ const step = (name, chance, ...body) =>
     body,
   );
 
-/** @param {Api.JudgeOpinion} judge @param {string} outcome */
-const seat = ({ model, probabilities }, outcome) =>
-  h("p.note", null, h("strong", null, percent(probabilities[outcome], 1)), ` ${modelName(model)}`);
+/** @param {string} model @param {number} chance */
+const seat = (model, chance) =>
+  h("p.note", null, h("strong", null, percent(chance, 1)), ` ${modelName(model)}`);
 
 /** @param {Api.Opinion} opinion */
 const knowledge = ({ had_facts, missing_facts }) => [
@@ -89,21 +87,21 @@ function withoutReview({ no_review_reason, status }) {
 }
 
 /** @param {Api.DuelReport} duel */
-export function changes({ since_last_duel: last, assessment: now, advice }) {
-  if (!last || !now || !advice) return null;
+export function changes({ since_last_duel: last, assessment: now }) {
+  if (!last || !now) return null;
   const fresh = last.new_evidence;
   return card(
     {
       title: "Since the last duel",
       note: [
         duelLink(last.duel_id, moment(last.at)),
-        ` · ${last.forecaster} · for ${now.yes.outcome}`,
+        ` · ${last.forecaster_name} · for ${now.yes.outcome}`,
       ],
     },
     facts([
       ["Forecast", `${percent(last.probability, 1)} → ${percent(now.yes.probability, 1)}`],
       ["Price", `${percent(last.price, 1)} → ${percent(now.yes.price, 1)}`],
-      ["Position", `${last.advice.position} → ${advice.position}`],
+      ["Its answer", last.advice.sentence],
       [
         "Evidence",
         fresh.length

@@ -10,7 +10,7 @@ import { command } from "../../ui/buttons.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { card, empty, meter, notice, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { adviceBadge, duelLink, statusBadge } from "./marks.js";
+import { answerBadge, duelLink, statusBadge } from "./marks.js";
 import { SetupFields } from "./setup.js";
 
 const [DAY_S, MOST_ROWS, MOST_LISTED] = [86_400, 20, 5];
@@ -128,15 +128,18 @@ function ranking(scan, isRunning) {
     results.length
       ? table("Scan results", results.slice(0, MOST_ROWS), (duel) => duel.duel_id, [
           ["Market", (duel) => duelLink(duel.duel_id, duel.question), "prose"],
-          ["Advice", ({ advice }) => advice && adviceBadge(advice)],
-          ["Better side", ({ side }) => h("span.wraps", null, side?.outcome)],
-          ["Forecast", ({ side }) => percent(side?.probability), "number"],
-          ["Costs", ({ side }) => percent(side?.payable_price), "number"],
-          [inWords(measure), ({ lead }) => points(lead), "number"],
+          ["Answer", ({ advice }) => advice && answerBadge(advice)],
+          ["Outcome", ({ advice }) => h("span.wraps", null, advice?.side.outcome)],
+          ["Forecast", ({ advice }) => percent(advice?.side.probability), "number"],
+          ["Costs", ({ advice }) => percent(advice?.side.payable_price), "number"],
+          [inWords(measure), ({ advice }) => points(positive(advice?.edge)), "number"],
         ])
       : empty(isRunning ? "No verdict yet" : "It reached no verdict"),
   ];
 }
+
+/** @param {number | null | undefined} edge */
+const positive = (edge) => (edge && edge > 0 ? edge : null);
 
 function recent() {
   /** @type {Resource<Api.JobList>} */

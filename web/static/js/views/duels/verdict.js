@@ -10,8 +10,7 @@ import {
   usd,
 } from "../../core/format.js";
 import { badge, card, notice, outsideLink, stats } from "../../ui/parts.js";
-import { leadOf } from "./event.js";
-import { modelName, sideOf, wonBadge } from "./marks.js";
+import { modelName, toneOf, wonBadge } from "./marks.js";
 
 /** @param {Api.DuelReport} duel @param {NonNullable<Api.DuelReport["verdict"]>} ruling */
 export function verdict(duel, { winner, confidence, reasoning }) {
@@ -26,7 +25,7 @@ export function verdict(duel, { winner, confidence, reasoning }) {
         (assessment.proven ? badge("Proven", "good", "check") : badge("Unproven", "warn")),
     },
     duel.result && h("div.row", null, wonBadge(duel.result), ended(duel.result)),
-    assessment && advice && [headline(duel, assessment, advice), figures(duel, assessment, advice)],
+    assessment && advice && [headline(advice), figures(duel, assessment, advice)],
     assessment?.untradable_reason &&
       notice("warn", `Not tradable: ${assessment.untradable_reason}. No bet, and no trust earned.`),
     duel.missing.map((line) => h("p.note", null, h("strong", null, "Missing. "), line)),
@@ -49,27 +48,20 @@ export function verdict(duel, { winner, confidence, reasoning }) {
 const ended = ({ in_words }) =>
   h("p", null, h("strong", null, `${capitalised(in_words)}. `), "This is what was advised before.");
 
-/** @param {Api.DuelReport} duel @param {Api.Assessment} assessment @param {Api.PlainAdvice} advice */
-function headline({ result }, { position_reason, buy_up_to }, advice) {
-  const limit = buy_up_to === null || result ? "" : ` Buy up to ${percent(buy_up_to, 1)}.`;
-  return h(
+/** @param {Api.VerdictAnswer} answer */
+const headline = (answer) => [
+  answer.warning && notice("warn", answer.warning),
+  h(
     "div",
     null,
-    h("p.headline", { class: sideOf(advice) }, capitalised(advice.position)),
-    h("p.muted", null, `${capitalised(advice.lean)}: ${position_reason}.${limit}`),
-  );
-}
+    h("p.headline", { class: toneOf(answer) }, answer.headline),
+    h("p.prose", null, answer.reason),
+  ),
+];
 
-/** @param {Api.DuelReport} duel @param {Api.Assessment} assessment @param {Api.PlainAdvice} advice */
-function figures({ cost_usd, spend }, assessment, advice) {
-  const { yes, no, proven, weight, stake_usd, stake_reason } = assessment;
-  const { side: shown } = advice;
-  const [best] = (sideOf(advice) ? [shown] : [yes, no])
-    .flatMap((side) => {
-      const lead = leadOf(side, proven);
-      return lead === null ? [] : { outcome: side.outcome, lead };
-    })
-    .sort((a, b) => b.lead - a.lead);
+/** @param {Api.DuelReport} duel @param {Api.Assessment} assessment @param {Api.VerdictAnswer} answer */
+function figures({ cost_usd, spend }, assessment, { side: shown, edge }) {
+  const { proven, weight, stake_usd, stake_reason } = assessment;
   const calls = counted(spend.calls, "model call");
   return stats(
     ["Forecast", percent(shown.probability, 1), `for ${shown.outcome}`],
@@ -79,11 +71,7 @@ function figures({ cost_usd, spend }, assessment, advice) {
       percent(shown.fair_probability, 1),
       `forecaster's weight ${percent(weight)}`,
     ],
-    [
-      "Edge",
-      points(best?.lead),
-      best && `for ${best.outcome}${proven ? "" : ", if the forecast is right"}`,
-    ],
+    ["Edge", points(edge), edge !== null && `after costs${proven ? "" : ", if the forecast is right"}`],
     ["Stake", usd(stake_usd), stake_reason],
     [
       "Cost",

@@ -4,7 +4,7 @@ import { duration, moment, number, percent } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { command } from "../../ui/buttons.js";
 import { card, disclosure, empty, when } from "../../ui/parts.js";
-import { adviceBadge, duelLink } from "./marks.js";
+import { answerBadge, duelLink } from "./marks.js";
 
 export function watchlist() {
   /** @type {Resource<Api.Watchlist>} */
@@ -27,17 +27,17 @@ function watched(watch) {
     watch;
   const unwatch = () => remove(withQuery("/api/watches", { market_id, champion_outcome: outcome }));
   const standing =
-    price === null ? `${outcome}, not yet checked` : `${outcome} at ${percent(price)}`;
+    price === null ? `Watching ${outcome}, not yet checked` : `Watching ${outcome} at ${percent(price)}`;
   const yours = mine !== null && ` · your ${percent(mine)} goes into its next duel`;
   const terms = `every ${duration(every_s).replace(/^1 /, "")}, or on a ${number(100 * move)}-point move`;
   return h(
     "li",
     { key: job_id },
     h("p", null, duel_id ? duelLink(duel_id, question) : question),
+    advice && h("p", null, answerBadge(advice), ` ${advice.reason}`),
     h(
       "div.row",
       null,
-      advice && h("div", null, adviceBadge(advice)),
       h("span.note.grow", null, standing, ` · ${terms}`, yours),
       command("Stop watching", unwatch, { key: job_id, class: "quiet small" }),
     ),

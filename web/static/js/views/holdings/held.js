@@ -3,6 +3,7 @@
 import { h } from "../../core/dom.js";
 import { inWords, moment, number, signed, usd } from "../../core/format.js";
 import { badge, card, notice, profit } from "../../ui/parts.js";
+import { answerBadge } from "../duels/marks.js";
 
 /** @param {number} price */
 const cents = (price) => `${number(100 * price, 1)}¢`;
@@ -44,7 +45,7 @@ export function held(line, title, aside) {
       h("span.grow", null, worth(line)),
       aside,
     ),
-    advice && h("p", null, sizes(advice), `${inWords(advice.reason)}.`),
+    advice && h("p", null, advice.reason),
     h("p.note", null, particulars(line).filter(Boolean).join(" · ")),
     trouble && h("p.problem", null, trouble),
   );
@@ -56,14 +57,8 @@ function standing({ status, advice }) {
     return badge(status === "closed" ? "Awaiting its result" : inWords(status));
   }
   if (!advice) return badge("No forecast yet");
-  const { action, proven, is_against } = advice;
-  if (action === "hold") {
-    return [badge("Hold"), is_against && badge("The forecast is against it", "warn")];
-  }
-  return [
-    action === "sell" ? badge("Sell", "bear", "down") : badge("Add", "bull", "up"),
-    !proven && badge("Unproven", "warn"),
-  ];
+  const isDoubted = advice.is_against && advice.action !== "sell";
+  return [answerBadge(advice), isDoubted && badge("The forecast is against it")];
 }
 
 /** @param {Api.HoldingLine} line */
@@ -73,15 +68,6 @@ function worth({ worth, profit: gain, play_money }) {
     return [`worth ${number(worth)} mana`, gain !== null && ` (${signed(gain)})`];
   }
   return [`worth ${usd(worth)}`, gain !== null && [" (", profit(gain), ")"]];
-}
-
-/** @param {Api.HoldingAdvice} advice */
-function sizes({ sell_shares, sell_down_to, add_usd, buy_up_to }) {
-  if (sell_shares !== null && sell_down_to !== null) {
-    return `Sell ${count(sell_shares)}, down to ${cents(sell_down_to)} after fees. `;
-  }
-  const amount = add_usd === null ? "" : ` ${usd(add_usd)}`;
-  return buy_up_to !== null && `Add${amount}, at up to ${cents(buy_up_to)} with fees. `;
 }
 
 /** @param {Api.HoldingLine} line */

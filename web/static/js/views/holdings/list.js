@@ -5,7 +5,7 @@ import { post, remove, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
-import { command } from "../../ui/buttons.js";
+import { button, command } from "../../ui/buttons.js";
 import {
   card,
   disclosure,
@@ -22,6 +22,9 @@ import { held } from "./held.js";
 
 const QUIET = { class: "quiet small" };
 
+/** The source whose removal awaits a yes. @type {string | null} */
+let toConfirm = null;
+
 export function holdings() {
   /** @type {Resource<Api.HoldingsReport>} */
   const report = watch("/api/holdings", 5000);
@@ -36,7 +39,7 @@ export function holdings() {
 function list({ holdings, sources, totals }) {
   const refresh = command("Refresh", () => post("/api/holdings/refresh"), { class: "small" });
   const followed = new Set(sources.filter((each) => each.account).map((each) => each.name));
-  const toSell = holdings.filter((line) => line.advice?.action === "sell").length;
+  const flagged = holdings.filter(({ advice }) => advice && advice.action !== "hold").length;
   const row = (/** @type {Api.HoldingLine} */ line) =>
     held(line, outsideLink(line.url, line.question), actions(line, followed.has(line.source)));
   return card(
@@ -49,28 +52,31 @@ function list({ holdings, sources, totals }) {
       stats(
         ["Worth", usd(totals.worth_usd), `${counted(totals.count, "holding")} in real money`],
         ["Profit", profit(totals.profit_usd), "where the cost is known"],
-        ["Advised to sell", number(toSell)],
+        ["Need you", number(flagged), "where the answer is not to hold"],
       ),
     holdings.length
       ? h("ul.feed", null, holdings.map(row))
-      : empty("Nothing is held", "Add what you hold, and each duel on it says hold, add or sell."),
+      : empty("Nothing is held", "Add what you hold, and each duel on it gives its answer."),
   );
 }
 
 /** @param {Api.HoldingLine} line @param {boolean} isFollowed */
-function actions({ key, market_id, side, source, status, advice }, isFollowed) {
+function actions({ key, market_id, side, source, status, advice, running_duel_id }, isFollowed) {
+  const run = () => startDuel({ market_id, unless_running: true });
   const forget = () => remove(withQuery("/api/holdings", { market_id, side, source }));
   return [
     advice && h("a", { href: hrefTo("duels", advice.duel_id) }, "Its duel"),
+    running_duel_id && h("a", { href: hrefTo("duels", running_duel_id) }, "A duel is running"),
     status === "open" &&
+      !running_duel_id &&
       (!advice || advice.is_outdated) &&
-      command("Run a duel", () => startDuel({ market_id }), { key, class: "small" }),
+      command("Run a duel", run, { key, class: "small" }),
     !isFollowed && command("Remove", forget, { key, ...QUIET }),
   ];
 }
 
 /** @param {Api.HoldingsReport} report */
-function sources({ sources }) {
+function sources({ sources, holdings }) {
   const row = (/** @type {Api.HoldingSource} */ { name, account, read_at, trouble, skipped }) =>
     h(
       "li",
@@ -80,14 +86,28 @@ function sources({ sources }) {
         "div.row",
         null,
         h("span.note.grow", null, `${account ? "Followed; last read" : "Read"} ${moment(read_at)}`),
-        command(
-          account ? "Stop following" : "Remove all",
-          () => remove(withQuery("/api/holdings", { source: name })),
-          { key: name, ...QUIET },
-        ),
+        button(account ? "Stop following" : "Remove all", () => (toConfirm = name), {
+          ...QUIET,
+          "aria-expanded": toConfirm === name,
+        }),
       ),
+      toConfirm === name &&
+        confirmation(name, holdings.filter(({ source }) => source === name).length),
       trouble && h("p.problem", null, trouble),
       skipped.length > 0 && disclosure(`Skipped (${skipped.length})`, lines(skipped)),
     );
   return card({ title: "Sources" }, h("ul.feed", null, sources.map(row)));
+}
+
+/** @param {string} source @param {number} count */
+function confirmation(source, count) {
+  const close = () => (toConfirm = null);
+  const forget = () => remove(withQuery("/api/holdings", { source })).then(close);
+  return h(
+    "div.row",
+    { role: "alert" },
+    h("strong.grow", null, `Remove this source and its ${counted(count, "holding")}?`),
+    button("Keep", close, { class: "small" }),
+    command("Yes, remove", forget, { key: source, class: "small" }),
+  );
 }
