@@ -16,7 +16,9 @@ from shared.money import Amount
 WORTH_A_LOOK = "Worth a look"
 TOO_SMALL_A_GAP = "The gap is too small to act on."
 TENTH_OF_A_CENT = Decimal("0.001")
-_SHOWN_BY_THE_FIGURES = re.compile(r"the [a-z ]+ is less than [\d.]+ points |there is no offer ")
+_SHOWN_BY_THE_FIGURES = re.compile(
+    r"the [a-z ]+ is less than [\d.]+ points |there is no (offer|price)"
+)
 """The stored reasons for no position that the answer's own figures already give."""
 
 

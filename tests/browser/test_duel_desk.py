@@ -71,12 +71,12 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(bear).to_contain_text("public-bear-3")
     expect(page.locator(".plot .marker.bull")).to_have_count(2)
     expect(bull.get_by_text("private-bull-0")).to_be_visible()
-    path = visit.card("From judge to advice")
+    path = visit.card("From judge to answer")
     expect(path).to_contain_text(re.compile("judge72.0%.*Had the facts.*market43.7%.*Under way"))
     expect(visit.card("Evidence")).to_contain_text("My barometer fell.")
     rule.set()
-    expect(path).to_contain_text(re.compile("review72.0%Nothing explains.*Moderate YESunproven"))
-    figures = r"Moderate YES.*Forecast72.0%.*Price43.7%.*Fair probability43.7%.*Edge\+27.3 pts"
+    expect(path).to_contain_text(re.compile("review72.0%Nothing explains.*Worth a look"))
+    figures = r"Worth a look.*Forecast72.0%.*Price43.7%.*Fair probability43.7%.*Edge\+27.3 pts"
     expect(visit.card("Verdict")).to_contain_text(
         re.compile(figures + r".*Stake\$0.00.*Cost\$0.\d")
     )
@@ -86,7 +86,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(visit.card("Verdict")).to_contain_text("the quote alone, with depth unknown")
     assert flaws() == []
     visit.open("duels")
-    expect(visit.card("History")).to_contain_text("Moderate YESunproven72%Yes44%")
+    expect(visit.card("History")).to_contain_text("Worth a look72%Yes44%")
 
 
 def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws):
@@ -95,9 +95,9 @@ def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws)
     mesh.model.script = lambda call: call.good_answer(probabilities=chances)
     page = choose(visit, id)
     page.get_by_role("button", name="Start the duel").click()
-    expect(page.locator(".headline")).to_have_text("Moderate YES on 72,000")
+    expect(visit.card("Verdict")).to_contain_text("Worth a look72,000 is 55%")
     expect(visit.card("Bull backs 68,000")).to_be_visible()
-    row = visit.card("The whole event").get_by_role("row").filter(has_text="Buy Yes")
+    row = visit.card("The whole event").get_by_role("row").filter(has_text="Worth a look: Yes")
     expect(row).to_contain_text(re.compile(r"72,000.*55\.0%.*20\.0%.*Yes \+34\.5"))
     bar, tick = (row.locator(part).bounding_box() for part in (".meter", ".tick"))
     assert (tick["x"] + 1 - bar["x"]) / bar["width"] == pytest.approx(0.2, abs=0.01)
@@ -118,8 +118,8 @@ def test_a_deep_repeat_shows_its_judges_and_what_has_changed(visit, mesh, flaws)
     expect(page.get_by_label("Depth")).to_have_text(usual)
     page.get_by_role("button", name="Start the duel").click()
     expect(visit.card("Since the last duel")).to_contain_text("Forecast72.0% → 20.0%")
-    path = visit.card("From judge to advice")
-    expect(path).to_contain_text(re.compile("Three judges, pooled20.0%.*Lacked the facts.*Neutral"))
+    path = visit.card("From judge to answer")
+    expect(path).to_contain_text(re.compile("Three judges, pooled80.0%.*Lacked the facts.*Pass"))
     expect(path).to_contain_text(HOSTILE)
     expect(page.get_by_role("link", name="Open the market")).to_be_visible()
     assert flaws() == []
@@ -159,10 +159,10 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
     assert flaws() == []
     start.click()
     expect(visit.card("Bear backs Tessaly")).to_contain_text("on Tessaly")
-    expect(page.locator(".headline")).to_have_text("Moderate: buy Tessaly")
+    expect(visit.card("Verdict")).to_contain_text("Worth a lookTessaly is 55%")
     expect(visit.card("Verdict")).to_contain_text("Forecast55.0%for TessalyPrice18.0%")
     expect(visit.card("Verdict")).to_contain_text("claude-haiku-4-5")
-    expect(visit.card("From judge to advice")).to_contain_text("chance of Tessaly.The judge55.0%")
+    expect(visit.card("From judge to answer")).to_contain_text("chance of Tessaly.The judge55.0%")
     expect(page.locator(".legend")).to_contain_text(re.compile("Arden 55%.*for Tessaly"))
     assert flaws() == []
 
@@ -174,7 +174,7 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
         watched = visit.card("Watchlist").get_by_role("listitem").filter(has_text=outcome)
         expect(watched).to_contain_text("your 40% goes into its next duel")
     row = visit.card("History").get_by_role("row").filter(has_text="Who will win the cup?")
-    expect(row).to_contain_text("Moderate: buy Tessalyunproven55%Tessaly18%")
+    expect(row).to_contain_text("Worth a look55%Tessaly18%")
     assert flaws() == []
     watched.get_by_role("button", name="Stop watching").click()
     expect(visit.card("Watchlist").get_by_role("listitem")).to_have_text([re.compile("Arden")])
@@ -417,7 +417,7 @@ def test_starting_again_after_a_lost_answer_starts_no_second_duel(visit, mesh):
     page.get_by_role("button", name="Start the duel").click()
     expect(page.get_by_text("may or may not have been done")).to_be_visible()
     page.get_by_role("button", name="Start the duel").click()
-    expect(visit.card("Verdict")).to_contain_text("Moderate YES")
+    expect(visit.card("Verdict")).to_contain_text("Worth a lookYes is")
     assert mesh.sql("SELECT COUNT(*) FROM duels") == [(before + 1,)]
     visit.forgive("ERR_FAILED", "409")
 

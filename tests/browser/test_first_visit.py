@@ -50,7 +50,7 @@ def test_the_example_duel_says_how_it_was_made_and_calls_nothing(visit, mesh):
     asked = [len(each.requests) for each in outside]
     page.get_by_role("link", name="View example duel").click()
     expect(page.locator("main")).to_contain_text("not the output of a run")
-    expect(visit.card("Verdict")).to_contain_text(re.compile(r"Moderate NO.*Edge\+18.0 pts"))
+    expect(visit.card("Verdict")).to_contain_text(re.compile(r"Worth a lookNo is.*Edge\+18.0 pts"))
     expect(page.locator(".side.bull")).to_contain_text("Contradicted")
     assert [len(each.requests) for each in outside] == asked
     assert mesh.sql("SELECT 1 FROM duels") == []
@@ -96,7 +96,7 @@ def test_a_baseline_duel_and_a_rule_based_answer_say_that_no_model_made_them(vis
     page.get_by_label("Market", exact=True).fill("example")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Start the duel").click()
-    expect(visit.card("Verdict")).to_contain_text(re.compile("Neutral.*baseline, no model"))
+    expect(visit.card("Verdict")).to_contain_text(re.compile("Pass.*Baseline, no model"))
 
     page.get_by_role("button", name="Co-manager").click()
     page.get_by_role("button", name="Explain the latest duel").click()

@@ -1,5 +1,8 @@
 """Holdings and paper bets in the monitor."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from playwright.sync_api import expect
 
@@ -16,7 +19,7 @@ def mesh(browser, tmp_path_factory):
         yield product
 
 
-def test_a_file_is_imported_and_its_holding_gets_advice(visit, flaws):
+def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
     page = visit.open("duels/~holdings")
     page.get_by_role("button", name="Import a file").click()
     rows = b"market,outcome,shares,price\npolymarket:1,No,200,0.5\npolymarket:404,Yes,1,\n"
@@ -29,7 +32,18 @@ def test_a_file_is_imported_and_its_holding_gets_advice(visit, flaws):
     expect(held).to_contain_text("worth $110.60")
     assert flaws() == []
 
-    held.get_by_role("button", name="Run a duel").click()
+    go_on = threading.Event()
+    mesh.model.script = lambda call: go_on.wait(60) and None
+    run = held.get_by_role("button", name="Run a duel")
+    run.click()
+    page.wait_for_url(lambda url: "~holdings" not in url)
+    visit.open("duels/~holdings")
+    page.reload()
+    running = held.get_by_role("link", name="A duel is running")
+    expect(running).to_be_visible()
+    expect(run).to_have_count(0)
+    running.click()
+    go_on.set()
     expect(visit.card("What you hold")).to_contain_text("The forecast is against it")
     expect(page.get_by_text("On the record")).to_be_visible()
     visit.open("record")
@@ -37,5 +51,26 @@ def test_a_file_is_imported_and_its_holding_gets_advice(visit, flaws):
     expect(visit.card("Bets")).to_contain_text("depth unknown")
 
     visit.open("duels/~holdings")
-    held.get_by_role("button", name="Remove").click()
-    expect(held).to_contain_text("Nothing is held")
+    sources = visit.card("Sources")
+    for choice, left in (("Keep", "200 No"), ("Yes, remove", "Nothing is held")):
+        sources.get_by_role("button", name="Remove all").click()
+        expect(sources).to_contain_text("Remove this source and its 1 holding?")
+        assert flaws() == []
+        sources.get_by_role("button", name=choice).click()
+        expect(held).to_contain_text(left)
+
+
+def test_tabs_that_race_to_run_a_duel_buy_one(mesh):
+    go_on = threading.Event()
+    mesh.model.script = lambda call: go_on.wait(60) and None
+    order = {"market_id": "polymarket:1", "unless_running": True}
+
+    def press(tab):
+        return mesh.post("/api/start-duel", **order, duel_id=f"tab-{tab}").json()["duel_id"]
+
+    with ThreadPoolExecutor() as tabs:
+        started = {*tabs.map(press, range(4)), press(4)}
+    assert [(each,) for each in started] == mesh.sql(
+        "SELECT duel_id FROM duels WHERE status = 'running'"
+    )
+    go_on.set()

@@ -66,8 +66,8 @@ def test_only_the_reviewer_sees_the_price_and_a_repeat_duel_recalls_the_blind_fo
     assert re.match(r"A standard duel is likely to cost about \$0\.\d\d\.", result.stderr)
     for row in ("Facts +in hand", "Judge's probability +Yes 72.0%", "Final probability +Yes 58.7%"):
         assert re.search(row, result.stdout), result.stdout
-    assert "moderate YES, unproven" in result.stdout
-    assert "buy up to" not in result.stdout
+    assert re.search("Answer +Worth a look. Yes is 58.7%, and costs 44.7 cents", result.stdout)
+    assert not re.search("moderate|Buy ", result.stdout)
     assert "Market: https://polymarket.com/" in result.stdout
     assert not PRICES.search(blind_prompts(mesh))
     *_, judge, reviewer = (call.dossier for call in mesh.model.calls)
@@ -89,7 +89,8 @@ def test_only_the_reviewer_sees_the_price_and_a_repeat_duel_recalls_the_blind_fo
     last = again["since_last_duel"]
     assert (last["duel_id"], last["probability"], last["new_evidence"]) == (first, 0.587, [1])
     card = mesh.run("mesh", "duels", "show", again["duel_id"]).stdout
-    assert "forecast 58.7% → 47.0%; price 43.7% → 43.7%; moderate YES → neutral" in card
+    assert "Yes: forecast 58.7% → 47.0%; price 43.7% → 43.7%" in card
+    assert last["advice"]["action"] == "look"
 
 
 def test_no_model_recalls_the_baseline_or_another_forecaster(mesh):

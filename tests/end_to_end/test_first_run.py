@@ -30,7 +30,12 @@ def test_the_example_needs_no_key_and_no_network(product):
     result = product.run("run-duel", "example")
     assert (result.returncode, result.stderr) == (0, "")
     assert len(re.findall(r"^(BULL|BEAR) for", result.stdout, re.MULTILINE)) == 4
-    for row in ("Winner +inconclusive", "Market price +Yes 34.0%", "Position +neutral", "Cost"):
+    for row in (
+        "Winner +inconclusive",
+        "Market price +Yes 34.0%",
+        "Answer +Pass. Yes is 34%",
+        "Cost",
+    ):
         assert re.search(row, result.stdout)
     assert "baseline, no model" in result.stdout
     assert "ANTHROPIC_API_KEY" in result.stdout
@@ -93,8 +98,9 @@ def test_delphi_binary_and_head_to_head(product):
     line = f"mode: outcome head-to-head — {thunder} vs {lakers}\n"
     assert line in product.log()
     assert line in result.stdout
-    assert re.search(f"Judge's probability +{thunder} 72.0%, {lakers} 5.0%", result.stdout)
-    assert f"moderate: buy {thunder}, unproven" in result.stdout
+    assert re.search(f"Judge's probability +{thunder} 72.0%", result.stdout)
+    assert re.search(f"Its rival +{lakers}: forecast 5.0%", result.stdout)
+    assert f"Worth a look. {thunder} is 72%" in result.stdout
     assert product.sql(
         "SELECT bull_outcome, bear_outcome, COUNT(*) FROM turns WHERE market_id = ?", NBA
     ) == [(thunder, lakers, 4)]

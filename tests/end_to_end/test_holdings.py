@@ -68,11 +68,9 @@ def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh
     mesh.gamma.positions[WALLET] = [polymarket_position(rows[0], 0, 31337)]
     assert mesh.json("mesh", "holdings", "follow", WALLET)["stored"] == 1
     report = duel(mesh, client, "polymarket:event/70", 0.2, champion_outcome="Ajax")
-    assert "SELL, unproven: the forecast, 20.0%, is 22.7 points under the 42.7¢" in card(
-        mesh, report
-    )
+    assert "Worth a look. Yes is 20%, and sells for 42.7 cents." in card(mesh, report)
     (line,) = client.holdings().holdings
-    assert (line.advice.action, line.advice.duel_id) == ("sell", report.duel_id)
+    assert (line.advice.action, line.advice.duel_id) == ("look", report.duel_id)
     assert "31,337 Yes, bought at 40.0¢; sells for 42.7¢" in mesh.run("mesh", "holdings").stdout
     mesh.run("mesh", "record", "export", "record.jsonl")
     seen = (mesh.home / "record.jsonl").read_text() + mesh.log()
@@ -81,7 +79,7 @@ def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh
     with mcp(mesh) as model:
         (over_mcp,) = model.call("get_holdings")["holdings"]
         (bet,) = model.call("get_bets")["bets"]
-    assert (over_mcp["shares"], over_mcp["advice"]["action"]) == (31337, "sell")
+    assert (over_mcp["shares"], over_mcp["advice"]["action"]) == (31337, "look")
     assert (bet["question"], bet["position"]["backs"]) == ("Cup", False)
 
 
@@ -89,7 +87,7 @@ def test_a_forecast_that_turns_against_a_paper_bet_says_so(mesh, client):
     market(mesh, "9", question=QUESTION)
     assert client.hold("polymarket:9", "Yes", 10, price="42c").stored == 1
     first = duel(mesh, client, "polymarket:9", 0.8, depth="quick")
-    assert "but an unproven forecast gives a position only after" in first.holdings[0].advice.reason
+    assert "An unproven forecast gives a position only after" in first.holdings[0].advice.reason
     assert (first.holdings[0].advice.action, first.earlier_bets) == ("hold", [])
     second = duel(mesh, client, "polymarket:9", 0.4, depth="quick")
     assert (
@@ -128,7 +126,7 @@ def test_a_head_to_head_names_the_outcome_bought_and_the_one_forecast(mesh, clie
     advised = {
         (e.market_id, e.side, e.advice.probability, e.advice.action) for e in report.holdings
     }
-    assert advised == {("polymarket:3", "Yes", 0.2, "sell"), ("polymarket:4", "No", 0.3, "sell")}
+    assert advised == {("polymarket:3", "Yes", 0.2, "look"), ("polymarket:4", "No", 0.3, "look")}
     listed = [each.advice for each in client.holdings().holdings]
     assert [each and each.duel_id for each in listed] == [report.duel_id] * 2
     (row,) = exported(mesh, event)

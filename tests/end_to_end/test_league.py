@@ -89,7 +89,7 @@ def test_a_holding_that_the_forecast_is_against_is_told_of_at_once(league):
     league.post("/api/holdings", **held).raise_for_status()
     bodies = league.inbox.bodies
     (alert,) = eventually(lambda: [b for b in bodies("/hook") if b["event"] == "holding"])
-    assert (alert["action"], alert["market_id"]) == ("sell", "polymarket:1")
+    assert (alert["action"], alert["market_id"]) == ("look", "polymarket:1")
     assert league.get("/api/digest").json()["attention"][0] == alert["message"]
 
 

@@ -181,8 +181,11 @@ async def test_a_result_is_of_the_forecast_that_was_scored(desk):
     with desk.scribe as scribe:
         scribe.forecast("a", 0.6, 0.5, question="Rain?")
         scribe.forecast("a", 0.6, 0.9, question="Rain?")
+    await desk.look()
+    with desk.scribe as scribe:
         scribe.resolve("a", "Yes")
-    score, row = (await desk.digest()).text.partition("Results\n")[2].splitlines()[:2]
+    await desk.look(24)
+    score, row = (await desk.digest(desk.at.date())).text.partition("Results\n")[2].splitlines()[:2]
     assert "(quick): Brier 0.160 against the price's 0.250 on 1 market" in score
     assert row.endswith("(quick) gave Yes 60%, at a price of 50%. It happened.")
 

@@ -82,7 +82,8 @@ SMALL = "The gap is too small to act on."
         ),
         (
             (RAIN, Choice(), 0.25, None, PROVEN),
-            "Buy No: $20.00 at up to 62.6 cents. No has a fair probability of 65.7%, and costs 56 cents.",
+            "Buy No: $20.00 at up to 62.6 cents. "
+            "No has a fair probability of 65.7%, and costs 56 cents.",
             "lean NO",
         ),
     ],

@@ -71,7 +71,11 @@ function figures({ cost_usd, spend }, assessment, { side: shown, edge }) {
       percent(shown.fair_probability, 1),
       `forecaster's weight ${percent(weight)}`,
     ],
-    ["Edge", points(edge), edge !== null && `after costs${proven ? "" : ", if the forecast is right"}`],
+    [
+      "Edge",
+      points(edge),
+      edge !== null && `after costs${proven ? "" : ", if the forecast is right"}`,
+    ],
     ["Stake", usd(stake_usd), stake_reason],
     [
       "Cost",

@@ -27,7 +27,9 @@ function watched(watch) {
     watch;
   const unwatch = () => remove(withQuery("/api/watches", { market_id, champion_outcome: outcome }));
   const standing =
-    price === null ? `Watching ${outcome}, not yet checked` : `Watching ${outcome} at ${percent(price)}`;
+    price === null
+      ? `Watching ${outcome}, not yet checked`
+      : `Watching ${outcome} at ${percent(price)}`;
   const yours = mine !== null && ` · your ${percent(mine)} goes into its next duel`;
   const terms = `every ${duration(every_s).replace(/^1 /, "")}, or on a ${number(100 * move)}-point move`;
   return h(
