@@ -6,6 +6,7 @@ from pathlib import Path
 from shared.collider.performance import LAYERS, baseline
 from shared.collider.reveal import Made, build_reveal
 from shared.config.settings import Settings
+from shared.duel.advice import VerdictAnswer
 from shared.duel.answers import Ruling
 from shared.duel.assessment import Margins, assess
 from shared.duel.terms import Choice, frame
@@ -83,7 +84,7 @@ def test_the_weight_and_the_stake():
         found = advice(cents, trust)
         edge = found.lead(found.yes)
         share = margins.kelly_fraction * edge / (1 - cents / 100)
-        figures = f"{100 * edge:.1f}", found.recommended_position, f"{share:.1%}"
+        figures = f"{100 * edge:.1f}", VerdictAnswer.of(found).action, f"{share:.1%}"
         says(row(f"{cents} cents", *figures, f"${found.stake_usd:.2f}"))
     cheapest = advice(Decimal(42), trust)
     says(
@@ -91,7 +92,8 @@ def test_the_weight_and_the_stake():
         f"each would need ${Bar().among(2).wealth}.",
         f"a weight of {trust.weight:.2f}.",
         f"a fair probability of {cheapest.yes.fair_probability:.1%}.",
-        f"buy up to {100 * cheapest.buy_up_to:.1f} cents",
+        VerdictAnswer.of(cheapest).headline,
+        VerdictAnswer.of(advice(Decimal(42), Trust())).headline,
         f"gets a stake of ${advice(Decimal(42), Trust()).stake_usd:.2f}.",
     )
 

@@ -283,5 +283,5 @@ def _movement(report: DuelReport) -> str:
         parts.append(f"the {max(moves, key=moves.__getitem__)} moved more")
     if not report.framing.is_head_to_head:
         parts.append(f"final gap {abs(odds['bull'][-1] - odds['bear'][-1]) * 100:.1f} points")
-    debated = f"on {report.framing.backed_by('bull')}: " if report.framing.event else ""
-    return debated + "; ".join(parts)
+    debated = dict.fromkeys(map(report.framing.estimated_by, _ROLES))
+    return f"on {' and '.join(debated)}: {'; '.join(parts)}"

@@ -97,7 +97,7 @@ def has_a_rival(assessment: Assessment) -> bool:
 def what_to_check(assessment: Assessment) -> str:
     check = "The forecaster is unproven, so check the rules and the latest news"
     unknown = one_line(assessment.missing_facts)
-    return f"{check}, and what the judge did not know: {unknown}" if unknown else check
+    return sentences(check, unknown and f"The judge did not know: {unknown}")
 
 
 def belief_in(outcome: str, probability: Decimal, *, is_fair: bool) -> str:

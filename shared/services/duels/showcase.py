@@ -22,7 +22,7 @@ from shared.store.model_calls import Spend
 HOW_IT_WAS_MADE = (
     "This is an illustration, not the output of a run. A language model wrote the market, its "
     "price, the evidence, both sides, the ruling and the review, and they are bundled with "
-    "Oddsmesh. Only the advice is worked out, by the code and settings that a real duel uses."
+    "Oddsmesh. Only the answer is worked out, by the code and settings that a real duel uses."
 )
 _AUTHOR = "bundled text"
 

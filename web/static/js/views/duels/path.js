@@ -15,7 +15,11 @@ export function path(duel) {
   const chance = (/** @type {{ probabilities: Record<string, number> }} */ { probabilities }) =>
     probabilities[outcome] ?? 1 - (probabilities[framing.bull_outcome] ?? 0);
   const isPooled = judges.length > 1;
-  const price = shown?.prices[outcome]?.price ?? advice?.side.price ?? null;
+  const seen =
+    outcome in blind.probabilities
+      ? shown?.prices[outcome]
+      : rest(shown?.prices[framing.bull_outcome]);
+  const price = seen?.price ?? advice?.side.price ?? null;
   return card(
     { title: "From judge to answer", note: `Each figure is the chance of ${outcome}.` },
     h(
@@ -28,7 +32,7 @@ export function path(duel) {
         isPooled && judges.map((each) => seat(each.model, chance(each))),
         knowledge(blind),
       ),
-      step("The market", price, h("p.note", null, trend(shown?.prices[outcome]))),
+      step("The market", price, h("p.note", null, trend(seen))),
       review
         ? step("The review", chance(review), h("p.prose", null, review.reasoning))
         : step("The review", null, h("p.note", null, withoutReview(duel))),
@@ -71,6 +75,14 @@ const knowledge = ({ had_facts, missing_facts }) => [
   ),
   missing_facts && h("p.note", null, `Not known: ${missing_facts}`),
 ];
+
+/** The other side's price and history. @param {Api.ShownPrice | undefined} shown */
+const rest = (shown) =>
+  shown && {
+    ...shown,
+    price: 1 - shown.price,
+    history: shown.history.map(({ at, price }) => ({ at, price: 1 - price })),
+  };
 
 /** @param {Api.ShownPrice | undefined} shown */
 function trend(shown) {
