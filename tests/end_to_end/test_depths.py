@@ -158,7 +158,7 @@ def test_a_deep_duel_pools_three_providers_judges_after_a_second_search(mesh):
         0.5,
     ]
     scores = mesh.run("mesh", "duels", "show", report["duel_id"]).stdout
-    assert re.search("Yes 90.0% by openai:two(.|\n)*Pooled probability +Yes 50.0%", scores)
+    assert re.search("No 10.0% by openai:two(.|\n)*Pooled probability +No 50.0%", scores)
 
 
 @pytest.mark.parametrize(
