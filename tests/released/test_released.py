@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import sqlite3
 import struct
 import subprocess
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import pytest
 
+from shared.notices.old_wording import without_unproven_orders
 from tests.released.make import ENV, list_markets
 from tests.support.product import eventually
 
@@ -22,10 +24,12 @@ RELEASES = sorted(each.parent for each in HERE.glob("*/home.zip"))
 AFRESH = {"/api/record", "/api/manager/llm.state.config", "/api/manager/llm.state.lastUpdatedAt"}
 AFRESH |= {"/api/autopilot", "/api/league"}
 """Worked out by today's rules or from the environment. All else is what was stored."""
-REPRICED = (".priced_at", ".holdings[0].advice")
-"""A running mesh prices each holding again, and advises on it by today's rules."""
-WITHDRAWN = ".buy_up_to"
-"""Nothing tells a trader what to pay on the word of an unproven forecaster."""
+REPRICED = (".priced_at", ".holdings[0].advice", ".advice.side")
+"""A running mesh prices each holding again, and today's rules say what an answer is about."""
+WITHDRAWN = (".buy_up_to", ".advice.position")
+"""Nothing tells a trader what to buy or pay on the word of an unproven forecaster."""
+ORDER = re.compile(r"moderate: buy|(?:now|was|Advice:) moderate|(?:Sell|Add to) your")
+"""How releases worded an order. None of their forecasters was proven."""
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)
@@ -48,6 +52,8 @@ def lost(then, today, path=""):
         return [at for key in then for at in lost(then[key], today.get(key), f"{path}.{key}")]
     if isinstance(then, list) and isinstance(today, list) and len(then) == len(today):
         return [at for n in range(len(then)) for at in lost(then[n], today[n], f"{path}[{n}]")]
+    if isinstance(then, str) and today == without_unproven_orders(then):
+        return []
     same = today == (pytest.approx(then) if isinstance(then, float) else then)
     return [] if same else [f"{path}: {then!r} became {today!r}"]
 
@@ -85,6 +91,7 @@ def test_a_home_shows_all_that_it_did_and_finishes_its_duel(release, product, tm
             if "bets" in then:
                 today["bets"] = [bet for bet in today["bets"] if bet["duel_id"] != "unfinished"]
             assert "\n".join(lost(then, today, path)) == ""
+            assert not ORDER.findall(json.dumps(today)), path
     books = product.json("mesh", "record", "show")["books"]
     then = shown_by(release)["/api/record"]["books"]
     assert books["shadow"]["realised_usd"] == then["shadow"]["realised_usd"] > 0

@@ -196,7 +196,6 @@ export type Schema =
   | PatchedSettings
   | Payout
   | Picture
-  | PlainAdvice
   | PlannerSettings
   | PlannerSettingsPatch
   | PlannerView
@@ -291,6 +290,7 @@ export type Schema =
   | VenueLine
   | VenueList
   | VenueListing
+  | VerdictAnswer
   | VerdictRecord
   | VerdictReply
   | WatchLine
@@ -429,6 +429,7 @@ export interface Alert {
   message: string;
   at: string;
   duel_id: string | null;
+  action: string | null;
   outcome: string | null;
   position: ("strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO") | null;
   previous: ("strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO") | null;
@@ -501,6 +502,8 @@ export interface Assessment {
   suggested_lean: "lean YES" | "lean NO" | "too close to call";
   recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
   position_reason: string;
+  warning: string | null;
+  missing_facts: string;
   untradable_reason: string | null;
   buy_up_to: number | null;
   shadow_side: ("YES" | "NO") | null;
@@ -2089,7 +2092,7 @@ export interface DuelHistory {
   duels: DuelLine[];
 }
 /**
- * The fields from `outcome` on are null until there is a verdict.
+ * The fields from `advice` on are null until there is a verdict.
  */
 export interface DuelLine {
   duel_id: string;
@@ -2101,6 +2104,7 @@ export interface DuelLine {
   question: string;
   closes_at: string | null;
   model: string;
+  advice: VerdictAnswer | null;
   outcome: string | null;
   probability: number | null;
   price: number | null;
@@ -2110,15 +2114,22 @@ export interface DuelLine {
   stake_usd: number | null;
   side: Side | null;
   lead: number | null;
-  advice: PlainAdvice | null;
   result: MarketResult | null;
 }
-export interface PlainAdvice {
-  recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+export interface VerdictAnswer {
+  action: "pass" | "look" | "buy";
+  warning: string | null;
+  headline: string;
+  reason: string;
   proven: boolean;
-  position: string;
-  lean: string;
   side: Side;
+  edge: number | null;
+  lean: string;
+  recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  /**
+   * The warning, the headline and the reason, as a person should read them.
+   */
+  sentence: string;
 }
 export interface MarketResult {
   status: "resolved" | "split" | "void";
@@ -2129,6 +2140,7 @@ export interface MarketResult {
 export interface DuelReport {
   duel_id: string;
   status: "running" | "done" | "failed" | "cancelled";
+  advice: VerdictAnswer | null;
   error: string | null;
   failure_code: string | null;
   waiting: string | null;
@@ -2153,7 +2165,6 @@ export interface DuelReport {
   since_last_duel: SinceLastDuel | null;
   verdict: VerdictRecord | null;
   assessment: Assessment | null;
-  advice: PlainAdvice | null;
   result: MarketResult | null;
   market_price: number | null;
   fair_probability: number | null;
@@ -2363,11 +2374,12 @@ export interface SinceLastDuel {
   duel_id: string;
   at: string;
   forecaster: string;
+  forecaster_name: string;
   probability: number | null;
   price: number | null;
   recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
   position_on: string;
-  advice: PlainAdvice;
+  advice: VerdictAnswer;
   new_evidence: number[];
 }
 export interface VerdictRecord {
@@ -2414,13 +2426,16 @@ export interface HoldingLine {
   priced_at: string;
   trouble: string | null;
   advice: HoldingAdvice | null;
+  running_duel_id: string | null;
 }
 export interface HoldingAdvice {
-  action: "hold" | "add" | "sell";
+  action: "hold" | "look" | "add" | "sell";
+  warning: string | null;
+  headline: string;
   reason: string;
+  proven: boolean;
   duel_id: string;
   forecast_at: string;
-  proven: boolean;
   probability: number;
   is_against: boolean;
   is_outdated: boolean;
@@ -2429,6 +2444,10 @@ export interface HoldingAdvice {
   sell_down_to: number | null;
   add_usd: number | null;
   buy_up_to: number | null;
+  /**
+   * The warning, the headline and the reason, as a person should read them.
+   */
+  sentence: string;
 }
 export interface DuelToCancel {
   duel_id: string;
@@ -2794,6 +2813,7 @@ export interface RankedDuel {
   question: string;
   closes_at: string | null;
   model: string;
+  advice: VerdictAnswer | null;
   outcome: string | null;
   probability: number | null;
   price: number | null;
@@ -2803,7 +2823,6 @@ export interface RankedDuel {
   stake_usd: number | null;
   side: Side | null;
   lead: number | null;
-  advice: PlainAdvice | null;
   result: MarketResult | null;
   edge: number | null;
   disagreement: number | null;
@@ -2814,6 +2833,7 @@ export interface WatchLine {
   debated_price: number | null;
   price: number | null;
   position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  is_order: boolean;
   trouble: string | null;
   misses: number;
   job_id: string;
@@ -2823,7 +2843,7 @@ export interface WatchLine {
   mine: number | null;
   every_s: number;
   move: number;
-  advice: PlainAdvice | null;
+  advice: VerdictAnswer | null;
 }
 export interface RejudgingReport {
   model: string;
@@ -3005,6 +3025,7 @@ export interface NewDuel {
   note?: string | null;
   duel_id?: string | null;
   mine_for?: string | null;
+  unless_running?: boolean;
 }
 export interface NewestScan {
   scan: ScanReport | null;
@@ -3586,9 +3607,9 @@ export interface VerdictReply {
   failure_code: string | null;
   waiting: string | null;
   models: Lineup | null;
+  advice: VerdictAnswer | null;
   verdict: VerdictRecord | null;
   assessment: Assessment | null;
-  advice: PlainAdvice | null;
 }
 /**
  * Watching an outcome again changes only what is given. `mine` and `note` go into one duel.

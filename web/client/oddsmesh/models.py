@@ -52,6 +52,7 @@ class Alert(Model):
     message: str
     at: AwareDatetime
     duel_id: str | None
+    action: str | None
     outcome: str | None
     position: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
     previous: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
@@ -844,11 +845,13 @@ class Holding(Model):
 
 
 class HoldingAdvice(Model):
-    action: Literal["hold", "add", "sell"]
+    action: Literal["hold", "look", "add", "sell"]
+    warning: str | None
+    headline: str
     reason: str
+    proven: bool
     duel_id: str
     forecast_at: AwareDatetime
-    proven: bool
     probability: float
     is_against: bool
     is_outdated: bool
@@ -857,6 +860,12 @@ class HoldingAdvice(Model):
     sell_down_to: float | None
     add_usd: float | None
     buy_up_to: float | None
+    sentence: Annotated[
+        str,
+        Field(
+            description="The warning, the headline and the reason, as a person should read them."
+        ),
+    ]
 
 
 class HoldingLine(Model):
@@ -884,6 +893,7 @@ class HoldingLine(Model):
     priced_at: AwareDatetime
     trouble: str | None
     advice: HoldingAdvice | None
+    running_duel_id: str | None
 
 
 class HoldingOrder(Model):
@@ -1226,6 +1236,7 @@ class NewDuel(Model):
     note: str | None = None
     duel_id: str | None = None
     mine_for: str | None = None
+    unless_running: bool | None = None
 
 
 class NoDryRun(Model):
@@ -2240,6 +2251,26 @@ class VenueListing(Model):
     partial: str | None
 
 
+class VerdictAnswer(Model):
+    action: Literal["pass", "look", "buy"]
+    warning: str | None
+    headline: str
+    reason: str
+    proven: bool
+    side: Side
+    edge: float | None
+    lean: str
+    recommended_position: Literal[
+        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
+    ]
+    sentence: Annotated[
+        str,
+        Field(
+            description="The warning, the headline and the reason, as a person should read them."
+        ),
+    ]
+
+
 class VerdictRecord(Model):
     duel_id: str
     market_id: str
@@ -2254,6 +2285,25 @@ class VerdictRecord(Model):
     outcome: str | None
     probability: float
     bear_probability: float | None
+
+
+class WatchLine(Model):
+    duel_id: str | None
+    debated_at: AwareDatetime | None
+    debated_price: float | None
+    price: float | None
+    position: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
+    is_order: bool
+    trouble: str | None
+    misses: int
+    job_id: str
+    market_id: str
+    question: str
+    outcome: str
+    mine: float | None
+    every_s: float
+    move: float
+    advice: VerdictAnswer | None
 
 
 class WatchOrder(Model):
@@ -2285,6 +2335,11 @@ class WatchOrder(Model):
     champion_outcome: str | None = None
     every_s: Annotated[float | None, Field(description="A day at first.")] = None
     move: Annotated[float | None, Field(description="In price; 0.05 at first.")] = None
+
+
+class Watchlist(Model):
+    watches: list[WatchLine]
+    alerts: list[Alert]
 
 
 class Welcome(Model):
@@ -2590,6 +2645,34 @@ class DuelBet(Model):
     network: str
 
 
+class DuelLine(Model):
+    """
+    The fields from `advice` on are null until there is a verdict.
+    """
+
+    duel_id: str
+    market_id: str
+    status: Literal["running", "done", "failed", "cancelled"]
+    error: str | None
+    failure_code: str | None
+    started_at: AwareDatetime
+    question: str
+    closes_at: AwareDatetime | None
+    model: str
+    advice: VerdictAnswer | None
+    outcome: str | None
+    probability: float | None
+    price: float | None
+    recommended_position: (
+        Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
+    )
+    proven: bool | None
+    stake_usd: float | None
+    side: Side | None
+    lead: float | None
+    result: MarketResult | None
+
+
 class EarlierBet(Model):
     position: Position
     probability: float | None
@@ -2867,16 +2950,6 @@ class PatchedSettings(Model):
     runtime_sync_error: Annotated[str | None, Field(alias="runtimeSyncError")]
 
 
-class PlainAdvice(Model):
-    recommended_position: Literal[
-        "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
-    ]
-    proven: bool
-    position: str
-    lean: str
-    side: Side
-
-
 class PlannerView(Model):
     running: bool
     chain: str | None
@@ -2954,6 +3027,7 @@ class RankedDuel(Model):
     question: str
     closes_at: AwareDatetime | None
     model: str
+    advice: VerdictAnswer | None
     outcome: str | None
     probability: float | None
     price: float | None
@@ -2964,7 +3038,6 @@ class RankedDuel(Model):
     stake_usd: float | None
     side: Side | None
     lead: float | None
-    advice: PlainAdvice | None
     result: MarketResult | None
     edge: float | None
     disagreement: float | None
@@ -2987,6 +3060,23 @@ class RevealLayers(Model):
     value: ThrowLayer
     game: GameLayer
     temporal: TemporalLayer
+
+
+class ScanReport(Model):
+    scan_id: str
+    about: str
+    budget_usd: float
+    budget_tokens: int
+    started_at: AwareDatetime
+    candidates: int | None
+    stopped_at_budget: bool
+    partial: dict[str, str]
+    measure: Literal["edge", "disagreement"]
+    spend: Spend
+    failure: str | None
+    unfinished: int
+    failed: list[DuelLine]
+    results: list[RankedDuel]
 
 
 class ScoreBaseline(Model):
@@ -3026,14 +3116,21 @@ class SinceLastDuel(Model):
     duel_id: str
     at: AwareDatetime
     forecaster: str
+    forecaster_name: str
     probability: float | None
     price: float | None
     recommended_position: Literal[
         "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
     ]
     position_on: str
-    advice: PlainAdvice
+    advice: VerdictAnswer
     new_evidence: list[int]
+
+
+class StartedWatch(Model):
+    watches: list[WatchLine]
+    alerts: list[Alert]
+    job_id: str
 
 
 class Targeted(Model):
@@ -3067,29 +3164,6 @@ class TranscriptReply(Model):
     turns: list[TurnRecord]
 
 
-class WatchLine(Model):
-    duel_id: str | None
-    debated_at: AwareDatetime | None
-    debated_price: float | None
-    price: float | None
-    position: Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
-    trouble: str | None
-    misses: int
-    job_id: str
-    market_id: str
-    question: str
-    outcome: str
-    mine: float | None
-    every_s: float
-    move: float
-    advice: PlainAdvice | None
-
-
-class Watchlist(Model):
-    watches: list[WatchLine]
-    alerts: list[Alert]
-
-
 class Actual(Model):
     matched: bool
     user_hex: Annotated[str, Field(alias="userHex")]
@@ -3109,6 +3183,8 @@ class Assessment(Model):
         "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
     ]
     position_reason: str
+    warning: str | None
+    missing_facts: str
     untradable_reason: str | None
     buy_up_to: float | None
     shadow_side: Literal["YES", "NO"] | None
@@ -3235,32 +3311,8 @@ class Detected(Model):
     setup_plan: Annotated[None, Field(alias="setupPlan")]
 
 
-class DuelLine(Model):
-    """
-    The fields from `outcome` on are null until there is a verdict.
-    """
-
-    duel_id: str
-    market_id: str
-    status: Literal["running", "done", "failed", "cancelled"]
-    error: str | None
-    failure_code: str | None
-    started_at: AwareDatetime
-    question: str
-    closes_at: AwareDatetime | None
-    model: str
-    outcome: str | None
-    probability: float | None
-    price: float | None
-    recommended_position: (
-        Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"] | None
-    )
-    proven: bool | None
-    stake_usd: float | None
-    side: Side | None
-    lead: float | None
-    advice: PlainAdvice | None
-    result: MarketResult | None
+class DuelHistory(Model):
+    duels: list[DuelLine]
 
 
 class FoundMarket(Model):
@@ -3275,6 +3327,29 @@ class HonestPerformance(Model):
     baseline: ScoreBaseline
     window: ScoredWindow | None
     heatmap: Heatmap
+
+
+class JobReport(Model):
+    """
+    The field named for its kind has what it has found so far.
+    """
+
+    job_id: str
+    kind: Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
+    about: str
+    status: Literal["running", "stopping", "done", "failed", "stopped"]
+    done: int
+    total: int | None
+    notices: list[str]
+    error: str | None
+    failure_code: str | None
+    started_at: AwareDatetime
+    asked_at: AwareDatetime
+    ended_at: AwareDatetime | None
+    scan: ScanReport | None
+    watch: WatchLine | None
+    backtest: BacktestReport | None
+    rejudging: RejudgingReport | None
 
 
 class Market(Model):
@@ -3309,6 +3384,10 @@ class Market(Model):
             description="As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market."
         ),
     ]
+
+
+class NewestScan(Model):
+    scan: ScanReport | None
 
 
 class Order(Model):
@@ -3398,23 +3477,6 @@ class RunEntry(Model):
     chosen_payload: Annotated[Order | None, Field(alias="chosenPayload")] = None
 
 
-class ScanReport(Model):
-    scan_id: str
-    about: str
-    budget_usd: float
-    budget_tokens: int
-    started_at: AwareDatetime
-    candidates: int | None
-    stopped_at_budget: bool
-    partial: dict[str, str]
-    measure: Literal["edge", "disagreement"]
-    spend: Spend
-    failure: str | None
-    unfinished: int
-    failed: list[DuelLine]
-    results: list[RankedDuel]
-
-
 class ScoredThrow(Model):
     session_id: Annotated[str, Field(alias="sessionId")]
     decision_id: Annotated[str, Field(alias="decisionId")]
@@ -3424,12 +3486,6 @@ class ScoredThrow(Model):
     honest_score: Annotated[ThrowScore, Field(alias="honestScore")]
     prediction_commit: Annotated[ArtifactReference, Field(alias="predictionCommit")]
     prediction_reveal: Annotated[ArtifactReference, Field(alias="predictionReveal")]
-
-
-class StartedWatch(Model):
-    watches: list[WatchLine]
-    alerts: list[Alert]
-    job_id: str
 
 
 class ThrowEntry(Model):
@@ -3467,9 +3523,9 @@ class VerdictReply(Model):
     failure_code: str | None
     waiting: str | None
     models: Lineup | None
+    advice: VerdictAnswer | None
     verdict: VerdictRecord | None
     assessment: Assessment | None
-    advice: PlainAdvice | None
 
 
 class CandidateSetInput(Model):
@@ -3506,13 +3562,10 @@ class CurrentCandidateSet(Model):
     manager_candidate_set: Annotated[CandidateSet | None, Field(alias="managerCandidateSet")]
 
 
-class DuelHistory(Model):
-    duels: list[DuelLine]
-
-
 class DuelReport(Model):
     duel_id: str
     status: Literal["running", "done", "failed", "cancelled"]
+    advice: VerdictAnswer | None
     error: str | None
     failure_code: str | None
     waiting: str | None
@@ -3535,7 +3588,6 @@ class DuelReport(Model):
     since_last_duel: SinceLastDuel | None
     verdict: VerdictRecord | None
     assessment: Assessment | None
-    advice: PlainAdvice | None
     result: MarketResult | None
     market_price: float | None
     fair_probability: float | None
@@ -3565,29 +3617,6 @@ class HonestScore(Model):
     recent: list[ResultEntry]
 
 
-class JobReport(Model):
-    """
-    The field named for its kind has what it has found so far.
-    """
-
-    job_id: str
-    kind: Literal["scan", "watch", "backtest", "rejudging", "autopilot"]
-    about: str
-    status: Literal["running", "stopping", "done", "failed", "stopped"]
-    done: int
-    total: int | None
-    notices: list[str]
-    error: str | None
-    failure_code: str | None
-    started_at: AwareDatetime
-    asked_at: AwareDatetime
-    ended_at: AwareDatetime | None
-    scan: ScanReport | None
-    watch: WatchLine | None
-    backtest: BacktestReport | None
-    rejudging: RejudgingReport | None
-
-
 class LatestSearch(Model):
     ts: AwareDatetime
     game_id: Annotated[str, Field(alias="gameId")]
@@ -3596,10 +3625,6 @@ class LatestSearch(Model):
     overlay: Overlay | None
     manager_candidate_set: Annotated[CandidateSet | None, Field(alias="managerCandidateSet")]
     candidates: list[RankedCandidate]
-
-
-class NewestScan(Model):
-    scan: ScanReport | None
 
 
 class ScoreSummary(Model):
