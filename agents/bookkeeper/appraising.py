@@ -95,7 +95,7 @@ class Appraiser:
 
     async def _side_of(self, lot: Lot, by_book: Mapping[str, Market | MeshError]) -> _Side:
         """An outcome that is a market of its own is held there, however it was named."""
-        market = by_book.get(lot.book or "") or await self._market(lot.market, lot.is_question)
+        market = by_book.get(lot.book or "") or await self._market(lot.market)
         if isinstance(market, MeshError):
             raise market
         outcome, backs = side_in(market, lot)
@@ -104,12 +104,12 @@ class Appraiser:
             return _Side(market, market.outcomes[not backs], True)
         return _Side(market, outcome, backs)
 
-    async def _market(self, typed: str, is_question: bool = False) -> Market:
+    async def _market(self, typed: str) -> Market:
         venue = next((each for each in _VENUES if each in typed.lower()), "polymarket")
         failures = self._failures.setdefault(venue, [])
         if typed not in self._markets and len(failures) < _FAILURES_IN_A_ROW:
             try:
-                self._markets[typed] = await self._find(typed, is_question)
+                self._markets[typed] = await self._find(typed)
                 failures.clear()
             except MeshError as error:
                 self._markets[typed] = error
@@ -119,9 +119,7 @@ class Appraiser:
             raise found
         return found
 
-    async def _find(self, typed: str, is_question: bool) -> Market:
-        if is_question:
-            return await self._venues.polymarket.asking(typed)
+    async def _find(self, typed: str) -> Market:
         market = await self._venues.named(typed)
         if market.venue == "question":
             said = f'"{one_line(typed, 80)}" is not a market; give its link or its id.'

@@ -1,12 +1,13 @@
 """Keeping what the trader really holds. It is only ever read: nothing here trades."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from agents.bookkeeper.appraising import Appraisal, Appraiser
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, TryAgain
 from mesh.node import Delivery
+from mesh.text import one_line
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.assessment import Margins
@@ -46,13 +47,16 @@ class Holdings:
         name = next((e for e in known if e.casefold() == order.source.casefold()), order.source)
         source = HoldingSource(name=name, read_at=now(), notes=order.notes)
         found = await (await self._appraiser()).appraise(name, order.lots)
+        # A lot that failed may be any earlier holding, mistyped.
+        in_doubt = None if found.skipped else order.in_doubt
         found.skipped += order.skipped
-        if found.skipped and not found.holdings:
-            why = "\n".join(in_brief(found.skipped))
-            code = SERVICE_FAILED if found.is_partial else BAD_REQUEST
-            raise MeshError(why if order.source == BY_HAND else f"No row can be used.\n{why}", code)
         async with self._database.writing() as tx:
-            return await _store(tx, source, found)
+            changed = await _store(tx, source, found, in_doubt)
+            if found.skipped and not (changed.stored or changed.removed):
+                why = "\n".join([*changed.skipped, *order.notes])
+                said = why if name == BY_HAND else f"No row can be used.\n{why}"
+                raise MeshError(said, SERVICE_FAILED if found.is_partial else BAD_REQUEST)
+        return changed
 
     async def follow(self, delivery: Delivery[FollowAccount]) -> HoldingsChanged:
         account = await self._venues.accounts.find(delivery.message.account)
@@ -159,16 +163,28 @@ class Holdings:
         return found
 
 
-async def _store(tx: Transaction, source: HoldingSource, found: Appraisal) -> HoldingsChanged:
+async def _store(
+    tx: Transaction, source: HoldingSource, found: Appraisal, in_doubt: Collection[str] | None = ()
+) -> HoldingsChanged:
+    """Replace a source's holdings, except in the markets `in_doubt`. None means all of them."""
     every = await holdings.every(tx)
     keys, notes = {each.key for each in found.holdings}, list(source.notes)
     sides = {each.side_id for each in found.holdings}
-    old = [each for each in every if each.source == source.name]
-    if source.name == BY_HAND or found.is_partial:
-        replaced = [each for each in old if each.key in keys or each.side_id in sides]
-        if found.is_partial and len(replaced) < len(old):
-            notes.append("A venue did not answer, so no earlier holding was taken away.")
-        old = replaced
+    old, missing = list[Holding](), list[Holding]()
+    for each in every:
+        if each.source == source.name:
+            (old if each.key in keys or each.side_id in sides else missing).append(each)
+    for each in [] if source.name == BY_HAND else missing:
+        named = (
+            f'{each.shares.normalize():,f} {each.side} in "{one_line(each.market.question, 120)}"'
+        )
+        if found.is_partial:
+            notes.append(f"Kept {named}, since a venue did not answer.")
+        elif in_doubt is None or each.market_id in in_doubt:
+            notes.append(f"Kept {named} from the last import: this file cannot show it is gone.")
+        else:
+            old.append(each)
+            notes += [] if source.account else [f"Removed {named}."]
     skipped = in_brief(found.skipped)
     await holdings.save_source(tx, source.model_copy(update={"skipped": skipped, "notes": notes}))
     await holdings.replace(tx, old, found.holdings)

@@ -1,6 +1,7 @@
 """`mesh holdings`."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
@@ -107,7 +108,13 @@ def import_file(
 ) -> None:
     """Read a CSV: your own, or Polymarket's or Kalshi's history. It replaces the last one."""
     order = filled(ImportOrder, text=read_text(path, MAX_FILE_BYTES), name=name)
-    _change(home_folder, lambda operator: import_holdings(operator, order, str(path)), as_json)
+    home, settings = open_home(home_folder)
+
+    async def change(operator: Operator) -> HoldingsChange:
+        async with _lookups(home, settings) as (database, venues):
+            return await import_holdings(operator, database, venues, order, str(path))
+
+    _show(loop.run(_tell(home, settings, change)), as_json)
 
 
 @app.command(epilog="Example: mesh holdings follow manifold:ana")
@@ -136,10 +143,7 @@ def remove(
     home, settings = open_home(home_folder)
 
     async def order() -> Message:
-        async with (
-            Database.open(database_in_use(home, settings)) as database,
-            Venues.open(settings) as venues,
-        ):
+        async with _lookups(home, settings) as (database, venues):
             return await removal(database, venues, market, side, source)
 
     changed = loop.run(_tell(home, settings, _sending(loop.run(order()))))
@@ -154,7 +158,10 @@ def _sending(message: Message) -> Change:
 
 
 def _change(home_folder: Path | None, change: Change, as_json: bool) -> None:
-    changed = loop.run(_tell(*open_home(home_folder), change))
+    _show(loop.run(_tell(*open_home(home_folder), change)), as_json)
+
+
+def _show(changed: HoldingsChange, as_json: bool) -> None:
     if as_json:
         print_json(changed)
         return
@@ -166,6 +173,15 @@ def _change(home_folder: Path | None, change: Change, as_json: bool) -> None:
         replaced = f", in place of {changed.removed}" if changed.removed else ""
         stored = counted(changed.stored, "holding")
         say(f"Stored {stored} ({changed.source}){replaced}. See `mesh holdings`.")
+
+
+@asynccontextmanager
+async def _lookups(home: Home, settings: Settings) -> AsyncIterator[tuple[Database, Venues]]:
+    async with (
+        Database.open(database_in_use(home, settings)) as database,
+        Venues.open(settings) as venues,
+    ):
+        yield database, venues
 
 
 async def _tell(home: Home, settings: Settings, change: Change) -> HoldingsChange:

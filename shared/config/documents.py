@@ -11,12 +11,18 @@ from typing import Any
 from mesh.errors import MeshError
 
 MAX_FILE_BYTES = 1_000_000
+WORKBOOK_MARK = "PK\x03\x04"
+"""How an .xlsx, .ods or .numbers file begins."""
+_OLD_WORKBOOK_MARK = b"\xd0\xcf\x11\xe0"
+SAVE_AS_CSV = "is a workbook or an archive, not text. Save a spreadsheet as CSV (UTF-8)."
 
 
 def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(most_bytes + 1)
+        if content.startswith((WORKBOOK_MARK.encode(), _OLD_WORKBOOK_MARK)):
+            raise MeshError(f"{path} {SAVE_AS_CSV}")
         if len(content) > most_bytes:
             raise MeshError(f"{path} is larger than the limit of {most_bytes:,} bytes.")
         return content.decode("utf-8-sig")

@@ -8,7 +8,9 @@ from functools import partial
 from itertools import islice, zip_longest
 from typing import Self
 
-from shared.config.documents import fold_keys
+from mesh.errors import BAD_REQUEST, MeshError
+from mesh.text import one_line
+from shared.config.documents import SAVE_AS_CSV, WORKBOOK_MARK, fold_keys
 
 _MOST_TITLE_ROWS = 20
 
@@ -18,19 +20,36 @@ class Sheet:
     columns: list[str]
     """Folded, so that `Close Date` is `close_date`."""
     delimiter: str
+    _titles: dict[str, str]
     _lines: list[str]
     _header_lines: int
 
     @classmethod
     def find(cls, text: str, is_header: Callable[[list[str]], bool]) -> Self | None:
-        """Anything above the header is a title."""
+        """Return the sheet under the first header in a text. Anything above it is a title."""
+        if text.startswith(WORKBOOK_MARK):
+            raise MeshError(f"The file {SAVE_AS_CSV}", BAD_REQUEST)
         csv.field_size_limit(max(len(text), csv.field_size_limit()))
         lines = list(io.StringIO(text, newline=""))
         for delimiter in ",;\t|":
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-            for columns in filter(is_header, map(_folded, islice(reader, _MOST_TITLE_ROWS))):
-                return cls(columns, delimiter, lines, reader.line_num)
+            for cells in islice(reader, _MOST_TITLE_ROWS):
+                if is_header(columns := _folded(cells)):
+                    titles = dict(zip(columns, cells, strict=True))
+                    return cls(columns, delimiter, titles, lines, reader.line_num)
         return None
+
+    def title(self, column: str) -> str:
+        """Return a column's name as the file has it, or its number if it has none."""
+        return one_line(self._titles[column], 60) or column
+
+    def titles_besides(self, read: Collection[str]) -> list[str]:
+        """Return the titles of the other columns, except those with neither a name nor a value."""
+        named = {column for column, title in self._titles.items() if title.strip()}
+        if len(named) < len(self._titles):
+            rows = (row for _, row in self.rows() if isinstance(row, dict))
+            named |= {column for row in rows for column, cell in row.items() if cell.strip()}
+        return [self.title(each) for each in self._titles if each in named and each not in read]
 
     def repeated(self, among: Collection[str]) -> str | None:
         return next((n for n in self.columns if n in among and self.columns.count(n) > 1), None)
@@ -48,19 +67,25 @@ class Sheet:
                 yield where, dict(zip_longest(self.columns, cells[:width], fillvalue=""))
 
     def _records(self) -> Iterator[tuple[int, list[str] | None]]:
-        """A stray quote would swallow the rows below, so a record of many lines must be sound."""
+        """Yield each record's line and cells, or None for a line with a stray quote."""
         read = partial(csv.reader, delimiter=self.delimiter, skipinitialspace=True)
-        lines, at = self._lines, self._header_lines
+        lines, at, fails_until = self._lines, self._header_lines, 0
         while at < len(lines):
-            reader = read(lines[number] for number in range(at, len(lines)))
-            cells, span = next(reader), reader.line_num
-            try:
-                yield at + 1, cells if span == 1 else next(read(lines[at : at + span], strict=True))
-            except csv.Error:
-                span = 1
-                yield at + 1, None
+            alone, span = read([lines[at].rstrip("\r\n"), ""]), 1
+            cells: list[str] | None = next(alone)
+            if alone.line_num > 1:
+                cells = None
+                # A quote that is open within a failed record would fail at the same place.
+                if at >= fails_until:
+                    reader = read((lines[n] for n in range(at, len(lines))), strict=True)
+                    try:
+                        cells, span = next(reader), reader.line_num
+                    except csv.Error:
+                        fails_until = at + reader.line_num - 1
+            yield at + 1, cells
             at += span
 
 
 def _folded(cells: list[str]) -> list[str]:
-    return [next(iter(fold_keys({cell: None}))) for cell in cells]
+    names = (next(iter(fold_keys({cell: None}))) for cell in cells)
+    return [name or f"#{number}" for number, name in enumerate(names, 1)]

@@ -44,7 +44,8 @@ class Statement:
 
     def keep_the_largest(self) -> None:
         self.lots.sort(key=lambda lot: -(lot.cost or 0))
-        self.note_left_out(len(self.lots[MOST_HOLDINGS:]), f"beyond the {MOST_HOLDINGS} largest")
+        why = f"it is beyond the {MOST_HOLDINGS} positions that cost most"
+        self.skipped += (f"{lot.where}: {why}" for lot in self.lots[MOST_HOLDINGS:])
         del self.lots[MOST_HOLDINGS:]
 
 

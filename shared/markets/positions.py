@@ -39,8 +39,6 @@ class Lot(BaseModel):
     where: str = Field("", max_length=300)
     """How to name it if it cannot be used, such as `line 3`."""
     market: str = Field(min_length=1, max_length=2000)
-    is_question: bool = False
-    """Whether `market` is only the wording of a Polymarket market."""
     outcome: str = Field("", max_length=300)
     backs: bool = True
     book: str | None = None

@@ -18,8 +18,10 @@ class SetHoldings(Message):
     senders = frozenset({OPERATOR})
     type: Literal["set_holdings"] = "set_holdings"
     source: str = Field(min_length=1, max_length=100)
-    """`BY_HAND` changes only the sides given. Any other loses all that it had before."""
+    """`BY_HAND` changes only the sides given. Any other loses what it had, unless a lot fails."""
     lots: list[Lot] = Field(max_length=MOST_HOLDINGS)
+    in_doubt: list[str] = []
+    """Markets whose earlier holdings stay, because the file cannot show that they are gone."""
     skipped: list[str] = []
     notes: list[str] = []
 
@@ -64,7 +66,9 @@ def in_brief(skipped: list[str]) -> list[str]:
         return int(found[1]) if found else math.inf
 
     named = sorted(skipped, key=line)
-    return named if len(named) <= _MOST_NAMED else [*named[: _MOST_NAMED - 1], "and more"]
+    if len(named) <= _MOST_NAMED:
+        return named
+    return [*named[: _MOST_NAMED - 1], f"and {len(named) - _MOST_NAMED + 1:,} more"]
 
 
 MESSAGES = (SetHoldings, FollowAccount, RemoveHoldings, RefreshHoldings, HoldingsChanged)

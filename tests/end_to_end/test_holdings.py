@@ -135,6 +135,20 @@ def test_a_head_to_head_names_the_outcome_bought_and_the_one_forecast(mesh, clie
     assert mesh.run("mesh", "bets", "--limit=1").stdout.split("Tigers · ")[1].startswith("Final\n")
 
 
+def test_an_import_names_what_it_ignores_and_keeps(mesh, client):
+    market(mesh, "61", question="Kept?"), market(mesh, "62")
+    rows = "market,outcome,shares,price,avg_price\npolymarket:61,Yes,200,0.4,0.2\n"
+    assert client.import_holdings(rows).notes == ["Ignored the column price."]
+    (mesh.home / "mine.csv").write_text(rows.replace(",200", ",2oo") + "polymarket:62,No,1")
+    said = mesh.run("mesh", "holdings", "import", "mine.csv").stdout
+    assert 'Ignored the column price.\nKept 200 Yes in "Kept?"' in said
+    assert [each.cost for each in client.holdings().holdings if each.shares == 200] == [40]
+    assert client.remove_holdings(source="file").removed == 2
+    (mesh.home / "mine.xlsx").write_bytes(b"PK\x03\x04\xff")
+    refusal = mesh.run("mesh", "holdings", "import", "mine.xlsx").stderr
+    assert "as CSV" in " ".join(refusal.split())
+
+
 def test_a_forecast_given_with_a_watch_is_kept_for_its_duel(mesh):
     market(mesh, "5")
     (watch,) = mesh.json("mesh", "markets", "watch", "polymarket:5", "--mine", "55%")["watches"]

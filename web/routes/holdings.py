@@ -38,7 +38,7 @@ async def hold(services: Services, body: HoldingOrder) -> HoldingsChange:
 
 @routes.post("/api/holdings/import")
 async def import_file(services: Services, body: ImportOrder) -> HoldingsChange:
-    return await import_holdings(services.operator, body)
+    return await import_holdings(services.operator, services.database, services.venues, body)
 
 
 @routes.post("/api/holdings/follow")

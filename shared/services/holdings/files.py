@@ -1,48 +1,69 @@
 """Holdings from a CSV file: the trader's own list, or a history that a venue lets them download."""
 
-import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from pydantic import ValidationError
-
-from mesh.errors import BAD_REQUEST, MeshError, explain
+from mesh.errors import BAD_REQUEST, MeshError
 from mesh.text import one_line
 from shared.config.sheets import Sheet
+from shared.json_service import JsonService
+from shared.markets import kalshi_trades, polymarket_trades
 from shared.markets.accounts import Statement
-from shared.markets.positions import MOST_HOLDINGS, Lot
-from shared.markets.price_scale import PriceScale
-from shared.services.holdings.figures import Figures
-from shared.services.holdings.histories import history_with
+from shared.markets.positions import MOST_HOLDINGS
+from shared.markets.trade_history import History, HistoryFormat, column_key
+from shared.services.holdings.own_list import COLUMNS, read_own_list
+from shared.store.holdings import Holding
 
 MAX_FILE_BYTES = 20_000_000
 _MOST_ACCOUNTS = 20
-_IN_CENTS = ("price_cents", "price_(cents)", "price_(¢)", "price_in_cents")
-_NAMES = {
-    "market": ("market", "market_id", "link", "url", "ticker", "market_ticker"),
-    "venue": ("venue", "platform", "exchange"),
-    "outcome": ("outcome", "answer"),
-    "side": ("side", "direction"),
-    "shares": ("shares", "contracts", "quantity", "qty", "size"),
-    "price": ("price", "avg_price", "average_price", "entry_price", *_IN_CENTS),
-    "cost": ("cost", "total_cost", "cost_basis", "invested"),
-    "account": ("account", "address", "wallet"),
-}
-_BLANKS = ("", "-", "n/a", "#n/a", "na", "nan", "null")
-_NO_HOLDING = re.compile(r"((grand |sub)?totals?|sum):?|```", re.IGNORECASE)
-"""How a last row may begin."""
-_SIDES = {"yes": "Yes", "y": "Yes", "true": "Yes", "no": "No", "n": "No", "false": "No"}
+_FORMATS = [*polymarket_trades.FORMATS, *kalshi_trades.FORMATS]
 
 
 @dataclass
 class HoldingsFile:
     source: str
     """What it is stored as, unless it is given a name."""
-    statement: Statement = field(default_factory=Statement)
+    statement: Statement
     accounts: dict[str, str] = field(default_factory=dict)
     """Those to follow, by line."""
 
+    def leaves_in_doubt(self, held: Holding) -> bool:
+        """Say whether a holding of the last import may still be held, if this one lacks it."""
+        if not isinstance(self.statement, History):
+            return bool(self.statement.skipped)
+        names = {held.market_id, held.market.question}
+        return not held.quote.paid and names.isdisjoint(self.statement.accounted_for)
 
-def read_holdings(text: str, name: str = "The file") -> HoldingsFile:
+
+async def read_holdings(
+    text: str, apis: Mapping[str, JsonService], name: str = "The file"
+) -> HoldingsFile:
+    """Read a file of either kind. `apis` are by venue, and are asked only about a history."""
+    sheet = _sheet_in(text, name)
+    if known := _format_with(sheet.columns):
+        keys = {*known.columns, *known.optional}
+        read = [column for column in sheet.columns if column_key(column) in keys]
+        _refuse_repeats(sheet, read, name)
+        found = HoldingsFile(known.source, await known.history_in(sheet, apis[known.venue]))
+    else:
+        own = read_own_list(sheet, name)
+        _refuse_repeats(sheet, read := own.columns_read, name)
+        found = HoldingsFile("file", statement := own.statement, own.accounts)
+        if len(statement.lots) > MOST_HOLDINGS or len(own.accounts) > _MOST_ACCOUNTS:
+            raise MeshError(
+                f"{name} has more than {MOST_HOLDINGS} holdings or {_MOST_ACCOUNTS} accounts; "
+                "split it, and give each part a name.",
+                BAD_REQUEST,
+            )
+        if not (statement.lots or statement.skipped or statement.notes or own.accounts):
+            raise MeshError(f"{name} lists no holding.", BAD_REQUEST)
+    if ignored := sheet.titles_besides(read):
+        said = f"Ignored the column{'s' * (len(ignored) > 1)} {one_line(', '.join(ignored), 2000)}."
+        found.statement.notes.insert(0, said)
+    return found
+
+
+def _sheet_in(text: str, name: str) -> Sheet:
     sheet = Sheet.find(text.removeprefix("\ufeff"), _is_header)
     if sheet is None:
         raise MeshError(
@@ -52,86 +73,21 @@ def read_holdings(text: str, name: str = "The file") -> HoldingsFile:
         )
     if not any(sheet.rows()):
         raise MeshError(f"{name} has no rows under its header.", BAD_REQUEST)
-    if history := history_with(sheet.columns):
-        source, read = history
-        return HoldingsFile(source, read(sheet))
-    if repeated := sheet.repeated({key for keys in _NAMES.values() for key in keys}):
+    return sheet
+
+
+def _refuse_repeats(sheet: Sheet, read: Collection[str], name: str) -> None:
+    keys = [column_key(column) for column in sheet.columns]
+    if repeated := next((each for each in read if keys.count(column_key(each)) > 1), None):
         raise MeshError(f"{name} has two columns called {repeated}.", BAD_REQUEST)
-    found = _own_list(sheet)
-    if len(found.statement.lots) > MOST_HOLDINGS or len(found.accounts) > _MOST_ACCOUNTS:
-        raise MeshError(
-            f"{name} has more than {MOST_HOLDINGS} holdings or {_MOST_ACCOUNTS} accounts; "
-            "split it, and give each part a name.",
-            BAD_REQUEST,
-        )
-    if not (found.statement.lots or found.statement.skipped or found.accounts):
-        raise MeshError(f"{name} lists no holding.", BAD_REQUEST)
-    return found
 
 
-def lot_from(cells: dict[str, str], figures: Figures, scale: PriceScale, where: str = "") -> Lot:
-    """`cells` are by the first of each column's names. Raises `ValueError`."""
-    for needed, what in (("market", "market"), ("shares", "number of shares")):
-        if not cells.get(needed):
-            raise ValueError(f"it has no {what}")
-    shares, cost = figures.read(cells["shares"], "number of shares"), None
-    if not shares:
-        raise ValueError("it has no shares")
-    if cells.get("cost"):
-        cost = figures.read(cells["cost"], "cost")
-    elif cells.get("price"):
-        cost = shares * scale.read(cells["price"])
-    market, outcome, side = cells["market"], cells.get("outcome", ""), cells.get("side", "")
-    if cells.get("venue") and not re.search(r"[:/]", market):
-        market = f"{cells['venue']}:{market}"
-    if outcome and side and side.casefold() not in _SIDES:
-        raise ValueError(f'its side, "{one_line(side, 20)}", is not Yes or No')
-    side = _SIDES.get(side.casefold(), side)
-    backs = not outcome or side != "No" or outcome.casefold() == "no"
-    try:
-        return Lot(
-            where=where,
-            market=market,
-            outcome=outcome or side,
-            backs=backs,
-            shares=shares,
-            cost=cost,
-        )
-    except ValidationError as error:
-        raise ValueError(explain(error)) from None
-
-
-def _own_list(sheet: Sheet) -> HoldingsFile:
-    found, rows = HoldingsFile("file"), dict[str, dict[str, str]]()
-    columns = {
-        name: column
-        for name, spellings in _NAMES.items()
-        if (column := next((each for each in spellings if each in sheet.columns), None))
-    }
-    for where, row in sheet.rows():
-        if isinstance(row, str):
-            found.statement.skipped.append(f"{where}: {row}")
-            continue
-        cells = {name: row[column].strip() for name, column in columns.items()}
-        if _NO_HOLDING.fullmatch(next(filter(None, map(str.strip, row.values())), "")):
-            continue
-        rows[where] = cells = {k: v for k, v in cells.items() if v.casefold() not in _BLANKS}
-        if columns.get("price") in _IN_CENTS and cells.get("price", "")[-1:].isdigit():
-            cells["price"] += "¢"
-    numbers = (row.get(name, "") for row in rows.values() for name in ("shares", "price", "cost"))
-    figures = Figures.of(numbers, sheet.delimiter)
-    scale = PriceScale.of(row.get("price") for row in rows.values())
-    for where, cells in rows.items():
-        try:
-            if "account" in cells and not cells.keys() & {"market", "shares"}:
-                found.accounts[where] = cells["account"]
-            else:
-                found.statement.lots.append(lot_from(cells, figures, scale, where))
-        except ValueError as error:
-            found.statement.skipped.append(f"{where}: {error}")
-    return found
+def _format_with(columns: list[str]) -> HistoryFormat | None:
+    keys = set(map(column_key, columns))
+    return next((each for each in _FORMATS if keys.issuperset(each.columns)), None)
 
 
 def _is_header(columns: list[str]) -> bool:
-    has = {name for name, spellings in _NAMES.items() if set(spellings) & set(columns)}
-    return {"market", "shares"} <= has or history_with(columns) is not None
+    keys = set(map(column_key, columns))
+    is_own = all(keys.intersection(COLUMNS[needed]) for needed in ("market", "shares"))
+    return is_own or _format_with(columns) is not None

@@ -8,6 +8,7 @@ from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError
 from mesh.message import Message
 from mesh.text import one_line
 from shared.markets.accounts import account_in
+from shared.markets.number_format import NumberFormat
 from shared.markets.positions import contracts_of
 from shared.markets.price_scale import PriceScale
 from shared.markets.venues import Venues
@@ -22,8 +23,8 @@ from shared.protocol.holdings import (
     in_brief,
 )
 from shared.services.commands import Operator
-from shared.services.holdings.figures import Figures
-from shared.services.holdings.files import MAX_FILE_BYTES, lot_from, read_holdings
+from shared.services.holdings.files import MAX_FILE_BYTES, read_holdings
+from shared.services.holdings.own_list import lot_from
 from shared.store import holdings
 from shared.store.database import Database
 
@@ -39,6 +40,7 @@ class HoldingsChange(BaseModel):
     skipped: list[str]
     """Each row that could not be used, and why. The rest were kept."""
     notes: list[str]
+    """The columns that were ignored, and each position that was left out, kept or removed."""
 
 
 class _Order(BaseModel):
@@ -58,7 +60,7 @@ class HoldingOrder(_Order):
         given = self.model_dump(exclude_none=True) | {"market": self.market_id}
         cells = {name: str(value).strip() for name, value in given.items()}
         try:
-            lot = lot_from(cells, Figures(), PriceScale.of([self.price]))
+            lot = lot_from(cells, NumberFormat(), PriceScale.of([self.price]))
         except ValueError as error:
             raise MeshError(f"That holding cannot be used: {error}.", BAD_REQUEST) from None
         return SetHoldings(source=BY_HAND, lots=[lot])
@@ -93,27 +95,31 @@ async def refresh_holdings(operator: Operator) -> HoldingsChange:
 
 
 async def import_holdings(
-    operator: Operator, order: ImportOrder, file_name: str = "The file"
+    operator: Operator,
+    database: Database,
+    venues: Venues,
+    order: ImportOrder,
+    file_name: str = "The file",
 ) -> HoldingsChange:
     if (order.name or "").casefold() == BY_HAND:
         raise MeshError(f'A file cannot be named "{BY_HAND}".', BAD_REQUEST)
-    found, followed = read_holdings(order.text, file_name), []
-    statement = found.statement
+    found = await read_holdings(order.text, venues.history_apis, file_name)
+    statement, source, followed = found.statement, order.name or found.source, []
     for where, account in found.accounts.items():
         try:
             change = await change_holdings(operator, AccountOrder(account=account[:2000]).message())
             followed.append(f"Following {change.source}, which has {change.stored} now.")
         except MeshError as error:
             statement.skipped.append(f"{where}: {error}")
+    skipped, notes = in_brief(statement.skipped), in_brief(statement.notes)
     if followed and not statement.lots:
-        return HoldingsChange(
-            source=None, stored=0, removed=0, skipped=in_brief(statement.skipped), notes=followed
-        )
+        notes += followed
+        return HoldingsChange(source=None, stored=0, removed=0, skipped=skipped, notes=notes)
+    async with database.reading() as tx:
+        earlier = [e for e in await holdings.every(tx) if e.source.casefold() == source.casefold()]
+    in_doubt = [each.market_id for each in earlier if found.leaves_in_doubt(each)]
     rows = SetHoldings(
-        source=order.name or found.source,
-        lots=statement.lots,
-        skipped=in_brief(statement.skipped),
-        notes=statement.notes,
+        source=source, lots=statement.lots, in_doubt=in_doubt, skipped=skipped, notes=notes
     )
     change = await change_holdings(operator, rows)
     change.notes += followed

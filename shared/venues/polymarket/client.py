@@ -178,28 +178,6 @@ class Client(VenueClient):
         async for events in pages(NAME, read_page):
             yield [unread for event in events for unread in markets_in(event)]
 
-    async def asking(self, question: str) -> Market:
-        """The one open market with just this wording, for a file that gives no id."""
-        words = one_line(question)
-        page = await self._gamma.get(
-            "/public-search",
-            q=words[:200],
-            limit_per_type=_SEARCH_PAGE,
-            events_status="active",
-            page=1,
-        )
-        ids = {
-            str(field_of(row, "id"))
-            for event in rows_of(NAME, page or [], "events")
-            for row in rows_of(NAME, event)
-            if one_line(str(field_of(row, "question"))).casefold() == words.casefold()
-            and not field_of(row, "closed")
-        }
-        if len(ids) == 1:
-            return await self.market(ids.pop())
-        found = f"{len(ids)} open markets" if ids else "no open market"
-        raise MeshError(f'Polymarket has {found} called "{one_line(words, 120)}".', UNKNOWN_MARKET)
-
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
         if outcome.books is None:
             return []

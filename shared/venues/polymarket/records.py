@@ -73,7 +73,7 @@ def _loose_time(written: object) -> datetime | None:
     return None
 
 
-_LooseTime = Annotated[Moment | None, BeforeValidator(_loose_time)]
+LooseTime = Annotated[Moment | None, BeforeValidator(_loose_time)]
 
 
 class _Gamma(BaseModel):
@@ -93,7 +93,7 @@ class _Game(_Gamma):
     """What an event says of its game, if it is one."""
 
     game_id: IfReadable[str] = None
-    start_time: _LooseTime = None
+    start_time: LooseTime = None
     live: IfReadable[bool] = None
     ended: IfReadable[bool] = None
 
@@ -115,7 +115,7 @@ class _Listed(_Gamma):
     category: str | None = None
     tags: Listed[_Tag] = []
     closed: bool | None = None
-    closed_time: _LooseTime = None
+    closed_time: LooseTime = None
     liquidity: IfReadable[Total] = None
     volume: IfReadable[Total] = None
 
@@ -158,8 +158,8 @@ class _Market(_Listed):
     """A version 2 market's counterpart of the above."""
     sports_market_type: str | None = None
     fee_type: IfReadable[str] = None
-    game_start_time: _LooseTime = None
-    event_start_time: _LooseTime = None
+    game_start_time: LooseTime = None
+    event_start_time: LooseTime = None
 
     @cached_property
     def game(self) -> _Game:

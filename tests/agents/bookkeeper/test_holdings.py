@@ -1,5 +1,6 @@
 """Holdings, from the service to a real store and the venues' stand-ins, with no mesh between."""
 
+from datetime import UTC, datetime
 from decimal import Decimal
 from types import SimpleNamespace
 
@@ -38,7 +39,7 @@ class Bench:
 
     async def load(self, *rows, header="market,outcome,shares", name=None):
         order = orders.ImportOrder(text="\n".join([header, *rows]), name=name)
-        return await orders.import_holdings(self, order)
+        return await orders.import_holdings(self, self.database, self.venues, order)
 
     async def follow(self, account):
         return await orders.change_holdings(self, orders.AccountOrder(account=account).message())
@@ -199,15 +200,107 @@ async def test_a_manifold_name_gives_each_answers_shares(bench, product):
         await bench.follow("manifold.markets/ana")
 
 
-async def test_polymarkets_history_finds_its_markets_by_their_wording(bench, product):
-    rows = [numbered(product, 2, question="Will Ajax win?"), numbered(product, 3)]
-    product.gamma.events = [{"id": "9", "title": "Will Ajax win? Or not", "markets": rows}]
-    change = await bench.load(
-        *("Will Ajax win?,Buy,4,10,No,1", "Will Ajax,Buy,4,10,No,1"),
-        header="marketName,action,usdcAmount,tokenAmount,tokenName,timestamp",
+async def test_a_mistyped_row_costs_no_holding(bench, product):
+    numbered(product, 2, question="Snow?")
+    await bench.load("polymarket:1,Yes,5", "polymarket:2,No,7")
+    for typo in ("polymarket:22,No,7", "polymarket:2,Noo,7", "polymarket:2,No,7o", 'a,"No,7'):
+        change = await bench.load("polymarket:1,Yes,6", typo)
+        assert change.notes[0].startswith('Kept 7 No in "Snow?" from the last import')
+        assert await bench.held() == [("polymarket:1", "Yes", 6), ("polymarket:2", "No", 7)]
+    assert (await bench.load("polymarket:1,Yes,6")).notes == ['Removed 7 No in "Snow?".']
+
+
+def day(number):
+    return 1_800_000_000 + number * 86400
+
+
+def game(product, id, question, created=0, closed=None):
+    times = {"createdAt": created} | ({"closedTime": closed} if closed else {})
+    times = {name: datetime.fromtimestamp(day(at), UTC).isoformat() for name, at in times.items()}
+    row = numbered(product, id, question=question, closed=bool(closed), **times)
+    product.gamma.events.append({"id": str(id), "title": question, "markets": [row]})
+
+
+async def polymarket_file(bench, *rows):
+    rows = [f"{row},{at if isinstance(at, str) else day(at)},0x" for row, at in rows]
+    header = '"marketName","action","usdcAmount","tokenAmount","tokenName","timestamp","hash"'
+    return await bench.load(*rows, header=header)
+
+
+async def test_polymarkets_history_is_played_through(bench, product):
+    for id, question in enumerate(("Rain?", "Both?", "Old?", "When?"), 2):
+        game(product, id, question)
+    change = await polymarket_file(
+        bench,
+        *(("Rain?,Sell,30,50,Yes", 3), ("Rain?,Buy,60,100,Yes", 2), ("Rain?,Buy,20,100,Yes", 1)),
+        *(("Deposited funds,Deposit,500,500,USDC", 0), ("Rain?,Maker Rebate,1,1,", 4)),
+        *(("Over?,Buy,5,10,No", 1), ("Over?,Redeem,0,0,", 5)),
+        *(("Dust?,Buy,5,10,No", 1), ("Dust?,Sell,5,9.996,No", 2)),
+        *(("Both?,Buy,5,10,No", 1), ("Both?,Merge,5,5,", 2), ("Old?,Sell,5,10,No", 1)),
+        *(("When?,Buy,5,10,No", "1.8E+09"), ("Rain,Buy,4,10,No", 1)),
     )
-    assert change.skipped == ['line 3: Polymarket has no open market called "Will Ajax".']
-    assert await bench.held() == [("polymarket:2", "No", 10)]
+    (line,) = (await bench.report()).holdings
+    assert (line.market_id, line.side, line.shares, line.cost) == ("polymarket:2", "Yes", 150, 60)
+    assert change.skipped == [
+        'line 12: "Both?" is left out: there is no telling what "merge" did to each side',
+        'line 13: "Old?" is left out: the file is incomplete, and sells more than it buys',
+        'line 14: "When?" is left out: its timestamp is not a number of seconds',
+        'line 15: Polymarket has no open market called "Rain".',
+    ]
+    assert change.notes[0] == "Ignored the column hash."
+    late = await polymarket_file(bench, ("Old?,Buy,5,10,No", 9))
+    assert '"Old?" opened before the file begins' in late.notes[1]
+    assert late.notes[-1].startswith('Kept 150 Yes in "Rain?"')
+    await polymarket_file(bench, ("Rain?,Redeem,150,150,", 9), ("Old?,Buy,5,10,No", 9))
+    assert await bench.held() == [("polymarket:4", "No", 10)]
+
+
+async def test_a_rematch_holds_only_what_was_bought_in_it(bench, product):
+    for id, question in enumerate(("Otters vs. Herons", "Redeemed late", "A series"), 2):
+        game(product, id, question, created=38)
+        game(product, id + 10, question, closed=39.5 if question == "A series" else 1)
+    change = await polymarket_file(
+        bench,
+        *(("Otters vs. Herons,Buy,90,200,Yes", 0), ("Otters vs. Herons,Buy,9,30,Yes", 40)),
+        *(("Redeemed late,Buy,5,10,Yes", 0), ("Redeemed late,Buy,5,12,Yes", 40)),
+        *(("Redeemed late,Redeem,10,10,", 41), ("A series,Buy,5,10,Yes", 39)),
+    )
+    assert await bench.held() == [("polymarket:2", "Yes", 30), ("polymarket:3", "Yes", 12)]
+    assert change.notes[1] == (
+        'Left out 200 Yes (line 2), bought in an earlier market called "Otters vs. Herons".'
+    )
+    assert change.skipped[0].startswith('line 7: "A series" is left out: an earlier market')
+
+
+async def test_kalshis_history_counts_only_what_it_reaches_back_to(bench, product):
+    header = (
+        "type,Market_Ticker,Original_Date,Price_In_Cents,Amount_In_Dollars,Fee_In_Dollars,"
+        "Direction,Filled"
+    )
+    old, new = "KXRAIN-99-LIS", "KXRAIN-99-OPO"
+    product.kalshi.add(
+        kalshi_market(old, open_time="2026-01-01T00:00:00Z"),
+        kalshi_market(new, open_time="2026-12-02T00:00:00Z"),
+    )
+    sale = f"Trade,{old},2026-12-01T10:00:00Z,70,100,0,No,"
+    with pytest.raises(MeshError, match=f'line 2: "{old}" is left out: the file is incomplete'):
+        await bench.load(sale, header=header)
+    rows = [
+        sale,
+        f'Trade,{new},2026-12-04T10:00:00Z,70,"1,500",3.00,No,',
+        f'Trade,{new},2026-12-03T10:00:00Z,50,"1,000",0,Yes,',
+        "Order,B,2026-12-01T10:00:00Z,,,,,10",
+        "Trade,C,2026-12-01T10:00:00Z,50,10,,Yes,",
+        "Settlement,C,2026-12-03T10:00:00Z,,,,,",
+    ]
+    change = await bench.load(*rows, header=header)
+    (line,) = (await bench.report()).holdings
+    assert (line.market_id, line.side, line.shares, line.cost) == (f"kalshi:{new}", "No", 500, 151)
+    assert [each.split('"')[1] for each in change.skipped] == [old, "B"]
+    await bench.load(*rows, "Deposit,,2026-11-01T10:00:00Z,,900,,,", header=header)
+    assert [shares for *_, shares in await bench.held()] == [100, 500]
+    with pytest.raises(MeshError, match="No position is certain while line 2"):
+        await bench.load(f'Trade,"{new}', header=header)
 
 
 @pytest.mark.parametrize("typed", ["0x" + "c3" * 32, "c3" * 32, f"polymarket:0x{'c3' * 32}"])

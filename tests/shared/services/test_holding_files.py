@@ -1,3 +1,5 @@
+import asyncio
+import csv
 from decimal import Decimal
 
 import pytest
@@ -5,14 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mesh.errors import MeshError
-from shared.services.holdings.figures import Figures
+from shared.config.sheets import Sheet
+from shared.markets.number_format import NumberFormat
 from shared.services.holdings.files import read_holdings
 
 CLEAN = "market,outcome,shares,price\npolymarket:1,Yes,1200,0.42\nkalshi:A,No,12.5,0.07\n"
 
 
+def read(text):
+    return asyncio.run(read_holdings(text, {"kalshi": None})).statement
+
+
 def lots(text):
-    statement = read_holdings(text).statement
+    statement = read(text)
     found = [(e.market, e.outcome, e.backs, e.shares, e.cost) for e in statement.lots]
     return found, statement.skipped
 
@@ -38,7 +45,7 @@ def test_a_list_is_read_however_it_was_saved(text):
 def test_bad_rows_are_named_by_line_and_the_rest_kept():
     found, skipped = lots(
         "market;outcome;side;shares;price\na:1;Yes;;1,200;\na:2;Ajax;No;5;\n;Yes;;5;\n"
-        "a:3;Yes;;-5;\na:4;Yes;Sell;5;\na:5;Yes;;5;cheap\na:6;Yes;;1e30;\na:7;Yes;;0;\n"
+        "a:3;Yes;;-5;\na:4;Yes;Maybe;5;\na:5;Yes;;5;cheap\na:6;Yes;;1e30;\na:7;Yes;;0;\n"
     )
     assert found == [("a:2", "Ajax", False, 5, None)]
     assert skipped[0] == "line 2: its number of shares, 1,200, could be 1.2 or 1200; write one"
@@ -52,12 +59,23 @@ def test_bad_rows_are_named_by_line_and_the_rest_kept():
         ("market,shares\n", "no rows"),
         ("market,shares,Shares\na,1,2\n", "two columns called shares"),
         ("market,outcome,shares\n" + "a:1,Yes,1\n" * 501, "more than 500 holdings"),
+        ("market,outcome,action,shares\na:1,Yes,Buy,200\na:1,Yes,Sell,150", "lists trades: line 3"),
+        ("market,outcome,B/S type,shares\na:1,Yes,Sold,150", "lists trades"),
+        ("market,outcome,side,size\na:1,Yes,BUY,200\na:1,Yes,SELL,150", "lists trades"),
+        ("PK\x03\x04\x14\x00", "as CSV"),
+        *(
+            (
+                f"type,{sizes},market_ticker,side,close_timestamp,open_timestamp\nt,1,A,no",
+                "closed tr",
+            )
+            for sizes in ("quantity", "quantity_fp")
+        ),
     ],
-    ids=range(4),
+    ids=range(10),
 )
 def test_a_file_that_cannot_be_used_says_why(text, complaint):
     with pytest.raises(MeshError, match=complaint):
-        read_holdings(text)
+        read(text)
 
 
 @given(st.lists(st.integers(1, 10**11), min_size=1, max_size=4), st.integers(0, 3), st.booleans())
@@ -67,54 +85,48 @@ def test_a_column_of_numbers_is_read_rightly_or_not_at_all(digits, places, is_eu
         f"{each:,}".translate(str.maketrans(*[".,", ",."] if is_european else ["", ""]))
         for each in values
     ]
-    figures = Figures.of(column, ";")
+    figures = NumberFormat.of(column, ";")
     for written, value in zip(column, values, strict=True):
         try:
-            read = figures.read(written, "count")
+            found = figures.read(written, "count")
         except ValueError as error:
-            read = value if "could be" in str(error) or value >= 10**9 else None
-        assert read == value
+            found = value if "could be" in str(error) or value >= 10**9 else None
+        assert found == value
 
 
-def test_polymarkets_history_is_played_through():
-    rows = [
-        "Rain?,Sell,30,50,Yes,3,0x",
-        "Rain?,Buy,60,100,Yes,2,0x",
-        "Rain?,Buy,20,100,Yes,1,0x",
-        "Deposited funds,Deposit,500,500,USDC,0,0x",
-        "Over?,Buy,5,10,No,1,0x",
-        "Over?,Redeem,0,0,,5,0x",
-        "Dust?,Buy,5,10,No,1,0x",
-        "Dust?,Sell,5,9.996,No,2,0x",
-        "Rain?,Maker Rebate,1,1,,4,0x",
-        "Both?,Buy,5,10,No,1,0x",
-        "Both?,Merge,5,5,,2,0x",
-        "Old?,Sell,5,10,No,1,0x",
-        "Ajax vs. Bari,Buy,9,30,Ajax,9,0x",
-        "Ajax vs. Bari,Redeem,10,10,,5,0x",
-        "Ajax vs. Bari,Buy,5,10,Ajax,1,0x",
-        "When?,Buy,5,10,No,1.8E+09,0x",
-    ]
-    header = '"marketName","action","usdcAmount","tokenAmount","tokenName","timestamp","hash"'
-    found, skipped = lots("\n".join([header, *rows]))
-    assert found == [("Rain?", "Yes", True, 150, 60), ("Ajax vs. Bari", "Ajax", True, 30, 9)]
-    assert skipped == [
-        'line 12: "Both?" is left out: there is no telling what "merge" did to each side',
-        'line 17: "When?" is left out: its timestamp is not a number of seconds',
-        'line 13: "Old?" is left out: it sells more than the file shows was bought',
-    ]
+@pytest.mark.parametrize(
+    ("columns", "cells", "held", "said"),
+    [
+        ("shares,price,avg_price", "200,0.40,0.20", (True, 200, 40), "Ignored the column price."),
+        ("size,Price,avgPrice,Note", "200,0.40,0.20,", (True, 200, 40), "columns Price, Note."),
+        ("shares,Avg. Price (¢),,", "200,1,x,", (True, 200, 2), "Ignored the column #5."),
+        ("shares,position,status,action", "5,Long,Open,Buy", (True, 5, None), "column action."),
+        ("shares,side,position,sold", "5,Buy,No,FALSE", (False, 5, None), "column sold."),
+        ("size,price", "$100,0.25", None, "is a sum of money"),
+        ("shares,status", "5,Sold", None, "Left out line 2, whose status is Sold."),
+        ("shares,status", "5,Pending", None, '"Pending", is not Open'),
+        ("shares,position", "5,Short", None, "write the side that you own"),
+        ("shares,Kind", "5,short", None, '"short" under Kind'),
+        ("shares,result", "5,Lost", None, "that you still hold"),
+        ("shares,Exit price", "5,0.6", None, "that you still hold"),
+        ("shares,side,position", "5,Yes,No", None, "more than one side"),
+        ("shares,cost", "200,0.42", None, "could be that of one share"),
+        ("shares", "200\na:1,Ajax,-150", None, "cannot be added up without line 3"),
+    ],
+)
+def test_no_column_changes_a_rows_meaning_unsaid(columns, cells, held, said):
+    statement = read(f"market,outcome,{columns}\na:1,Ajax,{cells}")
+    assert [(e.backs, e.shares, e.cost) for e in statement.lots] == ([held] if held else [])
+    assert said in " ".join([*statement.skipped, *statement.notes])
 
 
-def test_kalshis_history_is_played_through():
-    header = (
-        "type,Market_Ticker,Market_Id,Original_Date,Price_In_Cents,Amount_In_Dollars,"
-        "Fee_In_Dollars,Traded_Time,Direction,Order_Type"
-    )
-    rows = [
-        'Trade,A,,2026-12-02T10:00:00Z,70,"1,500",3.00,,No,Taker',
-        'Trade,A,,2026-12-01T10:00:00Z,50,"1,000",0,,Yes,Maker',
-        "Order,B,,2026-12-01T10:00:00Z,50,10,,,Yes,Maker",
-        "Trade,C,,2026-12-01T10:00:00Z,50,10,,,Yes,Maker",
-        "Settlement,C,,2026-12-03T10:00:00Z,,,,,,",
-    ]
-    assert lots("\n".join([header, *rows])) == ([("kalshi:A", "No", True, 500, 151)], [])
+@pytest.mark.parametrize("row", ['a",b,"c\n', 'a,"b,c\n', '"a"b,"c\n'])
+def test_stray_quotes_make_no_line_be_read_more_than_thrice(monkeypatch, row):
+    sheet, reader, taken = Sheet.find("x,y,z\n" + row * 300, bool), csv.reader, []
+
+    def counting(lines, **options):
+        return reader((taken.append(line) or line for line in lines), **options)
+
+    monkeypatch.setattr(csv, "reader", counting)
+    assert [isinstance(cells, str) for _, cells in sheet.rows()] == [True] * 300
+    assert taken.count(row) + taken.count(row.strip()) <= 900

@@ -47,11 +47,14 @@ function file() {
     const chosen = document.querySelector("#import-file");
     const picked = chosen instanceof HTMLInputElement && chosen.files?.[0];
     if (!picked) throw new Error("Choose a file first.");
+    if (/\.(xlsx?|xlsm|ods|numbers)$/i.test(picked.name)) {
+      throw new Error("That is a workbook. Save it as CSV (UTF-8), and import that.");
+    }
     if (picked.size > LARGEST_FILE_BYTES) {
       throw new Error("That file is over 200 kB; import it with `mesh holdings import`.");
     }
     const name = importing.value("name").trim() || null;
-    await send(importing, "/import", { text: await picked.text(), name });
+    await send(importing, "/import", { text: await textOf(picked), name });
   }
   return importing.element(
     upload,
@@ -74,6 +77,16 @@ function file() {
     ),
     h("p", null, importing.submitButton("Import")),
   );
+}
+
+/** @param {File} file */
+async function textOf(file) {
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error("That file is not UTF-8 text. Save it as CSV (UTF-8), and import that.");
+  }
 }
 
 function byHand() {

@@ -18,7 +18,7 @@ _MOST = 10**9
 
 
 @dataclass(frozen=True)
-class Figures:
+class NumberFormat:
     mark: str | None = "."
     """The decimal mark, if the file shows which it uses."""
 
@@ -29,8 +29,14 @@ class Figures:
             return cls()
         return cls(marks.pop() if len(marks) == 1 else None)
 
+    def read_count(self, written: str, name: str) -> Decimal:
+        """Read a number of things. Raises `ValueError` for a sum of money."""
+        if re.search(r"\$|M\u0307|USD", unicodedata.normalize("NFKD", written), re.IGNORECASE):
+            raise ValueError(f'its {name}, "{one_line(written, 40)}", is a sum of money')
+        return self.read(written, name)
+
     def read(self, written: str, name: str) -> Decimal:
-        """Raises `ValueError` rather than guess."""
+        """Read a count or a sum. Raises `ValueError` rather than guess."""
         found, shown = _readings(written), one_line(written, 40)
         if not found:
             raise ValueError(f'its {name}, "{shown}", is not a number of 0 or more')
