@@ -13,6 +13,7 @@ from shared.markets.history import Point
 from shared.markets.links import MarketLink
 from shared.markets.market import Market, Outcome
 from shared.markets.paging import Batches, ListingQuery, ReadMarkets
+from shared.markets.trade_history import HistoryFormat
 from shared.pace import BURST, Pace
 
 
@@ -52,6 +53,10 @@ class VenueClient(ABC):
 
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
         """An outcome's past prices."""
+        return []
+
+    def history_formats(self) -> list[HistoryFormat]:
+        """The files of their trades that its users can download."""
         return []
 
 

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from mesh.errors import BAD_REQUEST, MeshError, explain
 from mesh.text import one_line
 from shared.config.sheets import Sheet
-from shared.json_service import JsonService
 from shared.markets.accounts import Statement
 from shared.markets.number_format import NumberFormat
 from shared.markets.positions import DUST_SHARES, Lot
@@ -76,16 +75,15 @@ class HistoryFormat:
 
     source: str
     """The name that its holdings are stored under."""
-    venue: str
     columns: Collection[str]
     """Those by which it is known, each as its `column_key`."""
-    read: Callable[[dict[str, Row], NumberFormat, JsonService], Awaitable[History]]
+    read: Callable[[dict[str, Row], NumberFormat], Awaitable[History]]
     """Plays through the rows, given by line. It may ask the venue's API about a market."""
     numbers: Collection[str] = ()
     """The columns that hold numbers."""
     optional: Collection[str] = ()
 
-    async def history_in(self, sheet: Sheet, api: JsonService) -> History:
+    async def history_in(self, sheet: Sheet) -> History:
         """Read a whole sheet. A row that cannot be split may be any market's sale, so it fails."""
         rows = dict[str, Row]()
         for where, row in sheet.rows():
@@ -94,7 +92,7 @@ class HistoryFormat:
                 raise MeshError(said, BAD_REQUEST)
             rows[where] = {column_key(column): one_line(cell) for column, cell in row.items()}
         cells = (row.get(column, "") for row in rows.values() for column in self.numbers)
-        history = await self.read(rows, NumberFormat.of(cells, sheet.delimiter), api)
+        history = await self.read(rows, NumberFormat.of(cells, sheet.delimiter))
         history.keep_the_largest()
         return history
 

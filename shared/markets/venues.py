@@ -29,6 +29,7 @@ from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
 from shared.markets.offline import example_market, question_market
 from shared.markets.paging import ListingQuery, Wanted
 from shared.markets.rereading import Quotes, reread
+from shared.markets.trade_history import HistoryFormat
 
 __all__ = ["VENUES", "Venues", "venue_named"]
 
@@ -63,6 +64,9 @@ class Venues:
     async def open(cls, settings: Settings) -> AsyncIterator[Self]:
         async with http_client(timeout=10, headers={"User-Agent": "oddsmesh"}) as client:
             yield cls(settings, client)
+
+    def history_formats(self) -> list[HistoryFormat]:
+        return [each for client in self._clients.values() for each in client.history_formats()]
 
     async def find(self, typed: str, *, may_read_files: bool = False) -> Market:
         """An event of separate contracts that has only one still open stands for that one."""

@@ -1,13 +1,12 @@
 """Holdings from a CSV file: the trader's own list, or a history that a venue lets them download."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.text import one_line
 from shared.config.sheets import Sheet
-from shared.json_service import JsonService
-from shared.markets import kalshi_trades, polymarket_trades
 from shared.markets.accounts import Statement
 from shared.markets.positions import MOST_HOLDINGS
 from shared.markets.trade_history import History, HistoryFormat, column_key
@@ -16,7 +15,6 @@ from shared.store.holdings import Holding
 
 MAX_FILE_BYTES = 20_000_000
 _MOST_ACCOUNTS = 20
-_FORMATS = [*polymarket_trades.FORMATS, *kalshi_trades.FORMATS]
 
 
 @dataclass
@@ -36,15 +34,15 @@ class HoldingsFile:
 
 
 async def read_holdings(
-    text: str, apis: Mapping[str, JsonService], name: str = "The file"
+    text: str, formats: Sequence[HistoryFormat], name: str = "The file"
 ) -> HoldingsFile:
-    """Read a file of either kind. `apis` are by venue, and are asked only about a history."""
-    sheet = _sheet_in(text, name)
-    if known := _format_with(sheet.columns):
+    """Read a history in one of the venues' `formats`, or else the trader's own list."""
+    sheet = _sheet_in(text, formats, name)
+    if known := _format_with(formats, sheet.columns):
         keys = {*known.columns, *known.optional}
         read = [column for column in sheet.columns if column_key(column) in keys]
         _refuse_repeats(sheet, read, name)
-        found = HoldingsFile(known.source, await known.history_in(sheet, apis[known.venue]))
+        found = HoldingsFile(known.source, await known.history_in(sheet))
     else:
         own = read_own_list(sheet, name)
         _refuse_repeats(sheet, read := own.columns_read, name)
@@ -63,8 +61,8 @@ async def read_holdings(
     return found
 
 
-def _sheet_in(text: str, name: str) -> Sheet:
-    sheet = Sheet.find(text.removeprefix("\ufeff"), _is_header)
+def _sheet_in(text: str, formats: Sequence[HistoryFormat], name: str) -> Sheet:
+    sheet = Sheet.find(text.removeprefix("\ufeff"), partial(_is_header, formats))
     if sheet is None:
         raise MeshError(
             f"{name} has no header row with a market and a shares column, nor with all the "
@@ -82,12 +80,12 @@ def _refuse_repeats(sheet: Sheet, read: Collection[str], name: str) -> None:
         raise MeshError(f"{name} has two columns called {repeated}.", BAD_REQUEST)
 
 
-def _format_with(columns: list[str]) -> HistoryFormat | None:
+def _format_with(formats: Sequence[HistoryFormat], columns: list[str]) -> HistoryFormat | None:
     keys = set(map(column_key, columns))
-    return next((each for each in _FORMATS if keys.issuperset(each.columns)), None)
+    return next((each for each in formats if keys.issuperset(each.columns)), None)
 
 
-def _is_header(columns: list[str]) -> bool:
+def _is_header(formats: Sequence[HistoryFormat], columns: list[str]) -> bool:
     keys = set(map(column_key, columns))
     is_own = all(keys.intersection(COLUMNS[needed]) for needed in ("market", "shares"))
-    return is_own or _format_with(columns) is not None
+    return is_own or _format_with(formats, columns) is not None

@@ -103,7 +103,7 @@ async def import_holdings(
 ) -> HoldingsChange:
     if (order.name or "").casefold() == BY_HAND:
         raise MeshError(f'A file cannot be named "{BY_HAND}".', BAD_REQUEST)
-    found = await read_holdings(order.text, venues.history_apis, file_name)
+    found = await read_holdings(order.text, venues.history_formats(), file_name)
     statement, source, followed = found.statement, order.name or found.source, []
     for where, account in found.accounts.items():
         try:

@@ -81,7 +81,8 @@ def read_own_list(sheet: Sheet, name: str) -> OwnList:
     scale = PriceScale.of(cells.get("price") for cells in cells_by_line.values())
     lots, faults = list[tuple[str, Lot]](), dict[str, str]()
     for where, cells in cells_by_line.items():
-        market, status = _word(cells.get("market", "")), cells.get("status", "open")
+        position = _word(f"{cells.get('market')} {cells.get('outcome')}")
+        status = cells.get("status", "open")
         try:
             if "account" in cells and not cells.keys() & {"market", "shares"}:
                 found.accounts[where] = cells["account"]
@@ -93,13 +94,13 @@ def read_own_list(sheet: Sheet, name: str) -> OwnList:
                 lot = lot_from(cells, numbers, scale, where)
                 if columns.get("cost") == "cost" and "cost" in cells:
                     _check_is_total(lot)
-                lots.append((market, lot))
+                lots.append((position, lot))
         except ValueError as error:
             statement.skipped.append(f"{where}: {error}")
-            faults.setdefault(market, where)
-    for market, lot in lots:
-        if market in faults:
-            why = f"its market's shares cannot be added up without {faults[market]}"
+            faults.setdefault(position, where)
+    for position, lot in lots:
+        if position in faults:
+            why = f"this position cannot be added up without {faults[position]}"
             statement.skipped.append(f"{lot.where}: {why}")
         else:
             statement.lots.append(lot)

@@ -45,7 +45,8 @@ from shared.markets.reading import (
 )
 from shared.markets.rereading import BATCH
 from shared.markets.sides import side_of
-from shared.venues.kalshi import KalshiSettings
+from shared.markets.trade_history import HistoryFormat
+from shared.venues.kalshi import KalshiSettings, trades
 from shared.venues.kalshi.records import (
     EVENT,
     NAME,
@@ -93,6 +94,9 @@ class Client(VenueClient):
         self._api = paced(NAME, http, url, per_s, _BURST)
         self._site = paced(NAME, http, url.removesuffix("/trade-api/v2"), per_s)
         self._series: dict[str, tuple[float, Series]] = {}
+
+    def history_formats(self) -> list[HistoryFormat]:
+        return trades.formats(self._api)
 
     def id_in(self, link: MarketLink) -> str | None:
         tickers = link.values("op_market_ticker", "marketticker")

@@ -45,7 +45,8 @@ from shared.markets.reading import (
     read_market,
     rows_of,
 )
-from shared.venues.polymarket import PolymarketSettings
+from shared.markets.trade_history import HistoryFormat
+from shared.venues.polymarket import PolymarketSettings, trades
 from shared.venues.polymarket.records import EVENT, NAME, binary, markets_in, whole_event
 
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,299}")
@@ -87,6 +88,9 @@ class Client(VenueClient):
         self._gamma = paced(NAME, http, settings.polymarket_gamma_url, PER_S, BURST)
         self._clob = paced(NAME, http, settings.polymarket_clob_url, CLOB_PER_S, BURST)
         self._data = paced(NAME, http, settings.polymarket_data_url, PER_S, BURST)
+
+    def history_formats(self) -> list[HistoryFormat]:
+        return trades.formats(self._gamma)
 
     def id_in(self, link: MarketLink) -> str | None:
         markets, event = link.values("marketslug", "market"), None

@@ -124,7 +124,7 @@ async def test_no_change_of_spelling_doubles_a_holding(bench, product):
 
 
 async def test_a_skipped_row_cannot_command_the_terminal(bench, capsys):
-    rows = ["polymarket:1,Yes,5,", "polymarket:1,Yes,5,\x1b[2J", "polymarket:1,\x1b[2J,5,"]
+    rows = ["polymarket:1,Yes,5,", "polymarket:1,No,5,\x1b[2J", "polymarket:1,\x1b[2J,5,"]
     await bench.load(*rows, header="market,outcome,shares,side")
     show_holdings(await bench.report())
     shown = capsys.readouterr().out

@@ -10,12 +10,13 @@ from mesh.errors import MeshError
 from shared.config.sheets import Sheet
 from shared.markets.number_format import NumberFormat
 from shared.services.holdings.files import read_holdings
+from shared.venues.kalshi.trades import formats
 
 CLEAN = "market,outcome,shares,price\npolymarket:1,Yes,1200,0.42\nkalshi:A,No,12.5,0.07\n"
 
 
 def read(text):
-    return asyncio.run(read_holdings(text, {"kalshi": None})).statement
+    return asyncio.run(read_holdings(text, formats(None))).statement
 
 
 def lots(text):

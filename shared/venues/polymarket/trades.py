@@ -16,7 +16,6 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from mesh.text import one_line
 from shared.json_service import JsonService
 from shared.markets.number_format import NumberFormat
-from shared.markets.polymarket_records import NAME, LooseTime
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS
 from shared.markets.reading import field_of, read_market, rows_of
 from shared.markets.trade_history import (
@@ -29,6 +28,7 @@ from shared.markets.trade_history import (
     quoted,
     unknown_action,
 )
+from shared.venues.polymarket.records import NAME, LooseTime
 
 _SEARCH_PAGE = 25
 _LONGEST_LISTING_S = 30 * 86400
@@ -82,7 +82,7 @@ class _Found(BaseModel):
     ended: LooseTime = Field(None, validation_alias="closedTime")
 
 
-async def _read(rows: dict[str, Row], numbers: NumberFormat, gamma: JsonService) -> History:
+async def _read(gamma: JsonService, rows: dict[str, Row], numbers: NumberFormat) -> History:
     history, by_wording = History(), _by_wording(rows, numbers)
     for trade in by_wording.pop("", _Activity()).trades:
         history.skipped.append(f"{trade.where}: it names no market")
@@ -207,12 +207,7 @@ async def _markets_called(gamma: JsonService, wording: str) -> list[_Found]:
     return found
 
 
-FORMATS = [
-    HistoryFormat(
-        "Polymarket file",
-        "polymarket",
-        ("marketname", "action", "usdcamount", "tokenamount", "tokenname", "timestamp"),
-        _read,
-        numbers=("usdcamount", "tokenamount"),
-    )
-]
+def formats(gamma: JsonService) -> list[HistoryFormat]:
+    numbers = ("usdcamount", "tokenamount")
+    columns = ("marketname", "action", "tokenname", "timestamp", *numbers)
+    return [HistoryFormat("Polymarket file", columns, partial(_read, gamma), numbers)]

@@ -17,7 +17,6 @@ from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import Moment
 from shared.json_service import JsonService
 from shared.markets.dates import day_comes_first, read_deadline
-from shared.markets.kalshi_records import NAME, TICKER
 from shared.markets.number_format import NumberFormat
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS
 from shared.markets.reading import Blankable, field_of, read_market
@@ -30,8 +29,10 @@ from shared.markets.trade_history import (
     look_up,
     unknown_action,
 )
+from shared.venues.kalshi.records import NAME, TICKER
 
 _NUMBERS = {"amountindollars": "amount", "priceincents": "price", "feeindollars": "fee"}
+_SOURCE = "Kalshi file"
 _DOWNLOAD = "Download all of your Recent Activity"
 
 
@@ -90,7 +91,7 @@ class _Opening(BaseModel):
     open_time: Blankable[Moment] = None
 
 
-async def _read(rows: dict[str, Row], numbers: NumberFormat, api: JsonService) -> History:
+async def _read(api: JsonService, rows: dict[str, Row], numbers: NumberFormat) -> History:
     history, traded = History(), dict[str, _Activity]()
     day_first = day_comes_first(row["originaldate"] for row in rows.values())
     for ticker, activity in _by_ticker(rows, numbers, day_first).items():
@@ -157,19 +158,18 @@ async def _refuse(why: str, *_: object) -> History:
     raise MeshError(f"{why} {_DOWNLOAD} from Kalshi, and import that.", BAD_REQUEST)
 
 
-_CLOSED_TRADES = partial(
-    _refuse,
-    "This is Kalshi's export of closed trades: each row was sold or settled, so none is held.",
-)
-_OLD_EXPORT = partial(_refuse, "This is Kalshi's old export of trades, which is not read.")
-_format = partial(HistoryFormat, "Kalshi file", "kalshi")
-FORMATS = [
-    _format(
-        ("type", "marketticker", "originaldate", "direction", *_NUMBERS),
-        _read,
-        numbers=_NUMBERS,
-        optional=("filled",),
-    ),
-    _format(("marketticker", "opentimestamp", "closetimestamp"), _CLOSED_TRADES),
-    _format(("ticker", "type", "direction", "contracts", "realizedprofit", "created"), _OLD_EXPORT),
-]
+def formats(api: JsonService) -> list[HistoryFormat]:
+    activity = ("type", "marketticker", "originaldate", "direction", *_NUMBERS)
+    refused = {
+        ("marketticker", "opentimestamp", "closetimestamp"): (
+            "This is Kalshi's export of closed trades: each row was sold or settled, "
+            "so none is held."
+        ),
+        ("ticker", "type", "direction", "contracts", "realizedprofit", "created"): (
+            "This is Kalshi's old export of trades, which is not read."
+        ),
+    }
+    return [
+        HistoryFormat(_SOURCE, activity, partial(_read, api), _NUMBERS, optional=("filled",)),
+        *(HistoryFormat(_SOURCE, known, partial(_refuse, why)) for known, why in refused.items()),
+    ]
