@@ -1,4 +1,4 @@
-"""How long duels take on a warm mesh: `uv run python -m benchmarks.duels`.
+"""How long duels take: `uv run python -m benchmarks.duels [warm|waking]`.
 
 The mesh is the real one. It calls, through the anthropic SDK, a loopback server that takes one
 second over every answer and every search, and reads its markets from a loopback Polymarket. Each
@@ -6,9 +6,12 @@ duel has a market of its own, and every standard one is reviewed.
 """
 
 import statistics
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+
+import psutil
 
 from tests.support.product import CLAUDE, Product, eventually
 from tests.support.venues import RAIN_LINK, gamma_market
@@ -16,6 +19,9 @@ from tests.support.venues import RAIN_LINK, gamma_market
 MODEL_S = 1.0
 ROUNDS = 5
 MANY = 50
+WAKING_TARGET_S = 0.5
+IDLE_AFTER_S = 8
+"""Longer than a duel, so that no agent goes idle within one, or between two in a row."""
 TARGETS_S = {"quick": (3.5, 7.0), "standard": (7.5, 11.0)}
 """For one duel, and for many."""
 # All the rounds together spend more than a day's default budget, and reserve far more.
@@ -56,7 +62,7 @@ def report(label: str, seconds: list[float], target_s: float | None = None) -> N
     print(line)
 
 
-def main() -> None:
+def warm() -> None:
     rounds = range(ROUNDS)
     with tempfile.TemporaryDirectory() as home, Product(home, MODEL_S) as product:
         report(
@@ -74,6 +80,38 @@ def main() -> None:
         unreviewed = "depth = 'standard' AND json_extract(deliberation, '$.review') IS NULL"
         assert not product.sql(f"SELECT 1 FROM duels WHERE {unreviewed}")
         assert not product.sql("SELECT 1 FROM notes WHERE status != 'done'")
+
+
+def waking() -> None:
+    """Time a duel that finds its agents idle, and then one that finds them awake."""
+    with tempfile.TemporaryDirectory() as home, Product(home, MODEL_S) as product:
+        env = ENV | {"MESH_IDLE_AGENT_S": str(IDLE_AFTER_S)}
+        supervisor = psutil.Process(product.start(env=env).pid)
+
+        def measured(depth: str) -> tuple[float, float]:
+            before = cpu_s(supervisor)
+            return through_the_gateway(product, depth, 1), cpu_s(supervisor) - before
+
+        through_the_gateway(product, "standard", 1)
+        for depth in TARGETS_S:
+            added = []
+            for _ in range(ROUNDS):
+                product.await_idle()
+                woken, awake = measured(depth), measured(depth)
+                added.append([a - b for a, b in zip(woken, awake, strict=True)])
+            seconds, cpu = zip(*added, strict=True)
+            report(f"waking adds to a {depth} duel", seconds, WAKING_TARGET_S)
+            report("  and to the mesh's CPU time", cpu)
+
+
+def cpu_s(supervisor: psutil.Process) -> float:
+    """The CPU time of a mesh's processes, with those that have exited."""
+    return sum(sum(each.cpu_times()[:4]) for each in [supervisor, *supervisor.children()])
+
+
+def main() -> None:
+    for part in sys.argv[1:] or ["warm", "waking"]:
+        {"warm": warm, "waking": waking}[part]()
 
 
 if __name__ == "__main__":

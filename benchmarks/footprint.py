@@ -21,9 +21,9 @@ TARGETS = {"run-duel example": 8, "mesh --help": 3, "mesh status": 3, "mesh duel
 
 
 def idle(label: str, env: dict, only: str | None, target_mb: int) -> None:
-    """After a duel and a throw, so that everything that loads late has loaded."""
+    """Measure a mesh between duels, after a duel and a throw have loaded all that loads late."""
     with tempfile.TemporaryDirectory() as home, Product(home) as product:
-        env = env | {"MESH_RESEARCH": "on"}
+        env = env | {"MESH_RESEARCH": "on", "MESH_IDLE_AGENT_S": "5"}
         supervisor = psutil.Process(product.start(only=only, env=env).pid)
         product.json("run-duel", RAIN_LINK, env=env)
         if only is None:
@@ -31,6 +31,7 @@ def idle(label: str, env: dict, only: str | None, target_mb: int) -> None:
             product.post("/api/control/action", action="stop").raise_for_status()
             # Its last game settles, and a minute later the arena goes to sleep.
             time.sleep(SETTLING_S)
+        product.await_idle()
         processes = [supervisor, *supervisor.children(recursive=True)]
         before = [sum(each.cpu_times()[:2]) for each in processes]
         time.sleep(WATCHED_S)
@@ -80,7 +81,7 @@ def main() -> None:
     if "idle" in parts:
         # One at a time, since two meshes would share their libraries' pages.
         idle("both desks with Claude", CLAUDE, None, 450)
-        idle("the duel desk with Claude", CLAUDE, "duel", 300)
+        idle("the duel desk with Claude", CLAUDE, "duel", 280)
 
 
 if __name__ == "__main__":

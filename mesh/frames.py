@@ -23,6 +23,7 @@ SEND = b"send"
 ACK = b"ack"
 REJECT = b"reject"
 RENEW = b"renew"
+IDLE = b"idle"
 REPORT = b"report"
 TRAFFIC = b"traffic"
 
@@ -68,6 +69,9 @@ class Report(BaseModel):
     """The router's view of the mesh."""
 
     connected: dict[str, Hello]
+    """Who is on the mesh. An idle agent keeps its place, since mail for it will be answered."""
+    idle: list[str] = []
+    """Those of them that have exited until mail comes, or are being started for it."""
     waiting: dict[str, int]
     refused: dict[str, int]
     dead_letter_count: int

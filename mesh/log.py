@@ -5,12 +5,12 @@ import re
 import time
 from contextvars import ContextVar
 
+from mesh.source import PACKAGES
 from mesh.text import Redactor, one_line, printable
 
 topic: ContextVar[str | None] = ContextVar("topic", default=None)
 
 _FORMATTED = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ ")
-_OUR_PACKAGES = ("mesh", "shared", "agents", "web", "scripts", "__main__")
 
 
 class LineFormatter(logging.Formatter):
@@ -44,7 +44,7 @@ def configure_logging(agent: str, redact: Redactor, *handlers: logging.Handler) 
 
 def set_levels() -> None:
     # Libraries stay at WARNING: below it, HTTP clients log whole URLs.
-    levels = {"root": logging.WARNING} | dict.fromkeys(_OUR_PACKAGES, logging.INFO)
+    levels = {"root": logging.WARNING} | dict.fromkeys((*PACKAGES, "__main__"), logging.INFO)
     for name, level in levels.items():
         # Setting one writes to every logger, and a fork would then need its own copy of them all.
         if (logger := logging.getLogger(name)).level != level:

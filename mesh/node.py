@@ -67,10 +67,16 @@ class Node:
         self._requests: dict[tuple[str, str | None], asyncio.Future[Delivery[Message]]] = {}
         self._in_hand: set[tuple[str, str]] = set()
         self._handled_at: OrderedDict[tuple[str, str], float] = OrderedDict()
+        self._last_handled_at = time.monotonic()
 
     @property
     def is_connected(self) -> bool:
         return self._link.is_up
+
+    @property
+    def idle_s(self) -> float:
+        """How long it has had no message in hand, and no request that awaits its answer."""
+        return 0 if self._in_hand or self._requests else time.monotonic() - self._last_handled_at
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[Self]:
@@ -166,6 +172,11 @@ class Node:
     async def report(self, timeout_s: float = 3.0) -> frames.Report:
         return frames.Report.model_validate_json(await self._call(timeout_s, frames.REPORT))
 
+    async def go_idle(self) -> bool:
+        """Ask the router for leave to exit until mail comes. False if some has come already."""
+        # It never gives up, since a leave that came late would cut off a node that stayed.
+        return bool(await self._link.call(frames.IDLE))
+
     async def traffic(self, timeout_s: float = 3.0) -> list[frames.Passage]:
         reply = await self._call(timeout_s, frames.TRAFFIC)
         return frames.Traffic.model_validate_json(reply).passages
@@ -230,7 +241,7 @@ class Node:
 
     def _remember(self, delivery: Delivery[Message]) -> None:
         """An acknowledgement can die with the router; the copy sent next must not be redone."""
-        now = time.monotonic()
+        now = self._last_handled_at = time.monotonic()
         self._in_hand.discard(delivery.key)
         self._handled_at[delivery.key] = now
         while next(iter(self._handled_at.values())) < now - _REMEMBER_S:

@@ -8,7 +8,7 @@ import logging
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from socket import socketpair
@@ -32,6 +32,9 @@ _BATCH = 128
 _TICK_S = 1.0
 _MORE_TO_COME = int(zmq.NOBLOCK | zmq.SNDMORE)
 _TRAFFIC_KEPT = 100
+
+Beat = Callable[[Collection[str]], None]
+"""Tells the supervisor that the router is alive, and which agents need not be running."""
 
 
 @dataclass
@@ -102,6 +105,11 @@ class Router:
         self._doorman = _Doorman(roster)
         self._by_route: dict[bytes, _Connection] = {}
         self._by_address: dict[str, _Connection] = {}
+        self._idle: dict[str, frames.Hello] = {}
+        """Agents that have exited, and for which no mail waits."""
+        self._waking: dict[str, tuple[frames.Hello, float]] = {}
+        """Those for which mail has come, each with when it came."""
+        self._beat: Beat | None = None
         self._answers: dict[bytes, list[Sequence[bytes]]] = defaultdict(list)
         self._may_have_mail: set[tuple[str, bool]] = set()
         """Addresses, each with whether it is the lane of replies."""
@@ -112,9 +120,13 @@ class Router:
         stop: threading.Event,
         announce: Callable[[str], None],
         also_on: str | None = None,
-        beat: Callable[[], None] = lambda: None,
+        beat: Beat | None = None,
     ) -> None:
-        """Serve on a free loopback port, which `announce` is told, until `stop` is set."""
+        """Serve on a free loopback port, which `announce` is told, until `stop` is set.
+
+        With no `beat`, nobody could wake an agent, so none is allowed to go idle.
+        """
+        self._beat = beat
         with zmq.Context() as context, context.socket(zmq.ROUTER) as socket:
             authenticator = ThreadAuthenticator(context)
             authenticator.start()
@@ -128,13 +140,11 @@ class Router:
                     socket.bind(f"tcp://{also_on}")
                 announce(f"tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1')}")
                 with _readable_on(stop) as alarm:
-                    self._serve(socket, alarm, stop, beat)
+                    self._serve(socket, alarm, stop)
             finally:
                 authenticator.stop()
 
-    def _serve(
-        self, socket: zmq.Socket[bytes], alarm: int, stop: threading.Event, beat: Callable[[], None]
-    ) -> None:
+    def _serve(self, socket: zmq.Socket[bytes], alarm: int, stop: threading.Event) -> None:
         swept_at, poller = 0.0, zmq.Poller()
         poller.register(socket, zmq.POLLIN)
         poller.register(alarm, zmq.POLLIN)
@@ -144,7 +154,7 @@ class Router:
             self._receive_batch(socket)
             if time.monotonic() - swept_at >= 0.9 * _TICK_S:
                 self._sweep()
-                beat()
+                self._tell_supervisor()
                 swept_at = time.monotonic()
             # Nobody hears "ok", and nothing is forwarded, before it is on disk.
             self._mailbox.commit()
@@ -199,6 +209,8 @@ class Router:
             case [frames.TRAFFIC, ticket]:
                 traffic = self._latest_traffic().model_dump_json().encode()
                 self._tell(route, frames.OK, ticket, traffic)
+            case [frames.IDLE, ticket]:
+                self._tell(route, frames.OK, ticket, b"1" if self._let_exit(connection) else b"")
             case [frames.RENEW]:
                 pass
             case _:
@@ -213,8 +225,30 @@ class Router:
             self._tell(previous.route, frames.REPLACED)
         connection = _Connection(route, hello, self._roster.curve_keys[name])
         self._by_route[route] = self._by_address[hello.address] = connection
+        self._waking.pop(hello.address, None)
+        if self._idle.pop(hello.address, None):
+            self._tell_supervisor()
         self._tell(route, frames.WELCOME, str(int(self._lease_s * 1000)).encode())
         self._may_have_mail.update((hello.address, is_reply) for is_reply in connection.lanes)
+
+    def _let_exit(self, connection: _Connection) -> bool:
+        """Mark an agent as idle, unless it has mail. Any later mail finds it so, and wakes it."""
+        address = connection.address
+        if self._beat is None or address != owner(address) or self._mailbox.waiting[address]:
+            return False
+        self._drop(connection.route)
+        self._idle[address] = connection.hello
+        self._tell_supervisor()
+        return True
+
+    def _wake(self, address: str) -> None:
+        if hello := self._idle.pop(address, None):
+            self._waking[address] = hello, time.monotonic()
+            self._tell_supervisor()
+
+    def _tell_supervisor(self) -> None:
+        if self._beat:
+            self._beat(self._idle.keys())
 
     def _take(
         self, connection: _Connection, ticket: bytes, sealed: bytes, answered_seq: bytes
@@ -235,6 +269,7 @@ class Router:
             return [frames.REFUSED, ticket, refusal.code.encode(), str(refusal).encode()]
         self._witness(name, envelope, sealed, "verified" if seq else "duplicate")
         if seq:
+            self._wake(envelope.recipient)
             self._offer(envelope.recipient, envelope.cause is not None, seq, sealed)
         else:
             # Confirmed all the same, or a sender that missed the first "ok" would try for ever.
@@ -305,6 +340,10 @@ class Router:
         while self._doorman.turned_away:
             self._doorman.turned_away.popleft()
             self._count(Refused("Its key is not on the roster.", "unknown_key"), "a stranger")
+        for address, (_, since) in list(self._waking.items()):
+            if time.monotonic() - since > self._lease_s:
+                log.warning("%s did not wake for its mail", address)
+                del self._waking[address]
         for connection in list(self._by_route.values()):
             if self._roster.curve_keys.get(owner(connection.address)) != connection.key:
                 self._dismiss(connection.route)
@@ -329,8 +368,10 @@ class Router:
         self._mailbox.count_refusal(refusal.code)
 
     def _report(self) -> frames.Report:
+        idle = self._idle | {address: hello for address, (hello, _) in self._waking.items()}
         return frames.Report(
-            connected={address: link.hello for address, link in self._by_address.items()},
+            connected=idle | {address: link.hello for address, link in self._by_address.items()},
+            idle=list(idle),
             waiting=dict(self._mailbox.waiting),
             refused=self._mailbox.refusals(),
             dead_letter_count=self._mailbox.dead_letter_count(),

@@ -15,15 +15,30 @@ from typing import Literal
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
+from mesh import source
 from mesh.files import replace_file
+
+ProcessState = Literal["running", "idle", "restarting", "crash loop", "needs restart"]
+"""`needs restart` is of a process that cannot start until the whole mesh runs the new code."""
 
 
 class ChildState(BaseModel):
     name: str
     pid: int | None
-    state: Literal["running", "restarting", "crash loop"]
+    state: ProcessState
     restarts: int
     last_error: str | None
+
+
+class Code(BaseModel):
+    """What a mesh is running."""
+
+    version: str
+    root: Path
+    digest: str
+
+    def is_replaced(self) -> bool:
+        return source.digest(self.root) != self.digest
 
 
 class SupervisorState(BaseModel):
@@ -31,6 +46,8 @@ class SupervisorState(BaseModel):
     temporary: bool
     started_at: datetime = Field(default_factory=lambda: datetime.fromtimestamp(time.time(), UTC))
     stopping: bool = False
+    code: Code | None = None
+    """None for a release before 0.4.0."""
     facts: dict[str, str] = {}
     """What the application wants its commands to know about this run."""
     children: list[ChildState] = []
@@ -52,7 +69,16 @@ class Runtime:
         return self.lock("gate")
 
     def is_running(self, name: str) -> bool:
-        return _is_held(self.lock(name))
+        """Whether a process is alive, or is idle and will be started for its mail."""
+        return _is_held(self.lock(name)) or self.is_on_call(name)
+
+    def on_call_lock(self, name: str) -> BaseFileLock:
+        """Held by the supervisor, for an agent that it starts whenever mail waits."""
+        return self.lock(f"{name}.on-call")
+
+    def is_on_call(self, name: str) -> bool:
+        lock = self.on_call_lock(name)
+        return Path(lock.lock_file).exists() and _is_held(lock)
 
     def announce(self, name: str, endpoint: str) -> None:
         """For a process that listens on whatever port was free."""

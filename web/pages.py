@@ -1,5 +1,6 @@
 """The monitor's own files, under a policy that lets a page load and run nothing else."""
 
+from functools import cache
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
@@ -26,13 +27,16 @@ _POLICY = (
 )
 
 
+@cache
+def static_files() -> dict[str, bytes]:
+    """The monitor's files by name, read once so that they match the routes that are running."""
+    paths = (path for path in sorted(STATIC.rglob("*")) if path.suffix in _TYPES)
+    return {path.relative_to(STATIC).as_posix(): path.read_bytes() for path in paths}
+
+
 def pages() -> list[Route]:
-    """Only files that were listed here can be served, so no path needs checking."""
-    files = {
-        path.relative_to(STATIC).as_posix(): path
-        for path in sorted(STATIC.rglob("*"))
-        if path.suffix in _TYPES
-    }
+    """The monitor's routes. Only listed files can be served, so no path needs checking."""
+    files = static_files()
     # Named up front, the modules that every view needs load side by side and not in a chain.
     shell = [name for name in files if name.endswith(".js") and not name.startswith("js/views/")]
     page_headers = {
@@ -42,18 +46,17 @@ def pages() -> list[Route]:
     }
 
     async def monitor(request: Request) -> Response:
-        return _file(request, files["index.html"], page_headers)
+        return _file(request, "index.html", page_headers)
 
     async def static(request: Request) -> Response:
-        if path := files.get(request.path_params["name"]):
-            return _file(request, path, {})
+        if (name := request.path_params["name"]) in files:
+            return _file(request, name, {})
         raise HTTPException(404, "The monitor has no such file.")
 
     return [Route("/", monitor), Route("/static/{name:path}", static)]
 
 
-def _file(request: Request, path: Path, headers: dict[str, str]) -> Response:
-    """Each is a few kilobytes, which is quicker to read here than to hand to a thread."""
+def _file(request: Request, name: str, headers: dict[str, str]) -> Response:
     headers = headers | {"Cache-Control": "no-cache"}
-    response = Response(path.read_bytes(), headers=headers, media_type=_TYPES[path.suffix])
+    response = Response(static_files()[name], headers=headers, media_type=_TYPES[Path(name).suffix])
     return unless_held(request, tagged(response))

@@ -79,6 +79,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         drafting = Drafting(context, database, View(database, home, settings), venues)
         comanager = CoManager(context, database, connection, drafting)
         approvals = Approvals(context.node, database)
+        context.work_checks.append(approvals.has_unfinished)
         async with alongside(approvals.follow_up()):
             yield {
                 Chat: Chatting(context, database, connection, drafting).chat,

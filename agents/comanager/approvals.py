@@ -52,6 +52,10 @@ class Approvals:
                 await manager.log(tx, "rejected", proposal, order.note)
         return Done()
 
+    async def has_unfinished(self) -> bool:
+        async with self.database.reading() as tx:
+            return bool(await manager.in_flight(tx))
+
     async def follow_up(self) -> None:
         """After a crash or a silence, only the owner knows whether a change was made."""
         while True:

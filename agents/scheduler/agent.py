@@ -1,10 +1,12 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 from agents.scheduler.alerting import deliver_alerts
 from agents.scheduler.autopilot.piloting import Piloting
 from agents.scheduler.backtesting import Backtesting
+from agents.scheduler.code_alert import alert_if_replaced
 from agents.scheduler.digesting import Digesting
 from agents.scheduler.noticing import Noticing, repeat
 from agents.scheduler.rejudging import RejudgingRunner
@@ -57,4 +59,5 @@ async def _report(settings: Settings, database: Database, mesh: SupervisorState 
         deliver_alerts(settings, database),
         repeat(Noticing(settings, database, standings).look, every_s),
         repeat(Digesting(settings, database, mesh, standings).make_if_due, min(every_s, 60)),
+        repeat(partial(alert_if_replaced, settings, database, mesh), min(every_s, 60)),
     )

@@ -1,8 +1,8 @@
 """Linux calls that make a forked process behave like one that was started on its own."""
 
 import ctypes
+import importlib
 import os
-import runpy
 import signal
 import sys
 import time
@@ -77,11 +77,10 @@ def redirect_streams(source: int, output: int) -> None:
 
 
 def run_module(name: str, command: Sequence[str]) -> None:
-    """As `python -m` would, though the module may have been imported already."""
+    """Call a module's `main`. If it has been imported already, its file is not read again."""
     set_process_name(name)
     module, *sys.argv[1:] = command
-    sys.modules.pop(module, None)
-    runpy.run_module(module, run_name="__main__", alter_sys=True)
+    importlib.import_module(module).main()
 
 
 def _prctl(option: int, value: object) -> bool:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import IO
 
+from mesh import source
 from mesh.log import relay
 from mesh.processes import fork, template
 from mesh.processes.standby import Process, launch, spawn
@@ -35,29 +36,35 @@ class Launcher:
             self._imports.pop(name, None)
             self._imports[name] = None
 
+    def tend(self) -> None:
+        """Replace a template that has died, before an idle agent has to wait for that."""
+        if self._template:
+            self.is_ready()
+
     def is_ready(self) -> bool:
-        """Whether a child can be started now, which is not so while a template is importing."""
+        """Whether there is no template to wait for, or it has finished importing."""
         if self._template and self._template.has_died:
             self.close()
-        if not self._may_fork:
+        if not self._may_fork or (self._template is None and source.is_replaced()):
             return True
         try:
             self._template = self._template or _Template(list(self._imports))
             return self._template.is_ready()
         except OSError:
             log.warning("the template did not start, so each process will import for itself")
-            self._may_fork = False
+            self._may_fork = source.is_replaced()  # If that was the cause, it may be undone.
             self.close()
             return True
 
-    def start(self, name: str, command: Sequence[str]) -> Process:
-        if self._template:
+    def start(self, name: str, command: Sequence[str], *, may_fork: bool) -> "Process | None":
+        """Start a child. None if it would have to import code that has been replaced."""
+        if self._template and may_fork:
             try:
                 return self._template.fork(name, command)
             except OSError:
                 log.warning("the template did not answer, so %s will import for itself", name)
                 self.close()
-        return spawn(command)
+        return None if source.is_replaced() else spawn(command)
 
     def close(self) -> None:
         if self._template:
@@ -86,7 +93,9 @@ class _Template:
     def is_ready(self) -> bool:
         if not self._has_imported:
             if select.select([self._socket], [], [], 0)[0]:
-                self._has_imported = self._receive() == template.READY
+                if self._receive() != source.digest_at_start().encode():
+                    raise OSError("The code was replaced while it was being imported.")
+                self._has_imported = True
             elif time.monotonic() > self._ready_by:
                 raise TimeoutError
         return self._has_imported

@@ -9,13 +9,17 @@ import asyncio
 import os
 import threading
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
 from mesh.loop import alongside
 
 GRACE_S = 4.0
+IDLE_STATUS = 75
+"""What an agent exits with when it has nothing to do."""
+HEARTBEAT = b"\x06"
+"""Opens a line that is no part of the log. The router's goes on to name the idle agents."""
 _HEARTBEAT_S = 5.0
 
 
@@ -43,10 +47,10 @@ def stop_with_supervisor(stop: Callable[[], None]) -> None:
 class Heartbeat:
     is_supervised: bool
 
-    def beat(self) -> None:
+    def beat(self, idle: Collection[str] = ()) -> None:
         if self.is_supervised:
             with suppress(BrokenPipeError):
-                os.write(1, b"\n")
+                os.write(1, HEARTBEAT + " ".join(idle).encode() + b"\n")
 
     async def during(self, work: Awaitable[None]) -> None:
         async def keep_beating() -> None:

@@ -7,19 +7,23 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from filelock import Timeout
+from filelock import BaseFileLock, Timeout
 
+from mesh import source
 from mesh.errors import MeshError
+from mesh.identity import ROUTER
 from mesh.processes.child import Child, ChildSpec
 from mesh.processes.launcher import Launcher
 from mesh.processes.pipes import GRACE_S
-from mesh.runtime import Runtime, SupervisorState
+from mesh.runtime import Code, Runtime, SupervisorState
 from mesh.text import Redactor
 
 log = logging.getLogger(__name__)
 
 ALREADY_RUNNING = "already_running"
-_TICK_S, _TEMPORARY_TICK_S, _STARTING_TICK_S = 0.2, 0.05, 0.01
+_TICK_S, _TEMPORARY_TICK_S, _STARTING_TICK_S = 0.2, 0.05, 0.005
+_HEAD_START_S = 0.3
+"""Of an agent that has mail, over those that are woken along with it."""
 
 
 class Supervisor:
@@ -29,6 +33,7 @@ class Supervisor:
         specs: Sequence[ChildSpec],
         *,
         temporary: bool,
+        version: str,
         facts: Mapping[str, str],
         redact: Redactor,
     ) -> None:
@@ -38,7 +43,11 @@ class Supervisor:
         self._redact = redact
         self._children: dict[str, Child] = {}
         self._launcher = Launcher()
-        self._state = SupervisorState(pid=os.getpid(), temporary=temporary, facts=dict(facts))
+        self._on_call: dict[str, BaseFileLock] = {}
+        code = Code(version=version, root=source.ROOT, digest=source.digest_at_start())
+        self._state = SupervisorState(
+            pid=os.getpid(), temporary=temporary, code=code, facts=dict(facts)
+        )
         self.facts = dict(facts)
         """The application may replace them; they are published at the next tick."""
 
@@ -63,21 +72,56 @@ class Supervisor:
             lock.release()
 
     async def run(self, stop: asyncio.Event) -> None:
+        loop, changed = asyncio.get_running_loop(), asyncio.Event()
+
+        def on_change() -> None:
+            with suppress(RuntimeError):  # The loop may have ended first.
+                loop.call_soon_threadsafe(changed.set)
+
         try:
             while not stop.is_set() and (wanted := self._wanted()):
+                changed.clear()
                 for spec in wanted:
                     if spec.name not in self._children:
                         self._launcher.expect(spec.imports)
-                        self._children[spec.name] = Child(spec, self._launcher)
-                for child in self._children.values():
-                    child.tend()
+                        self._children[spec.name] = Child(spec, self._launcher, on_change)
+                self._tend()
                 self._publish()
-                await asyncio.sleep(self._tick_s())
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(self._tick_s()):
+                        await changed.wait()
         finally:
             self._stop_children()
 
+    def _tend(self) -> None:
+        self._launcher.tend()
+        self._wake_those_needed()
+        for child in self._children.values():
+            child.tend()
+            if child.spec.may_idle:
+                self._mark_on_call(child.spec.name, child.status in ("running", "idle"))
+        self._wake_those_needed()
+
+    def _wake_those_needed(self) -> None:
+        """An agent stays idle only while a live router says that no mail waits for it."""
+        router = self._children.get(ROUTER)
+        for name, child in self._children.items():
+            if child.is_idle and not (router and name in router.reported_idle):
+                child.wake()
+                for other in self._children.keys() & child.spec.wakes:
+                    self._children[other].wake(_HEAD_START_S)
+
+    def _mark_on_call(self, name: str, is_on_call: bool) -> None:
+        if is_on_call and name not in self._on_call:
+            with suppress(OSError):  # Someone is looking at the lock. The next tick tries again.
+                lock = self._runtime.on_call_lock(name)
+                lock.acquire(blocking=False)
+                self._on_call[name] = lock
+        elif not is_on_call and name in self._on_call:
+            self._on_call.pop(name).release()
+
     def _tick_s(self) -> float:
-        if any(each.pid is None and not each.restarts for each in self._state.children):
+        if any(child.is_changing for child in self._children.values()):
             return _STARTING_TICK_S
         return _TEMPORARY_TICK_S if self._state.temporary else _TICK_S
 
@@ -113,6 +157,8 @@ class Supervisor:
             for order in sorted({child.spec.stop_order for child in self._children.values()}):
                 _stop_together([c for c in self._children.values() if c.spec.stop_order == order])
             self._launcher.close()
+            for lock in self._on_call.values():
+                lock.release()
             log.info("stopped")
 
 

@@ -14,10 +14,10 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from mesh import source
 from mesh.processes import fork
 
 NAME = "template"
-READY = b"ready"
 MAX_MESSAGE_BYTES = 65_536
 
 
@@ -56,8 +56,10 @@ def _serve(supervisor: socket.socket) -> Any:
     """Returns its order in each child, and None in the template once the supervisor has gone."""
     with supervisor, suppress(ConnectionError):
         _preload(json.loads(supervisor.recv(MAX_MESSAGE_BYTES) or "[]"))
+        # It says that it is ready by naming the code that it holds.
+        ready = source.digest_at_start().encode()
         while True:
-            supervisor.send(READY)
+            supervisor.send(ready)
             order, pipes, _, _ = socket.recv_fds(supervisor, MAX_MESSAGE_BYTES, 2)
             if not order:
                 break

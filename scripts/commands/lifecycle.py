@@ -14,7 +14,7 @@ from mesh.roster import ROSTER_FILE, Roster
 from scripts.runtime.daemon import run_process
 from scripts.runtime.passphrase import passphrase_for_planner
 from scripts.runtime.processes import known_process, require_portable
-from scripts.runtime.session import STOP_S, database_in_use
+from scripts.runtime.session import STOP_S, database_in_use, require_same_version
 from scripts.runtime.supervise import prepare
 from scripts.views.terminal import HomeOption, err, new_app, open_home, say
 from shared.config.home import Home
@@ -58,6 +58,7 @@ def agent(
     if connect:
         connect = _checked_for_joining(home, name, connect)
     else:
+        require_same_version(home)
         settings = settings.model_copy(update={"delphi_duel_db": database_in_use(home, settings)})
         prepare(home, settings)
         if home.runtime.supervisor() is None:

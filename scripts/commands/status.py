@@ -12,7 +12,7 @@ from shared.config.home import Home
 from shared.config.published import FACT, PublishedSettings
 from shared.names import OPERATOR
 from shared.services.commands import join
-from shared.services.health import AgentHealth, agents_of
+from shared.services.health import AgentHealth, agents_of, code_warning, version_of
 
 app = new_app()
 
@@ -40,8 +40,10 @@ def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
                 "log": home.log,
                 **(state.model_dump(include={"pid", "temporary"}) | state.facts if state else {}),
                 "settings_warnings": warnings,
+                "version": state and version_of(state),
+                "code_warning": state and code_warning(state),
                 "agents": agents,
-                **(report.model_dump(exclude={"connected"}) if report else {}),
+                **(report.model_dump(exclude={"connected", "idle"}) if report else {}),
             }
         )
     elif state is None:
@@ -64,7 +66,9 @@ def _print(
     home: Home, state: SupervisorState, agents: list[AgentHealth], report: Report | None
 ) -> None:
     say(f"{'A temporary' if state.temporary else 'The'} mesh is running in {home.root}.", "bold")
-    for name, value in {**state.facts, "log": home.log}.items():
+    if warning := code_warning(state):
+        say(warning, "yellow")
+    for name, value in {"version": version_of(state), **state.facts, "log": home.log}.items():
         if name == "lineup":
             continue  # It is `models` again, for programs.
         say(f"{_LABELS.get(name, name.capitalize())}: {value}", "dim")

@@ -18,12 +18,14 @@ from mesh import loop
 from mesh.agent import Handlers, serve
 from mesh.errors import MeshError
 from mesh.identity import ROUTER, Identity
+from mesh.idle import until_idle
 from mesh.log import configure_logging
 from mesh.node import Delivery, Node
-from mesh.processes.pipes import Heartbeat, read_secret, stop_with_supervisor
+from mesh.processes.pipes import IDLE_STATUS, Heartbeat, read_secret, stop_with_supervisor
 from mesh.roster import Roster
+from mesh.source import refuse_replaced_modules
 from scripts.runtime.agent_settings import reopen_on_change, settings_source, unpack
-from scripts.runtime.processes import elsewhere
+from scripts.runtime.processes import elsewhere, may_idle
 from scripts.runtime.stopping import StopFlag
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -41,6 +43,10 @@ log = logging.getLogger(__name__)
 _LOOK_EVERY_S = 3.0
 
 
+class _WentIdle(Exception):
+    """The router has let this agent exit until mail comes."""
+
+
 def run_process(
     name: str,
     home: Home,
@@ -52,12 +58,14 @@ def run_process(
 ) -> int | None:
     """Returns the signal that stopped it, if one did."""
     configure_logging(name, settings.redactor(), logging.StreamHandler())
+    refuse_replaced_modules()
     stopped = StopFlag()
     if supervised:
         stop_with_supervisor(stopped.set)
     if not router and name in elsewhere(home):
         raise MeshError(f"The {name}'s key is revoked or remote; see `mesh keys`.")
     heartbeat = Heartbeat(is_supervised=supervised)
+    idle_s = settings.mesh_idle_agent_s if supervised and may_idle(name) else 0
 
     async def run(in_force: Settings, outdated: asyncio.Event) -> None:
         if name == GATEWAY:
@@ -65,7 +73,7 @@ def run_process(
         else:
             is_research_cut = settings.mesh_research != in_force.mesh_research == "off"
             await _run_agent(
-                name, home, in_force, stopped, router, passphrase, outdated, is_research_cut
+                name, home, in_force, stopped, router, passphrase, outdated, is_research_cut, idle_s
             )
 
     with sole(name, home, wait=supervised):
@@ -81,9 +89,11 @@ def run_process(
 
 @contextmanager
 def sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
-    """A supervised copy waits its turn: the last one may be on its way out, or run by hand."""
+    """Be the one process of this name. A supervised one waits for the last to be gone."""
     lock = home.runtime.lock(name)
     try:
+        if not wait and home.runtime.is_on_call(name):
+            raise Timeout(lock.lock_file)
         lock.acquire(timeout=-1 if wait else 1)
     except Timeout:
         raise MeshError(
@@ -108,7 +118,8 @@ def _run_router(home: Home, settings: Settings, stopped: StopFlag, heartbeat: He
     identity, roster = Identity.load(home.keys, ROUTER), Roster.load(home.keys)
     with closing(Mailbox(home.mailbox)) as mailbox:
         router = Router(identity, roster, CATALOGUE, mailbox)
-        router.run(stopped, announce, settings.mesh_listen, heartbeat.beat)
+        beat = heartbeat.beat if heartbeat.is_supervised else None
+        router.run(stopped, announce, settings.mesh_listen, beat)
 
 
 async def _run_gateway(
@@ -131,6 +142,7 @@ async def _run_agent(
     passphrase: SecretStr | None,
     outdated: asyncio.Event,
     is_research_cut: bool,
+    idle_s: float,
 ) -> None:
     usable = [each for each in endpoints(settings) if each.is_usable and name in MODEL_USERS]
     abilities = [tag for each in usable for tag in (each.provider.id, each.fingerprint)]
@@ -149,7 +161,8 @@ async def _run_agent(
         agent = importlib.import_module(f"agents.{name}.agent").open_agent(context)
     # It joins last, so that being on the mesh means being ready.
     narration = loop.alongside(_narrate_link(node, router)) if router else nullcontext()
-    async with agent as handlers, node.connected(), narration:
+    idling = loop.alongside(_exit_when_idle(context, idle_s)) if idle_s else nullcontext()
+    async with agent as handlers, node.connected(), narration, idling:
         log.info("ready")
         is_off = is_research_cut and specialist and specialist.is_built_in
         taken: Handlers = dict.fromkeys(handlers, _refuse_research) if is_off else handlers
@@ -160,8 +173,14 @@ async def _refuse_research(_: Delivery[Any]) -> None:
     raise MeshError("Research was switched off while the mesh ran (MESH_RESEARCH).")
 
 
+async def _exit_when_idle(context: Context, after_s: float) -> None:
+    await until_idle(context.node, after_s, context.work_checks)
+    log.info("idle, so it exits until mail comes")
+    raise _WentIdle
+
+
 async def _narrate_link(node: Node, router: str) -> None:
-    """Only a remote agent needs this: it has no `mesh status` to ask."""
+    """Log each change in the link of a remote agent, which has no `mesh status` to ask."""
     was_connected = None
     while True:
         await asyncio.sleep(_LOOK_EVERY_S)
@@ -192,6 +211,8 @@ def main() -> None:
     settings, passphrase = unpack(line)
     try:
         run_process(name, home, settings, supervised=True, passphrase=passphrase)
+    except _WentIdle:
+        os._exit(IDLE_STATUS)
     except MeshError as error:
         sys.exit(str(error))
     except sqlite3.OperationalError as error:

@@ -7,19 +7,21 @@ from shared.names import GATEWAY, IDENTITIES, MODEL_USERS
 from shared.specialists.declaration import built_in
 
 DAEMON = "scripts.runtime.daemon"
+# So that an agent that starts later has the mesh's own files, whatever is on disk by then.
+_READ_ONCE = ("shared.llm.prompt:built_in_prompts", "shared.specialists.declaration:built_in")
 
 
 def imports_of(name: str, settings: Settings) -> list[str]:
     """Nothing for a user's specialist, whose code may count on an interpreter of its own."""
     imports = _particular_to(name, settings)
-    return [*imports, "mesh.log:set_levels"] if imports else []
+    return [*imports, *_READ_ONCE, "mesh.log:set_levels"] if imports else []
 
 
 def _particular_to(name: str, settings: Settings) -> list[str]:
     if name == ROUTER:
         return [DAEMON, "mesh.mailbox", "mesh.router"]
     if name == GATEWAY:
-        return [DAEMON, "web.gateway"]
+        return [DAEMON, "web.gateway", "web.pages:static_files"]
     if name in built_in():
         return [DAEMON, "shared.roles.specialist", f"agents.{name}.agent"]
     if name not in IDENTITIES:

@@ -8,6 +8,7 @@ from shared.config.home import Home
 from shared.names import (
     ARENA,
     BOOKKEEPER,
+    BULL,
     COMANAGER,
     GATEWAY,
     MODEL_USERS,
@@ -16,6 +17,7 @@ from shared.names import (
     SCHEDULER,
 )
 from shared.specialists.declaration import built_in, discover, require_free
+from shared.specialists.research import RESEARCHER
 
 DUEL_DESK = (MODERATOR, SCHEDULER, *MODEL_USERS)
 COLLIDER_DESK = (PLANNER, ARENA)
@@ -42,6 +44,16 @@ def require_portable(name: str) -> None:
         )
     if name not in (*MODEL_USERS, *built_in()):
         require_free(name)
+
+
+def may_idle(name: str) -> bool:
+    """Whether an agent only answers requests. A user's specialist may keep state, so it stays."""
+    return name in (*MODEL_USERS, *built_in(), COMANAGER)
+
+
+def needed_after(name: str) -> list[str]:
+    """The agents that a duel goes on to ask, if it asks this one first."""
+    return {RESEARCHER: [*built_in(), *MODEL_USERS], BULL: [*MODEL_USERS]}.get(name, [])
 
 
 def stop_order(name: str) -> int:

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+from mesh import source
 from mesh.errors import MeshError, NoAnswer
 from mesh.identity import ROUTER
 from mesh.node import Node
@@ -18,7 +19,7 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.names import OPERATOR
 from shared.services.commands import await_specialists, join
-from shared.services.health import pids_on_mesh
+from shared.services.health import other_version, pids_on_mesh
 
 _START_S = 90.0
 _REMOTE_S = 15.0
@@ -39,6 +40,13 @@ def database_in_use(home: Home, settings: Settings) -> Path:
     return running
 
 
+def require_same_version(home: Home) -> None:
+    """Refuse to join a mesh of another release, whose messages may differ."""
+    state = home.runtime.supervisor()
+    if state and not state.stopping and (advice := other_version(state)):
+        raise MeshError(advice, "other_version")
+
+
 @asynccontextmanager
 async def mesh_session(
     home: Home,
@@ -48,41 +56,44 @@ async def mesh_session(
     wants: Collection[str] = (),
 ) -> AsyncIterator[Node]:
     """Yields a client's node once these agents are on the mesh."""
+    require_same_version(home)
     prepare(home, settings)
-    launcher = _Launcher(home)
+    temporary = _TemporaryMesh(home)
     try:
         with home.runtime.using([*needs, *wants]):
             async with join(home, identity).connected() as node:
-                await await_agents(node, home, needs, launcher)
+                await await_agents(node, home, needs, temporary)
                 await await_specialists(node, home, wants)
                 yield node
     finally:
-        launcher.see_out()
+        temporary.await_end()
 
 
 async def await_agents(
-    node: Node, home: Home, needs: Collection[str], launcher: "_Launcher | None" = None
+    node: Node, home: Home, needs: Collection[str], temporary: "_TemporaryMesh | None" = None
 ) -> None:
     began = time.monotonic()
     deadline = began + _START_S
     while True:
         state = home.runtime.supervisor()
         missing = set(needs)
-        if state is None and launcher:
-            launcher.start()
+        if state is None and temporary:
+            temporary.start()
         elif state and not state.stopping:
             with suppress(NoAnswer):
                 missing -= {ROUTER, *pids_on_mesh(await node.report(timeout_s=0.5))}
             if not missing:
                 return
-            _require_hope(home, state, missing, time.monotonic() - began)
+            _require_obtainable(home, state, missing, time.monotonic() - began)
         if time.monotonic() > deadline:
             late = ", ".join(sorted(missing))
             raise MeshError(f"After {_START_S:.0f} s the mesh still lacks {late}; see {home.log}.")
         await asyncio.sleep(_POLL_S)
 
 
-def _require_hope(home: Home, state: SupervisorState, missing: set[str], waited_s: float) -> None:
+def _require_obtainable(
+    home: Home, state: SupervisorState, missing: set[str], waited_s: float
+) -> None:
     away = {name: entry for name, entry in entries_in(home.keys).items() if not entry.is_here}
     for name in sorted(missing & away.keys()):
         if not away[name].remote:
@@ -91,9 +102,7 @@ def _require_hope(home: Home, state: SupervisorState, missing: set[str], waited_
             raise MeshError(f"The {name} is remote, so the mesh needs --listen or MESH_LISTEN.")
         if waited_s > _REMOTE_S and missing <= away.keys():
             raise MeshError(f"The {name} has not joined; start it there with --connect.")
-    for child in state.children:
-        if child.name in missing and child.state == "crash loop":
-            raise MeshError(f"The {child.name} is in a crash loop: it {child.last_error}")
+    _require_startable(state, missing)
     if state.children and not state.temporary:
         for name in sorted(missing - away.keys() - {child.name for child in state.children}):
             if not home.runtime.is_running(name):
@@ -102,7 +111,15 @@ def _require_hope(home: Home, state: SupervisorState, missing: set[str], waited_
                 )
 
 
-class _Launcher:
+def _require_startable(state: SupervisorState, missing: set[str]) -> None:
+    for child in state.children:
+        if child.name in missing and child.state == "crash loop":
+            raise MeshError(f"The {child.name} is in a crash loop: it {child.last_error}")
+        if child.name in missing and child.state == "needs restart":
+            raise MeshError(f"The {child.name} cannot be started. {source.REPLACED}")
+
+
+class _TemporaryMesh:
     """Starts a temporary supervisor. It ends by itself when its last user has gone."""
 
     def __init__(self, home: Home) -> None:
@@ -121,8 +138,8 @@ class _Launcher:
         command = ["scripts.runtime.supervise", str(self._home.root)]
         self._process = launch("supervisor", command, detached=True)
 
-    def see_out(self) -> None:
-        """The last command to leave a temporary mesh waits for it, so that nothing is left."""
+    def await_end(self) -> None:
+        """Wait for a temporary mesh to end, if this is the last command to leave it."""
         runtime = self._home.runtime
         deadline = time.monotonic() + STOP_S
         while time.monotonic() < deadline:

@@ -22,7 +22,7 @@ from mesh.processes.child import ChildSpec
 from mesh.processes.supervisor import ALREADY_RUNNING, Supervisor
 from scripts.runtime.agent_settings import pack
 from scripts.runtime.imports import DAEMON, imports_of
-from scripts.runtime.processes import elsewhere, specialists, stop_order
+from scripts.runtime.processes import elsewhere, may_idle, needed_after, specialists, stop_order
 from scripts.runtime.stopping import StopFlag
 from shared.config.home import Home
 from shared.config.loading import load_settings
@@ -35,6 +35,7 @@ from shared.services.live_settings import FileFollower
 from shared.services.upkeep.damage import note_the_record, require_sound_spares
 from shared.services.upkeep.keys import Keys
 from shared.store.schema import migrate
+from shared.version import VERSION
 from web.listener import address, listen
 
 _LOG_BYTES = 10_000_000
@@ -67,13 +68,20 @@ def supervise(
             [DAEMON, name, str(home.root)],
             stop_order(name),
             imports=imports_of(name, settings),
+            may_idle=may_idle(name),
+            wakes=needed_after(name),
             secret=pack(settings, passphrase if name == PLANNER else None),
         )
         for name in names
         if name not in away
     ]
     supervisor = Supervisor(
-        home.runtime, specs, temporary=companion is None, facts=facts, redact=settings.redactor()
+        home.runtime,
+        specs,
+        temporary=companion is None,
+        version=VERSION,
+        facts=facts,
+        redact=settings.redactor(),
     )
     stopped = StopFlag()
 

@@ -82,6 +82,7 @@ class Settings(BaseSettings, VenueSettings):
     mesh_host: IPvAnyAddress = IPv4Address("127.0.0.1")
     mesh_token: Key | None = Field(None, min_length=TOKEN_LENGTH)
     mesh_listen: HostPort | None = None
+    mesh_idle_agent_s: float = Field(600, ge=0, allow_inf_nan=False)
     mesh_view_only: bool = False
     mesh_detect_ports: Annotated[list[Port], BeforeValidator(from_json)] = [11434, 1234, 8000]
 

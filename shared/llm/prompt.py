@@ -2,7 +2,9 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Self
 
 
@@ -12,8 +14,15 @@ class Prompt:
 
     @classmethod
     def of(cls, package: str, name: str = "system-prompt.md") -> Self:
-        return cls(files(package).joinpath(name).read_text("utf-8"))
+        return cls(built_in_prompts()[package, name])
 
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.text.encode()).hexdigest()
+
+
+@cache
+def built_in_prompts() -> dict[tuple[str, str], str]:
+    """Our agents' prompts, by package and file name. A mesh reads them once, as it starts."""
+    paths = Path(str(files("agents"))).glob("*/*-prompt.md")
+    return {(f"agents.{each.parent.name}", each.name): each.read_text("utf-8") for each in paths}

@@ -7,7 +7,15 @@ from pydantic import BaseModel, ConfigDict
 from shared.clock import Moment
 
 Event = Literal[
-    "position", "resolved", "holding", "proven", "suspended", "worse", "paused", "digest"
+    "position",
+    "resolved",
+    "holding",
+    "proven",
+    "suspended",
+    "worse",
+    "paused",
+    "replaced",
+    "digest",
 ]
 
 _TITLES: dict[Event, str] = {
@@ -18,6 +26,7 @@ _TITLES: dict[Event, str] = {
     "suspended": "a forecaster is suspended",
     "paused": "the autopilot has paused",
     "worse": "a forecaster is worse than the price",
+    "replaced": "the mesh must be restarted",
     "digest": "daily digest",
 }
 

@@ -17,7 +17,7 @@ from mesh.node import Delivery
 from shared.config.documents import read_text
 from shared.context import Context
 from shared.llm.models import Models
-from shared.llm.prompt import Prompt
+from shared.llm.prompt import Prompt, built_in_prompts
 from shared.names import MODERATOR
 from shared.protocol.record import Estimate
 from shared.protocol.specialist import Note, NoteRequest
@@ -69,6 +69,14 @@ def _writer_of(specialist: Specialist) -> Callable[[Job], Awaitable[Findings]]:
     return write
 
 
+def _prompt_of(specialist: Specialist) -> Prompt | None:
+    path = specialist.folder / "system-prompt.md"
+    if specialist.is_built_in:
+        text = built_in_prompts().get((f"agents.{specialist.name}", path.name))
+        return Prompt(text) if text else None
+    return Prompt(read_text(path)) if path.exists() else None
+
+
 def _estimate(request: NoteRequest, findings: Findings) -> Estimate | None:
     """A formula's live forecast, which is signed apart so that the record needs no whole note."""
     found = findings.forecast
@@ -80,8 +88,7 @@ def _estimate(request: NoteRequest, findings: Findings) -> Estimate | None:
 
 @asynccontextmanager
 async def open_specialist(context: Context, specialist: Specialist) -> AsyncIterator[Handlers]:
-    write, path = _writer_of(specialist), specialist.folder / "system-prompt.md"
-    prompt = Prompt(read_text(path)) if path.exists() else None
+    write, prompt = _writer_of(specialist), _prompt_of(specialist)
 
     async def answer(delivery: Delivery[NoteRequest]) -> Note:
         request, within_s = delivery.message, delivery.envelope.seconds_left - _TIME_TO_REPLY_S

@@ -34,7 +34,7 @@ def join(home: Home, name: str, abilities: Sequence[str] = (), router: str | Non
 
 
 async def await_specialists(node: Node, home: Home, wants: Collection[str]) -> None:
-    """Only while they are starting for the first time. A duel can do without any of them."""
+    """Wait for those that are starting for the first time. A duel can do without any of them."""
     deadline = time.monotonic() + _SPECIALISTS_S
     while wants and (state := home.runtime.supervisor()) and time.monotonic() < deadline:
         starting = {c.name for c in state.children if c.state == "running" and not c.restarts}

@@ -7,14 +7,16 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from mesh import source
 from mesh.errors import NoAnswer
 from mesh.frames import DeadLetter, Passage, Report
 from mesh.identity import ROUTER, fingerprint
 from mesh.node import Node
-from mesh.runtime import SupervisorState
+from mesh.runtime import ProcessState, SupervisorState
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.names import GATEWAY
+from shared.version import VERSION
 
 _ROUTER_S = 2.0
 
@@ -22,7 +24,7 @@ _ROUTER_S = 2.0
 class AgentHealth(BaseModel):
     name: str
     pid: int | None
-    state: Literal["running", "restarting", "crash loop", "not connected"] = "running"
+    state: Literal[ProcessState, "not connected"] = "running"
     restarts: int = 0
     last_error: str | None = None
 
@@ -43,6 +45,9 @@ class RouterHealth(BaseModel):
 
 class MeshHealth(BaseModel):
     started_at: datetime | None
+    version: str | None
+    code_warning: str | None
+    """Set if the code that is installed is not the code that the mesh runs."""
     agents: list[AgentHealth]
     keys: list[RosterKey]
     router: RouterHealth | None
@@ -60,6 +65,8 @@ async def mesh_health(node: Node, home: Home, settings: Settings) -> MeshHealth:
         letter.reason = redact(letter.reason)
     return MeshHealth(
         started_at=state and state.started_at,
+        version=state and version_of(state),
+        code_warning=state and await asyncio.to_thread(code_warning, state),
         agents=agents_of(state, report) if state else [],
         keys=[
             RosterKey(name=name, public_key=key.hex(), fingerprint=fingerprint(key))
@@ -67,6 +74,25 @@ async def mesh_health(node: Node, home: Home, settings: Settings) -> MeshHealth:
         ],
         router=report and RouterHealth(**dict(report), traffic=traffic),
     )
+
+
+def version_of(state: SupervisorState) -> str:
+    return state.code.version if state.code else "0.3.0 or older"
+
+
+def other_version(state: SupervisorState) -> str | None:
+    """What to do about a mesh of another release than this process. None if it is the same."""
+    if (running := version_of(state)) == VERSION:
+        return None
+    return (
+        f"The running mesh is Oddsmesh {running}, and this is {VERSION}; "
+        "run `mesh stop` first, and start it again."
+    )
+
+
+def code_warning(state: SupervisorState) -> str | None:
+    """Why the mesh must be restarted to run the code that is installed, if it must."""
+    return source.REPLACED if state.code and state.code.is_replaced() else other_version(state)
 
 
 def pids_on_mesh(report: Report) -> dict[str, int]:
@@ -77,13 +103,15 @@ def pids_on_mesh(report: Report) -> dict[str, int]:
 
 
 def agents_of(state: SupervisorState, report: Report | None) -> list[AgentHealth]:
-    """An agent is `running` only if the router can see it, not merely if its process exists."""
-    on_mesh = pids_on_mesh(report) if report else {}
+    """Each agent's state. It is `running` only if the router sees it, not if it merely exists."""
+    idle = report.idle if report else []
+    pids = pids_on_mesh(report) if report else {}
+    on_mesh = {name: pid for name, pid in pids.items() if name not in idle}
     agents = {child.name: AgentHealth(**dict(child)) for child in state.children}
     for name, agent in agents.items():
         is_seen = report is not None if name == ROUTER else on_mesh.get(name) == agent.pid
         if agent.state == "running" and not is_seen:
-            agent.state = "not connected"
+            agent.state = "idle" if name in idle else "not connected"
     for name, pid in on_mesh.items():
         if "/" not in name and (name not in agents or agents[name].state == "not connected"):
             agents[name] = AgentHealth(name=name, pid=pid)  # It was started by hand.

@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import AsyncExitStack, closing
+from functools import partial
 
 import pytest
 
@@ -20,14 +21,17 @@ class Post:
         self.identities = {name: Identity(name) for name in ("router", "ann", "bob", "cat")}
         self.roster = Roster({name: each.public_key for name, each in self.identities.items()})
         self.endpoint = None
+        self.idle = set()
+        """What the router last told its supervisor."""
 
-    def start(self, capacity=10_000, lease_s=15.0):
+    def start(self, capacity=10_000, lease_s=15.0, supervised=True):
         self._stop = threading.Event()
 
         def serve():
             with closing(Mailbox(self.path, capacity)) as mailbox:
                 router = Router(self.identities["router"], self.roster, CATALOGUE, mailbox, lease_s)
-                router.run(self._stop, lambda endpoint: setattr(self, "endpoint", endpoint))
+                beat = (lambda idle: setattr(self, "idle", set(idle))) if supervised else None
+                router.run(self._stop, partial(setattr, self, "endpoint"), beat=beat)
 
         self._thread = threading.Thread(target=serve)
         self._thread.start()

@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 from contextlib import asynccontextmanager
+from textwrap import indent
 
 import psutil
 import pytest
@@ -25,9 +26,12 @@ def modules(tmp_path, monkeypatch):
 
 
 def supervisor_of(runtime, code, silent_s=60, imports=("library",)):
-    (runtime.folder / "awkward.py").write_text(code)
+    module = f"def main():\n{indent(code, '    ')}\nif __name__ == '__main__': main()"
+    (runtime.folder / "awkward.py").write_text(module)
     spec = ChildSpec("awkward", ["awkward"], silent_s=silent_s, imports=imports)
-    return Supervisor(runtime, [spec], temporary=False, facts={}, redact=Redactor(["hunter2!"]))
+    return Supervisor(
+        runtime, [spec], temporary=False, version="1", facts={}, redact=Redactor(["hunter2!"])
+    )
 
 
 @asynccontextmanager
@@ -68,7 +72,7 @@ async def test_a_fork_outlives_its_template_and_is_restarted_from_a_new_one(tmp_
         assert (child.ppid(), os.getpgid(child.pid)) == (os.getpid(), child.pid)
         assert child.num_fds() == 3
         template.kill()
-        await until(runtime, lambda _: template.status() == psutil.STATUS_ZOMBIE)
+        await until(runtime, lambda _: not template.is_running())
         child.terminate()
         second = await until(runtime, lambda child: child.pid and len(importers(caplog)) == 2)
         assert (second.restarts, second.last_error) == (1, "was killed by signal 15")
@@ -129,7 +133,7 @@ async def test_a_child_that_will_not_stop_is_killed_and_reaped(tmp_path):
 
 async def test_a_child_is_replaced_when_its_pulse_stops_and_not_before(tmp_path, caplog):
     caplog.set_level("INFO")
-    code = "import os, time\nfor _ in range(30): os.write(1, b'\\n'); time.sleep(0.1)\n"
+    code = "import os, time\nfor _ in range(30): os.write(1, b'\\6\\n'); time.sleep(0.1)\n"
     code += "print('stuck', flush=True); time.sleep(600)"
     child = await run_until(Runtime(tmp_path), code, lambda child: child.restarts, silent_s=1.5)
     assert child.last_error == "hung, and was killed"

@@ -14,6 +14,8 @@ from pathlib import Path
 import httpx2
 import psutil
 
+from scripts.runtime.processes import may_idle
+from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.llm.providers import PROVIDERS
 from tests.support.data_sources import DataSources
@@ -187,6 +189,15 @@ class Product:
         eventually(lambda: "The mesh is up" in mesh.output() or mesh.poll() is not None)
         assert mesh.poll() is None, mesh.output()
         return mesh
+
+    def await_idle(self):
+        """Wait until each agent of the running mesh that may go idle has done so."""
+        runtime = Home(self.home).runtime
+        eventually(
+            lambda: all(
+                c.state == "idle" for c in runtime.supervisor().children if may_idle(c.name)
+            )
+        )
 
     def get(self, path):
         return self.http.get(path)

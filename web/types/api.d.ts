@@ -413,7 +413,7 @@ export interface Adjustment {
 export interface AgentHealth {
   name: string;
   pid: number | null;
-  state: "running" | "restarting" | "crash loop" | "not connected";
+  state: "running" | "idle" | "restarting" | "crash loop" | "needs restart" | "not connected";
   restarts: number;
   last_error: string | null;
 }
@@ -2947,6 +2947,8 @@ export interface MarketList {
 }
 export interface MeshHealth {
   started_at: string | null;
+  version: string | null;
+  code_warning: string | null;
   agents: AgentHealth[];
   keys: RosterKey[];
   router: RouterHealth | null;

@@ -34,7 +34,7 @@ class Adjustment(Model):
 class AgentHealth(Model):
     name: str
     pid: int | None
-    state: Literal["running", "restarting", "crash loop", "not connected"]
+    state: Literal["running", "idle", "restarting", "crash loop", "needs restart", "not connected"]
     restarts: int
     last_error: str | None
 
@@ -2867,6 +2867,8 @@ class MarketView(Model):
 
 class MeshHealth(Model):
     started_at: AwareDatetime | None
+    version: str | None
+    code_warning: str | None
     agents: list[AgentHealth]
     keys: list[RosterKey]
     router: RouterHealth | None

@@ -24,6 +24,7 @@ export function view() {
   return [
     pageHead("Mesh", "Each agent is a process with a key of its own, and signs all that it sends."),
     when(mesh, ({ router, ...found }) => [
+      found.code_warning && notice("bad", found.code_warning),
       !router && notice("bad", "The router is not answering, so no envelope can pass."),
       summary({ router, ...found }),
       agents({ router, ...found }),
@@ -40,14 +41,16 @@ export function view() {
 }
 
 /** @param {Api.MeshHealth} mesh */
-function summary({ agents, router, started_at }) {
-  const running = agents.filter(({ state }) => state === "running").length;
+function summary({ agents, router, started_at, version }) {
+  const up = agents.filter(({ state }) => state === "running" || state === "idle");
+  const idle = up.filter(({ state }) => state === "idle").length;
+  const about = [idle && `${idle} idle`, `version ${version}`, `since ${moment(started_at)}`];
   const refusals = Object.entries(router?.refused ?? {}).map(([why, count]) => `${why} ${count}`);
   return h(
     "div.card",
     null,
     stats(
-      ["Running", `${running} of ${agents.length}`, `since ${moment(started_at)}`],
+      ["Running", `${up.length} of ${agents.length}`, version && about.filter(Boolean).join(", ")],
       ["Restarts", number(total(agents.map(({ restarts }) => restarts)))],
       ["Mail waiting", number(router && total(Object.values(router.waiting)))],
       ["Refused", number(router && total(Object.values(router.refused))), refusals.join(", ")],
@@ -63,6 +66,7 @@ function agents({ agents, router, keys }) {
     const key = keys.find((each) => each.name === name);
     const waiting = router?.waiting[name];
     const about = [
+      state === "idle" && "starts when mail comes",
       pid && `pid ${pid}`,
       restarts && `restarts ${restarts}`,
       waiting && `mail ${waiting}`,
@@ -76,7 +80,9 @@ function agents({ agents, router, keys }) {
         h("strong", null, name),
         state === "running"
           ? badge("Running", "good", "check")
-          : badge(inWords(state), "bad", "warning"),
+          : state === "idle"
+            ? badge("Idle")
+            : badge(inWords(state), "bad", "warning"),
       ),
       h(
         "p.note",

@@ -1,0 +1,68 @@
+"""Noticing that the code on disk is not the code that a mesh started with."""
+
+import hashlib
+import json
+import sys
+import zlib
+from functools import cache
+from importlib.abc import MetaPathFinder
+from pathlib import Path
+
+from mesh.errors import MeshError
+
+ROOT = Path(__file__).parents[1]
+PACKAGES = ("mesh", "shared", "agents", "web", "scripts")
+REPLACED = (
+    "The mesh's code has been replaced on disk since it started, so it runs the old code and may "
+    "be unable to restart an agent; run `mesh stop`, and start it again."
+)
+
+
+def digest(root: Path) -> str:
+    """A hash of the modules that are installed under `root` now."""
+    return _digest_of(_checksums(root))
+
+
+def digest_at_start() -> str:
+    return _digest_of(checksums_at_start())
+
+
+def is_replaced() -> bool:
+    return _checksums(ROOT) != checksums_at_start()
+
+
+@cache
+def checksums_at_start() -> dict[str, int | None]:
+    """Each module's checksum at the first call, by its path. A fork inherits them."""
+    return _checksums(ROOT)
+
+
+def refuse_replaced_modules() -> None:
+    """Make it an error to import a module of ours that has changed since the start."""
+    checksums_at_start()
+    sys.meta_path.insert(0, _Guard())
+
+
+class _Guard(MetaPathFinder):
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name.partition(".")[0] in PACKAGES:
+            stem = name.replace(".", "/")
+            for path in (f"{stem}.py", f"{stem}/__init__.py"):
+                if _checksum(ROOT / path) != checksums_at_start().get(path):
+                    raise MeshError(REPLACED, "code_replaced")
+
+
+def _checksums(root: Path) -> dict[str, int | None]:
+    paths = (path for package in PACKAGES for path in (root / package).rglob("*.py"))
+    return {path.relative_to(root).as_posix(): _checksum(path) for path in paths}
+
+
+def _checksum(path: Path) -> int | None:
+    try:
+        return zlib.crc32(path.read_bytes())
+    except OSError:
+        return None
+
+
+def _digest_of(checksums: dict[str, int | None]) -> str:
+    return hashlib.sha256(json.dumps(checksums, sort_keys=True).encode()).hexdigest()
