@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from agents.moderator.progress import existing
 from agents.moderator.quotes import fresh_quote
-from agents.moderator.recording import quoted, was_open
+from agents.moderator.recording import is_play_money, quoted, was_open
 from mesh.envelope import unseal
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.message import Done
@@ -77,6 +77,7 @@ def _forecast(
         question=market.question,
         category=market.category,
         made_at=estimate.produced_at,
+        play_money=is_play_money(market, quote),
         was_open=was_open(market, quote, estimate.produced_at),
         outcomes=[
             quoted(market, quote, each, (quote or market).why_untradable(each.name))

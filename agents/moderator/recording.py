@@ -71,6 +71,7 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
         question=duel.market.question,
         category=duel.market.category,
         made_at=said.made_at,
+        play_money=is_play_money(duel.market, quote),
         was_open=was_open(duel.market, quote, duel.ended_at),
         outcomes=[
             _assessed(duel, name, assessment, quote) for name in signed.ruling.chances(outcome)
@@ -85,6 +86,10 @@ def was_open(market: Market, quote: Market | None, at: datetime | None) -> bool:
     if quote:
         return quote.status == "open"
     return bool(market.closes_at and at and at < market.closes_at)
+
+
+def is_play_money(market: Market, quote: Market | None) -> bool:
+    return market.play_money or bool(quote and quote.play_money)
 
 
 def quoted(

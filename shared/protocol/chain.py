@@ -68,6 +68,7 @@ def _outcome_rows(seq: int, forecast: Forecast, rule: int) -> Iterator[dict[str,
     about = forecast.model_dump(mode="json", include=same) | {
         "seq": seq,
         "forecaster": forecast.forecaster.id,
+        "play_money": not forecast.is_for_real_money,
         "event": forecast.event or forecast.market_id,
         "topics": stored_topics(forecast.question, rule),
     }

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment, now
+from shared.config.venues import VENUES, venue_of
 from shared.duel.asked import Asked
 from shared.duel.forecaster import Forecaster
 from shared.duel.terms import Brief
@@ -135,6 +136,8 @@ class Forecast(Entry):
     category: str | None
     made_at: Moment
     was_open: bool
+    play_money: bool | None = None
+    """None in entries that were signed without it."""
     outcomes: list[QuotedOutcome] = Field(min_length=1)
     probabilities: list[Probability]
     final: str = JUDGE
@@ -143,6 +146,14 @@ class Forecast(Entry):
     @property
     def subject(self) -> str:
         return self.id
+
+    @property
+    def is_for_real_money(self) -> bool:
+        """An entry that does not say is so only if its venue never has any other kind."""
+        if self.play_money is not None:
+            return not self.play_money
+        venue = venue_of(self.market_id)
+        return venue is None or VENUES[venue].play_money is False
 
     def chances_of(self, outcome: str) -> dict[str, float]:
         """By the name of each probability that gives one."""

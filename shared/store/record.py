@@ -26,8 +26,8 @@ _CALL = f"""claim, event, topics, {_SECONDS("made_at")} AS made_s, {_SECONDS("en
     final, price, cost_to_back, cost_to_oppose,
     IIF(result IS NULL, 9e999, {_SECONDS(_FIRST_READ)}) AS settled_s"""
 """A `Call`'s fields, in its order. 9e999 is SQL for infinity."""
-_FOR_MONEY = "market_id NOT GLOB 'manifold:*'"
-"""Beating a play-money price, on a market that its maker resolves, earns no stake in dollars."""
+_FOR_MONEY = "NOT play_money"
+"""Beating a play-money price earns no stake in dollars."""
 CALLS = f"""SELECT {_CALL}, backed_worth, opposed_worth, seq, forecaster
     FROM calls AS call WHERE {_FOR_MONEY} ORDER BY forecaster, row"""
 _NEXT_FORECASTER = f"""(SELECT forecaster FROM forecasts INDEXED BY forecasts_that_bet

@@ -52,6 +52,9 @@ def test_it_is_switched_on_says_what_it_chose_and_is_switched_off(visit, mesh, f
     mesh.sql("INSERT INTO autopilot_pauses VALUES (?, '', 'Worse.', ?, 1, NULL)", name, hours_on(0))
     page.get_by_role("button", name="Keep paying for").click()
     expect(visit.card("Autopilot")).to_contain_text("even if worse than the price")
+    mesh.sql("UPDATE autopilot_listings SET partial = 'The listing is partial.'")
+    expect(visit.card("Autopilot")).to_contain_text("The listing is partial.")
+    assert "The listing is partial." in mesh.run("mesh", "autopilot", "status").stdout
     page.get_by_role("button", name="Switch off").click()
     expect(page.get_by_role("button", name="Switch on")).to_be_visible()
     assert mesh.get("/api/autopilot").json()["state"] == "off"

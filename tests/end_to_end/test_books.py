@@ -10,11 +10,12 @@ from shared.clock import now, stamp
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market
 from tests.support.product import LOCAL, Product, eventually
-from tests.support.venues import DELPHI_KEY, gamma_market, recording
+from tests.support.venues import CURRENT_GATEWAY, DELPHI_KEY, gamma_market, recording
 
 SOON = now() + timedelta(days=1)
 SOON_MS = int(SOON.timestamp() * 1000)
 FINAL = {"closed": True, "umaResolutionStatus": "resolved"}
+PAID_IN_V2 = {"closed": True, "resolutionStatus": "resolved"}
 numbers = count(100)
 
 
@@ -102,6 +103,8 @@ def resolved(resolution, **more):
     ("venue", "probability", "ending", "status", "per_share"),
     [
         ("polymarket", 0.9, FINAL | {"outcomePrices": [0.5, 0.5]}, "split", 0.5),
+        ("polymarket", 0.9, FINAL | {"outcomePrices": ["0.64", "0.36"]}, "split", 0.64),
+        ("polymarket", 0.1, PAID_IN_V2 | {"outcomePrices": ["0.64", "0.36"]}, "split", 0.36),
         ("kalshi", 0.9, finalized("scalar", "0.3500"), "split", 0.35),
         ("kalshi", 0.1, finalized("scalar", "0.3500"), "split", 0.65),
         ("kalshi", 0.9, finalized("void"), "void", None),
@@ -120,6 +123,20 @@ def test_an_ending_with_no_winner_pays_what_the_venue_paid(
     paid = held["cost"] if per_share is None else held["payout"] * per_share
     assert held["worth"] == pytest.approx(paid, abs=2e-6)
     assert desk.happened(duel_id) is None
+
+
+def test_a_cancelled_game_pays_bets_holdings_and_the_wealth_test_at_the_last_fair_price(desk):
+    event, first, rows = desk.cup("polymarket")
+    duel_id = desk.duel(event, champion_outcome="Ajax")
+    held = desk.mesh.post("/api/holdings", market_id=first, outcome="No", shares=100, price=0.5)
+    assert held.is_success, held.text
+    for row, price in zip(rows, (0.64, 0.25, 0.11), strict=True):
+        row |= FINAL | {"outcomePrices": [str(price), f"{1 - price:.2f}"]}
+    bet = desk.once(duel_id, "split")
+    assert bet["worth"] == pytest.approx(0.64 * bet["payout"], abs=2e-6)
+    assert desk.mesh.sql("SELECT backed_worth FROM calls WHERE id = ?", duel_id) == [(0.64,)]
+    eventually(lambda: desk.mesh.get("/api/holdings").json()["holdings"][0]["status"] == "split")
+    assert desk.mesh.get("/api/holdings").json()["holdings"][0]["worth"] == 36
 
 
 @pytest.mark.parametrize(
@@ -242,6 +259,24 @@ def test_delphi_pays_by_its_pool_at_the_close(desk, ending):
     pool, supply = math.hypot(150 + mine, 80), 150 + mine
     status, each = ("split", supply / pool) if "status" in ending else ("won", pool / supply)
     assert desk.once(duel_id, status)["worth"] == pytest.approx(mine * each, abs=1e-4)
+    ((backed_worth,),) = desk.mesh.sql("SELECT backed_worth FROM calls WHERE id = ?", duel_id)
+    assert backed_worth == pytest.approx(150**2 / 170**2 if "status" in ending else 1, abs=1e-6)
+
+
+def test_delphis_testnet_is_signed_as_play_money_and_earns_no_trust(product):
+    product.env |= LOCAL | {
+        "DELPHI_API_ACCESS_KEY": DELPHI_KEY,
+        "DELPHI_GATEWAY_CONTRACT": CURRENT_GATEWAY,
+    }
+    for number, network in enumerate(("testnet", "mainnet")):
+        address = f"0x{number:040x}"
+        product.delphi.add(address, network, ["Yes", "No"], [60, 80], resolvesAt=stamp(SOON))
+        report = product.json("run-duel", address, env={"DELPHI_NETWORK": network})
+        assert report["market"]["play_money"] == (network == "testnet")
+    product.run("mesh", "record", "export", "all.jsonl")
+    (trust,) = product.json("mesh", "record", "verify", "all.jsonl")["trust"].values()
+    assert trust["open"] == 1
+    assert product.sql("SELECT play_money FROM forecasts ORDER BY seq") == [(1,), (0,)]
 
 
 @pytest.mark.parametrize(("venue", "is_event_first"), [("polymarket", True), ("kalshi", False)])

@@ -25,4 +25,10 @@ def test_search_names_the_venues_that_fail_and_its_finds_can_be_debated(product)
     misspelt = product.run(*SEARCH, "rain", "--venue", "kalsi")
     assert (misspelt.returncode, "did you mean kalshi" in misspelt.stderr) == (2, True)
 
+    event = {"id": "9", "title": "Rain", "markets": product.gamma.markets}
+    broken_off = [Reply({"events": [event], "pagination": {"hasMore": True}}), Reply({}, 400)]
+    product.gamma.upcoming = [*broken_off, *broken_off]
+    assert list(product.json(*SEARCH, "rain")["partial"]) == ["polymarket"]
+    assert "Polymarket's listing is partial" in product.run(*SEARCH, "rain").stderr
+
     assert [product.json("run-duel", ref)["market_price"] for ref in refs] == [0.45, 0.25]

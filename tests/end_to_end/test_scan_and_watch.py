@@ -4,11 +4,12 @@ import signal
 import threading
 from collections import Counter
 
+from tests.support.kalshi import kalshi_market
 from tests.support.listings import listed
 from tests.support.model_server import OUTPUT_TOKENS, refusal
 from tests.support.product import CLAUDE, LOCAL, MODEL_KEY, eventually
 from tests.support.server import Reply, StandIn
-from tests.support.venues import RAIN_LINK, gamma_market
+from tests.support.venues import RAIN_LINK, gamma_market, hours_on
 
 SCAN = ("mesh", "markets", "scan", "--venue", "polymarket")
 
@@ -94,6 +95,22 @@ def test_a_scan_filters_and_names_a_venue_that_cannot_answer(product):
     assert "$0.20 of that is at an assumed price" in result.stdout
     assert "2 of 5 candidates debated" in result.stdout
     assert product.run(*SCAN, "--budget", "lots").returncode == 2
+
+
+def test_a_scan_reads_past_a_break_to_what_ends_soonest_and_says_what_it_missed(product):
+    for number in range(1200):
+        product.kalshi.add(kalshi_market(f"KXFAR-{number}-LIS"))
+    product.kalshi.add(kalshi_market("KXSOON-1-LIS", close_time=hours_on(5)))
+    answer, breaks = product.kalshi.answer, [Reply({}, 400)]
+    product.kalshi.answer = lambda asked: (
+        breaks.pop() if breaks and asked.query.get("cursor") == "400" else answer(asked)
+    )
+    product.gamma.upcoming = [Reply({"markets": [gamma_market()], "next_cursor": "again"})] * 2
+    report = product.json(*SCAN, "--venue", "kalshi", "--limit", "1")
+    assert [row["market_id"] for row in report["results"]] == ["kalshi:KXSOON-1-LIS"]
+    assert (breaks, list(report["partial"])) == ([], ["polymarket"])
+    shown = product.run("mesh", "jobs", "show", report["scan_id"]).stdout
+    assert "Polymarket's listing is partial, after 1 market" in shown
 
 
 def test_a_scan_names_failures_and_gets_past_them_when_run_again(product):

@@ -166,3 +166,4 @@ async def test_an_overdue_forecast_stands_at_the_last_price_it_could_be_sold_at(
     assert await worth_after(bestBid=None) == (0, 0.89)
     assert await worth_after(closed=True, umaResolutionStatus="disputed") == (0, 0.89)
     assert await worth_after(umaResolutionStatus="resolved", outcomePrices=[1, 0]) == (1, 0)
+    assert await worth_after(outcomePrices=[0.64, 0.36]) == pytest.approx((0.64, 0.36))

@@ -333,6 +333,34 @@ async def test_a_venue_that_is_down_is_reported_once_and_mends(desk):
     assert await desk.pauses() == {}
 
 
+async def test_a_listing_that_broke_off_is_called_partial_and_finished_soon(desk, monkeypatch):
+    row, answer, broken = desk.gamma.markets[0], desk.gamma.answer, {"200"}
+    desk.gamma.markets = [row | {"id": str(number)} for number in range(450)]
+
+    def breaking(request):
+        return Reply({}, 400) if request.query.get("after_cursor") in broken else answer(request)
+
+    async def listing_after(**later):
+        desk.at += timedelta(**later)
+        desk.gamma.requests.clear()
+        await desk.survey.refresh()
+        async with desk.database.reading() as tx:
+            (listing,) = await autopilot.listings(tx)
+        cursors = [each.query.get("after_cursor") for each in desk.gamma.requests]
+        return listing.listed, bool(listing.partial), [*filter(None, cursors)]
+
+    monkeypatch.setattr(desk.gamma, "answer", breaking)
+    await desk.switch_on()
+    assert await listing_after() == (200, True, ["100", "200"])
+    assert await listing_after(minutes=1) == (200, True, [])
+    assert await listing_after(minutes=5) == (200, True, ["200"])
+    # The cursor may have expired, so the next try begins again.
+    assert await listing_after(minutes=5) == (200, True, ["100", "200"])
+    broken.clear()
+    assert await listing_after(minutes=5) == (450, False, ["200", "300", "400"])
+    assert await listing_after(hours=5) == (450, False, [])
+
+
 async def test_a_market_that_has_changed_since_it_was_listed_is_passed_over(desk):
     await desk.switch_on()
     await desk.survey.refresh()

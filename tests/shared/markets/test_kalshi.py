@@ -95,6 +95,7 @@ async def test_costs_include_the_series_fee_unless_the_event_overrides_it(
         (WON, ("resolved", "Yes", 1)),
         (LOST, ("resolved", "No", 0)),
         (HALF, ("split", None, 0.5)),
+        (HALF | {"result": "yes"}, ("split", None, 0.5)),
         ({"status": "finalized", "result": "void"}, ("void", None, None)),
         ({"status": "determined", "result": "yes"}, ("closed", None, 0.42)),
         ({"status": "inactive"}, ("closed", None, 0.42)),

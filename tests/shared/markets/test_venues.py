@@ -58,6 +58,9 @@ async def test_a_missing_price_is_unknown(product, find, missing):
     assert (yes.price, no.price, yes.cost_to_back, no.cost_to_back, yes.spread) == (None,) * 5
 
 
+PAID = {"closed": True, "umaResolutionStatus": "resolved"}
+
+
 @pytest.mark.parametrize(
     ("changes", "status"),
     [
@@ -65,6 +68,15 @@ async def test_a_missing_price_is_unknown(product, find, missing):
         ({"outcomePrices": ["1", "0"]}, "open"),
         ({"outcomePrices": ["0.5", "0.5"], "closed": True}, "split"),
         ({"outcomePrices": ["0.99", "0.01"], "closed": True}, "closed"),
+        ({"outcomePrices": ["0.64", "0.36"]} | PAID, "split"),
+        ({"outcomePrices": ["0.333333", "0.666666"]} | PAID, "split"),
+        (
+            {"outcomePrices": ["0.64", "0.36"]} | PAID | {"umaResolutionStatus": "proposed"},
+            "closed",
+        ),
+        ({"outcomePrices": ["0.64", "0.30"]} | PAID, "closed"),
+        ({"outcomePrices": ["0.9995", "0.0005"]} | PAID, "closed"),
+        ({"outcomePrices": ["0", "0"]} | PAID, "closed"),
     ],
 )
 async def test_only_a_closed_market_at_one_and_zero_has_a_winner(product, find, changes, status):

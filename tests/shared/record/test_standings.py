@@ -24,6 +24,7 @@ from shared.record.verify import verify
 from shared.services.overview import overview
 from shared.store import record
 from shared.store.database import Database
+from shared.store.schema import migrate
 from tests.released.test_released import HERE, shown_by, unpack
 from tests.support.record import MODEL, Scribe, unrelated_question
 
@@ -330,3 +331,40 @@ async def test_play_money_is_scored_but_earns_no_trust_and_raises_no_bar(tmp_pat
     assert (panel.n, found.brier.markets) == (101, 101)
     assert (panel.trust.counted, panel.trust.proven, panel.trust.bar.wealth) == (1, False, 20)
     assert found.trust == {MODEL: panel.trust}
+
+
+async def test_what_is_signed_decides_whether_money_is_play_and_doubt_earns_nothing(tmp_path):
+    markets = {"0x01": None, "0x02": True, "0x03": False, "kalshi:DEMO": True, "kalshi:OLD": None}
+    with Scribe(tmp_path) as scribe:
+        for number, (market, is_play) in enumerate(markets.items()):
+            scribe.forecast(market, 0.9, question=unrelated_question(number), play_money=is_play)
+            scribe.resolve(market, "Yes")
+    trust = (await shown(scribe.path)).by_model[MODEL].trust
+    assert (trust.counted, (await verified(scribe)).trust) == (2, {MODEL: trust})
+
+
+@pytest.mark.parametrize(
+    ("market_id", "url", "counts"),
+    [
+        ("polymarket:1", None, True),
+        ("manifold:m", None, False),
+        ("0x01", "https://app.delphi.fyi/market/a", True),
+        ("0x01", "https://testnet.delphi.fyi/market/a", False),
+        ("0x01", None, False),
+    ],
+)
+def test_a_released_stores_forecast_counts_only_if_its_money_was_real(
+    tmp_path, market_id, url, counts
+):
+    unpack(HERE / "c44b40d", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "data.db")) as db, db:
+        ((seq, old),) = db.execute("SELECT seq, market_id FROM calls ORDER BY seq LIMIT 1")
+        db.execute("UPDATE forecasts SET market_id = ? WHERE seq = ?", (market_id, seq))
+        db.execute(
+            "UPDATE duels SET market_id = ?, market = json_set(market, '$.url', ?)"
+            " WHERE market_id = ?",
+            (market_id, url, old),
+        )
+    migrate(tmp_path / "data.db")
+    with closing(sqlite3.connect(tmp_path / "data.db")) as db:
+        assert (seq in {row[-2] for row in db.execute(record.CALLS)}) == counts
