@@ -99,7 +99,7 @@ def print_forecastbench(path: Path, coins: dict[str, list[Candle]], implied: Imp
     ours, theirs = [], []
     for row in map(json.loads, path.read_text("utf-8").splitlines()):
         brief = _brief(row)
-        if not rules.coin_in(brief):
+        if not rules.coin_in(brief.question):
             continue
         try:
             terms = rules.read(brief)

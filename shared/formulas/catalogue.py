@@ -16,9 +16,12 @@ FORMULAS = (CRYPTO, TEMPERATURE)
 _MOST_LISTED = 14
 
 
-def formula_for(brief: Brief, settings: Settings) -> Formula | None:
-    allowed = (each for each in FORMULAS if each.name in settings.mesh_formulas)
-    return next((each for each in allowed if each.concerns(brief)), None)
+def allowed_formulas(settings: Settings) -> list[Formula]:
+    return [each for each in FORMULAS if each.name in settings.mesh_formulas]
+
+
+def formula_for(question: str, settings: Settings) -> Formula | None:
+    return next((each for each in allowed_formulas(settings) if each.concerns(question)), None)
 
 
 def caveat_of(forecaster_id: str) -> str | None:
@@ -29,7 +32,7 @@ def caveat_of(forecaster_id: str) -> str | None:
 
 async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | None) -> Findings:
     """Empty for a market of no known family. It is given no price, so it can copy none."""
-    formula, workings = formula_for(brief, settings), Workings()
+    formula, workings = formula_for(brief.question, settings), Workings()
     if formula is None:
         return Findings()
     try:

@@ -1,7 +1,7 @@
 """What each family of markets provides, and the arithmetic that they share."""
 
 import math
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -41,11 +41,15 @@ class Workings:
 @dataclass(frozen=True)
 class Formula:
     name: str
-    concerns: Callable[[Brief], bool]
-    """Whether the market is of this family at all."""
+    concerns: Callable[[str], bool]
+    """Whether a question is of this family at all."""
     read: Callable[[Brief], object]
     """Raises `Declined` unless the rules can be read with certainty. It calls no source."""
     answer: Callable[[Brief, Feeds, Workings], Awaitable[FormulaResult]]
+    search: str
+    """Words that find some of the family's markets at a venue."""
+    samples: Mapping[str, Callable[[Feeds], Awaitable[Sequence[bool]]]]
+    """By source, a call that reads a few records and says of each whether it could be used."""
     caveat: str | None = None
     """How it did against real prices, if it did worse. It is shown wherever the formula is."""
 

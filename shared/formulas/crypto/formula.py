@@ -56,7 +56,7 @@ def probabilities(brief: Brief, terms: Terms, prices: Prices) -> dict[str, float
 
 
 async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> FormulaResult:
-    pair = Pair(feeds, rules.coin_in(brief) or "")
+    pair = Pair(feeds, rules.coin_in(brief.question) or "")
     try:
         terms = rules.read(brief)
         if not _LEAST_TIME <= terms.ends_at - feeds.at <= _MOST_TIME:
@@ -194,4 +194,11 @@ def _figure(price: float) -> str:
     return f"{price:,.2f}" if price >= 100 else f"{price:.5g}"
 
 
-CRYPTO = Formula("crypto", lambda brief: bool(rules.coin_in(brief)), rules.read, _answer)
+CRYPTO = Formula(
+    name="crypto",
+    concerns=lambda question: bool(rules.coin_in(question)),
+    read=rules.read,
+    answer=_answer,
+    search="bitcoin price",
+    samples={"Binance": sources.sample_candles, "Deribit": sources.sample_index},
+)

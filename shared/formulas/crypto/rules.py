@@ -57,17 +57,17 @@ class Terms:
         return {name: each for name, each in self.contracts.items() if isinstance(each, Touch)}
 
 
-def coin_in(brief: Brief) -> str | None:
+def coin_in(question: str) -> str | None:
     """The coin whose price the title is about, if there is just one."""
-    named = [coin for coin, name in _COINS.items() if re.search(rf"\b({name})\b", brief.question)]
-    return named[0] if len(named) == 1 and _ABOUT_A_PRICE.search(brief.question) else None
+    named = [coin for coin, name in _COINS.items() if re.search(rf"\b({name})\b", question)]
+    return named[0] if len(named) == 1 and _ABOUT_A_PRICE.search(question) else None
 
 
 def read(brief: Brief) -> Terms:
     form, sentences = wording.deciding(brief.rules, _FORMS)
     rule = wording.agreed(sentences, but=None if is_binary(brief) else "level")
     terms = _FORMS[form](rule, brief)
-    if terms.coin != coin_in(brief):
+    if terms.coin != coin_in(brief.question):
         raise Declined("The title and the rules do not name the same coin.")
     begins_at = terms.compared_with or terms.opens_at
     if begins_at and begins_at >= terms.ends_at:

@@ -132,6 +132,16 @@ async def implied_volatility(feeds: Feeds, coin: str) -> tuple[float, datetime]:
     return candles[-1].close / 100, candles[-1].opens_at + HOUR - _TICK
 
 
+async def sample_candles(feeds: Feeds) -> list[bool]:
+    """Returns whether each of Bitcoin's last 24 hourly candles was there."""
+    found = {each.opens_at for each in await Pair(feeds, "BTC").history(HOUR, 24)}
+    return [floor(feeds.at, HOUR) - back * HOUR in found for back in range(1, 25)]
+
+
+async def sample_index(feeds: Feeds) -> list[bool]:
+    return [bool(await implied_volatility(feeds, "BTC"))]
+
+
 def _between(rows: list[_Row], first: datetime, last: datetime) -> list[Candle]:
     """The source's own filter is not trusted."""
     return sorted(Candle(*row) for row in rows if first <= row[0] <= last)

@@ -4,6 +4,7 @@ import asyncio
 import math
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -206,6 +207,12 @@ TEMPERATURE = Formula(
     concerns=rules.is_daily_temperature,
     read=rules.read,
     answer=_answer,
+    search="highest temperature",
+    samples={
+        sources.AVIATION_WEATHER: sources.sample_reports,
+        sources.NWS: partial(sources.sample_outlook, station="KLGA"),
+        "MET Norway": partial(sources.sample_outlook, station="EGLC"),
+    },
     caveat=(
         "On 231 past markets this formula scored worse than the price, and following it lost "
         "about 12% of the money staked."

@@ -105,8 +105,8 @@ class Terms:
         return local.astimezone(UTC) + (local.dst() or timedelta()) * self.is_climate_day
 
 
-def is_daily_temperature(brief: Brief) -> bool:
-    return bool(_DAILY.search(brief.question))
+def is_daily_temperature(question: str) -> bool:
+    return bool(_DAILY.search(question))
 
 
 def read(brief: Brief) -> Terms:

@@ -9,7 +9,7 @@ from pydantic import AliasPath, BaseModel, Field, TypeAdapter
 
 from shared.clock import Moment
 from shared.formulas.feeds import Feed, Feeds
-from shared.formulas.temperature.rules import Station
+from shared.formulas.temperature.rules import Station, station_of
 
 NWS, MET_NORWAY = "US National Weather Service", "MET Norway (CC BY 4.0)"
 AVIATION_WEATHER = "NOAA Aviation Weather Center"
@@ -96,6 +96,17 @@ async def reports(feeds: Feeds, station: Station, since: datetime) -> list[Stati
 
 async def outlook(feeds: Feeds, station: Station) -> Outlook:
     return await (_from_nws if station.country == "US" else _from_met_norway)(feeds, station)
+
+
+async def sample_reports(feeds: Feeds) -> list[bool]:
+    """Returns whether each of a day's reports from one airport gave a temperature."""
+    found = await reports(feeds, station_of("KLGA"), feeds.at - timedelta(days=1))
+    return [each.celsius is not None for each in found]
+
+
+async def sample_outlook(feeds: Feeds, station: str) -> list[bool]:
+    """Returns True for each forecast hour, since one bad hour fails the whole forecast."""
+    return [True for _ in (await outlook(feeds, station_of(station))).hours]
 
 
 async def _from_nws(feeds: Feeds, station: Station) -> Outlook:

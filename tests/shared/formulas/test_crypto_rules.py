@@ -174,7 +174,7 @@ def test_every_forecastbench_question_is_read_rightly_or_declined():
     for row in map(json.loads, path.read_text("utf-8").splitlines()):
         closes_at = row["market_info_close_datetime"].replace("N/A", "") or None
         market = brief(row["question"], row["background"], closes_at=closes_at)
-        concerned += bool(coin_in(market))
+        concerned += bool(coin_in(market.question))
         with suppress(Declined):
             terms = read(market)
             level, rises = terms.contracts["Yes"]

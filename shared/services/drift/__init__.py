@@ -1,0 +1,1 @@
+"""Drift: how much of what the venues and sources send cannot be read."""
