@@ -57,6 +57,7 @@ _AFTER = {
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
+        (r"\bover/under\b", "o/u"),
         (r"\bno (?:less|fewer|lower) than\b", "at least"),
         (r"\bno (?:more|greater|higher) than\b", "at most"),
         (r"\b(?:(?<=than) or equal to|equal to or (?=\w+ than)|at or (?=above|below))", ""),

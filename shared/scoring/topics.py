@@ -85,11 +85,7 @@ _LEVEL = re.compile(
     (?:[ °+-]{{0,2}}{_UNIT}|[万亿千])*""",
     re.VERBOSE | re.ASCII,
 )
-_COMPARISON = re.compile(
-    r"[↑↓<>≥≤€£▲▼\u2b06\u2b07]|[\dkmb]\+|\dk\b|\b(?:usdt?|dollars?"
-    r"|(?:over|under|at least|at most) \d+|(?:or|and) (?:more|less|higher|lower|greater|up)"
-    r"|(?:more|less|greater|higher|lower) than)\b"
-)
+_MARKS_A_PRICE = re.compile(r"[↑↓<>≥≤€£▲▼\u2b06\u2b07]|\dk\b|\d ?(?:usdt?|dollars?)\b")
 _SAYS_NOTHING = re.compile(r"\b(?:equal|surpass(?:es)?)\b")
 _READS_UNITS_FROM_RULE = 3
 
@@ -109,8 +105,8 @@ def topics_of(question: str, rule: int = SCORING_RULE) -> tuple[str, ...]:
 
 
 def _without_units(text: str) -> str:
-    """Returns the text with a plain 0 for each level, and a `$` if it compares or prices."""
-    mark = "$ " if _COMPARISON.search(text) else ""
+    """Returns the text with a plain 0 for each level, and a `$` if one is written like a price."""
+    mark = "$ " if _MARKS_A_PRICE.search(text) else ""
     return mark + _SAYS_NOTHING.sub(" ", _LEVEL.sub("0", text))
 
 

@@ -48,7 +48,7 @@ def ladders(question, labels, **fields):
         ("Will it move by more than {}?", ["-$5", "$-2", "50¢", "$1"]),
         ("Rate rise above {}?", ["25 bps", ".5%", "75 basis points", "1 percent"]),
         ("Snow in Boston?", ["Above 1 inch", 'Above 6"', "Above 1 foot", "13 inches or more"]),
-        ("Goals?", ["O/U 1.5: Over", "O/U 2.5: Over"]),
+        ("Goals?", ["O/U 1.5: Over", "Over/Under 2.5: Over"]),
         ("Seats?", ["No fewer than 5", "greater than or equal to 6", "at or above 7", "8 and up"]),
     ],
 )

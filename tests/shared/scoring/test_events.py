@@ -86,6 +86,7 @@ def test_unrelated_questions_stay_apart():
         *("Highest temperature in London today?", "Highest temperature in NYC today?"),
         *("Lakers vs. Celtics", "Lakers vs. Suns", "US strikes Iran?", "US strikes Cuba?"),
         *("Will Arsenal win on 2027-01-03?", "Will Leeds win on 2027-01-03?"),
+        *("Will Ledecky win 3 or more gold medals?", "Nakamura draw 3+ Crypto Cup games?"),
         *("Will Sinner win the match?", "Will Gauff win the match?"),
     ]
     assert events_of(map(call, unrelated)) == list(range(len(unrelated)))
@@ -157,4 +158,4 @@ def test_real_questions_are_joined_by_family_and_no_further():
         assert len(set(found)) == 1, family
         seen.add(found[0])
     assert len(seen) == len(FAMILIES)
-    assert len(set(events)) == 432
+    assert len(set(events)) == 433
