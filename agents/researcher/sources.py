@@ -5,7 +5,7 @@ import html
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any, ClassVar
@@ -37,6 +37,8 @@ class Sources:
     settings: Settings
     client: httpx2.AsyncClient
     as_of: datetime
+    were_readable: list[bool] = field(default_factory=list)
+    """For each item that a source has sent, whether it had a title and a date."""
     _gdelt_free_at: ClassVar[float] = 0.0
 
     @property
@@ -86,7 +88,7 @@ class Sources:
         root = ElementTree.fromstring(feed)
         if root.tag != "rss":
             raise ValueError(root.tag)
-        return self._newest(filter(None, map(self._story, root.iter("item"))))
+        return self._newest(map(self._story, root.iter("item")))
 
     def _story(self, entry: Any) -> PageFound | None:
         source = entry.findtext("source") or "News"
@@ -131,10 +133,13 @@ class Sources:
             ]
         return self._newest(items)
 
-    def _newest(self, items: Iterable[PageFound]) -> list[PageFound]:
+    def _newest(self, items: Iterable[PageFound | None]) -> list[PageFound]:
         """The source's own filter is not trusted. Its order is, as it ranks by relevance."""
-        latest = self._latest
-        timely = [e for e in items if e.title and e.published_at and e.published_at < latest]
+        latest, timely = self._latest, []
+        for each in items:
+            self.were_readable.append(bool(each and each.title and each.published_at))
+            if each and each.title and each.published_at and each.published_at < latest:
+                timely.append(each)
         allowed = [each for each in timely if not is_blocked(each.url or "")]
         return sorted(allowed[:_MOST_ITEMS], key=lambda e: e.published_at or latest, reverse=True)
 

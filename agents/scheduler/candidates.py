@@ -23,6 +23,8 @@ from shared.markets.paging import ListingQuery
 from shared.markets.venues import Venues
 from shared.protocol.jobs import ScanFilters
 from shared.scoring.topics import topics_of
+from shared.services.drift.tally import Tally
+from shared.store.drift import DriftCount
 
 _WAITS_AFTER_A_BREAK_S = (1.0, 10.0)
 """Together they outlast enough of the pause that follows a run of 429s."""
@@ -80,13 +82,16 @@ class Shortlist:
     notices: list[str] = field(default_factory=list)
     partial: dict[str, str] = field(default_factory=dict)
     """By venue, why some or all of its markets were not read."""
+    drift: list[DriftCount] = field(default_factory=list)
 
 
 async def list_candidates(venues: Venues, filters: ScanFilters, settings: Settings) -> Shortlist:
     """Reads every page, since what ends soonest may be listed last."""
     found, unknown = Shortlist(), Counter[str]()
+    tallies = {name: Tally(name, settings) for name in filters.venues}
 
     def take(market: Market) -> bool:
+        tallies[market.venue].add(market)
         if filters.category and not _subjects(market):
             unknown["category"] += 1
         if filters.min_liquidity_usd and market.liquidity_usd is None:
@@ -101,6 +106,7 @@ async def list_candidates(venues: Venues, filters: ScanFilters, settings: Settin
     for name, answer in zip(filters.venues, answers, strict=True):
         if isinstance(answer, Listing):
             listings.append(answer)
+            found.drift += tallies[name].counts(answer)
             found.partial |= {name: answer.partial} if answer.partial else {}
         elif VENUES[name].lacks_key(settings):
             found.notices.append(str(answer))

@@ -25,7 +25,7 @@ from shared.protocol.jobs import SCAN_BUDGET_TOKENS, SCAN_BUDGET_USD, ScanSpec
 from shared.record.standings import Standings
 from shared.services.duels.order import start_request
 from shared.services.duels.summary import lines_in_scan
-from shared.store import duels, jobs, model_calls, scans
+from shared.store import drift, duels, jobs, model_calls, scans
 from shared.store.database import Database, Transaction
 
 _AT_ONCE = 4
@@ -92,6 +92,7 @@ class Scanning(Runner[ScanSpec]):
         listed, notices = shortlist.candidates, shortlist.notices
         async with self.database.writing() as tx:
             await scans.note_partial(tx, job_id, shortlist.partial)
+            await drift.add(tx, shortlist.drift)
         forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
         async with self.database.reading() as tx:
             trust = await Standings().of_one(tx, forecaster, self.settings)

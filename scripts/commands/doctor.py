@@ -28,7 +28,7 @@ _COLOURS = {"ok": "", "note": "yellow", "fail": "red"}
 @app.command(epilog="Example: mesh doctor --online")
 def doctor(
     online: Annotated[
-        bool, typer.Option("--online", help="Also try the venues and model keys, at no cost.")
+        bool, typer.Option("--online", help="Also try venues, sources and model keys, at no cost.")
     ] = False,
     rpc: Annotated[
         str | None, typer.Option(help="A Collider node to check. Nothing is staked.")
@@ -54,6 +54,7 @@ def doctor(
             settings = with_mesh_values(own, mesh, Settings.model_fields.keys() - asked)
             findings += _disagreements(mesh, own, settings)
         findings += examine(Patient(home, settings, database, listen), online=online)
+        findings += _samples(settings) if online else []
         findings += loop.run(examine_node(home, settings))
     is_healthy = all(finding.level != "fail" for finding in findings)
     if as_json:
@@ -63,6 +64,14 @@ def doctor(
         for each in findings:
             say(f"{each.level:<5} {each.check:<{width}} {each.detail}", _COLOURS[each.level])
     raise typer.Exit(0 if is_healthy else 1)
+
+
+def _samples(settings: Settings) -> list[Finding]:
+    # Imported here, because the sources' parsers would slow every command's start.
+    from agents.researcher.samples import news_samplers
+    from shared.services.drift.samples import sample_all
+
+    return loop.run(sample_all(settings, news_samplers(settings)))
 
 
 def _disagreements(mesh: PublishedSettings, own: Settings, in_force: Settings) -> list[Finding]:

@@ -51,13 +51,14 @@ _BEFORE = {
     ),
 }
 _AFTER = {
-    AT_LEAST: r"\+| plus\b| (?:or|and|&) (?:above|more|higher|greater|over|up)\b|: over$",
-    AT_MOST: r" (?:or|and|&) (?:below|less|fewer|lower|under)\b|: under$",
+    AT_LEAST: r"\+| plus\b| (?:or|and|&) (?:above|more|higher|greater|over|up)\b",
+    AT_MOST: r" (?:or|and|&) (?:below|less|fewer|lower|under)\b",
 }
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"\bover/under\b", "o/u"),
+        (r"\bo/u (.{1,300}): (over|under)$", r"o/u \2 \1"),
         (r"\bno (?:less|fewer|lower) than\b", "at least"),
         (r"\bno (?:more|greater|higher) than\b", "at most"),
         (r"\b(?:(?<=than) or equal to|equal to or (?=\w+ than)|at or (?=above|below))", ""),

@@ -12,7 +12,7 @@ from agents.scheduler.autopilot.survey import Survey
 from agents.scheduler.runner import Opened, Runner
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import now
-from shared.formulas.catalogue import FORMULAS
+from shared.formulas.catalogue import allowed_formulas
 from shared.names import OPERATOR
 from shared.protocol.jobs import AUTOPILOT, AUTOPILOT_CHANGED, AutopilotSpec
 from shared.store import autopilot, jobs
@@ -45,7 +45,7 @@ class Piloting(Runner[AutopilotSpec]):
         picking = Picking(settings, database, spec, since, survey, pauses)
         entrants = {each.id: each for each in spec.forecasters}
         duelling = Duelling(self, entrants, since, picking, survey, pauses)
-        allowed = (each for each in FORMULAS if each.name in settings.mesh_formulas)
+        allowed = allowed_formulas(settings)
         formulas = [
             FormulaWork(self, each, survey, pauses) for each in allowed if spec.runs_formulas
         ]

@@ -26,7 +26,8 @@ from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market
 from shared.markets.paging import ListingQuery
 from shared.markets.venues import Venues
 from shared.protocol.jobs import ScanFilters
-from shared.store import autopilot
+from shared.services.drift.tally import Tally
+from shared.store import autopilot, drift
 from shared.store.autopilot import VenueListing
 from shared.store.database import Database
 
@@ -45,6 +46,7 @@ class _Listed:
         self.at = self.tried_at = now()
         self.for_duels = Candidates()
         self.for_formulas: dict[str, Candidates] = {}
+        self.tally = Tally(venue, self._settings)
         self.is_stuck = False
         """Whether going on after a break brought no page, as when a cursor has expired."""
         query = ListingQuery(ends_by=ends_by(self._filters))
@@ -52,10 +54,11 @@ class _Listed:
 
     def _take(self, market: Market) -> bool:
         """Wants none, so that no whole market is kept."""
+        self.tally.add(market)
         if is_worth_a_duel(market, self._filters, self._settings):
             self.for_duels.add(market)
         if is_in_scope(market, self._filters) and (
-            formula := formula_for(brief_of(market, Choice()), self._settings)
+            formula := formula_for(market.question, self._settings)
         ):
             self.for_formulas.setdefault(formula.name, Candidates()).add(market)
         return False
@@ -147,6 +150,7 @@ class Survey:
             await autopilot.save_listing(
                 tx, VenueListing(venue=venue, listed_at=listed.at, partial=partial, **counts)
             )
+            await drift.add(tx, listed.tally.counts(listing))
         self._listed[venue] = listed
         return True
 

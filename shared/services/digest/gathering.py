@@ -25,11 +25,12 @@ from shared.services.digest.contents import (
     DigestScore,
 )
 from shared.services.digest.wording import holding_in_words, in_words
+from shared.services.drift.jumps import jumps
 from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.outlook import advice_on
 from shared.services.jobs.autopilot.status import STATE_IN_WORDS, AutopilotStatus, autopilot_status
 from shared.services.league import league
-from shared.store import alerts, digests, duels, model_calls, paper
+from shared.store import alerts, digests, drift, duels, model_calls, paper
 from shared.store.database import Transaction
 
 _RESULTS, _DISAGREEMENTS, _CHANGES = 5, 5, 100
@@ -102,6 +103,7 @@ async def gather(
         attention=[
             *dict.fromkeys(_to_look_at(held)),
             *_troubles(status),
+            *jumps(await drift.history(tx), since.date()),
             *filter(None, [await alerts.last_trouble(tx)]),
         ],
         forecasts=forecasts,

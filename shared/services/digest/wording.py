@@ -1,11 +1,12 @@
 """A digest as plain text, short enough for a phone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from mesh.text import counted, one_line
 from shared.duel.advice import Answer
 from shared.duel.forecaster import display_name
+from shared.formulas.catalogue import caveat_of
 from shared.money import dollars
 from shared.services.digest.contents import DigestContents, DigestForecast
 from shared.services.holdings.report import HoldingLine
@@ -31,7 +32,7 @@ def in_words(digest: DigestContents) -> str:
         _section("Held or watched", digest.changes),
         _section("Results", [*scores, *map(_result, digest.results)]),
         _section("Largest disagreements with the price", map(_disagreement, digest.disagreements)),
-        _section("Progress", [*progress, *filter(None, [digest.league])]),
+        _section("Progress", [*progress, *filter(None, [digest.league]), *_caveats(digest)]),
         _section("Spend", _spend(digest)),
     ]
     return "\n\n".join(filter(None, parts))
@@ -46,6 +47,14 @@ def _section(title: str, items: Iterable[str]) -> str:
     if len(lines) > _MOST_LINES + 1:
         lines[_MOST_LINES:] = [f"- And {len(lines) - _MOST_LINES} more."]
     return "\n".join([title, *lines]) if lines else ""
+
+
+def _caveats(digest: DigestContents) -> Iterator[str]:
+    """Yields the caveat of each formula that the digest names."""
+    parts = (digest.scores, digest.results, digest.disagreements, digest.progress)
+    for name in sorted({each.forecaster for part in parts for each in part}):
+        if caveat := caveat_of(name):
+            yield f"{name}: {caveat}"
 
 
 def _result(each: DigestForecast) -> str:

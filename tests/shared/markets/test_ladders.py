@@ -75,6 +75,7 @@ def test_wording_that_makes_the_order_certain(question, likeliest_first):
         ("What will the price be?", ["60-62k", "62-64k"]),
         ("Who scores?", ["Ann: 20+", "Bob: 25+"]),
         ("Above {}?", ["1k", "1,000"]),
+        ("Kills?", ["O/U 50.5 in Game 1: Over", "O/U 50.5 in Game 2: Over"]),
         ("Above {}?", ["$100", "€105"]),
         ("Above {}?", ["25°C", "70°F"]),
         ("Above {}?", ["25 bps", "1"]),
