@@ -27,7 +27,7 @@ _MOST = 0.5
 async def sample_all(settings: Settings, news: Mapping[str, Sampler]) -> list[Finding]:
     """Returns findings on every venue, every formula's sources, and the given news sources."""
     async with Venues.open(settings) as venues, Feeds.open(settings, None) as feeds:
-        sources = {
+        sources: dict[str, Sampler] = {
             name: partial(sample, feeds)
             for formula in allowed_formulas(settings)
             for name, sample in formula.samples.items()
