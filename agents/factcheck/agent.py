@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 
 from mesh.errors import MeshError
 from shared.llm.wire import for_a_model
+from shared.protocol.specialist import INTERRUPTIONS
 from shared.specialists.assignment import Assignment
 from shared.specialists.evidence import cited_in, held_by
 from shared.specialists.findings import Claim, Findings, Mark
@@ -38,6 +39,8 @@ async def write_note(job: Job) -> Findings:
         try:
             claims += await _checked_by_model(job)
         except MeshError as error:
+            if error.code in INTERRUPTIONS:
+                raise
             remark = "Only the citations' numbers were checked."
             return Findings(for_models=remark, for_trader=f"{remark} {error}"[:2000], claims=claims)
     counts = Counter(claim.mark for claim in claims)

@@ -1,13 +1,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from agents.moderator.duelling import Moderator
+from agents.moderator.deadlines import Deadlines
 from agents.moderator.formulas import Formulas
-from agents.moderator.judging import Judging
+from agents.moderator.moderator import Moderator
 from agents.moderator.progress import Progress
 from agents.moderator.rejudging import Rejudging
 from agents.moderator.searches import SearchKeeper
-from agents.moderator.timekeeping import Timekeeper
+from agents.moderator.verdicts import Verdicts
 from mesh.agent import Handlers
 from mesh.loop import alongside
 from mesh.message import Failure
@@ -38,11 +38,11 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     ):
         progress = Progress(context, database)
         moderator = Moderator(context, database, venues, progress)
-        judging = Judging(context, database, venues, progress)
-        timekeeper = Timekeeper(database, venues, progress)
+        verdicts = Verdicts(context, database, venues, progress)
+        deadlines = Deadlines(database, venues, progress)
         searches, formulas = SearchKeeper(database), Formulas(context.node, database, venues)
-        await timekeeper.take_over(context.home.runtime.supervisor())
-        async with alongside(timekeeper.keep_time()), alongside(judging.recording.catch_up()):
+        await deadlines.take_over(context.home.runtime.supervisor())
+        async with alongside(deadlines.enforce()), alongside(verdicts.recording.catch_up()):
             yield {
                 StartDuel: moderator.start,
                 CarryOut: moderator.start_approved,
@@ -54,8 +54,8 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 Estimate: formulas.record,
                 RecordEstimate: formulas.record_alone,
                 Turn: moderator.store_turn,
-                DuelVerdict: judging.store_verdict,
-                DuelReview: judging.store_review,
+                DuelVerdict: verdicts.store_verdict,
+                DuelReview: verdicts.store_review,
                 Failure: moderator.note_failure,
                 Waiting: moderator.note_waiting,
                 Rejudge: Rejudging(context, database).rejudge,

@@ -1,15 +1,17 @@
-"""Moving a duel on: what it still needs, asking for that, and ending it."""
+"""Moves a duel on: asks for the tasks that are due, or ends it."""
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import timedelta
 
-from agents.moderator.steps import Request, due_requests
+from agents.moderator.requests import DuelState, Request
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import now
 from shared.context import Context
-from shared.protocol.specialist import NOTE_STEP
+from shared.duel.depths import NoteStep
+from shared.protocol.duel import NO_RESEARCH
 from shared.services.duels.report import UNKNOWN_DUEL
 from shared.store import duels, notes
 from shared.store.database import Database, Transaction
@@ -56,16 +58,13 @@ class Progress:
     ) -> None:
         """A note that is not awaited is dropped, so the evidence stays as the debaters saw it."""
         async with self._database.writing() as tx:
-            duel = await existing(tx, duel_id)
-            awaited = [request.message.step.name for request in await outstanding(tx, duel)]
-            own = (r for r in (await notes.of(tx, duel)).records if r.specialist == specialist)
-            record = next((each for each in own if NOTE_STEP + each.key in awaited), None)
-            if record is None:
+            state = await DuelState.read(tx, await existing(tx, duel_id))
+            own = (task.step for task in state.plan.due if task.agent == specialist)
+            step = next((each for each in own if isinstance(each, NoteStep)), None)
+            if not (note := step and state.plan.note_of(step)):
                 return
-            await notes.save(tx, duel_id, record.model_copy(update=outcome), sealed)
-            if duel.status != "running" or len(awaited) > 1:
-                return
-            duel, requests = await advance(tx, duel)
+            await notes.save(tx, duel_id, note.model_copy(update=outcome), sealed)
+            duel, requests = await advance(tx, state, specialist)
         await self.send(duel, requests)
 
 
@@ -81,16 +80,33 @@ async def is_unchanged(tx: Transaction, seen: Duel) -> bool:
     return (duel.status, duel.attempt, duel.asked_at) == (seen.status, seen.attempt, seen.asked_at)
 
 
-async def outstanding(tx: Transaction, duel: Duel) -> list[Request]:
-    turns = await duels.turns_of(tx, duel.duel_id)
-    sealed = await duels.sealed_turns(tx, duel.duel_id) if len(turns) == duel.turns else []
-    return due_requests(duel, turns, sealed, await notes.of(tx, duel))
+async def due_requests(tx: Transaction, state: DuelState) -> list[Request]:
+    """Return what a running duel must ask for, or stop a job's duel that has no research."""
+    duel, lacking = state.duel, state.plan.lacking
+    if lacking and not duel.no_research:
+        if duel.is_unattended and not state.turns:
+            await fail(tx, duel, without_research(lacking.shortfall), NO_RESEARCH)
+            return []
+        await duels.update(tx, duel, no_research=lacking.shortfall)
+    return await state.requests(tx)
 
 
-async def advance(tx: Transaction, duel: Duel) -> tuple[Duel, list[Request]]:
-    """Once all that was asked for is in: start the next step's clock, and say what it needs."""
+def without_research(cause: str | None) -> str:
+    return f"The research could not be done, so no debate was paid for. {cause}"
+
+
+async def advance(tx: Transaction, before: DuelState, agent: str) -> tuple[Duel, list[Request]]:
+    """After an agent's answer is stored, start the clock on any task that it has made due."""
+    state = await DuelState.read(tx, await existing(tx, before.duel.duel_id))
+    duel = state.duel
+    if duel.status != "running":
+        return duel, []
+    if {task.name for task in state.plan.due} <= {task.name for task in before.plan.due}:
+        if (duel.waiting or "").startswith(f"{agent}:"):
+            await duels.update(tx, duel, waiting=None)
+        return duel, []
     duel = await duels.update(tx, duel, asked_at=now(), waiting=None)
-    return duel, await outstanding(tx, duel)
+    return duel, await due_requests(tx, replace(state, duel=duel))
 
 
 async def renew(tx: Transaction, duel: Duel, **changes: object) -> Duel:

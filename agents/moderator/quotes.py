@@ -44,8 +44,6 @@ async def view_for_review(
     venues: Venues, duel: Duel, quote: Market | None, blind: Opinion, margin: Decimal
 ) -> MarketView | None:
     """None if no review is due. Without a live price, the opening one is reviewed against."""
-    if duel.depth == "quick" or duel.models == BASELINE_LINEUP:
-        return None
     market = quote if quote and quote.status == "open" and quote.favourite.price else duel.market
     disputed = in_dispute(blind.probabilities, market, margin)[:_MOST_HISTORIES]
     if not disputed:
@@ -97,6 +95,8 @@ def _assess_contract(
         held_back = f"{why}; the price shown is from the start of the duel"
     if now() - duel.started_at > timedelta(hours=FRESH_HOURS):
         held_back = f"the debate began over {FRESH_HOURS} hours ago; run a new one"
+    if duel.no_research:
+        held_back = "it makes no bet"
     if duel.models == BASELINE_LINEUP:
         held_back = BASELINE_LABEL
     assessment = assess(
@@ -108,4 +108,4 @@ def _assess_contract(
         held_back=held_back,
         doubt=duel.deliberation.doubt,
     )
-    return assessment.model_copy(update={"untradable_reason": untradable})
+    return assessment.model_copy(update={"untradable_reason": untradable, "warning": duel.warning})

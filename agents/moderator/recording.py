@@ -78,6 +78,7 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
         ],
         probabilities=said.probabilities,
         final=said.final,
+        lacked_research=duel.no_research is not None,
     )
 
 

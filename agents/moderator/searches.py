@@ -1,4 +1,4 @@
-"""Keeping a specialist's searches, so that none is paid for twice."""
+"""Keeps a specialist's searches, so that none is paid for twice."""
 
 from weakref import WeakValueDictionary
 

@@ -5,56 +5,65 @@ from agents.researcher import sifting
 from agents.researcher.searching import Searching
 from mesh.errors import MeshError
 from shared.http import http_client, user_agent
+from shared.protocol.specialist import INTERRUPTIONS
 from shared.specialists.findings import Findings, Item
 from shared.specialists.job import Job
 from shared.specialists.research import Route, route_for
 from shared.specialists.searches import ResearchSearch
 
-_SEARCHING: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-"""By duel. A resumed one waits for the searches still in flight, instead of paying again."""
+_UNDER_WAY: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+"""By duel and step. A resumed duel waits for the calls still in flight, instead of paying again."""
 
 
 async def write_note(job: Job) -> Findings:
-    """Once there are turns, this is the second pass."""
+    """Search, and sift the pages. Once there are turns, it looks for what they left unknown."""
+    step = job.request.step
     if job.request.turns and not job.has_model:
-        return Findings(for_trader="A second pass needs a model.")
-    async with _SEARCHING.setdefault(job.request.step.duel_id, asyncio.Lock()):
-        searches = await _search(job)
-    evidence, remark = await _sift(job, searches)
+        return Findings(for_trader="A second search needs a model.")
+    async with _UNDER_WAY.setdefault((step.duel_id, step.name), asyncio.Lock()):
+        searches, refusal = await _search(job)
+        found, remark, failure = sifting.candidates(searches), "", ""
+        try:
+            evidence, remark = await sifting.sift(job, found)
+        except MeshError as error:
+            if error.code in INTERRUPTIONS or not job.request.may_be_incomplete:
+                raise
+            evidence = sifting.by_phrases(found)
+            failure = (
+                f"No model sifted the pages, so only a list of phrases held odds back. {error}"
+            )
     return Findings(
         for_models=_caution(searches, evidence, is_first=not job.request.turns),
-        for_trader=remark[:2000],
+        for_trader=(failure or remark)[:2000],
         figures={search.about: search.outcome for search in searches},
         evidence=evidence,
+        incomplete=refusal or failure,
     )
 
 
-async def _search(job: Job) -> list[ResearchSearch]:
+async def _search(job: Job) -> tuple[list[ResearchSearch], str]:
+    """Return the searches and, if every one by the chosen route failed, why."""
     request, settings = job.request, job.settings
-    route = Route("keyless")
-    if job.has_model:
-        route = route_for(settings, request.model)
+    route = route_for(settings, request.model) if job.has_model else Route("keyless")
     stored = {search.id: search for search in await job.log.recall()}
     headers = {"User-Agent": user_agent(settings.mesh_contact)}
     # Each search has a limit of its own, which the client's default of 5 s would cut short.
     async with http_client(headers=headers, timeout=None) as client:
-        searching = Searching(job, client, stored)
-        searches = [] if route.kind == "keyless" else await searching.the_web(route)
-        if not any(search.pages for search in searches):
+        searching, is_keyless = Searching(job, client, stored), route.kind == "keyless"
+        searches = await (searching.keyless_sources() if is_keyless else searching.the_web(route))
+        refusal = _refusal(searches)
+        if refusal and not request.may_be_incomplete:
+            raise MeshError(f"{refusal} Put that right, or choose another MESH_SEARCH.")
+        if not (is_keyless or any(search.pages for search in searches)):
             searches += await searching.keyless_sources()
-    return searches
+    return searches, refusal
 
 
-async def _sift(job: Job, searches: list[ResearchSearch]) -> tuple[list[Item], str]:
-    found, remark = sifting.candidates(searches), ""
-    if found and job.has_model:
-        try:
-            evidence, not_found = await sifting.by_model(job, found)
-        except MeshError as error:
-            remark = f"No model sifted the pages, so only a list of phrases held odds back. {error}"
-        else:
-            return evidence, not_found and f"Not found: {not_found}"
-    return sifting.by_phrases(found), remark
+def _refusal(searches: list[ResearchSearch]) -> str:
+    if any(search.status == "done" for search in searches):
+        return ""
+    first = searches[0]
+    return f"Every search by {first.engine} failed: {first.outcome.rstrip('.')}."
 
 
 def _caution(searches: list[ResearchSearch], evidence: list[Item], *, is_first: bool) -> str:

@@ -1,4 +1,4 @@
-"""Running a note's searches side by side. One that is stored is never run again."""
+"""Runs a note's searches side by side. One that gave its results is never run again."""
 
 import asyncio
 import re
@@ -22,6 +22,8 @@ from shared.llm.prompt import Prompt
 from shared.llm.providers import ModelRef
 from shared.llm.web_search import WebTools
 from shared.llm.wire import for_a_model
+from shared.protocol.budget import BUDGET_SPENT
+from shared.protocol.specialist import INTERRUPTIONS
 from shared.specialists.job import Job
 from shared.specialists.research import Route
 from shared.specialists.searches import ResearchSearch
@@ -120,28 +122,44 @@ class Searching:
                 **debate_so_far(self.job),
             )
         except MeshError as error:
+            self._raise_if_interrupted(error)
             return words, f"no model wrote its query: {error}"
         return {angle.name: angle.tidy(getattr(written, angle.name)) for angle in wanted}, None
 
     async def _run(
         self, wanted: list[Angle], planned: list[ResearchSearch], search: Search
     ) -> list[ResearchSearch]:
-        redact = self.job.settings.redactor()
+        redact, attempt = self.job.settings.redactor(), self.job.request.step.attempt
 
         async def one(angle: Angle, due: ResearchSearch) -> ResearchSearch:
-            if due.status != "due":
+            if not due.is_due_in(attempt):
                 return due
             try:
                 async with explained(_LONGEST_S):
-                    ending = {"status": "done", **await search(angle, due.query)}
+                    problem = due.problem if due.status == "due" else None
+                    ending = {
+                        "status": "done",
+                        "problem": problem,
+                        **await search(angle, due.query),
+                    }
             except MeshError as error:
+                self._raise_if_interrupted(error)
                 ending = {"status": "failed", "problem": str(error)}
-            as_sent = ResearchSearch(**dict(due) | ending).model_dump_json()
+            as_sent = ResearchSearch(**dict(due) | ending | {"attempt": attempt}).model_dump_json()
             ended = ResearchSearch.model_validate_json(redact(as_sent))
             await self.job.log.keep(ended)
             return ended
 
-        return await asyncio.gather(*map(one, wanted, planned))
+        runs = [asyncio.ensure_future(run) for run in map(one, wanted, planned)]
+        # Those in flight are paid for, so each is seen out and kept before any error is raised.
+        await asyncio.gather(*runs, return_exceptions=True)
+        return [run.result() for run in runs]
+
+    def _raise_if_interrupted(self, error: MeshError) -> None:
+        """Leave the work for a resume, unless the day's last money can still buy a debate."""
+        may_go_on = error.code == BUDGET_SPENT and self.job.request.may_be_incomplete
+        if error.code in INTERRUPTIONS and not may_go_on:
+            raise error
 
     async def _by_provider(self, model: ModelRef, angle: Angle) -> Ending:
         """The model writes the query and searches in one call."""

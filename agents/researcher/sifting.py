@@ -61,8 +61,10 @@ def candidates(searches: Sequence[ResearchSearch]) -> list[CandidatePassage]:
     return list(by_address.values())
 
 
-async def by_model(job: Job, found: Sequence[CandidatePassage]) -> tuple[list[Item], str]:
-    """The evidence, and what the model looked for in vain."""
+async def sift(job: Job, found: Sequence[CandidatePassage]) -> tuple[list[Item], str]:
+    """Return the evidence, and a remark on what the model looked for in vain."""
+    if not (found and job.has_model):
+        return by_phrases(found), ""
     pages = [
         {
             "page": number,
@@ -78,7 +80,7 @@ async def by_model(job: Job, found: Sequence[CandidatePassage]) -> tuple[list[It
         # A page that is listed twice keeps all its marks.
         first = choices.setdefault(choice.page, choice)
         first.facts, first.odds = first.facts + choice.facts, first.odds + choice.odds
-    return _evidence(found, choices.values()), sifted.not_found
+    return _evidence(found, choices.values()), sifted.not_found and f"Not found: {sifted.not_found}"
 
 
 def by_phrases(found: Sequence[CandidatePassage]) -> list[Item]:

@@ -4,6 +4,7 @@ import asyncio
 import html
 import re
 import time
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -57,9 +58,11 @@ class Sources:
             return await self._from_gdelt(terms)
 
     async def _from_gdelt(self, terms: str) -> list[PageFound]:
+        is_latin = all(unicodedata.name(c, "").startswith("LATIN") for c in terms if c.isalpha())
         found = await self._json(
             self.settings.gdelt_api_url,
-            query=f"{terms} sourcelang:english",
+            # Words in another script are in no English article.
+            query=f"{terms} sourcelang:english" if is_latin else terms,
             mode="artlist",
             format="json",
             maxrecords="25",

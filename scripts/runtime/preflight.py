@@ -20,6 +20,7 @@ from scripts.runtime.session import mesh_session
 from shared.config.home import Home
 from shared.config.in_force import BUDGETS
 from shared.config.settings import DuelDepth, Settings
+from shared.duel.depths import asks_specialists
 from shared.duel.lineup import BASELINE_LINEUP, ROLES, Lineup, agent_for, models_in, require_usable
 from shared.duel.prompts import prompts_of
 from shared.llm.probe import rule_out_certain_failure
@@ -55,7 +56,7 @@ async def duel_session(
         require_usable(lineup, settings)
     _require_no_larger_budget(lineup, settings, running)
     await _try_the_judges(lineup, settings)
-    has_research = (depth or settings.depth) != "quick" and not is_example
+    has_research = asks_specialists(depth or settings.depth) and not is_example
     wants = specialists(home, with_built_in=has_research)
     async with AsyncExitStack() as stack:
         with meanwhile or nullcontext():

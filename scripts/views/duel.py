@@ -16,7 +16,7 @@ from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment, Contract
 from shared.duel.baseline import LABEL
 from shared.duel.lineup import describe_lineup
-from shared.duel.terms import Framing, Role, due_rounds, role_of
+from shared.duel.terms import Framing, Role, role_of
 from shared.duel.whole_event import THE_FIELD, WholeEvent
 from shared.llm.prose import shortened
 from shared.markets.market import Market
@@ -25,7 +25,7 @@ from shared.services.duels.report import DuelReport
 from shared.services.duels.result import MarketResult
 from shared.specialists.evidence import Evidence
 from shared.specialists.findings import Findings
-from shared.specialists.notes import NoteRecord, Notes
+from shared.specialists.notes import NoteRecord
 from shared.store.duels import TurnRecord, VerdictRecord
 from shared.store.paper import Bet
 
@@ -110,15 +110,6 @@ def evidence_view(evidence: list[Evidence]) -> RenderableType:
     ]
     words = Padding(Text("\n".join(lines)), (0, 0, 0, 2), expand=False)
     return Group(Text(), Text("EVIDENCE", "bold cyan"), words)
-
-
-def awaited(report: DuelReport) -> str:
-    rounds = due_rounds(report.planned_turns, {each.round for each in report.turns})
-    due = Notes(report.notes, None).due_after(len(report.turns), report.planned_turns)
-    specialists = [note.specialist for note in due]
-    speakers = specialists or map(role_of, rounds)
-    last = "reviewer" if report.deliberation.shown else "judge"
-    return f"Waiting for the {' and the '.join(speakers) or last}"
 
 
 def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessment) -> Panel:

@@ -1,17 +1,19 @@
 """Showing a duel as it unfolds."""
 
 import time
+from collections.abc import Sequence
+from itertools import groupby
 
 from rich.console import Console
 from rich.text import Text
 
-from scripts.views.duel import awaited, evidence_view, heading, note_view, turn_view, verdict_card
+from scripts.views.duel import evidence_view, heading, note_view, turn_view, verdict_card
 from scripts.views.research import search_view
 from scripts.views.terminal import err, say
 from shared.config.home import Home
 from shared.services.duels.control import follow
 from shared.services.duels.report import DuelReport
-from shared.specialists.notes import TRADER, NoteStage
+from shared.specialists.notes import TRADER, NoteRecord
 from shared.store.database import Database
 
 _SEE_A_DEBATE = "To read a debate that a model wrote, run `mesh duels show example`."
@@ -26,8 +28,9 @@ class Narrator:
         self.notices = console if console.is_terminal else err
         self._has_begun = False
         self._rounds: set[int] = set()
-        self._stages: set[NoteStage] = set()
-        self._searches: set[tuple[str, str]] = set()
+        self._notes: set[str] = set()
+        self._no_research: str | None = None
+        self._searches: set[tuple[str, str, int]] = set()
         self._evidence_told = 0
         self._waiting: str | None = None
 
@@ -36,15 +39,10 @@ class Narrator:
             self._has_begun = True
             for line, style in heading(report):
                 say(line, style, self._console)
-        self._tell_notes(report, "before_debate")
-        for turn in report.turns:
-            if turn.round not in self._rounds:
-                self._rounds.add(turn.round)
-                self._console.print(turn_view(turn, report.framing, is_baseline=report.baseline))
-            if len(self._rounds) >= 2:
-                self._tell_notes(report, "after_openings")
-        if len(report.turns) == report.planned_turns:
-            self._tell_notes(report, "before_verdict")
+        if report.no_research and report.no_research != self._no_research:
+            say(report.no_research, "yellow", self._console)
+        self._no_research = report.no_research
+        self._tell_steps(report)
         if report.waiting and report.waiting != self._waiting:
             say(f"Waiting. {report.waiting}", "yellow", self.notices)
         self._waiting = report.waiting
@@ -62,21 +60,55 @@ class Narrator:
             if report.baseline and report.market.venue == "example":
                 say(_SEE_A_DEBATE, "yellow", self._console)
 
-    def _tell_notes(self, report: DuelReport, stage: NoteStage) -> None:
-        """Searches as they end. Notes come together, since evidence is numbered once all are in."""
-        notes = [note for note in report.notes if note.fires == stage]
+    def _tell_steps(self, report: DuelReport) -> None:
+        """Print turns and searches as they end, and a stage's notes once it has ended.
+
+        Evidence is numbered only then.
+        """
+        notes = [note for note in report.notes if note.is_given]
+        for _, steps in groupby(report.steps, lambda step: step.stage):
+            stage = list(steps)
+            names, rounds = {s.name for s in stage}, {n for s in stage for n in s.rounds}
+            own = [note for note in report.notes if note.step in names]
+            if notes and not own:
+                self._tell_notes(report, notes)
+            self._tell_searches(own)
+            for turn in report.turns:
+                if turn.round in rounds - self._rounds:
+                    self._rounds.add(turn.round)
+                    view = turn_view(turn, report.framing, is_baseline=report.baseline)
+                    self._console.print(view)
+            if any(step.status in ("due", "not_reached") for step in stage):
+                return
+            if own:
+                self._tell_notes(report, own + notes)
+            notes = []
+
+    def _tell_searches(self, notes: Sequence[NoteRecord]) -> None:
         for note in notes:
             for search in note.searches:
-                if search.status != "due" and (note.key, search.id) not in self._searches:
-                    self._searches.add((note.key, search.id))
+                key = (note.step, search.id, search.attempt)
+                if search.status != "due" and key not in self._searches:
+                    self._searches.add(key)
                     self._console.print(search_view(search))
-        if stage not in self._stages and all(note.status != "due" for note in notes):
-            self._stages.add(stage)
-            for note in (each for each in notes if each.specialist != TRADER):
-                self._console.print(note_view(note))
-            if untold := report.evidence[self._evidence_told :]:
-                self._evidence_told = len(report.evidence)
-                self._console.print(evidence_view(untold))
+
+    def _tell_notes(self, report: DuelReport, notes: Sequence[NoteRecord]) -> None:
+        if not (untold := [note for note in notes if note.step not in self._notes]):
+            return
+        self._notes |= {note.step for note in untold}
+        for note in (each for each in untold if each.specialist != TRADER):
+            self._console.print(note_view(note))
+        if evidence := report.evidence[self._evidence_told :]:
+            self._evidence_told = len(report.evidence)
+            self._console.print(evidence_view(evidence))
+
+
+def awaited(report: DuelReport) -> str:
+    """Return the steps that are due and whom they wait for, as one line."""
+    due = [step for step in report.steps if step.status == "due"]
+    roles = " and the ".join(role for step in due for role in step.waiting_for)
+    labels = ", ".join(step.label for step in due)
+    return f"{labels}: waiting for the {roles}" if due else "Recording the verdict"
 
 
 async def narrate(home: Home, database: Database, duel_id: str, console: Console) -> None:

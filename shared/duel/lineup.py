@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from mesh.errors import MeshError
 from shared.config.settings import DuelDepth, Settings
+from shared.duel.depths import judges_at
 from shared.llm.providers import BASELINE, BASELINE_LABEL, Endpoint, ModelRef, first_choice
 
 ROLES = ("bull", "bear", "judge")
@@ -32,12 +33,11 @@ class Lineup(BaseModel):
 
     def at(self, depth: DuelDepth) -> "Lineup":
         """Without the judges that this depth does not use."""
-        return self if depth == "deep" else self.model_copy(update=dict.fromkeys(FURTHER_JUDGES))
+        return self.model_copy(update=dict.fromkeys(JUDGE_ROLES[judges_at(depth) :]))
 
     def judges(self, depth: DuelDepth) -> list[str]:
-        if depth != "deep" or self.judge == BASELINE:
-            return [self.judge]
-        return [self.judge, self.second_judge or self.judge, self.third_judge or self.judge]
+        seats = JUDGE_ROLES[: 1 if self.judge == BASELINE else judges_at(depth)]
+        return [getattr(self, role) or self.judge for role in seats]
 
 
 BASELINE_LINEUP = Lineup(bull=BASELINE, bear=BASELINE, judge=BASELINE)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.config.settings import MAX_TURNS, DuelDepth, Settings
+from shared.duel.depths import judges_at
 from shared.duel.lineup import BASELINE_LINEUP, FURTHER_JUDGES, Lineup, choose_lineup
 
 ModelName = Annotated[str, Field(min_length=1, max_length=200)]
@@ -49,7 +50,7 @@ class ModelChoice(BaseModel):
         return any(getattr(self, f"{role}_model") for role in FURTHER_JUDGES)
 
     def require_judges_at(self, depth: DuelDepth | None) -> None:
-        if self.names_further_judges and depth != "deep":
+        if self.names_further_judges and not (depth and judges_at(depth) > 1):
             raise MeshError(
                 f"A {depth} duel has one judge; only a deep one has three.", BAD_REQUEST
             )

@@ -1,6 +1,5 @@
 """What a duel is about, and who speaks when."""
 
-from collections.abc import Collection
 from datetime import datetime
 from typing import Literal, Self
 
@@ -152,12 +151,6 @@ def against(outcome: str) -> str:
 
 def role_of(round: int) -> Role:
     return "bear" if round % 2 else "bull"
-
-
-def due_rounds(turns: int, stored: Collection[int]) -> list[int]:
-    """The sides speak in pairs, and a pair waits for the whole of the one before."""
-    missing = [round for round in range(turns) if round not in stored]
-    return [round for round in missing if round // 2 == missing[0] // 2]
 
 
 def is_final(round: int, turns: int) -> bool:

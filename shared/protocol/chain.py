@@ -67,6 +67,7 @@ def _outcome_rows(seq: int, forecast: Forecast, rule: int) -> Iterator[dict[str,
     same = {"id", "mode", "prompt_sha256", "market_id", "category", "made_at", "was_open"}
     about = forecast.model_dump(mode="json", include=same) | {
         "seq": seq,
+        "lacked_research": forecast.lacked_research,
         "forecaster": forecast.forecaster.id,
         "play_money": not forecast.is_for_real_money,
         "event": forecast.event or forecast.market_id,
@@ -77,6 +78,8 @@ def _outcome_rows(seq: int, forecast: Forecast, rule: int) -> Iterator[dict[str,
         yield {
             **about,
             **outcome.model_dump(mode="json", exclude={"name"}),
+            # This column is what keeps a row out of the scores and the wealth test.
+            **({"untradable": "its duel had no research"} if forecast.lacked_research else {}),
             "outcome": outcome.name.casefold(),
             "final": chances[forecast.final],
             "named": json.dumps(chances),

@@ -28,6 +28,7 @@ TOO_MANY_DUELS = "too_many_duels"
 CANCELLED = "cancelled"
 INTERRUPTED = "interrupted"
 MARKET_CLOSED = "market_closed"
+NO_RESEARCH = "no_research"
 TIMED_OUT = "timed_out"
 
 _MAY_RUN_DUELS = frozenset({OPERATOR, MANAGER, SCHEDULER})

@@ -142,6 +142,8 @@ class Forecast(Entry):
     probabilities: list[Probability]
     final: str = JUDGE
     """The name of the probability that the forecaster stands by. It alone earns trust."""
+    lacked_research: bool = False
+    """Its duel went without the research of its depth, so it is not scored and makes no bet."""
 
     @property
     def subject(self) -> str:

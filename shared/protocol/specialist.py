@@ -5,15 +5,27 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from mesh.envelope import Token
+from mesh.errors import UNDELIVERED
 from mesh.message import Message
 from shared.llm.usage import Step
 from shared.names import MODERATOR
+from shared.protocol.budget import (
+    AUTOPILOT_BUDGET_SPENT,
+    BUDGET_BUSY,
+    BUDGET_SPENT,
+    NOT_NEEDED,
+    SCAN_BUDGET_SPENT,
+)
 from shared.specialists.assignment import Assignment
 from shared.specialists.findings import Findings
 from shared.specialists.searches import MOST_SEARCHES, ResearchSearch
 
 NOTE_STEP = "note-"
-"""A step's name is this, and then the note's key."""
+"""A step's name is this, and then the note's `step`."""
+INTERRUPTIONS = frozenset(
+    {AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, BUDGET_SPENT, SCAN_BUDGET_SPENT, NOT_NEEDED, *UNDELIVERED}
+)
+"""The codes of a call that was never made. Its note is finished when the duel is resumed."""
 
 
 class NoteRequest(Assignment, Message):

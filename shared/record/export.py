@@ -88,9 +88,7 @@ async def export(
         digest.update(line)
         file.write(line)
 
-    has_practice = practice or await tx.row(f"SELECT 1 FROM record WHERE {_IS_PRACTICE} LIMIT 1")
     header = Header(
-        version=3 if has_practice else 2,
         scoring_rule=SCORING_RULE,
         roster={name: key.hex() for name, key in sorted(roster.keys.items())},
         retired={key.hex(): name for key, name in roster.retired.items()},

@@ -24,8 +24,8 @@ class Line(BaseModel):
 
 class Header(Line):
     format: Literal["oddsmesh-record"] = "oddsmesh-record"
-    version: Literal[1, 2, 3] = 2
-    """3 if it leaves out practice entries, or has practice lines."""
+    version: Literal[1, 2, 3, 4] = 4
+    """3 added practice lines. In 4, a forecast signs `play_money` and `lacked_research`."""
     scoring_rule: int = Field(1, ge=1, exclude_if=lambda rule: rule == 1)
     roster: dict[Name, Hash]
     retired: dict[Hash, Name] = {}

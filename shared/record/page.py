@@ -120,7 +120,8 @@ def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:
         row["market_id"],
         row["ends_at"] and f"ends {_when(row['ends_at'])}",
         row["mode"] != "live" and f"a {row['mode']}, not scored",
-        row["untradable"] and "not tradable",
+        row["untradable"]
+        and ("made without research" if row["lacked_research"] else "not tradable"),
         row["is_self_reported"] and "self-reported result",
         row["result"] and row["mode"] == "live" and not row["was_in_time"] and "made too late",
     ]

@@ -169,7 +169,7 @@ class _Verifier:
     def _begin(self, header: Header | None, expected_key: str | None) -> None:
         if header is None or BOOKKEEPER not in header.roster:
             raise MeshError(
-                "Line 1 is not the header of an Oddsmesh record export, version 1 to 3."
+                "Line 1 is not the header of an Oddsmesh record export, version 1 to 4."
             )
         if header.scoring_rule not in BRIERS:
             raise MeshError("It is scored by the rule of a newer Oddsmesh; upgrade to check it.")

@@ -21,6 +21,8 @@ class Assignment(BaseModel):
     """The judge's, or `baseline`."""
     brief: Brief
     is_replay: bool = False
+    may_be_incomplete: bool = True
+    """False if the duel would rather stop than take a note that is `incomplete`."""
     market: Market | None = None
     """With its prices, for a specialist that has declared `sees_prices`."""
     evidence: list[Evidence] = []

@@ -13,8 +13,10 @@ from mesh.errors import MeshError, explain
 from mesh.identity import NAME_PATTERN
 from shared.config.documents import fold_keys, read_document
 from shared.config.home import Home
+from shared.duel.depths import DEPTHS, NoteStep, steps_of
 from shared.names import GATEWAY, IDENTITIES
 from shared.specialists.findings import Stage
+from shared.specialists.notes import NoteRecord, NoteStage
 
 FILE = "specialist.toml"
 _TAG = "specialist "
@@ -24,11 +26,25 @@ class Declaration(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     title: str = Field(min_length=1, max_length=60)
-    fires: Stage
+    fires: Stage = "before_debate"
+    """A built-in specialist is asked where `shared.duel.depths` says instead."""
     timeout_s: float = Field(30, gt=0, le=600)
     sees_prices: bool = False
     in_replays: bool = False
     """Whether a backtest may ask it. One that reads today's world would leak the outcome."""
+
+    def note(
+        self, name: str, step: NoteStep | None = None, fires: NoteStage | None = None
+    ) -> NoteRecord:
+        """Return this specialist's note, yet to be written, for a depth's step or its own."""
+        return NoteRecord(
+            specialist=name,
+            step=step.name if step else name,
+            title=step.label if step and step.name != name else self.title,
+            fires=fires or self.fires,
+            timeout_s=self.timeout_s,
+            sees_prices=self.sees_prices,
+        )
 
     @property
     def ability(self) -> str:
@@ -73,7 +89,8 @@ def named(home: Home, name: str) -> Specialist:
 def require_free(name: str) -> None:
     if not re.fullmatch(NAME_PATTERN, name):
         raise MeshError(f"{name!r} cannot name an agent; use up to 32 of a-z, 0-9, - and _.")
-    if name in (*IDENTITIES, GATEWAY, "supervisor", "gate", *built_in()):
+    steps = (s.name for depth in DEPTHS for s in steps_of(depth) if isinstance(s, NoteStep))
+    if name in (*IDENTITIES, GATEWAY, "supervisor", "gate", *built_in(), *steps):
         raise MeshError(f"{name} is a built-in identity; choose another name.")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from shared.specialists.findings import Item
 
-_MOST_ITEMS = 40
+MOST_ITEMS = 40
 _CITATION = re.compile(r"\[\s*(\d{1,3}(?:\s*,\s*\d{1,3})*)\s*\]")
 _SHARE = r"\d\s*(%|percent|per cent|cents|¢)"
 _ODDS = re.compile(
@@ -82,7 +82,7 @@ def numbered(items: Iterable[Item], before: datetime | None) -> list[Evidence]:
         if first.side != item.side:
             kept[key] = first.model_copy(update={"side": "both"})
     evidence, count = [], 0
-    for item in list(kept.values())[:_MOST_ITEMS]:
+    for item in list(kept.values())[:MOST_ITEMS]:
         is_odds = item.quotes_odds or quotes_odds(f"{item.title} {item.text} {item.source}")
         count += not is_odds
         fields = dict(item) | {"quotes_odds": is_odds, "number": None if is_odds else count}
@@ -94,9 +94,14 @@ def numbered_after(
     earlier: Sequence[Evidence], items: Iterable[Item], before: datetime | None
 ) -> list[Evidence]:
     """Those that say something new, numbered on from `earlier`."""
-    known, last = {(e.url, e.text) for e in earlier}, len(split_odds(earlier)[0])
-    new = numbered((item for item in items if (item.url, item.text) not in known), before)
+    known, last = set(map(_content, earlier)), len(split_odds(earlier)[0])
+    new = numbered((item for item in items if _content(item) not in known), before)
     return [item.model_copy(update={"number": item.number and item.number + last}) for item in new]
+
+
+def _content(item: Item) -> tuple[str | None, str]:
+    """Return what makes an item the same as another. One with no link or text has only a title."""
+    return item.url, item.text if item.url else item.text or item.title
 
 
 def split_odds(evidence: Sequence[Evidence]) -> tuple[list[Evidence], list[Evidence]]:

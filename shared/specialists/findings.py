@@ -74,3 +74,5 @@ class Findings(_Part):
     evidence: list[Item] = Field([], max_length=30)
     claims: list[Claim] = Field([], max_length=30)
     forecast: FormulaForecast | None = None
+    incomplete: Annotated[str, cut_to(500)] = ""
+    """Why the main part of its work could not be done, if it could not."""

@@ -6,21 +6,22 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from shared.specialists.evidence import Evidence, numbered_after, split_odds
+from shared.specialists.evidence import MOST_ITEMS, Evidence, numbered_after, split_odds
 from shared.specialists.findings import Claim, Findings, Item, Stage
 from shared.specialists.searches import ResearchSearch
 
 NoteStage = Literal[Stage, "after_openings"]
-SECOND_PASS = ".2"
-"""Ends the key of a note that fires after the openings. No agent's name holds a dot."""
+"""From when a note's evidence is read."""
 TRADER, LAST_DUEL = "the trader", "the last duel"
 """Stand as the specialist of a note that none wrote. No agent's name holds a space."""
 
 
 class NoteRecord(BaseModel):
     specialist: str
+    step: str = Field(default_factory=lambda given: given.get("specialist", ""))
+    """Names it within its duel, where one specialist may be asked twice."""
     title: str
     fires: NoteStage
     timeout_s: float
@@ -44,27 +45,33 @@ class NoteRecord(BaseModel):
         )
 
     @property
-    def key(self) -> str:
-        """Names it within its duel, where one specialist may be asked twice."""
-        return self.specialist + (SECOND_PASS if self.fires == "after_openings" else "")
+    def is_given(self) -> bool:
+        return self.specialist in (TRADER, LAST_DUEL)
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why it was skipped or is incomplete."""
+        if self.status == "skipped":
+            return f"{self.title}: {self.error}"
+        return (self.findings and self.findings.incomplete) or None
 
     @property
     def group(self) -> str:
         """Evidence is numbered by group, each with its own limit, so none crowds another out."""
-        return self.specialist if self.specialist in (TRADER, LAST_DUEL) else self.fires
+        return self.specialist if self.is_given else self.fires
 
     @property
     def items(self) -> list[Item]:
         return self.findings.evidence if self.findings else []
 
-    def second_pass(self) -> Self:
-        """The same specialist again, on what the openings left unknown."""
-        title = f"{self.title}, second pass"
-        return self.model_copy(update={"fires": "after_openings", "title": title})
+    def asked(self, *, is_running: bool) -> Self:
+        """Return it as due, or as skipped if its specialist is down. Its searches are kept."""
+        status, error = ("due", None) if is_running else ("skipped", "It is not running.")
+        return self.model_copy(update={"status": status, "error": error, "findings": None})
 
     def trimmed(self) -> Self:
-        """Passages are kept only while a crash could need them."""
-        if self.status == "due":
+        """Drop its pages' passages, unless a resumed duel could still need to sift them."""
+        if self.status == "due" or self.shortfall:
             return self
         return self.model_copy(update={"searches": [s.without_passages() for s in self.searches]})
 
@@ -90,22 +97,11 @@ class Notes:
     records: Sequence[NoteRecord]
     replayed_at: datetime | None
 
-    def due_after(self, spoken: int, turns: int) -> list[NoteRecord]:
-        """Those that a duel of `turns` waits for, once this many are spoken."""
-        return (
-            self._due("before_debate")
-            or (self._due("after_openings") if spoken >= 2 else [])
-            or (self._due("before_verdict") if spoken == turns else [])
-        )
-
-    def _due(self, stage: NoteStage) -> list[NoteRecord]:
-        return [each for each in self.records if each.fires == stage and each.status == "due"]
-
     @cached_property
     def evidence(self) -> list[Evidence]:
-        """A second pass only adds to the end, so no number changes once the debate has begun."""
+        """Every note's items. A later note only adds to the end, so no cited number changes."""
         evidence: list[Evidence] = []
-        for group in (TRADER, "before_debate", LAST_DUEL, "after_openings"):
+        for group in (TRADER, "before_debate", LAST_DUEL, "after_openings", "before_verdict"):
             items = [item for each in self.records if each.group == group for item in each.items]
             evidence += [
                 item.model_copy(update={"is_carried_over": group == LAST_DUEL})
@@ -124,6 +120,11 @@ class Notes:
                 if search.status != "due" and not search.pages:
                     cause = search.problem or "nothing found"
                     causes.setdefault(cause, []).append(search.about)
+        for group in dict.fromkeys(note.group for note in self.records):
+            alike = [note for note in self.records if note.group == group and note.items]
+            if sum(len(note.items) for note in alike) > MOST_ITEMS:
+                cause = f"only the first {MOST_ITEMS} of their items were kept"
+                causes.setdefault(cause, []).extend(note.title for note in alike)
         return [f"{', '.join(names)}: {cause}" for cause, names in causes.items()]
 
     @property
@@ -132,7 +133,7 @@ class Notes:
 
     def backing(self) -> Backing:
         notes = {
-            each.key: each.findings.for_models
+            each.step: each.findings.for_models
             for each in self.records
             if each.findings and each.findings.for_models
         }

@@ -6,7 +6,7 @@ from typing import Literal
 from shared.config.settings import Settings
 from shared.llm.providers import BASELINE, ModelRef
 from shared.llm.usage import Usage
-from shared.llm.web_search import SEARCHES_AT_ONCE, SEARCHING_PROVIDERS
+from shared.llm.web_search import SEARCHING_PROVIDERS
 
 RESEARCHER = "researcher"
 
@@ -18,7 +18,6 @@ ENGINE_SETTINGS: dict[Engine, str] = {
 }
 BILLED_ENGINES = ("tavily", "exa")
 ONE_SEARCH = Usage(input_tokens=0, output_tokens=0, web_searches=1)
-_SECOND_PASS_SEARCHES = 2
 
 # docs/research.md says where these come from.
 _PROVIDER_SEARCH = Usage(input_tokens=11_000, output_tokens=500, web_searches=1)
@@ -48,14 +47,11 @@ def route_for(settings: Settings, model: str) -> Route:
     return Route("keyless")
 
 
-def likely_calls(
-    settings: Settings, model: str, *, is_second_pass: bool = False
-) -> list[tuple[str, Usage]]:
-    """One pass's calls, each as `shared.llm.prices.cost_micro_usd` takes it."""
+def likely_calls(settings: Settings, model: str, searches: int) -> list[tuple[str, Usage]]:
+    """Return the model and the likely usage of each call that so many searches take."""
     if model == BASELINE:
         return []
     route = route_for(settings, model)
-    searches = _SECOND_PASS_SEARCHES if is_second_pass else SEARCHES_AT_ONCE
     if route.kind == "provider":
         return [*[(route.searcher, _PROVIDER_SEARCH)] * searches, (model, _SIFTING)]
     billed = [(str(route.kind), ONE_SEARCH)] * searches * (route.kind in BILLED_ENGINES)

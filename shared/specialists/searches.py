@@ -38,6 +38,8 @@ class ResearchSearch(BaseModel):
     query: Annotated[str, cut_to(400)] = ""
     """Empty until it ends, where the model that searches also writes the query."""
     status: Literal["due", "done", "failed"] = "due"
+    attempt: int = 0
+    """The attempt at the duel in which it ended. One that failed is made again in the next."""
     problem: Annotated[str | None, AfterValidator(lambda text: text and one_line(text, 400))] = None
     """Why it failed, or why it may have missed something."""
     pages: list[PageFound] = Field([], max_length=MOST_PAGES)
@@ -48,17 +50,23 @@ class ResearchSearch(BaseModel):
             return self.problem or "not finished"
         return f"{len(self.pages)} found" + (f"; {self.problem}" if self.problem else "")
 
+    def is_due_in(self, attempt: int) -> bool:
+        return self.status == "due" or (self.status == "failed" and self.attempt < attempt)
+
     def without_passages(self) -> Self:
         pages = [page.model_copy(update={"passages": []}) for page in self.pages]
         return self.model_copy(update={"pages": pages})
 
 
 def merged(stored: Sequence[ResearchSearch], new: Iterable[ResearchSearch]) -> list[ResearchSearch]:
-    """News of a search may come twice or out of order. Its first ending stands."""
+    """News of a search may come twice or out of order.
+
+    Its first ending stands, unless that was a failure in an earlier attempt.
+    """
     searches = {search.id: search for search in stored}
     for search in new:
         earlier = searches.get(search.id)
-        if earlier is None or (earlier.status == "due" and search.status != "due"):
+        if earlier is None or (search.status != "due" and earlier.is_due_in(search.attempt)):
             searches[search.id] = search
     return list(searches.values())[:MOST_SEARCHES]
 

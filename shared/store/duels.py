@@ -21,7 +21,6 @@ from shared.markets.market import Market
 from shared.names import JUDGE, MODEL_USERS
 from shared.protocol.duel import DuelReview, DuelVerdict, Turn
 from shared.protocol.specialist import NOTE_STEP
-from shared.specialists.notes import SECOND_PASS
 from shared.store.database import Transaction
 
 Status = Literal["running", "done", "failed", "cancelled"]
@@ -52,6 +51,10 @@ class Duel(BaseModel):
     previous_id: str | None = None
     """The last duel on the same question."""
     deliberation: Deliberation = Deliberation()
+    is_unattended: bool = False
+    """Whether a job started it, or last resumed it."""
+    no_research: str | None = None
+    """Why it went on without its research."""
 
     @property
     def judges(self) -> list[str]:
@@ -69,6 +72,11 @@ class Duel(BaseModel):
         if not reached.review:
             return Forecaster.of(lineup, self.depth)
         return Forecaster(depth=self.depth, models=(*lineup.by_role.values(), reached.review.model))
+
+    @property
+    def warning(self) -> str | None:
+        """What a reader must be told before anything else."""
+        return self.no_research and f"This duel went without its research. {self.no_research}"
 
     @property
     def as_of(self) -> datetime:
@@ -234,18 +242,20 @@ async def within_reach_of_scan(
 async def wants(tx: Transaction, step: Step, agent: str) -> bool:
     """Whether this attempt at the duel is still running, and lacks this step from this agent."""
     if step.name.startswith(NOTE_STEP):
-        lacks = "(SELECT status FROM notes WHERE duel_id = ?1 AND specialist = ?3) = 'due'"
-        name = step.name.removeprefix(NOTE_STEP)
-        is_its_own = name.removesuffix(SECOND_PASS) == agent
+        lacks = (
+            "EXISTS (SELECT 1 FROM notes WHERE duel_id = ?1 AND step = ?3 AND status = 'due'"
+            " AND json_extract(note, '$.specialist') = ?4)"
+        )
+        values: tuple[object, ...] = (step.name.removeprefix(NOTE_STEP), agent)
     else:
-        lacks = "NOT EXISTS (SELECT 1 FROM signed_steps WHERE duel_id = ?1 AND step = ?3)"
-        is_its_own, name = agent in MODEL_USERS, step.name
+        lacks = "?4 AND NOT EXISTS (SELECT 1 FROM signed_steps WHERE duel_id = ?1 AND step = ?3)"
+        values = (step.name, agent in MODEL_USERS)
     row = await tx.row(
         "SELECT 1 FROM duels WHERE duel_id = ?1 AND attempt = ?2 AND status = 'running'"
         f" AND {lacks}",
-        *(step.duel_id, step.attempt, name),
+        *(step.duel_id, step.attempt, *values),
     )
-    return is_its_own and row is not None
+    return row is not None
 
 
 async def add_turn(tx: Transaction, duel: Duel, turn: Turn, sealed: bytes) -> None:

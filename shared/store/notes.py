@@ -15,19 +15,17 @@ async def save(
         "INSERT INTO notes VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
         " status = excluded.status, note = excluded.note,"
         " sealed = COALESCE(excluded.sealed, sealed)",
-        *(duel_id, record.key, record.status, record.trimmed().model_dump_json(), sealed),
+        *(duel_id, record.step, record.status, record.trimmed().model_dump_json(), sealed),
     )
 
 
-async def get(tx: Transaction, duel_id: str, key: str) -> NoteRecord | None:
-    row = await tx.row("SELECT note FROM notes WHERE duel_id = ? AND specialist = ?", duel_id, key)
+async def get(tx: Transaction, duel_id: str, step: str) -> NoteRecord | None:
+    row = await tx.row("SELECT note FROM notes WHERE duel_id = ? AND step = ?", duel_id, step)
     return NoteRecord.model_validate_json(row["note"]) if row else None
 
 
 async def of(tx: Transaction, duel: Duel) -> Notes:
-    rows = await tx.rows(
-        "SELECT note FROM notes WHERE duel_id = ? ORDER BY specialist", duel.duel_id
-    )
+    rows = await tx.rows("SELECT note FROM notes WHERE duel_id = ? ORDER BY step", duel.duel_id)
     records = [NoteRecord.model_validate_json(row["note"]) for row in rows]
     return Notes(records, duel.as_of if duel.mode == "backtest" else None)
 

@@ -211,6 +211,7 @@ async def _tally(tx: Transaction) -> dict[str, int]:
             WHEN result != 'resolved' THEN result
             WHEN NOT was_in_time THEN 'made after the close'
             WHEN is_self_reported THEN 'self-reported'
+            WHEN lacked_research THEN 'made without research'
             WHEN untradable IS NOT NULL THEN 'not tradable'
             WHEN price IS NULL THEN 'resolved with no price'
             ELSE 'resolved' END AS fate, COUNT(*) AS count

@@ -44,10 +44,10 @@ def test_research_is_paid_for_once_and_counted_for_each_that_used_it(league):
         "SELECT DISTINCT depth, step FROM model_calls JOIN duels USING (duel_id) WHERE step GLOB ?"
     )
     assert sorted(league.sql(paid, "note-researcher*")) == [
-        ("deep", "note-researcher.2"),
+        ("deep", "note-second_search"),
         ("standard", "note-researcher"),
     ]
-    found = "SELECT json_extract(note, '$.findings') FROM notes WHERE specialist = 'researcher'"
+    found = "SELECT json_extract(note, '$.findings') FROM notes WHERE step = 'researcher'"
     lent, borrowed = league.sql(found)
     assert lent == borrowed
     assert league.sql("SELECT COUNT(DISTINCT market) FROM duels") == [(1,)]

@@ -1,16 +1,21 @@
-"""Research on a real mesh: who reads what, what it costs, and kill -9."""
+"""Research on a real mesh: who reads what, what it costs, and what a fault leaves of it."""
 
 import json
+import struct
 import threading
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
+from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, eventually
-from tests.support.venues import RAIN_LINK
+from tests.support.venues import RAIN_LINK, hours_on
 from tests.support.web_search import OUTLOOK, Hit, claude_search, message, searched
 
 ENV = CLAUDE | {"MESH_RESEARCH": "on"}
+SCAN = ("mesh", "markets", "scan", "--venue", "polymarket", "--limit", "1")
+ONCE = Counter(["The lates", "The stron", "The stron", "How often", "What the ", "sifting"])
 TIP = Hit(
     "https://tips.example/lisbon",
     "New Year in Lisbon",
@@ -29,9 +34,123 @@ def step_of(call):
 
 
 def ended_searches(mesh, duel_id):
-    query = "SELECT note FROM notes WHERE duel_id = ? AND specialist = 'researcher'"
+    query = "SELECT note FROM notes WHERE duel_id = ? AND step = 'researcher'"
     notes = [json.loads(note) for (note,) in mesh.sql(query, duel_id)]
     return sum(each["status"] != "due" for note in notes for each in note["searches"])
+
+
+def research_calls(mesh):
+    return Counter(filter(None, map(step_of, mesh.model.calls)))
+
+
+def refuse_searches(call):
+    return "look_for" in call.dossier and refusal(400, "Web search is not enabled")
+
+
+def recorded(mesh, duel_id):
+    eventually(lambda: mesh.sql("SELECT 1 FROM duels WHERE duel_id = ? AND is_recorded", duel_id))
+    return mesh.get(f"/api/duel?duel_id={duel_id}").json()
+
+
+def assert_whole(duel):
+    assert (duel["no_research"], duel["missing"]) == (None, [])
+    assert [item["text"].endswith(OUTLOOK.text) for item in duel["evidence"]] == [True]
+
+
+def test_with_every_search_refused_the_autopilot_pauses_before_any_debate(mesh):
+    mesh.gamma.markets[0] |= {"liquidity": "5000", "endDate": hours_on(30)}
+    mesh.model.script = refuse_searches
+    mesh.post("/api/autopilot", venues=["polymarket"]).raise_for_status()
+    try:
+        (pause,) = eventually(lambda: mesh.get("/api/autopilot").json()["pauses"])
+        assert (pause["code"], "Web search is not enabled" in pause["reason"]) == (
+            "no_research",
+            True,
+        )
+        assert "MESH_SEARCH" in mesh.run("mesh", "autopilot", "status").stdout
+        ((alert,),) = mesh.sql("SELECT body FROM alerts WHERE body LIKE '%paused%'")
+        assert "Web search is not enabled" in alert
+        assert {call.role for call in mesh.model.calls} == {"researcher"}
+    finally:
+        mesh.http.delete("/api/autopilot").raise_for_status()
+
+    mesh.model.script = lambda call: None
+    ((duel_id,),) = mesh.sql("SELECT duel_id FROM autopilot_picks")
+    mesh.post("/api/resume-duel", duel_id=duel_id).raise_for_status()
+    assert_whole(recorded(mesh, duel_id))
+
+
+def test_a_traders_duel_without_research_says_so_first_and_makes_no_bet(mesh):
+    def bets(model):
+        mesh.run("mesh", "record", "export", f"{model}.jsonl").check_returncode()
+        trust = mesh.json("mesh", "record", "verify", f"{model}.jsonl")["trust"]
+        return any(model in name for name in trust)
+
+    mesh.model.script = refuse_searches
+    env = ENV | {"DELPHI_DUEL_ID": "bare"}
+    said = mesh.run(
+        "run-duel", mesh.market, "--model", "anthropic:claude-haiku-4-5", env=env
+    ).stdout
+    assert (
+        "Web search is not enabled"
+        in said.partition("without its research")[2].partition("BULL")[0]
+    )
+    duel = recorded(mesh, "bare")
+    assert duel["advice"]["sentence"].startswith("This duel went without its research.")
+    assert (duel["assessment"]["recommended_position"], duel["bet"]["status"]) == (
+        "neutral",
+        "skipped",
+    )
+    ((sealed,),) = mesh.sql("SELECT sealed FROM record WHERE subject = 'bare'")
+    assert json.loads(sealed[96:])["payload"]["lacked_research"]
+    assert not bets("haiku")
+
+    mesh.model.script = lambda call: None
+    mesh.json("run-duel", mesh.market, "--model", "anthropic:claude-haiku-4-5", env=ENV)
+    assert bets("haiku")
+
+
+def test_a_duel_stopped_in_its_research_keeps_its_searches_and_sifts_them_on_resume(mesh):
+    release = threading.Event()
+    mesh.model.script = lambda call: step_of(call) == "How often" and release.wait(90) and None
+    mesh.post("/api/start-duel", market_id=mesh.market, duel_id="halted").raise_for_status()
+    try:
+        eventually(lambda: ended_searches(mesh, "halted") == 4 and len(mesh.model.calls) == 5)
+        refused = mesh.log().count("no longer needs")
+        mesh.post("/api/cancel-duel", duel_id="halted").raise_for_status()
+    finally:
+        release.set()
+    eventually(lambda: mesh.log().count("no longer needs") > refused)
+    mesh.post("/api/resume-duel", duel_id="halted").raise_for_status()
+    assert_whole(recorded(mesh, "halted"))
+    assert research_calls(mesh) == ONCE
+
+
+def test_a_scan_whose_budget_ends_in_the_research_finishes_it_when_given_more(mesh):
+    mesh.gamma.markets[0] |= {"liquidity": "5000", "endDate": hours_on(30)}
+    assert mesh.json(*SCAN, "--budget", "0.16", env=ENV)["stopped_at_budget"]
+    assert 0 < research_calls(mesh).total() == len(mesh.model.calls) < 5
+    (row,) = mesh.json(*SCAN, "--budget", "1", env=ENV)["results"]
+    assert_whole(recorded(mesh, row["duel_id"]))
+    assert research_calls(mesh) == ONCE
+
+
+def test_a_suspend_in_the_research_loses_none_of_it(product, tmp_path):
+    clock, release = tmp_path / "clock", threading.Event()
+    clock.write_bytes(struct.pack("q", 0))
+    shifter = Path(__file__).parents[1] / "faults" / "clock"
+    product.start(env=ENV | {"PYTHONPATH": str(shifter), "FAULT_CLOCK": str(clock)})
+    product.model.script = lambda call: step_of(call) == "How often" and release.wait(90) and None
+    product.post("/api/start-duel", market_id=RAIN_LINK, duel_id="slept").raise_for_status()
+    try:
+        eventually(lambda: ended_searches(product, "slept") == 4 and len(product.model.calls) == 5)
+        with clock.open("r+b") as file:
+            file.write(struct.pack("q", 3600))
+        eventually(lambda: product.sql("SELECT 1 FROM duels WHERE attempt = 2"))
+    finally:
+        release.set()
+    assert_whole(recorded(product, "slept"))
+    assert research_calls(product) == ONCE
 
 
 def test_the_default_budget_lets_several_duels_search_at_once(mesh):
@@ -44,7 +163,7 @@ def test_the_default_budget_lets_several_duels_search_at_once(mesh):
         assert mesh.sql("SELECT SUM(cost_micro_usd) FROM model_calls")[0][0] <= 5_000_000
     finally:
         release.set()
-    eventually(lambda: mesh.sql("SELECT status FROM duels") == [("done",)] * 8, timeout_s=120)
+    eventually(lambda: mesh.sql("SELECT 1 FROM duels WHERE status != 'done'") == [], timeout_s=120)
     assert sum("look_for" in call.dossier for call in mesh.model.calls) == 8 * 5
 
 
@@ -52,6 +171,7 @@ def test_searches_leave_the_last_of_the_budget_to_the_debate(product):
     duel = product.json("run-duel", RAIN_LINK, env=ENV | {"MESH_DAILY_BUDGET_USD": "0.35"})
     assert not any("look_for" in call.dossier for call in product.model.calls)
     assert "budget has no room" in duel["missing"][0]
+    assert "budget has no room" in duel["no_research"]
     assert "Storm nears Portugal" in [item["title"] for item in duel["evidence"]]
 
 
@@ -98,9 +218,7 @@ def test_a_kill_repeats_only_the_call_in_flight(mesh, victim, step, is_repeated)
     process.kill()
     release.set()
     assert duel.wait(90) == 0, duel.output()
-    once = Counter(["The lates", "The stron", "The stron", "How often", "What the ", "sifting"])
-    made = Counter(filter(None, map(step_of, mesh.model.calls)))
-    assert made == once + Counter([step] * is_repeated)
+    assert research_calls(mesh) == ONCE + Counter([step] * is_repeated)
     assert OUTLOOK.title in duel.output()
 
 

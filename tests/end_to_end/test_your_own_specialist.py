@@ -12,6 +12,10 @@ import pytest
 from tests.support.product import LOCAL, eventually, free_port
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "specialists.md").read_text("utf-8")
+HEADLINE = """from shared.specialists.findings import Findings, Item
+async def write_note(job):
+    return Findings(evidence=[Item(title="{}", source="wire")])
+"""
 
 
 def bridged(product, name, *options):
@@ -21,12 +25,12 @@ def bridged(product, name, *options):
     return f"http://127.0.0.1:{port}"
 
 
-def own_specialist(product, name, code, timeout_s=30):
+def own_specialist(product, name, code, timeout_s=30, fires="before_debate"):
     folder = product.home / "specialists" / name
     folder.mkdir(parents=True)
     (folder / "agent.py").write_text(code)
     (folder / "specialist.toml").write_text(
-        f'title = "{name}"\nfires = "before_debate"\ntimeout_s = {timeout_s}'
+        f'title = "{name}"\nfires = "{fires}"\ntimeout_s = {timeout_s}'
     )
 
 
@@ -34,6 +38,8 @@ def test_a_scaffold_the_worked_example_and_a_shell_script_all_reach_the_debaters
     made = product.run("mesh", "new-agent", "fine-print").stdout
     subprocess.run(shlex.split(re.search("Test it: (.*)", made)[1]), check=True, env=product.env)
     own_specialist(product, "weekday", re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1])
+    for name, fires in (("early", "before_debate"), ("late", "before_verdict")):
+        own_specialist(product, name, HEADLINE.format(name), fires=fires)
     url = bridged(product, "weather", "--fires", "before_debate")
     script = re.search(r"```sh\nbridge=\S+\n(.*?)```", GUIDE, re.DOTALL)[1]
     with subprocess.Popen(["sh", "-c", f"bridge={url}\n{script}"]) as shell:
@@ -47,6 +53,12 @@ def test_a_scaffold_the_worked_example_and_a_shell_script_all_reach_the_debaters
     assert heard[0] == heard[1]
     assert heard[0].pop("weekday").startswith("It closes on a ")
     assert heard[0] == {"fine-print": "A note from fine-print.", "weather": "The glass is falling."}
+    read = {
+        c.step: [item["title"] for item in c.dossier["evidence"]]
+        for c in product.model.calls
+        if "evidence" in c.dossier
+    }
+    assert (read[3], read["verdict"]) == (["early"], ["early", "late"])
 
 
 def test_one_that_fails_hangs_or_cannot_start_is_skipped(product):

@@ -271,6 +271,7 @@ export type Schema =
   | StartedDuel
   | StartedWatch
   | StarterStyle
+  | StepReport
   | StoredSettings
   | Storyboard
   | Suggestion
@@ -2154,6 +2155,8 @@ export interface DuelReport {
   prompt_hashes: {
     [k: string]: string;
   };
+  steps: StepReport[];
+  no_research: string | null;
   planned_turns: number;
   turns: TurnRecord[];
   notes: NoteRecord[];
@@ -2276,6 +2279,14 @@ export interface Lineup {
   second_judge?: string | null;
   third_judge?: string | null;
 }
+export interface StepReport {
+  name: string;
+  label: string;
+  stage: number;
+  status: "not_reached" | "due" | "done" | "skipped";
+  waiting_for: string[];
+  rounds: number[];
+}
 export interface TurnRecord {
   duel_id: string;
   round: number;
@@ -2293,6 +2304,7 @@ export interface TurnRecord {
 }
 export interface NoteRecord {
   specialist: string;
+  step: string;
   title: string;
   fires: "before_debate" | "before_verdict" | "after_openings";
   timeout_s: number;
@@ -2311,6 +2323,7 @@ export interface Findings {
   evidence: Item[];
   claims: Claim[];
   forecast: FormulaForecast | null;
+  incomplete: string;
 }
 /**
  * One piece of evidence.
@@ -2344,6 +2357,7 @@ export interface ResearchSearch {
   side: "both" | "bull" | "bear";
   query: string;
   status: "due" | "done" | "failed";
+  attempt: number;
   problem: string | null;
   pages: PageFound[];
 }

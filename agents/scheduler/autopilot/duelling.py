@@ -23,6 +23,7 @@ from shared.protocol.duel import (
     DUEL_EXISTS,
     INTERRUPTED,
     MARKET_CLOSED,
+    NO_RESEARCH,
     TIMED_OUT,
     ResumeDuel,
     StartDuel,
@@ -43,7 +44,7 @@ _PROVIDER_WIDE = {codes.NEEDS_KEY, codes.OUT_OF_CREDIT, codes.BUSY, codes.UNAVAI
 _WHATEVER_THE_MARKET = {
     *_PROVIDER_WIDE,
     *(codes.FORBIDDEN, codes.NOT_FOUND, codes.WRONG_API, codes.SETTING_REJECTED, codes.TIMED_OUT),
-    *(TIMED_OUT, BUDGET_BUSY, *UNDELIVERED),
+    *(NO_RESEARCH, TIMED_OUT, BUDGET_BUSY, *UNDELIVERED),
 }
 """Failures that the next duel would meet too."""
 

@@ -54,7 +54,7 @@ async def depth_ahead(database: Database, request: StartDuel | ResumeDuel) -> Du
     if isinstance(request, StartDuel):
         return request.depth
     stored = await report_on(database, request.duel_id)
-    return "standard" if any(note.status == "due" for note in stored.notes) else "quick"
+    return "standard" if any(n.status == "due" or n.shortfall for n in stored.notes) else "quick"
 
 
 async def cancel(operator: Operator, database: Database, typed_id: str) -> DuelReport:

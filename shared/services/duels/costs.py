@@ -3,36 +3,30 @@
 import json
 from collections import Counter
 from decimal import Decimal
+from itertools import groupby
 from typing import Self, get_args
 
 from pydantic import BaseModel
 
 from mesh.runtime import SupervisorState
 from shared.config.settings import DuelDepth, Settings
-from shared.duel.lineup import BASELINE_LINEUP, FURTHER_JUDGES, describe_lineup
+from shared.duel.depths import judges_at
+from shared.duel.lineup import JUDGE_ROLES, describe_lineup
 from shared.duel.options import DuelOptions, DuelSetup
-from shared.duel.prompts import REVIEW_PROMPT
-from shared.duel.terms import role_of
 from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE, Endpoint, ModelRef, endpoints
 from shared.llm.usage import Usage
 from shared.markets.market import Market
 from shared.money import Amount, from_micro_usd
+from shared.services.duels.plan import Plan
+from shared.specialists.declaration import built_in
 from shared.specialists.research import BILLED_ENGINES, likely_calls
 
 _CENT = Decimal("0.01")
 _CHARS_PER_TOKEN = 3.5
 _USUAL_MARKET_CHARS = 1500
-# In tokens.
-_FRAME, _EVIDENCE, _FACT_CHECK, _PRICES = 400, 2500, 600, 700
-_TURN, _REMARK, _ANSWER = 350, 200, 600
-
-_STEPS: dict[DuelDepth, str] = {
-    "quick": "A debate and a verdict, with no research and no review.",
-    "standard": "Research, a debate, a fact-check, a verdict, and a review against the price.",
-    "deep": "As standard, with a second research pass and three judges.",
-}
+_FRAME_TOKENS, _ANSWER_TOKENS = 400, 600
 
 
 class LikelyCost(BaseModel):
@@ -86,7 +80,7 @@ def depth_costs(
     options: DuelOptions, settings: Settings, mesh: SupervisorState | None = None
 ) -> DepthCosts:
     def at(depth: DuelDepth | None) -> DuelSetup:
-        unused = {f"{role}_model": None for role in FURTHER_JUDGES if depth != "deep"}
+        unused = {f"{role}_model": None for role in JUDGE_ROLES[judges_at(depth) if depth else 1 :]}
         asked = options.model_copy(update={"depth": depth, **unused})
         return as_it_would_run(asked.settled(settings), settings, mesh)
 
@@ -104,7 +98,10 @@ def depth_costs(
 def likely_cost(setup: DuelSetup, settings: Settings, market: Market | None = None) -> LikelyCost:
     """The review is counted, though a verdict near the price gets none. No retry is."""
     depth = setup.depth or settings.depth
-    calls = [] if setup.lineup == BASELINE_LINEUP else _calls(setup, depth, settings, market)
+    specialists = {name: each.declaration for name, each in built_in().items()}
+    plan = Plan.new(depth, setup.lineup, setup.turns, market.venue if market else None, specialists)
+    calls = _calls(plan, settings, market) if plan.conditions.has_model else []
+    first, *rest = (step.label for step in plan.steps)
     micro_usd, unpriced = 0, Counter[bool]()
     for model, usage in calls:
         cost = cost_micro_usd(model, usage, settings.mesh_prices)
@@ -116,7 +113,7 @@ def likely_cost(setup: DuelSetup, settings: Settings, market: Market | None = No
         micro_usd += cost
     return LikelyCost(
         depth=depth,
-        steps=_STEPS[depth],
+        steps=", ".join([first, *(label[0].lower() + label[1:] for label in rest)]) + ".",
         model_calls=sum(model not in BILLED_ENGINES for model, _ in calls),
         web_searches=sum(usage.web_searches for _, usage in calls),
         tokens=sum(usage.input_tokens + usage.output_tokens for _, usage in calls),
@@ -125,36 +122,28 @@ def likely_cost(setup: DuelSetup, settings: Settings, market: Market | None = No
     )
 
 
-def _calls(
-    setup: DuelSetup, depth: DuelDepth, settings: Settings, market: Market | None
-) -> list[tuple[str, Usage]]:
-    lineup = setup.lineup
-    venue = market and market.venue
+def _calls(plan: Plan, settings: Settings, market: Market | None) -> list[tuple[str, Usage]]:
+    """Return the calls that a plan is likely to make. Each reads what earlier ones added."""
     chars = len(market.question + market.rules) if market else _USUAL_MARKET_CHARS
-    passes = (
-        0 if venue in ("example", "backtest") else {"quick": 0, "standard": 1, "deep": 2}[depth]
-    )
-    common = _FRAME + passes * _EVIDENCE
-
-    def call(model: str, prompt: Prompt, also_read: int) -> tuple[str, Usage]:
-        read = round((len(prompt.text) + chars) / _CHARS_PER_TOKEN) + common + also_read
-        return model, Usage(input_tokens=read, output_tokens=_ANSWER)
-
-    calls = [
-        each
-        for number in range(passes)
-        for each in likely_calls(settings, lineup.judge, is_second_pass=number > 0)
-    ]
-    for turn, role in enumerate(map(role_of, range(setup.turns))):
-        heard = turn // 2 * (_TURN + _REMARK)
-        calls.append(call(getattr(lineup, role), Prompt.of(f"agents.{role}"), heard))
-    debate = setup.turns * _TURN
-    if passes:
-        calls.append(call(lineup.judge, Prompt.of("agents.factcheck"), debate))
-        debate += _FACT_CHECK
-    judges = lineup.judges(depth)
-    calls += [call(model, Prompt.of("agents.judge"), debate) for model in judges]
-    if depth != "quick":
-        shown = debate + len(judges) * _TURN + _PRICES
-        calls.append(call(lineup.judge, Prompt.of("agents.judge", REVIEW_PROMPT), shown))
+    calls: list[tuple[str, Usage]] = []
+    known, has_evidence = _FRAME_TOKENS, False
+    for stage in plan.stages:
+        tasks = sorted((task for step in stage for task in plan.tasks(step)), key=lambda t: t.wave)
+        for _, side_by_side in groupby(tasks, lambda task: task.wave):
+            read = known
+            for task in side_by_side:
+                cost = task.step.cost
+                if cost.needs_evidence and not has_evidence:
+                    continue
+                if cost.searches:
+                    calls += likely_calls(settings, task.model, cost.searches)
+                    has_evidence = True
+                if cost.prompt:
+                    prompt = Prompt.of(f"agents.{task.agent}", cost.prompt)
+                    tokens = round((len(prompt.text) + chars) / _CHARS_PER_TOKEN)
+                    tokens += read + cost.reads_tokens
+                    calls.append(
+                        (task.model, Usage(input_tokens=tokens, output_tokens=_ANSWER_TOKENS))
+                    )
+                known += cost.adds_tokens
     return calls

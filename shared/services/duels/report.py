@@ -15,6 +15,7 @@ from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.markets.market import Market
 from shared.money import Amount
 from shared.services.duels.changes import SinceLastDuel, since
+from shared.services.duels.plan import Plan, StepReport
 from shared.services.duels.result import MarketResult, result_of
 from shared.services.holdings.earlier_bets import EarlierBet, earlier_bets
 from shared.services.holdings.report import HoldingLine, held_in
@@ -45,6 +46,9 @@ class DuelReport(BaseModel):
     baseline: bool
     notice: str | None
     prompt_hashes: dict[str, str]
+    steps: list[StepReport]
+    no_research: str | None = None
+    """Says that it went without the research of its depth, and why. It then makes no bet."""
     planned_turns: int
     turns: list[duels.TurnRecord]
     notes: list[NoteRecord]
@@ -94,6 +98,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         changes = None
         if assessment and duel.previous_id:
             changes = await since(tx, duel.previous_id, assessment, noted.evidence)
+    plan = Plan.of(duel, turns, noted.records)
     baseline = duel.models == BASELINE_LINEUP
     framing = duel.framing
     if assessment:
@@ -112,6 +117,8 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         baseline=baseline,
         notice=f"This is the {BASELINE_LABEL}. {HOW_TO_CONNECT}" if baseline else None,
         prompt_hashes=prompt_hashes,
+        steps=plan.report(),
+        no_research=duel.warning,
         planned_turns=duel.turns,
         turns=turns,
         notes=list(noted.records),
@@ -119,7 +126,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         missing=noted.missing,
         claims=noted.claims,
         deliberation=duel.deliberation,
-        no_review_reason=_why_no_review(duel, assessment),
+        no_review_reason=_why_no_review(duel, plan, assessment),
         since_last_duel=changes,
         verdict=verdict,
         assessment=assessment,
@@ -140,12 +147,12 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
     )
 
 
-def _why_no_review(duel: duels.Duel, assessment: Assessment | None) -> str | None:
+def _why_no_review(duel: duels.Duel, plan: Plan, assessment: Assessment | None) -> str | None:
     if assessment is None or duel.deliberation.shown:
         return None
     if duel.models == BASELINE_LINEUP:
         return "there is no model"
-    if duel.depth == "quick":
+    if not plan.has_review:
         return "only a standard or a deep duel has one"
     if assessment.yes.price is None:
         return "there is no price to compare with"

@@ -10,10 +10,12 @@ from shared.duel.advice import VerdictAnswer
 from shared.duel.answers import Argument, Ruling
 from shared.duel.assessment import Margins, assess, bar_of
 from shared.duel.deliberation import Deliberation, JudgeOpinion, MarketView, Review
+from shared.duel.depths import Conditions
 from shared.duel.lineup import Lineup
 from shared.duel.terms import Choice, frame, is_final, role_of
 from shared.markets.market import Market
 from shared.scoring.trust import Trust
+from shared.services.duels.plan import Plan
 from shared.services.duels.report import DuelReport
 from shared.specialists.notes import NoteRecord, Notes
 from shared.store.duels import TurnRecord, VerdictRecord
@@ -54,6 +56,8 @@ def showcase(settings: Settings) -> DuelReport:
         for round, turn in enumerate(written["turns"])
     ]
     advised = advice.model_dump(include={"suggested_lean", "recommended_position"})
+    lineup, conditions = Lineup(bull=_AUTHOR, bear=_AUTHOR, judge=_AUTHOR), Conditions()
+    plan = Plan("standard", lineup, count, conditions, records, turns, reached, is_done=True)
     return DuelReport(
         duel_id="example",
         status="done",
@@ -63,11 +67,12 @@ def showcase(settings: Settings) -> DuelReport:
         market_id=market.ref,
         market=market,
         framing=framing,
-        models=Lineup(bull=_AUTHOR, bear=_AUTHOR, judge=_AUTHOR),
+        models=lineup,
         depth="standard",
         baseline=False,
         notice=HOW_IT_WAS_MADE,
         prompt_hashes={},
+        steps=plan.report(),
         planned_turns=count,
         turns=turns,
         notes=records,

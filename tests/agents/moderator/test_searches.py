@@ -12,7 +12,7 @@ from shared.specialists.research import RESEARCHER
 from shared.specialists.searches import ResearchSearch
 from shared.store import notes
 from shared.store.database import Database
-from tests.agents.moderator.test_borrowing import begin
+from tests.agents.moderator.test_shared_research import begin
 
 
 def delivered(message, signer=RESEARCHER):

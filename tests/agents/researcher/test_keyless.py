@@ -68,6 +68,20 @@ async def test_a_search_keeps_the_questions_subject(news, question, terms, subje
     assert (asked["query"], asked["srsearch"]) == (f"{terms} sourcelang:english", subject)
 
 
+@pytest.mark.parametrize(
+    ("question", "terms", "subject"),
+    [
+        ("क्या मोदी चुनाव जीतेंगे?", "क्या मोदी चुनाव जीतेंगे", "क्या मोदी चुनाव जीतेंगे"),
+        ("Will Łukasz Żak win?", "Łukasz Żak win sourcelang:english", "Łukasz Żak"),
+        ("東京 雨\N{FULLWIDTH QUESTION MARK}", "東京 雨", "東京 雨"),
+    ],
+)
+async def test_a_question_in_any_language_keeps_its_words(news, question, terms, subject):
+    await researcher.write_note(job_about(news.settings, question=question))
+    asked = {name: value for request in news.requests for name, value in request.query.items()}
+    assert (asked["query"], asked["srsearch"]) == (terms, subject)
+
+
 async def test_no_news_feed_is_read_unless_one_is_named(news):
     settings = Settings(**news.settings.model_dump(include={"gdelt_api_url", "wikipedia_api_url"}))
     assert settings.news_rss_url is None

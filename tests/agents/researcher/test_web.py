@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import unicodedata
 from datetime import timedelta
 
 import pytest
@@ -65,7 +66,7 @@ async def test_a_providers_search_gives_cited_passages_and_none_from_a_venue(des
     (tool,) = searches[0].body["tools"]
     limits = searches[0].body | tool | tool.get("parameters", {})
     assert (limits.get("max_uses") or limits["max_tool_calls"]) == 1
-    assert ("kalshi.com" in json.dumps(tool)) == (provider != "openai")
+    assert "kalshi.com" in json.dumps(tool)
     assert sum(result.usage.web_searches for result in desk.results) == 5
     assert desk.news.requests == []
 
@@ -125,6 +126,7 @@ async def test_with_web_search_switched_off_at_the_provider_the_keyless_sources_
     on_searches(desk, lambda _: refusal(400, "Web search is not enabled for this organization"))
     findings = await desk.research("anthropic")
     assert "Storm nears Portugal" in [item.title for item in findings.evidence]
+    assert "Web search is not enabled" in findings.incomplete
 
 
 async def test_keyless_sources_get_a_models_queries(desk):
@@ -152,6 +154,24 @@ async def test_an_engine_searches_for_any_model_with_the_models_queries(desk, en
     billed = [call for call in desk.reserved if call[0] == engine]
     assert total_usd(billed) == {"tavily": 0.04, "exa": 0.035, "searxng": 0}[engine]
     assert len(desk.results) == len(desk.reserved)
+
+
+@pytest.mark.parametrize("engine", [*ENGINES, None])
+async def test_a_query_reaches_its_engine_whole_in_any_language(desk, engine):
+    written = "चुनाव เลือกตั้ง 中国 雨 대선 الانتخاباتُ می\u200cخواهم Đà Nẵng выборы"  # noqa: RUF001
+    answer = unicodedata.normalize("NFD", written).replace("中国 ", "中国、")
+    desk.model.script = lambda call: (
+        "wanted" in call.dossier and json.dumps(dict.fromkeys(call.dossier["wanted"], answer))
+    )
+    settings = engine_settings(desk, engine) if engine else {"news_rss_url": f"{desk.news.url}/rss"}
+    await desk.research("local", **settings)
+    if engine:
+        sent = {each.query.get("q") or each.body["query"] for each in desk.engines.requests}
+        assert sent == {written}
+    else:
+        sent = {name: value for each in desk.news.requests for name, value in each.query.items()}
+        assert (sent["srsearch"], sent["q"].partition(" after:")[0]) == (written, written)
+        assert sent["query"].split() == ["Đà", "Nẵng", *written.split()[:4]]
 
 
 @pytest.mark.parametrize(
@@ -202,6 +222,7 @@ async def test_if_the_model_fails_words_and_phrases_stand_in_and_the_note_says_s
     fact, _ = findings.evidence
     assert fact.text == "The starting quarterback will miss the game with a sprain."
     assert "only a list of phrases" in findings.for_trader
+    assert findings.incomplete.startswith("No model sifted")
     assert "no model wrote its query" in findings.figures["The latest news"]
 
 
@@ -259,9 +280,9 @@ async def test_a_second_pass_searches_on_what_the_openings_left_unknown(desk):
 
 async def test_the_default_model_researches_for_about_twenty_cents_and_holds_under_a_dollar(desk):
     await desk.research("anthropic")
-    assert 0.15 < total_usd(likely_calls(Settings(), "anthropic")) < 0.22
+    assert 0.15 < total_usd(likely_calls(Settings(), "anthropic", 5)) < 0.22
     assert 0.5 < total_usd(desk.reserved[:5]) < 0.75
-    assert likely_calls(Settings(), "baseline") == []
+    assert likely_calls(Settings(), "baseline", 5) == []
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from mesh.errors import MeshError
 from shared.config.settings import Settings
 from shared.duel.answers import HeadToHeadRuling, Ruling
 from shared.duel.assessment import Margins, assess
-from shared.duel.terms import Choice, due_rounds, frame, is_final
+from shared.duel.terms import Choice, frame
 from shared.markets.market import Market, Outcome
 from shared.scoring.trust import Trust
 
@@ -193,13 +193,3 @@ def test_no_to_a_champion_means_the_whole_field():
 def test_outcomes_that_make_no_duel_are_refused(choice, complaint):
     with pytest.raises(MeshError, match=complaint):
         frame(market_of(Lakers=0.2, Celtics=0.5, Spurs=0.3), Choice(**choice))
-
-
-@given(st.integers(2, 100))
-def test_any_number_of_turns_is_played_in_pairs_with_one_final_turn_a_side(turns):
-    stored = []
-    while due := due_rounds(turns, stored):
-        assert due == list(range(len(stored), min(len(stored) + 2, turns)))
-        stored += due
-    assert stored == list(range(turns))
-    assert [round for round in stored if is_final(round, turns)] == stored[-2:]

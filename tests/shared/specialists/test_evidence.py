@@ -9,6 +9,7 @@ PAGE = {"title": "Match preview", "source": "wire", "url": "https://wire.example
 NOTE = NoteRecord(
     specialist="researcher", title="R", fires="before_debate", timeout_s=1, sees_prices=False
 )
+SECOND = NOTE.model_copy(update={"step": "second_search", "fires": "after_openings"})
 
 
 def done(note, *items):
@@ -32,9 +33,22 @@ def test_a_second_pass_adds_what_is_new_and_moves_no_number():
     old, new = Item(**PAGE, text="He is doubtful.", side="bull"), Item(**PAGE, text="He is out.")
     other = done(NOTE.model_copy(update={"specialist": "zoo"}), Item(title="Zebra", source="zoo"))
     before = Notes([done(NOTE, old), other], None).evidence
-    after = Notes([done(NOTE, old), done(NOTE.second_pass(), old, new), other], None).evidence
+    after = Notes([done(NOTE, old), done(SECOND, old, new), other], None).evidence
     assert after[:2] == before
     assert [(item.number, item.text) for item in after[2:]] == [(3, "He is out.")]
+
+
+def test_a_duel_says_when_it_has_more_evidence_than_it_keeps():
+    many = [Item(title=f"Item {n}", source="wire") for n in range(60)]
+    notes = Notes([done(NOTE, *many[:30]), done(NOTE, *many[30:])], None)
+    assert (len(notes.evidence), len(notes.missing)) == (40, 1)
+
+
+def test_only_a_later_attempt_replaces_a_search_that_failed():
+    failed = ResearchSearch(id="latest", about="News", engine="Exa", status="failed", attempt=1)
+    same, later = (failed.model_copy(update={"status": "done", "attempt": n}) for n in (1, 2))
+    assert merged([failed], [same]) == [failed]
+    assert merged([failed], [later, failed]) == [later]
 
 
 def test_a_searchs_first_ending_stands_in_any_order():

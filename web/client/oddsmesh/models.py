@@ -1682,6 +1682,7 @@ class ResearchSearch(Model):
     side: Literal["both", "bull", "bear"]
     query: str
     status: Literal["due", "done", "failed"]
+    attempt: int
     problem: str | None
     pages: list[PageFound]
 
@@ -2089,6 +2090,15 @@ class StarterStyle(Model):
     doctrine_pack: Annotated[str, Field(alias="doctrinePack")]
     doctrine_label: Annotated[str, Field(alias="doctrineLabel")]
     summary: str
+
+
+class StepReport(Model):
+    name: str
+    label: str
+    stage: int
+    status: Literal["not_reached", "due", "done", "skipped"]
+    waiting_for: list[str]
+    rounds: list[int]
 
 
 class StoredSettings(Model):
@@ -2731,6 +2741,7 @@ class Findings(Model):
     evidence: list[Item]
     claims: list[Claim]
     forecast: FormulaForecast | None
+    incomplete: str
 
 
 class ForecasterProgress(Model):
@@ -2885,6 +2896,7 @@ class ModelConfig(Model):
 
 class NoteRecord(Model):
     specialist: str
+    step: str
     title: str
     fires: Literal["before_debate", "before_verdict", "after_openings"]
     timeout_s: float
@@ -3579,6 +3591,8 @@ class DuelReport(Model):
     baseline: bool
     notice: str | None
     prompt_hashes: dict[str, str]
+    steps: list[StepReport]
+    no_research: str | None
     planned_turns: int
     turns: list[TurnRecord]
     notes: list[NoteRecord]

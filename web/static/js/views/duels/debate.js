@@ -6,7 +6,6 @@ import { CHANCES, lineChart } from "../../ui/chart.js";
 import { icon } from "../../ui/icons.js";
 import { badge, card, disclosure } from "../../ui/parts.js";
 import { modelName } from "./marks.js";
-import { awaitsNotes } from "./progress.js";
 
 /** @import { Series } from "../../ui/chart.js" */
 
@@ -41,12 +40,8 @@ const estimated = (duel, role) =>
 export function debate(duel, role) {
   const turns = turnsOf(duel, role);
   const [first, last] = [turns[0], turns.at(-1)];
-  const next = 2 * turns.length + (role === "bear" ? 1 : 0);
   const isThinking =
-    duel.status === "running" &&
-    next < duel.planned_turns &&
-    duel.turns.length >= 2 * turns.length &&
-    !awaitsNotes(duel, "before_debate");
+    duel.status === "running" && duel.steps.some(({ waiting_for }) => waiting_for.includes(role));
   const move =
     first && last && first !== last && `, ${points(last.probability - first.probability)}`;
   return card(

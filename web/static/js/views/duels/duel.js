@@ -43,6 +43,7 @@ export function duelPage(duel, { isExample }) {
         status === "running" && stopButton(duel),
       ),
     ),
+    duel.no_research && !duel.verdict && notice("warn", duel.no_research),
     duel.notice && notice(duel.baseline ? "warn" : "plain", duel.notice),
     hasFailed && stopped(duel),
     h(

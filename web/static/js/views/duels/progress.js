@@ -8,42 +8,19 @@ import { traffic } from "../mesh/traffic.js";
 
 const DEBATERS = ["moderator", "bull", "bear", "judge"];
 
-/** @param {Api.DuelReport} duel @param {string} stage */
-export const awaitsNotes = ({ notes }, stage) =>
-  notes.some(({ fires, status }) => fires === stage && status === "due");
+/** @param {Api.StepReport} step @param {boolean} isRunning */
+function item({ label, status }, isRunning) {
+  if (status === "done") return h("li.done", null, icon("check"), label);
+  if (status === "skipped") return h("li", null, icon("cross"), `${label}: skipped`);
+  if (status === "not_reached") return h("li", null, icon("clock"), h("span.muted", null, label));
+  return isRunning
+    ? h("li.current", { "aria-current": "step" }, icon("clock"), h("strong.thinking", null, label))
+    : h("li.failed", null, icon("cross"), h("strong", null, `${label}: not finished`));
+}
 
 /** @param {Api.DuelReport} duel */
 export function progress(duel) {
-  const { notes, turns, planned_turns, status } = duel;
-  const asks = (/** @type {string} */ stage) => notes.some(({ fires }) => fires === stage);
-  const steps = [
-    asks("before_debate") && {
-      name: "Specialists' notes",
-      isDone: !awaitsNotes(duel, "before_debate"),
-    },
-    { name: "Openings", isDone: turns.length >= 2 },
-    asks("after_openings") && {
-      name: "A second search",
-      isDone: !awaitsNotes(duel, "after_openings"),
-    },
-    planned_turns > 2 && { name: "Rebuttals", isDone: turns.length >= planned_turns },
-    asks("before_verdict") && { name: "Checks", isDone: !awaitsNotes(duel, "before_verdict") },
-    {
-      name:
-        duel.depth === "deep" && !duel.baseline ? "Three judges' verdicts" : "The judge's verdict",
-      isDone: !!duel.deliberation.blind,
-    },
-    duel.depth !== "quick" &&
-      !duel.baseline && { name: "A review, if it is far from the price", isDone: false },
-  ].filter((step) => !!step);
-  const current = steps.findIndex(({ isDone }) => !isDone);
-  const items = steps.map(({ name }, index) => {
-    if (index < current) return h("li.done", null, icon("check"), name);
-    if (index > current) return h("li", null, icon("clock"), h("span.muted", null, name));
-    return status === "running"
-      ? h("li.current", { "aria-current": "step" }, icon("clock"), h("strong.thinking", null, name))
-      : h("li.failed", null, icon("cross"), h("strong", null, `${name}: not finished`));
-  });
+  const items = duel.steps.map((step) => item(step, duel.status === "running"));
   return card(
     { title: "No verdict yet" },
     h("ol.checklist", null, items),

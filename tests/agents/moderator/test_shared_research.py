@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from agents.moderator.borrowing import borrow_research
+from agents.moderator.shared_research import borrow_research
 from mesh.envelope import new_id
 from shared.clock import now
 from shared.config.settings import Settings

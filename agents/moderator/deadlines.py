@@ -1,17 +1,26 @@
-"""What no message prompts: picking duels up after a restart, and their deadlines."""
+"""Enforces duels' deadlines, and picks duels up after a restart or a suspend."""
 
 import asyncio
 import logging
 from datetime import timedelta
 
-from agents.moderator.progress import Progress, existing, fail, is_unchanged, outstanding, renew
+from agents.moderator.progress import (
+    Progress,
+    due_requests,
+    existing,
+    fail,
+    is_unchanged,
+    renew,
+    without_research,
+)
 from agents.moderator.quotes import fresh_quote
+from agents.moderator.requests import DuelState
 from mesh.errors import TryAgain
 from mesh.log import topic
 from mesh.runtime import SupervisorState
 from shared.clock import now
+from shared.duel.depths import NoteStep
 from shared.markets.venues import Venues
-from shared.names import MODEL_USERS
 from shared.protocol.duel import INTERRUPTED, MARKET_CLOSED, TIMED_OUT
 from shared.store import duels, notes
 from shared.store.database import Database
@@ -20,9 +29,11 @@ log = logging.getLogger(__name__)
 
 _GRACE = timedelta(seconds=2)
 """Lets an agent that ran out of time say why, before the moderator says only that it did."""
+_SUSPENDED_S = 10
+"""Deadlines are checked each second, so one found this far past was slept through."""
 
 
-class Timekeeper:
+class Deadlines:
     def __init__(self, database: Database, venues: Venues, progress: Progress) -> None:
         self._database = database
         self._venues = venues
@@ -45,7 +56,7 @@ class Timekeeper:
                     await renew(tx, duel)
             self._interrupted = [duel.duel_id for duel in await duels.running(tx)]
 
-    async def keep_time(self) -> None:
+    async def enforce(self) -> None:
         while True:
             # The first wait lets answers that are already in the mailbox land.
             await asyncio.sleep(1)
@@ -53,7 +64,7 @@ class Timekeeper:
                 await asyncio.gather(*map(self._pick_up, self._interrupted))
                 self._interrupted = []
                 await self._follow_the_clock_back()
-                await self._skip_late_notes()
+                await self._handle_late_notes()
                 await self._fail_overdue()
             except TryAgain as error:
                 log.warning("%s", error)
@@ -71,8 +82,8 @@ class Timekeeper:
                 reason = "The market closed while the duel was interrupted."
                 await fail(tx, duel, reason, MARKET_CLOSED)
                 return
-            requests = await outstanding(tx, duel)
-        log.info("resuming after a restart")
+            requests = await due_requests(tx, await DuelState.read(tx, duel))
+        log.info("resuming after a restart or a suspend")
         await self._progress.send(duel, requests)
 
     async def _follow_the_clock_back(self) -> None:
@@ -84,18 +95,31 @@ class Timekeeper:
                 if await is_unchanged(tx, duel):
                     await duels.update(tx, duel, asked_at=now())
 
-    async def _skip_late_notes(self) -> None:
-        late, longest_s = [], self._timeout.total_seconds()
+    async def _handle_late_notes(self) -> None:
+        """Skip a note that took too long, but ask again for one whose time went by in a suspend."""
+        longest_s = self._timeout.total_seconds()
         async with self._database.reading() as tx:
-            for duel_id in await notes.duels_maybe_late(tx, now(), longest_s):
-                duel = await existing(tx, duel_id)
-                waited_s = (now() - duel.asked_at).total_seconds()
-                for request in await outstanding(tx, duel):
-                    limit_s = min(request.within_s, longest_s)
-                    if request.recipient not in MODEL_USERS and waited_s > limit_s:
-                        late.append((duel_id, request.recipient, f"It took over {limit_s:g} s."))
-        for each in late:
-            await self._progress.skip_note(*each)
+            ids = await notes.duels_maybe_late(tx, now(), longest_s)
+            states = [await DuelState.read(tx, await existing(tx, each)) for each in ids]
+        for state in states:
+            duel, waited_s = state.duel, (now() - state.duel.asked_at).total_seconds()
+            for task in (each for each in state.plan.due if isinstance(each.step, NoteStep)):
+                limit_s = min(state.limit_s(task), longest_s)
+                if waited_s <= limit_s:
+                    continue
+                reason = f"It took over {limit_s:g} s."
+                if waited_s > limit_s + _SUSPENDED_S:
+                    async with self._database.writing() as tx:
+                        if await is_unchanged(tx, duel):
+                            await renew(tx, duel)
+                            self._interrupted.append(duel.duel_id)
+                    break
+                if state.must_finish(task):
+                    async with self._database.writing() as tx:
+                        if await is_unchanged(tx, duel):
+                            await fail(tx, duel, without_research(reason), TIMED_OUT)
+                    break
+                await self._progress.skip_note(duel.duel_id, task.agent, reason)
 
     async def _fail_overdue(self) -> None:
         async with self._database.reading() as tx:
@@ -104,6 +128,8 @@ class Timekeeper:
             topic.set(duel.duel_id)
             async with self._database.writing() as tx:
                 if await is_unchanged(tx, duel):
-                    late = " and the ".join(request.role for request in await outstanding(tx, duel))
+                    late = " and the ".join(
+                        t.role for t in (await DuelState.read(tx, duel)).plan.due
+                    )
                     limit = f"{self._timeout.total_seconds():g} s (MESH_TURN_TIMEOUT_S)"
                     await fail(tx, duel, f"The {late} did not answer within {limit}.", TIMED_OUT)

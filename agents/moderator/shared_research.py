@@ -1,4 +1,4 @@
-"""Starting a duel with another's research, where it would have looked for the same thing."""
+"""Starts a duel with another's research, where it would have looked for the same thing."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -18,7 +18,7 @@ _FRESH_FOR = timedelta(minutes=30)
 async def borrow_research(
     tx: Transaction, settings: Settings, duel: Duel, lender_ids: Sequence[str]
 ) -> None:
-    """From the first that can lend. A second pass follows a duel's own openings, so never that."""
+    """Copy the first research of the first lender that has it whole."""
     own = await notes.get(tx, duel.duel_id, RESEARCHER) if lender_ids else None
     if own is None or own.status != "due":
         return
@@ -47,4 +47,4 @@ async def _lent(tx: Transaction, lender: Duel) -> NoteRecord | None:
     """Only what its own model did, so that one refused key does not spoil every forecaster's."""
     note = await notes.get(tx, lender.duel_id, RESEARCHER)
     is_sound = await model_calls.went_through(tx, lender.duel_id, NOTE_STEP + RESEARCHER)
-    return note if note and note.status == "done" and is_sound else None
+    return note if note and note.status == "done" and is_sound and not note.shortfall else None

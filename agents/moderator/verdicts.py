@@ -1,4 +1,4 @@
-"""Taking a duel from its judges' verdicts, through any review, to the advice."""
+"""Stores a duel's verdicts and its review, and works out the advice from them."""
 
 import asyncio
 import logging
@@ -8,11 +8,13 @@ from agents.moderator.progress import Progress, advance, existing
 from agents.moderator.quoter import Quoter
 from agents.moderator.quotes import assess_against, fresh_quote, trust_in, view_for_review
 from agents.moderator.recording import Recording
+from agents.moderator.requests import DuelState
 from mesh.errors import MeshError
 from mesh.node import Delivery
 from shared.context import Context
 from shared.duel.assessment import Margins
 from shared.duel.deliberation import Deliberation, JudgeOpinion, Review
+from shared.duel.terms import VERDICT_STEPS
 from shared.markets.market import Market
 from shared.markets.venues import Venues
 from shared.protocol.duel import DuelReview, DuelVerdict
@@ -26,8 +28,8 @@ log = logging.getLogger(__name__)
 _Answer = Delivery[DuelVerdict] | Delivery[DuelReview]
 
 
-class Judging:
-    """An answer is stored together with all that follows from it, so a crash strands no duel.
+class Verdicts:
+    """Stores each answer together with all that follows from it, so a crash strands no duel.
 
     The last verdict needs a quote first, so a duel's answers are taken one at a time.
     """
@@ -49,16 +51,18 @@ class Judging:
         async with self._locks.setdefault(verdict.duel_id, asyncio.Lock()):
             async with self._database.reading() as tx:
                 duel = await existing(tx, verdict.duel_id)
-                is_debated = len(await duels.turns_of(tx, duel.duel_id)) == duel.turns
+                plan = (await DuelState.read(tx, duel)).plan
             if duel.status == "done" or verdict.seat in duel.deliberation.seats_heard:
                 return
-            if not (is_debated and _fits(verdict, duel)):
+            is_due = any(task.name == VERDICT_STEPS[verdict.seat - 1] for task in plan.due)
+            if not (is_due and _fits(verdict, duel)):
                 raise MeshError("That verdict does not fit its duel.")
             opinion = JudgeOpinion.of(verdict.ruling, duel.framing, verdict.seat, verdict.model)
             reached = duel.deliberation.hearing(opinion, len(duel.judges), duel.framing)
             quote = None
             if reached.blind:
                 quote = await fresh_quote(self._quoter, duel.market)
+            if reached.blind and plan.has_review:
                 reached.shown = await view_for_review(
                     self._venues, duel, quote, reached.blind, self._settings.mesh_lean_margin
                 )
@@ -86,11 +90,9 @@ class Judging:
             await self._conclude(answer, duel.model_copy(update={"deliberation": reached}), quote)
             return
         async with self._database.writing() as tx:
-            duel = await existing(tx, duel.duel_id)
-            duel = await duels.add_judged(tx, duel, answer.message, answer.sealed, reached)
-            if duel.status != "running" or reached.shown is None:
-                return
-            duel, requests = await advance(tx, duel)
+            state = await DuelState.read(tx, await existing(tx, duel.duel_id))
+            await duels.add_judged(tx, state.duel, answer.message, answer.sealed, reached)
+            duel, requests = await advance(tx, state, answer.envelope.signer)
         await self._progress.send(duel, requests)
 
     async def _conclude(self, answer: _Answer, duel: Duel, quote: Market | None) -> None:
@@ -109,5 +111,4 @@ class Judging:
 
 
 def _fits(verdict: DuelVerdict, duel: Duel) -> bool:
-    is_seated = verdict.seat <= len(duel.judges)
-    return is_seated and verdict.market_id == duel.market_id and duel.framing.fits(verdict.ruling)
+    return verdict.market_id == duel.market_id and duel.framing.fits(verdict.ruling)

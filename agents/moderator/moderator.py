@@ -1,33 +1,40 @@
-"""Each handler changes the store in one transaction, then asks for whatever has become due."""
+"""Starts, resumes and cancels duels, and stores their turns and notes.
+
+Each handler changes the store in one transaction, then asks for whatever has become due.
+"""
 
 import logging
 
-from agents.moderator.borrowing import borrow_research
 from agents.moderator.memory import earlier_duels, reminder
+from agents.moderator.panel import SpecialistPanel
 from agents.moderator.progress import (
     Progress,
     advance,
+    due_requests,
     existing,
     fail,
     is_unchanged,
-    outstanding,
     renew,
+    without_research,
 )
 from agents.moderator.quotes import fresh_quote
-from agents.moderator.specialists import SpecialistPanel
+from agents.moderator.requests import DuelState
+from agents.moderator.shared_research import borrow_research
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.message import Done, Failure
 from mesh.node import Delivery
 from shared.clock import now
 from shared.context import Context
+from shared.duel.depths import NoteStep
 from shared.duel.lineup import BASELINE_LINEUP, checked, choose_lineup, describe_lineup
-from shared.duel.terms import due_rounds, frame, role_of
+from shared.duel.terms import frame
 from shared.manager.approval import approved
 from shared.markets.venues import Venues
-from shared.names import MODEL_USERS
+from shared.names import SCHEDULER
 from shared.protocol.duel import (
     CANCELLED,
     DUEL_EXISTS,
+    NO_RESEARCH,
     TOO_MANY_DUELS,
     CancelDuel,
     ResumeDuel,
@@ -36,11 +43,11 @@ from shared.protocol.duel import (
     Waiting,
 )
 from shared.protocol.manager import Answer, CarryOut
-from shared.protocol.specialist import Note
+from shared.protocol.specialist import INTERRUPTIONS, Note
 from shared.services.duels.order import DuelOrder
 from shared.specialists.findings import Findings
 from shared.specialists.traders_note import traders_note
-from shared.store import duels, notes
+from shared.store import duels, model_calls, notes
 from shared.store.database import Database
 from shared.store.duels import Duel
 
@@ -61,7 +68,8 @@ class Moderator:
         self._panel = SpecialistPanel(context)
 
     async def start(self, delivery: Delivery[StartDuel]) -> Done:
-        return await self.begin(delivery.message, delivery.envelope.id)
+        is_unattended = delivery.envelope.signer == SCHEDULER
+        return await self.begin(delivery.message, delivery.envelope.id, is_unattended=is_unattended)
 
     async def start_approved(self, delivery: Delivery[CarryOut]) -> Answer:
         approval = approved(delivery.message, self._node.roster)
@@ -74,7 +82,9 @@ class Moderator:
             await self.begin(await order.checked(duel_id, self._venues, self._settings), duel_id)
         return Answer(content={"result": {"duel_id": duel_id}})
 
-    async def begin(self, request: StartDuel, request_id: str) -> Done:
+    async def begin(
+        self, request: StartDuel, request_id: str, *, is_unattended: bool = False
+    ) -> Done:
         request.market.require_open()
         depth = request.depth or self._settings.depth
         models = checked(
@@ -92,10 +102,11 @@ class Moderator:
             mode="backtest" if request.market.venue == "backtest" else "live",
             mine=request.mine,
             scan_id=request.scan_id,
+            is_unattended=is_unattended,
             asked_at=now(),
             started_at=now(),
         )
-        panel = await self._panel.for_duel(request)
+        panel = await self._panel.notes_for(duel)
         if request.note:
             panel.append(traders_note(request.note))
         async with self._database.reading() as tx:
@@ -115,7 +126,7 @@ class Moderator:
             for note in panel:
                 await notes.save(tx, duel.duel_id, note)
             await borrow_research(tx, self._settings, duel, request.research_from)
-            requests = await outstanding(tx, duel)
+            requests = await due_requests(tx, await DuelState.read(tx, duel))
         log.info("%s (%s; %s)", duel.market.question, duel.market_id, describe_lineup(models))
         log.info("%s", duel.framing.describe())
         await self._progress.send(duel, requests)
@@ -125,6 +136,8 @@ class Moderator:
         request_id = delivery.envelope.id
         async with self._database.reading() as tx:
             duel = await existing(tx, delivery.message.duel_id)
+            state = await DuelState.read(tx, duel)
+            is_debated = state.turns or await model_calls.any_in_flight(tx, [duel.duel_id])
         if duel.status in ("running", "done") or duel.request_id == request_id:
             return Done()
         models = checked(delivery.message.models or duel.models).at(duel.depth)
@@ -132,12 +145,23 @@ class Moderator:
             raise MeshError("A duel cannot change between the baseline and a model.", BAD_REQUEST)
         if quote := await fresh_quote(self._venues, duel.market):
             quote.require_open()
+        lacking = None if is_debated else state.plan.lacking
+        retried = lacking and await self._panel.asked_again(lacking)
         async with self._database.writing() as tx:
             if not await is_unchanged(tx, duel):
                 return Done()
-            scan_id = delivery.message.scan_id or duel.scan_id
-            duel = await renew(tx, duel, request_id=request_id, models=models, scan_id=scan_id)
-            requests = await outstanding(tx, duel)
+            if retried:
+                await notes.save(tx, duel.duel_id, retried)
+            duel = await renew(
+                tx,
+                duel,
+                request_id=request_id,
+                models=models,
+                scan_id=delivery.message.scan_id or duel.scan_id,
+                is_unattended=delivery.envelope.signer == SCHEDULER,
+                no_research=None if retried else duel.no_research,
+            )
+            requests = await due_requests(tx, await DuelState.read(tx, duel))
         log.info("attempt %d, from the stored turns", duel.attempt)
         await self._progress.send(duel, requests)
         return Done()
@@ -154,22 +178,15 @@ class Moderator:
         """A turn is kept even if its duel has since stopped, because it has been paid for."""
         turn = delivery.message
         async with self._database.writing() as tx:
-            duel = await existing(tx, turn.duel_id)
-            stored = {each.round for each in await duels.turns_of(tx, duel.duel_id)}
-            if turn.round in stored:
+            duel, signer = await existing(tx, turn.duel_id), delivery.envelope.signer
+            state = await DuelState.read(tx, duel)
+            if any(each.round == turn.round for each in state.turns):
                 return
-            due = due_rounds(duel.turns, stored)
-            is_own = delivery.envelope.signer == turn.role == role_of(turn.round)
-            if not is_own or turn.round not in due or turn.market_id != duel.market_id:
-                raise MeshError(f"Round {turn.round} is not due from {delivery.envelope.signer}.")
+            is_due = any((t.name, t.agent) == (str(turn.round), signer) for t in state.plan.due)
+            if not (is_due and turn.role == signer and turn.market_id == duel.market_id):
+                raise MeshError(f"Round {turn.round} is not due from {signer}.")
             await duels.add_turn(tx, duel, turn, delivery.sealed)
-            if duel.status != "running":
-                return
-            if len(due) > 1:
-                if (duel.waiting or "").startswith(turn.role):
-                    await duels.update(tx, duel, waiting=None)
-                return
-            duel, requests = await advance(tx, duel)
+            duel, requests = await advance(tx, state, signer)
         await self._progress.send(duel, requests)
 
     async def store_note(self, delivery: Delivery[Note]) -> None:
@@ -181,20 +198,25 @@ class Moderator:
         )
 
     async def note_failure(self, delivery: Delivery[Failure]) -> None:
-        envelope = delivery.envelope
+        """Stop the duel, so that the task is asked for again on resume, or else skip a note."""
+        envelope, reason, code = delivery.envelope, delivery.message.reason, delivery.message.code
         async with self._database.writing() as tx:
             duel = await duels.get(tx, envelope.thread or "")
             if duel is None or duel.status != "running":
                 return
-            asked = {(each.recipient, each.id): each for each in await outstanding(tx, duel)}
-            request = asked.get((envelope.signer, envelope.cause or ""))
-            if request is None:
+            state = await DuelState.read(tx, duel)
+            asked = {(task.agent, state.request_id(task)): task for task in state.plan.due}
+            task = asked.get((envelope.signer, envelope.cause or ""))
+            if task is None:
                 return
-            if envelope.signer in MODEL_USERS:
-                reason = f"The {request.role} failed: {delivery.message.reason}"
-                await fail(tx, duel, reason, delivery.message.code)
+            if code in INTERRUPTIONS or not isinstance(task.step, NoteStep):
+                await fail(tx, duel, f"The {task.role} failed: {reason}", code)
                 return
-        await self._progress.skip_note(duel.duel_id, envelope.signer, delivery.message.reason)
+            if state.must_finish(task):
+                code = NO_RESEARCH if code == "failed" else code
+                await fail(tx, duel, without_research(reason), code)
+                return
+        await self._progress.skip_note(duel.duel_id, envelope.signer, reason)
 
     async def note_waiting(self, delivery: Delivery[Waiting]) -> None:
         step = delivery.message.step
