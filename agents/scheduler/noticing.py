@@ -16,7 +16,7 @@ from shared.scoring.trust import Trust, in_dollars
 from shared.services.digest.wording import holding_in_words
 from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.outlook import advice_on
-from shared.store import alerts, record
+from shared.store import alerts, autopilot, record
 from shared.store.database import Database, Transaction
 
 log = logging.getLogger(__name__)
@@ -89,7 +89,9 @@ class Noticing:
         await announce(tx, self.settings, key, "holding", one_line(message), webhook=None, **facts)
 
     async def _tell_of_trust(self, tx: Transaction, name: str, trust: Trust, was: str) -> None:
-        if trust.is_worse_than_the_price and not is_formula(name):
+        # The autopilot sends its own alert when it pauses one.
+        is_worse = trust.is_worse_than_the_price and not is_formula(name)
+        if is_worse and not await autopilot.pays_for(tx, name):
             message = f"{display_name(name)}: {advice_on(trust, None, is_paid=True)}"
             await announce(tx, self.settings, name, "worse", message, forecaster=name)
         if trust.status == was:

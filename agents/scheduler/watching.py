@@ -12,7 +12,9 @@ from mesh.errors import BAD_REQUEST, MeshError, TryAgain
 from mesh.text import one_line
 from shared.clock import now
 from shared.duel.advice import VerdictAnswer
-from shared.duel.terms import frame
+from shared.duel.forecaster import Forecaster
+from shared.duel.options import DuelSetup
+from shared.duel.terms import Framing, frame
 from shared.markets.market import Market
 from shared.markets.venues import VENUES
 from shared.names import OPERATOR
@@ -22,11 +24,13 @@ from shared.protocol.jobs import WatchSpec, WatchTerms
 from shared.services.duels.order import start_request
 from shared.store import duels, watches
 from shared.store.database import Transaction
+from shared.store.duels import Duel
 from shared.store.watches import Watch
 
 log = logging.getLogger(__name__)
 
 MAX_WATCHES = 100
+_DUELS_LOOKED_AT = 20
 _CHECKS_BETWEEN_DUELS = 10
 """However a price swings, a market is debated no more often than this."""
 
@@ -104,15 +108,43 @@ class Watching(Runner[WatchSpec]):
             if quote.venue in VENUES and (reason := framing.why_untradable(quote)):
                 # In play, every swing of the price would buy a duel that can advise nothing.
                 watch.trouble = f"Not tradable: {reason}."
-            # The id is stored first, so a crash before the duel begins is made good next time.
             elif duel is None or (duel.status != "running" and self._is_due(watch, has_advice)):
                 watch.misses += duel is not None and not has_advice
-                watch.duel_id, watch.debated_at = str(uuid.uuid4()), now()
-                watch.debated_price, setup = watch.price, watch.terms.options.settled(self.settings)
-                request = start_request(watch.duel_id, quote, setup, watch.terms.choice)
-                request = request.model_copy(update=dict(watch.view or {}))
+                setup = watch.terms.options.settled(self.settings)
+                if adopted := await self._with_recent_duel(tx, watch, framing, setup, duel):
+                    watch = adopted
+                else:
+                    # The id is stored first, so a crash before the duel begins is made good later.
+                    watch.duel_id, watch.debated_at = str(uuid.uuid4()), now()
+                    watch.debated_price = watch.price
+                    request = start_request(watch.duel_id, quote, setup, watch.terms.choice)
+                    request = request.model_copy(update=dict(watch.view or {}))
         await watches.update(tx, job_id, watch)
         return request
+
+    async def _with_recent_duel(
+        self, tx: Transaction, watch: Watch, framing: Framing, setup: DuelSetup, last: Duel | None
+    ) -> Watch | None:
+        """Return the watch with another's duel as its own, if its next would only repeat that."""
+        if watch.view:
+            return None
+        ref = watch.terms.market.ref
+        forecaster = Forecaster.of(setup.lineup, setup.depth or self.settings.depth)
+        running = [each for each in await duels.running(tx) if each.market_id == ref]
+        for duel in [*running, *await duels.judged_on(tx, ref, _DUELS_LOOKED_AT)]:
+            if (duel.mode, duel.framing, duel.forecaster) != ("live", framing, forecaster):
+                continue
+            taken = {
+                "duel_id": duel.duel_id,
+                "debated_at": duel.started_at,
+                "debated_price": duel.market.outcomes[framing.bull_index].price,
+            }
+            adopted = watch.model_copy(update=taken)
+            is_newer = last is None or duel.started_at > last.started_at
+            may_advise = duel.status == "running" or await duels.quote_of(tx, duel.duel_id)
+            if is_newer and may_advise and not self._is_due(adopted, has_advice=True):
+                return adopted
+        return None
 
     async def _compare_position(
         self, tx: Transaction, job_id: str, watch: Watch, quote: Market

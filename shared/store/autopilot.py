@@ -59,6 +59,13 @@ async def spec(tx: Transaction) -> AutopilotSpec | None:
     return await jobs.spec_of(tx, AUTOPILOT, AutopilotSpec) if is_known else None
 
 
+async def pays_for(tx: Transaction, forecaster: str) -> bool:
+    """Return whether it is switched on, with this among its paid forecasters."""
+    job, terms = await jobs.get(tx, AUTOPILOT), await spec(tx)
+    names = [each.id for each in terms.forecasters] if terms else []
+    return bool(job and job.status == "running") and forecaster in names
+
+
 async def add_pick(tx: Transaction, pick: EventPick) -> None:
     row = pick.model_dump(mode="json") | {"markets": json.dumps(pick.markets)}
     await tx.insert("autopilot_picks", **row)

@@ -165,3 +165,11 @@ def test_a_watch_debates_after_a_move_and_tells_the_webhook(product):
     listing = product.get("/api/watches")
     assert listing.json()["watches"] == []
     assert "secret-path" not in listing.text + product.log()
+
+
+def test_a_new_watch_does_not_repeat_the_duel_just_run(product):
+    product.start(env=LOCAL | {"MESH_WATCH_EVERY_S": "0.1", "MESH_RESEARCH": "on"})
+    duel_id = product.json("run-duel", RAIN_LINK, env=LOCAL | {"MESH_RESEARCH": "on"})["duel_id"]
+    product.post("/api/watches", market_id=RAIN_LINK).raise_for_status()
+    eventually(lambda: product.get("/api/watches").json()["watches"][0]["advice"])
+    assert product.sql("SELECT duel_id FROM duels") == [(duel_id,)]

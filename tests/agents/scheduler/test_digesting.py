@@ -22,7 +22,7 @@ from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.watches import watchlist
 from shared.store import alerts, digests, jobs
 from shared.store.database import Database
-from tests.support.record import Scribe, unrelated_question
+from tests.support.record import MODEL, Scribe, unrelated_question
 
 START, HOUR = datetime(2027, 3, 26, 12, tzinfo=UTC), timedelta(hours=1)
 """Paris puts its clocks forward on the 28th."""
@@ -33,8 +33,8 @@ class Desk:
         self.scribe, self.database, self.at = Scribe(home), database, START
         self.settings = Settings(mesh_timezone="Europe/Paris", mesh_proven_markets=20)
 
-    async def switch_on(self):
-        spec = AutopilotOrder().spec(self.settings, None)
+    async def switch_on(self, **options):
+        spec = AutopilotOrder(**options).spec(self.settings, None)
         async with self.database.writing() as tx:
             await jobs.start(tx, AUTOPILOT, "", StartJob(job_id=AUTOPILOT, spec=spec), "1")
 
@@ -121,6 +121,16 @@ async def test_a_gain_and_a_loss_of_trust_are_each_told_once(desk):
         await desk.look(1)
         await desk.look(1)
     assert await desk.told("event", "event != 'digest'") == ["proven", "worse", "suspended"]
+
+
+async def test_one_that_the_autopilot_will_pause_gets_no_second_alert(desk):
+    await desk.switch_on(model=MODEL, depth="quick")
+    with desk.scribe as scribe:
+        for n in range(30):
+            scribe.forecast(f"m{n}", 0.9, 0.5, question=unrelated_question(n))
+            scribe.resolve(f"m{n}", "No")
+    await desk.look(1)
+    assert await desk.told("event", "event != 'digest'") == []
 
 
 async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):

@@ -1,5 +1,6 @@
 """Watches over a real store, on a market of three outcomes."""
 
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from agents.scheduler.watching import Watching
 from mesh.envelope import new_id
 from mesh.errors import MeshError
-from shared.clock import now
+from shared.clock import now, stamp
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.context import Context
@@ -42,6 +43,11 @@ class Desk:
     async def listed(self):
         async with self.database.reading() as tx:
             return await watchlist(tx)
+
+    async def check(self, job_id):
+        """Return the request for the duel that the watch would buy, if any."""
+        async with self.database.writing() as tx:
+            return await self.watching._review(tx, job_id, CUP)
 
     async def debate(self, job_id, chance=None):
         """Check a watch whose next duel is due, and end that duel. With no chance, it fails."""
@@ -89,6 +95,29 @@ async def test_each_outcome_has_a_watch_of_its_own(desk):
     assert await watches_on(desk.database, desk.venues, "a link") == [lions, tigers]
     with pytest.raises(MeshError, match="That outcome is not being watched"):
         await watches_on(desk.database, desk.venues, CUP.ref, "Bears")
+
+
+@pytest.mark.parametrize(
+    ("hours_ago", "terms", "buys"),
+    [
+        (0.1, {}, False),
+        (23, {}, False),
+        (25, {}, True),
+        (3, {"every_s": 7200}, True),
+        (0.1, {"champion_outcome": "Tigers"}, True),
+        (0.1, {"model": "local:other"}, True),
+        (0.1, {"note": "Their striker is fit."}, True),
+    ],
+)
+async def test_a_new_watch_takes_a_recent_duel_that_it_would_repeat(desk, hours_ago, terms, buys):
+    earlier = await desk.debate(await desk.watch(), 0.6)
+    async with desk.database.writing() as tx:
+        await tx.rows("DELETE FROM watches")
+        await tx.rows("UPDATE duels SET started_at = ?", stamp(now() - timedelta(hours=hours_ago)))
+    job_id = await desk.watch(**terms)
+    assert bool(await desk.check(job_id)) == buys
+    (line,) = (await desk.listed()).watches
+    assert (line.duel_id == earlier.duel_id) != buys
 
 
 async def test_the_traders_forecast_and_note_reach_one_verdict(desk):

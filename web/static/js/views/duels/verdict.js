@@ -1,5 +1,6 @@
 import { h } from "../../core/dom.js";
 import {
+  assumedParts,
   capitalised,
   cost,
   counted,
@@ -62,7 +63,9 @@ const headline = (answer) => [
 /** @param {Api.DuelReport} duel @param {Api.Assessment} assessment @param {Api.VerdictAnswer} answer */
 function figures({ cost_usd, spend }, assessment, { side: shown, edge }) {
   const { proven, weight, stake_usd, stake_reason } = assessment;
-  const calls = counted(spend.calls, "model call");
+  const calls = [counted(spend.calls, "model call"), assumedParts(spend)]
+    .filter(Boolean)
+    .join("; ");
   return stats(
     ["Forecast", percent(shown.probability, 1), `for ${shown.outcome}`],
     ["Price", percent(shown.price, 1), shown.price === null ? "it has none" : "at the verdict"],
