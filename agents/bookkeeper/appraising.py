@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from agents.bookkeeper import valuing
 from mesh.errors import MeshError, explain
 from mesh.text import one_line
+from shared.config.venues import VENUES, one_of, venue_of
 from shared.duel.assessment import Margins
 from shared.json_service import SERVICE_FAILED
 from shared.markets.costs import complement
@@ -20,8 +21,8 @@ from shared.store.holdings import Holding
 
 _AT_ONCE = 4
 _FAILURES_IN_A_ROW = 4
-_VENUES = ("polymarket", "kalshi", "manifold")
-_OTHER_VENUES = "Only positions at Polymarket, Kalshi and Manifold can be held."
+_HELD_AT = {name: each.title for name, each in VENUES.items() if not each.is_pool}
+_OTHER_VENUES = f"Only positions at {one_of([*_HELD_AT.values()])} can be held."
 
 
 @dataclass
@@ -105,7 +106,7 @@ class Appraiser:
         return _Side(market, outcome, backs)
 
     async def _market(self, typed: str) -> Market:
-        venue = next((each for each in _VENUES if each in typed.lower()), "polymarket")
+        venue = venue_of(typed) or next((name for name in VENUES if name in typed.lower()), "")
         failures = self._failures.setdefault(venue, [])
         if typed not in self._markets and len(failures) < _FAILURES_IN_A_ROW:
             try:
@@ -124,7 +125,7 @@ class Appraiser:
         if market.venue == "question":
             said = f'"{one_line(typed, 80)}" is not a market; give its link or its id.'
             raise MeshError(said, BAD_MARKET)
-        if market.venue not in _VENUES:
+        if market.venue not in _HELD_AT:
             raise MeshError(_OTHER_VENUES, BAD_MARKET)
         return market
 

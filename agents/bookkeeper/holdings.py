@@ -59,10 +59,10 @@ class Holdings:
         return changed
 
     async def follow(self, delivery: Delivery[FollowAccount]) -> HoldingsChanged:
-        account = await self._venues.accounts.find(delivery.message.account)
+        account = await self._venues.account(delivery.message.account)
         async with self._database.reading() as tx:
             known = (await holdings.sources(tx)).values()
-        # A Manifold user may have changed their name.
+        # A user may have changed their name.
         name = next((e.name for e in known if e.account and e.account.id == account.id), None)
         source = HoldingSource(name=name or account.ref, account=account, read_at=now())
         found = await self._read_account(source, account)
@@ -154,7 +154,7 @@ class Holdings:
 
     async def _read_account(self, source: HoldingSource, account: Account) -> Appraisal:
         """It also brings `source` up to date."""
-        statement = await self._venues.accounts.statement(account)
+        statement = await self._venues.statement(account)
         async with self._database.reading() as tx:
             known = await holdings.every(tx, source.name)
         found = await (await self._appraiser()).appraise(source.name, statement.lots, known)

@@ -21,6 +21,7 @@ from shared.clock import now
 from shared.config.documents import read_text
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.config.venues import ANY_ACCOUNT, EXAMPLE_MARKET
 from shared.markets.venues import Venues
 from shared.names import BOOKKEEPER
 from shared.services.commands import Operator
@@ -82,7 +83,7 @@ def list_all(
     (print_json if as_json else show_holdings)(report)
 
 
-@app.command(epilog="Example: mesh holdings add polymarket:1557558 Yes 200 --price 42c")
+@app.command(epilog=f"Example: mesh holdings add {EXAMPLE_MARKET} Yes 200 --price 42c")
 def add(
     market: Annotated[str, typer.Argument(help="Its link or id.")],
     outcome: Annotated[str, typer.Argument(help='Yes, No, a name, or "not NAME".')],
@@ -106,7 +107,7 @@ def import_file(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Read a CSV: your own, or Polymarket's or Kalshi's history. It replaces the last one."""
+    """Read a CSV: your own, or a venue's history of your trades. It replaces the last one."""
     order = filled(ImportOrder, text=read_text(path, MAX_FILE_BYTES), name=name)
     home, settings = open_home(home_folder)
 
@@ -117,11 +118,9 @@ def import_file(
     _show(loop.run(_tell(home, settings, change)), as_json)
 
 
-@app.command(epilog="Example: mesh holdings follow manifold:ana")
+@app.command(epilog="Example: mesh holdings follow ana")
 def follow(
-    account: Annotated[
-        str, typer.Argument(help="A Polymarket address, a Manifold name, or a profile's link.")
-    ],
+    account: Annotated[str, typer.Argument(help=f"A profile's link, or {ANY_ACCOUNT}.")],
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
@@ -129,7 +128,7 @@ def follow(
     _change(home_folder, _sending(filled(AccountOrder, account=account).message()), as_json)
 
 
-@app.command(epilog="Example: mesh holdings remove --source manifold:ana")
+@app.command(epilog="Example: mesh holdings remove --source ana")
 def remove(
     market: Annotated[str | None, typer.Argument(help="Its link or id.")] = None,
     side: Annotated[str | None, typer.Argument(help="As listed; else every side.")] = None,

@@ -8,6 +8,7 @@ from typing import Any
 import httpx2
 
 from shared.json_service import JsonService
+from shared.markets.accounts import Accounts
 from shared.markets.depth import Depth
 from shared.markets.history import Point
 from shared.markets.links import MarketLink
@@ -19,6 +20,9 @@ from shared.pace import BURST, Pace
 
 class VenueClient(ABC):
     """`shared/venues/NAME/client.py` has a subclass called `Client`."""
+
+    accounts: Accounts
+    """Set only by a venue whose `account_name` can give a name."""
 
     @abstractmethod
     def __init__(self, settings: Any, http: httpx2.AsyncClient) -> None: ...
@@ -54,6 +58,11 @@ class VenueClient(ABC):
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
         """An outcome's past prices."""
         return []
+
+    @staticmethod
+    def account_name(typed: str | MarketLink) -> str | None:
+        """The account that a name or a profile's link stands for, if it has the venue's form."""
+        return None
 
     def history_formats(self) -> list[HistoryFormat]:
         """The files of their trades that its users can download."""

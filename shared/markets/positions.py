@@ -1,14 +1,14 @@
 """Shares that a trader holds: as they are written down, and what they would sell for."""
 
 from decimal import ROUND_FLOOR, Decimal
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from mesh.errors import MeshError
 from shared.clock import Moment
 from shared.markets.depth import Depth
-from shared.markets.market import BAD_MARKET, Market, Outcome
+from shared.markets.market import BAD_MARKET, Market, Outcome, Venue
 from shared.markets.payout import Payout
 from shared.money import MICRO, Amount, Share
 
@@ -23,7 +23,7 @@ Cost = Annotated[Amount, Field(ge=0)]
 
 
 class Account(BaseModel):
-    venue: Literal["polymarket", "manifold"]
+    venue: Venue
     name: str
     id: str
     """The wallet that holds its shares, or its user id, which outlasts a change of name."""

@@ -11,14 +11,14 @@ from typing import Any, Self
 
 import httpx2
 
-from mesh.errors import MeshError
+from mesh.errors import BAD_REQUEST, MeshError
 from mesh.text import one_line, printable
 from shared.clock import now
 from shared.config.documents import nearest
 from shared.config.settings import Settings
-from shared.config.venues import MARKET_FORMS, VENUES, venue_of
+from shared.config.venues import ANY_ACCOUNT, MARKET_FORMS, VENUES, venue_of
 from shared.http import http_client
-from shared.markets.accounts import Accounts
+from shared.markets.accounts import Statement
 from shared.markets.client import VenueClient
 from shared.markets.depth import Depth, at_quote
 from shared.markets.file import SUFFIXES, file_market
@@ -28,10 +28,11 @@ from shared.markets.listing import Collector, ListingReader
 from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
 from shared.markets.offline import example_market, question_market
 from shared.markets.paging import ListingQuery, Wanted
+from shared.markets.positions import Account
 from shared.markets.rereading import Quotes, reread
 from shared.markets.trade_history import HistoryFormat
 
-__all__ = ["VENUES", "Venues", "venue_named"]
+__all__ = ["VENUES", "Venues", "account_in", "venue_named"]
 
 CLIENTS: dict[str, type[VenueClient]] = {
     name: import_module(f"shared.venues.{name}.client").Client for name in VENUES
@@ -47,17 +48,14 @@ _MISTYPED_REFERENCE = re.compile(
     r"|\.(js\w{0,3}|to?ml|ya?ml|txt|csv)$",
     re.IGNORECASE,
 )
+_MISTYPED_ADDRESS = re.compile(r"0x(?![0-9a-f]{40}$)", re.IGNORECASE)
 
 
 class Venues:
     def __init__(self, settings: Settings, http: httpx2.AsyncClient) -> None:
         self._settings = settings
         self._clients = {name: client(settings, http) for name, client in CLIENTS.items()}
-        clients: Any = self._clients
-        self.polymarket, self.delphi = clients["polymarket"], clients["delphi"]
-        self.accounts = Accounts(
-            self.polymarket._gamma, self.polymarket._data, clients["manifold"]._api
-        )
+        self.delphi: Any = self._clients["delphi"]
 
     @classmethod
     @asynccontextmanager
@@ -67,6 +65,17 @@ class Venues:
 
     def history_formats(self) -> list[HistoryFormat]:
         return [each for client in self._clients.values() for each in client.history_formats()]
+
+    async def account(self, typed: str) -> Account:
+        venue, name = account_in(typed)
+        return await self._clients[venue].accounts.find(name)
+
+    async def statement(self, account: Account) -> Statement:
+        """All that an account holds, or an error."""
+        statement = await self._clients[account.venue].accounts.statement(account.id)
+        statement.drop_dust()
+        statement.keep_the_largest()
+        return statement
 
     async def find(self, typed: str, *, may_read_files: bool = False) -> Market:
         """An event of separate contracts that has only one still open stands for that one."""
@@ -196,6 +205,25 @@ async def _ask_each(
             return error
 
     return dict(zip(chosen, await asyncio.gather(*map(listing, chosen)), strict=True))
+
+
+def account_in(typed: str) -> tuple[str, str]:
+    """The venue and the name of an account. A bare name is the first venue's that takes it."""
+    text = one_line(typed, 300)
+    if re.search("[0-9a-f]{48}", text, re.IGNORECASE):
+        raise MeshError("That is too long for an address. Never give a private key.", BAD_REQUEST)
+    link = read_link(text) if "/" in text else None
+    prefix, _, bare = text.rpartition(":")
+    bare = bare.strip().removeprefix("@")
+    if link or prefix:
+        venues = [link.venue if link else prefix.lower()]
+    else:
+        venues = [] if _MISTYPED_ADDRESS.match(bare) else [*VENUES]
+    for venue, client in CLIENTS.items():
+        if venue in venues and (name := client.account_name(link or bare)):
+            return venue, name
+    said = f'"{one_line(text, 80)}" is not an account; give {ANY_ACCOUNT}, or a profile\'s link.'
+    raise MeshError(said, BAD_REQUEST)
 
 
 def venue_named(typed: str) -> str:

@@ -7,11 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError
 from mesh.message import Message
 from mesh.text import one_line
-from shared.markets.accounts import account_in
 from shared.markets.number_format import NumberFormat
 from shared.markets.positions import contracts_of
 from shared.markets.price_scale import PriceScale
-from shared.markets.venues import Venues
+from shared.markets.venues import Venues, account_in
 from shared.names import BOOKKEEPER
 from shared.protocol.holdings import (
     BY_HAND,
@@ -28,8 +27,8 @@ from shared.services.holdings.own_list import lot_from
 from shared.store import holdings
 from shared.store.database import Database
 
-_READING_S = 600.0
-"""Manifold allows about six requests a second, and a holding can take three."""
+_READING_S = 1200.0
+"""A venue may allow only three requests a second, and a holding can take five."""
 
 
 class HoldingsChange(BaseModel):
@@ -77,7 +76,7 @@ class ImportOrder(_Order):
 
 class AccountOrder(_Order):
     account: str = Field(
-        max_length=2000, description="A Polymarket address, a Manifold name, or a profile's link."
+        max_length=2000, description="An account's address or name, or its profile's link."
     )
 
     def message(self) -> FollowAccount:

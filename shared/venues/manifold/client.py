@@ -34,7 +34,7 @@ from shared.markets.paging import (
 )
 from shared.markets.reading import Price, field_of, read_market, rows_of
 from shared.markets.sides import side_of
-from shared.venues.manifold import SPEC, ManifoldSettings
+from shared.venues.manifold import SPEC, ManifoldSettings, accounts
 from shared.venues.manifold.records import KEY, WITH_ANSWERS, WITH_RANGES, Question
 
 NAME = SPEC.title
@@ -54,8 +54,11 @@ class _Bet(BaseModel):
 
 
 class Client(VenueClient):
+    account_name = staticmethod(accounts.name_in)
+
     def __init__(self, settings: ManifoldSettings, http: httpx2.AsyncClient) -> None:
         self._api = paced(NAME, http, settings.manifold_api_url, PER_S)
+        self.accounts = accounts.Users(self._api)
 
     def id_in(self, link: MarketLink) -> str | None:
         """The user's name plays no part in it. An answer's id may follow the slug."""

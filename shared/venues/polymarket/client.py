@@ -46,7 +46,7 @@ from shared.markets.reading import (
     rows_of,
 )
 from shared.markets.trade_history import HistoryFormat
-from shared.venues.polymarket import PolymarketSettings, trades
+from shared.venues.polymarket import PolymarketSettings, accounts, trades
 from shared.venues.polymarket.records import EVENT, NAME, binary, markets_in, whole_event
 
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,299}")
@@ -84,10 +84,13 @@ class _Sample(BaseModel):
 
 
 class Client(VenueClient):
+    account_name = staticmethod(accounts.name_in)
+
     def __init__(self, settings: PolymarketSettings, http: httpx2.AsyncClient) -> None:
         self._gamma = paced(NAME, http, settings.polymarket_gamma_url, PER_S, BURST)
         self._clob = paced(NAME, http, settings.polymarket_clob_url, CLOB_PER_S, BURST)
         self._data = paced(NAME, http, settings.polymarket_data_url, PER_S, BURST)
+        self.accounts = accounts.Wallets(self._gamma, self._data)
 
     def history_formats(self) -> list[HistoryFormat]:
         return trades.formats(self._gamma)

@@ -10,8 +10,7 @@ from agents.bookkeeper.holdings import Holdings
 from mesh.errors import MeshError
 from scripts.views.holdings import show_holdings
 from shared.config.settings import Settings
-from shared.markets.accounts import account_in
-from shared.markets.venues import Venues
+from shared.markets.venues import Venues, account_in
 from shared.services.holdings import orders
 from shared.services.holdings.report import holdings_report
 from shared.store.database import Database

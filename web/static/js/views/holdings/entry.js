@@ -3,6 +3,7 @@
 import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted } from "../../core/format.js";
+import { venueList } from "../../core/venues.js";
 import { segmented } from "../../ui/buttons.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { card, lines, notice } from "../../ui/parts.js";
@@ -30,14 +31,17 @@ async function send(form, path, body) {
   form.clear();
 }
 
+const accountForms = () =>
+  ["a link to the profile", ...venueList().flatMap((each) => each.account ?? [])].join(", or ");
+
 const account = () =>
   following.element(
     () => send(following, "/follow", { account: following.value("account") }),
     { key: way, class: "stack tight", blames: "account" },
     following.field({
       name: "account",
-      label: "Polymarket address or Manifold name",
-      hint: "Or a link to the profile. It is public, so no key is needed.",
+      label: "Account",
+      hint: `Give ${accountForms()}. It is public, so no key is needed.`,
     }),
     h("p", null, following.submitButton("Follow")),
   );
@@ -67,7 +71,7 @@ function file() {
         null,
         h("label", { for: "import-file" }, "CSV file"),
         h("input", { id: "import-file", type: "file", accept: ".csv,.tsv,.txt" }),
-        h("p.note", null, "With market, outcome and shares; or Polymarket's or Kalshi's history."),
+        h("p.note", null, "With market, outcome and shares; or a venue's history of trades."),
       ),
       importing.field({
         name: "name",

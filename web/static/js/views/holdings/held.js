@@ -65,7 +65,7 @@ function standing({ status, advice }) {
 function worth({ worth, profit: gain, play_money }) {
   if (worth === null) return "no price";
   if (play_money) {
-    return [`worth ${number(worth)} mana`, gain !== null && ` (${signed(gain)})`];
+    return [`worth ${number(worth)} in play money`, gain !== null && ` (${signed(gain)})`];
   }
   return [`worth ${usd(worth)}`, gain !== null && [" (", profit(gain), ")"]];
 }
