@@ -48,7 +48,8 @@ def test_one_package_and_one_line_can_be_scanned_duelled_held_and_settled(produc
         acme.row["paid"] = "1"
         eventually(lambda: held(product)["worth"] == 100)
         eventually(lambda: product.sql("SELECT DISTINCT status FROM positions") == [("won",)])
-        (trust,) = product.get("/api/record").json()["trust"].values()
+        (panel,) = product.get("/api/record").json()["duels"]["by_model"].values()
+        trust = panel["trust"]
         assert trust["counted"] + trust["waiting"] == 1
         assert [each for each in product.json("mesh", "status")["agents"] if each["restarts"]] == []
 

@@ -303,13 +303,13 @@ export type Schema =
   | Window;
 
 export interface Account {
-  venue: "polymarket" | "manifold";
+  venue: string;
   name: string;
   id: string;
 }
 export interface AccountOrder {
   /**
-   * A Polymarket address, a Manifold name, or a profile's link.
+   * An account's address or name, or its profile's link.
    */
   account: string;
 }

@@ -11,7 +11,7 @@ from ._base import Model
 
 
 class Account(Model):
-    venue: Literal["polymarket", "manifold"]
+    venue: str
     name: str
     id: str
 
@@ -21,7 +21,7 @@ class AccountOrder(Model):
         extra="forbid",
     )
     account: Annotated[
-        str, Field(description="A Polymarket address, a Manifold name, or a profile's link.")
+        str, Field(description="An account's address or name, or its profile's link.")
     ]
 
 
