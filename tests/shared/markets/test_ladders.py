@@ -156,6 +156,14 @@ async def test_a_ladder_settles_rung_by_rung_and_stays_one_market(product, venue
     assert [each.payout.per_share for each in ended.outcomes] == [1, 1, 0, 0, 0]
 
 
+async def test_a_venues_ladder_is_found_across_thousands_and_millions(product, find):
+    labels = ["↑ 950k", "↑ $1,000,000", "↑ 1.5M"]
+    asked = ["$950,000", "$1 million", "$1.5m"]
+    parts = [(n, f"Will it reach {level}?", 0.5) for n, level in zip(labels, asked, strict=True)]
+    id, _ = gamma_event(product, 72, "What price will it hit?", parts[::-1])
+    assert (await find(id)).ladders == [labels]
+
+
 async def test_a_kalshi_ladder_stays_one_market_when_rungs_are_archived(product, venues):
     id, rows = kalshi_ladder(product, {70_000: 0.3, 60_000: 0.8})
     market = await venues.find("https://kalshi.com/markets/kxbtcd/bitcoin/kxbtcd-99")
