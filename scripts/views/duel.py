@@ -181,6 +181,7 @@ def _formulas(report: DuelReport, answer: VerdictAnswer) -> str:
             chance = answer.chance_in(found.probabilities, report.framing.bull_outcome)
             said = f"{answer.side.outcome} {percent(chance)}"
             lines.append(f"{said} ({found.formula} formula, no model). {found.reading}")
+            lines += filter(None, [found.caveat])
     return "\n".join(lines)
 
 

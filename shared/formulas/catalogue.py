@@ -55,7 +55,7 @@ async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | Non
     return Findings(
         figures=workings.missing,
         evidence=[*workings.evidence, result],
-        forecast=FormulaForecast(formula=formula.name, **vars(answer)),
+        forecast=FormulaForecast(formula=formula.name, caveat=formula.caveat, **vars(answer)),
     )
 
 

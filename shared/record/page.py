@@ -102,7 +102,7 @@ def _wealth(forecaster: str, standing: Standing, time: TimeShown) -> str:
     return f"""<figure><h3>{_text(display_name(forecaster))}</h3>{wealth_chart(standing)}
 <p><strong>{_text(verdict)}.</strong></p><figcaption>Events: {standing.counted} counted,
 {standing.waiting} waiting for their end, {standing.open} open. The wealth is
-{in_dollars(standing.wealth)}. {on_dated}</figcaption></figure>"""
+{in_dollars(standing.wealth)}. {on_dated} {_text(standing.caveat or "")}</figcaption></figure>"""
 
 
 def _calibration(forecaster: str, brier: Briers, bins: list[Bin]) -> str:

@@ -60,6 +60,8 @@ class FormulaForecast(_Part):
     reading: Annotated[str, cut_to(500)] = ""
     """How it read the rules."""
     data_at: Moment | None = None
+    caveat: Annotated[str, cut_to(500)] | None = None
+    """How the formula did against real prices, if it did worse."""
     declined: Annotated[str, cut_to(500)] | None = None
 
 

@@ -67,6 +67,7 @@ def test_it_pays_nothing_to_one_worse_than_the_price_until_told_to_go_on(product
     eventually(lambda: product.get("/api/autopilot").json()["pauses"])
     said = " ".join(product.run("mesh", "autopilot", "status").stdout.split())
     assert "Paused: anthropic:bad (quick)" in said
+    assert "this formula scored worse than the price" in said
     assert product.model.calls == []
 
     product.run("mesh", "stop")

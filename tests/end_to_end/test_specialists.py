@@ -138,4 +138,8 @@ def test_a_formula_is_scored_on_every_range_as_a_forecaster_of_its_own(mesh):
     mesh.run("mesh", "record", "export", "all.jsonl").check_returncode()
     verified = mesh.json("mesh", "record", "verify", "all.jsonl")
     assert verified["brier"]["judge"] == pytest.approx(judged)
-    assert "temperature (formula)" in verified["trust"]
+    caveat = verified["trust"]["temperature (formula)"]["caveat"]
+    assert ("scored worse than the price" in caveat, said["caveat"]) == (True, caveat)
+    assert caveat in dossier_of(mesh, "bull")["evidence"][1]["text"]
+    for command in (("duels", "show", duel["duel_id"]), ("record", "show"), ("digest",)):
+        assert caveat in " ".join(mesh.run("mesh", *command).stdout.split())

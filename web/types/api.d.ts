@@ -2348,6 +2348,7 @@ export interface FormulaForecast {
   };
   reading: string;
   data_at: string | null;
+  caveat: string | null;
   declined: string | null;
 }
 export interface ResearchSearch {

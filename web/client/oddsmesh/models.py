@@ -677,6 +677,7 @@ class FormulaForecast(Model):
     probabilities: dict[str, float]
     reading: str
     data_at: AwareDatetime | None
+    caveat: str | None
     declined: str | None
 
 

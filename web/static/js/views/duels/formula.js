@@ -11,7 +11,7 @@ export const formulas = ({ notes, market }) =>
   notes.map(({ findings }) => findings?.forecast && formula(findings.forecast, market));
 
 /** @param {Api.FormulaForecast} forecast @param {Api.Market} market */
-function formula({ formula: name, probabilities, reading, data_at, declined }, market) {
+function formula({ formula: name, probabilities, reading, data_at, caveat, declined }, market) {
   const head = { title: `${inWords(name)} formula`, aside: badge("No model") };
   if (declined) return card(head, h("p.prose.muted", null, `It gives no number. ${declined}`));
   const rows = market.outcomes.flatMap((each) => {
@@ -21,6 +21,7 @@ function formula({ formula: name, probabilities, reading, data_at, declined }, m
   const likeliest = rows.toSorted((a, b) => b.chance - a.chance).slice(0, MOST_LISTED);
   return card(
     { ...head, note: data_at && `From data up to ${moment(data_at)}` },
+    caveat && h("p.problem", null, caveat),
     facts(
       rows
         .filter((row) => likeliest.includes(row))
