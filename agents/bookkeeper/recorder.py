@@ -10,9 +10,10 @@ from agents.bookkeeper.results import ids_of
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Delivery
+from shared.config.venues import VENUES
 from shared.context import Context
 from shared.markets.market import BAD_MARKET
-from shared.markets.venues import VENUES, Venues
+from shared.markets.venues import Venues
 from shared.protocol.chain import sha256
 from shared.protocol.record import ChangeBookSettings, Commit, Entry, Forecast, Resolution, Reveal
 from shared.store import duels, following, paper, record

@@ -9,9 +9,9 @@ from agents.moderator.statements import statements_of
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Node
+from shared.config.venues import VENUES
 from shared.duel.assessment import Assessment
 from shared.markets.market import Market, Outcome
-from shared.markets.venues import VENUES
 from shared.names import BOOKKEEPER
 from shared.protocol.record import Forecast, QuotedOutcome
 from shared.store import duels

@@ -11,12 +11,12 @@ from agents.scheduler.runner import Opened, Runner
 from mesh.errors import BAD_REQUEST, MeshError, TryAgain
 from mesh.text import one_line
 from shared.clock import now
+from shared.config.venues import VENUES
 from shared.duel.advice import VerdictAnswer
 from shared.duel.forecaster import Forecaster
 from shared.duel.options import DuelSetup
 from shared.duel.terms import Framing, frame
 from shared.markets.market import Market
-from shared.markets.venues import VENUES
 from shared.names import OPERATOR
 from shared.notices.notice import Event
 from shared.protocol.duel import StartDuel

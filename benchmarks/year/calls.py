@@ -190,6 +190,7 @@ EXCUSED = {
     **{f"command mesh keys {e}": _STOPPED for e in ("add", "rotate", "revoke", "start-over")},
     **{f"command mesh collider {each}": _SEARCHES for each in ("plan", "match")},
     **{f"client {each}": _PLUMBING for each in ("get", "post", "delete", "close")},
+    "route GET /api/venues": "it reads nothing that is stored",
     "command mesh stop": "it would end the mesh that the other calls need",
     "command mesh repair": "it acts only on a damaged file",
     "command mesh trust": "it writes to the user's own list of folders, outside the home",

@@ -13,7 +13,8 @@ from pydantic import BaseModel, ValidationError
 from mesh.errors import MeshError, explain
 from shared.config.documents import read_text
 from shared.config.settings import DuelDepth
-from shared.markets.venues import VENUES, venue_named
+from shared.config.venues import VENUES
+from shared.markets.venues import venue_named
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 

@@ -32,8 +32,6 @@ from shared.markets.positions import Account
 from shared.markets.rereading import Quotes, reread
 from shared.markets.trade_history import HistoryFormat
 
-__all__ = ["VENUES", "Venues", "account_in", "venue_named"]
-
 CLIENTS: dict[str, type[VenueClient]] = {
     name: import_module(f"shared.venues.{name}.client").Client for name in VENUES
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+from shared.config.venues import VENUES
 from shared.specialists.findings import Item
 
 MOST_ITEMS = 40
@@ -13,7 +14,8 @@ _SHARE = r"\d\s*(%|percent|per cent|cents|¢)"
 _ODDS = re.compile(
     "|".join(
         [
-            r"polymarket|kalshi|manifold|metaculus|predictit|delphi market|fedwatch|oddschecker",
+            *(re.escape(each.name_in_news or each.title) for each in VENUES.values()),
+            r"metaculus|predictit|fedwatch|oddschecker",
             r"betfair|smarkets|draftkings|fanduel|bet365|betmgm|william hill|ladbrokes|paddy power",
             r"(prediction|betting|futures|forecasting)[ -]markets?|bookmaker|bookies|sportsbook",
             r"bettors|punters|(?<!at )(?<!against the )\bodds\b|implied (probabilit|chance)",

@@ -7,8 +7,9 @@ from typing import Literal
 from pydantic import Field
 
 from shared.config.settings import Settings
+from shared.config.venues import VENUES
 from shared.duel.options import DuelOptions
-from shared.markets.venues import VENUES, venue_named
+from shared.markets.venues import venue_named
 from shared.protocol.jobs import SCAN_BUDGET_TOKENS, SCAN_BUDGET_USD, ScanFilters, ScanSpec
 from shared.services.duels.summary import DuelLine, lines_in_scan
 from shared.services.jobs.control import JobPlan

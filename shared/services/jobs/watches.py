@@ -11,12 +11,13 @@ from mesh.text import one_line
 from shared.clock import Moment
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.config.venues import VENUES
 from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Recommendation
 from shared.duel.options import DuelOptions
 from shared.duel.terms import Choice, frame
 from shared.markets.market import Market
-from shared.markets.venues import VENUES, Venues
+from shared.markets.venues import Venues
 from shared.money import Share
 from shared.names import SCHEDULER
 from shared.protocol.jobs import DAY_S, TradersView, WatchSpec, WatchTerms
