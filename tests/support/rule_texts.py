@@ -113,3 +113,12 @@ def list_bitcoin(gamma, id):
     question = f"Will the price of Bitcoin be above $68,000 on {ends:%B} {ends.day}?"
     gamma.markets = [gamma_market(id=id, question=question, description=ABOVE, endDate=stamp(ends))]
     return f"polymarket:{id}"
+
+
+def list_temperatures(gamma, rules, degrees):
+    """A market on tomorrow's high for each of these, which are also their ids."""
+    day = now() + timedelta(days=1)
+    about = {"description": rules.replace("6 Oct '26", f"{day:%d %b '%y}")}
+    about["endDate"] = stamp(day + timedelta(days=1))
+    asks = f"Will the highest temperature in NYC be {{}}°F on {day:%B} {day.day}?".format
+    gamma.markets = [gamma_market(id=str(n), question=asks(n), **about) for n in degrees]

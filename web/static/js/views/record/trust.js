@@ -30,7 +30,11 @@ export function trust({ duels, bar }) {
 }
 
 /** @param {string} name @param {Api.Standing} standing @param {Api.Overview["bar"]} bar */
-function standing(name, { status, wealth, peak, weight, shortfall, curve, caveat, ...events }, bar) {
+function standing(
+  name,
+  { status, wealth, peak, weight, shortfall, curve, caveat, ...events },
+  bar,
+) {
   const overdue = events.overdue ? `; ${number(events.overdue)} overdue` : "";
   return h(
     "li",
