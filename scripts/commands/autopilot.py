@@ -13,6 +13,7 @@ from scripts.commands.options import DepthOption, VenuesOption, dollars_in, dura
 from scripts.runtime.background import keep_a_mesh
 from scripts.runtime.preflight import job_session
 from scripts.runtime.session import database_in_use
+from scripts.runtime.sure_stop import surely_stop
 from scripts.views.autopilot import show_status, show_switched_on
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.config.home import Home
@@ -101,14 +102,12 @@ def on(
 @app.command(epilog="Example: mesh autopilot off")
 def off(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """Switch it off. The mesh runs on, and reads the results of what it has forecast."""
-    home, settings = open_home(home_folder)
-    if loop.run(_status(home, settings)).state != "off":
-        loop.run(stop_and_wait(home, settings, AUTOPILOT))
+    report = surely_stop(home_folder, "job", AUTOPILOT, _switch_off)
     if as_json:
-        print_json(loop.run(_status(home, settings)))
+        print_json(report or {"state": "off"})
     else:
         say("The autopilot is off.")
-        if home.runtime.supervisor():
+        if Home.find(home_folder).runtime.supervisor():
             say("The mesh runs on and reads results; `mesh stop` ends it.", "dim")
 
 
@@ -135,6 +134,12 @@ async def _switch_on(
             async with job_session(home, settings, plan) as node:
                 await order.start(plan, Operator(node), database, settings, lasting)
     return has_started_mesh
+
+
+async def _switch_off(home: Home, settings: Settings) -> AutopilotStatus:
+    if (await _status(home, settings)).state != "off":
+        await stop_and_wait(home, settings, AUTOPILOT)
+    return await _status(home, settings)
 
 
 async def _status(home: Home, settings: Settings) -> AutopilotStatus:

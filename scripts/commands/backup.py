@@ -8,8 +8,8 @@ import typer
 
 from mesh.errors import MeshError
 from mesh.text import counted
-from scripts.runtime.session import database_in_use
-from scripts.views.terminal import HomeOption, new_app, open_home, say
+from scripts.runtime.rescue import open_to_copy
+from scripts.views.terminal import HomeOption, new_app, say
 from shared.clock import stamp
 from shared.config.home import Home
 from shared.config.loading import load_settings
@@ -23,9 +23,8 @@ File = Annotated[Path, typer.Argument(metavar="FILE")]
 @app.command(epilog="Example: mesh backup oddsmesh.zip")
 def backup(path: File, home_folder: HomeOption = None) -> None:
     """Copy this home's data and signing keys into one file. The mesh may be running."""
-    home, settings = open_home(home_folder)
-    settings = settings.model_copy(update={"delphi_duel_db": database_in_use(home, settings)})
-    manifest = back_up(home, settings, path)
+    with open_to_copy(home_folder, path) as (home, settings):
+        manifest = back_up(home, settings, path)
     say(f"Wrote {path}. It holds the agents' private keys, so keep it private.")
     if manifest.left_out:
         say(f"Left out, as secret: {', '.join(manifest.left_out)}.")
@@ -51,8 +50,10 @@ def restore(
             say(f"Restored {home.keys}. The record is as it was.")
         else:
             _require_consent(backup, replace=replace)
-            aside = backup.everything()
+            aside, notes = backup.everything()
             _report(backup, home, has_settings=has_settings)
+            for note in notes:
+                say(note, "yellow")
         if backup.has_other_wallet:
             say(f"{home.wallet} was kept; the backup's other wallet was not restored.", "yellow")
     if aside:

@@ -14,6 +14,7 @@ from mesh.errors import MeshError, explain
 from mesh.text import counted
 from scripts.commands import collider_offline
 from scripts.runtime.session import database_in_use
+from scripts.runtime.sure_stop import surely_stop
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
 from shared.clock import now
 from shared.collider.steering import CandidateSet, Overlay
@@ -122,7 +123,11 @@ def log(
 @app.command(epilog="Example: mesh collider pause")
 def pause(home_folder: HomeOption = None) -> None:
     """Stop throwing, even after a restart. Open stakes are still settled."""
-    _tell(home_folder, ControlPlanner(action="stop"), "The planner is paused.")
+    _with_a_mesh(home_folder)
+    surely_stop(
+        home_folder, "planner", "", lambda home, _: _send(home, ControlPlanner(action="stop"), 30)
+    )
+    say("The planner is paused.")
 
 
 @app.command(epilog="Example: mesh collider resume")
@@ -189,14 +194,17 @@ def _read(file: str, shape: type[T]) -> T | None:
 
 
 def _tell(home_folder: Path | None, order: PlannerOrder, confirmation: str) -> None:
-    # No settings are read: a mistake in them must not keep the planner from being paused.
+    loop.run(_send(_with_a_mesh(home_folder), order))
+    say(confirmation)
+
+
+def _with_a_mesh(home_folder: Path | None) -> Home:
     home = Home.find(home_folder)
     if home.runtime.supervisor() is None:
         raise MeshError("No mesh is running in this home; start it with `mesh start`.")
+    return home
 
-    async def send() -> None:
-        async with join(home, OPERATOR).connected() as node:
-            await tell_planner(Operator(node, timeout_s=10), order)
 
-    loop.run(send())
-    say(confirmation)
+async def _send(home: Home, order: PlannerOrder, timeout_s: float = 10) -> None:
+    async with join(home, OPERATOR).connected() as node:
+        await tell_planner(Operator(node, timeout_s), order)

@@ -1,5 +1,6 @@
 """`mesh duels`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from mesh import loop
 from mesh.identity import ROUTER
 from mesh.text import one_line
 from scripts.runtime.session import database_in_use, mesh_session
+from scripts.runtime.sure_stop import surely_stop
 from scripts.views.figures import percent
 from scripts.views.follow import Narrator
 from scripts.views.terminal import (
@@ -107,9 +109,11 @@ def show(
 @app.command(epilog="Example: mesh duels cancel 3f2a91c0")
 def cancel(duel_id: DuelId, as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """Stop a running duel, wherever it was started. Its turns are kept."""
-    report = loop.run(_cancel(*open_home(home_folder), duel_id))
+    report = surely_stop(home_folder, "duel", duel_id, partial(_cancel, typed_id=duel_id))
     if as_json:
-        print_json(report)
+        print_json(report or {"duel_id": duel_id, "status": "cancelled"})
+    elif report is None:
+        say("The duel will not go on.")
     elif report.status == "cancelled":
         say(f"Cancelled. {how_to_resume(report)}")
     else:

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ from mesh.errors import MeshError
 from scripts.runtime.preflight import STOPS_JOBS, job_session
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.runtime.stopping import interruptible
+from scripts.runtime.sure_stop import surely_stop
 from scripts.views.jobs import narrating, show_job, show_jobs
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.config.home import Home
@@ -59,11 +61,11 @@ def show(
 @app.command(epilog="Example: mesh jobs stop 3f2a91c0")
 def stop(job_id: JobId, as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """Stop a job, wherever it was started. What it has paid for is kept."""
-    job = loop.run(stop_and_wait(*open_home(home_folder), job_id))
+    job = surely_stop(home_folder, "job", job_id, partial(stop_and_wait, typed_id=job_id))
     if as_json:
-        print_json(job)
+        print_json(job or {"job_id": job_id, "status": "stopping"})
     else:
-        say(f"The {job.kind} is {job.status}.")
+        say(f"The {job.kind} is {job.status}." if job else "The job will not go on.")
 
 
 async def see_through(

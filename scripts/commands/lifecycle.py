@@ -1,9 +1,6 @@
-"""`mesh stop` and `mesh agent`."""
+"""`mesh agent`."""
 
-import os
 import signal
-import time
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -14,7 +11,7 @@ from mesh.roster import ROSTER_FILE, Roster
 from scripts.runtime.daemon import run_process
 from scripts.runtime.passphrase import passphrase_for_planner
 from scripts.runtime.processes import known_process, require_portable
-from scripts.runtime.session import STOP_S, database_in_use, require_same_version
+from scripts.runtime.session import database_in_use, require_same_version
 from scripts.runtime.supervise import prepare
 from scripts.views.terminal import HomeOption, err, new_app, open_home, say
 from shared.config.home import Home
@@ -22,26 +19,6 @@ from shared.config.values import host_and_port
 from shared.names import PLANNER
 
 app = new_app()
-
-
-@app.command(epilog="Example: mesh stop")
-def stop(home_folder: HomeOption = None) -> None:
-    """End the running mesh. A duel in progress goes on at the next start."""
-    # No settings are read: a mistake in them must not keep a mesh from being stopped.
-    runtime = Home.find(home_folder).runtime
-    state = runtime.supervisor()
-    if state is None:
-        say("No mesh is running in this home.")
-        return
-    runtime.stop_request.touch()
-    deadline = time.monotonic() + STOP_S
-    while (current := runtime.supervisor()) and current.pid == state.pid:
-        if time.monotonic() > deadline:
-            # Its children see their lifelines close, and follow.
-            with suppress(ProcessLookupError):
-                os.kill(state.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-        time.sleep(0.05)
-    say("The mesh has stopped.")
 
 
 @app.command(epilog="Example: mesh agent judge, beside mesh start --without judge")

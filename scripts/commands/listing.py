@@ -20,9 +20,7 @@ class Listed(NamedTuple):
 
 COMMANDS = {
     "start": Listed("start", "Run the mesh in the foreground, until Ctrl-C or `mesh stop`."),
-    "stop": Listed(
-        "lifecycle", "End the running mesh. A duel in progress goes on at the next start."
-    ),
+    "stop": Listed("stop", "End the running mesh. A duel in progress goes on at the next start."),
     "agent": Listed("lifecycle", "Run one agent in the foreground, with its log on this terminal."),
     "status": Listed("status", "List the agents, refused envelopes and dead letters."),
     "ping": Listed(

@@ -47,14 +47,15 @@ def export(
 ) -> None:
     """Write the record to one file that anybody can verify."""
     # Imported here, as below, because certificates' libraries would slow every command's start.
+    from scripts.runtime.rescue import open_to_copy
     from shared.services.record import export_record
 
     if as_csv and as_html:
         raise typer.BadParameter("Give --csv or --html, not both.")
-    home, settings = open_home(home_folder)
     form: Form = "csv" if as_csv else "html" if as_html else "jsonl"
-    store = database_in_use(home, settings)
-    written = loop.run(export_record(home, store, path, form, practice=practice))
+    with open_to_copy(home_folder, path) as (home, settings):
+        store = settings.database(home)
+        written = loop.run(export_record(home, store, path, form, practice=practice))
     say(f"Wrote {counted(written.entries, 'entry', 'entries')} to {path}.")
     if written.head:
         say(f"Its head is {written.head}.")

@@ -11,7 +11,6 @@ from scripts.views.terminal import HomeOption, JsonOption, new_app, out, print_j
 from shared.config.home import Home
 from shared.config.published import FACT, PublishedSettings
 from shared.names import OPERATOR
-from shared.services.commands import join
 from shared.services.health import AgentHealth, agents_of, code_warning, version_of
 
 app = new_app()
@@ -56,6 +55,9 @@ def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
 
 async def _ask_router(home: Home) -> Report | None:
     if home.runtime.is_running(ROUTER):
+        # Imported here, since it brings every message and the settings with it.
+        from shared.services.commands import join
+
         async with join(home, OPERATOR).connected() as node:
             with suppress(NoAnswer):
                 return await node.report()

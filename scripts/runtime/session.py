@@ -10,10 +10,10 @@ from mesh import source
 from mesh.errors import MeshError, NoAnswer
 from mesh.identity import ROUTER
 from mesh.node import Node
-from mesh.processes.pipes import GRACE_S
 from mesh.processes.standby import Process, launch
 from mesh.roster import entries_in
 from mesh.runtime import SupervisorState
+from scripts.runtime.stopping import STOP_S
 from scripts.runtime.supervise import prepare
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -24,7 +24,6 @@ from shared.services.health import other_version, pids_on_mesh
 _START_S = 90.0
 _REMOTE_S = 15.0
 _POLL_S = 0.05
-STOP_S = 3 * GRACE_S + 2
 
 
 def database_in_use(home: Home, settings: Settings) -> Path:

@@ -1,12 +1,33 @@
 """Turning a signal, or word from another thread, into an orderly stop."""
 
 import asyncio
+import os
 import signal
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from mesh.loop import alongside
+from mesh.processes.pipes import GRACE_S
+from mesh.runtime import Runtime, SupervisorState
+
+STOP_S = 3 * GRACE_S + 2
+
+
+def end_mesh(runtime: Runtime, state: SupervisorState) -> None:
+    """Ask a running mesh to stop, wait until it has, and kill it if that takes too long."""
+    try:
+        runtime.stop_request.touch()
+    except OSError:  # Such as a disk with no room for a file.
+        os.kill(state.pid, signal.SIGTERM)
+    deadline = time.monotonic() + STOP_S
+    while (current := runtime.supervisor()) and current.pid == state.pid:
+        if time.monotonic() > deadline:
+            # Its children see their pipes close, and follow.
+            with suppress(ProcessLookupError):
+                os.kill(state.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+        time.sleep(0.05)
 
 
 class StopFlag(threading.Event):

@@ -32,6 +32,7 @@ from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
 from shared.names import ARENA, GATEWAY, IDENTITIES, PLANNER, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
 from shared.services.live_settings import FileFollower
+from shared.services.stop_orders import carry_out_orders
 from shared.services.upkeep.damage import note_the_record, require_sound_spares
 from shared.services.upkeep.keys import Keys
 from shared.store.schema import migrate
@@ -104,6 +105,8 @@ def supervise(
         if settings.mesh_listen:
             _require_bindable(settings.mesh_listen)
         prepare(home, settings)
+        if home.stop_orders():
+            loop.run(carry_out_orders(home, settings.database(home)))
         require_sound_spares([home.mailbox, *[home.arena] * (ARENA in names)])
         handlers: list[logging.Handler] = [
             logging.handlers.RotatingFileHandler(home.log, "a", _LOG_BYTES, _LOGS_KEPT, "utf-8")

@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import os
+import sqlite3
 import sys
 import time
 import traceback
@@ -83,6 +84,8 @@ def open_home(chosen: Path | None, *, may_start_mesh: bool = False) -> tuple[Hom
     configure_logging("command", _redact, warnings)
     make_private(home, settings.database(home))
     require_not_lost(home, settings.database(home))
+    if home.stop_orders():
+        _carry_out_stops(home, settings.database(home))
     if (
         (mesh := home.runtime.supervisor())
         and not mesh.temporary
@@ -90,6 +93,15 @@ def open_home(chosen: Path | None, *, may_start_mesh: bool = False) -> tuple[Hom
     ):
         settings = for_command(settings, published)
     return home, settings
+
+
+def _carry_out_stops(home: Home, database: Path) -> None:
+    """So that what a command shows has them. If they cannot be stored, no mesh starts."""
+    from mesh import loop
+    from shared.services.stop_orders import carry_out_orders
+
+    with suppress(MeshError, OSError, sqlite3.Error):
+        loop.run(carry_out_orders(home, database))
 
 
 def say(text: str, style: str = "", console: Console = out) -> None:

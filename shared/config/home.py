@@ -82,6 +82,10 @@ class Home:
     def provider_keys(self) -> Path:
         return self.data / "manager-llm.json"
 
+    def stop_orders(self) -> list[Path]:
+        """Returns the orders that `shared/services/stop_orders.py` has yet to carry out."""
+        return sorted(self.data.glob("stop-*-*"))
+
     @property
     def runtime(self) -> Runtime:
         return Runtime(self.data / "run")

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
 
@@ -14,9 +14,11 @@ from mesh.identity import ROUTER, fingerprint
 from mesh.node import Node
 from mesh.runtime import ProcessState, SupervisorState
 from shared.config.home import Home
-from shared.config.settings import Settings
 from shared.names import GATEWAY
 from shared.version import VERSION
+
+if TYPE_CHECKING:
+    from shared.config.settings import Settings
 
 _ROUTER_S = 2.0
 
@@ -54,7 +56,7 @@ class MeshHealth(BaseModel):
     """None if it is silent."""
 
 
-async def mesh_health(node: Node, home: Home, settings: Settings) -> MeshHealth:
+async def mesh_health(node: Node, home: Home, settings: "Settings") -> MeshHealth:
     state, report = await asyncio.to_thread(home.runtime.supervisor), None
     traffic: list[Passage] = []
     with suppress(NoAnswer):

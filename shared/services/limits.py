@@ -66,21 +66,24 @@ def tightened(home: Home, current: Settings, wanted: Settings) -> Settings:
 
 def lower_limits(home: Home, current: Settings, wanted: Settings) -> dict[str, Any]:
     """Returns the figures in `wanted` that are stricter than those of `current`."""
-    held = dict(current)
-    # A planner that cannot read its file stakes nothing.
-    with suppress(MeshError):
-        planner = read_settings(settings_path(home, current))
-        for name, field in {
-            **_PLANNER_CEILINGS,
-            _COOLDOWN: "min_millis_between_live_throws",
-        }.items():
-            held[name] = getattr(planner, field) if held[name] is None else held[name]
+    held = dict(with_planner_limits(home, current))
     stricter = {}
     for name in (*CEILINGS, *_PLANNER_CEILINGS, _COOLDOWN):
         new, old = getattr(wanted, name), held[name]
         if is_stricter(new, old, is_floor=name == _COOLDOWN):
             stricter[name] = new
     return stricter
+
+
+def with_planner_limits(home: Home, settings: Settings) -> Settings:
+    """Returns the settings, with each unset limit of the planner's taken from its own file."""
+    try:
+        planner = read_settings(settings_path(home, settings))
+    except MeshError:
+        return settings  # A planner that cannot read its file stakes nothing.
+    fields = {**_PLANNER_CEILINGS, _COOLDOWN: "min_millis_between_live_throws"}
+    unset = [name for name in fields if getattr(settings, name) is None]
+    return settings.model_copy(update={name: getattr(planner, fields[name]) for name in unset})
 
 
 def is_stricter(new: Any, old: Any, *, is_floor: bool = False) -> bool:

@@ -79,10 +79,8 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
         copies = _snapshot({n: places[n] for n in _DATABASES if n in places}, Path(folder))
         if _drop_webhooks(copies):
             manifest.left_out.append("the watches' own webhooks")
-        for name, place in (places | copies).items():
-            for file in sorted(place.rglob("*")) if place.is_dir() else [place]:
-                if _belongs(file, passphrase):
-                    archive.write(file, Path(name, file.relative_to(place)))
+        for name, file in files_in(places | copies, passphrase).items():
+            archive.write(file, name)
         archive.writestr(SETTINGS, tomli_w.dumps({n: stored[n] for n in stored if n not in secret}))
         archive.writestr(_MANIFEST, manifest.model_dump_json())
     return manifest
@@ -97,6 +95,16 @@ def _drop_webhooks(copies: dict[str, Path]) -> bool:
         with opened(copy) as db:
             db.execute("VACUUM")  # Free pages keep what was deleted, in the mailbox too.
     return bool(dropped.get("watches"))
+
+
+def files_in(places: dict[str, Path], passphrase: Path | None) -> dict[Path, Path]:
+    """Returns each file that belongs in a backup, by its name there."""
+    return {
+        Path(name, file.relative_to(place)): file
+        for name, place in places.items()
+        for file in (sorted(place.rglob("*")) if place.is_dir() else [place])
+        if _belongs(file, passphrase)
+    }
 
 
 def _belongs(file: Path, passphrase: Path | None) -> bool:

@@ -1,5 +1,6 @@
 """Finding a database that is damaged, and setting files aside."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -17,6 +18,7 @@ from shared.store.schema import BUSY_TIMEOUT_S, is_damage
 
 DAMAGED = "damaged"
 RESTORE = "restore a backup with `mesh restore FILE --replace`"
+_ROOM_BYTES = 256 * 1024
 
 
 @contextmanager
@@ -57,6 +59,19 @@ def require_not_lost(home: Home, database: Path) -> None:
     has_run = home.has_record.exists() or home.mailbox.exists()
     if has_run and database.is_file() and not database.stat().st_size:
         raise damaged(database, "it is empty", f"{RESTORE}, or delete it to begin a new record")
+
+
+def require_writable(home: Home, database: Path) -> None:
+    """Tries a write in each folder, which also finds a full disk or a quota."""
+    for path in (home.root, home.data, home.keys, database.parent, database, home.mailbox):
+        try:
+            if path.is_dir():
+                with tempfile.TemporaryFile(dir=path) as probe:
+                    probe.write(bytes(_ROOM_BYTES))
+            elif path.exists() and not os.access(path, os.W_OK):
+                raise MeshError(f"{path} cannot be written: it is read-only.")
+        except OSError as error:
+            raise MeshError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def note_the_record(home: Home) -> None:

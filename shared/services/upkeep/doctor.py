@@ -17,14 +17,13 @@ from shared.clock import now
 from shared.config.home import Home
 from shared.config.loading import read_env_file
 from shared.config.privacy import open_to_others
+from shared.config.published import PublishedSettings
 from shared.config.settings import Settings
-from shared.duel.lineup import choose_lineup, describe_lineup, models_in, require_usable
+from shared.duel.lineup import Lineup, choose_lineup, describe_lineup, models_in, require_usable
 from shared.http import UNUSABLE_PROXY, is_proxy_usable
-from shared.json_service import NEEDS_KEY
 from shared.llm.prices import price_note
 from shared.llm.probe import try_model
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
-from shared.markets.venues import Venues
 from shared.money import dollars
 from shared.notices.channels import addresses, by_apprise
 from shared.services.upkeep import history
@@ -60,7 +59,7 @@ def examine(patient: Patient, *, online: bool) -> list[Finding]:
     """Going `online` tries the venues, the model keys and the stamping authorities, at no cost."""
     checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _gateway]
     checks += [_models, _budget, _contact, _notices, _stamps]
-    checks += [_providers, _authorities, _venues] if online else []
+    checks += [_providers, _authorities] if online else []
     return [finding for check in checks for finding in _run(check, patient)]
 
 
@@ -139,10 +138,15 @@ def _gateway(patient: Patient) -> Findings:
 def _models(patient: Patient) -> Findings:
     settings = patient.settings
     lineup = choose_lineup(settings)
+    # The mesh may hold a key from its own shell, which this one lacks.
+    if mesh := patient.home.runtime.supervisor():
+        lineup = Lineup.model_validate_json(mesh.facts["lineup"])
     if lineup is None or not models_in(lineup):
         yield "note", f"Duels use the {BASELINE_LABEL}. {HOW_TO_CONNECT}"
         return
-    require_usable(lineup, settings)
+    dropped = published.tightened if (published := PublishedSettings.of(mesh)) else []
+    if not mesh or any(name.endswith(("_key", "_token")) for name in dropped):
+        require_usable(lineup, settings)
     yield "ok", f"Duels use {describe_lineup(lineup)}."
     for model in dict.fromkeys(models_in(lineup).values()):
         if note := price_note(model, settings):
@@ -235,20 +239,3 @@ def _providers(patient: Patient) -> Findings:
             yield "fail", str(error)
         else:
             yield ("note", doubt) if doubt else ("ok", f"{model} is there, and takes the key.")
-
-
-def _venues(patient: Patient) -> Findings:
-    settings = patient.settings
-
-    async def look() -> list[tuple[Level, str]]:
-        async with Venues.open(settings) as venues:
-            listings = await venues.open_markets(1)
-            is_keyless = not venues.delphi.has_key
-        return [
-            ("note" if found.code == NEEDS_KEY and is_keyless else "fail", str(found))
-            if isinstance(found, MeshError)
-            else ("ok", f"{name.capitalize()} answers.")
-            for name, found in listings.items()
-        ]
-
-    yield from loop.run(look())

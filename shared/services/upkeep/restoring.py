@@ -28,6 +28,7 @@ from shared.services.upkeep.damage import (
     spares,
     stopped,
 )
+from shared.services.upkeep.kept_limits import KeptLimits
 from shared.services.upkeep.keys import WRONG_KEYS, Keys
 from shared.store.schema import migrate
 
@@ -44,6 +45,7 @@ class Restore:
     _staged: Home
     _home: Home
     _places: dict[str, Path]
+    _settings: Settings
 
     @property
     def in_the_way(self) -> list[Path]:
@@ -55,9 +57,10 @@ class Restore:
         both = self._staged.wallet.exists() and WALLET not in self._places
         return both and not is_same_wallet(self._staged, self._home)
 
-    def everything(self) -> Path | None:
-        """Returns the folder that the home's own files were moved to, if it had any."""
-        return self._bring(self._places)
+    def everything(self) -> tuple[Path | None, list[str]]:
+        """Returns where the home's own files were moved to, and which of its limits were kept."""
+        notes = KeptLimits(self._staged, self._home, self._settings, not self.in_the_way).apply()
+        return self._bring(self._places), notes
 
     def keys_only(self) -> Path | None:
         """For a home that lost its keys. Its record stays, with what came after the backup."""
@@ -97,7 +100,9 @@ def restoring(home: Home, settings: Settings, path: Path) -> Iterator[Restore]:
         if not home.settings_file.exists():
             places[SETTINGS] = home.settings_file
         discards = _discards(places["data.db"], database)
-        yield Restore(manifest, discards, [each.name for each in dropped], staged, home, places)
+        yield Restore(
+            manifest, discards, [each.name for each in dropped], staged, home, places, settings
+        )
 
 
 def repair(home: Home, database: Path) -> list[Path]:

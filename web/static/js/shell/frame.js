@@ -23,7 +23,7 @@ export const frame = () =>
     h(
       "div.column",
       null,
-      h("header.status", null, statusBar(), h("div", { role: "alert" }, outage())),
+      h("header.status", null, statusBar(), h("div", { role: "alert" }, outage(), settingsWarnings())),
       h("main", { id: "view", tabindex: -1 }, h("div.stack", { key: here()[0] }, currentView())),
     ),
     dock(),
@@ -88,6 +88,8 @@ function seat({ practice, running, seat }) {
   if (seat.includes("planning only")) return badge(`Outside chain · plans only${stopped}`, "warn");
   return badge(`LIVE chain${stopped}`, "alarm", "warning");
 }
+
+const settingsWarnings = () => setup().data?.settings_warnings.map((text) => notice("warn", text));
 
 const outage = () =>
   connection.lostAt &&

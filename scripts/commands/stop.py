@@ -1,0 +1,16 @@
+"""`mesh stop`. It reads no settings, so that a mistake in them cannot keep a mesh running."""
+
+from scripts.runtime.stopping import end_mesh
+from scripts.views.terminal import HomeOption, new_app, say
+from shared.config.home import Home
+
+app = new_app()
+
+
+@app.command(epilog="Example: mesh stop")
+def stop(home_folder: HomeOption = None) -> None:
+    """End the running mesh. A duel in progress goes on at the next start."""
+    runtime = Home.find(home_folder).runtime
+    if state := runtime.supervisor():
+        end_mesh(runtime, state)
+    say("The mesh has stopped." if state else "No mesh is running in this home.")

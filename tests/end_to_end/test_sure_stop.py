@@ -1,0 +1,81 @@
+"""Commands that stop spending, with a mistyped setting or a full disk; rescuing a home."""
+
+import shutil
+import subprocess
+from contextlib import contextmanager, suppress
+
+import psutil
+import pytest
+
+from tests.support.product import LOCAL, Product, eventually
+
+
+@contextmanager
+def small_disk(folder):
+    folder.mkdir()
+    command = ["mount", "-t", "tmpfs", "-o", "size=24m", "none", folder]
+    if not shutil.which("mount") or subprocess.run(command, capture_output=True).returncode:
+        pytest.skip("this user cannot mount a file system")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def fill(disk):
+    with suppress(OSError), (disk / "filler").open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(4096))
+
+
+def test_the_autopilot_goes_off_despite_a_mistyped_setting(product):
+    product.env |= LOCAL
+    product.start("--no-monitor")
+    for has_mesh in (True, False):
+        product.json("mesh", "autopilot", "on")
+        (product.home / ".env.local").write_text("MESH_BUDGET=1")
+        if not has_mesh:
+            product.run("mesh", "stop").check_returncode()
+        assert product.json("mesh", "autopilot", "off")["state"] == "off"
+        assert product.json("mesh", "status")["running"] == has_mesh
+        (product.home / ".env.local").unlink()
+        assert product.json("mesh", "autopilot", "status")["state"] == "off"
+
+
+def test_a_full_or_read_only_disk_keeps_nothing_from_being_stopped_or_rescued(tmp_path):
+    with small_disk(tmp_path / "disk") as disk, Product(disk / "home") as product:
+        product.env |= LOCAL
+        product.start("--no-monitor", only=None)
+        product.json("run-duel", "polymarket:" + str(product.gamma.markets[0]["id"]))
+        product.json("mesh", "autopilot", "on")
+        fill(disk)
+        assert product.json("mesh", "autopilot", "off")["state"] == "off"
+        eventually(lambda: not product.processes())
+        product.run("mesh", "backup", str(tmp_path / "full.zip")).check_returncode()
+
+        (disk / "filler").unlink()
+        product.start("--no-monitor", only=None)
+        assert product.json("mesh", "autopilot", "status")["state"] == "off"
+        fill(disk)
+        assert product.run("mesh", "collider", "pause").returncode == 0
+        (disk / "filler").unlink()
+        supervisor = product.start("--no-monitor", only=None)
+        assert product.sql("SELECT control FROM collider_state")[0][0].startswith('{"state":"pau')
+
+        # Killed, it leaves the newest duel in the database's log alone.
+        duel = product.json("run-duel", "example")
+        for process in [supervisor, *product.processes(), *product.processes("template")]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        eventually(lambda: not product.processes())
+        assert (product.home / "data.db-wal").stat().st_size
+        eventually(lambda: not subprocess.run(["mount", "-o", "remount,ro", disk]).returncode)
+        backup, export = str(tmp_path / "home.zip"), str(tmp_path / "record.jsonl")
+        product.run("mesh", "backup", backup).check_returncode()
+        product.run("mesh", "record", "export", export).check_returncode()
+        assert product.json("mesh", "record", "verify", export)["by_type"]["forecast"] >= 1
+        elsewhere = ("--home", str(tmp_path / "new"))
+        product.run("mesh", "restore", backup, *elsewhere).check_returncode()
+        shown = product.json("mesh", "duels", "show", duel["duel_id"], *elsewhere)
+        assert shown["verdict"] == duel["verdict"]
+        assert not list(tmp_path.glob(".rescue-*"))
