@@ -101,13 +101,18 @@ def _groups(kind: str, panels: Mapping[str, Panel]) -> None:
     rows = [
         (
             *(name, panel.n),
-            *(f"{panel.scores[each].brier:.4f}" for each in ("price", "final", "blend")),
+            *(_brier(panel, each) for each in ("price", "final", "blend")),
             gap(panel.against_price["final"]),
         )
         for name, panel in panels.items()
         if panel.n
     ]
     _table([kind, "Markets", "Price", "Final", "Blend", "Final less price (95%)"], rows)
+
+
+def _brier(panel: Panel, source: str) -> str:
+    """Format a Brier score, or a dash where there is none: a formula has no blend."""
+    return f"{panel.scores[source].brier:.4f}" if source in panel.scores else "-"
 
 
 def show_standing(name: str, standing: Standing) -> None:

@@ -45,10 +45,10 @@ def show_verified(found: Verified, *, is_key_known: bool) -> None:
             "chain, so nothing shows when they were made, or that they are all."
         )
     for name, brier in found.brier_by_forecaster.items():
+        blend = "" if brier.blend is None else f", blend {brier.blend:.4f}"
         say(
             f"{display_name(name)}: Brier score {brier.judge:.4f} over "
-            f"{counted(brier.markets, 'market')}, recomputed; price {brier.price:.4f}, "
-            f"blend {brier.blend:.4f}."
+            f"{counted(brier.markets, 'market')}, recomputed; price {brier.price:.4f}{blend}."
         )
     for name, standing in found.trust.items():
         show_standing(display_name(name), standing)

@@ -32,6 +32,7 @@ def test_the_shared_page_stands_alone_and_its_command_checks_it(browser, product
 
 def test_after_a_league_every_score_is_under_its_own_forecasters_name(browser, product):
     cheap, dear = f"{MODEL} (quick)", f"{MODEL} (standard)"
+    formula = Forecaster.formula("crypto")
     with Scribe(product.home) as scribe:
         for number in range(5):
             about = {"market": f"m{number}", "question": unrelated_question(number)}
@@ -39,6 +40,7 @@ def test_after_a_league_every_score_is_under_its_own_forecasters_name(browser, p
             scribe.forecast(
                 **about, judge=0.9, forecaster=Forecaster(depth="standard", models=[MODEL])
             )
+            scribe.forecast(**about, judge=0.6, forecaster=formula, model="crypto", blend=None)
             scribe.resolve(f"m{number}", "Yes")
     product.start()
     product.run("mesh", "record", "export", "--html", "record.html")
@@ -46,9 +48,11 @@ def test_after_a_league_every_score_is_under_its_own_forecasters_name(browser, p
     shown = " ".join(product.run("mesh", "record", "show").stdout.split())
     assert f"{cheap} 5 0.2500 0.4900" in shown
     assert f"{dear} 5 0.2500 0.0100" in shown
+    assert "crypto (formula) 5 0.2500 0.1600 -" in shown
     verified = product.run("mesh", "record", "verify", "record.html").stdout
     assert f"{cheap}: Brier score 0.4900" in verified
     assert f"{dear}: Brier score 0.0100" in verified
+    assert "crypto (formula): Brier score 0.1600" in verified
     assert round(product.get("/api/record/timeline").json()["points"][-1]["judge"], 4) == 0.01
     with Visit(browser, product.url) as visit:
         page = visit.page
