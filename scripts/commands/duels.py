@@ -11,7 +11,6 @@ from mesh.identity import ROUTER
 from mesh.text import one_line
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.runtime.sure_stop import surely_stop
-from scripts.views.figures import percent
 from scripts.views.follow import Narrator
 from scripts.views.terminal import (
     HomeOption,
@@ -21,13 +20,12 @@ from scripts.views.terminal import (
     out,
     print_json,
     say,
+    say_indented,
     table,
 )
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.duel.advice import sentences
 from shared.duel.options import DuelOptions
-from shared.llm.providers import BASELINE_LABEL
 from shared.names import MODERATOR
 from shared.services.commands import Operator
 from shared.services.duels import control
@@ -53,9 +51,8 @@ def list_duels(
     elif not reports:
         say("There are no duels yet; try `run-duel example`.")
     else:
-        out.print(
-            table(["Duel", "Day", "Question", "Answer", "Forecast", "Price"], map(_row, reports))
-        )
+        for report in reports:
+            _show_in_brief(report)
 
 
 @app.command(epilog="Example: mesh duels depths --model openai")
@@ -139,15 +136,9 @@ async def _cancel(home: Home, settings: Settings, typed_id: str) -> DuelReport:
             return await control.cancel(Operator(node), database, report.duel_id)
 
 
-def _row(report: DuelReport) -> tuple[object, ...]:
-    advice, standing = report.advice, str(report.status)
-    if advice:
-        standing = BASELINE_LABEL if report.baseline else sentences(advice.warning, advice.headline)
-    return (
-        report.duel_id[:8],
-        f"{report.started_at:%Y-%m-%d}",
-        one_line(report.market.question, 80),
-        standing.rstrip(".") + (f"; {report.result.in_words}" if report.result else ""),
-        advice and f"{advice.side.outcome} {percent(advice.side.probability)}",
-        advice and percent(advice.side.price),
-    )
+def _show_in_brief(report: DuelReport) -> None:
+    say(one_line(report.market.question, max(out.width - 1, 40)), "bold")
+    if report.advice:
+        say_indented(report.advice.sentence)
+    ending = report.result.in_words if report.result else report.status
+    say_indented(f"{report.duel_id[:8]}  {report.started_at:%Y-%m-%d}  {ending}", "dim")

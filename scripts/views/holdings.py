@@ -2,11 +2,9 @@
 
 from decimal import Decimal
 
-from rich.padding import Padding
 from rich.text import Text
 
-from mesh.text import printable
-from scripts.views.terminal import out, say
+from scripts.views.terminal import out, say, say_indented
 from shared.money import in_cents
 from shared.services.duels.report import DuelReport
 from shared.services.holdings.report import HoldingLine, HoldingsReport
@@ -29,23 +27,23 @@ def show_holdings(report: HoldingsReport) -> None:
         count = sum(line.source == source.name for line in report.holdings)
         say(f"{source.name}: {count}, read {source.read_at:%Y-%m-%d %H:%M} UTC", "dim")
         for remark in filter(None, [source.trouble, *source.skipped[:5]]):
-            _indented(remark, "yellow")
+            say_indented(remark, "yellow")
         if more := len(source.skipped[5:]):
-            _indented(f"and {more} more, which --json lists", "yellow")
+            say_indented(f"and {more} more, which --json lists", "yellow")
 
 
 def _show_holding(line: HoldingLine) -> None:
     out.print(Text(line.question, "bold"))
     if line.advice:
         said = f"{line.advice.sentence} (duel {line.advice.duel_id[:8]})"
-        _indented(said, _COLOURS[line.advice.action])
-    _indented(_position(line))
+        say_indented(said, _COLOURS[line.advice.action])
+    say_indented(_position(line))
     if line.running_duel_id:
         say(f"  Duel {line.running_duel_id[:8]} is running.")
     elif line.status == "open" and not line.advice:
         say(f"  No forecast yet: duel {line.market_id}")
     if line.trouble:
-        _indented(f"Priced {line.priced_at:%Y-%m-%d %H:%M} UTC. {line.trouble}", "yellow")
+        say_indented(f"Priced {line.priced_at:%Y-%m-%d %H:%M} UTC. {line.trouble}", "yellow")
     say(f"  {line.market_id} · {line.source}\n", "dim")
 
 
@@ -80,10 +78,6 @@ def _position(line: HoldingLine, *, named: bool = False) -> str:
         profit = "" if line.profit is None else f" ({line.profit:+,.2f})"
         parts.append(f"worth {money(line.worth)}{profit}")
     return "; ".join(parts)
-
-
-def _indented(text: str, style: str = "") -> None:
-    out.print(Padding(Text(printable(text), style), (0, 0, 0, 2), expand=False))
 
 
 def _count(shares: Decimal) -> str:

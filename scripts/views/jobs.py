@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.padding import Padding
-from rich.text import Text
-
-from mesh.text import counted, one_line, printable
+from mesh.text import counted, one_line
 from scripts.views.backtest import show_backtest
 from scripts.views.figures import percent
-from scripts.views.terminal import err, out, progress, say, table
+from scripts.views.terminal import err, out, progress, say, say_indented, table
 from shared.money import dollars
 from shared.protocol.jobs import AUTOPILOT
 from shared.services.jobs.rejudgings import RejudgingReport
@@ -85,7 +82,7 @@ def show_scan(report: ScanReport) -> None:
         say(f"{lead:>5}  {one_line(row.question, max(out.width - 8, 40))}", "bold")
         if row.advice:
             closes = f"closes {row.closes_at:%Y-%m-%d}, " if row.closes_at else ""
-            out.print(Padding(Text(row.advice.sentence), (0, 0, 0, 7), expand=False))
+            say_indented(row.advice.sentence, indent=7)
             say(f"{'':7}{closes}duel {row.duel_id[:8]}", "dim")
     among = "" if report.candidates is None else f" of {counted(report.candidates, 'candidate')}"
     say(f"{len(report.results)}{among} debated, for {_scan_cost(report)}.")
@@ -129,7 +126,7 @@ def _show_watches(watches: list[WatchLine]) -> None:
             f"every {each.every_s / 3600:g} h, or after a move of {float(100 * each.move):g} points"
         )
         say(one_line(each.question, max(out.width - 1, 40)), "bold")
-        out.print(Padding(Text(printable(state)), (0, 0, 0, 2), expand=False))
+        say_indented(state)
         price = ", with no price yet" if each.price is None else f" at {percent(each.price)}"
         say(f"  Watching {each.outcome}{price}; debated {pace}", "dim")
         say(f"  {each.market_id}", "dim")

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Protocol
 import typer
 from pydantic_core import to_jsonable_python
 from rich.console import Console
+from rich.padding import Padding
 from rich.text import Text
 
 from mesh.errors import MeshError
@@ -107,6 +108,12 @@ def _carry_out_stops(home: Home, database: Path) -> None:
 def say(text: str, style: str = "", console: Console = out) -> None:
     """One line that is never wrapped, so that it can be searched for and copied."""
     console.print(Text(printable(_redact(text)), style), soft_wrap=True)
+
+
+def say_indented(text: str, style: str = "", indent: int = 2) -> None:
+    """Print a paragraph, wrapped to the terminal."""
+    words = Text(printable(_redact(text)), style)
+    out.print(Padding(words, (0, 0, 0, indent), expand=False))
 
 
 def print_json(content: object) -> None:

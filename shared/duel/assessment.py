@@ -38,6 +38,7 @@ class Margins:
     kelly_fraction: Decimal
     most_of_bankroll: Decimal
     bankroll_usd: Decimal
+    proven_markets: int = Bar().markets
 
     @classmethod
     def of(cls, settings: Settings, bankroll_usd: Decimal) -> Self:
@@ -45,7 +46,7 @@ class Margins:
             *(settings.mesh_lean_margin, settings.mesh_unproven_margin),
             *(settings.mesh_moderate_margin, settings.mesh_strong_margin),
             *(settings.mesh_long_shot_price, settings.mesh_kelly_fraction),
-            *(settings.mesh_max_stake_share, bankroll_usd),
+            *(settings.mesh_max_stake_share, bankroll_usd, settings.mesh_proven_markets),
         )
 
     def share_to_stake(self, edge: Decimal, payable_price: Decimal) -> Decimal:

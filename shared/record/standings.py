@@ -85,7 +85,12 @@ async def trusts(tx: Transaction, bar: Bar) -> dict[str, Trust]:
 
 async def trust_for_advice(tx: Transaction, forecaster: Forecaster, settings: Settings) -> Trust:
     """Return one forecaster's trust. Its count of open events may lag, which no advice reads."""
-    bar = await bar_on_record(tx, settings)
+    return await trust_against(tx, forecaster, bar_of(settings))
+
+
+async def trust_against(tx: Transaction, forecaster: Forecaster, lone_bar: Bar) -> Trust:
+    """Return the same, given the bar that a forecaster would face with no rivals."""
+    bar = lone_bar.among(await record.count_forecasters(tx))
     revision = bar, await record.wealth_revision(tx, now())
     found = await tx.cached("trusts for advice", revision, lambda: trusts(tx, bar))
     return found.get(forecaster.id, Trust(bar=bar))

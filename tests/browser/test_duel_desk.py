@@ -86,7 +86,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(visit.card("Verdict")).to_contain_text("the quote alone, with depth unknown")
     assert flaws() == []
     visit.open("duels")
-    expect(visit.card("History")).to_contain_text("Worth a look72%Yes44%")
+    expect(visit.card("History")).to_contain_text(re.compile("Worth a lookYes is 72%.*72%Yes44%"))
 
 
 def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws):
@@ -174,7 +174,7 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
         watched = visit.card("Watchlist").get_by_role("listitem").filter(has_text=outcome)
         expect(watched).to_contain_text("your 40% goes into its next duel")
     row = visit.card("History").get_by_role("row").filter(has_text="Who will win the cup?")
-    expect(row).to_contain_text("Worth a look55%Tessaly18%")
+    expect(row).to_contain_text(re.compile("Worth a lookTessaly is 55%.*55%Tessaly18%"))
     assert flaws() == []
     watched.get_by_role("button", name="Stop watching").click()
     expect(visit.card("Watchlist").get_by_role("listitem")).to_have_text([re.compile("Arden")])

@@ -67,6 +67,9 @@ def test_only_unrelated_calls_whose_time_has_come_earn_a_stake(product, tmp_path
     advice = [product.json("run-duel", "polymarket:9000", "--model", model) for model in asked]
     assert [each["stake_usd"] for each in advice] == [20, 0, 0]
     assert [each["assessment"]["buy_up_to"] is None for each in advice] == [False, True, True]
+    assert [each["advice"]["action"] for each in advice] == ["buy", "pass", "pass"]
+    listed = product.run("mesh", "duels", "list", "--limit", "3").stdout
+    assert listed.count("Buy ") == listed.count("Buy Yes: $20.00 at up to") == 1
     assert advice[1]["fair_probability"] == 0.5
 
     shown = product.run("mesh", "record", "show").stdout

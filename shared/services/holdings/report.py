@@ -15,6 +15,8 @@ from shared.duel.lineup import BASELINE_LINEUP
 from shared.llm.providers import BASELINE_LABEL
 from shared.markets.positions import contracts_of
 from shared.money import Amount, Share
+from shared.record.standings import trust_against
+from shared.scoring.trust import Bar
 from shared.store import duels, holdings
 from shared.store.database import Transaction
 from shared.store.duels import Duel
@@ -115,8 +117,10 @@ async def held_in(tx: Transaction, duel: Duel, assessment: Assessment) -> list[H
     held = await holdings.in_markets(tx, contracts_of(duel.market))
     if not held or duel.mode != "live":
         return []
-    judged = judged_by(duel, assessment)
-    return [_line(each, _advise(judged, each, in_all)) for each, in_all in _with_totals(held)]
+    return [
+        _line(each, await _advise(tx, duel, assessment, each, in_all))
+        for each, in_all in _with_totals(held)
+    ]
 
 
 def judged_by(duel: Duel, assessment: Assessment) -> Judged:
@@ -138,7 +142,14 @@ def _with_totals(every: list[Holding]) -> Iterable[tuple[Holding, Decimal]]:
     return ((each, totals[each.side_id]) for each in every)
 
 
-def _advise(judged: Judged, held: Holding, in_all: Decimal) -> HoldingAdvice | None:
+async def _advise(
+    tx: Transaction, duel: Duel, assessment: Assessment, held: Holding, in_all: Decimal
+) -> HoldingAdvice | None:
+    """Advise at today's price, so by today's trust: a forecaster may have lost its proof since."""
+    if assessment.proven:
+        trust = await trust_against(tx, duel.forecaster, Bar(held.margins.proven_markets))
+        assessment = assessment.model_copy(update={"proven": trust.is_proven})
+    judged = judged_by(duel, assessment)
     return advise(judged, held, held.shares, held.quote, held.margins, now(), in_all=in_all)
 
 
@@ -148,7 +159,7 @@ async def _latest(tx: Transaction, held: Holding, in_all: Decimal) -> HoldingAdv
     for duel_id in await holdings.forecasts_on(tx, held.market, _DUELS_TO_WEIGH):
         duel, (_, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
         if duel and assessment:
-            found.append(_advise(judged_by(duel, assessment), held, in_all))
+            found.append(await _advise(tx, duel, assessment, held, in_all))
     every = list(filter(None, found))
     trusted = (each for each in every if each.proven and not each.is_outdated)
     return next(trusted, next(iter(every), None))

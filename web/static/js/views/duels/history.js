@@ -6,7 +6,7 @@ import { capitalised, moment, percent, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { card, empty, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
-import { answerBadge, duelLink, modelName, statusBadge, wonBadge } from "./marks.js";
+import { answerInFull, duelLink, modelName, statusBadge, wonBadge } from "./marks.js";
 
 const pager = new Pager(10);
 
@@ -25,7 +25,8 @@ export function history() {
             ["Market", market, "prose"],
             [
               "Answer",
-              ({ advice, status }) => (advice ? answerBadge(advice) : statusBadge(status)),
+              ({ advice, status }) => (advice ? answerInFull(advice) : statusBadge(status)),
+              "prose",
             ],
             ["Forecast", forecast, "number"],
             ["Price", ({ advice }) => percent(advice?.side.price), "number"],

@@ -22,8 +22,11 @@ export const toneOf = ({ action }) => TONES[action];
 /** An answer's headline, after any warning. @param {Answer} answer */
 export const answerBadge = (answer) => [
   answer.warning && h("span.problem", null, h("span.wraps", null, answer.warning)),
-  h("span.wraps", { title: answer.reason }, badge(answer.headline, toneOf(answer))),
+  h("span.wraps", null, badge(answer.headline, toneOf(answer))),
 ];
+
+/** The same with its reason, for a list. @param {Answer} answer */
+export const answerInFull = (answer) => [answerBadge(answer), h("p.note", null, answer.reason)];
 
 /** @param {Api.MarketResult} result */
 export const wonBadge = ({ advice_won }) =>

@@ -10,7 +10,7 @@ import { command } from "../../ui/buttons.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { card, empty, meter, notice, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { answerBadge, duelLink, statusBadge } from "./marks.js";
+import { answerInFull, duelLink, statusBadge } from "./marks.js";
 import { SetupFields } from "./setup.js";
 
 const [DAY_S, MOST_ROWS, MOST_LISTED] = [86_400, 20, 5];
@@ -128,7 +128,7 @@ function ranking(scan, isRunning) {
     results.length
       ? table("Scan results", results.slice(0, MOST_ROWS), (duel) => duel.duel_id, [
           ["Market", (duel) => duelLink(duel.duel_id, duel.question), "prose"],
-          ["Answer", ({ advice }) => advice && answerBadge(advice)],
+          ["Answer", ({ advice }) => advice && answerInFull(advice), "prose"],
           ["Outcome", ({ advice }) => h("span.wraps", null, advice?.side.outcome)],
           ["Forecast", ({ advice }) => percent(advice?.side.probability), "number"],
           ["Costs", ({ advice }) => percent(advice?.side.payable_price), "number"],
