@@ -46,7 +46,8 @@ class Margins:
             *(settings.mesh_lean_margin, settings.mesh_unproven_margin),
             *(settings.mesh_moderate_margin, settings.mesh_strong_margin),
             *(settings.mesh_long_shot_price, settings.mesh_kelly_fraction),
-            *(settings.mesh_max_stake_share, bankroll_usd, settings.mesh_proven_markets),
+            *(settings.mesh_max_stake_share, bankroll_usd),
+            proven_markets=settings.mesh_proven_markets,
         )
 
     def share_to_stake(self, edge: Decimal, payable_price: Decimal) -> Decimal:
