@@ -61,7 +61,7 @@ def held_rows(report: DuelReport) -> dict[str, str]:
 
 def _position(line: HoldingLine, *, named: bool = False) -> str:
     def money(amount: Decimal) -> str:
-        return f"{amount:,.0f} mana" if line.play_money else f"${amount:,.2f}"
+        return f"{amount:,.0f} in play money" if line.play_money else f"${amount:,.2f}"
 
     parts = [f"{_count(line.shares)} {line.side}"]
     if named:

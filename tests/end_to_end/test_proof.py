@@ -74,7 +74,7 @@ def test_only_unrelated_calls_whose_time_has_come_earn_a_stake(product, tmp_path
 
     shown = product.run("mesh", "record", "show").stdout
     assert shown.startswith("An edge has been shown by local:wide (quick): ")
-    assert "local:early: unproven\n$1 has become $1.00" in shown
+    assert "local:early (quick): unproven\n$1 has become $1.00" in shown
     product.run("mesh", "record", "export", "all.jsonl").check_returncode()
     found = product.json("mesh", "record", "verify", "all.jsonl")["trust"]
     assert [(found[model]["proven"], found[model]["bar"]["wealth"]) for model in asked] == [

@@ -2418,7 +2418,7 @@ export interface EarlierBet {
   sentence: string;
 }
 /**
- * Sums are in dollars, or in mana if it is `play_money`.
+ * Sums are in dollars, unless it is `play_money`.
  */
 export interface HoldingLine {
   key: string;

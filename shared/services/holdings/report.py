@@ -34,7 +34,7 @@ _RESULTS: dict[Decimal | None, HoldingStatus] = {
 
 
 class HoldingLine(BaseModel):
-    """Sums are in dollars, or in mana if it is `play_money`."""
+    """Sums are in dollars, unless it is `play_money`."""
 
     key: str
     """The same for as long as this source holds this side."""

@@ -871,7 +871,7 @@ class HoldingAdvice(Model):
 
 class HoldingLine(Model):
     """
-    Sums are in dollars, or in mana if it is `play_money`.
+    Sums are in dollars, unless it is `play_money`.
     """
 
     key: str
