@@ -60,8 +60,9 @@ def test_a_spell_of_dropped_connections_costs_four_calls_which_are_shown_apart(p
     assert len(product.model.calls) in (3, 4)
     (spend,) = product.get("/api/spend").json()["models"].values()
     assert spend["unreported_usd"] == spend["priced_usd"] == 3 * len(product.model.calls) / 100
-    said = " ".join(product.run("mesh", "doctor", env=LOCAL).stdout.split())
-    assert f"${spend['priced_usd']} is assumed for calls that reported no cost" in said
+    for command in ("doctor", "digest"):
+        said = " ".join(product.run("mesh", command, env=LOCAL).stdout.split())
+        assert f"${spend['priced_usd']} is assumed for calls that reported no cost" in said
 
 
 def test_an_unpriced_model_is_bounded_by_tokens(product):

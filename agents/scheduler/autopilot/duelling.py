@@ -129,7 +129,7 @@ class Duelling:
                 pick.forecaster, error, midnight, is_news=is_news, alike=self.entrants
             )
         elif error.code in _WHATEVER_THE_MARKET:
-            alike = self._of_same_providers(pick.forecaster) if error.code in _PROVIDER_WIDE else ()
+            alike = self._sharing_the_cause(pick.forecaster, error.code)
             await self.pauses.pause(pick.forecaster, error, alike=alike)
         else:
             if error.code not in (CANCELLED, MARKET_CLOSED):
@@ -138,7 +138,12 @@ class Duelling:
             return
         await self._note(pick, "pending", str(error))
 
-    def _of_same_providers(self, forecaster: str) -> list[str]:
+    def _sharing_the_cause(self, forecaster: str, code: str) -> list[str]:
+        """Return the forecasters that are likely to fail in the same way."""
+        if code == NO_RESEARCH:
+            return [name for name, each in self.entrants.items() if each.setup.depth != "quick"]
+        if code not in _PROVIDER_WIDE:
+            return []
         providers = {
             name: {model.provider.id for model in models_in(each.setup.lineup).values()}
             for name, each in self.entrants.items()

@@ -30,6 +30,8 @@ class Pauses:
 
     settings: Settings
     database: Database
+    forecasters: Collection[str] = ()
+    """The parts that are paid forecasters."""
     _rests: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
     _failures: Counter[str] = field(default_factory=Counter)
     _stopped: set[str] = field(default_factory=set)
@@ -82,8 +84,12 @@ class Pauses:
             return
         at, reason = now(), one_line(self.settings.redactor()(str(error)), 1000)
         async with self.database.writing() as tx:
-            earlier = (await autopilot.pauses(tx)).get(part)
+            paused, parts = await autopilot.pauses(tx), sorted({part, *alike})
+            earlier = paused.get(part)
             since, tries = (earlier.since, earlier.tries) if earlier else (at, 0)
+            # They share the cause's start, so its report keeps one id whichever of them goes first.
+            fellows = (paused[name] for name in parts if name in paused)
+            since = min([since, *(each.since for each in fellows if each.code == error.code)])
             until = until or at + min(_FIRST_REST * 2 ** min(tries, 10), _LONGEST_REST)
             pause = AutopilotPause(
                 part=part,
@@ -94,17 +100,18 @@ class Pauses:
                 retry_at=until,
             )
             await autopilot.save_pause(tx, pause)
-            paused, parts = await autopilot.pauses(tx), sorted({part, *alike} - self._stopped)
-            fellows = (paused[name] for name in parts if name in paused)
-            began = min(each.since for each in fellows if each.code == error.code)
-            message = f"The autopilot has paused {part}, and will try again by itself. {reason}"
-            if others := [name for name in parts if name != part]:
+            name = self._name(part)
+            message = f"The autopilot has paused {name}, and will try again by itself. {reason}"
+            if others := [self._name(each) for each in parts if each not in {part, *self._stopped}]:
                 message += f" This may also pause {' and '.join(others)}, with no further message."
-            id = derived_id("pause", *parts, stamp(began), error.code)
+            id = derived_id("pause", *parts, stamp(since), error.code)
             notice = Notice(id=id, event="paused", message=message, at=at)
             if is_news and await alerts.add(tx, notice, None):
                 log.warning("%s", message)
         self._rests[part] = at, until
+
+    def _name(self, part: str) -> str:
+        return display_name(part) if part in self.forecasters else part
 
     async def count_failure(self, part: str, error: MeshError) -> None:
         """For one that may be the market's fault, and not the part's."""

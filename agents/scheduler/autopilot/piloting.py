@@ -39,11 +39,11 @@ class Piloting(Runner[AutopilotSpec]):
         settings, database = self.settings, self.database
         async with database.reading() as tx:
             job, spec = await jobs.get(tx, job_id), await jobs.spec_of(tx, job_id, AutopilotSpec)
-        since, pauses = job.asked_at if job else now(), Pauses(settings, database)
+        entrants = {each.id: each for each in spec.forecasters}
+        since, pauses = job.asked_at if job else now(), Pauses(settings, database, entrants)
         await pauses.restore()
         survey = Survey(settings, database, self.venues, spec.filters, pauses)
         picking = Picking(settings, database, spec, since, survey, pauses)
-        entrants = {each.id: each for each in spec.forecasters}
         duelling = Duelling(self, entrants, since, picking, survey, pauses)
         allowed = allowed_formulas(settings)
         formulas = [

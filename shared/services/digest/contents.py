@@ -1,6 +1,7 @@
 """What a digest holds. Each is stored as JSON, so a new field needs a default."""
 
 from datetime import date
+from decimal import Decimal
 
 from pydantic import BaseModel
 
@@ -64,6 +65,10 @@ class DigestContents(BaseModel):
     progress: list[DigestProgress]
     league: str | None
     spent_usd: Amount
+    unreported_usd: Amount = Decimal(0)
+    """The part of it that is assumed, for calls that reported no cost."""
+    assumed_usd: Amount = Decimal(0)
+    """The part of it that is at an assumed price."""
     unpriced_tokens: int
     book_profits_usd: dict[str, Amount]
     """Realised, since the start, for each paper book that has closed a bet."""

@@ -10,7 +10,7 @@ from mesh.runtime import SupervisorState
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.advice import VerdictAnswer
-from shared.duel.forecaster import display_name, is_formula
+from shared.duel.forecaster import is_formula
 from shared.duel.holding_advice import Action
 from shared.markets.positions import side_name
 from shared.notices.notice import Notice
@@ -115,6 +115,8 @@ async def gather(
         progress=await _progress(tx, settings, status, standings),
         league=(await league(tx)).sentence if has_league else None,
         spent_usd=spent.priced_usd,
+        unreported_usd=spent.unreported_usd,
+        assumed_usd=spent.assumed_usd,
         unpriced_tokens=spent.unpriced_tokens,
         book_profits_usd={name: each.realised_usd for name, each in books.items() if each.closed},
     )
@@ -150,11 +152,14 @@ def _still_news(newest_first: list[Notice], held: list[HoldingLine]) -> Iterator
 def _troubles(status: AutopilotStatus) -> Iterator[str]:
     if status.error:
         yield f"The autopilot has stopped. {status.error}"
+    names = {each.forecaster: each.name for each in status.forecasters}
     for pause in status.pauses:
-        yield f"Paused: {pause.part}. {pause.reason}"
+        yield f"Paused: {names.get(pause.part, pause.part)}. {pause.reason}"
+    paused = {pause.part for pause in status.pauses}
     for each in status.forecasters:
-        if status.state != "off" and each.budget and each.outlook == "worse_than_the_price":
-            yield f"{display_name(each.forecaster)}: {each.advice}"
+        is_paid = status.state != "off" and each.budget and each.forecaster not in paused
+        if is_paid and each.outlook == "worse_than_the_price":
+            yield f"{each.name}: {each.advice}"
 
 
 async def _disagreement(tx: Transaction, row: digests.Row) -> DigestForecast:

@@ -10,6 +10,7 @@ from shared.formulas.catalogue import caveat_of
 from shared.money import dollars
 from shared.services.digest.contents import DigestContents, DigestForecast
 from shared.services.holdings.report import HoldingLine
+from shared.store.model_calls import assumptions_in_words
 
 _MOST_LINES, _QUESTION_CHARS, _LINE_CHARS = 10, 120, 800
 
@@ -83,9 +84,10 @@ def _question(each: DigestForecast) -> str:
 def _spend(digest: DigestContents) -> list[str]:
     tokens = f" and {digest.unpriced_tokens:,} unpriced tokens" if digest.unpriced_tokens else ""
     hours = round((digest.made_at - digest.since).total_seconds() / 3600)
+    assumed = assumptions_in_words(digest.unreported_usd, digest.assumed_usd)
     usd = dollars(round(digest.spent_usd, 2) or digest.spent_usd)
     return [
-        f"Models cost {usd}{tokens} in the last {counted(hours, 'hour')}.",
+        f"Models cost {usd}{tokens} in the last {counted(hours, 'hour')}{assumed}.",
         *(_book(name, profit) for name, profit in digest.book_profits_usd.items()),
     ]
 

@@ -26,7 +26,7 @@ from shared.llm.usage import Step, Usage
 from shared.markets.venues import Venues
 from shared.names import MANAGER, OPERATOR
 from shared.protocol.budget import AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, BUDGET_SPENT, Reserve
-from shared.protocol.duel import CANCELLED, ResumeDuel
+from shared.protocol.duel import CANCELLED, NO_RESEARCH, ResumeDuel
 from shared.protocol.jobs import AUTOPILOT, AUTOPILOT_CHANGED, StartJob
 from shared.services.jobs.autopilot import order as ordering
 from shared.services.jobs.autopilot.order import AutopilotOrder
@@ -134,13 +134,13 @@ class Desk:
                 scribe.forecast(f"m{n}", 0.9, 0.5, model=MODEL, question=unrelated_question(n))
                 scribe.resolve(f"m{n}", winner)
 
-    async def finish_round(self, **later):
+    async def finish_round(self, code=None, **later):
         """End the duels that are then running, and return their forecasters."""
         await self.tick(**later)
         async with self.database.reading() as tx:
             running = await duels.running(tx)
         for duel in running:
-            await self.end(duel)
+            await self.end(duel, code)
         return {duel.forecaster.id for duel in running}
 
     async def status(self):
@@ -272,6 +272,31 @@ async def test_a_league_is_told_once_of_each_cause(desk, code, reports):
             await desk.end(duel, code)
             await desk.tick(seconds=1)
     assert (len(await desk.pauses()), len(await desk.told())) == (3, reports)
+
+
+async def test_a_league_with_no_search_is_told_once_and_goes_on_by_itself(desk):
+    await desk.switch_on(depth="standard", forecasters=[{}, {"model": "openai:other"}])
+    for _ in range(2):
+        assert len(await desk.finish_round(NO_RESEARCH, minutes=5)) == 2
+        assert not await desk.tick()
+    assert [*(await desk.pauses()).values()] == [NO_RESEARCH] * 2
+    assert len(await desk.finish_round(minutes=10)) == 2
+    await desk.tick()
+    assert (await desk.pauses(), len(await desk.told())) == ({}, 1)
+
+
+async def test_an_outage_is_not_told_again_when_one_of_its_forecasters_is_found_worse(desk):
+    await desk.switch_on(forecasters=[{"model": MODEL}, {"model": "anthropic:other"}])
+    await desk.tick()
+    async with desk.database.reading() as tx:
+        running = await duels.running(tx)
+    for duel in sorted(running, key=lambda duel: duel.forecaster.id != MODEL):
+        await desk.end(duel, codes.NEEDS_KEY)
+        await desk.tick(seconds=1)
+    desk.score(range(30), "No")
+    assert await desk.finish_round(codes.NEEDS_KEY, minutes=5) == {"anthropic:other"}
+    await desk.tick()
+    assert len(await desk.told()) == 2
 
 
 @pytest.mark.parametrize("code", ["no_answer", "try_again", "expired", "full"])
