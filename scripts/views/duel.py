@@ -169,7 +169,8 @@ def cost(report: DuelReport) -> str:
     elif spend.unpriced_tokens:
         amount = f"{amount} and an unpriced model" if spend.priced_usd else "unpriced"
     unsettled = f", {spend.unsettled_calls} at the worst case" if spend.unsettled_calls else ""
-    return f"{amount} ({spend.tokens:,} tokens in {spend.calls} calls{unsettled})"
+    assumed = f"; {dollars(spend.unreported_usd)} of it is assumed" if spend.unreported_usd else ""
+    return f"{amount} ({spend.tokens:,} tokens in {spend.calls} calls{unsettled}{assumed})"
 
 
 def _formulas(report: DuelReport, answer: VerdictAnswer) -> str:

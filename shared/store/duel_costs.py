@@ -1,4 +1,7 @@
-"""What each step of each live forecast cost, research that it borrowed included."""
+"""What each step of each live forecast cost, research that it borrowed included.
+
+Calls that are lost or in flight are left out, since their charge is only assumed.
+"""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -39,7 +42,8 @@ async def by_forecast(tx: Transaction) -> dict[int, Costed]:
     rows = await tx.tuples(
         "SELECT duel_id, step, COALESCE(SUM(cost_micro_usd), 0),"
         " COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0)"
-        " FROM model_calls WHERE duel_id IS NOT NULL GROUP BY duel_id, step"
+        " FROM model_calls WHERE duel_id IS NOT NULL AND status NOT IN ('reserved', 'lost')"
+        " GROUP BY duel_id, step"
     )
     steps = defaultdict[str, list[StepCost]](list)
     for duel_id, step, micro_usd, tokens in rows:

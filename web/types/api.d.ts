@@ -2012,6 +2012,8 @@ export interface Digest {
   progress: DigestProgress[];
   league: string | null;
   spent_usd: number;
+  unreported_usd: number;
+  assumed_usd: number;
   unpriced_tokens: number;
   book_profits_usd: {
     [k: string]: number;

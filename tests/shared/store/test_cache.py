@@ -88,7 +88,7 @@ async def test_a_call_that_is_settled_late_changes_the_cached_league(scribe, due
             result = Settle(call_id="late", status="ok", usage=None)
             await model_calls.settle(tx, result, model_calls.Charge(420, None))
             (after,) = (await league.league(tx)).members
-    assert [each.cost_alone.unpriced_tokens for each in (before, after)] == [1000, 10]
+    assert [each.cost_alone.unpriced_tokens for each in (before, after)] == [0, 10]
 
 
 async def test_a_price_read_just_before_its_markets_end_is_not_missed(scribe):

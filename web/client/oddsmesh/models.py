@@ -2612,6 +2612,8 @@ class Digest(Model):
     progress: list[DigestProgress]
     league: str | None
     spent_usd: float
+    unreported_usd: float
+    assumed_usd: float
     unpriced_tokens: int
     book_profits_usd: dict[str, float]
     text: str
