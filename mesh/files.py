@@ -8,15 +8,18 @@ from pathlib import Path
 
 
 @contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """Yields a draft, readable by its owner alone, that takes the file's place once it is whole."""
+def drafting(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
+    """Yield a draft, readable by its owner alone, that takes the file's place once it is whole.
+
+    Without `overwrite`, a file that is there raises `FileExistsError`.
+    """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
     try:
         with os.fdopen(descriptor, "wb") as file:
             yield Path(name)
             os.fsync(file)
-        Path(name).replace(path)
+        (os.replace if overwrite else os.link)(name, path)
     finally:
         Path(name).unlink(missing_ok=True)
 

@@ -67,7 +67,7 @@ def address(as_json: JsonOption = False, home_folder: HomeOption = None) -> None
 def _without_a_wallet(home_folder: Path | None) -> tuple[Home, Settings]:
     require_extra()
     home, settings = open_home(home_folder)
-    if home.wallet.exists():
+    if Keystore.find(home.wallet):
         raise in_the_way(home.wallet)
     return home, settings
 

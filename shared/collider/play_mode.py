@@ -56,7 +56,10 @@ class PlayMode:
 
     @property
     def chain(self) -> str:
-        """The name that this chain's stakes, caps and pauses are kept under. It holds no token."""
+        """The name that this chain's stakes, caps and pauses are kept under. It holds no token.
+
+        They follow the planner to any other address of the same network.
+        """
         if self.rpc is None:
             return PRACTICE
         url = urlsplit(self.rpc)

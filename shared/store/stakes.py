@@ -1,8 +1,8 @@
 """The planner's throws, from intent to settlement. Only the planner writes these tables."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -74,6 +74,18 @@ class SessionTotals:
     open: list[Decision]
     """Stakes that are, or may be, in a game that has not settled; from any session."""
     has_pending_intent: bool = False
+    realised_by_asset_e8: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def worst_loss_e8(self) -> int:
+        """The session's loss in all or in any one asset, whichever is most."""
+        return -min([self.realised_e8, *self.realised_by_asset_e8.values()])
+
+    def at_risk_e8(self, asset: str) -> int:
+        """Return the loss in all or in this asset, whichever is more, if every open stake lost."""
+        open_e8 = sum(decision.value_e8 for decision in self.open if decision.asset == asset)
+        in_asset = open_e8 - self.realised_by_asset_e8.get(asset, 0)
+        return max(in_asset, self.open_e8 - self.realised_e8)
 
     @property
     def open_e8(self) -> int:
@@ -203,15 +215,26 @@ async def close(
 
 
 async def book_game(
-    tx: Transaction, decision: Decision, session_id: str, pnl_e8: int, report: Any
+    tx: Transaction,
+    decision: Decision,
+    session_id: str,
+    pnl_e8: int,
+    by_asset_e8: Mapping[str, int],
+    report: Any,
 ) -> bool:
-    """False if this game's profit has been booked already."""
+    """Book a game's profit, in all and by asset. Returns False if it has been booked already."""
     rows = await tx.rows(
         "INSERT INTO collider_games VALUES (?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT DO NOTHING RETURNING 1",
         *(decision.chain, decision.game_id, decision.user, session_id, pnl_e8),
         *(json.dumps(report), stamp(now())),
     )
+    for asset, gain_e8 in by_asset_e8.items() if rows else ():
+        await tx.rows(
+            "INSERT INTO collider_asset_profits VALUES (?1, ?2, ?3)"
+            " ON CONFLICT DO UPDATE SET pnl_e8 = pnl_e8 + ?3",
+            *(session_id, asset, gain_e8),
+        )
     return bool(rows)
 
 
@@ -241,8 +264,12 @@ async def position(tx: Transaction, chain: str, session_id: str) -> SessionTotal
         " WHERE pending_on IS NOT NULL AND chain = ?",
         chain,
     )
+    by_asset = await tx.rows(
+        "SELECT asset, pnl_e8 FROM collider_asset_profits WHERE session_id = ?", session_id
+    )
     return SessionTotals(
         **totals,
+        realised_by_asset_e8={row["asset"]: row["pnl_e8"] for row in by_asset},
         last_throw_at=next((decision.ts for decision in await recent(tx, chain, 1)), None),
         open=await watched(tx, chain),
         has_pending_intent=bool(in_flight),
@@ -271,10 +298,13 @@ async def last_seq(tx: Transaction) -> int:
 
 
 async def unrecorded(tx: Transaction, chain: str) -> list[dict[str, Any]]:
+    """Return the throws that are due to the record, each with its game's `chain` there."""
     return await tx.rows(
-        "SELECT game_id, data_commit, reveal_cid, is_open, recorded FROM collider_throws"
-        " INDEXED BY collider_throws_unrecorded"
-        " WHERE chain = ? AND recorded < 2 AND fate != 'dry-run' ORDER BY seq",
+        "SELECT game_id, data_commit, reveal_cid, is_open, recorded, COALESCE(recorded_chain,"
+        " (SELECT MIN(recorded_chain) FROM collider_throws INDEXED BY collider_throws_by_game"
+        " WHERE chain = due.chain AND game_id = due.game_id), chain) AS chain"
+        " FROM collider_throws AS due INDEXED BY collider_throws_unrecorded"
+        " WHERE due.chain = ? AND recorded < 2 AND fate != 'dry-run' ORDER BY seq",
         chain,
     )
 

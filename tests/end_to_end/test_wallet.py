@@ -1,5 +1,6 @@
 """The wallet through its commands: made, kept secret, backed up, played with and checked."""
 
+import errno
 import json
 import logging
 import os
@@ -7,8 +8,10 @@ import pty
 import subprocess
 import zipfile
 
+import pytest
 from pydantic import SecretStr
 
+from mesh.errors import MeshError
 from shared.collider.rc1.network import ARENA
 from shared.collider.rc1.wallet import Keystore
 from shared.collider.units import CLC
@@ -16,7 +19,7 @@ from shared.config.home import Home
 from tests.support.collider import WASM, ChainServer, needs_wasm
 from tests.support.command import mesh, refusal
 from tests.support.product import eventually
-from tests.support.rc1 import ADDRESS, KEY, PASSPHRASE, USER, needs_wallet, write_keystore
+from tests.support.rc1 import ADDRESS, KEY, PASSPHRASE, USER, needs_wallet, wallet, write_keystore
 
 pytestmark = needs_wallet
 
@@ -54,6 +57,16 @@ def test_a_wallet_is_imported_backed_up_encrypted_and_never_written_over(tmp_pat
     assert "holds a wallet that this home lacks" in refusal("backup", backup)
     assert "was not restored" in mesh("restore", backup, "--replace")
     assert (home.wallet.read_bytes(), home.wallet.stat().st_mode & 0o77) == (made, 0)
+
+
+def test_a_full_disk_leaves_no_wallet(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(MeshError, match="No wallet was saved"):
+        wallet().save(tmp_path / "wallet.json", SecretStr(PASSPHRASE))
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_typed_passphrase_reaches_the_planner_alone_and_outlasts_its_crash(product, tmp_path):
@@ -110,7 +123,7 @@ def test_the_doctor_checks_a_node_and_stakes_nothing(product):
         checks = [(each["check"], each["level"]) for each in report["checks"]]
         return [each for each in checks if each[0] in names], json.dumps(report)
 
-    names = ("protocol", "network", "engine", "engine", "wallet", "intent", "replay")
+    names = ("protocol", "network", "methods", "engine", "engine", "wallet", "intent", "replay")
     pins = {"COLLIDER_NETWORK_DOMAIN": f"0x{ARENA.domain}", "COLLIDER_EVM_CHAIN_ID": "31337"}
     with ChainServer(product.home, WASM, is_signed=True) as chain:
         chain.settle_all()
@@ -120,7 +133,7 @@ def test_the_doctor_checks_a_node_and_stakes_nothing(product):
         found, text = levels(pins, 0)
         passed = [(name, "ok") for name in names]
         # It holds only CLC, which the default settings do not stake.
-        assert found == [*passed[:5], ("wallet", "note"), *passed[5:]]
+        assert found == [*passed[:6], ("wallet", "note"), *passed[6:]]
         assert f"{ADDRESS} holds 10,000.00 CLC, worth $100.00" in text
         found, text = levels(pins | {"COLLIDER_TOKENS": json.dumps({CLC: "05" * 20})}, 1)
         assert (("intent", "fail") in found, "message.token differs" in text) == (True, True)

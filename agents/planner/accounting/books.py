@@ -8,14 +8,14 @@ import asyncio
 import json
 import logging
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from agents.planner.accounting.intents import confirm_from_board, follow_intents
-from agents.planner.accounting.results import result_entry, what_happened
+from agents.planner.accounting.results import profit_by_asset, result_entry, what_happened
 from agents.planner.context import PlannerContext
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
@@ -124,10 +124,13 @@ def _require_no_lookalike(decision: Decision, throws: Sequence[Throw]) -> None:
 
 
 async def _write_off(planner: PlannerContext, decisions: list[Decision]) -> None:
-    lost_e8 = sum(decision.value_e8 for decision in decisions)
+    by_asset = Counter[str]()
+    for decision in decisions:
+        by_asset[decision.asset] -= decision.value_e8
+    lost_e8 = -by_asset.total()
     async with planner.database.writing() as tx:
         session_id = (await planner_state.get(tx, planner.mode.chain)).control.session_id
-        await stakes.book_game(tx, decisions[0], session_id, -lost_e8, None)
+        await stakes.book_game(tx, decisions[0], session_id, -lost_e8, by_asset, None)
         for decision in decisions:
             await stakes.close(tx, decision.decision_id, None, None)
     log.warning("the chain has no report of this game; $%.2f is booked as lost", lost_e8 / E8)
@@ -169,8 +172,8 @@ async def _book(
                 tx, decision.decision_id, result["actual"]["throwMatch"]["hole_type"], result
             )
             await collider_scores.add(tx, decision, artifact, reveal)
-            profit = profits[decision.user]
-            if await stakes.book_game(tx, decision, session_id, to_e8(profit), raw):
+            profit, by_asset = profits[decision.user], profit_by_asset(report, decision.user)
+            if await stakes.book_game(tx, decision, session_id, to_e8(profit), by_asset, raw):
                 log.info(
                     "[%s] settled: %+.2f USD on %s", planner.mode.chain, profit, decision.map_name
                 )

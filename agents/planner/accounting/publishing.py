@@ -31,11 +31,7 @@ async def publish(planner: PlannerContext, node: Node) -> None:
 async def _entry(
     planner: PlannerContext, row: dict[str, Any], stage: int
 ) -> Commit | Reveal | None:
-    about = {
-        "chain": planner.mode.chain,
-        "game_id": row["game_id"],
-        "data_commit": row["data_commit"],
-    }
+    about = {name: row[name] for name in ("chain", "game_id", "data_commit")}
     if stage == _REVEALED and not row["reveal_cid"]:
         # Any reveal lets an export disclose the game's commits, even one for a throw never sent.
         return None if await _is_live(planner, row["game_id"]) else Reveal(**about, artifact=None)

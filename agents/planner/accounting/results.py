@@ -8,7 +8,7 @@ from typing import Any
 from shared.clock import now, stamp
 from shared.collider.chain import GameReport
 from shared.collider.rules import WIN
-from shared.collider.settlement import TO_PLAYERS, price_by_epoch
+from shared.collider.settlement import TO_PLAYERS, implied_prices, price_by_epoch
 from shared.collider.throws import Throw
 from shared.collider.units import E8
 from shared.store.stakes import Decision
@@ -103,6 +103,18 @@ def result_entry(
             },
         },
     }
+
+
+def profit_by_asset(report: GameReport, user: str) -> dict[str, int]:
+    """Return what a player was paid less what they staked, in USD e8 at this game's prices."""
+    own = [throw for throw in report.throws_raw if throw.user == user]
+    prices, units = implied_prices(report.throws_raw) | implied_prices(own), Counter[str]()
+    for throw in own:
+        units[throw.asset] -= throw.amount
+    for payout in report.payouts_raw:
+        if payout.user == user and payout.kind in TO_PLAYERS:
+            units[payout.asset] += payout.amount
+    return {asset: int(count * prices.get(asset, 0)) for asset, count in units.items()}
 
 
 def _totals(amounts: Iterable[tuple[str, int]]) -> dict[str, str]:

@@ -64,8 +64,8 @@ class Purse:
     game_min_e8: int
     exposure_e8: int
     """The planner's own stake in this game."""
-    at_risk_e8: int
-    """What the session would have lost if every open stake were lost."""
+    at_risk_e8: Mapping[str, int]
+    """By asset, how much of the stop-loss would be used if every open stake were lost."""
 
     @property
     def undervalues_usdc(self) -> bool:
@@ -96,7 +96,7 @@ class Purse:
             "above_max_throw_usd": exceeds(settings.max_throw_usd),
             "above_max_single_throw_usd": exceeds(settings.max_single_throw_usd),
             "above_game_exposure": exceeds(settings.max_game_exposure_usd, self.exposure_e8),
-            "stop_loss": exceeds(settings.stop_loss_usd, self.at_risk_e8),
+            "stop_loss": exceeds(settings.stop_loss_usd, self.at_risk_e8.get(wager.asset, 0)),
         }
         return reasons + [reason for reason, applies in checks.items() if applies]
 
@@ -178,7 +178,7 @@ class Purse:
         spare = self.wager(asset, self.balances.get(asset, 0) - settings.reserve_of(asset))
         used = (
             (settings.max_game_exposure_usd, self.exposure_e8),
-            (settings.stop_loss_usd, self.at_risk_e8),
+            (settings.stop_loss_usd, self.at_risk_e8.get(asset, 0)),
         )
         left = [limit - from_e8(used_e8) for limit, used_e8 in used if limit is not None]
         return min([from_e8(spare.value_e8), *left])

@@ -33,7 +33,7 @@ def plan_board(
     asset = next(iter(quotes))
     settings = settings.model_copy(update={"asset": asset, "allowed_assets": [asset]})
     funding = Purse(
-        settings, _USER, {asset: 2**127}, quotes, board.game.throw_min_value, 0, 0
+        settings, _USER, {asset: 2**127}, quotes, board.game.throw_min_value, 0, {}
     ).funding()
     if not funding.wagers:
         reasons = ", ".join(funding.plans[0].reasons)

@@ -178,7 +178,7 @@ class _Player:
         purse = Purse(
             _SETTINGS.model_copy(update={"asset": asset, "allowed_assets": [asset]}),
             *(USER, {asset: 2**127}, {asset: Quote(prices[asset], "board")}),
-            *(board.game.throw_min_value, staked_e8, staked_e8),
+            *(board.game.throw_min_value, staked_e8, {asset: staked_e8}),
         )
         outlook = None
         if self.known and self.known.is_rewritten:

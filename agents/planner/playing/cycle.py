@@ -20,6 +20,7 @@ from agents.planner.playing.waiting import Waiting
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
 from shared.clock import now, stamp
+from shared.collider.chain import AssetMeta
 from shared.collider.eligibility import Eligibility, Reason
 from shared.collider.engines import load_engine
 from shared.collider.replay_guard import NOTHING_TO_REPLAY
@@ -109,6 +110,8 @@ class Cycles:
             snapshot.notes.append("It is not yet known whether the last throw was made.")
         if gate in PAUSES:
             action, why = PAUSES[gate]
+            if gate == "stop_loss" and (asset := _asset_lost_most(inputs)):
+                why += f" in {asset}"
             message = f"Paused, since {why}; `mesh collider resume` begins a new session."
             snapshot.notes.append(message)
             async with self._planner.database.writing() as tx:
@@ -155,7 +158,7 @@ class Cycles:
                 exam = Examination(inputs, game_id, await inputs.board(game_id), snapshot)
                 await self._examine(exam)
             # With nothing left open to win it back, the room under the stop-loss will not grow.
-            is_stuck = inputs.position.realised_e8 < 0 and not inputs.position.open
+            is_stuck = inputs.position.worst_loss_e8 > 0 and not inputs.position.open
             if (
                 is_stuck
                 and "stop_loss" in snapshot.global_reasons
@@ -236,6 +239,16 @@ class Cycles:
         if said != self._last_said:
             log.info("%s", said)
         self._last_said = said
+
+
+def _asset_lost_most(inputs: CycleInputs) -> str | None:
+    """Return the symbol of the asset that has lost more than the session as a whole, if any."""
+    by_asset = inputs.position.realised_by_asset_e8
+    worst = min(by_asset, key=by_asset.__getitem__, default=None)
+    if worst is None or by_asset[worst] >= inputs.position.realised_e8:
+        return None
+    symbols = (AssetMeta(**each).symbol for each in inputs.assets if each["asset"] == worst)
+    return next(symbols, None)
 
 
 @contextmanager

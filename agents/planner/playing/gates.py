@@ -31,7 +31,7 @@ def session_gate(settings: PlannerSettings, position: SessionTotals, at: datetim
     # Open stakes may yet win it back, so until they settle they only block, in `Purse`.
     if (
         settings.stop_loss_usd is not None
-        and -profit >= settings.stop_loss_usd
+        and from_e8(position.worst_loss_e8) >= settings.stop_loss_usd
         and not position.open
     ):
         return "stop_loss"

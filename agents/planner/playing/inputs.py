@@ -52,7 +52,7 @@ class CycleInputs:
             quotes={asset: quote for asset, quote in quotes.items() if asset in board.assets},
             game_min_e8=board.game.throw_min_value,
             exposure_e8=exposure_e8,
-            at_risk_e8=self.position.open_e8 - self.position.realised_e8,
+            at_risk_e8={asset: self.position.at_risk_e8(asset) for asset in board.assets},
         )
 
     def game_objection(self, game_id: str, board: Board) -> Reason | None:

@@ -18,7 +18,7 @@ from shared.collider.settings import PlannerSettings, in_force, read_settings, w
 from shared.collider.signed_release import Rc1
 from shared.collider.units import USDC, read_id
 from shared.config.settings import Settings
-from shared.store import planner_state
+from shared.store import collider_networks, planner_state
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +49,8 @@ def ensure_address(mode: PlayMode, environment: Settings) -> str:
 
 async def take_seat(planner: PlannerContext) -> None:
     release = await planner.connection.release()
+    if planner.mode.rpc:
+        await _join_network(planner, is_signed=isinstance(release, Rc1))
     if planner.mode.is_staking:
         await release.get_ready()
     named = planner.environment.collider_bot_user
@@ -65,6 +67,15 @@ async def take_seat(planner: PlannerContext) -> None:
         await planner.chain.balances(release.user)
     ):
         log.warning("%s", advice)
+
+
+async def _join_network(planner: PlannerContext, *, is_signed: bool) -> None:
+    """Take over the session and stakes that this network has under any other address."""
+    chain, domain = planner.mode.chain, planner.mode.network.domain if is_signed else None
+    async with planner.database.writing() as tx:
+        for other in await collider_networks.other_names(tx, chain, domain):
+            await collider_networks.take_over(tx, chain, other)
+            log.info("%s is the same network, so its session and its stakes go on here", other)
 
 
 async def _is_on_rc1(planner: PlannerContext) -> bool:

@@ -1,12 +1,14 @@
 """The node writes what the wallet is to sign, so the planner writes it too, and compares.
 
 What is then signed is the planner's own copy. All that it takes from the node's is the spelling of
-`details`, once that has been read back as the very throw that was asked for.
+`details` and `amount`, once those have been read back as the very throw that was asked for.
 """
 
 import json
+import re
 import struct
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 from mesh.errors import MeshError
@@ -16,6 +18,7 @@ from shared.collider.throws import Order
 
 UNFAITHFUL = "unfaithful_intent"
 _MOST_DETAILS = 2000
+_TOKENS = re.compile(r"([0-9]{1,40}(?:\.[0-9]{1,40})?) tokens?(?: \(([0-9]{1,2}) decimals\))?")
 _F32 = struct.Struct("<f")
 
 
@@ -24,7 +27,7 @@ def checked(offered: dict[str, Any], order: Order, terms: Terms) -> dict[str, An
     details = offered.get("details")
     for place in _differences(details_of(order), _read_details(details), "details"):
         raise unfaithful(place)
-    ours = prepare(order, terms, details)
+    ours = prepare(order, terms, details, _amount_as_spelt(offered, order, terms))
     for name, value in ours.items():
         for place in _differences(value, offered.get(name), name):
             raise unfaithful(place)
@@ -37,6 +40,15 @@ def unfaithful(place: str) -> MeshError:
         "differs), so nothing was signed.",
         UNFAITHFUL,
     )
+
+
+def _amount_as_spelt(offered: dict[str, Any], order: Order, terms: Terms) -> str | None:
+    """Return the node's wording of the amount, if it is the same number of the same token."""
+    match offered:
+        case {"typed_data": {"message": {"amount": str(text)}}} if found := _TOKENS.fullmatch(text):
+            is_same = Fraction(found[1]) * 10**terms.decimals == order.amount
+            return text if is_same and found[2] in (None, str(terms.decimals)) else None
+    return None
 
 
 def _read_details(text: object) -> object:

@@ -88,8 +88,10 @@ def details_of(order: Order) -> dict[str, Any]:
     return {"PlaceThrow": ids | {"amount": kept.amount} | kept.launch.wire() | commit}
 
 
-def prepare(order: Order, terms: Terms, details: str | None = None) -> dict[str, Any]:
-    """What an honest node answers to `prepareSignedIntent`. `details` is another's spelling."""
+def prepare(
+    order: Order, terms: Terms, details: str | None = None, amount: str | None = None
+) -> dict[str, Any]:
+    """Return an honest answer to `prepareSignedIntent`, with these two as another spelt them."""
     op, network = encode_op(order), terms.network
     details = details or json.dumps(details_of(order), separators=(",", ":"))
     signer, payload, domain = (f"0x{id}" for id in (order.user, payload_hash(op), network.domain))
@@ -106,7 +108,7 @@ def prepare(order: Order, terms: Terms, details: str | None = None) -> dict[str,
             "signer": signer,
             "action": ACTION,
             "description": "Place throw on Collider L1",
-            "amount": _in_tokens(order.amount, terms.decimals),
+            "amount": amount or _in_tokens(order.amount, terms.decimals),
             "asset": f"0x{order.asset}",
             "amountBaseUnits": str(order.amount),
             "token": f"0x{network.tokens.get(order.asset, _NO_ADDRESS)}",

@@ -1,8 +1,8 @@
 """The wallet: one secp256k1 key, in a version 3 keystore that other Ethereum wallets can import."""
 
 import json
-import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,12 +10,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices, BaseModel, Field, SecretStr, ValidationError
 
 from mesh.errors import MeshError
+from mesh.files import drafting
 from shared.collider.rc1.ethereum import accounts, signable, user_of
 from shared.config.documents import read_text
 
 NO_WALLET = "This home has no wallet; run `mesh wallet create`, or `mesh wallet import`."
 _MOST_BYTES = 16_384
 _Address = Annotated[str, Field(pattern=r"^(0x)?[0-9a-fA-F]{40}$")]
+_Hex = Annotated[str, Field(pattern=r"^(0x)?[0-9a-fA-F]+$")]
 
 
 class _Work(BaseModel):
@@ -26,10 +28,19 @@ class _Work(BaseModel):
     p: int = Field(1, le=8)
     c: int = Field(1, le=10**7)
     dklen: int = Field(32, le=64)
+    salt: _Hex
+
+
+class _Vector(BaseModel):
+    iv: _Hex
 
 
 class _Cipher(BaseModel):
+    kdf: Literal["scrypt", "pbkdf2"]
     kdfparams: _Work
+    cipherparams: _Vector
+    ciphertext: Annotated[_Hex, Field(min_length=62)]
+    mac: Annotated[_Hex, Field(min_length=64)]
 
 
 class _Outline(BaseModel):
@@ -67,15 +78,13 @@ class Wallet:
 
     def save(self, path: Path, passphrase: SecretStr) -> None:
         content = json.dumps(self._account.encrypt(passphrase.get_secret_value(), kdf="scrypt"))
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            with drafting(path, overwrite=False) as draft:
+                draft.write_bytes(content.encode())
         except FileExistsError:
             raise in_the_way(path) from None
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content.encode())
-            file.flush()
-            os.fsync(file)
+        except OSError as error:
+            raise MeshError(f"No wallet was saved in {path}: {error.strerror}.") from None
 
 
 @dataclass(frozen=True)
@@ -99,7 +108,11 @@ class Keystore:
     @classmethod
     def find(cls, path: Path) -> Self | None:
         """A home's own, which must name its address so that it can be played as while closed."""
-        found = cls.read(path) if path.exists() else None
+        try:
+            found = cls.read(path) if path.exists() else None
+        except MeshError as error:
+            remedy = "Bring it back with `mesh restore FILE --keys-only`, or move it away."
+            raise MeshError(f"The wallet is damaged: {error} {remedy}") from None
         if found and not found.user:
             raise MeshError(f"{path} names no address; move it, and `mesh wallet import` it.")
         return found
@@ -114,6 +127,13 @@ class Keystore:
         if self.user not in ("", wallet.user):
             raise MeshError(f"{self.path} holds the key of another address than it names.")
         return wallet
+
+
+def owner_of(path: Path) -> str | None:
+    """Return the user whose key a home's wallet holds. None if it is missing or damaged."""
+    with suppress(MeshError):
+        return found.user if (found := Keystore.find(path)) else None
+    return None
 
 
 def in_the_way(path: Path) -> MeshError:

@@ -2,12 +2,13 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from mesh.errors import MeshError
-from shared.collider.chain import LIVE, RPC_ERROR, AssetMeta, Chain
+from shared.collider.chain import LIVE, RPC_ERROR, AssetMeta, Chain, GameReport, GameStatus
 from shared.collider.connection import Connection
 from shared.collider.engines import load_engine
 from shared.collider.play_mode import PlayMode
@@ -55,9 +56,9 @@ async def examine_node(home: Home, environment: Settings) -> list[Finding]:
             check = "network" if error.code == WRONG_NETWORK else "protocol"
             return [Finding(check, "fail", mode.redact(str(error)))]
         node = _Node(chain, release, mode, settings)
-        checks = [_protocol, _engine, _replay]
+        checks = [_protocol, _methods, _engine, _replay]
         if isinstance(release, Rc1):
-            checks = [_protocol, _network, _engine, _wallet, _intent, _replay]
+            checks = [_protocol, _network, _methods, _engine, _wallet, _intent, _replay]
         return [finding for check in checks for finding in await _run(check, node)]
 
 
@@ -79,6 +80,42 @@ async def _protocol(node: _Node) -> _Findings:
 async def _network(node: _Node) -> _Findings:
     pinned, height = node.mode.network, await node.release.height()
     yield "ok", f"It is the pinned one, on EVM chain {pinned.evm_chain_id}, at height {height}."
+
+
+async def _methods(node: _Node) -> _Findings:
+    """Make each read that play needs. One about a game fails if it does so for every game tried."""
+    chain, refusals = node.chain, list[str]()
+
+    async def ask(read: Callable[..., Awaitable[object]], *tries: tuple[str, ...]) -> None:
+        errors = []
+        for arguments in tries:
+            try:
+                await read(*arguments)
+                return
+            except MeshError as error:
+                errors.append(str(error))
+        refusals.extend(errors[:1])
+
+    async def newest(mask: int) -> list[tuple[str]]:
+        games = [game for game in await chain.games(mask) if mask == LIVE or game.throws]
+        games.sort(key=lambda game: game.last_throw_height or 0, reverse=True)
+        return [(game.game_id,) for game in games[:_GAMES_TO_ASK_ABOUT]]
+
+    live, settled = await newest(LIVE), await newest(GameStatus.SETTLED.mask)
+    await ask(chain.assets, ())
+    await ask(chain.balances, (node.settings.user or _NOBODY,))
+    await ask(node.release.prices, ())
+    await ask(chain.read, ("getHoleRules",))
+    await ask(chain.game, *live)
+    await ask(chain.board, *live)
+    if settled:
+        await ask(partial(chain.read_as, GameReport, "getGameReport"), *settled)
+    else:
+        await ask(chain.report, (_NOBODY,))
+    for refusal in refusals:
+        yield "fail", refusal
+    if not refusals:
+        yield "ok", "It answers each read that play needs."
 
 
 async def _engine(node: _Node) -> _Findings:
@@ -145,7 +182,9 @@ async def _intent(node: _Node) -> _Findings:
     try:
         await release.prepared(order, asset.decimals)
     except MeshError as error:
-        if error.code not in (RPC_ERROR, WALLET_BUSY):
+        if error.code == RPC_ERROR and held.get(asset.asset, 0) < order.amount:
+            raise MeshError(f"{error} If that is for want of funds, fund the wallet.") from None
+        if error.code != WALLET_BUSY:
             raise
         yield "note", str(error)
     else:

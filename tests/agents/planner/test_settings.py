@@ -1,9 +1,12 @@
 """Each of the planner's settings, shown changing what it does."""
 
+import ast
 import json
 import math
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -12,11 +15,12 @@ from hypothesis import strategies as st
 from agents.planner.choosing.funding import Purse
 from agents.planner.choosing.prices import Quote
 from mesh.errors import MeshError
+from shared.collider.audit import audit
 from shared.collider.board import Board
 from shared.collider.settings import PlannerSettings, in_force, read_settings, write_settings
-from shared.collider.units import CLC, E8, USDC
+from shared.collider.units import CLC, E8, USDC, read_id
 from shared.config.settings import Settings
-from shared.store import planner_state
+from shared.store import planner_state, stakes
 from tests.support.collider import ME
 from tests.support.server import Reply
 
@@ -141,6 +145,36 @@ async def test_the_stop_loss_counts_open_stakes_and_then_losses(bench):
     assert PlannerSettings().stop_loss_usd == 100
 
 
+async def test_winnings_in_one_asset_hide_no_loss_in_another(bench):
+    def paid_in_other_assets(method, serve):
+        reply = serve()
+        if method == "getGameReport" and (report := reply.body.get("result")):
+            report["pnl_usd"] = [50] * len(report["pnl_usd"])
+            report["payouts_raw"] = [
+                e for e in report["payouts_raw"] if read_id(e["asset"]) != USDC
+            ]
+        return reply
+
+    bench.chain.script = paid_in_other_assets
+    assert await bench.label(stopLossUsd=3, maxThrowUsd=2) == "READY"
+    bench.chain.settle_all()
+    position = await bench.position()
+    assert (position.realised_e8, position.realised_by_asset_e8[USDC]) == (50 * E8, -2 * E8)
+    assert (await bench.label(), len(bench.chain.calls_of("placeThrow"))) == ("NO-CAND/RISK", 1)
+    assert "the stop-loss is reached in USDC" in (await bench.control()).last_message
+
+
+async def test_an_upgrade_works_out_the_sessions_profit_in_each_asset(bench):
+    await bench.cycle()
+    bench.chain.settle_all()
+    booked = (await bench.position()).realised_by_asset_e8
+    (migration,) = (Path(stakes.__file__).parent / "migrations").glob("*_stop_loss.sql")
+    async with bench.planner.database.writing() as tx:
+        await tx.rows("DELETE FROM collider_asset_profits")
+        await tx.rows(migration.read_text().split(";")[1])
+    assert (await bench.position()).realised_by_asset_e8 == {USDC: pytest.approx(booked[USDC])}
+
+
 async def test_assets_are_chosen_by_the_lists_and_priced_in_integers(bench):
     bench.fund(CLC, 10**24)
     bench.fund(GEM, 10**21)
@@ -220,6 +254,27 @@ async def test_human_learning_copies_only_watched_throws_with_no_commit(bench):
     assert "manual-own-address" in (await seeds())["tags"]
 
 
+@pytest.mark.parametrize("row", audit(PlannerSettings().as_json()).matrix, ids=lambda row: row.key)
+def test_each_audited_setting_is_documented_and_varied_by_a_test_that_plays(row):
+    here = Path(__file__)
+    nodes = (
+        node
+        for path in (here, here.with_name("test_cycle.py"))
+        for test in syntax_of(path).body
+        if isinstance(test, ast.AsyncFunctionDef)
+        for node in ast.walk(test)
+    )
+    assert any(row.key in (getattr(n, "arg", None), getattr(n, "value", None)) for n in nodes)
+    page, _, anchor = row.evidence[0].partition("#")
+    section = (here.parents[3] / page).read_text("utf-8").partition(f"## {anchor.title()}\n")[2]
+    assert (row.state, f"`{row.key}`" in section) == ("implemented", True)
+
+
+@cache
+def syntax_of(path):
+    return ast.parse(path.read_text("utf-8"))
+
+
 DOLLARS = st.none() | st.decimals(0, 50, places=2)
 
 
@@ -237,7 +292,9 @@ def test_no_offered_stake_breaks_a_limit(least, most, cap, stop_loss, decimals, 
     settings = PlannerSettings(**limits, stopLossUsd=stop_loss, reserveBalanceBase="7")
     price = Fraction(price_e8, 10**decimals)
     for wager in (
-        Purse(settings, ME, {USDC: balance}, {USDC: Quote(price, "")}, E8, 0, E8).funding().wagers
+        Purse(settings, ME, {USDC: balance}, {USDC: Quote(price, "")}, E8, 0, {USDC: E8})
+        .funding()
+        .wagers
     ):
         usd = Decimal(int(wager.amount * price)) / E8
         assert (

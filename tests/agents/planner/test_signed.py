@@ -9,13 +9,15 @@ import pytest
 
 from agents.planner.accounting import books
 from mesh.errors import MeshError
+from shared.collider.rc1.ethereum import digest_of
 from shared.collider.rc1.intents import Terms, prepare
 from shared.collider.rc1.network import ARENA, RC1
 from shared.collider.rc1.wallet import Wallet
 from shared.collider.throws import Launch, Order
 from shared.collider.units import CLC, E8, USDC
+from shared.services.upkeep import collider_node
 from shared.store import stakes
-from tests.support.collider import rpc_error
+from tests.support.collider import ME, rpc_error
 from tests.support.rc1 import PASSPHRASE, USER, lies, needs_wallet, wallet, write_keystore
 from tests.support.server import HANG_UP, Reply
 
@@ -104,6 +106,69 @@ async def test_a_node_that_changes_any_one_field_gets_no_signature(bench, signat
     with pytest.raises(MeshError, match=r"message\.amountBaseUnits differs"):
         await bench.cycle()
     assert (signatures, bench.chain.calls_of(SUBMIT), await bench.fates()) == ([], [], [])
+
+
+async def test_an_amount_is_compared_as_a_number_and_signed_as_the_node_spelt_it(bench):
+    release, order = await bench.planner.connection.release(), order_in(bench)
+
+    async def spelt(amount):
+        def respell(offered):
+            offered["typed_data"]["message"]["amount"] = amount
+            offered["digest"] = f"0x{digest_of(offered['typed_data'])}"
+
+        script(bench, prepareSignedIntent=edited(respell))
+        return (await release.prepared(order, 6))["typed_data"]["message"]["amount"]
+
+    for same in ("2.0 tokens", "2.000000 tokens (6 decimals)"):
+        assert await spelt(same) == same
+    for other in ("20 tokens", "2.0000001 tokens", "2 tokens (7 decimals)", "2 tokens, or all"):
+        with pytest.raises(MeshError, match=r"message\.amount differs"):
+            await spelt(other)
+
+
+@pytest.mark.parametrize("is_signed", [True, False])
+async def test_the_stop_loss_follows_the_network_to_any_address(bench):
+    bench.chain.settle_all()
+    for user in (USER, ME):
+        bench.chain.call("mirrorDeposit", USDC, user, "99000000", user)
+    bench.restart(rpc="http://first.invalid")
+    assert await bench.label(stopLossUsd=3, minThrowUsd=2, maxThrowUsd=2) == "READY"
+    session_id = (await bench.control()).session_id
+    bench.restart(rpc="http://second.invalid/ext/bc/alias/rpc")
+    assert (await bench.label(), await bench.fates()) == ("NO-CAND/RISK", ["placed"])
+    async with bench.planner.database.reading() as tx:
+        (due,) = await stakes.unrecorded(tx, bench.planner.mode.chain)
+    assert due["chain"] == "first.invalid:80"
+    bench.chain.settle_all()
+    settled = await bench.position()
+    await bench.control("auto_pause_stop_loss")
+    bench.restart(rpc="http://first.invalid")
+    await bench.cycle()
+    control = await bench.control()
+    assert (control.session_id, control.state) == (session_id, "paused")
+    assert (await bench.position(), settled.games_settled) == (settled, 1)
+
+
+@pytest.mark.parametrize("refusal", [rpc_error("forbidden"), rpc_error("Method not found")])
+async def test_the_doctor_fails_a_node_that_refuses_what_play_needs(bench, refusal):
+    bench.chain.settle_all()
+    node = collider_node._Node(
+        *(bench.planner.chain, await bench.planner.connection.release()),
+        *(bench.planner.mode, bench.planner.settings()),
+    )
+
+    async def failures():
+        checks = (collider_node._methods, collider_node._intent)
+        found = [each for check in checks for each in await collider_node._run(check, node)]
+        return " ".join(each.detail for each in found if each.level == "fail")
+
+    assert await failures() == ""
+    for method in (
+        *("prepareSignedIntent", "getGameReport", "getHoleRules", "getGame", "getSimInput"),
+        *("getBalances", "getAssetsMeta", "listOracleFeeds"),
+    ):
+        script(bench, **{method: lambda _: refusal})
+        assert f"refused {method}:" in await failures()
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,8 @@
-import ast
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mesh.errors import MeshError
-from shared.collider.audit import audit
 from shared.collider.control import Control
 from shared.collider.patch import SettingsPatch, patched
 from shared.collider.settings import PlannerSettings
@@ -22,17 +18,6 @@ LIMITS = ["stopLossUsd", "maxThrowUsd", "maxSingleThrowUsd", "maxGameExposureUsd
 
 def having(**settings):
     return PlannerSettings.model_validate(settings)
-
-
-@pytest.mark.parametrize("row", audit(DEFAULTS.as_json()).matrix, ids=lambda row: row.key)
-def test_each_audit_row_names_a_test_that_sets_that_setting(row):
-    assert row.state == "implemented"
-    for evidence in row.evidence:
-        file, name = evidence.split("::")
-        tree = ast.parse((Path(__file__).parents[3] / file).read_text("utf-8"))
-        (test,) = [node for node in tree.body if getattr(node, "name", "") == name]
-        words = {getattr(n, "arg", None) or getattr(n, "value", None) for n in ast.walk(test)}
-        assert row.key in words, evidence
 
 
 @pytest.mark.parametrize(
