@@ -56,7 +56,7 @@ class Patient:
 
 
 def examine(patient: Patient, *, online: bool) -> list[Finding]:
-    """Going `online` tries the venues, the model keys and the stamping authorities, at no cost."""
+    """Going `online` tries the model keys and the stamping authorities, at no cost."""
     checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _gateway]
     checks += [_models, _budget, _contact, _notices, _stamps]
     checks += [_providers, _authorities] if online else []
