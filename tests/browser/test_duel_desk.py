@@ -432,6 +432,16 @@ def test_a_formula_is_shown_beside_the_price(visit, mesh, flaws):
     assert flaws() == []
 
 
+def test_a_formula_that_scored_worse_than_the_price_says_so(visit, mesh):
+    rule_texts.list_temperatures(mesh.gamma, rule_texts.routine_readings(), [50])
+    mesh.post("/api/start-duel", market_id="polymarket:50", duel_id="heat")
+    eventually(lambda: mesh.get("/api/duel?duel_id=heat").json()["recorded"])
+    visit.open("duels/heat")
+    expect(visit.card("Temperature formula")).to_contain_text("scored worse than the price")
+    visit.open("record")
+    expect(visit.card("Progress to proven")).to_contain_text("scored worse than the price")
+
+
 def test_an_applied_duel_proposal_links_to_its_duel(visit, mesh):
     ok(mesh, f"{LLM}/propose", kind="duel", title="Rain", payload={"market_id": RAIN_LINK})
     page = visit.open("mesh")
