@@ -43,7 +43,7 @@ def test_research_is_paid_for_once_and_counted_for_each_that_used_it(league):
     paid = (
         "SELECT DISTINCT depth, step FROM model_calls JOIN duels USING (duel_id) WHERE step GLOB ?"
     )
-    assert sorted(league.sql(paid, "note-researcher*")) == [
+    assert sorted(league.sql(paid, "note-*search*")) == [
         ("deep", "note-second_search"),
         ("standard", "note-researcher"),
     ]

@@ -8,7 +8,7 @@ import pytest
 
 from shared.llm.providers import PROVIDERS
 from tests.support.model_server import Said, declined, refusal
-from tests.support.product import MODEL_KEY, Product, eventually
+from tests.support.product import MODEL_KEY, RESEARCH_IF_ASKED, Product, eventually
 from tests.support.server import HANG_UP, Reply
 from tests.support.venues import RAIN_LINK, gamma_market
 
@@ -22,7 +22,9 @@ def warm(tmp_path_factory):
     with Product(tmp_path_factory.mktemp("home")) as product:
         addresses = dict.fromkeys(["OLLAMA_BASE_URL", "LOCAL_BASE_URL"], product.model.url)
         account = {"OPENAI_ORG_ID": "org-1", "OPENAI_CUSTOM_HEADERS": "X-Team: ours"}
-        product.start(env=KEYS | addresses | account | {"MESH_CALL_TIMEOUT_S": "8"})
+        product.start(
+            env=KEYS | RESEARCH_IF_ASKED | addresses | account | {"MESH_CALL_TIMEOUT_S": "8"}
+        )
         yield product
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from tests.support.kalshi import kalshi_market
 from tests.support.listings import listed
 from tests.support.model_server import OUTPUT_TOKENS, refusal
-from tests.support.product import CLAUDE, LOCAL, MODEL_KEY, eventually
+from tests.support.product import CLAUDE, LOCAL, MODEL_KEY, RESEARCH_IF_ASKED, eventually
 from tests.support.server import Reply, StandIn
 from tests.support.venues import RAIN_LINK, gamma_market, hours_on
 
@@ -134,12 +134,13 @@ def test_a_watch_debates_after_a_move_and_tells_the_webhook(product):
         def answer(self, request):
             return Reply({})
 
-    env = LOCAL | {"MESH_WATCH_EVERY_S": "0.1"}
+    env = LOCAL | RESEARCH_IF_ASKED | {"MESH_WATCH_EVERY_S": "0.1"}
     product.start(env=env)
     with Hook() as hook:
         hook.upcoming = [Reply({}, 500)]
         url = f"{hook.url}/a-secret-path-0123456789\r"
-        product.model.upcoming = [refusal(400, "Not the first time")]
+        refusals = [refusal(400, "Not the first time")]
+        product.model.script = lambda call: call.step == 0 and refusals and refusals.pop()
         watched = product.json(
             "mesh", "markets", "watch", RAIN_LINK, "--webhook", url, "--depth", "standard", env=env
         )

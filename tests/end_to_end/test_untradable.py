@@ -5,7 +5,7 @@ import pytest
 from shared.markets.halts import REASONS
 from tests.support.kalshi import kalshi_game
 from tests.support.mcp_client import mcp_client
-from tests.support.product import LOCAL, Product, eventually
+from tests.support.product import LOCAL, RESEARCH_IF_ASKED, Product, eventually
 from tests.support.venues import gamma_market, hours_on
 
 CHEAP = {"outcomePrices": [0.22, 0.78], "bestBid": 0.21, "bestAsk": 0.23}
@@ -23,7 +23,7 @@ HALTS = {
 def running(tmp_path_factory):
     with Product(tmp_path_factory.mktemp("untradable")) as product:
         product.env |= LOCAL | {"MESH_WATCH_EVERY_S": "0.1"}
-        product.start()
+        product.start(env=RESEARCH_IF_ASKED)
         yield product
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.events import LADDER, gamma_event, kalshi_ladder, polymarket_ladder
 from tests.support.manifold import manifold_choice
-from tests.support.product import LOCAL, Product, eventually
+from tests.support.product import LOCAL, RESEARCH_IF_ASKED, Product, eventually
 from tests.support.venues import recording
 
 FED = {"Cut 25bps": 0.02, "Hike 25bps": 0.52, "Fed maintains rate": 0.61}
@@ -14,7 +14,7 @@ FED |= {"Cut >25bps": 0.01, "Hike >25bps": 0.03, "any other outcome": 0.01}
 @pytest.fixture(scope="module")
 def warm(tmp_path_factory):
     with Product(tmp_path_factory.mktemp("home")) as mesh:
-        mesh.start(env=LOCAL | {"MESH_RESOLVE_EVERY_S": "0.3"})
+        mesh.start(env=LOCAL | RESEARCH_IF_ASKED | {"MESH_RESOLVE_EVERY_S": "0.3"})
         yield mesh
         mesh.run("mesh", "record", "export", "all.jsonl")
         assert mesh.json("mesh", "record", "verify", "all.jsonl")["questions_unsigned"] == 0

@@ -104,6 +104,20 @@ def test_a_home_shows_all_that_it_did_and_finishes_its_duel(release, product, tm
     assert [row[: len(chain[0])] for row in kept] == chain
 
 
+def test_a_deep_duel_keeps_the_second_search_that_a_release_stored(product):
+    unpack(HERE / "c44b40d", product.home)
+    product.sql("UPDATE duels SET depth = 'deep' WHERE duel_id = 'unfinished'")
+    product.sql(
+        "INSERT INTO notes SELECT duel_id, 'researcher.2', 'due',"
+        " json_set(note, '$.fires', 'after_openings', '$.status', 'due', '$.findings', NULL), NULL"
+        " FROM notes WHERE duel_id = 'unfinished' AND specialist = 'researcher'"
+    )
+    duel = product.json("mesh", "duels", "show", "unfinished")
+    names = [step["name"] for step in duel["steps"]]
+    assert names[-6:-3] == ["openings", "second_search", "rebuttals"]
+    assert [n["fires"] for n in duel["notes"] if n["step"] == "second_search"] == ["after_openings"]
+
+
 def test_its_scan_and_its_watch_are_jobs(release, product):
     unpack(release, product.home)
     jobs = {job["kind"]: job for job in product.json("mesh", "jobs", "list")["jobs"]}

@@ -29,6 +29,8 @@ from tests.support.web_search import Engines
 MODEL_KEY = "sk-secret-model-key-0123456789"
 CLAUDE = {"ANTHROPIC_API_KEY": MODEL_KEY}
 LOCAL = {"MESH_MODEL": "local:scripted"}
+RESEARCH_IF_ASKED = {"MESH_RESEARCH": "on", "MESH_DEPTH": "quick", "MESH_GDELT_TIMEOUT_S": "1"}
+"""For a mesh with some standard duels, which give no position without their research."""
 
 
 def eventually(condition, timeout_s=60):

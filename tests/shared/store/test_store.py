@@ -72,7 +72,7 @@ PLAUSIBLE = {
     "record.sealed": b"-" * 96 + b'{"payload": {"question": "Rain?"}}',
 }
 """For the columns that a migration reads. All others hold 7."""
-MOVED = {"forecasts.model": "forecaster"} | {
+MOVED = {"forecasts.model": "forecaster", "notes.specialist": "step"} | {
     f"forecasts.{name}": f"json_extract(named, '$.{name}')"
     for name in ("judge", "bull_opening", "bear_opening", "mine")
 }
