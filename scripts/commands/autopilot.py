@@ -18,6 +18,7 @@ from scripts.views.autopilot import show_status, show_switched_on
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.config.home import Home
 from shared.config.settings import Settings
+from shared.config.venues import EXAMPLE_VENUE
 from shared.duel.lineup import models_in, require_usable
 from shared.llm.probe import rule_out_certain_failure
 from shared.protocol.jobs import AUTOPILOT
@@ -30,7 +31,7 @@ from shared.store.database import Database
 app = new_app(help="Build a record unattended, within a daily budget.", no_args_is_help=True)
 
 
-@app.command(epilog="Example: mesh autopilot on --budget 3 --venue polymarket")
+@app.command(epilog=f"Example: mesh autopilot on --budget 3 --venue {EXAMPLE_VENUE}")
 def on(
     budget: Annotated[
         Decimal | None,

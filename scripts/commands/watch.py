@@ -23,6 +23,7 @@ from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, p
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.config.values import Url
+from shared.config.venues import EXAMPLE_MARKET
 from shared.markets.venues import Venues
 from shared.names import SCHEDULER
 from shared.services.commands import Operator
@@ -40,7 +41,7 @@ from shared.store.database import Database
 app = new_app()
 
 
-@app.command(epilog="Example: mesh markets watch polymarket:1557558 --every 12h --move 5")
+@app.command(epilog=f"Example: mesh markets watch {EXAMPLE_MARKET} --every 12h --move 5")
 def watch(
     typed: Annotated[
         str | None, typer.Argument(metavar="MARKET", help="Leave it out to list the watches.")

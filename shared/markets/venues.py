@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import httpx2
 
@@ -53,7 +53,6 @@ class Venues:
     def __init__(self, settings: Settings, http: httpx2.AsyncClient) -> None:
         self._settings = settings
         self._clients = {name: client(settings, http) for name, client in CLIENTS.items()}
-        self.delphi: Any = self._clients["delphi"]
 
     @classmethod
     @asynccontextmanager

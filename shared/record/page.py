@@ -70,8 +70,8 @@ authority's time stamp, to predate their market's end.</p>
         yield f"<p>Stamps not counted, as {why}: {len(time.refused)}.</p>"
     yield """<h2>What $1 has become</h2><p>It is bet on each forecast at the price that could have
 been paid. If the prices are right and the events independent, the chance that luck takes any
-forecaster here to the bar is at most 1 in 20. Manifold's markets are not counted, since its money
-is play.</p><div class="charts">"""
+forecaster here to the bar is at most 1 in 20. Markets in play money are not
+counted.</p><div class="charts">"""
     for forecaster, standing in found.trust.items():
         yield _wealth(forecaster, standing, time)
     yield "</div>" if found.trust else "</div><p>No forecast here can earn trust yet.</p>"
