@@ -47,15 +47,16 @@ def restore(
     with restoring(home, load_settings(home), path) as backup:
         if keys_only:
             aside = backup.keys_only()
-            say(f"Restored {home.keys}. The record is as it was.")
+            wallet = " and the wallet" if backup.brings_wallet else ""
+            say(f"Restored {home.keys}{wallet}. The record is as it was.")
         else:
             _require_consent(backup, replace=replace)
             aside, notes = backup.everything()
             _report(backup, home, has_settings=has_settings)
             for note in notes:
                 say(note, "yellow")
-        if backup.has_other_wallet:
-            say(f"{home.wallet} was kept; the backup's other wallet was not restored.", "yellow")
+        if backup.wallet_note:
+            say(backup.wallet_note, "yellow")
     if aside:
         say(f"What it held before is in {aside}.")
 

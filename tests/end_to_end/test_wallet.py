@@ -12,6 +12,7 @@ import pytest
 from pydantic import SecretStr
 
 from mesh.errors import MeshError
+from mesh.roster import ROSTER_FILE
 from shared.collider.rc1.network import ARENA
 from shared.collider.rc1.wallet import Keystore
 from shared.collider.units import CLC
@@ -42,6 +43,7 @@ def test_a_wallet_is_imported_backed_up_encrypted_and_never_written_over(tmp_pat
     assert "never written over" in refusal("wallet", "create")
 
     (home.keys / "passphrase").write_text(PASSPHRASE, "utf-8")
+    (home.keys / "passphrase").chmod(0o600)
     careless = {"COLLIDER_PASSPHRASE_FILE": "keys/passphrase"}
     mesh("backup", backup, env=careless)
     with zipfile.ZipFile(backup) as archive:
@@ -51,8 +53,26 @@ def test_a_wallet_is_imported_backed_up_encrypted_and_never_written_over(tmp_pat
         json.loads(mesh("wallet", "address", "--json", "--home", other.root))["address"] == ADDRESS
     )
 
+    cut = stored.replace(json.loads(stored)["crypto"]["ciphertext"].encode(), b"")
+    for damaged in (b"", cut):
+        home.wallet.write_bytes(damaged)
+        checks = json.loads(mesh("doctor", "--json"))["checks"]
+        assert [each["check"] for each in checks if each["level"] == "fail"] == ["wallet"]
+        assert "wallet is damaged" in refusal("backup", tmp_path / "new.zip")
+        assert "wallet is damaged" in refusal("wallet", "create")
+        mesh("restore", backup, "--keys-only")
+        assert home.wallet.read_bytes() == stored
+    for path in (home.keys / "planner.pem", home.keys / ROSTER_FILE, home.data / "settings.json"):
+        path.write_bytes(b"")
+        assert not json.loads(mesh("doctor", "--json"))["ok"]
+        assert path.name in refusal("backup", tmp_path / "new.zip")
+        mesh("restore", backup, "--replace")
+        assert json.loads(mesh("doctor", "--json"))["ok"]
+    home.provider_keys.touch(0o600)
+    assert not json.loads(mesh("doctor", "--json"))["ok"]
+
     home.wallet.unlink()
-    mesh("wallet", "create", env=careless)
+    mesh("wallet", "create", input=f"{PASSPHRASE}\n")
     assert (made := home.wallet.read_bytes()) != stored
     assert "holds a wallet that this home lacks" in refusal("backup", backup)
     assert "was not restored" in mesh("restore", backup, "--replace")

@@ -16,6 +16,8 @@ from mesh.files import drafting
 from mesh.roster import entries_in
 from shared.clock import Moment, now
 from shared.collider.play_mode import settings_path
+from shared.collider.rc1.wallet import Keystore, owner_of
+from shared.collider.settings import read_settings
 from shared.config.home import Home
 from shared.config.loading import stored_settings
 from shared.config.secrets import is_secret
@@ -60,6 +62,8 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
     history.require_whole(database)
     require_sound_spares(spares(home))
     Keys(home, database).enrol(is_thorough=True)
+    Keystore.find(home.wallet)
+    read_settings(settings_path(home, settings))
     if path.exists():
         _require_replaceable(path, home, database)
     places = {name: place for name, place in places_in(home, settings).items() if place.exists()}
@@ -127,18 +131,13 @@ def _require_replaceable(path: Path, home: Home, database: Path) -> None:
             raise MeshError(f"{path} is damaged; delete it, or choose another name.") from None
         if keys := _every_key(earlier) - _every_key(home):
             lost.append(f"{len(keys)} keys")
-        if earlier.wallet.exists() and not is_same_wallet(earlier, home):
+        if owner_of(earlier.wallet) not in (None, owner_of(home.wallet)):
             lost.append("a wallet")
     if lost:
         raise MeshError(
             f"{path} holds {', '.join(lost)} that this home lacks, so it was kept. "
             "Restore it, or choose another name."
         )
-
-
-def is_same_wallet(one: Home, other: Home) -> bool:
-    paths = one.wallet, other.wallet
-    return all(map(Path.exists, paths)) and paths[0].read_bytes() == paths[1].read_bytes()
 
 
 def _every_key(home: Home) -> set[bytes]:

@@ -21,6 +21,7 @@ from shared.collider.settings import PlannerSettings, in_force, read_settings
 from shared.collider.signed_release import Rc1
 from shared.collider.throws import Controls, Order
 from shared.collider.units import E8
+from shared.config.documents import read_document
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.http import http_client
@@ -40,7 +41,16 @@ class _Node:
 
 
 async def examine_node(home: Home, environment: Settings) -> list[Finding]:
-    """Nothing, if the planner plays in the arena."""
+    """Check Collider's files and, unless the planner plays in the arena, its node."""
+    try:
+        Keystore.find(home.wallet)
+    except MeshError as error:
+        return [Finding("wallet", "fail", str(error))]
+    try:
+        if home.provider_keys.exists():
+            read_document(home.provider_keys)
+    except MeshError as error:
+        return [Finding("co-manager", "fail", f"{error} Delete it, and connect the model again.")]
     try:
         mode = PlayMode.of(home, environment)
         settings = in_force(read_settings(mode.settings_file), environment)

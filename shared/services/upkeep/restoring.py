@@ -4,10 +4,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from filecmp import cmp
 from pathlib import Path
 
 from mesh.errors import MeshError
 from mesh.mailbox import Mailbox
+from shared.collider.rc1.wallet import owner_of
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.services.upkeep import history
@@ -15,7 +17,6 @@ from shared.services.upkeep.backups import (
     SETTINGS,
     WALLET,
     Manifest,
-    is_same_wallet,
     places_in,
     unpack,
 )
@@ -42,6 +43,8 @@ class Restore:
     """The entries of the home's record that the backup lacks. None if that cannot be read."""
     dropped: list[str]
     """The backup's mailbox or practice chain, if damaged."""
+    wallet_note: str | None
+    """Why the backup's wallet is not restored, if it has one that is not."""
     _staged: Home
     _home: Home
     _places: dict[str, Path]
@@ -52,10 +55,8 @@ class Restore:
         return list(present(self._places).values())
 
     @property
-    def has_other_wallet(self) -> bool:
-        """Whether the backup holds a wallet that is not restored, since the home has its own."""
-        both = self._staged.wallet.exists() and WALLET not in self._places
-        return both and not is_same_wallet(self._staged, self._home)
+    def brings_wallet(self) -> bool:
+        return WALLET in self._places
 
     def everything(self) -> tuple[Path | None, list[str]]:
         """Returns where the home's own files were moved to, and which of its limits were kept."""
@@ -72,7 +73,7 @@ class Restore:
             raise MeshError(
                 "This backup lacks a key that signed this home's record; try another backup."
             ) from None
-        wallet = {WALLET: self._home.wallet} if WALLET in self._places else {}
+        wallet = {WALLET: self._home.wallet} if self.brings_wallet else {}
         return self._bring({"keys": self._home.keys} | wallet)
 
     def _bring(self, places: dict[str, Path]) -> Path | None:
@@ -95,14 +96,19 @@ def restoring(home: Home, settings: Settings, path: Path) -> Iterator[Restore]:
         if staged.mailbox.exists():
             Mailbox(staged.mailbox).close()
         places = places_in(home, settings)
-        if home.wallet.exists():  # It may hold money, so it stays whatever the backup has.
+        ours, theirs, wallet_note = owner_of(home.wallet), owner_of(staged.wallet), None
+        if staged.wallet.exists() and not theirs:
+            wallet_note = "The backup's wallet is damaged, and was not restored."
+        elif theirs and ours not in (None, theirs):
+            wallet_note = f"{home.wallet} was kept; the backup's other wallet was not restored."
+        # Only its passphrase would show some damage, so a copy of the same key takes its place.
+        if wallet_note or not theirs or (ours and cmp(home.wallet, staged.wallet, shallow=False)):
             del places[WALLET]
         if not home.settings_file.exists():
             places[SETTINGS] = home.settings_file
         discards = _discards(places["data.db"], database)
-        yield Restore(
-            manifest, discards, [each.name for each in dropped], staged, home, places, settings
-        )
+        names = [each.name for each in dropped]
+        yield Restore(manifest, discards, names, wallet_note, staged, home, places, settings)
 
 
 def repair(home: Home, database: Path) -> list[Path]:
