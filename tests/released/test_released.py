@@ -139,7 +139,11 @@ def test_an_autopilot_that_was_left_on_keeps_its_order_and_its_picks(product):
 
 def test_an_export_verifies_to_the_same_figures(release, product):
     found = product.json("mesh", "record", "verify", str(release / "export.jsonl"))
-    assert lost(shown_by(release)["verify"], found) == []
+    then = shown_by(release)["verify"]
+    # The one forecast on Delphi does not say whether its money was play, so it earns no trust.
+    if standing := then.get("trust", {}).get("anthropic:claude-sonnet-5-6 (standard)"):
+        standing["open"] -= 1
+    assert lost(then, found) == []
 
 
 def test_a_backup_restores_with_every_duel(release, product):
