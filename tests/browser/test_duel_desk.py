@@ -24,6 +24,7 @@ from tests.support.web_search import OUTLOOK, Hit, claude_search, message, searc
 
 ENVIRONMENT = CLAUDE | {"MESH_RESEARCH": "on", "DELPHI_API_ACCESS_KEY": DELPHI_KEY}
 DOWN = {"markets": [], "skipped": [], "errors": {"polymarket": "It is down."}}
+DOWN["partial"] = {"kalshi": "Kalshi's listing is partial."}
 CUP = "0x" + "11" * 20
 
 
@@ -258,6 +259,7 @@ def test_the_page_keeps_no_stale_choice_and_a_long_debate_stays_legible(visit, m
     page.get_by_label("Market", exact=True).fill("rain")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Polymarket: It is down.")).to_be_visible()
+    expect(page.get_by_text("Kalshi's listing is partial.")).to_be_visible()
     expect(page.get_by_role("button", name="Debate it as a question")).to_have_count(0)
     page.get_by_role("button", name="Find").click()
     page.get_by_role("button", name="Will it rain in Lisbon").click()
