@@ -20,7 +20,7 @@ from shared.llm.providers import BASELINE_LABEL
 from shared.markets.history import Point
 from shared.markets.market import Market
 from shared.markets.venues import Venues
-from shared.record.standings import Standings
+from shared.record.standings import trust_for_advice
 from shared.scoring.trust import Trust
 from shared.store.database import Transaction
 from shared.store.duels import Duel
@@ -58,11 +58,11 @@ async def view_for_review(
     return MarketView.of(market, duel.framing, dict(await asyncio.gather(*map(history, disputed))))
 
 
-async def trust_in(tx: Transaction, duel: Duel, settings: Settings, standings: Standings) -> Trust:
+async def trust_in(tx: Transaction, duel: Duel, settings: Settings) -> Trust:
     """From what counts by now. A backtest fits its own, from its own rows."""
     if duel.mode != "live":
         return Trust(bar=bar_of(settings))
-    return await standings.of_one(tx, duel.forecaster, settings)
+    return await trust_for_advice(tx, duel.forecaster, settings)
 
 
 def assess_against(

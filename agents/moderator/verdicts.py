@@ -18,7 +18,6 @@ from shared.duel.terms import VERDICT_STEPS
 from shared.markets.market import Market
 from shared.markets.venues import Venues
 from shared.protocol.duel import DuelReview, DuelVerdict
-from shared.record.standings import Standings
 from shared.store import duels, paper
 from shared.store.database import Database
 from shared.store.duels import Duel
@@ -43,7 +42,6 @@ class Verdicts:
         self._quoter = Quoter(venues)
         self._progress = progress
         self.recording = Recording(context.node, database)
-        self._standings = Standings()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def store_verdict(self, delivery: Delivery[DuelVerdict]) -> None:
@@ -97,7 +95,7 @@ class Verdicts:
 
     async def _conclude(self, answer: _Answer, duel: Duel, quote: Market | None) -> None:
         async with self._database.reading() as tx:
-            trust = await trust_in(tx, duel, self._settings, self._standings)
+            trust = await trust_in(tx, duel, self._settings)
             bankroll_usd = (await paper.rules(tx, self._settings)).bankroll_usd
         ruling = duel.deliberation.ruling(duel.framing)
         margins = Margins.of(self._settings, bankroll_usd)

@@ -22,7 +22,6 @@ from shared.context import Context
 from shared.markets.venues import Venues
 from shared.protocol.jobs import AddJobItems, JobKind, StartJob, StopJob
 from shared.protocol.manager import CarryOut
-from shared.record.standings import Standings
 from shared.store.database import Database
 
 RUNNERS: dict[JobKind, type[Runner[Any]]] = {
@@ -54,10 +53,10 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
 
 
 async def _report(settings: Settings, database: Database, mesh: SupervisorState | None) -> None:
-    standings, every_s = Standings(), settings.mesh_watch_every_s
+    every_s = settings.mesh_watch_every_s
     await first_of(
         deliver_alerts(settings, database),
-        repeat(Noticing(settings, database, standings).look, every_s),
-        repeat(Digesting(settings, database, mesh, standings).make_if_due, min(every_s, 60)),
+        repeat(Noticing(settings, database).look, every_s),
+        repeat(Digesting(settings, database, mesh).make_if_due, min(every_s, 60)),
         repeat(partial(alert_if_replaced, settings, database, mesh), min(every_s, 60)),
     )

@@ -1,7 +1,7 @@
 """One digest for each day that the mesh runs, at the trader's own hour or soon after."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from agents.scheduler.alerting import announce
@@ -9,7 +9,6 @@ from mesh.runtime import SupervisorState
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.protocol.jobs import AUTOPILOT
-from shared.record.standings import Standings
 from shared.services.digest.contents import Digest
 from shared.services.digest.gathering import gather, last_digest, local
 from shared.store import digests, duels, holdings, jobs, watches
@@ -24,7 +23,6 @@ class Digesting:
     settings: Settings
     database: Database
     mesh: SupervisorState | None
-    standings: Standings = field(default_factory=Standings)
 
     async def make_if_due(self) -> None:
         """The digest and its message are stored together, so a crash leaves both or neither."""
@@ -36,9 +34,7 @@ class Digesting:
         async with self.database.reading() as tx:
             if not await self._is_due(tx):
                 return
-            digest = await gather(
-                tx, self.settings, self.mesh, await last_digest(tx), self.standings
-            )
+            digest = await gather(tx, self.settings, self.mesh, await last_digest(tx))
         async with self.database.writing() as tx:
             if await digests.add(tx, digest.day, digest.model_dump_json()):
                 day = str(digest.day)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from agents.scheduler.alerting import announce
 from mesh.errors import MeshError
@@ -11,7 +11,7 @@ from mesh.text import one_line
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.forecaster import display_name, is_formula
-from shared.record.standings import Standings, bar_on_record
+from shared.record.standings import bar_on_record, current_trusts
 from shared.scoring.trust import Trust, in_dollars
 from shared.services.digest.wording import holding_in_words
 from shared.services.holdings.report import HoldingLine, holdings_report
@@ -42,7 +42,6 @@ async def repeat(look: Callable[[], Awaitable[None]], every_s: float) -> None:
 class Noticing:
     settings: Settings
     database: Database
-    standings: Standings = field(default_factory=Standings)
     _weighed: object = None
 
     async def look(self) -> None:
@@ -63,7 +62,7 @@ class Noticing:
             return None, {}
         bar = await bar_on_record(tx, self.settings)
         revision = bar, await record.wealth_revision(tx, now())
-        return revision, {} if revision == self._weighed else await self.standings.of_all(tx, bar)
+        return revision, {} if revision == self._weighed else await current_trusts(tx, bar)
 
     async def _tell_of_holding(self, tx: Transaction, held: HoldingLine, was: str | None) -> None:
         """A price that hovers at a margin is told of once a duel, and not at each crossing."""

@@ -22,7 +22,7 @@ from shared.names import OPERATOR
 from shared.protocol.budget import SCAN_BUDGET_SPENT
 from shared.protocol.duel import StartDuel
 from shared.protocol.jobs import SCAN_BUDGET_TOKENS, SCAN_BUDGET_USD, ScanSpec
-from shared.record.standings import Standings
+from shared.record.standings import trust_for_advice
 from shared.services.duels.order import start_request
 from shared.services.duels.summary import lines_in_scan
 from shared.store import drift, duels, jobs, model_calls, scans
@@ -95,7 +95,7 @@ class Scanning(Runner[ScanSpec]):
             await drift.add(tx, shortlist.drift)
         forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
         async with self.database.reading() as tx:
-            trust = await Standings().of_one(tx, forecaster, self.settings)
+            trust = await trust_for_advice(tx, forecaster, self.settings)
             covered = await Covered.by(tx, [forecaster.id], now() - _RECENT)
             own = {line.duel_id for line in await lines_in_scan(tx, job_id)}
             begun = await duels.within_reach_of_scan(tx, job_id, SCAN_BUDGET_SPENT, now() - _RECENT)

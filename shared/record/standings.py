@@ -71,7 +71,7 @@ async def bar_on_record(tx: Transaction, settings: Settings) -> Bar:
     return bar_of(settings).among(await record.count_forecasters(tx))
 
 
-async def trusts(tx: Transaction, bar: Bar) -> dict[str, Trust]:
+async def current_trusts(tx: Transaction, bar: Bar) -> dict[str, Trust]:
     """Return the trust of each forecaster that can earn any, by id."""
     at = now()
 
@@ -92,10 +92,5 @@ async def trust_against(tx: Transaction, forecaster: Forecaster, lone_bar: Bar) 
     """Return the same, given the bar that a forecaster would face with no rivals."""
     bar = lone_bar.among(await record.count_forecasters(tx))
     revision = bar, await record.wealth_revision(tx, now())
-    found = await tx.cached("trusts for advice", revision, lambda: trusts(tx, bar))
+    found = await tx.cached("trusts for advice", revision, lambda: current_trusts(tx, bar))
     return found.get(forecaster.id, Trust(bar=bar))
-
-
-class Standings:
-    of_all = staticmethod(trusts)
-    of_one = staticmethod(trust_for_advice)

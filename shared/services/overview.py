@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from shared.collider.performance import HonestPerformance
 from shared.config.settings import Settings
 from shared.record.scoreboard import RecordScores, Scoreboard, score_record, scoreboard
-from shared.record.standings import bar_on_record, trusts
+from shared.record.standings import bar_on_record, current_trusts
 from shared.record.timeline import TimelinePoint
 from shared.scoring.trust import Bar
 from shared.services.bets import totals_by_book
@@ -40,8 +40,9 @@ async def _scores(tx: Transaction) -> RecordScores:
 
 async def score_timeline(tx: Transaction, settings: Settings) -> list[TimelinePoint]:
     """Return the running score of the forecaster that the scoreboard is about."""
-    scores, standings = await _scores(tx), await trusts(tx, await bar_on_record(tx, settings))
-    return scores.of(scores.headline(standings)).timeline
+    scores = await _scores(tx)
+    trusts = await current_trusts(tx, await bar_on_record(tx, settings))
+    return scores.of(scores.headline(trusts)).timeline
 
 
 async def overview(database: Database, settings: Settings) -> Overview:
@@ -51,7 +52,7 @@ async def overview(database: Database, settings: Settings) -> Overview:
         return Overview(
             entries=last["seq"],
             forecasts=await record.tally(tx),
-            duels=scoreboard(await _scores(tx), await trusts(tx, bar), bar),
+            duels=scoreboard(await _scores(tx), await current_trusts(tx, bar), bar),
             bar=bar,
             stamps=await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)),
             price_moves=await record.price_moves(tx),

@@ -365,7 +365,7 @@ def test_the_record_shows_scores_trust_books_and_spend(visit, mesh, flaws):
     bins = record["duels"]["calibration"]["judge"]
     expect(visit.card("Calibration").locator(".plot .marker.judge")).to_have_count(len(bins))
     line = visit.card("Score against the market").locator(".plot .trace.judge")
-    assert len(line.get_attribute("points").split()) == 41
+    assert len(line.get_attribute("points").split()) == record["duels"]["overall"]["n"] == 40
     expect(visit.card("Progress to proven")).to_contain_text("40 of 100 events counted")
     ((forecasters,),) = mesh.sql(
         "SELECT COUNT(DISTINCT forecaster) FROM forecasts WHERE can_earn_trust"

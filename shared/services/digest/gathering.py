@@ -16,7 +16,7 @@ from shared.markets.positions import side_name
 from shared.notices.notice import Notice
 from shared.notices.old_wording import without_unproven_orders
 from shared.protocol.record import REVIEW
-from shared.record.standings import Standings, bar_on_record
+from shared.record.standings import bar_on_record, current_trusts
 from shared.services.digest.contents import (
     Digest,
     DigestContents,
@@ -45,13 +45,12 @@ async def read_digest(
     settings: Settings,
     mesh: SupervisorState | None,
     day: date | None = None,
-    standings: Standings | None = None,
 ) -> Digest:
     """That day's, as it was sent. With no day, one made now of at least the last 24 hours."""
     if day is None:
         last = await last_digest(tx)
         is_old = last and last.made_at < now() - timedelta(days=1)
-        return await gather(tx, settings, mesh, last if is_old else None, standings)
+        return await gather(tx, settings, mesh, last if is_old else None)
     if stored := await digests.of_day(tx, day):
         return _reworded(Digest.model_validate_json(stored))
     raise MeshError(
@@ -78,13 +77,12 @@ async def gather(
     settings: Settings,
     mesh: SupervisorState | None,
     after: Digest | None,
-    standings: Standings | None = None,
 ) -> Digest:
     """Of all since the one it comes `after`, or else of the last 24 hours."""
-    at, standings = now(), standings or Standings()
+    at = now()
     since = min(after.made_at, at) if after else at - timedelta(days=1)
     seq = after.last_entry if after else await digests.last_entry(tx, since)
-    status = await autopilot_status(tx, settings, mesh, standings)
+    status = await autopilot_status(tx, settings, mesh)
     forecasts, ended = await digests.counts_after(tx, seq)
     margin = float(settings.mesh_lean_margin)
     apart = await digests.disagreements_after(tx, seq, margin, at, _DISAGREEMENTS)
@@ -112,7 +110,7 @@ async def gather(
         results=[_forecast(row) for row in await digests.results_after(tx, seq, _RESULTS)],
         changes=[*dict.fromkeys(_still_news([notice for notice, _ in changes], held))],
         disagreements=[await _disagreement(tx, row) for row in apart],
-        progress=await _progress(tx, settings, status, standings),
+        progress=await _progress(tx, settings, status),
         league=(await league(tx)).sentence if has_league else None,
         spent_usd=spent.priced_usd,
         unreported_usd=spent.unreported_usd,
@@ -189,10 +187,10 @@ def _forecast(row: digests.Row) -> DigestForecast:
 
 
 async def _progress(
-    tx: Transaction, settings: Settings, status: AutopilotStatus, standings: Standings
+    tx: Transaction, settings: Settings, status: AutopilotStatus
 ) -> list[DigestProgress]:
     """The autopilot's forecasters, with their pace, and then any other with events to come."""
-    trusts = await standings.of_all(tx, await bar_on_record(tx, settings))
+    trusts = await current_trusts(tx, await bar_on_record(tx, settings))
     piloted = {
         each.forecaster: DigestProgress(
             **each.model_dump(include={"forecaster", "counted", "waiting", "advice"}),

@@ -134,26 +134,28 @@ async def test_only_an_overdue_mark_makes_kept_trust_be_worked_out_again(tmp_pat
     with Scribe(tmp_path) as scribe:
         scribe.forecast("open", 0.9, ends_at=now() + timedelta(days=1))
         scribe.forecast("overdue", 0.9)
-    kept, quick = standings.Standings(), Forecaster(models=[MODEL])
+    quick = Forecaster(models=[MODEL])
     async with Database.open(scribe.path) as database, database.writing() as tx:
-        before = await kept.of_one(tx, quick, Settings())
+        before = await standings.trust_for_advice(tx, quick, Settings())
         await record.mark(tx, "open", "yes", Decimal("0.1"), Decimal("0.8"))
-        assert await kept.of_one(tx, quick, Settings()) is before
+        assert await standings.trust_for_advice(tx, quick, Settings()) is before
         await record.mark(tx, "overdue", "yes", Decimal("0.1"), Decimal("0.8"))
-        assert (await kept.of_one(tx, quick, Settings())).wealth < before.wealth
+        assert (await standings.trust_for_advice(tx, quick, Settings())).wealth < before.wealth
 
 
 async def test_kept_trust_moves_when_only_the_clock_has(tmp_path, monkeypatch):
     with Scribe(tmp_path) as scribe:
         scribe.forecast("early", 0.9, ends_at=now() + timedelta(days=1))
         scribe.resolve("early", "Yes")
-    kept, quick = standings.Standings(), Forecaster(models=[MODEL])
+    quick = Forecaster(models=[MODEL])
     async with Database.open(scribe.path) as database, database.reading() as tx:
-        before = await kept.of_one(tx, quick, Settings())
-        assert await kept.of_one(tx, quick, Settings()) is before
+        before = await standings.trust_for_advice(tx, quick, Settings())
+        assert await standings.trust_for_advice(tx, quick, Settings()) is before
         monkeypatch.setattr(standings, "now", lambda: now() + timedelta(days=2))
-        after = await kept.of_one(tx, quick, Settings())
-        deep = await kept.of_one(tx, Forecaster(depth="deep", models=[MODEL]), Settings())
+        after = await standings.trust_for_advice(tx, quick, Settings())
+        deep = await standings.trust_for_advice(
+            tx, Forecaster(depth="deep", models=[MODEL]), Settings()
+        )
     assert [(each.waiting, each.counted) for each in (before, after, deep)] == [
         (1, 0),
         (0, 1),

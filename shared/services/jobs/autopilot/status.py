@@ -18,7 +18,7 @@ from shared.protocol.jobs import (
     GivenOptions,
     ScanFilters,
 )
-from shared.record.standings import Standing, Standings, bar_on_record
+from shared.record.standings import Standing, bar_on_record, current_trusts
 from shared.scoring.trust import Trust
 from shared.services.duels.costs import likely_cost
 from shared.services.jobs.autopilot.order import daily_cap
@@ -98,15 +98,13 @@ async def autopilot_status(
     tx: Transaction,
     settings: Settings,
     mesh: SupervisorState | None,
-    standings: Standings | None = None,
 ) -> AutopilotStatus:
-    """Whoever asks often keeps its `standings`, which are slow to work out."""
     job, spec, at = await jobs.get(tx, AUTOPILOT), await autopilot.spec(tx), now()
     cap = daily_cap(settings, mesh)
     if not (job and spec):
         return AutopilotStatus(state="off", daily_cap=cap)
     is_on, bar = job.status == "running", await bar_on_record(tx, settings)
-    trusts = await (standings or Standings()).of_all(tx, bar)
+    trusts = await current_trusts(tx, bar)
     entrants: dict[str, Entrant | None] = {each.id: each for each in spec.forecasters}
     if spec.runs_formulas:
         entrants |= {Forecaster.formula(name).id: None for name in settings.mesh_formulas}
