@@ -19,8 +19,8 @@ import psutil
 import wasmtime
 
 from agents.planner.search.candidate import Candidate
-from agents.planner.search.race import EXPECTED
 from agents.planner.search.simulator import Simulator, Valuer
+from agents.planner.search.staged_search import EXPECTED
 from agents.planner.search.workers import Workers
 from mesh import loop
 from mesh.message import Done

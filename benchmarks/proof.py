@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 
-from shared.scoring.fitting import fit_trust, passes_and_falls
 from shared.scoring.trust import Bar
+from shared.scoring.trust_fit import fit_trust, passes_and_falls
 from tests.support.real_forecasts import DATA, questions, set_ups
 from tests.support.worlds import LAST_DAY, WORLDS, first, proven_after, runs, skilled
 

@@ -2,7 +2,7 @@
 
 import os
 
-from scripts.commands.listing import LazyCommands
+from scripts.commands.lazy_commands import LazyCommands
 from scripts.views.terminal import HomeOption, VersionOption, new_app, run_command
 
 app = new_app(cls=LazyCommands, no_args_is_help=True, epilog="Example: mesh start")

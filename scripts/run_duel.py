@@ -14,7 +14,7 @@ from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import interruptible
 from scripts.views.duel import cost
-from scripts.views.follow import narrate
+from scripts.views.live_duel import narrate
 from scripts.views.picker import pick_market
 from scripts.views.terminal import (
     HomeOption,

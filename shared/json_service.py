@@ -11,7 +11,7 @@ import httpx2
 import tenacity
 
 from mesh.errors import MeshError
-from shared.pace import Pace
+from shared.rate_limit import RateLimiter
 from shared.retry_after import retry_after_s
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class JsonService:
     base_url: str = field(repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     key_setting: str | None = None
-    pace: Pace = field(default_factory=Pace, repr=False)
+    pace: RateLimiter = field(default_factory=RateLimiter, repr=False)
 
     async def get(self, path: str, **params: str | int | Sequence[str] | None) -> Any:
         """The parsed reply, or None if the service knows no such thing. None is not sent."""

@@ -8,7 +8,7 @@ from typer import Context
 from typer.main import get_command
 
 from scripts import mesh_cli, run_duel
-from scripts.commands.listing import COMMANDS
+from scripts.commands.lazy_commands import COMMANDS
 from shared.config.settings import Settings
 from shared.llm.providers import PROVIDERS
 from shared.markets.file import file_market

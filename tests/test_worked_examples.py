@@ -7,15 +7,15 @@ from shared.collider.performance import LAYERS, baseline
 from shared.collider.reveal import Made, build_reveal
 from shared.config.settings import Settings
 from shared.duel.advice import VerdictAnswer
-from shared.duel.answers import Ruling
 from shared.duel.assessment import Margins, assess
+from shared.duel.model_answers import Ruling
 from shared.duel.terms import Choice, frame
 from shared.markets.market import Market, Outcome
 from shared.scoring import wealth
 from shared.scoring.events import Call
-from shared.scoring.fitting import fit_trust
 from shared.scoring.metrics import calibration, difference, score
 from shared.scoring.trust import Bar, Trust, in_dollars
+from shared.scoring.trust_fit import fit_trust
 
 PAGE = " ".join((Path(__file__).parents[1] / "docs/examples.md").read_text("utf-8").split())
 WIN, LOSE = 3, 1

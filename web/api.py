@@ -20,8 +20,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from shared.collider.schema import Camel
-from web.reading import read_body, read_query
+from shared.collider.camel_models import Camel
+from web.request_parsing import read_body, read_query
 from web.services import Services
 
 Handler = Callable[..., Awaitable[Any]]

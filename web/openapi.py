@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
-from shared.collider.schema import Camel
+from shared.collider.camel_models import Camel
 from shared.version import VERSION
 from web.api import Operation
 

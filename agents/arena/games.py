@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from shared.collider.board import Board, Game
 from shared.collider.chain import GameStatus
-from shared.collider.closing import after_throw
+from shared.collider.game_close import after_throw
 from shared.collider.throws import Throw
 
 

@@ -3,10 +3,10 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from agents.bookkeeper.follower import Follower
 from agents.bookkeeper.holdings import Holdings
+from agents.bookkeeper.market_poller import MarketPoller
 from agents.bookkeeper.recorder import Recorder
-from agents.bookkeeper.spending import Spending
+from agents.bookkeeper.reservations import Reservations
 from agents.bookkeeper.stamper import Stamper
 from mesh.agent import Handlers
 from mesh.loop import alongside
@@ -43,11 +43,11 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     ):
         async with database.reading() as tx:
             left_over = await duels.left_over(tx, context.home.runtime.supervisor())
-        spending = Spending(settings, database, {(d.duel_id, d.attempt) for d in left_over})
+        spending = Reservations(settings, database, {(d.duel_id, d.attempt) for d in left_over})
         stamper = Stamper(settings, database)
         holdings = Holdings(settings, database, venues)
         recorder = Recorder(context, database, venues, holdings, on_forecast=stamper.wake)
-        follower = Follower(context, database, venues)
+        follower = MarketPoller(context, database, venues)
         async with (
             alongside(follower.follow()),
             alongside(stamper.keep_stamping()),

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from agents.bookkeeper.appraising import Appraisal, Appraiser
+from agents.bookkeeper.holding_prices import HoldingPricer, PricedHoldings
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, TryAgain
 from mesh.node import Delivery
 from mesh.text import one_line
@@ -24,7 +24,7 @@ from shared.protocol.holdings import (
     SetHoldings,
     in_brief,
 )
-from shared.store import holdings, paper
+from shared.store import holdings, paper_bets
 from shared.store.database import Database, Transaction
 from shared.store.holdings import Holding, HoldingSource
 
@@ -124,10 +124,10 @@ class Holdings:
             async with asyncio.timeout(_CARD_S):
                 await self._reprice(held)
 
-    async def _appraiser(self) -> Appraiser:
+    async def _appraiser(self) -> HoldingPricer:
         async with self._database.reading() as tx:
-            bankroll_usd = (await paper.rules(tx, self._settings)).bankroll_usd
-        return Appraiser(self._venues, Margins.of(self._settings, bankroll_usd))
+            bankroll_usd = (await paper_bets.rules(tx, self._settings)).bankroll_usd
+        return HoldingPricer(self._venues, Margins.of(self._settings, bankroll_usd))
 
     async def _reprice(self, held: Sequence[Holding]) -> None:
         # What has paid out is read no more.
@@ -152,7 +152,7 @@ class Holdings:
                 await _store(tx, source, found)
         return found is not None and not found.is_partial
 
-    async def _read_account(self, source: HoldingSource, account: Account) -> Appraisal:
+    async def _read_account(self, source: HoldingSource, account: Account) -> PricedHoldings:
         """It also brings `source` up to date."""
         statement = await self._venues.statement(account)
         async with self._database.reading() as tx:
@@ -164,7 +164,10 @@ class Holdings:
 
 
 async def _store(
-    tx: Transaction, source: HoldingSource, found: Appraisal, in_doubt: Collection[str] | None = ()
+    tx: Transaction,
+    source: HoldingSource,
+    found: PricedHoldings,
+    in_doubt: Collection[str] | None = (),
 ) -> HoldingsChanged:
     """Replace a source's holdings, except in the markets `in_doubt`. None means all of them."""
     every = await holdings.every(tx)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from agents.bookkeeper import book, valuing
+from agents.bookkeeper import bet_orders, position_values
 from agents.bookkeeper.holdings import Holdings
 from agents.bookkeeper.results import ids_of
 from mesh.errors import MeshError
@@ -16,7 +16,7 @@ from shared.markets.market import BAD_MARKET
 from shared.markets.venues import Venues
 from shared.protocol.chain import sha256
 from shared.protocol.record import ChangeBookSettings, Commit, Entry, Forecast, Resolution, Reveal
-from shared.store import duels, following, paper, record
+from shared.store import duels, followed_markets, paper_bets, record
 from shared.store.database import Database, Transaction
 
 
@@ -37,11 +37,11 @@ class Recorder:
             duel = await duels.get(tx, duel_id) if forecast.mode == "live" else None
             if duel and is_new and duel.market.venue in VENUES:
                 names = [duel.framing.bear_outcome, *(each.name for each in forecast.outcomes)]
-                await following.follow(tx, duel.market, ids_of(duel.market, names))
+                await followed_markets.follow(tx, duel.market, ids_of(duel.market, names))
         self.on_forecast()
         if duel and duel.duel_id == forecast.id:
             await asyncio.gather(
-                book.consider(self.database, self.venues, self.context.settings, duel),
+                bet_orders.consider(self.database, self.venues, self.context.settings, duel),
                 self.holdings.price_for_card(duel.market),
             )
         return Done()
@@ -69,15 +69,15 @@ class Recorder:
                 raise MeshError(
                     "That market's result is on the record already, and stays.", BAD_MARKET
                 )
-            await valuing.settle_by_hand(tx, resolution)
+            await position_values.settle_by_hand(tx, resolution)
         return Done()
 
     async def change_settings(self, delivery: Delivery[ChangeBookSettings]) -> Done:
         order = delivery.message
         changes = {name: value for name, value in order.values if name in order.names}
         async with self.database.writing() as tx:
-            await paper.choose_settings(
-                tx, (await paper.chosen_settings(tx)).model_copy(update=changes)
+            await paper_bets.choose_settings(
+                tx, (await paper_bets.chosen_settings(tx)).model_copy(update=changes)
             )
         return Done()
 

@@ -7,7 +7,7 @@ from shared.config.venues import takes_results_back
 from shared.markets.endings import as_held_since
 from shared.markets.market import Market, Outcome
 from shared.protocol.record import Resolution
-from shared.store.following import Followed
+from shared.store.followed_markets import Followed
 
 OutcomeIds = Mapping[str, str | None]
 

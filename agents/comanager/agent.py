@@ -3,9 +3,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from agents.comanager.approvals import Approvals
-from agents.comanager.chat import Chatting
-from agents.comanager.connection import Connection, detect
-from agents.comanager.drafting import Drafting
+from agents.comanager.chat import ChatTurns
+from agents.comanager.model_connection import Connection, detect
+from agents.comanager.proposal_builder import ProposalBuilder
 from mesh.agent import Handlers
 from mesh.loop import alongside
 from mesh.message import Done
@@ -33,7 +33,7 @@ class CoManager:
     context: Context
     database: Database
     connection: Connection
-    drafting: Drafting
+    drafting: ProposalBuilder
 
     async def propose(self, delivery: Delivery[Propose]) -> Answer:
         envelope = delivery.envelope
@@ -76,13 +76,13 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     async with Database.open(settings.database(home)) as database, Venues.open(settings) as venues:
         async with database.writing() as tx:
             await manager.set_status(tx, config=connection.view(), busy=False)
-        drafting = Drafting(context, database, View(database, home, settings), venues)
+        drafting = ProposalBuilder(context, database, View(database, home, settings), venues)
         comanager = CoManager(context, database, connection, drafting)
         approvals = Approvals(context.node, database)
         context.work_checks.append(approvals.has_unfinished)
         async with alongside(approvals.follow_up()):
             yield {
-                Chat: Chatting(context, database, connection, drafting).chat,
+                Chat: ChatTurns(context, database, connection, drafting).chat,
                 Propose: comanager.propose,
                 ClearChat: comanager.clear,
                 ConfigureModel: comanager.configure,

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agents.comanager import briefing, rules
+from agents.comanager import chat_context, rule_based_reply
 from agents.comanager.answer import Advice
-from agents.comanager.connection import Connection
-from agents.comanager.drafting import Drafting
+from agents.comanager.model_connection import Connection
+from agents.comanager.proposal_builder import ProposalBuilder
 from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError, explain
 from mesh.node import Delivery
@@ -33,11 +33,11 @@ _LISTED = {"id", "kind", "title", "status", "rejection", "failure"}
 
 
 @dataclass(frozen=True)
-class Chatting:
+class ChatTurns:
     context: Context
     database: Database
     connection: Connection
-    drafting: Drafting
+    drafting: ProposalBuilder
     _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def chat(self, delivery: Delivery[Chat]) -> Answer:
@@ -60,10 +60,10 @@ class Chatting:
         text = printable(self.connection.redact(delivery.message.text))
         guided = await self._hear(turn_id, text, delivery.message.about)
         state = await self.drafting.view.state()
-        collider = briefing.collider_desk(state)
-        duels = await briefing.duel_desk(self.database, self.context.settings, text)
+        collider = chat_context.collider_desk(state)
+        duels = await chat_context.duel_desk(self.database, self.context.settings, text)
         if model is None:
-            advice = Advice(reply=one_line(rules.explain(text, collider, duels), 1900))
+            advice = Advice(reply=one_line(rule_based_reply.explain(text, collider, duels), 1900))
         else:
             talk = state.llm_manager
             dossier = {

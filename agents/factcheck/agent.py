@@ -4,7 +4,7 @@ from collections import Counter
 from pydantic import BaseModel, Field
 
 from mesh.errors import MeshError
-from shared.llm.wire import for_a_model
+from shared.llm.answer_schema import for_a_model
 from shared.protocol.specialist import INTERRUPTIONS
 from shared.specialists.assignment import Assignment
 from shared.specialists.evidence import cited_in, held_by

@@ -10,15 +10,15 @@ from mesh.agent import Handlers
 from mesh.node import Delivery, Node
 from shared.clock import now
 from shared.context import Context
-from shared.duel.answers import HeadToHeadRuling, Ruling
-from shared.duel.asked import Asked
-from shared.duel.dossier import dossier
 from shared.duel.event_answers import answer_for
+from shared.duel.model_answers import HeadToHeadRuling, Ruling
 from shared.duel.prompts import REVIEW_PROMPT
+from shared.duel.signed_question import Asked
+from shared.duel.user_message import dossier
+from shared.llm.answer_schema import for_a_model
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE
-from shared.llm.wire import for_a_model
 from shared.names import JUDGE
 from shared.protocol.duel import DuelTranscript, DuelVerdict, ReviewRequest, Turn
 from shared.roles.meter import BudgetMeter

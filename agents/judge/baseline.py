@@ -1,7 +1,7 @@
 """With no model, the judge has no grounds to differ from the market, and does not pretend to."""
 
-from shared.duel.answers import EventRuling, HeadToHeadRuling, Ruling
 from shared.duel.baseline import anchor
+from shared.duel.model_answers import EventRuling, HeadToHeadRuling, Ruling
 from shared.duel.terms import Brief, Figures
 from shared.duel.whole_event import WholeEvent
 

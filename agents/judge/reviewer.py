@@ -8,26 +8,26 @@ from pydantic import create_model
 
 from mesh.node import Delivery, Node
 from shared.clock import now
-from shared.duel.answers import Explained, HeadToHeadSecondLook, SecondLook
-from shared.duel.asked import Asked
 from shared.duel.deliberation import MarketView
-from shared.duel.dossier import dossier, in_utc
 from shared.duel.event_answers import OutcomeChance, chances_field, read_chances
+from shared.duel.model_answers import Explained, HeadToHeadSecondLook, ReviewAnswer
+from shared.duel.signed_question import Asked
 from shared.duel.terms import Framing
+from shared.duel.user_message import dossier, in_utc
+from shared.llm.answer_schema import for_a_model
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
-from shared.llm.wire import for_a_model
 from shared.protocol.duel import DuelReview, ReviewRequest
 from shared.roles.meter import BudgetMeter
 
 log = logging.getLogger(__name__)
 
 
-class EventSecondLook(Explained):
+class EventReviewAnswer(Explained):
     probabilities: list[OutcomeChance]
 
 
-_Answer = SecondLook | EventSecondLook
+_Answer = ReviewAnswer | EventReviewAnswer
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,14 @@ class Reviewer:
 
 def _shape(framing: Framing) -> type[_Answer]:
     if event := framing.event:
-        return create_model("Review", __base__=EventSecondLook, probabilities=chances_field(event))
-    return HeadToHeadSecondLook if framing.is_head_to_head else SecondLook
+        return create_model(
+            "Review", __base__=EventReviewAnswer, probabilities=chances_field(event)
+        )
+    return HeadToHeadSecondLook if framing.is_head_to_head else ReviewAnswer
 
 
 def _chances(answer: _Answer, framing: Framing) -> dict[str, float]:
-    if isinstance(answer, EventSecondLook):
+    if isinstance(answer, EventReviewAnswer):
         assert framing.event
         return read_chances(answer.probabilities, framing.event)
     rival = [answer.bear_probability] if isinstance(answer, HeadToHeadSecondLook) else []

@@ -2,10 +2,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from agents.moderator.deadlines import Deadlines
-from agents.moderator.formulas import Formulas
+from agents.moderator.formula_forecasts import FormulaForecasts
 from agents.moderator.moderator import Moderator
 from agents.moderator.progress import Progress
-from agents.moderator.rejudging import Rejudging
+from agents.moderator.rejudge import Rejudger
 from agents.moderator.searches import SearchKeeper
 from agents.moderator.verdicts import Verdicts
 from mesh.agent import Handlers
@@ -40,7 +40,10 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         moderator = Moderator(context, database, venues, progress)
         verdicts = Verdicts(context, database, venues, progress)
         deadlines = Deadlines(database, venues, progress)
-        searches, formulas = SearchKeeper(database), Formulas(context.node, database, venues)
+        searches, formulas = (
+            SearchKeeper(database),
+            FormulaForecasts(context.node, database, venues),
+        )
         await deadlines.take_over(context.home.runtime.supervisor())
         async with alongside(deadlines.enforce()), alongside(verdicts.recording.catch_up()):
             yield {
@@ -58,5 +61,5 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 DuelReview: verdicts.store_review,
                 Failure: moderator.note_failure,
                 Waiting: moderator.note_waiting,
-                Rejudge: Rejudging(context, database).rejudge,
+                Rejudge: Rejudger(context, database).rejudge,
             }

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from datetime import timedelta
 
+from agents.moderator.final_quote import fresh_quote
 from agents.moderator.progress import (
     Progress,
     due_requests,
@@ -13,7 +14,6 @@ from agents.moderator.progress import (
     renew,
     without_research,
 )
-from agents.moderator.quotes import fresh_quote
 from agents.moderator.requests import DuelState
 from mesh.errors import TryAgain
 from mesh.log import topic

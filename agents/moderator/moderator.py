@@ -5,7 +5,8 @@ Each handler changes the store in one transaction, then asks for whatever has be
 
 import logging
 
-from agents.moderator.memory import earlier_duels, reminder
+from agents.moderator.final_quote import fresh_quote
+from agents.moderator.last_duel import earlier_duels, reminder
 from agents.moderator.panel import SpecialistPanel
 from agents.moderator.progress import (
     Progress,
@@ -17,7 +18,6 @@ from agents.moderator.progress import (
     renew,
     without_research,
 )
-from agents.moderator.quotes import fresh_quote
 from agents.moderator.requests import DuelState
 from agents.moderator.shared_research import borrow_research
 from mesh.errors import BAD_REQUEST, MeshError

@@ -4,10 +4,10 @@ import asyncio
 import logging
 from weakref import WeakValueDictionary
 
+from agents.moderator.final_quote import assess_against, fresh_quote, trust_in, view_for_review
+from agents.moderator.forecast_entries import ForecastSender
 from agents.moderator.progress import Progress, advance, existing
-from agents.moderator.quoter import Quoter
-from agents.moderator.quotes import assess_against, fresh_quote, trust_in, view_for_review
-from agents.moderator.recording import Recording
+from agents.moderator.quote_batcher import QuoteBatcher
 from agents.moderator.requests import DuelState
 from mesh.errors import MeshError
 from mesh.node import Delivery
@@ -18,7 +18,7 @@ from shared.duel.terms import VERDICT_STEPS
 from shared.markets.market import Market
 from shared.markets.venues import Venues
 from shared.protocol.duel import DuelReview, DuelVerdict
-from shared.store import duels, paper
+from shared.store import duels, paper_bets
 from shared.store.database import Database
 from shared.store.duels import Duel
 
@@ -39,9 +39,9 @@ class Verdicts:
         self._settings = context.settings
         self._database = database
         self._venues = venues
-        self._quoter = Quoter(venues)
+        self._quoter = QuoteBatcher(venues)
         self._progress = progress
-        self.recording = Recording(context.node, database)
+        self.recording = ForecastSender(context.node, database)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def store_verdict(self, delivery: Delivery[DuelVerdict]) -> None:
@@ -96,7 +96,7 @@ class Verdicts:
     async def _conclude(self, answer: _Answer, duel: Duel, quote: Market | None) -> None:
         async with self._database.reading() as tx:
             trust = await trust_in(tx, duel, self._settings)
-            bankroll_usd = (await paper.rules(tx, self._settings)).bankroll_usd
+            bankroll_usd = (await paper_bets.rules(tx, self._settings)).bankroll_usd
         ruling = duel.deliberation.ruling(duel.framing)
         margins = Margins.of(self._settings, bankroll_usd)
         assessment = assess_against(quote, duel, ruling, margins, trust)

@@ -5,14 +5,14 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from agents.planner.accounting import books
-from agents.planner.accounting.pruning import keep_pruning
-from agents.planner.accounting.publishing import publish
-from agents.planner.answering.requests import Requests
+from agents.planner.accounting import open_stakes
+from agents.planner.accounting.record_entries import publish
+from agents.planner.accounting.retention import keep_pruning
+from agents.planner.answering.dispatch import Requests
 from agents.planner.context import PlannerContext
 from agents.planner.playing.cycle import Cycles
-from agents.planner.playing.following import look_on
 from agents.planner.playing.onboarding import ensure_address
+from agents.planner.playing.status_refresh import look_on
 from agents.planner.search.pool import open_pool
 from mesh.agent import Handlers
 from mesh.errors import MeshError, TryAgain
@@ -26,7 +26,7 @@ from shared.collider.play_mode import PlayMode
 from shared.context import Context
 from shared.http import http_client
 from shared.names import ARENA
-from shared.store import planner_state, stakes
+from shared.store import collider_throws, planner_state
 from shared.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,10 @@ class Loops:
                     await planner_state.cycles_since(tx, planner.mode.chain, began) if most else 0
                 )
                 done = max(
-                    done, await stakes.decisions_since(tx, planner.mode.chain, began) if most else 0
+                    done,
+                    await collider_throws.decisions_since(tx, planner.mode.chain, began)
+                    if most
+                    else 0,
                 )
                 is_paused = (
                     await planner_state.get(tx, planner.mode.chain)
@@ -108,7 +111,7 @@ class Loops:
         while True:
             await asyncio.sleep(_SETTLE_EVERY_S)
             with suppress(TryAgain):
-                troubles = set(await books.reconcile(self._planner))
+                troubles = set(await open_stakes.reconcile(self._planner))
                 for trouble in sorted(troubles - said):
                     log.warning("%s", trouble)
                 said = troubles

@@ -9,10 +9,10 @@ from shared.collider.connection import Connection
 from shared.collider.play_mode import PlayMode
 from shared.collider.settings import PlannerSettings, in_force, read_settings
 from shared.config.settings import Settings
-from shared.store import planner_state, stakes
+from shared.store import collider_throws, planner_state
+from shared.store.collider_throws import SessionTotals
 from shared.store.database import Database
 from shared.store.planner_state import PlannerState
-from shared.store.stakes import SessionTotals
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ class PlannerContext:
     async def standing(self) -> tuple[PlannerState, SessionTotals]:
         async with self.database.reading() as tx:
             state = await planner_state.get(tx, self.mode.chain)
-            return state, await stakes.position(tx, self.mode.chain, state.control.session_id)
+            return state, await collider_throws.position(
+                tx, self.mode.chain, state.control.session_id
+            )
 
     async def report(self, **changes: object) -> None:
         async with self.database.writing() as tx:

@@ -6,8 +6,8 @@ from decimal import Decimal
 from mesh.errors import MeshError
 from shared.config.venues import VENUES
 from shared.formulas.catalogue import work_out
-from shared.markets.depth import AT_QUOTE
 from shared.markets.market import Market, Outcome
+from shared.markets.order_books import AT_QUOTE
 from shared.markets.venues import Venues
 from shared.specialists.findings import Findings
 from shared.specialists.job import Job

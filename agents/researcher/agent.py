@@ -1,8 +1,8 @@
 import asyncio
 from weakref import WeakValueDictionary
 
-from agents.researcher import sifting
-from agents.researcher.searching import Searching
+from agents.researcher import passages
+from agents.researcher.search_runner import SearchRunner
 from mesh.errors import MeshError
 from shared.http import http_client, user_agent
 from shared.protocol.specialist import INTERRUPTIONS
@@ -22,13 +22,13 @@ async def write_note(job: Job) -> Findings:
         return Findings(for_trader="A second search needs a model.")
     async with _UNDER_WAY.setdefault((step.duel_id, step.name), asyncio.Lock()):
         searches, refusal = await _search(job)
-        found, remark, failure = sifting.candidates(searches), "", ""
+        found, remark, failure = passages.candidates(searches), "", ""
         try:
-            evidence, remark = await sifting.sift(job, found)
+            evidence, remark = await passages.sift(job, found)
         except MeshError as error:
             if error.code in INTERRUPTIONS or not job.request.may_be_incomplete:
                 raise
-            evidence = sifting.by_phrases(found)
+            evidence = passages.by_phrases(found)
             failure = (
                 f"No model sifted the pages, so only a list of phrases held odds back. {error}"
             )
@@ -49,7 +49,7 @@ async def _search(job: Job) -> tuple[list[ResearchSearch], str]:
     headers = {"User-Agent": user_agent(settings.mesh_contact)}
     # Each search has a limit of its own, which the client's default of 5 s would cut short.
     async with http_client(headers=headers, timeout=None) as client:
-        searching, is_keyless = Searching(job, client, stored), route.kind == "keyless"
+        searching, is_keyless = SearchRunner(job, client, stored), route.kind == "keyless"
         searches = await (searching.keyless_sources() if is_keyless else searching.the_web(route))
         refusal = _refusal(searches)
         if refusal and not request.may_be_incomplete:

@@ -7,8 +7,8 @@ from typing import Any
 import httpx2
 from pydantic import SecretStr
 
-from agents.researcher.odds import BLOCKED_SITES
-from agents.researcher.reading import SourceRefused, as_json, explained, read
+from agents.researcher.odds_sites import BLOCKED_SITES
+from agents.researcher.source_client import SourceRefused, as_json, explained, read
 from mesh.errors import MeshError
 from shared.config.settings import Settings
 from shared.llm.usage import CallResult, Usage

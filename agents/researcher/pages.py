@@ -7,9 +7,9 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice, zip_longest
 
-from agents.researcher.odds import host_of, is_blocked
+from agents.researcher.odds_sites import host_of, is_blocked
 from shared.clock import now
-from shared.llm.prose import sentences
+from shared.llm.truncate import sentences
 from shared.llm.web_search import Page
 from shared.markets.dates import read_deadline
 from shared.specialists.searches import MOST_PASSAGES, PageFound

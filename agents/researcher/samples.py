@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from agents.researcher.reading import explained
-from agents.researcher.sources import Sources
+from agents.researcher.keyless_sources import Sources
+from agents.researcher.source_client import explained
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.http import http_client, user_agent

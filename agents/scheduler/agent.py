@@ -3,17 +3,17 @@ from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from typing import Any
 
-from agents.scheduler.alerting import deliver_alerts
-from agents.scheduler.autopilot.piloting import Piloting
-from agents.scheduler.backtesting import Backtesting
+from agents.scheduler.alert_delivery import deliver_alerts
+from agents.scheduler.alert_triggers import AlertTriggers, repeat
+from agents.scheduler.autopilot.job import AutopilotRunner
+from agents.scheduler.backtest_job import BacktestRunner
 from agents.scheduler.code_alert import alert_if_replaced
-from agents.scheduler.digesting import Digesting
-from agents.scheduler.noticing import Noticing, repeat
-from agents.scheduler.rejudging import RejudgingRunner
+from agents.scheduler.daily_digest import DailyDigest
+from agents.scheduler.job_scheduler import Scheduler
+from agents.scheduler.rejudge_job import RejudgingRunner
 from agents.scheduler.runner import Runner
-from agents.scheduler.scanning import Scanning
-from agents.scheduler.scheduling import Scheduler
-from agents.scheduler.watching import Watching
+from agents.scheduler.scan_job import ScanRunner
+from agents.scheduler.watch_job import WatchRunner
 from mesh.agent import Handlers
 from mesh.loop import alongside, first_of
 from mesh.runtime import SupervisorState
@@ -25,11 +25,11 @@ from shared.protocol.manager import CarryOut
 from shared.store.database import Database
 
 RUNNERS: dict[JobKind, type[Runner[Any]]] = {
-    "scan": Scanning,
-    "watch": Watching,
-    "backtest": Backtesting,
+    "scan": ScanRunner,
+    "watch": WatchRunner,
+    "backtest": BacktestRunner,
     "rejudging": RejudgingRunner,
-    "autopilot": Piloting,
+    "autopilot": AutopilotRunner,
 }
 
 
@@ -56,7 +56,7 @@ async def _report(settings: Settings, database: Database, mesh: SupervisorState 
     every_s = settings.mesh_watch_every_s
     await first_of(
         deliver_alerts(settings, database),
-        repeat(Noticing(settings, database).look, every_s),
-        repeat(Digesting(settings, database, mesh).make_if_due, min(every_s, 60)),
+        repeat(AlertTriggers(settings, database).look, every_s),
+        repeat(DailyDigest(settings, database, mesh).make_if_due, min(every_s, 60)),
         repeat(partial(alert_if_replaced, settings, database, mesh), min(every_s, 60)),
     )

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from agents.scheduler.alerting import announce
+from agents.scheduler.alert_delivery import announce
 from mesh import source
 from mesh.runtime import SupervisorState
 from shared.config.settings import Settings

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import oddsmesh
 from benchmarks.year.timing import Call
-from scripts.commands.listing import COMMANDS, LazyCommands
+from scripts.commands.lazy_commands import COMMANDS, LazyCommands
 from scripts.mcp_server.server import SUBJECTS
 from web.gateway import OPERATIONS
 

@@ -8,7 +8,7 @@ import typer
 from mesh.errors import MeshError
 from mesh.roster import entries_in
 from scripts.views.terminal import HomeOption, new_app, open_home, say
-from shared.config import trust as marks
+from shared.config import folder_trust as marks
 from shared.config.tokens import token_for
 from shared.names import GATEWAY
 

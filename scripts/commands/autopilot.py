@@ -23,7 +23,7 @@ from shared.duel.lineup import models_in, require_usable
 from shared.llm.probe import rule_out_certain_failure
 from shared.protocol.jobs import AUTOPILOT
 from shared.services.commands import Operator
-from shared.services.jobs.autopilot.entrants import forecaster_from
+from shared.services.jobs.autopilot.forecasters import forecaster_from
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
 from shared.store.database import Database

@@ -14,7 +14,7 @@ from shared.clock import stamp
 from shared.config.home import Home
 from shared.config.loading import load_settings
 from shared.services.upkeep.backups import back_up
-from shared.services.upkeep.restoring import Restore, restoring
+from shared.services.upkeep.restore import Restore, restoring
 
 app = new_app()
 File = Annotated[Path, typer.Argument(metavar="FILE")]

@@ -10,7 +10,7 @@ from scripts.views.bets import show_bets
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json
 from shared.services.bets import BetsReport, bets_report
 from shared.store.database import Database
-from shared.store.paper import Book
+from shared.store.paper_bets import Book
 
 app = new_app()
 

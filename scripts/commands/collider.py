@@ -17,10 +17,10 @@ from scripts.runtime.session import database_in_use
 from scripts.runtime.sure_stop import surely_stop
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
 from shared.clock import now
-from shared.collider.steering import CandidateSet, Overlay
+from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.units import read_id, short_user
-from shared.config.documents import read_document
 from shared.config.home import Home
+from shared.config.json_toml import read_document
 from shared.names import OPERATOR
 from shared.protocol.collider import ControlPlanner, SetCandidateSet, SetOverlay
 from shared.services import collider_history

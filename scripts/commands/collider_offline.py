@@ -11,12 +11,12 @@ from typing import Annotated, Any
 
 import typer
 
+from agents.planner.choosing.overlay_scores import POINTS_PER_USD
 from agents.planner.choosing.ranking import RISKS
-from agents.planner.choosing.scores import POINTS_PER_USD
 from agents.planner.offline import match as matches
 from agents.planner.offline.series import Series
 from agents.planner.offline.what_if import plan_board, prices_on
-from agents.planner.playing.journal import listed
+from agents.planner.playing.cycle_log import listed
 from agents.planner.search.pool import open_pool
 from agents.planner.search.study import STUDY_SIMULATIONS, first_look, study_map
 from mesh.errors import MeshError

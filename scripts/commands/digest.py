@@ -17,9 +17,9 @@ from scripts.views.terminal import (
     print_json,
     say,
 )
+from shared.services.digest.builder import read_digest
 from shared.services.digest.contents import Digest
-from shared.services.digest.gathering import read_digest
-from shared.services.digest.sending import send_now
+from shared.services.digest.send_now import send_now
 from shared.store.database import Database
 
 app = new_app()

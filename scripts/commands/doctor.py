@@ -15,9 +15,9 @@ from shared.config.loading import load_settings, names_in_shell
 from shared.config.published import PublishedSettings
 from shared.config.settings import Settings
 from shared.services.limits import differing
-from shared.services.upkeep import damage, restoring
+from shared.services.upkeep import damage, restore
 from shared.services.upkeep.collider_node import examine_node
-from shared.services.upkeep.doctor import Finding, Patient, examine
+from shared.services.upkeep.doctor import CheckedHome, Finding, examine
 from web.listener import listen
 
 app = new_app()
@@ -53,7 +53,7 @@ def doctor(
             own = load_settings(home)
             settings = with_mesh_values(own, mesh, Settings.model_fields.keys() - asked)
             findings += _disagreements(mesh, own, settings)
-        findings += examine(Patient(home, settings, database, listen), online=online)
+        findings += examine(CheckedHome(home, settings, database, listen), online=online)
         findings += _samples(settings) if online else []
         findings += loop.run(examine_node(home, settings))
     is_healthy = all(finding.level != "fail" for finding in findings)
@@ -89,7 +89,7 @@ def _disagreements(mesh: PublishedSettings, own: Settings, in_force: Settings) -
 def repair(home_folder: HomeOption = None) -> None:
     """Set aside a damaged mailbox or practice chain. The mesh then makes a new one."""
     home, settings = open_home(home_folder)
-    moved = restoring.repair(home, settings.database(home))
+    moved = restore.repair(home, settings.database(home))
     for path in moved:
         say(f"Moved the damaged file to {path}. The next mesh makes a new one.")
     if not moved:

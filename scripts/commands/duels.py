@@ -11,7 +11,7 @@ from mesh.identity import ROUTER
 from mesh.text import one_line
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.runtime.sure_stop import surely_stop
-from scripts.views.follow import Narrator
+from scripts.views.live_duel import LiveDuel
 from scripts.views.terminal import (
     HomeOption,
     JsonOption,
@@ -90,7 +90,7 @@ def show(
     """Show a duel's turns, and its verdict or why it has none. `example` is a bundled debate."""
     home, settings = open_home(home_folder)
     if duel_id == "example":
-        from shared.services.duels.showcase import showcase
+        from shared.services.duels.example_duel import showcase
 
         report = showcase(settings)
     else:
@@ -98,7 +98,7 @@ def show(
     if as_json:
         print_json(report)
         return
-    Narrator(out).tell(report)
+    LiveDuel(out).tell(report)
     if report.status != "done":
         say(f"\n{report.error or report.status.capitalize() + '.'} {how_to_resume(report)}", "red")
 

@@ -18,8 +18,8 @@ from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.holdings import show_holdings
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.clock import now
-from shared.config.documents import read_text
 from shared.config.home import Home
+from shared.config.json_toml import read_text
 from shared.config.settings import Settings
 from shared.config.venues import ANY_ACCOUNT, EXAMPLE_MARKET
 from shared.markets.venues import Venues

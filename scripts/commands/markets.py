@@ -14,8 +14,8 @@ from mesh.text import one_line
 from scripts.commands.options import VenuesOption
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.duel import closing
-from scripts.views.figures import percent
-from scripts.views.listing import markets_in, odds
+from scripts.views.market_list import markets_in, odds
+from scripts.views.numbers import percent
 from scripts.views.terminal import (
     HomeOption,
     JsonOption,

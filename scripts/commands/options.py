@@ -11,7 +11,7 @@ import typer
 from pydantic import BaseModel, ValidationError
 
 from mesh.errors import MeshError, explain
-from shared.config.documents import read_text
+from shared.config.json_toml import read_text
 from shared.config.settings import DuelDepth
 from shared.config.venues import VENUES
 from shared.markets.venues import venue_named

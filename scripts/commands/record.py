@@ -11,7 +11,7 @@ from mesh.text import counted
 from scripts.runtime.session import database_in_use
 from scripts.views.record import show_overview
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
-from shared.record.enclosure import is_page
+from shared.record.embedded_export import is_page
 from shared.services.overview import Overview, overview
 from shared.services.upkeep.exports import Form
 from shared.store.database import Database

@@ -12,8 +12,8 @@ from scripts.commands.options import filled
 from scripts.runtime.session import database_in_use
 from scripts.views.jobs import show_rejudging
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json
-from shared.config.documents import read_text
 from shared.config.home import Home
+from shared.config.json_toml import read_text
 from shared.config.settings import Settings
 from shared.protocol.jobs import MAX_PROMPT_CHARS
 from shared.services.jobs.rejudgings import RejudgingOrder

@@ -17,9 +17,9 @@ from scripts.runtime.processes import elsewhere
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stopping import StopFlag
 from scripts.views.terminal import HomeOption, new_app, open_home, say
+from shared.config.folder_trust import trust
 from shared.config.home import Home
 from shared.config.tokens import token_for
-from shared.config.trust import trust
 from shared.names import IDENTITIES
 from shared.services.commands import join
 from shared.services.upkeep.keys import Keys

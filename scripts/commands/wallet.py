@@ -12,8 +12,8 @@ from scripts.runtime.supervise import prepare
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
 from shared.collider.rc1.ethereum import address_of, require_extra
 from shared.collider.rc1.wallet import NO_WALLET, Keystore, Wallet, in_the_way, read_passphrase
-from shared.config.documents import read_text
 from shared.config.home import Home
+from shared.config.json_toml import read_text
 from shared.config.settings import Settings
 
 app = new_app(

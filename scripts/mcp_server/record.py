@@ -3,7 +3,7 @@
 from datetime import date
 
 from scripts.mcp_server.tools import Json, Tools, plain
-from shared.services.digest.gathering import read_digest
+from shared.services.digest.builder import read_digest
 from shared.services.league import league
 from shared.services.overview import overview
 

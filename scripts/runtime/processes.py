@@ -3,8 +3,8 @@
 from mesh.errors import MeshError
 from mesh.identity import ROUTER
 from mesh.roster import entries_in
-from shared.config.documents import nearest
 from shared.config.home import Home
+from shared.config.json_toml import nearest
 from shared.names import (
     ARENA,
     BOOKKEEPER,

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from scripts.views.terminal import out, say, table
-from shared.markets.depth import AT_QUOTE
+from shared.markets.order_books import AT_QUOTE
 from shared.markets.positions import side_name
 from shared.money import in_cents
 from shared.services.bets import BetsReport
-from shared.store.paper import Bet, BookTotals
+from shared.store.paper_bets import Bet, BookTotals
 
 
 def show_bets(report: BetsReport) -> None:

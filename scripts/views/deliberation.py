@@ -1,6 +1,6 @@
 """The verdict card's rows on how its probability was reached, and on what has changed."""
 
-from scripts.views.figures import percent
+from scripts.views.numbers import percent
 from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment
 from shared.duel.deliberation import Opinion

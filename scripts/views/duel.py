@@ -10,15 +10,15 @@ from rich.text import Text
 
 from mesh.text import counted, printable
 from scripts.views.deliberation import path_rows, what_changed
-from scripts.views.figures import percent
 from scripts.views.holdings import held_rows
+from scripts.views.numbers import percent
 from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment, Contract
 from shared.duel.baseline import LABEL
 from shared.duel.lineup import describe_lineup
 from shared.duel.terms import Framing, Role, role_of
 from shared.duel.whole_event import THE_FIELD, WholeEvent
-from shared.llm.prose import shortened
+from shared.llm.truncate import shortened
 from shared.markets.market import Market
 from shared.money import dollars
 from shared.services.duels.report import DuelReport
@@ -27,7 +27,7 @@ from shared.specialists.evidence import Evidence
 from shared.specialists.findings import Findings
 from shared.specialists.notes import NoteRecord
 from shared.store.duels import TurnRecord, VerdictRecord
-from shared.store.paper import Bet
+from shared.store.paper_bets import Bet
 
 _PASSAGE_CHARS = 240
 _COLOURS = {"bull": "green", "bear": "red", "inconclusive": "yellow"}

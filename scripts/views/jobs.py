@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from mesh.text import counted, one_line
 from scripts.views.backtest import show_backtest
-from scripts.views.figures import percent
+from scripts.views.numbers import percent
 from scripts.views.terminal import err, out, progress, say, say_indented, table
 from shared.money import dollars
 from shared.protocol.jobs import AUTOPILOT

@@ -7,7 +7,7 @@ import typer
 from mesh import loop
 from mesh.errors import MeshError
 from mesh.text import one_line
-from scripts.views.listing import markets_in, odds
+from scripts.views.market_list import markets_in, odds
 from scripts.views.terminal import err, say, table
 from shared.config.settings import Settings
 from shared.markets.market import Market

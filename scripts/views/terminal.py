@@ -24,8 +24,8 @@ from mesh.log import configure_logging
 from mesh.text import Redactor, one_line, printable
 from scripts.runtime.stopping import Interrupted
 from scripts.views.columns import Columns
+from shared.config.file_permissions import PRIVATE_UMASK, make_private
 from shared.config.home import Home
-from shared.config.privacy import PRIVATE_UMASK, make_private
 from shared.version import VERSION
 
 if TYPE_CHECKING:

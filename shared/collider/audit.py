@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from shared.clock import Moment, now
-from shared.collider.schema import Camel
+from shared.collider.camel_models import Camel
 
 State = Literal["implemented", "partial", "missing"]
 

@@ -25,7 +25,7 @@ from shared.collider.rules import HoleRule, read_rule
 from shared.collider.throws import Throw, Wire
 from shared.collider.units import Id, Units, read_id
 from shared.json_service import JsonService
-from shared.pace import Pace
+from shared.rate_limit import RateLimiter
 
 RPC_ERROR = "rpc_error"
 """The `code` of a `MeshError` that the node itself answered with."""
@@ -150,7 +150,7 @@ class Chain:
         self._client = client
         self._locate = locate
         self._redact = redact
-        self._pace = Pace()
+        self._pace = RateLimiter()
 
     async def games(self, mask: int) -> list[GameSummary]:
         listed = parse(list[GameSummary], await self.read("listGames", mask) or [], "listGames")

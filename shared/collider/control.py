@@ -6,8 +6,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from shared.clock import Moment, now
+from shared.collider.camel_models import Camel
 from shared.collider.eligibility import Eligibility, Reason
-from shared.collider.schema import Camel
 from shared.collider.units import Units
 
 WindowAction = Literal["calibrate", "full_clean", "baseline_reset"]

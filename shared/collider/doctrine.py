@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from shared.collider.schema import Camel, Number
+from shared.collider.camel_models import Camel, Number
 
 RiskMode = Literal["defensive", "balanced", "aggressive"]
 PackId = Literal["baseline", "nutjob", "tough_nut", "peanut", "prof_deez_nutz"]

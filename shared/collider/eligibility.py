@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from shared.clock import Moment, now
-from shared.collider.schema import Camel
+from shared.collider.camel_models import Camel
 from shared.collider.units import Units
 
 Reason = Literal[

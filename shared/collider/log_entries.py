@@ -5,8 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from shared.clock import Moment
+from shared.collider.camel_models import Logged, Omissible
 from shared.collider.eligibility import AssetPlan, FilterSummary, GameEligibility, Reason
-from shared.collider.figures import (
+from shared.collider.search_results import (
     Aim,
     CandidateFigures,
     CandidateThrow,
@@ -15,7 +16,6 @@ from shared.collider.figures import (
     Prediction,
     Score,
 )
-from shared.collider.schema import Logged, Omissible
 from shared.collider.throws import Order
 
 

@@ -11,7 +11,7 @@ from mesh.errors import MeshError
 from shared.collider.board import Board
 from shared.collider.rules import HoleRule, Policy, write_rule
 from shared.collider.units import CLC, E8, USDC, id_bytes
-from shared.config.documents import read_text
+from shared.config.json_toml import read_text
 
 _WIDTH, _HEIGHT = 1200, 900
 _Shape = dict[str, Any]

@@ -6,8 +6,8 @@ from pydantic import BaseModel, create_model, model_validator
 
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import Moment
+from shared.collider.camel_models import Camel
 from shared.collider.doctrine import ChosenWeights
-from shared.collider.schema import Camel
 from shared.collider.settings import HumanLearning, PlannerSettings
 
 LOCKED = ("rpc", "wasm", "user")

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from shared.collider.camel_models import Camel
 from shared.collider.control import Window
-from shared.collider.schema import Camel
 
 LAYERS = ("outcome", "value", "game", "temporal")
 HEATMAP_REVEALS = 24

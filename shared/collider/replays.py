@@ -3,8 +3,8 @@
 from typing import Literal
 
 from shared.clock import Moment
+from shared.collider.camel_models import Camel, Omissible
 from shared.collider.geometry import Point
-from shared.collider.schema import Camel, Omissible
 
 Triple = tuple[float, float, float]
 

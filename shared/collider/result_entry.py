@@ -3,6 +3,7 @@
 from pydantic import ConfigDict, Field, JsonValue
 
 from shared.clock import Moment
+from shared.collider.camel_models import Logged, Omissible, Verbatim
 from shared.collider.chain import AssetMeta
 from shared.collider.log_entries import (
     ArtifactReference,
@@ -10,7 +11,6 @@ from shared.collider.log_entries import (
     CommittedPrediction,
     Identified,
 )
-from shared.collider.schema import Logged, Omissible, Verbatim
 
 ByAsset = dict[str, str]
 """Base units, in digits."""

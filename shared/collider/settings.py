@@ -12,10 +12,10 @@ from pydantic import BeforeValidator, Field, PlainSerializer, StrictBool, Valida
 from mesh.errors import MeshError, cause_of
 from mesh.files import replace_file
 from shared.clock import Moment
+from shared.collider.camel_models import Camel, Count, Label, Omissible, Usd
 from shared.collider.doctrine import ChosenWeights, PackId, Profile, RiskMode, resolve_profile
-from shared.collider.schema import Camel, Count, Label, Omissible, Usd
 from shared.collider.units import CLC, USDC, AssetId, Id, Units
-from shared.config.documents import nearest, read_document, read_text
+from shared.config.json_toml import nearest, read_document, read_text
 from shared.config.secrets import without_secrets
 from shared.config.settings import Settings
 from shared.config.values import Url

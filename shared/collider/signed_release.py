@@ -10,7 +10,7 @@ from mesh.errors import MeshError
 from shared.collider.chain import REFUSALS, Chain, Receipt
 from shared.collider.engines import load_engine
 from shared.collider.play_mode import PlayMode
-from shared.collider.rc1.checking import checked, unfaithful
+from shared.collider.rc1.intent_check import checked, unfaithful
 from shared.collider.rc1.intents import METHOD, Intent, Terms, decode_op, encode_op
 from shared.collider.rc1.network import AuthContext, UserContext
 from shared.collider.rc1.wallet import Keeper

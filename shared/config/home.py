@@ -15,7 +15,7 @@ from mesh.runtime import Runtime
 class Home:
     root: Path
     is_chosen: bool = True
-    """False if it is the home only because the user stands in it. See `trust.py`."""
+    """False if it is the home only because the user stands in it. See `folder_trust.py`."""
 
     @classmethod
     def find(cls, chosen: Path | None = None) -> Self:

@@ -16,11 +16,11 @@ from pydantic import ValidationError
 from pydantic_settings import SettingsError
 
 from mesh.errors import MeshError, cause_of
-from shared.config.documents import fold_keys, nearest, read_document, read_text
+from shared.config.folder_trust import require_harmless
 from shared.config.home import Home
+from shared.config.json_toml import fold_keys, nearest, read_document, read_text
+from shared.config.misspelt_names import refuse_near_misses
 from shared.config.settings import OFF_WHEN_EMPTY, Settings
-from shared.config.spelling import refuse_near_misses
-from shared.config.trust import require_harmless
 
 _OUR_PREFIX = "mesh_"
 

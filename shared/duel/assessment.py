@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from shared.config.settings import Settings
-from shared.duel.answers import HeadToHeadRuling, Ruling
+from shared.duel.model_answers import HeadToHeadRuling, Ruling
 from shared.duel.terms import Framing
 from shared.markets.costs import complement
 from shared.markets.market import Market, Outcome

@@ -6,7 +6,7 @@ gap in each later turn. It claims no insight: it is there to exercise the protoc
 
 import math
 
-from shared.duel.answers import Argument
+from shared.duel.model_answers import Argument
 from shared.duel.terms import Brief, Figures, Role
 
 _DRIFT_PER_ROOT_YEAR = 0.8

@@ -10,11 +10,11 @@ from typing import Self
 from pydantic import BaseModel
 
 from shared.clock import Moment
-from shared.duel.answers import EventRuling, HeadToHeadRuling, Ruling, Winner
-from shared.duel.pooling import pool_each
+from shared.duel.log_odds_pool import pool_each
+from shared.duel.model_answers import EventRuling, HeadToHeadRuling, Ruling, Winner
 from shared.duel.terms import Framing
-from shared.markets.history import Point
 from shared.markets.market import Market
+from shared.markets.price_history import Point
 from shared.money import Amount, Share
 
 HISTORY = timedelta(days=30)

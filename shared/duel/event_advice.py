@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from decimal import Decimal
 
-from shared.duel.answers import EventRuling, Ruling
 from shared.duel.assessment import Assessment, Contract
+from shared.duel.model_answers import EventRuling, Ruling
 from shared.duel.terms import Framing
 from shared.markets.market import Market
 

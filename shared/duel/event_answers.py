@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, create_model
 
 from mesh.text import one_line
-from shared.duel.answers import EventRuling, Judgement, Probability
+from shared.duel.model_answers import EventRuling, Judgement, Probability
 from shared.duel.whole_event import WholeEvent
 
 _MOST_OFF_THE_SUM, _MOST_OUT_OF_ORDER = 0.25, 0.15

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
-from shared.duel.answers import EventRuling, HeadToHeadRuling, Ruling
+from shared.duel.model_answers import EventRuling, HeadToHeadRuling, Ruling
 from shared.duel.whole_event import MOST_PRICED, THE_FIELD, WholeEvent
 from shared.markets.market import BAD_MARKET, Market
 from shared.markets.rules import rules_for

@@ -8,7 +8,7 @@ from shared.duel.forecaster import Forecaster
 from shared.duel.terms import Brief
 from shared.formulas.crypto.formula import CRYPTO
 from shared.formulas.feeds import Feeds
-from shared.formulas.formula import Formula, FormulaResult, Workings
+from shared.formulas.formula import Formula, FormulaEvidence, FormulaResult
 from shared.formulas.temperature.formula import TEMPERATURE
 from shared.specialists.findings import Findings, FormulaForecast, Item
 
@@ -32,7 +32,7 @@ def caveat_of(forecaster_id: str) -> str | None:
 
 async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | None) -> Findings:
     """Empty for a market of no known family. It is given no price, so it can copy none."""
-    formula, workings = formula_for(brief.question, settings), Workings()
+    formula, workings = formula_for(brief.question, settings), FormulaEvidence()
     if formula is None:
         return Findings()
     try:

@@ -16,7 +16,7 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.http import http_client, user_agent
 from shared.json_service import SERVICE_FAILED, JsonService
-from shared.pace import Pace
+from shared.rate_limit import RateLimiter
 
 T = TypeVar("T")
 
@@ -54,7 +54,9 @@ class Feeds:
             del _kept[old]
         if key in _kept:
             return shape.validate_python(_kept[key][1])
-        service = JsonService(feed.name, self.client, feed.url, pace=Pace.of(feed.url, feed.per_s))
+        service = JsonService(
+            feed.name, self.client, feed.url, pace=RateLimiter.of(feed.url, feed.per_s)
+        )
         within_s = self.settings.mesh_source_timeout_s
         try:
             reply = await asyncio.wait_for(service.get(path, **params), within_s)

@@ -30,7 +30,7 @@ class FormulaResult:
 
 
 @dataclass
-class Workings:
+class FormulaEvidence:
     """The data found so far. It reaches the debate even if the formula then declines."""
 
     evidence: list[Item] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Formula:
     """Whether a question is of this family at all."""
     read: Callable[[Brief], object]
     """Raises `Declined` unless the rules can be read with certainty. It calls no source."""
-    answer: Callable[[Brief, Feeds, Workings], Awaitable[FormulaResult]]
+    answer: Callable[[Brief, Feeds, FormulaEvidence], Awaitable[FormulaResult]]
     search: str
     """Words that find some of the family's markets at a venue."""
     samples: Mapping[str, Callable[[Feeds], Awaitable[Sequence[bool]]]]

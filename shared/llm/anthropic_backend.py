@@ -10,14 +10,14 @@ from anthropic.resources.messages import AsyncMessages
 from anthropic.types import Message, OutputConfigParam
 
 from shared.http import http_client
+from shared.llm.answer_schema import schema_of
 from shared.llm.anthropic_search import found_in, tools_for
 from shared.llm.backend import Completion, ModelRequest, usage_from
-from shared.llm.caching import in_blocks
-from shared.llm.faults import connection_error, status_error, unreadable_reply
+from shared.llm.prompt_cache import in_blocks
+from shared.llm.provider_errors import connection_error, status_error, unreadable_reply
 from shared.llm.providers import Endpoint
 from shared.llm.send_tracker import TRACKING_HOOKS
 from shared.llm.web_search import Found, WebTools
-from shared.llm.wire import schema_of
 
 
 class AnthropicBackend:

@@ -25,7 +25,7 @@ class ModelRequest:
     lasting: int = 0
     """How many characters of `user` a later call with this prompt will begin with."""
     marks: tuple[int, ...] = ()
-    """The lengths of `user` at which to cache all that came before. See `caching.py`."""
+    """The lengths of `user` at which to cache all that came before. See `prompt_cache.py`."""
 
     @property
     def messages(self) -> list[dict[str, str]]:

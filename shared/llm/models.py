@@ -17,17 +17,17 @@ from pydantic import BaseModel
 from mesh.errors import MeshError
 from mesh.text import one_line, printable
 from shared.config.settings import Settings
-from shared.llm import codes
+from shared.llm import error_codes
+from shared.llm.answer_schema import field_names, schema_text
 from shared.llm.backend import Backend, Completion, ModelRequest
-from shared.llm.caching import CachePlan
-from shared.llm.faults import Fault, ProviderError, too_long
 from shared.llm.prompt import Prompt
+from shared.llm.prompt_cache import CachePlan
+from shared.llm.provider_errors import Fault, ProviderError, too_long
 from shared.llm.providers import Endpoint, ModelRef, Provider
 from shared.llm.send_tracker import has_sent, track_sending
 from shared.llm.strict_json import InvalidAnswer, read_answer
 from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
 from shared.llm.web_search import SEARCHES_AT_ONCE, Found, WebTools
-from shared.llm.wire import field_names, schema_text
 
 T = TypeVar("T", bound=BaseModel)
 A = TypeVar("A")
@@ -109,13 +109,13 @@ class Models:
         except InvalidAnswer as invalid:
             await meter.waiting(f"asking {model} again, as its answer was unusable ({invalid})")
             firmer = replace(call, user=f"{user}\n\n{_reminder(str(invalid), shape)}")
-            if invalid.code == codes.CUT_OFF:
+            if invalid.code == error_codes.CUT_OFF:
                 firmer = replace(firmer, max_output_tokens=call.max_output_tokens * _MORE_ROOM)
         try:
             return await self._persist(firmer, read, meter, deadline)
         except InvalidAnswer as invalid:
             reason = f"{model} gave no usable answer in two tries ({invalid})"
-            if invalid.code == codes.CUT_OFF:
+            if invalid.code == error_codes.CUT_OFF:
                 reason += "; raise MESH_MAX_OUTPUT_TOKENS, or lower MESH_EFFORT"
             raise MeshError(f"{reason}.", invalid.code) from None
 
@@ -207,7 +207,7 @@ class Models:
         if left_s <= 0:
             raise MeshError(
                 f"The turn passed MESH_TURN_TIMEOUT_S while queued for {call.model}.",
-                codes.TIMED_OUT,
+                error_codes.TIMED_OUT,
             )
         room = max(call.max_output_tokens / self._settings.mesh_max_output_tokens, 1)
         call_s = min(self._settings.mesh_call_timeout_s * room, left_s)
@@ -252,7 +252,7 @@ class Models:
         if completion.refusal:
             grounds = one_line(self._redact(completion.refusal), 300).rstrip(".")
             reason = f"{call.model} declined to answer ({grounds}); try another model."
-            raise MeshError(reason, codes.REFUSED)
+            raise MeshError(reason, error_codes.REFUSED)
 
     def _read(self, shape: type[T], call: ModelRequest, completion: Completion) -> T:
         """Raises `InvalidAnswer` only where asking again may help."""
@@ -266,7 +266,9 @@ class Models:
             )
         except InvalidAnswer:
             if stop in _CUT_OFF:
-                raise InvalidAnswer("it was cut off at the output limit", codes.CUT_OFF) from None
+                raise InvalidAnswer(
+                    "it was cut off at the output limit", error_codes.CUT_OFF
+                ) from None
             if stop == "model_context_window_exceeded":
                 error = too_long(call.model, stop)
                 raise MeshError(f"{error}.", error.code) from None
@@ -293,7 +295,7 @@ async def _within(limit_s: float, backend: Backend, call: ModelRequest) -> Compl
         except TimeoutError:
             raise ProviderError(
                 f"{call.model} did not answer within {limit_s:.0f} s",
-                codes.TIMED_OUT,
+                error_codes.TIMED_OUT,
                 Fault.PASSING,
                 may_be_billed=has_sent(),
             ) from None

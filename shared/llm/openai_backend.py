@@ -12,18 +12,18 @@ from openai.resources.chat import AsyncCompletions
 from openai.types.chat import ChatCompletion
 
 from shared.http import http_client
+from shared.llm.answer_schema import strict_schema_of
 from shared.llm.backend import Completion, ModelRequest, usage_from
-from shared.llm.caching import in_blocks
-from shared.llm.faults import connection_error, status_error, unreadable_reply
 from shared.llm.openai_search import (
     openrouter_found,
     openrouter_tool,
     responses_completion,
     responses_request,
 )
+from shared.llm.prompt_cache import in_blocks
+from shared.llm.provider_errors import connection_error, status_error, unreadable_reply
 from shared.llm.providers import Endpoint
 from shared.llm.send_tracker import TRACKING_HOOKS
-from shared.llm.wire import strict_schema_of
 
 
 class OpenAIBackend:

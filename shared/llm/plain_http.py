@@ -5,7 +5,7 @@ from typing import Any
 import httpx2
 
 from shared.llm.backend import ModelRequest
-from shared.llm.faults import status_error, unreadable_reply
+from shared.llm.provider_errors import status_error, unreadable_reply
 
 
 def json_of(call: ModelRequest, response: httpx2.Response) -> Any:

@@ -9,22 +9,22 @@ import httpx2
 
 from mesh.errors import MeshError
 from mesh.text import one_line
-from shared.config.documents import nearest
+from shared.config.json_toml import nearest
 from shared.config.settings import Settings
 from shared.http import http_client
-from shared.llm import codes
+from shared.llm import error_codes
 from shared.llm.backend import ModelRequest
-from shared.llm.faults import (
+from shared.llm.plain_http import json_of
+from shared.llm.provider_errors import (
     ProviderError,
     connection_error,
     out_of_credit,
     unknown_model,
     unreadable_reply,
 )
-from shared.llm.plain_http import json_of
 from shared.llm.providers import Endpoint, ModelRef
 
-_ABOUT_THE_ACCOUNT = (codes.NEEDS_KEY, codes.FORBIDDEN, codes.OUT_OF_CREDIT)
+_ABOUT_THE_ACCOUNT = (error_codes.NEEDS_KEY, error_codes.FORBIDDEN, error_codes.OUT_OF_CREDIT)
 _WAIT_S, _BRIEF_WAIT_S = 10, 5
 
 
@@ -56,8 +56,8 @@ async def rule_out_certain_failure(model: ModelRef, settings: Settings) -> None:
             await asyncio.wait_for(try_model(model, settings), _BRIEF_WAIT_S)
     except MeshError as error:
         # A hosted provider may serve a name that it does not list.
-        is_missing = error.code == codes.NOT_FOUND and model.provider.is_local
-        if is_missing or error.code in (codes.NEEDS_KEY, codes.OUT_OF_CREDIT):
+        is_missing = error.code == error_codes.NOT_FOUND and model.provider.is_local
+        if is_missing or error.code in (error_codes.NEEDS_KEY, error_codes.OUT_OF_CREDIT):
             raise
 
 

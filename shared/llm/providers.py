@@ -10,9 +10,9 @@ from pydantic import SecretStr
 
 from mesh.errors import MeshError
 from mesh.text import one_line
-from shared.config.documents import nearest
+from shared.config.json_toml import nearest
 from shared.config.settings import Settings
-from shared.llm import codes
+from shared.llm import error_codes
 
 BASELINE = "baseline"
 BASELINE_LABEL = "baseline, no model"
@@ -208,7 +208,7 @@ class Endpoint:
             raise MeshError(
                 f"{self.provider.name} needs a key; set {self.provider.key_setting} "
                 "in the environment or in .env.local.",
-                codes.NEEDS_KEY,
+                error_codes.NEEDS_KEY,
             )
 
 

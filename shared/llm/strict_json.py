@@ -13,9 +13,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from mesh.errors import MeshError, explain
-from shared.llm import codes
-from shared.llm.prose import shortened
-from shared.llm.wire import field_names
+from shared.llm import error_codes
+from shared.llm.answer_schema import field_names
+from shared.llm.truncate import shortened
 
 MAX_REPLY_CHARS = 200_000
 _MOST_CANDIDATES = 200
@@ -38,7 +38,7 @@ T = TypeVar("T", bound=BaseModel)
 class InvalidAnswer(MeshError):
     """The text says what was wrong, in words that can be sent back to the model."""
 
-    def __init__(self, problem: str, code: str = codes.BAD_ANSWER) -> None:
+    def __init__(self, problem: str, code: str = error_codes.BAD_ANSWER) -> None:
         super().__init__(problem, code)
 
 

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import Moment, now
-from shared.collider.figures import CandidateThrow, Prediction
-from shared.collider.schema import Camel
+from shared.collider.camel_models import Camel
+from shared.collider.search_results import CandidateThrow, Prediction
 from shared.protocol.manager import Change, Kind
 
 Status = Literal["open", "applying", "applied", "reverting", "reverted", "rejected", "failed"]

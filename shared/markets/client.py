@@ -9,13 +9,13 @@ import httpx2
 
 from shared.json_service import JsonService
 from shared.markets.accounts import Accounts
-from shared.markets.depth import Depth
-from shared.markets.history import Point
 from shared.markets.links import MarketLink
 from shared.markets.market import Market, Outcome
+from shared.markets.order_books import Depth
 from shared.markets.paging import Batches, ListingQuery, ReadMarkets
+from shared.markets.price_history import Point
 from shared.markets.trade_history import HistoryFormat
-from shared.pace import BURST, Pace
+from shared.rate_limit import BURST, RateLimiter
 
 
 class VenueClient(ABC):
@@ -73,4 +73,4 @@ def paced(
     title: str, http: httpx2.AsyncClient, url: str, per_s: float, burst: int = BURST
 ) -> JsonService:
     """A service at `url` that is sent at most `per_s` requests a second."""
-    return JsonService(title, http, url, pace=Pace.of(url, per_s, burst))
+    return JsonService(title, http, url, pace=RateLimiter.of(url, per_s, burst))

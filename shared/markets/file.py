@@ -9,12 +9,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from mesh.errors import MeshError, explain
 from shared.clock import Moment, now
-from shared.config.documents import fold_keys, nearest, read_document
+from shared.config.json_toml import fold_keys, nearest, read_document
 from shared.markets.costs import complement, parimutuel_cost
 from shared.markets.dates import read_deadline
-from shared.markets.halts import Halt, by_the_clock, first_of
 from shared.markets.market import BAD_MARKET, MAX_OUTCOMES, Market, Outcome, Status
 from shared.markets.offline import id_for
+from shared.markets.tradable import Halt, by_the_clock, first_of
 from shared.money import Amount
 
 SUFFIXES = (".json", ".toml")

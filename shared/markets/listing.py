@@ -7,7 +7,6 @@ from contextlib import aclosing
 from mesh.errors import MeshError
 from mesh.text import counted
 from shared.json_service import SERVICE_FAILED
-from shared.markets.halts import REASONS
 from shared.markets.market import Listing, Market
 from shared.markets.paging import (
     MOST_PAGES,
@@ -18,7 +17,8 @@ from shared.markets.paging import (
     Unread,
     Wanted,
 )
-from shared.markets.reading import read_market
+from shared.markets.parse import read_market
+from shared.markets.tradable import REASONS
 
 
 class Collector:

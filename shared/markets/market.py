@@ -18,10 +18,10 @@ from pydantic import (
 from mesh.errors import MeshError
 from mesh.text import one_line, printable
 from shared.clock import Moment, now
-from shared.config.documents import nearest
+from shared.config.json_toml import nearest
 from shared.config.venues import VENUES
-from shared.markets.halts import REASONS, WIDEST_SPREAD, Halt, first_of
 from shared.markets.payout import Payout
+from shared.markets.tradable import REASONS, WIDEST_SPREAD, Halt, first_of
 from shared.money import Amount, Share
 
 MAX_OUTCOMES = 500

@@ -10,7 +10,7 @@ from typing import Any
 from mesh.errors import MeshError
 from shared.json_service import SERVICE_FAILED
 from shared.markets.market import Market
-from shared.markets.reading import read_market
+from shared.markets.parse import read_market
 
 Cursor = str | int | None
 Page = tuple[list[Any], Cursor]

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from mesh.errors import MeshError
 from shared.clock import Moment
-from shared.markets.depth import Depth
 from shared.markets.market import BAD_MARKET, Market, Outcome, Venue
+from shared.markets.order_books import Depth
 from shared.markets.payout import Payout
 from shared.money import MICRO, Amount, Share
 

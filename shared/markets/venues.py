@@ -14,22 +14,22 @@ import httpx2
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.text import one_line, printable
 from shared.clock import now
-from shared.config.documents import nearest
+from shared.config.json_toml import nearest
 from shared.config.settings import Settings
 from shared.config.venues import ANY_ACCOUNT, MARKET_FORMS, VENUES, venue_of
 from shared.http import http_client
 from shared.markets.accounts import Statement
+from shared.markets.batch_reader import Quotes, reread
 from shared.markets.client import VenueClient
-from shared.markets.depth import Depth, at_quote
 from shared.markets.file import SUFFIXES, file_market
-from shared.markets.history import Point, thin
 from shared.markets.links import link_in, read_link
 from shared.markets.listing import Collector, ListingReader
 from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
 from shared.markets.offline import example_market, question_market
+from shared.markets.order_books import Depth, at_quote
 from shared.markets.paging import ListingQuery, Wanted
 from shared.markets.positions import Account
-from shared.markets.rereading import Quotes, reread
+from shared.markets.price_history import Point, thin
 from shared.markets.trade_history import HistoryFormat
 
 CLIENTS: dict[str, type[VenueClient]] = {

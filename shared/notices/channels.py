@@ -12,8 +12,8 @@ from subprocess import DEVNULL, PIPE
 from urllib.request import getproxies_environment
 
 from shared.config.settings import Settings
-from shared.notices import courier, webhook
-from shared.notices.courier import Outcome
+from shared.notices import apprise_sender, webhook
+from shared.notices.apprise_sender import Outcome
 from shared.notices.notice import Notice
 
 NEEDS_APPRISE = (
@@ -53,7 +53,7 @@ async def by_apprise(name: str, address: str, notice: Notice | None) -> str | No
     order = [address, notice.title, notice.message] if notice else [address, "", None]
     direct = f"{getproxies_environment().get('no', '')},{_THIS_MACHINE}"
     try:
-        status = await _run_courier(json.dumps(order).encode(), os.environ | {"no_proxy": direct})
+        status = await _run_sender(json.dumps(order).encode(), os.environ | {"no_proxy": direct})
     except TimeoutError:
         return f"{name} did not answer in {_SEND_S:.0f} seconds."
     except OSError as error:
@@ -63,9 +63,9 @@ async def by_apprise(name: str, address: str, notice: Notice | None) -> str | No
     return f"{name} cannot be reached, or refused the message." if status else None
 
 
-async def _run_courier(order: bytes, env: dict[str, str]) -> int:
+async def _run_sender(order: bytes, env: dict[str, str]) -> int:
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", courier.__name__),
+        *(sys.executable, "-P", "-m", apprise_sender.__name__),
         stdin=PIPE,
         stdout=DEVNULL,
         stderr=DEVNULL,

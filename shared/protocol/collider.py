@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt
 
 from mesh.message import Message
 from shared.collider.control import Action
-from shared.collider.steering import CandidateSet, Overlay
+from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.units import Id
 from shared.names import CLIENTS, OPERATOR
 

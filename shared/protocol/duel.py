@@ -7,18 +7,18 @@ from pydantic import BaseModel, ConfigDict, Field
 from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment
-from shared.duel.answers import Argument, EventRuling, HeadToHeadRuling, Probability, Ruling
-from shared.duel.asked import Asked
 from shared.duel.deliberation import JudgeOpinion, MarketView
 from shared.duel.lineup import JUDGE_ROLES, Lineup
+from shared.duel.model_answers import Argument, EventRuling, HeadToHeadRuling, Probability, Ruling
 from shared.duel.options import DuelSetup
+from shared.duel.signed_question import Asked
 from shared.duel.terms import Brief, Choice, Figures, Role
 from shared.llm.usage import Step
 from shared.markets.market import Market
 from shared.names import BEAR, BULL, JUDGE, MANAGER, MODERATOR, OPERATOR, SCHEDULER
 from shared.specialists.assignment import SpokenTurn
 from shared.specialists.evidence import Evidence
-from shared.specialists.notes import Backing
+from shared.specialists.notes import SpecialistInput
 from shared.specialists.traders_note import MAX_NOTE_CHARS
 
 # Why a duel was not started.
@@ -88,7 +88,7 @@ class TurnRequest(Message):
     turns: int
     history: list[Remark]
     figures: dict[str, Figures] | None = None
-    backing: Backing = Backing()
+    backing: SpecialistInput = SpecialistInput()
 
 
 class Turn(Message):
@@ -127,7 +127,7 @@ class DuelTranscript(Message):
     """Unsigned, so they are taken only in a re-judging."""
     prompt: str | None = None
     figures: dict[str, Figures] | None = None
-    backing: Backing = Backing()
+    backing: SpecialistInput = SpecialistInput()
 
 
 class DuelVerdict(Message):
@@ -153,7 +153,7 @@ class ReviewRequest(Message):
     model: str
     market_id: str
     brief: Brief
-    backing: Backing
+    backing: SpecialistInput
     turns: list[SpokenTurn]
     judges: list[JudgeOpinion]
     blind_probabilities: dict[str, float]

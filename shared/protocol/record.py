@@ -12,8 +12,8 @@ from mesh.envelope import Token
 from mesh.message import Message
 from shared.clock import Moment, now
 from shared.config.venues import VENUES, venue_of
-from shared.duel.asked import Asked
 from shared.duel.forecaster import Forecaster
+from shared.duel.signed_question import Asked
 from shared.duel.terms import Brief
 from shared.markets.market import Market
 from shared.markets.payout import Payout

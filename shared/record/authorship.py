@@ -6,7 +6,7 @@ from collections.abc import Callable
 from mesh.errors import MeshError
 from mesh.message import Message
 from shared.duel.lineup import JUDGE_ROLES
-from shared.duel.pooling import pool
+from shared.duel.log_odds_pool import pool
 from shared.names import BEAR, BULL, JUDGE
 from shared.protocol.duel import DuelReview, DuelVerdict, Turn
 from shared.protocol.record import (

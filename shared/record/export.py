@@ -18,7 +18,7 @@ from shared.markets.positions import side_name
 from shared.names import OPERATOR
 from shared.protocol.chain import NO_PREVIOUS, sha256
 from shared.protocol.record import Forecast
-from shared.record.lines import (
+from shared.record.export_lines import (
     Briers,
     Content,
     EntryLine,
@@ -28,9 +28,9 @@ from shared.record.lines import (
     StampLine,
     Trailer,
 )
-from shared.record.rules import BRIERS
+from shared.record.scoring_rules import BRIERS
 from shared.scoring.topics import SCORING_RULE
-from shared.store import collider_scores, duels, paper, record
+from shared.store import collider_scores, duels, paper_bets, record
 from shared.store.database import Transaction
 
 _PAGE = 500
@@ -139,7 +139,7 @@ async def export_csv(tx: Transaction, file: IO[str], *, practice: bool = False) 
             continue
         cells = {name: row[name] for name in ("seq", "type", "subject", "hash")}
         lines = [{}] if row["is_secret"] else _cells(row, json.loads(row["sealed"][96:]))
-        if row["type"] == "forecast" and (bet := await paper.position_of(tx, lines[0]["id"])):
+        if row["type"] == "forecast" and (bet := await paper_bets.position_of(tx, lines[0]["id"])):
             # On one line only, so that a column's sum is the book's.
             its_line = next((e for e in lines if e["outcome"] == bet.outcome), lines[0])
             its_line.update(await _bet_cells(tx, bet))
@@ -187,7 +187,7 @@ def _outcome_cells(forecast: Forecast, results: dict[str, int]) -> Iterator[dict
         }
 
 
-async def _bet_cells(tx: Transaction, bet: paper.Position) -> dict[str, Any]:
+async def _bet_cells(tx: Transaction, bet: paper_bets.Position) -> dict[str, Any]:
     """The line's other figures are of the bull's outcome, which may not be what was bought."""
     _, advice = await duels.verdict_of(tx, bet.duel_id)
     is_yes = advice and bet.backs and bet.outcome.casefold() == advice.yes.outcome.casefold()

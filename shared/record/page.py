@@ -9,11 +9,11 @@ from typing import IO, Any
 from mesh.text import counted, one_line
 from shared.duel.forecaster import display_name
 from shared.record.charts import calibration_chart, wealth_chart
-from shared.record.dating import TimeShown
-from shared.record.enclosure import PAGE_START, enclose
-from shared.record.lines import Briers
+from shared.record.embedded_export import PAGE_START, enclose
+from shared.record.export_lines import Briers
 from shared.record.scoreboard import RecordScores, score_record
 from shared.record.standings import Standing
+from shared.record.time_proof import TimeShown
 from shared.record.verify import Verified
 from shared.scoring.metrics import Bin
 from shared.scoring.trust import in_dollars

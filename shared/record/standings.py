@@ -61,7 +61,7 @@ def trust_by_forecaster(rows: Iterable[Row], bar: Bar, at: datetime) -> dict[str
     trusts = {}
     for name, own in groupby(rows, itemgetter(-1)):
         # Imported here because numpy would add a tenth of a second to a newcomer's first duel.
-        from shared.scoring.fitting import fit_trust
+        from shared.scoring.trust_fit import fit_trust
 
         trusts[name] = fit_trust(map(call_of, own), bar, at.timestamp())
     return trusts

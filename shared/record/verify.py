@@ -30,10 +30,18 @@ from shared.protocol import CATALOGUE
 from shared.protocol.chain import NO_PREVIOUS, link, projection, sha256
 from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
 from shared.record.authorship import require_authentic
-from shared.record.dating import Dating, TimeShown
-from shared.record.lines import Briers, EntryLine, Header, Line, PracticeLine, StampLine, Trailer
-from shared.record.rules import BRIERS, BRIERS_BY_FORECASTER
+from shared.record.export_lines import (
+    Briers,
+    EntryLine,
+    Header,
+    Line,
+    PracticeLine,
+    StampLine,
+    Trailer,
+)
+from shared.record.scoring_rules import BRIERS, BRIERS_BY_FORECASTER
 from shared.record.standings import Standing, trust_by_forecaster
+from shared.record.time_proof import TimeProver, TimeShown
 from shared.record.timestamps import Roots, trusted_roots
 from shared.scoring.trust import Bar
 from shared.store.record import CALLS, FORECASTERS
@@ -129,7 +137,7 @@ class _Verifier:
         db.row_factory = sqlite3.Row
         db.execute("CREATE TABLE commits (sha256 PRIMARY KEY, artifact, is_revealed DEFAULT 0)")
         self._db = db
-        self._dating = Dating(db, roots)
+        self._dating = TimeProver(db, roots)
         self._head = NO_PREVIOUS
         self._hashes = Hashes()
         self._counts: Counter[str] = Counter()

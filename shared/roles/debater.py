@@ -12,14 +12,14 @@ from mesh.node import Delivery, Node
 from shared.clock import now
 from shared.context import Context
 from shared.duel import baseline
-from shared.duel.answers import Argument
-from shared.duel.asked import Asked
-from shared.duel.dossier import dossier, start_of
+from shared.duel.model_answers import Argument
+from shared.duel.signed_question import Asked
 from shared.duel.terms import Role, is_final, role_of
+from shared.duel.user_message import dossier, start_of
+from shared.llm.answer_schema import for_a_model
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE
-from shared.llm.wire import for_a_model
 from shared.protocol.duel import Turn, TurnRequest
 from shared.roles.meter import BudgetMeter
 from shared.roles.role_models import open_models

@@ -14,7 +14,7 @@ from mesh.agent import Handlers
 from mesh.envelope import derived_id
 from mesh.errors import MeshError
 from mesh.node import Delivery
-from shared.config.documents import read_text
+from shared.config.json_toml import read_text
 from shared.context import Context
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt, built_in_prompts

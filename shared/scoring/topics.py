@@ -9,7 +9,7 @@ import re
 import unicodedata
 
 SCORING_RULE = 3
-"""The rule in force. `shared/record/rules.py` says how they differ."""
+"""The rule in force. `shared/record/scoring_rules.py` says how they differ."""
 
 _ALIASES = {
     "btc": "bitcoin",

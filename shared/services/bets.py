@@ -2,32 +2,32 @@
 
 from pydantic import BaseModel
 
-from shared.store import paper
+from shared.store import paper_bets
 from shared.store.database import Transaction
 
 
 class BetsReport(BaseModel):
-    books: dict[str, paper.BookTotals]
+    books: dict[str, paper_bets.BookTotals]
     """Those that have had a bet."""
-    bets: list[paper.Bet]
+    bets: list[paper_bets.Bet]
     """Newest first."""
 
 
-async def totals_by_book(tx: Transaction) -> dict[str, paper.BookTotals]:
+async def totals_by_book(tx: Transaction) -> dict[str, paper_bets.BookTotals]:
     return {
-        "paper": await paper.totals(tx, "paper"),
-        "shadow": await paper.totals(tx, "shadow"),
-        "self-reported": await paper.totals(tx, "self-reported"),
+        "paper": await paper_bets.totals(tx, "paper"),
+        "shadow": await paper_bets.totals(tx, "shadow"),
+        "self-reported": await paper_bets.totals(tx, "self-reported"),
     }
 
 
 async def bets_report(
-    tx: Transaction, most: int, book: paper.Book | None, *, only_open: bool, with_skipped: bool
+    tx: Transaction, most: int, book: paper_bets.Book | None, *, only_open: bool, with_skipped: bool
 ) -> BetsReport:
     totals = await totals_by_book(tx)
     return BetsReport(
         books={name: each for name, each in totals.items() if each.open or each.closed},
-        bets=await paper.newest_bets(
+        bets=await paper_bets.newest_bets(
             tx, with_skipped=with_skipped, most=most, offset=0, book=book, only_open=only_open
         ),
     )

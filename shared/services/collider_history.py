@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
+from shared.collider.camel_models import Camel
 from shared.collider.log_entries import RunEntry, ThrowEntry
 from shared.collider.result_entry import ArtifactDocument, ResultEntry
-from shared.collider.schema import Camel
-from shared.store import collider_games, collider_scores, planner_state, stakes
+from shared.store import collider_games, collider_scores, collider_throws, planner_state
 from shared.store.collider_games import AssetFlow, GameTotals, SeenGame
 from shared.store.database import Transaction
 from shared.store.score_range import ScoreRange, cached_score_range
@@ -44,13 +44,13 @@ async def reveals(
         return ArtifactDocument.model_validate_json(await collider_scores.artifact(tx, cid))
 
     chain = await _chain(tx)
-    found = await stakes.newest_results(tx, chain, most, offset, game_id, decision_id)
+    found = await collider_throws.newest_results(tx, chain, most, offset, game_id, decision_id)
     rows = [ResultEntry(**row) for row in found]
     for row in rows if with_artifacts else ():
         row.commit_payload = await document(row.prediction_commit.cid)
         row.reveal_payload = await document(row.prediction_reveal.cid)
     last = await collider_games.last_throws(tx, chain, {row.game_id for row in rows})
-    count = await stakes.count_results(tx, chain, game_id, decision_id)
+    count = await collider_throws.count_results(tx, chain, game_id, decision_id)
     return Reveals(count=count, returned=len(rows), rows=rows, last_in_game=last)
 
 
@@ -82,12 +82,12 @@ async def runs(tx: Transaction, most: int, offset: int) -> list[RunEntry]:
 
 
 async def throws(tx: Transaction, most: int, offset: int, game_id: str | None) -> list[ThrowEntry]:
-    rows = await stakes.newest_throws(tx, await _chain(tx), most, offset, game_id)
+    rows = await collider_throws.newest_throws(tx, await _chain(tx), most, offset, game_id)
     return [ThrowEntry(**row) for row in reversed(rows)]
 
 
 async def results(tx: Transaction, most: int, offset: int) -> list[ResultEntry]:
-    rows = await stakes.newest_results(tx, await _chain(tx), most, offset)
+    rows = await collider_throws.newest_results(tx, await _chain(tx), most, offset)
     return [ResultEntry(**row) for row in reversed(rows)]
 
 

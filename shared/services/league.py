@@ -3,7 +3,7 @@
 import asyncio
 
 from shared.clock import now
-from shared.record.league.comparing import compare
+from shared.record.league.comparisons import compare
 from shared.record.league.table import League
 from shared.store import duel_costs, record
 from shared.store.database import Transaction

@@ -2,24 +2,24 @@
 
 from mesh.errors import MeshError
 from shared.collider.audit import Audit, audit
+from shared.collider.camel_models import Camel
 from shared.collider.control import Control, Holding, PlannerReport
 from shared.collider.doctrine import Profile
 from shared.collider.eligibility import Eligibility, label
-from shared.collider.figures import LatestSearch
+from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.performance import HonestPerformance, ScoreBaseline, ScoreCounts
 from shared.collider.play_mode import PRACTICE, settings_path
 from shared.collider.result_entry import ResultEntry, ScoredThrow
-from shared.collider.schema import Camel
+from shared.collider.search_results import LatestSearch
 from shared.collider.settings import PlannerSettings, in_force, read_settings, shown
-from shared.collider.steering import CandidateSet, Overlay
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.manager.conversation import Conversation
-from shared.manager.levers import Levers
+from shared.manager.planner_config import PlannerConfig
 from shared.names import COMANAGER, PLANNER
 from shared.services import collider_history
 from shared.services.planner_status import Session, Welcome, onboarding_of
-from shared.store import collider_scores, manager, planner_state, stakes
+from shared.store import collider_scores, collider_throws, manager, planner_state
 from shared.store.database import Database, Transaction
 from shared.store.planner_state import PlannerState
 
@@ -107,7 +107,7 @@ class View:
         async with self._database.reading() as tx:
             return await planner_state.latest(tx)
 
-    async def levers(self) -> Levers:
+    async def levers(self) -> PlannerConfig:
         state = await self.planner()
         if state is None:
             raise MeshError("The planner has not run in this home.")
@@ -121,7 +121,7 @@ class View:
         session = honest = stored = runtime = None
         async with self._database.reading() as tx:
             if state := await planner_state.latest(tx):
-                position = await stakes.position(tx, state.chain, state.control.session_id)
+                position = await collider_throws.position(tx, state.chain, state.control.session_id)
                 session, scores = Session.of(position), await self._scores(tx, state)
                 honest = ScoreSummary(**{k: getattr(scores, k) for k in ScoreSummary.model_fields})
         seen = state.sighting if state else PlannerReport()
@@ -167,7 +167,7 @@ class View:
 
         async def with_the_newest() -> _Scores:
             newest = (
-                next(iter(await stakes.newest_results(tx, chain, 1)), None),
+                next(iter(await collider_throws.newest_results(tx, chain, 1)), None),
                 await collider_scores.newest_scored(tx, chain),
             )
             latest, scored = (row and ScoredThrow(**row).alone() for row in newest)

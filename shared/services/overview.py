@@ -11,7 +11,7 @@ from shared.record.standings import bar_on_record, current_trusts
 from shared.record.timeline import TimelinePoint
 from shared.scoring.trust import Bar
 from shared.services.bets import totals_by_book
-from shared.store import collider_scores, paper, planner_state, record, stamps
+from shared.store import collider_scores, paper_bets, planner_state, record, stamps
 from shared.store.database import Database, Transaction
 
 
@@ -25,7 +25,7 @@ class Overview(BaseModel):
     stamps: stamps.Stamping
     price_moves: list[record.PriceMoves]
     unread_markets: dict[str, str]
-    books: dict[str, paper.BookTotals]
+    books: dict[str, paper_bets.BookTotals]
     collider: dict[str, HonestPerformance]
     """By chain, so that practice never mixes with live play."""
 

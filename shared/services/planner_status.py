@@ -3,20 +3,20 @@
 from typing import Literal, Self
 
 from mesh.errors import MeshError
+from shared.collider.camel_models import Camel
 from shared.collider.control import Control, PlannerReport
 from shared.collider.doctrine import PACKS, Profile
 from shared.collider.eligibility import label
+from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.performance import HonestPerformance
 from shared.collider.play_mode import PRACTICE, settings_path
-from shared.collider.schema import Camel
 from shared.collider.settings import Onboarding, PlannerSettings, read_settings
-from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import from_e8
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.money import Amount
 from shared.names import PLANNER
-from shared.store import collider_scores, planner_state, stakes
+from shared.store import collider_scores, collider_throws, planner_state
 from shared.store.database import Database
 
 
@@ -28,7 +28,7 @@ class Session(Camel):
     open_usd: Amount
 
     @classmethod
-    def of(cls, position: stakes.SessionTotals) -> Self:
+    def of(cls, position: collider_throws.SessionTotals) -> Self:
         return cls(
             throws=position.throws,
             games_settled=position.games_settled,
@@ -89,7 +89,7 @@ async def planner_status(
         state = await planner_state.latest(tx)
         if state is None:
             return None
-        position = await stakes.position(tx, state.chain, state.control.session_id)
+        position = await collider_throws.position(tx, state.chain, state.control.session_id)
         performance = await collider_scores.performance(tx, state.chain, state.control)
     report, settings = state.sighting, None
     try:

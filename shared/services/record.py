@@ -11,7 +11,7 @@ from mesh.files import drafting
 from mesh.identity import Identity, fingerprint
 from shared.config.home import Home
 from shared.names import BOOKKEEPER
-from shared.record.enclosure import taken_out
+from shared.record.embedded_export import taken_out
 from shared.record.export import export, export_csv
 from shared.record.page import write_page
 from shared.record.timestamps import trusted_roots

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from mesh.message import Done
 from shared.clock import now, stamp
+from shared.collider.camel_models import Camel
 from shared.collider.control import Control
+from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.patch import OnboardingPatch, SettingsPatch
-from shared.collider.schema import Camel
 from shared.collider.settings import PlannerSettings
-from shared.collider.steering import CandidateSet, Overlay
 from shared.names import PLANNER
 from shared.protocol.collider import ControlPlanner, PatchSettings, SetCandidateSet, SetOverlay
 from shared.services.commands import Operator

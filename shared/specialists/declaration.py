@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mesh.errors import MeshError, explain
 from mesh.identity import NAME_PATTERN
-from shared.config.documents import fold_keys, read_document
 from shared.config.home import Home
+from shared.config.json_toml import fold_keys, read_document
 from shared.duel.depths import DEPTHS, NoteStep, steps_of
 from shared.names import GATEWAY, IDENTITIES
 from shared.specialists.findings import Stage

@@ -10,8 +10,8 @@ from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.duel.dossier import dossier
 from shared.duel.terms import Brief, Choice, frame
+from shared.duel.user_message import dossier
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE

@@ -76,7 +76,7 @@ class NoteRecord(BaseModel):
         return self.model_copy(update={"searches": [s.without_passages() for s in self.searches]})
 
 
-class Backing(BaseModel):
+class SpecialistInput(BaseModel):
     """What the specialists add to a model's dossier."""
 
     evidence: list[Evidence] = []
@@ -131,11 +131,11 @@ class Notes:
     def claims(self) -> list[Claim]:
         return [claim for each in self.records if each.findings for claim in each.findings.claims]
 
-    def backing(self) -> Backing:
+    def backing(self) -> SpecialistInput:
         notes = {
             each.step: each.findings.for_models
             for each in self.records
             if each.findings and each.findings.for_models
         }
         shown, _ = split_odds(self.evidence)
-        return Backing(evidence=shown, notes=notes, claims=self.claims)
+        return SpecialistInput(evidence=shown, notes=notes, claims=self.claims)

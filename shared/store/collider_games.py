@@ -8,12 +8,12 @@ from typing import Any, Literal
 from pydantic import Field
 
 from shared.clock import Moment, stamp
+from shared.collider.camel_models import Camel
 from shared.collider.eligibility import Eligibility, label
-from shared.collider.schema import Camel
 from shared.collider.units import from_e8
+from shared.store.collider_throws import IS_AT_STAKE, watched
 from shared.store.database import Transaction
 from shared.store.planner_state import IS_PRUNED
-from shared.store.stakes import IS_AT_STAKE, watched
 
 Row = dict[str, Any]
 _CHARTED_GAMES = 200

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from shared.clock import now, stamp
 from shared.collider.chain import GameReport
-from shared.collider.closing import REMEMBERED_ATTEMPTS, Attempt, Stage, is_same_mass
+from shared.collider.game_close import REMEMBERED_ATTEMPTS, Attempt, Stage, is_same_mass
 from shared.collider.map_knowledge import MapKnowledge
 from shared.collider.throws import Throw
 from shared.store.database import Transaction

@@ -20,8 +20,8 @@ from shared.collider.performance import (
     throws_in,
     windowed,
 )
+from shared.store.collider_throws import Decision
 from shared.store.database import Transaction
-from shared.store.stakes import Decision
 
 
 async def add(

@@ -10,11 +10,11 @@ from pydantic import BaseModel
 from mesh.runtime import SupervisorState
 from shared.clock import Moment, now, stamp
 from shared.config.settings import DuelDepth
-from shared.duel.answers import Ruling, Winner
 from shared.duel.assessment import Assessment, Lean, Recommendation
 from shared.duel.deliberation import Deliberation
 from shared.duel.forecaster import Forecaster
 from shared.duel.lineup import JUDGE_ROLES, Lineup
+from shared.duel.model_answers import Ruling, Winner
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS, Framing, Role, is_final
 from shared.llm.usage import Step
 from shared.markets.market import Market

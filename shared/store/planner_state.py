@@ -7,11 +7,11 @@ from typing import Any
 from pydantic import BaseModel, Json
 
 from shared.clock import now, stamp
+from shared.collider.camel_models import Camel
 from shared.collider.control import Control, PlannerReport
-from shared.collider.schema import Camel
+from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.settings import PlannerSettings
-from shared.collider.steering import CandidateSet, Overlay
-from shared.manager.levers import Levers
+from shared.manager.planner_config import PlannerConfig
 from shared.store.database import Transaction
 
 RUNS_KEPT = timedelta(days=7)
@@ -27,8 +27,8 @@ class PlannerState(BaseModel):
     candidate_set: Json[CandidateSet] | None
     faucet_user: str | None
 
-    def levers(self, stored: PlannerSettings) -> Levers:
-        return Levers(self.chain, stored, self.control, self.overlay, self.candidate_set)
+    def levers(self, stored: PlannerSettings) -> PlannerConfig:
+        return PlannerConfig(self.chain, stored, self.control, self.overlay, self.candidate_set)
 
 
 async def note_playing(tx: Transaction, chain: str, *, is_pruned: bool = False) -> None:

@@ -4,9 +4,9 @@ from datetime import datetime
 from functools import partial
 
 from shared.clock import Moment, stamp
+from shared.collider.camel_models import Camel
+from shared.collider.merged_scores import SCORES
 from shared.collider.performance import LAYERS, LayerMeans, MeanScores, ScoreCounts
-from shared.collider.schema import Camel
-from shared.collider.score_merging import SCORES
 from shared.store.database import Transaction
 
 MOST_POINTS = 100

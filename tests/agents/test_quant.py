@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from agents.quant.agent import _depth
-from shared.markets.depth import OrderBook, at_quote
+from shared.markets.order_books import OrderBook, at_quote
 
 ASK = Decimal("0.4")
 

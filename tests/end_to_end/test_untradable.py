@@ -2,7 +2,7 @@
 
 import pytest
 
-from shared.markets.halts import REASONS
+from shared.markets.tradable import REASONS
 from tests.support.kalshi import kalshi_game
 from tests.support.mcp_client import mcp_client
 from tests.support.product import LOCAL, RESEARCH_IF_ASKED, Product, eventually

@@ -17,7 +17,7 @@ from shared.protocol.chain import NO_PREVIOUS, link, sha256
 from shared.protocol.record import Commit, Reveal
 from shared.record import verify as verifying
 from shared.record.export import export
-from shared.record.lines import Briers, Content, EntryLine, Trailer
+from shared.record.export_lines import Briers, Content, EntryLine, Trailer
 from shared.store.database import Database
 from shared.store.schema import migrate
 from tests.support.fuzz import (

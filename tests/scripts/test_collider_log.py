@@ -7,14 +7,14 @@ from mesh import loop
 from scripts.commands import collider
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.store import planner_state, stakes
+from shared.store import collider_throws, planner_state
 from shared.store.database import Database
 from tests.released.test_released import HERE, lost, unpack
 
 STORED = {
     "runs": planner_state.newest_runs,
-    "throws": stakes.newest_throws,
-    "results": stakes.newest_results,
+    "throws": collider_throws.newest_throws,
+    "results": collider_throws.newest_results,
 }
 
 

@@ -1,7 +1,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from scripts.commands.listing import COMMANDS
+from scripts.commands.lazy_commands import COMMANDS
 from scripts.mesh_cli import app
 
 

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pytest
 from pydantic.alias_generators import to_camel
 
-from agents.comanager.rules import _LABELS
+from agents.comanager.rule_based_reply import _LABELS
 from shared.collider.doctrine import PACKS
+from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.patch import SettingsPatch
 from shared.collider.rules import PPM, STANDARD_RULES
-from shared.collider.steering import CandidateSet, Overlay
 from web.gateway import OPERATIONS
 
 ROOT = Path(__file__).parents[2]

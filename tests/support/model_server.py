@@ -5,7 +5,7 @@ import threading
 import time
 from dataclasses import dataclass
 
-from shared.llm.wire import for_a_model
+from shared.llm.answer_schema import for_a_model
 from tests.support import web_search
 from tests.support.server import HANG_UP, NOT_FOUND, Reply, StandIn
 

@@ -8,9 +8,9 @@ from mesh.envelope import Envelope, seal
 from mesh.identity import Identity
 from mesh.roster import enrol
 from shared.clock import now
-from shared.duel.answers import Argument, Ruling
-from shared.duel.asked import Asked
 from shared.duel.forecaster import Forecaster
+from shared.duel.model_answers import Argument, Ruling
+from shared.duel.signed_question import Asked
 from shared.names import IDENTITIES
 from shared.protocol.chain import NO_PREVIOUS, chained, projection
 from shared.protocol.duel import DuelVerdict, Turn

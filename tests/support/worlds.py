@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shared.scoring.events import NEVER, Call
-from shared.scoring.fitting import passes_and_falls
+from shared.scoring.trust_fit import passes_and_falls
 from shared.scoring.wealth import BetColumns, chance, log_wealth
 
 HOUR, SPREAD = 3600.0, 0.015

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from shared.names import BOOKKEEPER
 from shared.protocol.record import BookSettings, ChangeBookSettings
-from shared.store import paper
+from shared.store import paper_bets
 from web.api import Routes
-from web.reading import Flag, Page
+from web.request_parsing import Flag, Page
 from web.routes.duels import OneDuel
 from web.services import Services
 
@@ -22,13 +22,13 @@ class BetsQuery(Page):
 
 class DuelBet(BaseModel):
     duel_id: str
-    bet: paper.Bet | None
+    bet: paper_bets.Bet | None
     auto_bet_enabled: bool
     network: str = "paper"
 
 
 class Bets(BaseModel):
-    bets: list[paper.Bet]
+    bets: list[paper_bets.Bet]
     network: str = "paper"
 
 
@@ -40,15 +40,15 @@ class BookSettingsInForce(BaseModel):
 @routes.get("/api/bet", polled=True)
 async def bet(services: Services, query: OneDuel) -> DuelBet:
     async with services.database.reading() as tx:
-        found = await paper.bet_of(tx, query.duel_id)
-        is_on = (await paper.rules(tx, services.settings)).auto_bet
+        found = await paper_bets.bet_of(tx, query.duel_id)
+        is_on = (await paper_bets.rules(tx, services.settings)).auto_bet
     return DuelBet(duel_id=query.duel_id, bet=found, auto_bet_enabled=is_on)
 
 
 @routes.get("/api/bets", polled=True)
 async def bets(services: Services, query: BetsQuery) -> Bets:
     async with services.database.reading() as tx:
-        found = await paper.newest_bets(
+        found = await paper_bets.newest_bets(
             tx, with_skipped=query.include_skipped, most=query.limit, offset=query.offset
         )
     return Bets(bets=found)
@@ -57,7 +57,7 @@ async def bets(services: Services, query: BetsQuery) -> Bets:
 @routes.get("/api/duel-settings", polled=True)
 async def book_settings(services: Services) -> BookSettingsInForce:
     async with services.database.reading() as tx:
-        rules = asdict(await paper.rules(tx, services.settings))
+        rules = asdict(await paper_bets.rules(tx, services.settings))
     # The mesh's own settings may lie outside what a request may set.
     in_force = BookSettings.model_construct(**rules)
     return BookSettingsInForce(settings=in_force, path=services.settings.database(services.home))

@@ -6,11 +6,11 @@ from pydantic import Field, JsonValue, StrictBool
 from starlette.exceptions import HTTPException
 
 from mesh.errors import BAD_REQUEST, MeshError
-from shared.collider.appraisal import Appraisal
+from shared.collider.camel_models import Camel, Number, Verbatim
 from shared.collider.chain import AssetMeta, GameSummary
 from shared.collider.replays import Replay, Storyboard
-from shared.collider.schema import Camel, Number, Verbatim
 from shared.collider.units import Id
+from shared.collider.wallet_check import Appraisal
 from shared.names import PLANNER
 from shared.protocol.collider import (
     MOST_REPLAY_FRAMES,
@@ -22,7 +22,7 @@ from shared.protocol.collider import (
 from shared.services import collider_history
 from shared.services.collider_history import Flows
 from web.api import Routes
-from web.reading import Query
+from web.request_parsing import Query
 from web.services import Services
 
 routes = Routes()

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, StrictBool, StringConstraints
 
 from mesh.envelope import Token
-from shared.collider.schema import Camel
+from shared.collider.camel_models import Camel
 from shared.config.values import Key, Url
 from shared.llm.providers import PROVIDERS
 from shared.manager.conversation import Conversation, Said
@@ -27,7 +27,7 @@ from shared.services import proposals
 from shared.services.manager_view import ManagerState
 from shared.store import manager
 from web.api import Routes
-from web.reading import Limit, Page
+from web.request_parsing import Limit, Page
 from web.services import Services
 
 routes = Routes()

@@ -13,14 +13,14 @@ from shared.names import BEAR, BULL, JUDGE
 from shared.services.commands import DUEL_AGENTS
 from shared.services.duels import control
 from shared.services.duels.costs import DepthCosts, depth_costs
+from shared.services.duels.example_duel import showcase
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import DuelReport, report_on
-from shared.services.duels.showcase import showcase
 from shared.services.duels.summary import DuelLine, history
 from shared.store import duels
 from shared.store.database import Transaction
 from web.api import Routes
-from web.reading import Page, Query
+from web.request_parsing import Page, Query
 from web.services import Services
 
 routes = Routes()

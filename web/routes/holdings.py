@@ -12,7 +12,7 @@ from shared.services.holdings.orders import (
 )
 from shared.services.holdings.report import HoldingsReport, holdings_report
 from web.api import Routes
-from web.reading import Query
+from web.request_parsing import Query
 from web.services import Services
 
 routes = Routes()

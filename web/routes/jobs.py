@@ -10,7 +10,7 @@ from shared.services.jobs.scans import ScanOrder, ScanReport, scan_report
 from shared.services.jobs.watches import Watchlist, WatchOrder, unwatch, watches_on, watchlist
 from shared.store.jobs import Job
 from web.api import Routes
-from web.reading import Page, Query
+from web.request_parsing import Page, Query
 from web.services import Services
 
 routes = Routes()

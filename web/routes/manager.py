@@ -6,11 +6,11 @@ from pydantic import Field
 from starlette.responses import Response
 
 from shared.clock import Moment
+from shared.collider.camel_models import Camel
 from shared.collider.eligibility import Eligibility
-from shared.collider.figures import LatestSearch
 from shared.collider.log_entries import RunEntry, ThrowEntry
 from shared.collider.result_entry import ArtifactDocument, ResultEntry
-from shared.collider.schema import Camel
+from shared.collider.search_results import LatestSearch
 from shared.collider.units import Id
 from shared.services import collider_history
 from shared.services.collider_history import Games, Reveals
@@ -18,7 +18,7 @@ from shared.services.manager_view import HonestScore, ManagerState, SettingsAudi
 from shared.store import collider_scores
 from shared.store.score_range import ScoreRange
 from web.api import Routes
-from web.reading import Flag, Limit, Page, Query
+from web.request_parsing import Flag, Limit, Page, Query
 from web.services import Services
 
 routes = Routes()

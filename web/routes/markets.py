@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from shared.config.venues import VENUES
 from shared.services.listings import MarketDetail, MarketList, OpenMarkets, VenueList, venue_list
 from web.api import Routes
-from web.reading import Flag, Limit, Query
+from web.request_parsing import Flag, Limit, Query
 from web.services import Services
 
 routes = Routes()

@@ -7,14 +7,14 @@ from pydantic import BaseModel, Field
 from shared.clock import now
 from shared.record.league.table import League
 from shared.record.timeline import TimelinePoint
+from shared.services.digest.builder import read_digest
 from shared.services.digest.contents import Digest
-from shared.services.digest.gathering import read_digest
 from shared.services.league import league
 from shared.services.overview import Overview, overview, score_timeline
 from shared.store.forecast_rows import ForecastRows, forecast_rows
 from shared.store.spend_history import SpendHistory, spend_history
 from web.api import Routes
-from web.reading import Query
+from web.request_parsing import Query
 from web.services import Services
 
 routes = Routes()

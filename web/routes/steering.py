@@ -4,11 +4,11 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
+from shared.collider.camel_models import Camel, Count
 from shared.collider.control import Action, Control
+from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.patch import OnboardingPatch, SettingsPatch
-from shared.collider.schema import Camel, Count
 from shared.collider.settings import PlannerSettings
-from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import Id
 from shared.protocol.collider import ControlPlanner
 from shared.services.steering import (

@@ -7,15 +7,15 @@ from mesh.errors import MeshError
 from shared.collider.chain import RPC_ERROR
 from shared.collider.rc1.intents import Intent
 from shared.collider.signed_release import Rc1
-from shared.store import stakes
-from shared.store.stakes import Decision, Fate
+from shared.store import collider_throws
+from shared.store.collider_throws import Decision, Fate
 
 log = logging.getLogger(__name__)
 
 
 async def follow_intents(planner: PlannerContext) -> None:
     async with planner.database.reading() as tx:
-        pending = await stakes.pending(tx)
+        pending = await collider_throws.pending(tx)
     for decision, intent in pending:
         release = await planner.connection.release()
         if isinstance(release, Rc1) and intent.network_domain == planner.mode.network.domain:
@@ -42,7 +42,7 @@ async def _follow(
 
 async def _end(planner: PlannerContext, decision: Decision, fate: Fate, why: str) -> None:
     async with planner.database.writing() as tx:
-        await stakes.end_intent(tx, decision.decision_id, fate, why)
+        await collider_throws.end_intent(tx, decision.decision_id, fate, why)
     log.warning("throw %s is %s. %s", decision.decision_id, fate, why)
 
 
@@ -59,5 +59,5 @@ async def confirm_from_board(planner: PlannerContext, decision: Decision) -> boo
     throw = decision.find_in((await planner.chain.board(decision.game_id)).throws)
     if throw:
         async with planner.database.writing() as tx:
-            await stakes.confirm(tx, decision, throw)
+            await collider_throws.confirm(tx, decision, throw)
     return bool(throw)

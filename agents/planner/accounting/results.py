@@ -11,7 +11,7 @@ from shared.collider.rules import WIN
 from shared.collider.settlement import TO_PLAYERS, implied_prices, price_by_epoch
 from shared.collider.throws import Throw
 from shared.collider.units import E8
-from shared.store.stakes import Decision
+from shared.store.collider_throws import Decision
 
 
 def result_entry(

@@ -6,7 +6,7 @@ from agents.planner.context import PlannerContext
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.collider.settings import write_settings
 from shared.manager.approval import Approved
-from shared.manager.levers import Levers, Values
+from shared.manager.planner_config import PlannerConfig, Values
 from shared.protocol.manager import STALE, Approval
 from shared.store import collider_changes, planner_state
 from shared.store.database import Transaction
@@ -59,7 +59,9 @@ async def _begin(tx: Transaction, planner: PlannerContext, order: Approval) -> N
         )
 
 
-async def _undoing(tx: Transaction, levers: Levers, order: Approval) -> tuple[Values, Values]:
+async def _undoing(
+    tx: Transaction, levers: PlannerConfig, order: Approval
+) -> tuple[Values, Values]:
     made = await collider_changes.get(tx, order.action_id, is_revert=False)
     if made is None or made.snapshot["chain"] != levers.chain:
         raise MeshError("That proposal was not applied on this chain.", BAD_REQUEST)
@@ -69,6 +71,6 @@ async def _undoing(tx: Transaction, levers: Levers, order: Approval) -> tuple[Va
     return made.after, made.before
 
 
-async def _levers(tx: Transaction, planner: PlannerContext) -> Levers:
+async def _levers(tx: Transaction, planner: PlannerContext) -> PlannerConfig:
     state = await planner_state.get(tx, planner.mode.chain)
     return state.levers(planner.stored_settings())

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
+from agents.planner.choosing.overlay_scores import POINTS_PER_USD
 from agents.planner.choosing.prices import PriceBook
-from agents.planner.choosing.scores import POINTS_PER_USD
 from agents.planner.choosing.timing import Turn
 from agents.planner.context import PlannerContext
-from agents.planner.playing.examination import Examination
+from agents.planner.playing.game_evaluation import GameEvaluation
 from agents.planner.playing.inputs import CycleInputs, read_inputs
 from mesh.errors import MeshError
 from shared.collider.board import Board
 from shared.collider.chain import LIVE
 from shared.collider.eligibility import Eligibility, label
-from shared.collider.figures import CandidateThrow
+from shared.collider.search_results import CandidateThrow
 from shared.collider.settings import in_force
-from shared.manager.levers import Levers
+from shared.manager.planner_config import PlannerConfig
 from shared.manager.proposal import DryRunChoice, DryRunResult
 from shared.protocol.manager import Change
 
@@ -42,7 +42,9 @@ async def dry_run(planner: PlannerContext, user: str, change: Change) -> DryRunR
     )
 
 
-async def _choice(inputs: CycleInputs, levers: Levers, game_id: str, board: Board) -> DryRunChoice:
+async def _choice(
+    inputs: CycleInputs, levers: PlannerConfig, game_id: str, board: Board
+) -> DryRunChoice:
     settings = in_force(levers.settings, inputs.planner.environment)
     steering = {"overlay": levers.overlay, "candidate_set": levers.candidate_set}
     supposed = replace(
@@ -50,7 +52,7 @@ async def _choice(inputs: CycleInputs, levers: Levers, game_id: str, board: Boar
         settings=settings.model_copy(update={"max_ms": min(settings.max_ms, _MOST_MS)}),
         state=inputs.state.model_copy(update=steering),
     )
-    exam = Examination(supposed, game_id, board, Eligibility(), Turn("idle", _MOST_MS / 1000))
+    exam = GameEvaluation(supposed, game_id, board, Eligibility(), Turn("idle", _MOST_MS / 1000))
     await exam.run(follow_board=False)
     chosen = exam.choice.chosen if exam.choice else None
     return DryRunChoice(

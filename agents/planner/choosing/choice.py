@@ -7,9 +7,9 @@ from random import Random
 from agents.planner.choosing.ranking import Ranked, Ranker
 from agents.planner.search.candidate import Candidate
 from agents.planner.search.last_throw import LastThrowSearch
-from agents.planner.search.outlook import Outlook
-from agents.planner.search.race import Budget, Search, SearchResult
 from agents.planner.search.simulator import Valuer
+from agents.planner.search.staged_search import Budget, Search, SearchResult
+from agents.planner.search.throw_estimate import ThrowEstimate
 from agents.planner.search.workers import WorkerPool
 from mesh.errors import MeshError
 from shared.collider.board import Wager
@@ -38,7 +38,7 @@ def choose(
     on_progress: Callable[[int], None] = lambda simulations: None,
     *,
     at_random: bool = False,
-    outlook: Outlook | None = None,
+    outlook: ThrowEstimate | None = None,
 ) -> Shortlist:
     """The chosen throw is run again with no shortcut. If that differs, the search is redone.
 

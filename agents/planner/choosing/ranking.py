@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from agents.planner.choosing.scores import POINTS_PER_USD, apply_overlay
+from agents.planner.choosing.overlay_scores import POINTS_PER_USD, apply_overlay
 from agents.planner.choosing.strategies import Prospect, strategy_delta
 from agents.planner.search.candidate import Candidate, Contender, Trial
-from agents.planner.search.race import Budget
+from agents.planner.search.staged_search import Budget
 from shared.collider.board import Board
 from shared.collider.bonuses import award_bonuses
 from shared.collider.doctrine import Profile, RiskMode
-from shared.collider.figures import OverlayEffect, Prediction, Score
+from shared.collider.overlays import Overlay
 from shared.collider.rules import WIN
-from shared.collider.steering import Overlay
+from shared.collider.search_results import OverlayEffect, Prediction, Score
 from shared.collider.throws import Controls
 from shared.collider.units import E8
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from shared.collider.board import Game
 from shared.collider.chain import GameSummary
-from shared.collider.closing import Stage, latest_deadline
+from shared.collider.game_close import Stage, latest_deadline
 
 LEAST_SEARCH_S = 0.25
 _STEPS_KEPT, _FRESH_STEPS = 30, 5

@@ -16,9 +16,9 @@ from typing import Any
 
 from agents.planner.choosing.choice import Shortlist, choose
 from agents.planner.choosing.ranking import RISKS, Ranker
-from agents.planner.search.outlook import Outlook
 from agents.planner.search.reference import reference_launch
 from agents.planner.search.simulator import Valuer
+from agents.planner.search.throw_estimate import ThrowEstimate
 from agents.planner.search.workers import Workers
 from shared.clock import now
 from shared.collider.board import Board, Wager
@@ -75,7 +75,7 @@ def planned(
     wagers: Sequence[Wager],
     simulations: int,
     seed: str,
-    outlook: Outlook | None,
+    outlook: ThrowEstimate | None,
 ) -> Shortlist:
     """The planner's choice with the default settings, and this many simulations."""
     profile = PlannerSettings().profile
@@ -115,7 +115,7 @@ def play_game(
     slips = rng.choices(range(len(SLIP_WEIGHTS)), SLIP_WEIGHTS)[0]
     slipped = with_rivals(seen, "slip", slips if followers else 0)
 
-    outlook = Outlook(table.known, "idle", now()) if table.known.is_rewritten else None
+    outlook = ThrowEstimate(table.known, "idle", now()) if table.known.is_rewritten else None
     choice = planned(wasm, seen, prices, [wager], simulations, f"{seed} planner", outlook)
     launches = {
         "planner": choice.chosen.candidate.controls.launch(seen.physics) if choice.chosen else None,

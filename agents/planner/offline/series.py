@@ -8,7 +8,7 @@ from typing import Any
 from agents.planner.offline import match, whole_game
 from agents.planner.search.workers import Workers
 from shared.clock import now
-from shared.collider.closing import REMEMBERED_ATTEMPTS, Attempt
+from shared.collider.game_close import REMEMBERED_ATTEMPTS, Attempt
 
 _GAMES_AT_ONCE = 8
 """Whole games that are played before the planner learns from them, on any number of workers."""

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from agents.planner.choosing.choice import Shortlist, choose
-from agents.planner.choosing.funding import Purse
 from agents.planner.choosing.prices import PriceBook, Quote
 from agents.planner.choosing.ranking import RISKS, Ranker
-from agents.planner.search.outlook import Outlook
+from agents.planner.choosing.stake_limits import StakeLimits
 from agents.planner.search.simulator import Valuer
 from agents.planner.search.study import first_look
+from agents.planner.search.throw_estimate import ThrowEstimate
 from agents.planner.search.workers import WorkerPool
 from mesh.errors import MeshError
 from shared.clock import now
@@ -32,7 +32,7 @@ def plan_board(
     quotes, profile = _quotes(board), settings.profile
     asset = next(iter(quotes))
     settings = settings.model_copy(update={"asset": asset, "allowed_assets": [asset]})
-    funding = Purse(
+    funding = StakeLimits(
         settings, _USER, {asset: 2**127}, quotes, board.game.throw_min_value, 0, {}
     ).funding()
     if not funding.wagers:
@@ -46,7 +46,7 @@ def plan_board(
     )
     ranker, valuer = Ranker(board, profile, now()), Valuer(_USER, prices)
     known = first_look(load_engine(pool.wasm), board)
-    outlook = Outlook(known, "idle", now()) if known.is_rewritten else None
+    outlook = ThrowEstimate(known, "idle", now()) if known.is_rewritten else None
     return choose(
         pool, ranker, valuer, funding.wagers, [], budget, seed, on_progress, outlook=outlook
     )

@@ -13,17 +13,17 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from agents.planner.choosing.funding import Purse
 from agents.planner.choosing.prices import Quote
+from agents.planner.choosing.stake_limits import StakeLimits
 from agents.planner.choosing.timing import Pace, Turn, turn_in
 from agents.planner.offline.match import USER, Table, paired, planned
-from agents.planner.search.outlook import Outlook
 from agents.planner.search.simulator import Valuer
+from agents.planner.search.throw_estimate import ThrowEstimate
 from mesh.errors import MeshError
 from shared.collider.board import Board, Wager
 from shared.collider.chain import GameStatus, GameSummary
-from shared.collider.closing import Attempt, Countdown, Stage, after_throw
 from shared.collider.engines import Engine, load_engine
+from shared.collider.game_close import Attempt, Countdown, Stage, after_throw
 from shared.collider.map_knowledge import MapKnowledge
 from shared.collider.rivals import (
     OPENING_THROWS,
@@ -175,14 +175,14 @@ class _Player:
         game, board, prices = self.game, self.game.board, self.game.table.prices
         asset = next(iter(prices))
         staked_e8 = sum(throw.value_usd_e8 for throw in board.throws if throw.user == USER)
-        purse = Purse(
+        purse = StakeLimits(
             _SETTINGS.model_copy(update={"asset": asset, "allowed_assets": [asset]}),
             *(USER, {asset: 2**127}, {asset: Quote(prices[asset], "board")}),
             *(board.game.throw_min_value, staked_e8, {asset: staked_e8}),
         )
         outlook = None
         if self.known and self.known.is_rewritten:
-            outlook = Outlook(self.known, stage, self.at, self.past)
+            outlook = ThrowEstimate(self.known, stage, self.at, self.past)
         wagers, seed = purse.funding().wagers, f"{game.seed} planner {len(board.throws)}"
         chosen = planned(self.wasm, board, prices, wagers, self.simulations, seed, outlook).chosen
         self.done_at = len(board.throws) + bool(chosen)

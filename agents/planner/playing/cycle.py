@@ -8,15 +8,15 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from agents.planner.accounting import books
+from agents.planner.accounting import open_stakes
 from agents.planner.choosing.prices import PriceBook
 from agents.planner.context import PlannerContext
-from agents.planner.playing import following, journal, learning, onboarding
-from agents.planner.playing.examination import Examination
-from agents.planner.playing.gates import PAUSES, next_chance, session_gate, survey
+from agents.planner.playing import cycle_log, map_studies, onboarding, status_refresh
+from agents.planner.playing.close_watcher import CloseWatcher
+from agents.planner.playing.game_evaluation import GameEvaluation
 from agents.planner.playing.inputs import CycleInputs, read_inputs
-from agents.planner.playing.throwing import throw
-from agents.planner.playing.waiting import Waiting
+from agents.planner.playing.preconditions import PAUSES, next_chance, session_gate, survey
+from agents.planner.playing.throw_sender import throw
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
 from shared.clock import now, stamp
@@ -39,8 +39,8 @@ _LEADERS_KEPT = 3
 class Cycles:
     def __init__(self, planner: PlannerContext) -> None:
         self._planner = planner
-        self.waiting = Waiting(planner)
-        self.studies = learning.Studies(planner)
+        self.waiting = CloseWatcher(planner)
+        self.studies = map_studies.MapStudies(planner)
         self._prices = PriceBook()
         self._examined_at: dict[str, datetime] = {}
         self._hole_rules: Rules | None = None
@@ -61,7 +61,7 @@ class Cycles:
         live = {game.game_id for game in games}
         self._examined_at = {id: at for id, at in self._examined_at.items() if id in live}
         target, at = inputs.state.control.target_game_id, now()
-        await following.drop_if_closed(planner, target, live)
+        await status_refresh.drop_if_closed(planner, target, live)
         # The target, and a game about to close, are searched however lately they were before.
         resting = {
             id: seen
@@ -93,11 +93,11 @@ class Cycles:
             await asyncio.to_thread(load_engine, planner.mode.wasm)
             await onboarding.take_seat(planner)
             self._hole_rules = await planner.chain.hole_rules()
-        await books.reconcile(planner)
-        await learning.review_throws(planner)
+        await open_stakes.reconcile(planner)
+        await map_studies.review_throws(planner)
         user = await planner.connection.user()
         inputs = await read_inputs(planner, user, self._hole_rules, self._prices)
-        await following.report_wallet(planner, inputs.assets, inputs.balances)
+        await status_refresh.report_wallet(planner, inputs.assets, inputs.balances)
         if inputs.state.control.is_neutral:
             unsteered = inputs.state.model_copy(update={"overlay": None, "candidate_set": None})
             return replace(inputs, settings=inputs.settings.neutral(), state=unsteered)
@@ -155,7 +155,7 @@ class Cycles:
             exam, decided = None, None
             self._examined_at[game_id] = now()
             with _skipping(game_id, snapshot):
-                exam = Examination(inputs, game_id, await inputs.board(game_id), snapshot)
+                exam = GameEvaluation(inputs, game_id, await inputs.board(game_id), snapshot)
                 await self._examine(exam)
             # With nothing left open to win it back, the room under the stop-loss will not grow.
             is_stuck = inputs.position.worst_loss_e8 > 0 and not inputs.position.open
@@ -183,18 +183,18 @@ class Cycles:
             if is_last:
                 return
 
-    async def _examine(self, exam: Examination) -> None:
-        if outlook := await learning.outlook_on(self._planner, exam.board, "idle"):
+    async def _examine(self, exam: GameEvaluation) -> None:
+        if outlook := await map_studies.outlook_on(self._planner, exam.board, "idle"):
             self.studies.ask(exam.board, outlook.known)
             is_urgent = exam.game_id == exam.inputs.state.control.target_game_id
             await exam.run_for_close(self.waiting, is_urgent=is_urgent)
         else:
             await exam.run()
 
-    async def _remember(self, exam: Examination, decided: dict[str, Any] | None) -> None:
+    async def _remember(self, exam: GameEvaluation, decided: dict[str, Any] | None) -> None:
         if decided and decided["submitted"]:
             stage = exam.turn.stage if exam.turn else "early"
-            await learning.note_throw(self._planner, exam.board, stage, decided)
+            await map_studies.note_throw(self._planner, exam.board, stage, decided)
             self.waiting.note_done(exam.game_id, len(exam.board.throws) + 1)
         elif decided and decided["dryRun"]:
             self.waiting.note_done(exam.game_id, len(exam.board.throws))
@@ -203,13 +203,13 @@ class Cycles:
         self,
         inputs: CycleInputs,
         snapshot: Eligibility,
-        exam: Examination | None,
+        exam: GameEvaluation | None,
         decided: dict[str, Any] | None,
         *,
         ends_cycle: bool,
     ) -> None:
         mode, choice = self._planner.mode, exam.choice if exam else None
-        entry = journal.run_entry(inputs, snapshot, exam, decided, mode.is_staking)
+        entry = cycle_log.run_entry(inputs, snapshot, exam, decided, mode.is_staking)
         seen: dict[str, Any] = {"latest_eligibility": snapshot, "problem": None}
         if choice:
             state = inputs.state
@@ -220,7 +220,7 @@ class Cycles:
                 "winnerCandidateHash": choice.chosen.candidate.hash if choice.chosen else None,
                 "overlay": state.overlay and state.overlay.as_json(),
                 "managerCandidateSet": state.candidate_set and state.candidate_set.as_json(),
-                "candidates": journal.listed(choice),
+                "candidates": cycle_log.listed(choice),
             }
         await self._planner.report(**seen)
         async with self._planner.database.writing() as tx:
@@ -228,14 +228,14 @@ class Cycles:
             await collider_games.note_cycle(
                 tx, mode.chain, snapshot, is_prunable=self._planner.drops_unstaked
             )
-            await following.note_miss(tx, mode.chain, snapshot)
+            await status_refresh.note_miss(tx, mode.chain, snapshot)
             if exam and choice:
-                board, best = exam.board, journal.listed(choice)[:_LEADERS_KEPT]
+                board, best = exam.board, cycle_log.listed(choice)[:_LEADERS_KEPT]
                 leaders = {"boardThrows": len(board.throws), "candidates": best}
                 await collider_games.note_search(
                     tx, mode.chain, exam.game_id, board.name, choice.searched.examined, leaders
                 )
-        said = journal.narrate(mode.chain, snapshot, exam, mode.is_staking)
+        said = cycle_log.narrate(mode.chain, snapshot, exam, mode.is_staking)
         if said != self._last_said:
             log.info("%s", said)
         self._last_said = said

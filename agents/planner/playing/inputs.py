@@ -4,16 +4,16 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agents.planner.choosing.funding import Purse
 from agents.planner.choosing.prices import PriceBook
+from agents.planner.choosing.stake_limits import StakeLimits
 from agents.planner.context import PlannerContext
 from shared.clock import now
 from shared.collider.board import Board, Wager
 from shared.collider.eligibility import Reason
 from shared.collider.rules import STANDARD_RULES, Rules
 from shared.collider.settings import PlannerSettings
+from shared.store.collider_throws import SessionTotals
 from shared.store.planner_state import PlannerState
-from shared.store.stakes import SessionTotals
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class CycleInputs:
         }
         return replace(board, rules={**board.rules, **self.hole_rules, **of_map})
 
-    def purse(self, game_id: str, board: Board) -> Purse:
+    def purse(self, game_id: str, board: Board) -> StakeLimits:
         balances = Counter(self.balances)
         exposure_e8 = sum(throw.value_usd_e8 for throw in board.throws if throw.user == self.user)
         for decision in self.position.unconfirmed:
@@ -45,7 +45,7 @@ class CycleInputs:
             exposure_e8 += decision.value_e8 * (decision.game_id == game_id)
         decimals = {id: asset.decimals for id, asset in board.assets.items()}
         quotes = self.prices.quotes(board, decimals, now())
-        return Purse(
+        return StakeLimits(
             settings=self.settings,
             user=self.user,
             balances=balances,

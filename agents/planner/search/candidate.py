@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from shared.collider.board import Board, Wager
 from shared.collider.canonical import compact_json
 from shared.collider.engines import Landings
-from shared.collider.steering import Source
+from shared.collider.overlays import Source
 from shared.collider.throws import CONTROL_KEYS, Controls, Launch
 
 
-class Imagined(NamedTuple):
+class SampledThrow(NamedTuple):
     wager: Wager
     launch: Launch
     frames_after: int | None = None
@@ -25,8 +25,8 @@ class Scenario:
 
     name: str
     weight: float
-    before: tuple[Imagined, ...] = ()
-    after: tuple[Imagined, ...] = ()
+    before: tuple[SampledThrow, ...] = ()
+    after: tuple[SampledThrow, ...] = ()
 
     def board(self, board: Board, own: tuple[Wager, Launch] | None) -> Board:
         """Without `own`, the same future had the planner passed."""

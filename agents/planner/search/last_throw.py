@@ -13,11 +13,11 @@ from itertools import chain, cycle, islice
 from random import Random
 
 from agents.planner.search.candidate import Candidate, Contender, Scenario, Trial
-from agents.planner.search.outlook import Outlook
-from agents.planner.search.proposals import rival_scenarios
-from agents.planner.search.race import EXPECTED, Budget, SearchResult, guests
+from agents.planner.search.samplers import rival_scenarios
 from agents.planner.search.simulator import Simulator, Valuer
+from agents.planner.search.staged_search import EXPECTED, Budget, SearchResult, guests
 from agents.planner.search.study import anywhere
+from agents.planner.search.throw_estimate import ThrowEstimate
 from agents.planner.search.workers import Workers
 from shared.collider.board import Board, Wager
 from shared.collider.engines import Landings
@@ -37,7 +37,7 @@ class LastThrowSearch:
         budget: Budget,
         seed: int | str,
         on_progress: Callable[[int], None],
-        outlook: Outlook,
+        outlook: ThrowEstimate,
     ) -> None:
         self._board = board
         self._valuer = valuer

@@ -3,10 +3,10 @@
 import logging
 from dataclasses import dataclass, field
 
-from agents.scheduler.autopilot.pauses import Pauses
-from agents.scheduler.autopilot.survey import Survey, brief_of
+from agents.scheduler.autopilot.circuit_breaker import CircuitBreaker
+from agents.scheduler.autopilot.listings import VenueListings, brief_of
 from agents.scheduler.candidates import Candidate
-from agents.scheduler.choosing import Covered, for_proof
+from agents.scheduler.event_ranking import Covered, for_proof
 from agents.scheduler.runner import Runner
 from mesh.envelope import derived_id
 from mesh.errors import MeshError
@@ -14,7 +14,7 @@ from mesh.message import Done
 from shared.duel.forecaster import Forecaster
 from shared.duel.terms import Brief
 from shared.formulas.feeds import Feeds
-from shared.formulas.formula import Declined, Formula, Workings
+from shared.formulas.formula import Declined, Formula, FormulaEvidence
 from shared.markets.market import Market
 from shared.names import MODERATOR
 from shared.protocol.jobs import AutopilotSpec
@@ -27,8 +27,8 @@ log = logging.getLogger(__name__)
 class FormulaWork:
     runner: Runner[AutopilotSpec]
     formula: Formula
-    survey: Survey
-    pauses: Pauses
+    survey: VenueListings
+    pauses: CircuitBreaker
     _queue: list[Candidate] = field(default_factory=list)
     """The next is last."""
     _done: set[str] = field(default_factory=set)
@@ -68,7 +68,7 @@ class FormulaWork:
         try:
             self.formula.read(brief)
             async with Feeds.open(runner.settings, None) as feeds:
-                answer = await self.formula.answer(brief, feeds, Workings())
+                answer = await self.formula.answer(brief, feeds, FormulaEvidence())
         except Declined as reason:
             log.debug("%s declines %s: %s", name, market.ref, reason)
             return

@@ -12,7 +12,7 @@ import wasmtime
 from mesh.errors import MeshError
 from shared.collider.board import Board
 from shared.collider.engines import EngineFault, Frame, Landings, Result
-from shared.collider.engines.fork import EngineFork, can_fork
+from shared.collider.engines.checkpoint import EngineCheckpoint, can_fork
 from shared.collider.engines.sandbox import Sandbox, decode, fits
 from shared.collider.throws import Launch
 
@@ -58,7 +58,7 @@ class RealEngine:
         self, board: Board, index: int, launches: Sequence[Launch]
     ) -> Iterator[Landings | None]:
         may_fork = len(launches) >= _LEAST_TO_FORK and can_fork(board, index)
-        fork: EngineFork | None = None
+        fork: EngineCheckpoint | None = None
         for launch in launches:
             is_plain = True
             try:
@@ -82,10 +82,10 @@ class RealEngine:
 
     def _checked_fork(
         self, board: Board, index: int, launch: Launch, plain: Result
-    ) -> EngineFork | None:
+    ) -> EngineCheckpoint | None:
         # An engine whose memory is laid out another way may trap, where it does not just differ.
         with suppress(EngineFault), self._sandbox() as sandbox:
-            fork = EngineFork.take(sandbox, board, index)
+            fork = EngineCheckpoint.take(sandbox, board, index)
             if decode(fork.run(launch), board).per_throw == plain.per_throw:
                 return fork
         self.distrust_shortcuts(board)

@@ -12,7 +12,7 @@ from pydantic import AliasChoices, BaseModel, Field, SecretStr, ValidationError
 from mesh.errors import MeshError
 from mesh.files import drafting
 from shared.collider.rc1.ethereum import accounts, signable, user_of
-from shared.config.documents import read_text
+from shared.config.json_toml import read_text
 
 NO_WALLET = "This home has no wallet; run `mesh wallet create`, or `mesh wallet import`."
 _MOST_BYTES = 16_384

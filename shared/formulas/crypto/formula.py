@@ -16,8 +16,8 @@ from shared.formulas.feeds import Feeds, or_error
 from shared.formulas.formula import (
     Declined,
     Formula,
+    FormulaEvidence,
     FormulaResult,
-    Workings,
     for_every_outcome,
     in_utc,
 )
@@ -55,7 +55,7 @@ def probabilities(brief: Brief, terms: Terms, prices: Prices) -> dict[str, float
     return for_every_outcome(brief, found, _DOUBT)
 
 
-async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> FormulaResult:
+async def _answer(brief: Brief, feeds: Feeds, workings: FormulaEvidence) -> FormulaResult:
     pair = Pair(feeds, rules.coin_in(brief.question) or "")
     try:
         terms = rules.read(brief)
@@ -80,7 +80,7 @@ async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> FormulaResu
 
 
 async def _survey(
-    pair: Pair, size: timedelta, workings: Workings
+    pair: Pair, size: timedelta, workings: FormulaEvidence
 ) -> tuple[Candle, datetime, Volatility]:
     async def implied() -> tuple[float, datetime] | None:
         # It looks 30 days ahead, which says little of the next hours.
@@ -130,7 +130,7 @@ def _volatility_item(name: str, candles: list[Candle], found: Volatility, at: da
 
 
 async def _price_to_beat(
-    pair: Pair, terms: Terms, when: datetime, workings: Workings
+    pair: Pair, terms: Terms, when: datetime, workings: FormulaEvidence
 ) -> float | None:
     """None until that moment has come."""
     if when > pair.feeds.at:
@@ -142,7 +142,7 @@ async def _price_to_beat(
     return price
 
 
-async def _in_dollars(pair: Pair, spot: float, workings: Workings) -> float:
+async def _in_dollars(pair: Pair, spot: float, workings: FormulaEvidence) -> float:
     """USDT strays from a dollar by enough to matter in a narrow range. USDC strays less."""
     rate, at = await Pair(pair.feeds, "USDC").latest()
     title = f"In dollars, {pair.coin} was about {_figure(spot / rate.close)}"
@@ -151,7 +151,7 @@ async def _in_dollars(pair: Pair, spot: float, workings: Workings) -> float:
 
 
 async def _touched(
-    pair: Pair, terms: Terms, latest: Candle, at: datetime, workings: Workings
+    pair: Pair, terms: Terms, latest: Candle, at: datetime, workings: FormulaEvidence
 ) -> frozenset[str]:
     lately = floor(pair.feeds.at, MINUTE) - _TIME_TO_RESOLVE
     start = terms.opens_at or lately

@@ -10,10 +10,10 @@ from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from shared.duel.terms import Brief
-from shared.formulas import wording
+from shared.formulas import rule_sentences
 from shared.formulas.crypto.model import Touch
 from shared.formulas.formula import Declined, Span
-from shared.formulas.wording import DAY, NUMBER, day_of, is_binary, only, plain, whole
+from shared.formulas.rule_sentences import DAY, NUMBER, day_of, is_binary, only, plain, whole
 from shared.markets.dates import MONTH
 
 BINANCE, CF_BENCHMARKS, CHAINLINK = "Binance", "CF Benchmarks", "Chainlink"
@@ -64,15 +64,15 @@ def coin_in(question: str) -> str | None:
 
 
 def read(brief: Brief) -> Terms:
-    form, sentences = wording.deciding(brief.rules, _FORMS)
-    rule = wording.agreed(sentences, but=None if is_binary(brief) else "level")
+    form, sentences = rule_sentences.deciding(brief.rules, _FORMS)
+    rule = rule_sentences.agreed(sentences, but=None if is_binary(brief) else "level")
     terms = _FORMS[form](rule, brief)
     if terms.coin != coin_in(brief.question):
         raise Declined("The title and the rules do not name the same coin.")
     begins_at = terms.compared_with or terms.opens_at
     if begins_at and begins_at >= terms.ends_at:
         raise Declined("The rules end it before it begins.")
-    wording.require_near_the_close(terms.ends_at.date(), brief)
+    rule_sentences.require_near_the_close(terms.ends_at.date(), brief)
     return terms
 
 
@@ -81,7 +81,7 @@ def _above_at_noon(rule: Match, brief: Brief) -> Terms:
 
 
 def _range_at_noon(rule: Match, brief: Brief) -> Terms:
-    return _on_binance(rule, _noon_in_title(rule, brief), wording.spans(brief))
+    return _on_binance(rule, _noon_in_title(rule, brief), rule_sentences.spans(brief))
 
 
 def _above_on_the_hour(rule: Match, brief: Brief) -> Terms:
@@ -110,7 +110,7 @@ def _up_on_chainlink(_: Match, brief: Brief) -> Terms:
 
 
 def _index_at(rule: Match, brief: Brief) -> Terms:
-    spans = wording.spans(brief, rule["level"])
+    spans = rule_sentences.spans(brief, rule["level"])
     return Terms(_coin_of_index(rule), CF_BENCHMARKS, _stated(rule, "", brief), spans)
 
 
@@ -193,9 +193,9 @@ def _up(brief: Brief) -> dict[str, Span]:
 
 
 def _price(written: str) -> float:
-    if not whole(NUMBER, written) or wording.number(written) <= 0:
+    if not whole(NUMBER, written) or rule_sentences.number(written) <= 0:
         raise Declined(f'"{written}" is not a price.')
-    return wording.number(written)
+    return rule_sentences.number(written)
 
 
 def _coin_of_index(rule: Match) -> str:

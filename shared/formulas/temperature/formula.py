@@ -14,9 +14,9 @@ from shared.formulas.feeds import Feeds, or_error
 from shared.formulas.formula import (
     Declined,
     Formula,
+    FormulaEvidence,
     FormulaResult,
     Span,
-    Workings,
     for_every_outcome,
     in_utc,
 )
@@ -34,7 +34,7 @@ _RAW_MODEL_ERROR = 1.25
 """The NWS fits its forecast to its stations. MET Norway's is a global model's own output."""
 
 
-async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> FormulaResult:
+async def _answer(brief: Brief, feeds: Feeds, workings: FormulaEvidence) -> FormulaResult:
     terms = rules.read(brief)
     if feeds.is_replay:
         raise Declined("Past weather forecasts are not published, so it cannot be replayed.")
@@ -65,7 +65,7 @@ async def _answer(brief: Brief, feeds: Feeds, workings: Workings) -> FormulaResu
 class _Day:
     terms: Terms
     now: datetime
-    workings: Workings
+    workings: FormulaEvidence
 
     def so_far(self, reports: list[StationReport]) -> Peak:
         terms, readings = self.terms, self._readings(reports)

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 import airportsdata
 
 from shared.duel.terms import Brief
-from shared.formulas import wording
+from shared.formulas import rule_sentences
 from shared.formulas.formula import Declined, Span
-from shared.formulas.wording import DAY
+from shared.formulas.rule_sentences import DAY
 
 _DAILY = re.compile(r"\b(high(est)?|low(est)?|max(imum)?|min(imum)?) temp", re.IGNORECASE)
 _READINGS = (
@@ -110,10 +110,12 @@ def is_daily_temperature(question: str) -> bool:
 
 
 def read(brief: Brief) -> Terms:
-    form, sentences = wording.deciding(brief.rules, (_ROUTINE, _READINGS, _REPORT))
-    rule = wording.agreed(sentences, but=None if wording.is_binary(brief) else "level")
-    day, is_report = wording.day_of(rule["day"], brief), form == _REPORT
-    wording.require_near_the_close(day, brief)
+    form, sentences = rule_sentences.deciding(brief.rules, (_ROUTINE, _READINGS, _REPORT))
+    rule = rule_sentences.agreed(
+        sentences, but=None if rule_sentences.is_binary(brief) else "level"
+    )
+    day, is_report = rule_sentences.day_of(rule["day"], brief), form == _REPORT
+    rule_sentences.require_near_the_close(day, brief)
     if is_report:
         code, unit = _reporting(rule["place"]), "F"
     elif form == _ROUTINE:
@@ -135,20 +137,20 @@ def read(brief: Brief) -> Terms:
         is_climate_day=is_report,
         is_continuous=is_report or (is_frequent and "Hourly Data" not in brief.rules),
         is_routine_only=form == _ROUTINE,
-        spans=wording.spans(brief, rule["level"] if is_report else None, step=1),
+        spans=rule_sentences.spans(brief, rule["level"] if is_report else None, step=1),
     )
 
 
 def _routine_unit(rule: re.Match[str], rules: str) -> str:
     """Returns "F" or "C", once the rules' further sentences are seen to be the standard ones."""
-    sentences = wording.sentences_of(rules)
-    units = {found[1] for each in sentences if (found := wording.whole(_ROUTINE_UNIT, each))}
+    sentences = rule_sentences.sentences_of(rules)
+    units = {found[1] for each in sentences if (found := rule_sentences.whole(_ROUTINE_UNIT, each))}
     if len(units) != 1:
         raise Declined("The rules do not give exactly one unit.")
     unit = units.pop()
     for what, form in _ROUTINE_TERMS.items():
         expected = form.format(unit=unit, **rule.groupdict())
-        if not any(wording.whole(expected, each) for each in sentences):
+        if not any(rule_sentences.whole(expected, each) for each in sentences):
             raise Declined(f"The rules do not say in the standard words {what}.")
     return unit[0].upper()
 

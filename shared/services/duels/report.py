@@ -22,7 +22,7 @@ from shared.services.holdings.report import HoldingLine, held_in
 from shared.specialists.evidence import Evidence
 from shared.specialists.findings import Claim
 from shared.specialists.notes import NoteRecord
-from shared.store import duels, model_calls, notes, paper, record
+from shared.store import duels, model_calls, notes, paper_bets, record
 from shared.store.database import Database
 
 UNKNOWN_DUEL = "unknown_duel"
@@ -72,7 +72,7 @@ class DuelReport(BaseModel):
     spend: model_calls.Spend
     mine: float | None
     recorded: bool
-    bet: paper.Bet | None
+    bet: paper_bets.Bet | None
     earlier_bets: list[EarlierBet] = []
     """The paper bets on this market that it found in the books."""
     holdings: list[HoldingLine] = []
@@ -91,7 +91,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         prompt_hashes = await duels.prompt_hashes(tx, duel_id)
         spend = await model_calls.spent_by_duel(tx, duel_id)
         noted = await notes.of(tx, duel)
-        bet = await paper.bet_of(tx, duel_id)
+        bet = await paper_bets.bet_of(tx, duel_id)
         earlier = await earlier_bets(tx, duel, assessment) if assessment else []
         held = await held_in(tx, duel, assessment) if assessment else []
         resolution = await record.latest_resolution(tx, duel.market_id)

@@ -6,13 +6,13 @@ from shared.duel.assessment import Assessment
 from shared.markets.positions import contracts_of, side_name
 from shared.money import Share
 from shared.services.holdings.report import judged_by
-from shared.store import paper
+from shared.store import paper_bets
 from shared.store.database import Transaction
 from shared.store.duels import Duel
 
 
 class EarlierBet(BaseModel):
-    position: paper.Position
+    position: paper_bets.Position
     """As it stands now."""
     probability: Share | None
     price: Share | None
@@ -26,7 +26,9 @@ async def earlier_bets(tx: Transaction, duel: Duel, assessment: Assessment) -> l
     if duel.mode != "live" or duel.ended_at is None:
         return []
     judged, bets = judged_by(duel, assessment), []
-    for held in await paper.standing_at(tx, duel.duel_id, duel.ended_at, contracts_of(duel.market)):
+    for held in await paper_bets.standing_at(
+        tx, duel.duel_id, duel.ended_at, contracts_of(duel.market)
+    ):
         probability, price = judged.on(held) or (None, None)
         has_turned = probability is not None and price is not None and probability < price
         view = "This duel did not price it."
@@ -50,7 +52,7 @@ async def earlier_bets(tx: Transaction, duel: Duel, assessment: Assessment) -> l
     return bets
 
 
-def _fate(held: paper.Position, duel_id: str) -> str:
+def _fate(held: paper_bets.Position, duel_id: str) -> str:
     worth = f"${held.worth:.2f}"
     if held.status == "open":
         return f"It is still open, and worth {worth}."

@@ -6,7 +6,7 @@ from functools import partial
 
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.text import one_line
-from shared.config.sheets import Sheet
+from shared.config.csv_reader import Sheet
 from shared.markets.accounts import Statement
 from shared.markets.positions import MOST_HOLDINGS
 from shared.markets.trade_history import History, HistoryFormat, column_key

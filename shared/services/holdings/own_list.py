@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from mesh.errors import BAD_REQUEST, MeshError, explain
 from mesh.text import one_line
-from shared.config.sheets import Sheet
+from shared.config.csv_reader import Sheet
 from shared.markets.accounts import Statement
 from shared.markets.number_format import NumberFormat
 from shared.markets.positions import Lot

@@ -11,7 +11,7 @@ from shared.duel.lineup import Lineup, models_in
 from shared.duel.options import DuelOptions, ModelName
 from shared.llm.providers import HOW_TO_CONNECT
 from shared.protocol.jobs import MAX_PROMPT_CHARS, RejudgingSpec
-from shared.services.duels.examples import examples
+from shared.services.duels.judge_examples import examples
 from shared.services.duels.report import find_duel
 from shared.services.jobs.control import JobPlan
 from shared.store import duels, jobs, record

@@ -22,7 +22,7 @@ from shared.config.home import Home
 from shared.config.loading import stored_settings
 from shared.config.secrets import is_secret
 from shared.config.settings import Settings
-from shared.services.upkeep import history
+from shared.services.upkeep import stored_chain
 from shared.services.upkeep.damage import DAMAGED, opened, require_sound_spares, spares
 from shared.services.upkeep.keys import Keys
 
@@ -59,7 +59,7 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
     database = settings.database(home)
     if not database.exists():
         raise MeshError(f"{home.root} has no database, so there is nothing to back up.")
-    history.require_whole(database)
+    stored_chain.require_whole(database)
     require_sound_spares(spares(home))
     Keys(home, database).enrol(is_thorough=True)
     Keystore.find(home.wallet)
@@ -124,7 +124,7 @@ def _require_replaceable(path: Path, home: Home, database: Path) -> None:
         earlier = Home(Path(folder))
         try:
             unpack(path, earlier.root)
-            lost = history.losses(earlier.root / "data.db", database)
+            lost = stored_chain.losses(earlier.root / "data.db", database)
         except MeshError as error:
             if error.code != DAMAGED:
                 raise

@@ -21,8 +21,8 @@ from shared.collider.settings import PlannerSettings, in_force, read_settings
 from shared.collider.signed_release import Rc1
 from shared.collider.throws import Controls, Order
 from shared.collider.units import E8
-from shared.config.documents import read_document
 from shared.config.home import Home
+from shared.config.json_toml import read_document
 from shared.config.settings import Settings
 from shared.http import http_client
 from shared.services.upkeep.doctor import Finding, Level

@@ -14,9 +14,9 @@ import zmq
 from mesh import loop
 from mesh.errors import MeshError
 from shared.clock import now
+from shared.config.file_permissions import open_to_others
 from shared.config.home import Home
 from shared.config.loading import read_env_file
-from shared.config.privacy import open_to_others
 from shared.config.published import PublishedSettings
 from shared.config.settings import Settings
 from shared.duel.lineup import Lineup, choose_lineup, describe_lineup, models_in, require_usable
@@ -26,7 +26,7 @@ from shared.llm.probe import try_model
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.money import dollars
 from shared.notices.channels import addresses, by_apprise
-from shared.services.upkeep import history
+from shared.services.upkeep import stored_chain
 from shared.services.upkeep.damage import require_sound_spares
 from shared.services.upkeep.keys import Keys
 from shared.store import alerts, model_calls, stamps
@@ -47,7 +47,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Patient:
+class CheckedHome:
     home: Home
     settings: Settings
     database: Path
@@ -55,7 +55,7 @@ class Patient:
     """Opens the gateway's port."""
 
 
-def examine(patient: Patient, *, online: bool) -> list[Finding]:
+def examine(patient: CheckedHome, *, online: bool) -> list[Finding]:
     """Going `online` tries the model keys and the stamping authorities, at no cost."""
     checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _gateway]
     checks += [_models, _budget, _contact, _notices, _stamps]
@@ -63,7 +63,7 @@ def examine(patient: Patient, *, online: bool) -> list[Finding]:
     return [finding for check in checks for finding in _run(check, patient)]
 
 
-def _run(check: Callable[[Patient], Findings], patient: Patient) -> Iterator[Finding]:
+def _run(check: Callable[[CheckedHome], Findings], patient: CheckedHome) -> Iterator[Finding]:
     name, redact = check.__name__.lstrip("_"), patient.settings.redactor()
     try:
         for level, detail in check(patient):
@@ -72,7 +72,7 @@ def _run(check: Callable[[Patient], Findings], patient: Patient) -> Iterator[Fin
         yield Finding(name, "fail", redact(str(error)))
 
 
-def _settings(patient: Patient) -> Findings:
+def _settings(patient: CheckedHome) -> Findings:
     home = patient.home
     yield "ok", f"The home is {home.root}."
     if foreign := sorted(read_env_file(home.env_file).keys() - Settings.model_fields.keys()):
@@ -81,7 +81,7 @@ def _settings(patient: Patient) -> Findings:
         yield "note", f"{other} is not read; settings go in {home.env_file.name}."
 
 
-def _transport(_: Patient) -> Findings:
+def _transport(_: CheckedHome) -> Findings:
     if not zmq.has("curve"):
         raise MeshError("This ZeroMQ has no CURVE encryption; reinstall pyzmq from its wheel.")
     yield "ok", f"ZeroMQ {zmq.zmq_version()} with CURVE, on Python {sys.version.split()[0]}."
@@ -89,12 +89,12 @@ def _transport(_: Patient) -> Findings:
         yield "fail", UNUSABLE_PROXY
 
 
-def _keys(patient: Patient) -> Findings:
+def _keys(patient: CheckedHome) -> Findings:
     Keys(patient.home, patient.database).enrol(is_thorough=True)
     yield "ok", "The keys match the roster and the record."
 
 
-def _privacy(patient: Patient) -> Findings:
+def _privacy(patient: CheckedHome) -> Findings:
     paths = list(open_to_others(patient.home, patient.database))
     for path in paths:
         yield "fail", f"Other users can reach {path}; run `chmod go=` on it."
@@ -102,17 +102,17 @@ def _privacy(patient: Patient) -> Findings:
         yield "ok", "The home's files are closed to other users."
 
 
-def _database(patient: Patient) -> Findings:
-    history.require_whole(patient.database)
+def _database(patient: CheckedHome) -> Findings:
+    stored_chain.require_whole(patient.database)
     migrate(patient.database)
     yield "ok", f"{patient.database} is sound, at format {FORMAT_VERSION}."
 
 
-def _mailbox(patient: Patient) -> Findings:
+def _mailbox(patient: CheckedHome) -> Findings:
     return _spare(patient.home.mailbox)
 
 
-def _arena(patient: Patient) -> Findings:
+def _arena(patient: CheckedHome) -> Findings:
     return _spare(patient.home.arena)
 
 
@@ -122,7 +122,7 @@ def _spare(path: Path) -> Findings:
         yield "ok", f"{path} is sound."
 
 
-def _gateway(patient: Patient) -> Findings:
+def _gateway(patient: CheckedHome) -> Findings:
     settings, state = patient.settings, patient.home.runtime.supervisor()
     if state and "gateway" in state.facts:
         yield "ok", f"The running mesh has it at {state.facts['gateway']}."
@@ -135,7 +135,7 @@ def _gateway(patient: Patient) -> Findings:
         yield "ok", f"Port {settings.mesh_port} is free."
 
 
-def _models(patient: Patient) -> Findings:
+def _models(patient: CheckedHome) -> Findings:
     settings = patient.settings
     lineup = choose_lineup(settings)
     # The mesh may hold a key from its own shell, which this one lacks.
@@ -153,7 +153,7 @@ def _models(patient: Patient) -> Findings:
             yield "note", note
 
 
-def _budget(patient: Patient) -> Findings:
+def _budget(patient: CheckedHome) -> Findings:
     settings = patient.settings
 
     async def spent_today() -> model_calls.Spend:
@@ -169,13 +169,13 @@ def _budget(patient: Patient) -> Findings:
     )
 
 
-def _contact(patient: Patient) -> Findings:
+def _contact(patient: CheckedHome) -> Findings:
     settings = patient.settings
     if settings.depth != "quick" and not settings.mesh_contact:
         yield "note", "Wikipedia may refuse a nameless bot; put your email or site in MESH_CONTACT."
 
 
-def _notices(patient: Patient) -> Findings:
+def _notices(patient: CheckedHome) -> Findings:
     """It sends nothing; `mesh digest --send` does."""
     settings = patient.settings
     for name, address in addresses(settings).items():
@@ -192,7 +192,7 @@ def _notices(patient: Patient) -> Findings:
         yield "note", trouble
 
 
-def _stamps(patient: Patient) -> Findings:
+def _stamps(patient: CheckedHome) -> Findings:
     # Imported here, as below, because certificates' libraries would slow every command's start.
     from shared.record.timestamps import trusted_roots
 
@@ -210,7 +210,7 @@ def _stamps(patient: Patient) -> Findings:
         yield "note", found.warning
 
 
-def _authorities(patient: Patient) -> Findings:
+def _authorities(patient: CheckedHome) -> Findings:
     """One that fails is a note, as long as another stands in for it."""
     from shared.record.authorities import Authorities, host_of
 
@@ -230,7 +230,7 @@ def _authorities(patient: Patient) -> Findings:
         yield "fail" if len(troubles) == len(urls) else "note", trouble
 
 
-def _providers(patient: Patient) -> Findings:
+def _providers(patient: CheckedHome) -> Findings:
     settings = patient.settings
     for model in dict.fromkeys(models_in(choose_lineup(settings)).values()):
         try:

@@ -12,8 +12,8 @@ from mesh.roster import Roster
 from mesh.text import counted
 from shared.config.home import Home
 from shared.protocol.chain import link, sha256
-from shared.record.enclosure import PAGE_START, taken_out
-from shared.services.upkeep import history
+from shared.record.embedded_export import PAGE_START, taken_out
+from shared.services.upkeep import stored_chain
 from shared.services.upkeep.keys import Keys
 
 Form = Literal["jsonl", "csv", "html"]
@@ -27,7 +27,7 @@ _STARTS: dict[Form, bytes] = {
 
 def require_exportable(home: Home, database: Path, path: Path, form: Form) -> Roster:
     """The record is whole, these are its keys, and it continues any export that is at `path`."""
-    history.require_whole(database)
+    stored_chain.require_whole(database)
     roster = Keys(home, database).enrol(is_thorough=True)
     _require_replaceable(path, database, form)
     return roster
@@ -45,7 +45,7 @@ def _require_replaceable(path: Path, database: Path, form: Form) -> None:
         raise MeshError(f"{path} is a signed export, and this is not; choose another name.")
     with taken_out(path) as export, export.open("rb") as file:
         read = _sheet_hashes if old == "csv" else _signed_hashes
-        lost = len(set(read(file)) - set(history.hashes(database)))
+        lost = len(set(read(file)) - set(stored_chain.hashes(database)))
     if lost:
         raise MeshError(
             f"{path} holds {counted(lost, 'entry', 'entries')} that {database} lacks, "

@@ -15,7 +15,7 @@ from mesh.identity import Identity, fingerprint, key_path
 from mesh.roster import Roster, RosterEntry, enrol, entries_in
 from shared.config.home import Home
 from shared.names import BOOKKEEPER, IDENTITIES, INDISPENSABLE
-from shared.services.upkeep import history
+from shared.services.upkeep import stored_chain
 from shared.services.upkeep.damage import note_the_record, set_aside, stopped
 
 WRONG_KEYS = "wrong_keys"
@@ -40,12 +40,12 @@ class Keys:
     def require_the_records(self, *, every_author: bool) -> None:
         """Checking every author reads the whole record; else only its last entry is read."""
         # A roster that is rebuilt from key files has forgotten the bookkeeper's retired keys.
-        links = list(history.links(self.database, only_last=bool(entries_in(self.home.keys))))
-        authors = history.authors(self.database) if every_author else set()
+        links = list(stored_chain.links(self.database, only_last=bool(entries_in(self.home.keys))))
+        authors = stored_chain.authors(self.database) if every_author else set()
         held = self._held()
         is_kept = all(any(_signed(key, each) for key in held.get(BOOKKEEPER, ())) for each in links)
         if not is_kept or authors.difference(*held.values()):
-            history.require_whole(self.database)  # Damage would look the same.
+            stored_chain.require_whole(self.database)  # Damage would look the same.
             raise MeshError(
                 f"The keys that signed the record in {self.database} are not in {self.home.keys}, "
                 "so nothing will be signed. Bring them back with `mesh restore FILE --keys-only`, "
@@ -121,7 +121,7 @@ class Keys:
             raise MeshError(f"The running mesh is using {name}'s key; run `mesh stop` first.")
 
 
-def _signed(public_key: bytes, link: history.ChainLink) -> bool:
+def _signed(public_key: bytes, link: stored_chain.ChainLink) -> bool:
     try:
         VerifyKey(public_key).verify(link.signed, link.signature)
     except CryptoError:

@@ -18,10 +18,9 @@ from shared.clock import Moment, now
 from shared.json_service import NEEDS_KEY, SERVICE_FAILED, JsonService
 from shared.markets.client import VenueClient, paced
 from shared.markets.costs import complement, parimutuel_cost
-from shared.markets.depth import Pool
-from shared.markets.halts import Halt, by_the_clock, credible_end
 from shared.markets.links import MarketLink
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
+from shared.markets.order_books import Pool
 from shared.markets.paging import (
     Batches,
     Cursor,
@@ -34,9 +33,10 @@ from shared.markets.paging import (
     pages,
     unreadable,
 )
+from shared.markets.parse import Blankable, Listed, field_of, mentions, read_market, rows_of
 from shared.markets.payout import Payout
-from shared.markets.reading import Blankable, Listed, field_of, mentions, read_market, rows_of
-from shared.pace import Pace
+from shared.markets.tradable import Halt, by_the_clock, credible_end
+from shared.rate_limit import RateLimiter
 from shared.venues.delphi import KEY_SETTING, SPEC, DelphiSettings
 
 log = logging.getLogger(__name__)
@@ -159,7 +159,7 @@ class Client(VenueClient):
         key, gateway = settings.delphi_api_access_key, settings.delphi_gateway_contract
         url = settings.delphi_api_base_url or network.api_url
         headers = {"X-API-Key": key.get_secret_value()} if key else {}
-        self._api = JsonService(NAME, http, url, headers, KEY_SETTING, Pace.of(url, PER_S))
+        self._api = JsonService(NAME, http, url, headers, KEY_SETTING, RateLimiter.of(url, PER_S))
         rpc_url = settings.gensyn_rpc_url or network.rpc_url
         self._chain = paced("The Gensyn chain", http, rpc_url, CHAIN_PER_S)
         self._gateways = [gateway] if gateway else network.gateways

@@ -15,11 +15,11 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment, now
+from shared.markets.batch_reader import BATCH
 from shared.markets.client import VenueClient, paced
-from shared.markets.depth import OrderBook
-from shared.markets.history import Point
 from shared.markets.links import MarketLink, only_one
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome
+from shared.markets.order_books import OrderBook
 from shared.markets.paging import (
     Batches,
     Cursor,
@@ -33,7 +33,7 @@ from shared.markets.paging import (
     readable,
     unreadable,
 )
-from shared.markets.reading import (
+from shared.markets.parse import (
     Listed,
     Price,
     Size,
@@ -43,7 +43,7 @@ from shared.markets.reading import (
     read_market,
     rows_of,
 )
-from shared.markets.rereading import BATCH
+from shared.markets.price_history import Point
 from shared.markets.sides import side_of
 from shared.markets.trade_history import HistoryFormat
 from shared.venues.kalshi import KalshiSettings, trades

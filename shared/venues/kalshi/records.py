@@ -13,18 +13,9 @@ from shared.clock import Moment
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.endings import MarketState, standing
-from shared.markets.halts import (
-    Halt,
-    by_the_clock,
-    by_the_quote,
-    credible_end,
-    first_of,
-    last_trade_within,
-)
 from shared.markets.ladders import Strike
 from shared.markets.market import BAD_MARKET, Market, Outcome, Total
-from shared.markets.payout import Payout
-from shared.markets.reading import (
+from shared.markets.parse import (
     Blankable,
     IfReadable,
     Listed,
@@ -32,8 +23,17 @@ from shared.markets.reading import (
     read_market,
     rows_of,
 )
+from shared.markets.payout import Payout
 from shared.markets.rules import rules_from, split_rules
 from shared.markets.sides import books_of, distinct_names, yes_and_no
+from shared.markets.tradable import (
+    Halt,
+    by_the_clock,
+    by_the_quote,
+    credible_end,
+    first_of,
+    last_trade_within,
+)
 from shared.venues.kalshi import SPEC
 
 NAME = SPEC.title

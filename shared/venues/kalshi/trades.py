@@ -18,8 +18,8 @@ from shared.clock import Moment
 from shared.json_service import JsonService
 from shared.markets.dates import day_comes_first, read_deadline
 from shared.markets.number_format import NumberFormat
+from shared.markets.parse import Blankable, field_of, read_market
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS
-from shared.markets.reading import Blankable, field_of, read_market
 from shared.markets.trade_history import (
     MOVES_NO_SHARES,
     Balance,

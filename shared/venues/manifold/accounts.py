@@ -14,8 +14,8 @@ from shared.json_service import SERVICE_FAILED, JsonService
 from shared.markets.accounts import Statement, titled
 from shared.markets.links import MarketLink
 from shared.markets.paging import Cursor, Page, after_offset, pages
+from shared.markets.parse import Listed, field_of, rows_of
 from shared.markets.positions import Account, Lot
-from shared.markets.reading import Listed, field_of, rows_of
 from shared.markets.sides import books_of
 from shared.money import MICRO
 from shared.venues.manifold.records import KEY

@@ -14,10 +14,9 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment
 from shared.markets.client import VenueClient, paced
-from shared.markets.depth import MarketMaker
-from shared.markets.history import Point
 from shared.markets.links import MarketLink
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome
+from shared.markets.order_books import MarketMaker
 from shared.markets.paging import (
     Batches,
     Cursor,
@@ -32,7 +31,8 @@ from shared.markets.paging import (
     readable,
     unreadable,
 )
-from shared.markets.reading import Price, field_of, read_market, rows_of
+from shared.markets.parse import Price, field_of, read_market, rows_of
+from shared.markets.price_history import Point
 from shared.markets.sides import side_of
 from shared.venues.manifold import SPEC, ManifoldSettings, accounts
 from shared.venues.manifold.records import KEY, WITH_ANSWERS, WITH_RANGES, Question

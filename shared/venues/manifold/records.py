@@ -11,13 +11,13 @@ from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
-from shared.markets.depth import MarketMaker
-from shared.markets.halts import Halt, by_the_clock, first_of
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome, Status
+from shared.markets.order_books import MarketMaker
+from shared.markets.parse import IfReadable, Listed, Price, Size
 from shared.markets.payout import Payout
-from shared.markets.reading import IfReadable, Listed, Price, Size
 from shared.markets.rules import rules_from
 from shared.markets.sides import books_of, distinct_names, yes_and_no
+from shared.markets.tradable import Halt, by_the_clock, first_of
 
 KEY = r"[A-Za-z0-9_-]{1,150}"
 WITH_ANSWERS = ("MULTIPLE_CHOICE", "FREE_RESPONSE")

@@ -12,8 +12,8 @@ from shared.json_service import JsonService
 from shared.markets.accounts import Statement, titled
 from shared.markets.links import MarketLink
 from shared.markets.paging import Cursor, Page, cursor_in, pages
+from shared.markets.parse import field_of, rows_of
 from shared.markets.positions import Account, Lot
-from shared.markets.reading import field_of, rows_of
 from shared.money import MICRO
 
 _ADDRESS = re.compile(r"0x[0-9a-f]{40}", re.IGNORECASE)

@@ -16,8 +16,6 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.markets.client import VenueClient, paced
-from shared.markets.depth import OrderBook
-from shared.markets.history import MOST_POINTS, Point
 from shared.markets.links import MarketLink, only_one
 from shared.markets.market import (
     BAD_MARKET,
@@ -25,6 +23,7 @@ from shared.markets.market import (
     Market,
     Outcome,
 )
+from shared.markets.order_books import OrderBook
 from shared.markets.paging import (
     Batches,
     Cursor,
@@ -37,7 +36,7 @@ from shared.markets.paging import (
     pages,
     readable,
 )
-from shared.markets.reading import (
+from shared.markets.parse import (
     Listed,
     Price,
     Size,
@@ -45,6 +44,7 @@ from shared.markets.reading import (
     read_market,
     rows_of,
 )
+from shared.markets.price_history import MOST_POINTS, Point
 from shared.markets.trade_history import HistoryFormat
 from shared.venues.polymarket import PolymarketSettings, accounts, trades
 from shared.venues.polymarket.records import EVENT, NAME, binary, markets_in, whole_event

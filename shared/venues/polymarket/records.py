@@ -16,7 +16,24 @@ from shared.clock import Moment, now
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.endings import standing
-from shared.markets.halts import (
+from shared.markets.market import (
+    BAD_MARKET,
+    Market,
+    Outcome,
+    Total,
+)
+from shared.markets.paging import Unread
+from shared.markets.parse import (
+    Blankable,
+    IfReadable,
+    Listed,
+    Price,
+    field_of,
+    read_market,
+)
+from shared.markets.payout import Payout
+from shared.markets.rules import rules_from
+from shared.markets.tradable import (
     Halt,
     by_the_clock,
     by_the_quote,
@@ -25,23 +42,6 @@ from shared.markets.halts import (
     is_tight,
     last_trade_within,
 )
-from shared.markets.market import (
-    BAD_MARKET,
-    Market,
-    Outcome,
-    Total,
-)
-from shared.markets.paging import Unread
-from shared.markets.payout import Payout
-from shared.markets.reading import (
-    Blankable,
-    IfReadable,
-    Listed,
-    Price,
-    field_of,
-    read_market,
-)
-from shared.markets.rules import rules_from
 from shared.venues.polymarket import SPEC
 
 log = logging.getLogger(__name__)

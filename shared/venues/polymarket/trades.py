@@ -16,8 +16,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from mesh.text import one_line
 from shared.json_service import JsonService
 from shared.markets.number_format import NumberFormat
+from shared.markets.parse import field_of, read_market, rows_of
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS
-from shared.markets.reading import field_of, read_market, rows_of
 from shared.markets.trade_history import (
     MOVES_NO_SHARES,
     Balance,

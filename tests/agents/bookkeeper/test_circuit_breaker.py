@@ -6,7 +6,7 @@ from agents.bookkeeper.circuit_breaker import CircuitBreaker
 from mesh.envelope import new_id
 from mesh.errors import MeshError
 from shared.clock import now
-from shared.llm import codes
+from shared.llm import error_codes
 from shared.llm.usage import Step, Usage
 from shared.protocol.budget import BUDGET_BUSY, Reserve, Settle
 from shared.store import model_calls
@@ -39,7 +39,7 @@ class Calls:
 
     async def settle(self, call_id, status):
         assert await model_calls.get(self.tx, call_id), f"refused with {call_id}"
-        error = {"error": "Too slow", "error_code": codes.TIMED_OUT}
+        error = {"error": "Too slow", "error_code": error_codes.TIMED_OUT}
         result = Settle(call_id=call_id, status=status, usage=None, **error)
         await model_calls.settle(self.tx, result, CHARGE)
         self.breaker.note_settled(result)
@@ -70,7 +70,7 @@ async def test_each_lost_trial_after_the_first_brings_a_longer_rest(calls):
     for minutes in (1, 2, 4, 8, 16, 30, 30):
         await calls.make("lost")
         calls.at_s += 60 * minutes - 1
-        assert await calls.reserve("openai:b") == codes.TIMED_OUT
+        assert await calls.reserve("openai:b") == error_codes.TIMED_OUT
         await calls.make("ok", model="anthropic:a")
         calls.at_s += 1
     calls.at_s += 3 * 3600
@@ -82,4 +82,4 @@ async def test_lost_searches_are_stopped_though_other_calls_work(calls):
     for _ in range(3):
         await calls.make("lost", searches=1)
         await calls.make("ok")
-    assert await calls.reserve(searches=1) == codes.TIMED_OUT
+    assert await calls.reserve(searches=1) == error_codes.TIMED_OUT

@@ -6,7 +6,7 @@ from mesh.errors import MeshError, Refused
 from mesh.identity import Identity
 from mesh.roster import Roster
 from shared.clock import now
-from shared.duel.answers import Argument
+from shared.duel.model_answers import Argument
 from shared.duel.terms import Brief, Choice, frame, role_of
 from shared.llm.usage import Step
 from shared.markets.offline import example_market

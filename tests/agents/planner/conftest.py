@@ -7,7 +7,7 @@ from dataclasses import replace
 import httpx2
 import pytest
 
-from agents.planner.accounting import books
+from agents.planner.accounting import open_stakes
 from agents.planner.context import PlannerContext
 from agents.planner.playing.cycle import Cycles
 from agents.planner.playing.onboarding import ensure_address
@@ -17,7 +17,7 @@ from shared.collider.connection import Connection
 from shared.collider.play_mode import PlayMode
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.store import planner_state, stakes
+from shared.store import collider_throws, planner_state
 from shared.store.database import Database
 from tests.support.collider import ME, ChainServer
 
@@ -55,7 +55,7 @@ class Bench:
             return await newest(tx, self.planner.mode.chain, 1000)
 
     async def fates(self):
-        return [row["fate"] for row in reversed(await self.read(stakes.newest_throws))]
+        return [row["fate"] for row in reversed(await self.read(collider_throws.newest_throws))]
 
     async def save(self, **columns):
         async with self.planner.database.writing() as tx:
@@ -68,7 +68,7 @@ class Bench:
         return control
 
     async def position(self):
-        await books.reconcile(self.planner)
+        await open_stakes.reconcile(self.planner)
         return (await self.planner.standing())[1]
 
     def fund(self, asset, amount):

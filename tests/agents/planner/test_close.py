@@ -9,25 +9,25 @@ from random import Random
 
 import pytest
 
-from agents.planner.accounting import books
+from agents.planner.accounting import open_stakes
 from agents.planner.choosing.timing import BlockClock, Pace, Turn, turn_in
 from agents.planner.offline import match, whole_game
-from agents.planner.playing import learning, waiting
-from agents.planner.search.outlook import Outlook
+from agents.planner.playing import close_watcher, map_studies
 from agents.planner.search.study import first_look, study_map
+from agents.planner.search.throw_estimate import ThrowEstimate
 from benchmarks.matches import mirrored
 from shared.clock import now
 from shared.collider.board import Board, Wager
 from shared.collider.chain import GameSummary
-from shared.collider.closing import Attempt, is_same_mass
 from shared.collider.engines import EngineFault, load_engine
 from shared.collider.engines.practice import PracticeEngine
+from shared.collider.game_close import Attempt, is_same_mass
 from shared.collider.map_knowledge import map_key
 from shared.collider.maps import MAP_NAMES, empty_board
 from shared.collider.rules import WIN
 from shared.collider.throws import Launched
 from shared.collider.units import E8, USDC
-from shared.store import collider_maps, stakes
+from shared.store import collider_maps, collider_throws
 from tests.support.collider import EACH_ENGINE, ME, PRICES, WASM, crowded, data, needs_wasm
 from tests.support.rc1 import PASSPHRASE, USER, needs_wallet, write_keystore
 from tests.support.server import Reply
@@ -115,7 +115,7 @@ def test_an_engine_fault_costs_a_study_one_simulation(monkeypatch):
 
 def test_the_chance_of_being_last_is_learnt_for_each_stage_and_fades(weighty):
     def chance(stage, past):
-        return Outlook(weighty, stage, now(), past).exact_chance
+        return ThrowEstimate(weighty, stage, now(), past).exact_chance
 
     past = attempts(8, was_last=False) + attempts(8, "final", was_last=True) + attempts(5)
     assert [chance(s, past) for s in ("early", "idle", "final")] == pytest.approx(
@@ -129,14 +129,18 @@ def test_a_wrong_mass_ends_trust_until_three_are_right(weighty):
     assert not is_same_mass(5.0, 5.0000005)
     wrong = attempts(1, has_predicted_mass=False)
     pasts = [attempts(right, has_predicted_mass=True) + wrong for right in (0, 2, 3)]
-    assert [Outlook(weighty, "idle", now(), past).exact_chance for past in pasts] == [0, 0, 0.5]
+    assert [ThrowEstimate(weighty, "idle", now(), past).exact_chance for past in pasts] == [
+        0,
+        0,
+        0.5,
+    ]
 
 
 def test_the_stake_follows_the_chance_of_being_last(weighty):
     def staked(lasts):
         past = attempts(lasts, was_last=True) + attempts(100 - lasts, was_last=False, hole=LOSE)
         wagers = [Wager(match.USER, USDC, usd * 10**6, usd * E8) for usd in (2, 40)]
-        outlook = Outlook(weighty, "idle", now(), past)
+        outlook = ThrowEstimate(weighty, "idle", now(), past)
         choice = match.planned(None, crowded(throws=14), PRICES, wagers, 60, "seed", outlook)
         assert choice.searched.examined == choice.searched.simulations == 60
         return choice.chosen and choice.chosen.candidate.wager.value_e8 // E8
@@ -234,8 +238,8 @@ def closing(bench, weighty, monkeypatch):
     monkeypatch.setattr(BlockClock, "see", lambda clock, *_: setattr(clock, "block_s", 10))
     monkeypatch.setattr(BlockClock, "height", lambda *_: bench.chain.ledger.height)
     # However quick the searches prove, each is due three blocks before the close.
-    monkeypatch.setattr(waiting.Waiting, "note_search", lambda *_: None)
-    monkeypatch.setattr(waiting, "_LOOK_EVERY_S", (0.01, 0.01))
+    monkeypatch.setattr(close_watcher.CloseWatcher, "note_search", lambda *_: None)
+    monkeypatch.setattr(close_watcher, "_LOOK_EVERY_S", (0.01, 0.01))
     closing = Closing(bench)
     for _ in range(4):
         closing.follow()
@@ -276,7 +280,7 @@ async def test_it_waits_throws_last_answers_a_follower_and_learns_from_it(bench,
 async def test_it_waits_with_signed_throws_and_signs_no_answer_until_the_first_has_landed(
     bench, closing, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(books, "_WATCH_S", 0)
+    monkeypatch.setattr(open_stakes, "_WATCH_S", 0)
     write_keystore(bench.planner.mode.wallet_file)
     (tmp_path / "passphrase").write_text(PASSPHRASE, "utf-8")
     bench.restart(passphrase_file=tmp_path / "passphrase")
@@ -302,7 +306,7 @@ async def test_it_waits_with_signed_throws_and_signs_no_answer_until_the_first_h
     await bench.cycle()
     seen = [(each.was_last, each.has_predicted_mass) for each in await closing.attempts()]
     assert seen == [(True, True), (False, True)]
-    accepted = [each.throw for each in await bench.read(stakes.acceptances)]
+    accepted = [each.throw for each in await bench.read(collider_throws.acceptances)]
     assert accepted[::-1] == bench.chain.throws_by(USER)
     position = await bench.position()
     assert (position.games_settled, position.open, position.has_pending_intent) == (1, [], False)
@@ -348,13 +352,13 @@ async def test_a_target_is_searched_without_waiting(bench, closing):
 
 
 async def test_a_map_is_studied_while_idle_and_kept(bench, closing, monkeypatch):
-    monkeypatch.setattr(learning, "study_map", lambda *given: study_map(*given, 350))
-    monkeypatch.setattr(learning, "_CORE_SHARE", 1)
+    monkeypatch.setattr(map_studies, "study_map", lambda *given: study_map(*given, 350))
+    monkeypatch.setattr(map_studies, "_CORE_SHARE", 1)
     with bench.cycles.studies.held():
         await bench.cycle()
     studying = asyncio.create_task(bench.cycles.studies.run())
     async with asyncio.timeout(120):
-        while not (await learning.outlook_on(bench.planner, ORCHARD, "idle")).known.is_complete:  # noqa: ASYNC110
+        while not (await map_studies.outlook_on(bench.planner, ORCHARD, "idle")).known.is_complete:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
     studying.cancel()
     bench.restart()

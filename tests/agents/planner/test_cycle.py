@@ -8,21 +8,21 @@ from datetime import timedelta
 
 import pytest
 
-from agents.planner.accounting.publishing import publish
+from agents.planner.accounting.record_entries import publish
 from agents.planner.agent import Loops
 from agents.planner.choosing.prices import PriceBook
-from agents.planner.playing import following, gates
+from agents.planner.playing import preconditions, status_refresh
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.board import Board, Wager
 from shared.collider.chain import Receipt
 from shared.collider.control import TargetMiss
+from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.play_mode import PlayMode
-from shared.collider.steering import CandidateSet, Overlay
 from shared.collider.units import CLC, E8, USDC
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.store import collider_games, planner_state, stakes
+from shared.store import collider_games, collider_throws, planner_state
 from tests.support.collider import ME, PRICES, crowded, rpc_error
 from tests.support.server import HANG_UP, Reply
 
@@ -48,7 +48,7 @@ async def test_a_throw_is_committed_made_as_simulated_and_settled(bench):
     assert (await bench.position()).open_e8 == throw.value_usd_e8
 
     bench.chain.settle_all()
-    position, (result,) = await bench.position(), await bench.read(stakes.newest_results)
+    position, (result,) = await bench.position(), await bench.read(collider_throws.newest_results)
     assert result["actual"]["throwMatch"]["throw_id"] == throw.id
     assert (position.open, position.realised_e8) == (
         [],
@@ -98,7 +98,7 @@ async def test_a_throw_of_unknown_fate_counts_and_blocks_until_its_game_closes(b
     lost = await bench.cycle()
     bench.chain.script = on("", None)
     assert (await bench.label(), (await bench.position()).open_e8 > 0) == ("COOLDOWN", True)
-    monkeypatch.setattr(gates, "_SUSPENSE", timedelta(0))
+    monkeypatch.setattr(preconditions, "_SUSPENSE", timedelta(0))
     await bench.control("target_game", lost["gameId"])
     assert (await bench.cycle())["gameId"] != lost["gameId"]
     bench.chain.settle_all()
@@ -246,7 +246,7 @@ async def test_a_pause_hides_no_closed_game_and_no_payout(bench):
     await bench.control("stop")
     await bench.control("target_game", target := bench.chain.live_games()[0])
     bench.chain.settle_all()
-    await following.look_on(bench.planner)
+    await status_refresh.look_on(bench.planner)
     async with bench.planner.database.reading() as tx:
         games = await collider_games.page(tx, bench.planner.mode.chain, 10, 0)
         state = await planner_state.get(tx, bench.planner.mode.chain)

@@ -2,11 +2,11 @@
 
 from pydantic import BaseModel
 
-from shared.collider.figures import LatestSearch
 from shared.collider.log_entries import RunEntry, ThrowEntry
+from shared.collider.overlays import Overlay
 from shared.collider.result_entry import ResultEntry
-from shared.collider.steering import Overlay
-from shared.store import planner_state, stakes
+from shared.collider.search_results import LatestSearch
+from shared.store import collider_throws, planner_state
 
 
 def undeclared(value):
@@ -29,8 +29,8 @@ async def test_each_entry_is_served_as_written_and_every_field_is_declared(bench
         state = await planner_state.latest(tx)
     logs = {
         RunEntry: await bench.read(planner_state.newest_runs),
-        ThrowEntry: await bench.read(stakes.newest_throws),
-        ResultEntry: await bench.read(stakes.newest_results),
+        ThrowEntry: await bench.read(collider_throws.newest_throws),
+        ResultEntry: await bench.read(collider_throws.newest_results),
         LatestSearch: [state.sighting.latest_candidates],
     }
     assert {"decisionId" in run for run in logs[RunEntry]} == {True, False}

@@ -1,6 +1,6 @@
 """Reveals and scoring windows, as the planner makes them."""
 
-from shared.store import collider_scores, planner_state, stakes
+from shared.store import collider_scores, collider_throws, planner_state
 
 
 async def performance(bench):
@@ -12,7 +12,7 @@ async def performance(bench):
 
 async def open_window(bench, action, throws):
     async with bench.planner.database.reading() as tx:
-        last = await stakes.last_seq(tx)
+        last = await collider_throws.last_seq(tx)
     await bench.save(control=(await bench.control()).opening(action, throws, last, False))
 
 
@@ -27,7 +27,10 @@ async def test_a_full_clean_scores_only_its_own_throws_until_play_is_resumed(ben
         None,
     )
     bench.chain.settle_all()
-    seen, (_, second, _) = await performance(bench), await bench.read(stakes.newest_results)
+    seen, (_, second, _) = (
+        await performance(bench),
+        await bench.read(collider_throws.newest_results),
+    )
     assert (seen["counts"]["scoredRows"], seen["honestScore"]) == (
         1,
         second["honestScore"]["honestScore"],

@@ -14,8 +14,8 @@ from agents.planner.search.workers import Workers
 from shared.clock import now
 from shared.collider.board import Wager
 from shared.collider.engines import Landings, load_engine
+from shared.collider.overlays import Overlay
 from shared.collider.settings import PlannerSettings
-from shared.collider.steering import Overlay
 from shared.collider.throws import Controls
 from shared.collider.units import CLC, E8, USDC
 from tests.support.collider import EACH_ENGINE, ME, PRICES, crowded

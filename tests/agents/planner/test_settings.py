@@ -12,15 +12,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.planner.choosing.funding import Purse
 from agents.planner.choosing.prices import Quote
+from agents.planner.choosing.stake_limits import StakeLimits
 from mesh.errors import MeshError
 from shared.collider.audit import audit
 from shared.collider.board import Board
 from shared.collider.settings import PlannerSettings, in_force, read_settings, write_settings
 from shared.collider.units import CLC, E8, USDC, read_id
 from shared.config.settings import Settings
-from shared.store import planner_state, stakes
+from shared.store import collider_throws, planner_state
 from tests.support.collider import ME
 from tests.support.server import Reply
 
@@ -168,7 +168,7 @@ async def test_an_upgrade_works_out_the_sessions_profit_in_each_asset(bench):
     await bench.cycle()
     bench.chain.settle_all()
     booked = (await bench.position()).realised_by_asset_e8
-    (migration,) = (Path(stakes.__file__).parent / "migrations").glob("*_stop_loss.sql")
+    (migration,) = (Path(collider_throws.__file__).parent / "migrations").glob("*_stop_loss.sql")
     async with bench.planner.database.writing() as tx:
         await tx.rows("DELETE FROM collider_asset_profits")
         await tx.rows(migration.read_text().split(";")[1])
@@ -292,7 +292,7 @@ def test_no_offered_stake_breaks_a_limit(least, most, cap, stop_loss, decimals, 
     settings = PlannerSettings(**limits, stopLossUsd=stop_loss, reserveBalanceBase="7")
     price = Fraction(price_e8, 10**decimals)
     for wager in (
-        Purse(settings, ME, {USDC: balance}, {USDC: Quote(price, "")}, E8, 0, {USDC: E8})
+        StakeLimits(settings, ME, {USDC: balance}, {USDC: Quote(price, "")}, E8, 0, {USDC: E8})
         .funding()
         .wagers
     ):

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from agents.planner.accounting import books
+from agents.planner.accounting import open_stakes
 from mesh.errors import MeshError
 from shared.collider.rc1.ethereum import digest_of
 from shared.collider.rc1.intents import Terms, prepare
@@ -16,7 +16,7 @@ from shared.collider.rc1.wallet import Wallet
 from shared.collider.throws import Launch, Order
 from shared.collider.units import CLC, E8, USDC
 from shared.services.upkeep import collider_node
-from shared.store import stakes
+from shared.store import collider_throws
 from tests.support.collider import ME, rpc_error
 from tests.support.rc1 import PASSPHRASE, USER, lies, needs_wallet, wallet, write_keystore
 from tests.support.server import HANG_UP, Reply
@@ -79,12 +79,12 @@ async def test_an_18_decimal_throw_is_priced_by_the_oracle_signed_timed_and_sett
     (throw,), (plan,) = bench.chain.throws_by(USER), run["eligibility"]["assetPlanning"]
     assert (run["botUser"], plan["priceSource"], throw.amount > 2**64) == (USER, "oracle", True)
     assert run["chosenPayload"]["amount"] == str(throw.amount)
-    (accepted,) = await bench.read(stakes.acceptances)
+    (accepted,) = await bench.read(collider_throws.acceptances)
     assert (accepted.throw, accepted.decision.amount) == (throw, throw.amount)
     assert accepted.latency_s > 0
     bench.chain.settle_all()
     assert (await bench.position()).games_settled == 1
-    (result,) = await bench.read(stakes.newest_results)
+    (result,) = await bench.read(collider_throws.newest_results)
     assert result["actual"]["throwMatch"]["amount"] == str(throw.amount)
     assert (await bench.label(), bench.chain.calls_of("placeThrow")) == ("READY", [])
     assert [each.body["params"][0]["nonce"] for each in bench.chain.calls_of(SUBMIT)] == [0, 1]
@@ -137,7 +137,7 @@ async def test_the_stop_loss_follows_the_network_to_any_address(bench):
     bench.restart(rpc="http://second.invalid/ext/bc/alias/rpc")
     assert (await bench.label(), await bench.fates()) == ("NO-CAND/RISK", ["placed"])
     async with bench.planner.database.reading() as tx:
-        (due,) = await stakes.unrecorded(tx, bench.planner.mode.chain)
+        (due,) = await collider_throws.unrecorded(tx, bench.planner.mode.chain)
     assert due["chain"] == "first.invalid:80"
     bench.chain.settle_all()
     settled = await bench.position()
@@ -282,7 +282,7 @@ async def test_a_report_outlives_its_game_and_a_lost_one_is_written_off_in_a_day
         (1, 0) if vanishes == "getGame" else (0, 1)
     )
     if position.open:
-        monkeypatch.setattr(books, "_LOST_AFTER", timedelta(0))
+        monkeypatch.setattr(open_stakes, "_LOST_AFTER", timedelta(0))
         assert (await bench.position()).realised_e8 == -position.open_e8
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agents.researcher.sources import Sources
+from agents.researcher.keyless_sources import Sources
 from tests.support.model_server import ModelServer
 from tests.support.news import News
 from tests.support.research import Desk

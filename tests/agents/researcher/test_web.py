@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.researcher.odds import is_blocked
+from agents.researcher.odds_sites import is_blocked
 from agents.researcher.pages import date_of, passages
 from shared.clock import now
 from shared.config.settings import Settings

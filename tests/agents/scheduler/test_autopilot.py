@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.bookkeeper.spending import Spending
-from agents.scheduler.autopilot.duelling import Duelling
-from agents.scheduler.autopilot.pauses import Pauses
-from agents.scheduler.autopilot.picking import Picking
-from agents.scheduler.autopilot.piloting import Piloting
-from agents.scheduler.autopilot.survey import Survey
+from agents.bookkeeper.reservations import Reservations
+from agents.scheduler.autopilot.circuit_breaker import CircuitBreaker
+from agents.scheduler.autopilot.duel_runner import DuelRunner
+from agents.scheduler.autopilot.event_picker import EventPicker
+from agents.scheduler.autopilot.job import AutopilotRunner
+from agents.scheduler.autopilot.listings import VenueListings
 from mesh.envelope import new_id
 from mesh.errors import MeshError
 from mesh.message import Done
@@ -21,7 +21,7 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.context import Context
 from shared.duel.terms import frame
-from shared.llm import codes
+from shared.llm import error_codes
 from shared.llm.usage import Step, Usage
 from shared.markets.venues import Venues
 from shared.names import MANAGER, OPERATOR
@@ -48,7 +48,7 @@ class Desk:
     def __init__(self, home, settings, database, venues, gamma, monkeypatch):
         self.settings, self.database, self.venues, self.gamma = settings, database, venues, gamma
         self.scribe = Scribe(home.root)
-        self.runner = Piloting(Context(home, settings, self), database, venues)
+        self.runner = AutopilotRunner(Context(home, settings, self), database, venues)
         self.at, self.asked = now().replace(hour=6, minute=0, second=0, microsecond=0), []
         monkeypatch.setattr(clock, "now_ms", lambda: round(self.at.timestamp() * 1000))
         gamma.markets = [
@@ -74,12 +74,15 @@ class Desk:
         await self.restart()
 
     async def restart(self):
-        common, pauses = (self.settings, self.database), Pauses(self.settings, self.database)
+        common, pauses = (
+            (self.settings, self.database),
+            CircuitBreaker(self.settings, self.database),
+        )
         await pauses.restore()
-        self.survey = Survey(*common, self.venues, self.spec.filters, pauses)
-        picking = Picking(*common, self.spec, self.since, self.survey, pauses)
+        self.survey = VenueListings(*common, self.venues, self.spec.filters, pauses)
+        picking = EventPicker(*common, self.spec, self.since, self.survey, pauses)
         entrants = {each.id: each for each in self.spec.forecasters}
-        self.duelling = Duelling(self.runner, entrants, self.since, picking, self.survey, pauses)
+        self.duelling = DuelRunner(self.runner, entrants, self.since, picking, self.survey, pauses)
 
     async def request(self, agent, message, expect, **options):
         self.asked.append(message)
@@ -116,7 +119,7 @@ class Desk:
             ends_by=now() + timedelta(minutes=5),
         )
         delivery = SimpleNamespace(message=request, envelope=SimpleNamespace(signer="bull"))
-        await Spending(self.settings, self.database, set()).reserve(delivery)
+        await Reservations(self.settings, self.database, set()).reserve(delivery)
 
     async def end(self, duel, code=None, usd=0):
         if usd:
@@ -243,23 +246,23 @@ async def test_a_refused_key_is_reported_once_and_the_same_duel_goes_on(desk):
     await desk.switch_on()
     first = duel = await desk.tick()
     for minutes in (5, 10, 20):
-        await desk.end(duel, codes.NEEDS_KEY)
+        await desk.end(duel, error_codes.NEEDS_KEY)
         assert not await desk.tick()
         assert not await desk.tick(minutes=minutes - 1)
         duel = await desk.tick(minutes=1)
-    await desk.end(duel, codes.NEEDS_KEY)
+    await desk.end(duel, error_codes.NEEDS_KEY)
     assert not await desk.tick()
     await desk.restart()
     duel = await desk.tick()
     assert duel.duel_id == first.duel_id
-    assert (len(await desk.told()), await desk.pauses()) == (1, {MODEL: codes.NEEDS_KEY})
+    assert (len(await desk.told()), await desk.pauses()) == (1, {MODEL: error_codes.NEEDS_KEY})
     await desk.end(duel)
     await desk.tick()
     assert await desk.pauses() == {}
 
 
 @pytest.mark.parametrize(
-    ("code", "reports"), [(codes.NEEDS_KEY, 2), (BUDGET_SPENT, 1), (codes.NOT_FOUND, 3)]
+    ("code", "reports"), [(error_codes.NEEDS_KEY, 2), (BUDGET_SPENT, 1), (error_codes.NOT_FOUND, 3)]
 )
 async def test_a_league_is_told_once_of_each_cause(desk, code, reports):
     league = [{"model": name} for name in (MODEL, "anthropic:other", "openai:other")]
@@ -291,10 +294,10 @@ async def test_an_outage_is_not_told_again_when_one_of_its_forecasters_is_found_
     async with desk.database.reading() as tx:
         running = await duels.running(tx)
     for duel in sorted(running, key=lambda duel: duel.forecaster.id != MODEL):
-        await desk.end(duel, codes.NEEDS_KEY)
+        await desk.end(duel, error_codes.NEEDS_KEY)
         await desk.tick(seconds=1)
     desk.score(range(30), "No")
-    assert await desk.finish_round(codes.NEEDS_KEY, minutes=5) == {"anthropic:other"}
+    assert await desk.finish_round(error_codes.NEEDS_KEY, minutes=5) == {"anthropic:other"}
     await desk.tick()
     assert len(await desk.told()) == 2
 
@@ -311,9 +314,9 @@ async def test_a_market_that_defeats_the_model_is_dropped_and_three_in_a_row_pau
     await desk.switch_on()
     for _ in range(3):
         assert await desk.pauses() == {}
-        await desk.end(await desk.tick(minutes=15), codes.BAD_ANSWER)
+        await desk.end(await desk.tick(minutes=15), error_codes.BAD_ANSWER)
     assert not await desk.tick(minutes=15)
-    assert await desk.pauses() == {MODEL: codes.BAD_ANSWER}
+    assert await desk.pauses() == {MODEL: error_codes.BAD_ANSWER}
     assert (await desk.tick(minutes=5)).market_id == "polymarket:4"
 
 
@@ -331,7 +334,7 @@ async def test_a_duel_that_the_trader_cancels_stays_so_and_one_cut_off_by_off_re
 async def test_a_paused_duel_is_dropped_once_the_trader_has_taken_up_its_event(desk):
     await desk.switch_on()
     paused = await desk.tick()
-    await desk.end(paused, codes.UNAVAILABLE)
+    await desk.end(paused, error_codes.UNAVAILABLE)
     assert not await desk.tick()
     (asked,) = desk.asked
     await desk.request(None, asked.model_copy(update={"duel_id": new_id()}), Done)

@@ -8,7 +8,7 @@ import pytest
 from mesh.errors import MeshError
 from shared.collider.board import Board, Wager
 from shared.collider.engines import FORCED_HOLE, EngineFault, kernel, load_engine
-from shared.collider.engines.fork import EngineFork
+from shared.collider.engines.checkpoint import EngineCheckpoint
 from shared.collider.engines.real import RealEngine
 from shared.collider.engines.world import Stage
 from shared.collider.maps import MAP_NAMES, empty_board
@@ -90,9 +90,9 @@ def test_shortcuts_give_exactly_the_plain_result(wasm, name, earlier, usd, caplo
 
 @needs_wasm
 def test_a_fork_that_fails_its_check_is_not_used(monkeypatch, caplog):
-    engine, board, true_run = RealEngine(WASM), crowded(), EngineFork.run
+    engine, board, true_run = RealEngine(WASM), crowded(), EngineCheckpoint.run
     launches = some_launches(board, 4)
-    monkeypatch.setattr(EngineFork, "run", lambda fork, _: true_run(fork, launches[-1]))
+    monkeypatch.setattr(EngineCheckpoint, "run", lambda fork, _: true_run(fork, launches[-1]))
     assert list(engine.vary(board, 7, launches)) == [
         plainly(engine, board, 7, each) for each in launches
     ]

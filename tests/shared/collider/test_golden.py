@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from agents.planner.choosing.funding import usd_targets
-from agents.planner.choosing.scores import apply_overlay
+from agents.planner.choosing.overlay_scores import apply_overlay
+from agents.planner.choosing.stake_limits import usd_targets
 from agents.planner.choosing.strategies import Prospect, strategy_delta
 from agents.planner.search.candidate import Candidate
 from shared.clock import now
@@ -14,14 +14,14 @@ from shared.collider.board import Wager
 from shared.collider.canonical import Artifact
 from shared.collider.eligibility import Eligibility, label
 from shared.collider.engines import Landings
-from shared.collider.figures import Prediction, Score
 from shared.collider.forecast import GameForecast
+from shared.collider.overlays import Overlay
 from shared.collider.performance import baseline
 from shared.collider.reveal import Made, build_reveal, honest_score
 from shared.collider.rules import STANDARD_RULES, WIN
+from shared.collider.search_results import Prediction, Score
 from shared.collider.settings import PlannerSettings
 from shared.collider.settlement import TO_PLAYERS, price_by_epoch, returned_usd, settle
-from shared.collider.steering import Overlay
 from shared.collider.throws import Controls, Limits, Order, Stake
 from shared.collider.units import E8, read_id
 from tests.support.collider import DATA, data

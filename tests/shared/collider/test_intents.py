@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from mesh.errors import MeshError
 from shared.collider.rc1 import ethereum
-from shared.collider.rc1.checking import checked
+from shared.collider.rc1.intent_check import checked
 from shared.collider.rc1.intents import Terms, decode_op, encode_op, payload_hash, prepare
 from shared.collider.rc1.network import ARENA, ARENA_IDS, RC1, RC1_CLC, Network, NetworkIds
 from shared.collider.throws import Launch, Order

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from mesh.errors import MeshError
 from shared.config.settings import Settings
-from shared.duel.answers import HeadToHeadRuling, Ruling
 from shared.duel.assessment import Margins, assess
+from shared.duel.model_answers import HeadToHeadRuling, Ruling
 from shared.duel.terms import Choice, frame
 from shared.markets.market import Market, Outcome
 from shared.scoring.trust import Trust

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shared.duel.answers import Ruling
 from shared.duel.deliberation import Deliberation, JudgeOpinion, MarketView, in_dispute
-from shared.duel.pooling import pool, pool_each
+from shared.duel.log_odds_pool import pool, pool_each
+from shared.duel.model_answers import Ruling
 from shared.duel.terms import Choice, Framing, frame
 from shared.duel.whole_event import WholeEvent
 from shared.markets.offline import example_market

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.duel.answers import HeadToHeadRuling, Ruling
 from shared.duel.assessment import Margins, assess
 from shared.duel.holding_advice import Judged, advise
+from shared.duel.model_answers import HeadToHeadRuling, Ruling
 from shared.duel.terms import Choice, frame
-from shared.markets.depth import MarketMaker, OrderBook
+from shared.markets.order_books import MarketMaker, OrderBook
 from shared.markets.positions import Bid, HeldQuote, bids_for
 from shared.scoring.trust import Trust
 from shared.venues.manifold.records import Question

@@ -8,16 +8,16 @@ import pytest
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.duel.answers import EventRuling
 from shared.duel.assessment import Margins, assess, bar_of
-from shared.duel.dossier import dossier
 from shared.duel.event_advice import best_contract
 from shared.duel.event_answers import answer_for
+from shared.duel.model_answers import EventRuling
 from shared.duel.terms import Brief, Choice, frame
+from shared.duel.user_message import dossier
 from shared.duel.whole_event import MOST_PRICED, THE_FIELD, WholeEvent
 from shared.formulas.crypto.rules import read
+from shared.llm.answer_schema import strict_schema_of
 from shared.llm.strict_json import InvalidAnswer, read_answer
-from shared.llm.wire import strict_schema_of
 from shared.markets.market import Market, Outcome
 from shared.scoring.trust import Trust
 from shared.venues.kalshi.records import Event, EventReader, Series

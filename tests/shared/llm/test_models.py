@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from mesh.errors import MeshError
-from shared.duel.answers import Ruling
+from shared.duel.model_answers import Ruling
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import PROVIDERS

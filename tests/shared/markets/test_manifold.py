@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from mesh.errors import MeshError
-from shared.markets.depth import Fill
+from shared.markets.order_books import Fill
 from tests.support.manifold import manifold_choice, manifold_market
 from tests.support.venues import prices
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from mesh.errors import MeshError
-from shared.markets.depth import Fill
+from shared.markets.order_books import Fill
 from shared.venues.manifold import records as manifold_records
 from tests.support.kalshi import kalshi_market
 from tests.support.server import Reply

@@ -7,9 +7,9 @@ import pytest
 
 from shared.clock import now, stamp
 from shared.duel.terms import Brief, Choice, frame
-from shared.markets.halts import REASONS
 from shared.markets.market import Market
 from shared.markets.paging import ListingQuery
+from shared.markets.tradable import REASONS
 from tests.support.kalshi import kalshi_game, kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market
 from tests.support.venues import RAIN_LINK, gamma_market, hours_on, prices, recording

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from mesh.errors import MeshError
 from shared.markets.costs import order_book_cost
-from shared.markets.depth import MarketMaker, OrderBook
 from shared.markets.links import read_link
+from shared.markets.order_books import MarketMaker, OrderBook
 from shared.markets.venues import CLIENTS
 from shared.money import MICRO
 

@@ -2,9 +2,9 @@ import pytest
 
 from mesh.errors import MeshError
 from shared.clock import now
-from shared.duel.answers import Ruling
-from shared.duel.asked import Asked
 from shared.duel.forecaster import Forecaster
+from shared.duel.model_answers import Ruling
+from shared.duel.signed_question import Asked
 from shared.protocol.duel import DuelReview, DuelVerdict
 from shared.protocol.record import Estimate, Forecast, Probability, QuotedOutcome
 from shared.record.authorship import require_authentic

@@ -14,10 +14,10 @@ from scripts.views.verified import show_verified
 from shared.clock import now
 from shared.collider.canonical import Artifact
 from shared.collider.reveal import Made, abridged, build_reveal
-from shared.duel.asked import Asked
+from shared.duel.signed_question import Asked
 from shared.protocol.record import Commit, Reveal
 from shared.record.export import export, export_csv
-from shared.record.lines import EntryLine, PracticeLine, Trailer
+from shared.record.export_lines import EntryLine, PracticeLine, Trailer
 from shared.record.verify import _Verifier, verify
 from shared.store.database import Database
 from shared.store.schema import migrate

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from shared.record.league.comparing import compare
+from shared.record.league.comparisons import compare
 from shared.store.duel_costs import Costed, StepCost
 from shared.store.record import Scored
 

@@ -12,9 +12,9 @@ from pydantic import ValidationError
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.duel.answers import Ruling
-from shared.duel.asked import Asked
 from shared.duel.forecaster import Forecaster
+from shared.duel.model_answers import Ruling
+from shared.duel.signed_question import Asked
 from shared.markets.payout import Payout
 from shared.protocol.duel import DuelVerdict
 from shared.protocol.record import Estimate, Forecast, Probability, QuotedOutcome

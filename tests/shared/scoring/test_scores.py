@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.markets.depth import OrderBook, Pool
+from shared.markets.order_books import OrderBook, Pool
 from shared.scoring.metrics import calibration, difference, score
 from shared.services.overview import overview
 from shared.store.database import Database

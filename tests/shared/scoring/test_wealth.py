@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shared.scoring.events import NEVER, Call
-from shared.scoring.fitting import fit_trust, passes_and_falls
 from shared.scoring.trust import Bar, Trust
+from shared.scoring.trust_fit import fit_trust, passes_and_falls
 from tests.support import worlds
 from tests.support.judges import forecastbench
 from tests.support.real_forecasts import set_ups

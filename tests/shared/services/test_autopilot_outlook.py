@@ -3,10 +3,10 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from shared.scoring.fitting import fit_trust
 from shared.scoring.trust import Bar, Trust
+from shared.scoring.trust_fit import fit_trust
 from shared.scoring.wealth import chance
-from shared.services.jobs.autopilot.outlook import advice_on, provable_at
+from shared.services.jobs.autopilot.proof_estimate import advice_on, provable_at
 from tests.support.worlds import LAST_DAY, logit, noise, runs, skilled
 
 AT, DAY = datetime(2030, 1, 1, tzinfo=UTC), timedelta(days=1)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mesh.errors import MeshError
-from shared.config.sheets import Sheet
+from shared.config.csv_reader import Sheet
 from shared.markets.number_format import NumberFormat
 from shared.services.holdings.files import read_holdings
 from shared.venues.kalshi.trades import formats

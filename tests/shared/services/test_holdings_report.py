@@ -4,9 +4,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from shared.clock import now
-from shared.duel.answers import Ruling
 from shared.duel.assessment import assess
 from shared.duel.lineup import Lineup
+from shared.duel.model_answers import Ruling
 from shared.duel.terms import Choice, frame
 from shared.markets.positions import Bid, HeldQuote
 from shared.services.holdings.report import held_in

@@ -6,8 +6,8 @@ from mesh.errors import MeshError
 from shared.markets.client import VenueClient, paced
 from shared.markets.endings import standing
 from shared.markets.market import UNKNOWN_MARKET, Market, Outcome
+from shared.markets.parse import mentions, read_market, rows_of
 from shared.markets.payout import Payout
-from shared.markets.reading import mentions, read_market, rows_of
 from shared.markets.sides import yes_and_no
 
 

@@ -27,7 +27,7 @@ from shared.protocol.jobs import (
 )
 from shared.services.commands import Operator
 from shared.services.duels.costs import LikelyCost, as_it_would_run, likely_cost
-from shared.services.jobs.autopilot.entrants import MOST_FORECASTERS, league_setups
+from shared.services.jobs.autopilot.forecasters import MOST_FORECASTERS, league_setups
 from shared.services.jobs.control import JobPlan, start_job
 from shared.store import autopilot
 from shared.store.database import Database

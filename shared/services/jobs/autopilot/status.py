@@ -21,16 +21,21 @@ from shared.protocol.jobs import (
 from shared.record.standings import Standing, bar_on_record, current_trusts
 from shared.scoring.trust import Trust
 from shared.services.duels.costs import likely_cost
-from shared.services.jobs.autopilot.order import daily_cap
-from shared.services.jobs.autopilot.outlook import Outlook, advice_on, outlook_of, provable_at
-from shared.services.jobs.autopilot.pacing import (
+from shared.services.jobs.autopilot.budget_pace import (
     DAY,
     MOST_EVENTS_A_DAY,
     midnight_before,
     next_turn,
     share_used,
 )
-from shared.store import autopilot, following, jobs, model_calls
+from shared.services.jobs.autopilot.order import daily_cap
+from shared.services.jobs.autopilot.proof_estimate import (
+    Outlook,
+    advice_on,
+    outlook_of,
+    provable_at,
+)
+from shared.store import autopilot, followed_markets, jobs, model_calls
 from shared.store.autopilot import AutopilotPause, EventPick, VenueListing
 from shared.store.database import Transaction
 from shared.store.jobs import Job
@@ -148,7 +153,7 @@ class _Progress:
 
     async def of(self, name: str, entrant: Entrant | None, trust: Trust) -> ForecasterProgress:
         tx, at, waiting = self.tx, self.at, trust.waiting + trust.open
-        ends = (await following.ends_ahead(tx, name, at))[:waiting]
+        ends = (await followed_markets.ends_ahead(tx, name, at))[:waiting]
         picks = [each for each in self.recent if each.forecaster == name and each.status == "done"]
         per_day = await self._per_day(entrant, picks, trust.counted + waiting)
         provable = provable_at(trust, ends, per_day, self._wait(picks), at)

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mesh.errors import MeshError, explain
 from shared.clock import Moment
-from shared.config.documents import fold_keys, read_text
-from shared.config.sheets import Sheet
+from shared.config.csv_reader import Sheet
+from shared.config.json_toml import fold_keys, read_text
 from shared.config.venues import VENUES
 from shared.markets.dates import day_comes_first, read_deadline
 from shared.markets.market import MAX_RULES_CHARS, Market, Outcome

@@ -7,15 +7,15 @@ from decimal import Decimal
 
 from pydantic import BaseModel
 
-from shared.duel.answers import Ruling
 from shared.duel.assessment import Margins, assess
+from shared.duel.model_answers import Ruling
 from shared.duel.terms import Choice, frame
 from shared.money import Amount
 from shared.scoring.events import NEVER, Call, events_of
-from shared.scoring.fitting import fit_trust
 from shared.scoring.metrics import Bin, Difference, calibration, difference, score
 from shared.scoring.topics import topics_of
 from shared.scoring.trust import Bar, Trust
+from shared.scoring.trust_fit import fit_trust
 from shared.services.jobs.backtests.rows import Row
 
 _ROWS_TO_A_REFIT = 32

@@ -1,0 +1,172 @@
+"""Finding the markets that a trader's positions are in, and what each would sell for."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from pydantic import ValidationError
+
+from agents.bookkeeper import position_values
+from mesh.errors import MeshError, explain
+from mesh.text import one_line
+from shared.config.venues import VENUES, one_of, venue_of
+from shared.duel.assessment import Margins
+from shared.json_service import SERVICE_FAILED
+from shared.markets.costs import complement
+from shared.markets.market import BAD_MARKET, Market, Outcome
+from shared.markets.positions import HeldQuote, Lot, bids_for, side_in, side_with_book
+from shared.markets.venues import Venues
+from shared.store.holdings import Holding
+
+_AT_ONCE = 4
+_FAILURES_IN_A_ROW = 4
+_HELD_AT = {name: each.title for name, each in VENUES.items() if not each.is_pool}
+_OTHER_VENUES = f"Only positions at {one_of([*_HELD_AT.values()])} can be held."
+
+
+@dataclass
+class PricedHoldings:
+    holdings: list[Holding] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    is_partial: bool = False
+    """A venue was down, so what is missing may still be held."""
+
+
+@dataclass
+class _Side:
+    market: Market
+    outcome: Outcome
+    backs: bool
+    lots: list[Lot] = field(default_factory=list)
+
+
+class HoldingPricer:
+    """For one job: it reads each market once, and leaves a venue that is down alone."""
+
+    def __init__(self, venues: Venues, margins: Margins) -> None:
+        self._margins = margins
+        self._venues = venues
+        self._places = asyncio.Semaphore(_AT_ONCE)
+        self._markets: dict[str, Market | MeshError] = {}
+        self._failures: dict[str, list[MeshError]] = {}
+
+    async def appraise(
+        self, source: str, lots: Sequence[Lot], known: Sequence[Holding] = ()
+    ) -> PricedHoldings:
+        """Lots on one side are added up. The markets of those `known` are read in batches."""
+        quotes = await self._venues.requote_many([each.market for each in known])
+        by_book = {each.book: quotes[each.market_id] for each in known if each.book}
+        appraisal, sides = PricedHoldings(), dict[tuple[str, str, bool], _Side]()
+        for lot in lots:
+            try:
+                side = await self._side_of(lot, by_book)
+            except MeshError as error:
+                appraisal.skipped.append(": ".join(filter(None, (lot.where, str(error)))))
+                appraisal.is_partial |= error.code == SERVICE_FAILED
+                continue
+            key = side.market.ref, side.outcome.name, side.backs
+            sides.setdefault(key, side).lots.append(lot)
+        for held in await asyncio.gather(*(self._holding(source, e) for e in sides.values())):
+            if isinstance(held, str):
+                appraisal.skipped.append(held)
+            else:
+                appraisal.holdings.append(held)
+        return appraisal
+
+    async def reprice(self, holdings: Sequence[Holding]) -> list[Holding]:
+        """One that cannot be read keeps its last price, and says why."""
+        quotes = await self._venues.requote_many([each.market for each in holdings])
+
+        async def priced(held: Holding) -> Holding:
+            market = quotes[held.market_id]
+            if isinstance(market, MeshError):
+                return held.model_copy(update={"trouble": str(market)})
+            outcome, backs = side_with_book(market, held.book) or (
+                market.named(held.outcome),
+                held.backs,
+            )
+            if outcome is None:
+                return held.model_copy(update={"trouble": "Its outcome is no longer listed."})
+            quote = await self._quote(_Side(market, outcome, backs), held.shares)
+            fresh = {"market": market, "quote": quote, "margins": self._margins, "trouble": None}
+            return held.model_copy(update=fresh)
+
+        return await asyncio.gather(*map(priced, holdings))
+
+    async def _side_of(self, lot: Lot, by_book: Mapping[str, Market | MeshError]) -> _Side:
+        """An outcome that is a market of its own is held there, however it was named."""
+        market = by_book.get(lot.book or "") or await self._market(lot.market)
+        if isinstance(market, MeshError):
+            raise market
+        outcome, backs = side_in(market, lot)
+        if outcome.contract:
+            market = await self._market(outcome.contract)
+            return _Side(market, market.outcomes[not backs], True)
+        return _Side(market, outcome, backs)
+
+    async def _market(self, typed: str) -> Market:
+        venue = venue_of(typed) or next((name for name in VENUES if name in typed.lower()), "")
+        failures = self._failures.setdefault(venue, [])
+        if typed not in self._markets and len(failures) < _FAILURES_IN_A_ROW:
+            try:
+                self._markets[typed] = await self._find(typed)
+                failures.clear()
+            except MeshError as error:
+                self._markets[typed] = error
+                failures += [error] * (error.code == SERVICE_FAILED)
+        found = self._markets.get(typed) or failures[-1]
+        if isinstance(found, MeshError):
+            raise found
+        return found
+
+    async def _find(self, typed: str) -> Market:
+        market = await self._venues.named(typed)
+        if market.venue == "question":
+            said = f'"{one_line(typed, 80)}" is not a market; give its link or its id.'
+            raise MeshError(said, BAD_MARKET)
+        if market.venue not in _HELD_AT:
+            raise MeshError(_OTHER_VENUES, BAD_MARKET)
+        return market
+
+    async def _holding(self, source: str, side: _Side) -> Holding | str:
+        market, outcome, backs = side.market, side.outcome, side.backs
+        shares, costs = sum(lot.shares for lot in side.lots), [lot.cost for lot in side.lots]
+        try:
+            return Holding.model_validate(
+                {
+                    "source": source,
+                    "market_id": market.ref,
+                    "outcome": outcome.name,
+                    "backs": backs,
+                    **position_values.contract_side(market, outcome, backs),
+                    "book": outcome.books and outcome.books[not backs],
+                    "shares": shares,
+                    "cost": None if None in costs else sum(filter(None, costs)),
+                    "market": market,
+                    "quote": await self._quote(side, Decimal(shares)),
+                    "margins": self._margins,
+                }
+            )
+        except ValidationError as error:
+            return f"{side.lots[-1].where}: with the same side's other rows, {explain(error)}"
+
+    async def _quote(self, side: _Side, shares: Decimal) -> HeldQuote:
+        market, outcome, backs = side.market, side.outcome, side.backs
+        bids, priced_by = None, None
+        has_stopped = position_values.has_stopped(market, outcome)
+        if not has_stopped and position_values.selling_price(market, outcome, backs) is not None:
+            bids = []
+            if other_side := position_values.cost_of(outcome, not backs):
+                async with self._places:
+                    depth = await self._venues.depth(market, outcome, not backs)
+                bids, priced_by = bids_for(shares, depth, other_side), depth.name
+        return HeldQuote(
+            price=outcome.price if backs else complement(outcome.price),
+            cost_to_add=position_values.cost_of(outcome, backs),
+            bids=bids,
+            priced_by=priced_by,
+            untradable_reason=market.why_untradable(outcome.name),
+            paid=outcome.payout and (outcome.payout if backs else outcome.payout.opposite),
+            read_at=market.fetched_at,
+        )

@@ -1,0 +1,140 @@
+"""Following each debated market to its end, and past it in case its result is corrected."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from agents.bookkeeper import position_values, results
+from mesh.errors import MeshError, TryAgain
+from mesh.node import Delivery
+from shared.clock import now
+from shared.config.venues import VENUES
+from shared.context import Context
+from shared.markets.batch_reader import BATCH
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market
+from shared.markets.venues import Venues
+from shared.names import BOOKKEEPER
+from shared.protocol.record import FollowMarket
+from shared.store import followed_markets, paper_bets, record
+from shared.store.database import Database, Transaction
+from shared.store.followed_markets import Followed
+
+log = logging.getLogger(__name__)
+
+_FEW = 4
+"""For a venue where each takes a request, so that a mesh that runs for seconds makes headway."""
+_LAST_CALL_S = 1.5
+
+
+def _is_passing(quote: Market | MeshError) -> bool:
+    return isinstance(quote, MeshError) and quote.code not in (BAD_MARKET, UNKNOWN_MARKET)
+
+
+class MarketPoller:
+    def __init__(self, context: Context, database: Database, venues: Venues) -> None:
+        self._context = context
+        self._database = database
+        self._venues = venues
+        self._has_been_round = {venue: asyncio.Event() for venue in VENUES}
+
+    async def follow(self) -> None:
+        """Each venue has its own rounds, so one that asks for a pause holds up no other."""
+        async with asyncio.TaskGroup() as tasks:
+            for venue in VENUES:
+                tasks.create_task(self._follow(venue))
+
+    async def take_up(self, delivery: Delivery[FollowMarket]) -> None:
+        market, names = delivery.message.market, delivery.message.outcomes
+        async with self._database.writing() as tx:
+            await followed_markets.follow(tx, market, results.ids_of(market, names))
+
+    async def finish_first_round(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_CALL_S):
+                for done in self._has_been_round.values():
+                    await done.wait()
+
+    async def go_round(self, venue: str, *, is_first: bool = False) -> None:
+        """A temporary mesh may be the only one that runs, so it also reads a few ahead of time."""
+        began, round_s = now(), self._context.settings.mesh_resolve_every_s
+        most = BATCH if VENUES[venue].reads_in_batches else _FEW
+        while True:
+            async with self._database.reading() as tx:
+                due = await followed_markets.due(tx, venue, began, round_s, most)
+                if is_first and not due:
+                    due, is_first = await followed_markets.due(tx, venue, began, 0, most), False
+            if not due:
+                return
+            quotes = await self._venues.requote_many([each.market for each in due])
+            async with self._database.writing() as tx:
+                for followed in due:
+                    await self._take(tx, followed, quotes[followed.market.ref])
+            if all(map(_is_passing, quotes.values())):
+                return  # The venue is down or has asked for a pause, so the rest stay due.
+
+    async def _follow(self, venue: str) -> None:
+        done = self._has_been_round[venue]
+        while True:
+            with suppress(TryAgain):
+                await self.go_round(venue, is_first=not done.is_set())
+            done.set()
+            await asyncio.sleep(self._context.settings.mesh_resolve_every_s)
+
+    async def _take(self, tx: Transaction, followed: Followed, quote: Market | MeshError) -> None:
+        if _is_passing(quote):
+            await followed_markets.note_check(
+                tx, followed.model_copy(update={"spacing": 1}), str(quote)
+            )
+            return
+        trouble = None
+        if isinstance(quote, MeshError):
+            trouble = str(quote)
+        elif quote.status != "open" and VENUES[quote.venue].lacks_key(self._context.settings):
+            # The result is there to be read, so this is never a reason to give up.
+            trouble = f"It has closed; set {VENUES[quote.venue].key_setting} to read its result."
+        else:
+            followed = await self._read(tx, followed, quote)
+            if quote.status == "closed":
+                trouble = "It has closed, with no final result to read yet."
+        positions = await paper_bets.positions_in(tx, followed.market_id)
+        is_waiting = any(position.status == "open" for position in positions)
+        if followed.market.has_ended and is_waiting:
+            trouble = trouble or "It has ended, but what it paid cannot be read."
+        ended_seen_at = followed.ended_seen_at
+        watched_for = timedelta(days=self._context.settings.mesh_correction_days)
+        if ended_seen_at and now() - ended_seen_at >= watched_for and not is_waiting:
+            await followed_markets.unfollow(tx, followed.market_id)
+            return
+        spacing = results.spacing(followed, now())
+        await followed_markets.note_check(
+            tx, followed.model_copy(update={"spacing": spacing}), trouble
+        )
+
+    async def _read(self, tx: Transaction, followed: Followed, quote: Market) -> Followed:
+        market_id, node = followed.market_id, self._context.node
+        latest = await record.latest_resolution(tx, market_id)
+        ended_seen_at = followed.ended_seen_at
+        if results.is_stale(quote, latest):
+            return followed.model_copy(update={"ended_seen_at": ended_seen_at or now()})
+        closed_seen_at = None if quote.status == "open" else followed.closed_seen_at or now()
+        followed = followed.model_copy(update={"market": quote, "closed_seen_at": closed_seen_at})
+        named, ids = await record.first_named(tx, market_id), followed.outcome_ids
+        if new := results.new_result(followed, named, latest, now()):
+            await record.append(tx, node.identity, new, node.attest(new), BOOKKEEPER)
+            log.info("%s: %s %s", market_id, new.result, new.winner or "")
+            latest, ended_seen_at = new, None
+        await position_values.revalue(tx, quote, ids)
+        for name, since in named.items():
+            outcome = results.outcome_now(quote, ids, name, since)
+            if outcome is None or position_values.has_stopped(quote, outcome):
+                continue
+            prices = (
+                position_values.selling_price(quote, outcome, backs) for backs in (True, False)
+            )
+            await record.mark(tx, market_id, name, *prices)
+            if outcome.price is not None:
+                await record.note_moves(tx, market_id, name, float(outcome.price))
+        has_result = latest and latest.result != "pending"
+        ended_seen_at = (ended_seen_at or now()) if has_result else None
+        return followed.model_copy(update={"ended_seen_at": ended_seen_at})

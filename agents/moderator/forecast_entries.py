@@ -1,0 +1,119 @@
+"""Handing each verdict to the bookkeeper, until it says that the record has it."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from datetime import datetime
+
+from agents.moderator.signed_probabilities import statements_of
+from mesh.errors import MeshError
+from mesh.message import Done
+from mesh.node import Node
+from shared.config.venues import VENUES
+from shared.duel.assessment import Assessment
+from shared.markets.market import Market, Outcome
+from shared.names import BOOKKEEPER
+from shared.protocol.record import Forecast, QuotedOutcome
+from shared.store import duels
+from shared.store.database import Database, Transaction
+from shared.store.duels import Duel
+
+log = logging.getLogger(__name__)
+
+_WAIT_S = 15.0
+_RETRY_S = 2.0
+
+
+class ForecastSender:
+    def __init__(self, node: Node, database: Database) -> None:
+        self._node = node
+        self._database = database
+        self._in_hand: set[str] = set()
+
+    async def record(self, duel_id: str) -> None:
+        if duel_id in self._in_hand:
+            return
+        self._in_hand.add(duel_id)
+        try:
+            async with self._database.reading() as tx:
+                forecast = await _forecast_of(tx, duel_id, self._node)
+            await self._node.request(BOOKKEEPER, forecast, Done, timeout_s=_WAIT_S, thread=duel_id)
+            async with self._database.writing() as tx:
+                await duels.mark_recorded(tx, duel_id)
+        except MeshError as error:
+            log.warning("not on the record yet: %s", error, extra={"topic": duel_id})
+        finally:
+            self._in_hand.discard(duel_id)
+
+    async def catch_up(self) -> None:
+        while True:
+            with suppress(MeshError):
+                async with self._database.reading() as tx:
+                    waiting = await duels.unrecorded(tx, most=50)
+                await asyncio.gather(*map(self.record, waiting))
+            await asyncio.sleep(_RETRY_S)
+
+
+async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
+    duel, (verdict, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
+    if not (duel and verdict and assessment):
+        raise MeshError("The duel has no verdict.")
+    said, outcome = await statements_of(tx, duel, node), duel.framing.bull_outcome
+    signed = said.first_verdict
+    quote = await duels.quote_of(tx, duel_id)
+    return Forecast(
+        id=duel_id,
+        mode=duel.mode,
+        forecaster=duel.forecaster,
+        prompt_sha256=signed.prompt_sha256,
+        market_id=duel.market_id,
+        event=duel.market.event_id,
+        question=duel.market.question,
+        category=duel.market.category,
+        made_at=said.made_at,
+        play_money=is_play_money(duel.market, quote),
+        was_open=was_open(duel.market, quote, duel.ended_at),
+        outcomes=[
+            _assessed(duel, name, assessment, quote) for name in signed.ruling.chances(outcome)
+        ],
+        probabilities=said.probabilities,
+        final=said.final,
+        lacked_research=duel.no_research is not None,
+    )
+
+
+def was_open(market: Market, quote: Market | None, at: datetime | None) -> bool:
+    """A venue's word beats the calendar. Without it, only the calendar can vouch."""
+    if quote:
+        return quote.status == "open"
+    return bool(market.closes_at and at and at < market.closes_at)
+
+
+def is_play_money(market: Market, quote: Market | None) -> bool:
+    return market.play_money or bool(quote and quote.play_money)
+
+
+def quoted(
+    market: Market, quote: Market | None, outcome: Outcome, untradable: str | None
+) -> QuotedOutcome:
+    """What could be paid comes only from a fresh quote: beating a stale one would be no skill."""
+    fresh = quote and quote.named(outcome.name)
+    if market.venue in VENUES and not (fresh and fresh.price is not None):
+        untradable = untradable or "no fresh price could be read"
+    return QuotedOutcome.model_validate(
+        {
+            "name": outcome.name,
+            "contract": outcome.contract,
+            "ends_at": (quote or market).end_of(outcome.name),
+            "untradable": untradable,
+            "price": fresh and fresh.price,
+            "cost_to_back": fresh and fresh.cost_to_back,
+            "cost_to_oppose": fresh and fresh.cost_to_oppose,
+        }
+    )
+
+
+def _assessed(duel: Duel, name: str, assessment: Assessment, quote: Market | None) -> QuotedOutcome:
+    outcome, assessed = duel.market.outcomes[duel.market.index_of(name)], assessment.of(name)
+    found, yes = quoted(duel.market, quote, outcome, assessed.untradable_reason), assessed.yes
+    return QuotedOutcome(**dict(found) | {"price": yes.price, "blend": yes.fair_probability})

@@ -1,0 +1,130 @@
+"""The log of a cycle: the same evidence that a manager sees."""
+
+from typing import Any
+
+from agents.planner.choosing.choice import Shortlist
+from agents.planner.choosing.overlay_scores import POINTS_PER_USD
+from agents.planner.playing.game_evaluation import GameEvaluation
+from agents.planner.playing.inputs import CycleInputs
+from shared.clock import stamp
+from shared.collider.eligibility import Eligibility, label
+from shared.collider.throws import CONTROL_KEYS
+
+_DECISION_FIELDS = (
+    "decisionId",
+    "prediction",
+    "basePrediction",
+    "managerAdjustedPrediction",
+    "baseScore",
+    "adjustedScore",
+    "goalDelta",
+    "strategyDelta",
+    "overlay",
+    "predictionCommit",
+)
+
+
+def run_entry(
+    inputs: CycleInputs,
+    snapshot: Eligibility,
+    exam: GameEvaluation | None,
+    decided: dict[str, Any] | None,
+    is_staking: bool,
+) -> dict[str, Any]:
+    choice, eligibility = exam.choice if exam else None, snapshot.as_json()
+    game = next(
+        (g for g in eligibility["perGame"] if g["gameId"] == snapshot.selected_game_id), None
+    )
+    ranked = listed(choice) if choice else []
+    entry = {
+        "ts": stamp(snapshot.ts),
+        "sessionId": inputs.state.control.session_id,
+        "gameId": snapshot.selected_game_id,
+        "botUser": inputs.user,
+        "mode": "live" if is_staking else "dry-run",
+        "submitted": bool(decided and decided["submitted"]),
+        "stoppedBy": stopped_by(snapshot, choice),
+        "eligibilityCode": label(snapshot),
+        "game": game and {key: game[key] for key in ("throws", "stake", "minThrowValue", "status")},
+        "eligibility": {
+            k: eligibility[k] for k in ("globalReasons", "perGame", "assetPlanning", "notes")
+        },
+        "search": _search(exam, choice, eligibility["candidateFilterSummary"]) if exam else None,
+        "top": [
+            {"rank": row["rank"], **row["adjustedScore"]}
+            | {k: row["candidate"][k] for k in CONTROL_KEYS}
+            for row in ranked[:5]
+        ],
+        "topDetailed": [
+            row["candidate"] | {key: value for key, value in row.items() if key != "candidate"}
+            for row in ranked
+        ],
+    }
+    if decided:
+        entry |= {key: decided[key] for key in _DECISION_FIELDS}
+        entry["chosenPayload"] = decided["payload"]
+    return entry
+
+
+def listed(choice: Shortlist) -> list[dict[str, Any]]:
+    """The best ten, and a manager's own wherever they came."""
+    return [
+        {
+            "rank": rank,
+            "candidate": each.candidate.as_json() | {"tags": list(each.candidate.tags)},
+            **each.figures(),
+            "adjustedPrediction": each.adjusted_prediction.as_json(),
+        }
+        for rank, each in enumerate(choice.ranked, 1)
+        if rank <= 10 or each.candidate.source == "manager"
+    ]
+
+
+def stopped_by(snapshot: Eligibility, choice: Shortlist | None) -> str:
+    if choice:
+        return choice.searched.stopped_by
+    by_label = {
+        "MAX/S": "max_throws_per_session",
+        "MAX/G": "max_throws_per_game",
+        "NO-CAND/MIN": "candidate_min_limits",
+        "NO-CAND/RISK": "candidate_risk_limits",
+    }
+    return by_label.get(label(snapshot)) or next(iter(snapshot.global_reasons), "empty")
+
+
+def narrate(
+    where: str, snapshot: Eligibility, exam: GameEvaluation | None, is_staking: bool
+) -> str:
+    heading = f"[{where}] {label(snapshot)}"
+    choice = exam.choice if exam else None
+    if not (exam and choice and snapshot.finding):
+        return " ".join([f"{heading}:", ", ".join(snapshot.global_reasons), *snapshot.notes])
+    best, searched = choice.ranked[0], choice.searched
+    prediction, gain = best.base_prediction, best.base_score.weighted_total / POINTS_PER_USD
+    verb = "passed; the best was" if not choice.chosen else "threw" if is_staking else "would throw"
+    return (
+        f"{heading} on {exam.board.name}: {verb} ${prediction.value_usd:.2f} for an expected "
+        f"{gain:+.2f} USD, winning in {prediction.winner_value_pct:.0f}% of scenarios "
+        f"({searched.simulations} simulations in {searched.seconds:.1f} s)"
+        + (f". {exam.outlook.describe()}" if exam.outlook else "")
+    )
+
+
+def _search(
+    exam: GameEvaluation, choice: Shortlist | None, summary: dict[str, Any]
+) -> dict[str, Any]:
+    settings = exam.inputs.settings
+    return {
+        "generatedCandidates": summary["totalRawCandidates"],
+        "eligibleCandidates": summary["totalEligibleCandidates"],
+        "limitedCandidates": summary["limitedCandidates"],
+        "plannedCandidates": summary["plannedCandidates"],
+        "examinedCount": choice.searched.examined if choice else 0,
+        "simulations": choice.searched.simulations if choice else 0,
+        "seconds": choice.searched.seconds if choice else 0,
+        "seed": exam.seed,
+        "maxCandidates": settings.max_candidates,
+        "maxMillis": settings.max_ms,
+        "includeSlip1": True,
+        "candidateFilterSummary": summary,
+    }

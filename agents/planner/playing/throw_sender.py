@@ -1,0 +1,150 @@
+"""Making a chosen throw: commit, store the intent, send once."""
+
+import asyncio
+import logging
+import secrets
+from dataclasses import replace
+from typing import Any
+
+from agents.planner.accounting import open_stakes
+from agents.planner.choosing.ranking import Ranked
+from agents.planner.playing.commit import write_commit
+from agents.planner.playing.game_evaluation import GameEvaluation
+from agents.planner.playing.preconditions import session_gate
+from mesh.errors import MeshError
+from shared.clock import now, stamp
+from shared.collider.chain import RPC_ERROR
+from shared.collider.engines import load_engine
+from shared.collider.release import WALLET_BUSY, Draft
+from shared.collider.reveal import COMMIT_SCHEMA
+from shared.collider.throws import Order
+from shared.store import collider_throws, planner_state
+from shared.store.collider_throws import Decision
+
+log = logging.getLogger(__name__)
+
+
+async def throw(exam: GameEvaluation, chosen: Ranked, *, for_real: bool) -> dict[str, Any] | None:
+    """Returns the decision as it is logged, or None if it was called off at the last moment."""
+    inputs, planner, candidate = exam.inputs, exam.inputs.planner, chosen.candidate
+    wager, at = candidate.wager, now()
+    identity = {
+        "sessionId": inputs.state.control.session_id,
+        "decisionId": secrets.token_hex(10),
+        "gameId": exam.game_id,
+        "botUser": inputs.user,
+    }
+    commit, coverage = await asyncio.to_thread(
+        write_commit,
+        *(
+            load_engine(planner.mode.wasm),
+            exam.board,
+            candidate,
+            inputs.settings.profile,
+            identity,
+            at,
+        ),
+    )
+    order = Order(
+        game_id=exam.game_id,
+        user=inputs.user,
+        asset=wager.asset,
+        amount=wager.amount,
+        data_commit=commit.sha256,
+        **candidate.controls.launch(exam.board.physics).wire(),
+    )
+    decision = Decision(
+        decision_id=identity["decisionId"],
+        chain=planner.mode.chain,
+        session_id=identity["sessionId"],
+        map_name=exam.board.name,
+        value_e8=wager.value_e8,
+        controls=candidate.controls,
+        fate="unknown" if for_real else "dry-run",
+        ts=at,
+        **order.model_dump(include={"game_id", "user", "asset", "amount", "data_commit"}),
+    )
+    figures = chosen.figures()
+    committed = {"predictionCommit": commit.reference(COMMIT_SCHEMA), "coverage": coverage}
+    entry = {
+        "ts": stamp(at),
+        **identity,
+        "dryRun": not for_real,
+        "eligibilityCode": "READY",
+        "candidate": candidate.as_json(),
+        "payload": order.model_dump(mode="json"),
+        **figures,
+        "score": figures["adjustedScore"],
+        "prediction": figures["basePrediction"] | committed,
+        "basePrediction": figures["basePrediction"] | committed,
+        "predictionCommit": committed["predictionCommit"],
+    }
+
+    draft = await _draft(exam, order) if for_real else None
+    if for_real and not draft:
+        return None
+    intent = draft.intent if draft else None
+
+    # A search takes seconds, in which the operator may have paused or tightened a limit.
+    settings = planner.settings()
+    async with planner.database.writing() as tx:
+        control = (await planner_state.get(tx, planner.mode.chain)).control
+        position = await collider_throws.position(tx, planner.mode.chain, control.session_id)
+        latest = replace(inputs, settings=settings, position=position)
+        gate = session_gate(settings, position, now()) if for_real else None
+        objections = [*filter(None, [gate]), *latest.objections(exam.game_id, exam.board, wager)]
+        in_flight = {each.network_domain for _, each in await collider_throws.pending(tx)}
+        if intent and intent.network_domain in in_flight:
+            objections.append("cooldown")
+        if control.state == "paused" or objections:
+            exam.snapshot.raise_reasons(objections)
+            _call_off(exam)
+            return None
+        is_passing_plan = not for_real and planner.drops_unstaked
+        await collider_throws.add(
+            tx, decision, commit, entry, intent, is_passing_plan=is_passing_plan
+        )
+    if not draft:
+        return entry | {"submitted": False}
+
+    receipt = await draft.send()
+    is_submitted = receipt.answer in ("accepted", "unknown")
+    async with planner.database.writing() as tx:
+        if receipt.answer == "unsent":
+            await collider_throws.end_intent(tx, decision.decision_id, "void", receipt.detail)
+            await collider_throws.make_void(tx, decision.decision_id)
+        else:
+            await collider_throws.note_answer(
+                tx, decision.decision_id, receipt.answer, receipt.detail
+            )
+        control = (await planner_state.get(tx, planner.mode.chain)).control
+        if control.target_game_id == exam.game_id:
+            control = control.after("clear_target_game", "Threw in the target game.")
+        if is_submitted:
+            await planner_state.save(tx, planner.mode.chain, control=control.having_thrown())
+    if receipt.answer == "accepted":
+        await open_stakes.await_acceptance(planner, decision, is_signed=bool(intent))
+    else:
+        exam.snapshot.notes.append(receipt.detail)
+        log.warning("%s The board will show whether the throw was made.", receipt.detail)
+    if not is_submitted:
+        exam.snapshot.finding = None
+    return entry | {"submitted": is_submitted}
+
+
+async def _draft(exam: GameEvaluation, order: Order) -> Draft | None:
+    """None if the chain will not take this throw now. A node that lies about it is an error."""
+    release = await exam.inputs.planner.connection.release()
+    try:
+        return await release.draft(order, exam.board.assets[order.asset].decimals)
+    except MeshError as error:
+        if error.code not in (RPC_ERROR, WALLET_BUSY):
+            raise
+        exam.snapshot.notes.append(str(error))
+        _call_off(exam)
+        return None
+
+
+def _call_off(exam: GameEvaluation) -> None:
+    exam.snapshot.finding = None
+    exam.snapshot.notes.append("The throw was called off just before sending.")

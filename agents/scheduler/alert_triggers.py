@@ -1,0 +1,118 @@
+"""What cannot wait for the digest: a turn in a holding's advice or in a forecaster's trust."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from agents.scheduler.alert_delivery import announce
+from mesh.errors import MeshError
+from mesh.text import one_line
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.duel.forecaster import display_name, is_formula
+from shared.record.standings import bar_on_record, current_trusts
+from shared.scoring.trust import Trust, in_dollars
+from shared.services.digest.plain_text import holding_in_words
+from shared.services.holdings.report import HoldingLine, holdings_report
+from shared.services.jobs.autopilot.proof_estimate import advice_on
+from shared.store import alerts, autopilot, record
+from shared.store.database import Database, Transaction
+
+log = logging.getLogger(__name__)
+
+_ENDINGS = {"won": "has won", "lost": "has lost", "split": "was split", "void": "was voided"}
+_AGAINST = " against"
+"""Marks a `look` whose forecast is under the price, so that a change of side is a turn too."""
+
+
+async def repeat(look: Callable[[], Awaitable[None]], every_s: float) -> None:
+    """Whatever one look meets, the scheduler's jobs must go on."""
+    while True:
+        await asyncio.sleep(every_s)
+        try:
+            await look()
+        except MeshError as error:
+            log.warning("%s", error)
+        except Exception:
+            log.exception("a digest or an alert hit a bug")
+
+
+@dataclass
+class AlertTriggers:
+    settings: Settings
+    database: Database
+    _weighed: object = None
+
+    async def look(self) -> None:
+        async with self.database.reading() as tx:
+            held, told = (await holdings_report(tx)).holdings, await alerts.last_told(tx)
+            revision, trusts = await self._trusts_if_changed(tx)
+        turned = [each for each in held if _state(each) not in (None, told.get(each.key))]
+        if turned or trusts:
+            async with self.database.writing() as tx:
+                for each in turned:
+                    await self._tell_of_holding(tx, each, told.get(each.key))
+                for name, trust in trusts.items():
+                    await self._tell_of_trust(tx, name, trust, told.get(name, "unproven"))
+        self._weighed = revision
+
+    async def _trusts_if_changed(self, tx: Transaction) -> tuple[object, dict[str, Trust]]:
+        if await record.last_result(tx) is None:
+            return None, {}
+        bar = await bar_on_record(tx, self.settings)
+        revision = bar, await record.wealth_revision(tx, now())
+        return revision, {} if revision == self._weighed else await current_trusts(tx, bar)
+
+    async def _tell_of_holding(self, tx: Transaction, held: HoldingLine, was: str | None) -> None:
+        """A price that hovers at a margin is told of once a duel, and not at each crossing."""
+        state, advice = _state(held) or "hold", held.advice
+        await alerts.tell(tx, held.key, state)
+        if was is None and (state == "hold" or state in _ENDINGS):
+            return
+        duel_id = advice and advice.duel_id
+        if advice and state not in _ENDINGS:
+            message = holding_in_words(held, advice)
+        elif state in _ENDINGS:
+            message = f'Your {held.side} on "{held.question}" {_ENDINGS[state]}.'
+        else:
+            return
+        action, previous = (each and each.removesuffix(_AGAINST) for each in (state, was))
+        facts = {
+            "market_id": held.market_id,
+            "duel_id": duel_id,
+            "action": action,
+            "previous": previous,
+        }
+        key = f"{held.key} {duel_id} {state}"
+        await announce(tx, self.settings, key, "holding", one_line(message), webhook=None, **facts)
+
+    async def _tell_of_trust(self, tx: Transaction, name: str, trust: Trust, was: str) -> None:
+        # The autopilot sends its own alert when it pauses one.
+        is_worse = trust.is_worse_than_the_price and not is_formula(name)
+        if is_worse and not await autopilot.pays_for(tx, name):
+            message = f"{display_name(name)}: {advice_on(trust, None, is_paid=True)}"
+            await announce(tx, self.settings, name, "worse", message, forecaster=name)
+        if trust.status == was:
+            return
+        key = f"{name} {await alerts.tell(tx, name, trust.status)}"
+        if trust.is_proven:
+            wealth = f"$1 has become {in_dollars(trust.wealth)} over {trust.counted} events"
+            message = f"{display_name(name)} is proven: {wealth}. Its advice now has a stake."
+            await announce(tx, self.settings, key, "proven", message, forecaster=name)
+        elif was == "proven":
+            fall = f"is no longer proven, and its stakes are $0: {trust.shortfall}"
+            message = f"{display_name(name)} {fall}."
+            await announce(tx, self.settings, key, "suspended", message, forecaster=name)
+
+
+def _state(held: HoldingLine) -> str | None:
+    """None where the advice or its price has only gone stale, which is no turn."""
+    if held.status in _ENDINGS:
+        return held.status
+    if held.advice is None:
+        return "hold"
+    is_stale = held.advice.is_outdated or held.advice.awaits_price
+    if is_stale or held.status == "closed":
+        return None
+    return held.advice.action + _AGAINST * (held.advice.action == "look" and held.advice.is_against)

@@ -1,0 +1,153 @@
+"""Choosing the next event, when the pace and the budgets allow one."""
+
+import logging
+from dataclasses import dataclass
+from datetime import datetime
+
+from agents.scheduler.autopilot.circuit_breaker import CircuitBreaker
+from agents.scheduler.autopilot.listings import VenueListings
+from agents.scheduler.candidates import Candidate, is_long_shot
+from agents.scheduler.event_ranking import Covered, for_proof, why_chosen
+from mesh.envelope import derived_id
+from mesh.errors import MeshError
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.duel.terms import Choice
+from shared.markets.market import Market
+from shared.protocol.budget import BUDGET_SPENT
+from shared.protocol.jobs import AUTOPILOT, AutopilotSpec, Entrant
+from shared.services.duels.costs import likely_cost
+from shared.services.jobs.autopilot.budget_pace import DAY, midnight_before, next_turn
+from shared.services.jobs.autopilot.order import daily_cap, likely_need
+from shared.store import autopilot, model_calls
+from shared.store.autopilot import EventPick
+from shared.store.database import Database, Transaction
+from shared.store.model_calls import Spend
+
+log = logging.getLogger(__name__)
+
+CHOOSING = "choosing"
+"""The part that is paused when nothing is left to choose."""
+_NOTHING_LEFT = MeshError(
+    "No listed market passes its filters and would count as a new event; `mesh autopilot on` "
+    "with a longer --closes-within, or fewer filters, finds more.",
+    "nothing_to_choose",
+)
+_CAP_SPENT = MeshError(
+    "The mesh's cap for today, which your own duels share, has too little left for another duel. "
+    "It is renewed at midnight UTC.",
+    BUDGET_SPENT,
+)
+
+
+@dataclass(frozen=True)
+class Round:
+    """One event, and each forecaster's duel on it."""
+
+    market: Market
+    choice: Choice
+    picks: list[EventPick]
+
+
+@dataclass(frozen=True)
+class EventPicker:
+    settings: Settings
+    database: Database
+    spec: AutopilotSpec
+    switched_on_at: datetime
+    survey: VenueListings
+    pauses: CircuitBreaker
+
+    async def next_round(self, free: list[Entrant]) -> Round | None:
+        """Its picks are stored, so that no event is chosen twice whatever happens next."""
+        if self.survey.is_blind or self.pauses.is_resting(CHOOSING):
+            return None
+        if not (entrants := [each.id for each in await self._able(free)]):
+            return None
+        candidates = {each.event: each for each in self.survey.for_duels()}
+        async with self.database.reading() as tx:
+            covered = await Covered.by(tx, entrants)
+            for name in entrants:
+                covered.names |= await autopilot.already_picked(tx, name, candidates)
+            is_news = await is_idle(tx)
+        new = (
+            each
+            for each in candidates.values()
+            if not (covered.has(each) or covered.shares_a_fact_with(each))
+        )
+        for candidate in for_proof(new, covered):
+            if self.pauses.is_resting(candidate.venue):
+                continue
+            if found := await self._still_worth_it(candidate, covered):
+                await self.pauses.mend(CHOOSING)
+                reason = why_chosen(candidate, covered)
+                return Round(*found, await self._store(candidate, found[0], entrants, reason))
+            self.survey.pass_over(candidate)
+        if not self.survey.is_blind:
+            await self.pauses.pause(CHOOSING, _NOTHING_LEFT, is_news=is_news)
+        return None
+
+    async def _able(self, free: list[Entrant]) -> list[Entrant]:
+        """All or none, so that a league's forecasters meet on the same events."""
+        at = now()
+        midnight = midnight_before(at)
+        async with self.database.reading() as tx:
+            if not free or await next_turn(tx, self.spec, self.switched_on_at, at) > at:
+                return []
+            by_everyone = await model_calls.spent_on(tx, at, in_flight=False)
+        # A duel that began on the last of the cap would go without its research.
+        if self._cap_allows(free, by_everyone):
+            return free
+        everyone = [each.id for each in self.spec.forecasters]
+        for each in free:
+            await self.pauses.pause(each.id, _CAP_SPENT, midnight + DAY, alike=everyone)
+        return []
+
+    def _cap_allows(self, entrants: list[Entrant], spent: Spend) -> bool:
+        usd, tokens = likely_need([likely_cost(each.setup, self.settings) for each in entrants])
+        cap = daily_cap(self.settings, None)
+        is_over_in_usd = usd and spent.priced_usd + usd > cap.usd
+        return not (is_over_in_usd or (tokens and spent.unpriced_tokens + tokens > cap.tokens))
+
+    async def _still_worth_it(
+        self, candidate: Candidate, covered: Covered
+    ) -> tuple[Market, Choice] | None:
+        try:
+            market, choice = await self.survey.read(candidate.event, candidate.markets)
+        except MeshError:
+            return None
+        # A whole event has a title of its own, and the record takes its topics from that.
+        is_joined = covered.shares_a_fact_with(Candidate.of(market))
+        return None if is_joined or is_long_shot(market, self.settings) else (market, choice)
+
+    async def _store(
+        self, candidate: Candidate, market: Market, entrants: list[str], reason: str
+    ) -> list[EventPick]:
+        at = now()
+        picks = [
+            EventPick(
+                duel_id=duel_id_of(name, candidate.event),
+                forecaster=name,
+                event=candidate.event,
+                markets=candidate.markets,
+                question=market.question,
+                reason=reason,
+                ends_at=candidate.ends_at,
+                picked_at=at,
+            )
+            for name in entrants
+        ]
+        async with self.database.writing() as tx:
+            for pick in picks:
+                await autopilot.add_pick(tx, pick)
+        log.info("chose %s. %s", market.question, reason)
+        return picks
+
+
+def duel_id_of(forecaster: str, event: str) -> str:
+    return derived_id(AUTOPILOT, forecaster, event)
+
+
+async def is_idle(tx: Transaction) -> bool:
+    """Whether a whole day has brought no forecast. A shorter wait is not worth a message."""
+    return all(each.status != "done" for each in await autopilot.picks_since(tx, now() - DAY))

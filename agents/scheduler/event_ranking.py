@@ -1,0 +1,113 @@
+"""Which events prove most for the money, best first, and why.
+
+Only an event's first forecast bets in the wealth test, and only once its end has passed. So the
+best is one that no open forecast shares a fact with, and that ends soon.
+"""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Self
+
+from agents.scheduler.candidates import Candidate
+from shared.clock import now
+from shared.store import duels, followed_markets
+from shared.store.autopilot import EventPick
+from shared.store.database import Transaction
+
+_HALF_DAY = timedelta(hours=12)
+_HALF_DAYS_PER_NEIGHBOUR = 0.5
+"""Each open forecast on its subject counts against an event as if it ended six hours later."""
+
+
+@dataclass
+class Covered:
+    """What some forecasters have forecast, or are forecasting now."""
+
+    names: set[str] = field(default_factory=set)
+    """Of markets and of venues' events."""
+    topics: set[str] = field(default_factory=set)
+    """Of the events that are undecided. Another on one of these would not count."""
+    subjects: dict[str | None, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """Those events, by their subject."""
+
+    @classmethod
+    async def by(
+        cls, tx: Transaction, forecasters: Collection[str], since: datetime | None = None
+    ) -> Self:
+        """With `since`, a market that was forecast before then is free to be forecast again."""
+        covered = cls()
+        for forecaster in forecasters:
+            for each in await followed_markets.forecasts_by(tx, forecaster, now()):
+                if since is None or each.made_at >= since:
+                    covered.names |= {each.market_id, each.event, each.contract or each.event}
+                if each.is_undecided:
+                    covered.topics.update(each.topics.split(","))
+                    covered.subjects[each.category].add(each.event)
+        for duel in await duels.running(tx):
+            if duel.forecaster.id in forecasters:
+                running = Candidate.of(duel.market)
+                covered.names |= {duel.market_id, running.event}
+                covered.topics.update(running.topics)
+        return covered
+
+    def has(self, chosen: Candidate | EventPick) -> bool:
+        return chosen.event in self.names or not self.names.isdisjoint(chosen.markets)
+
+    def shares_a_fact_with(self, candidate: Candidate) -> bool:
+        return not self.topics.isdisjoint(candidate.topics)
+
+
+def for_proof(candidates: Iterable[Candidate], covered: Covered) -> Iterator[Candidate]:
+    """Those that end soonest, spread over subjects. Of two that end together, the more liquid.
+
+    Play money proves nothing, so it comes last.
+    """
+    at, load = now(), Counter({name: len(events) for name, events in covered.subjects.items()})
+
+    def rank(each: Candidate) -> tuple[bool, float, float, str]:
+        half_days = math.ceil((each.ends_at - at) / _HALF_DAY) if each.ends_at else math.inf
+        wait = half_days + _HALF_DAYS_PER_NEIGHBOUR * load[each.subject]
+        return each.is_play_money, wait, -float(each.liquidity_usd), each.event
+
+    queues = defaultdict[str | None, list[Candidate]](list)
+    for candidate in sorted(candidates, key=rank, reverse=True):
+        queues[candidate.subject].append(candidate)
+    heads = sorted((rank(queue[-1]), queue) for queue in queues.values())
+    while heads:
+        _, queue = heapq.heappop(heads)
+        yield (best := queue.pop())
+        load[best.subject] += 1
+        if queue:
+            heapq.heappush(heads, (rank(queue[-1]), queue))
+
+
+def for_a_scan(
+    candidates: Iterable[Candidate], covered: Covered, *, is_proven: bool
+) -> list[Candidate]:
+    """A proven forecaster needs room to trade. An unproven one needs results that count."""
+    if is_proven:
+        return sorted(candidates, key=lambda each: each.liquidity_usd, reverse=True)
+    taken, counting, rest = set(covered.topics), [], []
+    for each in for_proof(candidates, covered):
+        if taken.isdisjoint(topics := each.topics) and not each.is_play_money:
+            taken.update(topics)
+            counting.append(each)
+        else:
+            rest.append(each)
+    return counting + rest
+
+
+def why_chosen(candidate: Candidate, covered: Covered) -> str:
+    hours = (candidate.ends_at - now()) / timedelta(hours=1) if candidate.ends_at else math.inf
+    ends = f"Ends in {hours:.0f} h" if hours < 48 else f"Ends in {hours / 24:.0f} days"
+    if candidate.is_play_money:
+        return f"{ends}. Nothing for money was left; play money is scored, and earns no trust."
+    reason = f"{ends}, has ${candidate.liquidity_usd:,.0f} of liquidity, and is a new event."
+    if not candidate.subject:
+        return reason
+    neighbours = len(covered.subjects.get(candidate.subject, ()))
+    return f"{reason} Others open in {candidate.subject}: {neighbours or 'none'}."

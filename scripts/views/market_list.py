@@ -1,0 +1,31 @@
+"""Showing what the venues listed, and which of them could not."""
+
+from collections.abc import Mapping
+
+from mesh.errors import MeshError
+from scripts.views.numbers import percent
+from scripts.views.terminal import err, say
+from shared.markets.market import Listing, Market
+
+
+def markets_in(listings: Mapping[str, Listing | MeshError]) -> list[Market]:
+    """The markets listed. Each failure, partial listing and skipped market is named on stderr."""
+    markets = []
+    for listing in listings.values():
+        if isinstance(listing, MeshError):
+            say(str(listing), "yellow", err)
+            continue
+        markets += listing.markets
+        for reason in listing.skipped:
+            say(f"Skipped: {reason}", "yellow", err)
+        if listing.partial:
+            say(listing.partial, "yellow", err)
+    return markets
+
+
+def odds(market: Market) -> str:
+    first = market.outcomes[0]
+    shown = f"{len(market.outcomes)} outcomes"
+    if market.is_binary:
+        shown = f"{first.name} {percent(first.price)}"
+    return f"{shown}, play money" if market.play_money else shown

@@ -1,0 +1,99 @@
+"""What a model must answer with. Each shape is also spelt out in its agent's prompt."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+from pydantic.json_schema import SkipJsonSchema
+
+from mesh.text import printable
+from shared.llm.truncate import first_sentences
+
+MAX_VERDICT_SENTENCES = 3
+
+Probability = Annotated[float, Field(ge=0, le=1, strict=True)]
+Winner = Literal["bull", "bear", "inconclusive"]
+_Shown = AfterValidator(printable)
+_NoneAsEmpty = BeforeValidator(lambda text: "" if text is None else text)
+
+
+class _Answer(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
+
+
+# Fields are in the order a model should write them: its reasons before its numbers.
+class Argument(_Answer):
+    reasoning: Annotated[str, Field(min_length=1, max_length=1800), _Shown]
+    message_to_peer: Annotated[str, Field(min_length=1, max_length=1200), _Shown]
+    probability: Probability
+    confidence: Probability
+
+
+def _ask_for_all(schema: dict[str, Any]) -> None:
+    schema["required"] = list(schema["properties"])
+    for field in schema["properties"].values():
+        field.pop("default", None)
+
+
+class Explained(_Answer):
+    reasoning: Annotated[str, Field(min_length=1, max_length=900), _Shown]
+
+
+class Judgement(Explained):
+    """All of a ruling but its probabilities."""
+
+    # An older prompt does not ask about the facts. Silence claims nothing, so earns no position.
+    model_config = ConfigDict(json_schema_extra=_ask_for_all)
+
+    missing_facts: Annotated[str, Field(max_length=300), _Shown, _NoneAsEmpty] = ""
+    had_facts: bool | SkipJsonSchema[None] = None
+    winner: Winner
+    confidence: Probability
+
+
+class Ruling(Judgement):
+    probability: Probability
+
+    def chances(self, debated: str) -> dict[str, float]:
+        """What goes on the record, by outcome."""
+        return {debated: self.probability}
+
+    def in_brief(self) -> Self:
+        """As the verdict card shows it."""
+        reasoning = first_sentences(self.reasoning, MAX_VERDICT_SENTENCES)
+        return self.model_copy(update={"reasoning": reasoning})
+
+
+class EventRuling(Ruling):
+    """Made from an `EventAnswer`. Its `probability` is that of the outcome that was debated."""
+
+    probabilities: dict[str, Probability]
+    """By outcome, and coherent."""
+
+    def chances(self, debated: str) -> dict[str, float]:
+        return self.probabilities
+
+    def on(self, outcome: str) -> Self:
+        return self.model_copy(update={"probability": self.probabilities[outcome]})
+
+
+def _leaves_room(bear_probability: float, others: ValidationInfo) -> float:
+    if round(others.data.get("probability", 0) + bear_probability, 9) > 1:
+        raise ValueError("probability and bear_probability add up to more than 1")
+    return bear_probability
+
+
+_Rivals = Annotated[Probability, AfterValidator(_leaves_room)]
+
+
+class HeadToHeadRuling(Ruling):
+    bear_probability: _Rivals
+
+
+class ReviewAnswer(Explained):
+    """The reviewer's answer."""
+
+    probability: Probability
+
+
+class HeadToHeadSecondLook(ReviewAnswer):
+    bear_probability: _Rivals

@@ -1,0 +1,213 @@
+"""Making a digest from the store, and reading one that was kept."""
+
+import json
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from typing import get_args
+
+from mesh.errors import NOT_FOUND, MeshError
+from mesh.runtime import SupervisorState
+from shared.clock import now
+from shared.config.settings import Settings
+from shared.duel.advice import VerdictAnswer
+from shared.duel.forecaster import is_formula
+from shared.duel.holding_advice import Action
+from shared.markets.positions import side_name
+from shared.notices.notice import Notice
+from shared.notices.old_wording import without_unproven_orders
+from shared.protocol.record import REVIEW
+from shared.record.standings import bar_on_record, current_trusts
+from shared.services.digest.contents import (
+    Digest,
+    DigestContents,
+    DigestForecast,
+    DigestProgress,
+    DigestScore,
+)
+from shared.services.digest.plain_text import holding_in_words, in_words
+from shared.services.drift.jumps import jumps
+from shared.services.holdings.report import HoldingLine, holdings_report
+from shared.services.jobs.autopilot.proof_estimate import advice_on
+from shared.services.jobs.autopilot.status import STATE_IN_WORDS, AutopilotStatus, autopilot_status
+from shared.services.league import league
+from shared.store import alerts, digests, drift, duels, model_calls, paper_bets
+from shared.store.database import Transaction
+
+_RESULTS, _DISAGREEMENTS, _CHANGES = 5, 5, 100
+
+
+def local(moment: datetime, settings: Settings) -> datetime:
+    return moment.astimezone(settings.mesh_timezone)
+
+
+async def read_digest(
+    tx: Transaction,
+    settings: Settings,
+    mesh: SupervisorState | None,
+    day: date | None = None,
+) -> Digest:
+    """That day's, as it was sent. With no day, one made now of at least the last 24 hours."""
+    if day is None:
+        last = await last_digest(tx)
+        is_old = last and last.made_at < now() - timedelta(days=1)
+        return await gather(tx, settings, mesh, last if is_old else None)
+    if stored := await digests.of_day(tx, day):
+        return _reworded(Digest.model_validate_json(stored))
+    raise MeshError(
+        f"No digest was made on {day}; one is made each day that a mesh runs.", NOT_FOUND
+    )
+
+
+def _reworded(digest: Digest) -> Digest:
+    digest.text = without_unproven_orders(digest.text)
+    for lines in (digest.attention, digest.changes):
+        lines[:] = map(without_unproven_orders, lines)
+    for each in (*digest.results, *digest.disagreements):
+        each.advice = each.advice and without_unproven_orders(each.advice)
+    return digest
+
+
+async def last_digest(tx: Transaction) -> Digest | None:
+    stored = await digests.latest(tx)
+    return Digest.model_validate_json(stored) if stored else None
+
+
+async def gather(
+    tx: Transaction,
+    settings: Settings,
+    mesh: SupervisorState | None,
+    after: Digest | None,
+) -> Digest:
+    """Of all since the one it comes `after`, or else of the last 24 hours."""
+    at = now()
+    since = min(after.made_at, at) if after else at - timedelta(days=1)
+    seq = after.last_entry if after else await digests.last_entry(tx, since)
+    status = await autopilot_status(tx, settings, mesh)
+    forecasts, ended = await digests.counts_after(tx, seq)
+    margin = float(settings.mesh_lean_margin)
+    apart = await digests.disagreements_after(tx, seq, margin, at, _DISAGREEMENTS)
+    changes = await alerts.newest(tx, ("holding", "position", "resolved"), _CHANGES, since)
+    held = (await holdings_report(tx)).holdings
+    spent = await model_calls.spent_since(tx, since)
+    books = {name: await paper_bets.totals(tx, name) for name in get_args(paper_bets.Book)}
+    paid = [each for each in status.forecasters if each.budget and each.forecast]
+    has_league = status.state != "off" and len(paid) > 1
+    contents = DigestContents(
+        day=local(at, settings).date(),
+        since=since,
+        made_at=at,
+        last_entry=await digests.last_entry(tx),
+        autopilot=STATE_IN_WORDS[status.state],
+        attention=[
+            *dict.fromkeys(_to_look_at(held)),
+            *_troubles(status),
+            *jumps(await drift.history(tx), since.date()),
+            *filter(None, [await alerts.last_trouble(tx)]),
+        ],
+        forecasts=forecasts,
+        markets_ended=ended,
+        scores=[DigestScore(**row) for row in await digests.scores_after(tx, seq)],
+        results=[_forecast(row) for row in await digests.results_after(tx, seq, _RESULTS)],
+        changes=[*dict.fromkeys(_still_news([notice for notice, _ in changes], held))],
+        disagreements=[await _disagreement(tx, row) for row in apart],
+        progress=await _progress(tx, settings, status),
+        league=(await league(tx)).sentence if has_league else None,
+        spent_usd=spent.priced_usd,
+        unreported_usd=spent.unreported_usd,
+        assumed_usd=spent.assumed_usd,
+        unpriced_tokens=spent.unpriced_tokens,
+        book_profits_usd={name: each.realised_usd for name, each in books.items() if each.closed},
+    )
+    return Digest(**dict(contents), text=settings.redactor()(in_words(contents)))
+
+
+def _to_look_at(held: list[HoldingLine]) -> Iterator[str]:
+    for each in held:
+        if each.advice and each.advice.action != "hold":
+            yield holding_in_words(each, each.advice)
+
+
+def _still_news(newest_first: list[Notice], held: list[HoldingLine]) -> Iterator[str]:
+    """Yield the alerts that still stand, less the advice that `_to_look_at` gives."""
+    ended = {each.market_id for each in newest_first if each.event == "resolved"}
+    told = set()
+    for notice in newest_first:
+        action = getattr(notice, "action", None)
+        if notice.event == "position":
+            watch = notice.market_id, getattr(notice, "watched_outcome", "")
+            if notice.market_id not in ended and watch not in told:
+                yield notice.message
+            told.add(watch)
+        elif action not in get_args(Action):
+            yield notice.message
+        elif action == "hold":
+            for each in held:
+                advice = each.advice
+                if each.market_id == notice.market_id and advice and advice.action == "hold":
+                    yield holding_in_words(each, advice)
+
+
+def _troubles(status: AutopilotStatus) -> Iterator[str]:
+    if status.error:
+        yield f"The autopilot has stopped. {status.error}"
+    names = {each.forecaster: each.name for each in status.forecasters}
+    for pause in status.pauses:
+        yield f"Paused: {names.get(pause.part, pause.part)}. {pause.reason}"
+    paused = {pause.part for pause in status.pauses}
+    for each in status.forecasters:
+        is_paid = status.state != "off" and each.budget and each.forecaster not in paused
+        if is_paid and each.outlook == "worse_than_the_price":
+            yield f"{each.name}: {each.advice}"
+
+
+async def _disagreement(tx: Transaction, row: digests.Row) -> DigestForecast:
+    """Return a forecast with its duel's answer, and the figures of that answer's outcome."""
+    found, (_, assessment) = _forecast(row), await duels.verdict_of(tx, row["id"])
+    if assessment:
+        answer = VerdictAnswer.of(assessment)
+        found.advice, side = answer.sentence, answer.side
+        if side.payable_price is not None:
+            found.side, found.probability = side.outcome, float(side.probability)
+            found.price = float(side.payable_price)
+    return found
+
+
+def _forecast(row: digests.Row) -> DigestForecast:
+    backs, happened = bool(row["backs"]), row["happened"]
+    is_no = not backs and row["outcome"].casefold() == "yes"
+    return DigestForecast(
+        **{name: row[name] for name in ("market_id", "question", "forecaster", "price")},
+        duel_id=None if is_formula(row["forecaster"]) else row["id"],
+        side="No" if is_no else side_name(row["outcome"], backs),
+        probability=row["final"] if backs else 1 - row["final"],
+        is_reviewed=REVIEW in json.loads(row["named"]),
+        advice=None,
+        happened=None if happened is None else bool(happened) == backs,
+    )
+
+
+async def _progress(
+    tx: Transaction, settings: Settings, status: AutopilotStatus
+) -> list[DigestProgress]:
+    """The autopilot's forecasters, with their pace, and then any other with events to come."""
+    trusts = await current_trusts(tx, await bar_on_record(tx, settings))
+    piloted = {
+        each.forecaster: DigestProgress(
+            **each.model_dump(include={"forecaster", "counted", "waiting", "advice"}),
+            wealth=each.standing.wealth,
+        )
+        for each in status.forecasters
+        if status.state != "off" and (each.budget or each.forecast)
+    }
+    others = [
+        DigestProgress(
+            forecaster=name,
+            counted=trust.counted,
+            waiting=trust.waiting + trust.open,
+            wealth=trust.wealth,
+            advice=advice_on(trust, None, is_paid=not is_formula(name)),
+        )
+        for name, trust in trusts.items()
+        if name not in piloted and (trust.waiting or trust.open or trust.status != "unproven")
+    ]
+    return [*piloted.values(), *others]
