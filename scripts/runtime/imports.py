@@ -9,12 +9,19 @@ from shared.specialists.declaration import built_in
 DAEMON = "scripts.runtime.daemon"
 # So that an agent that starts later has the mesh's own files, whatever is on disk by then.
 _READ_ONCE = ("shared.llm.prompt:built_in_prompts", "shared.specialists.declaration:built_in")
+# Last, since an import can empty Python's caches of which class is a subclass of which.
+_WARM_UPS = (
+    "scripts.runtime.warm_ups:load_http_transport",
+    "scripts.runtime.warm_ups:build_message_validators",
+    "scripts.runtime.warm_ups:build_key_decoders",
+    "mesh.log:set_levels",
+)
 
 
 def imports_of(name: str, settings: Settings) -> list[str]:
-    """Nothing for a user's specialist, whose code may count on an interpreter of its own."""
+    """What to import before forking a process. Nothing for a user's specialist, which is no fork."""
     imports = _particular_to(name, settings)
-    return [*imports, *_READ_ONCE, "mesh.log:set_levels"] if imports else []
+    return [*imports, *_READ_ONCE, *_WARM_UPS] if imports else []
 
 
 def _particular_to(name: str, settings: Settings) -> list[str]:

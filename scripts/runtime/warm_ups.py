@@ -1,0 +1,29 @@
+"""What libraries put off until their first use, done once in the template for every agent.
+
+Each is here for the memory that `benchmarks.footprint` shows it to save. None may read a file of
+the home, where its keys and settings are.
+"""
+
+import anyio
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from nacl.signing import SigningKey
+
+from mesh.identity import Identity
+from shared.http import http_client
+from shared.protocol import CATALOGUE
+
+
+def load_http_transport() -> None:
+    """Import what a first client and its first request would, and make the TLS context."""
+    http_client()
+    anyio.run(anyio.sleep, 0)
+
+
+def build_message_validators() -> None:
+    for kind in CATALOGUE.kinds.values():
+        kind.model_rebuild()
+
+
+def build_key_decoders() -> None:
+    """Have OpenSSL read a key, which is nobody's."""
+    load_pem_private_key(Identity("nobody", SigningKey(bytes(32))).pem(), password=None)
