@@ -1,9 +1,11 @@
 """What each process will import, so that a template can do it once for all of them."""
 
 from mesh.identity import ROUTER
+from shared.collider.play_mode import PlayMode
+from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import choose_lineup, models_in
-from shared.names import GATEWAY, IDENTITIES, MODEL_USERS
+from shared.names import GATEWAY, IDENTITIES, MODEL_USERS, PLANNER
 from shared.specialists.declaration import built_in
 
 DAEMON = "scripts.runtime.daemon"
@@ -18,13 +20,13 @@ _WARM_UPS = (
 )
 
 
-def imports_of(name: str, settings: Settings) -> list[str]:
+def imports_of(name: str, home: Home, settings: Settings) -> list[str]:
     """What to import before forking a process. Nothing for a user's specialist, which is no fork."""
-    imports = _particular_to(name, settings)
+    imports = _particular_to(name, home, settings)
     return [*imports, *_READ_ONCE, *_WARM_UPS] if imports else []
 
 
-def _particular_to(name: str, settings: Settings) -> list[str]:
+def _particular_to(name: str, home: Home, settings: Settings) -> list[str]:
     if name == ROUTER:
         return [DAEMON, "mesh.mailbox", "mesh.router"]
     if name == GATEWAY:
@@ -36,6 +38,8 @@ def _particular_to(name: str, settings: Settings) -> list[str]:
     imports = [DAEMON, f"agents.{name}.agent"]
     if name in MODEL_USERS:
         imports += _for_models(settings)
+    if name == PLANNER and not PlayMode.of(home, settings).wasm:
+        imports.append("scripts.runtime.warm_ups:load_practice_engine")
     return imports
 
 

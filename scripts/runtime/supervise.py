@@ -68,7 +68,7 @@ def supervise(
             name,
             [DAEMON, name, str(home.root)],
             stop_order(name),
-            imports=imports_of(name, settings),
+            imports=imports_of(name, home, settings),
             may_idle=may_idle(name),
             wakes=needed_after(name),
             secret=pack(settings, passphrase if name == PLANNER else None),

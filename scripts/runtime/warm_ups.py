@@ -27,3 +27,12 @@ def build_message_validators() -> None:
 def build_key_decoders() -> None:
     """Have OpenSSL read a key, which is nobody's."""
     load_pem_private_key(Identity("nobody", SigningKey(bytes(32))).pem(), password=None)
+
+
+def load_practice_engine() -> None:
+    """Run the engine once, since numba sets up its compiler even for code that it has cached."""
+    from shared.collider.board import Board
+    from shared.collider.engines import load_engine
+    from shared.collider.maps import MAP_NAMES, empty_board
+
+    load_engine(None).run(Board.read(empty_board(MAP_NAMES[0])))
