@@ -143,6 +143,17 @@ def test_the_keyboard_reaches_the_view_the_theme_and_the_dock(visit):
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
 
 
+def test_an_idle_agent_counts_as_up_and_replaced_code_is_told(visit, mesh):
+    health = mesh.get("/api/mesh").json() | {"code_warning": "Its code has been replaced."}
+    health["agents"][-2] |= {"state": "idle", "pid": None}
+    visit.page.route("**/api/mesh", lambda route: route.fulfill(json=health))
+    main, count = visit.open("mesh").locator("main"), len(health["agents"])
+    expect(main).to_contain_text("Its code has been replaced.")
+    expect(main).to_contain_text(f"{count} of {count}1 idle, version {health['version']}")
+    expect(visit.card("Agents").locator(".badge:not(.good)")).to_have_text(["Idle"])
+    expect(visit.card("Agents").locator(".badge.bad")).to_have_count(0)
+
+
 def test_amounts_are_exact_and_an_object_from_the_api_is_never_an_element(visit):
     assert visit.open("mesh").evaluate("""async () => {
         const { amount, fromUnits, toUnits } = await import("/static/js/core/units.js");

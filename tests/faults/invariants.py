@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 
+from mesh.processes.pipes import IDLE_STATUS
 from shared.collider.chain import GameStatus
 from shared.collider.units import read_id, to_e8
 from tests.faults.world import PILOTED, USD_PER_MILLION, USER
@@ -182,7 +183,15 @@ def the_record_verifies(world):
     )
 
 
+def agents_went_idle_and_were_woken(world):
+    """Every agent of a duel did, and no idle exit was taken for a crash."""
+    never = {"bull", "bear", "judge", "researcher", "quant", "calendar"} - world.wakings().keys()
+    crash = f"exited with status {IDLE_STATUS}"
+    return [*never] + [line for line in world.log().splitlines() if crash in line]
+
+
 CHECKS = (
+    agents_went_idle_and_were_woken,
     messages_took_effect_once,
     duels_have_a_verdict_or_a_stated_failure,
     scans_ended_with_their_work_done_and_within_budget,

@@ -38,6 +38,7 @@ def world(tmp_path_factory):
     with at_work(tmp_path_factory.mktemp("home"), 1, "4") as world:
         while not all(totals(world)[name] for name in AT_WORK):
             work(world, 1)
+        world.woken_before_the_faults = world.wakings().total()
         for number, (fault, name) in enumerate(SHORT_STORM):
             strike(world, Random(number), fault, 1.8, name)
         calm(world)
@@ -46,6 +47,7 @@ def world(tmp_path_factory):
 
 def test_a_storm_loses_nothing_and_doubles_nothing(world):
     assert invariants.broken(world) == {}
+    assert world.wakings().total() > world.woken_before_the_faults
 
 
 @pytest.mark.parametrize(
@@ -91,6 +93,12 @@ def test_each_check_notices_its_own_damage(world, check, damage, tmp_path):
         found = check(world)
         whole.backup(db)
     assert found
+
+
+def test_a_storm_in_which_an_agent_never_idled_is_noticed(world, monkeypatch):
+    log = "".join(line for line in world.log().splitlines(True) if " judge " not in line)
+    monkeypatch.setattr(world, "log", lambda: log)
+    assert invariants.agents_went_idle_and_were_woken(world) == ["judge"]
 
 
 def test_a_search_or_a_notice_that_is_repeated_needlessly_is_noticed(world):

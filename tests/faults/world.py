@@ -3,10 +3,12 @@
 import json
 import math
 import os
+import re
 import struct
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
@@ -43,6 +45,7 @@ _SCAN = {
     "new": True,
 }
 _CHANCE_OF_A_STOP = 0.03
+_COMINGS_AND_GOINGS = re.compile(r"^\S+ (\S+) +- +(idle|ready|listening)\b", re.MULTILINE)
 
 
 class ChainProxy(StandIn):
@@ -93,6 +96,7 @@ class World:
             "MESH_WEB_SEARCH_MODEL": _SEARCHER,
             "MESH_WEBHOOK_URL": self.webhook.url,
             "MESH_WATCH_EVERY_S": "1",
+            "MESH_IDLE_AGENT_S": "0.5",
             "MESH_DIGEST_AT": "00:00",
             "MESH_PRICES": json.dumps({PRICED: price, _SEARCHER: dict.fromkeys(price, 0)}),
             "MESH_DAILY_BUDGET_USD": str(budget_usd),
@@ -209,6 +213,24 @@ class World:
                 self.accepted_jobs.append(reply.json()["job_id"])
         elif len(self.accepted_jobs) > 1 and self._rng.random() < _CHANCE_OF_A_STOP:
             post("/api/stop-job", json={"job_id": self.accepted_jobs[-1]})
+
+    def log(self):
+        """The whole of it, with its older files first."""
+        paths = sorted((self.product.home / "data").glob("mesh.log*"), reverse=True)
+        return "".join(path.read_text("utf-8", "replace") for path in paths)
+
+    def wakings(self):
+        """How often each agent has come back from being idle, under one router."""
+        idle, woken = set(), Counter()
+        for name, event in _COMINGS_AND_GOINGS.findall(self.log()):
+            if event == "listening":  # A new router has every agent started, mail or no mail.
+                idle.clear()
+            elif event == "idle":
+                idle.add(name)
+            elif name in idle:
+                idle.remove(name)
+                woken[name] += 1
+        return woken
 
     def count(self, what):
         return self.product.sql(f"SELECT COUNT(*) FROM {what}")[0][0]

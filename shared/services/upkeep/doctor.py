@@ -26,6 +26,7 @@ from shared.llm.probe import try_model
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.money import dollars
 from shared.notices.channels import addresses, by_apprise
+from shared.services.health import code_warning, version_of
 from shared.services.upkeep import stored_chain
 from shared.services.upkeep.damage import require_sound_spares
 from shared.services.upkeep.keys import Keys
@@ -57,7 +58,7 @@ class CheckedHome:
 
 def examine(patient: CheckedHome, *, online: bool) -> list[Finding]:
     """Going `online` tries the model keys and the stamping authorities, at no cost."""
-    checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _gateway]
+    checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _mesh, _gateway]
     checks += [_models, _budget, _contact, _notices, _stamps]
     checks += [_providers, _authorities] if online else []
     return [finding for check in checks for finding in _run(check, patient)]
@@ -120,6 +121,22 @@ def _spare(path: Path) -> Findings:
     if path.exists():
         require_sound_spares([path])
         yield "ok", f"{path} is sound."
+
+
+def _mesh(patient: CheckedHome) -> Findings:
+    state = patient.home.runtime.supervisor()
+    if state is None:
+        return
+    if warning := code_warning(state):
+        yield "fail", warning
+    idle = [child.name for child in state.children if child.state == "idle"]
+    down = [child for child in state.children if child.state not in ("running", "idle")]
+    for child in down:
+        level: Level = "note" if child.state == "restarting" else "fail"
+        yield level, f"The {child.name} is down ({child.state}); see `mesh status`."
+    if not (warning or down):
+        resting = f" Idle until mail comes: {', '.join(idle)}." if idle else ""
+        yield "ok", f"Oddsmesh {version_of(state)} is running.{resting}"
 
 
 def _gateway(patient: CheckedHome) -> Findings:
