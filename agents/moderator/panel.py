@@ -1,6 +1,8 @@
 """Which specialists a duel can ask."""
 
+import asyncio
 import logging
+import time
 from contextlib import suppress
 
 from mesh.errors import MeshError, NoAnswer
@@ -12,10 +14,12 @@ from shared.store.duels import Duel
 
 log = logging.getLogger(__name__)
 
+_REJOIN_S, _POLL_S = 5.0, 0.05
+
 
 class SpecialistPanel:
     def __init__(self, context: Context) -> None:
-        self._node = context.node
+        self._node, self._runtime = context.node, context.home.runtime
         try:
             self._installed = discover(context.home)
         except MeshError as error:
@@ -33,6 +37,16 @@ class SpecialistPanel:
         return note.asked(is_running=note.specialist in await self._present())
 
     async def _present(self) -> dict[str, Declaration]:
+        """Return the specialists on the mesh, after a moment's wait for any that is joining."""
+        deadline = time.monotonic() + _REJOIN_S
+        while True:
+            present = await self._listed()
+            absent = built_in().keys() - present.keys()
+            if not any(map(self._runtime.is_on_call, absent)) or time.monotonic() > deadline:
+                return present
+            await asyncio.sleep(_POLL_S)
+
+    async def _listed(self) -> dict[str, Declaration]:
         """Return the specialists on the mesh, wherever they run."""
         present = {}
         with suppress(NoAnswer):

@@ -42,7 +42,8 @@ def test_a_new_router_learns_of_those_that_were_idle(mesh):
     (router,) = mesh.processes("router")
     router.kill()
     eventually(lambda: mesh.processes("router") not in ([], [router]))
-    eventually(lambda: all(mesh.get("/api/mesh-status").json()[n] for n in ("bull", "judge")))
+    duel = mesh.json("run-duel", "Will it snow?", env=ENV)
+    assert {note["status"] for note in duel["notes"]} == {"done"}
     mesh.await_idle()
 
 
