@@ -20,7 +20,7 @@ def test_a_running_mesh_has_one_set_of_settings_and_shows_it(product, authority)
         (product.home / ".env.local").write_text("".join(f"{n}={v}\n" for n, v in lines.items()))
 
     def await_agents(text):
-        for name in ("bookkeeper", "moderator", "researcher", "scheduler", "planner", "judge"):
+        for name in ("bookkeeper", "moderator", "researcher", "scheduler", "planner", "comanager"):
             eventually(lambda: "ready" in log_of(name).partition(f"taking up {text}")[2])  # noqa: B023
 
     def log_of(name):
@@ -36,6 +36,7 @@ def test_a_running_mesh_has_one_set_of_settings_and_shows_it(product, authority)
 
     write()
     product.start(only=None)
+    product.post("/api/manager/llm/autodetect").raise_for_status()
     product.json("run-duel", "polymarket:0")
     eventually(lambda: product.sql("SELECT 1 FROM stamps"))
     assert product.engines.requests
@@ -47,6 +48,16 @@ def test_a_running_mesh_has_one_set_of_settings_and_shows_it(product, authority)
     product.gamma.markets = [gamma_market(id=str(id)) for id in range(4)]
     product.json("run-duel", "polymarket:1")
     assert product.news.requests
+
+    write(MESH_RESEARCH="off")
+    await_agents("MESH_RESEARCH")
+    product.news.requests.clear()
+    product.json("run-duel", "polymarket:2", "--depth", "standard")
+    assert product.news.requests == []
+    # The co-manager still has the model that it was connected to.
+    product.model.reset()
+    product.post("/api/manager/llm/chat", message="Hello").raise_for_status()
+    assert product.model.calls
 
     write(MESH_DAILY_BUDGET_USD="0")
     await_agents("MESH_DAILY_BUDGET_USD")

@@ -23,7 +23,12 @@ export const frame = () =>
     h(
       "div.column",
       null,
-      h("header.status", null, statusBar(), h("div", { role: "alert" }, outage(), settingsWarnings())),
+      h(
+        "header.status",
+        null,
+        statusBar(),
+        h("div", { role: "alert" }, outage(), settingsWarnings()),
+      ),
       h("main", { id: "view", tabindex: -1 }, h("div.stack", { key: here()[0] }, currentView())),
     ),
     dock(),
