@@ -53,7 +53,7 @@ class Host:
         await self._in_turn(self._rpc.add_block)
 
     async def keep_time(self, block_s: float) -> None:
-        """With nobody playing there is nobody to practise, so time stands still."""
+        """Add a block every `block_s`, unless no call has come in the last minute."""
         while True:
             await asyncio.sleep(block_s)
             if time.monotonic() - self._called_at < _SLEEPS_AFTER_S:

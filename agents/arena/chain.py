@@ -30,7 +30,7 @@ _SLACK = 1e-3
 
 class Arena:
     def __init__(self, ledger: Ledger, engine: Engine, only: Board | None = None) -> None:
-        """With `only`, every new game is on that board's map, under its rules."""
+        """Set up the maps. With `only`, every new game is on that board's map, under its rules."""
         self.ledger = ledger
         self._engine = engine
         self.setups = {name: empty_board(name) for name in MAP_NAMES}

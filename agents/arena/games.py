@@ -16,7 +16,7 @@ class ArenaGame(BaseModel):
     name: str
     status: GameStatus = GameStatus.OPEN
     setup: dict[str, Any]
-    """Its sim input without throws. A stored game keeps the map that it began on."""
+    """The game's sim input without throws. A stored game keeps the map that it began on."""
     throws: list[Throw] = []
     created_height: int
     extensions: int = 0

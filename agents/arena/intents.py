@@ -1,4 +1,4 @@
-"""RC1's way in: a throw is a signed intent, which waits for the next block."""
+"""The arena's RC1 methods: a throw is a signed intent, which waits for the next block."""
 
 import base64
 import json
@@ -91,7 +91,10 @@ class Intents:
         return _prepared(asked.signer, asked.params[0], nonce, height, height + asked.ttl_blocks)
 
     def submit(self, sent: Submitted) -> dict[str, Any]:
-        """The message is written again from the op's bytes, so a signature covers all of them."""
+        """Verify a signed intent and queue it.
+
+        The message is written again from the op's bytes, so a signature covers all of them.
+        """
         try:
             order = decode_op(base64.b64decode(sent.op_b64, validate=True))
         except ValueError:
@@ -123,7 +126,10 @@ class Intents:
         return [json.loads(event) for (event,) in rows]
 
     def include(self) -> None:
-        """Before each block. A throw that its game turns down spends its nonce all the same."""
+        """Apply the queued intents before a block.
+
+        A throw that its game turns down spends its nonce all the same.
+        """
         while self._waiting:
             waiting = self._waiting.pop(0)
             try:

@@ -11,7 +11,7 @@ from shared.collider.settlement import TO_PLAYERS, settle
 from shared.collider.units import E8, id_bytes
 
 HOUSE = "00" * 32
-"""Fees and prize money go here, so that the arena's balances always add up."""
+"""The house's account. Fees and prize money go here, so that the arena's balances always add up."""
 
 
 def play_out(engine: Engine, board: Board) -> dict[str, Any]:

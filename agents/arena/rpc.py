@@ -20,7 +20,7 @@ _UNPARSED, _INVALID, _NO_METHOD, _BAD_PARAMS, _REFUSED = -32700, -32600, -32601,
 
 class Rpc:
     def __init__(self, arena: Arena, intents: Intents | None = None) -> None:
-        """With `intents` it speaks RC1, and takes no bare throw."""
+        """Register the methods. With `intents` it speaks RC1, and takes no bare throw."""
         self._arena = arena
         self._intents = intents
         methods: dict[str, Any] = {

@@ -13,7 +13,10 @@ MOST_PROPOSALS = 5
 
 
 class Draft(BaseModel):
-    """Read loosely, so that one bad proposal does not cost the whole reply."""
+    """A proposal as the model wrote it.
+
+    It is read loosely, so that one bad proposal does not cost the whole reply.
+    """
 
     kind: Annotated[str, WithJsonSchema({"type": "string", "enum": list(get_args(Kind))})] = ""
     title: str = ""
@@ -24,7 +27,7 @@ class Draft(BaseModel):
     )
 
     def suggestion(self) -> Suggestion:
-        """Raises `ValueError` if it is not one."""
+        """Return this draft as a suggestion, or raise `ValueError` if it is not one."""
         payload = self.payload
         if isinstance(payload, str):
             is_bare_id = self.kind == "target_game" and not payload.lstrip().startswith("{")

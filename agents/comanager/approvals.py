@@ -57,7 +57,10 @@ class Approvals:
             return bool(await manager.in_flight(tx))
 
     async def follow_up(self) -> None:
-        """After a crash or a silence, only the owner knows whether a change was made."""
+        """Keep resending unanswered approvals.
+
+        After a crash or a silence, only the owner knows whether a change was made.
+        """
         while True:
             await asyncio.sleep(_RETRY_S)
             with suppress(MeshError):

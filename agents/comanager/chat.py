@@ -129,7 +129,7 @@ class ChatTurns:
     async def _draft_all(
         self, turn_id: str, advice: Advice, model: str
     ) -> tuple[list[Proposal], list[str]]:
-        """Each one dropped is named, or the reply would promise what is not there."""
+        """Return the valid proposals, and a sentence on each one that was dropped."""
         proposals, dropped = [], []
         for number, draft in enumerate(advice.proposals):
             try:

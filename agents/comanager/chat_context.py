@@ -49,7 +49,7 @@ def collider_desk(state: ManagerState) -> Json:
 
 
 async def duel_desk(database: Database, settings: Settings, asked: str) -> Json:
-    """Any duel that the operator named by its id, then the newest, and the scoreboard."""
+    """Return the duels named in `asked`, the newest duels and the scoreboard."""
     ids = []
     for word in re.findall(r"\b[0-9a-f][0-9a-f-]{7,35}\b", asked)[:_NEWEST_DUELS]:
         with suppress(MeshError):

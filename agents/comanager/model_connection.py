@@ -27,7 +27,7 @@ _DETECT_S = 2.0
 
 
 class _Chosen(Camel):
-    """What is None is left to the mesh's own settings."""
+    """The operator's choices for one provider. None defers to the mesh's settings."""
 
     enabled: bool | None = None
     model: str | None = None
@@ -62,7 +62,7 @@ class Connection:
         )
 
     def model(self) -> tuple[str, Settings] | None:
-        """The active model and the settings that reach it. None if it is not enabled."""
+        """Return the active model and the settings that reach it. None if it is not enabled."""
         provider, view = PROVIDERS[self._active], self._view_of(self._active)
         if not view.enabled:
             return None
@@ -111,7 +111,10 @@ class Connection:
         return self._file.providers.get(id, _Chosen())
 
     def _base_url(self, id: str) -> str:
-        """Clients give the address of the call itself, and the SDKs want what comes before."""
+        """Return the provider's base URL.
+
+        Clients give the call's full address, and the SDKs want only what comes before its path.
+        """
         url = self._chosen(id).endpoint_url
         if url is None:
             return Endpoint.of(PROVIDERS[id], self._environment).base_url
@@ -119,7 +122,10 @@ class Connection:
         return url.removesuffix(path) + _CALL_PATHS.get(path, "")
 
     def _key(self, id: str) -> str | None:
-        """A key goes only to the origin that it was given for."""
+        """Return the provider's API key, if any.
+
+        A key goes only to the origin that it was given for.
+        """
         chosen, usual = self._chosen(id), Endpoint.of(PROVIDERS[id], self._environment)
         origin = _origin(self._base_url(id))
         if chosen.api_key and chosen.key_origin == origin:
@@ -147,7 +153,7 @@ def _origin(url: str) -> str:
 
 
 async def detect(ports: list[int], prefer: str) -> list[dict[str, str]]:
-    """Models served on this machine, those of the preferred kind first."""
+    """Return the models served on this machine, those of the preferred kind first."""
 
     async def ask(port: int) -> list[dict[str, str]]:
         base = f"http://127.0.0.1:{port}"

@@ -84,7 +84,7 @@ class Loops:
         return _LOOK_ON_EVERY_S
 
     async def _cycle(self) -> float:
-        """Returns how long to wait before the next."""
+        """Run one cycle, and return the seconds to wait before the next."""
         try:
             with self._cycles.studies.held():
                 rested_at = await self._cycles.run_one()

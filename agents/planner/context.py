@@ -33,7 +33,10 @@ class PlannerContext:
         return self.mode.rpc is not None and not self.environment.collider_keep_practice
 
     def stored_settings(self) -> PlannerSettings:
-        """Read afresh each time, since the operator may edit the file at any moment."""
+        """Read the settings file.
+
+        It is read afresh each time, since the operator may edit the file at any moment.
+        """
         if not self.mode.settings_file.exists():
             raise MeshError(f"{self.mode.settings_file} has gone, and the limits with it.")
         return read_settings(self.mode.settings_file)

@@ -99,7 +99,7 @@ class Board:
     assets: dict[str, Asset]
     throws: tuple[Throw, ...]
     last_frame: int
-    """Where a game ends if balls are still in flight."""
+    """The frame at which a game ends if balls are still in flight."""
 
     @classmethod
     def read(cls, document: Any) -> Self:
@@ -135,7 +135,7 @@ class Board:
         return max((throw.enter_frame for throw in self.throws), default=0)
 
     def plus(self, wager: Wager, launch: Launch, enter_frame: int | None = None) -> Self:
-        """With one more throw, in the next slot unless told otherwise."""
+        """Return the board with one more throw, in the next slot unless told otherwise."""
         throws, gap = self.throws, self.game.entry_gap_frames
         if enter_frame is None:
             enter_frame = max(self.next_frame, self.reference_frame + gap if throws else 0)
@@ -160,7 +160,10 @@ class Board:
         return wager.value_e8 / E8 * self.assets[wager.asset].mass_scale * self.game.mass_scale
 
     def with_assets(self, listed: Sequence[dict[str, Any]]) -> Self:
-        """A game lists only the assets thrown so far, but the engine must know the next one."""
+        """Return the board with every listed asset.
+
+        A game lists only the assets thrown so far, but the engine must know the next one.
+        """
         board = self
         for each in listed:
             if each["asset"] not in board.assets and "material" in each:
@@ -175,7 +178,7 @@ class Board:
         return [*given, *(throw.wire() for throw in self.throws[len(given) :])]
 
     def to_json(self, index: int | None = None, launch: Launch | None = None) -> bytes:
-        """The engine's input, with the throw at `index` launched another way if asked."""
+        """Return the engine's input, with the throw at `index` launched another way if asked."""
         throws = list(self.wire_throws)
         if index is not None and launch is not None:
             throws[index] = throws[index] | launch.wire()

@@ -1,4 +1,4 @@
-"""The planner's settings, steering and logs use the game's own camel-case field names."""
+"""Base models and field types for documents with the game's camel-case field names."""
 
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar
@@ -28,7 +28,7 @@ def _a_number(written: object, info: ValidationInfo) -> object:
 
 
 def _within(least: float, most: float) -> AfterValidator:
-    """A bound that a field's own narrows. Given as a `Field`, it would replace that."""
+    """Return a range check. Unlike a `Field` bound, a field's own bound does not replace it."""
 
     def check(number: float) -> float:
         if not least <= number <= most:
@@ -50,7 +50,7 @@ Usd = Annotated[
 Label = Annotated[str, Field(max_length=200)]
 Notes = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=50)]
 Omissible = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
-"""Left out of the JSON while it is None."""
+"""An optional field that is left out of the JSON while it is None."""
 
 
 class Camel(BaseModel):
@@ -68,7 +68,7 @@ class Camel(BaseModel):
 
 
 class Logged(Camel):
-    """Read back from a log. A field that another version wrote is passed on as it is."""
+    """A model read back from a log. A field that another version wrote is passed on as it is."""
 
     model_config = ConfigDict(extra="allow")
 

@@ -12,7 +12,7 @@ _RAW_SHA256_CID = bytes([0x01, 0x55, 0x12, 0x20])
 
 
 def compact_json(value: Any, *, sort: bool = False) -> str:
-    """As JavaScript's `JSON.stringify` writes it, which differs from Python in its numbers."""
+    """Return JSON as JavaScript's `JSON.stringify` writes it, numbers included."""
     if isinstance(value, dict):
         keys = sorted(value, key=_key_order) if sort else value
         pairs = (f"{compact_json(key)}:{compact_json(value[key], sort=sort)}" for key in keys)
@@ -25,7 +25,10 @@ def compact_json(value: Any, *, sort: bool = False) -> str:
 
 
 def _key_order(key: str) -> tuple[int, int, str, str]:
-    """Array indices in numeric order, then dictionary order with `_` first and `a` before `A`."""
+    """Return a key's sort order.
+
+    It is: array indices in numeric order, then dictionary order with `_` first and `a` before `A`.
+    """
     if key.isascii() and key.isdigit() and str(int(key)) == key and int(key) < 2**32 - 1:
         return 0, int(key), "", ""
     return 1, 0, key.lower().replace("_", "\0"), key.swapcase()

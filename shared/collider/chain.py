@@ -46,7 +46,7 @@ def _or_nothing(written: object, read: ValidatorFunctionWrapHandler) -> object:
 
 
 _Optional = WrapValidator(_or_nothing)
-"""For a list that is not money: a stake must be booked even if this cannot be read."""
+"""Reads an invalid list as empty, so that a stake is booked whatever its extras hold."""
 
 
 class GameStatus(IntEnum):
@@ -137,7 +137,10 @@ class GameReport(Wire):
 
 @dataclass(frozen=True)
 class Receipt:
-    """Only `unsent` is certain. Otherwise the board alone says whether a throw was made."""
+    """The answer to a write.
+
+    Only `unsent` is certain. Otherwise the board alone says whether a throw was made.
+    """
 
     answer: Literal["accepted", "refused", "unknown", "unsent"]
     detail: str = ""
@@ -167,7 +170,7 @@ class Chain:
         return Board.read(await self.read("getSimInput", game_id))
 
     async def report(self, game_id: str) -> tuple[GameReport, Any] | None:
-        """Parsed and raw, once the game has settled."""
+        """Return the game's report, parsed and raw, or None until it has settled."""
         try:
             raw = await self.read("getGameReport", game_id)
         except MeshError as error:
@@ -181,7 +184,7 @@ class Chain:
         return parse(dict[Id, Units], await self.read("getBalances", user) or {}, "getBalances")
 
     async def assets(self) -> list[dict[str, Any]]:
-        """Whole, since the engine needs more of an asset than the planner does."""
+        """Return the assets with all their fields, since the engine needs them."""
         listed = await self.read("getAssetsMeta")
         if isinstance(listed, dict):
             listed = listed.get("assets", listed.get("items", listed))
@@ -199,7 +202,10 @@ class Chain:
             raise MeshError("The chain's hole rules cannot be read.") from None
 
     async def request_tokens(self, asset: str, user: str, amount: int, request_id: str) -> Receipt:
-        """The chain pays once for each notice, so a repeated request pays nothing more."""
+        """Ask the faucet for tokens.
+
+        The chain pays once for each notice, so a repeated request pays nothing more.
+        """
         notice = hashlib.sha256(request_id.encode()).hexdigest()
         return await self.write(
             "mirrorDeposit", f"0x{asset}", f"0x{user}", str(amount), f"0x{notice}"
@@ -220,7 +226,10 @@ class Chain:
             return None
 
     async def write(self, method: str, *params: object) -> Receipt:
-        """Once. It never waits its turn, since a throw is chosen for the board as it is now."""
+        """Send a request once, with no retry.
+
+        It skips the rate limiter's queue, since a throw is chosen for the board as it is now.
+        """
         try:
             service = self._service()
         except MeshError as error:

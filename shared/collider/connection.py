@@ -14,7 +14,7 @@ class Connection:
     def __init__(
         self, chain: Chain, mode: PlayMode, address: str, passphrase: SecretStr | None = None
     ) -> None:
-        """`address` is the one in the settings. On RC1 the wallet's takes its place."""
+        """Keep the settings' `address`, which the wallet's replaces on RC1."""
         self._chain = chain
         self._mode = mode
         self._address = address
@@ -22,7 +22,10 @@ class Connection:
         self._release: Release | None = None
 
     async def release(self) -> Release:
-        """The node is asked until it has answered, since it may be down when the planner starts."""
+        """Return the node's release.
+
+        The node is asked until it has answered, since it may be down when the planner starts.
+        """
         if self._release is None:
             said = await self._chain.read_if_served("getAuthContext")
             if said is None:

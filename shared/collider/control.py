@@ -42,7 +42,10 @@ class TargetMiss(Camel):
 
     game_id: str
     reasons: list[Reason] | None = None
-    """Empty if it was searched and no throw was worth making. None if it was never tried."""
+    """The reasons.
+
+    Empty if it was searched and no throw was worth making. None if it was never tried.
+    """
     has_closed: bool = False
 
 
@@ -60,9 +63,12 @@ class Control(Camel):
     target_game_id: str | None = None
     target_miss: TargetMiss | None = None
     session_id: str = Field(default_factory=new_session_id)
-    """What the throw cap, profit target and stop-loss count over. It outlasts a restart."""
+    """The session that the throw cap, profit target and stop-loss count over.
+
+    It outlasts a restart.
+    """
     is_session_over: bool = False
-    """The planner paused itself at a limit, so that starting it again begins a new session."""
+    """Whether it paused itself at a limit, so that starting it again begins a new session."""
 
     def after(
         self, action: Action | AutoPause, message: str, game_id: str | None = None
@@ -90,7 +96,7 @@ class Control(Camel):
     def opening(
         self, action: WindowAction, throws: int, last_seq: int, exclusive: bool
     ) -> "Control":
-        """It also starts play, unless a limit is what paused it."""
+        """Return the control with a new scoring window, playing unless a limit paused it."""
         modes = {"calibrate": "calibrate-50", "full_clean": "full-clean-2000"}
         is_reset = action == "baseline_reset"
         is_exclusive = action == "full_clean" or (exclusive and not is_reset)
@@ -136,7 +142,7 @@ class Holding(Camel):
 
 
 class PlannerReport(Camel):
-    """The planner's latest word, for whoever asks how it is doing."""
+    """The planner's latest status."""
 
     seat: str = ""
     user: str | None = None

@@ -133,7 +133,10 @@ def resolve_profile(
 
 
 def _shares(pack: Pack, chosen: ChosenWeights) -> dict[str, float]:
-    """A weight over 1 means that the operator uses percent, so the pack's join that scale."""
+    """Return the goal weights, scaled to add up to 1.
+
+    A weight over 1 means that the operator uses percent, so the pack's are put in percent too.
+    """
     defaults = dict(zip(GoalWeights.model_fields, pack.weights, strict=True))
     given = {goal: weight for goal, weight in chosen if weight is not None}
     scale = 100 if any(weight > 1 for weight in given.values()) else 1

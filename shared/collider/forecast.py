@@ -28,7 +28,7 @@ class GameForecast:
         policy: Policy,
         weighted: Sequence[tuple[float, Landings]],
     ) -> None:
-        """The last of `stakes` is the candidate."""
+        """Settle each weighted run. The last of `stakes` is the candidate."""
         self._stakes = stakes
         self._price = price_by_epoch(stakes)
         self._reference_frame = max((stake.enter_frame for stake in stakes[:-1]), default=0)

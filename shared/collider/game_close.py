@@ -9,7 +9,7 @@ from shared.clock import Moment
 from shared.collider.board import Game
 
 REMEMBERED_ATTEMPTS = 100
-"""On each map."""
+"""How many attempts are remembered on each map."""
 
 Stage = Literal["early", "idle", "final"]
 """When a throw is made: with time to spare, as an idle game is about to close (which the throw
@@ -23,7 +23,10 @@ class Countdown(NamedTuple):
 
 
 def after_throw(game: Game, created: int, extensions: int, height: int) -> Countdown:
-    """An armed game closes when idle or old, but a late throw buys others time to answer."""
+    """Return the countdown after a throw at `height`.
+
+    An armed game closes when idle or old, but a late throw buys others time to answer.
+    """
     oldest = created + game.max_age_blocks + extensions * game.anti_snipe_window
     if oldest - height <= game.anti_snipe_window and extensions < game.max_extensions:
         extensions, oldest = extensions + 1, oldest + game.anti_snipe_window
@@ -35,7 +38,7 @@ def latest_deadline(game: Game, created: int) -> int:
 
 
 def is_same_mass(predicted: float, given: float) -> bool:
-    """As the engine sees them, in 32 bits. The last of those is enough to change a game."""
+    """Return whether two masses are equal in 32 bits, whose last can change a game."""
     return struct.pack("f", min(predicted, 1e38)) == struct.pack("f", min(given, 1e38))
 
 
@@ -49,4 +52,4 @@ class Attempt(BaseModel):
     """Whether the game ended with just the throws that were searched, and this one."""
     hole: int | None = None
     last_hole: int | None = None
-    """Of the game's last throw, if that was a rival's."""
+    """The hole of the game's last throw, if that was a rival's."""

@@ -71,14 +71,14 @@ class Solid(Shape):
 
 @dataclass(frozen=True)
 class Hole(Shape):
-    """The shape is the sensor: a ball that touches it is captured."""
+    """A hole, whose shape is its sensor: a ball that touches it is captured."""
 
     type: int
     center: Point
 
 
 def shapes_of(board: Board) -> tuple[list[Solid], list[Hole]]:
-    """The parts that stand still."""
+    """Return the map's fixed solids and its holes."""
     solids, holes = [], []
     try:
         objects = board.document["map"]["geometry_objects"]
@@ -101,7 +101,7 @@ def shapes_of(board: Board) -> tuple[list[Solid], list[Hole]]:
 
 
 def flippers_of(board: Board) -> list[list[Point]]:
-    """Each one's outline about its own origin, in the order that an engine gives their poses."""
+    """Return each flipper's outline about its own origin, in the order of the engine's poses."""
     try:
         return [
             _Area.model_validate(entry["Flipper"]["data"]["shape"]).placed((0, 0))

@@ -40,7 +40,7 @@ class MapKnowledge(BaseModel):
     is_rewritten: bool
     """Whether a throw changes what happens before it enters."""
     holes: HoleCounts
-    """Of throws made at random."""
+    """Where throws made at random ended."""
     regions: list[LearntRegion] = []
     simulations: int
     is_complete: bool = False
@@ -65,7 +65,7 @@ class MapKnowledge(BaseModel):
 
 
 def map_key(board: Board, engine_id: str) -> str:
-    """By content, since a map can be changed and keep its name."""
+    """Return a hash of the map's content, since a map can be changed and keep its name."""
     game = board.game
     pace = (game.frame_dt_ms, game.entry_gap_frames, game.last_frame_teleport, game.mass_scale)
     content = json.dumps([engine_id, board.document["map"], board.last_frame, pace], sort_keys=True)

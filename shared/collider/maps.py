@@ -25,7 +25,7 @@ class Token:
     decimals: int
     radius_px: float
     price_e8: int
-    """For one whole token."""
+    """The price of one whole token."""
 
     @property
     def unit_price(self) -> Fraction:
@@ -90,7 +90,7 @@ def _box(half_width: float, half_height: float) -> list[tuple[float, float]]:
 
 
 def _pockets(types: Sequence[int]) -> list[_Shape]:
-    """A ceiling, a floor, and a row of holes with a spike between each two."""
+    """Return a ceiling, a floor, and a row of holes with a spike between each two."""
     step = _WIDTH / len(types)
     shapes = [_block(_WIDTH / 2, y, *_box(_WIDTH, 40)) for y in (-40, _HEIGHT + 40)]
     for number in range(len(types) + 1):
@@ -122,7 +122,11 @@ def _orchard() -> list[_Shape]:
 
 
 def _rapids() -> list[_Shape]:
-    """No walls, so balls wrap round the sides. Roofs and lively bumpers guard the winning holes."""
+    """Return the Rapids map.
+
+    It has no walls, so balls wrap round the sides. Roofs and lively bumpers guard the winning
+    holes.
+    """
     roofs = [_block(x, 560, (-95, 35), (0, -35), (95, 35)) for x in (200, 600, 1000)]
     bumpers = [_peg(x, 420, 34, bounce=1.1) for x in (80, 400, 800, 1120)]
     pegs = [_peg(x, 700, 12) for x in (66, 333, 466, 733, 866, 1133)]
@@ -156,7 +160,7 @@ MAP_NAMES = tuple(_DESIGNS)
 
 
 def empty_board(name: str) -> dict[str, Any]:
-    """A sim input with no throws."""
+    """Return a map's sim input with no throws."""
     design = _DESIGNS[name]
     rules = [{"id": id, "name": r.name, "rule": write_rule(r)} for id, r in design.extra_rules]
     return {
@@ -222,7 +226,10 @@ def read_board(path: Path) -> Board:
 
 
 def practice_board(board: Board) -> dict[str, Any]:
-    """Its map and rules with no throws, for our tokens. They take the ball of its first asset."""
+    """Return the board's map and rules with no throws, for our tokens.
+
+    They take the ball of its first asset.
+    """
     document = board.document
     like: dict[str, Any] = next(iter(document["assets"]), {})
     ball = {key: like[key] for key in ("radius_px", "material") if key in like}

@@ -19,7 +19,10 @@ _TO_THE_HOUR = len("2000-01-01T00")
 
 
 def merged(pruned: list[Row], whole: list[Row], control: Control, at: datetime) -> list[Row]:
-    """`whole` are the scores whose throws are still stored. Both lists are oldest first."""
+    """Return the pruned scores, merged.
+
+    `whole` are the scores whose throws are still stored. Both lists are oldest first.
+    """
     every = sorted(pruned + whole, key=lambda row: row["throw_seq"])
     in_window = {row["throw_seq"] for row in windowed(every, control.window)}
     starts = (control.baseline_after_seq, control.window.after_seq if control.window else 0)
@@ -48,7 +51,7 @@ def merged(pruned: list[Row], whole: list[Row], control: Control, at: datetime) 
 
 
 def _baseline_rows(rows: Sequence[Row], after_seq: int) -> set[int]:
-    """A baseline is made from the first scores, one by one."""
+    """Return the first throws after `after_seq`, which a baseline needs unmerged."""
     seen: Counter[str] = Counter()
     needed = set()
     for row in rows:

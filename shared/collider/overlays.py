@@ -1,4 +1,4 @@
-"""How a manager steers the planner. Neither kind can lift a limit or skip a simulation."""
+"""Overlays and candidate sets, which steer the planner but lift no limit."""
 
 from collections.abc import Sequence
 from datetime import datetime

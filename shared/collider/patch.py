@@ -11,7 +11,10 @@ from shared.collider.doctrine import ChosenWeights
 from shared.collider.settings import HumanLearning, PlannerSettings
 
 LOCKED = ("rpc", "wasm", "user")
-"""They decide whose money is staked, and where. Only the file and the flags can set them."""
+"""The settings that no patch may change.
+
+They decide whose money is staked, and where. Only the file and the flags can set them.
+"""
 _MERGED = ("goalWeights", "humanLearning", "onboarding")
 
 
@@ -38,7 +41,7 @@ def _partial(model: type[BaseModel], **nested: type[Patch]) -> type[Patch]:
 
 
 class OnboardingPatch(Patch):
-    """The rest of onboarding is the planner's account of what happened."""
+    """The one onboarding field that a patch may set. The planner writes the rest."""
 
     welcome_dismissed_at: Moment | None = None
 
@@ -54,7 +57,10 @@ else:
 
 
 def patched(stored: PlannerSettings, patch: Patch) -> dict[str, Any]:
-    """The new value of each key named. A null unsets it, so a limit goes back to its default."""
+    """Return the new value of each key named.
+
+    A null unsets it, so a limit goes back to its default.
+    """
     document, changes = stored.as_json(), patch.given()
     if reserve := stored.reserve_on_switching_to(changes.get("asset", stored.asset)):
         changes.setdefault("reserveBalanceBase", reserve)
@@ -80,7 +86,10 @@ def patched(stored: PlannerSettings, patch: Patch) -> dict[str, Any]:
 
 
 def _on_one_scale(stored: ChosenWeights, given: dict[str, Any]) -> list[dict[str, Any]]:
-    """Weights are fractions or percent. If one side is in percent, the other joins it."""
+    """Return the stored and the given weights on one scale.
+
+    Weights are fractions or percent. If one side is in percent, the other joins it.
+    """
     sides = [{k: v for k, v in stored.as_json().items() if k not in given}, given]
     largest = [max(filter(None, side.values()), default=0) for side in sides]
     return [

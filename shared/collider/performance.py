@@ -98,7 +98,7 @@ class HeatmapCell(Camel):
 
 
 class Heatmap(Camel):
-    """Whether forecasts were made, not whether they were right."""
+    """How many forecasts were made, whether or not they were right."""
 
     outcome: dict[str, HeatmapCell] = Field(alias="Outcome")
     value: dict[str, HeatmapCell] = Field(alias="Value")
@@ -114,7 +114,10 @@ class HonestPerformance(MeanScores):
 
 
 def throws_in(rows: Sequence[Json]) -> int:
-    """A row of scores is one throw's, unless it holds the means of so many `throws`."""
+    """Count the throws behind these rows.
+
+    A row of scores is one throw's, unless it holds the means of so many `throws`.
+    """
     return sum(row.get("throws", 1) for row in rows)
 
 
@@ -133,7 +136,10 @@ def windowed(rows: Sequence[Json], window: Window | None) -> list[Json]:
 
 
 def baseline(rows: Sequence[Json]) -> ScoreBaseline:
-    """From each throw's `headline` and four layer scores, oldest first. Nulls are skipped."""
+    """Return the baseline, from each throw's `headline` and four layer scores, oldest first.
+
+    Nulls are skipped.
+    """
     scored = [row for row in rows if row["headline"] is not None]
 
     def measure(name: str, scale: float) -> Lift:

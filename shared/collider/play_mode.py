@@ -23,12 +23,12 @@ def settings_path(home: Home, environment: Settings) -> Path:
 class PlayMode:
     settings_file: Path
     rpc: str | None = field(repr=False)
-    """None for the practice arena."""
+    """The node's address, or None for the practice arena."""
     wasm: Path | None
     is_staking: bool
     redact: Redactor
     network: Network
-    """The only one that anything is signed for."""
+    """The only network that anything is signed for."""
     wallet_file: Path
     passphrase_file: Path | None
 

@@ -19,7 +19,7 @@ class Draft:
     """A throw that is ready to go. Until it is sent, nothing is signed or at stake."""
 
     send: Callable[[], Awaitable[Receipt]]
-    """Once, and never again whatever happens."""
+    """Sends the throw. Call it once, and never again whatever happens."""
     intent: Intent | None = None
 
 
@@ -31,23 +31,23 @@ class Release(Protocol):
         """Who the planner is on this chain."""
 
     async def get_ready(self) -> None:
-        """Raises unless it would be able to stake."""
+        """Raise unless the planner would be able to stake."""
 
     async def height(self) -> int | None:
-        """The chain's, if it says."""
+        """Return the chain's height, or None if it does not say."""
 
     async def prices(self) -> dict[str, int] | None:
-        """USD e8 for a whole token of each asset. None if the chain has no oracle."""
+        """Return USD e8 for a whole token of each asset. None if the chain has no oracle."""
 
     async def require_engine(self, game_id: str) -> None:
-        """Raises if the game names an engine other than the planner's."""
+        """Raise if the game names an engine other than the planner's."""
 
     async def draft(self, order: Order, decimals: int) -> Draft: ...
 
 
 @dataclass
 class Beta:
-    """Anybody may throw as anybody, and nothing is signed."""
+    """The beta release, where anybody may throw as anybody, and nothing is signed."""
 
     chain: Chain
     user: str

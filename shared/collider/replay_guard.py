@@ -23,7 +23,7 @@ class Replayed(NamedTuple):
 
 
 async def replay_settled_game(chain: Chain, release: Release, wasm: Path | None) -> Replayed | None:
-    """None if there is none yet. Raises if the outcomes differ."""
+    """Replay a settled game, or return None if there is none. Raise if the outcomes differ."""
     settled = await chain.games(GameStatus.SETTLED.mask)
     settled.sort(key=lambda game: game.last_throw_height or 0, reverse=True)
     mismatch = None

@@ -1,4 +1,4 @@
-"""A game as it is played again for the eye. Lengths are in pixels."""
+"""Models of a game's replay, for display. Lengths are in pixels."""
 
 from typing import Literal
 
@@ -26,7 +26,7 @@ class BlackHole(Camel):
 
 
 class Scene(Camel):
-    """All that stands still."""
+    """The fixed parts of a map."""
 
     name: str
     width: float
@@ -39,7 +39,7 @@ class Scene(Camel):
 
 
 class BallPath(Camel):
-    """Its x, y and radius, at every `stride`-th frame from `firstFrame`."""
+    """A ball's x, y and radius, at every `stride`-th frame from `firstFrame`."""
 
     user: str
     own: bool

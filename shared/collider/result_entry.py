@@ -13,7 +13,7 @@ from shared.collider.log_entries import (
 )
 
 ByAsset = dict[str, str]
-"""Base units, in digits."""
+"""Each asset's amount in base units, as a string of digits."""
 
 
 class _Snake(Logged):
@@ -83,7 +83,10 @@ class GamePayout(_Awarded):
 
 class GameBonus(_Awarded):
     kind: str | dict[str, JsonValue]
-    """One that carries a figure, such as a streak's length, is an object with one key."""
+    """The kind of bonus.
+
+    One that carries a figure, such as a streak's length, is an object with one key.
+    """
     points: float
 
 

@@ -35,13 +35,16 @@ class Made:
         return Artifact.of(self.commit).reference(COMMIT_SCHEMA)
 
     def forecasts(self) -> dict[str, Json]:
-        """By the real throw's id."""
+        """Return the commit's forecasts, by each throw's id on the chain."""
         pairs = ((each["actualThrowId"] or self.throw_id, each) for each in self.snapshot["throws"])
         return {id: forecast for id, forecast in pairs if id}
 
 
 def build_reveal(own: Made, history: Sequence[Made], actual: Json, created_at: str) -> Json:
-    """`history` is all the planner's commits in the game. `actual` has `throws` and `users`."""
+    """Score a commit against what happened.
+
+    `history` is all the planner's commits in the game. `actual` has `throws` and `users`.
+    """
     commit, snapshot = own.commit, own.snapshot
     history = sorted(history or [own], key=lambda made: made.commit["createdAt"])
     landed = {throw["throwId"]: throw for throw in actual["throws"]}
@@ -132,13 +135,16 @@ def rescore(reveal: Json, data_commit: str, commit_of: Callable[[str], Json]) ->
 
 
 def abridged(reveal: Json) -> str:
-    """As the record holds it. The evaluations grow as commits times throws, and can be redone."""
+    """Return the reveal as the record holds it, without evaluations.
+
+    The evaluations grow as commits times throws, and can be redone.
+    """
     kept = {key: value for key, value in reveal.items() if key != "evaluations"}
     return Artifact.of(kept).content.decode()
 
 
 def honest_score(reveal: Json) -> Json:
-    """The form that the results log carries."""
+    """Return a reveal's scores in the form that the results log carries."""
     figures = {key: value for key, value in reveal["headline"].items() if key != "formulaVersion"}
     return figures | {
         key: reveal[key] for key in ("schema", "coverage", "sharpness", "layers", "properScore")
@@ -155,7 +161,10 @@ def _layer(error: float | None) -> Json:
 
 
 def _flaw(forecast: Json) -> str | None:
-    """An empty or padded order would flatter the ranked score, so it forfeits the headline."""
+    """Return what is wrong with a forecast of a hole, if anything.
+
+    An empty or padded order would flatter the ranked score, so it forfeits the headline.
+    """
     outcome = forecast["outcome"]
     chances = outcome["holeTypeProbabilities"]
     is_sound = (
@@ -167,7 +176,7 @@ def _flaw(forecast: Json) -> str | None:
 
 
 def _brier(forecast: Json, landed: Json) -> float:
-    """Over every type of hole: 0 if it was sure and right, 2 if it was sure and wrong."""
+    """Return the Brier score over all hole types: 0 if sure and right, 2 if sure and wrong."""
     chances = {str(landed["holeType"]): 0.0, **forecast["outcome"]["holeTypeProbabilities"]}
     return math.fsum(
         (chance - (hole == str(landed["holeType"]))) ** 2 for hole, chance in chances.items()

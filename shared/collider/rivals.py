@@ -16,9 +16,9 @@ SLIP_WEIGHTS = (1.0, 0.35, 0.12)
 """How likely it is that 0, 1 or 2 other throws reach the queue first."""
 RIVAL_TRIES = 12
 OPENING_THROWS = 5
-"""A game opens with rivals already in it, so that there is at once something to play for."""
+"""How many rivals' throws a game opens with, so that there is something to play for."""
 THROW_CHANCE = 0.2
-"""That some rival throws in a block, with no thought of when the game will close."""
+"""The chance that some rival throws in a block, with no thought of when the game will close."""
 _RIVAL_PATIENCE_FRAMES = 150
 
 
@@ -38,14 +38,14 @@ def random_controls(rng: Random, limits: Limits) -> Controls:
 
 
 def random_wager(rng: Random, user: str, prices: Prices) -> Wager:
-    """From $2 to $10, in any of the assets."""
+    """Return a stake of $2 to $10, in any of the assets."""
     asset = rng.choice(sorted(prices))
     amount = max(round(rng.randint(2, 10) * E8 / prices[asset]), 1)
     return Wager(user, asset, amount, int(amount * prices[asset]))
 
 
 def rival_launch(rng: Random, board: Board, wager: Wager, engine: Engine | None) -> Launch:
-    """Blind with no engine. With one, the quickest winner among a dozen hard downward throws."""
+    """Return a rival's launch: random with no engine, or the quickest winner of a dozen."""
     limits = board.physics
     if engine is None:
         return random_controls(rng, limits).launch(limits)

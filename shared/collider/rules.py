@@ -45,7 +45,7 @@ _F32_SLACK = 5
 
 
 def read_rule(entry: dict[str, Any]) -> HoleRule:
-    """From fractions or millionths, bare or under `rule` and `CompositeFull`."""
+    """Read a rule from fractions or millionths, bare or under `rule` and `CompositeFull`."""
     fields = entry.get("rule", entry)
     fields = fields.get("CompositeFull", fields)
     parts = [
@@ -64,7 +64,7 @@ def write_rule(rule: HoleRule) -> dict[str, Any]:
 
 
 def map_rules(tournament: Any) -> Rules:
-    """The standard rules, with those that a map adds or replaces."""
+    """Return the standard rules, with those that a map adds or replaces."""
     try:
         entries = tournament.get("payout_rules") or [] if tournament else []
         return {**STANDARD_RULES, **{int(entry["id"]): read_rule(entry) for entry in entries}}

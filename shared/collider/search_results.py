@@ -22,7 +22,10 @@ class Score(Camel):
 
 
 class Prediction(Camel):
-    """Profit is the planner's on the whole game. Holes are the candidate's own."""
+    """A candidate's predicted result.
+
+    Profit is the planner's on the whole game. Holes are the candidate's own.
+    """
 
     scenario_count: int
     winner_scenario_count: int

@@ -30,7 +30,10 @@ def _lower(written: object) -> object:
 
 
 def _in_digits(reserve: int | dict[str, int]) -> str | dict[str, str]:
-    """Left to the union, a table would be written as one amount: its Python text."""
+    """Write the reserve as digits.
+
+    Left to the union, a table would be written as one amount: its Python text.
+    """
     if isinstance(reserve, dict):
         return {asset: str(units) for asset, units in reserve.items()}
     return str(reserve)
@@ -63,7 +66,10 @@ class Onboarding(Camel):
 
 
 class PlannerSettings(Camel):
-    """A limit that is left out takes its default. One set to null is no limit."""
+    """The planner's settings.
+
+    A limit that is left out takes its default. One set to null is no limit.
+    """
 
     rpc: Annotated[Url | None, _Unset] = None
     wasm: Annotated[Path | None, _Unset] = None
@@ -77,7 +83,10 @@ class PlannerSettings(Camel):
     keep_assets: _Assets = [CLC]
     dispose_assets: _Assets = []
     reserve_balance_base: _Reserve = 0
-    """One figure is for `asset` alone, since base units mean nothing across assets."""
+    """What must stay in the wallet.
+
+    One figure is for `asset` alone, since base units mean nothing across assets.
+    """
 
     max_candidates: Count = Field(600, ge=1, le=100_000)
     max_ms: Count = Field(10_000, ge=1, le=600_000)
@@ -117,7 +126,7 @@ class PlannerSettings(Camel):
         )
 
     def neutral(self) -> "PlannerSettings":
-        """For a baseline reset: no doctrine, no seeds, under the same limits."""
+        """Return these settings for a baseline reset: no doctrine, no seeds, the same limits."""
         unset = ("goal_weights", "risk_mode", "custom_strategy", "copy_slammer_when_same_hole_type")
         plain = {"doctrine_pack": "baseline", "human_learning": HumanLearning(enabled=False)}
         return self.model_copy(update=dict.fromkeys(unset) | plain)
@@ -135,7 +144,7 @@ class PlannerSettings(Camel):
         )
 
     def reserve_on_switching_to(self, asset: object) -> dict[str, str] | None:
-        """A single figure must stay with the asset that it was set for. None: no change."""
+        """Return the reserve that keeps a single figure with its asset, or None for no change."""
         reserve = self.reserve_balance_base
         if asset == self.asset or not reserve or isinstance(reserve, dict):
             return None
@@ -158,7 +167,7 @@ _OVERRIDES = {
 
 
 def read_settings(path: Path) -> PlannerSettings:
-    """What the file says. A file that cannot be read is an error, and is left as it is."""
+    """Read the settings file. A file that cannot be read is an error, and is left as it is."""
     try:
         return PlannerSettings.model_validate(read_document(path) if path.exists() else {})
     except ValidationError as error:
@@ -166,7 +175,7 @@ def read_settings(path: Path) -> PlannerSettings:
 
 
 def in_force(stored: PlannerSettings, environment: Settings) -> PlannerSettings:
-    """The file, under any flags and `COLLIDER_*` variables."""
+    """Return the stored settings, overridden by any flags and `COLLIDER_*` variables."""
     settings = stored
     for variable, field in _OVERRIDES.items():
         if (value := getattr(environment, variable)) is None:
@@ -186,7 +195,7 @@ def in_force(stored: PlannerSettings, environment: Settings) -> PlannerSettings:
 
 
 def shown(settings: PlannerSettings) -> dict[str, Any]:
-    """Without any token that the chain's address holds."""
+    """Return the settings as JSON, without any token that the chain's address holds."""
     return settings.as_json() | {"rpc": settings.rpc and without_secrets(settings.rpc)}
 
 

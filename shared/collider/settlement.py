@@ -61,7 +61,7 @@ def settle(
 def returned_usd(
     stakes: Sequence[Stake], payouts: Iterable[ThrowPayout], price: Callable[[str, int], Fraction]
 ) -> list[float]:
-    """What each throw brought back to its owner, at the prices of its own epoch. For reports."""
+    """Return each throw's payout in USD, at the prices of its own epoch, for reports."""
     returned = [Fraction(0)] * len(stakes)
     for throw, asset, amount, kind in payouts:
         if kind in TO_PLAYERS:
@@ -70,7 +70,10 @@ def returned_usd(
 
 
 def price_by_epoch(stakes: Sequence[Stake]) -> Callable[[str, int], Fraction]:
-    """An asset that nobody threw in an epoch takes its latest price."""
+    """Return a price lookup by asset and epoch.
+
+    An asset that nobody threw in an epoch takes its latest price.
+    """
     latest = implied_prices(stakes)
     exact = {
         (stake.asset, stake.price_epoch): implied_prices([stake])[stake.asset] for stake in stakes
@@ -79,7 +82,7 @@ def price_by_epoch(stakes: Sequence[Stake]) -> Callable[[str, int], Fraction]:
 
 
 def implied_prices(stakes: Iterable[Stake]) -> dict[str, Fraction]:
-    """Each asset's price by its throw with the highest epoch; the later one on a tie."""
+    """Return each asset's price by its throw with the highest epoch; the later one on a tie."""
     return {
         stake.asset: Fraction(stake.value_usd_e8, stake.amount or 1)
         for stake in sorted(stakes, key=lambda stake: stake.price_epoch)
@@ -103,7 +106,7 @@ def _split(amount: int, rule: HoleRule) -> list[int]:
 
 
 def _policy_heirs(stakes: Sequence[Stake], applied: list[HoleRule], policy: Policy) -> list[int]:
-    """The throws of the one user who takes the pools when nobody wins."""
+    """Return the throws of the one user who takes the pools when nobody wins."""
     combine: Callable[[int, int], int] = max if policy == "BiggestBalls" else int.__add__
     claims: dict[str, int] = defaultdict(int)
     for stake, rule in zip(stakes, applied, strict=True):
@@ -116,7 +119,7 @@ def _policy_heirs(stakes: Sequence[Stake], applied: list[HoleRule], policy: Poli
 def _share_out(
     pools: Mapping[str, int], stakes: Sequence[Stake], heirs: list[int], kind: Kind
 ) -> list[ThrowPayout]:
-    """Every asset's pool goes to the heirs' owners by value, and then over each one's throws."""
+    """Share each pool among the heirs' owners by value, and then over each one's throws."""
     # Throws that are all worth nothing still have to share the pool somehow.
     is_worthless = not any(stakes[index].value_usd_e8 for index in heirs)
     owned: dict[str, dict[int, int]] = defaultdict(dict)

@@ -59,7 +59,7 @@ class Rc1:
 
     @property
     def user(self) -> str:
-        """With no wallet it can still plan, as the address in the settings."""
+        """The wallet's user, or with no wallet the address in the settings, for planning."""
         return self._keeper.user() or self._address
 
     async def get_ready(self) -> None:
@@ -95,7 +95,7 @@ class Rc1:
         self._last_fitting = game_id
 
     async def prepared(self, order: Order, decimals: int) -> dict[str, Any]:
-        """The node's intent for this throw, checked. It binds nobody until it is signed."""
+        """Return the node's intent for this throw, checked. It binds nobody until it is signed."""
         before = self._seen
         lifetime = min(_LIFETIME_BLOCKS, before.max_intent_lifetime_blocks)
         request = {"signer": f"0x{order.user}", "method": METHOD, "params": [_arguments(order)]}
@@ -171,7 +171,10 @@ class Rc1:
 
 
 def _arguments(order: Order) -> dict[str, Any]:
-    """The launch is rounded to 32 bits here, so that the node's rounding cannot differ."""
+    """Return the throw's RPC arguments.
+
+    The launch is rounded to 32 bits here, so that the node's rounding cannot differ.
+    """
     written = decode_op(encode_op(order)).model_dump(mode="json")
     ids = ("game_id", "user", "asset", "data_commit")
     return written | {name: f"0x{written[name]}" for name in ids if written[name]}

@@ -35,7 +35,7 @@ class Limits(Wire):
 
 
 class Launch(NamedTuple):
-    """In pixels, radians and seconds, with y pointing down."""
+    """A ball's starting state, in pixels, radians and seconds, with y pointing down."""
 
     x: float
     y: float

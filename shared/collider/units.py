@@ -17,7 +17,7 @@ _DIGITS = re.compile(r"[0-9]{1,39}")
 
 
 def read_id(written: object) -> str:
-    """32 bytes, as lower-case hex with no prefix."""
+    """Return an id of 32 bytes, as lower-case hex with no prefix."""
     text = ""
     if isinstance(written, str):
         text = written.strip().lower().removeprefix("0x")
@@ -50,7 +50,10 @@ AssetId = Annotated[
     BeforeValidator(_read_asset),
     WithJsonSchema({"type": "string", "pattern": "^([0-9a-f]{64}|USDC|CLC)$"}),
 ]
-"""As a person may write it. `CLC` is the beta's and the arena's; RC1's has another id."""
+"""An asset's id or symbol, as a person may write it.
+
+`CLC` is the beta's and the arena's; RC1's has another id.
+"""
 Units = Annotated[
     int,
     BeforeValidator(_read_units),
@@ -60,12 +63,12 @@ Units = Annotated[
 
 
 def short_user(user: str) -> str:
-    """A wallet's id on RC1 is its address behind 24 zeros, which tell nobody apart."""
+    """Return a user's first 8 digits, skipping the 24 zeros that pad an RC1 address."""
     return user.removeprefix("0" * 24)[:8]
 
 
 def id_bytes(id: str) -> list[int]:
-    """The only spelling that the engine takes."""
+    """Return an id as a list of bytes, the only spelling that the engine takes."""
     return list(bytes.fromhex(id))
 
 

@@ -17,5 +17,5 @@ class CandidateStanding(Camel):
 class Appraisal(Camel):
     wallet_usd: Amount | None
     worth_usd: dict[str, Amount | None]
-    """By asset. One with no price is None, and is not in the total."""
+    """Each asset's worth. One with no price is None, and is not in the total."""
     candidates: list[CandidateStanding]

@@ -15,7 +15,7 @@ class Approved:
     envelope: Envelope
 
     def require_fresh(self) -> None:
-        """For a change not yet begun. One that has been is reported however late it is asked."""
+        """Raise if the approval has expired. Check only a change that has not yet begun."""
         if self.envelope.seconds_left <= 0:
             raise MeshError("The approval expired before it was carried out.", EXPIRED)
 

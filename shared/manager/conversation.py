@@ -1,4 +1,4 @@
-"""The co-manager as anybody may see it. No key is here."""
+"""The co-manager's public status and chat history. No key is here."""
 
 from typing import Literal
 
@@ -20,7 +20,7 @@ class ProviderView(Camel):
 class ConfigView(Camel):
     active_provider: str = "venice"
     auto_apply: bool = False
-    """Kept for the clients that send it. Nothing acts on it."""
+    """A flag that clients send. Nothing acts on it."""
     providers: dict[str, ProviderView] = {}
 
 

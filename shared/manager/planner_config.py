@@ -36,7 +36,7 @@ class PlannerConfig:
     candidate_set: CandidateSet | None
 
     def values(self, kind: Kind) -> Values:
-        """All that a change of this kind can touch."""
+        """Return all that a change of this kind can touch."""
         match kind:
             case "settings_patch":
                 stored = self.settings.as_json()
@@ -48,7 +48,10 @@ class PlannerConfig:
         return {"targetGameId": self.control.target_game_id}
 
     def revision(self, change: Change) -> str:
-        """It stays the same for as long as the change would do what the operator was shown."""
+        """Return a hash of the state that a change rests on.
+
+        It stays the same for as long as the change would do what the operator was shown.
+        """
         shown: object = self.values(change.kind)
         if change.kind == "settings_patch":
             before, after = self.difference(change)
@@ -59,7 +62,7 @@ class PlannerConfig:
         return loosened(self.settings, self.having("settings_patch", settings).settings)
 
     def difference(self, change: Change) -> tuple[Values, Values]:
-        """Before and after, of only what would differ."""
+        """Return the values before and after a change, for only the keys that would differ."""
         try:
             wanted = self._wanted(change.kind, change.payload)
         except ValidationError as error:
@@ -108,7 +111,7 @@ class PlannerConfig:
 
 
 def _changed_parts(before: object, after: object) -> object:
-    """Without the parts of a nested setting that stay as they are."""
+    """Return before and after, without the parts of a nested setting that stay the same."""
     if not (isinstance(after, dict) and isinstance(before, dict | None)):
         return [before, after]
     pairs = {key: ((before or {}).get(key), after.get(key)) for key in {**(before or {}), **after}}

@@ -1,4 +1,4 @@
-"""A proposal, and the only moves that it can make."""
+"""A proposal, and the changes of status that it allows."""
 
 from typing import Any, Literal
 
@@ -65,7 +65,7 @@ class Proposal(Camel):
     before: dict[str, Any] = {}
     after: dict[str, Any] = {}
     revision: str | None = None
-    """Of the state that it was made against."""
+    """The revision of the state that it was made against."""
     loosens: list[str] = []
     """The money limits that it would loosen."""
     dry_run: DryRunResult | NoDryRun | None = None
@@ -109,4 +109,7 @@ class AuditEntry(Camel):
     action: Proposal
     snapshot: dict[str, Any] | None = None
     result: dict[str, Any] | None = None
-    """These two hold settings under the names that they had then, so no model is put on them."""
+    """The change's result.
+
+    It and `snapshot` keep the setting names of their time, so are untyped.
+    """

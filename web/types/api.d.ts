@@ -688,6 +688,8 @@ export interface CandidateThrow {
   tags?: string[] | null;
 }
 /**
+ * A candidate's predicted result.
+ *
  * Profit is the planner's on the whole game. Holes are the candidate's own.
  */
 export interface Prediction {
@@ -1020,7 +1022,7 @@ export interface Balances {
   };
 }
 /**
- * Its x, y and radius, at every `stride`-th frame from `firstFrame`.
+ * A ball's x, y and radius, at every `stride`-th frame from `firstFrame`.
  */
 export interface BallPath {
   user: string;
@@ -1591,6 +1593,8 @@ export interface ShownSettings {
   runtime: PlannerSettings;
 }
 /**
+ * The planner's settings.
+ *
  * A limit that is left out takes its default. One set to null is no limit.
  */
 export interface PlannerSettings {
@@ -2052,7 +2056,7 @@ export interface Dismissal {
   onboarding?: OnboardingPatch;
 }
 /**
- * The rest of onboarding is the planner's account of what happened.
+ * The one onboarding field that a patch may set. The planner writes the rest.
  */
 export interface OnboardingPatch {
   welcomeDismissedAt?: string | null;
@@ -2615,7 +2619,7 @@ export interface Guidance {
   message: string;
 }
 /**
- * Whether forecasts were made, not whether they were right.
+ * How many forecasts were made, whether or not they were right.
  */
 export interface Heatmap {
   Outcome: {
@@ -3291,7 +3295,7 @@ export interface Replay {
   candidates: CandidatePath[];
 }
 /**
- * All that stands still.
+ * The fixed parts of a map.
  */
 export interface Scene {
   name: string;

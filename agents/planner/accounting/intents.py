@@ -1,4 +1,4 @@
-"""Learning what became of a signed throw. Until that is known, nothing else is signed."""
+"""Tracks signed throws until their outcome is known. Until then, nothing else is signed."""
 
 import logging
 

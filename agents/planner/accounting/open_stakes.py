@@ -1,4 +1,4 @@
-"""Following each stake to its end. It goes on while the planner is paused or cannot play.
+"""Tracks each stake until it settles, even while the planner is paused or cannot play.
 
 A throw is known by its `data_commit`. Finding that on the board is the only proof that it was
 made. The final report lacking it proves that it was not, as does a signed intent's expiry.
@@ -32,7 +32,7 @@ from shared.store.collider_throws import Decision
 log = logging.getLogger(__name__)
 
 _GIVE_UP_AFTER = 3
-"""Games that cannot be read in one round, by when it is the chain that is down."""
+"""After this many unreadable games in one round, the chain itself is taken to be down."""
 _LOST_AFTER = timedelta(hours=24)
 _WATCH_S, _LOOK_EVERY_S = 10.0, 0.1
 
@@ -50,7 +50,10 @@ async def await_acceptance(planner: PlannerContext, decision: Decision, *, is_si
 
 
 async def reconcile(planner: PlannerContext) -> list[str]:
-    """Returns what went wrong. One game that cannot be read holds up no other."""
+    """Update every open stake, and return the problems met.
+
+    One game that cannot be read holds up no other.
+    """
     troubles = []
     try:
         await follow_intents(planner)
@@ -115,7 +118,10 @@ async def _game_if_known(planner: PlannerContext, game_id: str) -> GameSummary |
 
 
 def _require_no_lookalike(decision: Decision, throws: Sequence[Throw]) -> None:
-    """A node that dropped commits would otherwise void every stake, and no limit would bite."""
+    """Raise if a throw matches ours but has no commit.
+
+    A node that dropped commits would otherwise void every stake, and no limit would bite.
+    """
     bare = (decision.user, decision.asset, decision.amount, None)
     if any((each.user, each.asset, each.amount, each.data_commit) == bare for each in throws):
         raise MeshError(
@@ -153,7 +159,7 @@ async def _book(
         ]
 
     def score() -> list[tuple[Decision, dict[str, Any], Artifact, dict[str, Any]]]:
-        """Seconds of work for a crowded game, so it holds neither the store nor the loop."""
+        """Build each result and reveal. This takes seconds in a crowded game."""
         actual, scored = what_happened(report), []
         for decision, entry, throw, made in zip(decisions, decided, throws, history, strict=True):
             result = result_entry(decision, entry, throw, report)

@@ -1,4 +1,4 @@
-"""Putting commits and reveals on the record. The store says what is still to go."""
+"""Sends the commits and reveals that are not yet on the record to the bookkeeper."""
 
 import json
 from typing import Any
@@ -17,7 +17,10 @@ _COMMITTED, _REVEALED = 1, 2
 
 
 async def publish(planner: PlannerContext, node: Node) -> None:
-    """Commits go before any reveal, since a reveal is scored against every commit in its game."""
+    """Send the unrecorded commits and reveals.
+
+    Commits go before any reveal, since a reveal is scored against every commit in its game.
+    """
     async with planner.database.reading() as tx:
         waiting = await collider_throws.unrecorded(tx, planner.mode.chain)
     commits = [(row, _COMMITTED) for row in waiting if row["recorded"] < _COMMITTED]

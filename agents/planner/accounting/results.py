@@ -129,7 +129,10 @@ def _in_frame_order(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def what_happened(report: GameReport) -> dict[str, Any]:
-    """What a reveal is scored against. A pool share is spread over its owner's throws by value."""
+    """Return the outcome that a reveal is scored against.
+
+    A pool share is spread over its owner's throws by value.
+    """
     landings = report.landings
     throws = sorted((t for t in report.throws_raw if t.id in landings), key=lambda t: t.enter_frame)
     price = price_by_epoch(report.throws_raw)

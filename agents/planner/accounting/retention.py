@@ -1,4 +1,4 @@
-"""Holding practice, and plans and games that staked nothing, to a steady size on the disk."""
+"""Prunes old practice data, and old plans and games in which nothing was staked."""
 
 import asyncio
 from contextlib import suppress

@@ -1,1 +1,1 @@
-"""What the planner does when asked, beside playing."""
+"""The planner's request handlers: changes, dry runs, replays and wallet checks."""

@@ -1,4 +1,4 @@
-"""What the planner does when asked, beside playing."""
+"""Routes each request that the planner answers to its handler."""
 
 import asyncio
 import logging
@@ -57,7 +57,7 @@ class Requests:
     roster: Roster
     wake: Callable[[], None]
     _engine_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-    """Replays take turns, so that however many are asked for, play goes on."""
+    """Lets one replay or dry run use the engine at a time, so that play goes on."""
 
     def handlers(self) -> Handlers:
         return {

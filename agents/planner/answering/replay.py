@@ -1,4 +1,4 @@
-"""A game played again by the engine, for the eye. It runs only when asked."""
+"""Traces a game's ball paths with the engine, for display."""
 
 import math
 from itertools import islice
@@ -99,7 +99,7 @@ def trace(engine: Engine, game_id: str, board: Board, user: str, leaders: Json |
 
 
 def _candidate_paths(engine: Engine, board: Board, user: str, leaders: Json) -> list[CandidatePath]:
-    """On the board as it stood at the search."""
+    """Return the best candidates' paths, on the board as it stood at the search."""
     seen = board.document["throws"][: leaders["boardThrows"]]
     then, paths = Board.read(board.document | {"throws": seen}), []
     for leader in leaders["candidates"]:

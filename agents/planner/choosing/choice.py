@@ -1,4 +1,4 @@
-"""From a board to a checked choice. The cycle, `plan` and `match` all come this way."""
+"""Searches a board and picks a verified throw, for the cycle, `plan` and `match`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ class Shortlist:
 
     @property
     def chosen(self) -> Ranked | None:
-        """None is a pass."""
+        """The throw to make, or None to pass."""
         return self.ranked[0] if self.ranked and self.ranked[0].is_worthwhile else None
 
 
@@ -40,7 +40,9 @@ def choose(
     at_random: bool = False,
     outlook: ThrowEstimate | None = None,
 ) -> Shortlist:
-    """The chosen throw is run again with no shortcut. If that differs, the search is redone.
+    """Search and rank throws.
+
+    The winner is run again with no shortcut, and if that differs, the search is redone.
 
     An `outlook` is given on a map where any later throw rewrites the game.
     """

@@ -17,7 +17,10 @@ def apply_overlay(
     source: Source,
     candidate_hash: str,
 ) -> tuple[OverlayEffect, Prediction]:
-    """The adjusted prediction is a view. Nothing is ranked, filtered or committed on it."""
+    """Return an overlay's effect on the score, and the adjusted prediction.
+
+    That prediction is a view. Nothing is ranked, filtered or committed on it.
+    """
     if overlay is None or not overlay.is_active(at):
         return OverlayEffect(), prediction
     hole = prediction.hole_type

@@ -24,7 +24,7 @@ class PriceBook:
     def __init__(self) -> None:
         self._seen: dict[str, tuple[int, Fraction, datetime]] = {}
         self.oracle: Mapping[str, int] | None = None
-        """USD e8 for a whole token. The chain values a throw by it, so nothing stands in for it."""
+        """The oracle's price of each whole token, in USD e8. If set, no other source is used."""
 
     def learn(self, board: Board, at: datetime) -> None:
         for asset, (epoch, price) in _priced(board).items():
@@ -33,7 +33,11 @@ class PriceBook:
                 self._seen[asset] = epoch, price, at
 
     def quotes(self, board: Board, decimals: Mapping[str, int], at: datetime) -> dict[str, Quote]:
-        """The newest epoch on this board or on any seen in the last ten minutes, else the peg."""
+        """Return each asset's price.
+
+        Without an oracle, it is that of the newest epoch on this board or on any seen in the last
+        ten minutes, or else the peg.
+        """
         if self.oracle is not None:
             return {
                 asset: Quote(Fraction(price_e8, 10 ** decimals[asset]), "oracle")

@@ -1,4 +1,4 @@
-"""Ordering the finalists. Money alone decides which are worth making; taste orders those."""
+"""Ranks the finalists. Money decides which are worth making; goals and strategy order those."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -34,9 +34,9 @@ class Risk:
     loss_aversion: float
     """Each dollar of expected loss counts this much extra."""
     least_edge: float
-    """As a share of the stake."""
+    """The least expected gain worth a throw, as a share of the stake."""
     simulations_per_candidate: float
-    """All past the first go on trying finalists against slips and rivals."""
+    """Simulations budgeted for each candidate. All but one go on retesting the finalists."""
 
     def budget(self, candidates: int, seconds: float, stop_on_winner: bool = False) -> Budget:
         simulations = round(candidates * self.simulations_per_candidate)
@@ -152,7 +152,7 @@ class Ranker:
         )
 
     def _goal_delta(self, contender: Contender, prediction: Prediction) -> float:
-        """Each other goal is given a dollar value, and weighed against the profit goal."""
+        """Return the points for goals other than profit, each valued in dollars and weighted."""
         goals, trials = self.profile.goal_weights, contender.trials
         taste_usd = _TASTE_SHARE * prediction.value_usd
         others = (

@@ -1,4 +1,4 @@
-"""Throws that somebody has reason to believe in. They are simulated first, and never trusted."""
+"""Throws to simulate first: manual ones, past winners and a manager's candidates."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ Line = tuple[Controls, Source, tuple[str, ...]]
 
 
 def manual_lines(board: Board, user: str, learning: HumanLearning) -> list[Line]:
-    """A throw with no commit was made by a person."""
+    """Return the watched players' manual throws, which are those with no commit."""
     watched = dict.fromkeys(learning.addresses, "manual-tracked-address")
     if learning.learn_own_manual_throws:
         watched[user] = "manual-own-address"
@@ -38,7 +38,7 @@ def manual_lines(board: Board, user: str, learning: HumanLearning) -> list[Line]
 
 
 def copied_lines(board: Board, as_it_stands: Landings, past: Sequence[Decision]) -> list[Line]:
-    """The planner's own past winners on this map, and the slammers now on the board."""
+    """Return the planner's own past winners on this map, and the slammers now on the board."""
     own: list[Line] = [
         (decision.controls, "history", ("own-winner",))
         for decision in past
@@ -81,7 +81,7 @@ def manager_candidates(
 def _futures(
     scenarios: list[FutureScenario], board: Board, purse: StakeLimits
 ) -> Iterator[Scenario]:
-    """One that throws an asset with no price cannot be simulated, and is left out."""
+    """Yield a manager's scenarios, except those that throw an asset with no price."""
     for scenario in scenarios:
         throws = [throw for throw in scenario.future_throws if throw.enabled]
         if not throws or any(throw.asset not in purse.quotes for throw in throws):

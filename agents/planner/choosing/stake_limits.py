@@ -25,7 +25,7 @@ def usd_targets(
     mode: RiskMode,
     room: Decimal | None = None,
 ) -> tuple[list[Decimal], list[Reason]]:
-    """The sizes to try, from `least` to `most`.
+    """Return the sizes to try, from `least` to `most`.
 
     The range ends sooner at `cap`, the hard limit on one throw, or at the `room` that other limits
     leave. If not even the least fits, it is still offered, so that its refusal names the limit.
@@ -59,7 +59,7 @@ class StakeLimits:
     settings: PlannerSettings
     user: str
     balances: Mapping[str, int]
-    """Less any stake that may have been taken without showing yet."""
+    """The wallet's balances, less any stake that may have been taken without showing yet."""
     quotes: Mapping[str, Quote]
     game_min_e8: int
     exposure_e8: int
@@ -69,7 +69,7 @@ class StakeLimits:
 
     @property
     def undervalues_usdc(self) -> bool:
-        """Every dollar limit would then let more USDC through than it says."""
+        """Whether USDC is priced so low that dollar limits would let too much of it through."""
         return USDC in self.quotes and self.quotes[USDC].unit_price < _LEAST_USDC_PRICE
 
     def wager(self, asset: str, amount: int) -> Wager:
@@ -104,7 +104,10 @@ class StakeLimits:
         return from_e8(sum(self.wager(*holding).value_e8 for holding in self.balances.items()))
 
     def funding(self) -> AllowedStakes:
-        """Assets to be rid of are staked first, and those to keep only if nothing else can be."""
+        """Return the stakes that the limits allow.
+
+        Assets to be rid of are staked first, and those to keep only if nothing else can be.
+        """
         settings = self.settings
         refusals: Counter[Reason] = Counter()
         assets = dict.fromkeys(settings.allowed_assets or [settings.asset])
@@ -173,7 +176,7 @@ class StakeLimits:
         )
 
     def _room_usd(self, asset: str) -> Decimal:
-        """The most that the wallet, the limit on one game and the stop-loss all allow."""
+        """Return the most that the wallet, the limit on one game and the stop-loss all allow."""
         settings = self.settings
         spare = self.wager(asset, self.balances.get(asset, 0) - settings.reserve_of(asset))
         used = (
@@ -191,7 +194,7 @@ class StakeLimits:
 
 
 def _amount(usd: Decimal, targets: list[Decimal], quote: Quote) -> int:
-    """Rounded toward the inside of the range, so that rounding never breaks a limit."""
+    """Convert dollars to base units, rounding into the range so that no limit is broken."""
     value_e8 = int(usd * E8)
     amount = max(math.ceil(value_e8 / quote.unit_price), 1)
     overshoots = int(amount * quote.unit_price) > value_e8

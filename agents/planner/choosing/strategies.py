@@ -84,5 +84,8 @@ _STRATEGIES: dict[str | None, Callable[[Prospect], float]] = {
 
 
 def strategy_delta(name: str | None, prospect: Prospect) -> float:
-    """`copy_slammers` works by adding candidates, and any other name is only a label."""
+    """Return the points that a strategy adds.
+
+    `copy_slammers` works by adding candidates, and any other name is only a label.
+    """
     return _STRATEGIES[name](prospect) if name in _STRATEGIES else 0.0

@@ -42,7 +42,11 @@ class BlockClock:
             self.block_s = statistics.median(lengths) if lengths else None
 
     def height(self, at_s: float) -> float | None:
-        """The highest that recent steps suggest: too early costs little, too late everything."""
+        """Estimate the chain's height, or return None if it is not yet measured.
+
+        The estimate errs high, since a throw that is early costs little and one that is late is
+        lost.
+        """
         if not (self.block_s and self._seen and self._fresh):
             return None
         run_on = (height + (at_s - s) / self.block_s for s, height in self._fresh)
@@ -53,13 +57,13 @@ class BlockClock:
 class Pace:
     block_s: float
     latency_s: float
-    """From the end of a search until the chain has the throw."""
+    """The time from the end of a search until the chain has the throw."""
     search_s: float
-    """What a whole search takes."""
+    """The time that a whole search takes."""
 
 
 class Turn(NamedTuple):
-    """Search now."""
+    """A go-ahead to search: the stage of the game, and the time allowed."""
 
     stage: Stage
     seconds: float
@@ -68,7 +72,10 @@ class Turn(NamedTuple):
 def turn_in(
     game: GameSummary, rules: Game, height: float | None, pace: Pace, done_at: int | None
 ) -> Turn | str:
-    """Or else why to wait. `done_at` is the number of throws with which nothing was left to do."""
+    """Return the turn to search now, or else the reason to wait.
+
+    `done_at` is the number of throws with which nothing was left to do.
+    """
     deadline = game.close_deadline_height
     if game.throws == done_at:
         return "nothing is left to do unless somebody else throws"

@@ -45,9 +45,9 @@ USER = rival_id("the player")
 @dataclass(frozen=True)
 class Table:
     board: Board
-    """With no throws."""
+    """The board, with no throws."""
     prices: dict[str, Fraction]
-    """The players stake the first asset."""
+    """Each asset's unit price. The players stake the first asset."""
     known: MapKnowledge
 
 
@@ -55,12 +55,12 @@ class Table:
 class Played:
     profit_e8: dict[str, int]
     simulations: int
-    """The planner's."""
+    """The number of simulations that the planner ran."""
     passed: bool
 
 
 class _Inline(Executor):
-    """Games run side by side, so the search within each needs no workers of its own."""
+    """An executor that runs each job at once, since the games already run in parallel."""
 
     def submit(self, job: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
         future: Future[Any] = Future()
@@ -77,7 +77,7 @@ def planned(
     seed: str,
     outlook: ThrowEstimate | None,
 ) -> Shortlist:
-    """The planner's choice with the default settings, and this many simulations."""
+    """Return the planner's choice with the default settings, and this many simulations."""
     profile = PlannerSettings().profile
     risk = RISKS[profile.effective.risk_mode]
     budget = risk.budget(int(simulations / risk.simulations_per_candidate), math.inf)
@@ -95,7 +95,10 @@ def play_game(
     rivals_search: bool,
     followers: int = FOLLOWERS,
 ) -> Played:
-    """With no followers nobody slips in ahead either: the throw is last, on the board as seen."""
+    """Play one seeded game with each player.
+
+    With no followers nobody slips in ahead either: the throw is last, on the board as seen.
+    """
     engine, prices = load_engine(wasm), table.prices
     asset = next(iter(prices))
     amount = max(round(STAKE_USD * E8 / prices[asset]), 1)

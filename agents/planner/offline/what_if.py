@@ -57,7 +57,7 @@ def prices_on(board: Board) -> dict[str, Fraction]:
 
 
 def _quotes(board: Board) -> dict[str, Quote]:
-    """USDC comes first, if the board has it."""
+    """Return the board's prices, with USDC first if the board has it."""
     decimals = {id: asset.decimals for id, asset in board.assets.items()}
     quotes = PriceBook().quotes(board, decimals, now())
     if not quotes:

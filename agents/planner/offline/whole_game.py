@@ -51,7 +51,7 @@ class Outcome:
     profit_e8: int
     staked_e8: int
     attempts: list[Attempt]
-    """Newest first."""
+    """The planner's throws, newest first."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,10 @@ class _Game:
     height: int = 0
     countdown: Countdown | None = None
     sent: list[tuple[Wager, Launch]] = field(default_factory=list)
-    """They land in the next block, in any order."""
+    """The throws that land in the next block, in any order."""
 
     def next_block(self) -> bool:
-        """Whether the game is still open."""
+        """Advance one block, and return whether the game is still open."""
         self.height += 1
         if self.countdown and self.height >= self.countdown.deadline:
             return False
@@ -91,7 +91,7 @@ class _Game:
         return True
 
     def let_rivals_wait(self) -> None:
-        """Each that is not last takes the best paid of a dozen throws on the exact board."""
+        """Let each waiting rival that is not last send the best paid of a dozen throws."""
         for number in range(WAITING_RIVALS if self.countdown else 0):
             assert self.countdown is not None
             user, deadline = rival_id(f"waiting {number}"), self.countdown.deadline
@@ -123,7 +123,10 @@ class _Game:
 
 @dataclass
 class _Player:
-    """With no `known`, or on a map that later throws leave alone, it does not wait."""
+    """The planner in a simulated game.
+
+    It waits for the close only if `known` says that later throws rewrite the map.
+    """
 
     wasm: Path | None
     game: _Game

@@ -23,7 +23,7 @@ _CALLS_TO_THROW, _UNMEASURED_S = 4, 0.5
 """The guess at a throw's latency, until one has been timed."""
 _LOOK_EVERY_S = (0.25, 5.0)
 _WATCH_ON_S = 60.0
-"""After the last such game has closed, since another usually opens."""
+"""How long to keep watching after the last such game closes, since another usually opens."""
 
 
 @dataclass
@@ -48,7 +48,7 @@ class CloseWatcher:
         return game_id in self._awaited
 
     async def look(self) -> list[GameSummary]:
-        """The live games."""
+        """Fetch and return the live games, and update the block clock."""
         began = time.monotonic()
         games = await self._planner.chain.games(LIVE)
         self._reads_s.append(time.monotonic() - began)
@@ -77,7 +77,7 @@ class CloseWatcher:
             self._awaited.setdefault(game_id, _Awaited(board.game, done_at))
 
     def turn(self, game_id: str) -> Turn | str:
-        """Or else why to wait."""
+        """Return the turn to search this game now, or else the reason to wait."""
         if game_id not in self._awaited:
             return "it has closed"
         awaited, height = self._awaited[game_id], self._clock.height(time.monotonic())

@@ -36,7 +36,7 @@ def write_commit(
     identity: dict[str, str],
     at: datetime,
 ) -> tuple[Artifact, dict[str, Any]]:
-    """Returns the commit and its coverage.
+    """Build and return the commit and its coverage.
 
     It says that it knows only the current board, so it is made of plain runs of just that, in the
     expected slot and the next. No imagined rival or manager's scenario enters it.

@@ -48,7 +48,7 @@ class Cycles:
         self._last_said = ""
 
     async def run_one(self) -> datetime | None:
-        """Returns when the cooldown ends, if one was all that held it up."""
+        """Run one cycle. Return when the cooldown ends, if only a cooldown held it up."""
         planner = self._planner
         inputs = await self._look_around()
         if not self._is_engine_proven:
@@ -123,7 +123,10 @@ class Cycles:
     async def _in_order(
         self, inputs: CycleInputs, eligible: list[str], snapshot: Eligibility
     ) -> list[str]:
-        """Other boards give prices, and show whose pools pay in the assets to keep."""
+        """Return the games to try, in order.
+
+        Other boards give prices, and show whose pools pay in the assets to keep.
+        """
         settings = inputs.settings
         in_play = {settings.asset, *settings.allowed_assets}
         if in_play != {USDC} or settings.dispose_assets or settings.target_balance_usd is not None:
@@ -253,7 +256,7 @@ def _asset_lost_most(inputs: CycleInputs) -> str | None:
 
 @contextmanager
 def _skipping(game_id: str, snapshot: Eligibility) -> Iterator[None]:
-    """A game that has gone, or that cannot be read or run, must not block the others."""
+    """Note and skip a game that cannot be read or run, so that it blocks no other."""
     try:
         yield
     except MeshError as error:

@@ -67,7 +67,7 @@ def run_entry(
 
 
 def listed(choice: Shortlist) -> list[dict[str, Any]]:
-    """The best ten, and a manager's own wherever they came."""
+    """Return the best ten candidates, and a manager's own whatever their rank."""
     return [
         {
             "rank": rank,

@@ -40,7 +40,7 @@ _ABOUT_AN_ASSET: tuple[Reason, ...] = (
 
 
 class GameEvaluation:
-    """Fills in `snapshot` as it goes."""
+    """The evaluation of one game, which fills in `snapshot` as it goes."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class GameEvaluation:
         snapshot: Eligibility,
         turn: Turn | None = None,
     ) -> None:
-        """`turn` says how near the close it is, on a map where a later throw rewrites the game."""
+        """Prepare to search. `turn` is given on a map where a later throw rewrites the game."""
         self.inputs = inputs
         self.game_id = game_id
         self.board = board
@@ -106,7 +106,7 @@ class GameEvaluation:
         self._note_findings(self.choice)
 
     async def run_for_close(self, waiting: CloseWatcher, *, is_urgent: bool) -> None:
-        """A throw made during the search leaves nothing of it, and may put the close off."""
+        """Search when the close is near, and start again if somebody throws meanwhile."""
         snapshot, notes = self.snapshot, list(self.snapshot.notes)
         waiting.admit(self.game_id, self.board, self.inputs.user)
         for _ in range(_MOST_SEARCHES):
@@ -144,7 +144,7 @@ class GameEvaluation:
     async def _look_again(
         self, first: Shortlist, wagers: list[Wager], past: list[Decision], deadline: float
     ) -> Shortlist:
-        """Somebody threw during the search, so its leaders are tried on the board as it is now."""
+        """Search again from the best candidates, after somebody threw during the search."""
         self.snapshot.notes.append("The board changed during the search, which was run again.")
         purse = self.inputs.purse(self.game_id, self.board)
         leaders = [
@@ -184,7 +184,7 @@ class GameEvaluation:
 
     @property
     def seed(self) -> str:
-        """The same board and settings give the same search."""
+        """The search's random seed. The same board and settings give the same search."""
         return f"{self.inputs.user}:{self.game_id}:{len(self.board.throws)}"
 
     def _note_filtering(

@@ -25,7 +25,7 @@ _MOST_WAITING = 20
 
 
 async def outlook_on(planner: PlannerContext, board: Board, stage: Stage) -> ThrowEstimate | None:
-    """None on a map where a later throw leaves what went before it alone."""
+    """Return the estimate for a throw, or None if later throws do not rewrite this map."""
     if not board.assets:
         return None
     key = _key(planner, board)
@@ -43,7 +43,7 @@ async def outlook_on(planner: PlannerContext, board: Board, stage: Stage) -> Thr
 async def note_throw(
     planner: PlannerContext, board: Board, stage: Stage, decided: dict[str, Any]
 ) -> None:
-    """`board` is the one that was searched."""
+    """Store a throw as an attempt on the board that was searched."""
     async with planner.database.writing() as tx:
         await collider_maps.add_attempt(
             *(tx, planner.mode.chain, _key(planner, board), decided["decisionId"], stage),

@@ -32,7 +32,7 @@ _RC1_STOP_LOSS = {"stop_loss_usd": Decimal(20)}
 
 
 def ensure_address(mode: PlayMode, environment: Settings) -> str:
-    """Creates the settings file if there is none."""
+    """Return the planner's address, creating it and the settings file if need be."""
     stored = read_settings(mode.settings_file)
     if user := in_force(stored, environment).user:
         if not mode.settings_file.exists():
@@ -79,12 +79,17 @@ async def _join_network(planner: PlannerContext, *, is_signed: bool) -> None:
 
 
 async def _is_on_rc1(planner: PlannerContext) -> bool:
-    """The real one. The arena keeps its own faucet and prices, whichever protocol it speaks."""
+    """Return whether this is an outside RC1 chain.
+
+    The arena keeps its own faucet and prices, whichever protocol it speaks.
+    """
     return planner.mode.rpc is not None and isinstance(await planner.connection.release(), Rc1)
 
 
 def _lower_sizes_for_rc1(planner: PlannerContext) -> None:
-    """Once. The usual sizes suit $1,000, and RC1's faucet gives about $100.
+    """Lower the default stake sizes for RC1, once.
+
+    The usual sizes suit $1,000, and RC1's faucet gives about $100.
 
     They are written to the file, where the operator sees them. What was chosen there is kept, and
     nothing is allowed that was not before.
@@ -107,7 +112,10 @@ def _lower_sizes_for_rc1(planner: PlannerContext) -> None:
 
 
 async def request_test_tokens(planner: PlannerContext, user: str) -> None:
-    """Once for each chain. A failure is recorded, and tried again at the next start."""
+    """Ask the faucet for test tokens, once for each chain.
+
+    A failure is recorded, and tried again at the next start.
+    """
     stored = read_settings(planner.mode.settings_file)
     is_ours_to_fund = planner.mode.rpc is None or (
         stored.onboarding.auto_generated_user and stored.user == user
@@ -154,7 +162,10 @@ async def _note_faucet(planner: PlannerContext, user: str, receipt: Receipt) -> 
 
 
 async def engine_fits_chain(planner: PlannerContext) -> bool:
-    """False if no game has settled yet. Raises if one ends differently on this engine."""
+    """Return whether the engine reproduced a settled game.
+
+    It is False if no game has settled yet. Raises if one ends differently on this engine.
+    """
     release = await planner.connection.release()
     replayed = await replay_settled_game(planner.chain, release, planner.mode.wasm)
     if replayed:

@@ -28,7 +28,7 @@ def session_gate(settings: PlannerSettings, position: SessionTotals, at: datetim
         return "target_profit"
     if most_throws is not None and position.throws >= most_throws:
         return "session_cap"
-    # Open stakes may yet win it back, so until they settle they only block, in `Purse`.
+    # Open stakes may yet win it back, so until they settle they only block, in `StakeLimits`.
     if (
         settings.stop_loss_usd is not None
         and from_e8(position.worst_loss_e8) >= settings.stop_loss_usd
@@ -51,7 +51,10 @@ def survey(
     examined_at: Mapping[str, datetime],
     at: datetime,
 ) -> list[GameEligibility]:
-    """In the order to try them: least recently examined, fewest own throws, largest stake."""
+    """Return each game's eligibility, in the order to try them.
+
+    That is: least recently examined, then fewest own throws, then largest stake.
+    """
     own = Counter(decision.game_id for decision in position.open)
     in_doubt = {decision.game_id for decision in position.unconfirmed}
     rest = _rest(settings)
@@ -87,7 +90,7 @@ def next_chance(
     examined_at: Mapping[str, datetime],
     at: datetime,
 ) -> datetime | None:
-    """When the cooldown ends that holds play up at `at`: the session's, or else a game's."""
+    """Return when the cooldown in force at `at` ends: the session's, or else a game's."""
     if position.last_throw_at and at < (end := position.last_throw_at + _cooldown(settings)):
         return end
     ends = [seen + _rest(settings) for seen in examined_at.values()]

@@ -1,4 +1,4 @@
-"""Keeping what the operator sees true: the wallet, which games are live, and the target game."""
+"""Refreshes the status that the operator sees: wallet, live games and target game."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -12,7 +12,7 @@ from shared.store.database import Transaction
 
 
 async def look_on(planner: PlannerContext) -> None:
-    """While play is paused, games still close and stakes still come back."""
+    """Refresh the wallet, the live games and the target game while play is paused."""
     chain, user = planner.chain, await planner.connection.user()
     await report_wallet(planner, await chain.assets(), await chain.balances(user))
     target = (await planner.standing())[0].control.target_game_id
@@ -35,7 +35,10 @@ async def report_wallet(
 async def drop_if_closed(
     planner: PlannerContext, target: str | None, live: Collection[str]
 ) -> None:
-    """`target` is read before `live`, so that a game which opened in between is not dropped."""
+    """Clear the target game if it has closed.
+
+    `target` is read before `live`, so that a game which opened in between is not dropped.
+    """
     if target is None or target in live:
         return
     async with planner.database.writing() as tx:
@@ -45,7 +48,7 @@ async def drop_if_closed(
 
 
 async def note_miss(tx: Transaction, chain: str, snapshot: Eligibility) -> None:
-    """Says why the target game has had no throw, if this snapshot tells."""
+    """Store why the target game has had no throw, if this snapshot tells."""
     control = (await planner_state.get(tx, chain)).control
     target = next((g for g in snapshot.per_game if g.game_id == control.target_game_id), None)
     if target is None:

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 async def throw(exam: GameEvaluation, chosen: Ranked, *, for_real: bool) -> dict[str, Any] | None:
-    """Returns the decision as it is logged, or None if it was called off at the last moment."""
+    """Store and send a throw. Return its log entry, or None if it was called off."""
     inputs, planner, candidate = exam.inputs, exam.inputs.planner, chosen.candidate
     wager, at = candidate.wager, now()
     identity = {
@@ -133,7 +133,10 @@ async def throw(exam: GameEvaluation, chosen: Ranked, *, for_real: bool) -> dict
 
 
 async def _draft(exam: GameEvaluation, order: Order) -> Draft | None:
-    """None if the chain will not take this throw now. A node that lies about it is an error."""
+    """Prepare the throw for sending.
+
+    Return None if the chain will not take this throw now. A node that lies about it is an error.
+    """
     release = await exam.inputs.planner.connection.release()
     try:
         return await release.draft(order, exam.board.assets[order.asset].decimals)

@@ -16,7 +16,7 @@ class SampledThrow(NamedTuple):
     wager: Wager
     launch: Launch
     frames_after: int | None = None
-    """From the candidate's entry; None for the next slot."""
+    """Frames after the candidate's entry; None for the next slot."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Trial:
 class Contender:
     candidate: Candidate
     trials: list[Trial] = field(default_factory=list)
-    """The first is always the expected slot with nobody else throwing."""
+    """Its simulations. The first is always the expected slot with nobody else throwing."""
 
     @property
     def mean_gain_e8(self) -> float:

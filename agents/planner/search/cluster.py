@@ -37,9 +37,9 @@ for _name in ("distributed", "distributed.client"):
 ANSWER_S = 5.0
 SETUP_S = 120.0
 GRACE_S = 2.0
-"""For the jobs that stopped at the deadline to come back."""
+"""The time allowed for jobs that stopped at the deadline to come back."""
 NO_WORKERS_S = 30.0
-"""Long enough for Dask to restart a worker that died."""
+"""How long to wait with no workers: enough for Dask to restart one that died."""
 _ROLL_CALL_EVERY_S = 1.0
 _CLOSE_S = 1.0
 _MOST_JOBS_OUT = 2000
@@ -48,7 +48,7 @@ _CLOSED = "is no longer in use"
 
 
 class Cluster:
-    """Connects when first used, and again after any failure."""
+    """A pool of Dask workers. It connects when first used, and again after any failure."""
 
     def __init__(self, address: str, wasm: Path | None) -> None:
         self.wasm = wasm
@@ -77,7 +77,7 @@ class Cluster:
             shift.shutdown()
 
     def close(self) -> None:
-        """A search that another thread is waiting on ends at once."""
+        """Disconnect. A search that another thread is waiting on ends at once."""
         with self._closing:
             self._is_closed = True
         asyncio.run_coroutine_threadsafe(self._wind_up(), self._loop).result()
@@ -111,7 +111,7 @@ class Cluster:
 
 
 class _Link:
-    """The connection to the scheduler. Its methods fail only with a sentence."""
+    """The connection to the scheduler. Its methods raise only `MeshError`."""
 
     def __init__(self, address: str) -> None:
         self._address = address
@@ -152,7 +152,10 @@ class _Link:
                 await asyncio.wait_for(client.close(), _CLOSE_S)
 
     async def prepare(self, copy: remote.EngineCopy) -> tuple[int, float]:
-        """Returns the number of threads, and how far this clock is ahead of the scheduler's."""
+        """Send the engine to the workers.
+
+        Return the number of threads, and how far this clock is ahead of the scheduler's.
+        """
         async with self._turn:
             await self.open()
             if not (threads := await self.threads()):
@@ -217,7 +220,7 @@ class _Shift(Executor):
         self._watching = start(partial(self._watch, max(seconds, 0) + GRACE_S))
 
     def submit(self, job: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
-        """The first argument, the engine's file, gives way to each worker's own copy."""
+        """Submit a job. Each worker replaces its first argument with its own engine file."""
         return self._start(partial(self._run, (job, args[1:], kwargs)))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:

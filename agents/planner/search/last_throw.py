@@ -54,7 +54,7 @@ class LastThrowSearch:
         few = len(seeds) + len(wagers) * _FINALISTS_PER_STAKE
         most = budget.candidates if self._outlook.exact_chance else min(budget.candidates, few)
         queue = islice(chain(dict.fromkeys(seeds), self._fresh(wagers)), most)
-        # On a slow machine the lots alone could use up a search made at the last moment.
+        # On a slow machine the random draws alone could use up a search made at the last moment.
         deadline = max(began + budget.seconds, time.time() + budget.seconds / 2)
         stride, stopped_by = _LEAST_STRIDE, "complete"
         screened: list[Contender] = []
@@ -108,7 +108,10 @@ class LastThrowSearch:
         return Contender(candidate, [replace(exact, scenario=Scenario("last", chance)), *followed])
 
     def _draw_lots(self, wager: Wager) -> dict[int, Trial]:
-        """For each hole that the throw may end in, its mean result. Every stake meets the same."""
+        """Return the throw's mean result for each hole it may end in, if a rival follows.
+
+        Every stake is tried against the same random draws.
+        """
         rng, value = Random(f"{self._seed} lots"), self._valuer.value
         usual, last = self._outlook.known.holes, self._outlook.last_holes()
         launch = anywhere(self._board.physics).draw(rng).launch(self._board.physics)

@@ -1,4 +1,4 @@
-"""The yardstick for a match: the reference agent's search, told to prefer the winning hole.
+"""The baseline for a match: the reference agent's search, told to prefer the winning hole.
 
 It samples a fixed grid that aims only rightwards, runs each point in the expected slot and in the
 next one, and takes the earliest capture. This is our reconstruction from its documented method.

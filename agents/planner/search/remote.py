@@ -30,15 +30,18 @@ def _fingerprint() -> str:
 
 
 CODE = _fingerprint()
-"""Taken on import, so that a worker upgraded without a restart still counts as the old one."""
+"""A hash of the code and libraries.
+
+It is taken on import, so that a worker upgraded without a restart still counts as the old one.
+"""
 
 
 class UnfitWorker(MeshError):
-    """It would not give the results that the planner's own machine gives."""
+    """A worker that would not give the same results as the planner's own machine."""
 
 
 class EngineCopy(WorkerPlugin):
-    """Dask gives it to every worker, and to each that joins later."""
+    """The engine's file, which Dask gives to every worker, including those that join later."""
 
     idempotent = True
 
@@ -56,7 +59,10 @@ class EngineCopy(WorkerPlugin):
 
 
 def run_job(code: str, file_name: str | None, unforkable_maps: set[str], call: bytes) -> Any:
-    """The call stays pickled until the code is known to match, as other code could misread it."""
+    """Run a pickled call on a worker.
+
+    The call stays pickled until the code is known to match, as other code could misread it.
+    """
     worker = get_worker()
     if code != CODE:
         raise UnfitWorker(
@@ -73,7 +79,10 @@ def run_job(code: str, file_name: str | None, unforkable_maps: set[str], call: b
 
 
 def planner_time(ahead_of_scheduler_s: float) -> float:
-    """Each heartbeat tells a worker how its own clock differs from the scheduler's."""
+    """Return the planner's time, as seen from a worker.
+
+    Each heartbeat tells a worker how its own clock differs from the scheduler's.
+    """
     return time.time() + get_worker().scheduler_delay + ahead_of_scheduler_s
 
 

@@ -18,7 +18,7 @@ _AIMED_SHARE = 0.9
 
 
 def fresh_controls(rng: Random, board: Board) -> Iterator[Controls]:
-    """Mostly shots at a winning hole, and the rest anywhere at all."""
+    """Yield new throws: mostly shots at a winning hole, and the rest anywhere at all."""
     targets = [hole for hole in shapes_of(board)[1] if hole.type == WIN]
     while True:
         if targets and rng.random() < _AIMED_SHARE:
@@ -28,7 +28,10 @@ def fresh_controls(rng: Random, board: Board) -> Iterator[Controls]:
 
 
 def _aim(rng: Random, board: Board, hole: Hole) -> Controls:
-    """Hard and straight: a short flight meets few of the balls that cannot be known yet."""
+    """Aim a throw at a hole, hard and straight.
+
+    Such a short flight meets few of the balls that cannot be known yet.
+    """
     physics = board.physics
     left, top, right, bottom = physics.input_bounds
     xs, ys = zip(*hole.points, strict=True)
@@ -46,7 +49,7 @@ def _aim(rng: Random, board: Board, hole: Hole) -> Controls:
 
 
 def nudge(rng: Random, controls: Controls, limits: Limits) -> Controls:
-    """By anything from a hair, which reshuffles what it hits, to a clearly different line."""
+    """Return the controls moved at random, by anything from a hair to a different line."""
     size = 10 ** rng.uniform(-1, 0)
     steps = (20 * size, 20 * size, 3 * size, 8 * size, 30 * size)
     moved = (value + rng.gauss(0, step) for value, step in zip(controls, steps, strict=True))
@@ -54,7 +57,10 @@ def nudge(rng: Random, controls: Controls, limits: Limits) -> Controls:
 
 
 def rival_scenarios(rng: Random, board: Board, usual: Wager) -> Iterator[Scenario]:
-    """Slips come in their true proportions from the first few on, and not merely on average."""
+    """Yield scenarios of rivals' throws.
+
+    Slips come in their true proportions from the first few on, and not merely on average.
+    """
     offset = rng.random()
     for number in count():
         share = (offset + number * _GOLDEN) % 1 * sum(SLIP_WEIGHTS)
@@ -67,7 +73,10 @@ def rival_scenarios(rng: Random, board: Board, usual: Wager) -> Iterator[Scenari
 
 
 def _imagine(rng: Random, board: Board, usual: Wager, place: int) -> SampledThrow:
-    """A rival stakes like someone on the board, and as often as not throws like them."""
+    """Sample a rival's throw.
+
+    It stakes like someone on the board, and half the time aims like them.
+    """
     others: Sequence[tuple[Wager, Launch | None]] = [
         (Wager(throw.user, throw.asset, throw.amount, throw.value_usd_e8), throw.launch)
         for throw in board.throws

@@ -46,7 +46,7 @@ def run_batch(
     deadline: float,
     clock: Callable[[], float],
 ) -> list[Landings | None]:
-    """The job that a worker runs. It stops short at the deadline."""
+    """Simulate each launch on a worker, stopping at the deadline."""
     outcomes: list[Landings | None] = []
     runs = load_engine(wasm).vary(board, index, launches)
     while len(outcomes) < len(launches) and clock() < deadline:
@@ -84,7 +84,10 @@ class Simulator:
         self.ran_out_of_time = False
 
     def cost_of_passing(self, scenario: Scenario) -> int:
-        """Passing takes a simulation to value only if the planner has something in the game."""
+        """Return the simulations, 0 or 1, still needed to value a pass.
+
+        Passing takes a simulation to value only if the planner has something in the game.
+        """
         owners = [throw.user for throw in self._board.throws]
         owners += [imagined.wager.user for imagined in scenario.after]
         return int(self._valuer.user in owners and scenario not in self._if_passed)
@@ -92,7 +95,10 @@ class Simulator:
     def run(
         self, work: Sequence[tuple[Scenario, Sequence[Candidate]]], deadline: float
     ) -> dict[tuple[Scenario, Candidate], Trial]:
-        """A pair is missing from the answer if time ran out, or the engine could not run it."""
+        """Simulate each candidate in its scenario.
+
+        A pair is missing from the answer if time ran out, or the engine could not run it.
+        """
         executor, wasm = self._workers.executor, self._workers.wasm
         passes, batches = {}, []
         size = math.ceil(sum(len(candidates) for _, candidates in work) / self._workers.count)

@@ -22,20 +22,20 @@ EXPECTED = Scenario("expected", 1.0)
 
 # Tuned on the practice engine, where the result was flat over a wide range of each.
 _FRESH_SHARE = 0.8
-"""Of the candidates. The rest are nudges of the most promising."""
+"""The share of candidates that are sampled afresh. The rest are nudges of the most promising."""
 _SURVIVAL_HALF_LIFE_FRAMES = 120
 _LEAST_PARENTS = 4
 _HEATS = 3
 _FIRST_FIELD, _LAST_FIELD = 2.0, 0.4
-"""The number of runners, as a multiple of the square root of the simulations left."""
+"""The number of contenders, as a multiple of the square root of the simulations left."""
 
 
 @dataclass(frozen=True)
 class Budget:
     candidates: int
-    """The most that are examined."""
+    """The most candidates to examine."""
     simulations: int
-    """What screening leaves of these goes on the race."""
+    """The most simulations. Those that screening leaves go on racing the finalists."""
     seconds: float = math.inf
     good_enough_e8: int | None = None
     """Screening ends early once a throw gains this much."""
@@ -44,7 +44,7 @@ class Budget:
 @dataclass(frozen=True)
 class SearchResult:
     finalists: list[Contender]
-    """Each has been through the same scenarios, and any of its own."""
+    """The best candidates. Each has been through the same scenarios, and any of its own."""
     examined: int
     simulations: int
     faults: int
@@ -71,7 +71,10 @@ class Search:
         self._examined = 0
 
     def run(self, wagers: Sequence[Wager], seeds: Sequence[Candidate] = ()) -> SearchResult:
-        """`seeds` are simulated before anything else. New throws carry one of `wagers`."""
+        """Run the search.
+
+        `seeds` are simulated before anything else. New throws carry one of `wagers`.
+        """
         most = self._budget.candidates
         self._screen(list(dict.fromkeys(seeds))[:most], by_share=0.9)
         found_winner = False
@@ -117,7 +120,7 @@ class Search:
         return enough is not None and any(each.mean_gain_e8 >= enough for each in self._screened)
 
     def _screen(self, candidates: list[Candidate], by_share: float) -> bool:
-        """Whether there was time for all of them."""
+        """Simulate the candidates once each, and return whether there was time for all."""
         if not candidates:
             return True
         simulator = self._simulator
@@ -173,7 +176,7 @@ class Search:
     def _try(
         self, work: list[tuple[Scenario, list[Contender]]], field: list[Contender]
     ) -> list[Contender]:
-        """Returns the field, less any that the engine could not run."""
+        """Run the scenarios, and return the field less any that the engine could not run."""
         trials = self._simulator.run(
             [(scenario, [each.candidate for each in entrants]) for scenario, entrants in work],
             self._deadline(1.0),
@@ -194,14 +197,14 @@ class Search:
 
 
 def _promise(contender: Contender) -> float:
-    """The gain on today's board, discounted by how long the ball is exposed to the unknown."""
+    """Return the gain on today's board, discounted by how long the ball is in flight."""
     trial = contender.trials[0]
     survival = 0.5 ** (trial.flight_frames / _SURVIVAL_HALF_LIFE_FRAMES)
     return float(trial.gain_e8 * survival if trial.gain_e8 > 0 else trial.gain_e8)
 
 
 def guests(by_promise: list[Contender]) -> list[Contender]:
-    """Finalists by right: a manager's, and the best gainer of each source, asset and hole.
+    """Return the sure finalists: a manager's, and the best of each source, asset and hole.
 
     With these in the final, an overlay or a strategy has a real choice, and the search itself
     need know nothing of either.

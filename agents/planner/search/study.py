@@ -1,4 +1,4 @@
-"""Getting to know a map by simulation alone.
+"""Learns a map's best launch regions by simulation.
 
 Every ball of a simulated game is a sample of where a launch ends, so one run teaches a dozen.
 Launch regions that tile the map are raced against each other, and each round keeps the best. The
@@ -28,7 +28,7 @@ _BALLS = 12
 _PROBES = 3
 _COLUMNS = 12
 _BAND = 0.1
-"""Of the launch area's height, at its top and at its bottom."""
+"""The height of the top and bottom bands, as a share of the launch area's."""
 _STYLES = (
     ((80, 100), (0, 15)),
     ((85, 95), (15, 55)),
@@ -47,7 +47,10 @@ _SHIFT_AFTER = 3
 
 
 def anywhere(limits: Limits) -> Region:
-    """Angles run from straight up, so that the downward ones form one range."""
+    """Return the region of all launches.
+
+    Angles run from straight up, so that the downward ones form one range.
+    """
     left, top, right, bottom = limits.input_bounds
     return Region(
         low=Controls(left, top, -90, 0, -100), high=Controls(right, bottom, 270, 100, 100)
@@ -55,7 +58,9 @@ def anywhere(limits: Limits) -> Region:
 
 
 def first_look(engine: Engine, board: Board) -> MapKnowledge:
-    """Games are run with and without one more throw, which enters too late to touch anything.
+    """Find out whether a later throw rewrites this map.
+
+    Games are run with and without one more throw, which enters too late to touch anything.
 
     That throw is the lightest, since only a heavy one moves a black hole, and few are heavy.
     """
@@ -74,7 +79,7 @@ def first_look(engine: Engine, board: Board) -> MapKnowledge:
 def study_map(
     engine: Engine, board: Board, known: MapKnowledge, simulations: int = STUDY_SIMULATIONS
 ) -> Iterator[MapKnowledge]:
-    """Yields what is known after each simulation, so that the caller sets the pace."""
+    """Yield what is known after each simulation, so that the caller sets the pace."""
     rng, whole = Random("study"), anywhere(board.physics)
     tallies = {region: Counter[int]() for region in _tiles(board.physics)}
     holes, spent = Counter(known.holes), known.simulations
@@ -130,7 +135,10 @@ def _shifted(region: Region, way: int, whole: Region) -> Region:
 
 
 def _core(region: Region, whole: Region) -> Region:
-    """The middle half of each range, and of its band the quarter along the launch area's edge."""
+    """Return a region's core.
+
+    That is the middle half of each range, and of its band the quarter along the launch area's edge.
+    """
     quarters = [(high - low) / 4 for low, high in zip(region.low, region.high, strict=True)]
     low = Controls(*map(operator.add, region.low, quarters))
     high = Controls(*map(operator.sub, region.high, quarters))
@@ -139,7 +147,10 @@ def _core(region: Region, whole: Region) -> Region:
 
 
 def _game(rng: Random, board: Board, throws: Sequence[Controls]) -> Board:
-    """On the board's map. Only a stake's value bears on the physics, so its amount is nominal."""
+    """Return a game of these throws on the board's map.
+
+    Only a stake's value bears on the physics, so its amount is nominal.
+    """
     game = replace(board, document=board.document | {"throws": []}, throws=())
     for number, controls in enumerate(throws):
         wager = Wager(
@@ -150,7 +161,10 @@ def _game(rng: Random, board: Board, throws: Sequence[Controls]) -> Board:
 
 
 def _worth_of_holes(rules: Rules, holes: HoleCounts) -> Counter[int]:
-    """The profit on each unit staked, in millionths. A winner takes its share of what is lost."""
+    """Return each hole's profit on a unit staked, in millionths.
+
+    A winner takes its share of what is lost.
+    """
     worth = Counter({hole: rule.returned - PPM for hole, rule in rules.items()})
     lost = sum(rules[hole].losers * count for hole, count in holes.items() if hole in rules)
     worth[WIN] += lost // max(holes.get(WIN, 0), 1)
@@ -167,7 +181,7 @@ def _mean_and_error(holes: Counter[int], worth: Mapping[int, int]) -> tuple[floa
 def _proven(
     measured: Mapping[Region, Counter[int]], holes: Counter[int], worth: Mapping[int, int]
 ) -> list[LearntRegion]:
-    """Those that beat random throws, and are not clearly worse than the best."""
+    """Return the regions that beat random throws, and are not clearly worse than the best."""
     scores = {region: _mean_and_error(counts, worth) for region, counts in measured.items()}
     best, usual = max(scores.values())[0], _mean_and_error(holes, worth)[0]
     return [

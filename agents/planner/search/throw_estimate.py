@@ -11,7 +11,10 @@ from shared.collider.map_knowledge import MapKnowledge
 from shared.collider.throws import Controls
 
 _HALF_LIFE = timedelta(days=1)
-"""A planner that passes learns nothing new, so what made it pass has to fade."""
+"""How fast past attempts lose weight.
+
+A planner that passes learns nothing new, so what made it pass has to fade.
+"""
 _EVEN_ODDS_WEIGHT = 2
 _SIMULATION_WEIGHT = 30
 """How many real throws count for as much as all that was simulated."""
@@ -24,11 +27,14 @@ class ThrowEstimate:
     stage: Stage
     at: datetime
     attempts: Sequence[Attempt] = ()
-    """On this map, newest first."""
+    """The planner's throws on this map, newest first."""
 
     @cached_property
     def doubts_mass(self) -> bool:
-        """A chain may weigh throws less in extra time, so the final stage is judged apart."""
+        """Whether the chain lately gave a throw an unpredicted mass.
+
+        A chain may weigh throws less in extra time, so the final stage is judged apart.
+        """
         weighed = [
             each.has_predicted_mass
             for each in self.attempts
@@ -48,16 +54,16 @@ class ThrowEstimate:
 
     @property
     def exact_chance(self) -> float:
-        """That the game is played out just as it is simulated."""
+        """The chance that the game is played out just as it is simulated."""
         return 0.0 if self.doubts_mass else self.last_chance
 
     def own_holes(self, controls: Controls) -> dict[int, float]:
-        """The chance of each hole for this throw, if the game is rewritten."""
+        """Return the chance of each hole for this throw, if the game is rewritten."""
         rewritten = (a for a in self.attempts if False in (a.was_last, a.has_predicted_mass))
         return self._blend(self.known.holes_from(controls), ((a.hole, a) for a in rewritten))
 
     def last_holes(self) -> dict[int, float]:
-        """The same for the rival who ends up last, who may well have searched."""
+        """Return the chance of each hole for the rival who ends up last, who may have searched."""
         return self._blend(self.known.holes, ((each.last_hole, each) for each in self.attempts))
 
     def describe(self) -> str:

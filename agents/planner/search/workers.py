@@ -14,10 +14,10 @@ class WorkerPool(Protocol):
     def wasm(self) -> Path | None: ...
 
     def check(self) -> None:
-        """Raises if it cannot be reached."""
+        """Raise if the pool cannot be reached."""
 
     def engage(self, seconds: float) -> AbstractContextManager["Workers"]:
-        """Workers for one piece of work. Their futures end, well or badly, about `seconds` on."""
+        """Lend workers for one search. Their futures finish or fail after about `seconds`."""
 
 
 def _local_time() -> float:
@@ -31,10 +31,10 @@ class Workers:
     executor: Executor
     count: int
     clock: Callable[[], float] = _local_time
-    """Called in a job, it tells the time on the machine that set the deadline."""
+    """Returns, inside a job, the time on the machine that set the deadline."""
 
     def check(self) -> None:
-        """Threads are always there."""
+        """Do nothing, since threads are always available."""
 
     def engage(self, seconds: float) -> AbstractContextManager["Workers"]:
         return nullcontext(self)

@@ -16,7 +16,7 @@ FORCED_HOLE = 65_535
 
 
 class EngineFault(MeshError):
-    """This one input could not be run. The engine is fit for the next."""
+    """An input that the engine could not run. The engine can still run the next."""
 
 
 class Capture(NamedTuple):
@@ -34,7 +34,7 @@ class Landings(NamedTuple):
 
 
 class Ball(NamedTuple):
-    """In pixels and radians. `throw` is its index on the board."""
+    """A ball's position, in pixels and radians. `throw` is its index on the board."""
 
     throw: int
     x: float
@@ -51,7 +51,7 @@ class Frame(NamedTuple):
 @dataclass(frozen=True)
 class Result:
     per_throw: list[Capture]
-    """In order of capture. A throw that never entered is absent."""
+    """The captures, in order of capture. A throw that never entered is absent."""
     end_frame: int
 
     def outcome(self, board: Board) -> Landings:
@@ -64,19 +64,19 @@ class Result:
 
 
 class Engine(Protocol):
-    """Safe to share between threads, and runs without the GIL."""
+    """A physics engine. It is safe to share between threads, and runs without the GIL."""
 
     name: str
     sha256: str
-    """By which an RC1 game names the engine that it runs on."""
+    """The hash by which an RC1 game names its engine."""
     unforkable_maps: set[str]
-    """The names of those on which `vary` takes no shortcut that could be inexact."""
+    """The names of the maps on which `vary` takes no shortcut that could be inexact."""
 
     def run(self, board: Board) -> Result:
-        """Plainly, from the first frame until the board is empty or its last frame."""
+        """Run the board with no shortcut, until it is empty or reaches its last frame."""
 
     def frames(self, board: Board) -> Iterator[Frame]:
-        """The same run, with true positions after each frame."""
+        """Run the board, and yield the positions after each frame."""
 
     def vary(
         self, board: Board, index: int, launches: Sequence[Launch]
@@ -87,12 +87,12 @@ class Engine(Protocol):
         """
 
     def distrust_shortcuts(self, board: Board) -> None:
-        """A shortcut disagreed with a plain run; take none on this map again."""
+        """Stop taking shortcuts on this map, after one disagreed with a plain run."""
 
 
 @cache
 def load_engine(wasm: Path | None) -> Engine:
-    """The real engine from its file, or else the practice one. Each is slow to import."""
+    """Load the real engine from its file, or else the practice one. Each is slow to import."""
     if wasm:
         from shared.collider.engines.real import RealEngine
 

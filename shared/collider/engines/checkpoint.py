@@ -19,7 +19,10 @@ _F32 = struct.Struct("<f")
 
 
 def can_fork(board: Board, index: int) -> bool:
-    """A black hole takes its places from the first three throws and the heaviest so far."""
+    """Return whether the frames before this throw are independent of its launch.
+
+    A black hole takes its places from the first three throws and the heaviest so far.
+    """
     if not board.physics.black_hole_mode:
         return True
     return index >= 3 and board.throws[index].mass_usd < max(
@@ -50,7 +53,7 @@ class EngineCheckpoint:
 
     @property
     def is_stale(self) -> bool:
-        """The copy knows nothing of memory gained since, and would leak it on every run."""
+        """Whether the heap has grown since the copy, which would leak memory on every run."""
         return self.sandbox.heap_size != len(self.heap)
 
     def run(self, launch: Launch) -> bytes:

@@ -19,7 +19,7 @@ X, Y, ANGLE, VX, VY, SPIN, RADIUS, MASS, FRICTION, BOUNCE, DRAG, SPIN_DRAG = ran
 ENTER_FRAME, VALUE, START_X, START_Y, START_MASS, CALM_UNTIL, HOLE, END_FRAME = range(12, 20)
 BALL_COLUMNS = 20
 WAITING, FLYING = -2, -1
-"""In the `HOLE` column, until it holds the index of the hole that took the ball."""
+"""The values of the `HOLE` column, until it holds the index of the hole that took the ball."""
 
 # The columns of the array of edges. A circle is an edge of no length with a thickness.
 AX, AY, DX, DY, INVERSE_LENGTH2, THICKNESS, EDGE_FRICTION, EDGE_BOUNCE, EDGE_HOLE = range(9)
@@ -191,7 +191,10 @@ def _rebound(
 
 @njit(cache=True)
 def _black_hole(world: World, balls: Floats, flying: Ints, frame: int) -> None:
-    """It sits where the heaviest throw so far entered, and sends balls to the anchor."""
+    """Apply the black hole's pull.
+
+    It sits where the heaviest throw so far entered, and sends balls to the anchor.
+    """
     heaviest, anchor_x, anchor_y, weight = -1, 0.0, 0.0, 0.0
     for i in range(len(balls)):
         if balls[i, HOLE] != WAITING:

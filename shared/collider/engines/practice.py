@@ -57,11 +57,11 @@ class PracticeEngine:
             yield Landings(holes, end_frames)
 
     def distrust_shortcuts(self, board: Board) -> None:
-        """Its fork is a copy of its whole state, so there is nothing to distrust."""
+        """Do nothing. Its fork is a copy of its whole state, so there is nothing to distrust."""
 
 
 def _endings(stage: Stage, board: Board, balls: Floats) -> Iterator[tuple[int, int, int]]:
-    """Each ball's hole type, end frame and hole index, with the last-frame rule applied."""
+    """Yield each ball's hole type, end frame and hole index, with the last-frame rule applied."""
     forced = board.game.last_frame_teleport
     for index, (hole, end_frame) in enumerate(balls[:, HOLE : END_FRAME + 1].astype(int).tolist()):
         if hole == WAITING:

@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 
 _MOST_FILE_BYTES = 64 * 1024 * 1024
 _LEAST_TO_FORK = 3
-"""Taking a fork and checking it costs about as much as it saves on two runs."""
+"""The fewest launches worth a fork.
+
+Taking a fork and checking it costs about as much as it saves on two runs.
+"""
 
 
 class RealEngine:
@@ -93,7 +96,7 @@ class RealEngine:
 
     @contextmanager
     def _sandbox(self) -> Iterator[Sandbox]:
-        """This thread's instance. A trap can leave one broken for good, so it is dropped."""
+        """Yield this thread's instance. A trap can leave one broken for good, so it is dropped."""
         try:
             with _traps_as_faults():
                 if getattr(self._local, "sandbox", None) is None:

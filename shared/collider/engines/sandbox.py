@@ -27,10 +27,10 @@ _TO_LOOK = {"sim_balls_count": 1, "sim_flips_count": 1, **{f"sim_{c}_ptr": 1 for
 _SINCE_0_2 = {"sim_status": 1, "sim_destroy": 1}
 _RESULTS: dict[str, list[list[str]]] = {"sim_core_free_viz": [[]], "sim_destroy": [[], ["i32"]]}
 _HEAP_START = 1024 * 1024
-"""Below this is the stack, which is empty between calls."""
+"""Where the heap begins. Below this is the stack, which is empty between calls."""
 _MOST_MEMORY = 512 * 1024 * 1024
 _STRIDE = 4
-"""Frames between looks at the board."""
+"""Frames between checks of whether the run is over."""
 # A call from Python costs as much as several frames and holds the GIL, so the loop is in wasm too.
 _LOOP = f"""
 (module
@@ -154,7 +154,10 @@ class Sandbox:
         return Frame(list(balls), list(zip(*poses, strict=True)))
 
     def _check_span(self, start: int, length: int) -> None:
-        """Pointers come from the engine, and wasmtime checks none that the host follows."""
+        """Raise unless the span is inside the engine's memory.
+
+        Pointers come from the engine, and wasmtime checks none that the host follows.
+        """
         if not 0 <= length <= self._memory.data_len(self._store) - start:
             raise EngineFault("The engine pointed outside its own memory.")
 
@@ -170,7 +173,7 @@ class Sandbox:
 
 
 def fits(module: wasmtime.Module) -> bool:
-    """Whether it needs nothing from outside, and has the calls of the beta's engine or of 0.2."""
+    """Return whether the module has no imports, and the calls of the beta's engine or of 0.2."""
     kinds = {export.name: export.type for export in module.exports}
     has_memory = isinstance(kinds.get("memory"), wasmtime.MemoryType)
     needed = _TO_RUN | (_SINCE_0_2 if "sim_status" in kinds else _TO_LOOK)
@@ -178,7 +181,7 @@ def fits(module: wasmtime.Module) -> bool:
 
 
 def _has_calls(module: wasmtime.Module, calls: dict[str, int]) -> bool:
-    """On 32-bit integers alone."""
+    """Return whether the module exports these calls, on 32-bit integers alone."""
     kinds = {export.name: export.type for export in module.exports}
 
     def has_call(name: str, arguments: int) -> bool:
@@ -192,7 +195,10 @@ def _has_calls(module: wasmtime.Module, calls: dict[str, int]) -> bool:
 
 
 def decode(result: bytes, board: Board) -> Result:
-    """Little-endian bincode: the captures first, and the end frame last."""
+    """Decode the engine's result.
+
+    It is little-endian bincode: the captures first, and the end frame last.
+    """
     count = int.from_bytes(result[:8], "little")
     end = 8 + count * _CAPTURE.size
     if len(result) < end + 8 + 8 + 32 + 4:

@@ -78,7 +78,7 @@ class Stage:
 
 
 def set_launch(ball: Floats, launch: tuple[float, ...]) -> None:
-    """A chain stores launches as 32-bit floats, so those are what must be simulated."""
+    """Write a launch into a ball's row, rounded to 32-bit floats as a chain stores it."""
     ball[:6] = np.array(launch, np.float32)
     ball[kernel.START_X], ball[kernel.START_Y] = ball[:2]
 

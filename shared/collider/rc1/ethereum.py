@@ -22,7 +22,10 @@ def require_extra() -> None:
 
 @cache
 def _eth_account() -> ModuleType:
-    """Its import lifts Python's recursion limit, and deeply nested JSON would then be a crash."""
+    """Import `eth_account`, keeping the recursion limit.
+
+    Its import lifts Python's recursion limit, and deeply nested JSON would then be a crash.
+    """
     require_extra()
     limit = sys.getrecursionlimit()
     try:
@@ -47,12 +50,12 @@ def signable(typed_data: dict[str, Any]) -> Any:
 
 
 def digest_of(typed_data: dict[str, Any]) -> str:
-    """EIP-712's: what the signature is over."""
+    """Return the EIP-712 digest, which is what gets signed."""
     return keccak(b"\x19" + b"".join(signable(typed_data))).hex()
 
 
 def signer_of(typed_data: dict[str, Any], signature: bytes) -> str | None:
-    """The user who signed it. None if this is no signature, or the mirror image of one."""
+    """Return the user who signed it. None if this is no signature, or the mirror image of one."""
     from eth_keys.exceptions import BadSignature
     from eth_utils.exceptions import ValidationError
 
@@ -70,7 +73,7 @@ def user_of(address: str) -> str:
 
 
 def address_of(user: str) -> str:
-    """With EIP-55's capitals, by which a wallet notices a slip in copying it."""
+    """Return the user's address with EIP-55's checksum capitals."""
     require_extra()
     from eth_utils.address import to_checksum_address
 

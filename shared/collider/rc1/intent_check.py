@@ -1,4 +1,4 @@
-"""The node writes what the wallet is to sign, so the planner writes it too, and compares.
+"""Checks the intent that a node prepared against the planner's own copy.
 
 What is then signed is the planner's own copy. All that it takes from the node's is the spelling of
 `details` and `amount`, once those have been read back as the very throw that was asked for.
@@ -23,7 +23,7 @@ _F32 = struct.Struct("<f")
 
 
 def checked(offered: dict[str, Any], order: Order, terms: Terms) -> dict[str, Any]:
-    """The prepared intent to sign, if the node's says the same in every field."""
+    """Return the prepared intent to sign, if the node's says the same in every field."""
     details = offered.get("details")
     for place in _differences(details_of(order), _read_details(details), "details"):
         raise unfaithful(place)
@@ -53,7 +53,7 @@ def _amount_as_spelt(offered: dict[str, Any], order: Order, terms: Terms) -> str
 
 def _read_details(text: object) -> object:
     def unambiguous(pairs: list[tuple[str, object]]) -> object:
-        """Of a key that is given twice, another reader may take the other value."""
+        """Return the pairs as a dict, unless a key repeats and could be read two ways."""
         return dict(pairs) if len(dict(pairs)) == len(pairs) else pairs
 
     if not isinstance(text, str) or len(text) > _MOST_DETAILS:

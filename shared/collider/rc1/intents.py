@@ -42,7 +42,7 @@ class Terms:
 
 
 class Intent(Wire):
-    """What is kept of one, to learn its fate. With no signature, it cannot be sent again."""
+    """The stored part of an intent, for tracking it. With no signature, it cannot be sent again."""
 
     network_domain: Id
     signer: Id
@@ -59,7 +59,7 @@ def encode_op(order: Order) -> bytes:
 
 
 def decode_op(op: bytes) -> Order:
-    """Raises ValueError unless these are exactly the bytes of a throw."""
+    """Return the throw in `op`, or raise `ValueError` unless it is exactly a throw's bytes."""
     if len(op) < _OP.size:
         raise ValueError("too short")
     _, game_id, user, asset, amount, *launch, _ = _OP.unpack_from(op)
@@ -81,7 +81,7 @@ def payload_hash(op: bytes) -> str:
 
 
 def details_of(order: Order) -> dict[str, Any]:
-    """The throw as the chain keeps it, its launch in 32-bit floats."""
+    """Return the throw as the chain keeps it, its launch in 32-bit floats."""
     kept = decode_op(encode_op(order))
     ids = {name: id_bytes(getattr(kept, name)) for name in ("game_id", "user", "asset")}
     commit = {"data_commit": id_bytes(kept.data_commit) if kept.data_commit else None}

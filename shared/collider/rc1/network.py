@@ -64,7 +64,7 @@ ARENA_IDS = NetworkIds(
     chain_id=hashlib.sha256(b"practice arena").hexdigest(),
 )
 ARENA = Network("faf6ce151c2c03a0c3c00791b2fd6fe8180881753314188bc1c9a8af859c90be", 31337)
-"""A signature made in practice is good on no other network."""
+"""The arena's network. A signature made in practice is good on no other network."""
 
 
 class SigningPolicy(Wire):
@@ -77,7 +77,10 @@ class Nonces(Wire):
     canonical_wallet_user: Literal[True]
     accepted_next_nonce: Counter
     next_available_nonce: Counter
-    """Further on than the accepted one while the node holds an intent for its next block."""
+    """The next free nonce.
+
+    It is further on than the accepted one while the node holds an intent for its next block.
+    """
 
 
 class AuthContext(NetworkIds):

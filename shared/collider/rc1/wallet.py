@@ -21,7 +21,10 @@ _Hex = Annotated[str, Field(pattern=r"^(0x)?[0-9a-fA-F]+$")]
 
 
 class _Work(BaseModel):
-    """Bounded, so that a file cannot ask for hours or for all the memory there is."""
+    """The key derivation's parameters.
+
+    They are bounded, so that a file cannot ask for hours or for all the memory there is.
+    """
 
     n: int = Field(1, le=2**20)
     r: int = Field(1, le=8)
@@ -51,7 +54,7 @@ class _Outline(BaseModel):
 
 @dataclass(frozen=True)
 class Wallet:
-    """An open one."""
+    """An unlocked wallet, which can sign."""
 
     _account: Any = field(repr=False)
 
@@ -89,11 +92,11 @@ class Wallet:
 
 @dataclass(frozen=True)
 class Keystore:
-    """A closed one."""
+    """A locked wallet's file."""
 
     path: Path
     user: str
-    """As the file says it, which opening it confirms. Empty if it does not say."""
+    """The user that the file names, which opening it confirms. Empty if it does not say."""
     _document: dict[str, Any] = field(repr=False)
 
     @classmethod
@@ -107,7 +110,11 @@ class Keystore:
 
     @classmethod
     def find(cls, path: Path) -> Self | None:
-        """A home's own, which must name its address so that it can be played as while closed."""
+        """Return a home's keystore, or None if it has none.
+
+        It is the planner's own, which must name its address so that it can be played as while
+        closed.
+        """
         try:
             found = cls.read(path) if path.exists() else None
         except MeshError as error:
@@ -118,7 +125,7 @@ class Keystore:
         return found
 
     def open(self, passphrase: SecretStr) -> Wallet:
-        """About a second's work, by design."""
+        """Decrypt the wallet, which by design takes about a second."""
         try:
             key = accounts().decrypt(self._document, passphrase.get_secret_value())
             wallet = Wallet(accounts().from_key(key))

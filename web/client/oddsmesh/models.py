@@ -210,7 +210,7 @@ PathItem = TypeAliasType(
 
 class BallPath(Model):
     """
-    Its x, y and radius, at every `stride`-th frame from `firstFrame`.
+    A ball's x, y and radius, at every `stride`-th frame from `firstFrame`.
     """
 
     user: str
@@ -1268,7 +1268,7 @@ class Onboarding(Model):
 
 class OnboardingPatch(Model):
     """
-    The rest of onboarding is the planner's account of what happened.
+    The one onboarding field that a patch may set. The planner writes the rest.
     """
 
     model_config = ConfigDict(
@@ -1401,6 +1401,8 @@ class Picture(Model):
 
 class PlannerSettings(Model):
     """
+    The planner's settings.
+
     A limit that is left out takes its default. One set to null is no limit.
     """
 
@@ -1528,6 +1530,8 @@ class Posture(Model):
 
 class Prediction(Model):
     """
+    A candidate's predicted result.
+
     Profit is the planner's on the whole game. Holes are the candidate's own.
     """
 
@@ -1843,7 +1847,7 @@ Flipper1 = TypeAliasType(
 
 class Scene(Model):
     """
-    All that stands still.
+    The fixed parts of a map.
     """
 
     name: str
@@ -2821,7 +2825,7 @@ class Games(Model):
 
 class Heatmap(Model):
     """
-    Whether forecasts were made, not whether they were right.
+    How many forecasts were made, whether or not they were right.
     """
 
     outcome: Annotated[dict[str, HeatmapCell], Field(alias="Outcome")]
