@@ -16,6 +16,7 @@ from mesh.errors import MeshError
 from mesh.node import Delivery
 from shared.config.json_toml import read_text
 from shared.context import Context
+from shared.duel.depths import asks_specialists
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt, built_in_prompts
 from shared.names import MODERATOR
@@ -103,6 +104,6 @@ async def open_specialist(context: Context, specialist: Specialist) -> AsyncIter
 
     # Loading an SDK takes seconds. Only one that every duel will need is loaded beforehand.
     settings = context.settings
-    is_needed = specialist.is_built_in and prompt and settings.depth != "quick"
+    is_needed = specialist.is_built_in and prompt and asks_specialists(settings.depth)
     async with open_models(settings, "judge") if is_needed else Models(settings) as models:
         yield {NoteRequest: answer}

@@ -104,7 +104,7 @@ def test_a_home_shows_all_that_it_did_and_finishes_its_duel(release, product, tm
     assert [row[: len(chain[0])] for row in kept] == chain
 
 
-def test_a_deep_duel_keeps_the_second_search_that_a_release_stored(product):
+def test_a_half_done_duel_keeps_its_second_search_and_owns_up_to_a_lost_sifting(product):
     unpack(HERE / "c44b40d", product.home)
     product.sql("UPDATE duels SET depth = 'deep' WHERE duel_id = 'unfinished'")
     product.sql(
@@ -112,7 +112,13 @@ def test_a_deep_duel_keeps_the_second_search_that_a_release_stored(product):
         " json_set(note, '$.fires', 'after_openings', '$.status', 'due', '$.findings', NULL), NULL"
         " FROM notes WHERE duel_id = 'unfinished' AND specialist = 'researcher'"
     )
+    product.sql(
+        "UPDATE notes SET note = json_set(note, '$.findings.for_trader', 'No model sifted it.')"
+        " WHERE duel_id = 'unfinished' AND specialist = 'researcher'"
+    )
     duel = product.json("mesh", "duels", "show", "unfinished")
+    (first,) = (note for note in duel["notes"] if note["step"] == "researcher")
+    assert "cut short" in first["findings"]["incomplete"]
     names = [step["name"] for step in duel["steps"]]
     assert names[-6:-3] == ["openings", "second_search", "rebuttals"]
     assert [n["fires"] for n in duel["notes"] if n["step"] == "second_search"] == ["after_openings"]
