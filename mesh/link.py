@@ -10,10 +10,10 @@ import zmq.asyncio
 from zmq.utils.monitor import parse_monitor_message
 
 from mesh import frames
+from mesh.async_socket import AsyncSocket
 from mesh.errors import MeshError, Refused
 from mesh.identity import ROUTER, Identity
 from mesh.loop import first_of
-from mesh.pump import Pump
 from mesh.roster import Roster
 
 Locator = Callable[[], str | None]
@@ -56,12 +56,12 @@ class Link:
         self._on_mail = on_mail
         self._tickets = itertools.count()
         self._unanswered: dict[bytes, _Call] = {}
-        self._pump: Pump | None = None
+        self._socket: AsyncSocket | None = None
         """Set while the router has welcomed this node."""
 
     @property
     def is_up(self) -> bool:
-        return self._pump is not None
+        return self._socket is not None
 
     async def call(self, verb: bytes, *parts: bytes) -> bytes:
         """Send a command, again after each reconnection, until the router answers it."""
@@ -76,8 +76,8 @@ class Link:
 
     def tell(self, *parts: bytes) -> None:
         """Send a command that is safe to lose. An acknowledgement waits a little for company."""
-        if self._pump is not None:
-            self._pump.send(parts, can_wait=parts[0] == frames.ACK)
+        if self._socket is not None:
+            self._socket.send(parts, can_wait=parts[0] == frames.ACK)
 
     async def maintain(self) -> None:
         """Stay connected until cancelled. Raises if the router will not have this node."""
@@ -100,12 +100,12 @@ class Link:
             with socket.get_monitor_socket(_LINK_ENDED) as monitor:
                 try:
                     socket.connect(endpoint)
-                    pump = Pump(zmq.Socket.shadow(socket))
-                    await first_of(self._converse(pump), self._await_end(monitor))
+                    connection = AsyncSocket(zmq.Socket.shadow(socket))
+                    await first_of(self._converse(connection), self._await_end(monitor))
                 except _Lapsed:
                     pass
                 finally:
-                    self._pump = None
+                    self._socket = None
                     socket.disable_monitor()
 
     async def _await_end(self, monitor: zmq.asyncio.Socket) -> None:
@@ -116,7 +116,7 @@ class Link:
                 "unknown_key",
             )
 
-    async def _converse(self, pump: Pump) -> None:
+    async def _converse(self, connection: AsyncSocket) -> None:
         welcome: asyncio.Future[float] = asyncio.get_running_loop().create_future()
 
         def take(parts: list[bytes]) -> None:
@@ -124,12 +124,12 @@ class Link:
                 self._take(parts)
             elif not welcome.done():
                 welcome.set_result(int(parts[1]) / 1000)
-                self._pump = pump
+                self._socket = connection
                 for call in self._unanswered.values():
-                    pump.send(call.parts)
+                    connection.send(call.parts)
 
-        pump.send([frames.HELLO, self._hello.model_dump_json().encode()])
-        await first_of(pump.run(take), self._renew(welcome))
+        connection.send([frames.HELLO, self._hello.model_dump_json().encode()])
+        await first_of(connection.run(take), self._renew(welcome))
 
     async def _renew(self, welcome: asyncio.Future[float]) -> None:
         """Returns if no welcome comes."""

@@ -5,7 +5,7 @@ import re
 import time
 from contextvars import ContextVar
 
-from mesh.source import PACKAGES
+from mesh.code_changes import PACKAGES
 from mesh.text import Redactor, one_line, printable
 
 topic: ContextVar[str | None] = ContextVar("topic", default=None)

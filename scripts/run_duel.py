@@ -12,7 +12,7 @@ from mesh.errors import MeshError
 from scripts.commands.options import DepthOption, MineOption, NotesOption, filled, notes_in
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
-from scripts.runtime.stopping import interruptible
+from scripts.runtime.stop_signals import interruptible
 from scripts.views.duel import cost
 from scripts.views.live_duel import narrate
 from scripts.views.picker import pick_market

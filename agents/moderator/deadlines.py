@@ -17,7 +17,7 @@ from agents.moderator.progress import (
 from agents.moderator.requests import DuelState
 from mesh.errors import TryAgain
 from mesh.log import topic
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.clock import now
 from shared.duel.depths import NoteStep
 from shared.markets.venues import Venues

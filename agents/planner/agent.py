@@ -18,7 +18,7 @@ from mesh.agent import Handlers
 from mesh.errors import MeshError, TryAgain
 from mesh.loop import alongside
 from mesh.node import Node
-from mesh.runtime import Runtime
+from mesh.runtime_folder import Runtime
 from shared.clock import now
 from shared.collider.chain import Chain
 from shared.collider.connection import Connection

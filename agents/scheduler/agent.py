@@ -16,7 +16,7 @@ from agents.scheduler.scan_job import ScanRunner
 from agents.scheduler.watch_job import WatchRunner
 from mesh.agent import Handlers
 from mesh.loop import alongside, first_of
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.config.settings import Settings
 from shared.context import Context
 from shared.markets.venues import Venues

@@ -3,8 +3,8 @@
 import asyncio
 
 from agents.scheduler.alert_delivery import announce
-from mesh import source
-from mesh.runtime import SupervisorState
+from mesh import code_changes
+from mesh.runtime_folder import SupervisorState
 from shared.config.settings import Settings
 from shared.store.database import Database
 
@@ -17,4 +17,4 @@ async def alert_if_replaced(
         return
     if await asyncio.to_thread(mesh.code.is_replaced):
         async with database.writing() as tx:
-            await announce(tx, settings, str(mesh.started_at), "replaced", source.REPLACED)
+            await announce(tx, settings, str(mesh.started_at), "replaced", code_changes.REPLACED)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from agents.scheduler.alert_delivery import announce
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.protocol.jobs import AUTOPILOT

@@ -10,12 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO
 
-from mesh import source
+from mesh import code_changes
 from mesh.log import relay
 from mesh.processes.launcher import Launcher
 from mesh.processes.pipes import HEARTBEAT, IDLE_STATUS
 from mesh.processes.standby import Process
-from mesh.runtime import ChildState, ProcessState
+from mesh.runtime_folder import ChildState, ProcessState
 
 log = logging.getLogger(__name__)
 
@@ -139,13 +139,13 @@ class Child:
     def _start(self) -> None:
         spec, self.is_idle = self.spec, False
         # Crashes in a row may come of the replaced code, and a further try would then be no use.
-        if not (self._quick_exits > 1 and source.is_replaced()):
+        if not (self._quick_exits > 1 and code_changes.is_replaced()):
             self._process = self._launcher.start(
                 spec.name, spec.command, may_fork=bool(spec.imports)
             )
         if self._process is None:
             if not self._needs_restart:
-                log.error("%s cannot be started. %s", spec.name, source.REPLACED)
+                log.error("%s cannot be started. %s", spec.name, code_changes.REPLACED)
             self._needs_restart, self._start_after = True, time.monotonic() + _REPLACED_RETRY_S
             return
         self._last_line, self._started_at = "", time.monotonic()

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import IO
 
-from mesh import source
+from mesh import code_changes
 from mesh.log import relay
 from mesh.processes import fork, template
 from mesh.processes.standby import Process, launch, spawn
@@ -45,14 +45,14 @@ class Launcher:
         """Whether there is no template to wait for, or it has finished importing."""
         if self._template and self._template.has_died:
             self.close()
-        if not self._may_fork or (self._template is None and source.is_replaced()):
+        if not self._may_fork or (self._template is None and code_changes.is_replaced()):
             return True
         try:
             self._template = self._template or _Template(list(self._imports))
             return self._template.is_ready()
         except OSError:
             log.warning("the template did not start, so each process will import for itself")
-            self._may_fork = source.is_replaced()  # If that was the cause, it may be undone.
+            self._may_fork = code_changes.is_replaced()  # If that was the cause, it may be undone.
             self.close()
             return True
 
@@ -64,7 +64,7 @@ class Launcher:
             except OSError:
                 log.warning("the template did not answer, so %s will import for itself", name)
                 self.close()
-        return None if source.is_replaced() else spawn(command)
+        return None if code_changes.is_replaced() else spawn(command)
 
     def close(self) -> None:
         if self._template:
@@ -93,7 +93,7 @@ class _Template:
     def is_ready(self) -> bool:
         if not self._has_imported:
             if select.select([self._socket], [], [], 0)[0]:
-                if self._receive() != source.digest_at_start().encode():
+                if self._receive() != code_changes.digest_at_start().encode():
                     raise OSError("The code was replaced while it was being imported.")
                 self._has_imported = True
             elif time.monotonic() > self._ready_by:

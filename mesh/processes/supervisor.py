@@ -9,13 +9,13 @@ from contextlib import contextmanager, suppress
 
 from filelock import BaseFileLock, Timeout
 
-from mesh import source
+from mesh import code_changes
 from mesh.errors import MeshError
 from mesh.identity import ROUTER
 from mesh.processes.child import Child, ChildSpec
 from mesh.processes.launcher import Launcher
 from mesh.processes.pipes import GRACE_S
-from mesh.runtime import Code, Runtime, SupervisorState
+from mesh.runtime_folder import Code, Runtime, SupervisorState
 from mesh.text import Redactor
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Supervisor:
         self._children: dict[str, Child] = {}
         self._launcher = Launcher()
         self._on_call: dict[str, BaseFileLock] = {}
-        code = Code(version=version, root=source.ROOT, digest=source.digest_at_start())
+        code = Code(version=version, root=code_changes.ROOT, digest=code_changes.digest_at_start())
         self._state = SupervisorState(
             pid=os.getpid(), temporary=temporary, code=code, facts=dict(facts)
         )

@@ -14,7 +14,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from mesh import source
+from mesh import code_changes
 from mesh.processes import fork
 
 NAME = "template"
@@ -57,7 +57,7 @@ def _serve(supervisor: socket.socket) -> Any:
     with supervisor, suppress(ConnectionError):
         _preload(json.loads(supervisor.recv(MAX_MESSAGE_BYTES) or "[]"))
         # It says that it is ready by naming the code that it holds.
-        ready = source.digest_at_start().encode()
+        ready = code_changes.digest_at_start().encode()
         while True:
             supervisor.send(ready)
             order, pipes, _, _ = socket.recv_fds(supervisor, MAX_MESSAGE_BYTES, 2)

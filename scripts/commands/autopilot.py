@@ -11,9 +11,9 @@ from mesh import loop
 from scripts.commands.jobs import stop_and_wait
 from scripts.commands.options import DepthOption, VenuesOption, dollars_in, duration, filled
 from scripts.runtime.background import keep_a_mesh
+from scripts.runtime.emergency_stop import surely_stop
 from scripts.runtime.preflight import job_session
 from scripts.runtime.session import database_in_use
-from scripts.runtime.sure_stop import surely_stop
 from scripts.views.autopilot import show_status, show_switched_on
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.config.home import Home

@@ -12,7 +12,7 @@ from scripts.runtime.rescue import open_to_copy
 from scripts.views.terminal import HomeOption, new_app, say
 from shared.clock import stamp
 from shared.config.home import Home
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 from shared.services.upkeep.backups import back_up
 from shared.services.upkeep.restore import Restore, restoring
 

@@ -13,8 +13,8 @@ from mesh import loop
 from mesh.errors import MeshError, explain
 from mesh.text import counted
 from scripts.commands import collider_offline
+from scripts.runtime.emergency_stop import surely_stop
 from scripts.runtime.session import database_in_use
-from scripts.runtime.sure_stop import surely_stop
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
 from shared.clock import now
 from shared.collider.overlays import CandidateSet, Overlay

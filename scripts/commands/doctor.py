@@ -11,7 +11,7 @@ from mesh.errors import MeshError
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
 from shared.config.in_force import with_mesh_values
-from shared.config.loading import load_settings, names_in_shell
+from shared.config.loader import load_settings, names_in_shell
 from shared.config.published import PublishedSettings
 from shared.config.settings import Settings
 from shared.services.limits import differing

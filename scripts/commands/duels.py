@@ -9,8 +9,8 @@ import typer
 from mesh import loop
 from mesh.identity import ROUTER
 from mesh.text import one_line
+from scripts.runtime.emergency_stop import surely_stop
 from scripts.runtime.session import database_in_use, mesh_session
-from scripts.runtime.sure_stop import surely_stop
 from scripts.views.live_duel import LiveDuel
 from scripts.views.terminal import (
     HomeOption,

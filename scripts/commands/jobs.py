@@ -9,10 +9,10 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
+from scripts.runtime.emergency_stop import surely_stop
 from scripts.runtime.preflight import STOPS_JOBS, job_session
 from scripts.runtime.session import database_in_use, mesh_session
-from scripts.runtime.stopping import interruptible
-from scripts.runtime.sure_stop import surely_stop
+from scripts.runtime.stop_signals import interruptible
 from scripts.views.jobs import narrating, show_job, show_jobs
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.config.home import Home

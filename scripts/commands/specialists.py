@@ -15,7 +15,7 @@ from mesh.errors import MeshError
 from scripts.runtime.daemon import sole
 from scripts.runtime.processes import elsewhere
 from scripts.runtime.session import database_in_use
-from scripts.runtime.stopping import StopFlag
+from scripts.runtime.stop_signals import StopFlag
 from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.config.folder_trust import trust
 from shared.config.home import Home

@@ -6,7 +6,7 @@ from mesh import loop
 from mesh.errors import NoAnswer
 from mesh.frames import Report
 from mesh.identity import ROUTER
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from scripts.views.terminal import HomeOption, JsonOption, new_app, out, print_json, say, table
 from shared.config.home import Home
 from shared.config.published import FACT, PublishedSettings

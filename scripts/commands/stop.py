@@ -1,6 +1,6 @@
 """`mesh stop`. It reads no settings, so that a mistake in them cannot keep a mesh running."""
 
-from scripts.runtime.stopping import end_mesh
+from scripts.runtime.stop_signals import end_mesh
 from scripts.views.terminal import HomeOption, new_app, say
 from shared.config.home import Home
 

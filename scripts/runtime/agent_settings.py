@@ -13,7 +13,7 @@ from collections.abc import Awaitable, Callable
 from pydantic import SecretStr
 
 from mesh import loop
-from scripts.runtime.stopping import StopFlag
+from scripts.runtime.stop_signals import StopFlag
 from shared.config.home import Home
 from shared.config.in_force import with_mesh_values
 from shared.config.published import PublishedSettings

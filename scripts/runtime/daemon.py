@@ -16,6 +16,7 @@ from pydantic import SecretStr
 
 from mesh import loop
 from mesh.agent import Handlers, serve
+from mesh.code_changes import refuse_replaced_modules
 from mesh.errors import MeshError
 from mesh.identity import ROUTER, Identity
 from mesh.idle import until_idle
@@ -23,10 +24,9 @@ from mesh.log import configure_logging
 from mesh.node import Delivery, Node
 from mesh.processes.pipes import IDLE_STATUS, Heartbeat, read_secret, stop_with_supervisor
 from mesh.roster import Roster
-from mesh.source import refuse_replaced_modules
 from scripts.runtime.agent_settings import reopen_on_change, settings_source, unpack
 from scripts.runtime.processes import elsewhere, may_idle
-from scripts.runtime.stopping import StopFlag
+from scripts.runtime.stop_signals import StopFlag
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.context import Context

@@ -14,7 +14,7 @@ from mesh.errors import MeshError
 from mesh.frames import Report
 from mesh.identity import ROUTER
 from mesh.node import Node
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from scripts.runtime.processes import specialists
 from scripts.runtime.session import mesh_session
 from shared.config.home import Home

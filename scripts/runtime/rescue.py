@@ -8,7 +8,7 @@ from mesh.errors import MeshError
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import err, open_home, say
 from shared.config.home import Home
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 from shared.config.settings import Settings
 from shared.services.upkeep.damage import require_not_lost, require_writable
 from shared.services.upkeep.read_only import writable_copy

@@ -6,14 +6,14 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from mesh import source
+from mesh import code_changes
 from mesh.errors import MeshError, NoAnswer
 from mesh.identity import ROUTER
 from mesh.node import Node
 from mesh.processes.standby import Process, launch
 from mesh.roster import entries_in
-from mesh.runtime import SupervisorState
-from scripts.runtime.stopping import STOP_S
+from mesh.runtime_folder import SupervisorState
+from scripts.runtime.stop_signals import STOP_S
 from scripts.runtime.supervise import prepare
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -115,7 +115,7 @@ def _require_startable(state: SupervisorState, missing: set[str]) -> None:
         if child.name in missing and child.state == "crash loop":
             raise MeshError(f"The {child.name} is in a crash loop: it {child.last_error}")
         if child.name in missing and child.state == "needs restart":
-            raise MeshError(f"The {child.name} cannot be started. {source.REPLACED}")
+            raise MeshError(f"The {child.name} cannot be started. {code_changes.REPLACED}")
 
 
 class _TemporaryMesh:

@@ -21,11 +21,11 @@ from mesh.processes import standby
 from mesh.processes.child import ChildSpec
 from mesh.processes.supervisor import ALREADY_RUNNING, Supervisor
 from scripts.runtime.agent_settings import pack
-from scripts.runtime.imports import DAEMON, imports_of
+from scripts.runtime.preloads import DAEMON, imports_of
 from scripts.runtime.processes import elsewhere, may_idle, needed_after, specialists, stop_order
-from scripts.runtime.stopping import StopFlag
+from scripts.runtime.stop_signals import StopFlag
 from shared.config.home import Home
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 from shared.config.published import FACT
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup

@@ -22,7 +22,7 @@ from rich.text import Text
 from mesh.errors import MeshError
 from mesh.log import configure_logging
 from mesh.text import Redactor, one_line, printable
-from scripts.runtime.stopping import Interrupted
+from scripts.runtime.stop_signals import Interrupted
 from scripts.views.columns import Columns
 from shared.config.file_permissions import PRIVATE_UMASK, make_private
 from shared.config.home import Home
@@ -70,7 +70,7 @@ def open_home(chosen: Path | None, *, may_start_mesh: bool = False) -> tuple[Hom
     # Imported here, so that `--help` need not wait for them.
     from mesh.processes import standby
     from shared.config.in_force import for_command
-    from shared.config.loading import load_settings
+    from shared.config.loader import load_settings
     from shared.config.published import PublishedSettings
     from shared.services.upkeep.damage import require_not_lost
 

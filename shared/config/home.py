@@ -8,7 +8,7 @@ from typing import Self
 from platformdirs import user_data_path
 
 from mesh.errors import MeshError
-from mesh.runtime import Runtime
+from mesh.runtime_folder import Runtime
 
 
 @dataclass(frozen=True)

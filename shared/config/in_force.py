@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import SecretStr, TypeAdapter
 
-from shared.config.loading import names_in_shell
+from shared.config.loader import names_in_shell
 from shared.config.published import PublishedSettings
 from shared.config.secrets import is_secret
 from shared.config.settings import Settings

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, JsonValue
 
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.config.home import Home
 
 FACT = "settings"

@@ -1,4 +1,4 @@
-"""Every setting, with its default. `loading.py` reads them."""
+"""Every setting, with its default. `loader.py` reads them."""
 
 import os
 from datetime import date, time

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
 
-from mesh import source
+from mesh import code_changes
 from mesh.errors import NoAnswer
 from mesh.frames import DeadLetter, Passage, Report
 from mesh.identity import ROUTER, fingerprint
 from mesh.node import Node
-from mesh.runtime import ProcessState, SupervisorState
+from mesh.runtime_folder import ProcessState, SupervisorState
 from shared.config.home import Home
 from shared.names import GATEWAY
 from shared.version import VERSION
@@ -94,7 +94,9 @@ def other_version(state: SupervisorState) -> str | None:
 
 def code_warning(state: SupervisorState) -> str | None:
     """Why the mesh must be restarted to run the code that is installed, if it must."""
-    return source.REPLACED if state.code and state.code.is_replaced() else other_version(state)
+    return (
+        code_changes.REPLACED if state.code and state.code.is_replaced() else other_version(state)
+    )
 
 
 def pids_on_mesh(report: Report) -> dict[str, int]:

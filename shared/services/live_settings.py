@@ -10,7 +10,7 @@ from typing import Any
 from mesh.errors import MeshError
 from shared.config.home import Home
 from shared.config.in_force import publishable, with_mesh_values
-from shared.config.loading import load_settings, names_in_shell, stored_settings
+from shared.config.loader import load_settings, names_in_shell, stored_settings
 from shared.config.published import PublishedSettings, files_version
 from shared.config.settings import Settings
 from shared.services.limits import CEILINGS, differing, lower_limits, tightened

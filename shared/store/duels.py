@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.clock import Moment, now, stamp
 from shared.config.settings import DuelDepth
 from shared.duel.assessment import Assessment, Lean, Recommendation

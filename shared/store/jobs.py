@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.clock import Moment, now, stamp
 from shared.protocol.jobs import JobKind, StartJob
 from shared.store.database import Transaction

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from mesh.source import PACKAGES
+from mesh.code_changes import PACKAGES
 from shared.store.schema import FORMAT_VERSION
 from shared.version import VERSION
 from tests.support.install import ROOT, needs_git

@@ -9,7 +9,7 @@ from shared.collider.engines import load_engine
 from shared.collider.maps import empty_board
 from shared.collider.rc1.ethereum import accounts
 from shared.config.home import Home
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 
 if __name__ == "__main__":
     importlib.import_module("agents.planner.agent")

@@ -5,7 +5,7 @@ import pytest
 
 from mesh import roster as rosters
 from mesh.errors import MeshError
-from mesh.rekeying import revoke
+from mesh.key_rotation import revoke
 from mesh.roster import enrol
 
 

@@ -12,7 +12,7 @@ import pytest
 from mesh.errors import MeshError
 from mesh.processes.child import CRASH_LOOP_AFTER, ChildSpec
 from mesh.processes.supervisor import Supervisor
-from mesh.runtime import Runtime
+from mesh.runtime_folder import Runtime
 from mesh.text import Redactor
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks.")

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from agents.planner.context import PlannerContext
 from mesh.errors import TryAgain
-from mesh.runtime import Runtime
+from mesh.runtime_folder import Runtime
 from shared.clock import now
 from shared.store import collider_retention
 

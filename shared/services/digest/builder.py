@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import get_args
 
 from mesh.errors import NOT_FOUND, MeshError
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.advice import VerdictAnswer

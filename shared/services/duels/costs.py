@@ -8,7 +8,7 @@ from typing import Self, get_args
 
 from pydantic import BaseModel
 
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.config.settings import DuelDepth, Settings
 from shared.duel.depths import judges_at
 from shared.duel.lineup import JUDGE_ROLES, describe_lineup

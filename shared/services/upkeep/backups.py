@@ -19,7 +19,7 @@ from shared.collider.play_mode import settings_path
 from shared.collider.rc1.wallet import Keystore, owner_of
 from shared.collider.settings import read_settings
 from shared.config.home import Home
-from shared.config.loading import stored_settings
+from shared.config.loader import stored_settings
 from shared.config.secrets import is_secret
 from shared.config.settings import Settings
 from shared.services.upkeep import stored_chain

@@ -16,7 +16,7 @@ from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.file_permissions import open_to_others
 from shared.config.home import Home
-from shared.config.loading import read_env_file
+from shared.config.loader import read_env_file
 from shared.config.published import PublishedSettings
 from shared.config.settings import Settings
 from shared.duel.lineup import Lineup, choose_lineup, describe_lineup, models_in, require_usable

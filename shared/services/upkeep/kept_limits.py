@@ -16,7 +16,7 @@ from shared.collider.control import Control
 from shared.collider.play_mode import PRACTICE, settings_path
 from shared.collider.settings import read_settings, write_settings
 from shared.config.home import Home
-from shared.config.loading import load_settings, stored_settings
+from shared.config.loader import load_settings, stored_settings
 from shared.config.settings import Settings
 from shared.protocol.jobs import AUTOPILOT
 from shared.services.limits import differing, is_stricter, tightened, with_planner_limits

@@ -9,7 +9,7 @@ from pathlib import Path
 from nacl.exceptions import CryptoError
 from nacl.signing import VerifyKey
 
-from mesh import rekeying
+from mesh import key_rotation
 from mesh.errors import MeshError
 from mesh.identity import Identity, fingerprint, key_path
 from mesh.roster import Roster, RosterEntry, enrol, entries_in
@@ -72,17 +72,17 @@ class Keys:
         if not re.fullmatch(r"[0-9a-fA-F]{64}", public_key.strip()):
             raise MeshError("A public key is 64 hexadecimal digits, as `mesh keys new` prints it.")
         self._require_idle(name)
-        rekeying.admit_remote(self.home.keys, name, bytes.fromhex(public_key.strip()))
+        key_rotation.admit_remote(self.home.keys, name, bytes.fromhex(public_key.strip()))
 
     def rotate(self, name: str) -> bytes:
         self._require_idle(name)
-        return rekeying.rotate(self.home.keys, name).public_key
+        return key_rotation.rotate(self.home.keys, name).public_key
 
     def revoke(self, name: str) -> None:
         if name in INDISPENSABLE:
             raise MeshError(f"No mesh runs without the {name}; use `mesh keys rotate {name}`.")
         self._entries()
-        rekeying.revoke(self.home.keys, name)
+        key_rotation.revoke(self.home.keys, name)
 
     def start_over(self) -> Path | None:
         """Set aside a record whose keys are lost. Returns the folder that it is in."""

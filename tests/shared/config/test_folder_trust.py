@@ -5,7 +5,7 @@ import pytest
 from mesh.errors import MeshError
 from shared.config.folder_trust import trust
 from shared.config.home import Home
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 from tests.support.product import CLAUDE
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from mesh.errors import MeshError
 from shared.config.home import Home
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup
 from shared.llm.providers import PROVIDERS

@@ -2,7 +2,7 @@ import pytest
 
 from mesh.errors import MeshError
 from shared.config.home import Home
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 from shared.config.secrets import is_secret
 from shared.config.settings import TIMESTAMP_URLS
 

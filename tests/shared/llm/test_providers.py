@@ -3,7 +3,7 @@
 import pytest
 
 from shared.config.home import Home
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 from shared.config.settings import Settings
 from shared.llm.providers import Endpoint, ModelRef, first_choice
 

@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.config.settings import Settings
 from shared.duel.lineup import Lineup
 from shared.duel.options import DuelOptions

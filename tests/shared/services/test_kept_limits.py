@@ -11,7 +11,7 @@ from shared.clock import now, stamp
 from shared.collider.control import Control
 from shared.collider.settings import read_settings
 from shared.config.home import Home
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 from tests.support.command import mesh
 from tests.support.record import Scribe
 

@@ -7,7 +7,7 @@ import pytest
 from scripts.runtime.agent_settings import pack, unpack
 from shared.config.home import Home
 from shared.config.in_force import for_command, with_mesh_values
-from shared.config.loading import load_settings
+from shared.config.loader import load_settings
 from shared.config.settings import Settings
 from shared.services.limits import differing
 from shared.services.live_settings import FileFollower, for_agent_run_by_hand

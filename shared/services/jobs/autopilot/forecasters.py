@@ -7,7 +7,7 @@ from typing import get_args
 from pydantic import ValidationError
 
 from mesh.errors import BAD_REQUEST, MeshError, explain
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from mesh.text import one_line
 from shared.config.settings import DuelDepth, Settings
 from shared.duel.forecaster import Forecaster

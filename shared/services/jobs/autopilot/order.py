@@ -7,7 +7,7 @@ from typing import Annotated, Self, cast
 from pydantic import Field
 
 from mesh.errors import BAD_REQUEST, MeshError
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from mesh.text import one_line
 from shared.config.settings import Settings
 from shared.config.venues import VENUES

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from mesh.runtime import SupervisorState
+from mesh.runtime_folder import SupervisorState
 from shared.clock import Moment, now
 from shared.config.settings import Settings
 from shared.duel.forecaster import Forecaster, display_name

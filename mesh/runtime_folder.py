@@ -15,7 +15,7 @@ from typing import Literal
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
-from mesh import source
+from mesh import code_changes
 from mesh.files import replace_file
 
 ProcessState = Literal["running", "idle", "restarting", "crash loop", "needs restart"]
@@ -38,7 +38,7 @@ class Code(BaseModel):
     digest: str
 
     def is_replaced(self) -> bool:
-        return source.digest(self.root) != self.digest
+        return code_changes.digest(self.root) != self.digest
 
 
 class SupervisorState(BaseModel):

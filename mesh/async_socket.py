@@ -17,7 +17,7 @@ _ENOUGH = 32
 _WAIT_S = 0.1
 
 
-class Pump:
+class AsyncSocket:
     def __init__(self, socket: zmq.Socket[bytes]) -> None:
         self._socket = socket
         self._outgoing: list[Sequence[bytes]] = []

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 
 from mesh.loop import alongside
 from mesh.processes.pipes import GRACE_S
-from mesh.runtime import Runtime, SupervisorState
+from mesh.runtime_folder import Runtime, SupervisorState
 
 STOP_S = 3 * GRACE_S + 2
 

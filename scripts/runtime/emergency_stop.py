@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.runtime.stopping import end_mesh
+from scripts.runtime.stop_signals import end_mesh
 from scripts.views.terminal import err, open_home, say
 from shared.config.home import Home
 from shared.config.in_force import with_mesh_values
