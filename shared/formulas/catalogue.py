@@ -25,13 +25,13 @@ def formula_for(question: str, settings: Settings) -> Formula | None:
 
 
 def caveat_of(forecaster_id: str) -> str | None:
-    """Returns the warning that goes with a forecaster, if it is a formula that has one."""
+    """Return the warning that goes with a forecaster, if it is a formula that has one."""
     named = (each for each in FORMULAS if Forecaster.formula(each.name).id == forecaster_id)
     return next((each.caveat for each in named), None)
 
 
 async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | None) -> Findings:
-    """Empty for a market of no known family. It is given no price, so it can copy none."""
+    """Run the formula that fits the market, if any. It is given no price, so it can copy none."""
     formula, workings = formula_for(brief.question, settings), FormulaEvidence()
     if formula is None:
         return Findings()
@@ -60,7 +60,7 @@ async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | Non
 
 
 def _likeliest(answer: FormulaResult, brief: Brief) -> str:
-    """The debated outcomes and those most in doubt, in the market's order."""
+    """Describe the debated outcomes and those most in doubt, in the market's order."""
     found, debated = answer.probabilities, (brief.framing.bull_outcome, brief.framing.bear_outcome)
     ranked = sorted(found, key=lambda name: (name not in debated, abs(found[name] - 0.5)))
     listed = ranked[:_MOST_LISTED]

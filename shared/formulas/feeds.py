@@ -1,4 +1,4 @@
-"""The formulas' way to the outside: configured addresses only, paced, and briefly remembered."""
+"""The formulas' HTTP client: configured addresses only, rate-limited, and briefly cached."""
 
 import asyncio
 import time
@@ -48,7 +48,7 @@ class Feeds:
     async def get(
         self, feed: Feed, path: str, shape: TypeAdapter[T], keep_s: float = 0, **params: str | int
     ) -> T:
-        """With `keep_s`, the many markets of one event share one request."""
+        """Fetch and validate a reply, and cache it for `keep_s` for an event's other markets."""
         key = (feed, path, *params.items())
         for old in [each for each, (until, _) in _kept.items() if until < time.monotonic()]:
             del _kept[old]
@@ -71,7 +71,7 @@ class Feeds:
 
 
 async def or_error(reading: Awaitable[T]) -> T | MeshError:
-    """For `gather`, so that a source that fails costs only itself."""
+    """Return the result or its `MeshError`, so that one failed source does not fail a `gather`."""
     try:
         return await reading
     except MeshError as error:

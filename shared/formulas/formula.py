@@ -13,7 +13,7 @@ from shared.specialists.findings import Item
 
 
 class Declined(MeshError):
-    """Why a formula gives no number."""
+    """Raised with the reason that a formula gives no number."""
 
 
 class Span(NamedTuple):
@@ -44,7 +44,7 @@ class Formula:
     concerns: Callable[[str], bool]
     """Whether a question is of this family at all."""
     read: Callable[[Brief], object]
-    """Raises `Declined` unless the rules can be read with certainty. It calls no source."""
+    """Parses the rules without calling a source. Raises `Declined` if they are unclear."""
     answer: Callable[[Brief, Feeds, FormulaEvidence], Awaitable[FormulaResult]]
     search: str
     """Words that find some of the family's markets at a venue."""
@@ -55,7 +55,7 @@ class Formula:
 
 
 def spreads(deviation: float, unevenness: float) -> list[tuple[float, float]]:
-    """Weights and deviations of a calm, a usual and a wild spell, with the same total variance.
+    """Return weights and deviations of a calm, a usual and a wild spell, of the same variance.
 
     One normal curve has tails that are too thin, for prices and for forecast errors alike.
     """
@@ -69,7 +69,10 @@ def normal_below(z: float) -> float:
 
 
 def for_every_outcome(brief: Brief, found: Mapping[str, float], doubt: float) -> dict[str, float]:
-    """A No is what its Yes leaves. `doubt` is shared equally, since data and rules can be wrong."""
+    """Return each outcome's probability, giving No what Yes leaves.
+
+    The share `doubt` is spread equally over the outcomes, since data and rules can be wrong.
+    """
     rest = 1 - sum(found.values())
     return {
         name: (1 - doubt) * found.get(name, rest) + doubt / len(brief.outcomes)

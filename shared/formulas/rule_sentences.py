@@ -14,7 +14,7 @@ DAY = rf"{DAY_AND_MONTH}(?:,? \d{{4}}| '\d\d)?"
 
 _PLAIN = str.maketrans("\u2019\u2013\u2212", "'--", '"\u201c\u201d*')
 _SENTENCE_END = re.compile(r"(?<=\.)(?<! [A-Z]\.)(?<! [SF]t\.)(?<! Intl\.) ")
-"""A station's name may hold a full stop, as in "St. Louis" or "John F. Kennedy"."""
+"""The space between sentences, but not that in "St. Louis" or "John F. Kennedy"."""
 _DECIDES = re.compile(
     r"resolves? (?:to |as )?(?:yes|no|up|down|50|n/a)\b"
     r"|\b(?:unless|except|only if|must|not count|void)\b",
@@ -54,7 +54,7 @@ def sentences_of(rules: str) -> list[str]:
 
 
 def deciding(rules: str, forms: Iterable[str]) -> tuple[str, list[re.Match[str]]]:
-    """Returns the one form that the rules are written in, and each sentence in that form."""
+    """Return the one form that the rules are written in, and each sentence in that form."""
     sentences = sentences_of(rules)
     for form in forms:
         if found := [match for each in sentences if (match := whole(form, each))]:
@@ -68,7 +68,7 @@ def deciding(rules: str, forms: Iterable[str]) -> tuple[str, list[re.Match[str]]
 
 
 def agreed(sentences: list[re.Match[str]], *, but: str | None = None) -> re.Match[str]:
-    """An event repeats its rule for each contract, and only the group `but` may differ."""
+    """Return the rule that an event repeats for each contract. Only the group `but` may differ."""
     if len({tuple((each.groupdict() | {but: None}).values()) for each in sentences}) > 1:
         raise Declined("The rules give more than one way to settle it.")
     return sentences[0]
@@ -84,7 +84,7 @@ def number(written: str) -> float:
 
 
 def spans(brief: Brief, in_the_rule: str | None = None, step: float = 0) -> dict[str, Span]:
-    """An event's ranges are its outcomes. A binary market's is in its rule, or else its title."""
+    """Return each outcome's range, from its name or else a binary market's rule or title."""
     if not is_binary(brief):
         return {name: _span(name, step) for name in brief.outcomes}
     written = in_the_rule or only(r" be (.+) on ", plain(brief.question), "range")[1]
@@ -92,7 +92,7 @@ def spans(brief: Brief, in_the_rule: str | None = None, step: float = 0) -> dict
 
 
 def _span(written: str, step: float) -> Span:
-    """What a label such as `70-71°F` covers. With `step`, the figure is first rounded to that."""
+    """Return what a label such as `70-71°F` covers, for a figure rounded to `step`."""
     for pattern, kind in _SPANS.items():
         if found := whole(pattern, plain(written)):
             first, last, half = number(found[1]), number(found.groups()[-1]), step / 2

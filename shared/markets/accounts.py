@@ -34,12 +34,15 @@ class Statement:
 
 class Accounts(Protocol):
     async def find(self, name: str) -> Account:
-        """Raises a `MeshError` if the venue knows no such account."""
+        """Return the account of this name. Raises a `MeshError` if the venue knows none."""
 
     async def statement(self, id: str) -> Statement:
-        """All that it holds, or an error. A part would look as if the rest had been sold."""
+        """Return all that an account holds, or raise.
+
+        A part would look as if the rest were sold.
+        """
 
 
 def titled(title: object) -> str:
-    """A market's title in quotes, to say which position is meant."""
+    """Return a market's title in quotes, to say which position is meant."""
     return f'"{one_line(str(title or "untitled"), 120)}"'

@@ -11,7 +11,7 @@ from shared.markets.market import Market
 Quotes = dict[str, Market | MeshError]
 
 BATCH = 50
-"""Few enough for a URL, and for every venue that takes several ids."""
+"""Markets to a request: few enough for a URL, and for every venue that takes several ids."""
 _AT_ONCE = 4
 _FAILURES_IN_A_ROW = 4
 
@@ -21,7 +21,10 @@ async def reread(
     read_batch: Callable[[Sequence[Market]], Awaitable[Mapping[str, Market]]],
     read_one: Callable[[Market], Awaitable[Market]],
 ) -> Quotes:
-    """By `ref`. What a batch leaves out is asked for alone. A venue that is down is let be."""
+    """Return each market read again, or its error, by `ref`.
+
+    What a batch leaves out is asked for alone, until the venue has failed several times in a row.
+    """
     quotes: Quotes = {}
     failures: list[MeshError] = []
     places = asyncio.Semaphore(_AT_ONCE)

@@ -19,58 +19,58 @@ from shared.rate_limit import BURST, RateLimiter
 
 
 class VenueClient(ABC):
-    """`shared/venues/NAME/client.py` has a subclass called `Client`."""
+    """One venue's API. `shared/venues/NAME/client.py` has a subclass called `Client`."""
 
     accounts: Accounts
-    """Set only by a venue whose `account_name` can give a name."""
+    """The reader of accounts, set only by a venue whose `account_name` can give a name."""
 
     @abstractmethod
     def __init__(self, settings: Any, http: httpx2.AsyncClient) -> None: ...
 
     @abstractmethod
     def id_in(self, link: MarketLink) -> str | None:
-        """The id of the market that one of the venue's links names."""
+        """Return the id of the market that one of the venue's links names."""
 
     @abstractmethod
     async def market(self, id: str) -> Market:
-        """Raises a `MeshError` whose code is `BAD_MARKET` or `UNKNOWN_MARKET` for a wrong id."""
+        """Fetch a market. A wrong id raises a `MeshError` with `BAD_MARKET` or `UNKNOWN_MARKET`."""
 
     @abstractmethod
     def lists(self, query: ListingQuery) -> list[ReadMarkets]:
-        """The paged lists that together hold its open markets, the most wanted first."""
+        """Return the paged lists that together hold its open markets, the most wanted first."""
 
     @abstractmethod
     def matching(self, text: str, most: int) -> Batches:
-        """The open markets that a search finds, the best first."""
+        """Yield the open markets that a search finds, the best first."""
 
     async def requote(self, market: Market) -> Market:
-        """A known market as it stands now."""
+        """Fetch a known market as it stands now."""
         return await self.market(market.id)
 
     async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
-        """By id, those that can be read together. The rest are left out."""
+        """Fetch the markets that can be read together, by id, and leave out the rest."""
         return {}
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Depth | None:
-        """The book or curve that a stake would be filled from."""
+        """Fetch the book or curve that a stake would be filled from."""
         return None
 
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
-        """An outcome's past prices."""
+        """Fetch an outcome's past prices."""
         return []
 
     @staticmethod
     def account_name(typed: str | MarketLink) -> str | None:
-        """The account that a name or a profile's link stands for, if it has the venue's form."""
+        """Return the account that a name or a profile's link gives, if it has the venue's form."""
         return None
 
     def history_formats(self) -> list[HistoryFormat]:
-        """The files of their trades that its users can download."""
+        """Return the formats of the trade histories that its users can download."""
         return []
 
 
 def paced(
     title: str, http: httpx2.AsyncClient, url: str, per_s: float, burst: int = BURST
 ) -> JsonService:
-    """A service at `url` that is sent at most `per_s` requests a second."""
+    """Return a service at `url` that is sent at most `per_s` requests a second."""
     return JsonService(title, http, url, pace=RateLimiter.of(url, per_s, burst))

@@ -17,7 +17,10 @@ def event_of(
     strikes: Mapping[str, Strike] = {},
     **fields: Any,
 ) -> Market:
-    """`labels` and `strikes` are by each contract's id. Each outcome is a contract's first side."""
+    """Join contracts into one market, with each contract's first side as an outcome.
+
+    `labels` and `strikes` are by contract id.
+    """
     names = distinct_names({each.id: _label(each, labels[each.id]) for each in contracts})
     live = [each for each in contracts if each.status == "open"]
     shown = live or contracts
@@ -62,6 +65,6 @@ def event_of(
 
 
 def _label(contract: Market, label: str) -> str:
-    """One with sides such as Over and Under says which of them is meant."""
+    """Return a contract's label, followed by its side if that is not Yes, such as Over."""
     side, label = contract.outcomes[0].name, label or contract.question
     return label if side.casefold() == "yes" else f"{one_line(label, 100)}: {side}"

@@ -20,14 +20,14 @@ _DEFAULTS = [datetime(2001, 1, 1, tzinfo=UTC), datetime(2002, 3, 3, tzinfo=UTC)]
 
 
 def day_comes_first(dates: Iterable[str]) -> bool | None:
-    """One date such as 25/03/2026 settles the order for a whole file. None if none does."""
+    """Return whether a file writes the day first, as 25/03/2026 shows. None if it is unclear."""
     pairs = [map(int, found.groups()) for date in dates if (found := _TWO_NUMBERS.match(date))]
     orders = {first > 12 for first, second in pairs if max(first, second) > 12}
     return orders.pop() if len(orders) == 1 else None
 
 
 def read_deadline(written: object, day_first: bool | None = None) -> datetime:
-    """A date with no time means the end of that day, and a time with no zone means UTC."""
+    """Parse a deadline. With no time it is the end of that day, and with no zone it is UTC."""
     if isinstance(written, datetime):
         return written
     if isinstance(written, date):
@@ -44,7 +44,7 @@ def read_deadline(written: object, day_first: bool | None = None) -> datetime:
 
 
 def nearest_day(written: str, near: date) -> date | None:
-    """A day with no year is taken in whichever year is nearest. None if there is no such day."""
+    """Parse a day, taking the nearest year if it gives none. None if there is no such day."""
     readings = []
     for year in (near.year - 1, near.year, near.year + 1):
         with suppress(ValueError, OverflowError):

@@ -1,4 +1,4 @@
-"""How far a set of outcomes has come, from what each of its contracts has paid."""
+"""A market's status and result, worked out from what each of its contracts has paid."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from shared.markets.payout import Payout
 
 @dataclass(frozen=True)
 class MarketState:
-    """How far a set of outcomes has come."""
+    """A market's status and result, with the outcomes that it shows and leaves out."""
 
     status: Status
     resolution: str | None
@@ -23,7 +23,7 @@ class MarketState:
 def standing(
     outcomes: Sequence[Outcome], trading: Sequence[bool], *, exclusive: bool = True
 ) -> MarketState:
-    """`trading` says, for each outcome, whether its contract is still open."""
+    """Return the state of these outcomes. `trading` says whether each one's contract is open."""
     winners = [each.name for each in outcomes if each.payout and each.payout.per_share == 1]
     if winners and exclusive:
         # The rest have lost, whether or not the venue has got round to saying so.
@@ -50,7 +50,10 @@ def standing(
 
 
 def as_held_since(market: Market, outcome: Outcome, since: datetime) -> Outcome:
-    """The outcome with those since carved out of it, in which its holders were given shares."""
+    """Return a catch-all outcome together with those split from it since it was bought.
+
+    Its holders were given shares in each of those.
+    """
     later = [each for each in market.outcomes if each.added_at and each.added_at > since]
     if not (outcome.is_catch_all and later):
         return outcome

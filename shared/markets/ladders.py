@@ -55,12 +55,12 @@ class _Step:
     pattern: str
     least: Decimal | int
     most: Decimal | int
-    """A deadline such as "by 2027" could be any day of a year."""
+    """Above `least` only for a vague deadline: "by 2027" could be any day of a year."""
     level: Level | None = None
 
 
 def ladders_in(contracts: Sequence[Outcome], strikes: Mapping[str, Strike] = {}) -> list[list[str]]:
-    """Each ladder's names, likeliest first: a rung cannot pay unless those before it do."""
+    """Return each ladder's names, likeliest first. A rung pays only if those before it do."""
     groups: dict[tuple[str, str], list[tuple[_Step, str]]] = defaultdict(list)
     for contract in contracts:
         rules = standard_form(contract.rules)
@@ -81,7 +81,7 @@ def ladders_in(contracts: Sequence[Outcome], strikes: Mapping[str, Strike] = {})
 
 
 def _share_a_unit(levels: Iterable[Level | None]) -> bool:
-    """Returns whether they can be compared. Beside "25 bps", a bare 1 could be either size."""
+    """Return whether they can be compared. Beside "25 bps", a bare 1 could be either size."""
     units = {(each.measure, each.size != 1) for each in levels if each}
     is_unclear = (None, False) in units and any(is_converted for _, is_converted in units)
     return len({measure for measure, _ in units} - {None}) <= 1 and not is_unclear
@@ -122,7 +122,7 @@ def _step(pattern: str, way: str, value: Decimal, level: Level | None = None) ->
 
 
 def _patterns(text: str, compared: list[Level], repeats: list[Level]) -> Iterator[str]:
-    """Yields the text with its level blanked, both with and without each other equal figure.
+    """Yield the text with its level blanked, both with and without each other equal figure.
 
     That figure may be the level again, or be equal by chance, as in "above 5 at 5 PM".
     """
@@ -133,7 +133,7 @@ def _patterns(text: str, compared: list[Level], repeats: list[Level]) -> Iterato
 
 
 def _blanked(text: str, levels: list[Level]) -> str:
-    """Returns the text with `#` for each level, and with "1 inch" and "2 inches" made alike."""
+    """Return the text with `#` for each level, and with "1 inch" and "2 inches" made alike."""
     edges = [0, *sorted(edge for each in levels for edge in (each.start, each.end)), len(text)]
     text = "#".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     return _COUNTED.sub(lambda found: re.sub(r"(?:ie|e|y)?s?\b| ", "", found[0]), text)
@@ -148,7 +148,7 @@ def _deadlines(text: str, contract: Outcome) -> Iterator[_Step]:
 
 
 def _days(found: re.Match[str], contract: Outcome) -> tuple[date, date] | None:
-    """The first and last days that a deadline could mean."""
+    """Return the first and last days that a deadline could mean."""
     with suppress(ValueError, OverflowError):
         if found["day"] and found["year"]:
             day = parser.parse(f"{found['day']} {found['year']}").date()

@@ -79,7 +79,7 @@ class Level(NamedTuple):
     written: Decimal
     measure: str | None
     size: Decimal
-    """Of its unit, in the measure's standard one."""
+    """The size of its unit, in the measure's standard unit."""
     ways: frozenset[str]
     """`AT_LEAST` or `AT_MOST`, if it is compared with anything."""
     start: int
@@ -91,7 +91,7 @@ class Level(NamedTuple):
 
 
 def standard_form(text: str) -> str:
-    """Returns the text in lower case, with digits for small numbers and a sign for each comparison.
+    """Return the text in lower case, with digits for small numbers and a sign for each comparison.
 
     "Three goals or more", "3+ goals" and "at least 3 goals" all become "≥3 goals".
     """
@@ -103,7 +103,7 @@ def standard_form(text: str) -> str:
 
 
 def levels_in(text: str) -> list[Level]:
-    """Returns the figures of a text in standard form, other than the days of months."""
+    """Return the figures of a text in standard form, other than the days of months."""
     return [
         _level(found)
         for found in _LEVEL.finditer(text)
@@ -112,7 +112,7 @@ def levels_in(text: str) -> list[Level]:
 
 
 def mentions(way: str, text: str) -> bool:
-    """Returns whether the text has any word that compares in this direction."""
+    """Return whether the text has any word that compares in this direction."""
     return bool(re.search(_BEFORE[way], text))
 
 

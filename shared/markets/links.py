@@ -35,7 +35,7 @@ class MarketLink:
 _SITES = {site: name for name, each in VENUES.items() for site in each.sites}
 _SUBDOMAIN = r"(?:www\.|m\.|embed\.)?"
 _CJK = r"\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
-"""Such text runs on from a link with no space."""
+"""Chinese, Japanese and Korean characters, which may follow a link with no space."""
 _HOSTS = "|".join(map(re.escape, _SITES))
 _IN_TEXT = re.compile(
     rf"(?<![\w./=@-])(?:https?://)?{_SUBDOMAIN}(?:{_HOSTS})/[^\s<>\"\]{_CJK}]*",
@@ -45,12 +45,12 @@ _BROKEN = re.compile(
     r".\s+(?:[/-]\w|[?&]?\w+=\w)|[/=-]\s+[\w-]+(?:[/?]\S+)?\s*\Z",
     re.ASCII,
 )
-"""From a link's last character: what follows it is the rest of a link, and not a remark."""
+"""Matches from a link's last character if what follows is more of the link, not a remark."""
 _CLOSING_MARKS = ".,;:!?)'*`\N{RIGHT DOUBLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
 
 
 def link_in(text: str) -> str | None:
-    """A link alone, or a venue's link in the brackets or the sentence that it was shared in."""
+    """Return the text if it is a link, or else the venue's link that it contains, if any."""
     found = list(_IN_TEXT.finditer(text))
     is_one_word = len(text.split()) == 1
     if not found:
@@ -76,7 +76,7 @@ def _site(host: str) -> str:
 
 
 def only_one(named: list[str]) -> str | None:
-    """The market that is named, if any. Two different ones are refused."""
+    """Return the market that is named, if any. Two different ones are refused."""
     different = list(dict.fromkeys(named))
     if len(different) > 1:
         first, second = (one_line(each.removeprefix("slug/"), 120) for each in different[:2])

@@ -32,7 +32,7 @@ class Collector:
         self._seen: set[str] = set()
 
     def add(self, batch: Iterable[Unread], most: int | None) -> bool:
-        """Takes a batch's markets. True once the listing has `most`."""
+        """Add a batch's markets, and return whether the listing has reached `most`."""
         listing = self.listing
         for convert, row in batch:
             listing.read += 1
@@ -54,7 +54,7 @@ class Collector:
         return self.listing
 
     async def search(self, batches: Batches, most: int, within_s: float) -> Listing:
-        """What a search finds in time. It raises only if the venue gave no page at all."""
+        """Return what a search finds in time. It raises only if the venue gave no page at all."""
         has_answered = False
         try:
             async with asyncio.timeout(within_s), aclosing(batches):
@@ -98,7 +98,7 @@ class ListingReader:
         return bool(self._lists)
 
     async def read(self, most: int | None = None) -> Listing:
-        """All that has been read so far. It raises only if the venue has given no page at all."""
+        """Read on, and return the listing so far. Raises only if the venue has given no page."""
         collector = self._collector
         collector.listing.partial = None
         while self._lists:

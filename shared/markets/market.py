@@ -52,7 +52,7 @@ UNKNOWN_MARKET = "unknown_market"
 
 
 class Outcome(BaseModel):
-    """A figure that the venue did not give is None. It is never guessed."""
+    """One outcome of a market. A figure that the venue did not give is None, never guessed."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -81,7 +81,7 @@ class Outcome(BaseModel):
     """Whether outcomes that are added later are carved out of this one."""
     added_at: Moment | None = None
     halt: Halt | None = None
-    """What the venue's word or the clock had against trading it, when it was read."""
+    """Why the venue or the clock ruled out trading it, when it was read."""
 
     @property
     def obstacle(self) -> Halt | None:
@@ -151,7 +151,7 @@ class Market(BaseModel):
 
     @property
     def open_by_interest(self) -> list[Outcome]:
-        """The likeliest first; or, if several can happen, the tradable ones most in doubt."""
+        """The open outcomes, likeliest first; or, if several can happen, most in doubt first."""
 
         def dullness(outcome: Outcome) -> tuple[bool, Decimal]:
             price = outcome.price or Decimal(0)
@@ -178,11 +178,11 @@ class Market(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def untradable_reason(self) -> str | None:
-        """As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market."""
+        """Why the favourite outcome could not be traded at `fetched_at`, or None."""
         return self.why_untradable(self.favourite.name)
 
     def why_untradable(self, *names: str) -> str | None:
-        """None if these outcomes take orders at a real price, and their event has not begun."""
+        """Return why these outcomes cannot be traded, or None if they can."""
         # A venue's eliminated outcomes drop out of its market.
         halts = [each.obstacle if each else "closed" for each in map(self.named, names)]
         halt = first_of(*halts)

@@ -51,7 +51,7 @@ class NumberFormat:
 
 
 def _readings(written: str) -> dict[str, Decimal]:
-    """By decimal mark."""
+    """Return the value that the text has under each decimal mark that fits it."""
     text = _DRESSING.sub("", unicodedata.normalize("NFKC", written[:100]))
     spellings = {".": text, ",": text.translate(_SWAPPED)}
     return {

@@ -13,7 +13,7 @@ from shared.markets.market import BAD_MARKET, Market, Outcome
 
 
 def id_for(question: str) -> str:
-    """The same wording is the same market."""
+    """Return an id that is the same for the same wording."""
     return hashlib.sha256(one_line(question).casefold().encode()).hexdigest()[:16]
 
 
@@ -26,7 +26,7 @@ def question_market(question: str) -> Market:
 
 
 def example_market() -> Market:
-    """Made up, and dated from today so that it is always open."""
+    """Return a made-up market, dated from today so that it is always open."""
     closes_at = (now() + timedelta(days=60)).replace(hour=0, minute=0, second=0, microsecond=0)
     price, spread, week_change = Decimal("0.34"), Decimal("0.04"), Decimal("0.05")
     yes_ask, no_ask = price + spread / 2, 1 - price + spread / 2

@@ -15,7 +15,7 @@ AT_QUOTE = "the quote alone, with depth unknown"
 class Fill:
     cost: Decimal
     payout: Decimal
-    """If it wins."""
+    """What the shares pay if they win."""
 
 
 class Depth(Protocol):
@@ -84,7 +84,7 @@ class Pool:
 
 @dataclass(frozen=True)
 class MarketMaker:
-    """It holds shares of both sides, and keeps bought ** weight * other ** (1 - weight) constant.
+    """A market maker that keeps bought ** weight * other ** (1 - weight) constant.
 
     A stake mints as many shares of each side. The maker keeps the other side's, and hands over
     what that frees of the bought side's.
@@ -116,7 +116,7 @@ class MarketMaker:
 
 
 def _rounded(cost: Decimal, payout: Decimal, budget: Decimal) -> Fill:
-    """Against the trader."""
+    """Return a fill rounded against the trader."""
     return Fill(
         min(cost.quantize(MICRO, ROUND_CEILING), budget), payout.quantize(MICRO, ROUND_FLOOR)
     )

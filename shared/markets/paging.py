@@ -1,4 +1,4 @@
-"""Walking a venue's pages."""
+"""Types and helpers for reading a venue's paged lists."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextlib import suppress
@@ -14,7 +14,7 @@ from shared.markets.parse import read_market
 
 Cursor = str | int | None
 Page = tuple[list[Any], Cursor]
-"""Its rows, and where the next one starts."""
+"""A page's rows, and where the next page starts."""
 Unread = tuple[Callable[[Any], Market], Any]
 """A row and what converts it. They are kept apart so that a bad row spoils only itself."""
 Batches = AsyncGenerator[list[Unread], None]
@@ -65,12 +65,12 @@ def cursor_in(page: Any, field: str) -> Cursor:
 
 
 def after_offset(offset: Cursor, rows: list[Any], page_size: int) -> Cursor:
-    """A short page is the last."""
+    """Return the next page's offset, or None after a short page, which is the last."""
     return int(offset or 0) + len(rows) if len(rows) >= page_size else None
 
 
 def unreadable(error: MeshError) -> Unread:
-    """Takes the place of a row that could not be split into markets, so that it is reported."""
+    """Return a stand-in for a row that could not be split into markets, to report its error."""
 
     def refuse(_: None) -> Market:
         raise error
@@ -79,7 +79,7 @@ def unreadable(error: MeshError) -> Unread:
 
 
 def readable(venue: str, batch: Iterable[Unread]) -> dict[str, Market]:
-    """By id. A row that cannot be read is left for a look-up of its own, which will say why."""
+    """Return the markets that parse, by id. The rest are looked up alone, which says why."""
     found = {}
     for convert, row in batch:
         with suppress(MeshError):

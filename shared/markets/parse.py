@@ -32,7 +32,7 @@ Listed = Annotated[list[T], BeforeValidator(_unwrap)]
 """A list that may arrive as JSON inside a string, or as null."""
 Blankable = Annotated[T | None, BeforeValidator(lambda value: None if value == "" else value)]
 IfReadable = Annotated[T | None, WrapValidator(_or_none)]
-"""A detail that is not worth losing the market over."""
+"""A field that becomes None if it is invalid, since it is not worth losing the market over."""
 Price = Annotated[Decimal, Field(ge=0, le=1)]
 Size = Annotated[Decimal, Field(ge=0, lt=10**12)]
 
@@ -58,13 +58,13 @@ def rows_of(venue: str, page: Any, field: str = "markets") -> list[Any]:
 
 
 def mentions(text: str, *fields: object) -> bool:
-    """Whether every word of a search is somewhere in the fields."""
+    """Return whether every word of a search is somewhere in the fields."""
     searched = one_line(" ".join(str(field) for field in fields if field)).casefold()
     return all(word in searched for word in text.casefold().split())
 
 
 def pick_one(title: str, labels: Mapping[str, object]) -> MeshError:
-    """The refusal of a name that stands for several open events, given by id."""
+    """Return the refusal of a name that stands for several open events, given by id."""
     choices = ", ".join(
         one_line(f"{ref} ({label})" if label else ref, 200)
         for ref, label in list(labels.items())[:_MOST_CHOICES]

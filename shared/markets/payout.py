@@ -13,7 +13,7 @@ class Payout(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     per_share: Share | None
-    """For a share that backs the outcome: 1, 0 or a part. None if stakes are returned."""
+    """What a share that backs the outcome pays: 1, 0 or a part. None if stakes are returned."""
     closed_at: Moment | None = None
     """When this outcome stopped trading, which can be long before the rest of its event."""
 

@@ -13,9 +13,9 @@ from shared.markets.payout import Payout
 from shared.money import MICRO, Amount, Share
 
 MOST_HOLDINGS = 500
-"""From one source. Each takes a request or two of its venue in every round."""
+"""The most holdings from one source. Each takes a request or two in every round."""
 DUST_SHARES = 1
-"""Trading leaves remainders under this, which can never pay a dollar."""
+"""The smallest holding kept. Trading leaves smaller remainders, which cannot pay a dollar."""
 _CENT = Decimal("0.01")
 
 Shares = Annotated[Amount, Field(ge=MICRO)]
@@ -49,7 +49,7 @@ class Lot(BaseModel):
 
 class Bid(BaseModel):
     price: Share
-    """After fees."""
+    """What a share sells for, after fees."""
     shares: Amount
 
 
@@ -58,9 +58,9 @@ class HeldQuote(BaseModel):
 
     price: Share | None
     cost_to_add: Amount | None
-    """For one more share, fees included."""
+    """The cost of one more share, fees included."""
     bids: list[Bid] | None
-    """The best first, and only as many as the holding would fill. None if it cannot be sold now."""
+    """The bids that the holding would fill, best first. None if it cannot be sold now."""
     priced_by: str | None
     untradable_reason: str | None
     paid: Payout | None
@@ -72,7 +72,7 @@ class HeldQuote(BaseModel):
 
     @property
     def proceeds(self) -> Decimal | None:
-        """Of selling it all. What nobody bids for brings nothing."""
+        """What selling it all would bring. Shares that nobody bids for bring nothing."""
         if self.bids is None:
             return None
         total = sum((bid.price * bid.shares for bid in self.bids), Decimal(0))
@@ -84,12 +84,12 @@ def side_name(outcome: str, backs: bool) -> str:
 
 
 def contracts_of(market: Market) -> list[str]:
-    """Every id under which a side of this market can be held."""
+    """Return every id under which a side of this market can be held."""
     return [market.ref, *filter(None, (each.contract for each in market.outcomes))]
 
 
 def side_with_book(market: Market, book: str | None) -> tuple[Outcome, bool] | None:
-    """The outcome, and whether the side backs it."""
+    """Return the outcome that a book trades, and whether the book backs it."""
     every = [*market.outcomes, *market.left_out]
     found = (
         (each, backs)
@@ -101,7 +101,10 @@ def side_with_book(market: Market, book: str | None) -> tuple[Outcome, bool] | N
 
 
 def side_in(market: Market, lot: Lot) -> tuple[Outcome, bool]:
-    """Against one of two outcomes is for the other, so that a side has only one spelling."""
+    """Return the outcome that a lot holds, and whether it backs it.
+
+    Opposing one of two outcomes is given as backing the other, so a side has one spelling.
+    """
     if found := side_with_book(market, lot.book):
         return found
     name, backs = lot.outcome.strip(), lot.backs
@@ -118,7 +121,10 @@ def side_in(market: Market, lot: Lot) -> tuple[Outcome, bool]:
 
 
 def bids_for(shares: Decimal, other_side: Depth, first_cost: Decimal) -> list[Bid]:
-    """Selling one side is buying the other, so its offers are walked a cent at a time."""
+    """Return the bids for these shares, from the other side's offers a cent at a time.
+
+    Selling one side is the same as buying the other.
+    """
     bids: list[Bid] = []
     cost = sold = Decimal(0)
     limit = first_cost + MICRO

@@ -12,7 +12,7 @@ MOST_POINTS = 200
 
 
 def thin(points: Iterable[Point], since: datetime) -> list[Point]:
-    """Oldest first. Too many are cut to the first, and the last in each equal span of time."""
+    """Return at most `MOST_POINTS` points, oldest first: the first, and each span's last."""
     by_time = {moment: price.quantize(MICRO) for moment, price in points if moment >= since}
     ordered = sorted(by_time.items())
     if len(ordered) <= MOST_POINTS:

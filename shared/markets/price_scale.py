@@ -22,7 +22,7 @@ class PriceScale:
     shares: int
     """How many look like shares of a dollar."""
     has_wrong_dollars: bool
-    """As when a spreadsheet shows 35 cents as $35."""
+    """Whether a price is over $1, as when a spreadsheet shows 35 cents as $35."""
 
     @classmethod
     def of(cls, column: Iterable[object]) -> Self:
@@ -35,7 +35,7 @@ class PriceScale:
         )
 
     def read(self, written: object) -> Decimal:
-        """Raises `ValueError` rather than guess at a price that could be either."""
+        """Return a price in dollars. Raises `ValueError` if it could be dollars or cents."""
         found = _parsed(written)
         if found is None:
             return read_share(written)
@@ -60,7 +60,7 @@ class PriceScale:
 
 
 def _parsed(written: object) -> tuple[Decimal, str] | None:
-    """The number and its unit, if it has one. None if it is written some other way."""
+    """Return the number and its unit, if it has one. None if it is written some other way."""
     found = _PRICE.fullmatch(str(written).strip())
     if found is None:
         return None

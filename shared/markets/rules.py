@@ -9,13 +9,16 @@ _CUT = " [cut short]"
 
 
 def rules_from(paragraphs: Iterable[str | None], most: int = MAX_RULES_CHARS) -> str:
-    """Each paragraph once. Rules that are too long to keep whole say that they were cut."""
+    """Join the distinct paragraphs. Rules that are too long are cut, and say so."""
     rules = "\n\n".join(dict.fromkeys(filter(None, paragraphs)))
     return rules if len(rules) <= most else rules[: most - len(_CUT)] + _CUT
 
 
 def split_rules(of_each: Sequence[str]) -> tuple[str, list[str]]:
-    """The event's rules, and each contract's own. If all will not fit, the event has the shared."""
+    """Return the event's rules, and each contract's own.
+
+    If all the paragraphs will not fit, the event gets only the shared ones.
+    """
     contracts = [_paragraphs(rules) for rules in of_each]
     shared = [each for each in contracts[0] if all(each in other for other in contracts)]
     owns = [[each for each in paragraphs if each not in shared] for paragraphs in contracts]
@@ -27,7 +30,7 @@ def split_rules(of_each: Sequence[str]) -> tuple[str, list[str]]:
 
 
 def rules_for(market: Market, names: Sequence[str]) -> str:
-    """What decides these outcomes, without what is only about the others.
+    """Return the rules that decide these outcomes, without those that are only about others.
 
     Among several, each paragraph says whose it is, since its own words may not.
     """

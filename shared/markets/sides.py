@@ -13,7 +13,7 @@ def books_of(contract: str) -> tuple[str, str]:
 
 
 def side_of(books: tuple[str, str], backs: bool = True) -> tuple[str, bool]:
-    """The contract to buy, and whether to buy its Yes side."""
+    """Return the contract to buy, and whether to buy its Yes side."""
     contract, _, side = books[not backs].rpartition("/")
     return contract, side == "yes"
 
@@ -33,7 +33,7 @@ def yes_and_no(yes: Outcome) -> list[Outcome]:
 
 
 def distinct_names(labels: Mapping[str, str]) -> dict[str, str]:
-    """Each contract's label, cut to fit. One that is blank or shared is told apart by its id."""
+    """Return each contract's label, cut to fit. A blank or shared one gets its id."""
     names = {id: one_line(label, 140) for id, label in labels.items()}
     uses = Counter(name.casefold() for name in names.values())
     return {

@@ -21,7 +21,7 @@ Halt = Literal[
 ]
 
 WIDEST_SPREAD = Decimal("0.10")
-"""Beyond this, the middle of a quote is not shown as the price, here or on a venue's own site."""
+"""The widest spread whose middle is shown as the price, here or on a venue's own site."""
 AWAITS_RESULT_FOR = timedelta(days=3)
 """A market that still trades this long after its end was given the wrong date."""
 
@@ -38,7 +38,7 @@ REASONS: dict[Halt, str] = {
     "unread": "its price is read only when it is opened",
     "unpriced": "there is no price to compare with",
 }
-"""The most telling comes first."""
+"""Each halt's wording, the most important first."""
 
 
 def first_of(*halts: Halt | None) -> Halt | None:
@@ -46,7 +46,10 @@ def first_of(*halts: Halt | None) -> Halt | None:
 
 
 def by_the_clock(starts_at: datetime | None, ends_at: datetime | None) -> Halt | None:
-    """A game's end date can be its kick-off, or a limit for postponement, so its start rules."""
+    """Return the halt that the time implies, if any.
+
+    A game's start decides, since its end date can be its kick-off or a limit for postponement.
+    """
     moment = now()
     if starts_at and starts_at > moment:
         return None
@@ -56,14 +59,14 @@ def by_the_clock(starts_at: datetime | None, ends_at: datetime | None) -> Halt |
 
 
 def by_the_quote(bid: Decimal | None, ask: Decimal | None) -> Halt | None:
-    """A bid of 0 or an ask of 1 is no offer."""
+    """Return the halt that a quote implies, if any. A bid of 0 or an ask of 1 is no offer."""
     if not bid or not ask or ask >= 1:
         return "one_sided"
     return None if is_tight(bid, ask) else "wide"
 
 
 def is_tight(bid: Decimal | None, ask: Decimal | None) -> bool:
-    """Whether the quote pins the price down. A lone ask of one cent does."""
+    """Return whether the quote pins the price down. A lone ask of one cent does."""
     return (ask or 1) - (bid or 0) <= WIDEST_SPREAD
 
 
@@ -74,5 +77,5 @@ def last_trade_within(
 
 
 def credible_end(ends_at: datetime | None, *, is_open: bool) -> datetime | None:
-    """When a market has outlived its date, nobody knows when it will end."""
+    """Return the end date, or None if the market is still open after it."""
     return None if is_open and ends_at and ends_at <= now() else ends_at

@@ -76,7 +76,7 @@ class HistoryFormat:
     source: str
     """The name that its holdings are stored under."""
     columns: Collection[str]
-    """Those by which it is known, each as its `column_key`."""
+    """The columns that identify the format, each as its `column_key`."""
     read: Callable[[dict[str, Row], NumberFormat], Awaitable[History]]
     """Plays through the rows, given by line. It may ask the venue's API about a market."""
     numbers: Collection[str] = ()

@@ -68,14 +68,14 @@ class Venues:
         return await self._clients[venue].accounts.find(name)
 
     async def statement(self, account: Account) -> Statement:
-        """All that an account holds, or an error."""
+        """Return all that an account holds, or raise."""
         statement = await self._clients[account.venue].accounts.statement(account.id)
         statement.drop_dust()
         statement.keep_the_largest()
         return statement
 
     async def find(self, typed: str, *, may_read_files: bool = False) -> Market:
-        """An event of separate contracts that has only one still open stands for that one."""
+        """Return the market named, or an event's contract if it is the only one still open."""
         market = await self.named(typed, may_read_files)
         last, *others = market.open_by_interest
         if last.contract and not (market.exclusive or others):
@@ -100,7 +100,7 @@ class Venues:
         raise MeshError(_not_a_market(text), BAD_MARKET)
 
     async def requote(self, market: Market) -> Market:
-        """The market as it stands now. One with no venue can only have closed."""
+        """Return the market as it stands now. One with no venue can only have closed."""
         if market.venue in VENUES:
             return self._labelled(await self._clients[market.venue].requote(market))
         if market.venue != "backtest" and market.closes_at and market.closes_at <= now():
@@ -108,7 +108,7 @@ class Venues:
         return market
 
     async def requote_many(self, markets: Sequence[Market]) -> Quotes:
-        """Each market as it stands now, or why it could not be read, by its `ref`.
+        """Return each market as it stands now, or why it could not be read, by its `ref`.
 
         Venues are asked side by side, each at its own pace. One that has asked for a pause is
         sent nothing, and its markets get the error at once.
@@ -120,7 +120,7 @@ class Venues:
         return {ref: quote for each in await asyncio.gather(*asked) for ref, quote in each.items()}
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Depth:
-        """A venue's own book or curve. Where there is none to read, its quote."""
+        """Return the venue's book or curve, or the quote where there is none to read."""
         found = None
         if market.venue in VENUES:
             with suppress(MeshError, TimeoutError):
@@ -129,21 +129,24 @@ class Venues:
         return found or at_quote(outcome.cost_to_back if backs else outcome.cost_to_oppose)
 
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
-        """At most 200 past prices, oldest first. A venue that keeps none gives an empty list."""
+        """Return at most 200 past prices, oldest first.
+
+        A venue that keeps none gives an empty list.
+        """
         if market.venue not in VENUES:
             return []
         since = since if since.tzinfo else since.replace(tzinfo=UTC)
         return thin(await self._clients[market.venue].history(market, outcome, since), since)
 
     def listing(self, venue: str, query: ListingQuery, wanted: Wanted) -> ListingReader:
-        """A reader of the venue's tradable markets that `wanted` accepts."""
+        """Return a reader of the venue's tradable markets that `wanted` accepts."""
         collector = Collector(VENUES[venue].title, self._labelled, wanted)
         return ListingReader(collector, self._clients[venue].lists(query))
 
     async def open_markets(
         self, most_each: int, venues: Iterable[str] = VENUES
     ) -> dict[str, Listing | MeshError]:
-        """The first tradable markets of each venue. One that fails gives its error."""
+        """Return the first tradable markets of each venue. One that fails gives its error."""
         query = ListingQuery(max(most_each, _SMALLEST_PAGE), needs_prices=False)
         return await _ask_each(
             venues,
@@ -154,7 +157,7 @@ class Venues:
     async def search(
         self, text: str, most_each: int, venues: Iterable[str] = VENUES
     ) -> dict[str, Listing | MeshError]:
-        """Open markets about `text`, tradable or not. A venue that fails gives its error."""
+        """Return each venue's open markets about `text`, tradable or not, or its error."""
         words = one_line(text)
         if not 0 < len(words) <= _LONGEST_SEARCH:
             raise MeshError(
@@ -183,7 +186,7 @@ class Venues:
         return self._labelled(await client.market(id))
 
     def _labelled(self, market: Market) -> Market:
-        """The market, marked as play money if its venue declares that it is."""
+        """Return the market, marked as play money if its venue declares that it is."""
         is_play = VENUES[market.venue].is_play_money(self._settings)
         return market.model_copy(update={"play_money": True}) if is_play else market
 
@@ -205,7 +208,7 @@ async def _ask_each(
 
 
 def account_in(typed: str) -> tuple[str, str]:
-    """The venue and the name of an account. A bare name is the first venue's that takes it."""
+    """Return an account's venue and name. A bare name goes to the first venue that takes it."""
     text = one_line(typed, 300)
     if re.search("[0-9a-f]{48}", text, re.IGNORECASE):
         raise MeshError("That is too long for an address. Never give a private key.", BAD_REQUEST)

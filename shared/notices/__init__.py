@@ -1,1 +1,1 @@
-"""Reaching the trader: a webhook, and any service that Apprise knows."""
+"""Notices to the trader, by webhook or through any service that Apprise knows."""

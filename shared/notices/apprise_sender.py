@@ -1,4 +1,4 @@
-"""One message, through Apprise. It runs as a process of its own: see `channels.py`."""
+"""Sends one message through Apprise, in a process that `channels.py` starts."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from enum import IntEnum
 _MENTION = re.compile(r"@(?=\S)")
 _MARKDOWN = re.compile(r"[\\`*_~|\[\]<>#]")
 _ALWAYS_MARKDOWN = ("Discord", "Fluxer", "Guilded", "Mattermost", "Revolt", "Zulip")
-"""These render Markdown even in what Apprise sends them as plain text."""
+"""Services that render Markdown even in what Apprise sends them as plain text."""
 
 
 class Outcome(IntEnum):
@@ -20,7 +20,7 @@ class Outcome(IntEnum):
 
 
 def deliver(address: str, title: str, body: str | None) -> Outcome:
-    """With no body, the address is only read."""
+    """Send a message. With no body, only check that the address can be parsed."""
     import apprise
 
     service = apprise.Apprise.instantiate(address)

@@ -24,7 +24,7 @@ _SEND_S = 90.0
 _THIS_MACHINE = "localhost,127.0.0.0/8,::1"
 
 Channel = Callable[[Notice], Awaitable[str | None]]
-"""Returns why it failed."""
+"""Sends a notice, and returns why that failed, or None."""
 
 
 def channels(settings: Settings, own_webhook: str | None = None) -> dict[str, Channel]:
@@ -37,13 +37,13 @@ def channels(settings: Settings, own_webhook: str | None = None) -> dict[str, Ch
 
 
 def addresses(settings: Settings) -> dict[str, str]:
-    """Apprise's, each by a name that is safe to show."""
+    """Return the Apprise addresses, each under a name that is safe to show."""
     urls = [each.get_secret_value() for each in settings.mesh_notify_urls]
     return {f"Address {n} ({url.partition('://')[0]})": url for n, url in enumerate(urls, 1)}
 
 
 async def by_apprise(name: str, address: str, notice: Notice | None) -> str | None:
-    """Returns why it failed. With no notice, the address is only read.
+    """Send a notice, and return why that failed. With no notice, only check the address.
 
     Apprise and its libraries log addresses, block, and hold memory for 200 services. In a process
     with no output, they leak nothing, can be cut off, and cost nothing between two messages.

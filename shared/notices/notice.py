@@ -32,7 +32,7 @@ _TITLES: dict[Event, str] = {
 
 
 class Notice(BaseModel):
-    """Its further fields are facts for the program behind a webhook."""
+    """An alert or a digest. Any further fields are facts for the program behind a webhook."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -44,5 +44,5 @@ class Notice(BaseModel):
 
     @property
     def title(self) -> str:
-        """It holds no outside text, since services escape titles less well than bodies."""
+        """The title. It holds no outside text, since services escape titles poorly."""
         return f"Oddsmesh: {_TITLES[self.event]}"

@@ -11,7 +11,7 @@ _DISCORD_CHARS = 1990
 
 
 async def post(url: str, notice: Notice) -> str | None:
-    """Returns why it failed, in words that hold no part of the address."""
+    """Post a notice, and return why that failed in words that hold no part of the address."""
     body = notice.model_dump(mode="json") | _for_chat(notice.message)
     try:
         async with (
@@ -26,7 +26,7 @@ async def post(url: str, notice: Notice) -> str | None:
 
 
 def _for_chat(message: str) -> dict[str, object]:
-    """Slack reads `text` and Discord `content`. In neither can a market's words call anyone."""
+    """Return Slack's `text` and Discord's `content`, escaped so that they mention nobody."""
     code = message.replace("`", "'")
     if len(code) > _DISCORD_CHARS:
         code = code[: _DISCORD_CHARS - 1] + "…"

@@ -40,7 +40,7 @@ class Authorities:
         self._head_start_s = head_start_s
 
     async def stamp(self, message: bytes) -> Attempt:
-        """Each has a head start on the next, so one that hangs holds up nothing."""
+        """Ask the authorities for a stamp, each a little after the last, so none can block it."""
         attempt, unasked = Attempt(), list(self._urls)
         asking: set[asyncio.Task[Stamp]] = set()
         try:
@@ -90,7 +90,7 @@ class Authorities:
 
 
 def host_of(url: str) -> str:
-    """The rest of an address may hold a password."""
+    """Return an address's host alone, since the rest may hold a password."""
     return urlsplit(url).netloc.rpartition("@")[2]
 
 

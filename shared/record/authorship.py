@@ -1,4 +1,4 @@
-"""The moderator writes a forecast's entry, but each figure in it must be its author's own."""
+"""Checks that each figure in a forecast's entry was signed by the agent that gave it."""
 
 import math
 from collections.abc import Callable
@@ -27,7 +27,10 @@ _NOT_SIGNED = "Its figures are not those that the judge and debaters signed."
 
 
 def require_authentic(forecast: Forecast, unseal: Callable[[bytes], tuple[str, Message]]) -> bool:
-    """True if its final probability's signature covers the question too, as older ones do not."""
+    """Raise unless each probability was signed by its author, for this forecast.
+
+    Return whether the final one's signature covers the question too, as older ones do not.
+    """
     if forecast.final in (MINE, BULL_OPENING, BEAR_OPENING):
         raise MeshError(f"It credits its forecaster with the probability named {forecast.final}.")
     covers_question = True
@@ -53,7 +56,10 @@ def require_authentic(forecast: Forecast, unseal: Callable[[bytes], tuple[str, M
 
 
 def _is_pooled_fairly(forecast: Forecast) -> bool:
-    """A whole event's pool is then made coherent, by facts about it that no entry holds."""
+    """Return whether the pool follows from the judges' probabilities.
+
+    A whole event's pool is not checked, since it is adjusted by facts that no entry holds.
+    """
     stated = forecast.chances_of(forecast.outcomes[0].name)
     if POOL not in stated or len(forecast.outcomes) > 1:
         return True
@@ -104,7 +110,10 @@ def _states(message: _Statement, probability: Probability, forecast: Forecast) -
 
 
 def _place_of(message: _Statement) -> str | None:
-    """Otherwise a review, which saw the price, could be scored as a blind verdict."""
+    """Return the name that a statement must be recorded under, if it has one.
+
+    Otherwise a review, which saw the price, could be scored as a blind verdict.
+    """
     if isinstance(message, DuelVerdict):
         return JUDGE_ROLES[message.seat - 1]
     return REVIEW if isinstance(message, DuelReview) else None

@@ -14,7 +14,7 @@ Tick = tuple[float, str]
 
 
 def wealth_chart(standing: Standing) -> str:
-    """On a log scale, from under $1 to the bar or beyond."""
+    """Draw the wealth on a log scale, from under $1 to the bar or beyond."""
     curve = {0: 1.0} | dict(standing.curve)
     logs = {events: math.log10(max(wealth, _LEAST_WEALTH)) for events, wealth in curve.items()}
     bar, last = math.log10(standing.bar.wealth), max(*logs, 1)

@@ -32,7 +32,7 @@ def enclose(export: Path, page: IO[bytes]) -> None:
 
 @contextmanager
 def taken_out(path: Path) -> Iterator[Path]:
-    """The export that is inside a page, or any other file as it is."""
+    """Yield the export that is inside a page, or any other file as it is."""
     if not is_page(path):
         yield path
         return

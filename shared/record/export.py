@@ -64,7 +64,7 @@ async def _rows(tx: Transaction) -> AsyncIterator[dict[str, Any]]:
 
 
 async def _practice_lines(tx: Transaction) -> AsyncIterator[PracticeLine]:
-    """The scored throws that are off the record. A reveal needs every commit of its game first."""
+    """Yield the scored throws that are off the record: all commits, then all reveals."""
     throws = await tx.rows(
         "SELECT game_id, data_commit, reveal_cid FROM collider_throws"
         " WHERE is_prunable AND reveal_cid IS NOT NULL ORDER BY seq"
@@ -81,7 +81,7 @@ async def _practice_lines(tx: Transaction) -> AsyncIterator[PracticeLine]:
 async def export(
     tx: Transaction, file: IO[bytes], keeper: Identity, roster: Roster, *, practice: bool = False
 ) -> Trailer:
-    """Without `practice`, the chain's practice entries keep only their links."""
+    """Write the signed export. Without `practice`, practice entries keep only their links."""
     digest, previous, count = hashlib.sha256(), NO_PREVIOUS, 0
 
     def write(line: bytes) -> None:
@@ -131,7 +131,7 @@ async def export(
 
 
 async def export_csv(tx: Transaction, file: IO[str], *, practice: bool = False) -> int:
-    """For reading, not for proof: it carries no signatures."""
+    """Write the record as CSV, without signatures, and return the number of entries."""
     writer, count = csv.DictWriter(file, _CSV_COLUMNS, extrasaction="ignore"), 0
     writer.writeheader()
     async for row in _rows(tx):
@@ -159,7 +159,7 @@ def _honest_score(reveal: str) -> Any:
 
 
 def _cells(row: dict[str, Any], envelope: dict[str, Any]) -> list[dict[str, Any]]:
-    """A forecast has a line for each of its outcomes."""
+    """Return an entry's CSV lines. A forecast has one for each of its outcomes."""
     cells: dict[str, Any] = envelope["payload"]
     cells["time"] = stamp(datetime.fromtimestamp(envelope["sent_ms"] / 1000, UTC))
     if row["type"] == "forecast":
@@ -188,7 +188,7 @@ def _outcome_cells(forecast: Forecast, results: dict[str, int]) -> Iterator[dict
 
 
 async def _bet_cells(tx: Transaction, bet: paper_bets.Position) -> dict[str, Any]:
-    """The line's other figures are of the bull's outcome, which may not be what was bought."""
+    """Return a paper bet's cells, which are about the side bought and not the bull's outcome."""
     _, advice = await duels.verdict_of(tx, bet.duel_id)
     is_yes = advice and bet.backs and bet.outcome.casefold() == advice.yes.outcome.casefold()
     return {
@@ -204,7 +204,7 @@ async def _bet_cells(tx: Transaction, bet: paper_bets.Position) -> dict[str, Any
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet would run text that begins like a formula."""
+    """Quote text that begins like a formula, which a spreadsheet would run."""
     if not isinstance(value, str):
         return value
     text = one_line(value)

@@ -62,7 +62,7 @@ class PracticeLine(Line):
 
 
 class StampLine(Line):
-    """It follows its entry. Its authority's signature is all that vouches for it."""
+    """A time stamp, which follows its entry. Only its authority's signature vouches for it."""
 
     stamp: str = Field(pattern=r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$")
     """The RFC 3161 reply, in base64."""
@@ -90,7 +90,7 @@ class Trailer(Line):
     entries: int
     head: Hash
     lines_sha256: Hash
-    """Of everything above it but the stamps."""
+    """The hash of every line above but the stamps."""
     brier: Briers
     marks: list[Mark] = Field([], exclude_if=lambda marks: not marks)
     exported_at: str = Field(pattern=r"^[0-9]{4}-[0-9-]{5}T[0-9:.]{12}Z$")

@@ -32,7 +32,7 @@ FROM forecast_results JOIN record USING (seq) ORDER BY seq DESC, row
 async def write_page(
     tx: Transaction, file: IO[bytes], name: str, export: Path, found: Verified
 ) -> None:
-    """`export` was made from this same snapshot, and `found` is what `verify` says of it."""
+    """Write the page. `export` is of this same snapshot, and `found` is its verification."""
     scores = score_record(await record.scored(tx))
     file.write(PAGE_START + "".join(_summary(found, scores, name)).encode())
     file.write(b"<h2>Every forecast</h2><p>Newest first. Times are UTC.</p><table><thead><tr>")

@@ -28,7 +28,7 @@ _MAIN = ("price", "judge", "final", "blend")
 
 
 class Panel(BaseModel):
-    """Each probability is scored, and set against the price, on the markets that have it."""
+    """A set of scores. Each probability is scored on the markets that have it."""
 
     name: str
     """Whose scores these are, for display."""
@@ -53,10 +53,10 @@ class Scoreboard(BaseModel):
     calibration: dict[str, list[Bin]]
     by_category: dict[str, Panel]
     by_model: dict[str, Panel]
-    """By forecaster."""
+    """Each forecaster's scores."""
     by_prompt: dict[str, Panel]
     self_reported: Panel
-    """Apart from all the rest, since nobody else can vouch for these outcomes."""
+    """Scores on results given by hand, kept apart since nobody else can vouch for them."""
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ def _is_by_models(forecaster: str) -> bool:
 
 
 def _numbered(values: Iterable[T]) -> tuple[Places, list[T]]:
-    """Each value's place among the distinct ones, and those."""
+    """Return each value's place among the distinct ones, and those."""
     distinct: dict[T, int] = {}
     numbers = [distinct.setdefault(value, len(distinct)) for value in values]
     return np.array(numbers, np.intp), list(distinct)
@@ -191,7 +191,7 @@ class _Table:
         return list(map(itemgetter(Scored._fields.index(name)), self._rows))
 
     def firsts(self, places: Places) -> Places:
-        """Each market's first forecast among these. One of several outcomes has a row for each."""
+        """Return the rows of each market's first forecast among these, one for each outcome."""
         _, first, market = np.unique(self._market[places], return_index=True, return_inverse=True)
         seq = self._seq[places]
         return places[np.flatnonzero(seq == seq[first][market])]
@@ -209,7 +209,7 @@ class _Table:
         return dict(sorted((name, places[group == n]) for n, name in enumerate(names) if name))
 
     def having(self, places: Places, *names: str) -> list[Any]:
-        """These chances, what happened and the event, where there are all of them. Or []."""
+        """Return columns of these chances, the result and the event, for rows with all; or []."""
         if not self._chances.keys() >= {*names}:
             return []
         columns = [self._chances[name] for name in names]

@@ -41,7 +41,7 @@ class Standing(BaseModel):
     curve: list[tuple[int, float]]
     """The wealth after so many events."""
     caveat: str | None
-    """For a formula that scored worse than the price when it was tested on past markets."""
+    """A warning, for a formula that scored worse than the price on past markets."""
 
     @classmethod
     def of(cls, trust: Trust, forecaster: str = "") -> Self:
@@ -52,12 +52,12 @@ class Standing(BaseModel):
 
 
 def call_of(row: Row) -> Call:
-    """From a row that begins with its fields."""
+    """Build a `Call` from a row that begins with its fields."""
     return Call(row[0], row[1], tuple(row[2].split(",")), *row[3:12])
 
 
 def trust_by_forecaster(rows: Iterable[Row], bar: Bar, at: datetime) -> dict[str, Trust]:
-    """From the rows of `record.CALLS`, or any part of them. `bar` is the whole record's."""
+    """Fit each forecaster's trust to rows of `record.CALLS`. `bar` is the whole record's."""
     trusts = {}
     for name, own in groupby(rows, itemgetter(-1)):
         # Imported here because numpy would add a tenth of a second to a newcomer's first duel.
@@ -89,7 +89,7 @@ async def trust_for_advice(tx: Transaction, forecaster: Forecaster, settings: Se
 
 
 async def trust_against(tx: Transaction, forecaster: Forecaster, lone_bar: Bar) -> Trust:
-    """Return the same, given the bar that a forecaster would face with no rivals."""
+    """Return one forecaster's trust, given the bar that it would face with no rivals."""
     bar = lone_bar.among(await record.count_forecasters(tx))
     revision = bar, await record.wealth_revision(tx, now())
     found = await tx.cached("trusts for advice", revision, lambda: current_trusts(tx, bar))

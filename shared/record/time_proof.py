@@ -26,14 +26,14 @@ class RefusedStamp(BaseModel):
 
 class TimeShown(BaseModel):
     stamps: dict[str, int]
-    """Those that count, by authority."""
+    """How many stamps count, by authority."""
     refused: list[RefusedStamp]
     forecasts: int
-    """The live ones."""
+    """The number of live forecasts."""
     predating: int
-    """Those shown to have been made before their market's end."""
+    """How many are shown to have been made before their market's end."""
     trust: dict[str, Standing]
-    """By forecaster, on the predating forecasts alone."""
+    """Each forecaster's standing on the predating forecasts alone."""
     proven: list[str]
     """The forecasters whose proof owes nothing to their owner's word for the time."""
     dates: dict[int, str] = Field({}, exclude=True)
@@ -41,7 +41,7 @@ class TimeShown(BaseModel):
 
 
 class TimeProver:
-    """It works in the verifier's database, whose tables are those of a store."""
+    """Checks an export's stamps, in the verifier's database, which has a store's tables."""
 
     def __init__(self, db: sqlite3.Connection, roots: Roots) -> None:
         self._db = db
@@ -50,7 +50,7 @@ class TimeProver:
         self._refused: list[RefusedStamp] = []
 
     def take(self, line: StampLine | None, seq: int, head: str) -> None:
-        """A stamp follows its entry."""
+        """Count a stamp for the entry that it follows, or note why it is refused."""
         try:
             if line is None:
                 raise BadStamp(GARBLED)
@@ -92,7 +92,7 @@ class TimeProver:
         )
 
     def _with_no_undated_gain(self, dates: Mapping[int, str]) -> Iterator[Row]:
-        """From the first dated forecast on, one without a date can lose and cannot win.
+        """Yield the calls from the first stamped one on, with no gain for any unstamped one.
 
         Otherwise an owner could leave out the losers' stamps, and add winners after the fact.
         """

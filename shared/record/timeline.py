@@ -21,7 +21,7 @@ class TimelinePoint(BaseModel):
 
 
 def timeline(firsts: Sequence[Scored]) -> list[TimelinePoint]:
-    """In the order forecast. It is thinned from the end, so that it ends on the scoreboard's."""
+    """Return running mean scores in the order forecast, thinned so as to keep the last."""
     step, final, price, points = -(-len(firsts) // MOST_POINTS), 0.0, 0.0, []
     for n, row in enumerate(firsts, 1):
         final += (row.final - row.happened) ** 2

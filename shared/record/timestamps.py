@@ -35,7 +35,7 @@ Roots = Sequence[x509.Certificate]
 
 
 class BadStamp(MeshError):
-    """Its text is what the stamp is, such as `GARBLED`."""
+    """A stamp that does not count. The message completes "The stamp is", as `GARBLED` does."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,11 @@ class Stamp:
     """The latest moment that it allows, given the accuracy that it states."""
     authority: str
     is_trusted: bool
-    """If not, nothing vouches for its signature, and so for anything that it says."""
+    """Whether its signer chains to a trusted root. If not, nothing vouches for what it says."""
 
 
 def trusted_roots(added: Iterable[Path] = ()) -> Roots:
-    """Ours, and those in these PEM files. Never any that a stamp or an export brings."""
+    """Load the built-in roots and those in these PEM files, never any that an export brings."""
     roots = []
     for path in (_BUILT_IN, *added):
         with path.expanduser().open("rb") as file:
@@ -62,7 +62,7 @@ def trusted_roots(added: Iterable[Path] = ()) -> Roots:
 
 
 def request_for(message: bytes) -> TimeStampRequest:
-    """It holds the message's SHA-256 and a random number, and nothing else."""
+    """Build a request that holds only the message's SHA-256 and a random number."""
     return TimestampRequestBuilder().data(message).hash_algorithm(HashAlgorithm.SHA256).build()
 
 
@@ -99,7 +99,7 @@ def _read(reply: bytes, digest: bytes, roots: Roots, nonce: int | None) -> Stamp
 
 
 def _with_certificates_sorted(reply: bytes) -> bytes:
-    """The library refuses them in any order but DER's, and `openssl ts` sends them in another.
+    """Return the reply with its certificates in DER's order, the only one the library takes.
 
     No signature covers their order.
     """
@@ -118,7 +118,7 @@ def _with_certificates_sorted(reply: bytes) -> bytes:
 
 
 def _elements(der: bytes, within: slice) -> Iterator[tuple[int, slice]]:
-    """Where each element starts, and where its content is."""
+    """Yield where each element starts, and where its content is."""
     at = within.start
     while at < within.stop:
         length, content = der[at + 1], at + 2

@@ -66,7 +66,7 @@ class Hashes:
 
 class Verified(BaseModel):
     fingerprint: str
-    """Of the bookkeeper's key. The file proves nothing to someone who does not know this."""
+    """The bookkeeper's key's fingerprint. The file proves nothing unless this is known."""
     entries: int
     is_whole: bool
     """False if entries are left out as practice, since live ones could be hidden in that way."""
@@ -90,7 +90,7 @@ class Verified(BaseModel):
     """The export's check figure: each market's first forecast, whichever models made it."""
     brier_by_forecaster: dict[str, Briers]
     trust: dict[str, Standing]
-    """By forecaster, as of the export, against the default bar."""
+    """Each forecaster's standing as of the export, against the default bar."""
     time: TimeShown
     hashes: InstanceOf[Hashes] = Field(exclude=True, repr=False)
     """Every head that the chain has had, by its number of entries."""
@@ -105,7 +105,7 @@ def verify(path: Path, expected_key: str | None = None, roots: Roots | None = No
 
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    """A byte-order mark and CRLF line ends, which mail and editors add, change no entry."""
+    """Yield numbered lines, without the byte-order mark and CRs that mail and editors add."""
     with path.open("rb") as file:
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
             line = line.removeprefix(b"\xef\xbb\xbf") if number == 1 else line
@@ -260,7 +260,7 @@ class _Verifier:
             )
 
     def _check_resolution(self, resolution: Resolution, author: str) -> None:
-        """Only a venue's result can be revised, and only by reading the venue again."""
+        """Check a result. Only a venue's can be revised, and only by reading the venue again."""
         due, was_self_reported = self._db.execute(
             "SELECT revision + 1, is_self_reported FROM resolutions WHERE market_id = ?",
             [resolution.market_id],

@@ -22,7 +22,7 @@ class Call(NamedTuple):
     price: float | None
     cost_to_back: float | None
     cost_to_oppose: float | None
-    """Both are None if the market was not tradable."""
+    """This and `cost_to_back` are None if the market was not tradable."""
     settled_at: float = NEVER
     """When the result came to be known."""
     backed_worth: float | None = None
@@ -43,7 +43,7 @@ class _Event:
 
 
 class Events:
-    """Give it calls in the order made. What it says of one never depends on a later one.
+    """Assigns calls to events, in the order made. A later call never changes an earlier one's.
 
     Only the calls that begin an event share in its bet. Whoever makes a later one has seen how the
     bet is going, and could thin out a loss by adding to it. A topic is free to begin a new event
@@ -56,7 +56,7 @@ class Events:
         self._count = 0
 
     def place(self, call: Call) -> tuple[int, bool]:
-        """Its event, and whether it shares in the event's bet."""
+        """Return a call's event, and whether it shares in the event's bet."""
         contract, venues_event, topics, made_at = call[:4]
         for_good, for_now = self._for_good, self._for_now
         event = for_good.get(contract) or for_good.get(venues_event)

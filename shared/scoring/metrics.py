@@ -22,7 +22,7 @@ class Scores(BaseModel):
 
 
 class Difference(BaseModel):
-    """In Brier score, market by market. Below zero, the first forecaster did better."""
+    """A mean difference in Brier score by market. Below zero, the first forecaster did better."""
 
     n: int
     events: int
@@ -48,7 +48,7 @@ def score(chances: Chances, happened: Outcomes) -> Scores:
 def difference(
     chances: Chances, others: Chances, happened: Outcomes, events: Sequence[int]
 ) -> Difference:
-    """Markets of one event err together, so the spread is taken over events."""
+    """Return the mean difference in Brier score, with an interval clustered by event."""
     gaps = np.subtract(chances, happened) ** 2 - np.subtract(others, happened) ** 2
     mean, interval = float(gaps.mean()), None
     errors = np.bincount(np.unique(events, return_inverse=True)[1], gaps - mean)

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 FEWEST_EVENTS = 30
 DOUBT = 0.05
 _TIGHTEST_AT = 300
-"""Events. The interval is wider, for its size, before and after."""
+"""The number of events at which the interval is narrowest for its size."""
 
 
 class Pairing(NamedTuple):
@@ -26,12 +26,12 @@ class Pairing(NamedTuple):
 
 
 class Gain(BaseModel):
-    """In Brier score, with one vote for each event. Above zero, the first did better."""
+    """A mean gain in Brier score, with one vote an event. Above zero, the first did better."""
 
     events: int
     mean: float
     interval: tuple[float, float] | None
-    """It holds at every look at once. None until the two have differed on 30 events."""
+    """An interval that is valid however often it is read. None until they differ on 30 events."""
 
     @property
     def is_shown(self) -> bool:
@@ -67,7 +67,7 @@ def _worst(gains: list[float]) -> float:
 
 
 def _width(count: int, doubt: float) -> float:
-    """In standard deviations of one event."""
+    """Return the interval's half-width, in standard deviations of one event."""
     surprise = -2 * math.log(doubt)
     tuned = count * (surprise + math.log(surprise + 1)) / _TIGHTEST_AT
     return math.sqrt(2 * (tuned + 1) / (count * tuned) * math.log(math.sqrt(tuned + 1) / doubt))

@@ -91,7 +91,7 @@ _READS_UNITS_FROM_RULE = 3
 
 
 def topics_of(question: str, rule: int = SCORING_RULE) -> tuple[str, ...]:
-    """Returns the question's own topic, any contest that it is in, and any cause that it shares."""
+    """Return the question's own topic, any contest that it is in, and any cause that it shares."""
     text = unicodedata.normalize("NFKD", question.casefold())
     text = "".join(letter for letter in text if not unicodedata.combining(letter))
     if rule >= _READS_UNITS_FROM_RULE:
@@ -105,7 +105,7 @@ def topics_of(question: str, rule: int = SCORING_RULE) -> tuple[str, ...]:
 
 
 def _without_units(text: str) -> str:
-    """Returns the text with a plain 0 for each level, and a `$` if one is written like a price."""
+    """Return the text with a plain 0 for each level, and a `$` if one is written like a price."""
     mark = "$ " if _MARKS_A_PRICE.search(text) else ""
     return mark + _SAYS_NOTHING.sub(" ", _LEVEL.sub("0", text))
 

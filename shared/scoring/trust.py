@@ -19,11 +19,11 @@ class Bar:
     """What it takes to be proven."""
 
     markets: int = 100
-    """Independent events."""
+    """The fewest independent events."""
     wealth: int = ODDS_AGAINST_LUCK
 
     def among(self, forecasters: int) -> "Bar":
-        """Each forecaster is one more chance to be lucky."""
+        """Return the bar raised for this many forecasters, each one more chance to be lucky."""
         return Bar(self.markets, ODDS_AGAINST_LUCK * max(forecasters, 1))
 
 
@@ -31,7 +31,7 @@ class Bar:
 class Trust:
     status: Status = "unproven"
     weight: float = 0.0
-    """Already shrunk toward 0 by how few events it rests on."""
+    """The forecast's weight beside the price, shrunk toward 0 if it rests on few events."""
     wealth: float = 1.0
     peak: float = 1.0
     counted: int = 0
@@ -49,7 +49,7 @@ class Trust:
 
     @property
     def is_worse_than_the_price(self) -> bool:
-        """A forecaster whose chances are true is ever this far behind at most 1 time in 20.
+        """Whether it trails the price by more than a true forecaster would 1 time in 20.
 
         One that is only too sure of itself can be behind and still win money, and is spared.
         """
@@ -115,5 +115,5 @@ def price_logit(price: float) -> float:
 
 
 def in_dollars(wealth: float) -> str:
-    """Rounded down, so that a wealth just short of the bar never reads as reaching it."""
+    """Format a wealth, rounded down so that one just short of the bar never reads as the bar."""
     return f"${math.floor(wealth * 100 + 1e-9) / 100:,.2f}" if wealth < 1e9 else f"${wealth:.1e}"

@@ -1,4 +1,4 @@
-"""From a forecaster's calls to the `Trust` that they have earned."""
+"""Fits the `Trust` that a forecaster's calls have earned."""
 
 from collections.abc import Iterable
 
@@ -12,11 +12,11 @@ from shared.scoring.wealth import BetColumns, Floats, chance, log_wealth
 _HALF_TRUSTED_AT = 100
 _MOST_POINTS = 200
 _MOST_LOG = 690
-"""A float holds little more, either way. The test itself is made on the logs."""
+"""The largest log wealth shown, near a float's limit. The test itself uses the logs."""
 
 
 def fit_trust(calls: Iterable[Call], bar: Bar, now: float) -> Trust:
-    """From one forecaster's calls, or any part of them, in the order made."""
+    """Return the trust earned by one forecaster's calls, or any part, in the order made."""
     bets = BetColumns.of(calls, now)
     counted = len(bets.ends_at)
     if not counted:
@@ -42,19 +42,19 @@ def fit_trust(calls: Iterable[Call], bar: Bar, now: float) -> Trust:
 
 
 def passes_and_falls(logs: Floats, bar: Bar) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """After each event: has the bar been reached by now, and is the wealth far under its peak?"""
+    """Return, after each event, whether the bar was reached and whether wealth fell too far."""
     reaches = (logs >= np.log(bar.wealth)) & (np.arange(len(logs)) + 1 >= bar.markets)
     fall = np.maximum.accumulate(logs) - logs
     return np.logical_or.accumulate(reaches), fall > np.log(SUSPENDED_AT_A_FALL_OF)
 
 
 def _happened(bets: BetColumns, gap: Floats) -> Floats:
-    """An overdue market stands at the selling price of the side taken. A void one is NaN."""
+    """Return each call's result: NaN if void, and its side's selling price if overdue."""
     return np.where(gap > 0, bets.backed_worth, 1 - bets.opposed_worth)
 
 
 def _price_lead(bets: BetColumns) -> float:
-    """The wealth test turned round: the price bets against the forecaster, at its odds."""
+    """Return the log wealth that the price wins by betting against the forecaster's odds."""
     start, gap = bets.log_odds()
     price, forecast, happened = chance(start), chance(start + gap), _happened(bets, gap)
     factors = happened * price / forecast + (1 - happened) * (1 - price) / (1 - forecast)
@@ -62,7 +62,7 @@ def _price_lead(bets: BetColumns) -> float:
 
 
 def _best_weight(bets: BetColumns) -> float:
-    """Log loss is convex in the weight, so its least is where its slope changes sign.
+    """Return the weight with the least log loss, by bisection, since the loss is convex.
 
     Each event has one vote.
     """

@@ -17,7 +17,7 @@ from shared.scoring.trust import LEAST_FORECAST, LEAST_PRICE
 Floats = NDArray[np.float64]
 
 WEIGHTS = np.array([0.1, 0.2, 0.4, 0.7, 1.0])
-"""Nobody knows how far to believe a forecaster, so each of these gets a fifth of the dollar."""
+"""The weights on the forecast that are tried. Each gets a fifth of the dollar."""
 _MOST_STAKED = 0.5
 _FIRST_FIGURE = Call._fields.index("ends_at")
 
@@ -27,7 +27,7 @@ class BetColumns:
     """The calls of the events that count by some moment, as columns. A missing figure is NaN."""
 
     event: NDArray[np.intp]
-    """Numbered in the order that they came to count."""
+    """Each call's event, numbered in the order that the events came to count."""
     probability: Floats
     price: Floats
     cost_to_back: Floats
@@ -35,14 +35,14 @@ class BetColumns:
     backed_worth: Floats
     opposed_worth: Floats
     ends_at: Floats
-    """Of each event, not of each call."""
+    """The end of each event, not of each call."""
     overdue: int
     waiting: int
     open: int
 
     @classmethod
     def of(cls, calls: Iterable[Call], now: float) -> Self:
-        """From one forecaster's calls, in the order made."""
+        """Build the columns from one forecaster's calls, in the order made."""
         columns = np.fromiter(_bets_among(calls), (float, 9)).T
         ends_at, probability, price, back, oppose, settled_at, backed, opposed = columns[1:]
         event = columns[0].astype(np.intp)
@@ -76,7 +76,7 @@ class BetColumns:
         return 1 / np.bincount(self.event)[self.event]
 
     def log_odds(self) -> tuple[Floats, Floats]:
-        """The price's, and how far the forecast is from them."""
+        """Return the price's log odds, and how far the forecast is from them."""
         price = np.clip(self.price, LEAST_PRICE, 1 - LEAST_PRICE)
         least, most = np.minimum(price, LEAST_FORECAST), np.maximum(price, 1 - LEAST_FORECAST)
         forecast = np.clip(self.probability, least, most)
@@ -85,7 +85,7 @@ class BetColumns:
 
 
 def _bets_among(calls: Iterable[Call]) -> Iterator[tuple[object, ...]]:
-    """Each one's event and figures. No call is kept, so a long record takes little memory."""
+    """Yield each bet's event and figures. No call is kept, so memory stays small."""
     events = Events()
     for call in calls:
         if call.can_earn_trust:
@@ -99,7 +99,7 @@ def chance(log_odds: Floats) -> Floats:
 
 
 def log_wealth(bets: BetColumns) -> Floats:
-    """After each event. In logs, because a long good record would overflow."""
+    """Return the log wealth after each event. The wealth itself could overflow."""
     start, gap = bets.log_odds()
     backs = gap > 0
     belief = chance(np.where(backs, 1, -1) * (start + WEIGHTS[:, None] * gap))

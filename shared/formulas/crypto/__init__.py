@@ -1,1 +1,1 @@
-"""Where a coin's price ends, and whether it touches a level."""
+"""The formula for where a coin's price ends, and whether it touches a level."""

@@ -36,7 +36,7 @@ _NAMES = {DAY: "daily", HOUR: "hourly", FIVE_MINUTES: "5-minute"}
 class Prices:
     at: datetime
     spot: float
-    """In the market's own terms: USDT, dollars, or multiples of the price that it must beat."""
+    """The price in the market's terms: USDT, dollars, or multiples of the price to beat."""
     volatility: Volatility
     touched: frozenset[str] = frozenset()
 
@@ -132,7 +132,7 @@ def _volatility_item(name: str, candles: list[Candle], found: Volatility, at: da
 async def _price_to_beat(
     pair: Pair, terms: Terms, when: datetime, workings: FormulaEvidence
 ) -> float | None:
-    """None until that moment has come."""
+    """Return the price that an up-or-down market starts from, or None before it starts."""
     if when > pair.feeds.at:
         return None
     minute = await pair.minute_before(when)
@@ -143,7 +143,7 @@ async def _price_to_beat(
 
 
 async def _in_dollars(pair: Pair, spot: float, workings: FormulaEvidence) -> float:
-    """USDT strays from a dollar by enough to matter in a narrow range. USDC strays less."""
+    """Convert a USDT price by way of USDC, which stays closer to a dollar."""
     rate, at = await Pair(pair.feeds, "USDC").latest()
     title = f"In dollars, {pair.coin} was about {_figure(spot / rate.close)}"
     workings.evidence.append(_from_binance(title, at, f"One USDC cost {rate.close:.4f} USDT."))

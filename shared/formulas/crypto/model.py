@@ -36,7 +36,7 @@ class Touch(NamedTuple):
 
 @dataclass(frozen=True)
 class Volatility:
-    """Each is a year's standard deviation of the log price."""
+    """Estimates of a year's standard deviation of the log price."""
 
     recent: float
     usual: float
@@ -44,7 +44,10 @@ class Volatility:
     implied: float | None = None
 
     def over(self, horizon: timedelta) -> float:
-        """The last few candles say much about the next few, and little about the rest."""
+        """Return the volatility to expect over a horizon.
+
+        The shorter, the more recent candles count.
+        """
         fading = 1 / (1 + horizon / self.candle / _HALF_LIFE_CANDLES)
         weight = _LEAST_RECENT_WEIGHT + (1 - _LEAST_RECENT_WEIGHT) * fading
         variance = weight * self.recent**2 + (1 - weight) * self.usual**2
@@ -52,7 +55,7 @@ class Volatility:
 
 
 def realised(candles: Sequence[Candle], size: timedelta, implied: float | None) -> Volatility:
-    """By Parkinson's estimate, from each candle's high and low."""
+    """Measure volatility by Parkinson's estimate, from each candle's high and low."""
     yearly = YEAR / size / (4 * math.log(2))
     variances = [math.log(each.high / each.low) ** 2 * yearly for each in reversed(candles)]
     weights = [0.5 ** (age / _HALF_LIFE_CANDLES) for age in range(len(variances))]
@@ -64,7 +67,7 @@ def realised(candles: Sequence[Candle], size: timedelta, implied: float | None) 
 class Walk:
     spot: float
     deviation: float
-    """Of the log price, from now to the end."""
+    """The standard deviation of the log price, from now to the end."""
     waiting: float = 0.0
     """The share of that time which passes before a touch starts to count."""
 
@@ -90,7 +93,10 @@ class Walk:
 
 
 def _reaches(gap: float, rises: bool, size: float) -> float:
-    """By the reflection principle, for a log price that drifts by -size²/2."""
+    """Return the chance of touching a level `gap` away in log price.
+
+    This is the reflection principle, for a log price that drifts by -size²/2.
+    """
     side = 1 if rises else -1
     if side * gap <= 0:
         return 1.0

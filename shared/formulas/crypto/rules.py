@@ -46,9 +46,9 @@ class Terms:
     source: str
     ends_at: datetime
     contracts: Mapping[str, Span | Touch]
-    """By outcome. A binary market has only its first."""
+    """What each outcome needs in order to pay. A binary market has only its first."""
     compared_with: datetime | None = None
-    """For up or down. Its span is then in multiples of the price at this time."""
+    """When an up-or-down market starts. Its span is in multiples of the price then."""
     opens_at: datetime | None = None
     """When a touch starts to count. None if that is whenever the market was created."""
 
@@ -58,7 +58,7 @@ class Terms:
 
 
 def coin_in(question: str) -> str | None:
-    """The coin whose price the title is about, if there is just one."""
+    """Return the coin whose price the title is about, if there is just one."""
     named = [coin for coin, name in _COINS.items() if re.search(rf"\b({name})\b", question)]
     return named[0] if len(named) == 1 and _ABOUT_A_PRICE.search(question) else None
 
@@ -179,7 +179,7 @@ def _on_binance(rule: Match, ends_at: datetime, contracts: Mapping[str, Span | T
 
 
 def _above(brief: Brief) -> dict[str, Span]:
-    """A ladder's title leaves a blank, which each outcome fills."""
+    """Return each outcome's span above its level. A ladder's outcomes fill its title's blank."""
     if is_binary(brief):
         level = only(rf"above ({NUMBER}) on ", brief.question, "price")[1]
         return {brief.outcomes[0]: Span(low=_price(level))}
@@ -216,7 +216,7 @@ def _noon_in_title(rule: Match, brief: Brief) -> datetime:
 
 
 def _noon(rule: Match, day: date) -> datetime:
-    """Binance names a candle for its opening, so the 12:00 candle closes a minute later."""
+    """Return when the noon candle closes. Binance names a candle for its opening minute."""
     return _at(day, "12:00" if rule["closing"] else "12:01")
 
 

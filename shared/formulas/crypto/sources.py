@@ -52,7 +52,10 @@ class Pair:
     coin: str
 
     async def latest(self) -> tuple[Candle, datetime]:
-        """The newest minute, and when its last price held. Live, that minute is still forming."""
+        """Return the newest minute, and when its last price held.
+
+        Live, that minute is still forming.
+        """
         at = self.feeds.at
         end = floor(at, MINUTE) + MINUTE * (not self.feeds.is_replay)
         candles = await self._candles(MINUTE, end - _FRESH_PRICE, end)
@@ -73,7 +76,7 @@ class Pair:
         raise MeshError(f"Binance has no price for {self.coin} at {in_utc(moment)}.")
 
     async def since(self, start: datetime) -> list[Candle]:
-        """Candles that cover exactly the finished minutes from `start` on."""
+        """Return candles that cover exactly the finished minutes from `start` on."""
         if self.feeds.at - start > _MOST_ROWS * DAY:
             raise MeshError(f"The market has run for over {_MOST_ROWS} days.")
         return await self._cover(start, floor(self.feeds.at, MINUTE), [DAY, HOUR, MINUTE])
@@ -114,7 +117,7 @@ class Pair:
 
 
 async def implied_volatility(feeds: Feeds, coin: str) -> tuple[float, datetime]:
-    """The DVOL index, which is the next 30 days' volatility as options price it."""
+    """Return the DVOL index, which is the next 30 days' volatility as options price it."""
     end = floor(feeds.at, HOUR)
     reply = await feeds.get(
         Feed("Deribit", feeds.settings.deribit_api_url, per_s=10),
@@ -133,7 +136,7 @@ async def implied_volatility(feeds: Feeds, coin: str) -> tuple[float, datetime]:
 
 
 async def sample_candles(feeds: Feeds) -> list[bool]:
-    """Returns whether each of Bitcoin's last 24 hourly candles was there."""
+    """Return whether each of Bitcoin's last 24 hourly candles was there."""
     found = {each.opens_at for each in await Pair(feeds, "BTC").history(HOUR, 24)}
     return [floor(feeds.at, HOUR) - back * HOUR in found for back in range(1, 25)]
 
@@ -143,7 +146,7 @@ async def sample_index(feeds: Feeds) -> list[bool]:
 
 
 def _between(rows: list[_Row], first: datetime, last: datetime) -> list[Candle]:
-    """The source's own filter is not trusted."""
+    """Return the candles that open in a range, since the source's own filter is not trusted."""
     return sorted(Candle(*row) for row in rows if first <= row[0] <= last)
 
 

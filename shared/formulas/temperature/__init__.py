@@ -1,1 +1,1 @@
-"""A day's highest or lowest temperature at one station."""
+"""The formula for a day's highest or lowest temperature at one station."""

@@ -28,10 +28,10 @@ from shared.specialists.findings import Item
 
 _HOUR, _SIX_HOURS = timedelta(hours=1), timedelta(hours=6)
 _LONGEST_SILENCE = timedelta(hours=2, minutes=10)
-"""One missed hourly reading is borne, and two are not."""
+"""The longest gap allowed between readings: one missed hour, but not two."""
 _FRESH_FORECAST = timedelta(hours=18)
 _RAW_MODEL_ERROR = 1.25
-"""The NWS fits its forecast to its stations. MET Norway's is a global model's own output."""
+"""How much more MET Norway errs: unlike the NWS, it does not fit its model to stations."""
 
 
 async def _answer(brief: Brief, feeds: Feeds, workings: FormulaEvidence) -> FormulaResult:
@@ -136,7 +136,7 @@ class _Day:
         return [each for each in _points(counted) if start <= each.at < end]
 
     def _six_hour_extremes(self, reports: list[StationReport]) -> list[Point]:
-        """Only those whose six hours lie wholly in the day, and only if such peaks count."""
+        """Return the six-hour extremes that lie wholly in the day, if the rules count them."""
         terms = self.terms
         found = ((e.at, e.six_hour_high if terms.is_high else e.six_hour_low) for e in reports)
         return [
@@ -148,7 +148,7 @@ class _Day:
         ]
 
     def _present_miss(self, outlook: Outlook, reports: list[StationReport]) -> float | None:
-        """Returns how far the latest reading is above the forecast, if there is a current one."""
+        """Return how far the latest reading is above the forecast, if there is a current one."""
         for reading in _points(reports)[-1:]:
             nearest = min(outlook.hours, key=lambda each: abs(each.at - reading.at))
             if abs(nearest.at - reading.at) <= _HOUR / 2 and self.now - reading.at <= 2 * _HOUR:
@@ -182,7 +182,7 @@ def _points(reports: list[StationReport]) -> list[Point]:
 
 
 def _rounded(degrees: float) -> int:
-    """A half goes up, as weather stations round it, even below zero."""
+    """Round to a whole degree as weather stations do: a half goes up, even below zero."""
     return math.floor(round(degrees, 6) + 0.5)
 
 

@@ -20,26 +20,29 @@ _HOUR = timedelta(hours=1)
 
 
 def forecast_error_c(lead: timedelta) -> float:
-    """Returns the forecast's standard deviation: 3°F up to a day ahead, 4°F five days ahead."""
+    """Return the forecast's standard deviation: 3°F up to a day ahead, 4°F five days ahead."""
     return math.hypot(_SAME_DAY_ERROR_C, 0.16 * math.sqrt(max(lead / _HOUR - _FITTED_UP_TO_H, 0)))
 
 
 def lasting_share(lead: timedelta) -> float:
-    """How much of the forecast's present miss is expected to remain."""
+    """Return how much of the forecast's present miss is expected to remain."""
     return math.exp(-max(lead / _HOUR, 0) / 6)
 
 
 def unexplained_share(lead: timedelta) -> float:
-    """Returns the share of the error that is left once the present miss is carried forward."""
+    """Return the share of the error that is left once the present miss is carried forward."""
     return math.sqrt(1 - lasting_share(max(lead, _HOUR)) ** 2)
 
 
 @dataclass(frozen=True)
 class Peak:
-    """All in the market's unit. A part that does not apply is minus infinity."""
+    """The distribution of a day's peak, in the market's unit.
+
+    A part that does not apply is minus infinity.
+    """
 
     read: float = -math.inf
-    """Already rounded as the market rounds it."""
+    """The highest reading so far, rounded as the market rounds it."""
     sampled: float = -math.inf
     """The best reading around which a higher peak may have gone unseen."""
     unseen: float = 1.0

@@ -85,7 +85,7 @@ class Terms:
     is_high: bool
     unit: str
     is_climate_day: bool
-    """Midnight to midnight in standard time, even in summer. Otherwise it is by the clock."""
+    """Whether the day runs by standard time even in summer, and not by the clock."""
     is_continuous: bool
     """Whether a peak between two hourly readings counts."""
     is_routine_only: bool
@@ -142,7 +142,7 @@ def read(brief: Brief) -> Terms:
 
 
 def _routine_unit(rule: re.Match[str], rules: str) -> str:
-    """Returns "F" or "C", once the rules' further sentences are seen to be the standard ones."""
+    """Return "F" or "C", once the rules' further sentences are seen to be the standard ones."""
     sentences = rule_sentences.sentences_of(rules)
     units = {found[1] for each in sentences if (found := rule_sentences.whole(_ROUTINE_UNIT, each))}
     if len(units) != 1:

@@ -14,7 +14,7 @@ from shared.formulas.temperature.rules import Station, station_of
 NWS, MET_NORWAY = "US National Weather Service", "MET Norway (CC BY 4.0)"
 AVIATION_WEATHER = "NOAA Aviation Weather Center"
 _FORECAST_KEEP_S = 1800
-"""MET Norway's terms ask that a forecast is not fetched again before it expires."""
+"""How long a forecast is cached. MET Norway's terms forbid fetching it before it expires."""
 
 _Celsius = Annotated[float, Field(gt=-95, lt=65)]
 
@@ -80,7 +80,7 @@ _NWS_FORECAST, _MET_FORECAST = TypeAdapter(_NwsForecast), TypeAdapter(_MetForeca
 
 
 async def reports(feeds: Feeds, station: Station, since: datetime) -> list[StationReport]:
-    """Oldest first, from `since` or from two hours ago, whichever is earlier."""
+    """Return a station's reports, oldest first, from `since` and for at least two hours."""
     found = await feeds.get(
         Feed(AVIATION_WEATHER, feeds.settings.aviation_weather_api_url, per_s=1.5),
         "/metar",
@@ -99,13 +99,13 @@ async def outlook(feeds: Feeds, station: Station) -> Outlook:
 
 
 async def sample_reports(feeds: Feeds) -> list[bool]:
-    """Returns whether each of a day's reports from one airport gave a temperature."""
+    """Return whether each of a day's reports from one airport gave a temperature."""
     found = await reports(feeds, station_of("KLGA"), feeds.at - timedelta(days=1))
     return [each.celsius is not None for each in found]
 
 
 async def sample_outlook(feeds: Feeds, station: str) -> list[bool]:
-    """Returns True for each forecast hour, since one bad hour fails the whole forecast."""
+    """Return True for each forecast hour, since one bad hour fails the whole forecast."""
     return [True for _ in (await outlook(feeds, station_of(station))).hours]
 
 

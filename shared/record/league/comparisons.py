@@ -1,4 +1,4 @@
-"""From scored forecasts and their costs to the league."""
+"""Builds the league from scored forecasts and their costs."""
 
 import json
 from collections import defaultdict
@@ -25,7 +25,7 @@ from shared.store.duel_costs import Costed, StepCost
 from shared.store.record import Scored
 
 SAME_MOMENT_S = 3600
-"""Of two forecasts further apart, the later may simply have known more."""
+"""The longest gap between two compared forecasts, since the later may have known more."""
 _CALL_FIELDS = Scored._fields.index("happened")
 
 Costs = Mapping[int, Costed]
@@ -46,7 +46,7 @@ class _Step:
     key: Literal["debate", "further_judges", "review"]
     name: str
     chances: Callable[[Said], tuple[float, float] | None]
-    """After it and before it, if a duel had this step."""
+    """Gives the probabilities after and before the step, if a duel had it."""
     pays_for: Callable[[str], bool]
 
     def is_its_cost(self, cost: StepCost) -> bool:
@@ -69,7 +69,7 @@ def _pooled(said: Said) -> tuple[float, float] | None:
 
 
 def _reviewed(said: Said) -> tuple[float, float] | None:
-    """A duel that needed no review counts too: it gained nothing, and cost nothing."""
+    """Return the probabilities after and before the review, the same if none was needed."""
     blind = said.get(POOL, said.get(JUDGE))
     return None if blind is None else (said.get(REVIEW, blind), blind)
 
@@ -84,7 +84,7 @@ _STEPS = (
 
 
 def compare(rows: Sequence[Scored], costs: Costs, now_s: float) -> League:
-    """`rows` are oldest first. An early result waits for its scheduled end, as in the wealth test.
+    """Build the league from `rows`, oldest first. An early result waits for its scheduled end.
 
     Otherwise whoever leans to Yes would lead, since it is Yes that ends a market early.
     """
@@ -133,7 +133,7 @@ def _member(name: str, seqs: list[int], entries: Iterable[_Entry], costs: Costs)
 
 
 def _shared(entries: Iterable[_Entry]) -> dict[tuple[str, str], list[tuple[_Entry, _Entry]]]:
-    """For each two forecasters and each contract, the first time that they forecast it together."""
+    """Return each two forecasters' first forecasts made together on each contract."""
     latest = defaultdict[str, dict[str, _Entry]](dict)
     met = defaultdict[tuple[str, str], dict[str, tuple[_Entry, _Entry]]](dict)
     for entry in entries:

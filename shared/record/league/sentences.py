@@ -8,7 +8,7 @@ from shared.record.league.table import CostPerDuel, LeagueMember, LeaguePair, Wo
 from shared.scoring.paired import FEWEST_EVENTS, Gain
 
 WORTH_PAYING_FOR = 0.005
-"""In Brier score. A forecaster this far ahead of the price takes some 340 events to prove."""
+"""The least gain in Brier score worth paying for. It takes some 340 events to prove."""
 
 
 def worth_of(gain: Gain) -> Worth:
@@ -27,7 +27,7 @@ def of_step(name: str, gain: Gain, cost: CostPerDuel) -> str:
 
 
 def of_pair(names: tuple[str, str], costs: tuple[CostPerDuel, CostPerDuel], gain: Gain) -> str:
-    """The dearer comes first."""
+    """Say whether the dearer forecaster, which is given first, earns its cost."""
     first, second = (
         f"{display_name(name)}, at {cost} a duel" for name, cost in zip(names, costs, strict=True)
     )
@@ -40,7 +40,7 @@ def of_pair(names: tuple[str, str], costs: tuple[CostPerDuel, CostPerDuel], gain
 
 
 def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) -> str:
-    """A formula reads too few markets to stand in for a model, so it is no candidate."""
+    """Say which forecaster to pay for. Formulas read too few markets to be candidates."""
     models = {each.forecaster: each for each in members if not each.is_formula}
     if len(models) < 2:
         return (

@@ -27,26 +27,29 @@ class CostPerDuel(BaseModel):
 class LeagueMember(BaseModel):
     forecaster: str
     name: str
-    """For display. Pairs and steps give a member by its `forecaster`."""
+    """The name to display. Pairs and steps give a member by its `forecaster`."""
     is_formula: bool
     caveat: str | None
-    """For a formula that scored worse than the price when it was tested on past markets."""
+    """A warning, for a formula that scored worse than the price on past markets."""
     forecasts: int
     cost_alone: CostPerDuel
-    """With the research that it borrowed, at what the lender paid."""
+    """Its cost with the research that it reused, at what the first buyer paid."""
     paid: CostPerDuel
     against_price: Gain | None
 
 
 class LeaguePair(BaseModel):
-    """On the markets that both forecast within an hour. Each cost is that of running alone."""
+    """Two forecasters, on the markets that both forecast within an hour.
+
+    Each cost is that of running alone.
+    """
 
     dearer: str
     cheaper: str
     dearer_cost: CostPerDuel
     cheaper_cost: CostPerDuel
     gain: Gain
-    """Of the dearer."""
+    """The dearer's gain over the cheaper."""
     worth: Worth
     sentence: str
 

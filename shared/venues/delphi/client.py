@@ -52,7 +52,7 @@ _SCALE = 10**18
 _LARGEST_POOL = 10**12
 _PAGE = 50
 PER_S = 10
-"""Delphi documents no limit."""
+"""Our own rate limit, since Delphi documents none."""
 CHAIN_PER_S = 20
 _STATUSES: dict[str, Status] = {
     "open": "open",
@@ -70,7 +70,7 @@ class Network:
     key_page: str
     rpc_url: str
     gateways: tuple[str, ...]
-    """Current, then legacy. Each reverts on the other's markets."""
+    """The current gateway, then the legacy one. Each reverts on the other's markets."""
 
 
 NETWORKS = {
@@ -107,7 +107,7 @@ class _Terms:
 
     @property
     def halt(self) -> Halt | None:
-        """Every trade pays a fee. Until one has, the outcomes merely share the pool equally."""
+        """Why it cannot be traded. Every trade pays a fee, so with no fees it is untraded."""
         if self.trading_deadline_s <= now().timestamp():
             return "over"
         return None if self.fees_taken else "untraded"
@@ -180,7 +180,7 @@ class Client(VenueClient):
         return None
 
     async def market(self, id: str) -> Market:
-        """`id` is the market's address, or the UUID in its app link."""
+        """Fetch a market by its address, or by the UUID in its app link."""
         if ADDRESS.fullmatch(id):
             raw = await self._get(f"/markets/{id.lower()}")
         elif APP_ID.fullmatch(id):
@@ -198,7 +198,7 @@ class Client(VenueClient):
         return await self._priced(read_market(NAME, self._convert, raw))
 
     def lists(self, query: ListingQuery) -> list[ReadMarkets]:
-        """Prices are left out unless they are needed, since each takes calls to the chain."""
+        """Return the one list, priced only if needed, since each price takes calls to the chain."""
 
         async def read_page(skip: Cursor) -> MarketPage:
             rows, following = await self._page(skip, status="open")
@@ -209,7 +209,7 @@ class Client(VenueClient):
         return [read_page]
 
     async def matching(self, text: str, most: int) -> Batches:
-        """Delphi has no search, so its listing is filtered, and priced one market at a time."""
+        """Filter the listing, since Delphi has no search, and price each match."""
         async for rows in pages(NAME, lambda skip: self._page(skip, status="open")):
             yield []
             for row in rows:
@@ -223,7 +223,7 @@ class Client(VenueClient):
         return None if terms is None else Pool(terms.pool_usd, chance, market.fee_rate)
 
     async def requote(self, market: Market) -> Market:
-        """With no key, the chain alone gives the status and the prices."""
+        """Fetch a market again. With no key, the chain alone gives the status and the prices."""
         if self.has_key:
             return await self.market(market.id)
         async for result in self._ask_gateways(_MARKET_STATUS, int(market.id, 16)):
@@ -238,7 +238,7 @@ class Client(VenueClient):
             return unreadable(error)
 
     async def _priced(self, market: Market) -> Market:
-        """An ended market's prices stay as they closed, and set what its shares are paid."""
+        """Add the chain's prices. An ended market's stay as they closed, and set its payouts."""
         if market.status == "closed":
             return market
         prices: Sequence[Decimal | None]
@@ -349,7 +349,7 @@ def _wording(row: Any) -> list[Any]:
 
 
 def _decode_probabilities(result: object, count: int) -> list[Decimal] | None:
-    """An ABI `uint256[]` is an offset, a length and the values. These must add up to 1."""
+    """Decode an ABI `uint256[]` of probabilities. None unless they add up to 1."""
     if not isinstance(result, str) or not re.fullmatch(
         f"0x[0-9a-fA-F]{{{64 * (count + 2)}}}", result
     ):

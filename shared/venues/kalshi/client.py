@@ -114,7 +114,7 @@ class Client(VenueClient):
         return None
 
     async def market(self, id: str) -> Market:
-        """`id` is the ticker of a market, an event or a series; or `event/` and an event's."""
+        """Fetch by the ticker of a market, an event or a series; or `event/` and an event's."""
         ticker = id.removeprefix(EVENT)
         if not re.fullmatch(TICKER, ticker):
             raise MeshError(f'"{one_line(id, 80)}" is not a Kalshi ticker.', BAD_MARKET)
@@ -148,7 +148,7 @@ class Client(VenueClient):
         return readable(NAME, unread)
 
     def lists(self, query: ListingQuery) -> list[ReadMarkets]:
-        """Events come in no order, and cannot be asked for by their latest date.
+        """Return the one list of open events, which cannot be sorted or limited by date.
 
         A listing has no costs, since each series' fee would take a call of its own.
         """
@@ -235,7 +235,7 @@ class Client(VenueClient):
         return await self._whole_event(events[0].event_ticker) if events else None
 
     async def _events(self, tickers: Sequence[str]) -> list[Any]:
-        """In the order asked."""
+        """Fetch events by ticker, in the order asked."""
         if not tickers:
             return []
         page = await self._api.get("/events", tickers=",".join(tickers), **_IN_FULL)
@@ -270,7 +270,7 @@ class Client(VenueClient):
         return events_in(page), cursor_in(page, "cursor")
 
     async def _tickers_matching(self, text: str) -> AsyncGenerator[list[str], None]:
-        """The site's search is undocumented, so only its tickers are used, and it may be gone."""
+        """Yield matching events' tickers from the site's undocumented search, or the listing."""
         hits = None
         with suppress(MeshError, TimeoutError):
             async with asyncio.timeout(_SITE_SEARCH_S):

@@ -48,16 +48,16 @@ _BY_STATUS: dict[str, Halt] = {
 }
 _GAME_SERIES = re.compile("GAME|MATCH|FIGHT")
 _LONGEST_GAME = timedelta(hours=4)
-"""Kalshi expects a game's answer a few hours after its start: three, in recorded games."""
+"""How long after a game's start Kalshi may expect its answer: three hours, in recorded games."""
 _LONGEST_MILESTONE = timedelta(days=7)
-"""One that starts earlier than this before the answer, such as a season, decides little."""
+"""The longest lead that counts as a start. An earlier one, such as a season's, is ignored."""
 
 _Ticker = Annotated[str, Field(pattern=f"^{TICKER}$")]
 _Multiplier = Annotated[Decimal, Field(ge=0, le=10)]
 
 
 def price_from(bid: Decimal | None, ask: Decimal | None, last: Decimal | None) -> Decimal | None:
-    """The middle of a tight quote, or else the last trade held within the quote."""
+    """Return the middle of a tight quote, or else the last trade held within the quote."""
     if bid and ask and bid <= ask and not by_the_quote(bid, ask):
         return (bid + ask) / 2
     return last_trade_within(bid, ask, last)
@@ -88,7 +88,7 @@ class Series(BaseModel):
 
 
 class KalshiContract(BaseModel):
-    """Kalshi calls this a market."""
+    """One Yes-or-No contract, which Kalshi calls a market."""
 
     ticker: _Ticker
     event_ticker: _Ticker
@@ -113,12 +113,12 @@ class KalshiContract(BaseModel):
 
     @property
     def ends_at(self) -> datetime | None:
-        """A game's `close_time` leaves days or weeks for a postponement."""
+        """The earlier of its close and its expected answer. A game's close allows for delays."""
         return min(filter(None, [self.close_time, self.expected_expiration_time]), default=None)
 
     @property
     def rules(self) -> str:
-        """Text that holds `||` is a template that Kalshi never filled in."""
+        """Its rules, without any that hold `||`, which marks a template never filled in."""
         given = (self.rules_primary, self.rules_secondary)
         return rules_from(rule for rule in given if rule and "||" not in rule)
 
@@ -181,7 +181,7 @@ class Event(BaseModel):
     fee_multiplier_override: _Multiplier | None = None
     markets: Listed[Any] = []
     milestones: list[Milestone] = []
-    """Kalshi sends them beside the events, and `events_in` puts each with its own."""
+    """Its milestones. Kalshi sends them apart, and `events_in` puts each with its event."""
 
     @property
     def series(self) -> str:
@@ -217,7 +217,7 @@ class EventReader:
         return (self.series and self.series.category) or self.event.category
 
     def _rules(self, contract: KalshiContract) -> str:
-        """A contract's own rules often leave out the source, which its series names."""
+        """Return a contract's rules with its series' source, which they often omit."""
         sources = filter(None, self.series.settlement_sources if self.series else [])
         named = (" ".join(filter(None, (each.name, each.url))) for each in sources)
         listed = "; ".join(filter(None, named))
@@ -229,7 +229,7 @@ class EventReader:
         return min((at for at in starts if end and end - at <= _LONGEST_MILESTONE), default=None)
 
     def _outcome(self, contract: KalshiContract, name: str) -> Outcome:
-        """With no milestone, a game is taken to have begun as early as it could have."""
+        """Return a contract as an outcome. A game with no milestone gets its earliest start."""
         start, end = self._starts_at(contract), contract.ends_at
         is_sport = (self._category or "").casefold() in ("sports", "esports")
         if end and not start and (is_sport or _GAME_SERIES.search(self.event.series)):
@@ -255,7 +255,7 @@ class EventReader:
         )
 
     def whole(self, rows: list[Any]) -> Market:
-        """The event's markets become the outcomes of one market."""
+        """Return one market whose outcomes are the event's contracts."""
         return self._exclusive(rows) if self.event.is_exclusive else self._separate(rows)
 
     def _separate(self, rows: list[Any]) -> Market:
@@ -337,7 +337,7 @@ class EventReader:
 
 
 def milestones_in(page: Any) -> dict[str, list[Milestone]]:
-    """By event ticker."""
+    """Return a page's milestones, by event ticker."""
     by_event: dict[str, list[Milestone]] = {}
     listed = read_market(NAME, _Milestones.model_validate, page if isinstance(page, dict) else {})
     for milestone in filter(None, listed.milestones):
@@ -347,7 +347,7 @@ def milestones_in(page: Any) -> dict[str, list[Milestone]]:
 
 
 def events_in(page: Any) -> list[Any]:
-    """A page's events, each with its milestones."""
+    """Return a page's events, each with its milestones."""
     by_event = milestones_in(page)
     return [
         row | {"milestones": by_event.get(str(row.get("event_ticker")), [])}

@@ -89,7 +89,7 @@ class Users:
 
 
 def _lots(where: str, raw: Any, metrics: list[Any]) -> list[Lot]:
-    """Manifold pays out by itself, so nothing is held in what has resolved."""
+    """Return the lots held in one market. Manifold pays out by itself, so none has resolved."""
     contract = _Contract.model_validate(raw)
     live = {each.id for each in contract.answers if not each.resolution}
     lots = []

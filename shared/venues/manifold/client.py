@@ -61,21 +61,21 @@ class Client(VenueClient):
         self.accounts = accounts.Users(self._api)
 
     def id_in(self, link: MarketLink) -> str | None:
-        """The user's name plays no part in it. An answer's id may follow the slug."""
+        """Return a link's slug, followed by an answer's id if it has one."""
         match link.path[1:] if link.path[:1] == ["embed"] else link.path:
             case [user, slug, *answer] if user not in _SECTIONS and len(answer) <= 1:
                 return "/".join([slug, *answer])
         return None
 
     async def market(self, id: str) -> Market:
-        """`id` is an id or a slug; then, for one of a set of separate answers, `/` and its id."""
+        """Fetch by id or slug; for one of a set of separate answers, add `/` and its id."""
         if not re.fullmatch(f"{KEY}(/{KEY})?", id):
             raise MeshError(f'"{one_line(id, 80)}" is not a Manifold id or slug.', BAD_MARKET)
         key, _, answer_id = id.partition("/")
         return read_market(NAME, (await self._question(key)).market, answer_id)
 
     async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
-        """No documented call gives many results, but a question's answers all come in one."""
+        """Fetch each question once for all its answers. No documented call reads more."""
         unread: list[Unread] = []
         answers = [each.id.partition("/") for each in markets if "/" in each.id]
         with suppress(MeshError):
@@ -85,7 +85,7 @@ class Client(VenueClient):
         return readable(NAME, unread)
 
     def lists(self, query: ListingQuery) -> list[ReadMarkets]:
-        """Only Yes-or-No markets, since each other one's answers would take a call."""
+        """Return the list of Yes-or-No markets. Each other market's answers would take a call."""
         sort = "close-date" if query.ends_by else "24-hour-vol"
         last_ms = query.ends_by.timestamp() * 1000 if query.ends_by else math.inf
 
@@ -109,7 +109,7 @@ class Client(VenueClient):
                     yield [(_binary, row)]
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> MarketMaker | None:
-        """A bet on one of a set of exclusive answers moves all their pools, so it has no curve."""
+        """Fetch the market maker's curve. Exclusive answers have none, as a bet moves them all."""
         if outcome.books is None:
             return None
         traded_id, buys_yes = side_of(outcome.books, backs)
@@ -158,7 +158,7 @@ class Client(VenueClient):
         raise MeshError(f"Manifold has no market {key}.", UNKNOWN_MARKET)
 
     async def _markets_in(self, row: Any) -> list[Unread]:
-        """A search result has no answers, so the whole question is fetched."""
+        """Fetch a search result's whole question, since the result has no answers."""
         try:
             question = await self._question(read_market(NAME, Question.model_validate, row).id)
         except MeshError as error:

@@ -22,7 +22,7 @@ from shared.markets.tradable import Halt, by_the_clock, first_of
 KEY = r"[A-Za-z0-9_-]{1,150}"
 WITH_ANSWERS = ("MULTIPLE_CHOICE", "FREE_RESPONSE")
 WITH_RANGES = ("MULTI_NUMERIC", "DATE")
-"""Their answers are either ranges, which add up to 1, or thresholds, which do not."""
+"""Types whose answers are either ranges, which add up to 1, or thresholds, which do not."""
 
 _EVEN = Decimal("0.5")
 _TOLERANCE = Decimal("0.001")
@@ -42,7 +42,7 @@ class _Traded(BaseModel):
     resolution_probability: IfReadable[Price] = None
 
     def curve(self, buys_yes: bool) -> MarketMaker | None:
-        """None unless the pool gives the quoted probability, which shows that it is understood."""
+        """Return the pool's curve, or None if the pool does not give the quoted probability."""
         yes, no = ((self.pool or {}).get(side) for side in ("YES", "NO"))
         weight = _EVEN if self.p is None else self.p
         if not (yes and no and 0 < weight < 1) or self.probability is None:
@@ -114,7 +114,7 @@ class Question(_Traded):
 
     @property
     def _halt(self) -> Halt | None:
-        """Until someone bets, the probability is only what its author typed."""
+        """Why it cannot be traded. Until someone bets, its probability is only its author's."""
         untraded: Halt | None = "untraded" if self.volume == 0 else None
         return first_of(by_the_clock(self.sports_start_timestamp, None), untraded)
 
@@ -205,7 +205,7 @@ class Question(_Traded):
 
 
 def _payout(resolution: str | None, probability: Decimal | None) -> Payout | None:
-    """What Yes paid. `probability` is the part that is paid if the resolution names no side."""
+    """Return what Yes paid, which is `probability` if the resolution names no side."""
     paid = {"YES": Decimal(1), "NO": Decimal(0), "CANCEL": None}
     if probability is not None:
         paid |= dict.fromkeys(("MKT", "CHOOSE_MULTIPLE"), probability)
@@ -213,7 +213,7 @@ def _payout(resolution: str | None, probability: Decimal | None) -> Payout | Non
 
 
 def _price(traded: _Traded, result: str | None, payout: Payout | None) -> Decimal | None:
-    """The probability stays where trading left it, so after a result the price is what was paid."""
+    """Return the probability or, after a result, what was paid."""
     if payout:
         return payout.per_share
     return None if result else traded.probability
@@ -222,7 +222,7 @@ def _price(traded: _Traded, result: str | None, payout: Payout | None) -> Decima
 def _outcome(
     name: str, traded: _Traded, price: Decimal | None, status: Status, halt: Halt | None
 ) -> Outcome:
-    """With no fee and no spread, a small bet pays the probability."""
+    """Build an outcome that costs its probability, since there is no fee and no spread."""
     offer = price if status == "open" else None
     return Outcome(
         name=name,

@@ -58,7 +58,7 @@ PER_S = 20
 CLOB_PER_S = 60
 """With a burst, 660 in 10 s, of the 1,000 that `/prices-history` allows. `/book` allows more."""
 _VERSIONS = ("v1", "v2")
-"""Unless both are named, Gamma lists only the first."""
+"""The market versions to list. Unless both are named, Gamma lists only the first."""
 _PAGE = 100
 _SEARCH_PAGE = 25
 _INTERVAL_DAYS = {"1d": 1, "1w": 7, "1m": 30}
@@ -118,7 +118,7 @@ class Client(VenueClient):
         return OrderBook(asks, *fees) if book.asset_id == token else None
 
     async def market(self, id: str) -> Market:
-        """`id` is a number, a slug or a condition id; or `event/` and a number or slug."""
+        """Fetch by number, slug or condition id; or by `event/` and a number or slug."""
         name = id.removeprefix(EVENT)
         key = name.removeprefix("slug/")
         if not _SLUG.fullmatch(key):
@@ -149,7 +149,7 @@ class Client(VenueClient):
         return readable(NAME, unread)
 
     def lists(self, query: ListingQuery) -> list[ReadMarkets]:
-        """Far more are open than can be read, so each span of dates gives its most traded."""
+        """Return a list for each span of end dates, most traded first. All would be too many."""
 
         async def read_page(span: _Span, cursor: Cursor) -> MarketPage:
             page = await self._gamma.get(
@@ -194,7 +194,10 @@ class Client(VenueClient):
         return [(sample.t, sample.p) for sample in samples]
 
     async def _clob_history(self, token: str, since: datetime) -> list[Any]:
-        """It alone lets the start and the spacing be chosen, but has none for some markets."""
+        """Fetch the CLOB's prices, whose start and spacing can be chosen.
+
+        Some markets have none.
+        """
         with suppress(MeshError):
             # It refuses a range of over about two weeks, but not one that is left open.
             page = await self._clob.get(
@@ -207,7 +210,7 @@ class Client(VenueClient):
         return []
 
     async def _data_history(self, token: str, since: datetime) -> list[Any]:
-        """Its `start` reaches back only 15 days, so a named interval is asked for."""
+        """Fetch the Data API's prices by named interval, as its `start` reaches only 15 days."""
         days = round((now() - since) / timedelta(days=1), 1)
         interval = next((name for name, most in _INTERVAL_DAYS.items() if days <= most), "max")
         page = await self._data.get("/v2/prices-history", token_id=token, interval=interval)
@@ -218,7 +221,7 @@ class Client(VenueClient):
         return next(iter(rows), None)
 
     async def _rows(self, kind: str, by: str, keys: list[str], field: str = "id") -> list[Any]:
-        """Open and closed ones are listed apart, so what is not open is asked for again."""
+        """Fetch rows by key, first among the open and then among the closed."""
         found: dict[str, Any] = {}
         for closed in ("false", "true"):
             if missing := [key for key in keys if key not in found]:
@@ -236,7 +239,7 @@ class Client(VenueClient):
 
 
 def _spans(ends_by: datetime | None) -> list[_Span]:
-    """The ranges of end dates to ask for, the soonest first."""
+    """Return the ranges of end dates to ask for, the soonest first."""
     if ends_by is None:
         return [(None, None)]
     today = now()

@@ -67,7 +67,7 @@ _BY_ORACLE: dict[str | None, Halt] = {
 
 
 def _loose_time(written: object) -> datetime | None:
-    """Gamma writes some times as `2026-04-05 21:10:00+00`."""
+    """Parse a time such as Gamma's `2026-04-05 21:10:00+00`, or return None."""
     with suppress(ValueError):
         return datetime.fromisoformat(str(written))
     return None
@@ -191,7 +191,7 @@ class _Market(_Listed):
 
     @property
     def ends_at(self) -> datetime | None:
-        """A game's end date may leave a week for a postponement, or be left behind by one."""
+        """When it should end. A game's end date is used only if it is soon after its start."""
         start, end = self.starts_at, self.end_date
         if not (start and self.is_game):
             return self.day_ends_at or end
@@ -238,13 +238,13 @@ class _Market(_Listed):
 
     @property
     def fees(self) -> _Fees:
-        """A market that charges fees but gives no schedule is taken to charge the most."""
+        """Its fee schedule, or the highest rate if it charges fees but gives no schedule."""
         return self.fee_schedule or _Fees(
             rate=_HIGHEST_FEE_RATE if self.fees_enabled else Decimal(0)
         )
 
     def outcome(self, index: int, name: str) -> Outcome:
-        """Gamma quotes outcome 0. Outcome 1 is the same book from the other side."""
+        """Build an outcome. Gamma quotes outcome 0, and 1 is the same book from the other side."""
         prices = self.outcome_prices
         price = prices[index] if len(prices) == len(self.outcomes) and any(prices) else None
         tokens = self.position_ids if self.version == "v2" else self.clob_token_ids
@@ -300,7 +300,7 @@ def markets_in(event: Any) -> list[Unread]:
 
 
 def _rows_in(event: Any, rows: list[Any]) -> list[Any]:
-    """A market inside an event does not name it, as one that is fetched alone does."""
+    """Return an event's rows, each naming the event as a market fetched alone does."""
     return [row | {"events": [event]} if isinstance(row, dict) else row for row in rows]
 
 
@@ -362,7 +362,7 @@ def whole_event(raw: Any) -> Market:
 
 
 def _exclusive(event: _Event, parts: list[_Market]) -> Market:
-    """Markets of which at most one resolves Yes become the outcomes of one market."""
+    """Join markets of which at most one resolves Yes, as the outcomes of one market."""
     outcomes = [
         part.outcome(0, part.group_item_title or part.question).model_copy(
             update={"contract": f"polymarket:{part.id}"}
