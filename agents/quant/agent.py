@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from mesh.errors import MeshError
 from shared.config.venues import VENUES
-from shared.formulas.catalogue import work_out
+from shared.formulas.catalogue import run_formula
 from shared.markets.market import Market, Outcome
 from shared.markets.order_books import AT_QUOTE
 from shared.markets.venues import Venues
@@ -21,7 +21,7 @@ async def write_note(job: Job) -> Findings:
     """What comes from a price goes in `figures`, which no model and no formula reads."""
     replayed_at = job.brief.as_of if job.request.is_replay else None
     findings, figures = await asyncio.gather(
-        work_out(job.brief, job.settings, replayed_at), _about_the_price(job)
+        run_formula(job.brief, job.settings, replayed_at), _about_the_price(job)
     )
     return findings.model_copy(update={"figures": figures | findings.figures})
 

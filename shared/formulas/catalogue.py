@@ -30,19 +30,19 @@ def caveat_of(forecaster_id: str) -> str | None:
     return next((each.caveat for each in named), None)
 
 
-async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | None) -> Findings:
+async def run_formula(brief: Brief, settings: Settings, replayed_at: datetime | None) -> Findings:
     """Run the formula that fits the market, if any. It is given no price, so it can copy none."""
-    formula, workings = formula_for(brief.question, settings), FormulaEvidence()
+    formula, gathered = formula_for(brief.question, settings), FormulaEvidence()
     if formula is None:
         return Findings()
     try:
         async with Feeds.open(settings, replayed_at) as feeds:
-            answer = await formula.answer(brief, feeds, workings)
+            answer = await formula.answer(brief, feeds, gathered)
     except MeshError as error:
         return Findings(
             for_models=f"The {formula.name} formula gives no number. {error}",
-            figures=workings.missing,
-            evidence=workings.evidence,
+            figures=gathered.missing,
+            evidence=gathered.evidence,
             forecast=FormulaForecast(formula=formula.name, declined=str(error)),
         )
     limits = " ".join(filter(None, ["It knows no news.", formula.caveat]))
@@ -53,8 +53,8 @@ async def work_out(brief: Brief, settings: Settings, replayed_at: datetime | Non
         published_at=answer.data_at,
     )
     return Findings(
-        figures=workings.missing,
-        evidence=[*workings.evidence, result],
+        figures=gathered.missing,
+        evidence=[*gathered.evidence, result],
         forecast=FormulaForecast(formula=formula.name, caveat=formula.caveat, **vars(answer)),
     )
 

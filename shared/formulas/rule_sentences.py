@@ -41,7 +41,7 @@ def plain(text: str) -> str:
     return one_line(text.translate(_PLAIN))
 
 
-def whole(pattern: str, text: str) -> re.Match[str] | None:
+def full_match(pattern: str, text: str) -> re.Match[str] | None:
     return re.fullmatch(pattern, text, re.IGNORECASE)
 
 
@@ -53,11 +53,11 @@ def sentences_of(rules: str) -> list[str]:
     ]
 
 
-def deciding(rules: str, forms: Iterable[str]) -> tuple[str, list[re.Match[str]]]:
+def deciding_sentences(rules: str, forms: Iterable[str]) -> tuple[str, list[re.Match[str]]]:
     """Return the one form that the rules are written in, and each sentence in that form."""
     sentences = sentences_of(rules)
     for form in forms:
-        if found := [match for each in sentences if (match := whole(form, each))]:
+        if found := [match for each in sentences if (match := full_match(form, each))]:
             for other in set(sentences) - {match.string for match in found}:
                 if _DECIDES.search(other) and not _HARMLESS.search(other):
                     raise Declined(f'The rules add a condition: "{one_line(other, 150)}".')
@@ -67,7 +67,7 @@ def deciding(rules: str, forms: Iterable[str]) -> tuple[str, list[re.Match[str]]
     raise Declined("The rules are not in a standard wording that the formula knows.")
 
 
-def agreed(sentences: list[re.Match[str]], *, but: str | None = None) -> re.Match[str]:
+def common_rule(sentences: list[re.Match[str]], *, but: str | None = None) -> re.Match[str]:
     """Return the rule that an event repeats for each contract. Only the group `but` may differ."""
     if len({tuple((each.groupdict() | {but: None}).values()) for each in sentences}) > 1:
         raise Declined("The rules give more than one way to settle it.")
@@ -87,14 +87,14 @@ def spans(brief: Brief, in_the_rule: str | None = None, step: float = 0) -> dict
     """Return each outcome's range, from its name or else a binary market's rule or title."""
     if not is_binary(brief):
         return {name: _span(name, step) for name in brief.outcomes}
-    written = in_the_rule or only(r" be (.+) on ", plain(brief.question), "range")[1]
+    written = in_the_rule or only_match(r" be (.+) on ", plain(brief.question), "range")[1]
     return {brief.outcomes[0]: _span(written, step)}
 
 
 def _span(written: str, step: float) -> Span:
     """Return what a label such as `70-71°F` covers, for a figure rounded to `step`."""
     for pattern, kind in _SPANS.items():
-        if found := whole(pattern, plain(written)):
+        if found := full_match(pattern, plain(written)):
             first, last, half = number(found[1]), number(found.groups()[-1]), step / 2
             covered = {
                 "from": Span(low=first - half),
@@ -117,7 +117,7 @@ def day_of(written: str, brief: Brief) -> date:
     return day
 
 
-def only(pattern: str, title: str, what: str) -> re.Match[str]:
+def only_match(pattern: str, title: str, what: str) -> re.Match[str]:
     found = list(re.finditer(pattern, title, re.IGNORECASE))
     if len(found) != 1:
         raise Declined(f"The title does not give exactly one {what}.")

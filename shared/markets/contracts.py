@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mesh.text import one_line
-from shared.markets.endings import standing
+from shared.markets.endings import market_state
 from shared.markets.ladders import Strike, ladders_in
 from shared.markets.market import Market
 from shared.markets.rules import split_rules
@@ -39,22 +39,22 @@ def event_of(
         for each in contracts
     }
     trading = [each.status == "open" for each in contracts]
-    stands = standing([*outcomes.values()], trading, exclusive=False)
+    state = market_state([*outcomes.values()], trading, exclusive=False)
     ends = [each.closes_at for each in shown]
     closings = filter(None, (each.closed_at for each in contracts))
     fee_rates = [each.fee_rate for each in shown if each.fee_rate is not None]
     return Market(
         venue=contracts[0].venue,
         rules=rules,
-        outcomes=stands.outcomes,
-        left_out=stands.left_out,
+        outcomes=state.outcomes,
+        left_out=state.left_out,
         exclusive=False,
         exhaustive=False,
         ladders=ladders_in(
             [outcomes[each.id] for each in live], {names[id]: each for id, each in strikes.items()}
         ),
-        status=stands.status,
-        resolution=stands.resolution,
+        status=state.status,
+        resolution=state.resolution,
         starts_at=min(filter(None, (each.starts_at for each in shown)), default=None),
         closes_at=max(filter(None, ends)) if all(ends) else None,
         closed_at=None if live else max(closings, default=None),

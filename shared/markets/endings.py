@@ -20,7 +20,7 @@ class MarketState:
     left_out: list[Outcome]
 
 
-def standing(
+def market_state(
     outcomes: Sequence[Outcome], trading: Sequence[bool], *, exclusive: bool = True
 ) -> MarketState:
     """Return the state of these outcomes. `trading` says whether each one's contract is open."""

@@ -14,7 +14,7 @@ from shared.markets.costs import complement, parimutuel_cost
 from shared.markets.dates import read_deadline
 from shared.markets.market import BAD_MARKET, MAX_OUTCOMES, Market, Outcome, Status
 from shared.markets.offline import id_for
-from shared.markets.tradable import Halt, by_the_clock, first_of
+from shared.markets.tradable import Halt, first_of, halt_from_clock
 from shared.money import Amount
 
 SUFFIXES = (".json", ".toml")
@@ -172,7 +172,7 @@ class _File(_Table):
                 or parimutuel_cost(price_against, self.fee_rate),
                 spread=outcome.spread,
                 week_change=outcome.week_change,
-                halt=first_of(outcome.halt, by_the_clock(self.starts_at, None)),
+                halt=first_of(outcome.halt, halt_from_clock(self.starts_at, None)),
             )
             for outcome, price, price_against in zip(self.outcomes, prices, against, strict=True)
         ]

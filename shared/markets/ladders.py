@@ -27,9 +27,7 @@ _DEADLINE = re.compile(
     rf"|(?:(?P<month>{MONTH}),? )?(?P<in_year>20\d\d))\b",
     re.IGNORECASE,
 )
-_TURNS_IT_ROUND = re.compile(
-    r"\b(not|no|never|fails?|without|unless|exactly|between)\b|n['\u2019]t\b"
-)
+_NEGATION = re.compile(r"\b(not|no|never|fails?|without|unless|exactly|between)\b|n['\u2019]t\b")
 _HARDER_WITH_TIME = re.compile(
     r"\b(still|remains?|stays?|lasts?|continues?|survives?|keeps?|holds?|fewer|less|at most|under"
     r"|(?<!dip )(?<!drop )(?<!fall )below)\b|<|(?<!dip )(?<!drop )(?<!fall )≤"
@@ -97,7 +95,7 @@ def _steps(contract: Outcome, strike: Strike | None) -> Iterator[_Step]:
     # A label may repeat the question in other words, or be all that tells the rungs apart.
     labelled = re.sub("_{2,}|$", lambda _: f" {label} ", contract.question or "", count=1)
     for text in (question, standard_form(labelled)):
-        if not _TURNS_IT_ROUND.search(text):
+        if not _NEGATION.search(text):
             yield from _levels(text)
             yield from _deadlines(text, contract)
 

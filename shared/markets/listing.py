@@ -14,7 +14,7 @@ from shared.markets.paging import (
     Cursor,
     OutOfReach,
     ReadMarkets,
-    Unread,
+    UnparsedRow,
     Wanted,
 )
 from shared.markets.parse import read_market
@@ -31,7 +31,7 @@ class Collector:
         self._label, self._wanted = label, wanted
         self._seen: set[str] = set()
 
-    def add(self, batch: Iterable[Unread], most: int | None) -> bool:
+    def add(self, batch: Iterable[UnparsedRow], most: int | None) -> bool:
         """Add a batch's markets, and return whether the listing has reached `most`."""
         listing = self.listing
         for convert, row in batch:
@@ -116,7 +116,7 @@ class ListingReader:
             collector.mark_partial(self._out_of_reach)
         return collector.listing
 
-    async def _next_page(self) -> list[Unread]:
+    async def _next_page(self) -> list[UnparsedRow]:
         title = self._collector.title
         if self._pages_of_list == MOST_PAGES:
             raise OutOfReach(f"{title} has over {MOST_PAGES} pages; narrower filters reach more.")

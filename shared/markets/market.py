@@ -153,14 +153,14 @@ class Market(BaseModel):
     def open_by_interest(self) -> list[Outcome]:
         """The open outcomes, likeliest first; or, if several can happen, most in doubt first."""
 
-        def dullness(outcome: Outcome) -> tuple[bool, Decimal]:
+        def rank(outcome: Outcome) -> tuple[bool, Decimal]:
             price = outcome.price or Decimal(0)
             if self.exclusive:
                 return False, -price
             return outcome.obstacle is not None, abs(2 * price - 1)
 
         live = [each for each in self.outcomes if each.halt != "closed" and not each.payout]
-        return sorted(live or self.outcomes, key=dullness)
+        return sorted(live or self.outcomes, key=rank)
 
     @property
     def favourite(self) -> Outcome:

@@ -9,7 +9,7 @@ from typing import Self
 
 from mesh.text import one_line
 
-_DRESSING = re.compile(
+_SYMBOLS = re.compile(
     r"[\s'\N{RIGHT SINGLE QUOTATION MARK}]|^\+|M?\$|Ṁ|US(?=\$)|USDC?", re.IGNORECASE
 )
 _WITH_A_POINT = r"(([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d+)(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?"
@@ -52,7 +52,7 @@ class NumberFormat:
 
 def _readings(written: str) -> dict[str, Decimal]:
     """Return the value that the text has under each decimal mark that fits it."""
-    text = _DRESSING.sub("", unicodedata.normalize("NFKC", written[:100]))
+    text = _SYMBOLS.sub("", unicodedata.normalize("NFKC", written[:100]))
     spellings = {".": text, ",": text.translate(_SWAPPED)}
     return {
         mark: Decimal(each.replace(",", ""))

@@ -15,10 +15,10 @@ from shared.markets.parse import read_market
 Cursor = str | int | None
 Page = tuple[list[Any], Cursor]
 """A page's rows, and where the next page starts."""
-Unread = tuple[Callable[[Any], Market], Any]
+UnparsedRow = tuple[Callable[[Any], Market], Any]
 """A row and what converts it. They are kept apart so that a bad row spoils only itself."""
-Batches = AsyncGenerator[list[Unread], None]
-MarketPage = tuple[list[Unread], Cursor]
+Batches = AsyncGenerator[list[UnparsedRow], None]
+MarketPage = tuple[list[UnparsedRow], Cursor]
 ReadMarkets = Callable[[Cursor], Awaitable[MarketPage]]
 """Reads the page at a cursor, or the first page at None."""
 Wanted = Callable[[Market], bool]
@@ -69,7 +69,7 @@ def after_offset(offset: Cursor, rows: list[Any], page_size: int) -> Cursor:
     return int(offset or 0) + len(rows) if len(rows) >= page_size else None
 
 
-def unreadable(error: MeshError) -> Unread:
+def unreadable(error: MeshError) -> UnparsedRow:
     """Return a stand-in for a row that could not be split into markets, to report its error."""
 
     def refuse(_: None) -> Market:
@@ -78,7 +78,7 @@ def unreadable(error: MeshError) -> Unread:
     return refuse, None
 
 
-def readable(venue: str, batch: Iterable[Unread]) -> dict[str, Market]:
+def readable(venue: str, batch: Iterable[UnparsedRow]) -> dict[str, Market]:
     """Return the markets that parse, by id. The rest are looked up alone, which says why."""
     found = {}
     for convert, row in batch:

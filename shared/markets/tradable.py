@@ -45,7 +45,7 @@ def first_of(*halts: Halt | None) -> Halt | None:
     return next((halt for halt in REASONS if halt in halts), None)
 
 
-def by_the_clock(starts_at: datetime | None, ends_at: datetime | None) -> Halt | None:
+def halt_from_clock(starts_at: datetime | None, ends_at: datetime | None) -> Halt | None:
     """Return the halt that the time implies, if any.
 
     A game's start decides, since its end date can be its kick-off or a limit for postponement.
@@ -58,7 +58,7 @@ def by_the_clock(starts_at: datetime | None, ends_at: datetime | None) -> Halt |
     return "in_play" if starts_at else None
 
 
-def by_the_quote(bid: Decimal | None, ask: Decimal | None) -> Halt | None:
+def halt_from_quote(bid: Decimal | None, ask: Decimal | None) -> Halt | None:
     """Return the halt that a quote implies, if any. A bid of 0 or an ask of 1 is no offer."""
     if not bid or not ask or ask >= 1:
         return "one_sided"

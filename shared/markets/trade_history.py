@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from mesh.errors import BAD_REQUEST, MeshError, explain
 from mesh.text import one_line
 from shared.config.csv_reader import Sheet
-from shared.markets.accounts import Statement
+from shared.markets.accounts import Statement, titled
 from shared.markets.number_format import NumberFormat
 from shared.markets.positions import DUST_SHARES, Lot
 from shared.money import MICRO
@@ -59,14 +59,14 @@ class History(Statement):
                 if balance.shares >= DUST_SHARES:
                     self.lots.append(Lot(market=market, outcome=outcome, **vars(balance)))
                 elif balance.shares >= MICRO:
-                    self.notes.append(f"Left out less than one share of {quoted(name)}.")
+                    self.notes.append(f"Left out less than one share of {titled(name)}.")
             except ValidationError as error:
                 self.leave_out(balance.where, name, explain(error))
                 return
         self.accounted_for.add(market)
 
     def leave_out(self, where: str, name: str, why: object) -> None:
-        self.skipped.append(f"{where}: {quoted(name)} is left out: {why}")
+        self.skipped.append(f"{where}: {titled(name)} is left out: {why}")
 
 
 @dataclass(frozen=True)
@@ -100,10 +100,6 @@ class HistoryFormat:
 def column_key(column: str) -> str:
     """Return one spelling for `avgPrice`, `Avg. Price` and `avg_price`."""
     return re.sub(r"[_.()/]", "", column)
-
-
-def quoted(name: str) -> str:
-    return f'"{one_line(name, 120)}"'
 
 
 def unknown_action(action: str) -> str:

@@ -23,7 +23,7 @@ def is_page(path: Path) -> bool:
         return file.read(64).removeprefix(b"\xef\xbb\xbf").startswith(PAGE_START)
 
 
-def enclose(export: Path, page: IO[bytes]) -> None:
+def embed_export(export: Path, page: IO[bytes]) -> None:
     page.write(b"\n" + _OPENING)
     with export.open("rb") as file:
         base64.encode(file, page)
@@ -31,7 +31,7 @@ def enclose(export: Path, page: IO[bytes]) -> None:
 
 
 @contextmanager
-def taken_out(path: Path) -> Iterator[Path]:
+def extracted_export(path: Path) -> Iterator[Path]:
     """Yield the export that is inside a page, or any other file as it is."""
     if not is_page(path):
         yield path

@@ -144,7 +144,9 @@ async def export_csv(tx: Transaction, file: IO[str], *, practice: bool = False) 
             its_line = next((e for e in lines if e["outcome"] == bet.outcome), lines[0])
             its_line.update(await _bet_cells(tx, bet))
         for more in lines:
-            writer.writerow({name: _inert(value) for name, value in (more | cells).items()})
+            writer.writerow(
+                {name: _escape_formula(value) for name, value in (more | cells).items()}
+            )
         count += 1
     if practice:
         async for line in _practice_lines(tx):
@@ -203,7 +205,7 @@ async def _bet_cells(tx: Transaction, bet: paper_bets.Position) -> dict[str, Any
     }
 
 
-def _inert(value: object) -> object:
+def _escape_formula(value: object) -> object:
     """Quote text that begins like a formula, which a spreadsheet would run."""
     if not isinstance(value, str):
         return value

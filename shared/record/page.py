@@ -9,7 +9,7 @@ from typing import IO, Any
 from mesh.text import counted, one_line
 from shared.duel.forecaster import display_name
 from shared.record.charts import calibration_chart, wealth_chart
-from shared.record.embedded_export import PAGE_START, enclose
+from shared.record.embedded_export import PAGE_START, embed_export
 from shared.record.export_lines import Briers
 from shared.record.scoreboard import RecordScores, score_record
 from shared.record.standings import Standing
@@ -41,7 +41,7 @@ async def write_page(
     for row in await tx.rows(_FORECASTS):
         file.write(_forecast(row, found.time.dates.get(row["seq"])).encode())
     file.write(b"</tbody></table><p>")
-    enclose(export, file)
+    embed_export(export, file)
     file.write(b"</p></html>\n")
 
 

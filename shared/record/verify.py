@@ -137,7 +137,7 @@ class _Verifier:
         db.row_factory = sqlite3.Row
         db.execute("CREATE TABLE commits (sha256 PRIMARY KEY, artifact, is_revealed DEFAULT 0)")
         self._db = db
-        self._dating = TimeProver(db, roots)
+        self._time_prover = TimeProver(db, roots)
         self._head = NO_PREVIOUS
         self._hashes = Hashes()
         self._counts: Counter[str] = Counter()
@@ -156,7 +156,7 @@ class _Verifier:
                     raise MeshError(f"Line {number} ends the export, but more follows it.")
                 return self._end(_parse(Trailer, line), number, digest.hexdigest())
             if line.startswith(b'{"stamp"'):
-                self._dating.take(_parse(StampLine, line), seq - 1, self._head)
+                self._time_prover.take(_parse(StampLine, line), seq - 1, self._head)
                 continue
             is_entry = not line.startswith(b'{"practice"')
             is_past_the_chain |= not is_entry
@@ -361,4 +361,4 @@ class _Verifier:
         bar = Bar().among(self._db.execute(FORECASTERS).fetchone()["count"])
         trusts = trust_by_forecaster(self._db.execute(CALLS), bar, at)
         standings = {name: Standing.of(trust, name) for name, trust in trusts.items()}
-        return standings, self._dating.shown(bar, at, standings)
+        return standings, self._time_prover.shown(bar, at, standings)

@@ -51,31 +51,31 @@ class Events:
     """
 
     def __init__(self) -> None:
-        self._for_good: dict[str, _Event] = {}
-        self._for_now: dict[str, _Event] = {}
+        self._permanent: dict[str, _Event] = {}
+        self._until_over: dict[str, _Event] = {}
         self._count = 0
 
     def place(self, call: Call) -> tuple[int, bool]:
         """Return a call's event, and whether it shares in the event's bet."""
         contract, venues_event, topics, made_at = call[:4]
-        for_good, for_now = self._for_good, self._for_now
-        event = for_good.get(contract) or for_good.get(venues_event)
+        permanent, until_over = self._permanent, self._until_over
+        event = permanent.get(contract) or permanent.get(venues_event)
         free = []
         for name in (contract, venues_event, *topics):
-            if (live := for_now.get(name)) is None or live.over_at <= made_at:
+            if (live := until_over.get(name)) is None or live.over_at <= made_at:
                 free.append(name)
             elif event is None:
                 event = live
         if event is None:
             event = _Event(self._count, made_at)
             self._count += 1
-        has_share = made_at == event.began_at and contract not in for_good
+        has_share = made_at == event.began_at and contract not in permanent
         if has_share:
             event.over_at = max(event.over_at, call.ends_at or 0, call.settled_at)
-            for_good[contract] = for_good[venues_event] = event
+            permanent[contract] = permanent[venues_event] = event
         for name in free:
-            if name not in for_good:
-                for_now[name] = event
+            if name not in permanent:
+                until_over[name] = event
         return event.number, has_share
 
 

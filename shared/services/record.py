@@ -11,7 +11,7 @@ from mesh.files import drafting
 from mesh.identity import Identity, fingerprint
 from shared.config.home import Home
 from shared.names import BOOKKEEPER
-from shared.record.embedded_export import taken_out
+from shared.record.embedded_export import extracted_export
 from shared.record.export import export, export_csv
 from shared.record.page import write_page
 from shared.record.timestamps import trusted_roots
@@ -63,11 +63,11 @@ def verify_export(
     trusted, earlier = trusted_roots(roots), None
     if extends is not None:
         try:
-            with taken_out(extends) as signed:
+            with extracted_export(extends) as signed:
                 earlier = verify(signed)
         except MeshError as error:
             raise MeshError(f"The earlier export, {extends}, fails. {error}") from None
-    with taken_out(path) as signed:
+    with extracted_export(path) as signed:
         found = verify(signed, key, trusted)
     if earlier is not None:
         _require_extension(found, earlier, is_key_known=key is not None)

@@ -985,7 +985,7 @@ export interface BacktestReport {
   caveat: string;
 }
 /**
- * In Brier score, market by market. Below zero, the first forecaster did better.
+ * A mean difference in Brier score by market. Below zero, the first forecaster did better.
  */
 export interface Difference {
   n: number;
@@ -2215,12 +2215,12 @@ export interface Market {
   fetched_at: string;
   tradable: boolean;
   /**
-   * As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market.
+   * Why the favourite outcome could not be traded at `fetched_at`, or None.
    */
   untradable_reason: string | null;
 }
 /**
- * A figure that the venue did not give is None. It is never guessed.
+ * One outcome of a market. A figure that the venue did not give is None, never guessed.
  */
 export interface Outcome {
   name: string;
@@ -2570,7 +2570,7 @@ export interface FrameChoice {
   exact?: boolean;
 }
 /**
- * In Brier score, with one vote for each event. Above zero, the first did better.
+ * A mean gain in Brier score, with one vote an event. Above zero, the first did better.
  */
 export interface Gain {
   events: number;
@@ -2917,7 +2917,9 @@ export interface LeagueMember {
   against_price: Gain | null;
 }
 /**
- * On the markets that both forecast within an hour. Each cost is that of running alone.
+ * Two forecasters, on the markets that both forecast within an hour.
+ *
+ * Each cost is that of running alone.
  */
 export interface LeaguePair {
   dearer: string;
@@ -3158,7 +3160,7 @@ export interface Scoreboard {
   self_reported: Panel;
 }
 /**
- * Each probability is scored, and set against the price, on the markets that have it.
+ * A set of scores. Each probability is scored on the markets that have it.
  */
 export interface Panel {
   name: string;

@@ -55,32 +55,32 @@ def probabilities(brief: Brief, terms: Terms, prices: Prices) -> dict[str, float
     return for_every_outcome(brief, found, _DOUBT)
 
 
-async def _answer(brief: Brief, feeds: Feeds, workings: FormulaEvidence) -> FormulaResult:
+async def _answer(brief: Brief, feeds: Feeds, gathered: FormulaEvidence) -> FormulaResult:
     pair = Pair(feeds, rules.coin_in(brief.question) or "")
     try:
         terms = rules.read(brief)
         if not _LEAST_TIME <= terms.ends_at - feeds.at <= _MOST_TIME:
             raise Declined("It forecasts only from one minute to two years ahead.")
     except Declined:
-        await or_error(_survey(pair, DAY, workings))
+        await or_error(_price_and_volatility(pair, DAY, gathered))
         raise
     size = next((each for each in (DAY, HOUR) if terms.ends_at - feeds.at >= each), FIVE_MINUTES)
-    latest, at, volatility = await _survey(pair, size, workings)
+    latest, at, volatility = await _price_and_volatility(pair, size, gathered)
     spot, touched = latest.close, frozenset[str]()
     if terms.compared_with:
-        spot /= await _price_to_beat(pair, terms, terms.compared_with, workings) or spot
+        spot /= await _price_to_beat(pair, terms, terms.compared_with, gathered) or spot
     elif terms.source != BINANCE:
-        spot = await _in_dollars(pair, spot, workings)
+        spot = await _in_dollars(pair, spot, gathered)
     if terms.touches:
-        touched = await _touched(pair, terms, latest, at, workings)
+        touched = await _touched(pair, terms, latest, at, gathered)
     found = probabilities(brief, terms, Prices(feeds.at, spot, volatility, touched))
     used = volatility.over(terms.ends_at - feeds.at)
     method = f"A random walk from {_figure(latest.close)}, at {used:.0%} volatility a year."
     return FormulaResult(f"{_reading(terms)} {method}", found, at)
 
 
-async def _survey(
-    pair: Pair, size: timedelta, workings: FormulaEvidence
+async def _price_and_volatility(
+    pair: Pair, size: timedelta, gathered: FormulaEvidence
 ) -> tuple[Candle, datetime, Volatility]:
     async def implied() -> tuple[float, datetime] | None:
         # It looks 30 days ahead, which says little of the next hours.
@@ -97,21 +97,21 @@ async def _survey(
     latest, at = newest
     name = f"{pair.coin}/USDT"
     link = f"https://www.binance.com/en/trade/{pair.coin}_USDT"
-    workings.evidence.append(
+    gathered.evidence.append(
         _from_binance(f"{name} was {_figure(latest.close)} at {in_utc(at)}", at, url=link)
     )
     if isinstance(candles, MeshError):
         raise candles
     if isinstance(index, MeshError):
-        workings.missing["Implied volatility"], index = str(index), None
+        gathered.missing["Implied volatility"], index = str(index), None
     volatility = model.realised(candles, size, index[0] if index else None)
     if len(candles) < model.FEWEST_CANDLES or not volatility.usual:
         raise Declined(f"{name} has too little history to measure its volatility.")
-    workings.evidence.append(_volatility_item(name, candles, volatility, at))
+    gathered.evidence.append(_volatility_item(name, candles, volatility, at))
     if index:
         title = f"Options imply {index[0]:.0%} volatility a year for {pair.coin} over 30 days"
         text = f"The DVOL index at {in_utc(index[1])}."
-        workings.evidence.append(
+        gathered.evidence.append(
             Item(title=title, text=text, source="Deribit", published_at=index[1])
         )
     return latest, at, volatility
@@ -130,7 +130,7 @@ def _volatility_item(name: str, candles: list[Candle], found: Volatility, at: da
 
 
 async def _price_to_beat(
-    pair: Pair, terms: Terms, when: datetime, workings: FormulaEvidence
+    pair: Pair, terms: Terms, when: datetime, gathered: FormulaEvidence
 ) -> float | None:
     """Return the price that an up-or-down market starts from, or None before it starts."""
     if when > pair.feeds.at:
@@ -138,20 +138,20 @@ async def _price_to_beat(
     minute = await pair.minute_before(when)
     price = fmean(minute[1:]) if terms.source == CF_BENCHMARKS else minute.close
     title = f"{pair.coin}/USDT started from {_figure(price)} at {in_utc(when)}"
-    workings.evidence.append(_from_binance(title, minute.opens_at))
+    gathered.evidence.append(_from_binance(title, minute.opens_at))
     return price
 
 
-async def _in_dollars(pair: Pair, spot: float, workings: FormulaEvidence) -> float:
+async def _in_dollars(pair: Pair, spot: float, gathered: FormulaEvidence) -> float:
     """Convert a USDT price by way of USDC, which stays closer to a dollar."""
     rate, at = await Pair(pair.feeds, "USDC").latest()
     title = f"In dollars, {pair.coin} was about {_figure(spot / rate.close)}"
-    workings.evidence.append(_from_binance(title, at, f"One USDC cost {rate.close:.4f} USDT."))
+    gathered.evidence.append(_from_binance(title, at, f"One USDC cost {rate.close:.4f} USDT."))
     return spot / rate.close
 
 
 async def _touched(
-    pair: Pair, terms: Terms, latest: Candle, at: datetime, workings: FormulaEvidence
+    pair: Pair, terms: Terms, latest: Candle, at: datetime, gathered: FormulaEvidence
 ) -> frozenset[str]:
     lately = floor(pair.feeds.at, MINUTE) - _TIME_TO_RESOLVE
     start = terms.opens_at or lately
@@ -160,7 +160,7 @@ async def _touched(
     candles = [*await pair.since(start), latest]
     low, high = min(each.low for each in candles), max(each.high for each in candles)
     title = f"{pair.coin}/USDT ranged from {_figure(low)} to {_figure(high)} since {in_utc(start)}"
-    workings.evidence.append(_from_binance(title, at))
+    gathered.evidence.append(_from_binance(title, at))
     touched = set()
     for name, touch in terms.touches.items():
         if first := next(filter(touch.is_in, candles), None):

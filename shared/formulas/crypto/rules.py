@@ -13,7 +13,15 @@ from shared.duel.terms import Brief
 from shared.formulas import rule_sentences
 from shared.formulas.crypto.model import Touch
 from shared.formulas.formula import Declined, Span
-from shared.formulas.rule_sentences import DAY, NUMBER, day_of, is_binary, only, plain, whole
+from shared.formulas.rule_sentences import (
+    DAY,
+    NUMBER,
+    day_of,
+    full_match,
+    is_binary,
+    only_match,
+    plain,
+)
 from shared.markets.dates import MONTH
 
 BINANCE, CF_BENCHMARKS, CHAINLINK = "Binance", "CF Benchmarks", "Chainlink"
@@ -64,8 +72,8 @@ def coin_in(question: str) -> str | None:
 
 
 def read(brief: Brief) -> Terms:
-    form, sentences = rule_sentences.deciding(brief.rules, _FORMS)
-    rule = rule_sentences.agreed(sentences, but=None if is_binary(brief) else "level")
+    form, sentences = rule_sentences.deciding_sentences(brief.rules, _FORMS)
+    rule = rule_sentences.common_rule(sentences, but=None if is_binary(brief) else "level")
     terms = _FORMS[form](rule, brief)
     if terms.coin != coin_in(brief.question):
         raise Declined("The title and the rules do not name the same coin.")
@@ -102,7 +110,9 @@ def _up_on_chainlink(_: Match, brief: Brief) -> Terms:
     stream = re.search(r"Chainlink, specifically the (\w+)/USD data stream", brief.rules)
     if stream is None:
         raise Declined("The rules name no price feed that the formula knows.")
-    title = only(rf"({DAY}), ({_CLOCK})-({_CLOCK}) ET", plain(brief.question), "range of times")
+    title = only_match(
+        rf"({DAY}), ({_CLOCK})-({_CLOCK}) ET", plain(brief.question), "range of times"
+    )
     day = day_of(title[1], brief)
     start, end = _at(day, title[2]), _at(day, title[3])
     end = end if end > start else _at(day + _DAY, title[3])
@@ -129,11 +139,11 @@ def _touch(rule: Match, brief: Brief) -> Terms:
         raise Declined("The rules do not say plainly which way the price must go.")
     touches = {}
     if is_binary(brief) and rises is not None:
-        level = rule["level"] or only(_DOLLARS, brief.question, "price")[0]
+        level = rule["level"] or only_match(_DOLLARS, brief.question, "price")[0]
         touches[brief.outcomes[0]] = Touch(_price(level), rises)
     else:
         for name in brief.outcomes:
-            if not (rung := whole(rf"([↑↓]) ?({NUMBER})", name)):
+            if not (rung := full_match(rf"([↑↓]) ?({NUMBER})", name)):
                 raise Declined(f'"{name}" does not say which way the price must go.')
             touches[name] = Touch(_price(rung[2]), rung[1] == "↑")
     return Terms(rule["coin"].upper(), BINANCE, ends_at, touches, opens_at=opens_at)
@@ -142,34 +152,34 @@ def _touch(rule: Match, brief: Brief) -> Terms:
 def _window(written: str, brief: Brief) -> tuple[datetime | None, datetime]:
     title = plain(brief.question)
     moment = rf"({DAY}),? (\d\d:\d\d)"
-    if found := whole(rf"between {moment} and {moment} in the ET timezone", written):
+    if found := full_match(rf"between {moment} and {moment} in the ET timezone", written):
         start, end = (_at(day_of(found[n], brief), found[n + 1]) for n in (1, 3))
         return start, end + _MINUTE
-    if found := whole(rf"between the creation of this market and {moment} ET", written):
+    if found := full_match(rf"between the creation of this market and {moment} ET", written):
         return None, _at(day_of(found[1], brief), found[2]) + _MINUTE
     all_days = r"\(from (?:00|12):00 AM ET on the first da(?:y|te) to 11:59 PM ET on the last\)"
     created = r"(?:by|from the creation of this market (?:until|through)) 11:59 ?PM ET on"
-    if whole(rf"during the month {_TITLED} {all_days}", written):
+    if full_match(rf"during the month {_TITLED} {all_days}", written):
         first, after = _month_in(title, brief)
         return _at(first), _at(after)
-    if whole(rf"{created} the last day of the month {_TITLED}", written):
+    if full_match(rf"{created} the last day of the month {_TITLED}", written):
         return None, _at(_month_in(title, brief)[1])
-    if whole(rf"{created} the last day of the year {_TITLED}", written):
-        year = only(r"\b(?:in|by December 31,) (20\d\d)\b", title, "year")[1]
+    if full_match(rf"{created} the last day of the year {_TITLED}", written):
+        year = only_match(r"\b(?:in|by December 31,) (20\d\d)\b", title, "year")[1]
         return None, _at(date(int(year) + 1, 1, 1))
-    if whole(rf"during the date range {_TITLED} {all_days}", written):
-        days = only(rf"({MONTH}) (\d\d?) ?- ?({MONTH} )?(\d\d?)\b", title, "range of dates")
+    if full_match(rf"during the date range {_TITLED} {all_days}", written):
+        days = only_match(rf"({MONTH}) (\d\d?) ?- ?({MONTH} )?(\d\d?)\b", title, "range of dates")
         last = f"{days[3] or days[1]} {days[4]}"
         return _at(day_of(f"{days[1]} {days[2]}", brief)), _at(day_of(last, brief) + _DAY)
-    if whole(rf"on the date {_TITLED}, between 12:00 AM ET and 11:59 PM ET", written):
+    if full_match(rf"on the date {_TITLED}, between 12:00 AM ET and 11:59 PM ET", written):
         return _at(_day_in_title(brief)), _at(_day_in_title(brief) + _DAY)
-    if whole(rf"{created} the date {_TITLED}", written):
+    if full_match(rf"{created} the date {_TITLED}", written):
         return None, _at(_day_in_title(brief) + _DAY)
     raise Declined("The rules do not say plainly when a touch counts.")
 
 
 def _month_in(title: str, brief: Brief) -> tuple[date, date]:
-    month = only(rf"\bin ({MONTH})( \d{{4}})?\b", title, "month")
+    month = only_match(rf"\bin ({MONTH})( \d{{4}})?\b", title, "month")
     first = day_of(f"{month[1]} 1{month[2] or ''}", brief)
     return first, first + relativedelta(months=1)
 
@@ -181,7 +191,7 @@ def _on_binance(rule: Match, ends_at: datetime, contracts: Mapping[str, Span | T
 def _above(brief: Brief) -> dict[str, Span]:
     """Return each outcome's span above its level. A ladder's outcomes fill its title's blank."""
     if is_binary(brief):
-        level = only(rf"above ({NUMBER}) on ", brief.question, "price")[1]
+        level = only_match(rf"above ({NUMBER}) on ", brief.question, "price")[1]
         return {brief.outcomes[0]: Span(low=_price(level))}
     return {name: Span(low=_price(name)) for name in brief.outcomes}
 
@@ -193,7 +203,7 @@ def _up(brief: Brief) -> dict[str, Span]:
 
 
 def _price(written: str) -> float:
-    if not whole(NUMBER, written) or rule_sentences.number(written) <= 0:
+    if not full_match(NUMBER, written) or rule_sentences.number(written) <= 0:
         raise Declined(f'"{written}" is not a price.')
     return rule_sentences.number(written)
 
@@ -203,11 +213,11 @@ def _coin_of_index(rule: Match) -> str:
 
 
 def _day_in_title(brief: Brief) -> date:
-    return day_of(only(rf"\b(?:on|by) ({DAY})\b", plain(brief.question), "date")[1], brief)
+    return day_of(only_match(rf"\b(?:on|by) ({DAY})\b", plain(brief.question), "date")[1], brief)
 
 
 def _hour_in_title(brief: Brief) -> datetime:
-    title = only(rf"({DAY}), ({_CLOCK}) ET", plain(brief.question), "date and time")
+    title = only_match(rf"({DAY}), ({_CLOCK}) ET", plain(brief.question), "date and time")
     return _at(day_of(title[1], brief), title[2])
 
 

@@ -34,30 +34,30 @@ _RAW_MODEL_ERROR = 1.25
 """How much more MET Norway errs: unlike the NWS, it does not fit its model to stations."""
 
 
-async def _answer(brief: Brief, feeds: Feeds, workings: FormulaEvidence) -> FormulaResult:
+async def _answer(brief: Brief, feeds: Feeds, gathered: FormulaEvidence) -> FormulaResult:
     terms = rules.read(brief)
     if feeds.is_replay:
         raise Declined("Past weather forecasts are not published, so it cannot be replayed.")
     if feeds.at > terms.ends_at + timedelta(days=2):
         raise Declined("The day ended over two days ago.")
-    day = _Day(terms, feeds.at, workings)
+    day = _Day(terms, feeds.at, gathered)
     reports, outlook = await asyncio.gather(
         or_error(sources.reports(feeds, terms.station, terms.starts_at)),
         or_error(sources.outlook(feeds, terms.station)),
     )
     if isinstance(reports, MeshError):
-        workings.missing["Readings"], reports = str(reports), []
-    peak = day.so_far(reports)
+        gathered.missing["Readings"], reports = str(reports), []
+    peak = day.observed_peak(reports)
     if feeds.at < terms.ends_at:
         if isinstance(outlook, MeshError):
             raise outlook
-        peak = day.with_the_rest(peak, outlook, reports)
+        peak = day.with_forecast(peak, outlook, reports)
     day.require_readings(reports)
     found = {
         name: peak.chance_of(span if terms.is_high else Span(-span.high, -span.low))
         for name, span in terms.spans.items()
     }
-    data_at = max(each.published_at for each in workings.evidence if each.published_at)
+    data_at = max(each.published_at for each in gathered.evidence if each.published_at)
     return FormulaResult(_reading(terms), for_every_outcome(brief, found, model.DOUBT), data_at)
 
 
@@ -65,22 +65,22 @@ async def _answer(brief: Brief, feeds: Feeds, workings: FormulaEvidence) -> Form
 class _Day:
     terms: Terms
     now: datetime
-    workings: FormulaEvidence
+    gathered: FormulaEvidence
 
-    def so_far(self, reports: list[StationReport]) -> Peak:
+    def observed_peak(self, reports: list[StationReport]) -> Peak:
         terms, readings = self.terms, self._readings(reports)
         if not readings:
             return Peak()
         extremes = self._six_hour_extremes(reports)
         best, latest = max(readings, key=self._height), readings[-1]
         code = terms.station.code
-        text = f"The last of {len(readings)} readings was {self._told(latest)}."
+        text = f"The last of {len(readings)} readings was {self._describe(latest)}."
         if extremes:
-            record = self._told(max(extremes, key=self._height))
+            record = self._describe(max(extremes, key=self._height))
             text += f" Between readings, the station's six-hour reports give {record}."
-        self.workings.evidence.append(
+        self.gathered.evidence.append(
             Item(
-                title=f"The {self._word} reading so far at {code} is {self._told(best)}",
+                title=f"The {self._word} reading so far at {code} is {self._describe(best)}",
                 text=text,
                 source=sources.AVIATION_WEATHER,
                 url=f"https://aviationweather.gov/data/metar/?ids={code}",
@@ -96,7 +96,7 @@ class _Day:
         ]
         return Peak(read, max(unwatched, default=-math.inf), self._width(model.BETWEEN_READINGS_C))
 
-    def with_the_rest(self, peak: Peak, outlook: Outlook, reports: list[StationReport]) -> Peak:
+    def with_forecast(self, peak: Peak, outlook: Outlook, reports: list[StationReport]) -> Peak:
         terms, start = self.terms, max(self.now, self.terms.starts_at)
         if self.now - outlook.issued_at > _FRESH_FORECAST:
             raise Declined(f"The forecast is stale: it was issued at {in_utc(outlook.issued_at)}.")
@@ -108,10 +108,10 @@ class _Day:
             Point(at, celsius + (miss or 0) * model.lasting_share(at - self.now))
             for at, celsius in hours
         )
-        best, told = max(corrected, key=self._height), self._told(max(hours, key=self._height))
-        course = ", ".join(map(self._told, hours[::2]))
+        best, told = max(corrected, key=self._height), self._describe(max(hours, key=self._height))
+        course = ", ".join(map(self._describe, hours[::2]))
         running = f" The latest reading is {self._width(miss):+.1f}° from it." if miss else ""
-        self.workings.evidence.append(
+        self.gathered.evidence.append(
             Item(
                 title=f"The {self._word} still forecast for {terms.day} at the station is {told}",
                 text=f"Issued at {in_utc(outlook.issued_at)}, in local time: {course}.{running}",
@@ -172,7 +172,7 @@ class _Day:
     def _height(self, point: Point) -> float:
         return self._sign * self._degrees(point)
 
-    def _told(self, point: Point) -> str:
+    def _describe(self, point: Point) -> str:
         local = point.at.astimezone(ZoneInfo(self.terms.station.zone))
         return f"{_rounded(self._degrees(point))}°{self.terms.unit} at {local:%H:%M}"
 

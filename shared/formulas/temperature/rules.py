@@ -110,8 +110,8 @@ def is_daily_temperature(question: str) -> bool:
 
 
 def read(brief: Brief) -> Terms:
-    form, sentences = rule_sentences.deciding(brief.rules, (_ROUTINE, _READINGS, _REPORT))
-    rule = rule_sentences.agreed(
+    form, sentences = rule_sentences.deciding_sentences(brief.rules, (_ROUTINE, _READINGS, _REPORT))
+    rule = rule_sentences.common_rule(
         sentences, but=None if rule_sentences.is_binary(brief) else "level"
     )
     day, is_report = rule_sentences.day_of(rule["day"], brief), form == _REPORT
@@ -144,13 +144,15 @@ def read(brief: Brief) -> Terms:
 def _routine_unit(rule: re.Match[str], rules: str) -> str:
     """Return "F" or "C", once the rules' further sentences are seen to be the standard ones."""
     sentences = rule_sentences.sentences_of(rules)
-    units = {found[1] for each in sentences if (found := rule_sentences.whole(_ROUTINE_UNIT, each))}
+    units = {
+        found[1] for each in sentences if (found := rule_sentences.full_match(_ROUTINE_UNIT, each))
+    }
     if len(units) != 1:
         raise Declined("The rules do not give exactly one unit.")
     unit = units.pop()
     for what, form in _ROUTINE_TERMS.items():
         expected = form.format(unit=unit, **rule.groupdict())
-        if not any(rule_sentences.whole(expected, each) for each in sentences):
+        if not any(rule_sentences.full_match(expected, each) for each in sentences):
             raise Declined(f"The rules do not say in the standard words {what}.")
     return unit[0].upper()
 

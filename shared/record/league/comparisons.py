@@ -29,7 +29,7 @@ SAME_MOMENT_S = 3600
 _CALL_FIELDS = Scored._fields.index("happened")
 
 Costs = Mapping[int, Costed]
-Said = dict[str, float]
+NamedChances = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class _Entry:
 class _Step:
     key: Literal["debate", "further_judges", "review"]
     name: str
-    chances: Callable[[Said], tuple[float, float] | None]
+    chances: Callable[[NamedChances], tuple[float, float] | None]
     """Gives the probabilities after and before the step, if a duel had it."""
     pays_for: Callable[[str], bool]
 
@@ -53,7 +53,7 @@ class _Step:
         return self.pays_for(cost.step)
 
 
-def _debated(said: Said) -> tuple[float, float] | None:
+def _debated(said: NamedChances) -> tuple[float, float] | None:
     if not said.keys() >= {JUDGE, BULL_OPENING, BEAR_OPENING}:
         return None
     return said[JUDGE], (said[BULL_OPENING] + said[BEAR_OPENING]) / 2
@@ -64,11 +64,11 @@ def _is_debate(step: str) -> bool:
     return is_rebuttal or step in (VERDICT_STEPS[0], f"{NOTE_STEP}factcheck")
 
 
-def _pooled(said: Said) -> tuple[float, float] | None:
+def _pooled(said: NamedChances) -> tuple[float, float] | None:
     return (said[POOL], said[JUDGE]) if POOL in said else None
 
 
-def _reviewed(said: Said) -> tuple[float, float] | None:
+def _reviewed(said: NamedChances) -> tuple[float, float] | None:
     """Return the probabilities after and before the review, the same if none was needed."""
     blind = said.get(POOL, said.get(JUDGE))
     return None if blind is None else (said.get(REVIEW, blind), blind)

@@ -12,7 +12,7 @@ from mesh.roster import Roster
 from mesh.text import counted
 from shared.config.home import Home
 from shared.protocol.chain import link, sha256
-from shared.record.embedded_export import PAGE_START, taken_out
+from shared.record.embedded_export import PAGE_START, extracted_export
 from shared.services.upkeep import stored_chain
 from shared.services.upkeep.keys import Keys
 
@@ -43,7 +43,7 @@ def _require_replaceable(path: Path, database: Path, form: Form) -> None:
         raise MeshError(f"{path} exists and is not an earlier export; choose another name.")
     if old != "csv" and form == "csv":
         raise MeshError(f"{path} is a signed export, and this is not; choose another name.")
-    with taken_out(path) as export, export.open("rb") as file:
+    with extracted_export(path) as export, export.open("rb") as file:
         read = _sheet_hashes if old == "csv" else _signed_hashes
         lost = len(set(read(file)) - set(stored_chain.hashes(database)))
     if lost:

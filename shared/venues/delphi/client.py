@@ -28,14 +28,14 @@ from shared.markets.paging import (
     MarketPage,
     Page,
     ReadMarkets,
-    Unread,
+    UnparsedRow,
     after_offset,
     pages,
     unreadable,
 )
 from shared.markets.parse import Blankable, Listed, field_of, mentions, read_market, rows_of
 from shared.markets.payout import Payout
-from shared.markets.tradable import Halt, by_the_clock, credible_end
+from shared.markets.tradable import Halt, credible_end, halt_from_clock
 from shared.rate_limit import RateLimiter
 from shared.venues.delphi import KEY_SETTING, SPEC, DelphiSettings
 
@@ -231,7 +231,7 @@ class Client(VenueClient):
                 return market.model_copy(update={"status": "closed"})
         return await self._priced(market)
 
-    async def _with_prices(self, row: Any) -> Unread:
+    async def _with_prices(self, row: Any) -> UnparsedRow:
         try:
             return Market.model_validate, await self._priced(read_market(NAME, self._convert, row))
         except MeshError as error:
@@ -325,7 +325,7 @@ class Client(VenueClient):
         winner = winner if status == "resolved" else None
         payouts = {name: Payout.of(has_won=name == winner) for name in names if winner}
         fee = market.trading_fee
-        halt = by_the_clock(None, market.resolves_at) or "unread"
+        halt = halt_from_clock(None, market.resolves_at) or "unread"
         return Market(
             venue="delphi",
             id=market.id.lower(),

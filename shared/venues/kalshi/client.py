@@ -27,7 +27,7 @@ from shared.markets.paging import (
     MarketPage,
     Page,
     ReadMarkets,
-    Unread,
+    UnparsedRow,
     cursor_in,
     pages,
     readable,
@@ -133,7 +133,7 @@ class Client(VenueClient):
     async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
         ids = {each.id for each in markets}
         tickers = {each.event_id.rpartition("/")[2] for each in markets if each.event_id}
-        unread: list[Unread] = []
+        unread: list[UnparsedRow] = []
         for row in await self._events(sorted(tickers)):
             try:
                 event = Event.model_validate(row)
@@ -299,7 +299,7 @@ def _live_in(event: Event) -> list[Any]:
     return [row for row in event.markets if field_of(row, "status") == "active"]
 
 
-def _markets_in(row: Any) -> list[Unread]:
+def _markets_in(row: Any) -> list[UnparsedRow]:
     try:
         reader = EventReader(read_market(NAME, Event.model_validate, row))
     except MeshError as error:

@@ -12,7 +12,7 @@ from mesh.errors import MeshError
 from shared.clock import Moment
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
-from shared.markets.endings import MarketState, standing
+from shared.markets.endings import MarketState, market_state
 from shared.markets.ladders import Strike
 from shared.markets.market import BAD_MARKET, Market, Outcome, Total
 from shared.markets.parse import (
@@ -28,10 +28,10 @@ from shared.markets.rules import rules_from, split_rules
 from shared.markets.sides import books_of, distinct_names, yes_and_no
 from shared.markets.tradable import (
     Halt,
-    by_the_clock,
-    by_the_quote,
     credible_end,
     first_of,
+    halt_from_clock,
+    halt_from_quote,
     last_trade_within,
 )
 from shared.venues.kalshi import SPEC
@@ -58,7 +58,7 @@ _Multiplier = Annotated[Decimal, Field(ge=0, le=10)]
 
 def price_from(bid: Decimal | None, ask: Decimal | None, last: Decimal | None) -> Decimal | None:
     """Return the middle of a tight quote, or else the last trade held within the quote."""
-    if bid and ask and bid <= ask and not by_the_quote(bid, ask):
+    if bid and ask and bid <= ask and not halt_from_quote(bid, ask):
         return (bid + ask) / 2
     return last_trade_within(bid, ask, last)
 
@@ -166,7 +166,7 @@ class KalshiContract(BaseModel):
             cost_to_oppose=to_oppose,
             spread=ask - bid if bid and ask and bid <= ask < 1 else None,
             books=books,
-            halt=first_of(timing, by_the_quote(bid, ask)),
+            halt=first_of(timing, halt_from_quote(bid, ask)),
         )
 
 
@@ -234,7 +234,7 @@ class EventReader:
         is_sport = (self._category or "").casefold() in ("sports", "esports")
         if end and not start and (is_sport or _GAME_SERIES.search(self.event.series)):
             start = end - _LONGEST_GAME
-        return contract.outcome(name, self.fee_rate, by_the_clock(start, end))
+        return contract.outcome(name, self.fee_rate, halt_from_clock(start, end))
 
     def binary(self, row: Any) -> Market:
         contract = KalshiContract.model_validate(row)
@@ -248,7 +248,7 @@ class EventReader:
         sides = yes_and_no(self._outcome(contract, "Yes"))
         return self._market(
             [contract],
-            standing(sides, [contract.is_open] * 2),
+            market_state(sides, [contract.is_open] * 2),
             id=contract.ticker,
             rules=self._rules(contract),
             question=_with_label(contract.title or self.event.heading, label),
@@ -270,7 +270,7 @@ class EventReader:
             id=EVENT + self.event.event_ticker,
             question=self.event.heading,
             url=self._page,
-            **self._particulars([each for each in contracts if each.is_open] or contracts),
+            **self._market_fields([each for each in contracts if each.is_open] or contracts),
         )
 
     def _exclusive(self, rows: list[Any]) -> Market:
@@ -288,19 +288,17 @@ class EventReader:
             )
             for each in contracts
         ]
-        stands = standing(outcomes, [each.is_open for each in contracts])
+        state = market_state(outcomes, [each.is_open for each in contracts])
         return self._market(
-            [each for each in contracts if each.is_open or not stands.left_out],
-            stands,
+            [each for each in contracts if each.is_open or not state.left_out],
+            state,
             id=EVENT + self.event.event_ticker,
             question=self.event.heading,
             rules=rules,
             exhaustive=False,
         )
 
-    def _market(
-        self, contracts: list[KalshiContract], stands: MarketState, **fields: Any
-    ) -> Market:
+    def _market(self, contracts: list[KalshiContract], state: MarketState, **fields: Any) -> Market:
         closes_at = max((each.close_time for each in contracts if each.close_time), default=None)
         ends_at = max((each.ends_at for each in contracts if each.ends_at), default=None)
         payouts = filter(None, (each.payout for each in contracts))
@@ -308,16 +306,16 @@ class EventReader:
         page = self._page
         return Market(
             venue="kalshi",
-            outcomes=stands.outcomes,
-            left_out=stands.left_out,
-            status=stands.status,
-            resolution=stands.resolution,
+            outcomes=state.outcomes,
+            left_out=state.left_out,
+            status=state.status,
+            resolution=state.resolution,
             starts_at=min(filter(None, map(self._starts_at, contracts)), default=None),
-            closes_at=credible_end(ends_at, is_open=stands.status == "open"),
-            closed_at=None if stands.status in ("open", "closed") else won_at or closes_at,
+            closes_at=credible_end(ends_at, is_open=state.status == "open"),
+            closed_at=None if state.status in ("open", "closed") else won_at or closes_at,
             url=page if len(contracts) > 1 else f"{page}?op_market_ticker={contracts[0].ticker}",
             fee_rate=self.fee_rate,
-            **self._particulars(contracts),
+            **self._market_fields(contracts),
             **fields,
         )
 
@@ -326,7 +324,7 @@ class EventReader:
         series, event = self.event.series.lower(), self.event.event_ticker.lower()
         return f"https://kalshi.com/markets/{series}/{series}/{event}"
 
-    def _particulars(self, contracts: list[KalshiContract]) -> dict[str, Any]:
+    def _market_fields(self, contracts: list[KalshiContract]) -> dict[str, Any]:
         return {
             "event_id": f"kalshi:{EVENT}{self.event.event_ticker}",
             "category": self._category,

@@ -25,7 +25,7 @@ from shared.markets.paging import (
     OutOfReach,
     Page,
     ReadMarkets,
-    Unread,
+    UnparsedRow,
     after_offset,
     pages,
     readable,
@@ -76,7 +76,7 @@ class Client(VenueClient):
 
     async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
         """Fetch each question once for all its answers. No documented call reads more."""
-        unread: list[Unread] = []
+        unread: list[UnparsedRow] = []
         answers = [each.id.partition("/") for each in markets if "/" in each.id]
         with suppress(MeshError):
             for key in dict.fromkeys(key for key, _, _ in answers):
@@ -157,7 +157,7 @@ class Client(VenueClient):
                 return read_market(NAME, Question.model_validate, raw)
         raise MeshError(f"Manifold has no market {key}.", UNKNOWN_MARKET)
 
-    async def _markets_in(self, row: Any) -> list[Unread]:
+    async def _markets_in(self, row: Any) -> list[UnparsedRow]:
         """Fetch a search result's whole question, since the result has no answers."""
         try:
             question = await self._question(read_market(NAME, Question.model_validate, row).id)

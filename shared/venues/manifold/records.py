@@ -17,7 +17,7 @@ from shared.markets.parse import IfReadable, Listed, Price, Size
 from shared.markets.payout import Payout
 from shared.markets.rules import rules_from
 from shared.markets.sides import books_of, distinct_names, yes_and_no
-from shared.markets.tradable import Halt, by_the_clock, first_of
+from shared.markets.tradable import Halt, first_of, halt_from_clock
 
 KEY = r"[A-Za-z0-9_-]{1,150}"
 WITH_ANSWERS = ("MULTIPLE_CHOICE", "FREE_RESPONSE")
@@ -116,7 +116,7 @@ class Question(_Traded):
     def _halt(self) -> Halt | None:
         """Why it cannot be traded. Until someone bets, its probability is only its author's."""
         untraded: Halt | None = "untraded" if self.volume == 0 else None
-        return first_of(by_the_clock(self.sports_start_timestamp, None), untraded)
+        return first_of(halt_from_clock(self.sports_start_timestamp, None), untraded)
 
     def _event(self) -> Market:
         contracts = [self._separate(each) for each in self.answers]

@@ -31,7 +31,7 @@ from shared.markets.paging import (
     MarketPage,
     Page,
     ReadMarkets,
-    Unread,
+    UnparsedRow,
     cursor_in,
     pages,
     readable,
@@ -142,7 +142,7 @@ class Client(VenueClient):
     async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
         events = [each.id.removeprefix(EVENT) for each in markets if each.id.startswith(EVENT)]
         singles = [each.id for each in markets if not each.id.startswith(EVENT)]
-        unread: list[Unread] = [
+        unread: list[UnparsedRow] = [
             *((binary, row) for row in await self._rows("markets", "id", singles)),
             *((whole_event, row) for row in await self._rows("events", "id", events)),
         ]

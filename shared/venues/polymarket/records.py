@@ -15,14 +15,14 @@ from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
-from shared.markets.endings import standing
+from shared.markets.endings import market_state
 from shared.markets.market import (
     BAD_MARKET,
     Market,
     Outcome,
     Total,
 )
-from shared.markets.paging import Unread
+from shared.markets.paging import UnparsedRow
 from shared.markets.parse import (
     Blankable,
     IfReadable,
@@ -35,10 +35,10 @@ from shared.markets.payout import Payout
 from shared.markets.rules import rules_from
 from shared.markets.tradable import (
     Halt,
-    by_the_clock,
-    by_the_quote,
     credible_end,
     first_of,
+    halt_from_clock,
+    halt_from_quote,
     is_tight,
     last_trade_within,
 )
@@ -204,7 +204,7 @@ class _Market(_Listed):
     def _timing(self) -> Halt | None:
         if day_ends_at := self.day_ends_at:
             return "over" if day_ends_at <= now() else None
-        return by_the_clock(self.starts_at, self.end_date)
+        return halt_from_clock(self.starts_at, self.end_date)
 
     @property
     def halt(self) -> Halt | None:
@@ -216,7 +216,7 @@ class _Market(_Listed):
             self.game.halt,
             self._timing,
             "paused" if is_paused else None,
-            by_the_quote(self.best_bid, self.best_ask),
+            halt_from_quote(self.best_bid, self.best_ask),
         )
 
     @property
@@ -280,7 +280,7 @@ class _Event(_Listed):
     markets: Listed[Any] = []
 
     @property
-    def particulars(self) -> dict[str, Any]:
+    def market_fields(self) -> dict[str, Any]:
         return {
             "id": EVENT + self.id,
             "question": self.title,
@@ -292,7 +292,7 @@ class _Event(_Listed):
         }
 
 
-def markets_in(event: Any) -> list[Unread]:
+def markets_in(event: Any) -> list[UnparsedRow]:
     rows = field_of(event, "markets")
     if field_of(event, "negRisk") or not isinstance(rows, list):
         return [(whole_event, event)]
@@ -309,15 +309,15 @@ def binary(raw: Any) -> Market:
     if len(market.outcomes) != 2:
         raise MeshError(f"Polymarket market {market.id} does not list two outcomes.", BAD_MARKET)
     sides = [market.outcome(index, name) for index, name in enumerate(market.outcomes)]
-    stands = standing(sides, [not market.closed] * 2)
+    state = market_state(sides, [not market.closed] * 2)
     return Market(
         venue="polymarket",
         id=market.id,
         question=market.question,
         rules=market.rules,
-        outcomes=stands.outcomes,
-        status=stands.status,
-        resolution=stands.resolution,
+        outcomes=state.outcomes,
+        status=state.status,
+        resolution=state.resolution,
         starts_at=market.starts_at,
         closes_at=credible_end(market.ends_at, is_open=not market.closed),
         closed_at=market.closed_time if market.closed else None,
@@ -358,7 +358,7 @@ def whole_event(raw: Any) -> Market:
     if not parts:
         raise MeshError(f'The event "{one_line(event.title, 200)}" has no open market.', BAD_MARKET)
     labels = {part.id: part.group_item_title or "" for part, _ in parts}
-    return event_of([binary(row) for _, row in parts], labels, **event.particulars)
+    return event_of([binary(row) for _, row in parts], labels, **event.market_fields)
 
 
 def _exclusive(event: _Event, parts: list[_Market]) -> Market:
@@ -369,25 +369,25 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         )
         for part in parts
     ]
-    stands = standing(outcomes, [not part.closed for part in parts])
-    shown = [part for part in parts if not (stands.left_out and part.closed)]
+    state = market_state(outcomes, [not part.closed for part in parts])
+    shown = [part for part in parts if not (state.left_out and part.closed)]
     winner = next((part for part in parts if part.payout and part.payout.per_share == 1), None)
     fees = max((part.fees for part in shown), key=lambda each: each.rate)
     return Market(
         venue="polymarket",
         rules=event.rules or shown[0].rules,
-        outcomes=stands.outcomes,
-        left_out=stands.left_out,
+        outcomes=state.outcomes,
+        left_out=state.left_out,
         exhaustive=False,
-        status=stands.status,
-        resolution=stands.resolution,
+        status=state.status,
+        resolution=state.resolution,
         starts_at=min(filter(None, (part.starts_at for part in shown)), default=None),
         closes_at=credible_end(
             shown[0].ends_at if shown[0].is_game or shown[0].day_ends_at else event.end_date,
-            is_open=stands.status == "open",
+            is_open=state.status == "open",
         ),
         closed_at=winner.closed_time if winner else None,
         fee_rate=fees.rate,
         fee_exponent=fees.exponent,
-        **event.particulars,
+        **event.market_fields,
     )

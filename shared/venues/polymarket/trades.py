@@ -15,6 +15,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from mesh.text import one_line
 from shared.json_service import JsonService
+from shared.markets.accounts import titled
 from shared.markets.number_format import NumberFormat
 from shared.markets.parse import field_of, read_market, rows_of
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS
@@ -25,7 +26,6 @@ from shared.markets.trade_history import (
     HistoryFormat,
     Row,
     look_up,
-    quoted,
     unknown_action,
 )
 from shared.venues.polymarket.records import NAME, LooseTime
@@ -109,7 +109,7 @@ async def _read(gamma: JsonService, rows: dict[str, Row], numbers: NumberFormat)
             history.leave_out(activity.last.where, wording, why)
         else:
             how_many = f"{len(open_ids)} open markets" if open_ids else "no open market"
-            said = f"Polymarket has {how_many} called {quoted(wording)}."
+            said = f"Polymarket has {how_many} called {titled(wording)}."
             history.skipped.append(f"{activity.last.where}: {said}")
     history.notes.append("Following your address is surer than this file, and stays up to date.")
     return history
@@ -134,13 +134,13 @@ def _hold(
     earlier, _ = _play([each for each in activity.trades if activity.paid_at < each.at <= created])
     history.notes += (
         f"Left out {side.shares.normalize():,f} {one_line(outcome, 80)} ({side.where}), bought in "
-        f"an earlier market called {quoted(wording)}."
+        f"an earlier market called {titled(wording)}."
         for outcome, side in earlier.items()
         if side.shares >= DUST_SHARES
     )
     if market.created and created < known_from and any(side.shares for side in sides.values()):
         history.notes.append(
-            f"{quoted(wording)} opened before the file begins; what you bought by then is missing."
+            f"{titled(wording)} opened before the file begins; what you bought by then is missing."
         )
 
 

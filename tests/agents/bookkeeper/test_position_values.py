@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agents.bookkeeper import pool_shares
 from agents.bookkeeper.position_values import value
-from shared.markets.endings import standing
+from shared.markets.endings import market_state
 from shared.markets.market import Market, Outcome
 from shared.markets.order_books import Pool
 from shared.markets.payout import Payout
@@ -94,7 +94,7 @@ def test_an_event_loses_no_contract_and_has_ended_only_when_each_is_paid(states)
         Outcome(name=str(index), payout=None if isinstance(state, str) else state)
         for index, state in enumerate(states)
     ]
-    stands = standing(outcomes, [state == "open" for state in states])
+    stands = market_state(outcomes, [state == "open" for state in states])
     after = sorted([*stands.outcomes, *stands.left_out], key=lambda each: each.name)
     assert len(stands.outcomes) >= 2
     assert all(was.payout in (None, now.payout) for was, now in zip(outcomes, after, strict=True))

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from shared.formulas.catalogue import work_out
+from shared.formulas.catalogue import run_formula
 from shared.specialists.evidence import numbered
 from shared.specialists.findings import Findings
 from tests.support import rule_texts as texts
@@ -17,12 +17,12 @@ WEEK = brief("Will Bitcoin reach $70k October 1-7?", touch(texts.IN_THE_WEEK))
 
 
 async def chance(sources, market, **options):
-    forecast = (await sources.work_out(market, **options)).forecast
+    forecast = (await sources.run_formula(market, **options)).forecast
     return forecast.declined or forecast.probabilities[market.outcomes[0]]
 
 
 async def test_a_threshold_gets_dated_evidence_that_the_models_may_read(sources):
-    findings = await sources.work_out(ABOVE)
+    findings = await sources.run_formula(ABOVE)
     evidence = numbered(findings.evidence, None)
     assert [(each.number, each.source[:8], each.title) for each in evidence] == [
         (1, "Binance", "BTC/USDT was 66,000.00 at 2026-10-05 16:00 UTC"),
@@ -39,14 +39,14 @@ async def test_a_threshold_gets_dated_evidence_that_the_models_may_read(sources)
 async def test_a_range_event_adds_up_and_a_ladder_falls(sources):
     edges = range(50_000, 80_001, 250)
     ranges = ["<50,000", *(f"{low:,}-{low + 250:,}" for low in edges[:-1]), ">80,000"]
-    findings = await sources.work_out(brief("Bitcoin price on October 7?", texts.RANGE, ranges))
+    findings = await sources.run_formula(brief("Bitcoin price on October 7?", texts.RANGE, ranges))
     found = findings.forecast.probabilities
     assert (list(found), sum(found.values())) == (ranges, pytest.approx(1))
     assert max(found, key=found.get) == "65,750-66,000"
     assert findings.evidence[-1].text.endswith("It knows no news.")
 
     ladder = brief("Bitcoin above ___ on October 7?", texts.ABOVE, [f"{n:,}" for n in edges])
-    rungs = list((await sources.work_out(ladder)).forecast.probabilities.values())
+    rungs = list((await sources.run_formula(ladder)).forecast.probabilities.values())
     assert (rungs, rungs[0] > 0.99, rungs[-1] < 0.01) == (sorted(rungs, reverse=True), True, True)
 
 
@@ -96,9 +96,9 @@ async def test_a_touch_that_may_predate_the_market_is_declined(sources):
 @pytest.mark.parametrize("market", [ABOVE, WEEK])
 async def test_a_replay_reads_nothing_later_even_if_the_source_sends_it(sources, market):
     market = market.model_copy(update={"as_of": at("2026-10-05T16:07:20")})
-    before = await sources.work_out(market, is_replay=True)
+    before = await sources.run_formula(market, is_replay=True)
     sources.moves, sources.ignores_the_end = [(market.as_of, 90_000)], True
-    after = await sources.work_out(market, is_replay=True)
+    after = await sources.run_formula(market, is_replay=True)
     assert (after.forecast, after.forecast.declined) == (before.forecast, None)
     assert len(numbered(after.evidence, market.as_of)) == len(after.evidence) > 3
     asked = (each.query.get("endTime") or each.query["end_timestamp"] for each in sources.requests)
@@ -107,7 +107,7 @@ async def test_a_replay_reads_nothing_later_even_if_the_source_sends_it(sources,
 
 async def test_a_stale_price_is_not_shown(sources):
     sources.clock = lambda: ABOVE.as_of - timedelta(minutes=5)
-    findings = await sources.work_out(ABOVE, is_replay=True)
+    findings = await sources.run_formula(ABOVE, is_replay=True)
     assert (findings.evidence, findings.forecast.probabilities) == ([], {})
     assert findings.forecast.declined == "Binance has no current price for BTC."
 
@@ -124,7 +124,7 @@ async def test_a_stale_price_is_not_shown(sources):
 )
 async def test_a_broken_source_costs_only_what_rests_on_it(sources, reply):
     sources.broken = {"deribit": reply}
-    findings = await sources.work_out(ABOVE)
+    findings = await sources.run_formula(ABOVE)
     assert "Deribit" in findings.figures["Implied volatility"]
     assert findings.forecast.probabilities["Yes"] == pytest.approx(0.26, abs=0.01)
     sources.broken = {"binance": reply}
@@ -133,13 +133,13 @@ async def test_a_broken_source_costs_only_what_rests_on_it(sources, reply):
 
 async def test_a_question_with_no_rules_still_gets_the_data(sources):
     market = brief("Will Bitcoin be above $68,000 on Friday?", "")
-    findings = await sources.work_out(market)
+    findings = await sources.run_formula(market)
     assert (len(findings.evidence), findings.forecast.probabilities) == (3, {})
     assert "no rules" in findings.for_models
 
 
 async def test_other_markets_and_a_formula_that_is_off_call_nobody(sources):
     for question in ("Will China unban Bitcoin?", "Will DOGE cut $250b?", "Will it rain?"):
-        assert await sources.work_out(brief(question, "")) == Findings()
+        assert await sources.run_formula(brief(question, "")) == Findings()
     off = sources.settings.model_copy(update={"mesh_formulas": ["temperature"]})
-    assert (await work_out(ABOVE, off, None), sources.requests) == (Findings(), [])
+    assert (await run_formula(ABOVE, off, None), sources.requests) == (Findings(), [])

@@ -44,7 +44,7 @@ def weather(sources):
 
 
 async def chances(weather, rules, outcomes, as_of, title=TITLE):
-    forecast = (await weather.work_out(brief(title, rules, outcomes, as_of))).forecast
+    forecast = (await weather.run_formula(brief(title, rules, outcomes, as_of))).forecast
     return forecast.declined or list(forecast.probabilities.values())
 
 
@@ -124,7 +124,9 @@ async def test_a_day_ahead_it_spreads_around_the_forecast(weather):
 
 async def test_readings_rule_out_lower_ranges_and_reach_the_models(weather):
     weather.read_c = lambda moment: daily_course(moment) + 0.6
-    findings = await weather.work_out(brief(TITLE, station_readings(), RANGES, "2026-10-06T17:00"))
+    findings = await weather.run_formula(
+        brief(TITLE, station_readings(), RANGES, "2026-10-06T17:00")
+    )
     assert [(each.number, each.title) for each in numbered(findings.evidence, None)] == [
         (1, "The highest reading so far at KLGA is 68°F at 12:51"),
         (2, "The highest still forecast for 2026-10-06 at the station is 68°F at 14:00"),
@@ -209,11 +211,13 @@ async def test_a_low_abroad_uses_met_norway_and_rounds_a_half_up(weather):
 )
 async def test_stale_or_missing_data_gives_no_number(weather, change, reason, sources_shown):
     vars(weather).update(change)
-    findings = await weather.work_out(brief(TITLE, station_readings(), RANGES, "2026-10-06T17:00"))
+    findings = await weather.run_formula(
+        brief(TITLE, station_readings(), RANGES, "2026-10-06T17:00")
+    )
     assert (reason in findings.forecast.declined, findings.forecast.probabilities) == (True, {})
     assert [each.source[:4] for each in findings.evidence] == sources_shown
 
 
 async def test_a_replay_asks_no_source(weather):
-    findings = await weather.work_out(brief(TITLE, station_readings(), RANGES), is_replay=True)
+    findings = await weather.run_formula(brief(TITLE, station_readings(), RANGES), is_replay=True)
     assert ("replayed" in findings.forecast.declined, weather.requests) == (True, [])

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from mesh.errors import MeshError
 from shared.markets.client import VenueClient, paced
-from shared.markets.endings import standing
+from shared.markets.endings import market_state
 from shared.markets.market import UNKNOWN_MARKET, Market, Outcome
 from shared.markets.parse import mentions, read_market, rows_of
 from shared.markets.payout import Payout
@@ -44,7 +44,7 @@ def _market(row):
         cost_to_oppose=1 - bid,
         payout=paid and Payout(per_share=paid),
     )
-    state = standing(yes_and_no(yes), [paid is None] * 2)
+    state = market_state(yes_and_no(yes), [paid is None] * 2)
     return Market(
         venue="acme",
         id=row["id"],

@@ -490,7 +490,7 @@ Interval95 = TypeAliasType(
 
 class Difference(Model):
     """
-    In Brier score, market by market. Below zero, the first forecaster did better.
+    A mean difference in Brier score by market. Below zero, the first forecaster did better.
     """
 
     n: int
@@ -736,7 +736,7 @@ Interval = TypeAliasType(
 
 class Gain(Model):
     """
-    In Brier score, with one vote for each event. Above zero, the first did better.
+    A mean gain in Brier score, with one vote an event. Above zero, the first did better.
     """
 
     events: int
@@ -1099,7 +1099,9 @@ class LeagueMember(Model):
 
 class LeaguePair(Model):
     """
-    On the markets that both forecast within an hour. Each cost is that of running alone.
+    Two forecasters, on the markets that both forecast within an hour.
+
+    Each cost is that of running alone.
     """
 
     dearer: str
@@ -2916,7 +2918,7 @@ class NoteRecord(Model):
 
 class Outcome(Model):
     """
-    A figure that the venue did not give is None. It is never guessed.
+    One outcome of a market. A figure that the venue did not give is None, never guessed.
     """
 
     name: str
@@ -2953,7 +2955,7 @@ class Outcome(Model):
 
 class Panel(Model):
     """
-    Each probability is scored, and set against the price, on the markets that have it.
+    A set of scores. Each probability is scored on the markets that have it.
     """
 
     name: str
@@ -3402,7 +3404,7 @@ class Market(Model):
     untradable_reason: Annotated[
         str | None,
         Field(
-            description="As it stood at `fetched_at`. Of many outcomes, the favourite speaks for the market."
+            description="Why the favourite outcome could not be traded at `fetched_at`, or None."
         ),
     ]
 
