@@ -9,7 +9,7 @@ from mesh.envelope import now_ms
 
 
 def now() -> datetime:
-    """To the millisecond, so that a time reads back from the store as it was."""
+    """Return the UTC time to the millisecond, so that it reads back unchanged from the store."""
     return datetime.fromtimestamp(now_ms() / 1000, UTC)
 
 

@@ -22,7 +22,7 @@ UNUSABLE_PROXY = (
 
 
 def http_client(**options: Any) -> httpx2.AsyncClient:
-    """Takes `httpx2.AsyncClient`'s options. The shell's proxy is used, never for this machine."""
+    """Make an `httpx2.AsyncClient` that uses the shell's proxy, except for this machine."""
     direct = dict.fromkeys(f"all://{host}" for host in _THIS_MACHINE)
     options = {"verify": _tls(), "limits": _LIMITS, **options}
     try:
@@ -34,7 +34,7 @@ def http_client(**options: Any) -> httpx2.AsyncClient:
 
 @cache
 def user_agent(contact: str | None) -> str:
-    """In Wikimedia's form: a name with `bot` in it, a way to reach the operator, the library."""
+    """Return the User-Agent in Wikimedia's form: a bot's name, a contact and the library."""
     about = contact or "self-hosted forecasting agents; the operator has set no contact"
     return f"OddsmeshBot/{VERSION} ({about}) httpx2/{httpx2.__version__}"
 

@@ -25,7 +25,7 @@ MAX_REPLY_BYTES = 32_000_000
 _ATTEMPTS = 4
 _LONGEST_PAUSE_S = 3600.0
 _UNSTATED_PAUSE_S = 30.0
-"""For a service that keeps answering 429 with no `Retry-After`."""
+"""The pause for a service that keeps answering 429 with no `Retry-After`."""
 
 
 class _Passing(Exception):
@@ -44,7 +44,7 @@ class JsonService:
     pace: RateLimiter = field(default_factory=RateLimiter, repr=False)
 
     async def get(self, path: str, **params: str | int | Sequence[str] | None) -> Any:
-        """The parsed reply, or None if the service knows no such thing. None is not sent."""
+        """Return the parsed reply, or None if not found. A parameter of None is not sent."""
         url = httpx2.URL(self.base_url)
         given = {name: value for name, value in params.items() if value is not None}
         return await self._read(
@@ -52,7 +52,7 @@ class JsonService:
         )
 
     async def post(self, body: object) -> Any:
-        """For reads that are spelt as a POST, since it may be repeated."""
+        """Send a read-only POST, and return the parsed reply. It may be retried."""
         return await self._read("POST", httpx2.URL(self.base_url), body)
 
     async def _read(self, method: str, url: httpx2.URL, body: object = None) -> Any:
@@ -99,7 +99,7 @@ class JsonService:
         return MeshError(f"{self.pace.paused_by}; try again in {wait_s:.0f} s.", SERVICE_FAILED)
 
     def heed_retry_after(self, response: httpx2.Response) -> float | None:
-        """Returns how long the service asked to be left alone."""
+        """Pause for as long as `Retry-After` asks, and return that many seconds."""
         if wait_s := retry_after_s(response.headers):
             self.pace.pause(min(wait_s, _LONGEST_PAUSE_S), self._answered(response))
         return wait_s

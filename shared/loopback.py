@@ -26,20 +26,26 @@ _SAFETY_HEADERS = {
 
 @dataclass(frozen=True)
 class Access:
-    """A program that runs as this process's user is let in. Any other needs the token."""
+    """Who may call a server.
+
+    A program that runs as this process's user is let in. Any other needs the token.
+    """
 
     token: str | None = field(default=None, repr=False)
-    """With none, where users cannot be told apart, every program on this machine is let in."""
+    """The bearer token.
+
+    With none, where users cannot be told apart, every program on this machine is let in.
+    """
     asks_everyone: bool = False
-    """The token is then all that counts: for this user too, and under any host name."""
+    """Whether the token alone decides: for this user too, and under any host name."""
     command: str = "mesh token"
-    """What prints the token."""
+    """The command that prints the token."""
 
 
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """The process's own handlers decide when to stop."""
+        """Leave signals to the process's own handlers."""
         yield
 
 
@@ -73,7 +79,7 @@ def _refused(status: int, reason: str) -> JSONResponse:
 
 
 def _limited(app: ASGIApp, max_body_bytes: int) -> ASGIApp:
-    """Starlette's body limit, with a refusal that is JSON like the others and names the limit."""
+    """Apply Starlette's body limit, with a JSON refusal that names the limit."""
     limited = RequestBodyLimitMiddleware(_after_the_body(app), max_body_bytes)
 
     async def call(scope: Scope, receive: Receive, send: Send) -> None:
@@ -94,7 +100,7 @@ def _limited(app: ASGIApp, max_body_bytes: int) -> ASGIApp:
 
 
 def _after_the_body(app: ASGIApp) -> ASGIApp:
-    """The limit is applied as the body is read, so a route that reads none would act first."""
+    """Read the whole body before the route runs, so that the limit holds for every route."""
 
     async def call(scope: Scope, receive: Receive, send: Send) -> None:
         try:

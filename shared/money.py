@@ -25,7 +25,7 @@ Share = Annotated[Amount, Field(ge=0, le=1)]
 
 
 def to_micro_usd(usd: Decimal) -> int:
-    """Round up, so that many tiny costs never add up to nothing."""
+    """Convert to micro-dollars, rounding up so that tiny costs never add up to nothing."""
     return int((usd / MICRO).to_integral_value(ROUND_CEILING))
 
 
@@ -34,7 +34,7 @@ def from_micro_usd(micro_usd: int) -> Decimal:
 
 
 def dollars(usd: Decimal) -> str:
-    """Cents, or as many places as a model call needs to show as more than nothing."""
+    """Format dollars with cents, or with as many places as a tiny amount needs to show."""
     places = next((places for places in (2, 4) if usd == round(usd, places)), None)
     return f"${usd:,.{places or (4 if usd >= Decimal('0.001') else 6)}f}"
 

@@ -22,7 +22,7 @@ class RateLimiter:
 
     @classmethod
     def of(cls, url: str, per_s: float, burst: int = BURST) -> "RateLimiter":
-        """The one pace of this address, which outlives any job that opens a client for it."""
+        """Return the limiter that all clients of this address share."""
         # A lock belongs to one event loop.
         paces = cls._shared.setdefault(asyncio.get_running_loop(), {})
         return paces.setdefault((url, per_s), cls(per_s, burst))
@@ -36,7 +36,7 @@ class RateLimiter:
             self._paused_until, self.paused_by = time.monotonic() + wait_s, reason
 
     async def take_turn(self, patience_s: float) -> bool:
-        """False, without waiting, if the service is paused for longer than `patience_s`."""
+        """Wait for a turn. Return False at once if a pause would outlast `patience_s`."""
         async with self._turns:
             while self.paused_s < patience_s:
                 moment = time.monotonic()

@@ -9,7 +9,7 @@ from shared.clock import now
 
 
 def retry_after_s(headers: Mapping[str, str]) -> float | None:
-    """The header holds seconds or a date."""
+    """Return the seconds that `Retry-After` asks for, as a number or as a date."""
     value = headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0.0, float(value))

@@ -14,7 +14,7 @@ _ANSWER = struct.Struct("=4xH10x" + "4x4s44x12xII")
 
 
 def owner(near: Address, far: Address) -> int | None:
-    """The uid of the socket at `near` that is connected to `far`. None if it cannot be told."""
+    """Return the uid of the socket at `near` that is connected to `far`, or None if unknown."""
     if sys.platform != "linux":
         return None
     family = socket.AF_INET6 if ":" in near[0] else socket.AF_INET

@@ -18,7 +18,7 @@ _MOST_TITLE_ROWS = 20
 @dataclass(frozen=True)
 class Sheet:
     columns: list[str]
-    """Folded, so that `Close Date` is `close_date`."""
+    """The column names, folded so that `Close Date` is `close_date`."""
     delimiter: str
     _titles: dict[str, str]
     _lines: list[str]
@@ -55,7 +55,7 @@ class Sheet:
         return next((n for n in self.columns if n in among and self.columns.count(n) > 1), None)
 
     def rows(self) -> Iterator[tuple[str, dict[str, str] | str]]:
-        """Where each row is, and its cells or why it has none. Empty rows are passed over."""
+        """Yield each non-empty row's line, with its cells or the reason that it has none."""
         width = len(self.columns)
         for line, cells in self._records():
             where = f"line {line}"

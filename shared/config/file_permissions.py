@@ -12,7 +12,7 @@ PRIVATE_UMASK = 0o077
 
 
 def make_private(home: Home, database: Path) -> None:
-    """For files that an editor, a copy or an earlier release left open."""
+    """Close to other users any of the home's files that are open to them."""
     for path in open_to_others(home, database):
         # A link may lead to a file that is not the home's. The doctor names what is left open.
         with suppress(OSError):

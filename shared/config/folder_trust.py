@@ -1,4 +1,4 @@
-"""A folder that is the home only because the user stands in it may be a stranger's.
+"""The trust check for a folder that is the home only because it is the current one.
 
 It can neither redirect a key, raise a limit nor run code until the user trusts it.
 """
@@ -41,7 +41,10 @@ def distrust(folder: Path) -> None:
 
 
 def require_harmless(home: Home, settings: Settings, files: Mapping[Path, list[str]]) -> None:
-    """`files` holds the settings in force, by the file that gives them."""
+    """Refuse an untrusted home that could do harm.
+
+    `files` holds the settings in force, by the file that gives them.
+    """
     if home.is_chosen or _mark(home.root).exists():
         return
     for path, names in files.items():
@@ -75,7 +78,7 @@ def _is_harmless(name: str, settings: Settings) -> bool:
 
 
 def _mark(folder: Path) -> Path:
-    """It lies outside every home, where no folder's own files can forge it."""
+    """Return the path of a folder's trust mark. It is outside every home, so none can forge it."""
     name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()
     return user_config_path("oddsmesh", appauthor=False) / "trusted" / name
 

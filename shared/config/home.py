@@ -83,7 +83,7 @@ class Home:
         return self.data / "manager-llm.json"
 
     def stop_orders(self) -> list[Path]:
-        """Returns the orders that `shared/services/stop_orders.py` has yet to carry out."""
+        """Return the orders that `shared/services/stop_orders.py` has yet to carry out."""
         return sorted(self.data.glob("stop-*-*"))
 
     @property

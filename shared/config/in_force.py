@@ -25,7 +25,7 @@ _ENFORCED = (
 
 
 def publishable(settings: Settings) -> tuple[dict[str, Any], dict[str, list[str]]]:
-    """Returns the values that hold no secret, and the hashes of each secret list's items."""
+    """Return the values that hold no secret, and the hashes of each secret list's items."""
     values, hashes = settings.model_dump(mode="json"), {}
     for name, value in settings:
         if value and is_secret(name, values[name]):
@@ -36,7 +36,7 @@ def publishable(settings: Settings) -> tuple[dict[str, Any], dict[str, list[str]
 
 
 def with_mesh_values(own: Settings, mesh: PublishedSettings, names: Collection[str]) -> Settings:
-    """Returns `own`, with the mesh's values for these names. A secret is never gained."""
+    """Return `own`, with the mesh's values for these names. A secret is never gained."""
     written, changes = own.model_dump(mode="json"), {}
     for name in Settings.model_fields.keys() & names:
         if name in mesh.values and mesh.values[name] != written[name]:
@@ -51,7 +51,7 @@ def with_mesh_values(own: Settings, mesh: PublishedSettings, names: Collection[s
 
 
 def for_command(own: Settings, mesh: PublishedSettings) -> Settings:
-    """Returns `own`, with the mesh's values for what agents enforce, unless this shell sets them.
+    """Return `own`, with the mesh's values for what agents enforce, unless this shell sets them.
 
     Models, depths, keys and addresses stay the command's: its request carries or checks them.
     """

@@ -41,7 +41,7 @@ def load_settings(home: Home) -> Settings:
 
 
 def names_in_shell() -> set[str]:
-    """Returns the name of every variable that has a value, in lower case."""
+    """Return the name of every variable that has a value, in lower case."""
     return {name.lower() for name, value in os.environ.items() if _is_given(name, value)}
 
 
@@ -64,7 +64,7 @@ def _checked(stored: dict[str, Any]) -> Settings:
 
 
 def stored_settings(home: Home) -> dict[str, Any]:
-    """What the home's two files say, as written."""
+    """Return the values in the home's two files, as written."""
     return _from_toml(home.settings_file) | _from_env_file(home.env_file)
 
 
@@ -88,14 +88,14 @@ def _from_toml(path: Path) -> dict[str, Any]:
 
 
 def _from_env_file(path: Path) -> dict[str, Any]:
-    """Other programs share this file, so a name that is not like ours is passed over."""
+    """Return our settings in `.env.local`, ignoring the names of other programs."""
     values = read_env_file(path)
     refuse_near_misses(values, str(path), is_shell=False)
     return {name: value for name, value in values.items() if name in Settings.model_fields}
 
 
 def read_env_file(path: Path) -> dict[str, str]:
-    """Every name that has a value, in lower case."""
+    """Return each variable that has a value, by its lower-case name."""
     values = {}
     for line in parse_stream(io.StringIO(read_text(path) if path.exists() else "")):
         # A skipped line could be the budget or the key, so it is an error, not a warning.

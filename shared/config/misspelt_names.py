@@ -12,7 +12,7 @@ _OTHER_NAMES = {"openai_api_base": "openai_base_url", "claude_api_key": "anthrop
 
 
 def refuse_near_misses(names: Collection[str], where: str, *, is_shell: bool) -> None:
-    """A shell holds far more of other programs' names than a home's file, so less is doubted."""
+    """Refuse a name that looks like a misspelt setting. The test is looser for a shell."""
     for name in names:
         if name in Settings.model_fields:
             continue
@@ -58,6 +58,6 @@ def _after(prefix: str) -> list[str]:
 
 
 def _sharing_words(name: str, choices: Iterable[str]) -> str | None:
-    """The first choice that has every word of the name that tells anything."""
+    """Return the first choice that has every distinctive word of the name."""
     words = set(name.split("_")) - _COMMON_WORDS
     return next((each for each in choices if words and words <= set(each.split("_"))), None)

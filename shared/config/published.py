@@ -17,7 +17,7 @@ class PublishedSettings(BaseModel):
     values: dict[str, JsonValue]
     """Every setting in force that holds no secret."""
     hashes: dict[str, list[str]]
-    """Of each address in force, for the lists that hold a secret."""
+    """The hash of each address in force, for the lists that hold a secret."""
     tightened: list[str]
     """The settings that were lowered or switched off since the mesh started."""
     warnings: list[str]
@@ -26,14 +26,14 @@ class PublishedSettings(BaseModel):
 
     @classmethod
     def of(cls, mesh: SupervisorState | None) -> Self | None:
-        """Returns None if no mesh runs, or an older one that publishes none."""
+        """Return a mesh's published settings, or None if no mesh runs or it publishes none."""
         if mesh is None or FACT not in mesh.facts:
             return None
         return cls.model_validate_json(mesh.facts[FACT])
 
     @classmethod
     def caught_up(cls, home: Home) -> Self | None:
-        """Returns them once the mesh has read the latest edit, so that no command is behind it."""
+        """Return the published settings, once the mesh has read the latest edit."""
         deadline = time.monotonic() + _CATCH_UP_S
         while (mesh := home.runtime.supervisor()) and not mesh.stopping and (found := cls.of(mesh)):
             if found.files_version == files_version(home):
@@ -46,7 +46,7 @@ class PublishedSettings(BaseModel):
 
 
 def files_version(home: Home) -> str:
-    """Returns a text that changes whenever `.env.local` or `mesh.toml` does."""
+    """Return a text that changes whenever `.env.local` or `mesh.toml` does."""
     parts = []
     for path in (home.env_file, home.settings_file):
         try:

@@ -27,7 +27,7 @@ def without_secrets(url: str) -> str:
 
 
 def tokens_in(url: str) -> list[str]:
-    """RPC hosts and proxies put their keys in the path, the query or the user part."""
+    """Return the parts of a URL that may hold a key: user, password, query and long segments."""
     parts = urlsplit(url)
     segments = [segment for segment in parts.path.split("/") if len(segment) >= TOKEN_LENGTH]
     values = [value for _, value in parse_qsl(parts.query)]
@@ -35,5 +35,5 @@ def tokens_in(url: str) -> list[str]:
 
 
 def parts_of(address: str) -> list[str]:
-    """An Apprise address need not be a URL, and any part of it may be the key."""
+    """Return the parts of an Apprise address that may be its key. It need not be a URL."""
     return [address, *re.findall(rf"[^:/@?&=,]{{{TOKEN_LENGTH},}}", address)]

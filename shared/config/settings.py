@@ -72,7 +72,7 @@ class ModelPrice(BaseModel):
 
 
 class Settings(BaseSettings, VenueSettings):
-    """Each field is named as its environment variable. `mesh.toml` may leave out `mesh_`."""
+    """The settings, each named as its environment variable. `mesh.toml` may omit `mesh_`."""
 
     model_config = SettingsConfigDict(
         frozen=True, env_ignore_empty=True, str_strip_whitespace=True, allow_inf_nan=False
@@ -220,7 +220,7 @@ class Settings(BaseSettings, VenueSettings):
     _in_home: frozenset[str] = PrivateAttr(frozenset())
 
     def __init__(self, **in_home: Any) -> None:
-        """The environment beats the arguments, which are the values in the home's two files."""
+        """Take the values in the home's two files. The environment beats them."""
         super().__init__(**in_home)
         self._in_home = frozenset(in_home)
 
@@ -242,12 +242,12 @@ class Settings(BaseSettings, VenueSettings):
 
     @property
     def depth(self) -> DuelDepth:
-        """Of a duel that names none."""
+        """The depth of a duel that names none."""
         return "quick" if self.mesh_research == "off" else self.mesh_depth
 
     @property
     def chosen_depth(self) -> DuelDepth | None:
-        """None if these settings say nothing of it, so that a running mesh's can hold."""
+        """The depth if one was set, or else None, so that a running mesh's can hold."""
         return self.depth if {"mesh_depth", "mesh_research"} & self.model_fields_set else None
 
     def database(self, home: Home) -> Path:

@@ -53,7 +53,7 @@ def from_json(written: object) -> object:
 
 
 def listed(written: object) -> object:
-    """Commas or spaces part the items. `off` is for shells that cannot set an empty variable."""
+    """Split a list at commas or spaces. `off` is empty, for shells with no empty variables."""
     if not isinstance(written, str):
         return written
     if written.strip().startswith("["):
@@ -62,7 +62,7 @@ def listed(written: object) -> object:
 
 
 def notify_addresses(written: object) -> object:
-    """An address may hold commas, so one parts two only where a scheme follows it."""
+    """Split notification addresses at spaces, or at a comma that a scheme follows."""
     if isinstance(written, str) and not written.strip().startswith("["):
         parts = re.split(r"[\s,]*\s[\s,]*|,(?=[A-Za-z0-9]+://)", written.strip(" ,"))
         return [] if written.strip().lower() == "off" else [part for part in parts if part]
@@ -76,7 +76,7 @@ def _notify_address(address: SecretStr) -> SecretStr:
 
 
 def _time_of_day(written: object) -> object:
-    """`7` and `7:30` as well as `07:30`."""
+    """Parse a time written as `7`, `7:30` or `07:30`. `off` is None."""
     if written is None or isinstance(written, time):
         return written
     if (text := str(written).strip().lower()) == "off":

@@ -16,9 +16,9 @@ class VenueSpec:
     key_setting: str | None = None
     """The setting without which it cannot be listed."""
     harmless_settings: tuple[str, ...] = ()
-    """Those that a folder may set before it is trusted."""
+    """The settings that a folder may set before it is trusted."""
     play_money: bool | Callable[[Any], bool] = False
-    """A function of the settings, if it depends on them."""
+    """Whether it trades in play money, or a function of the settings that says so."""
 
     bare_id: str | None = None
     """A pattern for the ids that can be typed without the venue's name."""

@@ -12,7 +12,7 @@ _NAMES = [
     "manifold",
     "delphi",
 ]
-"""In the order of display. A bare id belongs to the first whose pattern it fits."""
+"""The venues in display order. A bare id belongs to the first whose pattern it fits."""
 
 VENUES: dict[str, VenueSpec] = {
     name: import_module(f"shared.venues.{name}").SPEC for name in _NAMES
@@ -30,7 +30,7 @@ else:
 
 
 def venue_of(ref: str) -> str | None:
-    """The venue that a market's id belongs to, by its prefix or else by its form."""
+    """Return the venue that a market's id belongs to, by its prefix or else by its form."""
     prefix, colon, _ = ref.partition(":")
     if colon:
         return prefix.lower() if prefix.lower() in VENUES else None
@@ -47,7 +47,7 @@ def takes_results_back(venue: str) -> bool:
 
 
 def one_of(words: list[str]) -> str:
-    """The words as a choice: `A, B or C`."""
+    """Join words as a choice: `A, B or C`."""
     return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

@@ -17,7 +17,7 @@ NOT_NEEDED = "not_needed"
 
 
 class Reserve(Message):
-    """Answered with `Done` once the worst case is set aside, if the step is its sender's."""
+    """A request to set aside a call's worst-case cost. The step must be the sender's."""
 
     senders = "anyone"
     type: Literal["reserve"] = "reserve"

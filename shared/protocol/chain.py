@@ -20,7 +20,7 @@ def sha256(content: bytes) -> str:
 
 
 def link(seq: int, previous: str, type: str, content_sha256: str) -> bytes:
-    """What the bookkeeper signs. An entry's hash is the SHA-256 of this."""
+    """Return the bytes that the bookkeeper signs. An entry's hash is their SHA-256."""
     return f"oddsmesh record entry\n{seq}\n{previous}\n{type}\n{content_sha256}".encode()
 
 
@@ -31,7 +31,7 @@ def game_of(entry: Entry) -> str | None:
 def chained(
     keeper: Identity, seq: int, previous: str, entry: Entry, sealed: bytes
 ) -> dict[str, Any]:
-    """A row of the `record` table."""
+    """Sign an entry onto the chain, and return its row of the `record` table."""
     signed = link(seq, previous, entry.type, sha256(sealed))
     return {
         "seq": seq,
@@ -45,7 +45,7 @@ def chained(
 
 
 def projection(seq: int, entry: Entry, author: str, rule: int = SCORING_RULE) -> list[Insertion]:
-    """Outcomes are compared in SQL, so their letter case is folded here."""
+    """Return the rows that repeat an entry's figures, with outcomes case-folded for SQL."""
     if isinstance(entry, Forecast):
         return [("forecasts", row) for row in _outcome_rows(seq, entry, rule)]
     if isinstance(entry, Resolution):

@@ -1,4 +1,4 @@
-"""Steering the planner, which answers `Done`, and asking it things, for an `Answer`."""
+"""Commands to the planner, answered with `Done`, and queries, answered with `Answer`."""
 
 from typing import Any, Literal
 

@@ -36,7 +36,10 @@ _Seat = Annotated[int, Field(ge=1, le=len(JUDGE_ROLES))]
 
 
 class StartDuel(Message, DuelSetup):
-    """Made by `shared.services.duels.order.start_request`, which checks it."""
+    """A request to start a duel.
+
+    `shared.services.duels.order.start_request` makes and checks it.
+    """
 
     senders = _MAY_RUN_DUELS
     type: Literal["start_duel"] = "start_duel"
@@ -99,7 +102,7 @@ class Turn(Message):
     round: int = Field(ge=0)
     role: Role
     asked: Asked | None = None
-    """Only in an opening, since only that goes on the record."""
+    """The question that was asked. Only an opening has it, since only that is recorded."""
     argument: Argument
     model: str
     prompt_sha256: str | None
@@ -107,7 +110,7 @@ class Turn(Message):
 
 
 class DuelTranscript(Message):
-    """The moderator passes on each turn as its debater signed it, so it can alter none."""
+    """A request for a verdict. Each turn is as its debater signed it, so none can be altered."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -124,7 +127,7 @@ class DuelTranscript(Message):
     of_duel: Token | None = None
     """In a re-judging, the duel that the turns were signed for."""
     example_turns: list[Turn] = []
-    """Unsigned, so they are taken only in a re-judging."""
+    """The unsigned turns of a bundled example. They are accepted only in a re-judging."""
     prompt: str | None = None
     figures: dict[str, Figures] | None = None
     backing: SpecialistInput = SpecialistInput()
@@ -136,7 +139,7 @@ class DuelVerdict(Message):
     duel_id: Token
     market_id: str
     asked: Asked | None = None
-    """None in a verdict that was stored by release 0.1.0."""
+    """The question that was asked. None in a verdict that was stored by release 0.1.0."""
     seat: _Seat = 1
     ruling: EventRuling | HeadToHeadRuling | Ruling
     model: str
@@ -145,7 +148,7 @@ class DuelVerdict(Message):
 
 
 class ReviewRequest(Message):
-    """The only request to a model that holds a price."""
+    """A request to review a verdict. It is the only request to a model that holds a price."""
 
     senders = frozenset({MODERATOR})
     type: Literal["review_request"] = "review_request"
@@ -169,7 +172,7 @@ class DuelReview(Message):
     asked: Asked
     reasoning: str
     chances: dict[str, Probability]
-    """By outcome."""
+    """The probability of each outcome."""
     model: str
     prompt_sha256: str
     produced_at: Moment
@@ -179,7 +182,7 @@ class Rejudge(Message):
     senders = frozenset({OPERATOR, SCHEDULER})
     type: Literal["rejudge"] = "rejudge"
     id: Token | None = None
-    """Asked again under the same id, it gives the same ruling and is not paid for again."""
+    """An idempotency key: a repeat gives the same ruling, and is not paid for again."""
     duel_id: Token
     is_example: bool = False
     model: str

@@ -18,7 +18,10 @@ class SetHoldings(Message):
     senders = frozenset({OPERATOR})
     type: Literal["set_holdings"] = "set_holdings"
     source: str = Field(min_length=1, max_length=100)
-    """`BY_HAND` changes only the sides given. Any other loses what it had, unless a lot fails."""
+    """The source to replace.
+
+    `BY_HAND` changes only the sides given. Any other loses what it had, unless a lot fails.
+    """
     lots: list[Lot] = Field(max_length=MOST_HOLDINGS)
     in_doubt: list[str] = []
     """Markets whose earlier holdings stay, because the file cannot show that they are gone."""
@@ -33,7 +36,7 @@ class FollowAccount(Message):
 
 
 class RemoveHoldings(Message):
-    """All that matches what is given. With only a source, the source goes too."""
+    """A request to remove all matching holdings. With only a source, the source goes too."""
 
     senders = frozenset({OPERATOR})
     type: Literal["remove_holdings"] = "remove_holdings"
@@ -53,13 +56,13 @@ class HoldingsChanged(Message):
     source: str | None = None
     stored: int = 0
     removed: int = 0
-    """Those that were taken away, or replaced."""
+    """How many holdings were removed or replaced."""
     skipped: list[str] = []
     notes: list[str] = []
 
 
 def in_brief(skipped: list[str]) -> list[str]:
-    """In the order of their lines, and few enough for a message and a screen."""
+    """Sort reasons by line number, and cut them to what fits a message and a screen."""
 
     def line(why: str) -> float:
         found = re.match(r"line (\d+):", why)

@@ -19,10 +19,10 @@ from shared.specialists.traders_note import MAX_NOTE_CHARS
 DAY_S = 86_400
 MAX_PROMPT_CHARS = 99_000
 SCAN_BUDGET_USD, SCAN_BUDGET_TOKENS = Decimal(1), 200_000
-"""The defaults, which only the operator can exceed."""
+"""A scan's default budgets, which only the operator can exceed."""
 
 AUTOPILOT = "autopilot"
-"""Its job's id, since a home has one."""
+"""The id of the autopilot's job, of which a home has one."""
 AUTOPILOT_CHANGED = "autopilot_changed"
 """A failure code: another order changed the autopilot while this one was under way."""
 
@@ -60,22 +60,22 @@ class ScanSpec(BaseModel):
     budget_tokens: int
     limit: int
     afresh: bool
-    """If not, it goes on with an unfinished scan of the same filters and set-up."""
+    """Whether to start anew, instead of continuing an unfinished scan like it."""
 
 
 class DailyBudget(BaseModel):
     usd: Amount = Field(ge=0)
     tokens: int = Field(ge=0)
-    """For models with no known price."""
+    """The limit for models with no known price."""
 
 
 class Entrant(BaseModel):
     """A forecaster that the autopilot pays for."""
 
     setup: DuelSetup
-    """Pinned."""
+    """Its duels' set-up, with the models and the depth fixed."""
     budget: DailyBudget
-    """Its likely part of the autopilot's. Only the whole is a limit."""
+    """Its likely share of the autopilot's budget. Only the whole is a limit."""
     keep_paying: bool = False
     """Whether it goes on even if it is found worse than the price."""
 
@@ -92,9 +92,9 @@ class AutopilotSpec(BaseModel):
     kind: Literal["autopilot"] = "autopilot"
     filters: ScanFilters
     forecasters: list[Entrant]
-    """They run on the same events, the cheapest first. With none, only the formulas run."""
+    """The paid forecasters, cheapest first, which all get the same events."""
     budget: DailyBudget
-    """For all of them together."""
+    """The budget for all the forecasters together."""
     order: GivenOptions = {}
     """The options that were given, which hold until others are."""
     formulas: bool = False
@@ -120,19 +120,19 @@ class WatchTerms(BaseModel):
     market: Market
     choice: Choice = Choice()
     options: DuelOptions = DuelOptions()
-    """Settled anew for each duel, so that a watch follows the mesh's settings."""
+    """The duels' options, resolved anew each time so that they follow the mesh's settings."""
     every_s: float = Field(DAY_S, gt=0, le=366 * DAY_S)
     move: Share = Decimal("0.05")
     """A change in price, since the last duel, that calls for another."""
 
     @property
     def outcome(self) -> str:
-        """Which of its market's watches this is. Empty in a market of two outcomes."""
+        """The watched outcome. Empty in a market of two outcomes."""
         return self.choice.champion or ""
 
 
 class TradersView(BaseModel):
-    """It is of one moment, so it goes into one duel."""
+    """The trader's own forecast and note. They go into one duel only."""
 
     mine: float | None = Field(None, ge=0, le=1)
     """The trader's own chance of the bull's outcome."""
@@ -148,7 +148,7 @@ class WatchSpec(BaseModel):
 
 
 class BacktestSpec(BaseModel):
-    """Its items are the rows, by the id of each one's duel."""
+    """A backtest's terms. Its items are the rows, by the id of each one's duel."""
 
     kind: Literal["backtest"] = "backtest"
     source: str
@@ -158,7 +158,7 @@ class BacktestSpec(BaseModel):
 
 
 class RejudgingSpec(BaseModel):
-    """Its items are the cases, by the id of each one's duel."""
+    """A re-judging's terms. Its items are the cases, by the id of each one's duel."""
 
     kind: Literal["rejudging"] = "rejudging"
     model: str
@@ -172,17 +172,17 @@ JobSpec = Annotated[
 
 
 class AddJobItems(Message):
-    """Sent ahead of `StartJob`, as often as needed, since a job's items may not fit one message."""
+    """A batch of a job's items, sent before `StartJob`, since all may not fit one message."""
 
     senders = frozenset(CLIENTS)
     type: Literal["add_job_items"] = "add_job_items"
     job_id: Token
     items: dict[Token, str]
-    """Each is JSON."""
+    """Each item's JSON, by its key."""
 
 
 class StartJob(Message):
-    """A job that exists already goes on under the new spec."""
+    """A request to start a job. One that exists already goes on under the new spec."""
 
     senders = frozenset(CLIENTS)
     type: Literal["start_job"] = "start_job"
@@ -194,7 +194,7 @@ class JobStarted(Message):
     senders = frozenset({SCHEDULER})
     type: Literal["job_started"] = "job_started"
     job_id: Token
-    """The one asked for, or that of an earlier job that this one continues."""
+    """The id that was asked for, or that of an earlier job that this one continues."""
 
 
 class StopJob(Message):

@@ -1,4 +1,4 @@
-"""The co-manager's conversation, and the road from a proposal to a change."""
+"""Messages for the co-manager's chat, and for proposing, approving and making changes."""
 
 from typing import Any, Literal
 
@@ -63,7 +63,7 @@ class Chat(Message):
 
 
 class Approval(Message):
-    """The only thing that makes a proposal's owner act."""
+    """The operator's signed approval, without which a proposal's owner does nothing."""
 
     senders = frozenset({OPERATOR})
     type: Literal["approval"] = "approval"
@@ -102,7 +102,7 @@ class ProviderChange(BaseModel):
     model: str | None = None
     endpoint_url: str | None = None
     boxed_key: str | None = None
-    """Readable by the co-manager alone, since the router keeps mail on disk."""
+    """The API key, encrypted for the co-manager, since the router keeps mail on disk."""
     clear_api_key: bool = False
 
 

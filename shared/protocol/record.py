@@ -27,13 +27,13 @@ BULL_OPENING, BEAR_OPENING, MINE = "bull_opening", "bear_opening", "mine"
 POOL, REVIEW = "pool", "review"
 MEAN_OF_OPENINGS = "mean_of_openings"
 _WORKED_OUT = {"price", "final", "blend", MEAN_OF_OPENINGS}
-"""The scoreboard's own names."""
+"""The names that the scoreboard reserves for its own figures."""
 
 
 class Entry(Message):
     @property
     def subject(self) -> str:
-        """The record holds one entry of each type for a subject."""
+        """What it is about. The record holds one entry of each type for a subject."""
         raise NotImplementedError
 
 
@@ -46,7 +46,7 @@ class Estimate(Message):
     market_id: str
     asked: Asked
     chances: dict[str, Chance]
-    """By outcome."""
+    """The probability of each outcome."""
     model: str | None = None
     prompt_sha256: str | None = None
     produced_at: Moment
@@ -74,11 +74,11 @@ class RecordEstimate(Message):
     type: Literal["record_estimate"] = "record_estimate"
     market: Market
     estimate: bytes
-    """As its sender sealed it."""
+    """The `Estimate`, as its sender sealed it."""
 
 
 class FollowMarket(Message):
-    """For a forecast that has no duel from which the bookkeeper could take its market."""
+    """A request to follow the market of a forecast that has no duel."""
 
     senders = frozenset({MODERATOR})
     type: Literal["follow_market"] = "follow_market"
@@ -90,9 +90,9 @@ class Probability(BaseModel):
     model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
 
     name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")
-    """It is scored under this: `judge`, `bull_opening`, `mine` and so on."""
+    """The name that it is scored under: `judge`, `bull_opening`, `mine` and so on."""
     chances: dict[str, Chance]
-    """By outcome."""
+    """The probability of each outcome."""
     signed: bytes | None
     """The verdict, turn or estimate that states it, as its author sealed it."""
 
@@ -124,11 +124,11 @@ class Forecast(Entry):
     senders = frozenset({MODERATOR})
     type: Literal["forecast"] = "forecast"
     id: Token
-    """The duel's or the re-judging's. A formula's is its own, and its thread names the duel."""
+    """The duel's or re-judging's id. A formula has its own, and its thread names the duel."""
     mode: Mode
     forecaster: Forecaster
     prompt_sha256: str | None
-    """Of the judge's prompt, so that reviewed and unreviewed forecasts are scored together."""
+    """The judge's prompt hash, so that reviewed and unreviewed forecasts score together."""
     market_id: str
     event: str | None = None
     """The venue's event."""
@@ -137,7 +137,7 @@ class Forecast(Entry):
     made_at: Moment
     was_open: bool
     play_money: bool | None = None
-    """None in entries that were signed without it."""
+    """Whether the market was for play money. None in entries signed without it."""
     outcomes: list[QuotedOutcome] = Field(min_length=1)
     probabilities: list[Probability]
     final: str = JUDGE
@@ -151,14 +151,14 @@ class Forecast(Entry):
 
     @property
     def is_for_real_money(self) -> bool:
-        """An entry that does not say is so only if its venue never has any other kind."""
+        """Whether it was for real money. If unstated, only where the venue has no other kind."""
         if self.play_money is not None:
             return not self.play_money
         venue = venue_of(self.market_id)
         return venue is None or VENUES[venue].play_money is False
 
     def chances_of(self, outcome: str) -> dict[str, float]:
-        """By the name of each probability that gives one."""
+        """Return each probability of an outcome, by the probability's name."""
         return {p.name: p.chances[outcome] for p in self.probabilities if outcome in p.chances}
 
     @model_validator(mode="after")
@@ -173,7 +173,7 @@ class Forecast(Entry):
     @model_validator(mode="before")
     @classmethod
     def _from_the_first_form(cls, old: Any) -> Any:
-        """Entries stay as they were signed, and at first each had one judge and one outcome."""
+        """Convert an entry in the first format, which had one judge and one outcome."""
         if not isinstance(old, dict) or JUDGE not in old or not isinstance(old.get("signed"), list):
             return old
         names = [name for name in (JUDGE, BULL_OPENING, BEAR_OPENING) if old.get(name) is not None]
@@ -191,7 +191,7 @@ class Forecast(Entry):
 
 
 class Resolution(Entry):
-    """From the bookkeeper, it was read from the venue. From the operator, it is self-reported."""
+    """A market's result: the venue's if the bookkeeper sent it, or else self-reported."""
 
     senders = frozenset({BOOKKEEPER, OPERATOR})
     type: Literal["resolution"] = "resolution"
@@ -203,7 +203,7 @@ class Resolution(Entry):
     read_at: Moment | None = None
     """When the venue was seen to say so."""
     payouts: dict[str, Payout] = {}
-    """Of the outcomes that were forecast or bet on, by their case-folded names at that time."""
+    """The payout of each outcome forecast or bet on, by its case-folded name at that time."""
     revision: int = Field(0, ge=0, lt=2**31)
     """How many results this market had before. The latest replaces them."""
 
@@ -233,7 +233,7 @@ class Commit(_AboutAThrow):
 
 
 class Reveal(_AboutAThrow):
-    """Sent only once the game has closed."""
+    """A throw's reveal, sent only once its game has closed."""
 
     type: Literal["reveal"] = "reveal"
     artifact: str | None
@@ -244,7 +244,7 @@ _Dollars = Annotated[Amount, Field(ge=0)]
 
 
 class BookSettings(BaseModel):
-    """Of the paper and shadow books. One that is None is left to the mesh's own settings."""
+    """The paper and shadow books' settings. One that is None is left to the mesh's."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 

@@ -29,14 +29,17 @@ INTERRUPTIONS = frozenset(
 
 
 class NoteRequest(Assignment, Message):
-    """The last base's fields come first, and a shell script may look for `type` there."""
+    """A request for a specialist's note.
+
+    The last base's fields come first, and a shell script may look for `type` there.
+    """
 
     senders = frozenset({MODERATOR})
     type: Literal["note_request"] = "note_request"
 
 
 class Note(Message, Findings):
-    """The moderator keeps it only if it had asked its signer for one."""
+    """A specialist's note. The moderator keeps it only if it had asked its signer for one."""
 
     model_config = ConfigDict(extra="forbid")
 

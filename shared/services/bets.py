@@ -8,7 +8,7 @@ from shared.store.database import Transaction
 
 class BetsReport(BaseModel):
     books: dict[str, paper_bets.BookTotals]
-    """Those that have had a bet."""
+    """The totals of each book that has had a bet."""
     bets: list[paper_bets.Bet]
     """Newest first."""
 

@@ -26,7 +26,7 @@ class Games(Camel):
 
 class Flows(Camel):
     flows: dict[str, AssetFlow] | None
-    """By asset. None until the planner has run."""
+    """Each asset's flow. None until the planner has run."""
 
 
 async def reveals(
@@ -38,7 +38,7 @@ async def reveals(
     game_id: str | None = None,
     decision_id: str | None = None,
 ) -> Reveals:
-    """Newest first."""
+    """Return a page of settled throws, newest first."""
 
     async def document(cid: str) -> ArtifactDocument:
         return ArtifactDocument.model_validate_json(await collider_scores.artifact(tx, cid))
@@ -76,7 +76,7 @@ async def flows(tx: Transaction) -> Flows:
 
 
 async def runs(tx: Transaction, most: int, offset: int) -> list[RunEntry]:
-    """Like each log: the newest entries, oldest first."""
+    """Return the newest cycle log entries, oldest first."""
     rows = await planner_state.newest_runs(tx, await _chain(tx), most, offset)
     return [RunEntry(**row) for row in reversed(rows)]
 

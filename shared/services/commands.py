@@ -27,14 +27,14 @@ M = TypeVar("M", bound=Message)
 
 
 def join(home: Home, name: str, abilities: Sequence[str] = (), router: str | None = None) -> Node:
-    """`router` is the HOST:PORT of another machine's; else it is this home's own."""
+    """Make a node for `name`. `router` is the HOST:PORT of another machine's router."""
     identity, roster = Identity.load(home.keys, name), Roster.load(home.keys)
     locate = (lambda: f"tcp://{router}") if router else partial(home.runtime.locate, ROUTER)
     return Node(identity, roster, CATALOGUE, locate, is_client=name in CLIENTS, abilities=abilities)
 
 
 async def await_specialists(node: Node, home: Home, wants: Collection[str]) -> None:
-    """Wait for those that are starting for the first time. A duel can do without any of them."""
+    """Wait briefly for specialists that are starting. A duel can do without any of them."""
     deadline = time.monotonic() + _SPECIALISTS_S
     while wants and (state := home.runtime.supervisor()) and time.monotonic() < deadline:
         starting = {c.name for c in state.children if c.state == "running" and not c.restarts}
@@ -49,7 +49,7 @@ class Operator:
     node: Node
     timeout_s: float = 30.0
     is_patient: bool = True
-    """If so, a command waits in the mailbox for an agent that is down, until it times out."""
+    """Whether a command waits in the mailbox for an agent that is down, until it times out."""
 
     async def request(
         self,
@@ -79,7 +79,7 @@ class Operator:
         await self._command(CancelDuel(duel_id=duel_id), duel_id)
 
     async def roll_call(self) -> set[str]:
-        """Who is on the mesh now. Nobody is, if the router does not answer."""
+        """Return who is on the mesh, which is nobody if the router does not answer."""
         try:
             return {ROUTER, *(await self.node.report(timeout_s=2)).connected}
         except NoAnswer:

@@ -53,7 +53,7 @@ class MeshHealth(BaseModel):
     agents: list[AgentHealth]
     keys: list[RosterKey]
     router: RouterHealth | None
-    """None if it is silent."""
+    """The router's state. None if it is silent."""
 
 
 async def mesh_health(node: Node, home: Home, settings: "Settings") -> MeshHealth:
@@ -83,7 +83,7 @@ def version_of(state: SupervisorState) -> str:
 
 
 def other_version(state: SupervisorState) -> str | None:
-    """What to do about a mesh of another release than this process. None if it is the same."""
+    """Return what to do about a mesh of another release, or None if it is of this one."""
     if (running := version_of(state)) == VERSION:
         return None
     return (
@@ -93,7 +93,7 @@ def other_version(state: SupervisorState) -> str | None:
 
 
 def code_warning(state: SupervisorState) -> str | None:
-    """Why the mesh must be restarted to run the code that is installed, if it must."""
+    """Return why the mesh must be restarted to run the installed code, if it must."""
     return (
         code_changes.REPLACED if state.code and state.code.is_replaced() else other_version(state)
     )
@@ -107,7 +107,7 @@ def pids_on_mesh(report: Report) -> dict[str, int]:
 
 
 def agents_of(state: SupervisorState, report: Report | None) -> list[AgentHealth]:
-    """Each agent's state. It is `running` only if the router sees it, not if it merely exists."""
+    """Return each agent's state. It is `running` only if the router sees it."""
     idle = report.idle if report else []
     pids = pids_on_mesh(report) if report else {}
     on_mesh = {name: pid for name, pid in pids.items() if name not in idle}

@@ -39,7 +39,7 @@ _LISTS = ("mesh_timestamp_urls", "mesh_notify_urls", "mesh_formulas")
 
 
 def tightened(home: Home, current: Settings, wanted: Settings) -> Settings:
-    """Returns `current`, with each limit that `wanted` lowers and each call that it turns off."""
+    """Return `current`, with each limit that `wanted` lowers and each call that it turns off."""
     changes = lower_limits(home, current, wanted)
     changes |= {name: off for name, off in _SWITCHED_OFF_BY.items() if getattr(wanted, name) == off}
     for name in _LISTS:
@@ -65,7 +65,7 @@ def tightened(home: Home, current: Settings, wanted: Settings) -> Settings:
 
 
 def lower_limits(home: Home, current: Settings, wanted: Settings) -> dict[str, Any]:
-    """Returns the figures in `wanted` that are stricter than those of `current`."""
+    """Return the figures in `wanted` that are stricter than those of `current`."""
     held = dict(with_planner_limits(home, current))
     stricter = {}
     for name in (*CEILINGS, *_PLANNER_CEILINGS, _COOLDOWN):
@@ -76,7 +76,7 @@ def lower_limits(home: Home, current: Settings, wanted: Settings) -> dict[str, A
 
 
 def with_planner_limits(home: Home, settings: Settings) -> Settings:
-    """Returns the settings, with each unset limit of the planner's taken from its own file."""
+    """Return the settings, with each unset limit of the planner's taken from its own file."""
     try:
         planner = read_settings(settings_path(home, settings))
     except MeshError:
@@ -87,7 +87,7 @@ def with_planner_limits(home: Home, settings: Settings) -> Settings:
 
 
 def is_stricter(new: Any, old: Any, *, is_floor: bool = False) -> bool:
-    """Returns whether one limit allows less than another. None is no limit."""
+    """Return whether one limit allows less than another. None is no limit."""
     if new is None or old is None:
         return new is not None
     # An amount may be written as text. The planner refuses one that is no number.
@@ -97,5 +97,5 @@ def is_stricter(new: Any, old: Any, *, is_floor: bool = False) -> bool:
 
 
 def differing(one: Settings, other: Settings) -> list[str]:
-    """Returns the names of the settings whose values differ."""
+    """Return the names of the settings whose values differ."""
     return [name for name, value in one if value != getattr(other, name)]

@@ -54,9 +54,9 @@ class MarketList(BaseModel):
     skipped: list[str]
     """A reason for each market that could not be read."""
     errors: dict[str, str]
-    """By each venue that failed."""
+    """The error of each venue that failed."""
     partial: dict[str, str]
-    """By each venue that answered only in part, why."""
+    """The reason for each venue that answered only in part."""
 
 
 class OpenMarkets(MarketList):
@@ -93,7 +93,7 @@ def venue_list(settings: Settings) -> VenueList:
 
 
 class Listings:
-    """It keeps each venue's open markets for half a minute."""
+    """A reader of market listings, which caches each venue's open markets for half a minute."""
 
     def __init__(self, venues: Venues) -> None:
         self._venues = venues
@@ -133,7 +133,7 @@ class Listings:
 
 
 def partial_in(by_venue: dict[str, Listing | MeshError]) -> dict[str, str]:
-    """By venue, why its listing is partial."""
+    """Return why each partial listing is so, by venue."""
     listings = ((name, each) for name, each in by_venue.items() if isinstance(each, Listing))
     return {name: each.partial for name, each in listings if each.partial}
 
@@ -152,7 +152,7 @@ def _merged(by_venue: dict[str, Listing | MeshError]) -> MarketList:
 
 
 def _listed(market: Market) -> ListedMarket:
-    """Any other field is the market's own of that name."""
+    """Return a market's short form."""
     reshaped = {
         "id": market.ref,
         "outcomes": [outcome.name for outcome in market.outcomes],

@@ -30,7 +30,7 @@ class FileFollower:
         self._apply()
 
     def poll(self) -> bool:
-        """Returns whether it read an edit. It waits one poll, since a file may be half written."""
+        """Return whether it read an edit. It waits one poll, since a file may be half written."""
         earlier, self._seen = self._seen, files_version(self._home)
         if self._seen != earlier or self._seen == self._read:
             return False
@@ -76,7 +76,7 @@ class FileFollower:
 
 
 def for_agent_run_by_hand(home: Home, own: Settings, mesh: PublishedSettings) -> Settings:
-    """Returns the mesh's settings under this shell's, which can neither raise nor undo a limit."""
+    """Return the mesh's settings under this shell's, which can neither raise nor undo a limit."""
     from_mesh = Settings.model_fields.keys() - names_in_shell()
     settings = with_mesh_values(own, mesh, from_mesh)
     whole = with_mesh_values(own, mesh, Settings.model_fields)

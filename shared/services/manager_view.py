@@ -55,7 +55,7 @@ class HonestScore(_Scores):
 
 
 class ShownSettings(Camel):
-    """As stored, and as in force under any flags. Any token in `rpc` is left out."""
+    """The settings as stored, and as in force under any flags, less any token in `rpc`."""
 
     settings: PlannerSettings
     runtime: PlannerSettings

@@ -18,7 +18,7 @@ from shared.store.database import Database, Transaction
 class Overview(BaseModel):
     entries: int
     forecasts: dict[str, int]
-    """By what has become of them. Only those `resolved` are in the main scores."""
+    """Counts of forecasts by their fate. Only those `resolved` are in the main scores."""
     duels: Scoreboard
     bar: Bar
     """What it takes for a forecaster to be proven."""
@@ -27,7 +27,7 @@ class Overview(BaseModel):
     unread_markets: dict[str, str]
     books: dict[str, paper_bets.BookTotals]
     collider: dict[str, HonestPerformance]
-    """By chain, so that practice never mixes with live play."""
+    """The performance on each chain, so that practice never mixes with live play."""
 
 
 async def _scores(tx: Transaction) -> RecordScores:

@@ -24,7 +24,7 @@ class ProposedJob(BaseModel):
 Applied = (
     ShownSettings | CurrentOverlay | CurrentCandidateSet | Targeted | ProposedDuel | ProposedJob
 )
-"""What stands after a proposal of each kind."""
+"""The resulting state after a proposal of each kind."""
 
 
 async def approve(

@@ -57,7 +57,7 @@ def verify_export(
     extends: Path | None = None,
     roots: Sequence[Path] = (),
 ) -> Verified:
-    """Either file may be an export or a shared page. `roots` are PEM files to trust as well."""
+    """Verify an export or a shared page. `roots` are PEM files to trust as well."""
     if head is not None and not re.fullmatch(r"[0-9a-f]{64}", head := head.strip().lower()):
         raise MeshError("A head is 64 hex digits, as `export` and `verify` print it.")
     trusted, earlier = trusted_roots(roots), None

@@ -8,7 +8,7 @@ from shared.store.database import Database
 
 
 async def self_reported(database: Database, market_id: str, outcome: str) -> Resolution:
-    """What the bookkeeper is to be told. `outcome` is what happened, or `void`."""
+    """Return the resolution for a result entered by hand. `outcome` may be `void`."""
     async with database.reading() as tx:
         duel = await duels.latest_on(tx, one_line(market_id))
         forecast = await record.outcomes_forecast(tx, one_line(market_id))

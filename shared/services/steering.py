@@ -41,7 +41,7 @@ class CurrentCandidateSet(Camel):
 
 
 async def tell_planner(operator: Operator, order: PlannerOrder) -> None:
-    """It needs no settings and no store, so a fault in those cannot keep it from a pause."""
+    """Send the planner an order. It needs no settings or store, so a pause always gets through."""
     await operator.request(PLANNER, order, Done)
 
 
@@ -68,7 +68,7 @@ class Steering:
         return planner.control if planner else None
 
     async def act(self, order: ControlPlanner) -> Control:
-        """Targeting no game clears the target."""
+        """Send a control action, and return the new state. Targeting no game clears the target."""
         if order.action.endswith("target_game"):
             game_id = order.game_id if order.action == "target_game" else None
             action = "target_game" if game_id else "clear_target_game"

@@ -38,7 +38,7 @@ def leave_order(home: Home, kind: Kind, typed_id: str) -> Path:
 
 
 async def carry_out_orders(home: Home, store: Path) -> None:
-    """Stores each order whose agent is down, and removes its file."""
+    """Store each order whose agent is down, and remove its file."""
     for path in home.stop_orders():
         _, kind, quoted = path.name.split("-", 2)
         with _kept_down(home, OWNERS.get(kind)) as is_down:
@@ -70,7 +70,7 @@ async def _carry_out(home: Home, database: Database, kind: str, typed_id: str) -
 
 
 async def _stop_job(home: Home, database: Database, typed_id: str) -> None:
-    """The next scheduler winds it down. Its duels end first, or they would resume before that."""
+    """Mark a job as stopping, and cancel its duels, which would otherwise resume first."""
     job = await find_job(database, typed_id)
     if job.is_over:
         return
@@ -92,7 +92,7 @@ async def _cancel(tx: Transaction, duel_id: str) -> None:
 
 @contextmanager
 def _kept_down(home: Home, agent: str | None) -> Iterator[bool]:
-    """Yields whether the agent is down. If it is, it cannot start during the block."""
+    """Yield whether the agent is down. If it is, it cannot start during the block."""
     try:
         held = home.runtime.lock(agent).acquire(timeout=0.2) if agent else None
     except Timeout:

@@ -19,7 +19,7 @@ class Due:
 
 
 async def add(tx: Transaction, notice: Notice, webhook: str | None) -> bool:
-    """False if one with its id is there already."""
+    """Queue a notice. Return False if one with its id is there already."""
     rows = await tx.rows(
         "INSERT OR IGNORE INTO alerts (id, event, market_id, body, webhook, made_at, due_at)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6) RETURNING 1",
@@ -30,7 +30,7 @@ async def add(tx: Transaction, notice: Notice, webhook: str | None) -> bool:
 
 
 async def due(tx: Transaction, longest_wait: timedelta) -> list[Due]:
-    """One that is untried, or further off than any wait, was dated by a clock that ran ahead."""
+    """Return the notices to send now, including any that were dated by a clock that ran ahead."""
     at = now()
     rows = await tx.rows(
         "SELECT * FROM alerts WHERE due_at NOTNULL AND (due_at <= ? OR due_at > ? OR tries = 0)"
@@ -56,7 +56,7 @@ async def note_try(
 async def newest(
     tx: Transaction, events: tuple[Event, ...], most: int, since: datetime | None = None
 ) -> list[tuple[Notice, str | None]]:
-    """Each with why some channel has not taken it."""
+    """Return the newest notices of these kinds, each with its last delivery error."""
     rows = await tx.rows(
         "SELECT body, trouble FROM alerts WHERE event IN (SELECT value FROM json_each(?))"
         " AND made_at > ? ORDER BY made_at DESC, rowid DESC LIMIT ?",
@@ -66,7 +66,7 @@ async def newest(
 
 
 async def last_trouble(tx: Transaction) -> str | None:
-    """Of the newest notice that has been tried."""
+    """Return the delivery error of the newest notice that has been tried, if it had one."""
     row = await tx.row("SELECT trouble FROM alerts WHERE tries ORDER BY rowid DESC LIMIT 1")
     return f"The last message did not arrive. {row['trouble']}" if row and row["trouble"] else None
 
@@ -76,7 +76,7 @@ async def last_told(tx: Transaction) -> dict[str, str]:
 
 
 async def tell(tx: Transaction, subject: str, state: str) -> int:
-    """Returns how many times its state has been noted."""
+    """Store a subject's state, and return how many times one has been stored."""
     (row,) = await tx.rows(
         "INSERT INTO last_told VALUES (?1, ?2, 1)"
         " ON CONFLICT DO UPDATE SET state = ?2, changes = changes + 1 RETURNING changes",

@@ -40,7 +40,7 @@ class AutopilotPause(BaseModel):
     since: Moment
     tries: int
     retry_at: Moment | None
-    """Null if only the operator can end it."""
+    """When to try again. Null if only the operator can end it."""
 
 
 class VenueListing(BaseModel):
@@ -54,7 +54,7 @@ class VenueListing(BaseModel):
 
 
 async def spec(tx: Transaction) -> AutopilotSpec | None:
-    """As it was last switched on, if it ever was."""
+    """Return the terms with which it was last switched on, if it ever was."""
     is_known = await jobs.get(tx, AUTOPILOT)
     return await jobs.spec_of(tx, AUTOPILOT, AutopilotSpec) if is_known else None
 
@@ -103,7 +103,7 @@ async def picks_since(tx: Transaction, moment: datetime) -> list[EventPick]:
 
 
 async def count_events_since(tx: Transaction, moment: datetime) -> int:
-    """Up to the end of today, in case the clock has been put back."""
+    """Count the events picked from `moment` to the end of today, in case the clock went back."""
     (row,) = await tx.rows(
         "SELECT COUNT(DISTINCT event) AS count FROM autopilot_picks"
         " INDEXED BY autopilot_picks_by_time WHERE picked_at >= ? AND picked_at < ?",

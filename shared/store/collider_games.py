@@ -48,13 +48,13 @@ class GameTotals(Camel):
     resolved: int
     pnl_usd: float
     live_stake_usd: float
-    """Everyone's, in the games that are in play."""
+    """Everyone's stakes in the games that are in play."""
     curve: list[ProfitPoint]
     """The running profit after each of the newest games, oldest first."""
 
 
 class AssetFlow(Camel):
-    """In base units."""
+    """One asset's stakes and returns, in base units."""
 
     out: str
     pending: str
@@ -73,7 +73,7 @@ async def note_closed(tx: Transaction, chain: str, live: Collection[str]) -> Non
 async def note_cycle(
     tx: Transaction, chain: str, snapshot: Eligibility, *, is_prunable: bool
 ) -> None:
-    """A new game may be pruned if `is_prunable`, or if its whole chain is."""
+    """Store the games that a cycle saw. A new one is prunable if asked, or if its chain is."""
     await note_closed(tx, chain, [game.game_id for game in snapshot.per_game])
     for game in snapshot.per_game:
         own: str | None = label(snapshot)
@@ -108,7 +108,7 @@ async def leaders(tx: Transaction, chain: str, game_id: str) -> Row | None:
 
 
 async def last_throws(tx: Transaction, chain: str, game_ids: Collection[str]) -> list[str]:
-    """The id of our last settled throw in each of these games."""
+    """Return the id of our last settled throw in each of these games."""
     rows = await tx.rows(
         "SELECT decision_id, MAX(seq) FROM collider_throws INDEXED BY collider_throws_by_game"
         " WHERE chain = ? AND game_id IN (SELECT value FROM json_each(?)) AND result IS NOT NULL"
@@ -196,7 +196,7 @@ async def totals(tx: Transaction, chain: str) -> GameTotals:
 
 
 async def flows(tx: Transaction, chain: str, session_id: str) -> dict[str, AssetFlow]:
-    """By asset. As for its profit, a session has the games that settled in it, and all open."""
+    """Return each asset's flow in the games that settled in a session, and in all open ones."""
     sums = await settled_flows(tx, session_id) | {"pending": Counter[str]()}
     for decision in await watched(tx, chain):
         sums["pending"][decision.asset] += decision.amount
@@ -212,7 +212,7 @@ async def flows(tx: Transaction, chain: str, session_id: str) -> dict[str, Asset
 async def settled_flows(
     tx: Transaction, session_id: str, game_id: str | None = None
 ) -> dict[str, Counter[str]]:
-    """What went `out` and came `in`, in the pruned games and in one or all of the rest."""
+    """Sum what went `out` and came `in`, in the pruned games and in one or all of the rest."""
     pruned = await tx.row("SELECT flows FROM collider_pruned WHERE session_id = ?", session_id)
     before = json.loads(pruned["flows"]) if pruned else {}
     sums = {name: Counter[str](before.get(name, {})) for name in ("out", "in")}

@@ -63,7 +63,7 @@ async def add_attempt(
 
 
 async def attempts(tx: Transaction, chain: str, map_key: str) -> list[Attempt]:
-    """Newest first."""
+    """Return the remembered attempts on a map, newest first."""
     rows = await tx.rows(
         "SELECT * FROM collider_attempts WHERE chain = ? AND map_key = ? ORDER BY ts DESC",
         *(chain, map_key),
@@ -72,7 +72,7 @@ async def attempts(tx: Transaction, chain: str, map_key: str) -> list[Attempt]:
 
 
 async def weigh_accepted(tx: Transaction, chain: str) -> list[WrongMass]:
-    """Compares the mass of each throw that has newly shown on its board."""
+    """Check the predicted mass of each newly accepted throw, and return those that were wrong."""
     rows = await tx.rows(
         "SELECT decision_id, predicted_mass, accepted FROM collider_attempts a"
         " CROSS JOIN collider_throws USING (decision_id)"

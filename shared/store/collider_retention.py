@@ -10,7 +10,7 @@ from shared.store.collider_throws import IS_AT_STAKE
 from shared.store.database import Transaction
 
 KEPT = 500
-"""Of throws, of plans, of cycle logs and of games without a throw of ours."""
+"""How many throws, plans, cycle logs and games without a throw of ours are kept."""
 _GAMES_AT_A_TIME = 50
 _OF_GAME = "WHERE chain = ?1 AND game_id = ?2"
 _THROWS = f"FROM collider_throws INDEXED BY collider_throws_by_game {_OF_GAME}"
@@ -18,7 +18,7 @@ _PRUNABLE = "FROM collider_throws INDEXED BY collider_throws_prunable WHERE is_p
 
 
 async def prune(tx: Transaction, chain: str, before: datetime, kept: int = KEPT) -> None:
-    """A game goes whole, once it is over, since each reveal is scored against all its commits."""
+    """Prune old practice. A game goes whole, since each reveal is scored against all commits."""
     if not await tx.row(f"SELECT 1 WHERE {planner_state.IS_PRUNED}", chain):
         return
     control = (await planner_state.get(tx, chain)).control
@@ -49,7 +49,7 @@ async def prune(tx: Transaction, chain: str, before: datetime, kept: int = KEPT)
 
 
 async def prune_games_seen(tx: Transaction, chain: str, kept: int = KEPT) -> None:
-    """Those without a throw or a plan of ours. They stay counted."""
+    """Prune old games without a throw or a plan of ours. They stay counted."""
     old = (
         "rowid IN (SELECT rowid FROM collider_seen_games INDEXED BY collider_seen_games_prunable"
         " WHERE is_prunable AND chain = ?1 ORDER BY seen_at DESC LIMIT -1 OFFSET ?2)"
@@ -74,7 +74,7 @@ async def prune_games_seen(tx: Transaction, chain: str, kept: int = KEPT) -> Non
 
 
 async def prune_plans(tx: Transaction, before: datetime, kept: int = KEPT) -> None:
-    """Those made on an outside chain without staking. No figure counts them."""
+    """Prune old plans that were made on an outside chain without staking."""
     for plan in await tx.rows(
         "DELETE FROM collider_throws WHERE seq IN (SELECT seq FROM (SELECT seq, ts"
         " FROM collider_throws WHERE is_passing_plan ORDER BY seq DESC LIMIT -1 OFFSET ?)"
@@ -85,7 +85,7 @@ async def prune_plans(tx: Transaction, before: datetime, kept: int = KEPT) -> No
 
 
 async def _keep_sums(tx: Transaction, chain: str, game_id: str) -> None:
-    """A throw counts in the session that made it, and a game's money in the one it settled in."""
+    """Add a game to the pruned totals: throws by the session that made them, money by its own."""
     for made in await tx.rows(
         f"SELECT session_id, COUNT(*) AS throws {_THROWS} AND {IS_AT_STAKE} GROUP BY session_id",
         *(chain, game_id),
@@ -132,7 +132,7 @@ async def _drop_game(tx: Transaction, chain: str, game_id: str) -> None:
 async def _replace_scores(
     tx: Transaction, old: list[dict[str, object]], new: list[dict[str, object]]
 ) -> None:
-    """Only the rows that differ, since most are as they were."""
+    """Rewrite the pruned scores that differ."""
     was, now_is = ({row["throw_seq"]: row for row in rows} for rows in (old, new))
     for seq, row in was.items():
         if now_is.get(seq) != row:

@@ -47,7 +47,7 @@ async def add(
 
 
 async def artifact(tx: Transaction, name: str) -> bytes:
-    """By its CID or its SHA-256."""
+    """Return an artifact's content, by its CID or its SHA-256."""
     row = await tx.row("SELECT content FROM collider_artifacts WHERE cid = ?1 OR sha256 = ?1", name)
     if row is None:
         raise MeshError("No artifact has that CID.", NOT_FOUND)
@@ -78,7 +78,7 @@ async def pruned(tx: Transaction, chain: str) -> list[dict[str, Any]]:
 
 
 async def count(tx: Transaction, chain: str) -> int:
-    """Of every throw that was ever scored, pruned or not."""
+    """Count every throw that was ever scored, pruned or not."""
     (row,) = await tx.rows(
         "SELECT (SELECT COUNT(*) FROM collider_scores WHERE chain = ?1) + TOTAL(throws) AS count"
         " FROM collider_pruned_scores WHERE chain = ?1",

@@ -124,7 +124,7 @@ async def add(
 
 
 async def _is_prunable(tx: Transaction, decision: Decision) -> bool:
-    """A game's throws share the lot of its first, since each is scored against them all."""
+    """Return whether a throw is prunable. A game's throws all follow its first."""
     (row,) = await tx.rows(
         "SELECT COALESCE((SELECT is_prunable FROM collider_throws"
         " INDEXED BY collider_throws_by_game WHERE chain = ?1 AND game_id = ?2),"
@@ -135,7 +135,7 @@ async def _is_prunable(tx: Transaction, decision: Decision) -> bool:
 
 
 async def note_answer(tx: Transaction, decision_id: str, fate: Fate, detail: str) -> None:
-    """The board may have been read first, and it outranks any answer."""
+    """Store the chain's answer to a throw, unless the board has already shown it."""
     await tx.rows(
         "UPDATE collider_throws SET fate = ?, fate_detail = ?"
         " WHERE decision_id = ? AND fate = 'unknown'",
@@ -155,7 +155,7 @@ async def confirm(tx: Transaction, decision: Decision, throw: Throw) -> None:
 
 
 async def acceptances(tx: Transaction, chain: str, most: int) -> list[Acceptance]:
-    """Newest first."""
+    """Return the accepted throws, newest first."""
     rows = await tx.rows(
         f"SELECT {_COLUMNS}, accepted, latency_ms FROM collider_throws"
         " WHERE chain = ? AND accepted IS NOT NULL ORDER BY seq DESC LIMIT ?",
@@ -172,7 +172,7 @@ async def acceptances(tx: Transaction, chain: str, most: int) -> list[Acceptance
 
 
 async def pending(tx: Transaction) -> list[tuple[Decision, Intent]]:
-    """On every chain, since one network may be reached under two names."""
+    """Return the pending intents on every chain, since one network may have two names."""
     rows = await tx.rows(
         f"SELECT {_COLUMNS}, intent FROM collider_throws WHERE pending_on IS NOT NULL"
     )
@@ -180,7 +180,7 @@ async def pending(tx: Transaction) -> list[tuple[Decision, Intent]]:
 
 
 async def end_intent(tx: Transaction, decision_id: str, fate: Fate, detail: str) -> None:
-    """It can no longer be taken into a block, and its board does not show it."""
+    """End an intent that can no longer enter a block, and that its board does not show."""
     await tx.rows(
         "UPDATE collider_throws SET pending_on = NULL, is_open = is_open AND ?1 != 'void',"
         " fate = IIF(is_open, ?1, fate), fate_detail = LTRIM(IFNULL(fate_detail, '') || ' ' || ?2)"
@@ -190,7 +190,7 @@ async def end_intent(tx: Transaction, decision_id: str, fate: Fate, detail: str)
 
 
 async def is_in_doubt(tx: Transaction, decision_id: str) -> bool:
-    """Whether a throw that the chain said it took has yet to be seen or ruled out."""
+    """Return whether a throw that the chain said it took has yet to be seen or ruled out."""
     return bool(
         await tx.row(
             "SELECT 1 FROM collider_throws WHERE decision_id = ? AND fate = 'accepted'", decision_id
@@ -364,7 +364,7 @@ async def count_results(
 
 
 def _results(game_id: str | None, decision_id: str | None) -> str:
-    """A test of `?2 IS NULL OR ...` would keep SQLite from using that column's index."""
+    """Return the FROM clause for results. `?2 IS NULL OR ...` would defeat the indexes."""
     table = "collider_throws" + " INDEXED BY collider_throws_by_game" * (game_id is not None)
     game = "?2 IS NULL" if game_id is None else "game_id = ?2"
     decision = "?3 IS NULL" if decision_id is None else "decision_id = ?3"

@@ -46,7 +46,7 @@ class Transaction:
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     async def tuples(self, sql: str, *values: object) -> list[Any]:
-        """For a long table, whose names would cost more than its values."""
+        """Return rows as tuples, which is quicker for a long table."""
         async with self._connection.cursor() as cursor:
             cursor.row_factory = None
             await cursor.execute(sql, values)
@@ -95,17 +95,17 @@ class Database:
             yield cls(connection, direct, {} if cache is None else cache)
 
     async def version(self) -> int:
-        """It differs whenever another process has written since it was last read."""
+        """Return a number that changes whenever another process has written."""
         async with self._turn:
             ((version,),) = await self._connection.execute_fetchall("PRAGMA data_version")
         return int(version)
 
     def reading(self) -> AbstractAsyncContextManager[Transaction]:
-        """A consistent snapshot, which blocks no writer."""
+        """Begin a transaction on a consistent snapshot, which blocks no writer."""
         return self._transaction("BEGIN", None)
 
     def writing(self) -> AbstractAsyncContextManager[Transaction]:
-        """Holds the store's write lock, so await nothing but the store inside it."""
+        """Begin a transaction that holds the write lock. Await nothing but the store inside it."""
         # Only taking the lock and committing can wait. A trip to the thread for each statement
         # between them costs more than the statement, and every other writer waits for it too.
         return self._transaction("BEGIN IMMEDIATE", self._direct)

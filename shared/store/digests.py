@@ -20,7 +20,7 @@ _OPPOSES = "COALESCE(1 - final - cost_to_oppose, -1)"
 
 
 async def add(tx: Transaction, day: date, digest: str) -> bool:
-    """False if that day has one."""
+    """Store a day's digest. Return False if that day has one."""
     sql = "INSERT OR IGNORE INTO digests VALUES (?, ?) RETURNING 1"
     return bool(await tx.rows(sql, day.isoformat(), digest))
 
@@ -48,7 +48,7 @@ async def last_entry(tx: Transaction, by: datetime | None = None) -> int:
 
 
 async def counts_after(tx: Transaction, seq: int) -> tuple[int, int]:
-    """Live forecasts made, and markets ended."""
+    """Count the live forecasts made, and the markets ended, after entry `seq`."""
     (row,) = await tx.rows(
         "SELECT (SELECT COUNT(DISTINCT seq) FROM forecasts"
         "  WHERE seq > ?1 AND +mode = 'live') AS made,"
@@ -60,7 +60,7 @@ async def counts_after(tx: Transaction, seq: int) -> tuple[int, int]:
 
 
 async def scores_after(tx: Transaction, seq: int) -> list[Row]:
-    """A market counts once for each forecaster, by its first forecast."""
+    """Return each forecaster's Brier score since `seq`, by its first forecast on each market."""
     return await tx.rows(
         "SELECT forecaster, COUNT(DISTINCT market_id) AS markets,"
         " AVG((final - happened) * (final - happened)) AS brier,"
@@ -71,7 +71,7 @@ async def scores_after(tx: Transaction, seq: int) -> list[Row]:
 
 
 async def results_after(tx: Transaction, seq: int, most: int) -> list[Row]:
-    """One for each market: the scored forecast furthest from its price. Models' come first."""
+    """Return each market's scored forecast that was furthest from the price, models' first."""
     rows = await tx.rows(
         "SELECT seq, id, market_id, forecaster, outcome, named, final, happened,"
         " final >= price AS backs, IIF(final >= price, price, 1 - price) AS price,"
@@ -85,7 +85,7 @@ async def results_after(tx: Transaction, seq: int, most: int) -> list[Row]:
 async def disagreements_after(
     tx: Transaction, seq: int, least: float, at: datetime, most: int
 ) -> list[Row]:
-    """One for each open event, among each forecaster's last words. Reviewed ones come first."""
+    """Return each open event's largest disagreement among last forecasts, reviewed ones first."""
     rows = await tx.rows(
         f"""SELECT seq, id, market_id, forecaster, outcome, named, final, NULL AS happened,
             {_BACKS} >= {_OPPOSES} AS backs,
@@ -103,7 +103,7 @@ async def disagreements_after(
 
 
 async def results_read_at(tx: Transaction) -> datetime | None:
-    """When a market that awaits its result was last read."""
+    """Return when a market that awaits its result was last read."""
     (row,) = await tx.rows("SELECT MAX(checked_at) AS at FROM followed_markets")
     return datetime.fromisoformat(row["at"]) if row["at"] else None
 

@@ -19,7 +19,7 @@ class DriftCount(BaseModel):
     read: int
     failed: int
     reason: str | None
-    """The commonest one for failing."""
+    """The commonest reason for failing."""
 
     @property
     def share(self) -> float:
@@ -27,7 +27,7 @@ class DriftCount(BaseModel):
 
 
 async def add(tx: Transaction, counts: Iterable[DriftCount]) -> None:
-    """Adds one listing's counts to those of their day."""
+    """Add one listing's counts to those of their day."""
     for each in counts:
         await tx.rows(
             "INSERT INTO drift VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
@@ -39,6 +39,6 @@ async def add(tx: Transaction, counts: Iterable[DriftCount]) -> None:
 
 
 async def history(tx: Transaction) -> list[DriftCount]:
-    """Returns the days on which anything was read, oldest first within each venue and formula."""
+    """Return the days on which anything was read, oldest first within each venue and formula."""
     rows = await tx.rows("SELECT * FROM drift WHERE read ORDER BY venue, formula, day")
     return [DriftCount(**row) for row in rows]

@@ -26,7 +26,7 @@ class Costed(NamedTuple):
 
 
 async def revision(tx: Transaction) -> object:
-    """It changes when a call is settled after the forecast that it counts toward."""
+    """Return a value that changes when a call is settled after its forecast was made."""
     (row,) = await tx.tuples(
         "SELECT COUNT(*), SUM(rowid) FROM model_calls INDEXED BY model_calls_unsettled"
         " WHERE status IN ('reserved', 'lost')"
@@ -38,7 +38,7 @@ async def revision(tx: Transaction) -> object:
 
 
 async def by_forecast(tx: Transaction) -> dict[int, Costed]:
-    """By place in the record."""
+    """Return each live forecast's costs, by its place in the record."""
     rows = await tx.tuples(
         "SELECT duel_id, step, COALESCE(SUM(cost_micro_usd), 0),"
         " COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0)"

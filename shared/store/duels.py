@@ -63,7 +63,7 @@ class Duel(BaseModel):
 
     @property
     def forecaster(self) -> Forecaster:
-        """By the models that did judge, since a duel can be resumed with others."""
+        """The forecaster, named by the models that did judge, since a resume can change them."""
         reached = self.deliberation
         seated = {JUDGE_ROLES[each.seat - 1]: each.model for each in reached.judges}
         lineup = self.models.model_copy(
@@ -159,7 +159,7 @@ async def asked_after(tx: Transaction, moment: Moment) -> list[Duel]:
 
 
 async def left_over(tx: Transaction, mesh: SupervisorState | None) -> list[Duel]:
-    """The duels that an earlier mesh was running when it ended."""
+    """Return the duels that an earlier mesh was running when it ended."""
     return await running(tx, mesh.started_at) if mesh else []
 
 
@@ -189,7 +189,7 @@ async def latest_on(tx: Transaction, market_id: str) -> Duel | None:
 
 
 async def judged_on(tx: Transaction, market_id: str, most: int) -> list[Duel]:
-    """Newest first."""
+    """Return the duels with a verdict on a market, newest first."""
     rows = await tx.rows(
         "SELECT duels.* FROM verdicts CROSS JOIN duels USING (duel_id)"
         " WHERE verdicts.market_id = ? ORDER BY produced_at DESC LIMIT ?",
@@ -199,7 +199,7 @@ async def judged_on(tx: Transaction, market_id: str, most: int) -> list[Duel]:
 
 
 async def statuses(tx: Transaction, duel_ids: Collection[str]) -> dict[str, Status]:
-    """A duel is `done` here only once it is also on the record."""
+    """Return each duel's status. It is `done` here only once it is also on the record."""
     rows = await tx.rows(
         "SELECT duel_id, CASE WHEN status = 'done' AND NOT is_recorded THEN 'running' ELSE status"
         " END AS status FROM duels WHERE duel_id IN (SELECT value FROM json_each(?))",
@@ -209,7 +209,7 @@ async def statuses(tx: Transaction, duel_ids: Collection[str]) -> dict[str, Stat
 
 
 async def newest_ids(tx: Transaction, most: int, starting_with: str = "") -> list[str]:
-    """A backtest's duels are left out unless one is asked for."""
+    """Return the newest live duels' ids, or those of any duels that start with a prefix."""
     # A range of ids can be found in their index. No id has a character as late as this one.
     which = "duel_id >= ?1 AND duel_id < ?1 || char(0x10FFFF)" if starting_with else "mode = 'live'"
     rows = await tx.rows(
@@ -227,7 +227,7 @@ async def finished_in_scan(tx: Transaction, scan_id: str) -> int:
 async def within_reach_of_scan(
     tx: Transaction, scan_id: str, failure_code: str, since: datetime
 ) -> list[Duel]:
-    """Its own, after those that ended scans of the same recipe left with that failure."""
+    """Return the duels that like scans left with that failure, and then this scan's own."""
     rows = await tx.rows(
         "SELECT * FROM duels WHERE scan_id IN (SELECT scan_id FROM scans"
         "  WHERE recipe = (SELECT recipe FROM scans WHERE scan_id = ?1) AND (scan_id = ?1"
@@ -240,7 +240,7 @@ async def within_reach_of_scan(
 
 
 async def wants(tx: Transaction, step: Step, agent: str) -> bool:
-    """Whether this attempt at the duel is still running, and lacks this step from this agent."""
+    """Return whether this attempt is still running, and lacks this step from this agent."""
     if step.name.startswith(NOTE_STEP):
         lacks = (
             "EXISTS (SELECT 1 FROM notes WHERE duel_id = ?1 AND step = ?3 AND status = 'due'"
@@ -349,7 +349,7 @@ async def verdict_of(
 
 
 async def probabilities(tx: Transaction, duel_ids: Collection[str]) -> dict[str, float]:
-    """The final ones, for those of these duels that have a verdict."""
+    """Return the final probability of each of these duels that has a verdict."""
     rows = await tx.rows(
         "SELECT duel_id, json_extract(assessment, '$.yes.probability') AS probability"
         " FROM assessments WHERE duel_id IN (SELECT value FROM json_each(?))",

@@ -14,7 +14,7 @@ from shared.store.database import Transaction
 class Followed(BaseModel):
     market_id: str
     market: Json[Market]
-    """As last read."""
+    """The market as it was last read."""
     outcome_ids: Json[dict[str, str | None]]
     """The venue's id for each outcome that was debated, by its case-folded name at that time."""
     spacing: int
@@ -38,7 +38,7 @@ class OpenForecast(BaseModel):
 
 
 async def forecasts_by(tx: Transaction, forecaster: str, at: datetime) -> list[OpenForecast]:
-    """Every open market that was ever forecast is followed, and the long past is not."""
+    """Return a forecaster's live forecasts on followed markets, which include every open one."""
     rows = await tx.rows(
         "SELECT market_id, event, contract, topics, category, made_at,"
         " can_earn_trust AND (ends_at > ?2 OR result IS NULL) AS is_undecided"
@@ -50,7 +50,7 @@ async def forecasts_by(tx: Transaction, forecaster: str, at: datetime) -> list[O
 
 
 async def ends_ahead(tx: Transaction, forecaster: str, at: datetime) -> list[datetime]:
-    """Of the venues' events that it has forecast, the first forecast first."""
+    """Return the future ends of the events that a forecaster has forecast, in forecast order."""
     rows = await tx.rows(
         "SELECT MAX(ends_at) AS ends_at FROM forecasts WHERE can_earn_trust"
         " AND forecaster = ? AND ends_at > ? GROUP BY event ORDER BY MIN(seq)",
@@ -76,7 +76,7 @@ async def outcome_ids(tx: Transaction, market_id: str) -> dict[str, str | None]:
 async def due(
     tx: Transaction, venue: str, began: datetime, round_s: float, most: int
 ) -> list[Followed]:
-    """Those whose turn had come when a round began, the longest unread first.
+    """Return the markets that were due when a round began, the longest unread first.
 
     A check that is dated in the future was made before the clock was put back.
     """

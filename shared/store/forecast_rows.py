@@ -11,7 +11,7 @@ MOST_ROWS = 1000
 
 
 class ForecastRow(BaseModel):
-    """Each probability is of `outcome`. `counts` says whether the scoreboard may use the row."""
+    """One forecast of one `outcome`. `counts` says whether the scoreboard may use the row."""
 
     seq: int
     id: str
@@ -46,7 +46,7 @@ class ForecastRows(BaseModel):
 
 
 async def forecast_rows(tx: Transaction, after: int, most: int = MOST_ROWS) -> ForecastRows:
-    """Oldest first, from the entry that follows `after`. An entry has a row for each outcome."""
+    """Return a row for each outcome of each forecast after entry `after`, oldest first."""
     # A sealed entry is a 32-byte key and a 64-byte signature, and then its envelope's JSON.
     rows = await tx.rows(
         """

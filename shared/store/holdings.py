@@ -49,7 +49,7 @@ class Holding(BaseModel):
 
     @property
     def side_id(self) -> tuple[str, str]:
-        """The same in every source, and after the outcome's name has changed."""
+        """The side's id, which is the same in every source and survives a renamed outcome."""
         return self.market_id, self.book or self.side
 
     @property
@@ -95,7 +95,7 @@ async def replace(tx: Transaction, old: Iterable[Holding], new: Iterable[Holding
 
 
 async def reprice(tx: Transaction, holding: Holding) -> None:
-    """Unless its size has changed meanwhile, since the bids were read for the old one."""
+    """Store a holding's new quote, unless its size has changed since the bids were read."""
     row = _row(holding)
     await tx.rows(
         "UPDATE holdings SET market = ?, quote = ?, margins = ?, trouble = ?"
@@ -106,7 +106,7 @@ async def reprice(tx: Transaction, holding: Holding) -> None:
 
 
 async def forecasts_on(tx: Transaction, market: Market, most: int) -> list[str]:
-    """The ids of live duels that priced it, alone or in its event. Newest first.
+    """Return the ids of live duels that priced a market, alone or in its event, newest first.
 
     A head-to-head prices the bear's outcome too, though only the bull's is on the record.
     """

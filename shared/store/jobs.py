@@ -42,7 +42,7 @@ class Job(BaseModel):
         return self.status not in ("running", "stopping")
 
     def waits_under(self, mesh: SupervisorState | None) -> bool:
-        """A temporary mesh runs only what its own users asked for, and might live to finish."""
+        """Return whether it waits for a lasting mesh. A temporary one runs only its users' jobs."""
         if self.status != "running" or not (mesh and mesh.temporary):
             return False
         return self.kind in _STANDING or self.asked_at < mesh.started_at
@@ -70,7 +70,7 @@ async def mark_stopping(tx: Transaction, job_id: str) -> None:
 async def end(
     tx: Transaction, seen: Job, status: JobStatus, error: str | None, code: str | None
 ) -> None:
-    """Unless it has been started again, or told to stop, since it was seen."""
+    """End a job, unless it has been started again or told to stop since it was seen."""
     await tx.rows(
         "UPDATE jobs SET status = ?, error = ?, failure_code = ?, ended_at = ?"
         " WHERE job_id = ? AND status = ? AND asked_at = ?",
@@ -114,7 +114,7 @@ async def newest(tx: Transaction, most: int, offset: int = 0, starting_with: str
 
 
 async def add_items(tx: Transaction, job_id: str, items: Mapping[str, str]) -> None:
-    """One that is there already is kept, with whatever has been learnt of it."""
+    """Add items to a job. One that is there already is kept, with its results."""
     await tx.rows(
         "INSERT OR IGNORE INTO job_items SELECT ?, key, value FROM json_each(?)",
         *(job_id, json.dumps(items)),
@@ -122,7 +122,7 @@ async def add_items(tx: Transaction, job_id: str, items: Mapping[str, str]) -> N
 
 
 async def drop_unused_items(tx: Transaction, job_id: str) -> None:
-    """Those of a job that works through items are kept."""
+    """Delete a job's items, unless it is a backtest or a re-judging."""
     await tx.rows(
         "DELETE FROM job_items WHERE job_id = ?1 AND NOT EXISTS"
         " (SELECT 1 FROM jobs WHERE job_id = ?1 AND kind IN ('backtest', 'rejudging'))",
@@ -131,7 +131,7 @@ async def drop_unused_items(tx: Transaction, job_id: str) -> None:
 
 
 async def never_started(tx: Transaction) -> list[str]:
-    """The ids that have items and no job."""
+    """Return the ids that have items and no job."""
     rows = await tx.rows("SELECT DISTINCT job_id FROM job_items EXCEPT SELECT job_id FROM jobs")
     return [row["job_id"] for row in rows]
 
@@ -152,7 +152,7 @@ async def items(tx: Transaction, job_id: str, shape: type[M]) -> dict[str, M]:
 
 
 async def unshared_keys(tx: Transaction, job_id: str) -> list[str]:
-    """Those of its items that no other running job has."""
+    """Return the keys of a job's items that no other running job has."""
     rows = await tx.rows(
         "SELECT key FROM job_items WHERE job_id = ?1 EXCEPT SELECT key FROM job_items"
         " WHERE job_id IN (SELECT job_id FROM jobs WHERE status = 'running' AND job_id != ?1)",

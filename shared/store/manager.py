@@ -46,7 +46,7 @@ async def history(tx: Transaction, most: int) -> list[Said]:
 
 
 async def say(tx: Transaction, said: Said) -> bool:
-    """False if it has been said already."""
+    """Store a chat message. Return False if it is there already."""
     return bool(
         await tx.rows(
             "INSERT OR IGNORE INTO manager_messages (id, message) VALUES (?, ?) RETURNING 1",
@@ -61,7 +61,7 @@ async def clear_chat(tx: Transaction) -> None:
 
 
 async def empty_queue(tx: Transaction) -> None:
-    """Rejects what is open and hides the rest, each on the audit. One being carried out stays."""
+    """Reject open proposals and hide the rest, with audit rows. One being carried out stays."""
     for row in await tx.rows(
         "SELECT proposal FROM manager_proposals"
         " WHERE approval IS NULL AND json_extract(proposal, '$.hiddenAt') IS NULL ORDER BY seq"

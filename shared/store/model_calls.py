@@ -45,7 +45,7 @@ class Spend(BaseModel):
 
     @property
     def cost_usd(self) -> Amount | None:
-        """None unless every model's price is known."""
+        """The total cost, or None unless every model's price is known."""
         return None if self.unpriced_tokens or self.assumed_usd else self.priced_usd
 
 
@@ -116,7 +116,7 @@ async def write_off(tx: Transaction, ended_before: datetime, request: Reserve) -
 
 
 async def spent_on(tx: Transaction, day: datetime, *, in_flight: bool = True) -> Spend:
-    """A day runs from midnight UTC."""
+    """Return the spend on one UTC day."""
     date = stamp(day)[:10]
     return await _spend(
         tx,
@@ -132,7 +132,7 @@ async def spent_since(tx: Transaction, moment: datetime) -> Spend:
 async def spent_by_day_and_by_model(
     tx: Transaction, first: str, last: str
 ) -> tuple[dict[str, Spend], dict[str, Spend]]:
-    """In one pass over those dates and the days between. A day with no call is left out."""
+    """Return the spend between two dates, by day and by model. A day with no call is left out."""
     rows = await tx.rows(
         f"SELECT substr(reserved_at, 1, 10) AS day, model, {_SUMS} FROM model_calls"
         " WHERE day BETWEEN ? AND ? GROUP BY day, model",
@@ -149,7 +149,7 @@ async def spent_by_day_and_by_model(
 
 
 async def duels_ahead_of(tx: Transaction, duel_id: str) -> int:
-    """How many running duels have begun to spend; 0 if this one is among them."""
+    """Count the running duels that have begun to spend, or return 0 if this is one of them."""
     rows = await tx.rows(
         "SELECT duel_id FROM duels WHERE status = 'running'"
         " AND EXISTS (SELECT 1 FROM model_calls WHERE duel_id = duels.duel_id)"
@@ -172,7 +172,7 @@ async def spent_by_scan(tx: Transaction, scan_id: str, *, in_flight: bool = True
 async def spent_by_autopilot(
     tx: Transaction, since: datetime, forecaster: str | None = None, *, in_flight: bool = True
 ) -> Spend:
-    """A call counts when it was made, whenever its event was chosen.
+    """Return the cost of the autopilot's calls made since then, whenever the event was chosen.
 
     One that is dated after today was made before the clock was put back, and is left out.
     """
@@ -186,7 +186,7 @@ async def spent_by_autopilot(
 
 
 async def went_through(tx: Transaction, duel_id: str, step: str) -> bool:
-    """Whether a step has had an answer that it could use."""
+    """Return whether a step has had an answer that it could use."""
     row = await tx.row(
         "SELECT 1 FROM model_calls WHERE duel_id = ? AND step = ? AND status = 'ok'", duel_id, step
     )

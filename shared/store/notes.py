@@ -35,7 +35,7 @@ async def note_loan(tx: Transaction, duel_id: str, lender_id: str) -> None:
 
 
 async def duels_maybe_late(tx: Transaction, at: datetime, longest_s: float) -> list[str]:
-    """Those whose step has lasted longer than some note of theirs that is still due may take."""
+    """Return the duels whose step has outlasted the timeout of a note that is still due."""
     rows = await tx.rows(
         "SELECT DISTINCT duel_id FROM duels CROSS JOIN notes USING (duel_id)"
         " WHERE duels.status = 'running' AND notes.status = 'due'"

@@ -136,7 +136,7 @@ async def positions_in(tx: Transaction, market_id: str) -> list[Position]:
 
 
 async def held(tx: Transaction, book: Book, market_id: str, contract: str | None) -> list[Position]:
-    """What is open in a market, and in one of its contracts under any other name."""
+    """Return the open positions in a market, and in one of its contracts under any other name."""
     rows = await tx.rows(
         "SELECT * FROM positions"
         " WHERE (market_id = ? OR contract = ?) AND status = 'open' AND book = ?",
@@ -146,7 +146,7 @@ async def held(tx: Transaction, book: Book, market_id: str, contract: str | None
 
 
 async def committed(tx: Transaction, event_id: str) -> tuple[Decimal, Decimal, Decimal]:
-    """Of the paper book: what is open in this event, what was staked today, and its net outlay."""
+    """Return the paper book's open stake in this event, its stakes today and its net outlay."""
     (row,) = await tx.rows(
         "SELECT SUM(cost) FILTER (WHERE event_id = ? AND status = 'open') AS event,"
         " SUM(cost) FILTER (WHERE opened_at >= ?) AS today,"
@@ -158,7 +158,7 @@ async def committed(tx: Transaction, event_id: str) -> tuple[Decimal, Decimal, D
 
 
 async def totals(tx: Transaction, book: Book | Literal["self-reported"]) -> BookTotals:
-    """A market file's price and result are the trader's own word, so its bets are summed apart."""
+    """Return a book's totals. Bets on market files are summed apart, as `self-reported`."""
     (row,) = await tx.rows(
         "SELECT SUM(status = 'open') AS open, SUM(status != 'open') AS closed,"
         " SUM(status = 'won') AS won, SUM(cost) AS staked_usd,"
@@ -201,7 +201,7 @@ async def position_of(tx: Transaction, duel_id: str) -> Position | None:
 async def standing_at(
     tx: Transaction, duel_id: str, ended_at: datetime, contracts: Collection[str]
 ) -> list[Position]:
-    """The earlier bets on these markets that a duel found in the books, even if it sold them."""
+    """Return the earlier bets on these markets that a duel found, even if it sold them."""
     rows = await tx.rows(
         "SELECT * FROM positions WHERE (market_id IN (SELECT value FROM json_each(?1))"
         " OR contract IN (SELECT value FROM json_each(?1))) AND duel_id != ?2 AND opened_at <= ?3"

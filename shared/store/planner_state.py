@@ -45,7 +45,7 @@ async def get(tx: Transaction, chain: str) -> PlannerState:
 
 
 async def latest(tx: Transaction) -> PlannerState | None:
-    """For the chain that the planner is on, or was on last."""
+    """Return the state on the chain that the planner is on, or was on last."""
     row = await tx.row("SELECT * FROM collider_state ORDER BY seen_at DESC LIMIT 1")
     return PlannerState.model_validate(row) if row else None
 

@@ -35,7 +35,7 @@ _NEXT_FORECASTER = f"""(SELECT forecaster FROM forecasts INDEXED BY forecasts_th
 FORECASTERS = f"""WITH RECURSIVE names (name) AS (
         SELECT '' UNION ALL SELECT {_NEXT_FORECASTER} FROM names WHERE name IS NOT NULL)
     SELECT COUNT(name) - 1 AS count FROM names"""
-"""It steps from name to name in the index, where DISTINCT would read every forecast."""
+"""A count of forecasters that skips through the index. DISTINCT would read every forecast."""
 
 
 class Scored(NamedTuple):
@@ -81,7 +81,7 @@ async def has(tx: Transaction, type: str, subject: str) -> bool:
 async def append(
     tx: Transaction, keeper: Identity, entry: Entry, sealed: bytes, author: str
 ) -> bool:
-    """False if the record already has this entry."""
+    """Append an entry. Return False if the record already has it."""
     if await has(tx, entry.type, entry.subject):
         return False
     last = await tx.row("SELECT seq, hash FROM record ORDER BY seq DESC LIMIT 1")
@@ -120,7 +120,7 @@ async def last_move(tx: Transaction) -> int | None:
 
 
 async def wealth_revision(tx: Transaction, at: datetime) -> object:
-    """It changes whenever a wealth may have: with a result, a scheduled end or an overdue mark."""
+    """Return a value that changes with a result, a scheduled end or an overdue mark."""
     due = "FROM forecasts INDEXED BY {} WHERE can_earn_trust AND ends_at <= ?1".format
     (ended,) = await tx.tuples(
         f"SELECT (SELECT MAX(ends_at) {due('forecasts_by_end')}),"
@@ -131,7 +131,7 @@ async def wealth_revision(tx: Transaction, at: datetime) -> object:
 
 
 async def league_revision(tx: Transaction, at: datetime) -> object:
-    """It changes with a forecast, a result or a scheduled end."""
+    """Return a value that changes with a forecast, a result or a scheduled end."""
     (row,) = await tx.tuples("SELECT MAX(ends_at) FROM forecasts WHERE ends_at <= ?", stamp(at))
     return await last_forecast(tx), await last_result(tx), row
 
@@ -139,7 +139,7 @@ async def league_revision(tx: Transaction, at: datetime) -> object:
 async def mark(
     tx: Transaction, market_id: str, outcome: str, backed: Decimal | None, opposed: Decimal | None
 ) -> None:
-    """A selling price that could not be read leaves the last one standing."""
+    """Store an outcome's selling prices. One that could not be read leaves the last standing."""
     has_changed = await tx.rows(
         "INSERT INTO marks VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE"
         " SET backed = COALESCE(?3, backed), opposed = COALESCE(?4, opposed)"
@@ -187,7 +187,7 @@ async def outcomes_forecast(tx: Transaction, market_id: str) -> list[str]:
 
 
 async def first_named(tx: Transaction, market_id: str) -> dict[str, datetime]:
-    """When each of a market's outcomes was first forecast or bet on, by its case-folded name."""
+    """Return when each outcome was first forecast or bet on, by its case-folded name."""
     rows = await tx.rows(
         "SELECT outcome, made_at FROM forecasts WHERE market_id = ?1 AND mode = 'live' UNION"
         " SELECT outcome, opened_at FROM positions WHERE market_id = ?1 ORDER BY made_at DESC",
@@ -222,7 +222,7 @@ async def _tally(tx: Transaction) -> dict[str, int]:
 
 
 async def troubled(tx: Transaction) -> dict[str, str]:
-    """The markets whose results cannot be read yet, and why."""
+    """Return the markets whose results cannot be read yet, and why."""
     rows = await tx.rows("SELECT market_id, trouble FROM followed_markets WHERE trouble NOT NULL")
     return {row["market_id"]: row["trouble"] for row in rows}
 

@@ -25,7 +25,7 @@ class Scan(BaseModel):
 
 
 async def open_scan(tx: Transaction, scan_id: str, recipe: str, about: str, spec: ScanSpec) -> None:
-    """Opening one again changes only its budget."""
+    """Store a scan. Opening one again changes only its budget."""
     await tx.rows(
         "INSERT INTO scans (scan_id, recipe, about, budget_micro_usd, budget_tokens, started_at)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
@@ -54,7 +54,7 @@ async def of_duel(tx: Transaction, duel_id: str) -> Scan | None:
 
 
 async def get(tx: Transaction, scan_id: str | None) -> Scan | None:
-    """With no id, the newest."""
+    """Return a scan, or with no id the newest."""
     return await _newest(tx, "?1 IS NULL OR scan_id = ?1", scan_id)
 
 

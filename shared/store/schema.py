@@ -40,7 +40,7 @@ def migrate(path: Path) -> None:
 
 
 def _is_current(path: Path) -> bool:
-    """False also while the store is locked, as it is during another process's upgrade."""
+    """Return whether the store is up to date. False while it is locked, as during an upgrade."""
     try:
         with _connect(path, _IN_USE_S) as db:
             return _version(db, path) == FORMAT_VERSION

@@ -56,7 +56,7 @@ async def cached_score_range(
 async def score_range(
     tx: Transaction, chain: str, since: datetime | None, until: datetime | None, games: int | None
 ) -> ScoreRange:
-    """Means over every throw made in the range, and the newest of them as points, oldest first."""
+    """Return the means over all throws in the range, and the newest as points, oldest first."""
     bounds = (chain, stamp(since) if since else "", stamp(until) if until else "~", games)
     means = ", ".join(
         f"SUM({name} * throws) / SUM(({name} IS NOT NULL) * throws) AS {name}" for name in SCORES

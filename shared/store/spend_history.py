@@ -13,7 +13,7 @@ class SpendHistory(BaseModel):
     days: dict[str, Spend]
     """Each UTC day, oldest first and ending with today. A call in flight counts at its worst."""
     models: dict[str, Spend]
-    """Over the same days."""
+    """Each model's spend over the same days."""
 
 
 async def spend_history(tx: Transaction, today: datetime, days: int) -> SpendHistory:

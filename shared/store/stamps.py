@@ -34,7 +34,7 @@ class Stamping(BaseModel):
 
     is_on: bool
     forecasts: int
-    """The live ones. The example, backtests and re-judgings need no stamp."""
+    """The number of live forecasts. The example, backtests and re-judgings need no stamp."""
     stamped: int
     predating: int
     """Among the stamped, those whose stamp came before their market's end."""
@@ -100,7 +100,7 @@ async def stamping(tx: Transaction, *, is_on: bool) -> Stamping:
 
 
 async def due(tx: Transaction) -> tuple[int, bytes] | None:
-    """The head's number and the text that it is the hash of, if a forecast awaits a stamp."""
+    """Return the head's number and the text that it hashes, if a forecast awaits a stamp."""
     head = await tx.row(
         "SELECT seq, type, sealed, COALESCE((SELECT hash FROM record WHERE seq = head.seq - 1), ?)"
         " AS previous FROM record AS head WHERE seq = (SELECT MAX(seq) FROM record)"

@@ -23,7 +23,7 @@ class WatchState(BaseModel):
 
 
 class Watch(WatchState):
-    """Its webhook is a secret, and is kept apart."""
+    """A watch's terms and state. Its webhook is a secret, and is kept apart."""
 
     terms: WatchTerms
     view: TradersView | None = None
@@ -60,7 +60,7 @@ async def get(tx: Transaction, market_id: str, outcome: str = "") -> Watch | Non
 
 
 async def jobs_on(tx: Transaction, market_id: str) -> dict[str, str]:
-    """The ids of a market's watches, by outcome."""
+    """Return the job ids of a market's watches, by outcome."""
     rows = await tx.rows("SELECT outcome, job_id FROM watches WHERE market_id = ?", market_id)
     return {row["outcome"]: row["job_id"] for row in rows}
 
@@ -71,7 +71,7 @@ async def of_job(tx: Transaction, job_id: str) -> Watch | None:
 
 
 async def every(tx: Transaction) -> dict[str, Watch]:
-    """By job id."""
+    """Return every watch, by job id."""
     rows = await tx.rows("SELECT job_id, watch FROM watches ORDER BY rowid")
     return {row["job_id"]: Watch.model_validate_json(row["watch"]) for row in rows}
 

@@ -531,7 +531,7 @@ export interface Contract {
   untradable_reason: string | null;
 }
 /**
- * In base units.
+ * One asset's stakes and returns, in base units.
  */
 export interface AssetFlow {
   out: string;
@@ -714,7 +714,7 @@ export interface AuditRows {
   rows: AuditEntry[];
 }
 /**
- * What is left out stays as it was when the autopilot was last switched on.
+ * An order to switch the autopilot on. What is left out stays as it last was.
  */
 export interface AutopilotOrder {
   /**
@@ -851,7 +851,7 @@ export interface Spend {
   unreported_usd: number;
 }
 /**
- * Its events are all those on the record, whether the autopilot chose them or you did.
+ * One forecaster's progress on all its recorded events, whoever chose them.
  */
 export interface ForecasterProgress {
   forecaster: string;
@@ -916,7 +916,7 @@ export interface EventPick {
   trouble: string | null;
 }
 /**
- * For a program, which sends what the file holds: only a command may name one to be read.
+ * An order for a backtest, with the file's text. Only a command may name a file to read.
  */
 export interface BacktestOrder {
   /**
@@ -958,7 +958,7 @@ export interface BacktestOrder {
   name?: string;
 }
 /**
- * Over all the rows that were judged. Only those after the cut-off can have a stake.
+ * A backtest's scores on all judged rows. Only those after the cut-off can have a stake.
  */
 export interface BacktestReport {
   n: number;
@@ -1103,7 +1103,7 @@ export interface BlackHole {
   controlPoint: [number, number];
 }
 /**
- * Of the paper and shadow books. One that is None is left to the mesh's own settings.
+ * The paper and shadow books' settings. One that is None is left to the mesh's.
  */
 export interface BookSettingsInput {
   auto_bet?: boolean | null;
@@ -1115,7 +1115,7 @@ export interface BookSettingsInput {
   max_day_usd?: (number | string) | null;
 }
 /**
- * Of the paper and shadow books. One that is None is left to the mesh's own settings.
+ * The paper and shadow books' settings. One that is None is left to the mesh's.
  */
 export interface BookSettings {
   auto_bet: boolean | null;
@@ -1586,7 +1586,7 @@ export interface Decided {
   managerState: ManagerState;
 }
 /**
- * As stored, and as in force under any flags. Any token in `rpc` is left out.
+ * The settings as stored, and as in force under any flags, less any token in `rpc`.
  */
 export interface ShownSettings {
   settings: PlannerSettings;
@@ -1943,7 +1943,7 @@ export interface Review {
   };
 }
 /**
- * For a market with rules of the usual length.
+ * Each depth's likely cost, for a market with rules of the usual length.
  */
 export interface DepthCosts {
   default: "quick" | "standard" | "deep";
@@ -2025,7 +2025,7 @@ export interface Digest {
   text: string;
 }
 /**
- * Of one forecaster, on the period's results that had a price. Lower is better.
+ * One forecaster's Brier score on the period's priced results. Lower is better.
  */
 export interface DigestScore {
   forecaster: string;
@@ -2099,7 +2099,7 @@ export interface DuelHistory {
   duels: DuelLine[];
 }
 /**
- * The fields from `advice` on are null until there is a verdict.
+ * A duel in one line. The fields from `advice` on are null until there is a verdict.
  */
 export interface DuelLine {
   duel_id: string;
@@ -2389,7 +2389,7 @@ export interface Evidence {
   is_carried_over: boolean;
 }
 /**
- * The figures are that duel's. `probability` and `price` are of this one's YES outcome.
+ * The previous duel's figures. `probability` and `price` are of this duel's YES outcome.
  */
 export interface SinceLastDuel {
   duel_id: string;
@@ -2424,7 +2424,7 @@ export interface EarlierBet {
   sentence: string;
 }
 /**
- * Sums are in dollars, unless it is `play_money`.
+ * One holding, with its worth and advice. Sums are in dollars, unless it is `play_money`.
  */
 export interface HoldingLine {
   key: string;
@@ -2504,7 +2504,7 @@ export interface Flows {
   } | null;
 }
 /**
- * Each probability is of `outcome`. `counts` says whether the scoreboard may use the row.
+ * One forecast of one `outcome`. `counts` says whether the scoreboard may use the row.
  */
 export interface ForecastRow {
   seq: number;
@@ -2639,7 +2639,7 @@ export interface HeatmapCell {
   pct: number | null;
 }
 /**
- * It replaces what was given by hand for the same side.
+ * A holding entered by hand. It replaces what was given by hand for the same side.
  */
 export interface HoldingOrder {
   market_id: string;
@@ -2666,7 +2666,7 @@ export interface HoldingSource {
   notes: string[];
 }
 /**
- * Of the holdings in real money. The profit leaves out those with no known cost.
+ * Totals of the holdings in real money. The profit leaves out those with no known cost.
  */
 export interface HoldingTotals {
   count: number;
@@ -2753,7 +2753,7 @@ export interface HumanLearningPatch {
   maxSeedsPerCycle?: number | null;
 }
 /**
- * It replaces the last import of the same name.
+ * A holdings file to import. It replaces the last import of the same name.
  */
 export interface ImportOrder {
   /**
@@ -2783,7 +2783,7 @@ export interface JobList {
   jobs: Job[];
 }
 /**
- * The field named for its kind has what it has found so far.
+ * A job, with what it has found so far in the field named for its kind.
  */
 export interface JobReport {
   job_id: string;
@@ -2822,7 +2822,7 @@ export interface ScanReport {
   results: RankedDuel[];
 }
 /**
- * `lead` is repeated under the name of the scan's measure.
+ * A duel in a scan's ranking, with `lead` repeated under the name of the scan's measure.
  */
 export interface RankedDuel {
   duel_id: string;
@@ -3314,7 +3314,7 @@ export interface Scene {
   blackhole: BlackHole | null;
 }
 /**
- * A role that is given no model keeps the one that it had.
+ * An order to resume a duel. A role that is given no model keeps the one that it had.
  */
 export interface ResumeOrder {
   /**
@@ -3637,6 +3637,8 @@ export interface VerdictReply {
   assessment: Assessment | null;
 }
 /**
+ * An order to watch a market.
+ *
  * Watching an outcome again changes only what is given. `mine` and `note` go into one duel.
  */
 export interface WatchOrder {

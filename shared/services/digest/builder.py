@@ -46,7 +46,7 @@ async def read_digest(
     mesh: SupervisorState | None,
     day: date | None = None,
 ) -> Digest:
-    """That day's, as it was sent. With no day, one made now of at least the last 24 hours."""
+    """Return a day's digest as it was sent, or else a new one of at least the last 24 hours."""
     if day is None:
         last = await last_digest(tx)
         is_old = last and last.made_at < now() - timedelta(days=1)
@@ -78,7 +78,7 @@ async def gather(
     mesh: SupervisorState | None,
     after: Digest | None,
 ) -> Digest:
-    """Of all since the one it comes `after`, or else of the last 24 hours."""
+    """Build a digest of all since the digest `after`, or else of the last 24 hours."""
     at = now()
     since = min(after.made_at, at) if after else at - timedelta(days=1)
     seq = after.last_entry if after else await digests.last_entry(tx, since)
@@ -189,7 +189,7 @@ def _forecast(row: digests.Row) -> DigestForecast:
 async def _progress(
     tx: Transaction, settings: Settings, status: AutopilotStatus
 ) -> list[DigestProgress]:
-    """The autopilot's forecasters, with their pace, and then any other with events to come."""
+    """Return the progress of the autopilot's forecasters, then of others with events to come."""
     trusts = await current_trusts(tx, await bar_on_record(tx, settings))
     piloted = {
         each.forecaster: DigestProgress(

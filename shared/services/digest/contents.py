@@ -10,7 +10,7 @@ from shared.money import Amount
 
 
 class DigestScore(BaseModel):
-    """Of one forecaster, on the period's results that had a price. Lower is better."""
+    """One forecaster's Brier score on the period's priced results. Lower is better."""
 
     forecaster: str
     markets: int
@@ -23,12 +23,12 @@ class DigestForecast(BaseModel):
     question: str
     forecaster: str
     duel_id: str | None
-    """Null for a formula's."""
+    """The duel behind it. Null for a formula's forecast."""
     side: str
     """The outcome that the figures, and any advice, are about."""
     probability: float
     price: float
-    """When it was made. For a disagreement, with the spread and fees."""
+    """The price when it was made. For a disagreement, with the spread and fees."""
     is_reviewed: bool
     advice: str | None
     """For a disagreement, its duel's answer."""
@@ -46,11 +46,11 @@ class DigestProgress(BaseModel):
 
 class DigestContents(BaseModel):
     day: date
-    """The trader's own."""
+    """The date in the trader's time zone."""
     since: Moment
     made_at: Moment
     last_entry: int
-    """Of the record. The next digest begins after it."""
+    """The last record entry that it covers. The next digest begins after it."""
     autopilot: str
     attention: list[str]
     """The holdings to sell, add to or look at, and what is paused or failing."""
@@ -60,7 +60,7 @@ class DigestContents(BaseModel):
     results: list[DigestForecast]
     """Of the forecasts in `scores`, those that were furthest from the price."""
     changes: list[str]
-    """Of advice on what is held or watched, newest first."""
+    """Changes of advice on what is held or watched, newest first."""
     disagreements: list[DigestForecast]
     progress: list[DigestProgress]
     league: str | None
@@ -71,12 +71,12 @@ class DigestContents(BaseModel):
     """The part of it that is at an assumed price."""
     unpriced_tokens: int
     book_profits_usd: dict[str, Amount]
-    """Realised, since the start, for each paper book that has closed a bet."""
+    """The realised profit since the start, for each paper book that has closed a bet."""
 
 
 class Digest(DigestContents):
     text: str
-    """As it is sent."""
+    """The plain text that is sent."""
 
     @property
     def facts(self) -> dict[str, object]:

@@ -51,7 +51,7 @@ def _section(title: str, items: Iterable[str]) -> str:
 
 
 def _caveats(digest: DigestContents) -> Iterator[str]:
-    """Yields the caveat of each formula that the digest names."""
+    """Yield the caveat of each formula that the digest names."""
     parts = (digest.scores, digest.results, digest.disagreements, digest.progress)
     for name in sorted({each.forecaster for part in parts for each in part}):
         if caveat := caveat_of(name):

@@ -18,7 +18,7 @@ class Sent(BaseModel):
 
 
 async def send_now(settings: Settings, digest: Digest) -> list[Sent]:
-    """Once to each channel. It is not stored, and the day's own digest is still sent."""
+    """Send a digest once to each channel, unstored. The day's own digest is still sent."""
     if not (every := channels(settings)):
         raise MeshError(
             "There is nowhere to send it; set MESH_NOTIFY_URLS or MESH_WEBHOOK_URL.", BAD_REQUEST

@@ -15,7 +15,7 @@ _USUAL_OVER_DAYS = 7
 
 
 def jumps(history: Iterable[DriftCount], since: date) -> Iterator[str]:
-    """Yields a sentence for each share whose latest day, if recent, is well above the usual."""
+    """Yield a sentence for each share whose latest day, if recent, is well above the usual."""
     for (venue, formula), days in groupby(history, lambda each: (each.venue, each.formula)):
         *earlier, latest = days
         # A formula declines some wordings by design, so its first day only sets the level.

@@ -25,7 +25,7 @@ _MOST = 0.5
 
 
 async def sample_all(settings: Settings, news: Mapping[str, Sampler]) -> list[Finding]:
-    """Returns findings on every venue, every formula's sources, and the given news sources."""
+    """Return findings on every venue, every formula's sources, and the given news sources."""
     async with Venues.open(settings) as venues, Feeds.open(settings, None) as feeds:
         sources: dict[str, Sampler] = {
             name: partial(sample, feeds)
@@ -72,7 +72,7 @@ def _venue_findings(title: str, own: DriftCount, *formulas: DriftCount) -> Itera
 
 
 async def _sample_source(name: str, sample: Sampler) -> list[Finding]:
-    """Returns a note at worst, since a duel goes on without any one source."""
+    """Sample one source. A failure is only a note, since a duel goes on without it."""
     try:
         usable = await sample()
     except MeshError as error:

@@ -15,7 +15,7 @@ _REASON_CHARS = 200
 
 
 class Tally:
-    """Takes one venue's markets as they are listed, and keeps only counts."""
+    """A count of one venue's markets, kept as they are listed."""
 
     def __init__(self, venue: str, settings: Settings) -> None:
         self._venue, self._settings = venue, settings
@@ -23,7 +23,7 @@ class Tally:
         self._declined: dict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, market: Market) -> None:
-        """Has the market's formula, if any, read its rules. No source is called."""
+        """Count a market, and whether its formula can read its rules. No source is called."""
         if formula := formula_for(market.question, self._settings):
             self._read[formula.name] += 1
             try:
@@ -32,7 +32,7 @@ class Tally:
                 self._declined[formula.name][str(reason)] += 1
 
     def counts(self, listing: Listing) -> list[DriftCount]:
-        """Returns the venue's own count, and then one for each formula that had a market."""
+        """Return the venue's own count, and then one for each formula that had a market."""
         return [
             self._count("", listing.read, Counter(listing.skipped)),
             *(self._count(name, read, self._declined[name]) for name, read in self._read.items()),

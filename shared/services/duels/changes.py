@@ -13,7 +13,7 @@ from shared.store.database import Transaction
 
 
 class SinceLastDuel(BaseModel):
-    """The figures are that duel's. `probability` and `price` are of this one's YES outcome."""
+    """The previous duel's figures. `probability` and `price` are of this duel's YES outcome."""
 
     duel_id: str
     at: Moment

@@ -26,7 +26,7 @@ _SETTLING_S = 2.0
 async def launch(
     operator: Operator, database: Database, request: StartDuel | ResumeDuel
 ) -> DuelReport:
-    """Returns once the duel is under way."""
+    """Start or resume a duel, and return its report once it is under way."""
     await require_keys(operator, request.models)
     await operator.request(MODERATOR, request, Done, thread=request.duel_id)
     return await report_on(database, request.duel_id)
@@ -50,7 +50,7 @@ async def join_or_launch(operator: Operator, database: Database, request: StartD
 
 
 async def depth_ahead(database: Database, request: StartDuel | ResumeDuel) -> DuelDepth | None:
-    """Which says whether a temporary mesh needs the specialists."""
+    """Return the depth of the work left, which decides whether specialists are needed."""
     if isinstance(request, StartDuel):
         return request.depth
     stored = await report_on(database, request.duel_id)
@@ -58,7 +58,7 @@ async def depth_ahead(database: Database, request: StartDuel | ResumeDuel) -> Du
 
 
 async def cancel(operator: Operator, database: Database, typed_id: str) -> DuelReport:
-    """A duel that has already ended is left as it is."""
+    """Cancel a duel, and return its report. One that has ended is left as it is."""
     report = await find_duel(database, typed_id)
     if report.status == "running":
         await operator.cancel_duel(report.duel_id)
@@ -95,7 +95,7 @@ async def follow(
 
 
 async def final_report(database: Database, duel_id: str) -> DuelReport:
-    """When one side fails, the other's call may be a moment from being settled."""
+    """Return a duel's report, after a short wait for calls that are still being settled."""
     deadline = time.monotonic() + _SETTLING_S
     while True:
         report = await report_on(database, duel_id)
@@ -113,13 +113,13 @@ def how_to_resume(report: DuelReport) -> str:
 
 
 async def require_keys(operator: Operator, lineup: Lineup | None) -> None:
-    """Otherwise a judge with no key would fail only after the debate had been paid for."""
+    """Refuse a line-up whose agents lack a key, before any debate is paid for."""
     if models_in(lineup):
         require_keys_in(await operator.node.report(operator.timeout_s), lineup)
 
 
 def require_keys_in(mesh: Report, lineup: Lineup | None) -> None:
-    """Keys never cross the mesh, so an agent has only those that it started with."""
+    """Refuse a model whose agent started without its key. Keys never cross the mesh."""
     for role, model in models_in(lineup).items():
         agent = mesh.connected.get(agent_for(role))
         if agent and model.provider.id not in agent.abilities:

@@ -57,7 +57,7 @@ class LikelyCost(BaseModel):
 
 
 class DepthCosts(BaseModel):
-    """For a market with rules of the usual length."""
+    """Each depth's likely cost, for a market with rules of the usual length."""
 
     default: DuelDepth
     models: str
@@ -69,7 +69,7 @@ class DepthCosts(BaseModel):
 def as_it_would_run(
     setup: DuelSetup, settings: Settings, mesh: SupervisorState | None
 ) -> DuelSetup:
-    """What the order leaves open is the running mesh's to choose."""
+    """Fill in what a set-up leaves open with the running mesh's choices."""
     facts = mesh.facts if mesh else {}
     theirs = {"depth": facts.get("depth"), "models": json.loads(facts.get("lineup", "null"))}
     left_open = {name: value for name, value in theirs.items() if getattr(setup, name) is None}
@@ -96,7 +96,7 @@ def depth_costs(
 
 
 def likely_cost(setup: DuelSetup, settings: Settings, market: Market | None = None) -> LikelyCost:
-    """The review is counted, though a verdict near the price gets none. No retry is."""
+    """Estimate a duel's cost. The review is counted, though it may be skipped; retries are not."""
     depth = setup.depth or settings.depth
     specialists = {name: each.declaration for name, each in built_in().items()}
     plan = Plan.new(depth, setup.lineup, setup.turns, market.venue if market else None, specialists)

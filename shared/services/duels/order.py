@@ -28,7 +28,7 @@ def start_request(
     mine: float | None = None,
     scan_id: str | None = None,
 ) -> StartDuel:
-    """Every duel begins here, whoever asked for it."""
+    """Check a market and a choice, and return the request that starts their duel."""
     choice = choice or Choice()
     market.require_open()
     frame(market, choice)
@@ -83,7 +83,7 @@ class NewDuel(TradersView, DuelOrder):
 
 
 def _require_bull(request: StartDuel, outcome: str) -> None:
-    """A whole event's bull backs the favourite, which can change while a form is filled in."""
+    """Refuse unless the bull backs `outcome`. The favourite can change as a form is filled in."""
     market = request.market
     framing = frame(market, request.choice)
     if market.index_of(outcome) != framing.bull_index:
@@ -95,7 +95,7 @@ def _require_bull(request: StartDuel, outcome: str) -> None:
 
 
 class ResumeOrder(ModelChoice):
-    """A role that is given no model keeps the one that it had."""
+    """An order to resume a duel. A role that is given no model keeps the one that it had."""
 
     duel_id: str
     """The id, or the start of it."""

@@ -31,7 +31,7 @@ from shared.store.duels import Duel, TurnRecord
 
 class StepReport(BaseModel):
     name: str
-    """A specialist's note has it as its `step`."""
+    """The step's name, which a specialist's note has as its `step`."""
     label: str
     stage: int
     """Steps of one stage run side by side, after all those of the stages before."""
@@ -39,7 +39,7 @@ class StepReport(BaseModel):
     waiting_for: list[str]
     """The roles that have been asked and have not answered."""
     rounds: list[int]
-    """Of the turns that it holds."""
+    """The rounds of the turns that it holds."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class Task:
 
     step: DuelStep
     name: str
-    """Its model calls are booked under this."""
+    """The name that its model calls are booked under."""
     agent: str
     role: str
-    """For display."""
+    """The recipient's role, for display."""
     model: str
     number: int = 0
     """A turn's round, or a judge's seat."""
@@ -170,7 +170,7 @@ class Plan:
         ]
 
     def _steps(self, declared: DuelStep | OwnSpecialists) -> list[DuelStep]:
-        """A duel keeps the notes that it began with, whatever its depth has come to declare."""
+        """Return the steps for one declaration. A duel keeps the notes that it began with."""
         if isinstance(declared, NoteStep):
             return [declared] if self.note_of(declared) else []
         if isinstance(declared, DuelStep):

@@ -170,7 +170,7 @@ async def newest_duels(database: Database, most: int) -> list[DuelReport]:
 
 
 async def complete_id(database: Database, typed: str) -> str:
-    """The log and the list show only the start of an id, and that is enough to name it."""
+    """Return the full id of the one duel whose id starts with `typed`."""
     typed = one_line(typed, 100)
     async with database.reading() as tx:
         if await duels.get(tx, typed):

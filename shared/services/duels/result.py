@@ -15,13 +15,13 @@ class MarketResult(BaseModel):
     in_words: str
     closed_at: Moment | None
     advice_won: bool | None
-    """Null with no position, or with no winner."""
+    """Whether the advised position won. Null with no position, or with no winner."""
 
 
 def result_of(
     resolution: Resolution | None, outcome: str, assessment: Assessment | None
 ) -> MarketResult | None:
-    """`outcome` is the bull's. In an event it can have its result before the others do."""
+    """Return the result for the bull's `outcome`, which may come before the rest of its event's."""
     if resolution is None:
         return None
     payout = resolution.payouts.get(outcome.casefold())

@@ -24,7 +24,7 @@ FROM duels LEFT JOIN assessments USING (duel_id)
 
 
 class DuelLine(BaseModel):
-    """The fields from `advice` on are null until there is a verdict."""
+    """A duel in one line. The fields from `advice` on are null until there is a verdict."""
 
     duel_id: str
     market_id: str
@@ -37,7 +37,7 @@ class DuelLine(BaseModel):
     model: str
     advice: VerdictAnswer | None = None
     outcome: str | None = None
-    """The bull's, which `probability` and `price` are for. `advice` has its own."""
+    """The bull's outcome, which `probability` and `price` are for. `advice` has its own."""
     probability: float | None = None
     price: Amount | None = None
     recommended_position: Recommendation | None = None

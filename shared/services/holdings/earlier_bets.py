@@ -13,7 +13,7 @@ from shared.store.duels import Duel
 
 class EarlierBet(BaseModel):
     position: paper_bets.Position
-    """As it stands now."""
+    """The bet's position as it stands."""
     probability: Share | None
     price: Share | None
     """Both are of the bet's side, at this duel's verdict. Null if it priced only others."""

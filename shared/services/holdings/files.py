@@ -23,7 +23,7 @@ class HoldingsFile:
     """What it is stored as, unless it is given a name."""
     statement: Statement
     accounts: dict[str, str] = field(default_factory=dict)
-    """Those to follow, by line."""
+    """The accounts to follow, by line."""
 
     def leaves_in_doubt(self, held: Holding) -> bool:
         """Say whether a holding of the last import may still be held, if this one lacks it."""

@@ -35,7 +35,7 @@ class HoldingsChange(BaseModel):
     source: str | None
     stored: int
     removed: int
-    """Those that were taken away, or replaced."""
+    """How many holdings were removed or replaced."""
     skipped: list[str]
     """Each row that could not be used, and why. The rest were kept."""
     notes: list[str]
@@ -47,7 +47,7 @@ class _Order(BaseModel):
 
 
 class HoldingOrder(_Order):
-    """It replaces what was given by hand for the same side."""
+    """A holding entered by hand. It replaces what was given by hand for the same side."""
 
     market_id: str = Field(min_length=1, max_length=2000)
     outcome: str = Field(max_length=300, description="`Not` and an outcome is against it.")
@@ -66,7 +66,7 @@ class HoldingOrder(_Order):
 
 
 class ImportOrder(_Order):
-    """It replaces the last import of the same name."""
+    """A holdings file to import. It replaces the last import of the same name."""
 
     text: str = Field(max_length=MAX_FILE_BYTES, description="What the CSV file holds.")
     name: str | None = Field(
@@ -80,7 +80,7 @@ class AccountOrder(_Order):
     )
 
     def message(self) -> FollowAccount:
-        """Checked here, so that a private key given by mistake is never stored in the mailbox."""
+        """Check the account and return its message, so that no private key reaches the mailbox."""
         return FollowAccount(account=":".join(account_in(self.account)))
 
 
@@ -132,7 +132,7 @@ async def removal(
     side: str | None = None,
     source: str | None = None,
 ) -> RemoveHoldings:
-    """A market's own id needs no venue, so one that has gone is still found."""
+    """Return the request to remove holdings. A held market is found by id without its venue."""
     if not (market or source) or (side and not market):
         raise MeshError("Name a market, or a source to remove whole.", BAD_REQUEST)
     async with database.reading() as tx:

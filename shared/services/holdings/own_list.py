@@ -55,7 +55,7 @@ _TELLS_OF_AN_EXIT = re.compile(
 class OwnList:
     statement: Statement = field(default_factory=Statement)
     accounts: dict[str, str] = field(default_factory=dict)
-    """Those to follow, by line."""
+    """The accounts to follow, by line."""
     columns_read: list[str] = field(default_factory=list)
 
 

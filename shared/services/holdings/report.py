@@ -34,10 +34,10 @@ _RESULTS: dict[Decimal | None, HoldingStatus] = {
 
 
 class HoldingLine(BaseModel):
-    """Sums are in dollars, unless it is `play_money`."""
+    """One holding, with its worth and advice. Sums are in dollars, unless it is `play_money`."""
 
     key: str
-    """The same for as long as this source holds this side."""
+    """An id that is the same for as long as this source holds this side."""
     source: str
     market_id: str
     question: str
@@ -53,7 +53,7 @@ class HoldingLine(BaseModel):
     sell_price: Share | None
     """The average for the shares that are bid for, after fees."""
     unsold_shares: Amount
-    """Those that nobody bids for. They add nothing to its worth."""
+    """The shares that nobody bids for. They add nothing to its worth."""
     priced_by: str | None
     worth: Amount | None
     """What selling it all would bring; at the last price if it is closed; or what it paid."""
@@ -67,7 +67,7 @@ class HoldingLine(BaseModel):
 
 
 class HoldingTotals(BaseModel):
-    """Of the holdings in real money. The profit leaves out those with no known cost."""
+    """Totals of the holdings in real money. The profit leaves out those with no known cost."""
 
     count: int
     worth_usd: float
@@ -81,7 +81,7 @@ class HoldingsReport(BaseModel):
     totals: HoldingTotals
 
     def is_older_than(self, moment: datetime) -> bool:
-        """In any price or followed account that could have changed."""
+        """Return whether any open price or followed account was last read before `moment`."""
         accounts = [each.read_at for each in self.sources if each.account]
         prices = [each.priced_at for each in self.holdings if each.status in ("open", "closed")]
         return min(accounts + prices, default=moment) < moment
@@ -113,7 +113,7 @@ async def running_by_market(tx: Transaction) -> dict[str, str]:
 
 
 async def held_in(tx: Transaction, duel: Duel, assessment: Assessment) -> list[HoldingLine]:
-    """What is held now in a duel's market, with that duel's advice on it."""
+    """Return what is held in a duel's market, with that duel's advice on it."""
     held = await holdings.in_markets(tx, contracts_of(duel.market))
     if not held or duel.mode != "live":
         return []
@@ -135,7 +135,7 @@ def judged_by(duel: Duel, assessment: Assessment) -> Judged:
 
 
 def _with_totals(every: list[Holding]) -> Iterable[tuple[Holding, Decimal]]:
-    """Each with the shares that all sources hold of its side."""
+    """Pair each holding with the shares that all sources hold of its side."""
     totals = defaultdict[tuple[str, str], Decimal](Decimal)
     for each in every:
         totals[each.side_id] += each.shares
@@ -154,7 +154,7 @@ async def _advise(
 
 
 async def _latest(tx: Transaction, held: Holding, in_all: Decimal) -> HoldingAdvice | None:
-    """The newest, unless an earlier one that still stands is from a proven forecaster."""
+    """Return the newest advice, unless an earlier one from a proven forecaster still stands."""
     found = []
     for duel_id in await holdings.forecasts_on(tx, held.market, _DUELS_TO_WEIGH):
         duel, (_, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)

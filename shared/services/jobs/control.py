@@ -48,7 +48,7 @@ class JobPlan:
 
     @property
     def lineups(self) -> list[Lineup | None]:
-        """A league has several."""
+        """The line-ups that it will use. A league has several."""
         if isinstance(self.spec, AutopilotSpec):
             return [each.setup.models for each in self.spec.forecasters]
         return [self.models]
@@ -59,7 +59,7 @@ class JobPlan:
 
 
 async def start_job(operator: Operator, database: Database, plan: JobPlan) -> Job:
-    """Returns once the job is stored."""
+    """Start a job, and return it once it is stored."""
     for lineup in plan.lineups:
         await require_keys(operator, lineup)
     for items in _in_parts(plan.items):
@@ -69,7 +69,7 @@ async def start_job(operator: Operator, database: Database, plan: JobPlan) -> Jo
 
 
 async def stop_job(operator: Operator, database: Database, typed_id: str) -> Job:
-    """It is `stopping` until the calls already paid for have landed. One that is over is left."""
+    """Stop a job unless it is over. It is `stopping` until its paid calls have finished."""
     job = await find_job(database, typed_id)
     if not job.is_over:
         await operator.request(SCHEDULER, StopJob(job_id=job.job_id), Done)
@@ -99,7 +99,7 @@ async def follow_job(
 
 
 async def find_job(database: Database, typed_id: str) -> Job:
-    """The start of an id is enough."""
+    """Return the one job whose id is, or starts with, `typed_id`."""
     typed = one_line(typed_id, 100)
     async with database.reading() as tx:
         if job := await jobs.get(tx, typed):

@@ -50,7 +50,7 @@ class RejudgingReport(BaseModel):
     """How many of the cases have been judged again."""
     flips: int
     brier: BrierChange | None
-    """On those whose market has resolved."""
+    """The change in Brier score, on the cases whose market has resolved."""
     cases: list[RejudgedCase]
 
 
@@ -78,7 +78,7 @@ class RejudgingOrder(BaseModel):
             return replace(plan, job_id=await _cut_short(tx, plan) or plan.job_id)
 
     async def _stored_cases(self, database: Database) -> list[RejudgedCase]:
-        """The baseline's turns quote the price, which no model may see, so they are left out."""
+        """Return the stored cases, less the baseline's, whose turns quote the price."""
         cases, scored_markets = dict[str, RejudgedCase](), set[str]()
         async with database.reading() as tx:
             wanted = self.duel_ids or await duels.newest_ids(tx, MOST_CASES)
@@ -110,7 +110,7 @@ class RejudgingOrder(BaseModel):
 
 
 async def _cut_short(tx: Transaction, plan: JobPlan) -> str | None:
-    """The id of a recent job that did not finish these same cases. Its rulings are paid for."""
+    """Return the id of a recent unfinished job on the same cases, whose rulings are paid for."""
     for job in await jobs.newest(tx, _RECENT_JOBS):
         if (
             job.kind == "rejudging"

@@ -20,7 +20,7 @@ class JobList(BaseModel):
 
 
 class JobReport(Job):
-    """The field named for its kind has what it has found so far."""
+    """A job, with what it has found so far in the field named for its kind."""
 
     scan: ScanReport | None = None
     watch: WatchLine | None = None

@@ -48,7 +48,7 @@ class ScanOrder(DuelOptions):
 
 
 class RankedDuel(DuelLine):
-    """`lead` is repeated under the name of the scan's measure."""
+    """A duel in a scan's ranking, with `lead` repeated under the name of the scan's measure."""
 
     edge: float | None = None
     disagreement: float | None = None
@@ -67,7 +67,7 @@ class ScanReport(scans.Scan):
 
 
 async def scan_report(tx: Transaction, scan_id: str | None) -> ScanReport | None:
-    """With no id, the newest."""
+    """Return a scan's report, or with no id the newest scan's."""
     scan = await scans.get(tx, scan_id)
     if scan is None:
         return None

@@ -30,7 +30,10 @@ _ALERTS_SHOWN = 20
 
 
 class WatchOrder(TradersView, DuelOptions):
-    """Watching an outcome again changes only what is given. `mine` and `note` go into one duel."""
+    """An order to watch a market.
+
+    Watching an outcome again changes only what is given. `mine` and `note` go into one duel.
+    """
 
     market_id: str = Field(min_length=1, max_length=2000)
     champion_outcome: str | None = None
@@ -60,7 +63,7 @@ class WatchOrder(TradersView, DuelOptions):
         return JobPlan(WatchSpec(terms=terms, view=None if view == TradersView() else view), models)
 
     def _choice(self, market: Market, watched: list[str]) -> Choice:
-        """With none named: the outcome that is already watched, or else the favourite."""
+        """Choose the named outcome, or else the one already watched, or else the favourite."""
         named = self.champion_outcome
         if not named and len(watched) > 1:
             raise MeshError(
@@ -76,7 +79,7 @@ class WatchOrder(TradersView, DuelOptions):
 
 
 def with_webhook(plan: JobPlan, url: str, roster: Roster) -> JobPlan:
-    """The address is a secret, so it crosses the mesh in a box that only the scheduler opens."""
+    """Add a webhook to a plan, encrypted for the scheduler, since the address is a secret."""
     boxed = roster.box(SCHEDULER, url)
     return replace(plan, spec=plan.spec.model_copy(update={"boxed_webhook": boxed}))
 
@@ -86,13 +89,13 @@ class WatchLine(watches.WatchState):
     market_id: str
     question: str
     outcome: str
-    """The one that `price` is for."""
+    """The outcome that `price` is for."""
     mine: float | None
     """The trader's own forecast, until a duel has put it on the record."""
     every_s: float
     move: Share
     advice: VerdictAnswer | None
-    """That of its newest duel, once there is a verdict."""
+    """The answer of its newest duel, once there is a verdict."""
 
 
 class Alert(BaseModel):
@@ -104,19 +107,19 @@ class Alert(BaseModel):
     duel_id: str | None = None
     action: str | None = None
     outcome: str | None = None
-    """The one that the answer is about."""
+    """The outcome that the answer is about."""
     position: Recommendation | None = None
     previous: Recommendation | None = None
     stake_usd: float | None = None
     resolution: str | None = None
     trouble: str | None
-    """Why some channel has not taken it."""
+    """The last delivery error, if a channel has not taken it."""
 
 
 class Watchlist(BaseModel):
     watches: list[WatchLine]
     alerts: list[Alert]
-    """The newest."""
+    """The newest alerts."""
 
 
 async def watchlist(tx: Transaction) -> Watchlist:
@@ -144,7 +147,7 @@ async def watchlist(tx: Transaction) -> Watchlist:
 async def watches_on(
     database: Database, venues: Venues, typed: str, outcome: str | None = None
 ) -> list[str]:
-    """Their jobs' ids. A market's own id needs no venue, so one that has gone is still found."""
+    """Return the job ids of a market's watches. A market's own id is found without its venue."""
     async with database.reading() as tx:
         found = await watches.jobs_on(tx, typed)
     if not found:

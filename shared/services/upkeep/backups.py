@@ -32,7 +32,7 @@ _DATABASES = ("data.db", "data/mailbox.db", "data/arena.db")
 SETTINGS = "mesh.toml"
 WALLET = "data/wallet.json"
 _PATHS = ("delphi_duel_db", "collider_data_dir", "mesh_timestamp_roots", "collider_passphrase_file")
-"""Restored elsewhere, these would lead into the first home's live files."""
+"""Settings that are left out, since after a restore they would point into the first home."""
 # `zipfile` raises a RuntimeError for a password, and for a compression that it does not know.
 _UNREADABLE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
@@ -51,11 +51,11 @@ class Manifest(BaseModel):
     version: int = FORMAT_VERSION
     made_at: Moment
     left_out: list[str]
-    """What was secret."""
+    """The secrets that the backup does not hold."""
 
 
 def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
-    """Only a sound home is backed up, and only over a backup that holds nothing more than it."""
+    """Write a backup of a sound home. It replaces only a backup that holds nothing more."""
     database = settings.database(home)
     if not database.exists():
         raise MeshError(f"{home.root} has no database, so there is nothing to back up.")
@@ -91,7 +91,7 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
 
 
 def _drop_webhooks(copies: dict[str, Path]) -> bool:
-    """True if a watch had one. The store may be an older release's, without some of the tables."""
+    """Remove webhooks from the copies, of any release's store. Return whether a watch had one."""
     with opened(copies["data.db"]) as db:
         tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
         dropped = {t: db.execute(sql).rowcount for t, sql in _WEBHOOKS.items() if t in tables}
@@ -102,7 +102,7 @@ def _drop_webhooks(copies: dict[str, Path]) -> bool:
 
 
 def files_in(places: dict[str, Path], passphrase: Path | None) -> dict[Path, Path]:
-    """Returns each file that belongs in a backup, by its name there."""
+    """Return each file that belongs in a backup, by its name there."""
     return {
         Path(name, file.relative_to(place)): file
         for name, place in places.items()
@@ -153,7 +153,7 @@ def _is_backup(path: Path) -> bool:
 
 
 def places_in(home: Home, settings: Settings) -> dict[str, Path]:
-    """From its name in the archive to its place on disk."""
+    """Return each backed-up path, by its name in the archive."""
     databases = (settings.database(home), home.mailbox, home.arena)
     return {
         **dict(zip(_DATABASES, databases, strict=True)),
@@ -164,7 +164,7 @@ def places_in(home: Home, settings: Settings) -> dict[str, Path]:
 
 
 def _snapshot(databases: dict[str, Path], folder: Path) -> dict[str, Path]:
-    """All as of one instant, as a power cut would leave them: the mesh recovers from that."""
+    """Copy the databases as of one instant, which the mesh recovers from as from a power cut."""
     copies = {name: folder / Path(name).name for name in databases}
     with ExitStack() as stack:
         readers = {}

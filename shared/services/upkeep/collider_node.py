@@ -169,7 +169,7 @@ async def _wallet(node: _Node) -> _Findings:
 
 
 async def _intent(node: _Node) -> _Findings:
-    """The node is asked to prepare a throw, which is checked and thrown away."""
+    """Have the node prepare a throw, then check it and discard it."""
     release, games = node.release, await node.chain.games(LIVE)
     if not (games and isinstance(release, Rc1) and node.mode.wallet_file.exists()):
         yield "note", "With no wallet or no live game, no throw can be prepared to check."

@@ -23,7 +23,7 @@ _ROOM_BYTES = 256 * 1024
 
 @contextmanager
 def opened(path: Path, remedy: str = RESTORE) -> Iterator[sqlite3.Connection]:
-    """Damage that the block runs into is raised as a sentence that ends in the remedy."""
+    """Open a database. Damage is raised as a `MeshError` that ends in the remedy."""
     try:
         with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None)) as db:
             yield db
@@ -38,7 +38,7 @@ def damaged(path: Path, cause: str, remedy: str = RESTORE) -> MeshError:
 
 
 def require_sound(path: Path, remedy: str = RESTORE) -> None:
-    """It reads the whole file. One that is not there yet is sound."""
+    """Refuse a database that fails SQLite's integrity check. A missing one is sound."""
     if path.exists():
         with opened(path, remedy) as db:
             (result,) = db.execute("PRAGMA integrity_check(1)").fetchone()
@@ -47,7 +47,7 @@ def require_sound(path: Path, remedy: str = RESTORE) -> None:
 
 
 def require_not_lost(home: Home, database: Path) -> None:
-    """SQLite would make a new file, and the record and today's budget would begin again."""
+    """Refuse a deleted or emptied store, which would restart the record and today's budget."""
     if database != home.root / "data.db":
         return
     if not database.exists() and home.has_record.exists():
@@ -62,7 +62,7 @@ def require_not_lost(home: Home, database: Path) -> None:
 
 
 def require_writable(home: Home, database: Path) -> None:
-    """Tries a write in each folder, which also finds a full disk or a quota."""
+    """Try a write in each folder, which also finds a full disk or a quota."""
     for path in (home.root, home.data, home.keys, database.parent, database, home.mailbox):
         try:
             if path.is_dir():
@@ -75,7 +75,7 @@ def require_writable(home: Home, database: Path) -> None:
 
 
 def note_the_record(home: Home) -> None:
-    """A home whose `data.db` was moved to `DELPHI_DUEL_DB` has lost nothing."""
+    """Mark whether the home has a `data.db`. One that uses `DELPHI_DUEL_DB` has lost nothing."""
     if (home.root / "data.db").exists():
         home.data.mkdir(mode=0o700, exist_ok=True)
         home.has_record.touch()
@@ -89,7 +89,7 @@ def require_sound_spares(paths: Iterable[Path]) -> None:
 
 
 def spares(home: Home) -> tuple[Path, ...]:
-    """The databases that a mesh makes anew with no harm to the record."""
+    """Return the databases that a mesh makes anew with no harm to the record."""
     return home.mailbox, home.arena
 
 
@@ -105,7 +105,7 @@ def is_damaged(path: Path) -> bool:
 
 @contextmanager
 def stopped(home: Home) -> Iterator[None]:
-    """No mesh runs in the home, and none can start, for the length of the block."""
+    """Refuse if a mesh is running, and keep any from starting during the block."""
     try:
         with home.runtime.lock("supervisor").acquire(timeout=1):
             yield
@@ -114,7 +114,7 @@ def stopped(home: Home) -> Iterator[None]:
 
 
 def present(places: Mapping[str, Path]) -> dict[str, Path]:
-    """Those that hold something, each database with the files that SQLite keeps beside it."""
+    """Return the places that hold something, with the files that SQLite keeps beside each."""
     return {
         name + suffix: found
         for name, place in places.items()
@@ -124,7 +124,7 @@ def present(places: Mapping[str, Path]) -> dict[str, Path]:
 
 
 def set_aside(home: Home, why: str, places: Mapping[str, Path]) -> Path | None:
-    """Moves them to a new folder in the home, and returns it. None if nothing was there."""
+    """Move the files to a new folder in the home and return it, or None if there were none."""
     if not (moving := present(places)):
         return None
     aside = Path(tempfile.mkdtemp(dir=home.root, prefix=f"{why}-{now():%Y%m%d}-"))
@@ -142,7 +142,7 @@ def move(source: Path, target: Path) -> None:
 
 
 def _holds_something(path: Path) -> bool:
-    """A checkout's keys folder starts with a README."""
+    """Return whether a file exists, or a folder holds more than a checkout's README."""
     if path.is_dir():
         return any(each.name != "README.md" for each in path.iterdir())
     return path.exists()

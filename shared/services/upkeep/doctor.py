@@ -56,25 +56,25 @@ class CheckedHome:
     """Opens the gateway's port."""
 
 
-def examine(patient: CheckedHome, *, online: bool) -> list[Finding]:
-    """Going `online` tries the model keys and the stamping authorities, at no cost."""
+def examine(target: CheckedHome, *, online: bool) -> list[Finding]:
+    """Run the checks. `online` also tries the model keys and stamping authorities, at no cost."""
     checks = [_settings, _transport, _keys, _privacy, _database, _mailbox, _arena, _mesh, _gateway]
     checks += [_models, _budget, _contact, _notices, _stamps]
     checks += [_providers, _authorities] if online else []
-    return [finding for check in checks for finding in _run(check, patient)]
+    return [finding for check in checks for finding in _run(check, target)]
 
 
-def _run(check: Callable[[CheckedHome], Findings], patient: CheckedHome) -> Iterator[Finding]:
-    name, redact = check.__name__.lstrip("_"), patient.settings.redactor()
+def _run(check: Callable[[CheckedHome], Findings], target: CheckedHome) -> Iterator[Finding]:
+    name, redact = check.__name__.lstrip("_"), target.settings.redactor()
     try:
-        for level, detail in check(patient):
+        for level, detail in check(target):
             yield Finding(name, level, redact(detail))
     except (MeshError, OSError, sqlite3.Error) as error:
         yield Finding(name, "fail", redact(str(error)))
 
 
-def _settings(patient: CheckedHome) -> Findings:
-    home = patient.home
+def _settings(target: CheckedHome) -> Findings:
+    home = target.home
     yield "ok", f"The home is {home.root}."
     if foreign := sorted(read_env_file(home.env_file).keys() - Settings.model_fields.keys()):
         yield "note", f"Passed over in {home.env_file}: {', '.join(foreign).upper()}."
@@ -90,31 +90,31 @@ def _transport(_: CheckedHome) -> Findings:
         yield "fail", UNUSABLE_PROXY
 
 
-def _keys(patient: CheckedHome) -> Findings:
-    Keys(patient.home, patient.database).enrol(is_thorough=True)
+def _keys(target: CheckedHome) -> Findings:
+    Keys(target.home, target.database).enrol(is_thorough=True)
     yield "ok", "The keys match the roster and the record."
 
 
-def _privacy(patient: CheckedHome) -> Findings:
-    paths = list(open_to_others(patient.home, patient.database))
+def _privacy(target: CheckedHome) -> Findings:
+    paths = list(open_to_others(target.home, target.database))
     for path in paths:
         yield "fail", f"Other users can reach {path}; run `chmod go=` on it."
     if not paths:
         yield "ok", "The home's files are closed to other users."
 
 
-def _database(patient: CheckedHome) -> Findings:
-    stored_chain.require_whole(patient.database)
-    migrate(patient.database)
-    yield "ok", f"{patient.database} is sound, at format {FORMAT_VERSION}."
+def _database(target: CheckedHome) -> Findings:
+    stored_chain.require_whole(target.database)
+    migrate(target.database)
+    yield "ok", f"{target.database} is sound, at format {FORMAT_VERSION}."
 
 
-def _mailbox(patient: CheckedHome) -> Findings:
-    return _spare(patient.home.mailbox)
+def _mailbox(target: CheckedHome) -> Findings:
+    return _spare(target.home.mailbox)
 
 
-def _arena(patient: CheckedHome) -> Findings:
-    return _spare(patient.home.arena)
+def _arena(target: CheckedHome) -> Findings:
+    return _spare(target.home.arena)
 
 
 def _spare(path: Path) -> Findings:
@@ -123,8 +123,8 @@ def _spare(path: Path) -> Findings:
         yield "ok", f"{path} is sound."
 
 
-def _mesh(patient: CheckedHome) -> Findings:
-    state = patient.home.runtime.supervisor()
+def _mesh(target: CheckedHome) -> Findings:
+    state = target.home.runtime.supervisor()
     if state is None:
         return
     if warning := code_warning(state):
@@ -139,24 +139,24 @@ def _mesh(patient: CheckedHome) -> Findings:
         yield "ok", f"Oddsmesh {version_of(state)} is running.{resting}"
 
 
-def _gateway(patient: CheckedHome) -> Findings:
-    settings, state = patient.settings, patient.home.runtime.supervisor()
+def _gateway(target: CheckedHome) -> Findings:
+    settings, state = target.settings, target.home.runtime.supervisor()
     if state and "gateway" in state.facts:
         yield "ok", f"The running mesh has it at {state.facts['gateway']}."
         return
     try:
-        patient.listen(settings).close()
+        target.listen(settings).close()
     except MeshError as error:
         yield "note", str(error)
     else:
         yield "ok", f"Port {settings.mesh_port} is free."
 
 
-def _models(patient: CheckedHome) -> Findings:
-    settings = patient.settings
+def _models(target: CheckedHome) -> Findings:
+    settings = target.settings
     lineup = choose_lineup(settings)
     # The mesh may hold a key from its own shell, which this one lacks.
-    if mesh := patient.home.runtime.supervisor():
+    if mesh := target.home.runtime.supervisor():
         lineup = Lineup.model_validate_json(mesh.facts["lineup"])
     if lineup is None or not models_in(lineup):
         yield "note", f"Duels use the {BASELINE_LABEL}. {HOW_TO_CONNECT}"
@@ -170,11 +170,11 @@ def _models(patient: CheckedHome) -> Findings:
             yield "note", note
 
 
-def _budget(patient: CheckedHome) -> Findings:
-    settings = patient.settings
+def _budget(target: CheckedHome) -> Findings:
+    settings = target.settings
 
     async def spent_today() -> model_calls.Spend:
-        async with Database.open(patient.database) as database, database.reading() as tx:
+        async with Database.open(target.database) as database, database.reading() as tx:
             return await model_calls.spent_on(tx, now())
 
     spent = loop.run(spent_today())
@@ -186,15 +186,15 @@ def _budget(patient: CheckedHome) -> Findings:
     )
 
 
-def _contact(patient: CheckedHome) -> Findings:
-    settings = patient.settings
+def _contact(target: CheckedHome) -> Findings:
+    settings = target.settings
     if settings.depth != "quick" and not settings.mesh_contact:
         yield "note", "Wikipedia may refuse a nameless bot; put your email or site in MESH_CONTACT."
 
 
-def _notices(patient: CheckedHome) -> Findings:
-    """It sends nothing; `mesh digest --send` does."""
-    settings = patient.settings
+def _notices(target: CheckedHome) -> Findings:
+    """Check the notification addresses, without sending anything."""
+    settings = target.settings
     for name, address in addresses(settings).items():
         trouble = loop.run(by_apprise(name, address, None))
         yield ("fail", trouble) if trouble else ("ok", f"{name} is well formed; {_TO_TEST}.")
@@ -202,23 +202,23 @@ def _notices(patient: CheckedHome) -> Findings:
         yield "ok", f"A webhook is set; {_TO_TEST}."
 
     async def read() -> str | None:
-        async with Database.open(patient.database) as database, database.reading() as tx:
+        async with Database.open(target.database) as database, database.reading() as tx:
             return await alerts.last_trouble(tx)
 
     if trouble := loop.run(read()):
         yield "note", trouble
 
 
-def _stamps(patient: CheckedHome) -> Findings:
+def _stamps(target: CheckedHome) -> Findings:
     # Imported here, as below, because certificates' libraries would slow every command's start.
     from shared.record.timestamps import trusted_roots
 
-    settings = patient.settings
+    settings = target.settings
     if settings.mesh_timestamp_roots:
         trusted_roots([settings.mesh_timestamp_roots])
 
     async def read() -> stamps.Stamping:
-        async with Database.open(patient.database) as database, database.reading() as tx:
+        async with Database.open(target.database) as database, database.reading() as tx:
             return await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls))
 
     found = loop.run(read())
@@ -227,11 +227,11 @@ def _stamps(patient: CheckedHome) -> Findings:
         yield "note", found.warning
 
 
-def _authorities(patient: CheckedHome) -> Findings:
-    """One that fails is a note, as long as another stands in for it."""
+def _authorities(target: CheckedHome) -> Findings:
+    """Ask each authority for a stamp. A failure is only a note while another one works."""
     from shared.record.authorities import Authorities, host_of
 
-    authorities, urls = Authorities(patient.settings), patient.settings.mesh_timestamp_urls
+    authorities, urls = Authorities(target.settings), target.settings.mesh_timestamp_urls
     troubles = []
     for url in urls:
         try:
@@ -247,8 +247,8 @@ def _authorities(patient: CheckedHome) -> Findings:
         yield "fail" if len(troubles) == len(urls) else "note", trouble
 
 
-def _providers(patient: CheckedHome) -> Findings:
-    settings = patient.settings
+def _providers(target: CheckedHome) -> Findings:
+    settings = target.settings
     for model in dict.fromkeys(models_in(choose_lineup(settings)).values()):
         try:
             doubt = loop.run(try_model(model, settings))

@@ -26,7 +26,7 @@ _STARTS: dict[Form, bytes] = {
 
 
 def require_exportable(home: Home, database: Path, path: Path, form: Form) -> Roster:
-    """The record is whole, these are its keys, and it continues any export that is at `path`."""
+    """Check the record, its keys and that it extends any export at `path`. Return the roster."""
     stored_chain.require_whole(database)
     roster = Keys(home, database).enrol(is_thorough=True)
     _require_replaceable(path, database, form)

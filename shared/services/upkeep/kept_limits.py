@@ -37,7 +37,7 @@ _BOOK_CEILINGS = ("bankroll_usd", "max_market_usd", "max_event_usd", "max_day_us
 
 @dataclass(frozen=True)
 class KeptLimits:
-    """Each method changes the unpacked backup, and yields a sentence for each change."""
+    """An editor of an unpacked backup. Each method yields a sentence for each change."""
 
     staged: Home
     home: Home
@@ -119,7 +119,7 @@ class KeptLimits:
         return db.execute(change, [job_id]).rowcount > 0
 
     def _planner(self, db: sqlite3.Connection) -> Iterator[str]:
-        """On an outside chain, the backup's stop-loss knows nothing of the later stakes."""
+        """Pause the planner if paused here, or on an outside chain, where its stop-loss lags."""
         query = (
             "SELECT chain, control FROM collider_state"
             " WHERE json_extract(control, '$.state') = '{}'"
@@ -152,7 +152,7 @@ class KeptLimits:
         return Decimal(str(getattr(self.settings, f"mesh_{name}") if usd is None else usd))
 
     def _todays_calls(self, db: sqlite3.Connection) -> Iterator[str]:
-        """Forgetting what was spent since the backup would begin the day's budget again."""
+        """Copy today's later calls into the backup, so that the day's budget does not restart."""
         today = f"SELECT * FROM model_calls WHERE reserved_at >= '{now():%Y-%m-%d}'"
         known = {row["call_id"] for row in db.execute(today)}
         later = [call for call in self._own(today) if call["call_id"] not in known]
@@ -170,7 +170,7 @@ class KeptLimits:
             yield "What this home spent today still counts against the day's budget."
 
     def _own(self, query: str) -> list[dict[str, Any]]:
-        """Returns rows of the home's own store, and none if it is missing, damaged or too old."""
+        """Return rows of the home's own store, and none if it is missing, damaged or too old."""
         store = self.settings.database(self.home)
         with suppress(MeshError):
             if store.exists():

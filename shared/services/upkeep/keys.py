@@ -38,7 +38,7 @@ class Keys:
         return enrol(self.home.keys, names)
 
     def require_the_records(self, *, every_author: bool) -> None:
-        """Checking every author reads the whole record; else only its last entry is read."""
+        """Refuse keys that did not sign the last entry, or with `every_author` the whole record."""
         # A roster that is rebuilt from key files has forgotten the bookkeeper's retired keys.
         links = list(stored_chain.links(self.database, only_last=bool(entries_in(self.home.keys))))
         authors = stored_chain.authors(self.database) if every_author else set()
@@ -63,7 +63,7 @@ class Keys:
         }
 
     def own_key(self, name: str) -> bytes:
-        """The public half of the one key that a machine needs to join another's mesh."""
+        """Return the public key with which this machine joins a mesh, making it if need be."""
         if not key_path(self.home.keys, name).exists():
             Identity(name).save(self.home.keys)
         return Identity.load(self.home.keys, name).public_key
@@ -101,13 +101,13 @@ class Keys:
             return aside
 
     def _entries(self) -> dict[str, RosterEntry]:
-        """A key that is lost or damaged is passed over, since replacing it is the cure."""
+        """Return the roster, enrolling new names. A lost key is no error, as it can be replaced."""
         if new := set(IDENTITIES) - entries_in(self.home.keys).keys():
             self.enrol(new)
         return entries_in(self.home.keys)
 
     def _held(self) -> dict[str, set[bytes]]:
-        """By name: the roster's keys, and the key files that enrolling would add to it."""
+        """Return by name the roster's keys, and the key files that enrolling would add to it."""
         entries = entries_in(self.home.keys)
         held = {name: entry.every_key for name, entry in entries.items()}
         for name in {path.stem for path in self.home.keys.glob("*.pem")} - held.keys():

@@ -14,7 +14,7 @@ from shared.services.upkeep.backups import files_in, places_in
 
 @contextmanager
 def writable_copy(home: Home, settings: Settings, within: Path) -> Iterator[tuple[Home, Settings]]:
-    """Yields a copy, with its settings, in which SQLite can read its log and locks can be taken."""
+    """Yield a copy, with its settings, in which SQLite can read its log and locks can be taken."""
     before = _versions(home, settings)
     with tempfile.TemporaryDirectory(dir=within, prefix=".rescue-") as folder:
         copy = Home(Path(folder))
@@ -34,7 +34,7 @@ def writable_copy(home: Home, settings: Settings, within: Path) -> Iterator[tupl
 
 
 def _sources(home: Home, settings: Settings) -> dict[Path, Path]:
-    """Returns each file by its name in the copy. What is newest may be in a database's log."""
+    """Return each file by its name in the copy. What is newest may be in a database's log."""
     places = places_in(home, settings)
     logs = {f"{name}-wal": Path(f"{places[name]}-wal") for name in places if name.endswith(".db")}
     own = {file.name: file for file in (home.env_file, home.settings_file)}

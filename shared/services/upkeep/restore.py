@@ -59,12 +59,12 @@ class Restore:
         return WALLET in self._places
 
     def everything(self) -> tuple[Path | None, list[str]]:
-        """Returns where the home's own files were moved to, and which of its limits were kept."""
+        """Restore it all. Return where the home's files were moved, and which limits were kept."""
         notes = KeptLimits(self._staged, self._home, self._settings, not self.in_the_way).apply()
         return self._bring(self._places), notes
 
     def keys_only(self) -> Path | None:
-        """For a home that lost its keys. Its record stays, with what came after the backup."""
+        """Restore only the keys and any wallet. The home's record stays as it is."""
         try:
             Keys(self._staged, self._places["data.db"]).require_the_records(every_author=True)
         except MeshError as error:
@@ -112,7 +112,7 @@ def restoring(home: Home, settings: Settings, path: Path) -> Iterator[Restore]:
 
 
 def repair(home: Home, database: Path) -> list[Path]:
-    """Returns where each damaged file was moved to."""
+    """Set aside a damaged mailbox or arena, and return where each was moved to."""
     with stopped(home):
         stored_chain.require_whole(database)
         broken = {path.name: path for path in spares(home) if is_damaged(path)}

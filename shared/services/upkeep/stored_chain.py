@@ -25,12 +25,12 @@ def hashes(database: Path) -> list[str]:
 
 
 def entries_lost(earlier: Path, later: Path) -> int:
-    """How many entries of the first store's record the second one's lacks."""
+    """Count the entries of the first store's record that the second one's lacks."""
     return len(set(hashes(earlier)) - set(hashes(later)))
 
 
 def losses(earlier: Path, later: Path) -> list[str]:
-    """What the first store holds and the second lacks, in words."""
+    """Describe what the first store holds and the second lacks."""
     lost = {"record entries": entries_lost(earlier, later)}
     for table, noun in _KEPT_FOR_EVER.items():
         lost[noun] = _count(earlier, table) - _count(later, table)
@@ -48,13 +48,13 @@ def links(database: Path, *, only_last: bool = False) -> Iterator[ChainLink]:
 
 
 def authors(database: Path) -> set[bytes]:
-    """Every key that has signed an entry, a turn or a verdict."""
+    """Return every key that has signed an entry, a turn or a verdict."""
     key = f"DISTINCT substr(sealed, 1, {_KEY_BYTES})"
     return {each for table in ("record", "signed_steps") for (each,) in _rows(database, table, key)}
 
 
 def require_whole(database: Path) -> None:
-    """SQLite checks its pages' structure. Only the chain shows a change to what they hold."""
+    """Refuse a store whose pages are damaged, or whose record does not match its hashes."""
     require_sound(database)
     for each in links(database):
         if sha256(each.signed) != each.hash:
@@ -68,7 +68,7 @@ def _count(database: Path, table: str) -> int:
 
 
 def _rows(database: Path, table: str, columns: str, rest: str = "") -> Iterator[Any]:
-    """Nothing, if the file or the table is not there yet."""
+    """Yield a table's rows, or nothing if the file or the table is missing."""
     if database.exists():
         with opened(database) as db:
             if db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone():

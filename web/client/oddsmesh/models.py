@@ -88,7 +88,7 @@ class ArtifactReference(Model):
 
 class AssetFlow(Model):
     """
-    In base units.
+    One asset's stakes and returns, in base units.
     """
 
     out: str
@@ -169,7 +169,7 @@ class AutopilotPause(Model):
 
 class BacktestOrder(Model):
     """
-    For a program, which sends what the file holds: only a command may name one to be read.
+    An order for a backtest, with the file's text. Only a command may name a file to read.
     """
 
     model_config = ConfigDict(
@@ -264,7 +264,7 @@ class BlackHole(Model):
 
 class BookSettingsInput(Model):
     """
-    Of the paper and shadow books. One that is None is left to the mesh's own settings.
+    The paper and shadow books' settings. One that is None is left to the mesh's.
     """
 
     model_config = ConfigDict(
@@ -281,7 +281,7 @@ class BookSettingsInput(Model):
 
 class BookSettings(Model):
     """
-    Of the paper and shadow books. One that is None is left to the mesh's own settings.
+    The paper and shadow books' settings. One that is None is left to the mesh's.
     """
 
     auto_bet: bool | None
@@ -522,7 +522,7 @@ class DigestProgress(Model):
 
 class DigestScore(Model):
     """
-    Of one forecaster, on the period's results that had a price. Lower is better.
+    One forecaster's Brier score on the period's priced results. Lower is better.
     """
 
     forecaster: str
@@ -634,7 +634,7 @@ class Flows(Model):
 
 class ForecastRow(Model):
     """
-    Each probability is of `outcome`. `counts` says whether the scoreboard may use the row.
+    One forecast of one `outcome`. `counts` says whether the scoreboard may use the row.
     """
 
     seq: int
@@ -871,7 +871,7 @@ class HoldingAdvice(Model):
 
 class HoldingLine(Model):
     """
-    Sums are in dollars, unless it is `play_money`.
+    One holding, with its worth and advice. Sums are in dollars, unless it is `play_money`.
     """
 
     key: str
@@ -899,7 +899,7 @@ class HoldingLine(Model):
 
 class HoldingOrder(Model):
     """
-    It replaces what was given by hand for the same side.
+    A holding entered by hand. It replaces what was given by hand for the same side.
     """
 
     model_config = ConfigDict(
@@ -925,7 +925,7 @@ class HoldingSource(Model):
 
 class HoldingTotals(Model):
     """
-    Of the holdings in real money. The profit leaves out those with no known cost.
+    Totals of the holdings in real money. The profit leaves out those with no known cost.
     """
 
     count: int
@@ -977,7 +977,7 @@ class HumanLearningPatch(Model):
 
 class ImportOrder(Model):
     """
-    It replaces the last import of the same name.
+    A holdings file to import. It replaces the last import of the same name.
     """
 
     model_config = ConfigDict(
@@ -1696,7 +1696,7 @@ class ResearchSearch(Model):
 
 class ResumeOrder(Model):
     """
-    A role that is given no model keeps the one that it had.
+    An order to resume a duel. A role that is given no model keeps the one that it had.
     """
 
     model_config = ConfigDict(
@@ -1984,7 +1984,7 @@ class ShownPrice(Model):
 
 class ShownSettings(Model):
     """
-    As stored, and as in force under any flags. Any token in `rpc` is left out.
+    The settings as stored, and as in force under any flags, less any token in `rpc`.
     """
 
     settings: PlannerSettings
@@ -2325,6 +2325,8 @@ class WatchLine(Model):
 
 class WatchOrder(Model):
     """
+    An order to watch a market.
+
     Watching an outcome again changes only what is given. `mine` and `note` go into one duel.
     """
 
@@ -2431,7 +2433,7 @@ class Audit(Model):
 
 class AutopilotOrder(Model):
     """
-    What is left out stays as it was when the autopilot was last switched on.
+    An order to switch the autopilot on. What is left out stays as it last was.
     """
 
     model_config = ConfigDict(
@@ -2485,7 +2487,7 @@ class AutopilotOrder(Model):
 
 class BacktestReport(Model):
     """
-    Over all the rows that were judged. Only those after the cut-off can have a stake.
+    A backtest's scores on all judged rows. Only those after the cut-off can have a stake.
     """
 
     n: int
@@ -2570,7 +2572,7 @@ class CurrentOverlay(Model):
 
 class DepthCosts(Model):
     """
-    For a market with rules of the usual length.
+    Each depth's likely cost, for a market with rules of the usual length.
     """
 
     default: Literal["quick", "standard", "deep"]
@@ -2666,7 +2668,7 @@ class DuelBet(Model):
 
 class DuelLine(Model):
     """
-    The fields from `advice` on are null until there is a verdict.
+    A duel in one line. The fields from `advice` on are null until there is a verdict.
     """
 
     duel_id: str
@@ -2755,7 +2757,7 @@ class Findings(Model):
 
 class ForecasterProgress(Model):
     """
-    Its events are all those on the record, whether the autopilot chose them or you did.
+    One forecaster's progress on all its recorded events, whoever chose them.
     """
 
     forecaster: str
@@ -3038,7 +3040,7 @@ class RankedCandidate(Model):
 
 class RankedDuel(Model):
     """
-    `lead` is repeated under the name of the scan's measure.
+    A duel in a scan's ranking, with `lead` repeated under the name of the scan's measure.
     """
 
     duel_id: str
@@ -3133,7 +3135,7 @@ class SettingsAudit(Model):
 
 class SinceLastDuel(Model):
     """
-    The figures are that duel's. `probability` and `price` are of this one's YES outcome.
+    The previous duel's figures. `probability` and `price` are of this duel's YES outcome.
     """
 
     duel_id: str
@@ -3354,7 +3356,7 @@ class HonestPerformance(Model):
 
 class JobReport(Model):
     """
-    The field named for its kind has what it has found so far.
+    A job, with what it has found so far in the field named for its kind.
     """
 
     job_id: str

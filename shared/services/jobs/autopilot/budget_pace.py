@@ -10,9 +10,9 @@ from shared.store.model_calls import Spend
 
 DAY = timedelta(days=1)
 MOST_EVENTS_A_DAY = 100
-"""Paces a model that costs next to nothing."""
+"""The cap that paces a model that costs next to nothing."""
 _HEADROOM = 2
-"""In duels. Each call is reserved at its worst case, so a duel needs more room than it uses."""
+"""Spare budget, in duels. Each call is reserved at its worst case, above what it uses."""
 
 
 def midnight_before(moment: datetime) -> datetime:
@@ -25,14 +25,14 @@ def share_used(spent: Spend, budget: DailyBudget) -> float:
 
 
 def has_room(spent: Spend, budget: DailyBudget, events: int) -> bool:
-    """For one more event, going by what the day's earlier ones cost."""
+    """Return whether the budget covers one more event, going by the day's earlier ones."""
     return share_used(spent, budget) * (1 + _HEADROOM / max(events, 1)) <= 1
 
 
 async def next_turn(
     tx: Transaction, spec: AutopilotSpec, switched_on_at: datetime, at: datetime
 ) -> datetime:
-    """When the next event is due: once as much of the day has gone as of its budget.
+    """Return when the next event is due: once as much of the day has gone as of its budget.
 
     So the day's first is due at once, and it makes up for the hours when the machine was off.
     """

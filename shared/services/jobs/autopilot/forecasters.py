@@ -20,7 +20,7 @@ _FIELDS = {role: f"{role}_model" for role in Lineup.model_fields}
 
 
 def forecaster_from(written: str) -> DuelOptions:
-    """A model, a depth and any `role=model`, in any order: `openai,deep` or `judge=anthropic`."""
+    """Parse a model, a depth and any `role=model`, in any order, such as `openai,deep`."""
     options, shown = {}, one_line(written, 80)
     for word in re.findall(r"[^\s,]+", written):
         role, is_role, model = word.partition("=")
@@ -53,7 +53,10 @@ def league_setups(
     settings: Settings,
     mesh: SupervisorState | None,
 ) -> list[DuelSetup]:
-    """The cheapest first, for it lends its research: no trust is earned on a dearer model's."""
+    """Return each forecaster's set-up.
+
+    The cheapest first, for it lends its research: no trust is earned on a dearer model's.
+    """
     setups: dict[str, DuelSetup] = {}
     for each in forecasters:
         setup = as_it_would_run(_over(common, each).settled(settings), settings, mesh)

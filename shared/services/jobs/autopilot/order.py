@@ -34,7 +34,7 @@ from shared.store.database import Database
 
 
 class AutopilotOrder(DuelOptions):
-    """What is left out stays as it was when the autopilot was last switched on."""
+    """An order to switch the autopilot on. What is left out stays as it last was."""
 
     budget_usd: Decimal | None = Field(
         None, ge=0, le=10**8, strict=False, description="A day. Half the mesh's cap, if null."
@@ -192,7 +192,7 @@ def _entrant_named(name: str, spec: AutopilotSpec) -> Entrant:
 
 
 def daily_cap(settings: Settings, mesh: SupervisorState | None) -> DailyBudget:
-    """A running mesh keeps the one that it started with."""
+    """Return the daily cap of the running mesh, or else that of the settings."""
     usd, tokens = (
         mesh.facts[name] if mesh else getattr(settings, name)
         for name in ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
@@ -201,13 +201,13 @@ def daily_cap(settings: Settings, mesh: SupervisorState | None) -> DailyBudget:
 
 
 def likely_need(costs: list[LikelyCost]) -> tuple[Decimal, int]:
-    """Dollars, and the tokens of unpriced models."""
+    """Return the total dollars, and the total tokens of unpriced models."""
     usd = sum((cost.cost_usd for cost in costs if cost.cost_usd), Decimal(0))
     return usd, sum(cost.tokens for cost in costs if cost.cost_usd is None)
 
 
 def _sharing(budget: DailyBudget, setups: list[DuelSetup], settings: Settings) -> list[Entrant]:
-    """By likely cost, so that each can afford about the same events."""
+    """Share a budget by likely cost, so that each forecaster affords about the same events."""
     costs = [likely_cost(setup, settings) for setup in setups]
     usd, tokens = likely_need(costs)
     if usd > budget.usd or tokens > budget.tokens:

@@ -25,7 +25,9 @@ def outlook_of(trust: Trust) -> Outlook:
 def provable_at(
     trust: Trust, ends: Sequence[datetime], per_day: float, wait: timedelta, at: datetime
 ) -> datetime | None:
-    """`ends` are those of its events still to count, and a new event takes `wait` to count.
+    """Estimate when a forecaster could be proven.
+
+    `ends` are those of its events still to count, and a new event takes `wait` to count.
 
     Until it has enough events, this is when it will have. After that, it is when its wealth would
     reach the bar if it grew as it has so far.

@@ -46,13 +46,13 @@ _PACE_OVER, _SPEND_OVER = 7 * DAY, 30 * DAY
 
 
 class ForecasterProgress(BaseModel):
-    """Its events are all those on the record, whether the autopilot chose them or you did."""
+    """One forecaster's progress on all its recorded events, whoever chose them."""
 
     forecaster: str
     name: str
-    """As people are shown it."""
+    """The forecaster's name, for display."""
     budget: DailyBudget | None
-    """Null for a formula, which is free."""
+    """Its share of the budget. Null for a formula, which is free."""
     forecast: int
     """Independent events: those counted and those waiting."""
     waiting: int
@@ -78,9 +78,9 @@ STATE_IN_WORDS = {
 class AutopilotStatus(BaseModel):
     state: Literal["off", "on", "waiting_for_a_mesh"]
     daily_cap: DailyBudget
-    """The whole mesh's. What the budget leaves of it is for your own duels."""
+    """The whole mesh's cap. What the budget leaves of it is for your own duels."""
     about: str | None = None
-    """This and what follows are empty until it has first been switched on."""
+    """Its terms in words. This and what follows are empty until it is first switched on."""
     since: Moment | None = None
     """When it was last switched on or off."""
     error: str | None = None
@@ -96,7 +96,7 @@ class AutopilotStatus(BaseModel):
     pauses: list[AutopilotPause] = []
     listings: list[VenueListing] = []
     picks: list[EventPick] = []
-    """The newest, first."""
+    """The latest picks, newest first."""
 
 
 async def autopilot_status(
@@ -179,7 +179,7 @@ class _Progress:
         return await model_calls.spent_by_autopilot(self.tx, since, entrant.id)
 
     async def _per_day(self, entrant: Entrant | None, picks: list[EventPick], events: int) -> float:
-        """Measured over the last week. On its first day, a model's is what its budget buys."""
+        """Return events a day over the last week, or at first what a model's budget buys."""
         if self.job.status != "running" or (entrant and entrant.id in self.stopped):
             return 0
         if entrant is None:
@@ -199,7 +199,7 @@ class _Progress:
         return min(float(affordable), MOST_EVENTS_A_DAY)
 
     def _wait(self, picks: list[EventPick]) -> timedelta:
-        """From a forecast to its event's end."""
+        """Return the mean time from a forecast to its event's end."""
         waits = [each.ends_at - each.picked_at for each in picks if each.ends_at]
         if not waits:
             return (self.spec.filters.closes_within or _PACE_OVER) / 2

@@ -27,7 +27,7 @@ from shared.store.database import Database
 class Backtest:
     spec: BacktestSpec
     rows: dict[str, Row]
-    """By duel id."""
+    """The rows, by duel id."""
     skipped: list[str]
 
     @property
@@ -62,7 +62,7 @@ class BacktestOptions(DuelOptions):
 
 
 class BacktestOrder(BacktestOptions):
-    """For a program, which sends what the file holds: only a command may name one to be read."""
+    """An order for a backtest, with the file's text. Only a command may name a file to read."""
 
     text: str = Field(description="A CSV, or JSON Lines.")
     name: str = Field("rows.csv", max_length=200, description="Its ending says which.")
@@ -77,12 +77,12 @@ class BacktestOrder(BacktestOptions):
 
 
 def _known_cutoff(lineup: Lineup, settings: Settings) -> date | None:
-    """The latest among the roles, since any of them could give the answer away."""
+    """Return the latest cut-off among the roles, since any could give the answer away."""
     cutoffs = [settings.mesh_cutoffs.get(model) for model in lineup.by_role.values()]
     return None if None in cutoffs else max(filter(None, cutoffs))
 
 
 def estimate(rows: Sequence[Row], setup: DuelSetup, settings: Settings) -> LikelyCost:
-    """For them all, as so many of the middling one."""
+    """Estimate the cost of all the rows, from the one of median length."""
     markets = sorted((row.market for row in rows), key=lambda each: len(each.question + each.rules))
     return likely_cost(setup, settings, markets[len(markets) // 2]).times(len(rows))

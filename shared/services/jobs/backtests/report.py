@@ -31,7 +31,7 @@ _NO_STAKES = dict.fromkeys(("stakes", "staked_usd", "profit_usd"))
 
 
 class BacktestReport(Summary):
-    """Over all the rows that were judged. Only those after the cut-off can have a stake."""
+    """A backtest's scores on all judged rows. Only those after the cut-off can have a stake."""
 
     source: str
     models: str
@@ -45,7 +45,7 @@ class BacktestReport(Summary):
 async def score_backtest(
     database: Database, settings: Settings, spec: BacktestSpec, rows: Mapping[str, Row]
 ) -> tuple[BacktestReport | None, list[ScoredBacktestRow]]:
-    """The report, if any row has been judged, and each such row's score."""
+    """Return the report, if any row has been judged, and each such row's score."""
     async with database.reading() as tx:
         said = await duels.probabilities(tx, rows)
     judged = [(rows[duel_id], probability) for duel_id, probability in said.items()]

@@ -57,7 +57,7 @@ class Row(BaseModel):
     resolved_at: Moment
 
     def may_be_remembered(self, cutoff: date | None) -> bool:
-        """By a model whose training ended then. With no cut-off, any row may be."""
+        """Return whether a model trained up to `cutoff` may know it. With no cut-off, it may."""
         return cutoff is None or self.resolved_at.date() <= cutoff
 
     @property
@@ -83,7 +83,7 @@ def read_dataset(path: Path, resolutions: Path | None = None) -> Dataset:
 def parse_dataset(
     path: Path, text: str, read_resolutions: Callable[[str], str] | None = None
 ) -> Dataset:
-    """`path` only names the text, and its ending says what form that has."""
+    """Parse a dataset's text. `path` only names it, and its suffix gives the format."""
     if path.suffix.lower() not in _JSON_SUFFIXES:
         raws = list(_csv_rows(path, text))
     elif isinstance(document := _json(text), dict) and {"questions", "resolutions"} & set(document):
@@ -126,13 +126,13 @@ def _fields(parsed: Any) -> dict[str, Any] | str:
 
 
 def _pick(raw: dict[str, Any], name: str) -> Any:
-    """From the first column that the file has. If that is blank, no other stands in for it."""
+    """Return a field from the first of its columns that the file has, or None if blank."""
     value = next((raw[key] for key in _NAMES[name] if key in raw), None)
     return None if str(value).strip() in ("None", "", "N/A") else value
 
 
 def _price(raw: dict[str, Any]) -> Any:
-    """With the unit that its column's name gives it, if any."""
+    """Return the price, with any unit that its column's name gives it."""
     written = _pick(raw, "price")
     is_in_cents = next((key for key in _NAMES["price"] if key in raw), None) in _IN_CENTS
     return f"{written}¢" if is_in_cents and str(written)[-1:].isdigit() else written

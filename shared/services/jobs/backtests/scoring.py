@@ -51,7 +51,7 @@ class Summary(BaseModel):
 def walk_forward(
     judged: Sequence[tuple[Row, float]], margins: Margins, bar: Bar, cutoff: date | None = None
 ) -> list[ScoredBacktestRow]:
-    """The order of `judged` makes no difference. A row that may be remembered earns no trust."""
+    """Score the rows in date order. A row that may be remembered earns no trust."""
     earlier: list[Call] = []
     trust, fitted_at, fitted_to, scored = Trust(bar=bar), None, 0, []
     for row, judge in sorted(
@@ -69,7 +69,7 @@ def walk_forward(
 
 
 def trust_at(calls: Sequence[Call], bar: Bar, moment: datetime) -> Trust:
-    """A file has no later prices, so a row with no result by then stands at the one it began at."""
+    """Return the trust at `moment`. A row with no result by then stands at its first price."""
     now = moment.timestamp()
 
     def as_known(call: Call) -> Call:
@@ -130,7 +130,7 @@ def summarise(scored: Sequence[ScoredBacktestRow]) -> Summary:
 
 
 def by_cutoff(scored: Sequence[ScoredBacktestRow], cutoff: date | None) -> dict[str, Summary]:
-    """A model may simply remember a question that resolved before its training ended."""
+    """Summarise the rows on each side of the cut-off, since a model may remember earlier ones."""
     if cutoff is None:
         return {"cutoff_unknown": summarise(scored)}
     groups = {
