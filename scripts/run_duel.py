@@ -35,7 +35,7 @@ from shared.markets.venues import Venues
 from shared.protocol.duel import StartDuel
 from shared.services.commands import Operator
 from shared.services.duels.control import depth_ahead, final_report, how_to_resume, launch
-from shared.services.duels.costs import as_it_would_run, likely_cost
+from shared.services.duels.costs import effective_setup, likely_cost
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import DuelReport, report_on
 from shared.store.database import Database
@@ -173,7 +173,7 @@ def _printed(report: DuelReport) -> DuelReport:
 
 
 def _tell_likely_cost(start: StartDuel, home: Home, settings: Settings) -> None:
-    setup = as_it_would_run(start, settings, home.runtime.supervisor())
+    setup = effective_setup(start, settings, home.runtime.supervisor())
     likely = likely_cost(setup, settings, start.market)
     if likely.model_calls:
         say(f"A {likely.depth} duel is likely to cost {likely.in_words()}.", "dim", err)

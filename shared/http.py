@@ -28,8 +28,10 @@ def http_client(**options: Any) -> httpx2.AsyncClient:
     try:
         return httpx2.AsyncClient(mounts=direct, **options)
     except (ValueError, httpx2.InvalidURL):
-        # Going round a proxy could expose its user, so only calls to this machine still work.
-        return httpx2.AsyncClient(mounts={"all://": _Shut(), **direct}, trust_env=False, **options)
+        # Bypassing a proxy could expose its user, so only calls to this machine still work.
+        return httpx2.AsyncClient(
+            mounts={"all://": _RefusingTransport(), **direct}, trust_env=False, **options
+        )
 
 
 @cache
@@ -43,7 +45,7 @@ def is_proxy_usable() -> bool:
     return http_client().trust_env
 
 
-class _Shut(httpx2.AsyncBaseTransport):
+class _RefusingTransport(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         raise MeshError(UNUSABLE_PROXY)
 

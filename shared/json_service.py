@@ -28,7 +28,7 @@ _UNSTATED_PAUSE_S = 30.0
 """The pause for a service that keeps answering 429 with no `Retry-After`."""
 
 
-class _Passing(Exception):
+class _TransientError(Exception):
     def __init__(self, reason: str, status: int | None = None) -> None:
         super().__init__(reason)
         self.status = status
@@ -60,14 +60,14 @@ class JsonService:
         try:
             async with asyncio.timeout(DEADLINE_S):
                 async for attempt in tenacity.AsyncRetrying(
-                    retry=tenacity.retry_if_exception_type(_Passing),
+                    retry=tenacity.retry_if_exception_type(_TransientError),
                     stop=tenacity.stop_after_attempt(_ATTEMPTS),
                     wait=tenacity.wait_exponential(0.1) + tenacity.wait_random(0, 0.2),
                     reraise=True,
                 ):
                     with attempt:
                         return await self._attempt(method, url, body)
-        except _Passing as error:
+        except _TransientError as error:
             reason = str(error)
             if error.status == 429 and not self.pace.paused_s:
                 self.pace.pause(_UNSTATED_PAUSE_S, reason)
@@ -90,7 +90,9 @@ class JsonService:
                         raise MeshError(f"{self.name} sent over 32 MB.", SERVICE_FAILED)
             return json.loads(content)
         except httpx2.RequestError as error:
-            raise _Passing(f"{self.name} cannot be reached ({type(error).__name__})") from None
+            raise _TransientError(
+                f"{self.name} cannot be reached ({type(error).__name__})"
+            ) from None
         except (ValueError, RecursionError):
             raise MeshError(f"{self.name} did not answer with JSON.", SERVICE_FAILED) from None
 
@@ -117,7 +119,7 @@ class JsonService:
                 if wait_s >= DEADLINE_S:
                     raise self._paused()
                 log.warning("%s; waiting %.0f s, as it asks", answered, wait_s)
-            raise _Passing(answered, status)
+            raise _TransientError(answered, status)
         if status in (401, 403) and self.key_setting:
             raise MeshError(f"{self.name} refused the key in {self.key_setting}.", NEEDS_KEY)
         if not response.is_success:

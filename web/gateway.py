@@ -79,7 +79,7 @@ async def run_gateway(
 ) -> None:
     home, settings = context.home, context.settings
     async with Database.open(settings.database(home)) as database, Venues.open(settings) as venues:
-        operator = Operator(context.node, _COMMAND_TIMEOUT_S, is_patient=False)
+        operator = Operator(context.node, _COMMAND_TIMEOUT_S, waits_for_agent=False)
         view = View(database, home, settings)
         services = Services(home, settings, database, venues, Listings(venues), operator, view)
         access = Access(token_for(GATEWAY, home, settings), settings.mesh_token is not None)

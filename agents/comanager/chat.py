@@ -96,7 +96,7 @@ class ChatTurns:
             guided = await manager.existing(tx, about) if about else None
             if guided:
                 guided.require_able_to("guide")
-            is_new = await manager.say(tx, Said(id=turn_id, role="user", content=text))
+            is_new = await manager.add_message(tx, Said(id=turn_id, role="user", content=text))
             if guided and is_new:
                 guided.guided_at, guided.guide_message = now(), text
                 await manager.log(tx, "guided", guided, text)
@@ -114,7 +114,7 @@ class ChatTurns:
         summary = advice.summary or None
         async with self.database.writing() as tx:
             # After a crash the turn may be taken again, and the first answer stands.
-            if await manager.say(tx, said):
+            if await manager.add_message(tx, said):
                 for proposal in proposals:
                     await manager.log(tx, "proposed", proposal, proposal.why)
             provider = model and model.partition(":")[0]

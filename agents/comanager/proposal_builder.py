@@ -71,7 +71,7 @@ class ProposalBuilder:
         proposal.payload = {**spec.order, **budget, "reset": True}
 
     async def _describe_change(self, proposal: Proposal) -> None:
-        levers, kind = await self.view.levers(), proposal.kind
+        levers, kind = await self.view.planner_config(), proposal.kind
         proposal.before, proposal.after = levers.difference(proposal.change)
         if not proposal.after:
             raise MeshError("It would change nothing.", BAD_REQUEST)

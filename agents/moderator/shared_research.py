@@ -27,7 +27,7 @@ async def borrow_research(
         if lender and _asks_the_same(settings, duel, lender) and (note := await _lent(tx, lender)):
             title = f"{note.title}, shared with {lender.forecaster.id}"
             await notes.save(tx, duel.duel_id, note.model_copy(update={"title": title}))
-            await notes.note_loan(tx, duel.duel_id, lender_id)
+            await notes.add_shared_research(tx, duel.duel_id, lender_id)
             return
 
 
@@ -46,5 +46,5 @@ def _asks_the_same(settings: Settings, duel: Duel, lender: Duel) -> bool:
 async def _lent(tx: Transaction, lender: Duel) -> NoteRecord | None:
     """Only what its own model did, so that one refused key does not spoil every forecaster's."""
     note = await notes.get(tx, lender.duel_id, RESEARCHER)
-    is_sound = await model_calls.went_through(tx, lender.duel_id, NOTE_STEP + RESEARCHER)
+    is_sound = await model_calls.has_ok_call(tx, lender.duel_id, NOTE_STEP + RESEARCHER)
     return note if note and note.status == "done" and is_sound and not note.shortfall else None

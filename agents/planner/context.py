@@ -47,7 +47,7 @@ class PlannerContext:
     async def standing(self) -> tuple[PlannerState, SessionTotals]:
         async with self.database.reading() as tx:
             state = await planner_state.get(tx, self.mode.chain)
-            return state, await collider_throws.position(
+            return state, await collider_throws.session_totals(
                 tx, self.mode.chain, state.control.session_id
             )
 

@@ -67,7 +67,7 @@ class AlertTriggers:
     async def _tell_of_holding(self, tx: Transaction, held: HoldingLine, was: str | None) -> None:
         """A price that hovers at a margin is told of once a duel, and not at each crossing."""
         state, advice = _state(held) or "hold", held.advice
-        await alerts.tell(tx, held.key, state)
+        await alerts.save_state(tx, held.key, state)
         if was is None and (state == "hold" or state in _ENDINGS):
             return
         duel_id = advice and advice.duel_id
@@ -95,7 +95,7 @@ class AlertTriggers:
             await announce(tx, self.settings, name, "worse", message, forecaster=name)
         if trust.status == was:
             return
-        key = f"{name} {await alerts.tell(tx, name, trust.status)}"
+        key = f"{name} {await alerts.save_state(tx, name, trust.status)}"
         if trust.is_proven:
             wealth = f"$1 has become {in_dollars(trust.wealth)} over {trust.counted} events"
             message = f"{display_name(name)} is proven: {wealth}. Its advice now has a stake."

@@ -122,7 +122,7 @@ class Scheduler:
     async def _await_mesh(self) -> None:
         """A duel begun as the mesh starts would go without the specialists that are not yet up."""
         node, home = self._context.node, self._context.home
-        while not node.is_connected or MODERATOR not in await Operator(node).roll_call():  # noqa: ASYNC110
+        while not node.is_connected or MODERATOR not in await Operator(node).connected_agents():  # noqa: ASYNC110
             await asyncio.sleep(0.2)
         await await_specialists(node, home, discover(home))
 

@@ -98,7 +98,7 @@ class ScanRunner(Runner[ScanSpec]):
             trust = await trust_for_advice(tx, forecaster, self.settings)
             covered = await Covered.by(tx, [forecaster.id], now() - _RECENT)
             own = {line.duel_id for line in await lines_in_scan(tx, job_id)}
-            begun = await duels.within_reach_of_scan(tx, job_id, SCAN_BUDGET_SPENT, now() - _RECENT)
+            begun = await duels.resumable_by_scan(tx, job_id, SCAN_BUDGET_SPENT, now() - _RECENT)
         by_name = {
             name: duel.duel_id
             for duel in begun

@@ -90,9 +90,9 @@ def show(
     """Show a duel's turns, and its verdict or why it has none. `example` is a bundled debate."""
     home, settings = open_home(home_folder)
     if duel_id == "example":
-        from shared.services.duels.example_duel import showcase
+        from shared.services.duels.example_duel import example_report
 
-        report = showcase(settings)
+        report = example_report(settings)
     else:
         report = loop.run(_one(database_in_use(home, settings), duel_id))
     if as_json:

@@ -33,7 +33,7 @@ from shared.names import ARENA, GATEWAY, IDENTITIES, PLANNER, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
 from shared.services.live_settings import FileFollower
 from shared.services.stop_orders import carry_out_orders
-from shared.services.upkeep.damage import note_the_record, require_sound_spares
+from shared.services.upkeep.damage import mark_has_record, require_sound_spares
 from shared.services.upkeep.keys import Keys
 from shared.store.schema import migrate
 from shared.version import VERSION
@@ -48,7 +48,7 @@ def prepare(home: Home, settings: Settings) -> None:
     database = settings.database(home)
     Keys(home, database).enrol([*IDENTITIES, *specialists(home, with_built_in=True)])
     migrate(database)
-    note_the_record(home)
+    mark_has_record(home)
 
 
 def supervise(

@@ -48,7 +48,7 @@ async def await_specialists(node: Node, home: Home, wants: Collection[str]) -> N
 class Operator:
     node: Node
     timeout_s: float = 30.0
-    is_patient: bool = True
+    waits_for_agent: bool = True
     """Whether a command waits in the mailbox for an agent that is down, until it times out."""
 
     async def request(
@@ -59,7 +59,7 @@ class Operator:
         timeout_s: float | None = None,
         thread: str | None = None,
     ) -> M:
-        if not self.is_patient:
+        if not self.waits_for_agent:
             await self.require_up(agent)
         try:
             return await self.node.request(
@@ -69,7 +69,7 @@ class Operator:
             raise NoAnswer(f"{silence} It was sent, so its outcome is unknown.") from None
 
     async def require_up(self, agent: str) -> None:
-        if agent not in await self.roll_call():
+        if agent not in await self.connected_agents():
             raise MeshError(f"The {agent} is not running, so nothing was sent.", AGENT_DOWN)
 
     async def start_duel(self, request: StartDuel) -> None:
@@ -78,7 +78,7 @@ class Operator:
     async def cancel_duel(self, duel_id: str) -> None:
         await self._command(CancelDuel(duel_id=duel_id), duel_id)
 
-    async def roll_call(self) -> set[str]:
+    async def connected_agents(self) -> set[str]:
         """Return who is on the mesh, which is nobody if the router does not answer."""
         try:
             return {ROUTER, *(await self.node.report(timeout_s=2)).connected}

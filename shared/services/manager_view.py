@@ -107,11 +107,11 @@ class View:
         async with self._database.reading() as tx:
             return await planner_state.latest(tx)
 
-    async def levers(self) -> PlannerConfig:
+    async def planner_config(self) -> PlannerConfig:
         state = await self.planner()
         if state is None:
             raise MeshError("The planner has not run in this home.")
-        return state.levers(read_settings(self.settings_file))
+        return state.planner_config(read_settings(self.settings_file))
 
     async def conversation(self) -> Conversation:
         async with self._database.reading() as tx:
@@ -121,8 +121,10 @@ class View:
         session = honest = stored = runtime = None
         async with self._database.reading() as tx:
             if state := await planner_state.latest(tx):
-                position = await collider_throws.position(tx, state.chain, state.control.session_id)
-                session, scores = Session.of(position), await self._scores(tx, state)
+                totals = await collider_throws.session_totals(
+                    tx, state.chain, state.control.session_id
+                )
+                session, scores = Session.of(totals), await self._scores(tx, state)
                 honest = ScoreSummary(**{k: getattr(scores, k) for k in ScoreSummary.model_fields})
         seen = state.sighting if state else PlannerReport()
         try:

@@ -56,7 +56,7 @@ async def overview(database: Database, settings: Settings) -> Overview:
             bar=bar,
             stamps=await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)),
             price_moves=await record.price_moves(tx),
-            unread_markets=await record.troubled(tx),
+            unread_markets=await record.unreadable_markets(tx),
             books=await totals_by_book(tx),
             collider={
                 state.chain: await collider_scores.cached_performance(

@@ -28,13 +28,13 @@ class Session(Camel):
     open_usd: Amount
 
     @classmethod
-    def of(cls, position: collider_throws.SessionTotals) -> Self:
+    def of(cls, totals: collider_throws.SessionTotals) -> Self:
         return cls(
-            throws=position.throws,
-            games_settled=position.games_settled,
-            realised_usd=from_e8(position.realised_e8),
-            open_throws=len(position.open),
-            open_usd=from_e8(position.open_e8),
+            throws=totals.throws,
+            games_settled=totals.games_settled,
+            realised_usd=from_e8(totals.realised_e8),
+            open_throws=len(totals.open),
+            open_usd=from_e8(totals.open_e8),
         )
 
 
@@ -89,7 +89,7 @@ async def planner_status(
         state = await planner_state.latest(tx)
         if state is None:
             return None
-        position = await collider_throws.position(tx, state.chain, state.control.session_id)
+        totals = await collider_throws.session_totals(tx, state.chain, state.control.session_id)
         performance = await collider_scores.performance(tx, state.chain, state.control)
     report, settings = state.sighting, None
     try:
@@ -102,7 +102,7 @@ async def planner_status(
         practice=state.chain == PRACTICE,
         running=home.runtime.is_running(PLANNER),
         control=state.control,
-        session=Session.of(position),
+        session=Session.of(totals),
         eligibility_code=label(report.latest_eligibility),
         overlay=state.overlay,
         manager_candidate_set=state.candidate_set,

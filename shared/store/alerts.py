@@ -75,7 +75,7 @@ async def last_told(tx: Transaction) -> dict[str, str]:
     return dict(await tx.tuples("SELECT subject, state FROM last_told"))
 
 
-async def tell(tx: Transaction, subject: str, state: str) -> int:
+async def save_state(tx: Transaction, subject: str, state: str) -> int:
     """Store a subject's state, and return how many times one has been stored."""
     (row,) = await tx.rows(
         "INSERT INTO last_told VALUES (?1, ?2, 1)"

@@ -71,7 +71,7 @@ async def attempts(tx: Transaction, chain: str, map_key: str) -> list[Attempt]:
     return [Attempt.model_validate(row) for row in rows]
 
 
-async def weigh_accepted(tx: Transaction, chain: str) -> list[WrongMass]:
+async def check_accepted_masses(tx: Transaction, chain: str) -> list[WrongMass]:
     """Check the predicted mass of each newly accepted throw, and return those that were wrong."""
     rows = await tx.rows(
         "SELECT decision_id, predicted_mass, accepted FROM collider_attempts a"

@@ -35,7 +35,7 @@ async def other_names(tx: Transaction, chain: str, domain: str | None) -> list[s
     return names
 
 
-async def take_over(tx: Transaction, chain: str, other: str) -> None:
+async def merge_into(tx: Transaction, chain: str, other: str) -> None:
     """Move another name's rows to `chain`, and make one session of the two. A pause holds."""
     here, there = await planner_state.get(tx, chain), await planner_state.get(tx, other)
     control = here.control if here.control.state == "paused" else there.control

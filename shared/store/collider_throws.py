@@ -250,7 +250,7 @@ async def recent(tx: Transaction, chain: str, most: int) -> list[Decision]:
     )
 
 
-async def position(tx: Transaction, chain: str, session_id: str) -> SessionTotals:
+async def session_totals(tx: Transaction, chain: str, session_id: str) -> SessionTotals:
     (totals,) = await tx.rows(
         "SELECT SUM(throws) AS throws, SUM(pnl) AS realised_e8, SUM(games) AS games_settled FROM"
         f" (SELECT (SELECT COUNT(*) FROM collider_throws WHERE session_id = ?1 AND {IS_AT_STAKE})"

@@ -12,7 +12,7 @@ import aiosqlite
 from mesh.errors import MeshError, TryAgain
 from shared.store.schema import BUSY_TIMEOUT_S, is_damage, migrate
 
-_PASSING_FAULTS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+_TRANSIENT_FAULTS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 T = TypeVar("T")
 Cache = dict[str, tuple[object, object]]
@@ -121,7 +121,7 @@ class Database:
                 await self._connection.commit()
             except BaseException as error:
                 await self._connection.rollback()
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING_FAULTS:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _TRANSIENT_FAULTS:
                     raise TryAgain(f"The database is unavailable: {error}.") from None
                 if is_damage(error):
                     raise MeshError("The database is damaged; see `mesh doctor`.") from None

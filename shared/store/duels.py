@@ -224,7 +224,7 @@ async def finished_in_scan(tx: Transaction, scan_id: str) -> int:
     return len(rows)
 
 
-async def within_reach_of_scan(
+async def resumable_by_scan(
     tx: Transaction, scan_id: str, failure_code: str, since: datetime
 ) -> list[Duel]:
     """Return the duels that like scans left with that failure, and then this scan's own."""
@@ -293,12 +293,12 @@ async def sealed_turns(tx: Transaction, duel_id: str) -> list[bytes]:
 async def add_judged(
     tx: Transaction,
     duel: Duel,
-    said: DuelVerdict | DuelReview,
+    message: DuelVerdict | DuelReview,
     sealed: bytes,
     deliberation: Deliberation,
 ) -> Duel:
-    step = VERDICT_STEPS[said.seat - 1] if isinstance(said, DuelVerdict) else REVIEW_STEP
-    await _add_signed(tx, step, JUDGE, said, sealed)
+    step = VERDICT_STEPS[message.seat - 1] if isinstance(message, DuelVerdict) else REVIEW_STEP
+    await _add_signed(tx, step, JUDGE, message, sealed)
     return await update(tx, duel, deliberation=deliberation)
 
 

@@ -45,7 +45,7 @@ async def history(tx: Transaction, most: int) -> list[Said]:
     return [Said.model_validate_json(row["message"]) for row in reversed(rows)]
 
 
-async def say(tx: Transaction, said: Said) -> bool:
+async def add_message(tx: Transaction, said: Said) -> bool:
     """Store a chat message. Return False if it is there already."""
     return bool(
         await tx.rows(

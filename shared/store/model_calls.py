@@ -54,8 +54,8 @@ def assumptions_in_words(unreported_usd: Amount, assumed_usd: Amount) -> str:
         "is assumed for calls that reported no cost": unreported_usd,
         "is at an assumed price": assumed_usd,
     }
-    said = " and ".join(f"{dollars(usd)} {words}" for words, usd in parts.items() if usd)
-    return said and f", of which {said}"
+    clause = " and ".join(f"{dollars(usd)} {words}" for words, usd in parts.items() if usd)
+    return clause and f", of which {clause}"
 
 
 NOTHING_SPENT = Spend(
@@ -185,7 +185,7 @@ async def spent_by_autopilot(
     )
 
 
-async def went_through(tx: Transaction, duel_id: str, step: str) -> bool:
+async def has_ok_call(tx: Transaction, duel_id: str, step: str) -> bool:
     """Return whether a step has had an answer that it could use."""
     row = await tx.row(
         "SELECT 1 FROM model_calls WHERE duel_id = ? AND step = ? AND status = 'ok'", duel_id, step

@@ -30,7 +30,7 @@ async def of(tx: Transaction, duel: Duel) -> Notes:
     return Notes(records, duel.as_of if duel.mode == "backtest" else None)
 
 
-async def note_loan(tx: Transaction, duel_id: str, lender_id: str) -> None:
+async def add_shared_research(tx: Transaction, duel_id: str, lender_id: str) -> None:
     await tx.insert("shared_research", duel_id=duel_id, lender_id=lender_id)
 
 

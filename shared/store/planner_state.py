@@ -27,7 +27,7 @@ class PlannerState(BaseModel):
     candidate_set: Json[CandidateSet] | None
     faucet_user: str | None
 
-    def levers(self, stored: PlannerSettings) -> PlannerConfig:
+    def planner_config(self, stored: PlannerSettings) -> PlannerConfig:
         return PlannerConfig(self.chain, stored, self.control, self.overlay, self.candidate_set)
 
 

@@ -221,7 +221,7 @@ async def _tally(tx: Transaction) -> dict[str, int]:
     return {row["fate"]: row["count"] for row in rows}
 
 
-async def troubled(tx: Transaction) -> dict[str, str]:
+async def unreadable_markets(tx: Transaction) -> dict[str, str]:
     """Return the markets whose results cannot be read yet, and why."""
     rows = await tx.rows("SELECT market_id, trouble FROM followed_markets WHERE trouble NOT NULL")
     return {row["market_id"]: row["trouble"] for row in rows}

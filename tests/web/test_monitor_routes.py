@@ -161,10 +161,12 @@ async def test_a_score_range_is_by_time_and_then_by_newest_games(
 
 
 async def test_mesh_status_still_answers_once_the_judges_key_is_revoked(tmp_path):
-    async def roll_call():
+    async def connected_agents():
         return {"bull"}
 
     roster = enrol(tmp_path, set(DUEL_AGENTS) - {"judge"})
-    operator = SimpleNamespace(roll_call=roll_call, node=SimpleNamespace(roster=roster))
+    operator = SimpleNamespace(
+        connected_agents=connected_agents, node=SimpleNamespace(roster=roster)
+    )
     status = await mesh_status(SimpleNamespace(operator=operator))
     assert (status.bull, status.judge, status.detail["judge"].public_key) == (True, False, "")

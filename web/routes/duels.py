@@ -13,7 +13,7 @@ from shared.names import BEAR, BULL, JUDGE
 from shared.services.commands import DUEL_AGENTS
 from shared.services.duels import control
 from shared.services.duels.costs import DepthCosts, depth_costs
-from shared.services.duels.example_duel import showcase
+from shared.services.duels.example_duel import example_report
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import DuelReport, report_on
 from shared.services.duels.summary import DuelLine, history
@@ -119,7 +119,7 @@ async def cancel(services: Services, body: DuelToCancel) -> DuelReport:
 async def running(services: Services) -> RunningDuels:
     async with services.database.reading() as tx:
         found = await duels.running(tx)
-    alive = bool(found) and await services.operator.roll_call() >= set(DUEL_AGENTS)
+    alive = bool(found) and await services.operator.connected_agents() >= set(DUEL_AGENTS)
     rows = [RunningDuel(**dict(duel), alive=alive) for duel in found]
     return RunningDuels(active=rows[0] if rows else None, running=rows)
 
@@ -154,7 +154,7 @@ async def depths(services: Services, query: DuelToPrice) -> DepthCosts:
 @routes.get("/api/example-duel")
 async def example(services: Services) -> DuelReport:
     """A bundled illustration. Its `notice` says how it was made."""
-    return showcase(services.settings)
+    return example_report(services.settings)
 
 
 @routes.get("/api/duels", polled=True)
@@ -165,7 +165,7 @@ async def past_duels(services: Services, query: Page) -> DuelHistory:
 
 @routes.get("/api/mesh-status")
 async def mesh_status(services: Services) -> DuelAgents:
-    up, keys = await services.operator.roll_call(), services.operator.node.roster.keys
+    up, keys = await services.operator.connected_agents(), services.operator.node.roster.keys
     detail = {
         name: AgentLink(
             reachable=name in up, public_key=keys.get(name, b"").hex(), peering=name in up

@@ -73,4 +73,4 @@ async def _undoing(
 
 async def _levers(tx: Transaction, planner: PlannerContext) -> PlannerConfig:
     state = await planner_state.get(tx, planner.mode.chain)
-    return state.levers(planner.stored_settings())
+    return state.planner_config(planner.stored_settings())

@@ -28,7 +28,10 @@ async def dry_run(planner: PlannerContext, user: str, change: Change) -> DryRunR
         raise MeshError("No game is live.")
     target = inputs.state.control.target_game_id
     game_id = max(games, key=lambda game: (game.game_id == target, game.stake)).game_id
-    board, levers = await inputs.board(game_id), inputs.state.levers(planner.stored_settings())
+    board, levers = (
+        await inputs.board(game_id),
+        inputs.state.planner_config(planner.stored_settings()),
+    )
     changed = levers.having(change.kind, levers.difference(change)[1])
     before = await _choice(inputs, levers, game_id, board)
     after = await _choice(inputs, changed, game_id, board)

@@ -53,7 +53,7 @@ async def note_throw(
 
 async def review_throws(planner: PlannerContext) -> None:
     async with planner.database.writing() as tx:
-        wrong = await collider_maps.weigh_accepted(tx, planner.mode.chain)
+        wrong = await collider_maps.check_accepted_masses(tx, planner.mode.chain)
         await collider_maps.review_settled(tx, planner.mode.chain)
     for predicted, given in wrong:
         log.warning("the chain gave a throw a mass of %r, where %r was predicted", given, predicted)

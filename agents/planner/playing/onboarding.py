@@ -74,7 +74,7 @@ async def _join_network(planner: PlannerContext, *, is_signed: bool) -> None:
     chain, domain = planner.mode.chain, planner.mode.network.domain if is_signed else None
     async with planner.database.writing() as tx:
         for other in await collider_networks.other_names(tx, chain, domain):
-            await collider_networks.take_over(tx, chain, other)
+            await collider_networks.merge_into(tx, chain, other)
             log.info("%s is the same network, so its session and its stakes go on here", other)
 
 

@@ -89,7 +89,7 @@ async def throw(exam: GameEvaluation, chosen: Ranked, *, for_real: bool) -> dict
     settings = planner.settings()
     async with planner.database.writing() as tx:
         control = (await planner_state.get(tx, planner.mode.chain)).control
-        position = await collider_throws.position(tx, planner.mode.chain, control.session_id)
+        position = await collider_throws.session_totals(tx, planner.mode.chain, control.session_id)
         latest = replace(inputs, settings=settings, position=position)
         gate = session_gate(settings, position, now()) if for_real else None
         objections = [*filter(None, [gate]), *latest.objections(exam.game_id, exam.board, wager)]

@@ -63,12 +63,14 @@ async def _sample_venue(venues: Venues, name: str, settings: Settings) -> list[F
 
 def _venue_findings(title: str, own: DriftCount, *formulas: DriftCount) -> Iterator[Finding]:
     level: Level = "fail" if own.share > _MOST else "note" if own.share >= VENUE_JUMP else "ok"
-    said = f"{title}: {_share(own.failed, own.read, 'market')} could not be read."
-    yield Finding("venues", level, _with_reason(said, own))
+    sentence = f"{title}: {_share(own.failed, own.read, 'market')} could not be read."
+    yield Finding("venues", level, _with_reason(sentence, own))
     for each in formulas:
-        said = f"{title}: the {each.formula} formula declines "
-        said += f"{_share(each.failed, each.read, 'market')}."
-        yield Finding("formulas", "note" if each.share > _MOST else "ok", _with_reason(said, each))
+        sentence = f"{title}: the {each.formula} formula declines "
+        sentence += f"{_share(each.failed, each.read, 'market')}."
+        yield Finding(
+            "formulas", "note" if each.share > _MOST else "ok", _with_reason(sentence, each)
+        )
 
 
 async def _sample_source(name: str, sample: Sampler) -> list[Finding]:
@@ -80,13 +82,13 @@ async def _sample_source(name: str, sample: Sampler) -> list[Finding]:
     if not usable:
         return [Finding("sources", "note", f"{name} answers, but sent no records.")]
     failed = usable.count(False)
-    said = f"{name}: {_share(failed, len(usable), 'record')} could not be read."
-    return [Finding("sources", "note" if failed >= VENUE_JUMP * len(usable) else "ok", said)]
+    sentence = f"{name}: {_share(failed, len(usable), 'record')} could not be read."
+    return [Finding("sources", "note" if failed >= VENUE_JUMP * len(usable) else "ok", sentence)]
 
 
 def _share(failed: int, read: int, noun: str) -> str:
     return f"{failed} of {counted(read, noun)} ({failed / max(read, 1):.0%})"
 
 
-def _with_reason(said: str, count: DriftCount) -> str:
-    return f"{said} {count.reason}" if count.reason else said
+def _with_reason(sentence: str, count: DriftCount) -> str:
+    return f"{sentence} {count.reason}" if count.reason else sentence

@@ -66,7 +66,7 @@ class DepthCosts(BaseModel):
     """Those in use, and the default of each provider that is set up. Any other can be named."""
 
 
-def as_it_would_run(
+def effective_setup(
     setup: DuelSetup, settings: Settings, mesh: SupervisorState | None
 ) -> DuelSetup:
     """Fill in what a set-up leaves open with the running mesh's choices."""
@@ -82,7 +82,7 @@ def depth_costs(
     def at(depth: DuelDepth | None) -> DuelSetup:
         unused = {f"{role}_model": None for role in JUDGE_ROLES[judges_at(depth) if depth else 1 :]}
         asked = options.model_copy(update={"depth": depth, **unused})
-        return as_it_would_run(asked.settled(settings), settings, mesh)
+        return effective_setup(asked.settled(settings), settings, mesh)
 
     lineup = at("deep").lineup
     set_up = (each.provider.id for each in endpoints(settings) if each.is_set_up)

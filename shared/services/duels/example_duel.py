@@ -29,7 +29,7 @@ HOW_IT_WAS_MADE = (
 _AUTHOR = "bundled text"
 
 
-def showcase(settings: Settings) -> DuelReport:
+def example_report(settings: Settings) -> DuelReport:
     written = tomllib.loads(files(__package__).joinpath("example_duel.toml").read_text("utf-8"))
     at, ruling = written["at"], Ruling(**written["ruling"])
     market = Market(**written["market"], fetched_at=at)

@@ -56,8 +56,8 @@ async def read_holdings(
         if not (statement.lots or statement.skipped or statement.notes or own.accounts):
             raise MeshError(f"{name} lists no holding.", BAD_REQUEST)
     if ignored := sheet.titles_besides(read):
-        said = f"Ignored the column{'s' * (len(ignored) > 1)} {one_line(', '.join(ignored), 2000)}."
-        found.statement.notes.insert(0, said)
+        note = f"Ignored the column{'s' * (len(ignored) > 1)} {one_line(', '.join(ignored), 2000)}."
+        found.statement.notes.insert(0, note)
     return found
 
 

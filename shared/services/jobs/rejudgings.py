@@ -75,7 +75,7 @@ class RejudgingOrder(BaseModel):
         lineup = Lineup(bull=model, bear=model, judge=model)
         plan = JobPlan(spec, lineup, {case.duel_id: case for case in cases})
         async with database.reading() as tx:
-            return replace(plan, job_id=await _cut_short(tx, plan) or plan.job_id)
+            return replace(plan, job_id=await _unfinished_job_id(tx, plan) or plan.job_id)
 
     async def _stored_cases(self, database: Database) -> list[RejudgedCase]:
         """Return the stored cases, less the baseline's, whose turns quote the price."""
@@ -109,7 +109,7 @@ class RejudgingOrder(BaseModel):
         return list(cases.values())
 
 
-async def _cut_short(tx: Transaction, plan: JobPlan) -> str | None:
+async def _unfinished_job_id(tx: Transaction, plan: JobPlan) -> str | None:
     """Return the id of a recent unfinished job on the same cases, whose rulings are paid for."""
     for job in await jobs.newest(tx, _RECENT_JOBS):
         if (

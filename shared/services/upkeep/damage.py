@@ -74,7 +74,7 @@ def require_writable(home: Home, database: Path) -> None:
             raise MeshError(f"{path} cannot be written: {error.strerror}.") from None
 
 
-def note_the_record(home: Home) -> None:
+def mark_has_record(home: Home) -> None:
     """Mark whether the home has a `data.db`. One that uses `DELPHI_DUEL_DB` has lost nothing."""
     if (home.root / "data.db").exists():
         home.data.mkdir(mode=0o700, exist_ok=True)

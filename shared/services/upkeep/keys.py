@@ -16,7 +16,7 @@ from mesh.roster import Roster, RosterEntry, enrol, entries_in
 from shared.config.home import Home
 from shared.names import BOOKKEEPER, IDENTITIES, INDISPENSABLE
 from shared.services.upkeep import stored_chain
-from shared.services.upkeep.damage import note_the_record, set_aside, stopped
+from shared.services.upkeep.damage import mark_has_record, set_aside, stopped
 
 WRONG_KEYS = "wrong_keys"
 
@@ -34,10 +34,10 @@ class Keys:
         """Give each new name a key, unless the home's keys are not those of its record."""
         names = list(names)
         is_new = not entries_in(self.home.keys).keys() >= set(names)
-        self.require_the_records(every_author=is_thorough or is_new)
+        self.require_record_keys(every_author=is_thorough or is_new)
         return enrol(self.home.keys, names)
 
-    def require_the_records(self, *, every_author: bool) -> None:
+    def require_record_keys(self, *, every_author: bool) -> None:
         """Refuse keys that did not sign the last entry, or with `every_author` the whole record."""
         # A roster that is rebuilt from key files has forgotten the bookkeeper's retired keys.
         links = list(stored_chain.links(self.database, only_last=bool(entries_in(self.home.keys))))
@@ -88,7 +88,7 @@ class Keys:
         """Set aside a record whose keys are lost. Returns the folder that it is in."""
         with stopped(self.home):
             try:
-                self.require_the_records(every_author=True)
+                self.require_record_keys(every_author=True)
             except MeshError as error:
                 if error.code != WRONG_KEYS:
                     raise
@@ -97,7 +97,7 @@ class Keys:
             home = self.home
             places = {"data.db": self.database, "data/mailbox.db": home.mailbox, "keys": home.keys}
             aside = set_aside(home, "lost-keys", places)
-            note_the_record(home)
+            mark_has_record(home)
             return aside
 
     def _entries(self) -> dict[str, RosterEntry]:

@@ -66,7 +66,7 @@ class Restore:
     def keys_only(self) -> Path | None:
         """Restore only the keys and any wallet. The home's record stays as it is."""
         try:
-            Keys(self._staged, self._places["data.db"]).require_the_records(every_author=True)
+            Keys(self._staged, self._places["data.db"]).require_record_keys(every_author=True)
         except MeshError as error:
             if error.code != WRONG_KEYS:
                 raise

@@ -60,10 +60,10 @@ async def begin(tx, market, research, model="anthropic:one", age=timedelta(), **
 async def test_only_sound_research_on_the_same_question_is_borrowed(
     tmp_path, monkeypatch, market, lender, has_answered, is_lent
 ):
-    async def went_through(*_):
+    async def has_ok_call(*_):
         return has_answered
 
-    monkeypatch.setattr(model_calls, "went_through", went_through)
+    monkeypatch.setattr(model_calls, "has_ok_call", has_ok_call)
     async with Database.open(tmp_path / "data.db") as database, database.writing() as tx:
         first = await begin(tx, market, **{"research": "done"} | lender)
         second = await begin(tx, market, "due", "anthropic:two")

@@ -13,7 +13,7 @@ from shared.config.settings import DuelDepth, Settings
 from shared.duel.forecaster import Forecaster
 from shared.duel.lineup import BASELINE_LINEUP, JUDGE_ROLES, Lineup
 from shared.duel.options import DuelOptions, DuelSetup, ModelChoice
-from shared.services.duels.costs import as_it_would_run, likely_cost
+from shared.services.duels.costs import effective_setup, likely_cost
 
 MOST_FORECASTERS = 8
 _FIELDS = {role: f"{role}_model" for role in Lineup.model_fields}
@@ -59,7 +59,7 @@ def league_setups(
     """
     setups: dict[str, DuelSetup] = {}
     for each in forecasters:
-        setup = as_it_would_run(_over(common, each).settled(settings), settings, mesh)
+        setup = effective_setup(_over(common, each).settled(settings), settings, mesh)
         name = Forecaster.of(setup.lineup, setup.depth or settings.depth).id
         if setup.lineup == BASELINE_LINEUP:
             raise MeshError("Each forecaster of a league needs a model; name one.", BAD_REQUEST)

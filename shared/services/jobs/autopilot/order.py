@@ -26,7 +26,7 @@ from shared.protocol.jobs import (
     ScanFilters,
 )
 from shared.services.commands import Operator
-from shared.services.duels.costs import LikelyCost, as_it_would_run, likely_cost
+from shared.services.duels.costs import LikelyCost, effective_setup, likely_cost
 from shared.services.jobs.autopilot.forecasters import MOST_FORECASTERS, league_setups
 from shared.services.jobs.control import JobPlan, start_job
 from shared.store import autopilot
@@ -111,7 +111,7 @@ class AutopilotOrder(DuelOptions):
     def _settled(self, settings: Settings, mesh: SupervisorState | None) -> AutopilotSpec:
         budget = self._budget(daily_cap(settings, mesh))
         setups = league_setups(self.forecasters, self, settings, mesh) or [
-            as_it_would_run(self.settled(settings), settings, mesh)
+            effective_setup(self.settled(settings), settings, mesh)
         ]
         paid = [each for each in setups if each.lineup != BASELINE_LINEUP]
         if not (paid or settings.mesh_formulas):
@@ -136,7 +136,7 @@ class AutopilotOrder(DuelOptions):
                 min_liquidity_usd=self.min_liquidity_usd,
                 closes_within=timedelta(seconds=self.closes_within_s),
             ),
-            forecasters=_sharing(budget, paid, settings),
+            forecasters=_share_budget(budget, paid, settings),
             budget=budget,
             formulas=self.formulas,
             order=self.model_dump(mode="json", exclude_unset=True),
@@ -206,7 +206,9 @@ def likely_need(costs: list[LikelyCost]) -> tuple[Decimal, int]:
     return usd, sum(cost.tokens for cost in costs if cost.cost_usd is None)
 
 
-def _sharing(budget: DailyBudget, setups: list[DuelSetup], settings: Settings) -> list[Entrant]:
+def _share_budget(
+    budget: DailyBudget, setups: list[DuelSetup], settings: Settings
+) -> list[Entrant]:
     """Share a budget by likely cost, so that each forecaster affords about the same events."""
     costs = [likely_cost(setup, settings) for setup in setups]
     usd, tokens = likely_need(costs)

@@ -47,8 +47,8 @@ async def score_backtest(
 ) -> tuple[BacktestReport | None, list[ScoredBacktestRow]]:
     """Return the report, if any row has been judged, and each such row's score."""
     async with database.reading() as tx:
-        said = await duels.probabilities(tx, rows)
-    judged = [(rows[duel_id], probability) for duel_id, probability in said.items()]
+        probabilities = await duels.probabilities(tx, rows)
+    judged = [(rows[duel_id], probability) for duel_id, probability in probabilities.items()]
     return await asyncio.to_thread(report_of, judged, settings, spec) if judged else (None, [])
 
 
