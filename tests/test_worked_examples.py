@@ -4,7 +4,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from shared.collider.performance import LAYERS, baseline
-from shared.collider.reveal import Made, build_reveal
+from shared.collider.reveal import CommittedThrow, build_reveal
 from shared.config.settings import Settings
 from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Margins, assess
@@ -138,7 +138,7 @@ def test_the_honest_performance_score():
         for who, hole, frame, usd in [("rival", LOSE, 150, 0), ("us", WIN, 250, 10)]
     ]
     actual = {"finalFrame": 250, "throws": ends, "users": ends}
-    reveal = build_reveal(Made(commit, "us"), [], actual, "2")
+    reveal = build_reveal(CommittedThrow(commit, "us"), [], actual, "2")
 
     for name, layer in reveal["layers"].items():
         share = layer["score"]

@@ -46,20 +46,20 @@ class Host:
 
     async def call(self, request: Request) -> Response:
         self._called_at = time.monotonic()
-        answer = await self._in_turn(self._rpc.answer, await request.body())
+        answer = await self._run_on_thread(self._rpc.answer, await request.body())
         return Response(json.dumps(answer), media_type="application/json")
 
     async def add_block(self) -> None:
-        await self._in_turn(self._rpc.add_block)
+        await self._run_on_thread(self._rpc.add_block)
 
-    async def keep_time(self, block_s: float) -> None:
+    async def add_blocks(self, block_s: float) -> None:
         """Add a block every `block_s`, unless no call has come in the last minute."""
         while True:
             await asyncio.sleep(block_s)
             if time.monotonic() - self._called_at < _SLEEPS_AFTER_S:
                 await self.add_block()
 
-    async def _in_turn(self, job: Callable[..., T], *arguments: Any) -> T:
+    async def _run_on_thread(self, job: Callable[..., T], *arguments: Any) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, job, *arguments)
 
 
@@ -80,7 +80,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         app = Starlette(routes=[Route(_PATH, host.call, methods=["POST"])])
         async with (
             serving(app, listener, Access(), _MOST_BODY_BYTES),
-            alongside(host.keep_time(settings.mesh_arena_block_ms / 1000)),
+            alongside(host.add_blocks(settings.mesh_arena_block_ms / 1000)),
         ):
             url = f"http://127.0.0.1:{listener.getsockname()[1]}{_PATH}"
             home.runtime.announce(ARENA, url)

@@ -27,14 +27,14 @@ CREATE INDEX IF NOT EXISTS events_by_height ON events (height);
 """
 
 
-class Asked(Wire):
+class PrepareRequest(Wire):
     signer: Id
     method: Literal["colliderV2.placeThrow"]
     params: tuple[Order]
     ttl_blocks: int = Field(32, ge=1, le=_LONGEST_LIFE)
 
 
-class Submitted(Wire):
+class SubmitRequest(Wire):
     signer: Id
     nonce: Counter
     issued_at_height: Counter
@@ -50,7 +50,7 @@ class _Waiting:
 
 
 class Intents:
-    """Like a node's mempool, those that wait are lost in a restart, and then expire."""
+    """The queue of signed intents. As in a node's mempool, a restart loses them."""
 
     def __init__(self, arena: Arena, engine_sha256: str) -> None:
         self._engine_sha256 = engine_sha256
@@ -86,11 +86,11 @@ class Intents:
             }
         return context
 
-    def prepare(self, asked: Asked) -> dict[str, Any]:
+    def prepare(self, asked: PrepareRequest) -> dict[str, Any]:
         height, nonce = self._arena.ledger.height, self._next_available(asked.signer)
         return _prepared(asked.signer, asked.params[0], nonce, height, height + asked.ttl_blocks)
 
-    def submit(self, sent: Submitted) -> dict[str, Any]:
+    def submit(self, sent: SubmitRequest) -> dict[str, Any]:
         """Verify a signed intent and queue it.
 
         The message is written again from the op's bytes, so a signature covers all of them.

@@ -33,7 +33,7 @@ PRAGMA user_version = {FORMAT_VERSION};
 
 
 class Ledger:
-    """Use `with ledger.db:` around each change, so that it is all or nothing."""
+    """The arena's stored state. Use `with ledger.db:` around each change, to make it atomic."""
 
     def __init__(self, path: Path, seed: int | None) -> None:
         self.db = sqlite3.connect(path, check_same_thread=False)

@@ -33,11 +33,11 @@ class CoManager:
     context: Context
     database: Database
     connection: Connection
-    drafting: ProposalBuilder
+    builder: ProposalBuilder
 
     async def propose(self, delivery: Delivery[Propose]) -> Answer:
         envelope = delivery.envelope
-        proposal = await self.drafting.draft(
+        proposal = await self.builder.draft(
             envelope.id, delivery.message.suggestion, envelope.signer
         )
         async with self.database.writing() as tx:
@@ -76,13 +76,13 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     async with Database.open(settings.database(home)) as database, Venues.open(settings) as venues:
         async with database.writing() as tx:
             await manager.set_status(tx, config=connection.view(), busy=False)
-        drafting = ProposalBuilder(context, database, View(database, home, settings), venues)
-        comanager = CoManager(context, database, connection, drafting)
+        builder = ProposalBuilder(context, database, View(database, home, settings), venues)
+        comanager = CoManager(context, database, connection, builder)
         approvals = Approvals(context.node, database)
         context.work_checks.append(approvals.has_unfinished)
         async with alongside(approvals.follow_up()):
             yield {
-                Chat: ChatTurns(context, database, connection, drafting).chat,
+                Chat: ChatTurns(context, database, connection, builder).chat,
                 Propose: comanager.propose,
                 ClearChat: comanager.clear,
                 ConfigureModel: comanager.configure,

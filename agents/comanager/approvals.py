@@ -18,14 +18,14 @@ log = logging.getLogger(__name__)
 
 _ANSWER_S = 30.0
 _RETRY_S = 3.0
-_PASSING = ("try_again", "no_answer")
+_TRANSIENT_ERRORS = ("try_again", "no_answer")
 
 
 @dataclass(frozen=True)
 class Approvals:
     node: Node
     database: Database
-    _in_hand: set[str] = field(default_factory=set)
+    _in_progress: set[str] = field(default_factory=set)
 
     async def approve(self, delivery: Delivery[Approval]) -> Answer:
         order = delivery.message
@@ -36,7 +36,7 @@ class Approvals:
                 raise MeshError("The approval is not for what was proposed.", BAD_REQUEST)
             proposal.status = "reverting" if order.is_revert else "applying"
             await manager.save(tx, proposal, delivery.sealed)
-        return await self._see_through(proposal, delivery.sealed)
+        return await self._carry_out(proposal, delivery.sealed)
 
     async def dismiss(self, delivery: Delivery[Dismiss]) -> Done:
         order = delivery.message
@@ -68,26 +68,26 @@ class Approvals:
                     waiting = [
                         (await manager.existing(tx, id), sealed)
                         for id, sealed in (await manager.in_flight(tx)).items()
-                        if id not in self._in_hand
+                        if id not in self._in_progress
                     ]
-                chased = (self._see_through(*each) for each in waiting)
+                chased = (self._carry_out(*each) for each in waiting)
                 await asyncio.gather(*chased, return_exceptions=True)
 
-    async def _see_through(self, proposal: Proposal, sealed: bytes) -> Answer:
-        self._in_hand.add(proposal.id)
+    async def _carry_out(self, proposal: Proposal, sealed: bytes) -> Answer:
+        self._in_progress.add(proposal.id)
         owner, request = proposal.change.owner, CarryOut(approval=sealed)
         try:
             try:
                 answer = await self.node.request(owner, request, Answer, timeout_s=_ANSWER_S)
             except MeshError as error:
-                if error.code in _PASSING or isinstance(error, Refused):
+                if error.code in _TRANSIENT_ERRORS or isinstance(error, Refused):
                     raise NoAnswer(f"{error} Its outcome is unknown until it does.") from None
                 await self._record(proposal.id, sealed, error)
                 raise
             await self._record(proposal.id, sealed, answer)
             return Answer(content=answer.content["result"])
         finally:
-            self._in_hand.discard(proposal.id)
+            self._in_progress.discard(proposal.id)
 
     async def _record(self, action_id: str, sealed: bytes, outcome: Answer | MeshError) -> None:
         async with self.database.writing() as tx:

@@ -37,7 +37,7 @@ class ChatTurns:
     context: Context
     database: Database
     connection: Connection
-    drafting: ProposalBuilder
+    builder: ProposalBuilder
     _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def chat(self, delivery: Delivery[Chat]) -> Answer:
@@ -58,8 +58,8 @@ class ChatTurns:
     async def _take_turn(self, delivery: Delivery[Chat]) -> Answer:
         turn_id, model = delivery.envelope.id, self.connection.model()
         text = printable(self.connection.redact(delivery.message.text))
-        guided = await self._hear(turn_id, text, delivery.message.about)
-        state = await self.drafting.view.state()
+        guided = await self._store_message(turn_id, text, delivery.message.about)
+        state = await self.builder.view.state()
         collider = chat_context.collider_desk(state)
         duels = await chat_context.duel_desk(self.database, self.context.settings, text)
         if model is None:
@@ -91,7 +91,7 @@ class ChatTurns:
                 )
         return await self._reply(turn_id, advice, model and model[0])
 
-    async def _hear(self, turn_id: str, text: str, about: str | None) -> Proposal | None:
+    async def _store_message(self, turn_id: str, text: str, about: str | None) -> Proposal | None:
         async with self.database.writing() as tx:
             guided = await manager.existing(tx, about) if about else None
             if guided:
@@ -134,7 +134,7 @@ class ChatTurns:
         for number, draft in enumerate(advice.proposals):
             try:
                 id = derived_id(turn_id, number)
-                proposals.append(await self.drafting.draft(id, draft.suggestion(), model))
+                proposals.append(await self.builder.draft(id, draft.suggestion(), model))
                 continue
             except ValidationError as error:
                 reason = f"It is not a proposal ({explain(error)})."

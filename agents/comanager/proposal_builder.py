@@ -71,13 +71,13 @@ class ProposalBuilder:
         proposal.payload = {**spec.order, **budget, "reset": True}
 
     async def _describe_change(self, proposal: Proposal) -> None:
-        levers, kind = await self.view.planner_config(), proposal.kind
-        proposal.before, proposal.after = levers.difference(proposal.change)
+        config, kind = await self.view.planner_config(), proposal.kind
+        proposal.before, proposal.after = config.difference(proposal.change)
         if not proposal.after:
             raise MeshError("It would change nothing.", BAD_REQUEST)
-        proposal.revision = levers.revision(proposal.change)
+        proposal.revision = config.revision(proposal.change)
         if kind == "settings_patch":
-            proposal.loosens = levers.loosened_by(proposal.after)
+            proposal.loosens = config.loosened_by(proposal.after)
         elif kind in ("overlay", "candidate_set"):
             # With its defaults filled in now, what is applied is exactly what was shown.
             (proposal.payload,) = proposal.after.values()

@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager, suppress
 
 from agents.planner.accounting import open_stakes
 from agents.planner.accounting.record_entries import publish
-from agents.planner.accounting.retention import keep_pruning
+from agents.planner.accounting.retention import prune_periodically
 from agents.planner.answering.dispatch import Requests
 from agents.planner.context import PlannerContext
 from agents.planner.playing.cycle import Cycles
 from agents.planner.playing.onboarding import ensure_address
-from agents.planner.playing.status_refresh import look_on
+from agents.planner.playing.status_refresh import refresh_status
 from agents.planner.search.pool import open_pool
 from mesh.agent import Handlers
 from mesh.errors import MeshError, TryAgain
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 _SETTLE_EVERY_S = 2.0
 _RETRY_S = 3.0
-_LOOK_ON_EVERY_S = 5.0
+_REFRESH_EVERY_S = 5.0
 
 
 class Loops:
@@ -73,15 +73,15 @@ class Loops:
                 await self._publish()
                 self._runtime.stop_request.touch()
                 return
-            wait_s = await self._look_on() if is_paused else await self._cycle()
+            wait_s = await self._refresh_status() if is_paused else await self._cycle()
             if not (most and (done + 1 >= most or self._problem)):
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._woken.wait(), wait_s)
 
-    async def _look_on(self) -> float:
+    async def _refresh_status(self) -> float:
         with suppress(MeshError):
-            await look_on(self._planner)
-        return _LOOK_ON_EVERY_S
+            await refresh_status(self._planner)
+        return _REFRESH_EVERY_S
 
     async def _cycle(self) -> float:
         """Run one cycle, and return the seconds to wait before the next."""
@@ -101,20 +101,20 @@ class Loops:
         return _RETRY_S
 
     async def watch(self) -> None:
-        await self._cycles.waiting.watch(self.wake)
+        await self._cycles.close_watcher.watch(self.wake)
 
     async def study(self) -> None:
         await self._cycles.studies.run()
 
     async def settle(self) -> None:
-        said: set[str] = set()
+        logged: set[str] = set()
         while True:
             await asyncio.sleep(_SETTLE_EVERY_S)
             with suppress(TryAgain):
                 troubles = set(await open_stakes.reconcile(self._planner))
-                for trouble in sorted(troubles - said):
+                for trouble in sorted(troubles - logged):
                     log.warning("%s", trouble)
-                said = troubles
+                logged = troubles
             await self._publish()
 
     async def _publish(self) -> None:
@@ -150,7 +150,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             async with (
                 alongside(loops.play()),
                 alongside(loops.settle()),
-                alongside(keep_pruning(planner, home.runtime)),
+                alongside(prune_periodically(planner, home.runtime)),
                 alongside(loops.watch()),
                 alongside(loops.study()),
             ):

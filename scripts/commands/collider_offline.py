@@ -18,7 +18,7 @@ from agents.planner.offline.series import Series
 from agents.planner.offline.what_if import plan_board, prices_on
 from agents.planner.playing.cycle_log import listed
 from agents.planner.search.pool import open_pool
-from agents.planner.search.study import STUDY_SIMULATIONS, first_look, study_map
+from agents.planner.search.study import STUDY_SIMULATIONS, probe_map, study_map
 from mesh.errors import MeshError
 from scripts.views.terminal import JsonOption, new_app, out, print_json, progress, say, table
 from shared.collider.board import MAX_FRAMES, Board
@@ -257,7 +257,7 @@ def _table(
     engine: Engine, board: Board, prices: dict[str, Fraction], simulations: int
 ) -> matches.Table:
     board = Board.read(board.document | {"throws": []})
-    known = first_look(engine, board)
+    known = probe_map(engine, board)
     if known.is_rewritten and simulations:
         with progress("Learning the map", simulations) as advance:
             for done, latest in enumerate(study_map(engine, board, known, simulations)):

@@ -262,8 +262,8 @@ class Chain:
 
     def _result(self, method: str, answer: Any) -> Any:
         if isinstance(answer, dict) and (error := answer.get("error")):
-            said = error.get("message", error) if isinstance(error, dict) else error
-            told = one_line(self._redact(str(said)), 300).rstrip(".")
+            message = error.get("message", error) if isinstance(error, dict) else error
+            told = one_line(self._redact(str(message)), 300).rstrip(".")
             number = error.get("code") if isinstance(error, dict) else None
             is_missing = number == -32601 or "method not found" in told.lower()
             code = _NOT_SERVED if is_missing else _BROKE if number == -32603 else RPC_ERROR

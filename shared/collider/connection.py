@@ -5,7 +5,7 @@ from pydantic import SecretStr
 from shared.collider.chain import Chain, parse
 from shared.collider.play_mode import PlayMode
 from shared.collider.rc1.network import AuthContext
-from shared.collider.rc1.wallet import Keeper
+from shared.collider.rc1.wallet import WalletLoader
 from shared.collider.release import Beta, Release
 from shared.collider.signed_release import Rc1
 
@@ -18,7 +18,7 @@ class Connection:
         self._chain = chain
         self._mode = mode
         self._address = address
-        self._keeper = Keeper(mode.wallet_file, mode.passphrase_file, passphrase)
+        self._loader = WalletLoader(mode.wallet_file, mode.passphrase_file, passphrase)
         self._release: Release | None = None
 
     async def release(self) -> Release:
@@ -27,12 +27,12 @@ class Connection:
         The node is asked until it has answered, since it may be down when the planner starts.
         """
         if self._release is None:
-            said = await self._chain.read_if_served("getAuthContext")
-            if said is None:
+            reply = await self._chain.read_if_served("getAuthContext")
+            if reply is None:
                 self._release = Beta(self._chain, self._address)
             else:
-                context = parse(AuthContext, said, "getAuthContext")
-                self._release = Rc1(self._chain, self._mode, self._address, self._keeper, context)
+                context = parse(AuthContext, reply, "getAuthContext")
+                self._release = Rc1(self._chain, self._mode, self._address, self._loader, context)
         return self._release
 
     async def user(self) -> str:

@@ -123,7 +123,7 @@ class Control(Camel):
             changes["last_message"] = "The target game has closed."
         return self.model_copy(update=changes)
 
-    def having_thrown(self) -> "Control":
+    def after_throw(self) -> "Control":
         if self.throws_target is None:
             return self
         left = self.throws_target - 1

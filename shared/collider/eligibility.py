@@ -82,7 +82,7 @@ class Eligibility(Camel):
     finding: Literal["throw", "pass"] | None = None
     """What the search concluded, if it got that far."""
 
-    def raise_reasons(self, reasons: Iterable[Reason]) -> None:
+    def add_reasons(self, reasons: Iterable[Reason]) -> None:
         self.global_reasons = list(dict.fromkeys([*self.global_reasons, *reasons]))
 
 

@@ -17,7 +17,7 @@ _Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 _Tags = Annotated[list[Label], Field(max_length=20)]
 
 
-class _Steering(Camel):
+class _Expiring(Camel):
     updated_at: Moment = Field(default_factory=now)
     expires_at: Moment | None = None
     notes: Notes = []
@@ -26,7 +26,7 @@ class _Steering(Camel):
         return self.expires_at is None or at < self.expires_at
 
 
-class Overlay(_Steering):
+class Overlay(_Expiring):
     id: Label = "manager-overlay"
     preferred_hole_types: list[_HoleType] = Field([], max_length=100)
     preferred_hole_type_bonus: Number = 25_000
@@ -79,7 +79,7 @@ class CandidateSpec(_ThrowSpec):
     future_scenarios: list[FutureScenario] = Field([], max_length=8)
 
 
-class CandidateSet(_Steering):
+class CandidateSet(_Expiring):
     id: Label = "manager-candidate-set"
     candidates: list[CandidateSpec] = Field([], max_length=50)
 

@@ -30,7 +30,7 @@ class Release(Protocol):
     def user(self) -> str:
         """Who the planner is on this chain."""
 
-    async def get_ready(self) -> None:
+    async def require_ready(self) -> None:
         """Raise unless the planner would be able to stake."""
 
     async def height(self) -> int | None:
@@ -53,7 +53,7 @@ class Beta:
     user: str
     name: str = "the beta protocol"
 
-    async def get_ready(self) -> None:
+    async def require_ready(self) -> None:
         pass
 
     async def height(self) -> None:

@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Made:
+class CommittedThrow:
     """A commit, and the throw that its candidate became."""
 
     commit: Json
@@ -40,7 +40,9 @@ class Made:
         return {id: forecast for id, forecast in pairs if id}
 
 
-def build_reveal(own: Made, history: Sequence[Made], actual: Json, created_at: str) -> Json:
+def build_reveal(
+    own: CommittedThrow, history: Sequence[CommittedThrow], actual: Json, created_at: str
+) -> Json:
     """Score a commit against what happened.
 
     `history` is all the planner's commits in the game. `actual` has `throws` and `users`.
@@ -126,8 +128,10 @@ def build_reveal(own: Made, history: Sequence[Made], actual: Json, created_at: s
 
 
 def rescore(reveal: Json, data_commit: str, commit_of: Callable[[str], Json]) -> Json:
-    history = [Made(commit_of(each["dataCommit"]), each["throwId"]) for each in reveal["history"]]
-    own = Made(commit_of(data_commit), reveal["actualContext"]["matchedThrowId"])
+    history = [
+        CommittedThrow(commit_of(each["dataCommit"]), each["throwId"]) for each in reveal["history"]
+    ]
+    own = CommittedThrow(commit_of(data_commit), reveal["actualContext"]["matchedThrowId"])
     on_chain = {throw["throwId"]: throw.get("dataCommit") for throw in reveal["actual"]["throws"]}
     if on_chain.get(own.throw_id, data_commit) != data_commit:
         raise ValueError("the throw on the chain carried another commit")
@@ -204,7 +208,7 @@ def _predicted(forecast: Json) -> Json:
     }
 
 
-def _about(made: Made) -> Json:
+def _about(made: CommittedThrow) -> Json:
     return {
         "commit": made.reference,
         "decisionId": made.commit["decisionId"],
@@ -290,7 +294,7 @@ def _bot_forecast(snapshot: Json, user: str) -> Json:
     }
 
 
-def _game_point(made: Made) -> Json:
+def _game_point(made: CommittedThrow) -> Json:
     return _about(made) | _bot_forecast(made.snapshot, made.commit["botUser"])
 
 

@@ -13,7 +13,7 @@ from shared.collider.play_mode import PlayMode
 from shared.collider.rc1.intent_check import checked, unfaithful
 from shared.collider.rc1.intents import METHOD, Intent, Terms, decode_op, encode_op
 from shared.collider.rc1.network import AuthContext, UserContext
-from shared.collider.rc1.wallet import Keeper
+from shared.collider.rc1.wallet import WalletLoader
 from shared.collider.release import OTHER_ENGINE, WALLET_BUSY, Draft
 from shared.collider.throws import Order, Wire
 from shared.collider.units import Id, Units
@@ -47,27 +47,27 @@ class Rc1:
     name = "RC1"
 
     def __init__(
-        self, chain: Chain, mode: PlayMode, address: str, keeper: Keeper, context: AuthContext
+        self, chain: Chain, mode: PlayMode, address: str, loader: WalletLoader, context: AuthContext
     ) -> None:
         context.require(mode.network)
         self._chain = chain
         self._mode = mode
         self._address = address
-        self._keeper = keeper
+        self._loader = loader
         self._seen = context
         self._last_fitting: str | None = None
 
     @property
     def user(self) -> str:
         """The wallet's user, or with no wallet the address in the settings, for planning."""
-        return self._keeper.user() or self._address
+        return self._loader.user() or self._address
 
-    async def get_ready(self) -> None:
-        await asyncio.to_thread(self._keeper.open)
+    async def require_ready(self) -> None:
+        await asyncio.to_thread(self._loader.open)
 
     async def height(self) -> int:
         context = await self._chain.read_as(AuthContext, "getAuthContext")
-        self._believe(context)
+        self._accept_context(context)
         return context.last_accepted_height
 
     async def prices(self) -> dict[str, int]:
@@ -116,7 +116,7 @@ class Rc1:
         return checked(offered, order, terms)
 
     async def draft(self, order: Order, decimals: int) -> Draft:
-        wallet = await asyncio.to_thread(self._keeper.open)
+        wallet = await asyncio.to_thread(self._loader.open)
         if wallet.user != order.user:
             raise MeshError("The wallet changed during the search.", WALLET_BUSY)
         prepared = await self.prepared(order, decimals)
@@ -160,12 +160,12 @@ class Rc1:
 
     async def _context(self, user: str) -> UserContext:
         context = await self._chain.read_as(UserContext, "getAuthContext", f"0x{user}")
-        self._believe(context)
+        self._accept_context(context)
         if context.user.user_id != user:
             raise MeshError("The node gave the nonce of another wallet.")
         return context
 
-    def _believe(self, context: AuthContext) -> None:
+    def _accept_context(self, context: AuthContext) -> None:
         context.require(self._mode.network)
         self._seen = context
 

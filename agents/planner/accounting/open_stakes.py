@@ -15,14 +15,14 @@ from datetime import timedelta
 from typing import Any
 
 from agents.planner.accounting.intents import confirm_from_board, follow_intents
-from agents.planner.accounting.results import profit_by_asset, result_entry, what_happened
+from agents.planner.accounting.results import actual_outcome, profit_by_asset, result_entry
 from agents.planner.context import PlannerContext
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
 from shared.clock import now
 from shared.collider.canonical import Artifact
 from shared.collider.chain import RPC_ERROR, GameReport, GameStatus, GameSummary
-from shared.collider.reveal import REVEAL_SCHEMA, Made, build_reveal, honest_score
+from shared.collider.reveal import REVEAL_SCHEMA, CommittedThrow, build_reveal, honest_score
 from shared.collider.throws import Throw
 from shared.collider.units import E8, to_e8
 from shared.json_service import SERVICE_FAILED
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 _GIVE_UP_AFTER = 3
 """After this many unreadable games in one round, the chain itself is taken to be down."""
 _LOST_AFTER = timedelta(hours=24)
-_WATCH_S, _LOOK_EVERY_S = 10.0, 0.1
+_WATCH_S, _POLL_EVERY_S = 10.0, 0.1
 
 
 async def await_acceptance(planner: PlannerContext, decision: Decision, *, is_signed: bool) -> None:
@@ -46,7 +46,7 @@ async def await_acceptance(planner: PlannerContext, decision: Decision, *, is_si
             async with planner.database.reading() as tx:
                 if not await collider_throws.is_in_doubt(tx, decision.decision_id):
                     return
-            await asyncio.sleep(_LOOK_EVERY_S)
+            await asyncio.sleep(_POLL_EVERY_S)
 
 
 async def reconcile(planner: PlannerContext) -> list[str]:
@@ -151,7 +151,9 @@ async def _book(
         raise MeshError("Its report leaves out a throw that is on its board.", RPC_ERROR)
     async with planner.database.reading() as tx:
         history = [
-            Made(json.loads(await collider_scores.artifact(tx, decision.data_commit)), throw.id)
+            CommittedThrow(
+                json.loads(await collider_scores.artifact(tx, decision.data_commit)), throw.id
+            )
             for decision, throw in zip(decisions, throws, strict=True)
         ]
         decided = [
@@ -160,7 +162,7 @@ async def _book(
 
     def score() -> list[tuple[Decision, dict[str, Any], Artifact, dict[str, Any]]]:
         """Build each result and reveal. This takes seconds in a crowded game."""
-        actual, scored = what_happened(report), []
+        actual, scored = actual_outcome(report), []
         for decision, entry, throw, made in zip(decisions, decided, throws, history, strict=True):
             result = result_entry(decision, entry, throw, report)
             reveal = build_reveal(made, history, actual, result["ts"])

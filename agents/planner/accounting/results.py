@@ -128,7 +128,7 @@ def _in_frame_order(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: (row["frame"] is None, row["frame"] or 0))
 
 
-def what_happened(report: GameReport) -> dict[str, Any]:
+def actual_outcome(report: GameReport) -> dict[str, Any]:
     """Return the outcome that a reveal is scored against.
 
     A pool share is spread over its owner's throws by value.

@@ -12,7 +12,7 @@ from shared.store import collider_retention
 _EVERY_S = 15.0
 
 
-async def keep_pruning(planner: PlannerContext, runtime: Runtime) -> None:
+async def prune_periodically(planner: PlannerContext, runtime: Runtime) -> None:
     mesh = runtime.supervisor()
     while True:
         # A limit on cycles is counted from this run's own rows, so those must stay.

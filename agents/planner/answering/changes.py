@@ -25,7 +25,7 @@ async def carry_out(planner: PlannerContext, approved: Approved) -> dict[str, An
         if not change.is_done:
             write_settings(planner.mode.settings_file, change.after)
             await collider_changes.mark_done(tx, order.action_id)
-        now = await _levers(tx, planner)
+        now = await _config(tx, planner)
     outcome = now.snapshot(planner.environment) | now.values("target_game")
     shown = {
         "settings_patch": ("settings", "runtime"),
@@ -36,41 +36,41 @@ async def carry_out(planner: PlannerContext, approved: Approved) -> dict[str, An
 
 
 async def _begin(tx: Transaction, planner: PlannerContext, order: Approval) -> None:
-    levers, kind = await _levers(tx, planner), order.change.kind
+    config, kind = await _config(tx, planner), order.change.kind
     if order.is_revert:
-        before, after = await _undoing(tx, levers, order)
-    elif levers.revision(order.change) != order.revision:
+        before, after = await _values_to_revert(tx, config, order)
+    elif config.revision(order.change) != order.revision:
         raise MeshError("The proposal is stale: what it rests on has changed since.", STALE)
     else:
-        before, after = levers.difference(order.change)
+        before, after = config.difference(order.change)
     await collider_changes.add(
         tx,
         order.action_id,
         is_revert=order.is_revert,
-        snapshot=levers.snapshot(planner.environment),
+        snapshot=config.snapshot(planner.environment),
         before=before,
         after=after,
         is_done=kind != "settings_patch",
     )
     if kind != "settings_patch" and after:
-        new = levers.having(kind, after)
+        new = config.having(kind, after)
         await planner_state.save(
             tx, new.chain, control=new.control, overlay=new.overlay, candidate_set=new.candidate_set
         )
 
 
-async def _undoing(
-    tx: Transaction, levers: PlannerConfig, order: Approval
+async def _values_to_revert(
+    tx: Transaction, config: PlannerConfig, order: Approval
 ) -> tuple[Values, Values]:
     made = await collider_changes.get(tx, order.action_id, is_revert=False)
-    if made is None or made.snapshot["chain"] != levers.chain:
+    if made is None or made.snapshot["chain"] != config.chain:
         raise MeshError("That proposal was not applied on this chain.", BAD_REQUEST)
-    current = levers.values(order.change.kind)
+    current = config.values(order.change.kind)
     if moved := [key for key, value in made.after.items() if current[key] != value]:
         raise MeshError(f"The revert is stale: {moved[0]} has been changed again since.", STALE)
     return made.after, made.before
 
 
-async def _levers(tx: Transaction, planner: PlannerContext) -> PlannerConfig:
+async def _config(tx: Transaction, planner: PlannerContext) -> PlannerConfig:
     state = await planner_state.get(tx, planner.mode.chain)
     return state.planner_config(planner.stored_settings())

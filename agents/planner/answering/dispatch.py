@@ -12,7 +12,7 @@ from agents.planner.answering import changes
 from agents.planner.answering.dry_run import dry_run
 from agents.planner.answering.replay import trace
 from agents.planner.answering.replay_svg import storyboard
-from agents.planner.answering.wallet_check import appraise
+from agents.planner.answering.wallet_check import check_wallet
 from agents.planner.context import PlannerContext
 from agents.planner.playing import onboarding
 from mesh.agent import Handlers
@@ -137,7 +137,7 @@ class Requests:
                 balances = await chain.balances(await self._user())
                 content = {id: str(held) for id, held in balances.items()}
             case "appraisal":
-                content = (await appraise(self.planner, await self._user())).as_json()
+                content = (await check_wallet(self.planner, await self._user())).as_json()
             case "game":
                 content = (await chain.game(game_id)).model_dump(mode="json")
             case "sim_input":

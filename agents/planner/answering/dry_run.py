@@ -28,12 +28,10 @@ async def dry_run(planner: PlannerContext, user: str, change: Change) -> DryRunR
         raise MeshError("No game is live.")
     target = inputs.state.control.target_game_id
     game_id = max(games, key=lambda game: (game.game_id == target, game.stake)).game_id
-    board, levers = (
-        await inputs.board(game_id),
-        inputs.state.planner_config(planner.stored_settings()),
-    )
-    changed = levers.having(change.kind, levers.difference(change)[1])
-    before = await _choice(inputs, levers, game_id, board)
+    board = await inputs.board(game_id)
+    config = inputs.state.planner_config(planner.stored_settings())
+    changed = config.having(change.kind, config.difference(change)[1])
+    before = await _choice(inputs, config, game_id, board)
     after = await _choice(inputs, changed, game_id, board)
     return DryRunResult(
         game_id=game_id,
@@ -46,20 +44,22 @@ async def dry_run(planner: PlannerContext, user: str, change: Change) -> DryRunR
 
 
 async def _choice(
-    inputs: CycleInputs, levers: PlannerConfig, game_id: str, board: Board
+    inputs: CycleInputs, config: PlannerConfig, game_id: str, board: Board
 ) -> DryRunChoice:
-    settings = in_force(levers.settings, inputs.planner.environment)
-    steering = {"overlay": levers.overlay, "candidate_set": levers.candidate_set}
+    settings = in_force(config.settings, inputs.planner.environment)
+    steering = {"overlay": config.overlay, "candidate_set": config.candidate_set}
     supposed = replace(
         inputs,
         settings=settings.model_copy(update={"max_ms": min(settings.max_ms, _MOST_MS)}),
         state=inputs.state.model_copy(update=steering),
     )
-    exam = GameEvaluation(supposed, game_id, board, Eligibility(), Turn("idle", _MOST_MS / 1000))
-    await exam.run(follow_board=False)
-    chosen = exam.choice.chosen if exam.choice else None
+    evaluation = GameEvaluation(
+        supposed, game_id, board, Eligibility(), Turn("idle", _MOST_MS / 1000)
+    )
+    await evaluation.run(follow_board=False)
+    chosen = evaluation.choice.chosen if evaluation.choice else None
     return DryRunChoice(
-        eligibility_code=label(exam.snapshot),
+        eligibility_code=label(evaluation.snapshot),
         candidate_hash=chosen and chosen.candidate.hash,
         candidate=chosen and CandidateThrow(**chosen.candidate.as_json()),
         base_prediction=chosen and chosen.base_prediction,

@@ -14,15 +14,15 @@ from shared.collider.wallet_check import Appraisal, CandidateStanding
 _BOARDS_READ = 3
 
 
-async def appraise(planner: PlannerContext, user: str) -> Appraisal:
+async def check_wallet(planner: PlannerContext, user: str) -> Appraisal:
     inputs = await read_inputs(planner, user, await planner.chain.hole_rules(), PriceBook())
     games = sorted(await planner.chain.games(LIVE), key=lambda game: -game.stake)[:_BOARDS_READ]
     boards = {game.game_id: await inputs.board(game.game_id) for game in games}
-    tables = [(board, inputs.purse(id, board)) for id, board in boards.items()]
+    tables = [(board, inputs.limits(id, board)) for id, board in boards.items()]
     worth = {}
     for asset, amount in inputs.balances.items():
-        purse = next((purse for _, purse in tables if asset in purse.quotes), None)
-        worth[asset] = from_e8(purse.wager(asset, amount).value_e8) if purse else None
+        limits = next((limits for _, limits in tables if asset in limits.quotes), None)
+        worth[asset] = from_e8(limits.wager(asset, amount).value_e8) if limits else None
     known = [usd for usd in worth.values() if usd is not None]
     offered = inputs.state.candidate_set
     specs = offered.candidates if offered and tables else []
@@ -30,19 +30,20 @@ async def appraise(planner: PlannerContext, user: str) -> Appraisal:
         wallet_usd=sum(known) if known or not worth else None,
         worth_usd=worth,
         candidates=[
-            min((_standing(spec, *table) for table in tables), key=_hindrances) for spec in specs
+            min((_standing(spec, *table) for table in tables), key=_problem_counts)
+            for spec in specs
         ],
     )
 
 
-def _standing(spec: CandidateSpec, board: Board, purse: StakeLimits) -> CandidateStanding:
+def _standing(spec: CandidateSpec, board: Board, limits: StakeLimits) -> CandidateStanding:
     controls = zip(CONTROL_KEYS, spec.controls, spec.controls.clamped(board.physics), strict=True)
     return CandidateStanding(
         id=spec.id,
-        refusals=purse.objections(purse.wager(spec.asset, spec.amount)),
+        refusals=limits.objections(limits.wager(spec.asset, spec.amount)),
         moved_to={name: thrown for name, given, thrown in controls if thrown != given},
     )
 
 
-def _hindrances(standing: CandidateStanding) -> tuple[int, int]:
+def _problem_counts(standing: CandidateStanding) -> tuple[int, int]:
     return len(standing.refusals), len(standing.moved_to)

@@ -38,19 +38,19 @@ def choose(
     on_progress: Callable[[int], None] = lambda simulations: None,
     *,
     at_random: bool = False,
-    outlook: ThrowEstimate | None = None,
+    estimate: ThrowEstimate | None = None,
 ) -> Shortlist:
     """Search and rank throws.
 
     The winner is run again with no shortcut, and if that differs, the search is redone.
 
-    An `outlook` is given on a map where any later throw rewrites the game.
+    An `estimate` is given on a map where any later throw rewrites the game.
     """
     board, engine = ranker.board, load_engine(pool.wasm)
     for _ in range(2):
         with pool.engage(budget.seconds) as workers:
             terms = (workers, board, valuer, budget, seed, on_progress)
-            search = LastThrowSearch(*terms, outlook) if outlook else Search(*terms)
+            search = LastThrowSearch(*terms, estimate) if estimate else Search(*terms)
             searched = search.run(wagers, seeds)
         choice = Shortlist(ranker.rank(searched.finalists), searched)
         if at_random and choice.chosen:

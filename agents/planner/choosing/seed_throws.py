@@ -61,17 +61,17 @@ def at_each_stake(lines: Sequence[Line], wagers: Sequence[Wager]) -> list[Candid
 
 
 def manager_candidates(
-    offered: CandidateSet | None, board: Board, purse: StakeLimits, at: datetime
+    offered: CandidateSet | None, board: Board, limits: StakeLimits, at: datetime
 ) -> list[Candidate]:
     if offered is None or not offered.is_active(at):
         return []
     return [
         Candidate(
             spec.controls,
-            purse.wager(spec.asset, spec.amount),
+            limits.wager(spec.asset, spec.amount),
             "manager",
             ("manager-proposed", f"manager-candidate:{spec.id}", *spec.tags),
-            tuple(_futures(spec.future_scenarios, board, purse)),
+            tuple(_futures(spec.future_scenarios, board, limits)),
         )
         for spec in offered.candidates
         if spec.enabled
@@ -79,16 +79,16 @@ def manager_candidates(
 
 
 def _futures(
-    scenarios: list[FutureScenario], board: Board, purse: StakeLimits
+    scenarios: list[FutureScenario], board: Board, limits: StakeLimits
 ) -> Iterator[Scenario]:
     """Yield a manager's scenarios, except those that throw an asset with no price."""
     for scenario in scenarios:
         throws = [throw for throw in scenario.future_throws if throw.enabled]
-        if not throws or any(throw.asset not in purse.quotes for throw in throws):
+        if not throws or any(throw.asset not in limits.quotes for throw in throws):
             continue
         after = (
             SampledThrow(
-                replace(purse.wager(throw.asset, throw.amount), user=throw.user or purse.user),
+                replace(limits.wager(throw.asset, throw.amount), user=throw.user or limits.user),
                 throw.controls.launch(board.physics),
                 throw.enter_frame_offset,
             )

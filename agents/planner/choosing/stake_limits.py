@@ -103,7 +103,7 @@ class StakeLimits:
     def wallet_usd(self) -> Decimal:
         return from_e8(sum(self.wager(*holding).value_e8 for holding in self.balances.items()))
 
-    def funding(self) -> AllowedStakes:
+    def allowed_stakes(self) -> AllowedStakes:
         """Return the stakes that the limits allow.
 
         Assets to be rid of are staked first, and those to keep only if nothing else can be.

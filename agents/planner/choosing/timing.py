@@ -69,7 +69,7 @@ class Turn(NamedTuple):
     seconds: float
 
 
-def turn_in(
+def search_turn(
     game: GameSummary, rules: Game, height: float | None, pace: Pace, done_at: int | None
 ) -> Turn | str:
     """Return the turn to search now, or else the reason to wait.

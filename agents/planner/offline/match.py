@@ -75,16 +75,18 @@ def planned(
     wagers: Sequence[Wager],
     simulations: int,
     seed: str,
-    outlook: ThrowEstimate | None,
+    estimate: ThrowEstimate | None,
 ) -> Shortlist:
     """Return the planner's choice with the default settings, and this many simulations."""
     profile = PlannerSettings().profile
     risk = RISKS[profile.effective.risk_mode]
     budget = risk.budget(int(simulations / risk.simulations_per_candidate), math.inf)
-    if outlook:
+    if estimate:
         budget = replace(budget, candidates=simulations)
     workers, ranker = Workers(wasm, _Inline(), 1), Ranker(board, profile, now())
-    return choose(workers, ranker, Valuer(USER, prices), wagers, [], budget, seed, outlook=outlook)
+    return choose(
+        workers, ranker, Valuer(USER, prices), wagers, [], budget, seed, estimate=estimate
+    )
 
 
 def play_game(
@@ -118,8 +120,8 @@ def play_game(
     slips = rng.choices(range(len(SLIP_WEIGHTS)), SLIP_WEIGHTS)[0]
     slipped = with_rivals(seen, "slip", slips if followers else 0)
 
-    outlook = ThrowEstimate(table.known, "idle", now()) if table.known.is_rewritten else None
-    choice = planned(wasm, seen, prices, [wager], simulations, f"{seed} planner", outlook)
+    estimate = ThrowEstimate(table.known, "idle", now()) if table.known.is_rewritten else None
+    choice = planned(wasm, seen, prices, [wager], simulations, f"{seed} planner", estimate)
     launches = {
         "planner": choice.chosen.candidate.controls.launch(seen.physics) if choice.chosen else None,
         "reference": reference_launch(

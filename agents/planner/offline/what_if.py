@@ -8,7 +8,7 @@ from agents.planner.choosing.prices import PriceBook, Quote
 from agents.planner.choosing.ranking import RISKS, Ranker
 from agents.planner.choosing.stake_limits import StakeLimits
 from agents.planner.search.simulator import Valuer
-from agents.planner.search.study import first_look
+from agents.planner.search.study import probe_map
 from agents.planner.search.throw_estimate import ThrowEstimate
 from agents.planner.search.workers import WorkerPool
 from mesh.errors import MeshError
@@ -32,11 +32,11 @@ def plan_board(
     quotes, profile = _quotes(board), settings.profile
     asset = next(iter(quotes))
     settings = settings.model_copy(update={"asset": asset, "allowed_assets": [asset]})
-    funding = StakeLimits(
+    allowed_stakes = StakeLimits(
         settings, _USER, {asset: 2**127}, quotes, board.game.throw_min_value, 0, {}
-    ).funding()
-    if not funding.wagers:
-        reasons = ", ".join(funding.plans[0].reasons)
+    ).allowed_stakes()
+    if not allowed_stakes.wagers:
+        reasons = ", ".join(allowed_stakes.plans[0].reasons)
         raise MeshError(f"No stake within the default limits fits this board ({reasons}).")
     prices = dict.fromkeys(board.assets, Fraction(0)) | {
         id: q.unit_price for id, q in quotes.items()
@@ -45,10 +45,18 @@ def plan_board(
         settings.max_candidates, settings.max_ms / 1000
     )
     ranker, valuer = Ranker(board, profile, now()), Valuer(_USER, prices)
-    known = first_look(load_engine(pool.wasm), board)
-    outlook = ThrowEstimate(known, "idle", now()) if known.is_rewritten else None
+    known = probe_map(load_engine(pool.wasm), board)
+    estimate = ThrowEstimate(known, "idle", now()) if known.is_rewritten else None
     return choose(
-        pool, ranker, valuer, funding.wagers, [], budget, seed, on_progress, outlook=outlook
+        pool,
+        ranker,
+        valuer,
+        allowed_stakes.wagers,
+        [],
+        budget,
+        seed,
+        on_progress,
+        estimate=estimate,
     )
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from agents.planner.choosing.prices import Quote
 from agents.planner.choosing.stake_limits import StakeLimits
-from agents.planner.choosing.timing import Pace, Turn, turn_in
+from agents.planner.choosing.timing import Pace, Turn, search_turn
 from agents.planner.offline.match import USER, Table, paired, planned
 from agents.planner.search.simulator import Valuer
 from agents.planner.search.throw_estimate import ThrowEstimate
@@ -171,25 +171,25 @@ class _Player:
     def _turn(self) -> Turn | str:
         game = self.game
         if self.known and self.known.is_rewritten:
-            return turn_in(game.summary(), game.board.game, game.height, _PACE, self.done_at)
+            return search_turn(game.summary(), game.board.game, game.height, _PACE, self.done_at)
         return Turn("early", _PACE.search_s)
 
     def _throw(self, stage: Stage) -> None:
         game, board, prices = self.game, self.game.board, self.game.table.prices
         asset = next(iter(prices))
         staked_e8 = sum(throw.value_usd_e8 for throw in board.throws if throw.user == USER)
-        purse = StakeLimits(
+        limits = StakeLimits(
             _SETTINGS.model_copy(update={"asset": asset, "allowed_assets": [asset]}),
             *(USER, {asset: 2**127}, {asset: Quote(prices[asset], "board")}),
             *(board.game.throw_min_value, staked_e8, {asset: staked_e8}),
         )
-        outlook = None
+        estimate = None
         if self.known and self.known.is_rewritten:
-            outlook = ThrowEstimate(self.known, stage, self.at, self.past)
-        wagers, seed = purse.funding().wagers, f"{game.seed} planner {len(board.throws)}"
-        chosen = planned(self.wasm, board, prices, wagers, self.simulations, seed, outlook).chosen
+            estimate = ThrowEstimate(self.known, stage, self.at, self.past)
+        wagers, seed = limits.allowed_stakes().wagers, f"{game.seed} planner {len(board.throws)}"
+        chosen = planned(self.wasm, board, prices, wagers, self.simulations, seed, estimate).chosen
         self.done_at = len(board.throws) + bool(chosen)
-        if chosen or not outlook:
+        if chosen or not estimate:
             self.free_at = game.height + math.ceil(_COOLDOWN_S / _PACE.block_s)
         if chosen:
             candidate = chosen.candidate

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from agents.planner.choosing.timing import BlockClock, Pace, Turn, turn_in
+from agents.planner.choosing.timing import BlockClock, Pace, Turn, search_turn
 from agents.planner.context import PlannerContext
 from agents.planner.search.staged_search import SearchResult
 from mesh.errors import MeshError
@@ -21,7 +21,7 @@ from shared.store import collider_throws
 _TIMINGS_KEPT = 20
 _CALLS_TO_THROW, _UNMEASURED_S = 4, 0.5
 """The guess at a throw's latency, until one has been timed."""
-_LOOK_EVERY_S = (0.25, 5.0)
+_POLL_EVERY_S = (0.25, 5.0)
 _WATCH_ON_S = 60.0
 """How long to keep watching after the last such game closes, since another usually opens."""
 
@@ -47,7 +47,7 @@ class CloseWatcher:
     def __contains__(self, game_id: str) -> bool:
         return game_id in self._awaited
 
-    async def look(self) -> list[GameSummary]:
+    async def poll(self) -> list[GameSummary]:
         """Fetch and return the live games, and update the block clock."""
         began = time.monotonic()
         games = await self._planner.chain.games(LIVE)
@@ -61,7 +61,7 @@ class CloseWatcher:
         self._clock.see(max(filter(None, heights), default=0), (began + time.monotonic()) / 2)
         return games
 
-    async def take_stock(self, most_search_s: float) -> None:
+    async def load_timings(self, most_search_s: float) -> None:
         self._most_search_s = most_search_s
         if self._is_wanted:
             async with self._planner.database.reading() as tx:
@@ -81,16 +81,18 @@ class CloseWatcher:
         if game_id not in self._awaited:
             return "it has closed"
         awaited, height = self._awaited[game_id], self._clock.height(time.monotonic())
-        turn = turn_in(self._games[game_id], awaited.rules, height, self._pace(), awaited.done_at)
+        turn = search_turn(
+            self._games[game_id], awaited.rules, height, self._pace(), awaited.done_at
+        )
         awaited.has_woken &= isinstance(turn, Turn)
         return turn
 
-    async def turn_on(self, game_id: str, board: Board) -> Turn | str:
+    async def turn_for_board(self, game_id: str, board: Board) -> Turn | str:
         if game_id in self._games and self._games[game_id].throws != len(board.throws):
-            await self.look()
+            await self.poll()
         return self.turn(game_id)
 
-    def hold_back(self, snapshot: Eligibility, target: str | None) -> None:
+    def mark_waiting(self, snapshot: Eligibility, target: str | None) -> None:
         for game_id in self._awaited:
             if game_id != target and isinstance(why := self.turn(game_id), str):
                 note_waiting(snapshot, game_id, why)
@@ -104,8 +106,8 @@ class CloseWatcher:
             self._search_s = searched.seconds * candidates / searched.examined
 
     async def watch(self, wake: Callable[[], None]) -> None:
-        """Between cycles. It asks for one when a game's moment comes, or a new game opens."""
-        least, most = _LOOK_EVERY_S
+        """Poll between cycles, and call `wake` when a search is due or a new game opens."""
+        least, most = _POLL_EVERY_S
         while True:
             await asyncio.sleep(min(max((self._clock.block_s or 1) / 2, least), most))
             if self._is_wanted:
@@ -119,7 +121,7 @@ class CloseWatcher:
 
     async def _needs_cycle(self) -> bool:
         before = set(self._games)
-        await self.look()
+        await self.poll()
         is_needed = not before.issuperset(self._games)
         for game_id, awaited in self._awaited.items():
             if isinstance(self.turn(game_id), Turn) and not awaited.has_woken:

@@ -32,32 +32,32 @@ from shared.store import collider_games, planner_state
 log = logging.getLogger(__name__)
 
 _GAMES_PER_CYCLE = 3
-_GAMES_TO_GLANCE_AT = 5
+_BOARDS_TO_READ = 5
 _LEADERS_KEPT = 3
 
 
 class Cycles:
     def __init__(self, planner: PlannerContext) -> None:
         self._planner = planner
-        self.waiting = CloseWatcher(planner)
+        self.close_watcher = CloseWatcher(planner)
         self.studies = map_studies.MapStudies(planner)
         self._prices = PriceBook()
         self._examined_at: dict[str, datetime] = {}
         self._hole_rules: Rules | None = None
         self._is_engine_proven = planner.mode.rpc is None
-        self._last_said = ""
+        self._last_logged = ""
 
     async def run_one(self) -> datetime | None:
         """Run one cycle. Return when the cooldown ends, if only a cooldown held it up."""
         planner = self._planner
-        inputs = await self._look_around()
+        inputs = await self._read_cycle_inputs()
         if not self._is_engine_proven:
             self._is_engine_proven = await onboarding.engine_fits_chain(planner)
         if planner.mode.is_staking and not self._is_engine_proven:
             raise MeshError(NOTHING_TO_REPLAY)
 
-        await self.waiting.take_stock(inputs.settings.max_ms / 1000)
-        games = await self.waiting.look()
+        await self.close_watcher.load_timings(inputs.settings.max_ms / 1000)
+        games = await self.close_watcher.poll()
         live = {game.game_id for game in games}
         self._examined_at = {id: at for id, at in self._examined_at.items() if id in live}
         target, at = inputs.state.control.target_game_id, now()
@@ -66,32 +66,32 @@ class Cycles:
         resting = {
             id: seen
             for id, seen in self._examined_at.items()
-            if id != target and id not in self.waiting
+            if id != target and id not in self.close_watcher
         }
         per_game = survey(games, inputs.settings, inputs.position, resting, at)
         snapshot = Eligibility(per_game=per_game)
-        self.waiting.hold_back(snapshot, target)
+        self.close_watcher.mark_waiting(snapshot, target)
         is_staking = planner.mode.is_staking
         gate = session_gate(inputs.settings, inputs.position, at) if is_staking else None
         eligible = [game.game_id for game in snapshot.per_game if game.eligible]
         if gate:
-            await self._close_gate(gate, inputs, snapshot)
+            await self._block_play(gate, inputs, snapshot)
         elif not eligible:
-            snapshot.raise_reasons(why for game in snapshot.per_game for why in game.reasons)
+            snapshot.add_reasons(why for game in snapshot.per_game for why in game.reasons)
             if "waiting_for_close" not in snapshot.global_reasons:
-                snapshot.raise_reasons(["no_game"])
+                snapshot.add_reasons(["no_game"])
         if gate or not eligible:
             await self._record(inputs, snapshot, None, None, ends_cycle=True)
             return next_chance(inputs.settings, inputs.position, resting, at)
         await self._try_games(inputs, snapshot, await self._in_order(inputs, eligible, snapshot))
         return None
 
-    async def _look_around(self) -> CycleInputs:
+    async def _read_cycle_inputs(self) -> CycleInputs:
         planner = self._planner
         planner.settings()  # A bad file stops everything, the faucet included.
         if self._hole_rules is None:
             await asyncio.to_thread(load_engine, planner.mode.wasm)
-            await onboarding.take_seat(planner)
+            await onboarding.prepare_to_play(planner)
             self._hole_rules = await planner.chain.hole_rules()
         await open_stakes.reconcile(planner)
         await map_studies.review_throws(planner)
@@ -103,8 +103,8 @@ class Cycles:
             return replace(inputs, settings=inputs.settings.neutral(), state=unsteered)
         return inputs
 
-    async def _close_gate(self, gate: Reason, inputs: CycleInputs, snapshot: Eligibility) -> None:
-        snapshot.raise_reasons([gate])
+    async def _block_play(self, gate: Reason, inputs: CycleInputs, snapshot: Eligibility) -> None:
+        snapshot.add_reasons([gate])
         position = inputs.position
         if position.has_pending_intent or any(each.fate == "unknown" for each in position.open):
             snapshot.notes.append("It is not yet known whether the last throw was made.")
@@ -130,10 +130,10 @@ class Cycles:
         settings = inputs.settings
         in_play = {settings.asset, *settings.allowed_assets}
         if in_play != {USDC} or settings.dispose_assets or settings.target_balance_usd is not None:
-            glanced = [game.game_id for game in snapshot.per_game][:_GAMES_TO_GLANCE_AT]
+            glanced = [game.game_id for game in snapshot.per_game][:_BOARDS_TO_READ]
             boards = {}
             for game_id in glanced:
-                with _skipping(game_id, snapshot):
+                with _skip_on_error(game_id, snapshot):
                     boards[game_id] = await inputs.board(game_id)
 
             def kept_value(game_id: str) -> int:
@@ -145,7 +145,7 @@ class Cycles:
         target = inputs.state.control.target_game_id
         if target and target not in eligible:
             snapshot.notes.append(f"The target game {target[:8]} is not eligible.")
-        return sorted(eligible, key=lambda id: (id != target, id not in self.waiting))[
+        return sorted(eligible, key=lambda id: (id != target, id not in self.close_watcher))[
             :_GAMES_PER_CYCLE
         ]
 
@@ -155,11 +155,11 @@ class Cycles:
                 deep=True, update={"selected_game_id": game_id, "ts": now()}
             )
             topic.set(game_id)
-            exam, decided = None, None
+            evaluation, decided = None, None
             self._examined_at[game_id] = now()
-            with _skipping(game_id, snapshot):
-                exam = GameEvaluation(inputs, game_id, await inputs.board(game_id), snapshot)
-                await self._examine(exam)
+            with _skip_on_error(game_id, snapshot):
+                evaluation = GameEvaluation(inputs, game_id, await inputs.board(game_id), snapshot)
+                await self._examine(evaluation)
             # With nothing left open to win it back, the room under the stop-loss will not grow.
             is_stuck = inputs.position.worst_loss_e8 > 0 and not inputs.position.open
             if (
@@ -167,52 +167,52 @@ class Cycles:
                 and "stop_loss" in snapshot.global_reasons
                 and self._planner.mode.is_staking
             ):
-                await self._close_gate("stop_loss", inputs, snapshot)
-            chosen = exam and exam.choice and exam.choice.chosen
+                await self._block_play("stop_loss", inputs, snapshot)
+            chosen = evaluation and evaluation.choice and evaluation.choice.chosen
             # A throw here would start a cooldown, which a new target might not outlast.
             target = (await self._planner.standing())[0].control.target_game_id
             is_overtaken = target not in (None, game_id, inputs.state.control.target_game_id)
             if chosen and is_overtaken:
                 snapshot.finding = None
                 snapshot.notes.append("The throw was called off for a new target game.")
-            elif exam and chosen:
-                decided = await throw(exam, chosen, for_real=self._planner.mode.is_staking)
-                await self._remember(exam, decided)
+            elif evaluation and chosen:
+                decided = await throw(evaluation, chosen, for_real=self._planner.mode.is_staking)
+                await self._remember(evaluation, decided)
             is_paused = (await self._planner.standing())[0].control.state == "paused"
             is_last = bool(chosen) or is_paused or is_overtaken or game_id == ids[-1]
             is_last |= "target_balance" in snapshot.global_reasons
-            await self._record(inputs, snapshot, exam, decided, ends_cycle=is_last)
+            await self._record(inputs, snapshot, evaluation, decided, ends_cycle=is_last)
             topic.set(None)
             if is_last:
                 return
 
-    async def _examine(self, exam: GameEvaluation) -> None:
-        if outlook := await map_studies.outlook_on(self._planner, exam.board, "idle"):
-            self.studies.ask(exam.board, outlook.known)
-            is_urgent = exam.game_id == exam.inputs.state.control.target_game_id
-            await exam.run_for_close(self.waiting, is_urgent=is_urgent)
+    async def _examine(self, evaluation: GameEvaluation) -> None:
+        if estimate := await map_studies.estimate_for(self._planner, evaluation.board, "idle"):
+            self.studies.ask(evaluation.board, estimate.known)
+            is_urgent = evaluation.game_id == evaluation.inputs.state.control.target_game_id
+            await evaluation.run_for_close(self.close_watcher, is_urgent=is_urgent)
         else:
-            await exam.run()
+            await evaluation.run()
 
-    async def _remember(self, exam: GameEvaluation, decided: dict[str, Any] | None) -> None:
+    async def _remember(self, evaluation: GameEvaluation, decided: dict[str, Any] | None) -> None:
         if decided and decided["submitted"]:
-            stage = exam.turn.stage if exam.turn else "early"
-            await map_studies.note_throw(self._planner, exam.board, stage, decided)
-            self.waiting.note_done(exam.game_id, len(exam.board.throws) + 1)
+            stage = evaluation.turn.stage if evaluation.turn else "early"
+            await map_studies.note_throw(self._planner, evaluation.board, stage, decided)
+            self.close_watcher.note_done(evaluation.game_id, len(evaluation.board.throws) + 1)
         elif decided and decided["dryRun"]:
-            self.waiting.note_done(exam.game_id, len(exam.board.throws))
+            self.close_watcher.note_done(evaluation.game_id, len(evaluation.board.throws))
 
     async def _record(
         self,
         inputs: CycleInputs,
         snapshot: Eligibility,
-        exam: GameEvaluation | None,
+        evaluation: GameEvaluation | None,
         decided: dict[str, Any] | None,
         *,
         ends_cycle: bool,
     ) -> None:
-        mode, choice = self._planner.mode, exam.choice if exam else None
-        entry = cycle_log.run_entry(inputs, snapshot, exam, decided, mode.is_staking)
+        mode, choice = self._planner.mode, evaluation.choice if evaluation else None
+        entry = cycle_log.run_entry(inputs, snapshot, evaluation, decided, mode.is_staking)
         seen: dict[str, Any] = {"latest_eligibility": snapshot, "problem": None}
         if choice:
             state = inputs.state
@@ -232,16 +232,21 @@ class Cycles:
                 tx, mode.chain, snapshot, is_prunable=self._planner.drops_unstaked
             )
             await status_refresh.note_miss(tx, mode.chain, snapshot)
-            if exam and choice:
-                board, best = exam.board, cycle_log.listed(choice)[:_LEADERS_KEPT]
+            if evaluation and choice:
+                board, best = evaluation.board, cycle_log.listed(choice)[:_LEADERS_KEPT]
                 leaders = {"boardThrows": len(board.throws), "candidates": best}
                 await collider_games.note_search(
-                    tx, mode.chain, exam.game_id, board.name, choice.searched.examined, leaders
+                    tx,
+                    mode.chain,
+                    evaluation.game_id,
+                    board.name,
+                    choice.searched.examined,
+                    leaders,
                 )
-        said = cycle_log.narrate(mode.chain, snapshot, exam, mode.is_staking)
-        if said != self._last_said:
-            log.info("%s", said)
-        self._last_said = said
+        message = cycle_log.narrate(mode.chain, snapshot, evaluation, mode.is_staking)
+        if message != self._last_logged:
+            log.info("%s", message)
+        self._last_logged = message
 
 
 def _asset_lost_most(inputs: CycleInputs) -> str | None:
@@ -255,7 +260,7 @@ def _asset_lost_most(inputs: CycleInputs) -> str | None:
 
 
 @contextmanager
-def _skipping(game_id: str, snapshot: Eligibility) -> Iterator[None]:
+def _skip_on_error(game_id: str, snapshot: Eligibility) -> Iterator[None]:
     """Note and skip a game that cannot be read or run, so that it blocks no other."""
     try:
         yield

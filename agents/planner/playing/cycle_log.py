@@ -27,11 +27,11 @@ _DECISION_FIELDS = (
 def run_entry(
     inputs: CycleInputs,
     snapshot: Eligibility,
-    exam: GameEvaluation | None,
+    evaluation: GameEvaluation | None,
     decided: dict[str, Any] | None,
     is_staking: bool,
 ) -> dict[str, Any]:
-    choice, eligibility = exam.choice if exam else None, snapshot.as_json()
+    choice, eligibility = evaluation.choice if evaluation else None, snapshot.as_json()
     game = next(
         (g for g in eligibility["perGame"] if g["gameId"] == snapshot.selected_game_id), None
     )
@@ -49,7 +49,9 @@ def run_entry(
         "eligibility": {
             k: eligibility[k] for k in ("globalReasons", "perGame", "assetPlanning", "notes")
         },
-        "search": _search(exam, choice, eligibility["candidateFilterSummary"]) if exam else None,
+        "search": _search(evaluation, choice, eligibility["candidateFilterSummary"])
+        if evaluation
+        else None,
         "top": [
             {"rank": row["rank"], **row["adjustedScore"]}
             | {k: row["candidate"][k] for k in CONTROL_KEYS}
@@ -93,27 +95,27 @@ def stopped_by(snapshot: Eligibility, choice: Shortlist | None) -> str:
 
 
 def narrate(
-    where: str, snapshot: Eligibility, exam: GameEvaluation | None, is_staking: bool
+    where: str, snapshot: Eligibility, evaluation: GameEvaluation | None, is_staking: bool
 ) -> str:
     heading = f"[{where}] {label(snapshot)}"
-    choice = exam.choice if exam else None
-    if not (exam and choice and snapshot.finding):
+    choice = evaluation.choice if evaluation else None
+    if not (evaluation and choice and snapshot.finding):
         return " ".join([f"{heading}:", ", ".join(snapshot.global_reasons), *snapshot.notes])
     best, searched = choice.ranked[0], choice.searched
     prediction, gain = best.base_prediction, best.base_score.weighted_total / POINTS_PER_USD
     verb = "passed; the best was" if not choice.chosen else "threw" if is_staking else "would throw"
     return (
-        f"{heading} on {exam.board.name}: {verb} ${prediction.value_usd:.2f} for an expected "
+        f"{heading} on {evaluation.board.name}: {verb} ${prediction.value_usd:.2f} for an expected "
         f"{gain:+.2f} USD, winning in {prediction.winner_value_pct:.0f}% of scenarios "
         f"({searched.simulations} simulations in {searched.seconds:.1f} s)"
-        + (f". {exam.outlook.describe()}" if exam.outlook else "")
+        + (f". {evaluation.estimate.describe()}" if evaluation.estimate else "")
     )
 
 
 def _search(
-    exam: GameEvaluation, choice: Shortlist | None, summary: dict[str, Any]
+    evaluation: GameEvaluation, choice: Shortlist | None, summary: dict[str, Any]
 ) -> dict[str, Any]:
-    settings = exam.inputs.settings
+    settings = evaluation.inputs.settings
     return {
         "generatedCandidates": summary["totalRawCandidates"],
         "eligibleCandidates": summary["totalEligibleCandidates"],
@@ -122,7 +124,7 @@ def _search(
         "examinedCount": choice.searched.examined if choice else 0,
         "simulations": choice.searched.simulations if choice else 0,
         "seconds": choice.searched.seconds if choice else 0,
-        "seed": exam.seed,
+        "seed": evaluation.seed,
         "maxCandidates": settings.max_candidates,
         "maxMillis": settings.max_ms,
         "includeSlip1": True,

@@ -37,7 +37,7 @@ class CycleInputs:
         }
         return replace(board, rules={**board.rules, **self.hole_rules, **of_map})
 
-    def purse(self, game_id: str, board: Board) -> StakeLimits:
+    def limits(self, game_id: str, board: Board) -> StakeLimits:
         balances = Counter(self.balances)
         exposure_e8 = sum(throw.value_usd_e8 for throw in board.throws if throw.user == self.user)
         for decision in self.position.unconfirmed:
@@ -57,7 +57,7 @@ class CycleInputs:
 
     def game_objection(self, game_id: str, board: Board) -> Reason | None:
         target, most = self.settings.target_balance_usd, self.settings.max_throws_per_game
-        if target is not None and self.purse(game_id, board).wallet_usd() >= target:
+        if target is not None and self.limits(game_id, board).wallet_usd() >= target:
             return "target_balance"
         # The board also shows throws that were made by hand, or from another home.
         own = sum(throw.user == self.user for throw in board.throws)
@@ -65,7 +65,7 @@ class CycleInputs:
 
     def objections(self, game_id: str, board: Board, wager: Wager) -> list[Reason]:
         of_game = self.game_objection(game_id, board)
-        return ([of_game] if of_game else []) + self.purse(game_id, board).objections(wager)
+        return ([of_game] if of_game else []) + self.limits(game_id, board).objections(wager)
 
 
 async def read_inputs(

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from agents.planner.context import PlannerContext
-from agents.planner.search.study import first_look, study_map
+from agents.planner.search.study import probe_map, study_map
 from agents.planner.search.throw_estimate import ThrowEstimate
 from mesh.errors import MeshError
 from shared.clock import now
@@ -24,7 +24,7 @@ _CORE_SHARE = 0.25
 _MOST_WAITING = 20
 
 
-async def outlook_on(planner: PlannerContext, board: Board, stage: Stage) -> ThrowEstimate | None:
+async def estimate_for(planner: PlannerContext, board: Board, stage: Stage) -> ThrowEstimate | None:
     """Return the estimate for a throw, or None if later throws do not rewrite this map."""
     if not board.assets:
         return None
@@ -33,7 +33,7 @@ async def outlook_on(planner: PlannerContext, board: Board, stage: Stage) -> Thr
         known = await collider_maps.knowledge(tx, key)
         attempts = await collider_maps.attempts(tx, planner.mode.chain, key)
     if known is None:
-        known = await asyncio.to_thread(first_look, load_engine(planner.mode.wasm), board)
+        known = await asyncio.to_thread(probe_map, load_engine(planner.mode.wasm), board)
         await _keep(planner, key, known)
         if known.is_rewritten:
             log.info("any later throw rewrites a game on %s; playing for the close", board.name)

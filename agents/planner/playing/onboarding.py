@@ -47,12 +47,12 @@ def ensure_address(mode: PlayMode, environment: Settings) -> str:
     return user
 
 
-async def take_seat(planner: PlannerContext) -> None:
+async def prepare_to_play(planner: PlannerContext) -> None:
     release = await planner.connection.release()
     if planner.mode.rpc:
         await _join_network(planner, is_signed=isinstance(release, Rc1))
     if planner.mode.is_staking:
-        await release.get_ready()
+        await release.require_ready()
     named = planner.environment.collider_bot_user
     if named and read_id(named) != release.user:
         raise MeshError("On RC1 the planner plays as its wallet; leave out --user.")

@@ -12,7 +12,7 @@ from shared.collider.units import E8, from_e8
 from shared.store.collider_throws import SessionTotals
 
 _LONGEST_GAME_COOLDOWN = timedelta(seconds=20)
-_SUSPENSE = timedelta(minutes=2)
+_UNKNOWN_FATE_WAIT = timedelta(minutes=2)
 """A stake of unknown fate stops all play this long, and play in its own game until it is known."""
 
 PAUSES: dict[Reason, tuple[AutoPause, str]] = {
@@ -39,7 +39,9 @@ def session_gate(settings: PlannerSettings, position: SessionTotals, at: datetim
         return "cooldown"
     if position.last_throw_at and timedelta(0) <= at - position.last_throw_at < _cooldown(settings):
         return "cooldown"
-    if any(abs(at - each.ts) < _SUSPENSE for each in position.open if each.fate == "unknown"):
+    if any(
+        abs(at - each.ts) < _UNKNOWN_FATE_WAIT for each in position.open if each.fate == "unknown"
+    ):
         return "cooldown"
     return None
 

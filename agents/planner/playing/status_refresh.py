@@ -11,7 +11,7 @@ from shared.store import collider_games, planner_state
 from shared.store.database import Transaction
 
 
-async def look_on(planner: PlannerContext) -> None:
+async def refresh_status(planner: PlannerContext) -> None:
     """Refresh the wallet, the live games and the target game while play is paused."""
     chain, user = planner.chain, await planner.connection.user()
     await report_wallet(planner, await chain.assets(), await chain.balances(user))

@@ -24,21 +24,23 @@ from shared.store.collider_throws import Decision
 log = logging.getLogger(__name__)
 
 
-async def throw(exam: GameEvaluation, chosen: Ranked, *, for_real: bool) -> dict[str, Any] | None:
+async def throw(
+    evaluation: GameEvaluation, chosen: Ranked, *, for_real: bool
+) -> dict[str, Any] | None:
     """Store and send a throw. Return its log entry, or None if it was called off."""
-    inputs, planner, candidate = exam.inputs, exam.inputs.planner, chosen.candidate
+    inputs, planner, candidate = evaluation.inputs, evaluation.inputs.planner, chosen.candidate
     wager, at = candidate.wager, now()
     identity = {
         "sessionId": inputs.state.control.session_id,
         "decisionId": secrets.token_hex(10),
-        "gameId": exam.game_id,
+        "gameId": evaluation.game_id,
         "botUser": inputs.user,
     }
     commit, coverage = await asyncio.to_thread(
         write_commit,
         *(
             load_engine(planner.mode.wasm),
-            exam.board,
+            evaluation.board,
             candidate,
             inputs.settings.profile,
             identity,
@@ -46,18 +48,18 @@ async def throw(exam: GameEvaluation, chosen: Ranked, *, for_real: bool) -> dict
         ),
     )
     order = Order(
-        game_id=exam.game_id,
+        game_id=evaluation.game_id,
         user=inputs.user,
         asset=wager.asset,
         amount=wager.amount,
         data_commit=commit.sha256,
-        **candidate.controls.launch(exam.board.physics).wire(),
+        **candidate.controls.launch(evaluation.board.physics).wire(),
     )
     decision = Decision(
         decision_id=identity["decisionId"],
         chain=planner.mode.chain,
         session_id=identity["sessionId"],
-        map_name=exam.board.name,
+        map_name=evaluation.board.name,
         value_e8=wager.value_e8,
         controls=candidate.controls,
         fate="unknown" if for_real else "dry-run",
@@ -80,7 +82,7 @@ async def throw(exam: GameEvaluation, chosen: Ranked, *, for_real: bool) -> dict
         "predictionCommit": committed["predictionCommit"],
     }
 
-    draft = await _draft(exam, order) if for_real else None
+    draft = await _draft(evaluation, order) if for_real else None
     if for_real and not draft:
         return None
     intent = draft.intent if draft else None
@@ -92,13 +94,16 @@ async def throw(exam: GameEvaluation, chosen: Ranked, *, for_real: bool) -> dict
         position = await collider_throws.session_totals(tx, planner.mode.chain, control.session_id)
         latest = replace(inputs, settings=settings, position=position)
         gate = session_gate(settings, position, now()) if for_real else None
-        objections = [*filter(None, [gate]), *latest.objections(exam.game_id, exam.board, wager)]
+        objections = [
+            *filter(None, [gate]),
+            *latest.objections(evaluation.game_id, evaluation.board, wager),
+        ]
         in_flight = {each.network_domain for _, each in await collider_throws.pending(tx)}
         if intent and intent.network_domain in in_flight:
             objections.append("cooldown")
         if control.state == "paused" or objections:
-            exam.snapshot.raise_reasons(objections)
-            _call_off(exam)
+            evaluation.snapshot.add_reasons(objections)
+            _call_off(evaluation)
             return None
         is_passing_plan = not for_real and planner.drops_unstaked
         await collider_throws.add(
@@ -118,36 +123,36 @@ async def throw(exam: GameEvaluation, chosen: Ranked, *, for_real: bool) -> dict
                 tx, decision.decision_id, receipt.answer, receipt.detail
             )
         control = (await planner_state.get(tx, planner.mode.chain)).control
-        if control.target_game_id == exam.game_id:
+        if control.target_game_id == evaluation.game_id:
             control = control.after("clear_target_game", "Threw in the target game.")
         if is_submitted:
-            await planner_state.save(tx, planner.mode.chain, control=control.having_thrown())
+            await planner_state.save(tx, planner.mode.chain, control=control.after_throw())
     if receipt.answer == "accepted":
         await open_stakes.await_acceptance(planner, decision, is_signed=bool(intent))
     else:
-        exam.snapshot.notes.append(receipt.detail)
+        evaluation.snapshot.notes.append(receipt.detail)
         log.warning("%s The board will show whether the throw was made.", receipt.detail)
     if not is_submitted:
-        exam.snapshot.finding = None
+        evaluation.snapshot.finding = None
     return entry | {"submitted": is_submitted}
 
 
-async def _draft(exam: GameEvaluation, order: Order) -> Draft | None:
+async def _draft(evaluation: GameEvaluation, order: Order) -> Draft | None:
     """Prepare the throw for sending.
 
     Return None if the chain will not take this throw now. A node that lies about it is an error.
     """
-    release = await exam.inputs.planner.connection.release()
+    release = await evaluation.inputs.planner.connection.release()
     try:
-        return await release.draft(order, exam.board.assets[order.asset].decimals)
+        return await release.draft(order, evaluation.board.assets[order.asset].decimals)
     except MeshError as error:
         if error.code not in (RPC_ERROR, WALLET_BUSY):
             raise
-        exam.snapshot.notes.append(str(error))
-        _call_off(exam)
+        evaluation.snapshot.notes.append(str(error))
+        _call_off(evaluation)
         return None
 
 
-def _call_off(exam: GameEvaluation) -> None:
-    exam.snapshot.finding = None
-    exam.snapshot.notes.append("The throw was called off just before sending.")
+def _call_off(evaluation: GameEvaluation) -> None:
+    evaluation.snapshot.finding = None
+    evaluation.snapshot.notes.append("The throw was called off just before sending.")

@@ -29,7 +29,7 @@ class Scenario:
     after: tuple[SampledThrow, ...] = ()
 
     def board(self, board: Board, own: tuple[Wager, Launch] | None) -> Board:
-        """Without `own`, the same future had the planner passed."""
+        """Return the board with this scenario's throws, and the planner's `own` if given."""
         for wager, launch, _ in self.before:
             board = board.plus(wager, launch)
         entry = board.next_frame

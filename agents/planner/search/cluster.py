@@ -40,7 +40,7 @@ GRACE_S = 2.0
 """The time allowed for jobs that stopped at the deadline to come back."""
 NO_WORKERS_S = 30.0
 """How long to wait with no workers: enough for Dask to restart one that died."""
-_ROLL_CALL_EVERY_S = 1.0
+_COUNT_WORKERS_EVERY_S = 1.0
 _CLOSE_S = 1.0
 _MOST_JOBS_OUT = 2000
 _LOST = "was lost in mid-search"
@@ -52,7 +52,7 @@ class Cluster:
 
     def __init__(self, address: str, wasm: Path | None) -> None:
         self.wasm = wasm
-        self._link = _Link(address)
+        self._link = _SchedulerClient(address)
         self._loop = asyncio.SelectorEventLoop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="dask", daemon=True)
         self._thread.start()
@@ -70,17 +70,17 @@ class Cluster:
         self._engine_copy = copy = self._engine_copy or remote.EngineCopy(self.wasm)
         threads, ahead_s = self._start(partial(self._link.prepare, copy)).result()
         run_job = partial(remote.run_job, remote.CODE, copy.file_name, set(unforkable_maps))
-        shift = _Shift(self._link, self._start, run_job, seconds)
+        executor = _ClusterExecutor(self._link, self._start, run_job, seconds)
         try:
-            yield Workers(self.wasm, shift, threads, partial(remote.planner_time, ahead_s))
+            yield Workers(self.wasm, executor, threads, partial(remote.planner_time, ahead_s))
         finally:
-            shift.shutdown()
+            executor.shutdown()
 
     def close(self) -> None:
         """Disconnect. A search that another thread is waiting on ends at once."""
         with self._closing:
             self._is_closed = True
-        asyncio.run_coroutine_threadsafe(self._wind_up(), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -102,7 +102,7 @@ class Cluster:
                 raise self._link.failure(_CLOSED) from None
             raise
 
-    async def _wind_up(self) -> None:
+    async def _shut_down(self) -> None:
         await self._link.drop()
         while others := asyncio.all_tasks() - {asyncio.current_task()}:
             for task in others:
@@ -110,7 +110,7 @@ class Cluster:
             await asyncio.wait(others, timeout=_CLOSE_S)
 
 
-class _Link:
+class _SchedulerClient:
     """The connection to the scheduler. Its methods raise only `MeshError`."""
 
     def __init__(self, address: str) -> None:
@@ -161,7 +161,7 @@ class _Link:
             if not (threads := await self.threads()):
                 raise self.failure(f"has no workers; start one with `dask worker {self._address}`")
             if not self._is_prepared:
-                await self._ask(partial(_hand_out, copy), SETUP_S)
+                await self._ask(partial(_register_engine, copy), SETUP_S)
                 self._is_prepared = True
             asked_at = time.time()
             there: float = await self._ask(lambda client: client.run_on_scheduler(time.time))
@@ -201,12 +201,12 @@ class _Link:
         raise self.failure(what)
 
 
-class _Shift(Executor):
+class _ClusterExecutor(Executor):
     """The jobs of one search or match. If they cannot all be done, those left all fail."""
 
     def __init__(
         self,
-        link: _Link,
+        link: _SchedulerClient,
         start: Callable[[Callable[[], Awaitable[Any]]], Future[Any]],
         run_job: Callable[[bytes], Any],
         seconds: float,
@@ -241,7 +241,7 @@ class _Shift(Executor):
 
     async def _watch(self, seconds: float) -> None:
         try:
-            await asyncio.wait_for(self._until_deserted(), seconds)
+            await asyncio.wait_for(self._until_no_workers(), seconds)
             self._trouble = self._link.failure(f"has had no workers for {NO_WORKERS_S:.0f} s")
         except TimeoutError:
             self._trouble = self._link.failure(
@@ -254,15 +254,15 @@ class _Shift(Executor):
             for task in self._running:
                 task.cancel()
 
-    async def _until_deserted(self) -> None:
-        staffed_at = time.monotonic()
-        while time.monotonic() - staffed_at < NO_WORKERS_S:
-            await asyncio.sleep(_ROLL_CALL_EVERY_S)
+    async def _until_no_workers(self) -> None:
+        had_workers_at = time.monotonic()
+        while time.monotonic() - had_workers_at < NO_WORKERS_S:
+            await asyncio.sleep(_COUNT_WORKERS_EVERY_S)
             if await self._link.threads():
-                staffed_at = time.monotonic()
+                had_workers_at = time.monotonic()
 
 
-async def _hand_out(copy: remote.EngineCopy, client: Any) -> None:
+async def _register_engine(copy: remote.EngineCopy, client: Any) -> None:
     try:
         await client.register_plugin(copy)
     except Exception:

@@ -15,8 +15,8 @@ from random import Random
 from agents.planner.search.candidate import Candidate, Contender, Scenario, Trial
 from agents.planner.search.samplers import rival_scenarios
 from agents.planner.search.simulator import Simulator, Valuer
-from agents.planner.search.staged_search import EXPECTED, Budget, SearchResult, guests
-from agents.planner.search.study import anywhere
+from agents.planner.search.staged_search import EXPECTED, Budget, SearchResult, reserved_finalists
+from agents.planner.search.study import all_launches
 from agents.planner.search.throw_estimate import ThrowEstimate
 from agents.planner.search.workers import Workers
 from shared.collider.board import Board, Wager
@@ -37,19 +37,19 @@ class LastThrowSearch:
         budget: Budget,
         seed: int | str,
         on_progress: Callable[[int], None],
-        outlook: ThrowEstimate,
+        estimate: ThrowEstimate,
     ) -> None:
         self._board = board
         self._valuer = valuer
         self._budget = budget
         self._seed = seed
-        self._outlook = outlook
+        self._outlook = estimate
         self._simulator = Simulator(workers, board, valuer, on_progress)
         self._if_followed: dict[Wager, dict[int, Trial]] = {}
 
     def run(self, wagers: Sequence[Wager], seeds: Sequence[Candidate] = ()) -> SearchResult:
         began, budget, simulator = time.time(), self._budget, self._simulator
-        self._if_followed = {wager: self._draw_lots(wager) for wager in wagers}
+        self._if_followed = {wager: self._sample_if_followed(wager) for wager in wagers}
         # With no faith in the simulation, the best of many throws is no better than any other.
         few = len(seeds) + len(wagers) * _FINALISTS_PER_STAKE
         most = budget.candidates if self._outlook.exact_chance else min(budget.candidates, few)
@@ -84,7 +84,7 @@ class LastThrowSearch:
 
     def _fresh(self, wagers: Sequence[Wager]) -> Iterator[Candidate]:
         rng, learnt = Random(self._seed), self._outlook.known.regions
-        regions: Sequence[Region] = learnt or [anywhere(self._board.physics)]
+        regions: Sequence[Region] = learnt or [all_launches(self._board.physics)]
         tags = ("learnt-region",) if learnt else ()
         for wager in cycle(wagers):
             yield Candidate(rng.choice(regions).draw(rng), wager, tags=tags)
@@ -96,7 +96,7 @@ class LastThrowSearch:
             self._outlook.exact_chance,
         )
         if candidate.wager not in self._if_followed:
-            self._if_followed[candidate.wager] = self._draw_lots(candidate.wager)
+            self._if_followed[candidate.wager] = self._sample_if_followed(candidate.wager)
         by_hole = self._if_followed[candidate.wager]
         followed = [
             replace(
@@ -107,14 +107,14 @@ class LastThrowSearch:
         ]
         return Contender(candidate, [replace(exact, scenario=Scenario("last", chance)), *followed])
 
-    def _draw_lots(self, wager: Wager) -> dict[int, Trial]:
+    def _sample_if_followed(self, wager: Wager) -> dict[int, Trial]:
         """Return the throw's mean result for each hole it may end in, if a rival follows.
 
         Every stake is tried against the same random draws.
         """
         rng, value = Random(f"{self._seed} lots"), self._valuer.value
         usual, last = self._outlook.known.holes, self._outlook.last_holes()
-        launch = anywhere(self._board.physics).draw(rng).launch(self._board.physics)
+        launch = all_launches(self._board.physics).draw(rng).launch(self._board.physics)
         results: dict[int, list[tuple[int, int, int]]] = {hole: [] for hole in usual}
         index = len(self._board.throws)
         for future in islice(rival_scenarios(rng, self._board, wager), _DRAWS):
@@ -142,10 +142,10 @@ class LastThrowSearch:
 
 
 def _finalists(screened: list[Contender]) -> list[Contender]:
-    """The best of each stake, since which stake is best depends on the chance of being last."""
+    """Return the best of each stake, since the best stake depends on the chance of being last."""
     by_gain = sorted(screened, key=lambda each: each.mean_gain_e8, reverse=True)
     by_stake: dict[Wager, list[Contender]] = {}
     for each in by_gain:
         by_stake.setdefault(each.candidate.wager, []).append(each)
     best = (each for alike in by_stake.values() for each in alike[:_FINALISTS_PER_STAKE])
-    return list(dict.fromkeys([*best, *guests(by_gain)]))
+    return list(dict.fromkeys([*best, *reserved_finalists(by_gain)]))

@@ -68,11 +68,11 @@ def rival_scenarios(rng: Random, board: Board, usual: Wager) -> Iterator[Scenari
         # A game cannot close short of its least number of throws.
         needed = board.game.min_throws - len(board.throws) - slip - 1
         followers = max(rng.randint(1, _MOST_FOLLOWERS), min(needed, 30))
-        rivals = [_imagine(rng, board, usual, place) for place in range(slip + followers)]
+        rivals = [_sample_rival(rng, board, usual, place) for place in range(slip + followers)]
         yield Scenario(f"rivals_{number}_slip_{slip}", 1.0, (*rivals[:slip],), (*rivals[slip:],))
 
 
-def _imagine(rng: Random, board: Board, usual: Wager, place: int) -> SampledThrow:
+def _sample_rival(rng: Random, board: Board, usual: Wager, place: int) -> SampledThrow:
     """Sample a rival's throw.
 
     It stakes like someone on the board, and half the time aims like them.

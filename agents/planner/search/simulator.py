@@ -26,7 +26,7 @@ class Valuer:
     kept_assets: Collection[str] = ()
 
     def value(self, board: Board, holes: Sequence[int]) -> tuple[int, int]:
-        """The user's profit on the whole game in USD e8, and the part that is in kept assets."""
+        """Return the user's profit on the whole game in USD e8, and the part in kept assets."""
         flows: dict[str, int] = defaultdict(int)
         for throw in board.throws:
             if throw.user == self.user:

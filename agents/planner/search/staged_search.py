@@ -134,7 +134,7 @@ class Search:
         return ran == len(candidates)
 
     def _nudges(self, count: int, wagers: Sequence[Wager]) -> list[Candidate]:
-        parents = sorted(self._screened, key=_promise, reverse=True)[
+        parents = sorted(self._screened, key=_discounted_gain, reverse=True)[
             : max(_LEAST_PARENTS, count // 6)
         ]
         nudged = []
@@ -153,8 +153,8 @@ class Search:
 
     def _race(self) -> list[Contender]:
         simulator = self._simulator
-        by_promise = sorted(self._screened, key=_promise, reverse=True)
-        invited = guests(by_promise)
+        ranked = sorted(self._screened, key=_discounted_gain, reverse=True)
+        invited = reserved_finalists(ranked)
         self._try(
             [(future, [each]) for each in invited for future in each.candidate.futures], invited
         )
@@ -162,8 +162,8 @@ class Search:
         left = total - simulator.simulations
         last_size = max(2, round(_LAST_FIELD * math.sqrt(max(left, 0))))
         first_size = max(last_size, round(_FIRST_FIELD * math.sqrt(max(left, 0))))
-        scenarios = rival_scenarios(self._rng, self._board, by_promise[0].candidate.wager)
-        field = by_promise
+        scenarios = rival_scenarios(self._rng, self._board, ranked[0].candidate.wager)
+        field = ranked
         for heat in range(_HEATS):
             size = round(first_size * (last_size / first_size) ** (heat / (_HEATS - 1)))
             field = list(dict.fromkeys([*field[:size], *(g for g in invited if g in field)]))
@@ -196,21 +196,21 @@ class Search:
         return fit
 
 
-def _promise(contender: Contender) -> float:
+def _discounted_gain(contender: Contender) -> float:
     """Return the gain on today's board, discounted by how long the ball is in flight."""
     trial = contender.trials[0]
     survival = 0.5 ** (trial.flight_frames / _SURVIVAL_HALF_LIFE_FRAMES)
     return float(trial.gain_e8 * survival if trial.gain_e8 > 0 else trial.gain_e8)
 
 
-def guests(by_promise: list[Contender]) -> list[Contender]:
+def reserved_finalists(ranked: list[Contender]) -> list[Contender]:
     """Return the sure finalists: a manager's, and the best of each source, asset and hole.
 
     With these in the final, an overlay or a strategy has a real choice, and the search itself
     need know nothing of either.
     """
     best_of: dict[Hashable, Contender] = {}
-    for each in by_promise:
+    for each in ranked:
         candidate, trial = each.candidate, each.trials[0]
         kinds: Iterable[Hashable] = [candidate] if candidate.source == "manager" else []
         if trial.gain_e8 > 0:

@@ -46,7 +46,7 @@ _SHIFT_AFTER = 3
 """After this round the leaders are joined by copies half a column to either side."""
 
 
-def anywhere(limits: Limits) -> Region:
+def all_launches(limits: Limits) -> Region:
     """Return the region of all launches.
 
     Angles run from straight up, so that the downward ones form one range.
@@ -57,7 +57,7 @@ def anywhere(limits: Limits) -> Region:
     )
 
 
-def first_look(engine: Engine, board: Board) -> MapKnowledge:
+def probe_map(engine: Engine, board: Board) -> MapKnowledge:
     """Find out whether a later throw rewrites this map.
 
     Games are run with and without one more throw, which enters too late to touch anything.
@@ -66,7 +66,7 @@ def first_look(engine: Engine, board: Board) -> MapKnowledge:
     """
     rng, holes, is_rewritten = Random("first look"), Counter[int](), False
     for _ in range(_PROBES):
-        game = _game(rng, board, [anywhere(board.physics).draw(rng) for _ in range(_BALLS)])
+        game = _game(rng, board, [all_launches(board.physics).draw(rng) for _ in range(_BALLS)])
         light = min(game.throws, key=lambda throw: throw.mass_usd)
         wager = Wager(light.user, light.asset, light.amount, light.value_usd_e8)
         followed = game.plus(wager, light.launch, game.last_frame - 1)
@@ -80,7 +80,7 @@ def study_map(
     engine: Engine, board: Board, known: MapKnowledge, simulations: int = STUDY_SIMULATIONS
 ) -> Iterator[MapKnowledge]:
     """Yield what is known after each simulation, so that the caller sets the pace."""
-    rng, whole = Random("study"), anywhere(board.physics)
+    rng, whole = Random("study"), all_launches(board.physics)
     tallies = {region: Counter[int]() for region in _tiles(board.physics)}
     holes, spent = Counter(known.holes), known.simulations
     for number, places in enumerate((*_FIELDS, 0)):

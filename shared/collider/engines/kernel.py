@@ -60,7 +60,7 @@ def advance(world: World, balls: Floats, frame: int, stop_frame: int) -> int:
     flying = np.empty(len(balls), np.int64)
     dt = world.frame_s / world.substeps
     while frame < stop_frame:
-        count, waiting = _muster(balls, flying, frame)
+        count, waiting = _activate_balls(balls, flying, frame)
         if count + waiting == 0:
             break
         gravity_y = world.gravity_y + world.gravity_step * (frame > world.first_overtime)
@@ -83,7 +83,7 @@ def advance(world: World, balls: Floats, frame: int, stop_frame: int) -> int:
 
 
 @njit(cache=True, inline="always")
-def _muster(balls: Floats, flying: Ints, frame: int) -> tuple[int, int]:
+def _activate_balls(balls: Floats, flying: Ints, frame: int) -> tuple[int, int]:
     """Let in the balls that are due, list those in flight, and count them and those to come."""
     count, waiting = 0, 0
     for i in range(len(balls)):

@@ -55,7 +55,7 @@ class RealEngine:
             handle = sandbox.begin(board.to_json())
             for _ in range(end_frame):
                 sandbox.call("sim_step", handle, 1)
-                yield sandbox.look(handle, board)
+                yield sandbox.read_frame(handle, board)
 
     def vary(
         self, board: Board, index: int, launches: Sequence[Launch]

@@ -15,7 +15,7 @@ _SHOWN = (
     *(f"flips_{name}" for name in ("x", "y", "ang")),
 )
 # Each call's number of arguments.
-_TO_RUN = {
+_RUN_CALLS = {
     "sim_core_alloc_viz": 1,
     "sim_core_free_viz": 2,
     "sim_core_last_len_viz": 0,
@@ -23,7 +23,11 @@ _TO_RUN = {
     "sim_step": 2,
     "sim_finalize": 1,
 }
-_TO_LOOK = {"sim_balls_count": 1, "sim_flips_count": 1, **{f"sim_{c}_ptr": 1 for c in _SHOWN}}
+_POSITION_CALLS = {
+    "sim_balls_count": 1,
+    "sim_flips_count": 1,
+    **{f"sim_{c}_ptr": 1 for c in _SHOWN},
+}
 _SINCE_0_2 = {"sim_status": 1, "sim_destroy": 1}
 _RESULTS: dict[str, list[list[str]]] = {"sim_core_free_viz": [[]], "sim_destroy": [[], ["i32"]]}
 _HEAP_START = 1024 * 1024
@@ -64,14 +68,14 @@ _CAPTURE = struct.Struct("<32sHIH")
 
 
 class Sandbox:
-    """Not safe to share between threads, and never to be used again after a trap."""
+    """A wasm instance. Do not share it between threads, or use it again after a trap."""
 
     def __init__(self, runtime: wasmtime.Engine, module: wasmtime.Module) -> None:
         self._store = wasmtime.Store(runtime)
         self._store.set_limits(memory_size=_MOST_MEMORY)
         exports = wasmtime.Instance(self._store, module, []).exports(self._store)
         self._exports: dict[str, Any] = dict(exports)
-        self._can_look = _has_calls(module, _TO_LOOK)
+        self._has_positions = _has_calls(module, _POSITION_CALLS)
         self._is_0_2 = "sim_status" in self._exports
         if self._is_0_2:
             self._link(runtime, _IS_RUNNING, "sim_status")
@@ -125,8 +129,8 @@ class Sandbox:
         else:
             self.finish(handle)
 
-    def look(self, handle: int, board: Board) -> Frame:
-        if not self._can_look:
+    def read_frame(self, handle: int, board: Board) -> Frame:
+        if not self._has_positions:
             raise EngineFault("This engine gives results, but does not show where its balls are.")
         counts = {kind: self.call(f"sim_{kind}_count", handle) for kind in ("balls", "flips")}
 
@@ -176,7 +180,7 @@ def fits(module: wasmtime.Module) -> bool:
     """Return whether the module has no imports, and the calls of the beta's engine or of 0.2."""
     kinds = {export.name: export.type for export in module.exports}
     has_memory = isinstance(kinds.get("memory"), wasmtime.MemoryType)
-    needed = _TO_RUN | (_SINCE_0_2 if "sim_status" in kinds else _TO_LOOK)
+    needed = _RUN_CALLS | (_SINCE_0_2 if "sim_status" in kinds else _POSITION_CALLS)
     return not module.imports and has_memory and _has_calls(module, needed)
 
 

@@ -154,7 +154,7 @@ def read_passphrase(path: Path) -> SecretStr:
     return SecretStr(read_text(path, _MOST_BYTES).rstrip("\r\n"))
 
 
-class Keeper:
+class WalletLoader:
     """Opens a home's wallet once, with a passphrase that was typed or is in a file."""
 
     def __init__(self, path: Path, passphrase_file: Path | None, typed: SecretStr | None) -> None:

@@ -10,10 +10,10 @@ from random import Random
 import pytest
 
 from agents.planner.accounting import open_stakes
-from agents.planner.choosing.timing import BlockClock, Pace, Turn, turn_in
+from agents.planner.choosing.timing import BlockClock, Pace, Turn, search_turn
 from agents.planner.offline import match, whole_game
 from agents.planner.playing import close_watcher, map_studies
-from agents.planner.search.study import first_look, study_map
+from agents.planner.search.study import probe_map, study_map
 from agents.planner.search.throw_estimate import ThrowEstimate
 from benchmarks.matches import mirrored
 from shared.clock import now
@@ -55,7 +55,7 @@ def weighty(monkeypatch):
 
     monkeypatch.setattr(PracticeEngine, "run", run)
     monkeypatch.setattr(PracticeEngine, "vary", vary)
-    known = first_look(load_engine(None), ORCHARD)
+    known = probe_map(load_engine(None), ORCHARD)
     assert known.is_rewritten
     return known
 
@@ -67,14 +67,14 @@ def attempts(number, stage="idle", age=timedelta(0), **facts):
 @EACH_ENGINE
 @pytest.mark.parametrize("name", MAP_NAMES)
 def test_our_own_maps_are_not_rewritten(wasm, name):
-    assert not first_look(load_engine(wasm), Board.read(empty_board(name))).is_rewritten
+    assert not probe_map(load_engine(wasm), Board.read(empty_board(name))).is_rewritten
 
 
 @needs_wasm
 def test_classic_is_rewritten_only_because_its_flippers_grow_with_the_pot():
     text = json.dumps(data("live/v1-classic.input.json"))
     light = text.replace('"density_gWeight_mul": 5.0', '"density_gWeight_mul": 0.0')
-    found = [first_look(load_engine(WASM), Board.read(json.loads(each))) for each in (text, light)]
+    found = [probe_map(load_engine(WASM), Board.read(json.loads(each))) for each in (text, light)]
     assert [each.is_rewritten for each in found] == [True, False]
 
 
@@ -95,13 +95,13 @@ def test_a_study_finds_where_to_throw_on_a_map_and_on_its_mirror():
         return sum(engine.run(game).outcome(game).holes == (WIN,) for game in games)
 
     for board, other in maps, maps[::-1]:
-        *_, known = study_map(engine, board, first_look(engine, board), 700)
+        *_, known = study_map(engine, board, probe_map(engine, board), 700)
         assert wins(known.regions[0], board) > max(30, 2 * wins(known.regions[0], other))
 
 
 def test_an_engine_fault_costs_a_study_one_simulation(monkeypatch):
     engine, plain, runs = load_engine(None), PracticeEngine.run, count()
-    known = first_look(engine, ORCHARD)
+    known = probe_map(engine, ORCHARD)
 
     def run(engine, board):
         if next(runs) == 3:
@@ -140,8 +140,8 @@ def test_the_stake_follows_the_chance_of_being_last(weighty):
     def staked(lasts):
         past = attempts(lasts, was_last=True) + attempts(100 - lasts, was_last=False, hole=LOSE)
         wagers = [Wager(match.USER, USDC, usd * 10**6, usd * E8) for usd in (2, 40)]
-        outlook = ThrowEstimate(weighty, "idle", now(), past)
-        choice = match.planned(None, crowded(throws=14), PRICES, wagers, 60, "seed", outlook)
+        estimate = ThrowEstimate(weighty, "idle", now(), past)
+        choice = match.planned(None, crowded(throws=14), PRICES, wagers, 60, "seed", estimate)
         assert choice.searched.examined == choice.searched.simulations == 60
         return choice.chosen and choice.chosen.candidate.wager.value_e8 // E8
 
@@ -186,7 +186,7 @@ def test_a_search_begins_in_time_for_the_close(throws, deadline, height, latency
     game = GameSummary(
         game_id=ME, status=1, throws=throws, created_height=0, close_deadline_height=deadline
     )
-    assert turn_in(game, ORCHARD.game, height, Pace(1, latency_s, 3), done_at=9) == expected
+    assert search_turn(game, ORCHARD.game, height, Pace(1, latency_s, 3), done_at=9) == expected
 
 
 def test_waiting_and_searching_the_exact_board_pay(weighty):
@@ -239,7 +239,7 @@ def closing(bench, weighty, monkeypatch):
     monkeypatch.setattr(BlockClock, "height", lambda *_: bench.chain.ledger.height)
     # However quick the searches prove, each is due three blocks before the close.
     monkeypatch.setattr(close_watcher.CloseWatcher, "note_search", lambda *_: None)
-    monkeypatch.setattr(close_watcher, "_LOOK_EVERY_S", (0.01, 0.01))
+    monkeypatch.setattr(close_watcher, "_POLL_EVERY_S", (0.01, 0.01))
     closing = Closing(bench)
     for _ in range(4):
         closing.follow()
@@ -254,7 +254,7 @@ async def test_it_waits_throws_last_answers_a_follower_and_learns_from_it(bench,
     )
 
     woken = asyncio.Event()
-    watching = asyncio.create_task(bench.cycles.waiting.watch(woken.set))
+    watching = asyncio.create_task(bench.cycles.close_watcher.watch(woken.set))
     closing.near_the_close()
     await asyncio.wait_for(woken.wait(), 60)
     watching.cancel()
@@ -358,7 +358,9 @@ async def test_a_map_is_studied_while_idle_and_kept(bench, closing, monkeypatch)
         await bench.cycle()
     studying = asyncio.create_task(bench.cycles.studies.run())
     async with asyncio.timeout(120):
-        while not (await map_studies.outlook_on(bench.planner, ORCHARD, "idle")).known.is_complete:  # noqa: ASYNC110
+        while not (  # noqa: ASYNC110
+            await map_studies.estimate_for(bench.planner, ORCHARD, "idle")
+        ).known.is_complete:
             await asyncio.sleep(0.05)
     studying.cancel()
     bench.restart()

@@ -98,7 +98,7 @@ async def test_a_throw_of_unknown_fate_counts_and_blocks_until_its_game_closes(b
     lost = await bench.cycle()
     bench.chain.script = on("", None)
     assert (await bench.label(), (await bench.position()).open_e8 > 0) == ("COOLDOWN", True)
-    monkeypatch.setattr(preconditions, "_SUSPENSE", timedelta(0))
+    monkeypatch.setattr(preconditions, "_UNKNOWN_FATE_WAIT", timedelta(0))
     await bench.control("target_game", lost["gameId"])
     assert (await bench.cycle())["gameId"] != lost["gameId"]
     bench.chain.settle_all()
@@ -246,7 +246,7 @@ async def test_a_pause_hides_no_closed_game_and_no_payout(bench):
     await bench.control("stop")
     await bench.control("target_game", target := bench.chain.live_games()[0])
     bench.chain.settle_all()
-    await status_refresh.look_on(bench.planner)
+    await status_refresh.refresh_status(bench.planner)
     async with bench.planner.database.reading() as tx:
         games = await collider_games.page(tx, bench.planner.mode.chain, 10, 0)
         state = await planner_state.get(tx, bench.planner.mode.chain)

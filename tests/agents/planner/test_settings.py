@@ -293,7 +293,7 @@ def test_no_offered_stake_breaks_a_limit(least, most, cap, stop_loss, decimals, 
     price = Fraction(price_e8, 10**decimals)
     for wager in (
         StakeLimits(settings, ME, {USDC: balance}, {USDC: Quote(price, "")}, E8, 0, {USDC: E8})
-        .funding()
+        .allowed_stakes()
         .wagers
     ):
         usd = Decimal(int(wager.amount * price)) / E8

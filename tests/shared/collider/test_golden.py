@@ -17,7 +17,7 @@ from shared.collider.engines import Landings
 from shared.collider.forecast import GameForecast
 from shared.collider.overlays import Overlay
 from shared.collider.performance import baseline
-from shared.collider.reveal import Made, build_reveal, honest_score
+from shared.collider.reveal import CommittedThrow, build_reveal, honest_score
 from shared.collider.rules import STANDARD_RULES, WIN
 from shared.collider.search_results import Prediction, Score
 from shared.collider.settings import PlannerSettings
@@ -159,8 +159,10 @@ def throw_args(given):
 
 
 def hps(given):
-    history = [Made(each["commit"], each["resolvedActualThrowId"]) for each in given["history"]]
-    own = Made(given["commit"], given["matchedThrowId"])
+    history = [
+        CommittedThrow(each["commit"], each["resolvedActualThrowId"]) for each in given["history"]
+    ]
+    own = CommittedThrow(given["commit"], given["matchedThrowId"])
     history = [own if made.commit == own.commit else made for made in history]
     reveal = build_reveal(own, history, given["actual"], "2026-05-01T12:00:00.000Z")
     return honest_score(reveal) | {"dataCommit": reveal["commit"]["sha256Hex"]}

@@ -67,7 +67,7 @@ def test_steering_names_an_asset_by_its_symbol():
 @pytest.mark.parametrize("pause", ["stop", "auto_pause_stop_loss"])
 @pytest.mark.parametrize("is_finished", [False, True])
 def test_a_window_outlasts_a_pause_and_ends_at_a_start_during_play(pause, is_finished):
-    control = Control().opening("full_clean", 1 if is_finished else 20, 7, True).having_thrown()
+    control = Control().opening("full_clean", 1 if is_finished else 20, 7, True).after_throw()
     resumed = control.after(pause, "").after("start", "")
     kept = {"window", "exclusive", "mode", "throws_target", "state"}
     assert resumed.model_dump(include=kept) == control.model_dump(include=kept)

@@ -13,7 +13,7 @@ from mesh.identity import fingerprint
 from scripts.views.verified import show_verified
 from shared.clock import now
 from shared.collider.canonical import Artifact
-from shared.collider.reveal import Made, abridged, build_reveal
+from shared.collider.reveal import CommittedThrow, abridged, build_reveal
 from shared.duel.signed_question import Asked
 from shared.protocol.record import Commit, Reveal
 from shared.record.export import export, export_csv
@@ -212,7 +212,7 @@ async def test_a_practice_line_cannot_cancel_a_live_commit_that_was_never_reveal
     lost, decoy = Artifact.of({"plan": "a losing one"}), Artifact.of(given["commit"])
     for throw in given["actual"]["throws"]:
         throw["dataCommit"] = decoy.sha256
-    made = Made(json.loads(decoy.content), given["matchedThrowId"])
+    made = CommittedThrow(json.loads(decoy.content), given["matchedThrowId"])
     reveal = abridged(build_reveal(made, [], given["actual"], "t"))
     with scribe:
         scribe.append("planner", Commit(**about(lost), artifact=lost.content.decode()))
@@ -232,7 +232,10 @@ async def test_a_reveal_is_scored_again_from_its_commit(scribe, check, cheat):
     for throw in given["actual"]["throws"]:
         throw["dataCommit"] = "00" * 32 if cheat == "chain" else commit.sha256
     reveal = build_reveal(
-        Made(json.loads(commit.content), given["matchedThrowId"]), [], given["actual"], "t"
+        CommittedThrow(json.loads(commit.content), given["matchedThrowId"]),
+        [],
+        given["actual"],
+        "t",
     )
     reveal["headline"]["honestScore"] += cheat == "score"
     with scribe:
@@ -256,7 +259,7 @@ def test_gaming_the_hole_order_forfeits_the_headline_and_cannot_move_the_proper_
 
     def reveal():
         return build_reveal(
-            Made(given["commit"], given["matchedThrowId"]), [], given["actual"], "t"
+            CommittedThrow(given["commit"], given["matchedThrowId"]), [], given["actual"], "t"
         )
 
     honest = reveal()
