@@ -125,6 +125,11 @@ class PlannerSettings(Camel):
             self.copy_slammer_when_same_hole_type,
         )
 
+    @property
+    def assets_to_stake(self) -> list[str]:
+        """The allowed assets, or `asset` alone if none is listed."""
+        return self.allowed_assets or [self.asset]
+
     def neutral(self) -> "PlannerSettings":
         """Return these settings for a baseline reset: no doctrine, no seeds, the same limits."""
         unset = ("goal_weights", "risk_mode", "custom_strategy", "copy_slammer_when_same_hole_type")
@@ -133,7 +138,7 @@ class PlannerSettings(Camel):
 
     def advice_if_none_allowed(self, balances: Mapping[str, int]) -> str | None:
         held = [asset for asset, amount in balances.items() if amount]
-        if not held or set(held) & set(self.allowed_assets or [self.asset]):
+        if not held or set(held) & set(self.assets_to_stake):
             return None
         return f"The wallet holds nothing that may be staked; add {held[0]} to allowedAssets."
 

@@ -19,9 +19,6 @@ def loosened(old: PlannerSettings, new: PlannerSettings) -> list[str]:
         before, after = getattr(old, name), getattr(new, name)
         return before is not None and (after is None or after > before)
 
-    def stakeable(settings: PlannerSettings) -> set[str]:
-        return set(settings.allowed_assets or [settings.asset])
-
     def boldness(settings: PlannerSettings) -> int:
         return _BY_BOLDNESS.index(settings.profile.effective.risk_mode)
 
@@ -32,7 +29,7 @@ def loosened(old: PlannerSettings, new: PlannerSettings) -> list[str]:
         "reserve_balance_base": any(
             new.reserve_of(asset) < old.reserve_of(asset) for asset in (old.asset, *reserved)
         ),
-        "allowed_assets": bool(stakeable(new) - stakeable(old)),
+        "allowed_assets": bool(set(new.assets_to_stake) - set(old.assets_to_stake)),
         "blocked_assets": bool(set(old.blocked_assets) - set(new.blocked_assets)),
         "keep_assets": bool(set(old.keep_assets) - set(new.keep_assets)),
         "risk_mode": boldness(new) > boldness(old),

@@ -110,7 +110,7 @@ class StakeLimits:
         """
         settings = self.settings
         refusals: Counter[Reason] = Counter()
-        assets = dict.fromkeys(settings.allowed_assets or [settings.asset])
+        assets = dict.fromkeys(settings.assets_to_stake)
         plans = [self._plan(asset, refusals) for asset in assets]
 
         def tier(plan: AssetPlan) -> int:
@@ -128,7 +128,7 @@ class StakeLimits:
     def _asset_objections(self, asset: str) -> list[Reason]:
         settings = self.settings
         checks: dict[Reason, bool] = {
-            "asset_not_allowed": asset not in (settings.allowed_assets or [settings.asset]),
+            "asset_not_allowed": asset not in settings.assets_to_stake,
             "asset_blocked": asset in settings.blocked_assets,
             "reserve_balance": self.balances.get(asset, 0) <= settings.reserve_of(asset),
             "missing_price_basis": asset not in self.quotes
