@@ -37,6 +37,7 @@ def load_settings(home: Home) -> Settings:
         home.settings_file: [name for name in from_toml if name not in {*beaten, *from_env_file}],
     }
     require_harmless(home, settings, in_force)
+    settings.set_home(home)
     return settings
 
 

@@ -218,6 +218,7 @@ class Settings(BaseSettings, VenueSettings):
     mesh_arena_seed: int | None = None
 
     _in_home: frozenset[str] = PrivateAttr(frozenset())
+    _home: Home | None = PrivateAttr(None)
 
     def __init__(self, **in_home: Any) -> None:
         """Take the values in the home's two files. The environment beats them."""
@@ -249,6 +250,14 @@ class Settings(BaseSettings, VenueSettings):
     def chosen_depth(self) -> DuelDepth | None:
         """The depth if one was set, or else None, so that a running mesh's can hold."""
         return self.depth if {"mesh_depth", "mesh_research"} & self.model_fields_set else None
+
+    def set_home(self, home: Home) -> None:
+        """Note the home that these settings were loaded for."""
+        self._home = home
+
+    def pace_file(self, service: str) -> Path | None:
+        """Return the file by which the home's processes share a service's rate limit."""
+        return self._home.runtime.folder / f"{service}.pace" if self._home else None
 
     def database(self, home: Home) -> Path:
         return home.root / (self.delphi_duel_db or Path("data.db")).expanduser()

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import httpx2
@@ -70,7 +71,15 @@ class VenueClient(ABC):
 
 
 def paced(
-    title: str, http: httpx2.AsyncClient, url: str, per_s: float, burst: int = BURST
+    title: str,
+    http: httpx2.AsyncClient,
+    url: str,
+    per_s: float,
+    burst: int = BURST,
+    file: Path | None = None,
 ) -> JsonService:
-    """Return a service at `url` that is sent at most `per_s` requests a second."""
-    return JsonService(title, http, url, pace=RateLimiter.of(url, per_s, burst))
+    """Return a service at `url` that is sent at most `per_s` requests a second.
+
+    With a `file`, that rate is shared by every process that uses the file.
+    """
+    return JsonService(title, http, url, pace=RateLimiter.of(url, per_s, burst, file))

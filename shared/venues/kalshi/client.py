@@ -7,7 +7,8 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import httpx2
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
@@ -46,7 +47,7 @@ from shared.markets.parse import (
 from shared.markets.price_history import Point
 from shared.markets.sides import side_of
 from shared.markets.trade_history import HistoryFormat
-from shared.venues.kalshi import KalshiSettings, trades
+from shared.venues.kalshi import trades
 from shared.venues.kalshi.records import (
     EVENT,
     NAME,
@@ -71,6 +72,15 @@ _MOST_CANDLES = 1500
 _CANDLE_MINUTES = (1, 60, 1440)
 
 
+class _Settings(Protocol):
+    """The part of `Settings` that the client reads."""
+
+    kalshi_api_url: str
+    kalshi_requests_per_s: float
+
+    def pace_file(self, service: str) -> Path | None: ...
+
+
 class _Bids(BaseModel):
     yes_dollars: Listed[tuple[Price, Size]] = []
     no_dollars: Listed[tuple[Price, Size]] = []
@@ -89,10 +99,12 @@ class _Candle(BaseModel):
 
 
 class Client(VenueClient):
-    def __init__(self, settings: KalshiSettings, http: httpx2.AsyncClient) -> None:
+    def __init__(self, settings: _Settings, http: httpx2.AsyncClient) -> None:
         url, per_s = settings.kalshi_api_url, settings.kalshi_requests_per_s
-        self._api = paced(NAME, http, url, per_s, _BURST)
-        self._site = paced(NAME, http, url.removesuffix("/trade-api/v2"), per_s)
+        # Its limit is so low that two agents, each at its own pace, would pass it.
+        file = settings.pace_file("kalshi")
+        self._api = paced(NAME, http, url, per_s, _BURST, file)
+        self._site = paced(NAME, http, url.removesuffix("/trade-api/v2"), per_s, _BURST, file)
         self._series: dict[str, tuple[float, Series]] = {}
 
     def history_formats(self) -> list[HistoryFormat]:

@@ -40,7 +40,7 @@ def test_other_programs_names_are_passed_over(tmp_path, monkeypatch):
     with (tmp_path / ".env.local").open("a") as file:
         file.write("MESH_MAX_DAY_USD=9")
     monkeypatch.setenv("BUDGET", "1")
-    assert load_settings(Home(tmp_path)) == Settings(mesh_max_day_usd=9)
+    assert dict(load_settings(Home(tmp_path))) == dict(Settings(mesh_max_day_usd=9))
 
 
 @pytest.mark.parametrize("name", ["DAILY_BUDGET_USD", "MESH_BUDGET"])

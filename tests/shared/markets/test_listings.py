@@ -1,16 +1,22 @@
 """Listing and searching, across the venues."""
 
+import asyncio
 import threading
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from mesh.errors import MeshError
+from shared import rate_limit
 from shared.clock import now
+from shared.config.home import Home
+from shared.config.loader import load_settings
 from shared.config.settings import Settings
 from shared.markets import listing as listing_module
 from shared.markets import venues as venues_module
 from shared.markets.paging import ListingQuery
+from shared.markets.venues import Venues
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market
 from tests.support.server import Reply
@@ -127,6 +133,30 @@ async def test_kalshi_is_paced_for_a_caller_with_no_key(product, open_venues):
     usual = Settings.model_fields["kalshi_requests_per_s"].default
     async with open_venues(kalshi_requests_per_s=usual) as venues:
         assert venues._clients["kalshi"]._api.pace._gap_s > 1 / 4
+
+
+def test_a_homes_processes_share_kalshis_pace(product, tmp_path, monkeypatch):
+    monkeypatch.setenv("KALSHI_API_URL", product.env["KALSHI_API_URL"])
+    monkeypatch.setenv("KALSHI_REQUESTS_PER_S", "0.5")
+    home, waits = Home(tmp_path), []
+
+    async def note_wait(seconds):
+        waits.append(seconds)
+
+    async def list_kalshi():
+        async with Venues.open(load_settings(home)) as venues:
+            assert not (await venues.listing("kalshi", ListingQuery(), bool).read()).partial
+
+    asyncio.run(list_kalshi())
+    assert not home.data.exists()
+    home.runtime.folder.mkdir(parents=True)
+    (home.runtime.folder / "kalshi.pace").write_text("damaged")
+    monkeypatch.setattr(rate_limit, "asyncio", SimpleNamespace(**vars(asyncio)))
+    monkeypatch.setattr(rate_limit.asyncio, "sleep", note_wait)
+    monkeypatch.setattr(rate_limit, "time", SimpleNamespace(time=lambda: 9, monotonic=lambda: 9))
+    for _ in range(6):
+        asyncio.run(list_kalshi())  # Like a process, each event loop has limiters of its own.
+    assert waits == [2, 4]
 
 
 async def test_a_kalshi_listing_joins_exclusive_markets_and_skips_bad_rows(product, venues):
