@@ -11,7 +11,7 @@ from mesh.errors import MeshError
 from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.config.venues import is_pool
-from shared.duel.assessment import Assessment
+from shared.duel.assessment import PLAY_MONEY_STAKE, Assessment
 from shared.markets.market import Market, Outcome
 from shared.markets.order_books import Depth, Fill
 from shared.markets.venues import Venues
@@ -80,6 +80,7 @@ def _require_a_case(
     is_timid = verdict.confidence < (rules.min_confidence or 0)
     objections = {
         "the position is neutral": not assessment.has_a_bet,
+        PLAY_MONEY_STAKE: assessment.stake_reason == PLAY_MONEY_STAKE,
         "the example market is made up": duel.market.venue == "example",
         "automatic betting is off": not rules.auto_bet,
         "the verdict is less confident than the betting settings ask": is_timid,

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, computed_field
 
 from mesh.text import one_line
-from shared.duel.assessment import Assessment, Recommendation, Side
+from shared.duel.assessment import PLAY_MONEY_STAKE, Assessment, Recommendation, Side
 from shared.duel.terms import against
 from shared.duel.whole_event import THE_FIELD
 from shared.money import Amount
@@ -65,11 +65,13 @@ class VerdictAnswer(Answer):
         elif not proven:
             action, headline, why = "look", WORTH_A_LOOK, what_to_check(assessment)
         elif limit and assessment.stake_usd:
-            price = cents(limit.quantize(TENTH_OF_A_CENT, ROUND_FLOOR))
-            size = f"${assessment.stake_usd:,.2f} at up to {price}"
+            size = f"${assessment.stake_usd:,.2f} {at_up_to(limit)}"
             action, headline, why = "buy", f"Buy {side.outcome}: {size}", None
+        elif limit and assessment.stake_reason == PLAY_MONEY_STAKE:
+            action, headline = "buy", f"Buy {side.outcome} {at_up_to(limit)}"
+            why = capitalised(PLAY_MONEY_STAKE)
         else:
-            why = "the bankroll is too small for a stake"
+            why = "The bankroll is too small for a stake"
         return cls(
             action=action,
             warning=assessment.warning,
@@ -108,6 +110,11 @@ def belief_in(outcome: str, probability: Decimal, *, is_fair: bool) -> str:
 def cents(price: Decimal) -> str:
     figure = _in_100(price)
     return f"{figure} {'cent' if figure == '1' else 'cents'}"
+
+
+def at_up_to(limit: Decimal) -> str:
+    """Return a buying limit in words, rounded down to a tenth of a cent."""
+    return f"at up to {cents(limit.quantize(TENTH_OF_A_CENT, ROUND_FLOOR))}"
 
 
 def sentences(*parts: str | None) -> str:

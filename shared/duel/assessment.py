@@ -17,6 +17,8 @@ from shared.scoring.trust import Bar, Trust
 _EVEN, _CENT = Decimal("0.5"), Decimal("0.01")
 FRESH_HOURS = 6
 """A debate that began longer than this before its verdict gives no position."""
+PLAY_MONEY_STAKE = "play money gets no size"
+"""The `stake_reason` of a proven position in play money, since the bankroll is in dollars."""
 
 Lean = Literal["lean YES", "lean NO", "too close to call"]
 Recommendation = Literal["strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"]
@@ -172,6 +174,9 @@ def assess(
     assessment.recommended_position = _POSITIONS[is_strong, side is yes]
     if is_proven:
         assessment.buy_up_to = (side.payable_price or 0) + edge - needed
+    if is_proven and market.play_money:
+        assessment.stake_reason = PLAY_MONEY_STAKE
+    elif is_proven:
         share = margins.share_to_stake(edge, side.payable_price or Decimal(0))
         assessment.stake_usd = (share * margins.bankroll_usd).quantize(_CENT, ROUND_FLOOR)
         assessment.stake_reason = f"{share:.1%} of a ${margins.bankroll_usd:,.0f} bankroll"

@@ -14,13 +14,14 @@ from shared.duel.advice import (
     TOO_SMALL_A_GAP,
     WORTH_A_LOOK,
     Answer,
+    at_up_to,
     belief_in,
     capitalised,
     cents,
     sentences,
     what_to_check,
 )
-from shared.duel.assessment import Assessment, Margins, Side, in_points
+from shared.duel.assessment import PLAY_MONEY_STAKE, Assessment, Margins, Side, in_points
 from shared.duel.terms import Framing
 from shared.markets.costs import complement
 from shared.markets.market import Market
@@ -234,10 +235,10 @@ class _Case:
         if not self.proven:
             return _Trade(figures)
         limit = (self.belief - self.needed).quantize(TENTH_OF_A_CENT, ROUND_FLOOR)
-        order, at_most = {"action": "add", "buy_up_to": limit}, f"at up to {cents(limit)}"
+        order, at_most = {"action": "add", "buy_up_to": limit}, at_up_to(limit)
         if is_play_money:
             order["headline"] = f"Add to {self.side} {at_most}"
-            return _Trade(figures, order=order, remark="Play money gets no size")
+            return _Trade(figures, order=order, remark=capitalised(PLAY_MONEY_STAKE))
         stake = margins.share_to_stake(edge, cost) * margins.bankroll_usd
         room = (stake - self.in_all * price).quantize(_CENT, ROUND_FLOOR)
         if room < 1:

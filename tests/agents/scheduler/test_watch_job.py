@@ -20,7 +20,7 @@ from shared.services.jobs.watches import WatchOrder, watches_on, watchlist
 from shared.store import duels
 from shared.store.database import Database
 from tests.shared.duel import test_advice
-from tests.shared.duel.test_assessment import WORDS
+from tests.shared.duel.test_assessment import PROVEN, UNPROVEN, WORDS
 
 CUP = test_advice.CUP.model_copy(update={"venue": "polymarket"})
 
@@ -49,7 +49,7 @@ class Desk:
         async with self.database.writing() as tx:
             return await self.watching._review(tx, job_id, CUP)
 
-    async def debate(self, job_id, chance=None):
+    async def debate(self, job_id, chance=None, trust=UNPROVEN):
         """Check a watch whose next duel is due, and end that duel. With no chance, it fails."""
         async with self.database.writing() as tx:
             await tx.rows("UPDATE watches SET watch = json_set(watch, '$.debated_at', ?)", LONG_AGO)
@@ -65,7 +65,7 @@ class Desk:
             )
             await duels.add(tx, duel)
             if chance:
-                advice = test_advice.assessed(CUP, request.choice, chance)
+                advice = test_advice.assessed(CUP, request.choice, chance, trust=trust)
                 ruling = Ruling(**WORDS, probability=chance)
                 await duels.add_verdict(tx, duel, ruling, now(), advice, CUP)
             await duels.end(tx, duel, "done" if chance else "failed")
@@ -134,3 +134,16 @@ async def test_the_traders_forecast_and_note_reach_one_verdict(desk):
     (alert,) = (await desk.listed()).alerts
     assert alert.message.startswith('Worth a look ("Q?"). No on Tigers is 90%, and costs 66')
     assert (alert.action, alert.position, alert.outcome) == ("look", "moderate NO", "No on Tigers")
+
+
+async def test_a_watch_alerts_once_when_a_look_becomes_a_buy_at_the_same_position(desk):
+    job_id = await desk.watch(champion_outcome="Lions")
+    for trust in (UNPROVEN, UNPROVEN, PROVEN, PROVEN):
+        await desk.debate(job_id, 0.57, trust)
+    await desk.check(job_id)
+    alerts = sorted((await desk.listed()).alerts, key=lambda alert: alert.stake_usd)
+    assert [(alert.action, alert.position, alert.stake_usd) for alert in alerts] == [
+        ("look", "moderate YES", 0),
+        ("buy", "moderate YES", 20),
+    ]
+    assert alerts[1].message.startswith("Buy Lions: $20.00 at up to ")

@@ -86,6 +86,12 @@ SMALL = "The gap is too small to act on."
             "No has a fair probability of 65.7%, and costs 56 cents.",
             "lean NO",
         ),
+        (
+            (RAIN.model_copy(update={"play_money": True}), Choice(), 0.25, None, PROVEN),
+            "Buy No at up to 62.6 cents. "
+            "No has a fair probability of 65.7%, and costs 56 cents. Play money gets no size.",
+            "lean NO",
+        ),
     ],
 )
 def test_an_answer_names_one_outcome_and_gives_its_figures(duel, sentence, lean):

@@ -49,6 +49,10 @@ def advice(chance, trust=UNPROVEN, side="Yes", shares=100, held_back=None, age=N
     return advise(judged, held(side), shares, quote, MARGINS, now(), in_all=in_all)
 
 
+def in_play_money(judged):
+    return replace(judged, market=judged.market.model_copy(update={"play_money": True}))
+
+
 def untradable_then(judged):
     then = judged.assessment.model_copy(update={"untradable_reason": "it is in play"})
     return replace(judged, assessment=then)
@@ -73,6 +77,7 @@ def untradable_then(judged):
         ({"chance": 0.7, "trust": PROVEN}, "hold", "already hold the advised $20.00"),
         ({"chance": 0.7, "trust": PROVEN, "shares": 10, "in_all": 100}, "hold", "already hold"),
         ({"chance": 0.1, "trust": PROVEN, "edit": untradable_then}, "hold", "at the verdict"),
+        ({"chance": 0.7, "trust": PROVEN, "edit": in_play_money}, "add", "Play money gets no size"),
         ({"chance": 0.7, "edit": untradable_then}, "hold", "not tradable at the verdict"),
         ({"chance": 0.1, "bids": [Bid(price=0.49, shares=0.01)]}, "hold", "Less than one share"),
     ],
