@@ -43,21 +43,21 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     ):
         async with database.reading() as tx:
             left_over = await duels.left_over(tx, context.home.runtime.supervisor())
-        spending = Reservations(settings, database, {(d.duel_id, d.attempt) for d in left_over})
+        reservations = Reservations(settings, database, {(d.duel_id, d.attempt) for d in left_over})
         stamper = Stamper(settings, database)
         holdings = Holdings(settings, database, venues)
         recorder = Recorder(context, database, venues, holdings, on_forecast=stamper.wake)
-        follower = MarketPoller(context, database, venues)
+        poller = MarketPoller(context, database, venues)
         async with (
-            alongside(follower.follow()),
+            alongside(poller.follow()),
             alongside(stamper.keep_stamping()),
             alongside(holdings.keep_fresh()),
         ):
             yield {
-                Reserve: spending.reserve,
-                Settle: spending.settle,
+                Reserve: reservations.reserve,
+                Settle: reservations.settle,
                 Forecast: recorder.forecast,
-                FollowMarket: follower.take_up,
+                FollowMarket: poller.add_market,
                 Commit: recorder.commit,
                 Reveal: recorder.reveal,
                 Resolution: recorder.self_reported,
@@ -67,4 +67,4 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 RemoveHoldings: holdings.remove,
                 RefreshHoldings: holdings.refresh,
             }
-            await asyncio.gather(follower.finish_first_round(), stamper.finish())
+            await asyncio.gather(poller.finish_first_poll(), stamper.finish())

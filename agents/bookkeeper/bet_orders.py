@@ -1,4 +1,4 @@
-"""Paper bets. A proven forecaster's go in the paper book, and the rest in the shadow book."""
+"""Places paper bets: a proven forecaster's in the paper book, the rest in the shadow book."""
 
 import asyncio
 import logging
@@ -28,7 +28,7 @@ _QUOTE_S = 8.0
 
 
 class _NoBet(MeshError):
-    """The text is why."""
+    """Raised with the reason that a duel places no bet."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class _Ticket:
 
 
 async def consider(database: Database, venues: Venues, settings: Settings, duel: Duel) -> None:
-    """Each duel gets one row in `bets`, however often it is delivered."""
+    """Place a duel's bet or store why not, once however often the duel is delivered."""
     async with database.reading() as tx:
         if await paper_bets.has_bet(tx, duel.duel_id):
             return
@@ -53,7 +53,7 @@ async def consider(database: Database, venues: Venues, settings: Settings, duel:
         return
     ticket, reason = None, "the venue was too slow to quote"
     try:
-        _require_a_case(duel, verdict, assessment, rules)
+        _require_bettable(duel, verdict, assessment, rules)
         async with asyncio.timeout(_QUOTE_S):
             ticket = await _ticket(venues, duel, assessment, settings)
     except MeshError as error:
@@ -72,7 +72,7 @@ async def consider(database: Database, venues: Venues, settings: Settings, duel:
             await paper_bets.skip(tx, duel.duel_id, duel.market_id, str(no_bet))
 
 
-def _require_a_case(
+def _require_bettable(
     duel: Duel, verdict: VerdictRecord, assessment: Assessment, rules: BookRules
 ) -> None:
     if assessment.untradable_reason:
@@ -108,7 +108,7 @@ async def _ticket(
 
 
 async def _place(tx: Transaction, ticket: _Ticket, rules: BookRules) -> None:
-    """A book has one target in a market. A new duel moves it there, and never adds to it."""
+    """Move the book's stake in the market to this duel's target. Duels never add up."""
     duel, assessment, quote = ticket.duel, ticket.assessment, ticket.quote
     latest = await record.latest_resolution(tx, duel.market_id)
     if latest and latest.result != "pending":
@@ -164,7 +164,7 @@ def _is_same_side(position: Position, ticket: _Ticket, outcome: Outcome | None) 
 
 
 async def _sell_other_sides(tx: Transaction, book: paper_bets.Book, ticket: _Ticket) -> Decimal:
-    """Gives the stake that the book already has on the ticket's own side."""
+    """Sell the book's other sides, and return its stake on the ticket's own side."""
     quote, stake = ticket.quote, Decimal(0)
     ids = await followed_markets.outcome_ids(tx, quote.ref)
     for position in await paper_bets.held(

@@ -14,8 +14,8 @@ def fits(worst_case: Charge, spent: Spend, budget_usd: Decimal, budget_tokens: i
     return spent.priced_usd + from_micro_usd(worst_case.micro_usd) <= budget_usd
 
 
-def leaving_room(worst_case: Charge, duels_ahead: int, *, is_research: bool) -> Charge:
-    """A duel may begin only if those under way keep enough to finish with.
+def with_room_for_duels(worst_case: Charge, duels_ahead: int, *, is_research: bool) -> Charge:
+    """Return a call's charge plus what the duels under way need in order to finish.
 
     That is two calls' worth each, or four for duels that begin with research.
     """
@@ -23,7 +23,7 @@ def leaving_room(worst_case: Charge, duels_ahead: int, *, is_research: bool) -> 
 
 
 def with_its_debate(search: Charge) -> Charge:
-    """A search must not take the last of the day's money from the debate that it is for."""
+    """Return a search's charge plus room for the debate that it is for."""
     return _times(search, 3)
 
 
@@ -35,7 +35,7 @@ def _times(charge: Charge, calls: int) -> Charge:
 def refusal(
     worst_case: Charge, settled: Spend, budget_usd: Decimal, budget_tokens: int
 ) -> MeshError:
-    """For a call that does not fit. `settled` leaves out the calls that are in flight."""
+    """Return the error for a call that does not fit. `settled` leaves out calls in flight."""
     if fits(worst_case, settled, budget_usd, budget_tokens):
         return MeshError("Work under way holds the rest of today's model budget.", BUDGET_BUSY)
     if worst_case.micro_usd is None:

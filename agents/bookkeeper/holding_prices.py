@@ -1,4 +1,4 @@
-"""Finding the markets that a trader's positions are in, and what each would sell for."""
+"""Finds the markets that a trader's positions are in, and what each would sell for."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -42,7 +42,7 @@ class _Side:
 
 
 class HoldingPricer:
-    """For one job: it reads each market once, and leaves a venue that is down alone."""
+    """Prices holdings for one job. It reads each market once, and skips a venue that is down."""
 
     def __init__(self, venues: Venues, margins: Margins) -> None:
         self._margins = margins
@@ -51,31 +51,31 @@ class HoldingPricer:
         self._markets: dict[str, Market | MeshError] = {}
         self._failures: dict[str, list[MeshError]] = {}
 
-    async def appraise(
+    async def price_lots(
         self, source: str, lots: Sequence[Lot], known: Sequence[Holding] = ()
     ) -> PricedHoldings:
-        """Lots on one side are added up. The markets of those `known` are read in batches."""
+        """Add up lots by side and price them. The `known` holdings' markets are read in batches."""
         quotes = await self._venues.requote_many([each.market for each in known])
         by_book = {each.book: quotes[each.market_id] for each in known if each.book}
-        appraisal, sides = PricedHoldings(), dict[tuple[str, str, bool], _Side]()
+        priced, sides = PricedHoldings(), dict[tuple[str, str, bool], _Side]()
         for lot in lots:
             try:
                 side = await self._side_of(lot, by_book)
             except MeshError as error:
-                appraisal.skipped.append(": ".join(filter(None, (lot.where, str(error)))))
-                appraisal.is_partial |= error.code == SERVICE_FAILED
+                priced.skipped.append(": ".join(filter(None, (lot.where, str(error)))))
+                priced.is_partial |= error.code == SERVICE_FAILED
                 continue
             key = side.market.ref, side.outcome.name, side.backs
             sides.setdefault(key, side).lots.append(lot)
         for held in await asyncio.gather(*(self._holding(source, e) for e in sides.values())):
             if isinstance(held, str):
-                appraisal.skipped.append(held)
+                priced.skipped.append(held)
             else:
-                appraisal.holdings.append(held)
-        return appraisal
+                priced.holdings.append(held)
+        return priced
 
     async def reprice(self, holdings: Sequence[Holding]) -> list[Holding]:
-        """One that cannot be read keeps its last price, and says why."""
+        """Return the holdings at fresh prices. An unreadable one keeps its last, and says why."""
         quotes = await self._venues.requote_many([each.market for each in holdings])
 
         async def priced(held: Holding) -> Holding:
@@ -95,7 +95,7 @@ class HoldingPricer:
         return await asyncio.gather(*map(priced, holdings))
 
     async def _side_of(self, lot: Lot, by_book: Mapping[str, Market | MeshError]) -> _Side:
-        """An outcome that is a market of its own is held there, however it was named."""
+        """Return the side that a lot holds, in its outcome's own market if it has one."""
         market = by_book.get(lot.book or "") or await self._market(lot.market)
         if isinstance(market, MeshError):
             raise market

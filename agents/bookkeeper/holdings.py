@@ -1,4 +1,4 @@
-"""Keeping what the trader really holds. It is only ever read: nothing here trades."""
+"""Stores and prices what the trader really holds. Nothing here trades."""
 
 import asyncio
 from collections.abc import Collection, Sequence
@@ -46,7 +46,7 @@ class Holdings:
         # Or the same file under "Main" and "main" would be held twice.
         name = next((e for e in known if e.casefold() == order.source.casefold()), order.source)
         source = HoldingSource(name=name, read_at=now(), notes=order.notes)
-        found = await (await self._appraiser()).appraise(name, order.lots)
+        found = await (await self._pricer()).price_lots(name, order.lots)
         # A lot that failed may be any earlier holding, mistyped.
         in_doubt = None if found.skipped else order.in_doubt
         found.skipped += order.skipped
@@ -95,19 +95,19 @@ class Holdings:
         return HoldingsChanged(source=order.source, removed=len(own))
 
     async def refresh(self, _: Delivery[RefreshHoldings]) -> HoldingsChanged:
-        await self.go_round()
+        await self.poll_once()
         return HoldingsChanged()
 
     async def keep_fresh(self) -> None:
-        """It begins with a pause, so that a mesh that runs for one command asks no venue."""
+        """Refresh the holdings for ever. A first pause spares a one-command mesh the requests."""
         round_s = self._settings.mesh_resolve_every_s
         await asyncio.sleep(min(round_s, _FIRST_PAUSE_S))
         while True:
             with suppress(TryAgain):
-                await self.go_round()
+                await self.poll_once()
             await asyncio.sleep(round_s)
 
-    async def go_round(self) -> None:
+    async def poll_once(self) -> None:
         async with self._round:
             async with self._database.reading() as tx:
                 sources = await holdings.sources(tx)
@@ -124,7 +124,7 @@ class Holdings:
             async with asyncio.timeout(_CARD_S):
                 await self._reprice(held)
 
-    async def _appraiser(self) -> HoldingPricer:
+    async def _pricer(self) -> HoldingPricer:
         async with self._database.reading() as tx:
             bankroll_usd = (await paper_bets.rules(tx, self._settings)).bankroll_usd
         return HoldingPricer(self._venues, Margins.of(self._settings, bankroll_usd))
@@ -132,7 +132,7 @@ class Holdings:
     async def _reprice(self, held: Sequence[Holding]) -> None:
         # What has paid out is read no more.
         if unpaid := [each for each in held if not each.quote.paid]:
-            priced = await (await self._appraiser()).reprice(unpaid)
+            priced = await (await self._pricer()).reprice(unpaid)
             async with self._database.writing() as tx:
                 for holding in priced:
                     await holdings.reprice(tx, holding)
@@ -153,11 +153,11 @@ class Holdings:
         return found is not None and not found.is_partial
 
     async def _read_account(self, source: HoldingSource, account: Account) -> PricedHoldings:
-        """It also brings `source` up to date."""
+        """Read and price an account's positions, and bring `source` up to date."""
         statement = await self._venues.statement(account)
         async with self._database.reading() as tx:
             known = await holdings.every(tx, source.name)
-        found = await (await self._appraiser()).appraise(source.name, statement.lots, known)
+        found = await (await self._pricer()).price_lots(source.name, statement.lots, known)
         found.skipped += statement.skipped
         source.read_at, source.trouble, source.notes = now(), None, statement.notes
         return found

@@ -1,4 +1,4 @@
-"""Following each debated market to its end, and past it in case its result is corrected."""
+"""Polls each debated market to its end, and past it in case its result is corrected."""
 
 import asyncio
 import logging
@@ -23,11 +23,11 @@ from shared.store.followed_markets import Followed
 log = logging.getLogger(__name__)
 
 _FEW = 4
-"""For a venue where each takes a request, so that a mesh that runs for seconds makes headway."""
+"""Markets read at a time where each takes a request, so that a brief mesh makes headway."""
 _LAST_CALL_S = 1.5
 
 
-def _is_passing(quote: Market | MeshError) -> bool:
+def _is_transient(quote: Market | MeshError) -> bool:
     return isinstance(quote, MeshError) and quote.code not in (BAD_MARKET, UNKNOWN_MARKET)
 
 
@@ -36,27 +36,27 @@ class MarketPoller:
         self._context = context
         self._database = database
         self._venues = venues
-        self._has_been_round = {venue: asyncio.Event() for venue in VENUES}
+        self._has_polled = {venue: asyncio.Event() for venue in VENUES}
 
     async def follow(self) -> None:
-        """Each venue has its own rounds, so one that asks for a pause holds up no other."""
+        """Poll each venue in its own task, so that one's pause holds up no other."""
         async with asyncio.TaskGroup() as tasks:
             for venue in VENUES:
                 tasks.create_task(self._follow(venue))
 
-    async def take_up(self, delivery: Delivery[FollowMarket]) -> None:
+    async def add_market(self, delivery: Delivery[FollowMarket]) -> None:
         market, names = delivery.message.market, delivery.message.outcomes
         async with self._database.writing() as tx:
             await followed_markets.follow(tx, market, results.ids_of(market, names))
 
-    async def finish_first_round(self) -> None:
+    async def finish_first_poll(self) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(_LAST_CALL_S):
-                for done in self._has_been_round.values():
+                for done in self._has_polled.values():
                     await done.wait()
 
-    async def go_round(self, venue: str, *, is_first: bool = False) -> None:
-        """A temporary mesh may be the only one that runs, so it also reads a few ahead of time."""
+    async def poll_once(self, venue: str, *, is_first: bool = False) -> None:
+        """Read a venue's due markets. A first poll reads a few early, as it may be the only one."""
         began, round_s = now(), self._context.settings.mesh_resolve_every_s
         most = BATCH if VENUES[venue].reads_in_batches else _FEW
         while True:
@@ -69,20 +69,22 @@ class MarketPoller:
             quotes = await self._venues.requote_many([each.market for each in due])
             async with self._database.writing() as tx:
                 for followed in due:
-                    await self._take(tx, followed, quotes[followed.market.ref])
-            if all(map(_is_passing, quotes.values())):
+                    await self._store_quote(tx, followed, quotes[followed.market.ref])
+            if all(map(_is_transient, quotes.values())):
                 return  # The venue is down or has asked for a pause, so the rest stay due.
 
     async def _follow(self, venue: str) -> None:
-        done = self._has_been_round[venue]
+        done = self._has_polled[venue]
         while True:
             with suppress(TryAgain):
-                await self.go_round(venue, is_first=not done.is_set())
+                await self.poll_once(venue, is_first=not done.is_set())
             done.set()
             await asyncio.sleep(self._context.settings.mesh_resolve_every_s)
 
-    async def _take(self, tx: Transaction, followed: Followed, quote: Market | MeshError) -> None:
-        if _is_passing(quote):
+    async def _store_quote(
+        self, tx: Transaction, followed: Followed, quote: Market | MeshError
+    ) -> None:
+        if _is_transient(quote):
             await followed_markets.note_check(
                 tx, followed.model_copy(update={"spacing": 1}), str(quote)
             )

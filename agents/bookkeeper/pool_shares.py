@@ -14,7 +14,7 @@ _NOTHING = Decimal(0)
 
 
 def shares_in(quote: Market) -> Shares | None:
-    """Everybody's, or None if the chain did not give the pool."""
+    """Return all the pool's shares by outcome, or None if the chain did not give the pool."""
     prices = {each.name: each.price for each in quote.outcomes if each.price is not None}
     if not quote.liquidity_usd or len(prices) < len(quote.outcomes):
         return None
@@ -23,7 +23,7 @@ def shares_in(quote: Market) -> Shares | None:
 
 
 def bought(pool: Shares, names: Iterable[str], net_usd: Decimal) -> Shares:
-    """A stake, less its fee, grows the chosen outcomes' shares by one factor."""
+    """Return the shares that a net stake buys: it grows the chosen outcomes' by one factor."""
     chosen, size = {name: pool[name] for name in names}, _size(pool)
     growth = (1 + ((size + net_usd) ** 2 - size**2) / _size(chosen) ** 2).sqrt()
     return {name: count * (growth - 1) for name, count in chosen.items()}
@@ -35,17 +35,17 @@ def together(*holdings: Shares) -> Shares:
 
 
 def sold(pool: Shares, held: Shares) -> Decimal:
-    """Before the fee. `pool` includes what is `held`, here and below."""
+    """Return what `held` sells for, before the fee. `pool` includes it, here and below."""
     return _size(pool) - _size({name: count - held.get(name, 0) for name, count in pool.items()})
 
 
 def redeemed(pool: Shares, held: Shares, winner: str) -> Decimal:
-    """The winner's shares divide the whole pool."""
+    """Return what `held` is paid when the winner's shares divide the whole pool."""
     return _size(pool) * held[winner] / pool[winner] if held.get(winner) else _NOTHING
 
 
 def liquidated(pool: Shares, held: Shares) -> Decimal:
-    """With no winner, each share is paid its last price."""
+    """Return what `held` is paid when there is no winner: each share's last price."""
     return sum((count * pool[name] for name, count in held.items()), _NOTHING) / _size(pool)
 
 

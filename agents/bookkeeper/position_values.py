@@ -54,7 +54,7 @@ def cost_of(outcome: Outcome, backs: bool) -> Decimal | None:
 
 
 def contract_side(quote: Market, outcome: Outcome, backs: bool) -> dict[str, str | bool | None]:
-    """The same for one bet, whether its contract is named alone or as an outcome of its event."""
+    """Return a bet's contract and side, the same whether named alone or within its event."""
     if outcome.contract:
         return {"contract": outcome.contract, "is_first_side": backs}
     if quote.is_binary:
@@ -66,7 +66,7 @@ def contract_side(quote: Market, outcome: Outcome, backs: bool) -> dict[str, str
 
 
 def value(position: Position, quote: Market, outcome: Outcome, every: Sequence[Position]) -> Value:
-    """`every` position in the market, since those in a pool dilute each other."""
+    """Return a position's worth and status. In a pool, `every` other position dilutes it."""
     payout = outcome.payout
     if position.sold_for is not None:
         is_undone = takes_results_back(quote.venue) and payout and payout.result == "void"
@@ -83,7 +83,7 @@ def value(position: Position, quote: Market, outcome: Outcome, every: Sequence[P
 
 
 def selling_price(quote: Market, outcome: Outcome, backs: bool) -> Decimal | None:
-    """For one share of a side. It is 0 if nobody bids, and None if that cannot be told."""
+    """Return what one share sells for: 0 if nobody bids, and None if that is unknown."""
     other_side = cost_of(outcome, not backs)
     if other_side is not None:
         return _left_by(other_side)
@@ -96,7 +96,7 @@ def sale(position: Position, other_side: Decimal) -> Decimal:
 
 
 def _left_by(other_side: Decimal) -> Decimal:
-    """Selling one side costs what buying the other does."""
+    """Return a side's selling price, which is what buying the other side leaves of $1."""
     return max(1 - other_side, Decimal(0))
 
 
@@ -125,5 +125,5 @@ def _in_pool(
 
 
 def _rounded(usd: Decimal) -> Decimal:
-    """Against the trader."""
+    """Round down to a micro-dollar, against the trader."""
     return usd.quantize(MICRO, ROUND_FLOOR)

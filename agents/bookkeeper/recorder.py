@@ -1,4 +1,4 @@
-"""Putting what other agents signed on the record."""
+"""Appends what other agents signed to the record."""
 
 import asyncio
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class Recorder:
     on_forecast: Callable[[], None]
 
     async def forecast(self, delivery: Delivery[Forecast]) -> Done:
-        """The entry comes first, so a slow venue can delay only the bet."""
+        """Record a forecast and then consider its bet, so a slow venue delays only the bet."""
         forecast = delivery.message
         async with self.database.writing() as tx:
             is_new = await self._append(tx, delivery)

@@ -1,11 +1,11 @@
-"""Every model call is reserved here first, at its worst case, and settled here afterwards."""
+"""Reserves each model call's worst case against the budgets, and settles it afterwards."""
 
 import logging
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 
-from agents.bookkeeper.budget import fits, leaving_room, refusal, with_its_debate
+from agents.bookkeeper.budget import fits, refusal, with_its_debate, with_room_for_duels
 from agents.bookkeeper.circuit_breaker import CircuitBreaker
 from mesh.errors import MeshError
 from mesh.message import Done
@@ -69,7 +69,9 @@ class Reservations:
             held = await model_calls.spent_on(tx, today)
             ahead = await model_calls.duels_ahead_of(tx, step.duel_id)
             needed = with_its_debate(worst_case) if request.worst_case.web_searches else worst_case
-            room = leaving_room(worst_case, ahead, is_research=step.name.startswith(NOTE_STEP))
+            room = with_room_for_duels(
+                worst_case, ahead, is_research=step.name.startswith(NOTE_STEP)
+            )
             # What fits beside the calls in flight fits without them, which spares a second sum.
             is_roomy = fits(needed, held, *limits) and fits(room, held, *limits)
             settled = held if is_roomy else await model_calls.spent_on(tx, today, in_flight=False)
@@ -121,7 +123,7 @@ async def _require_room_in_scan(tx: Transaction, duel_id: str, worst_case: Charg
 async def _require_room_on_autopilot(
     tx: Transaction, duel_id: str, worst_case: Charge, at: datetime
 ) -> None:
-    """A duel that it has given up, and that the trader resumes, is the trader's own."""
+    """Raise if an autopilot duel's call is over its budget. One that it dropped is exempt."""
     pick = await autopilot.pick_of(tx, duel_id)
     if not (pick and pick.status == "pending" and (spec := await autopilot.spec(tx))):
         return

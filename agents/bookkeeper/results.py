@@ -25,7 +25,7 @@ def ids_of(market: Market, names: Iterable[str]) -> OutcomeIds:
 
 
 def outcome_now(quote: Market, ids: OutcomeIds, name: str, since: datetime) -> Outcome | None:
-    """What went by `name` at `since`. It may have been renamed, or another may have its name."""
+    """Return the outcome that had `name` at `since`, even if it has been renamed."""
     outcomes, id = [*quote.outcomes, *quote.left_out], ids.get(name.casefold())
     matches = [each for each in outcomes if id and id_of(each) == id]
     matches += [each for each in outcomes if each.name.casefold() == name.casefold()]
@@ -33,7 +33,7 @@ def outcome_now(quote: Market, ids: OutcomeIds, name: str, since: datetime) -> O
 
 
 def is_stale(quote: Market, latest: Resolution | None) -> bool:
-    """Whether a market that has paid reads as open only because a cache gave an old copy."""
+    """Return whether a paid market reads as open only because a cache gave an old copy."""
     has_paid = latest is not None and latest.result not in ("pending", "unreadable")
     return has_paid and quote.status == "open" and not takes_results_back(quote.venue)
 
@@ -41,7 +41,7 @@ def is_stale(quote: Market, latest: Resolution | None) -> bool:
 def new_result(
     followed: Followed, named: Mapping[str, datetime], latest: Resolution | None, today: datetime
 ) -> Resolution | None:
-    """The entry that brings the record up to date on some outcomes, if it needs one.
+    """Return the entry that brings the record up to date on some outcomes, if it needs one.
 
     `named` has the time at which each was first forecast or bet on, by its case-folded name.
     """
@@ -81,7 +81,7 @@ def _adds_to(known: Resolution, read: Resolution) -> bool:
 
 
 def spacing(followed: Followed, today: datetime) -> int:
-    """Every round when news is likely: around its end, its closing or its result."""
+    """Return how many polls apart to read a market: 1 near its end, closing or result."""
     moment = followed.ended_seen_at or followed.closed_seen_at or followed.market.closes_at
     if moment is None:
         # A market whose date has just passed has none, and may be about to resolve.

@@ -1,4 +1,4 @@
-"""Having the chain's head stamped after each live forecast. No duel ever waits for this."""
+"""Timestamps the chain's head after each live forecast. No duel ever waits for this."""
 
 import asyncio
 import logging
@@ -13,7 +13,7 @@ from shared.store.database import Database
 log = logging.getLogger(__name__)
 
 _PAUSE_S = 5.0
-"""Between stamps. The authorities are free, and one stamp dates a whole burst of forecasts."""
+"""The least time between stamps. One stamp dates a whole burst of forecasts."""
 _LONGEST_RETRY_S = 300.0
 _LAST_CALL_S = 2.0
 
@@ -28,7 +28,7 @@ class Stamper:
         self._has_news.set()
 
     async def keep_stamping(self) -> None:
-        """It begins by making up for whatever an earlier run missed."""
+        """Stamp each new head until told to finish, first any that an earlier run missed."""
         retry_s = _PAUSE_S
         while self._settings.mesh_timestamp_urls:
             self._has_news.clear()
@@ -49,12 +49,12 @@ class Stamper:
         self._has_left.set()
 
     async def finish(self) -> None:
-        """A temporary mesh ends with its duel, so the last stamp is given a moment to come."""
+        """Wait briefly for the last stamp, since a temporary mesh ends with its duel."""
         self._is_leaving.set()
         await _wait(self._has_left, most_s=_LAST_CALL_S)
 
     async def catch_up(self) -> bool:
-        """False if a forecast is still without its stamp."""
+        """Stamp the head if that is due. Return False if a forecast still has no stamp."""
         async with self._database.reading() as tx:
             due = await stamps.due(tx)
         if due is None:

@@ -28,7 +28,7 @@ class Check(BaseModel):
 
 
 async def write_note(job: Job) -> Findings:
-    """Code finds invented citations, so that much needs no model and trusts none."""
+    """Mark the debate's claims. Code finds invented citations, and a model checks the rest."""
     request = job.request
     claims, remark = _invented(request)[:_MOST_CLAIMS], ""
     if not request.evidence:

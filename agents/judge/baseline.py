@@ -1,4 +1,4 @@
-"""With no model, the judge has no grounds to differ from the market, and does not pretend to."""
+"""The ruling with no model, which repeats the market's price."""
 
 from shared.duel.baseline import anchor
 from shared.duel.model_answers import EventRuling, HeadToHeadRuling, Ruling
@@ -34,7 +34,7 @@ def baseline_ruling(brief: Brief, figures: dict[str, Figures]) -> Ruling:
 def _with_what_is_left(
     chances: dict[str, float], figures: dict[str, Figures], event: WholeEvent
 ) -> dict[str, float]:
-    """An outcome with no price must not take probability from those that have one."""
+    """Give the unpriced outcomes equal shares of what the priced ones leave."""
     unpriced = [name for name in chances if figures[name].price is None]
     if event.kind != "exclusive" or not unpriced:
         return chances

@@ -10,7 +10,7 @@ from mesh.node import Delivery, Node
 from shared.clock import now
 from shared.duel.deliberation import MarketView
 from shared.duel.event_answers import OutcomeChance, chances_field, read_chances
-from shared.duel.model_answers import Explained, HeadToHeadSecondLook, ReviewAnswer
+from shared.duel.model_answers import Explained, HeadToHeadReviewAnswer, ReviewAnswer
 from shared.duel.signed_question import Asked
 from shared.duel.terms import Framing
 from shared.duel.user_message import dossier, in_utc
@@ -65,14 +65,14 @@ def _shape(framing: Framing) -> type[_Answer]:
         return create_model(
             "Review", __base__=EventReviewAnswer, probabilities=chances_field(event)
         )
-    return HeadToHeadSecondLook if framing.is_head_to_head else ReviewAnswer
+    return HeadToHeadReviewAnswer if framing.is_head_to_head else ReviewAnswer
 
 
 def _chances(answer: _Answer, framing: Framing) -> dict[str, float]:
     if isinstance(answer, EventReviewAnswer):
         assert framing.event
         return read_chances(answer.probabilities, framing.event)
-    rival = [answer.bear_probability] if isinstance(answer, HeadToHeadSecondLook) else []
+    rival = [answer.bear_probability] if isinstance(answer, HeadToHeadReviewAnswer) else []
     return dict(zip(framing.priced, [answer.probability, *rival], strict=True))
 
 

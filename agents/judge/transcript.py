@@ -1,4 +1,4 @@
-"""The judge believes no turn that its debater did not sign."""
+"""Checks that each turn of a transcript was signed by its debater."""
 
 from mesh.envelope import unseal
 from mesh.errors import MeshError, Refused

@@ -45,7 +45,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             FormulaForecasts(context.node, database, venues),
         )
         await deadlines.take_over(context.home.runtime.supervisor())
-        async with alongside(deadlines.enforce()), alongside(verdicts.recording.catch_up()):
+        async with alongside(deadlines.enforce()), alongside(verdicts.forecasts.catch_up()):
             yield {
                 StartDuel: moderator.start,
                 CarryOut: moderator.start_approved,

@@ -61,15 +61,15 @@ class Deadlines:
             # The first wait lets answers that are already in the mailbox land.
             await asyncio.sleep(1)
             try:
-                await asyncio.gather(*map(self._pick_up, self._interrupted))
+                await asyncio.gather(*map(self._resume, self._interrupted))
                 self._interrupted = []
-                await self._follow_the_clock_back()
+                await self._reset_future_requests()
                 await self._handle_late_notes()
                 await self._fail_overdue()
             except TryAgain as error:
                 log.warning("%s", error)
 
-    async def _pick_up(self, duel_id: str) -> None:
+    async def _resume(self, duel_id: str) -> None:
         topic.set(duel_id)
         async with self._database.reading() as tx:
             market = (await existing(tx, duel_id)).market
@@ -86,8 +86,8 @@ class Deadlines:
         log.info("resuming after a restart or a suspend")
         await self._progress.send(duel, requests)
 
-    async def _follow_the_clock_back(self) -> None:
-        """Otherwise a deadline would be as far off as the clock was wrong."""
+    async def _reset_future_requests(self) -> None:
+        """Reset requests dated in the future, so that a clock put back delays no deadline."""
         async with self._database.reading() as tx:
             early = await duels.asked_after(tx, now() + _GRACE)
         for duel in early:

@@ -1,4 +1,4 @@
-"""A last look at the market, since its price may have moved while the debate ran."""
+"""Quotes the market again at the verdict, and assesses the verdict against that price."""
 
 import asyncio
 import logging
@@ -43,7 +43,7 @@ async def fresh_quote(venues: Venues | QuoteBatcher, market: Market) -> Market |
 async def view_for_review(
     venues: Venues, duel: Duel, quote: Market | None, blind: Opinion, margin: Decimal
 ) -> MarketView | None:
-    """None if no review is due. Without a live price, the opening one is reviewed against."""
+    """Return the reviewer's view, at the live or else opening price. None if no review is due."""
     market = quote if quote and quote.status == "open" and quote.favourite.price else duel.market
     disputed = in_dispute(blind.probabilities, market, margin)[:_MOST_HISTORIES]
     if not disputed:
@@ -59,7 +59,7 @@ async def view_for_review(
 
 
 async def trust_in(tx: Transaction, duel: Duel, settings: Settings) -> Trust:
-    """From what counts by now. A backtest fits its own, from its own rows."""
+    """Return the forecaster's current trust. A backtest starts unproven, and fits its own."""
     if duel.mode != "live":
         return Trust(bar=bar_of(settings))
     return await trust_for_advice(tx, duel.forecaster, settings)
@@ -78,7 +78,7 @@ def assess_against(
 def _assess_contract(
     quote: Market | None, duel: Duel, ruling: Ruling, margins: Margins, trust: Trust
 ) -> Assessment:
-    """Without a live price the opening one is shown, and no position is advised on it."""
+    """Assess one contract. With no live price, show the opening one and advise no position."""
 
     def is_priced(market: Market) -> bool:
         outcome = market.named(duel.framing.bull_outcome)

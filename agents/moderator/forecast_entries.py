@@ -1,11 +1,11 @@
-"""Handing each verdict to the bookkeeper, until it says that the record has it."""
+"""Sends each verdict to the bookkeeper, until it confirms that the record has it."""
 
 import asyncio
 import logging
 from contextlib import suppress
 from datetime import datetime
 
-from agents.moderator.signed_probabilities import statements_of
+from agents.moderator.signed_probabilities import signed_probabilities_of
 from mesh.errors import MeshError
 from mesh.message import Done
 from mesh.node import Node
@@ -28,12 +28,12 @@ class ForecastSender:
     def __init__(self, node: Node, database: Database) -> None:
         self._node = node
         self._database = database
-        self._in_hand: set[str] = set()
+        self._pending: set[str] = set()
 
     async def record(self, duel_id: str) -> None:
-        if duel_id in self._in_hand:
+        if duel_id in self._pending:
             return
-        self._in_hand.add(duel_id)
+        self._pending.add(duel_id)
         try:
             async with self._database.reading() as tx:
                 forecast = await _forecast_of(tx, duel_id, self._node)
@@ -43,7 +43,7 @@ class ForecastSender:
         except MeshError as error:
             log.warning("not on the record yet: %s", error, extra={"topic": duel_id})
         finally:
-            self._in_hand.discard(duel_id)
+            self._pending.discard(duel_id)
 
     async def catch_up(self) -> None:
         while True:
@@ -58,8 +58,8 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
     duel, (verdict, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
     if not (duel and verdict and assessment):
         raise MeshError("The duel has no verdict.")
-    said, outcome = await statements_of(tx, duel, node), duel.framing.bull_outcome
-    signed = said.first_verdict
+    stated, outcome = await signed_probabilities_of(tx, duel, node), duel.framing.bull_outcome
+    signed = stated.first_verdict
     quote = await duels.quote_of(tx, duel_id)
     return Forecast(
         id=duel_id,
@@ -70,20 +70,20 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
         event=duel.market.event_id,
         question=duel.market.question,
         category=duel.market.category,
-        made_at=said.made_at,
+        made_at=stated.made_at,
         play_money=is_play_money(duel.market, quote),
         was_open=was_open(duel.market, quote, duel.ended_at),
         outcomes=[
             _assessed(duel, name, assessment, quote) for name in signed.ruling.chances(outcome)
         ],
-        probabilities=said.probabilities,
-        final=said.final,
+        probabilities=stated.probabilities,
+        final=stated.final,
         lacked_research=duel.no_research is not None,
     )
 
 
 def was_open(market: Market, quote: Market | None, at: datetime | None) -> bool:
-    """A venue's word beats the calendar. Without it, only the calendar can vouch."""
+    """Return whether the market was open, by its fresh quote or else by its closing date."""
     if quote:
         return quote.status == "open"
     return bool(market.closes_at and at and at < market.closes_at)
@@ -96,7 +96,7 @@ def is_play_money(market: Market, quote: Market | None) -> bool:
 def quoted(
     market: Market, quote: Market | None, outcome: Outcome, untradable: str | None
 ) -> QuotedOutcome:
-    """What could be paid comes only from a fresh quote: beating a stale one would be no skill."""
+    """Return an outcome with its fresh prices only, since beating a stale one is no skill."""
     fresh = quote and quote.named(outcome.name)
     if market.venue in VENUES and not (fresh and fresh.price is not None):
         untradable = untradable or "no fresh price could be read"

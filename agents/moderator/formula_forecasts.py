@@ -1,4 +1,4 @@
-"""Putting a formula's forecast on the record, as a forecaster of its own.
+"""Puts a formula's forecast on the record, as a forecaster of its own.
 
 It goes on at once, at prices read just after it was made. By the verdict they may have moved on.
 """
@@ -29,7 +29,7 @@ from shared.specialists.declaration import built_in
 from shared.store.database import Database
 
 _KEPT_S = 6 * 86_400.0
-"""A temporary mesh may stop before its bookkeeper has the entry."""
+"""How long the entry waits in the mailbox, since a temporary mesh may stop first."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class FormulaForecasts:
         )
 
     async def record_alone(self, delivery: Delivery[RecordEstimate]) -> Done:
-        """With no fresh price it is refused, since it costs nothing to make again."""
+        """Record an estimate made outside a duel. With no fresh price, refuse it."""
         market, sealed = delivery.message.market, delivery.message.estimate
         estimate = CATALOGUE.read(unseal(sealed, self.node.roster, is_stored=True))
         if not (isinstance(estimate, Estimate) and estimate.model):

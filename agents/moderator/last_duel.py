@@ -12,7 +12,7 @@ _LOOKED_AT, _MOST_CARRIED = 20, 10
 
 
 async def earlier_duels(tx: Transaction, duel: Duel) -> list[Duel]:
-    """Those that asked the same, newest first. A baseline's forecast is the price, so not its."""
+    """Return earlier duels on the same terms, newest first, except the baseline's."""
     if duel.mode != "live" or duel.models == BASELINE_LINEUP:
         return []
     return [
@@ -25,7 +25,7 @@ async def earlier_duels(tx: Transaction, duel: Duel) -> list[Duel]:
 
 
 async def reminder(tx: Transaction, duel: Duel, earlier: list[Duel]) -> list[NoteRecord]:
-    """Of this forecaster's own last duel. Another's would lend it a score that is not its own."""
+    """Return a note on this forecaster's own last duel. Another's would skew its score."""
     last = next((each for each in earlier if each.forecaster == duel.forecaster), None)
     verdict = last and (await duels.verdict_of(tx, last.duel_id))[0]
     if not (last and verdict):
@@ -45,7 +45,7 @@ async def reminder(tx: Transaction, duel: Duel, earlier: list[Duel]) -> list[Not
 
 
 def _carried(noted: Notes, cited: set[int]) -> list[Item]:
-    """What was cited comes first. Odds and live figures are left, since they will be stale."""
+    """Return the evidence to carry over, cited items first, without odds or live figures."""
     live = {
         (item.title, item.text)
         for each in noted.records

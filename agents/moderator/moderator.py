@@ -175,7 +175,7 @@ class Moderator:
         return Done()
 
     async def store_turn(self, delivery: Delivery[Turn]) -> None:
-        """A turn is kept even if its duel has since stopped, because it has been paid for."""
+        """Store a turn, even if its duel has since stopped, because it has been paid for."""
         turn = delivery.message
         async with self._database.writing() as tx:
             duel, signer = await existing(tx, turn.duel_id), delivery.envelope.signer

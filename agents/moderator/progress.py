@@ -56,7 +56,7 @@ class Progress:
         outcome: Mapping[str, object],
         sealed: bytes | None = None,
     ) -> None:
-        """A note that is not awaited is dropped, so the evidence stays as the debaters saw it."""
+        """Store a note's outcome and go on. Drop one not awaited, so the evidence stays as read."""
         async with self._database.writing() as tx:
             state = await DuelState.read(tx, await existing(tx, duel_id))
             own = (task.step for task in state.plan.due if task.agent == specialist)

@@ -15,7 +15,7 @@ _GAP_S = 0.15
 
 
 class QuoteBatcher:
-    """A lone duel waits for nothing. Those that ask just after it share the next request."""
+    """Batches quotes by venue. The first goes at once, and those just after share a request."""
 
     def __init__(self, venues: Venues) -> None:
         self._venues = venues

@@ -1,4 +1,4 @@
-"""Putting a stored debate to the judge again. The duel's own verdict and bet are never touched."""
+"""Puts a stored debate to the judge again. The duel's own verdict and bet are never touched."""
 
 import asyncio
 from dataclasses import dataclass, field

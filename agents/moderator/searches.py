@@ -15,12 +15,12 @@ from shared.store.database import Database, Transaction
 class SearchKeeper:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._in_hand = WeakValueDictionary[tuple[str, str], Delivery[KeepSearches]]()
-        """Each stays for as long as it is tried again, as when the database is locked or full."""
+        self._pending = WeakValueDictionary[tuple[str, str], Delivery[KeepSearches]]()
+        """The deliveries not yet stored, as when the database is locked or full."""
 
     async def keep(self, delivery: Delivery[KeepSearches]) -> None:
-        """From any attempt at the duel, and after its note too, because they are paid for."""
-        self._in_hand[delivery.key] = delivery
+        """Store searches from any attempt, even after their note, because they are paid for."""
+        self._pending[delivery.key] = delivery
         step = delivery.message.step
         async with self._database.writing() as tx:
             note = await _note_of(tx, step, delivery.envelope.signer)
@@ -28,7 +28,7 @@ class SearchKeeper:
             await notes.save(tx, step.duel_id, note.model_copy(update={"searches": searches}))
 
     async def recall(self, delivery: Delivery[RecallSearches]) -> StoredSearches:
-        own = (each for each in self._in_hand.values() if _about(each) == _about(delivery))
+        own = (each for each in self._pending.values() if _about(each) == _about(delivery))
         unstored = [search for each in own for search in each.message.searches]
         async with self._database.reading() as tx:
             note = await _note_of(tx, delivery.message.step, delivery.envelope.signer)

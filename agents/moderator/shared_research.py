@@ -32,7 +32,7 @@ async def borrow_research(
 
 
 def _asks_the_same(settings: Settings, duel: Duel, lender: Duel) -> bool:
-    """A model that can search the web and one that cannot would not have found the same."""
+    """Return whether two duels would research the same brief, by the same route, at one time."""
     briefs = [Brief.of(each.market, each.framing, duel.as_of) for each in (duel, lender)]
     routes = {route_for(settings, each.models.judge).kind for each in (duel, lender)}
     return (
@@ -44,7 +44,7 @@ def _asks_the_same(settings: Settings, duel: Duel, lender: Duel) -> bool:
 
 
 async def _lent(tx: Transaction, lender: Duel) -> NoteRecord | None:
-    """Only what its own model did, so that one refused key does not spoil every forecaster's."""
+    """Return a duel's research if it is whole, so that one refused key spoils no other duel."""
     note = await notes.get(tx, lender.duel_id, RESEARCHER)
     is_sound = await model_calls.has_ok_call(tx, lender.duel_id, NOTE_STEP + RESEARCHER)
     return note if note and note.status == "done" and is_sound and not note.shortfall else None

@@ -24,8 +24,8 @@ class SignedProbabilities:
     first_verdict: DuelVerdict
 
 
-async def statements_of(tx: Transaction, duel: Duel, node: Node) -> SignedProbabilities:
-    """Chances come from what was signed, since the assessment holds them rounded."""
+async def signed_probabilities_of(tx: Transaction, duel: Duel, node: Node) -> SignedProbabilities:
+    """Collect a duel's probabilities from what was signed, since the assessment rounds them."""
     outcome, sealed = duel.framing.bull_outcome, await duels.sealed_steps(tx, duel.duel_id)
     stated: list[Probability] = []
 

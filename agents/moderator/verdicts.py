@@ -39,9 +39,9 @@ class Verdicts:
         self._settings = context.settings
         self._database = database
         self._venues = venues
-        self._quoter = QuoteBatcher(venues)
+        self._quotes = QuoteBatcher(venues)
         self._progress = progress
-        self.recording = ForecastSender(context.node, database)
+        self.forecasts = ForecastSender(context.node, database)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def store_verdict(self, delivery: Delivery[DuelVerdict]) -> None:
@@ -56,10 +56,10 @@ class Verdicts:
             if not (is_due and _fits(verdict, duel)):
                 raise MeshError("That verdict does not fit its duel.")
             opinion = JudgeOpinion.of(verdict.ruling, duel.framing, verdict.seat, verdict.model)
-            reached = duel.deliberation.hearing(opinion, len(duel.judges), duel.framing)
+            reached = duel.deliberation.with_opinion(opinion, len(duel.judges), duel.framing)
             quote = None
             if reached.blind:
-                quote = await fresh_quote(self._quoter, duel.market)
+                quote = await fresh_quote(self._quotes, duel.market)
             if reached.blind and plan.has_review:
                 reached.shown = await view_for_review(
                     self._venues, duel, quote, reached.blind, self._settings.mesh_lean_margin
@@ -67,23 +67,25 @@ class Verdicts:
             await self._store(delivery, duel, reached, quote)
 
     async def store_review(self, delivery: Delivery[DuelReview]) -> None:
-        said = delivery.message
-        async with self._locks.setdefault(said.duel_id, asyncio.Lock()):
+        answer = delivery.message
+        async with self._locks.setdefault(answer.duel_id, asyncio.Lock()):
             async with self._database.reading() as tx:
-                duel = await existing(tx, said.duel_id)
+                duel = await existing(tx, answer.duel_id)
             if duel.status == "done":
                 return
-            is_whole = said.chances.keys() == set(duel.framing.priced)
-            if not (duel.deliberation.shown and is_whole and said.market_id == duel.market_id):
+            is_whole = answer.chances.keys() == set(duel.framing.priced)
+            if not (duel.deliberation.shown and is_whole and answer.market_id == duel.market_id):
                 raise MeshError("That review does not fit its duel.")
-            review = Review(model=said.model, reasoning=said.reasoning, probabilities=said.chances)
+            review = Review(
+                model=answer.model, reasoning=answer.reasoning, probabilities=answer.chances
+            )
             reached = duel.deliberation.model_copy(update={"review": review})
-            await self._store(delivery, duel, reached, await fresh_quote(self._quoter, duel.market))
+            await self._store(delivery, duel, reached, await fresh_quote(self._quotes, duel.market))
 
     async def _store(
         self, answer: _Answer, duel: Duel, reached: Deliberation, quote: Market | None
     ) -> None:
-        """It is kept even if its duel has since stopped, because it has been paid for."""
+        """Store a verdict or review, even if its duel has stopped, because it is paid for."""
         if reached.is_over:
             await self._conclude(answer, duel.model_copy(update={"deliberation": reached}), quote)
             return
@@ -105,7 +107,7 @@ class Verdicts:
             await duels.add_verdict(tx, duel, ruling, answer.message.produced_at, assessment, quote)
             await duels.end(tx, duel, "done")
         log.info("verdict: %s, %s", assessment.suggested_lean, assessment.recommended_position)
-        await self.recording.record(duel.duel_id)
+        await self.forecasts.record(duel.duel_id)
 
 
 def _fits(verdict: DuelVerdict, duel: Duel) -> bool:

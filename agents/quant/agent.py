@@ -18,7 +18,7 @@ _HISTORY_DAYS = 30
 
 
 async def write_note(job: Job) -> Findings:
-    """What comes from a price goes in `figures`, which no model and no formula reads."""
+    """Run the market's formula. Price data goes in `figures`, which no model or formula reads."""
     replayed_at = job.brief.as_of if job.request.is_replay else None
     findings, figures = await asyncio.gather(
         run_formula(job.brief, job.settings, replayed_at), _about_the_price(job)

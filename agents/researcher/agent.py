@@ -12,7 +12,7 @@ from shared.specialists.research import Route, route_for
 from shared.specialists.searches import ResearchSearch
 
 _UNDER_WAY: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
-"""By duel and step. A resumed duel waits for the calls still in flight, instead of paying again."""
+"""Locks by duel and step, so a resumed duel waits for calls in flight and pays once."""
 
 
 async def write_note(job: Job) -> Findings:
@@ -49,13 +49,13 @@ async def _search(job: Job) -> tuple[list[ResearchSearch], str]:
     headers = {"User-Agent": user_agent(settings.mesh_contact)}
     # Each search has a limit of its own, which the client's default of 5 s would cut short.
     async with http_client(headers=headers, timeout=None) as client:
-        searching, is_keyless = SearchRunner(job, client, stored), route.kind == "keyless"
-        searches = await (searching.keyless_sources() if is_keyless else searching.the_web(route))
+        runner, is_keyless = SearchRunner(job, client, stored), route.kind == "keyless"
+        searches = await (runner.search_keyless() if is_keyless else runner.search_web(route))
         refusal = _refusal(searches)
         if refusal and not request.may_be_incomplete:
             raise MeshError(f"{refusal} Put that right, or choose another MESH_SEARCH.")
         if not (is_keyless or any(search.pages for search in searches)):
-            searches += await searching.keyless_sources()
+            searches += await runner.search_keyless()
     return searches, refusal
 
 
@@ -67,7 +67,7 @@ def _refusal(searches: list[ResearchSearch]) -> str:
 
 
 def _caution(searches: list[ResearchSearch], evidence: list[Item], *, is_first: bool) -> str:
-    """Written by code, since the model that sifted has seen the odds."""
+    """Return the note for the debaters. Code writes it, since the sifting model has seen odds."""
     if all(item.quotes_odds for item in evidence):
         if is_first:
             return "The search found no evidence. Say when a fact is from memory."

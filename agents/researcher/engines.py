@@ -108,7 +108,7 @@ def _of(key: SecretStr) -> str:
 
 
 def _pages(reply: dict[str, Any]) -> list[Page]:
-    """The three differ only in what they call a result's date and text."""
+    """Return a reply's pages. The engines differ only in their names for date and text."""
     if not reply["results"] and reply.get("unresponsive_engines"):
         raise MeshError("had no answer from the engines behind it")
     return [

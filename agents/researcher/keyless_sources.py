@@ -47,7 +47,7 @@ class Sources:
         return self.as_of + timedelta(days=1)
 
     async def gdelt(self, terms: str) -> list[PageFound]:
-        """The wait for a turn does not count against the time to answer."""
+        """Search GDELT, at its pace. Waiting for a turn does not count against the timeout."""
         within_s = self.settings.mesh_gdelt_timeout_s
         wait_s = max(Sources._gdelt_free_at - time.monotonic(), 0)
         if wait_s > within_s / 2:
@@ -104,7 +104,7 @@ class Sources:
         return PageFound(title=title, source=source, url=link, published_at=published_at)
 
     async def wikipedia(self, subject: str) -> list[PageFound]:
-        """The opening of the article that fits best."""
+        """Return the opening of the Wikipedia article that fits best."""
         url, common = self.settings.wikipedia_api_url, {"format": "json", "formatversion": "2"}
         search = await self._json(
             url, action="query", list="search", srsearch=subject, srlimit="1", srprop="", **common
@@ -137,7 +137,7 @@ class Sources:
         return self._newest(items)
 
     def _newest(self, items: Iterable[PageFound | None]) -> list[PageFound]:
-        """The source's own filter is not trusted. Its order is, as it ranks by relevance."""
+        """Return the best-ranked items that are dated in time and not blocked, newest first."""
         latest, timely = self._latest, []
         for each in items:
             self.were_readable.append(bool(each and each.title and each.published_at))
@@ -161,7 +161,7 @@ class Sources:
 
 
 def _plain(wikitext: str) -> str:
-    """Anyone can edit a page, and the parser takes minutes over markup that is never closed."""
+    """Strip wiki markup, bounding it first: the parser takes minutes over unclosed markup."""
     bare = _TAG_OR_STYLE.sub("", _REFERENCE.sub("", wikitext[:_LEAD_CHARS]))
     return html.unescape(mwparserfromhell.parse(_while_shallow(bare)).strip_code())
 

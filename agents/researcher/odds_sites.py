@@ -1,4 +1,4 @@
-"""Keeping the crowd's view out of research: the sites that give it."""
+"""The sites that quote odds, which research leaves out."""
 
 from urllib.parse import urlsplit
 
@@ -19,7 +19,7 @@ BLOCKED_SITES = (
 
 
 def host_of(url: str) -> str:
-    """Empty unless it is a web address."""
+    """Return a web address's host, or "" for anything else."""
     try:
         parts = urlsplit(url.strip())
     except ValueError:

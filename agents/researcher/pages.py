@@ -21,11 +21,11 @@ _AGO = re.compile(r"(\d{1,3}) (second|minute|hour|day|week|month|year)s? ago", r
 _DAYS = {"second": 0, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7}
 _DAYS |= {"month": 30.4, "year": 365.25}
 _FOOTNOTE = re.compile(r"\[[\d,\s]{1,30}\]")
-"""A debater who copied one would seem to cite our evidence."""
+"""A page's footnote mark. A debater who copied one would seem to cite our evidence."""
 
 
 def readable(pages: Iterable[Page]) -> list[PageFound]:
-    """Blocked sites are dropped here, since not every search can be told to leave them out."""
+    """Return the first pages as passages, less blocked sites, which some searches let through."""
     allowed = (page for page in pages if host_of(page.url) and not is_blocked(page.url))
     return [
         PageFound(
@@ -40,7 +40,7 @@ def readable(pages: Iterable[Page]) -> list[PageFound]:
 
 
 def date_of(written: str | None) -> datetime | None:
-    """None unless it is a certain day that has come. "2 weeks ago" is taken at its word."""
+    """Parse a page's date or age, such as "2 weeks ago". None if it is unclear or to come."""
     today = now()
     if ago := _AGO.fullmatch(written or ""):
         return today - timedelta(days=int(ago[1]) * _DAYS[ago[2].lower()])
@@ -56,7 +56,7 @@ def passages(text: str) -> list[str]:
 
 
 def _passages_of(page: Page) -> list[str]:
-    """The model's account is set beside the quotation, which Claude cuts at 150 characters."""
+    """Return a page's quotations, which Claude cuts short, each beside the model's summary."""
     found = []
     for quote, said in islice(zip_longest(page.quotes, page.retold, fillvalue=""), MOST_PASSAGES):
         found += [f"(Summary: {piece})" for piece in passages(said)] + passages(quote)
@@ -64,7 +64,7 @@ def _passages_of(page: Page) -> list[str]:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Sentences. Fragments are joined, so that a table's cells stay with their row."""
+    """Yield sentences, joining fragments so that a table's cells stay with their row."""
     held = ""
     for line in text.splitlines():
         for sentence in sentences(line):

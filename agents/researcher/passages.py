@@ -1,4 +1,4 @@
-"""From pages to evidence. The model only points at passages, so it can invent none."""
+"""Sifts pages into evidence. The model only points at passages, so it can invent none."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -32,20 +32,20 @@ class Sifted(BaseModel):
 
 
 @dataclass
-class CandidatePassage:
+class CandidatePage:
     page: PageFound
     side: Side
     passages: list[str]
     """The first is the title."""
 
 
-def candidates(searches: Sequence[ResearchSearch]) -> list[CandidatePassage]:
-    """Each search's best page first. One that two searches found is listed once."""
-    by_address: dict[str, CandidatePassage] = {}
+def candidates(searches: Sequence[ResearchSearch]) -> list[CandidatePage]:
+    """Return the pages to sift, each once and cut to fit, with each search's best first."""
+    by_address: dict[str, CandidatePage] = {}
     for rank in zip_longest(*(search.pages for search in searches)):
         for search, page in zip(searches, rank, strict=True):
             if page:
-                new = CandidatePassage(page, search.side, [page.title])
+                new = CandidatePage(page, search.side, [page.title])
                 candidate = by_address.setdefault(page.url or page.title, new)
                 candidate.passages += [p for p in page.passages if p not in candidate.passages]
                 if candidate.side != search.side:
@@ -61,7 +61,7 @@ def candidates(searches: Sequence[ResearchSearch]) -> list[CandidatePassage]:
     return list(by_address.values())
 
 
-async def sift(job: Job, found: Sequence[CandidatePassage]) -> tuple[list[Item], str]:
+async def sift(job: Job, found: Sequence[CandidatePage]) -> tuple[list[Item], str]:
     """Return the evidence, and a remark on what the model looked for in vain."""
     if not (found and job.has_model):
         return by_phrases(found), ""
@@ -83,7 +83,7 @@ async def sift(job: Job, found: Sequence[CandidatePassage]) -> tuple[list[Item],
     return _evidence(found, choices.values()), sifted.not_found and f"Not found: {sifted.not_found}"
 
 
-def by_phrases(found: Sequence[CandidatePassage]) -> list[Item]:
+def by_phrases(found: Sequence[CandidatePage]) -> list[Item]:
     choices = [
         Selection(page=number, facts=list(range(len(each.passages))), odds=[])
         for number, each in enumerate(found, 1)
@@ -91,15 +91,15 @@ def by_phrases(found: Sequence[CandidatePassage]) -> list[Item]:
     return _evidence(found, choices)
 
 
-def _evidence(found: Sequence[CandidatePassage], choices: Iterable[Selection]) -> list[Item]:
+def _evidence(found: Sequence[CandidatePage], choices: Iterable[Selection]) -> list[Item]:
     real = (choice for choice in choices if 1 <= choice.page <= len(found))
     items = [item for choice in real for item in _items(found[choice.page - 1], choice)]
     facts, odds = ([e for e in items if e.quotes_odds == mark] for mark in (False, True))
-    return [*_told_apart(facts[:_MOST_FACTS]), *odds[:_MOST_ODDS]]
+    return [*_with_distinct_titles(facts[:_MOST_FACTS]), *odds[:_MOST_ODDS]]
 
 
-def _told_apart(items: Iterable[Item]) -> Iterator[Item]:
-    """Numbering keeps one item of a title, yet an office gives each month's report the same."""
+def _with_distinct_titles(items: Iterable[Item]) -> Iterator[Item]:
+    """Number the repeats of a title whose text differs, so that none is dropped as a duplicate."""
     texts: dict[str, set[str]] = {}
     for item in items:
         said = texts.setdefault(title_key(item.title), set())
@@ -111,8 +111,8 @@ def _told_apart(items: Iterable[Item]) -> Iterator[Item]:
         said.add(item.text)
 
 
-def _items(candidate: CandidatePassage, choice: Selection) -> Iterator[Item]:
-    """A page's facts and its odds are two items, so that neither costs the other."""
+def _items(candidate: CandidatePage, choice: Selection) -> Iterator[Item]:
+    """Yield a page's facts and its odds as two items, so that the facts can still be shown."""
     page, passages = candidate.page, dict(enumerate(candidate.passages))
     shown = {0, *choice.facts} & passages.keys()
     odds = ({*choice.odds} & passages.keys()) | {n for n in shown if looks_like_odds(passages[n])}

@@ -32,7 +32,7 @@ _SLANT: dict[Role, str] = {
 
 
 def topic(text: str) -> list[str]:
-    """Names first, since they say most. A word with a mark in it is quoted."""
+    """Return a text's search words, names first. A word with a mark in it is quoted."""
     words = [f'"{word}"' if re.search(r"[.,&-]", word) else word for word in _words(text)]
     return sorted(dict.fromkeys(words), key=lambda w: not w.strip('"')[0].isupper())[:_MOST_WORDS]
 
@@ -51,7 +51,7 @@ def plain(query: str) -> str:
 
 
 def subject(brief: Brief) -> str:
-    """The question's first name, for an encyclopedia; else its topic."""
+    """Return the question's first name, for an encyclopedia, or else its topic."""
     question = _with_plain_punctuation(brief.question)
     parts = re.findall(rf"{_LETTERS}(?:[.&-]{_LETTERS})*|\S", question)
     runs = (run for is_name, run in groupby(parts, lambda part: part[0].isupper()) if is_name)

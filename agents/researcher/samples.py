@@ -14,7 +14,7 @@ _ALWAYS_IN_THE_NEWS = "election"
 
 
 def news_samplers(settings: Settings) -> dict[str, Sampler]:
-    """Returns one for each source that research may use, and none if research is off."""
+    """Return a sampler for each source that research may use, and none if research is off."""
     if settings.depth == "quick":
         return {}
     searches = {

@@ -29,7 +29,7 @@ from shared.specialists.research import Route
 from shared.specialists.searches import ResearchSearch
 
 _SHARE_OF_TIME = 0.6
-"""The rest is kept for sifting."""
+"""The share of a note's time for searching. The rest is kept for sifting."""
 _LONGEST_S = 600
 """A backstop. Each kind of search has a shorter limit of its own."""
 _LINK = re.compile(r"https?://[^\s<>\"')\]]{4,240}")
@@ -46,7 +46,7 @@ class SearchRunner:
     client: httpx2.AsyncClient
     stored: dict[str, ResearchSearch]
 
-    async def the_web(self, route: Route) -> list[ResearchSearch]:
+    async def search_web(self, route: Route) -> list[ResearchSearch]:
         job = self.job
         wanted = (angles.after_the_openings if job.request.turns else angles.for_the_web)(job.brief)
         if route.kind in ("provider", "keyless"):
@@ -66,7 +66,7 @@ class SearchRunner:
         planned = await self._planned(route.kind, NAMES[route.kind], wanted, ask=True)
         return await self._run(wanted, planned, by_engine)
 
-    async def keyless_sources(self) -> list[ResearchSearch]:
+    async def search_keyless(self) -> list[ResearchSearch]:
         job, settings = self.job, self.job.settings
         sources = Sources(settings, self.client, job.brief.as_of)
 
@@ -162,7 +162,7 @@ class SearchRunner:
             raise error
 
     async def _by_provider(self, model: ModelRef, angle: Angle) -> Ending:
-        """The model writes the query and searches in one call."""
+        """Search through the model's provider. One call writes the query and runs it."""
         job, access = self.job, self.job.require_access()
         facts = {"you_are": "researcher", "look_for": angle.aim, **debate_so_far(job)}
         web = WebTools(searches=1, blocked=BLOCKED_SITES)
@@ -184,7 +184,7 @@ class SearchRunner:
 
 
 def debate_so_far(job: Job) -> dict[str, Any]:
-    """What a second pass is told. A first is told nothing."""
+    """Return the openings and the known evidence for a second search, and nothing for a first."""
     request = job.request
     if not request.turns:
         return {}
@@ -195,7 +195,7 @@ def debate_so_far(job: Job) -> dict[str, Any]:
 
 
 def _links_in(rules: str) -> list[str]:
-    """No PDF, because the cap on a fetched page's length does not hold for one."""
+    """Return the rules' links that may be fetched. A PDF may not, as no length cap holds for it."""
     links = dict.fromkeys(link.rstrip(".,;:") for link in _LINK.findall(rules))
     wanted = (each for each in links if host_of(each) and not is_blocked(each))
     return [link for link in wanted if ".pdf" not in link.lower()][:_MOST_LINKS]

@@ -1,4 +1,4 @@
-"""Calling a source: only at its configured address, within limits, and following no link."""
+"""Calls a source at its configured address, within limits, and follows no link."""
 
 import asyncio
 import json
@@ -23,7 +23,7 @@ class SourceRefused(MeshError):
 
 @asynccontextmanager
 async def explained(within_s: float) -> AsyncIterator[None]:
-    """However a source fails, it ends as a `MeshError` that says how."""
+    """Time a source out, and turn any failure of it into a `MeshError` that says how."""
     try:
         async with asyncio.timeout(within_s):
             yield

@@ -56,7 +56,7 @@ async def _report(settings: Settings, database: Database, mesh: SupervisorState 
     every_s = settings.mesh_watch_every_s
     await first_of(
         deliver_alerts(settings, database),
-        repeat(AlertTriggers(settings, database).look, every_s),
+        repeat(AlertTriggers(settings, database).check, every_s),
         repeat(DailyDigest(settings, database, mesh).make_if_due, min(every_s, 60)),
         repeat(partial(alert_if_replaced, settings, database, mesh), min(every_s, 60)),
     )

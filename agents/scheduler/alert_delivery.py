@@ -1,4 +1,4 @@
-"""Telling the trader: a notice is stored once, and then sent at least once to each channel."""
+"""Stores each alert once, and sends it at least once to each channel."""
 
 import asyncio
 import logging
@@ -18,7 +18,7 @@ from shared.store.database import Database, Transaction
 log = logging.getLogger(__name__)
 
 _MOST_TRIES, _LONGEST_WAIT_S = 34, 3600
-"""Together, about a day."""
+"""The limits on retries, which together last about a day."""
 
 
 async def announce(
@@ -51,7 +51,7 @@ async def deliver_alerts(settings: Settings, database: Database) -> None:
 
 
 async def deliver_due(settings: Settings, database: Database) -> None:
-    """A channel that has taken a notice does not get it again because another has not."""
+    """Send each due alert to the channels that have not yet taken it."""
     async with database.reading() as tx:
         due = await alerts.due(tx, timedelta(seconds=_LONGEST_WAIT_S))
     for each in due:

@@ -1,4 +1,4 @@
-"""What cannot wait for the digest: a turn in a holding's advice or in a forecaster's trust."""
+"""Alerts the trader to a change in a holding's advice or in a forecaster's trust."""
 
 import asyncio
 import logging
@@ -26,12 +26,12 @@ _AGAINST = " against"
 """Marks a `look` whose forecast is under the price, so that a change of side is a turn too."""
 
 
-async def repeat(look: Callable[[], Awaitable[None]], every_s: float) -> None:
-    """Whatever one look meets, the scheduler's jobs must go on."""
+async def repeat(check: Callable[[], Awaitable[None]], every_s: float) -> None:
+    """Run a check for ever, logging its errors so that the scheduler's jobs go on."""
     while True:
         await asyncio.sleep(every_s)
         try:
-            await look()
+            await check()
         except MeshError as error:
             log.warning("%s", error)
         except Exception:
@@ -42,9 +42,9 @@ async def repeat(look: Callable[[], Awaitable[None]], every_s: float) -> None:
 class AlertTriggers:
     settings: Settings
     database: Database
-    _weighed: object = None
+    _last_revision: object = None
 
-    async def look(self) -> None:
+    async def check(self) -> None:
         async with self.database.reading() as tx:
             held, told = (await holdings_report(tx)).holdings, await alerts.last_told(tx)
             revision, trusts = await self._trusts_if_changed(tx)
@@ -52,20 +52,20 @@ class AlertTriggers:
         if turned or trusts:
             async with self.database.writing() as tx:
                 for each in turned:
-                    await self._tell_of_holding(tx, each, told.get(each.key))
+                    await self._alert_holding(tx, each, told.get(each.key))
                 for name, trust in trusts.items():
-                    await self._tell_of_trust(tx, name, trust, told.get(name, "unproven"))
-        self._weighed = revision
+                    await self._alert_trust(tx, name, trust, told.get(name, "unproven"))
+        self._last_revision = revision
 
     async def _trusts_if_changed(self, tx: Transaction) -> tuple[object, dict[str, Trust]]:
         if await record.last_result(tx) is None:
             return None, {}
         bar = await bar_on_record(tx, self.settings)
         revision = bar, await record.wealth_revision(tx, now())
-        return revision, {} if revision == self._weighed else await current_trusts(tx, bar)
+        return revision, {} if revision == self._last_revision else await current_trusts(tx, bar)
 
-    async def _tell_of_holding(self, tx: Transaction, held: HoldingLine, was: str | None) -> None:
-        """A price that hovers at a margin is told of once a duel, and not at each crossing."""
+    async def _alert_holding(self, tx: Transaction, held: HoldingLine, was: str | None) -> None:
+        """Alert to a holding's new state, once a duel however often its price crosses a margin."""
         state, advice = _state(held) or "hold", held.advice
         await alerts.save_state(tx, held.key, state)
         if was is None and (state == "hold" or state in _ENDINGS):
@@ -87,7 +87,7 @@ class AlertTriggers:
         key = f"{held.key} {duel_id} {state}"
         await announce(tx, self.settings, key, "holding", one_line(message), webhook=None, **facts)
 
-    async def _tell_of_trust(self, tx: Transaction, name: str, trust: Trust, was: str) -> None:
+    async def _alert_trust(self, tx: Transaction, name: str, trust: Trust, was: str) -> None:
         # The autopilot sends its own alert when it pauses one.
         is_worse = trust.is_worse_than_the_price and not is_formula(name)
         if is_worse and not await autopilot.pays_for(tx, name):
@@ -107,7 +107,7 @@ class AlertTriggers:
 
 
 def _state(held: HoldingLine) -> str | None:
-    """None where the advice or its price has only gone stale, which is no turn."""
+    """Return a holding's state for alerts, or None if its advice or price has only gone stale."""
     if held.status in _ENDINGS:
         return held.status
     if held.advice is None:

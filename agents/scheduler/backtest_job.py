@@ -35,11 +35,11 @@ class BacktestRunner(Runner[BacktestSpec]):
                 cause.code,
             )
 
-    async def wind_down(self, job_id: str) -> None:
-        """Two backtests of one file share duels, and the other's must go on."""
+    async def clean_up(self, job_id: str) -> None:
+        """Cancel the duels that no other backtest of the same file shares."""
         async with self.database.reading() as tx:
             duel_ids = await jobs.unshared_keys(tx, job_id)
-        await self.call_off(job_id, duel_ids)
+        await self.cancel_duels(job_id, duel_ids)
 
     async def _unfinished(self, duel_ids: list[str]) -> list[str]:
         async with self.database.reading() as tx:

@@ -1,4 +1,4 @@
-"""Reading the venues' listings down to the events that pass a job's filters."""
+"""Filters the venues' listings down to the events that a job may debate."""
 
 import asyncio
 import re
@@ -27,7 +27,7 @@ from shared.services.drift.tally import Tally
 from shared.store.drift import DriftCount
 
 _WAITS_AFTER_A_BREAK_S = (1.0, 10.0)
-"""Together they outlast enough of the pause that follows a run of 429s."""
+"""The waits before going on with a listing, which outlast the pause after a run of 429s."""
 _TOO_SOON = timedelta(hours=1)
 _SKIPS_NAMED = 5
 _COIN_FLIP = re.compile(
@@ -41,14 +41,14 @@ class Candidate:
     """An event, with as little of its markets as choosing needs, since thousands are kept."""
 
     event: str
-    """The venue's, or else the market."""
+    """The id of the venue's event, or else of the market."""
     venue: str
     question: str
     subject: str | None
     is_play_money: bool
     markets: list[str] = field(default_factory=list)
     ends_at: datetime | None = None
-    """When the last of its markets does."""
+    """When the last of its markets ends."""
     liquidity_usd: Decimal = Decimal(0)
 
     @classmethod
@@ -64,7 +64,7 @@ class Candidate:
 
 
 class Candidates(dict[str, Candidate]):
-    """By event."""
+    """Candidates by event id."""
 
     def add(self, market: Market) -> None:
         fresh = Candidate.of(market)
@@ -86,7 +86,7 @@ class Shortlist:
 
 
 async def list_candidates(venues: Venues, filters: ScanFilters, settings: Settings) -> Shortlist:
-    """Reads every page, since what ends soonest may be listed last."""
+    """Return the events that pass the filters, from every page: the soonest may be listed last."""
     found, unknown = Shortlist(), Counter[str]()
     tallies = {name: Tally(name, settings) for name in filters.venues}
 
@@ -134,7 +134,7 @@ async def list_candidates(venues: Venues, filters: ScanFilters, settings: Settin
 
 
 async def _read(reader: ListingReader) -> Listing | MeshError:
-    """Goes on after each break, until a page has failed through every wait."""
+    """Read a listing, going on after each break until a page has failed through every wait."""
     try:
         listing = await reader.read()
     except MeshError as error:
@@ -157,7 +157,7 @@ def count_listed(listing: Listing) -> int:
 
 
 def is_in_scope(market: Market, filters: ScanFilters) -> bool:
-    """Whether it is worth even a forecast that costs nothing."""
+    """Return whether a market is worth even a forecast that costs nothing."""
     left = market.closes_at - now() if market.closes_at else timedelta.max
     return (
         not is_too_soon(market.starts_at, market.closes_at)
@@ -176,7 +176,7 @@ def is_worth_a_duel(market: Market, filters: ScanFilters, settings: Settings) ->
 
 
 def is_long_shot(market: Market, settings: Settings) -> bool:
-    """No position is ever advised on one, so debating it could only cost."""
+    """Return whether a market is priced too near 0 or 1 for any position to be advised."""
     price = market.outcomes[0].price if market.is_binary else market.favourite.price
     return price is None or min(price, 1 - price) < settings.mesh_long_shot_price
 
@@ -186,7 +186,7 @@ def is_too_soon(*moments: datetime | None) -> bool:
 
 
 async def to_debate(venues: Venues, event: str, markets: Sequence[str]) -> tuple[Market, Choice]:
-    """An event's markets as a whole, or its only one, as they stand now.
+    """Read an event's markets as a whole, or its only one, as they stand now.
 
     A listing leaves out some rules and fees, and may be hours old.
     """

@@ -25,7 +25,7 @@ class DailyDigest:
     mesh: SupervisorState | None
 
     async def make_if_due(self) -> None:
-        """The digest and its message are stored together, so a crash leaves both or neither."""
+        """Store the day's digest, if due, with its alert, so a crash leaves both or neither."""
         async with self.database.reading() as tx:
             if not await self._is_due(tx):
                 return
@@ -47,7 +47,7 @@ class DailyDigest:
         return await _has_a_subject(tx, await last_digest(tx), now())
 
     async def _wait_for_results_s(self, tx: Transaction) -> float:
-        """After a sleep or a stop, the night's results are still to be read."""
+        """Return how long to wait for results that went unread during a sleep or a stop."""
         round_s, read_at = self.settings.mesh_resolve_every_s, await digests.results_read_at(tx)
         is_behind = read_at and now() - read_at > timedelta(hours=1, seconds=round_s)
         has_time = local(now(), self.settings).hour < 23
@@ -55,7 +55,7 @@ class DailyDigest:
 
 
 async def _has_a_subject(tx: Transaction, last: Digest | None, at: datetime) -> bool:
-    """A desk that is not in use sends nothing, and the first digest waits for a first forecast."""
+    """Return whether there is anything to report. The first digest waits for a forecast."""
     job = await jobs.get(tx, AUTOPILOT)
     is_piloted = job is not None and job.status == "running"
     if job and is_piloted and (last or at - job.asked_at >= _WAIT_FOR_A_FIRST_FORECAST):

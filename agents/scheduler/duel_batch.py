@@ -1,4 +1,4 @@
-"""Running many duels at once. Their ids are fixed, so running them again pays for none twice."""
+"""Runs many duels at once. Their ids are fixed, so running them again pays for none twice."""
 
 import asyncio
 import time
@@ -42,7 +42,7 @@ class Batch:
     scan_id: str | None = None
 
     async def run(self, duel_ids: Sequence[str], finished: int) -> MeshError | None:
-        """Returns the failure that stopped it or left it nothing. The first duel runs alone.
+        """Run the duels, the first alone. Return the failure that stopped or failed them all.
 
         Those that are running already, from before a restart, are only waited for.
         """
@@ -83,7 +83,7 @@ class Batch:
                 )
 
     async def _start(self, duel_id: str, has_begun: bool) -> MeshError | None:
-        """Returns why it could not begin, such as a market that has just closed."""
+        """Start or resume a duel. Return why it could not begin, such as a closed market."""
         try:
             if has_begun:
                 models, scan_id = self.setup.models, self.scan_id
@@ -96,7 +96,7 @@ class Batch:
         return None
 
     async def _send(self, request: StartDuel | ResumeDuel) -> None:
-        """A mesh that is full, of other jobs' duels perhaps, has room once one of them ends."""
+        """Send a request, waiting for room while the mesh runs its most duels."""
         while True:
             try:
                 return await self.runner.begin_duel(self.job_id, request)

@@ -28,17 +28,17 @@ class Covered:
     """What some forecasters have forecast, or are forecasting now."""
 
     names: set[str] = field(default_factory=set)
-    """Of markets and of venues' events."""
+    """The ids of the markets and of their events."""
     topics: set[str] = field(default_factory=set)
-    """Of the events that are undecided. Another on one of these would not count."""
+    """The undecided events' topics. Another forecast on one of these would not count."""
     subjects: dict[str | None, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """Those events, by their subject."""
+    """The undecided events, by subject."""
 
     @classmethod
     async def by(
         cls, tx: Transaction, forecasters: Collection[str], since: datetime | None = None
     ) -> Self:
-        """With `since`, a market that was forecast before then is free to be forecast again."""
+        """Read what these forecasters have covered. A market forecast before `since` is free."""
         covered = cls()
         for forecaster in forecasters:
             for each in await followed_markets.forecasts_by(tx, forecaster, now()):
@@ -62,7 +62,7 @@ class Covered:
 
 
 def for_proof(candidates: Iterable[Candidate], covered: Covered) -> Iterator[Candidate]:
-    """Those that end soonest, spread over subjects. Of two that end together, the more liquid.
+    """Yield events soonest to end first, spread over subjects, with ties going to liquidity.
 
     Play money proves nothing, so it comes last.
     """
@@ -88,7 +88,7 @@ def for_proof(candidates: Iterable[Candidate], covered: Covered) -> Iterator[Can
 def for_a_scan(
     candidates: Iterable[Candidate], covered: Covered, *, is_proven: bool
 ) -> list[Candidate]:
-    """A proven forecaster needs room to trade. An unproven one needs results that count."""
+    """Rank events by liquidity for a proven forecaster, and else by how soon they count."""
     if is_proven:
         return sorted(candidates, key=lambda each: each.liquidity_usd, reverse=True)
     taken, counting, rest = set(covered.topics), [], []

@@ -1,4 +1,4 @@
-"""Keeping one task for each unfinished job. Handlers change the store, and the tasks follow it."""
+"""Keeps one task for each unfinished job. Handlers change the store, and the tasks follow it."""
 
 import asyncio
 import logging
@@ -55,7 +55,7 @@ class Scheduler:
             raise
 
     async def start_approved(self, delivery: Delivery[CarryOut]) -> Answer:
-        """The autopilot, as someone proposed it and the operator approved."""
+        """Start the autopilot from a proposal that the operator approved."""
         context = self._context
         approval = approved(delivery.message, context.node.roster)
         async with self._database.reading() as tx:
@@ -85,7 +85,7 @@ class Scheduler:
                 raise TryAgain("That job is still stopping; start it again in a moment.")
             await jobs.start(tx, opened.job_id, opened.about, order, request_id)
         log.info("%s %s: %s", order.spec.kind, opened.job_id, opened.about)
-        self._take_up(opened.job_id)
+        self._start_task(opened.job_id)
         return JobStarted(job_id=opened.job_id)
 
     async def stop(self, delivery: Delivery[StopJob]) -> Done:
@@ -97,7 +97,7 @@ class Scheduler:
             if job.is_over:
                 return Done()
             await jobs.mark_stopping(tx, job_id)
-        self._take_up(job_id)
+        self._start_task(job_id)
         return Done()
 
     async def keep_jobs(self) -> None:
@@ -109,7 +109,7 @@ class Scheduler:
                 await self._await_mesh()
             for job in left:
                 if job.job_id not in self._tasks:
-                    self._take_up(job.job_id)
+                    self._start_task(job.job_id)
             await asyncio.sleep(_ABANDONED_AFTER_S)
             for job_id in unstarted:
                 await self._drop_items(job_id)
@@ -120,23 +120,23 @@ class Scheduler:
             await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
     async def _await_mesh(self) -> None:
-        """A duel begun as the mesh starts would go without the specialists that are not yet up."""
+        """Wait for the moderator and the specialists, so that no duel goes without them."""
         node, home = self._context.node, self._context.home
         while not node.is_connected or MODERATOR not in await Operator(node).connected_agents():  # noqa: ASYNC110
             await asyncio.sleep(0.2)
         await await_specialists(node, home, discover(home))
 
-    def _take_up(self, job_id: str) -> None:
+    def _start_task(self, job_id: str) -> None:
         def forget(task: asyncio.Task[None]) -> None:
             if self._tasks.get(job_id) is task:
                 del self._tasks[job_id]
 
         if previous := self._tasks.get(job_id):
             previous.cancel()
-        self._tasks[job_id] = asyncio.create_task(self._see_through(job_id, previous))
+        self._tasks[job_id] = asyncio.create_task(self._run_to_end(job_id, previous))
         self._tasks[job_id].add_done_callback(forget)
 
-    async def _see_through(self, job_id: str, previous: asyncio.Task[None] | None) -> None:
+    async def _run_to_end(self, job_id: str, previous: asyncio.Task[None] | None) -> None:
         topic.set(job_id)
         if previous:
             await asyncio.wait([previous])
@@ -161,13 +161,13 @@ class Scheduler:
                 error = self._context.settings.redactor()(str(failure))
         runner = self._runners[job.kind]
         await runner.await_answers(job_id)
-        await runner.wind_down(job_id)
+        await runner.clean_up(job_id)
         async with self._database.writing() as tx:
             await jobs.end(tx, job, status, error, code)
         log.info("%s %s%s", job.kind, status, f": {error}" if error else "")
 
     async def _run(self, job: Job) -> MeshError | None:
-        """Whatever one job does, the others must go on."""
+        """Run a job and return its error, if any, so that the other jobs go on."""
         try:
             await self._runners[job.kind].run(job.job_id)
         except TryAgain:

@@ -55,8 +55,8 @@ class Runner(ABC, Generic[S]):
         It may be cut off anywhere and called again, and must then pay for nothing twice.
         """
 
-    async def wind_down(self, job_id: str) -> None:
-        """Called when the job ends or is stopped, and not when only the scheduler does."""
+    async def clean_up(self, job_id: str) -> None:
+        """Clean up when the job ends or is stopped, but not when only the scheduler stops."""
         return
 
     async def notify(self, job_id: str, notice: str) -> None:
@@ -68,7 +68,7 @@ class Runner(ABC, Generic[S]):
             await jobs.advance(tx, job_id, done, total)
 
     async def begin_duel(self, job_id: str, request: StartDuel | ResumeDuel) -> None:
-        """A request cannot be taken back, so it is seen out even if its job is cut off."""
+        """Ask the moderator to start or resume a duel. The request outlives a cancelled job."""
         asking = self.operator.request(MODERATOR, request, Done, thread=request.duel_id)
         task = asyncio.create_task(asking)
         self._unanswered[task] = job_id
@@ -76,12 +76,12 @@ class Runner(ABC, Generic[S]):
         await asyncio.shield(task)
 
     async def await_answers(self, job_id: str) -> None:
-        """A duel that began after its job had been wound down would never be cancelled."""
+        """Wait for the job's requests to be answered, so that no duel begins after its clean-up."""
         if tasks := [task for task, asker in self._unanswered.items() if asker == job_id]:
             await asyncio.wait(tasks)
 
-    async def call_off(self, job_id: str, duel_ids: Collection[str]) -> None:
-        """Left running, they would spend on. Calls in flight are paid for, so they may land."""
+    async def cancel_duels(self, job_id: str, duel_ids: Collection[str]) -> None:
+        """Cancel the running duels, and wait for their calls in flight, which are paid for."""
         async with self.database.reading() as tx:
             statuses = await duels.statuses(tx, duel_ids)
         running = [duel_id for duel_id, status in statuses.items() if status == "running"]
@@ -96,7 +96,7 @@ class Runner(ABC, Generic[S]):
         await asyncio.sleep(_TIME_TO_STORE_S)
 
     async def _cancel(self, job_id: str, duel_id: str) -> None:
-        """A moderator that is away would go on with the duel when it came back."""
+        """Cancel a duel, trying until the moderator answers, or it would go on with it later."""
         while True:
             try:
                 return await self.operator.cancel_duel(duel_id)

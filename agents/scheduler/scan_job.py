@@ -81,13 +81,13 @@ class ScanRunner(Runner[ScanSpec]):
         elif failure:
             raise failure
 
-    async def wind_down(self, job_id: str) -> None:
+    async def clean_up(self, job_id: str) -> None:
         async with self.database.reading() as tx:
             lines = await lines_in_scan(tx, job_id)
-        await self.call_off(job_id, [line.duel_id for line in lines])
+        await self.cancel_duels(job_id, [line.duel_id for line in lines])
 
     async def _choose(self, job_id: str, spec: ScanSpec) -> dict[str, Candidate]:
-        """Best first, by the id of each one's duel: one that is half paid for, or a new one."""
+        """Return the events to debate, best first, by the id of a half-paid duel or a new one."""
         shortlist = await self._list(job_id, spec)
         listed, notices = shortlist.candidates, shortlist.notices
         async with self.database.writing() as tx:
@@ -123,7 +123,7 @@ class ScanRunner(Runner[ScanSpec]):
         return {duel_id_of(each): each for each in ranked}
 
     async def _list(self, job_id: str, spec: ScanSpec) -> Shortlist:
-        """Whoever has just asked is told that no venue answers. After a restart, it waits."""
+        """List the candidates. If no venue answers, a new scan fails and a resumed one waits."""
         async with self.database.reading() as tx:
             job = await jobs.get(tx, job_id)
         is_resumed = job is not None and job.asked_at < self._up_since
@@ -141,7 +141,7 @@ class ScanRunner(Runner[ScanSpec]):
     async def _left(
         self, scan_id: str, duel_ids: Collection[str], limit: int
     ) -> tuple[list[str], int]:
-        """The duels still to finish, and how many are finished.
+        """Return the duels still to finish, and how many are finished.
 
         Those half paid for come first, and last any that failed for a cause of their own.
         """
@@ -159,7 +159,7 @@ class ScanRunner(Runner[ScanSpec]):
         return running + waiting[: max(limit - finished - len(running), 0)], finished
 
     async def _fits(self, scan_id: str, spec: ScanSpec, running: int) -> bool:
-        """By what its duels have cost so far. The bookkeeper holds the hard limit."""
+        """Return whether one more duel is likely to fit. The bookkeeper holds the hard limit."""
         async with self.database.reading() as tx:
             spent = await model_calls.spent_by_scan(tx, scan_id, in_flight=False)
             finished = await duels.finished_in_scan(tx, scan_id)
@@ -171,7 +171,7 @@ class ScanRunner(Runner[ScanSpec]):
 
 
 async def _unfinished(tx: Transaction, recipe: str, spec: ScanSpec) -> scans.Scan | None:
-    """One that has spent its budget is finished, unless it is now given a larger one."""
+    """Return a like scan to resume. One that spent its budget needs a larger one."""
     scan = await scans.newest_like(tx, recipe, now() - _RECENT)
     if not (scan and (job := await jobs.get(tx, scan.scan_id))):
         return None
@@ -192,7 +192,7 @@ async def _require_no_raise(tx: Transaction, spec: ScanSpec, earlier: scans.Scan
 
 
 async def _require_room(tx: Transaction, earlier: scans.Scan | None) -> None:
-    """Each scan has a budget of its own, so starting many would be a raise by other means."""
+    """Refuse one scan too many, since each has its own budget and so raises the total."""
     own = earlier and earlier.scan_id
     others = [job for job in await jobs.unfinished(tx) if job.kind == "scan" and job.job_id != own]
     if len(others) > _MOST_BESIDE_AN_OUTSIDER:

@@ -50,13 +50,13 @@ class WatchRunner(Runner[WatchSpec]):
         return Opened(known or job_id, f"{outcome}: " * bool(outcome) + market.question)
 
     async def run(self, job_id: str) -> None:
-        """Until the market ends, which removes its watch."""
+        """Check the market until it ends, which removes its watch."""
         while watch := await self._watch(job_id):
             await asyncio.sleep(self.settings.mesh_watch_every_s)
             with suppress(TryAgain):
                 await self._check(job_id, watch.terms.market)
 
-    async def wind_down(self, job_id: str) -> None:
+    async def clean_up(self, job_id: str) -> None:
         async with self.database.writing() as tx:
             await watches.remove(tx, job_id)
 
@@ -172,7 +172,7 @@ class WatchRunner(Runner[WatchSpec]):
     async def _alert(
         self, tx: Transaction, job_id: str, market: Market, event: Event, news: str, **facts: object
     ) -> None:
-        """Two watches of one market tell of its end once, unless their webhooks differ."""
+        """Queue an alert. Two watches of one market share it, unless their webhooks differ."""
         webhook = await watches.webhook_of(tx, job_id)
         key = f"{market.ref} {facts.get('duel_id')} {webhook and job_id}"
         message = one_line(news)
@@ -192,7 +192,7 @@ class WatchRunner(Runner[WatchSpec]):
 
 
 def _require_no_more_spending(spec: WatchSpec, known: Watch | None) -> None:
-    """A new watch is held to the defaults, or stopping one and starting it again would raise it."""
+    """Refuse terms that would spend more than the watch's own, or a new one's defaults."""
     terms = spec.terms
     was = known.terms if known else WatchTerms(market=terms.market)
     if terms.every_s < was.every_s or terms.move < was.move:

@@ -45,7 +45,7 @@ class Answer(BaseModel):
 
 class VerdictAnswer(Answer):
     action: Literal["pass", "look", "buy"]
-    """Only a proven forecaster's is ever `buy`."""
+    """What to do. Only a proven forecaster's is ever `buy`."""
     side: Side
     """The outcome that the answer is about, with its own forecast and price."""
     edge: Amount | None

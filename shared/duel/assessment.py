@@ -53,7 +53,7 @@ class Margins:
         )
 
     def share_to_stake(self, edge: Decimal, payable_price: Decimal) -> Decimal:
-        """Of the bankroll."""
+        """Return the share of the bankroll to stake: a capped fraction of Kelly's."""
         return min(self.kelly_fraction * (edge / (1 - payable_price)), self.most_of_bankroll)
 
 
@@ -64,14 +64,14 @@ def bar_of(settings: Settings) -> Bar:
 class Side(BaseModel):
     outcome: str
     probability: Share
-    """The final one: the review's, or else the judges'."""
+    """The final probability: the review's, or else the judges'."""
     price: Share | None
     payable_price: Amount | None
     """The price with the spread and fees."""
     fair_probability: Share | None
 
     def lead(self, *, proven: bool) -> Decimal | None:
-        """How far the belief that counts is above what this side costs."""
+        """Return how far the belief that counts is above what this side costs."""
         if self.payable_price is None or self.price is None:
             return None
         belief = self.fair_probability or Decimal(0) if proven else self.probability
@@ -104,7 +104,7 @@ class Assessment(BaseModel):
     shadow_side: Literal["YES", "NO"] | None = None
     """The side that the shadow book measures an unproven forecaster on, advised or not."""
     weight: float = 0
-    """The forecaster's, in the fair probability."""
+    """The forecaster's weight in the fair probability."""
     proven: bool
     stake_usd: Amount
     stake_reason: str
@@ -115,13 +115,13 @@ class Assessment(BaseModel):
         return side.lead(proven=self.proven)
 
     def of(self, outcome: str) -> "Contract | Assessment":
-        """The figures of one outcome that was priced."""
+        """Return the figures of one outcome that was priced."""
         same = (e for e in self.contracts if e.yes.outcome.casefold() == outcome.casefold())
         return next(same, self)
 
     @property
     def has_a_bet(self) -> bool:
-        """For the paper book or the shadow book."""
+        """Whether the paper book or the shadow book should bet on it."""
         return self.buy_up_to is not None or self.shadow_side is not None
 
     @property
@@ -139,7 +139,9 @@ def assess(
     held_back: str | None = None,
     doubt: str | None = None,
 ) -> Assessment:
-    """`held_back` is a reason to stay neutral whatever the numbers say.
+    """Return the lean, the position and the stake that a ruling gives at a market's prices.
+
+    `held_back` is a reason to stay neutral whatever the numbers say.
 
     `doubt` is one that binds only the unproven. The shadow book measures them in spite of it.
     """
@@ -213,7 +215,7 @@ def _sides(ruling: Ruling, framing: Framing, market: Market, trust: Trust) -> tu
 
 
 def _lean(yes: Side, no: Side, margin: Decimal) -> Lean:
-    """The side that the judge rates further above its price, or above evens with no prices."""
+    """Return the side rated further above its price, or above evens with no prices."""
     if yes.price is None and no.price is None:
         for_yes = (yes.probability - no.probability) * _EVEN
         for_no = -for_yes

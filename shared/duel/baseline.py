@@ -10,13 +10,13 @@ from shared.duel.model_answers import Argument
 from shared.duel.terms import Brief, Figures, Role
 
 _DRIFT_PER_ROOT_YEAR = 0.8
-"""In log-odds. A judgement of how far a price wanders, not a fitted figure."""
+"""How far a price wanders, in log-odds. It is a judgement, not a fitted figure."""
 _UNKNOWN_DAYS = 365.0
 LABEL = "Baseline, no model."
 
 
 def anchor(brief: Brief, figures: Figures) -> float:
-    """The price or, with none, an equal share for each outcome that could win."""
+    """Return the price or, with none, an equal share for each outcome that could win."""
     if figures.price is not None:
         return float(figures.price)
     if brief.contracts:

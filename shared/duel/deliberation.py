@@ -40,8 +40,8 @@ class JudgeOpinion(Opinion):
 
     @classmethod
     def of(cls, ruling: Ruling, framing: Framing, seat: int, model: str) -> Self:
-        said = ruling.model_dump() | {"probabilities": _chances_in(ruling, framing)}
-        return cls(**said, seat=seat, model=model)
+        fields = ruling.model_dump() | {"probabilities": _chances_in(ruling, framing)}
+        return cls(**fields, seat=seat, model=model)
 
 
 class PastPrice(BaseModel):
@@ -69,7 +69,7 @@ class MarketView(BaseModel):
     @classmethod
     def of(cls, market: Market, framing: Framing, histories: Mapping[str, list[Point]]) -> Self:
         prices = {
-            name: ShownPrice(**dict(outcome), history=_landmarks(histories.get(name, []), market))
+            name: ShownPrice(**dict(outcome), history=_thinned(histories.get(name, []), market))
             for name in framing.priced
             if (outcome := market.named(name)) and outcome.price is not None
         }
@@ -88,13 +88,13 @@ class Review(BaseModel):
 
 
 class Deliberation(BaseModel):
-    """It is empty in a duel that release 0.1.0 judged."""
+    """The judges' opinions, their pool and the review. Empty in a duel from release 0.1.0."""
 
     judges: list[JudgeOpinion] = []
     blind: Opinion | None = None
     """Once every judge is heard: the only one's opinion, or the pool of three."""
     shown: MarketView | None = None
-    """Set if a review was called for."""
+    """The market as the reviewer was shown it, if a review was called for."""
     review: Review | None = None
 
     @property
@@ -105,21 +105,21 @@ class Deliberation(BaseModel):
     def is_over(self) -> bool:
         return self.blind is not None and (self.shown is None or self.review is not None)
 
-    def hearing(self, opinion: JudgeOpinion, seats: int, framing: Framing) -> Self:
+    def with_opinion(self, opinion: JudgeOpinion, seats: int, framing: Framing) -> Self:
         judges = sorted([*self.judges, opinion], key=lambda each: each.seat)
         blind = _pooled(judges, framing) if len(judges) == seats else None
         return self.model_copy(update={"judges": judges, "blind": blind})
 
     def ruling(self, framing: Framing) -> Ruling:
-        """The judges' words, with the final probabilities."""
+        """Return the judges' ruling, with the final probabilities."""
         assert self.blind
         chances = (self.review or self.blind).probabilities
-        said = dict(self.blind) | {
+        fields = dict(self.blind) | {
             "probabilities": chances,
             "probability": chances[framing.estimated_by("bull")],
             "bear_probability": chances.get(framing.bear_outcome),
         }
-        return _ruling_shape(framing)(**said)
+        return _ruling_shape(framing)(**fields)
 
     @property
     def doubt(self) -> str | None:
@@ -147,7 +147,7 @@ def _chances_in(ruling: Ruling, framing: Framing) -> dict[str, float]:
 
 
 def in_dispute(chances: Mapping[str, float], market: Market, margin: Decimal) -> list[str]:
-    """The outcomes that are rated further than `margin` from their price, the furthest first."""
+    """Return the outcomes rated further than `margin` from their price, the furthest first."""
     gaps = {
         name: abs(Decimal(str(chance)) - outcome.price)
         for name, chance in chances.items()
@@ -157,7 +157,7 @@ def in_dispute(chances: Mapping[str, float], market: Market, margin: Decimal) ->
 
 
 def _pooled(judges: Sequence[JudgeOpinion], framing: Framing) -> Opinion:
-    """The winner and the facts go by majority. The judge nearest to the pool speaks for it."""
+    """Pool the judges: winner and facts by majority, and the nearest judge's reasoning."""
     if len(judges) == 1:
         return Opinion(**dict(judges[0]))
     chances = pool_each([each.probabilities for each in judges], framing)
@@ -179,8 +179,8 @@ def _pooled(judges: Sequence[JudgeOpinion], framing: Framing) -> Opinion:
     )
 
 
-def _landmarks(points: list[Point], market: Market) -> list[PastPrice]:
-    """The first price, and then the last before each of a few times, closer together of late."""
+def _thinned(points: list[Point], market: Market) -> list[PastPrice]:
+    """Thin a history to its first price and the last before each of a few past times."""
     times = (market.fetched_at - timedelta(hours=age) for age in _AGES_H)
     before = [point for at in times for point in [p for p in points if p[0] <= at][-1:]]
     return [PastPrice(at=at, price=price) for at, price in sorted({*points[:1], *before})]

@@ -27,9 +27,9 @@ class Cost:
     needs_evidence: bool = False
     """Whether it calls no model unless an earlier step has searched."""
     reads_tokens: int = 0
-    """Beyond its prompt, the market and what earlier steps added."""
+    """Tokens read beyond its prompt, the market and what earlier steps added."""
     adds_tokens: int = 0
-    """To what every later step reads."""
+    """Tokens added to what every later step reads."""
 
 
 @dataclass(frozen=True)

@@ -15,17 +15,17 @@ def best_contract(
     market: Market,
     assess: Callable[[Ruling, Framing], Assessment],
 ) -> Assessment:
-    """Each contract is assessed as it would be in a duel of its own. `market` is as debated."""
+    """Assess each contract as in a duel of its own, and return the best. `market` is as debated."""
     if not (framing.event and isinstance(ruling, EventRuling)):
         return assess(ruling, framing)
     every = [assess(ruling.on(name), framing.about(name, market)) for name in framing.priced]
     debated = every[framing.priced.index(framing.event.debated)]
     contracts = [Contract.model_validate(each, from_attributes=True) for each in every]
     # Where nothing stands out, the verdict stays about the outcome that was debated.
-    return max([debated, *every], key=_appeal).model_copy(update={"contracts": contracts})
+    return max([debated, *every], key=_rank).model_copy(update={"contracts": contracts})
 
 
-def _appeal(advice: Assessment) -> tuple[bool, bool, bool, Decimal]:
+def _rank(advice: Assessment) -> tuple[bool, bool, bool, Decimal]:
     lead = advice.lead(advice.best_side)
     leans = advice.suggested_lean != "too close to call" and not advice.untradable_reason
     is_advised = advice.recommended_position != "neutral"

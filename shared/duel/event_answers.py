@@ -9,7 +9,7 @@ from shared.duel.model_answers import EventRuling, Judgement, Probability
 from shared.duel.whole_event import WholeEvent
 
 _MOST_OFF_THE_SUM, _MOST_OUT_OF_ORDER = 0.25, 0.15
-"""Less is a slip, and is put right. More shows that the question was misread."""
+"""The largest errors that are put right. More shows that the question was misread."""
 
 
 class OutcomeChance(BaseModel):
@@ -24,12 +24,12 @@ class EventAnswer(Judgement):
 
     def ruling(self, event: WholeEvent) -> EventRuling:
         chances = read_chances(self.probabilities, event)
-        said = dict(self) | {"probabilities": chances, "probability": chances[event.debated]}
-        return EventRuling(**said)
+        fields = dict(self) | {"probabilities": chances, "probability": chances[event.debated]}
+        return EventRuling(**fields)
 
 
 def chances_field(event: WholeEvent) -> Any:
-    """The type of an answer's `probabilities`. Its schema is the same for every event."""
+    """Return the type of an answer's `probabilities`. Its schema is the same for every event."""
 
     def checked(given: list[OutcomeChance]) -> list[OutcomeChance]:
         read_chances(given, event)
@@ -43,7 +43,7 @@ def answer_for(event: WholeEvent) -> type[EventAnswer]:
 
 
 def read_chances(given: list[OutcomeChance], event: WholeEvent) -> dict[str, float]:
-    """Coherent, by outcome. A `ValueError` says what is wrong, in words for the model."""
+    """Return coherent probabilities by outcome, or raise a `ValueError` worded for the model."""
     names = {name.casefold(): name for name in event.asked_for}
     chances: dict[str, float] = {}
     for each in given:

@@ -24,7 +24,7 @@ class Forecaster(BaseModel):
 
     @classmethod
     def of(cls, lineup: Lineup, depth: DuelDepth) -> Self:
-        """The baseline repeats the price at any depth, so it is one forecaster."""
+        """Return a lineup's forecaster. The baseline is the same one at every depth."""
         models = tuple(lineup.by_role.values())
         return cls(depth=QUICK if lineup == BASELINE_LINEUP else depth, models=models)
 

@@ -50,7 +50,7 @@ class HoldingAdvice(Answer):
     duel_id: str
     forecast_at: Moment
     probability: Share
-    """The final one, for the side that is held."""
+    """The final probability of the side that is held."""
     is_against: bool
     """Whether that is under the side's price. It is an opinion, whatever the action."""
     is_outdated: bool = False
@@ -59,7 +59,7 @@ class HoldingAdvice(Answer):
     """It is `hold` only because no fresh price has been read."""
     sell_shares: Amount | None = None
     sell_down_to: Amount | None = None
-    """After fees. Like every size and limit here, it is null until the forecaster is proven."""
+    """The lowest price to sell at, after fees. Sizes and limits are null until proven."""
     add_usd: Amount | None = None
     buy_up_to: Amount | None = None
 
@@ -77,7 +77,7 @@ class Judged:
     """Why it may advise no trade, whatever its numbers."""
 
     def on(self, held: Held) -> tuple[Decimal, Decimal | None] | None:
-        """The probability and the price, at the verdict, of a side. None if it was not priced."""
+        """Return a side's probability and price at the verdict, or None if it was not priced."""
         if (found := self._side_of(held)) is None:
             return None
         side, backs = found
@@ -86,14 +86,14 @@ class Judged:
         return 1 - side.probability, complement(side.price)
 
     def objection_to(self, held: Held) -> str | None:
-        """With no real price at the verdict, there is no telling how far it has moved since."""
+        """Return why this duel can advise no trade in a holding, if it cannot."""
         found = self._side_of(held)
         if found and self.assessment.of(found[0].outcome).untradable_reason:
             return "it was not tradable at the verdict; run a new duel"
         return self.held_back
 
     def _side_of(self, held: Held) -> tuple[Side, bool] | None:
-        """The outcome that was priced, and whether the holding backs it."""
+        """Return the outcome that was priced, and whether the holding backs it."""
         advice, market = self.assessment, self.market
         sides = [each.yes for each in advice.contracts] or [advice.yes]
         for side in [*sides, *[advice.no] * self.framing.has_a_rival]:
@@ -118,7 +118,7 @@ def advise(
     *,
     in_all: Decimal,
 ) -> HoldingAdvice | None:
-    """None if the duel did not price this side, or it has paid out.
+    """Return the advice on a holding, or None if the duel did not price it or it has paid out.
 
     `in_all` is the shares of this side in every source, which one advised stake has to cover.
     """
@@ -166,7 +166,7 @@ def advise(
 def _outdated(
     judged: Judged, price_then: Decimal | None, quote: HeldQuote, margin: Decimal, at: datetime
 ) -> str | None:
-    """A price that has moved may know something new, and would only make the edge look larger."""
+    """Return why a forecast is outdated, if it is: its age, or a move in the price since."""
     if quote.bids is None and quote.untradable_reason:
         return None  # No new duel could advise on it either.
     if at - judged.made_at > FORECAST_LASTS:

@@ -22,7 +22,7 @@ class Lineup(BaseModel):
     bull: str
     bear: str
     judge: str
-    """It also researches, checks facts and reviews."""
+    """The judge's model, which also researches, checks facts and reviews."""
     second_judge: _Further = None
     third_judge: _Further = None
     """A deep duel's other judges. One that is left out has the first judge's model."""
@@ -32,7 +32,7 @@ class Lineup(BaseModel):
         return {role: name for role, name in self if name}
 
     def at(self, depth: DuelDepth) -> "Lineup":
-        """Without the judges that this depth does not use."""
+        """Return the lineup without the judges that this depth does not use."""
         return self.model_copy(update=dict.fromkeys(JUDGE_ROLES[judges_at(depth) :]))
 
     def judges(self, depth: DuelDepth) -> list[str]:
@@ -46,7 +46,7 @@ BASELINE_LINEUP = Lineup(bull=BASELINE, bear=BASELINE, judge=BASELINE)
 def choose_lineup(
     settings: Settings, everyone: str | None = None, by_role: Mapping[str, str | None] = {}
 ) -> Lineup | None:
-    """`everyone` and `by_role` are flags, which beat settings. None if nothing names a model."""
+    """Return each role's model, from flags and then settings. None if nothing names one."""
     names = {
         role: by_role.get(role)
         or everyone
@@ -79,12 +79,12 @@ def checked(lineup: Lineup) -> Lineup:
 
 
 def agent_for(role: str) -> str:
-    """One process plays every judge."""
+    """Return the agent that plays a role. One process plays every judge."""
     return "judge" if role in FURTHER_JUDGES else role
 
 
 def models_in(lineup: Lineup | None) -> dict[str, ModelRef]:
-    """By role. The baseline has none."""
+    """Return each role's model. The baseline has none."""
     if lineup is None or lineup == BASELINE_LINEUP:
         return {}
     return {role: ModelRef.parse(name) for role, name in lineup.by_role.items()}

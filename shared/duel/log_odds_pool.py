@@ -1,4 +1,4 @@
-"""Making one probability of several judges'."""
+"""Pools several judges' probabilities into one."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,14 +12,14 @@ _SUREST = 0.001
 
 
 def pool(chances: Sequence[float]) -> float:
-    """The mean in log-odds."""
+    """Return the mean in log-odds."""
     bounded = [min(max(chance, _SUREST), 1 - _SUREST) for chance in chances]
     mean = fmean(math.log(chance / (1 - chance)) for chance in bounded)
     return min(max(round(1 / (1 + math.exp(-mean)), 6), min(chances)), max(chances))
 
 
 def pool_each(judged: Sequence[Mapping[str, float]], framing: Framing) -> dict[str, float]:
-    """By outcome, and able to be true together."""
+    """Pool each outcome's probabilities, and make the results coherent."""
     pooled = {name: pool([each[name] for each in judged]) for name in framing.priced}
     if event := framing.event:
         left = pool([max(1 - sum(each.values()), 0) for each in judged])

@@ -54,11 +54,11 @@ class Ruling(Judgement):
     probability: Probability
 
     def chances(self, debated: str) -> dict[str, float]:
-        """What goes on the record, by outcome."""
+        """Return the probabilities that go on the record, by outcome."""
         return {debated: self.probability}
 
     def in_brief(self) -> Self:
-        """As the verdict card shows it."""
+        """Return it with its reasoning cut to the length that the verdict card shows."""
         reasoning = first_sentences(self.reasoning, MAX_VERDICT_SENTENCES)
         return self.model_copy(update={"reasoning": reasoning})
 
@@ -95,5 +95,5 @@ class ReviewAnswer(Explained):
     probability: Probability
 
 
-class HeadToHeadSecondLook(ReviewAnswer):
+class HeadToHeadReviewAnswer(ReviewAnswer):
     bear_probability: _Rivals

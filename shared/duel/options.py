@@ -28,7 +28,7 @@ class DuelSetup(BaseModel):
         return self.models or BASELINE_LINEUP
 
     def pinned(self, settings: Settings) -> "DuelSetup":
-        """With nothing left to the mesh, so that a job's duels are alike across restarts."""
+        """Return it with its models and depth fixed, so a job's duels are alike across restarts."""
         depth = self.depth or settings.depth
         return self.model_copy(update={"models": self.lineup.at(depth), "depth": depth})
 
@@ -57,7 +57,7 @@ class ModelChoice(BaseModel):
 
     @property
     def named_models(self) -> dict[str, str]:
-        """By role, for the roles that were given one."""
+        """The models that were named, by role."""
         names = {role: getattr(self, f"{role}_model") or self.model for role in Lineup.model_fields}
         return {role: name for role, name in names.items() if name}
 

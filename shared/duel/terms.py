@@ -54,7 +54,7 @@ class Framing(BaseModel):
         return is_of_two == self.is_head_to_head and given == (self.event and self.event.outcomes)
 
     def about(self, outcome: str, market: Market) -> Self:
-        """A whole event's framing, with YES and NO as the two sides of this contract."""
+        """Return a whole event's framing, with YES and NO as the two sides of this contract."""
         if self.event is None:
             return self
         sides = {"bull_outcome": outcome, "bear_outcome": against(outcome)}
@@ -66,11 +66,11 @@ class Framing(BaseModel):
         return self.bull_outcome if role == "bull" else self.bear_outcome
 
     def estimated_by(self, role: Role) -> str:
-        """The outcome that this side's `probability` is about."""
+        """Return the outcome that this side's `probability` is about."""
         return self.backed_by(role if self.is_head_to_head else "bull")
 
     def why_untradable(self, market: Market) -> str | None:
-        """Only the outcomes that this duel could buy or sell matter."""
+        """Return why an outcome that this duel could buy or sell is not tradable, if one is not."""
         rival = [self.bear_outcome] if self.has_a_rival else []
         return market.why_untradable(self.bull_outcome, *rival)
 
@@ -108,7 +108,7 @@ class Choice(BaseModel):
 
 
 def frame(market: Market, choice: Choice) -> Framing:
-    """With many outcomes and none named, the whole event is priced."""
+    """Return which outcome each side backs. With many and none named, price the whole event."""
     choice.require_sensible()
     bull, bear, champion = (
         market.index_of(name) if name else None

@@ -32,7 +32,7 @@ def dossier(brief: Brief, **rest: Any) -> str:
 
 
 def start_of(document: str) -> str:
-    """What it shares with a dossier that has more after it, or more in the list that ends it."""
+    """Return the prefix that a dossier shares with any that extends it or its last list."""
     return document.removesuffix("}").removesuffix("]")
 
 

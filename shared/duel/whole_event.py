@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from shared.markets.market import Market
 
 MOST_PRICED = 12
-"""It bounds a duel's prompts and answers, however many outcomes an event has."""
+"""The most outcomes that a duel prices, which bounds its prompts and answers."""
 THE_FIELD = "any other outcome"
 _PARTS = 1_000_000
 
@@ -31,7 +31,7 @@ class WholeEvent(BaseModel):
 
     @classmethod
     def of(cls, market: Market, among: Collection[str] = ()) -> Self:
-        """`among` limits it to some contracts, unless they have to add up with the rest."""
+        """Choose the outcomes to price. `among` limits them, unless they must add up to 1."""
         live = market.open_by_interest
         wanted = [each for each in live if each.contract in among and not market.exclusive] or live
         chosen = {each.name for each in wanted[:MOST_PRICED]}
@@ -52,12 +52,12 @@ class WholeEvent(BaseModel):
 
     @property
     def asked_for(self) -> list[str]:
-        """A model also says what it leaves for the rest, so that a slip in its sum shows."""
+        """The outcomes that a model prices, and any rest, so that a slip in its sum shows."""
         has_rest = self.leaves_room and THE_FIELD not in map(str.casefold, self.outcomes)
         return [*self.outcomes, THE_FIELD] if has_rest else self.outcomes
 
     def coherent(self, chances: Mapping[str, float]) -> dict[str, float]:
-        """The nearest probabilities that can all be true. Those that already can are unchanged.
+        """Return the nearest probabilities that can all be true, which may be those given.
 
         Exclusive outcomes are scaled to add up to 1. Where there is room for another, they may add
         up to less: by the share that `THE_FIELD` has in `chances`, or else by what they leave.

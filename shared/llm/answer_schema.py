@@ -12,13 +12,13 @@ _PROBABILITIES = [0.001, 0.005, *(percent / 100 for percent in range(1, 100)), 0
 
 
 def for_a_model(fields: dict[str, Any]) -> dict[str, Any]:
-    """The same fields, under the names that a model reads and writes."""
+    """Return the same fields, under the names that a model reads and writes."""
     names = {ours: theirs for ours, theirs in _WIRE_NAMES.items() if theirs not in fields}
     return {names.get(name, name): value for name, value in fields.items()}
 
 
 def field_names(shape: type[BaseModel]) -> dict[str, str]:
-    """Our name for each field, by the model's."""
+    """Return our name for each field, by the model's."""
     return for_a_model({name: name for name in shape.model_fields})
 
 
@@ -39,7 +39,7 @@ def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
 
 
 def strict_schema_of(shape: type[BaseModel], *, for_grammar: bool) -> dict[str, Any]:
-    """For servers that want every field required, and no other allowed."""
+    """Return the schema with every field required and no other allowed, as some servers want."""
     schema = schema_of(shape)
     for table in (schema, *schema.get("$defs", {}).values()):
         if "properties" in table:

@@ -11,7 +11,7 @@ Block = dict[str, Any]
 
 
 def tools_for(web: WebTools) -> list[ToolUnionParam]:
-    """Later versions filter results by running code, which older models cannot."""
+    """Return Claude's web tools, in versions that run no code, which older models cannot."""
     tools: list[ToolUnionParam] = []
     if web.searches:
         tools.append(
@@ -37,7 +37,7 @@ def tools_for(web: WebTools) -> list[ToolUnionParam]:
 
 
 def found_in(blocks: Sequence[Block]) -> Found:
-    """A search result is encrypted, so only what the model cited from it can be read."""
+    """Return the pages in a reply. Results are encrypted, so only what was cited can be read."""
     found = Found()
     ages: dict[str, str | None] = {}
     fetched: list[Block] = []

@@ -51,7 +51,7 @@ class Backend(Protocol):
 
 
 def usage_from(**counts: object) -> Usage | None:
-    """A server that reports nothing, or no tokens at all, has not said what the call cost."""
+    """Return the reported usage, or None if the counts are missing, invalid or all zero."""
     try:
         usage = Usage.model_validate(counts)
     except ValidationError:

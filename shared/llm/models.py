@@ -54,7 +54,7 @@ class _Connection:
     slots: asyncio.Semaphore
     search_slots: asyncio.Semaphore
     quiet_until: float = 0.0
-    """One call told to slow down holds back all the others."""
+    """When calls may resume. One that is told to slow down holds back all the others."""
     schemaless: set[str] = field(default_factory=set)
     cache: CachePlan = field(default_factory=CachePlan)
 
@@ -97,7 +97,7 @@ class Models:
         *,
         lasting: str = "",
     ) -> T:
-        """An unusable answer is asked for once more, saying what was wrong with it.
+        """Return a model's validated answer. An unusable one is asked for again, with its fault.
 
         `lasting` is the start of `user`, if a call that follows soon will begin with it too.
         """
@@ -105,14 +105,14 @@ class Models:
         call = replace(self._call(model, prompt, user), schema=shape, lasting=len(lasting))
         read = partial(self._read, shape)
         try:
-            return await self._persist(call, read, meter, deadline)
+            return await self._with_retries(call, read, meter, deadline)
         except InvalidAnswer as invalid:
             await meter.waiting(f"asking {model} again, as its answer was unusable ({invalid})")
             firmer = replace(call, user=f"{user}\n\n{_reminder(str(invalid), shape)}")
             if invalid.code == error_codes.CUT_OFF:
                 firmer = replace(firmer, max_output_tokens=call.max_output_tokens * _MORE_ROOM)
         try:
-            return await self._persist(firmer, read, meter, deadline)
+            return await self._with_retries(firmer, read, meter, deadline)
         except InvalidAnswer as invalid:
             reason = f"{model} gave no usable answer in two tries ({invalid})"
             if invalid.code == error_codes.CUT_OFF:
@@ -126,11 +126,11 @@ class Models:
         deadline = time.monotonic() + within_s
         most_tokens = min(self._settings.mesh_max_output_tokens, _SEARCH_OUTPUT_TOKENS)
         call = replace(self._call(model, prompt, user), web=web, max_output_tokens=most_tokens)
-        found = await self._persist(call, _found_in, meter, deadline)
+        found = await self._with_retries(call, _found_in, meter, deadline)
         if found.paused:
             rest = replace(call, web=replace(web, paused=found.paused))
             try:
-                found = await self._persist(rest, _found_in, meter, deadline)
+                found = await self._with_retries(rest, _found_in, meter, deadline)
             except MeshError as error:
                 found.problems.append(str(error))
         return found
@@ -146,7 +146,7 @@ class Models:
             effort=self._settings.mesh_effort,
         )
 
-    async def _persist(
+    async def _with_retries(
         self, call: ModelRequest, read: Reader[A], meter: Meter, deadline: float
     ) -> A:
         """Repeat the call through faults that may pass."""
@@ -171,17 +171,19 @@ class Models:
                     continue
                 if call.web and error.may_be_billed:
                     # A lost search is charged in full, and the duel can do without it.
-                    raise MeshError(f"{error.told(self._redact)}.", error.code) from None
+                    raise MeshError(f"{error.redacted(self._redact)}.", error.code) from None
                 faults[error.fault] += 1
                 wait_s = self._wait_after(error, faults[error.fault], deadline)
                 if error.fault is Fault.BUSY:
                     connection.quiet_until = max(connection.quiet_until, time.monotonic() + wait_s)
-                await meter.waiting(f"{error.told(self._redact)}; trying again in {wait_s:.0f} s")
+                await meter.waiting(
+                    f"{error.redacted(self._redact)}; trying again in {wait_s:.0f} s"
+                )
                 await asyncio.sleep(wait_s)
 
     def _wait_after(self, error: ProviderError, tries: int, deadline: float) -> float:
-        """How long to wait before the next try. Raises if there should be none."""
-        reason = error.told(self._redact)
+        """Return how long to wait before the next try, or raise if there should be none."""
+        reason = error.redacted(self._redact)
         if error.fault not in _TRIES:
             raise MeshError(f"{reason}.", error.code) from None
         if tries >= _TRIES[error.fault]:
@@ -202,7 +204,7 @@ class Models:
         meter: Meter,
         deadline: float,
     ) -> A:
-        """One reservation, one request and one settlement."""
+        """Reserve, send and settle one request."""
         left_s = deadline - time.monotonic()
         if left_s <= 0:
             raise MeshError(
@@ -218,7 +220,7 @@ class Models:
             limit_s = min(call_s, deadline - time.monotonic())
             completion = await _within(limit_s, connection.backend, call)
             try:
-                self._require_consent(call, completion)
+                self._raise_if_refused(call, completion)
                 answer = read(call, completion)
             except MeshError as error:
                 reply = self._clean(completion.text or completion.thinking)
@@ -237,7 +239,7 @@ class Models:
                 call_id=call_id,
                 status="lost" if error.may_be_billed else "refused",
                 usage=None if error.may_be_billed else _NOTHING_USED,
-                error=error.told(self._redact),
+                error=error.redacted(self._redact),
                 error_code=error.code,
             )
             raise
@@ -248,14 +250,14 @@ class Models:
                 with suppress(MeshError):
                     await meter.settle(result)
 
-    def _require_consent(self, call: ModelRequest, completion: Completion) -> None:
+    def _raise_if_refused(self, call: ModelRequest, completion: Completion) -> None:
         if completion.refusal:
             grounds = one_line(self._redact(completion.refusal), 300).rstrip(".")
             reason = f"{call.model} declined to answer ({grounds}); try another model."
             raise MeshError(reason, error_codes.REFUSED)
 
     def _read(self, shape: type[T], call: ModelRequest, completion: Completion) -> T:
-        """Raises `InvalidAnswer` only where asking again may help."""
+        """Parse a completion. Raises `InvalidAnswer` only where asking again may help."""
         stop = completion.stopped_early
         try:
             return read_answer(
@@ -308,7 +310,7 @@ def _load_backend(endpoint: Endpoint) -> Backend:
 
 
 def _worst_case(call: ModelRequest) -> Usage:
-    """No tokenizer makes more than one token of a byte."""
+    """Return the most that a call can use. No tokenizer makes more than one token of a byte."""
     schema = schema_text(call.schema) if call.schema else ""
     web = call.web or WebTools()
     paused = json.dumps(web.paused) if web.paused else ""

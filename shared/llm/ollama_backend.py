@@ -68,6 +68,6 @@ def _request(call: ModelRequest) -> dict[str, Any]:
 
 
 def _context(call: ModelRequest) -> int:
-    """A power of two, since Ollama loads the model again whenever the size changes."""
+    """Return the context size: a power of two, since Ollama reloads the model at each change."""
     needed = len((call.system + call.user).encode()) // _BYTES_PER_TOKEN + call.max_output_tokens
     return max(_LEAST_CONTEXT, 1 << (needed - 1).bit_length())

@@ -64,7 +64,7 @@ class OpenAIBackend:
 
 
 def _without_openai_account(key: str) -> dict[str, str | openai.Omit]:
-    """The SDK adds these headers from the environment. They are for OpenAI alone."""
+    """Return headers that drop the OpenAI account details that the SDK takes from the shell."""
     custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
     names = ["OpenAI-Organization", "OpenAI-Project"]
     names += [line.partition(":")[0].strip() for line in custom]
@@ -107,13 +107,13 @@ def _request(call: ModelRequest) -> dict[str, Any]:
 
 
 def _charges_to_cache(model: str) -> bool:
-    """From gpt-5.6. Earlier models cache any prefix unasked, for nothing, and take no marks."""
+    """Return whether a model takes cache marks and charges for writes, as from gpt-5.6."""
     version = re.match(r"gpt-(\d+)(?:\.(\d+))?", model)
     return version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)
 
 
 def _raise_failure_in(reply: ChatCompletion, call: ModelRequest) -> None:
-    """OpenRouter reports a failure upstream inside a 200: in the reply, or in its choice."""
+    """Raise an upstream failure that OpenRouter put inside a 200, in the reply or its choice."""
     for part in (reply, *(reply.choices or ())):
         if failure := (part.model_extra or {}).get("error"):
             code = str(failure.get("code"))

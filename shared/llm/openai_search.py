@@ -63,7 +63,7 @@ def responses_completion(reply: dict[str, Any]) -> Completion:
 
 
 def _add_retold(found: Found, text: str, annotations: list[dict[str, Any]]) -> None:
-    """An annotation spans only its link. What it vouches for is the line so far."""
+    """Add to each cited page the text before its link, back to the last link or line break."""
     cites = [each for each in annotations if each["type"] == "url_citation"]
     told_until = 0
     for cite in sorted(cites, key=lambda each: each["end_index"]):
@@ -87,7 +87,7 @@ def openrouter_tool(web: WebTools) -> dict[str, Any]:
 
 
 def openrouter_found(reply: dict[str, Any]) -> tuple[Found, int]:
-    """The excerpts, and how many searches were billed. The reply does not give the query."""
+    """Return the excerpts, and how many searches were billed. The reply gives no query."""
     found = Found()
     for each in (reply["choices"][0].get("message") or {}).get("annotations") or ():
         if (cite := each.get("url_citation")) and cite.get("content"):

@@ -1,4 +1,4 @@
-"""Reading a provider's reply where no SDK does it."""
+"""Reads a provider's reply where no SDK does it."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from shared.llm.provider_errors import status_error, unreadable_reply
 
 
 def json_of(call: ModelRequest, response: httpx2.Response) -> Any:
-    """Raises the `ProviderError` that the reply stands for, if it is one."""
+    """Return a reply's JSON, or raise the `ProviderError` that it stands for."""
     try:
         body = response.json()
     except (ValueError, RecursionError):

@@ -10,7 +10,7 @@ from shared.llm.usage import Usage
 from shared.money import to_micro_usd
 
 ASSUMED_PRICE = ModelPrice(input_usd_per_million=Decimal(10), output_usd_per_million=Decimal(50))
-"""For a hosted model with no known price, so that the dollar budget binds it too."""
+"""The price of a hosted model that has no known one, so that the dollar budget binds it."""
 # genai-prices has no entry for Venice. This is from docs.venice.ai/overview/pricing, August 2026.
 _PUBLISHED = {
     "venice:zai-org-glm-4.7": ModelPrice(
@@ -25,7 +25,7 @@ _ENGINE_MICRO_USD = {"tavily": 8_000, "exa": 7_000}
 
 
 def cost_micro_usd(model: str, usage: Usage, own_prices: Mapping[str, ModelPrice]) -> int | None:
-    """None if the model has no known price, which is not the same as free."""
+    """Return a call's cost, or None if the model has no known price, which is not free."""
     if model in _ENGINE_MICRO_USD:
         return usage.web_searches * _ENGINE_MICRO_USD[model]
     if price := own_prices.get(model) or _PUBLISHED.get(model):
@@ -35,14 +35,14 @@ def cost_micro_usd(model: str, usage: Usage, own_prices: Mapping[str, ModelPrice
 
 
 def cost_at(price: ModelPrice, usage: Usage) -> int:
-    """Discounts for reading the cache differ by model, so a plain price is given none."""
+    """Return a call's cost in micro-dollars at a plain price, with no discount for the cache."""
     read = usage.input_tokens + usage.cache_write_tokens * _WRITE_PREMIUM
     usd = read * price.input_usd_per_million + usage.output_tokens * price.output_usd_per_million
     return to_micro_usd(usd / _MILLION) + usage.web_searches * _SEARCH_MICRO_USD
 
 
 def price_note(model: ModelRef, settings: Settings) -> str | None:
-    """What bounds a model that has no known price. None if it has one."""
+    """Return a sentence on what bounds a model with no known price, or None if it has one."""
     one_token = Usage(input_tokens=1, output_tokens=1)
     if cost_micro_usd(str(model), one_token, settings.mesh_prices) is not None:
         return None

@@ -1,4 +1,4 @@
-"""Trying a model's key and name with requests that cost nothing."""
+"""Tests a model's key and name with requests that cost nothing."""
 
 import asyncio
 from contextlib import suppress
@@ -29,7 +29,7 @@ _WAIT_S, _BRIEF_WAIT_S = 10, 5
 
 
 async def try_model(model: ModelRef, settings: Settings) -> str | None:
-    """Raises what a duel would fail with. Returns a doubt that only a real call can settle."""
+    """Test a model, raising what a duel would. Return a doubt that only a real call can settle."""
     endpoint = Endpoint.of(model.provider, settings)
     endpoint.require_usable()
     call = ModelRequest(model, "", "", None, max_output_tokens=1, temperature=None)
@@ -44,11 +44,11 @@ async def try_model(model: ModelRef, settings: Settings) -> str | None:
         failure = unreadable_reply(call)
     except ProviderError as error:
         failure = error
-    raise MeshError(f"{failure.told(settings.redactor())}.", failure.code)
+    raise MeshError(f"{failure.redacted(settings.redactor())}.", failure.code)
 
 
 async def rule_out_certain_failure(model: ModelRef, settings: Settings) -> None:
-    """For use before other calls are paid for. A slow or odd reply proves nothing, and passes."""
+    """Raise if a model is sure to fail, before other calls are paid for. An odd reply passes."""
     if not Endpoint.of(model.provider, settings).is_set_up:
         return  # A running mesh may have a key or an address that this shell lacks.
     try:
@@ -67,7 +67,7 @@ class _Probe:
         self._model, self._provider = call.model, call.model.provider
 
     async def try_key(self) -> None:
-        """These list their models to anyone, so the list says nothing of the key."""
+        """Test the key of a provider that lists its models to anyone."""
         if self._provider.id == "venice":
             if (await self._get("/api_keys/rate_limits"))["data"]["accessPermitted"] is False:
                 raise out_of_credit(self._provider, "the key may not call models")

@@ -23,6 +23,9 @@ class Prompt:
 
 @cache
 def built_in_prompts() -> dict[tuple[str, str], str]:
-    """Our agents' prompts, by package and file name. A mesh reads them once, as it starts."""
+    """Return our agents' prompts, by package and file name.
+
+    A mesh reads them once, at its start.
+    """
     paths = Path(str(files("agents"))).glob("*/*-prompt.md")
     return {(f"agents.{each.parent.name}", each.name): each.read_text("utf-8") for each in paths}

@@ -26,7 +26,7 @@ class _Opening:
     asked_at: float
     writers: int = 0
     cached_at: dict[str, float] = field(default_factory=dict)
-    """By the start of the user's message that was cached with them."""
+    """When each start of a user's message was cached with them."""
 
 
 class CachePlan:
@@ -36,7 +36,7 @@ class CachePlan:
 
     @contextmanager
     def marked(self, call: ModelRequest) -> Iterator[ModelRequest]:
-        """The call as it should be sent. Its marks count as cached unless the block raises."""
+        """Yield the call with its cache marks, which count as cached unless the block raises."""
         now = self._clock()
         self._forget(now - _LIFETIME_S)
         key = (call.model, call.schema, call.system)
@@ -67,7 +67,7 @@ class CachePlan:
 
 
 def in_blocks(call: ModelRequest, mark: dict[str, object]) -> tuple[Any, Any]:
-    """The system prompt and the user's message, with `mark` on each block that ends at one."""
+    """Return the system prompt and the user's message, with `mark` on each block to cache."""
     if not call.marks:
         return call.system, call.user
 

@@ -52,7 +52,7 @@ class Fault(Enum):
 
 
 class ProviderError(MeshError):
-    """Its text may quote the provider, so people are shown it only through `told`."""
+    """A provider's failure. Its text may quote secrets, so show it only through `redacted`."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class ProviderError(MeshError):
         self.may_be_billed = may_be_billed
         self.wait_s = wait_s
 
-    def told(self, redact: Redactor) -> str:
+    def redacted(self, redact: Redactor) -> str:
         return one_line(redact(str(self)), 400).rstrip(".")
 
 
@@ -76,8 +76,8 @@ def status_error(
     call: ModelRequest, status: int, headers: Mapping[str, str], body: Any
 ) -> ProviderError:
     model, whole = call.model, str(body)[:_MOST_READ]
-    said = _MASKED_KEY.sub("[secret]", _message_in(body)[:1000])
-    answered = f"HTTP {status}: {said}" if said else f"HTTP {status}"
+    message = _MASKED_KEY.sub("[secret]", _message_in(body)[:1000])
+    answered = f"HTTP {status}: {message}" if message else f"HTTP {status}"
     if error := _about_the_account(model, status, whole, answered):
         return error
     if error := _about_the_request(call, status, whole, answered):

@@ -141,7 +141,7 @@ class ModelRef:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """`provider:model`, or a provider alone for its default model."""
+        """Parse `provider:model`, or a provider alone for its default model."""
         id, _, name = text.partition(":")
         provider = PROVIDERS.get(id.strip().lower())
         if provider is None:
@@ -175,12 +175,12 @@ class Endpoint:
 
     @property
     def fingerprint(self) -> str:
-        """Tells two addresses apart without showing either."""
+        """A hash that tells two addresses apart without showing either."""
         return f"{self.provider.id}@{hashlib.sha256(self.base_url.encode()).hexdigest()[:12]}"
 
     @property
     def headers(self) -> dict[str, str]:
-        """For a request made without the provider's SDK."""
+        """The headers for a request made without the provider's SDK."""
         key = self.key.get_secret_value() if self.key else "none"
         if self.provider.id == "anthropic":
             return {"x-api-key": key, "anthropic-version": "2023-06-01"}
@@ -194,7 +194,7 @@ class Endpoint:
         return parts._replace(path=base + path).geturl()
 
     def is_hosted(self, model: ModelRef) -> bool:
-        """Whether someone may bill for it. `local` and `ollama` can point at such a service."""
+        """Return whether a call may be billed. `local` and `ollama` can point at a paid service."""
         if not self.provider.is_local or model.is_ollama_cloud:
             return True
         host = (urlsplit(self.base_url).hostname or "").rstrip(".")
@@ -217,7 +217,7 @@ def endpoints(settings: Settings) -> list[Endpoint]:
 
 
 def first_choice(settings: Settings) -> str | None:
-    """The provider to use when no model is named: one set up in the home, else in the shell."""
+    """Return the default provider: one set up in the home, or else in the shell."""
     set_up = [each.provider for each in endpoints(settings) if each.is_set_up]
     chosen = [provider for provider in set_up if not provider.has_general_key]
     in_home = [provider for provider in chosen if settings.is_in_home(provider.switch)]

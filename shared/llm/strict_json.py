@@ -1,4 +1,4 @@
-"""Finding the one valid JSON answer in whatever a model wrote."""
+"""Finds the one valid JSON answer in whatever a model wrote."""
 
 import json
 import re
@@ -36,7 +36,7 @@ T = TypeVar("T", bound=BaseModel)
 
 
 class InvalidAnswer(MeshError):
-    """The text says what was wrong, in words that can be sent back to the model."""
+    """An unusable answer. Its text says what was wrong, in words fit to send to the model."""
 
     def __init__(self, problem: str, code: str = error_codes.BAD_ANSWER) -> None:
         super().__init__(problem, code)
@@ -51,7 +51,7 @@ class _Found:
 
 
 def read_answer(reply: str, shape: type[T], *, thinking: str = "", is_cut_off: bool = False) -> T:
-    """`thinking` is what the server sent apart from the reply."""
+    """Return a reply's one valid answer. `thinking` is what the server sent apart from it."""
     if thinking and not reply.strip():
         reply = f"<think>{thinking}</think>"
     if len(reply) > MAX_REPLY_CHARS:
@@ -99,7 +99,7 @@ def _candidates(reply: str, is_cut_off: bool) -> list[dict[str, Any]]:
 
 
 def _landmarks(reply: str) -> Iterator[_Found | re.Match[str]]:
-    """Each JSON object, and each mark of thinking that is not merely quoted inside one."""
+    """Yield each JSON object, and each mark of thinking that is not merely quoted inside one."""
     quoted_until = tries = 0
     for mark in _LANDMARK.finditer(reply):
         if mark.lastgroup:
@@ -117,27 +117,29 @@ def _landmarks(reply: str) -> Iterator[_Found | re.Match[str]]:
 
 
 def _validated(fields: dict[str, Any], shape: type[T]) -> T:
-    """Letter case and the length of prose are put right. Nothing that bears meaning is."""
+    """Validate fields, correcting only letter case and the length of prose."""
     ours = {name.lower(): name for name in shape.model_fields}
     ours |= {theirs.lower(): name for theirs, name in field_names(shape).items()}
     named = {ours.get(name.lower(), name): value for name, value in fields.items()}
     try:
         return shape.model_validate(named)
     except ValidationError as error:
-        mends = [(each, mended) for each in error.errors() if (mended := _mended(each))]
-        if not mends:
+        corrections = [
+            (each, corrected) for each in error.errors() if (corrected := _corrected(each))
+        ]
+        if not corrections:
             raise
     named = deepcopy(named)
-    for problem, mended in mends:
+    for problem, corrected in corrections:
         *path, last = problem["loc"]
         try:
-            reduce(getitem, path, named)[last] = mended  # type: ignore[arg-type, index]
+            reduce(getitem, path, named)[last] = corrected  # type: ignore[arg-type, index]
         except (LookupError, TypeError):
             continue  # The path names a member of a union, which is no key.
     return shape.model_validate(named)
 
 
-def _mended(problem: ErrorDetails) -> str | None:
+def _corrected(problem: ErrorDetails) -> str | None:
     value, limits = problem["input"], problem.get("ctx", {})
     if not isinstance(value, str):
         return None

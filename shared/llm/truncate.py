@@ -1,4 +1,4 @@
-"""Shortening what a model wrote, at the places where a reader would stop."""
+"""Shortens what a model wrote, at the places where a reader would stop."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def sentences(text: str) -> list[str]:
 
 
 def shortened(text: str, most_chars: int) -> str:
-    """Whole sentences if they fill half the room; else whole words, and a mark for the cut."""
+    """Cut text to whole sentences if they fill half the room, or else to words and an ellipsis."""
     if len(text) <= most_chars:
         return text
     ends = [end for end in _sentence_ends(text[: most_chars + _LOOK_BACK]) if end <= most_chars]
@@ -41,7 +41,7 @@ def shortened(text: str, most_chars: int) -> str:
 
 
 def _sentence_ends(text: str) -> Iterator[int]:
-    """When in doubt a sentence goes on, since a cut in the middle of one is the worse mistake."""
+    """Yield where each sentence ends. In doubt it goes on, as a cut within one is worse."""
     for stop in _STOP.finditer(text):
         before = (text, max(stop.start() - _LOOK_BACK, 0), stop.start())
         if (

@@ -73,7 +73,7 @@ class Debater:
         return start_of(dossier(request.brief, **self._standing(request)))
 
     def _standing(self, request: TurnRequest) -> dict[str, Any]:
-        """What each turn repeats. Evidence that is learned of later goes at the end of its list."""
+        """Return the fields that every turn repeats, with evidence learned of later at the end."""
         held = sorted(request.backing.evidence, key=lambda e: e.side not in ("both", self.role))
         return {
             "you_are": self.role,

@@ -1,4 +1,4 @@
-"""Paying for model calls, by way of the bookkeeper."""
+"""Reserves and settles model calls with the bookkeeper."""
 
 import asyncio
 import logging
@@ -63,7 +63,7 @@ class BudgetMeter:
             await asyncio.sleep(random.uniform(0.2, 1.0))
 
     async def settle(self, result: CallResult) -> None:
-        """Wait for it to be booked, so that a duel's cost is whole when its verdict lands."""
+        """Report a call's result and wait, so that a duel's cost is whole at its verdict."""
         try:
             await self.node.request(
                 BOOKKEEPER,

@@ -1,4 +1,4 @@
-"""Having a note's searches kept, by way of the moderator."""
+"""Stores and recalls a note's searches through the moderator."""
 
 from dataclasses import dataclass
 
@@ -26,6 +26,6 @@ class ModeratorLog:
         return stored.searches
 
     async def keep(self, *searches: ResearchSearch) -> None:
-        """They are safe once the router has them, so this does not wait for the moderator."""
+        """Send searches to be stored. They are safe with the router, so this awaits no reply."""
         message = KeepSearches(step=self.step, searches=list(searches))
         await self.node.send(MODERATOR, message, thread=self.step.duel_id, ttl_s=REPLY_TTL_S)

@@ -79,7 +79,7 @@ def _prompt_of(specialist: Specialist) -> Prompt | None:
 
 
 def _estimate(request: NoteRequest, findings: Findings) -> Estimate | None:
-    """A formula's live forecast, which is signed apart so that the record needs no whole note."""
+    """Return a formula's live forecast, signed apart so that the record needs no whole note."""
     found = findings.forecast
     if not (found and found.probabilities and request.market) or request.is_replay:
         return None

@@ -81,7 +81,7 @@ def discover(home: Home) -> dict[str, Specialist]:
 
 
 def named(home: Home, name: str) -> Specialist:
-    """It reads no other folder of the user's, so a mistake in one stops only its own."""
+    """Load one specialist. It reads no other folder, so a mistake in one stops only its own."""
     folder = home.specialists / name
     return built_in().get(name) or Specialist(name, folder, _read(folder / FILE), False)
 

@@ -1,4 +1,4 @@
-"""Numbering a duel's evidence, and deciding who may read each item."""
+"""Numbers a duel's evidence, and decides who may read each item."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -54,12 +54,12 @@ class Evidence(Item):
 
 
 def quotes_odds(text: str) -> bool:
-    """A stored duel is numbered by this at each reading, so a new phrase would renumber it."""
+    """Return whether text quotes odds. A new phrase here would renumber stored duels' evidence."""
     return bool(_ODDS.search(text))
 
 
 def looks_like_odds(text: str) -> bool:
-    """For text on its way into a duel. It would rather hold back a fact than pass a line."""
+    """Return whether new text may quote odds. It is stricter than `quotes_odds`."""
     return quotes_odds(text) or bool(_LINES.search(text))
 
 
@@ -68,7 +68,7 @@ def title_key(title: str) -> str:
 
 
 def numbered(items: Iterable[Item], before: datetime | None) -> list[Evidence]:
-    """With `before`, as in a replay, only items that are shown to be older are kept."""
+    """Merge duplicates and number the items. With `before`, keep only those dated earlier."""
     kept: dict[str, Item] = {}
     by_url: dict[str | None, str] = {}
     for item in items:
@@ -95,7 +95,7 @@ def numbered(items: Iterable[Item], before: datetime | None) -> list[Evidence]:
 def numbered_after(
     earlier: Sequence[Evidence], items: Iterable[Item], before: datetime | None
 ) -> list[Evidence]:
-    """Those that say something new, numbered on from `earlier`."""
+    """Return the items that say something new, numbered on from `earlier`."""
     known, last = set(map(_content, earlier)), len(split_odds(earlier)[0])
     new = numbered((item for item in items if _content(item) not in known), before)
     return [item.model_copy(update={"number": item.number and item.number + last}) for item in new]
@@ -107,7 +107,7 @@ def _content(item: Item) -> tuple[str | None, str]:
 
 
 def split_odds(evidence: Sequence[Evidence]) -> tuple[list[Evidence], list[Evidence]]:
-    """What debaters, judge and fact-checker may read; and the odds, for the reviewer alone."""
+    """Return the items that blind models may read, and the odds, for the reviewer alone."""
     return [e for e in evidence if e.number], [e for e in evidence if not e.number]
 
 
@@ -116,11 +116,11 @@ def cited_in(text: str) -> list[int]:
 
 
 def without_citations(text: str) -> str:
-    """For words that leave their duel, since another numbers its evidence afresh."""
+    """Strip citations from words that leave their duel, since another numbers its own afresh."""
     return re.sub(rf" ?{_CITATION.pattern}", "", text)
 
 
 def held_by(role: str, evidence: Sequence[Evidence], heard: Iterable[str]) -> list[Evidence]:
-    """The common items, its own, and any that it has heard cited."""
+    """Return a debater's evidence: the common items, its own, and any that it heard cited."""
     cited = {number for message in heard for number in cited_in(message)}
     return [e for e in evidence if e.number and (e.side in ("both", role) or e.number in cited)]

@@ -46,7 +46,7 @@ class Job:
 
     @classmethod
     def example(cls) -> Self:
-        """For a test: the example market, with no model."""
+        """Return a job for a test: the example market, with no model."""
         market = example_market()
         brief = Brief.of(market, frame(market, Choice()), now())
         step = Step(duel_id="example", attempt=1, name="note")

@@ -33,7 +33,7 @@ class NoteRecord(BaseModel):
 
     @classmethod
     def given(cls, source: str, title: str, findings: Findings) -> Self:
-        """One that a duel starts with."""
+        """Return a finished note that a duel starts with, such as the trader's."""
         return cls(
             specialist=source,
             title=title,
@@ -57,7 +57,7 @@ class NoteRecord(BaseModel):
 
     @property
     def group(self) -> str:
-        """Evidence is numbered by group, each with its own limit, so none crowds another out."""
+        """The group that its evidence is numbered in. Each has its own limit on items."""
         return self.specialist if self.is_given else self.fires
 
     @property

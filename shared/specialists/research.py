@@ -33,7 +33,7 @@ class Route:
 
 
 def route_for(settings: Settings, model: str) -> Route:
-    """`model` is the judge's."""
+    """Return how a duel searches, from the settings and the judge's model."""
     choice, named = settings.mesh_search, settings.mesh_web_search_model
     if model == BASELINE or choice == "keyless":
         return Route("keyless")

@@ -59,7 +59,7 @@ class ResearchSearch(BaseModel):
 
 
 def merged(stored: Sequence[ResearchSearch], new: Iterable[ResearchSearch]) -> list[ResearchSearch]:
-    """News of a search may come twice or out of order.
+    """Merge updates to searches, which may come twice or out of order.
 
     Its first ending stands, unless that was a failure in an earlier attempt.
     """

@@ -20,7 +20,7 @@ _OWN_MARKET = re.compile(
 
 
 def traders_note(text: str) -> NoteRecord:
-    """An item for each paragraph, unless there are many."""
+    """Return the trader's text as a note, with an item for each paragraph unless there are many."""
     paragraphs = re.split(r"\n\s*\n", "\n".join(text.strip().splitlines()))
     if len(paragraphs) > _MOST_PARAGRAPHS:
         paragraphs = ["\n".join(paragraphs)]

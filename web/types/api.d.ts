@@ -1879,7 +1879,7 @@ export interface LayerLifts {
   temporal: Lift;
 }
 /**
- * It is empty in a duel that release 0.1.0 judged.
+ * The judges' opinions, their pool and the review. Empty in a duel from release 0.1.0.
  */
 export interface Deliberation {
   judges: JudgeOpinion[];

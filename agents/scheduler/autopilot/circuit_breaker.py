@@ -1,4 +1,4 @@
-"""Resting a part that fails, telling the operator once, and trying it again later."""
+"""Pauses a venue or forecaster that fails, tells the operator once, and tries it again later."""
 
 import logging
 from collections import Counter
@@ -26,7 +26,7 @@ _FAILURES_IN_A_ROW = 3
 
 @dataclass
 class CircuitBreaker:
-    """The parts that rest. A restart ends each timed rest, since it may have put right a key."""
+    """The paused parts. A restart ends each timed pause, since it may have fixed a key."""
 
     settings: Settings
     database: Database
@@ -38,7 +38,7 @@ class CircuitBreaker:
     """The parts that wait for the operator."""
 
     def is_resting(self, part: str) -> bool:
-        """A rest that began in the future began before the clock was put back."""
+        """Return whether a part is paused. A pause dated in the future is ignored."""
         rest = self._rests.get(part)
         return part in self._stopped or (rest is not None and rest[0] <= now() < rest[1])
 
@@ -76,7 +76,7 @@ class CircuitBreaker:
         is_news: bool = True,
         alike: Collection[str] = (),
     ) -> None:
-        """Each cause is reported once, however often the part fails before it next works.
+        """Pause a part, and report each cause once until the part next works.
 
         `alike` are the parts that the same cause would pause, and that share its one report.
         """
@@ -114,12 +114,12 @@ class CircuitBreaker:
         return display_name(part) if part in self.forecasters else part
 
     async def count_failure(self, part: str, error: MeshError) -> None:
-        """For one that may be the market's fault, and not the part's."""
+        """Count a failure that may be the market's fault. A few in a row pause the part."""
         self._failures[part] += 1
         if self._failures[part] >= _FAILURES_IN_A_ROW:
             await self.pause(part, error)
 
-    async def mend(self, part: str) -> None:
+    async def reset(self, part: str) -> None:
         if part in self._stopped:
             return
         self.wake(part)

@@ -1,4 +1,4 @@
-"""Seeing each pick through its duel: starting it, resuming it after a fault, or dropping it."""
+"""Runs each pick's duel: starts it, resumes it after a fault, or drops it."""
 
 import asyncio
 from contextlib import suppress
@@ -65,22 +65,22 @@ class DuelRunner:
     runner: Runner[AutopilotSpec]
     entrants: dict[str, Entrant]
     switched_on_at: datetime
-    picking: EventPicker
-    survey: VenueListings
-    pauses: CircuitBreaker
+    picker: EventPicker
+    listings: VenueListings
+    breaker: CircuitBreaker
 
     async def step(self) -> bool:
-        """True while duels are under way. One event is debated at a time."""
+        """Advance the picks, one event at a time. Return whether duels are under way."""
         await self._stop_those_worse_than_the_price()
-        if any([await self._tend(pick) for pick in await self._pending()]):
+        if any([await self._advance(pick) for pick in await self._pending()]):
             return True
         held = {pick.forecaster for pick in await self._pending()}
         free = [
             entrant
             for name, entrant in self.entrants.items()
-            if name not in held and not self.pauses.is_resting(name)
+            if name not in held and not self.breaker.is_resting(name)
         ]
-        if not (chosen := await self.picking.next_round(free)):
+        if not (chosen := await self.picker.next_round(free)):
             return False
         for pick in chosen.picks:
             await self._begin(pick, await self._request(pick, chosen.market, chosen.choice))
@@ -98,53 +98,53 @@ class DuelRunner:
         for name, trust in trusts.items():
             if trust.is_worse_than_the_price:
                 error = MeshError(why_paused(name, trust), WORSE_THAN_THE_PRICE)
-                await self.pauses.stop(name, error)
+                await self.breaker.stop(name, error)
 
     async def _pending(self) -> list[EventPick]:
         async with self.runner.database.reading() as tx:
             return await autopilot.pending_picks(tx)
 
-    async def _tend(self, pick: EventPick) -> bool:
-        """True if its duel is running."""
+    async def _advance(self, pick: EventPick) -> bool:
+        """Finish, drop or resume a pick. Return whether its duel is running."""
         async with self.runner.database.reading() as tx:
             status = (await duels.statuses(tx, [pick.duel_id])).get(pick.duel_id)
             duel = await duels.get(tx, pick.duel_id) if status != "running" else None
         if status == "running":
             return True
         if status == "done":
-            await self.pauses.mend(pick.forecaster)
+            await self.breaker.reset(pick.forecaster)
             await self._note(pick, "done")
         elif pick.forecaster not in self.entrants:
             await self._note(pick, "dropped", "Its forecaster was taken off the autopilot.")
         elif duel and not (pick.trouble or self._was_cut_off(duel)):
-            await self._weigh_failure(pick, duel)
+            await self._handle_failure(pick, duel)
         elif now() - pick.picked_at > DAY or (duel and duel.attempt >= _MOST_ATTEMPTS):
             await self._note(pick, "dropped", pick.trouble or "It was not finished in time.")
-        elif not self.pauses.is_resting(pick.forecaster):
-            return await self._go_on(pick, has_begun=duel is not None)
+        elif not self.breaker.is_resting(pick.forecaster):
+            return await self._resume(pick, has_begun=duel is not None)
         return False
 
     def _was_cut_off(self, duel: Duel) -> bool:
-        """By a mesh that stopped, or by the autopilot's being switched off."""
+        """Return whether a duel was ended by a stop of the mesh or of the autopilot."""
         is_from_before = duel.ended_at is not None and duel.ended_at < self.switched_on_at
         return duel.failure_code == INTERRUPTED or (duel.status == "cancelled" and is_from_before)
 
-    async def _weigh_failure(self, pick: EventPick, duel: Duel) -> None:
-        """A pick that is kept goes on from its stored turns, so that none is paid for twice."""
+    async def _handle_failure(self, pick: EventPick, duel: Duel) -> None:
+        """Pause the forecaster and keep the pick to resume, or drop it if the fault is its own."""
         error = MeshError(duel.error or "It was cancelled.", duel.failure_code or CANCELLED)
         if error.code in (BUDGET_SPENT, AUTOPILOT_BUDGET_SPENT):
             async with self.runner.database.reading() as tx:
                 is_news = error.code == BUDGET_SPENT or await is_idle(tx)
             midnight = midnight_before(duel.ended_at or now()) + DAY
-            await self.pauses.pause(
+            await self.breaker.pause(
                 pick.forecaster, error, midnight, is_news=is_news, alike=self.entrants
             )
         elif error.code in _WHATEVER_THE_MARKET:
             alike = self._sharing_the_cause(pick.forecaster, error.code)
-            await self.pauses.pause(pick.forecaster, error, alike=alike)
+            await self.breaker.pause(pick.forecaster, error, alike=alike)
         else:
             if error.code not in (CANCELLED, MARKET_CLOSED):
-                await self.pauses.count_failure(pick.forecaster, error)
+                await self.breaker.count_failure(pick.forecaster, error)
             await self._note(pick, "dropped", str(error))
             return
         await self._note(pick, "pending", str(error))
@@ -161,9 +161,9 @@ class DuelRunner:
         }
         return [name for name in providers if providers[name] == providers[forecaster]]
 
-    async def _go_on(self, pick: EventPick, *, has_begun: bool) -> bool:
+    async def _resume(self, pick: EventPick, *, has_begun: bool) -> bool:
         try:
-            found = await self.survey.read(pick.event, pick.markets)
+            found = await self.listings.read(pick.event, pick.markets)
         except VenueDown:
             return False
         except MeshError as error:
@@ -180,7 +180,7 @@ class DuelRunner:
         return True
 
     async def _request(self, pick: EventPick, market: Market, choice: Choice) -> StartDuel:
-        """In a league, it waits for the cheaper forecasters' research, which it may borrow."""
+        """Return a pick's request, once any cheaper forecaster's research is there to borrow."""
         cheaper = takewhile(lambda name: name != pick.forecaster, self.entrants)
         lenders = [duel_id_of(name, pick.event) for name in cheaper]
         with suppress(TimeoutError):

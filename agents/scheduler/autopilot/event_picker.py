@@ -1,4 +1,4 @@
-"""Choosing the next event, when the pace and the budgets allow one."""
+"""Chooses the next event, when the pace and the budgets allow one."""
 
 import logging
 from dataclasses import dataclass
@@ -55,16 +55,16 @@ class EventPicker:
     database: Database
     spec: AutopilotSpec
     switched_on_at: datetime
-    survey: VenueListings
-    pauses: CircuitBreaker
+    listings: VenueListings
+    breaker: CircuitBreaker
 
     async def next_round(self, free: list[Entrant]) -> Round | None:
-        """Its picks are stored, so that no event is chosen twice whatever happens next."""
-        if self.survey.is_blind or self.pauses.is_resting(CHOOSING):
+        """Choose the next event, and store its picks so that it is never chosen twice."""
+        if self.listings.are_all_down or self.breaker.is_resting(CHOOSING):
             return None
-        if not (entrants := [each.id for each in await self._able(free)]):
+        if not (entrants := [each.id for each in await self._affordable(free)]):
             return None
-        candidates = {each.event: each for each in self.survey.for_duels()}
+        candidates = {each.event: each for each in self.listings.for_duels()}
         async with self.database.reading() as tx:
             covered = await Covered.by(tx, entrants)
             for name in entrants:
@@ -76,19 +76,19 @@ class EventPicker:
             if not (covered.has(each) or covered.shares_a_fact_with(each))
         )
         for candidate in for_proof(new, covered):
-            if self.pauses.is_resting(candidate.venue):
+            if self.breaker.is_resting(candidate.venue):
                 continue
-            if found := await self._still_worth_it(candidate, covered):
-                await self.pauses.mend(CHOOSING)
+            if found := await self._read_if_eligible(candidate, covered):
+                await self.breaker.reset(CHOOSING)
                 reason = why_chosen(candidate, covered)
                 return Round(*found, await self._store(candidate, found[0], entrants, reason))
-            self.survey.pass_over(candidate)
-        if not self.survey.is_blind:
-            await self.pauses.pause(CHOOSING, _NOTHING_LEFT, is_news=is_news)
+            self.listings.skip(candidate)
+        if not self.listings.are_all_down:
+            await self.breaker.pause(CHOOSING, _NOTHING_LEFT, is_news=is_news)
         return None
 
-    async def _able(self, free: list[Entrant]) -> list[Entrant]:
-        """All or none, so that a league's forecasters meet on the same events."""
+    async def _affordable(self, free: list[Entrant]) -> list[Entrant]:
+        """Return the forecasters that may duel now: all or none, so that a league shares events."""
         at = now()
         midnight = midnight_before(at)
         async with self.database.reading() as tx:
@@ -100,7 +100,7 @@ class EventPicker:
             return free
         everyone = [each.id for each in self.spec.forecasters]
         for each in free:
-            await self.pauses.pause(each.id, _CAP_SPENT, midnight + DAY, alike=everyone)
+            await self.breaker.pause(each.id, _CAP_SPENT, midnight + DAY, alike=everyone)
         return []
 
     def _cap_allows(self, entrants: list[Entrant], spent: Spend) -> bool:
@@ -109,11 +109,11 @@ class EventPicker:
         is_over_in_usd = usd and spent.priced_usd + usd > cap.usd
         return not (is_over_in_usd or (tokens and spent.unpriced_tokens + tokens > cap.tokens))
 
-    async def _still_worth_it(
+    async def _read_if_eligible(
         self, candidate: Candidate, covered: Covered
     ) -> tuple[Market, Choice] | None:
         try:
-            market, choice = await self.survey.read(candidate.event, candidate.markets)
+            market, choice = await self.listings.read(candidate.event, candidate.markets)
         except MeshError:
             return None
         # A whole event has a title of its own, and the record takes its topics from that.
@@ -149,5 +149,5 @@ def duel_id_of(forecaster: str, event: str) -> str:
 
 
 async def is_idle(tx: Transaction) -> bool:
-    """Whether a whole day has brought no forecast. A shorter wait is not worth a message."""
+    """Return whether a whole day has brought no forecast, which makes a pause worth an alert."""
     return all(each.status != "done" for each in await autopilot.picks_since(tx, now() - DAY))

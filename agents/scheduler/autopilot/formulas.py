@@ -1,4 +1,4 @@
-"""Running a formula on every listed market that it can read. No model is called."""
+"""Runs a formula on every listed market that it can read. No model is called."""
 
 import logging
 from dataclasses import dataclass, field
@@ -27,10 +27,10 @@ log = logging.getLogger(__name__)
 class FormulaWork:
     runner: Runner[AutopilotSpec]
     formula: Formula
-    survey: VenueListings
-    pauses: CircuitBreaker
+    listings: VenueListings
+    breaker: CircuitBreaker
     _queue: list[Candidate] = field(default_factory=list)
-    """The next is last."""
+    """The events to forecast, with the next one last."""
     _done: set[str] = field(default_factory=set)
     """The markets and events that it has forecast."""
 
@@ -38,21 +38,21 @@ class FormulaWork:
     def id(self) -> str:
         return Forecaster.formula(self.formula.name).id
 
-    async def take_stock(self) -> None:
-        """The soonest to end goes first, since it is an event's first forecast that bets."""
+    async def refill_queue(self) -> None:
+        """Queue the listed events, soonest to end first, since an event's first forecast bets."""
         async with self.runner.database.reading() as tx:
             self._done = (await Covered.by(tx, [self.id])).names
-        listed = for_proof(self.survey.for_formula(self.formula.name), Covered())
+        listed = for_proof(self.listings.for_formula(self.formula.name), Covered())
         self._queue = [each for each in listed if not self._done.issuperset(each.markets)][::-1]
 
     async def step(self) -> bool:
-        """True if it had work. An event that fails waits for the next listing."""
-        if not self._queue or self.pauses.is_resting(self.id):
+        """Forecast the next event, and return whether there was one. A failure awaits a listing."""
+        if not self._queue or self.breaker.is_resting(self.id):
             return False
         event = self._queue.pop()
         left = [ref for ref in event.markets if ref not in self._done]
         try:
-            market, choice = await self.survey.read(event.event, left)
+            market, choice = await self.listings.read(event.event, left)
         except MeshError as error:
             log.debug("%s", error)
             return True
@@ -73,7 +73,7 @@ class FormulaWork:
             log.debug("%s declines %s: %s", name, market.ref, reason)
             return
         except MeshError as error:
-            await self.pauses.count_failure(self.id, error)
+            await self.breaker.count_failure(self.id, error)
             return
         # Asked for again after a crash, it has the same id, and the record keeps the first.
         id = derived_id(name, market.ref, *sorted(brief.outcomes))
@@ -82,4 +82,4 @@ class FormulaWork:
         await runner.operator.request(MODERATOR, request, Done)
         priced = filter(None, map(market.named, brief.outcomes))
         self._done |= {market.ref, *(each.contract or market.ref for each in priced)}
-        await self.pauses.mend(self.id)
+        await self.breaker.reset(self.id)

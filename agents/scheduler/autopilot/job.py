@@ -40,38 +40,41 @@ class AutopilotRunner(Runner[AutopilotSpec]):
         async with database.reading() as tx:
             job, spec = await jobs.get(tx, job_id), await jobs.spec_of(tx, job_id, AutopilotSpec)
         entrants = {each.id: each for each in spec.forecasters}
-        since, pauses = job.asked_at if job else now(), CircuitBreaker(settings, database, entrants)
-        await pauses.restore()
-        survey = VenueListings(settings, database, self.venues, spec.filters, pauses)
-        picking = EventPicker(settings, database, spec, since, survey, pauses)
-        duelling = DuelRunner(self, entrants, since, picking, survey, pauses)
+        since, breaker = (
+            job.asked_at if job else now(),
+            CircuitBreaker(settings, database, entrants),
+        )
+        await breaker.restore()
+        listings = VenueListings(settings, database, self.venues, spec.filters, breaker)
+        picker = EventPicker(settings, database, spec, since, listings, breaker)
+        duel_runner = DuelRunner(self, entrants, since, picker, listings, breaker)
         allowed = allowed_formulas(settings)
         formulas = [
-            FormulaWork(self, each, survey, pauses) for each in allowed if spec.runs_formulas
+            FormulaWork(self, each, listings, breaker) for each in allowed if spec.runs_formulas
         ]
 
-        async def look_around() -> bool:
-            if await survey.refresh():
-                pauses.wake(CHOOSING)
+        async def refresh_listings() -> bool:
+            if await listings.refresh():
+                breaker.wake(CHOOSING)
                 for formula in formulas:
-                    await formula.take_stock()
+                    await formula.refill_queue()
             return False
 
         while True:
-            await _whatever_happens(look_around)
-            is_duelling = await _whatever_happens(duelling.step)
-            if not any([await _whatever_happens(each.step) for each in formulas]):
+            await _run_step(refresh_listings)
+            is_duelling = await _run_step(duel_runner.step)
+            if not any([await _run_step(each.step) for each in formulas]):
                 rest_s = settings.mesh_watch_every_s
                 await asyncio.sleep(min(rest_s, _WHILE_DUELLING_S) if is_duelling else rest_s)
 
-    async def wind_down(self, job_id: str) -> None:
+    async def clean_up(self, job_id: str) -> None:
         async with self.database.reading() as tx:
             picks = await autopilot.pending_picks(tx)
-        await self.call_off(job_id, [pick.duel_id for pick in picks])
+        await self.cancel_duels(job_id, [pick.duel_id for pick in picks])
 
 
-async def _whatever_happens(step: Callable[[], Awaitable[bool]]) -> bool:
-    """Nobody is watching, so neither an agent that is away nor one odd market may end it."""
+async def _run_step(step: Callable[[], Awaitable[bool]]) -> bool:
+    """Run a step and log its errors, so that no absent agent or odd market ends the autopilot."""
     try:
         return await step()
     except MeshError as error:

@@ -35,14 +35,14 @@ _LISTED_EVERY, _RESUMED_AFTER = timedelta(hours=6), timedelta(minutes=5)
 
 
 class VenueDown(MeshError):
-    """The fault is the venue's, so the market may be read later."""
+    """Raised when the venue is at fault, so that the market may be read later."""
 
 
 class _Listed:
     """One listing of a venue, as far as it has been read."""
 
-    def __init__(self, venue: str, survey: "VenueListings") -> None:
-        self._filters, self._settings = survey.filters, survey.settings
+    def __init__(self, venue: str, listings: "VenueListings") -> None:
+        self._filters, self._settings = listings.filters, listings.settings
         self.at = self.tried_at = now()
         self.for_duels = Candidates()
         self.for_formulas: dict[str, Candidates] = {}
@@ -50,10 +50,10 @@ class _Listed:
         self.is_stuck = False
         """Whether going on after a break brought no page, as when a cursor has expired."""
         query = ListingQuery(ends_by=ends_by(self._filters))
-        self.reader = survey.venues.listing(venue, query, self._take)
+        self.reader = listings.venues.listing(venue, query, self._take)
 
     def _take(self, market: Market) -> bool:
-        """Wants none, so that no whole market is kept."""
+        """Note a market as a candidate. Return False, so that the listing keeps no whole market."""
         self.tally.add(market)
         if is_worth_a_duel(market, self._filters, self._settings):
             self.for_duels.add(market)
@@ -70,18 +70,18 @@ class VenueListings:
     database: Database
     venues: Venues
     filters: ScanFilters
-    pauses: CircuitBreaker
+    breaker: CircuitBreaker
     _listed: dict[str, _Listed] = field(default_factory=dict)
     _unreadable: set[str] = field(default_factory=set)
     """Venues whose last market could not be read. A listing does not show that they are well."""
 
     @property
-    def is_blind(self) -> bool:
+    def are_all_down(self) -> bool:
         """Whether no venue answers."""
-        return all(map(self.pauses.is_resting, self._listed))
+        return all(map(self.breaker.is_resting, self._listed))
 
     async def refresh(self) -> bool:
-        """True if a venue was read anew."""
+        """List the venues that are due, and return whether any was read."""
         due = [venue for venue in self.filters.venues if self._is_due(venue)]
         return any(await asyncio.gather(*map(self._list, due)))
 
@@ -93,14 +93,14 @@ class VenueListings:
         for listed in self._listed.values():
             yield from listed.for_formulas.get(name, {}).values()
 
-    def pass_over(self, candidate: Candidate) -> None:
-        """Until its venue is next listed."""
+    def skip(self, candidate: Candidate) -> None:
+        """Leave an event out until its venue is next listed."""
         del self._listed[candidate.venue].for_duels[candidate.event]
 
     async def read(self, event: str, markets: Sequence[str]) -> tuple[Market, Choice]:
-        """Raises `VenueDown`, or else says why the event will not do."""
+        """Read an event afresh. Raises `VenueDown`, or a `MeshError` if it cannot be debated."""
         venue = venue_of(event) or event
-        if self.pauses.is_resting(venue):
+        if self.breaker.is_resting(venue):
             raise VenueDown(f"{venue} is paused.")
         try:
             market, choice = await to_debate(self.venues, event, markets)
@@ -108,11 +108,11 @@ class VenueListings:
             if error.code in (BAD_MARKET, UNKNOWN_MARKET):
                 raise
             self._unreadable.add(venue)
-            await self.pauses.count_failure(venue, error)
+            await self.breaker.count_failure(venue, error)
             raise VenueDown(str(error)) from None
         if venue in self._unreadable:
             self._unreadable.remove(venue)
-            await self.pauses.mend(venue)
+            await self.breaker.reset(venue)
         if is_too_soon(market.starts_at, market.end_of(market.favourite.name)):
             raise MeshError(f'"{market.question}" begins or ends within the hour.', BAD_MARKET)
         return market, choice
@@ -123,10 +123,10 @@ class VenueListings:
             is_fresh = abs(now() - listed.tried_at) < _RESUMED_AFTER
         else:
             is_fresh = listed is not None and abs(now() - listed.at) < _LISTED_EVERY
-        return not (is_fresh or self.pauses.is_resting(venue))
+        return not (is_fresh or self.breaker.is_resting(venue))
 
     async def _list(self, venue: str) -> bool:
-        """Goes on with a listing that broke off, or else begins another."""
+        """Go on with a listing that broke off, or else begin another."""
         listed = self._listed.get(venue)
         can_go_on = listed and listed.reader.has_more and not listed.is_stuck
         if not (listed and can_go_on and abs(now() - listed.at) < _LISTED_EVERY):
@@ -137,11 +137,11 @@ class VenueListings:
         except MeshError as error:
             self._listed.pop(venue, None)
             self._unreadable.discard(venue)
-            await self.pauses.pause(venue, error)
+            await self.breaker.pause(venue, error)
             return False
         listed.tried_at, listed.is_stuck = now(), listed.reader.pages_read == before
         if venue not in self._unreadable:
-            await self.pauses.mend(venue)
+            await self.breaker.reset(venue)
         partial = listing.partial
         if partial and listed.reader.has_more:
             partial += " The autopilot tries the rest in five minutes."

@@ -35,7 +35,7 @@ def example_report(settings: Settings) -> DuelReport:
     market = Market(**written["market"], fetched_at=at)
     framing, count = frame(market, Choice()), len(written["turns"])
     margins = Margins.of(settings, settings.mesh_bankroll_usd)
-    reached = Deliberation().hearing(JudgeOpinion.of(ruling, framing, 1, _AUTHOR), 1, framing)
+    reached = Deliberation().with_opinion(JudgeOpinion.of(ruling, framing, 1, _AUTHOR), 1, framing)
     reached.shown = MarketView.of(market, framing, {})
     reached.review = Review(model=_AUTHOR, **written["review"])
     ruling, trust = reached.ruling(framing), Trust(bar=bar_of(settings))

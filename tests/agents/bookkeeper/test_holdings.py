@@ -82,7 +82,7 @@ async def test_a_holding_is_worth_what_the_bids_would_pay_after_fees(bench, prod
     assert (line.shares, line.unsold_shares, line.worth) == (200, 50, proceeds)
     assert (line.profit, line.advice) == (proceeds - 60, None)
     product.gamma.markets[0] |= {"closed": True, "outcomePrices": [1, 0]}
-    await bench.keeper.go_round()
+    await bench.keeper.poll_once()
     (line,) = (await bench.report()).holdings
     assert (line.status, line.worth, line.profit) == ("won", 200, 140)
 
@@ -135,7 +135,7 @@ async def test_a_venue_that_is_down_costs_no_holding(bench, product):
     await bench.load("polymarket:1,Yes,5", "kalshi:KXRAIN-99-LIS,Yes,7")
     product.kalshi.answer = lambda _: Reply({}, 400)
     change = await bench.load("polymarket:1,Yes,6", "kalshi:KXRAIN-99-LIS,Yes,8")
-    await bench.keeper.go_round()
+    await bench.keeper.poll_once()
     assert change.skipped[0].startswith("line 3: Kalshi answered HTTP 400")
     assert [shares for *_, shares in await bench.held()] == [7, 6]
     assert [bool(each.trouble) for each in (await bench.report()).holdings] == [True, False]
@@ -165,9 +165,9 @@ async def test_a_polymarket_address_is_followed_through_its_wallet(bench, produc
     with pytest.raises(MeshError, match="stop following"):
         await bench.remove(market="polymarket:2")
     held[:] = [polymarket_position(live, 1, 70)]
-    await bench.keeper.go_round()
+    await bench.keeper.poll_once()
     product.gamma.upcoming = [Reply({"error": "moved"}, 404)]
-    await bench.keeper.go_round()
+    await bench.keeper.poll_once()
     assert await bench.held() == [("polymarket:2", "No", 70)]
     assert "did not answer with a list" in (await bench.report()).sources[0].trouble
     await bench.remove(source=WALLET)
@@ -188,7 +188,7 @@ async def test_a_manifold_name_gives_each_answers_shares(bench, product):
     venue.metrics["u1"]["city1"] += [manifold_metric("a1", NO=40), manifold_metric("a2", YES=0.2)]
     venue.metrics["u1"]["each"] += [manifold_metric("a0e", YES=9), manifold_metric("a2e", NO=12)]
     change = await bench.follow("@Ana")
-    await bench.keeper.go_round()
+    await bench.keeper.poll_once()
     assert await bench.held() == [
         ("manifold:city1", "Not Lima", 40),
         ("manifold:each/a2e", "No", 12),

@@ -25,8 +25,8 @@ from tests.support.venues import gamma_market
 
 
 class Bench:
-    def __init__(self, gamma, database, follower):
-        self.gamma, self.database, self.follower = gamma, database, follower
+    def __init__(self, gamma, database, poller):
+        self.gamma, self.database, self.poller = gamma, database, poller
 
     async def follow(self, *days_left):
         async with self.database.writing() as tx:
@@ -44,7 +44,7 @@ class Bench:
                 earlier = f"strftime('%Y-%m-%dT%H:%M:%fZ', {column}, ?)"
                 await tx.rows(f"UPDATE followed_markets SET {column} = {earlier}", shift)
         self.gamma.requests.clear()
-        await self.follower.go_round("polymarket")
+        await self.poller.poll_once("polymarket")
         return {int(id) for request in self.gamma.requests for id in request.all("id")}
 
     async def result(self):

@@ -79,10 +79,12 @@ class Desk:
             CircuitBreaker(self.settings, self.database),
         )
         await pauses.restore()
-        self.survey = VenueListings(*common, self.venues, self.spec.filters, pauses)
-        picking = EventPicker(*common, self.spec, self.since, self.survey, pauses)
+        self.listings = VenueListings(*common, self.venues, self.spec.filters, pauses)
+        picker = EventPicker(*common, self.spec, self.since, self.listings, pauses)
         entrants = {each.id: each for each in self.spec.forecasters}
-        self.duelling = DuelRunner(self.runner, entrants, self.since, picking, self.survey, pauses)
+        self.duel_runner = DuelRunner(
+            self.runner, entrants, self.since, picker, self.listings, pauses
+        )
 
     async def request(self, agent, message, expect, **options):
         self.asked.append(message)
@@ -105,8 +107,8 @@ class Desk:
     async def tick(self, **later):
         """The duel that is then running, if one is."""
         self.at += timedelta(**later)
-        await self.survey.refresh()
-        await self.duelling.step()
+        await self.listings.refresh()
+        await self.duel_runner.step()
         async with self.database.reading() as tx:
             return next(iter(await duels.running(tx)), None)
 
@@ -346,8 +348,8 @@ async def test_a_paused_duel_is_dropped_once_the_trader_has_taken_up_its_event(d
 
 async def test_a_pick_is_made_good_after_a_crash_before_its_duel(desk):
     await desk.switch_on()
-    await desk.survey.refresh()
-    (pick,) = (await desk.duelling.picking.next_round(desk.spec.forecasters)).picks
+    await desk.listings.refresh()
+    (pick,) = (await desk.duel_runner.picker.next_round(desk.spec.forecasters)).picks
     await desk.restart()
     assert (await desk.tick()).duel_id == pick.duel_id
 
@@ -371,7 +373,7 @@ async def test_a_listing_that_broke_off_is_called_partial_and_finished_soon(desk
     async def listing_after(**later):
         desk.at += timedelta(**later)
         desk.gamma.requests.clear()
-        await desk.survey.refresh()
+        await desk.listings.refresh()
         async with desk.database.reading() as tx:
             (listing,) = await autopilot.listings(tx)
         cursors = [each.query.get("after_cursor") for each in desk.gamma.requests]
@@ -391,7 +393,7 @@ async def test_a_listing_that_broke_off_is_called_partial_and_finished_soon(desk
 
 async def test_a_market_that_has_changed_since_it_was_listed_is_passed_over(desk):
     await desk.switch_on()
-    await desk.survey.refresh()
+    await desk.listings.refresh()
     desk.gamma.upcoming = [NOT_FOUND]
     desk.gamma.markets[1] |= {"closed": True}
     desk.gamma.markets[2] |= {"outcomePrices": ["0.98", "0.02"], "bestBid": 0.97, "bestAsk": 0.99}

@@ -42,7 +42,7 @@ class Desk:
         """As a scheduler that has only just started."""
         self.at += hours * HOUR
         await DailyDigest(self.settings, self.database, None).make_if_due()
-        await AlertTriggers(self.settings, self.database).look()
+        await AlertTriggers(self.settings, self.database).check()
 
     async def digest(self, day=None):
         async with self.database.reading() as tx:
@@ -157,7 +157,7 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
 
         monkeypatch.setattr(alert_triggers, "holdings_report", report)
         monkeypatch.setattr(builder, "holdings_report", report)
-        await watcher.look()
+        await watcher.check()
 
     await see("1", "hold")
     await see("2", "look")

@@ -89,7 +89,7 @@ def test_three_judges_decide_by_majority_in_any_order(winners, facts, winner, sp
             had_facts=facts[seat - 1],
             probability=(0.2, 0.6, 0.7)[seat - 1],
         )
-        reached = reached.hearing(JudgeOpinion.of(ruling, BINARY, seat, "m"), 3, BINARY)
+        reached = reached.with_opinion(JudgeOpinion.of(ruling, BINARY, seat, "m"), 3, BINARY)
     ruling = reached.ruling(BINARY)
     assert (ruling.winner, ruling.reasoning) == (winner, f"Judge {speaker}.")
     assert ruling.probability == pool([0.2, 0.6, 0.7])

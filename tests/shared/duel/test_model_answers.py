@@ -11,8 +11,8 @@ from agents.factcheck.agent import Check
 from shared.duel.model_answers import (
     MAX_VERDICT_SENTENCES,
     Argument,
+    HeadToHeadReviewAnswer,
     HeadToHeadRuling,
-    HeadToHeadSecondLook,
     Ruling,
 )
 from shared.llm.answer_schema import schema_of
@@ -31,7 +31,7 @@ DRAFT = json.dumps(GOOD | {"winner": "bull"})
         ("bull", "system", Argument),
         ("bear", "system", Argument),
         ("judge", "system", HeadToHeadRuling),
-        ("judge", "review", HeadToHeadSecondLook),
+        ("judge", "review", HeadToHeadReviewAnswer),
     ],
 )
 def test_each_prompt_describes_exactly_what_is_validated(agent, name, shape):

@@ -3320,7 +3320,7 @@ class CurrentEligibility(Model):
 
 class Deliberation(Model):
     """
-    It is empty in a duel that release 0.1.0 judged.
+    The judges' opinions, their pool and the review. Empty in a duel from release 0.1.0.
     """
 
     judges: list[JudgeOpinion]
