@@ -13,7 +13,7 @@ from mesh import frames
 
 _READABLE = int(zmq.POLLIN)
 _ENOUGH = 32
-"""A larger frame would leave the router idle while it was being filled."""
+"""Commands per frame. A larger frame would leave the router idle while it was filled."""
 _WAIT_S = 0.1
 
 

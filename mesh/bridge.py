@@ -17,7 +17,7 @@ from mesh.message import Message, Raw
 from mesh.node import Node
 
 MAX_BODY_BYTES = MAX_ENVELOPE_BYTES // 2
-"""For whoever serves the application to hold it to."""
+"""The largest request body, which the application's server must enforce."""
 _SEND_S = 10.0
 
 
@@ -51,7 +51,7 @@ class Bridge:
         return Response(headers={"X-Sent-Bytes": str(len(body))})
 
     def _read(self, body: bytes) -> Message:
-        """JSON whose `type` the mesh knows is that message. Anything else goes as it is."""
+        """Parse a body as the message that its JSON `type` names, or else wrap it as `Raw`."""
         kind = None
         with suppress(ValueError, TypeError, KeyError, RecursionError):
             kind = self._node.catalogue.kinds[json.loads(body)["type"]]

@@ -1,4 +1,4 @@
-"""Noticing that the code on disk is not the code that a mesh started with."""
+"""Detecting that the code on disk is not the code that a mesh started with."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ REPLACED = (
 
 
 def digest(root: Path) -> str:
-    """A hash of the modules that are installed under `root` now."""
+    """Return a hash of the modules that are installed under `root` now."""
     return _digest_of(_checksums(root))
 
 
@@ -33,7 +33,7 @@ def is_replaced() -> bool:
 
 @cache
 def checksums_at_start() -> dict[str, int | None]:
-    """Each module's checksum at the first call, by its path. A fork inherits them."""
+    """Return each module's checksum at the first call, by its path. A fork inherits them."""
     return _checksums(ROOT)
 
 

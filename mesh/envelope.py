@@ -59,12 +59,12 @@ def now_ms() -> int:
 
 
 def new_id() -> str:
-    """It starts with the time, so that an index of ids grows at one end."""
+    """Return a random id. It starts with the time, so that an index of ids grows at one end."""
     return f"{now_ms():012x}{secrets.token_hex(10)}"
 
 
 def derived_id(*parts: object) -> str:
-    """The same parts give the same id, so a message sent again after a crash is a duplicate."""
+    """Return an id fixed by `parts`, so that a message resent after a crash is a duplicate."""
     return uuid.uuid5(_ID_NAMESPACE, " ".join(map(str, parts))).hex
 
 
@@ -75,7 +75,7 @@ def seal(envelope: Envelope, identity: Identity) -> bytes:
 
 
 def unseal(sealed: bytes, roster: Roster, *, is_stored: bool = False) -> Envelope:
-    """Prove who wrote these bytes, and only then parse them. A stored one may outlive its key."""
+    """Verify an envelope's signature, then parse it. A stored one may have a retired key."""
     _check_size(sealed)
     if len(sealed) <= _HEADER_BYTES:
         raise Refused("The envelope is too short to hold a signature.", "malformed")

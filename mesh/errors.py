@@ -36,7 +36,7 @@ _CAUSES = {
 
 
 class MeshError(Exception):
-    """Stop and tell a person. The text is a sentence that they can act on."""
+    """An error to show to a person. The text is a sentence that they can act on."""
 
     def __init__(self, reason: str, code: str = "failed") -> None:
         super().__init__(reason)
@@ -73,7 +73,7 @@ def explain(error: ValidationError, most: int = 3, naming: Callable[[str], str] 
 
 
 def cause_of(problem: ErrorDetails) -> str:
-    """What is wrong with one value, for a reader who knows no Python."""
+    """Describe what is wrong with one value, for a reader who knows no Python."""
     if problem.get("ctx", {}).get("pattern") == r"\S":
         return "it should not be blank"
     said = _CAUSES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")

@@ -1,4 +1,4 @@
-"""What a node and the router say to each other around the envelopes. See docs/mesh.md.
+"""The wire protocol between a node and the router. See docs/mesh.md.
 
 A ZeroMQ frame holds many commands. A command is a line that gives its parts' lengths, such as
 `3 2\\n`, and then the parts: `ack17`.
@@ -71,7 +71,7 @@ class Report(BaseModel):
     connected: dict[str, Hello]
     """Who is on the mesh. An idle agent keeps its place, since mail for it will be answered."""
     idle: list[str] = []
-    """Those of them that have exited until mail comes, or are being started for it."""
+    """The agents in `connected` that have exited until mail comes, or are being started for it."""
     waiting: dict[str, int]
     refused: dict[str, int]
     dead_letter_count: int

@@ -8,7 +8,7 @@ from mesh.errors import MeshError
 from mesh.node import Node
 
 HasWork = Callable[[], Awaitable[bool]]
-"""Whether an agent has work that no message stands for, and so must not go idle."""
+"""Whether an agent has work besides its messages, and so must not go idle."""
 
 _RETRY_S = 1.0
 

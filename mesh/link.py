@@ -75,7 +75,10 @@ class Link:
             del self._unanswered[ticket]
 
     def tell(self, *parts: bytes) -> None:
-        """Send a command that is safe to lose. An acknowledgement waits a little for company."""
+        """Send a command that is safe to lose.
+
+        An acknowledgement is held briefly, to be batched.
+        """
         if self._socket is not None:
             self._socket.send(parts, can_wait=parts[0] == frames.ACK)
 
@@ -132,7 +135,7 @@ class Link:
         await first_of(connection.run(take), self._renew(welcome))
 
     async def _renew(self, welcome: asyncio.Future[float]) -> None:
-        """Returns if no welcome comes."""
+        """Keep renewing this node's lease. Return if the router sends no welcome."""
         await asyncio.wait([welcome], timeout=_WELCOME_S)
         while welcome.done():
             await asyncio.sleep(welcome.result() / 4)

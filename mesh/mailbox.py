@@ -11,7 +11,7 @@ from mesh.frames import DeadLetter
 FORMAT_VERSION = 1
 DEAD_LETTERS_KEPT_MS = 30 * 24 * 3600 * 1000
 _MOST_PRUNED = 20_000
-"""At a time, so that a backlog never stalls the router."""
+"""The most rows deleted at a time, so that a backlog never stalls the router."""
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS mail (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -35,10 +35,13 @@ PRAGMA user_version = {FORMAT_VERSION};
 
 
 class Mailbox:
-    """Changes pile up in one transaction until `commit`, so a batch shares one disk sync."""
+    """The queue. Changes share one transaction until `commit`, so a batch costs one disk sync."""
 
     def __init__(self, path: Path, capacity: int = 10_000, *, syncs: bool = True) -> None:
-        """Without `syncs`, a commit outlives the process but perhaps not a power cut."""
+        """Open the queue.
+
+        Without `syncs`, a commit survives a crash but perhaps not a power cut.
+        """
         self._capacity = capacity
         self._db = sqlite3.connect(path)
         try:

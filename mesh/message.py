@@ -12,7 +12,10 @@ Senders = frozenset[str] | Literal["anyone"]
 
 
 class Message(BaseModel):
-    """A subclass gives `type` a literal default, and names its `senders`."""
+    """The base of every payload.
+
+    A subclass gives `type` a literal default, and names its `senders`.
+    """
 
     # Every process imports every type and uses few, so each is built on first use.
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)

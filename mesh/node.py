@@ -1,4 +1,4 @@
-"""One identity's place on the mesh: send, receive, reply and request."""
+"""One identity's client of the router: send, receive, reply and request."""
 
 import asyncio
 import logging
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 DEFAULT_TTL_S = 600.0
 REPLY_TTL_S = 24 * 3600.0
-"""A reply may have cost money, so it waits a day for a recipient that is down."""
+"""How long a reply waits for a recipient that is down. It may have cost money."""
 _REMEMBER_S = 600.0
 
 M = TypeVar("M", bound=Message)
@@ -56,7 +56,10 @@ class Node:
         is_client: bool = False,
         abilities: Sequence[str] = (),
     ) -> None:
-        """A client gets an address of its own, so that many can share one identity."""
+        """Create a node.
+
+        A client gets an address of its own, so that many can share one identity.
+        """
         self.identity = identity
         self.roster = roster
         self.catalogue = catalogue
@@ -92,7 +95,7 @@ class Node:
         ttl_s: float = DEFAULT_TTL_S,
         id: str | None = None,
     ) -> None:
-        """Return once the router has the message on disk. A repeated `id` has no effect."""
+        """Send, and return once the router has it on disk. A repeated `id` has no effect."""
         await self._post(self._wrap(recipient, message, id or new_id(), None, thread, ttl_s))
 
     async def recv(self) -> Delivery[Message]:
@@ -146,7 +149,7 @@ class Node:
         thread: str | None = None,
         ttl_s: float | None = None,
     ) -> Delivery[M]:
-        """As `request`, for a caller that must keep the answer as it was signed."""
+        """Send as `request` does, and return the answer with its signed envelope."""
         envelope = self._wrap(recipient, message, new_id(), None, thread, ttl_s or timeout_s)
         key = (owner(recipient), envelope.id)
         pending = self._requests[key] = asyncio.get_running_loop().create_future()
@@ -173,8 +176,11 @@ class Node:
         return frames.Report.model_validate_json(await self._call(timeout_s, frames.REPORT))
 
     async def go_idle(self) -> bool:
-        """Ask the router for leave to exit until mail comes. False if some has come already."""
-        # It never gives up, since a leave that came late would cut off a node that stayed.
+        """Ask the router for permission to exit until mail comes.
+
+        False if some has come already.
+        """
+        # It has no timeout, since a late permission would cut off a node that stayed.
         return bool(await self._link.call(frames.IDLE))
 
     async def traffic(self, timeout_s: float = 3.0) -> list[frames.Passage]:
@@ -240,7 +246,7 @@ class Node:
         return Delivery(self.catalogue.read(envelope), envelope, sealed, seq)
 
     def _remember(self, delivery: Delivery[Message]) -> None:
-        """An acknowledgement can die with the router; the copy sent next must not be redone."""
+        """Mark a delivery as handled, so that a copy sent after a router crash is skipped."""
         now = self._last_handled_at = time.monotonic()
         self._in_hand.discard(delivery.key)
         self._handled_at[delivery.key] = now

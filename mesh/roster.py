@@ -30,9 +30,9 @@ _Key = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 class RosterEntry(BaseModel):
     pubkey: _Key | None = None
     remote: bool = False
-    """Its private key is on another machine, so this home does not start it."""
+    """Whether its private key is on another machine, so that this home does not start it."""
     retired: list[_Key] = []
-    """These can no longer connect or send. What is stored with their signature still verifies."""
+    """Former keys. They cannot connect or send, but what they signed still verifies."""
 
     @property
     def is_here(self) -> bool:
@@ -51,7 +51,7 @@ _ENTRIES = TypeAdapter(dict[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")], 
 
 
 class Roster:
-    """One that was loaded from a folder follows its file, so a change needs no restart."""
+    """Public keys by name. One loaded from a folder follows its file, with no restart."""
 
     def __init__(
         self, keys: Mapping[str, bytes], retired: Mapping[bytes, str] = {}, path: Path | None = None
@@ -70,7 +70,7 @@ class Roster:
         return roster
 
     def current(self) -> Self:
-        """A file that is damaged while the mesh runs changes nothing."""
+        """Reload the file if it has changed, and return this roster. A damaged file is ignored."""
         try:
             with self._reloading:
                 self._reload()
@@ -111,7 +111,7 @@ class Roster:
 
 @contextmanager
 def editing(folder: Path) -> Iterator[dict[str, RosterEntry]]:
-    """The roster's entries, saved at the end of the block if they changed and are sound."""
+    """Yield the roster's entries, and save them afterwards if they changed and are valid."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         entries = entries_in(folder)

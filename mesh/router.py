@@ -41,7 +41,7 @@ Beat = Callable[[Collection[str]], None]
 class _Lane:
     last_seq: int = 0
     was_full: bool = False
-    """If so, mail may be waiting behind it, and each acknowledgement has that looked for."""
+    """Whether the window was full. If so, each acknowledgement checks for waiting mail."""
     unacknowledged: set[int] = field(default_factory=set)
 
 
@@ -76,7 +76,7 @@ class _Doorman:
 
 @contextmanager
 def _readable_on(event: threading.Event) -> Iterator[int]:
-    """A descriptor to poll, so that an idle router need not keep waking to look."""
+    """Yield a descriptor that becomes readable when `event` is set."""
     watched, other_end = socketpair()
 
     def ring() -> None:
@@ -108,7 +108,7 @@ class Router:
         self._idle: dict[str, frames.Hello] = {}
         """Agents that have exited, and for which no mail waits."""
         self._waking: dict[str, tuple[frames.Hello, float]] = {}
-        """Those for which mail has come, each with when it came."""
+        """Idle agents for which mail has come, each with when it came."""
         self._beat: Beat | None = None
         self._answers: dict[bytes, list[Sequence[bytes]]] = defaultdict(list)
         self._may_have_mail: set[tuple[str, bool]] = set()
@@ -290,7 +290,7 @@ class Router:
                 self._may_have_mail.add((connection.address, is_reply))
 
     def _offer(self, address: str, is_reply: bool, seq: int, sealed: bytes) -> None:
-        """Mail for a lane with no backlog need not be read back from the mailbox."""
+        """Forward new mail at once if its lane has no backlog, to save reading it back."""
         connection = self._by_address.get(address)
         if connection and (address, is_reply) not in self._may_have_mail:
             lane = connection.lanes[is_reply]

@@ -1,4 +1,4 @@
-"""The folder through which a mesh's processes find each other. Nothing in it is precious.
+"""The folder through which a mesh's processes find each other. It holds no lasting data.
 
 Whether a process is alive is always read from a file lock, never from a pid: the system frees a
 lock however its holder dies, so a crash leaves nothing to clean up.
@@ -19,7 +19,7 @@ from mesh import code_changes
 from mesh.files import replace_file
 
 ProcessState = Literal["running", "idle", "restarting", "crash loop", "needs restart"]
-"""`needs restart` is of a process that cannot start until the whole mesh runs the new code."""
+"""A process's state. With `needs restart`, it cannot start until the mesh runs the new code."""
 
 
 class ChildState(BaseModel):
@@ -31,7 +31,7 @@ class ChildState(BaseModel):
 
 
 class Code(BaseModel):
-    """What a mesh is running."""
+    """The version, folder and hash of the code that a mesh is running."""
 
     version: str
     root: Path
@@ -47,7 +47,7 @@ class SupervisorState(BaseModel):
     started_at: datetime = Field(default_factory=lambda: datetime.fromtimestamp(time.time(), UTC))
     stopping: bool = False
     code: Code | None = None
-    """None for a release before 0.4.0."""
+    """The code that it runs. None for a release before 0.4.0."""
     facts: dict[str, str] = {}
     """What the application wants its commands to know about this run."""
     children: list[ChildState] = []
@@ -65,7 +65,7 @@ class Runtime:
         return FileLock(self.folder / f"{name}.lock")
 
     def gate(self) -> BaseFileLock:
-        """Held for a moment by whoever starts, joins, inspects or ends the mesh."""
+        """Return the lock held briefly by whoever starts, joins, inspects or ends the mesh."""
         return self.lock("gate")
 
     def is_running(self, name: str) -> bool:
@@ -73,7 +73,7 @@ class Runtime:
         return _is_held(self.lock(name)) or self.is_on_call(name)
 
     def on_call_lock(self, name: str) -> BaseFileLock:
-        """Held by the supervisor, for an agent that it starts whenever mail waits."""
+        """Return the lock that the supervisor holds for an agent that it starts whenever mail waits."""
         return self.lock(f"{name}.on-call")
 
     def is_on_call(self, name: str) -> bool:
@@ -81,7 +81,7 @@ class Runtime:
         return Path(lock.lock_file).exists() and _is_held(lock)
 
     def announce(self, name: str, endpoint: str) -> None:
-        """For a process that listens on whatever port was free."""
+        """Publish the endpoint of a process that listens on whatever port was free."""
         replace_file(self.folder / f"{name}.endpoint", endpoint.encode())
 
     def locate(self, name: str) -> str | None:
@@ -99,14 +99,14 @@ class Runtime:
         replace_file(self._state, state.model_dump_json().encode())
 
     def published_version(self) -> tuple[int, int] | None:
-        """Returns a value that changes with each `publish`. Unlike a read, it takes no lock."""
+        """Return a value that changes with each `publish`. Unlike a read, it takes no lock."""
         with suppress(FileNotFoundError):
             stat = self._state.stat()
             return stat.st_ino, stat.st_mtime_ns
         return None
 
     def supervisor(self) -> SupervisorState | None:
-        """The state of the live supervisor, if there is one."""
+        """Return the state of the live supervisor, if there is one."""
         if not self._state.exists():
             return None
         with self.gate():
@@ -129,7 +129,7 @@ class Runtime:
             lock.release()
 
     def needed(self) -> set[str]:
-        """The agents that live commands are using. Call it inside the gate."""
+        """Return the agents that live commands are using. Call it inside the gate."""
         names: set[str] = set()
         for needs in self._users.glob("*.needs"):
             if _is_held(FileLock(needs.with_suffix(".lock"))):

@@ -18,7 +18,7 @@ def one_line(text: str, most: int | None = None) -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """Such as "1 entry" or "1,200 entries"."""
+    """Return a count with its noun, such as "1 entry" or "1,200 entries"."""
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 

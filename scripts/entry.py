@@ -1,4 +1,4 @@
-"""Where the installed commands begin."""
+"""The entry points of the installed commands."""
 
 import gc
 import importlib

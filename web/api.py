@@ -38,7 +38,7 @@ class Operation:
     path: str
     handler: Handler
     polled: bool = False
-    """It reads only what `Services.version` covers, so its answer can be kept."""
+    """Whether its answer can be cached, as it reads only what `Services.version` covers."""
     changes_nothing: bool = False
 
     @cached_property
@@ -79,7 +79,7 @@ def tagged(response: Response) -> Response:
 
 
 def unless_held(request: Request, response: Response) -> Response:
-    """A tagged response, or a 304 if the caller already holds its body."""
+    """Return the response, or a 304 if the caller already has its ETag."""
     if response.headers["ETag"] not in request.headers.get("if-none-match", ""):
         return response
     headers = {name: value for name, value in response.headers.items() if name not in _OF_THE_BODY}

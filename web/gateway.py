@@ -71,7 +71,7 @@ _STATUS_BY_CODE = {
     TOO_MANY_DUELS: 429,
     SERVICE_FAILED: 502,
 }
-"""Any other failure is the mesh's own, such as a missing key or a silent agent: 503."""
+"""The HTTP status for each error code. Any other failure is the mesh's own, and gets 503."""
 
 
 async def run_gateway(

@@ -29,7 +29,10 @@ def listen(settings: Settings) -> socket.socket:
 
 
 def link(home: Home, settings: Settings) -> str:
-    """The address to open. It carries the token where the gateway cannot tell its own user."""
+    """Return the monitor's link.
+
+    It carries the token where the gateway cannot tell its own user.
+    """
     if settings.mesh_token or can_tell_users():
         return address(settings)
     # A browser sends what follows the # to no server.

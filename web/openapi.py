@@ -80,7 +80,7 @@ def document(operations: Sequence[Operation]) -> Json:
 
 
 def _renamed(described: Json) -> Json:
-    """A model that is both taken and sent has two schemas. The reply's gets the plain name."""
+    """Rename the two schemas of a model that is both taken and sent to `XInput` and `X`."""
     text = re.sub(r'(\w)-Output"', r'\1"', json.dumps(described))
     renamed: Json = json.loads(re.sub(r'(\w)-Input"', r'\1Input"', text))
     for name, schema in renamed["components"]["schemas"].items():

@@ -29,13 +29,13 @@ _POLICY = (
 
 @cache
 def static_files() -> dict[str, bytes]:
-    """The monitor's files by name, read once so that they match the routes that are running."""
+    """Return the monitor's files by name, read once so that they match the running routes."""
     paths = (path for path in sorted(STATIC.rglob("*")) if path.suffix in _TYPES)
     return {path.relative_to(STATIC).as_posix(): path.read_bytes() for path in paths}
 
 
 def pages() -> list[Route]:
-    """The monitor's routes. Only listed files can be served, so no path needs checking."""
+    """Return the monitor's routes. Only listed files can be served, so no path needs checking."""
     files = static_files()
     # Named up front, the modules that every view needs load side by side and not in a chain.
     shell = [name for name in files if name.endswith(".js") and not name.startswith("js/views/")]

@@ -28,7 +28,7 @@ Flag = Annotated[bool, BeforeValidator(lambda text: text.lower() in ("1", "true"
 
 
 class Query(BaseModel):
-    """A name that is not known is passed over, since clients add their own to defeat caches."""
+    """The base of every query. Unknown names are ignored, as clients add some to defeat caches."""
 
     model_config = ConfigDict(allow_inf_nan=False)
 
@@ -46,7 +46,7 @@ def read_query(request: Request, shape: type[T]) -> T:
 
 
 async def read_body(request: Request, shape: type[T]) -> T:
-    # A browser sends this type to another site only with its leave, which is never given.
+    # A browser sends this type to another site only after a CORS approval, which is never given.
     if request.headers.get("content-type", "").split(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "Send the body as application/json.")
     body = await request.body()

@@ -39,7 +39,7 @@ class Services:
         return (await self.operator.request(agent, message, Answer, timeout_s)).content
 
     async def version(self) -> tuple[object, ...]:
-        """Of all that a polled route may read. While it stands, so do their answers."""
+        """Return a value that changes whenever anything that a polled route may read does."""
         path = self.view.settings_file
         file = path.stat() if path.exists() else None
         return (

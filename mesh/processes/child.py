@@ -33,9 +33,9 @@ class ChildSpec:
     command: Sequence[str]
     """A module and its arguments. The module has a `main`, which it also runs as a script."""
     stop_order: int = 0
-    """Lower stops first, so that those who finish their work still have someone to tell."""
+    """Its rank in shutdown. Lower stops first, while those that store its results still run."""
     silent_s: float = 60.0
-    """With no heartbeat for this long it has hung. Before its first, it gets five times as long."""
+    """How long with no heartbeat means a hang. The first may take five times as long."""
     imports: Sequence[str] = ()
     """Modules that it will use, and that are safe to import before a fork. A name of the form
     `module:function` is also called.
@@ -45,14 +45,14 @@ class ChildSpec:
     may_idle: bool = False
     """Whether it may exit with `IDLE_STATUS`, to be started again when mail waits for it."""
     wakes: Sequence[str] = ()
-    """Those that will be needed soon after it is woken."""
+    """The agents to wake with it, since they will be needed soon after."""
     secret: str | None = field(default=None, repr=False)
     """A secret for this child alone, which it must take with `pipes.read_secret`."""
 
 
 class Child:
     def __init__(self, spec: ChildSpec, launcher: Launcher, on_change: Callable[[], None]) -> None:
-        """`on_change` is called from another thread, when `tend` may have something to do."""
+        """Create a child. Another thread calls `on_change` when `tend` may have work."""
         self.spec = spec
         self.is_idle = False
         self.reported_idle: frozenset[str] = frozenset()

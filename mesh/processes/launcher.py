@@ -110,7 +110,7 @@ class _Template:
             pid = int(self._receive())
             self._receive()
         except OSError:
-            # If it was born after all, it sees its stdin closed and leaves.
+            # If it was forked after all, it sees its stdin closed and leaves.
             os.close(stdin)
             os.close(output)
             raise
@@ -129,7 +129,7 @@ class _Template:
     def _receive(self) -> bytes:
         if message := self._socket.recv(template.MAX_MESSAGE_BYTES):
             return message
-        # Its last words say why, and may still be on their way.
+        # Its last output says why, and may still be on their way.
         self._reader.join(_FORK_S)
         raise ConnectionResetError
 

@@ -19,7 +19,10 @@ GRACE_S = 4.0
 IDLE_STATUS = 75
 """What an agent exits with when it has nothing to do."""
 HEARTBEAT = b"\x06"
-"""Opens a line that is no part of the log. The router's goes on to name the idle agents."""
+"""The byte that opens a line that is no part of the log.
+
+The router's goes on to name the idle agents.
+"""
 _HEARTBEAT_S = 5.0
 
 

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 ALREADY_RUNNING = "already_running"
 _TICK_S, _TEMPORARY_TICK_S, _STARTING_TICK_S = 0.2, 0.05, 0.005
 _HEAD_START_S = 0.3
-"""Of an agent that has mail, over those that are woken along with it."""
+"""How much sooner an agent with mail starts than those that are woken along with it."""
 
 
 class Supervisor:
@@ -37,7 +37,7 @@ class Supervisor:
         facts: Mapping[str, str],
         redact: Redactor,
     ) -> None:
-        """A temporary supervisor runs only what commands are using, and ends when none is."""
+        """Create a supervisor. A temporary one runs only what commands use, and ends with them."""
         self._runtime = runtime
         self._specs = specs
         self._redact = redact
@@ -49,7 +49,7 @@ class Supervisor:
             pid=os.getpid(), temporary=temporary, code=code, facts=dict(facts)
         )
         self.facts = dict(facts)
-        """The application may replace them; they are published at the next tick."""
+        """Facts about this run. The application may replace them, and each tick publishes them."""
 
     @contextmanager
     def claim(self) -> Iterator[None]:
@@ -103,7 +103,7 @@ class Supervisor:
         self._wake_those_needed()
 
     def _wake_those_needed(self) -> None:
-        """An agent stays idle only while a live router says that no mail waits for it."""
+        """Wake each idle agent, unless a live router says that no mail waits for it."""
         router = self._children.get(ROUTER)
         for name, child in self._children.items():
             if child.is_idle and not (router and name in router.reported_idle):

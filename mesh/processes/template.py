@@ -53,7 +53,7 @@ def _fork_orphan(supervisor: socket.socket) -> bool:
 
 
 def _serve(supervisor: socket.socket) -> Any:
-    """Returns its order in each child, and None in the template once the supervisor has gone."""
+    """Fork on request. Return the order in each child, and None once the supervisor has gone."""
     with supervisor, suppress(ConnectionError):
         _preload(json.loads(supervisor.recv(MAX_MESSAGE_BYTES) or "[]"))
         # It says that it is ready by naming the code that it holds.

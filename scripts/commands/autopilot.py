@@ -121,7 +121,7 @@ def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
 async def _switch_on(
     home: Home, settings: Settings, order: AutopilotOrder, chosen: Path | None
 ) -> bool:
-    """True if it started a mesh, which it does only once nothing else can refuse."""
+    """Switch it on, and return whether a mesh was started. That is done after every check."""
     mesh = home.runtime.supervisor()
     lasting = mesh if mesh and not mesh.temporary else None
     async with Database.open(database_in_use(home, settings)) as database:

@@ -75,7 +75,7 @@ def _samples(settings: Settings) -> list[Finding]:
 
 
 def _disagreements(mesh: PublishedSettings, own: Settings, in_force: Settings) -> list[Finding]:
-    """Returns a note for each way in which the files or this shell differ from the running mesh."""
+    """Return a note for each way in which the files or this shell differ from the running mesh."""
     notes = list(mesh.warnings)
     if names := [name.upper() for name in differing(own, in_force) if name in names_in_shell()]:
         notes.append(

@@ -1,4 +1,4 @@
-"""`mesh jobs`, and how every command that starts a job sees it through."""
+"""`mesh jobs`, and how a command starts a job and waits for it."""
 
 import asyncio
 from contextlib import suppress

@@ -11,9 +11,12 @@ from scripts.entry import import_and_freeze_gc
 
 class Listed(NamedTuple):
     module: str
-    """In this package. Its `app` holds the command or, for a group, is the command."""
+    """The name of a module in this package.
+
+    Its `app` holds the command or, for a group, is the command.
+    """
     summary: str
-    """For `mesh --help`. A test holds it to the command's own help."""
+    """The line in `mesh --help`. A test checks that it matches the command's own help."""
     more: Sequence[str] = ()
     """Modules with further commands of the group."""
 

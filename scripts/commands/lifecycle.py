@@ -49,7 +49,10 @@ def agent(
 
 
 def _checked_for_joining(home: Home, name: str, address: str) -> str:
-    """The roster comes by hand, not from the router, which could otherwise forge any sender."""
+    """Return the router's address, after checking this home's key and roster.
+
+    The roster is copied by hand, since a router that supplied it could forge any sender.
+    """
     try:
         address = host_and_port(address)
     except ValueError as error:

@@ -22,7 +22,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def filled(shape: type[M], **values: object) -> M:
-    """A service's order. An option that was not given keeps the order's own default."""
+    """Build a service's order from options. One that was not given keeps its default."""
     try:
         return shape(**{name: value for name, value in values.items() if value is not None})
     except ValidationError as error:
@@ -30,7 +30,7 @@ def filled(shape: type[M], **values: object) -> M:
 
 
 def _in_words(field: str) -> str:
-    """Whoever typed `--closes-within` never saw `closes_within_s`."""
+    """Return a field's name in words, since users type `--closes-within`, not `closes_within_s`."""
     for ending, words in {"_s": ", in seconds", "_usd": ", in dollars", "_id": ""}.items():
         field = re.sub(f"{ending}$", words, field)
     return field.replace("_", " ")
@@ -66,7 +66,7 @@ def _venue(typed: str) -> str:
 
 
 def note_in(typed: str) -> str:
-    """The words themselves, or what the file that they name holds."""
+    """Return a note's text: what was typed, or the contents of the file that it names."""
     looks_like_a_file = re.fullmatch(r"(?!\w+://)\S+\.(txt|md)", typed, re.IGNORECASE)
     # `Path.is_file` raises on words that are too long for a name.
     is_file = os.path.isfile(typed) or looks_like_a_file  # noqa: PTH113

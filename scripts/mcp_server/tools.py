@@ -1,4 +1,4 @@
-"""What the tools of every subject are built on."""
+"""The base class and helpers of the MCP tools."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -21,12 +21,12 @@ from shared.store.database import Cache, Database
 
 Json = dict[str, Any]
 Work = Callable[[Callable[[Json], None]], Coroutine[Any, Any, Json]]
-"""It says when it has begun, and returns how it ended."""
+"""Work that calls its argument once it has started, and returns its final report."""
 _MOST_ROWS = 100
 
 
 class Tools:
-    """Each public method of a subclass is a tool, and its docstring is what a model reads."""
+    """The base of a set of tools. Each public method is one, and a model reads its docstring."""
 
     def __init__(self, home: Home, settings: Settings) -> None:
         self._home = home
@@ -35,7 +35,10 @@ class Tools:
         self._under_way: set[asyncio.Task[Json]] = set()
 
     async def _carry_out(self, work: Work, wait: bool) -> Json:
-        """Work that is not waited for goes on in a task, which keeps a temporary mesh up for it."""
+        """Run work, and return its result or, without `wait`, its first report.
+
+        Work that is not waited for goes on in a task, which keeps a temporary mesh up for it.
+        """
         if wait:
             return await work(lambda _: None)
         begun: asyncio.Future[Json] = asyncio.Future()

@@ -1,4 +1,4 @@
-"""How an agent gets the mesh's settings, and is opened again whenever they are tightened.
+"""Passing the mesh's settings to an agent, and reopening it whenever they are tightened.
 
 Opening it again, and not changing a value under it, leaves nothing that was worked out from the
 old settings, whatever the agent keeps.
@@ -26,11 +26,11 @@ log = logging.getLogger(__name__)
 _POLL_S = 2.0
 
 Source = Callable[[], Settings | None]
-"""Returns the settings in force, or None if there is no news of them."""
+"""Returns the settings in force, or None if nothing new has been published."""
 
 
 def pack(settings: Settings, passphrase: SecretStr | None) -> str:
-    """Returns the line that the supervisor writes to a child's pipe, so that no key is on disk."""
+    """Return the line that the supervisor writes to a child's pipe, so that no key is on disk."""
     return base64.b64encode(pickle.dumps((settings, passphrase))).decode()
 
 
@@ -40,7 +40,7 @@ def unpack(line: str) -> tuple[Settings, SecretStr | None]:
 
 
 def settings_source(home: Home, first: Settings, *, supervised: bool, is_remote: bool) -> Source:
-    """Returns where a process reads its settings from. A remote one has a home of its own."""
+    """Return a function that reads a process's settings. A remote one reads its own home's."""
     follower = FileFollower(home, first) if is_remote else None
     seen = None
 
@@ -65,7 +65,7 @@ async def reopen_on_change(
     source: Source,
     stopped: StopFlag,
 ) -> None:
-    """Calls `run` again each time that it returns with its event set, which a change does."""
+    """Call `run` until stopped. A change of settings sets its event, and it is called again."""
     settings, outdated = source() or first, asyncio.Event()
 
     async def watch() -> None:

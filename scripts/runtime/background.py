@@ -14,7 +14,10 @@ _POLL_S = 0.05
 
 
 async def keep_a_mesh(home: Home, chosen: Path | None) -> bool:
-    """True if it had to start one. `chosen` is the command's own --home, which confers trust."""
+    """Start a background mesh unless one is running, and return whether it did.
+
+    `chosen` is the command's own --home, which confers trust.
+    """
     deadline, started = time.monotonic() + _START_S, None
     try:
         while time.monotonic() < deadline:

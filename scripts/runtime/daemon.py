@@ -56,7 +56,7 @@ def run_process(
     router: str | None = None,
     passphrase: SecretStr | None = None,
 ) -> int | None:
-    """Returns the signal that stopped it, if one did."""
+    """Run one process of the mesh, and return the signal that stopped it, if any."""
     configure_logging(name, settings.redactor(), logging.StreamHandler())
     refuse_replaced_modules()
     stopped = StopFlag()
@@ -89,7 +89,7 @@ def run_process(
 
 @contextmanager
 def sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
-    """Be the one process of this name. A supervised one waits for the last to be gone."""
+    """Hold the lock that allows one process of this name. With `wait`, wait for it to be free."""
     lock = home.runtime.lock(name)
     try:
         if not wait and home.runtime.is_on_call(name):
@@ -218,7 +218,7 @@ def main() -> None:
     except sqlite3.OperationalError as error:
         # Nothing uncommitted was confirmed, so starting again from the file is the cure.
         sys.exit(f"The {name}'s database is unavailable: {error}.")
-    # All is closed. Taking the interpreter apart would only keep the next to stop waiting.
+    # All is closed. A normal shutdown of Python would only delay the next process's stop.
     sys.stdout.flush()
     os._exit(0)
 

@@ -28,7 +28,7 @@ def surely_stop(
     typed_id: str,
     ask: Callable[[Home, Settings], Coroutine[Any, Any, T]],
 ) -> T | None:
-    """Returns what `ask` does. If that fails, it leaves an order instead, and returns None."""
+    """Return the result of `ask`. If that fails, leave a stop order on disk and return None."""
     home, settings = Home.find(chosen), None
     try:
         settings = _any_settings(chosen)
@@ -56,7 +56,7 @@ def surely_stop(
 
 
 def _any_settings(chosen: Path | None) -> Settings:
-    """Returns the home's settings or, if they are invalid, those of the running mesh."""
+    """Return the home's settings or, if they are invalid, those of the running mesh."""
     state = Home.find(chosen).runtime.supervisor()
     if state is None:
         return open_home(chosen)[1]
@@ -78,7 +78,7 @@ def _try_orders(home: Home, settings: Settings | None) -> None:
 
 
 def _end_mesh_with(home: Home, agent: str) -> None:
-    """An agent that cannot be told would go on spending as soon as the fault had passed."""
+    """Stop the mesh that runs this agent, which would otherwise spend again after the fault."""
     state = home.runtime.supervisor()
     if state and (
         agent in {each.name for each in state.children} or home.runtime.is_running(agent)

@@ -1,4 +1,4 @@
-"""Secrets are typed or piped in. An argument or a variable could be read by other processes."""
+"""Reading secrets from stdin, since other processes could read an argument or a variable."""
 
 import getpass
 import sys
@@ -26,7 +26,7 @@ def ask_secret(what: str, *, twice: bool = False) -> SecretStr:
 
 
 def passphrase_for_planner(home: Home, settings: Settings) -> SecretStr | None:
-    """Asked for only where the planner might sign."""
+    """Ask for the wallet's passphrase, if the planner might sign and has no file for it."""
     mode = PlayMode.of(home, settings)
     may_sign = mode.is_staking and (mode.rpc or settings.mesh_arena_protocol == "rc1")
     if may_sign and home.wallet.exists() and not mode.passphrase_file and sys.stdin.isatty():

@@ -47,7 +47,7 @@ async def duel_session(
     needs: Collection[str] = DUEL_AGENTS,
     meanwhile: AbstractContextManager[object] | None = None,
 ) -> AsyncIterator[Node]:
-    """A client's node, on a mesh that is able to run duels with these models.
+    """Yield a client's node, on a mesh that is able to run duels with these models.
 
     `meanwhile`, such as a spinner, lasts while the mesh starts.
     """
@@ -78,7 +78,7 @@ def job_session(
     identity: str = OPERATOR,
     meanwhile: AbstractContextManager[object] | None = None,
 ) -> AbstractAsyncContextManager[Node]:
-    """A client's node, on a mesh that is able to see this job through."""
+    """Return a session on a mesh that is able to run this job."""
     return duel_session(
         home,
         settings,
@@ -93,7 +93,7 @@ def job_session(
 
 
 async def _try_the_judges(lineup: Lineup | None, settings: Settings) -> None:
-    """A provider that only a judge uses would otherwise be tried after the whole debate."""
+    """Try each provider that only a judge uses, which would otherwise fail after the debate."""
     models = models_in(lineup)
     debating = {model.provider for role, model in models.items() if agent_for(role) != JUDGE}
     for model in dict.fromkeys(models.values()):
@@ -102,7 +102,7 @@ async def _try_the_judges(lineup: Lineup | None, settings: Settings) -> None:
 
 
 def _require_same_providers(lineup: Lineup | None, settings: Settings, report: Report) -> None:
-    """An agent has only the keys and addresses that it started with."""
+    """Raise unless the running agents have the keys and addresses that this lineup needs."""
     require_keys_in(report, lineup)
     for role, model in models_in(lineup).items():
         agent, provider = report.connected.get(agent_for(role)), model.provider
@@ -113,7 +113,7 @@ def _require_same_providers(lineup: Lineup | None, settings: Settings, report: R
 
 
 def _require_same_prompts(report: Report) -> None:
-    """An agent reads its prompt once, so an edit since then would be credited and not used."""
+    """Raise if a prompt was edited after its agent read it, as the edit would not be used."""
     for role in ROLES:
         agent = report.connected.get(role)
         if agent and any(each.sha256 not in agent.abilities for each in prompts_of(role)):

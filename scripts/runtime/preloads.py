@@ -21,7 +21,10 @@ _WARM_UPS = (
 
 
 def imports_of(name: str, home: Home, settings: Settings) -> list[str]:
-    """What to import before forking a process. A user's specialist is no fork, and has none."""
+    """Return what to import before forking a process.
+
+    A user's specialist is no fork, and has none.
+    """
     imports = _particular_to(name, home, settings)
     return [*imports, *_READ_ONCE, *_WARM_UPS] if imports else []
 

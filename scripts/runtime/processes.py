@@ -33,7 +33,7 @@ def specialists(home: Home, *, with_built_in: bool) -> list[str]:
 
 
 def elsewhere(home: Home) -> set[str]:
-    """Those that this home holds no key for: remote, or revoked."""
+    """Return the agents that this home holds no key for."""
     return {name for name, entry in entries_in(home.keys).items() if not entry.is_here}
 
 
@@ -52,12 +52,15 @@ def may_idle(name: str) -> bool:
 
 
 def needed_after(name: str) -> list[str]:
-    """The agents that a duel goes on to ask, if it asks this one first."""
+    """Return the agents that a duel goes on to ask, if it asks this one first."""
     return {RESEARCHER: [*built_in(), *MODEL_USERS], BULL: [*MODEL_USERS]}.get(name, [])
 
 
 def stop_order(name: str) -> int:
-    """Those that spend money stop first, while their last results can still be stored."""
+    """Return a process's rank in shutdown.
+
+    Those that spend money stop first, while their last results can still be stored.
+    """
     return _STOPPED_LATER.get(name, 0)
 
 

@@ -16,7 +16,7 @@ from shared.services.upkeep.read_only import writable_copy
 
 @contextmanager
 def open_to_copy(chosen: Path | None, target: Path) -> Iterator[tuple[Home, Settings]]:
-    """Yields the home or, if it cannot be written, a private copy of it beside `target`."""
+    """Yield the home or, if it cannot be written, a private copy of it beside `target`."""
     home = Home.find(chosen)
     settings = load_settings(home)
     with suppress(OSError):  # Asking for the running mesh takes a lock.

@@ -1,4 +1,4 @@
-"""A command's way onto the mesh: the one that is running, or else a temporary one."""
+"""Connecting a command to a mesh: the one that is running, or else a temporary one."""
 
 import asyncio
 import time
@@ -54,7 +54,7 @@ async def mesh_session(
     identity: str = OPERATOR,
     wants: Collection[str] = (),
 ) -> AsyncIterator[Node]:
-    """Yields a client's node once these agents are on the mesh."""
+    """Yield a client's node once these agents are on the mesh."""
     require_same_version(home)
     prepare(home, settings)
     temporary = _TemporaryMesh(home)

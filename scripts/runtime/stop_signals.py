@@ -31,7 +31,7 @@ def end_mesh(runtime: Runtime, state: SupervisorState) -> None:
 
 
 class StopFlag(threading.Event):
-    """Set by Ctrl-C, by a request to terminate, or by the terminal closing."""
+    """An event that is set by Ctrl-C, by a request to terminate, or by the terminal closing."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,7 +49,7 @@ class StopFlag(threading.Event):
         self.set()
 
     def in_loop(self) -> asyncio.Event:
-        """The running loop's view of the flag."""
+        """Return an asyncio event that is set when this flag is."""
         event, loop = asyncio.Event(), asyncio.get_running_loop()
 
         def pass_on() -> None:
@@ -67,7 +67,7 @@ class Interrupted(Exception):
 
 @asynccontextmanager
 async def interruptible() -> AsyncIterator[None]:
-    """A stop signal cancels the block, so that it can tidy up."""
+    """Cancel the block on a stop signal, so that it can tidy up, then raise `Interrupted`."""
 
     async def watch(stop: asyncio.Event) -> None:
         await stop.wait()

@@ -59,7 +59,10 @@ def supervise(
     companion: Callable[[], Coroutine[Any, Any, None]] | None = None,
     passphrase: SecretStr | None = None,
 ) -> int | None:
-    """Returns the signal that stopped it, if one did. With no `companion` it is temporary."""
+    """Run the supervisor, and return the signal that stopped it, if any.
+
+    With no `companion`, the mesh is temporary.
+    """
     follower = FileFollower(home, settings)
     away = elsewhere(home)
     facts = _facts(home, follower, names)

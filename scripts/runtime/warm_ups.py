@@ -25,7 +25,7 @@ def build_message_validators() -> None:
 
 
 def build_key_decoders() -> None:
-    """Have OpenSSL read a key, which is nobody's."""
+    """Have OpenSSL build its decoders, by reading a dummy key."""
     load_pem_private_key(Identity("nobody", SigningKey(bytes(32))).pem(), password=None)
 
 

@@ -13,7 +13,10 @@ _GAP = 2
 
 @dataclass(frozen=True)
 class Columns:
-    """Where a row is too wide, its wordiest cells move to lines of their own, and wrap there."""
+    """A table.
+
+    Where a row is too wide, its wordiest cells move to lines of their own, and wrap there.
+    """
 
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -25,7 +28,7 @@ class Columns:
             yield from self._lines(row, widths, "")
 
     def _widths_within(self, room: int) -> dict[int, int]:
-        """Of the columns that can stay side by side."""
+        """Return the widths of the columns that fit side by side, by index."""
         columns = list(zip(self.headings, *self.rows, strict=True))
         widths = {at: max(map(cell_len, cells)) for at, cells in enumerate(columns)}
 

@@ -215,7 +215,7 @@ def _result(result: MarketResult | None, answer: VerdictAnswer) -> str:
 
 
 def event_view(event: WholeEvent, assessment: Assessment) -> RenderableType:
-    """Every outcome that was priced. The one that the rest of the card is about is marked."""
+    """Return a table of every priced outcome, marking the one that the card is about."""
     table = Table(box=None, padding=(0, 0, 0, 2), pad_edge=False, header_style="dim")
     table.add_column("Outcome", overflow="fold")
     for name in ("Forecast", "Price", "Yes costs", "No costs", "Edge"):

@@ -18,7 +18,7 @@ from shared.store.jobs import Job
 
 @contextmanager
 def narrating(doing: str) -> Iterator[Callable[[Job], None]]:
-    """Prints each notice once, however often it is shown the same job."""
+    """Yield a callback that shows a job's progress, and prints each notice once."""
     told: set[str] = set()
     with progress(doing) as advance:
 
@@ -73,7 +73,7 @@ def _state(job: Job) -> str:
 
 
 def show_scan(report: ScanReport) -> None:
-    """The question has a line of its own, so that the figures leave it room at any width."""
+    """Print a scan's ranking and cost. Each question has its own line, to fit any width."""
     if report.results:
         say(f"{report.measure.capitalize()} after costs, in points, best first", "dim")
     for row in report.results:

@@ -9,7 +9,7 @@ from shared.markets.market import Listing, Market
 
 
 def markets_in(listings: Mapping[str, Listing | MeshError]) -> list[Market]:
-    """The markets listed. Each failure, partial listing and skipped market is named on stderr."""
+    """Return the markets listed, and name each failure, partial listing and skip on stderr."""
     markets = []
     for listing in listings.values():
         if isinstance(listing, MeshError):

@@ -1,4 +1,4 @@
-"""Figures as people read them."""
+"""Formatting numbers for display."""
 
 from decimal import Decimal
 

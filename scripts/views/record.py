@@ -133,7 +133,7 @@ def show_standing(name: str, standing: Standing) -> None:
 
 
 def _sparkline(curve: list[float], bar: float) -> str:
-    """On a log scale, whose top is the bar until the wealth passes it."""
+    """Draw wealth in block characters, on a log scale that reaches at least to the bar."""
     width = min(len(curve), _CURVE_WIDTH)
     logs = [math.log(curve[at * (len(curve) - 1) // (width - 1)]) for at in range(width)]
     low, high = min(logs), max(*logs, math.log(bar))

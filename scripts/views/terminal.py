@@ -66,7 +66,11 @@ def new_app(**options: Any) -> typer.Typer:
 
 
 def open_home(chosen: Path | None, *, may_start_mesh: bool = False) -> tuple[Home, "Settings"]:
-    """A mesh that the command goes on to start is spared the imports that it has made."""
+    """Find the home, load its settings and set up logging.
+
+    With `may_start_mesh`, it first forks a standby, so that a new mesh reuses this command's
+    imports.
+    """
     # Imported here, so that `--help` need not wait for them.
     from mesh.processes import standby
     from shared.config.in_force import for_command
@@ -97,7 +101,7 @@ def open_home(chosen: Path | None, *, may_start_mesh: bool = False) -> tuple[Hom
 
 
 def _carry_out_stops(home: Home, database: Path) -> None:
-    """So that what a command shows has them. If they cannot be stored, no mesh starts."""
+    """Store any pending stop orders, so that the command's output reflects them."""
     from mesh import loop
     from shared.services.stop_orders import carry_out_orders
 
@@ -106,7 +110,7 @@ def _carry_out_stops(home: Home, database: Path) -> None:
 
 
 def say(text: str, style: str = "", console: Console = out) -> None:
-    """One line that is never wrapped, so that it can be searched for and copied."""
+    """Print one line, unwrapped so that it can be searched for and copied."""
     console.print(Text(printable(_redact(text)), style), soft_wrap=True)
 
 
@@ -131,7 +135,7 @@ class Advance(Protocol):
 
 @contextmanager
 def progress(doing: str, total: int | None = None) -> Iterator[Advance]:
-    """A bar on a terminal. Elsewhere, a line every ten seconds."""
+    """Show progress: a bar on a terminal, or else a line every ten seconds."""
     from rich.progress import Progress
 
     said_at = time.monotonic()

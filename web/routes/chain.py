@@ -57,7 +57,7 @@ class SimInput(Verbatim):
 
 class Balances(Camel):
     balances: dict[str, str]
-    """By asset, in base units."""
+    """Each asset's balance, in base units."""
 
 
 class DrawnReplay(Camel):
@@ -94,7 +94,7 @@ async def appraisal(services: Services) -> Appraisal:
 
 @routes.get("/api/bank/flows", polled=True)
 async def flows(services: Services) -> Flows:
-    """By asset: the stakes and returns of the games that settled in this session, and all open."""
+    """Stakes and returns by asset, of this session's settled games and of all open ones."""
     async with services.database.reading() as tx:
         return await collider_history.flows(tx)
 

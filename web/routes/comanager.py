@@ -53,7 +53,7 @@ class ProviderConfig(Camel):
     model: str | None = Field(None, pattern=r"^[!-~]{1,200}$")
     endpoint_url: Annotated[Url, AfterValidator(_holds_no_key)] | None = None
     api_key: Key | None = None
-    """Blank keeps the stored one."""
+    """The provider's key. Blank keeps the stored one."""
     clear_api_key: StrictBool = False
 
 
@@ -157,14 +157,14 @@ async def autodetect(services: Services, body: Detection) -> Detected:
 
 @routes.post(f"{PREFIX}/clear-chat")
 async def clear_chat(services: Services) -> ChatState:
-    """Proposals stay as they are."""
+    """Clear the chat, and keep the proposals."""
     await services.tell(COMANAGER, ClearChat(empties_queue=False))
     return await state(services)
 
 
 @routes.post(f"{PREFIX}/reset")
 async def reset(services: Services) -> ChatState:
-    """Clears the chat, rejects each open proposal and hides the rest."""
+    """Clear the chat, reject each open proposal and hide the rest."""
     await services.tell(COMANAGER, ClearChat())
     return await state(services)
 

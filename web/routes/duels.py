@@ -57,7 +57,7 @@ class RunningDuels(BaseModel):
 
 
 class DuelProgress(BaseModel):
-    """A caller that polls for a verdict must be able to tell when none is coming."""
+    """A duel's status, so that a caller that polls can tell when no verdict is coming."""
 
     duel_id: str
     status: duels.Status | None = None
@@ -153,7 +153,7 @@ async def depths(services: Services, query: DuelToPrice) -> DepthCosts:
 
 @routes.get("/api/example-duel")
 async def example(services: Services) -> DuelReport:
-    """A bundled illustration. Its `notice` says how it was made."""
+    """A bundled example duel. Its `notice` says how it was made."""
     return example_report(services.settings)
 
 

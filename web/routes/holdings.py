@@ -26,7 +26,7 @@ class HoldingsToRemove(Query):
 
 @routes.get("/api/holdings", polled=True)
 async def holdings(services: Services) -> HoldingsReport:
-    """Each with what it would sell for, and the latest advice."""
+    """The trader's positions, each with what it would sell for and the latest advice."""
     async with services.database.reading() as tx:
         return await holdings_report(tx)
 
@@ -55,7 +55,7 @@ async def refresh(services: Services) -> HoldingsChange:
 
 @routes.delete("/api/holdings")
 async def remove_holdings(services: Services, query: HoldingsToRemove) -> HoldingsChange:
-    """A market's holdings, or one side's; or with only `source`, a whole file or account."""
+    """Remove a market's or one side's holdings or, with only `source`, a file or account."""
     order = await removal(
         services.database, services.venues, query.market_id, query.side, query.source
     )

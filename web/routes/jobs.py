@@ -29,7 +29,7 @@ class JobToStop(BaseModel):
 class OneWatch(Query):
     market_id: str
     champion_outcome: str | None = None
-    """Else every watch on the market."""
+    """The watched outcome. Left out, it means every watch on the market."""
 
 
 class NewestScan(BaseModel):
@@ -57,7 +57,7 @@ async def report(services: Services, query: OneJob) -> JobReport:
 
 @routes.post("/api/stop-job")
 async def stop(services: Services, body: JobToStop) -> Job:
-    """It is `stopping` until the model calls already paid for have landed."""
+    """Stop a job. It is `stopping` until the model calls already paid for have landed."""
     return await stop_job(services.operator, services.database, body.job_id)
 
 

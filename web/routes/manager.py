@@ -56,7 +56,7 @@ class CurrentCandidates(Camel):
 
 @routes.get("/api/manager/state", polled=True)
 async def state(services: Services) -> ManagerState:
-    """All that a manager needs to begin."""
+    """The planner's settings, candidates and scores, and the proposal queue."""
     return await services.view.state()
 
 
@@ -107,7 +107,7 @@ async def artifact(services: Services, cid: str) -> Annotated[Response, Artifact
 
 @routes.get("/api/manager/games", polled=True)
 async def games(services: Services, query: GamePage) -> Games:
-    """Live games first, each with the planner's part in it."""
+    """Games, live ones first, each with the planner's part in it."""
     async with services.database.reading() as tx:
         return await collider_history.games(tx, query.limit, query.offset, query.game_id)
 

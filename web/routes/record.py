@@ -26,7 +26,7 @@ class ForecastsQuery(Query):
 
 @routes.get("/api/record/forecasts")
 async def forecasts(services: Services, query: ForecastsQuery) -> ForecastRows:
-    """Flat rows, oldest first, a thousand to a page."""
+    """Forecasts as flat rows, oldest first, a thousand to a page."""
     async with services.database.reading() as tx:
         return await forecast_rows(tx, query.after)
 

@@ -49,7 +49,7 @@ class Dismissal(Camel):
 
 @routes.get("/api/settings", polled=True)
 async def settings(services: Services) -> PlannerSettings:
-    """The file's settings, under any flags."""
+    """The planner's settings: those of its file, overridden by any flags."""
     return services.view.settings().runtime
 
 
@@ -60,7 +60,7 @@ async def runtime_settings(services: Services) -> PlannerSettings:
 
 @routes.post("/api/settings")
 async def patch_settings(services: Services, body: SettingsPatch) -> PatchedSettings:
-    """A null unsets a setting, so that it takes its default."""
+    """Change the planner's settings. A null unsets one, so that it takes its default."""
     return await services.steering.patch_settings(body)
 
 

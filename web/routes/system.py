@@ -10,7 +10,7 @@ routes = Routes()
 
 @routes.get("/api/setup")
 async def setup(services: Services) -> Setup:
-    """It asks no agent, so it also tells whether the gateway itself is there."""
+    """How this mesh was set up. It asks no agent, so it also serves as a liveness check."""
     return await setup_of(services.home, services.settings)
 
 

@@ -23,7 +23,7 @@ class Gateway:
     def __init__(
         self, url: str | None = None, *, token: str | None = None, timeout_s: float = 60.0
     ) -> None:
-        """By default, this machine's gateway on `MESH_PORT`, with `MESH_TOKEN` if that is set."""
+        """Connect to `url`, or else to this machine's gateway on `MESH_PORT`, with `MESH_TOKEN` if that is set."""
         self.url = url or f"http://127.0.0.1:{os.environ.get('MESH_PORT') or 8787}"
         token = (token or os.environ.get("MESH_TOKEN", "")).strip()
         if not (token.isascii() and token.isprintable()):
@@ -48,7 +48,7 @@ class Gateway:
         self._http.close()
 
     def get(self, path: str, reply: type[M], /, **query: Any) -> M:
-        """Any route, with one of `oddsmesh.models` for its reply."""
+        """GET any route, with one of `oddsmesh.models` for its reply."""
         return self._call("GET", path, reply, params=_given(query))
 
     def post(self, path: str, reply: type[M], /, **body: Any) -> M:
@@ -80,7 +80,7 @@ class Gateway:
 
 
 def wait(read: Callable[[], M], is_over: Callable[[M], bool], timeout_s: float | None) -> M:
-    """The work goes on while the gateway restarts, so a short silence is sat out."""
+    """Poll `read` until `is_over`. A short outage is tolerated, as work outlasts a restart."""
     began = answered = time.monotonic()
     while True:
         try:

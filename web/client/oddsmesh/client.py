@@ -16,15 +16,15 @@ _RECORDING_S = 15.0
 
 class Client(Gateway):
     def markets(self, venue: str | None = None) -> list[models.ListedMarket]:
-        """Open markets, up to 100 for each venue that answers."""
+        """List open markets, up to 100 for each venue that answers."""
         return self.get("/api/markets", models.OpenMarkets, venue=venue).markets
 
     def search(self, words: str, limit: int = 10) -> list[models.ListedMarket]:
-        """Open markets that match, up to `limit` for each venue that answers."""
+        """Find open markets that match, up to `limit` for each venue that answers."""
         return self.get("/api/markets/search", models.MarketList, q=words, limit=limit).markets
 
     def market(self, market_id: str) -> models.MarketDetail:
-        """By its link or its id."""
+        """Return one market, by its link or its id."""
         return self.get(f"/api/market/{quote(market_id, safe='')}", models.FoundMarket).market
 
     def run_duel(self, market_id: str, **options: Any) -> models.DuelReport:
@@ -38,7 +38,7 @@ class Client(Gateway):
         return duel
 
     def depths(self) -> models.DepthCosts:
-        """What a duel of each depth is likely to cost."""
+        """Return what a duel of each depth is likely to cost."""
         return self.get("/api/depths", models.DepthCosts)
 
     def start_duel(self, market_id: str, **options: Any) -> models.StartedDuel:
@@ -52,7 +52,7 @@ class Client(Gateway):
         return self.post("/api/cancel-duel", models.DuelReport, duel_id=duel_id)
 
     def wait_for_duel(self, duel_id: str, timeout_s: float | None = None) -> models.DuelReport:
-        """Until it ends, however it does."""
+        """Wait until a duel is done, failed or cancelled, and return its report."""
         duel = wait(lambda: self.duel(duel_id), lambda it: it.status != "running", timeout_s)
         if duel.status == "done":
             # The forecast reaches the record a moment after the verdict.
@@ -64,7 +64,7 @@ class Client(Gateway):
         return self.get("/api/duel", models.DuelReport, duel_id=duel_id)
 
     def duels(self, limit: int = 100, offset: int = 0) -> list[models.DuelLine]:
-        """Newest first."""
+        """List duels, newest first."""
         return self.get("/api/duels", models.DuelHistory, limit=limit, offset=offset).duels
 
     def start_scan(self, **options: Any) -> models.Job:
@@ -72,7 +72,7 @@ class Client(Gateway):
         return self.post("/api/scan", models.Job, **options)
 
     def start_backtest(self, text: str, **options: Any) -> models.StartedBacktest:
-        """`text` is what the file holds: a CSV, or JSON Lines if `name` ends in `.jsonl`."""
+        """Start a backtest. `text` is a CSV, or JSON Lines if `name` ends in `.jsonl`."""
         return self.post("/api/backtest", models.StartedBacktest, text=text, **options)
 
     def start_rejudging(self, **options: Any) -> models.Job:
@@ -85,11 +85,11 @@ class Client(Gateway):
         return self.job(started.job_id)
 
     def unwatch(self, market_id: str, **options: Any) -> models.Watchlist:
-        """Every watch on the market, or only that of `champion_outcome`."""
+        """Stop every watch on the market, or only that of `champion_outcome`."""
         return self.delete("/api/watches", models.Watchlist, market_id=market_id, **options)
 
     def watches(self) -> models.Watchlist:
-        """With the newest alerts."""
+        """Return the watches and their newest alerts."""
         return self.get("/api/watches", models.Watchlist)
 
     def autopilot(self) -> models.AutopilotStatus:
@@ -103,23 +103,23 @@ class Client(Gateway):
         return self.delete("/api/autopilot", models.AutopilotStatus)
 
     def stop_job(self, job_id: str) -> models.Job:
-        """It is `stopping` until the model calls already paid for have landed."""
+        """Stop a job. It is `stopping` until the model calls already paid for have landed."""
         return self.post("/api/stop-job", models.Job, job_id=job_id)
 
     def wait_for_job(self, job_id: str, timeout_s: float | None = None) -> models.JobReport:
-        """Until it ends, however it does."""
+        """Wait until a job ends, whether or not it succeeds, and return its report."""
         return wait(lambda: self.job(job_id), lambda it: it.ended_at is not None, timeout_s)
 
     def job(self, job_id: str) -> models.JobReport:
-        """The field named for its kind has what it has found so far."""
+        """Return a job's report. The field named for its kind has the results so far."""
         return self.get("/api/job", models.JobReport, job_id=job_id)
 
     def jobs(self, limit: int = 100, offset: int = 0) -> list[models.Job]:
-        """Newest first."""
+        """List jobs, newest first."""
         return self.get("/api/jobs", models.JobList, limit=limit, offset=offset).jobs
 
     def record(self) -> list[dict[str, Any]]:
-        """Every forecast, oldest first, as flat rows that `pandas.DataFrame` takes."""
+        """Return every forecast, oldest first, as flat rows that `pandas.DataFrame` takes."""
         rows: list[dict[str, Any]] = []
         after: int | None = 0
         while after is not None:
@@ -134,19 +134,19 @@ class Client(Gateway):
         return self.get("/api/record", models.Overview)
 
     def league(self) -> models.League:
-        """Which forecaster to pay for, and whether each step of a duel earns its cost."""
+        """Return which forecaster to pay for, and whether each step of a duel earns its cost."""
         return self.get("/api/league", models.League)
 
     def digest(self, day: date | str | None = None) -> models.Digest:
-        """That day's, as it was sent. With no day, one made now of the last 24 hours."""
+        """Return a day's digest as it was sent or, with no day, one of the last 24 hours."""
         return self.get("/api/digest", models.Digest, day=day and str(day))
 
     def bets(self, limit: int = 100, offset: int = 0) -> list[models.Bet]:
-        """Paper bets, newest first."""
+        """List paper bets, newest first."""
         return self.get("/api/bets", models.Bets, limit=limit, offset=offset).bets
 
     def holdings(self) -> models.HoldingsReport:
-        """What you really hold, each with what it would sell for and the latest advice."""
+        """Return your positions, each with what it would sell for and the latest advice."""
         return self.get("/api/holdings", models.HoldingsReport)
 
     def hold(
@@ -157,11 +157,11 @@ class Client(Gateway):
         return self.post("/api/holdings", models.HoldingsChange, **held, **paid)
 
     def import_holdings(self, text: str, name: str | None = None) -> models.HoldingsChange:
-        """`text` is what a CSV file holds. It replaces the last import of the same name."""
+        """Import positions from CSV text. It replaces the last import of the same name."""
         return self.post("/api/holdings/import", models.HoldingsChange, text=text, name=name)
 
     def follow_account(self, account: str) -> models.HoldingsChange:
-        """Follows a public account, by its address, its name or its profile's link."""
+        """Follow a public account, by its address, its name or its profile's link."""
         return self.post("/api/holdings/follow", models.HoldingsChange, account=account)
 
     def refresh_holdings(self) -> models.HoldingsReport:
@@ -172,7 +172,7 @@ class Client(Gateway):
     def remove_holdings(
         self, market_id: str | None = None, side: str | None = None, source: str | None = None
     ) -> models.HoldingsChange:
-        """A market's, or one side's; or with only `source`, a whole file or account."""
+        """Remove a market's or one side's holdings or, with only `source`, a file or account."""
         which = {"market_id": market_id, "side": side, "source": source}
         return self.delete("/api/holdings", models.HoldingsChange, **which)
 

@@ -1,4 +1,4 @@
-// Where in the monitor the reader is. It lives after the #, so every view and duel has a link.
+// The monitor's current route. It is kept after the #, so every view and duel has a link.
 
 /** @returns {string[]} */
 export function here() {

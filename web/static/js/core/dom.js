@@ -5,7 +5,7 @@ const SVG = "http://www.w3.org/2000/svg";
 const PROPERTIES = ["value", "checked"];
 const NOT_ATTRIBUTES = new Set(["key", "island", ...PROPERTIES]);
 
-/** Only `h` makes one, so no object in an answer from the API can pass for an element. */
+/** An element's description. Only `h` makes one, so no API answer can pass for it. */
 class Description {
   /** @param {string} tag @param {Props} props @param {Child[]} children */
   constructor(tag, props, children) {

@@ -1,4 +1,4 @@
-// Figures as people read them. A figure that is missing is shown as missing, never as zero.
+// Formatting numbers for display. A figure that is missing is shown as missing, never as zero.
 
 export const MISSING = "–";
 const MINUS = "\u2212";
@@ -31,7 +31,7 @@ export const usd = (value, places = 2) => written(value, places, "$#");
 /** @param {Figure} value */
 export const signedUsd = (value) => written(value, 2, "$#", "+");
 
-/** A model call can cost less than a cent. @param {Figure} value */
+/** Formats a cost, to four places if it is under a cent. @param {Figure} value */
 export const cost = (value) => usd(value, value && value < 0.01 ? 4 : 2);
 
 /** Returns, in words, the parts of a sum that no provider reported. @param {Api.Spend} spend */
@@ -43,7 +43,7 @@ export const assumedParts = ({ unreported_usd, assumed_usd }) =>
     .filter(Boolean)
     .join(", ");
 
-/** Rounding never turns a doubt into 0% or 100%. @param {Figure} share @param {number} [places] */
+/** Formats a share, never rounding to 0% or 100%. @param {Figure} share @param {number} [places] */
 export function percent(share, places = 0) {
   const least = 0.5 / 10 ** (places + 2);
   if (share && share > 0 && share < least) return `<${10 ** -places}%`;

@@ -62,7 +62,7 @@ class Poll {
       this.error = sentenceOf(failure);
       if (isHeartbeat) noteGateway(!(failure instanceof Unanswered));
     }
-    // A reading that fails may be a venue's, which should not be pressed.
+    // A failed request may have reached a venue, so it is not retried quickly.
     this.#retryMs = error && this.error ? Math.min(2 * this.#retryMs, LONGEST_RETRY_MS) : RETRY_MS;
     this.#isAsking = false;
     this.#askedAt = performance.now();
@@ -97,7 +97,7 @@ export function keepWatched() {
   }
 }
 
-/** After a write, so that its effect shows without waiting for the next poll. */
+/** Polls everything at once, so that the effect of a write shows without delay. */
 export function refresh() {
   for (const poll of polls.values()) poll.isStale ||= poll.everyMs !== ONCE || !!poll.error;
   redraw();

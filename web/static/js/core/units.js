@@ -1,7 +1,7 @@
 // Token amounts. Base units can pass 2^53, so they are strings and BigInts, and never floats.
 
 /**
- * Exact, unless `places` cuts it short.
+ * Formats a token amount exactly, unless `places` cuts it short.
  * @param {string | bigint} units
  * @param {number} decimals
  * @param {number} [places]
@@ -38,5 +38,5 @@ export const amount = (units, asset) => quantity(units, asset) + (asset ? ` ${as
 export const amounts = (byAsset, assets) =>
   Object.entries(byAsset).map(([id, units]) => amount(units, assets[id]));
 
-/** For the length of a bar. @param {bigint} part @param {bigint} whole */
+/** Returns an approximate ratio, for the length of a bar. @param {bigint} part @param {bigint} whole */
 export const shareOf = (part, whole) => (whole ? Number((part * 1000n) / whole) / 1000 : 0);

@@ -2,7 +2,7 @@
 
 import { watch } from "./poll.js";
 
-/** Empty until the gateway has answered. */
+/** Returns the venues, or none until the gateway has answered. */
 export function venueList() {
   /** @type {Resource<Api.VenueList>} */
   const { data } = watch("/api/venues", 60_000);

@@ -30,7 +30,7 @@ function sendOnEnter(event) {
 
 /** @param {Api.Conversation} talk */
 export function chat({ history, pendingActions, busy, lastError }) {
-  /** A model's proposals are drafted before its reply is stored, and read better after it. */
+  /** Orders the chat so that a model's proposals follow its reply, though they are stored first. */
   function timeOf(/** @type {Api.Said | Api.Proposal} */ each) {
     const next = history.find(({ createdAt }) => createdAt >= each.createdAt);
     return !("role" in each) && next?.role === "assistant" ? next.createdAt : each.createdAt;

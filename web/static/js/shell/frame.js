@@ -1,4 +1,4 @@
-// What surrounds every view: the menu, the status bar, the dock and any word of trouble.
+// What surrounds every view: the menu, the status bar, the dock and any error banner.
 
 import { here, hrefTo } from "../core/address.js";
 import { connection } from "../core/api.js";

@@ -176,13 +176,13 @@ export class Form {
 /** @param {string} text */
 const problem = (text) => h("p.problem", { role: "alert" }, icon("warning"), h("span", null, text));
 
-/** Beside its field, "The body is invalid (turns: too many)." need only say "Too many." @param {string} said */
+/** Shortens "The body is invalid (turns: too many)." to "Too many." @param {string} said */
 function plainly(said) {
   const cause = /^The \w+ is invalid \((?:\w+: )?(.*)\)\.$/s.exec(said)?.[1];
   return cause ? `${cause.replace(/^(it|input)\b/i, "It")}.` : said;
 }
 
-/** A blank is null. @param {string} typed @param {string} [field] */
+/** Parses a typed value. A blank is null. @param {string} typed @param {string} [field] */
 export function numberIn(typed, field = "") {
   if (!typed.trim()) return null;
   if (!/^-?(\d+\.?\d*|\.\d+)$/.test(typed.trim())) {

@@ -90,7 +90,7 @@ export function when({ data, error }, show) {
   return [isNews && notice("warn", "This may be out of date. ", error), show(data)];
 }
 
-/** Anything but an http or https address stays plain text. @param {string | null} url @param {Child} text */
+/** A link, or plain text unless it is http or https. @param {string | null} url @param {Child} text */
 export function outsideLink(url, text) {
   if (!url || !/^https?:\/\//i.test(url) || !URL.canParse(url)) return text;
   return h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, text, icon("out"));

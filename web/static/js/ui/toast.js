@@ -1,4 +1,4 @@
-// What came of the last thing that the operator did. A failure stays until it is dismissed.
+// The result of the operator's last action. A failure stays until it is dismissed.
 
 import { h } from "../core/dom.js";
 import { redraw } from "../core/redraw.js";

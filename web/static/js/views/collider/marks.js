@@ -7,7 +7,7 @@ import { watch } from "../../core/poll.js";
 import { badge } from "../../ui/parts.js";
 
 export const WIN = 3;
-/** By type, from 1. */
+/** Hole names by type, from 1. */
 const STANDARD_HOLES = ["DRAW", "-100%", "WIN", "-50%", "-1%", "T=1%", "T=2%", "T=5%", "T=10%"];
 /** @type {Map<string, Map<number, string>>} */
 const holesDrawn = new Map();
@@ -57,7 +57,7 @@ const REASONS = {
   stop_loss: "the stake could take the session past its stop-loss",
 };
 
-/** Exactly as the planner spells it. @param {string | null} code */
+/** Shows a label exactly as the planner spells it. @param {string | null} code */
 export function label(code) {
   if (!code) return MISSING;
   const tone = code === "READY" ? "good" : code.includes("/") ? "warn" : "plain";
@@ -68,7 +68,7 @@ export function label(code) {
 export const gameLink = (gameId, text = h("code", null, short(gameId))) =>
   h("a", { href: hrefTo("collider", "games", gameId) }, text);
 
-/** As the board names it. @param {number | null | undefined} type @param {string} [gameId] */
+/** A hole's name, as the board gives it. @param {number | null | undefined} type @param {string} [gameId] */
 export function hole(type, gameId = undefined) {
   if (type === null || type === undefined) return MISSING;
   const name = (gameId && holesDrawn.get(gameId)?.get(type)) || STANDARD_HOLES[type - 1];

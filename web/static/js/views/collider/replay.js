@@ -28,7 +28,7 @@ const player = {
 };
 const following = { gameId: "", since: 0 };
 
-/** The game to show, of those searched one after another. Each is let finish. @param {string | undefined} newest */
+/** The game to show, of those searched one after another. Each replay plays to its end. @param {string | undefined} newest */
 export function followed(newest) {
   const isBusy = player.stage?.isConnected && (player.isPlaying || player.isHeld);
   const hasDwelt = !following.gameId || performance.now() - following.since > DWELL_MS;

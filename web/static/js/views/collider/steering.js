@@ -101,7 +101,7 @@ function standing(current) {
   return hasExpired(current) ? badge("Expired", "warn", "clock") : badge("Active", "good", "check");
 }
 
-/** Those that have an effect. @param {Api.Overlay | Api.CandidateSet} current @returns {[string, Child][]} */
+/** The fields that have an effect. @param {Api.Overlay | Api.CandidateSet} current @returns {[string, Child][]} */
 const termsOf = (current) =>
   Object.entries(current)
     .map(([name, value]) => /** @type {[string, string]} */ ([name, JSON.stringify(value)]))

@@ -25,7 +25,7 @@ export const answerBadge = (answer) => [
   h("span.wraps", null, badge(answer.headline, toneOf(answer))),
 ];
 
-/** The same with its reason, for a list. @param {Answer} answer */
+/** An answer's headline and reason, for a list. @param {Answer} answer */
 export const answerInFull = (answer) => [answerBadge(answer), h("p.note", null, answer.reason)];
 
 /** @param {Api.MarketResult} result */
@@ -33,7 +33,7 @@ export const wonBadge = ({ advice_won }) =>
   advice_won !== null &&
   (advice_won ? badge("Won", "good", "check") : badge("Lost", "bad", "cross"));
 
-/** Of a duel or a job. @param {string} status */
+/** Shows the status of a duel or a job. @param {string} status */
 export function statusBadge(status) {
   if (status === "done") return badge("Done", "good", "check");
   if (status === "failed") return badge("Failed", "bad", "cross");

@@ -1,4 +1,4 @@
-// The way from the blind judges, through the review, to the answer; and what changed since last time.
+// The blind judges, the review and the answer, and what changed since the last duel.
 
 import { h } from "../../core/dom.js";
 import { counted, moment, percent } from "../../core/format.js";

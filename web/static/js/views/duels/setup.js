@@ -19,7 +19,7 @@ const costsWith = (options) => watch(withQuery("/api/depths", { ...options }), O
 /** @param {string} depth */
 const rolesAt = (depth) => (depth === "deep" ? [...ROLES, ...FURTHER_JUDGES] : ROLES);
 
-/** Only those that were typed. @param {Form} form @param {string} depth */
+/** The models that were typed in. @param {Form} form @param {string} depth */
 export function modelsIn(form, depth) {
   const names = ["model", ...rolesAt(depth).map((role) => `${role}_model`)];
   return Object.fromEntries(

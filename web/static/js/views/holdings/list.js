@@ -22,7 +22,7 @@ import { held } from "./held.js";
 
 const QUIET = { class: "quiet small" };
 
-/** The source whose removal awaits a yes. @type {string | null} */
+/** The source whose removal awaits confirmation. @type {string | null} */
 let toConfirm = null;
 
 export function holdings() {
