@@ -61,6 +61,10 @@ class TryAgain(MeshError):
         super().__init__(reason, "try_again")
 
 
+class Interrupted(Exception):
+    """A stop signal came. The command ends with status 130."""
+
+
 def explain(error: ValidationError, most: int = 3, naming: Callable[[str], str] = str) -> str:
     """Name the first few invalid fields. Values are left out, since one may be a secret."""
     problems = []

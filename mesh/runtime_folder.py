@@ -73,7 +73,7 @@ class Runtime:
         return _is_held(self.lock(name)) or self.is_on_call(name)
 
     def on_call_lock(self, name: str) -> BaseFileLock:
-        """Return the lock that the supervisor holds for an agent that it starts whenever mail waits."""
+        """Return the supervisor's lock for an agent that it starts whenever mail waits."""
         return self.lock(f"{name}.on-call")
 
     def is_on_call(self, name: str) -> bool:

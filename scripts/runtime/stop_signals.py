@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from mesh.errors import Interrupted
 from mesh.loop import alongside
 from mesh.processes.pipes import GRACE_S
 from mesh.runtime_folder import Runtime, SupervisorState
@@ -59,10 +60,6 @@ class StopFlag(threading.Event):
 
         threading.Thread(target=pass_on, daemon=True).start()
         return event
-
-
-class Interrupted(Exception):
-    """The command should end with status 130."""
 
 
 @asynccontextmanager

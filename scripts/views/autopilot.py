@@ -3,11 +3,8 @@
 from datetime import datetime
 from itertools import groupby, islice
 
-from rich.padding import Padding
-from rich.text import Text
-
 from mesh.text import one_line
-from scripts.views.terminal import out, say
+from scripts.views.terminal import say, say_indented
 from shared.clock import now
 from shared.config.home import Home
 from shared.duel.forecaster import display_name
@@ -128,4 +125,4 @@ def _at(moment: datetime) -> str:
 
 
 def _wrapped(text: str, style: str = "", indent: int = 2) -> None:
-    out.print(Padding(Text(one_line(text), style), (0, 0, 0, indent), expand=False))
+    say_indented(one_line(text), style, indent)

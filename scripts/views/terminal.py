@@ -19,10 +19,9 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from mesh.errors import MeshError
+from mesh.errors import Interrupted, MeshError
 from mesh.log import configure_logging
 from mesh.text import Redactor, one_line, printable
-from scripts.runtime.stop_signals import Interrupted
 from scripts.views.columns import Columns
 from shared.config.file_permissions import PRIVATE_UMASK, make_private
 from shared.config.home import Home

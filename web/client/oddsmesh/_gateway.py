@@ -23,7 +23,7 @@ class Gateway:
     def __init__(
         self, url: str | None = None, *, token: str | None = None, timeout_s: float = 60.0
     ) -> None:
-        """Connect to `url`, or else to this machine's gateway on `MESH_PORT`, with `MESH_TOKEN` if that is set."""
+        """Connect to `url`, with `token`. The defaults are local `MESH_PORT` and `MESH_TOKEN`."""
         self.url = url or f"http://127.0.0.1:{os.environ.get('MESH_PORT') or 8787}"
         token = (token or os.environ.get("MESH_TOKEN", "")).strip()
         if not (token.isascii() and token.isprintable()):
