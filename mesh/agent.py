@@ -61,7 +61,7 @@ async def _handle(node: Node, handlers: Handlers, delivery: Delivery[Message]) -
     is_request = envelope.cause is None
     try:
         if handler is not None:
-            reply = await _persist(handler, delivery)
+            reply = await _call_with_retries(handler, delivery)
         elif is_request:
             raise MeshError(f"The {node.identity.name} does not take {envelope.type} messages.")
         else:
@@ -82,7 +82,7 @@ async def _handle(node: Node, handlers: Handlers, delivery: Delivery[Message]) -
     await _report(node, delivery, failure, is_request)
 
 
-async def _persist(handler: Handler, delivery: Delivery[Message]) -> Message | None:
+async def _call_with_retries(handler: Handler, delivery: Delivery[Message]) -> Message | None:
     while True:
         try:
             return await handler(delivery)

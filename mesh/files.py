@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 @contextmanager
-def drafting(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
+def atomic_write(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
     """Yield a draft, readable by its owner alone, that takes the file's place once it is whole.
 
     Without `overwrite`, a file that is there raises `FileExistsError`.
@@ -25,5 +25,5 @@ def drafting(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    with drafting(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(content)

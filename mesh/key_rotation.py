@@ -4,12 +4,12 @@ from pathlib import Path
 
 from mesh.errors import MeshError
 from mesh.identity import Identity, key_path
-from mesh.roster import RosterEntry, editing
+from mesh.roster import RosterEntry, edit_roster
 
 
 def rotate(folder: Path, name: str) -> Identity:
     identity = Identity(name)
-    with editing(folder) as entries:
+    with edit_roster(folder) as entries:
         entry = _listed(entries, name)
         entry.retire()
         entry.pubkey = identity.public_key.hex()
@@ -18,13 +18,13 @@ def rotate(folder: Path, name: str) -> Identity:
 
 
 def revoke(folder: Path, name: str) -> None:
-    with editing(folder) as entries:
+    with edit_roster(folder) as entries:
         _listed(entries, name).retire()
     key_path(folder, name).unlink(missing_ok=True)
 
 
 def admit_remote(folder: Path, name: str, public_key: bytes) -> None:
-    with editing(folder) as entries:
+    with edit_roster(folder) as entries:
         entry = entries.setdefault(name, RosterEntry())
         if entry.remote and entry.pubkey == public_key.hex():
             return

@@ -110,7 +110,7 @@ class Roster:
 
 
 @contextmanager
-def editing(folder: Path) -> Iterator[dict[str, RosterEntry]]:
+def edit_roster(folder: Path) -> Iterator[dict[str, RosterEntry]]:
     """Yield the roster's entries, and save them afterwards if they changed and are valid."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
@@ -126,7 +126,7 @@ def editing(folder: Path) -> Iterator[dict[str, RosterEntry]]:
 
 def enrol(folder: Path, names: Iterable[str]) -> Roster:
     """Give each new name a key. One that is enrolled or revoked is left as it is."""
-    with editing(folder) as entries:
+    with edit_roster(folder) as entries:
         for name in names:
             path, entry = key_path(folder, name), entries.get(name)
             if entry is None:

@@ -60,17 +60,17 @@ class _Connection:
         return self.hello.address
 
 
-class _Doorman:
+class _KeyAuthenticator:
     """Answers ZeroMQ's authentication thread: only keys on the roster may connect."""
 
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
-        self.turned_away: deque[bytes] = deque()
+        self.refused_keys: deque[bytes] = deque()
 
     def callback(self, _domain: str, curve_key: bytes) -> bool:
         if curve_key.decode() in self._roster.current().curve_names:
             return True
-        self.turned_away.append(curve_key)
+        self.refused_keys.append(curve_key)
         return False
 
 
@@ -102,7 +102,7 @@ class Router:
         self._catalogue = catalogue
         self._mailbox = mailbox
         self._lease_s = lease_s
-        self._doorman = _Doorman(roster)
+        self._authenticator = _KeyAuthenticator(roster)
         self._by_route: dict[bytes, _Connection] = {}
         self._by_address: dict[str, _Connection] = {}
         self._idle: dict[str, frames.Hello] = {}
@@ -131,7 +131,7 @@ class Router:
             authenticator = ThreadAuthenticator(context)
             authenticator.start()
             try:
-                authenticator.configure_curve_callback("*", self._doorman)
+                authenticator.configure_curve_callback("*", self._authenticator)
                 frames.secure(socket, self._identity)
                 socket.curve_server = True
                 socket.router_mandatory = True
@@ -265,9 +265,9 @@ class Router:
             seq = self._mailbox.put(envelope, sealed)
         except Refused as refusal:
             self._count(refusal, name)
-            self._witness(name, envelope, sealed, refusal.code)
+            self._log_traffic(name, envelope, sealed, refusal.code)
             return [frames.REFUSED, ticket, refusal.code.encode(), str(refusal).encode()]
-        self._witness(name, envelope, sealed, "verified" if seq else "duplicate")
+        self._log_traffic(name, envelope, sealed, "verified" if seq else "duplicate")
         if seq:
             self._wake(envelope.recipient)
             self._offer(envelope.recipient, envelope.cause is not None, seq, sealed)
@@ -278,7 +278,9 @@ class Router:
             self._finish(connection, int(answered_seq))
         return [frames.OK, ticket, b""]
 
-    def _witness(self, name: str, envelope: Envelope | None, sealed: bytes, outcome: str) -> None:
+    def _log_traffic(
+        self, name: str, envelope: Envelope | None, sealed: bytes, outcome: str
+    ) -> None:
         about = (envelope.recipient, envelope.type, envelope.thread) if envelope else (None,) * 3
         self._traffic.appendleft((now_ms(), name, *about, len(sealed), outcome))
 
@@ -337,8 +339,8 @@ class Router:
                 *(letter.type, letter.sender, letter.recipient),
                 extra={"topic": letter.thread},
             )
-        while self._doorman.turned_away:
-            self._doorman.turned_away.popleft()
+        while self._authenticator.refused_keys:
+            self._authenticator.refused_keys.popleft()
             self._count(Refused("Its key is not on the roster.", "unknown_key"), "a stranger")
         for address, (_, since) in list(self._waking.items()):
             if time.monotonic() - since > self._lease_s:

@@ -9,12 +9,12 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.commands.options import DepthOption, MineOption, NotesOption, filled, notes_in
+from scripts.commands.options import DepthOption, MineOption, NotesOption, build_order, read_notes
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stop_signals import interruptible
 from scripts.views.duel import cost
-from scripts.views.live_duel import narrate
+from scripts.views.live_duel import show_live_duel
 from scripts.views.picker import pick_market
 from scripts.views.terminal import (
     HomeOption,
@@ -104,11 +104,11 @@ def run_duel(
     }
     order: NewDuel | ResumeOrder
     if resume is not None:
-        order = filled(ResumeOrder, duel_id=resume, **models)
+        order = build_order(ResumeOrder, duel_id=resume, **models)
     else:
         if not (bull or bear or champion):
             bull, bear = settings.delphi_bull_outcome, settings.delphi_bear_outcome
-        order = filled(
+        order = build_order(
             NewDuel,
             market_id=pick_market(settings) if market is None else market,
             bull_outcome=bull,
@@ -117,7 +117,7 @@ def run_duel(
             depth=depth,
             turns=turns,
             mine=mine,
-            note=notes_in(notes),
+            note=read_notes(notes),
             duel_id=settings.delphi_duel_id,
             **models,
         )
@@ -151,7 +151,7 @@ async def _run(
                 _tell_likely_cost(request, home, settings)
             try:
                 await launch(Operator(node), database, request)
-                await narrate(home, database, request.duel_id, err if as_json else out)
+                await show_live_duel(home, database, request.duel_id, err if as_json else out)
             except (asyncio.CancelledError, OSError, SystemExit):
                 # Interrupted, or its output has closed. Left running, the duel would spend on.
                 with suppress(MeshError):

@@ -73,12 +73,12 @@ def reply(content: object, status: int = 200) -> Response:
     return Response(to_json(content), status, media_type="application/json")
 
 
-def tagged(response: Response) -> Response:
+def with_etag(response: Response) -> Response:
     response.headers["ETag"] = f'"{hashlib.sha256(response.body).hexdigest()[:24]}"'
     return response
 
 
-def unless_held(request: Request, response: Response) -> Response:
+def unless_cached(request: Request, response: Response) -> Response:
     """Return the response, or a 304 if the caller already has its ETag."""
     if response.headers["ETag"] not in request.headers.get("if-none-match", ""):
         return response
@@ -117,8 +117,8 @@ class Dispatcher:
         address, version = str(request.url), await self._services.version()
         kept_version, response = self._kept.pop(address, (None, Response()))
         if kept_version != version:
-            response = tagged(await self._call(operation, request))
+            response = with_etag(await self._call(operation, request))
         self._kept[address] = version, response
         if len(self._kept) > _ANSWERS_KEPT:
             self._kept.popitem(last=False)
-        return unless_held(request, response)
+        return unless_cached(request, response)

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from web.api import tagged, unless_held
+from web.api import unless_cached, with_etag
 
 STATIC = Path(__file__).with_name("static")
 _TYPES = {
@@ -59,4 +59,4 @@ def pages() -> list[Route]:
 def _file(request: Request, name: str, headers: dict[str, str]) -> Response:
     headers = headers | {"Cache-Control": "no-cache"}
     response = Response(static_files()[name], headers=headers, media_type=_TYPES[Path(name).suffix])
-    return unless_held(request, tagged(response))
+    return unless_cached(request, with_etag(response))

@@ -9,9 +9,15 @@ import typer
 
 from mesh import loop
 from scripts.commands.jobs import stop_and_wait
-from scripts.commands.options import DepthOption, VenuesOption, dollars_in, duration, filled
-from scripts.runtime.background import keep_a_mesh
-from scripts.runtime.emergency_stop import surely_stop
+from scripts.commands.options import (
+    DepthOption,
+    VenuesOption,
+    build_order,
+    parse_dollars,
+    parse_duration,
+)
+from scripts.runtime.background import ensure_mesh_running
+from scripts.runtime.emergency_stop import stop_or_leave_order
 from scripts.runtime.preflight import job_session
 from scripts.runtime.session import database_in_use
 from scripts.views.autopilot import show_status, show_switched_on
@@ -35,7 +41,7 @@ app = new_app(help="Build a record unattended, within a daily budget.", no_args_
 def on(
     budget: Annotated[
         Decimal | None,
-        typer.Option(parser=dollars_in, metavar="USD", help="A day; else half the daily cap."),
+        typer.Option(parser=parse_dollars, metavar="USD", help="A day; else half the daily cap."),
     ] = None,
     budget_tokens: Annotated[
         int | None,
@@ -46,10 +52,12 @@ def on(
         str | None, typer.Option(help='Part of a category or tag; "" for any.')
     ] = None,
     min_liquidity: Annotated[
-        Decimal | None, typer.Option(parser=dollars_in, metavar="USD", help="For a duel; $1,000.")
+        Decimal | None,
+        typer.Option(parser=parse_dollars, metavar="USD", help="For a duel; $1,000."),
     ] = None,
     closes_within: Annotated[
-        timedelta | None, typer.Option(parser=duration, metavar="TIME", help="Such as 36h; 7d.")
+        timedelta | None,
+        typer.Option(parser=parse_duration, metavar="TIME", help="Such as 36h; 7d."),
     ] = None,
     model: Annotated[str | None, typer.Option(help="provider:model for every role.")] = None,
     depth: DepthOption = None,
@@ -77,7 +85,7 @@ def on(
 ) -> None:
     """Switch it on, or change it. With no mesh running, this starts one in the background."""
     home, settings = open_home(home_folder)
-    order = filled(
+    order = build_order(
         AutopilotOrder,
         budget_usd=budget,
         budget_tokens=budget_tokens,
@@ -103,7 +111,7 @@ def on(
 @app.command(epilog="Example: mesh autopilot off")
 def off(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """Switch it off. The mesh runs on, and reads the results of what it has forecast."""
-    report = surely_stop(home_folder, "job", AUTOPILOT, _switch_off)
+    report = stop_or_leave_order(home_folder, "job", AUTOPILOT, _switch_off)
     if as_json:
         print_json(report or {"state": "off"})
     else:
@@ -131,7 +139,7 @@ async def _switch_on(
         for model in dict.fromkeys(m for each in plan.lineups for m in models_in(each).values()):
             await rule_out_certain_failure(model, settings)
         with err.status("Starting the mesh"):
-            has_started_mesh = await keep_a_mesh(home, chosen)
+            has_started_mesh = await ensure_mesh_running(home, chosen)
             async with job_session(home, settings, plan) as node:
                 await order.start(plan, Operator(node), database, settings, lasting)
     return has_started_mesh

@@ -10,8 +10,8 @@ import typer
 from mesh import loop
 from mesh.errors import MeshError
 from mesh.files import replace_file
-from scripts.commands.jobs import require_done, see_through
-from scripts.commands.options import DepthOption, filled
+from scripts.commands.jobs import require_done, run_job
+from scripts.commands.options import DepthOption, build_order
 from scripts.runtime.session import database_in_use
 from scripts.views.backtest import show_backtest
 from scripts.views.backtest_page import page
@@ -60,7 +60,7 @@ def backtest(
         say(f"Skipped {reason}.", "yellow", err)
     if len(dataset.skipped) > 20:
         say(f"Skipped {len(dataset.skipped) - 20} more, which --json lists.", "yellow", err)
-    options = filled(
+    options = build_order(
         BacktestOptions,
         limit=limit,
         model=model,
@@ -117,7 +117,7 @@ async def _unjudged(home: Home, settings: Settings, wanted: Backtest) -> list[Ro
 
 async def _run(home: Home, settings: Settings, wanted: Backtest) -> Job:
     async with Database.open(database_in_use(home, settings)) as database:
-        return await see_through(home, settings, database, wanted.plan, "Duelling")
+        return await run_job(home, settings, database, wanted.plan, "Duelling")
 
 
 async def _score(

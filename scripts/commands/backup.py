@@ -8,7 +8,7 @@ import typer
 
 from mesh.errors import MeshError
 from mesh.text import counted
-from scripts.runtime.rescue import open_to_copy
+from scripts.runtime.read_only_home import open_to_copy
 from scripts.views.terminal import HomeOption, new_app, say
 from shared.clock import stamp
 from shared.config.home import Home

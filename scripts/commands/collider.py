@@ -13,7 +13,7 @@ from mesh import loop
 from mesh.errors import MeshError, explain
 from mesh.text import counted
 from scripts.commands import collider_offline
-from scripts.runtime.emergency_stop import surely_stop
+from scripts.runtime.emergency_stop import stop_or_leave_order
 from scripts.runtime.session import database_in_use
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, out, print_json, say
 from shared.clock import now
@@ -124,7 +124,7 @@ def log(
 def pause(home_folder: HomeOption = None) -> None:
     """Stop throwing, even after a restart. Open stakes are still settled."""
     _with_a_mesh(home_folder)
-    surely_stop(
+    stop_or_leave_order(
         home_folder, "planner", "", lambda home, _: _send(home, ControlPlanner(action="stop"), 30)
     )
     say("The planner is paused.")

@@ -9,7 +9,7 @@ import typer
 from mesh import loop
 from mesh.identity import ROUTER
 from mesh.text import one_line
-from scripts.runtime.emergency_stop import surely_stop
+from scripts.runtime.emergency_stop import stop_or_leave_order
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.live_duel import LiveDuel
 from scripts.views.terminal import (
@@ -64,11 +64,11 @@ def depths(
 ) -> None:
     """Compare the depths of a duel, with what each is likely to cost. It runs nothing."""
     # Imported here, so that `list` need not wait for the venues' clients.
-    from scripts.commands.options import filled
+    from scripts.commands.options import build_order
     from shared.services.duels.costs import depth_costs
 
     home, settings = open_home(home_folder)
-    options = filled(DuelOptions, model=model, turns=turns)
+    options = build_order(DuelOptions, model=model, turns=turns)
     costs = depth_costs(options, settings, home.runtime.supervisor())
     if as_json:
         print_json(costs)
@@ -106,7 +106,7 @@ def show(
 @app.command(epilog="Example: mesh duels cancel 3f2a91c0")
 def cancel(duel_id: DuelId, as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """Stop a running duel, wherever it was started. Its turns are kept."""
-    report = surely_stop(home_folder, "duel", duel_id, partial(_cancel, typed_id=duel_id))
+    report = stop_or_leave_order(home_folder, "duel", duel_id, partial(_cancel, typed_id=duel_id))
     if as_json:
         print_json(report or {"duel_id": duel_id, "status": "cancelled"})
     elif report is None:

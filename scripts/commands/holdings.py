@@ -13,7 +13,7 @@ from mesh.errors import MeshError
 from mesh.identity import ROUTER
 from mesh.message import Message
 from mesh.text import counted
-from scripts.commands.options import filled
+from scripts.commands.options import build_order
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.holdings import show_holdings
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
@@ -94,7 +94,7 @@ def add(
     home_folder: HomeOption = None,
 ) -> None:
     """Enter a position by hand. Entering the same side again replaces it."""
-    order = filled(
+    order = build_order(
         HoldingOrder, market_id=market, outcome=outcome, shares=shares, price=price, cost=cost
     )
     _change(home_folder, _sending(order.message()), as_json)
@@ -108,7 +108,7 @@ def import_file(
     home_folder: HomeOption = None,
 ) -> None:
     """Read a CSV: your own, or a venue's history of your trades. It replaces the last one."""
-    order = filled(ImportOrder, text=read_text(path, MAX_FILE_BYTES), name=name)
+    order = build_order(ImportOrder, text=read_text(path, MAX_FILE_BYTES), name=name)
     home, settings = open_home(home_folder)
 
     async def change(operator: Operator) -> HoldingsChange:
@@ -125,7 +125,7 @@ def follow(
     home_folder: HomeOption = None,
 ) -> None:
     """Read a public account's positions, and keep them up to date. It needs no key."""
-    _change(home_folder, _sending(filled(AccountOrder, account=account).message()), as_json)
+    _change(home_folder, _sending(build_order(AccountOrder, account=account).message()), as_json)
 
 
 @app.command(epilog="Example: mesh holdings remove --source ana")

@@ -9,11 +9,11 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.runtime.emergency_stop import surely_stop
+from scripts.runtime.emergency_stop import stop_or_leave_order
 from scripts.runtime.preflight import STOPS_JOBS, job_session
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.runtime.stop_signals import interruptible
-from scripts.views.jobs import narrating, show_job, show_jobs
+from scripts.views.jobs import job_progress, show_job, show_jobs
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -61,14 +61,14 @@ def show(
 @app.command(epilog="Example: mesh jobs stop 3f2a91c0")
 def stop(job_id: JobId, as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """Stop a job, wherever it was started. What it has paid for is kept."""
-    job = surely_stop(home_folder, "job", job_id, partial(stop_and_wait, typed_id=job_id))
+    job = stop_or_leave_order(home_folder, "job", job_id, partial(stop_and_wait, typed_id=job_id))
     if as_json:
         print_json(job or {"job_id": job_id, "status": "stopping"})
     else:
         say(f"The {job.kind} is {job.status}." if job else "The job will not go on.")
 
 
-async def see_through(
+async def run_job(
     home: Home, settings: Settings, database: Database, plan: JobPlan, doing: str
 ) -> Job:
     """Start a job and follow it to its end. Ctrl-C stops it."""
@@ -76,7 +76,7 @@ async def see_through(
     async with interruptible(), session as node:
         operator = Operator(node)
         starting = asyncio.ensure_future(start_job(operator, database, plan))
-        with narrating(doing) as tell:
+        with job_progress(doing) as tell:
             try:
                 job = await asyncio.shield(starting)
                 job = await follow_job(home, database, job.job_id, tell)
@@ -102,7 +102,7 @@ async def _list(home: Home, settings: Settings, limit: int) -> JobList:
 async def _show(home: Home, settings: Settings, typed_id: str, follow: bool) -> JobReport:
     async with Database.open(database_in_use(home, settings)) as database:
         if follow:
-            with narrating("Working") as tell:
+            with job_progress("Working") as tell:
                 async with interruptible():
                     await follow_job(home, database, typed_id, tell)
         return await job_report(database, settings, typed_id)
@@ -115,5 +115,5 @@ async def stop_and_wait(home: Home, settings: Settings, typed_id: str) -> Job:
             return job
         async with interruptible(), mesh_session(home, settings, STOPS_JOBS) as node:
             await stop_job(Operator(node), database, job.job_id)
-            with narrating("Stopping") as tell:
+            with job_progress("Stopping") as tell:
                 return await follow_job(home, database, job.job_id, tell)

@@ -9,7 +9,7 @@ from typer.main import get_group
 from scripts.entry import import_and_freeze_gc
 
 
-class Listed(NamedTuple):
+class CommandEntry(NamedTuple):
     module: str
     """The name of a module in this package.
 
@@ -22,61 +22,71 @@ class Listed(NamedTuple):
 
 
 COMMANDS = {
-    "start": Listed("start", "Run the mesh in the foreground, until Ctrl-C or `mesh stop`."),
-    "stop": Listed("stop", "End the running mesh. A duel in progress goes on at the next start."),
-    "agent": Listed("lifecycle", "Run one agent in the foreground, with its log on this terminal."),
-    "status": Listed("status", "List the agents, refused envelopes and dead letters."),
-    "ping": Listed(
+    "start": CommandEntry("start", "Run the mesh in the foreground, until Ctrl-C or `mesh stop`."),
+    "stop": CommandEntry(
+        "stop", "End the running mesh. A duel in progress goes on at the next start."
+    ),
+    "agent": CommandEntry(
+        "lifecycle", "Run one agent in the foreground, with its log on this terminal."
+    ),
+    "status": CommandEntry("status", "List the agents, refused envelopes and dead letters."),
+    "ping": CommandEntry(
         "ping", "Check the transport: the bull sends the bear a signed message. No model is called."
     ),
-    "doctor": Listed("doctor", "Check the set-up, and say what to change."),
-    "repair": Listed(
+    "doctor": CommandEntry("doctor", "Check the set-up, and say what to change."),
+    "repair": CommandEntry(
         "doctor",
         "Set aside a damaged mailbox or practice chain. The mesh then makes a new one.",
     ),
-    "trust": Listed(
+    "trust": CommandEntry(
         "access",
         "Trust a folder. Its files may then set addresses, raise limits and run specialists.",
     ),
-    "token": Listed(
+    "token": CommandEntry(
         "access", "Print the token for the gateway or a bridge. Other users need it to call them."
     ),
-    "backup": Listed(
+    "backup": CommandEntry(
         "backup", "Copy this home's data and signing keys into one file. The mesh may be running."
     ),
-    "restore": Listed("backup", "Bring a backup back. Nothing that the home holds is deleted."),
-    "new-agent": Listed(
+    "restore": CommandEntry(
+        "backup", "Bring a backup back. Nothing that the home holds is deleted."
+    ),
+    "new-agent": CommandEntry(
         "specialists",
         "Start a specialist of your own. It is one folder, with its code, prompt and test.",
     ),
-    "bridge": Listed(
+    "bridge": CommandEntry(
         "specialists",
         "Let an agent in any language join. It calls /send, /recv and /topology.",
     ),
-    "mcp": Listed(
+    "mcp": CommandEntry(
         "mcp",
         "Serve an outside model over MCP. It can read, run duels and propose, but not approve.",
     ),
-    "keys": Listed("keys", "List the roster's public keys, or change one."),
-    "markets": Listed("markets", "Find, scan and watch markets.", ["scan", "watch"]),
-    "record": Listed("record", "The signed record of forecasts, and its scores."),
-    "league": Listed(
+    "keys": CommandEntry("keys", "List the roster's public keys, or change one."),
+    "markets": CommandEntry("markets", "Find, scan and watch markets.", ["scan", "watch"]),
+    "record": CommandEntry("record", "The signed record of forecasts, and its scores."),
+    "league": CommandEntry(
         "league", "Say which forecaster to pay for. It also shows if each step earns its cost."
     ),
-    "digest": Listed(
+    "digest": CommandEntry(
         "digest", "Show the last day. It has results, changed advice, disagreements and spend."
     ),
-    "duels": Listed("duels", "List, show, cancel and replay duels.", ["rejudge", "backtest"]),
-    "bets": Listed(
+    "duels": CommandEntry("duels", "List, show, cancel and replay duels.", ["rejudge", "backtest"]),
+    "bets": CommandEntry(
         "bets", "List the paper and shadow books' bets, newest first. No real money moves."
     ),
-    "holdings": Listed(
+    "holdings": CommandEntry(
         "holdings", "What you really hold, and whether to hold, add or sell. It never trades."
     ),
-    "autopilot": Listed("autopilot", "Build a record unattended, within a daily budget."),
-    "jobs": Listed("jobs", "Follow and stop scans, watches, backtests and re-judgings."),
-    "wallet": Listed("wallet", "Make or import the wallet that signs throws on Collider RC1."),
-    "collider": Listed("collider", "Watch and steer the Collider planner, or run it on a file."),
+    "autopilot": CommandEntry("autopilot", "Build a record unattended, within a daily budget."),
+    "jobs": CommandEntry("jobs", "Follow and stop scans, watches, backtests and re-judgings."),
+    "wallet": CommandEntry(
+        "wallet", "Make or import the wallet that signs throws on Collider RC1."
+    ),
+    "collider": CommandEntry(
+        "collider", "Watch and steer the Collider planner, or run it on a file."
+    ),
 }
 
 

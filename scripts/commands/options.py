@@ -21,7 +21,7 @@ _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks
 M = TypeVar("M", bound=BaseModel)
 
 
-def filled(shape: type[M], **values: object) -> M:
+def build_order(shape: type[M], **values: object) -> M:
     """Build a service's order from options. One that was not given keeps its default."""
     try:
         return shape(**{name: value for name, value in values.items() if value is not None})
@@ -36,7 +36,7 @@ def _in_words(field: str) -> str:
     return field.replace("_", " ")
 
 
-def chance_in(typed: str) -> float:
+def parse_chance(typed: str) -> float:
     found = re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]*)?|\.[0-9]+) ?(%?)", typed.strip())
     chance = found and Decimal(found[1]) / (100 if found[2] else 1)
     if chance is None or chance > 1:
@@ -44,14 +44,14 @@ def chance_in(typed: str) -> float:
     return float(chance)
 
 
-def duration(typed: str) -> timedelta:
+def parse_duration(typed: str) -> timedelta:
     found = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]+)?) ?([smhdw])", typed.strip().lower())
     if not found or not float(found[1]):
         raise typer.BadParameter("give a number and a unit, such as 30m, 6h or 14d")
     return timedelta(**{_UNITS[found[2]]: float(found[1])})
 
 
-def dollars_in(typed: str | Decimal) -> Decimal:
+def parse_dollars(typed: str | Decimal) -> Decimal:
     found = re.fullmatch(r"\$?([0-9]{1,8}(?:\.[0-9]{1,6})?|\.[0-9]{1,6})", str(typed).strip())
     if not found:
         raise typer.BadParameter("give dollars as a plain number, such as 2.50")
@@ -65,7 +65,7 @@ def _venue(typed: str) -> str:
         raise typer.BadParameter(str(error)) from None
 
 
-def note_in(typed: str) -> str:
+def read_note(typed: str) -> str:
     """Return a note's text: what was typed, or the contents of the file that it names."""
     looks_like_a_file = re.fullmatch(r"(?!\w+://)\S+\.(txt|md)", typed, re.IGNORECASE)
     # `Path.is_file` raises on words that are too long for a name.
@@ -78,8 +78,8 @@ def note_in(typed: str) -> str:
     return words
 
 
-def notes_in(typed: list[str] | None) -> str | None:
-    return "\n\n".join(map(note_in, typed or ())) or None
+def read_notes(typed: list[str] | None) -> str | None:
+    return "\n\n".join(map(read_note, typed or ())) or None
 
 
 def _depth(typed: str) -> str:
@@ -102,7 +102,7 @@ MineOption = Annotated[
     float | None,
     typer.Option(
         "--mine",
-        parser=chance_in,
+        parser=parse_chance,
         metavar="CHANCE",
         help="Your own chance of the bull's outcome, as 0.55 or 55%. It is scored too.",
     ),

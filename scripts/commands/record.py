@@ -47,7 +47,7 @@ def export(
 ) -> None:
     """Write the record to one file that anybody can verify."""
     # Imported here, as below, because certificates' libraries would slow every command's start.
-    from scripts.runtime.rescue import open_to_copy
+    from scripts.runtime.read_only_home import open_to_copy
     from shared.services.record import export_record
 
     if as_csv and as_html:

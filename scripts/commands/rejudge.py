@@ -7,8 +7,8 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.commands.jobs import require_done, see_through
-from scripts.commands.options import filled
+from scripts.commands.jobs import require_done, run_job
+from scripts.commands.options import build_order
 from scripts.runtime.session import database_in_use
 from scripts.views.jobs import show_rejudging
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json
@@ -40,7 +40,7 @@ def rejudge(
     text = read_text(prompt).replace("\r\n", "\n") if prompt else None
     if text is not None and (not text.strip() or len(text) > MAX_PROMPT_CHARS):
         raise MeshError(f"{prompt} is empty, or too long to be a prompt.")
-    order = filled(
+    order = build_order(
         RejudgingOrder,
         duel_ids=duel_ids,
         limit=limit,
@@ -57,5 +57,5 @@ def rejudge(
 async def _rejudge(home: Home, settings: Settings, order: RejudgingOrder) -> JobReport:
     async with Database.open(database_in_use(home, settings)) as database:
         plan = await order.plan(database, settings)
-        job = await see_through(home, settings, database, plan, "Re-judging")
+        job = await run_job(home, settings, database, plan, "Re-judging")
         return await job_report(database, settings, job.job_id)

@@ -7,8 +7,14 @@ from typing import Annotated
 import typer
 
 from mesh import loop
-from scripts.commands.jobs import require_done, see_through
-from scripts.commands.options import DepthOption, VenuesOption, dollars_in, duration, filled
+from scripts.commands.jobs import require_done, run_job
+from scripts.commands.options import (
+    DepthOption,
+    VenuesOption,
+    build_order,
+    parse_dollars,
+    parse_duration,
+)
 from scripts.runtime.session import database_in_use
 from scripts.views.jobs import show_scan
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
@@ -30,13 +36,14 @@ def scan(
     only: VenuesOption = None,
     category: Annotated[str | None, typer.Option(help="Part of a category or tag.")] = None,
     min_liquidity: Annotated[
-        Decimal, typer.Option(parser=dollars_in, metavar="USD", help="Unknown counts as none.")
+        Decimal, typer.Option(parser=parse_dollars, metavar="USD", help="Unknown counts as none.")
     ] = Decimal(0),
     closes_within: Annotated[
-        timedelta | None, typer.Option(parser=duration, metavar="TIME", help="Such as 36h or 14d.")
+        timedelta | None,
+        typer.Option(parser=parse_duration, metavar="TIME", help="Such as 36h or 14d."),
     ] = None,
     budget: Annotated[
-        Decimal, typer.Option(parser=dollars_in, metavar="USD", help="For the whole scan.")
+        Decimal, typer.Option(parser=parse_dollars, metavar="USD", help="For the whole scan.")
     ] = Decimal(1),
     budget_tokens: Annotated[
         int, typer.Option(min=0, max=10**12, help="The same, for a model with no known price.")
@@ -50,7 +57,7 @@ def scan(
 ) -> None:
     """Debate the best open markets within a budget, and rank them. Run it again to go on."""
     home, settings = open_home(home_folder, may_start_mesh=True)
-    plan = filled(
+    plan = build_order(
         ScanOrder,
         venues=only,
         category=category,
@@ -78,5 +85,5 @@ def scan(
 
 async def _scan(home: Home, settings: Settings, plan: JobPlan) -> JobReport:
     async with Database.open(database_in_use(home, settings)) as database:
-        job = await see_through(home, settings, database, plan, "Duelling")
+        job = await run_job(home, settings, database, plan, "Duelling")
         return await job_report(database, settings, job.job_id)

@@ -12,8 +12,8 @@ import typer
 
 from mesh import loop
 from mesh.errors import MeshError
-from scripts.runtime.daemon import sole
-from scripts.runtime.processes import elsewhere
+from scripts.runtime.daemon import process_lock
+from scripts.runtime.processes import remote_or_revoked
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stop_signals import StopFlag
 from scripts.views.terminal import HomeOption, new_app, open_home, say
@@ -69,7 +69,7 @@ def bridge(
     home, settings = open_home(home_folder)
     if name in discover(home):
         raise MeshError(f"{name} is a specialist's folder already; choose another name.")
-    if name in elsewhere(home):
+    if name in remote_or_revoked(home):
         raise MeshError(f"The roster lists {name} as remote or revoked; see `mesh keys`.")
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -88,7 +88,7 @@ def bridge(
                 say(f"Each call needs `Authorization: Bearer {access.token}`.")
             await stopped.in_loop().wait()
 
-    with listener, sole(name, home, wait=False):
+    with listener, process_lock(name, home, wait=False):
         Keys(home, database_in_use(home, settings)).enrol([*IDENTITIES, name])
         loop.run(serve())
     if stopped.signal == signal.SIGINT:

@@ -16,9 +16,9 @@ from scripts.runtime.passphrase import passphrase_for_planner
 from scripts.runtime.processes import (
     COLLIDER_DESK,
     DUEL_DESK,
-    elsewhere,
     known_process,
     processes,
+    remote_or_revoked,
     specialists,
 )
 from scripts.runtime.session import await_agents
@@ -126,7 +126,7 @@ def start(
     os.environ.update({name: str(value) for name, value in flags.items() if value is not None})
     home, settings = open_home(home_folder, may_start_mesh=True)
     left_out = {*(known_process(name, home) for name in without or []), *[GATEWAY] * no_monitor}
-    left_out.update(elsewhere(home))
+    left_out.update(remote_or_revoked(home))
     every = specialists(home, with_built_in=True)
     left_out.update({Desk.DUEL: COLLIDER_DESK, Desk.COLLIDER: [*DUEL_DESK, *every], None: ()}[only])
     if settings.mesh_research == "off":

@@ -13,9 +13,9 @@ from scripts.commands.options import (
     DepthOption,
     MineOption,
     NotesOption,
-    duration,
-    filled,
-    notes_in,
+    build_order,
+    parse_duration,
+    read_notes,
 )
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.jobs import show_watchlist
@@ -47,7 +47,7 @@ def watch(
         str | None, typer.Argument(metavar="MARKET", help="Leave it out to list the watches.")
     ] = None,
     every: Annotated[
-        timedelta | None, typer.Option(parser=duration, metavar="TIME", help="How often; 1d.")
+        timedelta | None, typer.Option(parser=parse_duration, metavar="TIME", help="How often; 1d.")
     ] = None,
     move: Annotated[
         float | None, typer.Option(min=1, max=100, help="And after a move of so many points; 5.")
@@ -72,7 +72,7 @@ def watch(
     if typed and remove:
         loop.run(_remove(home, settings, typed, champion))
     elif typed:
-        order = filled(
+        order = build_order(
             WatchOrder,
             market_id=typed,
             champion_outcome=champion,
@@ -81,7 +81,7 @@ def watch(
             model=model,
             depth=depth,
             mine=mine,
-            note=notes_in(notes),
+            note=read_notes(notes),
         )
         loop.run(_add(home, settings, order, webhook and _address(webhook)))
     listing = loop.run(_listing(home, settings))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from mesh.errors import MeshError
 from mesh.identity import ROUTER
-from scripts.mcp_server.tools import Json, Tools, few, plain
+from scripts.mcp_server.tools import Json, Tools, clamp_limit, to_json_object
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import mesh_session
 from shared.duel.options import DuelOptions, ModelChoice
@@ -24,21 +24,21 @@ class DuelTools(Tools):
         """One duel's turns and verdict; with no id, the newest."""
         async with self._store() as database:
             if duel_id:
-                return plain(await find_duel(database, duel_id))
+                return to_json_object(await find_duel(database, duel_id))
             if newest := await newest_duels(database, 1):
-                return plain(newest[0])
+                return to_json_object(newest[0])
             raise MeshError("No duel has been run yet.")
 
     async def get_duels(self, limit: int = 20) -> Json:
         """Duels a line each, newest first, with those that are running."""
         async with self._store() as database, database.reading() as tx:
-            return plain({"duels": await history(tx, few(limit), 0)})
+            return to_json_object({"duels": await history(tx, clamp_limit(limit), 0)})
 
     async def get_depths(self, options: DuelOptions | None = None) -> Json:
         """What a quick, a standard and a deep duel do, and what each is likely to cost."""
-        async with self._explained():
+        async with self._tool_errors():
             mesh = self._home.runtime.supervisor()
-            return plain(depth_costs(options or DuelOptions(), self._settings, mesh))
+            return to_json_object(depth_costs(options or DuelOptions(), self._settings, mesh))
 
     async def run_duel(
         self,
@@ -61,7 +61,7 @@ class DuelTools(Tools):
         operator has stated their own probability, and `note` only for what they say they know.
         get_depths has the likely cost. With `wait` false, follow it with get_duel.
         """
-        async with self._explained(), Venues.open(self._settings) as venues:
+        async with self._tool_errors(), Venues.open(self._settings) as venues:
             order = NewDuel(
                 market_id=market,
                 champion_outcome=champion_outcome,
@@ -86,7 +86,7 @@ class DuelTools(Tools):
         """Stop a running duel. Its turns are kept, and it can be resumed."""
         session = mesh_session(self._home, self._settings, (ROUTER, MODERATOR), MANAGER)
         async with self._store() as database, session as node:
-            return plain(await control.cancel(Operator(node), database, duel_id))
+            return to_json_object(await control.cancel(Operator(node), database, duel_id))
 
     async def _duel(self, request: StartDuel | ResumeDuel, wait: bool) -> Json:
         async def run(begun: Callable[[Json], None]) -> Json:
@@ -96,8 +96,8 @@ class DuelTools(Tools):
                 self._home, self._settings, request.models, depth=depth, identity=MANAGER
             )
             async with self._store() as database, session as node:
-                begun(plain(await control.launch(Operator(node), database, request)))
+                begun(to_json_object(await control.launch(Operator(node), database, request)))
                 await control.follow(self._home, database, request.duel_id)
-                return plain(await control.final_report(database, request.duel_id))
+                return to_json_object(await control.final_report(database, request.duel_id))
 
-        return await self._carry_out(run, wait)
+        return await self._run_work(run, wait)

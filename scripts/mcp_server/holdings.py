@@ -1,6 +1,6 @@
 """Tools that read what the operator holds, and the paper books."""
 
-from scripts.mcp_server.tools import Json, Tools, few, plain
+from scripts.mcp_server.tools import Json, Tools, clamp_limit, to_json_object
 from shared.services.bets import bets_report
 from shared.services.holdings.report import holdings_report
 
@@ -14,10 +14,12 @@ class HoldingTools(Tools):
         `market_id` gives new advice, unless it has a `running_duel_id`.
         """
         async with self._store() as database, database.reading() as tx:
-            return plain(await holdings_report(tx))
+            return to_json_object(await holdings_report(tx))
 
     async def get_bets(self, limit: int = 20, only_open: bool = False) -> Json:
         """The paper and shadow books' bets, newest first. No real money moves."""
         async with self._store() as database, database.reading() as tx:
-            found = await bets_report(tx, few(limit), None, only_open=only_open, with_skipped=False)
-            return plain(found)
+            found = await bets_report(
+                tx, clamp_limit(limit), None, only_open=only_open, with_skipped=False
+            )
+            return to_json_object(found)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from mesh.errors import MeshError
 from mesh.identity import ROUTER
-from scripts.mcp_server.tools import Json, Tools, few, plain
+from scripts.mcp_server.tools import Json, Tools, clamp_limit, to_json_object
 from scripts.runtime.preflight import STOPS_JOBS, job_session
 from scripts.runtime.session import mesh_session
 from shared.markets.venues import Venues
@@ -22,12 +22,12 @@ class JobTools(Tools):
     async def get_jobs(self, limit: int = 20) -> Json:
         """Scans, watches, backtests and re-judgings, newest first."""
         async with self._store() as database:
-            return plain(await list_jobs(database, few(limit)))
+            return to_json_object(await list_jobs(database, clamp_limit(limit)))
 
     async def get_job(self, job_id: str) -> Json:
         """How far a job has got, and what it has found, such as a scan's ranking."""
         async with self._store() as database:
-            return plain(await job_report(database, self._settings, job_id))
+            return to_json_object(await job_report(database, self._settings, job_id))
 
     async def get_scan(self, job_id: str | None = None, limit: int = 20) -> Json:
         """A scan's best results, each with its advice, and its spend; with no id, the newest."""
@@ -38,8 +38,11 @@ class JobTools(Tools):
             if scan is None:
                 raise MeshError("That job is no scan." if job_id else "No scan has been run yet.")
             status = (await find_job(database, scan.scan_id)).status
-        best = {"results": scan.results[: few(limit)], "failed": scan.failed[: few(limit)]}
-        return plain(dict(scan) | best | {"status": status, "debated": len(scan.results)})
+        best = {
+            "results": scan.results[: clamp_limit(limit)],
+            "failed": scan.failed[: clamp_limit(limit)],
+        }
+        return to_json_object(dict(scan) | best | {"status": status, "debated": len(scan.results)})
 
     async def start_scan(self, order: ScanOrder) -> Json:
         """Debate the best open markets within a budget, and rank them. Follow it with get_scan.
@@ -47,7 +50,7 @@ class JobTools(Tools):
         It spends the operator's daily model budget. Its own budget cannot exceed the default,
         or that of the earlier scan that it goes on with. It is refused while two scans are running.
         """
-        async with self._explained():
+        async with self._tool_errors():
             return await self._job(order.plan(self._settings))
 
     async def start_backtest(self, order: BacktestOrder) -> Json:
@@ -55,7 +58,7 @@ class JobTools(Tools):
 
         A CSV needs the columns question, price, date, outcome and resolution_date.
         """
-        async with self._explained():
+        async with self._tool_errors():
             wanted = await order.backtest(self._settings)
             return await self._job(wanted.plan) | {"skipped": wanted.skipped}
 
@@ -74,20 +77,20 @@ class JobTools(Tools):
         async with self._store() as database, Venues.open(self._settings) as venues:
             plan = await order.plan(database, venues, self._settings)
             async with session as node:
-                return plain(await start_job(Operator(node), database, plan))
+                return to_json_object(await start_job(Operator(node), database, plan))
 
     async def stop_job(self, job_id: str) -> Json:
         """Stop a job. What it has paid for is kept."""
         session = mesh_session(self._home, self._settings, STOPS_JOBS, MANAGER)
         async with self._store() as database, session as node:
             job = await stop_job(Operator(node), database, job_id)
-            return plain(await follow_job(self._home, database, job.job_id))
+            return to_json_object(await follow_job(self._home, database, job.job_id))
 
     async def _job(self, plan: JobPlan) -> Json:
         async def run(begun: Callable[[Json], None]) -> Json:
             session = job_session(self._home, self._settings, plan, identity=MANAGER)
             async with self._store() as database, session as node:
-                begun(plain(job := await start_job(Operator(node), database, plan)))
-                return plain(await follow_job(self._home, database, job.job_id))
+                begun(to_json_object(job := await start_job(Operator(node), database, plan)))
+                return to_json_object(await follow_job(self._home, database, job.job_id))
 
-        return await self._carry_out(run, wait=False)
+        return await self._run_work(run, wait=False)

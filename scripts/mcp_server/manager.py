@@ -1,6 +1,6 @@
 """Tools for the planner's state, and for proposing changes to the operator."""
 
-from scripts.mcp_server.tools import Json, Tools, few, plain
+from scripts.mcp_server.tools import Json, Tools, clamp_limit, to_json_object
 from shared.names import COMANAGER, PLANNER
 from shared.protocol.collider import DrawReplay
 from shared.protocol.manager import Kind, Propose, Suggestion
@@ -18,23 +18,25 @@ class ManagerTools(Tools):
         """How well the planner foresaw its games, with the newest settled throws."""
         async with self._store() as database:
             view = View(database, self._home, self._settings)
-            return plain(await view.honest_score(few(limit), 0, with_artifacts=include_artifacts))
+            return to_json_object(
+                await view.honest_score(clamp_limit(limit), 0, with_artifacts=include_artifacts)
+            )
 
     async def get_audit(self, limit: int = 20) -> Json:
         """What became of each proposal, newest first."""
         async with self._store() as database, database.reading() as tx:
-            return plain({"rows": await manager.audit(tx, few(limit), 0)})
+            return to_json_object({"rows": await manager.audit(tx, clamp_limit(limit), 0)})
 
     async def propose(self, kind: Kind, title: str, why: str, payload: Json | None = None) -> Json:
         """Queue a change for the operator, and get its before, after and dry run.
 
         The payload is some settings, an overlay, a candidate set, {gameId} or {market_id}.
         """
-        async with self._explained():
+        async with self._tool_errors():
             suggestion = Suggestion(kind=kind, title=title, why=why, payload=payload)
             return await self._ask(COMANAGER, Propose(suggestion=suggestion))
 
     async def draw_replay(self, game_id: str, frames: list[int]) -> Json:
         """Up to 24 frames of a Collider game, as SVG and as ball positions."""
-        async with self._explained():
+        async with self._tool_errors():
             return await self._ask(PLANNER, DrawReplay(game_id=game_id, frames=frames, exact=True))

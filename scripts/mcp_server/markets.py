@@ -1,6 +1,6 @@
 """Tools that find markets. They cost nothing."""
 
-from scripts.mcp_server.tools import Json, Tools, few, plain
+from scripts.mcp_server.tools import Json, Tools, clamp_limit, to_json_object
 from shared.markets.venues import Venues
 from shared.services.listings import Listings
 
@@ -11,10 +11,10 @@ class MarketTools(Tools):
 
         Give a market's `id` to run_duel or start_watch. `errors` names each venue that failed.
         """
-        async with self._explained(), Venues.open(self._settings) as venues:
-            return plain(await Listings(venues).search(words, few(limit) or 1))
+        async with self._tool_errors(), Venues.open(self._settings) as venues:
+            return to_json_object(await Listings(venues).search(words, clamp_limit(limit) or 1))
 
     async def get_market(self, market: str) -> Json:
         """One market's rules, outcomes and prices, by its link or id."""
-        async with self._explained(), Venues.open(self._settings) as venues:
-            return plain(await Listings(venues).detail(market))
+        async with self._tool_errors(), Venues.open(self._settings) as venues:
+            return to_json_object(await Listings(venues).detail(market))

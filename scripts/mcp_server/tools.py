@@ -34,7 +34,7 @@ class Tools:
         self._cache: Cache = {}
         self._under_way: set[asyncio.Task[Json]] = set()
 
-    async def _carry_out(self, work: Work, wait: bool) -> Json:
+    async def _run_work(self, work: Work, wait: bool) -> Json:
         """Run work, and return its result or, without `wait`, its first report.
 
         Work that is not waited for goes on in a task, which keeps a temporary mesh up for it.
@@ -57,13 +57,13 @@ class Tools:
     @asynccontextmanager
     async def _store(self) -> AsyncIterator[Database]:
         async with (
-            self._explained(),
+            self._tool_errors(),
             Database.open(database_in_use(self._home, self._settings), self._cache) as database,
         ):
             yield database
 
     @asynccontextmanager
-    async def _explained(self) -> AsyncIterator[None]:
+    async def _tool_errors(self) -> AsyncIterator[None]:
         try:
             yield
         except MeshError as error:
@@ -72,9 +72,9 @@ class Tools:
             raise ToolError(explain(error)) from None
 
 
-def plain(content: object) -> Json:
+def to_json_object(content: object) -> Json:
     return dict(to_jsonable_python(content))
 
 
-def few(limit: int) -> int:
+def clamp_limit(limit: int) -> int:
     return min(max(limit, 0), _MOST_ROWS)

@@ -13,7 +13,7 @@ _START_S = 90.0
 _POLL_S = 0.05
 
 
-async def keep_a_mesh(home: Home, chosen: Path | None) -> bool:
+async def ensure_mesh_running(home: Home, chosen: Path | None) -> bool:
     """Start a background mesh unless one is running, and return whether it did.
 
     `chosen` is the command's own --home, which confers trust.

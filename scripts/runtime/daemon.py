@@ -25,7 +25,7 @@ from mesh.node import Delivery, Node
 from mesh.processes.pipes import IDLE_STATUS, Heartbeat, read_secret, stop_with_supervisor
 from mesh.roster import Roster
 from scripts.runtime.agent_settings import reopen_on_change, settings_source, unpack
-from scripts.runtime.processes import elsewhere, may_idle
+from scripts.runtime.processes import may_idle, remote_or_revoked
 from scripts.runtime.stop_signals import StopFlag
 from shared.config.home import Home
 from shared.config.settings import Settings
@@ -40,7 +40,7 @@ from shared.specialists.declaration import named
 
 log = logging.getLogger(__name__)
 
-_LOOK_EVERY_S = 3.0
+_LINK_POLL_S = 3.0
 
 
 class _WentIdle(Exception):
@@ -62,7 +62,7 @@ def run_process(
     stopped = StopFlag()
     if supervised:
         stop_with_supervisor(stopped.set)
-    if not router and name in elsewhere(home):
+    if not router and name in remote_or_revoked(home):
         raise MeshError(f"The {name}'s key is revoked or remote; see `mesh keys`.")
     heartbeat = Heartbeat(is_supervised=supervised)
     idle_s = settings.mesh_idle_agent_s if supervised and may_idle(name) else 0
@@ -76,7 +76,7 @@ def run_process(
                 name, home, in_force, stopped, router, passphrase, outdated, is_research_cut, idle_s
             )
 
-    with sole(name, home, wait=supervised):
+    with process_lock(name, home, wait=supervised):
         if name == ROUTER:
             _run_router(home, settings, stopped, heartbeat)
         elif name == ARENA:  # It has no limit and makes no outside call.
@@ -88,7 +88,7 @@ def run_process(
 
 
 @contextmanager
-def sole(name: str, home: Home, *, wait: bool) -> Iterator[None]:
+def process_lock(name: str, home: Home, *, wait: bool) -> Iterator[None]:
     """Hold the lock that allows one process of this name. With `wait`, wait for it to be free."""
     lock = home.runtime.lock(name)
     try:
@@ -160,7 +160,7 @@ async def _run_agent(
     else:
         agent = importlib.import_module(f"agents.{name}.agent").open_agent(context)
     # It joins last, so that being on the mesh means being ready.
-    narration = loop.alongside(_narrate_link(node, router)) if router else nullcontext()
+    narration = loop.alongside(_log_link_changes(node, router)) if router else nullcontext()
     idling = loop.alongside(_exit_when_idle(context, idle_s)) if idle_s else nullcontext()
     async with agent as handlers, node.connected(), narration, idling:
         log.info("ready")
@@ -179,11 +179,11 @@ async def _exit_when_idle(context: Context, after_s: float) -> None:
     raise _WentIdle
 
 
-async def _narrate_link(node: Node, router: str) -> None:
+async def _log_link_changes(node: Node, router: str) -> None:
     """Log each change in the link of a remote agent, which has no `mesh status` to ask."""
     was_connected = None
     while True:
-        await asyncio.sleep(_LOOK_EVERY_S)
+        await asyncio.sleep(_LINK_POLL_S)
         if node.is_connected and not was_connected:
             log.info("joined the mesh at %s", router)
         elif not node.is_connected and was_connected is not False:

@@ -22,7 +22,7 @@ T = TypeVar("T")
 _FAULTS = (MeshError, OSError, sqlite3.Error)
 
 
-def surely_stop(
+def stop_or_leave_order(
     chosen: Path | None,
     kind: Kind,
     typed_id: str,

@@ -32,7 +32,7 @@ def specialists(home: Home, *, with_built_in: bool) -> list[str]:
     return [name for name, each in discover(home).items() if with_built_in or not each.is_built_in]
 
 
-def elsewhere(home: Home) -> set[str]:
+def remote_or_revoked(home: Home) -> set[str]:
     """Return the agents that this home holds no key for."""
     return {name for name, entry in entries_in(home.keys).items() if not entry.is_here}
 

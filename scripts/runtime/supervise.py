@@ -22,7 +22,13 @@ from mesh.processes.child import ChildSpec
 from mesh.processes.supervisor import ALREADY_RUNNING, Supervisor
 from scripts.runtime.agent_settings import pack
 from scripts.runtime.preloads import DAEMON, imports_of
-from scripts.runtime.processes import elsewhere, may_idle, needed_after, specialists, stop_order
+from scripts.runtime.processes import (
+    may_idle,
+    needed_after,
+    remote_or_revoked,
+    specialists,
+    stop_order,
+)
 from scripts.runtime.stop_signals import StopFlag
 from shared.config.home import Home
 from shared.config.loader import load_settings
@@ -64,7 +70,7 @@ def supervise(
     With no `companion`, the mesh is temporary.
     """
     follower = FileFollower(home, settings)
-    away = elsewhere(home)
+    away = remote_or_revoked(home)
     facts = _facts(home, follower, names)
     specs = [
         ChildSpec(

@@ -17,7 +17,7 @@ from shared.store.jobs import Job
 
 
 @contextmanager
-def narrating(doing: str) -> Iterator[Callable[[Job], None]]:
+def job_progress(doing: str) -> Iterator[Callable[[Job], None]]:
     """Yield a callback that shows a job's progress, and prints each notice once."""
     told: set[str] = set()
     with progress(doing) as advance:

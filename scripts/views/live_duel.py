@@ -31,7 +31,7 @@ class LiveDuel:
         self._notes: set[str] = set()
         self._no_research: str | None = None
         self._searches: set[tuple[str, str, int]] = set()
-        self._evidence_told = 0
+        self._evidence_printed = 0
         self._waiting: str | None = None
 
     def tell(self, report: DuelReport) -> None:
@@ -42,13 +42,13 @@ class LiveDuel:
         if report.no_research and report.no_research != self._no_research:
             say(report.no_research, "yellow", self._console)
         self._no_research = report.no_research
-        self._tell_steps(report)
+        self._print_steps(report)
         if report.waiting and report.waiting != self._waiting:
             say(f"Waiting. {report.waiting}", "yellow", self.notices)
         self._waiting = report.waiting
-        self._tell_verdict(report)
+        self._print_verdict(report)
 
-    def _tell_verdict(self, report: DuelReport) -> None:
+    def _print_verdict(self, report: DuelReport) -> None:
         if report.verdict and report.assessment:
             self._console.print()
             self._console.print(verdict_card(report, report.verdict, report.assessment))
@@ -60,7 +60,7 @@ class LiveDuel:
             if report.baseline and report.market.venue == "example":
                 say(_SEE_A_DEBATE, "yellow", self._console)
 
-    def _tell_steps(self, report: DuelReport) -> None:
+    def _print_steps(self, report: DuelReport) -> None:
         """Print turns and searches as they end, and a stage's notes once it has ended.
 
         Evidence is numbered only then.
@@ -71,8 +71,8 @@ class LiveDuel:
             names, rounds = {s.name for s in stage}, {n for s in stage for n in s.rounds}
             own = [note for note in report.notes if note.step in names]
             if notes and not own:
-                self._tell_notes(report, notes)
-            self._tell_searches(own)
+                self._print_notes(report, notes)
+            self._print_searches(own)
             for turn in report.turns:
                 if turn.round in rounds - self._rounds:
                     self._rounds.add(turn.round)
@@ -81,10 +81,10 @@ class LiveDuel:
             if any(step.status in ("due", "not_reached") for step in stage):
                 return
             if own:
-                self._tell_notes(report, own + notes)
+                self._print_notes(report, own + notes)
             notes = []
 
-    def _tell_searches(self, notes: Sequence[NoteRecord]) -> None:
+    def _print_searches(self, notes: Sequence[NoteRecord]) -> None:
         for note in notes:
             for search in note.searches:
                 key = (note.step, search.id, search.attempt)
@@ -92,18 +92,18 @@ class LiveDuel:
                     self._searches.add(key)
                     self._console.print(search_view(search))
 
-    def _tell_notes(self, report: DuelReport, notes: Sequence[NoteRecord]) -> None:
-        if not (untold := [note for note in notes if note.step not in self._notes]):
+    def _print_notes(self, report: DuelReport, notes: Sequence[NoteRecord]) -> None:
+        if not (unprinted := [note for note in notes if note.step not in self._notes]):
             return
-        self._notes |= {note.step for note in untold}
-        for note in (each for each in untold if each.specialist != TRADER):
+        self._notes |= {note.step for note in unprinted}
+        for note in (each for each in unprinted if each.specialist != TRADER):
             self._console.print(note_view(note))
-        if evidence := report.evidence[self._evidence_told :]:
-            self._evidence_told = len(report.evidence)
+        if evidence := report.evidence[self._evidence_printed :]:
+            self._evidence_printed = len(report.evidence)
             self._console.print(evidence_view(evidence))
 
 
-def awaited(report: DuelReport) -> str:
+def waiting_line(report: DuelReport) -> str:
     """Return the steps that are due and whom they wait for, as one line."""
     due = [step for step in report.steps if step.status == "due"]
     roles = " and the ".join(role for step in due for role in step.waiting_for)
@@ -111,13 +111,14 @@ def awaited(report: DuelReport) -> str:
     return f"{labels}: waiting for the {roles}" if due else "Recording the verdict"
 
 
-async def narrate(home: Home, database: Database, duel_id: str, console: Console) -> None:
-    narrator, began = LiveDuel(console), time.monotonic()
-    with narrator.notices.status("") as spinner:
+async def show_live_duel(home: Home, database: Database, duel_id: str, console: Console) -> None:
+    view, began = LiveDuel(console), time.monotonic()
+    with view.notices.status("") as spinner:
 
         def tell(report: DuelReport) -> None:
-            narrator.tell(report)
+            view.tell(report)
             if report.status == "running":
-                spinner.update(Text(f"{awaited(report)} ({time.monotonic() - began:.0f} s)", "dim"))
+                line = f"{waiting_line(report)} ({time.monotonic() - began:.0f} s)"
+                spinner.update(Text(line, "dim"))
 
         await follow(home, database, duel_id, tell)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mesh.errors import MeshError
-from mesh.files import drafting
+from mesh.files import atomic_write
 from mesh.identity import Identity, fingerprint
 from shared.config.home import Home
 from shared.names import BOOKKEEPER
@@ -34,7 +34,7 @@ async def export_record(
     roster = require_exportable(home, store, path, form)
     keeper = Identity.load(home.keys, BOOKKEEPER)
     async with Database.open(store) as database, database.reading() as tx:
-        with drafting(path) as draft, tempfile.TemporaryDirectory() as folder:
+        with atomic_write(path) as draft, tempfile.TemporaryDirectory() as folder:
             if form == "csv":
                 # Without the mark, Excel reads UTF-8 as the local code page.
                 with draft.open("w", encoding="utf-8-sig", newline="") as sheet:

@@ -3,7 +3,7 @@ import typer
 from typer.testing import CliRunner
 
 from mesh.errors import MeshError
-from scripts.commands.options import chance_in, filled
+from scripts.commands.options import build_order, parse_chance
 from scripts.mesh_cli import app
 from shared.protocol.record import BookSettings
 from shared.services.duels.order import NewDuel
@@ -12,13 +12,13 @@ from shared.services.jobs.scans import ScanOrder
 
 @pytest.mark.parametrize(("typed", "chance"), [("55%", 0.55), (" 0.5 %", 0.005), (".55", 0.55)])
 def test_a_chance_is_a_share_or_a_percentage(typed, chance):
-    assert chance_in(typed) == chance
+    assert parse_chance(typed) == chance
 
 
 @pytest.mark.parametrize("typed", ["55", "101%", "nan", "-0.1", "%", ""])
 def test_any_other_chance_is_refused(typed):
     with pytest.raises(typer.BadParameter, match="or 55%"):
-        chance_in(typed)
+        parse_chance(typed)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_any_other_chance_is_refused(typed):
 )
 def test_a_refused_value_is_explained_without_a_word_of_python(shape, values, said):
     with pytest.raises(MeshError) as refusal:
-        filled(shape, **values)
+        build_order(shape, **values)
     assert str(refusal.value).endswith(f"{said}).")
 
 

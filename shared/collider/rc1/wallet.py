@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices, BaseModel, Field, SecretStr, ValidationError
 
 from mesh.errors import MeshError
-from mesh.files import drafting
+from mesh.files import atomic_write
 from shared.collider.rc1.ethereum import accounts, signable, user_of
 from shared.config.json_toml import read_text
 
@@ -82,7 +82,7 @@ class Wallet:
     def save(self, path: Path, passphrase: SecretStr) -> None:
         content = json.dumps(self._account.encrypt(passphrase.get_secret_value(), kdf="scrypt"))
         try:
-            with drafting(path, overwrite=False) as draft:
+            with atomic_write(path, overwrite=False) as draft:
                 draft.write_bytes(content.encode())
         except FileExistsError:
             raise in_the_way(path) from None

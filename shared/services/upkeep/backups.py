@@ -12,7 +12,7 @@ import tomli_w
 from pydantic import BaseModel
 
 from mesh.errors import MeshError
-from mesh.files import drafting
+from mesh.files import atomic_write
 from mesh.roster import entries_in
 from shared.clock import Moment, now
 from shared.collider.play_mode import settings_path
@@ -76,7 +76,7 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
     if home.wallet.exists():
         manifest.left_out.append("the wallet's passphrase")
     with (
-        drafting(path) as draft,
+        atomic_write(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
         tempfile.TemporaryDirectory(dir=path.parent) as folder,
     ):

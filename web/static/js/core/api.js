@@ -1,7 +1,7 @@
 // Calls to the gateway, and what they show of the connection to it.
 
+import { remembered } from "./preferences.js";
 import { redraw } from "./redraw.js";
-import { remembered } from "./remembered.js";
 
 export const token = remembered("token", "sessionStorage");
 

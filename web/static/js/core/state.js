@@ -1,7 +1,7 @@
 // What more than one view reads.
 
 import { HEARTBEAT, watch } from "./poll.js";
-import { remembered } from "./remembered.js";
+import { remembered } from "./preferences.js";
 
 /** With no planner to store it, this browser remembers that the welcome was dismissed. */
 export const welcomed = remembered("welcomed");

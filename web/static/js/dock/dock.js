@@ -1,8 +1,8 @@
 // The co-manager, which is at hand beside every view.
 
 import { h } from "../core/dom.js";
+import { remembered } from "../core/preferences.js";
 import { focusSoon } from "../core/redraw.js";
-import { remembered } from "../core/remembered.js";
 import { manager } from "../core/state.js";
 import { button, segmented } from "../ui/buttons.js";
 import { icon } from "../ui/icons.js";

@@ -8,8 +8,8 @@ import { fromUnits } from "../core/units.js";
 import { button, command } from "../ui/buttons.js";
 import { FieldError, Form } from "../ui/form.js";
 import { badge, code, facts, notice } from "../ui/parts.js";
-import { assetsOf } from "../views/collider/marks.js";
-import { duelLink } from "../views/duels/marks.js";
+import { assetsOf } from "../views/collider/labels.js";
+import { duelLink } from "../views/duels/badges.js";
 import { tell } from "./llm.js";
 
 /** @type {Record<string, Tone>} */

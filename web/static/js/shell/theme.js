@@ -1,5 +1,5 @@
+import { remembered } from "../core/preferences.js";
 import { redraw } from "../core/redraw.js";
-import { remembered } from "../core/remembered.js";
 import { button } from "../ui/buttons.js";
 import { icon } from "../ui/icons.js";
 

@@ -5,7 +5,7 @@ import { watch } from "../core/poll.js";
 import { segmented } from "../ui/buttons.js";
 import { card, empty, facts, notice, pageHead, when } from "../ui/parts.js";
 import { coverage, reveals } from "./score/evidence.js";
-import { layerCards, lens } from "./score/lens.js";
+import { layerCards, lens } from "./score/layers.js";
 import { chosenRange, rangeCard } from "./score/range.js";
 import { trends } from "./score/trends.js";
 

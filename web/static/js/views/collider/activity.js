@@ -5,7 +5,7 @@ import { clock, inWords, number, short, signedUsd, usd } from "../../core/format
 import { watch } from "../../core/poll.js";
 import { LLM } from "../../dock/llm.js";
 import { badge, card, code, empty, profit, when } from "../../ui/parts.js";
-import { gameLink, hole, inPlainWords, label, MEANINGS } from "./marks.js";
+import { gameLink, hole, inPlainWords, label, MEANINGS } from "./labels.js";
 
 const MOST_ENTRIES = 14;
 

@@ -6,7 +6,7 @@ import { amount, fromUnits, quantity, shareOf, toUnits } from "../../core/units.
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { card, code, empty, meter, notice, profit, stats, when } from "../../ui/parts.js";
-import { assetsOf } from "./marks.js";
+import { assetsOf } from "./labels.js";
 
 const FLOWS = /** @type {const} */ ([
   ["out", "Out"],

@@ -2,7 +2,7 @@
 
 import { h } from "../../core/dom.js";
 import { usd } from "../../core/format.js";
-import { holeName, WIN } from "./marks.js";
+import { holeName, WIN } from "./labels.js";
 
 const TRAIL_STEPS = 30;
 export const PATHS_SHOWN = 3;

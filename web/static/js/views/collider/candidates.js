@@ -2,7 +2,7 @@ import { h } from "../../core/dom.js";
 import { clock, number, percent, short, signed, signedUsd, usd } from "../../core/format.js";
 import { badge, card, code, empty, profit } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { gameLink, hole } from "./marks.js";
+import { gameLink, hole } from "./labels.js";
 
 /** @param {Pick<Api.RankedCandidate, "candidate">} ranked */
 export const aim = ({ candidate: { x, y, angleDeg, speedPct, spinPct } }) => [

@@ -9,7 +9,7 @@ import { card, code, empty, facts, profit, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { aim } from "./candidates.js";
 import { gameStatus } from "./games.js";
-import { hole, label } from "./marks.js";
+import { hole, label } from "./labels.js";
 import { replay } from "./replay.js";
 import { settlement } from "./settlement.js";
 import { targetNotice, urgentThrow } from "./target.js";

@@ -6,7 +6,7 @@ import { amounts } from "../../core/units.js";
 import { axisAlong, axisOver, lineChart } from "../../ui/chart.js";
 import { badge, card, code, empty, facts, lines, profit, stats, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
-import { assetsOf, gameLink, inPlainWords, label } from "./marks.js";
+import { assetsOf, gameLink, inPlainWords, label } from "./labels.js";
 import { targetNotice, urgentThrow } from "./target.js";
 
 const pager = new Pager(10);

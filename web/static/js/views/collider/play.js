@@ -7,7 +7,7 @@ import { command } from "../../ui/buttons.js";
 import { badge, card, empty, profit, stats } from "../../ui/parts.js";
 import { activity } from "./activity.js";
 import { candidates } from "./candidates.js";
-import { gameLink, label, MEANINGS } from "./marks.js";
+import { gameLink, label, MEANINGS } from "./labels.js";
 import { followed, replay } from "./replay.js";
 import { steering } from "./steering.js";
 import { targetNotice } from "./target.js";

@@ -8,7 +8,7 @@ import { legendEntry } from "../../ui/chart.js";
 import { icon } from "../../ui/icons.js";
 import { card, empty, when } from "../../ui/parts.js";
 import { board, PATHS_SHOWN } from "./board.js";
-import { noteHoles } from "./marks.js";
+import { noteHoles } from "./labels.js";
 
 const DWELL_MS = 12_000;
 const LONGEST_STEP_MS = 100;

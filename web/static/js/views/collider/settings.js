@@ -5,7 +5,7 @@ import { copyable } from "../../ui/buttons.js";
 import { numberIn } from "../../ui/form.js";
 import { card, code, empty, facts } from "../../ui/parts.js";
 import { reserveField } from "./bank.js";
-import { assetsOf } from "./marks.js";
+import { assetsOf } from "./labels.js";
 import { fieldsFor, form, save } from "./setting-fields.js";
 
 const GOALS = {

@@ -5,7 +5,7 @@ import { MISSING, number, short, usd } from "../../core/format.js";
 import { amount, amounts } from "../../core/units.js";
 import { badge, card, code, empty, facts, lines, meter, profit } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { bonusName, hole } from "./marks.js";
+import { bonusName, hole } from "./labels.js";
 
 /** @param {Api.ResultEntry} result */
 export const settlement = (result) => [

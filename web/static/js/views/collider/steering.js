@@ -7,8 +7,8 @@ import { command } from "../../ui/buttons.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { badge, card, disclosure, facts } from "../../ui/parts.js";
 import { announce } from "../../ui/toast.js";
-import { assetsOf } from "./marks.js";
-import { offers } from "./offers.js";
+import { offers } from "./candidate-set.js";
+import { assetsOf } from "./labels.js";
 
 const SHOWN_APART = ["id", "updatedAt", "expiresAt", "notes", "candidates"];
 const OVERLAY = {

@@ -3,7 +3,7 @@
 import { post } from "../../core/api.js";
 import { command } from "../../ui/buttons.js";
 import { notice } from "../../ui/parts.js";
-import { gameLink, inPlainWords } from "./marks.js";
+import { gameLink, inPlainWords } from "./labels.js";
 
 /** @param {Api.SeenGame} game @param {Api.ManagerState} state */
 export function urgentThrow({ gameId }, { control, planner }) {

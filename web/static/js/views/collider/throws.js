@@ -5,7 +5,7 @@ import { watch } from "../../core/poll.js";
 import { amount, amounts } from "../../core/units.js";
 import { badge, card, empty, lines, profit, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
-import { bonusName, gameLink, hole } from "./marks.js";
+import { bonusName, gameLink, hole } from "./labels.js";
 
 const pager = new Pager(15);
 

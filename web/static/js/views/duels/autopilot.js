@@ -8,9 +8,9 @@ import { venueList } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { badge, card, empty, meter, notice, stats, when } from "../../ui/parts.js";
+import { duelLink } from "./badges.js";
 import { digest } from "./digest.js";
-import { entrantFields, entrantsIn } from "./entrants.js";
-import { duelLink } from "./marks.js";
+import { entrantFields, entrantsIn } from "./forecasters.js";
 
 const PATH = "/api/autopilot";
 /** @type {Record<Api.ForecasterProgress["outlook"], Tone>} */

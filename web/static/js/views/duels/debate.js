@@ -5,7 +5,7 @@ import { inWords, percent, points } from "../../core/format.js";
 import { CHANCES, lineChart } from "../../ui/chart.js";
 import { icon } from "../../ui/icons.js";
 import { badge, card, disclosure } from "../../ui/parts.js";
-import { modelName } from "./marks.js";
+import { modelName } from "./badges.js";
 
 /** @import { Series } from "../../ui/chart.js" */
 

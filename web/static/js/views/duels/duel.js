@@ -6,16 +6,16 @@ import { day, inWords, moment } from "../../core/format.js";
 import { button, copy } from "../../ui/buttons.js";
 import { icon } from "../../ui/icons.js";
 import { badge, card, notice, outsideLink } from "../../ui/parts.js";
-import { heldHere } from "../holdings/held.js";
-import { evidence, specialists } from "./backing.js";
+import { heldHere } from "../holdings/holding.js";
+import { statusBadge } from "./badges.js";
 import { debate, probabilities } from "./debate.js";
+import { changes, path } from "./deliberation.js";
 import { wholeEvent } from "./event.js";
 import { formulas } from "./formula.js";
-import { statusBadge } from "./marks.js";
-import { changes, path } from "./path.js";
 import { progress, wire } from "./progress.js";
 import { research } from "./research.js";
-import { stopButton, stopped } from "./stopped.js";
+import { evidence, specialists } from "./specialist-notes.js";
+import { stopButton, stopped } from "./stop-resume.js";
 import { verdict } from "./verdict.js";
 
 /** @param {Api.DuelReport} duel @param {{ isExample: boolean }} options */

@@ -4,7 +4,7 @@ import { h } from "../../core/dom.js";
 import { counted, percent, points } from "../../core/format.js";
 import { badge, card, meter } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { toneOf } from "./marks.js";
+import { toneOf } from "./badges.js";
 
 const KINDS = {
   exclusive: "Only one can happen, so the forecasts add up to 100%.",

@@ -6,7 +6,7 @@ import { capitalised, moment, percent, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { card, empty, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
-import { answerInFull, duelLink, modelName, statusBadge, wonBadge } from "./marks.js";
+import { answerInFull, duelLink, modelName, statusBadge, wonBadge } from "./badges.js";
 
 const pager = new Pager(10);
 

@@ -10,7 +10,7 @@ import { command } from "../../ui/buttons.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { card, empty, meter, notice, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { answerInFull, duelLink, statusBadge } from "./marks.js";
+import { answerInFull, duelLink, statusBadge } from "./badges.js";
 import { SetupFields } from "./setup.js";
 
 const [DAY_S, MOST_ROWS, MOST_LISTED] = [86_400, 20, 5];

@@ -11,7 +11,7 @@ import {
   usd,
 } from "../../core/format.js";
 import { badge, card, notice, outsideLink, stats } from "../../ui/parts.js";
-import { modelName, toneOf, wonBadge } from "./marks.js";
+import { modelName, toneOf, wonBadge } from "./badges.js";
 
 /** @param {Api.DuelReport} duel @param {NonNullable<Api.DuelReport["verdict"]>} ruling */
 export function verdict(duel, { winner, confidence, reasoning }) {

@@ -4,7 +4,7 @@ import { duration, moment, number, percent } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { command } from "../../ui/buttons.js";
 import { card, disclosure, empty, when } from "../../ui/parts.js";
-import { answerBadge, duelLink } from "./marks.js";
+import { answerBadge, duelLink } from "./badges.js";
 
 export function watchlist() {
   /** @type {Resource<Api.Watchlist>} */

@@ -18,7 +18,7 @@ import {
 } from "../../ui/parts.js";
 import { startDuel } from "../duels/order.js";
 import { entry } from "./entry.js";
-import { held } from "./held.js";
+import { held } from "./holding.js";
 
 const QUIET = { class: "quiet small" };
 

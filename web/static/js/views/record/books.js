@@ -8,7 +8,7 @@ import { segmented } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { card, disclosure, empty, profit, stats, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
-import { duelLink } from "../duels/marks.js";
+import { duelLink } from "../duels/badges.js";
 
 /** @type {Record<string, string>} */
 const ABOUT = {

@@ -6,7 +6,7 @@ import { MISSING, moment, number, short } from "../../core/format.js";
 import { command } from "../../ui/buttons.js";
 import { card, code } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { gameLink } from "../collider/marks.js";
+import { gameLink } from "../collider/labels.js";
 
 const BY_QUEUE = /** @type {const} */ (["Outcome", "Value", "Temporal"]);
 const DOWNLOAD_MS = 10_000;

@@ -4,7 +4,7 @@ import { h } from "../../core/dom.js";
 import { number } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { badge, facts } from "../../ui/parts.js";
-import { inPlainWords } from "./marks.js";
+import { inPlainWords } from "./labels.js";
 
 const CHECKED_EVERY_MS = 15_000;
 

@@ -3,7 +3,7 @@
 import { h } from "../../core/dom.js";
 import { counted, moment, percent } from "../../core/format.js";
 import { badge, card, facts, meter } from "../../ui/parts.js";
-import { answerBadge, duelLink, modelName } from "./marks.js";
+import { answerBadge, duelLink, modelName } from "./badges.js";
 
 /** @param {Api.DuelReport} duel */
 export function path(duel) {

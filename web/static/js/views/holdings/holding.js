@@ -3,7 +3,7 @@
 import { h } from "../../core/dom.js";
 import { inWords, moment, number, signed, usd } from "../../core/format.js";
 import { badge, card, notice, profit } from "../../ui/parts.js";
-import { answerBadge } from "../duels/marks.js";
+import { answerBadge } from "../duels/badges.js";
 
 /** @param {number} price */
 const cents = (price) => `${number(100 * price, 1)}¢`;
