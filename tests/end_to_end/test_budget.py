@@ -60,6 +60,9 @@ def test_a_spell_of_dropped_connections_costs_four_calls_which_are_shown_apart(p
     assert len(product.model.calls) in (3, 4)
     (spend,) = product.get("/api/spend").json()["models"].values()
     assert spend["unreported_usd"] == spend["priced_usd"] == 3 * len(product.model.calls) / 100
+    duels = product.json("mesh", "duels", "list", env=LOCAL)["duels"]
+    assert any(duel["cost_usd"] for duel in duels)
+    assert all(duel["spend"]["unreported_usd"] == duel["cost_usd"] for duel in duels)
     for command in ("doctor", "digest"):
         said = " ".join(product.run("mesh", command, env=LOCAL).stdout.split())
         assert f"${spend['priced_usd']} is assumed for calls that reported no cost" in said

@@ -63,9 +63,10 @@ const headline = (answer) => [
 /** @param {Api.DuelReport} duel @param {Api.Assessment} assessment @param {Api.VerdictAnswer} answer */
 function figures({ cost_usd, spend }, assessment, { side: shown, edge }) {
   const { proven, weight, stake_usd, stake_reason } = assessment;
-  const calls = [counted(spend.calls, "model call"), assumedParts(spend)]
-    .filter(Boolean)
-    .join("; ");
+  const used =
+    cost_usd === null
+      ? `${number(spend.tokens)} tokens, unpriced`
+      : counted(spend.calls, "model call");
   return stats(
     ["Forecast", percent(shown.probability, 1), `for ${shown.outcome}`],
     ["Price", percent(shown.price, 1), shown.price === null ? "it has none" : "at the verdict"],
@@ -80,11 +81,7 @@ function figures({ cost_usd, spend }, assessment, { side: shown, edge }) {
       edge !== null && `after costs${proven ? "" : ", if the forecast is right"}`,
     ],
     ["Stake", usd(stake_usd), stake_reason],
-    [
-      "Cost",
-      cost(cost_usd),
-      cost_usd === null ? `${number(spend.tokens)} tokens, unpriced` : calls,
-    ],
+    ["Cost", cost(cost_usd), [used, assumedParts(spend)].filter(Boolean).join("; ")],
   );
 }
 
