@@ -43,7 +43,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     ):
         runners = {kind: runner(context, database, venues) for kind, runner in RUNNERS.items()}
         scheduler = Scheduler(context, database, runners)
-        async with alongside(scheduler.keep_jobs()):
+        async with alongside(scheduler.obey_stop_orders()), alongside(scheduler.keep_jobs()):
             yield {
                 AddJobItems: scheduler.add_items,
                 StartJob: scheduler.start,

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from agents.scheduler.new_events import EVENT_TAKEN
 from agents.scheduler.runner import RETRY_S, Runner
 from mesh.errors import MeshError
 from shared.duel.options import DuelSetup
@@ -40,6 +41,8 @@ class Batch:
     may_start: Callable[[int], Awaitable[bool]] = _always
     """Whether there is room for one more duel, beside so many that are running."""
     scan_id: str | None = None
+    begin: Callable[[str, StartDuel | ResumeDuel], Awaitable[None]] | None = None
+    """Replaces the runner's `begin_duel`. A duel that it refuses with `EVENT_TAKEN` is left out."""
 
     async def run(self, duel_ids: Sequence[str], finished: int) -> MeshError | None:
         """Run the duels, the first alone. Return the failure that stopped or failed them all.
@@ -68,6 +71,10 @@ class Batch:
             ended |= {id: error for id, error in zip(starting, refused, strict=True) if error}
             for duel_id, error in ended.items():
                 running.discard(duel_id)
+                if error and error.code == EVENT_TAKEN:
+                    await self.runner.notify(self.job_id, f"A market was left out. {error}")
+                    total -= 1
+                    continue
                 if error:
                     await self.runner.notify(self.job_id, f"A duel did not finish: {error}")
                 last_error = error or last_error
@@ -99,7 +106,7 @@ class Batch:
         """Send a request, waiting for room while the mesh runs its most duels."""
         while True:
             try:
-                return await self.runner.begin_duel(self.job_id, request)
+                return await (self.begin or self.runner.begin_duel)(self.job_id, request)
             except MeshError as error:
                 if error.code != TOO_MANY_DUELS:
                     raise

@@ -18,6 +18,8 @@ from shared.protocol.jobs import AUTOPILOT, AddJobItems, JobKind, JobStarted, St
 from shared.protocol.manager import Answer, CarryOut
 from shared.services.commands import Operator, await_specialists
 from shared.services.jobs.autopilot.order import AutopilotOrder
+from shared.services.jobs.control import find_job
+from shared.services.stop_orders import orders_for
 from shared.specialists.declaration import discover
 from shared.store import jobs
 from shared.store.database import Database
@@ -74,6 +76,8 @@ class Scheduler:
                 await jobs.drop_unused_items(tx, job_id)
 
     async def _start(self, order: StartJob, request_id: str, asker: str) -> JobStarted:
+        # An earlier stop must not end what is started after it.
+        await self._obey_waiting_orders()
         async with self._database.writing() as tx:
             if job_id := await jobs.started_by(tx, request_id):
                 return JobStarted(job_id=job_id)
@@ -89,16 +93,34 @@ class Scheduler:
         return JobStarted(job_id=opened.job_id)
 
     async def stop(self, delivery: Delivery[StopJob]) -> Done:
-        job_id = delivery.message.job_id
-        async with self._database.writing() as tx:
-            job = await jobs.get(tx, job_id)
-            if job is None:
-                raise MeshError(f"There is no job {job_id}.", NOT_FOUND)
-            if job.is_over:
-                return Done()
-            await jobs.mark_stopping(tx, job_id)
-        self._start_task(job_id)
+        await self._stop(delivery.message.job_id)
         return Done()
+
+    async def _stop(self, typed_id: str) -> None:
+        job = await find_job(self._database, typed_id)
+        async with self._database.writing() as tx:
+            current = await jobs.get(tx, job.job_id)
+            if current is None or current.is_over:
+                return
+            await jobs.mark_stopping(tx, job.job_id)
+        self._start_task(job.job_id)
+
+    async def obey_stop_orders(self) -> None:
+        """Keep stopping the jobs whose stop was left as a file, as it is when the disk is full."""
+        while True:
+            with suppress(TryAgain):
+                await self._obey_waiting_orders()
+            await asyncio.sleep(RETRY_S)
+
+    async def _obey_waiting_orders(self) -> None:
+        for path, typed_id in orders_for(self._context.home, "job").items():
+            try:
+                await self._stop(typed_id)
+            except MeshError as error:
+                if error.code != NOT_FOUND:
+                    raise
+                log.warning("Nothing was stopped. %s", error)
+            path.unlink(missing_ok=True)
 
     async def keep_jobs(self) -> None:
         """Take up what an earlier scheduler left. When this ends, the jobs stay as they are."""

@@ -9,6 +9,7 @@ from decimal import Decimal
 from agents.scheduler.candidates import Candidate, Shortlist, list_candidates, to_debate
 from agents.scheduler.duel_batch import Batch
 from agents.scheduler.event_ranking import Covered, for_a_scan
+from agents.scheduler.new_events import begin_if_new
 from agents.scheduler.runner import RETRY_S, Opened, Runner
 from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
@@ -20,7 +21,7 @@ from shared.duel.lineup import describe_lineup
 from shared.markets.venues import Venues
 from shared.names import OPERATOR
 from shared.protocol.budget import SCAN_BUDGET_SPENT
-from shared.protocol.duel import StartDuel
+from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.protocol.jobs import SCAN_BUDGET_TOKENS, SCAN_BUDGET_USD, ScanSpec
 from shared.record.standings import trust_for_advice
 from shared.services.duels.order import start_request
@@ -72,7 +73,13 @@ class ScanRunner(Runner[ScanSpec]):
             is_spent = not await self._fits(job_id, spec, running)
             return not is_spent
 
-        batch = Batch(self, job_id, spec.setup, _AT_ONCE, request_for, may_start, scan_id=job_id)
+        async def begin(job_id: str, request: StartDuel | ResumeDuel) -> None:
+            forecaster, chosen = self._forecaster(spec).id, markets[request.duel_id]
+            await begin_if_new(self, job_id, request, forecaster, chosen, now() - _RECENT)
+
+        batch = Batch(
+            self, job_id, spec.setup, _AT_ONCE, request_for, may_start, scan_id=job_id, begin=begin
+        )
         failure = await batch.run(*await self._left(job_id, markets, spec.limit))
         waiting, _ = await self._left(job_id, markets, spec.limit)
         if waiting and (is_spent or (failure and failure.code == SCAN_BUDGET_SPENT)):
@@ -86,6 +93,9 @@ class ScanRunner(Runner[ScanSpec]):
             lines = await lines_in_scan(tx, job_id)
         await self.cancel_duels(job_id, [line.duel_id for line in lines])
 
+    def _forecaster(self, spec: ScanSpec) -> Forecaster:
+        return Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
+
     async def _choose(self, job_id: str, spec: ScanSpec) -> dict[str, Candidate]:
         """Return the events to debate, best first, by the id of a half-paid duel or a new one."""
         shortlist = await self._list(job_id, spec)
@@ -93,7 +103,7 @@ class ScanRunner(Runner[ScanSpec]):
         async with self.database.writing() as tx:
             await scans.note_partial(tx, job_id, shortlist.partial)
             await drift.add(tx, shortlist.drift)
-        forecaster = Forecaster.of(spec.setup.lineup, spec.setup.depth or self.settings.depth)
+        forecaster = self._forecaster(spec)
         async with self.database.reading() as tx:
             trust = await trust_for_advice(tx, forecaster, self.settings)
             covered = await Covered.by(tx, [forecaster.id], now() - _RECENT)

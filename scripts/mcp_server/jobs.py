@@ -1,6 +1,7 @@
 """Tools for scans, watches, backtests and re-judgings."""
 
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 
 from mesh.errors import MeshError
 from mesh.identity import ROUTER
@@ -16,6 +17,7 @@ from shared.services.jobs.rejudgings import RejudgingOrder
 from shared.services.jobs.report import job_report, list_jobs
 from shared.services.jobs.scans import ScanOrder, scan_report
 from shared.services.jobs.watches import WatchOrder
+from shared.services.stop_orders import noting_a_failed_stop
 
 
 class JobTools(Tools):
@@ -82,8 +84,10 @@ class JobTools(Tools):
     async def stop_job(self, job_id: str) -> Json:
         """Stop a job. What it has paid for is kept."""
         session = mesh_session(self._home, self._settings, STOPS_JOBS, MANAGER)
-        async with self._store() as database, session as node:
-            job = await stop_job(Operator(node), database, job_id)
+        async with self._store() as database, AsyncExitStack() as stack:
+            with noting_a_failed_stop(self._home, "job", job_id):
+                node = await stack.enter_async_context(session)
+                job = await stop_job(Operator(node), database, job_id)
             return to_json_object(await follow_job(self._home, database, job.job_id))
 
     async def _job(self, plan: JobPlan) -> Json:

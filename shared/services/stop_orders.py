@@ -3,20 +3,22 @@
 Each is an empty file, which a full disk still takes. No mesh starts before they are carried out.
 """
 
+import asyncio
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote, unquote
 
 from filelock import Timeout
 
-from mesh.errors import NOT_FOUND, MeshError
+from mesh.errors import NOT_FOUND, MeshError, TryAgain
 from shared.config.home import Home
 from shared.names import MODERATOR, PLANNER, SCHEDULER
 from shared.protocol.duel import CANCELLED
 from shared.protocol.jobs import AUTOPILOT
+from shared.services.commands import AGENT_DOWN
 from shared.services.duels.report import UNKNOWN_DUEL, complete_id
 from shared.services.jobs.control import find_job
 from shared.store import autopilot, duels, jobs, planner_state
@@ -26,8 +28,9 @@ log = logging.getLogger(__name__)
 
 Kind = Literal["job", "duel", "planner"]
 OWNERS = {"job": SCHEDULER, "duel": MODERATOR, "planner": PLANNER}
-"""The agent that writes each kind's table. An order is stored only while that agent is down."""
+"""The agent that writes each kind's table. Others store an order only while it is down."""
 UNKNOWN_ID = (NOT_FOUND, UNKNOWN_DUEL)
+_LOOK_EVERY_S = 0.5
 
 
 def leave_order(home: Home, kind: Kind, typed_id: str) -> Path:
@@ -35,6 +38,42 @@ def leave_order(home: Home, kind: Kind, typed_id: str) -> Path:
     path = home.data / f"stop-{kind}-{quote(typed_id, safe='')}"
     path.touch()
     return path
+
+
+@contextmanager
+def noting_a_failed_stop(
+    home: Home, kind: Literal["job", "planner"], typed_id: str
+) -> Iterator[None]:
+    """Leave an order for the running agent to obey if the block fails, and say so."""
+    try:
+        yield
+    except (MeshError, OSError) as error:
+        code = error.code if isinstance(error, MeshError) else AGENT_DOWN
+        if code in UNKNOWN_ID:
+            raise
+        try:
+            leave_order(home, kind, typed_id)
+            outcome = f"The stop is noted, and the {OWNERS[kind]} obeys it once it can store it."
+        except OSError:
+            outcome = "The stop could not be noted either; run `mesh stop` to end all spending."
+        raise MeshError(f"{error} {outcome}", code) from None
+
+
+def orders_for(home: Home, kind: Kind) -> dict[Path, str]:
+    """Return each waiting order of one kind, with the id that was typed."""
+    prefix = f"stop-{kind}-"
+    paths = (path for path in home.stop_orders() if path.name.startswith(prefix))
+    return {path: unquote(path.name.removeprefix(prefix)) for path in paths}
+
+
+async def obey_pause_orders(home: Home, database: Database) -> None:
+    """Keep storing each pause that was left as a file. A running planner does this for itself."""
+    while True:
+        with suppress(TryAgain):
+            for path, typed_id in orders_for(home, "planner").items():
+                await _carry_out(home, database, "planner", typed_id)
+                path.unlink(missing_ok=True)
+        await asyncio.sleep(_LOOK_EVERY_S)
 
 
 async def carry_out_orders(home: Home, store: Path) -> None:

@@ -4,6 +4,7 @@ from shared.protocol.jobs import AUTOPILOT
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
 from shared.services.jobs.control import stop_job
+from shared.services.stop_orders import noting_a_failed_stop
 from web.api import Routes
 from web.services import Services
 
@@ -29,5 +30,6 @@ async def switch_on(services: Services, body: AutopilotOrder) -> AutopilotStatus
 @routes.delete("/api/autopilot")
 async def switch_off(services: Services) -> AutopilotStatus:
     if (await status(services)).state != "off":
-        await stop_job(services.operator, services.database, AUTOPILOT)
+        with noting_a_failed_stop(services.home, "job", AUTOPILOT):
+            await stop_job(services.operator, services.database, AUTOPILOT)
     return await status(services)

@@ -8,6 +8,7 @@ from shared.services.jobs.rejudgings import RejudgingOrder
 from shared.services.jobs.report import JobList, JobReport, job_report, list_jobs
 from shared.services.jobs.scans import ScanOrder, ScanReport, scan_report
 from shared.services.jobs.watches import Watchlist, WatchOrder, unwatch, watches_on, watchlist
+from shared.services.stop_orders import noting_a_failed_stop
 from shared.store.jobs import Job
 from web.api import Routes
 from web.request_parsing import Page, Query
@@ -58,7 +59,8 @@ async def report(services: Services, query: OneJob) -> JobReport:
 @routes.post("/api/stop-job")
 async def stop(services: Services, body: JobToStop) -> Job:
     """Stop a job. It is `stopping` until the model calls already paid for have landed."""
-    return await stop_job(services.operator, services.database, body.job_id)
+    with noting_a_failed_stop(services.home, "job", body.job_id):
+        return await stop_job(services.operator, services.database, body.job_id)
 
 
 @routes.post("/api/scan")

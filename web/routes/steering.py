@@ -1,5 +1,6 @@
 """Changing what the planner does: its settings, controls, overlay and candidates."""
 
+from contextlib import nullcontext
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
@@ -18,6 +19,7 @@ from shared.services.steering import (
     StoredSettings,
     Targeted,
 )
+from shared.services.stop_orders import noting_a_failed_stop
 from web.api import Routes
 from web.services import Services
 
@@ -76,7 +78,9 @@ async def control(services: Services) -> Control | None:
 
 @routes.post("/api/control/action")
 async def act(services: Services, body: ControlAction) -> Control:
-    return await services.steering.act(ControlPlanner(**dict(body)))
+    is_pause = body.action == "stop"
+    with noting_a_failed_stop(services.home, "planner", "") if is_pause else nullcontext():
+        return await services.steering.act(ControlPlanner(**dict(body)))
 
 
 @routes.post("/api/manager/target-game")

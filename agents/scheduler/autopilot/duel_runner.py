@@ -9,7 +9,7 @@ from itertools import takewhile
 from agents.scheduler.autopilot.circuit_breaker import CircuitBreaker
 from agents.scheduler.autopilot.event_picker import EventPicker, duel_id_of, is_idle
 from agents.scheduler.autopilot.listings import VenueDown, VenueListings
-from agents.scheduler.event_ranking import Covered
+from agents.scheduler.new_events import EVENT_TAKEN, begin_if_new
 from agents.scheduler.runner import Runner
 from mesh.errors import UNDELIVERED, MeshError
 from shared.clock import now
@@ -169,15 +169,9 @@ class DuelRunner:
         except MeshError as error:
             await self._note(pick, "dropped", str(error))
             return False
-        async with self.runner.database.reading() as tx:
-            is_covered = (await Covered.by(tx, [pick.forecaster])).has(pick)
-        if is_covered:
-            await self._note(pick, "dropped", "Another duel took up its event meanwhile.")
-            return False
         await self._note(pick, "pending")
         again = ResumeDuel(duel_id=pick.duel_id)
-        await self._begin(pick, again if has_begun else await self._request(pick, *found))
-        return True
+        return await self._begin(pick, again if has_begun else await self._request(pick, *found))
 
     async def _request(self, pick: EventPick, market: Market, choice: Choice) -> StartDuel:
         """Return a pick's request, once any cheaper forecaster's research is there to borrow."""
@@ -197,15 +191,17 @@ class DuelRunner:
             found = [await notes.get(tx, id, RESEARCHER) for id in running]
         return any(note and note.status == "due" for note in found)
 
-    async def _begin(self, pick: EventPick, request: StartDuel | ResumeDuel) -> None:
+    async def _begin(self, pick: EventPick, request: StartDuel | ResumeDuel) -> bool:
         try:
-            await self.runner.begin_duel(AUTOPILOT, request)
+            await begin_if_new(self.runner, AUTOPILOT, request, pick.forecaster, pick)
         except MeshError as error:
-            if error.code == BAD_MARKET:
+            if error.code in (BAD_MARKET, EVENT_TAKEN):
                 await self._note(pick, "dropped", str(error))
+                return False
             # A scheduler that was killed may have left the same request in the mailbox.
-            elif error.code != DUEL_EXISTS:
+            if error.code != DUEL_EXISTS:
                 raise
+        return True
 
     async def _note(self, pick: EventPick, status: PickStatus, trouble: str | None = None) -> None:
         trouble = trouble and self.runner.settings.redactor()(trouble)

@@ -113,6 +113,15 @@ class KeptLimits:
         for ours in self._own("SELECT job_id, kind FROM jobs WHERE status != 'running'"):
             if self._stop(db, ours["job_id"]):
                 yield f"The {ours['kind']} {ours['job_id'][:8]} had ended here, and is not resumed."
+        calls = (
+            "SELECT scan_id, COUNT(*) AS calls FROM duels JOIN model_calls USING (duel_id)"
+            " WHERE scan_id IS NOT NULL GROUP BY scan_id"
+        )
+        known = {row["scan_id"]: row["calls"] for row in db.execute(calls)}
+        for ours in self._own(calls):
+            scan_id = ours["scan_id"]
+            if ours["calls"] > known.get(scan_id, 0) and self._stop(db, scan_id):
+                yield f"The scan {scan_id[:8]} has spent since the backup, and is not resumed."
 
     def _stop(self, db: sqlite3.Connection, job_id: str) -> bool:
         change = "UPDATE jobs SET status = 'stopping' WHERE job_id = ? AND status = 'running'"
@@ -156,18 +165,24 @@ class KeptLimits:
         today = f"SELECT * FROM model_calls WHERE reserved_at >= '{now():%Y-%m-%d}'"
         known = {row["call_id"] for row in db.execute(today)}
         later = [call for call in self._own(today) if call["call_id"] not in known]
+        picks = self._own(
+            f"SELECT * FROM autopilot_picks WHERE duel_id IN (SELECT duel_id FROM ({today}))"
+        )
+        picked = {pick["duel_id"] for pick in picks}
         db.execute("BEGIN")
+        # A call counts against the autopilot's own budget by its duel's pick.
+        for pick in picks:
+            lost = {"status": "dropped", "trouble": "Its duel was lost in a restore."}
+            _add_if_new(db, "autopilot_picks", pick | lost)
         for call in later:
-            # Their duels are gone, and one that is run again must reserve its calls anew.
-            call |= {"call_id": f"kept-{call['call_id']}", "duel_id": None, "step": None}
+            # Their answers are gone, so a duel that is run again must reserve its calls anew.
+            call |= {"call_id": f"kept-{call['call_id']}", "step": "kept"}
+            call["duel_id"] = call["duel_id"] if call["duel_id"] in picked else None
             call["status"] = "lost" if call["status"] == "reserved" else call["status"]
-            names, marks = ", ".join(call), ", ".join("?" * len(call))
-            db.execute(
-                f"INSERT OR IGNORE INTO model_calls ({names}) VALUES ({marks})", [*call.values()]
-            )
+            _add_if_new(db, "model_calls", call)
         db.execute("COMMIT")
         if later:
-            yield "What this home spent today still counts against the day's budget."
+            yield "What this home spent today still counts against the day's budgets."
 
     def _own(self, query: str) -> list[dict[str, Any]]:
         """Return rows of the home's own store, and none if it is missing, damaged or too old."""
@@ -178,3 +193,8 @@ class KeptLimits:
                     db.row_factory = sqlite3.Row
                     return [*map(dict, db.execute(query))]
         return []
+
+
+def _add_if_new(db: sqlite3.Connection, table: str, row: dict[str, Any]) -> None:
+    names, marks = ", ".join(row), ", ".join("?" * len(row))
+    db.execute(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})", [*row.values()])

@@ -1,5 +1,6 @@
 """The autopilot's parts over a real store and loopback venues, with the moderator played here."""
 
+import asyncio
 from datetime import timedelta
 from decimal import Decimal
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ from agents.scheduler.autopilot.duel_runner import DuelRunner
 from agents.scheduler.autopilot.event_picker import EventPicker
 from agents.scheduler.autopilot.job import AutopilotRunner
 from agents.scheduler.autopilot.listings import VenueListings
+from agents.scheduler.scan_job import ScanRunner
 from mesh.envelope import new_id
 from mesh.errors import MeshError
 from mesh.message import Done
@@ -31,6 +33,7 @@ from shared.protocol.jobs import AUTOPILOT, AUTOPILOT_CHANGED, StartJob
 from shared.services.jobs.autopilot import order as ordering
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import autopilot_status
+from shared.services.jobs.scans import ScanOrder
 from shared.store import alerts, autopilot, duels, jobs
 from shared.store.database import Database
 from tests.support.record import Scribe, unrelated_question
@@ -111,6 +114,10 @@ class Desk:
         await self.duel_runner.step()
         async with self.database.reading() as tx:
             return next(iter(await duels.running(tx)), None)
+
+    async def running(self):
+        async with self.database.reading() as tx:
+            return await duels.running(tx)
 
     async def reserve(self, duel, usd, step="0"):
         request = Reserve(
@@ -440,12 +447,35 @@ async def test_a_lucky_run_does_not_end_the_pause_of_one_found_worse(desk):
     desk.score(range(30), "No")
     await desk.finish_round()
     assert not await desk.tick(hours=1)
-    desk.score(range(30, 130), "Yes")
+    desk.score(range(30, 90), "Yes")
+    (recovering,) = (await desk.status()).forecasters
+    assert (recovering.outlook, recovering.provable_at) == ("worse_than_the_price", None)
+    assert "stays paused" in recovering.advice
+    desk.score(range(90, 130), "Yes")
     await desk.restart()
     assert not await desk.tick(hours=1)
     status = await desk.status()
     assert status.forecasters[0].outlook != "worse_than_the_price"
     assert (status.next_at, status.forecasters[0].events_per_day) == (None, 0)
+
+
+async def test_a_scan_leaves_out_an_event_that_the_autopilot_took_after_its_listing(desk):
+    desk.gamma.markets = desk.gamma.markets[:2]
+    scanner = ScanRunner(desk.runner.context, desk.database, desk.venues)
+    plan = ScanOrder(model=MODEL, venues=["polymarket"]).plan(desk.settings)
+    async with desk.database.writing() as tx:
+        await scanner.open(tx, plan.job_id, plan.spec, OPERATOR)
+        await jobs.start(tx, plan.job_id, "", StartJob(job_id=plan.job_id, spec=plan.spec), "b")
+    scanning = asyncio.create_task(scanner.run(plan.job_id))
+    async with asyncio.timeout(30):
+        while not await desk.running():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        (first,) = await desk.running()
+        await desk.switch_on()
+        await desk.tick()
+        await desk.end(first)
+        await scanning
+    assert sorted(each.market.ref for each in desk.asked) == ["polymarket:1", "polymarket:2"]
 
 
 async def test_a_change_of_terms_buys_no_duel_early(desk):

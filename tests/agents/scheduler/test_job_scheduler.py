@@ -31,6 +31,7 @@ from shared.services.jobs.control import stop_job
 from shared.services.jobs.scans import ScanOrder
 from shared.store import duels, jobs, watches
 from shared.store.database import Database
+from web.routes import jobs as job_routes
 
 ROWS = "question,price,date,outcome,resolution_date\n" + "".join(
     f"Rain {n}?,0.4,2020-01-01,yes,2020-01-15\n" for n in range(4)
@@ -303,3 +304,24 @@ async def test_items_of_a_refused_or_abandoned_job_are_dropped(scheduled, monkey
     monkeypatch.setattr(job_scheduler, "_ABANDONED_AFTER_S", 0)
     async with alongside(scheduled.scheduler.keep_jobs()):
         await until(holders, lambda found: found == {kept})
+
+
+async def test_a_stop_that_a_full_disk_kept_from_the_scheduler_is_not_lost(scheduled, monkeypatch):
+    monkeypatch.setattr(job_scheduler, "RETRY_S", 0.01)
+    job_id, home = await scheduled.backtest(4), scheduled.context.home
+    await until(scheduled.running)
+
+    async def unanswered(*request):
+        raise NoAnswer("The scheduler did not answer.")
+
+    operator = SimpleNamespace(request=unanswered)
+    services = SimpleNamespace(home=home, database=scheduled.database, operator=operator)
+    with pytest.raises(MeshError, match="no job"):
+        await job_routes.stop(services, SimpleNamespace(job_id="no-such"))
+    assert not home.stop_orders()
+    with pytest.raises(MeshError, match="The stop is noted") as refusal:
+        await job_routes.stop(services, SimpleNamespace(job_id=job_id[:8]))
+    assert refusal.value.code == "no_answer"
+    async with alongside(scheduled.scheduler.obey_stop_orders()):
+        assert await scheduled.ending(job_id) == "stopped"
+    assert (await scheduled.running(), home.stop_orders()) == ([], [])

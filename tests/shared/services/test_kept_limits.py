@@ -1,19 +1,28 @@
 """A restore raises no limit, and a stop that could not be stored is carried out later."""
 
+import asyncio
 import json
 import logging
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
+from mesh.errors import MeshError, NoAnswer
+from mesh.loop import alongside
 from shared.clock import now, stamp
 from shared.collider.control import Control
 from shared.collider.settings import read_settings
 from shared.config.home import Home
 from shared.config.loader import load_settings
+from shared.services.jobs.autopilot.budget_pace import midnight_before
+from shared.services.stop_orders import obey_pause_orders
+from shared.store import model_calls
+from shared.store.database import Database
 from tests.support.command import mesh
 from tests.support.record import Scribe
+from web.routes import steering
 
 
 def sql(home, query, *values):
@@ -90,6 +99,39 @@ def test_a_restore_keeps_each_limit_of_the_home_that_is_lower(home):
     assert sql(home, "SELECT SUM(cost_micro_usd) FROM model_calls") == [(4_000_000,)]
 
 
+def test_a_restore_does_not_renew_the_budget_of_the_autopilot_or_of_a_scan(home):
+    at = stamp(now())
+    sql(
+        home,
+        "INSERT INTO autopilot_picks (duel_id, forecaster, event, markets, question, reason,"
+        " picked_at, status) VALUES ('picked', 'a:b', 'e', '[]', '', '', ?, 'done')",
+        at,
+    )
+    required = [row[1] for row in sql(home, "PRAGMA table_info(duels)") if row[3] and not row[4]]
+    duel = dict.fromkeys(required, 1) | {"duel_id": "d", "scan_id": "a-scan", "status": "done"}
+    sql(
+        home,
+        f"INSERT INTO duels ({','.join(duel)}) VALUES ({','.join('?' * len(duel))})",
+        *duel.values(),
+    )
+    for duel_id, micro_usd in (("picked", 2_000_000), ("d", 500_000)):
+        sql(
+            home,
+            "INSERT INTO model_calls (call_id, duel_id, agent, model, status, charged_tokens,"
+            " cost_micro_usd, reserved_at, ends_by)"
+            " VALUES (?1, ?1, 'bull', 'a:b', 'ok', 1, ?2, ?3, ?3)",
+            *(duel_id, micro_usd, at),
+        )
+    mesh("restore", "loose.zip", "--replace")
+
+    async def spent_by_the_autopilot():
+        async with Database.open(home.root / "data.db") as database, database.reading() as tx:
+            return await model_calls.spent_by_autopilot(tx, midnight_before(now()))
+
+    assert asyncio.run(spent_by_the_autopilot()).priced_usd == 2
+    assert statuses(home) == {"autopilot": "running", "a-scan": "stopping"}
+
+
 def test_a_new_home_takes_the_backups_limits_and_spends_nothing_unasked(home, tmp_path):
     new = Home(tmp_path / "new")
     assert "MESH_DAILY_BUDGET_USD" in mesh("restore", "loose.zip", "--home", new.root)
@@ -109,3 +151,26 @@ def test_a_job_is_stopped_once_a_mistyped_setting_is_mended(home):
         {"autopilot": "running", "a-scan": "stopping"},
         [],
     )
+
+
+def test_a_pause_that_the_planner_could_not_be_told_of_is_not_lost(home):
+    async def unanswered(order):
+        raise NoAnswer("The planner did not answer.")
+
+    async def press_stop():
+        services = SimpleNamespace(home=home, steering=SimpleNamespace(act=unanswered))
+        with pytest.raises(NoAnswer):
+            await steering.act(services, steering.ControlAction(action="start"))
+        assert not home.stop_orders()
+        with pytest.raises(MeshError, match="The stop is noted"):
+            await steering.act(services, steering.ControlAction(action="stop"))
+        async with (
+            Database.open(home.root / "data.db") as database,
+            alongside(obey_pause_orders(home, database)),
+            asyncio.timeout(30),
+        ):
+            while home.stop_orders():  # noqa: ASYNC110
+                await asyncio.sleep(0.01)
+
+    asyncio.run(press_stop())
+    assert all('"paused"' in each for (each,) in sql(home, "SELECT control FROM collider_state"))

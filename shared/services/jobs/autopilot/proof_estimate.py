@@ -16,8 +16,8 @@ WORSE_THAN_THE_PRICE: Final = "worse_than_the_price"
 _FARTHEST_DAYS = 3650
 
 
-def outlook_of(trust: Trust) -> Outlook:
-    if trust.is_worse_than_the_price:
+def outlook_of(trust: Trust, *, is_stopped: bool = False) -> Outlook:
+    if trust.is_worse_than_the_price or (is_stopped and trust.status == "unproven"):
         return WORSE_THAN_THE_PRICE
     return "building" if trust.status == "unproven" else trust.status
 
@@ -59,7 +59,9 @@ def _has_become(trust: Trust) -> str:
     return f"$1 has become {in_dollars(trust.wealth)} over {trust.counted} events"
 
 
-def advice_on(trust: Trust, provable: datetime | None, *, is_paid: bool) -> str:
+def advice_on(
+    trust: Trust, provable: datetime | None, *, is_paid: bool, is_stopped: bool = False
+) -> str:
     has_become = _has_become(trust)
     match outlook_of(trust):
         case "worse_than_the_price":
@@ -69,6 +71,8 @@ def advice_on(trust: Trust, provable: datetime | None, *, is_paid: bool) -> str:
             return f"Proven: {has_become}."
         case "suspended":
             return f"Suspended: {trust.shortfall}."
+    if is_stopped:
+        return f"It was found worse than the price, and stays paused. By now {has_become}."
     if provable:
         when = f"At this pace the test could first be met on {provable:%Y-%m-%d}."
     elif trust.counted >= trust.bar.markets:

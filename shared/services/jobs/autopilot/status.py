@@ -156,7 +156,8 @@ class _Progress:
         ends = (await followed_markets.ends_ahead(tx, name, at))[:waiting]
         picks = [each for each in self.recent if each.forecaster == name and each.status == "done"]
         per_day = await self._per_day(entrant, picks, trust.counted + waiting)
-        provable = provable_at(trust, ends, per_day, self._wait(picks), at)
+        is_stopped = name in self.stopped
+        provable = None if is_stopped else provable_at(trust, ends, per_day, self._wait(picks), at)
         return ForecasterProgress(
             forecaster=name,
             name=display_name(name),
@@ -169,8 +170,10 @@ class _Progress:
             spent_in_30_days=await self._spent(entrant, at - _SPEND_OVER),
             events_per_day=round(per_day, 1),
             provable_at=provable,
-            outlook=outlook_of(trust),
-            advice=advice_on(trust, provable, is_paid=bool(entrant) and name not in self.stopped),
+            outlook=outlook_of(trust, is_stopped=is_stopped),
+            advice=advice_on(
+                trust, provable, is_paid=bool(entrant) and not is_stopped, is_stopped=is_stopped
+            ),
         )
 
     async def _spent(self, entrant: Entrant | None, since: datetime) -> Spend:
