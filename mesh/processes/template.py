@@ -23,8 +23,6 @@ MAX_MESSAGE_BYTES = 65_536
 
 def _preload(names: list[str]) -> None:
     open_files = fork.open_file_count()
-    # A collection would leave holes in shared pages, and each child would copy them to fill them.
-    gc.disable()
     for name in names:
         if callable(found := pkgutil.resolve_name(name)):
             found()
@@ -32,8 +30,8 @@ def _preload(names: list[str]) -> None:
     if not fork.has_one_thread(within_s=0.5) or fork.open_file_count() > open_files:
         print("A library started a thread or kept a file open, so forking is unsafe.", flush=True)
         os._exit(1)
+    # A collection writes to every object, and each child would then need a copy of it.
     gc.freeze()
-    gc.enable()
     sys.stdout.flush()
 
 
