@@ -4,8 +4,8 @@ from datetime import datetime
 
 from mesh.errors import MeshError
 from shared.config.settings import Settings
-from shared.duel.forecaster import Forecaster
 from shared.duel.terms import Brief
+from shared.formulas.caveats import CAVEATS
 from shared.formulas.crypto.formula import CRYPTO
 from shared.formulas.feeds import Feeds
 from shared.formulas.formula import Formula, FormulaEvidence, FormulaResult
@@ -24,12 +24,6 @@ def formula_for(question: str, settings: Settings) -> Formula | None:
     return next((each for each in allowed_formulas(settings) if each.concerns(question)), None)
 
 
-def caveat_of(forecaster_id: str) -> str | None:
-    """Return the warning that goes with a forecaster, if it is a formula that has one."""
-    named = (each for each in FORMULAS if Forecaster.formula(each.name).id == forecaster_id)
-    return next((each.caveat for each in named), None)
-
-
 async def run_formula(brief: Brief, settings: Settings, replayed_at: datetime | None) -> Findings:
     """Run the formula that fits the market, if any. It is given no price, so it can copy none."""
     formula, gathered = formula_for(brief.question, settings), FormulaEvidence()
@@ -45,7 +39,8 @@ async def run_formula(brief: Brief, settings: Settings, replayed_at: datetime | 
             evidence=gathered.evidence,
             forecast=FormulaForecast(formula=formula.name, declined=str(error)),
         )
-    limits = " ".join(filter(None, ["It knows no news.", formula.caveat]))
+    caveat = CAVEATS.get(formula.name)
+    limits = " ".join(filter(None, ["It knows no news.", caveat]))
     result = Item(
         title=f"What the {formula.name} formula gives",
         text=f"{_likeliest(answer, brief)}. {answer.reading} {limits}",
@@ -55,7 +50,7 @@ async def run_formula(brief: Brief, settings: Settings, replayed_at: datetime | 
     return Findings(
         figures=gathered.missing,
         evidence=[*gathered.evidence, result],
-        forecast=FormulaForecast(formula=formula.name, caveat=formula.caveat, **vars(answer)),
+        forecast=FormulaForecast(formula=formula.name, caveat=caveat, **vars(answer)),
     )
 
 

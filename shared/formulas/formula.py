@@ -50,8 +50,6 @@ class Formula:
     """Words that find some of the family's markets at a venue."""
     samples: Mapping[str, Callable[[Feeds], Awaitable[Sequence[bool]]]]
     """By source, a call that reads a few records and says of each whether it could be used."""
-    caveat: str | None = None
-    """How it did against real prices, if it did worse. It is shown wherever the formula is."""
 
 
 def spreads(deviation: float, unevenness: float) -> list[tuple[float, float]]:

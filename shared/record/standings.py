@@ -14,7 +14,7 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.assessment import bar_of
 from shared.duel.forecaster import Forecaster
-from shared.formulas.catalogue import caveat_of
+from shared.formulas.caveats import caveat_of
 from shared.scoring.events import Call
 from shared.scoring.trust import Bar, Status, Trust
 from shared.store import record

@@ -213,8 +213,4 @@ TEMPERATURE = Formula(
         sources.NWS: partial(sources.sample_outlook, station="KLGA"),
         "MET Norway": partial(sources.sample_outlook, station="EGLC"),
     },
-    caveat=(
-        "On 231 past markets this formula scored worse than the price, and following it lost "
-        "about 12% of the money staked."
-    ),
 )

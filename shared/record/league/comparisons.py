@@ -10,7 +10,7 @@ from typing import Literal
 
 from shared.duel.forecaster import display_name, is_formula
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS
-from shared.formulas.catalogue import caveat_of
+from shared.formulas.caveats import caveat_of
 from shared.llm.providers import BASELINE
 from shared.money import from_micro_usd
 from shared.names import JUDGE

@@ -6,7 +6,7 @@ from decimal import Decimal
 from mesh.text import counted, one_line
 from shared.duel.advice import Answer
 from shared.duel.forecaster import display_name
-from shared.formulas.catalogue import caveat_of
+from shared.formulas.caveats import caveat_of
 from shared.money import dollars
 from shared.services.digest.contents import DigestContents, DigestForecast
 from shared.services.holdings.report import HoldingLine
