@@ -7,8 +7,9 @@ from pydantic import ConfigDict, Field
 from mesh.envelope import Token
 from mesh.errors import UNDELIVERED
 from mesh.message import Message
+from shared.duel.terms import Brief
 from shared.llm.usage import Step
-from shared.names import MODERATOR
+from shared.names import JUDGE, MODERATOR, SCHEDULER
 from shared.protocol.budget import (
     AUTOPILOT_BUDGET_SPENT,
     BUDGET_BUSY,
@@ -17,7 +18,8 @@ from shared.protocol.budget import (
     SCAN_BUDGET_SPENT,
 )
 from shared.specialists.assignment import Assignment
-from shared.specialists.findings import Findings
+from shared.specialists.findings import Findings, Item
+from shared.specialists.research import RESEARCHER
 from shared.specialists.searches import MOST_SEARCHES, ResearchSearch
 
 NOTE_STEP = "note-"
@@ -69,4 +71,26 @@ class StoredSearches(Message):
     searches: list[ResearchSearch]
 
 
-MESSAGES = (NoteRequest, Note, KeepSearches, RecallSearches, StoredSearches)
+class LookUp(Message):
+    """Asks the researcher for one search on a question, outside any duel. Nothing is stored."""
+
+    senders = frozenset({JUDGE, MODERATOR, SCHEDULER})
+    type: Literal["look_up"] = "look_up"
+    step: Step
+    """Its calls are booked under this, which has `is_duel` false."""
+    model: str
+    """The judge's. It chooses the search and the cheap model, as it does in a duel."""
+    brief: Brief
+    question: str = Field(min_length=1, max_length=2000)
+
+
+class LookedUp(Message):
+    senders = frozenset({RESEARCHER})
+    type: Literal["looked_up"] = "looked_up"
+    evidence: list[Item] = Field(max_length=30)
+    """The pages' own words, the best first. Those that tell a price have `quotes_odds`."""
+    problem: str = ""
+    """Why the search or the sifting failed, if either did."""
+
+
+MESSAGES = (NoteRequest, Note, KeepSearches, RecallSearches, StoredSearches, LookUp, LookedUp)

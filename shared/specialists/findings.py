@@ -12,6 +12,8 @@ from shared.markets.market import MAX_OUTCOMES
 Stage = Literal["before_debate", "before_verdict"]
 Side = Literal["both", "bull", "bear"]
 Mark = Literal["supported", "contradicted", "unsourced"]
+FactStatus = Literal["found", "partly_found", "unknown"]
+MOST_DECIDING_FACTS = 4
 
 
 def cut_to(most: int) -> AfterValidator:
@@ -65,6 +67,26 @@ class FormulaForecast(_Part):
     declined: Annotated[str, cut_to(500)] | None = None
 
 
+class DecidingFact(_Part):
+    """A fact that would decide the market, and how much of it research found."""
+
+    question: Annotated[str, cut_to(250)]
+    """Written from the rules before any page was read, so it cannot give the price away."""
+    status: FactStatus = "unknown"
+    sources: list[int] = Field([], max_length=30)
+    """The places, in its own note's `evidence`, of the items that answer it."""
+
+
+class Lead(_Part):
+    """Where to look next for a missing fact. Its author has seen odds, so no debater reads it."""
+
+    fact: Annotated[str, cut_to(250)]
+    query: Annotated[str, cut_to(400)] = ""
+    is_news: bool = False
+    link: Annotated[str | None, AfterValidator(web_link)] = None
+    """A page to read whole, for the passages that fit `query`. Without it, `query` is searched."""
+
+
 class Findings(_Part):
     for_models: Annotated[str, Field(max_length=2000), AfterValidator(printable)] = ""
     """The debaters and the judge read this, so it must never give the price away."""
@@ -76,5 +98,9 @@ class Findings(_Part):
     evidence: list[Item] = Field([], max_length=30)
     claims: list[Claim] = Field([], max_length=30)
     forecast: FormulaForecast | None = None
+    deciding_facts: list[DecidingFact] = Field([], max_length=MOST_DECIDING_FACTS)
+    trap: Annotated[str, cut_to(400)] = ""
+    """What a hasty reader of the rules would get wrong, if anything."""
+    leads: list[Lead] = Field([], max_length=20)
     incomplete: Annotated[str, cut_to(500)] = ""
     """Why the main part of its work could not be done, if it could not."""

@@ -9,13 +9,14 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 
 from shared.specialists.evidence import MOST_ITEMS, Evidence, numbered_after, split_odds
-from shared.specialists.findings import Claim, Findings, Item, Stage
+from shared.specialists.findings import Claim, FactStatus, Findings, Item, Stage
 from shared.specialists.searches import ResearchSearch
 
 NoteStage = Literal[Stage, "after_openings"]
 """From when a note's evidence is read."""
 TRADER, LAST_DUEL = "the trader", "the last duel"
 """Stand as the specialist of a note that none wrote. No agent's name holds a space."""
+_GROUPS = (TRADER, "before_debate", LAST_DUEL, "after_openings", "before_verdict")
 
 
 class NoteRecord(BaseModel):
@@ -76,16 +77,32 @@ class NoteRecord(BaseModel):
         return self.model_copy(update={"searches": [s.without_passages() for s in self.searches]})
 
 
+class CitedFact(BaseModel):
+    """A deciding fact as a duel's notes leave it, with the dated items that answer it."""
+
+    question: str
+    status: FactStatus
+    evidence: list[Evidence]
+
+    def for_a_model(self) -> dict[str, object]:
+        cited = [item.number for item in self.evidence]
+        return {"question": self.question, "status": self.status, "evidence": cited}
+
+
 class SpecialistInput(BaseModel):
     """What the specialists add to a model's dossier."""
 
     evidence: list[Evidence] = []
     notes: dict[str, str] = {}
     claims: list[Claim] = []
+    deciding_facts: list[CitedFact] = []
+    trap: str = ""
 
     def for_a_model(self) -> dict[str, object]:
         parts = {
             "specialist_notes": self.notes,
+            "trap_in_the_rules": self.trap,
+            "deciding_facts": [fact.for_a_model() for fact in self.deciding_facts],
             "evidence": [item.for_a_model() for item in self.evidence],
             "fact_check": [claim.model_dump() for claim in self.claims],
         }
@@ -101,7 +118,7 @@ class Notes:
     def evidence(self) -> list[Evidence]:
         """Every note's items. A later note only adds to the end, so no cited number changes."""
         evidence: list[Evidence] = []
-        for group in (TRADER, "before_debate", LAST_DUEL, "after_openings", "before_verdict"):
+        for group in _GROUPS:
             items = [item for each in self.records if each.group == group for item in each.items]
             evidence += [
                 item.model_copy(update={"is_carried_over": group == LAST_DUEL})
@@ -131,6 +148,35 @@ class Notes:
     def claims(self) -> list[Claim]:
         return [claim for each in self.records if each.findings for claim in each.findings.claims]
 
+    @cached_property
+    def deciding_facts(self) -> list[CitedFact]:
+        """Each fact with the last note's status. One that no readable item backs is unknown."""
+        shown, _ = split_odds(self.evidence)
+        statuses: dict[str, FactStatus] = {}
+        quoted: dict[str, set[str]] = {}
+        for findings in self._findings_in_order:
+            said = {place: item.text or item.title for place, item in enumerate(findings.evidence)}
+            for fact in findings.deciding_facts:
+                statuses[fact.question] = fact.status
+                quotes = quoted.setdefault(fact.question, set())
+                quotes.update(said[place] for place in fact.sources if place in said)
+        facts = []
+        for question, status in statuses.items():
+            cited = [item for item in shown if (item.text or item.title) in quoted[question]]
+            backed: FactStatus = status if cited else "unknown"
+            facts.append(CitedFact(question=question, status=backed, evidence=cited))
+        return facts
+
+    @property
+    def trap(self) -> str:
+        """What a hasty reader of the rules would get wrong, or "" if nothing."""
+        return next((each.trap for each in self._findings_in_order if each.trap), "")
+
+    @property
+    def _findings_in_order(self) -> list[Findings]:
+        in_order = sorted(self.records, key=lambda note: _GROUPS.index(note.group))
+        return [note.findings for note in in_order if note.findings]
+
     def backing(self) -> SpecialistInput:
         notes = {
             each.step: each.findings.for_models
@@ -138,4 +184,10 @@ class Notes:
             if each.findings and each.findings.for_models
         }
         shown, _ = split_odds(self.evidence)
-        return SpecialistInput(evidence=shown, notes=notes, claims=self.claims)
+        return SpecialistInput(
+            evidence=shown,
+            notes=notes,
+            claims=self.claims,
+            deciding_facts=self.deciding_facts,
+            trap=self.trap,
+        )

@@ -71,6 +71,7 @@ export type Schema =
   | DailyBudget
   | DeadLetter
   | Decided
+  | DecidingFact
   | Deliberation
   | DepthCosts
   | Desks
@@ -154,6 +155,7 @@ export type Schema =
   | LatestSearch
   | LayerLifts
   | LayerMeans
+  | Lead
   | Leader
   | League
   | LeagueMember
@@ -1879,6 +1881,14 @@ export interface LayerLifts {
   temporal: Lift;
 }
 /**
+ * A fact that would decide the market, and how much of it research found.
+ */
+export interface DecidingFact {
+  question: string;
+  status: "found" | "partly_found" | "unknown";
+  sources: number[];
+}
+/**
  * The judges' opinions, their pool and the review. Empty in a duel from release 0.1.0.
  */
 export interface Deliberation {
@@ -2329,6 +2339,9 @@ export interface Findings {
   evidence: Item[];
   claims: Claim[];
   forecast: FormulaForecast | null;
+  deciding_facts: DecidingFact[];
+  trap: string;
+  leads: Lead[];
   incomplete: string;
 }
 /**
@@ -2356,6 +2369,15 @@ export interface FormulaForecast {
   data_at: string | null;
   caveat: string | null;
   declined: string | null;
+}
+/**
+ * Where to look next for a missing fact. Its author has seen odds, so no debater reads it.
+ */
+export interface Lead {
+  fact: string;
+  query: string;
+  is_news: boolean;
+  link: string | null;
 }
 export interface ResearchSearch {
   id: string;

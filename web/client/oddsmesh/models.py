@@ -471,6 +471,16 @@ class DeadLetter(Model):
     reason: str
 
 
+class DecidingFact(Model):
+    """
+    A fact that would decide the market, and how much of it research found.
+    """
+
+    question: str
+    status: Literal["found", "partly_found", "unknown"]
+    sources: list[int]
+
+
 class Desks(Model):
     duel: bool
     collider: bool
@@ -1070,6 +1080,17 @@ class LayerMeans(Model):
     value: float | None
     game: float | None
     temporal: float | None
+
+
+class Lead(Model):
+    """
+    Where to look next for a missing fact. Its author has seen odds, so no debater reads it.
+    """
+
+    fact: str
+    query: str
+    is_news: bool
+    link: str | None
 
 
 class Leader(Model):
@@ -2752,6 +2773,9 @@ class Findings(Model):
     evidence: list[Item]
     claims: list[Claim]
     forecast: FormulaForecast | None
+    deciding_facts: list[DecidingFact]
+    trap: str
+    leads: list[Lead]
     incomplete: str
 
 
