@@ -165,16 +165,22 @@ async def _latest(tx: Transaction, held: Holding, in_all: Decimal) -> HoldingAdv
     return next(trusted, next(iter(every), None))
 
 
+def worth_of(held: Holding) -> Decimal | None:
+    """Return what selling it would bring; at the last price if it is closed; or what it paid."""
+    quote = held.quote
+    if quote.paid:
+        return held.cost if quote.paid.per_share is None else held.shares * quote.paid.per_share
+    if quote.bids is None and quote.price is not None:
+        return held.shares * quote.price
+    return quote.proceeds
+
+
 def _line(held: Holding, advice: HoldingAdvice | None) -> HoldingLine:
     quote, market = held.quote, held.market
     status: HoldingStatus = "closed" if market.status != "open" else "open"
-    worth = proceeds = quote.proceeds
+    worth, proceeds = worth_of(held), quote.proceeds
     if quote.paid:
-        per_share = quote.paid.per_share
-        status = _RESULTS.get(per_share, "split")
-        worth = held.cost if per_share is None else held.shares * per_share
-    elif worth is None and quote.price is not None:
-        worth = held.shares * quote.price
+        status = _RESULTS.get(quote.paid.per_share, "split")
     return HoldingLine(
         key=" ".join([held.source, *held.side_id]),
         source=held.source,

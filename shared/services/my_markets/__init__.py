@@ -1,0 +1,1 @@
+"""What the trader holds and watches, as one list."""

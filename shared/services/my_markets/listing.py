@@ -1,0 +1,167 @@
+"""Each side that the trader holds or watches, with what is at stake and its last forecast."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+
+from shared.clock import now
+from shared.duel.holding_advice import FORECAST_LASTS
+from shared.duel.lineup import BASELINE_LINEUP
+from shared.markets.market import Market
+from shared.markets.moves import REAL_MOVE
+from shared.markets.positions import side_name
+from shared.services.holdings.report import judged_by, worth_of
+from shared.store import duels, holdings, watches
+from shared.store.database import Transaction
+from shared.store.holdings import Holding
+from shared.store.watches import Watch
+
+_DUELS_TO_WEIGH = 8
+
+
+@dataclass
+class MySide:
+    """One side of a market, however many sources hold it and whether or not it is watched."""
+
+    market: Market
+    """The market as it was last stored, which may lack its rules."""
+    market_id: str
+    outcome: str
+    backs: bool
+    contract: str | None
+    is_first_side: bool | None
+    price: Decimal | None
+    held: list[Holding] = field(default_factory=list)
+    watch_id: str | None = None
+    """The job id of the watch on it, or on the other side of its contract."""
+
+    @property
+    def key(self) -> str:
+        """An id that survives a renamed outcome, if it is held."""
+        return " ".join(self.held[0].side_id if self.held else (self.market_id, self.outcome))
+
+    @property
+    def side(self) -> str:
+        return side_name(self.outcome, self.backs)
+
+    @property
+    def event_id(self) -> str:
+        return self.market.event_id or self.market_id
+
+    @property
+    def shares(self) -> Decimal:
+        return sum((each.shares for each in self.held), Decimal(0))
+
+    @property
+    def is_paid(self) -> bool:
+        return any(each.quote.paid for each in self.held)
+
+    @property
+    def at_stake_usd(self) -> Decimal:
+        """What the shares are worth. It is 0 for a watch, and for play money."""
+        real = (worth_of(each) or 0 for each in self.held if not each.market.play_money)
+        return sum(real, Decimal(0))
+
+
+@dataclass(frozen=True)
+class MyMarket:
+    """An open market that is held or watched, and whether it needs a forecast."""
+
+    market: Market
+    outcome: str
+    """The outcome with the most at stake."""
+    at_stake_usd: Decimal
+    is_watched: bool
+    """Whether it has a watch, which buys its own duels."""
+    forecast_at: datetime | None
+    """When a model last priced it. The baseline's duels do not count."""
+    has_moved: bool
+    """Whether its price is five points or more from where it was then."""
+
+    @property
+    def is_stale(self) -> bool:
+        return self.forecast_at is not None and now() - self.forecast_at > FORECAST_LASTS
+
+    @property
+    def needs_a_forecast(self) -> bool:
+        return self.forecast_at is None or self.is_stale or self.has_moved
+
+
+async def my_sides(tx: Transaction) -> list[MySide]:
+    """Return every side that is held or watched, the most at stake first."""
+    sides: dict[tuple[str, str], MySide] = {}
+    for each in await holdings.every(tx):
+        sides.setdefault(each.side_id, _held_side(each)).held.append(each)
+    for job_id, watch in (await watches.every(tx)).items():
+        watched = _watched_side(watch)
+        same = [each for each in sides.values() if each.held and _is_same_contract(each, watched)]
+        for each in same or [sides.setdefault((watched.market_id, watched.outcome), watched)]:
+            each.watch_id = job_id
+    return sorted(sides.values(), key=lambda each: -each.at_stake_usd)
+
+
+async def my_markets(tx: Transaction) -> list[MyMarket]:
+    """Return each open market that is held or watched, the most at stake first."""
+    by_market = defaultdict[str, list[MySide]](list)
+    for side in await my_sides(tx):
+        if side.market.status == "open" and not side.is_paid:
+            by_market[side.market_id].append(side)
+    found = []
+    for sides in by_market.values():
+        largest = sides[0]
+        forecast_at, was = await _last_forecast(tx, largest)
+        price = largest.price
+        found.append(
+            MyMarket(
+                market=largest.market,
+                outcome=largest.outcome,
+                at_stake_usd=sum((each.at_stake_usd for each in sides), Decimal(0)),
+                is_watched=any(each.watch_id for each in sides),
+                forecast_at=forecast_at,
+                has_moved=was is not None and price is not None and abs(price - was) >= REAL_MOVE,
+            )
+        )
+    return sorted(found, key=lambda each: -each.at_stake_usd)
+
+
+async def _last_forecast(tx: Transaction, side: MySide) -> tuple[datetime | None, Decimal | None]:
+    """Return when a model last priced a side, and the side's price at that verdict."""
+    for duel_id in await holdings.forecasts_on(tx, side.market, _DUELS_TO_WEIGH):
+        duel, (_, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
+        is_a_models = duel is not None and duel.models != BASELINE_LINEUP
+        if duel and assessment and is_a_models and (seen := judged_by(duel, assessment).on(side)):
+            return duel.started_at, seen[1]
+    return None, None
+
+
+def _held_side(held: Holding) -> MySide:
+    return MySide(
+        market=held.market,
+        market_id=held.market_id,
+        outcome=held.outcome,
+        backs=held.backs,
+        contract=held.contract,
+        is_first_side=held.is_first_side,
+        price=held.quote.price,
+    )
+
+
+def _watched_side(watch: Watch) -> MySide:
+    market = watch.terms.market
+    outcome = market.named(watch.terms.outcome) or market.outcomes[0]
+    return MySide(
+        market=market,
+        market_id=market.ref,
+        outcome=outcome.name,
+        backs=True,
+        contract=outcome.contract or (market.ref if market.is_binary else None),
+        is_first_side=not market.is_binary or outcome == market.outcomes[0],
+        price=outcome.price if watch.price is None else watch.price,
+    )
+
+
+def _is_same_contract(one: MySide, other: MySide) -> bool:
+    if one.contract:
+        return one.contract == other.contract
+    return (one.market_id, one.outcome) == (other.market_id, other.outcome)
