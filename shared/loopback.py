@@ -4,7 +4,7 @@ import asyncio
 import os
 import secrets
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 
@@ -51,12 +51,22 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def serving(
-    app: ASGIApp, listener: socket.socket, access: Access, max_body_bytes: int
+    app: ASGIApp,
+    listener: socket.socket,
+    access: Access,
+    max_body_bytes: int,
+    max_body_bytes_by_path: Mapping[str, int] = {},
 ) -> AsyncIterator[None]:
+    usual = _limited(app, max_body_bytes)
+    by_path = {path: _limited(app, most) for path, most in max_body_bytes_by_path.items()}
+
+    async def limited(scope: Scope, receive: Receive, send: Send) -> None:
+        await by_path.get(scope["path"], usual)(scope, receive, send)
+
     # asyncio leaves Nagle's algorithm on for such a socket, which holds each small reply for 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        _Guard(_limited(app, max_body_bytes), listener, access),
+        _Guard(limited, listener, access),
         log_config=None,
         access_log=False,
         lifespan="off",

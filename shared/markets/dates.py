@@ -14,6 +14,7 @@ DAY_AND_MONTH = rf"(?:{MONTH} {_DAY}|{_DAY} {MONTH})"
 
 _END_OF_DAY = time(23, 59, 59)
 _YEAR_FIRST = re.compile(r"\s*\d{4}")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?", re.ASCII)
 _TWO_NUMBERS = re.compile(r"\s*(\d\d?)[-./](\d\d?)[-./]")
 # Parsing against two different defaults shows whether any part was left out.
 _DEFAULTS = [datetime(2001, 1, 1, tzinfo=UTC), datetime(2002, 3, 3, tzinfo=UTC)]
@@ -33,6 +34,11 @@ def read_deadline(written: object, day_first: bool | None = None) -> datetime:
     if isinstance(written, date):
         return datetime.combine(written, _END_OF_DAY, UTC)
     text = str(written)[:100]
+    if _ISO.fullmatch(text):
+        # A long log has a time on every row, and dateutil takes a hundred times as long over one.
+        with suppress(ValueError):
+            exact = datetime.fromisoformat(text)
+            return exact if exact.tzinfo else exact.replace(tzinfo=UTC)
     either = [False, True] if day_first is None else [day_first]
     day_orders = [False] if _YEAR_FIRST.match(text) else either
     readings = {_parse(text, default, first) for default in _DEFAULTS for first in day_orders}

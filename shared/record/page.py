@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from mesh.text import counted, one_line
+from mesh.text import counted
 from shared.duel.forecaster import display_name
 from shared.record.charts import calibration_chart, wealth_chart
 from shared.record.embedded_export import PAGE_START, embed_export
 from shared.record.export_lines import Briers
+from shared.record.page_parts import escaped, page_head
 from shared.record.scoreboard import RecordScores, score_record
 from shared.record.standings import Standing
 from shared.record.time_proof import TimeShown
@@ -20,7 +21,6 @@ from shared.scoring.trust import in_dollars
 from shared.store import record
 from shared.store.database import Transaction
 
-_STYLE = Path(__file__).with_name("page.css")
 _COLUMNS = ("Forecast", "Price", "Result", "Stamped in time")
 _FORECASTS = """
 SELECT forecast_results.*,
@@ -45,20 +45,14 @@ async def write_page(
     file.write(b"</p></html>\n")
 
 
-def _text(words: object) -> str:
-    return html.escape(one_line(str(words)))
-
-
 def _summary(found: Verified, scores: RecordScores, name: str) -> Iterator[str]:
     time = found.time
     path = shlex.quote(f"./{name}" if name.startswith("-") else name)
     command = (
         f"mesh record verify {path} --expect-key {found.fingerprint} --expect-head {found.head}"
     )
+    yield page_head(f"Forecast record {found.fingerprint}")
     yield f"""
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Forecast record {found.fingerprint}</title><style>{_STYLE.read_text("utf-8")}</style>
 <h1>Forecast record</h1>
 <small>{counted(found.entries, "entry", "entries")}, signed by the Oddsmesh key
 {found.fingerprint}, as of {_when(found.exported_at)} UTC</small>
@@ -99,14 +93,14 @@ def _wealth(forecaster: str, standing: Standing, time: TimeShown) -> str:
         if dated
         else "None of the forecasts that it rests on was stamped in time."
     )
-    return f"""<figure><h3>{_text(display_name(forecaster))}</h3>{wealth_chart(standing)}
-<p><strong>{_text(verdict)}.</strong></p><figcaption>Events: {standing.counted} counted,
+    return f"""<figure><h3>{escaped(display_name(forecaster))}</h3>{wealth_chart(standing)}
+<p><strong>{escaped(verdict)}.</strong></p><figcaption>Events: {standing.counted} counted,
 {standing.waiting} waiting for their end, {standing.open} open. The wealth is
-{in_dollars(standing.wealth)}. {on_dated} {_text(standing.caveat or "")}</figcaption></figure>"""
+{in_dollars(standing.wealth)}. {on_dated} {escaped(standing.caveat or "")}</figcaption></figure>"""
 
 
 def _calibration(forecaster: str, brier: Briers, bins: list[Bin]) -> str:
-    return f"""<figure><h3>{_text(display_name(forecaster))}</h3>{calibration_chart(bins)}
+    return f"""<figure><h3>{escaped(display_name(forecaster))}</h3>{calibration_chart(bins)}
 <figcaption>Its Brier score over {counted(brier.markets, "market")} is {brier.judge:.4f}, and the
 price's is {brier.price:.4f}; lower is better.</figcaption></figure>"""
 
@@ -133,11 +127,11 @@ def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:
         _when(stamped_at) if stamped_at else "no",
     )
     cells = "".join(
-        f'<td data-name="{name}">{_text(figure)}</td>'
+        f'<td data-name="{name}">{escaped(figure)}</td>'
         for name, figure in zip(_COLUMNS, figures, strict=True)
     )
-    about = " · ".join(f"<bdi>{_text(note)}</bdi>" for note in notes if note)
-    return f"<tr><td>{_text(row['question'])}<small>{about}</small></td>{cells}</tr>\n"
+    about = " · ".join(f"<bdi>{escaped(note)}</bdi>" for note in notes if note)
+    return f"<tr><td>{escaped(row['question'])}<small>{about}</small></td>{cells}</tr>\n"
 
 
 def _when(moment: str) -> str:

@@ -17,7 +17,10 @@ _MOST_LOG = 690
 
 def fit_trust(calls: Iterable[Call], bar: Bar, now: float) -> Trust:
     """Return the trust earned by one forecaster's calls, or any part, in the order made."""
-    bets = BetColumns.of(calls, now)
+    return trust_from_bets(BetColumns.of(calls, now), bar)
+
+
+def trust_from_bets(bets: BetColumns, bar: Bar) -> Trust:
     counted = len(bets.ends_at)
     if not counted:
         return Trust(waiting=bets.waiting, open=bets.open, bar=bar)

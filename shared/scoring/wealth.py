@@ -43,7 +43,11 @@ class BetColumns:
     @classmethod
     def of(cls, calls: Iterable[Call], now: float) -> Self:
         """Build the columns from one forecaster's calls, in the order made."""
-        columns = np.fromiter(_bets_among(calls), (float, 9)).T
+        return cls.of_columns(np.fromiter(_bets_among(calls), (float, 9)).T, now)
+
+    @classmethod
+    def of_columns(cls, columns: Floats, now: float) -> Self:
+        """Build them from the bets' event numbers, then each field of `Call` from `ends_at` on."""
         ends_at, probability, price, back, oppose, settled_at, backed, opposed = columns[1:]
         event = columns[0].astype(np.intp)
         last_end = np.zeros(event.max(initial=-1) + 1)

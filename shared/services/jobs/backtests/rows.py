@@ -1,6 +1,5 @@
 """Past markets from a file: ForecastBench's sets, its JSON Lines extract, or a CSV."""
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,13 +10,22 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mesh.errors import MeshError, explain
 from shared.clock import Moment
-from shared.config.csv_reader import Sheet
-from shared.config.json_toml import fold_keys, read_text
+from shared.config.json_toml import read_text
 from shared.config.venues import VENUES
 from shared.markets.dates import day_comes_first, read_deadline
 from shared.markets.market import MAX_RULES_CHARS, Market, Outcome
 from shared.markets.offline import id_for
 from shared.markets.price_scale import PriceScale
+from shared.markets.row_files import (
+    Raw,
+    fields_of,
+    find_sheet,
+    is_blank,
+    is_json,
+    json_rows,
+    parse_json,
+    yes_or_no,
+)
 
 MAX_FILE_BYTES = 100_000_000
 _IN_CENTS = ("price_cents", "price_(cents)", "price_(¢)", "cents")
@@ -40,12 +48,7 @@ _RULES = (
     "resolution_criteria",
     "market_info_resolution_criteria",
 )
-_OUTCOMES = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _CROWDS = (*VENUES, "metaculus", "infer")
-
-Raw = tuple[str, dict[str, Any] | str]
-"""Where a row is, and its fields or why it has none."""
 
 
 class Row(BaseModel):
@@ -84,15 +87,14 @@ def parse_dataset(
     path: Path, text: str, read_resolutions: Callable[[str], str] | None = None
 ) -> Dataset:
     """Parse a dataset's text. `path` only names it, and its suffix gives the format."""
-    if path.suffix.lower() not in _JSON_SUFFIXES:
+    if not is_json(path, text):
         raws = list(_csv_rows(path, text))
-    elif isinstance(document := _json(text), dict) and {"questions", "resolutions"} & set(document):
+    elif isinstance(document := parse_json(text), dict) and {"questions", "resolutions"} & set(
+        document
+    ):
         raws = list(_native_rows(path, document, read_resolutions))
-    elif isinstance(document, list):
-        raws = [(f"item {number}", _fields(each)) for number, each in enumerate(document, 1)]
     else:
-        lines = enumerate(text.split("\n"), 1)
-        raws = [(f"line {number}", _fields(_json(line))) for number, line in lines if line.strip()]
+        raws = list(json_rows(text))
     dates = (str(_pick(raw, name)) for _, raw in raws if isinstance(raw, dict) for name in _DATES)
     day_first, dataset, seen = day_comes_first(dates), Dataset(), dict[str, str]()
     scale = PriceScale.of(_price(raw) for _, raw in raws if isinstance(raw, dict))
@@ -111,24 +113,10 @@ def parse_dataset(
     return dataset
 
 
-def _json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _fields(parsed: Any) -> dict[str, Any] | str:
-    try:
-        return fold_keys(parsed) if isinstance(parsed, dict) else "it is not a JSON object"
-    except ValueError as error:
-        return str(error)
-
-
 def _pick(raw: dict[str, Any], name: str) -> Any:
     """Return a field from the first of its columns that the file has, or None if blank."""
     value = next((raw[key] for key in _NAMES[name] if key in raw), None)
-    return None if str(value).strip() in ("None", "", "N/A") else value
+    return None if is_blank(value) else value
 
 
 def _price(raw: dict[str, Any]) -> Any:
@@ -146,9 +134,8 @@ def _row(raw: dict[str, Any] | str, day_first: bool | None, scale: PriceScale) -
         raise ValueError(
             f"it has no {_NAMES[missing][missing in ('price', 'forecast_at', 'outcome')]}"
         )
-    written = str(fields["outcome"]).strip().lower().replace(",", ".")
-    happened = _OUTCOMES.get(written.rstrip("0").removesuffix(".") if "." in written else written)
-    if happened is None:
+    if (happened := yes_or_no(fields["outcome"])) is None:
+        written = str(fields["outcome"]).strip().lower()
         raise ValueError(f"its outcome, {written[:20]}, is not yes or no")
     forecast_at, resolved_at = (read_deadline(fields[name], day_first) for name in _DATES[:2])
     closes_at = read_deadline(fields["closes_at"], day_first) if fields["closes_at"] else None
@@ -183,7 +170,7 @@ def _native_rows(
     due = Path(str(document.get("forecast_due_date"))).name
     if read_resolutions is None:
         raise MeshError("A ForecastBench question set is two files; use `mesh duels backtest`.")
-    found = _json(read_resolutions(f"{due}_resolution_set.json"))
+    found = parse_json(read_resolutions(f"{due}_resolution_set.json"))
     if not isinstance(found, dict) or not isinstance(found.get("resolutions"), list):
         raise MeshError(f"The resolutions for {path} are not a ForecastBench resolution set.")
     # Until `resolved` is true, `resolved_to` is only the latest price.
@@ -193,7 +180,7 @@ def _native_rows(
         if isinstance(each, dict) and each.get("resolved") is True
     }
     for number, question in enumerate(document["questions"], 1):
-        where, raw = f"question {number}", _fields(question)
+        where, raw = f"question {number}", fields_of(question)
         if isinstance(raw, str):
             yield where, raw
         elif raw.get("source") not in _CROWDS or not isinstance(raw.get("id"), str):
@@ -205,14 +192,13 @@ def _native_rows(
 
 
 def _csv_rows(path: Path, text: str) -> Iterator[Raw]:
-    sheet = Sheet.find(text, _is_header)
+    read = {key for keys in (*_NAMES.values(), _RULES) for key in keys}
+    sheet = find_sheet(path, text, _is_header, read)
     if sheet is None:
         raise MeshError(f"{path} has no header row with a question column; see docs/backtests.md.")
     for name in _NEEDED:
         if not set(_NAMES[name]) & set(sheet.columns):
             raise MeshError(f"{path} has no column called {' or '.join(_NAMES[name])}.")
-    if repeated := sheet.repeated({key for keys in (*_NAMES.values(), _RULES) for key in keys}):
-        raise MeshError(f"{path} has two columns called {repeated}.")
     return sheet.rows()
 
 
