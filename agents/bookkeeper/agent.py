@@ -21,6 +21,7 @@ from shared.protocol.record import (
     Commit,
     FollowMarket,
     Forecast,
+    ReadResults,
     Resolution,
     Reveal,
 )
@@ -58,6 +59,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 Settle: reservations.settle,
                 Forecast: recorder.forecast,
                 FollowMarket: poller.add_market,
+                ReadResults: poller.report_first_poll,
                 Commit: recorder.commit,
                 Reveal: recorder.reveal,
                 Resolution: recorder.self_reported,

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from agents.bookkeeper import position_values, results
 from mesh.errors import MeshError, TryAgain
+from mesh.message import Done
 from mesh.node import Delivery
 from shared.clock import now
 from shared.config.venues import VENUES
@@ -15,7 +16,7 @@ from shared.markets.batch_reader import BATCH
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market
 from shared.markets.venues import Venues
 from shared.names import BOOKKEEPER
-from shared.protocol.record import FollowMarket
+from shared.protocol.record import FollowMarket, ReadResults
 from shared.store import followed_markets, paper_bets, record
 from shared.store.database import Database, Transaction
 from shared.store.followed_markets import Followed
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 
 _FEW = 4
 """Markets read at a time where each takes a request, so that a brief mesh makes headway."""
-_LAST_CALL_S = 1.5
+_LAST_CALL_S, _FIRST_POLL_S = 1.5, 20.0
 
 
 def _is_transient(quote: Market | MeshError) -> bool:
@@ -49,9 +50,13 @@ class MarketPoller:
         async with self._database.writing() as tx:
             await followed_markets.follow(tx, market, results.ids_of(market, names))
 
-    async def finish_first_poll(self) -> None:
+    async def report_first_poll(self, _: Delivery[ReadResults]) -> Done:
+        await self.finish_first_poll(_FIRST_POLL_S)
+        return Done()
+
+    async def finish_first_poll(self, most_s: float = _LAST_CALL_S) -> None:
         with suppress(TimeoutError):
-            async with asyncio.timeout(_LAST_CALL_S):
+            async with asyncio.timeout(most_s):
                 for done in self._has_polled.values():
                     await done.wait()
 

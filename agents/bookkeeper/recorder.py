@@ -16,7 +16,7 @@ from shared.markets.market import BAD_MARKET
 from shared.markets.venues import Venues
 from shared.protocol.chain import sha256
 from shared.protocol.record import ChangeBookSettings, Commit, Entry, Forecast, Resolution, Reveal
-from shared.store import duels, followed_markets, paper_bets, record
+from shared.store import duels, followed_markets, outside_forecasts, paper_bets, record
 from shared.store.database import Database, Transaction
 
 
@@ -32,6 +32,9 @@ class Recorder:
         """Record a forecast and then consider its bet, so a slow venue delays only the bet."""
         forecast = delivery.message
         async with self.database.writing() as tx:
+            # The moderator has checked too, but of forecasts sent together each saw room.
+            if forecast.submission and not await record.has(tx, forecast.type, forecast.subject):
+                await outside_forecasts.require_room(tx, forecast.forecaster)
             is_new = await self._append(tx, delivery)
             duel_id = delivery.envelope.thread or forecast.id
             duel = await duels.get(tx, duel_id) if forecast.mode == "live" else None

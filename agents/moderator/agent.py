@@ -4,6 +4,7 @@ from contextlib import asynccontextmanager
 from agents.moderator.deadlines import Deadlines
 from agents.moderator.formula_forecasts import FormulaForecasts
 from agents.moderator.moderator import Moderator
+from agents.moderator.outside_forecasts import OutsideForecasts
 from agents.moderator.progress import Progress
 from agents.moderator.rejudge import Rejudger
 from agents.moderator.searches import SearchKeeper
@@ -24,7 +25,7 @@ from shared.protocol.duel import (
     Waiting,
 )
 from shared.protocol.manager import CarryOut
-from shared.protocol.record import Estimate, RecordEstimate
+from shared.protocol.record import Estimate, RecordEstimate, SubmitForecast
 from shared.protocol.specialist import KeepSearches, Note, RecallSearches
 from shared.store.database import Database
 
@@ -37,7 +38,8 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         Venues.open(settings) as venues,
     ):
         progress = Progress(context, database)
-        moderator = Moderator(context, database, venues, progress)
+        outside = OutsideForecasts(context.node, database, venues)
+        moderator = Moderator(context, database, venues, progress, outside)
         verdicts = Verdicts(context, database, venues, progress)
         deadlines = Deadlines(database, venues, progress)
         searches, formulas = (
@@ -56,6 +58,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 RecallSearches: searches.recall,
                 Estimate: formulas.record,
                 RecordEstimate: formulas.record_alone,
+                SubmitForecast: outside.record,
                 Turn: moderator.store_turn,
                 DuelVerdict: verdicts.store_verdict,
                 DuelReview: verdicts.store_review,

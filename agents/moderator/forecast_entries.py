@@ -11,9 +11,10 @@ from mesh.message import Done
 from mesh.node import Node
 from shared.config.venues import VENUES
 from shared.duel.assessment import Assessment
+from shared.duel.forecaster import Forecaster
 from shared.markets.market import Market, Outcome
 from shared.names import BOOKKEEPER
-from shared.protocol.record import Forecast, QuotedOutcome
+from shared.protocol.record import Estimate, Forecast, Mode, Probability, QuotedOutcome
 from shared.store import duels
 from shared.store.database import Database, Transaction
 from shared.store.duels import Duel
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 _WAIT_S = 15.0
 _RETRY_S = 2.0
+KEPT_S = 6 * 86_400.0
+"""How long an entry with no duel waits in the mailbox, since a temporary mesh may stop first."""
 
 
 class ForecastSender:
@@ -79,6 +82,33 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
         probabilities=stated.probabilities,
         final=stated.final,
         lacked_research=duel.no_research is not None,
+    )
+
+
+def forecast_of_estimate(
+    depth: str, estimate: Estimate, sealed: bytes, market: Market, quote: Market | None, mode: Mode
+) -> Forecast:
+    """Return the entry of a formula's or an outside forecast, whose one probability is `depth`."""
+    outcomes = market.outcomes[:1] if market.is_binary else market.outcomes
+    return Forecast(
+        id=estimate.duel_id,
+        mode=mode,
+        forecaster=Forecaster(depth=depth, models=(estimate.model or "",)),
+        prompt_sha256=None,
+        market_id=market.ref,
+        event=market.event_id,
+        question=market.question,
+        category=market.category,
+        made_at=estimate.produced_at,
+        play_money=is_play_money(market, quote),
+        was_open=was_open(market, quote, estimate.produced_at),
+        outcomes=[
+            quoted(market, quote, each, (quote or market).why_untradable(each.name))
+            for each in outcomes
+            if each.name in estimate.chances
+        ],
+        probabilities=[Probability(name=depth, chances=estimate.chances, signed=sealed)],
+        final=depth,
     )
 
 

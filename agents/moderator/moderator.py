@@ -7,6 +7,7 @@ import logging
 
 from agents.moderator.final_quote import fresh_quote
 from agents.moderator.last_duel import earlier_duels, reminder
+from agents.moderator.outside_forecasts import OutsideForecasts
 from agents.moderator.panel import SpecialistPanel
 from agents.moderator.progress import (
     Progress,
@@ -30,7 +31,7 @@ from shared.duel.lineup import BASELINE_LINEUP, checked, choose_lineup, describe
 from shared.duel.terms import frame
 from shared.manager.approval import approved
 from shared.markets.venues import Venues
-from shared.names import SCHEDULER
+from shared.names import MANAGER, SCHEDULER
 from shared.protocol.duel import (
     CANCELLED,
     DUEL_EXISTS,
@@ -58,18 +59,30 @@ MAX_RUNNING_DUELS = 200
 
 class Moderator:
     def __init__(
-        self, context: Context, database: Database, venues: Venues, progress: Progress
+        self,
+        context: Context,
+        database: Database,
+        venues: Venues,
+        progress: Progress,
+        outside: OutsideForecasts,
     ) -> None:
         self._node = context.node
         self._settings = context.settings
         self._database = database
         self._venues = venues
         self._progress = progress
+        self._outside = outside
         self._panel = SpecialistPanel(context)
 
     async def start(self, delivery: Delivery[StartDuel]) -> Done:
-        is_unattended = delivery.envelope.signer == SCHEDULER
-        return await self.begin(delivery.message, delivery.envelope.id, is_unattended=is_unattended)
+        request, signer = delivery.message, delivery.envelope.signer
+        await self.begin(request, delivery.envelope.id, is_unattended=signer == SCHEDULER)
+        # An outside model cannot forecast as the trader, so its `mine` stays with the duel.
+        if request.mine is not None and signer != MANAGER:
+            async with self._database.reading() as tx:
+                duel = await existing(tx, request.duel_id)
+            await self._outside.record_mine(duel)
+        return Done()
 
     async def start_approved(self, delivery: Delivery[CarryOut]) -> Answer:
         approval = approved(delivery.message, self._node.roster)

@@ -10,7 +10,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.duel.forecaster import display_name, is_formula
+from shared.duel.forecaster import display_name, is_formula, is_outside, runs_duels
 from shared.record.standings import bar_on_record, current_trusts
 from shared.scoring.trust import Trust, in_dollars
 from shared.services.digest.plain_text import holding_in_words
@@ -91,18 +91,19 @@ class AlertTriggers:
         # The autopilot sends its own alert when it pauses one.
         is_worse = trust.is_worse_than_the_price and not is_formula(name)
         if is_worse and not await autopilot.pays_for(tx, name):
-            message = f"{display_name(name)}: {advice_on(trust, None, is_paid=True)}"
+            message = f"{display_name(name)}: {advice_on(trust, None, is_paid=runs_duels(name))}"
             await announce(tx, self.settings, name, "worse", message, forecaster=name)
         if trust.status == was:
             return
         key = f"{name} {await alerts.save_state(tx, name, trust.status)}"
         if trust.is_proven:
             wealth = f"$1 has become {in_dollars(trust.wealth)} over {trust.counted} events"
-            message = f"{display_name(name)} is proven: {wealth}. Its advice now has a stake."
+            stake = "" if is_outside(name) else " Its advice now has a stake."
+            message = f"{display_name(name)} is proven: {wealth}.{stake}"
             await announce(tx, self.settings, key, "proven", message, forecaster=name)
         elif was == "proven":
-            fall = f"is no longer proven, and its stakes are $0: {trust.shortfall}"
-            message = f"{display_name(name)} {fall}."
+            stakes = "" if is_outside(name) else ", and its stakes are $0"
+            message = f"{display_name(name)} is no longer proven{stakes}: {trust.shortfall}."
             await announce(tx, self.settings, key, "suspended", message, forecaster=name)
 
 

@@ -201,6 +201,8 @@ def _require_no_more_spending(spec: WatchSpec, known: Watch | None) -> None:
             f"seconds, or on a move of less than {was.move}.",
             BAD_REQUEST,
         )
+    if spec.view and spec.view.mine is not None:
+        raise MeshError("Only the operator can give a watch their own forecast.", BAD_REQUEST)
     # A new view is debated at once, and another model's cost may not be known.
     if known and (spec.view or terms.options != was.options):
         raise MeshError(

@@ -13,6 +13,7 @@ _SCAN = {"venues": ["polymarket"], "limit": 1, **_QUICK}
 _BACKTEST = {"text": "{backtest_text[2]}", **_QUICK}
 _REJUDGING = {"duel_ids": ["rain"]}
 _HOLDING = {"market_id": "{rain}", "outcome": "Yes", "shares": 10}
+_FORECAST = {"market_id": "{rain}", "probability": 0.62}
 _IMPORT = {"text": "{holdings_text[20]}", "name": "mine"}
 _SUGGESTION = {"kind": "settings_patch", "payload": {"maxMs": 900}, "title": "Less", "why": "So."}
 _REPLAY = {"game_id": "{game}", "frames": [10]}
@@ -101,7 +102,7 @@ _WRITES = [
     *_mesh(
         "write",
         *("ping", "new-agent fine-print --home {folder}", "keys new judge --home {folder}"),
-        "markets resolve {judged_question} no",
+        *("markets resolve {judged_question} no", "forecast {rain} 62%"),
         "markets scan --venue polymarket --limit 1 --depth quick",
         "markets watch {watched} --remove",
         *("duels cancel {running_duel}", "duels rejudge rain", "jobs stop {running_job}"),
@@ -116,6 +117,7 @@ _WRITES = [
     *_post(
         *(("start-duel", _DUEL), ("cancel-duel", {"duel_id": "{running_duel}"})),
         *(("resume-duel", {"duel_id": "{cancelled_duel}"}), ("duel-settings", {"auto_bet": True})),
+        ("forecasts", _FORECAST),
         *(("holdings", _HOLDING), ("holdings/import", _IMPORT), "holdings/refresh"),
         *(("holdings/follow", {"account": "{account}"}), ("stop-job", {"job_id": "{running_job}"})),
         *(("scan", _SCAN), ("backtest", _BACKTEST), ("rejudge", _REJUDGING), ("watches", _DUEL)),
@@ -147,7 +149,7 @@ _WRITES = [
         *(("unwatch", {"market_id": "{watched}"}), ("stop_job", {"job_id": "{running_job}"})),
         *("stop_autopilot", "start_autopilot", "refresh_holdings", ("hold", _HOLDING)),
         *(("import_holdings", _IMPORT), ("follow_account", {"account": "{account}"})),
-        ("remove_holdings", {"market_id": "{held}"}),
+        *(("remove_holdings", {"market_id": "{held}"}), ("forecast", _FORECAST)),
     ),
     *_each(
         Tool,
@@ -158,7 +160,7 @@ _WRITES = [
         *(("start_scan", {"order": _SCAN}), ("start_backtest", {"order": _BACKTEST})),
         *(("start_rejudging", {"order": _REJUDGING}), ("start_watch", {"order": _DUEL})),
         ("stop_job", {"job_id": "{running_job}"}),
-        ("propose", _SUGGESTION),
+        *(("propose", _SUGGESTION), ("forecast", {"market": "{rain}", "probability": 0.62})),
         ("propose_autopilot", {"why": "To see.", "order": {"category": "weather"}}),
     ),
 ]

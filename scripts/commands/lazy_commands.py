@@ -65,6 +65,9 @@ COMMANDS = {
     ),
     "keys": CommandEntry("keys", "List the roster's public keys, or change one."),
     "markets": CommandEntry("markets", "Find, scan and watch markets.", ["scan", "watch"]),
+    "forecast": CommandEntry(
+        "forecast", "Put your own forecast on the record, for good. It needs no model or key."
+    ),
     "record": CommandEntry("record", "The signed record of forecasts, and its scores."),
     "league": CommandEntry(
         "league", "Say which forecaster to pay for. It also shows if each step earns its cost."

@@ -104,7 +104,7 @@ MineOption = Annotated[
         "--mine",
         parser=parse_chance,
         metavar="CHANCE",
-        help="Your own chance of the bull's outcome, as 0.55 or 55%. It is scored too.",
+        help="Your own chance of the bull's outcome, as 0.55 or 55%. It counts for `me`.",
     ),
 ]
 NotesOption = Annotated[

@@ -7,30 +7,47 @@ from typing import Annotated
 import typer
 
 from mesh import loop
+from mesh.identity import ROUTER
+from mesh.message import Done
 from mesh.text import counted
-from scripts.runtime.session import database_in_use
+from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.record import show_overview
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
+from shared.config.home import Home
+from shared.config.settings import Settings
+from shared.names import BOOKKEEPER
+from shared.protocol.record import ReadResults
 from shared.record.embedded_export import is_page
 from shared.services.overview import Overview, overview
 from shared.services.upkeep.exports import Form
 from shared.store.database import Database
+from shared.store.outside_forecasts import awaits_a_result
 
 app = new_app(help="The signed record of forecasts, and its scores.", no_args_is_help=True)
 
 
 @app.command(epilog="Example: mesh record show")
 def show(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
-    """Show whether the agents have been any good."""
+    """Show whether you, your bots and the agents have been any good."""
     home, settings = open_home(home_folder)
     # A long record makes many objects and no cycles, and the process ends with this command.
     gc.disable()
 
     async def read() -> Overview:
         async with Database.open(database_in_use(home, settings)) as database:
+            await _catch_up(home, settings, database)
             return await overview(database, settings)
 
     (print_json if as_json else show_overview)(loop.run(read()))
+
+
+async def _catch_up(home: Home, settings: Settings, database: Database) -> None:
+    """Read the results that outside forecasts await, since their author may never run a mesh."""
+    async with database.reading() as tx:
+        if home.runtime.supervisor() or not await awaits_a_result(tx):
+            return
+    async with mesh_session(home, settings, (ROUTER, BOOKKEEPER)) as node:
+        await node.request(BOOKKEEPER, ReadResults(), Done, timeout_s=30)
 
 
 @app.command("export", epilog="Example: mesh record export record.jsonl")

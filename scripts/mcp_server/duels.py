@@ -59,6 +59,7 @@ class DuelTools(Tools):
 
         It spends the operator's daily model budget. Any bet is on paper. Give `mine` only if the
         operator has stated their own probability, and `note` only for what they say they know.
+        `mine` is scored beside this duel, and not for `me`; your own forecasts go to `forecast`.
         get_depths has the likely cost. With `wait` false, follow it with get_duel.
         """
         async with self._tool_errors(), Venues.open(self._settings) as venues:

@@ -22,5 +22,19 @@ def parimutuel_cost(probability: Decimal | None, fee_rate: Decimal | None) -> De
     return probability / (1 - fee_rate)
 
 
+def break_even_price(
+    belief: Decimal, fee_rate: Decimal, exponent: Decimal, *, is_pool: bool
+) -> Decimal:
+    """Return the highest price, before the fee, that costs no more than `belief` after it."""
+    if is_pool:
+        return belief * (1 - fee_rate)
+    low, high = Decimal(0), belief
+    while high - low > Decimal("1e-8"):
+        middle = (low + high) / 2
+        is_dear = (order_book_cost(middle, fee_rate, exponent) or 1) > belief
+        low, high = (low, middle) if is_dear else (middle, high)
+    return low
+
+
 def complement(share: Decimal | None) -> Decimal | None:
     return None if share is None else 1 - share

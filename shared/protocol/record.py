@@ -3,25 +3,32 @@
 An entry is the envelope that carried it, exactly as its author signed it.
 """
 
+import hashlib
+import json
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from mesh.envelope import Token
+from mesh.envelope import Token, derived_id
 from mesh.message import Message
 from shared.clock import Moment, now
 from shared.config.venues import VENUES, venue_of
-from shared.duel.forecaster import Forecaster
+from shared.duel.forecaster import Forecaster, OutsideName
 from shared.duel.signed_question import Asked
 from shared.duel.terms import Brief
 from shared.markets.market import Market
 from shared.markets.payout import Payout
 from shared.money import Amount
-from shared.names import BOOKKEEPER, JUDGE, MODERATOR, OPERATOR, PLANNER, SCHEDULER
+from shared.names import BOOKKEEPER, JUDGE, MANAGER, MODERATOR, OPERATOR, PLANNER, SCHEDULER
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 Mode = Literal["live", "backtest", "rejudge"]
+ForecastNote = Annotated[str, Field(max_length=500, pattern=r"\S")]
+
+# The `code` of a `MeshError` about a forecast from outside.
+FORECAST_EXISTS = "forecast_exists"
+TOO_MANY_FORECASTS = "too_many_forecasts"
 
 BULL_OPENING, BEAR_OPENING, MINE = "bull_opening", "bear_opening", "mine"
 POOL, REVIEW = "pool", "review"
@@ -75,6 +82,54 @@ class RecordEstimate(Message):
     market: Market
     estimate: bytes
     """The `Estimate`, as its sender sealed it."""
+
+
+class SubmitForecast(Message):
+    """A person's or a bot's forecast. The moderator gives it its time and its price."""
+
+    senders = frozenset({OPERATOR, MANAGER})
+    type: Literal["submit_forecast"] = "submit_forecast"
+    client_id: Token
+    name: OutsideName
+    market_id: str
+    chances: Chance | dict[str, Chance]
+    """The probability of Yes, or of each outcome named."""
+    note: ForecastNote | None = None
+
+    @property
+    def forecast_id(self) -> str:
+        return derived_id(self.type, self.name, self.client_id)
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()
+
+
+class Submission(BaseModel):
+    """What a forecast from outside came with, so that a repeat gets the same answer."""
+
+    model_config = ConfigDict(frozen=True)
+
+    order_sha256: str
+    note: ForecastNote | None
+    fee_rate: Amount | None
+    fee_exponent: Amount
+
+    @classmethod
+    def of(cls, order: SubmitForecast, market: Market) -> Self:
+        return cls(
+            order_sha256=order.sha256,
+            note=order.note,
+            fee_rate=market.fee_rate,
+            fee_exponent=market.fee_exponent,
+        )
+
+
+class ReadResults(Message):
+    """A request that is answered once the bookkeeper has read its due markets since it started."""
+
+    senders = frozenset({OPERATOR})
+    type: Literal["read_results"] = "read_results"
 
 
 class FollowMarket(Message):
@@ -144,6 +199,7 @@ class Forecast(Entry):
     """The name of the probability that the forecaster stands by. It alone earns trust."""
     lacked_research: bool = False
     """Its duel went without the research of its depth, so it is not scored and makes no bet."""
+    submission: Submission | None = None
 
     @property
     def subject(self) -> str:
@@ -266,4 +322,7 @@ class ChangeBookSettings(Message):
 
 
 ENTRIES = (Forecast, Resolution, Commit, Reveal)
-MESSAGES = (*ENTRIES, Estimate, RecordEstimate, FollowMarket, ChangeBookSettings)
+MESSAGES = (
+    *ENTRIES,
+    *(Estimate, RecordEstimate, SubmitForecast, FollowMarket, ReadResults, ChangeBookSettings),
+)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from mesh.errors import MeshError
 from mesh.message import Message
+from shared.duel.forecaster import OUTSIDE
 from shared.duel.lineup import JUDGE_ROLES
 from shared.duel.log_odds_pool import pool
 from shared.names import BEAR, BULL, JUDGE
@@ -33,6 +34,8 @@ def require_authentic(forecast: Forecast, unseal: Callable[[bytes], tuple[str, M
     """
     if forecast.final in (MINE, BULL_OPENING, BEAR_OPENING):
         raise MeshError(f"It credits its forecaster with the probability named {forecast.final}.")
+    if (forecast.final == OUTSIDE) != (forecast.forecaster.depth == OUTSIDE):
+        raise MeshError("It mixes up an outside forecaster with one of the mesh's own.")
     covers_question = True
     for probability in forecast.probabilities:
         is_final = probability.name == forecast.final

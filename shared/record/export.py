@@ -42,7 +42,7 @@ _CSV_COLUMNS = (
     *("contract", "untradable", "revision", "forecaster", "final", "event", "ends_at"),
     *("cost_to_back", "cost_to_oppose"),
     *("bet_book", "bet_on", "bet_stake", "bet_payout", "bet_status", "bet_profit"),
-    *("bet_forecast", "bet_price"),
+    *("bet_forecast", "bet_price", "note"),
 )
 
 
@@ -184,6 +184,7 @@ def _outcome_cells(forecast: Forecast, results: dict[str, int]) -> Iterator[dict
             "forecaster": forecast.forecaster.id,
             "model": " + ".join(forecast.forecaster.models),
             "final": chances[forecast.final],
+            "note": forecast.submission and forecast.submission.note,
             "happened": happened,
             "counts": happened is not None,
         }

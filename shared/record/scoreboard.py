@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from shared.duel.forecaster import display_name, is_formula
+from shared.duel.forecaster import OUTSIDE, display_name, is_outside, runs_duels
 from shared.llm.providers import BASELINE, BASELINE_LABEL
 from shared.protocol.record import BEAR_OPENING, BULL_OPENING, MEAN_OF_OPENINGS, MINE
 from shared.record.standings import Standing, call_of
@@ -84,9 +84,9 @@ class RecordScores:
         )
 
     def headline(self, trusts: Mapping[str, Trust]) -> str | None:
-        """Return the wealth test's leader, or else the models with the most markets scored."""
-        models = filter(_is_by_models, self.by_forecaster)
-        return leader(trusts) or max(models, key=lambda id: self.of(id).panel.n, default=None)
+        """Return the wealth test's leader, or else the models or name with most markets scored."""
+        known = [id for id in self.by_forecaster if _is_by_models(id) or is_outside(id)]
+        return leader(trusts) or max(known, key=lambda id: self.of(id).panel.n, default=None)
 
 
 def scoreboard(scores: RecordScores, trusts: Mapping[str, Trust], bar: Bar) -> Scoreboard:
@@ -150,7 +150,7 @@ def _self_reported(table: "_Table", rows: Sequence[Scored]) -> Panel:
 
 
 def _is_by_models(forecaster: str) -> bool:
-    return forecaster != BASELINE and not is_formula(forecaster)
+    return forecaster != BASELINE and runs_duels(forecaster)
 
 
 def _numbered(values: Iterable[T]) -> tuple[Places, list[T]]:
@@ -168,6 +168,7 @@ class _Table:
         named = json.loads(f"[{','.join(self.column('named'))}]")
         names = dict.fromkeys((BULL_OPENING, BEAR_OPENING, *chain.from_iterable(named), MINE))
         said = {name: np.array([each.get(name) for each in named], float) for name in names}
+        said.pop(OUTSIDE, None)  # It is its forecaster's only probability, and so `final`.
         price, final, blend, self._happened = (
             np.array(self.column(name), float) for name in ("price", "final", "blend", "happened")
         )

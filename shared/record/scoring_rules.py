@@ -11,7 +11,7 @@ _BRIERS = f"""
 SELECT {_MEANS}
 FROM (SELECT *, MIN(seq) OVER (PARTITION BY {{market}}) AS first FROM {{scored}}
       WHERE price IS NOT NULL AND NOT is_self_reported AND forecaster != 'baseline'
-          AND forecaster NOT GLOB '* (formula)')
+          AND forecaster NOT GLOB '* (formula)' AND forecaster NOT GLOB '* (outside)')
 WHERE seq = first
 """
 

@@ -17,7 +17,7 @@ from shared.duel.forecaster import Forecaster
 from shared.formulas.caveats import caveat_of
 from shared.scoring.events import Call
 from shared.scoring.trust import Bar, Status, Trust
-from shared.store import record
+from shared.store import outside_forecasts, record
 from shared.store.database import Transaction
 
 Row = Sequence[Any]
@@ -56,14 +56,20 @@ def call_of(row: Row) -> Call:
     return Call(row[0], row[1], tuple(row[2].split(",")), *row[3:12])
 
 
-def trust_by_forecaster(rows: Iterable[Row], bar: Bar, at: datetime) -> dict[str, Trust]:
-    """Fit each forecaster's trust to rows of `record.CALLS`. `bar` is the whole record's."""
+def trust_by_forecaster(
+    rows: Iterable[Row], bar: Bar, outside_names: Sequence[str], at: datetime
+) -> dict[str, Trust]:
+    """Fit each forecaster's trust to rows of `record.CALLS`.
+
+    `bar` and `outside_names` are the whole record's.
+    """
     trusts = {}
     for name, own in groupby(rows, itemgetter(-1)):
         # Imported here because numpy would add a tenth of a second to a newcomer's first duel.
         from shared.scoring.trust_fit import fit_trust
 
-        trusts[name] = fit_trust(map(call_of, own), bar, at.timestamp())
+        its_bar = bar.for_forecaster(name, outside_names)
+        trusts[name] = fit_trust(map(call_of, own), its_bar, at.timestamp())
     return trusts
 
 
@@ -76,8 +82,8 @@ async def current_trusts(tx: Transaction, bar: Bar) -> dict[str, Trust]:
     at = now()
 
     async def compute() -> dict[str, Trust]:
-        rows = await tx.tuples(record.CALLS)
-        return await asyncio.to_thread(trust_by_forecaster, rows, bar, at)
+        rows, names = await tx.tuples(record.CALLS), await outside_forecasts.names_that_bet(tx)
+        return await asyncio.to_thread(trust_by_forecaster, rows, bar, names, at)
 
     revision = bar, await record.last_forecast(tx), await record.wealth_revision(tx, at)
     return await tx.cached("trusts", revision, compute)

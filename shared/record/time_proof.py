@@ -3,7 +3,7 @@
 import sqlite3
 from base64 import b64decode
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from pydantic import BaseModel, Field
@@ -69,17 +69,21 @@ class TimeProver:
             [seq, stamp(found.at)],
         )
 
-    def shown(self, bar: Bar, at: datetime, on_all: Mapping[str, Standing]) -> TimeShown:
+    def shown(
+        self, bar: Bar, outside_names: Sequence[str], at: datetime, on_all: Mapping[str, Standing]
+    ) -> TimeShown:
         forecasts, dates = 0, {}
         for row in self._db.execute(DATED):
             forecasts += 1
             if row["predates"]:
                 dates[row["seq"]] = row["stamped_at"]
         calls = (row for row in self._db.execute(CALLS) if row["seq"] in dates)
-        trusts = trust_by_forecaster(calls, bar, at)
+        trusts = trust_by_forecaster(calls, bar, outside_names, at)
         proven = [name for name in trusts if trusts[name].is_proven and on_all[name].proven]
         if proven and len(dates) < forecasts:
-            at_worst = trust_by_forecaster(self._with_no_undated_gain(dates), bar, at)
+            at_worst = trust_by_forecaster(
+                self._with_no_undated_gain(dates), bar, outside_names, at
+            )
             proven = [name for name in proven if at_worst[name].is_proven]
         return TimeShown(
             stamps=self._counted,

@@ -44,6 +44,7 @@ from shared.record.standings import Standing, trust_by_forecaster
 from shared.record.time_proof import TimeProver, TimeShown
 from shared.record.timestamps import Roots, trusted_roots
 from shared.scoring.trust import Bar
+from shared.store.outside_forecasts import NAMES_THAT_BET
 from shared.store.record import CALLS, FORECASTERS
 from shared.store.schema import migrate
 
@@ -359,6 +360,7 @@ class _Verifier:
             map(dict, trailer.marks),
         )
         bar = Bar().among(self._db.execute(FORECASTERS).fetchone()["count"])
-        trusts = trust_by_forecaster(self._db.execute(CALLS), bar, at)
+        names = [name for (name,) in self._db.execute(NAMES_THAT_BET)]
+        trusts = trust_by_forecaster(self._db.execute(CALLS), bar, names, at)
         standings = {name: Standing.of(trust, name) for name, trust in trusts.items()}
-        return standings, self._time_prover.shown(bar, at, standings)
+        return standings, self._time_prover.shown(bar, names, at, standings)

@@ -1,7 +1,7 @@
 """What a forecaster's past earns it: a weight beside the price, and the right to a stake."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,6 +25,17 @@ class Bar:
     def among(self, forecasters: int) -> "Bar":
         """Return the bar raised for this many forecasters, each one more chance to be lucky."""
         return Bar(self.markets, ODDS_AGAINST_LUCK * max(forecasters, 1))
+
+    def for_forecaster(self, forecaster: str, outside_names: Sequence[str]) -> "Bar":
+        """Return one forecaster's bar, given the outside names in the order of their first bets.
+
+        Together they count as one forecaster, and the nth has 1 / (n (n + 1)) of its chance of
+        luck. Those shares sum to under 1, so trying names one after another gains nothing.
+        """
+        if forecaster not in outside_names:
+            return self
+        place = outside_names.index(forecaster) + 1
+        return Bar(self.markets, self.wealth * place * (place + 1))
 
 
 @dataclass(frozen=True)
@@ -72,7 +83,7 @@ class Trust:
         if not self.counted:
             return events
         if self.wealth < self.bar.wealth:
-            has_become += f", and needs ${self.bar.wealth}"
+            has_become += f", and needs ${self.bar.wealth:,}"
         return has_become if self.counted >= self.bar.markets else f"{has_become}; {events}"
 
     def blend(self, price: float, forecast: float) -> float:

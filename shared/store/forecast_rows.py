@@ -33,6 +33,8 @@ class ForecastRow(BaseModel):
     bull_opening: float | None = None
     bear_opening: float | None = None
     mine: float | None = None
+    note: str | None
+    """What an outside forecaster said with it."""
     result: str | None
     happened: bool | None
     self_reported: bool | None
@@ -52,6 +54,7 @@ async def forecast_rows(tx: Transaction, after: int, most: int = MOST_ROWS) -> F
         """
         SELECT known.*, is_self_reported AS self_reported,
                json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question,
+               json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.submission.note') AS note,
                EXISTS (SELECT 1 FROM scored_forecasts WHERE row = known.row) AS counts
         FROM forecast_results AS known JOIN record USING (seq)
         WHERE known.seq IN (SELECT DISTINCT seq FROM forecasts WHERE seq > ? ORDER BY seq LIMIT ?)

@@ -34,8 +34,8 @@ _NEXT_FORECASTER = f"""(SELECT forecaster FROM forecasts INDEXED BY forecasts_th
     WHERE can_earn_trust AND {_FOR_MONEY} AND forecaster > name ORDER BY forecaster LIMIT 1)"""
 FORECASTERS = f"""WITH RECURSIVE names (name) AS (
         SELECT '' UNION ALL SELECT {_NEXT_FORECASTER} FROM names WHERE name IS NOT NULL)
-    SELECT COUNT(name) - 1 AS count FROM names"""
-"""A count of forecasters that skips through the index. DISTINCT would read every forecast."""
+    SELECT COUNT(DISTINCT IIF(name GLOB '* (outside)', 'outside', name)) - 1 AS count FROM names"""
+"""A count of forecasters that skips through the index. All the outside names are one."""
 
 
 class Scored(NamedTuple):

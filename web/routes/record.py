@@ -9,6 +9,8 @@ from shared.record.league.table import League
 from shared.record.timeline import TimelinePoint
 from shared.services.digest.builder import read_digest
 from shared.services.digest.contents import Digest
+from shared.services.forecasts.order import ForecastOrder, submit
+from shared.services.forecasts.receipt import ForecastReceipt
 from shared.services.league import league
 from shared.services.overview import Overview, overview, score_timeline
 from shared.store.forecast_rows import ForecastRows, forecast_rows
@@ -29,6 +31,12 @@ async def forecasts(services: Services, query: ForecastsQuery) -> ForecastRows:
     """Forecasts as flat rows, oldest first, a thousand to a page."""
     async with services.database.reading() as tx:
         return await forecast_rows(tx, query.after)
+
+
+@routes.post("/api/forecasts")
+async def forecast(services: Services, body: ForecastOrder) -> ForecastReceipt:
+    """Put a person's or a bot's forecast on the record, at a fresh quote. It stays for good."""
+    return await submit(services.operator, services.database, services.settings, body)
 
 
 class SpendQuery(Query):

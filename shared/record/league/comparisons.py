@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import combinations
 from typing import Literal
 
-from shared.duel.forecaster import display_name, is_formula
+from shared.duel.forecaster import display_name, is_formula, is_outside
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS
 from shared.formulas.caveats import caveat_of
 from shared.llm.providers import BASELINE
@@ -124,6 +124,7 @@ def _member(name: str, seqs: list[int], entries: Iterable[_Entry], costs: Costs)
         forecaster=name,
         name=display_name(name),
         is_formula=is_formula(name),
+        is_outside=is_outside(name),
         caveat=caveat_of(name),
         forecasts=len(seqs),
         cost_alone=_cost(costs, seqs),

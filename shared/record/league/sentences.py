@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mesh.text import counted
-from shared.duel.forecaster import display_name
+from shared.duel.forecaster import display_name, is_outside, runs_duels
 from shared.record.league.table import CostPerDuel, LeagueMember, LeaguePair, Worth
 from shared.scoring.paired import FEWEST_EVENTS, Gain
 
@@ -28,6 +28,10 @@ def of_step(name: str, gain: Gain, cost: CostPerDuel) -> str:
 
 def of_pair(names: tuple[str, str], costs: tuple[CostPerDuel, CostPerDuel], gain: Gain) -> str:
     """Say whether the dearer forecaster, which is given first, earns its cost."""
+    if any(map(is_outside, names)):
+        # What an outside forecast cost is not known, so only skill is compared.
+        verb = "beats" if gain.is_shown else "trails" if gain.is_under(0) else "cannot be told from"
+        return f"{display_name(names[0])} {verb} {display_name(names[1])}: {_evidence(gain)}."
     first, second = (
         f"{display_name(name)}, at {cost} a duel" for name, cost in zip(names, costs, strict=True)
     )
@@ -41,7 +45,9 @@ def of_pair(names: tuple[str, str], costs: tuple[CostPerDuel, CostPerDuel], gain
 
 def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) -> str:
     """Say which forecaster to pay for. Formulas read too few markets to be candidates."""
-    models = {each.forecaster: each for each in members if not each.is_formula}
+    models = {each.forecaster: each for each in members if runs_duels(each.forecaster)}
+    if len(models) < 2 and any(each.is_outside for each in members):
+        return _who_beats_the_price(members)
     if len(models) < 2:
         return (
             "A league needs two forecasters on the record; `mesh autopilot on` takes a "
@@ -68,6 +74,13 @@ def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) ->
     if best.against_price and best.against_price.is_shown:
         return f"{choice} It has also scored better than the price."
     return f"{choice} It has not been shown to beat the price."
+
+
+def _who_beats_the_price(members: Sequence[LeagueMember]) -> str:
+    ahead = [each.name for each in members if each.against_price and each.against_price.is_shown]
+    if ahead:
+        return f"Scored clearly better than the price: {', '.join(ahead)}. That alone is no proof."
+    return "No forecaster here has been shown to score better than the price."
 
 
 def _names(pair: LeaguePair) -> tuple[str, str]:

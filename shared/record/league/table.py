@@ -29,6 +29,8 @@ class LeagueMember(BaseModel):
     name: str
     """The name to display. Pairs and steps give a member by its `forecaster`."""
     is_formula: bool
+    is_outside: bool
+    """Whether it is a person or a bot, whose forecasts cost the mesh nothing."""
     caveat: str | None
     """A warning, for a formula that scored worse than the price on past markets."""
     forecasts: int

@@ -10,7 +10,7 @@ from mesh.runtime_folder import SupervisorState
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.advice import VerdictAnswer
-from shared.duel.forecaster import is_formula
+from shared.duel.forecaster import runs_duels
 from shared.duel.holding_advice import Action
 from shared.markets.positions import side_name
 from shared.notices.notice import Notice
@@ -177,7 +177,7 @@ def _forecast(row: digests.Row) -> DigestForecast:
     is_no = not backs and row["outcome"].casefold() == "yes"
     return DigestForecast(
         **{name: row[name] for name in ("market_id", "question", "forecaster", "price")},
-        duel_id=None if is_formula(row["forecaster"]) else row["id"],
+        duel_id=row["id"] if runs_duels(row["forecaster"]) else None,
         side="No" if is_no else side_name(row["outcome"], backs),
         probability=row["final"] if backs else 1 - row["final"],
         is_reviewed=REVIEW in json.loads(row["named"]),
@@ -205,7 +205,7 @@ async def _progress(
             counted=trust.counted,
             waiting=trust.waiting + trust.open,
             wealth=trust.wealth,
-            advice=advice_on(trust, None, is_paid=not is_formula(name)),
+            advice=advice_on(trust, None, is_paid=runs_duels(name)),
         )
         for name, trust in trusts.items()
         if name not in piloted and (trust.waiting or trust.open or trust.status != "unproven")

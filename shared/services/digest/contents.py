@@ -23,7 +23,7 @@ class DigestForecast(BaseModel):
     question: str
     forecaster: str
     duel_id: str | None
-    """The duel behind it. Null for a formula's forecast."""
+    """The duel behind it. Null for a formula's forecast, or one from outside."""
     side: str
     """The outcome that the figures, and any advice, are about."""
     probability: float

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from mesh.text import counted, one_line
 from shared.duel.advice import Answer
-from shared.duel.forecaster import display_name
+from shared.duel.forecaster import display_name, is_outside
 from shared.formulas.caveats import caveat_of
 from shared.money import dollars
 from shared.services.digest.contents import DigestContents, DigestForecast
@@ -64,6 +64,8 @@ def _result(each: DigestForecast) -> str:
 
 
 def _disagreement(each: DigestForecast) -> str:
+    if is_outside(each.forecaster):
+        return f"{_view(each)}; it cost {each.price:.0%}. {each.market_id}"
     standing = "after review" if each.is_reviewed else "with no review"
     if each.advice:
         who = f"By {display_name(each.forecaster)}, {standing}"

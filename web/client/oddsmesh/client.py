@@ -1,7 +1,7 @@
 """Markets, duels, jobs and the record. Options are the fields of each route's body."""
 
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import date
 from typing import Any
@@ -117,6 +117,19 @@ class Client(Gateway):
     def jobs(self, limit: int = 100, offset: int = 0) -> list[models.Job]:
         """List jobs, newest first."""
         return self.get("/api/jobs", models.JobList, limit=limit, offset=offset).jobs
+
+    def forecast(
+        self, market_id: str, probability: float | Mapping[str, float], **options: Any
+    ) -> models.ForecastReceipt:
+        """Record the chance of Yes or of `outcome`, or a mapping of several. It stays for good.
+
+        The other options are `name`, `note` and `client_id`.
+        """
+        if isinstance(probability, Mapping):
+            options["probabilities"] = {name: float(each) for name, each in probability.items()}
+        else:
+            options["probability"] = float(probability)
+        return self.post("/api/forecasts", models.ForecastReceipt, market_id=market_id, **options)
 
     def record(self) -> list[dict[str, Any]]:
         """Return every forecast, oldest first, as flat rows that `pandas.DataFrame` takes."""

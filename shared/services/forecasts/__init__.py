@@ -1,0 +1,1 @@
+"""Forecasts from outside: a person's or a bot's. See docs/score-anyone.md."""
