@@ -35,7 +35,8 @@ def _row(member: LeagueMember) -> tuple[object, ...]:
     if gain and gain.interval:
         figure = "{} ({:+.3f} to {:+.3f})".format(figure, *gain.interval)
     events = gain.events if gain else 0
-    return member.name, member.forecasts, member.cost_alone, member.paid, events, figure
+    costs = (None, None) if member.is_outside else (member.cost_alone, member.paid)
+    return member.name, member.forecasts, *costs, events, figure
 
 
 def _list(title: str, sentences: list[str]) -> None:

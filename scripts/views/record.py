@@ -35,7 +35,7 @@ def show_overview(overview: Overview) -> None:
             show_standing(panel.name, panel.trust)
             _scores(f"Scores of {panel.name}, where lower is better", panel)
     if MINE in board.overall.scores:
-        _scores("Your own forecasts", board.overall, only=MINE)
+        _scores("What you gave with duels, at their verdicts' prices", board.overall, only=MINE)
     _groups("Forecaster", {each.name: each for each in board.by_model.values()})
     _groups("Prompt", {each.name: each for each in board.by_prompt.values()})
     if board.overall.n:
@@ -120,7 +120,9 @@ def show_standing(name: str, standing: Standing) -> None:
     if standing.caveat:
         say(standing.caveat, "yellow")
     say(f"$1 has become {in_dollars(standing.wealth)}; its peak is {in_dollars(standing.peak)}.")
-    say(f"The bar is ${standing.bar.wealth}, over {standing.bar.markets} events or more.")
+    say(f"The bar is ${standing.bar.wealth:,}, over {standing.bar.markets} events or more.")
+    if standing.bar_note:
+        say(standing.bar_note, "dim")
     say("Markets in play money are not counted.")
     if standing.counted > 1:
         say(_sparkline([wealth for _, wealth in standing.curve], standing.bar.wealth))

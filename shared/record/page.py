@@ -24,7 +24,8 @@ from shared.store.database import Transaction
 _COLUMNS = ("Forecast", "Price", "Result", "Stamped in time")
 _FORECASTS = """
 SELECT forecast_results.*,
-    json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question
+    json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question,
+    json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.submission.note') AS note
 FROM forecast_results JOIN record USING (seq) ORDER BY seq DESC, row
 """
 
@@ -96,7 +97,8 @@ def _wealth(forecaster: str, standing: Standing, time: TimeShown) -> str:
     return f"""<figure><h3>{escaped(display_name(forecaster))}</h3>{wealth_chart(standing)}
 <p><strong>{escaped(verdict)}.</strong></p><figcaption>Events: {standing.counted} counted,
 {standing.waiting} waiting for their end, {standing.open} open. The wealth is
-{in_dollars(standing.wealth)}. {on_dated} {escaped(standing.caveat or "")}</figcaption></figure>"""
+{in_dollars(standing.wealth)}. {on_dated}
+{escaped(standing.caveat or standing.bar_note or "")}</figcaption></figure>"""
 
 
 def _calibration(forecaster: str, brier: Briers, bins: list[Bin]) -> str:
@@ -118,6 +120,7 @@ def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:
         and ("made without research" if row["lacked_research"] else "not tradable"),
         row["is_self_reported"] and "self-reported result",
         row["result"] and row["mode"] == "live" and not row["was_in_time"] and "made too late",
+        row["note"] and f"note: {row['note']}",
     ]
     results = {None: "open", "resolved": "happened" if row["happened"] else "did not happen"}
     figures = (

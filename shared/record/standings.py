@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.assessment import bar_of
-from shared.duel.forecaster import Forecaster
+from shared.duel.forecaster import Forecaster, is_outside
 from shared.formulas.caveats import caveat_of
 from shared.scoring.events import Call
 from shared.scoring.trust import Bar, Status, Trust
@@ -21,6 +21,9 @@ from shared.store import outside_forecasts, record
 from shared.store.database import Transaction
 
 Row = Sequence[Any]
+WHY_NAMES_COST = (
+    "Each new outside name faces a higher bar, so that trying many proves none by luck."
+)
 
 
 class Standing(BaseModel):
@@ -33,6 +36,8 @@ class Standing(BaseModel):
     """What $1 has become."""
     peak: float
     bar: Bar
+    bar_note: str | None
+    """Why an outside forecaster's bar is its own."""
     weight: float
     counted: int
     overdue: int
@@ -47,7 +52,11 @@ class Standing(BaseModel):
     def of(cls, trust: Trust, forecaster: str = "") -> Self:
         caveat = caveat_of(forecaster)
         return cls(
-            **asdict(trust), proven=trust.is_proven, shortfall=trust.shortfall, caveat=caveat
+            **asdict(trust),
+            proven=trust.is_proven,
+            shortfall=trust.shortfall,
+            caveat=caveat,
+            bar_note=WHY_NAMES_COST if is_outside(forecaster) else None,
         )
 
 

@@ -105,6 +105,8 @@ export type Schema =
   | FilterSummary
   | Findings
   | Flows
+  | ForecastOrder
+  | ForecastReceipt
   | ForecastRow
   | ForecastRows
   | ForecasterProgress
@@ -186,6 +188,7 @@ export type Schema =
   | Opinion
   | Order
   | Outcome
+  | OutcomeReceipt
   | Outline
   | OverlayInput
   | Overlay
@@ -880,6 +883,7 @@ export interface Standing {
   wealth: number;
   peak: number;
   bar: Bar;
+  bar_note: string | null;
   weight: number;
   counted: number;
   overdue: number;
@@ -2526,6 +2530,44 @@ export interface Flows {
   } | null;
 }
 /**
+ * One `probability`, or several `probabilities`. It has no field for a time or a price.
+ */
+export interface ForecastOrder {
+  market_id: string;
+  probability?: number | null;
+  outcome?: string | null;
+  probabilities?: {
+    [k: string]: number;
+  } | null;
+  name?: string;
+  note?: string | null;
+  client_id?: string | null;
+}
+export interface ForecastReceipt {
+  forecast_id: string;
+  seq: number;
+  is_new: boolean;
+  forecaster: string;
+  market_id: string;
+  question: string;
+  made_at: string;
+  outcomes: OutcomeReceipt[];
+  caution: string;
+  bar: Bar | null;
+  proof: string;
+}
+export interface OutcomeReceipt {
+  outcome: string;
+  probability: number;
+  price: number | null;
+  side: string;
+  cost: number | null;
+  break_even_price: number | null;
+  kelly_share: number;
+  is_scored: boolean;
+  sentence: string;
+}
+/**
  * One forecast of one `outcome`. `counts` says whether the scoreboard may use the row.
  */
 export interface ForecastRow {
@@ -2549,6 +2591,7 @@ export interface ForecastRow {
   bull_opening: number | null;
   bear_opening: number | null;
   mine: number | null;
+  note: string | null;
   result: string | null;
   happened: boolean | null;
   self_reported: boolean | null;
@@ -2932,6 +2975,7 @@ export interface LeagueMember {
   forecaster: string;
   name: string;
   is_formula: boolean;
+  is_outside: boolean;
   caveat: string | null;
   forecasts: number;
   cost_alone: CostPerDuel;

@@ -7,12 +7,11 @@ from pydantic import BaseModel
 from shared.clock import Moment
 from shared.config.settings import Settings
 from shared.config.venues import VENUES, venue_of
-from shared.duel.forecaster import display_name
 from shared.markets.costs import break_even_price
 from shared.markets.positions import side_name
 from shared.money import Amount, Share
 from shared.protocol.record import Forecast, QuotedOutcome
-from shared.record.standings import bar_on_record
+from shared.record.standings import WHY_NAMES_COST, bar_on_record
 from shared.scoring.trust import Bar
 from shared.store import outside_forecasts
 from shared.store.database import Transaction
@@ -135,12 +134,9 @@ def _proof(forecast: Forecast, bar: Bar | None, *, has_rivals: bool) -> str:
         return "This market has no credible end date, so it makes no bet in the wealth test."
     if bar is None:
         return "Only a forecast of a tradable market makes a bet in the wealth test."
-    return (
-        f"{display_name(forecast.forecaster.id)} is proven when $1 bet on its forecasts becomes "
-        f"${bar.wealth:,}, over {bar.markets} events or more."
-        + " Each new name faces a higher bar, so that trying many proves none by luck."
-        * has_rivals
-    )
+    goal = f"${bar.wealth:,}, over {bar.markets} events or more"
+    why = f" {WHY_NAMES_COST}" if has_rivals else ""
+    return f"For this name to be proven, $1 bet on its forecasts must become {goal}.{why}"
 
 
 def _percent(share: float) -> str:

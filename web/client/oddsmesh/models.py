@@ -642,6 +642,23 @@ class Flows(Model):
     flows: dict[str, AssetFlow] | None
 
 
+class ForecastOrder(Model):
+    """
+    One `probability`, or several `probabilities`. It has no field for a time or a price.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    market_id: str
+    probability: float | None = None
+    outcome: str | None = None
+    probabilities: dict[str, float] | None = None
+    name: str | None = None
+    note: str | None = None
+    client_id: str | None = None
+
+
 class ForecastRow(Model):
     """
     One forecast of one `outcome`. `counts` says whether the scoreboard may use the row.
@@ -667,6 +684,7 @@ class ForecastRow(Model):
     bull_opening: float | None
     bear_opening: float | None
     mine: float | None
+    note: str | None
     result: str | None
     happened: bool | None
     self_reported: bool | None
@@ -1111,6 +1129,7 @@ class LeagueMember(Model):
     forecaster: str
     name: str
     is_formula: bool
+    is_outside: bool
     caveat: str | None
     forecasts: int
     cost_alone: CostPerDuel
@@ -1323,6 +1342,18 @@ class Opinion(Model):
 
 
 Books = TypeAliasType("Books", Annotated[tuple[str, str], Field(max_length=2, min_length=2)])
+
+
+class OutcomeReceipt(Model):
+    outcome: str
+    probability: float
+    price: float | None
+    side: str
+    cost: float | None
+    break_even_price: float | None
+    kelly_share: float
+    is_scored: bool
+    sentence: str
 
 
 class Outline(Model):
@@ -2082,6 +2113,7 @@ class Standing(Model):
     wealth: float
     peak: float
     bar: Bar
+    bar_note: str | None
     weight: float
     counted: int
     overdue: int
@@ -2777,6 +2809,20 @@ class Findings(Model):
     trap: str
     leads: list[Lead]
     incomplete: str
+
+
+class ForecastReceipt(Model):
+    forecast_id: str
+    seq: int
+    is_new: bool
+    forecaster: str
+    market_id: str
+    question: str
+    made_at: AwareDatetime
+    outcomes: list[OutcomeReceipt]
+    caution: str
+    bar: Bar | None
+    proof: str
 
 
 class ForecasterProgress(Model):
