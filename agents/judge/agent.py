@@ -10,11 +10,11 @@ from mesh.agent import Handlers
 from mesh.node import Delivery, Node
 from shared.clock import now
 from shared.context import Context
-from shared.duel.event_answers import answer_for
+from shared.duel.event_answers import EventAnswer, answer_for
 from shared.duel.model_answers import HeadToHeadRuling, Ruling
 from shared.duel.prompts import REVIEW_PROMPT
 from shared.duel.signed_question import Asked
-from shared.duel.user_message import dossier
+from shared.duel.user_message import dossier, scales_of
 from shared.llm.answer_schema import for_a_model
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
@@ -61,15 +61,17 @@ class Judge:
         asked = (transcript.model, prompt, _dossier(transcript, turns))
         limits = (BudgetMeter(self.node, transcript.step), delivery.envelope.seconds_left)
         if event := framing.event:
-            return (await self.models.ask(*asked, answer_for(event), *limits)).ruling(event)
+            checked = answer_for(event, EventAnswer)
+            return (await self.models.ask(*asked, checked, *limits, thinks_hard=True)).ruling()
         shape = HeadToHeadRuling if framing.is_head_to_head else Ruling
-        return await self.models.ask(*asked, shape, *limits)
+        return await self.models.ask(*asked, shape, *limits, thinks_hard=True)
 
 
 def _dossier(transcript: DuelTranscript, turns: list[Turn]) -> str:
     brief = transcript.brief
     return dossier(
         brief,
+        **scales_of(brief),
         **transcript.backing.for_a_model(),
         turns=[
             {

@@ -4,16 +4,14 @@ import logging
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import create_model
-
 from mesh.node import Delivery, Node
 from shared.clock import now
 from shared.duel.deliberation import MarketView
-from shared.duel.event_answers import OutcomeChance, chances_field, read_chances
-from shared.duel.model_answers import Explained, HeadToHeadReviewAnswer, ReviewAnswer
+from shared.duel.event_answers import EventReviewAnswer, answer_for
+from shared.duel.model_answers import HeadToHeadReviewAnswer, ReviewAnswer
 from shared.duel.signed_question import Asked
 from shared.duel.terms import Framing
-from shared.duel.user_message import dossier, in_utc
+from shared.duel.user_message import dossier, in_utc, scales_of
 from shared.llm.answer_schema import for_a_model
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
@@ -21,10 +19,6 @@ from shared.protocol.duel import DuelReview, ReviewRequest
 from shared.roles.meter import BudgetMeter
 
 log = logging.getLogger(__name__)
-
-
-class EventReviewAnswer(Explained):
-    probabilities: list[OutcomeChance]
 
 
 _Answer = ReviewAnswer | EventReviewAnswer
@@ -45,6 +39,7 @@ class Reviewer:
             _shape(framing),
             BudgetMeter(self.node, request.step),
             delivery.envelope.seconds_left,
+            thinks_hard=True,
         )
         chances, debated = _chances(answer, framing), framing.estimated_by("bull")
         log.info("review: %s at %.1f%%", debated, chances[debated] * 100)
@@ -62,26 +57,27 @@ class Reviewer:
 
 def _shape(framing: Framing) -> type[_Answer]:
     if event := framing.event:
-        return create_model(
-            "Review", __base__=EventReviewAnswer, probabilities=chances_field(event)
-        )
+        return answer_for(event, EventReviewAnswer)
     return HeadToHeadReviewAnswer if framing.is_head_to_head else ReviewAnswer
 
 
 def _chances(answer: _Answer, framing: Framing) -> dict[str, float]:
     if isinstance(answer, EventReviewAnswer):
-        assert framing.event
-        return read_chances(answer.probabilities, framing.event)
+        return answer.chances()
     rival = [answer.bear_probability] if isinstance(answer, HeadToHeadReviewAnswer) else []
     return dict(zip(framing.priced, [answer.probability, *rival], strict=True))
 
 
 def _dossier(request: ReviewRequest) -> str:
     unshown = {"seat", "model", "winner", "confidence"}
-    judges = [for_a_model(each.model_dump(exclude=unshown)) for each in request.judges]
+    judges = [
+        for_a_model(each.model_dump(exclude=unshown, exclude_defaults=True))
+        for each in request.judges
+    ]
     return dossier(
         request.brief,
         you_are="reviewer",
+        **scales_of(request.brief),
         **request.backing.for_a_model(),
         debate=[for_a_model(turn.model_dump()) for turn in request.turns],
         judges=judges,

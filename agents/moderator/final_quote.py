@@ -4,14 +4,13 @@ import asyncio
 import logging
 from contextlib import suppress
 from datetime import timedelta
-from decimal import Decimal
 
 from agents.moderator.quote_batcher import QuoteBatcher
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.assessment import FRESH_HOURS, Assessment, Margins, assess, bar_of
-from shared.duel.deliberation import HISTORY, MarketView, Opinion, in_dispute
+from shared.duel.deliberation import HISTORY, MarketView, Opinion, by_gap
 from shared.duel.event_advice import best_contract
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.duel.model_answers import Ruling
@@ -41,11 +40,11 @@ async def fresh_quote(venues: Venues | QuoteBatcher, market: Market) -> Market |
 
 
 async def view_for_review(
-    venues: Venues, duel: Duel, quote: Market | None, blind: Opinion, margin: Decimal
+    venues: Venues, duel: Duel, quote: Market | None, blind: Opinion
 ) -> MarketView | None:
-    """Return the reviewer's view, at the live or else opening price. None if no review is due."""
+    """Return the reviewer's view, at the live or else opening price. None if it has no price."""
     market = quote if quote and quote.status == "open" and quote.favourite.price else duel.market
-    disputed = in_dispute(blind.probabilities, market, margin)[:_MOST_HISTORIES]
+    disputed = by_gap(blind.probabilities, market)[:_MOST_HISTORIES]
     if not disputed:
         return None
 

@@ -62,7 +62,7 @@ class Verdicts:
                 quote = await fresh_quote(self._quotes, duel.market)
             if reached.blind and plan.has_review:
                 reached.shown = await view_for_review(
-                    self._venues, duel, quote, reached.blind, self._settings.mesh_lean_margin
+                    self._venues, duel, quote, reached.blind
                 )
             await self._store(delivery, duel, reached, quote)
 

@@ -7,25 +7,23 @@ from shared.duel.deliberation import Opinion
 from shared.services.duels.report import DuelReport
 
 
-def path_rows(report: DuelReport, answer: VerdictAnswer) -> dict[str, str]:
+def path_rows(report: DuelReport, answer: VerdictAnswer, reasoning: str) -> dict[str, str]:
     final = f"{answer.side.outcome} {percent(answer.side.probability)}"
     reached = report.deliberation
     if reached.blind is None or report.baseline:
-        return {"Judge's probability": final}
+        return {"Judge": f"{final}. {reasoning}"}
 
     def chances(opinion: Opinion) -> str:
         chance = answer.chance_in(opinion.probabilities, report.framing.bull_outcome)
         return f"{answer.side.outcome} {percent(chance)}"
 
-    rows = {"Facts": _facts(reached.blind)}
+    rows = {"Judge": f"{chances(reached.blind)}. {reasoning}"}
     if len(reached.judges) > 1:
-        rows["Judges"] = "\n".join(f"{chances(each)} by {each.model}" for each in reached.judges)
-    rows["Pooled probability" if "Judges" in rows else "Judge's probability"] = chances(
-        reached.blind
-    )
+        seats = "".join(f"\n{chances(each)} by {each.model}" for each in reached.judges)
+        rows = {"Judges, pooled": rows["Judge"] + seats}
     if reached.review is None:
         return rows | {"Review": f"none: {report.no_review_reason}"}
-    return rows | {"Review": reached.review.reasoning, "Final probability": final}
+    return rows | {"Review": f"{final}, which is final. {reached.review.reasoning}"}
 
 
 def what_changed(report: DuelReport, now: Assessment) -> str:
@@ -41,8 +39,3 @@ def what_changed(report: DuelReport, now: Assessment) -> str:
     which = f"{last.duel_id[:8]}, {last.at:%Y-%m-%d %H:%M} UTC, by {last.forecaster_name}"
     then = f"Duel {which}, said: {last.advice.sentence}"
     return f"{'; '.join(filter(None, changes))}\n{then}"
-
-
-def _facts(opinion: Opinion) -> str:
-    standing = {True: "in hand", False: "lacking", None: "not claimed"}[opinion.had_facts]
-    return standing + (opinion.missing_facts and f"; not known: {opinion.missing_facts}")

@@ -12,6 +12,7 @@ from mesh.text import counted, printable
 from scripts.views.deliberation import path_rows, what_changed
 from scripts.views.holdings import held_rows
 from scripts.views.numbers import percent
+from scripts.views.verdict_brief import brief_rows
 from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment, Contract
 from shared.duel.baseline import LABEL
@@ -115,24 +116,23 @@ def evidence_view(evidence: list[Evidence]) -> RenderableType:
 def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessment) -> Panel:
     framing, debated = report.framing, report.framing.backed_by("bull")
     answer = VerdictAnswer.of(assessment)
-    side = answer.side
+    side, blind = answer.side, None if report.baseline else report.deliberation.blind
     winner: str = verdict.winner
     if verdict.winner != "inconclusive":
         winner = f"{verdict.winner}, for {framing.backed_by(verdict.winner)}"
     # A panel cuts off a title that is too long for 80 columns.
     is_short = len(lineup := describe_lineup(report.models)) <= 64
+    is_cited = report.brief and any(fact.citations for fact in report.brief.facts)
     rows = {
         "Result": _result(report.result, answer),
         "Answer then" if report.result else "Answer": answer.sentence,
         **held_rows(report),
-        "Winner": f"{winner} (confidence {verdict.confidence:.2f})",
-        "Reasoning": verdict.reasoning,
-        "Debate": _movement(report),
-        "Evidence": _evidence(report),
+        **(brief_rows(report.brief, had_facts=blind and blind.had_facts) if report.brief else {}),
         "Missing": "\n".join(report.missing),
-        **path_rows(report, answer),
+        "Winner": f"{winner} (confidence {verdict.confidence:.2f}); {_movement(report)}",
+        **path_rows(report, answer, verdict.reasoning),
+        "Evidence": "" if is_cited and not report.claims else _evidence(report),
         "Formula": _formulas(report, answer),
-        "Market price": f"{side.outcome} {percent(side.price)}",
         "Fair probability": f"{side.outcome} {percent(side.fair_probability)}"
         + _why_fair(assessment),
         "Its rival": _rival(assessment, answer) if framing.is_head_to_head else "",

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from shared.clock import Moment
 from shared.duel.log_odds_pool import pool_each
-from shared.duel.model_answers import EventRuling, HeadToHeadRuling, Ruling, Winner
+from shared.duel.model_answers import EventRuling, HeadToHeadRuling, Ruling, Takeaways, Winner
 from shared.duel.terms import Framing
 from shared.markets.market import Market
 from shared.markets.price_history import Point
@@ -21,7 +21,7 @@ HISTORY = timedelta(days=30)
 _AGES_H = (720, 336, 168, 72, 48, 24, 12, 6, 3, 1, 0)
 
 
-class Opinion(BaseModel):
+class Opinion(Takeaways):
     """A verdict that was given without sight of the price."""
 
     winner: Winner
@@ -29,7 +29,6 @@ class Opinion(BaseModel):
     reasoning: str
     had_facts: bool | None
     """Whether it had the facts that decide the question. Null if it did not say."""
-    missing_facts: str
     probabilities: dict[str, float]
     """By outcome."""
 
@@ -94,7 +93,7 @@ class Deliberation(BaseModel):
     blind: Opinion | None = None
     """Once every judge is heard: the only one's opinion, or the pool of three."""
     shown: MarketView | None = None
-    """The market as the reviewer was shown it, if a review was called for."""
+    """The market as the reviewer was shown it, if there was a price to review against."""
     review: Review | None = None
 
     @property
@@ -146,14 +145,14 @@ def _chances_in(ruling: Ruling, framing: Framing) -> dict[str, float]:
     return ruling.chances(framing.bull_outcome)
 
 
-def in_dispute(chances: Mapping[str, float], market: Market, margin: Decimal) -> list[str]:
-    """Return the outcomes rated further than `margin` from their price, the furthest first."""
+def by_gap(chances: Mapping[str, float], market: Market) -> list[str]:
+    """Return the outcomes that have a price, with the one rated furthest from it first."""
     gaps = {
         name: abs(Decimal(str(chance)) - outcome.price)
         for name, chance in chances.items()
         if (outcome := market.named(name)) and outcome.price is not None
     }
-    return sorted((name for name in gaps if gaps[name] > margin), key=lambda name: -gaps[name])
+    return sorted(gaps, key=lambda name: -gaps[name])
 
 
 def _pooled(judges: Sequence[JudgeOpinion], framing: Framing) -> Opinion:
@@ -169,12 +168,13 @@ def _pooled(judges: Sequence[JudgeOpinion], framing: Framing) -> Opinion:
         key=lambda each: sum(abs(each.probabilities[name] - chances[name]) for name in chances),
     )
     lacking = [each for each in judges if not each.had_facts]
+    missing = next(filter(None, (each.missing_facts for each in [*lacking, speaker])), "")
     return Opinion(
+        **speaker.model_dump(include={*Takeaways.model_fields}) | {"missing_facts": missing},
         winner=winner,
         confidence=round(fmean(each.confidence for each in agreeing or judges), 6),
         reasoning=speaker.reasoning,
         had_facts=len(lacking) < len(judges) / 2,
-        missing_facts=next(filter(None, (each.missing_facts for each in [*lacking, speaker])), ""),
         probabilities=chances,
     )
 

@@ -66,7 +66,7 @@ class VerdictStep(DuelStep):
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewStep(DuelStep):
-    """Asks the reviewer, if the verdict is far from the price."""
+    """Asks the reviewer, if the market has a price."""
 
 
 OwnSpecialists = Literal["before_debate", "before_verdict"]
@@ -129,7 +129,7 @@ DEPTHS: dict[DuelDepth, list[list[DuelStep | OwnSpecialists]]] = {
         [RESEARCH, DATA, CALENDAR, "before_debate"],
         [OPENINGS],
         [REBUTTALS],
-        [FACT_CHECK, "before_verdict"],
+        ["before_verdict"],
         [VERDICT],
         [REVIEW],
     ],

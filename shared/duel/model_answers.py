@@ -9,6 +9,7 @@ from mesh.text import printable
 from shared.llm.truncate import first_sentences
 
 MAX_VERDICT_SENTENCES = 3
+MOST_KEY_FACTS = 4
 
 Probability = Annotated[float, Field(ge=0, le=1, strict=True)]
 Winner = Literal["bull", "bear", "inconclusive"]
@@ -38,13 +39,27 @@ class Explained(_Answer):
     reasoning: Annotated[str, Field(min_length=1, max_length=900), _Shown]
 
 
-class Judgement(Explained):
+_Remark = Annotated[str, Field(max_length=300), _Shown, _NoneAsEmpty]
+
+
+class Takeaways(_Answer):
+    """What a judge writes for the trader's brief. A verdict from an older prompt has none."""
+
+    decided_by: _Remark = ""
+    rules_trap: _Remark = ""
+    key_facts: Annotated[list[_Remark], AfterValidator(lambda facts: facts[:MOST_KEY_FACTS])] = []
+    missing_facts: _Remark = ""
+    would_change: _Remark = ""
+    next_date: Annotated[str, Field(max_length=100), _Shown, _NoneAsEmpty] = ""
+    next_event: Annotated[str, Field(max_length=150), _Shown, _NoneAsEmpty] = ""
+
+
+class Judgement(Explained, Takeaways):
     """All of a ruling but its probabilities."""
 
     # An older prompt does not ask about the facts. Silence claims nothing, so earns no position.
     model_config = ConfigDict(json_schema_extra=_ask_for_all)
 
-    missing_facts: Annotated[str, Field(max_length=300), _Shown, _NoneAsEmpty] = ""
     had_facts: bool | SkipJsonSchema[None] = None
     winner: Winner
     confidence: Probability

@@ -162,6 +162,7 @@ class ContractTerms(BaseModel):
 
     outcome: str
     question: str | None
+    opened_at: Moment | None = None
     closes_at: Moment | None
 
 
@@ -176,6 +177,7 @@ class Brief(BaseModel):
     exhaustive: bool
     contracts: list[ContractTerms] = []
     """Empty if the outcomes exclude each other."""
+    opened_at: Moment | None = None
     starts_at: Moment | None = None
     """When its game begins."""
     closes_at: Moment | None
@@ -191,7 +193,7 @@ class Brief(BaseModel):
         is_small = market.exclusive and len(names) <= MOST_PRICED
         contracts = [
             ContractTerms(
-                outcome=each.name, question=each.question, closes_at=if_ahead(each.closes_at)
+                outcome=each.name, question=each.question, opened_at=each.opened_at, closes_at=if_ahead(each.closes_at),
             )
             for each in map(market.named, framing.priced)
             if each and not market.exclusive
@@ -201,8 +203,9 @@ class Brief(BaseModel):
             rules=rules_for(market, names if is_small else framing.priced),
             category=market.category,
             outcomes=event.outcomes if event else names,
-            exhaustive=not event.leaves_room if event and market.exclusive else market.exhaustive,
+            exhaustive=not event.leaves_room if event and market.exclusive else market.lists_every_outcome,
             contracts=contracts,
+            opened_at=market.opened_at,
             starts_at=market.starts_at,
             closes_at=if_ahead(market.end_of(framing.backed_by("bull"))),
             as_of=as_of,

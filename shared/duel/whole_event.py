@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from shared.markets.market import Market
+from shared.markets.scales import Scale, bucket_scale, ladder_scale
 
 MOST_PRICED = 12
 """The most outcomes that a duel prices, which bounds its prompts and answers."""
@@ -28,6 +29,8 @@ class WholeEvent(BaseModel):
     """Whether they exclude each other, and yet none of them may happen."""
     unpriced: int = 0
     """How many more outcomes are open."""
+    scales: list[Scale] = []
+    """The buckets, or each ladder, that code can price from the quantiles of one number."""
 
     @classmethod
     def of(cls, market: Market, among: Collection[str] = ()) -> Self:
@@ -46,8 +49,9 @@ class WholeEvent(BaseModel):
             outcomes=listed,
             debated=wanted[0].name,
             ladders=ladders,
-            leaves_room=market.exclusive and (unpriced > 0 or not market.exhaustive),
+            leaves_room=market.exclusive and (unpriced > 0 or not market.lists_every_outcome),
             unpriced=unpriced,
+            scales=_scales(market, [each.name for each in live], listed, ladders),
         )
 
     @property
@@ -83,6 +87,17 @@ class WholeEvent(BaseModel):
         ladders = "a ladder" if len(self.ladders) == 1 else f"{len(self.ladders)} ladders"
         apart = f", {count - ordered} of them in no certain order" if count > ordered else ""
         return f"{size} contracts of {ladders}{apart}"
+
+
+def _scales(
+    market: Market, live: list[str], priced: list[str], ladders: list[list[str]]
+) -> list[Scale]:
+    if market.exclusive:
+        found = [bucket_scale(live, priced)]
+    else:
+        rungs = ([market.outcomes[market.index_of(name)] for name in each] for each in ladders)
+        found = [ladder_scale(each, market.fetched_at) for each in rungs]
+    return [scale for scale in found if scale]
 
 
 def _shared_out(parts: Sequence[int], rest: int) -> list[int]:

@@ -26,6 +26,7 @@ from shared.llm.provider_errors import Fault, ProviderError, too_long
 from shared.llm.providers import Endpoint, ModelRef, Provider
 from shared.llm.send_tracker import has_sent, track_sending
 from shared.llm.strict_json import InvalidAnswer, read_answer
+from shared.llm.thinking import effort_for
 from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
 from shared.llm.web_search import SEARCHES_AT_ONCE, Found, WebTools
 
@@ -56,6 +57,8 @@ class _Connection:
     quiet_until: float = 0.0
     """When calls may resume. One that is told to slow down holds back all the others."""
     schemaless: set[str] = field(default_factory=set)
+    effortless: set[str] = field(default_factory=set)
+    """Models that refused an effort which the user had not asked for."""
     cache: CachePlan = field(default_factory=CachePlan)
 
 
@@ -96,13 +99,15 @@ class Models:
         within_s: float,
         *,
         lasting: str = "",
+        thinks_hard: bool = False,
     ) -> T:
         """Return a model's validated answer. An unusable one is asked for again, with its fault.
 
         `lasting` is the start of `user`, if a call that follows soon will begin with it too.
         """
         deadline = time.monotonic() + within_s
-        call = replace(self._call(model, prompt, user), schema=shape, lasting=len(lasting))
+        call = self._call(model, prompt, user, thinks_hard=thinks_hard)
+        call = replace(call, schema=shape, lasting=len(lasting))
         read = partial(self._read, shape)
         try:
             return await self._with_retries(call, read, meter, deadline)
@@ -135,15 +140,16 @@ class Models:
                 found.problems.append(str(error))
         return found
 
-    def _call(self, model: str, prompt: Prompt, user: str) -> ModelRequest:
+    def _call(self, model: str, prompt: Prompt, user: str, *, thinks_hard: bool = False) -> ModelRequest:
+        ref = ModelRef.parse(model)
         return ModelRequest(
-            model=ModelRef.parse(model),
+            model=ref,
             system=prompt.text,
             user=user,
             schema=None,
             max_output_tokens=self._settings.mesh_max_output_tokens,
             temperature=self._settings.mesh_temperature,
-            effort=self._settings.mesh_effort,
+            effort=self._settings.mesh_effort or effort_for(ref, thinks_hard=thinks_hard),
         )
 
     async def _with_retries(
@@ -155,6 +161,8 @@ class Models:
         while True:
             if call.model.name in connection.schemaless:
                 call = replace(call, schema=None)
+            if call.model.name in connection.effortless:
+                call = replace(call, effort=None)
             try:
                 async with connection.search_slots if call.web else connection.slots:
                     hold_s = min(connection.quiet_until, deadline) - time.monotonic()
@@ -164,6 +172,9 @@ class Models:
             except ProviderError as error:
                 if error.fault is Fault.SCHEMA_REFUSED:
                     connection.schemaless.add(call.model.name)
+                    continue
+                if error.fault is Fault.EFFORT_REFUSED and not self._settings.mesh_effort:
+                    connection.effortless.add(call.model.name)
                     continue
                 half = call.max_output_tokens // 2
                 if error.fault is Fault.OUTPUT_LIMIT_REFUSED and half >= _LEAST_OUTPUT_TOKENS:

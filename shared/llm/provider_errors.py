@@ -47,6 +47,7 @@ class Fault(Enum):
     PERMANENT = auto()
     BUSY = auto()
     PASSING = auto()
+    EFFORT_REFUSED = auto()
     SCHEMA_REFUSED = auto()
     OUTPUT_LIMIT_REFUSED = auto()
 
@@ -124,7 +125,10 @@ def _about_the_request(
         ):
             if is_named:
                 reason = f"{model} rejects the {setting} setting, so unset MESH_{setting.upper()}"
-                return ProviderError(f"{reason} ({answered})", error_codes.SETTING_REJECTED)
+                error = ProviderError(f"{reason} ({answered})", error_codes.SETTING_REJECTED)
+                if setting == "effort":
+                    error.fault = Fault.EFFORT_REFUSED
+                return error
         if _ABOUT_OUTPUT.search(answered) and re.search(r"\d{4}", answered):
             return too_long(model, answered, Fault.OUTPUT_LIMIT_REFUSED)
     # OpenAI answers 429 to one request that is over a whole minute's allowance.

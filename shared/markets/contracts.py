@@ -33,6 +33,7 @@ def event_of(
                 "contract": each.ref,
                 "question": each.question,
                 "rules": own_rules.get(each.id, ""),
+                "opened_at": each.opened_at,
                 "closes_at": each.closes_at,
             }
         )
@@ -55,6 +56,7 @@ def event_of(
         ),
         status=state.status,
         resolution=state.resolution,
+        opened_at=min(filter(None, (each.opened_at for each in shown)), default=None),
         starts_at=min(filter(None, (each.starts_at for each in shown)), default=None),
         closes_at=max(filter(None, ends)) if all(ends) else None,
         closed_at=None if live else max(closings, default=None),

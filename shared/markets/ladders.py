@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import combinations, pairwise
 from typing import NamedTuple
@@ -76,6 +76,18 @@ def ladders_in(contracts: Sequence[Outcome], strikes: Mapping[str, Strike] = {})
             ladders.append(names)
             taken.update(names)
     return ladders
+
+
+def deadline_of(contract: Outcome) -> datetime | None:
+    """Return the one deadline that a contract's words give, at its close if that is near."""
+    found = list(_DEADLINE.finditer(standard_form(contract.question or "")))
+    spans = {_days(each, contract) for each in found}
+    if len(spans) != 1 or not (span := spans.pop()) or span[0] != span[1]:
+        return None
+    is_day_counted = found[0]["word"] != "before" or found[0]["end"]
+    end = datetime.combine(span[0], time.max if is_day_counted else time.min, UTC)
+    close = contract.closes_at
+    return max(close, end) if close and abs(close - end) <= timedelta(hours=12) else end
 
 
 def _share_a_unit(levels: Iterable[Level | None]) -> bool:

@@ -1,5 +1,6 @@
 """A prediction market, the same whichever venue it came from."""
 
+import re
 from collections import Counter
 from decimal import Decimal
 from typing import Annotated, Literal, Self
@@ -44,6 +45,7 @@ Total = Annotated[
 ]
 """Dollars to the cent. An `Amount` stops at a billion, and an election's volume does not."""
 
+_VERSUS = re.compile(r" (?:vs?\.?|@) ", re.IGNORECASE)
 _UNPREFIXED = {"example", *(name for name, each in VENUES.items() if not each.has_prefix)}
 
 # The `code` of a `MeshError` about a market.
@@ -73,6 +75,8 @@ class Outcome(BaseModel):
     """Its own wording, if it is a contract of an event whose outcomes can happen together."""
     rules: Prose = Field("", max_length=MAX_OWN_RULES_CHARS)
     """The paragraphs of its rules that the event's other contracts do not all have."""
+    opened_at: Moment | None = None
+    """Its own opening, where an event's contracts can be listed apart."""
     closes_at: Moment | None = None
     """Its own end, where an event's contracts can end apart."""
     payout: Payout | None = None
@@ -110,6 +114,8 @@ class Market(BaseModel):
     status: Status = "open"
     resolution: Line | None = None
     """The outcome that happened. Several are joined by semicolons."""
+    opened_at: Moment | None = None
+    """When it was created or opened, if the venue says."""
     starts_at: Moment | None = None
     """When its game begins, if it has one and the venue says."""
     closes_at: Moment | None = None
@@ -148,6 +154,17 @@ class Market(BaseModel):
     @property
     def is_binary(self) -> bool:
         return len(self.outcomes) == 2 and self.exhaustive
+
+    @property
+    def is_two_sided_game(self) -> bool:
+        """Whether it is a game that one of its two listed sides must win, or both share."""
+        is_sport = "sport" in (self.category or "").casefold()
+        is_game = _VERSUS.search(self.question) or (is_sport and " at " in self.question)
+        return bool(is_game) and self.exclusive and len(self.outcomes) == 2 and not self.left_out
+
+    @property
+    def lists_every_outcome(self) -> bool:
+        return self.exhaustive or self.is_two_sided_game
 
     @property
     def open_by_interest(self) -> list[Outcome]:

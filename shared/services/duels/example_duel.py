@@ -17,6 +17,7 @@ from shared.markets.market import Market
 from shared.scoring.trust import Trust
 from shared.services.duels.plan import Plan
 from shared.services.duels.report import DuelReport
+from shared.services.duels.verdict_brief import VerdictBrief
 from shared.specialists.notes import NoteRecord, Notes
 from shared.store.duels import TurnRecord, VerdictRecord
 from shared.store.model_calls import Spend
@@ -36,7 +37,8 @@ def example_report(settings: Settings) -> DuelReport:
     framing, count = frame(market, Choice()), len(written["turns"])
     margins = Margins.of(settings, settings.mesh_bankroll_usd)
     reached = Deliberation().with_opinion(JudgeOpinion.of(ruling, framing, 1, _AUTHOR), 1, framing)
-    reached.shown = MarketView.of(market, framing, {})
+    history = [(past["at"], Decimal(past["price"])) for past in written["history"]]
+    reached.shown = MarketView.of(market, framing, {framing.bull_outcome: history})
     reached.review = Review(model=_AUTHOR, **written["review"])
     ruling, trust = reached.ruling(framing), Trust(bar=bar_of(settings))
     advice = assess(ruling, framing, market, margins, trust, doubt=reached.doubt)
@@ -58,6 +60,7 @@ def example_report(settings: Settings) -> DuelReport:
     advised = advice.model_dump(include={"suggested_lean", "recommended_position"})
     lineup, conditions = Lineup(bull=_AUTHOR, bear=_AUTHOR, judge=_AUTHOR), Conditions()
     plan = Plan("standard", lineup, count, conditions, records, turns, reached, is_done=True)
+    answer = VerdictAnswer.of(advice)
     return DuelReport(
         duel_id="example",
         status="done",
@@ -83,7 +86,8 @@ def example_report(settings: Settings) -> DuelReport:
         since_last_duel=None,
         verdict=VerdictRecord.model_validate(about | ruling.model_dump() | advised),
         assessment=advice,
-        advice=VerdictAnswer.of(advice),
+        advice=answer,
+        brief=VerdictBrief.of(answer, reached, notes, market, framing, at),
         market_price=advice.yes.price,
         fair_probability=advice.yes.fair_probability,
         stake_usd=advice.stake_usd,

@@ -17,6 +17,7 @@ from shared.money import Amount
 from shared.services.duels.changes import SinceLastDuel, since
 from shared.services.duels.plan import Plan, StepReport
 from shared.services.duels.result import MarketResult, result_of
+from shared.services.duels.verdict_brief import VerdictBrief
 from shared.services.holdings.earlier_bets import EarlierBet, earlier_bets
 from shared.services.holdings.report import HoldingLine, held_in
 from shared.specialists.evidence import Evidence
@@ -33,6 +34,8 @@ class DuelReport(BaseModel):
     status: duels.Status
     advice: VerdictAnswer | None = None
     """The answer, which is what to read first. Null until there is a verdict."""
+    brief: VerdictBrief | None = None
+    """What to read next: what decides the market, the facts, and what to watch for."""
     error: str | None
     failure_code: str | None
     """Why it failed or was cancelled, for programs. `error` says it to people."""
@@ -103,6 +106,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
     framing = duel.framing
     if assessment:
         framing = framing.about(assessment.yes.outcome, duel.market)
+    answer = assessment and VerdictAnswer.of(assessment)
     return DuelReport(
         duel_id=duel.duel_id,
         status=duel.status,
@@ -130,7 +134,8 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         since_last_duel=changes,
         verdict=verdict,
         assessment=assessment,
-        advice=assessment and VerdictAnswer.of(assessment),
+        advice=answer,
+        brief=answer and VerdictBrief.of(answer, duel.deliberation, noted, duel.market, framing, duel.as_of),
         result=result_of(resolution, framing.bull_outcome, assessment),
         market_price=assessment.yes.price if assessment else None,
         fair_probability=assessment.yes.fair_probability if assessment else None,
@@ -156,7 +161,8 @@ def _why_no_review(duel: duels.Duel, plan: Plan, assessment: Assessment | None) 
         return "only a standard or a deep duel has one"
     if assessment.yes.price is None:
         return "there is no price to compare with"
-    return "the verdict is close to the price"
+    # Only in a duel stored by an earlier release.
+    return "the verdict was close to the price"
 
 
 async def find_duel(database: Database, typed_id: str) -> DuelReport:

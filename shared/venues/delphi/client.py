@@ -33,7 +33,7 @@ from shared.markets.paging import (
     pages,
     unreadable,
 )
-from shared.markets.parse import Blankable, Listed, field_of, mentions, read_market, rows_of
+from shared.markets.parse import Blankable, IfReadable, Listed, field_of, mentions, read_market, rows_of
 from shared.markets.payout import Payout
 from shared.markets.tradable import Halt, credible_end, halt_from_clock
 from shared.rate_limit import RateLimiter
@@ -134,6 +134,7 @@ class _Market(BaseModel):
     category: str | None = None
     metadata: _Metadata
     data_sources: Any = None
+    created_at: IfReadable[Moment] = None
     resolves_at: Blankable[Moment] = None
     settled_at: Blankable[Moment] = None
     winning_outcome_idx: Blankable[int] = None
@@ -334,6 +335,7 @@ class Client(VenueClient):
             outcomes=[Outcome(name=name, payout=payouts.get(name), halt=halt) for name in names],
             status="closed" if status == "resolved" and winner is None else status,
             resolution=winner,
+            opened_at=market.created_at,
             closes_at=credible_end(market.resolves_at, is_open=status == "open"),
             closed_at=market.settled_at,
             category=market.category,

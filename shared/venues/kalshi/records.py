@@ -101,6 +101,7 @@ class KalshiContract(BaseModel):
     strike_type: IfReadable[str] = None
     floor_strike: IfReadable[Decimal] = None
     cap_strike: IfReadable[Decimal] = None
+    open_time: IfReadable[Moment] = None
     close_time: Blankable[Moment] = None
     expected_expiration_time: IfReadable[Moment] = None
     result: str | None = None
@@ -310,6 +311,7 @@ class EventReader:
             left_out=state.left_out,
             status=state.status,
             resolution=state.resolution,
+            opened_at=min(filter(None, (each.open_time for each in contracts)), default=None),
             starts_at=min(filter(None, map(self._starts_at, contracts)), default=None),
             closes_at=credible_end(ends_at, is_open=state.status == "open"),
             closed_at=None if state.status in ("open", "closed") else won_at or closes_at,

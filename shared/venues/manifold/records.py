@@ -37,6 +37,7 @@ class _Traded(BaseModel):
     probability: Price | None = None
     pool: IfReadable[dict[str, Size]] = None
     p: IfReadable[Price] = None
+    created_time: IfReadable[Moment] = None
     resolution: str | None = None
     resolution_time: IfReadable[Moment] = None
     resolution_probability: IfReadable[Price] = None
@@ -56,7 +57,6 @@ class _Traded(BaseModel):
 class ManifoldAnswer(_Traded):
     text: str
     is_other: bool = False
-    created_time: IfReadable[Moment] = None
 
 
 class Question(_Traded):
@@ -194,6 +194,7 @@ class Question(_Traded):
             venue="manifold",
             rules=rules_from([self.text_description]),
             status=status,
+            opened_at=traded.created_time,
             starts_at=self.sports_start_timestamp,
             closes_at=self.close_time,
             closed_at=None if status == "open" else min(ends, default=None),

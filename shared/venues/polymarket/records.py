@@ -111,6 +111,7 @@ class _Listed(_Gamma):
     slug: str | None = None
     description: str | None = None
     resolution_source: str | None = None
+    created_at: IfReadable[Moment] = None
     end_date: Blankable[Moment] = None
     category: str | None = None
     tags: Listed[_Tag] = []
@@ -318,6 +319,7 @@ def binary(raw: Any) -> Market:
         outcomes=state.outcomes,
         status=state.status,
         resolution=state.resolution,
+        opened_at=market.created_at,
         starts_at=market.starts_at,
         closes_at=credible_end(market.ends_at, is_open=not market.closed),
         closed_at=market.closed_time if market.closed else None,
@@ -381,6 +383,7 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         exhaustive=False,
         status=state.status,
         resolution=state.resolution,
+        opened_at=min(filter(None, (part.created_at for part in parts)), default=None),
         starts_at=min(filter(None, (part.starts_at for part in shown)), default=None),
         closes_at=credible_end(
             shown[0].ends_at if shown[0].is_game or shown[0].day_ends_at else event.end_date,

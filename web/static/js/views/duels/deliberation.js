@@ -65,7 +65,7 @@ const seat = (model, chance) =>
   h("p.note", null, h("strong", null, percent(chance, 1)), ` ${modelName(model)}`);
 
 /** @param {Api.Opinion} opinion */
-const knowledge = ({ had_facts, missing_facts }) => [
+const knowledge = ({ had_facts }) => [
   h(
     "div",
     null,
@@ -73,7 +73,6 @@ const knowledge = ({ had_facts, missing_facts }) => [
       ? badge("Had the facts", "good", "check")
       : badge(had_facts === null ? "Did not claim the facts" : "Lacked the facts", "warn"),
   ),
-  missing_facts && h("p.note", null, `Not known: ${missing_facts}`),
 ];
 
 /** The other side's price and history. @param {Api.ShownPrice | undefined} shown */

@@ -12,6 +12,7 @@ import {
 } from "../../core/format.js";
 import { badge, card, notice, outsideLink, stats } from "../../ui/parts.js";
 import { modelName, toneOf, wonBadge } from "./badges.js";
+import { briefOf } from "./brief.js";
 
 /** @param {Api.DuelReport} duel @param {NonNullable<Api.DuelReport["verdict"]>} ruling */
 export function verdict(duel, { winner, confidence, reasoning }) {
@@ -26,7 +27,9 @@ export function verdict(duel, { winner, confidence, reasoning }) {
         (assessment.proven ? badge("Proven", "good", "check") : badge("Unproven", "warn")),
     },
     duel.result && h("div.row", null, wonBadge(duel.result), ended(duel.result)),
-    assessment && advice && [headline(advice), figures(duel, assessment, advice)],
+    advice && headline(advice),
+    duel.brief && briefOf(duel.brief),
+    assessment && advice && figures(duel, assessment, advice),
     assessment?.untradable_reason &&
       notice("warn", `Not tradable: ${assessment.untradable_reason}. No bet, and no trust earned.`),
     duel.missing.map((line) => h("p.note", null, h("strong", null, "Missing. "), line)),
