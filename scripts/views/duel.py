@@ -116,7 +116,8 @@ def evidence_view(evidence: list[Evidence]) -> RenderableType:
 def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessment) -> Panel:
     framing, debated = report.framing, report.framing.backed_by("bull")
     answer = VerdictAnswer.of(assessment)
-    side, blind = answer.side, None if report.baseline else report.deliberation.blind
+    side, blind = answer.side, report.deliberation.blind
+    had_facts = blind.had_facts if blind else None
     winner: str = verdict.winner
     if verdict.winner != "inconclusive":
         winner = f"{verdict.winner}, for {framing.backed_by(verdict.winner)}"
@@ -127,7 +128,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Result": _result(report.result, answer),
         "Answer then" if report.result else "Answer": answer.sentence,
         **held_rows(report),
-        **(brief_rows(report.brief, had_facts=blind and blind.had_facts) if report.brief else {}),
+        **(brief_rows(report.brief, had_facts=had_facts) if report.brief else {}),
         "Missing": "\n".join(report.missing),
         "Winner": f"{winner} (confidence {verdict.confidence:.2f}); {_movement(report)}",
         **path_rows(report, answer, verdict.reasoning),

@@ -51,7 +51,7 @@ class WholeEvent(BaseModel):
             ladders=ladders,
             leaves_room=market.exclusive and (unpriced > 0 or not market.lists_every_outcome),
             unpriced=unpriced,
-            scales=_scales(market, [each.name for each in live], listed, ladders),
+            scales=_scales(market, listed, ladders),
         )
 
     @property
@@ -90,10 +90,10 @@ class WholeEvent(BaseModel):
 
 
 def _scales(
-    market: Market, live: list[str], priced: list[str], ladders: list[list[str]]
+    market: Market, priced: list[str], ladders: list[list[str]]
 ) -> list[Scale]:
     if market.exclusive:
-        found = [bucket_scale(live, priced)]
+        found = [bucket_scale(market, priced)]
     else:
         rungs = ([market.outcomes[market.index_of(name)] for name in each] for each in ladders)
         found = [ladder_scale(each, market.fetched_at) for each in rungs]

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict
 from shared.markets.dates import MONTH
 from shared.markets.ladders import deadline_of
 from shared.markets.levels import AT_LEAST, AT_MOST, Level, levels_in, standard_form
-from shared.markets.market import Outcome
+from shared.markets.market import Market, Outcome
 
 _FEWEST = 3
 """For fewer outcomes than this, a probability each is the shorter answer."""
@@ -64,9 +64,9 @@ class _Bucket(NamedTuple):
 _ENDLESS = Decimal("Infinity")
 
 
-def bucket_scale(names: Sequence[str], priced: Collection[str]) -> Scale | None:
+def bucket_scale(market: Market, priced: Collection[str]) -> Scale | None:
     """Return the scale of exclusive outcomes, if they are ranges that follow on from each other."""
-    read = [_bucket(name) for name in names]
+    read = [_bucket(each.name) for each in market.open_by_interest]
     if len(read) < _FEWEST or None in read:
         return None
     buckets = sorted(filter(None, read))
@@ -87,6 +87,11 @@ def bucket_scale(names: Sequence[str], priced: Collection[str]) -> Scale | None:
     inside = (a.high + half if a in closed else b.low - half for a, b in pairwise(buckets))
     edges = [buckets[0].low - half, *inside, buckets[-1].high + half]
     ends = [float(edge) if edge.is_finite() else None for edge in edges]
+    # Nothing lies below a count of zero, or below the buckets that a running count has left open.
+    if market.exhaustive or market.left_out or buckets[0].low == 0:
+        ends[0] = None
+    if market.exhaustive:
+        ends[-1] = None
     spans = [
         Span(outcome=each.name, low=low, high=high)
         for each, (low, high) in zip(buckets, pairwise(ends), strict=True)

@@ -64,7 +64,14 @@ def test_only_the_reviewer_sees_the_price_and_a_repeat_duel_recalls_the_blind_fo
     )
     result = mesh.run("run-duel", mesh.market, "--note", "note.txt", env=ENV)
     assert re.match(r"A standard duel is likely to cost about \$0\.\d\d\.", result.stderr)
-    for row in ("Facts +in hand", "Judge's probability +Yes 72.0%", "Final probability +Yes 58.7%"):
+    for row in (
+        "Decided by +Whether the front arrives in time",
+        r"Facts +• A front is on its way. \[1\] ",
+        r"Market price +Yes 43.7%; it was 31.8% on \d{4}-",
+        "Would change it +If the front stalls",
+        "Judge +Yes 72.0%",
+        "Review +Yes 58.7%, which is final",
+    ):
         assert re.search(row, result.stdout), result.stdout
     assert re.search("Answer +Worth a look. Yes is 58.7%, and costs 44.7 cents", result.stdout)
     assert not re.search("moderate|Buy ", result.stdout)
@@ -83,7 +90,7 @@ def test_only_the_reviewer_sees_the_price_and_a_repeat_duel_recalls_the_blind_fo
     mesh.model.script = answering(judge={"probability": 0.47})
     again = duel(mesh, note="The front has stalled.")
     assert not PRICES.search(blind_prompts(mesh))
-    judge = mesh.model.calls[-1].dossier
+    judge = mesh.model.calls[-2].dossier
     assert "The judge gave: Yes 72.0%" in judge["specialist_notes"]["the last duel"]
     assert [e["text"] for e in judge["evidence"] if "found_on" in e] == ["My barometer fell."]
     last = again["since_last_duel"]
@@ -118,7 +125,7 @@ def test_an_unproven_forecaster_holds_back(mesh, depth, answers, final, reason, 
     assert (report["verdict"]["probability"], advice["recommended_position"]) == (final, "neutral")
     assert reason in advice["position_reason"]
     assert (advice["shadow_side"] == "YES") == is_measured
-    assert ("review" in mesh.model.steps()) == (depth == "standard" and final != 0.487)
+    assert ("review" in mesh.model.steps()) == (depth == "standard")
     assert depth != "quick" or len(mesh.model.calls) == 5
 
 
@@ -135,7 +142,7 @@ def test_a_standard_duel_is_seven_calls_deep_and_as_many_as_were_foreseen(mesh):
     mesh.model.script = lambda call: wave(call) in gates and gates[wave(call)].wait() and None
     assert duel(mesh)["spend"]["calls"] == likely["model_calls"]
     waves = [name for name, _ in groupby(map(wave, mesh.model.calls))]
-    assert waves == ["search", "researcher", "pair 0", "pair 1", "factcheck", "judge", "reviewer"]
+    assert waves == ["search", "researcher", "pair 0", "pair 1", "judge", "reviewer"]
 
 
 def three_judges(call):
@@ -158,7 +165,7 @@ def test_a_deep_duel_pools_three_providers_judges_after_a_second_search(mesh):
         0.5,
     ]
     scores = mesh.run("mesh", "duels", "show", report["duel_id"]).stdout
-    assert re.search("No 10.0% by openai:two(.|\n)*Pooled probability +No 50.0%", scores)
+    assert re.search("Judges, pooled +No 50.0%(.|\n)*No 10.0% by openai:two", scores)
 
 
 @pytest.mark.parametrize(

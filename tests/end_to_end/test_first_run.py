@@ -98,7 +98,7 @@ def test_delphi_binary_and_head_to_head(product):
     line = f"mode: outcome head-to-head — {thunder} vs {lakers}\n"
     assert line in product.log()
     assert line in result.stdout
-    assert re.search(f"Judge's probability +{thunder} 72.0%", result.stdout)
+    assert re.search(f"Judge +{thunder} 72.0%", result.stdout)
     assert re.search(f"Its rival +{lakers}: forecast 5.0%", result.stdout)
     assert f"Worth a look. {thunder} is 72%" in result.stdout
     assert product.sql(

@@ -79,7 +79,10 @@ class Call:
         elif self.role == "judge":
             answer = {
                 "reasoning": "The bull's base rate survived. The bear never answered it.",
+                "decided_by": "Whether the front arrives in time.",
+                "key_facts": ["A front is on its way [1]."] * ("evidence" in self.dossier),
                 "missing_facts": "",
+                "would_change": "If the front stalls, it falls to 20%.",
                 "had_facts": True,
                 "winner": "bull",
                 "confidence": 0.65,

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shared.duel.deliberation import Deliberation, JudgeOpinion, MarketView, in_dispute
+from shared.duel.deliberation import Deliberation, JudgeOpinion, MarketView
 from shared.duel.log_odds_pool import pool, pool_each
 from shared.duel.model_answers import Ruling
 from shared.duel.terms import Choice, Framing, frame
@@ -94,14 +94,6 @@ def test_three_judges_decide_by_majority_in_any_order(winners, facts, winner, sp
     assert (ruling.winner, ruling.reasoning) == (winner, f"Judge {speaker}.")
     assert ruling.probability == pool([0.2, 0.6, 0.7])
     assert doubt in reached.doubt
-
-
-@pytest.mark.parametrize(
-    ("gap", "is_disputed"), [("0.05", False), ("-0.05", False), ("-0.051", True)]
-)
-def test_a_review_needs_more_than_the_margin(gap, is_disputed):
-    chances = {YES: float(MARKET.outcomes[0].price + Decimal(gap))}
-    assert in_dispute(chances, MARKET, Decimal("0.05")) == [YES] * is_disputed
 
 
 def test_the_reviewer_gets_a_few_past_prices_and_none_from_the_future():

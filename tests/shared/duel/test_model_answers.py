@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from agents.factcheck.agent import Check
 from shared.duel.model_answers import (
     MAX_VERDICT_SENTENCES,
+    MOST_KEY_FACTS,
     Argument,
     HeadToHeadReviewAnswer,
     HeadToHeadRuling,
@@ -41,6 +42,8 @@ def test_each_prompt_describes_exactly_what_is_validated(agent, name, shape):
     def in_words(field):
         if "enum" in field:
             return "one of " + ", ".join(f"`{value}`" for value in field["enum"])
+        if field["type"] == "array":
+            return f"a list of at most {MOST_KEY_FACTS} texts"
         if field["type"] == "boolean":
             return "true or false"
         if field["type"] == "string":
@@ -56,6 +59,12 @@ def test_the_judges_prompt_has_its_sections_and_the_sentence_limit():
     assert "## What good looks like" in text
     assert "## Anti-patterns to avoid" in text
     assert f"first {MAX_VERDICT_SENTENCES} sentences" in text
+
+
+def test_the_judge_and_the_reviewer_are_told_the_same_about_a_whole_event():
+    prompts = (Prompt.of("agents.judge", f"{name}-prompt.md") for name in ("system", "review"))
+    judge, reviewer = (each.text.partition("## Pricing a whole event")[2] for each in prompts)
+    assert judge == reviewer != ""
 
 
 @pytest.mark.parametrize(

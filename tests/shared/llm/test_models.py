@@ -191,7 +191,7 @@ async def test_ollama_is_asked_for_enough_context_and_to_cut_nothing(server, wor
     (call,) = server.calls
     assert (call.request.path, call.body["options"]["num_ctx"]) == ("/api/chat", context)
     assert (call.body["truncate"], call.body["shift"]) == (False, False)
-    assert call.body["format"]["required"][0] == "explanation"
+    assert call.body["format"]["required"][-5:-3] == ["explanation", "had_facts"]
 
 
 async def first_result(server, model, **settings):
