@@ -61,9 +61,7 @@ class Verdicts:
             if reached.blind:
                 quote = await fresh_quote(self._quotes, duel.market)
             if reached.blind and plan.has_review:
-                reached.shown = await view_for_review(
-                    self._venues, duel, quote, reached.blind
-                )
+                reached.shown = await view_for_review(self._venues, duel, quote, reached.blind)
             await self._store(delivery, duel, reached, quote)
 
     async def store_review(self, delivery: Delivery[DuelReview]) -> None:

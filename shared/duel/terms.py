@@ -193,7 +193,10 @@ class Brief(BaseModel):
         is_small = market.exclusive and len(names) <= MOST_PRICED
         contracts = [
             ContractTerms(
-                outcome=each.name, question=each.question, opened_at=each.opened_at, closes_at=if_ahead(each.closes_at),
+                outcome=each.name,
+                question=each.question,
+                opened_at=each.opened_at,
+                closes_at=if_ahead(each.closes_at),
             )
             for each in map(market.named, framing.priced)
             if each and not market.exclusive
@@ -203,7 +206,9 @@ class Brief(BaseModel):
             rules=rules_for(market, names if is_small else framing.priced),
             category=market.category,
             outcomes=event.outcomes if event else names,
-            exhaustive=not event.leaves_room if event and market.exclusive else market.lists_every_outcome,
+            exhaustive=not event.leaves_room
+            if event and market.exclusive
+            else market.lists_every_outcome,
             contracts=contracts,
             opened_at=market.opened_at,
             starts_at=market.starts_at,

@@ -89,9 +89,7 @@ class WholeEvent(BaseModel):
         return f"{size} contracts of {ladders}{apart}"
 
 
-def _scales(
-    market: Market, priced: list[str], ladders: list[list[str]]
-) -> list[Scale]:
+def _scales(market: Market, priced: list[str], ladders: list[list[str]]) -> list[Scale]:
     if market.exclusive:
         found = [bucket_scale(market, priced)]
     else:

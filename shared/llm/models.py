@@ -140,7 +140,9 @@ class Models:
                 found.problems.append(str(error))
         return found
 
-    def _call(self, model: str, prompt: Prompt, user: str, *, thinks_hard: bool = False) -> ModelRequest:
+    def _call(
+        self, model: str, prompt: Prompt, user: str, *, thinks_hard: bool = False
+    ) -> ModelRequest:
         ref = ModelRef.parse(model)
         return ModelRequest(
             model=ref,

@@ -311,7 +311,7 @@ def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
         if call.role == "factcheck":
             return call.good_answer(claims=[claim])
         if call.role == "judge":
-            return call.good_answer(reasoning=HOSTILE)
+            return call.good_answer(reasoning=HOSTILE, key_facts=[f"{HOSTILE} [1]"])
         if call.role in ("bull", "bear"):
             return call.good_answer(reasoning=HOSTILE, message_to_peer=HOSTILE + "W" * 300)
         return None
@@ -350,7 +350,7 @@ def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
 
     visit.open("duels/~scan")
     scan.get_by_role("link").click()
-    for part in ("h1", ".verdict blockquote", ".side.bull .claim", ".side.bear", ".evidence"):
+    for part in ("h1", ".verdict blockquote", ".brief", ".side.bull", ".side.bear", ".evidence"):
         shows_as_text(page.locator(part))
     shows_as_text(visit.card("Searches: Researcher"))
     shows_as_text(visit.card("Rules"))

@@ -36,7 +36,7 @@ def test_each_side_gets_its_evidence_and_an_invented_citation_is_marked(mesh):
         return call.step == 0 and call.good_answer(message_to_peer=said)
 
     mesh.model.script = script
-    duel = mesh.json("run-duel", RAIN_LINK, env=ENV)
+    duel = mesh.json("run-duel", RAIN_LINK, "--depth", "deep", env=ENV)
     held = {
         role: [item["title"] for item in dossier_of(mesh, role)["evidence"]]
         for role in ("bull", "bear", "judge")
@@ -62,12 +62,15 @@ def test_each_side_gets_its_evidence_and_an_invented_citation_is_marked(mesh):
     for line in ("kept from the debate", "Invented citation", "Spread: 2.0 points", "4 items"):
         assert line in card
     query = "SELECT COUNT(*) FROM notes WHERE duel_id = ? AND sealed IS NOT NULL"
-    assert mesh.sql(query, duel["duel_id"]) == [(4,)]
+    assert mesh.sql(query, duel["duel_id"]) == [(5,)]
 
 
 def test_with_no_sources_a_duel_says_so_and_checks_no_facts(mesh):
     mesh.news.broken = dict.fromkeys(("/gdelt", "/rss", "/w/api.php"), lambda: HANG_UP)
-    assert "this duel had no evidence" in mesh.run("run-duel", RAIN_LINK, env=ENV).stdout
+    assert (
+        "this duel had no evidence"
+        in mesh.run("run-duel", RAIN_LINK, "--depth", "deep", env=ENV).stdout
+    )
     assert "factcheck" not in [call.role for call in mesh.model.calls]
 
 

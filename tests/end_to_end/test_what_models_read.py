@@ -140,7 +140,7 @@ def test_the_fed_event_deep_and_again_with_another_contract_advised(mesh):
 
 def test_a_long_bitcoin_ladder(mesh):
     report, told = duel(mesh, bitcoin_ladder(mesh, 81))
-    for role in ("bull", "bear", "factcheck", "judge", "reviewer"):
+    for role in ("bull", "bear", "judge", "reviewer"):
         facts = str(told[role]["evidence"])
         assert re.search(
             "was 66,000.00 at.*realised volatility.*Options imply 48%.*64,000: ", facts

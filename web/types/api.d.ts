@@ -55,6 +55,7 @@ export type Schema =
   | ChatText
   | ChosenWeightsInput
   | ChosenWeights
+  | Citation
   | Claim
   | CommitCoverage
   | CommittedPrediction
@@ -152,6 +153,7 @@ export type Schema =
   | JobToStop
   | unknown
   | JudgeOpinion
+  | KeyFact
   | LandedThrow
   | LastAction
   | LatestSearch
@@ -209,6 +211,7 @@ export type Schema =
   | Position
   | Posture
   | Prediction
+  | PriceMove
   | PriceMoves
   | PricedOutcome
   | Profile
@@ -243,6 +246,7 @@ export type Schema =
   | RunningDuel
   | RunningDuels
   | Said
+  | Scale
   | ScanFilters
   | ScanOrder
   | ScanReport
@@ -268,6 +272,7 @@ export type Schema =
   | Side
   | SimInput
   | SinceLastDuel
+  | Span
   | Spend
   | SpendHistory
   | Stamping
@@ -297,6 +302,7 @@ export type Schema =
   | VenueList
   | VenueListing
   | VerdictAnswer
+  | VerdictBrief
   | VerdictRecord
   | VerdictReply
   | WatchLine
@@ -1318,6 +1324,13 @@ export interface ChosenWeights {
   selfAwarenessMaxing: number | null;
   discoveryMapping: number | null;
 }
+export interface Citation {
+  number: number;
+  source: string;
+  url: string | null;
+  published_at: string | null;
+  in_words: string;
+}
 export interface Claim {
   round: number;
   text: string;
@@ -1902,11 +1915,17 @@ export interface Deliberation {
   review: Review | null;
 }
 export interface JudgeOpinion {
+  decided_by: string;
+  rules_trap: string;
+  key_facts: string[];
+  missing_facts: string;
+  would_change: string;
+  next_date: string;
+  next_event: string;
   winner: "bull" | "bear" | "inconclusive";
   confidence: number;
   reasoning: string;
   had_facts: boolean | null;
-  missing_facts: string;
   probabilities: {
     [k: string]: number;
   };
@@ -1917,11 +1936,17 @@ export interface JudgeOpinion {
  * A verdict that was given without sight of the price.
  */
 export interface Opinion {
+  decided_by: string;
+  rules_trap: string;
+  key_facts: string[];
+  missing_facts: string;
+  would_change: string;
+  next_date: string;
+  next_event: string;
   winner: "bull" | "bear" | "inconclusive";
   confidence: number;
   reasoning: string;
   had_facts: boolean | null;
-  missing_facts: string;
   probabilities: {
     [k: string]: number;
   };
@@ -2162,6 +2187,7 @@ export interface DuelReport {
   duel_id: string;
   status: "running" | "done" | "failed" | "cancelled";
   advice: VerdictAnswer | null;
+  brief: VerdictBrief | null;
   error: string | null;
   failure_code: string | null;
   waiting: string | null;
@@ -2202,6 +2228,29 @@ export interface DuelReport {
   started_at: string;
   ended_at: string | null;
 }
+/**
+ * What is worth knowing about the market, whatever the answer. A part it lacks is empty.
+ */
+export interface VerdictBrief {
+  decided_by: string;
+  rules_trap: string;
+  facts: KeyFact[];
+  unknown: string;
+  price: PriceMove | null;
+  would_change: string;
+  next_date: string | null;
+  next_event: string;
+}
+export interface KeyFact {
+  text: string;
+  citations: Citation[];
+}
+export interface PriceMove {
+  outcome: string;
+  price: number;
+  earlier: PastPrice[];
+  in_words: string;
+}
 export interface Market {
   venue: string;
   id: string;
@@ -2214,6 +2263,7 @@ export interface Market {
   exhaustive: boolean;
   status: "open" | "closed" | "resolved" | "split" | "void";
   resolution: string | null;
+  opened_at: string | null;
   starts_at: string | null;
   closes_at: string | null;
   closed_at: string | null;
@@ -2247,6 +2297,7 @@ export interface Outcome {
   contract: string | null;
   question: string | null;
   rules: string;
+  opened_at: string | null;
   closes_at: string | null;
   payout: Payout | null;
   is_catch_all: boolean;
@@ -2288,6 +2339,24 @@ export interface WholeEvent {
   ladders: string[][];
   leaves_room: boolean;
   unpriced: number;
+  scales: Scale[];
+}
+/**
+ * Outcomes that one number decides.
+ */
+export interface Scale {
+  kind: "buckets" | "levels" | "deadlines";
+  unit: string | null;
+  spans: Span[];
+}
+/**
+ * The values for which one outcome happens. None is an open end.
+ */
+export interface Span {
+  outcome: string;
+  low: number | null;
+  high: number | null;
+  is_strict: boolean;
 }
 /**
  * Each role's `provider:model`, or `baseline` for all three.

@@ -135,7 +135,8 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         verdict=verdict,
         assessment=assessment,
         advice=answer,
-        brief=answer and VerdictBrief.of(answer, duel.deliberation, noted, duel.market, framing, duel.as_of),
+        brief=answer
+        and VerdictBrief.of(answer, duel.deliberation, noted, duel.market, framing, duel.as_of),
         result=result_of(resolution, framing.bull_outcome, assessment),
         market_price=assessment.yes.price if assessment else None,
         fair_probability=assessment.yes.fair_probability if assessment else None,

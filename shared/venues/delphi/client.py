@@ -33,7 +33,15 @@ from shared.markets.paging import (
     pages,
     unreadable,
 )
-from shared.markets.parse import Blankable, IfReadable, Listed, field_of, mentions, read_market, rows_of
+from shared.markets.parse import (
+    Blankable,
+    IfReadable,
+    Listed,
+    field_of,
+    mentions,
+    read_market,
+    rows_of,
+)
 from shared.markets.payout import Payout
 from shared.markets.tradable import Halt, credible_end, halt_from_clock
 from shared.rate_limit import RateLimiter

@@ -82,7 +82,9 @@ def test_buckets_are_read_only_if_they_follow_on_from_each_other(names, edges):
 
 
 def test_a_model_is_told_where_each_rung_lies():
-    assert conditions(POSTS) == [["x < 299.5", "299.5 < x < 319.5", "319.5 < x < 339.5", "x > 339.5"]]
+    assert conditions(POSTS) == [
+        ["x < 299.5", "299.5 < x < 319.5", "319.5 < x < 339.5", "x > 339.5"]
+    ]
     assert conditions(GOALS) == [["x >= 1", "x >= 2", "x >= 3"]]
     assert conditions(CPI) == [["x > 0.1", "x > 0.2", "x > 0.3"]]
     assert conditions(DATES) == [["x <= 30", "x <= 20", "x <= 10"]]
@@ -123,7 +125,9 @@ def test_a_deadline_may_never_be_met():
 
 def test_buckets_that_are_not_priced_keep_their_share():
     many = buckets(*(f"{low}-{low + 9}" for low in range(0, 200, 10)))
-    assert sum(prices(many, [(-0.5, 0), (119.5, 0.7), (199.5, 1)]).values()) == pytest.approx(0.7, abs=1e-4)
+    assert sum(prices(many, [(-0.5, 0), (119.5, 0.7), (199.5, 1)]).values()) == pytest.approx(
+        0.7, abs=1e-4
+    )
 
 
 @pytest.mark.parametrize(

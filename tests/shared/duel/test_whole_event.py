@@ -70,7 +70,9 @@ def test_any_probabilities_become_coherent_and_then_stay_as_they_are(event):
 
 def answer(event, pairs):
     said = [{"outcome": name, "probability": chance} for name, chance in pairs]
-    return read_answer(json.dumps(WORDS | {"probabilities": said}), answer_for(event, EventAnswer)).ruling()
+    return read_answer(
+        json.dumps(WORDS | {"probabilities": said}), answer_for(event, EventAnswer)
+    ).ruling()
 
 
 def test_an_answer_may_come_in_any_order_and_letter_case():
@@ -96,7 +98,9 @@ def test_a_misread_question_is_put_to_the_model_again(event, pairs, complaint):
 
 def test_no_market_text_gets_into_the_schema():
     other = WholeEvent(kind="separate", outcomes=["X", "Y"], debated="X")
-    first, second = (strict_schema_of(answer_for(e, EventAnswer), for_grammar=True) for e in (COMPLETE, other))
+    first, second = (
+        strict_schema_of(answer_for(e, EventAnswer), for_grammar=True) for e in (COMPLETE, other)
+    )
     assert first == second
 
 

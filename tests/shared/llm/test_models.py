@@ -32,10 +32,12 @@ class Tab:
         self.notes.append(note)
 
 
-async def ask(server, model, rules="", **settings):
+async def ask(server, model, rules="", thinks_hard=True, **settings):
     user = json.dumps({"mode": "binary", "rules": rules})
     async with Models(server.settings.model_copy(update=settings)) as models:
-        return await models.ask(model, Prompt("Judge."), user, Ruling, Tab(), within_s=40)
+        return await models.ask(
+            model, Prompt("Judge."), user, Ruling, Tab(), within_s=40, thinks_hard=thinks_hard
+        )
 
 
 def chat(finish_reason="stop", **choice):
@@ -166,7 +168,7 @@ async def test_a_lasting_failure_is_tried_once_and_named(server, code, model, re
     ("model", "read"),
     [
         ("anthropic", lambda body: body["output_config"].get("effort")),
-        ("openai", lambda body: body.get("reasoning_effort")),
+        ("openai:gpt-4.1", lambda body: body.get("reasoning_effort")),
         ("openrouter", lambda body: body.get("reasoning", {}).get("effort")),
         ("ollama", lambda body: body.get("think")),
     ],
@@ -178,6 +180,32 @@ async def test_effort_is_sent_only_when_set_and_its_rejection_is_named(server, m
         await ask(server, model, mesh_effort="low")
     assert [read(call.body) for call in server.calls] == [None, "low"]
     assert failure.value.code == "model_setting_rejected"
+
+
+@pytest.mark.parametrize(
+    ("model", "efforts"),
+    [
+        ("anthropic", ["low", None]),
+        ("anthropic:claude-haiku-4-5", [None, None]),
+        ("anthropic:claude-3-5-haiku-20241022", [None, None]),
+        ("openai", [None, "medium"]),
+        ("openai:gpt-5.5", ["low", None]),
+        ("local", [None, None]),
+    ],
+)
+async def test_only_a_call_that_asks_to_thinks_hard(server, model, efforts):
+    for thinks_hard in (False, True):
+        await ask(server, model, thinks_hard=thinks_hard)
+    sent = (call.body | call.body.get("output_config", {}) for call in server.calls)
+    assert [body.get("effort") or body.get("reasoning_effort") for body in sent] == efforts
+
+
+async def test_an_effort_that_nobody_set_is_dropped_if_it_is_refused(server):
+    server.script = lambda call: (
+        "effort" in call.body["output_config"] and refusal(400, "No effort")
+    )
+    await ask(server, "anthropic", thinks_hard=False)
+    assert [call.body["output_config"].get("effort") for call in server.calls] == ["low", None]
 
 
 async def test_venice_is_told_to_add_no_prompt_of_its_own(server):

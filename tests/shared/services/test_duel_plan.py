@@ -75,8 +75,8 @@ def test_a_step_can_run_beside_the_openings(monkeypatch):
 
 
 def test_a_stored_duel_keeps_a_step_that_its_depth_has_since_lost(monkeypatch):
-    stored = plan_of("standard")
-    without = [[s for s in stage if s != depths.FACT_CHECK] for stage in depths.DEPTHS["standard"]]
-    monkeypatch.setitem(depths.DEPTHS, "standard", without)
+    with monkeypatch.context() as earlier:
+        earlier.setitem(depths.DEPTHS, "standard", [[depths.OPENINGS], [depths.FACT_CHECK]])
+        stored = plan_of("standard")
     assert "note-factcheck" not in waves(plan_of("standard"))
     assert waves(stored)[-2:] == ["note-factcheck", "verdict"]

@@ -401,6 +401,14 @@ class ChosenWeights(Model):
     discovery_mapping: Annotated[float | None, Field(alias="discoveryMapping")]
 
 
+class Citation(Model):
+    number: int
+    source: str
+    url: str | None
+    published_at: AwareDatetime | None
+    in_words: str
+
+
 class Claim(Model):
     round: int
     text: str
@@ -1057,14 +1065,25 @@ class JobToStop(Model):
 
 
 class JudgeOpinion(Model):
+    decided_by: str
+    rules_trap: str
+    key_facts: list[str]
+    missing_facts: str
+    would_change: str
+    next_date: str
+    next_event: str
     winner: Literal["bull", "bear", "inconclusive"]
     confidence: float
     reasoning: str
     had_facts: bool | None
-    missing_facts: str
     probabilities: dict[str, float]
     seat: int
     model: str
+
+
+class KeyFact(Model):
+    text: str
+    citations: list[Citation]
 
 
 class LandedThrow(Model):
@@ -1333,11 +1352,17 @@ class Opinion(Model):
     A verdict that was given without sight of the price.
     """
 
+    decided_by: str
+    rules_trap: str
+    key_facts: list[str]
+    missing_facts: str
+    would_change: str
+    next_date: str
+    next_event: str
     winner: Literal["bull", "bear", "inconclusive"]
     confidence: float
     reasoning: str
     had_facts: bool | None
-    missing_facts: str
     probabilities: dict[str, float]
 
 
@@ -1600,6 +1625,13 @@ class Prediction(Model):
     value_usd_e8: Annotated[str, Field(alias="valueUsdE8")]
     mass_usd: Annotated[float, Field(alias="massUsd")]
     winner_value_pct: Annotated[float, Field(alias="winnerValuePct")]
+
+
+class PriceMove(Model):
+    outcome: str
+    price: float
+    earlier: list[PastPrice]
+    in_words: str
 
 
 class PriceMoves(Model):
@@ -2065,6 +2097,17 @@ class SimInput(Model):
     assets: list[dict[str, Any]]
 
 
+class Span(Model):
+    """
+    The values for which one outcome happens. None is an open end.
+    """
+
+    outcome: str
+    low: float | None
+    high: float | None
+    is_strict: bool
+
+
 class Spend(Model):
     calls: int
     tokens: int
@@ -2341,6 +2384,21 @@ class VerdictAnswer(Model):
     ]
 
 
+class VerdictBrief(Model):
+    """
+    What is worth knowing about the market, whatever the answer. A part it lacks is empty.
+    """
+
+    decided_by: str
+    rules_trap: str
+    facts: list[KeyFact]
+    unknown: str
+    price: PriceMove | None
+    would_change: str
+    next_date: str | None
+    next_event: str
+
+
 class VerdictRecord(Model):
     duel_id: str
     market_id: str
@@ -2440,15 +2498,6 @@ class Welcome(Model):
     starter_styles: Annotated[list[StarterStyle], Field(alias="starterStyles")]
     welcome_pending: Annotated[bool, Field(alias="welcomePending")]
     human_learning: Annotated[LearningFrom, Field(alias="humanLearning")]
-
-
-class WholeEvent(Model):
-    kind: Literal["exclusive", "ladder", "separate"]
-    outcomes: list[str]
-    debated: str
-    ladders: list[list[str]]
-    leaves_room: bool
-    unpriced: int
 
 
 class WholeGame(Model):
@@ -2845,18 +2894,6 @@ class ForecasterProgress(Model):
     advice: str
 
 
-class Framing(Model):
-    """
-    Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.
-    """
-
-    mode: Literal["binary", "champion", "head-to-head", "event"]
-    bull_index: int
-    bull_outcome: str
-    bear_outcome: str
-    event: WholeEvent | None
-
-
 class FutureScenarioInput(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -3003,6 +3040,7 @@ class Outcome(Model):
     contract: str | None
     question: str | None
     rules: str
+    opened_at: AwareDatetime | None
     closes_at: AwareDatetime | None
     payout: Payout | None
     is_catch_all: bool
@@ -3157,6 +3195,16 @@ class RevealLayers(Model):
     temporal: TemporalLayer
 
 
+class Scale(Model):
+    """
+    Outcomes that one number decides.
+    """
+
+    kind: Literal["buckets", "levels", "deadlines"]
+    unit: str | None
+    spans: list[Span]
+
+
 class ScanReport(Model):
     scan_id: str
     about: str
@@ -3257,6 +3305,16 @@ class TranscriptReply(Model):
     waiting: str | None
     models: Lineup | None
     turns: list[TurnRecord]
+
+
+class WholeEvent(Model):
+    kind: Literal["exclusive", "ladder", "separate"]
+    outcomes: list[str]
+    debated: str
+    ladders: list[list[str]]
+    leaves_room: bool
+    unpriced: int
+    scales: list[Scale]
 
 
 class Actual(Model):
@@ -3414,6 +3472,18 @@ class FoundMarket(Model):
     market: MarketDetail
 
 
+class Framing(Model):
+    """
+    Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.
+    """
+
+    mode: Literal["binary", "champion", "head-to-head", "event"]
+    bull_index: int
+    bull_outcome: str
+    bear_outcome: str
+    event: WholeEvent | None
+
+
 class HonestPerformance(Model):
     honest_score: Annotated[float | None, Field(alias="honestScore")]
     candidate_brier: Annotated[float | None, Field(alias="candidateBrier")]
@@ -3459,6 +3529,7 @@ class Market(Model):
     exhaustive: bool
     status: Literal["open", "closed", "resolved", "split", "void"]
     resolution: str | None
+    opened_at: AwareDatetime | None
     starts_at: AwareDatetime | None
     closes_at: AwareDatetime | None
     closed_at: AwareDatetime | None
@@ -3661,6 +3732,7 @@ class DuelReport(Model):
     duel_id: str
     status: Literal["running", "done", "failed", "cancelled"]
     advice: VerdictAnswer | None
+    brief: VerdictBrief | None
     error: str | None
     failure_code: str | None
     waiting: str | None
