@@ -39,6 +39,7 @@ from web.routes import (
     duels,
     holdings,
     jobs,
+    log_audit,
     manager,
     markets,
     record,
@@ -56,6 +57,7 @@ _SUBJECTS = (
     jobs,
     autopilot,
     record,
+    log_audit,
     manager,
     steering,
     chain,
@@ -84,7 +86,8 @@ async def run_gateway(
         services = Services(home, settings, database, venues, Listings(venues), operator, view)
         access = Access(token_for(GATEWAY, home, settings), settings.mesh_token is not None)
         # With no handlers, `serve` only clears answers that came after their request gave up.
-        async with serving(_application(services), listener, access, _MAX_BODY_BYTES):
+        larger = {log_audit.PATH: log_audit.MAX_BODY_BYTES}
+        async with serving(_application(services), listener, access, _MAX_BODY_BYTES, larger):
             await serve(context.node, {}, stop, outdated)
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 ENOUGH_TO_TELL = 30
@@ -11,8 +12,8 @@ _LEAST_CHANCE = 1e-3
 """Caps the log score of a forecast that was certain and wrong."""
 _BINS = 10
 
-Chances = Sequence[float]
-Outcomes = Sequence[int]
+Chances = Sequence[float] | NDArray[np.float64]
+Outcomes = Sequence[int] | NDArray[np.float64]
 
 
 class Scores(BaseModel):
@@ -46,7 +47,7 @@ def score(chances: Chances, happened: Outcomes) -> Scores:
 
 
 def difference(
-    chances: Chances, others: Chances, happened: Outcomes, events: Sequence[int]
+    chances: Chances, others: Chances, happened: Outcomes, events: Sequence[int] | NDArray[np.intp]
 ) -> Difference:
     """Return the mean difference in Brier score, with an interval clustered by event."""
     gaps = np.subtract(chances, happened) ** 2 - np.subtract(others, happened) ** 2
