@@ -140,9 +140,12 @@ def _verdict(figures: AuditFigures, trust: Trust, columns: frozenset[str]) -> st
             "it forecast in time": _lacks_times(columns),
         }
         doubts = ", or that ".join(claim for claim, applies in unchecked.items() if applies)
+        wealth = in_dollars(trust.wealth)
+        if trust.wealth < trust.bar.wealth:
+            wealth = f"{in_dollars(trust.peak)} at its peak, and {wealth}"
         return (
             f"Taking the log at its word, {name} is proven: $1 staked on its forecasts would have "
-            f"become {in_dollars(trust.wealth)} over {trust.counted:,} independent events"
+            f"become {wealth} over {trust.counted:,} independent events"
             + (f", but nothing in the log shows that {doubts}." if doubts else ".")
         )
     if against is None:
