@@ -79,9 +79,8 @@ def main() -> None:
                 times.append(measure(product, path, count))
                 is_too_slow |= times[-1] > MOST_S_FOR_100_000 * max(count / 100_000, 1)
             if len(sizes) > 1:
-                print(
-                    f"{sizes[-1] / sizes[0]:g} times the rows took {times[-1] / times[0]:.1f} times the CPU"
-                )
+                more, longer = sizes[-1] / sizes[0], times[-1] / times[0]
+                print(f"{more:g} times the rows took {longer:.1f} times the CPU")
     sys.exit("That is over 10 s for each 100,000 rows." if is_too_slow else 0)
 
 

@@ -24,6 +24,7 @@ def places(duel_id, game_id):
         "a duel": f"duels/{duel_id}",
         "holdings": "duels/~holdings",
         "record": "record",
+        "audit": "record/audit",
         **{tab: f"collider/{tab}" for tab in ("play", "games", "bank", "throws", "settings")},
         "a game": f"collider/games/{game_id}",
         "honest score": "score",

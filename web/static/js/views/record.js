@@ -1,9 +1,11 @@
+import { hrefTo } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { watch } from "../core/poll.js";
-import { disclosure, facts, pageHead, stats, when } from "../ui/parts.js";
+import { disclosure, facts, pageHead, stats, tabs, when } from "../ui/parts.js";
 import { bets, books } from "./record/books.js";
 import { league } from "./record/league.js";
+import { logAudit } from "./record/log-audit.js";
 import { calibration, forecasters, overTime } from "./record/scores.js";
 import { spending } from "./record/spending.js";
 import { stamps } from "./record/stamps.js";
@@ -11,16 +13,27 @@ import { trust } from "./record/trust.js";
 
 const EVERY_MS = 10_000;
 
-export function view() {
-  /** @type {Resource<Api.Overview>} */
-  const record = watch("/api/record", EVERY_MS);
-  /** @type {Resource<Api.Timeline>} */
-  const timeline = watch("/api/record/timeline", EVERY_MS);
+export function view(place = "") {
+  const isAudit = place === "audit";
   return [
     pageHead(
       "Record",
       "Every forecast is signed before its outcome is known, and scored against the price.",
     ),
+    tabs("Record", [
+      ["This mesh's record", hrefTo("record"), !isAudit],
+      ["Audit a log", hrefTo("record", "audit"), isAudit],
+    ]),
+    h("div.stack", { key: place }, isAudit ? logAudit() : ownRecord()),
+  ];
+}
+
+function ownRecord() {
+  /** @type {Resource<Api.Overview>} */
+  const record = watch("/api/record", EVERY_MS);
+  /** @type {Resource<Api.Timeline>} */
+  const timeline = watch("/api/record/timeline", EVERY_MS);
+  return [
     when(record, (overview) => [
       scoreboard(overview),
       trust(overview),

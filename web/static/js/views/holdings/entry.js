@@ -5,6 +5,7 @@ import { h } from "../../core/dom.js";
 import { counted } from "../../core/format.js";
 import { venueList } from "../../core/venues.js";
 import { segmented } from "../../ui/buttons.js";
+import { chosenFile, fileField } from "../../ui/file-field.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { card, lines, notice } from "../../ui/parts.js";
 
@@ -48,17 +49,10 @@ const account = () =>
 
 function file() {
   async function upload() {
-    const chosen = document.querySelector("#import-file");
-    const picked = chosen instanceof HTMLInputElement && chosen.files?.[0];
-    if (!picked) throw new Error("Choose a file first.");
-    if (/\.(xlsx?|xlsm|ods|numbers)$/i.test(picked.name)) {
-      throw new Error("That is a workbook. Save it as CSV (UTF-8), and import that.");
-    }
-    if (picked.size > LARGEST_FILE_BYTES) {
-      throw new Error("That file is over 200 kB; import it with `mesh holdings import`.");
-    }
+    const tooLarge = "That file is over 200 kB; import it with `mesh holdings import`.";
+    const { text } = await chosenFile("import-file", LARGEST_FILE_BYTES, tooLarge);
     const name = importing.value("name").trim() || null;
-    await send(importing, "/import", { text: await textOf(picked), name });
+    await send(importing, "/import", { text, name });
   }
   return importing.element(
     upload,
@@ -66,13 +60,12 @@ function file() {
     h(
       "div.fields",
       null,
-      h(
-        "div.field",
-        null,
-        h("label", { for: "import-file" }, "CSV file"),
-        h("input", { id: "import-file", type: "file", accept: ".csv,.tsv,.txt" }),
-        h("p.note", null, "With market, outcome and shares; or a venue's history of trades."),
-      ),
+      fileField({
+        id: "import-file",
+        label: "CSV file",
+        accept: ".csv,.tsv,.txt",
+        hint: "With market, outcome and shares; or a venue's history of trades.",
+      }),
       importing.field({
         name: "name",
         label: "Name (optional)",
@@ -81,16 +74,6 @@ function file() {
     ),
     h("p", null, importing.submitButton("Import")),
   );
-}
-
-/** @param {File} file */
-async function textOf(file) {
-  const bytes = await file.arrayBuffer();
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error("That file is not UTF-8 text. Save it as CSV (UTF-8), and import that.");
-  }
 }
 
 function byHand() {

@@ -14,6 +14,17 @@ const unscored = () =>
 
 /** @param {Api.Scoreboard} board */
 export function calibration({ overall, calibration }) {
+  return card(
+    {
+      title: "Calibration",
+      note: about(overall, "On the diagonal, things happen as often as was said."),
+    },
+    calibration.final ? calibrationChart(calibration) : unscored(),
+  );
+}
+
+/** @param {Api.Scoreboard["calibration"]} calibration */
+export function calibrationChart(calibration) {
   /** @param {string} name @param {Series["marker"]} marker @returns {Series} */
   const series = (name, marker) => ({
     name: name === "final" ? "Forecast" : inWords(name),
@@ -25,33 +36,25 @@ export function calibration({ overall, calibration }) {
       `Said ${percent(forecast)}, happened ${percent(happened)}, in ${counted(n, "market")}`,
     ]),
   });
-  return card(
-    {
-      title: "Calibration",
-      note: about(overall, "On the diagonal, things happen as often as was said."),
-    },
-    calibration.final
-      ? lineChart({
-          label:
-            "How often outcomes happened, against the chance that the forecast and the price gave",
-          x: { ...CHANCES, title: "The chance given" },
-          y: { ...CHANCES, title: "How often it happened" },
-          series: [
-            {
-              name: "Perfect",
-              tone: "faint",
-              line: "dashed",
-              points: [
-                [0, 0],
-                [1, 1],
-              ],
-            },
-            series("price", "square"),
-            series("final", "diamond"),
-          ],
-        })
-      : unscored(),
-  );
+  return lineChart({
+    label: "How often outcomes happened, against the chance that the forecast and the price gave",
+    x: { ...CHANCES, title: "The chance given" },
+    y: { ...CHANCES, title: "How often it happened" },
+    series: [
+      {
+        name: "Perfect",
+        tone: "faint",
+        line: "dashed",
+        points: [
+          [0, 0],
+          [1, 1],
+        ],
+      },
+      ...[series("price", "square"), series("final", "diamond")].filter(
+        ({ points }) => points.length,
+      ),
+    ],
+  });
 }
 
 /** @param {Api.Scoreboard} board @param {Resource<Api.Timeline>} timeline */

@@ -6,7 +6,7 @@ import { badge, card, empty, stats } from "../../ui/parts.js";
 /** @import { Axis } from "../../ui/chart.js" */
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
-const BADGES = {
+export const STATUS_BADGES = {
   proven: () => badge("Proven", "good", "check"),
   unproven: () => badge("Unproven", "warn"),
   suspended: () => badge("Suspended", "bad"),
@@ -39,7 +39,7 @@ function standing(
   return h(
     "li",
     { key: name },
-    h("div.row.apart", null, h("strong", null, name), BADGES[status]()),
+    h("div.row.apart", null, h("strong", null, name), STATUS_BADGES[status]()),
     caveat && h("p.problem", null, caveat),
     stats(
       ["$1 has become", dollars(wealth), `its peak is ${dollars(peak)}`],
@@ -58,7 +58,7 @@ function standing(
 }
 
 /** @param {string} name @param {Api.Standing["curve"]} curve @param {Api.Overview["bar"]} bar */
-function wealthChart(name, curve, bar) {
+export function wealthChart(name, curve, bar) {
   /** @type {[number, number][]} */
   const points = curve.map(([events = 0, wealth = 1]) => [events, Math.log10(wealth)]);
   const goal = Math.log10(bar.wealth);
@@ -100,5 +100,5 @@ function tenfolds(powers) {
 }
 
 /** Rounded down, so that it never reads as reaching a bar that it has not. @param {number} wealth */
-const dollars = (wealth) =>
+export const dollars = (wealth) =>
   wealth < 1e9 ? usd(Math.floor(wealth * 100 + 1e-9) / 100) : `$${wealth.toExponential(1)}`;
