@@ -224,6 +224,13 @@ class Bench:
     def holdings_file(self, rows: int) -> str:
         return self._file("csv", self.holdings_text(rows))
 
+    def log_text(self, rows: int) -> str:
+        lines = (f"0.{n % 9 + 1},0.5,{n % 2}" for n in range(rows))
+        return "\n".join(["probability,price,result", *lines])
+
+    def log_file(self, rows: int) -> str:
+        return self._file("csv", self.log_text(rows))
+
     def backtest_text(self, rows: int) -> str:
         batch = next(self._numbers)
         lines = (f"Will {batch}/{n} rise?,0.4,2026-10-01,yes,2026-11-01" for n in range(rows))

@@ -15,6 +15,7 @@ _REJUDGING = {"duel_ids": ["rain"]}
 _HOLDING = {"market_id": "{rain}", "outcome": "Yes", "shares": 10}
 _FORECAST = {"market_id": "{rain}", "probability": 0.62}
 _IMPORT = {"text": "{holdings_text[20]}", "name": "mine"}
+_AUDIT = {"text": "{log_text[300]}"}
 _SUGGESTION = {"kind": "settings_patch", "payload": {"maxMs": 900}, "title": "Less", "why": "So."}
 _REPLAY = {"game_id": "{game}", "frames": [10]}
 
@@ -67,6 +68,9 @@ _READS = [
         *("chain/game?gameId={game}", "chain/sim-input?gameId={game}"),
     ),
     Route("POST /api/manager/replay-svg", _REPLAY),
+    Command("mesh record audit {log_file[300]}", job="read"),
+    Route("POST /api/record/audit", _AUDIT),
+    Method("audit", _AUDIT),
     *_each(
         Method,
         "read",

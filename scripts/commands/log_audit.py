@@ -9,17 +9,16 @@ import typer
 from mesh import loop
 from mesh.errors import MeshError
 from mesh.files import replace_file
-from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
+from scripts.views.terminal import HomeOption, JsonOption, err, open_home, print_json, say
 from shared.config.json_toml import read_text
 
 if TYPE_CHECKING:
     from shared.record.log_audit.report import LogAudit
 
-app = new_app()
+EXAMPLE = "Example: mesh record audit bot.jsonl --column probability=est_prob"
 _LOOK_UP_S = 600
 
 
-@app.command(epilog="Example: mesh record audit bot.jsonl --column probability=est_prob")
 def audit(
     path: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, or JSON Lines.")],
     column: Annotated[
@@ -62,9 +61,11 @@ def audit(
         async with Venues.open(settings) as venues:
             return await order.audit(settings, venues, _LOOK_UP_S)
 
-    # A long log makes many objects and no cycles, and the process ends with this command.
-    gc.disable()
-    found = loop.run(run())
+    gc.disable()  # A long log makes millions of objects, and no cycles.
+    try:
+        found = loop.run(run())
+    finally:
+        gc.enable()
     if html:
         replace_file(html, audit_page(found).encode())
     (print_json if as_json else show_audit)(found)

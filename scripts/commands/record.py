@@ -10,6 +10,7 @@ from mesh import loop
 from mesh.identity import ROUTER
 from mesh.message import Done
 from mesh.text import counted
+from scripts.commands import log_audit
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.record import show_overview
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
@@ -24,6 +25,7 @@ from shared.store.database import Database
 from shared.store.outside_forecasts import awaits_a_result
 
 app = new_app(help="The signed record of forecasts, and its scores.", no_args_is_help=True)
+app.command(epilog=log_audit.EXAMPLE)(log_audit.audit)
 
 
 @app.command(epilog="Example: mesh record show")

@@ -20,6 +20,9 @@ export type Schema =
   | Assets
   | Audit
   | AuditEntry
+  | AuditFigures
+  | AuditOrder
+  | AuditPart
   | AuditRow
   | AuditRows
   | AutopilotOrder
@@ -105,11 +108,13 @@ export type Schema =
   | ExpectedAndActual
   | FilterSummary
   | Findings
+  | Flattery
   | Flows
   | ForecastOrder
   | ForecastReceipt
   | ForecastRow
   | ForecastRows
+  | ForecasterAudit
   | ForecasterProgress
   | FormulaForecast
   | FoundMarket
@@ -171,6 +176,7 @@ export type Schema =
   | Lineup
   | ListedMarket
   | LocalModel
+  | LogAudit
   | ManagerState
   | Market
   | MarketDetail
@@ -721,6 +727,81 @@ export interface Prediction {
 export interface NoDryRun {
   unavailable: string;
 }
+/**
+ * The figures of some rows. The scores are null if none of them has resolved.
+ */
+export interface AuditFigures {
+  name: string;
+  rows: number;
+  resolved: number;
+  events: number;
+  brier: number | null;
+  price_brier: number | null;
+  against_price: Difference | null;
+  bets: number;
+  profit_usd: number;
+  calibration: Bin[];
+}
+/**
+ * A mean difference in Brier score by market. Below zero, the first forecaster did better.
+ */
+export interface Difference {
+  n: number;
+  events: number;
+  mean: number;
+  interval_95: [number, number] | null;
+}
+export interface Bin {
+  low: number;
+  high: number;
+  n: number;
+  forecast: number;
+  happened: number;
+}
+/**
+ * A log to audit, with the file's text. Only a command may name a file to read.
+ */
+export interface AuditOrder {
+  /**
+   * A CSV, or JSON Lines.
+   */
+  text: string;
+  /**
+   * What to call it in the report.
+   */
+  name?: string;
+  /**
+   * The log's own name for any column, such as `est_prob` for `probability`.
+   */
+  columns?: {
+    [k: string]: string;
+  };
+  /**
+   * The venue of market ids that name none.
+   */
+  venue?: string | null;
+  /**
+   * The venue's fee rate: a share at p pays this * p * (1 - p).
+   */
+  fee?: number;
+}
+/**
+ * Some of a forecaster's rows, with a wealth test of their own.
+ */
+export interface AuditPart {
+  name: string;
+  rows: number;
+  resolved: number;
+  events: number;
+  brier: number | null;
+  price_brier: number | null;
+  against_price: Difference | null;
+  bets: number;
+  profit_usd: number;
+  calibration: Bin[];
+  wealth: number;
+  proven: boolean;
+}
 export interface AuditRows {
   rows: AuditEntry[];
 }
@@ -995,22 +1076,6 @@ export interface BacktestReport {
   };
   trust: Standing | null;
   caveat: string;
-}
-/**
- * A mean difference in Brier score by market. Below zero, the first forecaster did better.
- */
-export interface Difference {
-  n: number;
-  events: number;
-  mean: number;
-  interval_95: [number, number] | null;
-}
-export interface Bin {
-  low: number;
-  high: number;
-  n: number;
-  forecast: number;
-  happened: number;
 }
 export interface Summary {
   n: number;
@@ -2593,6 +2658,12 @@ export interface SentThrow {
   vy: number;
   angVel: number;
 }
+export interface Flattery {
+  kind: "quotes" | "late" | "repeats" | "open" | "one_event";
+  rows: number;
+  sentence: string;
+  without: AuditFigures;
+}
 export interface Flows {
   flows: {
     [k: string]: AssetFlow;
@@ -2669,6 +2740,28 @@ export interface ForecastRow {
 export interface ForecastRows {
   forecasts: ForecastRow[];
   next_after: number | null;
+}
+export interface ForecasterAudit {
+  name: string;
+  rows: number;
+  resolved: number;
+  events: number;
+  brier: number | null;
+  price_brier: number | null;
+  against_price: Difference | null;
+  bets: number;
+  profit_usd: number;
+  calibration: Bin[];
+  verdict: string;
+  proven: boolean;
+  won: number;
+  lost: number;
+  open: number;
+  void: number;
+  trust: Standing;
+  by_gap: AuditPart[];
+  by_category: AuditPart[];
+  flattery: Flattery[];
 }
 export interface FoundMarket {
   market: MarketDetail;
@@ -3092,6 +3185,14 @@ export interface ListedMarket {
   starts_at: string | null;
   tradable: boolean;
   untradable_reason: string | null;
+}
+export interface LogAudit {
+  source: string;
+  caveat: string;
+  notes: string[];
+  forecasters: ForecasterAudit[];
+  skipped_rows: number;
+  skipped: string[];
 }
 export interface MarketList {
   markets: ListedMarket[];

@@ -93,11 +93,13 @@ def _as_of(log: Log, now: float) -> float:
     It is never before the last forecast. A log that was left months ago is judged as it stood
     then, so its open rows are not held against it, and its early results wait for their end.
     """
-    order = np.argsort(log.ends)
-    ends, is_open = log.ends[order], np.isnan(log.result[order])
-    ends, is_open = ends[ends <= now], is_open[ends <= now]
-    is_kept_up = is_open.cumsum() <= _USUALLY_OVERDUE * np.arange(1, len(ends) + 1)
-    last_forecast = np.fmax.reduce(log.time)
-    if np.isnan(last_forecast) or is_kept_up[-1:].all():
+    is_open, last_forecast = np.isnan(log.result), np.fmax.reduce(log.time)
+    moments = np.append(log.ends[~is_open & (log.ends <= now)], now)
+    still_open, ended = (
+        np.searchsorted(np.sort(ends), moments, "right") for ends in (log.ends[is_open], log.ends)
+    )
+    if np.isnan(last_forecast):
         return now
-    return min(now, float(ends[is_kept_up].max(initial=last_forecast)))
+    return min(
+        now, float(moments[still_open <= _USUALLY_OVERDUE * ended].max(initial=last_forecast))
+    )

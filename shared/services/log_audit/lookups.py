@@ -103,7 +103,8 @@ class _Lookups:
         log.question[row] = log.question[row] or market.question
         log.venues_event[row] = market.event_id and f"{market.venue} {market.event_id}"
         payout = outcome.payout
-        too_late = filter(None, (market.starts_at, payout and payout.closed_at, market.closed_at))
+        closed_at = (payout.closed_at if payout else None) or market.closed_at
+        too_late = filter(None, (market.starts_at, closed_at))
         log.starts[row] = np.fmin.reduce([log.starts[row], *(at.timestamp() for at in too_late)])
         if np.isnan(log.ends[row]) and (ends := outcome.closes_at or market.closes_at):
             log.ends[row] = ends.timestamp()

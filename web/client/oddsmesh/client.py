@@ -146,6 +146,10 @@ class Client(Gateway):
     def scoreboard(self) -> models.Overview:
         return self.get("/api/record", models.Overview)
 
+    def audit(self, text: str, **options: Any) -> models.LogAudit:
+        """Score a log that was kept elsewhere. `text` is what its CSV or JSON Lines file holds."""
+        return self.post("/api/record/audit", models.LogAudit, text=text, **options)
+
     def league(self) -> models.League:
         """Return which forecaster to pay for, and whether each step of a duel earns its cost."""
         return self.get("/api/league", models.League)

@@ -149,6 +149,31 @@ class Assets(Model):
     assets: dict[str, AssetMeta]
 
 
+class AuditOrder(Model):
+    """
+    A log to audit, with the file's text. Only a command may name a file to read.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    text: Annotated[str, Field(description="A CSV, or JSON Lines.")]
+    name: Annotated[str | None, Field(description="What to call it in the report.")] = None
+    columns: Annotated[
+        dict[str, str] | None,
+        Field(
+            description="The log's own name for any column, such as `est_prob` for `probability`."
+        ),
+    ] = None
+    venue: Annotated[str | None, Field(description="The venue of market ids that name none.")] = (
+        None
+    )
+    fee: Annotated[
+        float | None,
+        Field(description="The venue's fee rate: a share at p pays this * p * (1 - p)."),
+    ] = None
+
+
 class AuditRow(Model):
     key: str
     state: Literal["implemented", "partial", "missing"]
@@ -2533,6 +2558,42 @@ class Audit(Model):
     matrix: list[AuditRow]
 
 
+class AuditFigures(Model):
+    """
+    The figures of some rows. The scores are null if none of them has resolved.
+    """
+
+    name: str
+    rows: int
+    resolved: int
+    events: int
+    brier: float | None
+    price_brier: float | None
+    against_price: Difference | None
+    bets: int
+    profit_usd: float
+    calibration: list[Bin]
+
+
+class AuditPart(Model):
+    """
+    Some of a forecaster's rows, with a wealth test of their own.
+    """
+
+    name: str
+    rows: int
+    resolved: int
+    events: int
+    brier: float | None
+    price_brier: float | None
+    against_price: Difference | None
+    bets: int
+    profit_usd: float
+    calibration: list[Bin]
+    wealth: float
+    proven: bool
+
+
 class AutopilotOrder(Model):
     """
     An order to switch the autopilot on. What is left out stays as it last was.
@@ -2860,6 +2921,13 @@ class Findings(Model):
     incomplete: str
 
 
+class Flattery(Model):
+    kind: Literal["quotes", "late", "repeats", "open", "one_event"]
+    rows: int
+    sentence: str
+    without: AuditFigures
+
+
 class ForecastReceipt(Model):
     forecast_id: str
     seq: int
@@ -2872,6 +2940,29 @@ class ForecastReceipt(Model):
     caution: str
     bar: Bar | None
     proof: str
+
+
+class ForecasterAudit(Model):
+    name: str
+    rows: int
+    resolved: int
+    events: int
+    brier: float | None
+    price_brier: float | None
+    against_price: Difference | None
+    bets: int
+    profit_usd: float
+    calibration: list[Bin]
+    verdict: str
+    proven: bool
+    won: int
+    lost: int
+    open: int
+    void: int
+    trust: Standing
+    by_gap: list[AuditPart]
+    by_category: list[AuditPart]
+    flattery: list[Flattery]
 
 
 class ForecasterProgress(Model):
@@ -2957,6 +3048,15 @@ class League(Model):
     members: list[LeagueMember]
     pairs: list[LeaguePair]
     steps: list[LeagueStep]
+
+
+class LogAudit(Model):
+    source: str
+    caveat: str
+    notes: list[str]
+    forecasters: list[ForecasterAudit]
+    skipped_rows: int
+    skipped: list[str]
 
 
 class MarketDetail(Model):
