@@ -60,5 +60,6 @@ def _pages() -> Iterator[str]:
 
     yield from found(r"^  (\w+): \{ title:", "shell/views.js")
     yield from (f"duels/{tab}" for tab in found(r'"(~\w+)"', "views/duels.js"))
+    yield from (f"record/{tab}" for tab in found(r'hrefTo\("record", "(\w+)"', "views/record.js"))
     (tabs,) = found(r"TABS = new Map\(Object.entries\(\{ (.*) \}", "views/collider.js")
     yield from (f"collider/{tab.partition(':')[0]}" for tab in tabs.split(", "))
