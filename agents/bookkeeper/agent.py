@@ -15,7 +15,7 @@ from shared.duel.lineup import choose_lineup, models_in
 from shared.llm.prices import price_note
 from shared.markets.venues import Venues
 from shared.protocol.budget import Reserve, Settle
-from shared.protocol.holdings import FollowAccount, RefreshHoldings, RemoveHoldings, SetHoldings
+from shared.protocol.holdings import FollowAccount, RefreshHoldings, RemoveHoldings, RepriceHoldings, SetHoldings
 from shared.protocol.record import (
     ChangeBookSettings,
     Commit,
@@ -68,5 +68,6 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 FollowAccount: holdings.follow,
                 RemoveHoldings: holdings.remove,
                 RefreshHoldings: holdings.refresh,
+                RepriceHoldings: holdings.reprice,
             }
             await asyncio.gather(poller.finish_first_poll(), stamper.finish())

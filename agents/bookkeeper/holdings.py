@@ -21,6 +21,7 @@ from shared.protocol.holdings import (
     HoldingsChanged,
     RefreshHoldings,
     RemoveHoldings,
+    RepriceHoldings,
     SetHoldings,
     in_brief,
 )
@@ -97,6 +98,11 @@ class Holdings:
     async def refresh(self, _: Delivery[RefreshHoldings]) -> HoldingsChanged:
         await self.poll_once()
         return HoldingsChanged()
+
+    async def reprice(self, delivery: Delivery[RepriceHoldings]) -> None:
+        async with self._database.reading() as tx:
+            held = await holdings.in_markets(tx, delivery.message.market_ids)
+        await self._reprice(held)
 
     async def keep_fresh(self) -> None:
         """Refresh the holdings for ever. A first pause spares a one-command mesh the requests."""

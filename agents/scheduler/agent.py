@@ -1,9 +1,9 @@
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from typing import Any
 
-from agents.scheduler.alert_delivery import deliver_alerts
+from agents.scheduler.alert_delivery import deliver_alerts, pause_s
 from agents.scheduler.alert_triggers import AlertTriggers, repeat
 from agents.scheduler.autopilot.job import AutopilotRunner
 from agents.scheduler.backtest_job import BacktestRunner
@@ -17,7 +17,10 @@ from agents.scheduler.watch_job import WatchRunner
 from mesh.agent import Handlers
 from mesh.loop import alongside, first_of
 from mesh.runtime_folder import SupervisorState
-from shared.config.settings import Settings
+from agents.scheduler.my_markets.monitor import MarketMonitor
+from agents.scheduler.my_markets.reasons import MoveReasons
+from shared.names import BOOKKEEPER
+from shared.protocol.holdings import RepriceHoldings
 from shared.context import Context
 from shared.markets.venues import Venues
 from shared.protocol.jobs import AddJobItems, JobKind, StartJob, StopJob
@@ -39,7 +42,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     async with (
         Database.open(settings.database(context.home)) as database,
         Venues.open(settings) as venues,
-        nullcontext() if mesh and mesh.temporary else alongside(_report(settings, database, mesh)),
+        nullcontext() if mesh and mesh.temporary else alongside(_report(context, database, venues, mesh)),
     ):
         runners = {kind: runner(context, database, venues) for kind, runner in RUNNERS.items()}
         scheduler = Scheduler(context, database, runners)
@@ -52,10 +55,18 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             }
 
 
-async def _report(settings: Settings, database: Database, mesh: SupervisorState | None) -> None:
-    every_s = settings.mesh_watch_every_s
+async def _report(
+    context: Context, database: Database, venues: Venues, mesh: SupervisorState | None
+) -> None:
+    async def reprice(market_ids: Collection[str]) -> None:
+        await context.node.send(BOOKKEEPER, RepriceHoldings(market_ids=[*market_ids]))
+
+    settings = context.settings
+    every_s, monitor = settings.mesh_watch_every_s, MarketMonitor(settings, database, venues, reprice)
     await first_of(
         deliver_alerts(settings, database),
+        repeat(monitor.check, every_s, first_s=pause_s(settings)),
+        repeat(MoveReasons(settings, database, venues, context.node).check, pause_s(settings)),
         repeat(AlertTriggers(settings, database).check, every_s),
         repeat(DailyDigest(settings, database, mesh).make_if_due, min(every_s, 60)),
         repeat(partial(alert_if_replaced, settings, database, mesh), min(every_s, 60)),

@@ -30,6 +30,8 @@ class VenueSpec:
     """Whether winners share a pool, so that a share has no fixed payout and cannot be a holding."""
     takes_results_back: bool = False
     """Whether a market that has paid can open again, and cancelling one undoes its sales."""
+    needs_redeeming: bool = False
+    """Whether winnings wait in the account until their holder redeems them."""
 
     account: str | None = None
     """What names a trader's account there, if anybody may read what it holds."""

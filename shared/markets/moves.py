@@ -1,7 +1,7 @@
 """Telling a real move of a price from noise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Self
@@ -78,6 +78,11 @@ class PriceRange(BaseModel):
     @classmethod
     def at(cls, reading: Reading) -> Self:
         return cls(high=Level.at(reading), low=Level.at(reading))
+
+    @classmethod
+    def after(cls, move: Move, newest: Reading) -> Self:
+        """Return the range that begins where a move ended."""
+        return cls.at(replace(newest, price=move.to_price))
 
     def follow(self, readings: Sequence[Reading]) -> Move | None:
         """Take in the last `READINGS` in a row, and return the move that they complete, if any.

@@ -10,6 +10,14 @@ Event = Literal[
     "position",
     "resolved",
     "holding",
+    "move",
+    "reason",
+    "rules",
+    "proposed",
+    "disputed",
+    "closing",
+    "redeem",
+    "more",
     "proven",
     "suspended",
     "worse",
@@ -18,10 +26,21 @@ Event = Literal[
     "digest",
 ]
 
+MARKET_NEWS: tuple[Event, ...] = ("move", "rules", "proposed", "disputed", "closing", "redeem")
+"""The news of the trader's markets that needs no model."""
+
 _TITLES: dict[Event, str] = {
     "position": "advice on a watched market has changed",
     "resolved": "a watched market has ended",
     "holding": "news of a holding",
+    "move": "one of your markets has moved",
+    "reason": "why it moved",
+    "rules": "a market's rules have changed",
+    "proposed": "a result has been proposed",
+    "disputed": "a result is disputed",
+    "closing": "closing within a day",
+    "redeem": "winnings to redeem",
+    "more": "more news waits for the digest",
     "proven": "a forecaster is proven",
     "suspended": "a forecaster is suspended",
     "paused": "the autopilot has paused",

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from mesh.message import Message
 from shared.markets.positions import MOST_HOLDINGS, Lot
-from shared.names import BOOKKEEPER, OPERATOR
+from shared.names import BOOKKEEPER, OPERATOR, SCHEDULER
 
 BY_HAND = "by hand"
 _MOST_NAMED = 200
@@ -50,6 +50,14 @@ class RefreshHoldings(Message):
     type: Literal["refresh_holdings"] = "refresh_holdings"
 
 
+class RepriceHoldings(Message):
+    """Says that these markets have moved, so that their holdings are priced before the round."""
+
+    senders = frozenset({SCHEDULER})
+    type: Literal["reprice_holdings"] = "reprice_holdings"
+    market_ids: list[str]
+
+
 class HoldingsChanged(Message):
     senders = frozenset({BOOKKEEPER})
     type: Literal["holdings_changed"] = "holdings_changed"
@@ -74,4 +82,4 @@ def in_brief(skipped: list[str]) -> list[str]:
     return [*named[: _MOST_NAMED - 1], f"and {len(named) - _MOST_NAMED + 1:,} more"]
 
 
-MESSAGES = (SetHoldings, FollowAccount, RemoveHoldings, RefreshHoldings, HoldingsChanged)
+MESSAGES = (SetHoldings, FollowAccount, RemoveHoldings, RefreshHoldings, RepriceHoldings, HoldingsChanged)

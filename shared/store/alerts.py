@@ -18,13 +18,13 @@ class Due:
     taken_by: list[str]
 
 
-async def add(tx: Transaction, notice: Notice, webhook: str | None) -> bool:
-    """Queue a notice. Return False if one with its id is there already."""
+async def add(tx: Transaction, notice: Notice, webhook: str | None, is_sent: bool = True) -> bool:
+    """Store a notice, and queue it if it `is_sent`. Return False if its id is there already."""
     rows = await tx.rows(
         "INSERT OR IGNORE INTO alerts (id, event, market_id, body, webhook, made_at, due_at)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6) RETURNING 1",
-        *(notice.id, notice.event, notice.market_id, notice.model_dump_json(), webhook),
-        stamp(notice.at),
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, IIF(?7, ?6, NULL)) RETURNING 1",
+        *(notice.id, notice.event, notice.market_id, notice.model_dump_json()),
+        *(webhook if is_sent else None, stamp(notice.at), is_sent),
     )
     return bool(rows)
 
@@ -63,6 +63,16 @@ async def newest(
         *(json.dumps(events), stamp(since) if since else "", most),
     )
     return [(_notice(row["body"]), row["trouble"]) for row in rows]
+
+
+async def count_sent(tx: Transaction, events: tuple[Event, ...], since: datetime) -> int:
+    """Count the notices of these kinds that have been queued for sending since a moment."""
+    (row,) = await tx.rows(
+        "SELECT COUNT(*) AS sent FROM alerts WHERE event IN (SELECT value FROM json_each(?))"
+        " AND made_at BETWEEN ? AND ? AND (tries OR due_at NOTNULL)",
+        *(json.dumps(events), stamp(since), stamp(now())),
+    )
+    return int(row["sent"])
 
 
 async def last_trouble(tx: Transaction) -> str | None:

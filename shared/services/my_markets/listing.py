@@ -8,9 +8,9 @@ from decimal import Decimal
 from shared.clock import now
 from shared.duel.holding_advice import FORECAST_LASTS
 from shared.duel.lineup import BASELINE_LINEUP
-from shared.markets.market import Market
-from shared.markets.moves import REAL_MOVE
-from shared.markets.positions import side_name
+from shared.markets.market import Market, Outcome
+from shared.markets.moves import REAL_MOVE, Reading
+from shared.markets.positions import side_name, side_with_book
 from shared.services.holdings.report import judged_by, worth_of
 from shared.store import duels, holdings, watches
 from shared.store.database import Transaction
@@ -62,6 +62,17 @@ class MySide:
         """What the shares are worth. It is 0 for a watch, and for play money."""
         real = (worth_of(each) or 0 for each in self.held if not each.market.play_money)
         return sum(real, Decimal(0))
+
+    def outcome_in(self, market: Market) -> tuple[Outcome, bool] | None:
+        """Return its outcome in a reading of its market, and whether it backs that outcome."""
+        if self.held and (found := side_with_book(market, self.held[0].book)):
+            return found
+        outcome = market.named(self.outcome)
+        return outcome and (outcome, self.backs)
+
+    def reading_in(self, market: Market, at: datetime) -> Reading | None:
+        found = self.outcome_in(market)
+        return Reading.of(*found, at) if found and market.status == "open" else None
 
 
 @dataclass(frozen=True)

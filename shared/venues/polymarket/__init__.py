@@ -17,6 +17,7 @@ SPEC = VenueSpec(
     settings=PolymarketSettings,
     bare_id=r"0[xX]\S{64}",
     reads_in_batches=True,
+    needs_redeeming=True,
     account="a Polymarket address",
     other_sites=("polymarket.us", "polymarketanalytics.com"),
 )

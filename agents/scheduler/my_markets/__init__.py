@@ -1,0 +1,1 @@
+"""Following what the trader holds and watches, and telling them its news."""

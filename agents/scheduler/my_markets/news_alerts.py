@@ -1,0 +1,123 @@
+"""Alerts on the trader's markets that are not about the price: rules, results and closes."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+
+from agents.scheduler.my_markets.quota import Urgency, tell
+from agents.scheduler.my_markets.sighting import Sighting, by_event
+from mesh.text import counted, one_line
+from shared.clock import now, stamp
+from shared.config.settings import Settings
+from shared.duel.advice import cents, sentences
+from shared.services.my_markets.wording import first_few, quoted, shares_in_words, span_in_words
+from shared.store import alerts, moves
+from shared.store.database import Transaction
+
+_CHECKS_BETWEEN_CLOSES = 360
+"""Markets that near their close are gathered, and told of together no more often than this."""
+_CLOSES_NAMED = 5
+_QUOTED_CHARS = 300
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+
+
+async def alert_rules(
+    tx: Transaction, settings: Settings, seen: Sequence[Sighting], known: Mapping[str, str]
+) -> None:
+    """Store the rules that differ from those `known`, and tell of each event whose words do."""
+    changes: dict[str, str] = {}
+    for each in seen:
+        was = known.get(each.side.key)
+        if each.market.rules and each.market.status == "open" and each.rules != was:
+            await moves.save_rules(tx, each.side.key, each.rules)
+            if was and (change := _change_in_rules(was, each.rules)):
+                changes[each.side.key] = change
+    for event_id, sightings in by_event(e for e in seen if e.side.key in changes).items():
+        first, others = sightings[0], len({each.side.market_id for each in sightings}) - 1
+        more = f", and of {others} more of your markets in its event," * bool(others)
+        change = changes[first.side.key]
+        message = f"The rules of {quoted(first.market.question)}{more} have changed. {change}"
+        await tell(
+            *(tx, settings, Urgency.URGENT, f"{event_id} {change}", "rules", message),
+            [each.side for each in sightings],
+            market_id=first.side.market_id,
+        )
+
+
+def _change_in_rules(was: str, rules: str) -> str:
+    """Quote what was added and removed. Spacing, case and the order of sentences do not count."""
+    old, new = (
+        {one_line(part).casefold(): part for part in _SENTENCE_END.split(text) if part.strip()}
+        for text in (was, rules)
+    )
+    parts = {
+        "Added": [part for key, part in new.items() if key not in old],
+        "Removed": [part for key, part in old.items() if key not in new],
+    }
+    return " ".join(
+        f'{name}: "{one_line(" ".join(found), _QUOTED_CHARS)}"'
+        for name, found in parts.items()
+        if found
+    )
+
+
+async def alert_results(tx: Transaction, settings: Settings, seen: Sequence[Sighting]) -> None:
+    """Tell of a result that has just been proposed or disputed, once a day for each event."""
+    for halt in ("disputed", "proposed"):
+        turned = (each for each in seen if each.halt == halt != each.halt_before)
+        for event_id, sightings in by_event(turned).items():
+            first, is_disputed = sightings[0], halt == "disputed"
+            question = quoted(first.market.question)
+            news = (
+                f"The result of {question} is disputed, so it may change and will pay late"
+                if is_disputed
+                else f"A result has been proposed for {question} and can still be disputed"
+            )
+            price = first.price is not None and f"{first.side.side} is at {cents(first.price)}"
+            await tell(
+                *(tx, settings, Urgency.URGENT if is_disputed else Urgency.ROUTINE),
+                *(f"{event_id} {now():%F}", halt, sentences(news, price or None, _held(first))),
+                [each.side for each in sightings],
+                market_id=first.side.market_id,
+            )
+
+
+async def alert_closes(tx: Transaction, settings: Settings, seen: Sequence[Sighting]) -> None:
+    """Tell, in one alert, of the markets that have come within a day of their close."""
+    ends = {each.side.key: end for each in seen if (end := _untold_close(each))}
+    rest = timedelta(seconds=_CHECKS_BETWEEN_CLOSES * settings.mesh_watch_every_s)
+    if not ends or await alerts.newest(tx, ("closing",), 1, now() - rest):
+        return
+    closing = [each for each in seen if each.side.key in ends]
+    firsts = [sightings[0] for sightings in by_event(closing).values()]
+    lines = [
+        sentences(
+            f"{quoted(each.market.question)} closes in {span_in_words(ends[each.side.key] - now())}",
+            _held(each),
+        )
+        for each in firsts
+    ]
+    count = f"{counted(len(lines), 'event')} of yours close within a day" if lines[1:] else None
+    await tell(
+        *(tx, settings, Urgency.MOVE, stamp(now()), "closing"),
+        sentences(count, first_few(lines, _CLOSES_NAMED)),
+        [each.side for each in closing],
+        market_id=None if firsts[1:] else firsts[0].side.market_id,
+        market_ids=sorted({each.side.market_id for each in closing}),
+    )
+    for each in closing:
+        each.state.told_of_close = ends[each.side.key]
+
+
+def _untold_close(sighting: Sighting) -> datetime | None:
+    """Return a close that is within a day, unless one within a day of it has been told."""
+    day, end = timedelta(days=1), sighting.market.end_of(sighting.side.outcome)
+    if end is None or sighting.halt in ("closed", "proposed", "disputed", "over", "in_play"):
+        return None
+    told = sighting.state.told_of_close
+    return end if now() < end <= now() + day and not (told and abs(end - told) < day) else None
+
+
+def _held(sighting: Sighting) -> str | None:
+    side = sighting.side
+    return f"You hold {shares_in_words(side.shares)} {side.side}" if side.held else None

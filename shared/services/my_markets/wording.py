@@ -1,0 +1,64 @@
+"""Moves and other news of the trader's markets, as sentences."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from decimal import Decimal
+
+from mesh.text import counted, one_line
+from shared.duel.advice import cents, sentences
+from shared.markets.moves import Move
+from shared.store.moves import EventMove, SideMove
+
+_NAMED = 3
+_QUESTION_CHARS = 120
+
+
+def quoted(question: str) -> str:
+    return f'"{one_line(question, _QUESTION_CHARS)}"'
+
+
+def span_in_words(span: timedelta) -> str:
+    minutes = max(round(span / timedelta(minutes=1)), 1)
+    if minutes < 90:
+        return counted(minutes, "minute")
+    hours = round(minutes / 60)
+    return counted(hours, "hour") if hours < 48 else counted(round(hours / 24), "day")
+
+
+def money(amount: Decimal, *, is_play: bool = False) -> str:
+    return f"{abs(amount):,.0f} in play money" if is_play else f"${abs(amount):,.2f}"
+
+
+def up_or_down(gain: Decimal, *, is_play: bool = False) -> str:
+    return f"{'down' if gain < 0 else 'up'} {money(gain, is_play=is_play)}"
+
+
+def shares_in_words(shares: Decimal) -> str:
+    return f"{shares:,.2f}".removesuffix(".00")
+
+
+def first_few(items: Sequence[str], most: int = _NAMED) -> str:
+    """Return the first items as sentences, and a count of the rest."""
+    return sentences(*items[:most], f"And {len(items) - most} more" if items[most:] else None)
+
+
+def change_in_words(side: str, move: Move) -> str:
+    """Return a clause such as "Yes fell from 73 to 39 cents in 5 minutes"."""
+    verb, start = "fell" if move.change < 0 else "rose", cents(move.from_price).split()[0]
+    span = span_in_words(move.ended_at - move.began_at)
+    return f"{side} {verb} from {start} to {cents(move.to_price)} in {span}"
+
+
+def move_in_words(move: EventMove) -> str:
+    real = [each for each in move.sides if each.shares and not each.play_money]
+    total = f"In all, you are {up_or_down(move.gain_usd)} on this event" if real[1:] else None
+    return sentences(first_few([*map(_side_in_words, move.sides)]), total)
+
+
+def _side_in_words(move: SideMove) -> str:
+    change = f"{quoted(move.question)} {change_in_words(move.side, move)}"
+    if not move.shares:
+        return change
+    gain = up_or_down(move.gain, is_play=move.play_money)
+    held = "share is" if move.shares == 1 else "shares are"
+    return f"{change}, so your {shares_in_words(move.shares)} {held} {gain}"
