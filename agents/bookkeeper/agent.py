@@ -15,7 +15,13 @@ from shared.duel.lineup import choose_lineup, models_in
 from shared.llm.prices import price_note
 from shared.markets.venues import Venues
 from shared.protocol.budget import Reserve, Settle
-from shared.protocol.holdings import FollowAccount, RefreshHoldings, RemoveHoldings, RepriceHoldings, SetHoldings
+from shared.protocol.holdings import (
+    FollowAccount,
+    RefreshHoldings,
+    RemoveHoldings,
+    RepriceHoldings,
+    SetHoldings,
+)
 from shared.protocol.record import (
     ChangeBookSettings,
     Commit,

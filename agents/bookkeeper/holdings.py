@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from agents.bookkeeper.held_events import read_event_shapes
 from agents.bookkeeper.holding_prices import HoldingPricer, PricedHoldings
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, TryAgain
 from mesh.node import Delivery
@@ -57,6 +58,7 @@ class Holdings:
                 why = "\n".join([*changed.skipped, *order.notes])
                 said = why if name == BY_HAND else f"No row can be used.\n{why}"
                 raise MeshError(said, SERVICE_FAILED if found.is_partial else BAD_REQUEST)
+        await read_event_shapes(self._database, self._venues)
         return changed
 
     async def follow(self, delivery: Delivery[FollowAccount]) -> HoldingsChanged:
@@ -68,7 +70,9 @@ class Holdings:
         source = HoldingSource(name=name or account.ref, account=account, read_at=now())
         found = await self._read_account(source, account)
         async with self._database.writing() as tx:
-            return await _store(tx, source, found)
+            changed = await _store(tx, source, found)
+        await read_event_shapes(self._database, self._venues)
+        return changed
 
     async def remove(self, delivery: Delivery[RemoveHoldings]) -> HoldingsChanged:
         order = delivery.message
@@ -122,6 +126,7 @@ class Holdings:
                     async with self._database.reading() as tx:
                         held = await holdings.every(tx, source.name)
                     await self._reprice(held)
+            await read_event_shapes(self._database, self._venues)
 
     async def price_for_card(self, market: Market) -> None:
         async with self._database.reading() as tx:

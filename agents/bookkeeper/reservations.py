@@ -29,6 +29,7 @@ from shared.services.jobs.autopilot.budget_pace import midnight_before
 from shared.store import autopilot, duels, model_calls, scans
 from shared.store.database import Database, Transaction
 from shared.store.model_calls import Charge
+from shared.store.moves import SEARCH_PREFIX
 
 log = logging.getLogger(__name__)
 
@@ -123,9 +124,10 @@ async def _require_room_in_scan(tx: Transaction, duel_id: str, worst_case: Charg
 async def _require_room_on_autopilot(
     tx: Transaction, duel_id: str, worst_case: Charge, at: datetime
 ) -> None:
-    """Raise if an autopilot duel's call is over its budget. One that it dropped is exempt."""
+    """Raise if a call is over the autopilot's budget. A duel that it dropped is exempt."""
     pick = await autopilot.pick_of(tx, duel_id)
-    if not (pick and pick.status == "pending" and (spec := await autopilot.spec(tx))):
+    is_its_own = pick.status == "pending" if pick else duel_id.startswith(SEARCH_PREFIX)
+    if not (is_its_own and (spec := await autopilot.spec(tx))):
         return
     limits = spec.budget.usd, spec.budget.tokens
     spent = partial(model_calls.spent_by_autopilot, tx, midnight_before(at))

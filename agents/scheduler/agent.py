@@ -10,6 +10,8 @@ from agents.scheduler.backtest_job import BacktestRunner
 from agents.scheduler.code_alert import alert_if_replaced
 from agents.scheduler.daily_digest import DailyDigest
 from agents.scheduler.job_scheduler import Scheduler
+from agents.scheduler.my_markets.monitor import MarketMonitor
+from agents.scheduler.my_markets.reasons import MoveReasons
 from agents.scheduler.rejudge_job import RejudgingRunner
 from agents.scheduler.runner import Runner
 from agents.scheduler.scan_job import ScanRunner
@@ -17,12 +19,10 @@ from agents.scheduler.watch_job import WatchRunner
 from mesh.agent import Handlers
 from mesh.loop import alongside, first_of
 from mesh.runtime_folder import SupervisorState
-from agents.scheduler.my_markets.monitor import MarketMonitor
-from agents.scheduler.my_markets.reasons import MoveReasons
-from shared.names import BOOKKEEPER
-from shared.protocol.holdings import RepriceHoldings
 from shared.context import Context
 from shared.markets.venues import Venues
+from shared.names import BOOKKEEPER
+from shared.protocol.holdings import RepriceHoldings
 from shared.protocol.jobs import AddJobItems, JobKind, StartJob, StopJob
 from shared.protocol.manager import CarryOut
 from shared.store.database import Database
@@ -42,7 +42,9 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     async with (
         Database.open(settings.database(context.home)) as database,
         Venues.open(settings) as venues,
-        nullcontext() if mesh and mesh.temporary else alongside(_report(context, database, venues, mesh)),
+        nullcontext()
+        if mesh and mesh.temporary
+        else alongside(_report(context, database, venues, mesh)),
     ):
         runners = {kind: runner(context, database, venues) for kind, runner in RUNNERS.items()}
         scheduler = Scheduler(context, database, runners)
@@ -62,7 +64,10 @@ async def _report(
         await context.node.send(BOOKKEEPER, RepriceHoldings(market_ids=[*market_ids]))
 
     settings = context.settings
-    every_s, monitor = settings.mesh_watch_every_s, MarketMonitor(settings, database, venues, reprice)
+    every_s, monitor = (
+        settings.mesh_watch_every_s,
+        MarketMonitor(settings, database, venues, reprice),
+    )
     await first_of(
         deliver_alerts(settings, database),
         repeat(monitor.check, every_s, first_s=pause_s(settings)),

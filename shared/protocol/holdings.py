@@ -82,4 +82,11 @@ def in_brief(skipped: list[str]) -> list[str]:
     return [*named[: _MOST_NAMED - 1], f"and {len(named) - _MOST_NAMED + 1:,} more"]
 
 
-MESSAGES = (SetHoldings, FollowAccount, RemoveHoldings, RefreshHoldings, RepriceHoldings, HoldingsChanged)
+MESSAGES = (
+    SetHoldings,
+    FollowAccount,
+    RemoveHoldings,
+    RefreshHoldings,
+    RepriceHoldings,
+    HoldingsChanged,
+)

@@ -1,7 +1,7 @@
 """What the trader really holds. Only the bookkeeper writes these tables."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from shared.clock import Moment
 from shared.duel.assessment import Margins
+from shared.markets.exposure import EventShape
 from shared.markets.market import Market
 from shared.markets.positions import Account, HeldQuote, side_name
 from shared.money import Amount, from_micro_usd, to_micro_usd
@@ -102,6 +103,23 @@ async def reprice(tx: Transaction, holding: Holding) -> None:
         f" WHERE {_IS_IT} AND shares = ?",
         *(row[name] for name in ("market", "quote", "margins", "trouble")),
         *(*holding.key, row["shares"]),
+    )
+
+
+async def event_shapes(tx: Transaction) -> dict[str, EventShape]:
+    rows = await tx.rows("SELECT * FROM held_events")
+    return {row["event_id"]: EventShape.model_validate_json(row["shape"]) for row in rows}
+
+
+async def save_event_shapes(
+    tx: Transaction, shapes: Mapping[str, EventShape], kept: Collection[str]
+) -> None:
+    """Store these shapes, and forget those of all events but the `kept`."""
+    for event_id, shape in shapes.items():
+        await tx.rows("REPLACE INTO held_events VALUES (?, ?)", event_id, shape.model_dump_json())
+    await tx.rows(
+        "DELETE FROM held_events WHERE event_id NOT IN (SELECT value FROM json_each(?))",
+        json.dumps(list(kept)),
     )
 
 

@@ -14,6 +14,7 @@ from shared.money import Amount, dollars, from_micro_usd
 from shared.protocol.budget import Reserve, Settle
 from shared.protocol.specialist import NOTE_STEP
 from shared.store.database import Transaction
+from shared.store.moves import SEARCH_PREFIX
 
 _SUMS = """
        COUNT(*) AS calls,
@@ -174,14 +175,15 @@ async def spent_by_autopilot(
 ) -> Spend:
     """Return the cost of the autopilot's calls made since then, whenever the event was chosen.
 
-    One that is dated after today was made before the clock was put back, and is left out.
+    The searches for moves' reasons count, as no forecaster's. A call that is dated after today was
+    made before the clock was put back, and is left out.
     """
     return await _spend(
         tx,
-        "reserved_at >= ?1 AND reserved_at < ?4 AND (?2 OR status != 'reserved') AND EXISTS"
+        "reserved_at >= ?1 AND reserved_at < ?4 AND (?2 OR status != 'reserved') AND (EXISTS"
         " (SELECT 1 FROM autopilot_picks AS picks WHERE picks.duel_id = model_calls.duel_id"
-        " AND (?3 IS NULL OR forecaster = ?3))",
-        *(stamp(since), in_flight, forecaster, f"{now():%Y-%m-%d}U"),
+        " AND (?3 IS NULL OR forecaster = ?3)) OR ?3 IS NULL AND duel_id GLOB ?5)",
+        *(stamp(since), in_flight, forecaster, f"{now():%Y-%m-%d}U", f"{SEARCH_PREFIX}*"),
     )
 
 

@@ -31,6 +31,9 @@ class FollowedSide(BaseModel):
     marks: Marks = []
     told_of_close: Moment | None = None
     """The closing time that the trader has been told of."""
+    redeem_due_at: Moment | None = None
+    """When its winnings are to be told of, if they are still in the account."""
+    is_told_to_redeem: bool = False
 
 
 class SideMove(Move):

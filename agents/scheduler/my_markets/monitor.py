@@ -7,7 +7,12 @@ from datetime import timedelta
 from decimal import Decimal
 
 from agents.scheduler.my_markets.move_alerts import alert_moves
-from agents.scheduler.my_markets.news_alerts import alert_closes, alert_results, alert_rules
+from agents.scheduler.my_markets.news_alerts import (
+    alert_closes,
+    alert_results,
+    alert_rules,
+    alert_winnings,
+)
 from agents.scheduler.my_markets.sighting import Sighting
 from shared.clock import now
 from shared.config.settings import Settings
@@ -55,6 +60,7 @@ class MarketMonitor:
             moved = await alert_moves(tx, self.settings, seen)
             await alert_results(tx, self.settings, seen)
             await alert_closes(tx, self.settings, seen)
+            await alert_winnings(tx, self.settings, seen)
             changed = [each for each in seen if _differs(each.state, stored.get(each.side.key))]
             for each in changed:
                 await moves.save_side(tx, each.side.key, each.state)
@@ -75,7 +81,9 @@ class MarketMonitor:
         due = [
             market
             for venue, markets in by_venue.items()
-            for market in [*markets.values()][: None if VENUES[venue].reads_in_batches else _READ_ALONE]
+            for market in [*markets.values()][
+                : None if VENUES[venue].reads_in_batches else _READ_ALONE
+            ]
         ]
         self._checks += 1
         turns = self._turns | {each.ref: self._checks for each in due}
@@ -93,7 +101,7 @@ class MarketMonitor:
     def _see(self, side: MySide, market: Market, was: FollowedSide | None) -> Sighting:
         at = now()
         state = was.model_copy(deep=True) if was else _as_first_seen(side)
-        sighting = Sighting(side, market, state, halt_before=state.halt)
+        sighting = Sighting(side, market, state, halt_before=state.halt, is_first=was is None)
         readings = self._readings.setdefault(side.key, deque(maxlen=READINGS))
         sighting.reading = reading = side.reading_in(market, at)
         state.read_at, state.halt = at, sighting.halt

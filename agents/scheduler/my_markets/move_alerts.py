@@ -86,7 +86,9 @@ def _event_move(event_id: str, sightings: list[Sighting]) -> EventMove:
 
     at = now()
     sides = sorted(_side_moves(sightings), key=weight)
-    return EventMove(id=derived_id("move", event_id, stamp(at)), event_id=event_id, at=at, sides=sides)
+    return EventMove(
+        id=derived_id("move", event_id, stamp(at)), event_id=event_id, at=at, sides=sides
+    )
 
 
 async def _alert(

@@ -1,8 +1,9 @@
-"""Alerts on the trader's markets that are not about the price: rules, results and closes."""
+"""Alerts on the trader's markets that are not about the price: rules, results and ends."""
 
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from agents.scheduler.my_markets.quota import Urgency, tell
 from agents.scheduler.my_markets.sighting import Sighting, by_event
@@ -10,8 +11,15 @@ from mesh.text import counted, one_line
 from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.duel.advice import cents, sentences
-from shared.services.my_markets.wording import first_few, quoted, shares_in_words, span_in_words
-from shared.store import alerts, moves
+from shared.services.my_markets.wording import (
+    first_few,
+    money,
+    quoted,
+    redeeming_in_words,
+    shares_in_words,
+    span_in_words,
+)
+from shared.store import alerts, holdings, moves
 from shared.store.database import Transaction
 
 _CHECKS_BETWEEN_CLOSES = 360
@@ -116,6 +124,36 @@ def _untold_close(sighting: Sighting) -> datetime | None:
         return None
     told = sighting.state.told_of_close
     return end if now() < end <= now() + day and not (told and abs(end - told) < day) else None
+
+
+async def alert_winnings(tx: Transaction, settings: Settings, seen: Sequence[Sighting]) -> None:
+    """Tell, in one alert, of winnings that lie unredeemed in a followed account.
+
+    The alert that a holding has won says so first. This one is for those that had won before they
+    were followed, and for those that are still there a day later.
+    """
+    paid = [each for each in seen if each.side.is_paid and not each.state.is_told_to_redeem]
+    sources = await holdings.sources(tx) if paid else {}
+    followed = {name for name, source in sources.items() if source.account}
+    due = []
+    for each in paid:
+        side, state = each.side, each.state
+        state.redeem_due_at = state.redeem_due_at or now() + timedelta(days=not each.is_first)
+        is_in_account = any(held.source in followed for held in side.held)
+        words = redeeming_in_words(side.market.venue, side.at_stake_usd)
+        if words and is_in_account and state.redeem_due_at <= now():
+            state.is_told_to_redeem = True
+            due.append((side, f"{words} for your {side.side} on {quoted(side.market.question)}"))
+    if not due:
+        return
+    usd = sum((side.at_stake_usd for side, _ in due), Decimal(0))
+    await tell(
+        *(tx, settings, Urgency.MOVE, " ".join(side.key for side, _ in due), "redeem"),
+        sentences(f"You have {money(usd)} of winnings waiting", first_few([e for _, e in due])),
+        market_id=None if due[1:] else due[0][0].market_id,
+        market_ids=sorted({side.market_id for side, _ in due}),
+        usd=float(usd),
+    )
 
 
 def _held(sighting: Sighting) -> str | None:

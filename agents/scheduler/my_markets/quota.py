@@ -38,7 +38,9 @@ async def tell(
 ) -> bool:
     """Store news, and send it if the day has room. Return whether it is new and will be sent."""
     midnight = local(now(), settings).replace(hour=0, minute=0, second=0, microsecond=0)
-    has_room = await alerts.count_sent(tx, MARKET_NEWS, midnight) < urgency
+    # A day of many endings or much advice must not silence a move.
+    counted: tuple[Event, ...] = ("holding",) if urgency == Urgency.ROUTINE else ()
+    has_room = await alerts.count_sent(tx, (*MARKET_NEWS, *counted), midnight) < urgency
     webhook = await webhook_for(tx, settings, sides)
     is_new = await announce(
         tx, settings, key, event, message, webhook=webhook, is_sent=has_room, **facts

@@ -23,6 +23,8 @@ class Sighting:
     state: FollowedSide
     """What will be stored of it. Whoever tells of it notes that here."""
     halt_before: Halt | None
+    is_first: bool
+    """Whether it has never been seen before."""
     reading: Reading | None = None
     move: Move | None = None
 

@@ -8,11 +8,12 @@ from decimal import Decimal
 from shared.clock import now
 from shared.duel.holding_advice import FORECAST_LASTS
 from shared.duel.lineup import BASELINE_LINEUP
+from shared.markets.exposure import linked
 from shared.markets.market import Market, Outcome
 from shared.markets.moves import REAL_MOVE, Reading
 from shared.markets.positions import side_name, side_with_book
 from shared.services.holdings.report import judged_by, worth_of
-from shared.store import duels, holdings, watches
+from shared.store import duels, holdings, matches, watches
 from shared.store.database import Transaction
 from shared.store.holdings import Holding
 from shared.store.watches import Watch
@@ -32,6 +33,8 @@ class MySide:
     contract: str | None
     is_first_side: bool | None
     price: Decimal | None
+    event_id: str
+    """An id that it shares with every side of its event, at any venue."""
     held: list[Holding] = field(default_factory=list)
     watch_id: str | None = None
     """The job id of the watch on it, or on the other side of its contract."""
@@ -44,10 +47,6 @@ class MySide:
     @property
     def side(self) -> str:
         return side_name(self.outcome, self.backs)
-
-    @property
-    def event_id(self) -> str:
-        return self.market.event_id or self.market_id
 
     @property
     def shares(self) -> Decimal:
@@ -109,6 +108,7 @@ async def my_sides(tx: Transaction) -> list[MySide]:
         same = [each for each in sides.values() if each.held and _is_same_contract(each, watched)]
         for each in same or [sides.setdefault((watched.market_id, watched.outcome), watched)]:
             each.watch_id = job_id
+    await _join_events(tx, [*sides.values()])
     return sorted(sides.values(), key=lambda each: -each.at_stake_usd)
 
 
@@ -136,6 +136,17 @@ async def my_markets(tx: Transaction) -> list[MyMarket]:
     return sorted(found, key=lambda each: -each.at_stake_usd)
 
 
+async def _join_events(tx: Transaction, sides: list[MySide]) -> None:
+    """Give one id to the events that have a market in common with another venue's."""
+    pairs = [(each.market_id, each.other_id) for each in await matches.same_sides(tx)]
+    for event_id, shape in (await holdings.event_shapes(tx)).items():
+        pairs += ((event_id, contract) for contract in shape.names)
+    groups = linked([*pairs, *((each.event_id, each.market_id) for each in sides)])
+    own = {each.event_id for each in sides}
+    for each in sides:
+        each.event_id = next(name for name in groups[each.event_id] if name in own)
+
+
 async def _last_forecast(tx: Transaction, side: MySide) -> tuple[datetime | None, Decimal | None]:
     """Return when a model last priced a side, and the side's price at that verdict."""
     for duel_id in await holdings.forecasts_on(tx, side.market, _DUELS_TO_WEIGH):
@@ -155,6 +166,7 @@ def _held_side(held: Holding) -> MySide:
         contract=held.contract,
         is_first_side=held.is_first_side,
         price=held.quote.price,
+        event_id=held.market.event_id or held.market_id,
     )
 
 
@@ -169,6 +181,7 @@ def _watched_side(watch: Watch) -> MySide:
         contract=outcome.contract or (market.ref if market.is_binary else None),
         is_first_side=not market.is_binary or outcome == market.outcomes[0],
         price=outcome.price if watch.price is None else watch.price,
+        event_id=market.event_id or market.ref,
     )
 
 

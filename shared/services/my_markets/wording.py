@@ -5,6 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from mesh.text import counted, one_line
+from shared.config.venues import VENUES
 from shared.duel.advice import cents, sentences
 from shared.markets.moves import Move
 from shared.store.moves import EventMove, SideMove
@@ -40,6 +41,12 @@ def shares_in_words(shares: Decimal) -> str:
 def first_few(items: Sequence[str], most: int = _NAMED) -> str:
     """Return the first items as sentences, and a count of the rest."""
     return sentences(*items[:most], f"And {len(items) - most} more" if items[most:] else None)
+
+
+def redeeming_in_words(venue: str, usd: Decimal | None) -> str | None:
+    """Return what to do about winnings, at a venue that does not pay them by itself."""
+    spec = VENUES[venue]
+    return f"Redeem {money(usd)} at {spec.title}" if usd and spec.needs_redeeming else None
 
 
 def change_in_words(side: str, move: Move) -> str:

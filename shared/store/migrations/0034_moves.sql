@@ -22,5 +22,5 @@ CREATE INDEX moves_by_time ON moves (made_at);
 -- How the contracts of an event in which several are held bear on each other.
 CREATE TABLE held_events (
     event_id TEXT NOT NULL PRIMARY KEY,
-    market TEXT NOT NULL        -- JSON, as last read
+    shape TEXT NOT NULL         -- JSON
 );

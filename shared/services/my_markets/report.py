@@ -1,0 +1,83 @@
+"""The trader's markets as one view: worth, news, risks, and each holding and watch."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from pydantic import BaseModel
+
+from shared.clock import Moment, now
+from shared.markets.moves import price_a_day_before
+from shared.money import Amount
+from shared.notices.notice import MARKET_NEWS, Event
+from shared.services.holdings.report import HoldingsReport, holdings_report
+from shared.services.jobs.watches import WatchLine, watchlist
+from shared.services.my_markets.exposure import EventExposure, exposure
+from shared.services.my_markets.listing import my_sides
+from shared.services.my_markets.wording import move_in_words
+from shared.store import alerts, moves
+from shared.store.database import Transaction
+from shared.store.moves import FollowedSide
+
+_NEWS_LASTS = timedelta(days=3)
+_MOST_NEWS = 100
+_PRICES_LAST = timedelta(hours=12)
+
+
+class NewsItem(BaseModel):
+    id: str
+    event: Event
+    market_id: str | None
+    message: str
+    at: Moment
+    reason: str | None = None
+    """For a move, what a search found of its reason, if one was made."""
+    trouble: str | None = None
+    """The last delivery error, if a channel has not taken it."""
+
+
+class MyMarkets(HoldingsReport):
+    """All that is held or watched."""
+
+    watches: list[WatchLine]
+    day_change_usd: Amount | None
+    """What the last day's prices did to the holdings. Null unless a mesh has been reading them."""
+    news: list[NewsItem]
+    """The alerts of the last three days, sent or not, newest first."""
+    exposure: list[EventExposure]
+    """Each event in which real money is open, the largest risk first."""
+
+
+async def my_markets_report(tx: Transaction) -> MyMarkets:
+    return MyMarkets(
+        **dict(await holdings_report(tx)),
+        watches=(await watchlist(tx)).watches,
+        day_change_usd=day_change_usd((await moves.followed(tx)).values()),
+        news=await news_since(tx, now() - _NEWS_LASTS),
+        exposure=await exposure(tx, await my_sides(tx)),
+    )
+
+
+def day_change_usd(followed: Iterable[FollowedSide]) -> Decimal | None:
+    held, at = [each for each in followed if each.real_shares], now()
+    if not any(at - each.read_at < _PRICES_LAST for each in held):
+        return None
+    changes = (
+        each.real_shares * (each.price - was)
+        for each in held
+        if each.price is not None and (was := price_a_day_before(each.marks, at)) is not None
+    )
+    return sum(changes, Decimal(0))
+
+
+async def news_since(tx: Transaction, since: datetime) -> list[NewsItem]:
+    """Return the alerts on the trader's markets, each move with its late rungs and its reason."""
+    moved = {each.id: each for each in await moves.since(tx, since)}
+    events: tuple[Event, ...] = (*MARKET_NEWS, "holding", "position", "resolved")
+    found = []
+    for notice, trouble in await alerts.newest(tx, events, _MOST_NEWS, since):
+        item = NewsItem(**notice.model_dump(include=set(NewsItem.model_fields)), trouble=trouble)
+        if move := moved.get(notice.id):
+            item.message, item.reason = move_in_words(move), move.reason
+        found.append(item)
+    return found
