@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from decimal import Decimal
 
 from pydantic import ValidationError
@@ -15,11 +16,13 @@ from shared.duel.assessment import Margins
 from shared.json_service import SERVICE_FAILED
 from shared.markets.costs import complement
 from shared.markets.market import BAD_MARKET, Market, Outcome
+from shared.markets.order_books import AT_QUOTE
 from shared.markets.positions import HeldQuote, Lot, bids_for, side_in, side_with_book
 from shared.markets.venues import Venues
 from shared.store.holdings import Holding
 
 _AT_ONCE = 4
+_BOOK_LASTS = timedelta(hours=1)
 _FAILURES_IN_A_ROW = 4
 _HELD_AT = {name: each.title for name, each in VENUES.items() if not each.is_pool}
 _OTHER_VENUES = f"Only positions at {one_of([*_HELD_AT.values()])} can be held."
@@ -44,7 +47,9 @@ class _Side:
 class HoldingPricer:
     """Prices holdings for one job. It reads each market once, and skips a venue that is down."""
 
-    def __init__(self, venues: Venues, margins: Margins) -> None:
+    def __init__(self, venues: Venues, margins: Margins, earlier: Sequence[Holding] = ()) -> None:
+        """The books of the `earlier` holdings are read again only if moved, or after an hour."""
+        self._earlier = {(e.market_id, e.outcome, e.backs, e.shares): e for e in earlier}
         self._margins = margins
         self._venues = venues
         self._places = asyncio.Semaphore(_AT_ONCE)
@@ -54,9 +59,11 @@ class HoldingPricer:
     async def price_lots(
         self, source: str, lots: Sequence[Lot], known: Sequence[Holding] = ()
     ) -> PricedHoldings:
-        """Add up lots by side and price them. The `known` holdings' markets are read in batches."""
+        """Add up lots by side and price them. Their markets are read in batches."""
         quotes = await self._venues.requote_many([each.market for each in known])
         by_book = {each.book: quotes[each.market_id] for each in known if each.book}
+        new = (lot.market for lot in lots if lot.book not in by_book)
+        self._markets |= await self._venues.named_together(new)
         priced, sides = PricedHoldings(), dict[tuple[str, str, bool], _Side]()
         for lot in lots:
             try:
@@ -153,14 +160,17 @@ class HoldingPricer:
 
     async def _quote(self, side: _Side, shares: Decimal) -> HeldQuote:
         market, outcome, backs = side.market, side.outcome, side.backs
-        bids, priced_by = None, None
+        bids, priced_by, bids_read_at = None, None, None
         has_stopped = position_values.has_stopped(market, outcome)
         if not has_stopped and position_values.selling_price(market, outcome, backs) is not None:
             bids = []
-            if other_side := position_values.cost_of(outcome, not backs):
+            if last := self._unmoved(side, shares):
+                bids, priced_by, bids_read_at = last.bids, last.priced_by, last.bids_read_at
+            elif other_side := position_values.cost_of(outcome, not backs):
                 async with self._places:
                     depth = await self._venues.depth(market, outcome, not backs)
                 bids, priced_by = bids_for(shares, depth, other_side), depth.name
+                bids_read_at = None if priced_by == AT_QUOTE else market.fetched_at
         return HeldQuote(
             price=outcome.price if backs else complement(outcome.price),
             cost_to_add=position_values.cost_of(outcome, backs),
@@ -169,4 +179,18 @@ class HoldingPricer:
             untradable_reason=market.why_untradable(outcome.name),
             paid=outcome.payout and (outcome.payout if backs else outcome.payout.opposite),
             read_at=market.fetched_at,
+            bids_read_at=bids_read_at,
         )
+
+    def _unmoved(self, side: _Side, shares: Decimal) -> HeldQuote | None:
+        """Return a side's last quote, if its book is recent and its best prices are the same."""
+        held = self._earlier.get((side.market.ref, side.outcome.name, side.backs, shares))
+        if held is None or held.quote.bids_read_at is None:
+            return None
+        was, outcome = held.market.named(held.outcome), side.outcome
+        is_recent = abs(side.market.fetched_at - held.quote.bids_read_at) < _BOOK_LASTS
+        is_same = was and all(
+            position_values.cost_of(was, backs) == position_values.cost_of(outcome, backs)
+            for backs in (True, False)
+        )
+        return held.quote if is_recent and is_same else None

@@ -114,18 +114,20 @@ class Holdings:
         await asyncio.sleep(min(round_s, _FIRST_PAUSE_S))
         while True:
             with suppress(TryAgain):
-                await self.poll_once()
+                await self.poll_once(spares_books=True)
             await asyncio.sleep(round_s)
 
-    async def poll_once(self) -> None:
+    async def poll_once(self, *, spares_books: bool = False) -> None:
+        """Read every account and price. A book is a request of its own, so a round spares some."""
         async with self._round:
             async with self._database.reading() as tx:
                 sources = await holdings.sources(tx)
+                earlier = await holdings.every(tx) if spares_books else []
             for source in sources.values():
-                if not (source.account and await self._sync(source, source.account)):
+                if not (source.account and await self._sync(source, source.account, earlier)):
                     async with self._database.reading() as tx:
                         held = await holdings.every(tx, source.name)
-                    await self._reprice(held)
+                    await self._reprice(held, earlier)
             await read_event_shapes(self._database, self._venues)
 
     async def price_for_card(self, market: Market) -> None:
@@ -135,23 +137,25 @@ class Holdings:
             async with asyncio.timeout(_CARD_S):
                 await self._reprice(held)
 
-    async def _pricer(self) -> HoldingPricer:
+    async def _pricer(self, earlier: Sequence[Holding] = ()) -> HoldingPricer:
         async with self._database.reading() as tx:
             bankroll_usd = (await paper_bets.rules(tx, self._settings)).bankroll_usd
-        return HoldingPricer(self._venues, Margins.of(self._settings, bankroll_usd))
+        return HoldingPricer(self._venues, Margins.of(self._settings, bankroll_usd), earlier)
 
-    async def _reprice(self, held: Sequence[Holding]) -> None:
+    async def _reprice(self, held: Sequence[Holding], earlier: Sequence[Holding] = ()) -> None:
         # What has paid out is read no more.
         if unpaid := [each for each in held if not each.quote.paid]:
-            priced = await (await self._pricer()).reprice(unpaid)
+            priced = await (await self._pricer(earlier)).reprice(unpaid)
             async with self._database.writing() as tx:
                 for holding in priced:
                     await holdings.reprice(tx, holding)
 
-    async def _sync(self, source: HoldingSource, account: Account) -> bool:
+    async def _sync(
+        self, source: HoldingSource, account: Account, earlier: Sequence[Holding]
+    ) -> bool:
         found = None
         try:
-            found = await self._read_account(source, account)
+            found = await self._read_account(source, account, earlier)
         except MeshError as error:
             source.trouble = str(error)
         async with self._database.writing() as tx:
@@ -163,12 +167,14 @@ class Holdings:
                 await _store(tx, source, found)
         return found is not None and not found.is_partial
 
-    async def _read_account(self, source: HoldingSource, account: Account) -> PricedHoldings:
+    async def _read_account(
+        self, source: HoldingSource, account: Account, earlier: Sequence[Holding] = ()
+    ) -> PricedHoldings:
         """Read and price an account's positions, and bring `source` up to date."""
         statement = await self._venues.statement(account)
         async with self._database.reading() as tx:
             known = await holdings.every(tx, source.name)
-        found = await (await self._pricer()).price_lots(source.name, statement.lots, known)
+        found = await (await self._pricer(earlier)).price_lots(source.name, statement.lots, known)
         found.skipped += statement.skipped
         source.read_at, source.trouble, source.notes = now(), None, statement.notes
         return found

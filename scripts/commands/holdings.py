@@ -15,7 +15,7 @@ from mesh.message import Message
 from mesh.text import counted
 from scripts.commands.options import build_order
 from scripts.runtime.session import database_in_use, mesh_session
-from scripts.views.holdings import show_holdings
+from scripts.views.my_markets import show_my_markets
 from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
 from shared.clock import now
 from shared.config.home import Home
@@ -36,11 +36,11 @@ from shared.services.holdings.orders import (
     refresh_holdings,
     removal,
 )
-from shared.services.holdings.report import HoldingsReport, holdings_report
+from shared.services.my_markets.report import MyMarkets, my_markets_report
 from shared.store.database import Database
 
 app = new_app(
-    help="What you really hold, and whether to hold, add or sell. It never trades.",
+    help="Your markets: what you hold and watch, what moved, and the advice. It never trades.",
     invoke_without_command=True,
 )
 
@@ -67,7 +67,7 @@ def list_all(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """List them with the latest advice. `mesh holdings` alone does this."""
+    """List them with their advice, risks and news. `mesh holdings` alone does this."""
     home, settings = open_home(home_folder)
     report = loop.run(_report(home, settings))
     if refresh or report.is_older_than(
@@ -80,7 +80,9 @@ def list_all(
                 raise
             say(f"These are the last prices that were read. {error}", "yellow", err)
         report = loop.run(_report(home, settings))
-    (print_json if as_json else show_holdings)(report)
+    (print_json if as_json else show_my_markets)(report)
+    if not as_json and (report.holdings or report.watches):
+        _say_if_no_alerts_come(home)
 
 
 @app.command(epilog=f"Example: mesh holdings add {EXAMPLE_MARKET} Yes 200 --price 42c")
@@ -157,7 +159,16 @@ def _sending(message: Message) -> Change:
 
 
 def _change(home_folder: Path | None, change: Change, as_json: bool) -> None:
-    _show(loop.run(_tell(*open_home(home_folder), change)), as_json)
+    home, settings = open_home(home_folder)
+    _show(loop.run(_tell(home, settings, change)), as_json)
+    if not as_json:
+        _say_if_no_alerts_come(home)
+
+
+def _say_if_no_alerts_come(home: Home) -> None:
+    mesh = home.runtime.supervisor()
+    if mesh is None or mesh.temporary:
+        say("Moves are noticed only while `mesh start` runs.", "yellow")
 
 
 def _show(changed: HoldingsChange, as_json: bool) -> None:
@@ -188,6 +199,6 @@ async def _tell(home: Home, settings: Settings, change: Change) -> HoldingsChang
         return await change(Operator(node))
 
 
-async def _report(home: Home, settings: Settings) -> HoldingsReport:
+async def _report(home: Home, settings: Settings) -> MyMarkets:
     async with Database.open(database_in_use(home, settings)) as database, database.reading() as tx:
-        return await holdings_report(tx)
+        return await my_markets_report(tx)

@@ -55,7 +55,7 @@ def show_job(report: JobReport) -> None:
     if report.scan:
         show_scan(report.scan)
     if report.watch:
-        _show_watches([report.watch])
+        show_watches([report.watch])
     if report.backtest:
         show_backtest(report.backtest)
     if report.rejudging:
@@ -112,14 +112,14 @@ def _scan_cost(report: ScanReport) -> str:
 
 def show_watchlist(listing: Watchlist) -> None:
     if listing.watches:
-        _show_watches(listing.watches)
+        show_watches(listing.watches)
     else:
         say("No market is watched.")
     for alert in listing.alerts[:5]:
         say(f"{alert.at:%Y-%m-%d %H:%M} {alert.message} {alert.trouble or ''}".strip(), "dim")
 
 
-def _show_watches(watches: list[WatchLine]) -> None:
+def show_watches(watches: list[WatchLine]) -> None:
     for each in watches:
         state = each.trouble or (each.advice.sentence if each.advice else "No verdict yet.")
         pace = (

@@ -52,6 +52,10 @@ class VenueClient(ABC):
         """Fetch the markets that can be read together, by id, and leave out the rest."""
         return {}
 
+    async def by_ids(self, ids: Sequence[str]) -> dict[str, Market]:
+        """Fetch those of some new ids that can be read together, by the id as it was given."""
+        return {}
+
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Depth | None:
         """Fetch the book or curve that a stake would be filled from."""
         return None

@@ -65,6 +65,8 @@ class HeldQuote(BaseModel):
     untradable_reason: str | None
     paid: Payout | None
     read_at: Moment
+    bids_read_at: Moment | None = None
+    """When the depth behind `bids` was read, which can be up to an hour before the price."""
 
     @property
     def sellable(self) -> Decimal:

@@ -19,7 +19,7 @@ from shared.config.settings import Settings
 from shared.config.venues import ANY_ACCOUNT, MARKET_FORMS, VENUES, venue_of
 from shared.http import http_client
 from shared.markets.accounts import Statement
-from shared.markets.batch_reader import Quotes, reread
+from shared.markets.batch_reader import BATCH, Quotes, reread
 from shared.markets.client import VenueClient
 from shared.markets.file import SUFFIXES, file_market
 from shared.markets.links import link_in, read_link
@@ -98,6 +98,21 @@ class Venues:
         if is_wordy and not _MISTYPED_REFERENCE.search(text):
             return question_market(text)
         raise MeshError(_not_a_market(text), BAD_MARKET)
+
+    async def named_together(self, typed: Iterable[str]) -> dict[str, Market]:
+        """Return those of many ids that batches find. The rest are left for `named`."""
+        ids: dict[str, dict[str, str]] = {}
+        for text in typed:
+            if venue := venue_of(text):
+                ids.setdefault(venue, {})[text.split(":", 1)[-1].strip()] = text
+        found = {}
+        for venue, texts in ids.items():
+            # One bad id can spoil a batch, and `named` then says which it is.
+            with suppress(MeshError):
+                for start in range(0, len(texts) if len(texts) > 1 else 0, BATCH):
+                    batch = await self._clients[venue].by_ids([*texts][start : start + BATCH])
+                    found |= {texts[id]: self._labelled(market) for id, market in batch.items()}
+        return found
 
     async def requote(self, market: Market) -> Market:
         """Return the market as it stands now. One with no venue can only have closed."""

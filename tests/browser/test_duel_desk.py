@@ -172,15 +172,17 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
         page.get_by_label("The bull backs").select_option(outcome)
         page.get_by_label(f"Your own forecast for {outcome}").fill("40")
         page.get_by_role("button", name="Watch it").click()
-        watched = visit.card("Watchlist").get_by_role("listitem").filter(has_text=outcome)
-        expect(watched).to_contain_text("your 40% goes into its next duel")
+        expect(page.get_by_label(f"Your own forecast for {outcome}")).to_have_value("")
     row = visit.card("History").get_by_role("row").filter(has_text="Who will win the cup?")
     expect(row).to_contain_text(re.compile("Worth a lookTessaly is 55%.*55%Tessaly18%"))
     assert flaws() == []
-    watched.get_by_role("button", name="Stop watching").click()
-    expect(visit.card("Watchlist").get_by_role("listitem")).to_have_text([re.compile("Arden")])
+    visit.open("duels/~holdings")
+    watched = visit.card("Held and watched").get_by_role("listitem")
+    expect(watched).to_contain_text(["your 40% goes into its next duel"] * 2)
+    watched.filter(has_text="Orren").get_by_role("button", name="Stop watching").click()
+    expect(watched).to_have_text([re.compile("Arden")])
     page.get_by_role("button", name="Stop watching").click()
-    expect(visit.card("Watchlist")).to_contain_text("Nothing is watched")
+    expect(visit.card("Held and watched")).to_contain_text("Nothing is held or watched")
     visit.forgive("404", "400")
 
 
@@ -342,11 +344,12 @@ def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
     page.locator(".market").click()
     shows_as_text(page.locator(".order"))
     page.get_by_role("button", name="Watch it").click()
-    for title in ("History", "Watchlist"):
-        shows_as_text(visit.card(title))
+    shows_as_text(visit.card("History"))
+    page.get_by_role("link", name="My markets").click()
+    shows_as_text(visit.card("Held and watched"))
     assert flaws() == []
     page.get_by_role("button", name="Stop watching").click()
-    expect(visit.card("Watchlist")).to_contain_text("Nothing is watched")
+    expect(visit.card("Held and watched")).to_contain_text("Nothing is held or watched")
 
     visit.open("duels/~scan")
     scan.get_by_role("link").click()

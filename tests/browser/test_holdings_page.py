@@ -33,7 +33,7 @@ def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
     page.get_by_role("button", name="Import", exact=True).click()
     expect(visit.card("Add holdings")).to_contain_text("line 3: Polymarket has no market 404.")
     expect(visit.card("Add holdings")).to_contain_text("Ignored the column Why.")
-    held = visit.card("Your holdings")
+    held = visit.card("Held and watched")
     shows_as_text(held)
     expect(held).to_contain_text("worth $110.60")
     assert flaws() == []

@@ -138,12 +138,14 @@ class Gamma(StandIn):
     def _listed(self, kind, request):
         """Only open markets of version 1, unless others are asked for."""
         ids, versions = request.all("id"), request.all("version") or ["v1"]
+        conditions = request.all("condition_ids")
         return [
             row
             for row in (self.events if kind == "events" else self.markets)
             if not isinstance(row, dict)
             or (
                 (not ids or str(row["id"]) in ids)
+                and (not conditions or row.get("conditionId") in conditions)
                 and row.get("version", "v1") in versions
                 and _is_within(row, request.query)
                 and bool(row.get("closed")) == (request.query.get("closed") == "true")

@@ -12,12 +12,12 @@ from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.duel.advice import cents, sentences
 from shared.services.my_markets.wording import (
+    closing_in_words,
     first_few,
     money,
     quoted,
     redeeming_in_words,
     shares_in_words,
-    span_in_words,
 )
 from shared.store import alerts, holdings, moves
 from shared.store.database import Transaction
@@ -98,13 +98,7 @@ async def alert_closes(tx: Transaction, settings: Settings, seen: Sequence[Sight
         return
     closing = [each for each in seen if each.side.key in ends]
     firsts = [sightings[0] for sightings in by_event(closing).values()]
-    lines = [
-        sentences(
-            f"{quoted(each.market.question)} closes in {span_in_words(ends[each.side.key] - now())}",
-            _held(each),
-        )
-        for each in firsts
-    ]
+    lines = [closing_in_words(e.market.question, ends[e.side.key], _held(e)) for e in firsts]
     count = f"{counted(len(lines), 'event')} of yours close within a day" if lines[1:] else None
     await tell(
         *(tx, settings, Urgency.MOVE, stamp(now()), "closing"),

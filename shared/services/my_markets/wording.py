@@ -1,10 +1,11 @@
 """Moves and other news of the trader's markets, as sentences."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from mesh.text import counted, one_line
+from shared.clock import now
 from shared.config.venues import VENUES
 from shared.duel.advice import cents, sentences
 from shared.markets.moves import Move
@@ -41,6 +42,10 @@ def shares_in_words(shares: Decimal) -> str:
 def first_few(items: Sequence[str], most: int = _NAMED) -> str:
     """Return the first items as sentences, and a count of the rest."""
     return sentences(*items[:most], f"And {len(items) - most} more" if items[most:] else None)
+
+
+def closing_in_words(question: str, closes_at: datetime, position: str | None) -> str:
+    return sentences(f"{quoted(question)} closes in {span_in_words(closes_at - now())}", position)
 
 
 def redeeming_in_words(venue: str, usd: Decimal | None) -> str | None:

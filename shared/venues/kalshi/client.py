@@ -143,8 +143,15 @@ class Client(VenueClient):
         return found
 
     async def batch(self, markets: Sequence[Market]) -> dict[str, Market]:
-        ids = {each.id for each in markets}
         tickers = {each.event_id.rpartition("/")[2] for each in markets if each.event_id}
+        return await self._in_events(tickers, {each.id for each in markets})
+
+    async def by_ids(self, ids: Sequence[str]) -> dict[str, Market]:
+        """Fetch markets through their events, whose tickers nearly always begin their own."""
+        own = {each for each in ids if re.fullmatch(TICKER, each)}
+        return await self._in_events({each.rsplit("-", 1)[0] for each in own}, own)
+
+    async def _in_events(self, tickers: set[str], ids: set[str]) -> dict[str, Market]:
         unread: list[UnparsedRow] = []
         for row in await self._events(sorted(tickers)):
             try:

@@ -148,6 +148,14 @@ class Client(VenueClient):
         ]
         return readable(NAME, unread)
 
+    async def by_ids(self, ids: Sequence[str]) -> dict[str, Market]:
+        conditions = [each for each in ids if _CONDITION_ID.fullmatch(each) and each.islower()]
+        rows = await self._rows("markets", "condition_ids", conditions, "conditionId")
+        rows += await self._rows("markets", "id", [each for each in ids if each.isdigit()])
+        markets = readable(NAME, [(binary, row) for row in rows])
+        numbers = {str(field_of(row, "conditionId")): str(field_of(row, "id")) for row in rows}
+        return {id: markets[number] for id in ids if (number := numbers.get(id, id)) in markets}
+
     def lists(self, query: ListingQuery) -> list[ReadMarkets]:
         """Return a list for each span of end dates, most traded first. All would be too many."""
 

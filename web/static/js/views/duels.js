@@ -8,8 +8,7 @@ import { duelPage } from "./duels/duel.js";
 import { history } from "./duels/history.js";
 import { picker } from "./duels/picker.js";
 import { scanTab } from "./duels/scan.js";
-import { watchlist } from "./duels/watchlist.js";
-import { holdings } from "./holdings/list.js";
+import { myMarkets } from "./holdings/list.js";
 
 /** No duel's id can hold a tilde, so every other page of the desk begins with one. */
 const EXAMPLE = "~example";
@@ -17,16 +16,10 @@ const EXAMPLE = "~example";
 /** The desk's tabs, by the part of the address that follows `duels`.
  * @type {Map<string, { title: string, body: (...rest: string[]) => Child }>} */
 const TABS = new Map([
-  [
-    "",
-    {
-      title: "Debate",
-      body: () => [picker(), history(), watchlist()],
-    },
-  ],
+  ["", { title: "Debate", body: () => [picker(), history()] }],
+  ["~holdings", { title: "My markets", body: myMarkets }],
   ["~autopilot", { title: "Autopilot", body: autopilot }],
   ["~scan", { title: "Scan", body: scanTab }],
-  ["~holdings", { title: "Holdings", body: holdings }],
 ]);
 
 /** @param {string} [place] a tab, or a duel's id @param {string[]} rest */

@@ -13,7 +13,7 @@ export function digest() {
   return card(
     {
       title: "Digest",
-      note: "What needs you, results, disagreements with the price, progress and spend.",
+      note: "Your money, what moved, what needs you, results and spend.",
       aside: button(found ? "Make it again" : "Show the digest", () => timesAsked++),
     },
     found && when(found, ({ text }) => h("div.stack", null, text.split("\n\n").map(section))),

@@ -68,7 +68,7 @@ export function orderForm(market, goBack) {
     }
     await post("/api/watches", { market_id, champion_outcome, ...options(mineIsFor) });
     form.clear("mine", "note");
-    announce("It is on the watchlist, and will be debated daily or when its price moves.");
+    announce("It is in My markets. You will be told when its price moves.");
   }
   const isAtAVenue = !["question", "example"].includes(market.venue);
   const about = [inWords(market.venue), market.close_date && `closes ${day(market.close_date)}`];

@@ -1,4 +1,4 @@
-// What the trader really holds, and where that was read from.
+// All that the trader holds or watches, and where the holdings were read from.
 
 import { hrefTo } from "../../core/address.js";
 import { post, remove, withQuery } from "../../core/api.js";
@@ -7,6 +7,7 @@ import { counted, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { button, command } from "../../ui/buttons.js";
 import {
+  badge,
   card,
   disclosure,
   empty,
@@ -19,44 +20,73 @@ import {
 import { startDuel } from "../duels/order.js";
 import { entry } from "./entry.js";
 import { held } from "./holding.js";
+import { news, risks } from "./news.js";
+import { stopWatching, watched } from "./watched.js";
 
 const QUIET = { class: "quiet small" };
+const SHOWN = 50;
 
+let isWhole = false;
 /** The source whose removal awaits confirmation. @type {string | null} */
 let toConfirm = null;
 
-export function holdings() {
-  /** @type {Resource<Api.HoldingsReport>} */
+export function myMarkets() {
+  /** @type {Resource<Api.MyMarkets>} */
   const report = watch("/api/holdings", 5000);
   return when(report, (found) => [
+    money(found),
+    news(found.news),
     list(found),
+    risks(found.exposure),
     entry(),
     found.sources.length > 0 && sources(found),
   ]);
 }
 
-/** @param {Api.HoldingsReport} report */
-function list({ holdings, sources, totals }) {
-  const refresh = command("Refresh", () => post("/api/holdings/refresh"), { class: "small" });
-  const followed = new Set(sources.filter((each) => each.account).map((each) => each.name));
+/** @param {Api.MyMarkets} report */
+function money({ holdings, totals, day_change_usd }) {
   const flagged = holdings.filter(({ advice }) => advice && advice.action !== "hold").length;
-  const row = (/** @type {Api.HoldingLine} */ line) =>
-    held(line, outsideLink(line.url, line.question), actions(line, followed.has(line.source)));
-  return card(
-    {
-      title: "Your holdings",
-      note: "Valued at what selling would bring. Oddsmesh only reads them, and never trades.",
-      aside: sources.length > 0 && refresh,
-    },
+  return (
     totals.count > 0 &&
+    card(
+      { title: "Your money", note: "Valued at what selling would bring." },
       stats(
         ["Worth", usd(totals.worth_usd), `${counted(totals.count, "holding")} in real money`],
+        ["Last day", profit(day_change_usd), "from changes in price"],
         ["Profit", profit(totals.profit_usd), "where the cost is known"],
         ["Need you", number(flagged), "where the answer is not to hold"],
       ),
-    holdings.length
-      ? h("ul.feed", null, holdings.map(row))
-      : empty("Nothing is held", "Add what you hold, and each duel on it gives its answer."),
+    )
+  );
+}
+
+/** @param {Api.MyMarkets} report */
+function list({ holdings, watches, sources }) {
+  const refresh = command("Refresh", () => post("/api/holdings/refresh"), { class: "small" });
+  const followed = new Set(sources.filter((each) => each.account).map((each) => each.name));
+  const heldIn = new Set(holdings.map((each) => each.market_id));
+  /** @param {Api.HoldingLine | Api.WatchLine} line */
+  function row(line) {
+    if ("job_id" in line) return watched(line);
+    const own = watches.filter(({ market_id }) => market_id === line.market_id);
+    return held(line, outsideLink(line.url, line.question), [
+      actions(line, followed.has(line.source)),
+      own.map((each) => [badge("Watched"), stopWatching(each)]),
+    ]);
+  }
+  const every = [...holdings, ...watches.filter(({ market_id }) => !heldIn.has(market_id))];
+  const rest = isWhole ? 0 : Math.max(every.length - SHOWN, 0);
+  return card(
+    {
+      title: "Held and watched",
+      note: "Oddsmesh only reads them, and never trades.",
+      aside: sources.length > 0 && refresh,
+    },
+    every.length
+      ? h("ul.feed", null, every.slice(0, every.length - rest).map(row))
+      : empty("Nothing is held or watched", "Add a market, and you are told when it moves."),
+    rest > 0 &&
+      h("p", null, button(`Show ${number(rest)} more`, () => (isWhole = true), QUIET)),
   );
 }
 
@@ -75,7 +105,7 @@ function actions({ key, market_id, side, source, status, advice, running_duel_id
   ];
 }
 
-/** @param {Api.HoldingsReport} report */
+/** @param {Api.MyMarkets} report */
 function sources({ sources, holdings }) {
   const row = (/** @type {Api.HoldingSource} */ { name, account, read_at, trouble, skipped }) =>
     h(

@@ -1,0 +1,64 @@
+// What has happened to the trader's markets, and where they stand to lose most.
+
+import { h } from "../../core/dom.js";
+import { counted, moment, usd } from "../../core/format.js";
+import { card, disclosure, facts, profit } from "../../ui/parts.js";
+
+const SHOWN = 5;
+
+/** @template T @param {T[]} items @param {(item: T) => Child} row @param {number} shown */
+function firstFew(items, row, shown = SHOWN) {
+  const rest = items.slice(shown);
+  return [
+    h("ul.feed", null, items.slice(0, shown).map(row)),
+    rest.length > 0 && disclosure(`${rest.length} more`, h("ul.feed", null, rest.map(row))),
+  ];
+}
+
+/** @param {Api.NewsItem[]} items */
+export const news = (items) =>
+  items.length > 0 &&
+  card(
+    { title: "News", note: "Moves, rules, results and closes in the last three days." },
+    firstFew(items, ({ id, message, reason, at, trouble }) =>
+      h(
+        "li",
+        { key: id },
+        h("p.prose", null, message),
+        reason && h("p.prose", null, reason),
+        h("p.note", null, moment(at), trouble && ` · ${trouble}`),
+      ),
+    ),
+  );
+
+/** @param {Api.EventExposure[]} events */
+export const risks = (events) =>
+  events.length > 0 &&
+  card(
+    {
+      title: "Largest risks",
+      note: "What each outcome pays you, and how far that is from today's worth.",
+    },
+    firstFew(events, risk, 3),
+  );
+
+/** @param {Api.EventExposure} event */
+function risk({ event_id, title, market_ids, worth_usd, at_risk_usd, questions }) {
+  const isSplit = questions.length > 1;
+  const across = market_ids.length > 1 && `, in ${counted(market_ids.length, "market")}`;
+  return h(
+    "li",
+    { key: event_id },
+    h("p", null, h("strong", null, title)),
+    h("p.note", null, `You can lose ${usd(at_risk_usd)} of ${usd(worth_usd)}`, across),
+    questions.map(({ question, outcomes }) => [
+      isSplit && h("p", null, question),
+      facts(
+        outcomes.map(({ outcome, pays_usd, gain_usd }) => [
+          outcome,
+          [`${usd(pays_usd)} (`, profit(gain_usd), ")"],
+        ]),
+      ),
+    ]),
+  );
+}
