@@ -4,19 +4,24 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from datetime import timedelta
 
 from agents.scheduler.alert_delivery import announce
+from agents.scheduler.my_markets.quota import Urgency, tell
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import now
 from shared.config.settings import Settings
+from shared.config.venues import venue_of
+from shared.duel.advice import sentences
 from shared.duel.forecaster import display_name, is_formula, is_outside, runs_duels
 from shared.record.standings import bar_on_record, current_trusts
 from shared.scoring.trust import Trust, in_dollars
 from shared.services.digest.plain_text import holding_in_words
 from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.proof_estimate import advice_on
-from shared.store import alerts, autopilot, record
+from shared.services.my_markets.wording import change_in_words, redeeming_in_words
+from shared.store import alerts, autopilot, moves, record
 from shared.store.database import Database, Transaction
 
 log = logging.getLogger(__name__)
@@ -26,16 +31,19 @@ _AGAINST = " against"
 """Marks a `look` whose forecast is under the price, so that a change of side is a turn too."""
 
 
-async def repeat(check: Callable[[], Awaitable[None]], every_s: float) -> None:
+async def repeat(
+    check: Callable[[], Awaitable[None]], every_s: float, first_s: float | None = None
+) -> None:
     """Run a check for ever, logging its errors so that the scheduler's jobs go on."""
+    await asyncio.sleep(first_s or every_s)
     while True:
-        await asyncio.sleep(every_s)
         try:
             await check()
         except MeshError as error:
             log.warning("%s", error)
         except Exception:
             log.exception("a digest or an alert hit a bug")
+        await asyncio.sleep(every_s)
 
 
 @dataclass
@@ -72,9 +80,11 @@ class AlertTriggers:
             return
         duel_id = advice and advice.duel_id
         if advice and state not in _ENDINGS:
-            message = holding_in_words(held, advice)
+            message = sentences(await _move_before(tx, held), holding_in_words(held, advice))
         elif state in _ENDINGS:
-            message = f'Your {held.side} on "{held.question}" {_ENDINGS[state]}.'
+            redeeming = redeeming_in_words(venue_of(held.market_id) or "", held.worth)
+            ending = f'Your {held.side} on "{held.question}" {_ENDINGS[state]}'
+            message = sentences(ending, redeeming)
         else:
             return
         action, previous = (each and each.removesuffix(_AGAINST) for each in (state, was))
@@ -85,7 +95,13 @@ class AlertTriggers:
             "previous": previous,
         }
         key = f"{held.key} {duel_id} {state}"
-        await announce(tx, self.settings, key, "holding", one_line(message), webhook=None, **facts)
+        if state in _ENDINGS:
+            await tell(tx, self.settings, Urgency.ROUTINE, key, "holding", message, (), **facts)
+        else:
+            message = one_line(message)
+            await announce(
+                tx, self.settings, key, "holding", message, webhook=None, is_sent=True, **facts
+            )
 
     async def _alert_trust(self, tx: Transaction, name: str, trust: Trust, was: str) -> None:
         # The autopilot sends its own alert when it pauses one.
@@ -105,6 +121,15 @@ class AlertTriggers:
             stakes = "" if is_outside(name) else ", and its stakes are $0"
             message = f"{display_name(name)} is no longer proven{stakes}: {trust.shortfall}."
             await announce(tx, self.settings, key, "suspended", message, forecaster=name)
+
+
+async def _move_before(tx: Transaction, held: HoldingLine) -> str | None:
+    """Return the last day's newest move of a holding's price, in words."""
+    sides = (
+        side for each in await moves.since(tx, now() - timedelta(days=1)) for side in each.sides
+    )
+    own = (each for each in sides if (each.market_id, each.side) == (held.market_id, held.side))
+    return next((change_in_words(each.side, each) for each in own), None)
 
 
 def _state(held: HoldingLine) -> str | None:

@@ -12,16 +12,18 @@ from mesh.errors import BAD_REQUEST, MeshError, TryAgain
 from mesh.text import one_line
 from shared.clock import now
 from shared.config.venues import VENUES
-from shared.duel.advice import VerdictAnswer
+from shared.duel.advice import VerdictAnswer, sentences
 from shared.duel.forecaster import Forecaster
 from shared.duel.options import DuelSetup
 from shared.duel.terms import Framing, frame
 from shared.markets.market import Market
+from shared.markets.moves import REAL_MOVE, Move
 from shared.names import OPERATOR
 from shared.notices.notice import Event
 from shared.protocol.duel import StartDuel
 from shared.protocol.jobs import WatchSpec, WatchTerms
 from shared.services.duels.order import start_request
+from shared.services.my_markets.wording import change_in_words
 from shared.store import duels, watches
 from shared.store.database import Transaction
 from shared.store.duels import Duel
@@ -153,7 +155,8 @@ class WatchRunner(Runner[WatchSpec]):
         if assessment is None:
             return
         answer, position = VerdictAnswer.of(assessment), assessment.recommended_position
-        is_order = answer.action == "buy"
+        is_order, move = answer.action == "buy", _move_since_last_verdict(watch)
+        watch.advised_price, watch.advised_at = watch.debated_price, watch.debated_at
         if (position, is_order) == (watch.position, watch.is_order):
             return
         facts = {
@@ -164,8 +167,12 @@ class WatchRunner(Runner[WatchSpec]):
             "position": position,
             "previous": watch.position,
             "stake_usd": float(assessment.stake_usd),
+            "move": move and move.model_dump(mode="json"),
         }
-        message = answer.about(f'"{quote.question}"')
+        side = watch.terms.outcome or quote.outcomes[0].name
+        message = sentences(
+            move and change_in_words(side, move), answer.about(f'"{quote.question}"')
+        )
         await self._alert(tx, job_id, quote, "position", message, **facts)
         watch.position, watch.is_order = position, is_order
 
@@ -189,6 +196,16 @@ class WatchRunner(Runner[WatchSpec]):
         if not has_advice:
             wait_s = min(wait_s, rest_s * 2 ** min(watch.misses, 30))
         return age >= timedelta(seconds=wait_s)
+
+
+def _move_since_last_verdict(watch: Watch) -> Move | None:
+    was, price = watch.advised_price, watch.debated_price
+    if was is None or price is None or not (watch.advised_at and watch.debated_at):
+        return None
+    move = Move(
+        from_price=was, to_price=price, began_at=watch.advised_at, ended_at=watch.debated_at
+    )
+    return move if abs(move.change) >= min(REAL_MOVE, watch.terms.move) else None
 
 
 def _require_no_more_spending(spec: WatchSpec, known: Watch | None) -> None:

@@ -28,6 +28,9 @@ class Watch(WatchState):
     terms: WatchTerms
     view: TradersView | None = None
     """Kept until a duel that had it reaches a verdict."""
+    advised_price: Share | None = None
+    advised_at: Moment | None = None
+    """The price at its last verdict, and when, so that the next can name the move between them."""
 
 
 async def add(

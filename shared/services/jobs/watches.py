@@ -128,7 +128,7 @@ async def watchlist(tx: Transaction) -> Watchlist:
         _, advice = await duels.verdict_of(tx, watch.duel_id or "")
         lines.append(
             WatchLine(
-                **watch.model_dump(exclude={"terms", "view"}),
+                **watch.model_dump(include=set(watches.WatchState.model_fields)),
                 job_id=job_id,
                 market_id=watch.terms.market.ref,
                 question=watch.terms.market.question,

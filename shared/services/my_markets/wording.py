@@ -50,8 +50,8 @@ def closing_in_words(question: str, closes_at: datetime, position: str | None) -
 
 def redeeming_in_words(venue: str, usd: Decimal | None) -> str | None:
     """Return what to do about winnings, at a venue that does not pay them by itself."""
-    spec = VENUES[venue]
-    return f"Redeem {money(usd)} at {spec.title}" if usd and spec.needs_redeeming else None
+    spec = VENUES.get(venue)
+    return f"Redeem {money(usd)} at {spec.title}" if usd and spec and spec.needs_redeeming else None
 
 
 def change_in_words(side: str, move: Move) -> str:
