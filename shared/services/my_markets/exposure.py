@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from shared.markets.exposure import EventShape, Question, Stake, linked, payouts
 from shared.money import Amount
 from shared.services.my_markets.listing import MySide
-from shared.store import holdings, matches
+from shared.store import holdings
 from shared.store.database import Transaction
 
 
@@ -46,10 +46,7 @@ async def exposure(tx: Transaction, sides: Iterable[MySide]) -> list[EventExposu
     for each in sides:
         if each.held and not (each.is_paid or each.market.play_money):
             events[each.event_id].append(each)
-    same = linked(
-        (f"{each.market_id}\n{each.outcome}", f"{each.other_id}\n{each.other_outcome}")
-        for each in await matches.same_sides(tx)
-    )
+    same = linked([])
     shapes = await holdings.event_shapes(tx)
     by_contract = {contract: shape for shape in shapes.values() for contract in shape.names}
     found = [_event(event_id, each, same, by_contract) for event_id, each in events.items()]
