@@ -17,7 +17,7 @@ from shared.json_service import SERVICE_FAILED
 from shared.markets.costs import complement
 from shared.markets.market import BAD_MARKET, Market, Outcome
 from shared.markets.order_books import AT_QUOTE
-from shared.markets.positions import HeldQuote, Lot, bids_for, side_in, side_with_book
+from shared.markets.positions import Bid, HeldQuote, Lot, bids_for, side_in, side_with_book
 from shared.markets.venues import Venues
 from shared.store.holdings import Holding
 
@@ -160,7 +160,8 @@ class HoldingPricer:
 
     async def _quote(self, side: _Side, shares: Decimal) -> HeldQuote:
         market, outcome, backs = side.market, side.outcome, side.backs
-        bids, priced_by, bids_read_at = None, None, None
+        bids: list[Bid] | None = None
+        priced_by, bids_read_at = None, None
         has_stopped = position_values.has_stopped(market, outcome)
         if not has_stopped and position_values.selling_price(market, outcome, backs) is not None:
             bids = []

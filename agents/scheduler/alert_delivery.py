@@ -29,13 +29,12 @@ async def announce(
     message: str,
     *,
     webhook: str | None = None,
-    is_sent: bool = True,
     **facts: object,
 ) -> bool:
     """Queue a notice with the caller's own writes. False if one with this key was ever queued."""
     message = printable(settings.redactor()(message))
     about = {"id": derived_id(event, key), "event": event, "message": message, "at": now()}
-    if is_new := await alerts.add(tx, Notice.model_validate(about | facts), webhook, is_sent):
+    if is_new := await alerts.add(tx, Notice.model_validate(about | facts), webhook):
         log.info("%s", message.partition("\n")[0])
     return is_new
 

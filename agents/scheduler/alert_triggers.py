@@ -95,13 +95,11 @@ class AlertTriggers:
             "previous": previous,
         }
         key = f"{held.key} {duel_id} {state}"
+        message = one_line(message)
         if state in _ENDINGS:
             await tell(tx, self.settings, Urgency.ROUTINE, key, "holding", message, (), **facts)
         else:
-            message = one_line(message)
-            await announce(
-                tx, self.settings, key, "holding", message, webhook=None, is_sent=True, **facts
-            )
+            await announce(tx, self.settings, key, "holding", message, webhook=None, **facts)
 
     async def _alert_trust(self, tx: Transaction, name: str, trust: Trust, was: str) -> None:
         # The autopilot sends its own alert when it pauses one.

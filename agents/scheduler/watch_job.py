@@ -171,7 +171,7 @@ class WatchRunner(Runner[WatchSpec]):
         }
         side = watch.terms.outcome or quote.outcomes[0].name
         message = sentences(
-            move and change_in_words(side, move), answer.about(f'"{quote.question}"')
+            change_in_words(side, move) if move else None, answer.about(f'"{quote.question}"')
         )
         await self._alert(tx, job_id, quote, "position", message, **facts)
         watch.position, watch.is_order = position, is_order

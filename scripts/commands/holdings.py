@@ -36,7 +36,7 @@ from shared.services.holdings.orders import (
     refresh_holdings,
     removal,
 )
-from shared.services.my_markets.report import MyMarkets, my_markets_report
+from shared.services.my_markets.report import HoldingsReport, my_markets_report
 from shared.store.database import Database
 
 app = new_app(
@@ -199,6 +199,6 @@ async def _tell(home: Home, settings: Settings, change: Change) -> HoldingsChang
         return await change(Operator(node))
 
 
-async def _report(home: Home, settings: Settings) -> MyMarkets:
+async def _report(home: Home, settings: Settings) -> HoldingsReport:
     async with Database.open(database_in_use(home, settings)) as database, database.reading() as tx:
         return await my_markets_report(tx)

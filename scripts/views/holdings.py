@@ -7,12 +7,12 @@ from rich.text import Text
 from scripts.views.terminal import out, say, say_indented
 from shared.money import in_cents
 from shared.services.duels.report import DuelReport
-from shared.services.holdings.report import HoldingLine, HoldingsReport
+from shared.services.holdings.report import HoldingLine, HoldingsList
 
 _COLOURS = {"sell": "bold red", "add": "bold green", "look": "bold yellow", "hold": ""}
 
 
-def show_holdings(report: HoldingsReport) -> None:
+def show_holdings(report: HoldingsList) -> None:
     if not report.sources:
         say("Nothing is held yet. See `mesh holdings --help`: add, import or follow.")
         return

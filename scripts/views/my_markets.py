@@ -4,13 +4,13 @@ from scripts.views.holdings import show_holdings
 from scripts.views.jobs import show_watches
 from scripts.views.terminal import say, say_indented
 from shared.services.my_markets.exposure import EventExposure
-from shared.services.my_markets.report import MyMarkets
+from shared.services.my_markets.report import HoldingsReport
 from shared.services.my_markets.wording import money, up_or_down
 
 _MOST_RISKS, _MOST_NEWS = 3, 10
 
 
-def show_my_markets(mine: MyMarkets) -> None:
+def show_my_markets(mine: HoldingsReport) -> None:
     if mine.sources or not mine.watches:
         show_holdings(mine)
     if mine.watches:

@@ -105,7 +105,7 @@ class Venues:
         for text in typed:
             if venue := venue_of(text):
                 ids.setdefault(venue, {})[text.split(":", 1)[-1].strip()] = text
-        found = {}
+        found: dict[str, Market] = {}
         for venue, texts in ids.items():
             # One bad id can spoil a batch, and `named` then says which it is.
             with suppress(MeshError):

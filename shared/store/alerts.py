@@ -18,15 +18,20 @@ class Due:
     taken_by: list[str]
 
 
-async def add(tx: Transaction, notice: Notice, webhook: str | None, is_sent: bool = True) -> bool:
-    """Store a notice, and queue it if it `is_sent`. Return False if its id is there already."""
+async def add(tx: Transaction, notice: Notice, webhook: str | None) -> bool:
+    """Queue a notice. Return False if one with its id is there already."""
     rows = await tx.rows(
         "INSERT OR IGNORE INTO alerts (id, event, market_id, body, webhook, made_at, due_at)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, IIF(?7, ?6, NULL)) RETURNING 1",
-        *(notice.id, notice.event, notice.market_id, notice.model_dump_json()),
-        *(webhook if is_sent else None, stamp(notice.at), is_sent),
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6) RETURNING 1",
+        *(notice.id, notice.event, notice.market_id, notice.model_dump_json(), webhook),
+        stamp(notice.at),
     )
     return bool(rows)
+
+
+async def hold_back(tx: Transaction, id: str) -> None:
+    """Keep a notice for the digest and the list, and do not send it."""
+    await tx.rows("UPDATE alerts SET due_at = NULL, webhook = NULL WHERE id = ?", id)
 
 
 async def due(tx: Transaction, longest_wait: timedelta) -> list[Due]:

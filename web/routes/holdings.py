@@ -10,7 +10,7 @@ from shared.services.holdings.orders import (
     refresh_holdings,
     removal,
 )
-from shared.services.my_markets.report import MyMarkets, my_markets_report
+from shared.services.my_markets.report import HoldingsReport, my_markets_report
 from web.api import Routes
 from web.request_parsing import Query
 from web.services import Services
@@ -25,7 +25,7 @@ class HoldingsToRemove(Query):
 
 
 @routes.get("/api/holdings", polled=True)
-async def holdings(services: Services) -> MyMarkets:
+async def holdings(services: Services) -> HoldingsReport:
     """All that the trader holds or watches, with its worth, advice, news and exposure."""
     async with services.database.reading() as tx:
         return await my_markets_report(tx)

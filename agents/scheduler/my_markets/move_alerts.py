@@ -44,7 +44,8 @@ async def alert_moves(tx: Transaction, settings: Settings, seen: Sequence[Sighti
     for move, sightings in sorted(new, key=lambda each: -abs(each[0].gain_usd)):
         await _alert(tx, settings, move, sightings)
     for each in taken:
-        each.state.range = each.move and each.reading and PriceRange.after(each.move, each.reading)
+        if each.move and each.reading:
+            each.state.range = PriceRange.after(each.move, each.reading)
     return [each.side.market_id for each in taken if each.side.held]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from agents.scheduler.alert_delivery import announce
+from mesh.envelope import derived_id
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.notices.notice import MARKET_NEWS, Event
@@ -42,10 +43,9 @@ async def tell(
     counted: tuple[Event, ...] = ("holding",) if urgency == Urgency.ROUTINE else ()
     has_room = await alerts.count_sent(tx, (*MARKET_NEWS, *counted), midnight) < urgency
     webhook = await webhook_for(tx, settings, sides)
-    is_new = await announce(
-        tx, settings, key, event, message, webhook=webhook, is_sent=has_room, **facts
-    )
+    is_new = await announce(tx, settings, key, event, message, webhook=webhook, **facts)
     if is_new and not has_room:
+        await alerts.hold_back(tx, derived_id(event, key))
         await announce(tx, settings, str(midnight.date()), "more", _MORE)
     return is_new and has_room
 

@@ -74,7 +74,7 @@ class HoldingTotals(BaseModel):
     profit_usd: float
 
 
-class HoldingsReport(BaseModel):
+class HoldingsList(BaseModel):
     holdings: list[HoldingLine]
     """What is to be sold comes first, then to be added to or looked at, then the largest."""
     sources: list[HoldingSource]
@@ -87,7 +87,7 @@ class HoldingsReport(BaseModel):
         return min(accounts + prices, default=moment) < moment
 
 
-async def holdings_report(tx: Transaction) -> HoldingsReport:
+async def holdings_report(tx: Transaction) -> HoldingsList:
     every = await holdings.every(tx)
     lines = [_line(each, await _latest(tx, each, in_all)) for each, in_all in _with_totals(every)]
     lines.sort(key=_urgency)
@@ -95,7 +95,7 @@ async def holdings_report(tx: Transaction) -> HoldingsReport:
     for line in lines:
         line.running_duel_id = running.get(line.market_id)
     real = [line for line in lines if not line.play_money]
-    return HoldingsReport(
+    return HoldingsList(
         holdings=lines,
         sources=[*(await holdings.sources(tx)).values()],
         totals=HoldingTotals(

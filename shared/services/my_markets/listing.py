@@ -59,15 +59,15 @@ class MySide:
     @property
     def at_stake_usd(self) -> Decimal:
         """What the shares are worth. It is 0 for a watch, and for play money."""
-        real = (worth_of(each) or 0 for each in self.held if not each.market.play_money)
-        return sum(real, Decimal(0))
+        real = (worth_of(each) for each in self.held if not each.market.play_money)
+        return sum(filter(None, real), Decimal(0))
 
     def outcome_in(self, market: Market) -> tuple[Outcome, bool] | None:
         """Return its outcome in a reading of its market, and whether it backs that outcome."""
         if self.held and (found := side_with_book(market, self.held[0].book)):
             return found
         outcome = market.named(self.outcome)
-        return outcome and (outcome, self.backs)
+        return (outcome, self.backs) if outcome else None
 
     def reading_in(self, market: Market, at: datetime) -> Reading | None:
         found = self.outcome_in(market)
@@ -101,8 +101,8 @@ class MyMarket:
 async def my_sides(tx: Transaction) -> list[MySide]:
     """Return every side that is held or watched, the most at stake first."""
     sides: dict[tuple[str, str], MySide] = {}
-    for each in await holdings.every(tx):
-        sides.setdefault(each.side_id, _held_side(each)).held.append(each)
+    for held in await holdings.every(tx):
+        sides.setdefault(held.side_id, _held_side(held)).held.append(held)
     for job_id, watch in (await watches.every(tx)).items():
         watched = _watched_side(watch)
         same = [each for each in sides.values() if each.held and _is_same_contract(each, watched)]

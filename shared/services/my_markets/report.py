@@ -10,7 +10,7 @@ from shared.clock import Moment, now
 from shared.markets.moves import price_a_day_before
 from shared.money import Amount
 from shared.notices.notice import MARKET_NEWS, Event
-from shared.services.holdings.report import HoldingsReport, holdings_report
+from shared.services.holdings.report import HoldingsList, holdings_report
 from shared.services.jobs.watches import WatchLine, watchlist
 from shared.services.my_markets.exposure import EventExposure, exposure
 from shared.services.my_markets.listing import my_sides
@@ -36,7 +36,7 @@ class NewsItem(BaseModel):
     """The last delivery error, if a channel has not taken it."""
 
 
-class MyMarkets(HoldingsReport):
+class HoldingsReport(HoldingsList):
     """All that is held or watched."""
 
     watches: list[WatchLine]
@@ -48,8 +48,8 @@ class MyMarkets(HoldingsReport):
     """Each event in which real money is open, the largest risk first."""
 
 
-async def my_markets_report(tx: Transaction) -> MyMarkets:
-    return MyMarkets(
+async def my_markets_report(tx: Transaction) -> HoldingsReport:
+    return HoldingsReport(
         **dict(await holdings_report(tx)),
         watches=(await watchlist(tx)).watches,
         day_change_usd=day_change_usd((await moves.followed(tx)).values()),

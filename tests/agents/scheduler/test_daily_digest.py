@@ -150,7 +150,7 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
             **staleness,
         )
         advice = advice if status == "open" else None
-        line = HoldingLine.model_construct(**about, status=status, advice=advice)
+        line = HoldingLine.model_construct(**about, status=status, advice=advice, worth=None)
 
         async def report(tx):
             return SimpleNamespace(holdings=[line])

@@ -31,7 +31,7 @@ let isWhole = false;
 let toConfirm = null;
 
 export function myMarkets() {
-  /** @type {Resource<Api.MyMarkets>} */
+  /** @type {Resource<Api.HoldingsReport>} */
   const report = watch("/api/holdings", 5000);
   return when(report, (found) => [
     money(found),
@@ -43,7 +43,7 @@ export function myMarkets() {
   ]);
 }
 
-/** @param {Api.MyMarkets} report */
+/** @param {Api.HoldingsReport} report */
 function money({ holdings, totals, day_change_usd }) {
   const flagged = holdings.filter(({ advice }) => advice && advice.action !== "hold").length;
   return (
@@ -60,7 +60,7 @@ function money({ holdings, totals, day_change_usd }) {
   );
 }
 
-/** @param {Api.MyMarkets} report */
+/** @param {Api.HoldingsReport} report */
 function list({ holdings, watches, sources }) {
   const refresh = command("Refresh", () => post("/api/holdings/refresh"), { class: "small" });
   const followed = new Set(sources.filter((each) => each.account).map((each) => each.name));
@@ -86,7 +86,11 @@ function list({ holdings, watches, sources }) {
       ? h("ul.feed", null, every.slice(0, every.length - rest).map(row))
       : empty("Nothing is held or watched", "Add a market, and you are told when it moves."),
     rest > 0 &&
-      h("p", null, button(`Show ${number(rest)} more`, () => (isWhole = true), QUIET)),
+      h(
+        "p",
+        null,
+        button(`Show ${number(rest)} more`, () => (isWhole = true), QUIET),
+      ),
   );
 }
 
@@ -105,7 +109,7 @@ function actions({ key, market_id, side, source, status, advice, running_duel_id
   ];
 }
 
-/** @param {Api.MyMarkets} report */
+/** @param {Api.HoldingsReport} report */
 function sources({ sources, holdings }) {
   const row = (/** @type {Api.HoldingSource} */ { name, account, read_at, trouble, skipped }) =>
     h(
