@@ -101,6 +101,7 @@ export type Schema =
   | EarlierBet
   | Eligibility
   | Error
+  | EventExposure
   | EventPick
   | Evidence
   | ExaminedGame
@@ -187,6 +188,7 @@ export type Schema =
   | ModelConfig
   | NewDuel
   | NewestScan
+  | NewsItem
   | NoDryRun
   | NoteRecord
   | Ok
@@ -196,6 +198,7 @@ export type Schema =
   | Opinion
   | Order
   | Outcome
+  | OutcomeExposure
   | OutcomeReceipt
   | Outline
   | OverlayInput
@@ -231,6 +234,7 @@ export type Schema =
   | ProviderConfig
   | ProviderHint
   | ProviderView
+  | QuestionExposure
   | RankedCandidate
   | RankedDuel
   | Rejection
@@ -2638,6 +2642,27 @@ export interface Error {
   error: string;
   code: string | null;
 }
+export interface EventExposure {
+  event_id: string;
+  title: string;
+  market_ids: string[];
+  worth_usd: number;
+  at_risk_usd: number;
+  questions: QuestionExposure[];
+}
+/**
+ * The endings of one question, of which exactly one happens.
+ */
+export interface QuestionExposure {
+  question: string;
+  outcomes: OutcomeExposure[];
+}
+export interface OutcomeExposure {
+  outcome: string;
+  pays_usd: number;
+  gain_usd: number;
+  profit_usd: number | null;
+}
 export interface ExaminedGame {
   throws: number;
   stake: string;
@@ -2907,10 +2932,61 @@ export interface HoldingsChange {
   skipped: string[];
   notes: string[];
 }
+/**
+ * All that is held or watched.
+ */
 export interface HoldingsReport {
   holdings: HoldingLine[];
   sources: HoldingSource[];
   totals: HoldingTotals;
+  watches: WatchLine[];
+  day_change_usd: number | null;
+  news: NewsItem[];
+  exposure: EventExposure[];
+}
+export interface WatchLine {
+  duel_id: string | null;
+  debated_at: string | null;
+  debated_price: number | null;
+  price: number | null;
+  position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
+  is_order: boolean;
+  trouble: string | null;
+  misses: number;
+  job_id: string;
+  market_id: string;
+  question: string;
+  outcome: string;
+  mine: number | null;
+  every_s: number;
+  move: number;
+  advice: VerdictAnswer | null;
+}
+export interface NewsItem {
+  id: string;
+  event:
+    | "position"
+    | "resolved"
+    | "holding"
+    | "move"
+    | "reason"
+    | "rules"
+    | "proposed"
+    | "disputed"
+    | "closing"
+    | "redeem"
+    | "more"
+    | "proven"
+    | "suspended"
+    | "worse"
+    | "paused"
+    | "replaced"
+    | "digest";
+  market_id: string | null;
+  message: string;
+  at: string;
+  reason: string | null;
+  trouble: string | null;
 }
 export interface HoleOutline {
   points: [number, number][];
@@ -3074,24 +3150,6 @@ export interface RankedDuel {
   result: MarketResult | null;
   edge: number | null;
   disagreement: number | null;
-}
-export interface WatchLine {
-  duel_id: string | null;
-  debated_at: string | null;
-  debated_price: number | null;
-  price: number | null;
-  position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
-  is_order: boolean;
-  trouble: string | null;
-  misses: number;
-  job_id: string;
-  market_id: string;
-  question: string;
-  outcome: string;
-  mine: number | null;
-  every_s: number;
-  move: number;
-  advice: VerdictAnswer | null;
 }
 export interface RejudgingReport {
   model: string;

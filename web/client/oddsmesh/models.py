@@ -1002,12 +1002,6 @@ class HoldingsChange(Model):
     notes: list[str]
 
 
-class HoldingsReport(Model):
-    holdings: list[HoldingLine]
-    sources: list[HoldingSource]
-    totals: HoldingTotals
-
-
 Point = TypeAliasType("Point", Annotated[tuple[float, float], Field(max_length=2, min_length=2)])
 
 
@@ -1326,6 +1320,34 @@ class NewDuel(Model):
     unless_running: bool | None = None
 
 
+class NewsItem(Model):
+    id: str
+    event: Literal[
+        "position",
+        "resolved",
+        "holding",
+        "move",
+        "reason",
+        "rules",
+        "proposed",
+        "disputed",
+        "closing",
+        "redeem",
+        "more",
+        "proven",
+        "suspended",
+        "worse",
+        "paused",
+        "replaced",
+        "digest",
+    ]
+    market_id: str | None
+    message: str
+    at: AwareDatetime
+    reason: str | None
+    trouble: str | None
+
+
 class NoDryRun(Model):
     unavailable: str
 
@@ -1392,6 +1414,13 @@ class Opinion(Model):
 
 
 Books = TypeAliasType("Books", Annotated[tuple[str, str], Field(max_length=2, min_length=2)])
+
+
+class OutcomeExposure(Model):
+    outcome: str
+    pays_usd: float
+    gain_usd: float
+    profit_usd: float | None
 
 
 class OutcomeReceipt(Model):
@@ -1745,6 +1774,15 @@ class ProviderView(Model):
     endpoint_url: Annotated[str, Field(alias="endpointUrl")]
     api_key_configured: Annotated[bool, Field(alias="apiKeyConfigured")]
     api_key_preview: Annotated[str | None, Field(alias="apiKeyPreview")]
+
+
+class QuestionExposure(Model):
+    """
+    The endings of one question, of which exactly one happens.
+    """
+
+    question: str
+    outcomes: list[OutcomeExposure]
 
 
 class Rejection(Model):
@@ -2903,6 +2941,15 @@ class Eligibility(Model):
     finding: Literal["throw", "pass"] | None
 
 
+class EventExposure(Model):
+    event_id: str
+    title: str
+    market_ids: list[str]
+    worth_usd: float
+    at_risk_usd: float
+    questions: list[QuestionExposure]
+
+
 class Expected(Model):
     prediction: CommittedPrediction
     payload: SentThrow
@@ -3034,6 +3081,20 @@ class Heatmap(Model):
     value: Annotated[dict[str, HeatmapCell], Field(alias="Value")]
     temporal: Annotated[dict[str, HeatmapCell], Field(alias="Temporal")]
     game: Annotated[HeatmapCell, Field(alias="Game")]
+
+
+class HoldingsReport(Model):
+    """
+    All that is held or watched.
+    """
+
+    holdings: list[HoldingLine]
+    sources: list[HoldingSource]
+    totals: HoldingTotals
+    watches: list[WatchLine]
+    day_change_usd: float | None
+    news: list[NewsItem]
+    exposure: list[EventExposure]
 
 
 class LayerLifts(Model):
