@@ -48,7 +48,7 @@ def test_run_duel_alone_leads_to_a_score_and_a_settled_bet(product):
     key = product.run("mesh", "record", "export", "out.jsonl").stdout.split()[-1].rstrip(".")
     nowhere = {"MESH_HOME": str(product.home / "nowhere")}
     found = product.json("mesh", "record", "verify", "out.jsonl", "--expect-key", key, env=nowhere)
-    assert (found["entries"], found["brier"]["judge"]) == (3, pytest.approx(0.28**2))
+    assert (found["entries"], found["brier"]["judge"]) == (4, pytest.approx(0.28**2))
     assert not (product.home / "nowhere").exists()
     assert "not an earlier export" in product.refuses("mesh", "record", "export", "data.db")
 

@@ -78,6 +78,17 @@ def the_autopilot_debated_each_event_once(world):
     )
 
 
+def outside_forecasts_were_recorded_once(world):
+    """Each that was answered is the entry that its answer named. The last may be unanswered."""
+    found = world.product.sql(
+        "SELECT json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.submission.note'), seq"
+        " FROM forecasts JOIN record USING (seq) WHERE forecaster = 'bot (outside)'"
+    )
+    answered = world.accepted_forecasts
+    others = sorted(note for note, seq in found if answered.get(note) != seq)
+    return [*(answered.items() - set(found)), *(others if others != [str(len(answered))] else [])]
+
+
 def no_search_was_made_twice(world):
     """One is made again only by a new researcher, and only if the last never had it stored."""
     query = "SELECT json_extract(market, '$.question'), COUNT(*) FROM duels GROUP BY 1"
@@ -196,6 +207,7 @@ CHECKS = (
     duels_have_a_verdict_or_a_stated_failure,
     scans_ended_with_their_work_done_and_within_budget,
     the_autopilot_debated_each_event_once,
+    outside_forecasts_were_recorded_once,
     no_search_was_made_twice,
     each_forecast_was_stamped_once,
     notices_were_made_once_and_delivered,

@@ -49,6 +49,7 @@ def totals(world):
         "of those, stopped": world.count("jobs WHERE kind = 'scan' AND status = 'stopped'"),
         "autopilot's events": world.count("autopilot_picks JOIN duels USING (duel_id)"),
         "of those, forecast": world.count("autopilot_picks WHERE status = 'done'"),
+        "outside forecasts": len(world.accepted_forecasts),
         "wakings": world.wakings().total(),
         "searches": len(world.searches),
         "stamps": world.count("stamps"),

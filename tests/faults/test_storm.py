@@ -14,7 +14,17 @@ SCANS = invariants.scans_ended_with_their_work_done_and_within_budget
 PILOT = invariants.the_autopilot_debated_each_event_once
 STAMPS = invariants.each_forecast_was_stamped_once
 NOTICES = invariants.notices_were_made_once_and_delivered
-AT_WORK = ("messages", "verdicts", "throws", "scans", "autopilot's events", "stamps", "notices")
+OUTSIDE = invariants.outside_forecasts_were_recorded_once
+AT_WORK = (
+    "outside forecasts",
+    "messages",
+    "verdicts",
+    "throws",
+    "scans",
+    "autopilot's events",
+    "stamps",
+    "notices",
+)
 SHORT_STORM = [
     (kill, "researcher"),
     (kill, "scheduler"),
@@ -66,6 +76,8 @@ def test_a_storm_loses_nothing_and_doubles_nothing(world):
         (PILOT, "UPDATE autopilot_picks SET status = 'done'; DELETE FROM forecasts"),
         (PILOT, "UPDATE jobs SET status = 'failed'"),
         (invariants.no_search_was_made_twice, "UPDATE duels SET market = '{}'"),
+        (OUTSIDE, "DELETE FROM forecasts"),
+        (OUTSIDE, "UPDATE forecasts SET forecaster = 'bot (outside)'"),
         (STAMPS, "DELETE FROM stamps WHERE seq = (SELECT MAX(seq) FROM stamps)"),
         (STAMPS, "UPDATE stamps SET reply = substr(reply, 2)"),
         (STAMPS, "DELETE FROM forecasts"),

@@ -82,6 +82,7 @@ class World:
         self.searches = product.model.script = Searches(product)
         self.notices_by_the_calm, self._switched_on_at = 0, -math.inf
         self.is_stormy, self.accepted_duels, self.accepted_jobs = True, [], []
+        self.accepted_forecasts, self._bots_market = {}, None
         self.supervisor, self.extras = None, dict.fromkeys(("sender", "receiver", "spender"))
         self._rng, self._clock = Random(seed), product.home / "clock"
         self._clock.write_bytes(bytes(8))
@@ -155,7 +156,7 @@ class World:
 
     def trade(self):
         """Start a duel on a new market that is held, resolve old ones, and keep jobs going."""
-        for keep_going in (self._scan, self._pilot, self._follow):
+        for keep_going in (self._scan, self._pilot, self._follow, self.forecast):
             with suppress(httpx2.RequestError):
                 keep_going()
         if self.count("duels WHERE status = 'running'") >= _MOST_RUNNING:
@@ -188,6 +189,17 @@ class World:
             )
         )
         return markets[-1]
+
+    def forecast(self):
+        """Send one from outside, and again under the same id until it is answered."""
+        if not self._bots_market:
+            self._bots_market = f"polymarket:{self._list_market('outside')['id']}"
+        number = len(self.accepted_forecasts)
+        body = {"market_id": self._bots_market, "probability": 0.6, "name": "bot"}
+        body |= {"client_id": str(number), "note": str(number)}
+        reply = self.product.http.post("/api/forecasts", json=body, timeout=1)
+        if reply.is_success:
+            self.accepted_forecasts[str(number)] = reply.json()["seq"]
 
     def _pilot(self):
         """Left alone it takes an event a quarter of an hour, but each start takes one at once."""

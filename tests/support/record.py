@@ -125,6 +125,19 @@ class Scribe:
         self.append("moderator", Forecast(**fields | changes))
         return id
 
+    def outside(self, name, market, chance, at=None, **changes):
+        """A forecast from outside, on the same terms as `forecast`."""
+        at, chances = at or now() - timedelta(hours=1), {"Yes": chance}
+        asked = Asked(question=f"{market}?", outcomes=["Yes"], outcome=None, is_rejudging=False)
+        about = {"duel_id": f"duel-{self._seq}", "market_id": market, "asked": asked}
+        estimate = Estimate(**about, chances=chances, model=name, produced_at=at)
+        stated = Probability(
+            name="outside", chances=chances, signed=self.sealed("moderator", estimate)
+        )
+        fields = {"forecaster": Forecaster.outside(name), "prompt_sha256": None}
+        fields |= {"probabilities": [stated], "final": "outside"}
+        self.forecast(market, chance, openings=(), at=at, **fields | changes)
+
     def resolve(self, market, winner, author="bookkeeper", **changes):
         fields = {"market_id": market, "result": "resolved", "winner": winner}
         self.append(author, Resolution(**fields | changes))

@@ -65,5 +65,11 @@ export function withQuery(path, values) {
   return given.length ? `${path}?${query}` : path;
 }
 
+// `crypto.randomUUID` is missing from a page that is served over plain HTTP.
+export const newId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
+
 /** @param {unknown} error */
 export const sentenceOf = (error) => (error instanceof Error ? error.message : String(error));

@@ -8,3 +8,7 @@ export function venueList() {
   const { data } = watch("/api/venues", 60_000);
   return data?.venues ?? [];
 }
+
+/** Whether a market is traded anywhere. @param {{ venue: string }} market */
+export const hasAVenue = ({ venue }) =>
+  !["question", "example", "file", "backtest"].includes(venue);

@@ -182,6 +182,20 @@ function plainly(said) {
   return cause ? `${cause.replace(/^(it|input)\b/i, "It")}.` : said;
 }
 
+/** Parses a percentage as a share. A blank is null. @param {string} text @param {string} field */
+export function chanceIn(text, field) {
+  const typed = text.trim();
+  const figure = numberIn(typed.replace(/(?<=\d) ?%$/, ""), field);
+  if (figure === null) return null;
+  if (figure < 0 || figure > 100) throw new FieldError(field, "Enter 0 to 100.");
+  // It goes on the record for good, so 0.55 is not taken for either of its meanings.
+  if (figure > 0 && figure < 1 && !typed.endsWith("%")) {
+    const likelier = Number((100 * figure).toFixed(4));
+    throw new FieldError(field, `Write ${likelier}%, or ${figure}% if that is what you mean.`);
+  }
+  return Number((figure / 100).toFixed(8));
+}
+
 /** Parses a typed value. A blank is null. @param {string} typed @param {string} [field] */
 export function numberIn(typed, field = "") {
   if (!typed.trim()) return null;

@@ -21,7 +21,12 @@ export function briefOf(brief) {
 
 /** @param {Api.KeyFact} fact */
 const fact = ({ text, citations }) =>
-  h("li", null, `${text} `, h("span.note", null, citations.length ? cited(citations) : "No source."));
+  h(
+    "li",
+    null,
+    `${text} `,
+    h("span.note", null, citations.length ? cited(citations) : "No source."),
+  );
 
 /** @param {Api.Citation[]} citations */
 export const cited = (citations) =>

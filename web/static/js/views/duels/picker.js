@@ -5,7 +5,9 @@ import { h } from "../../core/dom.js";
 import { day, inWords, percent, usd } from "../../core/format.js";
 import { ONCE, watch } from "../../core/poll.js";
 import { focusSoon } from "../../core/redraw.js";
+import { hasAVenue } from "../../core/venues.js";
 import { button, segmented } from "../../ui/buttons.js";
+import { forecastBox } from "../../ui/forecast-box.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { card, empty, notice, when } from "../../ui/parts.js";
 import { orderForm, resetOrder } from "./order.js";
@@ -78,6 +80,7 @@ export function picker() {
       form.submitButton("Find", chosen ? "" : "primary"),
     ),
     chosen ? orderForm(chosen, goBack) : results(),
+    chosen && hasAVenue(chosen) && forecastBox(chosen.id, "chosen"),
   );
 }
 
@@ -143,9 +146,9 @@ function tile({ id, venue, question, outcomes, implied_probabilities: prices, ..
     market.play_money ? "play money" : market.volume_usd && `${usd(market.volume_usd, 0)} traded`,
     market.close_date && day(market.close_date),
   ];
-  return h(
+  const summary = h(
     "button.market",
-    { key: id, type: "button", onclick: () => chooseSoon(id) },
+    { type: "button", onclick: () => chooseSoon(id) },
     h("span.question", null, question),
     h(
       "span.chance",
@@ -156,4 +159,5 @@ function tile({ id, venue, question, outcomes, implied_probabilities: prices, ..
     h("span.note.about", null, about.filter(Boolean).join(" · ")),
     market.untradable_reason && h("span.note.about", null, inWords(market.untradable_reason)),
   );
+  return h("div.tile", { key: id }, summary, forecastBox(id, "tile"));
 }

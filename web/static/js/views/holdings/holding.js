@@ -2,6 +2,7 @@
 
 import { h } from "../../core/dom.js";
 import { inWords, moment, number, signed, usd } from "../../core/format.js";
+import { forecastBox } from "../../ui/forecast-box.js";
 import { badge, card, notice, profit } from "../../ui/parts.js";
 import { answerBadge } from "../duels/badges.js";
 
@@ -48,6 +49,7 @@ export function held(line, title, aside) {
     advice && h("p", null, advice.reason),
     h("p.note", null, particulars(line).filter(Boolean).join(" · ")),
     trouble && h("p.problem", null, trouble),
+    title && line.status === "open" && forecastBox(line.market_id, line.key),
   );
 }
 

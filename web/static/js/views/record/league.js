@@ -23,8 +23,8 @@ export function league() {
         table("League members", members, (member) => member.forecaster, [
           ["Forecaster", (member) => member.name, "prose"],
           ["Forecasts", (member) => number(member.forecasts), "number"],
-          ["A duel alone", (member) => costOf(member.cost_alone), "number"],
-          ["Paid, with shared research", (member) => costOf(member.paid), "number"],
+          ["A duel alone", (member) => spentBy(member, member.cost_alone), "number"],
+          ["Paid, with shared research", (member) => spentBy(member, member.paid), "number"],
           ["Events", (member) => number(member.against_price?.events ?? 0), "number"],
           ["Gain on the price", (member) => gainOf(member.against_price), "number"],
         ]),
@@ -43,7 +43,7 @@ export function league() {
           ],
           ["Events", (pair) => number(pair.gain.events), "number"],
           ["The dearer's gain", (pair) => gainOf(pair.gain), "number"],
-          ["Verdict", (pair) => BADGES[pair.worth]()],
+          ["Verdict", (pair) => verdictOn(pair, members)],
         ]),
       steps.length > 0 &&
         table("Steps", steps, (step) => `${step.forecaster} ${step.step}`, [
@@ -60,6 +60,19 @@ export function league() {
 
 /** @param {Api.LeagueMember[]} members @param {string} id */
 const nameOf = (members, id) => members.find(({ forecaster }) => forecaster === id)?.name;
+
+/** @param {Api.LeagueMember} member @param {Api.CostPerDuel} each */
+const spentBy = ({ is_outside }, each) => (is_outside ? MISSING : costOf(each));
+
+/** What an outside forecast cost is unknown, so only skill is compared.
+ * @param {Api.LeaguePair} pair @param {Api.LeagueMember[]} members */
+function verdictOn({ dearer, cheaper, gain, worth }, members) {
+  if (!members.some((each) => each.is_outside && [dearer, cheaper].includes(each.forecaster))) {
+    return BADGES[worth]();
+  }
+  const [low = 0, high = 0] = gain.interval ?? [];
+  return badge(low > 0 ? "Better" : high < 0 ? "Worse" : "Too early");
+}
 
 /** @param {Api.CostPerDuel} each */
 function costOf({ usd, unpriced_tokens }) {

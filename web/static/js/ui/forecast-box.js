@@ -1,0 +1,112 @@
+// The box beside a market that puts the trader's own forecast on the record. One is open at a time.
+
+import { hrefTo } from "../core/address.js";
+import { newId, post } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { percent } from "../core/format.js";
+import { ONCE, watch } from "../core/poll.js";
+import { button } from "./buttons.js";
+import { chanceIn, FieldError, Form } from "./form.js";
+import { notice, when } from "./parts.js";
+
+const SHOWN_AT_FIRST = 6;
+const form = new Form("forecast");
+
+/** The open box. Its `id` outlasts a failed try, so that another records no second forecast.
+ * @type {{ key: string, id: string, showsAll: boolean, receipt?: Api.ForecastReceipt } | null} */
+let open = null;
+
+/** @param {string} marketId @param {string} place What tells apart two boxes on one market. */
+export function forecastBox(marketId, place) {
+  const key = `${place} ${marketId}`;
+  const box = open?.key === key ? open : null;
+  function toggle() {
+    form.clear();
+    open = box ? null : { key, id: newId(), showsAll: false };
+  }
+  /** @param {NonNullable<typeof open>} shown */
+  function body(shown) {
+    if (shown.receipt) return recorded(shown.receipt);
+    /** @type {Resource<Api.FoundMarket>} */
+    const found = watch(`/api/market/${encodeURIComponent(marketId)}`, ONCE);
+    return when(found, ({ market }) => fields(market, shown));
+  }
+  return h(
+    "div.forecast-box",
+    null,
+    button("Forecast it yourself", toggle, { class: "quiet small", "aria-expanded": !!box }),
+    box && body(box),
+  );
+}
+
+/** @param {Api.MarketDetail} market @param {NonNullable<typeof open>} box */
+function fields(market, box) {
+  if (market.status !== "open") return notice("warn", `This market is ${market.status}.`);
+  const listed = market.outcomes_list.map((each, at) => ({ ...each, field: `chance-${at}` }));
+  const outcomes =
+    market.market_type === "binary"
+      ? listed.slice(0, 1)
+      : listed.sort((a, b) => (b.probability ?? 0) - (a.probability ?? 0));
+  const shown = box.showsAll ? outcomes : outcomes.slice(0, SHOWN_AT_FIRST);
+  async function send() {
+    const given = shown
+      .map(({ name, field }) => [name, chanceIn(form.value(field), field)])
+      .filter(([, chance]) => chance !== null);
+    if (!given.length) throw new FieldError(shown[0]?.field ?? "", "Enter your chance, 0 to 100.");
+    box.receipt = await post("/api/forecasts", {
+      market_id: market.id,
+      probabilities: Object.fromEntries(given),
+      note: form.value("note").trim() || null,
+      client_id: box.id,
+    });
+  }
+  return form.element(
+    send,
+    { class: "stack tight", "aria-label": "Your forecast" },
+    market.untradable_reason &&
+      notice("warn", `Not tradable: ${market.untradable_reason}. A forecast is not scored.`),
+    h(
+      "div.fields",
+      null,
+      shown.map(({ name, field, probability }) =>
+        form.field({
+          name: field,
+          label: `Your chance of ${name}`,
+          unit: "%",
+          hint: probability === null ? "No price" : `The price is ${percent(probability)}.`,
+          props: { inputmode: "decimal" },
+        }),
+      ),
+    ),
+    shown.length < outcomes.length &&
+      button(`Show all ${outcomes.length}`, () => (box.showsAll = true), { class: "quiet small" }),
+    form.field({
+      name: "note",
+      label: "Why",
+      hint: "A shared record shows it.",
+      props: { placeholder: "Optional" },
+    }),
+    h(
+      "div.row",
+      null,
+      form.submitButton("Record it"),
+      h("span.note", null, "It cannot be changed or withdrawn."),
+    ),
+  );
+}
+
+/** @param {Api.ForecastReceipt} receipt */
+const recorded = ({ outcomes, caution, proof, seq }) =>
+  h(
+    "div.stack.tight",
+    { role: "status" },
+    outcomes.map(({ sentence }) => h("p", null, sentence)),
+    outcomes.some(({ cost }) => cost !== null) && notice("warn", caution),
+    h(
+      "p.note",
+      null,
+      `It is entry ${seq} of `,
+      h("a", { href: hrefTo("record") }, "the record"),
+      `. ${proof}`,
+    ),
+  );
