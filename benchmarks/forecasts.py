@@ -9,7 +9,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.duels import report
-
 from tests.support.product import Product
 from tests.support.record import unrelated_question
 from tests.support.venues import gamma_market

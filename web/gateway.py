@@ -23,6 +23,7 @@ from shared.markets.venues import Venues
 from shared.names import GATEWAY
 from shared.protocol.duel import DUEL_EXISTS, TOO_MANY_DUELS
 from shared.protocol.manager import STALE
+from shared.protocol.record import FORECAST_EXISTS, TOO_MANY_FORECASTS
 from shared.services.commands import Operator
 from shared.services.duels.report import UNKNOWN_DUEL
 from shared.services.listings import Listings
@@ -69,8 +70,8 @@ _COMMAND_TIMEOUT_S = 10.0
 _STATUS_BY_CODE = {
     **dict.fromkeys((BAD_REQUEST, BAD_MARKET, STALE, RPC_ERROR), 400),
     **dict.fromkeys((NOT_FOUND, UNKNOWN_MARKET, UNKNOWN_DUEL), 404),
-    DUEL_EXISTS: 409,
-    TOO_MANY_DUELS: 429,
+    **dict.fromkeys((DUEL_EXISTS, FORECAST_EXISTS), 409),
+    **dict.fromkeys((TOO_MANY_DUELS, TOO_MANY_FORECASTS), 429),
     SERVICE_FAILED: 502,
 }
 """The HTTP status for each error code. Any other failure is the mesh's own, and gets 503."""

@@ -69,7 +69,9 @@ def test_the_manuals_five_lines_make_a_forecast(mesh):
     env = mesh.environment({"PYTHONPATH": str(ROOT / "web" / "client")})
     said = subprocess.check_output([sys.executable, "-c", example], env=env, encoding="utf-8")
     assert said.startswith("You give Yes 62%")
-    assert mesh.sql("SELECT final FROM forecasts WHERE forecaster = 'my-bot (outside)'") == [(0.62,)]
+    assert mesh.sql("SELECT final FROM forecasts WHERE forecaster = 'my-bot (outside)'") == [
+        (0.62,)
+    ]
 
 
 def test_a_repeat_is_one_forecast_and_a_second_one_is_not_scored(mesh, client):
@@ -86,18 +88,28 @@ def test_a_repeat_is_one_forecast_and_a_second_one_is_not_scored(mesh, client):
     (first,) = again.outcomes
     assert (again.seq, again.is_new, first.side, first.is_scored) == (seq, False, "No", True)
     assert (first.cost, first.kelly_share) == pytest.approx((0.573, 0.127 / 0.427), abs=1e-6)
-    for changes, refusal in (({}, (409, "forecast_exists")), ({"client_id": "b"}, (400, "bad_market"))):
+    for changes, refusal in (
+        ({}, (409, "forecast_exists")),
+        ({"client_id": "b"}, (400, "bad_market")),
+    ):
         with pytest.raises(Refused) as refused:
             send(0.31, **changes)
         assert (refused.value.status, refused.value.code) == refusal
-    assert on_record(mesh) == [("me (outside)", 0.3), ("me (outside)", 0.9), ("other (outside)", 0.3)]
+    assert on_record(mesh) == [
+        ("me (outside)", 0.3),
+        ("me (outside)", 0.9),
+        ("other (outside)", 0.3),
+    ]
 
 
 def test_several_outcomes_are_one_entry(mesh):
-    event = polymarket_ladder(mesh)
+    event, _ = polymarket_ladder(mesh)
     receipt = mesh.json("mesh", "forecast", event, "60,000=95%", "72,000=0.1", "--as", "other")
     assert [each["side"] for each in receipt["outcomes"]] == ["60,000", "Not 72,000"]
-    assert mesh.sql("SELECT final FROM forecasts WHERE seq = ?", receipt["seq"]) == [(0.95,), (0.1,)]
+    assert mesh.sql("SELECT final FROM forecasts WHERE seq = ?", receipt["seq"]) == [
+        (0.95,),
+        (0.1,),
+    ]
     assert "Name the outcome" in mesh.post("/api/forecasts", market_id=event, probability=0.5).text
 
 

@@ -131,7 +131,7 @@ async def test_the_traders_forecast_and_note_reach_one_verdict(desk):
     with pytest.raises(MeshError, match="Only the operator"):
         await desk.watch(MANAGER, champion_outcome="Tigers", note="He is not.")
     with pytest.raises(MeshError, match="their own forecast"):
-        await desk.watch(MANAGER, mine=0.9)
+        await desk.watch(MANAGER, champion_outcome="Tigers", mine=0.9)
 
     (alert,) = (await desk.listed()).alerts
     assert alert.message.startswith('Worth a look ("Q?"). No on Tigers is 90%, and costs 66')

@@ -10,7 +10,7 @@ import { table } from "../../ui/table.js";
 const about = ({ name }, note) => (name ? `For ${name}. ${note}` : note);
 
 const unscored = () =>
-  empty("Nothing is scored yet", "A model's forecast is scored once its market resolves.");
+  empty("Nothing is scored yet", "A forecast is scored once its market resolves.");
 
 /** @param {Api.Scoreboard} board */
 export function calibration({ overall, calibration }) {
@@ -102,7 +102,7 @@ export function forecasters({ overall, by_model }) {
   const tables = Object.values(by_model)
     .filter(({ n, trust }) => n && trust)
     .map((panel) => scoreTable(panel.name, panel, Object.keys(panel.scores)));
-  if (overall.scores.mine) tables.push(scoreTable("Your own forecasts", overall, ["mine"]));
+  if (overall.scores.mine) tables.push(scoreTable("What you gave with duels", overall, ["mine"]));
   return card(
     {
       title: "Scores",

@@ -15,9 +15,9 @@ export const STATUS_BADGES = {
 /** @param {Api.Overview} overview */
 export function trust({ duels, bar }) {
   const standings = Object.values(duels.by_model).flatMap((panel) =>
-    panel.trust ? standing(panel.name, panel.trust, bar) : [],
+    panel.trust ? standing(panel.name, panel.trust) : [],
   );
-  const note = `What $1 would have become, bet on each forecast at a price that could be paid. A stake is $0 until that reaches ${usd(bar.wealth, 0)}, over at least ${counted(bar.markets, "independent event")}. Markets in play money are not counted.`;
+  const note = `What $1 would have become, bet on each forecast at a price that could be paid. A model's stake is $0 until that reaches ${usd(bar.wealth, 0)}, over at least ${counted(bar.markets, "independent event")}. Markets in play money are not counted.`;
   return card(
     { title: "Progress to proven", note },
     standings.length
@@ -29,11 +29,10 @@ export function trust({ duels, bar }) {
   );
 }
 
-/** @param {string} name @param {Api.Standing} standing @param {Api.Overview["bar"]} bar */
+/** @param {string} name @param {Api.Standing} standing */
 function standing(
   name,
-  { status, wealth, peak, weight, shortfall, curve, caveat, ...events },
-  bar,
+  { status, wealth, peak, weight, shortfall, curve, caveat, bar, bar_note, ...events },
 ) {
   const overdue = events.overdue ? `; ${number(events.overdue)} overdue` : "";
   return h(
@@ -51,8 +50,10 @@ function standing(
     h(
       "p.note",
       null,
-      shortfall && `No stake: ${shortfall}. `,
-      `Its weight beside the price is ${percent(weight)}.`,
+      shortfall && `${bar_note ? "Not proven" : "No stake"}: ${shortfall}. `,
+      bar_note
+        ? `Its bar is ${usd(bar.wealth, 0)}. ${bar_note}`
+        : `Its weight beside the price is ${percent(weight)}.`,
     ),
   );
 }
