@@ -16,7 +16,7 @@ Raw = tuple[str, dict[str, Any] | str]
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _OPENS_AN_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"')
-_LINE = re.compile(r"[^\n]*\n?")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)?")
 _BLANKS = frozenset(("", "none", "null", "nan", "n/a"))
 _YES_OR_NO = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
 

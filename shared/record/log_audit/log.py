@@ -1,5 +1,6 @@
 """A log's rows, as columns. A figure that a row lacks is NaN, and a text is empty."""
 
+import unicodedata
 from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
@@ -55,6 +56,11 @@ class Log:
         """Return the log less some rows, each of which is listed as skipped."""
         self.skipped += (f"{self.where[row]}: {why}" for row, why in sorted(reasons.items()))
         return self.rows(np.delete(np.arange(len(self)), [*reasons])) if reasons else self
+
+
+def folded_label(text: str) -> str:
+    """Return a label in one spelling, so that `Sports`, `SPORTS` and `sports.` are the same."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
 
 
 def groups(texts: Texts) -> dict[str, Places]:

@@ -15,7 +15,7 @@ def audit_page(audit: LogAudit) -> str:
         f"<h1>{escaped(title)}</h1><p><small>{escaped(audit.caveat)}</small></p>",
         *(part for each in audit.forecasters for part in _forecaster(each)),
         "<h2>How it was read</h2>",
-        _list([tables.SCORE_MEANING, *audit.notes, *tables.skipped_lines(audit)]),
+        _list([*audit.notes, *tables.skipped_lines(audit)]),
         "</html>\n",
     ]
     return "\n".join(parts)
@@ -33,6 +33,7 @@ happened. A larger dot holds more rows, and the line is perfect calibration.</fi
 </div><h3>What may flatter it</h3>"""
     yield _list([each.sentence for each in audit.flattery] or ["Nothing was found."])
     yield _table(tables.flattery_table(audit))
+    yield f"<p><small>{escaped(tables.SCORE_MEANING)}</small></p>"
     for kind, parts in (("Gap to the price", audit.by_gap), ("Category", audit.by_category)):
         if parts:
             yield f"<h3>By {kind.lower()}</h3>{_table(tables.parts_table(kind, parts))}"

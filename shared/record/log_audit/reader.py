@@ -1,8 +1,9 @@
 """Reading a log from CSV or JSON Lines. Each distinct cell of a column is parsed once."""
 
 import re
+import unicodedata
 from array import array
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -16,7 +17,7 @@ from shared.markets.dates import day_comes_first, read_deadline
 from shared.markets.price_scale import PriceScale
 from shared.markets.row_files import Raw, find_sheet, is_blank, is_json, json_rows
 from shared.record.log_audit.columns import COLUMNS, ColumnNames
-from shared.record.log_audit.log import Log, Texts
+from shared.record.log_audit.log import Log, Texts, folded_label
 from shared.record.log_audit.results import read_results
 from shared.scoring.wealth import Floats
 
@@ -73,6 +74,11 @@ class _Cells:
         texts = ["" if is_blank(c) else tidy(one_line(c, _LONGEST_TEXT)) for c in cells.distinct]
         return np.array(texts, object)[cells.numbers]
 
+    def labels(self, column: str) -> Texts:
+        """Return a column's texts, with each label in the first of its spellings."""
+        spellings: dict[str, str] = {}
+        return self.texts(column, lambda text: spellings.setdefault(folded_label(text), text))
+
     def shares(self, column: str) -> Floats:
         scale = PriceScale.of(self._columns[column].distinct)
         if scale.cents and _IN_HUNDREDTHS.search(self._names.of[column]):
@@ -103,7 +109,7 @@ class _Cells:
         for cell, number in cells.distinct.items():
             try:
                 if not is_blank(cell):
-                    figures[number] = read(cell.strip())
+                    figures[number] = read(unicodedata.normalize("NFKC", cell).strip())
             except ValueError as error:
                 faults[number] = one_line(str(error))
         for row in np.flatnonzero(np.isin(cells.numbers, [*faults])).tolist():
@@ -129,18 +135,18 @@ def read_log(path: Path, text: str, mapped: Mapping[str, str]) -> Log:
         time=time,
         starts=starts,
         ends=ends,
-        forecaster=cells.texts("forecaster"),
+        forecaster=cells.labels("forecaster"),
         market=cells.texts("market"),
-        outcome=cells.texts("outcome", str.casefold),
+        outcome=cells.texts("outcome", folded_label),
         question=cells.texts("question"),
         event=cells.texts("event"),
-        category=cells.texts("category", str.lower),
+        category=cells.texts("category", folded_label),
         venues_event=np.full(len(time), "", object),
         is_price_looked_up=np.zeros(len(time), bool),
         columns=frozenset(column for column, name in names.of.items() if name in cells.samples),
         skipped=cells.skipped,
     )
-    read_results(log, cells.texts("result", str.casefold))
+    read_results(log, cells.texts("result", folded_label))
     _price_at_midpoints(log)
     if flags := names.suggestion(cells.samples):
         log.notes.append(f"The log may hold more that an audit can use: {flags}")
@@ -148,10 +154,9 @@ def read_log(path: Path, text: str, mapped: Mapping[str, str]) -> Log:
     return log.without(dict.fromkeys(blank, "it has no probability") | cells.faults)
 
 
-def no_usable_row(source: str, skipped: list[str]) -> MeshError:
-    return MeshError(
-        f"{source} has no usable row ({next(iter(skipped), 'it is empty')}).", BAD_REQUEST
-    )
+def no_usable_row(source: str, skipped: list[str], notes: Sequence[str] = ()) -> MeshError:
+    cause = f"{source} has no usable row ({next(iter(skipped), 'it is empty')})."
+    return MeshError(" ".join((cause, *notes)), BAD_REQUEST)
 
 
 def _raws(path: Path, text: str, names: ColumnNames) -> Iterator[Raw]:

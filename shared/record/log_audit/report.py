@@ -60,7 +60,7 @@ def audit_log(source: str, log: Log, lone_bar: Bar, fee_rate: float, now: float)
     unpriced = np.flatnonzero(np.isnan(log.price)).tolist()
     log = log.without(dict.fromkeys(unpriced, "it has no price, bid or ask"))
     if not len(log):
-        raise no_usable_row(source, log.notes + log.skipped if unpriced else log.skipped)
+        raise no_usable_row(source, log.skipped, log.notes)
     log.forecaster[log.forecaster == ""] = source
     by_name = groups(log.forecaster)
     if len(by_name) > MOST_FORECASTERS:

@@ -75,7 +75,7 @@ def _cells(figures: AuditFigures) -> list[str]:
     score = "-"
     if against := figures.against_price:
         interval = against.interval_95
-        score = f"{against.mean:+.4f}" + (
+        score = f"{against.mean:+z.4f}" + (
             f" ± {interval[1] - against.mean:.4f}" if interval else ""
         )
     counts = (f"{figures.resolved:,}", f"{figures.events:,}")

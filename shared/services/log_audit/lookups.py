@@ -14,7 +14,7 @@ from shared.json_service import SERVICE_FAILED
 from shared.markets.links import link_in, read_link
 from shared.markets.market import BAD_MARKET, Market, Outcome
 from shared.markets.venues import Venues
-from shared.record.log_audit.log import VOID, Log, Places, groups
+from shared.record.log_audit.log import VOID, Log, Places, folded_label, groups
 
 MOST_MARKETS = 5000
 _AT_ONCE = 4
@@ -129,6 +129,6 @@ class _Lookups:
 def _outcome_named(market: Market, name: str) -> Outcome:
     wanted = name or "yes"
     for outcome in (*market.outcomes, *market.left_out):
-        if outcome.name.casefold() == wanted:
+        if folded_label(outcome.name) == wanted:
             return outcome
     raise MeshError(f'It has no outcome "{one_line(wanted, 60)}"; give its own name.', BAD_MARKET)

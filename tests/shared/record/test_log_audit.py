@@ -9,7 +9,13 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from shared.record.log_audit.page import audit_page
+from shared.record.log_audit.reader import read_log
+from shared.record.log_audit.report import audit_log
+from shared.scoring.trust import Bar
 from tests.support.command import mesh, refusal
 from tests.support.real_forecasts import DATA
 from tests.support.venues import Gamma, gamma_market
@@ -236,6 +242,36 @@ def test_a_result_may_name_the_winner_and_a_doubtful_one_is_refused():
     doubtful = saved(header + "0.6,0.5,Yes,yes\n0.6,0.5,No,no\n")
     assert "On line 3 the outcome is No" in refusal("record", "audit", doubtful)
     assert only(doubtful.read_text(), "--column", "outcome=")["won"] == 1
+
+
+def test_a_name_is_one_forecaster_however_it_is_typed():
+    rows = [
+        {"forecaster": name, **world(1, 0)[0]} for name in ("Phil", "PHIL", "phil.", "\uff30hil")
+    ]
+    found = only("\r".join(map(json.dumps, rows)))
+    assert (found["name"], found["rows"]) == ("Phil", 4)
+
+
+_SHARES = st.sampled_from([None, 0, 1, 1e-9, 0.01, 0.4, 0.5, 0.999])
+_TIMES = st.sampled_from([None, "0001-01-01", "2026-01-01", "2026-02-01T10:00:00Z", "9999-12-31"])
+_WORDS = st.sampled_from([None, "a", "Real Betis?", 7, ["x"]])
+_ROWS = st.fixed_dictionaries(
+    {"probability": _SHARES, "price": _SHARES, "result": st.sampled_from([1, 0, "void", None])},
+    optional=dict.fromkeys(("bid", "ask"), _SHARES)
+    | dict.fromkeys(("time", "starts", "ends"), _TIMES)
+    | dict.fromkeys(("forecaster", "question", "event", "category"), _WORDS),
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(_ROWS, max_size=6))
+def test_any_rows_give_finite_figures_and_a_page(rows):
+    rows = [*rows, {"probability": 0.6, "price": 0.5}, {"result": None}]
+    log = read_log(Path("log"), "\n".join(map(json.dumps, rows)), {})
+    found = audit_log("log", log, Bar(), 0.07, BEGAN.timestamp() + 6e7)
+    assert sum(each.rows for each in found.forecasters) + found.skipped_rows == len(rows)
+    assert not re.search(r"NaN|Infinity", json.dumps(found.model_dump(), default=str))
+    assert "nan" not in audit_page(found)
 
 
 def test_a_bad_row_is_skipped_with_its_cause():

@@ -128,7 +128,11 @@ function forecaster(audit) {
       ["Brier score", number(audit.brier, 4), "lower is better"],
       ["Price's Brier score", number(audit.price_brier, 4), "on the same rows"],
       ["Profit after costs", profit(audit.profit_usd), `on ${counted(audit.bets, "bet")} of $1`],
-      ["$1 has become", dollars(trust.wealth), `over ${counted(trust.counted, "event")} counted`],
+      [
+        "$1 has become",
+        dollars(trust.wealth),
+        `over ${counted(trust.counted, "event")}${trust.overdue ? `; ${number(trust.overdue)} overdue, taken as lost` : ""}`,
+      ],
     ),
     audit.resolved > 0 && [
       h(
