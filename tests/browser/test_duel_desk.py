@@ -454,3 +454,22 @@ def test_an_applied_duel_proposal_links_to_its_duel(visit, mesh):
     page.get_by_role("button", name="Apply").click()
     page.get_by_role("link", name="Open its duel").click()
     expect(visit.card("Verdict")).to_contain_text("Forecast72.0%")
+
+
+def test_a_log_is_audited_under_the_names_that_are_suggested(visit, flaws):
+    page = visit.open("record/audit")
+    rows = "".join(f"0.7,0.5,{n % 2},{HOSTILE},e{n}\n" for n in range(40))
+    log = f"est_prob,price,result,category,event\n{rows}high,0.5,1,,\n".encode()
+    upload = {"name": "bot.csv", "mimeType": "text/csv", "buffer": log}
+    page.get_by_label("CSV or JSON Lines file").set_input_files(upload)
+    audit = page.get_by_role("button", name="Audit", exact=True)
+    audit.click()
+    expect(page.get_by_label("own column names")).to_have_value("probability=est_prob")
+    visit.forgive("400")
+    audit.click()
+    report = visit.card("bot.csv")
+    expect(report.locator(".sentence")).to_contain_text("bot.csv is unproven")
+    expect(report).to_contain_text("0.2900")
+    expect(page.locator("main")).to_contain_text("line 42: its probability, high,")
+    shows_as_text(report)
+    assert flaws() == []
