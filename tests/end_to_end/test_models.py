@@ -234,6 +234,8 @@ def test_a_fault_that_will_not_pass_ends_with_its_cause(mesh, model, reply, trie
 
 
 def test_a_call_of_unknown_fate_is_charged_in_full(mesh):
+    mesh.json("run-duel", "example")  # An answer ends any outage that an earlier test began.
+    mesh.model.reset()
     release = threading.Event()
     dropped = in_turn(0, HANG_UP)
 
