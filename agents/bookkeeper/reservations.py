@@ -26,6 +26,7 @@ from shared.protocol.budget import (
 )
 from shared.protocol.specialist import NOTE_STEP
 from shared.services.jobs.autopilot.budget_pace import midnight_before
+from shared.specialists.research import RESEARCHER
 from shared.store import autopilot, duels, model_calls, scans
 from shared.store.database import Database, Transaction
 from shared.store.model_calls import Charge
@@ -34,8 +35,8 @@ from shared.store.moves import SEARCH_PREFIX
 log = logging.getLogger(__name__)
 
 _LATE = timedelta(seconds=15)
-_MAY_CALL_OUTSIDE_DUELS = (JUDGE, COMANAGER)
-"""Those who may call a model outside a duel: to re-judge, or to chat."""
+_MAY_CALL_OUTSIDE_DUELS = (JUDGE, COMANAGER, RESEARCHER)
+"""Those who may call a model outside a duel: to re-judge, to chat, or to look a thing up."""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from shared.protocol.specialist import NoteRequest
 from shared.services.duels.plan import Plan, Task
 from shared.specialists.assignment import SpokenTurn
 from shared.specialists.evidence import held_by, split_odds
-from shared.specialists.notes import Notes
+from shared.specialists.notes import NoteRecord, Notes
 from shared.store import duels, notes
 from shared.store.database import Transaction
 from shared.store.duels import Duel, TurnRecord
@@ -70,11 +70,16 @@ class DuelState:
         spoken = [SpokenTurn.model_validate(turn, from_attributes=True) for turn in self.turns]
         if isinstance(task.step, NoteStep):
             note = self.plan.note_of(task.step)
+            if task.step.allowance:
+                # It runs beside the openings, and must not depend on which of them have ended.
+                first = self._whole_note(task.agent)
+                return NoteRequest(**common, first_note=first, allowance=task.step.allowance)
             return NoteRequest(
                 **common,
                 is_replay=duel.mode == "backtest",
                 may_be_incomplete=not self.must_finish(task),
                 market=duel.market if note and note.sees_prices else None,
+                market_link=duel.market.url,
                 evidence=backing.evidence if spoken else [],
                 turns=spoken,
             )
@@ -109,6 +114,9 @@ class DuelState:
             shown=reached.shown,
             odds=split_odds(self.notes.evidence)[1],
         )
+
+    def _whole_note(self, step: str) -> NoteRecord | None:
+        return next((n for n in self.notes.records if n.step == step and not n.shortfall), None)
 
     def must_finish(self, task: Task) -> bool:
         """Return whether the duel stops, rather than go on without this task's answer."""

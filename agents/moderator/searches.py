@@ -1,5 +1,6 @@
 """Keeps a specialist's searches, so that none is paid for twice."""
 
+from functools import reduce
 from weakref import WeakValueDictionary
 
 from mesh.errors import MeshError
@@ -7,7 +8,7 @@ from mesh.node import Delivery
 from shared.llm.usage import Step
 from shared.protocol.specialist import NOTE_STEP, KeepSearches, RecallSearches, StoredSearches
 from shared.specialists.notes import NoteRecord
-from shared.specialists.searches import merged
+from shared.specialists.searches import later, merged
 from shared.store import notes
 from shared.store.database import Database, Transaction
 
@@ -24,15 +25,20 @@ class SearchKeeper:
         step = delivery.message.step
         async with self._database.writing() as tx:
             note = await _note_of(tx, step, delivery.envelope.signer)
-            searches = merged(note.searches, delivery.message.searches)
-            await notes.save(tx, step.duel_id, note.model_copy(update={"searches": searches}))
+            await notes.save(tx, step.duel_id, _updated(note, delivery.message))
 
     async def recall(self, delivery: Delivery[RecallSearches]) -> StoredSearches:
         own = (each for each in self._pending.values() if _about(each) == _about(delivery))
-        unstored = [search for each in own for search in each.message.searches]
+        unstored = [each.message for each in own]
         async with self._database.reading() as tx:
             note = await _note_of(tx, delivery.message.step, delivery.envelope.signer)
-        return StoredSearches(searches=merged(note.searches, unstored))
+        note = reduce(_updated, unstored, note)
+        return StoredSearches(searches=note.searches, draft=note.draft)
+
+
+def _updated(note: NoteRecord, kept: KeepSearches) -> NoteRecord:
+    searches, draft = merged(note.searches, kept.searches), later(note.draft, kept.draft)
+    return note.model_copy(update={"searches": searches, "draft": draft})
 
 
 def _about(delivery: Delivery[KeepSearches | RecallSearches]) -> tuple[str, str, str]:

@@ -11,6 +11,7 @@ from agents.researcher.odds_sites import BLOCKED_SITES
 from agents.researcher.source_client import SourceRefused, as_json, explained, read
 from mesh.errors import MeshError
 from shared.config.settings import Settings
+from shared.llm import error_codes
 from shared.llm.usage import CallResult, Usage
 from shared.llm.web_search import Page
 from shared.specialists.job import ModelAccess
@@ -31,7 +32,17 @@ class SearchEngine:
     access: ModelAccess
 
     async def search(self, query: str, within_s: float, *, is_news: bool) -> list[Page]:
-        request = self._request(query, is_news)
+        return await self._metered(self._search_request(query, is_news), within_s)
+
+    async def read_page(self, link: str, within_s: float) -> list[Page]:
+        """Return a page's whole text, as Tavily or Exa fetches it. It is counted as one search."""
+        if self.id == "tavily":
+            request = self._post("extract", {"urls": [link], "extract_depth": "basic"})
+        else:
+            request = self._post("contents", {"urls": [link], "text": True, "maxAgeHours": 1})
+        return await self._metered(request, within_s)
+
+    async def _metered(self, request: httpx2.Request, within_s: float) -> list[Page]:
         if self.id not in BILLED_ENGINES:
             return await self._send(request)
         meter = self.access.meter
@@ -46,6 +57,7 @@ class SearchEngine:
                     status="refused" if is_free else "lost",
                     usage=Usage(input_tokens=0, output_tokens=0) if is_free else None,
                     error=str(error),
+                    error_code=None if is_free else error_codes.UNAVAILABLE,
                 )
             )
             raise
@@ -66,19 +78,14 @@ class SearchEngine:
         except MeshError as error:
             raise MeshError(f"{name} {error}") from None
 
-    def _request(self, query: str, is_news: bool) -> httpx2.Request:
-        settings, setting = self.settings, ENGINE_SETTINGS[self.id]
-        given: SecretStr | str | None = getattr(settings, setting.lower())
-        if given is None:
-            raise MeshError(f"MESH_SEARCH is {self.id}, which needs {setting}")
-        if isinstance(given, str):
-            url = httpx2.URL(given)
+    def _search_request(self, query: str, is_news: bool) -> httpx2.Request:
+        if self.id == "searxng":
+            url = httpx2.URL(self._setting)
             url = url.copy_with(path=url.path.rstrip("/").removesuffix("/search") + "/search")
             params = {"q": query, "format": "json"}
             return self.client.build_request("GET", url.copy_merge_params(params))
         body: dict[str, Any] = {"query": query}
         if self.id == "tavily":
-            base, headers = settings.tavily_api_url, {"Authorization": f"Bearer {_of(given)}"}
             body |= {
                 # It dates only news.
                 "topic": "news" if is_news else "general",
@@ -87,13 +94,28 @@ class SearchEngine:
                 "exclude_domains": BLOCKED_SITES,
             }
         else:
-            base, headers = settings.exa_api_url, {"x-api-key": _of(given)}
             body |= {
                 "numResults": _RESULTS,
                 "excludeDomains": BLOCKED_SITES,
                 "contents": {"highlights": {"maxCharacters": _EXCERPT_CHARS}},
             }
-        return self.client.build_request("POST", f"{base}/search", json=body, headers=headers)
+        return self._post("search", body)
+
+    def _post(self, path: str, body: dict[str, Any]) -> httpx2.Request:
+        base, headers = self.settings.exa_api_url, {"x-api-key": self._setting}
+        if self.id == "tavily":
+            base = self.settings.tavily_api_url
+            headers = {"Authorization": f"Bearer {self._setting}"}
+        return self.client.build_request("POST", f"{base}/{path}", json=body, headers=headers)
+
+    @property
+    def _setting(self) -> str:
+        """Its key, or SearXNG's address."""
+        name = ENGINE_SETTINGS[self.id]
+        given: SecretStr | str | None = getattr(self.settings, name.lower())
+        if given is None:
+            raise MeshError(f"MESH_SEARCH is {self.id}, which needs {name}")
+        return given if isinstance(given, str) else given.get_secret_value()
 
     def _remedy(self, status: int) -> str:
         if self.id == "searxng":
@@ -101,10 +123,6 @@ class SearchEngine:
         if status in _OUT_OF_CREDIT:
             return "; the account is out of credit"
         return f"; check {ENGINE_SETTINGS[self.id]}" * (status in (401, 403))
-
-
-def _of(key: SecretStr) -> str:
-    return key.get_secret_value()
 
 
 def _pages(reply: dict[str, Any]) -> list[Page]:
@@ -116,8 +134,12 @@ def _pages(reply: dict[str, Any]) -> list[Page]:
             url=each["url"],
             title=each.get("title") or "",
             age=each.get("published_date") or each.get("publishedDate"),
-            quotes=each.get("highlights") or [each.get("content") or ""],
+            quotes=each.get("highlights") or [_text_of(each)],
         )
         for each in reply["results"]
         if each.get("url")
     ]
+
+
+def _text_of(result: dict[str, Any]) -> str:
+    return result.get("raw_content") or result.get("text") or result.get("content") or ""

@@ -15,6 +15,7 @@ import httpx2
 import mwparserfromhell
 from defusedxml import ElementTree
 
+from agents.researcher.excerpts import best_passages
 from agents.researcher.odds_sites import is_blocked
 from agents.researcher.pages import passages
 from agents.researcher.source_client import SourceRefused, as_json, explained, read
@@ -26,7 +27,7 @@ from shared.specialists.searches import PageFound
 _MOST_ITEMS = 6
 _LOOK_BACK = timedelta(days=30)
 _GDELT_GAP_S = 5.0
-_LEAD_CHARS = 20_000
+_SECTION_CHARS, _ARTICLE_CHARS = 20_000, 200_000
 _REFERENCE = re.compile(r"<ref\b[^<>]*/>|<ref\b(?:(?!<ref\b).)*?</ref>", re.DOTALL)
 _TAG_OR_STYLE = re.compile(r"</?\w[^<>]*>|<!--[^<>]*-->|<|'{2,}")
 _BRACKET = re.compile(r"[\[\]{}]")
@@ -103,8 +104,8 @@ class Sources:
         link = entry.findtext("link")
         return PageFound(title=title, source=source, url=link, published_at=published_at)
 
-    async def wikipedia(self, subject: str) -> list[PageFound]:
-        """Return the opening of the Wikipedia article that fits best."""
+    async def wikipedia(self, subject: str, wanted: str = "") -> list[PageFound]:
+        """Return the best article's opening, or those of all its passages that fit `wanted`."""
         url, common = self.settings.wikipedia_api_url, {"format": "json", "formatversion": "2"}
         search = await self._json(
             url, action="query", list="search", srsearch=subject, srlimit="1", srprop="", **common
@@ -121,13 +122,15 @@ class Sources:
                 rvlimit="1",
                 rvprop="ids|timestamp|content",
                 rvslots="main",
-                rvsection="0",
+                **({} if wanted else {"rvsection": "0"}),
                 **common,
             )
             items += [
                 PageFound(
                     title=hit["title"],
-                    passages=passages(_plain(revision["slots"]["main"]["content"])),
+                    passages=await asyncio.to_thread(
+                        _excerpt, revision["slots"]["main"]["content"], wanted
+                    ),
                     source="Wikipedia (CC BY-SA)",
                     url=f"{url.rpartition('/')[0]}/index.php?oldid={int(revision['revid'])}",
                     published_at=revision["timestamp"],
@@ -160,9 +163,14 @@ class Sources:
             raise
 
 
+def _excerpt(wikitext: str, wanted: str) -> list[str]:
+    sections = re.split(r"\n(?===)", wikitext[:_ARTICLE_CHARS])
+    return best_passages(passages("\n".join(map(_plain, sections))), wanted)
+
+
 def _plain(wikitext: str) -> str:
     """Strip wiki markup, bounding it first: the parser takes minutes over unclosed markup."""
-    bare = _TAG_OR_STYLE.sub("", _REFERENCE.sub("", wikitext[:_LEAD_CHARS]))
+    bare = _TAG_OR_STYLE.sub("", _REFERENCE.sub("", wikitext[:_SECTION_CHARS]))
     return html.unescape(mwparserfromhell.parse(_while_shallow(bare)).strip_code())
 
 

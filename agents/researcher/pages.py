@@ -5,17 +5,18 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import islice, zip_longest
+from itertools import islice
 
+from agents.researcher.excerpts import best_passages
 from agents.researcher.odds_sites import host_of, is_blocked
 from shared.clock import now
 from shared.llm.truncate import sentences
 from shared.llm.web_search import Page
 from shared.markets.dates import read_deadline
-from shared.specialists.searches import MOST_PASSAGES, PageFound
+from shared.specialists.searches import PageFound
 
 _MOST_PAGES = 5
-_MOST_READ_CHARS = 20_000
+_MOST_READ_CHARS = 500_000
 _SHORT_CHARS, _LONG_CHARS = 40, 400
 _AGO = re.compile(r"(\d{1,3}) (second|minute|hour|day|week|month|year)s? ago", re.IGNORECASE)
 _DAYS = {"second": 0, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7}
@@ -24,7 +25,7 @@ _FOOTNOTE = re.compile(r"\[[\d,\s]{1,30}\]")
 """A page's footnote mark. A debater who copied one would seem to cite our evidence."""
 
 
-def readable(pages: Iterable[Page]) -> list[PageFound]:
+def readable(pages: Iterable[Page], wanted: str) -> list[PageFound]:
     """Return the first pages as passages, less blocked sites, which some searches let through."""
     allowed = (page for page in pages if host_of(page.url) and not is_blocked(page.url))
     return [
@@ -33,7 +34,7 @@ def readable(pages: Iterable[Page]) -> list[PageFound]:
             source=host_of(page.url).removeprefix("www."),
             url=page.url,
             published_at=date_of(page.age),
-            passages=_passages_of(page),
+            passages=best_passages(passages("\n\n".join(dict.fromkeys(page.quotes))), wanted),
         )
         for page in islice(allowed, _MOST_PAGES)
     ]
@@ -52,15 +53,7 @@ def date_of(written: str | None) -> datetime | None:
 
 
 def passages(text: str) -> list[str]:
-    return list(islice(_pieces(_FOOTNOTE.sub("", text[:_MOST_READ_CHARS])), MOST_PASSAGES))
-
-
-def _passages_of(page: Page) -> list[str]:
-    """Return a page's quotations, which Claude cuts short, each beside the model's summary."""
-    found = []
-    for quote, said in islice(zip_longest(page.quotes, page.retold, fillvalue=""), MOST_PASSAGES):
-        found += [f"(Summary: {piece})" for piece in passages(said)] + passages(quote)
-    return list(dict.fromkeys(found))[:MOST_PASSAGES]
+    return list(_pieces(_FOOTNOTE.sub("", text[:_MOST_READ_CHARS])))
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -37,6 +37,8 @@ class VenueSpec:
     """What names a trader's account there, if anybody may read what it holds."""
     other_sites: tuple[str, ...] = ()
     """More hosts that show its prices. Research reads neither these nor `sites`."""
+    counter_site: str | None = None
+    """The host of a counter that settles markets. Its package's `counter.py` has `read_count`."""
     name_in_news: str | None = None
     """The words that mark a story as about its prices, if its title is too common a word."""
 

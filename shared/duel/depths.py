@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from shared.config.settings import MAX_TURNS, DuelDepth
-from shared.llm.web_search import SEARCHES_AT_ONCE
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,8 @@ class NoteStep(DuelStep):
     specialist: str
     is_required: bool = False
     """Without its note, a job's duel stops before the debate, and any other makes no bet."""
+    allowance: int = 0
+    """If it follows up its specialist's first note, the most searches and pages that it may use."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +88,7 @@ _SPEECH = Cost(_PROMPT, adds_tokens=350)
 RESEARCH = NoteStep(
     "researcher",
     "Research",
-    Cost(searches=SEARCHES_AT_ONCE, adds_tokens=2500),
+    Cost(searches=3, adds_tokens=2500),
     is_real_market,
     specialist="researcher",
     is_required=True,
@@ -95,13 +96,15 @@ RESEARCH = NoteStep(
 DATA = NoteStep("quant", "Data", when=is_real_market, specialist="quant")
 CALENDAR = NoteStep("calendar", "Calendar", when=is_real_market, specialist="calendar")
 OPENINGS = DebateStep("openings", "Openings", _SPEECH, rounds=range(2))
-SECOND_SEARCH = NoteStep(
+FOLLOW_UP = NoteStep(
     "second_search",
-    "A second search",
-    Cost(searches=2, adds_tokens=2500),
-    is_real_market,
+    "A follow-up on missing facts",
+    Cost(searches=2, adds_tokens=600),
+    lambda duel: has_model(duel) and is_real_market(duel),
     specialist="researcher",
+    allowance=6,
 )
+LONG_FOLLOW_UP = replace(FOLLOW_UP, cost=Cost(searches=3, adds_tokens=900), allowance=12)
 REBUTTALS = DebateStep("rebuttals", "Rebuttals", _SPEECH, rounds=range(2, MAX_TURNS))
 FACT_CHECK = NoteStep(
     "factcheck",
@@ -127,7 +130,7 @@ DEPTHS: dict[DuelDepth, list[list[DuelStep | OwnSpecialists]]] = {
     ],
     "standard": [
         [RESEARCH, DATA, CALENDAR, "before_debate"],
-        [OPENINGS],
+        [OPENINGS, FOLLOW_UP],
         [REBUTTALS],
         ["before_verdict"],
         [VERDICT],
@@ -135,8 +138,7 @@ DEPTHS: dict[DuelDepth, list[list[DuelStep | OwnSpecialists]]] = {
     ],
     "deep": [
         [RESEARCH, DATA, CALENDAR, "before_debate"],
-        [OPENINGS],
-        [SECOND_SEARCH],
+        [OPENINGS, LONG_FOLLOW_UP],
         [REBUTTALS],
         [FACT_CHECK, "before_verdict"],
         [THREE_VERDICTS, BASELINE_VERDICT],

@@ -46,6 +46,7 @@ class AnthropicBackend:
                 system=system,
                 messages=_messages(call, user),
                 output_config=output or anthropic.omit,
+                thinking=anthropic.omit if call.may_think else {"type": "disabled"},
                 tools=tools_for(call.web) if call.web else anthropic.omit,
                 extra_body=None if call.temperature is None else {"temperature": call.temperature},
             )

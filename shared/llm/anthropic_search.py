@@ -30,17 +30,15 @@ def tools_for(web: WebTools) -> list[ToolUnionParam]:
                 "max_uses": 1,
                 "allowed_domains": list(web.fetch_from),
                 "max_content_tokens": TOKENS_PER_FETCH,
-                "citations": {"enabled": True},
             }
         )
     return tools
 
 
 def found_in(blocks: Sequence[Block]) -> Found:
-    """Return the pages in a reply. Results are encrypted, so only what was cited can be read."""
+    """Return the pages in a reply. A search result's text is encrypted, but for what is cited."""
     found = Found()
-    ages: dict[str, str | None] = {}
-    fetched: list[Block] = []
+    results: dict[str, Block] = {}
     for block in blocks:
         content = block.get("content")
         if block["type"] == "server_tool_use":
@@ -48,21 +46,14 @@ def found_in(blocks: Sequence[Block]) -> Found:
         elif isinstance(content, dict) and "error_code" in content:
             found.problems.append(content["error_code"].replace("_", " "))
         elif block["type"] == "web_search_tool_result":
-            ages |= {result["url"]: result.get("page_age") for result in block["content"]}
+            results |= {result["url"]: result for result in block["content"]}
         elif block["type"] == "web_fetch_tool_result":
-            fetched.append(block["content"])
+            _add_fetched(found, block["content"])
         for cite in block.get("citations") or ():
-            if cite["type"] == "web_search_result_location" and cite["url"] in ages:
-                page = found.page(cite["url"], cite.get("title"))
-                page.age = ages[cite["url"]]
-            elif cite.get("document_index") in range(len(fetched)):
-                page = found.page(fetched[cite["document_index"]]["url"], None)
-            else:
-                continue
-            page.quotes.append(cite["cited_text"])
-            page.retold.append(block["text"])
-    for result in fetched:
-        _add_fetched(found, result)
+            if cite["type"] == "web_search_result_location" and cite["url"] in results:
+                found.page(cite["url"], cite.get("title")).quotes.append(cite["cited_text"])
+    for url, result in results.items():
+        found.page(url, result.get("title")).age = result.get("page_age")
     return found
 
 
@@ -71,5 +62,5 @@ def _add_fetched(found: Found, result: Block) -> None:
     page = found.page(result["url"], document.get("title"))
     # A fetch may be served from a cache, and this is when that copy was made.
     page.age = result.get("retrieved_at")
-    if not page.quotes and document["source"]["type"] == "text":
+    if document["source"]["type"] == "text":
         page.quotes.append(document["source"]["data"])

@@ -20,6 +20,7 @@ class ModelRequest:
     max_output_tokens: int
     temperature: float | None
     effort: Effort | None = None
+    may_think: bool = True
     web: WebTools | None = None
     """With these, the answer is `Completion.found`."""
     lasting: int = 0

@@ -28,7 +28,7 @@ from shared.llm.send_tracker import has_sent, track_sending
 from shared.llm.strict_json import InvalidAnswer, read_answer
 from shared.llm.thinking import effort_for
 from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
-from shared.llm.web_search import SEARCHES_AT_ONCE, Found, WebTools
+from shared.llm.web_search import SEARCHES_AT_ONCE, TOKENS_PER_FETCH, Found, WebTools
 
 T = TypeVar("T", bound=BaseModel)
 A = TypeVar("A")
@@ -100,14 +100,17 @@ class Models:
         *,
         lasting: str = "",
         thinks_hard: bool = False,
+        is_routine: bool = False,
     ) -> T:
         """Return a model's validated answer. An unusable one is asked for again, with its fault.
 
         `lasting` is the start of `user`, if a call that follows soon will begin with it too.
+        A provider's cheap model does routine work with as little thinking as it allows.
         """
         deadline = time.monotonic() + within_s
         call = self._call(model, prompt, user, thinks_hard=thinks_hard)
         call = replace(call, schema=shape, lasting=len(lasting))
+        call = _as_routine(call) if is_routine else call
         read = partial(self._read, shape)
         try:
             return await self._with_retries(call, read, meter, deadline)
@@ -131,6 +134,7 @@ class Models:
         deadline = time.monotonic() + within_s
         most_tokens = min(self._settings.mesh_max_output_tokens, _SEARCH_OUTPUT_TOKENS)
         call = replace(self._call(model, prompt, user), web=web, max_output_tokens=most_tokens)
+        call = _as_routine(call)
         found = await self._with_retries(call, _found_in, meter, deadline)
         if found.paused:
             rest = replace(call, web=replace(web, paused=found.paused))
@@ -295,6 +299,14 @@ class Models:
         return printable(self._redact(text))
 
 
+def _as_routine(call: ModelRequest) -> ModelRequest:
+    """Return a cheap model's call without thinking, or the settings meant for the duel's models."""
+    provider = call.model.provider
+    if call.model.name != provider.cheap_model:
+        return call
+    return replace(call, may_think=False, effort=provider.cheap_effort, temperature=None)
+
+
 def _found_in(call: ModelRequest, completion: Completion) -> Found:
     found = completion.found or Found()
     if stop := completion.stopped_early:
@@ -331,8 +343,9 @@ def _worst_case(call: ModelRequest) -> Usage:
     # The provider bills the whole context again after each use, and after a try past the cap.
     uses_read = [*range(web.uses + 1), web.uses] if web.uses else [0]
     cached = call.system + schema + call.user[: max(call.marks)] if call.marks else ""
+    per_use = TOKENS_PER_FETCH if web.fetch_from else _TOKENS_PER_WEB_USE
     return Usage(
-        input_tokens=sum(size + uses * _TOKENS_PER_WEB_USE for uses in uses_read),
+        input_tokens=sum(size + uses * per_use for uses in uses_read),
         output_tokens=call.max_output_tokens,
         cache_write_tokens=len(cached.encode()),
         web_searches=web.searches,

@@ -1,13 +1,11 @@
 """Web search through the openai SDK: OpenAI's Responses API, and OpenRouter's server tool."""
 
-import re
 from typing import Any
 
 from shared.llm.backend import Completion, ModelRequest, usage_from
 from shared.llm.web_search import Found, WebTools
 
 _MOST_RESULTS = 5
-_CITATION_MARK = re.compile(r"\(?\[[^\]\n]{0,200}\]\(https?://[^\s)]{0,2000}\)\)?")
 
 
 def responses_request(call: ModelRequest, web: WebTools) -> dict[str, Any]:
@@ -37,7 +35,9 @@ def responses_completion(reply: dict[str, Any]) -> Completion:
     for message in (each for each in reply["output"] if each["type"] == "message"):
         for part in message["content"]:
             refusal = refusal or part.get("refusal")
-            _add_retold(found, part.get("text", ""), part.get("annotations") or [])
+            for cite in part.get("annotations") or ():
+                if cite["type"] == "url_citation":
+                    found.page(cite["url"], cite.get("title"))
     searches = 0
     for call in (each for each in reply["output"] if each["type"] == "web_search_call"):
         action = call.get("action") or {}
@@ -60,18 +60,6 @@ def responses_completion(reply: dict[str, Any]) -> Completion:
     stop = (reply.get("incomplete_details") or {}).get("reason")
     stop = stop or (reply.get("error") or {}).get("code")
     return Completion(text="", usage=usage, stopped_early=stop, refusal=refusal, found=found)
-
-
-def _add_retold(found: Found, text: str, annotations: list[dict[str, Any]]) -> None:
-    """Add to each cited page the text before its link, back to the last link or line break."""
-    cites = [each for each in annotations if each["type"] == "url_citation"]
-    told_until = 0
-    for cite in sorted(cites, key=lambda each: each["end_index"]):
-        end = cite["end_index"]
-        start = max(text.rfind("\n", 0, end) + 1, told_until)
-        if said := _CITATION_MARK.sub("", text[start:end]).strip(" .,-*"):
-            found.page(cite["url"], cite.get("title")).retold.append(said)
-        told_until = end
 
 
 def openrouter_tool(web: WebTools) -> dict[str, Any]:

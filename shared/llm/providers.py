@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.config.json_toml import nearest
-from shared.config.settings import Settings
+from shared.config.settings import Effort, Settings
 from shared.llm import error_codes
 
 BASELINE = "baseline"
@@ -37,6 +37,10 @@ class Provider:
     has_general_key: bool = False
     """People hold its key for other purposes, so having one is no choice of this provider."""
     backend: Literal["Anthropic", "Ollama", "OpenAI"] = "OpenAI"
+    cheap_model: str | None = None
+    """Does routine work, such as searching and sifting, in place of the judge's model."""
+    cheap_effort: Effort | None = None
+    """The cheap model's least effort, if it cannot go without thinking."""
 
     @property
     def backend_module(self) -> str:
@@ -60,6 +64,7 @@ PROVIDERS = {
             "https://api.anthropic.com",
             "claude-sonnet-5-6",
             backend="Anthropic",
+            cheap_model="claude-haiku-5-5",
         ),
         Provider(
             "openai",
@@ -69,6 +74,7 @@ PROVIDERS = {
             "https://api.openai.com/v1",
             "gpt-5.4-mini",
             output_limit_field="max_completion_tokens",
+            cheap_model="gpt-5.4-mini",
         ),
         Provider(
             "google",
@@ -77,6 +83,8 @@ PROVIDERS = {
             "GEMINI_BASE_URL",
             "https://generativelanguage.googleapis.com/v1beta/openai",
             "gemini-flash-latest",
+            cheap_model="gemini-flash-latest",
+            cheap_effort="low",
         ),
         Provider(
             "openrouter",
@@ -85,6 +93,8 @@ PROVIDERS = {
             "OPENROUTER_BASE_URL",
             "https://openrouter.ai/api/v1",
             "openai/gpt-oss-120b",
+            cheap_model="openai/gpt-oss-120b",
+            cheap_effort="low",
         ),
         Provider(
             "venice",

@@ -7,7 +7,8 @@ SEARCHING_PROVIDERS = ("anthropic", "openai", "openrouter")
 """Gemini searches too, but its terms are reported to forbid storing what it finds."""
 SEARCHES_AT_ONCE = 5
 """A duel's searches run side by side, and together count as one of the calls allowed at once."""
-TOKENS_PER_FETCH = 4000
+TOKENS_PER_FETCH = 40_000
+"""Claude bills a fetched page as input. Code then picks the few passages that are read again."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,7 @@ class Page:
     age: str | None = None
     """A date, or words such as "2 days ago"."""
     quotes: list[str] = field(default_factory=list)
-    """The page's own words."""
-    retold: list[str] = field(default_factory=list)
-    """What the model wrote, citing this page."""
+    """The page's own words. What a model says of a page is never kept."""
 
 
 @dataclass

@@ -20,7 +20,7 @@ from shared.protocol.budget import (
 from shared.specialists.assignment import Assignment
 from shared.specialists.findings import Findings, Item
 from shared.specialists.research import RESEARCHER
-from shared.specialists.searches import MOST_SEARCHES, ResearchSearch
+from shared.specialists.searches import MOST_SEARCHES, Draft, ResearchSearch
 
 NOTE_STEP = "note-"
 """A step's name is this, and then the note's `step`."""
@@ -57,6 +57,7 @@ class KeepSearches(Message):
     type: Literal["keep_searches"] = "keep_searches"
     step: Step
     searches: list[ResearchSearch] = Field(max_length=MOST_SEARCHES)
+    draft: Draft | None = None
 
 
 class RecallSearches(Message):
@@ -69,6 +70,7 @@ class StoredSearches(Message):
     senders = frozenset({MODERATOR})
     type: Literal["stored_searches"] = "stored_searches"
     searches: list[ResearchSearch]
+    draft: Draft | None = None
 
 
 class LookUp(Message):

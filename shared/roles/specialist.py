@@ -21,13 +21,16 @@ from shared.llm.models import Models
 from shared.llm.prompt import Prompt, built_in_prompts
 from shared.names import MODERATOR
 from shared.protocol.record import Estimate
-from shared.protocol.specialist import Note, NoteRequest
+from shared.protocol.specialist import LookedUp, LookUp, Note, NoteRequest
 from shared.roles.meter import BudgetMeter
 from shared.roles.role_models import open_models
 from shared.roles.search_log import ModeratorLog
+from shared.specialists.assignment import Assignment
 from shared.specialists.declaration import Specialist
 from shared.specialists.findings import Findings
 from shared.specialists.job import Job, ModelAccess
+from shared.specialists.research import RESEARCHER
+from shared.specialists.searches import MemoryLog, SearchLog
 
 _TIME_TO_REPLY_S = 1.0
 _NEEDED = {"mesh", "shared"}
@@ -91,12 +94,23 @@ def _estimate(request: NoteRequest, findings: Findings) -> Estimate | None:
 async def open_specialist(context: Context, specialist: Specialist) -> AsyncIterator[Handlers]:
     write, prompt = _writer_of(specialist), _prompt_of(specialist)
 
-    async def answer(delivery: Delivery[NoteRequest]) -> Note:
-        request, within_s = delivery.message, delivery.envelope.seconds_left - _TIME_TO_REPLY_S
+    def job_for(request: Assignment, within_s: float, log: SearchLog) -> Job:
         meter = BudgetMeter(context.node, request.step)
         access = ModelAccess(models, prompt, meter, within_s) if prompt else None
+        return Job(request, context.settings, context.home, access, log)
+
+    async def look_up(delivery: Delivery[LookUp]) -> LookedUp:
+        asked, within_s = delivery.message, delivery.envelope.seconds_left - _TIME_TO_REPLY_S
+        request = Assignment(
+            step=asked.step, model=asked.model, brief=asked.brief, question=asked.question
+        )
+        findings = await write(job_for(request, within_s, MemoryLog()))
+        return LookedUp(evidence=findings.evidence, problem=findings.incomplete)
+
+    async def answer(delivery: Delivery[NoteRequest]) -> Note:
+        request, within_s = delivery.message, delivery.envelope.seconds_left - _TIME_TO_REPLY_S
         log = ModeratorLog(context.node, request.step, within_s)
-        findings = await write(Job(request, context.settings, context.home, access, log))
+        findings = await write(job_for(request, within_s, log))
         if specialist.is_built_in and (estimate := _estimate(request, findings)):
             thread = request.step.duel_id
             await context.node.send(MODERATOR, estimate, id=estimate.duel_id, thread=thread)
@@ -106,4 +120,5 @@ async def open_specialist(context: Context, specialist: Specialist) -> AsyncIter
     settings = context.settings
     is_needed = specialist.is_built_in and prompt and asks_specialists(settings.depth)
     async with open_models(settings, "judge") if is_needed else Models(settings) as models:
-        yield {NoteRequest: answer}
+        handlers: Handlers = {NoteRequest: answer}
+        yield {**handlers, LookUp: look_up} if specialist.name == RESEARCHER else handlers

@@ -6,6 +6,7 @@ from shared.duel.terms import Brief, Role
 from shared.llm.usage import Step
 from shared.markets.market import Market
 from shared.specialists.evidence import Evidence
+from shared.specialists.notes import NoteRecord
 
 
 class SpokenTurn(BaseModel):
@@ -28,3 +29,10 @@ class Assignment(BaseModel):
     evidence: list[Evidence] = []
     turns: list[SpokenTurn] = []
     """These two hold the debate so far."""
+    market_link: str | None = None
+    """The market's page at its venue, by which a counter is found. It is never fetched."""
+    first_note: NoteRecord | None = None
+    allowance: int = 0
+    """For a follow-up, the specialist's first note if it is whole, and the searches allowed."""
+    question: str = ""
+    """The one thing to look up, if this is no duel's note."""

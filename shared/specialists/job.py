@@ -66,6 +66,7 @@ class Job:
         *,
         model: str | None = None,
         prompt: Prompt | None = None,
+        is_routine: bool = False,
         **facts: Any,
     ) -> T:
         """Put the market and `facts` to the model, under this folder's prompt and the budget."""
@@ -73,6 +74,7 @@ class Job:
         return await access.models.ask(
             model or self.request.model,
             *(prompt or access.prompt, user, shape, access.meter, access.seconds_left),
+            is_routine=is_routine,
         )
 
     def require_access(self) -> ModelAccess:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from shared.specialists.evidence import MOST_ITEMS, Evidence, numbered_after, split_odds
 from shared.specialists.findings import Claim, FactStatus, Findings, Item, Stage
-from shared.specialists.searches import ResearchSearch
+from shared.specialists.searches import Draft, ResearchSearch
 
 NoteStage = Literal[Stage, "after_openings"]
 """From when a note's evidence is read."""
@@ -31,6 +31,7 @@ class NoteRecord(BaseModel):
     error: str | None = None
     findings: Findings | None = None
     searches: list[ResearchSearch] = []
+    draft: Draft | None = None
 
     @classmethod
     def given(cls, source: str, title: str, findings: Findings) -> Self:
@@ -71,10 +72,11 @@ class NoteRecord(BaseModel):
         return self.model_copy(update={"status": status, "error": error, "findings": None})
 
     def trimmed(self) -> Self:
-        """Drop its pages' passages, unless a resumed duel could still need to sift them."""
+        """Drop its draft and its pages' passages, unless a resumed duel could still need them."""
         if self.status == "due" or self.shortfall:
             return self
-        return self.model_copy(update={"searches": [s.without_passages() for s in self.searches]})
+        searches = [search.without_passages() for search in self.searches]
+        return self.model_copy(update={"searches": searches, "draft": None})
 
 
 class CitedFact(BaseModel):

@@ -8,11 +8,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from mesh.envelope import Token
 from mesh.text import one_line
 from shared.clock import Moment, now
-from shared.specialists.findings import Side, cut_to, web_link
+from shared.specialists.findings import Findings, Side, cut_to, web_link
 
 MOST_SEARCHES = 20
 MOST_PAGES = 8
-MOST_PASSAGES = 40
+MOST_PASSAGES = 80
 
 
 class PageFound(BaseModel):
@@ -32,11 +32,16 @@ class ResearchSearch(BaseModel):
 
     id: Token
     about: Annotated[str, cut_to(60)]
-    """What it is for, such as "The base rate"."""
+    """What it is for, in a few words."""
     engine: Annotated[str, cut_to(80)]
     side: Side = "both"
     query: Annotated[str, cut_to(400)] = ""
-    """Empty until it ends, where the model that searches also writes the query."""
+    """As planned and, once it has ended, as a provider's model really sent it."""
+    fact: Annotated[str, cut_to(250)] = ""
+    """The deciding fact that it is after."""
+    is_news: bool = False
+    link: Annotated[str | None, AfterValidator(web_link)] = None
+    """The page that it reads whole, if it is no search."""
     status: Literal["due", "done", "failed"] = "due"
     attempt: int = 0
     """The attempt at the duel in which it ended. One that failed is made again in the next."""
@@ -71,12 +76,29 @@ def merged(stored: Sequence[ResearchSearch], new: Iterable[ResearchSearch]) -> l
     return list(searches.values())[:MOST_SEARCHES]
 
 
+class Draft(BaseModel):
+    """A note so far. It is stored after each call that plans or sifts, so none is paid twice."""
+
+    round: int = 0
+    """How many rounds of searches it has sifted."""
+    findings: Findings
+    """Its `leads` are the next round."""
+    keywords: Annotated[str, cut_to(200)] = ""
+    article: Annotated[str, cut_to(200)] = ""
+    """These two are the queries for the keyless sources."""
+
+
+def later(stored: Draft | None, new: Draft | None) -> Draft | None:
+    """Return the draft that is further on, since they may come twice or out of order."""
+    return new if new and (stored is None or new.round > stored.round) else stored
+
+
 class SearchLog(Protocol):
-    """Where a specialist, which writes nothing itself, has its searches kept."""
+    """Where a specialist, which writes nothing itself, has its searches and its draft kept."""
 
-    async def recall(self) -> list[ResearchSearch]: ...
+    async def recall(self) -> tuple[list[ResearchSearch], Draft | None]: ...
 
-    async def keep(self, *searches: ResearchSearch) -> None: ...
+    async def keep(self, *searches: ResearchSearch, draft: Draft | None = None) -> None: ...
 
 
 class MemoryLog:
@@ -84,9 +106,10 @@ class MemoryLog:
 
     def __init__(self) -> None:
         self.searches: list[ResearchSearch] = []
+        self.draft: Draft | None = None
 
-    async def recall(self) -> list[ResearchSearch]:
-        return self.searches
+    async def recall(self) -> tuple[list[ResearchSearch], Draft | None]:
+        return self.searches, self.draft
 
-    async def keep(self, *searches: ResearchSearch) -> None:
-        self.searches = merged(self.searches, searches)
+    async def keep(self, *searches: ResearchSearch, draft: Draft | None = None) -> None:
+        self.searches, self.draft = merged(self.searches, searches), later(self.draft, draft)

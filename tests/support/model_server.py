@@ -65,8 +65,8 @@ class Call:
     def good_answer(self, **changes):
         if "look_for" in self.dossier:
             return web_search.searched(self)
-        if "wanted" in self.dossier:
-            answer = {name: f"Lisbon rain {name}" for name in self.dossier["wanted"]}
+        if "links_in_the_rules" in self.dossier:
+            answer = web_search.planned(self)
         elif self.role == "researcher":
             answer = web_search.everything_kept(self)
         elif self.role == "comanager":

@@ -109,6 +109,7 @@ class Product:
             "POLYMARKET_GAMMA_URL": self.gamma.url,
             "POLYMARKET_CLOB_URL": self.gamma.url,
             "POLYMARKET_DATA_URL": self.gamma.url,
+            "POLYMARKET_XTRACKER_URL": self.gamma.url,
             "KALSHI_API_URL": f"{self.kalshi.url}/trade-api/v2",
             "KALSHI_REQUESTS_PER_S": "50",
             "MANIFOLD_API_URL": f"{self.manifold.url}/v0",

@@ -4,10 +4,13 @@ from dataclasses import replace
 
 from agents.researcher.agent import write_note
 from shared.config.settings import Settings
+from shared.duel.depths import FOLLOW_UP
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
 from shared.llm.providers import PROVIDERS
+from shared.specialists.declaration import built_in
 from shared.specialists.job import Job, ModelAccess
+from shared.specialists.notes import Notes
 from shared.specialists.searches import MemoryLog
 
 
@@ -29,6 +32,7 @@ class Desk:
         self.settings |= {each.key_setting.lower(): "a-secret-key" for each in PROVIDERS.values()}
         self.settings |= {name.lower(): url for name, url in engines.env.items()}
         self.settings |= {
+            "polymarket_xtracker_url": f"{news.url}/xtracker",
             "gdelt_api_url": f"{news.url}/gdelt",
             "wikipedia_api_url": f"{news.url}/w/api.php",
         }
@@ -50,6 +54,18 @@ class Desk:
             access = ModelAccess(models, Prompt.of("agents.researcher"), self, 60)
             return await write_note(replace(job, request=request, access=access, log=self.log))
 
+    async def follow_up(self, model, findings, allowance=6, **settings):
+        """Follow up the note that was just written, and return the two as a duel has them."""
+        declared, first = built_in()["researcher"].declaration, self.request.get("first_note")
+        if not first:
+            whole = {"status": "done", "findings": findings, "searches": self.log.searches}
+            first = declared.note("researcher").model_copy(update=whole).trimmed()
+            self.log, self.request = MemoryLog(), {"first_note": first, "allowance": allowance}
+            self.model.calls, self.engines.requests = [], []
+        second = {"status": "done", "findings": await self.research(model, **settings)}
+        note = declared.note("researcher", FOLLOW_UP, "after_openings")
+        return Notes([first, note.model_copy(update=second)], None)
+
     def calls(self, field):
-        """By a field of the dossier: `look_for` searches, `wanted` plans, and `pages` sifts."""
+        """By a dossier's field: `links_in_the_rules` plans, `look_for` searches, `pages` sifts."""
         return [call for call in self.model.calls if field in call.dossier]

@@ -1,5 +1,6 @@
 """Made-up search results, shaped on the providers' recorded replies and the engines' SDKs."""
 
+import json
 from dataclasses import dataclass
 
 from tests.support.server import NOT_FOUND, Reply, StandIn
@@ -30,17 +31,41 @@ def searched(call, hits=(OUTLOOK,)):
     """The reply to a call that was given a search or fetch tool."""
     tool = call.body["tools"][0]["type"]
     if tool.startswith("web_fetch"):
-        return message(claude_fetch(call.dossier["links"][0], hits[0]), searches=0)
+        return message(claude_fetch(call.dossier["link"], hits[0]), searches=0)
     shape = {"web_search": _by_openai, "openrouter:web_search": _by_openrouter}
     return Reply(shape[tool](hits)) if tool in shape else message(claude_search(hits))
 
 
+FACTS = {
+    "What is the latest outlook?": "Lisbon rain outlook",
+    "How often has it rained on that day?": "Lisbon rain history",
+    "What does the gauge show?": "Lisbon rain gauge",
+}
+
+
+def planned(call):
+    facts = [{"question": fact, "query": query} for fact, query in FACTS.items()]
+    link = next(iter(call.dossier["links_in_the_rules"]), None)
+    return {"facts": facts, "source_link": link, "keywords": "Lisbon rain", "article": "Lisbon"}
+
+
 def everything_kept(call):
+    """The sifting that finds every deciding fact on every page."""
+    facts = [each["fact"] for each in call.dossier["deciding_facts"]]
     pages = [
-        {"page": page["page"], "facts": [*map(int, page["passages"])], "odds": []}
+        {"page": page["page"], "facts": [*map(int, page["passages"])], "odds": [], "answers": facts}
         for page in call.dossier["pages"]
     ]
-    return {"pages": pages, "not_found": ""}
+    return {"pages": pages, "deciding_facts": [{"fact": n, "status": "found"} for n in facts]}
+
+
+def gauge_missing(call, **lead):
+    """The sifting that keeps every page, and has this lead for the last fact."""
+    answer = everything_kept(call)
+    for page in answer["pages"]:
+        page["answers"] = [1, 2]
+    answer["deciding_facts"][-1] |= {"status": "unknown", **lead}
+    return json.dumps(answer)
 
 
 def message(content, stop_reason="end_turn", searches=1):
@@ -77,14 +102,13 @@ def claude_search(hits=(), error_code=None):
 
 
 def claude_fetch(url, hit):
-    source = {"type": "text", "media_type": "text/plain", "data": f"Menu. {hit.text}"}
+    source = {"type": "text", "media_type": "text/plain", "data": hit.text}
     result = {"type": "web_fetch_result", "url": url, "retrieved_at": "2020-06-02T23:34:21+00:00"}
     result["content"] = {"type": "document", "title": hit.title, "source": source}
-    cite = {"type": "char_location", "document_index": 0, "cited_text": hit.text}
     return [
         _use("web_fetch", url=url),
         {"type": "web_fetch_tool_result", "tool_use_id": "1", "content": result},
-        {"type": "text", "text": hit.summary, "citations": [cite]},
+        {"type": "text", "text": "Done."},
     ]
 
 
@@ -131,7 +155,7 @@ def _by_openrouter(hits):
 
 
 class Engines(StandIn):
-    """Tavily, Exa and SearXNG. `script(query)` gives the hits, or a whole reply."""
+    """Tavily, Exa and SearXNG. `script(query or link)` gives the hits, or a whole reply."""
 
     def __init__(self):
         super().__init__()
@@ -142,7 +166,7 @@ class Engines(StandIn):
         self.requests, self.script = [], lambda query: [OUTLOOK]
 
     def answer(self, request):
-        engine, headers = request.path.removesuffix("/search")[1:], request.headers
+        (engine, _, action), headers = request.path[1:].partition("/"), request.headers
         if engine not in _RESULTS:
             return NOT_FOUND
         if engine == "searxng" and request.query.get("format") != "json":
@@ -150,6 +174,9 @@ class Engines(StandIn):
         key = {"tavily": headers.get("authorization"), "exa": f"Bearer {headers.get('x-api-key')}"}
         if engine in key and key[engine] != f"Bearer {SEARCH_KEY}":
             return Reply({"detail": {"error": "Unauthorized"}}, 401)
+        if text := {"extract": "raw_content", "contents": "text"}.get(action):
+            (link,) = request.body["urls"]
+            return Reply({"results": [{"url": link, text: hit.text} for hit in self.script(link)]})
         hits = self.script(request.query.get("q") or request.body["query"])
         if not isinstance(hits, list):
             return hits

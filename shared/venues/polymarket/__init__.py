@@ -8,6 +8,7 @@ class PolymarketSettings:
     polymarket_gamma_url: Url = "https://gamma-api.polymarket.com"
     polymarket_clob_url: Url = "https://clob.polymarket.com"
     polymarket_data_url: Url = "https://data-api.polymarket.com"
+    polymarket_xtracker_url: Url = "https://xtracker.polymarket.com/api"
 
 
 SPEC = VenueSpec(
@@ -20,4 +21,5 @@ SPEC = VenueSpec(
     needs_redeeming=True,
     account="a Polymarket address",
     other_sites=("polymarket.us", "polymarketanalytics.com"),
+    counter_site="xtracker.polymarket.com",
 )
