@@ -60,6 +60,10 @@ async def _research(runner: SearchRunner, draft: Draft | None) -> Findings:
         failure = f"No model sifted the pages, so only a list of phrases held odds back. {error}"
     if failure or not job.has_model:
         findings = findings.model_copy(update={"evidence": passages.by_phrases(found)})
+    if job.request.question and job.has_model and not failure:
+        answers = findings.deciding_facts[0].sources
+        kept = [e for n, e in enumerate(findings.evidence) if n in answers or e.quotes_odds]
+        return Findings(evidence=kept, incomplete=refusal)
     report = _report(findings, made, [*remarks, failure])
     caution = _caution(made, findings)
     return Findings(**report | {"for_models": caution, "incomplete": refusal or failure})

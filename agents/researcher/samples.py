@@ -17,7 +17,7 @@ def news_samplers(settings: Settings) -> dict[str, Sampler]:
     """Return a sampler for each source that research may use, and none if research is off."""
     if settings.depth == "quick":
         return {}
-    searches = {
+    searches: dict[str, tuple[Callable[[Sources, str], Awaitable[object]], float]] = {
         "GDELT": (Sources.gdelt, settings.mesh_gdelt_timeout_s),
         "Wikipedia": (Sources.wikipedia, settings.mesh_source_timeout_s),
     }

@@ -90,7 +90,7 @@ class LookedUp(Message):
     senders = frozenset({RESEARCHER})
     type: Literal["looked_up"] = "looked_up"
     evidence: list[Item] = Field(max_length=30)
-    """The pages' own words, the best first. Those that tell a price have `quotes_odds`."""
+    """The passages that answer it, the best first. Those that tell a price have `quotes_odds`."""
     problem: str = ""
     """Why the search or the sifting failed, if either did."""
 

@@ -11,11 +11,12 @@ import pytest
 from tests.support.model_server import refusal
 from tests.support.product import CLAUDE, eventually
 from tests.support.venues import RAIN_LINK, hours_on
-from tests.support.web_search import OUTLOOK, Hit, claude_search, message, searched
+from tests.support.web_search import OUTLOOK, Hit, claude_search, gauge_missing, message, searched
 
 ENV = CLAUDE | {"MESH_RESEARCH": "on"}
+DEAR = {"MESH_WEB_SEARCH_MODEL": "anthropic:claude-sonnet-5-6"}
 SCAN = ("mesh", "markets", "scan", "--venue", "polymarket", "--limit", "1")
-ONCE = Counter(["The lates", "The stron", "The stron", "How often", "What the ", "sifting"])
+ONCE = Counter(["planning", "What is t", "How often", "What does", "sifting"])
 TIP = Hit(
     "https://tips.example/lisbon",
     "New Year in Lisbon",
@@ -30,6 +31,8 @@ def mesh(mesh_on_a_new_market):
 
 def step_of(call):
     """A search is named by how its task begins."""
+    if "links_in_the_rules" in call.dossier:
+        return "planning"
     return "sifting" if "pages" in call.dossier else call.dossier.get("look_for", "")[:9]
 
 
@@ -115,7 +118,7 @@ def test_a_duel_stopped_in_its_research_keeps_its_searches_and_sifts_them_on_res
     mesh.model.script = lambda call: step_of(call) == "How often" and release.wait(90) and None
     mesh.post("/api/start-duel", market_id=mesh.market, duel_id="halted").raise_for_status()
     try:
-        eventually(lambda: ended_searches(mesh, "halted") == 4 and len(mesh.model.calls) == 5)
+        eventually(lambda: ended_searches(mesh, "halted") == 2 and len(mesh.model.calls) == 4)
         refused = mesh.log().count("no longer needs")
         mesh.post("/api/cancel-duel", duel_id="halted").raise_for_status()
     finally:
@@ -126,13 +129,14 @@ def test_a_duel_stopped_in_its_research_keeps_its_searches_and_sifts_them_on_res
     assert research_calls(mesh) == ONCE
 
 
-def test_a_scan_whose_budget_ends_in_the_research_finishes_it_when_given_more(mesh):
-    mesh.gamma.markets[0] |= {"liquidity": "5000", "endDate": hours_on(30)}
-    assert mesh.json(*SCAN, "--budget", "0.16", env=ENV)["stopped_at_budget"]
-    assert 0 < research_calls(mesh).total() == len(mesh.model.calls) < 5
-    (row,) = mesh.json(*SCAN, "--budget", "1", env=ENV)["results"]
-    assert_whole(recorded(mesh, row["duel_id"]))
-    assert research_calls(mesh) == ONCE
+def test_a_scan_whose_budget_ends_in_the_research_finishes_it_when_given_more(product):
+    product.gamma.markets[0] |= {"liquidity": "5000", "endDate": hours_on(30)}
+    product.start(env=ENV | DEAR)
+    assert product.json(*SCAN, "--budget", "0.15", env=ENV)["stopped_at_budget"]
+    assert 0 < research_calls(product).total() == len(product.model.calls) < 4
+    (row,) = product.json(*SCAN, "--budget", "1", env=ENV)["results"]
+    assert_whole(recorded(product, row["duel_id"]))
+    assert research_calls(product) == ONCE
 
 
 def test_a_suspend_in_the_research_loses_none_of_it(product, tmp_path):
@@ -143,7 +147,7 @@ def test_a_suspend_in_the_research_loses_none_of_it(product, tmp_path):
     product.model.script = lambda call: step_of(call) == "How often" and release.wait(90) and None
     product.post("/api/start-duel", market_id=RAIN_LINK, duel_id="slept").raise_for_status()
     try:
-        eventually(lambda: ended_searches(product, "slept") == 4 and len(product.model.calls) == 5)
+        eventually(lambda: ended_searches(product, "slept") == 2 and len(product.model.calls) == 4)
         with clock.open("r+b") as file:
             file.write(struct.pack("q", 3600))
         eventually(lambda: product.sql("SELECT 1 FROM duels WHERE attempt = 2"))
@@ -159,16 +163,16 @@ def test_the_default_budget_lets_several_duels_search_at_once(mesh):
     for number in range(8):
         mesh.post("/api/start-duel", market_id=f"Question {number}?").raise_for_status()
     try:
-        eventually(lambda: len(mesh.model.calls) >= 6 * 5)
+        eventually(lambda: len(mesh.model.calls) >= 8 * 4)
         assert mesh.sql("SELECT SUM(cost_micro_usd) FROM model_calls")[0][0] <= 5_000_000
     finally:
         release.set()
     eventually(lambda: mesh.sql("SELECT 1 FROM duels WHERE status != 'done'") == [], timeout_s=120)
-    assert sum("look_for" in call.dossier for call in mesh.model.calls) == 8 * 5
+    assert sum("look_for" in call.dossier for call in mesh.model.calls) == 8 * 3
 
 
 def test_searches_leave_the_last_of_the_budget_to_the_debate(product):
-    duel = product.json("run-duel", RAIN_LINK, env=ENV | {"MESH_DAILY_BUDGET_USD": "0.35"})
+    duel = product.json("run-duel", RAIN_LINK, env=ENV | {"MESH_DAILY_BUDGET_USD": "0.35"} | DEAR)
     assert not any("look_for" in call.dossier for call in product.model.calls)
     assert "budget has no room" in duel["missing"][0]
     assert "budget has no room" in duel["no_research"]
@@ -180,24 +184,24 @@ def test_marked_odds_reach_no_blind_model_and_the_card_says_what_was_missing(mes
         if step_of(call) == "How often":
             return message(claude_search(error_code="too_many_requests"))
         if step_of(call) == "sifting":
-            return json.dumps({"pages": [{"page": 1, "facts": [1], "odds": [2]}], "not_found": ""})
-        return step_of(call) and searched(call, [TIP])
+            return json.dumps({"pages": [{"page": 1, "facts": [1], "odds": [2]}]})
+        return "look_for" in call.dossier and searched(call, [TIP])
 
     mesh.model.script = script
     duel = mesh.json("run-duel", RAIN_LINK, env=ENV)
     blind = [
         call for call in mesh.model.calls if call.role in ("bull", "bear", "factcheck", "judge")
     ]
-    assert [("nine dry" in c.user, "seven to" in c.user) for c in blind] == [(True, False)] * 6
+    assert {("nine dry" in c.user, "seven to" in c.user) for c in blind} == {(True, False)}
     assert [(e["number"], e["quotes_odds"]) for e in duel["evidence"]] == [(1, False), (None, True)]
     (searches,) = (note["searches"] for note in duel["notes"] if note["searches"])
     assert {page["url"] for each in searches for page in each["pages"]} == {TIP.url}
     assert not any(page["passages"] for each in searches for page in each["pages"])
     query = "SELECT cost_micro_usd FROM model_calls WHERE duel_id = ? AND agent = 'researcher'"
-    assert sorted(mesh.sql(query, duel["duel_id"])) == [(4000,)] + [(14_000,)] * 5
+    assert sorted(mesh.sql(query, duel["duel_id"])) == [(200,)] * 2 + [(10_200,)] * 3
     card = mesh.run("mesh", "duels", "show", duel["duel_id"]).stdout
     assert '"Lisbon rain forecast" 1 found (tips.example)' in card
-    assert "The base rate: too many requests" in card.partition("Missing")[2]
+    assert "on that day?: too many requests" in card.partition("Missing")[2]
 
 
 @pytest.mark.parametrize(
@@ -213,7 +217,7 @@ def test_a_kill_repeats_only_the_call_in_flight(mesh, victim, step, is_repeated)
     mesh.model.script = lambda call: step_of(call) == step and release.wait(90) and None
     duel = mesh.spawn("run-duel", RAIN_LINK, env=ENV | {"DELPHI_DUEL_ID": duel_id})
     eventually(lambda: step in map(step_of, mesh.model.calls))
-    eventually(lambda: ended_searches(mesh, duel_id) == (5 if step == "sifting" else 4))
+    eventually(lambda: ended_searches(mesh, duel_id) == (3 if step == "sifting" else 2))
     (process,) = mesh.processes(victim)
     process.kill()
     release.set()
@@ -233,7 +237,7 @@ def test_a_resumed_duel_waits_for_its_searches_in_flight(mesh):
     mesh.model.script = lambda call: is_held(call) and release.wait(90) and None
     mesh.post("/api/start-duel", market_id="Is it held?", duel_id="held").raise_for_status()
     try:
-        eventually(lambda: len(searches()) == 5)
+        eventually(lambda: len(searches()) == 3)
         mesh.post("/api/cancel-duel", duel_id="held").raise_for_status()
         mesh.post("/api/resume-duel", duel_id="held").raise_for_status()
         # By the end of a later duel, the researcher has had the resumed one's request.
@@ -241,19 +245,40 @@ def test_a_resumed_duel_waits_for_its_searches_in_flight(mesh):
     finally:
         release.set()
     eventually(lambda: mesh.sql("SELECT 1 FROM duels WHERE duel_id = 'held' AND status = 'done'"))
-    assert len(searches()) == 5
+    assert len(searches()) == 3
 
 
-def test_a_deep_duel_searches_again_between_the_openings_and_the_rebuttals(mesh):
-    radar = Hit("https://radar.example/now", "The radar", "Showers are ten miles offshore.")
-    mesh.model.script = lambda call: (
-        "look_for" in call.dossier and "openings" in call.dossier and searched(call, [radar])
-    )
-    mesh.json("run-duel", RAIN_LINK, "--depth", "deep", env=ENV)
-    held = {
-        call.step: [(item["number"], item["title"]) for item in call.dossier["evidence"]]
-        for call in mesh.model.calls
-        if call.role in ("bull", "bear")
-    }
-    assert held[0] == held[1] == [(1, OUTLOOK.title)]
-    assert held[2] == held[3] == [(1, OUTLOOK.title), (2, radar.title)]
+def test_a_follow_up_beside_the_openings_survives_a_kill_and_tells_no_price(mesh):
+    odds = "Those with money on it lean wet, seven to three."
+    gauge, release = "The gauge holds 4 mm so far.", threading.Event()
+
+    def script(call):
+        if "link" in call.dossier:
+            return searched(call, [Hit(OUTLOOK.url, OUTLOOK.title, f"{gauge} {odds}")])
+        if "pages" in call.dossier and not call.dossier["already_known"]:
+            return gauge_missing(call, read=[OUTLOOK.url], look_in_page_for="gauge seven to three")
+        if "pages" in call.dossier and release.wait(90):
+            page = {"page": 1, "facts": [1], "odds": [2], "answers": [3]}
+            return json.dumps({"pages": [page], "deciding_facts": [{"fact": 3, "status": "found"}]})
+        return None
+
+    mesh.model.script = script
+    mesh.post("/api/start-duel", market_id=mesh.market, duel_id="followed").raise_for_status()
+    try:
+        eventually(lambda: research_calls(mesh)["sifting"] == 2)
+        eventually(lambda: {0, 1} <= {*mesh.model.steps()})
+        (process,) = mesh.processes("researcher")
+        process.kill()
+    finally:
+        release.set()
+    recorded(mesh, "followed")
+    assert research_calls(mesh) == ONCE + Counter(["What does", "sifting", "sifting"])
+    blind = {c.step: c for c in mesh.model.calls if c.role in ("bull", "bear", "judge")}
+    assert not any("seven to" in call.user for call in blind.values())
+    assert [step for step in (0, 1, 2, 3, "verdict") if gauge in blind[step].user] == [
+        2,
+        3,
+        "verdict",
+    ]
+    *_, fact = blind["verdict"].dossier["deciding_facts"]
+    assert (fact["status"], fact["evidence"]) == ("found", [2])

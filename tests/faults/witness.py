@@ -3,31 +3,21 @@
 import json
 from dataclasses import dataclass
 
-from agents.researcher.angles import for_the_web
-from shared.clock import now
 from shared.config.home import Home
-from shared.duel.terms import Brief, Choice, frame
-from shared.venues.polymarket.records import binary
 from tests.support.server import Reply, StandIn
-from tests.support.venues import gamma_market
 from tests.support.web_search import OUTLOOK, claude_search, message
 
-_MARKET = binary(gamma_market())
-_SEARCH_IDS = {
-    angle.aim: f"provider-{angle.name}"
-    for angle in for_the_web(Brief.of(_MARKET, frame(_MARKET, Choice()), now()))
-}
 _DUELS_THAT_LACK_IT = """
 SELECT 1 FROM duels WHERE json_extract(market, '$.question') = ? AND NOT EXISTS (
     SELECT 1 FROM notes, json_each(note, '$.searches') WHERE notes.duel_id = duels.duel_id
-    AND json_extract(value, '$.id') = ? AND json_extract(value, '$.status') != 'due')
+    AND json_extract(value, '$.fact') = ? AND json_extract(value, '$.status') != 'due')
 """
 
 
 @dataclass(frozen=True)
 class Search:
     question: str
-    id: str
+    fact: str
     researcher_pid: int | None
     was_needed: bool
 
@@ -42,10 +32,10 @@ class Searches(list):
     def __call__(self, call):
         if "look_for" not in call.dossier:
             return None
-        question, id = call.dossier["market"]["question"], _SEARCH_IDS.get(call.dossier["look_for"])
+        question, fact = call.dossier["market"]["question"], call.dossier["look_for"]
         if any(each["question"] == question for each in self._product.gamma.markets):
-            is_needed = bool(self._product.sql(_DUELS_THAT_LACK_IT, question, id))
-            self.append(Search(question, id, self._researcher(), is_needed))
+            is_needed = bool(self._product.sql(_DUELS_THAT_LACK_IT, question, fact))
+            self.append(Search(question, fact, self._researcher(), is_needed))
         # No fee, so that searching goes on after the spender has reached the budget.
         return message(claude_search([OUTLOOK]), searches=0)
 

@@ -1,6 +1,5 @@
 """Research with a model, through the real SDKs, against stand-ins."""
 
-import asyncio
 import json
 import threading
 import unicodedata
@@ -15,12 +14,20 @@ from agents.researcher.pages import date_of, passages
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.llm.prices import cost_micro_usd
-from shared.specialists.assignment import SpokenTurn
 from shared.specialists.evidence import numbered, split_odds
-from shared.specialists.research import likely_calls, route_for
+from shared.specialists.research import likely_calls, route_for, worst_calls
 from tests.support.model_server import refusal
 from tests.support.server import HANG_UP, Reply
-from tests.support.web_search import OUTLOOK, SEARCH_KEY, Hit, claude_search, message, searched
+from tests.support.web_search import (
+    FACTS,
+    OUTLOOK,
+    SEARCH_KEY,
+    Hit,
+    claude_search,
+    message,
+    planned,
+    searched,
+)
 
 VENUE = Hit("https://www.Polymarket.com./event/rain", "Rain?", "Yes is at 44.", summary="It is 44.")
 PREVIEW = Hit(
@@ -31,6 +38,7 @@ PREVIEW = Hit(
     "Traders see a 7-in-10 likelihood of a blowout in South Bend.",
     date=None,
 )
+_, HISTORY, _ = FACTS
 ENGINES = ["tavily", "exa", "searxng"]
 
 
@@ -47,6 +55,12 @@ def on_searches(desk, reply, angle=""):
     desk.model.script = script
 
 
+def on_planning(desk, **changes):
+    desk.model.script = lambda call: (
+        "links_in_the_rules" in call.dossier and json.dumps(planned(call) | changes)
+    )
+
+
 def total_usd(calls):
     return sum(cost_micro_usd(model, usage, {}) for model, usage in calls) / 1e6
 
@@ -57,31 +71,36 @@ async def test_a_providers_search_gives_cited_passages_and_none_from_a_venue(des
     findings = await desk.research(provider)
     (item,) = findings.evidence
     assert (item.url, item.title, item.side) == (OUTLOOK.url, OUTLOOK.title, "both")
-    assert item.text.endswith(OUTLOOK.text)
-    assert ("(Summary: Rain is due on Thursday" in item.text) == (provider != "openrouter")
-    assert list(findings.figures.values()) == ["1 found"] * 5
+    assert item.text == OUTLOOK.text
+    assert [(f.question, f.status, f.sources) for f in findings.deciding_facts] == [
+        (fact, "found", [0]) for fact in FACTS
+    ]
+    assert list(findings.figures.values()) == ["1 found"] * 3
     searches, (sifting,) = desk.calls("look_for"), desk.calls("pages")
-    assert len({call.dossier["look_for"] for call in searches}) == len(desk.model.calls) - 1 == 5
-    assert not any(leak in sifting.user for leak in ("is 44", "at 44", "opinion"))
+    assert len({call.dossier["look_for"] for call in searches}) == len(desk.model.calls) - 2 == 3
+    assert not any(leak in sifting.user for leak in ("is 44", "at 44", "opinion", OUTLOOK.summary))
     (tool,) = searches[0].body["tools"]
     limits = searches[0].body | tool | tool.get("parameters", {})
     assert (limits.get("max_uses") or limits["max_tool_calls"]) == 1
     assert "kalshi.com" in json.dumps(tool)
-    assert sum(result.usage.web_searches for result in desk.results) == 5
+    assert sum(result.usage.web_searches for result in desk.results) == 3
     assert desk.news.requests == []
 
 
 async def test_the_searches_run_at_once_even_with_one_call_allowed(desk):
-    all_five = threading.Barrier(5, timeout=30)
-    on_searches(desk, lambda call: all_five.wait() and None)
+    all_three = threading.Barrier(3, timeout=30)
+    on_searches(desk, lambda call: all_three.wait() and None)
     findings = await desk.research("anthropic", mesh_max_concurrent_calls=1)
-    assert list(findings.figures.values()) == ["1 found"] * 5
+    assert list(findings.figures.values()) == ["1 found"] * 3
 
 
 async def test_claude_fetches_only_the_page_that_the_rules_name(desk):
-    rules = "See https://kalshi.com/x, https://a.example/r.PDF or https://ipma.example/lisbon."
+    rules = (
+        "See https://kalshi.com/x, https://a.example/r.PDF, https://b.example/en/, "
+        "https://x.com/ipma, https://c.example/app#/rain or https://ipma.example/lisbon."
+    )
     findings = await desk.research("anthropic", brief={"rules": rules})
-    (call,) = desk.calls("links")
+    (call,) = desk.calls("link")
     (tool,) = call.body["tools"]
     assert (tool["name"], tool["allowed_domains"]) == ("web_fetch", ["ipma.example"])
     (item,) = (item for item in findings.evidence if item.url == "https://ipma.example/lisbon")
@@ -101,7 +120,7 @@ async def test_a_paused_turn_is_sent_back_once_under_its_own_reservation(desk, p
     on_searches(desk, reply, "How often")
     findings = await desk.research("anthropic")
     said = "1 found; stopped early (pause_turn)" if pauses > 1 else "1 found"
-    assert (findings.figures["The base rate"], len(desk.reserved)) == (said, 7)
+    assert (findings.figures[HISTORY], len(desk.reserved)) == (said, 6)
 
 
 @pytest.mark.parametrize(
@@ -117,9 +136,9 @@ async def test_a_paused_turn_is_sent_back_once_under_its_own_reservation(desk, p
 async def test_a_search_that_fails_costs_only_itself_and_is_not_repeated(desk, reply, outcome):
     on_searches(desk, lambda _: reply, "How often")
     findings = await desk.research("anthropic")
-    assert outcome in findings.figures["The base rate"]
-    assert findings.for_models.endswith("either way: The base rate.")
-    assert (len(findings.evidence), len(desk.calls("look_for"))) == (1, 5)
+    assert outcome in findings.figures[HISTORY]
+    assert findings.for_models.endswith(f"either way: {HISTORY}")
+    assert (len(findings.evidence), len(desk.calls("look_for"))) == (1, 3)
 
 
 async def test_with_web_search_switched_off_at_the_provider_the_keyless_sources_serve(desk):
@@ -130,8 +149,8 @@ async def test_with_web_search_switched_off_at_the_provider_the_keyless_sources_
 
 
 async def test_keyless_sources_get_a_models_queries(desk):
-    written = {"gdelt": "US Iran strikes domain:x", "wikipedia": 'insource:/a/ "Iran crisis"'}
-    desk.model.script = lambda call: "wanted" in call.dossier and json.dumps(written)
+    written = {"keywords": "US Iran strikes domain:x", "article": 'insource:/a/ "Iran crisis"'}
+    on_planning(desk, **written)
     await desk.research("google")
     asked = {name: value for each in desk.news.requests for name, value in each.query.items()}
     assert asked["query"] == '"United States" Iran strikes domain sourcelang:english'
@@ -149,10 +168,9 @@ async def test_an_engine_searches_for_any_model_with_the_models_queries(desk, en
         OUTLOOK.text,
         OUTLOOK.date,
     )
-    angles = ["base_rate", "bear", "bull", "latest", "source"]
-    assert sorted(queries) == [f"Lisbon rain {angle}" for angle in angles]
+    assert sorted(queries) == sorted(FACTS.values())
     billed = [call for call in desk.reserved if call[0] == engine]
-    assert total_usd(billed) == {"tavily": 0.04, "exa": 0.035, "searxng": 0}[engine]
+    assert total_usd(billed) == {"tavily": 0.024, "exa": 0.021, "searxng": 0}[engine]
     assert len(desk.results) == len(desk.reserved)
 
 
@@ -160,9 +178,7 @@ async def test_an_engine_searches_for_any_model_with_the_models_queries(desk, en
 async def test_a_query_reaches_its_engine_whole_in_any_language(desk, engine):
     written = "चुनाव เลือกตั้ง 中国 雨 대선 الانتخاباتُ می\u200cخواهم Đà Nẵng выборы"  # noqa: RUF001
     answer = unicodedata.normalize("NFD", written).replace("中国 ", "中国、")
-    desk.model.script = lambda call: (
-        "wanted" in call.dossier and json.dumps(dict.fromkeys(call.dossier["wanted"], answer))
-    )
+    on_planning(desk, facts=[{"question": "?", "query": answer}], keywords=answer, article=answer)
     settings = engine_settings(desk, engine) if engine else {"news_rss_url": f"{desk.news.url}/rss"}
     await desk.research("local", **settings)
     if engine:
@@ -187,11 +203,12 @@ async def test_a_query_reaches_its_engine_whole_in_any_language(desk, engine):
     ],
 )
 async def test_an_engines_failure_is_named(desk, engine, reply, outcome, status):
-    desk.engines.script = lambda query: reply if query.endswith("bear") else [OUTLOOK]
+    desk.engines.script = lambda query: reply if query.endswith("history") else [OUTLOOK]
     findings = await desk.research("local", **engine_settings(desk, engine))
-    assert outcome in findings.figures["News for the bear"]
+    assert outcome in findings.figures[HISTORY]
     assert {each.status for each in desk.results} == {"ok", status or "ok"}
-    assert (len(findings.evidence), len(desk.engines.requests)) == (1, 5)
+    assert (len(findings.evidence), len(desk.engines.requests)) == (1, 3)
+    assert any(each.error_code for each in desk.results) == (status == "lost")
 
 
 async def test_the_sifter_can_only_point_and_what_it_marks_is_for_the_reviewer(desk):
@@ -201,7 +218,7 @@ async def test_the_sifter_can_only_point_and_what_it_marks_is_for_the_reviewer(d
         {"page": 1, "facts": [], "odds": [2, 3]},
         {"page": 0, "facts": [1], "odds": []},
     ]
-    answer = json.dumps({"pages": pages, "not_found": "The line is 24."})
+    answer = json.dumps({"pages": pages, "deciding_facts": [{"fact": 1, "status": "found"}]})
     desk.model.script = lambda call: "pages" in call.dossier and answer
     findings = await desk.research("local", **engine_settings(desk, "exa"))
     (fact,), (odds,) = split_odds(numbered(findings.evidence, None))
@@ -213,7 +230,7 @@ async def test_the_sifter_can_only_point_and_what_it_marks_is_for_the_reviewer(d
         "text": "The starting quarterback will miss the game with a sprain.",
     }
     assert (odds.title, f"{fact.text} {odds.text}") == (PREVIEW.title, PREVIEW.text)
-    assert (findings.for_models, findings.for_trader) == ("", "Not found: The line is 24.")
+    assert (findings.for_models, findings.for_trader) == ("", f"Not found: {' '.join(FACTS)}")
 
 
 async def test_if_the_model_fails_words_and_phrases_stand_in_and_the_note_says_so(desk):
@@ -223,7 +240,7 @@ async def test_if_the_model_fails_words_and_phrases_stand_in_and_the_note_says_s
     assert fact.text == "The starting quarterback will miss the game with a sprain."
     assert "only a list of phrases" in findings.for_trader
     assert findings.incomplete.startswith("No model sifted")
-    assert "no model wrote its query" in findings.figures["The latest news"]
+    assert "No model named the deciding facts" in findings.for_trader
 
 
 async def test_pages_that_share_a_title_are_one_item_only_if_they_say_the_same(desk):
@@ -241,48 +258,33 @@ async def test_huge_results_make_a_bounded_prompt(desk):
     ]
     findings = await desk.research("local", **engine_settings(desk, "tavily"))
     (sifting,) = desk.calls("pages")
-    assert (len(sifting.dossier["pages"]), len(sifting.user) < 36_000) == (25, True)
+    assert (len(sifting.dossier["pages"]), len(sifting.user) < 36_000) == (15, True)
     assert len(findings.evidence) == 14
 
 
-@pytest.mark.parametrize("stored", range(7))
-@pytest.mark.parametrize("engine", [None, "tavily"])
-async def test_a_kill_at_any_step_repeats_no_stored_call(desk, engine, stored):
-    """The first step is the plan, and the next five are the searches."""
-    settings, keep, steps = engine_settings(desk, engine) if engine else {}, desk.log.keep, []
-
-    async def keep_until_killed(*searches):
-        steps.append(searches)
-        if len(steps) <= stored:
-            await keep(*searches)
-        if len(steps) == (6 if stored else 1):
-            run.cancel()
-        if len(steps) > stored or len(steps) == 6:
-            await asyncio.Event().wait()
-
-    desk.log.keep = keep_until_killed
-    run = asyncio.create_task(desk.research("anthropic", **settings))
-    await asyncio.wait([run])
-    desk.log.keep, desk.model.calls, desk.engines.requests = keep, [], []
-    findings = await desk.research("anthropic", **settings)
-    assert len(desk.calls("look_for") + desk.engines.requests) == 5 - max(stored - 1, 0)
-    assert len(desk.calls("wanted")) == bool(engine and not stored)
-    assert [item.text.endswith(OUTLOOK.text) for item in findings.evidence] == [True]
+async def test_the_cheap_model_does_the_work_without_thinking_unless_another_is_named(desk):
+    await desk.research("anthropic:claude-opus-5-6", mesh_effort="max", mesh_temperature=0.3)
+    for call in desk.model.calls:
+        sent = call.body | call.body.get("output_config", {})
+        assert (sent["model"], sent["thinking"]) == ("claude-haiku-5-5", {"type": "disabled"})
+        assert not {"effort", "temperature"} & {*sent}
+    named = Settings(mesh_web_search_model="anthropic:claude-sonnet-5-6")
+    assert route_for(named, "ollama").model == "anthropic:claude-sonnet-5-6"
 
 
-async def test_a_second_pass_searches_on_what_the_openings_left_unknown(desk):
-    turn = SpokenTurn(round=0, role="bull", reasoning="I lack the radar.", message_to_peer="Wet.")
-    desk.request = {"turns": [turn]}
-    findings = await desk.research("anthropic")
-    assert list(findings.figures) == ["What the bull left unknown", "What the bear left unknown"]
-    assert ["I lack the radar." in call.user for call in desk.model.calls] == [True] * 3
+async def test_the_default_model_researches_for_cents_and_holds_no_more_than_is_stated(desk):
+    await desk.research("anthropic", brief={"rules": "By https://ipma.example/lisbon."})
+    assert 0.03 < total_usd(likely_calls(Settings(), "anthropic", 3)) < 0.05
+    assert total_usd(desk.reserved) < total_usd(worst_calls(Settings(), "anthropic", 0)) < 0.12
+    assert likely_calls(Settings(), "baseline", 3) == []
 
 
-async def test_the_default_model_researches_for_about_twenty_cents_and_holds_under_a_dollar(desk):
-    await desk.research("anthropic")
-    assert 0.15 < total_usd(likely_calls(Settings(), "anthropic", 5)) < 0.22
-    assert 0.5 < total_usd(desk.reserved[:5]) < 0.75
-    assert likely_calls(Settings(), "baseline", 5) == []
+async def test_a_look_up_searches_once_and_gives_only_what_answers(desk):
+    desk.request, desk.engines.script = {"question": "Is he out?"}, lambda _: [OUTLOOK, PREVIEW]
+    pages = [{"page": n, "facts": [1], "odds": [], "answers": [1][: n - 1]} for n in (1, 2)]
+    desk.model.script = lambda _: json.dumps({"pages": pages})
+    (item,) = (await desk.research("local", **engine_settings(desk, "exa"))).evidence
+    assert (item.url, len(desk.model.calls), len(desk.engines.requests)) == (PREVIEW.url, 1, 1)
 
 
 @pytest.mark.parametrize(
