@@ -301,10 +301,10 @@ class Models:
 
 def _as_routine(call: ModelRequest) -> ModelRequest:
     """Return a cheap model's call without thinking, or the settings meant for the duel's models."""
-    provider = call.model.provider
-    if call.model.name != provider.cheap_model:
+    if call.model.name != call.model.provider.cheap_model:
         return call
-    return replace(call, may_think=False, effort=provider.cheap_effort, temperature=None)
+    effort = effort_for(call.model, thinks_hard=False)
+    return replace(call, may_think=False, effort=effort, temperature=None)
 
 
 def _found_in(call: ModelRequest, completion: Completion) -> Found:

@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.config.json_toml import nearest
-from shared.config.settings import Effort, Settings
+from shared.config.settings import Settings
 from shared.llm import error_codes
 
 BASELINE = "baseline"
@@ -39,8 +39,6 @@ class Provider:
     backend: Literal["Anthropic", "Ollama", "OpenAI"] = "OpenAI"
     cheap_model: str | None = None
     """Does routine work, such as searching and sifting, in place of the judge's model."""
-    cheap_effort: Effort | None = None
-    """The cheap model's least effort, if it cannot go without thinking."""
 
     @property
     def backend_module(self) -> str:
@@ -84,7 +82,6 @@ PROVIDERS = {
             "https://generativelanguage.googleapis.com/v1beta/openai",
             "gemini-flash-latest",
             cheap_model="gemini-flash-latest",
-            cheap_effort="low",
         ),
         Provider(
             "openrouter",
@@ -94,7 +91,6 @@ PROVIDERS = {
             "https://openrouter.ai/api/v1",
             "openai/gpt-oss-120b",
             cheap_model="openai/gpt-oss-120b",
-            cheap_effort="low",
         ),
         Provider(
             "venice",

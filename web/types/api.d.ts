@@ -88,6 +88,7 @@ export type Schema =
   | DigestProgress
   | DigestScore
   | Dismissal
+  | Draft
   | DrawnReplay
   | DryRunChoice
   | DryRunResult
@@ -2169,6 +2170,64 @@ export interface Dismissal {
 export interface OnboardingPatch {
   welcomeDismissedAt?: string | null;
 }
+/**
+ * A note so far. It is stored after each call that plans or sifts, so none is paid twice.
+ */
+export interface Draft {
+  round: number;
+  findings: Findings;
+  keywords: string;
+  article: string;
+}
+export interface Findings {
+  for_models: string;
+  for_trader: string;
+  figures: {
+    [k: string]: string;
+  };
+  evidence: Item[];
+  claims: Claim[];
+  forecast: FormulaForecast | null;
+  deciding_facts: DecidingFact[];
+  trap: string;
+  leads: Lead[];
+  incomplete: string;
+}
+/**
+ * One piece of evidence.
+ */
+export interface Item {
+  title: string;
+  text: string;
+  source: string;
+  url: string | null;
+  published_at: string | null;
+  retrieved_at: string;
+  side: "both" | "bull" | "bear";
+  quotes_odds: boolean;
+}
+/**
+ * What a formula gives, with no model and no sight of the price; or why it gives nothing.
+ */
+export interface FormulaForecast {
+  formula: string;
+  probabilities: {
+    [k: string]: number;
+  };
+  reading: string;
+  data_at: string | null;
+  caveat: string | null;
+  declined: string | null;
+}
+/**
+ * Where to look next for a missing fact. Its author has seen odds, so no debater reads it.
+ */
+export interface Lead {
+  fact: string;
+  query: string;
+  is_news: boolean;
+  link: string | null;
+}
 export interface DrawnReplay {
   replay: Storyboard;
 }
@@ -2471,55 +2530,7 @@ export interface NoteRecord {
   error: string | null;
   findings: Findings | null;
   searches: ResearchSearch[];
-}
-export interface Findings {
-  for_models: string;
-  for_trader: string;
-  figures: {
-    [k: string]: string;
-  };
-  evidence: Item[];
-  claims: Claim[];
-  forecast: FormulaForecast | null;
-  deciding_facts: DecidingFact[];
-  trap: string;
-  leads: Lead[];
-  incomplete: string;
-}
-/**
- * One piece of evidence.
- */
-export interface Item {
-  title: string;
-  text: string;
-  source: string;
-  url: string | null;
-  published_at: string | null;
-  retrieved_at: string;
-  side: "both" | "bull" | "bear";
-  quotes_odds: boolean;
-}
-/**
- * What a formula gives, with no model and no sight of the price; or why it gives nothing.
- */
-export interface FormulaForecast {
-  formula: string;
-  probabilities: {
-    [k: string]: number;
-  };
-  reading: string;
-  data_at: string | null;
-  caveat: string | null;
-  declined: string | null;
-}
-/**
- * Where to look next for a missing fact. Its author has seen odds, so no debater reads it.
- */
-export interface Lead {
-  fact: string;
-  query: string;
-  is_news: boolean;
-  link: string | null;
+  draft: Draft | null;
 }
 export interface ResearchSearch {
   id: string;
@@ -2527,6 +2538,9 @@ export interface ResearchSearch {
   engine: string;
   side: "both" | "bull" | "bear";
   query: string;
+  fact: string;
+  is_news: boolean;
+  link: string | null;
   status: "due" | "done" | "failed";
   attempt: number;
   problem: string | null;

@@ -267,7 +267,7 @@ async def test_the_cheap_model_does_the_work_without_thinking_unless_another_is_
     for call in desk.model.calls:
         sent = call.body | call.body.get("output_config", {})
         assert (sent["model"], sent["thinking"]) == ("claude-haiku-5-5", {"type": "disabled"})
-        assert not {"effort", "temperature"} & {*sent}
+        assert (sent["effort"], "temperature" in sent) == ("low", False)
     named = Settings(mesh_web_search_model="anthropic:claude-sonnet-5-6")
     assert route_for(named, "ollama").model == "anthropic:claude-sonnet-5-6"
 

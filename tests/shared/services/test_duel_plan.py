@@ -47,8 +47,7 @@ def test_a_deep_duel_asks_its_own_and_the_users_specialists_in_order():
     early, late = (Declaration(title="T", fires=at) for at in ("before_debate", "before_verdict"))
     assert waves(plan_of("deep", early=early, late=late)) == [
         "note-researcher note-quant note-calendar note-early",
-        "0 1",
-        "note-second_search",
+        "0 1 note-second_search",
         "2 3",
         "note-factcheck note-late",
         "verdict verdict-2 verdict-3",
@@ -67,10 +66,7 @@ def test_a_step_that_does_not_apply_is_left_out(terms, steps):
     assert [step.name for step in plan_of("deep", **terms).report()] == steps.split()
 
 
-def test_a_step_can_run_beside_the_openings(monkeypatch):
-    stages = [list(stage) for stage in depths.DEPTHS["standard"]]
-    stages[1].append(depths.SECOND_SEARCH)
-    monkeypatch.setitem(depths.DEPTHS, "standard", stages)
+def test_the_follow_up_runs_beside_the_openings():
     assert waves(plan_of("standard"))[1:3] == ["0 1 note-second_search", "2 3"]
 
 

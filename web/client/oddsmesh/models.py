@@ -1835,6 +1835,9 @@ class ResearchSearch(Model):
     engine: str
     side: Literal["both", "bull", "bear"]
     query: str
+    fact: str
+    is_news: bool
+    link: str | None
     status: Literal["due", "done", "failed"]
     attempt: int
     problem: str | None
@@ -3173,19 +3176,6 @@ class ModelConfig(Model):
     providers: dict[str, ProviderConfig] | None = None
 
 
-class NoteRecord(Model):
-    specialist: str
-    step: str
-    title: str
-    fires: Literal["before_debate", "before_verdict", "after_openings"]
-    timeout_s: float
-    sees_prices: bool
-    status: Literal["due", "done", "skipped"]
-    error: str | None
-    findings: Findings | None
-    searches: list[ResearchSearch]
-
-
 class Outcome(Model):
     """
     One outcome of a market. A figure that the venue did not give is None, never guessed.
@@ -3625,6 +3615,17 @@ class Detected(Model):
     setup_plan: Annotated[None, Field(alias="setupPlan")]
 
 
+class Draft(Model):
+    """
+    A note so far. It is stored after each call that plans or sifts, so none is paid twice.
+    """
+
+    round: int
+    findings: Findings
+    keywords: str
+    article: str
+
+
 class DuelHistory(Model):
     duels: list[DuelLine]
 
@@ -3715,6 +3716,20 @@ class Market(Model):
 
 class NewestScan(Model):
     scan: ScanReport | None
+
+
+class NoteRecord(Model):
+    specialist: str
+    step: str
+    title: str
+    fires: Literal["before_debate", "before_verdict", "after_openings"]
+    timeout_s: float
+    sees_prices: bool
+    status: Literal["due", "done", "skipped"]
+    error: str | None
+    findings: Findings | None
+    searches: list[ResearchSearch]
+    draft: Draft | None
 
 
 class Order(Model):
