@@ -60,6 +60,15 @@ def gamma_market(**changes):
     } | changes
 
 
+def quoted_at(price, spread=0.02):
+    """The fields of a Gamma market that give its price."""
+    return {
+        "outcomePrices": [str(round(price, 3)), str(round(1 - price, 3))],
+        "bestBid": round(price - spread / 2, 3),
+        "bestAsk": round(price + spread / 2, 3),
+    }
+
+
 def polymarket_position(market, index, size, price=0.4, **changes):
     """A row of `/v2/positions`, with the fields that the official client reads."""
     return {

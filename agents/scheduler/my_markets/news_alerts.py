@@ -14,10 +14,10 @@ from shared.duel.advice import cents, sentences
 from shared.services.my_markets.wording import (
     closing_in_words,
     first_few,
+    held_in_words,
     money,
     quoted,
-    redeeming_in_words,
-    shares_in_words,
+    winnings_in_words,
 )
 from shared.store import alerts, holdings, moves
 from shared.store.database import Transaction
@@ -84,7 +84,11 @@ async def alert_results(tx: Transaction, settings: Settings, seen: Sequence[Sigh
             price = first.price is not None and f"{first.side.side} is at {cents(first.price)}"
             await tell(
                 *(tx, settings, Urgency.URGENT if is_disputed else Urgency.ROUTINE),
-                *(f"{event_id} {now():%F}", halt, sentences(news, price or None, _held(first))),
+                *(
+                    f"{event_id} {now():%F}",
+                    halt,
+                    sentences(news, price or None, held_in_words(first.side)),
+                ),
                 [each.side for each in sightings],
                 market_id=first.side.market_id,
             )
@@ -98,7 +102,9 @@ async def alert_closes(tx: Transaction, settings: Settings, seen: Sequence[Sight
         return
     closing = [each for each in seen if each.side.key in ends]
     firsts = [sightings[0] for sightings in by_event(closing).values()]
-    lines = [closing_in_words(e.market.question, ends[e.side.key], _held(e)) for e in firsts]
+    lines = [
+        closing_in_words(e.market.question, ends[e.side.key], held_in_words(e.side)) for e in firsts
+    ]
     count = f"{counted(len(lines), 'event')} of yours close within a day" if lines[1:] else None
     await tell(
         *(tx, settings, Urgency.MOVE, stamp(now()), "closing"),
@@ -128,28 +134,23 @@ async def alert_winnings(tx: Transaction, settings: Settings, seen: Sequence[Sig
     """
     paid = [each for each in seen if each.side.is_paid and not each.state.is_told_to_redeem]
     sources = await holdings.sources(tx) if paid else {}
-    followed = {name for name, source in sources.items() if source.account}
     due = []
     for each in paid:
         side, state = each.side, each.state
         state.redeem_due_at = state.redeem_due_at or now() + timedelta(days=not each.is_first)
-        is_in_account = any(held.source in followed for held in side.held)
-        words = redeeming_in_words(side.market.venue, side.at_stake_usd)
-        if words and is_in_account and state.redeem_due_at <= now():
+        if state.redeem_due_at <= now() and (words := winnings_in_words(side, sources)):
             state.is_told_to_redeem = True
-            due.append((side, f"{words} for your {side.side} on {quoted(side.market.question)}"))
+            due.append((side, words))
     if not due:
         return
     usd = sum((side.at_stake_usd for side, _ in due), Decimal(0))
     await tell(
         *(tx, settings, Urgency.MOVE, " ".join(side.key for side, _ in due), "redeem"),
-        sentences(f"You have {money(usd)} of winnings waiting", first_few([e for _, e in due])),
+        sentences(
+            f"You have {money(usd)} of winnings waiting" if due[1:] else None,
+            first_few([e for _, e in due]),
+        ),
         market_id=None if due[1:] else due[0][0].market_id,
         market_ids=sorted({side.market_id for side, _ in due}),
         usd=float(usd),
     )
-
-
-def _held(sighting: Sighting) -> str | None:
-    side = sighting.side
-    return f"You hold {shares_in_words(side.shares)} {side.side}" if side.held else None

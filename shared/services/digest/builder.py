@@ -13,7 +13,7 @@ from shared.duel.advice import VerdictAnswer
 from shared.duel.forecaster import runs_duels
 from shared.duel.holding_advice import Action
 from shared.markets.positions import side_name
-from shared.notices.notice import Notice
+from shared.notices.notice import Event, Notice
 from shared.notices.old_wording import without_unproven_orders
 from shared.protocol.record import REVIEW
 from shared.record.standings import bar_on_record, current_trusts
@@ -25,15 +25,18 @@ from shared.services.digest.contents import (
     DigestScore,
 )
 from shared.services.digest.plain_text import holding_in_words, in_words
+from shared.services.digest.your_money import ending_soon, money_in, moves_since, to_redeem
 from shared.services.drift.jumps import jumps
 from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.proof_estimate import advice_on
 from shared.services.jobs.autopilot.status import STATE_IN_WORDS, AutopilotStatus, autopilot_status
 from shared.services.league import league
+from shared.services.my_markets.listing import my_sides
 from shared.store import alerts, digests, drift, duels, model_calls, paper_bets
 from shared.store.database import Transaction
 
 _RESULTS, _DISAGREEMENTS, _CHANGES = 5, 5, 100
+_CHANGING: tuple[Event, ...] = ("holding", "position", "resolved", "rules", "proposed", "disputed")
 
 
 def local(moment: datetime, settings: Settings) -> datetime:
@@ -86,8 +89,8 @@ async def gather(
     forecasts, ended = await digests.counts_after(tx, seq)
     margin = float(settings.mesh_lean_margin)
     apart = await digests.disagreements_after(tx, seq, margin, at, _DISAGREEMENTS)
-    changes = await alerts.newest(tx, ("holding", "position", "resolved"), _CHANGES, since)
-    held = (await holdings_report(tx)).holdings
+    changes = await alerts.newest(tx, _CHANGING, _CHANGES, since)
+    held, sides = (await holdings_report(tx)).holdings, await my_sides(tx)
     spent = await model_calls.spent_since(tx, since)
     books = {name: await paper_bets.totals(tx, name) for name in get_args(paper_bets.Book)}
     paid = [each for each in status.forecasters if each.budget and each.forecast]
@@ -97,9 +100,13 @@ async def gather(
         since=since,
         made_at=at,
         last_entry=await digests.last_entry(tx),
+        money=await money_in(tx, sides),
+        moves=await moves_since(tx, since),
+        ending=[*ending_soon(sides)],
         autopilot=STATE_IN_WORDS[status.state],
         attention=[
             *dict.fromkeys(_to_look_at(held)),
+            *await to_redeem(tx, sides),
             *_troubles(status),
             *jumps(await drift.history(tx), since.date()),
             *filter(None, [await alerts.last_trouble(tx)]),

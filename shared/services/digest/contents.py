@@ -44,6 +44,15 @@ class DigestProgress(BaseModel):
     advice: str
 
 
+class DigestMoney(BaseModel):
+    """The holdings in real money."""
+
+    holdings: int
+    worth_usd: Amount
+    day_change_usd: Amount | None
+    """Null unless a mesh has been reading their prices."""
+
+
 class DigestContents(BaseModel):
     day: date
     """The date in the trader's time zone."""
@@ -51,16 +60,21 @@ class DigestContents(BaseModel):
     made_at: Moment
     last_entry: int
     """The last record entry that it covers. The next digest begins after it."""
+    money: DigestMoney | None = None
+    moves: list[str] = []
+    """Each event that moved, with its reason if one was sought. The costliest comes first."""
+    ending: list[str] = []
+    """What is held or watched and closes within two days, the soonest first."""
     autopilot: str
     attention: list[str]
-    """The holdings to sell, add to or look at, and what is paused or failing."""
+    """The holdings to sell, add to, look at or redeem, and what is paused or failing."""
     forecasts: int
     markets_ended: int
     scores: list[DigestScore]
     results: list[DigestForecast]
     """Of the forecasts in `scores`, those that were furthest from the price."""
     changes: list[str]
-    """Changes of advice on what is held or watched, newest first."""
+    """Changes of advice, rules and results on what is held or watched, newest first."""
     disagreements: list[DigestForecast]
     progress: list[DigestProgress]
     league: str | None

@@ -4,15 +4,22 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from mesh.text import counted, one_line
-from shared.duel.advice import Answer
+from shared.duel.advice import Answer, sentences
 from shared.duel.forecaster import display_name, is_outside
 from shared.formulas.caveats import caveat_of
 from shared.money import dollars
-from shared.services.digest.contents import DigestContents, DigestForecast
+from shared.scoring.trust import in_dollars
+from shared.services.digest.contents import (
+    DigestContents,
+    DigestForecast,
+    DigestMoney,
+    DigestProgress,
+)
 from shared.services.holdings.report import HoldingLine
+from shared.services.my_markets.wording import first_few, money, up_or_down
 from shared.store.model_calls import assumptions_in_words
 
-_MOST_LINES, _QUESTION_CHARS, _LINE_CHARS = 10, 120, 800
+_MOST_LINES, _QUESTION_CHARS, _LINE_CHARS = 10, 120, 1200
 
 
 def in_words(digest: DigestContents) -> str:
@@ -22,18 +29,19 @@ def in_words(digest: DigestContents) -> str:
         f"{each.price_brier:.3f} on {counted(each.markets, 'market')}. Lower is better."
         for each in digest.scores
     )
-    progress = [
-        f"{display_name(each.forecaster)}: {each.advice} "
-        f"Events forecast and not yet ended: {each.waiting}."
-        for each in digest.progress
-    ]
+    work = f"{made} and {ended}. {digest.autopilot}"
+    results = [*scores, *map(_result, digest.results), *filter(None, [digest.league])]
+    day = f"{digest.day:%A} {digest.day.day} {digest.day:%B}"
     parts = [
-        f"{digest.day:%A} {digest.day.day} {digest.day:%B}: {made} and {ended}. {digest.autopilot}",
+        f"{day}: {_money(digest.money) if digest.money else work}",
+        _section("What moved", digest.moves),
+        _section("Ending soon", digest.ending),
         _section("Needs you", digest.attention),
         _section("Held or watched", digest.changes),
-        _section("Results", [*scores, *map(_result, digest.results)]),
+        _section("Results", results),
         _section("Largest disagreements with the price", map(_disagreement, digest.disagreements)),
-        _section("Progress", [*progress, *filter(None, [digest.league]), *_caveats(digest)]),
+        _record(digest.progress, work if digest.money else None),
+        _section("About the formulas", _caveats(digest)),
         _section("Spend", _spend(digest)),
     ]
     return "\n\n".join(filter(None, parts))
@@ -41,6 +49,26 @@ def in_words(digest: DigestContents) -> str:
 
 def holding_in_words(held: HoldingLine, answer: Answer) -> str:
     return answer.about(f'your {held.side} on "{held.question}"')
+
+
+def _money(held: DigestMoney) -> str:
+    are = "is" if held.holdings == 1 else "are"
+    worth = f"your {counted(held.holdings, 'holding')} {are} worth {money(held.worth_usd)}"
+    if held.day_change_usd is None:
+        return f"{worth}."
+    change = up_or_down(held.day_change_usd) if round(held.day_change_usd, 2) else "unchanged"
+    return f"{worth}, {change} in a day."
+
+
+def _record(progress: list[DigestProgress], work: str | None) -> str:
+    """Return the record's progress as one line."""
+    standings = [
+        f"{display_name(each.forecaster)} has {counted(each.counted, 'event')} counted and "
+        f"{each.waiting} to come, and its $1 is {in_dollars(each.wealth)}"
+        for each in progress
+    ]
+    line = sentences(work, first_few(standings))
+    return line and one_line(f"Record: {line}", _LINE_CHARS)
 
 
 def _section(title: str, items: Iterable[str]) -> str:

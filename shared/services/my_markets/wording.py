@@ -1,6 +1,6 @@
 """Moves and other news of the trader's markets, as sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -9,6 +9,8 @@ from shared.clock import now
 from shared.config.venues import VENUES
 from shared.duel.advice import cents, sentences
 from shared.markets.moves import Move
+from shared.services.my_markets.listing import MySide
+from shared.store.holdings import HoldingSource
 from shared.store.moves import EventMove, SideMove
 
 _NAMED = 3
@@ -52,6 +54,19 @@ def redeeming_in_words(venue: str, usd: Decimal | None) -> str | None:
     """Return what to do about winnings, at a venue that does not pay them by itself."""
     spec = VENUES.get(venue)
     return f"Redeem {money(usd)} at {spec.title}" if usd and spec and spec.needs_redeeming else None
+
+
+def winnings_in_words(side: MySide, sources: Mapping[str, HoldingSource]) -> str | None:
+    """Return what to do about a side's winnings, if they still lie in a followed account."""
+    followed = [e for e in side.held if e.source in sources and sources[e.source].account]
+    if not (side.is_paid and followed):
+        return None
+    words = redeeming_in_words(side.market.venue, side.at_stake_usd)
+    return words and f"{words} for your {side.side} on {quoted(side.market.question)}"
+
+
+def held_in_words(side: MySide) -> str | None:
+    return f"You hold {shares_in_words(side.shares)} {side.side}" if side.held else None
 
 
 def change_in_words(side: str, move: Move) -> str:

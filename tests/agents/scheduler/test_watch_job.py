@@ -1,6 +1,7 @@
 """Watches over a real store, on a market of three outcomes."""
 
 from datetime import timedelta
+from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
@@ -49,11 +50,11 @@ class Desk:
         async with self.database.writing() as tx:
             return await self.watching._review(tx, job_id, CUP)
 
-    async def debate(self, job_id, chance=None, trust=UNPROVEN):
+    async def debate(self, job_id, chance=None, trust=UNPROVEN, quote=CUP):
         """Check a watch whose next duel is due, and end that duel. With no chance, it fails."""
         async with self.database.writing() as tx:
             await tx.rows("UPDATE watches SET watch = json_set(watch, '$.debated_at', ?)", LONG_AGO)
-            request = await self.watching._review(tx, job_id, CUP)
+            request = await self.watching._review(tx, job_id, quote)
             duel = duels.Duel(
                 **request.model_dump(include={"duel_id", "market", "turns"}),
                 models=BASELINE_LINEUP,
@@ -149,3 +150,16 @@ async def test_a_watch_alerts_once_when_a_look_becomes_a_buy_at_the_same_positio
         ("buy", "moderate YES", 20),
     ]
     assert alerts[1].message.startswith("Buy Lions: $20.00 at up to ")
+
+
+async def test_advice_that_follows_a_fall_opens_with_the_fall(desk):
+    job_id = await desk.watch(champion_outcome="Lions")
+    lions, *others = CUP.outcomes
+    higher = lions.model_copy(update={"price": lions.price + Decimal("0.17")})
+    await desk.debate(job_id, 0.45, quote=CUP.model_copy(update={"outcomes": [higher, *others]}))
+    await desk.debate(job_id, 0.62)
+    await desk.check(job_id)
+    (alert,) = (await desk.listed()).alerts
+    fall = f"Lions fell from {higher.price * 100:.0f} to {lions.price * 100:.0f} cents in "
+    assert alert.message.startswith(fall)
+    assert ". Worth a look" in alert.message

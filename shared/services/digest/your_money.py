@@ -1,0 +1,51 @@
+"""The part of a digest that is about the trader's own markets."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from shared.clock import now
+from shared.duel.advice import sentences
+from shared.services.digest.contents import DigestMoney
+from shared.services.my_markets.listing import MySide
+from shared.services.my_markets.report import day_change_usd
+from shared.services.my_markets.wording import (
+    closing_in_words,
+    held_in_words,
+    move_in_words,
+    winnings_in_words,
+)
+from shared.store import holdings, moves
+from shared.store.database import Transaction
+
+_SOON = timedelta(days=2)
+
+
+async def money_in(tx: Transaction, sides: list[MySide]) -> DigestMoney | None:
+    real = [held for each in sides for held in each.held if not held.market.play_money]
+    change = day_change_usd((await moves.followed(tx)).values())
+    if not (real or change):
+        return None
+    worth = sum((each.at_stake_usd for each in sides), Decimal(0))
+    return DigestMoney(holdings=len(real), worth_usd=worth, day_change_usd=change)
+
+
+async def moves_since(tx: Transaction, since: datetime) -> list[str]:
+    found = sorted(await moves.since(tx, since), key=lambda each: -abs(each.gain_usd))
+    return [sentences(move_in_words(each), each.reason) for each in found]
+
+
+def ending_soon(sides: list[MySide]) -> Iterator[str]:
+    """Yield a line for each event that closes soon, about its side with the most at stake."""
+    soon: dict[str, tuple[datetime, MySide]] = {}
+    for each in sides:
+        end = each.market.end_of(each.outcome)
+        if end and each.market.status == "open" and now() < end <= now() + _SOON:
+            soon.setdefault(each.event_id, (end, each))
+    for end, side in sorted(soon.values(), key=lambda pair: pair[0]):
+        yield closing_in_words(side.market.question, end, held_in_words(side))
+
+
+async def to_redeem(tx: Transaction, sides: list[MySide]) -> list[str]:
+    sources = await holdings.sources(tx)
+    return [sentences(words) for each in sides if (words := winnings_in_words(each, sources))]
