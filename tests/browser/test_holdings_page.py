@@ -26,13 +26,13 @@ def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
         {"name": "mine.xlsx", "mimeType": "application/zip", "buffer": b"PK\x03\x04"}
     )
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(visit.card("Add holdings")).to_contain_text("Save it as CSV")
+    expect(visit.card("Add markets")).to_contain_text("Save it as CSV")
     rows = b"market,outcome,shares,price,Why\npolymarket:1,No,200,0.5\npolymarket:404,Yes,1,\n"
     upload = {"name": "mine.csv", "mimeType": "text/csv", "buffer": rows}
     page.get_by_label("CSV file").set_input_files(upload)
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(visit.card("Add holdings")).to_contain_text("line 3: Polymarket has no market 404.")
-    expect(visit.card("Add holdings")).to_contain_text("Ignored the column Why.")
+    expect(visit.card("Add markets")).to_contain_text("line 3: Polymarket has no market 404.")
+    expect(visit.card("Add markets")).to_contain_text("Ignored the column Why.")
     held = visit.card("Held and watched")
     shows_as_text(held)
     expect(held).to_contain_text("worth $110.60")

@@ -85,6 +85,7 @@ export type Schema =
   | Difference
   | Digest
   | DigestForecast
+  | DigestMoney
   | DigestProgress
   | DigestScore
   | Dismissal
@@ -2114,6 +2115,9 @@ export interface Digest {
   since: string;
   made_at: string;
   last_entry: number;
+  money: DigestMoney | null;
+  moves: string[];
+  ending: string[];
   autopilot: string;
   attention: string[];
   forecasts: number;
@@ -2132,6 +2136,14 @@ export interface Digest {
     [k: string]: number;
   };
   text: string;
+}
+/**
+ * The holdings in real money.
+ */
+export interface DigestMoney {
+  holdings: number;
+  worth_usd: number;
+  day_change_usd: number | null;
 }
 /**
  * One forecaster's Brier score on the period's priced results. Lower is better.

@@ -2,74 +2,17 @@
 
 from datetime import UTC, datetime
 from decimal import Decimal
-from types import SimpleNamespace
 
 import pytest
 
-from agents.bookkeeper.holdings import Holdings
 from mesh.errors import MeshError
 from scripts.views.holdings import show_holdings
-from shared.config.settings import Settings
-from shared.markets.venues import Venues, account_in
-from shared.services.holdings import orders
-from shared.services.holdings.report import holdings_report
-from shared.store.database import Database
-from shared.venues.manifold import client as manifold
+from shared.markets.venues import account_in
+from tests.support.holdings import SIGNER, WALLET, numbered
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market, manifold_metric
 from tests.support.server import Reply
-from tests.support.venues import gamma_market, polymarket_position
-
-SIGNER, WALLET = "0x" + "a1" * 20, "0x" + "b2" * 20
-HANDLERS = {"set_holdings": "set", "follow_account": "follow", "remove_holdings": "remove"}
-
-
-class Bench:
-    def __init__(self, database, venues, keeper):
-        self.database, self.venues, self.keeper = database, venues, keeper
-
-    async def request(self, _, message, *__):
-        sent = type(message).model_validate_json(message.model_dump_json())
-        return await getattr(self.keeper, HANDLERS[sent.type])(SimpleNamespace(message=sent))
-
-    async def add(self, market, outcome, shares, **paid):
-        order = orders.HoldingOrder(market_id=market, outcome=outcome, shares=shares, **paid)
-        return await orders.change_holdings(self, order.message())
-
-    async def load(self, *rows, header="market,outcome,shares", name=None):
-        order = orders.ImportOrder(text="\n".join([header, *rows]), name=name)
-        return await orders.import_holdings(self, self.database, self.venues, order)
-
-    async def follow(self, account):
-        return await orders.change_holdings(self, orders.AccountOrder(account=account).message())
-
-    async def remove(self, **which):
-        order = await orders.removal(self.database, self.venues, **which)
-        return await orders.change_holdings(self, order)
-
-    async def report(self):
-        async with self.database.reading() as tx:
-            return await holdings_report(tx)
-
-    async def held(self):
-        lines = (await self.report()).holdings
-        return sorted((each.market_id, each.side, each.shares) for each in lines)
-
-
-@pytest.fixture
-async def bench(product, monkeypatch):
-    monkeypatch.setattr(manifold, "PER_S", 1000)
-    urls = {name.lower(): url for name, url in product.env.items() if name.endswith("_URL")}
-    settings = Settings(**{k: url for k, url in urls.items() if k in Settings.model_fields})
-    async with Database.open(product.home / "data.db") as database, Venues.open(settings) as venues:
-        yield Bench(database, venues, Holdings(settings, database, venues))
-
-
-def numbered(product, id, **changes):
-    about = {"id": str(id), "slug": f"m{id}", "conditionId": f"0x{id:064x}"}
-    row = gamma_market(**about, clobTokenIds=f'["{id}1", "{id}2"]', **changes)
-    product.gamma.markets.append(row)
-    return row
+from tests.support.venues import polymarket_position
 
 
 async def test_a_holding_is_worth_what_the_bids_would_pay_after_fees(bench, product):

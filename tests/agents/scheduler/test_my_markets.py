@@ -1,4 +1,4 @@
-"""Moves and other news, from the venues' stand-ins to the outbox, on a clock that the test moves."""
+"""Moves and other news, from the venues' stand-ins to the outbox, on a movable clock."""
 
 from collections import Counter
 from datetime import timedelta
@@ -27,7 +27,7 @@ from shared.services.my_markets.listing import my_markets
 from shared.services.my_markets.report import my_markets_report
 from shared.specialists.findings import Item
 from shared.store import alerts, jobs, watches
-from tests.agents.bookkeeper.test_holdings import WALLET, bench, numbered  # noqa: F401
+from tests.support.holdings import WALLET, numbered
 from tests.support.kalshi import kalshi_market
 from tests.support.record import MODEL
 from tests.support.venues import hours_on, polymarket_position, quoted_at
@@ -36,7 +36,7 @@ MINUTE = timedelta(minutes=1)
 
 
 class Desk:
-    def __init__(self, bench, product):  # noqa: F811
+    def __init__(self, bench, product):
         self.bench, self.product, self.database = bench, product, bench.database
         self.settings, self.at, self.rows = Settings(mesh_timezone="UTC"), now(), {}
         self.at = self.at.replace(hour=1)
@@ -102,7 +102,7 @@ class Desk:
 
 
 @pytest.fixture
-def desk(bench, product, monkeypatch):  # noqa: F811
+def desk(bench, product, monkeypatch):
     desk = Desk(bench, product)
     monkeypatch.setattr(clock, "now_ms", lambda: int(desk.at.timestamp() * 1000))
     return desk

@@ -555,6 +555,16 @@ class DigestForecast(Model):
     happened: bool | None
 
 
+class DigestMoney(Model):
+    """
+    The holdings in real money.
+    """
+
+    holdings: int
+    worth_usd: float
+    day_change_usd: float | None
+
+
 class DigestProgress(Model):
     forecaster: str
     counted: int
@@ -2813,6 +2823,9 @@ class Digest(Model):
     since: AwareDatetime
     made_at: AwareDatetime
     last_entry: int
+    money: DigestMoney | None
+    moves: list[str]
+    ending: list[str]
     autopilot: str
     attention: list[str]
     forecasts: int

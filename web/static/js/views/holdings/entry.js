@@ -1,4 +1,4 @@
-// The three ways to say what is held, and what came of the last one.
+// The ways to say what is held or watched, and what came of the last one.
 
 import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
@@ -9,9 +9,10 @@ import { chosenFile, fileField } from "../../ui/file-field.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { card, lines, notice } from "../../ui/parts.js";
 
-const WAYS = /** @type {const} */ (["Follow an account", "Import a file", "By hand"]);
+const WAYS = /** @type {const} */ (["Follow an account", "Import a file", "By hand", "Watch"]);
 const LARGEST_FILE_BYTES = 200_000;
 const [following, importing, typing] = [new Form("follow"), new Form("import"), new Form("hold")];
+const watching = new Form("watch");
 /** @type {(typeof WAYS)[number]} */
 let way = "Follow an account";
 /** @type {Api.HoldingsChange | null} */
@@ -21,8 +22,13 @@ export function entry() {
   const aside = segmented("How to add them", WAYS, way, (chosen) => {
     [way, last] = [chosen, null];
   });
-  const form = { "Follow an account": account, "Import a file": file, "By hand": byHand }[way];
-  return card({ title: "Add holdings", aside }, form(), last && outcome(last));
+  const forms = {
+    "Follow an account": account,
+    "Import a file": file,
+    "By hand": byHand,
+    Watch: watched,
+  };
+  return card({ title: "Add markets", aside }, forms[way](), last && outcome(last));
 }
 
 /** @param {Form} form @param {string} path @param {object} body */
@@ -45,6 +51,21 @@ const account = () =>
       hint: `Give ${accountForms()}. It is public, so no key is needed.`,
     }),
     h("p", null, following.submitButton("Follow")),
+  );
+
+const watched = () =>
+  watching.element(
+    async () => {
+      await post("/api/watches", { market_id: watching.value("market_id") });
+      watching.clear();
+    },
+    { key: way, class: "stack tight", blames: "market_id" },
+    watching.field({
+      name: "market_id",
+      label: "Market",
+      hint: "Its link or id. You are told when it moves, which needs no model. With a model, it is also debated daily.",
+    }),
+    h("p", null, watching.submitButton("Watch it")),
   );
 
 function file() {
