@@ -1,0 +1,61 @@
+"""Contracts that are, or may be, the same on two venues. Only the bookkeeper writes this table."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+
+from shared.markets.matches import Match
+from shared.store.database import Transaction
+
+_IDS = "(SELECT value FROM json_each(?1))"
+_HAS_ONE_OF = f"market_id IN {_IDS} OR other_id IN {_IDS}"
+
+
+async def of_markets(tx: Transaction, market_ids: Collection[str]) -> dict[str, list[Match]]:
+    """Return each market's matches, with that market first in each."""
+    ids, found = set(market_ids), defaultdict[str, list[Match]](list)
+    query = f"SELECT body FROM matches WHERE {_HAS_ONE_OF} ORDER BY rowid"
+    for row in await tx.rows(query, json.dumps([*ids])):
+        match = Match.model_validate_json(row["body"])
+        for each in (match, match.reversed()):
+            if each.market.ref in ids:
+                found[each.market.ref].append(each)
+    return dict(found)
+
+
+async def paired_with(tx: Transaction, market_ids: Collection[str]) -> list[str]:
+    """Return every market that was ever paired with one of these, however doubtfully."""
+    query = f"SELECT market_id, other_id FROM matches WHERE {_HAS_ONE_OF}"
+    rows = await tx.rows(query, json.dumps([*market_ids]))
+    return sorted({id for row in rows for id in row.values()} - {*market_ids})
+
+
+async def confirmed_pairs(tx: Transaction) -> list[tuple[str, str]]:
+    """Return the ids of the pairs that the user has confirmed, each way round."""
+    rows = await tx.tuples("SELECT market_id, other_id FROM matches WHERE state = 'confirmed'")
+    return [*rows, *((other, one) for one, other in rows)]
+
+
+async def same_sides(
+    tx: Transaction, market_ids: Collection[str]
+) -> dict[tuple[str, str], list[tuple[str, str]]]:
+    """Return, by market id and outcome, each market and outcome elsewhere that surely pays with it."""
+    found = defaultdict[tuple[str, str], list[tuple[str, str]]](list)
+    for id, matches in (await of_markets(tx, market_ids)).items():
+        for match in matches:
+            for ours, theirs in match.sides if match.is_sure else []:
+                found[id, ours.name].append((match.other.ref, theirs.name))
+    return dict(found)
+
+
+async def save(tx: Transaction, match: Match) -> None:
+    await remove(tx, match)
+    ids = {"market_id": match.market.ref, "other_id": match.other.ref}
+    await tx.insert("matches", **ids, state=match.state, body=match.model_dump_json())
+
+
+async def remove(tx: Transaction, match: Match) -> None:
+    await tx.rows(
+        "DELETE FROM matches WHERE market_id IN (?1, ?2) AND other_id IN (?1, ?2)",
+        *(match.market.ref, match.other.ref),
+    )
