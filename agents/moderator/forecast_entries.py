@@ -15,7 +15,7 @@ from shared.duel.forecaster import Forecaster
 from shared.markets.market import Market, Outcome
 from shared.names import BOOKKEEPER
 from shared.protocol.record import Estimate, Forecast, Mode, Probability, QuotedOutcome
-from shared.store import duels
+from shared.store import duels, matches
 from shared.store.database import Database, Transaction
 from shared.store.duels import Duel
 
@@ -40,6 +40,7 @@ class ForecastSender:
         try:
             async with self._database.reading() as tx:
                 forecast = await _forecast_of(tx, duel_id, self._node)
+            forecast = await with_matches(self._database, forecast)
             await self._node.request(BOOKKEEPER, forecast, Done, timeout_s=_WAIT_S, thread=duel_id)
             async with self._database.writing() as tx:
                 await duels.mark_recorded(tx, duel_id)
@@ -71,6 +72,7 @@ async def _forecast_of(tx: Transaction, duel_id: str, node: Node) -> Forecast:
         prompt_sha256=signed.prompt_sha256,
         market_id=duel.market_id,
         event=duel.market.event_id,
+        game=duel.market.game,
         question=duel.market.question,
         category=duel.market.category,
         made_at=stated.made_at,
@@ -97,6 +99,7 @@ def forecast_of_estimate(
         prompt_sha256=None,
         market_id=market.ref,
         event=market.event_id,
+        game=market.game,
         question=market.question,
         category=market.category,
         made_at=estimate.produced_at,
@@ -110,6 +113,13 @@ def forecast_of_estimate(
         probabilities=[Probability(name=depth, chances=estimate.chances, signed=sealed)],
         final=depth,
     )
+
+
+async def with_matches(database: Database, forecast: Forecast) -> Forecast:
+    """Return a forecast that names every market that may be the same, for the wealth test."""
+    ids = [forecast.market_id, *filter(None, (each.contract for each in forecast.outcomes))]
+    async with database.reading() as tx:
+        return forecast.model_copy(update={"same_as": await matches.paired_with(tx, ids)})
 
 
 def was_open(market: Market, quote: Market | None, at: datetime | None) -> bool:

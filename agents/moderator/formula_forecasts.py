@@ -41,6 +41,7 @@ class FormulaForecasts:
         forecast = forecast_of_estimate(
             FORMULA, estimate, delivery.sealed, duel.market, quote, duel.mode
         )
+        forecast = await with_matches(self.database, forecast)
         await self.node.send(
             BOOKKEEPER, forecast, id=forecast.id, thread=duel.duel_id, ttl_s=KEPT_S
         )
@@ -53,6 +54,7 @@ class FormulaForecasts:
             raise MeshError("That is not a formula's estimate.", BAD_REQUEST)
         quote = await self.venues.requote(market)
         forecast = forecast_of_estimate(FORMULA, estimate, sealed, market, quote, "live")
+        forecast = await with_matches(self.database, forecast)
         follow = FollowMarket(market=market, outcomes=[each.name for each in forecast.outcomes])
         await self.node.send(BOOKKEEPER, follow, ttl_s=KEPT_S)
         await self.node.send(BOOKKEEPER, forecast, id=forecast.id, ttl_s=KEPT_S)

@@ -102,4 +102,5 @@ class OutsideForecasts:
         )
         sealed = self.node.attest(estimate)
         forecast = forecast_of_estimate(OUTSIDE, estimate, sealed, market, market, "live")
+        forecast = await with_matches(self.database, forecast)
         return forecast.model_copy(update={"submission": order and Submission.of(order, market)})

@@ -17,6 +17,7 @@ from shared.config.settings import Settings
 from shared.config.venues import VENUES
 from shared.duel.terms import Choice, frame
 from shared.json_service import SERVICE_FAILED
+from shared.markets.games import Game
 from shared.markets.listing import ListingReader
 from shared.markets.market import BAD_MARKET, Listing, Market
 from shared.markets.paging import ListingQuery
@@ -50,21 +51,29 @@ class Candidate:
     ends_at: datetime | None = None
     """When the last of its markets ends."""
     liquidity_usd: Decimal = Decimal(0)
+    game: Game | None = None
 
     @classmethod
     def of(cls, market: Market) -> Self:
         return cls(
             *(market.event_id or market.ref, market.venue, market.question),
             *(market.category, market.play_money),
+            game=market.game,
         )
 
     @property
     def topics(self) -> tuple[str, ...]:
-        return topics_of(self.question)
+        return *topics_of(self.question), *(self.game.topics if self.game else ())
 
 
 class Candidates(dict[str, Candidate]):
     """Candidates by event id."""
+
+    @classmethod
+    def alone(cls, market: Market) -> Candidate:
+        """Return the candidate that has only this market."""
+        (found := cls()).add(market)
+        return found.popitem()[1]
 
     def add(self, market: Market) -> None:
         fresh = Candidate.of(market)

@@ -14,7 +14,9 @@ from typing import Self
 
 from agents.scheduler.candidates import Candidate
 from shared.clock import now
-from shared.store import duels, followed_markets
+from shared.markets.games import Game
+from shared.markets.positions import contracts_of
+from shared.store import duels, followed_markets, matches
 from shared.store.autopilot import EventPick
 from shared.store.database import Transaction
 
@@ -33,6 +35,9 @@ class Covered:
     """The undecided events' topics. Another forecast on one of these would not count."""
     subjects: dict[str | None, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The undecided events, by subject."""
+    games: list[Game] = field(default_factory=list)
+    twins: set[str] = field(default_factory=set)
+    """Other venues' markets that the user has confirmed to be the same as one of these."""
 
     @classmethod
     async def by(
@@ -44,6 +49,7 @@ class Covered:
             for each in await followed_markets.forecasts_by(tx, forecaster, now()):
                 if since is None or each.made_at >= since:
                     covered.names |= {each.market_id, each.event, each.contract or each.event}
+                    covered.games += [each.game] if each.game else []
                 if each.is_undecided:
                     covered.topics.update(each.topics.split(","))
                     covered.subjects[each.category].add(each.event)
@@ -51,11 +57,21 @@ class Covered:
             if duel.forecaster.id in forecasters:
                 running = Candidate.of(duel.market)
                 covered.names |= {duel.market_id, running.event}
+                covered.names.update(contracts_of(duel.market))
                 covered.topics.update(running.topics)
+                covered.games += [running.game] if running.game else []
+        pairs = await matches.confirmed_pairs(tx)
+        covered.twins = {other for one, other in pairs if one in covered.names}
         return covered
 
     def has(self, chosen: Candidate | EventPick) -> bool:
-        return chosen.event in self.names or not self.names.isdisjoint(chosen.markets)
+        is_named = chosen.event in self.names or not self.names.isdisjoint(chosen.markets)
+        return is_named or (isinstance(chosen, Candidate) and self.has_twin_of(chosen))
+
+    def has_twin_of(self, chosen: Candidate) -> bool:
+        """Return whether its game, or the same contract on another venue, is covered."""
+        is_same_game = chosen.game is not None and any(map(chosen.game.may_be, self.games))
+        return is_same_game or not self.twins.isdisjoint(chosen.markets)
 
     def shares_a_fact_with(self, candidate: Candidate) -> bool:
         return not self.topics.isdisjoint(candidate.topics)
@@ -99,6 +115,20 @@ def for_a_scan(
         else:
             rest.append(each)
     return counting + rest
+
+
+def each_game_once(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Return the candidates without any whose game an earlier one has."""
+    kept, by_topic = [], defaultdict[str, list[Game]](list)
+    for each in candidates:
+        if game := each.game:
+            topics = game.topics
+            if any(game.may_be(seen) for name in topics for seen in by_topic[name]):
+                continue
+            for name in topics:
+                by_topic[name].append(game)
+        kept.append(each)
+    return kept
 
 
 def why_chosen(candidate: Candidate, covered: Covered) -> str:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from agents.scheduler.candidates import Candidate
+from agents.scheduler.candidates import Candidate, Candidates
 from agents.scheduler.event_ranking import Covered
 from agents.scheduler.runner import Runner
 from mesh.errors import MeshError
@@ -34,8 +34,10 @@ async def begin_if_new(
         async with runner.database.reading() as tx:
             # A scheduler that was killed may have begun this very duel.
             is_own = (await duels.statuses(tx, [duel_id])).get(duel_id) in ("running", "done")
-            if not is_own and (await Covered.by(tx, [forecaster], since)).has(chosen):
-                raise taken
+            covered = Covered() if is_own else await Covered.by(tx, [forecaster], since)
+        read = [Candidates.alone(request.market)] if isinstance(request, StartDuel) else []
+        if covered.has(chosen) or any(map(covered.has_twin_of, read)):
+            raise taken
         await runner.begin_duel(job_id, request)
     finally:
         _starting.pop(key, None)

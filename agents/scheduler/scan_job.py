@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from agents.scheduler.candidates import Candidate, Shortlist, list_candidates, to_debate
 from agents.scheduler.duel_batch import Batch
-from agents.scheduler.event_ranking import Covered, for_a_scan
+from agents.scheduler.event_ranking import Covered, each_game_once, for_a_scan
 from agents.scheduler.new_events import begin_if_new
 from agents.scheduler.runner import RETRY_S, Opened, Runner
 from mesh.envelope import derived_id
@@ -127,9 +127,13 @@ class ScanRunner(Runner[ScanSpec]):
             notices.append(
                 f"Left out {counted(repeats, 'event')} already forecast in the last day."
             )
+        # Where a game has several events, one that this scan has begun is kept, or the most liquid.
+        wanted.sort(key=lambda each: (duel_id_of(each) not in own, -each.liquidity_usd))
+        if twice := len(wanted) - len(once := each_game_once(wanted)):
+            notices.append(f"Left out {counted(twice, 'event')} on a game that another one has.")
         for notice in notices:
             await self.notify(job_id, notice)
-        ranked = for_a_scan(wanted, covered, is_proven=trust.is_proven)
+        ranked = for_a_scan(once, covered, is_proven=trust.is_proven)
         return {duel_id_of(each): each for each in ranked}
 
     async def _list(self, job_id: str, spec: ScanSpec) -> Shortlist:

@@ -57,7 +57,7 @@ def on(
     ] = None,
     closes_within: Annotated[
         timedelta | None,
-        typer.Option(parser=parse_duration, metavar="TIME", help="Such as 36h; 7d."),
+        typer.Option(parser=parse_duration, metavar="TIME", help="Such as 36h; 14d."),
     ] = None,
     model: Annotated[str | None, typer.Option(help="provider:model for every role.")] = None,
     depth: DepthOption = None,

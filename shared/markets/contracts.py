@@ -58,6 +58,7 @@ def event_of(
         resolution=state.resolution,
         opened_at=min(filter(None, (each.opened_at for each in shown)), default=None),
         starts_at=min(filter(None, (each.starts_at for each in shown)), default=None),
+        game=shown[0].game,
         closes_at=max(filter(None, ends)) if all(ends) else None,
         closed_at=None if live else max(closings, default=None),
         fee_rate=max(fee_rates, default=None),

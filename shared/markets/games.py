@@ -15,9 +15,27 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from shared.clock import Moment
 
-League = Literal["nfl", "college_football", "cfl", "nba", "wnba", "college_basketball", "mlb", "nhl", "mls", "premier_league", "champions_league", "la_liga", "serie_a", "bundesliga", "ligue_1", "world_cup", "atp", "wta", "ufc"]
-GAME_TOPIC = "game "
-"""Begins each topic that names one game, and not just its teams."""
+League = Literal[
+    "nfl",
+    "college_football",
+    "cfl",
+    "nba",
+    "wnba",
+    "college_basketball",
+    "mlb",
+    "nhl",
+    "mls",
+    "premier_league",
+    "champions_league",
+    "la_liga",
+    "serie_a",
+    "bundesliga",
+    "ligue_1",
+    "world_cup",
+    "atp",
+    "wta",
+    "ufc",
+]
 
 _START_TOLERANCE = timedelta(minutes=30)
 _SHORTEST_GAP = timedelta(hours=2)
@@ -97,7 +115,12 @@ class Game(BaseModel):
         named = [f"{mark} {day}" for mark in marks for day in days]
         named += (f"{source} {name_key(id)}" for source, id in sorted(self.shared_ids.items()))
         # With no date, this also joins a game that one venue has moved.
-        return *dict.fromkeys(GAME_TOPIC + each for each in named), f"teams {codes}"
+        return *dict.fromkeys(f"game {each}" for each in named), f"teams {codes}"
+
+    def may_be(self, other: "Game") -> bool:
+        """Return whether the two are likely to be one game, so that one duel serves for both."""
+        gap = abs(self.starts_at - other.starts_at) - self.start_error - other.start_error
+        return gap < _SHORTEST_GAP and not set(self.topics).isdisjoint(other.topics)
 
 
 def same_teams(ours: Game, theirs: Game) -> dict[str, str] | None:

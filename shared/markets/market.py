@@ -21,6 +21,7 @@ from mesh.text import one_line, printable
 from shared.clock import Moment, now
 from shared.config.json_toml import nearest
 from shared.config.venues import VENUES
+from shared.markets.games import Game, PaysOn
 from shared.markets.payout import Payout
 from shared.markets.tradable import REASONS, WIDEST_SPREAD, Halt, first_of
 from shared.money import Amount, Share
@@ -81,6 +82,8 @@ class Outcome(BaseModel):
     """Its own end, where an event's contracts can end apart."""
     payout: Payout | None = None
     """What it paid, once that is final."""
+    pays_on: PaysOn | None = None
+    """The result of its market's game that it pays on, if the venue's ids say."""
     is_catch_all: bool = False
     """Whether outcomes that are added later are carved out of this one."""
     added_at: Moment | None = None
@@ -118,6 +121,8 @@ class Market(BaseModel):
     """When it was created or opened, if the venue says."""
     starts_at: Moment | None = None
     """When its game begins, if it has one and the venue says."""
+    game: Game | None = None
+    """The game that decides it, if the venue's ids say."""
     closes_at: Moment | None = None
     """When trading ends or the answer is expected, whichever is first. None if unknown."""
     closed_at: Moment | None = None

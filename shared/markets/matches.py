@@ -75,7 +75,8 @@ def game_matches(market: Market, listed: Iterable[Market]) -> list[Match]:
     found = []
     for other, _, codes in fitting:
         ours = [
-            each.pays_on and each.pays_on.model_copy(update={"team": codes.get(each.pays_on.team or "")})
+            each.pays_on
+            and each.pays_on.model_copy(update={"team": codes.get(each.pays_on.team or "")})
             for each in market.outcomes
         ]
         crossings = {

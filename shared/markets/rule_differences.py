@@ -28,7 +28,9 @@ def game_rule_differences(market: Market, other: Market) -> list[str]:
     """Return a sentence for each case that the two treat differently."""
     found = []
     for case, pattern in _CASES.items():
-        told = {VENUES[each.venue].title: _treatment(each.rules, pattern) for each in (market, other)}
+        told = {
+            VENUES[each.venue].title: _treatment(each.rules, pattern) for each in (market, other)
+        }
         if len(set(told.values())) > 1:
             found.append(f"{case}, {'; '.join(map(' '.join, told.items()))}.")
     return found

@@ -8,6 +8,7 @@ from typing import Any
 from mesh.identity import Identity
 from shared.names import OPERATOR
 from shared.protocol.record import Commit, Entry, Forecast, Resolution, Reveal
+from shared.scoring.events import SAME_AS
 from shared.scoring.topics import SCORING_RULE, topics_of
 
 NO_PREVIOUS = "0" * 64
@@ -63,6 +64,12 @@ def stored_topics(question: str, rule: int = SCORING_RULE) -> str:
     return ",".join(topics_of(question, rule))
 
 
+def _links(forecast: Forecast) -> list[str]:
+    """Return the topics that join a forecast to the same event on another venue."""
+    of_game = forecast.game.topics if forecast.game else ()
+    return [*of_game, *(SAME_AS + each for each in forecast.same_as)]
+
+
 def _outcome_rows(seq: int, forecast: Forecast, rule: int) -> Iterator[dict[str, Any]]:
     same = {"id", "mode", "prompt_sha256", "market_id", "category", "made_at", "was_open"}
     about = forecast.model_dump(mode="json", include=same) | {
@@ -71,7 +78,7 @@ def _outcome_rows(seq: int, forecast: Forecast, rule: int) -> Iterator[dict[str,
         "forecaster": forecast.forecaster.id,
         "play_money": not forecast.is_for_real_money,
         "event": forecast.event or forecast.market_id,
-        "topics": stored_topics(forecast.question, rule),
+        "topics": ",".join([stored_topics(forecast.question, rule), *_links(forecast)]),
     }
     for outcome in forecast.outcomes:
         chances = forecast.chances_of(outcome.name)

@@ -17,6 +17,7 @@ from shared.config.venues import VENUES, venue_of
 from shared.duel.forecaster import Forecaster, OutsideName
 from shared.duel.signed_question import Asked
 from shared.duel.terms import Brief
+from shared.markets.games import Game
 from shared.markets.market import Market
 from shared.markets.payout import Payout
 from shared.money import Amount
@@ -187,6 +188,9 @@ class Forecast(Entry):
     market_id: str
     event: str | None = None
     """The venue's event."""
+    game: Game | None = None
+    same_as: list[str] = []
+    """Other venues' markets that may be this one. With `game`, they join events across venues."""
     question: str
     category: str | None
     made_at: Moment

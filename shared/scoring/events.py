@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 NEVER = math.inf
+SAME_AS = "same as "
+"""Begins a topic that names a market on another venue. Such topics come last."""
 
 
 class Call(NamedTuple):
@@ -60,6 +62,9 @@ class Events:
         contract, venues_event, topics, made_at = call[:4]
         permanent, until_over = self._permanent, self._until_over
         event = permanent.get(contract) or permanent.get(venues_event)
+        if topics and topics[-1].startswith(SAME_AS):
+            topics = tuple(each.removeprefix(SAME_AS) for each in topics)
+            event = event or next(filter(None, map(permanent.get, topics)), None)
         free = []
         for name in (contract, venues_event, *topics):
             if (live := until_over.get(name)) is None or live.over_at <= made_at:

@@ -104,6 +104,11 @@ def topics_of(question: str, rule: int = SCORING_RULE) -> tuple[str, ...]:
     return tuple(dict.fromkeys((whole, *filter(None, (prize, cause)))))
 
 
+def is_about_a_price(question: str) -> bool:
+    """Return whether a question asks where a coin, a metal, oil or shares will trade."""
+    return not _MOVE_TOGETHER.keys().isdisjoint(topics_of(question))
+
+
 def _without_units(text: str) -> str:
     """Return the text with a plain 0 for each level, and a `$` if one is written like a price."""
     mark = "$ " if _MARKS_A_PRICE.search(text) else ""

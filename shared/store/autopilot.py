@@ -30,6 +30,8 @@ class EventPick(BaseModel):
     status: PickStatus = "pending"
     trouble: str | None = None
     """Why it was dropped, or what its duel is waiting to get over."""
+    is_mine: bool = False
+    """Whether it was chosen because the trader holds or watches it."""
 
 
 class AutopilotPause(BaseModel):

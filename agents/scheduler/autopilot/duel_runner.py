@@ -176,7 +176,7 @@ class DuelRunner:
     async def _request(self, pick: EventPick, market: Market, choice: Choice) -> StartDuel:
         """Return a pick's request, once any cheaper forecaster's research is there to borrow."""
         cheaper = takewhile(lambda name: name != pick.forecaster, self.entrants)
-        lenders = [duel_id_of(name, pick.event) for name in cheaper]
+        lenders = [duel_id_of(name, pick.event, _repeat_at(pick)) for name in cheaper]
         with suppress(TimeoutError):
             async with asyncio.timeout(self.runner.settings.mesh_turn_timeout_s):
                 while lenders and await self._any_researching(lenders):  # noqa: ASYNC110
@@ -193,7 +193,9 @@ class DuelRunner:
 
     async def _begin(self, pick: EventPick, request: StartDuel | ResumeDuel) -> bool:
         try:
-            await begin_if_new(self.runner, AUTOPILOT, request, pick.forecaster, pick)
+            await begin_if_new(
+                self.runner, AUTOPILOT, request, pick.forecaster, pick, _repeat_at(pick)
+            )
         except MeshError as error:
             if error.code in (BAD_MARKET, EVENT_TAKEN):
                 await self._note(pick, "dropped", str(error))
@@ -207,3 +209,8 @@ class DuelRunner:
         trouble = trouble and self.runner.settings.redactor()(trouble)
         async with self.runner.database.writing() as tx:
             await autopilot.note_pick(tx, pick.duel_id, status, trouble)
+
+
+def _repeat_at(pick: EventPick) -> datetime | None:
+    """Return when a pick was made, if earlier forecasts of its event are no obstacle to it."""
+    return pick.picked_at if pick.is_mine else None

@@ -1,16 +1,18 @@
 """Chooses the next event, when the pace and the budgets allow one."""
 
 import logging
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from agents.scheduler.autopilot.circuit_breaker import CircuitBreaker
-from agents.scheduler.autopilot.listings import VenueListings
+from agents.scheduler.autopilot.listings import VenueDown, VenueListings
+from agents.scheduler.autopilot.own_markets import due_own_events
 from agents.scheduler.candidates import Candidate, is_long_shot
 from agents.scheduler.event_ranking import Covered, for_proof, why_chosen
+from agents.scheduler.research_value import has_a_tight_spread
 from mesh.envelope import derived_id
 from mesh.errors import MeshError
-from shared.clock import now
+from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.duel.terms import Choice
 from shared.markets.market import Market
@@ -29,10 +31,11 @@ log = logging.getLogger(__name__)
 CHOOSING = "choosing"
 """The part that is paused when nothing is left to choose."""
 _NOTHING_LEFT = MeshError(
-    "No listed market passes its filters and would count as a new event; `mesh autopilot on` "
-    "with a longer --closes-within, or fewer filters, finds more.",
+    "Nothing is worth a duel, so nothing is being spent. None of your markets needs a forecast, "
+    "and no new event that research can help with passes the filters.",
     "nothing_to_choose",
 )
+_READ_AGAIN_AFTER = timedelta(hours=1)
 _CAP_SPENT = MeshError(
     "The mesh's cap for today, which your own duels share, has too little left for another duel. "
     "It is renewed at midnight UTC.",
@@ -57,12 +60,39 @@ class EventPicker:
     switched_on_at: datetime
     listings: VenueListings
     breaker: CircuitBreaker
+    _passed_over: dict[str, datetime] = field(default_factory=dict)
+    """When each of the trader's own events was last found not to be tradable."""
 
     async def next_round(self, free: list[Entrant]) -> Round | None:
         """Choose the next event, and store its picks so that it is never chosen twice."""
-        if self.listings.are_all_down or self.breaker.is_resting(CHOOSING):
-            return None
         if not (entrants := [each.id for each in await self._affordable(free)]):
+            return None
+        chosen = await self._own_round(entrants) or await self._new_round(entrants)
+        if chosen:
+            await self.breaker.reset(CHOOSING)
+        return chosen
+
+    async def _own_round(self, entrants: list[str]) -> Round | None:
+        """Choose among what the trader holds or watches, which no filter applies to."""
+        async with self.database.reading() as tx:
+            due = await due_own_events(tx, entrants, self.spec.filters.venues)
+        for own in due:
+            candidate, tried_at = own.candidate, self._passed_over.get(own.candidate.event)
+            if tried_at and abs(now() - tried_at) < _READ_AGAIN_AFTER:
+                continue
+            try:
+                found = await self.listings.read(candidate.event, candidate.markets)
+            except VenueDown:
+                continue
+            except MeshError:
+                self._passed_over[candidate.event] = now()
+                continue
+            picks = await self._store(candidate, found[0], entrants, own.reason, is_mine=True)
+            return Round(*found, picks)
+        return None
+
+    async def _new_round(self, entrants: list[str]) -> Round | None:
+        if self.listings.are_all_down or self.breaker.is_resting(CHOOSING):
             return None
         candidates = {each.event: each for each in self.listings.for_duels()}
         async with self.database.reading() as tx:
@@ -79,7 +109,6 @@ class EventPicker:
             if self.breaker.is_resting(candidate.venue):
                 continue
             if found := await self._read_if_eligible(candidate, covered):
-                await self.breaker.reset(CHOOSING)
                 reason = why_chosen(candidate, covered)
                 return Round(*found, await self._store(candidate, found[0], entrants, reason))
             self.listings.skip(candidate)
@@ -118,15 +147,22 @@ class EventPicker:
             return None
         # A whole event has a title of its own, and the record takes its topics from that.
         is_joined = covered.shares_a_fact_with(Candidate.of(market))
-        return None if is_joined or is_long_shot(market, self.settings) else (market, choice)
+        is_unfit = is_long_shot(market, self.settings) or not has_a_tight_spread(market)
+        return None if is_joined or is_unfit else (market, choice)
 
     async def _store(
-        self, candidate: Candidate, market: Market, entrants: list[str], reason: str
+        self,
+        candidate: Candidate,
+        market: Market,
+        entrants: list[str],
+        reason: str,
+        *,
+        is_mine: bool = False,
     ) -> list[EventPick]:
         at = now()
         picks = [
             EventPick(
-                duel_id=duel_id_of(name, candidate.event),
+                duel_id=duel_id_of(name, candidate.event, at if is_mine else None),
                 forecaster=name,
                 event=candidate.event,
                 markets=candidate.markets,
@@ -134,6 +170,7 @@ class EventPicker:
                 reason=reason,
                 ends_at=candidate.ends_at,
                 picked_at=at,
+                is_mine=is_mine,
             )
             for name in entrants
         ]
@@ -144,8 +181,9 @@ class EventPicker:
         return picks
 
 
-def duel_id_of(forecaster: str, event: str) -> str:
-    return derived_id(AUTOPILOT, forecaster, event)
+def duel_id_of(forecaster: str, event: str, repeat_at: datetime | None) -> str:
+    """Return a duel's id. One of the trader's own events has a new one each time it is picked."""
+    return derived_id(AUTOPILOT, forecaster, event, *([stamp(repeat_at)] if repeat_at else []))
 
 
 async def is_idle(tx: Transaction) -> bool:

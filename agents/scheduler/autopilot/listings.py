@@ -16,6 +16,7 @@ from agents.scheduler.candidates import (
     is_worth_a_duel,
     to_debate,
 )
+from agents.scheduler.research_value import can_research_help, has_a_tight_spread
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
@@ -55,7 +56,7 @@ class _Listed:
     def _take(self, market: Market) -> bool:
         """Note a market as a candidate. Return False, so that the listing keeps no whole market."""
         self.tally.add(market)
-        if is_worth_a_duel(market, self._filters, self._settings):
+        if is_worth_paying_for(market, self._filters, self._settings):
             self.for_duels.add(market)
         if is_in_scope(market, self._filters) and (
             formula := formula_for(market.question, self._settings)
@@ -153,6 +154,15 @@ class VenueListings:
             await drift.add(tx, listed.tally.counts(listing))
         self._listed[venue] = listed
         return True
+
+
+def is_worth_paying_for(market: Market, filters: ScanFilters, settings: Settings) -> bool:
+    """Return whether a stranger's market is worth a duel. Naming a category asks for all of it."""
+    return (
+        is_worth_a_duel(market, filters, settings)
+        and has_a_tight_spread(market)
+        and (bool(filters.category) or can_research_help(market))
+    )
 
 
 def brief_of(market: Market, choice: Choice) -> Brief:

@@ -36,9 +36,6 @@ _USUAL_CODES = {
     ("mlb", "AZ"): "ari",
     ("nfl", "JAC"): "jax",
     ("nhl", "LA"): "lak",
-    ("nhl", "NJ"): "njd",
-    ("nhl", "SJ"): "sjs",
-    ("nhl", "TB"): "tbl",
 }
 _SUPPLIERS = {"source_2_id": "opticodds", "source_3_id": "sportradar"}
 _EVENT = re.compile(
@@ -66,7 +63,7 @@ class GameEvent:
         found = _EVENT.fullmatch(ticker)
         self._parts = found.groupdict() if found else {}
         self._labels = {_suffix(each): label for each, label in labels.items()}
-        self._titles = [each.groups() for each in map(_VERSUS.fullmatch, titles) if each]
+        self._titles = [hit.groups() for each in titles if (hit := _VERSUS.fullmatch(each[:200]))]
         series = self._parts.get("series", "")
         prefix = max(filter(series.startswith, _LEAGUES), key=len, default="")
         self._kind = series.removeprefix(prefix)

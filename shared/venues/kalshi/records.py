@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -13,6 +14,7 @@ from shared.clock import Moment
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
 from shared.markets.endings import MarketState, market_state
+from shared.markets.games import Game
 from shared.markets.ladders import Strike
 from shared.markets.market import BAD_MARKET, Market, Outcome, Total
 from shared.markets.parse import (
@@ -20,6 +22,7 @@ from shared.markets.parse import (
     IfReadable,
     Listed,
     Price,
+    field_of,
     read_market,
     rows_of,
 )
@@ -35,6 +38,7 @@ from shared.markets.tradable import (
     last_trade_within,
 )
 from shared.venues.kalshi import SPEC
+from shared.venues.kalshi.games import GameEvent
 
 NAME = SPEC.title
 EVENT = "event/"
@@ -49,6 +53,7 @@ _BY_STATUS: dict[str, Halt] = {
 _GAME_SERIES = re.compile("GAME|MATCH|FIGHT")
 _LONGEST_GAME = timedelta(hours=4)
 """How long after a game's start Kalshi may expect its answer: three hours, in recorded games."""
+_GAME_DAY = timedelta(hours=12)
 _LONGEST_MILESTONE = timedelta(days=7)
 """The longest lead that counts as a start. An earlier one, such as a season's, is ignored."""
 
@@ -67,6 +72,7 @@ class Milestone(BaseModel):
     """Something that happens at a set time, such as a game, and the events that hang on it."""
 
     start_date: IfReadable[Moment] = None
+    source_ids: IfReadable[dict[str, str]] = None
     primary_event_tickers: Listed[str] = []
     related_event_tickers: Listed[str] = []
 
@@ -103,6 +109,7 @@ class KalshiContract(BaseModel):
     cap_strike: IfReadable[Decimal] = None
     open_time: IfReadable[Moment] = None
     close_time: Blankable[Moment] = None
+    occurrence_datetime: IfReadable[Moment] = None
     expected_expiration_time: IfReadable[Moment] = None
     result: str | None = None
     settlement_value_dollars: Blankable[Price] = None
@@ -229,13 +236,36 @@ class EventReader:
         starts = filter(None, (each.start_date for each in self.event.milestones))
         return min((at for at in starts if end and end - at <= _LONGEST_MILESTONE), default=None)
 
+    @cached_property
+    def _game_event(self) -> GameEvent:
+        event = self.event
+        labels = {
+            str(field_of(row, "ticker")): str(field_of(row, "yes_sub_title") or "")
+            for row in event.markets
+        }
+        return GameEvent(event.event_ticker, [event.title, event.sub_title or ""], labels)
+
+    def _game(self, contract: KalshiContract) -> Game | None:
+        """Return its game. A tournament's milestone has a start and ids of its own."""
+        answered_at = contract.occurrence_datetime or contract.expected_expiration_time
+        own = [
+            each
+            for each in self.event.milestones
+            if each.start_date and answered_at and abs(answered_at - each.start_date) <= _GAME_DAY
+        ]
+        start, ids = (own[0].start_date, own[0].source_ids) if len(own) == 1 else (None, None)
+        return self._game_event.game(start, answered_at, ids or {})
+
     def _outcome(self, contract: KalshiContract, name: str) -> Outcome:
         """Return a contract as an outcome. A game with no milestone gets its earliest start."""
         start, end = self._starts_at(contract), contract.ends_at
         is_sport = (self._category or "").casefold() in ("sports", "esports")
         if end and not start and (is_sport or _GAME_SERIES.search(self.event.series)):
             start = end - _LONGEST_GAME
-        return contract.outcome(name, self.fee_rate, halt_from_clock(start, end))
+        outcome = contract.outcome(name, self.fee_rate, halt_from_clock(start, end))
+        floor = contract.floor_strike if contract.strike_type == "greater" else None
+        pays_on = self._game_event.pays_on(contract.ticker, floor)
+        return outcome.model_copy(update={"pays_on": pays_on}) if pays_on else outcome
 
     def binary(self, row: Any) -> Market:
         contract = KalshiContract.model_validate(row)
@@ -313,6 +343,7 @@ class EventReader:
             resolution=state.resolution,
             opened_at=min(filter(None, (each.open_time for each in contracts)), default=None),
             starts_at=min(filter(None, map(self._starts_at, contracts)), default=None),
+            game=self._game(contracts[0]),
             closes_at=credible_end(ends_at, is_open=state.status == "open"),
             closed_at=None if state.status in ("open", "closed") else won_at or closes_at,
             url=page if len(contracts) > 1 else f"{page}?op_market_ticker={contracts[0].ticker}",

@@ -34,9 +34,10 @@ _LEAGUES: dict[str, League] = {
 _USUAL_CODES = {
     ("nfl", "la"): "lar",
     ("mlb", "oak"): "ath",
-    ("nhl", "nj"): "njd",
-    ("nhl", "sj"): "sjs",
-    ("nhl", "tb"): "tbl",
+    ("nhl", "cal"): "cgy",
+    ("nhl", "las"): "vgk",
+    ("nhl", "mon"): "mtl",
+    ("nhl", "utah"): "uta",
 }
 _SLUG = re.compile(
     r"(?P<game>(?P<league>[a-z0-9]+)-(?P<first>[a-z0-9]+)-(?P<second>[a-z0-9]+)-\d{4}-\d\d-\d\d"
@@ -79,7 +80,7 @@ class GameMarket:
         self.game = None
         if not (found and start and parts["first"] != parts["second"]):
             return
-        titled = _VERSUS.fullmatch(event.title or question)
+        titled = _VERSUS.fullmatch((event.title or question)[:200])
         first, second = titled.groups() if titled else (None, None)
         ids = {"sportradar": event.sportradar, "opticodds": event.opticodds}
         with suppress(ValueError):
@@ -95,8 +96,11 @@ class GameMarket:
                 shared_ids={name: id for name, id in ids.items() if id},
             )
 
-    def pays_on(self, kind: str | None, line: Decimal | None, side: str, is_first: bool) -> PaysOn | None:
+    def pays_on(
+        self, kind: str | None, line: Decimal | None, sides: list[str], index: int
+    ) -> PaysOn | None:
         """Return what one side pays on. A spread's line is its first side's handicap."""
+        side = sides[index] if len(sides) == 2 else ""
         teams = self.game.teams if self.game else ()
         named = [each.code for each in teams if each.is_called(side)]
         if not teams or len(named) > 1:
@@ -106,7 +110,7 @@ class GameMarket:
         if kind == "moneyline" and named:
             return PaysOn(kind="win", team=named[0])
         if kind == "spreads" and named and line:
-            return PaysOn.over(-line if is_first else line, named[0])
+            return PaysOn.over(line if index else -line, named[0])
         return PaysOn.over(line) if kind == "totals" and side == "Over" else None
 
     def _one_of_three(self) -> PaysOn | None:

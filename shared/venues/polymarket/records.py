@@ -30,6 +30,7 @@ from shared.markets.parse import (
     Price,
     field_of,
     read_market,
+    rows_of,
 )
 from shared.markets.payout import Payout
 from shared.markets.rules import rules_from
@@ -43,6 +44,7 @@ from shared.markets.tradable import (
     last_trade_within,
 )
 from shared.venues.polymarket import SPEC
+from shared.venues.polymarket.games import Fixture, GameMarket
 
 log = logging.getLogger(__name__)
 
@@ -158,13 +160,25 @@ class _Market(_Listed):
     resolution_status: str | None = None
     """A version 2 market's counterpart of the above."""
     sports_market_type: str | None = None
+    line: IfReadable[Decimal] = None
     fee_type: IfReadable[str] = None
     game_start_time: LooseTime = None
     event_start_time: LooseTime = None
 
     @cached_property
     def game(self) -> _Game:
-        return _Game.model_validate(next((e for e in self.events if isinstance(e, dict)), {}))
+        return _Game.model_validate(self._event)
+
+    @cached_property
+    def in_game(self) -> GameMarket | None:
+        if not self.is_game:
+            return None
+        fixture = Fixture.model_validate(self._event)
+        return GameMarket(self.slug or "", self.question, self.starts_at, fixture)
+
+    @property
+    def _event(self) -> Any:
+        return next((each for each in self.events if isinstance(each, dict)), {})
 
     @property
     def is_game(self) -> bool:
@@ -271,6 +285,8 @@ class _Market(_Listed):
             spread=ask - bid if bid and ask and bid <= ask < 1 else None,
             week_change=-change if change and index else change,
             books=books,
+            pays_on=self.in_game
+            and self.in_game.pays_on(self.sports_market_type, self.line, self.outcomes, index),
             halt=self.halt,
         )
 
@@ -297,7 +313,12 @@ def markets_in(event: Any) -> list[UnparsedRow]:
     rows = field_of(event, "markets")
     if field_of(event, "negRisk") or not isinstance(rows, list):
         return [(whole_event, event)]
-    return [(binary, row) for row in _rows_in(event, rows) if field_of(row, "active") is not False]
+    return contracts_in(event)
+
+
+def contracts_in(event: Any) -> list[UnparsedRow]:
+    rows = _rows_in(event, rows_of(NAME, event))
+    return [(binary, row) for row in rows if field_of(row, "active") is not False]
 
 
 def _rows_in(event: Any, rows: list[Any]) -> list[Any]:
@@ -321,6 +342,7 @@ def binary(raw: Any) -> Market:
         resolution=state.resolution,
         opened_at=market.created_at,
         starts_at=market.starts_at,
+        game=market.in_game and market.in_game.game,
         closes_at=credible_end(market.ends_at, is_open=not market.closed),
         closed_at=market.closed_time if market.closed else None,
         event_id=next(
@@ -385,6 +407,7 @@ def _exclusive(event: _Event, parts: list[_Market]) -> Market:
         resolution=state.resolution,
         opened_at=min(filter(None, (part.created_at for part in parts)), default=None),
         starts_at=min(filter(None, (part.starts_at for part in shown)), default=None),
+        game=shown[0].in_game and shown[0].in_game.game,
         closes_at=credible_end(
             shown[0].ends_at if shown[0].is_game or shown[0].day_ends_at else event.end_date,
             is_open=state.status == "open",

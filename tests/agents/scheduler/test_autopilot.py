@@ -411,7 +411,7 @@ async def test_with_nothing_to_choose_it_says_so_once(desk):
     await desk.switch_on(category="opera")
     assert not any([await desk.tick(hours=5) for _ in range(3)])
     (message,) = await desk.told()
-    assert "No listed market passes" in message
+    assert "nothing is being spent" in message
 
 
 async def test_only_the_forecaster_worse_than_the_price_stops_until_it_is_kept_on(desk):

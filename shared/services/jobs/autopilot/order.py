@@ -47,7 +47,7 @@ class AutopilotOrder(DuelOptions):
     )
     category: str | None = Field(None, max_length=100, description="Part of a category or tag.")
     min_liquidity_usd: Decimal = Field(Decimal(1000), ge=0, le=10**8, strict=False)
-    closes_within_s: float = Field(7 * DAY_S, gt=0, le=10**10)
+    closes_within_s: float = Field(14 * DAY_S, gt=0, le=10**10)
     forecasters: list[DuelOptions] = Field(
         [],
         max_length=MOST_FORECASTERS,
