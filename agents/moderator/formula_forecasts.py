@@ -6,7 +6,7 @@ It goes on at once, at prices read just after it was made. By the verdict they m
 from dataclasses import dataclass
 
 from agents.moderator.final_quote import fresh_quote
-from agents.moderator.forecast_entries import KEPT_S, forecast_of_estimate
+from agents.moderator.forecast_entries import KEPT_S, forecast_of_estimate, with_matches
 from agents.moderator.progress import existing
 from mesh.envelope import unseal
 from mesh.errors import BAD_REQUEST, MeshError

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from datetime import datetime
 
-from agents.moderator.forecast_entries import KEPT_S, forecast_of_estimate
+from agents.moderator.forecast_entries import KEPT_S, forecast_of_estimate, with_matches
 from mesh.envelope import derived_id
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.message import Done
@@ -44,7 +44,7 @@ class OutsideForecasts:
             await outside_forecasts.require_room(tx, forecaster)
         market = await self._quote(order.market_id)
         chances = chances_on(market, order.chances)
-        forecast = self._entry(order.forecast_id, forecaster, market, chances, now(), order)
+        forecast = await self._entry(order.forecast_id, forecaster, market, chances, now(), order)
         await self._follow(market, forecast)
         return await self.node.request(
             BOOKKEEPER, forecast, Done, timeout_s=_RECORDING_S, ttl_s=KEPT_S
@@ -59,7 +59,9 @@ class OutsideForecasts:
             return
         chances = chances_on(duel.market, {duel.framing.bull_outcome: duel.mine})
         id = derived_id(ME, duel.duel_id)
-        forecast = self._entry(id, Forecaster.outside(ME), duel.market, chances, duel.started_at)
+        forecast = await self._entry(
+            id, Forecaster.outside(ME), duel.market, chances, duel.started_at
+        )
         await self._follow(duel.market, forecast)
         await self.node.send(BOOKKEEPER, forecast, id=id, ttl_s=KEPT_S)
 
@@ -82,7 +84,7 @@ class OutsideForecasts:
         follow = FollowMarket(market=market, outcomes=[each.name for each in forecast.outcomes])
         await self.node.send(BOOKKEEPER, follow, ttl_s=KEPT_S)
 
-    def _entry(
+    async def _entry(
         self,
         id: str,
         forecaster: Forecaster,

@@ -49,10 +49,10 @@ class Covered:
             for each in await followed_markets.forecasts_by(tx, forecaster, now()):
                 if since is None or each.made_at >= since:
                     covered.names |= {each.market_id, each.event, each.contract or each.event}
-                    covered.games += [each.game] if each.game else []
                 if each.is_undecided:
                     covered.topics.update(each.topics.split(","))
                     covered.subjects[each.category].add(each.event)
+        covered.games = await matches.games_of(tx, covered.names)
         for duel in await duels.running(tx):
             if duel.forecaster.id in forecasters:
                 running = Candidate.of(duel.market)

@@ -10,6 +10,7 @@ import httpx2
 
 from shared.json_service import JsonService
 from shared.markets.accounts import Accounts
+from shared.markets.games import Game, PaysOn
 from shared.markets.links import MarketLink
 from shared.markets.market import Market, Outcome
 from shared.markets.order_books import Depth
@@ -55,6 +56,13 @@ class VenueClient(ABC):
     async def by_ids(self, ids: Sequence[str]) -> dict[str, Market]:
         """Fetch those of some new ids that can be read together, by the id as it was given."""
         return {}
+
+    async def game_contracts(self, game: Game, pays_on: PaysOn) -> list[Market]:
+        """Fetch the open contracts that may be on another venue's game, with their costs.
+
+        It may give more, since the caller matches each by its `game` and `pays_on`.
+        """
+        return []
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> Depth | None:
         """Fetch the book or curve that a stake would be filled from."""

@@ -42,7 +42,7 @@ class OtherPrice(BaseModel):
 
 
 def other_prices(matches: Iterable[Match], index: int, side: str) -> list[OtherPrice]:
-    """Return each other venue's best offer for a contract's outcome, given the contract's matches."""
+    """Return each other venue's best offer for an outcome, given its contract's matches."""
     by_venue: dict[str, list[Match]] = {}
     for match in filter(_can_be_shown, matches):
         by_venue.setdefault(match.other.venue, []).append(match)

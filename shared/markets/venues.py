@@ -25,6 +25,7 @@ from shared.markets.file import SUFFIXES, file_market
 from shared.markets.links import link_in, read_link
 from shared.markets.listing import Collector, ListingReader
 from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
+from shared.markets.matches import Match, as_contracts, game_matches, likeliest, search_words
 from shared.markets.offline import example_market, question_market
 from shared.markets.order_books import Depth, at_quote
 from shared.markets.paging import ListingQuery, Wanted
@@ -153,6 +154,33 @@ class Venues:
         since = since if since.tzinfo else since.replace(tzinfo=UTC)
         return thin(await self._clients[market.venue].history(market, outcome, since), since)
 
+    async def same_game(self, contracts: Sequence[Market]) -> list[Match]:
+        """Return other venues' matches for contracts of one game. Raises if a venue fails."""
+        game = next((each.game for each in contracts if each.game), None)
+        results = (each.pays_on for contract in contracts for each in contract.outcomes)
+        # A venue lists a game's winner and its draw together.
+        by_kind = {each.kind if each.line else "winner": each for each in results if each}
+        listed = {
+            other.ref: self._labelled(other)
+            for pays_on in by_kind.values()
+            if game
+            for venue in self._rivals_of(contracts[0].venue)
+            for other in await self._clients[venue].game_contracts(game, pays_on)
+        }
+        return [match for each in contracts for match in game_matches(each, listed.values())]
+
+    async def alike(self, market: Market) -> list[Market]:
+        """Return other venues' contracts with a question like this one's, read in full."""
+        if not (words := search_words(market)):
+            return []
+        found: list[Market] = []
+        rivals = [each for each in self._rivals_of(market.venue) if not VENUES[each].is_pool]
+        for listing in (await self.search(words, _SMALLEST_PAGE, rivals)).values():
+            if isinstance(listing, MeshError):
+                raise listing
+            found += (contract for each in listing.markets for contract in as_contracts(each))
+        return [await self.named(each.ref) for each in likeliest(market, found)]
+
     def listing(self, venue: str, query: ListingQuery, wanted: Wanted) -> ListingReader:
         """Return a reader of the venue's tradable markets that `wanted` accepts."""
         collector = Collector(VENUES[venue].title, self._labelled, wanted)
@@ -184,6 +212,15 @@ class Venues:
             return Collector(VENUES[name].title, self._labelled).search(found, most_each, SEARCH_S)
 
         return await _ask_each(venues, most_each, search)
+
+    def _rivals_of(self, venue: str) -> list[str]:
+        """Return the other venues that can be read, and that trade for money."""
+        return [
+            name
+            for name, each in VENUES.items()
+            if name != venue
+            and not (each.is_play_money(self._settings) or each.lacks_key(self._settings))
+        ]
 
     async def _batch(self, markets: Sequence[Market]) -> dict[str, Market]:
         client = self._clients.get(markets[0].venue)

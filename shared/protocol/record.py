@@ -193,6 +193,8 @@ class Forecast(Entry):
     """Other venues' markets that may be this one. With `game`, they join events across venues."""
     question: str
     category: str | None
+    starts_at: Moment | None = None
+    """When its game was to begin."""
     made_at: Moment
     was_open: bool
     play_money: bool | None = None

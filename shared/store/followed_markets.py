@@ -7,7 +7,6 @@ from datetime import datetime
 from pydantic import BaseModel, Json
 
 from shared.clock import Moment, now, stamp
-from shared.markets.games import Game
 from shared.markets.market import Market
 from shared.store.database import Transaction
 
@@ -34,7 +33,6 @@ class OpenForecast(BaseModel):
     topics: str
     category: str | None
     made_at: Moment
-    game: Json[Game] | None
     is_undecided: bool
     """Whether it can earn trust, and its end or its result is still to come."""
 
@@ -43,8 +41,6 @@ async def forecasts_by(tx: Transaction, forecaster: str, at: datetime) -> list[O
     """Return a forecaster's live forecasts on followed markets, which include every open one."""
     rows = await tx.rows(
         "SELECT market_id, event, contract, topics, category, made_at,"
-        " (SELECT json_extract(market, '$.game') FROM followed_markets AS followed"
-        " WHERE followed.market_id = forecast_results.market_id) AS game,"
         " can_earn_trust AND (ends_at > ?2 OR result IS NULL) AS is_undecided"
         " FROM forecast_results WHERE market_id IN (SELECT market_id FROM followed_markets)"
         " AND +forecaster = ?1 AND +mode = 'live'",

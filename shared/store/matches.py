@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection
 
+from shared.markets.games import Game
 from shared.markets.matches import Match
 from shared.store.database import Transaction
 
@@ -39,13 +40,23 @@ async def confirmed_pairs(tx: Transaction) -> list[tuple[str, str]]:
 async def same_sides(
     tx: Transaction, market_ids: Collection[str]
 ) -> dict[tuple[str, str], list[tuple[str, str]]]:
-    """Return, by market id and outcome, each market and outcome elsewhere that surely pays with it."""
+    """Return, by market id and outcome, the markets and outcomes that surely pay with it."""
     found = defaultdict[tuple[str, str], list[tuple[str, str]]](list)
     for id, matches in (await of_markets(tx, market_ids)).items():
         for match in matches:
             for ours, theirs in match.sides if match.is_sure else []:
                 found[id, ours.name].append((match.other.ref, theirs.name))
     return dict(found)
+
+
+async def games_of(tx: Transaction, market_ids: Collection[str]) -> list[Game]:
+    """Return the games of those of these markets that are followed."""
+    rows = await tx.rows(
+        "SELECT json_extract(market, '$.game') AS game FROM followed_markets"
+        f" WHERE market_id IN {_IDS} AND game IS NOT NULL",
+        json.dumps([*market_ids]),
+    )
+    return [Game.model_validate_json(row["game"]) for row in rows]
 
 
 async def save(tx: Transaction, match: Match) -> None:

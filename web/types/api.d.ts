@@ -128,6 +128,7 @@ export type Schema =
   | FutureThrowInput
   | FutureThrow
   | Gain
+  | Game
   | GameBonus
   | GameEligibility
   | GameLayer
@@ -213,6 +214,7 @@ export type Schema =
   | PastPrice
   | PatchedSettings
   | Payout
+  | PaysOn
   | Picture
   | PlannerSettings
   | PlannerSettingsPatch
@@ -301,6 +303,7 @@ export type Schema =
   | Target
   | TargetMiss
   | Targeted
+  | Team
   | TemporalLayer
   | ThrowEntry
   | ThrowLayer
@@ -1013,6 +1016,7 @@ export interface EventPick {
   picked_at: string;
   status: "pending" | "done" | "dropped";
   trouble: string | null;
+  is_mine: boolean;
 }
 /**
  * An order for a backtest, with the file's text. Only a command may name a file to read.
@@ -2405,6 +2409,7 @@ export interface Market {
   resolution: string | null;
   opened_at: string | null;
   starts_at: string | null;
+  game: Game | null;
   closes_at: string | null;
   closed_at: string | null;
   event_id: string | null;
@@ -2440,6 +2445,7 @@ export interface Outcome {
   opened_at: string | null;
   closes_at: string | null;
   payout: Payout | null;
+  pays_on: PaysOn | null;
   is_catch_all: boolean;
   added_at: string | null;
   halt:
@@ -2461,6 +2467,55 @@ export interface Outcome {
 export interface Payout {
   per_share: number | null;
   closed_at: string | null;
+}
+/**
+ * The result of a whole game on which an outcome pays.
+ */
+export interface PaysOn {
+  kind: "win" | "win_in_regular_time" | "draw" | "margin_over" | "total_over";
+  team: string | null;
+  line: string | null;
+}
+export interface Game {
+  id: string;
+  league:
+    | (
+        | "nfl"
+        | "college_football"
+        | "cfl"
+        | "nba"
+        | "wnba"
+        | "college_basketball"
+        | "mlb"
+        | "nhl"
+        | "mls"
+        | "premier_league"
+        | "champions_league"
+        | "la_liga"
+        | "serie_a"
+        | "bundesliga"
+        | "ligue_1"
+        | "world_cup"
+        | "atp"
+        | "wta"
+        | "ufc"
+      )
+    | null;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  teams: [Team, Team];
+  starts_at: string;
+  start_error_s: number;
+  number: number | null;
+  shared_ids: {
+    [k: string]: string;
+  };
+}
+export interface Team {
+  code: string;
+  names: string[];
 }
 /**
  * Which outcome each side backs. In a verdict, YES is the bull's and NO is the bear's.

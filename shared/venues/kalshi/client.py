@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -18,6 +19,7 @@ from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.markets.batch_reader import BATCH
 from shared.markets.client import VenueClient, paced
+from shared.markets.games import Game, PaysOn
 from shared.markets.links import MarketLink, only_one
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market, Outcome
 from shared.markets.order_books import OrderBook
@@ -48,6 +50,7 @@ from shared.markets.price_history import Point
 from shared.markets.sides import side_of
 from shared.markets.trade_history import HistoryFormat
 from shared.venues.kalshi import trades
+from shared.venues.kalshi.games import series_for
 from shared.venues.kalshi.records import (
     EVENT,
     NAME,
@@ -186,6 +189,18 @@ class Client(VenueClient):
             for start in range(0, len(tickers), BATCH):
                 rows = await self._events(tickers[start : start + BATCH])
                 yield [unread for row in rows for unread in _markets_in(row)]
+
+    async def game_contracts(self, game: Game, pays_on: PaysOn) -> list[Market]:
+        if not (series := series_for(game, pays_on)):
+            return []
+        read_page = partial(self._open_events, size=_PAGE, series_ticker=series, **_IN_FULL)
+        unread: list[UnparsedRow] = []
+        async for rows in pages(NAME, read_page):
+            for row in rows:
+                with suppress(ValidationError):
+                    reader = await self._reader(Event.model_validate(row))
+                    unread += [(reader.binary, each) for each in reader.event.markets]
+        return [*readable(NAME, unread).values()]
 
     async def depth(self, market: Market, outcome: Outcome, backs: bool) -> OrderBook | None:
         if outcome.books is None or market.fee_rate is None:

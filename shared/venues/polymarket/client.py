@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import partial
 from itertools import pairwise
@@ -16,6 +16,7 @@ from mesh.errors import MeshError
 from mesh.text import one_line
 from shared.clock import Moment, now
 from shared.markets.client import VenueClient, paced
+from shared.markets.games import Game, PaysOn
 from shared.markets.links import MarketLink, only_one
 from shared.markets.market import (
     BAD_MARKET,
@@ -47,7 +48,14 @@ from shared.markets.parse import (
 from shared.markets.price_history import MOST_POINTS, Point
 from shared.markets.trade_history import HistoryFormat
 from shared.venues.polymarket import PolymarketSettings, accounts, trades
-from shared.venues.polymarket.records import EVENT, NAME, binary, markets_in, whole_event
+from shared.venues.polymarket.records import (
+    EVENT,
+    NAME,
+    binary,
+    contracts_in,
+    markets_in,
+    whole_event,
+)
 
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,299}")
 _CONDITION_ID = re.compile(r"0x[0-9a-fA-F]{64}")
@@ -65,6 +73,7 @@ _INTERVAL_DAYS = {"1d": 1, "1w": 7, "1m": 30}
 _SOON = timedelta(days=2)
 _END_DATE_SLACK = timedelta(days=7)
 """A game's end date can leave a week for a postponement, or be left behind by one."""
+_AROUND_A_START = timedelta(hours=1)
 _Span = tuple[str | None, str | None]
 
 
@@ -193,6 +202,29 @@ class Client(VenueClient):
         async for events in pages(NAME, read_page):
             yield [unread for event in events for unread in markets_in(event)]
 
+    async def game_contracts(self, game: Game, pays_on: PaysOn) -> list[Market]:
+        margin = game.start_error + _AROUND_A_START
+
+        async def read_page(cursor: Cursor) -> Page:
+            page = await self._gamma.get(
+                "/events/keyset",
+                limit=_PAGE,
+                closed="false",
+                version=_VERSIONS,
+                start_time_min=_in_utc(game.starts_at - margin),
+                start_time_max=_in_utc(game.starts_at + margin),
+                after_cursor=cursor,
+            )
+            return rows_of(NAME, page or [], "events"), cursor_in(page, "next_cursor")
+
+        unread = [
+            contract
+            async for events in pages(NAME, read_page)
+            for event in events
+            for contract in contracts_in(event)
+        ]
+        return [*readable(NAME, unread).values()]
+
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
         if outcome.books is None:
             return []
@@ -257,4 +289,8 @@ def _spans(ends_by: datetime | None) -> list[_Span]:
         ends_by,
         ends_by + _END_DATE_SLACK,
     }
-    return list(pairwise(f"{at:%Y-%m-%dT%H:%M:%SZ}" for at in sorted(edges)))
+    return list(pairwise(map(_in_utc, sorted(edges))))
+
+
+def _in_utc(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -64,6 +64,7 @@ async def test_a_failed_transaction_leaves_nothing(tmp_path):
 
 PLAUSIBLE = {
     "duels.status": "done",
+    "autopilot_picks.status": "done",
     "positions.book": "paper",
     "positions.status": "open",
     "watches.watch": '{"terms": {"market": {"question": "Rain?", "fetched_at": "2026"}}}',

@@ -644,6 +644,7 @@ class EventPick(Model):
     picked_at: AwareDatetime
     status: Literal["pending", "done", "dropped"]
     trouble: str | None
+    is_mine: bool
 
 
 class Evidence(Model):
@@ -1534,6 +1535,16 @@ class Payout(Model):
     closed_at: AwareDatetime | None
 
 
+class PaysOn(Model):
+    """
+    The result of a whole game on which an outcome pays.
+    """
+
+    kind: Literal["win", "win_in_regular_time", "draw", "margin_over", "total_over"]
+    team: str | None
+    line: str | None
+
+
 class Picture(Model):
     frame: int
     visible_throws: Annotated[int, Field(alias="visibleThrows")]
@@ -2369,6 +2380,11 @@ class TargetMiss(Model):
     has_closed: Annotated[bool, Field(alias="hasClosed")]
 
 
+class Team(Model):
+    code: str
+    names: list[str]
+
+
 class TemporalLayer(Model):
     evaluated_throws: Annotated[int, Field(alias="evaluatedThrows")]
     predicted_throws: Annotated[int, Field(alias="predictedThrows")]
@@ -3067,6 +3083,39 @@ class FutureScenario(Model):
     future_throws: Annotated[list[FutureThrow], Field(alias="futureThrows")]
 
 
+class Game(Model):
+    id: str
+    league: (
+        Literal[
+            "nfl",
+            "college_football",
+            "cfl",
+            "nba",
+            "wnba",
+            "college_basketball",
+            "mlb",
+            "nhl",
+            "mls",
+            "premier_league",
+            "champions_league",
+            "la_liga",
+            "serie_a",
+            "bundesliga",
+            "ligue_1",
+            "world_cup",
+            "atp",
+            "wta",
+            "ufc",
+        ]
+        | None
+    )
+    teams: tuple[Team, Team]
+    starts_at: AwareDatetime
+    start_error_s: int
+    number: int | None
+    shared_ids: dict[str, str]
+
+
 class GameBonus(Model):
     user: str
     throw_id: str | None
@@ -3207,6 +3256,7 @@ class Outcome(Model):
     opened_at: AwareDatetime | None
     closes_at: AwareDatetime | None
     payout: Payout | None
+    pays_on: PaysOn | None
     is_catch_all: bool
     added_at: AwareDatetime | None
     halt: (
@@ -3706,6 +3756,7 @@ class Market(Model):
     resolution: str | None
     opened_at: AwareDatetime | None
     starts_at: AwareDatetime | None
+    game: Game | None
     closes_at: AwareDatetime | None
     closed_at: AwareDatetime | None
     event_id: str | None
