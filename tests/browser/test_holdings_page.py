@@ -80,3 +80,20 @@ def test_tabs_that_race_to_run_a_duel_buy_one(mesh):
         "SELECT duel_id FROM duels WHERE status = 'running'"
     )
     go_on.set()
+
+
+def test_a_forecast_is_made_beside_a_market(visit, mesh, flaws):
+    page = visit.open("duels")
+    tile = page.locator(".tile").first
+    tile.get_by_role("button", name="Forecast it yourself").click()
+    chance, record = tile.get_by_label("Your chance of Yes"), tile.get_by_text("Record it")
+    chance.fill("0.62")
+    record.click()
+    expect(chance).to_have_accessible_description("Write 62%, or 0.62% if that is what you mean.")
+    assert flaws() == []
+    chance.fill("62")
+    record.click()
+    expect(tile).to_contain_text("The Kelly share is 31.3%")
+    visit.open("record")
+    expect(visit.card("Progress to proven")).to_contain_text("me (outside)")
+    expect(visit.card("Progress to proven")).to_contain_text("Its bar is $40.")

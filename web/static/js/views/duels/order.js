@@ -1,11 +1,12 @@
 // The chosen market, and the terms of a duel on it.
 
 import { goTo } from "../../core/address.js";
-import { post, sentenceOf } from "../../core/api.js";
+import { newId, post, sentenceOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { day, inWords, percent } from "../../core/format.js";
+import { hasAVenue } from "../../core/venues.js";
 import { button } from "../../ui/buttons.js";
-import { FieldError, Form, numberIn } from "../../ui/form.js";
+import { chanceIn, FieldError, Form, numberIn } from "../../ui/form.js";
 import { meter, notice, outsideLink } from "../../ui/parts.js";
 import { announce } from "../../ui/toast.js";
 import { turnToNewest } from "./history.js";
@@ -40,12 +41,6 @@ export async function startDuel(order) {
   goTo("duels", duel_id);
 }
 
-// `crypto.randomUUID` is missing from a page that is served over plain HTTP.
-const newId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
-    byte.toString(16).padStart(2, "0"),
-  ).join("");
-
 /** @param {Api.MarketDetail} market @param {() => void} goBack */
 export function orderForm(market, goBack) {
   const market_id = referenceTo(market.venue, market.id, market.question);
@@ -70,7 +65,6 @@ export function orderForm(market, goBack) {
     form.clear("mine", "note");
     announce("It is in My markets. You will be told when its price moves.");
   }
-  const isAtAVenue = !["question", "example"].includes(market.venue);
   const about = [inWords(market.venue), market.close_date && `closes ${day(market.close_date)}`];
   return form.element(
     start,
@@ -104,7 +98,7 @@ export function orderForm(market, goBack) {
         "div.row",
         null,
         form.submitButton("Start the duel"),
-        isAtAVenue && button("Watch it", () => form.submit(watchIt), {}, false),
+        hasAVenue(market) && button("Watch it", () => form.submit(watchIt), {}, false),
         button("Back", goBack, { class: "quiet" }),
       ),
     ),
@@ -165,7 +159,7 @@ function sides() {
 
 /** @param {string | undefined} mineIsFor */
 function options(mineIsFor) {
-  const mine = ownForecast();
+  const mine = chanceIn(form.value("mine"), "mine");
   if (mine !== null && !mineIsFor) {
     throw new FieldError("bull_outcome", "Choose the outcome that your own forecast is for.");
   }
@@ -175,17 +169,4 @@ function options(mineIsFor) {
     turns: numberIn(form.value("turns"), "turns"),
     mine,
   };
-}
-
-function ownForecast() {
-  const typed = form.value("mine").trim();
-  const figure = numberIn(typed.replace(/(?<=\d) ?%$/, ""), "mine");
-  if (figure === null) return null;
-  if (figure < 0 || figure > 100) throw new FieldError("mine", "Enter 0 to 100.");
-  // It goes on the record for good, so 0.55 is not taken for either of its meanings.
-  if (figure > 0 && figure < 1 && !typed.endsWith("%")) {
-    const likelier = Number((100 * figure).toFixed(4));
-    throw new FieldError("mine", `Write ${likelier}%, or ${figure}% if that is what you mean.`);
-  }
-  return Number((figure / 100).toFixed(8));
 }

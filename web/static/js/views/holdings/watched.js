@@ -4,6 +4,7 @@ import { remove, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { duration, number, percent } from "../../core/format.js";
 import { command } from "../../ui/buttons.js";
+import { forecastBox } from "../../ui/forecast-box.js";
 import { answerBadge, duelLink } from "../duels/badges.js";
 
 /** @param {Api.WatchLine} watch */
@@ -27,6 +28,7 @@ export function watched(watch) {
       stopWatching(watch),
     ),
     trouble && h("p.problem", null, trouble),
+    forecastBox(watch.market_id, job_id),
   );
 }
 
