@@ -5,6 +5,7 @@ from typing import Protocol
 
 from mesh.text import counted, one_line
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS, Account, Lot
+from shared.markets.purchases import Purchase
 
 
 @dataclass
@@ -15,6 +16,8 @@ class Statement:
     skipped: list[str] = field(default_factory=list)
     """Each row that could not be used, and why."""
     notes: list[str] = field(default_factory=list)
+    purchases: list[Purchase] = field(default_factory=list)
+    """What was bought, whether or not it is still held."""
 
     def note_left_out(self, count: int, what: str) -> None:
         if count:
@@ -41,6 +44,9 @@ class Accounts(Protocol):
 
         A part would look as if the rest were sold.
         """
+
+    async def purchases(self, id: str) -> list[Purchase]:
+        """Return an account's latest purchases, as `purchases_in` gives them."""
 
 
 def titled(title: object) -> str:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from shared.markets.links import MarketLink
 from shared.markets.market import Market, Outcome
 from shared.markets.order_books import Depth
 from shared.markets.paging import Batches, ListingQuery, ReadMarkets
-from shared.markets.price_history import Point
+from shared.markets.price_history import Point, last_between
 from shared.markets.trade_history import HistoryFormat
 from shared.rate_limit import BURST, RateLimiter
 
@@ -71,6 +72,16 @@ class VenueClient(ABC):
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
         """Fetch an outcome's past prices."""
         return []
+
+    async def price_at(
+        self, market: Market, outcome: Outcome, since: datetime, at: datetime
+    ) -> Decimal | None:
+        """Fetch an outcome's price at a past moment. None if it has none since `since`."""
+        return last_between(await self.history(market, outcome, since), since, at)
+
+    async def id_worded(self, question: str, at: datetime) -> str | None:
+        """Return the id of the one market of this wording that was trading at a past moment."""
+        return None
 
     @staticmethod
     def account_name(typed: str | MarketLink) -> str | None:

@@ -24,3 +24,9 @@ def thin(points: Iterable[Point], since: datetime) -> list[Point]:
         for moment, price in ordered[1:]
     }
     return [first, *last_in.values()]
+
+
+def last_between(points: Iterable[Point], since: datetime, until: datetime) -> Decimal | None:
+    """Return the last price after `since`, up to and at `until`."""
+    within = [point for point in points if since < point[0] <= until]
+    return max(within)[1] if within else None

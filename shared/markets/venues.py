@@ -5,6 +5,7 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
+from decimal import Decimal
 from importlib import import_module
 from pathlib import Path
 from typing import Self
@@ -26,6 +27,7 @@ from shared.markets.links import link_in, read_link
 from shared.markets.listing import Collector, ListingReader
 from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
 from shared.markets.matches import Match, as_contracts, game_matches, likeliest, search_words
+from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Listing, Market, Outcome
 from shared.markets.offline import example_market, question_market
 from shared.markets.order_books import Depth, at_quote
 from shared.markets.paging import ListingQuery, Wanted
@@ -73,6 +75,10 @@ class Venues:
         statement = await self._clients[account.venue].accounts.statement(account.id)
         statement.drop_dust()
         statement.keep_the_largest()
+        try:
+            statement.purchases = await self._clients[account.venue].accounts.purchases(account.id)
+        except MeshError as error:
+            statement.notes.append(f"Its latest trades could not be read: {error}")
         return statement
 
     async def find(self, typed: str, *, may_read_files: bool = False) -> Market:
@@ -180,6 +186,18 @@ class Venues:
                 raise listing
             found += (contract for each in listing.markets for contract in as_contracts(each))
         return [await self.named(each.ref) for each in likeliest(market, found)]
+    async def price_at(
+        self, market: Market, outcome: Outcome, since: datetime, at: datetime
+    ) -> Decimal | None:
+        """Return an outcome's price at a past moment, if the venue has one since `since`."""
+        return await self._clients[market.venue].price_at(market, outcome, since, at)
+
+    async def market_worded(self, venue: str, question: str, at: datetime) -> Market:
+        """Return the market of this wording that was trading at a past moment."""
+        client = self._clients[venue]
+        if not (id := await client.id_worded(question, at)):
+            raise MeshError("No single market of that wording was trading then.", UNKNOWN_MARKET)
+        return self._labelled(await client.market(id))
 
     def listing(self, venue: str, query: ListingQuery, wanted: Wanted) -> ListingReader:
         """Return a reader of the venue's tradable markets that `wanted` accepts."""

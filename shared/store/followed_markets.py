@@ -1,7 +1,7 @@
 """The markets being followed to their end, and a while past it. Only the bookkeeper writes this."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from pydantic import BaseModel, Json
@@ -71,6 +71,14 @@ async def follow(tx: Transaction, market: Market, outcome_ids: Mapping[str, str 
 async def outcome_ids(tx: Transaction, market_id: str) -> dict[str, str | None]:
     row = await tx.row("SELECT outcome_ids FROM followed_markets WHERE market_id = ?", market_id)
     return dict(json.loads(row["outcome_ids"])) if row else {}
+
+
+async def named(tx: Transaction, market_ids: Sequence[str | None]) -> dict[str, Followed]:
+    rows = await tx.rows(
+        "SELECT * FROM followed_markets WHERE market_id IN (SELECT value FROM json_each(?))",
+        json.dumps(market_ids),
+    )
+    return {row["market_id"]: Followed.model_validate(row) for row in rows}
 
 
 async def due(

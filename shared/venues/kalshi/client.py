@@ -46,7 +46,7 @@ from shared.markets.parse import (
     read_market,
     rows_of,
 )
-from shared.markets.price_history import Point
+from shared.markets.price_history import Point, last_between
 from shared.markets.sides import side_of
 from shared.markets.trade_history import HistoryFormat
 from shared.venues.kalshi import trades
@@ -93,12 +93,18 @@ class _Book(BaseModel):
     bids: _Bids = Field(validation_alias=AliasChoices("orderbook_fp", "orderbook"))
 
 
+def _dollars(part: str, name: str) -> Any:
+    """Return a candle's field, which lacks its suffix once the market has been archived."""
+    paths = AliasPath(part, f"{name}_dollars"), AliasPath(part, name)
+    return Field(None, validation_alias=AliasChoices(*paths))
+
+
 class _Candle(BaseModel):
     end_period_ts: Moment
-    bid: Price | None = Field(None, validation_alias=AliasPath("yes_bid", "close_dollars"))
-    ask: Price | None = Field(None, validation_alias=AliasPath("yes_ask", "close_dollars"))
-    last: Price | None = Field(None, validation_alias=AliasPath("price", "close_dollars"))
-    earlier: Price | None = Field(None, validation_alias=AliasPath("price", "previous_dollars"))
+    bid: Price | None = _dollars("yes_bid", "close")
+    ask: Price | None = _dollars("yes_ask", "close")
+    last: Price | None = _dollars("price", "close")
+    earlier: Price | None = _dollars("price", "previous")
 
 
 class Client(VenueClient):
@@ -215,21 +221,35 @@ class Client(VenueClient):
         return OrderBook(asks, market.fee_rate, fee_step=_CENT)
 
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
+        return await self._candles(market, outcome, since, market.closed_at or now())
+
+    async def price_at(
+        self, market: Market, outcome: Outcome, since: datetime, at: datetime
+    ) -> Decimal | None:
+        return last_between(await self._candles(market, outcome, since, at), since, at)
+
+    async def _candles(
+        self, market: Market, outcome: Outcome, since: datetime, end: datetime
+    ) -> list[Point]:
         if outcome.books is None or market.event_id is None:
             return []
         ticker, is_yes = side_of(outcome.books)
         event = await self._event_around(market.event_id.rpartition("/")[2])
-        end = market.closed_at or now()
         if since > end:
             return []
         wanted = (end - since) / timedelta(minutes=_MOST_CANDLES)
         minutes = next((each for each in _CANDLE_MINUTES if each >= wanted), _CANDLE_MINUTES[-1])
-        page = await self._api.get(
-            f"/series/{event.series}/markets/{ticker}/candlesticks",
-            start_ts=int(max(since, end - timedelta(minutes=minutes * _MOST_CANDLES)).timestamp()),
-            end_ts=int(end.timestamp()),
-            period_interval=minutes,
-        )
+        start = max(since, end - timedelta(minutes=minutes * _MOST_CANDLES))
+        # Some months after it settles, a market's candles move to the archive.
+        for place in (f"/series/{event.series}", "/historical"):
+            page = await self._api.get(
+                f"{place}/markets/{ticker}/candlesticks",
+                start_ts=int(start.timestamp()),
+                end_ts=int(end.timestamp()),
+                period_interval=minutes,
+            )
+            if page is not None:
+                break
         rows = rows_of(NAME, page or [], "candlesticks")
         return [
             (candle.end_period_ts, price if is_yes else 1 - price)

@@ -20,6 +20,8 @@ from shared.markets.dates import day_comes_first, read_deadline
 from shared.markets.number_format import NumberFormat
 from shared.markets.parse import Blankable, field_of, read_market
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS
+from shared.markets.purchases import purchases_in
+from shared.markets.sides import books_of
 from shared.markets.trade_history import (
     MOVES_NO_SHARES,
     Balance,
@@ -94,7 +96,14 @@ class _Opening(BaseModel):
 async def _read(api: JsonService, rows: dict[str, Row], numbers: NumberFormat) -> History:
     history, traded = History(), dict[str, _Activity]()
     day_first = day_comes_first(row["originaldate"] for row in rows.values())
-    for ticker, activity in _by_ticker(rows, numbers, day_first).items():
+    by_ticker = _by_ticker(rows, numbers, day_first)
+    history.purchases = purchases_in(
+        _purchase(ticker, trade)
+        for ticker, each in by_ticker.items()
+        for trade in each.trades
+        if ticker
+    )
+    for ticker, activity in by_ticker.items():
         if activity.is_settled:
             history.accounted_for.add(f"kalshi:{ticker}")
         elif not ticker:
@@ -122,6 +131,21 @@ async def _read(api: JsonService, rows: dict[str, Row], numbers: NumberFormat) -
         else:
             history.hold(f"kalshi:{ticker}", ticker, activity.play())
     return history
+
+
+def _purchase(ticker: str, trade: _Trade) -> dict[str, object]:
+    price = trade.yes_price if trade.side == "Yes" else 1 - trade.yes_price
+    return {
+        "venue": "kalshi",
+        "market": f"kalshi:{ticker}",
+        # A ticker is its series, its event's date or number, and its strike.
+        "event": "-".join(ticker.split("-")[:2]),
+        "outcome": trade.side,
+        "book": books_of(ticker)[trade.side == "No"],
+        "at": trade.at,
+        "shares": trade.contracts,
+        "cost": trade.contracts * price + trade.fee,
+    }
 
 
 def _by_ticker(

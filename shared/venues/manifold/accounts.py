@@ -14,8 +14,9 @@ from shared.json_service import SERVICE_FAILED, JsonService
 from shared.markets.accounts import Statement, titled
 from shared.markets.links import MarketLink
 from shared.markets.paging import Cursor, Page, after_offset, pages
-from shared.markets.parse import Listed, field_of, rows_of
+from shared.markets.parse import Listed, field_of, read_market, rows_of
 from shared.markets.positions import Account, Lot
+from shared.markets.purchases import Purchase, purchases_in
 from shared.markets.sides import books_of
 from shared.money import MICRO
 from shared.venues.manifold.records import KEY
@@ -42,6 +43,24 @@ class _Contract(_Camel):
     id: str
     is_resolved: bool = False
     answers: Listed[_Answer] = []
+
+
+class _Fill(_Camel):
+    amount: Decimal
+    shares: Decimal
+    timestamp: int
+
+
+class _Bet(_Camel):
+    contract_id: str
+    answer_id: str | None = None
+    outcome: str
+    amount: Decimal
+    shares: Decimal
+    created_time: int
+    prob_after: Decimal
+    limit_prob: Decimal | None = None
+    fills: Listed[_Fill] = []
 
 
 def name_in(typed: str | MarketLink) -> str | None:
@@ -86,6 +105,29 @@ class Users:
                         statement.skipped.append(f"{where}: {explain(error)}")
         statement.lots = [*held.values()]
         return statement
+
+    async def purchases(self, id: str) -> list[Purchase]:
+        page = await self.api.get("/bets", userId=id, filterRedemptions="true", limit=_PAGE)
+        rows = rows_of(self.api.name, page or [])
+        bets = (read_market(self.api.name, _Bet.model_validate, row) for row in rows)
+        return purchases_in(map(_purchase, bets))
+
+
+def _purchase(bet: _Bet) -> dict[str, object]:
+    is_yes, at, shares, cost = bet.outcome == "YES", bet.created_time, bet.shares, bet.amount
+    if bet.limit_prob is None:
+        # A bet moves the price its own way, which is no sign of skill.
+        cost = max(cost, shares * (bet.prob_after if is_yes else 1 - bet.prob_after))
+    elif bet.fills:
+        at, shares, cost = bet.fills[0].timestamp, bet.fills[0].shares, bet.fills[0].amount
+    return {
+        "venue": "manifold",
+        "market": f"manifold:{bet.contract_id}",
+        "book": books_of(bet.answer_id or bet.contract_id)[not is_yes],
+        "at": at / 1000,
+        "shares": shares,
+        "cost": cost,
+    }
 
 
 def _lots(where: str, raw: Any, metrics: list[Any]) -> list[Lot]:

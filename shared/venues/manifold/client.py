@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 import httpx2
@@ -150,6 +151,27 @@ class Client(VenueClient):
             for bet in reversed(bets)
             if bet.answer_id == answer_id
         ]
+
+    async def price_at(
+        self, market: Market, outcome: Outcome, since: datetime, at: datetime
+    ) -> Decimal | None:
+        """Fetch the price after the last bet, however old: nothing else moves it."""
+        if outcome.books is None:
+            return None
+        traded_id, is_yes = side_of(outcome.books)
+        question_id = market.id.partition("/")[0]
+        page = await self._api.get(
+            "/bets",
+            contractId=question_id,
+            answerId=None if traded_id == question_id else traded_id,
+            beforeTime=int(at.timestamp() * 1000),
+            limit=1,
+            includeZeroShareRedemptions="true",
+        )
+        for row in rows_of(NAME, page or []):
+            price = read_market(NAME, _Bet.model_validate, row).probability
+            return price if is_yes else 1 - price
+        return None
 
     async def _question(self, key: str) -> Question:
         for kind in ("slug", "market") if "-" in key else ("market", "slug"):

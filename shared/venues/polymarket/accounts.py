@@ -12,8 +12,9 @@ from shared.json_service import JsonService
 from shared.markets.accounts import Statement, titled
 from shared.markets.links import MarketLink
 from shared.markets.paging import Cursor, Page, cursor_in, pages
-from shared.markets.parse import field_of, rows_of
+from shared.markets.parse import field_of, read_market, rows_of
 from shared.markets.positions import Account, Lot
+from shared.markets.purchases import Purchase, purchases_in
 from shared.money import MICRO
 
 _ADDRESS = re.compile(r"0x[0-9a-f]{40}", re.IGNORECASE)
@@ -31,6 +32,21 @@ class _Position(BaseModel):
     entry_fees_usdc: Decimal = Decimal(0)
     redeemable: bool = False
     slug: str | None = None
+    outcome: str | None = None
+
+
+class _Trade(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    token_id: str
+    condition_id: str
+    side: str
+    size: Decimal
+    price: Decimal
+    timestamp: int
+    title: str | None = None
+    slug: str | None = None
+    event_slug: str | None = None
     outcome: str | None = None
 
 
@@ -71,6 +87,19 @@ class Wallets:
         statement.note_left_out(lost, "already lost")
         return statement
 
+    async def purchases(self, id: str) -> list[Purchase]:
+        page = await self.data.get(
+            "/v2/trades", user=id, side="BUY", taker_only="false", limit=_PAGE
+        )
+        rows = rows_of(self.data.name, page or [], "data")
+        return purchases_in(
+            {"venue": "polymarket", "market": _market_of(each), "event": each.event_slug}
+            | {"question": each.title or "", "outcome": each.outcome or "", "book": each.token_id}
+            | {"at": each.timestamp, "shares": each.size, "cost": each.size * each.price}
+            for each in (read_market(self.data.name, _Trade.model_validate, row) for row in rows)
+            if each.side == "BUY"
+        )
+
     async def _positions_page(self, wallet: str, cursor: Cursor) -> Page:
         page = await self.data.get(
             "/v2/positions", user=wallet, include_archived="true", limit=_PAGE, cursor=cursor
@@ -79,11 +108,15 @@ class Wallets:
         return rows, cursor_in(field_of(page, "pagination"), "next_cursor")
 
 
+def _market_of(row: _Position | _Trade) -> str:
+    is_findable = len(row.condition_id) == 66 or not row.slug
+    return f"polymarket:{row.condition_id if is_findable else f'slug/{row.slug}'}"
+
+
 def _lot(where: str, position: _Position) -> Lot:
-    is_findable = len(position.condition_id) == 66 or not position.slug
     return Lot(
         where=where,
-        market=f"polymarket:{position.condition_id if is_findable else f'slug/{position.slug}'}",
+        market=_market_of(position),
         outcome=position.outcome or "",
         book=position.token_id,
         shares=position.current_size,

@@ -45,7 +45,7 @@ from shared.markets.parse import (
     read_market,
     rows_of,
 )
-from shared.markets.price_history import MOST_POINTS, Point
+from shared.markets.price_history import MOST_POINTS, Point, last_between
 from shared.markets.trade_history import HistoryFormat
 from shared.venues.polymarket import PolymarketSettings, accounts, trades
 from shared.venues.polymarket.records import (
@@ -230,8 +230,20 @@ class Client(VenueClient):
             return []
         token = outcome.books[0]
         rows = await self._clob_history(token, since) or await self._data_history(token, since)
-        samples = (read_market(NAME, _Sample.model_validate, row) for row in rows)
-        return [(sample.t, sample.p) for sample in samples]
+        return _points(rows)
+
+    async def price_at(
+        self, market: Market, outcome: Outcome, since: datetime, at: datetime
+    ) -> Decimal | None:
+        if outcome.books is None:
+            return None
+        page = await self._data.get(
+            "/v2/prices-history", token_id=outcome.books[0], as_of=int(at.timestamp())
+        )
+        return last_between(_points(rows_of(NAME, page or [], "data")), since, at)
+
+    async def id_worded(self, question: str, at: datetime) -> str | None:
+        return await trades.id_traded(self._gamma, question, at)
 
     async def _clob_history(self, token: str, since: datetime) -> list[Any]:
         """Fetch the CLOB's prices, whose start and spacing can be chosen.
@@ -276,6 +288,11 @@ class Client(VenueClient):
                 found |= {str(field_of(row, field)).lower(): row for row in rows}
         # Gamma answers a filter that it does not know with unrelated markets.
         return [found[key] for key in keys if key in found]
+
+
+def _points(rows: list[Any]) -> list[Point]:
+    samples = (read_market(NAME, _Sample.model_validate, row) for row in rows)
+    return [(sample.t, sample.p) for sample in samples]
 
 
 def _spans(ends_by: datetime | None) -> list[_Span]:

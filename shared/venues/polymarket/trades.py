@@ -8,6 +8,7 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 from decimal import Decimal
 from functools import partial
 
@@ -19,6 +20,7 @@ from shared.markets.accounts import titled
 from shared.markets.number_format import NumberFormat
 from shared.markets.parse import field_of, read_market, rows_of
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS
+from shared.markets.purchases import purchases_in
 from shared.markets.trade_history import (
     MOVES_NO_SHARES,
     Balance,
@@ -86,6 +88,13 @@ async def _read(gamma: JsonService, rows: dict[str, Row], numbers: NumberFormat)
     history, by_wording = History(), _by_wording(rows, numbers)
     for trade in by_wording.pop("", _Activity()).trades:
         history.skipped.append(f"{trade.where}: it names no market")
+    history.purchases = purchases_in(
+        {"venue": "polymarket", "question": wording, "outcome": trade.outcome, "at": trade.at}
+        | {"shares": trade.shares, "cost": trade.usd}
+        for wording, each in by_wording.items()
+        for trade in each.trades
+        if not (trade.is_sale or trade.fault)
+    )
     times = [at for row in rows.values() if (at := _time_of(row)) < math.inf]
     start, end = min(times, default=0), max(times, default=0)
     is_whole = any(
@@ -189,22 +198,30 @@ def _time_of(row: Row) -> float:
 
 async def _markets_called(gamma: JsonService, wording: str) -> list[_Found]:
     """Return the open markets of just this wording and, if there is one, those that closed last."""
-
-    async def search(**which: str) -> list[_Found]:
-        page = await gamma.get(
-            "/public-search", q=wording[:200], limit_per_type=_SEARCH_PAGE, page=1, **which
-        )
-        return [
-            read_market(NAME, _Found.model_validate, row)
-            for event in rows_of(NAME, page or [], "events")
-            for row in rows_of(NAME, event)
-            if one_line(str(field_of(row, "question"))).casefold() == wording.casefold()
-        ]
-
-    found = await search(events_status="active")
+    found = await _search(gamma, wording, events_status="active")
     if any(not each.closed for each in found):
-        found += await search(events_status="resolved", sort="closed_time")
+        found += await _search(gamma, wording, events_status="resolved", sort="closed_time")
     return found
+
+
+async def id_traded(gamma: JsonService, wording: str, at: datetime) -> str | None:
+    """Return the id of the one market of just this wording that was trading at a moment."""
+    found = await _search(gamma, wording, events_status="active")
+    found += await _search(gamma, wording, events_status="resolved", sort="closed_time")
+    ids = {each.id for each in found if (each.created or at) <= at <= (each.ended or at)}
+    return ids.pop() if len(ids) == 1 else None
+
+
+async def _search(gamma: JsonService, wording: str, **which: str) -> list[_Found]:
+    page = await gamma.get(
+        "/public-search", q=wording[:200], limit_per_type=_SEARCH_PAGE, page=1, **which
+    )
+    return [
+        read_market(NAME, _Found.model_validate, row)
+        for event in rows_of(NAME, page or [], "events")
+        for row in rows_of(NAME, event)
+        if one_line(str(field_of(row, "question"))).casefold() == wording.casefold()
+    ]
 
 
 def formats(gamma: JsonService) -> list[HistoryFormat]:

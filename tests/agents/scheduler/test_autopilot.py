@@ -199,7 +199,7 @@ async def test_the_first_days_pace_is_what_the_budget_buys_at_what_duels_really_
     paid = status.forecasters[0]
     assert (status.state, status.next_at) == ("waiting_for_a_mesh", desk.since + timedelta(hours=3))
     assert (paid.events_per_day, paid.spent_today.priced_usd) == (8, Decimal("0.25"))
-    assert paid.provable_at == desk.at + timedelta(days=100 / 8 + 5)
+    assert paid.provable_at is None
 
 
 async def test_a_leagues_forecasters_go_at_one_pace_whatever_each_costs(desk):

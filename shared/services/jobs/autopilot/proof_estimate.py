@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Final, Literal
 
-from shared.scoring.trust import Trust, in_dollars
+from shared.scoring.trust import FEWEST_TO_GIVE_UP, Trust, in_dollars
 
 Outlook = Literal["building", "proven", "suspended", "worse_than_the_price"]
 
@@ -29,21 +29,22 @@ def provable_at(
 
     `ends` are those of its events still to count, and a new event takes `wait` to count.
 
-    Until it has enough events, this is when it will have. After that, it is when its wealth would
-    reach the bar if it grew as it has so far.
+    It is when it would have both the events and the wealth, if that grew as it has so far. There
+    is no date until the wealth is halfway to the bar on a log scale, as luck often gives less.
     """
-    if outlook_of(trust) != "building":
+    if outlook_of(trust) != "building" or not _shows_growth(trust):
         return None
-    needed = trust.bar.markets - trust.counted
-    if needed <= 0:
-        if trust.wealth <= 1:
-            return None
-        growth = math.log(trust.wealth) / trust.counted
-        needed = max(math.ceil(math.log(trust.bar.wealth / trust.wealth) / growth), 1)
+    growth = math.log(trust.wealth) / trust.counted
+    to_the_bar = math.ceil(math.log(trust.bar.wealth / trust.wealth) / growth)
+    needed = max(trust.bar.markets - trust.counted, to_the_bar, 1)
     if needed <= len(ends):
         return sorted(ends)[needed - 1]
     days = (needed - len(ends)) / per_day if per_day else math.inf
     return at + timedelta(days=days) + wait if days < _FARTHEST_DAYS else None
+
+
+def _shows_growth(trust: Trust) -> bool:
+    return trust.counted >= FEWEST_TO_GIVE_UP and trust.wealth >= math.sqrt(trust.bar.wealth)
 
 
 def why_paused(name: str, trust: Trust) -> str:
@@ -74,9 +75,11 @@ def advice_on(
     if is_stopped:
         return f"It was found worse than the price, and stays paused. By now {has_become}."
     if provable:
-        when = f"At this pace the test could first be met on {provable:%Y-%m-%d}."
-    elif trust.counted >= trust.bar.markets:
+        when = f"If it goes on growing as it has, it would meet the test about {provable:%Y-%m-%d}."
+    elif trust.counted >= trust.bar.markets and trust.wealth <= 1:
         when = "At this rate it will not meet the test."
+    elif trust.counted >= FEWEST_TO_GIVE_UP and not _shows_growth(trust):
+        when = "Its figures support no date for meeting the test, and it may never."
     else:
         when = "It is too early to say when the test could be met."
     return f"Unproven: {trust.shortfall}. {when}"

@@ -63,7 +63,7 @@ class ForecasterProgress(BaseModel):
     spent_in_30_days: Spend
     events_per_day: float
     provable_at: Moment | None
-    """When the test could first be met at this pace."""
+    """When it would meet the test at this pace. Null unless its wealth has clearly grown."""
     outlook: Outlook
     advice: str
 
