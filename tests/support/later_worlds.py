@@ -20,14 +20,14 @@ class World:
     later: np.ndarray
     days_left: np.ndarray | float = np.inf
 
-    def seen_after(self, spread=SPREAD, are_trades=False):
+    def seen_after(self, spread=SPREAD, are_purchases=False):
         """The number of events at which it first looks good, looking after every one."""
         backs = self.probability > self.price
         said, price, later = (
             np.where(backs, each, 1 - each) for each in (self.probability, self.price, self.later)
         )
         cost = np.minimum(price + spread, 1)
-        if are_trades:
+        if are_purchases:
             shares, variance = later_price.shares_for_purchase(cost), 0
         else:
             variance = np.vectorize(later_price.expected_variance)(price, self.days_left)
