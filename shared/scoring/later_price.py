@@ -120,11 +120,11 @@ def days_left(made_at: datetime, starts_at: datetime | None, ends_at: datetime |
 def expected_variance(price: float, days: float) -> float:
     """Return the variance expected of a day's move.
 
-    A market spends all of its variance by its end. So a run of quiet days near the end, before
-    the one that loses everything, is not taken for skill.
+    A market spends all of its variance by its end, and twice a day's share is allowed for. So a
+    run of quiet days, before the one that loses everything, is not taken for skill.
     """
     whole = price * (1 - price)
-    return max(_NEWS * whole, _LEAST_MOVE, math.sqrt(whole / max(days, 1))) ** 2
+    return max(_NEWS * whole, _LEAST_MOVE, math.sqrt(2 * whole / max(days, 1))) ** 2
 
 
 def share_learned(gap_by_move: float, its_squares: float, gap_squared: float) -> float:
@@ -143,7 +143,7 @@ def shares_for(side: Side, variance: float, learned: float) -> float:
 
 def shares_for_purchase(cost: float) -> float:
     """Return a real purchase's weight. A near-certain one, which seldom loses, says little."""
-    return 3 * cost * (1 - cost)
+    return 2 * cost * (1 - cost)
 
 
 def margin(sums: Sums) -> float:
