@@ -18,6 +18,7 @@ from shared.markets.costs import complement
 from shared.markets.market import BAD_MARKET, Market, Outcome
 from shared.markets.order_books import AT_QUOTE
 from shared.markets.positions import Bid, HeldQuote, Lot, bids_for, side_in, side_with_book
+from shared.markets.purchases import Purchase
 from shared.markets.venues import Venues
 from shared.store.holdings import Holding
 
@@ -32,6 +33,7 @@ _OTHER_VENUES = f"Only positions at {one_of([*_HELD_AT.values()])} can be held."
 class PricedHoldings:
     holdings: list[Holding] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    purchases: list[Purchase] = field(default_factory=list)
     is_partial: bool = False
     """A venue was down, so what is missing may still be held."""
 

@@ -26,7 +26,7 @@ from shared.protocol.holdings import (
     SetHoldings,
     in_brief,
 )
-from shared.store import holdings, paper_bets
+from shared.store import holdings, later_prices, paper_bets
 from shared.store.database import Database, Transaction
 from shared.store.holdings import Holding, HoldingSource
 
@@ -52,9 +52,10 @@ class Holdings:
         # A lot that failed may be any earlier holding, mistyped.
         in_doubt = None if found.skipped else order.in_doubt
         found.skipped += order.skipped
+        found.purchases = order.purchases
         async with self._database.writing() as tx:
             changed = await _store(tx, source, found, in_doubt)
-            if found.skipped and not (changed.stored or changed.removed):
+            if found.skipped and not (changed.stored or changed.removed or order.purchases):
                 why = "\n".join([*changed.skipped, *order.notes])
                 said = why if name == BY_HAND else f"No row can be used.\n{why}"
                 raise MeshError(said, SERVICE_FAILED if found.is_partial else BAD_REQUEST)
@@ -176,6 +177,7 @@ class Holdings:
             known = await holdings.every(tx, source.name)
         found = await (await self._pricer(earlier)).price_lots(source.name, statement.lots, known)
         found.skipped += statement.skipped
+        found.purchases = statement.purchases
         source.read_at, source.trouble, source.notes = now(), None, statement.notes
         return found
 
@@ -208,6 +210,9 @@ async def _store(
     skipped = in_brief(found.skipped)
     await holdings.save_source(tx, source.model_copy(update={"skipped": skipped, "notes": notes}))
     await holdings.replace(tx, old, found.holdings)
+    if not source.account:
+        await later_prices.forget_source(tx, source.name)
+    await later_prices.add_purchases(tx, source.name, found.purchases)
     others = {each.source for each in every if each.source != source.name and each.side_id in sides}
     notes += (
         f'"{name}" has some of the same positions. If they are the same shares, remove one.'

@@ -58,7 +58,9 @@ class LaterPriceReader:
                 await later_prices.put_off(tx, call.id, now() + pause)
             else:
                 read_from, worth = reading
-                await later_prices.note(tx, call.id, read_from, worth if worth is None else float(worth))
+                await later_prices.note(
+                    tx, call.id, read_from, worth if worth is None else float(worth)
+                )
 
     async def _market(self, call: DueCall) -> Market:
         if call.market_id:

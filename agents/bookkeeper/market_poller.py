@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from agents.bookkeeper import position_values, results
+from agents.bookkeeper.later_price_reader import LaterPriceReader
 from mesh.errors import MeshError, TryAgain
 from mesh.message import Done
 from mesh.node import Delivery
@@ -37,6 +38,7 @@ class MarketPoller:
         self._context = context
         self._database = database
         self._venues = venues
+        self._later_prices = LaterPriceReader(database, venues)
         self._has_polled = {venue: asyncio.Event() for venue in VENUES}
 
     async def follow(self) -> None:
@@ -83,6 +85,7 @@ class MarketPoller:
         while True:
             with suppress(TryAgain):
                 await self.poll_once(venue, is_first=not done.is_set())
+                await self._later_prices.read_due(venue)
             done.set()
             await asyncio.sleep(self._context.settings.mesh_resolve_every_s)
 
@@ -140,8 +143,6 @@ class MarketPoller:
                 position_values.selling_price(quote, outcome, backs) for backs in (True, False)
             )
             await record.mark(tx, market_id, name, *prices)
-            if outcome.price is not None:
-                await record.note_moves(tx, market_id, name, float(outcome.price))
         has_result = latest and latest.result != "pending"
         ended_seen_at = (ended_seen_at or now()) if has_result else None
         return followed.model_copy(update={"ended_seen_at": ended_seen_at})

@@ -182,9 +182,12 @@ def _copy_duels(db: sqlite3.Connection, duels: list[tuple]) -> None:
     for table, changes in {"bets": own, "positions": own | lost}.items():
         _copy_rows(db, table, f"copies CROSS JOIN {table} AS old ON duel_id = 'rain'", **changes)
     db.execute(
-        "INSERT INTO price_moves SELECT seq, outcome, value, price + 0.01 FROM forecasts,"
-        " json_each('[1, 7]') WHERE forecasts.id GLOB 'duel-*'"
-        " AND julianday('now') - julianday(made_at) > value"
+        "INSERT INTO later_prices (forecaster, seq, play_money, venue, market_id, outcome, backs,"
+        " claim, event, topics, made_at, due_at, try_at, gap, price, cost, shares, variance,"
+        " begins, read_from, worth)"
+        " SELECT forecaster, seq, 0, 'polymarket', market_id, outcome, 1, market_id, event, topics,"
+        " made_at, ends_at, ends_at, final - price, price, cost_to_back, 1, 0.003, market_id,"
+        " 'quote', final FROM forecasts WHERE id GLOB 'duel-*'"
     )
     db.execute(
         "INSERT INTO marks SELECT DISTINCT market_id, outcome, price - 0.01, 0.99 - price"

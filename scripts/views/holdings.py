@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from rich.text import Text
 
+from scripts.views.later_prices import show_later_prices
 from scripts.views.terminal import out, say, say_indented
 from shared.money import in_cents
 from shared.services.duels.report import DuelReport
@@ -30,6 +31,7 @@ def show_holdings(report: HoldingsList) -> None:
             say_indented(remark, "yellow")
         if more := len(source.skipped[5:]):
             say_indented(f"and {more} more, which --json lists", "yellow")
+    show_later_prices(report.later_prices)
 
 
 def _show_holding(line: HoldingLine) -> None:

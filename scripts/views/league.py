@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from mesh.text import one_line
+from scripts.views.later_prices import show_later_prices
 from scripts.views.terminal import out, table
 from shared.duel.forecaster import display_name
 from shared.record.league.table import League, LeagueMember
@@ -27,6 +28,7 @@ def show_league(league: League) -> None:
             "under 0.005 is not worth paying for.",
             style="dim",
         )
+    show_later_prices(league.later_prices)
 
 
 def _row(member: LeagueMember) -> tuple[object, ...]:

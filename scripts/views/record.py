@@ -6,9 +6,9 @@ from typing import Any
 
 from mesh.text import counted
 from scripts.views.bets import show_books
+from scripts.views.later_prices import show_later_prices
 from scripts.views.terminal import out, say, table
 from shared.collider.performance import HonestPerformance
-from shared.duel.forecaster import display_name
 from shared.protocol.record import MINE
 from shared.record.scoreboard import Panel
 from shared.record.standings import Standing
@@ -49,12 +49,7 @@ def show_overview(overview: Overview) -> None:
         _table(["Forecast", "Markets", "On average", "It happened"], rows)
     whose = board.self_reported.name or "your own forecasts"
     _scores(f"Self-reported results of {whose}, which earn no trust", board.self_reported)
-    for move in overview.price_moves:
-        say(
-            f"After {move.days} d the price had moved toward {display_name(move.forecaster)} in "
-            f"{move.toward} of {counted(move.n, 'market')} and away in {move.away}: "
-            f"{move.mean_points_toward:+.1f} points on average."
-        )
+    show_later_prices(overview.later_prices)
     for market_id, trouble in list(overview.unread_markets.items())[:10]:
         say(f"{market_id}: {trouble}", "yellow")
     show_books(overview.books)

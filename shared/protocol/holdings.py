@@ -8,6 +8,7 @@ from pydantic import Field
 
 from mesh.message import Message
 from shared.markets.positions import MOST_HOLDINGS, Lot
+from shared.markets.purchases import Purchase
 from shared.names import BOOKKEEPER, OPERATOR, SCHEDULER
 
 BY_HAND = "by hand"
@@ -23,6 +24,7 @@ class SetHoldings(Message):
     `BY_HAND` changes only the sides given. Any other loses what it had, unless a lot fails.
     """
     lots: list[Lot] = Field(max_length=MOST_HOLDINGS)
+    purchases: list[Purchase] = Field([], max_length=MOST_HOLDINGS)
     in_doubt: list[str] = []
     """Markets whose earlier holdings stay, because the file cannot show that they are gone."""
     skipped: list[str] = []

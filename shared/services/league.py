@@ -5,7 +5,7 @@ import asyncio
 from shared.clock import now
 from shared.record.league.comparisons import compare
 from shared.record.league.table import League
-from shared.store import duel_costs, record
+from shared.store import duel_costs, later_prices, record
 from shared.store.database import Transaction
 
 
@@ -17,4 +17,5 @@ async def league(tx: Transaction) -> League:
         return await asyncio.to_thread(compare, rows, costs, at.timestamp())
 
     revision = await record.league_revision(tx, at), await duel_costs.revision(tx)
-    return await tx.cached("league", revision, compute)
+    found = await tx.cached("league", revision, compute)
+    return found.model_copy(update={"later_prices": await later_prices.of_forecasters(tx)})

@@ -9,9 +9,10 @@ from shared.config.settings import Settings
 from shared.record.scoreboard import RecordScores, Scoreboard, score_record, scoreboard
 from shared.record.standings import bar_on_record, current_trusts
 from shared.record.timeline import TimelinePoint
+from shared.scoring.later_price import LaterPrice
 from shared.scoring.trust import Bar
 from shared.services.bets import totals_by_book
-from shared.store import collider_scores, paper_bets, planner_state, record, stamps
+from shared.store import collider_scores, later_prices, paper_bets, planner_state, record, stamps
 from shared.store.database import Database, Transaction
 
 
@@ -23,7 +24,7 @@ class Overview(BaseModel):
     bar: Bar
     """What it takes for a forecaster to be proven."""
     stamps: stamps.Stamping
-    price_moves: list[record.PriceMoves]
+    later_prices: list[LaterPrice]
     unread_markets: dict[str, str]
     books: dict[str, paper_bets.BookTotals]
     collider: dict[str, HonestPerformance]
@@ -55,7 +56,7 @@ async def overview(database: Database, settings: Settings) -> Overview:
             duels=scoreboard(await _scores(tx), await current_trusts(tx, bar), bar),
             bar=bar,
             stamps=await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)),
-            price_moves=await record.price_moves(tx),
+            later_prices=await later_prices.of_forecasters(tx),
             unread_markets=await record.unreadable_markets(tx),
             books=await totals_by_book(tx),
             collider={

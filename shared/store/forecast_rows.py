@@ -35,6 +35,8 @@ class ForecastRow(BaseModel):
     mine: float | None = None
     note: str | None
     """What an outside forecaster said with it."""
+    later_price: float | None
+    """The outcome's price a day later, or at its game's start, once that has been read."""
     result: str | None
     happened: bool | None
     self_reported: bool | None
@@ -55,6 +57,8 @@ async def forecast_rows(tx: Transaction, after: int, most: int = MOST_ROWS) -> F
         SELECT known.*, is_self_reported AS self_reported,
                json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question,
                json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.submission.note') AS note,
+               (SELECT IIF(backs, worth, 1 - worth) FROM later_prices
+                WHERE seq = known.seq AND outcome = known.outcome) AS later_price,
                EXISTS (SELECT 1 FROM scored_forecasts WHERE row = known.row) AS counts
         FROM forecast_results AS known JOIN record USING (seq)
         WHERE known.seq IN (SELECT DISTINCT seq FROM forecasts WHERE seq > ? ORDER BY seq LIMIT ?)

@@ -110,9 +110,8 @@ async def add_purchases(tx: Transaction, source: str, purchases: Sequence[Purcha
     await _add(tx, rows, [each for each in earlier if each["begins"]])
 
 
-async def replace_purchases(tx: Transaction, source: str, purchases: Sequence[Purchase]) -> None:
+async def forget_source(tx: Transaction, source: str) -> None:
     await tx.rows("DELETE FROM later_prices WHERE source = ?", source)
-    await add_purchases(tx, source, purchases)
 
 
 async def due(tx: Transaction, venue: str, most: int) -> list[DueCall]:

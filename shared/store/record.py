@@ -5,16 +5,12 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
-
 from mesh.identity import Identity
 from shared.clock import now, stamp
 from shared.protocol.chain import NO_PREVIOUS, chained, projection
-from shared.protocol.record import Entry, Resolution
+from shared.protocol.record import Entry, Forecast, Resolution
+from shared.store import later_prices
 from shared.store.database import Transaction
-
-MOVE_WINDOWS = {1: 2, 7: 9}
-"""A price counts as the one after so many days if it was read before so many."""
 
 _LONGEST_READ = timedelta(minutes=1)
 """A reader may see a market's end pass, and not yet the price that was marked just before it."""
@@ -63,17 +59,6 @@ class Scored(NamedTuple):
     is_self_reported: int
 
 
-class PriceMoves(BaseModel):
-    """How often, and how far, the price had gone the forecast's way after so many days."""
-
-    forecaster: str
-    days: int
-    n: int
-    toward: int
-    away: int
-    mean_points_toward: float
-
-
 async def has(tx: Transaction, type: str, subject: str) -> bool:
     return bool(await tx.row("SELECT 1 FROM record WHERE type = ? AND subject = ?", type, subject))
 
@@ -89,6 +74,8 @@ async def append(
     await tx.insert("record", **chained(keeper, seq, previous, entry, sealed))
     for table, row in projection(seq, entry, author):
         await tx.insert(table, **row)
+    if isinstance(entry, Forecast):
+        await later_prices.add_forecast(tx, seq, entry)
     return True
 
 
@@ -112,11 +99,6 @@ async def last_forecast(tx: Transaction) -> int | None:
 async def last_result(tx: Transaction) -> int | None:
     (row,) = await tx.rows("SELECT MAX(seq) AS seq FROM resolutions")
     return row["seq"] or None
-
-
-async def last_move(tx: Transaction) -> int | None:
-    (row,) = await tx.rows("SELECT MAX(rowid) AS last FROM price_moves")
-    return row["last"] or None
 
 
 async def wealth_revision(tx: Transaction, at: datetime) -> object:
@@ -225,35 +207,3 @@ async def unreadable_markets(tx: Transaction) -> dict[str, str]:
     """Return the markets whose results cannot be read yet, and why."""
     rows = await tx.rows("SELECT market_id, trouble FROM followed_markets WHERE trouble NOT NULL")
     return {row["market_id"]: row["trouble"] for row in rows}
-
-
-async def note_moves(tx: Transaction, market_id: str, outcome: str, price: float) -> None:
-    for days, before in MOVE_WINDOWS.items():
-        await tx.rows(
-            "INSERT OR IGNORE INTO price_moves SELECT seq, outcome, ?1, ?2 FROM forecasts"
-            " WHERE market_id = ?3 AND outcome = ?4 AND mode = 'live'"
-            " AND julianday(?5) - julianday(made_at) BETWEEN ?1 AND ?6",
-            *(days, price, market_id, outcome, stamp(now()), before),
-        )
-
-
-async def price_moves(tx: Transaction) -> list[PriceMoves]:
-    return await tx.cached("price moves", await last_move(tx), lambda: _moves(tx))
-
-
-async def _moves(tx: Transaction) -> list[PriceMoves]:
-    rows = await tx.rows(
-        """
-        SELECT forecaster, days, COUNT(*) AS n, SUM(move > 0) AS toward, SUM(move < 0) AS away,
-               100 * AVG(move) AS mean_points_toward
-        FROM (SELECT MIN(seq), forecaster, days, (price_moves.price - forecasts.price)
-                     * CASE WHEN final > forecasts.price THEN 1 ELSE -1 END AS move
-              FROM price_moves JOIN forecast_results AS forecasts
-                  ON seq = forecast_seq AND forecasts.outcome = price_moves.outcome
-              WHERE forecaster != 'baseline' AND was_open AND untradable IS NULL
-                  AND forecaster NOT GLOB '* (formula)' AND final != forecasts.price
-              GROUP BY forecaster, counts_as, days)
-        GROUP BY forecaster, days
-        """
-    )
-    return [PriceMoves(**row) for row in rows]

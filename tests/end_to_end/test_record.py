@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from shared.clock import now, stamp
 from tests.support.model_server import refusal
 from tests.support.product import LOCAL, Product, eventually
 from tests.support.record import Scribe
@@ -127,20 +128,20 @@ class TestOnAWarmMesh:
     def test_a_new_model_starts_again_and_a_split_is_left_out(self, mesh):
         report = self.duel(mesh, "30", "--model", "local:new")
         assert (report["stake_usd"], report["fair_probability"]) == (0, 0.437)
-        mesh.sql(
-            "UPDATE forecasts SET made_at = datetime('now', '-25 hours') WHERE id = ?",
-            report["duel_id"],
-        )
         mesh.gamma.markets = [
             gamma_market(id="30", outcomePrices=[0.5, 0.5], bestBid=0.49, bestAsk=0.51)
         ]
         eventually(lambda: position(mesh, report["duel_id"])["worth"] > 10)
+        due = "UPDATE later_prices SET due_at = ?1, try_at = ?1 WHERE forecaster = 'local:new'"
+        mesh.sql(due, stamp(now()))
+        eventually(lambda: mesh.sql("SELECT 1 FROM later_prices WHERE read_from = 'quote'"))
         mesh.gamma.markets[0]["closed"] = True
         eventually(lambda: position(mesh, report["duel_id"])["status"] == "split")
         assert position(mesh, report["duel_id"])["worth"] == pytest.approx(5 / 0.447)
         shown = mesh.json("mesh", "record", "show")
         assert (shown["forecasts"]["split"], shown["duels"]["by_model"]["local:new"]["n"]) == (1, 0)
-        assert shown["price_moves"][0]["days"] == 1
+        (later,) = (each for each in shown["later_prices"] if each["id"] == "local:new")
+        assert (later["events"], later["points"]) == (1, pytest.approx(50 - 44.7))
 
     def test_opposing_a_delphi_champion_follows_the_curve_and_pays_if_another_wins(self, mesh):
         address = "0x" + "d1" * 20

@@ -41,7 +41,10 @@ class World:
         terms = shares > 0, shares, profit, shares**2, shares * profit, profit**2
         sums = np.cumsum([*terms, shares**2 * variance], axis=1).T
         for at in np.flatnonzero((sums[:, 0] >= FEWEST_EVENTS) & (sums[:, 2] > 0)):
-            if later_price.sign_of(later_price.range_of(Sums(*sums[at].tolist()), Unread())) == "good":
+            if (
+                later_price.sign_of(later_price.range_of(Sums(*sums[at].tolist()), Unread()))
+                == "good"
+            ):
                 return at + 1
         return np.inf
 

@@ -102,7 +102,9 @@ class Manifold(StandIn):
         rows = [
             bet
             for bet in sorted(self.bets, key=lambda bet: -bet["createdTime"])
-            if bet["createdTime"] > int(query["afterTime"])
+            if int(query.get("afterTime", 0)) < bet["createdTime"]
+            and bet["createdTime"] < float(query.get("beforeTime", "inf"))
+            and query.get("userId") in (None, bet.get("userId"))
             and query.get("answerId") in (None, bet.get("answerId"))
         ]
         if "before" in query:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from shared.money import Amount, dollars
+from shared.scoring.later_price import LaterPrice
 from shared.scoring.paired import Gain
 
 Worth = Literal["earns_its_cost", "does_not", "too_early"]
@@ -74,3 +75,5 @@ class League(BaseModel):
     """The cheapest first."""
     pairs: list[LeaguePair]
     steps: list[LeagueStep]
+    later_prices: list[LaterPrice] = []
+    """An early sign for each forecaster, long before its results can tell."""

@@ -118,7 +118,12 @@ async def import_holdings(
         earlier = [e for e in await holdings.every(tx) if e.source.casefold() == source.casefold()]
     in_doubt = [each.market_id for each in earlier if found.leaves_in_doubt(each)]
     rows = SetHoldings(
-        source=source, lots=statement.lots, in_doubt=in_doubt, skipped=skipped, notes=notes
+        source=source,
+        lots=statement.lots,
+        purchases=statement.purchases,
+        in_doubt=in_doubt,
+        skipped=skipped,
+        notes=notes,
     )
     change = await change_holdings(operator, rows)
     change.notes += followed

@@ -16,8 +16,9 @@ from shared.llm.providers import BASELINE_LABEL
 from shared.markets.positions import contracts_of
 from shared.money import Amount, Share
 from shared.record.standings import trust_against
+from shared.scoring.later_price import LaterPrice
 from shared.scoring.trust import Bar
-from shared.store import duels, holdings
+from shared.store import duels, holdings, later_prices
 from shared.store.database import Transaction
 from shared.store.duels import Duel
 from shared.store.holdings import Holding, HoldingSource
@@ -79,6 +80,8 @@ class HoldingsList(BaseModel):
     """What is to be sold comes first, then to be added to or looked at, then the largest."""
     sources: list[HoldingSource]
     totals: HoldingTotals
+    later_prices: list[LaterPrice]
+    """Where the price went after the purchases of each account and history file."""
 
     def is_older_than(self, moment: datetime) -> bool:
         """Return whether any open price or followed account was last read before `moment`."""
@@ -98,6 +101,7 @@ async def holdings_report(tx: Transaction) -> HoldingsList:
     return HoldingsList(
         holdings=lines,
         sources=[*(await holdings.sources(tx)).values()],
+        later_prices=await later_prices.of_sources(tx),
         totals=HoldingTotals(
             count=len(real),
             worth_usd=float(sum(line.worth or 0 for line in real)),

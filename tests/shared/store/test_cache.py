@@ -56,14 +56,12 @@ async def change(what, scribe, database, monkeypatch):
             await record.mark(tx, "overdue", "yes", Decimal("0.1"), Decimal("0.8"))
         elif what == "stamp":
             await stamps.add(tx, 83, b"", now(), "An authority", is_trusted=True)
-        elif what == "move":
-            await tx.rows("INSERT INTO price_moves VALUES (81, 'yes', 1, 0.7)")
     if what == "clock":
         for module in (standings, league):
             monkeypatch.setattr(module, "now", lambda: now() + timedelta(days=4))
 
 
-@pytest.mark.parametrize("what", ["forecast", "result", "mark", "stamp", "move", "clock"])
+@pytest.mark.parametrize("what", ["forecast", "result", "mark", "stamp", "clock"])
 async def test_no_cached_figure_outlives_what_it_rests_on(scribe, monkeypatch, what):
     async with Database.open(scribe.path) as database:
         before = await shown(database)

@@ -4,6 +4,7 @@ import { number } from "../core/format.js";
 import { watch } from "../core/poll.js";
 import { disclosure, facts, pageHead, stats, tabs, when } from "../ui/parts.js";
 import { bets, books } from "./record/books.js";
+import { laterPrices } from "./record/later-prices.js";
 import { league } from "./record/league.js";
 import { logAudit } from "./record/log-audit.js";
 import { calibration, forecasters, overTime } from "./record/scores.js";
@@ -37,6 +38,7 @@ function ownRecord() {
     when(record, (overview) => [
       scoreboard(overview),
       trust(overview),
+      laterPrices(overview.later_prices),
       h("div.grid", null, calibration(overview.duels), overTime(overview.duels, timeline)),
       stamps(overview.stamps),
       forecasters(overview.duels),

@@ -110,7 +110,7 @@ function actions({ key, market_id, side, source, status, advice, running_duel_id
 }
 
 /** @param {Api.HoldingsReport} report */
-function sources({ sources, holdings }) {
+function sources({ sources, holdings, later_prices }) {
   const row = (/** @type {Api.HoldingSource} */ { name, account, read_at, trouble, skipped }) =>
     h(
       "li",
@@ -127,6 +127,7 @@ function sources({ sources, holdings }) {
       ),
       toConfirm === name &&
         confirmation(name, holdings.filter(({ source }) => source === name).length),
+      later_prices.map(({ id, sentence }) => id === name && h("p.prose", null, sentence)),
       trouble && h("p.problem", null, trouble),
       skipped.length > 0 && disclosure(`Skipped (${skipped.length})`, lines(skipped)),
     );

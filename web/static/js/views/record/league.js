@@ -17,7 +17,7 @@ export function league() {
   const found = watch("/api/league", 10_000);
   return card(
     { title: "League", note: NOTE },
-    when(found, ({ sentence, members, pairs, steps }) => [
+    when(found, ({ sentence, members, pairs, steps, later_prices }) => [
       h("p", null, h("strong", null, sentence)),
       members.length > 0 &&
         table("League members", members, (member) => member.forecaster, [
@@ -27,6 +27,7 @@ export function league() {
           ["Paid, with shared research", (member) => spentBy(member, member.paid), "number"],
           ["Events", (member) => number(member.against_price?.events ?? 0), "number"],
           ["Gain on the price", (member) => gainOf(member.against_price), "number"],
+          ["Later price, in points", (member) => laterOf(later_prices, member), "number"],
         ]),
       members.map(({ name, caveat }) => caveat && h("p.note", null, `${name}: ${caveat}`)),
       pairs.length > 0 &&
@@ -81,9 +82,17 @@ function costOf({ usd, unpriced_tokens }) {
   return usd ? `${cost(usd)} and ${tokens}` : tokens;
 }
 
+/** @param {Api.LaterPrice[]} figures @param {Api.LeagueMember} member */
+function laterOf(figures, { forecaster }) {
+  const found = figures.find(({ id, play_money }) => id === forecaster && !play_money);
+  return found?.points == null ? MISSING : withRange(found.points, found.range, 1);
+}
+
 /** @param {Api.Gain | null} gain */
-function gainOf(gain) {
-  if (!gain) return MISSING;
-  const range = gain.interval?.map((end) => signed(end, 3)).join(" to ");
-  return signed(gain.mean, 3) + (range ? ` (${range})` : "");
+const gainOf = (gain) => (gain ? withRange(gain.mean, gain.interval, 3) : MISSING);
+
+/** @param {number} mean @param {number[] | null} ends @param {number} digits */
+function withRange(mean, ends, digits) {
+  const range = ends?.map((end) => signed(end, digits)).join(" to ");
+  return signed(mean, digits) + (range ? ` (${range})` : "");
 }
