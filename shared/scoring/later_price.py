@@ -26,7 +26,7 @@ _TOKEN_EDGE = 0.002
 """The share of its margin over the cost that a call is credited with, however small that is."""
 _LEAST_VARIANCE = 2 / 3
 """The share of the expected variance that is assumed, however quiet the prices have been."""
-_DOUBT_AT_RATE = {1.0: 0.048, 0.3: 0.001, 0.1: 0.001}
+_DOUBT_AT_RATE = {1.0: 0.041, 0.3: 0.005, 0.1: 0.004}
 """The 5% of doubt, divided. The first rate decides soonest; the others narrow a long record."""
 
 Sign = Literal["good", "bad", "unclear"]
