@@ -104,6 +104,7 @@ class Gamma(StandIn):
     def reset(self):
         self.markets, self.events, self.upcoming = [gamma_market()], [], []
         self.books, self.histories = {}, {}
+        self.trades = {}
         self.wallets, self.positions = {}, {}
         """The wallet that holds for each address with a profile, and what each wallet holds."""
 
@@ -116,6 +117,13 @@ class Gamma(StandIn):
             rows, cursor = page_of(held, request.query, "cursor", 1000)
             more = {"has_more": bool(cursor), "next_cursor": cursor or None}
             return Reply({"data": rows, "pagination": more})
+        if request.path == "/v2/trades":
+            return Reply({"data": self.trades.get(request.query["user"], [])})
+        if request.path == "/v2/prices-history" and "as_of" in request.query:
+            past = self.histories.get(request.query["token_id"], [])
+            known = [each for each in past if each["t"] <= int(request.query["as_of"])][-1:]
+            rows = [{"timestamp": e["t"], "price": e["p"], "resolution_seconds": 60} for e in known]
+            return Reply({"data": rows})
         return self._of_markets(request)
 
     def _of_markets(self, request):

@@ -32,7 +32,7 @@ from shared.services.jobs.autopilot.proof_estimate import advice_on
 from shared.services.jobs.autopilot.status import STATE_IN_WORDS, AutopilotStatus, autopilot_status
 from shared.services.league import league
 from shared.services.my_markets.listing import my_sides
-from shared.store import alerts, digests, drift, duels, model_calls, paper_bets
+from shared.store import alerts, digests, drift, duels, later_prices, model_calls, paper_bets
 from shared.store.database import Transaction
 
 _RESULTS, _DISAGREEMENTS, _CHANGES = 5, 5, 100
@@ -95,6 +95,7 @@ async def gather(
     books = {name: await paper_bets.totals(tx, name) for name in get_args(paper_bets.Book)}
     paid = [each for each in status.forecasters if each.budget and each.forecast]
     has_league = status.state != "off" and len(paid) > 1
+    later = [*await later_prices.of_sources(tx), *await later_prices.of_forecasters(tx)]
     contents = DigestContents(
         day=local(at, settings).date(),
         since=since,
@@ -119,6 +120,7 @@ async def gather(
         disagreements=[await _disagreement(tx, row) for row in apart],
         progress=await _progress(tx, settings, status),
         league=(await league(tx)).sentence if has_league else None,
+        later_prices=[each for each in later if each.events or each.overdue],
         spent_usd=spent.priced_usd,
         unreported_usd=spent.unreported_usd,
         assumed_usd=spent.assumed_usd,

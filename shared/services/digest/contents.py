@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from shared.clock import Moment
 from shared.money import Amount
+from shared.scoring.later_price import LaterPrice
 
 
 class DigestScore(BaseModel):
@@ -78,6 +79,8 @@ class DigestContents(BaseModel):
     disagreements: list[DigestForecast]
     progress: list[DigestProgress]
     league: str | None
+    later_prices: list[LaterPrice] = []
+    """Of each source of real trades, then each forecaster, that has had one read or is overdue."""
     spent_usd: Amount
     unreported_usd: Amount = Decimal(0)
     """The part of it that is assumed, for calls that reported no cost."""

@@ -42,6 +42,7 @@ def in_words(digest: DigestContents) -> str:
         _section("Largest disagreements with the price", map(_disagreement, digest.disagreements)),
         _record(digest.progress, work if digest.money else None),
         _section("About the formulas", _caveats(digest)),
+        _section("The later price", (f"{e.name}: {e.sentence}" for e in digest.later_prices)),
         _section("Spend", _spend(digest)),
     ]
     return "\n\n".join(filter(None, parts))

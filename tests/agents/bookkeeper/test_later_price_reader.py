@@ -46,7 +46,9 @@ def desk(holdings_bench, product):
         for venue in VENUES:
             await LaterPriceReader(bench.database, bench.venues).read_due(venue)
         async with bench.database.reading() as tx:
-            rows = await tx.tuples("SELECT read_from, ROUND(worth, 3) FROM later_prices ORDER BY id")
+            rows = await tx.tuples(
+                "SELECT read_from, ROUND(worth, 3) FROM later_prices ORDER BY id"
+            )
             return [tuple(row) for row in rows]
 
     async def figures():

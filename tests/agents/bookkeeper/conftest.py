@@ -1,0 +1,1 @@
+"""The keeper of holdings on a real store and the venues' stand-ins, with no mesh between."""
