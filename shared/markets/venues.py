@@ -25,9 +25,8 @@ from shared.markets.client import VenueClient
 from shared.markets.file import SUFFIXES, file_market
 from shared.markets.links import link_in, read_link
 from shared.markets.listing import Collector, ListingReader
-from shared.markets.market import BAD_MARKET, Listing, Market, Outcome
-from shared.markets.matches import Match, as_contracts, game_matches, likeliest, search_words
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Listing, Market, Outcome
+from shared.markets.matches import Match, as_contracts, game_matches, likeliest, search_words
 from shared.markets.offline import example_market, question_market
 from shared.markets.order_books import Depth, at_quote
 from shared.markets.paging import ListingQuery, Wanted
@@ -186,6 +185,7 @@ class Venues:
                 raise listing
             found += (contract for each in listing.markets for contract in as_contracts(each))
         return [await self.named(each.ref) for each in likeliest(market, found)]
+
     async def price_at(
         self, market: Market, outcome: Outcome, since: datetime, at: datetime
     ) -> Decimal | None:

@@ -15,7 +15,7 @@ from shared.markets.purchases import Purchase
 from shared.protocol.chain import stored_topics
 from shared.protocol.record import Forecast
 from shared.scoring import later_price
-from shared.scoring.events import Call, Events
+from shared.scoring.events import SAME_AS, Call, Events
 from shared.scoring.later_price import LaterPrice, Side, Sums, Unread
 from shared.store.database import Transaction
 
@@ -82,12 +82,14 @@ async def add_forecast(tx: Transaction, seq: int, forecast: Forecast) -> None:
             | {"gap": side.probability - side.price, "price": side.price, "cost": side.cost}
             | {"shares": later_price.shares_for(side, variance, learned)}
         )
+    topics = quoted[0]["topics"].split(",")
+    claims = [*(each["claim"] for each in quoted), *(each.removeprefix(SAME_AS) for each in topics)]
     of_its_own = "SELECT * FROM later_prices WHERE begins NOT NULL AND {} = ?1 AND {}".format
     earlier = await tx.rows(
         f"{of_its_own('forecaster', 'due_at > ?2')} UNION {of_its_own('+forecaster', 'event = ?3')}"
         f" UNION {of_its_own('+forecaster', 'claim IN (SELECT value FROM json_each(?4))')}"
         " ORDER BY id",
-        *(name, stamp(made_at), quoted[0]["event"], json.dumps([e["claim"] for e in quoted])),
+        *(name, stamp(made_at), quoted[0]["event"], json.dumps(claims)),
     )
     await _add(tx, rows, earlier)
 

@@ -8,13 +8,11 @@ import pytest
 from mesh.errors import MeshError
 from scripts.views.holdings import show_holdings
 from shared.markets.venues import account_in
-from tests.support.holdings import
-from tests.agents.bookkeeper.conftest import SIGNER, WALLET, numbered
-
-
-@pytest.fixture
-def bench(holdings_bench):
-    return holdings_bench
+from tests.support.holdings import SIGNER, WALLET, numbered
+from tests.support.kalshi import kalshi_market
+from tests.support.manifold import manifold_choice, manifold_market, manifold_metric
+from tests.support.server import Reply
+from tests.support.venues import polymarket_position
 
 
 async def test_a_holding_is_worth_what_the_bids_would_pay_after_fees(bench, product):

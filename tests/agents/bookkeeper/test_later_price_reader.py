@@ -17,7 +17,7 @@ from shared.services.digest.builder import read_digest
 from shared.services.league import league
 from shared.services.overview import overview
 from shared.store import followed_markets, later_prices, record
-from tests.agents.bookkeeper.conftest import WALLET, numbered
+from tests.support.holdings import WALLET, numbered
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_market
 from tests.support.record import Scribe, unrelated_question
@@ -28,8 +28,8 @@ WON = {"closed": True, "outcomePrices": '["1", "0"]', "umaResolutionStatus": "re
 
 
 @pytest.fixture
-def desk(holdings_bench, product):
-    bench, scribe, entries = holdings_bench, Scribe(product.home), []
+def desk(bench, product):
+    scribe, entries = Scribe(product.home), []
     product.gamma.markets = []
     scribe.append = lambda _, entry: entries.append(entry)
 
