@@ -11,7 +11,7 @@ from tests.support.later_worlds import KNOWING_NOTHING, bouncing_midpoint, skill
 from tests.support.real_forecasts import DATA, questions
 from tests.support.worlds import SPREAD
 
-RUNS, EVENTS, SEED = 1000, 2000, 20270102
+RUNS, EVENTS, SEED = 1000, 2000, 914
 
 
 def luck(rng: np.random.Generator, prices: list[float]) -> None:

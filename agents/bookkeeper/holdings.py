@@ -55,7 +55,8 @@ class Holdings:
         found.purchases = order.purchases
         async with self._database.writing() as tx:
             changed = await _store(tx, source, found, in_doubt)
-            if found.skipped and not (changed.stored or changed.removed or order.purchases):
+            is_scored = order.purchases and not found.is_partial
+            if found.skipped and not (changed.stored or changed.removed or is_scored):
                 why = "\n".join([*changed.skipped, *order.notes])
                 said = why if name == BY_HAND else f"No row can be used.\n{why}"
                 raise MeshError(said, SERVICE_FAILED if found.is_partial else BAD_REQUEST)

@@ -165,6 +165,7 @@ export type Schema =
   | KeyFact
   | LandedThrow
   | LastAction
+  | LaterPrice
   | LatestSearch
   | LayerLifts
   | LayerMeans
@@ -225,7 +226,6 @@ export type Schema =
   | Posture
   | Prediction
   | PriceMove
-  | PriceMoves
   | PricedOutcome
   | Profile
   | ProfitPoint
@@ -2132,6 +2132,7 @@ export interface Digest {
   disagreements: DigestForecast[];
   progress: DigestProgress[];
   league: string | null;
+  later_prices: LaterPrice[];
   spent_usd: number;
   unreported_usd: number;
   assumed_usd: number;
@@ -2176,6 +2177,22 @@ export interface DigestProgress {
   waiting: number;
   wealth: number;
   advice: string;
+}
+/**
+ * An early sign of skill, which grants no stake. Figures are in points, after costs.
+ */
+export interface LaterPrice {
+  id: string;
+  name: string;
+  events: number;
+  points: number | null;
+  range: [number, number] | null;
+  sign: "good" | "bad" | "unclear";
+  waiting: number;
+  late: number;
+  overdue: number;
+  play_money: boolean;
+  sentence: string;
 }
 export interface Dismissal {
   onboarding?: OnboardingPatch;
@@ -2838,6 +2855,7 @@ export interface ForecastRow {
   bear_opening: number | null;
   mine: number | null;
   note: string | null;
+  later_price: number | null;
   result: string | null;
   happened: boolean | null;
   self_reported: boolean | null;
@@ -3020,6 +3038,7 @@ export interface HoldingsReport {
   holdings: HoldingLine[];
   sources: HoldingSource[];
   totals: HoldingTotals;
+  later_prices: LaterPrice[];
   watches: WatchLine[];
   day_change_usd: number | null;
   news: NewsItem[];
@@ -3271,6 +3290,7 @@ export interface League {
   members: LeagueMember[];
   pairs: LeaguePair[];
   steps: LeagueStep[];
+  later_prices: LaterPrice[];
 }
 export interface LeagueMember {
   forecaster: string;
@@ -3505,7 +3525,7 @@ export interface Overview {
   duels: Scoreboard;
   bar: Bar;
   stamps: Stamping;
-  price_moves: PriceMoves[];
+  later_prices: LaterPrice[];
   unread_markets: {
     [k: string]: string;
   };
@@ -3568,17 +3588,6 @@ export interface Stamping {
   trouble: string | null;
   sentence: string;
   warning: string | null;
-}
-/**
- * How often, and how far, the price had gone the forecast's way after so many days.
- */
-export interface PriceMoves {
-  forecaster: string;
-  days: number;
-  n: number;
-  toward: number;
-  away: number;
-  mean_points_toward: number;
 }
 export interface PatchedSettings {
   settings: PlannerSettings;

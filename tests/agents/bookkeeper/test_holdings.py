@@ -225,8 +225,8 @@ async def test_kalshis_history_counts_only_what_it_reaches_back_to(bench, produc
         kalshi_market(new, open_time="2026-12-02T00:00:00Z"),
     )
     sale = f"Trade,{old},2026-12-01T10:00:00Z,70,100,0,No,"
-    with pytest.raises(MeshError, match=f'line 2: "{old}" is left out: the file is incomplete'):
-        await bench.load(sale, header=header)
+    (why,) = (await bench.load(sale, header=header)).skipped
+    assert why.startswith(f'line 2: "{old}" is left out: the file is incomplete')
     rows = [
         sale,
         f'Trade,{new},2026-12-04T10:00:00Z,70,"1,500",3.00,No,',

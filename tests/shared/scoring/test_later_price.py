@@ -20,8 +20,9 @@ def test_knowing_nothing_seldom_looks_good(make, are_purchases):
     assert np.isfinite(seen_after(make, 60, 400, are_purchases=are_purchases)).sum() <= 3
 
 
-def test_skill_that_the_market_half_learns_is_seen_in_250_events():
-    assert np.median(seen_after(skilled, 200, 300)) <= 250
+@pytest.mark.parametrize(("spread", "events"), [(0.01, 200), (0.015, 300)])
+def test_skill_that_the_market_half_learns_is_soon_seen(spread, events):
+    assert np.median(seen_after(skilled, 200, events, spread=spread)) <= events
 
 
 def test_small_gaps_that_the_market_closes_come_to_weigh_more():

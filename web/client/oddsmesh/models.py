@@ -729,6 +729,7 @@ class ForecastRow(Model):
     bear_opening: float | None
     mine: float | None
     note: str | None
+    later_price: float | None
     result: str | None
     happened: bool | None
     self_reported: bool | None
@@ -1140,6 +1141,27 @@ class LastAction(Model):
     throws_target: Annotated[int | None, Field(alias="throwsTarget")]
     exclusive: bool
     game_id: Annotated[str | None, Field(alias="gameId")]
+
+
+Range = TypeAliasType("Range", Annotated[tuple[float, float], Field(max_length=2, min_length=2)])
+
+
+class LaterPrice(Model):
+    """
+    An early sign of skill, which grants no stake. Figures are in points, after costs.
+    """
+
+    id: str
+    name: str
+    events: int
+    points: float | None
+    range: Range | None
+    sign: Literal["good", "bad", "unclear"]
+    waiting: int
+    late: int
+    overdue: int
+    play_money: bool
+    sentence: str
 
 
 class LayerMeans(Model):
@@ -1707,19 +1729,6 @@ class PriceMove(Model):
     price: float
     earlier: list[PastPrice]
     in_words: str
-
-
-class PriceMoves(Model):
-    """
-    How often, and how far, the price had gone the forecast's way after so many days.
-    """
-
-    forecaster: str
-    days: int
-    n: int
-    toward: int
-    away: int
-    mean_points_toward: float
 
 
 class PricedOutcome(Model):
@@ -2852,6 +2861,7 @@ class Digest(Model):
     disagreements: list[DigestForecast]
     progress: list[DigestProgress]
     league: str | None
+    later_prices: list[LaterPrice]
     spent_usd: float
     unreported_usd: float
     assumed_usd: float
@@ -3156,6 +3166,7 @@ class HoldingsReport(Model):
     holdings: list[HoldingLine]
     sources: list[HoldingSource]
     totals: HoldingTotals
+    later_prices: list[LaterPrice]
     watches: list[WatchLine]
     day_change_usd: float | None
     news: list[NewsItem]
@@ -3174,6 +3185,7 @@ class League(Model):
     members: list[LeagueMember]
     pairs: list[LeaguePair]
     steps: list[LeagueStep]
+    later_prices: list[LaterPrice]
 
 
 class LogAudit(Model):
@@ -3817,7 +3829,7 @@ class Overview(Model):
     duels: Scoreboard
     bar: Bar
     stamps: Stamping
-    price_moves: list[PriceMoves]
+    later_prices: list[LaterPrice]
     unread_markets: dict[str, str]
     books: dict[str, BookTotals]
     collider: dict[str, HonestPerformance]
