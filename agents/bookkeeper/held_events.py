@@ -8,7 +8,7 @@ from shared.clock import now
 from shared.json_service import SERVICE_FAILED
 from shared.markets.exposure import EventShape
 from shared.markets.venues import Venues
-from shared.store import holdings
+from shared.store import holdings, matches
 from shared.store.database import Database
 
 _AT_ONCE = 20
@@ -20,9 +20,10 @@ async def read_event_shapes(database: Database, venues: Venues) -> None:
     """Read the events in which several contracts are held, here or at another venue."""
     async with database.reading() as tx:
         held, known = await holdings.every(tx), await holdings.event_shapes(tx)
+        matched = {ref for ref, _ in await matches.same_sides(tx, {e.market_id for e in held})}
     events = {e.market_id: e.market.event_id for e in held if e.contract and not e.quote.paid}
     counts = Counter(events.values())
-    wanted = {id for id in events.values() if id and counts[id] > 1}
+    wanted = {id for ref, id in events.items() if id and (counts[id] > 1 or ref in matched)}
     stale = [id for id in wanted & known.keys() if now() - known[id].read_at > _LASTS]
     found = {}
     for event_id in [*sorted(wanted - known.keys()), *stale][:_AT_ONCE]:

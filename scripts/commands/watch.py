@@ -88,7 +88,7 @@ def watch(
     (print_json if as_json else show_watchlist)(listing)
     mesh = home.runtime.supervisor()
     if listing.watches and not as_json and (mesh is None or mesh.temporary):
-        say("Watches are kept only while `mesh start` runs.", "yellow")
+        say("Watches are checked only while `mesh start` runs.", "yellow")
 
 
 def _address(webhook: str) -> str:

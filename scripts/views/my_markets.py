@@ -34,7 +34,8 @@ def show_my_markets(mine: HoldingsReport) -> None:
 
 def _show_risk(event: EventExposure) -> None:
     say_indented(event.title, "bold", indent=0)
-    say_indented(f"You can lose {money(event.at_risk_usd)} of {money(event.worth_usd)}.")
+    part = "all" if event.at_risk_usd == event.worth_usd else f"{money(event.at_risk_usd)} of"
+    say_indented(f"You can lose {part} {money(event.worth_usd)}.")
     for question in event.questions:
         if event.questions[1:]:
             say_indented(question.question)

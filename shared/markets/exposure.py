@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
-from typing import Self
+from typing import Self, TypeVar
 
 from pydantic import BaseModel
 
 from shared.clock import Moment
 from shared.markets.market import Market
+
+Name = TypeVar("Name", str, tuple[str, str])
 
 ANY_OTHER = "Any other outcome"
 _WHOLE = Decimal("0.97")
@@ -88,9 +90,9 @@ def payouts(question: Question, stakes: Sequence[Stake]) -> dict[str, Decimal]:
     }
 
 
-def linked(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+def linked(pairs: Iterable[tuple[Name, Name]]) -> dict[Name, list[Name]]:
     """Return, for each name, all that a chain of pairs leads to from it, in order."""
-    groups: dict[str, list[str]] = {}
+    groups: dict[Name, list[Name]] = {}
     for one, other in pairs:
         if groups.setdefault(one, [one]) is not groups.setdefault(other, [other]):
             joined = sorted(groups[one] + groups[other])

@@ -90,9 +90,10 @@ class PriceRange(BaseModel):
         Every one of them must be five points from the level, and further than any spread.
         """
         least, *_, most = by_price = sorted(readings, key=lambda each: each.price)
-        if least.price > self.high.price:
+        # Levels are ranked by what they could be traded at, so a wide book displaces no tight one.
+        if least.price - least.spread / 2 > self.high.price - self.high.spread / 2:
             self.high = Level.at(least)
-        if most.price < self.low.price:
+        if most.price + most.spread / 2 < self.low.price + self.low.spread / 2:
             self.low = Level.at(most)
         newest, middle = readings[-1], by_price[len(by_price) // 2]
         for level in (self.high, self.low):

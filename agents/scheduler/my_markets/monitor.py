@@ -38,7 +38,10 @@ class MarketMonitor:
     database: Database
     venues: Venues
     reprice: Callable[[Collection[str]], Awaitable[None]]
-    """Has the holdings in these markets priced again, so that they agree with an alert."""
+    """Has the holdings in these markets priced again, so that they agree with an alert.
+
+    A lost holding is then seen to have lost, before its wallet stops listing it.
+    """
     _readings: dict[str, deque[Reading]] = field(default_factory=dict)
     _unsaved: dict[str, FollowedSide] = field(default_factory=dict)
     """Sides of which only the times have changed, which is not worth a write at each check."""
@@ -69,8 +72,9 @@ class MarketMonitor:
         latest = self._unsaved | {each.side.key: each.state for each in seen}
         self._unsaved = {key: each for key, each in latest.items() if key in keys}
         self._readings = {key: each for key, each in self._readings.items() if key in keys}
-        if moved:
-            await self.reprice(moved)
+        ended = [each.side.market_id for each in seen if each.has_just_paid]
+        if moved or ended:
+            await self.reprice({*moved, *ended})
 
     async def _read(self, sides: list[MySide]) -> list[tuple[MySide, Market]]:
         """Return each side whose turn it is with its market. One that has paid costs no request."""

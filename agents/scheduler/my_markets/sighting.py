@@ -49,6 +49,12 @@ class Sighting:
         return price if backs else complement(price)
 
     @property
+    def has_just_paid(self) -> bool:
+        """Whether the venue has a result that the stored holding lacks."""
+        has_paid = self._found is not None and self._found[0].payout is not None
+        return has_paid and bool(self.side.held) and not self.side.is_paid
+
+    @property
     def rules(self) -> str:
         own = self._found[0].rules if self._found else ""
         return f"{self.market.rules}\n{own}".strip()

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from shared.markets.exposure import EventShape, Question, Stake, linked, payouts
 from shared.money import Amount
 from shared.services.my_markets.listing import MySide
-from shared.store import holdings
+from shared.store import holdings, matches
 from shared.store.database import Transaction
 
 
@@ -46,7 +46,8 @@ async def exposure(tx: Transaction, sides: Iterable[MySide]) -> list[EventExposu
     for each in sides:
         if each.held and not (each.is_paid or each.market.play_money):
             events[each.event_id].append(each)
-    same = linked([])
+    sure = await matches.same_sides(tx, {e.market_id for each in events.values() for e in each})
+    same = linked((ours, theirs) for ours, others in sure.items() for theirs in others)
     shapes = await holdings.event_shapes(tx)
     by_contract = {contract: shape for shape in shapes.values() for contract in shape.names}
     found = [_event(event_id, each, same, by_contract) for event_id, each in events.items()]
@@ -56,15 +57,14 @@ async def exposure(tx: Transaction, sides: Iterable[MySide]) -> list[EventExposu
 def _event(
     event_id: str,
     sides: list[MySide],
-    same: Mapping[str, list[str]],
+    same: Mapping[tuple[str, str], list[tuple[str, str]]],
     shapes: Mapping[str, EventShape],
 ) -> EventExposure:
     held = {each.market_id: each for each in sides}
     placed = defaultdict[Question, list[tuple[MySide, Stake]]](list)
     for side in sides:
-        own = f"{side.market_id}\n{side.outcome}"
-        spellings = [each.partition("\n")[::2] for each in same.get(own, [own])]
-        question, stake = _place(side, spellings, held, shapes)
+        own = side.market_id, side.outcome
+        question, stake = _place(side, same.get(own, [own]), held, shapes)
         placed[question].append((side, stake))
     questions = [_question(question, stakes) for question, stakes in placed.items()]
     worst = sum(min(each.gain_usd for each in question.outcomes) for question in questions)

@@ -13,7 +13,7 @@ from shared.markets.market import Market, Outcome
 from shared.markets.moves import REAL_MOVE, Reading
 from shared.markets.positions import side_name, side_with_book
 from shared.services.holdings.report import judged_by, worth_of
-from shared.store import duels, holdings, watches
+from shared.store import duels, holdings, matches, watches
 from shared.store.database import Transaction
 from shared.store.holdings import Holding
 from shared.store.watches import Watch
@@ -138,7 +138,8 @@ async def my_markets(tx: Transaction) -> list[MyMarket]:
 
 async def _join_events(tx: Transaction, sides: list[MySide]) -> None:
     """Give one id to the events that have a market in common with another venue's."""
-    pairs: list[tuple[str, str]] = []
+    same = await matches.same_sides(tx, {each.market_id for each in sides})
+    pairs = [(ours, theirs) for (ours, _), others in same.items() for theirs, _ in others]
     for event_id, shape in (await holdings.event_shapes(tx)).items():
         pairs += ((event_id, contract) for contract in shape.names)
     groups = linked([*pairs, *((each.event_id, each.market_id) for each in sides)])

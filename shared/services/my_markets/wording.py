@@ -73,7 +73,9 @@ def change_in_words(side: str, move: Move) -> str:
     """Return a clause such as "Yes fell from 73 to 39 cents in 5 minutes"."""
     verb, start = "fell" if move.change < 0 else "rose", cents(move.from_price).split()[0]
     span = span_in_words(move.ended_at - move.began_at)
-    return f"{side} {verb} from {start} to {cents(move.to_price)} in {span}"
+    # "No rose" reads as a flower.
+    subject = "The price of No" if side == "No" else side
+    return f"{subject} {verb} from {start} to {cents(move.to_price)} in {span}"
 
 
 def move_in_words(move: EventMove) -> str:

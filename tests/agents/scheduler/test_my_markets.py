@@ -142,6 +142,9 @@ async def test_noise_wide_books_flickers_and_games_in_play_bring_none(desk):
         game |= quoted_at(0.9)
         await desk.checks(1)
     assert await desk.sent() == []
+    await desk.move(4, 0.52)
+    await desk.move(4, 0.45)
+    assert [each.market_id for each in await desk.sent()] == ["polymarket:4"]
 
 
 async def test_a_slow_slide_a_collapse_and_a_move_while_stopped_are_real(desk):
@@ -246,11 +249,15 @@ async def test_rules_results_closes_and_winnings_are_each_told_once(desk):
     assert 'Redeem $200.00 at Polymarket for your Yes on "Q2?"' in await desk.digest()
 
 
-async def test_a_loss_that_leaves_the_wallet_still_counts_in_the_days_change(desk):
+async def test_a_loss_that_leaves_the_wallet_is_told_and_counts_in_the_days_change(desk):
     row = desk.buy(1)
     await desk.follow()
+    triggers = AlertTriggers(desk.settings, desk.database)
+    await triggers.check()
     row |= {"closed": True, "outcomePrices": [0, 1]}
     await desk.checks(1)
+    await triggers.check()
+    assert await desk.said() == ['Your Yes on "Q1?" has lost.']
     desk.product.gamma.positions[WALLET][0] |= {"redeemable": True, "current_price": 0}
     await desk.bench.keeper.poll_once()
     await desk.checks(1)

@@ -9,12 +9,12 @@ import { chosenFile, fileField } from "../../ui/file-field.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { card, lines, notice } from "../../ui/parts.js";
 
-const WAYS = /** @type {const} */ (["Follow an account", "Import a file", "By hand", "Watch"]);
+const WAYS = /** @type {const} */ (["Account", "Import a file", "By hand", "Watch"]);
 const LARGEST_FILE_BYTES = 200_000;
 const [following, importing, typing] = [new Form("follow"), new Form("import"), new Form("hold")];
 const watching = new Form("watch");
 /** @type {(typeof WAYS)[number]} */
-let way = "Follow an account";
+let way = "Account";
 /** @type {Api.HoldingsChange | null} */
 let last = null;
 
@@ -23,7 +23,7 @@ export function entry() {
     [way, last] = [chosen, null];
   });
   const forms = {
-    "Follow an account": account,
+    Account: account,
     "Import a file": file,
     "By hand": byHand,
     Watch: watched,

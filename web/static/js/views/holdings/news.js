@@ -45,12 +45,13 @@ export const risks = (events) =>
 /** @param {Api.EventExposure} event */
 function risk({ event_id, title, market_ids, worth_usd, at_risk_usd, questions }) {
   const isSplit = questions.length > 1;
+  const part = at_risk_usd === worth_usd ? "all" : `${usd(at_risk_usd)} of`;
   const across = market_ids.length > 1 && `, in ${counted(market_ids.length, "market")}`;
   return h(
     "li",
     { key: event_id },
     h("p", null, h("strong", null, title)),
-    h("p.note", null, `You can lose ${usd(at_risk_usd)} of ${usd(worth_usd)}`, across),
+    h("p.note", null, `You can lose ${part} ${usd(worth_usd)}`, across),
     questions.map(({ question, outcomes }) => [
       isSplit && h("p", null, question),
       facts(
