@@ -40,7 +40,7 @@ from shared.services.my_markets.report import HoldingsReport, my_markets_report
 from shared.store.database import Database
 
 app = new_app(
-    help="Your markets: what you hold and watch, what moved, and the advice. It never trades.",
+    help="Your markets: what moved, and the advice. It never trades.",
     invoke_without_command=True,
 )
 

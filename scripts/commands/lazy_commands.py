@@ -80,7 +80,7 @@ COMMANDS = {
         "bets", "List the paper and shadow books' bets, newest first. No real money moves."
     ),
     "holdings": CommandEntry(
-        "holdings", "What you really hold, and whether to hold, add or sell. It never trades."
+        "holdings", "Your markets: what moved, and the advice. It never trades."
     ),
     "autopilot": CommandEntry("autopilot", "Build a record unattended, within a daily budget."),
     "jobs": CommandEntry("jobs", "Follow and stop scans, watches, backtests and re-judgings."),

@@ -64,7 +64,7 @@ def watch(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Follow a market: be told when it moves or ends, and have it debated again and again."""
+    """Be told when a market moves or ends. With a model, it is also debated again and again."""
     terms = (every, move, champion, model, depth, mine, notes or None, webhook)
     if typed is None and (remove or any(each is not None for each in terms)):
         raise typer.BadParameter("Name the market.")
