@@ -297,11 +297,11 @@ def test_searches_show_as_they_end_and_the_verdict_names_one_that_failed(visit, 
     page = visit.open(f"duels/{duel_id}")
     searches = visit.card("Searches: Researcher").get_by_role("listitem")
     for shown in ("Lisbon rain forecast", "weather.example", OUTLOOK.text):
-        expect(searches.filter(has_text="The latest news")).to_contain_text(shown)
-    expect(searches.filter(has_text="The base rate")).to_contain_text("Searching")
+        expect(searches.filter(has_text="the latest outlook")).to_contain_text(shown)
+    expect(searches.filter(has_text="How often")).to_contain_text("Searching")
     assert flaws() == []
     release.set()
-    expect(visit.card("Verdict")).to_contain_text("Missing. The base rate: unavailable")
+    expect(visit.card("Verdict")).to_contain_text("on that day?: unavailable")
     expect(page.locator(".evidence")).to_contain_text(OUTLOOK.text)
 
 

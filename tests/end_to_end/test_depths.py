@@ -129,7 +129,7 @@ def test_an_unproven_forecaster_holds_back(mesh, depth, answers, final, reason, 
     assert depth != "quick" or len(mesh.model.calls) == 5
 
 
-def test_a_standard_duel_is_seven_calls_deep_and_as_many_as_were_foreseen(mesh):
+def test_a_standard_duel_is_seven_calls_deep_and_no_more_than_were_foreseen(mesh):
     def wave(call):
         if call.role in ("bull", "bear"):
             return f"pair {call.step // 2}"
@@ -137,12 +137,12 @@ def test_a_standard_duel_is_seven_calls_deep_and_as_many_as_were_foreseen(mesh):
 
     costs = mesh.get("/api/depths").json()
     likely = next(each for each in costs["depths"] if each["depth"] == costs["default"])
-    sizes = {"search": likely["web_searches"], "pair 0": 2, "pair 1": 2}
+    sizes = {"search": 3, "pair 0": 2, "pair 1": 2}
     gates = {name: threading.Barrier(size, timeout=60) for name, size in sizes.items()}
     mesh.model.script = lambda call: wave(call) in gates and gates[wave(call)].wait() and None
-    assert duel(mesh)["spend"]["calls"] == likely["model_calls"]
+    assert duel(mesh)["spend"]["calls"] == 11 <= likely["model_calls"]
     waves = [name for name, _ in groupby(map(wave, mesh.model.calls))]
-    assert waves == ["search", "researcher", "pair 0", "pair 1", "judge", "reviewer"]
+    assert waves == ["researcher", "search", "researcher", "pair 0", "pair 1", "judge", "reviewer"]
 
 
 def three_judges(call):
@@ -150,7 +150,7 @@ def three_judges(call):
     return call.role == "judge" and call.good_answer(probability=chance)
 
 
-def test_a_deep_duel_pools_three_providers_judges_after_a_second_search(mesh):
+def test_a_deep_duel_pools_three_providers_judges_after_a_follow_up(mesh):
     mesh.model.script = three_judges
     mesh.gamma.markets[0] |= {"outcomePrices": [0.52, 0.48], "bestBid": 0.51, "bestAsk": 0.53}
     report = mesh.json("run-duel", mesh.market, *DEEP, env=ENV)

@@ -43,10 +43,7 @@ def test_research_is_paid_for_once_and_counted_for_each_that_used_it(league):
     paid = (
         "SELECT DISTINCT depth, step FROM model_calls JOIN duels USING (duel_id) WHERE step GLOB ?"
     )
-    assert sorted(league.sql(paid, "note-*search*")) == [
-        ("deep", "note-second_search"),
-        ("standard", "note-researcher"),
-    ]
+    assert league.sql(paid, "note-*search*") == [("standard", "note-researcher")]
     found = "SELECT json_extract(note, '$.findings') FROM notes WHERE step = 'researcher'"
     lent, borrowed = league.sql(found)
     assert lent == borrowed

@@ -125,7 +125,8 @@ def test_the_fed_event_deep_and_again_with_another_contract_advised(mesh):
     first, told = duel(mesh, market, chances, depth="deep")
     rules = told["judge"]["market"]["rules"]
     assert 'For "Fed maintains rate":\nIf the Federal Reserve does a Hike of 0bps' in rules
-    assert any("federalreserve.gov" in str(call.dossier.get("links")) for call in mesh.model.calls)
+    assert "https://www.federalreserve.gov/" in rules
+    assert not any("link" in call.dossier for call in mesh.model.calls), "a home page was fetched"
     assert len(told["reviewer"]["judges"]) == 3
     assert advice(first) == ("Fed maintains rate", "moderate NO")
 

@@ -40,7 +40,7 @@ class News(StandIn):
             ]
             return Reply({"articles": articles} if articles else {})
         if request.path == "/rss":
-            is_doubtful = {"unlikely", "bear"} & {*request.query["q"].replace("(", "").split()}
+            is_doubtful = {"unlikely", "history"} & {*request.query["q"].replace("(", "").split()}
             stories = self.doubtful if is_doubtful else self.hopeful
             items = "".join(
                 f"<item><title>{escape(title)} - Daily</title><link>{url}</link>"
