@@ -58,7 +58,7 @@ async def test_claudes_search(desk):
 async def test_claudes_fetch(desk):
     brief = {"rules": "It resolves by https://ai.pydantic.dev/agents."}
     name = "*/test_anthropic_web_fetch_tool"
-    (item,), _ = await research(desk, "anthropic", name, "link", brief=brief)
+    (item, *_), _ = await research(desk, "anthropic", name, "link", brief=brief)
     assert (item.url, f"{item.published_at:%F}") == ("https://ai.pydantic.dev", "2025-11-14")
     assert "Pydantic AI is a Python agent framework" in item.text
 
@@ -101,5 +101,7 @@ async def test_tavilys_search(desk):
     (reply,) = recorded("test_tavily/test_basic_search")
     desk.engines.script = lambda _: Reply(reply)
     items = (await desk.research("local", tavily_api_key=SEARCH_KEY)).evidence
+    # A long excerpt goes on in further items.
+    items = [item for item in items if "#" not in item.url]
     assert [item.url for item in items] == [each["url"] for each in reply["results"]]
     assert items[1].text.startswith("Pydantic AI is a Python agent framework")
