@@ -13,7 +13,7 @@ from scripts.commands.options import DepthOption, MineOption, NotesOption, build
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stop_signals import interruptible
-from scripts.views.duel import cost
+from scripts.views.duel import spend_in_words
 from scripts.views.live_duel import show_live_duel
 from scripts.views.picker import pick_market
 from scripts.views.terminal import (
@@ -124,7 +124,7 @@ def run_duel(
     report = loop.run(_run(home, settings, order, as_json=as_json))
     if report.status != "done":
         say(report.error or "The duel was cancelled.", "red", err)
-        spent = f"Cost so far: {cost(report)}. " if report.spend.tokens else ""
+        spent = f"Cost so far: {spend_in_words(report.spend)}. " if report.spend.tokens else ""
         say(spent + how_to_resume(report), "dim", err)
         raise typer.Exit(1)
 

@@ -3,6 +3,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from agents.judge.answerer import Answerer
 from agents.judge.baseline import baseline_ruling
 from agents.judge.reviewer import Reviewer
 from agents.judge.transcript import verified_turns
@@ -12,7 +13,7 @@ from shared.clock import now
 from shared.context import Context
 from shared.duel.event_answers import EventAnswer, answer_for
 from shared.duel.model_answers import HeadToHeadRuling, Ruling
-from shared.duel.prompts import REVIEW_PROMPT
+from shared.duel.prompts import ANSWER_PROMPT, REVIEW_PROMPT
 from shared.duel.signed_question import Asked
 from shared.duel.user_message import dossier, scales_of
 from shared.llm.answer_schema import for_a_model
@@ -21,6 +22,7 @@ from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE
 from shared.names import JUDGE
 from shared.protocol.duel import DuelTranscript, DuelVerdict, ReviewRequest, Turn
+from shared.protocol.questions import AnswerRequest
 from shared.roles.meter import BudgetMeter
 from shared.roles.role_models import open_models
 
@@ -90,4 +92,9 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     async with open_models(context.settings, JUDGE) as models:
         judge = Judge(Prompt.of("agents.judge"), context.node, models)
         reviewer = Reviewer(Prompt.of("agents.judge", REVIEW_PROMPT), context.node, models)
-        yield {DuelTranscript: judge.rule, ReviewRequest: reviewer.review}
+        answerer = Answerer(Prompt.of("agents.judge", ANSWER_PROMPT), context.node, models)
+        yield {
+            DuelTranscript: judge.rule,
+            ReviewRequest: reviewer.review,
+            AnswerRequest: answerer.answer,
+        }

@@ -6,6 +6,7 @@ from agents.moderator.formula_forecasts import FormulaForecasts
 from agents.moderator.moderator import Moderator
 from agents.moderator.outside_forecasts import OutsideForecasts
 from agents.moderator.progress import Progress
+from agents.moderator.questions import Questions
 from agents.moderator.rejudge import Rejudger
 from agents.moderator.searches import SearchKeeper
 from agents.moderator.verdicts import Verdicts
@@ -25,6 +26,7 @@ from shared.protocol.duel import (
     Waiting,
 )
 from shared.protocol.manager import CarryOut
+from shared.protocol.questions import AskAboutDuel
 from shared.protocol.record import Estimate, RecordEstimate, SubmitForecast
 from shared.protocol.specialist import KeepSearches, Note, RecallSearches
 from shared.store.database import Database
@@ -64,5 +66,6 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 DuelReview: verdicts.store_review,
                 Failure: moderator.note_failure,
                 Waiting: moderator.note_waiting,
+                AskAboutDuel: Questions(context, database).answer,
                 Rejudge: Rejudger(context, database).rejudge,
             }

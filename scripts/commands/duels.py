@@ -11,10 +11,12 @@ from mesh.identity import ROUTER
 from mesh.text import one_line
 from scripts.runtime.emergency_stop import stop_or_leave_order
 from scripts.runtime.session import database_in_use, mesh_session
+from scripts.views.duel_questions import print_answer
 from scripts.views.live_duel import LiveDuel
 from scripts.views.terminal import (
     HomeOption,
     JsonOption,
+    err,
     new_app,
     open_home,
     out,
@@ -29,11 +31,19 @@ from shared.duel.options import DuelOptions
 from shared.names import MODERATOR
 from shared.services.commands import Operator
 from shared.services.duels import control
+from shared.services.duels.ask import (
+    DuelQuestion,
+    ask,
+    depth_to_answer,
+    duel_to_ask,
+    lineup_to_answer,
+)
 from shared.services.duels.control import how_to_resume
+from shared.services.duels.questions import AnsweredQuestion
 from shared.services.duels.report import DuelReport, find_duel, newest_duels
 from shared.store.database import Database
 
-app = new_app(help="List, show, cancel and replay duels.", no_args_is_help=True)
+app = new_app(help="List, show, ask about, cancel and replay duels.", no_args_is_help=True)
 
 DuelId = Annotated[str, typer.Argument(help="A duel's id, or the start of it.")]
 
@@ -99,8 +109,29 @@ def show(
         print_json(report)
         return
     LiveDuel(out).tell(report)
+    for asked in report.questions:
+        out.print()
+        print_answer(asked, out)
     if report.status != "done":
         say(f"\n{report.error or report.status.capitalize() + '.'} {how_to_resume(report)}", "red")
+
+
+@app.command("ask", epilog='Example: mesh duels ask 3f2a91c0 "What if he is out?"')
+def ask_about(
+    duel_id: DuelId,
+    question: Annotated[str, typer.Argument(help="Your question, in quotes.")],
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Ask about a finished duel. The answer cites its evidence, and may take one search."""
+    from scripts.commands.options import build_order
+
+    order = build_order(DuelQuestion, duel_id=duel_id, question=question)
+    asked = loop.run(_ask(*open_home(home_folder), order))
+    if as_json:
+        print_json(asked)
+    else:
+        print_answer(asked, out)
 
 
 @app.command(epilog="Example: mesh duels cancel 3f2a91c0")
@@ -125,6 +156,17 @@ async def _newest(path: Path, limit: int) -> list[DuelReport]:
 async def _one(path: Path, typed_id: str) -> DuelReport:
     async with Database.open(path) as database:
         return await find_duel(database, typed_id)
+
+
+async def _ask(home: Home, settings: Settings, order: DuelQuestion) -> AnsweredQuestion:
+    from scripts.runtime.preflight import duel_session
+
+    async with Database.open(database_in_use(home, settings)) as database:
+        lineup = lineup_to_answer(await duel_to_ask(database, order.duel_id))
+        session = duel_session(home, settings, lineup, depth=depth_to_answer(settings))
+        with err.status("Asking"):
+            async with session as node:
+                return await ask(Operator(node), database, settings, order)
 
 
 async def _cancel(home: Home, settings: Settings, typed_id: str) -> DuelReport:

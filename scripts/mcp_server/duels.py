@@ -13,6 +13,13 @@ from shared.names import MANAGER, MODERATOR
 from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.services.commands import Operator
 from shared.services.duels import control
+from shared.services.duels.ask import (
+    DuelQuestion,
+    ask,
+    depth_to_answer,
+    duel_to_ask,
+    lineup_to_answer,
+)
 from shared.services.duels.costs import depth_costs
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import find_duel, newest_duels
@@ -53,9 +60,10 @@ class DuelTools(Tools):
     ) -> Json:
         """Debate a market (a link, venue:id, a question, or `example`) and wait for the verdict.
 
-        With no outcome named, an event is priced whole. Give `advice.sentence` first: only an
-        `advice.action` of `buy` is advice to trade, whatever `recommended_position` says. Outside
-        `advice`, YES is the bull's outcome and NO is the bear's.
+        With no outcome named, an event is priced whole. Give `advice.sentence` first, then the
+        `brief`. Only an `advice.action` of `buy` is advice to trade, whatever
+        `recommended_position` says. Outside `advice`, YES is the bull's outcome and NO is the
+        bear's.
 
         It spends the operator's daily model budget. Any bet is on paper. Give `mine` only if the
         operator has stated their own probability, and `note` only for what they say they know.
@@ -82,6 +90,19 @@ class DuelTools(Tools):
         async with self._store() as database:
             request = await ResumeOrder(duel_id=duel_id, **dict(models or {})).request(database)
         return await self._duel(request, wait)
+
+    async def ask_duel(self, duel_id: str, question: str) -> Json:
+        """Ask about a finished duel, such as "What if he is out?", and get a cited answer.
+
+        It may search once, and spends the operator's daily model budget. The verdict stays as it is.
+        """
+        home, settings = self._home, self._settings
+        async with self._store() as database:
+            order = DuelQuestion(duel_id=duel_id, question=question)
+            lineup = lineup_to_answer(await duel_to_ask(database, duel_id))
+            depth = depth_to_answer(settings)
+            async with duel_session(home, settings, lineup, depth=depth, identity=MANAGER) as node:
+                return to_json_object(await ask(Operator(node), database, settings, order))
 
     async def cancel_duel(self, duel_id: str) -> Json:
         """Stop a running duel. Its turns are kept, and it can be resumed."""

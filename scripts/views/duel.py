@@ -28,6 +28,7 @@ from shared.specialists.evidence import Evidence
 from shared.specialists.findings import Findings
 from shared.specialists.notes import NoteRecord
 from shared.store.duels import TurnRecord, VerdictRecord
+from shared.store.model_calls import Spend
 from shared.store.paper_bets import Bet
 
 _PASSAGE_CHARS = 240
@@ -144,7 +145,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Paper": _bet(report.bet) if report.bet and assessment.has_a_bet else "",
         "Since last time": what_changed(report, assessment),
         "Yours": "" if report.mine is None else f"{debated} {percent(report.mine)}",
-        "Cost": cost(report),
+        "Cost": spend_in_words(report.spend),
         "Models": "" if is_short else lineup,
     }
     grid = Table.grid(padding=(0, 2))
@@ -159,8 +160,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
     return Panel(body, title=title, title_align="left", border_style=_COLOURS[verdict.winner])
 
 
-def cost(report: DuelReport) -> str:
-    spend = report.spend
+def spend_in_words(spend: Spend) -> str:
     if not spend.calls:
         return "$0.00 (no model was called)"
     amount = dollars(spend.priced_usd)
@@ -171,7 +171,9 @@ def cost(report: DuelReport) -> str:
         amount = f"{amount} and an unpriced model" if spend.priced_usd else "unpriced"
     unsettled = f", {spend.unsettled_calls} at the worst case" if spend.unsettled_calls else ""
     assumed = f"; {dollars(spend.unreported_usd)} of it is assumed" if spend.unreported_usd else ""
-    return f"{amount} ({spend.tokens:,} tokens in {spend.calls} calls{unsettled}{assumed})"
+    return (
+        f"{amount} ({spend.tokens:,} tokens in {counted(spend.calls, 'call')}{unsettled}{assumed})"
+    )
 
 
 def _formulas(report: DuelReport, answer: VerdictAnswer) -> str:

@@ -4,6 +4,7 @@ from shared.llm.prompt import Prompt
 from shared.names import JUDGE
 
 REVIEW_PROMPT = "review-prompt.md"
+ANSWER_PROMPT = "answer-prompt.md"
 
 
 def prompts_of(role: str) -> list[Prompt]:

@@ -12,11 +12,14 @@ from shared.duel.options import DuelOptions
 from shared.names import BEAR, BULL, JUDGE
 from shared.services.commands import DUEL_AGENTS
 from shared.services.duels import control
+from shared.services.duels.ask import DuelQuestion, ask
 from shared.services.duels.costs import DepthCosts, depth_costs
 from shared.services.duels.example_duel import example_report
 from shared.services.duels.order import NewDuel, ResumeOrder
+from shared.services.duels.questions import AnsweredQuestion
 from shared.services.duels.report import DuelReport, report_on
 from shared.services.duels.summary import DuelLine, history
+from shared.services.duels.verdict_brief import VerdictBrief
 from shared.store import duels
 from shared.store.database import Transaction
 from web.api import Routes
@@ -73,6 +76,7 @@ class TranscriptReply(DuelProgress):
 
 class VerdictReply(DuelProgress):
     advice: VerdictAnswer | None
+    brief: VerdictBrief | None = None
     verdict: duels.VerdictRecord | None
     assessment: Assessment | None
 
@@ -115,6 +119,12 @@ async def cancel(services: Services, body: DuelToCancel) -> DuelReport:
     return await control.cancel(services.operator, services.database, body.duel_id)
 
 
+@routes.post("/api/ask-duel")
+async def ask_about(services: Services, body: DuelQuestion) -> AnsweredQuestion:
+    """Ask about a finished duel. The same question within an hour is not paid for again."""
+    return await ask(services.operator, services.database, services.settings, body)
+
+
 @routes.get("/api/start-duel")
 async def running(services: Services) -> RunningDuels:
     async with services.database.reading() as tx:
@@ -137,7 +147,10 @@ async def verdict(services: Services, query: OneDuel) -> VerdictReply:
         found, assessment = await duels.verdict_of(tx, query.duel_id)
         progress = await _progress(tx, query.duel_id)
     advice = assessment and VerdictAnswer.of(assessment)
-    return VerdictReply(**dict(progress), verdict=found, assessment=assessment, advice=advice)
+    brief = found and (await report_on(services.database, query.duel_id)).brief
+    return VerdictReply(
+        **dict(progress), verdict=found, assessment=assessment, advice=advice, brief=brief
+    )
 
 
 @routes.get("/api/duel", polled=True)

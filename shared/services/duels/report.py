@@ -16,6 +16,7 @@ from shared.markets.market import Market
 from shared.money import Amount
 from shared.services.duels.changes import SinceLastDuel, since
 from shared.services.duels.plan import Plan, StepReport
+from shared.services.duels.questions import AnsweredQuestion, answered
 from shared.services.duels.result import MarketResult, result_of
 from shared.services.duels.verdict_brief import VerdictBrief
 from shared.services.holdings.earlier_bets import EarlierBet, earlier_bets
@@ -80,6 +81,8 @@ class DuelReport(BaseModel):
     """The paper bets on this market that it found in the books."""
     holdings: list[HoldingLine] = []
     """What the trader holds in this market now, with this duel's advice on it."""
+    questions: list[AnsweredQuestion] = []
+    """What has been asked about it since, oldest first."""
     started_at: Moment
     ended_at: Moment | None
 
@@ -98,6 +101,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         earlier = await earlier_bets(tx, duel, assessment) if assessment else []
         held = await held_in(tx, duel, assessment) if assessment else []
         resolution = await record.latest_resolution(tx, duel.market_id)
+        questions = await answered(tx, duel_id, noted.evidence) if assessment else []
         changes = None
         if assessment and duel.previous_id:
             changes = await since(tx, duel.previous_id, assessment, noted.evidence)
@@ -148,6 +152,7 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         bet=bet,
         earlier_bets=earlier,
         holdings=held,
+        questions=questions,
         started_at=duel.started_at,
         ended_at=duel.ended_at,
     )

@@ -13,6 +13,7 @@ import { changes, path } from "./deliberation.js";
 import { wholeEvent } from "./event.js";
 import { formulas } from "./formula.js";
 import { progress, wire } from "./progress.js";
+import { questions } from "./questions.js";
 import { research } from "./research.js";
 import { evidence, specialists } from "./specialist-notes.js";
 import { stopButton, stopped } from "./stop-resume.js";
@@ -53,6 +54,7 @@ export function duelPage(duel, { isExample }) {
       probabilities(duel),
     ),
     heldHere(duel),
+    !isExample && questions(duel),
     path(duel),
     changes(duel),
     wholeEvent(duel),

@@ -1,0 +1,57 @@
+// Asking about a finished duel, and the answers so far.
+
+import { post } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { cost, moment, number } from "../../core/format.js";
+import { Form } from "../../ui/form.js";
+import { card, notice } from "../../ui/parts.js";
+import { cited } from "./brief.js";
+
+let [form, formFor] = [new Form("ask"), ""];
+
+/** @param {Api.DuelReport} duel */
+export function questions({ duel_id, status, baseline, questions: answered }) {
+  if (status !== "done" || baseline) return null;
+  if (formFor !== duel_id) [form, formFor] = [new Form("ask"), duel_id];
+  const asking = form;
+  async function ask() {
+    await post("/api/ask-duel", { duel_id, question: asking.value("question") });
+    asking.clear();
+  }
+  return card(
+    { title: "Ask about it", note: "It may search once. The verdict and the record do not change." },
+    answered.map(answer),
+    form.element(
+      ask,
+      { class: "stack tight", blames: "question" },
+      form.field({
+        name: "question",
+        label: "Your question",
+        hidesLabel: true,
+        props: { placeholder: "What would have to happen for this to be wrong?", maxlength: 1000 },
+      }),
+      h("div.row", null, form.submitButton("Ask", "small")),
+    ),
+  );
+}
+
+/** @param {Api.AnsweredQuestion} asked */
+function answer(asked) {
+  const { searched_for, search_problem, cost_usd, spend } = asked;
+  const paid = cost_usd === null ? `${number(spend.tokens)} tokens, unpriced` : cost(cost_usd);
+  return h(
+    "div.stack.tight.answer",
+    { key: asked.id },
+    h("p.prose", null, h("strong", null, asked.question)),
+    h("p.prose", null, asked.answer),
+    asked.citations.length > 0 && h("p.note", null, cited(asked.citations)),
+    search_problem && notice("warn", `Search: ${search_problem}`),
+    h(
+      "p.note",
+      null,
+      [moment(asked.asked_at), paid, searched_for && `search: ${searched_for}`]
+        .filter(Boolean)
+        .join(" · "),
+    ),
+  );
+}
