@@ -35,7 +35,7 @@ from shared.markets.venues import Venues
 from shared.protocol.duel import StartDuel
 from shared.services.commands import Operator
 from shared.services.duels.control import depth_ahead, final_report, how_to_resume, launch
-from shared.services.duels.costs import effective_setup, likely_cost
+from shared.services.duels.costs import effective_setup, likely_cost, with_own_median
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import DuelReport, report_on
 from shared.store.database import Database
@@ -148,7 +148,7 @@ async def _run(
         )
         async with interruptible(), session as node:
             if isinstance(request, StartDuel):
-                _tell_likely_cost(request, home, settings)
+                await _tell_likely_cost(request, home, settings, database)
             try:
                 await launch(Operator(node), database, request)
                 await show_live_duel(home, database, request.duel_id, err if as_json else out)
@@ -172,11 +172,15 @@ def _printed(report: DuelReport) -> DuelReport:
     return report
 
 
-def _tell_likely_cost(start: StartDuel, home: Home, settings: Settings) -> None:
+async def _tell_likely_cost(
+    start: StartDuel, home: Home, settings: Settings, database: Database
+) -> None:
     setup = effective_setup(start, settings, home.runtime.supervisor())
     likely = likely_cost(setup, settings, start.market)
+    if start.market.venue != "example":
+        likely = await with_own_median(database, likely, setup)
     if likely.model_calls:
-        say(f"A {likely.depth} duel is likely to cost {likely.in_words()}.", "dim", err)
+        say(f"A {likely.depth} duel is likely to cost {likely.with_worst_case()}.", "dim", err)
 
 
 def main() -> None:

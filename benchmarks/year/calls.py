@@ -17,6 +17,7 @@ _FORECAST = {"market_id": "{rain}", "probability": 0.62}
 _IMPORT = {"text": "{holdings_text[20]}", "name": "mine"}
 _AUDIT = {"text": "{log_text[300]}"}
 _SUGGESTION = {"kind": "settings_patch", "payload": {"maxMs": 900}, "title": "Less", "why": "So."}
+_QUESTION = {"duel_id": "rain", "question": "Why?"}
 _REPLAY = {"game_id": "{game}", "frames": [10]}
 
 
@@ -109,7 +110,12 @@ _WRITES = [
         *("markets resolve {judged_question} no", "forecast {rain} 62%"),
         "markets scan --venue polymarket --limit 1 --depth quick",
         "markets watch {watched} --remove",
-        *("duels cancel {running_duel}", "duels rejudge rain", "jobs stop {running_job}"),
+        *(
+            "duels cancel {running_duel}",
+            "duels rejudge rain",
+            "duels ask rain Why?",
+            "jobs stop {running_job}",
+        ),
         "duels backtest {backtest_file[2]} --yes --depth quick",
         *("holdings add {rain} Yes 10", "holdings import {holdings_file[20]} --name mine"),
         *("holdings follow {account}", "holdings remove {held}", "autopilot off", "autopilot on"),
@@ -121,7 +127,7 @@ _WRITES = [
     *_post(
         *(("start-duel", _DUEL), ("cancel-duel", {"duel_id": "{running_duel}"})),
         *(("resume-duel", {"duel_id": "{cancelled_duel}"}), ("duel-settings", {"auto_bet": True})),
-        ("forecasts", _FORECAST),
+        *(("forecasts", _FORECAST), ("ask-duel", _QUESTION)),
         *(("holdings", _HOLDING), ("holdings/import", _IMPORT), "holdings/refresh"),
         *(("holdings/follow", {"account": "{account}"}), ("stop-job", {"job_id": "{running_job}"})),
         *(("scan", _SCAN), ("backtest", _BACKTEST), ("rejudge", _REJUDGING), ("watches", _DUEL)),
@@ -148,7 +154,7 @@ _WRITES = [
         "write",
         *(("run_duel", _DUEL), ("start_duel", _DUEL), ("start_watch", _DUEL)),
         ("cancel_duel", {"duel_id": "{running_duel}"}),
-        ("resume_duel", {"duel_id": "{cancelled_duel}"}),
+        *(("resume_duel", {"duel_id": "{cancelled_duel}"}), ("ask_duel", _QUESTION)),
         *(("start_scan", _SCAN), ("start_backtest", _BACKTEST), ("start_rejudging", _REJUDGING)),
         *(("unwatch", {"market_id": "{watched}"}), ("stop_job", {"job_id": "{running_job}"})),
         *("stop_autopilot", "start_autopilot", "refresh_holdings", ("hold", _HOLDING)),
@@ -160,7 +166,7 @@ _WRITES = [
         "write",
         ("run_duel", {"market": "{rain}", "options": _QUICK}),
         ("cancel_duel", {"duel_id": "{running_duel}"}),
-        ("resume_duel", {"duel_id": "{cancelled_duel}"}),
+        *(("resume_duel", {"duel_id": "{cancelled_duel}"}), ("ask_duel", _QUESTION)),
         *(("start_scan", {"order": _SCAN}), ("start_backtest", {"order": _BACKTEST})),
         *(("start_rejudging", {"order": _REJUDGING}), ("start_watch", {"order": _DUEL})),
         ("stop_job", {"job_id": "{running_job}"}),

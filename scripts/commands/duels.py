@@ -75,16 +75,21 @@ def depths(
     """Compare the depths of a duel, with what each is likely to cost. It runs nothing."""
     # Imported here, so that `list` need not wait for the venues' clients.
     from scripts.commands.options import build_order
-    from shared.services.duels.costs import depth_costs
+    from shared.services.duels.costs import DepthCosts, own_depth_costs
 
     home, settings = open_home(home_folder)
     options = build_order(DuelOptions, model=model, turns=turns)
-    costs = depth_costs(options, settings, home.runtime.supervisor())
+
+    async def read() -> DepthCosts:
+        async with Database.open(database_in_use(home, settings)) as database:
+            return await own_depth_costs(database, options, settings, home.runtime.supervisor())
+
+    costs = loop.run(read())
     if as_json:
         print_json(costs)
         return
     rows = [
-        (each.depth, each.steps, each.model_calls, each.web_searches, each.in_words())
+        (each.depth, each.steps, each.model_calls, each.web_searches, each.with_worst_case())
         for each in costs.depths
     ]
     out.print(table(["Depth", "Steps", "Calls", "Searches", "Likely cost"], rows))
@@ -111,7 +116,7 @@ def show(
     LiveDuel(out).tell(report)
     for asked in report.questions:
         out.print()
-        print_answer(asked, out)
+        print_answer(asked)
     if report.status != "done":
         say(f"\n{report.error or report.status.capitalize() + '.'} {how_to_resume(report)}", "red")
 
@@ -131,7 +136,7 @@ def ask_about(
     if as_json:
         print_json(asked)
     else:
-        print_answer(asked, out)
+        print_answer(asked)
 
 
 @app.command(epilog="Example: mesh duels cancel 3f2a91c0")

@@ -20,7 +20,7 @@ from shared.services.duels.ask import (
     duel_to_ask,
     lineup_to_answer,
 )
-from shared.services.duels.costs import depth_costs
+from shared.services.duels.costs import own_depth_costs
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import find_duel, newest_duels
 from shared.services.duels.summary import history
@@ -43,9 +43,9 @@ class DuelTools(Tools):
 
     async def get_depths(self, options: DuelOptions | None = None) -> Json:
         """What a quick, a standard and a deep duel do, and what each is likely to cost."""
-        async with self._tool_errors():
-            mesh = self._home.runtime.supervisor()
-            return to_json_object(depth_costs(options or DuelOptions(), self._settings, mesh))
+        async with self._store() as database:
+            asked = (options or DuelOptions(), self._settings, self._home.runtime.supervisor())
+            return to_json_object(await own_depth_costs(database, *asked))
 
     async def run_duel(
         self,
@@ -94,7 +94,7 @@ class DuelTools(Tools):
     async def ask_duel(self, duel_id: str, question: str) -> Json:
         """Ask about a finished duel, such as "What if he is out?", and get a cited answer.
 
-        It may search once, and spends the operator's daily model budget. The verdict stays as it is.
+        It may search once, and spends the operator's daily model budget. No verdict changes.
         """
         home, settings = self._home, self._settings
         async with self._store() as database:

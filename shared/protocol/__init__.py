@@ -9,6 +9,7 @@ from shared.protocol import (
     jobs,
     manager,
     ping,
+    questions,
     record,
     specialist,
 )
@@ -17,6 +18,7 @@ CATALOGUE = Catalogue(
     *ping.MESSAGES,
     *budget.MESSAGES,
     *duel.MESSAGES,
+    *questions.MESSAGES,
     *collider.MESSAGES,
     *record.MESSAGES,
     *manager.MESSAGES,

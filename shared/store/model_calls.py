@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from shared.clock import now, stamp
+from shared.duel.lineup import Lineup
 from shared.money import Amount, dollars, from_micro_usd
 from shared.protocol.budget import Reserve, Settle
 from shared.protocol.specialist import NOTE_STEP
@@ -160,6 +161,21 @@ async def duels_ahead_of(tx: Transaction, duel_id: str) -> int:
 
 async def spent_by_duel(tx: Transaction, duel_id: str) -> Spend:
     return await _spend(tx, "duel_id = ?", duel_id)
+
+
+async def spent_by_like_duels(
+    tx: Transaction, depth: str, lineup: Lineup, turns: int, most: int
+) -> list[Spend]:
+    """Return the spend of the newest whole duels with these terms, among the last 500."""
+    rows = await tx.rows(
+        "SELECT duel_id FROM"
+        " (SELECT * FROM duels WHERE mode = 'live' ORDER BY started_at DESC LIMIT 500)"
+        " WHERE status = 'done' AND depth = ? AND turns = ? AND json(models) = json(?)"
+        " AND no_research IS NULL AND json_extract(market, '$.venue') != 'example'"
+        " ORDER BY started_at DESC LIMIT ?",
+        *(depth, turns, lineup.model_dump_json(), most),
+    )
+    return [await spent_by_duel(tx, row["duel_id"]) for row in rows]
 
 
 async def spent_by_scan(tx: Transaction, scan_id: str, *, in_flight: bool = True) -> Spend:

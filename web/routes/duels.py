@@ -1,7 +1,5 @@
 """Starting, resuming and cancelling duels, and following them."""
 
-import asyncio
-
 from pydantic import BaseModel, ConfigDict
 
 from shared.clock import Moment
@@ -13,7 +11,7 @@ from shared.names import BEAR, BULL, JUDGE
 from shared.services.commands import DUEL_AGENTS
 from shared.services.duels import control
 from shared.services.duels.ask import DuelQuestion, ask
-from shared.services.duels.costs import DepthCosts, depth_costs
+from shared.services.duels.costs import DepthCosts, own_depth_costs
 from shared.services.duels.example_duel import example_report
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.questions import AnsweredQuestion
@@ -161,7 +159,7 @@ async def report(services: Services, query: OneDuel) -> DuelReport:
 @routes.get("/api/depths")
 async def depths(services: Services, query: DuelToPrice) -> DepthCosts:
     """What a duel of each depth is likely to cost, with these models or the mesh's own."""
-    return await asyncio.to_thread(depth_costs, query, services.settings)
+    return await own_depth_costs(services.database, query, services.settings)
 
 
 @routes.get("/api/example-duel")

@@ -12,6 +12,7 @@ from ._gateway import Gateway, wait
 from .errors import DuelFailed, OddsmeshError
 
 _RECORDING_S = 15.0
+_ANSWERING_S = 600.0
 
 
 class Client(Gateway):
@@ -62,6 +63,12 @@ class Client(Gateway):
 
     def duel(self, duel_id: str) -> models.DuelReport:
         return self.get("/api/duel", models.DuelReport, duel_id=duel_id)
+
+    def ask_duel(self, duel_id: str, question: str) -> models.AnsweredQuestion:
+        """Ask about a finished duel. It may search once, and spends the daily budget."""
+        body = {"duel_id": duel_id, "question": question}
+        reply = models.AnsweredQuestion
+        return self._call("POST", "/api/ask-duel", reply, json=body, timeout=_ANSWERING_S)
 
     def duels(self, limit: int = 100, offset: int = 0) -> list[models.DuelLine]:
         """List duels, newest first."""

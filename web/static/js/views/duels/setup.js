@@ -93,7 +93,7 @@ export class SetupFields {
           each.depth,
           inWords(each.depth) + (data ? ` · ${likely(each)}` : ""),
         ]),
-        hint: usual.depths.find((each) => each.depth === depth)?.steps,
+        hint: stepsAndWorstCase(usual.depths.find((each) => each.depth === depth)),
       }),
       disclosure(
         isUsual || !data ? "Choose models" : `Models: ${data.models}`,
@@ -104,9 +104,14 @@ export class SetupFields {
   }
 }
 
+/** @param {Api.LikelyCost | undefined} depth */
+const stepsAndWorstCase = (depth) =>
+  depth && [depth.steps, depth.worst_usd ? ` At worst about ${cost(depth.worst_usd)}.` : null];
+
 /** @param {Api.LikelyCost} depth */
-function likely({ model_calls, tokens, cost_usd, is_price_assumed }) {
+function likely({ model_calls, tokens, cost_usd, is_price_assumed, own_median_usd }) {
   if (!model_calls) return "free, with no model";
+  if (own_median_usd !== null) return `about ${cost(own_median_usd)}, your median`;
   if (cost_usd === null) return `about ${number(tokens)} tokens`;
   return `about ${cost(cost_usd)}${is_price_assumed ? ", at an assumed price" : ""}`;
 }
