@@ -39,7 +39,11 @@ def answer(call):
         return call.good_answer(
             reasoning=prose(about, 6), message_to_peer=prose(f"the reply of {about}", 3)
         )
-    return call.good_answer(reasoning=prose(about, 6)) if call.role == "judge" else None
+    if call.role != "judge":
+        return None
+    brief = {name: prose(name, 1) for name in ("decided_by", "missing_facts", "would_change")}
+    facts = [prose(f"fact {number}", 1) for number in range(4)]
+    return call.good_answer(reasoning=prose(about, 4), key_facts=facts, **brief)
 
 
 def texts_in(part: object) -> list[str]:
@@ -52,6 +56,14 @@ def texts_in(part: object) -> list[str]:
 def repeats(call) -> list[str]:
     whole = json.dumps([call.body["system"], call.dossier], ensure_ascii=False)
     return [text for text in set(texts_in(call.dossier)) if whole.count(text) > 1]
+
+
+def print_by_role(calls) -> None:
+    """Print what each role was sent, which the estimate in docs/depths.md is checked against."""
+    sent = Counter[str]()
+    for call, bill in zip(calls, bills(calls), strict=True):
+        sent["turns" if call.role in ("bull", "bear") else call.role] += bill.sent
+    print("  sent to " + ", ".join(f"{role} {tokens:,}" for role, tokens in sent.items()))
 
 
 def measure(label: str, batches: list[int]) -> None:
@@ -68,6 +80,8 @@ def measure(label: str, batches: list[int]) -> None:
         f"{bill.written / duels:,.0f} written, {bill.read / duels:,.0f} read, "
         f"billed as {bill.billed / duels:,.0f}; calls with a text twice: {dict(twice) or 'none'}"
     )
+    if duels == 1:
+        print_by_role(calls)
 
 
 def main() -> None:

@@ -155,7 +155,7 @@ class Models:
             schema=None,
             max_output_tokens=self._settings.mesh_max_output_tokens,
             temperature=self._settings.mesh_temperature,
-            effort=self._settings.mesh_effort or effort_for(ref, thinks_hard=thinks_hard),
+            effort=effort_for(ref, self._settings, thinks_hard=thinks_hard),
         )
 
     async def _with_retries(

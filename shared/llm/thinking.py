@@ -1,9 +1,9 @@
-"""How hard to ask a model to think, when `MESH_EFFORT` does not say."""
+"""How hard to ask a model to think."""
 
 import re
 from typing import NamedTuple
 
-from shared.config.settings import Effort
+from shared.config.settings import Effort, Settings
 from shared.llm.providers import ModelRef
 
 
@@ -27,7 +27,10 @@ _FAMILIES = {
 """The first match counts. Any other model is sent no effort, since many refuse one."""
 
 
-def effort_for(model: ModelRef, *, thinks_hard: bool) -> Effort | None:
+def effort_for(model: ModelRef, settings: Settings, *, thinks_hard: bool) -> Effort | None:
+    # OpenAI refuses a temperature beside an effort, and the user chose the temperature.
+    if settings.mesh_effort or settings.mesh_temperature is not None:
+        return settings.mesh_effort
     efforts = _efforts_of(model)
     return efforts.hard if thinks_hard else efforts.light
 

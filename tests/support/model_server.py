@@ -71,6 +71,8 @@ class Call:
             answer = web_search.everything_kept(self)
         elif self.role == "comanager":
             answer = {"reply": "All is well.", "summary": "Nothing to do.", "proposals": []}
+        elif self.role == "answerer":
+            answer = {"answer": "The front decides it.", "search_for": ""}
         elif self.role == "factcheck":
             answer = {"claims": []}
         elif self.role not in ("judge", *ODDS):

@@ -207,7 +207,7 @@ def _search_calls(task: Task, settings: Settings, at_worst: bool) -> list[tuple[
 def _written(task: Task, settings: Settings) -> int:
     """Return the tokens that a call is likely to write, with its thinking."""
     model, thinks_hard = ModelRef.parse(task.model), isinstance(task.step, VerdictStep | ReviewStep)
-    effort = settings.mesh_effort or effort_for(model, thinks_hard=thinks_hard)
+    effort = effort_for(model, settings, thinks_hard=thinks_hard)
     return _ANSWER_TOKENS + thinks(model, effort) * _THINKING_TOKENS[effort or "high"]
 
 

@@ -200,6 +200,11 @@ async def test_only_a_call_that_asks_to_thinks_hard(server, model, efforts):
     assert [body.get("effort") or body.get("reasoning_effort") for body in sent] == efforts
 
 
+async def test_a_temperature_is_not_joined_by_an_effort_that_would_get_it_refused(server):
+    await ask(server, "openai", mesh_temperature=0.2)
+    assert "reasoning_effort" not in server.calls[0].body
+
+
 async def test_an_effort_that_nobody_set_is_dropped_if_it_is_refused(server):
     server.script = lambda call: (
         "effort" in call.body["output_config"] and refusal(400, "No effort")
