@@ -26,7 +26,7 @@ from shared.llm.provider_errors import Fault, ProviderError, too_long
 from shared.llm.providers import Endpoint, ModelRef, Provider
 from shared.llm.send_tracker import has_sent, track_sending
 from shared.llm.strict_json import InvalidAnswer, read_answer
-from shared.llm.thinking import effort_for
+from shared.llm.thinking import effort_for, usual_effort
 from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
 from shared.llm.web_search import SEARCHES_AT_ONCE, TOKENS_PER_FETCH, Found, WebTools
 
@@ -303,7 +303,7 @@ def _as_routine(call: ModelRequest) -> ModelRequest:
     """Return a cheap model's call without thinking, or the settings meant for the duel's models."""
     if call.model.name != call.model.provider.cheap_model:
         return call
-    effort = effort_for(call.model, thinks_hard=False)
+    effort = usual_effort(call.model, thinks_hard=False)
     return replace(call, may_think=False, effort=effort, temperature=None)
 
 

@@ -31,6 +31,11 @@ def effort_for(model: ModelRef, settings: Settings, *, thinks_hard: bool) -> Eff
     # OpenAI refuses a temperature beside an effort, and the user chose the temperature.
     if settings.mesh_effort or settings.mesh_temperature is not None:
         return settings.mesh_effort
+    return usual_effort(model, thinks_hard=thinks_hard)
+
+
+def usual_effort(model: ModelRef, *, thinks_hard: bool) -> Effort | None:
+    """Return the effort to send when no setting bears on it."""
     efforts = _efforts_of(model)
     return efforts.hard if thinks_hard else efforts.light
 

@@ -43,7 +43,7 @@ def test_an_answer_searches_once_is_paid_for_once_and_changes_nothing(mesh):
     mesh.model.script = lambda call: (
         (call.dossier.get("you_may_search") is False and refusal(400, "Not now")) or searching(call)
     )
-    assert not ask(mesh, duel_id, "Is he out?").is_success
+    assert ask(mesh, duel_id, "Is he out?").json().get("code") == "model_request_rejected"
     paid = len(mesh.model.calls)
     assert sum("look_for" in call.dossier for call in mesh.model.calls) == 1
 
