@@ -10,6 +10,7 @@ export type Schema =
   | AgentHealth
   | AgentLink
   | Alert
+  | AnsweredQuestion
   | Appraisal
   | ArtifactDocument
   | ArtifactReference
@@ -98,6 +99,7 @@ export type Schema =
   | DuelHistory
   | DuelLine
   | DuelOptions
+  | DuelQuestion
   | DuelReport
   | DuelToCancel
   | EarlierBet
@@ -463,6 +465,46 @@ export interface Alert {
   stake_usd: number | null;
   resolution: string | null;
   trouble: string | null;
+}
+export interface AnsweredQuestion {
+  id: string;
+  question: string;
+  asked_at: string;
+  answer: string;
+  citations: Citation[];
+  searched_for: string | null;
+  found: Evidence[];
+  search_problem: string | null;
+  cost_usd: number | null;
+  spend: Spend;
+}
+export interface Citation {
+  number: number;
+  source: string;
+  url: string | null;
+  published_at: string | null;
+  in_words: string;
+}
+export interface Evidence {
+  title: string;
+  text: string;
+  source: string;
+  url: string | null;
+  published_at: string | null;
+  retrieved_at: string;
+  side: "both" | "bull" | "bear";
+  quotes_odds: boolean;
+  number: number | null;
+  is_carried_over: boolean;
+}
+export interface Spend {
+  calls: number;
+  tokens: number;
+  priced_usd: number;
+  unpriced_tokens: number;
+  unsettled_calls: number;
+  assumed_usd: number;
+  unreported_usd: number;
 }
 export interface Appraisal {
   walletUsd: number | null;
@@ -942,15 +984,6 @@ export interface ScanFilters {
   min_liquidity_usd: number;
   closes_within: string | null;
 }
-export interface Spend {
-  calls: number;
-  tokens: number;
-  priced_usd: number;
-  unpriced_tokens: number;
-  unsettled_calls: number;
-  assumed_usd: number;
-  unreported_usd: number;
-}
 /**
  * One forecaster's progress on all its recorded events, whoever chose them.
  */
@@ -1398,13 +1431,6 @@ export interface ChosenWeights {
   ladderMaxing: number | null;
   selfAwarenessMaxing: number | null;
   discoveryMapping: number | null;
-}
-export interface Citation {
-  number: number;
-  source: string;
-  url: string | null;
-  published_at: string | null;
-  in_words: string;
 }
 export interface Claim {
   round: number;
@@ -2073,6 +2099,8 @@ export interface LikelyCost {
   tokens: number;
   cost_usd: number | null;
   is_price_assumed: boolean;
+  worst_usd: number | null;
+  own_median_usd: number | null;
 }
 export interface Desks {
   duel: boolean;
@@ -2344,6 +2372,10 @@ export interface MarketResult {
   closed_at: string | null;
   advice_won: boolean | null;
 }
+export interface DuelQuestion {
+  duel_id: string;
+  question: string;
+}
 export interface DuelReport {
   duel_id: string;
   status: "running" | "done" | "failed" | "cancelled";
@@ -2386,6 +2418,7 @@ export interface DuelReport {
   bet: Bet | null;
   earlier_bets: EarlierBet[];
   holdings: HoldingLine[];
+  questions: AnsweredQuestion[];
   started_at: string;
   ended_at: string | null;
 }
@@ -2637,18 +2670,6 @@ export interface PageFound {
   published_at: string | null;
   retrieved_at: string;
   passages: string[];
-}
-export interface Evidence {
-  title: string;
-  text: string;
-  source: string;
-  url: string | null;
-  published_at: string | null;
-  retrieved_at: string;
-  side: "both" | "bull" | "bear";
-  quotes_odds: boolean;
-  number: number | null;
-  is_carried_over: boolean;
 }
 /**
  * The previous duel's figures. `probability` and `price` are of this duel's YES outcome.
@@ -4017,6 +4038,7 @@ export interface VerdictReply {
   waiting: string | null;
   models: Lineup | null;
   advice: VerdictAnswer | null;
+  brief: VerdictBrief | null;
   verdict: VerdictRecord | null;
   assessment: Assessment | null;
 }

@@ -616,6 +616,14 @@ class DuelOptions(Model):
     ] = None
 
 
+class DuelQuestion(Model):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    duel_id: str
+    question: str
+
+
 class DuelToCancel(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -1267,6 +1275,8 @@ class LikelyCost(Model):
     tokens: int
     cost_usd: float | None
     is_price_assumed: bool
+    worst_usd: float | None
+    own_median_usd: float | None
 
 
 class Lineup(Model):
@@ -2622,6 +2632,19 @@ class Window(Model):
     throws: int
 
 
+class AnsweredQuestion(Model):
+    id: str
+    question: str
+    asked_at: AwareDatetime
+    answer: str
+    citations: list[Citation]
+    searched_for: str | None
+    found: list[Evidence]
+    search_problem: str | None
+    cost_usd: float | None
+    spend: Spend
+
+
 class Appraisal(Model):
     wallet_usd: Annotated[float | None, Field(alias="walletUsd")]
     worth_usd: Annotated[dict[str, float | None], Field(alias="worthUsd")]
@@ -3942,6 +3965,7 @@ class VerdictReply(Model):
     waiting: str | None
     models: Lineup | None
     advice: VerdictAnswer | None
+    brief: VerdictBrief | None
     verdict: VerdictRecord | None
     assessment: Assessment | None
 
@@ -4020,6 +4044,7 @@ class DuelReport(Model):
     bet: Bet | None
     earlier_bets: list[EarlierBet]
     holdings: list[HoldingLine]
+    questions: list[AnsweredQuestion]
     started_at: AwareDatetime
     ended_at: AwareDatetime | None
 
