@@ -12,6 +12,11 @@ from tests.support.server import HANG_UP, NOT_FOUND, Reply, StandIn
 INPUT_TOKENS, OUTPUT_TOKENS = 1000, 200
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
 ODDS = {"bull": [0.70, 0.64], "bear": [0.30, 0.41]}
+_ALWAYS = {
+    "comanager": {"reply": "All is well.", "summary": "Nothing to do.", "proposals": []},
+    "factcheck": {"claims": []},
+    "answerer": {"answer": "The front decides it.", "search_for": ""},
+}
 
 
 @dataclass
@@ -69,12 +74,8 @@ class Call:
             answer = web_search.planned(self)
         elif self.role == "researcher":
             answer = web_search.everything_kept(self)
-        elif self.role == "comanager":
-            answer = {"reply": "All is well.", "summary": "Nothing to do.", "proposals": []}
-        elif self.role == "answerer":
-            answer = {"answer": "The front decides it.", "search_for": ""}
-        elif self.role == "factcheck":
-            answer = {"claims": []}
+        elif self.role in _ALWAYS:
+            answer = dict(_ALWAYS[self.role])
         elif self.role not in ("judge", *ODDS):
             note = {"note": f"A note from {self.role}."}
             answer = self._review(changes) if self.role == "reviewer" else note

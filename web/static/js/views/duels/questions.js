@@ -28,7 +28,7 @@ export function questions({ duel_id, status, baseline, questions: answered }) {
         name: "question",
         label: "Your question",
         hidesLabel: true,
-        props: { placeholder: "What would have to happen for this to be wrong?", maxlength: 1000 },
+        props: { placeholder: "What could prove it wrong?", maxlength: 1000 },
       }),
       h("div.row", null, form.submitButton("Ask", "small")),
     ),
