@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def events_in(log: Log, can_earn_trust: Flags) -> tuple[Places, Flags]:
 
 def _calls(log: Log) -> Iterator[Call]:
     """Yield a call for each row, with only what joins it to others."""
-    topics = cache(topics_of)
+    topics = lru_cache(10_000)(topics_of)
     made = np.nan_to_num(log.time, nan=np.fmax.reduce(log.time, initial=0)).tolist()
     # With no end to free it, a topic stays one event.
     ends = np.where(np.isnan(log.ends), NEVER, log.ends).tolist()
