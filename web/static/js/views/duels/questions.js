@@ -19,7 +19,10 @@ export function questions({ duel_id, status, baseline, questions: answered }) {
     asking.clear();
   }
   return card(
-    { title: "Ask about it", note: "It may search once. The verdict and the record do not change." },
+    {
+      title: "Ask about it",
+      note: "It may search once. The verdict and the record do not change.",
+    },
     answered.map(answer),
     form.element(
       ask,

@@ -3,10 +3,10 @@
 import { post, sentenceOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, number, signed } from "../../core/format.js";
-import { venueList } from "../../core/venues.js";
+import { watch } from "../../core/poll.js";
 import { chosenFile, fileField } from "../../ui/file-field.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
-import { card, disclosure, lines, notice, profit, stats } from "../../ui/parts.js";
+import { card, disclosure, lines, notice, profit, stats, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { calibrationChart } from "./scores.js";
 import { dollars, STATUS_BADGES, wealthChart } from "./trust.js";
@@ -20,7 +20,11 @@ const form = new Form("audit");
 /** @type {Api.LogAudit | null} */
 let last = null;
 
-export const logAudit = () => [order(), last && report(last)];
+export function logAudit() {
+  /** @type {Resource<Api.VenueList>} */
+  const venues = watch("/api/venues", 60_000);
+  return [when(venues, order), last && report(last)];
+}
 
 async function send() {
   const tooLarge = "That file is over 15 MB; audit it with `mesh record audit`.";
@@ -53,7 +57,8 @@ function columnsIn(typed) {
   return Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2)));
 }
 
-const order = () =>
+/** @param {Api.VenueList} list */
+const order = ({ venues }) =>
   card(
     {
       title: "Audit a log",
@@ -74,7 +79,7 @@ const order = () =>
         form.field({
           name: "venue",
           label: "Venue (optional)",
-          options: [["", "None"], ...venueList().map(venueOption)],
+          options: [["", "None"], ...venues.map(venueOption)],
           hint: "Where to look up market ids that name none.",
         }),
         form.field({
@@ -93,7 +98,7 @@ const order = () =>
     ),
   );
 
-/** @param {ReturnType<typeof venueList>[number]} venue @returns {[string, string]} */
+/** @param {Api.VenueList["venues"][number]} venue @returns {[string, string]} */
 const venueOption = ({ name, title }) => [name, title];
 
 /** @param {Api.LogAudit} audit */
