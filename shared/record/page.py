@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from mesh.text import counted
-from shared.duel.forecaster import display_name
+from shared.duel.forecaster import display_name, is_outside
 from shared.record.charts import calibration_chart, wealth_chart
 from shared.record.embedded_export import PAGE_START, embed_export
 from shared.record.export_lines import Briers
@@ -60,6 +60,8 @@ def _summary(found: Verified, scores: RecordScores, name: str) -> Iterator[str]:
 <p class="lead">{time.predating} of {time.forecasts} live forecasts are shown, by an outside
 authority's time stamp, to predate their market's end.</p>
 """
+    if any(map(is_outside, {*found.trust, *found.brier_by_forecaster})):
+        yield "<p>A name marked (outside) is a person's or a bot's, as the owner chose it.</p>"
     if time.refused:
         why = " or ".join(sorted({each.why for each in time.refused}))
         yield f"<p>Stamps not counted, as {why}: {len(time.refused)}.</p>"

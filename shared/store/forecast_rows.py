@@ -8,6 +8,7 @@ from shared.clock import Moment
 from shared.store.database import Transaction
 
 MOST_ROWS = 1000
+_LATEST = 10
 
 
 class ForecastRow(BaseModel):
@@ -51,9 +52,27 @@ class ForecastRows(BaseModel):
 
 async def forecast_rows(tx: Transaction, after: int, most: int = MOST_ROWS) -> ForecastRows:
     """Return a row for each outcome of each forecast after entry `after`, oldest first."""
+    page = "SELECT DISTINCT seq FROM forecasts WHERE seq > ? ORDER BY seq LIMIT ?"
+    forecasts = await _rows_of(tx, page, after, most)
+    next_after = forecasts[-1].seq if len({each.seq for each in forecasts}) == most else None
+    return ForecastRows(forecasts=forecasts, next_after=next_after)
+
+
+async def latest_from_outside(tx: Transaction) -> list[ForecastRow]:
+    """Return the latest outcomes forecast from outside, newest first. No duel lists these."""
+    latest = """SELECT DISTINCT seq FROM outside_names AS name JOIN forecasts ON forecasts.rowid IN (
+        SELECT rowid FROM forecasts INDEXED BY forecasts_from_outside
+        WHERE forecaster GLOB '* (outside)' AND forecaster = name.forecaster
+        ORDER BY made_at DESC LIMIT ?1) ORDER BY seq DESC LIMIT ?1"""
+    rows = await _rows_of(tx, latest, _LATEST)
+    return sorted(rows, key=lambda each: -each.seq)[:_LATEST]
+
+
+async def _rows_of(tx: Transaction, seqs: str, *values: object) -> list[ForecastRow]:
+    """Return the rows of the entries that the query `seqs` selects."""
     # A sealed entry is a 32-byte key and a 64-byte signature, and then its envelope's JSON.
     rows = await tx.rows(
-        """
+        f"""
         SELECT known.*, is_self_reported AS self_reported,
                json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question,
                json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.submission.note') AS note,
@@ -61,14 +80,13 @@ async def forecast_rows(tx: Transaction, after: int, most: int = MOST_ROWS) -> F
                 WHERE seq = known.seq AND outcome = known.outcome) AS later_price,
                EXISTS (SELECT 1 FROM scored_forecasts WHERE row = known.row) AS counts
         FROM forecast_results AS known JOIN record USING (seq)
-        WHERE known.seq IN (SELECT DISTINCT seq FROM forecasts WHERE seq > ? ORDER BY seq LIMIT ?)
+        WHERE known.seq IN ({seqs})
         ORDER BY known.row
         """,
-        *(after, most),
+        *values,
     )
     forecasts = [ForecastRow.model_validate(json.loads(row["named"]) | row) for row in rows]
     for each in forecasts:
         if each.result != "resolved":
             each.happened = None
-    next_after = forecasts[-1].seq if len({each.seq for each in forecasts}) == most else None
-    return ForecastRows(forecasts=forecasts, next_after=next_after)
+    return forecasts

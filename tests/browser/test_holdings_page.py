@@ -96,4 +96,4 @@ def test_a_forecast_is_made_beside_a_market(visit, mesh, flaws):
     expect(tile).to_contain_text("The Kelly share is 31.3%")
     visit.open("record")
     expect(visit.card("Progress to proven")).to_contain_text("me (outside)")
-    expect(visit.card("Progress to proven")).to_contain_text("Its bar is $40.")
+    expect(visit.card("Progress to proven")).to_contain_text("Each new outside name faces")

@@ -34,7 +34,7 @@ export function forecastBox(marketId, place) {
   return h(
     "div.forecast-box",
     null,
-    button("Forecast it yourself", toggle, { class: "quiet small", "aria-expanded": !!box }),
+    button("Forecast it yourself", toggle, { class: "small", "aria-expanded": !!box }),
     box && body(box),
   );
 }
