@@ -4,17 +4,19 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from mesh.text import counted
+from mesh.text import counted, one_line
 from scripts.views.bets import show_books
 from scripts.views.later_prices import show_later_prices
-from scripts.views.terminal import out, say, table
+from scripts.views.terminal import out, say, say_indented, table
 from shared.collider.performance import HonestPerformance
+from shared.duel.forecaster import display_name
 from shared.protocol.record import MINE
 from shared.record.scoreboard import Panel
 from shared.record.standings import Standing
 from shared.scoring.metrics import Difference
 from shared.scoring.trust import in_dollars
 from shared.services.overview import Overview
+from shared.store.forecast_rows import ForecastRow
 
 _BLOCKS, _CURVE_WIDTH = "▁▂▃▄▅▆▇█", 60
 
@@ -30,6 +32,7 @@ def show_overview(overview: Overview) -> None:
     say(overview.stamps.sentence, "dim")
     if overview.stamps.warning:
         say(overview.stamps.warning, "yellow")
+    _latest(overview.latest_from_outside)
     for panel in board.by_model.values():
         if panel.trust:
             show_standing(panel.name, panel.trust)
@@ -55,6 +58,17 @@ def show_overview(overview: Overview) -> None:
     show_books(overview.books)
     for chain, performance in overview.collider.items():
         _collider(chain, performance)
+
+
+def _latest(rows: list[ForecastRow]) -> None:
+    if rows:
+        say("\nYour latest forecasts", "bold")
+    for row in rows:
+        price = "no price" if row.price is None else f"a price of {row.price:.1%}"
+        results = {None: row.result or "open", True: "it happened", False: "it did not happen"}
+        say_indented(one_line(row.question))
+        said = f"{display_name(row.forecaster)} gave {row.outcome} {row.final:.1%}"
+        say_indented(one_line(f"{said}, at {price}: {results[row.happened]}."), indent=4)
 
 
 def gap(difference: Difference | None) -> str:

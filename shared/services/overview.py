@@ -14,6 +14,7 @@ from shared.scoring.trust import Bar
 from shared.services.bets import totals_by_book
 from shared.store import collider_scores, later_prices, paper_bets, planner_state, record, stamps
 from shared.store.database import Database, Transaction
+from shared.store.forecast_rows import ForecastRow, latest_from_outside
 
 
 class Overview(BaseModel):
@@ -25,6 +26,7 @@ class Overview(BaseModel):
     """What it takes for a forecaster to be proven."""
     stamps: stamps.Stamping
     later_prices: list[LaterPrice]
+    latest_from_outside: list[ForecastRow]
     unread_markets: dict[str, str]
     books: dict[str, paper_bets.BookTotals]
     collider: dict[str, HonestPerformance]
@@ -57,6 +59,7 @@ async def overview(database: Database, settings: Settings) -> Overview:
             bar=bar,
             stamps=await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)),
             later_prices=await later_prices.of_forecasters(tx),
+            latest_from_outside=await latest_from_outside(tx),
             unread_markets=await record.unreadable_markets(tx),
             books=await totals_by_book(tx),
             collider={

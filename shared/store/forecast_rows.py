@@ -60,7 +60,8 @@ async def forecast_rows(tx: Transaction, after: int, most: int = MOST_ROWS) -> F
 
 async def latest_from_outside(tx: Transaction) -> list[ForecastRow]:
     """Return the latest outcomes forecast from outside, newest first. No duel lists these."""
-    latest = """SELECT DISTINCT seq FROM outside_names AS name JOIN forecasts ON forecasts.rowid IN (
+    latest = """SELECT DISTINCT seq FROM outside_names AS name
+    JOIN forecasts ON forecasts.rowid IN (
         SELECT rowid FROM forecasts INDEXED BY forecasts_from_outside
         WHERE forecaster GLOB '* (outside)' AND forecaster = name.forecaster
         ORDER BY made_at DESC LIMIT ?1) ORDER BY seq DESC LIMIT ?1"""

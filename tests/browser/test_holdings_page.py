@@ -95,5 +95,5 @@ def test_a_forecast_is_made_beside_a_market(visit, mesh, flaws):
     record.click()
     expect(tile).to_contain_text("The Kelly share is 31.3%")
     visit.open("record")
-    expect(visit.card("Progress to proven")).to_contain_text("me (outside)")
+    shows_as_text(visit.card("Your latest forecasts"))
     expect(visit.card("Progress to proven")).to_contain_text("Each new outside name faces")

@@ -85,7 +85,7 @@ def outside_forecasts_were_recorded_once(world):
         " FROM forecasts JOIN record USING (seq) WHERE forecaster = 'bot (outside)'"
     )
     answered = world.accepted_forecasts
-    others = sorted(note for note, seq in found if answered.get(note) != seq)
+    others = [note for note, seq in found if answered.get(note) != seq]
     return [*(answered.items() - set(found)), *(others if others != [str(len(answered))] else [])]
 
 

@@ -3547,6 +3547,7 @@ export interface Overview {
   bar: Bar;
   stamps: Stamping;
   later_prices: LaterPrice[];
+  latest_from_outside: ForecastRow[];
   unread_markets: {
     [k: string]: string;
   };

@@ -130,9 +130,10 @@ def _trade_in_words(found: OutcomeReceipt) -> str:
 def _proof(forecast: Forecast, bar: Bar | None, *, has_rivals: bool) -> str:
     if not forecast.is_for_real_money:
         return "This market is in play money, so it makes no bet in the wealth test."
-    if not any(each.ends_at for each in forecast.outcomes):
+    ends = [each.ends_at for each in forecast.outcomes if not each.untradable]
+    if ends and not any(ends):
         return "This market has no credible end date, so it makes no bet in the wealth test."
-    if bar is None:
+    if bar is None or not ends:
         return "Only a forecast of a tradable market makes a bet in the wealth test."
     goal = f"${bar.wealth:,}, over {bar.markets} events or more"
     why = f" {WHY_NAMES_COST}" if has_rivals else ""

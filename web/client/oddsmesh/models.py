@@ -3853,6 +3853,7 @@ class Overview(Model):
     bar: Bar
     stamps: Stamping
     later_prices: list[LaterPrice]
+    latest_from_outside: list[ForecastRow]
     unread_markets: dict[str, str]
     books: dict[str, BookTotals]
     collider: dict[str, HonestPerformance]

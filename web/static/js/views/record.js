@@ -7,6 +7,7 @@ import { bets, books } from "./record/books.js";
 import { laterPrices } from "./record/later-prices.js";
 import { league } from "./record/league.js";
 import { logAudit } from "./record/log-audit.js";
+import { latestFromOutside } from "./record/outside.js";
 import { calibration, forecasters, overTime } from "./record/scores.js";
 import { spending } from "./record/spending.js";
 import { stamps } from "./record/stamps.js";
@@ -37,6 +38,7 @@ function ownRecord() {
   return [
     when(record, (overview) => [
       scoreboard(overview),
+      latestFromOutside(overview.latest_from_outside),
       trust(overview),
       laterPrices(overview.later_prices),
       h("div.grid", null, calibration(overview.duels), overTime(overview.duels, timeline)),

@@ -32,16 +32,8 @@ export function league() {
       members.map(({ name, caveat }) => caveat && h("p.note", null, `${name}: ${caveat}`)),
       pairs.length > 0 &&
         table("Pairs", pairs, (pair) => `${pair.dearer} ${pair.cheaper}`, [
-          [
-            "The dearer",
-            (pair) => `${nameOf(members, pair.dearer)}, ${costOf(pair.dearer_cost)}`,
-            "prose",
-          ],
-          [
-            "The cheaper",
-            (pair) => `${nameOf(members, pair.cheaper)}, ${costOf(pair.cheaper_cost)}`,
-            "prose",
-          ],
+          ["The dearer", (pair) => withCost(members, pair.dearer, pair.dearer_cost), "prose"],
+          ["The cheaper", (pair) => withCost(members, pair.cheaper, pair.cheaper_cost), "prose"],
           ["Events", (pair) => number(pair.gain.events), "number"],
           ["The dearer's gain", (pair) => gainOf(pair.gain), "number"],
           ["Verdict", (pair) => verdictOn(pair, members)],
@@ -61,6 +53,12 @@ export function league() {
 
 /** @param {Api.LeagueMember[]} members @param {string} id */
 const nameOf = (members, id) => members.find(({ forecaster }) => forecaster === id)?.name;
+
+/** @param {Api.LeagueMember[]} members @param {string} id @param {Api.CostPerDuel} each */
+function withCost(members, id, each) {
+  const member = members.find(({ forecaster }) => forecaster === id);
+  return member?.is_outside ? member.name : `${member?.name}, ${costOf(each)}`;
+}
 
 /** @param {Api.LeagueMember} member @param {Api.CostPerDuel} each */
 const spentBy = ({ is_outside }, each) => (is_outside ? MISSING : costOf(each));
