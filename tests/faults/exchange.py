@@ -1,7 +1,7 @@
 """Two venues whose markets open, end and resolve as a shifted clock runs, and a truth behind each.
 
 Most markets are traps for a careless chooser: far off, thin, long shots, coin flips, rungs of one
-ladder, or one question on both venues.
+ladder, one question on both venues, or one game on both.
 """
 
 import heapq
@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from random import Random
 
 from shared.clock import stamp
+from tests.support.games import Fixture, Side
 from tests.support.kalshi import kalshi_market
 from tests.support.rule_texts import ABOVE
 from tests.support.venues import gamma_market
@@ -26,6 +27,10 @@ _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "a
 
 def shifted(probability, log_odds):
     return 1 / (1 + (1 / probability - 1) * math.exp(-log_odds))
+
+
+def _name_of(number):
+    return "".join(_SYLLABLES[number // 65**place % 65] for place in range(3)).title()
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class Exchange:
         self._rng, self._numbers, self._ending = Random(seed), itertools.count(1), []
         self._gamma.markets = []
         self._bitcoin_day = self.newest_bitcoin = None
+        self.games = {}
+        """By its fact's name, each game's market and first side at each venue."""
 
     def fact_in(self, question):
         return next((self.facts[word] for word in question.split() if word in self.facts), None)
@@ -62,6 +69,8 @@ class Exchange:
             self._bitcoin_day = moment.date()
             self._list_bitcoin(moment + timedelta(days=2))
             self.newest_bitcoin = f"polymarket:{self._gamma.markets[-1]['id']}", moment
+            for hours in (20, 30):
+                self._list_a_game(moment + timedelta(hours=hours))
         while self.listed < self._size:
             self._list_an_event(moment)
 
@@ -70,7 +79,7 @@ class Exchange:
         price = rng.randrange(3, 98) / 100
         truth = shifted(price, rng.gauss(0, SKILL))
         days = rng.uniform(0.2, 6) if rng.random() < 0.06 else rng.uniform(6, 200)
-        name = "".join(_SYLLABLES[number // 65**place % 65] for place in range(3)).title()
+        name = _name_of(number)
         fact = self.facts[name] = Fact(
             *(name, rng.choice(SUBJECTS), price, truth, rng.random() < truth),
             *(moment + timedelta(days=days), round(10 ** rng.uniform(2, 5.5))),
@@ -85,6 +94,27 @@ class Exchange:
             self._on_polymarket(fact, question)
         if kind >= 0.75:
             self._on_kalshi(fact, question)
+
+    def _list_a_game(self, starts_at):
+        """Its titles at the two venues share only the word that names its fact."""
+        name, rival, nickname = (_name_of(next(self._numbers)) for _ in range(3))
+        fact = self.facts[name] = Fact(
+            *(name, "Sports", 0.44, 0.44, self._rng.random() < 0.44),
+            *(starts_at + timedelta(hours=3), 50_000),
+        )
+        sides = Side(name.upper(), name, name), Side(rival.upper(), rival, nickname)
+        fixture = Fixture(starts_at, *sides, league="nba", price=fact.price)
+        market = fixture.list_on_polymarket(self._gamma)
+        paid = ["1", "0"] if fact.happens else ["0", "1"]
+        self._until_its_end(fact, market, {"closed": True, "outcomePrices": paid})
+        contracts = fixture.list_on_kalshi(self._kalshi)
+        for row, share in zip(contracts, paid, strict=True):
+            result = "yes" if share == "1" else "no"
+            self._until_its_end(fact, row, {"status": "finalized", "result": result})
+        self.games[name] = {
+            f"polymarket:{market['id']}": name,
+            f"kalshi:{contracts[0]['ticker']}": "Yes",
+        }
 
     def _list_bitcoin(self, day):
         ends_at = day.replace(hour=17, minute=0, second=0, microsecond=0)
