@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from datetime import timedelta
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
 from shared.clock import Moment
 from shared.config.venues import VENUES
 from shared.markets.market import Market, Outcome
-from shared.markets.matches import Match
+from shared.markets.matches import Match, MatchState
 from shared.money import Amount, Share, in_cents
 
 _READ_TOGETHER = timedelta(minutes=2)
@@ -39,6 +39,42 @@ class OtherPrice(BaseModel):
     """How the rules differ, or what is known of that."""
     read_at: Moment
     sentence: str
+
+
+class MatchSummary(BaseModel):
+    """A market, and one on another venue that is or may be the same contract."""
+
+    market_id: str
+    other_id: str
+    venue_title: str
+    question: str
+    url: str | None
+    """These three are the other market's."""
+    state: MatchState
+    is_opposite: bool
+    sides: str
+    """Which outcome pays with which."""
+    differences: list[str]
+    compared_by: str | None
+    """The model that read both sets of rules, if one has."""
+    prices: list[OtherPrice]
+    """Empty unless the match is sure, and both markets can be traded."""
+
+    @classmethod
+    def of(cls, match: Match) -> Self:
+        paired = (f"{ours.name} here is {theirs.name} there" for ours, theirs in match.sides)
+        names = enumerate(each.name for each in match.market.outcomes)
+        return cls(
+            **match.model_dump(include={"state", "is_opposite", "compared_by"}),
+            market_id=match.market.ref,
+            other_id=match.other.ref,
+            venue_title=VENUES[match.other.venue].title,
+            question=match.other.question,
+            url=match.other.url,
+            sides=f"{', and '.join(paired)}.",
+            differences=_differences(match),
+            prices=[each for side in names for each in other_prices([match], *side)],
+        )
 
 
 def other_prices(matches: Iterable[Match], index: int, side: str) -> list[OtherPrice]:
@@ -91,13 +127,13 @@ def _best(matches: list[Match], index: int, side: str) -> OtherPrice:
         cost_here=here,
         cheaper="neither" if is_level else "there" if there < here else "here",
         crosses=both_sides < 1,
-        differences=differences_of(match),
+        differences=_differences(match),
         read_at=match.other.fetched_at,
         sentence=sentence,
     )
 
 
-def differences_of(match: Match) -> list[str]:
+def _differences(match: Match) -> list[str]:
     """Return how the rules differ, or else how far anybody has looked."""
     if match.differences:
         return match.differences

@@ -24,6 +24,11 @@ async def of_markets(tx: Transaction, market_ids: Collection[str]) -> dict[str, 
     return dict(found)
 
 
+async def get(tx: Transaction, market_id: str, other_id: str) -> Match | None:
+    found = (await of_markets(tx, [market_id])).get(market_id, [])
+    return next((each for each in found if each.other.ref == other_id), None)
+
+
 async def paired_with(tx: Transaction, market_ids: Collection[str]) -> list[str]:
     """Return every market that was ever paired with one of these, however doubtfully."""
     query = f"SELECT market_id, other_id FROM matches WHERE {_HAS_ONE_OF}"
