@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from agents.bookkeeper.holdings import Holdings
 from agents.bookkeeper.market_poller import MarketPoller
+from agents.bookkeeper.matcher import Matcher
 from agents.bookkeeper.recorder import Recorder
 from agents.bookkeeper.reservations import Reservations
 from agents.bookkeeper.stamper import Stamper
@@ -22,6 +23,7 @@ from shared.protocol.holdings import (
     RepriceHoldings,
     SetHoldings,
 )
+from shared.protocol.matches import SaveMatches
 from shared.protocol.record import (
     ChangeBookSettings,
     Commit,
@@ -53,12 +55,14 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         reservations = Reservations(settings, database, {(d.duel_id, d.attempt) for d in left_over})
         stamper = Stamper(settings, database)
         holdings = Holdings(settings, database, venues)
+        matcher = Matcher(settings, database, venues)
         recorder = Recorder(context, database, venues, holdings, on_forecast=stamper.wake)
         poller = MarketPoller(context, database, venues)
         async with (
             alongside(poller.follow()),
             alongside(stamper.keep_stamping()),
             alongside(holdings.keep_fresh()),
+            alongside(matcher.keep_fresh()),
         ):
             yield {
                 Reserve: reservations.reserve,
@@ -70,10 +74,11 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 Reveal: recorder.reveal,
                 Resolution: recorder.self_reported,
                 ChangeBookSettings: recorder.change_settings,
-                SetHoldings: holdings.set,
-                FollowAccount: holdings.follow,
+                SetHoldings: matcher.after(holdings.set),
+                FollowAccount: matcher.after(holdings.follow),
                 RemoveHoldings: holdings.remove,
-                RefreshHoldings: holdings.refresh,
-                RepriceHoldings: holdings.reprice,
+                RefreshHoldings: matcher.after(holdings.refresh),
+                SaveMatches: matcher.save,
+                RepriceHoldings: matcher.after(holdings.reprice),
             }
             await asyncio.gather(poller.finish_first_poll(), stamper.finish())

@@ -45,7 +45,9 @@ class Matcher:
                 await matches.save(tx, match)
         return Done()
 
-    def after(self, handle: Callable[[Asked], Awaitable[Answer]]) -> Callable[[Asked], Awaitable[Answer]]:
+    def after(
+        self, handle: Callable[[Asked], Awaitable[Answer]]
+    ) -> Callable[[Asked], Awaitable[Answer]]:
         """Return a handler of holdings that also prices them elsewhere, if that is quick."""
 
         async def handle_and_price(delivery: Asked) -> Answer:

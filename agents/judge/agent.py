@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agents.judge.answerer import Answerer
 from agents.judge.baseline import baseline_ruling
 from agents.judge.reviewer import Reviewer
+from agents.judge.rule_comparer import COMPARE_PROMPT, RuleComparer
 from agents.judge.transcript import verified_turns
 from mesh.agent import Handlers
 from mesh.node import Delivery, Node
@@ -22,6 +23,7 @@ from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE
 from shared.names import JUDGE
 from shared.protocol.duel import DuelTranscript, DuelVerdict, ReviewRequest, Turn
+from shared.protocol.matches import CompareRules
 from shared.protocol.questions import AnswerRequest
 from shared.roles.meter import BudgetMeter
 from shared.roles.role_models import open_models
@@ -92,9 +94,11 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     async with open_models(context.settings, JUDGE) as models:
         judge = Judge(Prompt.of("agents.judge"), context.node, models)
         reviewer = Reviewer(Prompt.of("agents.judge", REVIEW_PROMPT), context.node, models)
+        comparer = RuleComparer(Prompt.of("agents.judge", COMPARE_PROMPT), context.node, models)
         answerer = Answerer(Prompt.of("agents.judge", ANSWER_PROMPT), context.node, models)
         yield {
             DuelTranscript: judge.rule,
             ReviewRequest: reviewer.review,
             AnswerRequest: answerer.answer,
+            CompareRules: comparer.compare,
         }

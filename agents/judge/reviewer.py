@@ -20,6 +20,8 @@ from shared.roles.meter import BudgetMeter
 
 log = logging.getLogger(__name__)
 
+_OF_ANOTHER_VENUE = {"side", "venue", "price", "cost", "cost_here", "differences"}
+
 
 _Answer = ReviewAnswer | EventReviewAnswer
 
@@ -88,7 +90,11 @@ def _dossier(request: ReviewRequest) -> str:
 
 
 def _trading(shown: MarketView) -> dict[str, Any]:
-    trading = shown.model_dump(mode="json", exclude_none=True)
+    trading = shown.model_dump(mode="json", exclude_none=True, exclude={"other_venues"})
+    if shown.other_venues:
+        trading["other_venues"] = [
+            each.model_dump(mode="json", include=_OF_ANOTHER_VENUE) for each in shown.other_venues
+        ]
     trading["at"] = in_utc(shown.at)
     for name, each in shown.prices.items():
         history = {in_utc(past.at): float(past.price) for past in each.history}

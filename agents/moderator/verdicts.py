@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 
 from agents.moderator.final_quote import assess_against, fresh_quote, trust_in, view_for_review
 from agents.moderator.forecast_entries import ForecastSender
+from agents.moderator.other_venues import prices_elsewhere
 from agents.moderator.progress import Progress, advance, existing
 from agents.moderator.quote_batcher import QuoteBatcher
 from agents.moderator.requests import DuelState
@@ -60,8 +61,13 @@ class Verdicts:
             quote = None
             if reached.blind:
                 quote = await fresh_quote(self._quotes, duel.market)
+                reached.other_prices = await prices_elsewhere(
+                    self._venues, self._database, duel, quote
+                )
             if reached.blind and plan.has_review:
                 reached.shown = await view_for_review(self._venues, duel, quote, reached.blind)
+            if reached.shown:
+                reached.shown.other_venues = reached.other_prices
             await self._store(delivery, duel, reached, quote)
 
     async def store_review(self, delivery: Delivery[DuelReview]) -> None:

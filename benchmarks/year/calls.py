@@ -107,6 +107,7 @@ _WRITES = [
     *_mesh(
         "write",
         *("ping", "new-agent fine-print --home {folder}", "keys new judge --home {folder}"),
+        "markets match {rain}",
         *("markets resolve {judged_question} no", "forecast {rain} 62%"),
         "markets scan --venue polymarket --limit 1 --depth quick",
         "markets watch {watched} --remove",
@@ -129,6 +130,7 @@ _WRITES = [
         *(("resume-duel", {"duel_id": "{cancelled_duel}"}), ("duel-settings", {"auto_bet": True})),
         *(("forecasts", _FORECAST), ("ask-duel", _QUESTION)),
         *(("holdings", _HOLDING), ("holdings/import", _IMPORT), "holdings/refresh"),
+        ("matches", {"market_id": "{rain}"}),
         *(("holdings/follow", {"account": "{account}"}), ("stop-job", {"job_id": "{running_job}"})),
         *(("scan", _SCAN), ("backtest", _BACKTEST), ("rejudge", _REJUDGING), ("watches", _DUEL)),
         *(("settings", {"maxCandidates": 61}), ("control/action", {"action": "stop"})),
@@ -159,6 +161,7 @@ _WRITES = [
         *(("unwatch", {"market_id": "{watched}"}), ("stop_job", {"job_id": "{running_job}"})),
         *("stop_autopilot", "start_autopilot", "refresh_holdings", ("hold", _HOLDING)),
         *(("import_holdings", _IMPORT), ("follow_account", {"account": "{account}"})),
+        ("match", {"market_id": "{rain}"}),
         *(("remove_holdings", {"market_id": "{held}"}), ("forecast", _FORECAST)),
     ),
     *_each(

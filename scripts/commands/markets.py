@@ -11,10 +11,12 @@ from mesh.errors import MeshError
 from mesh.identity import ROUTER
 from mesh.message import Done
 from mesh.text import one_line
-from scripts.commands.options import VenuesOption
+from scripts.commands.options import VenuesOption, build_order
+from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.duel import closing
 from scripts.views.market_list import markets_in, odds
+from scripts.views.matches import show_matches
 from scripts.views.numbers import percent
 from scripts.views.terminal import (
     HomeOption,
@@ -31,9 +33,11 @@ from shared.config.settings import Settings
 from shared.config.venues import EXAMPLE_MARKET, EXAMPLE_VENUE, VENUES
 from shared.markets.market import Listing, Market
 from shared.markets.venues import Venues
-from shared.names import BOOKKEEPER
+from shared.names import BOOKKEEPER, JUDGE
 from shared.protocol.record import Resolution
+from shared.services.commands import Operator
 from shared.services.listings import partial_in
+from shared.services.matches import MatchList, MatchOrder, MatchService, comparing_models
 from shared.services.results import self_reported
 from shared.store.database import Database
 
@@ -110,6 +114,48 @@ async def _search(
 ) -> dict[str, Listing | MeshError]:
     async with Venues.open(settings) as venues:
         return await venues.search(text, most_each, names)
+
+
+@app.command(epilog=f"Example: mesh markets match {EXAMPLE_MARKET}")
+def match(
+    typed: Annotated[str, typer.Argument(metavar="MARKET", help="A market's link or id.")],
+    other: Annotated[str | None, typer.Argument(help="One elsewhere, to compare it with.")] = None,
+    is_same: Annotated[
+        bool | None, typer.Option("--confirm/--reject", help="Whether they are one contract.")
+    ] = None,
+    opposite: Annotated[
+        bool | None, typer.Option("--opposite/--same-sides", help="Whether Yes here is No there.")
+    ] = None,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Find a market on other venues. Given two, have any model name how their rules differ."""
+    home, settings = open_home(home_folder, may_start_mesh=True)
+    decision = {True: "confirm", False: "reject", None: None}[is_same]
+    order = build_order(
+        MatchOrder, market_id=typed, other_id=other, decision=decision, opposite=opposite
+    )
+    found = loop.run(_match(home, settings, order))
+    if as_json:
+        print_json(found)
+    else:
+        show_matches(found.matches)
+
+
+async def _match(home: Home, settings: Settings, order: MatchOrder) -> MatchList:
+    compares = order.other_id and order.decision != "reject"
+    models = comparing_models(settings, home.runtime.supervisor()) if compares else None
+    session = (
+        duel_session(home, settings, models, depth="quick", needs=(ROUTER, BOOKKEEPER, JUDGE))
+        if models
+        else mesh_session(home, settings, (ROUTER, BOOKKEEPER))
+    )
+    async with (
+        session as node,
+        Database.open(database_in_use(home, settings)) as database,
+        Venues.open(settings) as venues,
+    ):
+        return await MatchService(venues, database, Operator(node), models).carry_out(order)
 
 
 @app.command(epilog='Example: mesh markets resolve "Will it rain on Friday?" no')

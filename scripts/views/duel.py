@@ -11,6 +11,7 @@ from rich.text import Text
 from mesh.text import counted, printable
 from scripts.views.deliberation import path_rows, what_changed
 from scripts.views.holdings import held_rows
+from scripts.views.matches import other_price_lines
 from scripts.views.numbers import percent
 from scripts.views.verdict_brief import brief_rows
 from shared.duel.advice import VerdictAnswer
@@ -129,6 +130,7 @@ def verdict_card(report: DuelReport, verdict: VerdictRecord, assessment: Assessm
         "Result": _result(report.result, answer),
         "Answer then" if report.result else "Answer": answer.sentence,
         **held_rows(report),
+        "Elsewhere": "\n".join(other_price_lines(report.other_prices)),
         **(brief_rows(report.brief, had_facts=had_facts) if report.brief else {}),
         "Missing": "\n".join(report.missing),
         "Winner": f"{winner} (confidence {verdict.confidence:.2f}); {_movement(report)}",

@@ -5,6 +5,7 @@ from decimal import Decimal
 from rich.text import Text
 
 from scripts.views.later_prices import show_later_prices
+from scripts.views.matches import other_price_lines, proposal_lines
 from scripts.views.terminal import out, say, say_indented
 from shared.money import in_cents
 from shared.services.duels.report import DuelReport
@@ -40,6 +41,8 @@ def _show_holding(line: HoldingLine) -> None:
         said = f"{line.advice.sentence} (duel {line.advice.duel_id[:8]})"
         say_indented(said, _COLOURS[line.advice.action])
     say_indented(_position(line))
+    for said in (*other_price_lines(line.other_prices), *proposal_lines(line.proposed_matches)):
+        say_indented(said)
     if line.running_duel_id:
         say(f"  Duel {line.running_duel_id[:8]} is running.")
     elif line.status == "open" and not line.advice:

@@ -17,7 +17,11 @@ def other_price_lines(prices: Iterable[OtherPrice]) -> list[str]:
     return [
         line
         for each in prices
-        for line in (each.sentence, f"There it is {each.outcome} on {each.market_id}.", *each.differences)
+        for line in (
+            each.sentence,
+            f"There it is {each.outcome} on {each.market_id}.",
+            *each.differences,
+        )
     ]
 
 

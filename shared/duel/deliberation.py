@@ -14,6 +14,7 @@ from shared.duel.log_odds_pool import pool_each
 from shared.duel.model_answers import EventRuling, HeadToHeadRuling, Ruling, Takeaways, Winner
 from shared.duel.terms import Framing
 from shared.markets.market import Market
+from shared.markets.other_prices import OtherPrice
 from shared.markets.price_history import Point
 from shared.money import Amount, Share
 
@@ -64,6 +65,7 @@ class MarketView(BaseModel):
     liquidity_usd: float | None
     play_money: bool
     untradable_reason: str | None
+    other_venues: list[OtherPrice] = []
 
     @classmethod
     def of(cls, market: Market, framing: Framing, histories: Mapping[str, list[Point]]) -> Self:
@@ -95,6 +97,8 @@ class Deliberation(BaseModel):
     shown: MarketView | None = None
     """The market as the reviewer was shown it, if there was a price to review against."""
     review: Review | None = None
+    other_prices: list[OtherPrice] = []
+    """Other venues' costs of each side, read once every judge had ruled."""
 
     @property
     def seats_heard(self) -> set[int]:

@@ -8,6 +8,7 @@ from shared.protocol import (
     holdings,
     jobs,
     manager,
+    matches,
     ping,
     questions,
     record,
@@ -25,4 +26,5 @@ CATALOGUE = Catalogue(
     *specialist.MESSAGES,
     *jobs.MESSAGES,
     *holdings.MESSAGES,
+    *matches.MESSAGES,
 )

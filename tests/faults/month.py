@@ -43,7 +43,7 @@ class Month:
         self.product, self.inbox, self.budget_usd, self.seed = product, inbox, budget_usd, seed
         self.exchange = Exchange(product, markets, seed)
         self.days, self.answered, self.faults = [], Counter(), Counter()
-        self.cut_off = set()
+        self.cut_off, self.held_games = set(), set()
         today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         self.began = today + timedelta(days=1)
         self._down, self._victims, self._off_until, self._shift_s = set(), [], None, 0
@@ -107,6 +107,20 @@ class Month:
             self._off_until, self._up_since = None, self.now()
             self.product.start(env=self.env)
         self._wait(lambda: self._off_until or self._is_idle())
+        if hours % 24 == _HOURS[1] and not (self._off_until or down):
+            self._back_a_game()
+
+    def _back_a_game(self):
+        """Hold the newest game on both venues, and have a bot forecast it on both."""
+        *_, (name, listings) = self.exchange.games.items()
+        self.held_games.add(name)
+        for market_id, outcome in listings.items():
+            side = {"market_id": market_id, "outcome": outcome}
+            for path, body in (
+                ("holdings", {"shares": 10}),
+                ("forecasts", {"probability": 0.5, "name": month_checks.BOT}),
+            ):
+                self.product.post(f"/api/{path}", **side, **body).raise_for_status()
 
     def _set_clock(self, moment):
         if moment > self.now():

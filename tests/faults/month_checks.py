@@ -7,12 +7,23 @@ from tests.faults.exchange import NOISY, SKILLED
 
 UNREAD = """SELECT 1 FROM forecast_results
     WHERE result IS NULL AND julianday(?) - julianday(ends_at) > 0.2"""
+_REPEATS = """SELECT forecaster, question FROM autopilot_picks AS pick WHERE is_mine AND EXISTS (
+    SELECT 1 FROM autopilot_picks WHERE (event, forecaster) = (pick.event, pick.forecaster)
+    AND julianday(pick.picked_at) - julianday(picked_at) >= 1)"""
 WORSE = "worse_than_the_price"
+BOT = "both-venues"
 _MOST_GROWTH = 1.1
 
 
 def no_event_is_paid_for_twice(month):
-    """By the model's own count. Only the event under way when all was killed may repeat a call."""
+    """By the model's own count. Only the event under way when all was killed may repeat a call.
+
+    One of the trader's own is debated again on a later day, once its forecast is outdated.
+    """
+    again = Counter(
+        (model, month.exchange.fact_in(question).name)
+        for model, question in month.product.sql(_REPEATS)
+    )
     duels = Counter(
         (model, month.exchange.fact_in(question).name)
         for model, question in month.product.sql(
@@ -22,15 +33,16 @@ def no_event_is_paid_for_twice(month):
     repeats = [
         (model, fact, step)
         for (model, fact, step), count in month.answered.items()
-        if count > 1 + (fact in month.cut_off)
+        if count > 1 + (fact in month.cut_off) + again[model, fact]
     ]
-    return [each for each, count in duels.items() if count > 1] + repeats
+    return [each for each, count in duels.items() if count > 1 + again[each]] + repeats
 
 
 def every_duel_bought_a_new_event(month):
     done = dict(
         month.product.sql(
-            "SELECT forecaster, COUNT(*) FROM autopilot_picks WHERE status = 'done' GROUP BY 1"
+            "SELECT forecaster, COUNT(DISTINCT event) FROM autopilot_picks"
+            " WHERE status = 'done' GROUP BY 1"
         )
     )
     counts = {each["forecaster"]: each["forecast"] for each in month.status()["forecasters"]}
@@ -42,6 +54,7 @@ def it_fell_for_no_trap(month):
         (question, month.exchange.fact_in(question), days)
         for question, days in month.product.sql(
             "SELECT question, julianday(ends_at) - julianday(picked_at) FROM autopilot_picks"
+            " WHERE NOT is_mine"
         )
     ]
     return [
@@ -49,9 +62,22 @@ def it_fell_for_no_trap(month):
         for question, fact, days in facts
         if "Up or Down" in question
         or fact.liquidity < 1000
-        or days > 7
+        or fact.subject == "Sports"
+        or days > 14
         or not 0.1 <= fact.price <= 0.9
     ]
+
+
+def no_game_is_counted_twice(month):
+    """The bot forecast each held game on both venues. The autopilot paid for each on one."""
+    scoreboard = month.product.get("/api/record").raise_for_status().json()["duels"]
+    bot = scoreboard["by_model"][f"{BOT} (outside)"]["trust"]
+    events = bot["counted"] + bot["waiting"] + bot["open"]
+    picked = month.product.sql("SELECT question FROM autopilot_picks WHERE forecaster = ?", SKILLED)
+    facts = (month.exchange.fact_in(question).name for (question,) in picked)
+    paid = Counter(name for name in facts if name in month.held_games)
+    is_right = events == len(month.held_games) and set(paid.values()) == {1}
+    return [] if is_right else [events, month.held_games, paid]
 
 
 def no_day_passes_its_budget(month):
@@ -128,6 +154,7 @@ ALWAYS = (
     no_event_is_paid_for_twice,
     every_duel_bought_a_new_event,
     it_fell_for_no_trap,
+    no_game_is_counted_twice,
     no_day_passes_its_budget,
     each_day_has_one_digest,
     each_outage_is_reported_once_and_mends,

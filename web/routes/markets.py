@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from shared.config.venues import VENUES
 from shared.services.listings import MarketDetail, MarketList, OpenMarkets, VenueList, venue_list
+from shared.services.matches import MatchList, MatchOrder, MatchService, comparing_models
 from web.api import Routes
 from web.request_parsing import Flag, Limit, Query
 from web.services import Services
@@ -38,6 +39,14 @@ async def open_markets(services: Services, query: ListingQuery) -> OpenMarkets:
 @routes.get("/api/markets/search")
 async def search(services: Services, query: SearchQuery) -> MarketList:
     return await services.listings.search(query.q, query.limit)
+
+
+@routes.post("/api/matches")
+async def match(services: Services, body: MatchOrder) -> MatchList:
+    """Find a market on other venues; or compare it with one, and confirm or reject the pair."""
+    models = comparing_models(services.settings, services.home.runtime.supervisor())
+    service = MatchService(services.venues, services.database, services.operator, models)
+    return await service.carry_out(body)
 
 
 @routes.get("/api/market/{id:path}")

@@ -13,6 +13,8 @@ from shared.duel.lineup import BASELINE_LINEUP, Lineup
 from shared.duel.terms import Framing
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.markets.market import Market
+from shared.markets.other_prices import OtherPrice
+from shared.markets.positions import side_name
 from shared.money import Amount
 from shared.services.duels.changes import SinceLastDuel, since
 from shared.services.duels.plan import Plan, StepReport
@@ -77,6 +79,8 @@ class DuelReport(BaseModel):
     mine: float | None
     recorded: bool
     bet: paper_bets.Bet | None
+    other_prices: list[OtherPrice] = []
+    """Other venues' costs, at the verdict, of the side that the answer is about."""
     earlier_bets: list[EarlierBet] = []
     """The paper bets on this market that it found in the books."""
     holdings: list[HoldingLine] = []
@@ -150,12 +154,20 @@ async def report_on(database: Database, duel_id: str) -> DuelReport:
         mine=duel.mine,
         recorded=duel.is_recorded,
         bet=bet,
+        other_prices=_other_prices(duel, assessment) if assessment else [],
         earlier_bets=earlier,
         holdings=held,
         questions=questions,
         started_at=duel.started_at,
         ended_at=duel.ended_at,
     )
+
+
+def _other_prices(duel: duels.Duel, assessment: Assessment) -> list[OtherPrice]:
+    name = VerdictAnswer.of(assessment).side.outcome
+    if not duel.market.named(name):
+        name = side_name(assessment.yes.outcome, backs=False)
+    return [each for each in duel.deliberation.other_prices if each.side == name]
 
 
 def _why_no_review(duel: duels.Duel, plan: Plan, assessment: Assessment | None) -> str | None:

@@ -28,5 +28,7 @@ def proposals_for(held: Holding, matches: list[Match]) -> list[MatchSummary]:
     return [
         MatchSummary.of(each)
         for each in matches
-        if each.state == "proposed" and each.other.venue not in settled and held.market.status == "open"
+        if each.state == "proposed"
+        and each.other.venue not in settled
+        and held.market.status == "open"
     ]

@@ -13,12 +13,14 @@ from shared.duel.assessment import FRESH_HOURS, Assessment
 from shared.duel.holding_advice import HoldingAdvice, Judged, advise
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.llm.providers import BASELINE_LABEL
+from shared.markets.other_prices import MatchSummary, OtherPrice
 from shared.markets.positions import contracts_of
 from shared.money import Amount, Share
 from shared.record.standings import trust_against
 from shared.scoring.later_price import LaterPrice
 from shared.scoring.trust import Bar
-from shared.store import duels, holdings, later_prices
+from shared.services.holdings.elsewhere import prices_for, proposals_for
+from shared.store import duels, holdings, later_prices, matches
 from shared.store.database import Transaction
 from shared.store.duels import Duel
 from shared.store.holdings import Holding, HoldingSource
@@ -63,6 +65,10 @@ class HoldingLine(BaseModel):
     trouble: str | None
     advice: HoldingAdvice | None
     """Null until a duel has priced it, and once it has paid out."""
+    other_prices: list[OtherPrice] = []
+    """What the same side costs on other venues. Only the list of holdings gives it."""
+    proposed_matches: list[MatchSummary] = []
+    """Markets elsewhere that may be the same. They have no price until they are confirmed."""
     running_duel_id: str | None = None
     """A duel on its market that has no verdict yet. Only the list of holdings gives it."""
 
@@ -93,6 +99,11 @@ class HoldingsList(BaseModel):
 async def holdings_report(tx: Transaction) -> HoldingsList:
     every = await holdings.every(tx)
     lines = [_line(each, await _latest(tx, each, in_all)) for each, in_all in _with_totals(every)]
+    paired = await matches.of_markets(tx, [each.market_id for each in every])
+    for held, line in zip(every, lines, strict=True):
+        if found := paired.get(held.market_id):
+            line.other_prices = prices_for(held, found)
+            line.proposed_matches = proposals_for(held, found)
     lines.sort(key=_urgency)
     running = await running_by_market(tx) if lines else {}
     for line in lines:

@@ -115,7 +115,7 @@ class GameEvent:
         known.update(*self._titles)
         splits = [(pair[:at], pair[at:]) for at in range(1, len(pair))]
         fitting = [each for each in splits if known.issuperset(each)] or [
-            each for each in splits if self._kind == "SPREAD" and known.intersection(each)
+            each for each in splits if known.intersection(each)
         ]
         return fitting[0] if len(fitting) == 1 and len(set(fitting[0])) == 2 else None
 

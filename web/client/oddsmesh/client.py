@@ -28,6 +28,13 @@ class Client(Gateway):
         """Return one market, by its link or its id."""
         return self.get(f"/api/market/{quote(market_id, safe='')}", models.FoundMarket).market
 
+    def match(
+        self, market_id: str, other_id: str | None = None, **choice: Any
+    ) -> list[models.MatchSummary]:
+        """Find a market on other venues, or compare two. `decision` confirms or rejects a pair."""
+        pair = {"market_id": market_id, "other_id": other_id}
+        return self.post("/api/matches", models.MatchList, **pair, **choice).matches
+
     def run_duel(self, market_id: str, **options: Any) -> models.DuelReport:
         """Start a duel and wait for its verdict. An interrupt cancels it."""
         duel_id = options["duel_id"] = options.get("duel_id") or str(uuid.uuid4())

@@ -6,6 +6,7 @@ import { day, inWords, moment } from "../../core/format.js";
 import { button, copy } from "../../ui/buttons.js";
 import { icon } from "../../ui/icons.js";
 import { badge, card, notice, outsideLink } from "../../ui/parts.js";
+import { pricesElsewhere } from "../holdings/elsewhere.js";
 import { heldHere } from "../holdings/holding.js";
 import { statusBadge } from "./badges.js";
 import { debate, probabilities } from "./debate.js";
@@ -54,6 +55,7 @@ export function duelPage(duel, { isExample }) {
       h("div.stack.beside-verdict", null, probabilities(duel), !isExample && questions(duel)),
     ),
     heldHere(duel),
+    pricesElsewhere(duel),
     path(duel),
     changes(duel),
     wholeEvent(duel),

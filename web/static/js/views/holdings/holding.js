@@ -5,6 +5,7 @@ import { inWords, moment, number, signed, usd } from "../../core/format.js";
 import { forecastBox } from "../../ui/forecast-box.js";
 import { badge, card, notice, profit } from "../../ui/parts.js";
 import { answerBadge } from "../duels/badges.js";
+import { otherPrice, proposedMatch } from "./elsewhere.js";
 
 /** @param {number} price */
 const cents = (price) => `${number(100 * price, 1)}¢`;
@@ -48,6 +49,8 @@ export function held(line, title, aside) {
     ),
     advice && h("p", null, advice.reason),
     h("p.note", null, particulars(line).filter(Boolean).join(" · ")),
+    line.other_prices.map(otherPrice),
+    line.proposed_matches.map(proposedMatch),
     trouble && h("p.problem", null, trouble),
     title && line.status === "open" && forecastBox(line.market_id, line.key),
   );
