@@ -1,5 +1,6 @@
 """Holdings and paper bets in the monitor."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,8 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import HOSTILE, shows_as_text
+from tests.support.kalshi import kalshi_market
 from tests.support.product import LOCAL, Product
-from tests.support.venues import hours_on
+from tests.support.venues import gamma_market, hours_on
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +99,18 @@ def test_a_forecast_is_made_beside_a_market(visit, mesh, flaws):
     visit.open("record")
     shows_as_text(visit.card("Your latest forecasts"))
     expect(visit.card("Progress to proven")).to_contain_text("Each new outside name faces")
+
+
+def test_a_proposed_match_is_confirmed_and_then_priced(visit, mesh, flaws):
+    mesh.gamma.markets.append(gamma_market(id="77", question="Will Porto see rain?"))
+    row = kalshi_market("KXWET-99-A", title=HOSTILE, yes_ask_dollars="0.4100")
+    mesh.kalshi.add(row | {"yes_bid_dollars": "0.3900"})
+    mesh.model.script = lambda call: json.dumps({"differences": [HOSTILE], "verdict": "same"})
+    mesh.post("/api/holdings", market_id="polymarket:77", outcome="Yes", shares=10)
+    mesh.post("/api/matches", market_id="polymarket:77", other_id="kalshi:KXWET-99-A")
+    page = visit.open("duels/~holdings")
+    held = page.get_by_role("listitem").filter(has_text="Will Porto see rain?").last
+    held.get_by_role("button", name="Same contract").click()
+    expect(held).to_contain_text("Yes costs 42.7¢ after fees on Kalshi")
+    shows_as_text(held)
+    assert flaws() == []

@@ -1,5 +1,6 @@
 """The same event on another venue, as a trader meets it."""
 
+import json
 from datetime import timedelta
 
 from shared.clock import now
@@ -37,7 +38,7 @@ def test_a_game_on_two_venues_shows_both_costs_and_is_one_event(mesh):
     (price,) = holding(mesh, there)["other_prices"]
     assert (price["outcome"], price["cheaper"], price["crosses"]) == ("Chiefs", "there", True)
 
-    card = " ".join(mesh.run("duel", here, env=ENV).stdout.split())
+    card = " ".join(mesh.run("run-duel", here, env=ENV).stdout.split())
     assert "after fees on Kalshi" in card
     assert "no sure profit" in card
     told = [call for call in mesh.model.calls if "kalshi" in call.user.casefold()]
@@ -45,7 +46,7 @@ def test_a_game_on_two_venues_shows_both_costs_and_is_one_event(mesh):
     shown = told[0].dossier["trading"]["other_venues"]
     assert [(each["side"], each["price"]) for each in shown] == [("Broncos", 0.4), ("Chiefs", 0.6)]
 
-    whole = mesh.json("duel", there.rpartition("-")[0], "--depth", "quick", "--json", env=ENV)
+    whole = mesh.json("run-duel", there.rpartition("-")[0], "--depth", "quick", env=ENV)
     assert [each["venue"] for each in whole["other_prices"]] == ["polymarket"]
     assert events_of(mesh, "fan", (here, "Broncos"), (there, "Yes")) == 1
 
@@ -61,7 +62,9 @@ def test_another_market_has_no_price_until_it_is_confirmed_and_then_verifies_as_
     assert (found["other_id"], found["state"], found["prices"]) == (there, "proposed", [])
     assert (holding(mesh, here)["proposed_matches"], mesh.model.calls) == ([found], [])
 
-    mesh.model.script = lambda call: {"differences": [SOURCES_DIFFER], "verdict": "different"}
+    mesh.model.script = lambda call: json.dumps(
+        {"differences": [SOURCES_DIFFER], "verdict": "different"}
+    )
     said = mesh.run("mesh", "markets", "match", here, there, "--confirm", env=ENV).stdout
     assert "Perhaps the same" in said
     assert SOURCES_DIFFER in said

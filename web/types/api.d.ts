@@ -190,6 +190,9 @@ export type Schema =
   | MarketList
   | MarketResult
   | MarketView
+  | MatchList
+  | MatchOrder
+  | MatchSummary
   | MeshHealth
   | ModelConfig
   | NewDuel
@@ -203,6 +206,7 @@ export type Schema =
   | OpenMarkets
   | Opinion
   | Order
+  | OtherPrice
   | Outcome
   | OutcomeExposure
   | OutcomeReceipt
@@ -2014,6 +2018,7 @@ export interface Deliberation {
   blind: Opinion | null;
   shown: MarketView | null;
   review: Review | null;
+  other_prices: OtherPrice[];
 }
 export interface JudgeOpinion {
   decided_by: string;
@@ -2064,6 +2069,7 @@ export interface MarketView {
   liquidity_usd: number | null;
   play_money: boolean;
   untradable_reason: string | null;
+  other_venues: OtherPrice[];
 }
 export interface ShownPrice {
   price: number;
@@ -2074,6 +2080,26 @@ export interface ShownPrice {
 export interface PastPrice {
   at: string;
   price: number;
+}
+/**
+ * One side of a market, and the cheapest way to buy the same side on another venue.
+ */
+export interface OtherPrice {
+  side: string;
+  venue: string;
+  market_id: string;
+  question: string;
+  url: string | null;
+  outcome: string;
+  matched_by: "game" | "you";
+  price: number;
+  cost: number;
+  cost_here: number;
+  cheaper: "here" | "there" | "neither";
+  crosses: boolean;
+  differences: string[];
+  read_at: string;
+  sentence: string;
 }
 export interface Review {
   model: string;
@@ -2416,6 +2442,7 @@ export interface DuelReport {
   mine: number | null;
   recorded: boolean;
   bet: Bet | null;
+  other_prices: OtherPrice[];
   earlier_bets: EarlierBet[];
   holdings: HoldingLine[];
   questions: AnsweredQuestion[];
@@ -2730,6 +2757,8 @@ export interface HoldingLine {
   priced_at: string;
   trouble: string | null;
   advice: HoldingAdvice | null;
+  other_prices: OtherPrice[];
+  proposed_matches: MatchSummary[];
   running_duel_id: string | null;
 }
 export interface HoldingAdvice {
@@ -2752,6 +2781,22 @@ export interface HoldingAdvice {
    * The warning, the headline and the reason, as a person should read them.
    */
   sentence: string;
+}
+/**
+ * A market, and one on another venue that is or may be the same contract.
+ */
+export interface MatchSummary {
+  market_id: string;
+  other_id: string;
+  venue_title: string;
+  question: string;
+  url: string | null;
+  state: "game" | "proposed" | "confirmed" | "rejected";
+  is_opposite: boolean;
+  sides: string;
+  differences: string[];
+  compared_by: string | null;
+  prices: OtherPrice[];
 }
 export interface DuelToCancel {
   duel_id: string;
@@ -3383,6 +3428,21 @@ export interface MarketList {
   partial: {
     [k: string]: string;
   };
+}
+export interface MatchList {
+  matches: MatchSummary[];
+}
+/**
+ * With only `market_id` it searches. With `other_id` it compares the two, with any model.
+ */
+export interface MatchOrder {
+  market_id: string;
+  other_id?: string | null;
+  decision?: ("confirm" | "reject") | null;
+  /**
+   * Whether the first outcome of one pays with the second of the other.
+   */
+  opposite?: boolean | null;
 }
 export interface MeshHealth {
   started_at: string | null;

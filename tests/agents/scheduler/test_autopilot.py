@@ -4,10 +4,13 @@ import asyncio
 from datetime import timedelta
 from decimal import Decimal
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
+from agents.bookkeeper.holding_prices import HoldingPricer
 from agents.bookkeeper.reservations import Reservations
+from agents.scheduler.autopilot import own_markets
 from agents.scheduler.autopilot.circuit_breaker import CircuitBreaker
 from agents.scheduler.autopilot.duel_runner import DuelRunner
 from agents.scheduler.autopilot.event_picker import EventPicker
@@ -22,9 +25,11 @@ from shared.clock import now, stamp
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.context import Context
+from shared.duel.assessment import Margins
 from shared.duel.terms import frame
 from shared.llm import error_codes
 from shared.llm.usage import Step, Usage
+from shared.markets.positions import Lot
 from shared.markets.venues import Venues
 from shared.names import MANAGER, OPERATOR
 from shared.protocol.budget import AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, BUDGET_SPENT, Reserve
@@ -34,8 +39,10 @@ from shared.services.jobs.autopilot import order as ordering
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import autopilot_status
 from shared.services.jobs.scans import ScanOrder
-from shared.store import alerts, autopilot, duels, jobs
+from shared.services.my_markets.listing import MyMarket
+from shared.store import alerts, autopilot, duels, holdings, jobs
 from shared.store.database import Database
+from tests.support.games import Fixture
 from tests.support.record import Scribe, unrelated_question
 from tests.support.server import NOT_FOUND, Reply
 from tests.support.venues import Gamma, gamma_market
@@ -405,6 +412,70 @@ async def test_a_market_that_has_changed_since_it_was_listed_is_passed_over(desk
     desk.gamma.markets[1] |= {"closed": True}
     desk.gamma.markets[2] |= {"outcomePrices": ["0.98", "0.02"], "bestBid": 0.97, "bestAsk": 0.99}
     assert (await desk.tick()).market_id == "polymarket:4"
+
+
+async def hold(desk, *lots):
+    pricer = HoldingPricer(desk.venues, Margins.of(desk.settings, Decimal(1000)))
+    priced = await pricer.price_lots(
+        "mine", [Lot(market=m, outcome=o, shares=n) for m, o, n in lots]
+    )
+    async with desk.database.writing() as tx:
+        await holdings.save_source(tx, holdings.HoldingSource(name="mine", read_at=desk.at))
+        await holdings.replace(tx, [], priced.holdings)
+
+
+async def test_held_markets_come_first_by_stake_and_games_and_prices_only_if_held(desk):
+    games = [
+        Fixture(desk.at + timedelta(days=days)).list_on_polymarket(desk.gamma) for days in (3, 4)
+    ]
+    song, far, closed, *others = desk.gamma.markets[:7]
+    song |= {"endDate": stamp(desk.at + timedelta(days=13))}
+    far |= {"endDate": "2099-01-01T00:00:00Z", "liquidity": "5"}
+    traps = [
+        {"question": "Will Bitcoin be above $90,000 on Friday?"},
+        {"question": "Highest temperature in Oslo on Friday?"},
+        {"category": "Sports"},
+        {"bestBid": 0.40, "bestAsk": 0.47},
+    ]
+    desk.gamma.markets = [song, far, closed, *games, *map(dict.__or__, others, traps)]
+    await desk.switch_on()
+    game = f"polymarket:{games[0]['id']}"
+    await hold(desk, ("polymarket:2", "No", 10), (game, "Chiefs", 100), ("polymarket:3", "No", 999))
+    closed |= {"closed": True}
+    while duel := await desk.tick(minutes=15):
+        await desk.end(duel)
+    assert [each.market.ref for each in desk.asked] == [game, "polymarket:2", "polymarket:1"]
+    status = await desk.status()
+    assert status.picks[-1].reason == "You have $55 on it, and it has no forecast."
+    assert "nothing is being spent" in status.pauses[0].reason
+    await desk.switch_on(category="sports")
+    assert (await desk.tick(minutes=15)).market.category == "Sports"
+
+
+@pytest.mark.parametrize(
+    ("days_old", "ends_in_days", "changes", "is_due"),
+    [
+        (2, 5, {}, False),
+        (4, 5, {}, True),
+        (4, 300, {}, False),
+        (15, 300, {}, True),
+        (2, 300, {"has_moved": True}, True),
+        (2, 300, {"has_moved": True, "is_watched": True}, False),
+    ],
+)
+async def test_a_market_of_mine_is_debated_again_once_outdated(
+    desk, monkeypatch, days_old, ends_in_days, changes, is_due
+):
+    desk.gamma.markets = desk.gamma.markets[:1]
+    await desk.switch_on()
+    await desk.end(first := await desk.tick())
+    desk.gamma.markets[0]["endDate"] = stamp(desk.at + timedelta(days=days_old + ends_in_days))
+    terms = {"outcome": "Yes", "at_stake_usd": Decimal(5), "is_watched": False, "has_moved": False}
+    mine = MyMarket(await desk.venues.find("polymarket:1"), forecast_at=desk.at, **terms | changes)
+    monkeypatch.setattr(own_markets, "my_markets", AsyncMock(return_value=[mine]))
+    assert not await desk.tick(hours=20)
+    again = await desk.tick(days=days_old, hours=-20)
+    assert bool(again and again.duel_id != first.duel_id) == is_due
 
 
 async def test_with_nothing_to_choose_it_says_so_once(desk):

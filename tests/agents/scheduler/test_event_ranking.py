@@ -6,11 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.scheduler.candidates import Candidate, Candidates, is_in_scope, is_worth_a_duel
-from agents.scheduler.event_ranking import Covered, for_a_scan, for_proof, why_chosen
+from agents.scheduler.event_ranking import (
+    Covered,
+    each_game_once,
+    for_a_scan,
+    for_proof,
+    why_chosen,
+)
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.markets.market import Market, Outcome
 from shared.protocol.jobs import ScanFilters
+from shared.venues.kalshi.records import Event, EventReader
+from shared.venues.polymarket.records import binary
+from tests.support.games import Fixture
 
 FILTERS = ScanFilters(venues=["polymarket"], min_liquidity_usd=1000, closes_within=timedelta(7))
 
@@ -102,6 +111,20 @@ def test_a_scan_puts_last_what_would_not_count_until_its_model_is_proven():
     covered = Covered(topics={*events[2].topics})
     assert names(for_a_scan(events, covered, is_proven=False)) == ["btc", "new", "eth", "open"]
     assert names(for_a_scan(events, covered, is_proven=True))[0] == "open"
+
+
+def test_a_scan_takes_a_game_on_one_venue_and_the_next_days_game_too():
+    start = now().replace(hour=23, minute=30) + timedelta(days=1)
+    listed = []
+    for game in (Fixture(start + timedelta(days), league="mlb") for days in (0, 1)):
+        record = Event.model_validate(game.kalshi())
+        listed += [
+            binary(game.polymarket()["markets"][0]),
+            EventReader(record).whole(record.markets),
+        ]
+    events = [*map(Candidates.alone, listed)]
+    assert each_game_once(events) == events[::2]
+    assert [*map(Covered(games=[events[0].game]).has, events)] == [True, True, False, False]
 
 
 def test_it_says_why():

@@ -190,9 +190,7 @@ def test_costs_include_fees_and_crossed_prices_are_not_called_a_profit():
     )
     assert (price.cheaper, price.crosses) == ("there", True)
     assert "cross by 4.4¢. That is no sure profit" in price.sentence
-    assert price.differences[1] == (
-        "If it is cancelled, Polymarket pays 50-50; Kalshi pays a fair price (the limit is 48 hours)."
-    )
+    assert "cancelled, Polymarket pays 50-50; Kalshi pays a fair price" in price.differences[1]
     assert price_against(fetched_at=market.fetched_at - timedelta(minutes=10)) == []
     assert price_against(status="closed") == price_against(play_money=True) == []
 

@@ -950,34 +950,6 @@ class HoldingAdvice(Model):
     ]
 
 
-class HoldingLine(Model):
-    """
-    One holding, with its worth and advice. Sums are in dollars, unless it is `play_money`.
-    """
-
-    key: str
-    source: str
-    market_id: str
-    question: str
-    url: str | None
-    closes_at: AwareDatetime | None
-    side: str
-    shares: float
-    cost: float | None
-    play_money: bool
-    status: Literal["open", "closed", "won", "lost", "split", "void"]
-    price: float | None
-    sell_price: float | None
-    unsold_shares: float
-    priced_by: str | None
-    worth: float | None
-    profit: float | None
-    priced_at: AwareDatetime
-    trouble: str | None
-    advice: HoldingAdvice | None
-    running_duel_id: str | None
-
-
 class HoldingOrder(Model):
     """
     A holding entered by hand. It replaces what was given by hand for the same side.
@@ -1329,6 +1301,23 @@ class MarketResult(Model):
     advice_won: bool | None
 
 
+class MatchOrder(Model):
+    """
+    With only `market_id` it searches. With `other_id` it compares the two, with any model.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    market_id: str
+    other_id: str | None = None
+    decision: Literal["confirm", "reject"] | None = None
+    opposite: Annotated[
+        bool | None,
+        Field(description="Whether the first outcome of one pays with the second of the other."),
+    ] = None
+
+
 class NewDuel(Model):
     """
     An order with what only the trader may add. A proposal has none of it.
@@ -1454,6 +1443,28 @@ class Opinion(Model):
     reasoning: str
     had_facts: bool | None
     probabilities: dict[str, float]
+
+
+class OtherPrice(Model):
+    """
+    One side of a market, and the cheapest way to buy the same side on another venue.
+    """
+
+    side: str
+    venue: str
+    market_id: str
+    question: str
+    url: str | None
+    outcome: str
+    matched_by: Literal["game", "you"]
+    price: float
+    cost: float
+    cost_here: float
+    cheaper: Literal["here", "there", "neither"]
+    crosses: bool
+    differences: list[str]
+    read_at: AwareDatetime
+    sentence: str
 
 
 Books = TypeAliasType("Books", Annotated[tuple[str, str], Field(max_length=2, min_length=2)])
@@ -3181,21 +3192,6 @@ class Heatmap(Model):
     game: Annotated[HeatmapCell, Field(alias="Game")]
 
 
-class HoldingsReport(Model):
-    """
-    All that is held or watched.
-    """
-
-    holdings: list[HoldingLine]
-    sources: list[HoldingSource]
-    totals: HoldingTotals
-    later_prices: list[LaterPrice]
-    watches: list[WatchLine]
-    day_change_usd: float | None
-    news: list[NewsItem]
-    exposure: list[EventExposure]
-
-
 class LayerLifts(Model):
     outcome: Lift
     value: Lift
@@ -3253,6 +3249,25 @@ class MarketView(Model):
     liquidity_usd: float | None
     play_money: bool
     untradable_reason: str | None
+    other_venues: list[OtherPrice]
+
+
+class MatchSummary(Model):
+    """
+    A market, and one on another venue that is or may be the same contract.
+    """
+
+    market_id: str
+    other_id: str
+    venue_title: str
+    question: str
+    url: str | None
+    state: Literal["game", "proposed", "confirmed", "rejected"]
+    is_opposite: bool
+    sides: str
+    differences: list[str]
+    compared_by: str | None
+    prices: list[OtherPrice]
 
 
 class MeshHealth(Model):
@@ -3704,6 +3719,7 @@ class Deliberation(Model):
     blind: Opinion | None
     shown: MarketView | None
     review: Review | None
+    other_prices: list[OtherPrice]
 
 
 class Detected(Model):
@@ -3742,6 +3758,51 @@ class Framing(Model):
     bull_outcome: str
     bear_outcome: str
     event: WholeEvent | None
+
+
+class HoldingLine(Model):
+    """
+    One holding, with its worth and advice. Sums are in dollars, unless it is `play_money`.
+    """
+
+    key: str
+    source: str
+    market_id: str
+    question: str
+    url: str | None
+    closes_at: AwareDatetime | None
+    side: str
+    shares: float
+    cost: float | None
+    play_money: bool
+    status: Literal["open", "closed", "won", "lost", "split", "void"]
+    price: float | None
+    sell_price: float | None
+    unsold_shares: float
+    priced_by: str | None
+    worth: float | None
+    profit: float | None
+    priced_at: AwareDatetime
+    trouble: str | None
+    advice: HoldingAdvice | None
+    other_prices: list[OtherPrice]
+    proposed_matches: list[MatchSummary]
+    running_duel_id: str | None
+
+
+class HoldingsReport(Model):
+    """
+    All that is held or watched.
+    """
+
+    holdings: list[HoldingLine]
+    sources: list[HoldingSource]
+    totals: HoldingTotals
+    later_prices: list[LaterPrice]
+    watches: list[WatchLine]
+    day_change_usd: float | None
+    news: list[NewsItem]
+    exposure: list[EventExposure]
 
 
 class HonestPerformance(Model):
@@ -3811,6 +3872,10 @@ class Market(Model):
             description="Why the favourite outcome could not be traded at `fetched_at`, or None."
         ),
     ]
+
+
+class MatchList(Model):
+    matches: list[MatchSummary]
 
 
 class NewestScan(Model):
@@ -4043,6 +4108,7 @@ class DuelReport(Model):
     mine: float | None
     recorded: bool
     bet: Bet | None
+    other_prices: list[OtherPrice]
     earlier_bets: list[EarlierBet]
     holdings: list[HoldingLine]
     questions: list[AnsweredQuestion]

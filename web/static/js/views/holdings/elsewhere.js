@@ -31,7 +31,12 @@ export function proposedMatch(match) {
       key: `${market_id} ${other_id}`,
     });
   return [
-    h("p", null, `Perhaps the same on ${match.venue_title}: `, outsideLink(match.url, match.question)),
+    h(
+      "p",
+      null,
+      `Perhaps the same on ${match.venue_title}: `,
+      outsideLink(match.url, match.question),
+    ),
     h("p.note", null, [match.sides, ...match.differences].join(" ")),
     h(
       "div.row",
