@@ -3,7 +3,9 @@
 import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
 import { day, inWords, moment } from "../../core/format.js";
+import { hasAVenue } from "../../core/venues.js";
 import { button, copy } from "../../ui/buttons.js";
+import { forecastBox } from "../../ui/forecast-box.js";
 import { icon } from "../../ui/icons.js";
 import { badge, card, notice, outsideLink } from "../../ui/parts.js";
 import { pricesElsewhere } from "../holdings/elsewhere.js";
@@ -44,6 +46,7 @@ export function duelPage(duel, { isExample }) {
         h("span.note", null, particulars(duel, isExample)),
         status === "running" && stopButton(duel),
       ),
+      !isExample && !duel.result && hasAVenue(market) && forecastBox(duel.market_id, "duel"),
     ),
     duel.no_research && !duel.verdict && notice("warn", duel.no_research),
     duel.notice && notice(duel.baseline ? "warn" : "plain", duel.notice),
