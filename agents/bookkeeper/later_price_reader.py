@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 _MOST_IN_A_ROUND = 200
 _FRESH = timedelta(minutes=15)
 _LONGEST_PAUSE = timedelta(days=1)
+_PATIENCE = timedelta(days=2)
+"""How long after a call's time a history that fails is still waited for."""
 
 Reading = tuple[ReadFrom, Decimal | None]
 
@@ -79,24 +81,30 @@ class LaterPriceReader:
             outcome = found
         else:
             raise MeshError("Its outcome is no longer listed.", UNKNOWN_MARKET)
-        reading = await self._price_at(market, outcome, call.made_at, due)
+        reading = await self._price_at(market, outcome, call, due)
         if reading is None or backs or reading[1] is None:
             return reading
         return reading[0], 1 - reading[1]
 
     async def _price_at(
-        self, market: Market, outcome: Outcome, made_at: datetime, due: datetime
+        self, market: Market, outcome: Outcome, call: DueCall, due: datetime
     ) -> Reading | None:
-        payout, is_open = outcome.payout, market.status == "open" and outcome.halt != "closed"
+        payout = outcome.payout
+        is_open = market.status == "open" and outcome.halt != "closed" and not payout
         closed_at = (payout and payout.closed_at) or market.closed_at
         has_ended = not is_open and (closed_at or now() - _FRESH) <= due
         if is_open and not outcome.obstacle and now() - due <= _FRESH:
             return "quote", outcome.price
         # A catch-all that has been split since has no history of its own.
         if not has_ended and outcome in (*market.outcomes, *market.left_out):
-            past = await self.venues.price_at(market, outcome, made_at, due)
-            if past is not None:
-                return "history", past
+            try:
+                if (
+                    past := await self.venues.price_at(market, outcome, call.made_at, due)
+                ) is not None:
+                    return "history", past
+            except MeshError:
+                if call.try_at - call.due_at < _PATIENCE:
+                    raise
         # To leave these out would keep only the markets that ended early. A price that is right
         # is as fair a judge later on, only a noisier one.
         is_late = not has_ended and now() - due > ON_TIME

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from shared.clock import Moment
+from shared.clock import Moment, now
 from shared.markets.market import Venue
 from shared.markets.positions import MOST_HOLDINGS
 
@@ -32,14 +32,15 @@ class Purchase(BaseModel):
 def purchases_in(rows: Iterable[dict[str, object]]) -> list[Purchase]:
     """Return the first purchase in each of the markets entered last, oldest first.
 
-    Fills of one side at one moment are one purchase. A row that bought nothing is left out.
+    Fills of one side at one moment are one purchase. A row that bought nothing, or is dated
+    in the future, is left out.
     """
     every = []
     for row in rows:
         with suppress(ValidationError):
             every.append(Purchase.model_validate(row))
     firsts = dict[str, Purchase]()
-    for each in sorted(every, key=lambda each: each.at):
+    for each in sorted((each for each in every if each.at <= now()), key=lambda each: each.at):
         first = firsts.setdefault(each.contract, each)
         is_same = (first.at, first.outcome, first.book) == (each.at, each.outcome, each.book)
         if is_same and first is not each:

@@ -55,6 +55,7 @@ class DueCall(BaseModel):
     backs: bool
     made_at: Moment
     due_at: Moment
+    try_at: Moment
 
 
 async def add_forecast(tx: Transaction, seq: int, forecast: Forecast) -> None:
@@ -137,7 +138,14 @@ async def put_off(tx: Transaction, id: int, until: datetime) -> None:
 
 
 async def of_forecasters(tx: Transaction) -> list[LaterPrice]:
-    return await _figures(tx, "forecaster", "source IS NULL")
+    revision = await tx.tuples(
+        "SELECT (SELECT MAX(seq) FROM later_prices), COUNT(*), SUM(due_at < ?) FROM later_prices"
+        " INDEXED BY later_prices_unread WHERE read_from IS NULL AND source IS NULL",
+        stamp(now() - ON_TIME),
+    )
+    return await tx.cached(
+        "later prices", revision, lambda: _figures(tx, "forecaster", "source IS NULL")
+    )
 
 
 async def of_sources(tx: Transaction) -> list[LaterPrice]:

@@ -167,6 +167,16 @@ async def test_a_venue_that_is_down_is_asked_again(desk, product):
     assert await desk.read() == [("history", 0.56)]
 
 
+async def test_a_history_that_fails_for_days_gives_way_to_a_late_price(desk, product):
+    numbered(product, 1)
+    await desk.call("polymarket:1", ago=5 * DAY)
+    live = product.gamma.answer
+    product.gamma.answer = lambda asked: Reply({}, 400) if "history" in asked.path else live(asked)
+    assert await desk.read() == [(None, None)]
+    product.sql("UPDATE later_prices SET try_at = ?", stamp(now()))
+    assert await desk.read() == [("late", 0.437)]
+
+
 async def test_an_accounts_purchases_count_once_whether_or_not_they_are_held(desk, product, capsys):
     row, bench = numbered(product, 1, **WON, closedTime=stamp(now())), desk.bench
     product.gamma.histories["12"], product.gamma.wallets[WALLET] = samples((25, 0.46)), WALLET
