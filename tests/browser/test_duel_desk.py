@@ -357,6 +357,10 @@ def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
         shows_as_text(page.locator(part))
     shows_as_text(visit.card("Searches: Researcher"))
     shows_as_text(visit.card("Rules"))
+    page.get_by_label("Your question").fill(HOSTILE)
+    page.keyboard.press("Enter")
+    shows_as_text(page.locator(".answer"))
+    expect(page.locator(".answer")).to_contain_text("The front decides it.")
     assert flaws() == []
 
 

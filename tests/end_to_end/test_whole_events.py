@@ -1,5 +1,7 @@
 """One duel for a whole event, from its link to its bet, its scores and its export."""
 
+import json
+
 import pytest
 
 from tests.support.events import LADDER, gamma_event, kalshi_ladder, polymarket_ladder
@@ -26,9 +28,9 @@ def mesh(warm):
     return warm
 
 
-def duel(mesh, market, chances=None, **options):
+def duel(mesh, market, chances=None, script=None, **options):
     said = {"probabilities": chances} if chances else {}
-    mesh.model.script = lambda call: call.good_answer(**said)
+    mesh.model.script = script or (lambda call: call.good_answer(**said))
     started = mesh.post("/api/start-duel", market_id=market, **options)
     assert started.is_success, started.text
     path = f"/api/duel?duel_id={started.json()['duel_id']}"
@@ -156,3 +158,28 @@ def test_a_scan_debates_an_event_once_and_only_its_contracts_that_pass(mesh):
     scan = mesh.json("mesh", "markets", "scan", "--venue", "polymarket", env=LOCAL)
     assert [each["market_id"] for each in scan["results"]] == [id]
     assert mesh.model.calls[0].dossier["give_a_probability_for"] == [*LADDER]
+
+
+def test_quantiles_price_every_rung_for_the_judge_and_the_reviewer(mesh):
+    def script(call):
+        shift = {"judge": 0, "reviewer": 4000}.get(call.role)
+        if shift is None:
+            return None
+        points = [(60_000, 0.1), (68_000, 0.5), (76_000, 0.9)]
+        quantiles = [{"value": value + shift, "chance_at_or_below": p} for value, p in points]
+        curve = {"scale": 1, "step": 0, "quantiles": quantiles}
+        return json.dumps(
+            json.loads(call.good_answer()) | {"distributions": [curve], "probabilities": []}
+        )
+
+    market, rows = polymarket_ladder(mesh, id=91)
+    for row, day in zip(rows, "11112", strict=True):
+        row["createdAt"] = f"2026-03-0{day}T17:00:00.123Z"
+    report = duel(mesh, market, script=script, depth="standard")
+    blind = report["deliberation"]["blind"]["probabilities"]
+    assert [*blind.values()] == pytest.approx([0.9, 0.739, 0.5, 0.261, 0.1], abs=0.001)
+    assert [*forecast(report).values()][1:] == pytest.approx([0.9, 0.739, 0.5, 0.261], abs=0.001)
+    told = mesh.model.calls[-1].dossier
+    assert told["scales"][0]["happens_if"]["64,000"] == "x > 64000"
+    openings = [each.get("opened") for each in (told["market"], *told["market"]["contracts"][-2:])]
+    assert openings == ["2026-03-01 17:00 UTC", None, "2026-03-02 17:00 UTC"]

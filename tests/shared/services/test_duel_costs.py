@@ -12,11 +12,20 @@ def costs(mesh=None, **settings):
     return depth_costs(DuelOptions(), Settings(**settings), mesh)
 
 
-def test_a_standard_duel_with_claude_costs_under_forty_cents():
+def test_a_standard_duel_with_claude_costs_under_twenty_five_cents():
     quick, standard, deep = costs(mesh_model="anthropic").depths
     assert (quick.model_calls, quick.web_searches) == (5, 0)
     assert 0 < quick.cost_usd < standard.cost_usd < deep.cost_usd
-    assert standard.cost_usd <= Decimal("0.40")
+    assert standard.cost_usd <= Decimal("0.25") < standard.worst_usd
+
+
+def test_thinking_is_counted_only_for_a_model_that_thinks():
+    def tokens(**settings):
+        return costs(**settings).depths[0].tokens
+
+    plain = tokens(mesh_model="anthropic:claude-sonnet-4-5")
+    assert tokens(mesh_model="anthropic") == plain + 4 * 300 + 2000
+    assert tokens(mesh_model="anthropic", mesh_effort="medium") == plain + 5 * 1000
 
 
 def test_the_baseline_is_free_and_an_unknown_price_is_never_shown_as_known():
