@@ -47,7 +47,9 @@ class Spool:
         self._flag(case).unlink(missing_ok=True)
 
     def __call__(self, call) -> str:
-        case = next(each for each in self._cases if each.question in call.user)
+        # A search can return a page whose title is another case's question.
+        asked = call.dossier["market"]["question"]
+        case = next(each for each in self._cases if each.question == asked)
         system = call.body.get("system", "")
         system = system if isinstance(system, str) else "".join(each["text"] for each in system)
         schema = call.body.get("output_config", {}).get("format", {}).get("schema", {})

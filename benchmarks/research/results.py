@@ -1,14 +1,11 @@
 """Marks a run against the key."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from benchmarks.research.cases import Case
 from benchmarks.research.model import BLIND_ROLES, Exchange
 from benchmarks.research.web import urls_in, words
-
-_GAP = re.compile(r"(?i)unknown|missing|not[_ ]found")
 
 
 @dataclass
@@ -28,8 +25,16 @@ class Result:
 
     @property
     def gaps(self) -> list[str]:
-        """What the duel's report calls unknown."""
-        return list(dict.fromkeys(_gaps_in(self.report)))
+        """The deciding facts that research left open, and what the judge said that it lacked."""
+        notes = sorted(self.report.get("notes", ()), key=lambda n: n["fires"] != "before_debate")
+        statuses = {
+            fact["question"]: fact["status"]
+            for note in notes
+            for fact in (note["findings"] or {}).get("deciding_facts", ())
+        }
+        gaps = [f"{status}: {fact}" for fact, status in statuses.items() if status != "found"]
+        judges = self.report.get("deliberation", {}).get("judges", ())
+        return gaps + [f"judge: {e['missing_facts']}" for e in judges if e.get("missing_facts")]
 
     @property
     def is_met(self) -> bool:
@@ -67,17 +72,6 @@ def _research_words(result: Result) -> set[str]:
     return words(" ".join([result.case.question, result.case.rules, *answers]))
 
 
-def _gaps_in(value, is_gap: bool = False) -> Iterator[str]:
-    if isinstance(value, dict):
-        for name, part in value.items():
-            yield from _gaps_in(part, is_gap or bool(_GAP.search(name)))
-    elif isinstance(value, list):
-        for part in value:
-            yield from _gaps_in(part, is_gap)
-    elif isinstance(value, str) and value and (is_gap or _GAP.match(value)):
-        yield value
-
-
 def summary(results: list[Result]) -> str:
     def row(*cells) -> str:
         return "{:<23}{:<15}{:<7}{:<10}{:<7}{:>6}{:>10}{:>10}{:>7}{:>12}".format(*cells)
@@ -98,7 +92,7 @@ def summary(results: list[Result]) -> str:
     present = [each for each in results if each.case.fact_is != "nowhere"]
     lines += [
         f"\nThe fact reached the judge in {sum(e.is_met for e in present)} of {len(present)}.",
-        f"A keyword finds the gap in {sum(e.is_met for e in absent)} of {len(absent)}.",
+        f"The missing fact was called unknown in {sum(e.is_met for e in absent)} of {len(absent)}.",
         f"A blind model saw a price in {sum(bool(e.leaks) for e in results)} of {len(results)}.",
         f"In all: {sum(len(e.exchanges) for e in results)} calls, "
         f"{sum(len(e.queries) for e in results)} searches, "
