@@ -23,13 +23,15 @@ async def write_note(job: Job) -> Findings:
     text = f"{brief.question}\n{brief.rules}"
     zone = next((name for pattern, name in _ZONES.items() if re.search(pattern, text)), None)
     local = ZoneInfo(zone or "UTC")
-    lines = [f"The rules keep time in {zone}." if zone else "The rules name no time zone."]
+    unnamed = "Times here are in UTC, which may not be the rules' time."
+    lines = [f"The rules keep time in {zone}." if zone else unnamed]
     if brief.closes_at is None:
         lines.append("The market gives no closing date.")
     else:
         closes = brief.closes_at.astimezone(local)
         lines.append(
-            f"It closes on {closes:%A %d %B %Y at %H:%M %Z}, in {brief.days_left:.1f} days."
+            f"Trading closes on {closes:%A %d %B %Y at %H:%M %Z}, in {brief.days_left:.1f} days; "
+            "a deadline in the rules may differ."
         )
     today = brief.as_of.astimezone(local).date()
     for written, day in _dates_in(text, (brief.closes_at or brief.as_of).date()).items():

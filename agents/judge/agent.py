@@ -14,7 +14,7 @@ from shared.clock import now
 from shared.context import Context
 from shared.duel.event_answers import EventAnswer, answer_for
 from shared.duel.model_answers import HeadToHeadRuling, Ruling
-from shared.duel.prompts import ANSWER_PROMPT, REVIEW_PROMPT
+from shared.duel.prompts import ANSWER_PROMPT, REVIEW_PROMPT, as_sent
 from shared.duel.signed_question import Asked
 from shared.duel.user_message import dossier, scales_of
 from shared.llm.answer_schema import for_a_model
@@ -62,7 +62,8 @@ class Judge:
         self, delivery: Delivery[DuelTranscript], prompt: Prompt, turns: list[Turn]
     ) -> Ruling:
         transcript, framing = delivery.message, delivery.message.brief.framing
-        asked = (transcript.model, prompt, _dossier(transcript, turns))
+        sent = as_sent(prompt, is_event=bool(framing.event))
+        asked = (transcript.model, sent, _dossier(transcript, turns))
         limits = (BudgetMeter(self.node, transcript.step), delivery.envelope.seconds_left)
         if event := framing.event:
             checked = answer_for(event, EventAnswer)

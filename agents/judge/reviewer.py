@@ -9,6 +9,7 @@ from shared.clock import now
 from shared.duel.deliberation import MarketView
 from shared.duel.event_answers import EventReviewAnswer, answer_for
 from shared.duel.model_answers import HeadToHeadReviewAnswer, ReviewAnswer
+from shared.duel.prompts import as_sent
 from shared.duel.signed_question import Asked
 from shared.duel.terms import Framing
 from shared.duel.user_message import dossier, in_utc, scales_of
@@ -36,7 +37,7 @@ class Reviewer:
         request, framing = delivery.message, delivery.message.brief.framing
         answer = await self.models.ask(
             request.model,
-            self.prompt,
+            as_sent(self.prompt, is_event=bool(framing.event)),
             _dossier(request),
             _shape(framing),
             BudgetMeter(self.node, request.step),
@@ -72,6 +73,8 @@ def _chances(answer: _Answer, framing: Framing) -> dict[str, float]:
 
 def _dossier(request: ReviewRequest) -> str:
     unshown = {"seat", "model", "winner", "confidence"}
+    if len(request.judges) == 1:
+        unshown.add("probabilities")
     judges = [
         for_a_model(each.model_dump(exclude=unshown, exclude_defaults=True))
         for each in request.judges

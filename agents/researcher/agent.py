@@ -129,8 +129,10 @@ def _next_round(runner: SearchRunner, findings: Findings, round: int) -> Draft:
 
 def _report(findings: Findings, made: list[ResearchSearch], remarks: list[str]) -> dict[str, Any]:
     """Return the fields of a note, with what the trader is told of its searches."""
-    missing = [fact.question for fact in findings.deciding_facts if fact.status == "unknown"]
-    said = [*remarks, *([f"Not found: {' '.join(missing)}"] if missing else [])]
+    said = list(remarks)
+    for status, label in (("unknown", "Not found"), ("partly_found", "Only partly found")):
+        if missing := [fact.question for fact in findings.deciding_facts if fact.status == status]:
+            said.append(f"{label}: {' '.join(missing)}")
     return dict(findings) | {
         "for_trader": " ".join(filter(None, said))[:2000],
         "figures": {search.about: search.outcome for search in made[:MOST_SEARCHES]},

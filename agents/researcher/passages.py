@@ -1,7 +1,8 @@
 """Turns pages into evidence. A model only points at passages, so it can invent none."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, zip_longest
 
 from pydantic import BaseModel
@@ -19,6 +20,8 @@ _MOST_FACTS, _MOST_ODDS = 14, 6
 _MOST_IN_A_NOTE = 30
 _TITLE_CHARS, _ITEM_CHARS = 240, 900
 _MOST_PARTS = 3
+_MOST_COPIES = 2
+"""Of one sentence among search results. A second page confirms it, and a third adds nothing."""
 
 
 class Selection(BaseModel):
@@ -58,6 +61,8 @@ def candidates(searches: Sequence[ResearchSearch]) -> list[CandidatePage]:
                 new = CandidatePage(page, search.side, [page.title], *kind)
                 candidate = by_address.setdefault(page.url or page.title, new)
                 candidate.passages += [p for p in page.passages if p not in candidate.passages]
+                if page.published_at and not candidate.page.published_at:
+                    candidate.page = page
                 if candidate.side != search.side:
                     candidate.side = "both"
     room = _MOST_READ_CHARS
@@ -70,6 +75,20 @@ def candidates(searches: Sequence[ResearchSearch]) -> list[CandidatePage]:
         del candidate.passages[max(fitting, 2) :]
         room -= sum(map(len, candidate.passages))
     return list(by_address.values())
+
+
+def without_repeats(found: Sequence[CandidatePage], kept: Sequence[Item]) -> list[CandidatePage]:
+    """Drop the search results that `kept` holds in full, and sentences that many pages repeat."""
+    told, copies, left = " ".join(item.text for item in kept), Counter[str](), []
+    for each in found:
+        title, *body = each.passages
+        copies.update(body)
+        if each.is_whole or each.is_count or not body:
+            left.append(each)
+        elif any(passage not in told for passage in body):
+            rare = [passage for passage in body if copies[passage] <= _MOST_COPIES]
+            left.append(replace(each, passages=[title, *rare]))
+    return left
 
 
 def by_phrases(found: Sequence[CandidatePage]) -> list[Item]:
@@ -135,6 +154,9 @@ def _items(candidate: CandidatePage, choice: Selection, odds_told: str) -> Itera
     odds = {*choice.odds} & passages.keys()
     odds |= {n for n in shown if looks_like_odds(passages[n]) or (n and passages[n] in odds_told)}
     facts = {n for n in passages if n in choice.facts} - odds
+    listed, stated = page.published_at, date_of(choice.published)
+    # A page that was just read may have been updated since a search dated it.
+    published_at = (stated or listed) if candidate.is_whole else (listed or stated)
     for chosen, is_odds in ((facts, False), (odds, True)):
         has_title = page.title and (is_odds or 0 not in odds)
         parts = _in_parts([passages[n] for n in sorted(chosen - {0})]) if chosen else []
@@ -144,7 +166,7 @@ def _items(candidate: CandidatePage, choice: Selection, odds_told: str) -> Itera
                 text=text,
                 source=page.source,
                 url=page.url,
-                published_at=page.published_at or date_of(choice.published),
+                published_at=published_at,
                 retrieved_at=page.retrieved_at,
                 side="both" if choice.answers else choice.favours,
                 quotes_odds=is_odds,

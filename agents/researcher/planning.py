@@ -7,12 +7,12 @@ from agents.researcher.counters import venue_counting
 from agents.researcher.links import links_in
 from shared.duel.terms import Brief
 from shared.llm.prompt import Prompt
-from shared.specialists.findings import MOST_DECIDING_FACTS, DecidingFact, Findings, Lead
+from shared.specialists.findings import DecidingFact, Findings, Lead
 from shared.specialists.job import Job
 from shared.specialists.research import Route
 from shared.specialists.searches import Draft
 
-_MOST_LINKS = 10
+_MOST_FACTS, _MOST_LINKS = 4, 10
 
 
 class PlannedFact(BaseModel):
@@ -42,7 +42,7 @@ async def plan(job: Job, route: Route) -> Draft:
         post_count_is_supplied=bool(venue_counting(job.brief)),
     )
     planned = {DecidingFact(question=each.question).question: each for each in answer.facts}
-    wanted = list(planned.items())[:MOST_DECIDING_FACTS]
+    wanted = list(planned.items())[:_MOST_FACTS]
     leads = [
         Lead(fact=fact, query=query, is_news=each.is_news)
         for fact, each in wanted

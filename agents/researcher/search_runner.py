@@ -20,6 +20,7 @@ from shared.llm.prompt import Prompt
 from shared.llm.web_search import Found, WebTools
 from shared.protocol.budget import BUDGET_SPENT
 from shared.protocol.specialist import INTERRUPTIONS
+from shared.specialists.findings import Item
 from shared.specialists.job import Job
 from shared.specialists.research import Route
 from shared.specialists.searches import Draft, PageFound, ResearchSearch
@@ -105,15 +106,18 @@ class SearchRunner:
         pages = await asyncio.to_thread(readable, results, f"{search.query} {search.fact}")
         if ending.get("problem") and not pages:
             ending["status"] = "failed"
-        return ending | {"pages": [self._as_listed(p) if search.link else p for p in pages]}
+        return ending | {"pages": [self._as_listed(page, bool(search.link)) for page in pages]}
 
-    def _as_listed(self, page: PageFound) -> PageFound:
-        """Give a fetched page the date that a search gave it, and not the day of the fetch."""
-        found = (each for search in self.known if not search.link for each in search.pages)
-        if listed := next((each for each in found if each.url == page.url), None):
-            title = page.title or listed.title
-            return page.model_copy(update={"title": title, "published_at": listed.published_at})
-        return page
+    def _as_listed(self, page: PageFound, is_fetched: bool) -> PageFound:
+        """Give a page the date that the duel already has for it, and not the day of a fetch."""
+        first = self.job.request.first_note
+        found = [each for search in self.known if not search.link for each in search.pages]
+        seen: list[PageFound | Item] = [*found, *(first.items if first else ())]
+        same = [each for each in seen if each.url == page.url]
+        if not same or (page.published_at and not is_fetched):
+            return page
+        date = next((each.published_at for each in same if each.published_at), None)
+        return page.model_copy(update={"title": page.title or same[0].title, "published_at": date})
 
     async def _keyless(self, search: ResearchSearch) -> list[PageFound]:
         settings = self.job.settings

@@ -8,13 +8,23 @@ from pydantic import BaseModel
 
 from agents.researcher import queries
 from agents.researcher.links import is_worth_reading, links_in
-from agents.researcher.passages import CandidatePage, Selection, picked
-from shared.specialists.findings import DecidingFact, FactStatus, Findings, Lead
+from agents.researcher.passages import CandidatePage, Selection, picked, without_repeats
+from shared.llm.truncate import shortened
+from shared.specialists.evidence import quotes_odds
+from shared.specialists.findings import (
+    MOST_DECIDING_FACTS,
+    DecidingFact,
+    FactStatus,
+    Findings,
+    Item,
+    Lead,
+)
 from shared.specialists.job import Job
 from shared.specialists.research import Route
 from shared.specialists.searches import ResearchSearch
 
 _MOST_LINKS, _MOST_READS_FOR_A_FACT = 40, 2
+_OPENING_CHARS, _NOTE_CHARS = 80, 2000
 
 
 class FactReport(BaseModel):
@@ -26,8 +36,16 @@ class FactReport(BaseModel):
     is_news: bool = False
 
 
+class PassageAt(BaseModel):
+    page: int
+    passage: int
+
+
 class Sifted(BaseModel):
     pages: list[Selection]
+    overtaken: list[int] = []
+    new_fact: PassageAt | None = None
+    is_settled: bool = False
     deciding_facts: list[FactReport] = []
 
 
@@ -41,8 +59,12 @@ async def sift(
     """Return `so_far` with these pages' evidence, each fact's status, and the next leads."""
     first = job.request.first_note
     before = first.items if first else []
+    kept = [*before, *so_far.evidence]
+    known = dict(enumerate(filter(_is_for_the_debate, kept), 1))
+    found = without_repeats(found, kept)
     links = _links(job, route, found, tried)
-    on_show = {each.page.url for each in found}
+    only_odds = {item.url for item in kept} - {item.url for item in known.values()}
+    unlisted = only_odds | {each.page.url for each in found}
     sifted = await job.ask(
         Sifted,
         model=route.model,
@@ -54,13 +76,12 @@ async def sift(
             for number, fact in enumerate(so_far.deciding_facts, 1)
         ],
         already_known=[
-            {"date": _day(item.published_at), "source": item.source, "text": item.text}
-            for item in (*before, *so_far.evidence)
-            if not item.quotes_odds
+            {"item": n, "date": _day(e.published_at), "source": e.source, "text": e.text or e.title}
+            for n, e in known.items()
         ],
         already_tried=[_attempt(search) for search in tried if search.query],
         next_search_is="Wikipedia" if route.kind == "keyless" else "the web",
-        other_links={link: title for link, title in links.items() if link not in on_show},
+        other_links={link: title for link, title in links.items() if link not in unlisted},
         pages=[
             {
                 "page": number,
@@ -75,20 +96,53 @@ async def sift(
     )
     new = picked(found, sifted.pages, so_far.evidence, before)
     reports = {report.fact: report for report in sifted.deciding_facts}
+    raised = _raised(sifted.new_fact, found, [*kept, *(each.item for each in new)])
+    wanted = {fact.question: fact for fact in so_far.deciding_facts}
+    if raised and len(wanted) < MOST_DECIDING_FACTS:
+        wanted.setdefault(raised.question, raised)
     facts, leads = [], []
-    for number, fact in enumerate(so_far.deciding_facts, 1):
+    for number, fact in enumerate(wanted.values(), 1):
         places = [n for n, each in enumerate(new, len(so_far.evidence)) if number in each.answers]
         facts.append(_updated(fact, places, report := reports.get(number)))
         if report and facts[-1].status != "found":
             leads.append(list(_leads(fact.question, report, links)))
+    if sifted.is_settled and any(fact.status != "unknown" for fact in facts):
+        leads = []
+    overtaken = [item for number, item in known.items() if number in sifted.overtaken]
     # Each fact's best lead goes before any fact's second, since the allowance may end.
     ranked = sorted(((rank, x) for own in leads for rank, x in enumerate(own)), key=lambda x: x[0])
     return Findings(
+        for_models=_with_overtaken(so_far.for_models, overtaken if new else []),
         evidence=[*so_far.evidence, *(each.item for each in new)],
         deciding_facts=facts,
         trap=so_far.trap,
         leads=[lead for _, lead in ranked],
     )
+
+
+def _is_for_the_debate(item: Item) -> bool:
+    return not (item.quotes_odds or quotes_odds(f"{item.title} {item.text} {item.source}"))
+
+
+def _raised(
+    at: PassageAt | None, found: Sequence[CandidatePage], evidence: Sequence[Item]
+) -> DecidingFact | None:
+    """Return a fact that quotes the evidence. The model has seen odds, so it may not word one."""
+    if at is None or not 1 <= at.page <= len(found):
+        return None
+    quote = dict(enumerate(found[at.page - 1].passages)).get(at.passage)
+    if quote and any(quote in f"{e.title} {e.text}" for e in evidence if _is_for_the_debate(e)):
+        return DecidingFact(question=f'What is the latest on this? "{quote}"')
+    return None
+
+
+def _with_overtaken(note: str, items: Sequence[Item]) -> str:
+    """Return the debaters' note, with a line for each item. An item keeps its number regardless."""
+    lines = [
+        f'Newer evidence overtakes "{shortened(item.text or item.title, _OPENING_CHARS)}"'
+        for item in items
+    ]
+    return "\n".join(dict.fromkeys([*note.splitlines(), *lines]))[:_NOTE_CHARS]
 
 
 def _updated(fact: DecidingFact, places: list[int], report: FactReport | None) -> DecidingFact:

@@ -8,7 +8,7 @@ from shared.specialists.searches import ResearchSearch
 
 
 def search_view(search: ResearchSearch) -> RenderableType:
-    query = f' "{search.query}"' if search.query else ""
+    query = f' "{search.query}"' if search.query and not search.link else ""
     sources = ", ".join(dict.fromkeys(page.source for page in search.pages))
     outcome = f"{search.outcome} ({sources})" if sources else search.outcome
     line = Text.assemble((f"{search.about}:", "cyan"), query, (f" {outcome}", "dim"))

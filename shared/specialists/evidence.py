@@ -32,7 +32,10 @@ _ODDS = re.compile(
 )
 _LINES = re.compile(
     r"\d[ -]in[ -]\d+ (chance|likel|probab|shot)|(?<![\w.])[+\u2212-]\d\d?\.5\b(?! ?(%|°|deg|per))"
-    r"|moneyline|over/under|point spread|-point (favou?rite|underdog)|fully priced",
+    r"|moneyline|over/under|point spread|-point (favou?rite|underdog)|fully priced"
+    # A bare share is a chance. With a noun, as in "3 in 100 patients", it is a statistic.
+    r"|\d (in|out of) (a |one )?(hundred|100)\b(?!,\d| (?!(that|for|on|to|and)\b)\w)"
+    r"|\b(with|have|has) money on\b|\bwager(s|ed|ing)\b|\bgamblers\b",
     re.IGNORECASE,
 )
 

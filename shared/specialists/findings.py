@@ -13,7 +13,7 @@ Stage = Literal["before_debate", "before_verdict"]
 Side = Literal["both", "bull", "bear"]
 Mark = Literal["supported", "contradicted", "unsourced"]
 FactStatus = Literal["found", "partly_found", "unknown"]
-MOST_DECIDING_FACTS = 4
+MOST_DECIDING_FACTS = 6
 
 
 def cut_to(most: int) -> AfterValidator:
@@ -71,7 +71,7 @@ class DecidingFact(_Part):
     """A fact that would decide the market, and how much of it research found."""
 
     question: Annotated[str, cut_to(250)]
-    """Written from the rules before any page was read, so it cannot give the price away."""
+    """Written before any page was read, or quoted from evidence, so it gives no price away."""
     status: FactStatus = "unknown"
     sources: list[int] = Field([], max_length=30)
     """The places, in its own note's `evidence`, of the items that answer it."""

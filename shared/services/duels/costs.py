@@ -15,6 +15,7 @@ from shared.config.settings import DuelDepth, Settings
 from shared.duel.depths import NoteStep, ReviewStep, VerdictStep, judges_at
 from shared.duel.lineup import JUDGE_ROLES, describe_lineup
 from shared.duel.options import DuelOptions, DuelSetup
+from shared.duel.prompts import as_sent
 from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE, Endpoint, ModelRef, endpoints
@@ -164,6 +165,7 @@ def planned_calls(
 ) -> list[tuple[str, Usage]]:
     """Return the model and usage of each call of a plan. Each reads what earlier ones added."""
     chars = len(market.question + market.rules) if market else _USUAL_MARKET_CHARS
+    is_event = bool(market and len(market.outcomes) > 2)
     calls: list[tuple[str, Usage]] = []
     known, has_evidence = _FRAME_TOKENS, False
     for stage in plan.stages if plan.conditions.has_model else ():
@@ -178,7 +180,9 @@ def planned_calls(
                     calls += _search_calls(task, settings, at_worst)
                     has_evidence = True
                 if cost.prompt:
-                    prompt = Prompt.of(f"agents.{task.agent}", cost.prompt)
+                    prompt = as_sent(
+                        Prompt.of(f"agents.{task.agent}", cost.prompt), is_event=is_event
+                    )
                     tokens = round((len(prompt.text) + chars) / _CHARS_PER_TOKEN)
                     tokens += read + cost.reads_tokens
                     most = settings.mesh_max_output_tokens

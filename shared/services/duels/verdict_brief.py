@@ -80,7 +80,7 @@ class VerdictBrief(BaseModel):
         judged_at: datetime,
     ) -> Self:
         said = reached.blind or Takeaways()
-        unfound = [each.question for each in notes.deciding_facts if each.status == "unknown"]
+        unfound = [each.question for each in notes.deciding_facts if each.status != "found"]
         next_date, next_event = _next(said, market, framing, judged_at.date())
         return cls(
             decided_by=said.decided_by,

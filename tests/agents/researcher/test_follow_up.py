@@ -15,7 +15,7 @@ from tests.support.web_search import OUTLOOK, SEARCH_KEY, Hit, gauge_missing, se
 
 TAVILY = {"tavily_api_key": SEARCH_KEY}
 GAUGE = "The gauge at Geofisico has collected 4 mm since midnight."
-HINT = "Those with money on the gauge lean wet, seven to three."
+HINT = "Those who back the gauge lean wet, seven to three."
 LISTED = "On Kalshi the gauge contract is at 44 cents."
 FILLER = [f"Station {n} reported light wind and a mild night on the coast." for n in range(3000)]
 LONG_PAGE = "\n".join([*FILLER[:2500], GAUGE, HINT, LISTED, *FILLER[2500:]])
@@ -67,6 +67,38 @@ async def test_a_whole_page_that_no_model_sifted_is_left_out(desk):
     notes = await desk.follow_up("anthropic", first)
     assert [item.text for item in notes.evidence] == [OUTLOOK.text]
     assert notes.deciding_facts[-1].status == "unknown"
+
+
+@pytest.mark.parametrize(("passage", "is_added"), [(1, True), (2, False), (9, False)])
+async def test_a_fact_that_results_raise_is_pursued_unless_it_tells_odds(desk, passage, is_added):
+    raised = {
+        "pages": [{"page": 1, "facts": [1, 2], "odds": [2]}],
+        "new_fact": {"page": 1, "passage": passage},
+        "deciding_facts": [{"fact": 4, "status": "unknown", "query": "Geofisico gauge"}],
+    }
+    desk.engines.script = lambda asked: [Hit(OUTLOOK.url, "Rain", f"{GAUGE} {HINT}")]
+    desk.model.script = lambda call: "pages" in call.dossier and json.dumps(raised)
+    findings = await desk.research("anthropic", **TAVILY)
+    assert [GAUGE in fact.question for fact in findings.deciding_facts[3:]] == [True] * is_added
+    assert [lead.query for lead in findings.leads] == ["Geofisico gauge"] * is_added
+
+
+async def test_a_page_that_settles_it_ends_the_search_and_overtakes_the_old_item(desk):
+    desk.model.script = finds_the_gauge
+    first = await desk.research("anthropic")
+    today = f"{now():%F}"
+    settled = {
+        "pages": [{"page": 1, "facts": [1], "odds": [], "answers": [1], "published": today}],
+        "overtaken": [1, 99],
+        "is_settled": True,
+        "deciding_facts": [{"fact": 3, "status": "unknown", "query": "gauge again"}],
+    }
+    desk.model.script = lambda call: (
+        json.dumps(settled) if "pages" in call.dossier else finds_the_gauge(call)
+    )
+    notes = await desk.follow_up("anthropic", first)
+    assert (len(desk.log.searches), f"{notes.evidence[-1].published_at:%F}") == (1, today)
+    assert f'overtakes "{OUTLOOK.text[:30]}' in "".join(notes.backing().notes.values())
 
 
 async def test_with_nothing_missing_it_makes_no_call(desk):

@@ -16,6 +16,7 @@ from shared.duel.model_answers import (
     HeadToHeadRuling,
     Ruling,
 )
+from shared.duel.prompts import as_sent
 from shared.llm.answer_schema import schema_of
 from shared.llm.prompt import Prompt
 from shared.llm.strict_json import InvalidAnswer, read_answer
@@ -65,6 +66,13 @@ def test_the_judge_and_the_reviewer_are_told_the_same_about_a_whole_event():
     prompts = (Prompt.of("agents.judge", f"{name}-prompt.md") for name in ("system", "review"))
     judge, reviewer = (each.text.partition("## Pricing a whole event")[2] for each in prompts)
     assert judge == reviewer != ""
+
+
+def test_only_a_whole_event_is_sent_its_section():
+    whole = Prompt("Judge.\n\n## Pricing a whole event\n\nQuantiles.\n\n## Mine\n\nBe brief.\n")
+    assert as_sent(whole, is_event=True) == whole
+    assert as_sent(whole, is_event=False).text == "Judge.\n\n## Mine\n\nBe brief.\n"
+    assert "quantiles" not in as_sent(Prompt.of("agents.judge"), is_event=False).text
 
 
 @pytest.mark.parametrize(

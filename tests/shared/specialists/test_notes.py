@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.calendar import agent as calendar
-from shared.specialists.evidence import held_by, numbered, quotes_odds
+from shared.specialists.evidence import held_by, looks_like_odds, numbered, quotes_odds
 from shared.specialists.findings import Item
 from tests.support.research import job_about
 
@@ -61,6 +61,12 @@ def test_odds_are_recognised(text, expected):
     assert quotes_odds(text) is expected
 
 
+def test_a_bare_share_of_a_hundred_is_odds_and_a_statistic_is_not():
+    odds = ["They make it 37.5 in a hundred.", "40 in 100 that he does.", "Gamblers like it."]
+    facts = ["It helps 3 in 100 patients.", "It strikes 4 in 100,000.", "Voted 5 to 2 against."]
+    assert [text for text in odds + facts if looks_like_odds(text)] == odds
+
+
 async def test_the_calendar_reads_the_zone_and_the_dates_in_the_rules():
     job = job_about(
         question="Will it pass by Jan 5?",
@@ -70,7 +76,8 @@ async def test_the_calendar_reads_the_zone_and_the_dates_in_the_rules():
     )
     assert (await calendar.write_note(job)).for_models == (
         "The rules keep time in America/New_York. "
-        "It closes on Tuesday 05 January 2027 at 23:59 EST, in 5.1 days. "
+        "Trading closes on Tuesday 05 January 2027 at 23:59 EST, in 5.1 days; "
+        "a deadline in the rules may differ. "
         '"Jan 5" is Tuesday 05 January 2027, in 5 days. '
         '"December 20, 2026" is Sunday 20 December 2026, 11 days ago.'
     )
