@@ -143,6 +143,16 @@ async def forecasts_on(tx: Transaction, market: Market, most: int) -> list[str]:
     return [row["id"] for row in rows]
 
 
+async def proven_among(tx: Transaction, duel_ids: Collection[str]) -> set[str]:
+    """Return those of these duels whose forecaster was proven at the verdict."""
+    rows = await tx.rows(
+        "SELECT duel_id FROM assessments WHERE duel_id IN (SELECT value FROM json_each(?))"
+        " AND json_extract(assessment, '$.proven')",
+        json.dumps(list(duel_ids)),
+    )
+    return {row["duel_id"] for row in rows}
+
+
 async def _holdings(tx: Transaction, where: str, value: object) -> list[Holding]:
     found = []
     for row in await tx.rows(f"SELECT * FROM holdings WHERE {where} ORDER BY rowid", value):

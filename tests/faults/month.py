@@ -19,10 +19,11 @@ import httpx2
 import psutil
 
 from shared.config.home import Home
-from tests.faults import month_checks
+from tests.faults import month_checks, wallet
 from tests.faults.exchange import NOISY, SKILLED, Exchange, shifted
+from tests.support.holdings import WALLET
 from tests.support.inboxes import Inbox
-from tests.support.model_server import refusal
+from tests.support.model_server import Call, refusal
 from tests.support.product import CLAUDE, Product
 from tests.support.server import Reply
 
@@ -31,6 +32,7 @@ _USAGE = {"input_tokens": 2000, "output_tokens": 6700}
 """Three such calls cost $0.32, as a standard duel does."""
 _HOURS = range(1, 24, 3)
 _PATIENCE_S = 300
+_READS_A_TURN = 4
 _OUTAGES = {"polymarket": (16, 28), "key": (31, 43), "kalshi": (124, 136)}
 _KILLS = {7: "scheduler", 49: "everything", 103: "moderator", 148: "bookkeeper"}
 """By the hour of the week. Each waits for a judge to be in mid-call."""
@@ -38,7 +40,7 @@ _OFF_FOR = timedelta(hours=8)
 
 
 class Month:
-    def __init__(self, product, inbox, markets, budget_usd, seed):
+    def __init__(self, product, inbox, markets, budget_usd, seed, holdings):
         """The league has twice `budget_usd` a day."""
         self.product, self.inbox, self.budget_usd, self.seed = product, inbox, budget_usd, seed
         self.exchange = Exchange(product, markets, seed)
@@ -46,6 +48,8 @@ class Month:
         self.cut_off, self.held_games = set(), set()
         today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         self.began = today + timedelta(days=1)
+        ends_at = self.began + timedelta(days=60)
+        self.wallet = wallet.Wallet(product, self.exchange, holdings, ends_at, seed)
         self._down, self._victims, self._off_until, self._shift_s = set(), [], None, 0
         self._clock = product.home / "clock"
         self._clock.write_bytes(bytes(8))
@@ -66,6 +70,8 @@ class Month:
         product.model.receive = self._billed
         for name, venue in (("polymarket", product.gamma), ("kalshi", product.kalshi)):
             venue.receive = self._unless_down(name, venue.answer)
+        flickering = self.wallet.with_flickers(product.gamma.answer)
+        product.gamma.receive = self._unless_down("polymarket", flickering)
 
     def now(self):
         return datetime.now(UTC) + timedelta(seconds=self._shift_s)
@@ -76,9 +82,11 @@ class Month:
     def live(self, days, tell=lambda day: None):
         self._set_clock(self.began + timedelta(hours=_HOURS[0]))
         self._switch_on()
+        self.product.post("/api/holdings/follow", account=WALLET).raise_for_status()
         for day in range(days):
             for hour in _HOURS:
                 self._pass(24 * day + hour)
+                self._trade()
             self._wait(lambda: len(self.notices("digest")) > len(self.days))
             self.days.append(self._take_stock())
             tell(self.days[-1])
@@ -88,6 +96,17 @@ class Month:
         """One that is delivered twice has the same id both times."""
         sent = (each for each in self.inbox.bodies("/hook") if each["event"] == event)
         return list({each["id"]: each for each in sent}.values())
+
+    def _trade(self):
+        """Change the wallet's prices, and let a running mesh read them before the clock jumps."""
+        self.wallet.trade()
+        if self._off_until or "polymarket" in self._down:
+            return
+        for move in self.wallet.moves:
+            move.due_at = move.due_at or self.now()
+        reads = self.wallet.reads + _READS_A_TURN
+        self._wait(lambda: self._off_until or self.wallet.reads >= reads)
+        self._wait(lambda: self._off_until or wallet.all_is_told(self))
 
     def _switch_on(self):
         league = [word for name in (SKILLED, NOISY) for word in ("--forecaster", name)]
@@ -183,12 +202,18 @@ class Month:
         if "key" in self._down:
             return refusal(401, "invalid x-api-key")
         reply = self.product.model.answer(request)
-        if "usage" in reply.body:
+        if "usage" in reply.body and not self._is_research(Call(request)):
             reply.body["usage"] = _USAGE
         return reply
 
+    @staticmethod
+    def _is_research(call):
+        return call.role == "researcher" or "look_for" in call.dossier
+
     def _think(self, call):
         """Both see the truth or the price through noise, as the judges in docs/proof.md do."""
+        if self._is_research(call):
+            return None
         model = f"anthropic:{call.body['model']}"
         fact = self.exchange.fact_in(call.dossier["market"]["question"])
         self.answered[model, fact.name, call.step] += 1
@@ -218,9 +243,9 @@ class Month:
 
 
 @contextmanager
-def lived(home, days, markets, budget_usd, seed=1, tell=lambda day: None):
+def lived(home, days, markets, budget_usd, seed=1, tell=lambda day: None, holdings=50):
     with Product(home) as product, Inbox() as inbox:
-        month = Month(product, inbox, markets, budget_usd, seed)
+        month = Month(product, inbox, markets, budget_usd, seed, holdings)
         month.live(days, tell)
         yield month
 
@@ -249,6 +274,11 @@ def main():
         lived(options.home or scratch, 30, 5000, 5, options.seed, _tell) as month,
     ):
         print("Faults:", dict(month.faults))
+        waits, noises = [*wallet.waits(month)], dict(month.wallet.noises)
+        print(
+            f"Moves: {len(waits)}, told within {max(waits).total_seconds():.0f} s. Noise: {noises}"
+        )
+        print("Alerts:", dict(Counter(each["event"] for each in month.inbox.bodies("/hook"))))
         broken = month_checks.broken(month, *month_checks.ALWAYS, *month_checks.OVER_A_MONTH)
         print(json.dumps(broken, indent=2, default=str) if broken else "Every check holds.")
     sys.exit(bool(broken))

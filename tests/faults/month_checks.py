@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import timedelta
 
+from tests.faults import wallet
 from tests.faults.exchange import NOISY, SKILLED
 
 UNREAD = """SELECT 1 FROM forecast_results
@@ -161,6 +162,8 @@ ALWAYS = (
     the_formula_forecast_each_bitcoin_market_once,
     the_record_verifies,
     nothing_hit_a_bug,
+    wallet.each_real_move_has_one_alert_within_a_poll_and_noise_has_none,
+    wallet.each_large_move_is_followed_up_after_one_search,
 )
 OVER_A_MONTH = (
     a_hundred_events_count_within_14_days,

@@ -170,8 +170,12 @@ async def _advise(
 
 async def _latest(tx: Transaction, held: Holding, in_all: Decimal) -> HoldingAdvice | None:
     """Return the newest advice, unless an earlier one from a proven forecaster still stands."""
-    found = []
-    for duel_id in await holdings.forecasts_on(tx, held.market, _DUELS_TO_WEIGH):
+    found: list[HoldingAdvice | None] = []
+    duel_ids = await holdings.forecasts_on(tx, held.market, _DUELS_TO_WEIGH)
+    proven = await holdings.proven_among(tx, duel_ids[1:]) if duel_ids[1:] else set()
+    for duel_id in duel_ids:
+        if any(found) and duel_id not in proven:
+            continue
         duel, (_, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
         if duel and assessment:
             found.append(await _advise(tx, duel, assessment, held, in_all))
