@@ -271,7 +271,7 @@ def main():
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as scratch,
-        lived(options.home or scratch, 30, 5000, 5, options.seed, _tell) as month,
+        lived(options.home or scratch, 30, 5000, 9, options.seed, _tell) as month,
     ):
         print("Faults:", dict(month.faults))
         waits, noises = [*wallet.waits(month)], dict(month.wallet.noises)

@@ -99,9 +99,15 @@ def all_is_told(month):
 
 
 def _unexplained(month):
-    moves = month.notices("move")
-    large = {each["id"] for each in moves if abs(each["to_price"] - each["from_price"]) > 0.0999}
-    return large ^ {each["move_id"] for each in month.notices("reason")}
+    """The large moves with no follow-up, unless the day had had its five, and the reverse."""
+    followed, times, wrong = {each["move_id"] for each in month.notices("reason")}, [], []
+    for move in month.notices("move"):
+        at = datetime.fromisoformat(move["at"])
+        is_large = abs(move["to_price"] - move["from_price"]) > 0.0999
+        is_due = is_large and sum(at - each < timedelta(days=1) for each in times) < 5
+        times += [at] * is_due
+        wrong += [move["message"]] * (is_due != (move["id"] in followed))
+    return wrong
 
 
 def each_real_move_has_one_alert_within_a_poll_and_noise_has_none(month):

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from agents.bookkeeper.matcher import Matcher
 from agents.bookkeeper.reservations import Reservations
 from agents.scheduler.alert_triggers import AlertTriggers
 from agents.scheduler.my_markets.monitor import MarketMonitor
@@ -27,6 +28,7 @@ from shared.services.my_markets.listing import my_markets
 from shared.services.my_markets.report import my_markets_report
 from shared.specialists.findings import Item
 from shared.store import alerts, jobs, watches
+from tests.support.games import Fixture
 from tests.support.holdings import WALLET, numbered
 from tests.support.kalshi import kalshi_market
 from tests.support.record import MODEL
@@ -378,10 +380,34 @@ async def test_500_holdings_are_read_in_batches(desk):
         await step
         return len(gamma.requests), len(kalshi.requests)
 
-    # A profile, a page of positions, eight batches and five books; two batches and a series.
-    assert await requests(desk.bench.follow(WALLET)) == (15, 0)
+    # The account takes three, its markets eight and its books five. The file has one series.
+    assert await requests(desk.bench.follow(WALLET)) == (16, 0)
     assert await requests(desk.bench.load(*(f"kalshi:{e},Yes,5" for e in tickers))) == (0, 3)
     assert await requests(desk.checks(1)) == (8, 2)
     desk.rows[1] |= quoted_at(0.72)
     assert await requests(desk.bench.keeper.poll_once(spares_books=True)) == (10, 2)
     assert len((await desk.report()).holdings) == 500
+
+
+async def test_one_game_at_two_venues_is_one_risk_and_one_alert(desk):
+    game = Fixture(desk.at + timedelta(days=3))
+    row = game.list_on_polymarket(desk.product.gamma)
+    denver, kansas = game.list_on_kalshi(desk.product.kalshi)
+    await desk.bench.add(f"polymarket:{row['id']}", "Broncos", 100)
+    await desk.bench.add(f"kalshi:{kansas['ticker']}", "Yes", 30)
+    await desk.bench.add(f"kalshi:{denver['ticker']}", "No", 10)
+    await Matcher(desk.settings, desk.database, desk.bench.venues).price_once()
+    await desk.bench.keeper.poll_once()
+    (event,) = (await desk.report()).exposure
+    assert endings(event) == [{"Broncos": 100, "Chiefs": 40}]
+    assert event.at_risk_usd == event.worth_usd - 40
+    await desk.checks()
+    row |= quoted_at(0.34)
+    kansas |= {
+        "yes_bid_dollars": "0.6500",
+        "yes_ask_dollars": "0.6700",
+        "last_price_dollars": "0.66",
+    }
+    await desk.checks()
+    (alert,) = await desk.said()
+    assert alert.endswith("In all, you are down $7.00 on this event.")
