@@ -154,10 +154,13 @@ def test_a_watch_debates_after_a_move_and_tells_the_webhook(product):
         assert (terms["every_s"], terms["move"]) == (12 * 3600, 0.02)
         moved = {"outcomePrices": ["0.7", "0.3"], "bestBid": 0.69, "bestAsk": 0.71}
         product.gamma.markets = [gamma_market(**moved)]
-        eventually(lambda: len(hook.requests) == 3)
-        product.gamma.markets = [gamma_market(closed=True, outcomePrices=["1", "0"])]
         eventually(lambda: len(hook.requests) == 4)
-    refused, opened, closed, ended = (request.body for request in hook.requests)
+        product.gamma.markets = [gamma_market(closed=True, outcomePrices=["1", "0"])]
+        eventually(lambda: len(hook.requests) == 5)
+    refused, opened, *between, ended = (request.body for request in hook.requests)
+    move, closed = sorted(between, key=lambda each: each["event"])
+    assert (move["event"], move["from_price"], move["to_price"]) == ("move", 0.437, 0.7)
+    assert closed["message"].startswith("Yes rose from 43.7 to 70 cents in ")
     assert refused == opened
     assert (opened["position"], closed["position"]) == ("moderate YES", "neutral")
     assert "unproven" in opened["message"]

@@ -121,13 +121,17 @@ def each_forecast_was_stamped_once(world):
 
 
 def notices_were_made_once_and_delivered(world):
-    """One is sent again only until the store has its delivery. One that failed may still wait."""
+    """One is sent again only until the store has its delivery. One that failed may still wait.
+
+    One that the day had no room for is never due, and never tried.
+    """
     owed = world.product.sql(
-        "SELECT id FROM alerts WHERE rowid <= ? AND (due_at ISNULL OR tries = 0)",
+        "SELECT id FROM alerts WHERE rowid <= ? AND (due_at ISNULL) != (tries = 0)",
         world.notices_by_the_calm,
     )
     doubled = world.product.sql(
-        "SELECT event, market_id FROM alerts WHERE event != 'paused' GROUP BY event, market_id,"
+        "SELECT event, market_id FROM alerts WHERE event NOT IN ('paused', 'more', 'closing')"
+        " GROUP BY event, market_id,"
         " json_extract(body, '$.duel_id'), json_extract(body, '$.action'),"
         " json_extract(body, '$.digest.day') HAVING COUNT(*) > 1"
     )

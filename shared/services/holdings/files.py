@@ -66,7 +66,7 @@ def _sheet_in(text: str, formats: Sequence[HistoryFormat], name: str) -> Sheet:
     if sheet is None:
         raise MeshError(
             f"{name} has no header row with a market and a shares column, nor with all the "
-            "columns of a venue's history; see docs/holdings.md.",
+            "columns of a venue's history; see docs/my-markets.md.",
             BAD_REQUEST,
         )
     if not any(sheet.rows()):
