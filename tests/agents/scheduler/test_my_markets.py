@@ -385,7 +385,7 @@ async def test_500_holdings_are_read_in_batches(desk):
     assert await requests(desk.bench.load(*(f"kalshi:{e},Yes,5" for e in tickers))) == (0, 3)
     assert await requests(desk.checks(1)) == (8, 2)
     desk.rows[1] |= quoted_at(0.72)
-    assert await requests(desk.bench.keeper.poll_once(spares_books=True)) == (10, 2)
+    assert await requests(desk.bench.keeper.poll_once(spares_books=True)) == (11, 2)
     assert len((await desk.report()).holdings) == 500
 
 
