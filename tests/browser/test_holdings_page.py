@@ -108,7 +108,7 @@ def test_a_proposed_match_is_confirmed_and_then_priced(visit, mesh, flaws):
     mesh.model.script = lambda call: json.dumps({"differences": [HOSTILE], "verdict": "same"})
     mesh.post("/api/holdings", market_id="polymarket:77", outcome="Yes", shares=10)
     mesh.post("/api/matches", market_id="polymarket:77", other_id="kalshi:KXWET-99-A")
-    page = visit.open("duels/~holdings")
+    visit.open("duels/~holdings")
     held = visit.card("Held and watched").get_by_role("listitem").filter(has_text="Porto").first
     held.get_by_role("button", name="Same contract").click()
     expect(held).to_contain_text("Yes costs 42.7¢ after fees on Kalshi")
