@@ -77,20 +77,26 @@ class Matcher:
             if each.game and each.ref not in known and self._is_due(each, _GAME_AGAIN_AFTER):
                 by_game.setdefault((each.venue, each.game.id), []).append(each)
         for contracts in [*by_game.values()][:_GAMES_A_ROUND]:
-            await self._look_for(contracts, self._venues.same_game)
+            await self._look_for(contracts, self._same_game(contracts))
 
     async def propose_once(self) -> None:
         """Search for a few of the other markets, the most at stake first."""
-
-        async def proposals(contracts: list[Market]) -> list[Match]:
-            alike = self._venues.alike
-            return [proposal(each, other) for each in contracts for other in await alike(each)]
-
         mine, known = await self._mine()
         new = [each for each in mine if not (each.game or each.ref in known)]
         due = [each for each in new if self._is_due(each, _SEARCH_AGAIN_AFTER)]
         for each in due[:_SEARCHES_A_ROUND]:
-            await self._look_for([each], proposals)
+            await self._look_for([each], self._proposals(each))
+
+    async def _same_game(self, contracts: list[Market]) -> list[Match]:
+        # A holding is stored without its rules, so it is read again.
+        quotes = (await self._venues.requote_many(contracts)).values()
+        fresh = [each for each in quotes if isinstance(each, Market)]
+        return await self._venues.same_game(fresh) if fresh else []
+
+    async def _proposals(self, market: Market) -> list[Match]:
+        if alike := await self._venues.alike(market):
+            market = await self._venues.requote(market)
+        return [proposal(market, other) for other in alike]
 
     async def _mine(self) -> tuple[list[Market], dict[str, list[Match]]]:
         """Return the open contracts that are held or watched for money, and their matches."""
@@ -108,19 +114,13 @@ class Matcher:
         looked_at = self._looked_at.get(market.ref)
         return looked_at is None or abs(now() - looked_at) >= again_after
 
-    async def _look_for(
-        self, contracts: list[Market], find: Callable[[list[Market]], Awaitable[list[Match]]]
-    ) -> None:
-        # A holding is stored without its rules.
-        quotes = (await self._venues.requote_many(contracts)).values()
-        fresh = [each for each in quotes if isinstance(each, Market)]
+    async def _look_for(self, contracts: list[Market], search: Awaitable[list[Match]]) -> None:
         try:
-            found = await find(fresh) if fresh else []
+            found = await search
         except MeshError as error:
             log.warning("could not look for %s on other venues: %s", contracts[0].ref, error)
             return
-        finally:
-            self._looked_at |= {each.ref: now() for each in contracts}
+        self._looked_at |= {each.ref: now() for each in contracts}
         async with self._database.writing() as tx:
             for match in found:
                 if await matches.get(tx, match.market.ref, match.other.ref) is None:

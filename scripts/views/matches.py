@@ -38,7 +38,7 @@ def show_matches(matches: list[MatchSummary]) -> None:
         say("No match was found. If you know of one, give it as the second market.")
     for each in matches:
         say(f"{_STATES[each.state]} on {each.venue_title}: {each.question}", "bold")
-        for line in (each.sides, *(price.sentence for price in each.prices), *each.differences):
+        for line in (each.sides, *(price.sentence for price in each.prices[:1]), *each.differences):
             say_indented(line)
         if each.state == "proposed":
             command = f"mesh markets match {each.market_id} {each.other_id}"

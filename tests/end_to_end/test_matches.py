@@ -46,6 +46,9 @@ def test_a_game_on_two_venues_shows_both_costs_and_is_one_event(mesh):
     shown = told[0].dossier["trading"]["other_venues"]
     assert [(each["side"], each["price"]) for each in shown] == [("Broncos", 0.4), ("Chiefs", 0.6)]
 
+    advice = [holding(mesh, id)["advice"] for id in (here, there)]
+    assert [each["probability"] for each in advice] == [0.72, 0.28]
+
     whole = mesh.json("run-duel", there.rpartition("-")[0], "--depth", "quick", env=ENV)
     assert [each["venue"] for each in whole["other_prices"]] == ["polymarket"]
     assert events_of(mesh, "fan", (here, "Broncos"), (there, "Yes")) == 1

@@ -22,6 +22,21 @@ def prices_for(held: Holding, matches: list[Match]) -> list[OtherPrice]:
     return other_prices(current, index, held.side)
 
 
+def as_listed_elsewhere(held: Holding, matches: list[Match]) -> list[Holding]:
+    """Return a holding in a game, at its own price, under each other venue's contract."""
+    return [
+        held.model_copy(
+            update={
+                "market": each.other,
+                "contract": each.other.ref,
+                "is_first_side": held.is_first_side != each.is_opposite,
+            }
+        )
+        for each in matches
+        if each.state == "game"
+    ]
+
+
 def proposals_for(held: Holding, matches: list[Match]) -> list[MatchSummary]:
     """Return the pairs that wait for the user, on venues where none is settled."""
     settled = {each.other.venue for each in matches if each.is_sure}

@@ -25,11 +25,16 @@ export const otherPrice = ({ sentence, crosses, differences, url, question, outc
 /** @param {Api.MatchSummary} match */
 export function proposedMatch(match) {
   const { market_id, other_id, is_opposite } = match;
+  const props = { key: `${market_id} ${other_id}`, class: "small" };
+  /** @param {object} order @returns {Promise<Api.MatchList>} */
+  const send = (order) => post("/api/matches", { market_id, other_id, ...order });
   /** @param {string} label @param {object} order */
-  const decide = (label, order) =>
-    command(label, () => post("/api/matches", { market_id, other_id, ...order }), {
-      key: `${market_id} ${other_id}`,
-    });
+  const decide = (label, order) => command(label, () => send(order), props);
+  async function compare() {
+    if (!(await send({})).matches[0]?.compared_by) {
+      throw new Error("No model is connected, so read both markets' rules yourself.");
+    }
+  }
   return [
     h(
       "p",
@@ -41,7 +46,7 @@ export function proposedMatch(match) {
     h(
       "div.row",
       null,
-      !match.compared_by && decide("Compare the rules", {}),
+      !match.compared_by && command("Compare the rules", compare, props),
       decide("Swap the sides", { opposite: !is_opposite }),
       decide("Same contract", { decision: "confirm" }),
       decide("Not the same", { decision: "reject" }),
