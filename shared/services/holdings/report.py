@@ -19,7 +19,7 @@ from shared.money import Amount, Share
 from shared.record.standings import trust_against
 from shared.scoring.later_price import LaterPrice
 from shared.scoring.trust import Bar
-from shared.services.holdings.elsewhere import prices_for, proposals_for
+from shared.services.holdings.elsewhere import as_listed_elsewhere, prices_for, proposals_for
 from shared.store import duels, holdings, later_prices, matches
 from shared.store.database import Transaction
 from shared.store.duels import Duel
@@ -100,8 +100,11 @@ async def holdings_report(tx: Transaction) -> HoldingsList:
     every = await holdings.every(tx)
     lines = [_line(each, await _latest(tx, each, in_all)) for each, in_all in _with_totals(every)]
     paired = await matches.of_markets(tx, [each.market_id for each in every])
-    for held, line in zip(every, lines, strict=True):
+    for (held, in_all), line in zip(_with_totals(every), lines, strict=True):
         if found := paired.get(held.market_id):
+            # A game is debated on one venue only, and that verdict serves for both.
+            for twin in as_listed_elsewhere(held, found):
+                line.advice = line.advice or await _latest(tx, twin, in_all)
             line.other_prices = prices_for(held, found)
             line.proposed_matches = proposals_for(held, found)
     lines.sort(key=_urgency)

@@ -22,7 +22,9 @@ from tests.support.venues import Gamma
 async def test_it_proposes_unasked_and_hides_a_price_that_it_cannot_read(tmp_path, monkeypatch):
     with Gamma() as gamma, Kalshi() as kalshi:
         urls = {f"polymarket_{api}_url": gamma.url for api in ("gamma", "clob")}
-        settings = Settings(kalshi_api_url=kalshi.url, kalshi_requests_per_s=1000, **urls)
+        settings = Settings(
+            kalshi_api_url=f"{kalshi.url}/trade-api/v2", kalshi_requests_per_s=1000, **urls
+        )
         game = Fixture(clock.now() + timedelta(days=1))
         id, _ = game.list_on_polymarket(gamma)["id"], game.list_on_kalshi(kalshi)
         question = gamma.markets[0]["question"]
