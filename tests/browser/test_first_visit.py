@@ -51,7 +51,7 @@ def test_the_example_duel_says_how_it_was_made_and_calls_nothing(visit, mesh):
     page.get_by_role("link", name="View example duel").click()
     expect(page.locator("main")).to_contain_text("not the output of a run")
     expect(visit.card("Verdict")).to_contain_text(re.compile(r"Worth a lookNo is.*Edge\+18.0 pts"))
-    expect(page.locator(".side.bull")).to_contain_text("Contradicted")
+    expect(page.locator(".brief")).to_contain_text("A provisional one counts.")
     assert [len(each.requests) for each in outside] == asked
     assert mesh.sql("SELECT 1 FROM duels") == []
 
