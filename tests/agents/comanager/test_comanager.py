@@ -280,6 +280,7 @@ async def test_the_official_mcp_client_runs_a_duel_and_proposes(mesh):
             "resume_duel",
             "cancel_duel",
             "ask_duel",
+            "forecast",
             "search_markets",
             *(f"start_{kind}" for kind in ("scan", "watch", "backtest", "rejudging")),
             "stop_job",
