@@ -75,7 +75,9 @@ COMMANDS = {
     "digest": CommandEntry(
         "digest", "Show the last day. It has results, changed advice, disagreements and spend."
     ),
-    "duels": CommandEntry("duels", "List, show, ask about, cancel and replay duels.", ["rejudge", "backtest"]),
+    "duels": CommandEntry(
+        "duels", "List, show, ask about, cancel and replay duels.", ["rejudge", "backtest"]
+    ),
     "bets": CommandEntry(
         "bets", "List the paper and shadow books' bets, newest first. No real money moves."
     ),
