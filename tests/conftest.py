@@ -25,11 +25,13 @@ def pytest_itemcollected(item):
 
 
 @pytest.fixture(autouse=True)
-def no_real_settings(monkeypatch):
+def no_real_settings(monkeypatch, tmp_path_factory):
     """A developer's own keys and addresses must never reach a test."""
     for name in filter(is_setting, list(os.environ)):
         monkeypatch.delenv(name)
     monkeypatch.setenv("MESH_TIMESTAMP_URLS", "")
+    # Every worker plays the same wallet, and must not meet the others' locks on it.
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
 
 
 @pytest.fixture

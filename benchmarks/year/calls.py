@@ -199,12 +199,14 @@ TENFOLD = [
 _SERVES = "it runs until it is stopped; `benchmarks.footprint` times a start"
 _STOPPED = "it needs the mesh to be stopped, and reads no history"
 _SEARCHES = "it searches for as long as it is told to, and reads no home; see `benchmarks.collider`"
+_CHAINS = "it waits on two outside chains, and reads no history"
 _PLUMBING = "every other method of the client is timed through it"
 EXCUSED = {
     **{f"command mesh {each}": _SERVES for each in ("start", "agent", "bridge", "mcp")},
     **{f"command mesh keys {e}": _STOPPED for e in ("add", "rotate", "revoke", "start-over")},
     **{f"command mesh collider {each}": _SEARCHES for each in ("plan", "match")},
     **{f"client {each}": _PLUMBING for each in ("get", "post", "delete", "close")},
+    **{f"command mesh wallet {each}": _CHAINS for each in ("balance", "fund", "withdraw")},
     "route GET /api/venues": "it reads nothing that is stored",
     "command mesh stop": "it would end the mesh that the other calls need",
     "command mesh repair": "it acts only on a damaged file",

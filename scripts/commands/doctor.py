@@ -30,6 +30,7 @@ def doctor(
     online: Annotated[
         bool, typer.Option("--online", help="Also try venues, sources and model keys, at no cost.")
     ] = False,
+    rc1: Annotated[bool, typer.Option("--rc1", help="Check the public RC1 network.")] = False,
     rpc: Annotated[
         str | None, typer.Option(help="A Collider node to check. Nothing is staked.")
     ] = None,
@@ -38,7 +39,7 @@ def doctor(
     home_folder: HomeOption = None,
 ) -> None:
     """Check the set-up, and say what to change."""
-    flags = {"COLLIDER_RPC_URL": rpc, "COLLIDER_SIM_WASM": wasm}
+    flags = {"COLLIDER_RC1": rc1, "COLLIDER_RPC_URL": rpc, "COLLIDER_SIM_WASM": wasm}
     os.environ.update({name: str(value) for name, value in flags.items() if value})
     try:
         home, settings = open_home(home_folder)

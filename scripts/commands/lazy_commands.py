@@ -86,9 +86,7 @@ COMMANDS = {
     ),
     "autopilot": CommandEntry("autopilot", "Build a record unattended, within a daily budget."),
     "jobs": CommandEntry("jobs", "Follow and stop scans, watches, backtests and re-judgings."),
-    "wallet": CommandEntry(
-        "wallet", "Make or import the wallet that signs throws on Collider RC1."
-    ),
+    "wallet": CommandEntry("wallet", "Make, fund and empty the wallet that plays on Collider RC1."),
     "collider": CommandEntry(
         "collider", "Watch and steer the Collider planner, or run it on a file."
     ),

@@ -70,6 +70,9 @@ def start(
         typer.Option(metavar="NAME", help="Leave out an agent, to run it with `mesh agent`."),
     ] = None,
     home_folder: HomeOption = None,
+    rc1: Annotated[
+        bool, _planner("The public RC1 test network, in place of the arena.", "--rc1")
+    ] = False,
     rpc: Annotated[str | None, _planner("An outside chain, in place of the arena.")] = None,
     wasm: Annotated[Path | None, _planner("The real engine, sim_core.wasm.")] = None,
     cluster: Annotated[
@@ -103,6 +106,7 @@ def start(
         "MESH_PORT": port,
         "MESH_HOST": host,
         "MESH_LISTEN": listen,
+        "COLLIDER_RC1": rc1 or None,
         "COLLIDER_RPC_URL": rpc,
         "COLLIDER_SIM_WASM": wasm,
         "COLLIDER_CLUSTER": cluster,
@@ -170,7 +174,7 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
 
 def _check_collider_desk(home: Home, settings: Settings) -> PlayMode:
     mode = PlayMode.of(home, settings)
-    if settings.mesh_arena_protocol == "rc1" and not mode.rpc:
+    if settings.collider_rc1 or (settings.mesh_arena_protocol == "rc1" and not mode.rpc):
         require_extra()
     if mode.wasm:
         load_engine(mode.wasm)

@@ -18,7 +18,8 @@ class Connection:
         self._chain = chain
         self._mode = mode
         self._address = address
-        self._loader = WalletLoader(mode.wallet_file, mode.passphrase_file, passphrase)
+        domain = mode.network.domain if mode.rpc else None
+        self._loader = WalletLoader(mode.wallet_file, mode.passphrase_file, passphrase, domain)
         self._release: Release | None = None
 
     async def release(self) -> Release:

@@ -7,16 +7,22 @@ from urllib.parse import urlsplit
 
 from mesh.errors import MeshError
 from mesh.text import Redactor
+from shared.collider.rc1.bridge import ENGINE_SOURCE
 from shared.collider.rc1.network import ARENA, Network
 from shared.collider.settings import in_force, read_settings
 from shared.config.home import Home
-from shared.config.settings import Settings
+from shared.config.settings import PLANNER_FILES, Settings
 
 PRACTICE = "practice"
 
 
 def settings_path(home: Home, environment: Settings) -> Path:
-    return home.root / (environment.collider_data_dir or "data") / "settings.json"
+    return home.root / (environment.collider_data_dir or "data") / environment.planner_file_name
+
+
+def settings_paths(home: Home, environment: Settings) -> list[Path]:
+    """Return each of the planner's settings files, whichever is in force."""
+    return [settings_path(home, environment).with_name(name) for name in PLANNER_FILES]
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,11 @@ class PlayMode:
     def of(cls, home: Home, environment: Settings) -> Self:
         path = settings_path(home, environment)
         settings = in_force(read_settings(path), environment)
+        if environment.collider_rc1 and not settings.wasm:
+            raise MeshError(
+                "RC1 needs Collider's engine, which has no licence for us to ship; download "
+                f"{ENGINE_SOURCE} and name it with --wasm."
+            )
         if settings.rpc and not settings.wasm:
             raise MeshError(
                 "An outside chain needs the real engine, since the practice one cannot predict it; "

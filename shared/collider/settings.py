@@ -14,6 +14,7 @@ from mesh.files import replace_file
 from shared.clock import Moment
 from shared.collider.camel_models import Camel, Count, Label, Omissible, Usd
 from shared.collider.doctrine import ChosenWeights, PackId, Profile, RiskMode, resolve_profile
+from shared.collider.rc1.bridge import node_url
 from shared.collider.units import CLC, USDC, AssetId, Id, Units
 from shared.config.json_toml import nearest, read_document, read_text
 from shared.config.secrets import without_secrets
@@ -182,6 +183,8 @@ def read_settings(path: Path) -> PlannerSettings:
 def in_force(stored: PlannerSettings, environment: Settings) -> PlannerSettings:
     """Return the stored settings, overridden by any flags and `COLLIDER_*` variables."""
     settings = stored
+    if environment.collider_rc1:
+        settings = stored.model_copy(update={"rpc": node_url(environment)})
     for variable, field in _OVERRIDES.items():
         if (value := getattr(environment, variable)) is None:
             continue

@@ -56,7 +56,7 @@ def require_harmless(home: Home, settings: Settings, files: Mapping[Path, list[s
     for path in [home.keys, home.data, *home.data.rglob("*"), *home.root.glob("data.db*")]:
         if path.is_symlink():
             raise _untrusted(home, f"{path} is a link, so writing it would change another file")
-    planner_file = home.data / "settings.json"
+    planner_file = home.data / settings.planner_file_name
     if settings.collider_live and planner_file.exists():
         raise _untrusted(home, f"{planner_file} would set the limits of live play")
 

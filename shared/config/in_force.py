@@ -20,7 +20,7 @@ _ENFORCED = (
     *("mesh_bankroll_usd", "mesh_max_market_usd", "mesh_max_event_usd", "mesh_max_day_usd"),
     *("collider_live", "collider_dry_run", "collider_default_asset", "collider_default_amount"),
     *("collider_max_throws_per_game", "collider_max_throws_per_session"),
-    "collider_min_ms_between_live_throws",
+    *("collider_min_ms_between_live_throws", "collider_rc1"),
 )
 
 

@@ -53,6 +53,8 @@ TIMESTAMP_URLS = (
     "https://timestamp.sigstore.dev/api/v1/timestamp",
     "http://timestamp.identrust.com",
 )
+PLANNER_FILE, RC1_PLANNER_FILE = PLANNER_FILES = ("settings.json", "rc1-settings.json")
+"""The public RC1 network has its own, so that no limit raised for practice is raised there."""
 OFF_WHEN_EMPTY = ("mesh_timestamp_urls",)
 """For any other setting, an empty value is the same as none."""
 
@@ -209,6 +211,10 @@ class Settings(BaseSettings, VenueSettings):
     collider_network_domain: Hex32 | None = None
     collider_evm_chain_id: int | None = Field(None, ge=1, lt=2**63)
     collider_tokens: Annotated[dict[Hex32, Hex20], BeforeValidator(from_json)] = {}
+    collider_rc1: bool = False
+    collider_rc1_url: Url = "https://v2.cryptocollider.com:8443"
+    collider_evm_rpc_url: Url = "https://api.avax-test.network/ext/bc/C/rpc"
+    collider_bridge: Annotated[dict[str, Any], BeforeValidator(from_json)] = {}
     mesh_arena_protocol: Annotated[Protocol, BeforeValidator(lambda text: str(text).lower())] = (
         "beta"
     )
@@ -261,6 +267,10 @@ class Settings(BaseSettings, VenueSettings):
 
     def database(self, home: Home) -> Path:
         return home.root / (self.delphi_duel_db or Path("data.db")).expanduser()
+
+    @property
+    def planner_file_name(self) -> str:
+        return RC1_PLANNER_FILE if self.collider_rc1 else PLANNER_FILE
 
     def passphrase_file(self, home: Home) -> Path | None:
         named = self.collider_passphrase_file

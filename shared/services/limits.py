@@ -35,6 +35,7 @@ _SWITCHED_OFF_BY: dict[str, object] = {
     **dict.fromkeys(("mesh_webhook_url", "mesh_digest_at", "searxng_url", "news_rss_url")),
     "collider_cluster": None,
 }
+_OUTSIDE_CHAINS = ("collider_rpc_url", "collider_rc1")
 _LISTS = ("mesh_timestamp_urls", "mesh_notify_urls", "mesh_formulas")
 
 
@@ -51,7 +52,7 @@ def tightened(home: Home, current: Settings, wanted: Settings) -> Settings:
             changes[name] = None
     if wanted.mesh_search == "searxng" and current.mesh_search not in ("searxng", "keyless"):
         changes["mesh_search"] = "searxng" if current.searxng_url else "keyless"
-    if current.collider_rpc_url and not wanted.collider_rpc_url:
+    if any(getattr(current, name) and not getattr(wanted, name) for name in _OUTSIDE_CHAINS):
         changes["collider_live"] = False
     result = current.model_copy(
         update={n: v for n, v in changes.items() if v != getattr(current, n)}

@@ -114,6 +114,9 @@ class Product:
             "KALSHI_REQUESTS_PER_S": "50",
             "MANIFOLD_API_URL": f"{self.manifold.url}/v0",
             "DELPHI_API_BASE_URL": f"{self.delphi.url}/api",
+            "COLLIDER_RC1_URL": self.data.url,
+            "COLLIDER_EVM_RPC_URL": self.data.url,
+            "XDG_STATE_HOME": str(self.home.parent / "state"),
             "GENSYN_RPC_URL": f"{self.delphi.url}/rpc/{RPC_TOKEN}",
         }
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # It doubles each process's start-up.

@@ -13,8 +13,15 @@ from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.chain import Receipt
 from shared.collider.play_mode import PlayMode
+from shared.collider.rc1.bridge import Bridge
 from shared.collider.replay_guard import replay_settled_game
-from shared.collider.settings import PlannerSettings, in_force, read_settings, write_settings
+from shared.collider.settings import (
+    Onboarding,
+    PlannerSettings,
+    in_force,
+    read_settings,
+    write_settings,
+)
 from shared.collider.signed_release import Rc1
 from shared.collider.units import USDC, read_id
 from shared.config.settings import Settings
@@ -33,6 +40,8 @@ _RC1_STOP_LOSS = {"stop_loss_usd": Decimal(20)}
 
 def ensure_address(mode: PlayMode, environment: Settings) -> str:
     """Return the planner's address, creating it and the settings file if need be."""
+    if environment.collider_rc1 and not mode.settings_file.exists():
+        write_settings(mode.settings_file, _first_rc1_settings(environment))
     stored = read_settings(mode.settings_file)
     if user := in_force(stored, environment).user:
         if not mode.settings_file.exists():
@@ -45,6 +54,18 @@ def ensure_address(mode: PlayMode, environment: Settings) -> str:
     write_settings(mode.settings_file, {"user": user, "onboarding": began.as_json()})
     log.info("made the address %s", user)
     return user
+
+
+def _first_rc1_settings(environment: Settings) -> dict[str, Any]:
+    """Return the settings that play the faucet's grant on the public RC1 network."""
+    granted = Bridge.pinned_by(environment).faucet_asset
+    chosen = {
+        "asset": granted.asset,
+        "allowed_assets": [granted.asset],
+        "amount": 4 * 10**granted.decimals,
+        "onboarding": Onboarding(suited_to_rc1_at=now()),
+    }
+    return PlannerSettings().model_copy(update=chosen | _RC1_SIZES | _RC1_STOP_LOSS).as_json()
 
 
 async def prepare_to_play(planner: PlannerContext) -> None:
@@ -134,7 +155,7 @@ async def request_test_tokens(planner: PlannerContext, user: str) -> None:
 
 async def ask_faucet(planner: PlannerContext, user: str, request_id: str) -> Receipt:
     if await _is_on_rc1(planner):
-        return Receipt("unsent", "RC1's faucet and deposits are on the game's own site.")
+        return Receipt("unsent", "On RC1, run `mesh wallet fund` to claim and deposit.")
     decimals = {asset["asset"]: int(asset["decimals"]) for asset in await planner.chain.assets()}
     receipt = Receipt("refused", "The chain lists no USDC.")
     if USDC in decimals:

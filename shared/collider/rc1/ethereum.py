@@ -49,6 +49,11 @@ def signable(typed_data: dict[str, Any]) -> Any:
     return _eth_account().messages.encode_typed_data(full_message=typed_data)
 
 
+def signable_text(text: str) -> Any:
+    """Return an EIP-191 personal message."""
+    return _eth_account().messages.encode_defunct(text=text)
+
+
 def digest_of(typed_data: dict[str, Any]) -> str:
     """Return the EIP-712 digest, which is what gets signed."""
     return keccak(b"\x19" + b"".join(signable(typed_data))).hex()

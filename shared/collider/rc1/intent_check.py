@@ -1,7 +1,7 @@
-"""Checks the intent that a node prepared against the planner's own copy.
+"""Checks the intent that a node prepared against our own copy.
 
-What is then signed is the planner's own copy. All that it takes from the node's is the spelling of
-`details` and `amount`, once those have been read back as the very throw that was asked for.
+What is then signed is our own copy. All that it takes from the node's is the spelling of `details`
+and `amount`, once those have been read back as the very action that was asked for.
 """
 
 import json
@@ -13,7 +13,7 @@ from typing import Any
 
 from mesh.errors import MeshError
 from mesh.text import one_line
-from shared.collider.rc1.intents import Terms, details_of, prepare
+from shared.collider.rc1.intents import Action, Terms, prepare_action, throw_action
 from shared.collider.throws import Order
 
 UNFAITHFUL = "unfaithful_intent"
@@ -23,30 +23,39 @@ _F32 = struct.Struct("<f")
 
 
 def checked(offered: dict[str, Any], order: Order, terms: Terms) -> dict[str, Any]:
+    """Return the throw's intent to sign, if the node's says the same in every field."""
+    return checked_action(offered, throw_action(order), terms)
+
+
+def checked_action(offered: dict[str, Any], action: Action, terms: Terms) -> dict[str, Any]:
     """Return the prepared intent to sign, if the node's says the same in every field."""
     details = offered.get("details")
-    for place in _differences(details_of(order), _read_details(details), "details"):
-        raise unfaithful(place)
-    ours = prepare(order, terms, details, _amount_as_spelt(offered, order, terms))
-    for name, value in ours.items():
-        for place in _differences(value, offered.get(name), name):
-            raise unfaithful(place)
+    require_same({"details": action.details}, {"details": _read_details(details)})
+    ours = prepare_action(action, terms, details, _amount_as_spelt(offered, action, terms))
+    require_same(ours, offered)
     return ours
+
+
+def require_same(ours: dict[str, Any], theirs: dict[str, Any]) -> None:
+    """Raise unless each of our fields means the same in theirs, which may have more."""
+    for name, value in ours.items():
+        for place in _differences(value, theirs.get(name), name):
+            raise unfaithful(place)
 
 
 def unfaithful(place: str) -> MeshError:
     return MeshError(
-        f"The node prepared something other than the throw asked for ({one_line(place, 80)} "
+        f"The node prepared something other than what was asked for ({one_line(place, 80)} "
         "differs), so nothing was signed.",
         UNFAITHFUL,
     )
 
 
-def _amount_as_spelt(offered: dict[str, Any], order: Order, terms: Terms) -> str | None:
+def _amount_as_spelt(offered: dict[str, Any], action: Action, terms: Terms) -> str | None:
     """Return the node's wording of the amount, if it is the same number of the same token."""
     match offered:
         case {"typed_data": {"message": {"amount": str(text)}}} if found := _TOKENS.fullmatch(text):
-            is_same = Fraction(found[1]) * 10**terms.decimals == order.amount
+            is_same = Fraction(found[1]) * 10**terms.decimals == action.amount
             return text if is_same and found[2] in (None, str(terms.decimals)) else None
     return None
 

@@ -1,4 +1,4 @@
-"""A throw as a signed intent: its bytes, and the typed data that a wallet signs."""
+"""Signed intents: a throw's bytes, and the typed data that a wallet signs for any action."""
 
 import base64
 import hashlib
@@ -18,6 +18,8 @@ METHOD = "colliderV2.placeThrow"
 _PLACE_THROW = 19
 _OP = struct.Struct("<I32s32s32s16s6f?")
 _NO_ADDRESS = "00" * 20
+_NO_ASSET = "00" * 32
+_NO_AMOUNT = "No single asset amount; review details"
 _TYPES = {
     "EIP712Domain": "string name, string version, uint256 chainId, bytes32 salt",
     "ColliderIntent": (
@@ -30,8 +32,23 @@ _TYPES = {
 
 
 @dataclass(frozen=True)
+class Action:
+    """What an intent asks the chain to do."""
+
+    name: str
+    description: str
+    op: bytes
+    details: dict[str, Any]
+    signer: str
+    target: str
+    asset: str = _NO_ASSET
+    amount: int = 0
+    recipient: str = _NO_ADDRESS
+
+
+@dataclass(frozen=True)
 class Terms:
-    """All that an intent says beside the throw itself."""
+    """All that an intent says beside its action."""
 
     network: Network
     epoch: int
@@ -88,15 +105,36 @@ def details_of(order: Order) -> dict[str, Any]:
     return {"PlaceThrow": ids | {"amount": kept.amount} | kept.launch.wire() | commit}
 
 
-def prepare(
-    order: Order, terms: Terms, details: str | None = None, amount: str | None = None
+def throw_action(order: Order) -> Action:
+    return Action(
+        name=ACTION,
+        description="Place throw on Collider L1",
+        op=encode_op(order),
+        details=details_of(order),
+        signer=order.user,
+        target=order.game_id,
+        asset=order.asset,
+        amount=order.amount,
+    )
+
+
+def prepare(order: Order, terms: Terms, details: str | None = None) -> dict[str, Any]:
+    """Return an honest answer to `prepareSignedIntent` for a throw."""
+    return prepare_action(throw_action(order), terms, details)
+
+
+def prepare_action(
+    action: Action, terms: Terms, details: str | None = None, amount: str | None = None
 ) -> dict[str, Any]:
     """Return an honest answer to `prepareSignedIntent`, with these two as another spelt them."""
-    op, network = encode_op(order), terms.network
-    details = details or json.dumps(details_of(order), separators=(",", ":"))
-    signer, payload, domain = (f"0x{id}" for id in (order.user, payload_hash(op), network.domain))
+    op, network = action.op, terms.network
+    details = details or json.dumps(action.details, separators=(",", ":"))
+    tokens = f"{in_tokens(action.amount, terms.decimals)} tokens ({terms.decimals} decimals)"
+    signer, payload, domain = (
+        f"0x{id}" for id in (action.signer, payload_hash(op), network.domain)
+    )
     typed_data = {
-        "types": {name: _members(written) for name, written in _TYPES.items()},
+        "types": struct_types(_TYPES),
         "primaryType": "ColliderIntent",
         "domain": {
             "name": "Collider V2",
@@ -106,14 +144,14 @@ def prepare(
         },
         "message": {
             "signer": signer,
-            "action": ACTION,
-            "description": "Place throw on Collider L1",
-            "amount": amount or _in_tokens(order.amount, terms.decimals),
-            "asset": f"0x{order.asset}",
-            "amountBaseUnits": str(order.amount),
-            "token": f"0x{network.tokens.get(order.asset, _NO_ADDRESS)}",
-            "target": f"0x{order.game_id}",
-            "recipient": f"0x{_NO_ADDRESS}",
+            "action": action.name,
+            "description": action.description,
+            "amount": amount or (_NO_AMOUNT if action.asset == _NO_ASSET else tokens),
+            "asset": f"0x{action.asset}",
+            "amountBaseUnits": str(action.amount),
+            "token": f"0x{network.tokens.get(action.asset, _NO_ADDRESS)}",
+            "target": f"0x{action.target}",
+            "recipient": f"0x{action.recipient}",
             "details": details,
             "signingEpoch": str(terms.epoch),
             "nonce": str(terms.nonce),
@@ -128,7 +166,7 @@ def prepare(
         "nonce": terms.nonce,
         "issued_at_height": terms.issued_at_height,
         "valid_until_height": terms.valid_until_height,
-        "action": ACTION,
+        "action": action.name,
         "details": details,
         "op_b64": base64.b64encode(op).decode(),
         "payload_hash": payload,
@@ -139,11 +177,15 @@ def prepare(
     }
 
 
-def _members(written: str) -> list[dict[str, str]]:
-    return [{"name": name, "type": type} for type, name in map(str.split, written.split(", "))]
+def struct_types(written: dict[str, str]) -> dict[str, list[dict[str, str]]]:
+    """Return EIP-712's `types`, from each struct's members as Solidity lists them."""
+    return {
+        struct: [{"name": name, "type": type} for type, name in map(str.split, members.split(", "))]
+        for struct, members in written.items()
+    }
 
 
-def _in_tokens(amount: int, decimals: int) -> str:
+def in_tokens(amount: int, decimals: int) -> str:
+    """Return base units as an exact number of tokens, with no trailing zeros."""
     whole, part = divmod(amount, 10**decimals)
-    number = f"{whole}.{part:0{decimals}}".rstrip("0").rstrip(".")
-    return f"{number} tokens ({decimals} decimals)"
+    return f"{whole}.{part:0{decimals}}".rstrip("0").rstrip(".")

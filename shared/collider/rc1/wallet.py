@@ -11,7 +11,8 @@ from pydantic import AliasChoices, BaseModel, Field, SecretStr, ValidationError
 
 from mesh.errors import MeshError
 from mesh.files import atomic_write
-from shared.collider.rc1.ethereum import accounts, signable, user_of
+from shared.collider.rc1.ethereum import accounts, signable, signable_text, user_of
+from shared.collider.rc1.wallet_lock import hold_for_play
 from shared.config.json_toml import read_text
 
 NO_WALLET = "This home has no wallet; run `mesh wallet create`, or `mesh wallet import`."
@@ -77,7 +78,16 @@ class Wallet:
         return user_of(self._account.address)
 
     def sign(self, typed_data: dict[str, Any]) -> str:
-        return f"0x{bytes(self._account.sign_message(signable(typed_data)).signature).hex()}"
+        return self._sign(signable(typed_data))
+
+    def sign_text(self, text: str) -> str:
+        return self._sign(signable_text(text))
+
+    def sign_transaction(self, transaction: dict[str, Any]) -> bytes:
+        return bytes(self._account.sign_transaction(transaction).raw_transaction)
+
+    def _sign(self, message: Any) -> str:
+        return f"0x{bytes(self._account.sign_message(message).signature).hex()}"
 
     def save(self, path: Path, passphrase: SecretStr) -> None:
         content = json.dumps(self._account.encrypt(passphrase.get_secret_value(), kdf="scrypt"))
@@ -157,8 +167,12 @@ def read_passphrase(path: Path) -> SecretStr:
 class WalletLoader:
     """Opens a home's wallet once, with a passphrase that was typed or is in a file."""
 
-    def __init__(self, path: Path, passphrase_file: Path | None, typed: SecretStr | None) -> None:
+    def __init__(
+        self, path: Path, passphrase_file: Path | None, typed: SecretStr | None, domain: str | None
+    ) -> None:
+        """With an outside network's `domain`, no other home can then play the wallet there."""
         self._path = path
+        self._domain = domain
         self._passphrase_file = passphrase_file
         self._typed = typed
         self._wallet: Wallet | None = None
@@ -177,6 +191,8 @@ class WalletLoader:
         # The planner asks again every few seconds, and each try takes a second and 256 MB.
         if self._refused and self._refused[:2] == (keystore, passphrase):
             raise MeshError(self._refused[2])
+        if self._domain:
+            hold_for_play(self._domain, keystore.user, self._path)
         try:
             self._wallet = keystore.open(passphrase)
         except MeshError as error:

@@ -15,7 +15,7 @@ from mesh.errors import MeshError
 from mesh.files import atomic_write
 from mesh.roster import entries_in
 from shared.clock import Moment, now
-from shared.collider.play_mode import settings_path
+from shared.collider.play_mode import settings_paths
 from shared.collider.rc1.wallet import Keystore, owner_of
 from shared.collider.settings import read_settings
 from shared.config.home import Home
@@ -63,7 +63,8 @@ def back_up(home: Home, settings: Settings, path: Path) -> Manifest:
     require_sound_spares(spares(home))
     Keys(home, database).enrol(is_thorough=True)
     Keystore.find(home.wallet)
-    read_settings(settings_path(home, settings))
+    for file in settings_paths(home, settings):
+        read_settings(file)
     if path.exists():
         _require_replaceable(path, home, database)
     places = {name: place for name, place in places_in(home, settings).items() if place.exists()}
@@ -158,7 +159,7 @@ def places_in(home: Home, settings: Settings) -> dict[str, Path]:
     return {
         **dict(zip(_DATABASES, databases, strict=True)),
         **{name: home.root / name for name in ("keys", "specialists")},
-        "data/settings.json": settings_path(home, settings),
+        **{f"data/{file.name}": file for file in settings_paths(home, settings)},
         WALLET: home.wallet,
     }
 

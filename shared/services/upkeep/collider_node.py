@@ -156,7 +156,7 @@ async def _wallet(node: _Node) -> _Findings:
     listed = ", ".join(f"{float(count):,.2f} {each.symbol}" for each, count in tokens.items())
     address = address_of(keystore.user)
     if not assets:
-        yield "note", f"{address} is empty; fund it on the game's own site."
+        yield "note", f"{address} is empty; run `mesh wallet fund`."
     else:
         yield "ok", f"{address} holds {listed}, worth ${float(usd):,.2f}."
     for each in assets:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 import tomli_w
@@ -13,7 +14,7 @@ import tomli_w
 from mesh.errors import MeshError
 from shared.clock import now, stamp
 from shared.collider.control import Control
-from shared.collider.play_mode import PRACTICE, settings_path
+from shared.collider.play_mode import PRACTICE, settings_paths
 from shared.collider.settings import read_settings, write_settings
 from shared.config.home import Home
 from shared.config.loader import load_settings, stored_settings
@@ -46,7 +47,9 @@ class KeptLimits:
     """A new home has no limits of its own, so it takes those in the backup's files."""
 
     def apply(self) -> list[str]:
-        notes = [*self._settings_file(), *self._planner_file()]
+        notes = [*self._settings_file()]
+        for file in settings_paths(self.home, self.settings):
+            notes += self._planner_file(file)
         with opened(self.staged.root / "data.db") as db:
             db.row_factory = sqlite3.Row
             notes += [*self._autopilot(db), *self._jobs(db), *self._planner(db), *self._books(db)]
@@ -66,8 +69,8 @@ class KeptLimits:
             self.staged.settings_file.write_text(tomli_w.dumps(kept), "utf-8")
             yield f"Not restored, since the backup allows more than this home: {names}."
 
-    def _planner_file(self) -> Iterator[str]:
-        own_file, file = settings_path(self.home, self.settings), self.staged.data / "settings.json"
+    def _planner_file(self, own_file: Path) -> Iterator[str]:
+        file = self.staged.data / own_file.name
         if self.is_new_home or not (own_file.exists() or file.exists()):
             return
         try:

@@ -97,7 +97,7 @@ function colliderSteps(planner, onboarding) {
       ? step(
           planner.balances.some((each) => each.amount !== "0") ? "done" : "waiting",
           "Test tokens",
-          "The faucet and deposits are on the game's own site.",
+          "Run `mesh wallet fund` to claim from the faucet and deposit.",
         )
       : onboarding && tokens(onboarding, planner),
   ];

@@ -1,0 +1,1 @@
+"""Moving a wallet's test tokens into Collider RC1 and out again."""
