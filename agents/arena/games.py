@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from shared.collider.board import Board, Game
 from shared.collider.chain import GameStatus
-from shared.collider.game_close import after_throw
+from shared.collider.game_close import after_throw, in_blocks
 from shared.collider.throws import Throw
 
 
@@ -50,7 +50,7 @@ class ArenaGame(BaseModel):
         return Board.read(self.sim_input())
 
     def accept(self, throw: Throw) -> None:
-        rules, height = Game.model_validate(self.params), throw.accepted_at_height
+        rules, height = in_blocks(Game.model_validate(self.params)), throw.accepted_at_height
         self.throws.append(throw)
         if self.status is GameStatus.OPEN and len(self.throws) >= rules.min_throws:
             self.status, self.armed_at_height = GameStatus.ARMED, height

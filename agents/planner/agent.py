@@ -5,6 +5,8 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+import httpx2
+
 from agents.planner.accounting import open_stakes
 from agents.planner.accounting.record_entries import publish
 from agents.planner.accounting.retention import prune_periodically
@@ -35,6 +37,8 @@ log = logging.getLogger(__name__)
 _SETTLE_EVERY_S = 2.0
 _RETRY_S = 3.0
 _REFRESH_EVERY_S = 5.0
+_KEPT_WARM = httpx2.Limits(max_connections=100, keepalive_expiry=60)
+"""Connections outlast the wait between cycles, since a new one takes a second longer on RC1."""
 
 
 class Loops:
@@ -132,7 +136,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     address = ensure_address(mode, environment)
     async with (
         Database.open(environment.database(home)) as database,
-        http_client(timeout=20) as client,
+        http_client(timeout=20, limits=_KEPT_WARM) as client,
     ):
         chain = Chain(client, lambda: mode.rpc or home.runtime.locate(ARENA), mode.redact)
         with open_pool(

@@ -21,6 +21,9 @@ MAX_FRAMES = 65_535
 _LEAST_LAST_FRAME = 1000
 _LATEST_ENTRY = 2**30
 
+Seconds = Annotated[float, BeforeValidator(lambda seconds: seconds or 0), Field(ge=0, lt=2**65)]
+"""A closing rule that RC1 also gives in seconds. It is 0 if the game has none."""
+
 
 def _policy_name(written: object) -> object:
     return next(iter(written)) if isinstance(written, dict) and len(written) == 1 else written
@@ -39,6 +42,9 @@ class Game(Wire):
     anti_snipe_window: int = Field(0, ge=0)
     max_extensions: int = Field(0, ge=0)
     max_age_blocks: int = Field(0, ge=0)
+    idle_secs: Seconds = 0
+    anti_snipe_secs: Seconds = 0
+    max_age_secs: Seconds = 0
     throw_min_value: Units = 0
 
 

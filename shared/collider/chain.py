@@ -2,11 +2,12 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum
-from typing import Annotated, Any, Literal, TypeVar
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 import httpx2
 from pydantic import (
@@ -70,6 +71,7 @@ class GameSummary(Wire):
     name: Annotated[str, BeforeValidator(lambda name: one_line(str(name or ""), 60))] = ""
     throws: Annotated[int, BeforeValidator(lambda n: len(n) if isinstance(n, list) else n)] = 0
     stake: Units = 0
+    min_throws: Annotated[int, BeforeValidator(lambda least: least or 0)] = 0
     throw_min_value: Units = 0
     created_height: int | None = None
     last_throw_height: int | None = None
@@ -277,8 +279,13 @@ def _request(method: str, params: tuple[object, ...]) -> dict[str, Any]:
     return {"jsonrpc": "2.0", "id": 1, "method": f"colliderV2.{method}", "params": list(params)}
 
 
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
 def parse(shape: type[T], raw: Any, method: str) -> T:
     try:
-        return TypeAdapter(shape).validate_python(raw)
+        return cast(T, _adapter(cast(Hashable, shape)).validate_python(raw))
     except ValidationError as error:
         raise MeshError(f"The chain's {method} cannot be read ({explain(error)}).") from None

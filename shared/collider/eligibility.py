@@ -43,6 +43,13 @@ class GameEligibility(Camel):
     stake_usd: float = 0
     min_throw_value: Units = 0
     status: int = 0
+    close_deadline_height: int | None = None
+    closes_at: Moment | None = None
+    """When it will close unless somebody throws, once the length of a block has been measured."""
+    throws_to_start: int = 0
+    """How many throws it lacks before its countdown begins."""
+    quiet_decision: str | None = None
+    """Whether the planner will help it start, and why, once it has been quiet for a while."""
 
 
 class AssetPlan(Camel):

@@ -1,5 +1,6 @@
 """When a game stops taking throws, and what came of the planner's throws near that time."""
 
+import math
 import struct
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,22 @@ class Countdown(NamedTuple):
     deadline: int
     """The first block in which no throw is taken."""
     extensions: int
+
+
+def in_blocks(game: Game, block_s: float = 1.0) -> Game:
+    """Return the rules with those in seconds turned into blocks. The shorter of a pair holds."""
+    pairs = {
+        "idle_blocks": (game.idle_blocks, game.idle_secs),
+        "anti_snipe_window": (game.anti_snipe_window, game.anti_snipe_secs),
+        "max_age_blocks": (game.max_age_blocks, game.max_age_secs),
+    }
+    return game.model_copy(
+        update={
+            name: min(blocks or math.inf, max(round(seconds / block_s), 1))
+            for name, (blocks, seconds) in pairs.items()
+            if seconds
+        }
+    )
 
 
 def after_throw(game: Game, created: int, extensions: int, height: int) -> Countdown:

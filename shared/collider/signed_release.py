@@ -1,6 +1,7 @@
 """Playing on an RC1 node, where each throw is prepared, checked, signed and submitted."""
 
 import asyncio
+from collections import deque
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -19,6 +20,7 @@ from shared.collider.throws import Order, Wire
 from shared.collider.units import Id, Units
 
 _LIFETIME_BLOCKS = 32
+_GAMES_REMEMBERED = 100
 _SUBMITTED = ("signer", "nonce", "issued_at_height", "valid_until_height", "op_b64")
 
 
@@ -55,7 +57,7 @@ class Rc1:
         self._address = address
         self._loader = loader
         self._seen = context
-        self._last_fitting: str | None = None
+        self._fitting: deque[str] = deque(maxlen=_GAMES_REMEMBERED)
 
     @property
     def user(self) -> str:
@@ -80,7 +82,7 @@ class Rc1:
         return prices
 
     async def require_engine(self, game_id: str) -> None:
-        if game_id == self._last_fitting:  # A board is read again and again as its game closes.
+        if game_id in self._fitting:  # A board is read again and again as its game closes.
             return
         named = await self._chain.read_as(_Simulator, "getGameSimulator", game_id)
         engine = await asyncio.to_thread(load_engine, self._mode.wasm)
@@ -92,19 +94,26 @@ class Rc1:
                 f"and yours has {engine.sha256}.",
                 OTHER_ENGINE,
             )
-        self._last_fitting = game_id
+        self._fitting.append(game_id)
 
     async def prepared(self, order: Order, decimals: int) -> dict[str, Any]:
         """Return the node's intent for this throw, checked. It binds nobody until it is signed."""
         before = self._seen
         lifetime = min(_LIFETIME_BLOCKS, before.max_intent_lifetime_blocks)
-        request = {"signer": f"0x{order.user}", "method": METHOD, "params": [_arguments(order)]}
-        offered = await self._chain.read_as(
-            dict[str, Any], "prepareSignedIntent", request | {"ttl_blocks": lifetime}
+        request = {
+            "signer": f"0x{order.user}",
+            "method": METHOD,
+            "params": [_arguments(order)],
+            "ttl_blocks": lifetime,
+        }
+        offered, after = await asyncio.gather(
+            self._chain.read_as(dict[str, Any], "prepareSignedIntent", request),
+            self._context(order.user),
         )
-        # Read afterwards, so that an intent cannot be dated ahead of the chain.
-        after = await self._context(order.user)
-        nonce, issued = after.user.accepted_next_nonce, offered.get("issued_at_height")
+        issued = offered.get("issued_at_height")
+        if type(issued) is int and issued > after.last_accepted_height:
+            after = await self._context(order.user)  # A block may have come between the two.
+        nonce = after.user.accepted_next_nonce
         if after.user.next_available_nonce != nonce:
             raise MeshError("The wallet has another signed action on its way.", WALLET_BUSY)
         if type(issued) is not int or not (

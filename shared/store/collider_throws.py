@@ -189,13 +189,14 @@ async def end_intent(tx: Transaction, decision_id: str, fate: Fate, detail: str)
     )
 
 
-async def is_in_doubt(tx: Transaction, decision_id: str) -> bool:
-    """Return whether a throw that the chain said it took has yet to be seen or ruled out."""
-    return bool(
-        await tx.row(
-            "SELECT 1 FROM collider_throws WHERE decision_id = ? AND fate = 'accepted'", decision_id
-        )
+async def outcome(tx: Transaction, decision_id: str) -> tuple[Fate, str, int | None]:
+    """Return a throw's fate, what the chain said of it, and the block that took it."""
+    (row,) = await tx.rows(
+        "SELECT fate, fate_detail, json_extract(accepted, '$.accepted_at_height') AS height"
+        " FROM collider_throws WHERE decision_id = ?",
+        decision_id,
     )
+    return row["fate"], row["fate_detail"] or "", row["height"]
 
 
 async def make_void(tx: Transaction, decision_id: str) -> None:

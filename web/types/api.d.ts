@@ -1375,6 +1375,7 @@ export interface GameSummary {
   name: string;
   throws: number;
   stake: string;
+  min_throws: number;
   throw_min_value: string;
   created_height: number | null;
   last_throw_height: number | null;
@@ -1683,6 +1684,10 @@ export interface GameEligibility {
   stakeUsd: number;
   minThrowValue: string;
   status: number;
+  closeDeadlineHeight: number | null;
+  closesAt: string | null;
+  throwsToStart: number;
+  quietDecision: string | null;
 }
 export interface FilterSummary {
   reasonCounts: {

@@ -38,14 +38,15 @@ _WATCH_S, _POLL_EVERY_S = 10.0, 0.1
 
 
 async def await_acceptance(planner: PlannerContext, decision: Decision, *, is_signed: bool) -> None:
-    """Watch a throw that was just sent, so that its latency is measured. `reconcile` takes over."""
+    """Watch a throw that was just sent, until it lands or is refused. `reconcile` takes over."""
     deadline = time.monotonic() + _WATCH_S
     with suppress(MeshError):
         while time.monotonic() < deadline:
             await (follow_intents(planner) if is_signed else confirm_from_board(planner, decision))
             async with planner.database.reading() as tx:
-                if not await collider_throws.is_in_doubt(tx, decision.decision_id):
-                    return
+                fate, *_ = await collider_throws.outcome(tx, decision.decision_id)
+            if fate != "accepted":
+                return
             await asyncio.sleep(_POLL_EVERY_S)
 
 

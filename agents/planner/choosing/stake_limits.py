@@ -3,8 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Self
 
 from agents.planner.choosing.prices import Quote
 from shared.collider.board import Wager
@@ -99,6 +100,17 @@ class StakeLimits:
             "stop_loss": exceeds(settings.stop_loss_usd, self.at_risk_e8.get(wager.asset, 0)),
         }
         return reasons + [reason for reason, applies in checks.items() if applies]
+
+    def after(self, wager: Wager, times: int) -> Self:
+        """Return the limits as they would stand once this stake had been made so many times."""
+        left = self.balances.get(wager.asset, 0) - wager.amount * times
+        staked_e8 = wager.value_e8 * times
+        return replace(
+            self,
+            balances={**self.balances, wager.asset: max(left, 0)},
+            exposure_e8=self.exposure_e8 + staked_e8,
+            at_risk_e8={asset: e8 + staked_e8 for asset, e8 in self.at_risk_e8.items()},
+        )
 
     def wallet_usd(self) -> Decimal:
         return from_e8(sum(self.wager(*holding).value_e8 for holding in self.balances.items()))

@@ -23,7 +23,7 @@ from mesh.errors import MeshError
 from shared.collider.board import Board, Wager
 from shared.collider.chain import GameStatus, GameSummary
 from shared.collider.engines import Engine, load_engine
-from shared.collider.game_close import Attempt, Countdown, Stage, after_throw
+from shared.collider.game_close import Attempt, Countdown, Stage, after_throw, in_blocks
 from shared.collider.map_knowledge import MapKnowledge
 from shared.collider.rivals import (
     OPENING_THROWS,
@@ -87,7 +87,7 @@ class _Game:
             self.board = self.board.plus(*self.sent.pop())
             if len(self.board.throws) >= self.board.game.min_throws:
                 extensions = self.countdown.extensions if self.countdown else 0
-                self.countdown = after_throw(self.board.game, 0, extensions, self.height)
+                self.countdown = after_throw(in_blocks(self.board.game), 0, extensions, self.height)
         return True
 
     def let_rivals_wait(self) -> None:

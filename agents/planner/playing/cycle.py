@@ -12,6 +12,7 @@ from agents.planner.accounting import open_stakes
 from agents.planner.choosing.prices import PriceBook
 from agents.planner.context import PlannerContext
 from agents.planner.playing import cycle_log, map_studies, onboarding, status_refresh
+from agents.planner.playing.close_play import play_for_close
 from agents.planner.playing.close_watcher import CloseWatcher
 from agents.planner.playing.game_evaluation import GameEvaluation
 from agents.planner.playing.inputs import CycleInputs, read_inputs
@@ -20,6 +21,7 @@ from agents.planner.playing.throw_sender import throw
 from mesh.errors import MeshError, TryAgain
 from mesh.log import topic
 from shared.clock import now, stamp
+from shared.collider.board import Board
 from shared.collider.chain import AssetMeta
 from shared.collider.eligibility import Eligibility, Reason
 from shared.collider.engines import load_engine
@@ -56,11 +58,15 @@ class Cycles:
         if planner.mode.is_staking and not self._is_engine_proven:
             raise MeshError(NOTHING_TO_REPLAY)
 
-        await self.close_watcher.load_timings(inputs.settings.max_ms / 1000)
-        games = await self.close_watcher.poll()
+        self.close_watcher.most_search_s = inputs.settings.max_ms / 1000
+        target = inputs.state.control.target_game_id
+        games = self.close_watcher.games_read_ahead()
+        # A target may be newer than the list.
+        if games is None or target not in (None, *(game.game_id for game in games)):
+            games = await self.close_watcher.poll()
         live = {game.game_id for game in games}
         self._examined_at = {id: at for id, at in self._examined_at.items() if id in live}
-        target, at = inputs.state.control.target_game_id, now()
+        at = now()
         await status_refresh.drop_if_closed(planner, target, live)
         # The target, and a game about to close, are searched however lately they were before.
         resting = {
@@ -93,10 +99,13 @@ class Cycles:
             await asyncio.to_thread(load_engine, planner.mode.wasm)
             await onboarding.prepare_to_play(planner)
             self._hole_rules = await planner.chain.hole_rules()
-        await open_stakes.reconcile(planner)
+        # Near a close there is no time, and the loop that settles does this too.
+        if self.close_watcher.games_read_ahead() is None:
+            await open_stakes.reconcile(planner)
         await map_studies.review_throws(planner)
         user = await planner.connection.user()
-        inputs = await read_inputs(planner, user, self._hole_rules, self._prices)
+        funds = self.close_watcher.ahead.funds
+        inputs = await read_inputs(planner, user, self._hole_rules, self._prices, funds)
         await status_refresh.report_wallet(planner, inputs.assets, inputs.balances)
         if inputs.state.control.is_neutral:
             unsteered = inputs.state.model_copy(update={"overlay": None, "candidate_set": None})
@@ -129,12 +138,15 @@ class Cycles:
         """
         settings = inputs.settings
         in_play = {settings.asset, *settings.allowed_assets}
-        if in_play != {USDC} or settings.dispose_assets or settings.target_balance_usd is not None:
-            glanced = [game.game_id for game in snapshot.per_game][:_BOARDS_TO_READ]
-            boards = {}
-            for game_id in glanced:
+        needs_prices = in_play != {USDC} or settings.target_balance_usd is not None
+        if settings.dispose_assets or (needs_prices and self._prices.oracle is None):
+            boards: dict[str, Board] = {}
+
+            async def glance(game_id: str) -> None:
                 with _skip_on_error(game_id, snapshot):
-                    boards[game_id] = await inputs.board(game_id)
+                    boards[game_id] = await self._board(inputs, game_id)
+
+            await asyncio.gather(*(glance(g.game_id) for g in snapshot.per_game[:_BOARDS_TO_READ]))
 
             def kept_value(game_id: str) -> int:
                 board = boards.get(game_id)
@@ -149,6 +161,9 @@ class Cycles:
             :_GAMES_PER_CYCLE
         ]
 
+    async def _board(self, inputs: CycleInputs, game_id: str) -> Board:
+        return await inputs.board(game_id, self.close_watcher.board_read_ahead(game_id))
+
     async def _try_games(self, inputs: CycleInputs, start: Eligibility, ids: list[str]) -> None:
         for game_id in ids:
             snapshot = start.model_copy(
@@ -158,7 +173,8 @@ class Cycles:
             evaluation, decided = None, None
             self._examined_at[game_id] = now()
             with _skip_on_error(game_id, snapshot):
-                evaluation = GameEvaluation(inputs, game_id, await inputs.board(game_id), snapshot)
+                board = await self._board(inputs, game_id)
+                evaluation = GameEvaluation(inputs, game_id, board, snapshot)
                 await self._examine(evaluation)
             # With nothing left open to win it back, the room under the stop-loss will not grow.
             is_stuck = inputs.position.worst_loss_e8 > 0 and not inputs.position.open
@@ -190,17 +206,26 @@ class Cycles:
         if estimate := await map_studies.estimate_for(self._planner, evaluation.board, "idle"):
             self.studies.ask(evaluation.board, estimate.known)
             is_urgent = evaluation.game_id == evaluation.inputs.state.control.target_game_id
-            await evaluation.run_for_close(self.close_watcher, is_urgent=is_urgent)
+            await play_for_close(evaluation, self.close_watcher, is_urgent=is_urgent)
         else:
             await evaluation.run()
 
     async def _remember(self, evaluation: GameEvaluation, decided: dict[str, Any] | None) -> None:
+        watcher, game_id = self.close_watcher, evaluation.game_id
+        throws = len(evaluation.board.throws)
+        if decided and evaluation.ready_at_s and (sent := evaluation.sending):
+            missed = sent.height and sent.height - 1
+            if not decided["submitted"] and game_id not in watcher:
+                missed = evaluation.closes_at_height
+            watcher.note_throw(evaluation.ready_at_s, sent.answered_at_s, missed)
         if decided and decided["submitted"]:
             stage = evaluation.turn.stage if evaluation.turn else "early"
             await map_studies.note_throw(self._planner, evaluation.board, stage, decided)
-            self.close_watcher.note_done(evaluation.game_id, len(evaluation.board.throws) + 1)
+            watcher.note_done(game_id, throws + 1)
+            if evaluation.quiet_decision:
+                watcher.note_helped(game_id, throws + 1, evaluation.quiet_decision)
         elif decided and decided["dryRun"]:
-            self.close_watcher.note_done(evaluation.game_id, len(evaluation.board.throws))
+            watcher.note_done(game_id, throws)
 
     async def _record(
         self,
@@ -212,6 +237,7 @@ class Cycles:
         ends_cycle: bool,
     ) -> None:
         mode, choice = self._planner.mode, evaluation.choice if evaluation else None
+        self.close_watcher.describe_closes(snapshot)
         entry = cycle_log.run_entry(inputs, snapshot, evaluation, decided, mode.is_staking)
         seen: dict[str, Any] = {"latest_eligibility": snapshot, "problem": None}
         if choice:

@@ -103,12 +103,16 @@ def narrate(
         return " ".join([f"{heading}:", ", ".join(snapshot.global_reasons), *snapshot.notes])
     best, searched = choice.ranked[0], choice.searched
     prediction, gain = best.base_prediction, best.base_score.weighted_total / POINTS_PER_USD
-    verb = "passed; the best was" if not choice.chosen else "threw" if is_staking else "would throw"
+    verb = "would throw" if choice.chosen else "passed; the best was"
+    if choice.chosen and is_staking:
+        is_placed = evaluation.sending and evaluation.sending.height is not None
+        verb = "threw" if is_placed else "sent, but has yet to see on the board,"
     return (
         f"{heading} on {evaluation.board.name}: {verb} ${prediction.value_usd:.2f} for an expected "
         f"{gain:+.2f} USD, winning in {prediction.winner_value_pct:.0f}% of scenarios "
         f"({searched.simulations} simulations in {searched.seconds:.1f} s)"
         + (f". {evaluation.estimate.describe()}" if evaluation.estimate else "")
+        + (f" {evaluation.quiet_decision}" if evaluation.quiet_decision else "")
     )
 
 

@@ -1,18 +1,17 @@
 """Looking at one game: what may be staked in it, and which throw would be best."""
 
 import asyncio
-import math
 import time
 from collections import Counter
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 from agents.planner.choosing import seed_throws
 from agents.planner.choosing.choice import Shortlist, choose
 from agents.planner.choosing.ranking import RISKS, Ranker
 from agents.planner.choosing.stake_limits import AllowedStakes, StakeLimits
 from agents.planner.choosing.timing import Turn
-from agents.planner.playing.close_watcher import CloseWatcher, note_waiting
 from agents.planner.playing.inputs import CycleInputs
 from agents.planner.playing.map_studies import estimate_for
 from agents.planner.search.candidate import Candidate
@@ -26,7 +25,6 @@ from shared.store import collider_throws
 from shared.store.collider_throws import Decision
 
 _FIRST_SEARCH_SHARE = 0.8
-_MOST_SEARCHES = 3
 _RECENT_THROWS, _PAST_RESULTS = 20, 300
 _ABOUT_AN_ASSET: tuple[Reason, ...] = (
     "asset_not_allowed",
@@ -37,6 +35,12 @@ _ABOUT_AN_ASSET: tuple[Reason, ...] = (
     "below_game_min_throw",
     "stop_loss",
 )
+
+
+class Sending(NamedTuple):
+    answered_at_s: float
+    height: int | None
+    """The block that took the throw, if the board has shown it."""
 
 
 class GameEvaluation:
@@ -58,6 +62,13 @@ class GameEvaluation:
         self.turn = turn
         self.estimate: ThrowEstimate | None = None
         self.choice: Shortlist | None = None
+        self.pool = inputs.planner.pool
+        self.ready_at_s: float | None = None
+        """When a search for the close ended, or was meant to. Its board is checked on sending."""
+        self.closes_at_height: int | None = None
+        self.quiet_decision: str | None = None
+        self.sending: Sending | None = None
+        self._notes = list(snapshot.notes)
 
     async def run(self, *, follow_board: bool = True) -> None:
         inputs, settings, snapshot = self.inputs, self.inputs.settings, self.snapshot
@@ -100,34 +111,33 @@ class GameEvaluation:
             settings.max_candidates,
             seconds,
         )
-        if follow_board and choice.chosen and await self._board_has_changed():
+        if follow_board and choice.chosen and await self.board_has_changed():
             choice = await self._search_again(choice, allowed_stakes.wagers, past, deadline)
         self.choice = choice
         self._note_findings(self.choice)
 
-    async def run_for_close(self, close_watcher: CloseWatcher, *, is_urgent: bool) -> None:
-        """Search when the close is near, and start again if somebody throws meanwhile."""
-        snapshot, notes = self.snapshot, list(self.snapshot.notes)
-        close_watcher.admit(self.game_id, self.board, self.inputs.user)
-        for _ in range(_MOST_SEARCHES):
-            turn = await close_watcher.turn_for_board(self.game_id, self.board)
-            if isinstance(turn, str) and not is_urgent:
-                note_waiting(snapshot, self.game_id, turn)
-                snapshot.add_reasons(["waiting_for_close"])
-                return
-            self.turn = Turn("early", math.inf) if isinstance(turn, str) else turn
-            await self.run(follow_board=self.turn.stage == "early")
-            if self.turn.stage == "early" or not self.choice:
-                return
-            if self.estimate and self.estimate.exact_chance:
-                close_watcher.note_search(self.choice.searched, self.inputs.settings.max_candidates)
-            if not self.choice.chosen:
-                close_watcher.note_done(self.game_id, len(self.board.throws))
-            if not self.choice.chosen or not await self._board_has_changed():
-                return
-            self.choice = snapshot.finding = None
-            snapshot.notes = [*notes, "Somebody threw during the search, which was dropped."]
-        snapshot.add_reasons(["waiting_for_close"])
+    async def search_imagined(self, board: Board, limits: StakeLimits, turn: Turn) -> Shortlist:
+        """Search a board that is not the game's own, for a throw within these limits."""
+        imagined = GameEvaluation(self.inputs, self.game_id, board, self.snapshot)
+        imagined.pool, settings = self.pool, self.inputs.settings
+        imagined.estimate = await estimate_for(self.inputs.planner, board, turn.stage)
+        wagers = limits.allowed_stakes().wagers
+        seconds = min(turn.seconds, _FIRST_SEARCH_SHARE * settings.max_ms / 1000)
+        return await imagined._search(limits, wagers, [], [], settings.max_candidates, seconds)
+
+    async def choose_filler(self, filler: Wager) -> Shortlist:
+        """Return the launches with the best odds for a throw that others will follow."""
+        self.estimate = await estimate_for(self.inputs.planner, self.board, "early")
+        limits, settings = self.inputs.limits(self.game_id, self.board), self.inputs.settings
+        return await self._search(
+            limits, [filler], [], [], settings.max_candidates, settings.max_ms / 1000
+        )
+
+    def drop_search(self) -> None:
+        """Forget a search whose board somebody has changed."""
+        self.choice = self.snapshot.finding = self.ready_at_s = self.quiet_decision = None
+        self.pool, self.snapshot.global_reasons = self.inputs.planner.pool, []
+        self.snapshot.notes = [*self._notes, "Somebody threw during the search, which was dropped."]
 
     async def _lines(self, past: list[Decision]) -> list[seed_throws.Line]:
         settings, board = self.inputs.settings, self.board
@@ -137,7 +147,7 @@ class GameEvaluation:
             lines += seed_throws.copied_lines(board, result.outcome(board), past)
         return lines
 
-    async def _board_has_changed(self) -> bool:
+    async def board_has_changed(self) -> bool:
         seen, self.board = self.board, await self.inputs.board(self.game_id)
         return self.board.throws != seen.throws
 
@@ -173,7 +183,7 @@ class GameEvaluation:
         stop_on_winner = inputs.planner.environment.collider_stop_on_winner
         return await asyncio.to_thread(
             partial(choose, at_random=inputs.state.control.is_neutral, estimate=self.estimate),
-            inputs.planner.pool,
+            self.pool,
             Ranker(board, profile, now(), inputs.state.overlay, recent),
             Valuer(inputs.user, prices, inputs.settings.keep_assets),
             wagers,

@@ -7,6 +7,7 @@ from typing import Any
 from agents.planner.choosing.prices import PriceBook
 from agents.planner.choosing.stake_limits import StakeLimits
 from agents.planner.context import PlannerContext
+from agents.planner.playing.read_ahead import Funds, read_funds
 from shared.clock import now
 from shared.collider.board import Board, Wager
 from shared.collider.eligibility import Reason
@@ -28,9 +29,9 @@ class CycleInputs:
     hole_rules: Rules
     prices: PriceBook
 
-    async def board(self, game_id: str) -> Board:
+    async def board(self, game_id: str, read_ahead: Board | None = None) -> Board:
         await (await self.planner.connection.release()).require_engine(game_id)
-        board = (await self.planner.chain.board(game_id)).with_assets(self.assets)
+        board = (read_ahead or await self.planner.chain.board(game_id)).with_assets(self.assets)
         self.prices.learn(board, now())
         of_map = {
             type: rule for type, rule in board.rules.items() if rule != STANDARD_RULES.get(type)
@@ -69,12 +70,17 @@ class CycleInputs:
 
 
 async def read_inputs(
-    planner: PlannerContext, user: str, hole_rules: Rules, prices: PriceBook
+    planner: PlannerContext,
+    user: str,
+    hole_rules: Rules,
+    prices: PriceBook,
+    funds: Funds | None = None,
 ) -> CycleInputs:
-    # Stakes are read before balances, so one that lands in between is counted twice, not never.
+    """Read what a cycle needs. `funds` that were read ahead are used if they still hold."""
     state, position = await planner.standing()
-    balances, assets = await planner.chain.balances(user), await planner.chain.assets()
-    prices.oracle = await (await planner.connection.release()).prices()
+    if not (funds and funds.is_usable(position)):
+        funds = await read_funds(planner, user, position)
+    prices.oracle, settings = funds.oracle, planner.settings()
     return CycleInputs(
-        planner, user, planner.settings(), state, position, balances, assets, hole_rules, prices
+        planner, user, settings, state, position, funds.balances, funds.assets, hole_rules, prices
     )

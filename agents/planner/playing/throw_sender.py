@@ -3,13 +3,14 @@
 import asyncio
 import logging
 import secrets
+import time
 from dataclasses import replace
 from typing import Any
 
 from agents.planner.accounting import open_stakes
 from agents.planner.choosing.ranking import Ranked
 from agents.planner.playing.commit import write_commit
-from agents.planner.playing.game_evaluation import GameEvaluation
+from agents.planner.playing.game_evaluation import GameEvaluation, Sending
 from agents.planner.playing.preconditions import session_gate
 from mesh.errors import MeshError
 from shared.clock import now, stamp
@@ -22,6 +23,8 @@ from shared.store import collider_throws, planner_state
 from shared.store.collider_throws import Decision
 
 log = logging.getLogger(__name__)
+
+_SENT_TO_TARGET = "Sent a throw to the target game."
 
 
 async def throw(
@@ -82,8 +85,13 @@ async def throw(
         "predictionCommit": committed["predictionCommit"],
     }
 
-    draft = await _draft(evaluation, order) if for_real else None
-    if for_real and not draft:
+    draft, is_outdated = await asyncio.gather(
+        _draft(evaluation, order, for_real=for_real), _is_outdated(evaluation)
+    )
+    if is_outdated:
+        evaluation.drop_search()
+        evaluation.snapshot.add_reasons(["waiting_for_close"])
+    if is_outdated or (for_real and not draft):
         return None
     intent = draft.intent if draft else None
 
@@ -112,8 +120,13 @@ async def throw(
     if not draft:
         return entry | {"submitted": False}
 
-    receipt = await draft.send()
-    is_submitted = receipt.answer in ("accepted", "unknown")
+    return entry | {"submitted": await _send(evaluation, decision, draft)}
+
+
+async def _send(evaluation: GameEvaluation, decision: Decision, draft: Draft) -> bool:
+    """Send a stored throw and watch it land. Return False if the chain turned it down."""
+    planner, chain = evaluation.inputs.planner, decision.chain
+    receipt, answered_at_s = await draft.send(), time.monotonic()
     async with planner.database.writing() as tx:
         if receipt.answer == "unsent":
             await collider_throws.end_intent(tx, decision.decision_id, "void", receipt.detail)
@@ -122,26 +135,52 @@ async def throw(
             await collider_throws.note_answer(
                 tx, decision.decision_id, receipt.answer, receipt.detail
             )
-        control = (await planner_state.get(tx, planner.mode.chain)).control
-        if control.target_game_id == evaluation.game_id:
-            control = control.after("clear_target_game", "Threw in the target game.")
-        if is_submitted:
-            await planner_state.save(tx, planner.mode.chain, control=control.after_throw())
+        control = (await planner_state.get(tx, chain)).control
+        window, is_target = control.window, control.target_game_id == decision.game_id
+        if is_target and receipt.answer in ("accepted", "unknown"):
+            control = control.after("clear_target_game", _SENT_TO_TARGET)
+            await planner_state.save(tx, chain, control=control)
     if receipt.answer == "accepted":
-        await open_stakes.await_acceptance(planner, decision, is_signed=bool(intent))
+        await open_stakes.await_acceptance(planner, decision, is_signed=bool(draft.intent))
     else:
-        evaluation.snapshot.notes.append(receipt.detail)
         log.warning("%s The board will show whether the throw was made.", receipt.detail)
-    if not is_submitted:
+
+    async with planner.database.writing() as tx:
+        fate, detail, height = await collider_throws.outcome(tx, decision.decision_id)
+        is_refused = fate in ("refused", "void")
+        control = (await planner_state.get(tx, chain)).control
+        is_untold = (
+            control.last_message == _SENT_TO_TARGET or control.target_game_id == decision.game_id
+        )
+        if is_target and is_untold and (is_refused or fate == "placed"):
+            refusal = f"The chain refused the throw in the target game. {detail}"
+            told = refusal if is_refused else "Threw in the target game."
+            control = control.model_copy(update={"last_message": told})
+        if not is_refused and control.window == window:
+            control = control.after_throw()
+        await planner_state.save(tx, chain, control=control)
+    evaluation.sending = Sending(answered_at_s, height)
+    if is_refused and receipt.answer == "accepted":
+        evaluation.snapshot.notes.append(f"The chain took the throw, and then refused it. {detail}")
+    elif receipt.detail:
+        evaluation.snapshot.notes.append(receipt.detail)
+    if is_refused:
         evaluation.snapshot.finding = None
-    return entry | {"submitted": is_submitted}
+    return not is_refused
 
 
-async def _draft(evaluation: GameEvaluation, order: Order) -> Draft | None:
+async def _is_outdated(evaluation: GameEvaluation) -> bool:
+    """Return whether somebody has thrown since a search for the close began."""
+    return evaluation.ready_at_s is not None and await evaluation.board_has_changed()
+
+
+async def _draft(evaluation: GameEvaluation, order: Order, *, for_real: bool) -> Draft | None:
     """Prepare the throw for sending.
 
     Return None if the chain will not take this throw now. A node that lies about it is an error.
     """
+    if not for_real:
+        return None
     release = await evaluation.inputs.planner.connection.release()
     try:
         return await release.draft(order, evaluation.board.assets[order.asset].decimals)

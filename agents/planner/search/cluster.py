@@ -63,6 +63,10 @@ class Cluster:
     def check(self) -> None:
         self._start(self._link.open).result()
 
+    def until(self, is_dropped: threading.Event) -> "Cluster":
+        """Return this pool, since a job on another machine runs to its deadline."""
+        return self
+
     @contextmanager
     def engage(self, seconds: float) -> Iterator[Workers]:
         unforkable_maps = load_engine(self.wasm).unforkable_maps

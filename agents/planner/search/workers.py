@@ -1,10 +1,12 @@
 """Where simulations run: on this machine's threads, or on a Dask cluster."""
 
+import math
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -18,6 +20,9 @@ class WorkerPool(Protocol):
 
     def engage(self, seconds: float) -> AbstractContextManager["Workers"]:
         """Lend workers for one search. Their futures finish or fail after about `seconds`."""
+
+    def until(self, is_dropped: threading.Event) -> "WorkerPool":
+        """Return a pool whose jobs end once the event is set, if they can be told of it."""
 
 
 def _local_time() -> float:
@@ -38,3 +43,6 @@ class Workers:
 
     def engage(self, seconds: float) -> AbstractContextManager["Workers"]:
         return nullcontext(self)
+
+    def until(self, is_dropped: threading.Event) -> "Workers":
+        return replace(self, clock=lambda: math.inf if is_dropped.is_set() else self.clock())

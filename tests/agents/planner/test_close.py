@@ -3,22 +3,23 @@
 import asyncio
 import json
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import count
 from random import Random
 
 import pytest
 
 from agents.planner.accounting import open_stakes
-from agents.planner.choosing.timing import BlockClock, Pace, Turn, search_turn
+from agents.planner.choosing.quiet_games import StartPlan
+from agents.planner.choosing.timing import BlockClock, Delays, Pace, Turn, deadline_of, search_turn
 from agents.planner.offline import match, whole_game
-from agents.planner.playing import close_watcher, map_studies
+from agents.planner.playing import close_watcher, map_studies, read_ahead
 from agents.planner.search.study import probe_map, study_map
 from agents.planner.search.throw_estimate import ThrowEstimate
 from benchmarks.matches import mirrored
 from shared.clock import now
-from shared.collider.board import Board, Wager
-from shared.collider.chain import GameSummary
+from shared.collider.board import Board, Game, Wager
+from shared.collider.chain import GameStatus, GameSummary
 from shared.collider.engines import EngineFault, load_engine
 from shared.collider.engines.practice import PracticeEngine
 from shared.collider.game_close import Attempt, is_same_mass
@@ -178,7 +179,8 @@ def test_the_clock_does_not_run_on_from_before_a_gap_in_looking():
         (8, 20, 14, 1, "it closes at block 20"),
         (8, 20, 15, 1, Turn("idle", 3)),
         (8, 20, 14, 3, Turn("idle", 2)),
-        (8, 36, 35, 1, Turn("final", 0.25)),
+        (8, 36, 34, 1, Turn("final", 0.25)),
+        (8, 36, 35, 1, "a throw takes 1.0 s, too long for its close at block 36"),
         (9, 20, 15, 1, "nothing is left to do unless somebody else throws"),
     ],
 )
@@ -187,6 +189,36 @@ def test_a_search_begins_in_time_for_the_close(throws, deadline, height, latency
         game_id=ME, status=1, throws=throws, created_height=0, close_deadline_height=deadline
     )
     assert search_turn(game, ORCHARD.game, height, Pace(1, latency_s, 3), done_at=9) == expected
+
+
+def test_the_lead_follows_the_measured_delays_and_forgets_old_ones():
+    delays = Delays()
+    delays.note_read(0.3)
+    assert delays.of_throws(0) == pytest.approx((0.7, 0.7))
+    for seconds in [0.5] * 16 + [1.5] * 4:
+        delays.note_throw(seconds, 0)
+    usual_s, slow_s = delays.of_throws(60)
+    assert (usual_s, Pace(1, usual_s, 3, slow_s).lead_s) == (0.5, 2)
+    assert delays.of_throws(3600) == pytest.approx((0.7, 0.7))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "listed", "height", "block_s", "expected"),
+    [
+        ({"idle_secs": 4}, 30, 21, 2, 22),
+        ({"idle_secs": 4}, 30, 21, 0.1, 30),
+        ({"idle_secs": 4, "idle_blocks": 0, "max_age_blocks": 0}, None, 21, 0.5, 28),
+        ({"idle_secs": 4}, 30, 25, 2, 30),
+        ({"max_age_secs": 24, "max_extensions": 0}, 30, 21, 1, 24),
+        ({"max_age_secs": 20, "anti_snipe_secs": 2}, 30, 21, 1, 24),
+        ({"idle_secs": None}, 30, 21, 1, 30),
+    ],
+)
+def test_rules_in_seconds_can_bring_the_close_forward(seconds, listed, height, block_s, expected):
+    rules = Game.model_validate(ORCHARD.document["game"] | seconds)
+    heights = {"created_height": 0, "last_throw_height": 20, "close_deadline_height": listed}
+    game = GameSummary(game_id=ME, status=1, throws=8, **heights)
+    assert deadline_of(game, rules, height, block_s) == expected
 
 
 def test_waiting_and_searching_the_exact_board_pay(weighty):
@@ -204,10 +236,10 @@ class Closing:
         self.bench, self.chain = bench, bench.chain
         self.game_id = self.chain.live_games()[0]
         self.change = lambda method, answer: answer
-        self.chain.script = self._answer
+        self.chain.script = self.answer
         bench.set(maxMs=30_000)
 
-    def _answer(self, method, serve):
+    def answer(self, method, serve):
         answer = serve().body
         if method == "listGames":
             answer["result"] = [g for g in answer["result"] if g["game_id"] == self.game_id]
@@ -278,12 +310,9 @@ async def test_it_waits_throws_last_answers_a_follower_and_learns_from_it(bench,
 @needs_wallet
 @pytest.mark.parametrize("is_signed", [True])
 async def test_it_waits_with_signed_throws_and_signs_no_answer_until_the_first_has_landed(
-    bench, closing, tmp_path, monkeypatch
+    bench, closing, wallet, monkeypatch
 ):
     monkeypatch.setattr(open_stakes, "_WATCH_S", 0)
-    write_keystore(bench.planner.mode.wallet_file)
-    (tmp_path / "passphrase").write_text(PASSPHRASE, "utf-8")
-    bench.restart(passphrase_file=tmp_path / "passphrase")
 
     async def signed_after(label):
         assert await bench.label() == label
@@ -310,6 +339,124 @@ async def test_it_waits_with_signed_throws_and_signs_no_answer_until_the_first_h
     assert accepted[::-1] == bench.chain.throws_by(USER)
     position = await bench.position()
     assert (position.games_settled, position.open, position.has_pending_intent) == (1, [], False)
+
+
+@pytest.fixture
+def wallet(bench, tmp_path):
+    write_keystore(bench.planner.mode.wallet_file)
+    (tmp_path / "passphrase").write_text(PASSPHRASE, "utf-8")
+    bench.restart(passphrase_file=tmp_path / "passphrase")
+
+
+@needs_wallet
+@pytest.mark.parametrize("is_signed", [True])
+async def test_a_signed_throw_that_comes_too_late_is_not_reported_as_thrown(
+    bench, closing, wallet, caplog
+):
+    def close_first(method, serve):
+        bench.chain.add_blocks(10 * (method == "submitSignedIntent"))
+        reply = closing.answer(method, serve)
+        bench.chain.add_blocks(method == "submitSignedIntent")
+        return reply
+
+    caplog.set_level("INFO")
+    closing.near_the_close()
+    await bench.save(control=(await bench.control()).opening("calibrate", 5, 0, False))
+    await bench.control("target_game", closing.game_id)
+    bench.chain.script = close_first
+    run, control = await bench.cycle(), await bench.control()
+    (logged,) = await bench.read(collider_throws.newest_throws)
+    assert (run["submitted"], logged["submitted"], control.throws_target) == (False, False, 5)
+    assert run["eligibilityCode"] != "READY"
+    assert "and then refused it" in run["eligibility"]["notes"][-1]
+    assert control.last_message.startswith("The chain refused the throw in the target game.")
+    assert ("threw" in caplog.text, await closing.attempts()) == (False, [])
+
+
+async def test_a_search_that_falls_due_waits_for_no_read_and_ends_when_somebody_throws(
+    bench, closing, monkeypatch
+):
+    watcher, asked, cycling = bench.cycles.close_watcher, [], asyncio.current_task()
+    monkeypatch.setattr(close_watcher, "_FRESH_FOR_S", 600)
+    monkeypatch.setattr(read_ahead, "_USABLE_FOR_S", 600)
+    (game,) = (await bench.cycle())["eligibility"]["perGame"]
+    assert (game["closeDeadlineHeight"], game["throwsToStart"]) == (11, 0)
+    assert datetime.fromisoformat(game["closesAt"]) > now()
+    closing.near_the_close()
+    await watcher._look(lambda: None)
+    bench.chain.requests.clear()
+    runs, plain = count(), PracticeEngine.vary
+
+    def vary(*given):
+        for outcome in plain(*given):
+            if next(runs) == 0:
+                asked.extend(bench.chain.requests)
+                monkeypatch.setattr("agents.arena.chain._SEARCHING_RIVALS", 0)
+                closing.follow()
+                asyncio.run_coroutine_threadsafe(watcher.poll(), cycling.get_loop()).result()
+            yield outcome
+
+    monkeypatch.setattr(PracticeEngine, "vary", vary)
+    assert await bench.label() == "WAIT"
+    assert (asked, next(runs), bench.chain.throws_by(ME)) == ([], 1, [])
+
+
+async def test_funds_read_ahead_are_not_used_after_a_stake(bench):
+    await bench.cycle()
+    funds = await read_ahead.read_funds(bench.planner, ME, await bench.position())
+    assert funds.is_usable(await bench.position())
+    assert await bench.label() == "READY"
+    assert not funds.is_usable(await bench.position())
+
+
+def make_quiet(closing, monkeypatch, lacking, *, is_empty=False):
+    monkeypatch.setattr(close_watcher, "_QUIET_AFTER_S", 0)
+    with closing.chain.ledger.db:
+        game = closing.chain.ledger.game(closing.game_id)
+        game.throws = [] if is_empty else game.throws
+        game.setup["game"]["min_throws"] = len(game.throws) + lacking
+        game.status, game.close_deadline_height = GameStatus.OPEN, None
+        closing.chain.ledger.save(game)
+
+
+async def test_it_starts_a_quiet_game_that_pays_with_the_least_stakes(bench, closing, monkeypatch):
+    make_quiet(closing, monkeypatch, lacking=3)
+    for left in ("3 throws", "2 throws", "1 throw is"):
+        (game,) = (await bench.cycle())["eligibility"]["perGame"]
+        assert "The planner is helping it start" in game["quietDecision"]
+        assert left in game["quietDecision"]
+    assert [throw.value_usd_e8 for throw in bench.chain.throws_by(ME)[:2]] == [2 * E8] * 2
+    assert (closing.game()["status"], await bench.label()) == (GameStatus.ARMED, "WAIT")
+
+
+@pytest.mark.parametrize(
+    ("is_empty", "settings", "why"),
+    [
+        (True, {}, "is expected to gain -"),
+        (False, {"stopLossUsd": 5}, "no room for the 3 more"),
+        (False, {"maxGameExposureUsd": 5}, "no room for the 3 more"),
+        (False, {"reserveBalanceBase": "995000000"}, "no room for the 3 more"),
+        (False, {"maxThrowsPerSession": 2}, "no room for the 3 more"),
+    ],
+)
+async def test_it_leaves_a_quiet_game_that_does_not_pay_or_fit_and_says_so(
+    bench, closing, monkeypatch, is_empty, settings, why
+):
+    make_quiet(closing, monkeypatch, lacking=3, is_empty=is_empty)
+    for _ in range(2):
+        run = await bench.cycle(**settings)
+        (game,) = run["eligibility"]["perGame"]
+        assert (run["eligibilityCode"], game["throwsToStart"]) == ("WAIT", 3)
+        assert "will not help it start" in game["quietDecision"]
+        assert why in game["quietDecision"]
+        assert game["quietDecision"] in run["eligibility"]["notes"]
+    assert await bench.fates() == []
+
+
+def test_stake_that_would_be_locked_up_counts_against_starting_and_stake_that_is_counts_for_it():
+    plan = StartPlan(throws=6, fillers_e8=10 * E8, last_e8=2 * E8, locked_e8=0, profit_e8=E8 / 2)
+    assert not plan.is_worthwhile(0)
+    assert replace(plan, locked_e8=10 * E8).is_worthwhile(0.02)
 
 
 async def test_a_throw_during_the_search_puts_ours_off(bench, closing):

@@ -858,6 +858,10 @@ class GameEligibility(Model):
     stake_usd: Annotated[float, Field(alias="stakeUsd")]
     min_throw_value: Annotated[str, Field(alias="minThrowValue")]
     status: int
+    close_deadline_height: Annotated[int | None, Field(alias="closeDeadlineHeight")]
+    closes_at: Annotated[AwareDatetime | None, Field(alias="closesAt")]
+    throws_to_start: Annotated[int, Field(alias="throwsToStart")]
+    quiet_decision: Annotated[str | None, Field(alias="quietDecision")]
 
 
 class GameLayer(Model):
@@ -892,6 +896,7 @@ class GameSummary(Model):
     name: str
     throws: int
     stake: str
+    min_throws: int
     throw_min_value: str
     created_height: int | None
     last_throw_height: int | None

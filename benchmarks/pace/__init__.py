@@ -1,0 +1,1 @@
+"""Playing for the close at a real network's pace."""
