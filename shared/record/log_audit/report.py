@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.text import counted, one_line
-from shared.record.log_audit.calls import ASSUMED_HALF_SPREAD, LogCalls
+from shared.record.log_audit.calls import ASSUMED_HALF_SPREAD, WIDEST_HALF_SPREAD, LogCalls
 from shared.record.log_audit.figures import AuditFigures, AuditPart, figures_of, part_of
 from shared.record.log_audit.flattery import Flattery, flattery_in
 from shared.record.log_audit.log import VOID, Flags, Log, groups
@@ -179,7 +179,8 @@ def _assumptions(log: Log, fee_rate: float) -> Iterator[str]:
     if not {"bid", "ask"} <= log.columns:
         spread = (
             "The log lacks a bid or an ask, so that is taken to be "
-            f"{ASSUMED_HALF_SPREAD * 100:g} cents from the price"
+            f"{ASSUMED_HALF_SPREAD * 100:g} cents from the price ({WIDEST_HALF_SPREAD * 100:g} "
+            "in the wealth test, the most for a tradable market)"
         )
     fee = f"the fee rate is {fee_rate:g}" if fee_rate else "no fee is charged; give one with --fee"
     yield f"Profit is $1 on each row whose probability beat a side's cost. {spread}, and {fee}."

@@ -155,6 +155,19 @@ def test_skill_is_proven_and_luck_is_not_and_rivals_raise_the_bar():
     assert "nothing in the log shows that its prices could be paid" in found["verdict"]
 
 
+@pytest.mark.parametrize(("quote", "shows_a_profit"), [({}, True), ({"ask": 0.55}, False)])
+def test_knowing_only_where_the_price_lies_in_its_spread_proves_nothing(quote, shows_a_profit):
+    """The quote is 45 to 55 cents, and the truth is always the bid or the ask."""
+    rows = [
+        {"event": number, "price": 0.5, "probability": said, "result": number % 40 < 40 * said}
+        | quote
+        for number, said in enumerate([0.45, 0.55] * 2000)
+    ]
+    found = only(rows)
+    assert (found["profit_usd"] > 0) == shows_a_profit
+    assert (found["proven"], found["trust"]["wealth"]) == (False, 1)
+
+
 def late(rows):
     return [row | {"starts": BEGAN.isoformat(), "time": row["ends"]} for row in rows]
 
