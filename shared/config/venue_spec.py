@@ -30,6 +30,8 @@ class VenueSpec:
     """Whether winners share a pool, so that a share has no fixed payout and cannot be a holding."""
     takes_results_back: bool = False
     """Whether a market that has paid can open again, and cancelling one undoes its sales."""
+    quotes_lag: bool = False
+    """Whether the quotes that it lists can be older than its order books."""
     needs_redeeming: bool = False
     """Whether winnings wait in the account until their holder redeems them."""
 

@@ -6,6 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Protocol
 
 from shared.markets.costs import order_book_cost
+from shared.markets.market import Outcome
 from shared.money import MICRO
 
 AT_QUOTE = "the quote alone, with depth unknown"
@@ -54,6 +55,21 @@ class OrderBook:
 def at_quote(payable: Decimal | None) -> OrderBook:
     asks = [(payable, Decimal(10**9))] if payable else []
     return OrderBook(asks, name=AT_QUOTE)
+
+
+def no_cheaper_than(book: Depth, outcome: Outcome, backs: bool) -> Outcome:
+    """Return an outcome with a side's cost raised to the book's, and its price moved as far."""
+    listed = outcome.cost_to_back if backs else outcome.cost_to_oppose
+    if listed is None or outcome.price is None:
+        return outcome
+    fill = book.buy(Decimal(1), Decimal(1))
+    if not fill.payout:
+        return outcome.model_copy(update={"halt": "one_sided"})
+    lag = round(fill.cost / fill.payout - listed, 4)
+    if lag <= 0:
+        return outcome
+    side, shift = ("cost_to_back", lag) if backs else ("cost_to_oppose", -lag)
+    return outcome.model_copy(update={side: listed + lag, "price": outcome.price + shift})
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -28,7 +28,7 @@ from shared.markets.listing import Collector, ListingReader
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Listing, Market, Outcome
 from shared.markets.matches import Match, as_contracts, game_matches, likeliest, search_words
 from shared.markets.offline import example_market, question_market
-from shared.markets.order_books import Depth, at_quote
+from shared.markets.order_books import Depth, at_quote, no_cheaper_than
 from shared.markets.paging import ListingQuery, Wanted
 from shared.markets.positions import Account
 from shared.markets.price_history import Point, thin
@@ -148,6 +148,20 @@ class Venues:
                 reading = self._clients[market.venue].depth(market, outcome, backs)
                 found = await asyncio.wait_for(reading, _DEPTH_S)
         return found or at_quote(outcome.cost_to_back if backs else outcome.cost_to_oppose)
+
+    async def checked_against_book(self, market: Market, chances: Mapping[str, float]) -> Market:
+        """Return the market with each side that `chances` favour no cheaper than on its book."""
+        if not VENUES[market.venue].quotes_lag:
+            return market
+
+        async def checked(outcome: Outcome) -> Outcome:
+            if outcome.name not in chances or outcome.price is None or outcome.obstacle:
+                return outcome
+            backs = chances[outcome.name] >= outcome.price
+            return no_cheaper_than(await self.depth(market, outcome, backs), outcome, backs)
+
+        outcomes = await asyncio.gather(*map(checked, market.outcomes))
+        return market.model_copy(update={"outcomes": outcomes})
 
     async def history(self, market: Market, outcome: Outcome, since: datetime) -> list[Point]:
         """Return at most 200 past prices, oldest first.

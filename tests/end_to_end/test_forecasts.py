@@ -104,6 +104,15 @@ def test_a_repeat_is_one_forecast_and_a_second_one_is_not_scored(mesh, client):
     ]
 
 
+def test_a_listed_quote_that_lags_its_book_is_not_what_a_forecast_pays(mesh, client):
+    """It is listed at 42.7 to 44.7 cents."""
+    mesh.gamma.books |= {"11": [(0.647, 100)], "22": []}
+    (up,) = client.forecast(mesh.market, 0.64).outcomes
+    (down,) = client.forecast(mesh.market, 0.2, name="other").outcomes
+    assert (up.price, up.cost, up.kelly_share) == pytest.approx((0.637, 0.647, 0))
+    assert not down.is_scored
+
+
 def test_several_outcomes_are_one_entry(mesh):
     event, _ = polymarket_ladder(mesh)
     receipt = mesh.json("mesh", "forecast", event, "60,000=95%", "72,000=0.1", "--as", "other")

@@ -18,6 +18,7 @@ SPEC = VenueSpec(
     settings=PolymarketSettings,
     bare_id=r"0[xX]\S{64}",
     reads_in_batches=True,
+    quotes_lag=True,
     needs_redeeming=True,
     account="a Polymarket address",
     other_sites=("polymarket.us", "polymarketanalytics.com"),
