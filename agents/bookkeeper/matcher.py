@@ -118,7 +118,8 @@ class Matcher:
         try:
             found = await search
         except MeshError as error:
-            log.warning("could not look for %s on other venues: %s", contracts[0].ref, error)
+            # The error's words can name the market, and so what is held.
+            log.warning("could not look for a market on other venues: %s", error.code)
             return
         self._looked_at |= {each.ref: now() for each in contracts}
         async with self._database.writing() as tx:

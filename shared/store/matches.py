@@ -30,10 +30,19 @@ async def get(tx: Transaction, market_id: str, other_id: str) -> Match | None:
 
 
 async def paired_with(tx: Transaction, market_ids: Collection[str]) -> list[str]:
-    """Return every market that was ever paired with one of these, however doubtfully."""
+    """Return the record's claims on any market that was paired with these, however doubtfully.
+
+    Pairs are found for what is held, so to name any other in an entry would give a holding away.
+    """
     query = f"SELECT market_id, other_id FROM matches WHERE {_HAS_ONE_OF}"
     rows = await tx.rows(query, json.dumps([*market_ids]))
-    return sorted({id for row in rows for id in row.values()} - {*market_ids})
+    paired = {id for row in rows for id in row.values()} - {*market_ids}
+    recorded = await tx.tuples(
+        "SELECT DISTINCT claim FROM forecast_results"
+        f" WHERE COALESCE(contract, market_id) IN {_IDS} ORDER BY claim",
+        json.dumps([*paired]),
+    )
+    return [claim for (claim,) in recorded]
 
 
 async def confirmed_pairs(tx: Transaction) -> list[tuple[str, str]]:

@@ -90,3 +90,22 @@ def test_another_market_has_no_price_until_it_is_confirmed_and_then_verifies_as_
     assert holding(mesh, here)["proposed_matches"] == []
     for bad in ({"other_id": here}, {"decision": "confirm"}, {"other_id": "Will it snow?"}):
         assert mesh.post("/api/matches", market_id=here, **bad).status_code == 400
+
+
+def test_an_entry_names_no_holding_and_a_late_match_still_joins_named_outcomes(mesh):
+    mesh.gamma.markets = [
+        gamma_market(id="78", question="Who chairs the club?", outcomes='["Ann", "Bo"]'),
+        gamma_market(id="79", question="Will the mill reopen?"),
+    ]
+    for ticker, title in (("KXANN-99-A", "Does Ann get the gavel?"), ("KXOWN-99-A", "Flour?")):
+        mesh.kalshi.add(kalshi_market(ticker, title=title, yes_sub_title=""), title=title)
+
+    def pair(here, there):
+        order = {"market_id": here, "other_id": there, "decision": "reject"}
+        mesh.post("/api/matches", **order).raise_for_status()
+
+    assert events_of(mesh, "clerk", ("polymarket:78", "Ann")) == 1
+    pair("polymarket:78", "kalshi:KXANN-99-A")
+    pair("polymarket:79", "kalshi:KXOWN-99-A")
+    assert events_of(mesh, "clerk", ("kalshi:KXANN-99-A", "Yes"), ("polymarket:79", "Yes")) == 2
+    assert not mesh.sql("SELECT seq FROM record WHERE instr(sealed, CAST('KXOWN' AS BLOB))")

@@ -177,7 +177,9 @@ class EventPicker:
         async with self.database.writing() as tx:
             for pick in picks:
                 await autopilot.add_pick(tx, pick)
-        log.info("chose %s. %s", market.question, reason)
+        # The reason for one of the trader's own says what they hold.
+        if not is_mine:
+            log.info("chose %s. %s", market.question, reason)
         return picks
 
 

@@ -84,14 +84,16 @@ class MoveReasons:
         market = await self.venues.named(first.market_id)
         named = market.named(first.side) or market.named(first.side.removeprefix("Not "))
         choice = Choice(champion=None if market.is_binary or not named else named.name)
-        way = "less" if first.change < 0 else "more"
+        # It asks alike whichever side is held, so that the model cannot tell.
+        about = choice.champion or (market.outcomes[0].name if market.is_binary else first.side)
+        way = "more" if (first.change > 0) == (about == first.side) else "less"
         request = LookUp(
             step=Step(duel_id=SEARCH_PREFIX + move.id, attempt=0, name="reason", is_duel=False),
             model=model,
             brief=Brief.of(market, frame(market, choice), now()),
             question=(
                 f"What has happened since {first.began_at - _DAY:%Y-%m-%d} that makes "
-                f'"{first.side}" {way} likely on this question: {first.question}'
+                f'"{about}" {way} likely on this question: {first.question}'
             ),
         )
         timeout_s = self.settings.mesh_turn_timeout_s

@@ -424,7 +424,7 @@ async def hold(desk, *lots):
         await holdings.replace(tx, [], priced.holdings)
 
 
-async def test_held_markets_come_first_by_stake_and_games_and_prices_only_if_held(desk):
+async def test_held_markets_come_first_by_stake_and_games_and_prices_only_if_held(desk, caplog):
     games = [
         Fixture(desk.at + timedelta(days=days)).list_on_polymarket(desk.gamma) for days in (3, 4)
     ]
@@ -438,6 +438,7 @@ async def test_held_markets_come_first_by_stake_and_games_and_prices_only_if_hel
         {"bestBid": 0.40, "bestAsk": 0.47},
     ]
     desk.gamma.markets = [song, far, closed, *games, *map(dict.__or__, others, traps)]
+    caplog.set_level("INFO")
     await desk.switch_on()
     game = f"polymarket:{games[0]['id']}"
     await hold(desk, ("polymarket:2", "No", 10), (game, "Chiefs", 100), ("polymarket:3", "No", 999))
@@ -447,6 +448,8 @@ async def test_held_markets_come_first_by_stake_and_games_and_prices_only_if_hel
     assert [each.market.ref for each in desk.asked] == [game, "polymarket:2", "polymarket:1"]
     status = await desk.status()
     assert status.picks[-1].reason == "You have $55 on it, and it has no forecast."
+    assert "chose" in caplog.text
+    assert "$55" not in caplog.text
     assert "nothing is being spent" in status.pauses[0].reason
     await desk.switch_on(category="sports")
     assert (await desk.tick(minutes=15)).market.category == "Sports"

@@ -268,7 +268,7 @@ async def test_a_loss_that_leaves_the_wallet_is_told_and_counts_in_the_days_chan
 
 async def test_a_large_move_buys_one_search_and_only_a_dated_report_explains_it(desk):
     for id in range(1, 7):
-        desk.buy(id)
+        desk.buy(id, index=id % 2)
     await desk.follow()
     await desk.move(1, 0.5)
     await desk.switch_on()
@@ -296,6 +296,7 @@ async def test_a_large_move_buys_one_search_and_only_a_dated_report_explains_it(
         await desk.explain(answer)
         await desk.explain(answer)
     assert [each.brief.question for each in asked] == ["Q3?", "Q4?", "Q5?", "Q6?"]
+    assert all('"Yes" less likely' in each.question for each in asked)
     cited, *others = [each.partition("minute. ")[2] for each in await desk.said("reason")]
     assert cited.startswith("Reported at the time by Wire, on ")
     assert cited.endswith('"Coach quits" https://news.example/a')
