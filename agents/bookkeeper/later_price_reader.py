@@ -47,7 +47,9 @@ class LaterPriceReader:
                 known = followed.get(call.market_id or "")
                 reading = await self._read(call, market, known.outcome_ids if known else {})
             except MeshError as error:
-                log.info("No later price for %s: %s", call.market_id or call.question, error)
+                # A purchase is private, and an error can name its market.
+                about = ("a purchase", error.code) if call.source else (call.market_id, error)
+                log.info("No later price for %s: %s", *about)
                 is_down = error.code == SERVICE_FAILED
             await self._store(call, reading)
             if is_down:
@@ -93,7 +95,9 @@ class LaterPriceReader:
         is_open = market.status == "open" and outcome.halt != "closed" and not payout
         closed_at = (payout and payout.closed_at) or market.closed_at
         has_ended = not is_open and (closed_at or now() - _FRESH) <= due
-        if is_open and not outcome.obstacle and now() - due <= _FRESH:
+        # A history may give the middle of a wide book, which flatters whoever backs long shots.
+        is_quoted = outcome.obstacle in (None, "wide", "one_sided") and outcome.price is not None
+        if is_open and is_quoted and now() - due <= _FRESH:
             return "quote", outcome.price
         # A catch-all that has been split since has no history of its own.
         if not has_ended and outcome in (*market.outcomes, *market.left_out):

@@ -85,10 +85,21 @@ class LaterPrice(BaseModel):
 
     @classmethod
     def of(
-        cls, id: str, name: str, sums: Sums | None, unread: Unread, *, play_money: bool, calls: str
+        cls,
+        id: str,
+        name: str,
+        sums: Sums | None,
+        unread: Unread,
+        *,
+        play_money: bool,
+        calls: str,
+        among: int,
     ) -> Self:
-        """Build the figure. `calls` is what its sentence calls them, such as `its calls`."""
-        found = range_of(sums, unread) if sums and sums.events >= FEWEST_EVENTS else None
+        """Build the figure. `calls` is what its sentence calls them, such as `its calls`.
+
+        `among` is how many names share the 5% of doubt.
+        """
+        found = range_of(sums, unread, among) if sums and sums.events >= FEWEST_EVENTS else None
         figure = cls(
             id=id,
             name=name,
@@ -146,19 +157,20 @@ def shares_for_purchase(cost: float) -> float:
     return 2 * cost * (1 - cost)
 
 
-def margin(sums: Sums) -> float:
+def margin(sums: Sums, among: int) -> float:
     """Return how far the profit may be from what is to be expected."""
     mean = sums.profit / sums.shares
     seen = sums.profit_squared - 2 * mean * sums.shares_by_profit + mean**2 * sums.shares_squared
     variance = max(seen, _LEAST_VARIANCE * sums.expected_variance)
     return min(
-        rate * variance / 2 - math.log(doubt) / rate for rate, doubt in _DOUBT_AT_RATE.items()
+        rate * variance / 2 - math.log(doubt / among) / rate
+        for rate, doubt in _DOUBT_AT_RATE.items()
     )
 
 
-def range_of(sums: Sums, unread: Unread) -> tuple[float, float]:
+def range_of(sums: Sums, unread: Unread, among: int = 1) -> tuple[float, float]:
     """Return the mean's range in points. An overdue share may turn out to be worth 0 or 1."""
-    width, shares = margin(sums), sums.shares + unread.overdue_shares
+    width, shares = margin(sums, among), sums.shares + unread.overdue_shares
     at_worst = sums.profit - unread.overdue_cost
     low, high = at_worst - width, at_worst + unread.overdue_shares + width
     return 100 * max(low / shares, -1), 100 * min(high / shares, 1)

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from shared.clock import Moment, now, stamp
 from shared.config.venues import VENUES, venue_of
-from shared.duel.forecaster import display_name
+from shared.duel.forecaster import display_name, is_outside
 from shared.markets.purchases import Purchase
 from shared.protocol.chain import stored_topics
 from shared.protocol.record import Forecast
@@ -157,14 +157,18 @@ async def _figures(tx: Transaction, owner: str, where: str) -> list[LaterPrice]:
     others = await tx.tuples(_UNREAD.format(owner, where), stamp(now() - ON_TIME))
     sums = {row[:2]: Sums(*row[2:]) for row in read}
     unread = {row[:2]: Unread(*row[2:]) for row in others}
+    keys = sorted(sums.keys() | unread.keys())
+    # Names cost nothing, so a bot could try them until one got lucky.
+    names = {id for id, _ in keys if is_outside(id)}
     return [
         LaterPrice.of(
             *(key[0], display_name(key[0]) if owner == "forecaster" else key[0]),
             *(sums.get(key), unread.get(key, Unread())),
             play_money=key[1],
             calls="its calls" if owner == "forecaster" else "its purchases",
+            among=len(names) if key[0] in names else 1,
         )
-        for key in sorted(sums.keys() | unread.keys())
+        for key in keys
     ]
 
 

@@ -25,7 +25,13 @@ from shared.services.digest.contents import (
     DigestScore,
 )
 from shared.services.digest.plain_text import holding_in_words, in_words
-from shared.services.digest.your_money import ending_soon, money_in, moves_since, to_redeem
+from shared.services.digest.your_money import (
+    after_purchases,
+    ending_soon,
+    money_in,
+    moves_since,
+    to_redeem,
+)
 from shared.services.drift.jumps import jumps
 from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.proof_estimate import advice_on
@@ -95,7 +101,7 @@ async def gather(
     books = {name: await paper_bets.totals(tx, name) for name in get_args(paper_bets.Book)}
     paid = [each for each in status.forecasters if each.budget and each.forecast]
     has_league = status.state != "off" and len(paid) > 1
-    later = [*await later_prices.of_sources(tx), *await later_prices.of_forecasters(tx)]
+    later = [*await after_purchases(tx), *await later_prices.of_forecasters(tx)]
     contents = DigestContents(
         day=local(at, settings).date(),
         since=since,

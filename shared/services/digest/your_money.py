@@ -5,7 +5,9 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from shared.clock import now
+from shared.config.venues import VENUES
 from shared.duel.advice import sentences
+from shared.scoring.later_price import LaterPrice
 from shared.services.digest.contents import DigestMoney
 from shared.services.my_markets.listing import MySide
 from shared.services.my_markets.report import day_change_usd
@@ -15,7 +17,7 @@ from shared.services.my_markets.wording import (
     move_in_words,
     winnings_in_words,
 )
-from shared.store import holdings, moves
+from shared.store import holdings, later_prices, moves
 from shared.store.database import Transaction
 
 _SOON = timedelta(days=2)
@@ -44,6 +46,19 @@ def ending_soon(sides: list[MySide]) -> Iterator[str]:
             soon.setdefault(each.event_id, (end, each))
     for end, side in sorted(soon.values(), key=lambda pair: pair[0]):
         yield closing_in_words(side.market.question, end, held_in_words(side))
+
+
+async def after_purchases(tx: Transaction) -> list[LaterPrice]:
+    """Return each source's later price. A digest is sent out, so it gives no account's address."""
+    names = {
+        name: f"Your {VENUES[each.account.venue].title} account"
+        for name, each in (await holdings.sources(tx)).items()
+        if each.account
+    }
+    figures = await later_prices.of_sources(tx)
+    for each in figures:
+        each.id = each.name = names.get(each.id, each.id)
+    return figures
 
 
 async def to_redeem(tx: Transaction, sides: list[MySide]) -> list[str]:

@@ -12,6 +12,7 @@ from scripts.views.record import show_overview
 from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.config.venues import VENUES
+from shared.duel.forecaster import Forecaster
 from shared.protocol.record import Forecast
 from shared.services.digest.builder import read_digest
 from shared.services.league import league
@@ -95,6 +96,33 @@ async def test_each_call_is_read_at_the_time_that_was_fixed(desk, product):
     assert (figure.events, figure.late, figure.overdue, figure.waiting) == (6, 1, 1, 1)
     assert "Read late" in figure.sentence
     assert "Overdue and not yet read by a running mesh: 1" in figure.sentence
+
+
+async def test_the_middle_of_a_wide_book_is_no_later_price(desk, product):
+    row = numbered(product, 1)
+    await desk.call("polymarket:1", ago=DAY)
+    row |= {"bestBid": 0.41, "bestAsk": 0.99, "lastTradePrice": 0.5, "volume": "100"}
+    product.gamma.histories["11"] = samples((1, 0.7))
+    assert await desk.read() == [("quote", 0.5)]
+
+
+async def test_each_outside_name_widens_the_range_of_the_others(desk, product):
+    async def call_as(name, id):
+        numbered(product, id)
+        await desk.call(
+            f"polymarket:{id}",
+            ago=DAY,
+            forecaster=Forecaster.outside(name),
+            ends_at=now() + 900 * DAY,
+        )
+        await desk.read()
+
+    for id in range(1, 31):
+        await call_as("first", id)
+    (alone,) = await desk.figures()
+    await call_as("second", 31)
+    rivalled, _ = await desk.figures()
+    assert rivalled.range[0] < alone.range[0] < alone.points == rivalled.points
 
 
 async def test_kalshis_archive_and_manifolds_bets_give_a_past_price(desk, product):
@@ -190,6 +218,10 @@ async def test_an_accounts_purchases_count_once_whether_or_not_they_are_held(des
     show_holdings(await bench.report())
     said = "After its purchases the price moved their way by 4.0 points"
     assert said in " ".join(capsys.readouterr().out.split())
+    async with bench.database.reading() as tx:
+        digest = await read_digest(tx, Settings(), None)
+    assert f"Your Polymarket account: {said}" in " ".join(digest.text.split())
+    assert WALLET[2:].lower() not in digest.model_dump_json().lower()
     await bench.remove(source=WALLET)
     assert await desk.read() == []
 
