@@ -13,11 +13,16 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from agents.planner.playing.onboarding import ensure_address
+from scripts.runtime.supervise import prepare
+from shared.collider.play_mode import PlayMode, settings_path
 from shared.collider.rc1.ethereum import accounts, user_of
 from shared.collider.rc1.evm import GAS_FAUCET
 from shared.collider.rc1.wallet import Wallet
+from shared.collider.settings import read_settings
 from shared.collider.units import CLC, USDC
 from shared.config.home import Home
+from shared.config.settings import Settings
 from tests.support.bridge import GRANT, PublicNetwork
 from tests.support.collider import WASM, needs_wasm, rpc_error
 from tests.support.command import mesh, refusal
@@ -227,6 +232,18 @@ def test_a_withdrawal_is_signed_only_as_asked_and_can_be_cancelled(network, user
     assert [each["status"] for each in network.withdrawals] == ["Restored", "Completed"]
 
 
+def test_rc1_has_limits_of_its_own_which_a_backup_keeps(env, tmp_path):
+    home, other = Home.find(), Home(tmp_path / "other")
+    prepare(home, Settings())
+    (home.data / "settings.json").write_text('{"stopLossUsd": 900}')
+    on_rc1 = Settings(collider_rc1=True, collider_sim_wasm="engine.wasm")
+    ensure_address(PlayMode.of(home, on_rc1), on_rc1)
+    mesh("backup", tmp_path / "backup.zip", env={"COLLIDER_RC1": "1"})
+    mesh("restore", tmp_path / "backup.zip", "--home", other.root)
+    practice, rc1 = (read_settings(settings_path(other, each)) for each in (Settings(), on_rc1))
+    assert (practice.stop_loss_usd, rc1.stop_loss_usd, rc1.allowed_assets) == (900, 20, [CLC])
+
+
 class Killed(BaseException):
     pass
 
@@ -327,7 +344,7 @@ def test_the_manuals_commands_fund_play_and_withdraw_from_an_empty_home(network,
             network.give(network.custody, left)  # The rivals' stakes were never deposited.
         else:
             result = product.run(*command, env=env, input="y\ny\n")
-            assert result.returncode == 0, result
+            assert (result.returncode, "allowedAssets" in result.stdout) == (0, False), result
     throws = network.throws_by(user)
     assert {(each.asset, each.value_usd_e8 <= 10**8) for each in throws} == {(CLC, True)}
     assert (network.in_wallet(user), network.in_game(user), left != GRANT) == (left, 0, True)

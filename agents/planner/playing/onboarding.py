@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-from decimal import Decimal
 from typing import Any
 
 from pydantic.alias_generators import to_camel
@@ -13,11 +12,12 @@ from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.chain import Receipt
 from shared.collider.play_mode import PlayMode
-from shared.collider.rc1.bridge import Bridge
 from shared.collider.replay_guard import replay_settled_game
 from shared.collider.settings import (
-    Onboarding,
+    RC1_SIZES,
+    RC1_STOP_LOSS,
     PlannerSettings,
+    first_settings,
     in_force,
     read_settings,
     write_settings,
@@ -30,22 +30,14 @@ from shared.store import collider_networks, planner_state
 log = logging.getLogger(__name__)
 
 TEST_DOLLARS = 1000
-_RC1_SIZES = {
-    "min_throw_usd": Decimal("0.10"),
-    "max_throw_usd": Decimal(1),
-    "max_single_throw_usd": Decimal(1),
-}
-_RC1_STOP_LOSS = {"stop_loss_usd": Decimal(20)}
 
 
 def ensure_address(mode: PlayMode, environment: Settings) -> str:
     """Return the planner's address, creating it and the settings file if need be."""
-    if environment.collider_rc1 and not mode.settings_file.exists():
-        write_settings(mode.settings_file, _first_rc1_settings(environment))
+    if not mode.settings_file.exists():
+        write_settings(mode.settings_file, first_settings(environment).as_json())
     stored = read_settings(mode.settings_file)
     if user := in_force(stored, environment).user:
-        if not mode.settings_file.exists():
-            write_settings(mode.settings_file, {})
         return user
     user = secrets.token_hex(32)
     began = stored.onboarding.model_copy(
@@ -54,18 +46,6 @@ def ensure_address(mode: PlayMode, environment: Settings) -> str:
     write_settings(mode.settings_file, {"user": user, "onboarding": began.as_json()})
     log.info("made the address %s", user)
     return user
-
-
-def _first_rc1_settings(environment: Settings) -> dict[str, Any]:
-    """Return the settings that play the faucet's grant on the public RC1 network."""
-    granted = Bridge.pinned_by(environment).faucet_asset
-    chosen = {
-        "asset": granted.asset,
-        "allowed_assets": [granted.asset],
-        "amount": 4 * 10**granted.decimals,
-        "onboarding": Onboarding(suited_to_rc1_at=now()),
-    }
-    return PlannerSettings().model_copy(update=chosen | _RC1_SIZES | _RC1_STOP_LOSS).as_json()
 
 
 async def prepare_to_play(planner: PlannerContext) -> None:
@@ -119,7 +99,7 @@ def _lower_sizes_for_rc1(planner: PlannerContext) -> None:
     if stored.onboarding.suited_to_rc1_at:
         return
     changes: dict[str, Any] = {}
-    for group in (_RC1_SIZES, _RC1_STOP_LOSS):
+    for group in (RC1_SIZES, RC1_STOP_LOSS):
         if all(getattr(stored, name) == getattr(usual, name) for name in group):
             changes |= group
         else:

@@ -17,7 +17,7 @@ from shared.collider.rc1.network import WRONG_NETWORK
 from shared.collider.rc1.wallet import NO_WALLET, Keystore, read_passphrase
 from shared.collider.release import OTHER_ENGINE, WALLET_BUSY, Release
 from shared.collider.replay_guard import NOTHING_TO_REPLAY, replay_settled_game
-from shared.collider.settings import PlannerSettings, in_force, read_settings
+from shared.collider.settings import PlannerSettings, first_settings, in_force, read_settings
 from shared.collider.signed_release import Rc1
 from shared.collider.throws import Controls, Order
 from shared.collider.units import E8
@@ -53,7 +53,9 @@ async def examine_node(home: Home, environment: Settings) -> list[Finding]:
         return [Finding("co-manager", "fail", f"{error} Delete it, and connect the model again.")]
     try:
         mode = PlayMode.of(home, environment)
-        settings = in_force(read_settings(mode.settings_file), environment)
+        file = mode.settings_file
+        stored = read_settings(file) if file.exists() else first_settings(environment)
+        settings = in_force(stored, environment)
     except MeshError as error:
         return [Finding("planner", "fail", environment.redactor()(str(error)))]
     if mode.rpc is None:
