@@ -38,6 +38,7 @@ class FormulaForecasts:
         if not (envelope.signer in built_in() and estimate.model):
             raise MeshError("Only a built-in specialist's formula goes on the record.")
         quote = await fresh_quote(self.venues, duel.market)
+        quote = quote and await self.venues.checked_against_book(quote, estimate.chances)
         forecast = forecast_of_estimate(
             FORMULA, estimate, delivery.sealed, duel.market, quote, duel.mode
         )
@@ -53,6 +54,7 @@ class FormulaForecasts:
         if not (isinstance(estimate, Estimate) and estimate.model):
             raise MeshError("That is not a formula's estimate.", BAD_REQUEST)
         quote = await self.venues.requote(market)
+        quote = await self.venues.checked_against_book(quote, estimate.chances)
         forecast = forecast_of_estimate(FORMULA, estimate, sealed, market, quote, "live")
         forecast = await with_matches(self.database, forecast)
         follow = FollowMarket(market=market, outcomes=[each.name for each in forecast.outcomes])

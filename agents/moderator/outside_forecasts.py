@@ -93,7 +93,6 @@ class OutsideForecasts:
         at: datetime,
         order: SubmitForecast | None = None,
     ) -> Forecast:
-        # Or a fast bot could be proven on prices that were listed and already gone.
         market = await self.venues.checked_against_book(market, chances)
         names = [each.name for each in market.outcomes]
         estimate = Estimate(

@@ -150,8 +150,11 @@ class Venues:
         return found or at_quote(outcome.cost_to_back if backs else outcome.cost_to_oppose)
 
     async def checked_against_book(self, market: Market, chances: Mapping[str, float]) -> Market:
-        """Return the market with each side that `chances` favour no cheaper than on its book."""
-        if not VENUES[market.venue].quotes_lag:
+        """Return the market with each side that `chances` favour no cheaper than on its book.
+
+        Or a fast forecaster could be proven on prices that were still listed and already gone.
+        """
+        if not (market.venue in VENUES and VENUES[market.venue].quotes_lag):
             return market
 
         async def checked(outcome: Outcome) -> Outcome:

@@ -104,7 +104,8 @@ def test_every_model_gets_a_formulas_data(mesh):
         assert "What the crypto formula gives" in titles
 
 
-def test_with_no_model_a_formula_still_forecasts(mesh):
+def test_with_no_model_a_formula_still_forecasts_and_pays_what_the_book_asks(mesh):
+    mesh.gamma.books["22"] = [(0.593, 100)]  # Two cents over the listed cost of No.
     duel = mesh.json(
         "run-duel", rule_texts.list_bitcoin(mesh.gamma, "71"), "--model", "baseline", env=ENV
     )
@@ -114,7 +115,7 @@ def test_with_no_model_a_formula_still_forecasts(mesh):
     assert f"Yes {forecast['probabilities']['Yes']:.1%} (crypto formula, no model)" in card
     query = "SELECT outcome, final, price FROM forecasts WHERE market_id = ? AND forecaster = ?"
     rows = eventually(lambda: mesh.sql(query, duel["market_id"], "crypto (formula)"))
-    assert rows == [("yes", forecast["probabilities"]["Yes"], 0.437)]
+    assert rows == [("yes", forecast["probabilities"]["Yes"], 0.417)]
 
 
 def test_a_formula_is_scored_on_every_range_as_a_forecaster_of_its_own(mesh):
