@@ -43,6 +43,7 @@ class WindowKind(StrEnum):
     CALIBRATE = "calibrate"
     FULL_CLEAN = "full-clean"
     BASELINE_RESET = "baseline-reset"
+    END = "end"
 
 
 class Log(StrEnum):
@@ -142,11 +143,18 @@ def window(
     throws: Annotated[int | None, typer.Option(min=1, max=1_000_000, help="Its length.")] = None,
     home_folder: HomeOption = None,
 ) -> None:
-    """Play, and score the next run of throws by itself. `resume`, during play, ends it."""
+    """Start staking, and score the next run of throws by itself. `end` ends the window."""
+    if kind is WindowKind.END:
+        _tell(home_folder, ControlPlanner(action="end_window"), "The score counts every throw.")
+        return
     order = ControlPlanner.model_validate(
         {"action": kind.replace("-", "_"), "throws_target": throws}
     )
-    _tell(home_folder, order, "The window is open; see `mesh record show`.")
+    _tell(
+        home_folder,
+        order,
+        "The window is open, and play starts unless a limit has paused it; see `mesh record show`.",
+    )
 
 
 @app.command(epilog="Example: mesh collider target clear")

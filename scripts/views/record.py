@@ -153,6 +153,11 @@ def _sparkline(curve: list[float], bar: float) -> str:
 
 def _collider(chain: str, performance: HonestPerformance) -> None:
     counts, baseline = performance.counts, performance.baseline
+    if performance.window and performance.window.exclusive:
+        say(
+            f"\nThe score on {chain} counts only the open window's throws; "
+            "`mesh collider window end` brings back the rest."
+        )
     if performance.honest_score is None:
         say(f"\nCollider, {chain}: no throw has been scored yet.")
         return

@@ -8,14 +8,16 @@ from pydantic import Field
 from shared.clock import Moment, now
 from shared.collider.camel_models import Camel
 from shared.collider.eligibility import Eligibility, Reason
+from shared.collider.rules import STANDARD_HOLES
 from shared.collider.units import Units
 
 WindowAction = Literal["calibrate", "full_clean", "baseline_reset"]
-Action = Literal["start", "stop", "target_game", "clear_target_game"] | WindowAction
+Action = Literal["start", "stop", "target_game", "clear_target_game", "end_window"] | WindowAction
 AutoPause = Literal["auto_pause_target_profit", "auto_pause_max_throws", "auto_pause_stop_loss"]
 
 
 _REGULAR = {"mode": "regular", "throws_target": None}
+_NO_WINDOW = _REGULAR | {"window": None, "exclusive": False}
 
 
 def new_session_id() -> str:
@@ -46,6 +48,8 @@ class TargetMiss(Camel):
 
     Empty if it was searched and no throw was worth making. None if it was never tried.
     """
+    note: str | None = None
+    """What stopped the last attempt, such as the chain's refusal. A later wait leaves it here."""
     has_closed: bool = False
 
 
@@ -79,11 +83,13 @@ class Control(Camel):
         }
         if action in ("target_game", "clear_target_game"):
             changes |= {"target_game_id": game_id, "target_miss": None}
+        elif action == "end_window":
+            changes |= _NO_WINDOW
         elif action == "start":
             changes |= {"state": "live", "is_session_over": False}
             # After a pause a window goes on. Only a start during play ends it.
             if self.state == "live":
-                changes |= _REGULAR | {"window": None, "exclusive": False}
+                changes |= _NO_WINDOW
             if self.is_session_over:
                 changes["session_id"] = new_session_id()
         else:
@@ -100,6 +106,7 @@ class Control(Camel):
         modes = {"calibrate": "calibrate-50", "full_clean": "full-clean-2000"}
         is_reset = action == "baseline_reset"
         is_exclusive = action == "full_clean" or (exclusive and not is_reset)
+        message = f"Scoring the next {throws} throws by themselves"
         return self.model_copy(
             update={
                 "state": "paused" if self.is_session_over else "live",
@@ -107,7 +114,8 @@ class Control(Camel):
                 "last_action": LastAction(
                     action=action, throws_target=throws, exclusive=is_exclusive
                 ),
-                "last_message": f"Scoring the next {throws} throws by themselves.",
+                "last_message": message
+                + (", once play is started." if self.is_session_over else "."),
                 "throws_target": throws,
                 "exclusive": is_exclusive,
                 "window": Window(after_seq=last_seq, throws=throws),
@@ -127,7 +135,10 @@ class Control(Camel):
         if self.throws_target is None:
             return self
         left = self.throws_target - 1
-        return self.model_copy(update={"throws_target": left} if left else _REGULAR)
+        changes: dict[str, Any] = {"throws_target": left} if left else {**_REGULAR}
+        if not left and self.last_action and self.last_action.throws_target:
+            changes["last_message"] = "The window's throws are all made. Play goes on."
+        return self.model_copy(update=changes)
 
     @property
     def is_neutral(self) -> bool:
@@ -149,5 +160,7 @@ class PlannerReport(Camel):
     problem: str | None = None
     """Why it cannot play, if it cannot."""
     balances: list[Holding] = []
+    hole_names: dict[int, str] = STANDARD_HOLES
+    """The standard types of hole, and those of each board that it has searched."""
     latest_eligibility: Eligibility | None = None
     latest_candidates: dict[str, Any] | None = None

@@ -81,6 +81,10 @@ PACKS: dict[PackId, Pack] = {
     ),
 }
 
+STRATEGIES = ("copy_slammers", *(pack.strategy for pack in PACKS.values() if pack.strategy))
+LABELS_ONLY = ("late_diehard_pressure",)
+"""Strategy names that add no points, but that the reference's manager API promises to accept."""
+
 
 class Posture(Camel):
     risk_mode: RiskMode
@@ -110,7 +114,7 @@ def resolve_profile(
     weights = _shares(pack, chosen or ChosenWeights())
     name = strategy or pack.strategy
     copies = pack.copies_slammers if copies_slammers is None else copies_slammers
-    is_built_in = name in (None, "copy_slammers", *(each.strategy for each in PACKS.values()))
+    is_built_in = name in (None, *STRATEGIES)
     return Profile(
         doctrine_pack=pack_id,
         doctrine_label=pack.label,

@@ -1,11 +1,12 @@
 """Overlays and candidate sets, which steer the planner but lift no limit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictBool, model_validator
 
+from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import Moment, now
 from shared.collider.camel_models import Camel, Count, Label, Notes, Number
 from shared.collider.throws import Controls
@@ -40,6 +41,17 @@ class Overlay(_Expiring):
     candidate_score_deltas: dict[_Hash, Number] = Field({}, max_length=1000)
     pnl_bias_usd: Number = 0
     winner_value_pct_bias: Number = 0
+
+    def require_holes_among(self, names: Mapping[int, str]) -> None:
+        """Raise if it names any other type of hole. A stored overlay is not checked."""
+        named = {*self.preferred_hole_types, *self.blocked_hole_types, *self.hole_type_score_deltas}
+        if unknown := named - names.keys():
+            known = ", ".join(f"{type} ({name})" for type, name in names.items())
+            raise MeshError(
+                f"No board that the planner has searched has hole type {min(unknown)}; "
+                f"use one of {known}.",
+                BAD_REQUEST,
+            )
 
 
 class _Named(Camel):

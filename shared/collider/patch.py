@@ -1,5 +1,6 @@
 """A change to some of the planner's settings."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, create_model, model_validator
@@ -7,7 +8,7 @@ from pydantic import BaseModel, create_model, model_validator
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.clock import Moment
 from shared.collider.camel_models import Camel
-from shared.collider.doctrine import ChosenWeights
+from shared.collider.doctrine import LABELS_ONLY, STRATEGIES, ChosenWeights
 from shared.collider.settings import HumanLearning, PlannerSettings
 
 LOCKED = ("rpc", "wasm", "user")
@@ -16,6 +17,13 @@ LOCKED = ("rpc", "wasm", "user")
 They decide whose money is staked, and where. Only the file and the flags can set them.
 """
 _MERGED = ("goalWeights", "humanLearning", "onboarding")
+_STAKE_CAPS = {
+    "maxThrowUsd": "largest throw",
+    "maxSingleThrowUsd": "hard cap on a throw",
+    "maxGameExposureUsd": "most staked in a game",
+    "stopLossUsd": "stop-loss",
+}
+_OTHER_CAPS = ("maxThrowsPerGame", "maxThrowsPerSession", "targetProfitUsd", "targetBalanceUsd")
 
 
 class Patch(Camel):
@@ -74,15 +82,38 @@ def patched(stored: PlannerSettings, patch: Patch) -> dict[str, Any]:
         if value is None:
             del document[key]
     settings = PlannerSettings.model_validate(document)
-    least, most = settings.min_throw_usd, settings.max_throw_usd
-    if changes.keys() & {"minThrowUsd", "maxThrowUsd"} and most is not None and most < (least or 0):
-        raise MeshError(
-            f"The largest throw, ${most:,.2f}, would be below the smallest, ${least:,.2f}; "
-            "change maxThrowUsd or minThrowUsd first.",
-            BAD_REQUEST,
-        )
-    result = settings.as_json()
+    result, before = settings.as_json(), stored.as_json()
+    changed = {key for key in changes if result[key] != before[key]}
+    # A file may hold what a patch may not, so only what the patch changes is judged.
+    for keys, objection in _objections(settings):
+        if changed & keys:
+            raise MeshError(objection, BAD_REQUEST)
     return {key: result[key] for key in changes}
+
+
+def _objections(settings: PlannerSettings) -> Iterator[tuple[set[str], str]]:
+    """Yield each reason that these settings cannot be meant, with the keys that cause it."""
+    values, least = settings.as_json(), settings.min_throw_usd or 0
+    for key, name in _STAKE_CAPS.items():
+        if values[key] is not None and values[key] < float(least):
+            yield (
+                {key, "minThrowUsd"},
+                f"The {name}, ${values[key]:,.2f}, would be below the smallest throw, "
+                f"${least:,.2f}, so nothing could be thrown; change {key} or minThrowUsd first.",
+            )
+    for key in (*_STAKE_CAPS, *_OTHER_CAPS):
+        if values[key] == 0:
+            yield {key}, f"With {key} at 0 nothing could be thrown; to stop play, pause it."
+    if set(settings.assets_to_stake) <= set(settings.blocked_assets):
+        yield (
+            {"asset", "allowedAssets", "blockedAssets"},
+            "Every asset that may be staked would be blocked; to stop play, pause it.",
+        )
+    if settings.custom_strategy not in (None, *STRATEGIES, *LABELS_ONLY):
+        yield (
+            {"customStrategy"},
+            f"There is no such strategy; customStrategy is one of {', '.join(STRATEGIES)}.",
+        )
 
 
 def _on_one_scale(stored: ChosenWeights, given: dict[str, Any]) -> list[dict[str, Any]]:

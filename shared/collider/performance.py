@@ -46,6 +46,8 @@ class MeanScores(Camel):
 
 class ScoredWindow(MeanScores, Window):
     scored_rows: int
+    exclusive: bool = False
+    """Whether the overall score counts only this window's throws."""
 
 
 class Lift(Camel):

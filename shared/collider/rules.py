@@ -32,6 +32,7 @@ STANDARD_RULES: Rules = {
     8: HoleRule("T=5%", 950_000, 0, 50_000, 0, 0),
     9: HoleRule("T=10%", 900_000, 0, 100_000, 0, 0),
 }
+STANDARD_HOLES = {type: rule.name for type, rule in STANDARD_RULES.items()}
 
 _FIELDS = {
     "return_ppm": "return_pct",

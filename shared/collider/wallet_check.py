@@ -18,4 +18,6 @@ class Appraisal(Camel):
     wallet_usd: Amount | None
     worth_usd: dict[str, Amount | None]
     """Each asset's worth. One with no price is None, and is not in the total."""
+    usd_per_unit: dict[str, float] = {}
+    """The price of one base unit of each asset that has a price."""
     candidates: list[CandidateStanding]

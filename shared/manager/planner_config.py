@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from pydantic import ValidationError
@@ -13,6 +14,7 @@ from shared.collider.camel_models import STRICT, Camel
 from shared.collider.control import Control
 from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.patch import LOCKED, SettingsPatch, patched
+from shared.collider.rules import STANDARD_HOLES
 from shared.collider.settings import PlannerSettings, in_force, shown
 from shared.collider.units import Id
 from shared.config.settings import Settings
@@ -34,6 +36,7 @@ class PlannerConfig:
     control: Control
     overlay: Overlay | None
     candidate_set: CandidateSet | None
+    hole_names: Mapping[int, str] = field(default_factory=STANDARD_HOLES.copy)
 
     def values(self, kind: Kind) -> Values:
         """Return all that a change of this kind can touch."""
@@ -106,8 +109,11 @@ class PlannerConfig:
         (key,) = self.values(kind)
         if payload is None or kind == "clear_target_game":
             return {key: None}
-        shape = Overlay if kind == "overlay" else CandidateSet
-        return {key: shape.model_validate(payload, context=STRICT).as_json()}
+        if kind == "candidate_set":
+            return {key: CandidateSet.model_validate(payload, context=STRICT).as_json()}
+        overlay = Overlay.model_validate(payload, context=STRICT)
+        overlay.require_holes_among(self.hole_names)
+        return {key: overlay.as_json()}
 
 
 def _changed_parts(before: object, after: object) -> object:

@@ -30,6 +30,11 @@ _NEEDS: dict[Move, tuple[Status, ...]] = {
     "revert": ("applied",),
     "hide": ("applied", "reverted", "rejected", "failed"),
 }
+_LASTING = {
+    "duel": "it began a duel, whose forecast stays on the record",
+    "autopilot": "what it forecast stays on the record; switch the autopilot off instead",
+}
+"""The kinds that cannot be reverted, and why."""
 
 
 class DryRunChoice(Camel):
@@ -85,11 +90,13 @@ class Proposal(Camel):
     def change(self) -> Change:
         return Change(kind=self.kind, payload=self.payload)
 
+    @property
+    def is_revertible(self) -> bool:
+        return self.status in _NEEDS["revert"] and self.kind not in _LASTING
+
     def require_able_to(self, move: Move) -> None:
-        if move == "revert" and self.kind == "duel":
-            objection = "it began a duel, whose forecast stays on the record"
-        elif move == "revert" and self.kind == "autopilot":
-            objection = "what it forecast stays on the record; switch the autopilot off instead"
+        if move == "revert" and self.kind in _LASTING:
+            objection = _LASTING[self.kind]
         elif move == "hide" and self.hidden_at:
             objection = "it is hidden already"
         elif self.status not in _NEEDS[move]:

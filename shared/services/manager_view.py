@@ -1,6 +1,9 @@
 """The one state that the monitor, the co-manager and an outside manager all read."""
 
+from datetime import datetime, timedelta
+
 from mesh.errors import MeshError
+from shared.clock import Moment, now
 from shared.collider.audit import Audit, audit
 from shared.collider.camel_models import Camel
 from shared.collider.control import Control, Holding, PlannerReport
@@ -33,6 +36,9 @@ class PlannerView(Camel):
     problem: str | None
     session: Session | None
     balances: list[Holding]
+    hole_names: dict[int, str]
+    rest_ends_at: Moment | None
+    """When the rest between throws ends, if it has not ended."""
 
 
 class _NewestScores(Camel):
@@ -84,6 +90,11 @@ class ManagerState(Camel):
     llm_manager: Conversation
 
 
+def _rest_end(last_throw_at: datetime, settings: PlannerSettings) -> datetime | None:
+    end = last_throw_at + timedelta(milliseconds=settings.min_millis_between_live_throws or 0)
+    return end if last_throw_at <= now() < end else None
+
+
 class View:
     def __init__(self, database: Database, home: Home, environment: Settings) -> None:
         self._database = database
@@ -118,13 +129,14 @@ class View:
             return await manager.conversation(tx, running=self._runtime.is_running(COMANAGER))
 
     async def state(self) -> ManagerState:
-        session = honest = stored = runtime = None
+        session = last_throw_at = honest = stored = runtime = None
         async with self._database.reading() as tx:
             if state := await planner_state.latest(tx):
                 totals = await collider_throws.session_totals(
                     tx, state.chain, state.control.session_id
                 )
                 session, scores = Session.of(totals), await self._scores(tx, state)
+                last_throw_at = totals.last_throw_at
                 honest = ScoreSummary(**{k: getattr(scores, k) for k in ScoreSummary.model_fields})
         seen = state.sighting if state else PlannerReport()
         try:
@@ -141,6 +153,8 @@ class View:
                 problem=seen.problem,
                 session=session,
                 balances=seen.balances,
+                hole_names=seen.hole_names,
+                rest_ends_at=runtime and last_throw_at and _rest_end(last_throw_at, runtime),
             ),
             settings=stored,
             runtime=runtime,

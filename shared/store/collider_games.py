@@ -9,6 +9,7 @@ from pydantic import Field
 
 from shared.clock import Moment, stamp
 from shared.collider.camel_models import Camel
+from shared.collider.chain import GameSummary
 from shared.collider.eligibility import Eligibility, label
 from shared.collider.units import from_e8
 from shared.store.collider_throws import IS_AT_STAKE, watched
@@ -64,9 +65,28 @@ class AssetFlow(Camel):
 
 async def note_closed(tx: Transaction, chain: str, live: Collection[str]) -> None:
     await tx.rows(
-        "UPDATE collider_seen_games SET is_live = 0 WHERE chain = ? AND is_live = 1"
-        " AND game_id NOT IN (SELECT value FROM json_each(?))",
+        "UPDATE collider_seen_games SET is_live = 0, awaits_count = 1"
+        " WHERE chain = ? AND is_live = 1 AND game_id NOT IN (SELECT value FROM json_each(?))",
         *(chain, json.dumps(list(live))),
+    )
+
+
+async def uncounted(tx: Transaction, chain: str, most: int) -> list[str]:
+    """Return some closed games whose final count of throws has not been read."""
+    rows = await tx.rows(
+        "SELECT game_id FROM collider_seen_games INDEXED BY collider_seen_games_uncounted"
+        " WHERE chain = ? AND awaits_count LIMIT ?",
+        *(chain, most),
+    )
+    return [row["game_id"] for row in rows]
+
+
+async def note_count(tx: Transaction, chain: str, game: GameSummary) -> None:
+    """Store a game's throws and stake. Neither falls, though a node may empty a settled game."""
+    await tx.rows(
+        "UPDATE collider_seen_games SET throws = MAX(throws, ?), stake_usd = MAX(stake_usd, ?),"
+        " awaits_count = 0 WHERE chain = ? AND game_id = ?",
+        *(game.throws, float(from_e8(game.stake)), chain, game.game_id),
     )
 
 

@@ -118,7 +118,10 @@ async def performance(tx: Transaction, chain: str, control: Control) -> HonestPe
         baseline=baseline([row for row in rows if row["throw_seq"] > control.baseline_after_seq]),
         window=window
         and ScoredWindow(
-            **dict(window), **dict(_means(in_window)), scored_rows=throws_in(in_window)
+            **dict(window),
+            **dict(_means(in_window)),
+            scored_rows=throws_in(in_window),
+            exclusive=control.exclusive,
         ),
         heatmap=heatmap([json.loads(await artifact(tx, row["reveal_cid"])) for row in newest]),
     )

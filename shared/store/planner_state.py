@@ -28,7 +28,14 @@ class PlannerState(BaseModel):
     faucet_user: str | None
 
     def planner_config(self, stored: PlannerSettings) -> PlannerConfig:
-        return PlannerConfig(self.chain, stored, self.control, self.overlay, self.candidate_set)
+        return PlannerConfig(
+            self.chain,
+            stored,
+            self.control,
+            self.overlay,
+            self.candidate_set,
+            self.sighting.hole_names,
+        )
 
 
 async def note_playing(tx: Transaction, chain: str, *, is_pruned: bool = False) -> None:

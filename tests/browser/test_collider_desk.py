@@ -76,8 +76,15 @@ def test_a_replay_plays_and_its_scrubber_shows_the_engines_own_positions(visit, 
     expect(visit.card("Players")).to_contain_text("Us")
 
 
-def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, mesh):
+def all_settings(visit):
     page = visit.open("collider/settings")
+    page.get_by_text("All other settings").click()
+    return page
+
+
+def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, mesh):
+    expect(visit.open("collider/settings").locator("main .field:visible")).to_have_count(6)
+    page = all_settings(visit)
 
     def change(label, typed):
         field = page.get_by_label(label, exact=True)
@@ -100,6 +107,7 @@ def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, m
         ("Smallest throw", "two", "Enter a number"),
         ("Hard cap on a throw", "-1", "greater than or equal to 0"),
         ("Largest throw tried", "1", "below the smallest"),
+        ("Stop-loss", "1", "nothing could be thrown; change “Stop-loss” or “Smallest throw”"),
         ("Time for a search", "700", r"less than or equal to 600 s\."),
         ("Usual amount", "1.0000001", "at most 6 decimal places"),
     ):
@@ -109,7 +117,7 @@ def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, m
 
 
 def test_polling_keeps_focus_scroll_selection_and_half_typed_text(visit, mesh):
-    page = visit.open("collider/settings")
+    page = all_settings(visit)
     field = page.get_by_label("Throws in a baseline reset")
     field.fill("137")
     page.keyboard.press("ArrowLeft")
@@ -124,13 +132,16 @@ def test_polling_keeps_focus_scroll_selection_and_half_typed_text(visit, mesh):
 
 
 def test_a_proposal_is_shown_applied_reverted_and_audited(visit, mesh, flaws):
-    mesh.model.script = proposing(("settings_patch", {"maxSingleThrowUsd": 20}), reply=HOSTILE)
+    patch = {"maxSingleThrowUsd": 20, "doctrinePack": "peanut", "maxMs": 4000}
+    mesh.model.script = proposing(("settings_patch", patch), reply=HOSTILE)
     page = visit.open("collider/settings")
     page.click("#dock-button")
     page.get_by_label("Message").fill("Allow larger throws")
     page.keyboard.press("Enter")
     proposal, cap = page.locator(".proposal").last, page.get_by_label("Hard cap on a throw")
-    expect(proposal).to_contain_text(re.compile("maxSingleThrowUsd12 → 20.*loosens.*Dry run on"))
+    for words in ("Hard cap on a throw$12.00 → $20.00", "StyleBaseline → Careful", "s → 4 s"):
+        expect(proposal).to_contain_text(words)
+    expect(proposal).to_contain_text(re.compile("limit: Hard cap on a throw.*Dry run on"))
     shows_as_text(page.locator(".bubble.assistant").last)
     shows_as_text(proposal)
     expect(cap).to_have_value("12")
@@ -141,15 +152,16 @@ def test_a_proposal_is_shown_applied_reverted_and_audited(visit, mesh, flaws):
     assert stored(mesh)["maxSingleThrowUsd"] == 20
     page.get_by_role("button", name="Clear chat").click()
     expect(page.locator(".bubble.assistant")).to_have_count(0)
-    proposal.get_by_role("button", name="Revert").click()
-    expect(cap).to_have_value("12")
-    assert stored(mesh)["maxSingleThrowUsd"] == 12
     proposal.get_by_role("button", name="Hide").click()
     expect(page.locator(".proposal")).to_have_count(0)
     page.get_by_role("button", name="Audit").click()
+    page.get_by_role("button", name="Revert").first.click()
+    expect(cap).to_have_value("12")
+    assert stored(mesh)["maxSingleThrowUsd"] == 12
+    expect(page.get_by_role("button", name="Revert")).to_have_count(0)
     events = page.locator(".dock .feed .badge")
-    expect(events).to_have_text(["Hidden", "Reverted", "Applied", "Proposed"])
-    expect(page.locator(".dock .feed > li").nth(1)).to_contain_text("20 → 12")
+    expect(events).to_have_text(["Reverted", "Hidden", "Applied", "Proposed"])
+    expect(page.locator(".dock .feed > li").first).to_contain_text("$20.00 → $12.00")
 
 
 def test_a_proposal_is_guided_and_rejected(visit, mesh):
@@ -158,6 +170,7 @@ def test_a_proposal_is_guided_and_rejected(visit, mesh):
     page.get_by_role("button", name="Co-manager 1 to review").click()
     proposal = page.locator(".proposal")
     shows_as_text(proposal.locator("h3"))
+    expect(proposal).to_contain_text("Hole T=2%set to +$25.00")
     proposal.get_by_role("button", name="Guide").click()
     page.keyboard.type("Prefer hole 3")
     proposal.get_by_role("button", name="Send guidance").click()
@@ -184,36 +197,52 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     )
 
     offered = visit.card("Candidate set")
-    offered.get_by_text("Write one").click()
-    aim = {"x": 9999, "y": 150, "angleDeg": 90, "speedPct": 60, "spinPct": 0, "asset": "USDC"}
-    candidates = [aim | {"amount": "13000000"}, aim | {"amount": "3000000"}]
-    offered.get_by_role("textbox").fill(json.dumps({"candidates": candidates}))
-    offered.get_by_role("button", name="Save").click()
-    expect(offered).to_contain_text(re.compile("Refused.*over your hard cap.*outside the board"))
-    offered.get_by_role("button", name="Clear").click()
+    offered.get_by_text("Offer a throw").click()
+    for count, (stake, x) in enumerate((("13", "600"), ("3", "9999")), 1):
+        for label, typed in (("Stake", stake), ("From the left", x), ("From the top", "150")):
+            offered.get_by_label(label).fill(typed)
+        offered.get_by_role("button", name="Add the throw").click()
+        expect(offered.locator("li")).to_have_count(count)
+    expect(offered).to_contain_text(re.compile(r"\$13.00.*over your hard cap.*outside the board"))
+    offered.get_by_role("button", name="Remove").first.click()
+    expect(offered.locator("li")).to_have_count(1)
+    (kept,) = state(mesh)["managerCandidateSet"]["candidates"]
+    assert (kept["amount"], kept["asset"], kept["x"]) == ("3000000", USDC, 9999)
 
     overlay = visit.card("Overlay")
-    overlay.get_by_text("Write one").click()
-    overlay.get_by_role("textbox").fill("{oops")
-    overlay.get_by_role("button", name="Save").click()
-    expect(overlay.get_by_role("alert")).to_contain_text("This is not JSON")
-    overlay.get_by_role("textbox").fill('{"pnlBias": 2}')
-    overlay.get_by_role("button", name="Save").click()
-    expect(overlay.get_by_role("alert")).to_contain_text("pnlBias: there is no such field")
-    overlay.get_by_role("textbox").fill('{"expiresAt": "2020-01-01T00:00:00Z"}')
-    overlay.get_by_role("button", name="Save").click()
+    overlay.get_by_text("Edit as JSON").click()
+
+    def save_json(text):
+        overlay.get_by_label("Overlay, as JSON").fill(text)
+        overlay.get_by_role("button", name="Save the JSON").click()
+
+    for text, cause in (
+        ("{oops", "This is not JSON"),
+        ('{"pnlBias": 2}', "pnlBias: there is no such field"),
+        ('{"preferredHoleTypes": [99]}', "hole type 99"),
+    ):
+        save_json(text)
+        expect(overlay.get_by_role("alert")).to_contain_text(cause)
+    save_json('{"expiresAt": "2020-01-01T00:00:00Z"}')
     expect(page.locator(".toast", has_text="has expired")).to_be_visible()
     expect(overlay.locator(".badge")).to_have_text("Expired")
-    overlay.get_by_role("textbox").fill(json.dumps({"id": HOSTILE, "pnlBiasUsd": 2}))
-    overlay.get_by_role("button", name="Save").click()
-    shows_as_text(overlay.locator(".facts"))
-    assert state(mesh)["overlay"]["pnlBiasUsd"] == 2
+    save_json(json.dumps({"id": HOSTILE, "pnlBiasUsd": 2, "preferredHoleTypes": [3]}))
+    shows_as_text(overlay)
+    overlay.get_by_text("Favour or avoid").click()
+    expect(overlay.get_by_label("Hole WIN")).to_have_value("25")
+    overlay.get_by_label("Hole DRAW").fill("-1.5")
+    overlay.get_by_role("button", name="Save the overlay").click()
+    expect(overlay.locator(".facts")).to_contain_text("Hole DRAW\N{MINUS SIGN}$1.50")
+    saved = state(mesh)["overlay"]
+    assert (saved["holeTypeScoreDeltas"], saved["pnlBiasUsd"]) == ({"1": -1500, "3": 25000}, 2)
     assert flaws() == []
-    overlay.get_by_role("button", name="Clear").click()
-    expect(overlay.locator(".badge")).to_have_text("None")
+    for card in (overlay, offered):
+        card.get_by_role("button", name="Clear").click()
+        expect(card.locator(".badge")).to_have_text("None")
 
+    expect(page.get_by_label("Controls")).to_contain_text("Each starts staking")
     page.get_by_role("button", name="Snapshot (20)").click()
-    expect(page.get_by_label("Controls")).to_contain_text("Playing")
+    expect(page.get_by_label("Controls")).to_contain_text(re.compile("Playing.* of 20 throws made"))
     assert state(mesh)["control"]["window"]["throws"] == 20
     eventually(lambda: mesh.sql("SELECT 1 FROM collider_seen_games WHERE is_live"))
     page.get_by_role("button", name="Stop").click()
@@ -277,6 +306,51 @@ def test_the_honest_score_raw_against_baseline_by_range_and_with_its_evidence(vi
     assert digest == score["recent"][0]["predictionCommit"]["sha256Hex"]
 
 
+def test_a_cleanse_is_explained_and_undone_while_paused_and_a_baseline_reset_asks(
+    visit, mesh, flaws
+):
+    ok(mesh, "/api/control/action", action="full_clean")
+    ok(mesh, "/api/control/action", action="stop")
+    page = visit.open("collider")
+    page.get_by_role("link", name="See its score").click()
+    expect(visit.card("Scoring window")).to_contain_text("counts only this window's throws")
+    page.get_by_role("button", name="Reset Baseline").click()
+    expect(page.locator("main")).to_contain_text("for good, and starts staking")
+    assert flaws() == []
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Reset Window").click()
+    expect(page.locator(".giant")).to_have_text(re.compile(r"^\d"))
+    expect(visit.card("Scoring window")).to_have_count(0)
+    assert state(mesh)["control"]["state"] == "paused"
+
+    page.get_by_role("button", name="Reset Baseline").click()
+    page.get_by_role("button", name="Reset it and play").click()
+    expect(visit.card("Scoring window")).to_contain_text("Baseline run")
+    for action in ("stop", "end_window"):
+        ok(mesh, "/api/control/action", action=action)
+
+
+def test_a_target_shows_the_refusal_the_rest_left_and_when_games_may_close(visit, mesh, flaws):
+    ok(mesh, "/api/settings", minMillisBetweenLiveThrows=3_600_000)
+    seen, listed = state(mesh), mesh.get("/api/manager/games").json()
+    ok(mesh, "/api/settings", minMillisBetweenLiveThrows=0)
+    closing, quiet = seen["latestEligibility"]["perGame"][:2]
+    closing |= {"closesAt": seen["planner"]["restEndsAt"], "throwsToStart": 0}
+    quiet |= {"throwsToStart": 2, "quietDecision": "It will not help it start."}
+    miss = {"gameId": closing["gameId"], "reasons": ["cooldown"], "note": "The game is full."}
+    seen["control"] |= {"state": "live", "targetGameId": closing["gameId"], "targetMiss": miss}
+    for game, shown in zip(listed["games"], (closing, quiet), strict=False):
+        game |= {"status": "live", "gameId": shown["gameId"]}
+    visit.page.route("**/api/manager/state", lambda route: route.fulfill(json=seen))
+    visit.page.route("**/api/manager/games?*", lambda route: route.fulfill(json=listed))
+    page = visit.open("collider/games")
+    expect(page.locator("main .notice")).to_contain_text(
+        re.compile(r"No throw yet. The game is full. The rest .* ends in \d.*May close in \d")
+    )
+    expect(visit.card("Games")).to_contain_text("2 more throws to start.It will not help it start.")
+    assert flaws() == []
+
+
 def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, flaws):
     found = []
     for place, hostile_part in {
@@ -289,6 +363,8 @@ def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, f
         "score": None,
     }.items():
         page = visit.open(place)
+        if place.endswith("settings"):
+            page.get_by_text("All other settings").click()
         if hostile_part:
             shows_as_text(page.locator(hostile_part))
         assert page.locator("main img").count() == 0
@@ -309,7 +385,7 @@ def test_an_outside_chain_is_never_mistaken_for_practice(visit, mesh):
 
 def test_a_new_usual_asset_keeps_the_reserve_and_the_number_of_tokens(visit, mesh):
     ok(mesh, "/api/settings", reserveBalanceBase="500000000", amount="11000000")
-    page = visit.open("collider/settings")
+    page = all_settings(visit)
     page.get_by_label("Usual asset").select_option(label="CLC")
     eventually(lambda: stored(mesh).get("asset") == CLC)
     assert stored(mesh)["reserveBalanceBase"] == {USDC: "500000000"}

@@ -93,6 +93,8 @@ class ChatState(Camel):
 
 class AuditRows(Camel):
     rows: list[AuditEntry]
+    revertible: list[str]
+    """The `actionId` of each of these proposals that can still be reverted, hidden or not."""
 
 
 class LocalModel(Camel):
@@ -130,7 +132,9 @@ async def state(services: Services) -> ChatState:
 @routes.get(f"{PREFIX}/audit", polled=True)
 async def audit(services: Services, query: AuditQuery) -> AuditRows:
     async with services.database.reading() as tx:
-        return AuditRows(rows=await manager.audit(tx, query.limit, query.offset))
+        rows = await manager.audit(tx, query.limit, query.offset)
+        named = [await manager.existing(tx, id) for id in sorted({row.action_id for row in rows})]
+    return AuditRows(rows=rows, revertible=[each.id for each in named if each.is_revertible])
 
 
 @routes.post(f"{PREFIX}/config")

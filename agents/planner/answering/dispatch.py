@@ -48,6 +48,7 @@ _MESSAGES = {
     "stop": "Paused by the operator.",
     "target_game": "The target game will be tried first.",
     "clear_target_game": "There is no target game.",
+    "end_window": "The window has ended, and the score counts every throw.",
 }
 
 
@@ -93,8 +94,12 @@ class Requests:
         return _WINDOWS.get(action) or self.planner.settings().baseline_reset_throws
 
     async def set_overlay(self, delivery: Delivery[SetOverlay]) -> Done:
+        overlay, chain = delivery.message.overlay, self.planner.mode.chain
         async with self.planner.database.writing() as tx:
-            await planner_state.save(tx, self.planner.mode.chain, overlay=delivery.message.overlay)
+            if overlay:
+                state = await planner_state.get(tx, chain)
+                overlay.require_holes_among(state.sighting.hole_names)
+            await planner_state.save(tx, chain, overlay=overlay)
         return Done()
 
     async def set_candidates(self, delivery: Delivery[SetCandidateSet]) -> Done:

@@ -8,7 +8,7 @@ from shared.collider.board import Board
 from shared.collider.chain import LIVE
 from shared.collider.overlays import CandidateSpec
 from shared.collider.throws import CONTROL_KEYS
-from shared.collider.units import from_e8
+from shared.collider.units import E8, from_e8
 from shared.collider.wallet_check import Appraisal, CandidateStanding
 
 _BOARDS_READ = 3
@@ -29,6 +29,11 @@ async def check_wallet(planner: PlannerContext, user: str) -> Appraisal:
     return Appraisal(
         wallet_usd=sum(known) if known or not worth else None,
         worth_usd=worth,
+        usd_per_unit={
+            asset: float(quote.unit_price / E8)
+            for _, limits in reversed(tables)
+            for asset, quote in limits.quotes.items()
+        },
         candidates=[
             min((_standing(spec, *table) for table in tables), key=_problem_counts)
             for spec in specs

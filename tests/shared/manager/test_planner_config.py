@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mesh.errors import MeshError
+from mesh.errors import BAD_REQUEST, MeshError
 from shared.collider.control import Control
 from shared.collider.overlays import Overlay
 from shared.collider.patch import SettingsPatch, patched
@@ -60,6 +62,49 @@ def test_a_largest_throw_below_the_smallest_is_refused(patch):
     assert patched(having(**patch), SettingsPatch(stopLossUsd=5)) == {"stopLossUsd": 5}
 
 
+@pytest.mark.parametrize(
+    "patch",
+    [
+        *({limit: 1.99} for limit in LIMITS),
+        *({limit: 0, "minThrowUsd": 0} for limit in LIMITS),
+        *({cap: 0} for cap in ("maxThrowsPerGame", "maxThrowsPerSession")),
+        *({target: 0} for target in ("targetProfitUsd", "targetBalanceUsd")),
+        {"minThrowUsd": 13, "maxThrowUsd": 20},
+        {"blockedAssets": [USDC]},
+        {"customStrategy": "peanut_safe_flo"},
+    ],
+)
+def test_what_stops_all_play_or_names_no_strategy_is_refused_unless_it_was_stored(patch):
+    with pytest.raises(MeshError) as refusal:
+        patched(DEFAULTS, SettingsPatch.model_validate(patch))
+    assert refusal.value.code == BAD_REQUEST
+    again = SettingsPatch.model_validate(patch | {"pollMs": 500})
+    assert patched(having(**patch), again)["pollMs"] == 500
+
+
+@pytest.mark.parametrize(
+    "overlay",
+    [{"preferredHoleTypes": [99]}, {"blockedHoleTypes": [99]}, {"holeTypeScoreDeltas": {"99": 1}}],
+)
+def test_an_overlay_may_name_only_known_holes_unless_it_was_stored(overlay):
+    stored = PlannerConfig("c", DEFAULTS, Control(), Overlay.model_validate(overlay), None)
+    change = Change(kind="overlay", payload=overlay | {"id": "new"})
+    with pytest.raises(MeshError, match=r"hole type 99.*3 \(WIN\)"):
+        stored.difference(change)
+    assert stored.difference(Change(kind="overlay", payload=None))[1] == {"overlay": None}
+    assert replace(stored, hole_names={99: "ODD"}).difference(change)[1]["overlay"]["id"] == "new"
+
+
+@pytest.mark.parametrize("pause", ["stop", "auto_pause_stop_loss"])
+def test_a_finished_window_says_so_and_ends_during_a_pause_without_starting_play(pause):
+    finished = Control().opening("full_clean", 1, 7, True).after_throw()
+    assert "all made" in finished.last_message
+    paused = finished.after(pause, "")
+    ended = paused.after("end_window", "")
+    assert (ended.window, ended.exclusive, ended.state) == (None, False, "paused")
+    assert ended.is_session_over == paused.is_session_over
+
+
 def test_steering_names_an_asset_by_its_symbol():
     assert Overlay(assetScoreDeltas={" usdc": 1, "CLC": 2}).asset_score_deltas == {USDC: 1, CLC: 2}
 
@@ -74,7 +119,7 @@ def test_a_window_outlasts_a_pause_and_ends_at_a_start_during_play(pause, is_fin
     assert resumed.after("start", "").model_dump(include=kept) == Control().model_dump(include=kept)
 
 
-@given(st.dictionaries(st.sampled_from(LIMITS), st.none() | st.decimals(0, 10**6, places=2)))
+@given(st.dictionaries(st.sampled_from(LIMITS), st.none() | st.decimals(1, 10**6, places=2)))
 def test_a_change_flags_each_raised_cap_and_its_before_undoes_it(patch):
     levers = PlannerConfig(
         "c", having(stopLossUsd=None, minThrowUsd=0, maxThrowUsd=3), Control(), None, None

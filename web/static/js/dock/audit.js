@@ -2,28 +2,34 @@ import { withQuery } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { inWords, moment } from "../core/format.js";
 import { watch } from "../core/poll.js";
+import { command } from "../ui/buttons.js";
 import { badge, disclosure, empty, when } from "../ui/parts.js";
 import { Pager } from "../ui/table.js";
-import { LLM } from "./llm.js";
-import { begunDuel, difference } from "./proposal.js";
+import { difference } from "./difference.js";
+import { LLM, tell } from "./llm.js";
+import { begunDuel } from "./proposal.js";
 
 const pager = new Pager(15);
 
 export function audit() {
-  /** @type {Resource<{ rows: Api.AuditEntry[] }>} */
+  /** @type {Resource<Api.AuditRows>} */
   const page = watch(withQuery(`${LLM}/audit`, pager.query));
   return [
-    when(page, ({ rows }) =>
+    when(page, ({ rows, revertible }) =>
       rows.length
-        ? h("ol.feed", null, pager.shown(rows).map(entry))
+        ? h(
+            "ol.feed",
+            null,
+            pager.shown(rows).map((row) => entry(row, revertible)),
+          )
         : empty("Nothing in the audit yet", "Each proposal, and each decision on one, stays here."),
     ),
     pager.controls(page.data?.rows),
   ];
 }
 
-/** @param {Api.AuditEntry} row */
-const entry = ({ id, ts, event, title, note, action }) =>
+/** @param {Api.AuditEntry} row @param {string[]} revertible */
+const entry = ({ id, actionId, ts, event, title, note, action }, revertible) =>
   h(
     "li",
     { key: id },
@@ -42,4 +48,15 @@ const entry = ({ id, ts, event, title, note, action }) =>
       ? disclosure("The change back", difference({ before: action.after, after: action.before }))
       : disclosure(event === "applied" ? "The change" : "What was proposed", difference(action)),
     event === "applied" && begunDuel(action),
+    ["applied", "hidden"].includes(event) &&
+      revertible.includes(actionId) &&
+      h(
+        "div.row",
+        null,
+        command("Revert", () => tell("revert", { actionId }), {
+          key: actionId,
+          class: "small",
+          done: "Reverted.",
+        }),
+      ),
   );

@@ -3,6 +3,7 @@ import { clock } from "../core/format.js";
 import { button, command } from "../ui/buttons.js";
 import { FieldError, Form } from "../ui/form.js";
 import { empty, notice } from "../ui/parts.js";
+import { withLabels } from "../views/collider/setting-names.js";
 import { tell } from "./llm.js";
 import { proposalCard } from "./proposal.js";
 
@@ -82,7 +83,7 @@ const bubble = ({ id, role, content, ruleBased, createdAt }) =>
       role === "user" ? "You" : ruleBased ? "Rules, no model" : "Co-manager",
       ` · ${clock(createdAt)}`,
     ),
-    h("p.prose", null, content),
+    h("p.prose", null, role === "user" ? content : withLabels(content)),
   );
 
 function invitation() {

@@ -8,6 +8,7 @@ import { coverage, reveals } from "./score/evidence.js";
 import { layerCards, lens } from "./score/layers.js";
 import { chosenRange, rangeCard } from "./score/range.js";
 import { trends } from "./score/trends.js";
+import { windowCard } from "./score/window.js";
 
 const MODES = /** @type {const} */ (["Raw", "Vs baseline"]);
 const EVERY_MS = 5000;
@@ -29,8 +30,9 @@ export function view() {
         mode = chosen;
       }),
     ),
+    honest.data && windowCard(honest.data),
     when(honest, (score) => {
-      if (range && !ranged.data) return [when(ranged, trends), rangeCard(score)];
+      if (range && !ranged.data) return [when(ranged, trends), rangeCard()];
       const means = (range && isRaw && ranged.data) || score;
       if (!score.recent.length) {
         const advice =
@@ -51,7 +53,7 @@ export function view() {
         ),
         layerCards(means, score.baseline.layers, isRaw),
         when(ranged, trends),
-        h("div.grid", null, coverage(score), rangeCard(score)),
+        h("div.grid", null, coverage(score), rangeCard()),
         reveals(score.recent),
       ];
     }),

@@ -1,7 +1,7 @@
 import { goTo, hrefTo } from "../core/address.js";
 import { post } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { inWords, moment, short, usd } from "../core/format.js";
+import { capitalised, inWords, moment, short, usd } from "../core/format.js";
 import { manager, setup, welcomed } from "../core/state.js";
 import { amount } from "../core/units.js";
 import { modelOf } from "../dock/connection.js";
@@ -167,12 +167,17 @@ function styles({ onboarding, profile, planner }) {
       return h(
         "div.style",
         { class: isChosen ? "chosen" : null },
-        h("div", null, h("h3", null, promptLabel), h("p.note", null, doctrineLabel)),
+        h(
+          "div",
+          null,
+          h("h3", null, promptLabel),
+          h("p.note", null, `${doctrineLabel} in Collider's own agent`),
+        ),
         h("p", null, summary),
         command(isChosen ? "In use" : "Use this", () => post("/api/settings", { doctrinePack }), {
           key: doctrinePack,
           class: "small",
-          done: `The planner now plays as ${doctrineLabel}.`,
+          done: `The style is now ${capitalised(promptLabel)}.`,
           "aria-label": `${isChosen ? "In use" : "Use this"}: ${promptLabel}`,
           "aria-disabled": isChosen || !planner.running,
         }),

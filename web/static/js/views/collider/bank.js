@@ -7,6 +7,8 @@ import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { card, code, empty, meter, notice, profit, stats, when } from "../../ui/parts.js";
 import { assetsOf } from "./labels.js";
+import { save } from "./setting-fields.js";
+import { labelOf } from "./setting-names.js";
 
 const FLOWS = /** @type {const} */ ([
   ["out", "Out"],
@@ -98,12 +100,11 @@ function faucet({ planner, onboarding, settings }, priced) {
         null,
         form.field({
           name: "targetBalanceUsd",
-          label: "Target balance",
+          label: labelOf("targetBalanceUsd"),
           unit: "USD",
-          hint: "It stops throwing at this much.",
           stored: String(settings.targetBalanceUsd ?? ""),
           props: { placeholder: "None" },
-          save: (typed) => post("/api/settings", { targetBalanceUsd: numberIn(typed) }),
+          save: (typed) => save({ targetBalanceUsd: numberIn(typed) }),
         }),
       ),
   );

@@ -12,7 +12,7 @@ import { gameStatus } from "./games.js";
 import { hole, label } from "./labels.js";
 import { replay } from "./replay.js";
 import { settlement } from "./settlement.js";
-import { targetNotice, urgentThrow } from "./target.js";
+import { closing, lastUrgentThrow, restLeft, targetNotice, urgentThrow } from "./target.js";
 
 /** @param {string} gameId @param {Api.ManagerState} state */
 export function gamePage(gameId, state) {
@@ -58,9 +58,11 @@ const context = (game, state) =>
       ["Profit", profit(game.pnlUsd)],
       ["Last seen", moment(game.lastSeenAt)],
     ]),
-    game.status === "live" && urgentThrow(game, state),
-    [state.control?.targetGameId, state.control?.targetMiss?.gameId].includes(game.gameId) &&
-      targetNotice(state.control),
+    [state.control?.targetGameId, state.control?.targetMiss?.gameId].includes(game.gameId)
+      ? targetNotice(state)
+      : game.status === "live" &&
+          h("div", null, closing(game.gameId, state), h("p.note", null, restLeft(state.planner))),
+    game.status === "live" && [urgentThrow(game, state), lastUrgentThrow(state)],
   );
 
 /** @param {Api.ThrowEntry[]} throws */

@@ -7,7 +7,7 @@ import { axisAlong, axisOver, lineChart } from "../../ui/chart.js";
 import { badge, card, code, empty, facts, lines, profit, stats, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
 import { assetsOf, gameLink, inPlainWords, label } from "./labels.js";
-import { targetNotice, urgentThrow } from "./target.js";
+import { closing, lastUrgentThrow, restLeft, targetNotice, urgentThrow } from "./target.js";
 
 const pager = new Pager(10);
 
@@ -23,9 +23,13 @@ export function games(state) {
       figures(totals, state),
       h("div.grid.lead", null, curve(totals), health(state)),
     ]),
-    targetNotice(state.control),
+    targetNotice(state),
+    lastUrgentThrow(state),
     card(
-      { title: "Games", note: "Live games first. Throws and value are ours / everyone's." },
+      {
+        title: "Games",
+        note: `Live games first. Throws and value are ours / everyone's. ${restLeft(state.planner)}`,
+      },
       when(page, ({ games }) =>
         games.length
           ? table("Games", pager.shown(games), (game) => game.gameId, [
@@ -34,6 +38,7 @@ export function games(state) {
                 (game) => [
                   gameLink(game.gameId, game.board ?? "Not searched"),
                   h("p.note", null, code(short(game.gameId))),
+                  game.status === "live" && closing(game.gameId, state),
                 ],
                 "prose",
               ],

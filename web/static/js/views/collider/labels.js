@@ -4,11 +4,10 @@ import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
 import { MISSING, short } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
+import { manager } from "../../core/state.js";
 import { badge } from "../../ui/parts.js";
 
 export const WIN = 3;
-/** Hole names by type, from 1. */
-const STANDARD_HOLES = ["DRAW", "-100%", "WIN", "-50%", "-1%", "T=1%", "T=2%", "T=5%", "T=10%"];
 /** @type {Map<string, Map<number, string>>} */
 const holesDrawn = new Map();
 const ASSETS_EVERY_MS = 300_000;
@@ -55,6 +54,7 @@ const REASONS = {
   below_min_game_stake: "the game held too little",
   no_game: "no game could be played",
   stop_loss: "the stake could take the session past its stop-loss",
+  waiting_for_close: "it is waiting for the close, since the last throw decides the game",
 };
 
 /** Shows a label exactly as the planner spells it. @param {string | null} code */
@@ -64,6 +64,9 @@ export function label(code) {
   return h("span.label", { title: MEANINGS[code] }, badge(code, tone));
 }
 
+/** @param {Api.PlannerView} planner */
+export const isStaking = ({ seat }) => !/planning only|dry run/.test(seat);
+
 /** @param {string} gameId @param {Child} [text] */
 export const gameLink = (gameId, text = h("code", null, short(gameId))) =>
   h("a", { href: hrefTo("collider", "games", gameId) }, text);
@@ -71,7 +74,8 @@ export const gameLink = (gameId, text = h("code", null, short(gameId))) =>
 /** A hole's name, as the board gives it. @param {number | null | undefined} type @param {string} [gameId] */
 export function hole(type, gameId = undefined) {
   if (type === null || type === undefined) return MISSING;
-  const name = (gameId && holesDrawn.get(gameId)?.get(type)) || STANDARD_HOLES[type - 1];
+  const name =
+    (gameId && holesDrawn.get(gameId)?.get(type)) || manager().data?.planner.holeNames[type];
   return name ? holeName(name) : `Type ${type}`;
 }
 

@@ -1,16 +1,19 @@
 // The planner at work: its controls, the board that it last searched, and what it made of it.
 
+import { hrefTo } from "../../core/address.js";
 import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, number, usd } from "../../core/format.js";
 import { command } from "../../ui/buttons.js";
 import { badge, card, empty, profit, stats } from "../../ui/parts.js";
+import { windowProgress } from "../score/window.js";
 import { activity } from "./activity.js";
 import { candidates } from "./candidates.js";
-import { gameLink, label, MEANINGS } from "./labels.js";
+import { gameLink, isStaking, label, MEANINGS } from "./labels.js";
 import { followed, replay } from "./replay.js";
+import { styleName } from "./setting-names.js";
 import { steering } from "./steering.js";
-import { targetNotice } from "./target.js";
+import { restLeft, targetNotice } from "./target.js";
 
 /** @param {Api.ManagerState} state */
 export const play = (state) => [
@@ -24,24 +27,21 @@ export const play = (state) => [
 export const control = (text, order, done, props) =>
   command(text, () => post("/api/control/action", order), { done, ...props });
 
-/** @param {string} mode */
-const windowName = (mode) => (mode.startsWith("baseline") ? "Baseline run" : "Scoring window");
-
-/** @param {Api.ManagerState} state @param {Api.Control} standing */
-function controls({ planner, eligibilityCode, latestEligibility, profile, runtime }, standing) {
+/** @param {Api.ManagerState} seen @param {Api.Control} standing */
+function controls(seen, standing) {
+  const { planner, eligibilityCode, latestEligibility, profile, runtime } = seen;
   const why = ["WAIT", "NO-EDGE"].includes(eligibilityCode) ? latestEligibility?.notes.at(-1) : "";
   const { session, running } = planner;
-  const { state, mode, throwsTarget, lastMessage, isSessionOver } = standing;
+  const { state, lastAction, lastMessage, isSessionOver } = standing;
   const isPlaying = state === "live";
   /** @param {string} name @param {string} action @param {number} throws */
   const scoring = (name, action, throws) =>
     control(
       `${name} (${throws})`,
       { action, throwsTarget: throws },
-      `Scoring the next ${throws} throws.`,
+      `Playing, and scoring the next ${throws} throws.`,
       {
         class: "small",
-        title: `Play, and score the next ${throws} throws by themselves`,
         "aria-disabled": !running || isSessionOver,
       },
     );
@@ -57,23 +57,14 @@ function controls({ planner, eligibilityCode, latestEligibility, profile, runtim
       }),
       control("Stop", { action: "stop" }, "Paused.", { "aria-disabled": !running || !isPlaying }),
       running && (isPlaying ? badge("Playing", "good", "play") : badge("Paused", "warn", "pause")),
-      h(
-        "span.note.grow",
-        null,
-        throwsTarget && isPlaying
-          ? `${windowName(mode)}: ${counted(throwsTarget, "throw")} to go`
-          : lastMessage,
-      ),
-      h(
-        "div.row",
-        null,
-        scoring("Snapshot", "calibrate", 20),
-        scoring("Calibrate", "calibrate", 100),
-        scoring("Cleanse", "full_clean", 1000),
-      ),
+      h("span.note.grow", null, !lastAction?.throwsTarget && lastMessage),
     ),
     stats(
-      ["Last cycle", label(eligibilityCode), `${MEANINGS[eligibilityCode]} ${why ?? ""}`.trim()],
+      [
+        "Last cycle",
+        label(eligibilityCode),
+        [MEANINGS[eligibilityCode], why, isPlaying && restLeft(planner)].filter(Boolean).join(" "),
+      ],
       ["Session profit", profit(session?.realisedUsd), stopLoss(runtime)],
       [
         "Throws",
@@ -81,9 +72,34 @@ function controls({ planner, eligibilityCode, latestEligibility, profile, runtim
         session && `${counted(session.gamesSettled, "game")} settled`,
       ],
       ["At stake", usd(session?.openUsd), session && `in ${counted(session.openThrows, "throw")}`],
-      ["Style", profile?.doctrineLabel, profile?.effective.riskMode],
+      ["Style", styleName(profile?.doctrinePack), profile && `${profile.effective.riskMode} risk`],
     ),
-    targetNotice(standing),
+    targetNotice(seen),
+    h(
+      "div.stack.tight.ruled",
+      null,
+      h(
+        "div.row",
+        null,
+        scoring("Snapshot", "calibrate", 20),
+        scoring("Calibrate", "calibrate", 100),
+        scoring("Cleanse", "full_clean", 1000),
+        standing.window &&
+          h(
+            "span",
+            null,
+            `${windowProgress(standing)} `,
+            h("a", { href: hrefTo("score") }, "See its score"),
+          ),
+      ),
+      h(
+        "p.note",
+        null,
+        isStaking(planner) ? "Each starts staking" : "Each starts play, which only plans here",
+        ", and scores that many throws by themselves. Play goes on afterwards. Cleanse also leaves",
+        " earlier throws out of the honest score, until you reset its window.",
+      ),
+    ),
   );
 }
 

@@ -5,6 +5,7 @@ import { h } from "../../core/dom.js";
 import { refresh } from "../../core/poll.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { announce } from "../../ui/toast.js";
+import { labelOf, withLabels } from "./setting-names.js";
 
 /** @import { Field } from "../../ui/form.js" */
 
@@ -22,9 +23,13 @@ async function change(path, value) {
 /** @param {object} patch */
 export async function save(patch) {
   /** @type {{ runtimeSyncError: string | null }} */
-  const answer = await post("/api/settings", patch);
+  const answer = await post("/api/settings", patch).catch((error) => {
+    // A complaint that opens with its key is shown at that field, without the key.
+    const said = sentenceOf(error);
+    throw new Error(said.includes(" is invalid (") ? said : withLabels(said));
+  });
   if (answer.runtimeSyncError)
-    throw new Error(`Saved, but not in force. ${answer.runtimeSyncError}`);
+    throw new Error(`Saved, but not in force. ${withLabels(answer.runtimeSyncError)}`);
 }
 
 /** The API gives a time's bounds in milliseconds. @param {string} complaint */
@@ -39,33 +44,32 @@ const valueAt = (settings, path) =>
 export function fieldsFor(settings) {
   /**
    * @param {string} name
-   * @param {string} label
    * @param {(typed: string) => unknown} read
    * @param {Partial<Field>} [more]
    */
-  const field = (name, label, read, more) =>
+  const field = (name, read, more) =>
     form.field({
       name,
-      label,
+      label: labelOf(name),
       stored: String(valueAt(settings, name) ?? ""),
       save: (typed) => change(name, read(typed)),
       ...more,
     });
 
-  /** @param {string} name @param {string} label @param {string} [unit] @param {string} [hint] */
-  const figure = (name, label, unit, hint) =>
-    field(name, label, numberIn, {
+  /** @param {string} name @param {string} [unit] @param {string} [hint] */
+  const figure = (name, unit, hint) =>
+    field(name, numberIn, {
       unit,
       hint,
       props: { placeholder: name.startsWith("target") ? "None" : "Default", inputmode: "decimal" },
     });
 
-  /** @param {string} name @param {string} label */
-  function seconds(name, label) {
+  /** @param {string} name */
+  function seconds(name) {
     const ms = valueAt(settings, name);
     return form.field({
       name,
-      label,
+      label: labelOf(name),
       unit: "s",
       stored: typeof ms === "number" ? String(ms / 1000) : "",
       async save(typed) {
@@ -77,18 +81,18 @@ export function fieldsFor(settings) {
     });
   }
 
-  /** @param {string} name @param {string} label @param {[string, string][]} options */
-  const choice = (name, label, options) =>
-    field(name, label, (typed) => typed || null, { options });
+  /** @param {string} name @param {[string, string][]} options @param {string} [hint] */
+  const choice = (name, options, hint) => field(name, (typed) => typed || null, { options, hint });
 
-  /** @param {string} name @param {string} label @param {[string, string][]} [more] */
-  const flag = (name, label, more = []) =>
-    field(name, label, (typed) => (typed ? typed === "true" : null), {
+  /** @param {string} name @param {[string, string][]} [more] */
+  const flag = (name, more = []) =>
+    field(name, (typed) => (typed ? typed === "true" : null), {
       options: [...more, ["true", "Yes"], ["false", "No"]],
     });
 
-  /** @param {string} name @param {string} label @param {Assets} assets */
-  function assetList(name, label, assets) {
+  /** @param {string} name @param {Assets} assets */
+  function assetList(name, assets) {
+    const label = labelOf(name);
     const stored = /** @type {string[]} */ (
       settings[/** @type {keyof Api.PlannerSettings} */ (name)]
     );

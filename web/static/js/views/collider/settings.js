@@ -3,17 +3,12 @@ import { inWords, number } from "../../core/format.js";
 import { fromUnits, toUnits } from "../../core/units.js";
 import { copyable } from "../../ui/buttons.js";
 import { numberIn } from "../../ui/form.js";
-import { card, code, empty, facts } from "../../ui/parts.js";
+import { card, code, disclosure, empty, facts } from "../../ui/parts.js";
 import { reserveField } from "./bank.js";
 import { assetsOf } from "./labels.js";
 import { fieldsFor, form, save } from "./setting-fields.js";
+import { labelOf, STRATEGIES, strategyName, styleName } from "./setting-names.js";
 
-const GOALS = {
-  profitMaxing: "Weight on profit",
-  ladderMaxing: "Weight on the ladder",
-  selfAwarenessMaxing: "Weight on foresight",
-  discoveryMapping: "Weight on discovery",
-};
 /** @type {[string, string]} */
 const LEFT_TO_STYLE = ["", "The style's own"];
 
@@ -25,50 +20,63 @@ export function settings({ runtime: inForce, onboarding, profile, planner }) {
   if (!inForce || !onboarding || !profile) {
     return empty("The settings cannot be shown", "Fix data/settings.json, and they will be back.");
   }
+  const { figure, choice } = fieldsFor(inForce);
+  return [
+    card(
+      {
+        title: "Style and limits",
+        note: "Each is saved when you leave it, and holds from the next cycle. A blank restores the default.",
+      },
+      h(
+        "div.fields",
+        null,
+        choice(
+          "doctrinePack",
+          onboarding.starterStyles.map(({ doctrinePack: id }) => [id, styleName(id) ?? id]),
+          profile.doctrineSummary,
+        ),
+        figure("stopLossUsd", "USD", "For a session. Counts open stakes as lost."),
+        figure("minThrowUsd", "USD"),
+        figure("maxThrowUsd", "USD", "Never more than the hard cap."),
+        figure("maxSingleThrowUsd", "USD"),
+        figure("maxGameExposureUsd", "USD"),
+      ),
+    ),
+    disclosure("All other settings", others(inForce, onboarding, profile, planner)),
+  ];
+}
+
+/** @param {Api.PlannerSettings} inForce @param {Api.Welcome} onboarding @param {Api.Profile} profile @param {Api.PlannerView} planner */
+function others(inForce, onboarding, profile, planner) {
   const { figure, seconds, flag, field } = fieldsFor(inForce);
   return [
-    h(
-      "p.muted",
-      null,
-      "Each is saved when you leave it, and holds from the next cycle. A blank restores the default.",
-    ),
     group(
-      "Limits",
-      figure("stopLossUsd", "Stop-loss", "USD", "Counts open stakes as lost."),
-      figure("minThrowUsd", "Smallest throw", "USD"),
-      figure("maxThrowUsd", "Largest throw tried", "USD"),
-      figure("maxSingleThrowUsd", "Hard cap on a throw", "USD"),
-      figure("maxGameExposureUsd", "Most staked in a game", "USD"),
-      figure("minGameStakeUsd", "Skip games smaller than", "USD"),
-      figure("maxThrowsPerGame", "Most throws in a game"),
-      figure("maxThrowsPerSession", "Most throws in a session"),
-      figure("targetProfitUsd", "Pause at a profit of", "USD"),
-      figure("targetBalanceUsd", "Stop at a balance of", "USD"),
+      "More limits",
+      figure("minGameStakeUsd", "USD"),
+      figure("maxThrowsPerGame"),
+      figure("maxThrowsPerSession"),
+      figure("targetProfitUsd", "USD"),
+      figure("targetBalanceUsd", "USD"),
     ),
-    style(inForce, onboarding, profile),
+    style(inForce, profile),
     holdings(inForce, assetsOf(planner)),
     group(
       "Search and pace",
-      figure("maxCandidates", "Candidates in a search"),
-      seconds("maxMs", "Time for a search"),
-      seconds("pollMs", "Between cycles"),
-      seconds("minMillisBetweenLiveThrows", "Between throws"),
-      figure("baselineResetThrows", "Throws in a baseline reset"),
-      figure("monitorPort", "Monitor port", "", "From the next start."),
+      figure("maxCandidates"),
+      seconds("maxMs"),
+      seconds("pollMs"),
+      seconds("minMillisBetweenLiveThrows"),
+      figure("baselineResetThrows"),
+      figure("monitorPort", "", "From the next start."),
     ),
     group(
       "Learning from people",
-      flag("humanLearning.enabled", "Try people's throws"),
-      flag("humanLearning.learnOwnManualThrows", "Include your own"),
-      figure("humanLearning.maxSeedsPerCycle", "Most in a cycle"),
-      field(
-        "humanLearning.addresses",
-        "Addresses to follow",
-        (typed) => typed.split(/[\s,]+/).filter(Boolean),
-        {
-          hint: "Separated by commas.",
-        },
-      ),
+      flag("humanLearning.enabled"),
+      flag("humanLearning.learnOwnManualThrows"),
+      figure("humanLearning.maxSeedsPerCycle"),
+      field("humanLearning.addresses", (typed) => typed.split(/[\s,]+/).filter(Boolean), {
+        hint: "Separated by commas.",
+      }),
     ),
     card(
       {
@@ -85,38 +93,38 @@ export function settings({ runtime: inForce, onboarding, profile, planner }) {
   ];
 }
 
-/** @param {Api.PlannerSettings} inForce @param {Api.Welcome} onboarding @param {Api.Profile} profile */
-function style(inForce, { starterStyles }, profile) {
+/** @param {Api.PlannerSettings} inForce @param {Api.Profile} profile */
+function style(inForce, profile) {
   const { choice, flag, field } = fieldsFor(inForce);
   const weights = /** @type {Record<string, number | null>} */ (inForce.goalWeights ?? {});
   const scale = Object.values(weights).some((each) => (each ?? 0) > 1) ? 1 : 100;
   const shown = (/** @type {number | null | undefined} */ weight) =>
     typeof weight === "number" ? String(Number((weight * scale).toFixed(6))) : "";
+  const strategies = new Set(STRATEGIES.keys());
+  if (inForce.customStrategy) strategies.add(inForce.customStrategy);
   const risks = ["defensive", "balanced", "aggressive"];
   return card(
-    { title: "Style" },
+    { title: "Changes to the style" },
     h(
       "div.fields",
       null,
-      choice(
-        "doctrinePack",
-        "Style",
-        starterStyles.map((each) => [each.doctrinePack, inWords(each.promptLabel)]),
-      ),
-      choice("riskMode", "Risk", [
+      choice("riskMode", [
         LEFT_TO_STYLE,
         ...risks.map((mode) => /** @type {[string, string]} */ ([mode, inWords(mode)])),
       ]),
-      field("customStrategy", "Strategy", (typed) => typed || null, {
-        props: { placeholder: profile.effective.customStrategy ?? "None" },
-      }),
-      flag("copySlammerWhenSameHoleType", "Copy quick winners", [LEFT_TO_STYLE]),
+      choice("customStrategy", [
+        LEFT_TO_STYLE,
+        ...[...strategies].map(
+          (name) => /** @type {[string, string]} */ ([name, strategyName(name)]),
+        ),
+      ]),
+      flag("copySlammerWhenSameHoleType", [LEFT_TO_STYLE]),
     ),
     h(
       "div.fields",
       null,
-      Object.entries(GOALS).map(([goal, label]) =>
-        field(`goalWeights.${goal}`, label, weightIn, {
+      Object.keys(profile.goalWeights).map((goal) =>
+        field(`goalWeights.${goal}`, weightIn, {
           stored: shown(weights[goal]),
           hint: `${number(profile.goalWeightsPct[/** @type {keyof Api.GoalWeights} */ (goal)])}% of the mix`,
           props: { placeholder: LEFT_TO_STYLE[1], inputmode: "decimal" },
@@ -157,31 +165,26 @@ function holdings(inForce, assets) {
       null,
       form.field({
         name: "asset",
-        label: "Usual asset",
+        label: labelOf("asset"),
         stored: inForce.asset,
         options: known.map(({ asset, symbol }) => [asset, symbol]),
         save: (asset) => save({ asset, amount: asManyOf(assets[asset], usual, inForce.amount) }),
       }),
       usual &&
-        field(
-          "amount",
-          "Usual amount",
-          (typed) => (typed ? toUnits(typed, usual.decimals) : null),
-          {
-            unit: usual.symbol,
-            stored: fromUnits(inForce.amount, usual.decimals),
-            hint: "If no smallest throw is set.",
-          },
-        ),
+        field("amount", (typed) => (typed ? toUnits(typed, usual.decimals) : null), {
+          unit: usual.symbol,
+          stored: fromUnits(inForce.amount, usual.decimals),
+          hint: "If no smallest throw is set.",
+        }),
       known.map((asset) => reserveField(form, asset, inForce)),
     ),
     h(
       "div.fields",
       null,
-      assetList("allowedAssets", "May be staked", assets),
-      assetList("blockedAssets", "Never staked", assets),
-      assetList("keepAssets", "Staked last", assets),
-      assetList("disposeAssets", "Staked first", assets),
+      assetList("allowedAssets", assets),
+      assetList("blockedAssets", assets),
+      assetList("keepAssets", assets),
+      assetList("disposeAssets", assets),
     ),
   );
 }

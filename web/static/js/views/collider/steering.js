@@ -7,10 +7,10 @@ import { command } from "../../ui/buttons.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { badge, card, disclosure, facts } from "../../ui/parts.js";
 import { announce } from "../../ui/toast.js";
-import { offers } from "./candidate-set.js";
+import { offerForm, offers } from "./candidate-set.js";
 import { assetsOf } from "./labels.js";
+import { overlayForm, overlayTerms } from "./overlay.js";
 
-const SHOWN_APART = ["id", "updatedAt", "expiresAt", "notes", "candidates"];
 const OVERLAY = {
   title: "Overlay",
   note: "It biases the ranking, and never the prediction or a limit.",
@@ -20,7 +20,7 @@ const OVERLAY = {
 };
 const CANDIDATE_SET = {
   title: "Candidate set",
-  note: "Exact throws offered by a manager. Each is simulated like any other.",
+  note: "Exact throws to consider. Each is simulated like any other.",
   path: "/api/manager/candidate-set",
   example:
     '{"candidates": [{"x": 600, "y": 150, "angleDeg": 90, "speedPct": 60, "spinPct": 0, "asset": "USDC", "amount": "2000000"}]}',
@@ -31,27 +31,51 @@ const CANDIDATE_SET = {
 export function steering(state) {
   const { overlay, managerCandidateSet: offered, planner } = state;
   const assets = assetsOf(planner);
+  const [setOverlay, setOffers] = [sender(OVERLAY), sender(CANDIDATE_SET)];
+  const active = offered && !hasExpired(offered) ? offered : null;
   return h(
     "div.grid",
     null,
-    lever(OVERLAY, overlay, assets),
+    lever(
+      OVERLAY,
+      overlay,
+      assets,
+      overlay && facts(overlayTerms(overlay, assets)),
+      disclosure(
+        "Favour or avoid holes and assets",
+        overlayForm(overlay, planner, assets, setOverlay),
+      ),
+    ),
     lever(
       CANDIDATE_SET,
       offered,
       assets,
-      offered && !hasExpired(offered) && offers(offered, state),
+      offered && offers(offered, state, !!active, setOffers),
+      disclosure("Offer a throw", offerForm(active, state, setOffers)),
     ),
   );
 }
 
+/** Returns a function that replaces the overlay or the set, and says so. @param {typeof OVERLAY} kind */
+const sender =
+  ({ title, path }) =>
+  async (/** @type {object} */ given) => {
+    await post(path, given);
+    const effect = hasExpired(given)
+      ? "has expired, so it has no effect"
+      : "holds from the next cycle";
+    announce(`The ${title.toLowerCase()} ${effect}.`, hasExpired(given));
+  };
+
 /** @param {{ expiresAt?: string | null }} steering */
 const hasExpired = ({ expiresAt }) => !!expiresAt && new Date(expiresAt) <= new Date();
 
-/** @param {typeof OVERLAY} kind @param {Api.Overlay | Api.CandidateSet | null} current @param {Assets} assets @param {Child} [more] */
-function lever({ title, note, path, example, form }, current, assets, more) {
+/** @param {typeof OVERLAY} kind @param {Api.Overlay | Api.CandidateSet | null} current @param {Assets} assets @param {Child} terms @param {Child} editor */
+function lever(kind, current, assets, terms, editor) {
+  const { title, note, path, example, form } = kind;
   async function save() {
     const given = parsed(form.value("json"), assets);
-    await post(path, given).catch((error) => {
+    await sender(kind)(given).catch((error) => {
       // Every key shares this one field, so the complaint must keep the key's name.
       throw new FieldError(
         "json",
@@ -59,20 +83,22 @@ function lever({ title, note, path, example, form }, current, assets, more) {
       );
     });
     form.clear();
-    const effect = hasExpired(given)
-      ? "has expired, so it has no effect"
-      : "holds from the next cycle";
-    announce(`The ${title.toLowerCase()} ${effect}.`, hasExpired(given));
   }
   return card(
     { title, note, aside: standing(current) },
     current && [
-      facts([["id", current.id], ["updated", moment(current.updatedAt)], ...termsOf(current)]),
-      more,
+      terms,
       current.notes.map((text) => h("p.prose.muted", null, text)),
+      h(
+        "div.row.apart",
+        null,
+        h("p.note.grow", null, `${current.id}, changed ${moment(current.updatedAt)}`),
+        command("Clear", () => remove(path), { key: path, class: "small", done: "Cleared." }),
+      ),
     ],
+    editor,
     disclosure(
-      current ? "Edit or clear it" : "Write one",
+      "Edit as JSON",
       form.element(
         save,
         { class: "stack tight", blames: "json" },
@@ -83,13 +109,7 @@ function lever({ title, note, path, example, form }, current, assets, more) {
           stored: current ? JSON.stringify({ ...current, updatedAt: undefined }, null, 2) : "",
           props: { class: "mono", placeholder: example, spellcheck: "false" },
         }),
-        h(
-          "div.row",
-          null,
-          form.submitButton("Save", "primary small"),
-          current &&
-            command("Clear", () => remove(path), { key: path, class: "small", done: "Cleared." }),
-        ),
+        h("div.row", null, form.submitButton("Save the JSON", "small")),
       ),
     ),
   );
@@ -100,12 +120,6 @@ function standing(current) {
   if (!current) return badge("None");
   return hasExpired(current) ? badge("Expired", "warn", "clock") : badge("Active", "good", "check");
 }
-
-/** The fields that have an effect. @param {Api.Overlay | Api.CandidateSet} current @returns {[string, Child][]} */
-const termsOf = (current) =>
-  Object.entries(current)
-    .map(([name, value]) => /** @type {[string, string]} */ ([name, JSON.stringify(value)]))
-    .filter(([name, text]) => !SHOWN_APART.includes(name) && !["0", "[]", "{}"].includes(text));
 
 /** An asset may be given by its symbol. @param {string} typed @param {Assets} assets */
 function parsed(typed, assets) {

@@ -1,16 +1,19 @@
-// Narrowing the analysis, which changes only this page; and scoring windows, which the planner keeps.
+// Narrowing the analysis, which changes only this page; and resetting the baseline.
 
 import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { number } from "../../core/format.js";
+import { counted } from "../../core/format.js";
+import { focusSoon } from "../../core/redraw.js";
 import { manager } from "../../core/state.js";
 import { button, command } from "../../ui/buttons.js";
 import { FieldError, Form } from "../../ui/form.js";
-import { card } from "../../ui/parts.js";
+import { card, notice } from "../../ui/parts.js";
+import { isStaking } from "../collider/labels.js";
 
 const form = new Form("range");
 /** @type {{ since?: string, until?: string, games?: string } | null} */
 let range = null;
+let isConfirming = false;
 
 export const chosenRange = () => range;
 
@@ -31,14 +34,8 @@ function useAllData() {
   form.clear();
 }
 
-/** @param {Api.HonestScore} score */
-export function rangeCard({ window }) {
-  const { planner, control } = manager().data ?? {};
-  const act = (/** @type {string} */ action) => () => post("/api/control/action", { action });
+export function rangeCard() {
   const moment = { type: "datetime-local" };
-  const standing = window
-    ? `Window: ${number(window.honestScore, 1)} over ${window.scoredRows} of ${number(window.throws)} throws.`
-    : "No scoring window is open.";
   return card(
     { title: "Analysis range" },
     form.element(
@@ -62,29 +59,40 @@ export function rangeCard({ window }) {
         button("Use All Data", useAllData, { class: "quiet small" }),
       ),
     ),
+    h("div.ruled", null, baselineReset()),
+  );
+}
+
+/** It cannot be undone, and it stakes, so it asks first. */
+function baselineReset() {
+  const { planner, control, runtime } = manager().data ?? {};
+  /** @param {boolean} isAsked */
+  const ask = (isAsked) => () => {
+    isConfirming = isAsked;
+    focusSoon("baseline-reset");
+  };
+  async function reset() {
+    await post("/api/control/action", { action: "baseline_reset" });
+    ask(false)();
+  }
+  const props = { id: "baseline-reset", class: "small" };
+  if (!isConfirming || !planner || !runtime) {
+    const isOff = !planner?.running || !runtime || !!control?.isSessionOver;
+    return button("Reset Baseline", ask(true), { ...props, "aria-disabled": isOff });
+  }
+  return notice(
+    "warn",
+    "This drops the present baseline for good, and starts ",
+    isStaking(planner) ? "staking" : "play",
+    `. The next ${counted(runtime.baselineResetThrows, "throw")}, made with neutral settings, set the new one. Play goes on afterwards.`,
     h(
-      "div.stack.tight.ruled",
+      "p.row",
       null,
-      h(
-        "p.note",
-        null,
-        `${standing} Resetting the baseline starts play, with a run of neutral throws.`,
-      ),
-      h(
-        "div.row",
-        null,
-        // The action that ends a window also starts play, so a paused planner is not offered it.
-        command("Reset Window", act("start"), {
-          class: "small",
-          done: "The window is closed.",
-          "aria-disabled": !window || !planner?.running || control?.state !== "live",
-        }),
-        command("Reset Baseline", act("baseline_reset"), {
-          class: "small",
-          done: "The baseline starts again from the next throws.",
-          "aria-disabled": !planner?.running || !!control?.isSessionOver,
-        }),
-      ),
+      command("Reset it and play", reset, {
+        class: "primary small",
+        done: "The baseline starts again from the next throws.",
+      }),
+      button("Cancel", ask(false), props),
     ),
   );
 }
