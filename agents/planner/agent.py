@@ -14,7 +14,7 @@ from agents.planner.answering.dispatch import Requests
 from agents.planner.context import PlannerContext
 from agents.planner.playing.cycle import Cycles
 from agents.planner.playing.onboarding import ensure_address
-from agents.planner.playing.status_refresh import refresh_status
+from agents.planner.playing.status_refresh import count_closed_games, refresh_status
 from agents.planner.search.pool import open_pool
 from mesh.agent import Handlers
 from mesh.errors import MeshError, TryAgain
@@ -120,6 +120,9 @@ class Loops:
                 for trouble in sorted(troubles - logged):
                     log.warning("%s", trouble)
                 logged = troubles
+            # A node that is down is reported by the cycle, and the counts wait for it.
+            with suppress(MeshError):
+                await count_closed_games(self._planner)
             await self._publish()
 
     async def _publish(self) -> None:

@@ -238,7 +238,7 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     assert flaws() == []
     for card in (overlay, offered):
         card.get_by_role("button", name="Clear").click()
-        expect(card.locator(".badge")).to_have_text("None")
+        expect(card.locator("header .badge")).to_have_text("None")
 
     expect(page.get_by_label("Controls")).to_contain_text("Each starts staking")
     page.get_by_role("button", name="Snapshot (20)").click()
@@ -252,6 +252,7 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     assert state(mesh)["control"]["targetGameId"]
     mesh.chain.settle_all()
     expect(page.locator("main")).to_contain_text("closed with no urgent throw")
+    eventually(lambda: not mesh.sql("SELECT 1 FROM collider_seen_games WHERE awaits_count"))
     expect(page.get_by_role("button", name="Urgent Throw")).to_have_count(0)
 
     file = mesh.home / "data" / "settings.json"
@@ -334,13 +335,14 @@ def test_a_target_shows_the_refusal_the_rest_left_and_when_games_may_close(visit
     ok(mesh, "/api/settings", minMillisBetweenLiveThrows=3_600_000)
     seen, listed = state(mesh), mesh.get("/api/manager/games").json()
     ok(mesh, "/api/settings", minMillisBetweenLiveThrows=0)
-    closing, quiet = seen["latestEligibility"]["perGame"][:2]
+    closing, quiet = ({"gameId": game["gameId"]} for game in listed["games"][:2])
     closing |= {"closesAt": seen["planner"]["restEndsAt"], "throwsToStart": 0}
     quiet |= {"throwsToStart": 2, "quietDecision": "It will not help it start."}
     miss = {"gameId": closing["gameId"], "reasons": ["cooldown"], "note": "The game is full."}
     seen["control"] |= {"state": "live", "targetGameId": closing["gameId"], "targetMiss": miss}
-    for game, shown in zip(listed["games"], (closing, quiet), strict=False):
-        game |= {"status": "live", "gameId": shown["gameId"]}
+    seen["latestEligibility"]["perGame"] = [closing, quiet]
+    for game in listed["games"][:2]:
+        game["status"] = "live"
     visit.page.route("**/api/manager/state", lambda route: route.fulfill(json=seen))
     visit.page.route("**/api/manager/games?*", lambda route: route.fulfill(json=listed))
     page = visit.open("collider/games")

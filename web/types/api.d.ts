@@ -515,6 +515,9 @@ export interface Appraisal {
   worthUsd: {
     [k: string]: number | null;
   };
+  usdPerUnit: {
+    [k: string]: number;
+  };
   candidates: CandidateStanding[];
 }
 /**
@@ -859,6 +862,7 @@ export interface AuditPart {
 }
 export interface AuditRows {
   rows: AuditEntry[];
+  revertible: string[];
 }
 /**
  * An order to switch the autopilot on. What is left out stays as it last was.
@@ -1490,7 +1494,7 @@ export interface Control {
 }
 export interface LastAction {
   action:
-    | ("start" | "stop" | "target_game" | "clear_target_game")
+    | ("start" | "stop" | "target_game" | "clear_target_game" | "end_window")
     | ("calibrate" | "full_clean" | "baseline_reset")
     | ("auto_pause_target_profit" | "auto_pause_max_throws" | "auto_pause_stop_loss");
   ts: string;
@@ -1535,11 +1539,12 @@ export interface TargetMiss {
         | "waiting_for_close"
       )[]
     | null;
+  note: string | null;
   hasClosed: boolean;
 }
 export interface ControlAction {
   action:
-    | ("start" | "stop" | "target_game" | "clear_target_game")
+    | ("start" | "stop" | "target_game" | "clear_target_game" | "end_window")
     | ("calibrate" | "full_clean" | "baseline_reset");
   throwsTarget?: number | null;
   exclusive?: boolean;
@@ -1816,6 +1821,10 @@ export interface PlannerView {
   problem: string | null;
   session: Session | null;
   balances: Holding[];
+  holeNames: {
+    [k: string]: string;
+  };
+  restEndsAt: string | null;
 }
 export interface Session {
   throws: number;
@@ -3192,6 +3201,7 @@ export interface ScoredWindow {
   candidateBrier: number | null;
   layers: LayerMeans;
   scoredRows: number;
+  exclusive: boolean;
 }
 export interface HonestScore {
   latest: ScoredThrow | null;

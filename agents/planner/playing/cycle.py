@@ -252,6 +252,8 @@ class Cycles:
                 "candidates": cycle_log.listed(choice),
             }
         await self._planner.report(**seen)
+        if evaluation:
+            await status_refresh.report_holes(self._planner, evaluation.board)
         async with self._planner.database.writing() as tx:
             await planner_state.log_run(tx, mode.chain, entry, ends_cycle=ends_cycle)
             await collider_games.note_cycle(

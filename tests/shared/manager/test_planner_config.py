@@ -59,7 +59,7 @@ def test_a_loosened_limit_is_flagged(old, new, flagged):
 def test_a_largest_throw_below_the_smallest_is_refused(patch):
     with pytest.raises(MeshError, match=r"largest throw, \$1.*below the smallest"):
         patched(DEFAULTS, SettingsPatch.model_validate(patch))
-    assert patched(having(**patch), SettingsPatch(stopLossUsd=5)) == {"stopLossUsd": 5}
+    assert patched(having(**patch), SettingsPatch(stopLossUsd=50)) == {"stopLossUsd": 50}
 
 
 @pytest.mark.parametrize(

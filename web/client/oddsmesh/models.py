@@ -478,7 +478,7 @@ class ControlAction(Model):
         extra="forbid",
     )
     action: (
-        Literal["start", "stop", "target_game", "clear_target_game"]
+        Literal["start", "stop", "target_game", "clear_target_game", "end_window"]
         | Literal["calibrate", "full_clean", "baseline_reset"]
     )
     throws_target: Annotated[int | None, Field(alias="throwsTarget")] = None
@@ -1118,7 +1118,7 @@ class LandedThrow(Model):
 
 class LastAction(Model):
     action: (
-        Literal["start", "stop", "target_game", "clear_target_game"]
+        Literal["start", "stop", "target_game", "clear_target_game", "end_window"]
         | Literal["calibrate", "full_clean", "baseline_reset"]
         | Literal["auto_pause_target_profit", "auto_pause_max_throws", "auto_pause_stop_loss"]
     )
@@ -2108,6 +2108,7 @@ class ScoredWindow(Model):
     candidate_brier: Annotated[float | None, Field(alias="candidateBrier")]
     layers: LayerMeans
     scored_rows: Annotated[int, Field(alias="scoredRows")]
+    exclusive: bool
 
 
 class Scores(Model):
@@ -2412,6 +2413,7 @@ class TargetMiss(Model):
         ]
         | None
     )
+    note: str | None
     has_closed: Annotated[bool, Field(alias="hasClosed")]
 
 
@@ -2664,6 +2666,7 @@ class AnsweredQuestion(Model):
 class Appraisal(Model):
     wallet_usd: Annotated[float | None, Field(alias="walletUsd")]
     worth_usd: Annotated[dict[str, float | None], Field(alias="worthUsd")]
+    usd_per_unit: Annotated[dict[str, float], Field(alias="usdPerUnit")]
     candidates: list[CandidateStanding]
 
 
@@ -3360,6 +3363,8 @@ class PlannerView(Model):
     problem: str | None
     session: Session | None
     balances: list[Holding]
+    hole_names: Annotated[dict[str, str], Field(alias="holeNames")]
+    rest_ends_at: Annotated[AwareDatetime | None, Field(alias="restEndsAt")]
 
 
 class Pose(Model):
@@ -3640,6 +3645,7 @@ class AuditEntry(Model):
 
 class AuditRows(Model):
     rows: list[AuditEntry]
+    revertible: list[str]
 
 
 class AutopilotStatus(Model):

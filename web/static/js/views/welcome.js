@@ -171,7 +171,7 @@ function styles({ onboarding, profile, planner }) {
           "div",
           null,
           h("h3", null, promptLabel),
-          h("p.note", null, `${doctrineLabel} in Collider's own agent`),
+          h("p.note", null, `Collider calls it ${doctrineLabel}`),
         ),
         h("p", null, summary),
         command(isChosen ? "In use" : "Use this", () => post("/api/settings", { doctrinePack }), {

@@ -10,10 +10,10 @@ import { card, notice, stats } from "../../ui/parts.js";
 /** Says how far the window's throws have got. @param {Api.Control} control */
 export function windowProgress({ window, mode, throwsTarget, state }) {
   if (!window) return "";
-  const name = mode.startsWith("baseline") ? "Baseline run" : "Scoring window";
-  if (!throwsTarget) return `${name} finished: ${counted(window.throws, "throw")} made.`;
+  const name = mode.startsWith("baseline") ? "Baseline run" : "Under way";
+  if (!throwsTarget) return `Finished: ${counted(window.throws, "throw")} made.`;
   const made = `${number(window.throws - throwsTarget)} of ${counted(window.throws, "throw")} made`;
-  return `${name}: ${made}${state === "paused" ? ", and play is paused" : ""}.`;
+  return state === "paused" ? `Paused: ${made}.` : `${name}: ${made}.`;
 }
 
 /** @param {Api.HonestScore} score */
