@@ -103,7 +103,7 @@ async def note_miss(tx: Transaction, chain: str, snapshot: Eligibility) -> None:
         await _save_miss(tx, chain, control, reasons or None, " ".join(snapshot.notes) or None)
     elif reasons:
         # The rest that follows a refused throw must not hide the refusal.
-        earlier = control.target_miss and control.target_miss.note
+        earlier = control.target_miss.note if control.target_miss else None
         await _save_miss(tx, chain, control, reasons, None if earlier == _PAUSED else earlier)
 
 
