@@ -49,7 +49,9 @@ def main() -> None:
     parser.add_argument("--throws", type=int, default=200)
     parser.add_argument("--slowdown", type=float, default=4, help="the charge for a simulation")
     parser.add_argument("--real-seconds", type=float)
+    parser.add_argument("--strict", action="store_true", help="take no throw in the last block")
     options = parser.parse_args()
+    games.CountingArena.is_strict = options.strict
     if not (WASM and DATA.exists()):
         sys.exit("This needs COLLIDER_SIM_WASM, and V1 Classic in ../shared/data/collider.")
     if options.real_seconds:

@@ -63,6 +63,9 @@ def call_s(rng: Random) -> float:
 class CountingArena(Arena):
     """An arena whose rivals keep to each game's own timetable, and which counts late throws."""
 
+    is_strict = False
+    """Whether to turn down a throw in the deadline's own block, as the arena does not."""
+
     def __init__(self, *arguments) -> None:
         super().__init__(*arguments)
         self.counts: dict[str, Counter[str]] = {}
@@ -73,6 +76,8 @@ class CountingArena(Arena):
         deadline = self.ledger.game(order.game_id).close_deadline_height
         counts["throws"] += 1
         try:
+            if self.is_strict and self.ledger.height + 1 == deadline:
+                raise MeshError("the game is not taking throws")
             placed = super().place_throw(order)
         except MeshError:
             counts["late"] += 1

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Json
@@ -21,8 +21,6 @@ Fate = Literal["dry-run", "unknown", "accepted", "refused", "placed", "void"]
 AT_STAKE = ("unknown", "accepted", "refused", "placed")
 """A node can report an error and keep the throw, so even a refused one counts until it is void."""
 IS_AT_STAKE = f"fate IN {AT_STAKE}"
-_WATCHED_FOR = timedelta(seconds=60)
-"""A throw first seen later than this was not being watched, so its latency is unknown."""
 _COLUMNS = (
     "decision_id, chain, session_id, game_id, map_name, user, asset, amount, value_e8, controls,"
     " data_commit, fate, hole_type, ts"
@@ -52,15 +50,6 @@ class Decision(BaseModel):
 
 class _Row(Decision):
     controls: Json[Controls]
-
-
-@dataclass(frozen=True)
-class Acceptance:
-    decision: Decision
-    throw: Throw
-    """As its board shows it, with the chain's own mass, frame and height."""
-    latency_s: float | None
-    """From the decision until the board was seen to show it."""
 
 
 @dataclass(frozen=True)
@@ -144,31 +133,11 @@ async def note_answer(tx: Transaction, decision_id: str, fate: Fate, detail: str
 
 
 async def confirm(tx: Transaction, decision: Decision, throw: Throw) -> None:
-    waited = now() - decision.ts
-    is_timed = timedelta(0) <= waited <= _WATCHED_FOR
     await tx.rows(
         "UPDATE collider_throws SET fate = 'placed', throw_id = ?, value_e8 = ?, accepted = ?,"
-        " latency_ms = ?, pending_on = NULL WHERE decision_id = ? AND fate != 'placed'",
-        *(throw.id, throw.value_usd_e8, throw.model_dump_json()),
-        *(waited // timedelta(milliseconds=1) if is_timed else None, decision.decision_id),
+        " pending_on = NULL WHERE decision_id = ? AND fate != 'placed'",
+        *(throw.id, throw.value_usd_e8, throw.model_dump_json(), decision.decision_id),
     )
-
-
-async def acceptances(tx: Transaction, chain: str, most: int) -> list[Acceptance]:
-    """Return the accepted throws, newest first."""
-    rows = await tx.rows(
-        f"SELECT {_COLUMNS}, accepted, latency_ms FROM collider_throws"
-        " WHERE chain = ? AND accepted IS NOT NULL ORDER BY seq DESC LIMIT ?",
-        *(chain, most),
-    )
-    return [
-        Acceptance(
-            _Row.model_validate(row),
-            Throw.model_validate_json(row["accepted"]),
-            None if row["latency_ms"] is None else row["latency_ms"] / 1000,
-        )
-        for row in rows
-    ]
 
 
 async def pending(tx: Transaction) -> list[tuple[Decision, Intent]]:

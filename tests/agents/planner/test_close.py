@@ -335,8 +335,8 @@ async def test_it_waits_with_signed_throws_and_signs_no_answer_until_the_first_h
     await bench.cycle()
     seen = [(each.was_last, each.has_predicted_mass) for each in await closing.attempts()]
     assert seen == [(True, True), (False, True)]
-    accepted = [each.throw for each in await bench.read(collider_throws.acceptances)]
-    assert accepted[::-1] == bench.chain.throws_by(USER)
+    accepted = [each["throwId"] for each in await bench.read(collider_throws.newest_throws)]
+    assert accepted[::-1] == [throw.id for throw in bench.chain.throws_by(USER)]
     position = await bench.position()
     assert (position.games_settled, position.open, position.has_pending_intent) == (1, [], False)
 

@@ -73,15 +73,14 @@ def signed_by_hand(bench, nonce=0, issued=None, life=32, key=None, network=ARENA
     return prepared | {"signature": signature}
 
 
-async def test_an_18_decimal_throw_is_priced_by_the_oracle_signed_timed_and_settled(bench):
+async def test_an_18_decimal_throw_is_priced_by_the_oracle_signed_and_settled(bench):
     bench.chain.call("mirrorDeposit", CLC, USER, str(10**22), "01" * 32)
     run = await bench.cycle(asset=CLC, allowedAssets=[CLC])
     (throw,), (plan,) = bench.chain.throws_by(USER), run["eligibility"]["assetPlanning"]
     assert (run["botUser"], plan["priceSource"], throw.amount > 2**64) == (USER, "oracle", True)
     assert run["chosenPayload"]["amount"] == str(throw.amount)
-    (accepted,) = await bench.read(collider_throws.acceptances)
-    assert (accepted.throw, accepted.decision.amount) == (throw, throw.amount)
-    assert accepted.latency_s > 0
+    (logged,) = await bench.read(collider_throws.newest_throws)
+    assert (logged["throwId"], logged["fate"]) == (throw.id, "placed")
     bench.chain.settle_all()
     assert (await bench.position()).games_settled == 1
     (result,) = await bench.read(collider_throws.newest_results)
