@@ -224,7 +224,7 @@ class Settings(BaseSettings, VenueSettings):
     mesh_arena_seed: int | None = None
 
     _in_home: frozenset[str] = PrivateAttr(frozenset())
-    _home: Home | None = PrivateAttr(None)
+    _runtime_folder: Path | None = PrivateAttr(None)
 
     def __init__(self, **in_home: Any) -> None:
         """Take the values in the home's two files. The environment beats them."""
@@ -259,11 +259,11 @@ class Settings(BaseSettings, VenueSettings):
 
     def set_home(self, home: Home) -> None:
         """Note the home that these settings were loaded for."""
-        self._home = home
+        self._runtime_folder = home.runtime.folder
 
     def pace_file(self, service: str) -> Path | None:
         """Return the file by which the home's processes share a service's rate limit."""
-        return self._home.runtime.folder / f"{service}.pace" if self._home else None
+        return self._runtime_folder / f"{service}.pace" if self._runtime_folder else None
 
     def database(self, home: Home) -> Path:
         return home.root / (self.delphi_duel_db or Path("data.db")).expanduser()
