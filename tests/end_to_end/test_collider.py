@@ -54,14 +54,17 @@ def test_an_empty_home_plays_settles_and_keeps_its_pause_and_steering(product):
     (product.home / "overlay.json").write_text('{"expiresAt": "2020-01-01T00:00:00Z"}')
     assert "it has expired" in product.run("mesh", "collider", "overlay", "overlay.json").stdout
     (product.home / "overlay.json").write_text('{"preferredHoleTypes": [7]}')
-    for command in (["overlay", "overlay.json"], ["pause"]):
+    for command in (["overlay", "overlay.json"], ["window", "full-clean"], ["pause"]):
         assert product.run("mesh", "collider", *command).returncode == 0
+    assert "collider window end" in " ".join(product.run("mesh", "record", "show").stdout.split())
+    assert product.run("mesh", "collider", "window", "end").returncode == 0
     mesh.kill()
     eventually(lambda: product.processes() == [])
     throws = fates(product)
     assert product.run("mesh", "start", "--once", "--only", "collider", env=quick).returncode == 0
     again = status(product)
     assert (again["control"]["state"], again["overlay"]["preferredHoleTypes"]) == ("paused", [7])
+    assert (again["control"]["window"], again["control"]["exclusive"]) == (None, False)
     assert (again["user"], len(fates(product))) == (seen["user"], len(throws))
 
 
