@@ -28,6 +28,7 @@ REPRICED = (".priced_at", ".holdings[0].advice", ".advice.side")
 """A running mesh prices each holding again, and today's rules say what an answer is about."""
 WITHDRAWN = (".buy_up_to", ".advice.position")
 """Nothing tells a trader what to buy or pay on the word of an unproven forecaster."""
+RECOUNTED = re.compile(r"/api/manager/games\.(games\[\d+]\.(throws|stakeUsd)|totals\.liveStakeUsd)")
 ORDER = re.compile(r"moderate: buy|(?:now|was|Advice:) moderate|(?:Sell|Add to) your")
 """How releases worded an order. None of their forecasters was proven."""
 
@@ -47,6 +48,9 @@ def lost(then, today, path=""):
         return []
     # Those releases went on calling a game live if it closed while the planner was paused.
     if path.startswith("/api/manager/games.") and (then, today) == ("live", "closed"):
+        return []
+    # Nor did they count the throws made in it since their last cycle.
+    if RECOUNTED.fullmatch(path) and today > then:
         return []
     if isinstance(then, dict) and isinstance(today, dict):
         return [at for key in then for at in lost(then[key], today.get(key), f"{path}.{key}")]
