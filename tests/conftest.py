@@ -4,6 +4,7 @@ from itertools import count
 import pytest
 from hypothesis import settings
 
+from oddsmesh import Client
 from tests.support.authority import Authority
 from tests.support.install import snapshot
 from tests.support.product import LOCAL, Product, is_setting
@@ -63,6 +64,12 @@ def warm(request, tmp_path_factory):
 def mesh(warm):
     warm.reset()
     return warm
+
+
+@pytest.fixture
+def client(mesh):
+    with Client(mesh.url) as client:
+        yield client
 
 
 @pytest.fixture

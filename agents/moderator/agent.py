@@ -29,6 +29,7 @@ from shared.protocol.manager import CarryOut
 from shared.protocol.questions import AskAboutDuel
 from shared.protocol.record import Estimate, RecordEstimate, SubmitForecast
 from shared.protocol.specialist import KeepSearches, Note, RecallSearches
+from shared.services.stop_orders import obey_orders
 from shared.store.database import Database
 
 
@@ -49,7 +50,11 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             FormulaForecasts(context.node, database, venues),
         )
         await deadlines.take_over(context.home.runtime.supervisor())
-        async with alongside(deadlines.enforce()), alongside(verdicts.forecasts.catch_up()):
+        async with (
+            alongside(obey_orders(context.home, database, "duel")),
+            alongside(deadlines.enforce()),
+            alongside(verdicts.forecasts.catch_up()),
+        ):
             yield {
                 StartDuel: moderator.start,
                 CarryOut: moderator.start_approved,

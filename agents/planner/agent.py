@@ -28,7 +28,7 @@ from shared.collider.play_mode import PlayMode
 from shared.context import Context
 from shared.http import http_client
 from shared.names import ARENA
-from shared.services.stop_orders import obey_pause_orders
+from shared.services.stop_orders import obey_orders
 from shared.store import collider_throws, planner_state
 from shared.store.database import Database
 
@@ -156,7 +156,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
                 log.info("%s", control.last_message)
             loops = Loops(planner, home.runtime, context.node)
             async with (
-                alongside(obey_pause_orders(home, database)),
+                alongside(obey_orders(home, database, "planner")),
                 alongside(loops.play()),
                 alongside(loops.settle()),
                 alongside(prune_periodically(planner, home.runtime)),

@@ -24,6 +24,7 @@ from shared.services.duels.costs import own_depth_costs
 from shared.services.duels.order import NewDuel, ResumeOrder
 from shared.services.duels.report import find_duel, newest_duels
 from shared.services.duels.summary import history
+from shared.services.stop_orders import noting_a_failed_stop
 
 
 class DuelTools(Tools):
@@ -107,8 +108,9 @@ class DuelTools(Tools):
     async def cancel_duel(self, duel_id: str) -> Json:
         """Stop a running duel. Its turns are kept, and it can be resumed."""
         session = mesh_session(self._home, self._settings, (ROUTER, MODERATOR), MANAGER)
-        async with self._store() as database, session as node:
-            return to_json_object(await control.cancel(Operator(node), database, duel_id))
+        with noting_a_failed_stop(self._home, "duel", duel_id):
+            async with self._store() as database, session as node:
+                return to_json_object(await control.cancel(Operator(node), database, duel_id))
 
     async def _duel(self, request: StartDuel | ResumeDuel, wait: bool) -> Json:
         async def run(begun: Callable[[Json], None]) -> Json:

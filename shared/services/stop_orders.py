@@ -41,9 +41,7 @@ def leave_order(home: Home, kind: Kind, typed_id: str) -> Path:
 
 
 @contextmanager
-def noting_a_failed_stop(
-    home: Home, kind: Literal["job", "planner"], typed_id: str
-) -> Iterator[None]:
+def noting_a_failed_stop(home: Home, kind: Kind, typed_id: str) -> Iterator[None]:
     """Leave an order for the running agent to obey if the block fails, and say so."""
     try:
         yield
@@ -66,12 +64,12 @@ def orders_for(home: Home, kind: Kind) -> dict[Path, str]:
     return {path: unquote(path.name.removeprefix(prefix)) for path in paths}
 
 
-async def obey_pause_orders(home: Home, database: Database) -> None:
-    """Keep storing each pause that was left as a file. A running planner does this for itself."""
+async def obey_orders(home: Home, database: Database, kind: Literal["duel", "planner"]) -> None:
+    """Keep storing each order of one kind. The running agent that owns the kind does this."""
     while True:
         with suppress(TryAgain):
-            for path, typed_id in orders_for(home, "planner").items():
-                await _carry_out(home, database, "planner", typed_id)
+            for path, typed_id in orders_for(home, kind).items():
+                await _carry_out_if_known(home, database, kind, typed_id)
                 path.unlink(missing_ok=True)
         await asyncio.sleep(_LOOK_EVERY_S)
 
@@ -84,14 +82,18 @@ async def carry_out_orders(home: Home, store: Path) -> None:
             if not is_down:
                 continue
             async with Database.open(store) as database:
-                try:
-                    await _carry_out(home, database, kind, unquote(quoted))
-                except MeshError as error:
-                    if error.code not in UNKNOWN_ID:
-                        raise
-                    if quoted != AUTOPILOT:
-                        log.warning("Nothing was stopped. %s", error)
+                await _carry_out_if_known(home, database, kind, unquote(quoted))
             path.unlink(missing_ok=True)
+
+
+async def _carry_out_if_known(home: Home, database: Database, kind: str, typed_id: str) -> None:
+    try:
+        await _carry_out(home, database, kind, typed_id)
+    except MeshError as error:
+        if error.code not in UNKNOWN_ID:
+            raise
+        if typed_id != AUTOPILOT:
+            log.warning("Nothing was stopped. %s", error)
 
 
 async def _carry_out(home: Home, database: Database, kind: str, typed_id: str) -> None:

@@ -304,6 +304,11 @@ def test_searches_show_as_they_end_and_the_verdict_names_one_that_failed(visit, 
     expect(visit.card("Verdict")).to_contain_text("on that day?: unavailable")
     expect(page.locator(".evidence")).to_contain_text(OUTLOOK.text)
 
+    mesh.model.script = lambda call: "look_for" in call.dossier and refusal(400, "Search is off")
+    mesh.post("/api/start-duel", market_id="Will it sleet?", duel_id="bare").raise_for_status()
+    visit.open("duels/bare")
+    expect(visit.card("Verdict")).to_contain_text(re.compile("without its research.*is off.*Pass"))
+
 
 def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
     def script(call):
@@ -448,7 +453,8 @@ def test_a_formula_that_scored_worse_than_the_price_says_so(visit, mesh):
     visit.open("duels/heat")
     expect(visit.card("Temperature formula")).to_contain_text("scored worse than the price")
     visit.open("record")
-    expect(visit.card("Progress to proven")).to_contain_text("scored worse than the price")
+    for title in ("Progress to proven", "League"):
+        expect(visit.card(title)).to_contain_text("scored worse than the price")
 
 
 def test_an_applied_duel_proposal_links_to_its_duel(visit, mesh):

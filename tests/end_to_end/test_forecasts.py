@@ -11,7 +11,7 @@ from itertools import count
 import httpx2
 import pytest
 
-from oddsmesh import Client, Refused
+from oddsmesh import Refused
 from tests.support.events import polymarket_ladder
 from tests.support.install import ROOT
 from tests.support.kalshi import kalshi_market
@@ -25,12 +25,6 @@ FEES = {"feesEnabled": True, "feeSchedule": {"rate": 0.05, "exponent": 1}}
 @pytest.fixture
 def mesh(mesh_on_a_new_market):
     return mesh_on_a_new_market
-
-
-@pytest.fixture
-def client(mesh):
-    with Client(mesh.url) as client:
-        yield client
 
 
 def on_record(mesh):

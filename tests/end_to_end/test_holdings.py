@@ -2,29 +2,39 @@
 
 import csv
 import json
+import time
 
 import pytest
 
-from oddsmesh import Client
+from oddsmesh import Refused
 from tests.support.front_ends import mcp
+from tests.support.kalshi import kalshi_market
+from tests.support.manifold import manifold_market
 from tests.support.product import LOCAL, Product, eventually
+from tests.support.record import Scribe, unrelated_question
 from tests.support.venues import gamma_market, hours_on, polymarket_position
 
 WALLET = "0x" + "b2" * 20
+PROVEN = "local:proven"
 QUESTION = "=1+1 [red]Will Ajax win?"
+LIST, HELD = "market,outcome", "polymarket:1,Yes"
+KALSHI_CLOSED = "type,quantity,market_ticker,side,close_timestamp,open_timestamp"
+KALSHI_HISTORY = (
+    "type,Market_Ticker,Original_Date,Price_In_Cents,Amount_In_Dollars,Fee_In_Dollars,"
+    "Direction,Filled"
+)
+POLYMARKET_HISTORY = "marketName,action,usdcAmount,tokenAmount,tokenName,timestamp,hash"
 
 
 @pytest.fixture(scope="module")
 def mesh(tmp_path_factory):
     with Product(tmp_path_factory.mktemp("home")) as product:
+        with Scribe(product.home) as scribe:
+            for n in range(80):
+                scribe.forecast(f"m{n}", 0.9, model=PROVEN, question=unrelated_question(n))
+                scribe.resolve(f"m{n}", "Yes")
         product.start(env=LOCAL | {"MESH_RESEARCH": "on", "MESH_RESOLVE_EVERY_S": "1"})
         yield product
-
-
-@pytest.fixture
-def client(mesh):
-    with Client(mesh.url) as client:
-        yield client
 
 
 @pytest.fixture
@@ -147,6 +157,66 @@ def test_an_import_names_what_it_ignores_and_keeps(mesh, client):
     (mesh.home / "mine.xlsx").write_bytes(b"PK\x03\x04\xff")
     refusal = mesh.run("mesh", "holdings", "import", "mine.xlsx").stderr
     assert "as CSV" in " ".join(refusal.split())
+
+
+def imported(client, text):
+    """What a file holds, as (shares, cost), and all that the import said. It is then removed."""
+    try:
+        change = client.import_holdings(text, name="table")
+    except Refused as refusal:
+        return [], str(refusal)
+    held = [(e.shares, e.cost) for e in client.holdings().holdings if "table" in e.source]
+    client.remove_holdings(source="table")
+    return held, " ".join(change.skipped + change.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (f"{LIST},action,shares\n{HELD},Buy,200\n{HELD},Sell,150", "lists trades"),
+        (f"{LIST},size,price\n{HELD},$100,0.25", "is a sum of money"),
+        (f"{LIST},shares,status\n{HELD},5,Sold", "whose status is Sold"),
+        (f"{LIST},shares,position\n{HELD},5,Short", "write the side that you own"),
+        (f"{KALSHI_CLOSED}\ntrade,1,KXRAIN-99-LIS,no", "closed trades"),
+        (f"{KALSHI_HISTORY}\nTrade,KXRAIN-99-LIS,2026-12-01T10:00:00Z,70,100,0,No,", "incomplete"),
+    ],
+    ids=["trades", "dollars", "sold", "short", "closed trades", "only a sale"],
+)
+def test_a_file_that_shows_no_certain_holding_stores_none_and_says_why(mesh, client, text, reason):
+    mesh.kalshi.reset()
+    mesh.kalshi.add(kalshi_market("KXRAIN-99-LIS", open_time="2026-01-01T00:00:00Z"))
+    held, said = imported(client, text)
+    assert held == []
+    assert reason in said
+
+
+def test_a_history_holds_only_what_was_bought_in_tonights_rematch(mesh, client):
+    game, day = "Otters vs. Herons", 24
+    earlier = {"closed": True, "createdAt": hours_on(-41 * day), "closedTime": hours_on(-39 * day)}
+    for id, times in (("63", earlier), ("64", {"createdAt": hours_on(-2 * day)})):
+        row = market(mesh, id, question=game, **times)
+        mesh.gamma.events.append({"id": id, "title": game, "markets": [row]})
+    bought = [
+        f"{game},Buy,{paid},{shares},Yes,{int(time.time()) - hours * 3600},0x"
+        for paid, shares, hours in ((90, 200, 40 * day), (9, 30, 1))
+    ]
+    held, said = imported(client, "\n".join([POLYMARKET_HISTORY, *bought]))
+    assert held == [(30, 9)]
+    assert "Left out 200 Yes (line 2), bought in an earlier market" in said
+
+
+def test_a_proven_forecaster_orders_trades_and_bets_no_play_money(mesh, client):
+    market(mesh, "65")
+    client.hold("polymarket:65", "Yes", 10), client.hold("polymarket:65", "No", 10)
+    real = duel(mesh, client, "polymarket:65", 0.9, depth="quick", model=PROVEN)
+    assert {e.side: e.advice.action for e in real.holdings} == {"Yes": "add", "No": "sell"}
+    assert (real.advice.action, real.bet.status) == ("buy", "placed")
+    client.remove_holdings("polymarket:65")
+
+    mesh.manifold.markets = [manifold_market(closeTime=int(time.time() + 86_400) * 1000)]
+    play = duel(mesh, client, "manifold:rain1", 0.9, depth="quick", model=PROVEN)
+    assert (play.advice.action, play.stake_usd, play.bet.status) == ("buy", 0, "skipped")
+    assert "Play money gets no size." in card(mesh, play)
 
 
 def test_a_forecast_given_with_a_watch_is_kept_for_its_duel(mesh):

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.model_server import refusal
-from tests.support.product import CLAUDE, eventually
-from tests.support.venues import RAIN_LINK, hours_on
+from tests.support.product import CLAUDE, MODEL_KEY, Product, eventually
+from tests.support.venues import RAIN_LINK, gamma_market, hours_on
 from tests.support.web_search import OUTLOOK, Hit, claude_search, gauge_missing, message, searched
 
 ENV = CLAUDE | {"MESH_RESEARCH": "on"}
@@ -27,6 +27,24 @@ TIP = Hit(
 @pytest.fixture
 def mesh(mesh_on_a_new_market):
     return mesh_on_a_new_market
+
+
+@pytest.fixture(scope="module")
+def clocked(tmp_path_factory):
+    """A mesh whose clock `skip` moves on."""
+    with Product(tmp_path_factory.mktemp("home")) as product:
+        product.clock = tmp_path_factory.mktemp("clock") / "offset"
+        product.clock.write_bytes(struct.pack("q", 0))
+        shifter = Path(__file__).parents[1] / "faults" / "clock"
+        product.env |= ENV | {"PYTHONPATH": str(shifter), "FAULT_CLOCK": str(product.clock)}
+        product.start(env={"MESH_WATCH_EVERY_S": "0.2", "OPENAI_API_KEY": MODEL_KEY})
+        yield product
+
+
+def skip(mesh, seconds):
+    (ahead,) = struct.unpack("q", mesh.clock.read_bytes())
+    with mesh.clock.open("r+b") as file:
+        file.write(struct.pack("q", ahead + seconds))
 
 
 def step_of(call):
@@ -60,8 +78,9 @@ def assert_whole(duel):
     assert [item["text"].endswith(OUTLOOK.text) for item in duel["evidence"]] == [True]
 
 
-def test_with_every_search_refused_the_autopilot_pauses_before_any_debate(mesh):
-    mesh.gamma.markets[0] |= {"liquidity": "5000", "endDate": hours_on(30)}
+def test_with_every_search_refused_the_autopilot_pauses_and_later_goes_on_by_itself(clocked):
+    (mesh := clocked).reset()
+    mesh.gamma.markets = [gamma_market(id="2", liquidity="5000", endDate=hours_on(30))]
     mesh.model.script = refuse_searches
     mesh.post("/api/autopilot", venues=["polymarket"]).raise_for_status()
     try:
@@ -74,13 +93,23 @@ def test_with_every_search_refused_the_autopilot_pauses_before_any_debate(mesh):
         ((alert,),) = mesh.sql("SELECT body FROM alerts WHERE body LIKE '%paused%'")
         assert "Web search is not enabled" in alert
         assert {call.role for call in mesh.model.calls} == {"researcher"}
+
+        mesh.model.script = lambda call: None
+        skip(mesh, 360)
+        ((duel_id,),) = mesh.sql("SELECT duel_id FROM autopilot_picks")
+        assert_whole(recorded(mesh, duel_id))
+        eventually(lambda: mesh.get("/api/autopilot").json()["pauses"] == [])
     finally:
         mesh.http.delete("/api/autopilot").raise_for_status()
 
-    mesh.model.script = lambda call: None
-    ((duel_id,),) = mesh.sql("SELECT duel_id FROM autopilot_picks")
-    mesh.post("/api/resume-duel", duel_id=duel_id).raise_for_status()
-    assert_whole(recorded(mesh, duel_id))
+
+def test_openais_search_is_kept_from_the_venues(clocked):
+    clocked.reset()
+    order = {"market_id": "Will it hail?", "model": "openai", "duel_id": "blocked"}
+    clocked.post("/api/start-duel", **order).raise_for_status()
+    recorded(clocked, "blocked")
+    tools = [call.body["tools"][0] for call in clocked.model.calls if "look_for" in call.dossier]
+    assert ["polymarket.com" in each["filters"]["blocked_domains"] for each in tools] == [True] * 3
 
 
 def test_a_traders_duel_without_research_says_so_first_and_makes_no_bet(mesh):
@@ -98,6 +127,7 @@ def test_a_traders_duel_without_research_says_so_first_and_makes_no_bet(mesh):
         "Web search is not enabled"
         in said.partition("without its research")[2].partition("BULL")[0]
     )
+    assert "Answer This duel went without its research." in " ".join(said.split())
     duel = recorded(mesh, "bare")
     assert duel["advice"]["sentence"].startswith("This duel went without its research.")
     assert (duel["assessment"]["recommended_position"], duel["bet"]["status"]) == (
@@ -139,18 +169,17 @@ def test_a_scan_whose_budget_ends_in_the_research_finishes_it_when_given_more(pr
     assert research_calls(product) == ONCE
 
 
-def test_a_suspend_in_the_research_loses_none_of_it(product, tmp_path):
-    clock, release = tmp_path / "clock", threading.Event()
-    clock.write_bytes(struct.pack("q", 0))
-    shifter = Path(__file__).parents[1] / "faults" / "clock"
-    product.start(env=ENV | {"PYTHONPATH": str(shifter), "FAULT_CLOCK": str(clock)})
+def test_a_suspend_in_the_research_loses_none_of_it(clocked):
+    (product := clocked).reset()
+    release = threading.Event()
     product.model.script = lambda call: step_of(call) == "How often" and release.wait(90) and None
     product.post("/api/start-duel", market_id=RAIN_LINK, duel_id="slept").raise_for_status()
     try:
         eventually(lambda: ended_searches(product, "slept") == 2 and len(product.model.calls) == 4)
-        with clock.open("r+b") as file:
-            file.write(struct.pack("q", 3600))
-        eventually(lambda: product.sql("SELECT 1 FROM duels WHERE attempt = 2"))
+        skip(product, 3600)
+        eventually(
+            lambda: product.sql("SELECT 1 FROM duels WHERE duel_id = 'slept' AND attempt = 2")
+        )
     finally:
         release.set()
     assert_whole(recorded(product, "slept"))

@@ -1,5 +1,6 @@
 """The four built-in specialists, on a real mesh."""
 
+import html
 import json
 from datetime import timedelta
 
@@ -10,7 +11,7 @@ from tests.support import rule_texts
 from tests.support.product import CLAUDE, eventually
 from tests.support.server import HANG_UP
 from tests.support.venues import RAIN_LINK, gamma_market
-from tests.support.web_search import everything_kept
+from tests.support.web_search import everything_kept, planned
 
 ENV = CLAUDE | {
     "MESH_RESEARCH": "on",
@@ -96,6 +97,17 @@ def test_the_example_and_research_off_ask_no_specialist(mesh, market, research):
     assert len(mesh.model.calls) == 5 + (duel["depth"] == "standard")
 
 
+def test_a_query_reaches_the_source_whole_in_any_language(mesh):
+    words = "चुनाव เลือกตั้ง 中国 대선 Đà Nẵng выборы"
+    plan = {"facts": [{"question": "?", "query": words}], "keywords": words, "article": words}
+    mesh.model.script = lambda call: (
+        "links_in_the_rules" in call.dossier and json.dumps(planned(call) | plan)
+    )
+    mesh.post("/api/start-duel", market_id=mesh.market, duel_id="abroad").raise_for_status()
+    eventually(lambda: mesh.get("/api/duel?duel_id=abroad").json()["recorded"])
+    assert words in [each.query.get("srsearch") for each in mesh.news.requests]
+
+
 def test_every_model_gets_a_formulas_data(mesh):
     mesh.json("run-duel", rule_texts.list_bitcoin(mesh.gamma, "70"), env=ENV)
     for role in ("bull", "bear", "judge"):
@@ -152,5 +164,7 @@ def test_a_formula_is_scored_on_every_range_as_a_forecaster_of_its_own(mesh):
     caveat = verified["trust"]["temperature (formula)"]["caveat"]
     assert ("scored worse than the price" in caveat, said["caveat"]) == (True, caveat)
     assert caveat in dossier_of(mesh, "bull")["evidence"][1]["text"]
-    for command in (("duels", "show", duel["duel_id"]), ("record", "show"), ("digest",)):
-        assert caveat in " ".join(mesh.run("mesh", *command).stdout.split())
+    for command in (f"duels show {duel['duel_id']}", "record show", "digest", "league"):
+        assert caveat in " ".join(mesh.run("mesh", *command.split()).stdout.split())
+    mesh.run("mesh", "record", "export", "--html", "record.html").check_returncode()
+    assert f"{caveat}</figcaption>" in html.unescape((mesh.home / "record.html").read_text("utf-8"))

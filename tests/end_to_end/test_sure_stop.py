@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import threading
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -26,6 +27,21 @@ def fill(disk):
     with suppress(OSError), (disk / "filler").open("wb", buffering=0) as file:
         while True:
             file.write(bytes(4096))
+
+
+def cancel_over_http_while_full(product, disk):
+    release = threading.Event()
+    product.model.reset()
+    product.model.script = lambda call: release.wait(120) and None
+    product.post("/api/start-duel", market_id="example", duel_id="held").raise_for_status()
+    try:
+        eventually(lambda: len(product.model.calls) == 2)
+        fill(disk)
+        assert "The stop is noted" in product.post("/api/cancel-duel", duel_id="held").text
+        (disk / "filler").unlink()
+        eventually(lambda: product.get("/api/duel?duel_id=held").json()["status"] == "cancelled")
+    finally:
+        release.set()
 
 
 def test_the_autopilot_goes_off_despite_a_mistyped_setting(product):
@@ -54,8 +70,9 @@ def test_a_full_or_read_only_disk_keeps_nothing_from_being_stopped_or_rescued(tm
         product.run("mesh", "backup", str(tmp_path / "full.zip")).check_returncode()
 
         (disk / "filler").unlink()
-        product.start("--no-monitor", only=None)
+        product.start(only=None)
         assert product.json("mesh", "autopilot", "status")["state"] == "off"
+        cancel_over_http_while_full(product, disk)
         fill(disk)
         assert product.run("mesh", "collider", "pause").returncode == 0
         (disk / "filler").unlink()

@@ -21,6 +21,7 @@ from tests.support.collider import WASM, ChainServer, needs_wasm
 from tests.support.command import mesh, refusal
 from tests.support.product import eventually
 from tests.support.rc1 import ADDRESS, KEY, PASSPHRASE, USER, needs_wallet, wallet, write_keystore
+from tests.support.server import Reply
 
 pytestmark = needs_wallet
 
@@ -157,4 +158,9 @@ def test_the_doctor_checks_a_node_and_stakes_nothing(product):
         assert f"{ADDRESS} holds 10,000.00 CLC, worth $100.00" in text
         found, text = levels(pins | {"COLLIDER_TOKENS": json.dumps({CLC: "05" * 20})}, 1)
         assert (("intent", "fail") in found, "message.token differs" in text) == (True, True)
+        needed = ("prepareSignedIntent", "getGameReport", "getHoleRules")
+        denial = Reply({"error": {"code": -32601, "message": "Method not found"}})
+        chain.script = lambda method, serve: denial if method in needed else serve()
+        _, text = levels(pins, 1)
+        assert [method for method in needed if f"refused {method}:" not in text] == []
         assert chain.calls_of("submitSignedIntent") == chain.calls_of("mirrorDeposit") == []

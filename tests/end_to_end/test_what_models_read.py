@@ -158,6 +158,14 @@ def test_with_no_key_a_ladder_still_gets_the_formulas_forecast(mesh):
     assert mesh.model.calls == []
 
 
+def test_a_ladder_is_one_however_its_levels_are_written(mesh):
+    levels = {"↑ 1.5M": "$1.5m", "↑ $1,000,000": "$1 million", "↑ 950k": "$950,000"}
+    parts = [(label, f"Will it reach {level}?", 0.5) for label, level in levels.items()]
+    market, _ = gamma_event(mesh, 85, "What price will it hit?", parts)
+    report, _ = duel(mesh, market)
+    assert report["market"]["ladders"] == [[*reversed(levels)]]
+
+
 def test_a_temperature_range(mesh):
     report, told = duel(mesh, temperature_range(mesh))
     assert re.search("still forecast.*50°F.*KLGA.*It knows no news", str(told["judge"]["evidence"]))

@@ -18,6 +18,7 @@ from shared.services.duels.questions import AnsweredQuestion
 from shared.services.duels.report import DuelReport, report_on
 from shared.services.duels.summary import DuelLine, history
 from shared.services.duels.verdict_brief import VerdictBrief
+from shared.services.stop_orders import noting_a_failed_stop
 from shared.store import duels
 from shared.store.database import Transaction
 from web.api import Routes
@@ -114,7 +115,8 @@ async def resume(services: Services, body: ResumeOrder) -> DuelReport:
 @routes.post("/api/cancel-duel")
 async def cancel(services: Services, body: DuelToCancel) -> DuelReport:
     """Stop a running duel. One that has ended is left as it is."""
-    return await control.cancel(services.operator, services.database, body.duel_id)
+    with noting_a_failed_stop(services.home, "duel", body.duel_id):
+        return await control.cancel(services.operator, services.database, body.duel_id)
 
 
 @routes.post("/api/ask-duel")

@@ -17,7 +17,7 @@ from shared.collider.settings import read_settings
 from shared.config.home import Home
 from shared.config.loader import load_settings
 from shared.services.jobs.autopilot.budget_pace import midnight_before
-from shared.services.stop_orders import obey_pause_orders
+from shared.services.stop_orders import obey_orders
 from shared.store import model_calls
 from shared.store.database import Database
 from tests.support.command import mesh
@@ -166,7 +166,7 @@ def test_a_pause_that_the_planner_could_not_be_told_of_is_not_lost(home):
             await steering.act(services, steering.ControlAction(action="stop"))
         async with (
             Database.open(home.root / "data.db") as database,
-            alongside(obey_pause_orders(home, database)),
+            alongside(obey_orders(home, database, "planner")),
             asyncio.timeout(30),
         ):
             while home.stop_orders():  # noqa: ASYNC110

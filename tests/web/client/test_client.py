@@ -18,12 +18,6 @@ from tests.support.venues import RAIN_LINK
 from web.gateway import OPERATIONS
 
 
-@pytest.fixture
-def client(mesh):
-    with Client(mesh.url) as client:
-        yield client
-
-
 @needs_git
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_documented_example_runs_from_an_installed_copy(source, repository, mesh, tmp_path):
