@@ -19,6 +19,10 @@ log = logging.getLogger(__name__)
 
 _MOST_TRIES, _LONGEST_WAIT_S = 34, 3600
 """The limits on retries, which together last about a day."""
+_LOGGED_IN_FULL: tuple[Event, ...] = (
+    *("position", "resolved", "proven", "suspended", "worse", "paused", "replaced"),
+)
+"""Any other notice may say what the trader holds, which a log that is passed on must not."""
 
 
 async def announce(
@@ -34,8 +38,9 @@ async def announce(
     """Queue a notice with the caller's own writes. False if one with this key was ever queued."""
     message = printable(settings.redactor()(message))
     about = {"id": derived_id(event, key), "event": event, "message": message, "at": now()}
-    if is_new := await alerts.add(tx, Notice.model_validate(about | facts), webhook):
-        log.info("%s", message.partition("\n")[0])
+    notice = Notice.model_validate(about | facts)
+    if is_new := await alerts.add(tx, notice, webhook):
+        log.info("%s", message.partition("\n")[0] if event in _LOGGED_IN_FULL else notice.title)
     return is_new
 
 

@@ -30,10 +30,11 @@ POLYMARKET_HISTORY = "marketName,action,usdcAmount,tokenAmount,tokenName,timesta
 def mesh(tmp_path_factory):
     with Product(tmp_path_factory.mktemp("home")) as product:
         with Scribe(product.home) as scribe:
-            for n in range(80):
+            for n in range(100):
                 scribe.forecast(f"m{n}", 0.9, model=PROVEN, question=unrelated_question(n))
                 scribe.resolve(f"m{n}", "Yes")
-        product.start(env=LOCAL | {"MESH_RESEARCH": "on", "MESH_RESOLVE_EVERY_S": "1"})
+        often = dict.fromkeys(("MESH_RESOLVE_EVERY_S", "MESH_WATCH_EVERY_S"), "1")
+        product.start(env=LOCAL | often | {"MESH_RESEARCH": "on"})
         yield product
 
 
@@ -82,6 +83,7 @@ def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh
     (line,) = client.holdings().holdings
     assert (line.advice.action, line.advice.duel_id) == ("look", report.duel_id)
     assert "31,337 Yes, bought at 40.0¢; sells for 42.7¢" in mesh.run("mesh", "holdings").stdout
+    eventually(lambda: mesh.sql("SELECT 1 FROM alerts WHERE body LIKE '%31,337%'"))
     mesh.run("mesh", "record", "export", "record.jsonl")
     seen = (mesh.home / "record.jsonl").read_text() + mesh.log()
     seen += json.dumps([call.body for call in mesh.model.calls])
@@ -143,6 +145,11 @@ def test_a_head_to_head_names_the_outcome_bought_and_the_one_forecast(mesh, clie
     columns = ("outcome", "final", "bet_on", "bet_forecast", "bet_price")
     assert [row[name] for name in columns] == ["Lions", "0.2", "Tigers", "0.7", "0.4470"]
     assert mesh.run("mesh", "bets", "--limit=1").stdout.split("Tigers · ")[1].startswith("Final\n")
+
+    chances |= {"probability": 0.44, "bear_probability": 0.52}
+    neutral = card(mesh, client.run_duel(event, bull_outcome="Lions", bear_outcome="Tigers"))
+    assert "Pass. Tigers is 52%, and costs 44.7 cents." in neutral
+    assert "lean Tigers" in neutral
 
 
 def test_an_import_names_what_it_ignores_and_keeps(mesh, client):

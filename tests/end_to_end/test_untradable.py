@@ -99,5 +99,5 @@ def test_a_days_temperature_is_tradable_at_nine_on_its_own_day(mesh):
     times = {"gameStartTime": hours_on(-9), "endDate": hours_on(-1)}
     asked = "Will the highest temperature in New York City be 70°F on May 9?"
     mesh.gamma.markets = [gamma_market(id="70", question=asked, **times)]
-    (found,) = mesh.get("/api/markets/search?q=temperature").json()["markets"]
-    assert (found["id"], found["untradable_reason"]) == ("polymarket:70", None)
+    found = mesh.get("/api/market/polymarket:70").json()["market"]
+    assert (found["tradable"], found["untradable_reason"]) == (True, None)
