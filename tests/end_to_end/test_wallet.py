@@ -8,19 +8,19 @@ import pty
 import subprocess
 import zipfile
 
-import pytest
 from pydantic import SecretStr
 
-from mesh.errors import MeshError
 from mesh.roster import ROSTER_FILE
+from scripts.runtime.supervise import prepare
 from shared.collider.rc1.network import ARENA
 from shared.collider.rc1.wallet import Keystore
 from shared.collider.units import CLC
 from shared.config.home import Home
+from shared.config.settings import Settings
 from tests.support.collider import WASM, ChainServer, needs_wasm
 from tests.support.command import mesh, refusal
 from tests.support.product import eventually
-from tests.support.rc1 import ADDRESS, KEY, PASSPHRASE, USER, needs_wallet, wallet, write_keystore
+from tests.support.rc1 import ADDRESS, KEY, PASSPHRASE, USER, needs_wallet, write_keystore
 from tests.support.server import Reply
 
 pytestmark = needs_wallet
@@ -84,10 +84,12 @@ def test_a_full_disk_leaves_no_wallet(tmp_path, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
+    prepare(Home(tmp_path), Settings())
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(MeshError, match="No wallet was saved"):
-        wallet().save(tmp_path / "wallet.json", SecretStr(PASSPHRASE))
-    assert list(tmp_path.iterdir()) == []
+    monkeypatch.setattr(logging.root, "handlers", [])
+    said = refusal("wallet", "create", "--home", tmp_path, input=f"{PASSPHRASE}\n")
+    assert "No wallet was saved" in said
+    assert list(tmp_path.rglob("*wallet*")) == []
 
 
 def test_a_typed_passphrase_reaches_the_planner_alone_and_outlasts_its_crash(product, tmp_path):

@@ -1,5 +1,7 @@
 """Digests and alerts over a real store, with a clock that the test moves."""
 
+import asyncio
+import logging
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from types import SimpleNamespace
@@ -22,6 +24,7 @@ from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.watches import watchlist
 from shared.store import alerts, digests, jobs
 from shared.store.database import Database
+from tests.support.command import mesh
 from tests.support.record import MODEL, Scribe, unrelated_question
 
 START, HOUR = datetime(2027, 3, 26, 12, tzinfo=UTC), timedelta(hours=1)
@@ -187,7 +190,7 @@ async def test_a_digest_drops_advice_on_a_watched_market_that_has_turned_or_ende
     assert (await desk.digest()).changes == ["resolved a 3", "position b 2"]
 
 
-async def test_a_result_is_of_the_forecast_that_was_scored(desk):
+async def test_a_result_is_of_the_forecast_that_was_scored(desk, tmp_path, monkeypatch):
     with desk.scribe as scribe:
         scribe.forecast("a", 0.6, 0.5, question="Rain?")
         scribe.forecast("a", 0.6, 0.9, question="Rain?")
@@ -195,9 +198,11 @@ async def test_a_result_is_of_the_forecast_that_was_scored(desk):
     with desk.scribe as scribe:
         scribe.resolve("a", "Yes")
     await desk.look(24)
-    score, row = (await desk.digest(desk.at.date())).text.partition("Results\n")[2].splitlines()[:2]
-    assert "(quick): Brier 0.160 against the price's 0.250 on 1 market" in score
-    assert row.endswith("(quick) gave Yes 60%, at a price of 50%. It happened.")
+    monkeypatch.setattr(logging.root, "handlers", [])
+    said = await asyncio.to_thread(mesh, "digest", "--day", desk.at.date(), "--home", tmp_path)
+    results = " ".join(said.partition("Results\n")[2].split())
+    assert "(quick): Brier 0.160 against the price's 0.250 on 1 market" in results
+    assert "(quick) gave Yes 60%, at a price of 50%. It happened." in results
 
 
 @pytest.mark.parametrize(
