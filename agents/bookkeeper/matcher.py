@@ -17,7 +17,7 @@ from shared.markets.market import Market
 from shared.markets.matches import Match, as_contracts, proposal
 from shared.markets.venues import Venues
 from shared.protocol.matches import SaveMatches
-from shared.services.my_markets.listing import my_sides
+from shared.services.my_markets.entries import my_sides
 from shared.store import matches
 from shared.store.database import Database
 

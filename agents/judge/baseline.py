@@ -1,6 +1,6 @@
 """The ruling with no model, which repeats the market's price."""
 
-from shared.duel.baseline import anchor
+from shared.duel.baseline_debater import anchor
 from shared.duel.model_answers import EventRuling, HeadToHeadRuling, Ruling
 from shared.duel.terms import Brief, Figures
 from shared.duel.whole_event import WholeEvent

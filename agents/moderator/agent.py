@@ -8,7 +8,7 @@ from agents.moderator.outside_forecasts import OutsideForecasts
 from agents.moderator.progress import Progress
 from agents.moderator.questions import Questions
 from agents.moderator.rejudge import Rejudger
-from agents.moderator.searches import SearchKeeper
+from agents.moderator.search_keeper import SearchKeeper
 from agents.moderator.verdicts import Verdicts
 from mesh.agent import Handlers
 from mesh.loop import alongside

@@ -19,7 +19,7 @@ from shared.llm.providers import BASELINE_LABEL
 from shared.markets.market import Market
 from shared.markets.price_history import Point
 from shared.markets.venues import Venues
-from shared.record.standings import trust_for_advice
+from shared.record.forecaster_trust import trust_for_advice
 from shared.scoring.trust import Trust
 from shared.store.database import Transaction
 from shared.store.duels import Duel

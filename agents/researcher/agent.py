@@ -2,9 +2,9 @@ import asyncio
 from typing import Any
 from weakref import WeakValueDictionary
 
-from agents.researcher import passages, planning, searches
+from agents.researcher import passages, research_plan, searches
+from agents.researcher.passage_selection import sift
 from agents.researcher.search_runner import SearchRunner, raise_if_interrupted
-from agents.researcher.sifting import sift
 from mesh.errors import MeshError
 from shared.http import http_client, user_agent
 from shared.protocol.specialist import INTERRUPTIONS
@@ -41,13 +41,13 @@ async def _research(runner: SearchRunner, draft: Draft | None) -> Findings:
     job, remarks = runner.job, []
     if draft is None and job.has_model and not job.request.question:
         try:
-            draft = await planning.plan(job, runner.route)
+            draft = await research_plan.plan(job, runner.route)
         except MeshError as error:
             raise_if_interrupted(error, job)
             if not job.request.may_be_incomplete:
                 raise
             remarks.append(f"No model named the deciding facts. {error}")
-    planned = draft or planning.from_words(job.brief, job.request.question)
+    planned = draft or research_plan.from_words(job.brief, job.request.question)
     made, refusal = await _first_searches(runner, planned, draft)
     found, failure = passages.candidates(made), ""
     findings = planned.findings.model_copy(update={"leads": []}) if job.has_model else Findings()

@@ -15,12 +15,12 @@ from shared.config.settings import Settings
 from shared.config.venues import venue_of
 from shared.duel.advice import sentences
 from shared.duel.forecaster import display_name, is_formula, is_outside, runs_duels
-from shared.record.standings import bar_on_record, current_trusts
+from shared.record.forecaster_trust import bar_on_record, current_trusts
 from shared.scoring.trust import Trust, in_dollars
 from shared.services.digest.plain_text import holding_in_words
 from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.proof_estimate import advice_on
-from shared.services.my_markets.wording import change_in_words, redeeming_in_words
+from shared.services.my_markets.sentences import change_in_words, redeeming_in_words
 from shared.store import alerts, autopilot, moves, record
 from shared.store.database import Database, Transaction
 

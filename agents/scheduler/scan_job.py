@@ -23,7 +23,7 @@ from shared.names import OPERATOR
 from shared.protocol.budget import SCAN_BUDGET_SPENT
 from shared.protocol.duel import ResumeDuel, StartDuel
 from shared.protocol.jobs import SCAN_BUDGET_TOKENS, SCAN_BUDGET_USD, ScanSpec
-from shared.record.standings import trust_for_advice
+from shared.record.forecaster_trust import trust_for_advice
 from shared.services.duels.order import start_request
 from shared.services.duels.summary import lines_in_scan
 from shared.store import drift, duels, jobs, model_calls, scans

@@ -23,7 +23,7 @@ from shared.notices.notice import Event
 from shared.protocol.duel import StartDuel
 from shared.protocol.jobs import WatchSpec, WatchTerms
 from shared.services.duels.order import start_request
-from shared.services.my_markets.wording import change_in_words
+from shared.services.my_markets.sentences import change_in_words
 from shared.store import duels, watches
 from shared.store.database import Transaction
 from shared.store.duels import Duel

@@ -69,7 +69,7 @@ def doctor(
 
 def _samples(settings: Settings) -> list[Finding]:
     # Imported here, because the sources' parsers would slow every command's start.
-    from agents.researcher.samples import news_samplers
+    from agents.researcher.doctor_samples import news_samplers
     from shared.services.drift.samples import sample_all
 
     return loop.run(sample_all(settings, news_samplers(settings)))

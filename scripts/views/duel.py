@@ -16,7 +16,7 @@ from scripts.views.numbers import percent
 from scripts.views.verdict_brief import brief_rows
 from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment, Contract
-from shared.duel.baseline import LABEL
+from shared.duel.baseline_debater import LABEL
 from shared.duel.lineup import describe_lineup
 from shared.duel.terms import Framing, Role, role_of
 from shared.duel.whole_event import THE_FIELD, WholeEvent

@@ -5,7 +5,7 @@ from scripts.views.jobs import show_watches
 from scripts.views.terminal import say, say_indented
 from shared.services.my_markets.exposure import EventExposure
 from shared.services.my_markets.report import HoldingsReport
-from shared.services.my_markets.wording import money, up_or_down
+from shared.services.my_markets.sentences import money, up_or_down
 
 _MOST_RISKS, _MOST_NEWS = 3, 10
 

@@ -11,8 +11,8 @@ from scripts.views.terminal import out, say, say_indented, table
 from shared.collider.performance import HonestPerformance
 from shared.duel.forecaster import display_name
 from shared.protocol.record import MINE
+from shared.record.forecaster_trust import Standing
 from shared.record.scoreboard import Panel
-from shared.record.standings import Standing
 from shared.scoring.metrics import Difference
 from shared.scoring.trust import in_dollars
 from shared.services.overview import Overview

@@ -4,7 +4,7 @@ from mesh.text import counted
 from scripts.views.record import show_standing
 from scripts.views.terminal import say
 from shared.duel.forecaster import display_name
-from shared.record.standings import Standing
+from shared.record.forecaster_trust import Standing
 from shared.record.time_proof import TimeShown
 from shared.record.timestamps import UNKNOWN_ROOT
 from shared.record.verify import Verified

@@ -20,13 +20,13 @@ from shared.config.settings import Settings
 from shared.llm import error_codes
 from shared.llm.answer_schema import field_names, schema_text
 from shared.llm.backend import Backend, Completion, ModelRequest
+from shared.llm.effort import effort_for, usual_effort
 from shared.llm.prompt import Prompt
 from shared.llm.prompt_cache import CachePlan
 from shared.llm.provider_errors import Fault, ProviderError, too_long
 from shared.llm.providers import Endpoint, ModelRef, Provider
 from shared.llm.send_tracker import has_sent, track_sending
 from shared.llm.strict_json import InvalidAnswer, read_answer
-from shared.llm.thinking import effort_for, usual_effort
 from shared.llm.usage import MAX_RAW_REPLY_CHARS, CallResult, Meter, Usage
 from shared.llm.web_search import SEARCHES_AT_ONCE, TOKENS_PER_FETCH, Found, WebTools
 

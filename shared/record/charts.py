@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from shared.record.standings import Standing
+from shared.record.forecaster_trust import Standing
 from shared.scoring.metrics import Bin
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 368, 14, 222

@@ -11,9 +11,9 @@ from shared.duel.forecaster import display_name, is_outside
 from shared.record.charts import calibration_chart, wealth_chart
 from shared.record.embedded_export import PAGE_START, embed_export
 from shared.record.export_lines import Briers
+from shared.record.forecaster_trust import Standing
 from shared.record.page_parts import escaped, page_head
 from shared.record.scoreboard import RecordScores, score_record
-from shared.record.standings import Standing
 from shared.record.time_proof import TimeShown
 from shared.record.verify import Verified
 from shared.scoring.metrics import Bin

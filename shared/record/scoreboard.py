@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from shared.duel.forecaster import OUTSIDE, display_name, is_outside, runs_duels
 from shared.llm.providers import BASELINE, BASELINE_LABEL
 from shared.protocol.record import BEAR_OPENING, BULL_OPENING, MEAN_OF_OPENINGS, MINE
-from shared.record.standings import Standing, call_of
+from shared.record.forecaster_trust import Standing, call_of
 from shared.record.timeline import TimelinePoint, timeline
 from shared.scoring.events import events_of
 from shared.scoring.metrics import Bin, Difference, Scores, calibration, difference, score

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from shared.clock import stamp
 from shared.record.export_lines import StampLine
-from shared.record.standings import Row, Standing, trust_by_forecaster
+from shared.record.forecaster_trust import Row, Standing, trust_by_forecaster
 from shared.record.timestamps import GARBLED, OTHER_HASH, UNKNOWN_ROOT, BadStamp, Roots, read_stamp
 from shared.scoring.trust import Bar
 from shared.store.record import CALLS

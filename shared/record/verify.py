@@ -39,8 +39,8 @@ from shared.record.export_lines import (
     StampLine,
     Trailer,
 )
+from shared.record.forecaster_trust import Standing, trust_by_forecaster
 from shared.record.scoring_rules import BRIERS, BRIERS_BY_FORECASTER
-from shared.record.standings import Standing, trust_by_forecaster
 from shared.record.time_proof import TimeProver, TimeShown
 from shared.record.timestamps import Roots, trusted_roots
 from shared.scoring.trust import Bar

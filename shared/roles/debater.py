@@ -11,7 +11,7 @@ from mesh.errors import MeshError
 from mesh.node import Delivery, Node
 from shared.clock import now
 from shared.context import Context
-from shared.duel import baseline
+from shared.duel import baseline_debater
 from shared.duel.model_answers import Argument
 from shared.duel.signed_question import Asked
 from shared.duel.terms import Role, is_final, role_of
@@ -39,7 +39,7 @@ class Debater:
         if role_of(request.round) != self.role:
             raise MeshError(f"Round {request.round} is not the {self.role}'s.")
         if request.model == BASELINE:
-            argument = baseline.argue(
+            argument = baseline_debater.argue(
                 self.role, request.round, request.brief, request.figures or {}
             )
         else:

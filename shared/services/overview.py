@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from shared.collider.performance import HonestPerformance
 from shared.config.settings import Settings
+from shared.record.forecaster_trust import bar_on_record, current_trusts
 from shared.record.scoreboard import RecordScores, Scoreboard, score_record, scoreboard
-from shared.record.standings import bar_on_record, current_trusts
 from shared.record.timeline import TimelinePoint
 from shared.scoring.later_price import LaterPrice
 from shared.scoring.trust import Bar

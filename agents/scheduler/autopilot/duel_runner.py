@@ -29,7 +29,7 @@ from shared.protocol.duel import (
     StartDuel,
 )
 from shared.protocol.jobs import AUTOPILOT, AutopilotSpec, Entrant
-from shared.record.standings import trust_for_advice
+from shared.record.forecaster_trust import trust_for_advice
 from shared.services.duels.control import POLL_S
 from shared.services.duels.order import start_request
 from shared.services.jobs.autopilot.budget_pace import DAY, midnight_before

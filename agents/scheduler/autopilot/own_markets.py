@@ -10,7 +10,7 @@ from agents.scheduler.event_ranking import Covered
 from shared.clock import now
 from shared.config.venues import VENUES
 from shared.services.jobs.autopilot.budget_pace import DAY
-from shared.services.my_markets.listing import MyMarket, my_markets
+from shared.services.my_markets.entries import MyMarket, my_markets
 from shared.store import autopilot
 from shared.store.database import Transaction
 

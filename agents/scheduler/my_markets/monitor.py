@@ -13,14 +13,14 @@ from agents.scheduler.my_markets.news_alerts import (
     alert_rules,
     alert_winnings,
 )
-from agents.scheduler.my_markets.sighting import Sighting
+from agents.scheduler.my_markets.snapshot import Sighting
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.config.venues import VENUES
 from shared.markets.market import Market
 from shared.markets.moves import READINGS, REAL_MOVE, PriceRange, Reading, with_mark
 from shared.markets.venues import Venues
-from shared.services.my_markets.listing import MySide, my_sides
+from shared.services.my_markets.entries import MySide, my_sides
 from shared.store import moves
 from shared.store.database import Database
 from shared.store.moves import FollowedSide

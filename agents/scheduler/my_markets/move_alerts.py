@@ -6,12 +6,12 @@ from decimal import Decimal
 
 from agents.scheduler.my_markets.quota import Urgency, tell
 from agents.scheduler.my_markets.reasons import may_search
-from agents.scheduler.my_markets.sighting import Sighting, by_event
+from agents.scheduler.my_markets.snapshot import Sighting, by_event
 from mesh.envelope import derived_id
 from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.markets.moves import LARGE_MOVE, PriceRange
-from shared.services.my_markets.wording import move_in_words
+from shared.services.my_markets.sentences import move_in_words
 from shared.store import moves
 from shared.store.database import Transaction
 from shared.store.moves import EventMove, SideMove

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from agents.scheduler.my_markets.quota import Urgency, tell
-from agents.scheduler.my_markets.sighting import Sighting, by_event
+from agents.scheduler.my_markets.snapshot import Sighting, by_event
 from mesh.text import counted, one_line
 from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.duel.advice import cents, sentences
-from shared.services.my_markets.wording import (
+from shared.services.my_markets.sentences import (
     closing_in_words,
     first_few,
     held_in_words,

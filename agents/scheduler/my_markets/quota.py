@@ -9,7 +9,7 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.notices.notice import MARKET_NEWS, Event
 from shared.services.digest.builder import local
-from shared.services.my_markets.listing import MySide
+from shared.services.my_markets.entries import MySide
 from shared.store import alerts, watches
 from shared.store.database import Transaction
 

@@ -17,8 +17,8 @@ from shared.llm.usage import Step
 from shared.markets.venues import Venues
 from shared.protocol.jobs import AUTOPILOT
 from shared.protocol.specialist import LookedUp, LookUp
-from shared.services.my_markets.listing import my_sides
-from shared.services.my_markets.wording import change_in_words, quoted
+from shared.services.my_markets.entries import my_sides
+from shared.services.my_markets.sentences import change_in_words, quoted
 from shared.specialists.findings import Item
 from shared.specialists.research import RESEARCHER
 from shared.store import autopilot, jobs, moves

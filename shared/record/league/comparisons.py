@@ -16,9 +16,9 @@ from shared.money import from_micro_usd
 from shared.names import JUDGE
 from shared.protocol.record import BEAR_OPENING, BULL_OPENING, POOL, REVIEW
 from shared.protocol.specialist import NOTE_STEP
+from shared.record.forecaster_trust import call_of
 from shared.record.league import sentences
 from shared.record.league.table import CostPerDuel, League, LeagueMember, LeaguePair, LeagueStep
-from shared.record.standings import call_of
 from shared.scoring.events import events_of
 from shared.scoring.paired import DOUBT, Pairing, gain
 from shared.store.duel_costs import Costed, StepCost

@@ -7,12 +7,12 @@ from pydantic import BaseModel
 
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.text import counted, one_line
+from shared.record.forecaster_trust import Standing
 from shared.record.log_audit.calls import ASSUMED_HALF_SPREAD, WIDEST_HALF_SPREAD, LogCalls
 from shared.record.log_audit.figures import AuditFigures, AuditPart, figures_of, part_of
 from shared.record.log_audit.flattery import Flattery, flattery_in
 from shared.record.log_audit.log import VOID, Flags, Log, groups
 from shared.record.log_audit.reader import no_usable_row
-from shared.record.standings import Standing
 from shared.scoring.metrics import ENOUGH_TO_TELL
 from shared.scoring.trust import Bar, Trust, in_dollars
 from shared.scoring.trust_fit import trust_from_bets

@@ -16,7 +16,7 @@ from shared.markets.positions import side_name
 from shared.notices.notice import Event, Notice
 from shared.notices.old_wording import without_unproven_orders
 from shared.protocol.record import REVIEW
-from shared.record.standings import bar_on_record, current_trusts
+from shared.record.forecaster_trust import bar_on_record, current_trusts
 from shared.services.digest.contents import (
     Digest,
     DigestContents,
@@ -37,7 +37,7 @@ from shared.services.holdings.report import HoldingLine, holdings_report
 from shared.services.jobs.autopilot.proof_estimate import advice_on
 from shared.services.jobs.autopilot.status import STATE_IN_WORDS, AutopilotStatus, autopilot_status
 from shared.services.league import league
-from shared.services.my_markets.listing import my_sides
+from shared.services.my_markets.entries import my_sides
 from shared.store import alerts, digests, drift, duels, later_prices, model_calls, paper_bets
 from shared.store.database import Transaction
 

@@ -16,7 +16,7 @@ from shared.services.digest.contents import (
     DigestProgress,
 )
 from shared.services.holdings.report import HoldingLine
-from shared.services.my_markets.wording import first_few, money, up_or_down
+from shared.services.my_markets.sentences import first_few, money, up_or_down
 from shared.store.model_calls import assumptions_in_words
 
 _MOST_LINES, _QUESTION_CHARS, _LINE_CHARS = 10, 120, 1200

@@ -9,9 +9,9 @@ from shared.config.venues import VENUES
 from shared.duel.advice import sentences
 from shared.scoring.later_price import LaterPrice
 from shared.services.digest.contents import DigestMoney
-from shared.services.my_markets.listing import MySide
+from shared.services.my_markets.entries import MySide
 from shared.services.my_markets.report import day_change_usd
-from shared.services.my_markets.wording import (
+from shared.services.my_markets.sentences import (
     closing_in_words,
     held_in_words,
     move_in_words,

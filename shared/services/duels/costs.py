@@ -16,10 +16,10 @@ from shared.duel.depths import NoteStep, ReviewStep, VerdictStep, judges_at
 from shared.duel.lineup import JUDGE_ROLES, describe_lineup
 from shared.duel.options import DuelOptions, DuelSetup
 from shared.duel.prompts import as_sent
+from shared.llm.effort import effort_for, thinks
 from shared.llm.prices import ASSUMED_PRICE, cost_at, cost_micro_usd
 from shared.llm.prompt import Prompt
 from shared.llm.providers import BASELINE, Endpoint, ModelRef, endpoints
-from shared.llm.thinking import effort_for, thinks
 from shared.llm.usage import Usage
 from shared.markets.market import Market
 from shared.money import Amount, from_micro_usd

@@ -11,7 +11,7 @@ from shared.markets.costs import break_even_price
 from shared.markets.positions import side_name
 from shared.money import Amount, Share
 from shared.protocol.record import Forecast, QuotedOutcome
-from shared.record.standings import WHY_NAMES_COST, bar_on_record
+from shared.record.forecaster_trust import WHY_NAMES_COST, bar_on_record
 from shared.scoring.trust import Bar
 from shared.store import outside_forecasts
 from shared.store.database import Transaction

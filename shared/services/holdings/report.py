@@ -16,7 +16,7 @@ from shared.llm.providers import BASELINE_LABEL
 from shared.markets.other_prices import MatchSummary, OtherPrice
 from shared.markets.positions import contracts_of
 from shared.money import Amount, Share
-from shared.record.standings import trust_against
+from shared.record.forecaster_trust import trust_against
 from shared.scoring.later_price import LaterPrice
 from shared.scoring.trust import Bar
 from shared.services.holdings.elsewhere import as_listed_elsewhere, prices_for, proposals_for

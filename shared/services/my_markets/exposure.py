@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from shared.markets.exposure import EventShape, Question, Stake, linked, payouts
 from shared.money import Amount
-from shared.services.my_markets.listing import MySide
+from shared.services.my_markets.entries import MySide
 from shared.store import holdings, matches
 from shared.store.database import Transaction
 

@@ -12,9 +12,9 @@ from shared.money import Amount
 from shared.notices.notice import MARKET_NEWS, Event
 from shared.services.holdings.report import HoldingsList, holdings_report
 from shared.services.jobs.watches import WatchLine, watchlist
+from shared.services.my_markets.entries import my_sides
 from shared.services.my_markets.exposure import EventExposure, exposure
-from shared.services.my_markets.listing import my_sides
-from shared.services.my_markets.wording import move_in_words
+from shared.services.my_markets.sentences import move_in_words
 from shared.store import alerts, moves
 from shared.store.database import Transaction
 from shared.store.moves import FollowedSide

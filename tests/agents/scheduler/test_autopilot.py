@@ -39,7 +39,7 @@ from shared.services.jobs.autopilot import order as ordering
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import autopilot_status
 from shared.services.jobs.scans import ScanOrder
-from shared.services.my_markets.listing import MyMarket
+from shared.services.my_markets.entries import MyMarket
 from shared.store import alerts, autopilot, duels, holdings, jobs
 from shared.store.database import Database
 from tests.support.games import Fixture

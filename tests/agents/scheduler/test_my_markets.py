@@ -24,7 +24,7 @@ from shared.protocol.specialist import LookedUp
 from shared.services.digest.builder import read_digest
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.watches import WatchOrder
-from shared.services.my_markets.listing import my_markets
+from shared.services.my_markets.entries import my_markets
 from shared.services.my_markets.report import my_markets_report
 from shared.specialists.findings import Item
 from shared.store import alerts, jobs, watches

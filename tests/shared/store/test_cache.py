@@ -6,7 +6,7 @@ import pytest
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.protocol.budget import Settle
-from shared.record import standings
+from shared.record import forecaster_trust
 from shared.services import league
 from shared.services.overview import overview, score_timeline
 from shared.store import model_calls, record, stamps
@@ -57,7 +57,7 @@ async def change(what, scribe, database, monkeypatch):
         elif what == "stamp":
             await stamps.add(tx, 83, b"", now(), "An authority", is_trusted=True)
     if what == "clock":
-        for module in (standings, league):
+        for module in (forecaster_trust, league):
             monkeypatch.setattr(module, "now", lambda: now() + timedelta(days=4))
 
 

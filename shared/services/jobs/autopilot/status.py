@@ -18,7 +18,7 @@ from shared.protocol.jobs import (
     GivenOptions,
     ScanFilters,
 )
-from shared.record.standings import Standing, bar_on_record, current_trusts
+from shared.record.forecaster_trust import Standing, bar_on_record, current_trusts
 from shared.scoring.trust import Trust
 from shared.services.duels.costs import likely_cost
 from shared.services.jobs.autopilot.budget_pace import (

@@ -9,7 +9,7 @@ from shared.config.settings import Settings
 from shared.duel.assessment import Margins, bar_of
 from shared.duel.lineup import BASELINE_LINEUP, describe_lineup
 from shared.protocol.jobs import BacktestSpec
-from shared.record.standings import Standing
+from shared.record.forecaster_trust import Standing
 from shared.services.jobs.backtests.rows import Row
 from shared.services.jobs.backtests.scoring import (
     ScoredBacktestRow,

@@ -9,7 +9,7 @@ from shared.clock import now
 from shared.config.venues import VENUES
 from shared.duel.advice import cents, sentences
 from shared.markets.moves import Move
-from shared.services.my_markets.listing import MySide
+from shared.services.my_markets.entries import MySide
 from shared.store.holdings import HoldingSource
 from shared.store.moves import EventMove, SideMove
 

@@ -18,7 +18,7 @@ from shared.duel.signed_question import Asked
 from shared.markets.payout import Payout
 from shared.protocol.duel import DuelVerdict
 from shared.protocol.record import Estimate, Forecast, Probability, QuotedOutcome
-from shared.record import standings
+from shared.record import forecaster_trust
 from shared.record.export import export
 from shared.record.verify import verify
 from shared.services.overview import overview
@@ -136,11 +136,13 @@ async def test_only_an_overdue_mark_makes_kept_trust_be_worked_out_again(tmp_pat
         scribe.forecast("overdue", 0.9)
     quick = Forecaster(models=[MODEL])
     async with Database.open(scribe.path) as database, database.writing() as tx:
-        before = await standings.trust_for_advice(tx, quick, Settings())
+        before = await forecaster_trust.trust_for_advice(tx, quick, Settings())
         await record.mark(tx, "open", "yes", Decimal("0.1"), Decimal("0.8"))
-        assert await standings.trust_for_advice(tx, quick, Settings()) is before
+        assert await forecaster_trust.trust_for_advice(tx, quick, Settings()) is before
         await record.mark(tx, "overdue", "yes", Decimal("0.1"), Decimal("0.8"))
-        assert (await standings.trust_for_advice(tx, quick, Settings())).wealth < before.wealth
+        assert (
+            await forecaster_trust.trust_for_advice(tx, quick, Settings())
+        ).wealth < before.wealth
 
 
 async def test_kept_trust_moves_when_only_the_clock_has(tmp_path, monkeypatch):
@@ -149,11 +151,11 @@ async def test_kept_trust_moves_when_only_the_clock_has(tmp_path, monkeypatch):
         scribe.resolve("early", "Yes")
     quick = Forecaster(models=[MODEL])
     async with Database.open(scribe.path) as database, database.reading() as tx:
-        before = await standings.trust_for_advice(tx, quick, Settings())
-        assert await standings.trust_for_advice(tx, quick, Settings()) is before
-        monkeypatch.setattr(standings, "now", lambda: now() + timedelta(days=2))
-        after = await standings.trust_for_advice(tx, quick, Settings())
-        deep = await standings.trust_for_advice(
+        before = await forecaster_trust.trust_for_advice(tx, quick, Settings())
+        assert await forecaster_trust.trust_for_advice(tx, quick, Settings()) is before
+        monkeypatch.setattr(forecaster_trust, "now", lambda: now() + timedelta(days=2))
+        after = await forecaster_trust.trust_for_advice(tx, quick, Settings())
+        deep = await forecaster_trust.trust_for_advice(
             tx, Forecaster(depth="deep", models=[MODEL]), Settings()
         )
     assert [(each.waiting, each.counted) for each in (before, after, deep)] == [

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.moderator.searches import SearchKeeper
+from agents.moderator.search_keeper import SearchKeeper
 from mesh.errors import TryAgain
 from mesh.node import Delivery
 from shared.llm.usage import Step

@@ -10,7 +10,7 @@ from shared.markets.costs import complement
 from shared.markets.market import Market, Outcome
 from shared.markets.moves import Move, Reading
 from shared.markets.tradable import Halt
-from shared.services.my_markets.listing import MySide
+from shared.services.my_markets.entries import MySide
 from shared.store.moves import FollowedSide
 
 _WITH_NO_REAL_PRICE = ("wide", "one_sided", "untraded", "unread")
