@@ -121,7 +121,7 @@ def test_a_deep_repeat_shows_its_judges_and_what_has_changed(visit, mesh, flaws)
     expect(visit.card("Since the last duel")).to_contain_text("Forecast72.0% → 20.0%")
     path = visit.card("From judge to answer")
     expect(path).to_contain_text(re.compile("Three judges, pooled80.0%.*Lacked the facts.*Pass"))
-    expect(path).to_contain_text(HOSTILE)
+    shows_as_text(page.locator("dt:text-is('Unknown') + dd"))
     expect(page.get_by_role("link", name="Open the market")).to_be_visible()
     assert flaws() == []
 

@@ -31,6 +31,8 @@ def test_the_store_is_not_upgraded_under_a_released_mesh(product, tmp_path):
         pytest.skip("it needs the checkout's history")
     shutil.unpack_archive(tmp_path / "old.zip", tmp_path / "old")
     old = {"PYTHONPATH": str(tmp_path / "old")}
+    # That release takes these for misspelt settings. Nothing here goes near a chain.
+    del product.env["COLLIDER_RC1_URL"], product.env["COLLIDER_EVM_RPC_URL"]
     product.start(env=old)
 
     for command in ("record show", "ping"):
