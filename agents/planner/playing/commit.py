@@ -8,9 +8,9 @@ from agents.planner.search.candidate import Candidate
 from shared.clock import stamp
 from shared.collider.board import Board
 from shared.collider.canonical import Artifact
+from shared.collider.commit_forecast import GameForecast
 from shared.collider.doctrine import Profile
 from shared.collider.engines import Engine
-from shared.collider.forecast import GameForecast
 from shared.collider.reveal import COMMIT_SCHEMA, FORMULA
 from shared.collider.rivals import SLIP_WEIGHTS
 from shared.collider.settlement import NEVER_ENTERED, price_by_epoch

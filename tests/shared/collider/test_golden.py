@@ -12,9 +12,9 @@ from agents.planner.search.candidate import Candidate
 from shared.clock import now
 from shared.collider.board import Wager
 from shared.collider.canonical import Artifact
+from shared.collider.commit_forecast import GameForecast
 from shared.collider.eligibility import Eligibility, label
 from shared.collider.engines import Landings
-from shared.collider.forecast import GameForecast
 from shared.collider.overlays import Overlay
 from shared.collider.performance import baseline
 from shared.collider.reveal import CommittedThrow, build_reveal, honest_score
