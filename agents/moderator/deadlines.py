@@ -24,6 +24,7 @@ from shared.markets.venues import Venues
 from shared.protocol.duel import INTERRUPTED, MARKET_CLOSED, TIMED_OUT
 from shared.store import duels, notes
 from shared.store.database import Database
+from shared.store.duels import Duel
 
 log = logging.getLogger(__name__)
 
@@ -109,10 +110,7 @@ class Deadlines:
                     continue
                 reason = f"It took over {limit_s:g} s."
                 if waited_s > limit_s + _SUSPENDED_S:
-                    async with self._database.writing() as tx:
-                        if await is_unchanged(tx, duel):
-                            await renew(tx, duel)
-                            self._interrupted.append(duel.duel_id)
+                    await self._retry_after_suspend(duel)
                     break
                 if state.must_finish(task):
                     async with self._database.writing() as tx:
@@ -121,11 +119,20 @@ class Deadlines:
                     break
                 await self._progress.skip_note(duel.duel_id, task.agent, reason)
 
+    async def _retry_after_suspend(self, duel: Duel) -> None:
+        async with self._database.writing() as tx:
+            if await is_unchanged(tx, duel):
+                await renew(tx, duel)
+                self._interrupted.append(duel.duel_id)
+
     async def _fail_overdue(self) -> None:
         async with self._database.reading() as tx:
             overdue = await duels.running(tx, now() - self._timeout - _GRACE)
         for duel in overdue:
             topic.set(duel.duel_id)
+            if self._progress.seconds_left(duel) < -_SUSPENDED_S:
+                await self._retry_after_suspend(duel)
+                continue
             async with self._database.writing() as tx:
                 if await is_unchanged(tx, duel):
                     late = " and the ".join(

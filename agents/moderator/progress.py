@@ -37,6 +37,8 @@ class Progress:
                     id=request.id,
                 )
         except MeshError as error:
+            if self.seconds_left(duel) <= 0:
+                return  # `Deadlines` tells a suspend from a timeout.
             async with self._database.writing() as tx:
                 if await is_unchanged(tx, duel):
                     await fail(tx, duel, f"The next step could not be sent. {error}", error.code)

@@ -186,6 +186,23 @@ def test_a_suspend_in_the_research_loses_none_of_it(clocked):
     assert research_calls(product) == ONCE
 
 
+def test_a_suspend_in_the_debate_does_not_fail_the_duel(clocked):
+    (product := clocked).reset()
+    release = threading.Event()
+    product.model.script = lambda call: call.role == "judge" and release.wait(90) and None
+    order = {"market_id": RAIN_LINK, "duel_id": "dozed", "depth": "quick"}
+    product.post("/api/start-duel", **order).raise_for_status()
+    state = "SELECT status, attempt FROM duels WHERE duel_id = 'dozed'"
+    try:
+        eventually(lambda: any(call.role == "judge" for call in product.model.calls))
+        skip(product, 3600)
+        eventually(lambda: product.sql(state) != [("running", 1)])
+    finally:
+        release.set()
+    eventually(lambda: product.sql(state) != [("running", 2)])
+    assert product.sql(state) == [("done", 2)]
+
+
 def test_the_default_budget_lets_several_duels_search_at_once(mesh):
     release = threading.Event()
     mesh.model.script = lambda call: "look_for" in call.dossier and release.wait(90) and None
