@@ -16,7 +16,7 @@ from shared.services.digest.builder import read_digest
 from shared.services.league import league
 from shared.store import outside_forecasts
 from shared.store.database import Database
-from tests.shared.record.test_standings import shown, verified
+from tests.shared.record.test_forecaster_trust import shown, verified
 from tests.support.record import MODEL, Scribe
 
 
