@@ -94,7 +94,7 @@ def calm(world):
             world.count("duels WHERE status = 'running' OR status = 'done' AND NOT is_recorded")
             or world.count("jobs WHERE ended_at IS NULL")
             or world.count("collider_throws WHERE is_open OR recorded < 2")
-            or world.count("alerts WHERE tries = 0")
+            or world.count("alerts WHERE tries = 0 AND due_at NOTNULL")
             or invariants.unstamped(world)
             or invariants.numbers(world, "sender") - invariants.numbers(world, "receiver")
         ):
