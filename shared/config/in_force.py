@@ -57,8 +57,8 @@ def for_command(own: Settings, mesh: PublishedSettings) -> Settings:
     """
     enforced = {*_ENFORCED, *(name for name in Settings.model_fields if name.endswith("_margin"))}
     settings = with_mesh_values(own, mesh, enforced - names_in_shell())
-    # A duel is refused when its command has a lower budget than the mesh.
-    budgets = {name: getattr(own, name) for name in BUDGETS}
+    # A duel is refused when its command was given a lower budget than the mesh's.
+    budgets = {name: getattr(own, name) for name in own.model_fields_set.intersection(BUDGETS)}
     return settings.model_copy(
         update={name: usd for name, usd in budgets.items() if usd < getattr(settings, name)}
     )

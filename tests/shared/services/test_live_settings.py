@@ -131,3 +131,12 @@ def test_commands_and_agents_run_by_hand_get_the_meshs_limits(home, monkeypatch)
     agent = for_agent_run_by_hand(home, load_settings(home), mesh)
     assert (agent.mesh_daily_budget_usd, agent.mesh_max_day_usd, agent.mesh_model) == (2, 7, None)
     assert agent.mesh_kelly_fraction == Decimal("0.1")
+
+
+def test_a_command_with_no_budget_of_its_own_takes_the_meshs_larger_one(home, monkeypatch):
+    monkeypatch.setenv("MESH_DAILY_BUDGET_USD", "50")
+    mesh = edit(home, following(home, ""), "")
+    monkeypatch.delenv("MESH_DAILY_BUDGET_USD")
+    assert for_command(load_settings(home), mesh).mesh_daily_budget_usd == 50
+    monkeypatch.setenv("MESH_DAILY_BUDGET_USD", "5")
+    assert for_command(load_settings(home), mesh).mesh_daily_budget_usd == 5
