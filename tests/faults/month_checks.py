@@ -47,7 +47,8 @@ def every_duel_bought_a_new_event(month):
         )
     )
     counts = {each["forecaster"]: each["forecast"] for each in month.status()["forecasters"]}
-    return [(name, counts[name]) for name in (SKILLED, NOISY) if counts[name] != done.get(name)]
+    both = ((name, counts[name], done.get(name)) for name in (SKILLED, NOISY))
+    return [(name, events, picks) for name, events, picks in both if events != picks]
 
 
 def it_fell_for_no_trap(month):
