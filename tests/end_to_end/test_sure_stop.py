@@ -84,6 +84,8 @@ def test_a_full_or_read_only_disk_keeps_nothing_from_being_stopped_or_rescued(tm
         fill(disk)
         assert product.run("mesh", "collider", "pause").returncode == 0
         (disk / "filler").unlink()
+        # The mesh was stopped, unless the planner found room to store the pause itself.
+        product.run("mesh", "stop")
         supervisor = product.start("--no-monitor", only=None)
         assert product.sql("SELECT control FROM collider_state")[0][0].startswith('{"state":"pau')
 
