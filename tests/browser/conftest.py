@@ -7,7 +7,10 @@ pytest.importorskip("playwright", reason="the monitor's tests need the `ci` grou
 
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, PHONE, Visit, chromium, find_chromium
+from tests.support.browser import DESKTOP, HOSTILE, PHONE, Visit, chromium, find_chromium
+from tests.support.product import CLAUDE, Product
+from tests.support.record import Scribe
+from tests.support.venues import DELPHI_KEY
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 expect.set_options(timeout=30_000)
@@ -24,6 +27,18 @@ def browser():
         lacking("the monitor's tests need chromium on PATH")
     with chromium() as browser:
         yield browser
+
+
+@pytest.fixture(scope="module")
+def warm(browser, tmp_path_factory):
+    """A mesh with a scripted model, the specialists on, and forty results on its record."""
+    with Product(tmp_path_factory.mktemp("home")) as product:
+        with Scribe(product.home) as scribe:
+            scribe.history(40)
+            scribe.forecast("m0-again", 0.8, model=f"local:{HOSTILE}")
+            scribe.resolve("m0-again", "Yes")
+        product.start(env=CLAUDE | {"MESH_RESEARCH": "on", "DELPHI_API_ACCESS_KEY": DELPHI_KEY})
+        yield product
 
 
 @pytest.fixture

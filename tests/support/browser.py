@@ -76,6 +76,12 @@ class Visit:
         self.page.evaluate(_SETTLED)
         return self.page
 
+    def choose(self, typed):
+        """Opens Markets and enters a link, an id or words to search for."""
+        self.open("duels").get_by_label("Market", exact=True).fill(typed)
+        self.page.keyboard.press("Enter")
+        return self.page
+
     def card(self, title):
         heading = self.page.get_by_role("heading", name=title, exact=True)
         return self.page.locator("section.card").filter(has=heading)
