@@ -79,7 +79,7 @@ def main() -> None:
 
             def open_view() -> None:
                 visit.page.goto("about:blank")
-                visit.open("duels/~holdings")
+                visit.open("today/markets")
 
             print("The page, from a blank tab (target: 1 s):", seconds(open_view))
 

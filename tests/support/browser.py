@@ -16,19 +16,20 @@ _NO_BACKGROUND_CALLS = (
 def places(duel_id, game_id):
     """Every view, by its address after the #."""
     return {
-        "welcome": "welcome",
-        "duels": "duels",
-        "autopilot": "duels/~autopilot",
-        "scan": "duels/~scan",
+        "today": "today",
+        "markets": "markets",
+        "autopilot": "today/autopilot",
+        "scan": "markets/scan",
         "example duel": "duels/~example",
         "a duel": f"duels/{duel_id}",
-        "holdings": "duels/~holdings",
+        "holdings": "today/markets",
         "record": "record",
         "audit": "record/audit",
         **{tab: f"collider/{tab}" for tab in ("play", "games", "bank", "throws", "settings")},
         "a game": f"collider/games/{game_id}",
-        "honest score": "score",
-        "mesh": "mesh",
+        "honest score": "collider/score",
+        "system": "system",
+        "spend": "system/spend",
     }
 
 

@@ -11,7 +11,7 @@ export function here() {
 }
 
 /** @param {string[]} parts */
-export const hrefTo = (...parts) => `#/${parts.map(encodeURIComponent).join("/")}`;
+export const hrefTo = (...parts) => `#/${parts.filter(Boolean).map(encodeURIComponent).join("/")}`;
 
 /** @param {string[]} parts */
 export function goTo(...parts) {

@@ -36,13 +36,18 @@ export const frame = () =>
   );
 
 function menu() {
-  const links = Object.entries(VIEWS).map(([name, view]) =>
-    h(
-      "a",
-      { href: hrefTo(name), "aria-current": name === here()[0] ? "page" : null },
-      icon(view.icon),
-      h("span", null, view.title),
-    ),
+  const [open = ""] = here();
+  const lit = VIEWS[open]?.under ?? open;
+  const links = Object.entries(VIEWS).map(
+    ([name, view]) =>
+      view.icon &&
+      (name !== "collider" || setup().data?.desks.collider) &&
+      h(
+        "a",
+        { key: name, href: hrefTo(name), "aria-current": name === lit ? "page" : null },
+        icon(view.icon),
+        h("span", null, view.title),
+      ),
   );
   return h(
     "nav.menu",

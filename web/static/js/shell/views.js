@@ -1,21 +1,22 @@
 // The list of views. Each is loaded when it is first opened.
 
-import { here, hrefTo } from "../core/address.js";
+import { here } from "../core/address.js";
 import { connection, sentenceOf } from "../core/api.js";
 import { redraw } from "../core/redraw.js";
-import { manager, welcomed } from "../core/state.js";
 import { button } from "../ui/buttons.js";
-import { empty, loading, notice, pageHead, when } from "../ui/parts.js";
+import { empty, loading, notice, pageHead } from "../ui/parts.js";
 
 /** @typedef {{ view: (...rest: string[]) => Child }} ViewModule */
-/** @type {Record<string, { title: string, icon: import("../ui/icons.js").IconName, load: () => Promise<ViewModule> }>} */
+/** A view with no icon is not in the menu, where the one that it is `under` is lit.
+ * @typedef {{ title: string, icon?: import("../ui/icons.js").IconName, under?: string, load: () => Promise<ViewModule> }} View */
+/** @type {Record<string, View>} */
 export const VIEWS = {
-  welcome: { title: "Welcome", icon: "home", load: () => import("../views/welcome.js") },
-  duels: { title: "Duels", icon: "duel", load: () => import("../views/duels.js") },
+  today: { title: "Today", icon: "home", load: () => import("../views/today.js") },
+  markets: { title: "Markets", icon: "duel", load: () => import("../views/markets.js") },
+  duels: { title: "Duel", under: "markets", load: () => import("../views/duel.js") },
   record: { title: "Record", icon: "record", load: () => import("../views/record.js") },
   collider: { title: "Collider", icon: "ball", load: () => import("../views/collider.js") },
-  score: { title: "Honest score", icon: "lens", load: () => import("../views/score.js") },
-  mesh: { title: "Mesh", icon: "mesh", load: () => import("../views/mesh.js") },
+  system: { title: "System", icon: "mesh", load: () => import("../views/system.js") },
 };
 
 /** @type {Map<string, ViewModule | "loading" | "failed">} */
@@ -23,8 +24,7 @@ const modules = new Map();
 
 /** @returns {Child} */
 export function currentView() {
-  const [name, ...rest] = here();
-  if (name === undefined) return when(manager(), land);
+  const [name = "", ...rest] = here();
   const entry = Object.hasOwn(VIEWS, name) ? VIEWS[name] : undefined;
   document.title = `${entry?.title ?? "Not found"} · Oddsmesh`;
   if (!entry) return pageHead("There is no such page", "Choose a view from the menu.");
@@ -52,12 +52,4 @@ function drawn(module, rest) {
     reportError(error);
     return notice("bad", "This view could not be drawn. ", sentenceOf(error));
   }
-}
-
-/** @param {Api.ManagerState} state */
-function land({ onboarding, planner }) {
-  const isNew = onboarding?.welcomePending && (planner.running || !welcomed.get());
-  history.replaceState(null, "", hrefTo(isNew ? "welcome" : "duels"));
-  redraw();
-  return loading();
 }

@@ -8,11 +8,14 @@ import { bank } from "./collider/bank.js";
 import { gamePage } from "./collider/game.js";
 import { games } from "./collider/games.js";
 import { play } from "./collider/play.js";
+import { honestScore } from "./collider/score.js";
 import { settings } from "./collider/settings.js";
 import { settledThrows } from "./collider/throws.js";
 
 /** @type {Map<string, (state: Api.ManagerState) => Child>} */
-const TABS = new Map(Object.entries({ play, games, bank, throws: settledThrows, settings }));
+const TABS = new Map(
+  Object.entries({ play, games, score: honestScore, bank, throws: settledThrows, settings }),
+);
 
 /** @param {string} [tab] @param {string} [gameId] */
 export function view(tab = "play", gameId = undefined) {

@@ -9,7 +9,6 @@ import { league } from "./record/league.js";
 import { logAudit } from "./record/log-audit.js";
 import { latestFromOutside } from "./record/outside.js";
 import { calibration, forecasters, overTime } from "./record/scores.js";
-import { spending } from "./record/spending.js";
 import { stamps } from "./record/stamps.js";
 import { trust } from "./record/trust.js";
 
@@ -48,7 +47,6 @@ function ownRecord() {
     ]),
     league(),
     bets(),
-    spending(),
   ];
 }
 

@@ -6,11 +6,11 @@ import { h } from "../../core/dom.js";
 import { counted, number, usd } from "../../core/format.js";
 import { command } from "../../ui/buttons.js";
 import { badge, card, empty, profit, stats } from "../../ui/parts.js";
-import { windowProgress } from "../score/window.js";
 import { activity } from "./activity.js";
 import { candidates } from "./candidates.js";
 import { gameLink, isStaking, label, MEANINGS } from "./labels.js";
 import { followed, replay } from "./replay.js";
+import { windowProgress } from "./score/window.js";
 import { styleName } from "./setting-names.js";
 import { steering } from "./steering.js";
 import { restLeft, targetNotice } from "./target.js";
@@ -89,7 +89,7 @@ function controls(seen, standing) {
             "span",
             null,
             `${windowProgress(standing)} `,
-            h("a", { href: hrefTo("score") }, "See its score"),
+            h("a", { href: hrefTo("collider", "score") }, "See its score"),
           ),
       ),
       h(

@@ -4,7 +4,7 @@ import { h } from "../../core/dom.js";
 import { watch } from "../../core/poll.js";
 import { icon } from "../../ui/icons.js";
 import { badge, card, notice, when } from "../../ui/parts.js";
-import { traffic } from "../mesh/traffic.js";
+import { traffic } from "../system/traffic.js";
 
 const DEBATERS = ["moderator", "bull", "bear", "judge"];
 

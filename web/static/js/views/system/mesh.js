@@ -1,6 +1,6 @@
-import { h } from "../core/dom.js";
-import { inWords, moment, number, short } from "../core/format.js";
-import { watch } from "../core/poll.js";
+import { h } from "../../core/dom.js";
+import { inWords, moment, number, short } from "../../core/format.js";
+import { watch } from "../../core/poll.js";
 import {
   badge,
   card,
@@ -9,21 +9,19 @@ import {
   empty,
   facts,
   notice,
-  pageHead,
   stats,
   when,
-} from "../ui/parts.js";
-import { table } from "../ui/table.js";
-import { ADDRESSING, traffic } from "./mesh/traffic.js";
+} from "../../ui/parts.js";
+import { table } from "../../ui/table.js";
+import { ADDRESSING, traffic } from "./traffic.js";
 
 const total = (/** @type {number[]} */ counts) => counts.reduce((sum, count) => sum + count, 0);
 
-export function view() {
+export function mesh() {
   /** @type {Resource<Api.MeshHealth>} */
-  const mesh = watch("/api/mesh");
+  const health = watch("/api/mesh");
   return [
-    pageHead("Mesh", "Each agent is a process with a key of its own, and signs all that it sends."),
-    when(mesh, ({ router, ...found }) => [
+    when(health, ({ router, ...found }) => [
       found.code_warning && notice("bad", found.code_warning),
       !router && notice("bad", "The router is not answering, so no envelope can pass."),
       summary({ router, ...found }),

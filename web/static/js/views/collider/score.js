@@ -1,9 +1,9 @@
-import { withQuery } from "../core/api.js";
-import { h } from "../core/dom.js";
-import { counted, inWords, number, signed } from "../core/format.js";
-import { watch } from "../core/poll.js";
-import { segmented } from "../ui/buttons.js";
-import { card, empty, facts, notice, pageHead, when } from "../ui/parts.js";
+import { withQuery } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { counted, inWords, number, signed } from "../../core/format.js";
+import { watch } from "../../core/poll.js";
+import { segmented } from "../../ui/buttons.js";
+import { card, empty, facts, notice, when } from "../../ui/parts.js";
 import { coverage, reveals } from "./score/evidence.js";
 import { layerCards, lens } from "./score/layers.js";
 import { chosenRange, rangeCard } from "./score/range.js";
@@ -15,7 +15,7 @@ const EVERY_MS = 5000;
 /** @type {(typeof MODES)[number]} */
 let mode = "Raw";
 
-export function view() {
+export function honestScore() {
   const range = chosenRange();
   /** @type {Resource<Api.HonestScore>} */
   const honest = watch("/api/manager/honest-score?limit=8", EVERY_MS);
@@ -23,9 +23,14 @@ export function view() {
   const ranged = watch(withQuery("/api/manager/score-range", range ?? {}), EVERY_MS);
   const isRaw = mode === "Raw";
   return [
-    pageHead(
-      "Honest score",
-      "How well the planner foresees its games. It measures foresight, not profit.",
+    h(
+      "div.row.apart",
+      null,
+      h(
+        "p.muted",
+        null,
+        "How well the planner foresees its games. It measures foresight, not profit.",
+      ),
       segmented("Scale", MODES, mode, (chosen) => {
         mode = chosen;
       }),

@@ -1,12 +1,12 @@
 // What the score rests on: which forecasts were made, and the commits and reveals themselves.
 
-import { call } from "../../core/api.js";
-import { h } from "../../core/dom.js";
-import { MISSING, moment, number, short } from "../../core/format.js";
-import { command } from "../../ui/buttons.js";
-import { card, code } from "../../ui/parts.js";
-import { table } from "../../ui/table.js";
-import { gameLink } from "../collider/labels.js";
+import { call } from "../../../core/api.js";
+import { h } from "../../../core/dom.js";
+import { MISSING, moment, number, short } from "../../../core/format.js";
+import { command } from "../../../ui/buttons.js";
+import { card, code } from "../../../ui/parts.js";
+import { table } from "../../../ui/table.js";
+import { gameLink } from "../labels.js";
 
 const BY_QUEUE = /** @type {const} */ (["Outcome", "Value", "Temporal"]);
 const DOWNLOAD_MS = 10_000;

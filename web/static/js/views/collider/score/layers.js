@@ -1,9 +1,9 @@
 // The four layers of the score: in one figure, and a card each.
 
-import { h } from "../../core/dom.js";
-import { inWords, number, signed } from "../../core/format.js";
-import { legendEntry } from "../../ui/chart.js";
-import { card, meter } from "../../ui/parts.js";
+import { h } from "../../../core/dom.js";
+import { inWords, number, signed } from "../../../core/format.js";
+import { legendEntry } from "../../../ui/chart.js";
+import { card, meter } from "../../../ui/parts.js";
 
 const RADIUS = 100;
 /** @type {{ layer: Layer, asks: string, toward: Point }[]} */

@@ -1,7 +1,7 @@
-import { h } from "../../core/dom.js";
-import { counted, moment, number, signedUsd, usd } from "../../core/format.js";
-import { axisAlong, axisOver, lineChart } from "../../ui/chart.js";
-import { card, empty } from "../../ui/parts.js";
+import { h } from "../../../core/dom.js";
+import { counted, moment, number, signedUsd, usd } from "../../../core/format.js";
+import { axisAlong, axisOver, lineChart } from "../../../ui/chart.js";
+import { card, empty } from "../../../ui/parts.js";
 
 /** @param {Api.ScoreRange} range */
 export function trends({ points }) {

@@ -1,11 +1,11 @@
 // The scoring window that a Snapshot, Calibrate, Cleanse or baseline reset opens.
 
-import { post } from "../../core/api.js";
-import { h } from "../../core/dom.js";
-import { counted, number } from "../../core/format.js";
-import { manager } from "../../core/state.js";
-import { command } from "../../ui/buttons.js";
-import { card, notice, stats } from "../../ui/parts.js";
+import { post } from "../../../core/api.js";
+import { h } from "../../../core/dom.js";
+import { counted, number } from "../../../core/format.js";
+import { manager } from "../../../core/state.js";
+import { command } from "../../../ui/buttons.js";
+import { card, notice, stats } from "../../../ui/parts.js";
 
 /** Says how far the window's throws have got. @param {Api.Control} control */
 export function windowProgress({ window, mode, throwsTarget, state }) {

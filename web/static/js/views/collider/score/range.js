@@ -1,14 +1,14 @@
 // Narrowing the analysis, which changes only this page; and resetting the baseline.
 
-import { post } from "../../core/api.js";
-import { h } from "../../core/dom.js";
-import { counted } from "../../core/format.js";
-import { focusSoon } from "../../core/redraw.js";
-import { manager } from "../../core/state.js";
-import { button, command } from "../../ui/buttons.js";
-import { FieldError, Form } from "../../ui/form.js";
-import { card, notice } from "../../ui/parts.js";
-import { isStaking } from "../collider/labels.js";
+import { post } from "../../../core/api.js";
+import { h } from "../../../core/dom.js";
+import { counted } from "../../../core/format.js";
+import { focusSoon } from "../../../core/redraw.js";
+import { manager } from "../../../core/state.js";
+import { button, command } from "../../../ui/buttons.js";
+import { FieldError, Form } from "../../../ui/form.js";
+import { card, notice } from "../../../ui/parts.js";
+import { isStaking } from "../labels.js";
 
 const form = new Form("range");
 /** @type {{ since?: string, until?: string, games?: string } | null} */

@@ -1,0 +1,25 @@
+import { hrefTo } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { EXAMPLE_DUEL, setup } from "../core/state.js";
+import { notice, pageHead, tabs } from "../ui/parts.js";
+import { history } from "./duels/history.js";
+import { picker } from "./duels/picker.js";
+import { scanTab } from "./duels/scan.js";
+
+/** @param {string} [place] @param {string[]} rest */
+export function view(place = "", ...rest) {
+  const [how, isScan] = [setup().data, place === "scan"];
+  return [
+    pageHead(
+      "Markets",
+      "A bull and a bear debate a market. A judge rules, and code sets that against the price.",
+      h("a.button", { href: hrefTo("duels", EXAMPLE_DUEL) }, "View example duel"),
+    ),
+    tabs("Markets", [
+      ["Debate", hrefTo("markets"), !isScan],
+      ["Scan", hrefTo("markets", "scan"), isScan],
+    ]),
+    how && !how.desks.duel && notice("warn", "Duels are switched off, so none can be started."),
+    h("div.stack", { key: place }, isScan ? scanTab(...rest) : [picker(), history()]),
+  ];
+}
