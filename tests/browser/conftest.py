@@ -54,7 +54,7 @@ def flaws(visit):
     if not AXE.exists():
         lacking("the accessibility tests need axe-core; run `npm install`")
 
-    def find():
+    def find(plain=False):
         page, found = visit.page, []
         if not page.evaluate("'axe' in window"):
             page.evaluate(AXE.read_text("utf-8"))
@@ -69,8 +69,7 @@ def flaws(visit):
                 for node in rule["nodes"]
                 if rule["impact"] in ("serious", "critical")
             ]
-            if page.evaluate("document.documentElement.scrollWidth") > size["width"]:
-                found.append(f"{page.url} scrolls sideways at {size['width']} px")
-        return found
+            found += [each for each in visit.too_wide() if plain or "the page" in each]
+        return found + (visit.unclear() if plain else [])
 
     return find

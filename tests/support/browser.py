@@ -1,5 +1,6 @@
 """Chromium at the monitor, with a note of all that went wrong while it was there."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -11,6 +12,22 @@ _NO_BACKGROUND_CALLS = (
     *("--disable-quic", "--no-first-run", "--disable-gpu"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 )
+
+_NEVER_SHOWN = {
+    "a flag": r"(?<![\w-])--[a-z][\w-]+",
+    "backticks": r"`[^`]+`",
+    "a pattern": r"\^[\[(\\]|\]\{\d|\][+*]\$|\\[dws][+*{]",
+    "an exponent": r"(?<![\w.])\d+(\.\d+)?e[+-]\d+\b",
+    "a missing value": r"\b(undefined|NaN)\b|\[object ",
+}
+_RAW_CODE = r"(?<![\w/.:=@-])[a-z]+(_[a-z]+)+(?![\w/:=@-]|\.\w)"
+_NOT_FOR_A_TRADER = (
+    r"(?i)\b(fair probabilit(y|ies)|final probabilit(y|ies)|weights?|blend(ed)?|leans?|positions?"
+    r"|(shadow|paper) books?|wealth|the bar|brier|log score|calibration|kelly|later prices?"
+    r"|leagues?|review(er)?s?|specialists?|stamps?|chain|fingerprints?|mesh|agents?|desks?|jobs?"
+    r"|co-manager|rungs?|tradable|suspended|digest|too close to call|baseline(?!, no model))\b"
+)
+_TRADERS_VIEWS = r"#/(today|markets|duels|record)|^file:|/share"
 
 
 def places(duel_id, game_id):
@@ -87,6 +104,33 @@ class Visit:
         heading = self.page.get_by_role("heading", name=title, exact=True)
         return self.page.locator("section.card").filter(has=heading)
 
+    def unclear(self):
+        """What the open page shows that is meant for a program, or is not a trader's word.
+
+        `code` may hold a raw name. A trader's terms are not asked of folded parts, the dock, or
+        others' words, which are in a `blockquote`, a `q` or an element of class `quoted`.
+        """
+        text = self.page.evaluate(_TEXTS)
+        rules = [(what, rule, text["all"]) for what, rule in _NEVER_SHOWN.items()]
+        rules.append(("a raw code", _RAW_CODE, text["prose"]))
+        if re.search(_TRADERS_VIEWS, self.page.url):
+            rules.append(("a private term", _NOT_FOR_A_TRADER, text["ours"]))
+        return [
+            f"{self.page.url} shows {what}, {found[0]!r}, in: {line.strip()[:200]}"
+            for what, rule, lines in rules
+            for line in dict.fromkeys(lines)
+            if (found := re.search(rule, line))
+        ]
+
+    def too_wide(self):
+        """What scrolls sideways at this width: the page, or a trader's table that is not folded."""
+        is_traders = bool(re.search(_TRADERS_VIEWS, self.page.url))
+        width = self.page.viewport_size["width"]
+        return [
+            f"{self.page.url}: {name} scrolls sideways at {width} px"
+            for name in self.page.evaluate(_TOO_WIDE, is_traders)
+        ]
+
     def forgive(self, *expected):
         """Chromium logs each refused request itself, so a test that causes one must name it."""
         self.faults[:] = [each for each in self.faults if not any(map(each.__contains__, expected))]
@@ -100,6 +144,26 @@ _SETTLED = """async () => {
         await new Promise(requestAnimationFrame);
     } while (!document.querySelector("h1, main .notice") || document.querySelector(".loading"));
 }"""
+
+_TEXTS = """() => {
+    const found = { all: [], prose: [], ours: [] };
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+        const { data, parentElement: parent } = walker.currentNode;
+        if (parent.closest("script, style, noscript, textarea, pre, datalist")) continue;
+        found.all.push(data);
+        if (parent.closest("code")) continue;
+        found.prose.push(data);
+        const fold = (parent.closest("summary")?.parentElement.parentElement ?? parent);
+        if (!fold.closest("details, .dock, blockquote, q, .quoted")) found.ours.push(data);
+    }
+    return found;
+}"""
+_TOO_WIDE = """(withTables) => [
+    document.documentElement,
+    ...(withTables ? document.querySelectorAll(".table:not(details *)") : []),
+].filter((each) => each.scrollWidth > each.clientWidth + 1)
+    .map((each) => each.ariaLabel ?? "the page")"""
 
 
 HOSTILE = "<img src=//evil.invalid/x onerror=alert(1)>"
