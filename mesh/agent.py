@@ -73,7 +73,7 @@ async def _handle(node: Node, handlers: Handlers, delivery: Delivery[Message]) -
         return
     except MeshError as error:
         log.warning("%s from %s failed: %s", envelope.type, envelope.signer, error)
-        failure = Failure(reason=str(error), code=error.code)
+        failure = Failure(reason=str(error), code=error.code, hint=error.hint)
     except Exception as error:
         log.exception("%s from %s hit a bug", envelope.type, envelope.signer)
         failure = Failure(

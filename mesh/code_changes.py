@@ -13,8 +13,8 @@ from mesh.errors import MeshError
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("mesh", "shared", "agents", "web", "scripts")
 REPLACED = (
-    "The mesh's code has been replaced on disk since it started, so it runs the old code and may "
-    "be unable to restart an agent; run `mesh stop`, and start it again."
+    "Oddsmesh's code has been replaced on disk since it started, so it runs the old code and may "
+    "be unable to restart its parts; stop it, and start it again."
 )
 
 

@@ -36,11 +36,16 @@ _CAUSES = {
 
 
 class MeshError(Exception):
-    """An error to show to a person. The text is a sentence that they can act on."""
+    """An error to show to a person. The text is a sentence that they can act on.
 
-    def __init__(self, reason: str, code: str = "failed") -> None:
+    A sentence that can reach a page or a program names no command and no flag. Those go in `hint`:
+    one line of at most 80 columns, which only a terminal prints.
+    """
+
+    def __init__(self, reason: str, code: str = "failed", *, hint: str | None = None) -> None:
         super().__init__(reason)
         self.code = code
+        self.hint = hint
 
 
 class Refused(MeshError):

@@ -31,6 +31,7 @@ class Failure(Message):
     type: Literal["failure"] = "failure"
     reason: str
     code: str = "failed"
+    hint: str | None = None
 
 
 class Done(Message):

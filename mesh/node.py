@@ -163,7 +163,7 @@ class Node:
             del self._requests[key]
         answer = delivery.message
         if isinstance(answer, Failure):
-            raise MeshError(answer.reason, answer.code)
+            raise MeshError(answer.reason, answer.code, hint=answer.hint)
         if not isinstance(answer, expect):
             raise MeshError(f"The {recipient} answered {message.type} with {answer.type}.")
         return Delivery(answer, delivery.envelope, delivery.sealed, delivery.seq)

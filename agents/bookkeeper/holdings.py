@@ -97,7 +97,7 @@ class Holdings:
                     BAD_REQUEST,
                 )
             if not own:
-                raise MeshError("You have no such holding; see `mesh holdings`.", NOT_FOUND)
+                raise MeshError("You have no such holding.", NOT_FOUND, hint="See `mesh holdings`.")
             await holdings.replace(tx, own)
         return HoldingsChanged(source=order.source, removed=len(own))
 

@@ -7,7 +7,7 @@ Json = dict[str, Any]
 
 _MARK = "Rule-based answer; no model is connected."
 _ABOUT_DUELS = re.compile(r"\b(duel|verdict|judge|scoreboard|market|edge|brier)s?\b", re.IGNORECASE)
-_RESUME = "Press Start, or run `mesh collider resume`"
+_RESUME = "Press Start"
 _LABELS = {
     "READY": ("The last cycle found a throw worth making.", "Nothing needs fixing."),
     "NO-EDGE": (
@@ -65,7 +65,7 @@ def _collider_desk(desk: Json) -> str:
     code, control, planner = desk["eligibilityCode"], desk["control"], desk["planner"]
     meaning, fix = _AT_STOP_LOSS if "stop_loss" in (desk["reasons"] or ()) else _LABELS[code]
     if not planner["running"]:
-        fix = "The planner is not running; start it with `mesh start`."
+        fix = "The planner is not running; start Oddsmesh again."
     elif planner["problem"]:
         fix = f"It cannot play: {planner['problem']}"
     elif control["state"] == "paused":

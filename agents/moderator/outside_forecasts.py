@@ -74,8 +74,9 @@ class OutsideForecasts:
         if market.venue not in VENUES:
             raise MeshError(
                 "A forecast is scored against a venue's price, so give a market's link or its id, "
-                f"such as {EXAMPLE_MARKET}. `mesh markets search WORDS` finds one.",
+                f"such as {EXAMPLE_MARKET}.",
                 BAD_MARKET,
+                hint="`mesh markets search WORDS` finds one.",
             )
         market.require_open()
         return market

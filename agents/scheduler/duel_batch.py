@@ -86,7 +86,8 @@ class Batch:
                 await self.runner.advance(self.job_id, finished + done, total)
             elif time.monotonic() - heard_at > patience_s:
                 return MeshError(
-                    "The mesh has stopped making progress; see `mesh status`.", TIMED_OUT
+                    "The duels have stopped making progress; check that Oddsmesh is well.",
+                    TIMED_OUT,
                 )
 
     async def _start(self, duel_id: str, has_begun: bool) -> MeshError | None:

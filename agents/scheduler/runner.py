@@ -102,7 +102,7 @@ class Runner(ABC, Generic[S]):
                 return await self.operator.cancel_duel(duel_id)
             except MeshError as error:
                 log.warning("a duel is not yet cancelled: %s", error)
-            await self.notify(job_id, "Waiting for the moderator; see `mesh status`.")
+            await self.notify(job_id, "A duel has not yet answered the order to stop.")
             await asyncio.sleep(RETRY_S)
 
     async def _in_flight(self, duel_ids: Collection[str]) -> bool:

@@ -81,6 +81,8 @@ def _print_status(status: PlannerStatus) -> None:
             say(trouble, "red")
     if control.last_message:
         say(control.last_message)
+    if control.state == "paused":
+        say("`mesh collider resume` starts it again.", "dim")
     holdings = (
         f"{Decimal(each.amount).scaleb(-each.decimals):,.2f} {each.symbol}"
         for each in status.balances

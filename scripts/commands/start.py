@@ -147,7 +147,8 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
         mode = _check_collider_desk(home, settings)
         home, settings = open_home(home_folder)
         names = [name for name in names if name != ARENA or not mode.rpc]
-        lines.append(f"Collider: {mode.describe()}. See `mesh collider status`.")
+        until = "; it stakes only with --live" if mode.rpc and not mode.is_staking else ""
+        lines += [f"Collider: {mode.describe()}.", f"See `mesh collider status`{until}."]
     elif settings.collider_max_cycles:
         raise MeshError("--once and --max-cycles count the planner's cycles, and it is left out.")
     if GATEWAY in names:

@@ -11,7 +11,7 @@ from scripts.views.terminal import HomeOption, JsonOption, new_app, out, print_j
 from shared.config.home import Home
 from shared.config.published import FACT, PublishedSettings
 from shared.names import OPERATOR
-from shared.services.health import AgentHealth, agents_of, code_warning, version_of
+from shared.services.health import HOW_TO_RESTART, AgentHealth, agents_of, code_warning, version_of
 
 app = new_app()
 
@@ -70,6 +70,7 @@ def _print(
     say(f"{'A temporary' if state.temporary else 'The'} mesh is running in {home.root}.", "bold")
     if warning := code_warning(state):
         say(warning, "yellow")
+        say(HOW_TO_RESTART)
     for name, value in {"version": version_of(state), **state.facts, "log": home.log}.items():
         if name == "lineup":
             continue  # It is `models` again, for programs.

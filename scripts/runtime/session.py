@@ -19,7 +19,7 @@ from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.names import OPERATOR
 from shared.services.commands import await_specialists, join
-from shared.services.health import other_version, pids_on_mesh
+from shared.services.health import HOW_TO_RESTART, other_version, pids_on_mesh
 
 _START_S = 90.0
 _REMOTE_S = 15.0
@@ -43,7 +43,7 @@ def require_same_version(home: Home) -> None:
     """Refuse to join a mesh of another release, whose messages may differ."""
     state = home.runtime.supervisor()
     if state and not state.stopping and (advice := other_version(state)):
-        raise MeshError(advice, "other_version")
+        raise MeshError(advice, "other_version", hint=HOW_TO_RESTART)
 
 
 @asynccontextmanager

@@ -1,5 +1,6 @@
 """Showing the autopilot."""
 
+import shlex
 from datetime import datetime
 from itertools import groupby, islice
 
@@ -12,6 +13,7 @@ from shared.llm.providers import HOW_TO_CONNECT
 from shared.money import dollars
 from shared.protocol.jobs import DailyBudget
 from shared.scoring.trust import in_dollars
+from shared.services.jobs.autopilot.proof_estimate import WORSE_THAN_THE_PRICE
 from shared.services.jobs.autopilot.status import (
     STATE_IN_WORDS,
     AutopilotStatus,
@@ -52,7 +54,8 @@ def show_switched_on(report: AutopilotStatus, home: Home, *, has_started_mesh: b
 
 
 def show_status(report: AutopilotStatus) -> None:
-    say(STATE_IN_WORDS[report.state], "bold")
+    hint = "" if report.state == "on" else " Run `mesh autopilot on`."
+    say(STATE_IN_WORDS[report.state] + hint, "bold")
     if report.about:
         _wrapped(report.about, "dim")
     if report.error:
@@ -85,6 +88,9 @@ def _show_pauses(report: AutopilotStatus) -> None:
         say(f"\nPaused: {names.get(pause.part, pause.part)}, since {_at(pause.since)}", "yellow")
         again = f" It tries again at {_at(pause.retry_at)}." if pause.retry_at else ""
         _wrapped(pause.reason + again)
+        if pause.code == WORSE_THAN_THE_PRICE:
+            say("  For another: `mesh autopilot on --model MODEL`")
+            say(f"  For this one: `mesh autopilot on --keep-paying {shlex.quote(pause.part)}`")
 
 
 def _show_event(picks: list[EventPick]) -> None:

@@ -164,7 +164,7 @@ def run_command(app: typer.Typer) -> None:
     except Interrupted:
         sys.exit(130)
     except MeshError as error:
-        _fail(str(error))
+        _fail(str(error), error.hint)
     except OSError as error:
         _fail(f"{error.filename or 'A system call'} cannot be used: {error.strerror or error}.")
     except Exception as error:
@@ -176,7 +176,9 @@ def run_command(app: typer.Typer) -> None:
         sys.unraisablehook = lambda _: None
 
 
-def _fail(reason: str) -> None:
+def _fail(reason: str, hint: str | None = None) -> None:
     with suppress(OSError):
         say(reason, "red", err)
+        if hint:
+            say(hint, console=err)
     sys.exit(1)

@@ -85,5 +85,5 @@ class PlayMode:
         if self.rpc is None:
             doing = "playing with test tokens" if self.is_staking else "dry run"
             return f"practice arena, {doing}, on {engine}"
-        doing = "LIVE" if self.is_staking else "planning only, until --live is given"
+        doing = "LIVE" if self.is_staking else "planning only"
         return f"outside chain {self.chain}, {doing}, on {engine}"

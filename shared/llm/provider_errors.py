@@ -160,7 +160,11 @@ def too_long(model: ModelRef, evidence: str, fault: Fault = Fault.PERMANENT) -> 
 def unknown_model(model: ModelRef, evidence: str) -> ProviderError:
     provider = model.provider
     reason = f"{provider.name} knows no model {model.name} at {provider.url_setting} ({evidence})"
-    remedy = f"; run `ollama pull {model.name}`" if provider.id == "ollama" else ""
+    remedy = (
+        f"; fetch it in a terminal, with: ollama pull {model.name}"
+        if provider.id == "ollama"
+        else ""
+    )
     return ProviderError(reason + remedy, error_codes.NOT_FOUND)
 
 

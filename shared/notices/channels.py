@@ -17,8 +17,8 @@ from shared.notices.apprise_sender import Outcome
 from shared.notices.notice import Notice
 
 NEEDS_APPRISE = (
-    "MESH_NOTIFY_URLS needs Apprise; in the checkout run `uv sync --extra notify`, or "
-    "`uv tool install '.[notify]'`."
+    "MESH_NOTIFY_URLS needs Apprise; install Oddsmesh with its notify extra, as docs/my-markets.md "
+    "says."
 )
 _SEND_S = 90.0
 _THIS_MACHINE = "localhost,127.0.0.0/8,::1"

@@ -82,14 +82,15 @@ def version_of(state: SupervisorState) -> str:
     return state.code.version if state.code else "0.3.0 or older"
 
 
+HOW_TO_RESTART = "Run `mesh stop`, then `mesh start`."
+"""A terminal's hint, below a warning that asks for a restart."""
+
+
 def other_version(state: SupervisorState) -> str | None:
     """Return what to do about a mesh of another release, or None if it is of this one."""
     if (running := version_of(state)) == VERSION:
         return None
-    return (
-        f"The running mesh is Oddsmesh {running}, and this is {VERSION}; "
-        "run `mesh stop` first, and start it again."
-    )
+    return f"Oddsmesh {running} is running, and this is {VERSION}; stop it, and start it again."
 
 
 def code_warning(state: SupervisorState) -> str | None:

@@ -65,7 +65,7 @@ class FileFollower:
         first = self._first_stored = stored if self._first_stored is None else self._first_stored
         if due := differing(self.settings, wanted):
             self._warnings.append(
-                f"A restart is due, for {_listed(due)}: run `mesh stop`, and start the mesh again."
+                f"A restart is due, for {_listed(due)}: stop Oddsmesh, and start it again."
             )
         edited = {name for name, value in stored.items() if value != first.get(name)}
         if beaten := sorted(edited & names_in_shell()):

@@ -13,7 +13,9 @@ async def self_reported(database: Database, market_id: str, outcome: str) -> Res
         duel = await duels.latest_on(tx, one_line(market_id))
         forecast = await record.outcomes_forecast(tx, one_line(market_id))
     if duel is None:
-        raise MeshError("No duel was run on that market; `mesh duels list --json` has their ids.")
+        raise MeshError(
+            "No duel was run on that market.", hint="`mesh duels list --json` has their ids."
+        )
     market = duel.market
     if market.venue not in ("question", "file"):
         raise MeshError("Only a question or a market file can be resolved by hand.")

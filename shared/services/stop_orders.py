@@ -49,12 +49,14 @@ def noting_a_failed_stop(home: Home, kind: Kind, typed_id: str) -> Iterator[None
         code = error.code if isinstance(error, MeshError) else AGENT_DOWN
         if code in UNKNOWN_ID:
             raise
+        hint = None
         try:
             leave_order(home, kind, typed_id)
             outcome = f"The stop is noted, and the {OWNERS[kind]} obeys it once it can store it."
         except OSError:
-            outcome = "The stop could not be noted either; run `mesh stop` to end all spending."
-        raise MeshError(f"{error} {outcome}", code) from None
+            outcome = "The stop could not be noted either; stop Oddsmesh to end all spending."
+            hint = "Run `mesh stop`."
+        raise MeshError(f"{error} {outcome}", code, hint=hint) from None
 
 
 def orders_for(home: Home, kind: Kind) -> dict[Path, str]:

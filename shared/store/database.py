@@ -124,5 +124,5 @@ class Database:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF in _TRANSIENT_FAULTS:
                     raise TryAgain(f"The database is unavailable: {error}.") from None
                 if is_damage(error):
-                    raise MeshError("The database is damaged; see `mesh doctor`.") from None
+                    raise MeshError("The database is damaged.", hint="See `mesh doctor`.") from None
                 raise

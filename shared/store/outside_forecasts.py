@@ -30,8 +30,9 @@ async def require_room(tx: Transaction, forecaster: Forecaster) -> None:
     if forecaster.id not in {*names, me} and len(names - {me}) >= MOST_NAMES:
         raise MeshError(
             f"The record has {MOST_NAMES} names besides {ME}, which is the limit; "
-            "use one that `mesh league` lists.",
+            "use one that is already on it.",
             BAD_REQUEST,
+            hint="`mesh league` lists them.",
         )
     at = now()
     for period, (most, length) in MOST_FORECASTS.items():

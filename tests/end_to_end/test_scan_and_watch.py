@@ -73,7 +73,7 @@ def test_a_killed_terminal_leaves_its_scan_for_the_next_mesh_start_and_no_sooner
     product.json("mesh", "markets", "watch", "polymarket:1", "--every", "1d")
     assert product.sql("SELECT status, done FROM jobs WHERE kind = 'scan'") == [("running", 0)]
     ((job_id,),) = product.sql("SELECT scan_id FROM scans")
-    assert "next `mesh start`" in product.run("mesh", "jobs", "show", job_id, "--follow").stderr
+    assert "`mesh start` goes on" in product.run("mesh", "jobs", "show", job_id, "--follow").stderr
 
     product.start(env=LOCAL)
     job = product.json("mesh", "jobs", "show", job_id[:8], "--follow")

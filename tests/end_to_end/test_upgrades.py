@@ -39,7 +39,7 @@ def test_the_store_is_not_upgraded_under_a_released_mesh(product, tmp_path):
         result = product.run("mesh", *command.split())
         assert (result.returncode, "`mesh stop`" in result.stdout + result.stderr) == (1, True)
     status = product.json("mesh", "status")
-    assert (status["version"], "`mesh stop`" in status["code_warning"]) == ("0.3.0 or older", True)
+    assert (status["version"], "stop it" in status["code_warning"]) == ("0.3.0 or older", True)
     assert {each["state"] for each in status["agents"]} == {"running"}
     assert product.sql("PRAGMA user_version") == [(26,)]
     assert product.json("run-duel", "example", env=old)["status"] == "done"

@@ -15,4 +15,4 @@ def mesh(*words, **given):
 def refusal(*words, **given):
     with pytest.raises(MeshError) as error:
         mesh(*words, **given)
-    return str(error.value)
+    return " ".join(filter(None, [str(error.value), error.value.hint]))

@@ -169,11 +169,12 @@ class Product:
         return json.loads(result.stdout)
 
     def refuses(self, command, *args, env=None):
-        """The one line that a command fails with."""
+        """The one line that a command fails with, and its hint if it has one."""
         result = self.run(command, *args, env=env)
         assert (result.returncode, result.stdout) == (1, ""), result
-        (line,) = result.stderr.splitlines()
-        return line
+        line, *hints = result.stderr.splitlines()
+        assert len(hints) <= 1, result.stderr
+        return " ".join([line, *hints])
 
     def spawn(self, command, *args, env=None):
         path = self.home / f"output-{len(self._spawned)}.txt"

@@ -121,7 +121,7 @@ class Cycles:
             action, why = PAUSES[gate]
             if gate == "stop_loss" and (asset := _asset_lost_most(inputs)):
                 why += f" in {asset}"
-            message = f"Paused, since {why}; `mesh collider resume` begins a new session."
+            message = f"Paused, since {why}. Starting it again begins a new session."
             snapshot.notes.append(message)
             async with self._planner.database.writing() as tx:
                 control = (await planner_state.get(tx, self._planner.mode.chain)).control

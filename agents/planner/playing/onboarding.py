@@ -56,7 +56,7 @@ async def prepare_to_play(planner: PlannerContext) -> None:
         await release.require_ready()
     named = planner.environment.collider_bot_user
     if named and read_id(named) != release.user:
-        raise MeshError("On RC1 the planner plays as its wallet; leave out --user.")
+        raise MeshError("On RC1 the planner plays as its wallet, so name no other user for it.")
     seat = planner.mode.describe() + (", by signed throws" if isinstance(release, Rc1) else "")
     await planner.report(seat=seat, user=release.user)
     if not await _is_on_rc1(planner):
@@ -135,7 +135,7 @@ async def request_test_tokens(planner: PlannerContext, user: str) -> None:
 
 async def ask_faucet(planner: PlannerContext, user: str, request_id: str) -> Receipt:
     if await _is_on_rc1(planner):
-        return Receipt("unsent", "On RC1, run `mesh wallet fund` to claim and deposit.")
+        return Receipt("unsent", "On RC1, fund the wallet from the command line; see docs/rc1.md.")
     decimals = {asset["asset"]: int(asset["decimals"]) for asset in await planner.chain.assets()}
     receipt = Receipt("refused", "The chain lists no USDC.")
     if USDC in decimals:

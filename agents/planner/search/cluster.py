@@ -143,7 +143,7 @@ class _SchedulerClient:
             await self.drop()
             cause = error.__cause__ or error
             if isinstance(cause, TimeoutError) or "ConnectionRefusedError" in str(cause):
-                raise self.failure("cannot be reached; start `dask scheduler` there") from None
+                raise self.failure("cannot be reached; start a Dask scheduler there") from None
             raise self.failure(
                 f"cannot be reached ({_described(cause)}); see docs/cluster.md"
             ) from None
@@ -163,7 +163,7 @@ class _SchedulerClient:
         async with self._turn:
             await self.open()
             if not (threads := await self.threads()):
-                raise self.failure(f"has no workers; start one with `dask worker {self._address}`")
+                raise self.failure(f"has no workers; start a Dask worker for {self._address}")
             if not self._is_prepared:
                 await self._ask(partial(_register_engine, copy), SETUP_S)
                 self._is_prepared = True

@@ -14,7 +14,7 @@ from mesh.errors import MeshError
 def open_pool(wasm: Path | None, threads: int, cluster: str | None) -> Iterator[WorkerPool]:
     if cluster:
         if not find_spec("distributed"):
-            raise MeshError("A cluster needs Dask; install Oddsmesh with its `cluster` extra.")
+            raise MeshError("A cluster needs Dask; install Oddsmesh with its cluster extra.")
         from agents.planner.search.cluster import Cluster
 
         with closing(Cluster(cluster, wasm)) as pool:

@@ -97,7 +97,7 @@ class DuelRunner:
             }
         for name, trust in trusts.items():
             if trust.is_worse_than_the_price:
-                error = MeshError(why_paused(name, trust), WORSE_THAN_THE_PRICE)
+                error = MeshError(why_paused(trust), WORSE_THAN_THE_PRICE)
                 await self.breaker.stop(name, error)
 
     async def _pending(self) -> list[EventPick]:

@@ -14,8 +14,8 @@ from shared.store import alerts, watches
 from shared.store.database import Transaction
 
 _MORE = (
-    "There is more news of your markets today. The lesser items wait for the next digest, "
-    "and `mesh holdings` lists them."
+    "There is more news of your markets today. The lesser items wait for the next daily "
+    "summary, and are listed with your markets."
 )
 
 

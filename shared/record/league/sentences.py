@@ -49,10 +49,7 @@ def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) ->
     if len(models) < 2 and any(each.is_outside for each in members):
         return _who_beats_the_price(members)
     if len(models) < 2:
-        return (
-            "A league needs two forecasters on the record; `mesh autopilot on` takes a "
-            "--forecaster for each."
-        )
+        return "A comparison needs two forecasters on the record. The autopilot can run several."
     pairs = [each for each in pairs if {each.dearer, each.cheaper} <= models.keys()]
     if not pairs:
         return "Too early to choose: no market that two forecasters share has been counted yet."

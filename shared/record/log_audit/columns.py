@@ -1,6 +1,7 @@
 """The columns of a log, and which of a file's own names stand for them."""
 
 import re
+import shlex
 from collections.abc import Collection, Mapping
 
 from mesh.errors import BAD_REQUEST, MeshError
@@ -68,18 +69,23 @@ class ColumnNames:
         }
         missing = [column for column, is_there in is_present.items() if not is_there]
         if "probability" in missing or (missing and not can_look_up):
-            flags = self.suggestion(names)
-            hint = (
-                f"If these are right, add: {flags}"
-                if flags
-                else f"Name it with --column {missing[0]}=NAME; the file has {listed}."
+            pairs = self.suggestion(names)
+            remedy = (
+                f"If these are right, name the columns so: {', '.join(pairs)}"
+                if pairs
+                else f"Name it, as {missing[0]}=NAME; the file has {listed}."
             )
-            raise MeshError(f"{source} has no column {one_of(missing)}. {hint}", BAD_REQUEST)
+            flags = (f"--column {shlex.quote(pair)}" for pair in pairs or [f"{missing[0]}=NAME"])
+            raise MeshError(
+                f"{source} has no column {one_of(missing)}. {remedy}",
+                BAD_REQUEST,
+                hint=f"Add: {' '.join(flags)}",
+            )
 
-    def suggestion(self, names: Samples) -> str:
-        """Return the options that would map the file's other columns, as far as can be told."""
+    def suggestion(self, names: Samples) -> list[str]:
+        """Return the COLUMN=NAME pairs that seem to map the file's other columns."""
         guesses = sorted(self._guesses(names).items(), key=lambda each: COLUMNS.index(each[0]))
-        return " ".join(f"--column {column}={name}" for column, name in guesses)
+        return [f"{column}={name}" for column, name in guesses]
 
     def _found(self, names: Collection[str]) -> set[str]:
         return {column for column, name in self.of.items() if name in names}

@@ -148,8 +148,10 @@ def read_log(path: Path, text: str, mapped: Mapping[str, str]) -> Log:
     )
     read_results(log, cells.texts("result", folded_label))
     _price_at_midpoints(log)
-    if flags := names.suggestion(cells.samples):
-        log.notes.append(f"The log may hold more that an audit can use: {flags}")
+    if pairs := names.suggestion(cells.samples):
+        log.notes.append(
+            f"The log may hold more that an audit can use. Name the columns so: {', '.join(pairs)}"
+        )
     blank = np.flatnonzero(np.isnan(log.probability)).tolist()
     return log.without(dict.fromkeys(blank, "it has no probability") | cells.faults)
 
@@ -165,9 +167,9 @@ def _raws(path: Path, text: str, names: ColumnNames) -> Iterator[Raw]:
     if sheet := find_sheet(path, text, names.is_header, {*names.of.values()}):
         return sheet.rows()
     raise MeshError(
-        f"{path} has no header row with probability, price and result; name its own columns, "
-        "as in --column probability=NAME.",
+        f"{path} has no header row with probability, price and result; name its own columns.",
         BAD_REQUEST,
+        hint="Add --column probability=NAME, and the same for the others.",
     )
 
 

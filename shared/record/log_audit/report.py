@@ -66,8 +66,9 @@ def audit_log(source: str, log: Log, lone_bar: Bar, fee_rate: float, now: float)
     if len(by_name) > MOST_FORECASTERS:
         raise MeshError(
             f"{source} names {len(by_name):,} forecasters, and the limit is {MOST_FORECASTERS}; "
-            "audit it as one with --column forecaster=",
+            "audit it as one, by naming the column forecaster= with nothing after it.",
             BAD_REQUEST,
+            hint="Add: --column forecaster=",
         )
     bar = lone_bar.among(len(by_name))
     forecasters = [
@@ -182,7 +183,7 @@ def _assumptions(log: Log, fee_rate: float) -> Iterator[str]:
             f"{ASSUMED_HALF_SPREAD * 100:g} cents from the price ({WIDEST_HALF_SPREAD * 100:g} "
             "in the wealth test, the most for a tradable market)"
         )
-    fee = f"the fee rate is {fee_rate:g}" if fee_rate else "no fee is charged; give one with --fee"
+    fee = f"the fee rate is {fee_rate:g}" if fee_rate else "no fee is charged, since none was given"
     yield f"Profit is $1 on each row whose probability beat a side's cost. {spread}, and {fee}."
     if not {"event", "market", "question"} & log.columns:
         yield "The log names no event, market or question, so each row is taken as its own event."

@@ -44,8 +44,9 @@ def read_results(log: Log, written: Texts) -> None:
         raise MeshError(
             f'On {log.where[row]} the outcome is No, and the result "{rows[row][1]}" could be the '
             "market's or that outcome's; write won or lost. If every probability, price and result "
-            "is about Yes, leave the outcome out with --column outcome=",
+            "is about Yes, name the column outcome= with nothing after it, to leave it out.",
             BAD_REQUEST,
+            hint="To leave it out, add: --column outcome=",
         )
     log.result[:] = np.array([meanings[pair] for pair in rows], float)
     if unknown := [row for row, pair in enumerate(rows) if meanings[pair] is None]:

@@ -31,6 +31,6 @@ def jumps(history: Iterable[DriftCount], since: date) -> Iterator[str]:
                 else f"{share} of {title}'s markets could not be read"
             )
             yield (
-                f"{what}, against {usual:.0%} usually. {title} may have changed; run "
-                f"`mesh doctor --online`, and look for an upgrade. {latest.reason}"
+                f"{what}, against {usual:.0%} usually. {title} may have changed, so look "
+                f"for an upgrade of Oddsmesh. {latest.reason}"
             )

@@ -90,7 +90,11 @@ async def follow(
         # The moderator keeps every other deadline, so nobody else would end this wait.
         if not is_mesh_up or time.monotonic() - moderated_at > _UNMODERATED_S:
             who = "moderator" if is_mesh_up else "mesh"
-            raise MeshError(f"The {who} stopped in mid-duel. {how_to_resume(report)}", AGENT_DOWN)
+            raise MeshError(
+                f"The {who} stopped in mid-duel. {_turns_saved(report)}.",
+                AGENT_DOWN,
+                hint=f"Go on with `run-duel --resume {report.duel_id}`.",
+            )
         await asyncio.sleep(POLL_S)
 
 
@@ -106,10 +110,12 @@ async def final_report(database: Database, duel_id: str) -> DuelReport:
 
 
 def how_to_resume(report: DuelReport) -> str:
-    return (
-        f"{len(report.turns)} of {report.planned_turns} turns are saved; "
-        f"go on with `run-duel --resume {report.duel_id}`."
-    )
+    """Say, for a terminal, what is saved of a duel and which command goes on with it."""
+    return f"{_turns_saved(report)}; go on with `run-duel --resume {report.duel_id}`."
+
+
+def _turns_saved(report: DuelReport) -> str:
+    return f"{len(report.turns)} of {report.planned_turns} turns are saved"
 
 
 async def require_keys(operator: Operator, lineup: Lineup | None) -> None:
@@ -124,6 +130,7 @@ def require_keys_in(mesh: Report, lineup: Lineup | None) -> None:
         agent = mesh.connected.get(agent_for(role))
         if agent and model.provider.id not in agent.abilities:
             raise MeshError(
-                f"The running mesh was started without {model.provider.key_setting}, "
-                f"so it cannot use {model}; run `mesh stop`, then start it again with that set."
+                f"Oddsmesh was started without {model.provider.key_setting}, so it cannot use "
+                f"{model}. Put that key in the home's .env.local, and start Oddsmesh again.",
+                hint="`mesh stop` ends the one that is running.",
             )

@@ -202,5 +202,5 @@ async def complete_id(database: Database, typed: str) -> str:
         matches = await duels.newest_ids(tx, 2, starting_with=typed)
     if len(matches) != 1 or not typed:
         problem = "More than one duel has an id that starts with" if matches else "There is no duel"
-        raise MeshError(f'{problem} "{typed}"; see `mesh duels list`.', UNKNOWN_DUEL)
+        raise MeshError(f'{problem} "{typed}".', UNKNOWN_DUEL, hint="See `mesh duels list`.")
     return matches[0]

@@ -91,9 +91,9 @@ async def follow_job(
         may_restart = mesh is not None and time.monotonic() - scheduled_at < _UNSCHEDULED_S
         if job.waits_under(mesh) or not (is_scheduled or may_restart):
             raise MeshError(
-                f"No scheduler is running this {job.kind}. It goes on at the next `mesh start`, "
-                f"unless you end it with `mesh jobs stop {job.job_id[:8]}`.",
+                f"No scheduler is running this {job.kind}. It goes on when Oddsmesh next starts.",
                 AGENT_DOWN,
+                hint=f"`mesh start` goes on with it; `mesh jobs stop {job.job_id[:8]}` ends it.",
             )
         await asyncio.sleep(POLL_S)
 
@@ -107,7 +107,7 @@ async def find_job(database: Database, typed_id: str) -> Job:
         matches = await jobs.newest(tx, 2, starting_with=typed)
     if len(matches) != 1 or not typed:
         problem = "More than one job has an id that starts with" if matches else "There is no job"
-        raise MeshError(f'{problem} "{typed}"; see `mesh jobs list`.', NOT_FOUND)
+        raise MeshError(f'{problem} "{typed}".', NOT_FOUND, hint="See `mesh jobs list`.")
     return matches[0]
 
 

@@ -64,7 +64,7 @@ def _markets_to_read(log: Log, venue: str | None) -> list[tuple[str, str, Places
     if homeless:
         log.notes.append(
             f"Did not look up {counted(len(homeless), 'market')} whose id names no venue, such as "
-            f"{one_line(homeless[0], 60)}; give it with --venue."
+            f"{one_line(homeless[0], 60)}; choose a venue to have them looked up."
         )
     return wanted
 

@@ -26,7 +26,7 @@ from shared.llm.probe import try_model
 from shared.llm.providers import BASELINE_LABEL, HOW_TO_CONNECT
 from shared.money import dollars
 from shared.notices.channels import addresses, by_apprise
-from shared.services.health import code_warning, version_of
+from shared.services.health import HOW_TO_RESTART, code_warning, version_of
 from shared.services.upkeep import stored_chain
 from shared.services.upkeep.damage import require_sound_spares
 from shared.services.upkeep.keys import Keys
@@ -128,7 +128,7 @@ def _mesh(target: CheckedHome) -> Findings:
     if state is None:
         return
     if warning := code_warning(state):
-        yield "fail", warning
+        yield "fail", f"{warning} {HOW_TO_RESTART}"
     idle = [child.name for child in state.children if child.state == "idle"]
     down = [child for child in state.children if child.state not in ("running", "idle")]
     for child in down:

@@ -197,7 +197,7 @@ async def test_nothing_is_staked_until_a_broken_cluster_is_mended(
         bench.planner = replace(bench.planner, pool=pool)
         bench.restart()
         dask.start_scheduler()
-        with pytest.raises(MeshError, match="has no workers; start one"):
+        with pytest.raises(MeshError, match="has no workers; start a Dask"):
             await bench.cycle(maxMs=PATIENT_MS)
 
         dask.start_workers(bare=starting_with(tmp_path / "bare", NO_ODDSMESH))

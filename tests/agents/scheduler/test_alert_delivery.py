@@ -73,7 +73,7 @@ async def test_without_apprise_the_webhook_works_and_the_cure_is_named(database,
     with Inbox() as hook:
         settings = Settings(mesh_webhook_url=hook.url, mesh_notify_urls=hook.address("json", "/"))
         await pause(database, settings, "One line.\n" * 300)
-        assert "--extra notify" in await try_again(database, settings)
+        assert "notify extra" in await try_again(database, settings)
     (request,) = hook.requests
     assert len(request.body["content"]) <= 2000 < len(request.body["message"])
 

@@ -504,7 +504,7 @@ async def test_only_the_forecaster_worse_than_the_price_stops_until_it_is_kept_o
     await desk.switch_on(budget_usd=2, **league)
     assert await desk.finish_round(hours=1) == {other}
     (message,) = await desk.told()
-    assert f"`mesh autopilot on --keep-paying {MODEL}`" in message
+    assert "keep paying for this one" in message
 
     await desk.switch_on(keep_paying=[f"{MODEL} (quick)"], **league)
     await desk.switch_on(keep_paying=[other], **league)

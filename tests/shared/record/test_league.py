@@ -102,7 +102,7 @@ def test_a_formula_is_compared_but_never_chosen():
     assert [(each.cheaper, each.worth) for each in league.pairs] == [
         ("crypto (formula)", "does_not")
     ]
-    assert league.sentence.startswith("A league needs two forecasters")
+    assert league.sentence.startswith("A comparison needs two forecasters")
 
 
 def test_each_step_is_set_against_its_own_cost():

@@ -309,7 +309,7 @@ def test_a_bad_row_is_skipped_with_its_cause():
         ("probability,price,result\n", [], "it is empty"),
         ("probability,price,result\nlikely,0.5,1\n", [], "line 2: its probability, likely,"),
         ("probability,price,price,result\n", [], "two columns called price"),
-        ("model_p,price,result\n0.5,0.5,1\n", [], "add: --column probability=model_p"),
+        ("model_p,price,result\n0.5,0.5,1\n", [], "Add: --column probability=model_p"),
         (SMALL, ["--column", "probabilty=x"], "did you mean probability?"),
         (SMALL, ["--column", "price=aks"], "did you mean ask?"),
         (SMALL, ["--venue", "nowhere"], "is not a venue"),

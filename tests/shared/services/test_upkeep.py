@@ -175,7 +175,7 @@ def test_a_backup_whose_index_is_damaged_is_refused_by_name(home, field, value):
 
 def test_a_command_that_runs_into_damage_points_to_the_doctor(home):
     zero_a_page(home / "data.db", "forecasts")
-    assert "damaged; see `mesh doctor`" in refusal("record", "show")
+    assert "damaged. See `mesh doctor`" in refusal("record", "show")
 
 
 def test_an_emptied_database_replaces_no_good_file(home):

@@ -35,8 +35,9 @@ def forecaster_from(written: str) -> DuelOptions:
         if name in options:
             raise MeshError(
                 f'"{shown}" names its {name.replace("_", " ")} twice. A depth is quick, standard '
-                "or deep, and each forecaster has a --forecaster of its own.",
+                "or deep, and each forecaster is named apart.",
                 BAD_REQUEST,
+                hint="Give --forecaster once for each.",
             )
         options[name] = value
     if not options:

@@ -121,8 +121,9 @@ class AutopilotOrder(DuelOptions):
             )
         if self.formulas and not settings.mesh_formulas:
             raise MeshError(
-                "MESH_FORMULAS allows no formula; name one there, or give --no-formulas.",
+                "MESH_FORMULAS allows no formula; name one there, or run without formulas.",
                 BAD_REQUEST,
+                hint="--no-formulas leaves them out.",
             )
         for_money = [
             name

@@ -1,7 +1,6 @@
 """When a forecaster could first be proven at its present pace, and what to do about it."""
 
 import math
-import shlex
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Final, Literal
@@ -47,12 +46,11 @@ def _shows_growth(trust: Trust) -> bool:
     return trust.counted >= FEWEST_TO_GIVE_UP and trust.wealth >= math.sqrt(trust.bar.wealth)
 
 
-def why_paused(name: str, trust: Trust) -> str:
+def why_paused(trust: Trust) -> str:
     """Say that a forecaster is worse than the price, and how to go on."""
     return (
-        f"It is clearly worse than the price: {_has_become(trust)}. Choose another with "
-        "`mesh autopilot on --model MODEL`, or go on paying for it with "
-        f"`mesh autopilot on --keep-paying {shlex.quote(name)}`."
+        f"It is clearly worse than the price: {_has_become(trust)}. Choose another model for "
+        "the autopilot, or tell it to keep paying for this one."
     )
 
 

@@ -70,8 +70,8 @@ class ForecasterProgress(BaseModel):
 
 STATE_IN_WORDS = {
     "on": "The autopilot is on.",
-    "off": "The autopilot is off; `mesh autopilot on` starts it.",
-    "waiting_for_a_mesh": "The autopilot is on, but no mesh runs it; run `mesh autopilot on`.",
+    "off": "The autopilot is off.",
+    "waiting_for_a_mesh": "The autopilot is on, but Oddsmesh is not running.",
 }
 
 

@@ -169,7 +169,9 @@ def _native_rows(
         )
     due = Path(str(document.get("forecast_due_date"))).name
     if read_resolutions is None:
-        raise MeshError("A ForecastBench question set is two files; use `mesh duels backtest`.")
+        raise MeshError(
+            "A ForecastBench question set is two files; backtest it from the command line."
+        )
     found = parse_json(read_resolutions(f"{due}_resolution_set.json"))
     if not isinstance(found, dict) or not isinstance(found.get("resolutions"), list):
         raise MeshError(f"The resolutions for {path} are not a ForecastBench resolution set.")

@@ -15,7 +15,7 @@ import { dollars, STATUS_BADGES, wealthChart } from "./trust.js";
 
 const LARGEST_FILE_BYTES = 15_000_000;
 const MOST_SKIPPED_SHOWN = 10;
-const SUGGESTION = "If these are right, add: ";
+const SUGGESTION = "If these are right, name the columns so: ";
 const form = new Form("audit");
 /** @type {Api.LogAudit | null} */
 let last = null;
@@ -38,19 +38,19 @@ async function send() {
   try {
     last = await post("/api/record/audit", body);
   } catch (error) {
-    const [cause, flags] = sentenceOf(error).split(SUGGESTION);
-    if (!flags) throw error;
+    const [cause, pairs] = sentenceOf(error).split(SUGGESTION);
+    if (!pairs) throw error;
     form.type(
       "columns",
-      `${form.value("columns")}${flags.replaceAll(/ ?--column /g, "\n")}`.trim(),
+      `${form.value("columns")}\n${pairs.replaceAll(/, (?=\w+=)/g, "\n")}`.trim(),
     );
     throw new FieldError("columns", `${cause}Check these names, then audit it again.`);
   }
 }
 
-/** Reads `COLUMN=NAME` pairs, one to a line or as a command's options. @param {string} typed */
+/** Reads `COLUMN=NAME` pairs, one to a line. @param {string} typed */
 function columnsIn(typed) {
-  const pairs = typed.split(/\n|--column/).filter((each) => each.trim());
+  const pairs = typed.split("\n").filter((each) => each.trim());
   if (!pairs.every((pair) => pair.includes("="))) {
     throw new FieldError("columns", "Write each line as COLUMN=NAME, such as result=status.");
   }
