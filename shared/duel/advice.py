@@ -9,17 +9,27 @@ from pydantic import BaseModel, computed_field
 
 from mesh.text import one_line
 from shared.duel.assessment import PLAY_MONEY_STAKE, Assessment, Recommendation, Side
+from shared.duel.deliberation import NO_REVIEW
 from shared.duel.terms import against
 from shared.duel.whole_event import THE_FIELD
+from shared.llm.providers import BASELINE_LABEL
 from shared.money import Amount
 
 WORTH_A_LOOK = "Worth a look"
-TOO_SMALL_A_GAP = "The gap is too small to act on."
+TOO_SMALL_A_GAP = "The edge is too small to act on."
+NO_EDGE = "There is no edge."
 TENTH_OF_A_CENT = Decimal("0.001")
 _SHOWN_BY_THE_FIGURES = re.compile(
     r"the [a-z ]+ is less than [\d.]+ points |there is no (offer|price)"
 )
 """The stored reasons for no position that the answer's own figures already give."""
+_IN_PLAIN_WORDS = {
+    NO_REVIEW: "this duel never checked its forecast against the price; a standard one does",
+    BASELINE_LABEL: f"this is the {BASELINE_LABEL}, which knows no more than the market",
+    PLAY_MONEY_STAKE: "it is play money, so no stake is given",
+    "it makes no bet": "that is too little to act on",
+}
+"""Stored reasons, which programs read, as a person is told them."""
 
 
 class Answer(BaseModel):
@@ -48,6 +58,8 @@ class VerdictAnswer(Answer):
     """What to do. Only a proven forecaster's is ever `buy`."""
     side: Side
     """The outcome that the answer is about, with its own forecast and price."""
+    figures: str = ""
+    """The sentence that `reason` opens with: the chance of `side`, and its cost."""
     edge: Amount | None
     """How far the belief that counts is above what `side` costs."""
     lean: str
@@ -69,14 +81,16 @@ class VerdictAnswer(Answer):
             action, headline, why = "buy", f"Buy {side.outcome}: {size}", None
         elif limit and assessment.stake_reason == PLAY_MONEY_STAKE:
             action, headline = "buy", f"Buy {side.outcome} {at_up_to(limit)}"
-            why = capitalised(PLAY_MONEY_STAKE)
+            why = in_plain_words(PLAY_MONEY_STAKE)
         else:
             why = "The bankroll is too small for a stake"
+        figures = sentences(_figures(side, proven=proven))
         return cls(
             action=action,
             warning=assessment.warning,
             headline=headline,
-            reason=sentences(_figures(side, proven=proven), why),
+            reason=sentences(figures, why),
+            figures=figures,
             proven=proven,
             side=side,
             edge=edge,
@@ -97,14 +111,25 @@ def has_a_rival(assessment: Assessment) -> bool:
 
 
 def what_to_check(assessment: Assessment) -> str:
-    check = "The forecaster is unproven, so check the rules and the latest news"
+    check = (
+        "This forecaster is unproven (it has yet to beat the market over time), "
+        "so check the rules and the news"
+    )
     unknown = one_line(assessment.missing_facts)
-    return sentences(check, unknown and f"The judge did not know: {unknown}")
+    return sentences(check, unknown and f"Still unknown: {unknown}")
 
 
 def belief_in(outcome: str, probability: Decimal, *, is_fair: bool) -> str:
-    """Return the opening of an answer's figures, such as "Yes is 21%"."""
-    return f"{outcome} {'has a fair probability of' if is_fair else 'is'} {_in_100(probability)}%"
+    """Return the opening of an answer's figures, such as "The duel gives Yes a 21% chance"."""
+    figure = _in_100(probability)
+    article = "an" if re.match(r"8|1[18]\b", figure) else "a"
+    who = "Allowing for the price, the duel" if is_fair else "The duel"
+    return f"{who} gives {outcome} {article} {figure}% chance"
+
+
+def in_plain_words(reason: str) -> str:
+    """Return a stored reason for advising nothing as the start of a sentence."""
+    return capitalised(_IN_PLAIN_WORDS.get(reason, reason))
 
 
 def cents(price: Decimal) -> str:
@@ -147,16 +172,18 @@ def _figures(side: Side, *, proven: bool) -> str:
     chance = side.probability if fair is None else fair
     belief = belief_in(side.outcome, chance, is_fair=fair is not None)
     if side.price is None:
-        return f"{belief}, and has no price"
+        return f"{belief}, and there is no price"
     if side.payable_price is None:
         return f"{belief}, and nobody is offering it"
-    return f"{belief}, and costs {cents(side.payable_price)}"
+    return f"{belief}, and the market charges {cents(side.payable_price)}"
 
 
 def _why_pass(position_reason: str, edge: Decimal | None) -> str | None:
     if not _SHOWN_BY_THE_FIGURES.match(position_reason):
-        return capitalised(position_reason)
-    return TOO_SMALL_A_GAP if edge and edge > 0 else None
+        return in_plain_words(position_reason)
+    if edge is None:
+        return None
+    return TOO_SMALL_A_GAP if edge > 0 else NO_EDGE
 
 
 def _lean_in_words(assessment: Assessment) -> str:

@@ -32,7 +32,7 @@ def argue(role: Role, round: int, brief: Brief, all_figures: dict[str, Figures])
     days = _UNKNOWN_DAYS if brief.days_left is None else min(max(brief.days_left, 0), _UNKNOWN_DAYS)
     room = _DRIFT_PER_ROOT_YEAR * math.sqrt(days / 365) + 2 * float(figures.spread or 0)
     shift = math.exp(room / 2 ** (round // 2) * (1 if pushes_up else -1))
-    probability = start * shift / (start * shift + 1 - start)
+    probability = float(f"{start * shift / (start * shift + 1 - start):.4f}")
 
     if round >= 2:
         reasoning = f"I halve my distance from {start:.1%}, and put {outcome} at {probability:.1%}."
@@ -47,7 +47,7 @@ def argue(role: Role, round: int, brief: Brief, all_figures: dict[str, Figures])
     return Argument(
         reasoning=f"{LABEL} {reasoning}",
         message_to_peer=f"{LABEL} I put {outcome} at {probability:.1%}.",
-        probability=float(f"{probability:.4f}"),
+        probability=probability,
         confidence=0.1 if figures.price is None else 0.3,
     )
 

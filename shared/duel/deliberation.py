@@ -19,6 +19,7 @@ from shared.markets.price_history import Point
 from shared.money import Amount, Share
 
 HISTORY = timedelta(days=30)
+NO_REVIEW = "an unproven forecast gives a position only after a review, and this had none"
 _AGES_H = (720, 336, 168, 72, 48, 24, 12, 6, 3, 1, 0)
 
 
@@ -133,7 +134,7 @@ class Deliberation(BaseModel):
         if self.blind and not self.blind.had_facts:
             return f"{who} lacked the facts that decide the question"
         if self.review is None:
-            return "an unproven forecast gives a position only after a review, and this had none"
+            return NO_REVIEW
         return None
 
 

@@ -10,6 +10,7 @@ from typing import Literal, Protocol
 
 from shared.clock import Moment
 from shared.duel.advice import (
+    NO_EDGE,
     TENTH_OF_A_CENT,
     TOO_SMALL_A_GAP,
     WORTH_A_LOOK,
@@ -18,6 +19,7 @@ from shared.duel.advice import (
     belief_in,
     capitalised,
     cents,
+    in_plain_words,
     sentences,
     what_to_check,
 )
@@ -89,7 +91,7 @@ class Judged:
         """Return why this duel can advise no trade in a holding, if it cannot."""
         found = self._side_of(held)
         if found and self.assessment.of(found[0].outcome).untradable_reason:
-            return "it was not tradable at the verdict; run a new duel"
+            return "it could not be traded at the verdict; run a new duel"
         return self.held_back
 
     def _side_of(self, held: Held) -> tuple[Side, bool] | None:
@@ -153,7 +155,8 @@ def advise(
     case = _Case(side, belief, proven, shares, in_all, quote, margins)
     trade = case.sale() or case.purchase(judged.market.play_money) or case.no_trade()
     if objection := trade.objection or judged.objection_to(held):
-        return hold.model_copy(update={"reason": sentences(trade.figures, capitalised(objection))})
+        reason = sentences(trade.figures, in_plain_words(objection))
+        return hold.model_copy(update={"reason": reason})
     if not proven:
         reason = sentences(trade.figures, what_to_check(judged.assessment))
         return hold.model_copy(
@@ -212,7 +215,7 @@ class _Case:
         ]
         if not bids:
             return None
-        figures = self._figures(f"sells for {cents(bids[0].price)}")
+        figures = self._figures(f"the market pays {cents(bids[0].price)}")
         count = sum(bid.shares for bid in bids)
         if 1 - (self.quote.price or 0) < self.margins.long_shot_price:
             return _Trade(figures, "selling it is a bet on a long shot")
@@ -229,7 +232,7 @@ class _Case:
         cost, price, margins = self.quote.cost_to_add, self.quote.price or Decimal(0), self.margins
         if cost is None or (edge := self.belief - cost) < self.needed or edge <= 0:
             return None
-        figures = self._figures(f"more costs {cents(cost)}")
+        figures = self._figures(f"the market charges {cents(cost)} for more")
         if price < margins.long_shot_price:
             return _Trade(figures, "it is a long shot")
         if not self.proven:
@@ -238,7 +241,7 @@ class _Case:
         order, at_most = {"action": "add", "buy_up_to": limit}, at_up_to(limit)
         if is_play_money:
             order["headline"] = f"Add to {self.side} {at_most}"
-            return _Trade(figures, order=order, remark=capitalised(PLAY_MONEY_STAKE))
+            return _Trade(figures, order=order, remark=in_plain_words(PLAY_MONEY_STAKE))
         stake = margins.share_to_stake(edge, cost) * margins.bankroll_usd
         room = (stake - self.in_all * price).quantize(_CENT, ROUND_FLOOR)
         if room < 1:
@@ -249,9 +252,9 @@ class _Case:
     def no_trade(self) -> _Trade:
         bids, cost = self.quote.bids, self.quote.cost_to_add
         if cost is not None and self.belief >= (self.quote.price or 0):
-            price, gap = f"more costs {cents(cost)}", self.belief - cost
+            price, gap = f"the market charges {cents(cost)} for more", self.belief - cost
         elif bids:
-            price, gap = f"sells for {cents(bids[0].price)}", bids[0].price - self.belief
+            price, gap = f"the market pays {cents(bids[0].price)}", bids[0].price - self.belief
         else:
             return _Trade(self._figures("nobody is bidding for it"), "it cannot be sold")
-        return _Trade(self._figures(price), TOO_SMALL_A_GAP if gap > 0 else "a trade gains nothing")
+        return _Trade(self._figures(price), TOO_SMALL_A_GAP if gap > 0 else NO_EDGE)

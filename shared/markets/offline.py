@@ -28,12 +28,13 @@ def question_market(question: str) -> Market:
 def example_market() -> Market:
     """Return a made-up market, dated from today so that it is always open."""
     closes_at = (now() + timedelta(days=60)).replace(hour=0, minute=0, second=0, microsecond=0)
+    deadline = f"{closes_at.day} {closes_at:%B %Y}"
     price, spread, week_change = Decimal("0.34"), Decimal("0.04"), Decimal("0.05")
     yes_ask, no_ask = price + spread / 2, 1 - price + spread / 2
     return Market(
         venue="example",
         id="example",
-        question=f"Will a magnitude 7.5 or larger earthquake strike before {closes_at:%d %B %Y}?",
+        question=f"Will a magnitude 7.5 or larger earthquake strike before {deadline}?",
         rules=(
             "A made-up market, for trying Oddsmesh without a network. Resolves Yes if the USGS "
             "catalogue lists an earthquake of magnitude 7.5 or more, anywhere on Earth, between "

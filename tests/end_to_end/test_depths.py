@@ -77,7 +77,10 @@ def test_only_the_reviewer_sees_the_price_and_a_repeat_duel_recalls_the_blind_fo
         "Review +Yes 58.7%, which is final",
     ):
         assert re.search(row, result.stdout), result.stdout
-    assert re.search("Answer +Worth a look. Yes is 58.7%, and costs 44.7 cents", result.stdout)
+    assert re.search(
+        "Answer +Worth a look. The duel gives Yes a 58.7% chance",
+        result.stdout,
+    )
     assert not re.search("moderate|Buy ", result.stdout)
     assert "Market: https://polymarket.com/" in result.stdout
     assert not PRICES.search(blind_prompts(mesh))

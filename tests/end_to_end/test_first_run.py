@@ -33,7 +33,7 @@ def test_the_example_needs_no_key_and_no_network(product):
     for row in (
         "Winner +inconclusive",
         "Market price +Yes 34.0%",
-        "Answer +Pass. Yes is 34%",
+        "Answer +Pass. The duel gives Yes a 34% chance",
         "Cost",
     ):
         assert re.search(row, result.stdout)
@@ -100,7 +100,7 @@ def test_delphi_binary_and_head_to_head(product):
     assert line in result.stdout
     assert re.search(f"Judge +{thunder} 72.0%", result.stdout)
     assert re.search(f"Its rival +{lakers}: forecast 5.0%", result.stdout)
-    assert f"Worth a look. {thunder} is 72%" in result.stdout
+    assert f"Worth a look. The duel gives {thunder} a 72% chance" in result.stdout
     assert product.sql(
         "SELECT bull_outcome, bear_outcome, COUNT(*) FROM turns WHERE market_id = ?", NBA
     ) == [(thunder, lakers, 4)]

@@ -79,7 +79,9 @@ def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh
     mesh.gamma.positions[WALLET] = [polymarket_position(rows[0], 0, 31337)]
     assert mesh.json("mesh", "holdings", "follow", WALLET)["stored"] == 1
     report = duel(mesh, client, "polymarket:event/70", 0.2, champion_outcome="Ajax")
-    assert "Worth a look. Yes is 20%, and sells for 42.7 cents." in card(mesh, report)
+    assert "Worth a look. The duel gives Yes a 20% chance, and the market pays 42.7 cents." in card(
+        mesh, report
+    )
     (line,) = client.holdings().holdings
     assert (line.advice.action, line.advice.duel_id) == ("look", report.duel_id)
     assert "31,337 Yes, bought at 40.0¢; sells for 42.7¢" in mesh.run("mesh", "holdings").stdout
@@ -99,7 +101,7 @@ def test_a_forecast_that_turns_against_a_paper_bet_says_so(mesh, client):
     market(mesh, "9", question=QUESTION)
     assert client.hold("polymarket:9", "Yes", 10, price="42c").stored == 1
     first = duel(mesh, client, "polymarket:9", 0.8, depth="quick")
-    assert "An unproven forecast gives a position only after" in first.holdings[0].advice.reason
+    assert "never checked its forecast against the price" in first.holdings[0].advice.reason
     assert (first.holdings[0].advice.action, first.earlier_bets) == ("hold", [])
     second = duel(mesh, client, "polymarket:9", 0.4, depth="quick")
     assert (
@@ -148,7 +150,7 @@ def test_a_head_to_head_names_the_outcome_bought_and_the_one_forecast(mesh, clie
 
     chances |= {"probability": 0.44, "bear_probability": 0.52}
     neutral = card(mesh, client.run_duel(event, bull_outcome="Lions", bear_outcome="Tigers"))
-    assert "Pass. Tigers is 52%, and costs 44.7 cents." in neutral
+    assert "Pass. The duel gives Tigers a 52% chance, and the market charges 44.7 cents." in neutral
     assert "lean Tigers" in neutral
 
 
@@ -223,7 +225,7 @@ def test_a_proven_forecaster_orders_trades_and_bets_no_play_money(mesh, client):
     mesh.manifold.markets = [manifold_market(closeTime=int(time.time() + 86_400) * 1000)]
     play = duel(mesh, client, "manifold:rain1", 0.9, depth="quick", model=PROVEN)
     assert (play.advice.action, play.stake_usd, play.bet.status) == ("buy", 0, "skipped")
-    assert "Play money gets no size." in card(mesh, play)
+    assert "It is play money, so no stake is given." in card(mesh, play)
 
 
 def test_a_forecast_given_with_a_watch_is_kept_for_its_duel(mesh):

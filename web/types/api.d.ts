@@ -2398,6 +2398,7 @@ export interface VerdictAnswer {
   reason: string;
   proven: boolean;
   side: Side;
+  figures: string;
   edge: number | null;
   lean: string;
   recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
@@ -2722,6 +2723,8 @@ export interface SinceLastDuel {
   forecaster_name: string;
   probability: number | null;
   price: number | null;
+  side_probability: number | null;
+  side_price: number | null;
   recommended_position: "strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO";
   position_on: string;
   advice: VerdictAnswer;

@@ -1,10 +1,13 @@
 """The example duel that the monitor shows before any real one has been run."""
 
+import re
 import tomllib
+from datetime import datetime, timedelta
 from decimal import Decimal
 from importlib.resources import files
+from typing import Any
 
-from shared.clock import stamp
+from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Margins, assess, bar_of
@@ -23,21 +26,32 @@ from shared.store.duels import TurnRecord, VerdictRecord
 from shared.store.model_calls import Spend
 
 HOW_IT_WAS_MADE = (
-    "This is an illustration, not the output of a run. A language model wrote the market, its "
-    "price, the evidence, both sides, the ruling and the review, and they are bundled with "
-    "Oddsmesh. Only the answer is worked out, by the code and settings that a real duel uses."
+    "An illustration, not the output of a run: a language model wrote the market, the evidence "
+    "and the debate. Only the answer is worked out, as in a real duel."
 )
 _AUTHOR = "bundled text"
 
 
+def _dated_from(today: datetime) -> dict[str, Any]:
+    """Read the example, with each of its dates counted from today."""
+
+    def write(mark: re.Match[str]) -> str:
+        day = today + timedelta(days=int(mark[2]))
+        return f"{day:%Y-%m-%d}" if mark[1] == "date" else f"{day.day} {day:%B}"
+
+    text = files(__package__).joinpath("example_duel.toml").read_text("utf-8")
+    return tomllib.loads(re.sub(r"<(date|day)([+-]\d+)>", write, text))
+
+
 def example_report(settings: Settings) -> DuelReport:
-    written = tomllib.loads(files(__package__).joinpath("example_duel.toml").read_text("utf-8"))
-    at, ruling = written["at"], Ruling(**written["ruling"])
+    at = now()
+    written = _dated_from(at)
+    ruling = Ruling(**written["ruling"])
     market = Market(**written["market"], fetched_at=at)
     framing, count = frame(market, Choice()), len(written["turns"])
     margins = Margins.of(settings, settings.mesh_bankroll_usd)
     reached = Deliberation().with_opinion(JudgeOpinion.of(ruling, framing, 1, _AUTHOR), 1, framing)
-    history = [(past["at"], Decimal(past["price"])) for past in written["history"]]
+    history = [(at - timedelta(p["days_ago"]), Decimal(p["price"])) for p in written["history"]]
     reached.shown = MarketView.of(market, framing, {framing.bull_outcome: history})
     reached.review = Review(model=_AUTHOR, **written["review"])
     ruling, trust = reached.ruling(framing), Trust(bar=bar_of(settings))

@@ -212,7 +212,7 @@ def test_it_proposes_a_duel_and_explains_its_verdict_with_no_model(mesh):
     connect(mesh, "local", enabled=False)
     mesh.model.reset()
     said = ok(mesh, f"{LLM}/chat", message="Explain the verdict")["assistantMessage"]
-    assert (said["ruleBased"], "Yes is 72%" in said["content"]) == (True, True)
+    assert (said["ruleBased"], "The duel gives Yes a 72% chance" in said["content"]) == (True, True)
     ok(mesh, "/api/settings", minGameStakeUsd=10**6)
     eventually(lambda: state(mesh)["eligibilityCode"] == "STAKE/MIN")
     said = ok(mesh, f"{LLM}/chat", message="Why no throws?")["assistantMessage"]["content"]

@@ -135,7 +135,9 @@ async def test_the_traders_forecast_and_note_reach_one_verdict(desk):
         await desk.watch(MANAGER, champion_outcome="Tigers", mine=0.9)
 
     (alert,) = (await desk.listed()).alerts
-    assert alert.message.startswith('Worth a look ("Q?"). No on Tigers is 90%, and costs 66')
+    assert alert.message.startswith(
+        'Worth a look ("Q?"). The duel gives No on Tigers a 90% chance, and the market charges 66'
+    )
     assert (alert.action, alert.position, alert.outcome) == ("look", "moderate NO", "No on Tigers")
 
 

@@ -27,8 +27,11 @@ def assessed(market, choice, chance, bears=None, trust=UNPROVEN, **options):
     return assess(ruling, frame(market, choice), market, MARGINS, trust, **options)
 
 
-CHECK = "The forecaster is unproven, so check the rules and the latest news."
-SMALL = "The gap is too small to act on."
+CHECK = (
+    "This forecaster is unproven (it has yet to beat the market over time), "
+    "so check the rules and the news."
+)
+SMALL = "The edge is too small to act on."
 
 
 @pytest.mark.parametrize(
@@ -36,60 +39,73 @@ SMALL = "The gap is too small to act on."
     [
         (
             (CUP, BOTH, 0.3, 0.55),
-            f"Worth a look. Tigers is 55%, and costs 36 cents. {CHECK}",
+            "Worth a look. The duel gives Tigers a 55% chance, "
+            f"and the market charges 36 cents. {CHECK}",
             "lean Tigers",
         ),
         (
             (CUP, BOTH, 0.6, 0.3),
-            f"Worth a look. Lions is 60%, and costs 46 cents. {CHECK}",
+            "Worth a look. The duel gives Lions a 60% chance, "
+            f"and the market charges 46 cents. {CHECK}",
             "lean Lions",
         ),
         (
             (CUP, BOTH, 0.4, 0.43),
-            f"Pass. Tigers is 43%, and costs 36 cents. {SMALL}",
+            f"Pass. The duel gives Tigers a 43% chance, and the market charges 36 cents. {SMALL}",
             "lean Tigers",
         ),
-        ((CUP, BOTH, 0.45, 0.35), "Pass. Lions is 45%, and costs 46 cents.", "too close to call"),
+        (
+            (CUP, BOTH, 0.45, 0.35),
+            "Pass. The duel gives Lions a 45% chance, "
+            "and the market charges 46 cents. There is no edge.",
+            "too close to call",
+        ),
         (
             (CUP, LIONS, 0.3),
-            f"Worth a look. No on Lions is 70%, and costs 56 cents. {CHECK}",
+            "Worth a look. The duel gives No on Lions a 70% chance, "
+            f"and the market charges 56 cents. {CHECK}",
             "lean NO on Lions",
         ),
         (
             (MATCH, Choice(), 0.3),
-            f"Worth a look. Tigers is 70%, and costs 56 cents. {CHECK}",
+            "Worth a look. The duel gives Tigers a 70% chance, "
+            f"and the market charges 56 cents. {CHECK}",
             "lean Tigers",
         ),
         (
             (RAIN, Choice(), 0.42),
-            f"Pass. No is 58%, and costs 56 cents. {SMALL}",
+            f"Pass. The duel gives No a 58% chance, and the market charges 56 cents. {SMALL}",
             "too close to call",
         ),
         (
             (market_of(Yes=0.22, No=0.78), Choice(), 0.21),
-            "Pass. Yes is 21%, and costs 23 cents.",
+            "Pass. The duel gives Yes a 21% chance, "
+            "and the market charges 23 cents. There is no edge.",
             "too close to call",
         ),
         (
             (market_of(Yes=None, No=None), Choice(), 0.2),
-            "Pass. No is 80%, and has no price.",
+            "Pass. The duel gives No an 80% chance, and there is no price.",
             "lean NO",
         ),
         (
             (market_of(Yes=0.05, No=0.95), Choice(), 0.4),
-            "Pass. Yes is 40%, and costs 6 cents. Yes is a long shot, under 10%.",
+            "Pass. The duel gives Yes a 40% chance, "
+            "and the market charges 6 cents. Yes is a long shot, under 10%.",
             "lean YES",
         ),
         (
             (RAIN, Choice(), 0.25, None, PROVEN),
             "Buy No: $20.00 at up to 62.6 cents. "
-            "No has a fair probability of 65.7%, and costs 56 cents.",
+            "Allowing for the price, the duel gives No a 65.7% chance, "
+            "and the market charges 56 cents.",
             "lean NO",
         ),
         (
             (RAIN.model_copy(update={"play_money": True}), Choice(), 0.25, None, PROVEN),
             "Buy No at up to 62.6 cents. "
-            "No has a fair probability of 65.7%, and costs 56 cents. Play money gets no size.",
+            "Allowing for the price, the duel gives No a 65.7% chance, "
+            "and the market charges 56 cents. It is play money, so no stake is given.",
             "lean NO",
         ),
     ],
@@ -102,13 +118,16 @@ def test_an_answer_names_one_outcome_and_gives_its_figures(duel, sentence, lean)
 def test_a_look_names_what_the_judge_did_not_know():
     ruling = Ruling(**WORDS, probability=0.7, missing_facts="Whether the\nfront stalls.")
     found = assess(ruling, frame(RAIN, Choice()), RAIN, MARGINS, UNPROVEN)
-    assert VerdictAnswer.of(found).reason.endswith("did not know: Whether the front stalls.")
+    assert VerdictAnswer.of(found).reason.endswith("Still unknown: Whether the front stalls.")
 
 
 def test_a_warning_is_said_first():
     found = assessed(RAIN, Choice(), 0.7, held_back="it makes no bet")
     answer = VerdictAnswer.of(found.model_copy(update={"warning": "It had no research."}))
-    rest = "Yes is 70%, and costs 46 cents. It makes no bet."
+    rest = (
+        "The duel gives Yes a 70% chance, "
+        "and the market charges 46 cents. That is too little to act on."
+    )
     assert answer.sentence == f"It had no research. Pass. {rest}"
     assert answer.about('"Q?"') == f'It had no research. Pass ("Q?"). {rest}'
 
@@ -158,7 +177,7 @@ def test_an_answer_is_about_one_outcome_and_only_the_proven_order(
         assert side.outcome == f"No on {name}"
         figures = [1 - each for each in figures]
     assert [float(side.probability), float(side.price)] == pytest.approx(figures)
-    assert f"costs {round(100 * figures[1]) + 1} cent" in answer.sentence
+    assert f"charges {round(100 * figures[1]) + 1} cent" in answer.sentence
     assert answer.lean == "too close to call" or name in answer.lean
 
     has_position = found.recommended_position != "neutral"

@@ -61,24 +61,36 @@ def untradable_then(judged):
 @pytest.mark.parametrize(
     ("case", "action", "words"),
     [
-        ({"chance": 0.39}, "look", "Yes is 39%, and sells for 49 cents. The forecaster is"),
-        ({"chance": 0.395}, "hold", "sells for 49 cents. The gap is too small"),
-        ({"chance": 0.61}, "look", "Yes is 61%, and more costs 51 cents."),
-        ({"chance": 0.605}, "hold", "more costs 51 cents. The gap is too small"),
-        ({"chance": 0.7, "side": "No"}, "look", "No is 30%"),
+        (
+            {"chance": 0.39},
+            "look",
+            "The duel gives Yes a 39% chance, and the market pays 49 cents.",
+        ),
+        ({"chance": 0.395}, "hold", "pays 49 cents. The edge is too small"),
+        ({"chance": 0.61}, "look", "The duel gives Yes a 61% chance, and the market charges 51"),
+        ({"chance": 0.605}, "hold", "51 cents for more. The edge is too small"),
+        ({"chance": 0.7, "side": "No"}, "look", "The duel gives No a 30% chance"),
         ({"chance": 0.1, "held_back": "it had no review"}, "hold", "It had no review."),
         ({"chance": 0.1, "bids": []}, "hold", "nobody is bidding"),
         ({"chance": 0.1, "untradable_reason": "it is in play"}, "hold", "in play"),
         ({"chance": 0.7, "price": 0.3, "cost_to_add": 0.31}, "hold", "moved 20 points"),
         ({"chance": 0.1, "age": timedelta(days=4)}, "hold", "over 3 days old"),
         ({"chance": 0.1, "read_at": now() - timedelta(hours=1)}, "hold", "No fresh price"),
-        ({"chance": 0.45, "trust": PROVEN}, "sell", "Yes has a fair probability of 45%"),
-        ({"chance": 0.45, "trust": Trust("proven", 0.5)}, "hold", "The gap is too small"),
+        (
+            {"chance": 0.45, "trust": PROVEN},
+            "sell",
+            "Allowing for the price, the duel gives Yes a 45% chance",
+        ),
+        ({"chance": 0.45, "trust": Trust("proven", 0.5)}, "hold", "The edge is too small"),
         ({"chance": 0.7, "trust": PROVEN}, "hold", "already hold the advised $20.00"),
         ({"chance": 0.7, "trust": PROVEN, "shares": 10, "in_all": 100}, "hold", "already hold"),
         ({"chance": 0.1, "trust": PROVEN, "edit": untradable_then}, "hold", "at the verdict"),
-        ({"chance": 0.7, "trust": PROVEN, "edit": in_play_money}, "add", "Play money gets no size"),
-        ({"chance": 0.7, "edit": untradable_then}, "hold", "not tradable at the verdict"),
+        (
+            {"chance": 0.7, "trust": PROVEN, "edit": in_play_money},
+            "add",
+            "It is play money, so no stake is given",
+        ),
+        ({"chance": 0.7, "edit": untradable_then}, "hold", "not be traded at the verdict"),
         ({"chance": 0.1, "bids": [Bid(price=0.49, shares=0.01)]}, "hold", "Less than one share"),
     ],
 )
@@ -106,7 +118,7 @@ def test_an_unproven_forecaster_never_gives_an_order(chance, side):
     found = advice(chance, side=side)
     assert {found.sell_shares, found.sell_down_to, found.add_usd, found.buy_up_to} == {None}
     assert (found.action, found.headline) in [("hold", "Hold"), ("look", "Worth a look")]
-    assert found.reason.startswith(f"{side} is ")
+    assert found.reason.startswith(f"The duel gives {side} a")
     assert float(found.probability) == pytest.approx(
         chance if side == "Yes" else 1 - chance, abs=1e-6
     )

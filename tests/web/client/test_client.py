@@ -33,7 +33,10 @@ def test_the_documented_example_runs_from_an_installed_copy(source, repository, 
     mesh.kalshi.add(kalshi_market())
     said = run(python, "-c", example + alone, cwd=tmp_path, env={"MESH_PORT": str(mesh.port)})
     question, verdict, row = said.splitlines()
-    assert ("rain" in question.lower(), verdict.startswith("pass Pass. Yes is 72%")) == (True, True)
+    assert (
+        "rain" in question.lower(),
+        verdict.startswith("pass Pass. The duel gives Yes a 72% chance"),
+    ) == (True, True)
     assert "'market_id': 'kalshi:KXRAIN-99-LIS'" in row
 
 

@@ -2500,6 +2500,7 @@ class VerdictAnswer(Model):
     reason: str
     proven: bool
     side: Side
+    figures: str
     edge: float | None
     lean: str
     recommended_position: Literal[
@@ -3536,6 +3537,8 @@ class SinceLastDuel(Model):
     forecaster_name: str
     probability: float | None
     price: float | None
+    side_probability: float | None
+    side_price: float | None
     recommended_position: Literal[
         "strong YES", "moderate YES", "neutral", "moderate NO", "strong NO"
     ]
