@@ -59,7 +59,7 @@ def repeats(call) -> list[str]:
 
 
 def print_by_role(calls) -> None:
-    """Print what each role was sent, which the estimate in docs/depths.md is checked against."""
+    """Print what each role was sent, to check the estimate of `mesh duels depths` against."""
     sent = Counter[str]()
     for call, bill in zip(calls, bills(calls), strict=True):
         sent["turns" if call.role in ("bull", "bear") else call.role] += bill.sent

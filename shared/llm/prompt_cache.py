@@ -3,6 +3,10 @@
 Writing a prefix costs a quarter more than sending it, and reading it a tenth or less. An entry
 lasts five minutes, and exists only once the call that wrote it has been answered. So a prefix is
 marked only if it is there to be read, or a later call is expected to begin with it.
+
+A debater's rebuttal begins with the same text as its opening, so that a provider that caches
+unasked gains too. A provider ignores a mark on a prompt under its minimum, which is from 512 to
+4,096 tokens for Claude. Calls through OpenRouter are never marked.
 """
 
 import time

@@ -59,7 +59,9 @@ async def by_apprise(name: str, address: str, notice: Notice | None) -> str | No
     except OSError as error:
         return f"{name} could not be tried ({error.strerror})."
     if status == Outcome.NOT_AN_ADDRESS:
-        return f"{name} in MESH_NOTIFY_URLS is not one that Apprise can read; see docs/digest.md."
+        return (
+            f"{name} in MESH_NOTIFY_URLS is not one that Apprise can read; see docs/my-markets.md."
+        )
     return f"{name} cannot be reached, or refused the message." if status else None
 
 

@@ -1,7 +1,11 @@
 """Which of two forecasts is better, by an interval that may be looked at after every result.
 
 It is the asymptotic confidence sequence of Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas
-(arXiv:2103.06476), on each event's mean difference in Brier score. See docs/league.md.
+(arXiv:2103.06476), on each event's mean difference in Brier score.
+
+An ordinary 95% interval, looked at daily, would sooner or later part two equal forecasters. This
+one is approximate, and assumes independent events. A league's pairs share `DOUBT` between them;
+each step, and each gain on the price, has it to itself.
 """
 
 import math

@@ -101,7 +101,7 @@ def test_addresses_are_tested_and_leak_nowhere(league, tmp_path):
         "The webhook took it.",
         "Address 1 (json) cannot be reached, or refused the message.",
         "Address 2 (nosuch) in MESH_NOTIFY_URLS is not one that Apprise can read; "
-        "see docs/digest.md.",
+        "see docs/my-markets.md.",
     ]
     own = f"{league.inbox.url}/own/{SECRET}"
     league.json("mesh", "markets", "watch", "polymarket:1", "--webhook", own)

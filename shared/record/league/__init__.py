@@ -1,1 +1,1 @@
-"""Forecasters compared in pairs, with cost beside skill. See docs/league.md."""
+"""Forecasters compared in pairs, with cost beside skill. See docs/autopilot.md."""

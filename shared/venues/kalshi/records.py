@@ -45,6 +45,7 @@ EVENT = "event/"
 TICKER = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,179}"
 
 _TAKER_RATE = Decimal("0.07")
+"""Quoted second-hand from Kalshi's fee schedule."""
 _BY_STATUS: dict[str, Halt] = {
     "disputed": "disputed",
     "inactive": "paused",

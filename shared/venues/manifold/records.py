@@ -43,7 +43,10 @@ class _Traded(BaseModel):
     resolution_probability: IfReadable[Price] = None
 
     def curve(self, buys_yes: bool) -> MarketMaker | None:
-        """Return the pool's curve, or None if the pool does not give the quoted probability."""
+        """Return the pool's curve, or None if the pool does not give the quoted probability.
+
+        It ignores resting limit orders, which could only improve the price.
+        """
         yes, no = ((self.pool or {}).get(side) for side in ("YES", "NO"))
         weight = _EVEN if self.p is None else self.p
         if not (yes and no and 0 < weight < 1) or self.probability is None:
