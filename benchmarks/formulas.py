@@ -6,6 +6,9 @@
 CANDLES is a folder of files such as BTCUSDT.csv, with Binance's columns `open_time` (in
 milliseconds), `open`, `high`, `low` and `close`. The DVOL file has `date`, `currency` and `dvol`.
 benchmarks/temperature.py says what FOLDER holds.
+
+Each coin and day is forecast at eight levels, from a quarter to two standard deviations either side
+of the price. These overlap heavily, so they are far fewer independent trials than their number.
 """
 
 import argparse

@@ -1,7 +1,11 @@
 """The temperature formula's error and its score beside the price, on recorded markets.
 
 The folder holds `forecasts.jsonl` and `markets.jsonl`, which have a line for each station at each
-reading, and a `SERIES_nws.csv` of results for each city. docs/formulas.md says where they are from.
+reading, and a `SERIES_nws.csv` of results for each city.
+The first two are in `data/history/` of github.com/dchaniel/weather-trading at 29dff29. The results
+are in `neural-net/data/nws_daily/` of github.com/maxz073/kalshi-weather at 00475cd.
+
+They hold only US highs and daily forecasts, where the formula reads hourly ones, and no readings.
 """
 
 import csv

@@ -1,7 +1,11 @@
-"""Every figure in docs/examples.md is what the code gives."""
+"""The manual's worked figures are what the code gives, and so are the examples worked here."""
 
+import math
 from decimal import Decimal
 from pathlib import Path
+from statistics import fmean
+
+import pytest
 
 from shared.collider.performance import LAYERS, baseline
 from shared.collider.reveal import CommittedThrow, build_reveal
@@ -17,12 +21,13 @@ from shared.scoring.metrics import calibration, difference, score
 from shared.scoring.trust import Bar, Trust, in_dollars
 from shared.scoring.trust_fit import fit_trust
 
-PAGE = " ".join((Path(__file__).parents[1] / "docs/examples.md").read_text("utf-8").split())
+DOCS = Path(__file__).parents[1] / "docs"
 WIN, LOSE = 3, 1
 
 
-def says(*phrases):
-    assert [phrase for phrase in phrases if phrase not in PAGE] == []
+def says(page, *phrases):
+    text = " ".join((DOCS / page).read_text("utf-8").split())
+    assert [phrase for phrase in phrases if phrase not in text] == []
 
 
 def row(*cells):
@@ -39,33 +44,22 @@ def trust_after(*results):
 
 
 def test_brier_log_and_calibration():
-    forecasts, prices, results = [0.7, 0.2, 0.6], [0.6, 0.3, 0.5], [1, 0, 0]
-
-    def scores(forecasts, prices, results):
-        own, market = score(forecasts, results), score(prices, results)
-        return row(f"{own.brier:.4f}", f"{market.brier:.4f}", f"{own.log:.4f}")
-
-    for forecast, price, result in zip(forecasts, prices, results, strict=True):
-        given = f"| {forecast:.0%} | {price:.0%} | {'Yes' if result else 'No'} "
-        says(given + scores([forecast], [price], [result]))
-    gap = difference(forecasts, prices, results, [0, 1, 2])
+    right, wrong = score([0.7], [1]), score([0.7], [0])
+    says("record.md", f"70% scores {right.brier:.2f} if it happens, and {wrong.brier:.2f} if not")
+    assert (right.log, score([0], [1]).log) == pytest.approx((-math.log(0.7), -math.log(0.001)))
+    gap = difference([0.7, 0.2, 0.6], [0.6, 0.3, 0.5], [1, 0, 0], [0, 1, 2])
+    assert (gap.mean, gap.interval_95) == (pytest.approx((0.49 - 0.5) / 3), None)
     (band,) = calibration([0.72, 0.74, 0.75, 0.76, 0.78], [1, 1, 1, 0, 0])
-    says(
-        f"| Mean | | {scores(forecasts, prices, results)}",
-        f"more than {score([0], [1]).log:.1f},",
-        f"here is {gap.mean:+.4f}.",
-        f"said {band.forecast:.0%} on average, and it happened {band.happened:.0%}",
-    )
-    assert gap.interval_95 is None
+    assert (band.forecast, band.happened) == pytest.approx((0.75, 0.6))
 
 
 def test_the_wealth_test(monkeypatch):
-    says(f"${trust_after(1).wealth:.3f} if Yes wins, and ${trust_after(0).wealth:.3f} if No")
+    won, lost = trust_after(1).wealth, trust_after(0).wealth
+    says("proof.md", f"${won:.3f} if Yes wins, and ${lost:.3f} if No")
     for weight in wealth.WEIGHTS[:, None]:
         monkeypatch.setattr(wealth, "WEIGHTS", weight)
-        won, lost = trust_after(1).wealth, trust_after(0).wealth
-        belief = Trust(weight=weight[0]).blend(0.4, 0.6)
-        says(row(f"{weight[0]}", f"{belief:.1%}", f"{1 - lost:.1%}", f"{won:.3f}", f"{lost:.3f}"))
+        kelly_share = max(0, (Trust(weight=weight[0]).blend(0.4, 0.6) - 0.42) / (1 - 0.42))
+        assert 1 - trust_after(0).wealth == pytest.approx(kelly_share)
 
 
 def test_the_weight_and_the_stake():
@@ -83,19 +77,16 @@ def test_the_weight_and_the_stake():
     for cents in map(Decimal, (42, 44, 46)):
         found = advice(cents, trust)
         edge = found.lead(found.yes)
-        share = margins.kelly_fraction * edge / (1 - cents / 100)
-        figures = f"{100 * edge:.1f}", VerdictAnswer.of(found).action, f"{share:.1%}"
-        says(row(f"{cents} cents", *figures, f"${found.stake_usd:.2f}"))
-    cheapest = advice(Decimal(42), trust)
+        figures = f"{100 * edge:.1f}", VerdictAnswer.of(found).action, f"${found.stake_usd:.2f}"
+        says("proof.md", row(f"{cents} cents", *figures))
     says(
-        f"becomes {in_dollars(trust.wealth)}.",
+        "proof.md",
+        f"has become {in_dollars(trust.wealth)},",
         f"each would need ${Bar().among(2).wealth}.",
-        f"a weight of {trust.weight:.2f}.",
-        f"a fair probability of {cheapest.yes.fair_probability:.1%}.",
-        VerdictAnswer.of(cheapest).headline,
-        VerdictAnswer.of(advice(Decimal(42), Trust())).headline,
-        f"gets a stake of ${advice(Decimal(42), Trust()).stake_usd:.2f}.",
+        f"makes it {trust.weight:.2f} of the way",
+        f"taken as {advice(Decimal(42), trust).yes.fair_probability:.1%}.",
     )
+    assert advice(Decimal(42), Trust()).stake_usd == 0
 
 
 def ball(throw_id, chances, returned, frame):
@@ -120,6 +111,11 @@ def ball(throw_id, chances, returned, frame):
 
 
 def test_the_honest_performance_score():
+    """Two $5 balls enter at frame 100, and the game ends at 250.
+
+    The rival's is sure to lose at frame 150, with $1.50 expected back, and returns nothing. Ours is
+    70% to win at frame 200, with $8.50 expected back, and wins $10 at frame 250.
+    """
     snapshot = {
         "referenceFrame": 100,
         "throws": [ball("rival", {LOSE: 1}, 1.5, 150), ball("us", {WIN: 0.7, LOSE: 0.3}, 8.5, 200)],
@@ -140,25 +136,28 @@ def test_the_honest_performance_score():
     actual = {"finalFrame": 250, "throws": ends, "users": ends}
     reveal = build_reveal(CommittedThrow(commit, "us"), [], actual, "2")
 
-    for name, layer in reveal["layers"].items():
-        share = layer["score"]
-        says(f"The mean is {1 - share:.3f}, so the {name} layer scores {100 * share:.1f}.")
-    timing = reveal["layers"]["temporal"]
-    says(
-        f"is exact | {timing['endFrameMae']:.3f} |",
-        f"one commit | {timing['dynamicShiftError']:.3f} |",
-        f"likeliest hole | {1 - timing['horizonAccuracy']:.3f} |",
-        f"/ 150` | {timing['certaintyBreach']:.3f} |",
-        f"first three layers, {reveal['headline']['honestScore']:.1f}.",
-        f"which is {reveal['properScore']['candidateBrier']:.2f}.",
+    # Each ball's mean error in hole, return and frame, times the share of its frames that had gone.
+    near_landing = fmean([fmean([0.09, 0.15, 0.2]) * 100 / 250, fmean([0, 0.3, 0]) * 100 / 150])
+    errors = {
+        "outcome": fmean([0.3**2, 0]),
+        "value": fmean([1.5 / 10, 1.5 / 5]),
+        # The landing frames; no later commit; no wrong hole.
+        "temporal": fmean([fmean([50 / 250, 0]), 0, 0, near_landing]),
+        # The final frame, the total paid out, and our own profit.
+        "game": fmean([50 / 250, 0, 1.5 / 5]),
+    }
+    assert {name: 1 - layer["score"] for name, layer in reveal["layers"].items()} == pytest.approx(
+        errors
     )
+    assert reveal["headline"]["honestScore"] == pytest.approx(89.6, abs=0.05)
+    assert reveal["properScore"]["candidateBrier"] == pytest.approx(0.3**2 + 0.3**2)
 
 
 def test_lift():
     scores = [dict.fromkeys(LAYERS) | {"headline": each} for each in [80] * 6 + [90] * 6]
     lift = baseline(scores).headline
     says(
-        f"baseline is {lift.baseline_score_pct:.0f} and",
-        f"all twelve is {lift.current_score_pct:.0f}.",
-        f"the lift is {lift.lift_pct:+.0f}%.",
+        "planner.md",
+        f"From {lift.baseline_score_pct:.0f}, a rise to {lift.current_score_pct:.0f}",
+        f"a lift of {lift.lift_pct:+.0f}%.",
     )

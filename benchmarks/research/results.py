@@ -1,4 +1,8 @@
-"""Marks a run against the key."""
+"""Marks a run against the key.
+
+A fact reached the judge if its marker is in the judge's prompt. A missing one was called unknown if
+research or the judge names it as open. A price leaked if it is in a debater's or a judge's prompt.
+"""
 
 import re
 from dataclasses import dataclass

@@ -79,6 +79,7 @@ class _ThrowSpec(_Named):
 class FutureThrow(_ThrowSpec):
     user: Id | None = None
     enter_frame_offset: Count | None = Field(None, le=65_535)
+    # The reference takes this, but a block's height has no effect on the physics.
     accepted_at_height_offset: Count | None = None
 
 

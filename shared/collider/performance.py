@@ -140,7 +140,8 @@ def windowed(rows: Sequence[Json], window: Window | None) -> list[Json]:
 def baseline(rows: Sequence[Json]) -> ScoreBaseline:
     """Return the baseline, from each throw's `headline` and four layer scores, oldest first.
 
-    Nulls are skipped.
+    It is the mean of the first 6 scores, and of more until the last three average within 2.5 points
+    of the three before. If the 24th has not levelled off, the first 8 are used. Nulls are skipped.
     """
     scored = [row for row in rows if row["headline"] is not None]
 

@@ -1,5 +1,14 @@
 """Scoring a commit against what happened: the Honest Performance Score, and a proper one.
 
+Each layer scores 1 less its error:
+- outcome: `rps`, the ranked probability score of the forecast holes.
+- value: `bce`, the gap between the forecast and the real return, over the largest of those two, the
+  stake and $1. Despite the reference's name, it is no cross-entropy.
+- temporal: the mean of the error in the landing frame, how much worse a later commit was, the share
+  of wrong holes (distant landings count most) and the overall error (imminent ones count most).
+- game: the mean error in the final frame, the total paid out and the planner's own profit.
+`tests/test_worked_examples.py` takes one throw through them all.
+
 A reveal holds everything that it was worked out from, so anyone with the commits can redo it.
 Sums use `fsum`, whose result is the same on every version of Python.
 """

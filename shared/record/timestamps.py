@@ -1,4 +1,8 @@
-"""RFC 3161 stamps: asking for one, and checking one offline. See docs/timestamps.md."""
+"""RFC 3161 stamps: asking for one, and checking one offline. See docs/record.md.
+
+The built-in roots expire in January 2034 (IdenTrust) and April 2035 (Sigstore). A certificate is
+judged as of its stamp's time, so a stamp outlives it.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

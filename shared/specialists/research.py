@@ -19,7 +19,9 @@ ENGINE_SETTINGS: dict[Engine, str] = {
 BILLED_ENGINES = ("tavily", "exa")
 ONE_SEARCH = Usage(input_tokens=0, output_tokens=0, web_searches=1)
 
-# docs/research.md says where these come from.
+# One recorded Claude search used 8,984 tokens in and 520 out, and our prompt adds 2,000. The
+# sifting figure is its prompt near its cap. The largest search allows for 15,000 tokens of results,
+# and for the model trying one search more than it may.
 _PROVIDER_SEARCH = Usage(input_tokens=11_000, output_tokens=500, web_searches=1)
 _PLANNING = Usage(input_tokens=1800, output_tokens=400)
 _SIFTING = Usage(input_tokens=8000, output_tokens=800)

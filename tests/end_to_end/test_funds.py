@@ -1,4 +1,8 @@
-"""`mesh wallet fund`, `withdraw` and `balance`, against the arena and a real local EVM."""
+"""`mesh wallet fund`, `withdraw` and `balance`, against the arena and a real local EVM.
+
+With FUNDS_IN_FULL=1, real commands are killed before and after each call that changes a chain.
+With the beta's engine in COLLIDER_SIM_WASM too, the first commands of docs/rc1.md are run.
+"""
 
 import json
 import logging

@@ -9,7 +9,7 @@ from shared.collider.map_knowledge import MapKnowledge, Region
 from shared.collider.units import E8
 
 _LOCK_UP_COST = 0.1
-"""The share of a stake that is charged for leaving it in a game that has not started."""
+"""The share of a stake that is charged for leaving it in a game not yet started. A judgement."""
 
 
 def with_fillers(board: Board, filler: Wager, count: int, known: MapKnowledge, seed: str) -> Board:

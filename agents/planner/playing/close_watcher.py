@@ -1,4 +1,8 @@
-"""Watching the games that go to whoever throws last, for the moment to search each."""
+"""Watching the games that go to whoever throws last, for the moment to search each.
+
+The list of games is read about twice a block, which gives the chain's height and a block's length.
+Near a close the board and the funds are read ahead too: about eight calls a second with 1 s blocks.
+"""
 
 import asyncio
 import math

@@ -1,4 +1,9 @@
-"""The price as a random walk with no trend, whose volatility is itself uncertain."""
+"""The price as a random walk with no trend, whose volatility is itself uncertain.
+
+Volatility is measured on the latest candles, and averaged with what options imply where that is
+known. Real prices jump more often than one bell curve allows, so each chance is averaged over a
+calm, a usual and a wild volatility.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +16,7 @@ from shared.formulas.formula import Span, normal_below, spreads
 
 YEAR = timedelta(days=365)
 MOST_CANDLES, FEWEST_CANDLES = 365, 60
-# These three were chosen on daily candles up to 2022. docs/formulas.md scores the years since.
+# These three were chosen on daily candles up to 2022. docs/research.md scores the years since.
 _HALF_LIFE_CANDLES = 4
 _LEAST_RECENT_WEIGHT = 0.15
 _UNEVENNESS = 0.7

@@ -1,7 +1,8 @@
 """A day's peak is the greater of what has been read so far and what is still to come.
 
 It is written for a high. A low is the same with every sign turned.
-`benchmarks/temperature.py` fits the same-day error. The other constants are judgements.
+`benchmarks/temperature.py` fits the same-day error. It showed no trend from 3 to 24 hours before
+the peak, so one figure serves. The other constants are judgements. No station's own bias is known.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""The real SDKs, on replies that the real services gave. docs/research.md says how to get them."""
+"""The real SDKs, on replies that the real services gave.
+
+Pydantic AI recorded them. Clone github.com/pydantic/pydantic-ai, check out 4fda38988f, and give its
+folder in SEARCH_RECORDINGS.
+"""
 
 import os
 from pathlib import Path

@@ -271,8 +271,12 @@ def test_the_built_in_roots_are_sigstores_and_identrusts():
 
 
 def test_the_built_in_roots_verify_the_real_authorities_recorded_replies():
+    """TIMESTAMP_RECORDINGS names a folder with clones of three repositories on GitHub.
+
+    They are trailofbits/rfc3161-client, sigstore/root-signing and sigstore/sigstore-conformance.
+    """
     if not (folder := os.environ.get("TIMESTAMP_RECORDINGS")):
-        pytest.skip("TIMESTAMP_RECORDINGS is not set; see docs/timestamps.md")
+        pytest.skip("TIMESTAMP_RECORDINGS is not set")
     fixtures, roots = Path(folder, "rfc3161-client/test/fixtures"), trusted_roots()
     reply = (fixtures / "identrust/issue-104.tsr").read_bytes()
     assert read_stamp(reply, hashlib.sha512(b"hello").digest(), roots).is_trusted

@@ -197,7 +197,9 @@ def _csv_rows(path: Path, text: str) -> Iterator[Raw]:
     read = {key for keys in (*_NAMES.values(), _RULES) for key in keys}
     sheet = find_sheet(path, text, _is_header, read)
     if sheet is None:
-        raise MeshError(f"{path} has no header row with a question column; see docs/backtests.md.")
+        raise MeshError(
+            f"{path} has no header row with a question column; see docs/score-anyone.md."
+        )
     for name in _NEEDED:
         if not set(_NAMES[name]) & set(sheet.columns):
             raise MeshError(f"{path} has no column called {' or '.join(_NAMES[name])}.")
