@@ -96,7 +96,7 @@ class Shortlist:
 
 async def list_candidates(venues: Venues, filters: ScanFilters, settings: Settings) -> Shortlist:
     """Return the events that pass the filters, from every page: the soonest may be listed last."""
-    found, unknown = Shortlist(), Counter[str]()
+    found, unknown, misfits = Shortlist(), Counter[str](), Counter[str]()
     tallies = {name: Tally(name, settings) for name in filters.venues}
 
     def take(market: Market) -> bool:
@@ -105,7 +105,9 @@ async def list_candidates(venues: Venues, filters: ScanFilters, settings: Settin
             unknown["category"] += 1
         if filters.min_liquidity_usd and market.liquidity_usd is None:
             unknown["figure for liquidity"] += 1
-        if is_worth_a_duel(market, filters, settings):
+        if why := _why_left_out(market, filters, settings):
+            misfits[why] += 1
+        else:
             found.candidates.add(market)
         return False  # So that no whole market is kept.
 
@@ -129,13 +131,14 @@ async def list_candidates(venues: Venues, filters: ScanFilters, settings: Settin
         *(f"Skipped: {why}" for each in listings for why in _abridged(each.skipped)),
         f"{passed} of {sum(map(count_listed, listings))} listed markets pass the filters.",
         *(
-            f"Left out {counted(count, 'market')} as not tradable: {why}."
+            f"Left out {counted(count, 'market')} that cannot be traded: {why}."
             for why, count in untradable.items()
         ),
         *(
             f"Left out {counted(count, 'market')} listed with no {what}."
             for what, count in unknown.items()
         ),
+        *(f"Left out {counted(n, 'market')}: {why}." for why, n in misfits.items() if not passed),
     ]
     if len(found.candidates) < passed:
         found.notices.append(f"Each event is debated once, which leaves {len(found.candidates)}.")
@@ -167,21 +170,30 @@ def count_listed(listing: Listing) -> int:
 
 def is_in_scope(market: Market, filters: ScanFilters) -> bool:
     """Return whether a market is worth even a forecast that costs nothing."""
-    left = market.closes_at - now() if market.closes_at else timedelta.max
-    return (
-        not is_too_soon(market.starts_at, market.closes_at)
-        and left <= (filters.closes_within or timedelta.max)
-        and (filters.category or "").casefold() in " ".join(_subjects(market)).casefold()
-        and not _COIN_FLIP.search(market.question)
-    )
+    return not _why_out_of_scope(market, filters)
 
 
 def is_worth_a_duel(market: Market, filters: ScanFilters, settings: Settings) -> bool:
-    return (
-        (market.liquidity_usd or 0) >= filters.min_liquidity_usd
-        and not is_long_shot(market, settings)
-        and is_in_scope(market, filters)
-    )
+    return not _why_left_out(market, filters, settings)
+
+
+def _why_out_of_scope(market: Market, filters: ScanFilters) -> str | None:
+    left = market.closes_at - now() if market.closes_at else timedelta.max
+    if (filters.category or "").casefold() not in " ".join(_subjects(market)).casefold():
+        return "not in that category"
+    if left > (filters.closes_within or timedelta.max):
+        return "closing too late"
+    if is_too_soon(market.starts_at, market.closes_at):
+        return "starting or closing within an hour"
+    return "a coin flip on a price" if _COIN_FLIP.search(market.question) else None
+
+
+def _why_left_out(market: Market, filters: ScanFilters, settings: Settings) -> str | None:
+    if (market.liquidity_usd or 0) < filters.min_liquidity_usd:
+        return "too little liquidity"
+    if is_long_shot(market, settings):
+        return "priced too near 0% or 100%"
+    return _why_out_of_scope(market, filters)
 
 
 def is_long_shot(market: Market, settings: Settings) -> bool:

@@ -60,6 +60,7 @@ class Runner(ABC, Generic[S]):
         return
 
     async def notify(self, job_id: str, notice: str) -> None:
+        """Add a notice. It stays after the job has ended, so word it to be true then too."""
         async with self.database.writing() as tx:
             await jobs.add_notice(tx, job_id, one_line(self.settings.redactor()(notice), 1000))
 
@@ -88,7 +89,7 @@ class Runner(ABC, Generic[S]):
         await asyncio.gather(*(self._cancel(job_id, duel_id) for duel_id in running))
         if not await self._in_flight(running):
             return
-        await self.notify(job_id, "Waiting for the model calls already paid for.")
+        await self.notify(job_id, "A stop lets the model calls already paid for finish.")
         with suppress(TimeoutError):
             async with asyncio.timeout(self.settings.mesh_call_timeout_s):
                 while await self._in_flight(running):  # noqa: ASYNC110

@@ -148,7 +148,7 @@ class ScanRunner(Runner[ScanSpec]):
             except MeshError:
                 if not is_resumed or time.monotonic() >= deadline:
                     raise
-            await self.notify(job_id, "No venue answers. Waiting for one, for up to an hour.")
+            await self.notify(job_id, "No venue answered at first; each gets up to an hour.")
             await asyncio.sleep(pause_s)
             pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
 

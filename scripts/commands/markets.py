@@ -52,10 +52,10 @@ def show(
 ) -> None:
     """Show a market's rules, prices and status. It starts no mesh and calls no model."""
     _, settings = open_home(home_folder)
-    market = loop.run(_find(settings, typed))
     if as_json:
-        print_json(market)
+        print_json(loop.run(_find(settings, typed)))
         return
+    market, event = loop.run(_find_with_event(settings, typed))
     say(market.question, "bold")
     status = f"resolved to {market.resolution}" if market.resolution else market.status
     money = "play money" if market.play_money else None
@@ -67,7 +67,15 @@ def show(
         (each.name, *map(percent, (each.price, each.cost_to_back, each.cost_to_oppose)))
         for each in market.outcomes
     ]
-    out.print(table(["Outcome", "Price", "Cost to back", "Cost to oppose"], rows))
+    headings = ["Outcome", "Price", "Cost to back", "Cost to oppose"]
+    if any(each.contract for each in market.outcomes):
+        headings.append("Market")
+        rows = [
+            (*row, each.contract or "") for row, each in zip(rows, market.outcomes, strict=True)
+        ]
+    out.print(table(headings, rows))
+    if event:
+        say(f'It is one of {len(event.outcomes)} in "{event.question}", which is {event.ref}')
     if market.rules:
         out.print(Text(f"\n{market.rules}"))
 
@@ -113,7 +121,7 @@ async def _search(
     settings: Settings, text: str, most_each: int, names: Iterable[str]
 ) -> dict[str, Listing | MeshError]:
     async with Venues.open(settings) as venues:
-        return await venues.search(text, most_each, names)
+        return await venues.search(text, most_each, names, by_event=True)
 
 
 @app.command(epilog=f"Example: mesh markets match {EXAMPLE_MARKET}")
@@ -178,6 +186,12 @@ async def _resolve(home: Home, settings: Settings, typed: str, outcome: str) -> 
     async with mesh_session(home, settings, (ROUTER, BOOKKEEPER)) as node:
         await node.request(BOOKKEEPER, resolution, Done, timeout_s=30)
     return resolution
+
+
+async def _find_with_event(settings: Settings, typed: str) -> tuple[Market, Market | None]:
+    async with Venues.open(settings) as venues:
+        market = await venues.find(typed, may_read_files=True)
+        return market, await venues.event_around(market)
 
 
 async def _find(settings: Settings, typed: str) -> Market:

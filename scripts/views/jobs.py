@@ -44,15 +44,17 @@ def show_jobs(jobs: list[Job]) -> None:
         for job in jobs
     ]
     if rows:
-        out.print(table(["Job", "Day", "Kind", "State", "About"], rows))
+        out.print(table(["Id", "Day", "Kind", "State", "About"], rows))
     else:
-        say("There are no jobs yet; try `mesh markets scan`.")
+        say("No scan, watch or backtest has been started yet; try `mesh markets scan`.")
 
 
 def show_job(report: JobReport) -> None:
     say(f"{report.kind.capitalize()} {report.job_id}: {_state(report)}", "bold")
     say(report.about, "dim")
     if report.scan:
+        for notice in report.notices if report.scan.why_nothing else ():
+            say(notice, "dim")
         show_scan(report.scan)
     if report.watch:
         show_watches([report.watch])
@@ -69,6 +71,8 @@ def _short_id(job: Job) -> str:
 
 
 def _state(job: Job) -> str:
+    if job.kind == "scan" and job.status == "done" and not job.done:
+        return "nothing debated"
     return job.status if job.total is None else f"{job.status}, {job.done} of {job.total}"
 
 
@@ -84,6 +88,10 @@ def show_scan(report: ScanReport) -> None:
             closes = f"closes {row.closes_at:%Y-%m-%d}, " if row.closes_at else ""
             say_indented(row.advice.sentence, indent=7)
             say(f"{'':7}{closes}duel {row.duel_id[:8]}", "dim")
+    _show_scan_summary(report)
+
+
+def _show_scan_summary(report: ScanReport) -> None:
     among = "" if report.candidates is None else f" of {counted(report.candidates, 'candidate')}"
     say(f"{len(report.results)}{among} debated, for {_scan_cost(report)}.")
     if unreported := report.spend.unreported_usd:
@@ -95,7 +103,9 @@ def show_scan(report: ScanReport) -> None:
         say(f"{assumed} of that is at an assumed price; put the real one in MESH_PRICES.", "dim")
     if report.failed:
         say(f"{len(report.failed)} failed; `mesh duels list` has them.", "yellow")
-    if report.stopped_at_budget:
+    if report.why_nothing:
+        say(f"Nothing was debated. {report.why_nothing}", "yellow")
+    elif report.stopped_at_budget:
         say("It stopped at its budget; run it again with a larger one to go on.", "yellow")
     if report.results and report.measure == "disagreement":
         say("This model is unproven, so a gap shows only that it disagrees with the market.", "dim")

@@ -68,7 +68,8 @@ class DuelOptions(ModelChoice):
     turns: int | None = Field(None, ge=2, le=MAX_TURNS)
     depth: DuelDepth | None = Field(
         None,
-        description="quick only debates and judges. standard also researches, and reviews the "
+        description="quick only debates and judges, so its answer is always pass until its "
+        "forecaster is proven. standard also researches, and reviews the "
         "verdict against the price. deep researches twice and pools three judges.",
     )
 

@@ -44,7 +44,10 @@ class VenueClient(ABC):
 
     @abstractmethod
     def matching(self, text: str, most: int) -> Batches:
-        """Yield the open markets that a search finds, the best first."""
+        """Yield the open markets that a search finds, the best first.
+
+        Where an event's contracts can happen together, the whole event comes before them.
+        """
 
     async def requote(self, market: Market) -> Market:
         """Fetch a known market as it stands now."""

@@ -22,13 +22,21 @@ from shared.markets.tradable import REASONS
 
 
 class Collector:
-    """Builds a `Listing`. With `wanted`, what is untradable or unwanted is only counted."""
+    """Builds a `Listing`. With `wanted`, what is untradable or unwanted is only counted.
+
+    Given a whole event and its contracts, it keeps the contracts, or with `by_event` the event.
+    """
 
     def __init__(
-        self, title: str, label: Callable[[Market], Market], wanted: Wanted | None = None
+        self,
+        title: str,
+        label: Callable[[Market], Market],
+        wanted: Wanted | None = None,
+        *,
+        by_event: bool = False,
     ) -> None:
         self.title, self.listing = title, Listing()
-        self._label, self._wanted = label, wanted
+        self._label, self._wanted, self._by_event = label, wanted, by_event
         self._seen: set[str] = set()
 
     def add(self, batch: Iterable[UnparsedRow], most: int | None) -> bool:
@@ -41,8 +49,8 @@ class Collector:
             except MeshError as error:
                 listing.skipped.append(str(error))
                 continue
-            if market.status == "open" and market.id not in self._seen:
-                self._seen.add(market.id)
+            if market.status == "open" and self._is_new(market):
+                self._seen.add(market.ref)
                 self._sort(market)
             if len(listing.markets) == most:
                 return True
@@ -71,6 +79,10 @@ class Collector:
         if not has_answered:
             raise fault
         return self.mark_partial(fault)
+
+    def _is_new(self, market: Market) -> bool:
+        is_covered = market.event_id in self._seen if self._by_event else not market.exclusive
+        return not is_covered and market.ref not in self._seen
 
     def _sort(self, market: Market) -> None:
         listing, reason = self.listing, market.untradable_reason

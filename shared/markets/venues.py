@@ -105,6 +105,14 @@ class Venues:
             return question_market(text)
         raise MeshError(_not_a_market(text), BAD_MARKET)
 
+    async def event_around(self, market: Market) -> Market | None:
+        """Return the event that a market is one of several contracts in, if it can be read."""
+        if market.venue in VENUES and market.event_id not in (None, market.ref):
+            with suppress(MeshError):
+                event = await self.find(market.event_id or "")
+                return None if event.is_binary else event
+        return None
+
     async def named_together(self, typed: Iterable[str]) -> dict[str, Market]:
         """Return those of many ids that batches find. The rest are left for `named`."""
         ids: dict[str, dict[str, str]] = {}
@@ -233,9 +241,12 @@ class Venues:
         )
 
     async def search(
-        self, text: str, most_each: int, venues: Iterable[str] = VENUES
+        self, text: str, most_each: int, venues: Iterable[str] = VENUES, *, by_event: bool = False
     ) -> dict[str, Listing | MeshError]:
-        """Return each venue's open markets about `text`, tradable or not, or its error."""
+        """Return each venue's open markets about `text`, tradable or not, or its error.
+
+        With `by_event`, a ladder or any other event is one result, in place of its contracts.
+        """
         words = one_line(text)
         if not 0 < len(words) <= _LONGEST_SEARCH:
             raise MeshError(
@@ -244,7 +255,8 @@ class Venues:
 
         def search(name: str) -> Awaitable[Listing]:
             found = self._clients[name].matching(words, most_each)
-            return Collector(VENUES[name].title, self._labelled).search(found, most_each, SEARCH_S)
+            collector = Collector(VENUES[name].title, self._labelled, by_event=by_event)
+            return collector.search(found, most_each, SEARCH_S)
 
         return await _ask_each(venues, most_each, search)
 

@@ -127,4 +127,4 @@ def price_logit(price: float) -> float:
 
 def in_dollars(wealth: float) -> str:
     """Format a wealth, rounded down so that one just short of the bar never reads as the bar."""
-    return f"${math.floor(wealth * 100 + 1e-9) / 100:,.2f}" if wealth < 1e9 else f"${wealth:.1e}"
+    return f"${math.floor(wealth * 100 + 1e-9) / 100:,.2f}" if wealth < 1e9 else "over $1 billion"

@@ -33,20 +33,24 @@ class ListedMarket(BaseModel):
     starts_at: Moment | None
     tradable: bool
     untradable_reason: str | None
+    exclusive: bool
+    """Whether at most one of its outcomes can happen."""
 
 
 class PricedOutcome(BaseModel):
     name: str
     probability: float | None
+    market_id: str | None
+    """Its id as a market of its own, if it is one contract of an event."""
 
 
 class MarketDetail(ListedMarket):
     prompt: str
     """The question, and then the rules."""
     market_type: Literal["binary", "multi_outcome"]
-    exclusive: bool
-    """Whether at most one of its outcomes can happen."""
     outcomes_list: list[PricedOutcome]
+    event: ListedMarket | None
+    """The ladder or other event that it is one market of, which a duel can price as a whole."""
 
 
 class MarketList(BaseModel):
@@ -111,17 +115,19 @@ class Listings:
         return OpenMarkets(**dict(_merged(asked)), cached=cached, fetched_at=self._fetched_at)
 
     async def search(self, words: str, most_per_venue: int) -> MarketList:
-        return _merged(await self._venues.search(words, most_per_venue))
+        return _merged(await self._venues.search(words, most_per_venue, by_event=True))
 
     async def detail(self, id: str) -> MarketDetail:
         market = await self._venues.find(id)
+        event = await self._venues.event_around(market)
         return MarketDetail(
             **dict(_listed(market)),
             prompt=f"{market.question}\n\n{market.rules}".strip(),
             market_type="binary" if market.is_binary else "multi_outcome",
-            exclusive=market.exclusive,
+            event=_listed(event) if event else None,
             outcomes_list=[
-                PricedOutcome(name=each.name, probability=each.price) for each in market.outcomes
+                PricedOutcome(name=each.name, probability=each.price, market_id=each.contract)
+                for each in market.outcomes
             ],
         )
 

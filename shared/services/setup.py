@@ -9,6 +9,7 @@ from shared.config.published import PublishedSettings
 from shared.config.settings import Settings
 from shared.llm.providers import BASELINE_LABEL, PROVIDERS
 from shared.names import MODERATOR, PLANNER
+from shared.notices.channels import channels
 from shared.version import VERSION
 
 
@@ -35,6 +36,10 @@ class Setup(BaseModel):
     models: str | None
     baseline: bool
     daily_budget_usd: float
+    check_every_s: float
+    """How often the price of each held or watched market is read."""
+    alert_addresses: int
+    """How many addresses and webhooks are sent each alert."""
     settings_warnings: list[str]
     """Where the home's files say something else than is in force, such as a restart being due."""
     providers: list[ProviderHint]
@@ -56,6 +61,8 @@ async def setup_of(home: Home, settings: Settings) -> Setup:
         models=models,
         baseline=models == BASELINE_LABEL,
         daily_budget_usd=settings.mesh_daily_budget_usd,
+        check_every_s=settings.mesh_watch_every_s,
+        alert_addresses=len(channels(settings)),
         settings_warnings=published.warnings if (published := PublishedSettings.of(mesh)) else [],
         providers=[
             ProviderHint(

@@ -137,7 +137,7 @@ async def spent_by_day_and_by_model(
     """Return the spend between two dates, by day and by model. A day with no call is left out."""
     rows = await tx.rows(
         f"SELECT substr(reserved_at, 1, 10) AS day, model, {_SUMS} FROM model_calls"
-        " WHERE day BETWEEN ? AND ? GROUP BY day, model",
+        " WHERE day BETWEEN ? AND ? AND status != 'reserved' GROUP BY day, model",
         *(first, last),
     )
     days, models = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
@@ -160,7 +160,13 @@ async def duels_ahead_of(tx: Transaction, duel_id: str) -> int:
 
 
 async def spent_by_duel(tx: Transaction, duel_id: str) -> Spend:
-    return await _spend(tx, "duel_id = ?", duel_id)
+    """Return a duel's spend. A call in flight counts only once the duel is cut short without it."""
+    return await _spend(
+        tx,
+        "duel_id = ?1 AND (status != 'reserved'"
+        " OR EXISTS (SELECT 1 FROM duels WHERE duel_id = ?1 AND duels.status != 'running'))",
+        duel_id,
+    )
 
 
 async def spent_by_like_duels(

@@ -1,13 +1,14 @@
 """One duel for a whole event, from its link to its bet, its scores and its export."""
 
 import json
+import threading
 
 import pytest
 
 from tests.support.events import LADDER, gamma_event, kalshi_ladder, polymarket_ladder
 from tests.support.manifold import manifold_choice
 from tests.support.product import LOCAL, RESEARCH_IF_ASKED, Product, eventually
-from tests.support.venues import recording
+from tests.support.venues import gamma_market, recording
 
 FED = {"Cut 25bps": 0.02, "Hike 25bps": 0.52, "Fed maintains rate": 0.61}
 FED |= {"Cut >25bps": 0.01, "Hike >25bps": 0.03, "any other outcome": 0.01}
@@ -183,3 +184,58 @@ def test_quantiles_price_every_rung_for_the_judge_and_the_reviewer(mesh):
     assert told["scales"][0]["happens_if"]["64,000"] == "x > 64000"
     openings = [each.get("opened") for each in (told["market"], *told["market"]["contracts"][-2:])]
     assert openings == ["2026-03-01 17:00 UTC", None, "2026-03-02 17:00 UTC"]
+
+
+def test_an_event_is_found_by_search_and_from_any_of_its_markets(mesh):
+    mesh.reset()
+    first, rungs = polymarket_ladder(mesh, 91)
+    second, _ = polymarket_ladder(mesh, 92)
+    mesh.gamma.events[-1]["markets"][0]["closed"] = True
+    kalshi, strikes = kalshi_ladder(mesh, {60_000: 0.8, 70_000: 0.3}, "KXBTCD-91")
+    answers = {"Porto": 0.5, "Faro": 0.3}
+    mesh.manifold.markets = [manifold_choice(answers, False, "coin", question="Bitcoin where?")]
+    found = mesh.get("/api/markets/search?q=bitcoin&limit=2").json()["markets"]
+    events = [first, second, kalshi, "manifold:coin"]
+    assert [each["id"] for each in found] == events
+    listed = mesh.json("mesh", "markets", "search", "bitcoin")["markets"]
+    assert [each["ref"] for each in listed] == events
+
+    rung = f"polymarket:{rungs[0]['id']}"
+    parts = {rung: first, f"kalshi:{strikes[0]['ticker']}": kalshi, "manifold:coin/a0": events[3]}
+    for part, event in parts.items():
+        assert mesh.get(f"/api/market/{part}").json()["market"]["event"]["id"] == event
+        whole = mesh.get(f"/api/market/{event}").json()["market"]
+        assert (whole["event"], whole["outcomes_list"][0]["market_id"]) == (None, part)
+    assert mesh.get("/api/market/polymarket:1").json()["market"]["event"] is None
+    assert first in mesh.run("mesh", "markets", "show", rung).stdout
+
+
+def test_a_scan_shows_only_what_it_spent_and_says_why_it_debated_nothing(mesh):
+    def ended(job_id):
+        eventually(lambda: mesh.get(f"/api/job?job_id={job_id}").json()["ended_at"])
+        return mesh.get(f"/api/job?job_id={job_id}").json()
+
+    def scan(**order):
+        return mesh.post("/api/scan", venues=["polymarket"], new=True, **order).json()["job_id"]
+
+    mesh.reset()
+    mesh.gamma.markets = [gamma_market(id="93", question="Will it snow in Braga?")]
+    empty = ended(scan(category="chess"))
+    assert "no new market" in empty["scan"]["why_nothing"]
+    assert "Left out 1 market: not in that category." in empty["notices"]
+    assert "too small" in ended(scan(budget_tokens=1))["scan"]["why_nothing"]
+
+    release, before = threading.Event(), mesh.get("/api/spend").json()
+    mesh.model.script = lambda call: release.wait(60) and None
+    job_id = scan()
+    eventually(lambda: mesh.model.calls)
+    ((duel_id,),) = mesh.sql("SELECT duel_id FROM duels WHERE status = 'running'")
+    assert mesh.get(f"/api/job?job_id={job_id}").json()["scan"]["spend"]["tokens"] == 0
+    assert mesh.get(f"/api/duel?duel_id={duel_id}").json()["spend"]["tokens"] == 0
+    assert mesh.get("/api/spend").json() == before
+    mesh.post("/api/stop-job", job_id=job_id)
+    eventually(lambda: "paid for" in mesh.get(f"/api/job?job_id={job_id}").text)
+    release.set()
+    stopped = ended(job_id)
+    assert (stopped["status"], stopped["scan"]["spend"]["tokens"] > 0) == ("stopped", True)
+    assert "Waiting" not in str(stopped["notices"])

@@ -885,7 +885,7 @@ export interface AutopilotOrder {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   /**
@@ -944,7 +944,7 @@ export interface DuelOptions {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
 }
@@ -1080,7 +1080,7 @@ export interface BacktestOrder {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   /**
@@ -2134,6 +2134,7 @@ export interface DepthCosts {
 export interface LikelyCost {
   depth: "quick" | "standard" | "deep";
   steps: string;
+  caveat: string | null;
   model_calls: number;
   web_searches: number;
   tokens: number;
@@ -2989,14 +2990,34 @@ export interface MarketDetail {
   starts_at: string | null;
   tradable: boolean;
   untradable_reason: string | null;
+  exclusive: boolean;
   prompt: string;
   market_type: "binary" | "multi_outcome";
-  exclusive: boolean;
   outcomes_list: PricedOutcome[];
+  event: ListedMarket | null;
 }
 export interface PricedOutcome {
   name: string;
   probability: number | null;
+  market_id: string | null;
+}
+export interface ListedMarket {
+  id: string;
+  venue: string;
+  question: string;
+  category: string | null;
+  outcomes: string[];
+  implied_probabilities: (number | null)[];
+  close_date: string | null;
+  status: "open" | "closed" | "resolved" | "split" | "void";
+  resolution: string | null;
+  url: string | null;
+  volume_usd: number | null;
+  play_money: boolean;
+  starts_at: string | null;
+  tradable: boolean;
+  untradable_reason: string | null;
+  exclusive: boolean;
 }
 export interface FrameChoice {
   gameId: string;
@@ -3304,6 +3325,7 @@ export interface ScanReport {
   measure: "edge" | "disagreement";
   spend: Spend;
   failure: string | null;
+  why_nothing: string | null;
   unfinished: number;
   failed: DuelLine[];
   results: RankedDuel[];
@@ -3412,23 +3434,6 @@ export interface LeagueStep {
   worth: "earns_its_cost" | "does_not" | "too_early";
   sentence: string;
 }
-export interface ListedMarket {
-  id: string;
-  venue: string;
-  question: string;
-  category: string | null;
-  outcomes: string[];
-  implied_probabilities: (number | null)[];
-  close_date: string | null;
-  status: "open" | "closed" | "resolved" | "split" | "void";
-  resolution: string | null;
-  url: string | null;
-  volume_usd: number | null;
-  play_money: boolean;
-  starts_at: string | null;
-  tradable: boolean;
-  untradable_reason: string | null;
-}
 export interface LogAudit {
   source: string;
   caveat: string;
@@ -3533,7 +3538,7 @@ export interface NewDuel {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   market_id: string;
@@ -3923,7 +3928,7 @@ export interface ScanOrder {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   /**
@@ -3975,6 +3980,8 @@ export interface Setup {
   models: string | null;
   baseline: boolean;
   daily_budget_usd: number;
+  check_every_s: number;
+  alert_addresses: number;
   settings_warnings: string[];
   providers: ProviderHint[];
 }
@@ -4144,7 +4151,7 @@ export interface WatchOrder {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   mine?: number | null;

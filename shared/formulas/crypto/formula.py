@@ -4,6 +4,7 @@ import asyncio
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 from statistics import fmean
 
 from mesh.errors import MeshError
@@ -191,7 +192,7 @@ def _from_binance(title: str, at: datetime, text: str = "", url: str | None = No
 
 
 def _figure(price: float) -> str:
-    return f"{price:,.2f}" if price >= 100 else f"{price:.5g}"
+    return f"{price:,.2f}" if price >= 100 else f"{Decimal(f'{price:.5g}'):f}"
 
 
 CRYPTO = Formula(

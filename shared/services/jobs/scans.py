@@ -60,10 +60,20 @@ class ScanReport(scans.Scan):
     spend: model_calls.Spend
     failure: str | None
     """What stopped it, other than its budget."""
+    why_nothing: str | None
+    """Why it ended with nothing debated, if it did. Its job's notices count what was left out."""
     unfinished: int
     failed: list[DuelLine]
     results: list[RankedDuel]
     """Best first."""
+
+
+def _why_nothing(scan: scans.Scan) -> str:
+    if scan.stopped_at_budget:
+        return "Its budget is too small for one duel. Raise it, or choose a cheaper depth."
+    if scan.candidates:
+        return "Another duel had already begun on each event that it chose."
+    return "It found no new market that is worth a duel. Widen its filters, or try again tomorrow."
 
 
 async def scan_report(tx: Transaction, scan_id: str | None) -> ScanReport | None:
@@ -80,8 +90,9 @@ async def scan_report(tx: Transaction, scan_id: str | None) -> ScanReport | None
     return ScanReport(
         **dict(scan),
         measure=measure,
-        spend=await model_calls.spent_by_scan(tx, scan.scan_id),
+        spend=await model_calls.spent_by_scan(tx, scan.scan_id, in_flight=False),
         failure=job.error if job else None,
+        why_nothing=_why_nothing(scan) if job and job.status == "done" and not done else None,
         unfinished=len(lines) - len(done),
         failed=[line for line in lines if line.status == "failed"],
         results=[RankedDuel(**dict(line), **{measure: line.lead}) for line in done],

@@ -175,7 +175,7 @@ def _budget(target: CheckedHome) -> Findings:
 
     async def spent_today() -> model_calls.Spend:
         async with Database.open(target.database) as database, database.reading() as tx:
-            return await model_calls.spent_on(tx, now())
+            return await model_calls.spent_on(tx, now(), in_flight=False)
 
     spent = loop.run(spent_today())
     usd, tokens = settings.mesh_daily_budget_usd, settings.mesh_daily_budget_tokens

@@ -194,7 +194,7 @@ class Client(VenueClient):
                 yield []
             for start in range(0, len(tickers), BATCH):
                 rows = await self._events(tickers[start : start + BATCH])
-                yield [unread for row in rows for unread in _markets_in(row)]
+                yield [unread for row in rows for unread in _markets_in(row, with_whole=True)]
 
     async def game_contracts(self, game: Game, pays_on: PaysOn) -> list[Market]:
         if not (series := series_for(game, pays_on)):
@@ -353,7 +353,7 @@ def _live_in(event: Event) -> list[Any]:
     return [row for row in event.markets if field_of(row, "status") == "active"]
 
 
-def _markets_in(row: Any) -> list[UnparsedRow]:
+def _markets_in(row: Any, *, with_whole: bool = False) -> list[UnparsedRow]:
     try:
         reader = EventReader(read_market(NAME, Event.model_validate, row))
     except MeshError as error:
@@ -361,4 +361,7 @@ def _markets_in(row: Any) -> list[UnparsedRow]:
     if reader.event.is_exclusive:
         return [(reader.whole, reader.event.markets)]
     rows = reader.event.markets
-    return [(reader.binary, each) for each in rows if field_of(each, "market_type") != "scalar"]
+    contracts: list[UnparsedRow] = [
+        (reader.binary, each) for each in rows if field_of(each, "market_type") != "scalar"
+    ]
+    return [(reader.whole, rows), *contracts] if with_whole and contracts[1:] else contracts

@@ -185,8 +185,8 @@ class Client(VenueClient):
             question = await self._question(read_market(NAME, Question.model_validate, row).id)
         except MeshError as error:
             return [unreadable(error)]
-        ids = [each.id for each in question.answers] if question.has_separate_answers else [""]
-        return [(question.market, answer_id) for answer_id in ids]
+        ids = [each.id for each in question.answers] if question.has_separate_answers else []
+        return [(question.market, answer_id) for answer_id in ["", *ids]]
 
     async def _open(self, offset: Cursor, most: int, **filters: str) -> Page:
         if int(offset or 0) > _LAST_OFFSET:

@@ -310,10 +310,12 @@ class _Event(_Listed):
 
 
 def markets_in(event: Any) -> list[UnparsedRow]:
+    """Return a found event as a whole, and then any of its contracts that can happen together."""
     rows = field_of(event, "markets")
     if field_of(event, "negRisk") or not isinstance(rows, list):
         return [(whole_event, event)]
-    return contracts_in(event)
+    contracts = contracts_in(event)
+    return [(whole_event, event), *contracts] if contracts[1:] else contracts
 
 
 def contracts_in(event: Any) -> list[UnparsedRow]:

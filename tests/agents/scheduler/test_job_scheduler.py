@@ -275,7 +275,7 @@ async def test_a_scan_waits_for_a_venue_only_after_a_restart_and_not_for_ever(
     answers += [Listing(markets=[], skipped=[]), down, down]
     await run_as_asked(-3600)
     waiting, listed = (await scheduled.job(job_id)).notices
-    assert waiting.startswith("No venue answers")
+    assert waiting.startswith("No venue answered")
     assert listed.startswith("0 of 0 listed")
     monkeypatch.setattr(scan_job, "_WAITS_FOR_A_VENUE_S", 0)
     with pytest.raises(MeshError, match="Kalshi is down"):

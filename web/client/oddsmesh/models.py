@@ -212,7 +212,7 @@ class BacktestOrder(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
         ),
     ] = None
     limit: Annotated[
@@ -611,7 +611,7 @@ class DuelOptions(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
         ),
     ] = None
 
@@ -1247,6 +1247,7 @@ class Lift(Model):
 class LikelyCost(Model):
     depth: Literal["quick", "standard", "deep"]
     steps: str
+    caveat: str | None
     model_calls: int
     web_searches: int
     tokens: int
@@ -1284,6 +1285,7 @@ class ListedMarket(Model):
     starts_at: AwareDatetime | None
     tradable: bool
     untradable_reason: str | None
+    exclusive: bool
 
 
 class LocalModel(Model):
@@ -1343,7 +1345,7 @@ class NewDuel(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
         ),
     ] = None
     market_id: str
@@ -1760,6 +1762,7 @@ class PriceMove(Model):
 class PricedOutcome(Model):
     name: str
     probability: float | None
+    market_id: str | None
 
 
 class Profile(Model):
@@ -2033,7 +2036,7 @@ class ScanOrder(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
         ),
     ] = None
     venues: Annotated[list[str] | None, Field(description="All of them, if none is named.")] = None
@@ -2178,6 +2181,8 @@ class Setup(Model):
     models: str | None
     baseline: bool
     daily_budget_usd: float
+    check_every_s: float
+    alert_addresses: int
     settings_warnings: list[str]
     providers: list[ProviderHint]
 
@@ -2586,7 +2591,7 @@ class WatchOrder(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
         ),
     ] = None
     mine: float | None = None
@@ -2733,7 +2738,7 @@ class AutopilotOrder(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
         ),
     ] = None
     budget_usd: Annotated[
@@ -3241,10 +3246,11 @@ class MarketDetail(Model):
     starts_at: AwareDatetime | None
     tradable: bool
     untradable_reason: str | None
+    exclusive: bool
     prompt: str
     market_type: Literal["binary", "multi_outcome"]
-    exclusive: bool
     outcomes_list: list[PricedOutcome]
+    event: ListedMarket | None
 
 
 class MarketView(Model):
@@ -3492,6 +3498,7 @@ class ScanReport(Model):
     measure: Literal["edge", "disagreement"]
     spend: Spend
     failure: str | None
+    why_nothing: str | None
     unfinished: int
     failed: list[DuelLine]
     results: list[RankedDuel]

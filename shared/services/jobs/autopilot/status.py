@@ -128,7 +128,7 @@ async def autopilot_status(
         order=spec.order,
         filters=spec.filters,
         budget=spec.budget,
-        spent_today=await model_calls.spent_by_autopilot(tx, midnight_before(at)),
+        spent_today=await model_calls.spent_by_autopilot(tx, midnight_before(at), in_flight=False),
         next_at=await next_turn(tx, spec, job.asked_at, at) if is_paced else None,
         forecasters=[
             await progress.of(name, entrant, trusts.get(name, Trust(bar=bar)))
@@ -179,7 +179,7 @@ class _Progress:
     async def _spent(self, entrant: Entrant | None, since: datetime) -> Spend:
         if entrant is None:
             return NOTHING_SPENT
-        return await model_calls.spent_by_autopilot(self.tx, since, entrant.id)
+        return await model_calls.spent_by_autopilot(self.tx, since, entrant.id, in_flight=False)
 
     async def _per_day(self, entrant: Entrant | None, picks: list[EventPick], events: int) -> float:
         """Return events a day over the last week, or at first what a model's budget buys."""
