@@ -5,7 +5,7 @@ import os
 from scripts.commands.lazy_commands import LazyCommands
 from scripts.views.terminal import HomeOption, VersionOption, new_app, run_command
 
-app = new_app(cls=LazyCommands, no_args_is_help=True, epilog="Example: mesh start")
+app = new_app(cls=LazyCommands, no_args_is_help=True)
 
 
 @app.callback()

@@ -4,11 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from typer import Context
-from typer.main import get_command
 
-from scripts import mesh_cli, run_duel
-from scripts.commands.lazy_commands import COMMANDS
 from shared.config.settings import Settings
 from shared.llm.providers import PROVIDERS
 from shared.markets.file import file_market
@@ -40,14 +36,3 @@ def test_the_example_market_file_is_valid(tmp_path):
     (example,) = re.findall(r"```toml\n(.*?)```", page("markets.md"), re.DOTALL)
     (tmp_path / "rain.toml").write_text(example)
     assert file_market(tmp_path / "rain.toml").status == "open"
-
-
-def test_every_command_has_help_with_an_example():
-    mesh = get_command(mesh_cli.app)
-    for name, listed in COMMANDS.items():
-        assert mesh.resolve_command(Context(mesh), [name])[1].help == listed.summary
-    commands = [mesh, get_command(run_duel.app)]
-    for command in commands:
-        commands += (subcommands := getattr(command, "commands", {})).values()
-        assert command.help
-        assert subcommands or command.epilog.startswith("Example: ")

@@ -10,6 +10,9 @@ from shared.config.tokens import token_for
 from shared.names import GATEWAY
 from shared.socket_owner import can_tell_users
 
+_CHOOSE = "set MESH_PORT to another"
+_PORT_HINT = "Or use `mesh start --port PORT`, or `mesh start --no-monitor`."
+
 
 def listen(settings: Settings) -> socket.socket:
     host, port = settings.mesh_host, settings.mesh_port
@@ -19,13 +22,11 @@ def listen(settings: Settings) -> socket.socket:
         family = socket.AF_INET6 if host.version == 6 else socket.AF_INET
         return socket.create_server((str(host), port), family=family)
     except PermissionError:
-        raise MeshError(f"Port {port} needs more privilege; choose another with --port.") from None
+        raise MeshError(f"Port {port} needs more privilege; {_CHOOSE}.", hint=_PORT_HINT) from None
     except OSError as error:
         if error.errno == errno.EADDRNOTAVAIL:
             raise MeshError(f"{host} is not an address of this machine.") from None
-        raise MeshError(
-            f"Port {port} is in use; choose another with --port, or pass --no-monitor."
-        ) from None
+        raise MeshError(f"Port {port} is in use; {_CHOOSE}.", hint=_PORT_HINT) from None
 
 
 def link(home: Home, settings: Settings) -> str:

@@ -34,7 +34,7 @@ from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import AutopilotStatus, autopilot_status
 from shared.store.database import Database
 
-app = new_app(help="Build a record unattended, within a daily budget.", no_args_is_help=True)
+app = new_app(help="Have duels run by themselves, on a daily budget.", no_args_is_help=True)
 
 
 @app.command(epilog=f"Example: mesh autopilot on --budget 3 --venue {EXAMPLE_VENUE}")
@@ -66,7 +66,7 @@ def on(
         typer.Option(
             "--forecaster",
             metavar="MODEL,DEPTH",
-            help="Repeat it for a league on the same markets: openai, quick or openai,deep.",
+            help="Repeat it to compare them on the same markets: openai, quick or openai,deep.",
         ),
     ] = None,
     formulas: Annotated[
@@ -83,7 +83,7 @@ def on(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Switch it on, or change it. With no mesh running, this starts one in the background."""
+    """Switch it on, or change it. If Oddsmesh is not running, it starts in the background."""
     home, settings = open_home(home_folder)
     order = build_order(
         AutopilotOrder,
@@ -110,14 +110,14 @@ def on(
 
 @app.command(epilog="Example: mesh autopilot off")
 def off(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
-    """Switch it off. The mesh runs on, and reads the results of what it has forecast."""
+    """Switch it off. Oddsmesh runs on, and reads the results of what it has forecast."""
     report = stop_or_leave_order(home_folder, "job", AUTOPILOT, _switch_off)
     if as_json:
         print_json(report or {"state": "off"})
     else:
         say("The autopilot is off.")
         if Home.find(home_folder).runtime.supervisor():
-            say("The mesh runs on and reads results; `mesh stop` ends it.", "dim")
+            say("Oddsmesh runs on and reads results; `mesh stop` ends it.", "dim")
 
 
 @app.command(epilog="Example: mesh autopilot status")

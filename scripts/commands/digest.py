@@ -39,7 +39,7 @@ def digest(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Show the last day. It has results, changed advice, disagreements and spend."""
+    """Show the daily summary. It has results, changed advice, disagreements and spend."""
     home, settings = open_home(home_folder)
 
     async def read() -> Digest:

@@ -41,7 +41,8 @@ def forecast(
         str | None, typer.Option(metavar="NAME", help="The outcome that it is for; else Yes.")
     ] = None,
     name: Annotated[
-        str, typer.Option("--as", metavar="NAME", help="Whose it is. New names face higher bars.")
+        str,
+        typer.Option("--as", metavar="NAME", help="Whose it is. Each new name is harder to prove."),
     ] = ME,
     note: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Why. A shared record shows it.")

@@ -40,7 +40,7 @@ from shared.services.my_markets.report import HoldingsReport, my_markets_report
 from shared.store.database import Database
 
 app = new_app(
-    help="Your markets: what moved, and the advice. It never trades.",
+    help="Your markets: what moved, and what to do about it. It never trades.",
     invoke_without_command=True,
 )
 
@@ -95,7 +95,7 @@ def add(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Enter a position by hand. Entering the same side again replaces it."""
+    """Enter a holding by hand. Entering the same side again replaces it."""
     order = build_order(
         HoldingOrder, market_id=market, outcome=outcome, shares=shares, price=price, cost=cost
     )
@@ -126,7 +126,7 @@ def follow(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Read a public account's positions, and keep them up to date. It needs no key."""
+    """Read a public account's holdings, and keep them up to date. It needs no key."""
     _change(home_folder, _sending(build_order(AccountOrder, account=account).message()), as_json)
 
 
@@ -140,7 +140,7 @@ def remove(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Forget a position, an imported file or a followed account. Nothing is sold."""
+    """Forget a holding, an imported file or a followed account. Nothing is sold."""
     home, settings = open_home(home_folder)
 
     async def order() -> Message:

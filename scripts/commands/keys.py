@@ -77,7 +77,7 @@ def start_over(home_folder: HomeOption = None) -> None:
     """Begin a new record, when its keys are lost for good. The old data is set aside."""
     aside = _keys(home_folder).start_over()
     say(f"The old record, its duels and any keys are in {aside}. The next duel begins a new one.")
-    say("What was spent or staked today is forgotten; check a live wallet before --live.", "yellow")
+    say("What was spent or staked today is forgotten; check a live wallet first.", "yellow")
 
 
 def _keys(chosen: Path | None) -> Keys:

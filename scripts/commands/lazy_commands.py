@@ -1,4 +1,4 @@
-"""The commands of `mesh`, each imported only when it is run."""
+"""The commands of `mesh`, each imported only when it is run, and the one screen that lists them."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,89 +15,84 @@ class CommandEntry(NamedTuple):
 
     Its `app` holds the command or, for a group, is the command.
     """
-    summary: str
-    """The line in `mesh --help`. A test checks that it matches the command's own help."""
+    summary: str = ""
+    """An everyday command's line in `mesh --help`. A test checks that its own help begins so."""
     more: Sequence[str] = ()
     """Modules with further commands of the group."""
 
 
-COMMANDS = {
-    "start": CommandEntry("start", "Run the mesh in the foreground, until Ctrl-C or `mesh stop`."),
-    "stop": CommandEntry(
-        "stop", "End the running mesh. A duel in progress goes on at the next start."
-    ),
-    "agent": CommandEntry(
-        "lifecycle", "Run one agent in the foreground, with its log on this terminal."
-    ),
-    "status": CommandEntry("status", "List the agents, refused envelopes and dead letters."),
-    "ping": CommandEntry(
-        "ping", "Check the transport: the bull sends the bear a signed message. No model is called."
-    ),
-    "doctor": CommandEntry("doctor", "Check the set-up, and say what to change."),
-    "repair": CommandEntry(
-        "doctor",
-        "Set aside a damaged mailbox or practice chain. The mesh then makes a new one.",
-    ),
-    "trust": CommandEntry(
-        "access",
-        "Trust a folder. Its files may then set addresses, raise limits and run specialists.",
-    ),
-    "token": CommandEntry(
-        "access", "Print the token for the gateway or a bridge. Other users need it to call them."
-    ),
-    "backup": CommandEntry(
-        "backup", "Copy this home's data and signing keys into one file. The mesh may be running."
-    ),
-    "restore": CommandEntry(
-        "backup", "Bring a backup back. Nothing that the home holds is deleted."
-    ),
-    "new-agent": CommandEntry(
-        "specialists",
-        "Start a specialist of your own. It is one folder, with its code, prompt and test.",
-    ),
-    "bridge": CommandEntry(
-        "specialists",
-        "Let an agent in any language join. It calls /send, /recv and /topology.",
-    ),
-    "mcp": CommandEntry(
-        "mcp",
-        "Serve an outside model over MCP. It can read, run duels and propose, but not approve.",
-    ),
-    "keys": CommandEntry("keys", "List the roster's public keys, or change one."),
-    "markets": CommandEntry("markets", "Find, scan and watch markets.", ["scan", "watch"]),
-    "forecast": CommandEntry(
-        "forecast", "Put your own forecast on the record, for good. It needs no model or key."
-    ),
-    "record": CommandEntry("record", "The signed record of forecasts, and its scores."),
-    "league": CommandEntry(
-        "league", "Say which forecaster to pay for. It also shows if each step earns its cost."
-    ),
-    "digest": CommandEntry(
-        "digest", "Show the last day. It has results, changed advice, disagreements and spend."
-    ),
-    "duels": CommandEntry(
-        "duels", "List, show, ask about, cancel and replay duels.", ["rejudge", "backtest"]
-    ),
-    "bets": CommandEntry(
-        "bets", "List the paper and shadow books' bets, newest first. No real money moves."
-    ),
-    "holdings": CommandEntry(
-        "holdings", "Your markets: what moved, and the advice. It never trades."
-    ),
-    "autopilot": CommandEntry("autopilot", "Build a record unattended, within a daily budget."),
-    "jobs": CommandEntry("jobs", "Follow and stop scans, watches, backtests and re-judgings."),
-    "wallet": CommandEntry("wallet", "Make, fund and empty the wallet that plays on Collider RC1."),
-    "collider": CommandEntry(
-        "collider", "Watch and steer the Collider planner, or run it on a file."
-    ),
+EVERYDAY = {
+    "Understand a market": {
+        "markets": CommandEntry("markets", "Find, scan and watch markets.", ["scan", "watch"]),
+        "duels": CommandEntry(
+            "duels", "Read past duels (debates), and ask about a verdict.", ["rejudge", "backtest"]
+        ),
+    },
+    "Guard what you hold": {
+        "holdings": CommandEntry("holdings", "Your markets: what moved, and what to do about it."),
+        "digest": CommandEntry("digest", "Show the daily summary."),
+    },
+    "Find out whom to trust": {
+        "forecast": CommandEntry("forecast", "Put your own forecast on the record, for good."),
+        "record": CommandEntry("record", "The signed list of forecasts and results: who is good?"),
+        "autopilot": CommandEntry("autopilot", "Have duels run by themselves, on a daily budget."),
+    },
+    "Run Oddsmesh": {
+        "start": CommandEntry(
+            "start", "Run Oddsmesh and its monitor in the browser, until Ctrl-C."
+        ),
+        "stop": CommandEntry("stop", "Stop Oddsmesh, and all its spending."),
+        "doctor": CommandEntry("doctor", "Check the set-up, and say what to change."),
+    },
 }
+OCCASIONAL = {
+    "Look closer": {
+        "league": CommandEntry("league"),
+        "bets": CommandEntry("bets"),
+        "jobs": CommandEntry("jobs"),
+        "status": CommandEntry("status"),
+    },
+    "Play Collider": {"collider": CommandEntry("collider"), "wallet": CommandEntry("wallet")},
+    "Keep it safe": {
+        "backup": CommandEntry("backup"),
+        "restore": CommandEntry("backup"),
+        "repair": CommandEntry("doctor"),
+        "keys": CommandEntry("keys"),
+        "token": CommandEntry("access"),
+        "trust": CommandEntry("access"),
+    },
+    "Extend it": {
+        "mcp": CommandEntry("mcp"),
+        "new-agent": CommandEntry("specialists"),
+        "bridge": CommandEntry("specialists"),
+        "agent": CommandEntry("lifecycle"),
+        "ping": CommandEntry("ping"),
+    },
+}
+COMMANDS = {
+    name: entry for group in (EVERYDAY | OCCASIONAL).values() for name, entry in group.items()
+}
+
+_USAGE = """\
+Usage: run-duel MARKET   Debate a market, for a verdict. Try: run-duel example
+       mesh COMMAND      All the rest. Each command has its own --help.
+"""
+_OPTIONS = "Options: --version, --home FOLDER (for keys, data and settings; else MESH_HOME)"
 
 
 class LazyCommands(TyperGroup):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        for name, listed in COMMANDS.items():
-            self.add_command(TyperCommand(name, help=listed.summary))
+        for name in COMMANDS:
+            self.add_command(TyperCommand(name))  # So that a misspelt one gets a suggestion.
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        lines = [_USAGE]
+        for task, group in EVERYDAY.items():
+            lines += [f"{task}:", *(f"  {name:<11}{each.summary}" for name, each in group.items())]
+        lines.append("")
+        lines += [f"{task + ':':<15}{', '.join(group)}" for task, group in OCCASIONAL.items()]
+        formatter.write("\n".join([*lines, _OPTIONS]))
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if listed := COMMANDS.get(name := args[0]):

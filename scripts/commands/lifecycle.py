@@ -21,7 +21,7 @@ from shared.names import PLANNER
 app = new_app()
 
 
-@app.command(epilog="Example: mesh agent judge, beside mesh start --without judge")
+@app.command(epilog="Example: mesh agent judge, beside `mesh start --without judge`")
 def agent(
     name: Annotated[str, typer.Argument(help="Such as judge, planner, or a specialist.")],
     connect: Annotated[

@@ -100,7 +100,7 @@ def start(
         bool, _planner("Stop screening once a throw gains $20.", "--stop-on-winner")
     ] = False,
 ) -> None:
-    """Run the mesh in the foreground, until Ctrl-C or `mesh stop`."""
+    """Run Oddsmesh and its monitor in the browser, until Ctrl-C. `mesh stop` ends it too."""
     # Flags reach the agents as the variables that they stand for.
     flags = {
         "MESH_PORT": port,

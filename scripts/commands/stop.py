@@ -9,7 +9,7 @@ app = new_app()
 
 @app.command(epilog="Example: mesh stop")
 def stop(home_folder: HomeOption = None) -> None:
-    """End the running mesh. A duel in progress goes on at the next start."""
+    """Stop Oddsmesh, and all its spending. A duel in progress goes on at the next start."""
     runtime = Home.find(home_folder).runtime
     if state := runtime.supervisor():
         end_mesh(runtime, state)

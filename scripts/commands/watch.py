@@ -53,7 +53,7 @@ def watch(
         float | None, typer.Option(min=1, max=100, help="And after a move of so many points; 5.")
     ] = None,
     champion: Annotated[str | None, typer.Option(help="The outcome; else the favourite.")] = None,
-    model: Annotated[str | None, typer.Option(help="provider:model; else the mesh's.")] = None,
+    model: Annotated[str | None, typer.Option(help="provider:model; else the usual.")] = None,
     depth: DepthOption = None,
     mine: MineOption = None,
     notes: NotesOption = None,

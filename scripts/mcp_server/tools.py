@@ -50,7 +50,7 @@ class Tools:
 
     async def _ask(self, agent: str, message: Message) -> Json:
         if not self._home.runtime.is_running(agent):
-            raise MeshError(f"The {agent} is not running; the operator can run `mesh start`.")
+            raise MeshError(f"The {agent} is not running; ask the operator to start Oddsmesh.")
         async with join(self._home, MANAGER).connected() as node:
             return (await Operator(node).request(agent, message, Answer, 60)).content
 

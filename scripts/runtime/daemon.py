@@ -187,7 +187,10 @@ async def _log_link_changes(node: Node, router: str) -> None:
         if node.is_connected and not was_connected:
             log.info("joined the mesh at %s", router)
         elif not node.is_connected and was_connected is not False:
-            log.warning("no answer from %s; check it, --listen and the roster. Trying on.", router)
+            log.warning(
+                "no answer from %s; check that the mesh listens there, and the roster. Trying on.",
+                router,
+            )
         was_connected = node.is_connected
 
 

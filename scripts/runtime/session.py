@@ -98,9 +98,15 @@ def _require_obtainable(
         if not away[name].remote:
             raise MeshError(f"The {name}'s key is revoked; run `mesh keys rotate {name}`.")
         if "listening" not in state.facts:
-            raise MeshError(f"The {name} is remote, so the mesh needs --listen or MESH_LISTEN.")
+            raise MeshError(
+                f"The {name} is remote, so the mesh needs MESH_LISTEN.",
+                hint="Or use `mesh start --listen HOST:PORT`.",
+            )
         if waited_s > _REMOTE_S and missing <= away.keys():
-            raise MeshError(f"The {name} has not joined; start it there with --connect.")
+            raise MeshError(
+                f"The {name} has not joined; start it on its own machine.",
+                hint=f"There, run `mesh agent {name} --connect HOST:PORT`.",
+            )
     _require_startable(state, missing)
     if state.children and not state.temporary:
         for name in sorted(missing - away.keys() - {child.name for child in state.children}):

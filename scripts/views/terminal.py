@@ -4,8 +4,10 @@ import io
 import json
 import logging
 import os
+import re
 import sqlite3
 import sys
+import textwrap
 import time
 import traceback
 from collections.abc import Iterable, Iterator
@@ -109,8 +111,20 @@ def _carry_out_stops(home: Home, database: Path) -> None:
 
 
 def say(text: str, style: str = "", console: Console = out) -> None:
-    """Print one line, unwrapped so that it can be searched for and copied."""
-    console.print(Text(printable(_redact(text)), style), soft_wrap=True)
+    """Print one line, unwrapped so that it can be searched for and copied.
+
+    On a terminal, a line that holds a hint is wrapped, so that the edge cuts no command or option.
+    """
+    text = printable(_redact(text))
+    if console.is_terminal and ("`" in text or " --" in text):
+        text = "\n".join(_wrap_around_commands(line, console.width) for line in text.split("\n"))
+    console.print(Text(text, style), soft_wrap=True)
+
+
+def _wrap_around_commands(line: str, width: int) -> str:
+    joined = re.sub("`[^`]*`", lambda command: command[0].replace(" ", "\0"), line)
+    wrapped = textwrap.fill(joined, width, break_long_words=False, break_on_hyphens=False)
+    return wrapped.replace("\0", " ")
 
 
 def say_indented(text: str, style: str = "", indent: int = 2) -> None:

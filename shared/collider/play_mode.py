@@ -14,6 +14,7 @@ from shared.config.home import Home
 from shared.config.settings import PLANNER_FILES, Settings
 
 PRACTICE = "practice"
+_ENGINE_HINT = "Or name it with `mesh start --wasm FILE`."
 
 
 def settings_path(home: Home, environment: Settings) -> Path:
@@ -45,12 +46,14 @@ class PlayMode:
         if environment.collider_rc1 and not settings.wasm:
             raise MeshError(
                 "RC1 needs Collider's engine, which has no licence for us to ship; download "
-                f"{ENGINE_SOURCE} and name it with --wasm."
+                f"{ENGINE_SOURCE} and set COLLIDER_SIM_WASM to its path.",
+                hint=_ENGINE_HINT,
             )
         if settings.rpc and not settings.wasm:
             raise MeshError(
                 "An outside chain needs the real engine, since the practice one cannot predict it; "
-                "add --wasm."
+                "set COLLIDER_SIM_WASM to its path.",
+                hint=_ENGINE_HINT,
             )
         base = Path.cwd() if environment.collider_sim_wasm else home.root
         return cls(

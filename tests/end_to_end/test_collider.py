@@ -160,7 +160,7 @@ def test_a_file_corrupted_while_playing_stops_play_until_it_is_mended(product):
     ("args", "settings", "complaint"),
     [
         ([], '{\n"user": ', "line 2"),
-        (["--rpc", "CHAIN"], "{}", "add --wasm"),
+        (["--rpc", "CHAIN"], "{}", "needs the real engine"),
         (["--wasm", "nothing.wasm"], "{}", "Cannot read the engine"),
         (["--user", "me"], "{}", "COLLIDER_BOT_USER, or its flag, is invalid"),
         (["--max-throws-per-session", "-1"], "{}", "COLLIDER_MAX_THROWS_PER_SESSION"),

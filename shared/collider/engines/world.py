@@ -16,7 +16,7 @@ from shared.collider.units import Id
 
 _CELL_PX = 40.0
 _MOST_CELLS_A_SIDE = 128
-_NAME_THE_ENGINE = "Name its file with --wasm."
+_ENGINE_HINT = "Name its file with --wasm."
 _MOST_SUBSTEPS = 16
 _SPEED_HEADROOM = 1.6
 _LIGHTEST = 1e-9
@@ -101,7 +101,7 @@ def _refuse_what_is_lacking(board: Board, materials: list[Material]) -> None:
     if lacking:
         raise MeshError(
             f"The practice engine lacks {'; '.join(sorted(lacking))}; use the real one.",
-            hint=_NAME_THE_ENGINE,
+            hint=_ENGINE_HINT,
         )
 
 
@@ -137,7 +137,7 @@ def _world(board: Board, overtime: _Overtime, edges: Floats) -> World:
     if substeps > _MOST_SUBSTEPS:
         raise MeshError(
             "The practice engine lacks balls so small and fast; use the real one.",
-            hint=_NAME_THE_ENGINE,
+            hint=_ENGINE_HINT,
         )
     ends = np.concatenate([edges[:, :2], edges[:, :2] + edges[:, 2:4], [physics.bounds[:2]]])
     # A bounce can push a ball a little way out of the cell that it began the step in.

@@ -90,7 +90,7 @@ def has_won(row):
 def test_a_real_bots_journal_is_unproven_under_the_mapping_that_is_suggested():
     if not PHIL.exists():
         pytest.skip("it needs ../shared/data/live-forecasts")
-    flags = refusal("record", "audit", PHIL).partition("add: ")[2].split()
+    flags = refusal("record", "audit", PHIL).partition("Add: ")[2].split()
     assert {"probability=est_prob", "result=status", "price=market_prob_at_record"} < {*flags}
     (found,) = json.loads(mesh("record", "audit", PHIL, "--json", *flags))["forecasters"]
     assert [found[each] for each in ("won", "lost", "open", "void")] == [89, 130, 86, 1]
