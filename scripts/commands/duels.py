@@ -43,7 +43,7 @@ from shared.services.duels.questions import AnsweredQuestion
 from shared.services.duels.report import DuelReport, find_duel, newest_duels
 from shared.store.database import Database
 
-app = new_app(help="List, show, ask about, cancel and replay duels.", no_args_is_help=True)
+app = new_app(help="Read past duels (debates), and ask about a verdict.", no_args_is_help=True)
 
 DuelId = Annotated[str, typer.Argument(help="A duel's id, or the start of it.")]
 

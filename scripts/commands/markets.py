@@ -50,7 +50,7 @@ def show(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Show a market's rules, prices and status. It starts no mesh and calls no model."""
+    """Show a market's rules, prices and status. It calls no model."""
     _, settings = open_home(home_folder)
     if as_json:
         print_json(loop.run(_find(settings, typed)))

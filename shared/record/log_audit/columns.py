@@ -75,11 +75,11 @@ class ColumnNames:
                 if pairs
                 else f"Name it, as {missing[0]}=NAME; the file has {listed}."
             )
-            flags = (f"--column {shlex.quote(pair)}" for pair in pairs or [f"{missing[0]}=NAME"])
+            typed = map(shlex.quote, pairs or [f"{missing[0]}=NAME"])
             raise MeshError(
                 f"{source} has no column {one_of(missing)}. {remedy}",
                 BAD_REQUEST,
-                hint=f"Add: {' '.join(flags)}",
+                hint="Add: " + " ".join(f"--column {pair}" for pair in typed),
             )
 
     def suggestion(self, names: Samples) -> list[str]:
