@@ -1,6 +1,6 @@
-"""Write the monitor's types and the client's models from the OpenAPI document.
+"""Write the monitor's types, the client's models and the manual's two references from the code.
 
-uv run --group ci .ci/generate.py            # after any change to a request or a reply
+uv run --group ci .ci/generate.py            # after any change to a route, a reply or a setting
 uv run --group ci .ci/generate.py --check    # fail if what is committed is stale
 """
 
@@ -11,6 +11,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+
+from references import PAGES, with_reference
 
 from web.gateway import OPERATIONS
 from web.openapi import document
@@ -89,8 +91,10 @@ def main() -> None:
     described = document(OPERATIONS)["components"]["schemas"]
     schemas = {name: shape_of(schema) for name, schema in described.items()}
     with ThreadPoolExecutor() as pool:
-        texts = list(pool.map(lambda write: write(schemas), OUTPUTS.values()))
-    for name, text in zip(OUTPUTS, texts, strict=True):
+        written = pool.map(lambda write: write(schemas), OUTPUTS.values())
+        texts = dict(zip(OUTPUTS, written, strict=True))
+    texts |= {name: with_reference(name, (ROOT / name).read_text("utf-8")) for name in PAGES}
+    for name, text in texts.items():
         if not is_check:
             (ROOT / name).write_text(text, "utf-8")
         elif (ROOT / name).read_text("utf-8") != text:

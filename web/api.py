@@ -1,7 +1,8 @@
 """Declaring a route. Its handler's annotations validate the request, and document it and the reply.
 
     @routes.get("/api/things", polled=True)
-    async def things(services: Services, query: Page) -> Things: ...
+    async def things(services: Services, query: Page) -> Things:
+        '''A line for the manual. Any further paragraph goes in the OpenAPI document alone.'''
 
 The reply is a pydantic model, a list of one, or one that may be None. A write's reply also says
 `ok: true`, which is added here, so that a read and a write can answer with the same model.
@@ -44,6 +45,11 @@ class Operation:
     @cached_property
     def hints(self) -> dict[str, Any]:
         return get_type_hints(self.handler, include_extras=True)
+
+    @property
+    def summary(self) -> str:
+        """The first line of the handler's docstring, which is its line in docs/http-api.md."""
+        return (self.handler.__doc__ or "").partition("\n")[0]
 
     @property
     def reply(self) -> Any:

@@ -106,7 +106,8 @@ def _describe(operation: Operation, refs: dict[Any, Json]) -> Json:
     described = {
         "operationId": f"{subject}_{handler.__name__}",
         "tags": [subject],
-        "summary": inspect.getdoc(handler) or handler.__name__.replace("_", " ").capitalize(),
+        "summary": operation.summary,
+        "description": inspect.getdoc(handler),
         "parameters": parameters,
         "responses": {
             "200": {"description": "Done", **_as_json(answer)},

@@ -2,34 +2,24 @@
 
 from typing import Any, Literal
 
+from pydantic.alias_generators import to_camel
+
 from shared.clock import Moment, now
 from shared.collider.camel_models import Camel
+from shared.collider.settings import PlannerSettings
 
 State = Literal["implemented", "partial", "missing"]
 
+_AUDITED = (
+    *("asset", "amount", "max_candidates", "max_ms", "poll_ms", "max_throws_per_game"),
+    *("max_throws_per_session", "min_millis_between_live_throws", "min_game_stake_usd"),
+    *("max_single_throw_usd", "max_game_exposure_usd", "min_throw_usd", "max_throw_usd"),
+    *("risk_mode", "copy_slammer_when_same_hole_type", "allowed_assets", "blocked_assets"),
+    *("reserve_balance_base", "target_balance_usd", "target_profit_usd", "keep_assets"),
+    "dispose_assets",
+)
 _SUMMARIES = {
-    "asset": "The asset played when allowedAssets is empty.",
-    "amount": "The size tried when minThrowUsd is null.",
-    "maxCandidates": "Throws examined in a search.",
-    "maxMs": "The deadline of a search.",
-    "pollMs": "The wait between cycles.",
-    "maxThrowsPerGame": "Own throws in one game.",
-    "maxThrowsPerSession": "It pauses after this many throws.",
-    "minMillisBetweenLiveThrows": "The cooldown between throws.",
-    "minGameStakeUsd": "Smaller games are left alone.",
-    "maxSingleThrowUsd": "A hard cap on any one throw.",
-    "maxGameExposureUsd": "A cap on own stake in one game.",
-    "minThrowUsd": "The smallest size tried.",
-    "maxThrowUsd": "The largest size tried. An asset with no price is refused.",
-    "riskMode": "Sizes, the weight of a loss, the scenarios tried and the least edge.",
-    "copySlammerWhenSameHoleType": "Also tries the board's quick winners, and own past ones.",
-    "allowedAssets": "What may be staked.",
-    "blockedAssets": "What may never be staked.",
-    "reserveBalanceBase": "What must stay in the wallet.",
-    "targetBalanceUsd": "No throws once the wallet is worth this much.",
-    "targetProfitUsd": "It pauses at this realised profit.",
-    "keepAssets": "Staked last, and valued when won.",
-    "disposeAssets": "Staked first, on boards rich in kept assets.",
+    to_camel(name): PlannerSettings.model_fields[name].description or "" for name in _AUDITED
 }
 
 
@@ -56,7 +46,7 @@ def audit(in_force: dict[str, Any]) -> Audit:
             state="implemented" if key in in_force else "missing",
             current_value=in_force.get(key),
             summary=summary,
-            evidence=["docs/planner.md#settings"],
+            evidence=["docs/settings.md#the-planner"],
         )
         for key, summary in _SUMMARIES.items()
     ]

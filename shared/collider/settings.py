@@ -48,10 +48,14 @@ _Assets = Annotated[list[AssetId], Field(max_length=100)]
 
 
 class HumanLearning(Camel):
-    enabled: StrictBool = True
-    learn_own_manual_throws: StrictBool = True
-    addresses: _Ids = []
-    max_seeds_per_cycle: Count = Field(12, ge=1, le=48)
+    enabled: StrictBool = Field(
+        True, description="Also try copies of people's throws, which are those with no commit."
+    )
+    learn_own_manual_throws: StrictBool = Field(
+        True, description="Include those from the planner's own address."
+    )
+    addresses: _Ids = Field([], description="Other people to copy.")
+    max_seeds_per_cycle: Count = Field(12, ge=1, le=48, description="The most to copy.")
 
 
 class Onboarding(Camel):
@@ -72,47 +76,74 @@ class PlannerSettings(Camel):
     A limit that is left out takes its default. One set to null is no limit.
     """
 
-    rpc: Annotated[Url | None, _Unset] = None
-    wasm: Annotated[Path | None, _Unset] = None
-    user: Annotated[Id | None, _Unset] = None
-    monitor_port: Count = Field(8787, ge=1, le=65_535)
+    rpc: Annotated[Url | None, _Unset] = Field(
+        None, description="An outside chain, in place of the practice one."
+    )
+    wasm: Annotated[Path | None, _Unset] = Field(None, description="The real engine's file.")
+    user: Annotated[Id | None, _Unset] = Field(None, description="The address to play as.")
+    monitor_port: Count = Field(8787, ge=1, le=65_535, description="Used if `MESH_PORT` is unset.")
 
-    asset: AssetId = USDC
-    amount: Units = Field(11_000_000, gt=0)
-    allowed_assets: _Assets = [USDC]
-    blocked_assets: _Assets = []
-    keep_assets: _Assets = [CLC]
-    dispose_assets: _Assets = []
-    reserve_balance_base: _Reserve = 0
-    """What must stay in the wallet.
+    asset: AssetId = Field(USDC, description="The asset played when `allowedAssets` is empty.")
+    amount: Units = Field(
+        11_000_000, gt=0, description="The size tried when `minThrowUsd` is null."
+    )
+    allowed_assets: _Assets = Field([USDC], description="What may be staked.")
+    blocked_assets: _Assets = Field([], description="What may never be staked.")
+    keep_assets: _Assets = Field([CLC], description="Staked last, and valued 10% higher when won.")
+    dispose_assets: _Assets = Field([], description="Staked first, on boards rich in kept assets.")
+    reserve_balance_base: _Reserve = Field(
+        0, description="What must stay in the wallet: an amount of `asset`, or a table by asset."
+    )
+    """One figure is for `asset` alone, since base units mean nothing across assets."""
 
-    One figure is for `asset` alone, since base units mean nothing across assets.
-    """
+    max_candidates: Count = Field(
+        600, ge=1, le=100_000, description="The throws that a search may try."
+    )
+    max_ms: Count = Field(10_000, ge=1, le=600_000, description="The time that a search may take.")
+    poll_ms: Count = Field(15_000, ge=100, le=86_400_000, description="The wait between cycles.")
+    min_millis_between_live_throws: Count | None = Field(
+        20_000, description="The least time between throws."
+    )
+    max_throws_per_game: Count | None = Field(50, description="The most throws in one game.")
+    max_throws_per_session: Count | None = Field(
+        5000, description="It pauses after this many throws."
+    )
 
-    max_candidates: Count = Field(600, ge=1, le=100_000)
-    max_ms: Count = Field(10_000, ge=1, le=600_000)
-    poll_ms: Count = Field(15_000, ge=100, le=86_400_000)
-    min_millis_between_live_throws: Count | None = 20_000
-    max_throws_per_game: Count | None = 50
-    max_throws_per_session: Count | None = 5000
+    min_game_stake_usd: Usd | None = Field(Decimal(0), description="Smaller games are left alone.")
+    min_throw_usd: Usd | None = Field(Decimal(2), description="The smallest size tried.")
+    max_throw_usd: Usd | None = Field(Decimal(12), description="The largest size tried.")
+    max_single_throw_usd: Usd | None = Field(Decimal(12), description="A hard cap on any throw.")
+    max_game_exposure_usd: Usd | None = Field(
+        Decimal(20_000), description="The most staked in one game."
+    )
+    target_balance_usd: Usd | None = Field(
+        None, description="No throws while the wallet is worth this much."
+    )
+    target_profit_usd: Usd | None = Field(None, description="It pauses at this realised profit.")
+    stop_loss_usd: Usd | None = Field(
+        Decimal(100), description="The most that a session may lose, counting open stakes as lost."
+    )
 
-    min_game_stake_usd: Usd | None = Decimal(0)
-    min_throw_usd: Usd | None = Decimal(2)
-    max_throw_usd: Usd | None = Decimal(12)
-    max_single_throw_usd: Usd | None = Decimal(12)
-    max_game_exposure_usd: Usd | None = Decimal(20_000)
-    target_balance_usd: Usd | None = None
-    target_profit_usd: Usd | None = None
-    stop_loss_usd: Usd | None = Decimal(100)
+    doctrine_pack: Annotated[PackId, _Lower] = Field(
+        "baseline",
+        description="The style of play, which decides the next four where they are null.",
+    )
+    goal_weights: ChosenWeights | None = Field(
+        None, description="The weights of profit and the other goals."
+    )
+    risk_mode: Annotated[RiskMode | None, _Lower, _Unset] = Field(
+        None, description="`defensive`, `balanced` or `aggressive`."
+    )
+    custom_strategy: Annotated[Label | None, _Unset] = Field(
+        None, description="A built-in strategy's name."
+    )
+    copy_slammer_when_same_hole_type: StrictBool | None = Field(
+        None, description="Also try copies of quick winners, and of its own past ones."
+    )
 
-    doctrine_pack: Annotated[PackId, _Lower] = "baseline"
-    # For these four, null means that the pack decides.
-    goal_weights: ChosenWeights | None = None
-    risk_mode: Annotated[RiskMode | None, _Lower, _Unset] = None
-    custom_strategy: Annotated[Label | None, _Unset] = None
-    copy_slammer_when_same_hole_type: StrictBool | None = None
-
-    baseline_reset_throws: Count = Field(24, ge=1)
+    baseline_reset_throws: Count = Field(
+        24, ge=1, description="The throws that measure a new starting score."
+    )
     human_learning: HumanLearning = HumanLearning()
     onboarding: Onboarding = Onboarding()
 

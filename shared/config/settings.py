@@ -1,4 +1,7 @@
-"""Every setting, with its default. `loader.py` reads them."""
+"""Every setting, with its default. `loader.py` reads them.
+
+A field's docstring is its line in docs/settings.md, where fields that say the same share a row.
+"""
 
 import os
 from datetime import date, time
@@ -81,147 +84,267 @@ class Settings(BaseSettings, VenueSettings):
     )
 
     mesh_port: Port = 8787
+    """The port of the monitor and the HTTP API."""
     mesh_host: IPvAnyAddress = IPv4Address("127.0.0.1")
+    """Their address. Any but loopback needs `MESH_TOKEN`."""
     mesh_token: Key | None = Field(None, min_length=TOKEN_LENGTH)
+    """A token of 16 or more characters, which every API call then needs."""
     mesh_listen: HostPort | None = None
+    """The `IP:PORT` where agents on other machines may join."""
     mesh_idle_agent_s: float = Field(600, ge=0, allow_inf_nan=False)
+    """How long an idle agent waits before it exits until needed; 0 for never."""
     mesh_view_only: bool = False
+    """The monitor and the API change nothing."""
     mesh_detect_ports: Annotated[list[Port], BeforeValidator(from_json)] = [11434, 1234, 8000]
+    """Where the co-manager looks for a local model."""
 
     mesh_model: str | None = None
+    """`provider:model`, or `baseline`. Unset, the provider that has a key is used."""
     mesh_bull_model: str | None = None
+    """One role's model, in place of `MESH_MODEL`."""
     mesh_bear_model: str | None = None
+    """One role's model, in place of `MESH_MODEL`."""
     mesh_judge_model: str | None = None
+    """One role's model, in place of `MESH_MODEL`."""
     mesh_second_judge_model: str | None = None
+    """A deep duel's other judges, in place of the judge's model."""
     mesh_third_judge_model: str | None = None
+    """A deep duel's other judges, in place of the judge's model."""
     mesh_temperature: float | None = Field(None, ge=0, le=2)
+    """From 0 to 2. Current Claude models reject it."""
     mesh_max_output_tokens: int = Field(8000, ge=1, le=200_000)
+    """For one call, thinking included. A cut-off answer's retry gets double."""
     mesh_effort: Annotated[Effort, BeforeValidator(lambda text: str(text).lower())] | None = None
+    """How long models think: `low`, `medium`, `high`, `xhigh` or `max`."""
     mesh_max_concurrent_calls: int = Field(64, ge=1, le=256)
+    """For each role and provider."""
     mesh_call_timeout_s: float = Field(180, gt=0, le=3600)
+    """For one model call."""
     mesh_turn_timeout_s: float = Field(600, gt=0, le=86_400)
+    """For one turn or verdict, with its retries."""
 
     mesh_daily_budget_usd: Dollars = Decimal(5)
+    """For hosted models, and any that you price."""
     mesh_daily_budget_tokens: int = Field(2_000_000, ge=0, le=10**12)
+    """For unpriced models on your own machines."""
     mesh_prices: Annotated[dict[str, ModelPrice], BeforeValidator(from_json)] = {}
+    """A table from model to `input_usd_per_million` and `output_usd_per_million`."""
+
+    anthropic_api_key: Key | None = None
+    """A model provider's key."""
+    anthropic_base_url: Url | None = None
+    """A model provider's address, in place of the usual one."""
+    openai_api_key: Key | None = None
+    """A model provider's key."""
+    openai_base_url: Url | None = None
+    """A model provider's address, in place of the usual one."""
+    gemini_api_key: Key | None = None
+    """A model provider's key."""
+    gemini_base_url: Url | None = None
+    """A model provider's address, in place of the usual one."""
+    openrouter_api_key: Key | None = None
+    """A model provider's key."""
+    openrouter_base_url: Url | None = None
+    """A model provider's address, in place of the usual one."""
+    venice_api_key: Key | None = None
+    """A model provider's key."""
+    venice_base_url: Url | None = None
+    """A model provider's address, in place of the usual one."""
+    hf_token: Key | None = None
+    """A model provider's key."""
+    hf_base_url: Url | None = None
+    """A model provider's address, in place of the usual one."""
+    ollama_api_key: Key | None = None
+    """A model provider's key."""
+    ollama_base_url: Url | None = None
+    """A model provider's address, in place of the usual one."""
+    local_api_key: Key | None = None
+    """A model provider's key."""
+    local_base_url: Url | None = None
+    """A model provider's address, in place of the usual one."""
 
     mesh_depth: Annotated[DuelDepth, BeforeValidator(lambda text: str(text).lower())] = "standard"
+    """`quick`, `standard` or `deep`."""
     mesh_research: Annotated[Research, BeforeValidator(lambda text: str(text).lower())] = "on"
+    """`off` means `quick`, and starts no built-in specialist."""
     mesh_search: Annotated[SearchChoice, BeforeValidator(lambda text: str(text).lower())] = "auto"
+    """Or `provider`, `tavily`, `exa`, `searxng` or `keyless`."""
     mesh_web_search_model: str | None = Field(
         None, pattern=r"^(anthropic|openai|openrouter)(:.+)?$"
     )
+    """The `anthropic`, `openai` or `openrouter` model that does research."""
     tavily_api_key: Key | None = None
+    """A search engine's key."""
     tavily_api_url: Url = "https://api.tavily.com"
+    """A search engine."""
     exa_api_key: Key | None = None
+    """A search engine's key."""
     exa_api_url: Url = "https://api.exa.ai"
+    """A search engine."""
     searxng_url: Url | None = None
+    """Your own SearXNG search engine."""
     mesh_source_timeout_s: float = Field(4, gt=0, le=60)
+    """For Wikipedia, a news feed or a formula's request."""
     mesh_gdelt_timeout_s: float = Field(30, gt=0, le=45)
+    """For GDELT."""
     mesh_contact: str | None = Field(None, pattern=r"^[ -'*-~]{1,200}$")
-    mesh_watch_every_s: float = Field(60, ge=0.05)
-    mesh_webhook_url: Url | None = None
-    mesh_notify_urls: Annotated[
-        tuple[NotifyAddress, ...], NoDecode, BeforeValidator(notify_addresses)
-    ] = ()
-    mesh_digest_at: TimeOfDay = time(7)
-    mesh_timezone: ZoneInfo | None = None
+    """Your email or site, sent to keyless sources. Wikipedia slows callers with none."""
     gdelt_api_url: Url = "https://api.gdeltproject.org/api/v2/doc/doc"
+    """Keyless news."""
     news_rss_url: Url | None = None
+    """A news feed of your own."""
     wikipedia_api_url: Url = "https://en.wikipedia.org/w/api.php"
+    """Keyless background."""
     mesh_formulas: Annotated[
         list[Literal["crypto", "temperature"]], NoDecode, BeforeValidator(listed)
     ] = [
         "crypto",
         "temperature",
     ]
+    """The formulas that run; `[]` for none."""
     binance_api_url: Url = "https://data-api.binance.vision"
+    """Crypto prices."""
     deribit_api_url: Url = "https://www.deribit.com/api/v2"
+    """Crypto options."""
     nws_api_url: Url = "https://api.weather.gov"
+    """US weather forecasts."""
     aviation_weather_api_url: Url = "https://aviationweather.gov/api/data"
+    """Airport temperatures."""
     met_norway_api_url: Url = "https://api.met.no/weatherapi"
+    """Other weather forecasts."""
+
+    mesh_watch_every_s: float = Field(60, ge=0.05)
+    """How often your markets and the autopilot's pace are checked."""
+    mesh_webhook_url: Url | None = None
+    """Receives alerts and the daily summary."""
+    mesh_notify_urls: Annotated[
+        tuple[NotifyAddress, ...], NoDecode, BeforeValidator(notify_addresses)
+    ] = ()
+    """Apprise addresses that receive them too."""
+    mesh_digest_at: TimeOfDay = time(7)
+    """When the daily summary is sent, or `off`."""
+    mesh_timezone: ZoneInfo | None = None
+    """Such as `Europe/Paris`, in place of the machine's."""
 
     mesh_lean_margin: Share = Decimal("0.05")
+    """A forecast this near the price has no edge."""
     mesh_unproven_margin: Share = Decimal("0.10")
+    """The edge that an unproven forecaster needs for "worth a look"."""
     mesh_moderate_margin: Share = Decimal("0.03")
+    """The edge that a proven one needs to advise buying."""
     mesh_strong_margin: Share = Decimal("0.08")
+    """The edge at which that advice is strong."""
     mesh_long_shot_price: Share = Decimal("0.10")
+    """No side priced below this is advised."""
     mesh_proven_markets: int = Field(100, ge=1)
+    """The fewest independent events that can prove a forecaster."""
     mesh_kelly_fraction: Share = Decimal("0.25")
+    """The stake, as a fraction of the Kelly stake."""
     mesh_max_stake_share: Share = Decimal("0.02")
+    """The largest stake, as a share of the bankroll."""
 
     mesh_bankroll_usd: Dollars = Decimal(1000)
+    """The bankroll that stakes are sized for."""
     mesh_max_market_usd: Dollars = Decimal(50)
+    """The cap on paper bets in one market."""
     mesh_max_event_usd: Dollars = Decimal(100)
+    """The cap in one event."""
     mesh_max_day_usd: Dollars = Decimal(200)
+    """The cap in one day."""
     mesh_resolve_every_s: float = Field(600, ge=0.1)
+    """How often markets are read for results."""
     mesh_correction_days: float = Field(30, ge=0, le=3650)
+    """How long a result is reread for corrections."""
     mesh_timestamp_urls: Annotated[tuple[Url, ...], NoDecode, BeforeValidator(listed)] = (
         TIMESTAMP_URLS
     )
+    """The authorities that stamp the record; empty or `off` for none."""
     mesh_timestamp_roots: Path | None = None
+    """A PEM file with your own authorities' roots."""
     mesh_cutoffs: Annotated[dict[str, date], BeforeValidator(from_json)] = {}
-
-    anthropic_api_key: Key | None = None
-    anthropic_base_url: Url | None = None
-    openai_api_key: Key | None = None
-    openai_base_url: Url | None = None
-    gemini_api_key: Key | None = None
-    gemini_base_url: Url | None = None
-    openrouter_api_key: Key | None = None
-    openrouter_base_url: Url | None = None
-    venice_api_key: Key | None = None
-    venice_base_url: Url | None = None
-    hf_token: Key | None = None
-    hf_base_url: Url | None = None
-    ollama_api_key: Key | None = None
-    ollama_base_url: Url | None = None
-    local_api_key: Key | None = None
-    local_base_url: Url | None = None
+    """A table from model to the date that its training ended, for backtests."""
 
     # The reference duel's own variables. Each venue's are in its package.
     delphi_duel_turns: int = Field(4, ge=2, le=MAX_TURNS)
+    """The turns in a debate."""
     delphi_duel_model: str | None = None
+    """A Claude model, used if `MESH_MODEL` is unset."""
     delphi_duel_db: Path | None = None
+    """The database, in place of the home's `data.db`."""
     delphi_duel_id: Token | None = None
+    """An unused id for the next duel."""
     delphi_bull_outcome: str | None = None
+    """The outcome that each debater backs."""
     delphi_bear_outcome: str | None = None
+    """The outcome that each debater backs."""
 
     # Each of the first eleven overrides a setting in the planner's own file, and is checked there.
     collider_rpc_url: Url | None = None
+    """Overrides the planner's `rpc`, `wasm` or `user`."""
     collider_sim_wasm: Path | None = None
+    """Overrides the planner's `rpc`, `wasm` or `user`."""
     collider_bot_user: str | None = None
+    """Overrides the planner's `rpc`, `wasm` or `user`."""
     collider_default_asset: str | None = None
+    """Overrides `asset` (then the only one allowed) or `amount`."""
     collider_default_amount: str | int | None = None
+    """Overrides `asset` (then the only one allowed) or `amount`."""
     collider_max_candidates: int | None = None
+    """Overrides the planner's limit of that name."""
     collider_max_ms: int | None = None
+    """Overrides the planner's limit of that name."""
     collider_poll_ms: int | None = None
+    """Overrides the planner's limit of that name."""
     collider_max_throws_per_game: int | None = None
+    """Overrides the planner's limit of that name."""
     collider_max_throws_per_session: int | None = None
+    """Overrides the planner's limit of that name."""
     collider_min_ms_between_live_throws: int | None = None
+    """Overrides the planner's limit of that name."""
     collider_data_dir: Path | None = None
+    """The folder for `settings.json`."""
     collider_live: bool = False
+    """Stake on an outside chain."""
     collider_dry_run: bool = False
+    """Stake nowhere, not even in practice."""
     collider_keep_practice: bool = False
+    """Put practice throws on the record, and drop none."""
     collider_max_cycles: int | None = Field(None, ge=1)
+    """End the mesh after this many cycles."""
     collider_stop_on_winner: bool = False
+    """Stop searching once a throw gains $20."""
     collider_workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)
+    """Search threads. By default, one for each core, up to 8."""
     collider_cluster: Annotated[str, AfterValidator(cluster_address)] | None = None
+    """A Dask scheduler to search on."""
     collider_passphrase_file: Path | None = None
+    """A file that holds the wallet's passphrase."""
     collider_network_domain: Hex32 | None = None
+    """The one network to sign for, in place of RC1's."""
     collider_evm_chain_id: int | None = Field(None, ge=1, lt=2**63)
+    """Its EVM chain, in place of 43113."""
     collider_tokens: Annotated[dict[Hex32, Hex20], BeforeValidator(from_json)] = {}
+    """Its table from asset id to token contract. An asset left out must have none."""
     collider_rc1: bool = False
+    """Play on the public RC1 test network."""
     collider_rc1_url: Url = "https://v2.cryptocollider.com:8443"
+    """RC1's node, faucet and bridge status."""
     collider_evm_rpc_url: Url = "https://api.avax-test.network/ext/bc/C/rpc"
+    """A node of its EVM chain."""
     collider_bridge: Annotated[dict[str, Any], BeforeValidator(from_json)] = {}
+    """A table that replaces fields of `Bridge`, in `shared/collider/rc1/bridge.py`."""
     mesh_arena_protocol: Annotated[Protocol, BeforeValidator(lambda text: str(text).lower())] = (
         "beta"
     )
+    """The practice chain's protocol, `beta` or `rc1`."""
     mesh_arena_port: int = Field(0, ge=0, le=65535)
+    """Its port; 0 for any free one."""
     mesh_arena_block_ms: int = Field(1000, ge=20, le=60_000)
+    """The length of its blocks."""
     mesh_arena_map: Path | None = None
+    """A saved board whose map replaces its own."""
     mesh_arena_seed: int | None = None
+    """Fixes a new practice chain's rivals."""
 
     _in_home: frozenset[str] = PrivateAttr(frozenset())
     _runtime_folder: Path | None = PrivateAttr(None)

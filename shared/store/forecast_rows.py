@@ -17,19 +17,25 @@ class ForecastRow(BaseModel):
     seq: int
     id: str
     mode: str
+    """`live`, or another mode such as `backtest`."""
     made_at: Moment
     market_id: str
     question: str
     category: str | None
     outcome: str
+    """In lower case. Every probability in the row is of this outcome."""
     forecaster: str
     event: str
     ends_at: Moment | None
     price: float | None
+    """The market's probability when the forecast was made."""
     cost_to_back: float | None
     cost_to_oppose: float | None
+    """What a share against the outcome cost then. `cost_to_back` is a share for it."""
     final: float
+    """The forecast."""
     blend: float | None
+    """The fair probability: the price, moved toward the forecast by the trust earned."""
     judge: float | None = None
     bull_opening: float | None = None
     bear_opening: float | None = None
@@ -40,8 +46,11 @@ class ForecastRow(BaseModel):
     """The outcome's price a day later, or at its game's start, once that has been read."""
     result: str | None
     happened: bool | None
+    """None unless `result` is `resolved`."""
     self_reported: bool | None
+    """Whether the user gave the result."""
     counts: bool
+    """It was live, tradable, in time and is resolved. Only a market's first such row is scored."""
 
 
 class ForecastRows(BaseModel):

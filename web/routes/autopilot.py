@@ -13,6 +13,7 @@ routes = Routes()
 
 @routes.get("/api/autopilot")
 async def status(services: Services) -> AutopilotStatus:
+    """The autopilot's status."""
     mesh = services.home.runtime.supervisor()
     async with services.database.reading() as tx:
         return await autopilot_status(tx, services.settings, mesh)
@@ -20,7 +21,7 @@ async def status(services: Services) -> AutopilotStatus:
 
 @routes.post("/api/autopilot")
 async def switch_on(services: Services, body: AutopilotOrder) -> AutopilotStatus:
-    """Switch it on, or change its terms."""
+    """Switch it on, or change it."""
     mesh = services.home.runtime.supervisor()
     plan = await body.plan(services.database, services.settings, mesh)
     await body.start(plan, services.operator, services.database, services.settings, mesh)
@@ -29,6 +30,7 @@ async def switch_on(services: Services, body: AutopilotOrder) -> AutopilotStatus
 
 @routes.delete("/api/autopilot")
 async def switch_off(services: Services) -> AutopilotStatus:
+    """Switch it off."""
     if (await status(services)).state != "off":
         with noting_a_failed_stop(services.home, "job", AUTOPILOT):
             await stop_job(services.operator, services.database, AUTOPILOT)

@@ -39,6 +39,10 @@ class BookSettingsInForce(BaseModel):
 
 @routes.get("/api/bet", polled=True)
 async def bet(services: Services, query: OneDuel) -> DuelBet:
+    """A duel's paper bet.
+
+    `network` is always `paper`.
+    """
     async with services.database.reading() as tx:
         found = await paper_bets.bet_of(tx, query.duel_id)
         is_on = (await paper_bets.rules(tx, services.settings)).auto_bet
@@ -47,6 +51,7 @@ async def bet(services: Services, query: OneDuel) -> DuelBet:
 
 @routes.get("/api/bets", polled=True)
 async def bets(services: Services, query: BetsQuery) -> Bets:
+    """The paper bets."""
     async with services.database.reading() as tx:
         found = await paper_bets.newest_bets(
             tx, with_skipped=query.include_skipped, most=query.limit, offset=query.offset
@@ -56,6 +61,7 @@ async def bets(services: Services, query: BetsQuery) -> Bets:
 
 @routes.get("/api/duel-settings", polled=True)
 async def book_settings(services: Services) -> BookSettingsInForce:
+    """The paper bets' settings."""
     async with services.database.reading() as tx:
         rules = asdict(await paper_bets.rules(tx, services.settings))
     # The mesh's own settings may lie outside what a request may set.
@@ -65,6 +71,10 @@ async def book_settings(services: Services) -> BookSettingsInForce:
 
 @routes.post("/api/duel-settings")
 async def change_book_settings(services: Services, body: BookSettings) -> BookSettingsInForce:
+    """Change `auto_bet`, `bet_size_usdc`, `min_confidence`, `bankroll_usd` or a cap.
+
+    The caps are `max_market_usd`, `max_event_usd` and `max_day_usd`. A null clears a setting.
+    """
     order = ChangeBookSettings(values=body, names=sorted(body.model_fields_set))
     await services.tell(BOOKKEEPER, order)
     return await book_settings(services)

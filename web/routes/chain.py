@@ -66,47 +66,59 @@ class DrawnReplay(Camel):
 
 @routes.get("/api/assets-meta")
 async def assets(services: Services) -> Assets:
+    """The chain's assets."""
     return Assets(assets=await services.ask(PLANNER, AskChain(about="assets")))
 
 
 @routes.get("/api/chain/game")
 async def game(services: Services, query: OneGame) -> ChainGame:
+    """A game, from the chain."""
     question = AskChain(about="game", game_id=query.game_id)
     return ChainGame(game=await services.ask(PLANNER, question))
 
 
 @routes.get("/api/chain/sim-input")
 async def sim_input(services: Services, query: OneGame) -> SimInput:
+    """A game's board."""
     question = AskChain(about="sim_input", game_id=query.game_id)
     return SimInput(**await services.ask(PLANNER, question))
 
 
 @routes.get("/api/bank/balances")
 async def balances(services: Services) -> Balances:
+    """The wallet's balances."""
     return Balances(balances=await services.ask(PLANNER, AskChain(about="balances")))
 
 
 @routes.get("/api/manager/appraisal")
 async def appraisal(services: Services) -> Appraisal:
-    """The wallet in dollars, and why any throw of the candidate set is refused or moved."""
+    """The wallet in dollars, and why a suggested throw is refused or moved."""
     return Appraisal(**await services.ask(PLANNER, AskChain(about="appraisal")))
 
 
 @routes.get("/api/bank/flows", polled=True)
 async def flows(services: Services) -> Flows:
-    """Stakes and returns by asset, of this session's settled games and of all open ones."""
+    """Stakes and returns by asset.
+
+    They are those of this session's settled games, and of all open ones.
+    """
     async with services.database.reading() as tx:
         return await collider_history.flows(tx)
 
 
 @routes.post("/api/bank/request-tokens")
 async def request_tokens(services: Services) -> Balances:
+    """Ask the faucet for 1,000 test USDC."""
     await services.tell(PLANNER, RequestTokens())
     return await balances(services)
 
 
 @routes.post("/api/manager/replay-svg", changes_nothing=True)
 async def replay_svg(services: Services, body: FrameChoice) -> DrawnReplay:
+    """Draw up to 24 frames.
+
+    With `exact`, the reply also has each ball's coordinates.
+    """
     frames = sorted({min(math.floor(frame), 2**31) for frame in body.frames if frame >= 0})
     if not frames:
         raise MeshError("frames needs a frame number that is 0 or more.", BAD_REQUEST)
@@ -120,5 +132,8 @@ async def replay_svg(services: Services, body: FrameChoice) -> DrawnReplay:
 
 @routes.get("/api/manager/replay")
 async def replay(services: Services, query: OneGame) -> Replay:
-    """Every ball's true path, and those of the best candidates at the last search."""
+    """Every ball's path.
+
+    It also has those of the best candidates at the last search.
+    """
     return Replay(**await services.ask(PLANNER, TraceGame(game_id=query.game_id)))

@@ -126,11 +126,13 @@ class Decided(ChatState):
 
 @routes.get(PREFIX, polled=True)
 async def state(services: Services) -> ChatState:
+    """The chat and the proposals."""
     return ChatState(state=await services.view.conversation())
 
 
 @routes.get(f"{PREFIX}/audit", polled=True)
 async def audit(services: Services, query: AuditQuery) -> AuditRows:
+    """The log of decisions."""
     async with services.database.reading() as tx:
         rows = await manager.audit(tx, query.limit, query.offset)
         named = [await manager.existing(tx, id) for id in sorted({row.action_id for row in rows})]
@@ -139,6 +141,7 @@ async def audit(services: Services, query: AuditQuery) -> AuditRows:
 
 @routes.post(f"{PREFIX}/config")
 async def configure(services: Services, body: ModelConfig) -> ChatState:
+    """Choose its model."""
     roster = services.operator.node.roster
     providers = {
         id: ProviderChange(
@@ -155,59 +158,90 @@ async def configure(services: Services, body: ModelConfig) -> ChatState:
 
 @routes.post(f"{PREFIX}/autodetect")
 async def autodetect(services: Services, body: Detection) -> Detected:
+    """Switch to a local model, if one is found.
+
+    It tries the ports in `MESH_DETECT_PORTS`.
+    """
     found = await services.ask(COMANAGER, DetectModel(prefer=body.prefer))
     return Detected(**found, state=await services.view.conversation())
 
 
 @routes.post(f"{PREFIX}/clear-chat")
 async def clear_chat(services: Services) -> ChatState:
-    """Clear the chat, and keep the proposals."""
+    """Clear the chat.
+
+    The proposals are kept.
+    """
     await services.tell(COMANAGER, ClearChat(empties_queue=False))
     return await state(services)
 
 
 @routes.post(f"{PREFIX}/reset")
 async def reset(services: Services) -> ChatState:
-    """Clear the chat, reject each open proposal and hide the rest."""
+    """Also reject or hide every proposal.
+
+    It clears the chat, rejects each open proposal and hides the rest.
+    """
     await services.tell(COMANAGER, ClearChat())
     return await state(services)
 
 
 @routes.post(f"{PREFIX}/chat")
 async def chat(services: Services, body: ChatText) -> ChatReply:
+    """Send a message."""
     return await _converse(services, Chat(text=body.message))
 
 
 @routes.post(f"{PREFIX}/guide")
 async def guide(services: Services, body: Guidance) -> ChatReply:
+    """Ask for a changed proposal.
+
+    The proposal stays open, and the model answers.
+    """
     return await _converse(services, Chat(text=body.message, about=body.action_id))
 
 
 @routes.post(f"{PREFIX}/propose")
 async def propose(services: Services, body: Suggestion) -> Proposed:
-    """Queue a change for approval, with no model involved."""
+    """Queue a proposal of your own.
+
+    No model is involved.
+    """
     action = await services.ask(COMANAGER, Propose(suggestion=body), _DRAFTING_S)
     return Proposed(action=action, state=await services.view.conversation())
 
 
 @routes.post(f"{PREFIX}/apply")
 async def apply(services: Services, body: ProposalDecision) -> Decided:
+    """Approve a proposal.
+
+    It becomes `applied`, or `failed` if it is stale or refused.
+    """
     return await _approve(services, body.action_id, "apply")
 
 
 @routes.post(f"{PREFIX}/revert")
 async def revert(services: Services, body: ProposalDecision) -> Decided:
+    """Undo it.
+
+    Only what it changed is restored, and only if that has not been changed since.
+    """
     return await _approve(services, body.action_id, "revert")
 
 
 @routes.post(f"{PREFIX}/reject")
 async def reject(services: Services, body: Rejection) -> ChatState:
+    """Reject it."""
     await services.tell(COMANAGER, Dismiss(action_id=body.action_id, how="reject", note=body.note))
     return await state(services)
 
 
 @routes.post(f"{PREFIX}/hide")
 async def hide(services: Services, body: ProposalDecision) -> ChatState:
+    """Hide a decided one.
+
+    An applied one can still be reverted.
+    """
     await services.tell(COMANAGER, Dismiss(action_id=body.action_id, how="hide"))
     return await state(services)
 

@@ -99,6 +99,13 @@ class DuelAgents(BaseModel):
 
 @routes.post("/api/start-duel")
 async def start(services: Services, body: NewDuel) -> StartedDuel:
+    """Start a duel.
+
+    It answers as soon as the duel is stored. `market_id` is any market but a file. A `duel_id` of
+    your own makes the request safe to repeat. With `unless_running`, a duel that is already running
+    on the market is the reply, and nothing is bought. With `mine_for`, the order is refused unless
+    the bull backs that outcome.
+    """
     request = await body.request(services.venues, services.settings)
     launch = control.join_or_launch if body.unless_running else control.launch
     report = await launch(services.operator, services.database, request)
@@ -107,26 +114,39 @@ async def start(services: Services, body: NewDuel) -> StartedDuel:
 
 @routes.post("/api/resume-duel")
 async def resume(services: Services, body: ResumeOrder) -> DuelReport:
-    """Go on with a failed or cancelled duel from its stored turns."""
+    """Continue a failed or cancelled duel.
+
+    It goes on from its stored turns, with other models if the body names them.
+    """
     request = await body.request(services.database)
     return await control.launch(services.operator, services.database, request)
 
 
 @routes.post("/api/cancel-duel")
 async def cancel(services: Services, body: DuelToCancel) -> DuelReport:
-    """Stop a running duel. One that has ended is left as it is."""
+    """Stop a duel.
+
+    One that has ended is left as it is.
+    """
     with noting_a_failed_stop(services.home, "duel", body.duel_id):
         return await control.cancel(services.operator, services.database, body.duel_id)
 
 
 @routes.post("/api/ask-duel")
 async def ask_about(services: Services, body: DuelQuestion) -> AnsweredQuestion:
-    """Ask about a finished duel. The same question within an hour is not paid for again."""
+    """Ask about a finished duel.
+
+    It waits for the answer. The same question within an hour is not paid for again.
+    """
     return await ask(services.operator, services.database, services.settings, body)
 
 
 @routes.get("/api/start-duel")
 async def running(services: Services) -> RunningDuels:
+    """The running duels.
+
+    `active` is the newest, or null.
+    """
     async with services.database.reading() as tx:
         found = await duels.running(tx)
     alive = bool(found) and await services.operator.connected_agents() >= set(DUEL_AGENTS)
@@ -136,6 +156,7 @@ async def running(services: Services) -> RunningDuels:
 
 @routes.get("/api/transcript", polled=True)
 async def transcript(services: Services, query: OneDuel) -> TranscriptReply:
+    """The turns so far."""
     async with services.database.reading() as tx:
         turns = await duels.turns_of(tx, query.duel_id)
         return TranscriptReply(**dict(await _progress(tx, query.duel_id)), turns=turns)
@@ -143,6 +164,10 @@ async def transcript(services: Services, query: OneDuel) -> TranscriptReply:
 
 @routes.get("/api/verdict", polled=True)
 async def verdict(services: Services, query: OneDuel) -> VerdictReply:
+    """The verdict.
+
+    `advice` is the answer, and is null until there is a verdict.
+    """
     async with services.database.reading() as tx:
         found, assessment = await duels.verdict_of(tx, query.duel_id)
         progress = await _progress(tx, query.duel_id)
@@ -155,29 +180,41 @@ async def verdict(services: Services, query: OneDuel) -> VerdictReply:
 
 @routes.get("/api/duel", polled=True)
 async def report(services: Services, query: OneDuel) -> DuelReport:
+    """The whole report, as `run-duel --json` prints it."""
     return await report_on(services.database, query.duel_id)
 
 
 @routes.get("/api/depths")
 async def depths(services: Services, query: DuelToPrice) -> DepthCosts:
-    """What a duel of each depth is likely to cost, with these models or the mesh's own."""
+    """Each depth's likely cost.
+
+    It is for the models that the query names, or else the mesh's own.
+    """
     return await own_depth_costs(services.database, query, services.settings)
 
 
 @routes.get("/api/example-duel")
 async def example(services: Services) -> DuelReport:
-    """A bundled example duel. Its `notice` says how it was made."""
+    """A bundled example.
+
+    Its `notice` says how it was made.
+    """
     return example_report(services.settings)
 
 
 @routes.get("/api/duels", polled=True)
 async def past_duels(services: Services, query: Page) -> DuelHistory:
+    """Past duels.
+
+    The newest is first, and backtests are left out.
+    """
     async with services.database.reading() as tx:
         return DuelHistory(duels=await history(tx, query.limit, query.offset))
 
 
 @routes.get("/api/mesh-status")
 async def mesh_status(services: Services) -> DuelAgents:
+    """Whether the debaters and judge are connected."""
     up, keys = await services.operator.connected_agents(), services.operator.node.roster.keys
     detail = {
         name: AgentLink(

@@ -26,36 +26,47 @@ class HoldingsToRemove(Query):
 
 @routes.get("/api/holdings", polled=True)
 async def holdings(services: Services) -> HoldingsReport:
-    """All that the trader holds or watches, with its worth, advice, news and exposure."""
+    """What you hold or watch, with advice.
+
+    Each has its worth, news and exposure.
+    """
     async with services.database.reading() as tx:
         return await my_markets_report(tx)
 
 
 @routes.post("/api/holdings")
 async def hold(services: Services, body: HoldingOrder) -> HoldingsChange:
+    """Add a holding."""
     return await change_holdings(services.operator, body.message())
 
 
 @routes.post("/api/holdings/import")
 async def import_file(services: Services, body: ImportOrder) -> HoldingsChange:
+    """Import holdings from CSV."""
     return await import_holdings(services.operator, services.database, services.venues, body)
 
 
 @routes.post("/api/holdings/follow")
 async def follow(services: Services, body: AccountOrder) -> HoldingsChange:
-    """Read a public account now, and again in every round."""
+    """Follow a public account.
+
+    It is read now, and again in every round.
+    """
     return await change_holdings(services.operator, body.message())
 
 
 @routes.post("/api/holdings/refresh")
 async def refresh(services: Services) -> HoldingsChange:
-    """Read every followed account and every price now."""
+    """Reread every account and price."""
     return await refresh_holdings(services.operator)
 
 
 @routes.delete("/api/holdings")
 async def remove_holdings(services: Services, query: HoldingsToRemove) -> HoldingsChange:
-    """Remove a market's or one side's holdings or, with only `source`, a file or account."""
+    """Remove holdings.
+
+    It removes a market's or one side's or, with only `source`, a file's or an account's.
+    """
     order = await removal(
         services.database, services.venues, query.market_id, query.side, query.source
     )

@@ -48,36 +48,45 @@ class StartedWatch(Watchlist):
 
 @routes.get("/api/jobs", polled=True)
 async def past_jobs(services: Services, query: Page) -> JobList:
+    """Scans, watches and other jobs."""
     return await list_jobs(services.database, query.limit, query.offset)
 
 
 @routes.get("/api/job", polled=True)
 async def report(services: Services, query: OneJob) -> JobReport:
+    """One job, with its findings."""
     return await job_report(services.database, services.settings, query.job_id)
 
 
 @routes.post("/api/stop-job")
 async def stop(services: Services, body: JobToStop) -> Job:
-    """Stop a job. It is `stopping` until the model calls already paid for have landed."""
+    """Stop a job.
+
+    It is `stopping` until the model calls already paid for have landed.
+    """
     with noting_a_failed_stop(services.home, "job", body.job_id):
         return await stop_job(services.operator, services.database, body.job_id)
 
 
 @routes.post("/api/scan")
 async def scan(services: Services, body: ScanOrder) -> Job:
-    """Debate the best open markets within a budget."""
+    """Debate the best markets within a budget."""
     return await start_job(services.operator, services.database, body.plan(services.settings))
 
 
 @routes.get("/api/scan", polled=True)
 async def newest_scan(services: Services) -> NewestScan:
+    """The newest scan.
+
+    Its `results` are best first.
+    """
     async with services.database.reading() as tx:
         return NewestScan(scan=await scan_report(tx, None))
 
 
 @routes.post("/api/backtest")
 async def backtest(services: Services, body: BacktestOrder) -> StartedBacktest:
-    """Replay past markets through the real duel."""
+    """Debate past markets."""
     wanted = await body.backtest(services.settings)
     job = await start_job(services.operator, services.database, wanted.plan)
     return StartedBacktest(**dict(job), skipped=wanted.skipped)
@@ -85,19 +94,30 @@ async def backtest(services: Services, body: BacktestOrder) -> StartedBacktest:
 
 @routes.post("/api/rejudge")
 async def rejudge(services: Services, body: RejudgingOrder) -> Job:
-    """Judge stored debates again. No verdict or bet is changed."""
+    """Judge stored debates again.
+
+    No verdict or bet is changed.
+    """
     plan = await body.plan(services.database, services.settings)
     return await start_job(services.operator, services.database, plan)
 
 
 @routes.get("/api/watches", polled=True)
 async def watches(services: Services) -> Watchlist:
+    """Watched markets, and alerts.
+
+    No webhook is shown.
+    """
     async with services.database.reading() as tx:
         return await watchlist(tx)
 
 
 @routes.post("/api/watches")
 async def watch(services: Services, body: WatchOrder) -> StartedWatch:
+    """Watch a market.
+
+    By default it is debated daily, and on a move of 0.05.
+    """
     plan = await body.plan(services.database, services.venues, services.settings)
     job = await start_job(services.operator, services.database, plan)
     return StartedWatch(**dict(await watches(services)), job_id=job.job_id)
@@ -105,6 +125,10 @@ async def watch(services: Services, body: WatchOrder) -> StartedWatch:
 
 @routes.delete("/api/watches")
 async def remove_watch(services: Services, query: OneWatch) -> Watchlist:
+    """Stop watching it.
+
+    With `champion_outcome`, only that outcome's watch is stopped.
+    """
     market_id, outcome = query.market_id, query.champion_outcome
     job_ids = await watches_on(services.database, services.venues, market_id, outcome)
     await unwatch(services.home, services.operator, services.database, job_ids)

@@ -14,5 +14,8 @@ _LOOK_UP_S = 40
 
 @routes.post(PATH, changes_nothing=True)
 async def audit(services: Services, body: AuditOrder) -> LogAudit:
-    """Score a log of forecasts against the price. It touches no record."""
+    """Score a log of forecasts.
+
+    The body may be 20 MB. It touches no record.
+    """
     return await body.audit(services.settings, services.venues, _LOOK_UP_S)

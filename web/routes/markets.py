@@ -28,22 +28,35 @@ class FoundMarket(BaseModel):
 
 @routes.get("/api/venues")
 async def venues(services: Services) -> VenueList:
+    """The venues."""
     return venue_list(services.settings)
 
 
 @routes.get("/api/markets")
 async def open_markets(services: Services, query: ListingQuery) -> OpenMarkets:
+    """Up to 100 open markets from each venue.
+
+    They are cached for 30 s, unless `refresh` is given. A venue that fails is named in `errors`,
+    and one that broke off in `partial`.
+    """
     return await services.listings.open_markets(query.venue, refresh=query.refresh)
 
 
 @routes.get("/api/markets/search")
 async def search(services: Services, query: SearchQuery) -> MarketList:
+    """Open markets that match.
+
+    `limit` applies to each venue.
+    """
     return await services.listings.search(query.q, query.limit)
 
 
 @routes.post("/api/matches")
 async def match(services: Services, body: MatchOrder) -> MatchList:
-    """Find a market on other venues; or compare it with one, and confirm or reject the pair."""
+    """Find, confirm or reject the same market elsewhere.
+
+    With `other_id` it compares the two, and `decision` confirms or rejects the pair.
+    """
     models = comparing_models(services.settings, services.home.runtime.supervisor())
     service = MatchService(services.venues, services.database, services.operator, models)
     return await service.carry_out(body)
@@ -51,4 +64,5 @@ async def match(services: Services, body: MatchOrder) -> MatchList:
 
 @routes.get("/api/market/{id:path}")
 async def market(services: Services, id: str) -> FoundMarket:
+    """One market, with its rules."""
     return FoundMarket(market=await services.listings.detail(id))

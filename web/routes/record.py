@@ -28,14 +28,21 @@ class ForecastsQuery(Query):
 
 @routes.get("/api/record/forecasts")
 async def forecasts(services: Services, query: ForecastsQuery) -> ForecastRows:
-    """Forecasts as flat rows, oldest first, a thousand to a page."""
+    """Forecasts as flat rows.
+
+    The oldest is first, 1,000 to a page. Pass `next_after` as `after` until it is null.
+    """
     async with services.database.reading() as tx:
         return await forecast_rows(tx, query.after)
 
 
 @routes.post("/api/forecasts")
 async def forecast(services: Services, body: ForecastOrder) -> ForecastReceipt:
-    """Put a person's or a bot's forecast on the record, at a fresh quote. It stays for good."""
+    """Put your own forecast on the record.
+
+    It is priced at a fresh quote, and stays for good. Give `probability`, or `probabilities` by
+    outcome.
+    """
     return await submit(services.operator, services.database, services.settings, body)
 
 
@@ -49,19 +56,27 @@ class Timeline(BaseModel):
 
 @routes.get("/api/record", polled=True)
 async def record(services: Services) -> Overview:
+    """What `mesh record show --json` prints.
+
+    `bar` is what it takes to be proven.
+    """
     return await overview(services.database, services.settings)
 
 
 @routes.get("/api/record/timeline", polled=True)
 async def record_timeline(services: Services) -> Timeline:
-    """The score of the scoreboard's `forecaster`, beside the price's, as its record grew."""
+    """A forecaster's score over time.
+
+    Each point has the mean Brier scores of the scoreboard's `forecaster` and of the price, over the
+    first `n` scored markets.
+    """
     async with services.database.reading() as tx:
         return Timeline(points=await score_timeline(tx, services.settings))
 
 
 @routes.get("/api/league")
 async def record_league(services: Services) -> League:
-    """Forecasters in pairs and each one's steps, with cost beside skill."""
+    """Forecasters compared, with their costs."""
     async with services.database.reading() as tx:
         return await league(tx)
 
@@ -72,6 +87,10 @@ class DigestQuery(Query):
 
 @routes.get("/api/digest")
 async def digest(services: Services, query: DigestQuery) -> Digest:
+    """The daily summary.
+
+    It is made now or, with `day`, is the one that was sent on that day. `text` has its words.
+    """
     mesh = services.home.runtime.supervisor()
     async with services.database.reading() as tx:
         return await read_digest(tx, services.settings, mesh, query.day)
@@ -79,5 +98,10 @@ async def digest(services: Services, query: DigestQuery) -> Digest:
 
 @routes.get("/api/spend")
 async def spend(services: Services, query: SpendQuery) -> SpendHistory:
+    """Model costs by day and model.
+
+    Days are UTC. Of `priced_usd`, `assumed_usd` is at an assumed price, and `unreported_usd` is
+    assumed for calls with no reported usage.
+    """
     async with services.database.reading() as tx:
         return await spend_history(tx, now(), query.days)

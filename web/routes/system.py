@@ -10,11 +10,17 @@ routes = Routes()
 
 @routes.get("/api/setup")
 async def setup(services: Services) -> Setup:
-    """How this mesh was set up. It asks no agent, so it also serves as a liveness check."""
+    """The version, models and budget.
+
+    It asks no agent, so it also serves as a liveness check.
+    """
     return await setup_of(services.home, services.settings)
 
 
 @routes.get("/api/mesh")
 async def mesh(services: Services) -> MeshHealth:
-    """Agents, their public keys, and what the router has seen. `router` is null if it is silent."""
+    """Agents, their keys and recent traffic.
+
+    `router` is null if the router is silent.
+    """
     return await mesh_health(services.operator.node, services.home, services.settings)

@@ -13,10 +13,15 @@ _Network = Annotated[Literal["mainnet", "testnet"], BeforeValidator(lambda text:
 
 class DelphiSettings:
     delphi_network: _Network = "mainnet"
+    """Or `testnet`."""
     delphi_api_access_key: Key | None = None
+    """Needed to read Delphi."""
     delphi_api_base_url: Url | None = None
+    """Delphi's API, price contract or node, in place of the network's."""
     delphi_gateway_contract: str | None = Field(None, pattern=r"^0x[0-9a-fA-F]{40}$")
+    """Delphi's API, price contract or node, in place of the network's."""
     gensyn_rpc_url: Url | None = None
+    """Delphi's API, price contract or node, in place of the network's."""
 
 
 SPEC = VenueSpec(

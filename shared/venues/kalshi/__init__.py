@@ -8,8 +8,9 @@ from shared.config.venue_spec import VenueSpec
 
 class KalshiSettings:
     kalshi_api_url: Url = "https://api.elections.kalshi.com/trade-api/v2"
-    # Callers with no key are refused above about four a second.
+    """Kalshi's API."""
     kalshi_requests_per_s: float = Field(3, ge=0.5, le=1000)
+    """For the whole home. Kalshi refuses more than about 4."""
 
 
 SPEC = VenueSpec(

@@ -6,6 +6,7 @@ from shared.config.venue_spec import VenueSpec
 
 class ManifoldSettings:
     manifold_api_url: Url = "https://api.manifold.markets/v0"
+    """Manifold's API."""
 
 
 SPEC = VenueSpec(

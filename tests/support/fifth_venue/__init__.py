@@ -6,6 +6,7 @@ from shared.config.venue_spec import VenueSpec
 
 class AcmeSettings:
     acme_api_url: Url = "https://api.acme.example"
+    """Acme's API."""
 
 
 SPEC = VenueSpec(title="Acme", sites=("acme.example",), example_id="rain", settings=AcmeSettings)
