@@ -1,4 +1,8 @@
-"""Detecting that the code on disk is not the code that a mesh started with."""
+"""Detecting that the code on disk is not the code that a mesh started with.
+
+Once the files differ, the supervisor starts no new interpreter, and a running process refuses to
+import a changed module. A fork has the template's code. Other libraries are not checked.
+"""
 
 import hashlib
 import json

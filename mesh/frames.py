@@ -1,4 +1,4 @@
-"""The wire protocol between a node and the router. See docs/mesh.md.
+"""The wire protocol between a node and the router. See docs/architecture.md.
 
 A ZeroMQ frame holds many commands. A command is a line that gives its parts' lengths, such as
 `3 2\\n`, and then the parts: `ack17`.

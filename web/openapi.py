@@ -103,11 +103,11 @@ def _describe(operation: Operation, refs: dict[Any, Json]) -> Json:
     if operation.method != "GET":
         answer = {"allOf": [refs[Ok, "serialization"], answer]}
     subject = handler.__module__.rpartition(".")[2]
-    described = {
+    described: Json = {
         "operationId": f"{subject}_{handler.__name__}",
         "tags": [subject],
         "summary": operation.summary,
-        "description": inspect.getdoc(handler),
+        "description": inspect.getdoc(handler) or "",
         "parameters": parameters,
         "responses": {
             "200": {"description": "Done", **_as_json(answer)},

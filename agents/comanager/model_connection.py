@@ -1,4 +1,8 @@
-"""Which model the co-manager talks to. Its keys are in one owner-only file, and go nowhere else."""
+"""Which model the co-manager talks to. Its keys are in one owner-only file, and go nowhere else.
+
+A stored key is deleted when its provider's origin changes, and a key from the environment is sent
+only to the origin that it was set for.
+"""
 
 import asyncio
 from contextlib import suppress

@@ -1,4 +1,9 @@
-"""Keeps a home's processes running, and stops them in order. One per home."""
+"""Keeps a home's processes running, and stops them in order. One per home.
+
+An idle agent exits only with the router's leave, given when no mail waits for it. The router's
+heartbeat names the idle agents that have no mail, and any other idle one is started. So mail that
+arrives during an exit either prevents it or wakes the agent.
+"""
 
 import asyncio
 import logging

@@ -132,7 +132,7 @@ class PlannerSettings(Camel):
         None, description="The weights of profit and the other goals."
     )
     risk_mode: Annotated[RiskMode | None, _Lower, _Unset] = Field(
-        None, description="`defensive`, `balanced` or `aggressive`."
+        None, description="The appetite for risk: `defensive`, `balanced` or `aggressive`."
     )
     custom_strategy: Annotated[Label | None, _Unset] = Field(
         None, description="A built-in strategy's name."

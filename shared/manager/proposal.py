@@ -1,4 +1,10 @@
-"""A proposal, and the changes of status that it allows."""
+"""A proposal, and the changes of status that it allows.
+
+The old values are stored before a change is made. If an agent dies in between, the proposal stays
+`applying` until its owner reports whether it made the change, so none is applied twice. A proposal
+is stale if the planner is on another chain, if what it would change has changed, or if it would
+loosen other limits than it names.
+"""
 
 from typing import Any, Literal
 

@@ -1,6 +1,9 @@
 """A running mesh's one set of settings. An edit to the home's files can only make it stricter.
 
 The supervisor follows the files and publishes what is in force. Agents and commands read that.
+
+Work in hand gets 40 s to finish first. An agent that is run by hand takes the mesh's settings,
+except those that its own shell sets, which cannot raise a limit.
 """
 
 import logging

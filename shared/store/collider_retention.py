@@ -1,4 +1,9 @@
-"""Dropping old practice, and keeping what it added up to. Only the planner writes these tables."""
+"""Dropping old practice, and keeping what it added up to. Only the planner writes these tables.
+
+A practice throw takes tens of kilobytes and a planner makes thousands a day, so practice stays off
+the record, from which nothing can be deleted. Totals, the stop-loss and the honest score are the
+same as if nothing had been dropped. What an earlier release stored is never dropped.
+"""
 
 import json
 from datetime import datetime

@@ -1,4 +1,10 @@
-"""Opt-in: a duel against a real model. See docs/development.md for how to serve one."""
+"""Opt-in: a duel against a real model.
+
+    llama-server -m model.gguf --host 127.0.0.1 --port 8080 -c 8192 --jinja
+    REAL_MODEL_URL=http://127.0.0.1:8080 uv run pytest -n0 -s tests/end_to_end/test_real_model.py
+
+SmolLM2-135M-Instruct is enough. That tests transport, schemas and parsing, not a debate's quality.
+"""
 
 import os
 

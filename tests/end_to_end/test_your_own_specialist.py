@@ -1,4 +1,4 @@
-"""Adding specialists, by following docs/specialists.md."""
+"""Adding specialists, by following docs/extending.md."""
 
 import re
 import shlex
@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.product import LOCAL, eventually, free_port
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "specialists.md").read_text("utf-8")
+GUIDE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text("utf-8")
 HEADLINE = """from shared.specialists.findings import Findings, Item
 async def write_note(job):
     return Findings(evidence=[Item(title="{}", source="wire")])
@@ -41,7 +41,7 @@ def test_a_scaffold_the_worked_example_and_a_shell_script_all_reach_the_debaters
     for name, fires in (("early", "before_debate"), ("late", "before_verdict")):
         own_specialist(product, name, HEADLINE.format(name), fires=fires)
     url = bridged(product, "weather", "--fires", "before_debate")
-    script = re.search(r"```sh\nbridge=\S+\n(.*?)```", GUIDE, re.DOTALL)[1]
+    script = re.search(r"```sh\n# weather.sh\nbridge=\S+\n(.*?)```", GUIDE, re.DOTALL)[1]
     with subprocess.Popen(["sh", "-c", f"bridge={url}\n{script}"]) as shell:
         try:
             product.json("run-duel", "example", env=LOCAL)

@@ -1,7 +1,7 @@
 """Three more processes on the mesh under test: `python -m tests.faults.extras ROLE HOME`.
 
-The sender and the receiver add bulk, keeping the rules that docs/mesh.md sets for any agent. The
-spender starts duels on a priced model, so that the daily budget is reached.
+The sender and the receiver add bulk, keeping the rules of docs/architecture.md for any agent.
+The spender starts duels on a priced model, so that the daily budget is reached.
 """
 
 import asyncio

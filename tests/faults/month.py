@@ -1,6 +1,16 @@
 """A month of the autopilot on the real processes, with a fast clock: `-m tests.faults.month`.
 
 The clock jumps three hours whenever the mesh has done all that was due.
+
+Two venues' stand-ins list 5,000 made-up, independent markets, most of them unfit to debate. Plenty
+end within a day; a real venue may offer fewer. Two stand-in models share $18 a day: one has skill,
+and the other is the price plus noise. Their quick duels are billed at $0.32, as standard ones. The
+trader follows a wallet of 50 holdings, of which about four a day really move. Each week processes
+are killed in mid-duel, and each venue and the model's key fail for 12 hours.
+
+`month_checks.py` checks that each real move has one alert within ten minutes, and noise has none;
+no event is paid for or counted twice; no day passes its budget; each day has one digest and each
+outage one alert; the skilled model becomes proven and the noisy one is paused; and memory is flat.
 """
 
 import argparse

@@ -1,6 +1,24 @@
 """Faults on the whole running product: `uv run python -m tests.faults.storm [--seed N]`.
 
 The seed fixes the order of faults. What each one interrupts is up to the kernel.
+
+Both desks run under load, with scans, the autopilot, web searches and a followed account. Every few
+seconds it strikes: `kill -9` or SIGSTOP of any process, the supervisor included; a locked database;
+a full disk; or a clock that jumps by up to two hours and back. One reply in twenty from the outside
+fails, hangs or is lost. After 200 kills, 100,000 messages, 200 verdicts and 200 throws,
+`invariants.py` checks that:
+
+- each accepted message took effect once, and idle agents were woken;
+- each duel has one verdict, one forecast and one bet, or a stated failure;
+- each scan has ended within its budget, and the autopilot debated each event once;
+- no search or notice was repeated without cause, and no notice was dropped;
+- each live forecast has a time stamp that OpenSSL accepts, and no stamp is needless;
+- the stakes on the chain are those in the planner's books, and balances add up;
+- the budget held, against what the model server itself served;
+- the record verifies, and reveals every throw.
+
+The full disk is a file-size limit of zero, the clock is shifted inside Python, and most messages
+pass between two test agents. Power loss is not tested. It needs Linux.
 """
 
 import sys

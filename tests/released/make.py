@@ -1,6 +1,9 @@
 """Makes one release's folder of stored files: `python -m tests.released.make FOLDER`.
 
 Run it with the code of that release. Everything comes from the stand-ins, under throw-away keys.
+
+Name the folder by the release's commit. It gets a home, its export, its backup, and what that
+release showed of them.
 """
 
 import gzip

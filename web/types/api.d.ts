@@ -1732,48 +1732,153 @@ export interface ShownSettings {
  * A limit that is left out takes its default. One set to null is no limit.
  */
 export interface PlannerSettings {
+  /**
+   * An outside chain, in place of the practice one.
+   */
   rpc: string | null;
+  /**
+   * The real engine's file.
+   */
   wasm: string | null;
+  /**
+   * The address to play as.
+   */
   user: string | null;
+  /**
+   * Used if `MESH_PORT` is unset.
+   */
   monitorPort: number;
+  /**
+   * The asset played when `allowedAssets` is empty.
+   */
   asset: string;
+  /**
+   * The size tried when `minThrowUsd` is null.
+   */
   amount: string;
+  /**
+   * What may be staked.
+   */
   allowedAssets: string[];
+  /**
+   * What may never be staked.
+   */
   blockedAssets: string[];
+  /**
+   * Staked last, and valued 10% higher when won.
+   */
   keepAssets: string[];
+  /**
+   * Staked first, on boards rich in kept assets.
+   */
   disposeAssets: string[];
+  /**
+   * What must stay in the wallet: an amount of `asset`, or a table by asset.
+   */
   reserveBalanceBase:
     | string
     | {
         [k: string]: string;
       };
+  /**
+   * The throws that a search may try.
+   */
   maxCandidates: number;
+  /**
+   * The time that a search may take.
+   */
   maxMs: number;
+  /**
+   * The wait between cycles.
+   */
   pollMs: number;
+  /**
+   * The least time between throws.
+   */
   minMillisBetweenLiveThrows: number | null;
+  /**
+   * The most throws in one game.
+   */
   maxThrowsPerGame: number | null;
+  /**
+   * It pauses after this many throws.
+   */
   maxThrowsPerSession: number | null;
+  /**
+   * Smaller games are left alone.
+   */
   minGameStakeUsd: number | null;
+  /**
+   * The smallest size tried.
+   */
   minThrowUsd: number | null;
+  /**
+   * The largest size tried.
+   */
   maxThrowUsd: number | null;
+  /**
+   * A hard cap on any throw.
+   */
   maxSingleThrowUsd: number | null;
+  /**
+   * The most staked in one game.
+   */
   maxGameExposureUsd: number | null;
+  /**
+   * No throws while the wallet is worth this much.
+   */
   targetBalanceUsd: number | null;
+  /**
+   * It pauses at this realised profit.
+   */
   targetProfitUsd: number | null;
+  /**
+   * The most that a session may lose, counting open stakes as lost.
+   */
   stopLossUsd: number | null;
+  /**
+   * The style of play, which decides the next four where they are null.
+   */
   doctrinePack: "baseline" | "nutjob" | "tough_nut" | "peanut" | "prof_deez_nutz";
+  /**
+   * The weights of profit and the other goals.
+   */
   goalWeights: ChosenWeights | null;
+  /**
+   * The appetite for risk: `defensive`, `balanced` or `aggressive`.
+   */
   riskMode: ("defensive" | "balanced" | "aggressive") | null;
+  /**
+   * A built-in strategy's name.
+   */
   customStrategy: string | null;
+  /**
+   * Also try copies of quick winners, and of its own past ones.
+   */
   copySlammerWhenSameHoleType: boolean | null;
+  /**
+   * The throws that measure a new starting score.
+   */
   baselineResetThrows: number;
   humanLearning: HumanLearning;
   onboarding: Onboarding;
 }
 export interface HumanLearning {
+  /**
+   * Also try copies of people's throws, which are those with no commit.
+   */
   enabled: boolean;
+  /**
+   * Include those from the planner's own address.
+   */
   learnOwnManualThrows: boolean;
+  /**
+   * Other people to copy.
+   */
   addresses: string[];
+  /**
+   * The most to copy.
+   */
   maxSeedsPerCycle: number;
 }
 export interface Onboarding {

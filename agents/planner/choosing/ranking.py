@@ -1,4 +1,7 @@
-"""Ranks the finalists. Money decides which are worth making; goals and strategy order those."""
+"""Ranks the finalists. Money decides which are worth making; goals and strategy order those.
+
+The values of a ladder point, of certainty and of novelty are a judgement, not a measurement.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence

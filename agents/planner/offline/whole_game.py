@@ -2,6 +2,10 @@
 
 The planner plays each game twice, with the default limits: as it does live, and as an eager player
 that throws whenever its cooldown allows. Time is counted, not measured, so a seed fixes the result.
+
+On a map that later throws do not rewrite, the two are the same player. Both have it easier than
+they would live: every search gets all its simulations, on the board as it is when the search ends,
+and the stop-loss starts afresh in each game.
 """
 
 import math

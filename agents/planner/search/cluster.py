@@ -2,6 +2,10 @@
 
 Dask reruns a lost worker's jobs, but waits for ever on a silent scheduler or for a first worker.
 So its client runs on a loop of its own, where every wait can be given an end.
+
+A frozen worker fails a search 2 s after its deadline, and may fail later ones until Dask drops it
+(`distributed.scheduler.worker-ttl`, 5 minutes). The deadline is read on the planner's clock. The
+workers see boards, candidate throws, the planner's address and the engine's file, but no key.
 """
 
 import asyncio
@@ -145,7 +149,7 @@ class _SchedulerClient:
             if isinstance(cause, TimeoutError) or "ConnectionRefusedError" in str(cause):
                 raise self.failure("cannot be reached; start a Dask scheduler there") from None
             raise self.failure(
-                f"cannot be reached ({_described(cause)}); see docs/cluster.md"
+                f"cannot be reached ({_described(cause)}); see docs/search.md"
             ) from None
 
     async def drop(self) -> None:

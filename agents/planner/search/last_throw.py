@@ -3,6 +3,10 @@
 There, simulating one future says nothing of another, so every simulation goes on the board as it
 stands. What a throw is worth if somebody follows needs no physics: every ball's hole is then as
 good as drawn afresh.
+
+On V1 Classic the flippers' mass depends on the whole pot, which is why. There, if the last ball's
+mass is wrong by one part in a million, half of the balls end in another type of hole. So after the
+chain gives a throw an unpredicted mass, the planner goes by the odds alone for a time.
 """
 
 import statistics

@@ -3,6 +3,10 @@
 Every ball of a simulated game is a sample of where a launch ends, so one run teaches a dozen.
 Launch regions that tile the map are raced against each other, and each round keeps the best. The
 last round only measures, so that what it reports is not flattered by having been chosen.
+
+A study runs between cycles on a quarter of one core, and begins again if it is interrupted. Its
+result is stored under a hash of the map and the engine. Only a map that later throws rewrite is
+studied; on any other, the search aims at the winning holes.
 """
 
 import math

@@ -1,4 +1,10 @@
-"""Two physics engines behind one interface. Neither can predict the other."""
+"""Two physics engines behind one interface. Neither can predict the other.
+
+A thousandth of a degree can send a ball to another hole. Both run until the board is empty, or to
+frame `frame_cap` or 1,000, whichever is greater. A ball still in flight then goes to the nearest
+hole, or to the type that the game prescribes. That a live chain does the same is inferred; the
+replay that the planner makes before staking would show if it did not.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Our own engine, for the arena and for tests. It never chooses a throw on an outside chain."""
+"""Our own engine, for the arena and for tests. It never chooses a throw on an outside chain.
+
+The black hole's radii and pull are our own figures. Results are the same bit for bit on one
+machine; other processors are untested.
+"""
 
 import hashlib
 import json

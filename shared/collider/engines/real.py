@@ -131,9 +131,9 @@ def _compile(runtime: wasmtime.Engine, path: Path, content: bytes) -> wasmtime.M
     try:
         module = wasmtime.Module(runtime, content)
     except wasmtime.WasmtimeError:
-        raise MeshError(f"{path} is not a WebAssembly file; see docs/engines.md.") from None
+        raise MeshError(f"{path} is not a WebAssembly file; see docs/search.md.") from None
     if not fits(module):
-        raise MeshError(f"{path} is not Collider's sim_core.wasm; see docs/engines.md.")
+        raise MeshError(f"{path} is not Collider's sim_core.wasm; see docs/search.md.")
     try:
         Sandbox(runtime, module)
     except (wasmtime.Trap, wasmtime.WasmtimeError):

@@ -1,4 +1,10 @@
-"""A home as one zip file. See docs/operating.md."""
+"""A home as one zip file. See docs/operating.md.
+
+The databases are copied as of one instant. Secret settings are left out, and so are the paths of
+the database and the planner's folder, so that files go where the receiving home keeps them. An
+earlier file is replaced only if the home still has all of its record entries, keys and wallet, and
+at least as many duels, model calls and throws.
+"""
 
 import json
 import shutil

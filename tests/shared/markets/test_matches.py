@@ -197,7 +197,14 @@ def test_costs_include_fees_and_crossed_prices_are_not_called_a_profit():
 
 @pytest.fixture
 def recorded():
-    """Read the files that docs/development.md lists, from the folder in `GAME_RECORDINGS`."""
+    """Read venues' real replies from the folder in `GAME_RECORDINGS`.
+
+    The files are under `tests/fixtures/` in these GitHub repositories:
+
+    - EdgeCash/Velocity: polymarket_nfl_events.json, kalshi_nfl.json
+    - josephsapinoso/kalshi-cockpit: events_sports_nested.json, odds_mlb_h2h_spreads_totals.json
+    - ostepan8/wnba-analytics-engine: kalshi_markets.json, odds_api_current_odds.json
+    """
     if not (folder := os.environ.get("GAME_RECORDINGS")):
         pytest.skip("GAME_RECORDINGS names no folder of recorded games")
     return lambda name: json.loads((Path(folder) / f"{name}.json").read_text("utf-8"))

@@ -22,7 +22,7 @@ from web.gateway import OPERATIONS
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_documented_example_runs_from_an_installed_copy(source, repository, mesh, tmp_path):
     python = install(source, repository, tmp_path / "venv", "web/client")
-    page = (ROOT / "docs" / "client.md").read_text("utf-8")
+    page = (ROOT / "docs" / "http-api.md").read_text("utf-8")
     example = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0]
     assert len(example.splitlines()) <= 10
     alone = (

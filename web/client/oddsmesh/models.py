@@ -1011,10 +1011,21 @@ class HoleOutline(Model):
 
 
 class HumanLearning(Model):
-    enabled: bool
-    learn_own_manual_throws: Annotated[bool, Field(alias="learnOwnManualThrows")]
-    addresses: list[str]
-    max_seeds_per_cycle: Annotated[int, Field(alias="maxSeedsPerCycle")]
+    enabled: Annotated[
+        bool,
+        Field(description="Also try copies of people's throws, which are those with no commit."),
+    ]
+    learn_own_manual_throws: Annotated[
+        bool,
+        Field(
+            alias="learnOwnManualThrows",
+            description="Include those from the planner's own address.",
+        ),
+    ]
+    addresses: Annotated[list[str], Field(description="Other people to copy.")]
+    max_seeds_per_cycle: Annotated[
+        int, Field(alias="maxSeedsPerCycle", description="The most to copy.")
+    ]
 
 
 class HumanLearningPatch(Model):
@@ -1610,44 +1621,117 @@ class PlannerSettings(Model):
     A limit that is left out takes its default. One set to null is no limit.
     """
 
-    rpc: str | None
-    wasm: str | None
-    user: str | None
-    monitor_port: Annotated[int, Field(alias="monitorPort")]
-    asset: str
-    amount: str
-    allowed_assets: Annotated[list[str], Field(alias="allowedAssets")]
-    blocked_assets: Annotated[list[str], Field(alias="blockedAssets")]
-    keep_assets: Annotated[list[str], Field(alias="keepAssets")]
-    dispose_assets: Annotated[list[str], Field(alias="disposeAssets")]
-    reserve_balance_base: Annotated[str | dict[str, str], Field(alias="reserveBalanceBase")]
-    max_candidates: Annotated[int, Field(alias="maxCandidates")]
-    max_ms: Annotated[int, Field(alias="maxMs")]
-    poll_ms: Annotated[int, Field(alias="pollMs")]
-    min_millis_between_live_throws: Annotated[int | None, Field(alias="minMillisBetweenLiveThrows")]
-    max_throws_per_game: Annotated[int | None, Field(alias="maxThrowsPerGame")]
-    max_throws_per_session: Annotated[int | None, Field(alias="maxThrowsPerSession")]
-    min_game_stake_usd: Annotated[float | None, Field(alias="minGameStakeUsd")]
-    min_throw_usd: Annotated[float | None, Field(alias="minThrowUsd")]
-    max_throw_usd: Annotated[float | None, Field(alias="maxThrowUsd")]
-    max_single_throw_usd: Annotated[float | None, Field(alias="maxSingleThrowUsd")]
-    max_game_exposure_usd: Annotated[float | None, Field(alias="maxGameExposureUsd")]
-    target_balance_usd: Annotated[float | None, Field(alias="targetBalanceUsd")]
-    target_profit_usd: Annotated[float | None, Field(alias="targetProfitUsd")]
-    stop_loss_usd: Annotated[float | None, Field(alias="stopLossUsd")]
+    rpc: Annotated[str | None, Field(description="An outside chain, in place of the practice one.")]
+    wasm: Annotated[str | None, Field(description="The real engine's file.")]
+    user: Annotated[str | None, Field(description="The address to play as.")]
+    monitor_port: Annotated[
+        int, Field(alias="monitorPort", description="Used if `MESH_PORT` is unset.")
+    ]
+    asset: Annotated[str, Field(description="The asset played when `allowedAssets` is empty.")]
+    amount: Annotated[str, Field(description="The size tried when `minThrowUsd` is null.")]
+    allowed_assets: Annotated[
+        list[str], Field(alias="allowedAssets", description="What may be staked.")
+    ]
+    blocked_assets: Annotated[
+        list[str], Field(alias="blockedAssets", description="What may never be staked.")
+    ]
+    keep_assets: Annotated[
+        list[str],
+        Field(alias="keepAssets", description="Staked last, and valued 10% higher when won."),
+    ]
+    dispose_assets: Annotated[
+        list[str],
+        Field(alias="disposeAssets", description="Staked first, on boards rich in kept assets."),
+    ]
+    reserve_balance_base: Annotated[
+        str | dict[str, str],
+        Field(
+            alias="reserveBalanceBase",
+            description="What must stay in the wallet: an amount of `asset`, or a table by asset.",
+        ),
+    ]
+    max_candidates: Annotated[
+        int, Field(alias="maxCandidates", description="The throws that a search may try.")
+    ]
+    max_ms: Annotated[int, Field(alias="maxMs", description="The time that a search may take.")]
+    poll_ms: Annotated[int, Field(alias="pollMs", description="The wait between cycles.")]
+    min_millis_between_live_throws: Annotated[
+        int | None,
+        Field(alias="minMillisBetweenLiveThrows", description="The least time between throws."),
+    ]
+    max_throws_per_game: Annotated[
+        int | None, Field(alias="maxThrowsPerGame", description="The most throws in one game.")
+    ]
+    max_throws_per_session: Annotated[
+        int | None,
+        Field(alias="maxThrowsPerSession", description="It pauses after this many throws."),
+    ]
+    min_game_stake_usd: Annotated[
+        float | None, Field(alias="minGameStakeUsd", description="Smaller games are left alone.")
+    ]
+    min_throw_usd: Annotated[
+        float | None, Field(alias="minThrowUsd", description="The smallest size tried.")
+    ]
+    max_throw_usd: Annotated[
+        float | None, Field(alias="maxThrowUsd", description="The largest size tried.")
+    ]
+    max_single_throw_usd: Annotated[
+        float | None, Field(alias="maxSingleThrowUsd", description="A hard cap on any throw.")
+    ]
+    max_game_exposure_usd: Annotated[
+        float | None, Field(alias="maxGameExposureUsd", description="The most staked in one game.")
+    ]
+    target_balance_usd: Annotated[
+        float | None,
+        Field(
+            alias="targetBalanceUsd", description="No throws while the wallet is worth this much."
+        ),
+    ]
+    target_profit_usd: Annotated[
+        float | None,
+        Field(alias="targetProfitUsd", description="It pauses at this realised profit."),
+    ]
+    stop_loss_usd: Annotated[
+        float | None,
+        Field(
+            alias="stopLossUsd",
+            description="The most that a session may lose, counting open stakes as lost.",
+        ),
+    ]
     doctrine_pack: Annotated[
         Literal["baseline", "nutjob", "tough_nut", "peanut", "prof_deez_nutz"],
-        Field(alias="doctrinePack"),
+        Field(
+            alias="doctrinePack",
+            description="The style of play, which decides the next four where they are null.",
+        ),
     ]
-    goal_weights: Annotated[ChosenWeights | None, Field(alias="goalWeights")]
+    goal_weights: Annotated[
+        ChosenWeights | None,
+        Field(alias="goalWeights", description="The weights of profit and the other goals."),
+    ]
     risk_mode: Annotated[
-        Literal["defensive", "balanced", "aggressive"] | None, Field(alias="riskMode")
+        Literal["defensive", "balanced", "aggressive"] | None,
+        Field(
+            alias="riskMode",
+            description="The appetite for risk: `defensive`, `balanced` or `aggressive`.",
+        ),
     ]
-    custom_strategy: Annotated[str | None, Field(alias="customStrategy")]
+    custom_strategy: Annotated[
+        str | None, Field(alias="customStrategy", description="A built-in strategy's name.")
+    ]
     copy_slammer_when_same_hole_type: Annotated[
-        bool | None, Field(alias="copySlammerWhenSameHoleType")
+        bool | None,
+        Field(
+            alias="copySlammerWhenSameHoleType",
+            description="Also try copies of quick winners, and of its own past ones.",
+        ),
     ]
-    baseline_reset_throws: Annotated[int, Field(alias="baselineResetThrows")]
+    baseline_reset_throws: Annotated[
+        int,
+        Field(
+            alias="baselineResetThrows", description="The throws that measure a new starting score."
+        ),
+    ]
     human_learning: Annotated[HumanLearning, Field(alias="humanLearning")]
     onboarding: Onboarding
 
