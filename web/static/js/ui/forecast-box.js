@@ -39,10 +39,13 @@ export function forecastBox(marketId, place) {
   );
 }
 
+/** By name, since outcomes can drop out of a list. @param {string} outcome */
+const fieldOf = (outcome) => `chance-${encodeURIComponent(outcome)}`;
+
 /** @param {Api.MarketDetail} market @param {NonNullable<typeof open>} box */
 function fields(market, box) {
   if (market.status !== "open") return notice("warn", `This market is ${market.status}.`);
-  const listed = market.outcomes_list.map((each, at) => ({ ...each, field: `chance-${at}` }));
+  const listed = market.outcomes_list.map((each) => ({ ...each, field: fieldOf(each.name) }));
   const outcomes =
     market.market_type === "binary"
       ? listed.slice(0, 1)
@@ -63,8 +66,13 @@ function fields(market, box) {
   return form.element(
     send,
     { class: "stack tight", "aria-label": "Your forecast" },
+    h(
+      "p.note",
+      null,
+      "It goes on the record, a signed list of forecasts and results, and is scored against the price when the market ends.",
+    ),
     market.untradable_reason &&
-      notice("warn", `Not tradable: ${market.untradable_reason}. A forecast is not scored.`),
+      notice("warn", `A forecast is not scored now, because ${market.untradable_reason}.`),
     h(
       "div.fields",
       null,
@@ -96,17 +104,19 @@ function fields(market, box) {
 }
 
 /** @param {Api.ForecastReceipt} receipt */
-const recorded = ({ outcomes, caution, proof, seq }) =>
+const recorded = ({ outcomes, caution, proof, forecaster }) =>
   h(
     "div.stack.tight",
     { role: "status" },
-    outcomes.map(({ sentence }) => h("p", null, sentence)),
-    outcomes.some(({ cost }) => cost !== null) && notice("warn", caution),
-    h(
-      "p.note",
-      null,
-      `It is entry ${seq} of `,
-      h("a", { href: hrefTo("record") }, "the record"),
-      `. ${proof}`,
+    notice(
+      "good",
+      "It is on the record. ",
+      outcomes.some(({ is_scored }) => is_scored)
+        ? "When the market ends, it is scored on "
+        : "See ",
+      h("a", { href: hrefTo("record", "forecaster", forecaster) }, "your page in Record"),
+      ".",
     ),
+    outcomes.map(({ sentence }) => h("p", null, sentence)),
+    h("p.note", null, outcomes.some(({ cost }) => cost !== null) && `${caution} `, proof),
   );

@@ -12,12 +12,12 @@ export function view(place = "", ...rest) {
   return [
     pageHead(
       "Markets",
-      "A bull and a bear debate a market. A judge rules, and code sets that against the price.",
+      "A duel is one debate about a market: a bull and a bear argue, and a judge gives a verdict.",
       h("a.button", { href: hrefTo("duels", EXAMPLE_DUEL) }, "View example duel"),
     ),
     tabs("Markets", [
-      ["Debate", hrefTo("markets"), !isScan],
-      ["Scan", hrefTo("markets", "scan"), isScan],
+      ["Find a market", hrefTo("markets"), !isScan],
+      ["Scan many", hrefTo("markets", "scan"), isScan],
     ]),
     how && !how.desks.duel && notice("warn", "Duels are switched off, so none can be started."),
     h("div.stack", { key: place }, isScan ? scanTab(...rest) : [picker(), history()]),

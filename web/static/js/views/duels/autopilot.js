@@ -1,25 +1,29 @@
 // The autopilot: its switch, each forecaster's progress, and why it chose what it did.
 
+import { hrefTo } from "../../core/address.js";
 import { post, remove } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { assumedParts, cost, day, inWords, moment, number, usd } from "../../core/format.js";
+import { assumedParts, cost, inWords, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { venueList } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
-import { badge, card, empty, meter, notice, stats, when } from "../../ui/parts.js";
+import { badge, card, disclosure, empty, meter, notice, stats, when } from "../../ui/parts.js";
+import { firstFew } from "../holdings/news.js";
 import { duelLink } from "./badges.js";
 import { digest } from "./digest.js";
 import { entrantFields, entrantsIn } from "./forecasters.js";
+import { caveatOf } from "./setup.js";
 
 const PATH = "/api/autopilot";
-/** @type {Record<Api.ForecasterProgress["outlook"], Tone>} */
-const TONES = {
-  building: "plain",
-  proven: "good",
-  suspended: "warn",
-  worse_than_the_price: "bad",
+/** @type {Record<Api.ForecasterProgress["outlook"], [string, Tone]>} */
+const OUTLOOKS = {
+  building: ["Unproven", "plain"],
+  proven: ["Proven", "good"],
+  suspended: ["No longer proven", "warn"],
+  worse_than_the_price: ["Worse than the price", "bad"],
 };
+const PICKS_SHOWN = 5;
 const form = new Form("autopilot");
 
 export function autopilot() {
@@ -28,9 +32,15 @@ export function autopilot() {
   return when(status, (it) => [
     controls(it),
     it.forecasters.length > 0 &&
-      card({ title: "Progress" }, h("ul.feed", null, it.forecasters.map(progress))),
-    digest(),
+      card(
+        {
+          title: "Progress",
+          note: "A forecaster, such as a model or a formula, is proven once its results have beaten the price for long enough to trust with money.",
+        },
+        h("ul.feed", null, it.forecasters.map(progress)),
+      ),
     it.since && picks(it),
+    digest(),
   ]);
 }
 
@@ -40,9 +50,7 @@ function controls(status) {
   return card(
     {
       title: "Autopilot",
-      note: isOn
-        ? status.about
-        : "It forecasts the markets that prove most for the money, every day, until you stop it.",
+      note: "It runs duels (debates about a market) by itself, within a daily budget: first on your own markets, then on others that test its model. It never trades.",
       aside: badge(isOn ? "On" : "Off", isOn ? "good" : "plain"),
     },
     h(
@@ -72,9 +80,10 @@ function paused({ part, reason, retry_at }, { forecasters }) {
 /** @param {Api.AutopilotStatus} status */
 function today({ spent_today, budget, next_at, listings, forecasters }) {
   if (!forecasters.some((each) => each.budget)) {
-    return notice("plain", "With no model, only the free formulas run.");
+    const connect = h("a", { href: hrefTo("system", "settings") }, "Connect a model");
+    return notice("plain", "With no model, it only runs free formulas, and no duel. ", connect);
   }
-  const next = next_at && (new Date(next_at) > new Date() ? moment(next_at) : "Due");
+  const next = next_at && (new Date(next_at) > new Date() ? moment(next_at) : "Now");
   /** @param {"events" | "listed"} name */
   const total = (name) => number(listings.reduce((sum, each) => sum + each[name], 0));
   return stats(
@@ -83,13 +92,13 @@ function today({ spent_today, budget, next_at, listings, forecasters }) {
       spent(spent_today),
       [`of ${allowed(spent_today, budget)}`, assumedParts(spent_today)].filter(Boolean).join("; "),
     ],
-    ["Next event", next ?? "Paused"],
-    ["Events to choose from", total("events"), `Markets listed: ${total("listed")}`],
+    ["Next duel", next ?? "Paused", next === "Now" && "as soon as a market suits it"],
+    ["Events to choose from", total("events"), `among ${total("listed")} markets`],
   );
 }
 
 /** @param {Api.AutopilotStatus} status @param {boolean} isOn */
-function terms({ budget, daily_cap, filters, order }, isOn) {
+function terms({ about, budget, daily_cap, filters, order }, isOn) {
   const venues = Array.isArray(order.venues) ? order.venues.join(",") : "";
   /** @type {Record<string, (typed: string) => unknown>} */
   const readers = {
@@ -108,11 +117,12 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
   /** @param {string} usual @param {string[]} names @returns {[string, string][]} */
   const choices = (usual, names) =>
     [...new Set(["", ...names])].map((name) => [name, inWords(name) || usual]);
+  const caveat = caveatOf(form.isEdited("depth") ? form.value("depth") : String(order.depth ?? ""));
   return form.element(
     switchOn,
     { class: "stack", "aria-label": "The autopilot's terms" },
     h(
-      "div.fields",
+      "div.fields.wide",
       null,
       form.field({
         name: "budget_usd",
@@ -122,36 +132,45 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
         hint: `The rest of the ${usd(daily_cap.usd)} daily cap is for your own duels.`,
         props: { inputmode: "decimal" },
       }),
-      form.field({
-        name: "venues",
-        label: "Venue",
-        stored: venues,
-        options: choices("All for real money", [...venueList().map(({ name }) => name), venues]),
-      }),
-      form.field({
-        name: "category",
-        label: "Category",
-        stored: filters?.category ?? "",
-        props: { placeholder: "Any" },
-      }),
-      form.field({
-        name: "depth",
-        label: "Depth",
-        stored: String(order.depth ?? ""),
-        options: choices("The mesh's usual", ["quick", "standard", "deep"]),
-      }),
-      form.field({
-        name: "formulas",
-        label: "Free formulas",
-        stored: order.formulas ? "always" : "",
-        options: choices("Only with no model", ["always"]),
-      }),
     ),
-    entrantFields(form, order),
+    disclosure(
+      "Choose its markets, depth and models",
+      h(
+        "div.fields",
+        null,
+        form.field({
+          name: "venues",
+          label: "Venue",
+          stored: venues,
+          options: choices("All for real money", [...venueList().map(({ name }) => name), venues]),
+        }),
+        form.field({
+          name: "category",
+          label: "Category",
+          stored: filters?.category ?? "",
+          props: { placeholder: "Any" },
+        }),
+        form.field({
+          name: "depth",
+          label: "Depth",
+          stored: String(order.depth ?? ""),
+          options: choices("The usual", ["quick", "standard", "deep"]),
+        }),
+        form.field({
+          name: "formulas",
+          label: "Free formulas",
+          stored: order.formulas ? "always" : "",
+          options: choices("Only with no model", ["always"]),
+        }),
+      ),
+      entrantFields(form, order),
+    ),
+    isOn && h("p.note", null, `Its choices: ${about}.`),
+    caveat && h("p.note", null, `The depth is quick. ${caveat}`),
     h(
       "div.row",
       null,
-      form.submitButton(isOn ? "Change" : "Switch on", isOn ? "" : "primary"),
+      form.submitButton(isOn ? "Save changes" : "Switch on", isOn ? "" : "primary"),
       isOn && command("Switch off", () => remove(PATH), { done: "The autopilot is off." }),
     ),
   );
@@ -159,7 +178,7 @@ function terms({ budget, daily_cap, filters, order }, isOn) {
 
 /** @param {Api.ForecasterProgress} each */
 function progress(each) {
-  const { forecaster, budget, forecast, waiting, counted, standing, outlook, provable_at } = each;
+  const { forecaster, budget, forecast, counted, standing, outlook } = each;
   const month = each.spent_in_30_days;
   const needed = standing.bar.markets;
   return h(
@@ -168,18 +187,17 @@ function progress(each) {
     h(
       "div.row.apart",
       null,
-      h("h3", null, each.name),
-      badge(outlook === "building" ? "Unproven" : inWords(outlook), TONES[outlook]),
+      h("h3", null, h("a", { href: hrefTo("record", "forecaster", forecaster) }, each.name)),
+      badge(...OUTLOOKS[outlook]),
     ),
     standing.caveat && h("p.problem", null, standing.caveat),
     budget || forecast
       ? [
           meter(counted / needed, `${counted} of ${needed} events counted`),
           stats(
-            ["Events forecast", number(forecast), `${waiting} waiting, ${counted} counted`],
-            ["$1 has become", usd(standing.wealth), `It needs ${usd(standing.bar.wealth, 0)}`],
+            ["Events forecast", number(forecast)],
+            ["Counted", `${number(counted)} of ${needed}`, "each counts once it has ended"],
             ["Spent in 30 days", budget ? spent(month) : "Free", assumedParts(month)],
-            ["Could be proven", day(provable_at)],
           ),
           h(outlook === "worse_than_the_price" ? "p.problem" : "p.note", null, each.advice),
         ]
@@ -188,20 +206,24 @@ function progress(each) {
 }
 
 /** @param {Api.AutopilotStatus} status */
-const picks = ({ picks: chosen }) =>
-  card(
+function picks({ picks: chosen, forecasters }) {
+  const names = new Map(forecasters.map((each) => [each.forecaster, each.name]));
+  const named = (/** @type {Api.EventPick} */ each) =>
+    pick(each, names.get(each.forecaster) ?? each.forecaster);
+  return card(
     { title: "What it chose, and why" },
     chosen.length
-      ? h("ul.feed", null, chosen.map(pick))
+      ? firstFew(chosen, named, PICKS_SHOWN)
       : empty("No duel yet", "Each event that a model is paid to forecast is listed here."),
   );
+}
 
-/** @param {Api.EventPick} each */
-const pick = ({ duel_id, question, reason, forecaster, picked_at, status, trouble }) =>
+/** @param {Api.EventPick} each @param {string} forecaster */
+const pick = ({ duel_id, question, reason, picked_at, status, trouble }, forecaster) =>
   h(
     "li",
     { key: duel_id },
-    h("p", null, status === "dropped" ? question : duelLink(duel_id, question)),
+    h("p.quoted", null, status === "dropped" ? question : duelLink(duel_id, question)),
     h("p.muted", null, reason),
     h("p.note", null, `${moment(picked_at)} · ${forecaster}`, status === "dropped" && " · dropped"),
     trouble && h("p.problem", null, trouble),

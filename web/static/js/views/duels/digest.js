@@ -1,4 +1,4 @@
-// The digest, as it would be sent now. It reads the whole record, so it is made only when asked for.
+// The daily summary, as it would be sent now. It reads the whole record, so it is made only when asked for.
 
 import { h } from "../../core/dom.js";
 import { ONCE, watch } from "../../core/poll.js";
@@ -12,9 +12,9 @@ export function digest() {
   const found = timesAsked ? watch("/api/digest", ONCE, timesAsked) : null;
   return card(
     {
-      title: "Digest",
-      note: "Your money, what moved, what needs you, results and spend.",
-      aside: button(found ? "Make it again" : "Show the digest", () => timesAsked++),
+      title: "Daily summary",
+      note: "Your money, what moved, results and spend. It is sent each day, wherever your alerts go.",
+      aside: button(found ? "Make it again" : "Show today's", () => timesAsked++),
     },
     found && when(found, ({ text }) => h("div.stack", null, text.split("\n\n").map(section))),
   );

@@ -2,7 +2,6 @@
 
 import { h } from "../../core/dom.js";
 import { inWords } from "../../core/format.js";
-import { disclosure } from "../../ui/parts.js";
 
 /** @import { Form } from "../../ui/form.js" */
 
@@ -47,12 +46,11 @@ export function entrantFields(form, order) {
     (row) => league[row] || PARTS.some((part) => form.isEdited(nameOf(row, part))),
   );
   const shown = Math.min(Math.max(FEWEST_ROWS, ...filled.map((row) => row + 2)), MOST);
-  return disclosure(
-    league.length > 1 ? `A league of ${league.length}` : "Choose a model, or run a league",
+  return [
     h(
       "p.note",
       null,
-      "Two or more share the budget and forecast the same events. The Record page compares them.",
+      "Leave these blank for the usual model. Two or more share the budget and forecast the same events, and Record compares them.",
     ),
     rows(shown).map((row) =>
       h(
@@ -72,5 +70,5 @@ export function entrantFields(form, order) {
         }),
       ),
     ),
-  );
+  ];
 }

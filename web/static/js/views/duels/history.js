@@ -2,11 +2,11 @@
 
 import { withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { capitalised, moment, percent, usd } from "../../core/format.js";
+import { capitalised, moment, percent } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { card, empty, when } from "../../ui/parts.js";
-import { Pager, table } from "../../ui/table.js";
-import { answerInFull, duelLink, modelName, statusBadge, wonBadge } from "./badges.js";
+import { Pager } from "../../ui/table.js";
+import { answerBadge, duelLink, modelName, statusBadge, wonBadge } from "./badges.js";
 
 const pager = new Pager(10);
 
@@ -18,40 +18,51 @@ export function history() {
   /** @type {Resource<Api.DuelHistory>} */
   const page = watch(withQuery("/api/duels", pager.query));
   return card(
-    { title: "History" },
+    { title: "Past duels" },
     when(page, ({ duels }) =>
       duels.length
-        ? table("Past duels", pager.shown(duels), (duel) => duel.duel_id, [
-            ["Market", market, "prose"],
-            [
-              "Answer",
-              ({ advice, status }) => (advice ? answerInFull(advice) : statusBadge(status)),
-              "prose",
-            ],
-            ["Forecast", forecast, "number"],
-            ["Price", ({ advice }) => percent(advice?.side.price), "number"],
-            ["Stake", (duel) => usd(duel.stake_usd), "number"],
-            ["Result", ({ result }) => result && ending(result)],
-            ["Started", (duel) => moment(duel.started_at)],
-          ])
+        ? h(
+            "ul.feed",
+            null,
+            pager.shown(duels).map((duel) => duelRow(duel)),
+          )
         : empty("No duels yet", "Choose a market above, and its duel will be listed here."),
     ),
     pager.controls(page.data?.duels),
   );
 }
 
-/** @param {Api.DuelLine} duel */
-const market = ({ duel_id, question, error, model }) => [
-  duelLink(duel_id, question),
-  h("p.note", null, error ?? modelName(model)),
-];
+/** A duel in a list, with its answer beside it. @param {Api.DuelLine} duel @param {Child} [figure] */
+export function duelRow({ duel_id, question, advice, status, error, result, ...duel }, figure) {
+  const about = [moment(duel.started_at), modelName(duel.model)];
+  return h(
+    "li.line",
+    { key: duel_id },
+    h(
+      "div",
+      null,
+      h("p.quoted", null, duelLink(duel_id, question)),
+      advice && figures(advice),
+      error && h("p.note", null, error),
+      h("p.note", null, about.join(" · "), result && ` · ${capitalised(result.in_words)}`),
+    ),
+    h(
+      "div.end",
+      null,
+      figure,
+      advice ? answerBadge(advice) : statusBadge(status),
+      result && wonBadge(result),
+    ),
+  );
+}
 
-/** @param {Api.DuelLine} duel */
-const forecast = ({ advice }) =>
-  advice && [percent(advice.side.probability), aside(advice.side.outcome)];
-
-/** @param {Api.MarketResult} result */
-const ending = (result) => [wonBadge(result), aside(capitalised(result.in_words))];
-
-/** @param {string} words */
-const aside = (words) => h("p.note", null, h("span.wraps", null, words));
+/** @param {Api.VerdictAnswer} advice */
+const figures = ({ side: { outcome, probability, price } }) =>
+  h(
+    "p",
+    null,
+    h("span.quoted", null, outcome),
+    ": forecast ",
+    h("strong", null, percent(probability)),
+    price === null ? ", no price" : [", price ", h("strong", null, percent(price))],
+  );

@@ -4,15 +4,19 @@ import { goTo } from "../../core/address.js";
 import { newId, post, sentenceOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { day, inWords, percent } from "../../core/format.js";
+import { redraw } from "../../core/redraw.js";
 import { hasAVenue } from "../../core/venues.js";
 import { button } from "../../ui/buttons.js";
+import { forecastBox } from "../../ui/forecast-box.js";
 import { chanceIn, FieldError, Form, numberIn } from "../../ui/form.js";
 import { meter, notice, outsideLink } from "../../ui/parts.js";
 import { announce } from "../../ui/toast.js";
 import { turnToNewest } from "./history.js";
 import { SetupFields } from "./setup.js";
 
-const MOST_LISTED = 6;
+const MOST_LISTED = 8;
+export const WATCHING =
+  "Watch it, and you get an alert when its price moves. With a model, it is also debated daily.";
 const form = new Form("order");
 const setup = new SetupFields(form);
 
@@ -41,8 +45,8 @@ export async function startDuel(order) {
   goTo("duels", duel_id);
 }
 
-/** @param {Api.MarketDetail} market @param {() => void} goBack */
-export function orderForm(market, goBack) {
+/** @param {Api.MarketDetail} market @param {(id: string) => void} choose @param {() => void} goBack */
+export function orderForm(market, choose, goBack) {
   const market_id = referenceTo(market.venue, market.id, market.question);
   const isBinary = market.market_type === "binary";
   const priced = market.outcomes
@@ -63,37 +67,32 @@ export function orderForm(market, goBack) {
     }
     await post("/api/watches", { market_id, champion_outcome, ...options(mineIsFor) });
     form.clear("mine", "note");
-    announce("It is in My markets. You will be told when its price moves.");
+    announce("It is in My markets, under Today. You will get an alert when its price moves.");
   }
   const about = [inWords(market.venue), market.close_date && `closes ${day(market.close_date)}`];
-  return form.element(
-    start,
-    { id: "order", tabindex: -1, class: "order", "aria-label": "The chosen market" },
-    h(
-      "div.stack.tight",
-      null,
-      h("h3", null, outsideLink(market.url, market.question)),
-      h("p.note", null, about.filter(Boolean).join(" · ")),
-      market.status === "open"
-        ? market.untradable_reason &&
-            notice("warn", `Not tradable: ${market.untradable_reason}. A duel gives no position.`)
-        : notice("warn", `This market is ${market.status}.`),
-      h("ul.outcomes", null, priced.slice(0, MOST_LISTED).map(outcome)),
-      priced.length > MOST_LISTED && h("p.note", null, `And ${priced.length - MOST_LISTED} more.`),
-    ),
+  return h(
+    "div.order",
+    { id: "order", tabindex: -1, role: "group", "aria-label": "The chosen market" },
     h(
       "div.stack",
       null,
-      !isBinary && h("div.fields", null, sideFields(priced.map(({ name }) => name))),
-      h("div.fields.wide", null, optionFields(mineIsFor)),
-      setup.draw(),
-      form.field({
-        name: "note",
-        label: "What you know",
-        rows: 2,
-        hint: "It becomes numbered evidence. A sentence that quotes odds goes to the reviewer alone.",
-        props: { placeholder: "Optional" },
-      }),
+      h(
+        "div",
+        null,
+        h("h3.sentence.quoted", null, outsideLink(market.url, market.question)),
+        h("p.note", null, about.filter(Boolean).join(" · ")),
+      ),
+      obstacle(market),
+      h("ul.outcomes.quoted", null, priced.slice(0, MOST_LISTED).map(outcome)),
+      priced.length > MOST_LISTED && h("p.note", null, `And ${priced.length - MOST_LISTED} more.`),
+      market.event && wholeEvent(market.event, choose),
+      hasAVenue(market) && forecastBox(market.id, "chosen"),
+    ),
+    form.element(
+      start,
+      { class: "stack", "aria-label": "A new duel" },
+      !isBinary && h("div.fields.wide", null, sideFields(priced.map(({ name }) => name))),
+      setup.draw(optionFields(mineIsFor)),
       h(
         "div.row",
         null,
@@ -101,9 +100,25 @@ export function orderForm(market, goBack) {
         hasAVenue(market) && button("Watch it", () => form.submit(watchIt), {}, false),
         button("Back", goBack, { class: "quiet" }),
       ),
+      hasAVenue(market) && h("p.note", null, WATCHING),
     ),
   );
 }
+
+/** @param {Api.MarketDetail} market */
+function obstacle({ status, untradable_reason: why }) {
+  if (status !== "open") return notice("warn", `This market is ${status}.`);
+  return why && notice("warn", `The answer will be Pass, because ${why}.`);
+}
+
+/** @param {Api.ListedMarket} event @param {(id: string) => void} choose */
+const wholeEvent = ({ id, question, outcomes }, choose) =>
+  h(
+    "div.row",
+    null,
+    h("p.note.grow", null, `It is one of ${outcomes.length} markets in `, h("q", null, question)),
+    button("See the whole event", () => choose(id), { class: "small" }),
+  );
 
 /** @param {{ name: string, price: number | null }} each */
 const outcome = ({ name, price }) =>
@@ -115,6 +130,12 @@ const outcome = ({ name, price }) =>
     h("strong", null, percent(price)),
   );
 
+/** A forecast that was typed for one outcome must not be recorded for another. */
+function forgetMine() {
+  form.clear("mine");
+  redraw();
+}
+
 /** @param {string[]} names */
 function sideFields(names) {
   /** @type {[string, string][]} */
@@ -123,12 +144,14 @@ function sideFields(names) {
     form.field({
       name: "bull_outcome",
       label: "The bull backs",
-      options: [["", "Price the whole event"], ...each],
+      options: [["", "No one outcome: debate them all"], ...each],
+      props: { onchange: forgetMine, class: "quoted" },
     }),
     form.field({
       name: "bear_outcome",
       label: "The bear backs",
       options: [["", "Any other outcome"], ...each],
+      props: { class: "quoted" },
     }),
   ];
 }
@@ -136,17 +159,29 @@ function sideFields(names) {
 /** @param {string | undefined} outcome */
 const optionFields = (outcome) => [
   form.field({
-    name: "turns",
-    label: "Turns",
-    props: { placeholder: "Usual", inputmode: "numeric" },
+    name: "note",
+    label: "What you know",
+    rows: 2,
+    hint: "It is given to the debate as evidence. Odds that you quote are kept from the judge.",
+    props: { placeholder: "Optional" },
   }),
-  form.field({
-    name: "mine",
-    label: outcome ? `Your own forecast for ${outcome}` : "Your own forecast",
-    unit: "%",
-    hint: "Scored too; no model sees it.",
-    props: { placeholder: "Optional", inputmode: "decimal" },
-  }),
+  h(
+    "div.fields.wide",
+    null,
+    form.field({
+      name: "mine",
+      label: outcome ? `Your own forecast for ${outcome}` : "Your own forecast",
+      unit: "%",
+      hint: "It is scored beside the duel's; no model sees it.",
+      props: { placeholder: "Optional", inputmode: "decimal" },
+    }),
+    form.field({
+      name: "turns",
+      label: "Turns",
+      hint: "The bull's and the bear's together.",
+      props: { placeholder: "Usual", inputmode: "numeric" },
+    }),
+  ),
 ];
 
 function sides() {

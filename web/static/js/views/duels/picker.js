@@ -2,14 +2,12 @@
 
 import { ask, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { day, inWords, percent, usd } from "../../core/format.js";
+import { counted, day, inWords, percent, usd } from "../../core/format.js";
 import { ONCE, watch } from "../../core/poll.js";
 import { focusSoon } from "../../core/redraw.js";
-import { hasAVenue } from "../../core/venues.js";
 import { button, segmented } from "../../ui/buttons.js";
-import { forecastBox } from "../../ui/forecast-box.js";
 import { FieldError, Form } from "../../ui/form.js";
-import { card, empty, notice, when } from "../../ui/parts.js";
+import { card, disclosure, empty, notice, when } from "../../ui/parts.js";
 import { orderForm, resetOrder } from "./order.js";
 
 const TOPICS = {
@@ -52,6 +50,12 @@ async function find() {
   refreshes++;
 }
 
+/** Fills the search box and searches, as if it had been typed. @param {string} text */
+export function searchFor(text) {
+  form.type("market", text);
+  return form.submit(find, "market");
+}
+
 export function picker() {
   const goBack = () => {
     chosen = null;
@@ -59,7 +63,8 @@ export function picker() {
   };
   return card(
     {
-      title: "Start a duel",
+      title: "Find a market",
+      note: !chosen && "Choose one to debate it, watch it, or forecast it yourself.",
       aside:
         !chosen &&
         h(
@@ -79,8 +84,7 @@ export function picker() {
       }),
       form.submitButton("Find", chosen ? "" : "primary"),
     ),
-    chosen ? orderForm(chosen, goBack) : results(),
-    chosen && hasAVenue(chosen) && forecastBox(chosen.id, "chosen"),
+    chosen ? orderForm(chosen, chooseSoon, goBack) : results(),
   );
 }
 
@@ -124,7 +128,7 @@ function tiles({ markets, errors, partial }, example) {
     Object.values(partial).map((why) => notice("warn", why)),
     Object.entries(errors).map(([venue, why]) =>
       matching.length
-        ? h("p.note", null, `${inWords(venue)} is left out: ${why}`)
+        ? disclosure(`${inWords(venue)} is left out`, h("p.note", null, why))
         : notice("warn", `${inWords(venue)}: ${why}`),
     ),
   ];
@@ -139,25 +143,29 @@ function topicOf({ category, question }) {
 
 /** @param {Api.ListedMarket} market */
 function tile({ id, venue, question, outcomes, implied_probabilities: prices, ...market }) {
-  const highest = Math.max(...prices.map((price) => price ?? 0));
-  const lead = outcomes.length > 2 ? Math.max(prices.indexOf(highest), 0) : 0;
+  const isEvent = outcomes.length > 2 || !market.exclusive;
+  // Where several outcomes can happen, the one nearest evens says most.
+  const interest = prices.map((price) =>
+    market.exclusive ? (price ?? 0) : -Math.abs((price ?? 0) - 0.5),
+  );
+  const lead = isEvent ? interest.indexOf(Math.max(...interest)) : 0;
   const about = [
     inWords(venue),
+    isEvent && counted(outcomes.length, "outcome"),
     market.play_money ? "play money" : market.volume_usd && `${usd(market.volume_usd, 0)} traded`,
-    market.close_date && day(market.close_date),
+    market.close_date && `closes ${day(market.close_date)}`,
   ];
-  const summary = h(
+  return h(
     "button.market",
-    { type: "button", onclick: () => chooseSoon(id) },
-    h("span.question", null, question),
+    { key: id, type: "button", onclick: () => chooseSoon(id) },
+    h("span.question.quoted", null, question),
     h(
       "span.chance",
       null,
       h("strong", null, percent(prices[lead])),
-      h("span.note", null, outcomes[lead]),
+      h("span.note.quoted", null, outcomes[lead]),
     ),
     h("span.note.about", null, about.filter(Boolean).join(" · ")),
     market.untradable_reason && h("span.note.about", null, inWords(market.untradable_reason)),
   );
-  return h("div.tile", { key: id }, summary, forecastBox(id, "tile"));
 }

@@ -3,17 +3,19 @@
 import { goTo, hrefTo } from "../../core/address.js";
 import { post, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { assumedParts, cost, inWords, moment, percent, points, usd } from "../../core/format.js";
+import { assumedParts, cost, moment, points, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { venueList } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
-import { card, empty, meter, notice, when } from "../../ui/parts.js";
-import { table } from "../../ui/table.js";
-import { answerInFull, duelLink, statusBadge } from "./badges.js";
+import { badge, card, disclosure, empty, lines, meter, notice, when } from "../../ui/parts.js";
+import { statusBadge } from "./badges.js";
+import { duelRow } from "./history.js";
 import { SetupFields } from "./setup.js";
 
 const [DAY_S, MOST_ROWS, MOST_LISTED] = [86_400, 20, 5];
+const UNPROVEN =
+  "This model is unproven: it has yet to beat the price over time. So a gap is only a reason to look.";
 const form = new Form("scan");
 const setup = new SetupFields(form);
 
@@ -29,7 +31,7 @@ export function scanTab(jobId) {
     card(
       {
         title: "Start a scan",
-        note: "It debates the best open markets within a budget, and ranks them.",
+        note: "A scan debates many open markets within a budget, and ranks them by how far each forecast is from the price.",
       },
       orderForm(),
     ),
@@ -54,7 +56,7 @@ async function start() {
     limit: typed("limit"),
     ...setup.values(),
   });
-  goTo("duels", "~scan", job_id);
+  goTo("markets", "scan", job_id);
 }
 
 function orderForm() {
@@ -63,20 +65,29 @@ function orderForm() {
     form.field({ name, label, unit, props: { placeholder, inputmode: "decimal" } });
   /** @type {[string, string][]} */
   const venues = venueList().map(({ name, title }) => [name, title]);
+  const folded = h(
+    "div.fields",
+    null,
+    figure("min_liquidity_usd", "Least liquidity", "0", "$"),
+    figure("limit", "Most duels", "25"),
+  );
   return form.element(
     start,
     { class: "order", "aria-label": "A new scan" },
     h(
-      "div.fields.top",
+      "div.fields.pairs",
       null,
       form.field({ name: "venues", label: "Venue", options: [["", "All of them"], ...venues] }),
       form.field({ name: "category", label: "Category", props: { placeholder: "Any" } }),
       figure("closes_within_s", "Closes within", "Any", "days"),
-      figure("min_liquidity_usd", "Least liquidity", "0", "$"),
       figure("budget_usd", "Budget", "1", "$"),
-      figure("limit", "Most duels", "25"),
     ),
-    h("div.stack", null, setup.draw(), h("div.row", null, form.submitButton("Start the scan"))),
+    h(
+      "div.stack",
+      null,
+      setup.draw(folded),
+      h("div.row", null, form.submitButton("Start the scan")),
+    ),
   );
 }
 
@@ -90,8 +101,16 @@ function followed(job_id, title) {
     when(report, ({ status, done, total, notices, error, scan }) => [
       status === "running" && !!total && meter(done / total, `${done} of ${total} duels`),
       error && notice("bad", error),
-      notices.map((line) => h("p.note", null, line)),
-      scan && ranking(scan, status === "running"),
+      status === "stopping" && h("p", null, "It stops once the model calls already paid for end."),
+      scan?.why_nothing
+        ? notice(
+            "warn",
+            scan.why_nothing,
+            notices.map((line) => h("p.note", null, line)),
+          )
+        : scan && ranking(scan, status === "running" || status === "stopping"),
+      scan && Object.values(scan.partial).map((why) => notice("warn", why)),
+      !scan?.why_nothing && notices.length > 0 && disclosure("How it went", lines(notices)),
     ]),
   );
 }
@@ -101,8 +120,8 @@ const standing = ({ job_id, status, done, total }) =>
   h(
     "div.row",
     null,
-    total !== null && h("span.note", null, `${done} of ${total} debated`),
-    statusBadge(status),
+    !!total && h("span.note", null, `${done} of ${total} debated`),
+    status === "done" && !done ? badge("Nothing debated", "warn") : statusBadge(status),
     status === "running" &&
       command("Stop the scan", () => post("/api/stop-job", { job_id }), {
         key: job_id,
@@ -116,30 +135,32 @@ function ranking(scan, isRunning) {
   const { started_at, measure, spend, budget_usd, failed, results } = scan;
   const summary = [
     moment(started_at),
-    `${cost(spend.priced_usd)} of ${usd(budget_usd)}`,
+    `spent ${cost(spend.priced_usd)} of ${usd(budget_usd)}`,
     assumedParts(spend),
     scan.stopped_at_budget && "it reached its budget",
     failed.length > 0 && `${failed.length} failed`,
     results.length > MOST_ROWS && `the best ${MOST_ROWS} of ${results.length}`,
   ];
   return [
-    Object.values(scan.partial).map((why) => notice("warn", why)),
     h("p.note", null, summary.filter(Boolean).join(" · ")),
     results.length
-      ? table("Scan results", results.slice(0, MOST_ROWS), (duel) => duel.duel_id, [
-          ["Market", (duel) => duelLink(duel.duel_id, duel.question), "prose"],
-          ["Answer", ({ advice }) => advice && answerInFull(advice), "prose"],
-          ["Outcome", ({ advice }) => h("span.wraps", null, advice?.side.outcome)],
-          ["Forecast", ({ advice }) => percent(advice?.side.probability), "number"],
-          ["Costs", ({ advice }) => percent(advice?.side.payable_price), "number"],
-          [inWords(measure), ({ advice }) => points(positive(advice?.edge)), "number"],
-        ])
+      ? [
+          h(
+            "ul.feed",
+            null,
+            results.slice(0, MOST_ROWS).map((duel) => duelRow(duel, lead(duel))),
+          ),
+          measure === "disagreement" && h("p.note", null, UNPROVEN),
+        ]
       : empty(isRunning ? "No verdict yet" : "It reached no verdict"),
   ];
 }
 
-/** @param {number | null | undefined} edge */
-const positive = (edge) => (edge && edge > 0 ? edge : null);
+/** @param {Api.DuelLine} duel */
+const lead = ({ advice }) =>
+  advice?.edge && advice.edge > 0
+    ? [h("span.figure", null, points(advice.edge)), h("span.note", null, "above its cost")]
+    : h("span.note", null, "no edge");
 
 function recent() {
   /** @type {Resource<Api.JobList>} */
@@ -150,7 +171,7 @@ function recent() {
     h(
       "li",
       { key: job.job_id },
-      h("p", null, h("a", { href: hrefTo("duels", "~scan", job.job_id) }, job.about)),
+      h("p", null, h("a", { href: hrefTo("markets", "scan", job.job_id) }, job.about)),
       h("div.row.apart", null, h("span.note", null, moment(job.asked_at)), standing(job)),
     );
   return scans.length > 1 && card({ title: "Recent scans" }, h("ul.feed", null, listed.map(line)));

@@ -1,17 +1,30 @@
 // How a duel is run, whatever its market: its depth and its models, with what they are likely to cost.
 
+import { hrefTo } from "../../core/address.js";
 import { withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { cost, inWords, number } from "../../core/format.js";
 import { ONCE, watch } from "../../core/poll.js";
 import { redraw } from "../../core/redraw.js";
-import { disclosure } from "../../ui/parts.js";
+import { setup } from "../../core/state.js";
+import { disclosure, notice } from "../../ui/parts.js";
 
 /** @import { Form } from "../../ui/form.js" */
 
 const MOST_TURNS = 100;
 const ROLES = ["bull", "bear", "judge"];
 const FURTHER_JUDGES = ["second_judge", "third_judge"];
+const WORK = {
+  quick: "Quick only debates, with no research.",
+  standard: "Standard researches, debates, and checks the result against the price.",
+  deep: "Deep researches more, checks the facts, and asks three judges.",
+};
+
+/** Returns what a depth's answer cannot be, if anything. @param {string} depth Blank for the usual. */
+export function caveatOf(depth) {
+  const { data } = costsWith();
+  return data?.depths.find((each) => each.depth === (depth || data.default))?.caveat;
+}
 
 /** @param {object} [options] @returns {Resource<Api.DepthCosts>} */
 const costsWith = (options) => watch(withQuery("/api/depths", { ...options }), ONCE);
@@ -68,7 +81,8 @@ export class SetupFields {
     return { ...(this.form.isEdited("depth") && { depth }), ...modelsIn(this.form, depth) };
   }
 
-  draw() {
+  /** @param {Child} [options] The form's other fields that are folded away with the models. */
+  draw(options) {
     const { form } = this;
     const usual = costsWith().data;
     if (!usual) return null;
@@ -84,7 +98,9 @@ export class SetupFields {
       this.#priced = modelsIn(form, "deep");
       redraw();
     };
+    const chosen = (data ?? usual).depths.find((each) => each.depth === depth);
     return [
+      isUsual && setup().data?.baseline && noModel(),
       form.field({
         name: "depth",
         label: "Depth",
@@ -93,10 +109,12 @@ export class SetupFields {
           each.depth,
           inWords(each.depth) + (data ? ` · ${likely(each)}` : ""),
         ]),
-        hint: stepsAndWorstCase(usual.depths.find((each) => each.depth === depth)),
+        hint: chosen && workAndWorstCase(chosen),
       }),
+      chosen?.caveat && notice("warn", chosen.caveat),
       disclosure(
-        isUsual || !data ? "Choose models" : `Models: ${data.models}`,
+        isUsual || !data ? "More options" : `More options · Models: ${data.models}`,
+        options,
         modelFields(form, depth, usual.models, reprice),
         error && h("p.problem", { role: "alert" }, error),
       ),
@@ -104,9 +122,19 @@ export class SetupFields {
   }
 }
 
-/** @param {Api.LikelyCost | undefined} depth */
-const stepsAndWorstCase = (depth) =>
-  depth && [depth.steps, depth.worst_usd ? ` At worst about ${cost(depth.worst_usd)}.` : null];
+const noModel = () =>
+  notice(
+    "plain",
+    "This runs as “baseline, no model”: it is free, but only repeats the price. ",
+    h("a", { href: hrefTo("system", "settings") }, "Connect a model"),
+    " for a real debate.",
+  );
+
+/** @param {Api.LikelyCost} depth */
+const workAndWorstCase = ({ depth, worst_usd }) => [
+  `How much work a duel does. ${WORK[depth]}`,
+  worst_usd ? ` At worst about ${cost(worst_usd)}.` : null,
+];
 
 /** @param {Api.LikelyCost} depth */
 function likely({ model_calls, tokens, cost_usd, is_price_assumed, own_median_usd }) {

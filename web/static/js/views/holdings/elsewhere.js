@@ -17,7 +17,7 @@ export const otherPrice = ({ sentence, crosses, differences, url, question, outc
     "p.note",
     null,
     `${outcome} on `,
-    outsideLink(url, question),
+    h("span.quoted", null, outsideLink(url, question)),
     `, read ${moment(read_at)}. ${differences.join(" ")}`,
   ),
 ];
@@ -40,7 +40,7 @@ export function proposedMatch(match) {
       "p",
       null,
       `Perhaps the same on ${match.venue_title}: `,
-      outsideLink(match.url, match.question),
+      h("span.quoted", null, outsideLink(match.url, match.question)),
     ),
     h("p.note", null, [match.sides, ...match.differences].join(" ")),
     h(

@@ -8,13 +8,14 @@ import { segmented } from "../../ui/buttons.js";
 import { chosenFile, fileField } from "../../ui/file-field.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { card, lines, notice } from "../../ui/parts.js";
+import { WATCHING } from "../duels/order.js";
 
-const WAYS = /** @type {const} */ (["Account", "Import a file", "By hand", "Watch"]);
+const WAYS = /** @type {const} */ (["Wallet", "Import a file", "By hand", "Watch"]);
 const LARGEST_FILE_BYTES = 200_000;
 const [following, importing, typing] = [new Form("follow"), new Form("import"), new Form("hold")];
 const watching = new Form("watch");
 /** @type {(typeof WAYS)[number]} */
-let way = "Account";
+let way = "Wallet";
 /** @type {Api.HoldingsChange | null} */
 let last = null;
 
@@ -23,12 +24,16 @@ export function entry() {
     [way, last] = [chosen, null];
   });
   const forms = {
-    Account: account,
+    Wallet: account,
     "Import a file": file,
     "By hand": byHand,
     Watch: watched,
   };
-  return card({ title: "Add markets", aside }, forms[way](), last && outcome(last));
+  return card(
+    { title: "Add markets", note: "Say what you hold, and Oddsmesh guards it.", aside },
+    forms[way](),
+    last && outcome(last),
+  );
 }
 
 /** @param {Form} form @param {string} path @param {object} body */
@@ -39,7 +44,7 @@ async function send(form, path, body) {
 }
 
 const accountForms = () =>
-  ["a link to the profile", ...venueList().flatMap((each) => each.account ?? [])].join(", or ");
+  [...venueList().flatMap((each) => each.account ?? []), "a link to the profile"].join(", or ");
 
 const account = () =>
   following.element(
@@ -47,8 +52,8 @@ const account = () =>
     { key: way, class: "stack tight", blames: "account" },
     following.field({
       name: "account",
-      label: "Account",
-      hint: `Give ${accountForms()}. It is public, so no key is needed.`,
+      label: "Wallet or account",
+      hint: `Paste ${accountForms()}. Only what is public is read; never give a private key.`,
     }),
     h("p", null, following.submitButton("Follow")),
   );
@@ -63,14 +68,14 @@ const watched = () =>
     watching.field({
       name: "market_id",
       label: "Market",
-      hint: "Its link or id. You are told when it moves, which needs no model. With a model, it is also debated daily.",
+      hint: `Its link or id. ${WATCHING}`,
     }),
     h("p", null, watching.submitButton("Watch it")),
   );
 
 function file() {
   async function upload() {
-    const tooLarge = "That file is over 200 kB; import it with `mesh holdings import`.";
+    const tooLarge = "That file is over 200 kB. Split it, or import it from the command line.";
     const { text } = await chosenFile("import-file", LARGEST_FILE_BYTES, tooLarge);
     const name = importing.value("name").trim() || null;
     await send(importing, "/import", { text, name });
@@ -124,7 +129,7 @@ function byHand() {
 
 /** @param {Api.HoldingsChange} change */
 function outcome({ stored, removed, skipped, notes }) {
-  const done = `Stored ${counted(stored, "holding")}${removed ? `, in place of ${removed}` : ""}.`;
+  const done = `Guarding ${counted(stored, "holding")}${removed ? `, in place of ${removed}` : ""}.`;
   return h(
     "div",
     { role: "status" },

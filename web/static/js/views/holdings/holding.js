@@ -3,7 +3,7 @@
 import { h } from "../../core/dom.js";
 import { inWords, moment, number, signed, usd } from "../../core/format.js";
 import { forecastBox } from "../../ui/forecast-box.js";
-import { badge, card, notice, profit } from "../../ui/parts.js";
+import { badge, card, disclosure, profit } from "../../ui/parts.js";
 import { answerBadge } from "../duels/badges.js";
 import { otherPrice, proposedMatch } from "./elsewhere.js";
 
@@ -12,54 +12,58 @@ const cents = (price) => `${number(100 * price, 1)}¢`;
 /** @param {number} shares */
 const count = (shares) => number(shares, Number.isInteger(shares) ? 0 : 2);
 
-/** What the trader holds in a duel's market, and the paper bets that it found there.
- * @param {Api.DuelReport} duel */
-export function heldHere({ holdings, earlier_bets, market_id }) {
-  return (
-    holdings.length + earlier_bets.length > 0 &&
-    card(
-      { title: holdings.length ? "What you hold" : "Earlier paper bets" },
-      holdings.length > 0 &&
-        h(
-          "ul.feed",
-          null,
-          holdings.map((line) => held(line, line.market_id !== market_id && line.question)),
-        ),
-      earlier_bets.map(({ has_turned, sentence }) =>
-        notice(has_turned ? "warn" : "plain", sentence),
-      ),
-    )
+/** What the trader holds in a duel's market. @param {Api.DuelReport} duel */
+export const heldHere = ({ holdings, market_id }) =>
+  holdings.length > 0 &&
+  card(
+    { title: "What you hold" },
+    h(
+      "ul.feed",
+      null,
+      holdings.map((line) => held(line, line.market_id !== market_id && line.question)),
+    ),
   );
-}
 
-/** @param {Api.HoldingLine} line @param {Child} title @param {Child} [aside] */
-export function held(line, title, aside) {
+/** @param {Api.HoldingLine} line @param {Child} title @param {Child} [actions] @param {Child} [folded] */
+export function held(line, title, actions, folded) {
   const { advice, trouble } = line;
   return h(
     "li",
     { key: line.key },
-    title && h("p", null, title),
     h(
-      "div.row",
+      "div.line",
       null,
-      standing(line),
-      h("strong", null, `${count(line.shares)} ${line.side}`),
-      h("span.grow", null, worth(line)),
-      aside,
+      h(
+        "div",
+        null,
+        title && h("p.quoted", null, title),
+        h(
+          "div.row",
+          null,
+          h("strong.quoted", null, `${count(line.shares)} ${line.side}`),
+          standing(line),
+        ),
+      ),
+      h("div.end", null, worth(line)),
     ),
     advice && h("p", null, advice.reason),
-    h("p.note", null, particulars(line).filter(Boolean).join(" · ")),
     line.other_prices.map(otherPrice),
     line.proposed_matches.map(proposedMatch),
     trouble && h("p.problem", null, trouble),
-    title && line.status === "open" && forecastBox(line.market_id, line.key),
+    actions && h("div.row", null, actions),
+    disclosure(
+      "Details",
+      h("p.note", null, particulars(line).filter(Boolean).join(" · ")),
+      title && line.status === "open" && forecastBox(line.market_id, line.key),
+      folded && h("div.row", null, folded),
+    ),
   );
 }
 
 /** @param {Api.HoldingLine} line */
 function standing({ status, advice }) {
   if (status !== "open") {
-    return badge(status === "closed" ? "Awaiting its result" : inWords(status));
+    return badge(status === "closed" ? "No result yet" : inWords(status));
   }
   if (!advice) return badge("No forecast yet");
   const isDoubted = advice.is_against && advice.action !== "sell";
@@ -68,11 +72,18 @@ function standing({ status, advice }) {
 
 /** @param {Api.HoldingLine} line */
 function worth({ worth, profit: gain, play_money }) {
-  if (worth === null) return "no price";
-  if (play_money) {
-    return [`worth ${number(worth)} in play money`, gain !== null && ` (${signed(gain)})`];
-  }
-  return [`worth ${usd(worth)}`, gain !== null && [" (", profit(gain), ")"]];
+  if (worth === null) return h("span.note", null, "no price");
+  const change = gain !== null && [play_money ? signed(gain) : profit(gain), " since you bought"];
+  return [
+    h(
+      "span.figure",
+      null,
+      h("span.unseen", null, "worth "),
+      play_money ? number(worth) : usd(worth),
+    ),
+    play_money && h("span.note", null, "in play money"),
+    change && h("span.note", null, change),
+  ];
 }
 
 /** @param {Api.HoldingLine} line */

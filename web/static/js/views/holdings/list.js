@@ -6,19 +6,10 @@ import { h } from "../../core/dom.js";
 import { counted, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { button, command } from "../../ui/buttons.js";
-import {
-  badge,
-  card,
-  disclosure,
-  empty,
-  lines,
-  outsideLink,
-  profit,
-  stats,
-  when,
-} from "../../ui/parts.js";
+import { card, disclosure, lines, outsideLink, profit, stats, when } from "../../ui/parts.js";
 import { startDuel } from "../duels/order.js";
 import { entry } from "./entry.js";
+import { howYouAreTold } from "./guard.js";
 import { held } from "./holding.js";
 import { news, risks } from "./news.js";
 import { stopWatching, watched } from "./watched.js";
@@ -30,15 +21,17 @@ let isWhole = false;
 /** The source whose removal awaits confirmation. @type {string | null} */
 let toConfirm = null;
 
-export function myMarkets() {
+/** @param {string} [marketId] The one to list first, such as an alert's. */
+export function myMarkets(marketId) {
   /** @type {Resource<Api.HoldingsReport>} */
   const report = watch("/api/holdings", 5000);
   return when(report, (found) => [
     money(found),
-    news(found.news),
-    list(found),
-    risks(found.exposure),
+    (found.holdings.length > 0 || found.watches.length > 0) && list(found, marketId),
     entry(),
+    card({ title: "How your markets are guarded" }, howYouAreTold()),
+    news(found.news),
+    risks(found.exposure),
     found.sources.length > 0 && sources(found),
   ]);
 }
@@ -54,37 +47,36 @@ function money({ holdings, totals, day_change_usd }) {
         ["Worth", usd(totals.worth_usd), `${counted(totals.count, "holding")} in real money`],
         ["Last day", profit(day_change_usd), "from changes in price"],
         ["Profit", profit(totals.profit_usd), "where the cost is known"],
-        ["Need you", number(flagged), "where the answer is not to hold"],
+        ["Need you", number(flagged), "holdings whose answer is not Hold"],
       ),
     )
   );
 }
 
-/** @param {Api.HoldingsReport} report */
-function list({ holdings, watches, sources }) {
-  const refresh = command("Refresh", () => post("/api/holdings/refresh"), { class: "small" });
+/** @param {Api.HoldingsReport} report @param {string} [first] */
+function list({ holdings, watches, sources }, first) {
+  const refresh = command("Refresh", () => post("/api/holdings/refresh"), QUIET);
   const followed = new Set(sources.filter((each) => each.account).map((each) => each.name));
   const heldIn = new Set(holdings.map((each) => each.market_id));
   /** @param {Api.HoldingLine | Api.WatchLine} line */
   function row(line) {
     if ("job_id" in line) return watched(line);
     const own = watches.filter(({ market_id }) => market_id === line.market_id);
-    return held(line, outsideLink(line.url, line.question), [
-      actions(line, followed.has(line.source)),
-      own.map((each) => [badge("Watched"), stopWatching(each)]),
+    return held(line, outsideLink(line.url, line.question), duelActions(line), [
+      !followed.has(line.source) && removal(line),
+      own.map(stopWatching),
     ]);
   }
   const every = [...holdings, ...watches.filter(({ market_id }) => !heldIn.has(market_id))];
+  every.sort((a, b) => Number(b.market_id === first) - Number(a.market_id === first));
   const rest = isWhole ? 0 : Math.max(every.length - SHOWN, 0);
   return card(
     {
       title: "Held and watched",
-      note: "Oddsmesh only reads them, and never trades.",
-      aside: sources.length > 0 && refresh,
+      note: "A duel is one debate about a market. Run one for an answer on a holding.",
+      aside: sources.length > 0 && h("div", null, refresh),
     },
-    every.length
-      ? h("ul.feed", null, every.slice(0, every.length - rest).map(row))
-      : empty("Nothing is held or watched", "Add a market, and you are told when it moves."),
+    h("ul.feed", null, every.slice(0, every.length - rest).map(row)),
     rest > 0 &&
       h(
         "p",
@@ -94,19 +86,23 @@ function list({ holdings, watches, sources }) {
   );
 }
 
-/** @param {Api.HoldingLine} line @param {boolean} isFollowed */
-function actions({ key, market_id, side, source, status, advice, running_duel_id }, isFollowed) {
+/** @param {Api.HoldingLine} line */
+function duelActions({ key, market_id, status, advice, running_duel_id }) {
   const run = () => startDuel({ market_id, unless_running: true });
+  const isDue = status === "open" && !running_duel_id && (!advice || advice.is_outdated);
+  return (
+    (isDue || advice || running_duel_id) && [
+      isDue && command("Run a duel", run, { key, class: "small" }),
+      advice && h("a", { href: hrefTo("duels", advice.duel_id) }, "Read the verdict"),
+      running_duel_id && h("a", { href: hrefTo("duels", running_duel_id) }, "A duel is running"),
+    ]
+  );
+}
+
+/** @param {Api.HoldingLine} line */
+function removal({ key, market_id, side, source }) {
   const forget = () => remove(withQuery("/api/holdings", { market_id, side, source }));
-  return [
-    advice && h("a", { href: hrefTo("duels", advice.duel_id) }, "Its duel"),
-    running_duel_id && h("a", { href: hrefTo("duels", running_duel_id) }, "A duel is running"),
-    status === "open" &&
-      !running_duel_id &&
-      (!advice || advice.is_outdated) &&
-      command("Run a duel", run, { key, class: "small" }),
-    !isFollowed && command("Remove", forget, { key, ...QUIET }),
-  ];
+  return command("Remove", forget, { key, class: "small" });
 }
 
 /** @param {Api.HoldingsReport} report */
@@ -115,7 +111,7 @@ function sources({ sources, holdings, later_prices }) {
     h(
       "li",
       { key: name },
-      h("p.prose", null, name),
+      h("p.prose.quoted", null, name),
       h(
         "div.row",
         null,
@@ -127,11 +123,15 @@ function sources({ sources, holdings, later_prices }) {
       ),
       toConfirm === name &&
         confirmation(name, holdings.filter(({ source }) => source === name).length),
-      later_prices.map(({ id, sentence }) => id === name && h("p.prose", null, sentence)),
+      later_prices.map(
+        ({ id, sentence }) =>
+          id === name &&
+          disclosure("Did the price follow your purchases?", h("p.prose", null, sentence)),
+      ),
       trouble && h("p.problem", null, trouble),
       skipped.length > 0 && disclosure(`Skipped (${skipped.length})`, lines(skipped)),
     );
-  return card({ title: "Sources" }, h("ul.feed", null, sources.map(row)));
+  return card({ title: "Wallets and files" }, h("ul.feed", null, sources.map(row)));
 }
 
 /** @param {string} source @param {number} count */

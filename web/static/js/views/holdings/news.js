@@ -4,10 +4,10 @@ import { h } from "../../core/dom.js";
 import { counted, moment, usd } from "../../core/format.js";
 import { card, disclosure, facts, profit } from "../../ui/parts.js";
 
-const SHOWN = 5;
+const SHOWN = 3;
 
 /** @template T @param {T[]} items @param {(item: T) => Child} row @param {number} shown */
-function firstFew(items, row, shown = SHOWN) {
+export function firstFew(items, row, shown = SHOWN) {
   const rest = items.slice(shown);
   return [
     h("ul.feed", null, items.slice(0, shown).map(row)),
@@ -19,13 +19,13 @@ function firstFew(items, row, shown = SHOWN) {
 export const news = (items) =>
   items.length > 0 &&
   card(
-    { title: "News", note: "Moves, rules, results and closes in the last three days." },
+    { title: "Recent alerts", note: "Moves, rules, results and closes in the last three days." },
     firstFew(items, ({ id, message, reason, at, trouble }) =>
       h(
         "li",
         { key: id },
         h("p.prose", null, message),
-        reason && h("p.prose", null, reason),
+        reason && h("p.prose.quoted", null, reason),
         h("p.note", null, moment(at), trouble && ` · ${trouble}`),
       ),
     ),
@@ -37,9 +37,9 @@ export const risks = (events) =>
   card(
     {
       title: "Largest risks",
-      note: "What each outcome pays you, and how far that is from today's worth.",
+      note: "Where one event could cost you most.",
     },
-    firstFew(events, risk, 3),
+    firstFew(events, risk),
   );
 
 /** @param {Api.EventExposure} event */
@@ -50,16 +50,19 @@ function risk({ event_id, title, market_ids, worth_usd, at_risk_usd, questions }
   return h(
     "li",
     { key: event_id },
-    h("p", null, h("strong", null, title)),
+    h("p", null, h("strong.quoted", null, title)),
     h("p.note", null, `You can lose ${part} ${usd(worth_usd)}`, across),
-    questions.map(({ question, outcomes }) => [
-      isSplit && h("p", null, question),
-      facts(
-        outcomes.map(({ outcome, pays_usd, gain_usd }) => [
-          outcome,
-          [`${usd(pays_usd)} (`, profit(gain_usd), ")"],
-        ]),
-      ),
-    ]),
+    disclosure(
+      "What each outcome pays you",
+      questions.map(({ question, outcomes }) => [
+        isSplit && h("p.quoted", null, question),
+        facts(
+          outcomes.map(({ outcome, pays_usd, gain_usd }) => [
+            outcome,
+            [`${usd(pays_usd)} (`, profit(gain_usd), ")"],
+          ]),
+        ),
+      ]),
+    ),
   );
 }
