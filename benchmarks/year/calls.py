@@ -50,7 +50,8 @@ _READS = [
         *("wallet address --home {wallet_home}", "collider status", "collider log results"),
     ),
     *_get(
-        *("setup", "mesh", "mesh-status", "markets", "markets/search?q=rain"),
+        *("setup", "setup/settings", "alerts"),
+        *("mesh", "mesh-status", "markets", "markets/search?q=rain"),
         *("market/{rain}", "start-duel", "depths", "example-duel", "duels", "duel-settings"),
         *(f"{each}?duel_id={{copied_duel}}" for each in ("transcript", "verdict", "duel", "bet")),
         *("bets", "holdings", "jobs", "job?job_id={scan}", "scan", "watches", "autopilot"),

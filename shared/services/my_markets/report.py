@@ -19,6 +19,7 @@ from shared.store import alerts, moves
 from shared.store.database import Transaction
 from shared.store.moves import FollowedSide
 
+OF_MY_MARKETS: tuple[Event, ...] = (*MARKET_NEWS, "holding", "position", "resolved")
 _NEWS_LASTS = timedelta(days=3)
 _MOST_NEWS = 100
 _PRICES_LAST = timedelta(hours=12)
@@ -30,6 +31,10 @@ class NewsItem(BaseModel):
     market_id: str | None
     message: str
     at: Moment
+    duel_id: str | None = None
+    """The duel whose answer it gives."""
+    forecaster: str | None = None
+    """The forecaster that it is about."""
     reason: str | None = None
     """For a move, what a search found of its reason, if one was made."""
     trouble: str | None = None
@@ -70,10 +75,11 @@ def day_change_usd(followed: Iterable[FollowedSide]) -> Decimal | None:
     return sum(changes, Decimal(0))
 
 
-async def news_since(tx: Transaction, since: datetime) -> list[NewsItem]:
-    """Return the alerts on the trader's markets, each move with its late rungs and its reason."""
+async def news_since(
+    tx: Transaction, since: datetime, events: tuple[Event, ...] = OF_MY_MARKETS
+) -> list[NewsItem]:
+    """Return the alerts of these kinds, each move with its late rungs and its reason."""
     moved = {each.id: each for each in await moves.since(tx, since)}
-    events: tuple[Event, ...] = (*MARKET_NEWS, "holding", "position", "resolved")
     found = []
     for notice, trouble in await alerts.newest(tx, events, _MOST_NEWS, since):
         item = NewsItem(**notice.model_dump(include=set(NewsItem.model_fields)), trouble=trouble)

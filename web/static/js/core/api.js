@@ -24,18 +24,27 @@ export async function call(path, options) {
     text = await response.text();
   } catch {
     const doubt = options.method ? ", so this may or may not have been done" : "";
-    throw new Unanswered(`The gateway did not answer${doubt}.`);
+    throw new Unanswered(`Oddsmesh did not answer${doubt}.`);
   }
   if (response.status === 401 && bearer === token.get()) {
     connection.needsToken = true;
     redraw();
   }
   if (response.status === 304) return null;
-  if (!response.ok) throw new Error(reasonIn(text) ?? `The gateway answered ${response.status}.`);
+  if (!response.ok) {
+    const Failure = response.status >= 500 ? Unavailable : Error;
+    throw new Failure(reasonIn(text) ?? `Oddsmesh answered with error ${response.status}.`);
+  }
   return { text, tag: response.headers.get("ETag") };
 }
 
-export class Unanswered extends Error {}
+class Unavailable extends Error {}
+
+export class Unanswered extends Unavailable {}
+
+/** Whether the same request may succeed later. @param {unknown} error @returns {boolean} */
+export const isTemporary = (error) =>
+  error instanceof Unavailable || (error instanceof Error && isTemporary(error.cause));
 
 /** @param {string} text @returns {string | undefined} */
 function reasonIn(text) {

@@ -1,9 +1,9 @@
-// The co-manager, which is at hand beside every view.
+// The co-manager, shown as the assistant, which is at hand beside every view.
 
 import { h } from "../core/dom.js";
 import { remembered } from "../core/preferences.js";
 import { focusSoon } from "../core/redraw.js";
-import { manager } from "../core/state.js";
+import { manager, openProposals } from "../core/state.js";
 import { button, segmented } from "../ui/buttons.js";
 import { icon } from "../ui/icons.js";
 import { notice, when } from "../ui/parts.js";
@@ -31,13 +31,12 @@ function closeDock() {
 }
 
 export function dockButton() {
-  const proposals = manager().data?.llmManager.pendingActions ?? [];
-  const waiting = proposals.filter((each) => each.status === "open").length;
+  const waiting = openProposals().length;
   return button(
     [
       icon("chat"),
-      h("span.dock-label", null, "Co-manager"),
-      waiting > 0 && h("span.count", null, waiting, h("span.unseen", null, " to review")),
+      h("span.dock-label", null, "Assistant"),
+      waiting > 0 && h("span.count", null, waiting, h("span.unseen", null, " to approve")),
     ],
     () => (isDockOpen() ? closeDock() : openDock()),
     { id: "dock-button", "aria-expanded": isDockOpen() },
@@ -52,7 +51,7 @@ export function dock() {
     {
       id: "dock",
       tabindex: -1,
-      "aria-label": "Co-manager",
+      "aria-label": "Assistant",
       onkeydown: (/** @type {KeyboardEvent} */ event) => {
         if (event.key === "Escape") closeDock();
       },
@@ -60,13 +59,13 @@ export function dock() {
     h(
       "header",
       null,
-      h("div", null, h("h2", null, "Co-manager"), h("p.note", null, talk && modelOf(talk.config))),
-      button(icon("cross"), closeDock, { class: "quiet", "aria-label": "Close the co-manager" }),
+      h("div", null, h("h2", null, "Assistant"), h("p.note", null, talk && modelOf(talk.config))),
+      button(icon("cross"), closeDock, { class: "quiet", "aria-label": "Close the assistant" }),
     ),
-    segmented("Co-manager's panes", PANES, pane, (chosen) => {
+    segmented("The assistant's panes", PANES, pane, (chosen) => {
       pane = chosen;
     }),
-    talk && !talk.running && notice("warn", "The co-manager is not running, so it cannot answer."),
+    talk && !talk.running && notice("warn", "The assistant is not running, so it cannot answer."),
     when(manager(), ({ llmManager }) => {
       if (pane === "Chat") return chat(llmManager);
       const body = pane === "Audit" ? audit() : connectionForm(llmManager.config);

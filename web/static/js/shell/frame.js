@@ -74,6 +74,9 @@ function budget() {
   );
 }
 
+/** Whether the open view is one for whoever runs the mesh, and not a trader's. */
+const isForOperator = () => ["collider", "system"].includes(here()[0] ?? "");
+
 function statusBar() {
   const [how, state] = [setup().data, manager().data];
   return h(
@@ -82,29 +85,47 @@ function statusBar() {
     h(
       "div.row",
       null,
-      state && seat(state.planner),
+      how?.desks.collider && state && seat(state.planner),
       how?.view_only && badge("View only", "warn"),
-      how?.desks.duel && h("span.lineup", null, "Duels: ", h("strong", null, how.models)),
+      how?.desks.duel && lineup(how),
     ),
     h("div.row.fixed", null, themeSwitch(), dockButton()),
   );
 }
 
+/** @param {Api.Setup} how */
+const lineup = ({ baseline, models }) =>
+  h(
+    "span.lineup",
+    null,
+    baseline
+      ? [h("span.wide-only", null, "Baseline, no model · "), h("a", { href: hrefTo("system", "settings") }, "Connect a model")]
+      : ["Model: ", h("strong", null, models)],
+  );
+
 /** An outside chain counts as live unless the planner says that it only plans. @param {Api.PlannerView} planner */
 function seat({ practice, running, seat }) {
-  if (practice === null) return badge("Collider is off");
   const stopped = running ? "" : " · not running";
-  if (practice) return badge(`Practice arena${stopped}`, "accent");
-  if (seat.includes("planning only")) return badge(`Outside chain · plans only${stopped}`, "warn");
-  return badge(`LIVE chain${stopped}`, "alarm", "warning");
+  if (practice === false && !seat.includes("planning only")) {
+    return badge(`LIVE staking${stopped}`, "alarm", "warning");
+  }
+  if (practice === null || !isForOperator()) return null;
+  return practice
+    ? badge(`Practice arena${stopped}`, "accent")
+    : badge(`Outside chain · plans only${stopped}`, "warn");
 }
 
-const settingsWarnings = () => setup().data?.settings_warnings.map((text) => notice("warn", text));
+function settingsWarnings() {
+  const warnings = setup().data?.settings_warnings ?? [];
+  if (isForOperator()) return warnings.map((text) => notice("warn", text));
+  const why = h("a", { href: hrefTo("system", "settings") }, "See why");
+  return warnings.length > 0 && notice("warn", "A change to your settings is not in force. ", why);
+}
 
 const outage = () =>
   connection.lostAt &&
   notice(
     "bad",
-    h("strong", null, "The gateway is not answering. "),
+    h("strong", null, "Oddsmesh is not answering. "),
     `What you see is from before ${clock(connection.lostAt)}. This page will reconnect by itself.`,
   );

@@ -1,14 +1,15 @@
 import { connection, token } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { FieldError, Form } from "../ui/form.js";
+import { code } from "../ui/parts.js";
 
 const form = new Form("gate");
 
 async function unlock() {
   const typed = form.value("token").trim();
-  if (!/^[!-~]+$/.test(typed)) throw new FieldError("token", "Enter the value of MESH_TOKEN.");
+  if (!/^[!-~]+$/.test(typed)) throw new FieldError("token", "Enter the token. It has no spaces.");
   const answer = await fetch("/api/setup", { headers: { Authorization: `Bearer ${typed}` } });
-  if (!answer.ok) throw new FieldError("token", "That is not this gateway's token.");
+  if (!answer.ok) throw new FieldError("token", "That is not this monitor's token.");
   token.set(typed);
   connection.needsToken = false;
   form.clear();
@@ -35,7 +36,7 @@ export const tokenGate = () =>
       form.field({
         name: "token",
         label: "Token",
-        hint: "MESH_TOKEN, or what `mesh token` prints. It is kept until this tab is closed.",
+        hint: ["To see it, run ", code("mesh token"), " in a terminal. It is kept until this tab is closed."],
         props: { type: "password" },
       }),
       form.submitButton("Open the monitor"),

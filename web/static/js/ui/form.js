@@ -1,10 +1,11 @@
 // What has been typed is kept here until it is sent, so that no poll can overwrite it.
 
-import { sentenceOf } from "../core/api.js";
+import { isTemporary, sentenceOf } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { refresh } from "../core/poll.js";
 import { focusSoon, redraw } from "../core/redraw.js";
 import { icon } from "./icons.js";
+import { announce } from "./toast.js";
 
 /**
  * @typedef {object} Field
@@ -18,9 +19,11 @@ import { icon } from "./icons.js";
  * @property {boolean} [hidesLabel]
  * @property {Props} [props]
  * @property {(typed: string) => Promise<unknown>} [save] If given, it is saved on change.
+ * A save that failed is tried again when the field is left, or by itself if the cause may pass.
  */
 
 const SAVED_MS = 2500;
+const RETRY_MS = 3000;
 
 export class FieldError extends Error {
   /** @param {string} field @param {string} message */
@@ -40,6 +43,9 @@ export class Form {
   #saved = new Map();
   /** @type {Map<string, string>} */
   #stored = new Map();
+  /** The fields whose last save failed, each with the timer of its next try.
+   * @type {Map<string, number | undefined>} */
+  #unsaved = new Map();
 
   /** @param {string} id */
   constructor(id) {
@@ -61,6 +67,7 @@ export class Form {
     this.#drafts.set(name, typed);
     this.#errors.delete(name);
     this.#saved.delete(name);
+    this.#forgetFailure(name);
     redraw();
   }
 
@@ -69,6 +76,7 @@ export class Form {
     for (const name of names.length ? names : [...this.#stored.keys()]) {
       this.#drafts.delete(name);
       this.#errors.delete(name);
+      this.#forgetFailure(name);
     }
   }
 
@@ -79,6 +87,7 @@ export class Form {
     this.#stored.set(name, stored);
     // A saved draft stands in until the poll catches up, so the old value does not flash back.
     if (saved && (saved.was !== stored || saved.typed === stored)) this.#drafts.delete(name);
+    const retry = () => save && this.#unsaved.has(name) && this.#save(name, label, save);
     const control = h(
       options ? "select" : rows ? "textarea" : "input",
       {
@@ -89,7 +98,9 @@ export class Form {
         "aria-invalid": !!error,
         "aria-describedby": `${id}-about`,
         oninput: (/** @type {Typed} */ event) => this.type(name, event.target.value),
-        onchange: save && (() => this.#save(name, save)),
+        onchange: save && (() => this.#save(name, label, save)),
+        onblur: save && retry,
+        onkeydown: save && ((/** @type {KeyboardEvent} */ { key }) => void (key === "Enter" && retry())),
         ...props,
       },
       options?.map(([value, text]) => h("option", { key: value, value }, text)),
@@ -148,21 +159,41 @@ export class Form {
     refresh();
   }
 
-  /** @param {string} name @param {(typed: string) => Promise<unknown>} save */
-  async #save(name, save) {
+  /** @param {string} name @param {string} label @param {(typed: string) => Promise<unknown>} save */
+  async #save(name, label, save) {
     const [typed, was] = [this.value(name), this.#stored.get(name) ?? ""];
+    const isOnPage = () => !!document.getElementById(`${this.id}-${name}`);
+    this.#forgetFailure(name);
     try {
       await save(typed.trim());
       if (this.value(name) === typed) this.#noteSaved(name, { typed, was });
     } catch (error) {
-      this.#errors.set(name, plainly(sentenceOf(error)));
+      if (this.value(name) !== typed) return;
+      const said = plainly(sentenceOf(error));
+      // Off the page nobody would see a limit change, so it is dropped aloud and not tried again.
+      const giveUp = () => {
+        this.clear(name);
+        announce(`“${label}” was not saved. ${said}`, true);
+      };
+      const again = () => (isOnPage() ? this.#save(name, label, save) : giveUp());
+      const willRetry = isTemporary(error);
+      this.#errors.set(name, willRetry ? `Not saved yet; trying again. ${said}` : said);
+      this.#unsaved.set(name, willRetry ? setTimeout(again, RETRY_MS) : undefined);
+      if (!isOnPage()) giveUp();
     }
     refresh();
+  }
+
+  /** @param {string} name */
+  #forgetFailure(name) {
+    clearTimeout(this.#unsaved.get(name));
+    this.#unsaved.delete(name);
   }
 
   /** @param {string} name @param {{ typed: string, was: string }} saved */
   #noteSaved(name, saved) {
     this.#saved.set(name, saved);
+    this.#errors.delete(name);
     // A blank may restore the very value that was there, and then no poll brings a change.
     setTimeout(() => {
       if (this.#saved.get(name) !== saved) return;

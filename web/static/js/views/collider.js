@@ -1,9 +1,8 @@
 import { hrefTo } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { inWords } from "../core/format.js";
-import { manager } from "../core/state.js";
-import { copyable } from "../ui/buttons.js";
-import { empty, notice, pageHead, tabs, when } from "../ui/parts.js";
+import { manager, setup } from "../core/state.js";
+import { code, empty, notice, pageHead, tabs, when } from "../ui/parts.js";
 import { bank } from "./collider/bank.js";
 import { gamePage } from "./collider/game.js";
 import { games } from "./collider/games.js";
@@ -35,7 +34,8 @@ export function view(tab = "play", gameId = undefined) {
       if (practice === null) return h("div.card", null, neverRun(problem));
       const body = gameId ? gamePage(gameId, found) : TABS.get(tab)?.(found);
       return [
-        !running && notice("warn", "The planner is not running. This is what it last stored."),
+        !running &&
+          notice("warn", "The planner is not running. This is what it last stored. ", howToRun()),
         problem && notice("bad", h("strong", null, "It cannot play. "), problem),
         h("div.stack", { key: `${tab} ${gameId}` }, body ?? empty("There is no such page")),
       ];
@@ -43,10 +43,11 @@ export function view(tab = "play", gameId = undefined) {
   ];
 }
 
+const howToRun = () =>
+  setup().data?.desks.collider
+    ? ["It starts by itself; if it does not, ", h("a", { href: hrefTo("system") }, "System"), " says why."]
+    : ["To run it, stop Oddsmesh and start it again with just ", code("mesh start"), "."];
+
 /** @param {string | null} problem */
 const neverRun = (problem) =>
-  empty(
-    "The planner has not run in this home",
-    problem ?? "With no flags it plays in a practice arena, with test tokens.",
-    copyable("mesh start", "the command"),
-  );
+  empty("The planner has not run in this home", problem, h("p", null, howToRun()));

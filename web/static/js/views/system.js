@@ -2,12 +2,14 @@ import { hrefTo } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { empty, pageHead, tabs } from "../ui/parts.js";
 import { mesh } from "./system/mesh.js";
+import { settings } from "./system/settings.js";
 import { spending } from "./system/spending.js";
 
 /** @type {Map<string, { title: string, body: () => Child }>} */
 const TABS = new Map([
   ["", { title: "Mesh", body: mesh }],
   ["spend", { title: "Spend", body: spending }],
+  ["settings", { title: "Settings", body: settings }],
 ]);
 
 /** @param {string} [place] */

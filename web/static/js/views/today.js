@@ -1,17 +1,58 @@
 import { hrefTo } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { pageHead, tabs } from "../ui/parts.js";
+import { watch } from "../core/poll.js";
+import { setup } from "../core/state.js";
+import { notice, pageHead, tabs, when } from "../ui/parts.js";
 import { autopilot } from "./duels/autopilot.js";
 import { myMarkets } from "./holdings/list.js";
+import { autopilotSwitch } from "./today/autopilot-switch.js";
+import { needsYou } from "./today/needs-you.js";
+import { starters } from "./today/starters.js";
+import { newVerdicts } from "./today/verdicts.js";
+import { yourMarkets } from "./today/your-markets.js";
 
-/** @param {string} [place] */
-export function view(place = "") {
+const EVERY_MS = 5000;
+
+/** @type {Map<string, { title: string, body: (...rest: string[]) => Child }>} */
+const TABS = new Map([
+  ["", { title: "Overview", body: overview }],
+  ["markets", { title: "My markets", body: myMarkets }],
+  ["autopilot", { title: "Autopilot", body: autopilot }],
+]);
+
+/** @param {string} [place] @param {string[]} rest */
+export function view(place = "", ...rest) {
+  const open = TABS.has(place) ? place : "";
   return [
     pageHead("Today"),
-    tabs("Today", [
-      ["My markets", hrefTo("today", "markets"), place !== "autopilot"],
-      ["Autopilot", hrefTo("today", "autopilot"), place === "autopilot"],
-    ]),
-    h("div.stack", { key: place }, place === "autopilot" ? autopilot() : myMarkets()),
+    tabs(
+      "Today",
+      [...TABS].map(([name, { title }]) => [title, hrefTo("today", name), name === open]),
+    ),
+    setup().data?.desks.duel === false &&
+      notice("warn", "Duels are switched off, so no market is debated or watched."),
+    h("div.stack", { key: open }, TABS.get(open)?.body(...rest)),
   ];
+}
+
+function overview() {
+  /** @type {Resource<Api.HoldingsReport>} */
+  const mine = watch("/api/holdings", EVERY_MS);
+  /** @type {Resource<Api.DuelHistory>} */
+  const latest = watch("/api/duels?limit=5");
+  /** @type {Resource<Api.AutopilotStatus>} */
+  const pilot = watch("/api/autopilot", EVERY_MS);
+  /** @type {Resource<Api.AlertList>} */
+  const told = watch("/api/alerts", EVERY_MS);
+  return when(mine, (report) =>
+    when(latest, ({ duels }) => {
+      const hasMarkets = report.holdings.length + report.watches.length > 0;
+      const isEmpty = !hasMarkets && !duels.length;
+      return [
+        when(told, (alerts) => needsYou(alerts, report, pilot.data, isEmpty)),
+        isEmpty ? starters() : h("div.grid.tops", null, yourMarkets(report), newVerdicts(duels)),
+        when(pilot, autopilotSwitch),
+      ];
+    }),
+  );
 }

@@ -8,6 +8,7 @@ import { command } from "../../ui/buttons.js";
 import { badge, card, empty, profit, stats } from "../../ui/parts.js";
 import { activity } from "./activity.js";
 import { candidates } from "./candidates.js";
+import { firstSteps, introduction } from "./first-visit.js";
 import { gameLink, isStaking, label, MEANINGS } from "./labels.js";
 import { followed, replay } from "./replay.js";
 import { windowProgress } from "./score/window.js";
@@ -17,7 +18,9 @@ import { restLeft, targetNotice } from "./target.js";
 
 /** @param {Api.ManagerState} state */
 export const play = (state) => [
+  introduction(state),
   state.control && controls(state, state.control),
+  firstSteps(state),
   h("div.grid.lead", null, board(state), activity(state)),
   candidates(state.latestCandidates),
   steering(state),
@@ -57,7 +60,12 @@ function controls(seen, standing) {
       }),
       control("Stop", { action: "stop" }, "Paused.", { "aria-disabled": !running || !isPlaying }),
       running && (isPlaying ? badge("Playing", "good", "play") : badge("Paused", "warn", "pause")),
-      h("span.note.grow", null, !lastAction?.throwsTarget && lastMessage),
+      h(
+        "span.note.grow",
+        null,
+        !lastAction?.throwsTarget && lastMessage,
+        running && !isPlaying && " It makes no throw until you press Start.",
+      ),
     ),
     stats(
       [

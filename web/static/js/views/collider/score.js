@@ -10,7 +10,7 @@ import { chosenRange, rangeCard } from "./score/range.js";
 import { trends } from "./score/trends.js";
 import { windowCard } from "./score/window.js";
 
-const MODES = /** @type {const} */ (["Raw", "Vs baseline"]);
+const MODES = /** @type {const} */ (["Raw", "Vs starting score"]);
 const EVERY_MS = 5000;
 /** @type {(typeof MODES)[number]} */
 let mode = "Raw";
@@ -48,7 +48,7 @@ export function honestScore() {
         range &&
           notice(
             "plain",
-            "A range is set. The baseline, coverage and evidence are not narrowed by it.",
+            "A range is set. The starting score, coverage and evidence are not narrowed by it.",
           ),
         h(
           "div.grid",
@@ -88,7 +88,7 @@ function headline({ honestScore, counts, candidateBrier }, { baseline }, isRaw) 
         `${number(counts.scoredRows)} of ${counted(counts.revealRows, "reveal")}, in ${counted(counts.uniqueGames, "game")}`,
       ],
       [
-        "Baseline",
+        "Starting score",
         `${number(baselineScorePct, 1)}, from its first ${counted(sampleCountUsed, "throw")}`,
       ],
       ["Calibration", inWords(baseline.calibration.status)],

@@ -26,7 +26,7 @@ export async function save(patch) {
   const answer = await post("/api/settings", patch).catch((error) => {
     // A complaint that opens with its key is shown at that field, without the key.
     const said = sentenceOf(error);
-    throw new Error(said.includes(" is invalid (") ? said : withLabels(said));
+    throw new Error(said.includes(" is invalid (") ? said : withLabels(said), { cause: error });
   });
   if (answer.runtimeSyncError)
     throw new Error(`Saved, but not in force. ${withLabels(answer.runtimeSyncError)}`);
@@ -75,7 +75,7 @@ export function fieldsFor(settings) {
       async save(typed) {
         const given = numberIn(typed);
         await change(name, given && Math.round(1000 * given)).catch((error) => {
-          throw new Error(inSeconds(sentenceOf(error)));
+          throw new Error(inSeconds(sentenceOf(error)), { cause: error });
         });
       },
     });

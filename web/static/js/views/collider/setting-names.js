@@ -34,7 +34,7 @@ const LABELS = {
   maxMs: "Time for a search",
   pollMs: "Between cycles",
   minMillisBetweenLiveThrows: "Rest between throws",
-  baselineResetThrows: "Throws in a baseline reset",
+  baselineResetThrows: "Throws in a starting score",
   monitorPort: "Monitor port",
   "humanLearning.enabled": "Try people's throws",
   "humanLearning.learnOwnManualThrows": "Include your own",
@@ -60,6 +60,8 @@ export const withLabels = (sentence) =>
 
 /** @param {string | undefined} pack */
 export function styleName(pack) {
+  // Collider's own name for it means something else in a duel.
+  if (pack === "baseline") return "Neutral";
   const styles = manager().data?.onboarding?.starterStyles;
   const style = styles?.find((each) => each.doctrinePack === pack);
   return style ? capitalised(style.promptLabel) : pack;

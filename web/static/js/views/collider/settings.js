@@ -1,10 +1,10 @@
 import { h } from "../../core/dom.js";
 import { inWords, number } from "../../core/format.js";
 import { fromUnits, toUnits } from "../../core/units.js";
-import { copyable } from "../../ui/buttons.js";
 import { numberIn } from "../../ui/form.js";
 import { card, code, disclosure, empty, facts } from "../../ui/parts.js";
 import { reserveField } from "./bank.js";
+import { setUp } from "./first-visit.js";
 import { assetsOf } from "./labels.js";
 import { fieldsFor, form, save } from "./setting-fields.js";
 import { labelOf, STRATEGIES, strategyName, styleName } from "./setting-names.js";
@@ -42,12 +42,12 @@ export function settings({ runtime: inForce, onboarding, profile, planner }) {
         figure("maxGameExposureUsd", "USD"),
       ),
     ),
-    disclosure("All other settings", others(inForce, onboarding, profile, planner)),
+    disclosure("All other settings", others(inForce, profile, planner), setUp(onboarding, planner)),
   ];
 }
 
-/** @param {Api.PlannerSettings} inForce @param {Api.Welcome} onboarding @param {Api.Profile} profile @param {Api.PlannerView} planner */
-function others(inForce, onboarding, profile, planner) {
+/** @param {Api.PlannerSettings} inForce @param {Api.Profile} profile @param {Api.PlannerView} planner */
+function others(inForce, profile, planner) {
   const { figure, seconds, flag, field } = fieldsFor(inForce);
   return [
     group(
@@ -81,14 +81,13 @@ function others(inForce, onboarding, profile, planner) {
     card(
       {
         title: "Where it plays",
-        note: "These decide whose money is staked, so only the file or a flag sets them.",
+        note: "These decide whose money is staked, so they are set only in data/settings.json, or when Oddsmesh is started.",
       },
       facts([
         ["Chain", inForce.rpc ? code(inForce.rpc) : "The practice arena"],
         ["Engine", inForce.wasm ? code(inForce.wasm) : "The practice engine"],
         ["Address", inForce.user && code(inForce.user)],
       ]),
-      copyable(onboarding.startCommand, "the start command"),
     ),
   ];
 }

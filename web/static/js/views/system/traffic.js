@@ -17,7 +17,7 @@ export const ADDRESSING = [
 const signature = ({ outcome }) =>
   outcome === "verified"
     ? badge("Verified", "good", "check")
-    : badge(`Refused: ${outcome}`, "bad", "cross");
+    : badge(`Refused: ${outcome.replaceAll("_", " ")}`, "bad", "cross");
 
 /** @param {Api.Passage[]} passages */
 export const traffic = (passages) =>

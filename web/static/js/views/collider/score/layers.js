@@ -57,7 +57,7 @@ export function lens(means, lifts) {
         "ul.legend",
         null,
         legendEntry({ name: "Now", tone: "judge" }),
-        legendEntry({ name: "Baseline", tone: "gold", line: "dashed" }),
+        legendEntry({ name: "Starting score", tone: "gold", line: "dashed" }),
       ),
   );
 }
@@ -71,7 +71,7 @@ export function layerCards(means, lifts, isRaw) {
     return card(
       { title: inWords(layer), aside: h("p.figure", null, figure) },
       meter((score ?? 0) / 100, `${number(score, 1)} of 100`),
-      h("p.note", null, asks, ` Baseline ${number(baselineScorePct, 1)}.`),
+      h("p.note", null, asks, ` Starting score ${number(baselineScorePct, 1)}.`),
     );
   });
   return h("div.small-cards", null, cards);

@@ -1,4 +1,4 @@
-// Narrowing the analysis, which changes only this page; and resetting the baseline.
+// Narrowing the analysis, which changes only this page; and resetting the starting score.
 
 import { post } from "../../../core/api.js";
 import { h } from "../../../core/dom.js";
@@ -78,11 +78,11 @@ function baselineReset() {
   const props = { id: "baseline-reset", class: "small" };
   if (!isConfirming || !planner || !runtime) {
     const isOff = !planner?.running || !runtime || !!control?.isSessionOver;
-    return button("Reset Baseline", ask(true), { ...props, "aria-disabled": isOff });
+    return button("Reset starting score", ask(true), { ...props, "aria-disabled": isOff });
   }
   return notice(
     "warn",
-    "This drops the present baseline for good, and starts ",
+    "This drops the present starting score for good, and starts ",
     isStaking(planner) ? "staking" : "play",
     `. The next ${counted(runtime.baselineResetThrows, "throw")}, made with neutral settings, set the new one. Play goes on afterwards.`,
     h(
@@ -90,7 +90,7 @@ function baselineReset() {
       null,
       command("Reset it and play", reset, {
         class: "primary small",
-        done: "The baseline starts again from the next throws.",
+        done: "The starting score is set again by the next throws.",
       }),
       button("Cancel", ask(false), props),
     ),

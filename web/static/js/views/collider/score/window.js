@@ -1,4 +1,4 @@
-// The scoring window that a Snapshot, Calibrate, Cleanse or baseline reset opens.
+// The scoring window that a Snapshot, Calibrate, Cleanse or reset of the starting score opens.
 
 import { post } from "../../../core/api.js";
 import { h } from "../../../core/dom.js";
@@ -10,7 +10,7 @@ import { card, notice, stats } from "../../../ui/parts.js";
 /** Says how far the window's throws have got. @param {Api.Control} control */
 export function windowProgress({ window, mode, throwsTarget, state }) {
   if (!window) return "";
-  const name = mode.startsWith("baseline") ? "Baseline run" : "Under way";
+  const name = mode.startsWith("baseline") ? "Setting the starting score" : "Under way";
   if (!throwsTarget) return `Finished: ${counted(window.throws, "throw")} made.`;
   const made = `${number(window.throws - throwsTarget)} of ${counted(window.throws, "throw")} made`;
   return state === "paused" ? `Paused: ${made}.` : `${name}: ${made}.`;

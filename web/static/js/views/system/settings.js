@@ -1,0 +1,99 @@
+// The model in use and how to connect one, the paper bets' limits, and every setting in force.
+
+import { h } from "../../core/dom.js";
+import { watch } from "../../core/poll.js";
+import { manager, setup } from "../../core/state.js";
+import { modelOf } from "../../dock/connection.js";
+import { openDock } from "../../dock/dock.js";
+import { button, copyable } from "../../ui/buttons.js";
+import { Form } from "../../ui/form.js";
+import { card, code, disclosure, facts, notice, when } from "../../ui/parts.js";
+import { paperBets } from "./paper-bets.js";
+
+const form = new Form("model");
+
+export const settings = () => when(setup(), (how) => [model(how), paperBets(), inForce(how)]);
+
+/** @param {Api.Setup} how */
+function model(how) {
+  const assistant = manager().data?.llmManager.config;
+  return card(
+    { title: how.baseline ? "Connect a model" : "Model" },
+    how.baseline
+      ? [
+          notice("warn", "Duels run as “baseline, no model”: they only restate a market's own figures."),
+          howToConnect(how),
+        ]
+      : [
+          how.models ? notice("good", `Duels use ${how.models}.`) : notice("plain", "Duels are switched off."),
+          disclosure("Connect another model", howToConnect(how)),
+        ],
+    h(
+      "div.row.apart.ruled",
+      null,
+      h(
+        "div",
+        null,
+        h("strong", null, "The assistant's model"),
+        h("p.note", null, assistant && modelOf(assistant)),
+      ),
+      button("Choose its model", () => openDock("Connection")),
+    ),
+  );
+}
+
+/** @param {Api.Setup} how */
+function howToConnect({ providers, home }) {
+  const chooser = form.field({
+    name: "provider",
+    label: "Choose a provider",
+    stored: providers[0]?.id,
+    options: providers.map(({ id, name }) => [id, name]),
+  });
+  const provider = providers.find(({ id }) => id === form.value("provider"));
+  const yours = provider?.is_local ? "your server's address" : "your own key";
+  return h(
+    "ol.steps",
+    null,
+    h("li", null, chooser),
+    h(
+      "li",
+      null,
+      h("p", null, `Put this line, with ${yours}, in the file `, code(`${home}/.env.local`), ". Create the file if it is not there."),
+      provider && copyable(`${provider.setting}=${provider.example}`, "the line"),
+    ),
+    h("li", null, h("p", null, "Stop Oddsmesh, and start it again.")),
+  );
+}
+
+/** @param {Api.Setup} how */
+function inForce({ home }) {
+  /** @type {Resource<Api.SettingsList>} */
+  const list = watch("/api/setup/settings", 10_000);
+  /** @param {Api.SettingInForce[]} some */
+  const listed = (some) =>
+    facts(
+      some.map(({ name, value, is_secret }) => [
+        name,
+        is_secret ? "Set, and secret" : value === null ? "Not set" : code(value),
+      ]),
+    );
+  return card(
+    {
+      title: "Settings in force",
+      note: [
+        "To change one, write NAME=value in ",
+        code(`${home}/.env.local`),
+        ". A lower limit holds at once; anything else holds from the next start.",
+      ],
+    },
+    when(list, ({ settings }) => {
+      const changed = settings.filter(({ is_default }) => !is_default);
+      const usual = settings.filter(({ is_default }) => is_default);
+      return [
+        changed.length > 0 && listed(changed),
+        disclosure(`${usual.length} at their defaults`, listed(usual)),
+      ];
+    }),
+  );
+}

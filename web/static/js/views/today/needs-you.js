@@ -1,0 +1,110 @@
+// What waits for the trader: new alerts, and whatever has stopped or asks for a decision.
+
+import { hrefTo } from "../../core/address.js";
+import { h } from "../../core/dom.js";
+import { counted, moment } from "../../core/format.js";
+import { remembered } from "../../core/preferences.js";
+import { openProposals } from "../../core/state.js";
+import { openDock } from "../../dock/dock.js";
+import { button } from "../../ui/buttons.js";
+import { card, disclosure, notice } from "../../ui/parts.js";
+
+const SHOWN = 4;
+/** The time of the newest alert that was marked as read in this browser. */
+const readUpTo = remembered("alerts-read");
+
+/**
+ * @param {Api.AlertList} told
+ * @param {Api.HoldingsReport} mine
+ * @param {Api.AutopilotStatus | undefined} pilot
+ * @param {boolean} hidesWhenClear
+ */
+export function needsYou({ alerts, undelivered }, mine, pilot, hidesWhenClear) {
+  const unread = alerts.filter(({ at }) => Date.parse(at) > Number(readUpTo.get()));
+  const [shown, rest] = [unread.slice(0, SHOWN), alerts.slice(Math.min(unread.length, SHOWN))];
+  const tasks = [
+    ...(undelivered ? [task(undelivered, link("Check your settings", "system", "settings"))] : []),
+    ...(pilot ? pauses(pilot) : []),
+    ...decisions(mine),
+  ];
+  const isClear = !tasks.length && !unread.length;
+  if (isClear && hidesWhenClear && !alerts.length) return null;
+  const markRead = () => readUpTo.set(String(Date.parse(alerts[0]?.at ?? "")));
+  const more = unread.length - shown.length;
+  return card(
+    {
+      title: isClear ? "Nothing needs you" : "Needs you",
+      note: isClear && "Alerts about your markets and forecasters appear here.",
+      aside: unread.length > 0 && button("Mark alerts as read", markRead, { class: "quiet small" }),
+    },
+    tasks.length > 0 && h("div.stack.tight", null, tasks),
+    shown.length > 0 && h("ul.feed", null, shown.map(alert)),
+    rest.length > 0 &&
+      disclosure(
+        `${counted(rest.length, "earlier alert")}${more ? `, ${more} unread` : ""}`,
+        h("ul.feed", null, rest.map(alert)),
+      ),
+  );
+}
+
+/** @param {string} text @param {string[]} address */
+const link = (text, ...address) => h("a", { href: hrefTo(...address) }, text);
+
+/** @param {Child} words @param {Child} action @param {Tone} [tone] */
+const task = (words, action, tone = "warn") => notice(tone, words, " ", action);
+
+/** @param {Api.AutopilotStatus} status */
+function pauses({ state, error, pauses, forecasters }) {
+  const open = link("Open the autopilot", "today", "autopilot");
+  const paused = (state === "off" ? [] : pauses).map(({ part, reason }) => {
+    const name = forecasters.find(({ forecaster }) => forecaster === part)?.name ?? part;
+    return task(`The autopilot has paused ${name}. ${reason}`, open);
+  });
+  return error ? [task(`The autopilot has stopped. ${error}`, open, "bad"), ...paused] : paused;
+}
+
+/** @param {Api.HoldingsReport} report */
+function decisions({ holdings, sources }) {
+  const toMatch = holdings.filter(({ proposed_matches }) => proposed_matches.length);
+  const proposals = openProposals().length;
+  return [
+    ...sources.flatMap(({ name, trouble }) =>
+      trouble ? [task(`${name} could not be read. ${trouble}`, link("See it", "today", "markets"))] : [],
+    ),
+    proposals > 0 &&
+      task(
+        `The assistant has ${counted(proposals, "proposal")} for you to approve or reject.`,
+        button("Open the assistant", () => openDock("Chat"), { class: "small" }),
+        "accent",
+      ),
+    toMatch[0] &&
+      task(
+        `${counted(toMatch.length, "holding")} may also be listed at another venue.`,
+        link("Confirm or reject the match", "today", "markets", toMatch[0].market_id),
+        "accent",
+      ),
+  ].filter(Boolean);
+}
+
+/** @param {Api.NewsItem} item */
+function alert(item) {
+  const { id, message, reason, at, trouble } = item;
+  return h(
+    "li",
+    { key: id },
+    h("p.prose.quoted", null, message),
+    reason && h("p.prose.quoted.muted", null, reason),
+    h("p.note", null, subjectOf(item), ` · ${moment(at)}`, trouble && " · not delivered"),
+  );
+}
+
+/** Links to what an alert is about. @param {Api.NewsItem} item */
+function subjectOf({ event, duel_id, market_id, forecaster }) {
+  if (event === "paused") return link("Open the autopilot", "today", "autopilot");
+  if (forecaster) return link("See its record", "record", "forecaster", forecaster);
+  if (!market_id) return link("Open System", "system");
+  const market = link("See the market", "today", "markets", market_id);
+  if (!duel_id) return market;
+  const verdict = link("See the verdict", "duels", duel_id);
+  return event === "holding" ? [verdict, " · ", market] : verdict;
+}

@@ -1,0 +1,67 @@
+// The most urgent of what is held and watched: its worth, its price, and the answer on it.
+
+import { hrefTo } from "../../core/address.js";
+import { h } from "../../core/dom.js";
+import { counted, inWords, number, percent, usd } from "../../core/format.js";
+import { badge, card, profit, stats } from "../../ui/parts.js";
+import { answerBadge } from "../duels/badges.js";
+import { walletForm } from "./starters.js";
+
+const SHOWN = 5;
+
+/** @param {Api.HoldingsReport} report */
+export function yourMarkets({ holdings, watches, totals, day_change_usd }) {
+  const heldIn = new Set(holdings.map(({ market_id }) => market_id));
+  const every = [...holdings, ...watches.filter(({ market_id }) => !heldIn.has(market_id))];
+  const href = hrefTo("today", "markets");
+  if (!every.length) {
+    return card(
+      { title: "Your markets" },
+      h("p.muted", null, "Paste a wallet's public address to see what it holds, and get an alert when a price moves."),
+      walletForm(),
+      h("a", { href }, "Or add a holding by hand"),
+    );
+  }
+  return card(
+    { title: "Your markets" },
+    totals.count > 0 &&
+      stats(
+        ["Worth", usd(totals.worth_usd), `${counted(totals.count, "holding")}, if sold now`],
+        ["Last day", profit(day_change_usd), day_change_usd === null ? "not yet known" : "as prices moved"],
+      ),
+    h("ul.feed", null, every.slice(0, SHOWN).map(row)),
+    h("a", { href }, every.length > SHOWN ? `See all ${number(every.length)}` : "Details, or add more"),
+  );
+}
+
+/** @param {Api.HoldingLine | Api.WatchLine} line */
+function row(line) {
+  const isHeld = "shares" in line;
+  const price = line.price !== null && ` at ${percent(line.price)}`;
+  return h(
+    "li",
+    { key: isHeld ? line.key : line.job_id },
+    h("a.quoted.subject", { href: hrefTo("today", "markets", line.market_id) }, line.question),
+    h(
+      "div.row",
+      null,
+      standing(line),
+      h("span.note.grow", null, isHeld ? "You hold " : "Watching ", h("span.quoted", null, isHeld ? line.side : line.outcome), price),
+      isHeld && worth(line),
+    ),
+  );
+}
+
+/** @param {Api.HoldingLine | Api.WatchLine} line */
+function standing(line) {
+  if ("status" in line && line.status !== "open") {
+    return badge(line.status === "closed" ? "No result yet" : inWords(line.status));
+  }
+  return line.advice ? answerBadge(line.advice) : badge("No forecast yet");
+}
+
+/** @param {Api.HoldingLine} line */
+function worth({ worth, play_money }) {
+  if (worth === null) return null;
+  return h("strong", null, play_money ? `${number(worth)} play money` : usd(worth));
+}
