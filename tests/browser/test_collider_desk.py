@@ -116,9 +116,39 @@ def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, m
     visit.forgive("400")
 
 
+def test_a_failed_save_is_tried_again_or_dropped_aloud(visit, mesh):
+    page, statuses = visit.open("collider/settings"), [400, 503]
+    page.clock.install()
+
+    def fail(route):
+        if statuses:
+            return route.fulfill(status=statuses.pop(0), json={"error": "The disk is full."})
+        return route.continue_()
+
+    page.route("**/api/settings", fail)
+    field = page.get_by_label("Stop-loss", exact=True)
+    field.fill("77")
+    field.blur()
+    expect(field).to_have_accessible_description("The disk is full.")
+    field.focus()
+    field.blur()
+    expect(field).to_have_accessible_description(re.compile("Not saved yet; trying again"))
+    page.clock.fast_forward(3000)
+    expect(field).to_have_attribute("aria-invalid", "false")
+    assert stored(mesh)["stopLossUsd"] == 77
+
+    statuses.extend([503] * 99)
+    field.fill("88")
+    page.get_by_role("link", name="Bank", exact=True).click()
+    page.clock.fast_forward(3000)
+    expect(page.locator(".toast.failure")).to_contain_text("“Stop-loss” was not saved.")
+    ok(mesh, "/api/settings", stopLossUsd=None)
+    visit.forgive("400", "503")
+
+
 def test_polling_keeps_focus_scroll_selection_and_half_typed_text(visit, mesh):
     page = all_settings(visit)
-    field = page.get_by_label("Throws in a baseline reset")
+    field = page.get_by_label("Throws in a starting score")
     field.fill("137")
     page.keyboard.press("ArrowLeft")
     where = "[scrollY, document.activeElement.selectionStart]"
@@ -139,13 +169,13 @@ def test_a_proposal_is_shown_applied_reverted_and_audited(visit, mesh, flaws):
     page.get_by_label("Message").fill("Allow larger throws")
     page.keyboard.press("Enter")
     proposal, cap = page.locator(".proposal").last, page.get_by_label("Hard cap on a throw")
-    for words in ("Hard cap on a throw$12.00 → $20.00", "StyleBaseline → Careful", "s → 4 s"):
+    for words in ("Hard cap on a throw$12.00 → $20.00", "StyleNeutral → Careful", "s → 4 s"):
         expect(proposal).to_contain_text(words)
     expect(proposal).to_contain_text(re.compile("limit: Hard cap on a throw.*Dry run on"))
     shows_as_text(page.locator(".bubble.assistant").last)
     shows_as_text(proposal)
     expect(cap).to_have_value("12")
-    assert flaws() == []
+    assert flaws(plain=True) == []
 
     proposal.get_by_role("button", name="Apply").click()
     expect(cap).to_have_value("20")
@@ -166,8 +196,8 @@ def test_a_proposal_is_shown_applied_reverted_and_audited(visit, mesh, flaws):
 
 def test_a_proposal_is_guided_and_rejected(visit, mesh):
     ok(mesh, f"{LLM}/propose", kind="overlay", title=HOSTILE, payload={"preferredHoleTypes": [7]})
-    page = visit.open("mesh")
-    page.get_by_role("button", name="Co-manager 1 to review").click()
+    page = visit.open("system")
+    page.get_by_role("button", name="Assistant 1 to approve").click()
     proposal = page.locator(".proposal")
     shows_as_text(proposal.locator("h3"))
     expect(proposal).to_contain_text("Hole T=2%set to +$25.00")
@@ -235,7 +265,7 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     expect(overlay.locator(".facts")).to_contain_text("Hole DRAW\N{MINUS SIGN}$1.50")
     saved = state(mesh)["overlay"]
     assert (saved["holeTypeScoreDeltas"], saved["pnlBiasUsd"]) == ({"1": -1500, "3": 25000}, 2)
-    assert flaws() == []
+    assert flaws(plain=True) == []
     for card in (overlay, offered):
         card.get_by_role("button", name="Clear").click()
         expect(card.locator("header .badge")).to_have_text("None")
@@ -265,7 +295,7 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     visit.forgive("400", "503")
 
 
-def test_the_bank_asks_for_tokens_and_the_welcome_tells_of_a_refusal(visit, mesh):
+def test_the_bank_asks_for_tokens_and_the_first_tab_tells_of_a_refusal(visit, mesh):
     def usdc():
         return int(mesh.get("/api/bank/balances").json()["balances"][USDC])
 
@@ -282,13 +312,13 @@ def test_the_bank_asks_for_tokens_and_the_welcome_tells_of_a_refusal(visit, mesh
     )
     page.get_by_role("button", name="Request Test Tokens").click()
     shows_as_text(page.locator(".toast.failure"))
-    visit.open("welcome")
+    visit.open("collider")
     shows_as_text(page.locator(".checklist .failed"))
     visit.forgive("400")
 
 
-def test_the_honest_score_raw_against_baseline_by_range_and_with_its_evidence(visit, mesh):
-    page, score = visit.open("score"), mesh.get("/api/manager/honest-score").json()
+def test_the_honest_score_raw_against_its_start_by_range_and_with_its_evidence(visit, mesh):
+    page, score = visit.open("collider/score"), mesh.get("/api/manager/honest-score").json()
     expect(page.locator(".giant")).to_have_text(f"{score['honestScore']:.1f}of 100")
     expect(page.locator(".lens .reading")).to_have_text(
         [f"{100 * score['layers'][name]:.1f}" for name in ("outcome", "value", "game", "temporal")]
@@ -298,7 +328,7 @@ def test_the_honest_score_raw_against_baseline_by_range_and_with_its_evidence(vi
     page.get_by_role("button", name="Apply range").click()
     expect(page.locator("main")).to_contain_text("No scored throw is in this range")
     page.get_by_role("button", name="Use All Data").click()
-    page.get_by_role("button", name="Vs baseline").click()
+    page.get_by_role("button", name="Vs starting score").click()
     expect(page.locator(".giant")).to_contain_text("% lift")
 
     with page.expect_download() as download:
@@ -307,7 +337,7 @@ def test_the_honest_score_raw_against_baseline_by_range_and_with_its_evidence(vi
     assert digest == score["recent"][0]["predictionCommit"]["sha256Hex"]
 
 
-def test_a_cleanse_is_explained_and_undone_while_paused_and_a_baseline_reset_asks(
+def test_a_cleanse_is_explained_and_undone_while_paused_and_a_new_starting_score_asks(
     visit, mesh, flaws
 ):
     ok(mesh, "/api/control/action", action="full_clean")
@@ -315,18 +345,18 @@ def test_a_cleanse_is_explained_and_undone_while_paused_and_a_baseline_reset_ask
     page = visit.open("collider")
     page.get_by_role("link", name="See its score").click()
     expect(visit.card("Scoring window")).to_contain_text("counts only this window's throws")
-    page.get_by_role("button", name="Reset Baseline").click()
+    page.get_by_role("button", name="Reset starting score").click()
     expect(page.locator("main")).to_contain_text("for good, and starts staking")
-    assert flaws() == []
+    assert flaws(plain=True) == []
     page.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Reset Window").click()
     expect(page.locator(".giant")).to_have_text(re.compile(r"^\d"))
     expect(visit.card("Scoring window")).to_have_count(0)
     assert state(mesh)["control"]["state"] == "paused"
 
-    page.get_by_role("button", name="Reset Baseline").click()
+    page.get_by_role("button", name="Reset starting score").click()
     page.get_by_role("button", name="Reset it and play").click()
-    expect(visit.card("Scoring window")).to_contain_text("Baseline run")
+    expect(visit.card("Scoring window")).to_contain_text("Setting the starting score")
     for action in ("stop", "end_window"):
         ok(mesh, "/api/control/action", action=action)
 
@@ -350,7 +380,7 @@ def test_a_target_shows_the_refusal_the_rest_left_and_when_games_may_close(visit
         re.compile(r"No throw yet. The game is full. The rest .* ends in \d.*May close in \d")
     )
     expect(visit.card("Games")).to_contain_text("2 more throws to start.It will not help it start.")
-    assert flaws() == []
+    assert flaws(plain=True) == []
 
 
 def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, flaws):
@@ -362,7 +392,7 @@ def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, f
         "collider/settings": None,
         "collider/bank": None,
         "collider/throws": None,
-        "score": None,
+        "collider/score": None,
     }.items():
         page = visit.open(place)
         if place.endswith("settings"):
@@ -370,7 +400,7 @@ def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, f
         if hostile_part:
             shows_as_text(page.locator(hostile_part))
         assert page.locator("main img").count() == 0
-        found += flaws()
+        found += flaws(plain=True)
     assert found == []
     # An asset's symbol is cut short on its way in.
     expect(visit.open("collider/settings").locator("main")).to_contain_text(HOSTILE[:15])
@@ -378,11 +408,12 @@ def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, f
 
 def test_an_outside_chain_is_never_mistaken_for_practice(visit, mesh):
     seen = state(mesh)
-    for is_staking, words in ((True, "LIVE chain"), (False, "Outside chain · plans only")):
+    for is_staking, words in ((False, "Outside chain · plans only"), (True, "LIVE staking")):
         seat = SimpleNamespace(rpc="an address", wasm="a file", chain="c", is_staking=is_staking)
         seen["planner"] |= {"practice": False, "seat": PlayMode.describe(seat)}
         visit.page.route("**/api/manager/state", lambda route: route.fulfill(json=seen))
-        expect(visit.open("mesh").locator(".status-bar")).to_contain_text(words)
+        expect(visit.open("system").locator(".status-bar")).to_contain_text(words)
+    expect(visit.open("record").locator(".status-bar")).to_contain_text("LIVE staking")
 
 
 def test_a_new_usual_asset_keeps_the_reserve_and_the_number_of_tokens(visit, mesh):

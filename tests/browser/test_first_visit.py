@@ -21,34 +21,72 @@ def mesh(browser, tmp_path_factory):
         yield product
 
 
-def test_the_printed_address_welcomes_once_and_tells_what_was_set_up(browser, mesh):
-    with Visit(browser, mesh.printed) as visit:
-        page = visit.page
-        page.goto(mesh.printed)
-        set_up = visit.card("What was set up")
-        expect(set_up).to_contain_text(re.compile("Test tokens requested.*wallet holds .* USDC"))
-        expect(set_up).to_contain_text(state(mesh)["onboarding"]["user"][:16])
-        expect(visit.card("Connect a model")).to_contain_text("baseline, no model")
-        expect(page.locator(".status-bar")).to_contain_text("Practice arena")
-        expect(page.locator(".style")).to_have_count(5)
+def test_the_printed_address_opens_today_and_each_documented_one_leads_to_its_view(visit, mesh):
+    page = visit.page
+    for old, new in {
+        "": "today",
+        "welcome": "today",
+        "duels": "markets",
+        "duels/~scan/a-job": "markets/scan/a-job",
+        "duels/~holdings": "today/markets",
+        "duels/~autopilot": "today/autopilot",
+        "score": "collider/score",
+        "mesh": "system",
+    }.items():
+        page.goto(f"{mesh.url}/#/{old}")
+        expect(page).to_have_url(f"{mesh.url}/#/{new}")
+    visit.forgive("404")
+    with Visit(visit.context.browser, mesh.printed) as printed:
+        printed.page.goto(mesh.printed)
+        menu = printed.page.get_by_role("navigation", name="Views").get_by_role("link")
+        expect(menu).to_have_text(["Today", "Markets", "Record", "Collider", "System"])
+        expect(menu.first).to_have_attribute("aria-current", "page")
 
-        page.get_by_role("button", name="Use this: careful").click()
-        expect(page.get_by_role("button", name="In use: careful")).to_be_visible()
-        assert state(mesh)["profile"]["doctrinePack"] == "peanut"
 
-        page.get_by_role("button", name="Dismiss the welcome").click()
-        expect(page).to_have_url(re.compile("#/duels$"))
-        assert visit.faults == []
-    with Visit(browser, mesh.printed) as another_browser:
-        another_browser.page.goto(mesh.printed)
-        expect(another_browser.page).to_have_url(re.compile("#/duels$"))
+def test_an_empty_today_offers_three_things_and_the_way_to_a_model(visit, flaws):
+    page = visit.open("today")
+    expect(page.locator(".starters h2")).to_have_text(
+        ["Debate a market", "Paste a wallet", "Score a forecast"]
+    )
+    expect(page.locator("main")).to_contain_text(re.compile("Autopilot Off.*cost nothing"))
+    expect(page.locator(".status-bar")).not_to_contain_text("Practice arena")
+    assert flaws(plain=True) == []
+    page.get_by_label("Wallet").fill("nobody at all")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Wallet")).to_have_attribute("aria-invalid", "true")
+    visit.forgive("400")
+
+    page.get_by_role("textbox", name="Market to forecast").fill("rain")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Forecast it yourself").first).to_be_visible()
+    page.locator(".status-bar").get_by_role("link", name="Connect a model").click()
+    expect(visit.card("Connect a model")).to_contain_text("ANTHROPIC_API_KEY=your-key")
+    expect(visit.card("Settings in force")).to_contain_text("MESH_ARENA_BLOCK_MS60000")
+    assert flaws(plain=True) == []
+
+
+def test_collider_introduces_itself_once_and_tells_what_was_set_up(visit, mesh, flaws):
+    page, set_up = visit.open("collider"), visit.card("What was set up")
+    expect(set_up).to_contain_text(re.compile("Test tokens requested.*wallet holds .* USDC"))
+    expect(set_up).to_contain_text(state(mesh)["onboarding"]["user"][:16])
+    expect(page.locator(".status-bar")).to_contain_text("Practice arena")
+    expect(page.locator(".style")).to_have_count(5)
+    assert flaws(plain=True) == []
+
+    page.get_by_role("button", name="Use this: Careful").click()
+    expect(page.get_by_role("button", name="In use: Careful")).to_be_visible()
+    assert state(mesh)["profile"]["doctrinePack"] == "peanut"
+
+    page.get_by_role("button", name="Hide the introduction").click()
+    expect(set_up).to_be_hidden()
+    assert state(mesh)["onboarding"]["welcomePending"] is False
 
 
 def test_the_example_duel_says_how_it_was_made_and_calls_nothing(visit, mesh):
     outside = (mesh.model, mesh.gamma, mesh.delphi, mesh.kalshi, mesh.manifold, mesh.news)
-    page = visit.open("welcome")
+    page = visit.open("today")
     asked = [len(each.requests) for each in outside]
-    page.get_by_role("link", name="View example duel").click()
+    page.get_by_role("link", name="See an example verdict").click()
     expect(page.locator("main")).to_contain_text("not the output of a run")
     expect(visit.card("Verdict")).to_contain_text(re.compile(r"Worth a lookNo is.*Edge\+18.0 pts"))
     expect(page.locator(".brief")).to_contain_text("A provisional one counts.")
@@ -58,17 +96,24 @@ def test_the_example_duel_says_how_it_was_made_and_calls_nothing(visit, mesh):
 
 def test_views_with_nothing_to_show_say_what_will_fill_them(visit, flaws):
     for place, words in {
-        "duels": "No duels yet",
+        "markets": "No duels yet",
         "record": "Nothing is scored yet",
         "collider/throws": "No throw has settled yet",
-        "score": "No throw has been scored yet",
+        "collider/score": "No throw has been scored yet",
         "nowhere": "There is no such page",
     }.items():
         expect(visit.open(place).locator("main")).to_contain_text(words)
-    page = visit.open("welcome")
-    assert flaws() == []
+
+
+def test_the_page_checks_find_what_they_are_for(visit, flaws):
+    page, add = visit.open("today"), "(each) => document.querySelector('main').append(each)"
     page.evaluate("document.querySelector('main').append(document.createElement('button'))")
     assert "button-name" in flaws()[0]
+    unclear = ["Use --yes.", "Run `mesh`.", "^[a-z]+$", "$2.4e+09", "not_found", "A Kelly stake"]
+    for count, text in enumerate(unclear, 1):
+        page.evaluate(add, text)
+        assert len({each.rpartition("in: ")[2] for each in visit.unclear()}) == count
+    page.reload()
 
 
 def test_every_view_shows_that_it_is_loading_and_then_why_it_failed(visit):
@@ -92,21 +137,21 @@ def test_every_view_shows_that_it_is_loading_and_then_why_it_failed(visit):
 
 
 def test_a_baseline_duel_and_a_rule_based_answer_say_that_no_model_made_them(visit):
-    page = visit.open("duels")
+    page = visit.open("markets")
     page.get_by_label("Market", exact=True).fill("example")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Start the duel").click()
     expect(visit.card("Verdict")).to_contain_text(re.compile("Pass.*Baseline, no model"))
 
-    page.get_by_role("button", name="Co-manager").click()
+    page.get_by_role("button", name="Assistant").click()
     page.get_by_role("button", name="Explain the latest duel").click()
     expect(page.locator(".bubble.assistant")).to_contain_text("Rules, no model")
 
 
-def test_a_model_is_connected_from_the_welcome_and_its_key_never_comes_back(visit, mesh):
-    page = visit.open("welcome")
+def test_the_assistants_model_is_connected_from_system_and_its_key_never_comes_back(visit, mesh):
+    page = visit.open("system/settings")
     page.get_by_role("button", name="Choose its model").click()
-    dock = page.get_by_role("complementary", name="Co-manager")
+    dock = page.get_by_role("complementary", name="Assistant")
     dock.get_by_label("Provider").select_option("openai")
     dock.get_by_label("Model", exact=True).fill("two words")
     dock.get_by_label("API key").fill(MODEL_KEY)
@@ -127,7 +172,7 @@ def test_a_model_is_connected_from_the_welcome_and_its_key_never_comes_back(visi
 
 
 def test_the_keyboard_reaches_the_view_the_theme_and_the_dock(visit):
-    page = visit.open("mesh")
+    page = visit.open("system")
     page.keyboard.press("Tab")
     expect(page.get_by_role("button", name="Skip to the view")).to_be_focused()
     page.keyboard.press("Enter")
@@ -147,7 +192,7 @@ def test_an_idle_agent_counts_as_up_and_replaced_code_is_told(visit, mesh):
     health = mesh.get("/api/mesh").json() | {"code_warning": "Its code has been replaced."}
     health["agents"][-2] |= {"state": "idle", "pid": None}
     visit.page.route("**/api/mesh", lambda route: route.fulfill(json=health))
-    main, count = visit.open("mesh").locator("main"), len(health["agents"])
+    main, count = visit.open("system").locator("main"), len(health["agents"])
     expect(main).to_contain_text("Its code has been replaced.")
     expect(main).to_contain_text(f"{count} of {count}1 idle, version {health['version']}")
     expect(visit.card("Agents").locator(".badge:not(.good)")).to_have_text(["Idle"])
@@ -155,7 +200,7 @@ def test_an_idle_agent_counts_as_up_and_replaced_code_is_told(visit, mesh):
 
 
 def test_amounts_are_exact_and_an_object_from_the_api_is_never_an_element(visit):
-    assert visit.open("mesh").evaluate("""async () => {
+    assert visit.open("system").evaluate("""async () => {
         const { amount, fromUnits, toUnits } = await import("/static/js/core/units.js");
         const { percent, signedUsd } = await import("/static/js/core/format.js");
         const { render } = await import("/static/js/core/dom.js");
@@ -187,12 +232,12 @@ def test_amounts_are_exact_and_an_object_from_the_api_is_never_an_element(visit)
 
 
 def test_the_page_says_when_the_gateway_is_gone_and_recovers_with_what_was_typed(visit, mesh):
-    page = visit.open("mesh")
+    page = visit.open("system")
     page.click("#dock-button")
     page.get_by_label("Message").fill("half a thou")
     (gateway,) = mesh.processes("gateway")
     gateway.suspend()
-    alert = page.get_by_role("alert").filter(has_text="The gateway is not answering")
+    alert = page.get_by_role("alert").filter(has_text="Oddsmesh is not answering")
     expect(alert).to_be_visible()
     expect(visit.card("Agents")).to_contain_text("moderator")
     gateway.kill()
@@ -209,16 +254,19 @@ def test_a_gateway_with_a_token_asks_for_it(browser, product):
         page = visit.open("collider")
         page.get_by_label("Token").fill("a guess")
         page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_have_text("Enter the value of MESH_TOKEN.")
+        expect(page.get_by_role("alert")).to_have_text("Enter the token. It has no spaces.")
         page.get_by_label("Token").fill("a-guess")
         page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_have_text("That is not this gateway's token.")
+        expect(page.get_by_role("alert")).to_have_text("That is not this monitor's token.")
         page.get_by_label("Token").fill(TOKEN)
         page.keyboard.press("Enter")
         expect(page.locator("main")).to_contain_text("The planner has not run in this home")
         visit.forgive("401")
         page.reload()
         expect(page.locator(".status-bar")).to_contain_text("View only")
+        expect(page.get_by_role("link", name="Collider")).to_have_count(0)
+        visit.open("system/settings")
+        expect(visit.card("Settings in force")).to_contain_text("MESH_TOKENSet, and secret")
         assert TOKEN not in page.content() + page.url
         assert visit.faults == []
 
