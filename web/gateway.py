@@ -33,6 +33,7 @@ from web import openapi
 from web.api import Dispatcher, Operation, reply
 from web.pages import pages
 from web.routes import (
+    alerts,
     autopilot,
     books,
     chain,
@@ -57,6 +58,7 @@ _SUBJECTS = (
     holdings,
     jobs,
     autopilot,
+    alerts,
     record,
     log_audit,
     manager,

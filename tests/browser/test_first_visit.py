@@ -1,13 +1,17 @@
 """A plain `mesh start` in an empty home, with no model."""
 
 import re
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import Visit, places
-from tests.support.manager import state
+from shared.clock import now, stamp
+from shared.notices.notice import Notice
+from tests.support.browser import HOSTILE, Visit, places, shows_as_text
+from tests.support.manager import LLM, ok, state
 from tests.support.product import MODEL_KEY, Product, eventually
+from tests.support.venues import RAIN_LINK
 
 TOKEN = "a-token-of-more-than-16-characters"
 
@@ -146,6 +150,49 @@ def test_a_baseline_duel_and_a_rule_based_answer_say_that_no_model_made_them(vis
     page.get_by_role("button", name="Assistant").click()
     page.get_by_role("button", name="Explain the latest duel").click()
     expect(page.locator(".bubble.assistant")).to_contain_text("Rules, no model")
+
+
+def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, mesh, flaws):
+    ok(mesh, "/api/holdings", market_id=RAIN_LINK, outcome="Yes", shares=100)
+    ok(mesh, f"{LLM}/propose", kind="settings_patch", title="More", payload={"maxCandidates": 70})
+    market_id = mesh.get("/api/holdings").json()["holdings"][0]["market_id"]
+    for event, facts in {
+        "move": {"market_id": market_id},
+        "position": {"market_id": market_id, "duel_id": "its-duel"},
+        "proven": {"forecaster": "outside:ann"},
+        "paused": {},
+    }.items():
+        notice = Notice(id=event, event=event, message=HOSTILE, at=now(), **facts)
+        mesh.sql(
+            "INSERT INTO alerts (id, event, body, made_at, tries, trouble) VALUES (?, ?, ?, ?, 1, ?)",
+            *(event, event, notice.model_dump_json(), stamp(notice.at), "The webhook is down."),
+        )
+    page, needs = visit.open("today"), visit.card("Needs you")
+    shows_as_text(needs)
+    expect(needs).to_contain_text(re.compile("did not arrive. The webhook is down.*1 proposal"))
+    assert [each.get_attribute("href") for each in needs.locator(".feed a").all()] == [
+        "#/today/autopilot",
+        "#/record/forecaster/outside%3Aann",
+        "#/duels/its-duel",
+        f"#/today/markets/{quote(market_id, safe='')}",
+    ]
+    expect(visit.card("Your markets")).to_contain_text(re.compile(r"Worth\$\d.*You hold Yes at"))
+    assert flaws(plain=True) == []
+    page.get_by_role("button", name="Mark alerts as read").click()
+    page.reload()
+    expect(needs.locator("summary")).to_have_text("4 earlier alerts")
+
+    page.get_by_role("button", name="Switch on").click()
+    page.get_by_role("button", name="Switch off").click()
+    expect(page.get_by_role("button", name="Switch on")).to_be_visible()
+    assert mesh.sql("SELECT 1 FROM jobs WHERE kind = 'autopilot'")
+
+
+def test_the_limits_of_paper_bets_are_set_in_system(visit, mesh):
+    page = visit.open("system/settings")
+    page.get_by_label("Most in a day").fill("150")
+    page.keyboard.press("Tab")
+    eventually(lambda: mesh.get("/api/duel-settings").json()["settings"]["max_day_usd"] == 150)
 
 
 def test_the_assistants_model_is_connected_from_system_and_its_key_never_comes_back(visit, mesh):
