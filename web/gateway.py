@@ -44,6 +44,7 @@ from web.routes import (
     log_audit,
     manager,
     markets,
+    mesh_settings,
     record,
     steering,
     system,
@@ -52,6 +53,7 @@ from web.services import Services
 
 _SUBJECTS = (
     system,
+    mesh_settings,
     markets,
     duels,
     books,

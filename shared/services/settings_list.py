@@ -29,7 +29,8 @@ def settings_list(settings: Settings) -> SettingsList:
                 value=_as_typed(values.get(name)),
                 is_secret=name not in values,
                 is_default=name in values
-                and values[name] == to_jsonable_python(field.get_default(call_default_factory=True)),
+                and values[name]
+                == to_jsonable_python(field.get_default(call_default_factory=True)),
             )
             for name, field in sorted(Settings.model_fields.items())
         ]
