@@ -10,6 +10,7 @@ export type Schema =
   | AgentHealth
   | AgentLink
   | Alert
+  | AlertList
   | AnsweredQuestion
   | Appraisal
   | ArtifactDocument
@@ -285,7 +286,9 @@ export type Schema =
   | SeenGame
   | SentThrow
   | Session
+  | SettingInForce
   | SettingsAudit
+  | SettingsList
   | Setup
   | ShownPrice
   | ShownSettings
@@ -468,6 +471,38 @@ export interface Alert {
   previous: ("strong YES" | "moderate YES" | "neutral" | "moderate NO" | "strong NO") | null;
   stake_usd: number | null;
   resolution: string | null;
+  trouble: string | null;
+}
+export interface AlertList {
+  alerts: NewsItem[];
+  undelivered: string | null;
+}
+export interface NewsItem {
+  id: string;
+  event:
+    | "position"
+    | "resolved"
+    | "holding"
+    | "move"
+    | "reason"
+    | "rules"
+    | "proposed"
+    | "disputed"
+    | "closing"
+    | "redeem"
+    | "more"
+    | "proven"
+    | "suspended"
+    | "worse"
+    | "paused"
+    | "replaced"
+    | "digest";
+  market_id: string | null;
+  message: string;
+  at: string;
+  duel_id: string | null;
+  forecaster: string | null;
+  reason: string | null;
   trouble: string | null;
 }
 export interface AnsweredQuestion {
@@ -3271,32 +3306,6 @@ export interface WatchLine {
   move: number;
   advice: VerdictAnswer | null;
 }
-export interface NewsItem {
-  id: string;
-  event:
-    | "position"
-    | "resolved"
-    | "holding"
-    | "move"
-    | "reason"
-    | "rules"
-    | "proposed"
-    | "disputed"
-    | "closing"
-    | "redeem"
-    | "more"
-    | "proven"
-    | "suspended"
-    | "worse"
-    | "paused"
-    | "replaced"
-    | "digest";
-  market_id: string | null;
-  message: string;
-  at: string;
-  reason: string | null;
-  trouble: string | null;
-}
 export interface HoleOutline {
   points: [number, number][];
   radius: number;
@@ -4073,9 +4082,18 @@ export interface ScoreRange {
   counts: ScoreCounts;
   points: ScorePoint[];
 }
+export interface SettingInForce {
+  name: string;
+  value: string | null;
+  is_secret: boolean;
+  is_default: boolean;
+}
 export interface SettingsAudit {
   settings: PlannerSettings;
   audit: Audit;
+}
+export interface SettingsList {
+  settings: SettingInForce[];
 }
 export interface Setup {
   version: string;

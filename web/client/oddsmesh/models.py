@@ -1394,6 +1394,8 @@ class NewsItem(Model):
     market_id: str | None
     message: str
     at: AwareDatetime
+    duel_id: str | None
+    forecaster: str | None
     reason: str | None
     trouble: str | None
 
@@ -2257,6 +2259,17 @@ class Session(Model):
     open_usd: Annotated[float, Field(alias="openUsd")]
 
 
+class SettingInForce(Model):
+    name: str
+    value: str | None
+    is_secret: bool
+    is_default: bool
+
+
+class SettingsList(Model):
+    settings: list[SettingInForce]
+
+
 class Setup(Model):
     version: str
     home: str
@@ -2738,6 +2751,11 @@ class Window(Model):
 
     after_seq: Annotated[int, Field(alias="afterSeq")]
     throws: int
+
+
+class AlertList(Model):
+    alerts: list[NewsItem]
+    undelivered: str | None
 
 
 class AnsweredQuestion(Model):

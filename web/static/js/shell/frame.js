@@ -99,7 +99,10 @@ const lineup = ({ baseline, models }) =>
     "span.lineup",
     null,
     baseline
-      ? [h("span.wide-only", null, "Baseline, no model · "), h("a", { href: hrefTo("system", "settings") }, "Connect a model")]
+      ? [
+          h("span.wide-only", null, "Baseline, no model · "),
+          h("a", { href: hrefTo("system", "settings") }, "Connect a model"),
+        ]
       : ["Model: ", h("strong", null, models)],
   );
 

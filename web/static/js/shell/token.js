@@ -36,7 +36,11 @@ export const tokenGate = () =>
       form.field({
         name: "token",
         label: "Token",
-        hint: ["To see it, run ", code("mesh token"), " in a terminal. It is kept until this tab is closed."],
+        hint: [
+          "To see it, run ",
+          code("mesh token"),
+          " in a terminal. It is kept until this tab is closed.",
+        ],
         props: { type: "password" },
       }),
       form.submitButton("Open the monitor"),

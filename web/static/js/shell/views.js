@@ -41,7 +41,11 @@ export function currentView() {
   }
   if (module !== "failed") return loading();
   const reload = button("Reload", () => location.reload());
-  return empty("This view could not be loaded", "Oddsmesh stopped answering as it was opened.", reload);
+  return empty(
+    "This view could not be loaded",
+    "Oddsmesh stopped answering as it was opened.",
+    reload,
+  );
 }
 
 /** A fault in one view leaves the menu and the others working. @param {ViewModule} module @param {string[]} rest */

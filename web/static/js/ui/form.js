@@ -100,7 +100,8 @@ export class Form {
         oninput: (/** @type {Typed} */ event) => this.type(name, event.target.value),
         onchange: save && (() => this.#save(name, label, save)),
         onblur: save && retry,
-        onkeydown: save && ((/** @type {KeyboardEvent} */ { key }) => void (key === "Enter" && retry())),
+        onkeydown:
+          save && ((/** @type {KeyboardEvent} */ { key }) => void (key === "Enter" && retry())),
         ...props,
       },
       options?.map(([value, text]) => h("option", { key: value, value }, text)),

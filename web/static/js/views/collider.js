@@ -45,7 +45,11 @@ export function view(tab = "play", gameId = undefined) {
 
 const howToRun = () =>
   setup().data?.desks.collider
-    ? ["It starts by itself; if it does not, ", h("a", { href: hrefTo("system") }, "System"), " says why."]
+    ? [
+        "It starts by itself; if it does not, ",
+        h("a", { href: hrefTo("system") }, "System"),
+        " says why.",
+      ]
     : ["To run it, stop Oddsmesh and start it again with just ", code("mesh start"), "."];
 
 /** @param {string | null} problem */

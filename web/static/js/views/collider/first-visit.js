@@ -28,14 +28,18 @@ export function introduction(state) {
   return (
     isFirstVisit(state) &&
     card(
-      { title: "New to Collider?", aside: command("Hide the introduction", dismiss, { class: "small" }) },
+      {
+        title: "New to Collider?",
+        aside: command("Hide the introduction", dismiss, { class: "small" }),
+      },
       h(
         "p.lead-in",
         null,
         "Collider is a physics game: players stake tokens on balls that they throw at a board, and ",
         "the hole that a ball lands in decides what it pays. The planner plays for you. It simulates ",
         "many throws, records what it expects, and makes the best one. ",
-        practice && h("strong", null, "Here it plays in a practice arena, so no real money is at stake."),
+        practice &&
+          h("strong", null, "Here it plays in a practice arena, so no real money is at stake."),
       ),
     )
   );
@@ -46,7 +50,10 @@ export function firstSteps(state) {
   const { onboarding, planner } = state;
   if (!onboarding) return null;
   const isNew = isFirstVisit(state);
-  return [isNew && styles(state), (isNew || onboarding.tokenState === "failed") && setUp(onboarding, planner)];
+  return [
+    isNew && styles(state),
+    (isNew || onboarding.tokenState === "failed") && setUp(onboarding, planner),
+  ];
 }
 
 /** @param {Api.Welcome} onboarding @param {Api.PlannerView} planner */
@@ -82,7 +89,9 @@ function steps(planner, onboarding) {
       ? step(
           planner.balances.some((each) => each.amount !== "0") ? "done" : "waiting",
           "Test tokens",
-          "To claim from the faucet and deposit, run ", code("mesh wallet fund"), " in a terminal.",
+          "To claim from the faucet and deposit, run ",
+          code("mesh wallet fund"),
+          " in a terminal.",
         )
       : tokens(onboarding, planner),
   ];
@@ -109,30 +118,32 @@ function tokens({ tokenState, requestedTestTokensAt, requestTestTokensFailure },
 
 /** @param {Api.ManagerState} state */
 function styles({ onboarding, profile, planner }) {
-  const choices = onboarding?.starterStyles.map(
-    ({ doctrinePack, doctrineLabel, summary }) => {
- const name = styleName(doctrinePack);
-      const isChosen = doctrinePack === profile?.doctrinePack;
-      return h(
-        "div.style",
-        { class: isChosen ? "chosen" : null },
+  const choices = onboarding?.starterStyles.map(({ doctrinePack, doctrineLabel, summary }) => {
+    const name = styleName(doctrinePack);
+    const isChosen = doctrinePack === profile?.doctrinePack;
+    return h(
+      "div.style",
+      { class: isChosen ? "chosen" : null },
+      h(
+        "div",
+        null,
+        h("h3", null, name),
         h(
-          "div",
+          "p.note",
           null,
-          h("h3", null, name),
-          h("p.note", null, doctrinePack === "baseline" ? "The default" : `Collider calls it ${doctrineLabel}`),
+          doctrinePack === "baseline" ? "The default" : `Collider calls it ${doctrineLabel}`,
         ),
-        h("p", null, summary),
-        command(isChosen ? "In use" : "Use this", () => post("/api/settings", { doctrinePack }), {
-          key: doctrinePack,
-          class: "small",
-          done: `The style is now ${name}.`,
-          "aria-label": `${isChosen ? "In use" : "Use this"}: ${name}`,
-          "aria-disabled": isChosen || !planner.running,
-        }),
-      );
-    },
-  );
+      ),
+      h("p", null, summary),
+      command(isChosen ? "In use" : "Use this", () => post("/api/settings", { doctrinePack }), {
+        key: doctrinePack,
+        class: "small",
+        done: `The style is now ${name}.`,
+        "aria-label": `${isChosen ? "In use" : "Use this"}: ${name}`,
+        "aria-disabled": isChosen || !planner.running,
+      }),
+    );
+  });
   const note = planner.running
     ? "A style reorders the throws that are worth making. It never lifts a limit."
     : "A style can be chosen while the planner is running.";

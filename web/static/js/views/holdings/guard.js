@@ -26,7 +26,13 @@ export function howYouAreTold() {
     h("p", null, "Alerts appear on ", h("a", { href: hrefTo("today") }, "Today"), sent),
     disclosure(
       "Get alerts on your phone or by email",
-      h("p", null, "Add a line like this to ", code(`${how.home}/.env.local`), ", and restart Oddsmesh:"),
+      h(
+        "p",
+        null,
+        "Add a line like this to ",
+        code(`${how.home}/.env.local`),
+        ", and restart Oddsmesh:",
+      ),
       h("p", null, code("MESH_NOTIFY_URLS=ntfys://ntfy.sh/A-LONG-RANDOM-TOPIC")),
       h(
         "p.note",

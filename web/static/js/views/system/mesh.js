@@ -43,7 +43,9 @@ function summary({ agents, router, started_at, version }) {
   const up = agents.filter(({ state }) => state === "running" || state === "idle");
   const idle = up.filter(({ state }) => state === "idle").length;
   const about = [idle && `${idle} idle`, `version ${version}`, `since ${moment(started_at)}`];
-  const refusals = Object.entries(router?.refused ?? {}).map(([why, count]) => `${inWords(why)} ${count}`);
+  const refusals = Object.entries(router?.refused ?? {}).map(
+    ([why, count]) => `${inWords(why)} ${count}`,
+  );
   return h(
     "div.card",
     null,
@@ -92,7 +94,10 @@ function agents({ agents, router, keys }) {
     );
   }
   return card(
-    { title: "Agents", note: "Each is a process with a key of its own, and signs all that it sends." },
+    {
+      title: "Agents",
+      note: "Each is a process with a key of its own, and signs all that it sends.",
+    },
     agents.length ? h("ul.agents", null, agents.map(tile)) : empty("No supervisor is running"),
   );
 }

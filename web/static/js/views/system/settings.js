@@ -21,11 +21,16 @@ function model(how) {
     { title: how.baseline ? "Connect a model" : "Model" },
     how.baseline
       ? [
-          notice("warn", "Duels run as “baseline, no model”: they only restate a market's own figures."),
+          notice(
+            "warn",
+            "Duels run as “baseline, no model”: they only restate a market's own figures.",
+          ),
           howToConnect(how),
         ]
       : [
-          how.models ? notice("good", `Duels use ${how.models}.`) : notice("plain", "Duels are switched off."),
+          how.models
+            ? notice("good", `Duels use ${how.models}.`)
+            : notice("plain", "Duels are switched off."),
           disclosure("Connect another model", howToConnect(how)),
         ],
     h(
@@ -59,7 +64,13 @@ function howToConnect({ providers, home }) {
     h(
       "li",
       null,
-      h("p", null, `Put this line, with ${yours}, in the file `, code(`${home}/.env.local`), ". Create the file if it is not there."),
+      h(
+        "p",
+        null,
+        `Put this line, with ${yours}, in the file `,
+        code(`${home}/.env.local`),
+        ". Create the file if it is not there.",
+      ),
       provider && copyable(`${provider.setting}=${provider.example}`, "the line"),
     ),
     h("li", null, h("p", null, "Stop Oddsmesh, and start it again.")),

@@ -36,7 +36,11 @@ const FREE = "With no model connected it makes only simple forecasts, which cost
 /** @param {Api.AutopilotStatus} status */
 function ifSwitchedOn({ budget, daily_cap, order }) {
   if (setup().data?.baseline && !order.model && !order.forecasters) return FREE;
-  return ["It would spend up to ", h("strong", null, `${usd(budget?.usd ?? daily_cap.usd / 2)} a day`), " on models."];
+  return [
+    "It would spend up to ",
+    h("strong", null, `${usd(budget?.usd ?? daily_cap.usd / 2)} a day`),
+    " on models.",
+  ];
 }
 
 /** @param {Api.AutopilotStatus} status */
@@ -47,5 +51,9 @@ function soFar({ spent_today: spent, budget, next_at, forecasters }) {
       ? `${number(spent.unpriced_tokens)} of ${number(budget?.tokens)} tokens`
       : `${cost(spent.priced_usd)} of ${usd(budget?.usd)}`;
   const isLater = next_at && new Date(next_at) > new Date();
-  return [h("strong", null, used), " spent today.", isLater && ` Its next duel starts ${moment(next_at)}.`];
+  return [
+    h("strong", null, used),
+    " spent today.",
+    isLater && ` Its next duel starts ${moment(next_at)}.`,
+  ];
 }

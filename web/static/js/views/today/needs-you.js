@@ -69,7 +69,9 @@ function decisions({ holdings, sources }) {
   const proposals = openProposals().length;
   return [
     ...sources.flatMap(({ name, trouble }) =>
-      trouble ? [task(`${name} could not be read. ${trouble}`, link("See it", "today", "markets"))] : [],
+      trouble
+        ? [task(`${name} could not be read. ${trouble}`, link("See it", "today", "markets"))]
+        : [],
     ),
     proposals > 0 &&
       task(

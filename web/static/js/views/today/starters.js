@@ -22,19 +22,31 @@ export const starters = () => [
     null,
     card(
       { title: "Debate a market" },
-      h("p.muted", null, "In a duel, a bull and a bear argue one market. Its verdict says whether the price looks wrong."),
+      h(
+        "p.muted",
+        null,
+        "In a duel, a bull and a bear argue one market. Its verdict says whether the price looks wrong.",
+      ),
       marketForm(debating, "Market to debate"),
       h("a", { href: hrefTo("duels", EXAMPLE_DUEL) }, "See an example verdict"),
     ),
     card(
       { title: "Paste a wallet" },
-      h("p.muted", null, "See what your holdings are worth, and get an alert when one moves. It needs only the public address."),
+      h(
+        "p.muted",
+        null,
+        "See what your holdings are worth, and get an alert when one moves. It needs only the public address.",
+      ),
       walletForm(),
       h("a", { href: hrefTo("today", "markets") }, "Or add a holding by hand"),
     ),
     card(
       { title: "Score a forecast" },
-      h("p.muted", null, "Find a market and choose “Forecast it yourself”. When it ends, you are scored against its price."),
+      h(
+        "p.muted",
+        null,
+        "Find a market and choose “Forecast it yourself”. When it ends, you are scored against its price.",
+      ),
       marketForm(scoring, "Market to forecast"),
       h("a", { href: hrefTo("record", "audit") }, "Or score a file of past forecasts"),
     ),

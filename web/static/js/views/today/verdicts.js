@@ -9,7 +9,10 @@ import { answerBadge, statusBadge } from "../duels/badges.js";
 /** @param {Api.DuelLine[]} duels */
 export const newVerdicts = (duels) =>
   card(
-    { title: "New verdicts", note: "What the latest duels concluded. A duel is one debate about a market." },
+    {
+      title: "New verdicts",
+      note: "What the latest duels concluded. A duel is one debate about a market.",
+    },
     duels.length ? h("ul.feed", null, duels.map(row)) : h("p.muted", null, "None yet."),
     h("a", { href: hrefTo("markets") }, "Debate a market, or forecast one yourself"),
   );

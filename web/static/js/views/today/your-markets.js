@@ -17,7 +17,11 @@ export function yourMarkets({ holdings, watches, totals, day_change_usd }) {
   if (!every.length) {
     return card(
       { title: "Your markets" },
-      h("p.muted", null, "Paste a wallet's public address to see what it holds, and get an alert when a price moves."),
+      h(
+        "p.muted",
+        null,
+        "Paste a wallet's public address to see what it holds, and get an alert when a price moves.",
+      ),
       walletForm(),
       h("a", { href }, "Or add a holding by hand"),
     );
@@ -27,10 +31,18 @@ export function yourMarkets({ holdings, watches, totals, day_change_usd }) {
     totals.count > 0 &&
       stats(
         ["Worth", usd(totals.worth_usd), `${counted(totals.count, "holding")}, if sold now`],
-        ["Last day", profit(day_change_usd), day_change_usd === null ? "not yet known" : "as prices moved"],
+        [
+          "Last day",
+          profit(day_change_usd),
+          day_change_usd === null ? "not yet known" : "as prices moved",
+        ],
       ),
     h("ul.feed", null, every.slice(0, SHOWN).map(row)),
-    h("a", { href }, every.length > SHOWN ? `See all ${number(every.length)}` : "Details, or add more"),
+    h(
+      "a",
+      { href },
+      every.length > SHOWN ? `See all ${number(every.length)}` : "Details, or add more",
+    ),
   );
 }
 
@@ -46,7 +58,13 @@ function row(line) {
       "div.row",
       null,
       standing(line),
-      h("span.note.grow", null, isHeld ? "You hold " : "Watching ", h("span.quoted", null, isHeld ? line.side : line.outcome), price),
+      h(
+        "span.note.grow",
+        null,
+        isHeld ? "You hold " : "Watching ",
+        h("span.quoted", null, isHeld ? line.side : line.outcome),
+        price,
+      ),
       isHeld && worth(line),
     ),
   );
