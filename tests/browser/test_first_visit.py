@@ -164,7 +164,8 @@ def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, m
     }.items():
         notice = Notice(id=event, event=event, message=HOSTILE, at=now(), **facts)
         mesh.sql(
-            "INSERT INTO alerts (id, event, body, made_at, tries, trouble) VALUES (?, ?, ?, ?, 1, ?)",
+            "INSERT INTO alerts (id, event, body, made_at, tries, trouble)"
+            " VALUES (?, ?, ?, ?, 1, ?)",
             *(event, event, notice.model_dump_json(), stamp(notice.at), "The webhook is down."),
         )
     page, needs = visit.open("today"), visit.card("Needs you")
