@@ -6,13 +6,13 @@ from shared.config.venue_spec import VenueSpec
 
 class PolymarketSettings:
     polymarket_gamma_url: Url = "https://gamma-api.polymarket.com"
-    """Markets."""
+    """Polymarket's API for markets."""
     polymarket_clob_url: Url = "https://clob.polymarket.com"
-    """Order books."""
+    """Its order books."""
     polymarket_data_url: Url = "https://data-api.polymarket.com"
-    """Holdings."""
+    """Its holdings."""
     polymarket_xtracker_url: Url = "https://xtracker.polymarket.com/api"
-    """Post counts."""
+    """Its post counts."""
 
 
 SPEC = VenueSpec(
