@@ -1,7 +1,7 @@
-"""The settings in force, for display. One that holds a secret is only said to be set."""
+"""The settings in force, for display. A secret's value is left out."""
 
 from pydantic import BaseModel, JsonValue
-from pydantic_core import to_json, to_jsonable_python
+from pydantic_core import to_json
 
 from shared.config.in_force import publishable
 from shared.config.settings import Settings
@@ -14,6 +14,7 @@ class SettingInForce(BaseModel):
     """Null if it is not set, or is secret."""
     is_secret: bool
     is_default: bool
+    """Whether no flag, variable or file gives it."""
 
 
 class SettingsList(BaseModel):
@@ -28,11 +29,9 @@ def settings_list(settings: Settings) -> SettingsList:
                 name=name.upper(),
                 value=_as_typed(values.get(name)),
                 is_secret=name not in values,
-                is_default=name in values
-                and values[name]
-                == to_jsonable_python(field.get_default(call_default_factory=True)),
+                is_default=name not in settings.model_fields_set,
             )
-            for name, field in sorted(Settings.model_fields.items())
+            for name in sorted(Settings.model_fields)
         ]
     )
 

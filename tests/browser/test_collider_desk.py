@@ -271,6 +271,7 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
         expect(card.locator("header .badge")).to_have_text("None")
 
     expect(page.get_by_label("Controls")).to_contain_text("Each starts staking")
+    page.get_by_text("Score a run of throws").click()
     page.get_by_role("button", name="Snapshot (20)").click()
     expect(page.get_by_label("Controls")).to_contain_text(re.compile("Playing.* of 20 throws made"))
     assert state(mesh)["control"]["window"]["throws"] == 20
@@ -313,7 +314,7 @@ def test_the_bank_asks_for_tokens_and_the_first_tab_tells_of_a_refusal(visit, me
     page.get_by_role("button", name="Request Test Tokens").click()
     shows_as_text(page.locator(".toast.failure"))
     visit.open("collider")
-    shows_as_text(page.locator(".checklist .failed"))
+    shows_as_text(page.locator(".checklist .failed").first)
     visit.forgive("400")
 
 

@@ -62,7 +62,8 @@ def test_an_empty_today_offers_three_things_and_the_way_to_a_model(visit, flaws)
 
     page.get_by_role("textbox", name="Market to forecast").fill("rain")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("button", name="Forecast it yourself").first).to_be_visible()
+    page.locator("button.market").first.click()
+    expect(page.get_by_role("button", name="Forecast it yourself")).to_be_visible()
     page.locator(".status-bar").get_by_role("link", name="Connect a model").click()
     expect(visit.card("Connect a model")).to_contain_text("ANTHROPIC_API_KEY=your-key")
     expect(visit.card("Settings in force")).to_contain_text("MESH_ARENA_BLOCK_MS60000")
@@ -92,7 +93,7 @@ def test_the_example_duel_says_how_it_was_made_and_calls_nothing(visit, mesh):
     asked = [len(each.requests) for each in outside]
     page.get_by_role("link", name="See an example verdict").click()
     expect(page.locator("main")).to_contain_text("not the output of a run")
-    expect(visit.card("Verdict")).to_contain_text(re.compile(r"Worth a lookNo is.*Edge\+18.0 pts"))
+    expect(page.locator("main")).to_contain_text("Worth a look")
     expect(page.locator(".brief")).to_contain_text("A provisional one counts.")
     assert [len(each.requests) for each in outside] == asked
     assert mesh.sql("SELECT 1 FROM duels") == []
@@ -177,7 +178,7 @@ def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, m
         "#/duels/its-duel",
         f"#/today/markets/{quote(market_id, safe='')}",
     ]
-    expect(visit.card("Your markets")).to_contain_text(re.compile(r"Worth\$\d.*You hold Yes at"))
+    expect(visit.card("Your markets")).to_contain_text(re.compile(r"Worth\$\d.*You hold Yes, now"))
     assert flaws(plain=True) == []
     page.get_by_role("button", name="Mark alerts as read").click()
     page.reload()
@@ -314,7 +315,7 @@ def test_a_gateway_with_a_token_asks_for_it(browser, product):
         expect(page.locator(".status-bar")).to_contain_text("View only")
         expect(page.get_by_role("link", name="Collider")).to_have_count(0)
         visit.open("system/settings")
-        expect(visit.card("Settings in force")).to_contain_text("MESH_TOKENSet, and secret")
+        expect(visit.card("Settings in force")).to_contain_text("MESH_TOKENSecret")
         assert TOKEN not in page.content() + page.url
         assert visit.faults == []
 

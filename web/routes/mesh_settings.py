@@ -9,5 +9,5 @@ routes = Routes()
 
 @routes.get("/api/setup/settings")
 async def in_force(services: Services) -> SettingsList:
-    """Every setting in force. One that holds a secret is only said to be set."""
+    """Every setting in force, less the values of secrets."""
     return settings_list(services.settings)

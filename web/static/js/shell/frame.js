@@ -87,7 +87,7 @@ function statusBar() {
       null,
       how?.desks.collider && state && seat(state.planner),
       how?.view_only && badge("View only", "warn"),
-      how?.desks.duel && lineup(how),
+      how?.desks.duel && here()[0] !== "collider" && lineup(how),
     ),
     h("div.row.fixed", null, themeSwitch(), dockButton()),
   );

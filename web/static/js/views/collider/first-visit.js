@@ -45,16 +45,14 @@ export function introduction(state) {
   );
 }
 
-/** A failed request for tokens is shown on every visit. @param {Api.ManagerState} state */
-export function firstSteps(state) {
-  const { onboarding, planner } = state;
-  if (!onboarding) return null;
-  const isNew = isFirstVisit(state);
-  return [
-    isNew && styles(state),
-    (isNew || onboarding.tokenState === "failed") && setUp(onboarding, planner),
-  ];
-}
+/** It is shown on every visit. @param {Api.ManagerState} state */
+export const tokenFailure = ({ onboarding, planner }) =>
+  onboarding?.tokenState === "failed" && h("ul.card.checklist", null, tokens(onboarding, planner));
+
+/** @param {Api.ManagerState} state */
+export const firstSteps = (state) =>
+  state.onboarding &&
+  isFirstVisit(state) && [styles(state), setUp(state.onboarding, state.planner)];
 
 /** @param {Api.Welcome} onboarding @param {Api.PlannerView} planner */
 export const setUp = (onboarding, planner) =>

@@ -5,10 +5,10 @@ import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, number, usd } from "../../core/format.js";
 import { command } from "../../ui/buttons.js";
-import { badge, card, empty, profit, stats } from "../../ui/parts.js";
+import { badge, card, disclosure, empty, profit, stats } from "../../ui/parts.js";
 import { activity } from "./activity.js";
 import { candidates } from "./candidates.js";
-import { firstSteps, introduction } from "./first-visit.js";
+import { firstSteps, introduction, tokenFailure } from "./first-visit.js";
 import { gameLink, isStaking, label, MEANINGS } from "./labels.js";
 import { followed, replay } from "./replay.js";
 import { windowProgress } from "./score/window.js";
@@ -20,8 +20,9 @@ import { restLeft, targetNotice } from "./target.js";
 export const play = (state) => [
   introduction(state),
   state.control && controls(state, state.control),
-  firstSteps(state),
+  tokenFailure(state),
   h("div.grid.lead", null, board(state), activity(state)),
+  firstSteps(state),
   candidates(state.latestCandidates),
   steering(state),
 ];
@@ -64,7 +65,10 @@ function controls(seen, standing) {
         "span.note.grow",
         null,
         !lastAction?.throwsTarget && lastMessage,
-        running && !isPlaying && " It makes no throw until you press Start.",
+        running &&
+          (isPlaying
+            ? " It throws by itself until you press Stop."
+            : " It makes no throw until you press Start."),
       ),
     ),
     stats(
@@ -83,22 +87,21 @@ function controls(seen, standing) {
       ["Style", styleName(profile?.doctrinePack), profile && `${profile.effective.riskMode} risk`],
     ),
     targetNotice(seen),
-    h(
-      "div.stack.tight.ruled",
-      null,
+    standing.window &&
+      h(
+        "p",
+        null,
+        `${windowProgress(standing)} `,
+        h("a", { href: hrefTo("collider", "score") }, "See its score"),
+      ),
+    disclosure(
+      "Score a run of throws",
       h(
         "div.row",
         null,
         scoring("Snapshot", "calibrate", 20),
         scoring("Calibrate", "calibrate", 100),
         scoring("Cleanse", "full_clean", 1000),
-        standing.window &&
-          h(
-            "span",
-            null,
-            `${windowProgress(standing)} `,
-            h("a", { href: hrefTo("collider", "score") }, "See its score"),
-          ),
       ),
       h(
         "p.note",

@@ -86,7 +86,7 @@ function inForce({ home }) {
     facts(
       some.map(({ name, value, is_secret }) => [
         name,
-        is_secret ? "Set, and secret" : value === null ? "Not set" : code(value),
+        is_secret ? "Secret" : value === null ? "Not set" : code(value),
       ]),
     );
   return card(
@@ -95,14 +95,14 @@ function inForce({ home }) {
       note: [
         "To change one, write NAME=value in ",
         code(`${home}/.env.local`),
-        ". A lower limit holds at once; anything else holds from the next start.",
+        ". A lower limit holds at once; anything else holds from the next start. A variable in your shell wins over the file.",
       ],
     },
     when(list, ({ settings }) => {
       const changed = settings.filter(({ is_default }) => !is_default);
       const usual = settings.filter(({ is_default }) => is_default);
       return [
-        changed.length > 0 && listed(changed),
+        disclosure(`${changed.length} that you have set`, listed(changed)),
         disclosure(`${usual.length} at their defaults`, listed(usual)),
       ];
     }),

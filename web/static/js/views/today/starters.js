@@ -15,7 +15,7 @@ export const starters = () => [
     "p.lead-in",
     null,
     "Oddsmesh forecasts prediction markets, watches the ones that you hold, and keeps score of ",
-    "whether anyone beats the price. It never trades for you.",
+    "whether anyone beats the price. It never trades on them.",
   ),
   h(
     "div.starters",
@@ -45,7 +45,7 @@ export const starters = () => [
       h(
         "p.muted",
         null,
-        "Find a market and choose “Forecast it yourself”. When it ends, you are scored against its price.",
+        "Choose a market, then “Forecast it yourself”. When it ends, you are scored against its price.",
       ),
       marketForm(scoring, "Market to forecast"),
       h("a", { href: hrefTo("record", "audit") }, "Or score a file of past forecasts"),

@@ -49,24 +49,22 @@ export function yourMarkets({ holdings, watches, totals, day_change_usd }) {
 /** @param {Api.HoldingLine | Api.WatchLine} line */
 function row(line) {
   const isHeld = "shares" in line;
-  const price = line.price !== null && ` at ${percent(line.price)}`;
+  const price = line.price !== null && `, now ${percent(line.price)}`;
+  const side = h("span.quoted", null, isHeld ? line.side : line.outcome);
   return h(
-    "li",
+    "li.line",
     { key: isHeld ? line.key : line.job_id },
-    h("a.quoted.subject", { href: hrefTo("today", "markets", line.market_id) }, line.question),
     h(
-      "div.row",
+      "div",
       null,
-      standing(line),
       h(
-        "span.note.grow",
+        "p.quoted",
         null,
-        isHeld ? "You hold " : "Watching ",
-        h("span.quoted", null, isHeld ? line.side : line.outcome),
-        price,
+        h("a", { href: hrefTo("today", "markets", line.market_id) }, line.question),
       ),
-      isHeld && worth(line),
+      h("p.note", null, isHeld ? "You hold " : "Watching ", side, price),
     ),
+    h("div.end", null, isHeld && worth(line), standing(line)),
   );
 }
 
