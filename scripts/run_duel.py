@@ -13,7 +13,6 @@ from scripts.commands.options import DepthOption, MineOption, NotesOption, build
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stop_signals import interruptible
-from scripts.views.duel import spend_in_words
 from scripts.views.live_duel import show_live_duel
 from scripts.views.picker import pick_market
 from scripts.views.terminal import (
@@ -28,6 +27,7 @@ from scripts.views.terminal import (
     run_command,
     say,
 )
+from scripts.views.verdict import spend_in_words
 from shared.config.home import Home
 from shared.config.settings import MAX_TURNS, Settings
 from shared.config.venues import ANY_VENUE, EXAMPLE_MARKET
@@ -124,8 +124,9 @@ def run_duel(
     report = loop.run(_run(home, settings, order, as_json=as_json))
     if report.status != "done":
         say(report.error or "The duel was cancelled.", "red", err)
-        spent = f"Cost so far: {spend_in_words(report.spend)}. " if report.spend.tokens else ""
-        say(spent + how_to_resume(report), "dim", err)
+        if report.spend.tokens:
+            say(f"Cost so far: {spend_in_words(report.spend)}.", "dim", err)
+        say(how_to_resume(report), "dim", err)
         raise typer.Exit(1)
 
 

@@ -12,7 +12,7 @@ from mesh.text import one_line
 from scripts.runtime.emergency_stop import stop_or_leave_order
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.duel_questions import print_answer
-from scripts.views.live_duel import LiveDuel
+from scripts.views.live_duel import show_duel
 from scripts.views.terminal import (
     HomeOption,
     JsonOption,
@@ -105,7 +105,7 @@ def show(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Show a duel's turns, and its verdict or why it has none. `example` is a bundled debate."""
+    """Show a duel's verdict, or why it has none, and its debate. `example` is a bundled one."""
     home, settings = open_home(home_folder)
     if duel_id == "example":
         from shared.services.duels.example_duel import example_report
@@ -116,12 +116,10 @@ def show(
     if as_json:
         print_json(report)
         return
-    LiveDuel(out).tell(report)
+    show_duel(report, out)
     for asked in report.questions:
         out.print()
         print_answer(asked)
-    if report.status != "done":
-        say(f"\n{report.error or report.status.capitalize() + '.'} {how_to_resume(report)}", "red")
 
 
 @app.command("ask", epilog='Example: mesh duels ask 3f2a91c0 "What if he is out?"')

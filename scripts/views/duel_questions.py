@@ -1,7 +1,7 @@
 """A question about a duel, with its answer, sources and cost."""
 
-from scripts.views.duel import spend_in_words
 from scripts.views.terminal import say, say_indented
+from scripts.views.verdict import spend_in_words
 from shared.services.duels.questions import AnsweredQuestion
 
 
@@ -14,4 +14,4 @@ def print_answer(asked: AnsweredQuestion) -> None:
         search = f'Search: "{asked.searched_for}" {asked.search_problem or ""}'
         say_indented(search.rstrip(), "yellow" if asked.search_problem else "dim")
     when = f"{asked.asked_at:%Y-%m-%d %H:%M} UTC"
-    say_indented(f"Asked {when}, for {spend_in_words(asked.spend)}.", "dim")
+    say_indented(f"Asked {when}; cost {spend_in_words(asked.spend)}.", "dim")

@@ -52,16 +52,13 @@ def _show_holding(line: HoldingLine) -> None:
     say(f"  {line.market_id} · {line.source}\n", "dim")
 
 
-def held_rows(report: DuelReport) -> dict[str, str]:
+def held_lines(report: DuelReport) -> list[str]:
     lines = []
     for line in report.holdings:
         lines.append(_position(line, named=line.market_id != report.market_id))
         if line.advice:
             lines.append(line.advice.sentence)
-    return {
-        "You hold": "\n".join(lines),
-        "Earlier bet": "\n".join(bet.sentence for bet in report.earlier_bets),
-    }
+    return lines
 
 
 def _position(line: HoldingLine, *, named: bool = False) -> str:

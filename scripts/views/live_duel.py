@@ -1,22 +1,41 @@
-"""Showing a duel as it unfolds."""
+"""Showing a duel: as it unfolds, or all at once with its answer first."""
 
 import time
-from collections.abc import Sequence
-from itertools import groupby
 
 from rich.console import Console
 from rich.text import Text
 
-from scripts.views.duel import evidence_view, heading, note_view, turn_view, verdict_card
-from scripts.views.research import search_view
+from mesh.text import printable
+from scripts.views.duel import heading, ruling_view, sides, sources, turn_view
 from scripts.views.terminal import err, say
+from scripts.views.verdict import verdict_card
 from shared.config.home import Home
-from shared.services.duels.control import follow
+from shared.llm.providers import HOW_TO_CONNECT
+from shared.services.duels.control import follow, how_to_resume
 from shared.services.duels.report import DuelReport
-from shared.specialists.notes import TRADER, NoteRecord
 from shared.store.database import Database
 
 _SEE_A_DEBATE = "To read a debate that a model wrote, run `mesh duels show example`."
+
+
+def show_duel(report: DuelReport, console: Console) -> None:
+    """Print a duel's answer and brief, or why it has none, and then its debate."""
+    _print_heading(report, console)
+    if report.verdict:
+        _print_card(report, console)
+    elif report.status == "running":
+        _warn(f"No verdict yet. Under way: {under_way(report)}.", console)
+    else:
+        ending = "failed" if report.status == "failed" else "was stopped"
+        _warn(f"No verdict: this duel {ending}. {report.error or ''}", console)
+        say(how_to_resume(report), "dim", console)
+    if report.turns:
+        console.print()
+        console.print(sides(report))
+    for turn in report.turns:
+        console.print(turn_view(turn, report))
+    _print_ruling(report, console)
+    _print_notice(report, console)
 
 
 class LiveDuel:
@@ -28,87 +47,69 @@ class LiveDuel:
         self.notices = console if console.is_terminal else err
         self._has_begun = False
         self._rounds: set[int] = set()
-        self._notes: set[str] = set()
         self._no_research: str | None = None
-        self._searches: set[tuple[str, str, int]] = set()
-        self._evidence_printed = 0
-        self._waiting: str | None = None
+        self._delay: str | None = None
 
     def tell(self, report: DuelReport) -> None:
+        console = self._console
         if not self._has_begun:
             self._has_begun = True
-            for line, style in heading(report):
-                say(line, style, self._console)
+            _print_heading(report, console)
+            console.print(sides(report))
         if report.no_research and report.no_research != self._no_research:
-            say(report.no_research, "yellow", self._console)
+            _warn(report.no_research, console)
         self._no_research = report.no_research
-        self._print_steps(report)
-        if report.waiting and report.waiting != self._waiting:
-            say(f"Waiting. {report.waiting}", "yellow", self.notices)
-        self._waiting = report.waiting
-        self._print_verdict(report)
-
-    def _print_verdict(self, report: DuelReport) -> None:
-        if report.verdict and report.assessment:
-            self._console.print()
-            self._console.print(verdict_card(report, report.verdict, report.assessment))
-            if report.market.url:
-                # Below the card, whose border would break a long link in two.
-                self._console.print(Text(f"Market: {report.market.url}", "dim"), soft_wrap=True)
-            if report.notice:
-                say(report.notice, "yellow", self._console)
-            if report.baseline and report.market.venue == "example":
-                say(_SEE_A_DEBATE, "yellow", self._console)
-
-    def _print_steps(self, report: DuelReport) -> None:
-        """Print turns and searches as they end, and a stage's notes once it has ended.
-
-        Evidence is numbered only then.
-        """
-        notes = [note for note in report.notes if note.is_given]
-        for _, steps in groupby(report.steps, lambda step: step.stage):
-            stage = list(steps)
-            names, rounds = {s.name for s in stage}, {n for s in stage for n in s.rounds}
-            own = [note for note in report.notes if note.step in names]
-            if notes and not own:
-                self._print_notes(report, notes)
-            self._print_searches(own)
-            for turn in report.turns:
-                if turn.round in rounds - self._rounds:
-                    self._rounds.add(turn.round)
-                    view = turn_view(turn, report.framing, is_baseline=report.baseline)
-                    self._console.print(view)
-            if any(step.status in ("due", "not_reached") for step in stage):
-                return
-            if own:
-                self._print_notes(report, own + notes)
-            notes = []
-
-    def _print_searches(self, notes: Sequence[NoteRecord]) -> None:
-        for note in notes:
-            for search in note.searches:
-                key = (note.step, search.id, search.attempt)
-                if search.status != "due" and key not in self._searches:
-                    self._searches.add(key)
-                    self._console.print(search_view(search))
-
-    def _print_notes(self, report: DuelReport, notes: Sequence[NoteRecord]) -> None:
-        if not (unprinted := [note for note in notes if note.step not in self._notes]):
-            return
-        self._notes |= {note.step for note in unprinted}
-        for note in (each for each in unprinted if each.specialist != TRADER):
-            self._console.print(note_view(note))
-        if evidence := report.evidence[self._evidence_printed :]:
-            self._evidence_printed = len(report.evidence)
-            self._console.print(evidence_view(evidence))
+        # Turns are printed before there is an answer, so none is restated for its outcome.
+        debating = report.model_copy(update={"advice": None})
+        for turn in report.turns:
+            if turn.round not in self._rounds:
+                self._rounds.add(turn.round)
+                console.print(turn_view(turn, debating))
+        if report.waiting and report.waiting != self._delay:
+            _warn(f"Delayed. {report.waiting}", self.notices)
+        self._delay = report.waiting
+        if report.verdict:
+            _print_ruling(report, console)
+            _print_card(report, console)
+            _print_notice(report, console)
 
 
-def waiting_line(report: DuelReport) -> str:
-    """Return the steps that are due and whom they wait for, as one line."""
-    due = [step for step in report.steps if step.status == "due"]
-    roles = " and the ".join(role for step in due for role in step.waiting_for)
-    labels = ", ".join(step.label for step in due)
-    return f"{labels}: waiting for the {roles}" if due else "Recording the verdict"
+def _print_heading(report: DuelReport, console: Console) -> None:
+    console.print(heading(report))
+    if report.framing.is_head_to_head:
+        say(report.framing.describe(), "dim", console)
+
+
+def _print_card(report: DuelReport, console: Console) -> None:
+    if report.advice and report.assessment:
+        console.print()
+        console.print(verdict_card(report, report.advice, report.assessment))
+    if report.market.url:
+        say(report.market.url, "dim", console)
+
+
+def _print_ruling(report: DuelReport, console: Console) -> None:
+    if report.verdict:
+        console.print(ruling_view(report, report.verdict))
+    for line in sources(report):
+        console.print(line)
+
+
+def _print_notice(report: DuelReport, console: Console) -> None:
+    if notice := HOW_TO_CONNECT if report.baseline else report.notice:
+        _warn(notice, console)
+    if report.baseline and report.market.venue == "example":
+        _warn(_SEE_A_DEBATE, console)
+
+
+def _warn(words: str, console: Console) -> None:
+    console.print(Text(printable(words), "yellow"))
+
+
+def under_way(report: DuelReport) -> str:
+    """Return the steps that are being worked on, as one line."""
+    due = ", ".join(step.label for step in report.steps if step.status == "due")
+    return due or "Recording the verdict"
 
 
 async def show_live_duel(home: Home, database: Database, duel_id: str, console: Console) -> None:
@@ -118,7 +119,7 @@ async def show_live_duel(home: Home, database: Database, duel_id: str, console: 
         def tell(report: DuelReport) -> None:
             view.tell(report)
             if report.status == "running":
-                line = f"{waiting_line(report)} ({time.monotonic() - began:.0f} s)"
+                line = f"{under_way(report)} ({time.monotonic() - began:.0f} s)"
                 spinner.update(Text(line, "dim"))
 
         await follow(home, database, duel_id, tell)

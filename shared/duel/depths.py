@@ -117,7 +117,7 @@ VERDICT = VerdictStep("verdict", "A verdict", _SPEECH)
 THREE_VERDICTS = VerdictStep("verdict", "Three judges' verdicts", _SPEECH, has_model, seats=3)
 BASELINE_VERDICT = replace(VERDICT, when=lambda duel: not duel.has_model)
 REVIEW = ReviewStep(
-    "review", "A review against the price", Cost("review-prompt.md", reads_tokens=700), has_model
+    "review", "A check against the price", Cost("review-prompt.md", reads_tokens=700), has_model
 )
 
 DEPTHS: dict[DuelDepth, list[list[DuelStep | OwnSpecialists]]] = {

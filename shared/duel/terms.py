@@ -69,6 +69,11 @@ class Framing(BaseModel):
         """Return the outcome that this side's `probability` is about."""
         return self.backed_by(role if self.is_head_to_head else "bull")
 
+    def restated(self, outcome: str, chance: float, wanted: str) -> tuple[str, float]:
+        """Return the chance of `outcome` as that of `wanted` if it is the other side, or as is."""
+        is_other_side = wanted == against(outcome) or (self.mode == "binary" and wanted != outcome)
+        return (wanted, 1 - chance) if is_other_side else (outcome, chance)
+
     def why_untradable(self, market: Market) -> str | None:
         """Return why an outcome that this duel could buy or sell is not tradable, if one is not."""
         rival = [self.bear_outcome] if self.has_a_rival else []

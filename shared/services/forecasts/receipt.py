@@ -17,7 +17,7 @@ from shared.store import outside_forecasts
 from shared.store.database import Transaction
 
 CAUTION = (
-    "The break-even price and the Kelly share rest on your own number. "
+    "The break-even price and the stake rest on your own number. "
     "They are only as good as it is, and are not advice."
 )
 
@@ -100,7 +100,7 @@ def _outcome(forecast: Forecast, quote: QuotedOutcome, *, is_repeat: bool) -> Ou
     price = "" if quote.price is None else f", and the price is {_percent(quote.price)}"
     said = [f"You give {quote.name} {_percent(chance)}{price}."]
     if quote.untradable:
-        said.append(f"It is not scored, since the market is not tradable: {quote.untradable}.")
+        said.append(f"It is not scored, since the market cannot be traded: {quote.untradable}.")
     else:
         said.append(_trade_in_words(found))
         said += ["It is not scored: only a name's first forecast of a market is."] * is_repeat
@@ -123,8 +123,8 @@ def _trade_in_words(found: OutcomeReceipt) -> str:
     if found.break_even_price is not None:
         said += f", and breaks even at a quoted price of {_cents(found.break_even_price)}"
     if not found.kelly_share:
-        return f"{said}. That leaves no edge, so the Kelly share is 0."
-    return f"{said}. The Kelly share is {found.kelly_share:.1%} of a bankroll."
+        return f"{said}. That leaves no edge."
+    return f"{said}. If you are right, stake at most {found.kelly_share:.1%} of a bankroll."
 
 
 def _proof(forecast: Forecast, bar: Bar | None, *, has_rivals: bool) -> str:

@@ -1,22 +1,70 @@
-// The brief under a verdict's answer.
+// The brief under a verdict's answer. Each of its figures is of the answer's outcome.
 
 import { h } from "../../core/dom.js";
-import { facts, outsideLink } from "../../ui/parts.js";
+import { counted, day, moment, percent, utcDay } from "../../core/format.js";
+import { outsideLink } from "../../ui/parts.js";
+import { duelLink } from "./badges.js";
+import { formulaChances } from "./chances.js";
 
-/** @param {Api.VerdictBrief} brief */
-export function briefOf(brief) {
+/** Formats the day in UTC, which is the day that a brief names. @param {string} at */
+export const calendarDay = (at) => day(`${at.slice(0, 10)}T12:00`);
+
+/** @param {Api.DuelReport} duel @param {Api.VerdictAnswer} answer */
+export function briefOf(duel, answer) {
+  const { brief, missing, since_last_duel: last } = duel;
+  if (!brief) return null;
+  const { facts, unknown, price, next_date } = brief;
   /** @type {[string, Child][]} */
   const rows = [
-    ["Decided by", brief.decided_by],
-    ["Trap", brief.rules_trap],
-    ["Facts", brief.facts.length > 0 && h("ul", null, brief.facts.map(fact))],
-    ["Unknown", brief.unknown],
-    ["Price", brief.price?.earlier.length ? brief.price.in_words : ""],
-    ["Would change it", brief.would_change],
-    ["Next", brief.next_date && [h("strong", null, brief.next_date), ` ${brief.next_event}`]],
+    ["Turns on", brief.decided_by],
+    ["Trap in the rules", brief.rules_trap],
+    ["Facts", facts.length > 0 && h("ul", null, facts.map(fact))],
+    ["Unknown", !answer.reason.includes(unknown) && unknown],
+    ["Price", price && priceMove(price)],
+    ["Watch for", brief.would_change],
+    ["Next", next_date && [h("strong", null, `${calendarDay(next_date)}. `), brief.next_event]],
+    ["Formula", listed(formulaChances(duel).map((found) => formula(found, answer)))],
+    ["Last duel", last && change(last, answer)],
+    ["Missing", listed(missing)],
   ];
-  const shown = rows.filter(([, value]) => value);
-  return shown.length > 0 && h("div.brief", null, facts(shown));
+  return h(
+    "dl.brief",
+    null,
+    rows.map(
+      ([label, value]) =>
+        value && h("div", null, h("dt", null, label), h("dd.quoted", null, value)),
+    ),
+  );
+}
+
+/** @param {string[]} lines */
+const listed = (lines) => lines.length > 0 && lines.map((line) => h("p", null, line));
+
+/** @param {Api.PriceMove} move */
+function priceMove({ outcome, price, earlier }) {
+  const before = earlier.map((past) => `${percent(past.price, 1)} on ${utcDay(past.at)}`);
+  return [
+    h("strong", null, `${outcome} ${percent(price, 1)}`),
+    " before costs.",
+    before.length > 0 && ` It was ${before.toReversed().join(", ")}.`,
+  ];
+}
+
+/** @param {{ chance: number, caveat?: string | null }} found @param {Api.VerdictAnswer} answer */
+const formula = ({ chance, caveat }, { side }) =>
+  `${side.outcome} ${percent(chance, 1)}, from public data alone. ${caveat ?? ""}`;
+
+/** @param {Api.SinceLastDuel} last @param {Api.VerdictAnswer} answer */
+function change(last, { side }) {
+  const moved = (/** @type {(number | null)[]} */ ...pair) =>
+    pair.map((share) => percent(share, 1)).join(" → ");
+  const fresh = last.new_evidence.length;
+  return [
+    duelLink(last.duel_id, moment(last.at)),
+    `. The chance of ${side.outcome} went ${moved(last.side_probability, side.probability)}`,
+    side.price !== null && `, and its price ${moved(last.side_price, side.price)}`,
+    `, with ${fresh ? `${counted(fresh, "new item")} of` : "no new"} evidence.`,
+  ];
 }
 
 /** @param {Api.KeyFact} fact */
@@ -30,4 +78,10 @@ const fact = ({ text, citations }) =>
 
 /** @param {Api.Citation[]} citations */
 export const cited = (citations) =>
-  citations.map((each, index) => [index > 0 && "; ", outsideLink(each.url, each.in_words)]);
+  citations.map(({ number, source, url, published_at }, index) => [
+    index > 0 && "; ",
+    outsideLink(
+      url,
+      `[${number}] ${source}, ${published_at ? calendarDay(published_at) : "undated"}`,
+    ),
+  ]);

@@ -1,19 +1,18 @@
-// The blind judges, the review and the answer, and what changed since the last duel.
+// The way to a forecast: the blind judges, the market and the review.
 
 import { h } from "../../core/dom.js";
-import { counted, moment, percent } from "../../core/format.js";
-import { badge, card, facts, meter } from "../../ui/parts.js";
-import { answerBadge, duelLink, modelName } from "./badges.js";
+import { moment, percent } from "../../core/format.js";
+import { badge, card, meter } from "../../ui/parts.js";
+import { modelName } from "./badges.js";
+import { chanceIn, subjectOf } from "./chances.js";
 
 /** @param {Api.DuelReport} duel */
 export function path(duel) {
   const { judges, blind, shown, review } = duel.deliberation;
   if (!blind || duel.baseline) return null;
   const { advice, framing } = duel;
-  const outcome = advice?.side.outcome ?? framing.bull_outcome;
-  // The judges price the bear's outcome only in a head-to-head. Otherwise it has the rest.
-  const chance = (/** @type {{ probabilities: Record<string, number> }} */ { probabilities }) =>
-    probabilities[outcome] ?? 1 - (probabilities[framing.bull_outcome] ?? 0);
+  const outcome = subjectOf(duel);
+  const chance = (/** @type {Api.Opinion | Api.Review} */ said) => chanceIn(duel, said.probabilities);
   const isPooled = judges.length > 1;
   const seen =
     outcome in blind.probabilities
@@ -28,7 +27,7 @@ export function path(duel) {
       step(
         isPooled ? "Three judges, pooled" : "The judge",
         chance(blind),
-        h("p.note", null, "Without sight of the price."),
+        h("p.note", null, `Without sight of the price, and ${percent(blind.confidence)} sure of who won.`),
         isPooled && judges.map((each) => seat(each.model, chance(each))),
         knowledge(blind),
       ),
@@ -36,13 +35,6 @@ export function path(duel) {
       review
         ? step("The review", chance(review), h("p.prose", null, review.reasoning))
         : step("The review", null, h("p.note", null, withoutReview(duel))),
-      step(
-        "The answer",
-        null,
-        advice
-          ? [h("div", null, answerBadge(advice)), h("p.note", null, advice.reason)]
-          : h("p.note", null, "It follows the review."),
-      ),
     ),
   );
 }
@@ -60,7 +52,7 @@ const step = (name, chance, ...body) =>
     body,
   );
 
-/** @param {string} model @param {number} chance */
+/** @param {string} model @param {number | undefined} chance */
 const seat = (model, chance) =>
   h("p.note", null, h("strong", null, percent(chance, 1)), ` ${modelName(model)}`);
 
@@ -95,30 +87,4 @@ function trend(shown) {
 function withoutReview({ no_review_reason, status }) {
   if (no_review_reason) return `None: ${no_review_reason}.`;
   return status === "running" ? "Under way." : "Not finished.";
-}
-
-/** @param {Api.DuelReport} duel */
-export function changes({ since_last_duel: last, assessment: now }) {
-  if (!last || !now) return null;
-  const fresh = last.new_evidence;
-  return card(
-    {
-      title: "Since the last duel",
-      note: [
-        duelLink(last.duel_id, moment(last.at)),
-        ` · ${last.forecaster_name} · for ${now.yes.outcome}`,
-      ],
-    },
-    facts([
-      ["Forecast", `${percent(last.probability, 1)} → ${percent(now.yes.probability, 1)}`],
-      ["Price", `${percent(last.price, 1)} → ${percent(now.yes.price, 1)}`],
-      ["Its answer", last.advice.sentence],
-      [
-        "Evidence",
-        fresh.length
-          ? `${counted(fresh.length, "new item")}: [${fresh.join(", ")}]`
-          : "nothing new",
-      ],
-    ]),
-  );
 }

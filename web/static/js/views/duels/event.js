@@ -8,10 +8,10 @@ import { toneOf } from "./badges.js";
 
 const KINDS = {
   exclusive: "Only one can happen, so the forecasts add up to 100%.",
-  ladder: "Down a ladder, no rung is likelier than the one before.",
-  separate: "Several can happen, and no sum or order is imposed.",
+  ladder: "Down a ladder, each outcome is at most as likely as the one before.",
+  separate: "Several can happen, so the forecasts need not add up to 100%.",
 };
-const KEY = "Each bar is the forecast, and the line across it is the price.";
+const KEY = "The edge is the forecast less the cost of the side named.";
 
 /** @typedef {{ name: string, chance: number, contract?: Api.Contract }} Row */
 
@@ -32,15 +32,16 @@ export function wholeEvent({ framing: { event }, assessment, advice }) {
   return card(
     {
       title: "The whole event",
+      class: "whole-event",
       note: [KINDS[event.kind], unpriced, KEY].filter(Boolean).join(" "),
     },
     table("Each outcome's forecast against its price", rows, (row) => rows.indexOf(row), [
-      ["Outcome", (row) => outcome(row, event, assessment, advice)],
+      ["Outcome", (row) => outcome(row, event, assessment, advice), "prose"],
       ["Forecast", ({ chance }) => percent(chance, 1), "number"],
       ["Price", ({ contract }) => percent(contract?.yes.price ?? null, 1), "number"],
-      ["Chart", bar],
+      ["Forecast, with a line at the price", bar],
       [
-        assessment.proven ? "Edge after costs" : "Edge after costs, if right",
+        assessment.proven ? "Edge" : "Edge, if right",
         ({ contract }) => contract && edge(contract, assessment),
         "number",
       ],
@@ -76,11 +77,11 @@ function bar({ chance, contract }) {
 
 /** @param {Api.Contract} contract @param {Api.Assessment} assessment */
 function edge({ yes, no, untradable_reason }, { proven }) {
-  if (untradable_reason) return h("span.note", { title: untradable_reason }, "not tradable");
+  if (untradable_reason) return h("span.note", { title: untradable_reason }, "cannot be traded");
   const [best] = Object.entries({ Yes: yes, No: no })
     .map(([name, side]) => ({ name, lead: leadOf(side, proven) ?? 0 }))
     .filter(({ lead }) => lead > 0);
-  return best && `${best.name} ${points(best.lead)}`;
+  return best ? `${best.name} ${points(best.lead)}` : h("span.note", null, "no edge");
 }
 
 /** How far the belief that counts is above what a side costs. @param {Api.Side} side @param {boolean} isProven */

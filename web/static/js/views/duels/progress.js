@@ -1,10 +1,11 @@
-// What a duel with no verdict is waiting for.
+// How far a duel with no verdict has come.
 
 import { h } from "../../core/dom.js";
 import { watch } from "../../core/poll.js";
 import { icon } from "../../ui/icons.js";
 import { badge, card, notice, when } from "../../ui/parts.js";
 import { traffic } from "../system/traffic.js";
+import { chanceChart } from "./chance-chart.js";
 
 const DEBATERS = ["moderator", "bull", "bear", "judge"];
 
@@ -21,10 +22,21 @@ function item({ label, status }, isRunning) {
 /** @param {Api.DuelReport} duel */
 export function progress(duel) {
   const items = duel.steps.map((step) => item(step, duel.status === "running"));
-  return card(
-    { title: "No verdict yet" },
-    h("ol.checklist", null, items),
-    duel.waiting && notice("warn", duel.waiting),
+  return h(
+    "section.card",
+    null,
+    h(
+      "div.verdict-top",
+      null,
+      h(
+        "div.stack",
+        null,
+        h("h2", null, duel.status === "running" ? "No verdict yet" : "No verdict"),
+        h("ol.checklist", null, items),
+        duel.waiting && notice("warn", `Delayed. ${duel.waiting}`),
+      ),
+      chanceChart(duel),
+    ),
   );
 }
 

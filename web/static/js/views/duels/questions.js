@@ -2,7 +2,7 @@
 
 import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { cost, moment, number } from "../../core/format.js";
+import { cost, moment } from "../../core/format.js";
 import { Form } from "../../ui/form.js";
 import { card, notice } from "../../ui/parts.js";
 import { cited } from "./brief.js";
@@ -40,13 +40,13 @@ export function questions({ duel_id, status, baseline, questions: answered }) {
 
 /** @param {Api.AnsweredQuestion} asked */
 function answer(asked) {
-  const { searched_for, search_problem, cost_usd, spend } = asked;
-  const paid = cost_usd === null ? `${number(spend.tokens)} tokens, unpriced` : cost(cost_usd);
+  const { searched_for, search_problem, cost_usd } = asked;
+  const paid = cost_usd === null ? "cost unknown" : cost(cost_usd);
   return h(
     "div.stack.tight.answer",
     { key: asked.id },
-    h("p.prose", null, h("strong", null, asked.question)),
-    h("p.prose", null, asked.answer),
+    h("p.prose.quoted", null, h("strong", null, asked.question)),
+    h("p.prose.quoted", null, asked.answer),
     asked.citations.length > 0 && h("p.note", null, cited(asked.citations)),
     search_problem && notice("warn", `Search: ${search_problem}`),
     h(

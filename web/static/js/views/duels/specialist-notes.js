@@ -2,8 +2,8 @@
 // A note with searches has its card in research.js.
 
 import { h } from "../../core/dom.js";
-import { day } from "../../core/format.js";
 import { badge, card, facts, outsideLink } from "../../ui/parts.js";
+import { calendarDay } from "./brief.js";
 
 /** @param {Api.DuelReport} duel */
 export const evidence = ({ evidence }) =>
@@ -21,7 +21,7 @@ export const evidence = ({ evidence }) =>
 function item({ number, title, text, url, source, published_at, side, is_carried_over }) {
   const about = [
     source,
-    published_at ? day(published_at) : "undated",
+    published_at ? calendarDay(published_at) : "undated",
     is_carried_over && "from an earlier duel",
     number === null
       ? "it quotes odds, so neither side nor the judge saw it"
@@ -32,7 +32,7 @@ function item({ number, title, text, url, source, published_at, side, is_carried
     null,
     h("span.citation", null, number ?? "–"),
     h(
-      "div",
+      "div.quoted",
       null,
       h("p", null, outsideLink(url, title)),
       text && h("p.note", null, text),
