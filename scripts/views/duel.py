@@ -46,7 +46,7 @@ def turn_view(turn: TurnRecord, report: DuelReport) -> Text:
     outcome, chance = _estimate(turn, report)
     # The baseline's message only repeats its figure.
     words = turn.reasoning.removeprefix(f"{LABEL} ") if report.baseline else turn.message_to_peer
-    speaker = printable(f"{turn.role.capitalize()} ({outcome} {percent(chance)}): ")
+    speaker = printable(f"{turn.role.capitalize()} ({outcome} at {percent(chance)}): ")
     return Text.assemble((speaker, f"bold {_COLOURS[turn.role]}"), printable(words))
 
 

@@ -74,7 +74,7 @@ def _brief(brief: VerdictBrief, answer: VerdictAnswer) -> dict[str, str]:
         "Facts": "\n".join(map(_fact, brief.facts)),
         "Unknown": "" if brief.unknown in answer.reason else brief.unknown,
         "Price": _price(brief.price) if brief.price else "",
-        "Watch": brief.would_change,
+        "Watch for": brief.would_change,
         "Next": f"{short_day(day)} {day.year}. {brief.next_event}" if day else "",
     }
 
@@ -86,7 +86,7 @@ def _fact(fact: KeyFact) -> str:
 
 def _price(move: PriceMove) -> str:
     was = ", ".join(f"{percent(past.price)} on {short_day(past.at)}" for past in move.earlier)
-    return f"{move.outcome} {percent(move.price)}" + (was and f"; it was {was}")
+    return f"{move.outcome} at {percent(move.price)}" + (was and f"; was {was}")
 
 
 def _formulas(report: DuelReport, answer: VerdictAnswer) -> str:
@@ -94,7 +94,7 @@ def _formulas(report: DuelReport, answer: VerdictAnswer) -> str:
     for found in (note.findings and note.findings.forecast for note in report.notes):
         chance = found and answer.chance_in(found.probabilities, report.framing.bull_outcome)
         if found and chance is not None:
-            said = f"{answer.side.outcome} {percent(chance)}, from public data alone"
+            said = f"{answer.side.outcome} at {percent(chance)}, from public data alone"
             lines.append(sentences(said, found.caveat))
     return "\n".join(lines)
 
@@ -104,7 +104,7 @@ def _yours(report: DuelReport, answer: VerdictAnswer) -> str:
         return ""
     debated = report.framing.backed_by("bull")
     outcome, chance = report.framing.restated(debated, report.mine, answer.side.outcome)
-    return f"{outcome} {percent(chance)}"
+    return f"{outcome} at {percent(chance)}"
 
 
 def _since_last_duel(report: DuelReport, answer: VerdictAnswer) -> str:

@@ -27,22 +27,24 @@ LATEST_TURNS = (
 
 
 def test_the_example_needs_no_key_and_no_network(product):
-    result = product.run("run-duel", "example")
+    narrow = {"COLUMNS": "80"}
+    result = product.run("run-duel", "example", env=narrow)
     assert (result.returncode, result.stderr) == (0, "")
-    assert len(re.findall(r"^(BULL|BEAR) for", result.stdout, re.MULTILINE)) == 4
-    for row in (
-        "Winner +inconclusive",
-        "Market price +Yes 34.0%",
-        "Answer +Pass. The duel gives Yes a 34% chance",
-        "Cost",
-    ):
-        assert re.search(row, result.stdout)
+    assert len(re.findall(r"^(Bull|Bear) \(", result.stdout, re.MULTILINE)) == 4
+    assert result.stdout.count("Pass. The duel gives Yes a 34% chance") == 1
+    assert re.search("Price +Yes at 34.0%", result.stdout)
     assert "baseline, no model" in result.stdout
     assert "ANTHROPIC_API_KEY" in result.stdout
     assert result.stdout.count("trades at") == 1
     assert "`mesh duels show example`" in result.stdout
-    bundled = product.run("mesh", "duels", "show", "example").stdout
-    assert ("To the bear: " in bundled, "A language model wrote" in bundled) == (True, True)
+    bundled = product.run("mesh", "duels", "show", "example", env=narrow).stdout
+    order = ("Worth a look. The duel gives No", "Turns on", "No at 59.0%", "Bull (No at 38.0%)")
+    assert sorted(order, key=bundled.index) == list(order)
+    assert "a language model wrote" in bundled
+    for shown, most_rows in ((result.stdout, 20), (bundled, 48)):
+        assert len(shown.splitlines()) <= most_rows
+        assert max(map(len, shown.splitlines())) <= 80
+        assert not re.search("(?i)fair prob|weight|lean|stake|shadow|review|too close", shown)
     assert product.gamma.requests == product.model.requests == product.delphi.requests == []
     assert product.processes() == []
 
@@ -98,8 +100,7 @@ def test_delphi_binary_and_head_to_head(product):
     line = f"mode: outcome head-to-head — {thunder} vs {lakers}\n"
     assert line in product.log()
     assert line in result.stdout
-    assert re.search(f"Judge +{thunder} 72.0%", result.stdout)
-    assert re.search(f"Its rival +{lakers}: forecast 5.0%", result.stdout)
+    assert f"Bear ({lakers} at 30.0%)" in result.stdout
     assert f"Worth a look. The duel gives {thunder} a 72% chance" in result.stdout
     assert product.sql(
         "SELECT bull_outcome, bear_outcome, COUNT(*) FROM turns WHERE market_id = ?", NBA
@@ -169,7 +170,7 @@ def test_ctrl_c_ends_everything_and_the_duel_can_be_resumed(product):
     release = threading.Event()
     product.model.script = lambda call: call.step in (2, 3) and release.wait(60) and None
     duel = product.spawn("run-duel", "example", env=LOCAL | {"DELPHI_DUEL_ID": "mine"})
-    eventually(lambda: len(product.model.calls) == 4 and duel.output().count("round") == 2)
+    eventually(lambda: len(product.model.calls) == 4 and duel.output().count("public-") == 2)
     duel.send_signal(signal.SIGINT)
     assert duel.wait(30) == 130
     assert "2 of 4 turns are saved; go on with `run-duel --resume mine`" in duel.output()

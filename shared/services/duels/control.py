@@ -1,6 +1,7 @@
 """Starting, resuming, cancelling and following a duel. Every front end does these through here."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable
 
@@ -111,7 +112,9 @@ async def final_report(database: Database, duel_id: str) -> DuelReport:
 
 def how_to_resume(report: DuelReport) -> str:
     """Say, for a terminal, what is saved of a duel and which command goes on with it."""
-    return f"{_turns_saved(report)}; go on with `run-duel --resume {report.duel_id}`."
+    # A UUID would not fit the line, and its start is enough.
+    typed = re.sub(r"^([0-9a-f]{8})(-[0-9a-f]+){4}$", r"\1", report.duel_id)
+    return f"{_turns_saved(report)}; go on with `run-duel --resume {typed}`."
 
 
 def _turns_saved(report: DuelReport) -> str:

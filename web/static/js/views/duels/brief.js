@@ -44,15 +44,15 @@ const listed = (lines) => lines.length > 0 && lines.map((line) => h("p", null, l
 function priceMove({ outcome, price, earlier }) {
   const before = earlier.map((past) => `${percent(past.price, 1)} on ${utcDay(past.at)}`);
   return [
-    h("strong", null, `${outcome} ${percent(price, 1)}`),
-    " before costs.",
+    h("strong", null, `${outcome} at ${percent(price, 1)}`),
+    ", before costs.",
     before.length > 0 && ` It was ${before.toReversed().join(", ")}.`,
   ];
 }
 
 /** @param {{ chance: number, caveat?: string | null }} found @param {Api.VerdictAnswer} answer */
 const formula = ({ chance, caveat }, { side }) =>
-  `${side.outcome} ${percent(chance, 1)}, from public data alone. ${caveat ?? ""}`;
+  `${side.outcome} at ${percent(chance, 1)}, from public data alone. ${caveat ?? ""}`;
 
 /** @param {Api.SinceLastDuel} last @param {Api.VerdictAnswer} answer */
 function change(last, { side }) {

@@ -70,7 +70,13 @@ function turnByTurn(duel, title, levels) {
   if (duel.advice) {
     const chance = duel.advice.side.probability;
     const name = `Verdict ${percent(chance)}`;
-    series.push({ name, tone: "judge", marker: "diamond", line: "none", points: [[end, chance, name]] });
+    series.push({
+      name,
+      tone: "judge",
+      marker: "diamond",
+      line: "none",
+      points: [[end, chance, name]],
+    });
   }
   /** @type {Series[]} */
   const rules = levels.map((level) => ({

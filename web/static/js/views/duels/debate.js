@@ -64,7 +64,7 @@ function spoken(duel, turn) {
       "p.note",
       null,
       h("strong", null, pairName(pairOf(round))),
-      ` · gives ${outcome} ${percent(chance)}`,
+      ` · puts ${outcome} at ${percent(chance)}`,
     ),
     h("p.prose.quoted", null, message_to_peer),
     duel.claims.filter((claim) => claim.round === round).map(checked),

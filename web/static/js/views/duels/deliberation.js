@@ -12,7 +12,8 @@ export function path(duel) {
   if (!blind || duel.baseline) return null;
   const { advice, framing } = duel;
   const outcome = subjectOf(duel);
-  const chance = (/** @type {Api.Opinion | Api.Review} */ said) => chanceIn(duel, said.probabilities);
+  const chance = (/** @type {Api.Opinion | Api.Review} */ said) =>
+    chanceIn(duel, said.probabilities);
   const isPooled = judges.length > 1;
   const seen =
     outcome in blind.probabilities
@@ -27,7 +28,11 @@ export function path(duel) {
       step(
         isPooled ? "Three judges, pooled" : "The judge",
         chance(blind),
-        h("p.note", null, `Without sight of the price, and ${percent(blind.confidence)} sure of who won.`),
+        h(
+          "p.note",
+          null,
+          `Without sight of the price, and ${percent(blind.confidence)} sure of who won.`,
+        ),
         isPooled && judges.map((each) => seat(each.model, chance(each))),
         knowledge(blind),
       ),

@@ -61,7 +61,8 @@ function header(duel, isExample) {
     !isExample && outsideLink(market.url, inWords(market.venue)),
     result ? result.in_words : closing(market.closes_at),
     market.play_money && "play money",
-    `a ${duel.depth} duel${isExample ? "" : `, ${moment(duel.started_at)}`}`,
+    `a ${duel.depth} duel (a debate with a judge)`,
+    !isExample && moment(duel.started_at),
   ];
   return h(
     "header.stack.tight",

@@ -1,6 +1,15 @@
 // How a verdict was worked out, folded away: its figures, its judges, its searches and its costs.
 
-import { assumedParts, cost, counted, inWords, number, percent, points, usd } from "../../core/format.js";
+import {
+  assumedParts,
+  cost,
+  counted,
+  inWords,
+  number,
+  percent,
+  points,
+  usd,
+} from "../../core/format.js";
 import { card, disclosure, facts, stats } from "../../ui/parts.js";
 import { modelName } from "./badges.js";
 import { path } from "./deliberation.js";
@@ -45,7 +54,11 @@ function figures(duel) {
     stats(
       ["Forecast", percent(side.probability, 1)],
       ["Price", percent(side.price, 1), side.price === null ? "it has none" : "at the verdict"],
-      ["Fair probability", percent(side.fair_probability, 1), `the forecast weighs ${percent(weight)}`],
+      [
+        "Fair probability",
+        percent(side.fair_probability, 1),
+        `the forecast weighs ${percent(weight)}`,
+      ],
       ["Edge", points(edge), edge !== null && `after costs${proven ? "" : ", if it is right"}`],
       ["Stake", usd(stake_usd), stake_reason],
       ["Cost", cost(cost_usd), paid.filter(Boolean).join("; ")],
