@@ -36,7 +36,7 @@ def verdict_card(report: DuelReport, answer: VerdictAnswer, assessment: Assessme
         "Formula": _formulas(report, answer),
         "Yours": _yours(report, answer),
         "Last duel": _since_last_duel(report, answer),
-        "Missing": "\n".join(report.missing),
+        "Missing": "\n".join(filter(None, [_no_evidence(report), *report.missing])),
     }
     grid = Table.grid(padding=(0, 1))
     grid.add_column(style="dim", no_wrap=True)
@@ -117,6 +117,10 @@ def _since_last_duel(report: DuelReport, answer: VerdictAnswer) -> str:
         f"new evidence {last.new_evidence}" if last.new_evidence else "no new evidence",
     ]
     return f"{short_day(last.at)}: {'; '.join(filter(None, changes))}"
+
+
+def _no_evidence(report: DuelReport) -> str:
+    return "" if report.evidence or report.baseline else "this duel had no evidence"
 
 
 def _contract(report: DuelReport, answer: VerdictAnswer) -> str:

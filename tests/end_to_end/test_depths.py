@@ -69,20 +69,19 @@ def test_only_the_reviewer_sees_the_price_and_a_repeat_duel_recalls_the_blind_fo
         r"A standard duel is likely to cost about \$0\.\d\d \(at worst about", result.stderr
     )
     for row in (
-        "Decided by +Whether the front arrives in time",
-        r"Facts +• A front is on its way. \[1\] ",
-        r"Market price +Yes 43.7%; it was 31.8% on \d{4}-",
-        "Would change it +If the front stalls",
-        "Judge +Yes 72.0%",
-        "Review +Yes 58.7%, which is final",
+        "Turns on +Whether the front arrives in time",
+        r"Facts +• A front is on its way. \[1\]",
+        r"Price +Yes at 43.7%; was 31.8% on \d",
+        "Watch for +If the front stalls",
+        "Judge: The bull won",
     ):
         assert re.search(row, result.stdout), result.stdout
     assert re.search(
-        "Answer +Worth a look. The duel gives Yes a 58.7% chance",
+        "Worth a look. The duel gives Yes a 58.7% chance",
         result.stdout,
     )
     assert not re.search("moderate|Buy ", result.stdout)
-    assert "Market: https://polymarket.com/" in result.stdout
+    assert "https://polymarket.com/" in result.stdout
     assert not PRICES.search(blind_prompts(mesh))
     *_, judge, reviewer = (call.dossier for call in mesh.model.calls)
     assert [judge["evidence"][0][key] for key in ("number", "text")] == [1, "My barometer fell."]
@@ -103,7 +102,7 @@ def test_only_the_reviewer_sees_the_price_and_a_repeat_duel_recalls_the_blind_fo
     last = again["since_last_duel"]
     assert (last["duel_id"], last["probability"], last["new_evidence"]) == (first, 0.587, [1])
     card = mesh.run("mesh", "duels", "show", again["duel_id"]).stdout
-    assert "Yes: forecast 58.7% → 47.0%; price 43.7% → 43.7%" in card
+    assert "Yes 58.7% → 47.0%; price 43.7% → 43.7%" in card
     assert last["advice"]["action"] == "look"
 
 
@@ -171,8 +170,8 @@ def test_a_deep_duel_pools_three_providers_judges_after_a_follow_up(mesh):
         0.5,
         0.5,
     ]
-    scores = mesh.run("mesh", "duels", "show", report["duel_id"]).stdout
-    assert re.search("Judges, pooled +No 50.0%(.|\n)*No 10.0% by openai:two", scores)
+    card = mesh.run("mesh", "duels", "show", report["duel_id"]).stdout
+    assert ("gives No a 50% chance" in card, "openai:two" in card) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_with_no_mesh_and_no_key_a_forecast_gets_its_result_and_a_page(product, 
     said = " ".join(product.run("mesh", "forecast", *given).stdout.split())
     # 0.447 + 0.05 * 0.447 * 0.553 is 0.4594, and 0.608 + 0.05 * 0.608 * 0.392 is 0.62.
     assert "Buying Yes costs 45.9¢ after fees, and breaks even at a quoted price of 60.8¢" in said
-    assert "The Kelly share is 29.7%" in said
+    assert "stake at most 29.7%" in said
     assert "rest on your own number" in said
 
     product.gamma.markets = [gamma_market(closed=True, outcomePrices=["1", "0"])]

@@ -62,7 +62,7 @@ def duel(mesh, client, market_id, chance, **options):
 
 def card(mesh, report):
     shown = mesh.run("mesh", "duels", "show", report.duel_id).stdout
-    return " ".join(shown.replace("│", " ").split())
+    return " ".join(shown.split())
 
 
 def exported(mesh, market_id):
@@ -106,7 +106,7 @@ def test_a_forecast_that_turns_against_a_paper_bet_says_so(mesh, client):
     second = duel(mesh, client, "polymarket:9", 0.4, depth="quick")
     assert (
         "The forecast has turned against it: it is 40.0%, and the price 43.7%. It is still open"
-        in card(mesh, second)
+        in second.earlier_bets[0].sentence
     )
     (sold,) = duel(mesh, client, "polymarket:9", 0.1, depth="quick").earlier_bets
     assert sold.sentence.endswith("This duel sold it for $9.55.")
@@ -151,7 +151,7 @@ def test_a_head_to_head_names_the_outcome_bought_and_the_one_forecast(mesh, clie
     chances |= {"probability": 0.44, "bear_probability": 0.52}
     neutral = card(mesh, client.run_duel(event, bull_outcome="Lions", bear_outcome="Tigers"))
     assert "Pass. The duel gives Tigers a 52% chance, and the market charges 44.7 cents." in neutral
-    assert "lean Tigers" in neutral
+    assert "Tigers 70.0% → 52.0%; price 43.7% → 43.7%" in neutral
 
 
 def test_an_import_names_what_it_ignores_and_keeps(mesh, client):

@@ -119,7 +119,7 @@ def test_no_price_is_never_half(mesh):
 
 def test_an_unpriced_model_is_never_free(mesh):
     result = mesh.run("run-duel", "example", "--model", "local")
-    assert "unpriced (6,000 tokens in 5 calls)" in result.stdout
+    assert "cost unpriced ─" in result.stdout
     assert mesh.json("mesh", "duels", "list")["duels"][0]["cost_usd"] is None
 
 
@@ -167,7 +167,7 @@ def test_a_judge_that_ollama_lacks_is_found_before_the_debate_is_paid_for(mesh):
 def test_a_hosted_model_with_no_known_price_is_counted_at_a_high_one(mesh):
     result = mesh.run("run-duel", "example", "--model", "venice:new")
     assert mesh.get("/api/spend").json()["models"]["venice:new"]["assumed_usd"] == 0.1
-    assert "unpriced, counted as $0.10 (6,000 tokens in 5 calls)" in result.stdout
+    assert "unpriced, counted as $0.10 ─" in result.stdout
     assert mesh.json("mesh", "duels", "list")["duels"][0]["cost_usd"] is None
 
 

@@ -26,7 +26,11 @@ def test_run_duel_alone_leads_to_a_score_and_a_settled_bet(product):
     product.gamma.books["11"] = [(0.9, 1000), (0.5, 1000), (0.447, 10)]
     card = product.run("run-duel", RAIN_LINK, "--mine", "0.3", env=LOCAL).stdout
     assert "buy up to" not in card
-    assert "shadow book: $10.00 on Yes to return $21.06, priced by the order book" in card
+    assert ("Yes at 30.0%" in card.partition("Yours")[2], "shadow" in card) == (True, False)
+    (duel,) = product.json("mesh", "duels", "list")["duels"]
+    bet = duel["bet"]["position"]
+    assert (bet["book"], bet["cost"], bet["priced_by"]) == ("shadow", 10, "the order book")
+    assert round(bet["payout"], 2) == 21.06
     assert not any(
         "0.3," in call.user or "mine" in call.dossier
         for call in product.model.calls

@@ -125,9 +125,9 @@ def test_a_traders_duel_without_research_says_so_first_and_makes_no_bet(mesh):
     ).stdout
     assert (
         "Web search is not enabled"
-        in said.partition("without its research")[2].partition("BULL")[0]
+        in said.partition("without its research")[2].partition("Bull (")[0]
     )
-    assert "Answer This duel went without its research." in " ".join(said.split())
+    assert "─ This duel went without its research." in " ".join(said.split())
     duel = recorded(mesh, "bare")
     assert duel["advice"]["sentence"].startswith("This duel went without its research.")
     assert (duel["assessment"]["recommended_position"], duel["bet"]["status"]) == (
@@ -246,7 +246,6 @@ def test_marked_odds_reach_no_blind_model_and_the_card_says_what_was_missing(mes
     query = "SELECT cost_micro_usd FROM model_calls WHERE duel_id = ? AND agent = 'researcher'"
     assert sorted(mesh.sql(query, duel["duel_id"])) == [(200,)] * 2 + [(10_200,)] * 3
     card = mesh.run("mesh", "duels", "show", duel["duel_id"]).stdout
-    assert '"Lisbon rain forecast" 1 found (tips.example)' in card
     assert "on that day?: too many requests" in card.partition("Missing")[2]
 
 

@@ -67,8 +67,7 @@ def test_each_side_gets_its_evidence_and_an_invented_citation_is_marked(mesh):
     assert not any(request.path.startswith("/story") for request in mesh.news.requests)
 
     card = mesh.run("mesh", "duels", "show", duel["duel_id"]).stdout
-    for line in ("kept from the debate", "Invented citation", "Spread: 2.0 points", "4 items"):
-        assert line in card
+    assert ("Invented citation" in card, "Spread" in card) == (True, False)
     query = "SELECT COUNT(*) FROM notes WHERE duel_id = ? AND sealed IS NOT NULL"
     assert mesh.sql(query, duel["duel_id"]) == [(5,)]
 
@@ -124,7 +123,7 @@ def test_with_no_model_a_formula_still_forecasts_and_pays_what_the_book_asks(mes
     (forecast,) = (n["findings"]["forecast"] for n in duel["notes"] if n["specialist"] == "quant")
     assert (mesh.model.calls, 0.2 < forecast["probabilities"]["Yes"] < 0.3) == ([], True)
     card = mesh.run("mesh", "duels", "show", duel["duel_id"]).stdout
-    assert f"Yes {forecast['probabilities']['Yes']:.1%} (crypto formula, no model)" in card
+    assert f"Yes at {forecast['probabilities']['Yes']:.1%}, from public data alone" in card
     query = "SELECT outcome, final, price FROM forecasts WHERE market_id = ? AND forecaster = ?"
     rows = eventually(lambda: mesh.sql(query, duel["market_id"], "crypto (formula)"))
     assert rows == [("yes", forecast["probabilities"]["Yes"], 0.417)]

@@ -61,8 +61,8 @@ async def test_no_position_is_advised_and_mcp_says_why(mesh):
 def test_the_card_names_what_happened_during_the_duel(mesh, change, halt):
     mesh.model.script = lambda _: mesh.gamma.markets[4].update(change)
     card = " ".join(mesh.run("run-duel", "polymarket:5").stdout.split())
-    assert "Answer Pass. " in card
-    assert f"Not tradable {REASONS[halt]}" in card
+    assert "─ Pass. " in card
+    assert REASONS[halt].lower() in card.lower()
 
 
 def test_search_and_show_say_why_and_a_listing_leaves_them_out(mesh):

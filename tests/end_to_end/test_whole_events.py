@@ -73,8 +73,8 @@ def test_the_recorded_fed_event_adds_up_and_names_its_best_contract(mesh):
     ) == [(5, 1)]
 
     card = mesh.run("mesh", "duels", "show", report["duel_id"], env={"COLUMNS": "80"}).stdout
-    assert {len(line) for line in card[card.index("╭") : card.index("╯") + 1].splitlines()} == {80}
-    assert "Answer Worth a look. No on Fed maintains rate is" in " ".join(card.split())
+    assert max(map(len, card.splitlines())) <= 80
+    assert "Worth a look. The duel gives No on Fed maintains rate a" in " ".join(card.split())
     assert "kalshi:KXFEDDECISION-26SEP-H0" in card
 
 

@@ -14,6 +14,7 @@ export function briefOf(duel, answer) {
   const { brief, missing, since_last_duel: last } = duel;
   if (!brief) return null;
   const { facts, unknown, price, next_date } = brief;
+  const hasEvidence = duel.baseline || duel.evidence.length > 0;
   /** @type {[string, Child][]} */
   const rows = [
     ["Turns on", brief.decided_by],
@@ -25,7 +26,7 @@ export function briefOf(duel, answer) {
     ["Next", next_date && [h("strong", null, `${calendarDay(next_date)}. `), brief.next_event]],
     ["Formula", listed(formulaChances(duel).map((found) => formula(found, answer)))],
     ["Last duel", last && change(last, answer)],
-    ["Missing", listed(missing)],
+    ["Missing", listed(hasEvidence ? missing : ["This duel had no evidence.", ...missing])],
   ];
   return h(
     "dl.brief",

@@ -46,7 +46,7 @@ export function duelPage(report, { isExample }) {
     !isExample && !duel.result && hasAVenue(market) && forecastBox(duel.market_id, "duel"),
     h(
       "div.folds",
-      null,
+      { key: duel.duel_id },
       market.rules && disclosure("The market's rules", h("p.prose.quoted", null, market.rules)),
       workings(duel),
     ),
