@@ -46,7 +46,7 @@ def _show_holding(line: HoldingLine) -> None:
     if line.running_duel_id:
         say(f"  Duel {line.running_duel_id[:8]} is running.")
     elif line.status == "open" and not line.advice:
-        say(f"  No forecast yet: duel {line.market_id}")
+        say(f"  No forecast yet: `run-duel {line.market_id}`")
     if line.trouble:
         say_indented(f"Priced {line.priced_at:%Y-%m-%d %H:%M} UTC. {line.trouble}", "yellow")
     say(f"  {line.market_id} · {line.source}\n", "dim")

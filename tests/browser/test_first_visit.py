@@ -146,7 +146,7 @@ def test_a_baseline_duel_and_a_rule_based_answer_say_that_no_model_made_them(vis
     page.get_by_label("Market", exact=True).fill("example")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Start the duel").click()
-    expect(visit.card("Verdict")).to_contain_text(re.compile("Pass.*Baseline, no model"))
+    expect(visit.card("Verdict")).to_contain_text(re.compile("Pass.*baseline, no model"))
 
     page.get_by_role("button", name="Assistant").click()
     page.get_by_role("button", name="Explain the latest duel").click()

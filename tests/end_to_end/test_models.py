@@ -261,8 +261,8 @@ def test_turns_appear_as_they_land(mesh):
     release = threading.Event()
     mesh.model.script = lambda call: call.step == 1 and release.wait(60) and None
     duel = mesh.spawn("run-duel", "example")
-    eventually(lambda: "private-bull-0" in duel.output())
-    assert "BEAR" not in duel.output()
+    eventually(lambda: "public-bull-0" in duel.output())
+    assert "Bear (" not in duel.output()
     release.set()
     assert duel.wait(60) == 0
 
@@ -273,7 +273,7 @@ def test_any_text_stays_text_on_any_code_page(mesh, encoding):
     # A market of its own, or the card would also quote the last case's verdict.
     id = str(zlib.crc32(encoding.encode()))
     mesh.gamma.markets = [gamma_market(id=id, question=words, outcomes=["[red]", "[/]"])]
-    mesh.model.script = lambda call: call.good_answer(reasoning=words)
+    mesh.model.script = lambda call: call.good_answer(reasoning=words, message_to_peer=words)
     result = mesh.run("run-duel", RAIN_LINK, env={"PYTHONIOENCODING": encoding, "LC_ALL": "C"})
     assert result.returncode == 0
     assert re.fullmatch(r"A quick duel is likely to cost about \$0.+\.\n", result.stderr)

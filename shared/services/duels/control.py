@@ -134,6 +134,6 @@ def require_keys_in(mesh: Report, lineup: Lineup | None) -> None:
         if agent and model.provider.id not in agent.abilities:
             raise MeshError(
                 f"Oddsmesh was started without {model.provider.key_setting}, so it cannot use "
-                f"{model}. Put that key in the home's .env.local, and start Oddsmesh again.",
+                f"{model}. Start Oddsmesh again, with that key in the home's .env.local.",
                 hint="`mesh stop` ends the one that is running.",
             )
