@@ -6,22 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import SecretStr, TypeAdapter
 
+from shared.config.limits import LIMITS
 from shared.config.loader import names_in_shell
 from shared.config.published import PublishedSettings
 from shared.config.secrets import is_secret
 from shared.config.settings import Settings
 
 BUDGETS = ("mesh_daily_budget_usd", "mesh_daily_budget_tokens")
-_ENFORCED = (
-    *BUDGETS,
-    *("mesh_max_output_tokens", "mesh_prices", "mesh_search", "mesh_web_search_model"),
-    *("mesh_formulas", "mesh_timestamp_urls", "mesh_digest_at", "mesh_timezone"),
-    *("mesh_long_shot_price", "mesh_proven_markets", "mesh_kelly_fraction", "mesh_max_stake_share"),
-    *("mesh_bankroll_usd", "mesh_max_market_usd", "mesh_max_event_usd", "mesh_max_day_usd"),
-    *("collider_live", "collider_dry_run", "collider_default_asset", "collider_default_amount"),
-    *("collider_max_throws_per_game", "collider_max_throws_per_session"),
-    *("collider_min_ms_between_live_throws", "collider_rc1"),
-)
 
 
 def publishable(settings: Settings) -> tuple[dict[str, Any], dict[str, list[str]]]:
@@ -55,7 +46,7 @@ def for_command(own: Settings, mesh: PublishedSettings) -> Settings:
 
     Models, depths, keys and addresses stay the command's: its request carries or checks them.
     """
-    enforced = {*_ENFORCED, *(name for name in Settings.model_fields if name.endswith("_margin"))}
+    enforced = {name for name, limit in LIMITS.items() if limit.binds_commands}
     settings = with_mesh_values(own, mesh, enforced - names_in_shell())
     # A duel is refused when its command was given a lower budget than the mesh's.
     budgets = {name: getattr(own, name) for name in own.model_fields_set.intersection(BUDGETS)}

@@ -3,14 +3,8 @@
 from pydantic.alias_generators import to_camel
 
 from shared.collider.settings import PlannerSettings
+from shared.config.limits import PLANNER_CEILINGS, PLANNER_FLOORS
 
-_CEILINGS = (
-    *("stop_loss_usd", "max_throw_usd", "max_single_throw_usd", "max_game_exposure_usd"),
-    *("max_throws_per_game", "max_throws_per_session", "target_balance_usd", "target_profit_usd"),
-    # These two are not caps, but raising either raises the stakes that are tried.
-    *("min_throw_usd", "amount"),
-)
-_FLOORS = ("min_millis_between_live_throws", "min_game_stake_usd")
 _BY_BOLDNESS = ("defensive", "balanced", "aggressive")
 
 
@@ -24,8 +18,8 @@ def loosened(old: PlannerSettings, new: PlannerSettings) -> list[str]:
 
     reserved = old.reserve_balance_base if isinstance(old.reserve_balance_base, dict) else ()
     checks = {
-        **{name: is_raised(name) for name in _CEILINGS},
-        **{name: (getattr(new, name) or 0) < (getattr(old, name) or 0) for name in _FLOORS},
+        **{name: is_raised(name) for name in PLANNER_CEILINGS},
+        **{name: (getattr(new, name) or 0) < (getattr(old, name) or 0) for name in PLANNER_FLOORS},
         "reserve_balance_base": any(
             new.reserve_of(asset) < old.reserve_of(asset) for asset in (old.asset, *reserved)
         ),

@@ -1,4 +1,4 @@
-"""Which settings are limits or switch an outside call, and which of two values is the stricter."""
+"""Comparing two sets of settings by the limits in `shared.config.limits`."""
 
 from contextlib import suppress
 from decimal import Decimal
@@ -10,40 +10,19 @@ from mesh.errors import MeshError
 from shared.collider.play_mode import settings_path
 from shared.collider.settings import read_settings
 from shared.config.home import Home
+from shared.config.limits import LIMITS, stricter_when
 from shared.config.settings import Settings
 from shared.llm.providers import first_choice
 
-CEILINGS = (
-    *("mesh_daily_budget_usd", "mesh_daily_budget_tokens", "mesh_max_output_tokens"),
-    *("mesh_max_concurrent_calls", "mesh_kelly_fraction", "mesh_max_stake_share"),
-    *("mesh_bankroll_usd", "mesh_max_market_usd", "mesh_max_event_usd", "mesh_max_day_usd"),
-    "collider_max_cycles",
-)
-_PLANNER_CEILINGS = {
-    "collider_default_amount": "amount",
-    "collider_max_throws_per_game": "max_throws_per_game",
-    "collider_max_throws_per_session": "max_throws_per_session",
-}
-"""Each with the field of the planner's own file that holds while it is unset."""
-_COOLDOWN = "collider_min_ms_between_live_throws"
-_SWITCHED_OFF_BY: dict[str, object] = {
-    "mesh_research": "off",
-    "mesh_search": "keyless",
-    "mesh_view_only": True,
-    "collider_live": False,
-    "collider_dry_run": True,
-    **dict.fromkeys(("mesh_webhook_url", "mesh_digest_at", "searxng_url", "news_rss_url")),
-    "collider_cluster": None,
-}
 _OUTSIDE_CHAINS = ("collider_rpc_url", "collider_rc1")
-_LISTS = ("mesh_timestamp_urls", "mesh_notify_urls", "mesh_formulas")
 
 
 def tightened(home: Home, current: Settings, wanted: Settings) -> Settings:
     """Return `current`, with each limit that `wanted` lowers and each call that it turns off."""
     changes = lower_limits(home, current, wanted)
-    changes |= {name: off for name, off in _SWITCHED_OFF_BY.items() if getattr(wanted, name) == off}
-    for name in _LISTS:
+    switches = stricter_when("off").items()
+    changes |= {name: each.off for name, each in switches if getattr(wanted, name) == each.off}
+    for name in stricter_when("fewer"):
         items = getattr(current, name)
         changes[name] = type(items)(each for each in items if each in getattr(wanted, name))
     for name, value in current:
@@ -69,9 +48,9 @@ def lower_limits(home: Home, current: Settings, wanted: Settings) -> dict[str, A
     """Return the figures in `wanted` that are stricter than those of `current`."""
     held = dict(with_planner_limits(home, current))
     stricter = {}
-    for name in (*CEILINGS, *_PLANNER_CEILINGS, _COOLDOWN):
+    for name, limit in stricter_when("lower", "higher").items():
         new, old = getattr(wanted, name), held[name]
-        if is_stricter(new, old, is_floor=name == _COOLDOWN):
+        if is_stricter(new, old, is_floor=limit.stricter == "higher"):
             stricter[name] = new
     return stricter
 
@@ -82,7 +61,7 @@ def with_planner_limits(home: Home, settings: Settings) -> Settings:
         planner = read_settings(settings_path(home, settings))
     except MeshError:
         return settings  # A planner that cannot read its file stakes nothing.
-    fields = {**_PLANNER_CEILINGS, _COOLDOWN: "min_millis_between_live_throws"}
+    fields = {name: each.planner_field for name, each in LIMITS.items() if each.planner_field}
     unset = [name for name in fields if getattr(settings, name) is None]
     return settings.model_copy(update={name: getattr(planner, fields[name]) for name in unset})
 

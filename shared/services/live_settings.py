@@ -13,10 +13,11 @@ from typing import Any
 from mesh.errors import MeshError
 from shared.config.home import Home
 from shared.config.in_force import publishable, with_mesh_values
+from shared.config.limits import stricter_when
 from shared.config.loader import load_settings, names_in_shell, stored_settings
 from shared.config.published import PublishedSettings, files_version
 from shared.config.settings import Settings
-from shared.services.limits import CEILINGS, differing, lower_limits, tightened
+from shared.services.limits import differing, lower_limits, tightened
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +84,8 @@ def for_agent_run_by_hand(home: Home, own: Settings, mesh: PublishedSettings) ->
     from_mesh = Settings.model_fields.keys() - names_in_shell()
     settings = with_mesh_values(own, mesh, from_mesh)
     whole = with_mesh_values(own, mesh, Settings.model_fields)
-    switches = set(mesh.tightened).difference(CEILINGS)
+    ceilings = (name for name, each in stricter_when("lower").items() if not each.planner_field)
+    switches = set(mesh.tightened).difference(ceilings)
     settings = with_mesh_values(settings, mesh, switches)
     return settings.model_copy(update=lower_limits(home, settings, whole))
 

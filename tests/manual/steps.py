@@ -1,4 +1,4 @@
-"""The commands, programs and files in a page of the manual, in the order that a reader meets them."""
+"""The commands, programs and files in a page of the manual, in a reader's order."""
 
 import re
 import textwrap

@@ -25,6 +25,12 @@ _FIXED_PORTS = ("7878", "8786", "9032")
 _ENGINE_FILES = ("sim_core.wasm", "sim_core-0.2.1.wasm")
 
 
+def _compare_rules(call):
+    if "contracts" in call.dossier:
+        return json.dumps({"differences": [], "verdict": "same"})
+    return None
+
+
 class World(ExitStack):
     """A new home for one page. Every outside address leads to a stand-in."""
 
@@ -44,6 +50,7 @@ class World(ExitStack):
             "8787": str(product.port),
             **{port: str(free_port()) for port in _FIXED_PORTS},
         }
+        product.model.script = _compare_rules
         self._list_markets()
         self._write_files()
         text = page.read_text("utf-8")
@@ -71,7 +78,9 @@ class World(ExitStack):
     def _list_markets(self):
         gamma = self.product.gamma
         soon = {"endDate": hours_on(72), "liquidity": "50000"}
-        rain = gamma_market(id=MARKET.partition(":")[2], events=[{"id": "5"}], **soon)
+        rain = gamma_market(
+            id=MARKET.partition(":")[2], conditionId="0x" + "cd" * 32, events=[{"id": "5"}], **soon
+        )
         gamma.markets = [rain]
         gamma.events = [
             {"id": "5", "slug": "weather", "title": rain["question"], "markets": [rain]}

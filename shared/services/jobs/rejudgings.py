@@ -69,7 +69,11 @@ class RejudgingOrder(BaseModel):
             raise MeshError(f"Re-judging needs a model. {HOW_TO_CONNECT}", BAD_REQUEST)
         cases = _example_cases() if self.examples else await self._stored_cases(database)
         if not cases:
-            raise MeshError("No stored duel was judged by a model; try the examples.", BAD_REQUEST)
+            raise MeshError(
+                "No stored duel was judged by a model; try the examples.",
+                BAD_REQUEST,
+                hint="`mesh duels rejudge --examples` judges them.",
+            )
         model = str(judge)
         spec = RejudgingSpec(model=model, prompt=self.prompt, of_examples=self.examples)
         lineup = Lineup(bull=model, bear=model, judge=model)

@@ -17,23 +17,17 @@ from shared.collider.control import Control
 from shared.collider.play_mode import PRACTICE, settings_paths
 from shared.collider.settings import read_settings, write_settings
 from shared.config.home import Home
+from shared.config.limits import BOOK_CEILINGS, PLANNER_CEILINGS, PLANNER_FLOORS
 from shared.config.loader import load_settings, stored_settings
 from shared.config.settings import Settings
 from shared.protocol.jobs import AUTOPILOT
 from shared.services.limits import differing, is_stricter, tightened, with_planner_limits
 from shared.services.upkeep.damage import opened
 
-_PLANNER_CEILINGS = (
-    *("max_throws_per_game", "max_throws_per_session", "max_throw_usd", "max_single_throw_usd"),
-    *("max_game_exposure_usd", "stop_loss_usd", "target_profit_usd", "target_balance_usd"),
-    "min_throw_usd",
-)
-_PLANNER_FLOOR = "min_millis_between_live_throws"
 _WHAT_IS_STAKED = (
     *("asset", "amount", "allowed_assets", "blocked_assets", "keep_assets", "dispose_assets"),
     "reserve_balance_base",
 )
-_BOOK_CEILINGS = ("bankroll_usd", "max_market_usd", "max_event_usd", "max_day_usd")
 
 
 @dataclass(frozen=True)
@@ -80,9 +74,9 @@ class KeptLimits:
             return
         kept = [
             name
-            for name in (*_PLANNER_CEILINGS, _PLANNER_FLOOR)
+            for name in (*PLANNER_CEILINGS, *PLANNER_FLOORS)
             if is_stricter(
-                getattr(ours, name), getattr(theirs, name), is_floor=name == _PLANNER_FLOOR
+                getattr(ours, name), getattr(theirs, name), is_floor=name in PLANNER_FLOORS
             )
         ]
         if own_file.exists():
@@ -150,7 +144,7 @@ class KeptLimits:
             ours, theirs = json.loads(row["settings"]), json.loads(db.execute(query).fetchone()[0])
             kept = {
                 name: ours.get(name)
-                for name in _BOOK_CEILINGS
+                for name in BOOK_CEILINGS
                 if is_stricter(self._book_limit(ours, name), self._book_limit(theirs, name))
             }
             if ours.get("auto_bet") is False and theirs.get("auto_bet") is not False:

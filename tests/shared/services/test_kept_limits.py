@@ -73,7 +73,7 @@ def home(tmp_path, monkeypatch):
 
 def test_a_restore_keeps_each_limit_of_the_home_that_is_lower(home):
     home.env_file.unlink()
-    (home.data / "settings.json").write_text('{"stopLossUsd": 3}')
+    (home.data / "settings.json").write_text('{"stopLossUsd": 3, "minGameStakeUsd": 7}')
     add_job(home, "autopilot", "autopilot", {"budget": {"usd": 1, "tokens": 99}})
     sql(home, "UPDATE jobs SET status = 'stopped'")
     sql(home, "UPDATE collider_state SET control = ?", Control(state="paused").model_dump_json())
@@ -89,7 +89,7 @@ def test_a_restore_keeps_each_limit_of_the_home_that_is_lower(home):
     settings, planner = load_settings(home), read_settings(home.data / "settings.json")
     assert (settings.mesh_daily_budget_usd, settings.mesh_max_day_usd) == (5, 3)
     assert (settings.collider_live, settings.collider_max_throws_per_game) == (False, None)
-    assert (planner.stop_loss_usd, planner.max_throw_usd) == (3, 5)
+    assert (planner.stop_loss_usd, planner.max_throw_usd, planner.min_game_stake_usd) == (3, 5, 7)
     assert statuses(home) == {"autopilot": "stopping", "a-scan": "stopping"}
     spec = json.loads(sql(home, "SELECT spec FROM jobs WHERE kind = 'autopilot'")[0][0])
     assert spec == {"budget": {"usd": 1, "tokens": 9}, "order": {"budget_usd": 1}}
