@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from agents.moderator.final_quote import fresh_quote
 from agents.moderator.progress import (
+    SUSPENDED_S,
     Progress,
     due_requests,
     existing,
@@ -30,8 +31,6 @@ log = logging.getLogger(__name__)
 
 _GRACE = timedelta(seconds=2)
 """Lets an agent that ran out of time say why, before the moderator says only that it did."""
-_SUSPENDED_S = 10
-"""Deadlines are checked each second, so one found this far past was slept through."""
 
 
 class Deadlines:
@@ -109,7 +108,7 @@ class Deadlines:
                 if waited_s <= limit_s:
                     continue
                 reason = f"It took over {limit_s:g} s."
-                if waited_s > limit_s + _SUSPENDED_S:
+                if waited_s > limit_s + SUSPENDED_S:
                     await self._retry_after_suspend(duel)
                     break
                 if state.must_finish(task):
@@ -130,7 +129,7 @@ class Deadlines:
             overdue = await duels.running(tx, now() - self._timeout - _GRACE)
         for duel in overdue:
             topic.set(duel.duel_id)
-            if self._progress.seconds_left(duel) < -_SUSPENDED_S:
+            if self._progress.was_suspended(duel):
                 await self._retry_after_suspend(duel)
                 continue
             async with self._database.writing() as tx:

@@ -217,6 +217,8 @@ class Moderator:
             duel = await duels.get(tx, envelope.thread or "")
             if duel is None or duel.status != "running":
                 return
+            if self._progress.was_suspended(duel):
+                return  # The suspend may be the cause, and `Deadlines` will ask again.
             state = await DuelState.read(tx, duel)
             asked = {(task.agent, state.request_id(task)): task for task in state.plan.due}
             task = asked.get((envelope.signer, envelope.cause or ""))

@@ -19,6 +19,9 @@ from shared.store.duels import Duel
 
 log = logging.getLogger(__name__)
 
+SUSPENDED_S = 10
+"""Deadlines are checked each second, so one found this far past was slept through."""
+
 
 class Progress:
     def __init__(self, context: Context, database: Database) -> None:
@@ -45,6 +48,9 @@ class Progress:
 
     def seconds_left(self, duel: Duel) -> float:
         return (duel.asked_at + self.timeout - now()).total_seconds()
+
+    def was_suspended(self, duel: Duel) -> bool:
+        return self.seconds_left(duel) < -SUSPENDED_S
 
     async def skip_note(self, duel_id: str, specialist: str, reason: str) -> None:
         log.warning("going on without the %s's note: %s", specialist, reason)

@@ -203,6 +203,24 @@ def test_a_suspend_in_the_debate_does_not_fail_the_duel(clocked):
     assert product.sql(state) == [("done", 2)]
 
 
+def test_a_call_that_a_suspend_broke_is_made_again(clocked):
+    (product := clocked).reset()
+    slept = threading.Event()
+
+    def sleep_in_the_first_verdict(call):
+        if call.role == "judge" and not slept.is_set():
+            slept.set()
+            skip(product, 3600)
+            return refusal(401, "invalid x-api-key")
+        return None
+
+    product.model.script = sleep_in_the_first_verdict
+    order = {"market_id": RAIN_LINK, "duel_id": "woke", "depth": "quick"}
+    product.post("/api/start-duel", **order).raise_for_status()
+    state = "SELECT status, attempt FROM duels WHERE duel_id = 'woke' AND status != 'running'"
+    assert eventually(lambda: product.sql(state)) == [("done", 2)]
+
+
 def test_the_default_budget_lets_several_duels_search_at_once(mesh):
     release = threading.Event()
     mesh.model.script = lambda call: "look_for" in call.dossier and release.wait(90) and None
