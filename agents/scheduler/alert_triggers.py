@@ -111,7 +111,7 @@ class AlertTriggers:
             return
         key = f"{name} {await alerts.save_state(tx, name, trust.status)}"
         if trust.is_proven:
-            wealth = f"$1 has become {in_dollars(trust.wealth)} over {trust.counted} events"
+            wealth = f"$1 bet on its forecasts has become {in_dollars(trust.wealth)} over {trust.counted} events"
             stake = "" if is_outside(name) else " Its advice now has a stake."
             message = f"{display_name(name)} is proven: {wealth}.{stake}"
             await announce(tx, self.settings, key, "proven", message, forecaster=name)

@@ -109,7 +109,7 @@ class WatchRunner(Runner[WatchSpec]):
             watch.price = quote.outcomes[framing.bull_index].price
             if quote.venue in VENUES and (reason := framing.why_untradable(quote)):
                 # In play, every swing of the price would buy a duel that can advise nothing.
-                watch.trouble = f"Not tradable: {reason}."
+                watch.trouble = f"It cannot be traded: {reason}."
             elif duel is None or (duel.status != "running" and self._is_due(watch, has_advice)):
                 watch.misses += duel is not None and not has_advice
                 setup = watch.terms.options.settled(self.settings)

@@ -65,7 +65,7 @@ def stop(job_id: JobId, as_json: JsonOption = False, home_folder: HomeOption = N
     if as_json:
         print_json(job or {"job_id": job_id, "status": "stopping"})
     else:
-        say(f"The {job.kind} is {job.status}." if job else "The job will not go on.")
+        say(f"The {job.kind} is {job.status}." if job else "It will not go on.")
 
 
 async def run_job(

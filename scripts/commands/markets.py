@@ -62,7 +62,7 @@ def show(
     about = [market.ref, status, money, closing(market), market.category, market.url]
     say(" · ".join(filter(None, about)), "dim")
     if market.status == "open" and not market.tradable:
-        say(f"Not tradable: {market.untradable_reason}.", "yellow")
+        say(f"It cannot be traded: {market.untradable_reason}.", "yellow")
     rows = [
         (each.name, *map(percent, (each.price, each.cost_to_back, each.cost_to_oppose)))
         for each in market.outcomes
@@ -110,7 +110,7 @@ def search(
 
 def _question(market: Market) -> str:
     question = one_line(market.question, 90)
-    return question if market.tradable else f"{question}\nNot tradable: {market.untradable_reason}."
+    return question if market.tradable else f"{question}\nIt cannot be traded: {market.untradable_reason}."
 
 
 def _volume(market: Market) -> str | None:

@@ -12,7 +12,6 @@ from shared.duel.forecaster import display_name
 from shared.llm.providers import HOW_TO_CONNECT
 from shared.money import dollars
 from shared.protocol.jobs import DailyBudget
-from shared.scoring.trust import in_dollars
 from shared.services.jobs.autopilot.proof_estimate import WORSE_THAN_THE_PRICE
 from shared.services.jobs.autopilot.status import (
     STATE_IN_WORDS,
@@ -42,10 +41,10 @@ def show_switched_on(report: AutopilotStatus, home: Home, *, has_started_mesh: b
         if each.standing.caveat:
             _wrapped(f"{each.forecaster}: {each.standing.caveat}", "yellow")
     if has_started_mesh:
-        _wrapped("A mesh now runs in the background, until `mesh stop` or a reboot.")
+        _wrapped("Oddsmesh now runs in the background, until `mesh stop` or a reboot.")
         _wrapped(
-            'The autopilot goes on whenever a mesh runs; "After a reboot" in docs/autopilot.md '
-            "shows how to start one by itself."
+            'The autopilot goes on whenever Oddsmesh runs; "After a reboot" in docs/autopilot.md '
+            "shows how to start it by itself."
         )
     if (mesh := home.runtime.supervisor()) and "gateway" in mesh.facts:
         say(f"  Monitor: {mesh.facts['gateway']}")
@@ -62,7 +61,7 @@ def show_status(report: AutopilotStatus) -> None:
         _wrapped(report.error, "red")
     if report.next_at and report.state == "on":
         when = "as soon as one can be debated" if report.next_at <= now() else _at(report.next_at)
-        _wrapped(f"Next event: {when}.")
+        _wrapped(f"Next duel: {when}.")
     if any(each.budget for each in report.forecasters):
         _wrapped(f"Spent today: {_spent(report.spent_today, report.budget)}.")
     for listing in report.listings:
@@ -109,8 +108,7 @@ def _show_forecaster(each: ForecasterProgress) -> None:
         _wrapped("Free. It has forecast nothing that counts yet.", "dim")
         return
     _wrapped(
-        f"Events: {each.forecast} forecast, {each.waiting} waiting, {each.counted} counted. "
-        f"Wealth: {in_dollars(each.standing.wealth)} of ${each.standing.bar.wealth}."
+        f"Events: {each.forecast} forecast, {each.counted} counted, {each.waiting} still to end."
     )
     if each.budget:
         today, month = _spent(each.spent_today), _spent(each.spent_in_30_days)

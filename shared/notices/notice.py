@@ -40,13 +40,13 @@ _TITLES: dict[Event, str] = {
     "disputed": "a result is disputed",
     "closing": "closing within a day",
     "redeem": "winnings to redeem",
-    "more": "more news waits for the digest",
+    "more": "more news is in the daily summary",
     "proven": "a forecaster is proven",
-    "suspended": "a forecaster is suspended",
+    "suspended": "a forecaster is no longer proven",
     "paused": "the autopilot has paused",
     "worse": "a forecaster is worse than the price",
-    "replaced": "the mesh must be restarted",
-    "digest": "daily digest",
+    "replaced": "a restart is needed",
+    "digest": "daily summary",
 }
 
 

@@ -1,18 +1,34 @@
 """Finding and debating a market, my markets and the autopilot."""
 
+import json
 import re
 import threading
-from itertools import pairwise
+from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import HOSTILE, PHONE, shows_as_text
-from tests.support.venues import RAIN_LINK, gamma_market
-from tests.support.web_search import OUTLOOK, Hit, searched
+from tests.support.browser import HOSTILE, shows_as_text
+from tests.support.events import polymarket_ladder
+from tests.support.kalshi import kalshi_market
+from tests.support.product import CLAUDE, Product, eventually
+from tests.support.venues import DELPHI_KEY, RAIN_LINK, gamma_market, hours_on
 
 DOWN = {"markets": [], "skipped": [], "errors": {"polymarket": "It is down."}}
 DOWN["partial"] = {"kalshi": "Kalshi's listing is partial."}
 CUP = "0x" + "11" * 20
+
+
+@pytest.fixture(scope="module")
+def warm(browser, tmp_path_factory):
+    with Product(tmp_path_factory.mktemp("home")) as product:
+        product.start(env=CLAUDE | {"MESH_RESEARCH": "on", "DELPHI_API_ACCESS_KEY": DELPHI_KEY})
+        yield product
+
+
+def list_hostile(mesh, id):
+    about = {"question": f"Will {HOSTILE} win {id}?", "liquidity": "5000", "endDate": hours_on(30)}
+    mesh.gamma.markets = [gamma_market(id=id, **about)]
 
 
 def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, flaws):
@@ -32,6 +48,7 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
         "The bear must back another outcome."
     )
     page.get_by_label("The bear backs").select_option("Tessaly")
+    page.get_by_text("More options").click()
     page.get_by_label("Turns").fill("1")
     start.click()
     expect(page.get_by_label("Turns")).to_have_accessible_description(re.compile("equal to 2"))
@@ -41,74 +58,71 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
     mine.fill("0.55")
     start.click()
     expect(mine).to_have_accessible_description("Write 55%, or 0.55% if that is what you mean.")
+    page.get_by_label("The bull backs").select_option("Orren")
+    expect(page.get_by_label("Your own forecast for Orren")).to_have_value("")
+    page.get_by_label("The bull backs").select_option("Arden")
     mine.fill("55 %")
-    page.get_by_text("Choose models").click()
     page.get_by_label("Judge's model").fill("anthropic:claude-haiku-4-5")
     page.keyboard.press("Tab")
     expect(page.get_by_text("Models: ")).to_contain_text("judge anthropic:claude-haiku-4-5")
-    assert flaws() == []
+    assert flaws(plain=True) == []
     start.click()
-    expect(visit.card("Bear backs Tessaly")).to_contain_text("on Tessaly")
-    expect(visit.card("Verdict")).to_contain_text("Worth a lookTessaly is 55%")
-    expect(visit.card("Verdict")).to_contain_text("Forecast55.0%for TessalyPrice18.0%")
-    expect(visit.card("Verdict")).to_contain_text("claude-haiku-4-5")
-    expect(visit.card("From judge to answer")).to_contain_text("chance of Tessaly.The judge55.0%")
-    expect(page.locator(".legend")).to_contain_text(re.compile("Arden 55%.*for Tessaly"))
-    assert flaws() == []
+    expect(page.locator("main")).to_contain_text("Worth a look")
+    duel = mesh.get(f"/api/duel?duel_id={page.url.rpartition('/')[2]}").json()
+    assert (duel["mine"], duel["models"]["judge"]) == (0.55, "anthropic:claude-haiku-4-5")
 
     visit.choose(CUP)
+    page.get_by_text("More options").click()
     for outcome in ("Arden", "Orren"):
         page.get_by_label("The bull backs").select_option(outcome)
         page.get_by_label(f"Your own forecast for {outcome}").fill("40")
         page.get_by_role("button", name="Watch it").click()
         expect(page.get_by_label(f"Your own forecast for {outcome}")).to_have_value("")
-    row = visit.card("History").get_by_role("row").filter(has_text="Who will win the cup?")
-    expect(row).to_contain_text(re.compile("Worth a lookTessaly is 55%.*55%Tessaly18%"))
-    assert flaws() == []
-    visit.open("duels/~holdings")
+    row = visit.card("Past duels").get_by_role("listitem").filter(has_text="Who will win the cup?")
+    expect(row).to_contain_text(re.compile("Tessaly: forecast 55%, price 18%.*Worth a look"))
+    assert flaws(plain=True) == []
+    visit.open("today/markets")
     watched = visit.card("Held and watched").get_by_role("listitem")
     expect(watched).to_contain_text(["your 40% goes into its next duel"] * 2)
+    for each in watched.all():
+        each.get_by_text("Details").click()
+    assert flaws(plain=True) == []
     watched.filter(has_text="Orren").get_by_role("button", name="Stop watching").click()
     expect(watched).to_have_text([re.compile("Arden")])
     page.get_by_role("button", name="Stop watching").click()
-    expect(visit.card("Held and watched")).to_contain_text("Nothing is held or watched")
+    expect(visit.card("Held and watched")).to_have_count(0)
     visit.forgive("404", "400")
 
 
-def test_the_page_keeps_no_stale_choice_and_a_long_debate_stays_legible(visit, mesh):
-    def redraw(path, change):
-        def answer(route):
-            reply = route.fetch(headers={})
-            route.fulfill(response=reply, json=change(reply.json(), route.request.url))
+def test_a_ladder_is_found_by_search_and_from_its_rung(visit, mesh, flaws):
+    _, rungs = polymarket_ladder(mesh)
+    page = visit.choose("bitcoin")
+    expect(page.locator(".market")).to_have_text([re.compile("above ___.*45%68,000.*5 outcomes")])
+    assert flaws(plain=True) == []
+    visit.choose(f"polymarket:{rungs[0]['id']}")
+    page.get_by_text("More options").click()
+    page.get_by_label("Your own forecast for Yes").fill("80")
+    page.get_by_role("button", name="See the whole event").click()
+    expect(page.locator(".outcomes li")).to_have_count(5)
+    expect(page.get_by_label("Your own forecast", exact=True)).to_have_value("")
+    expect(page.locator("#order")).not_to_contain_text("always Pass")
+    page.get_by_label("Depth").select_option("quick")
+    expect(page.locator("#order")).to_contain_text("always Pass")
+    assert flaws(plain=True) == []
 
-        visit.page.route(path, answer)
 
-    def a_hundred_turns(duel, _):
-        turns = [duel["turns"][round % 2] | {"round": round} for round in range(100)]
-        won = {"status": "resolved", "in_words": "resolved to No", "advice_won": True}
-        proven = duel["assessment"] | {"buy_up_to": 0.6}
-        return duel | {"turns": turns, "planned_turns": 100, "result": won, "assessment": proven}
+def test_the_page_keeps_no_stale_choice(visit, mesh):
+    def two_pages(route):
+        line = {"question": f"From {route.request.url[-9:]}", "model": "m", "status": "running"}
+        route.fulfill(json={"duels": [line | {"duel_id": str(number)} for number in range(11)]})
 
-    def two_pages(_, url):
-        line = {"question": f"From {url[-9:]}", "model": "m", "status": "running"}
-        return {"duels": [line | {"duel_id": str(number)} for number in range(11)]}
-
-    redraw("**/api/example-duel", a_hundred_turns)
-    page = visit.open("duels/~example")
-    expect(visit.card("Verdict")).to_contain_text("WonResolved to No.")
-    expect(visit.card("Verdict")).not_to_contain_text("Buy up to")
-    page.set_viewport_size(PHONE)
-    labels = page.locator(".plot text[dy='20']")
-    expect(labels).to_have_text(["Round 1", "18", "35", "Verdict", "Review"])
-    boxes = [label.bounding_box() for label in labels.all()]
-    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
-
-    redraw("**/api/duels?*", two_pages)
+    page = visit.page
+    page.route("**/api/duels?*", two_pages)
     mesh.gamma.events = [{"id": "9", "title": "Rain", "markets": mesh.gamma.markets}]
     page.route("**/api/markets/search?*", lambda route: route.fulfill(json=DOWN), times=1)
-    visit.open("duels")
+    visit.open("markets")
     page.get_by_role("button", name="Older").click()
-    expect(visit.card("History")).to_contain_text("offset=10")
+    expect(visit.card("Past duels")).to_contain_text("offset=10")
     page.get_by_role("button", name="Politics").click()
     page.get_by_label("Market", exact=True).fill("rain")
     page.keyboard.press("Enter")
@@ -117,83 +131,53 @@ def test_the_page_keeps_no_stale_choice_and_a_long_debate_stays_legible(visit, m
     expect(page.get_by_role("button", name="Debate it as a question")).to_have_count(0)
     page.get_by_role("button", name="Find").click()
     page.get_by_role("button", name="Will it rain in Lisbon").click()
-    page.get_by_text("Choose models").click()
+    page.get_by_text("More options").click()
     page.get_by_label("Model", exact=True).fill("baseline")
     page.get_by_label("Depth").select_option("quick")
     page.get_by_role("button", name="Start the duel").click()
-    expect(visit.card("Verdict")).to_contain_text("baseline, no model")
-    page.get_by_role("link", name="Duels").last.click()
-    expect(visit.card("History")).to_contain_text("offset=0")
+    page.wait_for_url("**/duels/*")
+    visit.open("markets")
+    expect(visit.card("Past duels")).to_contain_text("offset=0")
     page.unroute_all(behavior="ignoreErrors")
 
 
-def test_a_market_that_is_not_tradable_says_why_from_search_to_verdict(visit, mesh):
+def test_a_market_that_cannot_be_traded_says_why(visit, mesh):
     mesh.gamma.markets = [gamma_market(umaResolutionStatus="disputed")]
     mesh.gamma.events = [{"id": "9", "title": "Rain", "markets": mesh.gamma.markets}]
     page = visit.choose("rain")
     page.get_by_role("button", name="Its result is disputed").click()
-    expect(page.locator("#order")).to_contain_text("Not tradable: its result is disputed.")
-    page.get_by_role("button", name="Start the duel").click()
-    expect(visit.card("Verdict")).to_contain_text("Not tradable: its result is disputed.")
+    expect(page.locator("#order")).to_contain_text("Pass, because its result is disputed.")
 
 
-def test_hostile_market_news_and_model_text_stays_text(visit, mesh, flaws):
-    def script(call):
-        claim = {"round": 0, "claim": HOSTILE, "why": HOSTILE, "evidence": [1], "mark": "supported"}
-        if "look_for" in call.dossier:
-            return searched(call, [Hit(OUTLOOK.url, HOSTILE, HOSTILE)])
-        if call.role == "factcheck":
-            return call.good_answer(claims=[claim])
-        if call.role == "judge":
-            return call.good_answer(reasoning=HOSTILE, key_facts=[f"{HOSTILE} [1]"])
-        if call.role in ("bull", "bear"):
-            return call.good_answer(reasoning=HOSTILE, message_to_peer=HOSTILE + "W" * 300)
-        return None
-
-    about = {"question": f"{HOSTILE}?", "description": HOSTILE, "outcomes": f'["{HOSTILE}", "No"]'}
-    mesh.gamma.markets = [gamma_market(id="7", slug="hostile", **about)]
+def test_a_scan_is_stopped_finished_and_repeated_with_hostile_text_as_text(visit, mesh, flaws):
+    list_hostile(mesh, "7")
     release = threading.Event()
-    mesh.model.script = lambda call: release.wait(120) and script(call)
-    page = visit.open("duels/~scan")
+    mesh.model.script = lambda call: release.wait(120) and None
+    page = visit.open("markets/scan")
     page.get_by_label("Venue").select_option("polymarket")
     page.get_by_label("Budget").fill("$2")
     page.get_by_role("button", name="Start the scan").click()
     scan = visit.card("Latest scan")
-    expect(scan).to_contain_text(re.compile(r"0 of 1 debatedRunning.*of \$2\.00"))
+    eventually(lambda: mesh.model.calls)
+    expect(scan).to_contain_text(re.compile(r"0 of 1 debatedRunning.*\$0\.00 of \$2\.00"))
     scan.get_by_role("button", name="Stop the scan").click()
-    expect(scan).to_contain_text("Stopp")
+    expect(scan).to_contain_text("Stopping")
     release.set()
-    expect(scan).to_contain_text("Stopped")
+    expect(scan).to_contain_text(re.compile("Stopped.*It reached no verdict"))
     page.get_by_role("button", name="Start the scan").click()
-    expect(scan).to_contain_text("1 of 1 debatedDone")
+    expect(scan).to_contain_text(re.compile(r"1 of 1 debatedDone.*\+27\.3 pts"))
     shows_as_text(scan)
-    assert flaws() == []
+    assert flaws(plain=True) == []
+    page.get_by_role("button", name="Start the scan").click()
+    expect(scan).to_contain_text(re.compile("Nothing debated.*already forecast in the last day"))
+    assert flaws(plain=True) == []
 
-    visit.open("duels")
+    visit.open("markets")
     page.get_by_role("button", name="Refresh").click()
     shows_as_text(page.locator(".markets"))
-    assert flaws() == []
     page.locator(".market").click()
     shows_as_text(page.locator(".order"))
-    page.get_by_role("button", name="Watch it").click()
-    shows_as_text(visit.card("History"))
-    page.get_by_role("link", name="My markets").click()
-    shows_as_text(visit.card("Held and watched"))
-    assert flaws() == []
-    page.get_by_role("button", name="Stop watching").click()
-    expect(visit.card("Held and watched")).to_contain_text("Nothing is held or watched")
-
-    visit.open("duels/~scan")
-    scan.get_by_role("link").click()
-    for part in ("h1", ".verdict blockquote", ".brief", ".side.bull", ".side.bear", ".evidence"):
-        shows_as_text(page.locator(part))
-    shows_as_text(visit.card("Searches: Researcher"))
-    shows_as_text(visit.card("Rules"))
-    page.get_by_label("Your question").fill(HOSTILE)
-    page.keyboard.press("Enter")
-    shows_as_text(page.locator(".answer"))
-    expect(page.locator(".answer")).to_contain_text("The front decides it.")
-    assert flaws() == []
+    shows_as_text(visit.card("Past duels"))
 
 
 def test_starting_again_after_a_lost_answer_starts_no_second_duel(visit, mesh):
@@ -207,6 +191,145 @@ def test_starting_again_after_a_lost_answer_starts_no_second_duel(visit, mesh):
     page.get_by_role("button", name="Start the duel").click()
     expect(page.get_by_text("may or may not have been done")).to_be_visible()
     page.get_by_role("button", name="Start the duel").click()
-    expect(visit.card("Verdict")).to_contain_text("Worth a lookYes is")
+    expect(page.locator("main")).to_contain_text("Worth a look")
     assert mesh.sql("SELECT COUNT(*) FROM duels") == [(before + 1,)]
     visit.forgive("ERR_FAILED", "409")
+
+
+def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
+    list_hostile(mesh, "8")
+    page = visit.open("today/markets")
+    expect(visit.card("How your markets are guarded")).to_contain_text("every minute")
+    page.get_by_role("button", name="Import a file").click()
+    page.get_by_label("CSV file").set_input_files(
+        {"name": "mine.xlsx", "mimeType": "application/zip", "buffer": b"PK\x03\x04"}
+    )
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(visit.card("Add markets")).to_contain_text("Save it as CSV")
+    rows = b"market,outcome,shares,price,Why\npolymarket:8,No,200,0.5\npolymarket:404,Yes,1,\n"
+    upload = {"name": "mine.csv", "mimeType": "text/csv", "buffer": rows}
+    page.get_by_label("CSV file").set_input_files(upload)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(visit.card("Add markets")).to_contain_text("line 3: Polymarket has no market 404.")
+    expect(visit.card("Add markets")).to_contain_text("Ignored the column Why.")
+    held = visit.card("Held and watched")
+    shows_as_text(held)
+    expect(held).to_contain_text("worth $110.60")
+    assert flaws(plain=True) == []
+
+    go_on = threading.Event()
+    mesh.model.script = lambda call: go_on.wait(60) and None
+    run = held.get_by_role("button", name="Run a duel")
+    run.click()
+    page.wait_for_url(lambda url: "duels" in url)
+    visit.open("today/markets")
+    page.reload()
+    running = held.get_by_role("link", name="A duel is running")
+    expect(running).to_be_visible()
+    expect(run).to_have_count(0)
+    running.click()
+    go_on.set()
+    expect(visit.card("What you hold")).to_contain_text("The forecast is against it")
+
+    visit.open("today/markets")
+    sources = visit.card("Wallets and files")
+    for choice, left in (("Keep", 1), ("Yes, remove", 0)):
+        sources.get_by_role("button", name="Remove all").click()
+        expect(sources).to_contain_text("Remove this source and its 1 holding?")
+        assert flaws(plain=True) == []
+        sources.get_by_role("button", name=choice).click()
+        expect(held).to_have_count(left)
+
+
+def test_tabs_that_race_to_run_a_duel_buy_one(mesh):
+    go_on = threading.Event()
+    mesh.model.script = lambda call: go_on.wait(60) and None
+    order = {"market_id": "polymarket:1", "unless_running": True}
+
+    def press(tab):
+        return mesh.post("/api/start-duel", **order, duel_id=f"tab-{tab}").json()["duel_id"]
+
+    with ThreadPoolExecutor() as tabs:
+        started = {*tabs.map(press, range(4)), press(4)}
+    assert [(each,) for each in started] == mesh.sql(
+        "SELECT duel_id FROM duels WHERE status = 'running'"
+    )
+    go_on.set()
+    eventually(lambda: not mesh.sql("SELECT 1 FROM duels WHERE status = 'running'"))
+
+
+def test_a_forecast_is_made_beside_a_market(visit, mesh, flaws):
+    page = visit.choose(RAIN_LINK)
+    tile = page.locator(".forecast-box")
+    tile.get_by_role("button", name="Forecast it yourself").click()
+    chance, record = tile.get_by_label("Your chance of Yes"), tile.get_by_text("Record it")
+    chance.fill("0.62")
+    record.click()
+    expect(chance).to_have_accessible_description("Write 62%, or 0.62% if that is what you mean.")
+    assert flaws(plain=True) == []
+    chance.fill("62")
+    record.click()
+    expect(tile).to_contain_text("31.3% of a bankroll")
+    assert flaws(plain=True) == []
+    tile.get_by_role("link", name="your page in Record").click()
+    expect(page.locator("main")).to_contain_text("Will it rain in Lisbon")
+
+
+def test_a_proposed_match_is_confirmed_and_then_priced(visit, mesh, flaws):
+    mesh.gamma.markets.append(gamma_market(id="77", question="Will Porto see rain?"))
+    row = kalshi_market("KXWET-99-A", title=HOSTILE, yes_ask_dollars="0.4100")
+    mesh.kalshi.add(row | {"yes_bid_dollars": "0.3900"})
+    mesh.model.script = lambda call: json.dumps({"differences": [HOSTILE], "verdict": "same"})
+    mesh.post("/api/holdings", market_id="polymarket:77", outcome="Yes", shares=10)
+    mesh.post("/api/matches", market_id="polymarket:77", other_id="kalshi:KXWET-99-A")
+    visit.open("today/markets")
+    held = visit.card("Held and watched").get_by_role("listitem").filter(has_text="Porto").first
+    held.get_by_role("button", name="Same contract").click()
+    expect(held).to_contain_text("Yes costs 42.7¢ after fees on Kalshi")
+    shows_as_text(held)
+    assert flaws(plain=True) == []
+    mesh.http.delete("/api/holdings?market_id=polymarket:77").raise_for_status()
+
+
+def test_the_autopilot_is_switched_on_says_what_it_chose_and_is_switched_off(visit, mesh, flaws):
+    list_hostile(mesh, "9")
+    page = visit.open("today/autopilot")
+    page.get_by_label("Budget a day").fill("9")
+    page.get_by_role("button", name="Switch on").click()
+    expect(page.get_by_role("alert").filter(has_text="over the daily cap")).to_be_visible()
+    visit.forgive("400")
+    page.get_by_label("Budget a day").fill("$1.50")
+    page.get_by_role("button", name="Switch on").click()
+    chosen = visit.card("What it chose, and why")
+    shows_as_text(chosen)
+    expect(chosen).to_contain_text("has $5,000 of liquidity")
+    expect(visit.card("Progress")).to_contain_text(re.compile("Counted0 of 100"))
+    expect(visit.card("Autopilot")).to_contain_text("of $1.50")
+    page.get_by_role("button", name="Show today's").click()
+    expect(visit.card("Daily summary")).to_contain_text("forecasts and 0 results")
+    shows_as_text(visit.card("Daily summary"))
+
+    page.get_by_text("Choose its markets, depth and models").click()
+    page.get_by_label("Forecaster 1's model").fill("anthropic")
+    page.get_by_label("Forecaster 2's depth").select_option("deep")
+    expect(page.get_by_label("Forecaster 3's model")).to_be_visible()
+    page.get_by_label("Free formulas").select_option("always")
+    page.get_by_role("button", name="Save changes").click()
+    expect(page.get_by_role("heading", name="crypto (formula)")).to_be_visible()
+    expect(page.get_by_role("heading", name="(deep)")).to_be_visible()
+    assert flaws(plain=True) == []
+    page.get_by_label("Forecaster 2's depth").select_option("")
+    page.get_by_role("button", name="Save changes").click()
+    expect(page.get_by_role("heading", name="(deep)")).to_be_hidden()
+    assert mesh.sql("SELECT COUNT(*) FROM duels WHERE market_id = 'polymarket:9'") == [(1,)]
+
+    (name,) = mesh.sql("SELECT forecaster FROM autopilot_picks")[0]
+    mesh.sql("INSERT INTO autopilot_pauses VALUES (?, '', 'Worse.', ?, 1, NULL)", name, hours_on(0))
+    page.get_by_role("button", name="Keep paying for").click()
+    expect(visit.card("Autopilot")).to_contain_text("even if worse than the price")
+    mesh.sql("UPDATE autopilot_listings SET partial = 'The listing is partial.'")
+    expect(visit.card("Autopilot")).to_contain_text("The listing is partial.")
+    assert "The listing is partial." in mesh.run("mesh", "autopilot", "status").stdout
+    page.get_by_role("button", name="Switch off").click()
+    expect(page.get_by_role("button", name="Switch on")).to_be_visible()
+    assert mesh.get("/api/autopilot").json()["state"] == "off"

@@ -37,7 +37,7 @@ _NOTHING_LEFT = MeshError(
 )
 _READ_AGAIN_AFTER = timedelta(hours=1)
 _CAP_SPENT = MeshError(
-    "The mesh's cap for today, which your own duels share, has too little left for another duel. "
+    "Today's spending cap, which your own duels share, has too little left for another duel. "
     "It is renewed at midnight UTC.",
     BUDGET_SPENT,
 )

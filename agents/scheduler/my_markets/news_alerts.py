@@ -147,7 +147,7 @@ async def alert_winnings(tx: Transaction, settings: Settings, seen: Sequence[Sig
     await tell(
         *(tx, settings, Urgency.MOVE, " ".join(side.key for side, _ in due), "redeem"),
         sentences(
-            f"You have {money(usd)} of winnings waiting" if due[1:] else None,
+            f"You have {money(usd)} of winnings to redeem" if due[1:] else None,
             first_few([e for _, e in due]),
         ),
         market_id=None if due[1:] else due[0][0].market_id,

@@ -14,7 +14,7 @@ from shared.store import alerts, watches
 from shared.store.database import Transaction
 
 _MORE = (
-    "There is more news of your markets today. The lesser items wait for the next daily "
+    "There is more news of your markets today. The lesser items go in the next daily "
     "summary, and are listed with your markets."
 )
 

@@ -63,7 +63,7 @@ async def read_digest(
     if stored := await digests.of_day(tx, day):
         return _reworded(Digest.model_validate_json(stored))
     raise MeshError(
-        f"No digest was made on {day}; one is made each day that a mesh runs.", NOT_FOUND
+        f"No daily summary was made on {day}; one is made each day that Oddsmesh runs.", NOT_FOUND
     )
 
 

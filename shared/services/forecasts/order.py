@@ -92,7 +92,7 @@ async def _send(operator: Operator, message: SubmitForecast) -> None:
         if error.code != "no_answer":
             raise
         raise MeshError(
-            "The mesh did not answer in time, so the forecast may or may not be on the record. "
+            "Oddsmesh did not answer in time, so the forecast may or may not be on the record. "
             f"Send it again with the id {message.client_id}, and it counts once.",
             error.code,
         ) from None

@@ -100,7 +100,7 @@ def read_own_list(sheet: Sheet, name: str) -> OwnList:
             faults.setdefault(position, where)
     for position, lot in lots:
         if position in faults:
-            why = f"this position cannot be added up without {faults[position]}"
+            why = f"this holding cannot be added up without {faults[position]}"
             statement.skipped.append(f"{lot.where}: {why}")
         else:
             statement.lots.append(lot)
@@ -166,7 +166,7 @@ def _refuse_a_sale(name: str, where: str, cells: dict[str, str], sheet: Sheet) -
         if _SALE.fullmatch(_word(cell)) or (is_action and _word(cell) in ("sold", "s")):
             raise MeshError(
                 f'{name} lists trades: {where} has "{cell}" under {sheet.title(column)}. '
-                "Give one row for each position, with the shares that you still hold.",
+                "Give one row for each holding, with the shares that you still hold.",
                 BAD_REQUEST,
             )
 

@@ -160,8 +160,8 @@ class AutopilotOrder(DuelOptions):
         else:
             return DailyBudget(usd=usd, tokens=tokens)
         raise MeshError(
-            f"A budget of {asked} a day is over the mesh's cap of {most}; lower it, or raise "
-            f"MESH_DAILY_BUDGET_{unit} and restart any running mesh.",
+            f"A budget of {asked} a day is over the daily cap of {most}; lower it, or raise "
+            f"MESH_DAILY_BUDGET_{unit} in .env.local and restart Oddsmesh.",
             BAD_REQUEST,
         )
 

@@ -55,7 +55,7 @@ def why_paused(trust: Trust) -> str:
 
 
 def _has_become(trust: Trust) -> str:
-    return f"$1 has become {in_dollars(trust.wealth)} over {trust.counted} events"
+    return f"$1 bet on its forecasts has become {in_dollars(trust.wealth)} over {trust.counted} events"
 
 
 def advice_on(
@@ -69,15 +69,15 @@ def advice_on(
         case "proven":
             return f"Proven: {has_become}."
         case "suspended":
-            return f"Suspended: {trust.shortfall}."
+            return f"No longer proven: {trust.shortfall}."
     if is_stopped:
         return f"It was found worse than the price, and stays paused. By now {has_become}."
     if provable:
-        when = f"If it goes on growing as it has, it would meet the test about {provable:%Y-%m-%d}."
+        when = f"If it goes on growing as it has, it would be proven about {provable:%Y-%m-%d}."
     elif trust.counted >= trust.bar.markets and trust.wealth <= 1:
-        when = "At this rate it will not meet the test."
+        when = "At this rate it will not be proven."
     elif trust.counted >= FEWEST_TO_GIVE_UP and not _shows_growth(trust):
-        when = "Its figures support no date for meeting the test, and it may never."
+        when = "Its figures support no date for being proven, and it may never be."
     else:
-        when = "It is too early to say when the test could be met."
+        when = "It is too early to say when it could be proven."
     return f"Unproven: {trust.shortfall}. {when}"
