@@ -110,7 +110,11 @@ def search(
 
 def _question(market: Market) -> str:
     question = one_line(market.question, 90)
-    return question if market.tradable else f"{question}\nIt cannot be traded: {market.untradable_reason}."
+    return (
+        question
+        if market.tradable
+        else f"{question}\nIt cannot be traded: {market.untradable_reason}."
+    )
 
 
 def _volume(market: Market) -> str | None:

@@ -26,8 +26,8 @@ def warm(browser, tmp_path_factory):
         yield product
 
 
-def list_hostile(mesh, id):
-    about = {"question": f"Will {HOSTILE} win {id}?", "liquidity": "5000", "endDate": hours_on(30)}
+def list_hostile(mesh, id, does):
+    about = {"question": f"Will {HOSTILE} {does}?", "liquidity": "5000", "endDate": hours_on(30)}
     mesh.gamma.markets = [gamma_market(id=id, **about)]
 
 
@@ -105,9 +105,9 @@ def test_a_ladder_is_found_by_search_and_from_its_rung(visit, mesh, flaws):
     page.get_by_role("button", name="See the whole event").click()
     expect(page.locator(".outcomes li")).to_have_count(5)
     expect(page.get_by_label("Your own forecast", exact=True)).to_have_value("")
-    expect(page.locator("#order")).not_to_contain_text("always Pass")
+    expect(page.locator("#order")).not_to_contain_text("always answers Pass")
     page.get_by_label("Depth").select_option("quick")
-    expect(page.locator("#order")).to_contain_text("always Pass")
+    expect(page.locator("#order")).to_contain_text("always answers Pass")
     assert flaws(plain=True) == []
 
 
@@ -150,7 +150,7 @@ def test_a_market_that_cannot_be_traded_says_why(visit, mesh):
 
 
 def test_a_scan_is_stopped_finished_and_repeated_with_hostile_text_as_text(visit, mesh, flaws):
-    list_hostile(mesh, "7")
+    list_hostile(mesh, "7", "sing")
     release = threading.Event()
     mesh.model.script = lambda call: release.wait(120) and None
     page = visit.open("markets/scan")
@@ -197,7 +197,7 @@ def test_starting_again_after_a_lost_answer_starts_no_second_duel(visit, mesh):
 
 
 def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
-    list_hostile(mesh, "8")
+    list_hostile(mesh, "8", "resign")
     page = visit.open("today/markets")
     expect(visit.card("How your markets are guarded")).to_contain_text("every minute")
     page.get_by_role("button", name="Import a file").click()
@@ -292,7 +292,7 @@ def test_a_proposed_match_is_confirmed_and_then_priced(visit, mesh, flaws):
 
 
 def test_the_autopilot_is_switched_on_says_what_it_chose_and_is_switched_off(visit, mesh, flaws):
-    list_hostile(mesh, "9")
+    list_hostile(mesh, "9", "win")
     page = visit.open("today/autopilot")
     page.get_by_label("Budget a day").fill("9")
     page.get_by_role("button", name="Switch on").click()

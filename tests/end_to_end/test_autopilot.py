@@ -38,7 +38,7 @@ def test_one_key_and_the_readmes_two_commands_give_a_running_autopilot_and_a_dig
     eventually(lambda: product.sql("SELECT 1 FROM autopilot_picks WHERE status = 'done'"))
     assert "Lisbon" in product.run(*digest).stdout
     status = product.run("mesh", "autopilot", "status").stdout
-    assert "Events: 1 forecast, 1 waiting, 0 counted" in status
+    assert "Events: 1 forecast, 0 counted, 1 still to end" in status
     assert re.search(r"Spent today: \$0\.\d\d of \$2\.50", status)
     assert "(formula)" not in status
     assert "Ends in 30 h, has $5,000 of liquidity" in status

@@ -72,7 +72,7 @@ def test_search_and_show_say_why_and_a_listing_leaves_them_out(mesh):
     listed = mesh.get("/api/markets?refresh=1").json()["markets"]
     assert [each["id"] for each in listed] == ["polymarket:5", "kalshi:KXCUPGAME-2-LIS"]
     for words in (["search", "rain"], ["show", "polymarket:3"]):
-        assert "Not tradable: its result is disputed." in mesh.run("mesh", "markets", *words).stdout
+        assert "It cannot be traded: its result is disputed." in mesh.run("mesh", "markets", *words).stdout
 
 
 def test_a_scan_finds_tonights_game_and_nothing_that_has_begun(mesh):
@@ -89,7 +89,7 @@ def test_a_watch_pays_for_no_duel_until_the_market_is_tradable(mesh):
         return mesh.get("/api/watches").json()["watches"][0]["trouble"]
 
     mesh.post("/api/watches", market_id="polymarket:3").raise_for_status()
-    assert eventually(trouble) == "Not tradable: its result is disputed."
+    assert eventually(trouble) == "It cannot be traded: its result is disputed."
     assert mesh.model.calls == []
     mesh.gamma.markets = [gamma_market(id="3")]
     eventually(lambda: mesh.model.calls)

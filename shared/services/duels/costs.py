@@ -29,11 +29,10 @@ from shared.specialists.research import BILLED_ENGINES, likely_calls, worst_call
 from shared.store import model_calls
 from shared.store.database import Database
 
-ALWAYS_A_PASS = (
-    "It is never checked against the price, so its answer is always Pass until its forecaster is "
-    "proven. Its forecast is still scored."
+_ALWAYS_A_PASS = (
+    "A {} duel always answers Pass until its model is proven, by beating the price over time. "
+    "Its forecast is still scored."
 )
-
 _CENT = Decimal("0.01")
 _CHARS_PER_TOKEN = 3.5
 _USUAL_MARKET_CHARS = 1500
@@ -158,7 +157,9 @@ def likely_cost(setup: DuelSetup, settings: Settings, market: Market | None = No
     return LikelyCost(
         depth=depth,
         steps=", ".join([first, *(label[0].lower() + label[1:] for label in rest)]) + ".",
-        caveat=ALWAYS_A_PASS if plan.conditions.has_model and not plan.has_review else None,
+        caveat=_ALWAYS_A_PASS.format(depth)
+        if plan.conditions.has_model and not plan.has_review
+        else None,
         model_calls=sum(model not in BILLED_ENGINES for model, _ in calls),
         web_searches=sum(usage.web_searches for _, usage in calls),
         tokens=sum(usage.input_tokens + usage.output_tokens for _, usage in calls),

@@ -614,7 +614,7 @@ async def test_options_hold_until_others_are_given(desk):
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
-        ({"budget_usd": "5.01"}, r"over the mesh's cap of \$5.00"),
+        ({"budget_usd": "5.01"}, r"over the daily cap of \$5.00"),
         ({"budget_tokens": 10**7}, "MESH_DAILY_BUDGET_TOKENS"),
         ({"budget_usd": 0}, "One event takes about"),
         ({"venues": ["kalshee"]}, "did you mean kalshi"),

@@ -78,7 +78,7 @@ async def test_each_local_day_has_one_digest_through_restarts_sleep_and_a_clock_
         "2027-03-31T05",
     ]
     assert "in the last 60 hours" in (await desk.digest(date(2027, 3, 30))).text
-    with pytest.raises(MeshError, match="No digest was made on 2027-03-29"):
+    with pytest.raises(MeshError, match="No daily summary was made on 2027-03-29"):
         await desk.digest(date(2027, 3, 29))
 
 

@@ -55,7 +55,9 @@ def why_paused(trust: Trust) -> str:
 
 
 def _has_become(trust: Trust) -> str:
-    return f"$1 bet on its forecasts has become {in_dollars(trust.wealth)} over {trust.counted} events"
+    return (
+        f"$1 bet on its forecasts has become {in_dollars(trust.wealth)} over {trust.counted} events"
+    )
 
 
 def advice_on(

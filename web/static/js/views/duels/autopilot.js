@@ -166,7 +166,7 @@ function terms({ about, budget, daily_cap, filters, order }, isOn) {
       entrantFields(form, order),
     ),
     isOn && h("p.note", null, `Its choices: ${about}.`),
-    caveat && h("p.note", null, `The depth is quick. ${caveat}`),
+    caveat && h("p.note", null, caveat),
     h(
       "div.row",
       null,

@@ -32,9 +32,16 @@ export function history() {
   );
 }
 
-/** A duel in a list, with its answer beside it. @param {Api.DuelLine} duel @param {Child} [figure] */
+/**
+ * A duel in a list, with its answer beside it.
+ * @param {Api.DuelLine} duel
+ * @param {Child} [figure] What a scan ranks it by. A scan gives the time and the model itself.
+ */
 export function duelRow({ duel_id, question, advice, status, error, result, ...duel }, figure) {
-  const about = [moment(duel.started_at), modelName(duel.model)];
+  const about = [
+    !figure && `${moment(duel.started_at)} · ${modelName(duel.model)}`,
+    result && capitalised(result.in_words),
+  ].filter(Boolean);
   return h(
     "li.line",
     { key: duel_id },
@@ -44,7 +51,7 @@ export function duelRow({ duel_id, question, advice, status, error, result, ...d
       h("p.quoted", null, duelLink(duel_id, question)),
       advice && figures(advice),
       error && h("p.note", null, error),
-      h("p.note", null, about.join(" · "), result && ` · ${capitalised(result.in_words)}`),
+      about.length > 0 && h("p.note", null, about.join(" · ")),
     ),
     h(
       "div.end",

@@ -69,7 +69,7 @@ export function orderForm(market, choose, goBack) {
     form.clear("mine", "note");
     announce("It is in My markets, under Today. You will get an alert when its price moves.");
   }
-  const about = [inWords(market.venue), market.close_date && `closes ${day(market.close_date)}`];
+  const closes = market.close_date && ` · closes ${day(market.close_date)}`;
   return h(
     "div.order",
     { id: "order", tabindex: -1, role: "group", "aria-label": "The chosen market" },
@@ -79,8 +79,8 @@ export function orderForm(market, choose, goBack) {
       h(
         "div",
         null,
-        h("h3.sentence.quoted", null, outsideLink(market.url, market.question)),
-        h("p.note", null, about.filter(Boolean).join(" · ")),
+        h("h3.sentence.quoted", null, market.question),
+        h("p.note", null, outsideLink(market.url, inWords(market.venue)), closes),
       ),
       obstacle(market),
       h("ul.outcomes.quoted", null, priced.slice(0, MOST_LISTED).map(outcome)),

@@ -73,7 +73,7 @@ function standing({ status, advice }) {
 /** @param {Api.HoldingLine} line */
 function worth({ worth, profit: gain, play_money }) {
   if (worth === null) return h("span.note", null, "no price");
-  const change = gain !== null && [play_money ? signed(gain) : profit(gain), " since you bought"];
+  const change = gain !== null && [play_money ? signed(gain) : profit(gain), " so far"];
   return [
     h(
       "span.figure",
