@@ -254,7 +254,7 @@ async def test_a_cap_that_the_traders_own_duels_have_spent_pauses_it_until_midni
     desk.gamma.markets.pop(0)
     assert not any([await desk.tick(hours=4) for _ in range(4)])
     (message,) = await desk.told()
-    assert "cap for today" in message
+    assert "spending cap" in message
     assert await desk.tick(hours=2)
 
 
