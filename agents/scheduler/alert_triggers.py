@@ -16,10 +16,10 @@ from shared.config.venues import venue_of
 from shared.duel.advice import sentences
 from shared.duel.forecaster import display_name, is_formula, is_outside, runs_duels
 from shared.record.forecaster_trust import bar_on_record, current_trusts
-from shared.scoring.trust import Trust, in_dollars
+from shared.scoring.trust import Trust
 from shared.services.digest.plain_text import holding_in_words
 from shared.services.holdings.report import HoldingLine, holdings_report
-from shared.services.jobs.autopilot.proof_estimate import advice_on
+from shared.services.jobs.autopilot.proof_estimate import advice_on, growth_in_words
 from shared.services.my_markets.sentences import change_in_words, redeeming_in_words
 from shared.store import alerts, autopilot, moves, record
 from shared.store.database import Database, Transaction
@@ -111,9 +111,8 @@ class AlertTriggers:
             return
         key = f"{name} {await alerts.save_state(tx, name, trust.status)}"
         if trust.is_proven:
-            wealth = f"$1 bet on its forecasts has become {in_dollars(trust.wealth)} over {trust.counted} events"
             stake = "" if is_outside(name) else " Its advice now has a stake."
-            message = f"{display_name(name)} is proven: {wealth}.{stake}"
+            message = f"{display_name(name)} is proven: {growth_in_words(trust)}.{stake}"
             await announce(tx, self.settings, key, "proven", message, forecaster=name)
         elif was == "proven":
             stakes = "" if is_outside(name) else ", and its stakes are $0"

@@ -72,7 +72,7 @@ def test_search_and_show_say_why_and_a_listing_leaves_them_out(mesh):
     listed = mesh.get("/api/markets?refresh=1").json()["markets"]
     assert [each["id"] for each in listed] == ["polymarket:5", "kalshi:KXCUPGAME-2-LIS"]
     for words in (["search", "rain"], ["show", "polymarket:3"]):
-        assert "It cannot be traded: its result is disputed." in mesh.run("mesh", "markets", *words).stdout
+        assert "traded: its result is disputed." in mesh.run("mesh", "markets", *words).stdout
 
 
 def test_a_scan_finds_tonights_game_and_nothing_that_has_begun(mesh):

@@ -49,12 +49,12 @@ def _shows_growth(trust: Trust) -> bool:
 def why_paused(trust: Trust) -> str:
     """Say that a forecaster is worse than the price, and how to go on."""
     return (
-        f"It is clearly worse than the price: {_has_become(trust)}. Choose another model for "
+        f"It is clearly worse than the price: {growth_in_words(trust)}. Choose another model for "
         "the autopilot, or tell it to keep paying for this one."
     )
 
 
-def _has_become(trust: Trust) -> str:
+def growth_in_words(trust: Trust) -> str:
     return (
         f"$1 bet on its forecasts has become {in_dollars(trust.wealth)} over {trust.counted} events"
     )
@@ -63,7 +63,7 @@ def _has_become(trust: Trust) -> str:
 def advice_on(
     trust: Trust, provable: datetime | None, *, is_paid: bool, is_stopped: bool = False
 ) -> str:
-    has_become = _has_become(trust)
+    has_become = growth_in_words(trust)
     match outlook_of(trust):
         case "worse_than_the_price":
             action = "Stop paying for it" if is_paid else "Do not bet on it"
