@@ -1,4 +1,9 @@
-"""What a duel is likely to cost, before it runs. docs/depths.md gives the method."""
+"""What a duel is likely to cost, before it runs.
+
+A call's input is its real prompt and the market's text, plus an allowance for the evidence and
+turns that earlier steps added. Its output is an allowance for the answer and for thinking. No
+discount for caching is counted. `benchmarks/tokens.py` checks it against a scripted duel.
+"""
 
 import asyncio
 import json
