@@ -24,7 +24,7 @@ def closing(market: Market) -> str | None:
 
 def heading(report: DuelReport) -> Group:
     market, is_example = report.market, report.market.venue == "example"
-    closes = market.closes_at and f"closes {market.closes_at:%Y-%m-%d}"
+    closes = f"closes {market.closes_at:%Y-%m-%d}" if market.closes_at else None
     about = [
         "made up" if is_example else report.market_id,
         report.result.in_words if report.result else closes,

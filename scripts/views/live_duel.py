@@ -29,6 +29,8 @@ def show_duel(report: DuelReport, console: Console) -> None:
         ending = "failed" if report.status == "failed" else "was stopped"
         _warn(f"No verdict: this duel {ending}. {report.error or ''}", console)
         say(how_to_resume(report), "dim", console)
+    if report.no_research and not report.verdict:
+        _warn(report.no_research, console)
     if report.turns:
         console.print()
         console.print(sides(report))

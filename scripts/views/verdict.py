@@ -91,9 +91,9 @@ def _price(move: PriceMove) -> str:
 
 def _formulas(report: DuelReport, answer: VerdictAnswer) -> str:
     lines = []
-    for found in (note.findings and note.findings.forecast for note in report.notes):
-        chance = found and answer.chance_in(found.probabilities, report.framing.bull_outcome)
-        if found and chance is not None:
+    for found in filter(None, (note.findings.forecast for note in report.notes if note.findings)):
+        chance = answer.chance_in(found.probabilities, report.framing.bull_outcome)
+        if chance is not None:
             said = f"{answer.side.outcome} at {percent(chance)}, from public data alone"
             lines.append(sentences(said, found.caveat))
     return "\n".join(lines)

@@ -197,9 +197,11 @@ def test_a_long_debate_stays_legible_and_a_result_comes_before_the_answer(visit,
     duel["turns"] = [duel["turns"][round % 2] | {"round": round} for round in range(100)]
     won = {"status": "resolved", "in_words": "resolved to No", "advice_won": True}
     duel |= {"planned_turns": 100, "result": won}
+    duel["advice"]["proven"], duel["advice"]["side"]["fair_probability"] = True, 0.7
     visit.page.route("**/api/example-duel", lambda route: route.fulfill(json=duel))
     page = visit.open("duels/~example")
     expect(visit.card("Verdict")).to_contain_text("WonResolved to No.")
+    expect(page.locator(".legend")).to_contain_text("Verdict 70%")
     page.set_viewport_size(PHONE)
     labels = page.locator(".plot text[dy='20']")
     expect(labels).to_have_text(["Round 1", "18", "35", "Verdict"])

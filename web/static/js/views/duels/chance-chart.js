@@ -34,10 +34,13 @@ export function chanceChart(duel) {
     null,
     h("h3", null, title),
     advice && !wasDebated
-      ? bars([{ name: "Verdict", chance: advice.side.probability, tone: "judge" }, ...levels])
+      ? bars([{ name: "Verdict", chance: belief(advice), tone: "judge" }, ...levels])
       : turnByTurn(duel, title, levels),
   );
 }
+
+/** The chance that the answer's sentence gives. @param {Api.VerdictAnswer} answer */
+const belief = ({ proven, side }) => (proven ? side.fair_probability : null) ?? side.probability;
 
 /** @param {Level} level */
 const named = ({ name, chance }) => `${name} ${percent(chance)}`;
@@ -68,7 +71,7 @@ function turnByTurn(duel, title, levels) {
   }));
   const series = sides.filter(({ points }) => points.length > 0);
   if (duel.advice) {
-    const chance = duel.advice.side.probability;
+    const chance = belief(duel.advice);
     const name = `Verdict ${percent(chance)}`;
     series.push({
       name,

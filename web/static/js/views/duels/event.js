@@ -11,7 +11,7 @@ const KINDS = {
   ladder: "Down a ladder, each outcome is at most as likely as the one before.",
   separate: "Several can happen, so the forecasts need not add up to 100%.",
 };
-const KEY = "The edge is the forecast less the cost of the side named.";
+const KEY = "Forecasts and prices are for Yes. An edge is after costs, on the side named.";
 
 /** @typedef {{ name: string, chance: number, contract?: Api.Contract }} Row */
 
