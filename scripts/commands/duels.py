@@ -95,7 +95,7 @@ def depths(
     out.print(table(["Depth", "Steps", "Calls", "Searches", "Likely cost"], rows))
     for each in costs.depths:
         if each.caveat:
-            say(f"{each.depth.capitalize()}: {each.caveat}")
+            say(each.caveat)
     say(f"With {costs.models}. The default is {costs.default}; MESH_DEPTH sets it.", "dim")
 
 

@@ -13,6 +13,7 @@ from tests.support.events import polymarket_ladder
 from tests.support.kalshi import kalshi_market
 from tests.support.product import CLAUDE, Product, eventually
 from tests.support.venues import DELPHI_KEY, RAIN_LINK, gamma_market, hours_on
+from tests.support.web_search import OUTLOOK, Hit, searched
 
 DOWN = {"markets": [], "skipped": [], "errors": {"polymarket": "It is down."}}
 DOWN["partial"] = {"kalshi": "Kalshi's listing is partial."}
@@ -150,9 +151,22 @@ def test_a_market_that_cannot_be_traded_says_why(visit, mesh):
 
 
 def test_a_scan_is_stopped_finished_and_repeated_with_hostile_text_as_text(visit, mesh, flaws):
-    list_hostile(mesh, "7", "sing")
+    def script(call):
+        claim = {"round": 0, "claim": HOSTILE, "why": HOSTILE, "evidence": [1], "mark": "supported"}
+        if "look_for" in call.dossier:
+            return searched(call, [Hit(OUTLOOK.url, HOSTILE, HOSTILE)])
+        if call.role == "factcheck":
+            return call.good_answer(claims=[claim])
+        if call.role == "judge":
+            return call.good_answer(reasoning=HOSTILE, key_facts=[f"{HOSTILE} [1]"])
+        if call.role in ("bull", "bear"):
+            return call.good_answer(reasoning=HOSTILE, message_to_peer=HOSTILE + "W" * 300)
+        return None
+
+    about = {"question": f"{HOSTILE}?", "description": HOSTILE, "outcomes": f'["{HOSTILE}", "No"]'}
+    mesh.gamma.markets = [gamma_market(id="7", slug="hostile", **about)]
     release = threading.Event()
-    mesh.model.script = lambda call: release.wait(120) and None
+    mesh.model.script = lambda call: release.wait(120) and script(call)
     page = visit.open("markets/scan")
     page.get_by_label("Venue").select_option("polymarket")
     page.get_by_label("Budget").fill("$2")
@@ -178,6 +192,14 @@ def test_a_scan_is_stopped_finished_and_repeated_with_hostile_text_as_text(visit
     page.locator(".market").click()
     shows_as_text(page.locator(".order"))
     shows_as_text(visit.card("Past duels"))
+    visit.card("Past duels").get_by_role("link").first.click()
+    for part in ("h1", ".ruling", ".brief", ".side.bull", ".side.bear", ".evidence", ".folds"):
+        shows_as_text(page.locator(part))
+    page.get_by_label("Your question").fill(HOSTILE)
+    page.keyboard.press("Enter")
+    shows_as_text(page.locator(".answer"))
+    expect(page.locator(".answer")).to_contain_text("The front decides it.")
+    assert flaws() == []
 
 
 def test_starting_again_after_a_lost_answer_starts_no_second_duel(visit, mesh):

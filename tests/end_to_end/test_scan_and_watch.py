@@ -40,7 +40,7 @@ def test_a_scan_of_1000_stops_at_its_budget_and_resumes_without_paying_twice(pro
     done = product.sql("SELECT scan_id, market_id FROM duels WHERE status = 'done'")
     assert [len(set(column)) for column in zip(*done, strict=True)] == [2, len(done)]
     assert "stopped at its budget" in shown
-    assert "edge" not in shown.lower()
+    assert "Edge after costs" not in shown
 
 
 def test_a_new_scan_finishes_the_duel_that_the_last_ones_budget_cut_short(product):

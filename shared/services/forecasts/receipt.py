@@ -129,12 +129,12 @@ def _trade_in_words(found: OutcomeReceipt) -> str:
 
 def _proof(forecast: Forecast, bar: Bar | None, *, has_rivals: bool) -> str:
     if not forecast.is_for_real_money:
-        return "This market is in play money, so it makes no bet in the wealth test."
+        return "This market is in play money, so it does not count toward being proven."
     ends = [each.ends_at for each in forecast.outcomes if not each.untradable]
     if ends and not any(ends):
-        return "This market has no credible end date, so it makes no bet in the wealth test."
+        return "This market has no credible end date, so it does not count toward being proven."
     if bar is None or not ends:
-        return "Only a forecast of a tradable market makes a bet in the wealth test."
+        return "Only a forecast of a market that can be traded counts toward being proven."
     goal = f"${bar.wealth:,}, over {bar.markets} events or more"
     why = f" {WHY_NAMES_COST}" if has_rivals else ""
     return f"For this name to be proven, $1 bet on its forecasts must become {goal}.{why}"

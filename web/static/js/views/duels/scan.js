@@ -159,7 +159,7 @@ function ranking(scan, isRunning) {
 /** @param {Api.DuelLine} duel */
 const lead = ({ advice }) =>
   advice?.edge && advice.edge > 0
-    ? [h("span.figure", null, points(advice.edge)), h("span.note", null, "edge after costs")]
+    ? [h("span.figure", null, points(advice.edge)), h("span.note", null, "after costs")]
     : h("span.note", null, "no edge");
 
 function recent() {
