@@ -39,7 +39,7 @@ def mesh(running):
     ]
     rows = [gamma_market(id=str(n), **CHEAP | state) for n, state in enumerate(states, 1)]
     running.gamma.markets = rows
-    running.gamma.events = [{"id": "9", "title": "Rain", "markets": rows}]
+    running.gamma.events = [{"id": row["id"], "title": "Rain", "markets": [row]} for row in rows]
     running.kalshi.add(kalshi_game(2, "KXCUPGAME-1-LIS"))
     running.kalshi.add(kalshi_game(9, "KXCUPGAME-2-LIS"))
     return running
