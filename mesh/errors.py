@@ -83,8 +83,19 @@ def explain(error: ValidationError, most: int = 3, naming: Callable[[str], str] 
 
 def cause_of(problem: ErrorDetails) -> str:
     """Describe what is wrong with one value, for a reader who knows no Python."""
-    if problem.get("ctx", {}).get("pattern") == r"\S":
-        return "it should not be blank"
+    if pattern := problem.get("ctx", {}).get("pattern"):
+        return _form_in_words(str(pattern))
     said = _CAUSES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
     said = re.sub(r"Decimal\('([^']*)'\)", r"\1", said).replace(" after validation", "")
     return re.sub(r"^(Input|String|Decimal input|Dictionary|List|Tuple) should", "it should", said)
+
+
+def _form_in_words(pattern: str) -> str:
+    """Say what a pattern asks for, without showing it."""
+    if pattern == r"\S":
+        return "it should not be blank"
+    if choices := re.fullmatch(r"\^\(([\w|-]+)\)\$", pattern):
+        return f"it should be one of {choices[1].replace('|', ', ')}"
+    if digits := re.fullmatch(r"\^(0x)?\[0-9a-f(?:A-F)?\]\{(\d+)\}\$", pattern):
+        return f"it should be {'0x and ' if digits[1] else ''}{digits[2]} hexadecimal digits"
+    return "it has a character that is not allowed, or the wrong length or form"

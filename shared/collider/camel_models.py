@@ -32,7 +32,7 @@ def _within(least: float, most: float) -> AfterValidator:
 
     def check(number: float) -> float:
         if not least <= number <= most:
-            raise ValueError(f"it must be from {least:g} to {most:g}")
+            raise ValueError(f"it must be from {least:.15g} to {most:.15g}")
         return number
 
     return AfterValidator(check)

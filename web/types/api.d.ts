@@ -2918,6 +2918,7 @@ export interface HoldingLine {
   other_prices: OtherPrice[];
   proposed_matches: MatchSummary[];
   running_duel_id: string | null;
+  day_move: number | null;
 }
 export interface HoldingAdvice {
   action: "hold" | "look" | "add" | "sell";

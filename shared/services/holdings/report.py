@@ -71,6 +71,9 @@ class HoldingLine(BaseModel):
     """Markets elsewhere that may be the same. They have no price until they are confirmed."""
     running_duel_id: str | None = None
     """A duel on its market that has no verdict yet. Only the list of holdings gives it."""
+    day_move: Amount | None = None
+    """How far its price has moved in a day, if a mesh has been reading it. Only the report of
+    all my markets gives it."""
 
 
 class HoldingTotals(BaseModel):

@@ -54,11 +54,16 @@ class HoldingsReport(HoldingsList):
 
 
 async def my_markets_report(tx: Transaction) -> HoldingsReport:
+    held, followed, at = await holdings_report(tx), await moves.followed(tx), now()
+    for line in held.holdings:
+        side = followed.get(line.key.removeprefix(f"{line.source} "))
+        if side and at - side.read_at < _PRICES_LAST:
+            line.day_move = _day_move(side, at)
     return HoldingsReport(
-        **dict(await holdings_report(tx)),
+        **dict(held),
         watches=(await watchlist(tx)).watches,
-        day_change_usd=day_change_usd((await moves.followed(tx)).values()),
-        news=await news_since(tx, now() - _NEWS_LASTS),
+        day_change_usd=day_change_usd(followed.values()),
+        news=await news_since(tx, at - _NEWS_LASTS),
         exposure=await exposure(tx, await my_sides(tx)),
     )
 
@@ -67,12 +72,12 @@ def day_change_usd(followed: Iterable[FollowedSide]) -> Decimal | None:
     held, at = [each for each in followed if each.real_shares], now()
     if not any(at - each.read_at < _PRICES_LAST for each in held):
         return None
-    changes = (
-        each.real_shares * (each.price - was)
-        for each in held
-        if each.price is not None and (was := price_a_day_before(each.marks, at)) is not None
-    )
-    return sum(changes, Decimal(0))
+    return sum((each.real_shares * (_day_move(each, at) or 0) for each in held), Decimal(0))
+
+
+def _day_move(side: FollowedSide, at: datetime) -> Decimal | None:
+    was = price_a_day_before(side.marks, at)
+    return None if side.price is None or was is None else side.price - was
 
 
 async def news_since(

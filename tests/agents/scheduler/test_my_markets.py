@@ -126,6 +126,7 @@ async def test_a_fall_has_one_alert_and_opens_the_digest(desk, capsys):
     assert ending == 'Ending soon\n- "Q1?" closes in 39 hours. You hold 200 Yes.'
     show_my_markets(await desk.report())
     assert "Yes fell from 73 to 39" in capsys.readouterr().out
+    assert float((await desk.report()).holdings[0].day_move) == -0.34
     await desk.checks(1, after=timedelta(days=1))
     assert (await desk.report()).day_change_usd == 0
 

@@ -3911,6 +3911,7 @@ class HoldingLine(Model):
     other_prices: list[OtherPrice]
     proposed_matches: list[MatchSummary]
     running_duel_id: str | None
+    day_move: float | None
 
 
 class HoldingsReport(Model):

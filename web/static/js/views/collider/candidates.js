@@ -34,6 +34,7 @@ export function candidates(search) {
     table(title, search.candidates, ({ rank }) => rank, [
       ["#", ({ rank }) => rank, "number"],
       ["Candidate", name],
+      ["Game profit", ({ basePrediction }) => forecast(basePrediction), "number"],
       ["Aim", aim],
       ["Stake", ({ basePrediction }) => usd(basePrediction.valueUsd), "number"],
       [
@@ -43,7 +44,6 @@ export function candidates(search) {
           h("p.note", null, `wins ${percent(winnerValuePct / 100)}`),
         ],
       ],
-      ["Game profit", ({ basePrediction }) => forecast(basePrediction), "number"],
       ["Base score", ({ baseScore }) => h("strong", null, number(baseScore.final)), "number"],
       ["Shifted by", shifts, "number"],
       [

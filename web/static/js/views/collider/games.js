@@ -42,6 +42,16 @@ export function games(state) {
                 ],
                 "prose",
               ],
+              [
+                "Profit",
+                (game) => [
+                  profit(game.pnlUsd),
+                  game.predictedPnlUsd !== null &&
+                    h("p.note", null, `predicted ${signedUsd(game.predictedPnlUsd)}`),
+                  game.points !== null && h("p.note", null, `${number(game.points)} points`),
+                ],
+                "number",
+              ],
               ["Status", (game) => [gameStatus(game), h("p.note", null, moment(game.lastSeenAt))]],
               ["Label", (game) => label(game.eligibilityCode)],
               [
@@ -57,16 +67,6 @@ export function games(state) {
                 (game) => [
                   `${game.ownThrows} / ${game.throws}`,
                   h("p.note", null, `${usd(game.ownStakeUsd, 0)} / ${usd(game.stakeUsd, 0)}`),
-                ],
-                "number",
-              ],
-              [
-                "Profit",
-                (game) => [
-                  profit(game.pnlUsd),
-                  game.predictedPnlUsd !== null &&
-                    h("p.note", null, `predicted ${signedUsd(game.predictedPnlUsd)}`),
-                  game.points !== null && h("p.note", null, `${number(game.points)} points`),
                 ],
                 "number",
               ],

@@ -34,7 +34,7 @@ export async function save(patch) {
 
 /** The API gives a time's bounds in milliseconds. @param {string} complaint */
 const inSeconds = (complaint) =>
-  complaint.replace(/(?<=\b(?:to|from|than) )\d+(?:e\+\d+)?/g, (ms) => `${Number(ms) / 1000} s`);
+  complaint.replace(/(?<=\b(?:to|from|than) )\d+/g, (ms) => `${Number(ms) / 1000} s`);
 
 /** @param {Api.PlannerSettings} settings @param {string} path @returns {unknown} */
 const valueAt = (settings, path) =>

@@ -2,22 +2,35 @@ import { h } from "../../core/dom.js";
 import { assumedParts, cost, number, usd, utcDay } from "../../core/format.js";
 import { setup, spend } from "../../core/state.js";
 import { axisOver, barChart } from "../../ui/chart.js";
-import { card, empty, when } from "../../ui/parts.js";
+import { card, empty, stats, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 
 const DAYS = 30;
 
 export function spending() {
-  const budget = usd(setup().data?.daily_budget_usd);
   return card(
-    { title: "Model spend", note: `The last ${DAYS} days, in UTC. The budget is ${budget} a day.` },
+    { title: "Model spend", note: `The last ${DAYS} days, in UTC.` },
     when(spend(DAYS), ({ days, models }) =>
       Object.keys(models).length
-        ? h("div.grid", null, byDay(Object.entries(days)), byModel(Object.entries(models)))
+        ? [
+            totals(Object.values(days)),
+            h("div.grid", null, byDay(Object.entries(days)), byModel(Object.entries(models))),
+          ]
         : empty("Nothing has been spent", "No model has been called in this time."),
     ),
   );
 }
+
+/** @param {Api.Spend[]} days */
+const totals = (days) =>
+  stats(
+    [
+      "Today",
+      cost(days.at(-1)?.priced_usd),
+      `of a budget of ${usd(setup().data?.daily_budget_usd)}`,
+    ],
+    [`In ${DAYS} days`, cost(days.reduce((sum, { priced_usd }) => sum + priced_usd, 0))],
+  );
 
 /** @param {[string, Api.Spend][]} days */
 const byDay = (days) =>
@@ -43,8 +56,8 @@ function costOf({ priced_usd, assumed_usd, unpriced_tokens }) {
 const byModel = (models) =>
   table("Spend by model", models, ([name]) => name, [
     ["Model", ([name]) => name, "prose"],
+    ["Cost", ([, spend]) => costOf(spend), "number"],
     ["Calls", ([, { calls }]) => number(calls), "number"],
     ["Tokens", ([, { tokens }]) => number(tokens), "number"],
-    ["Cost", ([, spend]) => costOf(spend), "number"],
     ["Of which unreported", ([, { unreported_usd }]) => cost(unreported_usd), "number"],
   ]);

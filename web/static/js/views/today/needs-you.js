@@ -66,6 +66,7 @@ function pauses({ state, error, pauses, forecasters }) {
 /** @param {Api.HoldingsReport} report */
 function decisions({ holdings, sources }) {
   const toMatch = holdings.filter(({ proposed_matches }) => proposed_matches.length);
+  const flagged = holdings.filter(({ advice }) => advice && advice.action !== "hold");
   const proposals = openProposals().length;
   return [
     ...sources.flatMap(({ name, trouble }) =>
@@ -73,6 +74,11 @@ function decisions({ holdings, sources }) {
         ? [task(`${name} could not be read. ${trouble}`, link("See it", "today", "markets"))]
         : [],
     ),
+    flagged.length > 0 &&
+      task(
+        `For ${counted(flagged.length, "holding")}, the answer is something other than “Hold”.`,
+        link("See why", "today", "markets"),
+      ),
     proposals > 0 &&
       task(
         `The assistant has ${counted(proposals, "proposal")} for you to approve or reject.`,

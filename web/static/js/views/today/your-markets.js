@@ -2,7 +2,7 @@
 
 import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
-import { counted, inWords, number, percent, usd } from "../../core/format.js";
+import { counted, inWords, number, usd } from "../../core/format.js";
 import { badge, card, profit, stats } from "../../ui/parts.js";
 import { answerBadge } from "../duels/badges.js";
 import { walletForm } from "./starters.js";
@@ -49,7 +49,7 @@ export function yourMarkets({ holdings, watches, totals, day_change_usd }) {
 /** @param {Api.HoldingLine | Api.WatchLine} line */
 function row(line) {
   const isHeld = "shares" in line;
-  const price = line.price !== null && `, now ${percent(line.price)}`;
+  const price = line.price !== null && `, now ${counted(Math.round(100 * line.price), "cent")}`;
   const side = h("span.quoted", null, isHeld ? line.side : line.outcome);
   return h(
     "li.line",
@@ -62,7 +62,7 @@ function row(line) {
         null,
         h("a", { href: hrefTo("today", "markets", line.market_id) }, line.question),
       ),
-      h("p.note", null, isHeld ? "You hold " : "Watching ", side, price),
+      h("p.note", null, isHeld ? "You hold " : "Watching ", side, price, isHeld && moved(line)),
     ),
     h("div.end", null, isHeld && worth(line), standing(line)),
   );
@@ -74,6 +74,13 @@ function standing(line) {
     return badge(line.status === "closed" ? "No result yet" : inWords(line.status));
   }
   return line.advice ? answerBadge(line.advice) : badge("No forecast yet");
+}
+
+/** @param {Api.HoldingLine} line */
+function moved({ day_move }) {
+  const cents = Math.round(100 * (day_move ?? 0));
+  const words = `${cents > 0 ? "up" : "down"} ${counted(Math.abs(cents), "cent")} in a day`;
+  return cents !== 0 && [", ", h("span", { class: cents > 0 ? "gain" : "loss" }, words)];
 }
 
 /** @param {Api.HoldingLine} line */
