@@ -141,7 +141,7 @@ def resume(home_folder: HomeOption = None) -> None:
 
 @app.command(epilog="Example: mesh collider window calibrate --throws 20")
 def window(
-    kind: Annotated[WindowKind, typer.Argument(help="See docs/planner.md.")],
+    kind: Annotated[WindowKind, typer.Argument(help="`baseline-reset` sets a new starting score.")],
     throws: Annotated[int | None, typer.Option(min=1, max=1_000_000, help="Its length.")] = None,
     home_folder: HomeOption = None,
 ) -> None:

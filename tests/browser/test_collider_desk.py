@@ -222,7 +222,7 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     page.set_viewport_size({"width": 1280, "height": 900})
     table = visit.card("Ranked candidates").locator(".table")
     assert table.evaluate("table => table.scrollWidth - table.clientWidth") == 0
-    expect(row.locator("td").nth(4)).to_have_text(
+    expect(row.locator("td").nth(5)).to_have_text(
         re.compile("^(WIN|DRAW|\N{MINUS SIGN}|T=|<|Type)")
     )
 

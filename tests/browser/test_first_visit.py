@@ -82,7 +82,7 @@ def test_collider_introduces_itself_once_and_tells_what_was_set_up(visit, mesh, 
     expect(page.get_by_role("button", name="In use: Careful")).to_be_visible()
     assert state(mesh)["profile"]["doctrinePack"] == "peanut"
 
-    page.get_by_role("button", name="Hide the introduction").click()
+    page.get_by_role("button", name="Got it").click()
     expect(set_up).to_be_hidden()
     assert state(mesh)["onboarding"]["welcomePending"] is False
 

@@ -7,6 +7,7 @@ from scripts.commands.options import build_order, parse_chance
 from scripts.mesh_cli import app
 from shared.protocol.record import BookSettings
 from shared.services.duels.order import NewDuel
+from shared.services.holdings.orders import ImportOrder
 from shared.services.jobs.scans import ScanOrder
 
 
@@ -31,6 +32,7 @@ def test_any_other_chance_is_refused(typed):
         (NewDuel, {}, "market: it is missing"),
         (NewDuel, {"market_id": "example", "note": " "}, "note: it should not be blank"),
         (NewDuel, {"market_id": "example", "turns": 2.5}, "turns: it should be a whole number"),
+        (ImportOrder, {"text": "a", "name": "a/b"}, "not allowed, or the wrong length or form"),
     ],
 )
 def test_a_refused_value_is_explained_without_a_word_of_python(shape, values, said):

@@ -80,7 +80,7 @@ def await_up(product, *agents):
 def proposing(*proposals, reply="Try this."):
     """A model's script. Each proposal is a kind and a payload."""
     drafts = [
-        {"kind": kind, "title": f"A {kind}", "why": "To see.", "payload": json.dumps(payload)}
+        {"kind": kind, "title": "A change", "why": "To see.", "payload": json.dumps(payload)}
         for kind, payload in proposals
     ]
     return lambda call: call.role == "comanager" and call.good_answer(reply=reply, proposals=drafts)

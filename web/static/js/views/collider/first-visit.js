@@ -30,7 +30,7 @@ export function introduction(state) {
     card(
       {
         title: "New to Collider?",
-        aside: command("Hide the introduction", dismiss, { class: "small" }),
+        aside: command("Got it", dismiss, { class: "small" }),
       },
       h(
         "p.lead-in",
