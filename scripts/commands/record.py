@@ -12,14 +12,14 @@ from mesh.message import Done
 from mesh.text import counted
 from scripts.commands import log_audit
 from scripts.runtime.session import database_in_use, mesh_session
-from scripts.views.record import show_overview
+from scripts.views.record import show_answer, show_in_full
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.names import BOOKKEEPER
 from shared.protocol.record import ReadResults
-from shared.record.embedded_export import is_page
-from shared.services.overview import Overview, overview
+from shared.services.forecaster_record import forecaster_record
+from shared.services.overview import overview, short_answer
 from shared.services.upkeep.exports import Form
 from shared.store.database import Database
 from shared.store.outside_forecasts import awaits_a_result
@@ -28,19 +28,42 @@ app = new_app(help="The signed record of forecasts, and its scores.", no_args_is
 app.command(epilog=log_audit.EXAMPLE)(log_audit.audit)
 
 
-@app.command(epilog="Example: mesh record show")
-def show(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
-    """Show whether you, your bots and the agents have been any good."""
+@app.command(epilog="Example: mesh record show me")
+def show(
+    forecaster: Annotated[
+        str | None,
+        typer.Argument(help="Its name, or a part of it. Otherwise the one nearest to proven."),
+    ] = None,
+    in_full: Annotated[
+        bool, typer.Option("--all", help="Also the scores, bets and time stamps behind the answer.")
+    ] = False,
+    as_json: JsonOption = False,
+    home_folder: HomeOption = None,
+) -> None:
+    """Say whether a model, a formula, a bot or you have been any good."""
     home, settings = open_home(home_folder)
     # A long record makes many objects and no cycles, and the process ends with this command.
     gc.disable()
 
-    async def read() -> Overview:
+    async def run() -> None:
         async with Database.open(database_in_use(home, settings)) as database:
             await _catch_up(home, settings, database)
-            return await overview(database, settings)
+            if as_json and forecaster is None:
+                print_json(await overview(database, settings))
+                return
+            async with database.reading() as tx:
+                answer = await short_answer(tx, settings, forecaster)
+                own = None
+                if answer.chosen and (in_full or as_json):
+                    own = await forecaster_record(tx, settings, answer.chosen)
+            if as_json:
+                print_json(own)
+            elif in_full:
+                show_in_full(answer, own, await overview(database, settings))
+            else:
+                show_answer(answer)
 
-    (print_json if as_json else show_overview)(loop.run(read()))
+    loop.run(run())
 
 
 async def _catch_up(home: Home, settings: Settings, database: Database) -> None:
@@ -114,5 +137,8 @@ def verify(
     if expect_head is not None:
         entry = [*found.hashes].index(expect_head.strip().lower())
         say(f"The head expected is that of entry {entry} of {found.entries}.")
-    if is_page(path):
-        say("This checks the record inside the page, not its text: compare the figures.", "yellow")
+    if found.is_page_text_checked:
+        say("The page's text is just what its signed record gives.", "green")
+    elif found.is_page_text_checked is False:
+        say("The page's text is not checked: it says that another release wrote it.", "bold yellow")
+        say("Trust the figures above, and not the page's.", "bold yellow")

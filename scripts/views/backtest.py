@@ -1,13 +1,13 @@
 """A backtest's scores, in the words that the terminal and the page share."""
 
 from mesh.text import counted
-from scripts.views.record import gap
 from scripts.views.terminal import out, say, table
+from shared.scoring.metrics import GAIN_MEANING
 from shared.scoring.trust import in_dollars
 from shared.services.jobs.backtests.report import BacktestReport
 from shared.services.jobs.backtests.scoring import Summary
 
-HEADINGS = ["Rows", "Market", "Judge", "Blend", "Judge less market (95%)"]
+HEADINGS = ["Rows", "Market", "Judge", "Blend", "Judge's gain"]
 _GROUP_TITLES = {
     "after_cutoff": "Resolved after the training cut-off",
     "contaminated": "Resolved before the cut-off, so perhaps remembered",
@@ -22,7 +22,7 @@ def score_rows(report: BacktestReport) -> list[list[object]]:
             name,
             each.n,
             *(f"{brier:.4f}" for brier in each.brier.values()),
-            gap(each.judge_against_market),
+            each.judge_against_market.as_gain(),
         ]
         for name, each in ({"All rows": report} | groups).items()
     ]
@@ -39,7 +39,7 @@ def stakes(report: BacktestReport) -> str:
     return (
         f"After the cut-off, $1 would have become {in_dollars(report.trust.wealth)} over "
         f"{counted(report.trust.counted, 'independent event')}, "
-        f"and the bar is ${report.trust.bar.wealth}. "
+        f"and proof takes ${report.trust.bar.wealth}. "
         f"It would stake on {counted(report.stakes or 0, 'row')}, ${report.staked_usd:,.2f} in "
         f"all, for a profit of at most {report.profit_usd:+,.2f} USD: that is at the crowd's "
         "figure, with no spread, depth or fee."
@@ -49,5 +49,6 @@ def stakes(report: BacktestReport) -> str:
 def show_backtest(report: BacktestReport) -> None:
     say(f"Backtest of {report.source}: {report.models}", "bold")
     out.print(table(["Brier score", *HEADINGS], score_rows(report)))
+    say(GAIN_MEANING, "dim")
     say(stakes(report))
     say(report.caveat, "dim")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from scripts.views.backtest import HEADINGS, score_rows, stakes
+from shared.scoring.metrics import GAIN_MEANING
 from shared.services.jobs.backtests.report import BacktestReport
 from shared.services.jobs.backtests.scoring import ScoredBacktestRow, Summary
 
@@ -42,6 +43,7 @@ def page(report: BacktestReport, scored: Sequence[ScoredBacktestRow]) -> str:
 <h1>Backtest of {escape(source)}</h1>
 <p>{escape(report.models)}. {escape(report.caveat)}</p>
 {scores}
+<p>{escape(GAIN_MEANING)}</p>
 <p>{escape(stakes(report))}</p>
 <h2>Calibration</h2>
 <p>Circles are <span class="judge">the judge</span>, squares <span class="market">the market</span>.

@@ -24,8 +24,8 @@ def show_league(league: League) -> None:
         _list(f"The steps of {display_name(name)}", [step.sentence for step in steps])
     if league.pairs or league.steps:
         out.print(
-            "\nA gain is in Brier score. Its range holds at 95% however often you look, and one "
-            "under 0.005 is not worth paying for.",
+            "\nA gain is a fall in Brier score (mean squared error), so above zero is good. Its "
+            "range holds at 95% however often you look. One under 0.005 is not worth paying for.",
             style="dim",
         )
     show_later_prices(league.later_prices)

@@ -1,146 +1,157 @@
-"""The scoreboard on the terminal."""
+"""The record on the terminal."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
 from mesh.text import counted, one_line
 from scripts.views.bets import show_books
+from scripts.views.findings import show_summary
 from scripts.views.later_prices import show_later_prices
 from scripts.views.terminal import out, say, say_indented, table
 from shared.collider.performance import HonestPerformance
-from shared.duel.forecaster import display_name
 from shared.protocol.record import MINE
 from shared.record.forecaster_trust import Standing
 from shared.record.scoreboard import Panel
-from shared.scoring.metrics import Difference
+from shared.record.summary import ForecasterSummary
+from shared.scoring.metrics import GAIN_MEANING
 from shared.scoring.trust import in_dollars
-from shared.services.overview import Overview
+from shared.services.forecaster_record import ForecasterRecord
+from shared.services.overview import Overview, ShortAnswer
 from shared.store.forecast_rows import ForecastRow
 
 _BLOCKS, _CURVE_WIDTH = "▁▂▃▄▅▆▇█", 60
+_FEW, _MOST_LISTED = 3, 10
+_GAIN = "Gain on the price"
 
 
-def show_overview(overview: Overview) -> None:
-    board = overview.duels
-    say(board.sentence, "bold")
-    tally = ", ".join(f"{count} {fate}" for fate, count in overview.forecasts.items())
-    say(
-        f"{counted(overview.entries, 'entry', 'entries')}. Outcomes forecast: {tally or 'none'}.",
-        "dim",
-    )
-    say(overview.stamps.sentence, "dim")
-    if overview.stamps.warning:
-        say(overview.stamps.warning, "yellow")
-    _latest(overview.latest_from_outside)
-    for panel in board.by_model.values():
-        if panel.trust:
-            show_standing(panel.name, panel.trust)
-            _scores(f"Scores of {panel.name}, where lower is better", panel)
-    if MINE in board.overall.scores:
-        _scores("What you gave with duels, at their verdicts' prices", board.overall, only=MINE)
-    _groups("Forecaster", {each.name: each for each in board.by_model.values()})
-    _groups("Prompt", {each.name: each for each in board.by_prompt.values()})
-    if board.overall.n:
-        say(f"\n{board.overall.name}, by category and by forecast", "bold")
-    _groups("Category", board.by_category)
-    if bins := board.calibration.get("final"):
-        rows = [
-            (f"{b.low:.0%}-{b.high:.0%}", b.n, f"{b.forecast:.0%}", f"{b.happened:.0%}")
-            for b in bins
-        ]
-        _table(["Forecast", "Markets", "On average", "It happened"], rows)
-    whose = board.self_reported.name or "your own forecasts"
-    _scores(f"Self-reported results of {whose}, which earn no trust", board.self_reported)
-    show_later_prices(overview.later_prices)
-    for market_id, trouble in list(overview.unread_markets.items())[:10]:
-        say(f"{market_id}: {trouble}", "yellow")
-    show_books(overview.books)
-    for chain, performance in overview.collider.items():
+def show_answer(answer: ShortAnswer) -> None:
+    _chosen(answer.chosen, answer.latest[:_FEW])
+    _others(answer.others, _MOST_LISTED)
+    if answer.chosen:
+        say("`mesh record show --all` adds the scores and bets behind the answer.", "dim")
+    _troubles(answer)
+    for chain, performance in answer.collider.items():
         _collider(chain, performance)
 
 
-def _latest(rows: list[ForecastRow]) -> None:
-    if rows:
-        say("\nYour latest forecasts", "bold")
-    for row in rows:
+def show_in_full(answer: ShortAnswer, own: ForecasterRecord | None, overview: Overview) -> None:
+    _chosen(answer.chosen, answer.latest)
+    if own:
+        _detail(own)
+    _others(answer.others, len(answer.others))
+    _whole_record(overview)
+    _troubles(answer)
+    for chain, performance in answer.collider.items():
+        _collider(chain, performance)
+        if performance.honest_score is not None:
+            _collider_layers(performance)
+
+
+def _chosen(summary: ForecasterSummary | None, latest: Sequence[ForecastRow]) -> None:
+    if summary is None:
+        say("No forecast yet.", "bold")
+        say("Debate a market with `run-duel LINK`, or score your own with `mesh forecast`.")
+        return
+    show_summary(summary)
+    say("\nIts latest forecasts", "bold")
+    for row in latest:
         price = "no price" if row.price is None else f"a price of {row.price:.1%}"
-        results = {None: row.result or "open", True: "it happened", False: "it did not happen"}
         say_indented(one_line(row.question))
-        said = f"{display_name(row.forecaster)} gave {row.outcome} {row.final:.1%}"
-        say_indented(one_line(f"{said}, at {price}: {results[row.happened]}."), indent=4)
+        said = f"It gave {row.outcome} {row.final:.1%}, at {price}: {row.result_in_words}."
+        say_indented(one_line(said), "dim", 4)
+    say("")
 
 
-def gap(difference: Difference | None) -> str:
-    if difference is None:
-        return "-"
-    interval = difference.interval_95
-    spread = f"{interval[0]:+.4f} to {interval[1]:+.4f}" if interval else "too few to tell"
-    return f"{difference.mean:+.4f} ({spread})"
+def _others(others: Sequence[ForecasterSummary], most: int) -> None:
+    if not others:
+        return
+    rows = [(each.name, each.word, each.accuracy.figure) for each in others[:most]]
+    out.print(table(["Other forecasters", "Standing", "Against the price"], rows))
+    if len(others) > most:
+        say(f"And {len(others) - most:,} more.")
+    say("`mesh record show NAME` shows one; a part of its name will do.", "dim")
+    say("`mesh league` says which to pay for.", "dim")
 
 
-def _table(headings: list[str], rows: list[Any]) -> None:
+def _troubles(answer: ShortAnswer) -> None:
+    if answer.stamp_warning:
+        say(answer.stamp_warning, "yellow")
+    for market_id, trouble in list(answer.unread_markets.items())[:_MOST_LISTED]:
+        say(f"{market_id}: {trouble}", "yellow")
+
+
+def _detail(own: ForecasterRecord) -> None:
+    if own.scores.trust:
+        _standing(own.scores.trust)
+    _scores("Scores", own.scores)
+    _groups("Category", own.by_category)
+    _groups("Prompt", own.by_prompt)
+    rows = [
+        (f"{b.low:.0%}-{b.high:.0%}", b.n, f"{b.forecast:.0%}", f"{b.happened:.0%}")
+        for b in own.calibration.get("final", [])
+    ]
+    _table(["Forecast", "Markets", "On average", "It happened"], rows)
+    if own.scores.n:
+        say_indented(GAIN_MEANING, "dim", 0)
+    show_later_prices(own.later_prices)
+    show_books(own.books)
+    say(f"\n{own.stamps.sentence}\n")
+
+
+def _whole_record(overview: Overview) -> None:
+    board = overview.duels
+    _scores("What you gave with duels, at their verdicts' prices", board.overall, only=MINE)
+    whose = board.self_reported.name or "your own forecasts"
+    _scores(f"Self-reported results of {whose}, which earn no trust", board.self_reported)
+    entries = counted(overview.entries, "entry", "entries")
+    tally = ", ".join(f"{count:,} {fate}" for fate, count in overview.forecasts.items())
+    say(f"\nThe whole record has {entries}. Outcomes forecast: {tally or 'none'}.", "dim")
+
+
+def _table(headings: list[str], rows: Sequence[Iterable[object]]) -> None:
     if rows:
         out.print()
         out.print(table(headings, rows))
 
 
+def _gain(panel: Panel, source: str) -> str | None:
+    return panel.against_price[source].as_gain() if source in panel.against_price else None
+
+
 def _scores(title: str, panel: Panel, only: str | None = None) -> None:
     rows = [
-        (
-            name.replace("_", " "),
-            s.n,
-            f"{s.brier:.4f}",
-            f"{s.log:.4f}",
-            gap(panel.against_price.get(name)),
-        )
+        (name.replace("_", " "), s.n, f"{s.brier:.4f}", f"{s.log:.4f}", _gain(panel, name))
         for name, s in panel.scores.items()
         if only in (None, name) and (name != "final" or s != panel.scores.get("judge"))
     ]
     if rows:
         say(f"\n{title}", "bold")
-        out.print(
-            table(["Forecast", "Markets", "Brier", "Log", "Brier less the price's (95%)"], rows)
-        )
+        out.print(table(["Forecast", "Markets", "Brier", "Log", _GAIN], rows))
     if not only and (control := panel.judge_against_openings):
-        say(f"The judge against the mean of the openings: {gap(control)}")
+        say(f"The judge's gain on the mean of the openings: {control.as_gain()}")
 
 
 def _groups(kind: str, panels: Mapping[str, Panel]) -> None:
-    rows = [
-        (
-            *(name, panel.n),
-            *(_brier(panel, each) for each in ("price", "final", "blend")),
-            gap(panel.against_price["final"]),
-        )
-        for name, panel in panels.items()
-        if panel.n
-    ]
-    _table([kind, "Markets", "Price", "Final", "Blend", "Final less price (95%)"], rows)
+    """Print a table of parts, unless there is one part, which would only repeat the whole."""
+    if len(panels) > 1:
+        rows = [(name, panel.n, _gain(panel, "final")) for name, panel in panels.items()]
+        _table([kind, "Markets", _GAIN], rows)
 
 
-def _brier(panel: Panel, source: str) -> str:
-    """Format a Brier score, or a dash where there is none: a formula has no blend."""
-    return f"{panel.scores[source].brier:.4f}" if source in panel.scores else "-"
-
-
-def show_standing(name: str, standing: Standing) -> None:
-    say(f"\n{name}: {standing.status}", "bold green" if standing.proven else "bold")
-    if standing.caveat:
-        say(standing.caveat, "yellow")
+def _standing(standing: Standing) -> None:
+    say("On the way to proven", "bold")
     say(f"$1 has become {in_dollars(standing.wealth)}; its peak is {in_dollars(standing.peak)}.")
-    say(f"The bar is ${standing.bar.wealth:,}, over {standing.bar.markets} events or more.")
+    say(f"The goal is ${standing.bar.wealth:,}, over {standing.bar.markets} events or more.")
     if standing.bar_note:
         say(standing.bar_note, "dim")
-    say("Markets in play money are not counted.")
     if standing.counted > 1:
         say(_sparkline([wealth for _, wealth in standing.curve], standing.bar.wealth))
-    say(
-        f"Events: {standing.counted} counted, {standing.waiting} waiting for their end, "
-        f"{standing.open} open. Weight: {standing.weight:.2f}."
+    say_indented(
+        f"Events: {standing.counted:,} counted, {standing.waiting:,} decided before their end, "
+        f"{standing.open:,} with no result yet. Markets in play money are not counted. "
+        f"Its weight beside the price is {standing.weight:.0%}.",
+        indent=0,
     )
-    if standing.overdue:
-        say(f"Overdue, and counted at their last selling price: {standing.overdue}.")
 
 
 def _sparkline(curve: list[float], bar: float) -> str:
@@ -152,7 +163,7 @@ def _sparkline(curve: list[float], bar: float) -> str:
 
 
 def _collider(chain: str, performance: HonestPerformance) -> None:
-    counts, baseline = performance.counts, performance.baseline
+    counts = performance.counts
     if performance.window and performance.window.exclusive:
         say(
             f"\nThe score on {chain} counts only the open window's throws; "
@@ -167,6 +178,10 @@ def _collider(chain: str, performance: HonestPerformance) -> None:
         "It measures foresight, not profit.",
         "bold",
     )
+
+
+def _collider_layers(performance: HonestPerformance) -> None:
+    baseline = performance.baseline
     layers = ", ".join(f"{name} {100 * score:.1f}" for name, score in performance.layers)
     say(
         f"Layers: {layers}. "
@@ -174,7 +189,7 @@ def _collider(chain: str, performance: HonestPerformance) -> None:
     )
     if (start := baseline.headline.baseline_score_pct) is not None:
         lift, status = baseline.headline.lift_pct, baseline.calibration.status
-        say(f"Baseline {start:.1f} ({status.replace('_', ' ')}), lift {lift:+.1f}%.")
+        say(f"Starting score {start:.1f} ({status.replace('_', ' ')}), lift {lift:+.1f}%.")
     if (window := performance.window) and window.honest_score is not None:
         say(
             f"Window: {window.honest_score:.1f} "

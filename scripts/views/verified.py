@@ -1,7 +1,7 @@
 """What `verify` found, on the terminal."""
 
 from mesh.text import counted
-from scripts.views.record import show_standing
+from scripts.views.findings import show_summary
 from scripts.views.terminal import say
 from shared.duel.forecaster import display_name
 from shared.record.forecaster_trust import Standing
@@ -20,7 +20,7 @@ def show_verified(found: Verified, *, is_key_known: bool) -> None:
         say(
             f"The export is not whole: of its {entries}, {found.practice_left_out} commits and "
             "reveals are left out. Their owner calls them practice, but they could be live throws; "
-            "an export made with --practice shows them. No forecast or result is left out.",
+            "`mesh record export --practice` shows them. No forecast or result is left out.",
             "bold yellow",
         )
     say(f"Signed by the key {found.fingerprint}. Its head is {found.head}.")
@@ -44,20 +44,22 @@ def show_verified(found: Verified, *, is_key_known: bool) -> None:
             f"{found.practice_off_record} practice throws were scored again. They are not on the "
             "chain, so nothing shows when they were made, or that they are all."
         )
+    for summary in found.summaries:
+        say("")
+        show_summary(summary)
+    say("")
     for name, brier in found.brier_by_forecaster.items():
         blend = "" if brier.blend is None else f", blend {brier.blend:.4f}"
         say(
             f"{display_name(name)}: Brier score {brier.judge:.4f} over "
             f"{counted(brier.markets, 'market')}, recomputed; price {brier.price:.4f}{blend}."
         )
-    for name, standing in found.trust.items():
-        show_standing(display_name(name), standing)
     _show_time(found.time, found.trust)
 
 
 def _show_time(time: TimeShown, on_all: dict[str, Standing]) -> None:
     by = ", ".join(f"{count} under {authority}" for authority, count in time.stamps.items())
-    say(f"\nTime stamps that count: {by or 'none'}.")
+    say(f"Time stamps that count: {by or 'none'}.")
     for why in sorted({each.why for each in time.refused}):
         entries = ", ".join(str(each.entry) for each in time.refused if each.why == why)
         advice = " If you trust that authority, give its root as --root." * (why == UNKNOWN_ROOT)

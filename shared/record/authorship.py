@@ -7,7 +7,7 @@ from mesh.errors import MeshError
 from mesh.message import Message
 from shared.duel.forecaster import OUTSIDE
 from shared.duel.lineup import JUDGE_ROLES
-from shared.duel.log_odds_pool import pool
+from shared.duel.log_odds_pool import possible_pools
 from shared.names import BEAR, BULL, JUDGE
 from shared.protocol.duel import DuelReview, DuelVerdict, Turn
 from shared.protocol.record import (
@@ -24,6 +24,8 @@ from shared.protocol.record import (
 _Statement = DuelVerdict | DuelReview | Turn | Estimate
 _AUTHORS = dict.fromkeys((*JUDGE_ROLES, REVIEW), JUDGE) | {BULL_OPENING: BULL, BEAR_OPENING: BEAR}
 _KINDS = {DuelVerdict: "verdict", DuelReview: "review", Turn: "opening", Estimate: "estimate"}
+_ROUNDING = 2e-5
+"""Sharing out millionths can give one outcome a millionth from each of the others."""
 _NOT_SIGNED = "Its figures are not those that the judge and debaters signed."
 
 
@@ -59,16 +61,16 @@ def require_authentic(forecast: Forecast, unseal: Callable[[bytes], tuple[str, M
 
 
 def _is_pooled_fairly(forecast: Forecast) -> bool:
-    """Return whether the pool follows from the judges' probabilities.
-
-    A whole event's pool is not checked, since it is adjusted by facts that no entry holds.
-    """
-    stated = forecast.chances_of(forecast.outcomes[0].name)
-    if POOL not in stated or len(forecast.outcomes) > 1:
+    """Return whether the pool follows from the judges' probabilities."""
+    stated = {each.name: each.chances for each in forecast.probabilities}
+    if (claimed := stated.get(POOL)) is None:
         return True
-    judged = [stated[seat] for seat in JUDGE_ROLES if seat in stated]
-    return len(judged) == len(JUDGE_ROLES) and math.isclose(
-        stated[POOL], pool(judged), abs_tol=1e-5
+    judged = [stated.get(seat, {}) for seat in JUDGE_ROLES]
+    if any(each.keys() != claimed.keys() for each in judged):
+        return False
+    return any(
+        all(math.isclose(claimed[name], found[name], abs_tol=_ROUNDING) for name in claimed)
+        for found in possible_pools(judged)
     )
 
 

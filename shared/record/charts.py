@@ -8,6 +8,7 @@ from shared.scoring.metrics import Bin
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 368, 14, 222
 _LEAST_WEALTH = 1e-300
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 Tick = tuple[float, str]
 """A place along an axis, from 0 to 1, and its label."""
@@ -30,11 +31,20 @@ def wealth_chart(standing: Standing) -> str:
         "What $1 has become, by events counted",
         "Events counted",
         [(n / last, str(n)) for n in sorted({0, last // 2, last})],
-        [(height(power), f"${10.0**power:.4g}") for power in powers],
+        [(height(power), _tenfold(power)) for power in powers],
         _line(0, height(bar), 1, height(bar), "mark")
-        + f'<text x="{label_x}" y="{_y(height(bar)) - 5}">Bar: ${standing.bar.wealth}</text>'
+        + f'<text x="{label_x}" y="{_y(height(bar)) - 5}">Goal: ${standing.bar.wealth:,}</text>'
         + f'<polyline points="{points}"/>',
     )
+
+
+def _tenfold(power: int) -> str:
+    """Label a power of ten in dollars, as a raised power where no name is short enough."""
+    if -3 <= power < 3:
+        return f"${10.0**power:g}"
+    if 3 <= power < 15:
+        return f"${10 ** (power % 3)}{'KMBT'[power // 3 - 1]}"
+    return f"$10{str(power).translate(_RAISED)}"
 
 
 def calibration_chart(bins: Sequence[Bin]) -> str:

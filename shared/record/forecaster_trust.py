@@ -31,6 +31,8 @@ class Standing(BaseModel):
 
     status: Status
     proven: bool
+    trails_price: bool
+    """Whether it has done worse than the price by more than luck explains."""
     shortfall: str | None
     wealth: float
     """What $1 has become."""
@@ -54,6 +56,7 @@ class Standing(BaseModel):
         return cls(
             **asdict(trust),
             proven=trust.is_proven,
+            trails_price=trust.is_worse_than_the_price,
             shortfall=trust.shortfall,
             caveat=caveat,
             bar_note=WHY_NAMES_COST if is_outside(forecaster) else None,

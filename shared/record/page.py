@@ -1,115 +1,129 @@
-"""The record as one page to share. It runs no script, fetches nothing, and holds its own proof."""
+"""The record as one page to share. It runs no script, fetches nothing, and holds its own proof.
 
-import html
-import shlex
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import IO, Any
-
-from mesh.text import counted
-from shared.duel.forecaster import display_name, is_outside
-from shared.record.charts import calibration_chart, wealth_chart
-from shared.record.embedded_export import PAGE_START, embed_export
-from shared.record.export_lines import Briers
-from shared.record.forecaster_trust import Standing
-from shared.record.page_parts import escaped, page_head
-from shared.record.scoreboard import RecordScores, score_record
-from shared.record.time_proof import TimeShown
-from shared.record.verify import Verified
-from shared.scoring.metrics import Bin
-from shared.scoring.trust import in_dollars
-from shared.store import record
-from shared.store.database import Transaction
-
-_COLUMNS = ("Forecast", "Price", "Result", "Stamped in time")
-_FORECASTS = """
-SELECT forecast_results.*,
-    json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.question') AS question,
-    json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.submission.note') AS note
-FROM forecast_results JOIN record USING (seq) ORDER BY seq DESC, row
+It is written from a verified export alone, so that a reader can write it again and compare.
 """
 
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import IO
 
-async def write_page(
-    tx: Transaction, file: IO[bytes], name: str, export: Path, found: Verified
+from mesh.errors import MeshError
+from mesh.text import counted
+from shared.duel.forecaster import display_name
+from shared.record.charts import calibration_chart, wealth_chart
+from shared.record.embedded_export import PAGE_START, SAVED_AS, embed_export, text_lines
+from shared.record.page_parts import escaped, findings_list, folded, page_head
+from shared.record.scoreboard import RecordScores, score_record
+from shared.record.summary import ForecasterSummary
+from shared.record.verify import Verified
+from shared.scoring.trust import in_dollars
+from shared.store.record import SCORED, Scored
+from shared.version import VERSION
+
+_FIRST_LINE = PAGE_START + f"<!-- written by Oddsmesh {VERSION} -->".encode()
+_COLUMNS = ("Forecast", "Price", "Result", "Dated in time")
+_FORECASTS = "SELECT * FROM forecast_results JOIN questions USING (seq) ORDER BY seq DESC, row"
+
+
+def write_page(
+    file: IO[bytes], found: Verified, entries: sqlite3.Connection, export: Path | None
 ) -> None:
-    """Write the page. `export` is of this same snapshot, and `found` is its verification."""
-    scores = score_record(await record.scored(tx))
-    file.write(PAGE_START + "".join(_summary(found, scores, name)).encode())
-    file.write(b"<h2>Every forecast</h2><p>Newest first. Times are UTC.</p><table><thead><tr>")
+    """Write the page. `found` and `entries` are what `verified` gives for `export`."""
+    scores = score_record([*map(Scored._make, entries.execute(SCORED))])
+    file.write(_FIRST_LINE + "\n".join(_summary(found, scores)).encode())
+    embed_export(export, file)
+    file.write(_how_to_check(found).encode())
+    file.write(b"<details><summary>Every forecast, newest first</summary><table><thead><tr>")
     file.write("".join(f"<th>{each}</th>" for each in ("Question", *_COLUMNS)).encode())
     file.write(b"</tr></thead><tbody>\n")
-    for row in await tx.rows(_FORECASTS):
+    for row in entries.execute(_FORECASTS):
         file.write(_forecast(row, found.time.dates.get(row["seq"])).encode())
-    file.write(b"</tbody></table><p>")
-    embed_export(export, file)
-    file.write(b"</p></html>\n")
+    file.write(b"</tbody></table><p><small>Times are UTC.</small></p></details></html>\n")
 
 
-def _summary(found: Verified, scores: RecordScores, name: str) -> Iterator[str]:
+def check_text(page: Path, found: Verified, entries: sqlite3.Connection) -> bool:
+    """Raise unless a page says just what its export gives.
+
+    Return False if it differs but another release wrote it, as that may have used other words.
+    """
+    with tempfile.TemporaryFile() as again, page.open("rb") as file:
+        write_page(again, found, entries, None)
+        again.seek(0)
+        is_same = all(a == b for a, b in zip_longest(text_lines(file), text_lines(again)))
+        file.seek(0)
+        is_ours = _FIRST_LINE in file.readline(1024)
+    if is_ours and not is_same:
+        raise MeshError(
+            "The page was edited or cut off: its text is not what its signed record gives. "
+            "Save that record through the page's link, and verify it for the true figures."
+        )
+    return is_same
+
+
+def _summary(found: Verified, scores: RecordScores) -> Iterator[str]:
     time = found.time
-    path = shlex.quote(f"./{name}" if name.startswith("-") else name)
-    command = (
-        f"mesh record verify {path} --expect-key {found.fingerprint} --expect-head {found.head}"
-    )
     yield page_head(f"Forecast record {found.fingerprint}")
-    yield f"""
-<h1>Forecast record</h1>
-<small>{counted(found.entries, "entry", "entries")}, signed by the Oddsmesh key
-{found.fingerprint}, as of {_when(found.exported_at)} UTC</small>
-<p class="lead">{time.predating} of {time.forecasts} live forecasts are shown, by an outside
-authority's time stamp, to predate their market's end.</p>
-"""
-    if any(map(is_outside, {*found.trust, *found.brier_by_forecaster})):
-        yield "<p>A name marked (outside) is a person's or a bot's, as the owner chose it.</p>"
+    yield f"""<h1>Forecast record</h1>
+<p>Oddsmesh is a program that forecasts prediction markets and keeps score. It signs
+each forecast, by a model, a formula, a bot or a person, and sets it against the market's price at
+that moment. This page is one owner's record.</p>
+<p><small>As of {_when(found.exported_at)} UTC. An outside authority dated {time.predating:,} of its
+{counted(time.forecasts, "forecast")} before the market's end.</small></p>"""
     if time.refused:
         why = " or ".join(sorted({each.why for each in time.refused}))
-        yield f"<p>Stamps not counted, as {why}: {len(time.refused)}.</p>"
-    yield """<h2>What $1 has become</h2><p>It is bet on each forecast at the price that could have
-been paid. If the prices are right and the events independent, the chance that luck takes any
-forecaster here to the bar is at most 1 in 20. Markets in play money are not
-counted.</p><div class="charts">"""
-    for forecaster, standing in found.trust.items():
-        yield _wealth(forecaster, standing, time)
-    yield "</div>" if found.trust else "</div><p>No forecast here can earn trust yet.</p>"
-    yield """<h2>Calibration</h2><p>How often it happened, for each forecaster. A larger dot holds
-more forecasts, and the line is perfect calibration.</p><div class="charts">"""
-    for forecaster, brier in found.brier_by_forecaster.items():
-        yield _calibration(forecaster, brier, scores.of(forecaster).calibration["final"])
-    yield "</div>" if found.brier_by_forecaster else "</div><p>No forecast has been scored yet.</p>"
-    yield f"""<h2>Check it yourself</h2>
-<p>Anybody can edit a page, so do not take its word. The signed record is inside this file. Save
-it, and run this with Oddsmesh. It works the figures out again, offline:</p>
-<pre>{html.escape(command)}</pre>
-<p>Get the key's fingerprint from its owner, not from here. Prices, ends and results are as the
-owner's mesh read them, and nothing can show that the owner kept no other record.</p>
+        yield f"<p><small>Dates not counted, as {why}: {len(time.refused)}.</small></p>"
+    for each in found.summaries:
+        yield _forecaster(each, found, scores)
+    if not found.summaries:
+        yield "<section><p>No forecast has been made yet.</p></section>"
+    yield """<section><h2>Check it yourself</h2>
+<p>Anybody can edit a page, so do not take its word. The signed record is inside this file.</p>
+<ol><li>"""
+
+
+def _how_to_check(found: Verified) -> str:
+    return f"""</li><li>With Oddsmesh installed, run this in the folder where it was saved. It works
+the figures out again, offline.
+<pre>mesh record verify {SAVED_AS} --expect-key {found.fingerprint} --expect-head {found.head}</pre>
+</li><li>Ask the owner whether their key is {found.fingerprint}.</li></ol>
+<p>To check every word of this page too, give its own file, as it was sent, in place of {SAVED_AS}.
+Prices, end dates and results are as the owner's Oddsmesh read them, and nothing can show that the
+owner kept no other record.</p></section>
 """
 
 
-def _wealth(forecaster: str, standing: Standing, time: TimeShown) -> str:
-    dated = time.trust.get(forecaster)
-    verdict = "Proven" if standing.proven else f"Not proven: {standing.shortfall}"
-    if standing.proven and forecaster not in time.proven:
-        verdict = "Proven only on its owner's word for when it forecast"
-    on_dated = (
-        f"On the forecasts stamped in time alone, it is {in_dollars(dated.wealth)}."
-        if dated
-        else "None of the forecasts that it rests on was stamped in time."
-    )
-    return f"""<figure><h3>{escaped(display_name(forecaster))}</h3>{wealth_chart(standing)}
-<p><strong>{escaped(verdict)}.</strong></p><figcaption>Events: {standing.counted} counted,
-{standing.waiting} waiting for their end, {standing.open} open. The wealth is
-{in_dollars(standing.wealth)}. {on_dated}
-{escaped(standing.caveat or standing.bar_note or "")}</figcaption></figure>"""
+def _forecaster(summary: ForecasterSummary, found: Verified, scores: RecordScores) -> str:
+    figures = "".join(_figures(summary.forecaster, found, scores))
+    charts = figures and folded("Charts and scores", f'<div class="charts">{figures}</div>')
+    caveat = f'<p class="bad">{escaped(summary.caveat)}</p>' if summary.caveat else ""
+    return f"""<section><h2>{escaped(summary.name)}</h2><small>{escaped(summary.about)}</small>
+<p class="lead"><strong class="{summary.tone}">{escaped(summary.word)}.</strong>
+{escaped(summary.sentence)}</p>{caveat}{findings_list(summary.findings)}{charts}</section>"""
 
 
-def _calibration(forecaster: str, brier: Briers, bins: list[Bin]) -> str:
-    return f"""<figure><h3>{escaped(display_name(forecaster))}</h3>{calibration_chart(bins)}
-<figcaption>Its Brier score over {counted(brier.markets, "market")} is {brier.judge:.4f}, and the
-price's is {brier.price:.4f}; lower is better.</figcaption></figure>"""
+def _figures(forecaster: str, found: Verified, scores: RecordScores) -> Iterator[str]:
+    if (standing := found.trust.get(forecaster)) and standing.counted:
+        dated = found.time.trust.get(forecaster)
+        on_dated = (
+            f"On the forecasts dated in time alone, it is {in_dollars(dated.wealth)}."
+            if dated
+            else "None of the forecasts that it rests on was dated in time."
+        )
+        yield f"""<figure><h3>What $1 has become</h3>{wealth_chart(standing)}
+<figcaption>It stands at {in_dollars(standing.wealth)}. {on_dated} If prices are right and events
+independent, luck takes any forecaster here to its dashed line at most 1 time in 20.
+{escaped(standing.bar_note or "")}</figcaption></figure>"""
+    if brier := found.brier_by_forecaster.get(forecaster):
+        bins = scores.of(forecaster).calibration["final"]
+        yield f"""<figure><h3>How often it happened</h3>{calibration_chart(bins)}
+<figcaption>On the dashed line, things happen as often as was said. Its Brier score, the mean
+squared error, is {brier.judge:.4f}, and the price's is {brier.price:.4f}.</figcaption></figure>"""
 
 
-def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:
+def _forecast(row: sqlite3.Row, stamped_at: str | None) -> str:
     notes = [
         f"Entry {row['seq']}",
         _when(row["made_at"]),
@@ -124,7 +138,10 @@ def _forecast(row: Mapping[str, Any], stamped_at: str | None) -> str:
         row["result"] and row["mode"] == "live" and not row["was_in_time"] and "made too late",
         row["note"] and f"note: {row['note']}",
     ]
-    results = {None: "open", "resolved": "happened" if row["happened"] else "did not happen"}
+    results = {
+        None: "no result yet",
+        "resolved": "happened" if row["happened"] else "did not happen",
+    }
     figures = (
         f"{row['final']:.1%}",
         "none" if row["price"] is None else f"{row['price']:.1%}",

@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -41,15 +41,21 @@ from shared.record.export_lines import (
 )
 from shared.record.forecaster_trust import Standing, trust_by_forecaster
 from shared.record.scoring_rules import BRIERS, BRIERS_BY_FORECASTER
+from shared.record.summary import ForecasterSummary, Results, Tone, summaries
 from shared.record.time_proof import TimeProver, TimeShown
 from shared.record.timestamps import Roots, trusted_roots
 from shared.scoring.trust import Bar
 from shared.store.outside_forecasts import NAMES_THAT_BET
-from shared.store.record import CALLS, FORECASTERS
+from shared.store.record import CALLS, FORECASTERS, FORECASTS_MADE
 from shared.store.schema import migrate
 
 L = TypeVar("L", bound=Line)
 _LONGEST_LINE = 3 * MAX_ENVELOPE_BYTES
+_UNDATED: tuple[str, Tone, str] = (
+    "Proven only on its owner's word",
+    "plain",
+    "Too few of its forecasts were dated by an outside authority before their markets ended.",
+)
 
 
 @dataclass
@@ -93,16 +99,29 @@ class Verified(BaseModel):
     trust: dict[str, Standing]
     """Each forecaster's standing as of the export, against the default bar."""
     time: TimeShown
+    summaries: list[ForecasterSummary]
+    """Each forecaster in plain words, the nearest to proven first."""
+    is_page_text_checked: bool | None = None
+    """Null unless the file is a page. False if another release wrote it, in other words."""
     hashes: InstanceOf[Hashes] = Field(exclude=True, repr=False)
     """Every head that the chain has had, by its number of entries."""
 
 
 def verify(path: Path, expected_key: str | None = None, roots: Roots | None = None) -> Verified:
+    with verified(path, expected_key, roots) as (found, _):
+        return found
+
+
+@contextmanager
+def verified(
+    path: Path, expected_key: str | None = None, roots: Roots | None = None
+) -> Iterator[tuple[Verified, sqlite3.Connection]]:
+    """Yield what was found, and the export's entries in a store's tables and `questions`."""
     with tempfile.TemporaryDirectory() as folder:
         migrate(Path(folder) / "work.db")
         with closing(sqlite3.connect(Path(folder) / "work.db")) as db:
             db.execute("PRAGMA journal_mode = OFF")
-            return _Verifier(db, roots or trusted_roots()).run(_lines(path), expected_key)
+            yield _Verifier(db, roots or trusted_roots()).run(_lines(path), expected_key), db
 
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
@@ -137,6 +156,7 @@ class _Verifier:
     def __init__(self, db: sqlite3.Connection, roots: Roots) -> None:
         db.row_factory = sqlite3.Row
         db.execute("CREATE TABLE commits (sha256 PRIMARY KEY, artifact, is_revealed DEFAULT 0)")
+        db.execute("CREATE TABLE questions (seq INTEGER PRIMARY KEY, question, note)")
         self._db = db
         self._time_prover = TimeProver(db, roots)
         self._head = NO_PREVIOUS
@@ -244,6 +264,8 @@ class _Verifier:
     def _take(self, seq: int, entry: Entry, author: str) -> None:
         if isinstance(entry, Forecast):
             self._questions_unsigned += not require_authentic(entry, self._open)
+            note = entry.submission and entry.submission.note
+            self._db.execute("INSERT INTO questions VALUES (?, ?, ?)", [seq, entry.question, note])
         elif isinstance(entry, Resolution):
             self._check_resolution(entry, author)
         elif isinstance(entry, Commit):
@@ -318,6 +340,10 @@ class _Verifier:
             if not math.isclose(claimed or 0, found or 0, abs_tol=1e-9):
                 raise MeshError(f"It claims {claimed} for {name}, but its entries give {found}.")
         trust, time = self._trust(trailer, number)
+        briers = {
+            row["forecaster"]: Briers(**{name: row[name] for name in Briers.model_fields})
+            for row in self._db.execute(BRIERS_BY_FORECASTER)
+        }
         shown = self._counts - self._left_out
         # A commit that is left out without a reveal must not escape the count.
         unmatched = max(self._left_out["commit"] - self._left_out["reveal"], 0)
@@ -340,14 +366,27 @@ class _Verifier:
             practice_off_record=self._off_record,
             scoring_rule=self._rule,
             brier=brier,
-            brier_by_forecaster={
-                row["forecaster"]: Briers(**{name: row[name] for name in Briers.model_fields})
-                for row in self._db.execute(BRIERS_BY_FORECASTER)
-            },
+            brier_by_forecaster=briers,
             trust=trust,
             time=time,
+            summaries=self._summaries(briers, trust, time),
             hashes=self._hashes,
         )
+
+    def _summaries(
+        self, briers: dict[str, Briers], trust: dict[str, Standing], time: TimeShown
+    ) -> list[ForecasterSummary]:
+        def results(id: str, made: int) -> Results:
+            if (own := briers.get(id)) is None:
+                return Results(id, made, trust.get(id))
+            return Results(id, made, trust.get(id), own.markets, own.judge or 0, own.price or 0)
+
+        found = summaries(results(*row) for row in self._db.execute(FORECASTS_MADE))
+        for each in found:
+            standing = trust.get(each.forecaster)
+            if standing and standing.proven and each.forecaster not in time.proven:
+                each.word, each.tone, each.sentence = _UNDATED
+        return found
 
     def _trust(self, trailer: Trailer, number: int) -> tuple[dict[str, Standing], TimeShown]:
         try:

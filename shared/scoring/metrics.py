@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 ENOUGH_TO_TELL = 30
+GAIN_MEANING = (
+    "A gain is the price's Brier score (its mean squared error) less the forecast's, so above zero "
+    f"beats the price. Its margin is a 95% interval by event, given from {ENOUGH_TO_TELL} events."
+)
 _LEAST_CHANCE = 1e-3
 """Caps the log score of a forecast that was certain and wrong."""
 _BINS = 10
@@ -30,6 +34,11 @@ class Difference(BaseModel):
     mean: float
     interval_95: tuple[float, float] | None
     """Clustered by event. None below 30 events, where the approximation would mislead."""
+
+    def as_gain(self) -> str:
+        """Format it for people, with the sign turned so that above zero is good."""
+        gain = f"{-self.mean:+z.4f}"
+        return f"{gain} ± {self.interval_95[1] - self.mean:.4f}" if self.interval_95 else gain
 
 
 class Bin(BaseModel):

@@ -13,11 +13,13 @@ class BetsReport(BaseModel):
     """Newest first."""
 
 
-async def totals_by_book(tx: Transaction) -> dict[str, paper_bets.BookTotals]:
+async def totals_by_book(
+    tx: Transaction, forecaster: str | None = None
+) -> dict[str, paper_bets.BookTotals]:
     return {
-        "paper": await paper_bets.totals(tx, "paper"),
-        "shadow": await paper_bets.totals(tx, "shadow"),
-        "self-reported": await paper_bets.totals(tx, "self-reported"),
+        "paper": await paper_bets.totals(tx, "paper", forecaster),
+        "shadow": await paper_bets.totals(tx, "shadow", forecaster),
+        "self-reported": await paper_bets.totals(tx, "self-reported", forecaster),
     }
 
 

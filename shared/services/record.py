@@ -11,11 +11,11 @@ from mesh.files import atomic_write
 from mesh.identity import Identity, fingerprint
 from shared.config.home import Home
 from shared.names import BOOKKEEPER
-from shared.record.embedded_export import extracted_export
+from shared.record.embedded_export import extracted_export, is_page
 from shared.record.export import export, export_csv
-from shared.record.page import write_page
+from shared.record.page import check_text, write_page
 from shared.record.timestamps import trusted_roots
-from shared.record.verify import Verified, verify
+from shared.record.verify import Verified, verified, verify
 from shared.services.upkeep.exports import Form, require_exportable
 from shared.store.database import Database
 
@@ -44,8 +44,8 @@ async def export_record(
                 trailer = await export(tx, file, keeper, roster, practice=practice)
             if form == "html":
                 # With none of the owner's own roots, so that it says what a reader will find.
-                with draft.open("wb") as file:
-                    await write_page(tx, file, path.name, signed, verify(signed))
+                with draft.open("wb") as file, verified(signed) as (found, entries):
+                    write_page(file, found, entries, signed)
     return Exported(trailer.entries, fingerprint(keeper.public_key), trailer.head)
 
 
@@ -68,7 +68,11 @@ def verify_export(
         except MeshError as error:
             raise MeshError(f"The earlier export, {extends}, fails. {error}") from None
     with extracted_export(path) as signed:
-        found = verify(signed, key, trusted)
+        found = _verify_page(path, signed, key) if is_page(path) else None
+        if found is None or roots:
+            is_checked = found.is_page_text_checked if found else None
+            found = verify(signed, key, trusted)
+            found.is_page_text_checked = is_checked
     if earlier is not None:
         _require_extension(found, earlier, is_key_known=key is not None)
     if head is not None and head not in found.hashes:
@@ -76,6 +80,13 @@ def verify_export(
             f"None of its {found.entries} entries has the head expected. "
             "It is older than that head, or its record has forked."
         )
+    return found
+
+
+def _verify_page(page: Path, signed: Path, key: str | None) -> Verified:
+    """Verify a page with none of the reader's own roots, as it was written with none."""
+    with verified(signed, key) as (found, entries):
+        found.is_page_text_checked = check_text(page, found, entries)
     return found
 
 

@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 from shared.protocol.specialist import NOTE_STEP
 from shared.specialists.research import RESEARCHER
+from shared.store import record
 from shared.store.database import Transaction
 
 _RESEARCH_STEP = NOTE_STEP + RESEARCHER
+_SUMS = """COALESCE(SUM(cost_micro_usd), 0),
+    COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0)"""
+_IS_SETTLED = "status NOT IN ('reserved', 'lost')"
 
 
 class StepCost(NamedTuple):
@@ -23,6 +27,11 @@ class StepCost(NamedTuple):
 class Costed(NamedTuple):
     forecaster: str
     steps: list[StepCost]
+
+
+class Spent(NamedTuple):
+    micro_usd: int
+    unpriced_tokens: int
 
 
 async def revision(tx: Transaction) -> object:
@@ -40,10 +49,8 @@ async def revision(tx: Transaction) -> object:
 async def by_forecast(tx: Transaction) -> dict[int, Costed]:
     """Return each live forecast's costs, by its place in the record."""
     rows = await tx.tuples(
-        "SELECT duel_id, step, COALESCE(SUM(cost_micro_usd), 0),"
-        " COALESCE(SUM(charged_tokens) FILTER (WHERE cost_micro_usd IS NULL), 0)"
-        " FROM model_calls WHERE duel_id IS NOT NULL AND status NOT IN ('reserved', 'lost')"
-        " GROUP BY duel_id, step"
+        f"SELECT duel_id, step, {_SUMS} FROM model_calls"
+        f" WHERE duel_id IS NOT NULL AND {_IS_SETTLED} GROUP BY duel_id, step"
     )
     steps = defaultdict[str, list[StepCost]](list)
     for duel_id, step, micro_usd, tokens in rows:
@@ -53,3 +60,16 @@ async def by_forecast(tx: Transaction) -> dict[int, Costed]:
         steps[duel_id] += [each._replace(is_borrowed=True) for each in lent]
     made = await tx.tuples("SELECT DISTINCT seq, id, forecaster FROM forecasts WHERE mode = 'live'")
     return {seq: Costed(forecaster, steps[id]) for seq, id, forecaster in made}
+
+
+async def by_forecaster(tx: Transaction) -> dict[str, Spent]:
+    """Return what was paid for each forecaster's live forecasts. Borrowed research was free."""
+
+    async def total() -> dict[str, Spent]:
+        rows = await tx.tuples(
+            "SELECT (SELECT forecaster FROM forecasts WHERE id = duel_id AND mode = 'live') AS who,"
+            f" {_SUMS} FROM model_calls WHERE duel_id IS NOT NULL AND {_IS_SETTLED} GROUP BY who"
+        )
+        return {who: Spent(*sums) for who, *sums in rows if who}
+
+    return await tx.cached("spent", (await record.last_forecast(tx), await revision(tx)), total)

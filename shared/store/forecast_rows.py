@@ -52,6 +52,12 @@ class ForecastRow(BaseModel):
     counts: bool
     """It was live, tradable, in time and is resolved. Only a market's first such row is scored."""
 
+    @property
+    def result_in_words(self) -> str:
+        if self.happened is None:
+            return self.result or "no result yet"
+        return "it happened" if self.happened else "it did not happen"
+
 
 class ForecastRows(BaseModel):
     forecasts: list[ForecastRow]
@@ -74,7 +80,18 @@ async def latest_from_outside(tx: Transaction) -> list[ForecastRow]:
         SELECT rowid FROM forecasts INDEXED BY forecasts_from_outside
         WHERE forecaster GLOB '* (outside)' AND forecaster = name.forecaster
         ORDER BY made_at DESC LIMIT ?1) ORDER BY seq DESC LIMIT ?1"""
-    rows = await _rows_of(tx, latest, _LATEST)
+    return await _newest(tx, latest)
+
+
+async def latest_of(tx: Transaction, forecaster: str) -> list[ForecastRow]:
+    """Return the latest outcomes that a forecaster forecast live, newest first."""
+    latest = """SELECT DISTINCT seq FROM forecasts WHERE +forecaster = ? AND mode = 'live'
+    ORDER BY seq DESC LIMIT ?"""
+    return await _newest(tx, latest, forecaster)
+
+
+async def _newest(tx: Transaction, seqs: str, *values: object) -> list[ForecastRow]:
+    rows = await _rows_of(tx, seqs, *values, _LATEST)
     return sorted(rows, key=lambda each: -each.seq)[:_LATEST]
 
 

@@ -19,6 +19,7 @@ Book = Literal["paper", "shadow"]
 Status = Literal["open", "won", "lost", "split", "void", "sold"]
 """`split` was paid a part of its payout, and `void` had its stake returned."""
 _MONEY = ("cost", "payout", "worth", "sold_for")
+_IS_BY = "EXISTS (SELECT 1 FROM forecasts WHERE id = duel_id AND forecaster = ?{})".format
 
 
 @dataclass(frozen=True)
@@ -157,15 +158,18 @@ async def committed(tx: Transaction, event_id: str) -> tuple[Decimal, Decimal, D
     return event, today, outlay
 
 
-async def totals(tx: Transaction, book: Book | Literal["self-reported"]) -> BookTotals:
+async def totals(
+    tx: Transaction, book: Book | Literal["self-reported"], forecaster: str | None = None
+) -> BookTotals:
     """Return a book's totals. Bets on market files are summed apart, as `self-reported`."""
     (row,) = await tx.rows(
         "SELECT SUM(status = 'open') AS open, SUM(status != 'open') AS closed,"
         " SUM(status = 'won') AS won, SUM(cost) AS staked_usd,"
         " SUM(worth - cost) FILTER (WHERE status != 'open') AS realised_usd,"
         " SUM(worth - cost) FILTER (WHERE status = 'open') AS unrealised_usd"
-        " FROM positions WHERE ? = IIF(market_id LIKE 'file:%', 'self-reported', book)",
-        book,
+        " FROM positions WHERE ?1 = IIF(market_id LIKE 'file:%', 'self-reported', book)"
+        f" AND (?2 IS NULL OR {_IS_BY(2)})",
+        *(book, forecaster),
     )
     return BookTotals.model_validate(
         {k: from_micro_usd(v or 0) if k.endswith("_usd") else v or 0 for k, v in row.items()}
@@ -184,12 +188,14 @@ async def newest_bets(
     offset: int,
     book: Book | None = None,
     only_open: bool = False,
+    forecaster: str | None = None,
 ) -> list[Bet]:
     return await _bets(
         tx,
         "(?1 OR bets.status != 'skipped') AND (?2 IS NULL OR book = ?2)"
+        f" AND (?6 IS NULL OR {_IS_BY(6)})"
         " AND (NOT ?3 OR positions.status = 'open') ORDER BY timestamp DESC LIMIT ?4 OFFSET ?5",
-        *(with_skipped, book, only_open, most, offset),
+        *(with_skipped, book, only_open, most, offset, forecaster),
     )
 
 

@@ -32,6 +32,10 @@ FORECASTERS = f"""WITH RECURSIVE names (name) AS (
         SELECT '' UNION ALL SELECT {_NEXT_FORECASTER} FROM names WHERE name IS NOT NULL)
     SELECT COUNT(DISTINCT IIF(name GLOB '* (outside)', 'outside', name)) - 1 AS count FROM names"""
 """A count of forecasters that skips through the index. All the outside names are one."""
+SCORED = f"""SELECT {_CALL}, happened, seq, forecaster, counts_as, category, prompt_sha256, blend,
+    named, is_self_reported FROM scored_forecasts AS call ORDER BY row"""
+FORECASTS_MADE = """SELECT forecaster, COUNT(DISTINCT seq) FROM forecasts WHERE mode = 'live'
+    GROUP BY forecaster"""
 
 
 class Scored(NamedTuple):
@@ -147,11 +151,13 @@ async def overdue_marks(tx: Transaction, at: datetime) -> list[dict[str, Any]]:
 
 
 async def scored(tx: Transaction) -> list[Scored]:
-    rows = await tx.tuples(
-        f"SELECT {_CALL}, happened, seq, forecaster, counts_as, category, prompt_sha256, blend,"
-        " named, is_self_reported FROM scored_forecasts AS call ORDER BY row"
-    )
-    return list(map(Scored._make, rows))
+    return list(map(Scored._make, await tx.tuples(SCORED)))
+
+
+async def forecasts_made(tx: Transaction) -> dict[str, int]:
+    """Count each forecaster's live forecasts."""
+    made = await tx.cached("made", await last_forecast(tx), lambda: tx.tuples(FORECASTS_MADE))
+    return dict(made)
 
 
 async def happened(tx: Transaction, forecast_id: str, outcome: str) -> int | None:

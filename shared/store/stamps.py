@@ -1,6 +1,7 @@
 """The stamps on the record, and which forecasts they date. Only the bookkeeper writes these."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel, computed_field
 
@@ -14,7 +15,7 @@ _NEEDS_A_STAMP = "mode = 'live' AND market_id != 'example'"
 # The one definition of "predates". A market has ended at the earliest of its scheduled end, its
 # closing and the reading of its result. '~' stands for no such time, and sorts after every date.
 DATED = f"""
-SELECT forecast.seq, stamped_at, MIN(COALESCE(
+SELECT forecast.seq, forecaster, stamped_at, MIN(COALESCE(
     (forecast.result IS NULL OR stamps.seq < resolutions.seq) AND stamped_at < NULLIF(MIN(
         COALESCE(ends_at, '~'),
         IIF(forecast.result IS NULL, '~', MIN(
@@ -44,6 +45,7 @@ class Stamping(BaseModel):
     """The last stamp is kept, but not counted."""
     trouble: str | None
     """Why the last attempt failed."""
+    warning: str | None
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -55,40 +57,26 @@ class Stamping(BaseModel):
             f"{self.predating} from before their market's end."
         )
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def warning(self) -> str | None:
-        if not self.is_on:
-            return "Stamping is off (MESH_TIMESTAMP_URLS), so nothing dates new forecasts."
-        if self.trouble:
-            return (
-                f"The last try for a stamp failed, and a running mesh tries again. {self.trouble}"
-            )
-        if self.is_root_unknown:
-            return f"The root of {self.last_by} is unknown; name it in MESH_TIMESTAMP_ROOTS."
-        return None
-
 
 async def last_stamp(tx: Transaction) -> int | None:
     (row,) = await tx.rows("SELECT MAX(seq) AS seq FROM stamps")
     return row["seq"] or None
 
 
-async def _counts(tx: Transaction) -> dict[str, int]:
-    async def count() -> dict[str, int]:
-        (counts,) = await tx.rows(
-            "SELECT COUNT(*) AS forecasts, COUNT(stamped_at) AS stamped,"
-            f" COALESCE(SUM(predates), 0) AS predating FROM ({DATED})"
-        )
-        return counts
-
+async def _counts(tx: Transaction, forecaster: str | None) -> dict[str, int]:
+    query = f"""SELECT forecaster, COUNT(*) AS forecasts, COUNT(stamped_at) AS stamped,
+        SUM(predates) AS predating FROM ({DATED}) GROUP BY forecaster"""
     revision = await record.last_forecast(tx), await record.last_result(tx), await last_stamp(tx)
-    return await tx.cached("stamps", revision, count)
+    rows = await tx.cached("stamps", revision, lambda: tx.rows(query))
+    return {
+        name: sum(row[name] for row in rows if forecaster in (None, row["forecaster"]))
+        for name in ("forecasts", "stamped", "predating")
+    }
 
 
-async def stamping(tx: Transaction, *, is_on: bool) -> Stamping:
-    counts = await _counts(tx)
-    last = await tx.row("SELECT * FROM stamps ORDER BY seq DESC LIMIT 1") or {}
+async def stamping(tx: Transaction, *, is_on: bool, forecaster: str | None = None) -> Stamping:
+    counts = await _counts(tx, forecaster)
+    last = await _last(tx)
     return Stamping(
         **counts,
         is_on=is_on,
@@ -96,7 +84,26 @@ async def stamping(tx: Transaction, *, is_on: bool) -> Stamping:
         last_by=last.get("authority"),
         is_root_unknown=not last.get("is_trusted", True),
         trouble=await trouble(tx),
+        warning=await warning(tx, is_on=is_on),
     )
+
+
+async def warning(tx: Transaction, *, is_on: bool) -> str | None:
+    """Say why new forecasts are not being dated, if they are not."""
+    if not is_on:
+        return "Nothing outside dates new forecasts, as the setting MESH_TIMESTAMP_URLS is off."
+    if why := await trouble(tx):
+        return f"The last try to have forecasts dated failed, and Oddsmesh tries again. {why}"
+    if not (last := await _last(tx)).get("is_trusted", True):
+        return (
+            f"The root of {last['authority']} is unknown, so its dates do not count. "
+            "Name it in MESH_TIMESTAMP_ROOTS, in the home's .env.local."
+        )
+    return None
+
+
+async def _last(tx: Transaction) -> dict[str, Any]:
+    return await tx.row("SELECT * FROM stamps ORDER BY seq DESC LIMIT 1") or {}
 
 
 async def due(tx: Transaction) -> tuple[int, bytes] | None:

@@ -3,46 +3,62 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from playwright.sync_api import expect
 
 from shared.config.home import Home
 from shared.protocol.ping import Ping
 from shared.services.commands import join
 from tests.support import rule_texts
-from tests.support.browser import HOSTILE, shows_as_text
+from tests.support.browser import HOSTILE, PHONE, shows_as_text
 from tests.support.manager import LLM, ok
 from tests.support.product import eventually
+from tests.support.record import MODEL
 from tests.support.venues import RAIN_LINK
 
 
-def test_the_record_shows_scores_trust_books_and_spend(visit, mesh, flaws):
+def fold(page, title):
+    """Open a folded part, and return it."""
+    page.get_by_text(title, exact=True).click()
+    return page.locator("details", has=page.get_by_text(title, exact=True))
+
+
+def test_the_record_answers_for_one_forecaster_and_folds_the_rest(visit, mesh, flaws):
     mesh.post("/api/start-duel", market_id=RAIN_LINK)
     eventually(lambda: mesh.sql("SELECT 1 FROM positions"))
-    page, record = visit.open("record"), mesh.get("/api/record").json()
-    expect(page.locator(".sentence")).to_have_text(record["duels"]["sentence"])
-    bins = record["duels"]["calibration"]["judge"]
-    expect(visit.card("Calibration").locator(".plot .marker.judge")).to_have_count(len(bins))
-    line = visit.card("Score against the market").locator(".plot .trace.judge")
-    assert len(line.get_attribute("points").split()) == record["duels"]["overall"]["n"] == 40
-    expect(visit.card("Progress to proven")).to_contain_text("40 of 100 events counted")
-    ((forecasters,),) = mesh.sql(
-        "SELECT COUNT(DISTINCT forecaster) FROM forecasts WHERE can_earn_trust"
+    page = visit.open("record")
+    figures, choices = page.locator(".findings .figure"), page.locator(".chooser a")
+    expect(page.locator(".sentence")).to_have_text(
+        "Unproven. It is too early to trust it with money."
     )
-    expect(visit.card("Progress to proven")).to_contain_text(f"The bar, ${20 * forecasters}")
-    shows_as_text(visit.card("Progress to proven"))
-    league = mesh.get("/api/league").json()
-    expect(visit.card("League")).to_contain_text(league["sentence"])
-    steps = visit.card("League").get_by_role("group", name="Steps").locator("tbody tr")
-    expect(steps).to_have_count(len(league["steps"]))
-    shows_as_text(visit.card("League"))
-    expect(visit.card("Bets")).to_contain_text("Shadow")
-    expect(visit.card("Model spend")).to_contain_text("anthropic:")
+    expect(figures).to_contain_text(["36% better", "40 of 100 events", "$1 became $", "$0"])
+    expect(page.locator(".plot:visible")).to_have_count(0)
+    assert flaws(plain=True) == []
+    page.set_viewport_size(PHONE)
+    expect(figures.first).to_be_in_viewport()
 
-    page.get_by_text("Betting settings").click()
-    page.get_by_label("Most in a day (paper book)").fill("150")
-    page.keyboard.press("Tab")
-    eventually(lambda: mesh.get("/api/duel-settings").json()["settings"]["max_day_usd"] == 150)
-    assert flaws() == []
+    own = mesh.get(f"/api/record/forecaster?id={MODEL}").json()
+    goal = own["scores"]["trust"]["bar"]["wealth"]
+    expect(fold(page, "Its way to proven")).to_contain_text(f"The goal, ${goal}")
+    charts = fold(page, "Its accuracy, over time and by forecast")
+    expect(charts.locator(".plot .marker.judge")).to_have_count(len(own["calibration"]["final"]))
+    assert len(charts.locator(".plot .trace.judge").first.get_attribute("points").split()) == 40
+    gain = -own["scores"]["against_price"]["final"]["mean"]
+    expect(fold(page, "Its scores, by category")).to_contain_text(f"Judge+{gain:.4f} ± ")
+    expect(fold(page, "Which steps of its duels earn their cost")).to_contain_text("The debate")
+    bets = fold(page, "Its paper bets")
+    expect(bets).to_contain_text("No bets yet")
+    assert flaws(plain=True) == []
+
+    choices.filter(has_text="anthropic:").click()
+    expect(page.locator(".sentence")).to_contain_text("Not scored yet. 1 forecast made")
+    ((spent,),) = mesh.sql("SELECT SUM(cost_micro_usd) FROM model_calls")
+    assert float(figures.last.inner_text()[1:]) == pytest.approx(spent / 1e6, abs=0.005)
+    expect(visit.card("Its latest forecasts")).to_contain_text("No result yet")
+    expect(bets).to_contain_text("Shadow")
+    choices.filter(has_text=HOSTILE).click()
+    shows_as_text(visit.card(f"local:{HOSTILE} (quick)"))
+    assert page.url.startswith(f"{mesh.url}/#/record/forecaster/local%3A")
 
 
 def test_a_formula_that_scored_worse_than_the_price_says_so(visit, mesh):
@@ -51,9 +67,8 @@ def test_a_formula_that_scored_worse_than_the_price_says_so(visit, mesh):
     eventually(lambda: mesh.get("/api/duel?duel_id=heat").json()["recorded"])
     visit.open("duels/heat")
     expect(visit.card("Temperature formula")).to_contain_text("scored worse than the price")
-    visit.open("record")
-    for title in ("Progress to proven", "League"):
-        expect(visit.card(title)).to_contain_text("scored worse than the price")
+    visit.open("record/forecaster/temperature (formula)")
+    expect(visit.card("temperature (formula)")).to_contain_text("scored worse than the price")
 
 
 def test_a_log_is_audited_under_the_names_that_are_suggested(visit, flaws):
@@ -65,14 +80,16 @@ def test_a_log_is_audited_under_the_names_that_are_suggested(visit, flaws):
     audit = page.get_by_role("button", name="Audit", exact=True)
     audit.click()
     expect(page.get_by_label("own column names")).to_have_value("probability=est_prob")
+    expect(page.get_by_label("own column names")).to_be_visible()
     visit.forgive("400")
     audit.click()
     report = visit.card("bot.csv")
     expect(report.locator(".sentence")).to_contain_text("bot.csv is unproven")
-    expect(report).to_contain_text("0.2900")
+    expect(report.locator(".findings .figure").first).to_have_text("16% worse")
+    expect(fold(page, "Charts and scores")).to_contain_text("The whole log4040\u22120.0400")
     expect(page.locator("main")).to_contain_text("line 42: its probability, high,")
     shows_as_text(report)
-    assert flaws() == []
+    assert flaws(plain=True) == []
 
 
 async def leave_a_dead_letter(home):

@@ -20,14 +20,23 @@ def test_the_shared_page_stands_alone_and_its_command_checks_it(browser, product
             assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
         shows_as_text(page.locator("body"))
         expect(page.locator("tbody tr")).to_have_count(31)
-        expect(page.get_by_role("img")).to_have_count(3)
-        assert visit.faults == []
+        expect(page.locator("body")).to_contain_text("Oddsmesh is a program that")
+        assert (visit.faults, visit.unclear()) == ([], [])
         with page.expect_download() as download:
             page.get_by_role("link", name="Save the signed record").click()
-        download.value.save_as(product.home / "saved.jsonl")
-        found = product.json(*shlex.split(page.locator("pre").inner_text()))
-    assert found["entries"] == 61
-    assert product.json("mesh", "record", "verify", "saved.jsonl") == found
+        download.value.save_as(product.home / download.value.suggested_filename)
+        command = shlex.split(page.locator("pre").inner_text())
+        figures = page.locator(".figure").all_inner_texts()
+    shared = (product.home / "my record.html").rename(product.home / "elsewhere.html")
+    checked = product.run(*command)
+    assert checked.stdout.startswith("The export is whole: 61 entries")
+    assert len(figures) == 8
+    assert [each for each in figures if each not in checked.stdout] == []
+
+    command[command.index("record.jsonl")] = shared.name
+    assert "The page's text is just what" in product.run(*command).stdout
+    shared.write_text(shared.read_text("utf-8").replace(figures[0], "99% better"), "utf-8")
+    assert "The page was edited" in product.refuses(*command)
 
 
 def test_after_a_league_every_score_is_under_its_own_forecasters_name(browser, product):
@@ -46,9 +55,12 @@ def test_after_a_league_every_score_is_under_its_own_forecasters_name(browser, p
     product.run("mesh", "record", "export", "--html", "record.html")
 
     shown = " ".join(product.run("mesh", "record", "show").stdout.split())
-    assert f"{cheap} 5 0.2500 0.4900" in shown
-    assert f"{dear} 5 0.2500 0.0100" in shown
-    assert "crypto (formula) 5 0.2500 0.1600 -" in shown
+    assert shown.startswith(f"{dear}: Unproven")
+    assert "Is it any good? 96% better" in shown
+    assert f"crypto (formula) Unproven 36% better {cheap} Unproven 96% worse" in shown
+    shown = " ".join(product.run("mesh", "record", "show", "quick", "--all").stdout.split())
+    assert "judge 5 0.4900 1.2040 -0.2400" in shown
+    assert f'say "{dear}" or "{cheap}"' in product.refuses("mesh", "record", "show", "scripted")
     verified = product.run("mesh", "record", "verify", "record.html").stdout
     assert f"{cheap}: Brier score 0.4900" in verified
     assert f"{dear}: Brier score 0.0100" in verified
@@ -57,12 +69,11 @@ def test_after_a_league_every_score_is_under_its_own_forecasters_name(browser, p
     with Visit(browser, product.url) as visit:
         page = visit.page
         page.goto(f"{product.url}/#/record")
-        headline = page.locator("section.card", has=page.locator(".sentence"))
-        expect(headline).to_contain_text(f"For {dear},")
-        expect(headline).to_contain_text(f"0.010of {dear}")
-        expect(page.get_by_role("group", name=f"Scores of {cheap}")).to_contain_text("0.490")
+        expect(visit.card(dear)).to_contain_text("96% better")
+        page.get_by_role("link", name=cheap).click()
+        expect(visit.card(cheap)).to_contain_text("96% worse")
     with Visit(browser, product.home.as_uri()) as visit:
         visit.page.goto((product.home / "record.html").as_uri())
-        scores = visit.page.locator("figure", has_text="Brier")
-        expect(scores.filter(has_text=cheap)).to_contain_text("is 0.4900")
-        expect(scores.filter(has_text=dear)).to_contain_text("is 0.0100")
+        sections = visit.page.locator("section", has=visit.page.locator(".findings"))
+        expect(sections.filter(has_text=cheap)).to_contain_text("96% worse")
+        expect(sections.filter(has_text=dear)).to_contain_text("96% better")

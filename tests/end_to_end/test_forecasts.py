@@ -45,7 +45,8 @@ def test_with_no_mesh_and_no_key_a_forecast_gets_its_result_and_a_page(product, 
     product.gamma.markets = [gamma_market(closed=True, outcomePrices=["1", "0"])]
     shown = product.json("mesh", "record", "show")
     said = " ".join(product.run("mesh", "record", "show").stdout.split())
-    assert "me (outside) gave yes 62.0%, at a price of 43.7%: it happened." in said
+    assert "It gave yes 62.0%, at a price of 43.7%: it happened." in said
+    assert said.startswith("me (outside): Unproven")
     assert shown["duels"]["forecaster"] == "me (outside)"
     assert shown["duels"]["overall"]["scores"]["final"]["brier"] == pytest.approx(0.38**2)
     assert (product.sql("SELECT seq FROM stamps"), product.model.calls) == ([(1,)], [])

@@ -11,8 +11,7 @@ NARROW = {"COLUMNS": "80"}
 QUESTION = "Will the central bank of Portugal publish its winter forecast early?"
 MODEL = "openrouter:meta-llama/llama-3.3-70b-instruct"
 LONG_ID = "rain" * 9
-GAP = r"[+-]0\.\d{4} \([+-]0\.\d{4} to [+-]0\.\d{4}\)"
-BRIERS = r"( +0\.\d{4}){3}"
+GAP = r"[+-]0\.\d{4} ± 0\.\d{4}"
 
 
 def test_no_id_question_or_figure_is_broken_across_lines(product):
@@ -33,7 +32,7 @@ def test_no_id_question_or_figure_is_broken_across_lines(product):
         ("duels", "list"): [rf"{duel_id} +\d{{4}}-\d\d-\d\d", question],
         ("jobs", "list"): [f"{job_id[:8]} .* scan +done, 1 of 1"],
         ("jobs", "show", job_id): [job_id, question, f"duel {duel_id}"],
-        ("record", "show"): [f"judge .* {GAP}", rf"^{MODEL} \(quick\)\n +40{BRIERS} +{GAP}$"],
+        ("record", "show", "llama", "--all"): [f"judge .* {GAP}", rf"^{MODEL} \(quick\): Unproven"],
     }
     for command, patterns in whole_on_a_line.items():
         shown = product.run("mesh", *command, env=NARROW).stdout

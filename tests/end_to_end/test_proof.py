@@ -73,8 +73,10 @@ def test_only_unrelated_calls_whose_time_has_come_earn_a_stake(product, tmp_path
     assert advice[1]["fair_probability"] == 0.5
 
     shown = product.run("mesh", "record", "show").stdout
-    assert shown.startswith("An edge has been shown by local:wide (quick): ")
-    assert "local:early (quick): unproven\n$1 has become $1.00" in shown
+    assert shown.startswith("local:wide (quick): Proven\n")
+    shown = product.run("mesh", "record", "show", "early").stdout
+    assert shown.startswith("local:early (quick): Unproven\n")
+    assert "0 of 100 events" in shown
     product.run("mesh", "record", "export", "all.jsonl").check_returncode()
     found = product.json("mesh", "record", "verify", "all.jsonl")["trust"]
     assert [(found[model]["proven"], found[model]["bar"]["wealth"]) for model in asked] == [

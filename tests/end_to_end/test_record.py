@@ -48,7 +48,9 @@ def test_run_duel_alone_leads_to_a_score_and_a_settled_bet(product):
         ("placed", 10, 1),
         ("skipped", 0, 1),
     ]
-    assert product.run("mesh", "record", "show").stdout.startswith("Too few to tell: no event")
+    assert product.run("mesh", "record", "show").stdout.startswith(
+        "local:scripted (quick): Unproven"
+    )
 
     key = product.run("mesh", "record", "export", "out.jsonl").stdout.split()[-1].rstrip(".")
     nowhere = {"MESH_HOME": str(product.home / "nowhere")}

@@ -13,7 +13,7 @@ def test_a_duel_is_stamped_whatever_the_authority_does_at_first(product, authori
 
     authority.is_answering.clear()
     assert product.json("run-duel", RAIN_LINK)["status"] == "done"
-    assert "1 of 2 live forecasts have one" in product.run("mesh", "record", "show").stdout
+    assert "1 of 2 live forecasts have one" in product.run("mesh", "record", "show", "--all").stdout
 
     authority.is_answering.set()
     authority.upcoming.append(Reply(b"", 503))

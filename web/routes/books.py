@@ -18,6 +18,7 @@ routes = Routes()
 
 class BetsQuery(Page):
     include_skipped: Flag = False
+    forecaster: str | None = None
 
 
 class DuelBet(BaseModel):
@@ -54,7 +55,11 @@ async def bets(services: Services, query: BetsQuery) -> Bets:
     """The paper bets."""
     async with services.database.reading() as tx:
         found = await paper_bets.newest_bets(
-            tx, with_skipped=query.include_skipped, most=query.limit, offset=query.offset
+            tx,
+            with_skipped=query.include_skipped,
+            most=query.limit,
+            offset=query.offset,
+            forecaster=query.forecaster,
         )
     return Bets(bets=found)
 

@@ -9,6 +9,12 @@ from shared.record.league.table import League
 from shared.record.timeline import TimelinePoint
 from shared.services.digest.builder import read_digest
 from shared.services.digest.contents import Digest
+from shared.services.forecaster_record import (
+    ForecasterRecord,
+    forecaster_record,
+    forecaster_summaries,
+    named,
+)
 from shared.services.forecasts.order import ForecastOrder, submit
 from shared.services.forecasts.receipt import ForecastReceipt
 from shared.services.league import league
@@ -61,6 +67,18 @@ async def record(services: Services) -> Overview:
     `bar` is what it takes to be proven.
     """
     return await overview(services.database, services.settings)
+
+
+class ForecasterQuery(Query):
+    id: str = Field(max_length=2000, description="A `forecaster` from `/api/record`, or its name.")
+
+
+@routes.get("/api/record/forecaster", polled=True)
+async def record_forecaster(services: Services, query: ForecasterQuery) -> ForecasterRecord:
+    """Whether to trust one forecaster, and the figures behind that."""
+    async with services.database.reading() as tx:
+        summary = named(await forecaster_summaries(tx, services.settings), query.id)
+        return await forecaster_record(tx, services.settings, summary)
 
 
 @routes.get("/api/record/timeline", polled=True)

@@ -69,8 +69,8 @@ def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) ->
         return f"Pay for none of them: {why}."
     choice = f"Of these, pay for {best.name}, at {best.cost_alone} a duel."
     if best.against_price and best.against_price.is_shown:
-        return f"{choice} It has also scored better than the price."
-    return f"{choice} It has not been shown to beat the price."
+        return f"{choice} It has also been clearly more accurate than the price."
+    return f"{choice} Its accuracy cannot yet be told from the price's."
 
 
 def _who_beats_the_price(members: Sequence[LeagueMember]) -> str:

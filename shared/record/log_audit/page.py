@@ -5,24 +5,33 @@ from collections.abc import Iterable, Iterator
 from shared.record.charts import calibration_chart, wealth_chart
 from shared.record.log_audit import tables
 from shared.record.log_audit.report import ForecasterAudit, LogAudit
-from shared.record.page_parts import escaped, page_head
+from shared.record.page_parts import escaped, findings_list, folded, page_head
+from shared.scoring.metrics import GAIN_MEANING
 
 
 def audit_page(audit: LogAudit) -> str:
     title = f"Audit of {audit.source}"
     parts = [
-        f"<!doctype html>{page_head(title)}",
-        f"<h1>{escaped(title)}</h1><p><small>{escaped(audit.caveat)}</small></p>",
-        *(part for each in audit.forecasters for part in _forecaster(each)),
-        "<h2>How it was read</h2>",
-        _list([*audit.notes, *tables.skipped_lines(audit)]),
+        f"<!doctype html>{page_head(title)}<h1>{escaped(title)}</h1>",
+        "<p>Oddsmesh, a program that forecasts prediction markets and keeps score, set the",
+        "forecasts in this log against the market's prices.</p>",
+        f"<p><small>{escaped(audit.caveat)}</small></p>",
+        *map(_forecaster, audit.forecasters),
+        _list(tables.skipped_lines(audit)),
+        folded("How it was read", _list(audit.notes)),
         "</html>\n",
     ]
     return "\n".join(parts)
 
 
-def _forecaster(audit: ForecasterAudit) -> Iterator[str]:
-    yield f'<h2>{escaped(audit.name)}</h2><p class="lead">{escaped(audit.verdict)}</p>'
+def _forecaster(audit: ForecasterAudit) -> str:
+    flattery = _list([each.sentence for each in audit.flattery] or ["Nothing was found."])
+    return f"""<section><h2>{escaped(audit.name)}</h2><p class="lead">{escaped(audit.verdict)}</p>
+{findings_list(audit.findings)}<h3>What may flatter it</h3>{flattery}
+{folded("Charts and scores", "".join(_figures(audit)))}</section>"""
+
+
+def _figures(audit: ForecasterAudit) -> Iterator[str]:
     yield f"<p>{escaped(' '.join(tables.summary(audit)))}</p>"
     if not audit.resolved:
         return
@@ -30,18 +39,19 @@ def _forecaster(audit: ForecasterAudit) -> Iterator[str]:
 <figcaption>{escaped(tables.wealth_summary(audit))}</figcaption></figure>
 <figure><h3>Calibration</h3>{calibration_chart(audit.calibration)}<figcaption>How often it
 happened. A larger dot holds more rows, and the line is perfect calibration.</figcaption></figure>
-</div><h3>What may flatter it</h3>"""
-    yield _list([each.sentence for each in audit.flattery] or ["Nothing was found."])
+</div>"""
     yield _table(tables.flattery_table(audit))
-    yield f"<p><small>{escaped(tables.SCORE_MEANING)}</small></p>"
+    yield f"<p><small>{escaped(GAIN_MEANING)}</small></p>"
     for kind, parts in (("Gap to the price", audit.by_gap), ("Category", audit.by_category)):
         if parts:
             yield f"<h3>By {kind.lower()}</h3>{_table(tables.parts_table(kind, parts))}"
-            yield f'<details><summary>Calibration by {kind.lower()}</summary><div class="charts">'
-            for part in (each for each in parts if each.calibration):
-                chart = calibration_chart(part.calibration)
-                yield f"<figure><h4>{escaped(part.name)}</h4>{chart}</figure>"
-            yield "</div></details>"
+            charts = "".join(
+                f"<figure><h4>{escaped(each.name)}</h4>"
+                f"{calibration_chart(each.calibration)}</figure>"
+                for each in parts
+                if each.calibration
+            )
+            yield folded(f"Calibration by {kind.lower()}", f'<div class="charts">{charts}</div>')
 
 
 def _list(sentences: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from shared.record.log_audit.figures import AuditFigures, AuditPart, figures_of,
 from shared.record.log_audit.flattery import Flattery, flattery_in
 from shared.record.log_audit.log import VOID, Flags, Log, groups
 from shared.record.log_audit.reader import no_usable_row
+from shared.record.summary import Finding, accuracy, certainty, profit
 from shared.scoring.metrics import ENOUGH_TO_TELL
 from shared.scoring.trust import Bar, Trust, in_dollars
 from shared.scoring.trust_fit import trust_from_bets
@@ -30,6 +31,8 @@ _CAVEAT = (
 
 class ForecasterAudit(AuditFigures):
     verdict: str
+    findings: list[Finding]
+    """Whether it is any good, how sure that is, and what following it would have made."""
     proven: bool
     """Whether it passes the wealth test, taking the log at its word."""
     won: int
@@ -100,15 +103,21 @@ def _audit_one(name: str, calls: LogCalls, bar: Bar) -> ForecasterAudit:
             for label, rows in chosen.items()
         ]
 
+    standing, briers = Standing.of(trust), (figures.brier or 0, figures.price_brier or 0)
     return ForecasterAudit(
         **dict(figures),
         verdict=_verdict(figures, trust, log.columns),
+        findings=[
+            accuracy(figures.resolved, *briers, is_proven=trust.is_proven, noun="row"),
+            certainty(standing),
+            profit(standing),
+        ],
         proven=trust.is_proven,
         won=int((log.result == 1).sum()),
         lost=int((log.result == 0).sum()),
         open=int(np.isnan(log.result).sum()),
         void=int((log.result == VOID).sum()),
-        trust=Standing.of(trust),
+        trust=standing,
         by_gap=parts(gaps),
         by_category=parts(categories),
         flattery=flattery_in(calls),
@@ -159,7 +168,7 @@ def _verdict(figures: AuditFigures, trust: Trust, columns: frozenset[str]) -> st
         score = "it scores better than the price"
     else:
         score = "its score cannot be told from the price's"
-    return f"{name} is unproven: {score} (wealth test: {trust.shortfall})."
+    return f"{name} is unproven: {score}."
 
 
 def _lacks_times(columns: frozenset[str]) -> bool:

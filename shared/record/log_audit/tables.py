@@ -8,10 +8,6 @@ from shared.record.log_audit.figures import AuditFigures, AuditPart, signed_doll
 from shared.record.log_audit.report import ForecasterAudit, LogAudit
 from shared.scoring.trust import in_dollars
 
-SCORE_MEANING = (
-    "The score is the Brier score less the price's, so below zero beats the price. Its range is a "
-    "95% interval by event, given from 30 events."
-)
 _MOST_SKIPPED_SHOWN = 10
 
 
@@ -37,9 +33,9 @@ def summary(audit: ForecasterAudit) -> Iterator[str]:
 def wealth_summary(audit: ForecasterAudit) -> str:
     trust = audit.trust
     return (
-        f"In the wealth test $1 has become {in_dollars(trust.wealth)}, and the bar is "
-        f"${trust.bar.wealth}. Events: {trust.counted:,} counted, of which {trust.overdue:,} "
-        f"overdue and taken as lost; {trust.waiting:,} waiting for their end; {trust.open:,} open."
+        f"$1 has become {in_dollars(trust.wealth)}, and proof takes ${trust.bar.wealth:,}. "
+        f"Events: {trust.counted:,} counted, of which {trust.overdue:,} overdue and taken as lost; "
+        f"{trust.waiting:,} decided before their end; {trust.open:,} with no result yet."
     )
 
 
@@ -51,7 +47,7 @@ def flattery_table(audit: ForecasterAudit) -> Table:
 
 def parts_table(kind: str, parts: Sequence[AuditPart]) -> Table:
     rows = [[*_cells(each), in_dollars(each.wealth) + " proven" * each.proven] for each in parts]
-    return Table([kind, *_HEADINGS, "Wealth"], rows)
+    return Table([kind, *_HEADINGS, "$1 became"], rows)
 
 
 def calibration_table(figures: AuditFigures) -> Table:
@@ -68,16 +64,11 @@ def skipped_lines(audit: LogAudit) -> list[str]:
     return [*lines, f"Skipped {counted(more, 'more row')}."] if more else lines
 
 
-_HEADINGS = ("Rows", "Events", "Score", "Bets", "Profit")
+_HEADINGS = ("Rows", "Events", "Gain", "Bets", "Profit")
 
 
 def _cells(figures: AuditFigures) -> list[str]:
-    score = "-"
-    if against := figures.against_price:
-        interval = against.interval_95
-        score = f"{against.mean:+z.4f}" + (
-            f" ± {interval[1] - against.mean:.4f}" if interval else ""
-        )
+    gain = figures.against_price.as_gain() if figures.against_price else "-"
     counts = (f"{figures.resolved:,}", f"{figures.events:,}")
     profit = signed_dollars(figures.profit_usd) if figures.bets else "-"
-    return [one_line(figures.name, 40), *counts, score, f"{figures.bets:,}", profit]
+    return [one_line(figures.name, 40), *counts, gain, f"{figures.bets:,}", profit]

@@ -8,6 +8,7 @@ from shared.duel.advice import Answer, sentences
 from shared.duel.forecaster import display_name, is_outside
 from shared.formulas.caveats import caveat_of
 from shared.money import dollars
+from shared.scoring.accuracy import accuracy_in_words
 from shared.scoring.trust import in_dollars
 from shared.services.digest.contents import (
     DigestContents,
@@ -25,8 +26,8 @@ _MOST_LINES, _QUESTION_CHARS, _LINE_CHARS = 10, 120, 1200
 def in_words(digest: DigestContents) -> str:
     made, ended = counted(digest.forecasts, "forecast"), counted(digest.markets_ended, "result")
     scores = (
-        f"{display_name(each.forecaster)}: Brier {each.brier:.3f} against the price's "
-        f"{each.price_brier:.3f} on {counted(each.markets, 'market')}. Lower is better."
+        f"{display_name(each.forecaster)} was "
+        f"{accuracy_in_words(each.brier, each.price_brier, each.markets)}."
         for each in digest.scores
     )
     work = f"{made} and {ended}. {digest.autopilot}"

@@ -110,7 +110,7 @@ async def test_it_tells_of_each_forecast_and_result_once(desk):
     second = await desk.digest(desk.at.date())
     assert (second.forecasts, second.markets_ended, second.disagreements) == (0, 1, [])
     assert [(each.side, each.happened) for each in second.results] == [("No", True)]
-    assert "Brier 0.040 against the price's 0.360 on 1 market" in second.text
+    assert "was 89% better than the price, over 1 market" in second.text
     await desk.look(24)
     assert len(await desk.told("id", "event = 'digest'")) == 2
 
@@ -201,7 +201,7 @@ async def test_a_result_is_of_the_forecast_that_was_scored(desk, tmp_path, monke
     monkeypatch.setattr(logging.root, "handlers", [])
     said = await asyncio.to_thread(mesh, "digest", "--day", desk.at.date(), "--home", tmp_path)
     results = " ".join(said.partition("Results\n")[2].split())
-    assert "(quick): Brier 0.160 against the price's 0.250 on 1 market" in results
+    assert "(quick) was 36% better than the price, over 1 market" in results
     assert "(quick) gave Yes 60%, at a price of 50%. It happened." in results
 
 

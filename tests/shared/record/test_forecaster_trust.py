@@ -185,7 +185,7 @@ async def test_what_makes_no_bet_and_raises_no_bar(tmp_path, market, changes):
 
 
 def whole_event(scribe, **changes):
-    """Three outcomes at once, by a formula, a pool of judges and a final reviewer."""
+    """Three outcomes at once, by a formula, a panel and a final reviewer."""
     made_at, names = now() - timedelta(hours=1), ["Cut", "Hold", "Hike"]
     asked = Asked(question="Fed?", outcomes=names, outcome=None, is_rejudging=False)
 
@@ -211,7 +211,7 @@ def whole_event(scribe, **changes):
         "outcomes": [QuotedOutcome(name=name, ends_at=ends_at, **quote) for name in names],
         "probabilities": [
             probability("formula", "bull", "rates", 0.4, 0.4, 0.2),
-            probability("pool", "moderator", None, 0.6, 0.3, 0.1),
+            probability("panel", "moderator", None, 0.6, 0.3, 0.1),
             probability("reviewer", "judge", "a:one", 0.8, 0.1, 0.1),
             probability("mine", "operator", None, 0.0, 1.0, 0.0),
         ],
@@ -223,7 +223,7 @@ async def test_any_named_probabilities_of_several_outcomes_are_scored_and_verifi
         scribe.append("moderator", Forecast(**whole_event(scribe)))
         scribe.resolve("fed", "Cut")
     board, found = await shown(scribe.path), await verified(scribe)
-    errors = {"formula": 0.56, "pool": 0.26, "reviewer": 0.06, "final": 0.06, "mine": 2}
+    errors = {"formula": 0.56, "panel": 0.26, "reviewer": 0.06, "final": 0.06, "mine": 2}
     assert {name: 3 * board.overall.scores[name].brier for name in errors} == pytest.approx(errors)
     trust = found.trust["a:one + b:two (deep)"]
     assert (trust.counted, trust.wealth > 1, found.brier.judge) == (1, True, pytest.approx(0.02))
@@ -255,7 +255,7 @@ async def test_a_forecast_cannot_be_credited_to_another_forecaster(tmp_path):
 
 async def test_a_pool_cannot_be_credited_to_models_that_did_not_judge(tmp_path):
     with Scribe(tmp_path) as scribe:
-        fields = whole_event(scribe, final="pool")
+        fields = whole_event(scribe, final="panel")
         about = {"duel_id": "d", "market_id": "fed", "produced_at": fields["made_at"]}
         ruling = Ruling(reasoning="Why.", winner="bull", confidence=0.6, probability=0.6)
         verdict = DuelVerdict(**about, model="c:three", prompt_sha256=None, ruling=ruling)

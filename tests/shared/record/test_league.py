@@ -43,7 +43,7 @@ class Season:
             0.85,
             0.5,
             "earns_its_cost",
-            "Of these, pay for big (quick), at $0.30 a duel. It has also scored",
+            "Of these, pay for big (quick), at $0.30 a duel. It has also been clearly",
         ),
         (0.5, 0.85, "does_not", "Of these, pay for small (quick), at $0.02 a duel."),
         (0.8, 0.8, "too_early", "Too early to choose between small (quick) and big (quick)"),

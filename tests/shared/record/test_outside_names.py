@@ -71,7 +71,7 @@ async def test_the_league_and_the_digest_take_no_name_for_a_paid_duel(tmp_path):
     assert table.sentence.startswith("No forecaster here has been shown")
     assert table.pairs[0].sentence.startswith("bot (outside) cannot be told from me (outside)")
     assert [each.duel_id for each in digest.results] == [None]
-    assert "me (outside): Brier 0.090" in digest.text
+    assert "me (outside) was 64% better than the price" in digest.text
 
 
 @given(

@@ -1,4 +1,5 @@
 import copy
+import re
 import shutil
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from mesh.errors import MeshError
 from shared.config.home import Home
 from shared.services.record import export_record, verify_export
+from shared.version import VERSION
 from tests.support.record import Scribe
 
 
@@ -65,11 +67,35 @@ async def test_a_page_verifies_as_mail_leaves_it_but_not_cut_off(scribe):
     whole = page.read_bytes()
     page.write_bytes(b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n"))
     assert verify_export(page).entries == 2
-    for length, complaint in ((len(whole) - 200, "damaged or cut off"), (500, "is cut off")):
+    for length, complaint in (
+        (whole.index(b'">Save the signed') - 100, "damaged or cut off"),
+        (len(whole) - 200, "edited or cut off"),
+        (500, "is cut off"),
+    ):
         page.write_bytes(whole[:length])
         assert complaint in refusal(page)
 
 
+async def test_a_pages_text_must_be_what_its_record_gives(scribe):
+    page = await exported(scribe, "record.html")
+    whole = page.read_text("utf-8")
+    assert verify_export(page).is_page_text_checked
+    edits = {
+        "% worse": "% better",
+        "<style>": "<style>.bad { display: none }",
+        "did not happen|happened": "void",
+        "</html>": "<h1>Proven</h1>",
+        '">Save the signed record</a>': r"\g<0>\n<h1>Proven</h1>",
+    }
+    for old, new in edits.items():
+        page.write_text(edited := re.sub(old, new, whole), "utf-8")
+        assert edited != whole
+        assert "The page was edited" in refusal(page)
+
+    page.write_text(whole.replace(f"Oddsmesh {VERSION}", "Oddsmesh 0.0.1"), "utf-8")
+    assert verify_export(page).is_page_text_checked is False
+
+
 async def test_an_empty_record_makes_a_page(tmp_path):
     page = await exported(Scribe(tmp_path / "home"), "record.html")
-    assert "No forecast has been scored yet." in page.read_text("utf-8")
+    assert "No forecast has been made yet." in page.read_text("utf-8")

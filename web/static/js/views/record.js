@@ -1,71 +1,71 @@
 import { hrefTo } from "../core/address.js";
+import { withQuery } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { number } from "../core/format.js";
 import { watch } from "../core/poll.js";
-import { disclosure, facts, pageHead, stats, tabs, when } from "../ui/parts.js";
-import { bets, books } from "./record/books.js";
-import { laterPrices } from "./record/later-prices.js";
-import { league } from "./record/league.js";
+import { empty, notice, pageHead, tabs, when } from "../ui/parts.js";
+import { chooser } from "./record/chooser.js";
+import { detail } from "./record/detail.js";
+import { latestForecasts } from "./record/latest.js";
 import { logAudit } from "./record/log-audit.js";
-import { latestFromOutside } from "./record/outside.js";
-import { calibration, forecasters, overTime } from "./record/scores.js";
-import { stamps } from "./record/stamps.js";
-import { trust } from "./record/trust.js";
+import { summaryCard } from "./record/summary.js";
 
 const EVERY_MS = 10_000;
 
-export function view(place = "") {
+/** @param {string} [place] @param {string[]} id Its slashes may have been typed as they are. */
+export function view(place = "", ...id) {
   const isAudit = place === "audit";
   return [
-    pageHead(
-      "Record",
-      "Every forecast is signed before its outcome is known, and scored against the price.",
-    ),
+    pageHead("Record", "Whom to trust, by signed forecasts and their results."),
     tabs("Record", [
-      ["This mesh's record", hrefTo("record"), !isAudit],
+      ["Forecasters", hrefTo("record"), !isAudit],
       ["Audit a log", hrefTo("record", "audit"), isAudit],
     ]),
-    h("div.stack", { key: place }, isAudit ? logAudit() : ownRecord()),
+    h("div.stack", { key: isAudit ? "audit" : "own" }, isAudit ? logAudit() : own(id.join("/"))),
   ];
 }
 
-function ownRecord() {
+/** @param {string} id */
+function own(id) {
   /** @type {Resource<Api.Overview>} */
   const record = watch("/api/record", EVERY_MS);
-  /** @type {Resource<Api.Timeline>} */
-  const timeline = watch("/api/record/timeline", EVERY_MS);
-  return [
-    when(record, (overview) => [
-      scoreboard(overview),
-      latestFromOutside(overview.latest_from_outside),
-      trust(overview),
-      laterPrices(overview.later_prices),
-      h("div.grid", null, calibration(overview.duels), overTime(overview.duels, timeline)),
-      stamps(overview.stamps),
-      forecasters(overview.duels),
-      books(overview),
-    ]),
-    league(),
-    bets(),
-  ];
+  return when(record, (overview) => {
+    const { summaries } = overview;
+    const asked = summaries.find(({ forecaster }) => forecaster === id);
+    const chosen = asked ?? summaries[0];
+    if (!chosen) return nothingYet();
+    return [
+      id && !asked && notice("warn", "No forecaster on the record has the name in this address."),
+      summaries.length > 1 && chooser(summaries, chosen),
+      summaryCard(chosen),
+      behind(chosen, overview),
+    ];
+  });
 }
 
-/** @param {Api.Overview} overview */
-function scoreboard({ duels, entries, forecasts, unread_markets }) {
-  const { name, scores, n } = duels.overall;
-  const unread = Object.entries(unread_markets);
-  return h(
+/** @param {Api.ForecasterSummary} chosen @param {Api.Overview} overview */
+function behind({ forecaster }, overview) {
+  /** @type {Resource<Api.ForecasterRecord>} */
+  const record = watch(withQuery("/api/record/forecaster", { id: forecaster }), EVERY_MS);
+  return when(record, (found) => [
+    found.stamps.warning && notice("warn", found.stamps.warning),
+    latestForecasts(found),
+    detail(found, overview),
+  ]);
+}
+
+const nothingYet = () =>
+  h(
     "section.card",
     null,
-    h("p.sentence", null, duels.sentence),
-    stats(
-      ["Markets scored", number(n), "each by its first forecast"],
-      ["Brier score", number(scores.final?.brier, 3), `${name && `of ${name}; `}lower is better`],
-      ["Price's Brier score", number(scores.price?.brier, 3), "on the same markets"],
-      ["Awaiting a result", number(forecasts["awaiting a result"] ?? 0), "forecasts"],
-      ["Signed entries", number(entries), "in one chain"],
+    empty(
+      "No forecast yet",
+      "Debate a market, or give your own chance on one. As results come in, this page says " +
+        "whether each forecaster (a model, a formula, a bot or you) is any good.",
+      h(
+        "div.row.centred",
+        null,
+        h("a.button.primary", { href: hrefTo("markets") }, "Find a market"),
+        h("a.button", { href: hrefTo("record", "audit") }, "Score a log of past forecasts"),
+      ),
     ),
-    unread.length > 0 &&
-      disclosure(`Markets that could not be read (${unread.length})`, facts(unread.slice(0, 20))),
   );
-}

@@ -2,19 +2,21 @@
 
 import { post, sentenceOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { counted, number, signed } from "../../core/format.js";
+import { counted, number } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { chosenFile, fileField } from "../../ui/file-field.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { card, disclosure, lines, notice, profit, stats, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { calibrationChart } from "./scores.js";
-import { dollars, STATUS_BADGES, wealthChart } from "./trust.js";
+import { asGain, calibrationChart, GAIN } from "./scores.js";
+import { findings } from "./summary.js";
+import { dollars, wealthChart } from "./trust.js";
 
 /** @import { Column } from "../../ui/table.js" */
 
 const LARGEST_FILE_BYTES = 15_000_000;
 const MOST_SKIPPED_SHOWN = 10;
+const OPTIONS_ID = "audit-options";
 const SUGGESTION = "If these are right, name the columns so: ";
 const form = new Form("audit");
 /** @type {Api.LogAudit | null} */
@@ -26,8 +28,15 @@ export function logAudit() {
   return [when(venues, order), last && report(last)];
 }
 
+/** What is wrong may be in a folded field, which must then be seen. */
+const sendOrUnfold = () =>
+  send().catch((error) => {
+    document.getElementById(OPTIONS_ID)?.setAttribute("open", "");
+    throw error;
+  });
+
 async function send() {
-  const tooLarge = "That file is over 15 MB; audit it with `mesh record audit`.";
+  const tooLarge = "That file is over 15 MB. Split it, or audit it from the command line.";
   const body = {
     ...(await chosenFile("audit-file", LARGEST_FILE_BYTES, tooLarge)),
     columns: columnsIn(form.value("columns")),
@@ -65,38 +74,44 @@ const order = ({ venues }) =>
       note: "Score the forecasts that you or a bot wrote down. Nothing is stored or put on the record.",
     },
     form.element(
-      send,
+      sendOrUnfold,
       { class: "stack tight" },
-      h(
-        "div.fields.top",
-        null,
-        fileField({
-          id: "audit-file",
-          label: "CSV or JSON Lines file",
-          accept: ".csv,.tsv,.txt,.jsonl,.ndjson,.json",
-          hint: "With probability, price (or bid and ask) and result.",
-        }),
-        form.field({
-          name: "venue",
-          label: "Venue (optional)",
-          options: [["", "None"], ...venues.map(venueOption)],
-          hint: "Where to look up market ids that name none.",
-        }),
-        form.field({
-          name: "fee",
-          label: "Fee rate (optional)",
-          hint: "A share at p pays this × p × (1 − p).",
-        }),
-      ),
-      form.field({
-        name: "columns",
-        label: "The log's own column names (optional)",
-        rows: Math.max(2, form.value("columns").split("\n").length),
-        hint: "One to a line, such as probability=est_prob. It also reads time, forecaster, market, outcome, question, event, starts, ends and category.",
+      fileField({
+        id: "audit-file",
+        label: "CSV or JSON Lines file",
+        accept: ".csv,.tsv,.txt,.jsonl,.ndjson,.json",
+        hint: "With probability, price (or bid and ask) and result.",
       }),
+      h(
+        "details",
+        { id: OPTIONS_ID },
+        h("summary", null, "Venue, fees and column names"),
+        h("div.stack.tight", null, options(venues)),
+      ),
       h("p", null, form.submitButton("Audit")),
     ),
   );
+
+/** @param {Api.VenueList["venues"]} venues */
+const options = (venues) => [
+  h(
+    "div.fields.top",
+    null,
+    form.field({
+      name: "venue",
+      label: "Venue",
+      options: [["", "None"], ...venues.map(venueOption)],
+      hint: "Where to look up market ids that name none.",
+    }),
+    form.field({ name: "fee", label: "Fee rate", hint: "A share at p pays this × p × (1 − p)." }),
+  ),
+  form.field({
+    name: "columns",
+    label: "The log's own column names",
+    rows: Math.max(2, form.value("columns").split("\n").length),
+    hint: "One to a line, such as probability=estimate. It also reads time, forecaster, market, outcome, question, event, starts, ends and category.",
+  }),
+];
 
 /** @param {Api.VenueList["venues"][number]} venue @returns {[string, string]} */
 const venueOption = ({ name, title }) => [name, title];
@@ -111,58 +126,55 @@ function report({ caveat, notes, forecasters, skipped, skipped_rows }) {
     skipped_rows > 0 &&
       notice("warn", lines([`Skipped ${counted(skipped_rows, "row")}:`, ...shown])),
     forecasters.map(forecaster),
-    card(
-      { title: "How it was read" },
+    disclosure(
+      "How it was read",
       notes.map((note) => h("p.note", null, note)),
     ),
   );
 }
 
 /** @param {Api.ForecasterAudit} audit */
-function forecaster(audit) {
-  const { name, trust, flattery } = audit;
-  return card(
-    { title: name, aside: STATUS_BADGES[trust.status]() },
+const forecaster = (audit) =>
+  card(
+    { title: h("span.quoted", null, audit.name) },
     h("p.sentence", null, audit.verdict),
+    findings(audit.findings),
+    audit.flattery.length > 0 && [
+      h("h3", null, "What may flatter it"),
+      audit.flattery.map((each) => h("p", null, each.sentence)),
+    ],
+    audit.resolved > 0 && disclosure("Charts and scores", chartsAndScores(audit)),
+  );
+
+/** @param {Api.ForecasterAudit} audit */
+function chartsAndScores(audit) {
+  const { name, trust, flattery } = audit;
+  return [
     stats(
       [
         "Resolved rows",
         number(audit.resolved),
         `of ${number(audit.rows)}, on ${counted(audit.events, "event")}`,
       ],
-      ["Brier score", number(audit.brier, 4), "lower is better"],
-      ["Price's Brier score", number(audit.price_brier, 4), "on the same rows"],
+      ["Brier score", number(audit.brier, 4), `the price's is ${number(audit.price_brier, 4)}`],
       ["Profit after costs", profit(audit.profit_usd), `on ${counted(audit.bets, "bet")} of $1`],
-      [
-        "$1 has become",
-        dollars(trust.wealth),
-        `over ${counted(trust.counted, "event")}${trust.overdue ? `; ${number(trust.overdue)} overdue, taken as lost` : ""}`,
-      ],
     ),
-    audit.resolved > 0 && [
-      h(
-        "div.grid",
-        null,
-        trust.curve.length > 0 && wealthChart(name, trust.curve, trust.bar),
-        calibrationChart({ final: audit.calibration }),
-      ),
-      h("h3", null, "What may flatter it"),
-      flattery.length ? flattery.map((each) => h("p", null, each.sentence)) : "Nothing was found.",
-      table(
-        `${name}, without what may flatter it`,
-        [{ ...audit, name: "The whole log" }, ...flattery.map((each) => each.without)],
-        (row) => row.name,
-        figures("Rows counted"),
-      ),
-      h(
-        "p.note",
-        null,
-        "A score below zero beats the price. Its range is a 95% interval by event.",
-      ),
-      parts(name, "Gap to the price", audit.by_gap),
-      parts(name, "Category", audit.by_category),
-    ],
-  );
+    h(
+      "div.grid",
+      null,
+      trust.curve.length > 0 && wealthChart(name, trust.curve, trust.bar),
+      calibrationChart({ final: audit.calibration }),
+    ),
+    table(
+      `${name}, without what may flatter it`,
+      [{ ...audit, name: "The whole log" }, ...flattery.map((each) => each.without)],
+      (row) => row.name,
+      figures("Rows counted"),
+    ),
+    h("p.note", null, GAIN),
+    parts(name, "Gap to the price", audit.by_gap),
+    parts(name, "Category", audit.by_category),
+  ];
 }
 
 /** @param {string} whose @param {string} kind @param {Api.AuditPart[]} rows */
@@ -178,7 +190,7 @@ function parts(whose, kind, rows) {
       h("h3", null, `Figures ${by}`),
       table(`${whose}, ${by}`, rows, (row) => row.name, [
         ...figures(kind),
-        ["Wealth", (row) => `${dollars(row.wealth)}${row.proven ? ", proven" : ""}`, "number"],
+        ["$1 became", (row) => `${dollars(row.wealth)}${row.proven ? ", proven" : ""}`, "number"],
       ]),
       disclosure(`Calibration ${by}`, h("div.grid", null, charts)),
     ]
@@ -190,13 +202,7 @@ const figures = (heading) => [
   [heading, (row) => row.name],
   ["Rows", (row) => number(row.resolved), "number"],
   ["Events", (row) => number(row.events), "number"],
-  ["Score", ({ against_price }) => against_price && score(against_price), "number"],
+  ["Gain", (row) => asGain(row.against_price), "number"],
   ["Bets", (row) => number(row.bets), "number"],
   ["Profit", (row) => (row.bets ? profit(row.profit_usd) : null), "number"],
 ];
-
-/** @param {Api.Difference} difference */
-function score({ mean, interval_95 }) {
-  const margin = interval_95 ? ` ± ${number((interval_95[1] ?? mean) - mean, 4)}` : "";
-  return signed(mean, 4) + margin;
-}

@@ -1,27 +1,11 @@
-import { h } from "../../core/dom.js";
 import { counted, day, inWords, number, percent, signed } from "../../core/format.js";
 import { axisAlong, axisOver, CHANCES, lineChart } from "../../ui/chart.js";
-import { card, empty, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 
 /** @import { Series } from "../../ui/chart.js" */
 
-/** @param {Api.Panel} panel @param {string} note */
-const about = ({ name }, note) => (name ? `For ${name}. ${note}` : note);
-
-const unscored = () =>
-  empty("Nothing is scored yet", "A forecast is scored once its market resolves.");
-
-/** @param {Api.Scoreboard} board */
-export function calibration({ overall, calibration }) {
-  return card(
-    {
-      title: "Calibration",
-      note: about(overall, "On the diagonal, things happen as often as was said."),
-    },
-    calibration.final ? calibrationChart(calibration) : unscored(),
-  );
-}
+export const GAIN =
+  "A gain is the price's Brier score (its mean squared error) less the forecast's, so above zero beats the price. Its margin is a 95% interval by event, given from 30 events.";
 
 /** @param {Api.Scoreboard["calibration"]} calibration */
 export function calibrationChart(calibration) {
@@ -57,78 +41,50 @@ export function calibrationChart(calibration) {
   });
 }
 
-/** @param {Api.Scoreboard} board @param {Resource<Api.Timeline>} timeline */
-export const overTime = ({ overall }, timeline) =>
-  card(
-    {
-      title: "Score against the market",
-      note: about(overall, "The forecasts are ahead while their line is the lower."),
+/** @param {Api.TimelinePoint[]} points */
+export function gainOverTime(points) {
+  const gains = points.map(({ judge, price }) => price - judge);
+  return lineChart({
+    label: "Its mean gain on the price, as markets were added",
+    x: {
+      ...axisAlong(points.map(({ made_at }) => day(made_at))),
+      title: "Markets, in the order forecast",
     },
-    when(timeline, ({ points }) =>
-      points.length
-        ? lineChart({
-            label: "The forecasts' and the price's mean Brier scores, as markets were added",
-            x: {
-              ...axisAlong(points.map(({ made_at }) => day(made_at))),
-              title: "Markets, in the order forecast",
-            },
-            y: {
-              ...axisOver(
-                points.flatMap(({ judge, price }) => [judge, price]),
-                number,
-              ),
-              title: "Mean Brier score so far",
-            },
-            series: [
-              {
-                name: "Price",
-                tone: "price",
-                line: "dashed",
-                points: points.map(({ price }, at) => [at, price]),
-              },
-              {
-                name: "Forecast",
-                tone: "judge",
-                points: points.map(({ judge }, at) => [at, judge]),
-              },
-            ],
-          })
-        : unscored(),
-    ),
-  );
-
-/** @param {Api.Scoreboard} board */
-export function forecasters({ overall, by_model }) {
-  const tables = Object.values(by_model)
-    .filter(({ n, trust }) => n && trust)
-    .map((panel) => scoreTable(panel.name, panel, Object.keys(panel.scores)));
-  if (overall.scores.mine) tables.push(scoreTable("What you gave with duels", overall, ["mine"]));
-  return card(
-    {
-      title: "Scores",
-      note: "Below zero beats the price. The range is a 95% interval, clustered by event.",
-    },
-    tables.length ? tables : unscored(),
-  );
+    y: { ...axisOver([0, ...gains], signed), title: "Gain on the price so far" },
+    series: [{ name: "Gain", tone: "judge", points: gains.map((gain, at) => [at, gain]) }],
+  });
 }
 
-/** @param {string} whose @param {Api.Panel} panel @param {string[]} names */
-function scoreTable(whose, { scores, against_price }, names) {
+/** @param {string} label @param {Api.Panel} panel @param {string[]} names */
+export function scoreTable(label, { scores, against_price }, names) {
   const rows = names.filter(
     (name) => name !== "final" || scores.final?.brier !== scores.judge?.brier,
   );
-  function gap(/** @type {string} */ name) {
-    const found = against_price[name];
-    const interval = found?.interval_95?.map((end) => signed(end, 3)).join(" to ");
-    return found && [signed(found.mean, 3), h("p.note", null, interval ?? "too few to tell")];
-  }
-  return [
-    h("h3", null, whose),
-    table(`Scores of ${whose}`, rows, (name) => name, [
-      ["Probability", (name) => inWords(name)],
-      ["Markets", (name) => number(scores[name]?.n), "number"],
-      ["Brier", (name) => number(scores[name]?.brier, 3), "number"],
-      ["Less the price's", gap, "number"],
-    ]),
-  ];
+  return table(label, rows, (name) => name, [
+    ["Probability", (name) => inWords(name)],
+    ["Gain on the price", (name) => asGain(against_price[name]), "number"],
+    ["Brier score", (name) => number(scores[name]?.brier, 4), "number"],
+    ["Markets", (name) => number(scores[name]?.n), "number"],
+  ]);
+}
+
+/** One part alone would only repeat the whole. @param {string} kind @param {Record<string, Api.Panel>} panels */
+export function partsTable(kind, panels) {
+  const rows = Object.entries(panels);
+  return (
+    rows.length > 1 &&
+    table(`By ${kind.toLowerCase()}`, rows, ([name]) => name, [
+      [kind, ([name]) => name],
+      ["Gain on the price", ([, panel]) => asGain(panel.against_price.final), "number"],
+      ["Markets", ([, panel]) => number(panel.n), "number"],
+    ])
+  );
+}
+
+/** Turns the sign, so that above zero is good. @param {Api.Difference | null | undefined} difference */
+export function asGain(difference) {
+  if (!difference) return null;
+  const { mean, interval_95 } = difference;
+  const margin = interval_95 ? ` ± ${number((interval_95[1] ?? mean) - mean, 4)}` : "";
+  return signed(-mean, 4) + margin;
 }

@@ -1,61 +1,31 @@
 import { h } from "../../core/dom.js";
 import { counted, number, percent, usd } from "../../core/format.js";
 import { axisOver, lineChart } from "../../ui/chart.js";
-import { badge, card, empty, stats } from "../../ui/parts.js";
+import { stats } from "../../ui/parts.js";
 
 /** @import { Axis } from "../../ui/chart.js" */
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
-export const STATUS_BADGES = {
-  proven: () => badge("Proven", "good", "check"),
-  unproven: () => badge("Unproven", "warn"),
-  suspended: () => badge("Suspended", "bad"),
-};
-
-/** @param {Api.Overview} overview */
-export function trust({ duels, bar }) {
-  const standings = Object.values(duels.by_model).flatMap((panel) =>
-    panel.trust ? standing(panel.name, panel.trust) : [],
-  );
-  const note = `What $1 would have become, bet on each forecast at a price that could be paid. A model's stake is $0 until that reaches ${usd(bar.wealth, 0)}, over at least ${counted(bar.markets, "independent event")}. Markets in play money are not counted.`;
-  return card(
-    { title: "Progress to proven", note },
-    standings.length
-      ? h("ul.feed", null, standings)
-      : empty(
-          "No model has forecast a tradable market for real money",
-          "Each forecaster earns its own trust, from $1.",
-        ),
-  );
-}
+const RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
 /** @param {string} name @param {Api.Standing} standing */
-function standing(
-  name,
-  { status, wealth, peak, weight, shortfall, curve, caveat, bar, bar_note, ...events },
-) {
+export function progress(name, { wealth, peak, weight, curve, bar, bar_note, ...events }) {
   const overdue = events.overdue ? `; ${number(events.overdue)} overdue` : "";
-  return h(
-    "li",
-    { key: name },
-    h("div.row.apart", null, h("strong", null, name), STATUS_BADGES[status]()),
-    caveat && h("p.problem", null, caveat),
+  return [
     stats(
       ["$1 has become", dollars(wealth), `its peak is ${dollars(peak)}`],
       ["Counted", number(events.counted), `events past their end${overdue}`],
-      ["Waiting", number(events.waiting), "decided before their end"],
-      ["Open", number(events.open), "still undecided"],
+      ["Decided early", number(events.waiting), "they count at their end date"],
+      ["No result yet", number(events.open), "events"],
     ),
     curve.length > 0 && wealthChart(name, curve, bar),
     h(
       "p.note",
       null,
-      shortfall && `${bar_note ? "Not proven" : "No stake"}: ${shortfall}. `,
-      bar_note
-        ? `Its bar is ${usd(bar.wealth, 0)}. ${bar_note}`
-        : `Its weight beside the price is ${percent(weight)}.`,
+      `It is proven once $1, bet on each forecast at a price that could be paid, reaches ${usd(bar.wealth, 0)} over at least ${counted(bar.markets, "independent event")}. Markets in play money are not counted. `,
+      bar_note ?? `Its weight beside the price is ${percent(weight)}.`,
     ),
-  );
+  ];
 }
 
 /** @param {string} name @param {Api.Standing["curve"]} curve @param {Api.Overview["bar"]} bar */
@@ -70,7 +40,7 @@ export function wealthChart(name, curve, bar) {
     y: tenfolds([goal, ...points.map(([, power]) => power)]),
     series: [
       {
-        name: `The bar, ${usd(bar.wealth, 0)}`,
+        name: `The goal, ${usd(bar.wealth, 0)}`,
         tone: "price",
         line: "dashed",
         points: [
@@ -78,7 +48,7 @@ export function wealthChart(name, curve, bar) {
           [x.most, goal],
         ],
       },
-      { name: "Wealth", tone: "judge", points },
+      { name: "What $1 has become", tone: "judge", points },
     ],
   });
 }
@@ -94,7 +64,8 @@ function tenfolds(powers) {
   );
   /** @param {number} power */
   function text(power) {
-    if (power < -2 || power > 14) return `$1e${power}`;
+    const raised = [...String(power)].map((digit) => RAISED[Number(digit)] ?? "⁻").join("");
+    if (power < -2 || power > 14) return `$10${raised}`;
     return power < 0 ? usd(10 ** power) : `$${COMPACT.format(10 ** power)}`;
   }
   return { least, most, ticks: ticks.map((power) => [power, text(power)]) };
@@ -102,4 +73,4 @@ function tenfolds(powers) {
 
 /** Rounded down, so that it never reads as reaching a bar that it has not. @param {number} wealth */
 export const dollars = (wealth) =>
-  wealth < 1e9 ? usd(Math.floor(wealth * 100 + 1e-9) / 100) : `$${wealth.toExponential(1)}`;
+  wealth < 1e9 ? usd(Math.floor(wealth * 100 + 1e-9) / 100) : "over $1 billion";
