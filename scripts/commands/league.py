@@ -19,6 +19,6 @@ def league(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     async def read() -> League:
         store = Database.open(database_in_use(home, settings))
         async with store as database, database.reading() as tx:
-            return await service.league(tx)
+            return await service.league(tx, settings)
 
     (print_json if as_json else show_league)(loop.run(read()))

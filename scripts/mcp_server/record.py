@@ -53,7 +53,7 @@ class RecordTools(Tools):
     async def get_league(self) -> Json:
         """Which forecaster to pay for, and whether the debate, review and depth earn their cost."""
         async with self._store() as database, database.reading() as tx:
-            return to_json_object(await league(tx))
+            return to_json_object(await league(tx, self._settings))
 
     async def get_digest(self, day: date | None = None) -> Json:
         """The last day's results, changed advice, largest disagreements, progress and spend.

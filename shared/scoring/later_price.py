@@ -185,7 +185,7 @@ def sign_of(found: tuple[float, float] | None) -> Sign:
 def _in_words(figure: LaterPrice, calls: str) -> str:
     money = " in play money" if figure.play_money else ""
     if figure.points is None:
-        parts = [f"No later price has been read yet for {calls}{money}."]
+        parts = [f"The price after {calls}{money} has not been read yet."]
     else:
         way = "their way" if figure.points >= 0 else "against them"
         parts = [
@@ -198,7 +198,7 @@ def _in_words(figure: LaterPrice, calls: str) -> str:
         parts.append(f"Read late, as the venue had no price from the time: {figure.late}.")
     if figure.overdue:
         allowed = ", which widens the range" if figure.range else ""
-        parts.append(f"Overdue and not yet read by a running mesh: {figure.overdue}{allowed}.")
+        parts.append(f"Overdue, and to be read once Oddsmesh runs: {figure.overdue}{allowed}.")
     return " ".join(parts)
 
 

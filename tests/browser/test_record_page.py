@@ -65,8 +65,7 @@ def test_a_formula_that_scored_worse_than_the_price_says_so(visit, mesh):
     rule_texts.list_temperatures(mesh.gamma, rule_texts.routine_readings(), [50])
     mesh.post("/api/start-duel", market_id="polymarket:50", duel_id="heat")
     eventually(lambda: mesh.get("/api/duel?duel_id=heat").json()["recorded"])
-    visit.open("duels/heat")
-    expect(visit.card("Temperature formula")).to_contain_text("scored worse than the price")
+    expect(visit.open("duels/heat").locator("main")).to_contain_text("scored worse than the price")
     visit.open("record/forecaster/temperature (formula)")
     expect(visit.card("temperature (formula)")).to_contain_text("scored worse than the price")
 
@@ -119,4 +118,4 @@ def test_an_applied_duel_proposal_links_to_its_duel(visit, mesh):
     page.click("#dock-button")
     page.get_by_role("button", name="Apply").click()
     page.get_by_role("link", name="Open its duel").click()
-    expect(visit.card("Verdict")).to_contain_text("Forecast72.0%")
+    expect(visit.card("Verdict")).to_contain_text("The duel gives Yes a 72% chance")

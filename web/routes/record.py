@@ -96,7 +96,7 @@ async def record_timeline(services: Services) -> Timeline:
 async def record_league(services: Services) -> League:
     """Forecasters compared, with their costs."""
     async with services.database.reading() as tx:
-        return await league(tx)
+        return await league(tx, services.settings)
 
 
 class DigestQuery(Query):

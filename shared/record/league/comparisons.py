@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
@@ -83,7 +83,9 @@ _STEPS = (
 )
 
 
-def compare(rows: Sequence[Scored], costs: Costs, now_s: float) -> League:
+def compare(
+    rows: Sequence[Scored], costs: Costs, now_s: float, proven: Container[str] = ()
+) -> League:
     """Build the league from `rows`, oldest first. An early result waits for its scheduled end.
 
     Otherwise whoever leans to Yes would lead, since it is Yes that ends a market early.
@@ -114,7 +116,7 @@ def compare(rows: Sequence[Scored], costs: Costs, now_s: float) -> League:
         for member in members
         for step in _steps(member.forecaster, [*firsts[member.forecaster].values()], costs)
     ]
-    sentence = sentences.whom_to_pay(members, pairs)
+    sentence = sentences.whom_to_pay(members, pairs, proven)
     return League(sentence=sentence, members=members, pairs=pairs, steps=steps)
 
 

@@ -1,6 +1,6 @@
 """What the league's figures mean, in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from mesh.text import counted
 from shared.duel.forecaster import display_name, is_outside, runs_duels
@@ -43,13 +43,19 @@ def of_pair(names: tuple[str, str], costs: tuple[CostPerDuel, CostPerDuel], gain
     return f"{first}, {verb} {second}: {_evidence(gain)}."
 
 
-def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) -> str:
+def whom_to_pay(
+    members: Sequence[LeagueMember], pairs: Sequence[LeaguePair], proven: Container[str]
+) -> str:
     """Say which forecaster to pay for. Formulas read too few markets to be candidates."""
     models = {each.forecaster: each for each in members if runs_duels(each.forecaster)}
     if len(models) < 2 and any(each.is_outside for each in members):
         return _who_beats_the_price(members)
     if len(models) < 2:
         return "A comparison needs two forecasters on the record. The autopilot can run several."
+    models = {id: each for id, each in models.items() if id in proven} or models
+    if len(models) == 1:
+        (only,) = models.values()
+        return f"{_pay_for(only)} No other model is proven."
     pairs = [each for each in pairs if {each.dearer, each.cheaper} <= models.keys()]
     if not pairs:
         return "Too early to choose: no market that two forecasters share has been counted yet."
@@ -67,10 +73,14 @@ def whom_to_pay(members: Sequence[LeagueMember], pairs: Sequence[LeaguePair]) ->
     if best.against_price and best.against_price.is_under(0):
         why = f"even the best buy, {best.name}, is clearly worse than the price"
         return f"Pay for none of them: {why}."
-    choice = f"Of these, pay for {best.name}, at {best.cost_alone} a duel."
+    choice = _pay_for(best)
     if best.against_price and best.against_price.is_shown:
         return f"{choice} It has also been clearly more accurate than the price."
     return f"{choice} Its accuracy cannot yet be told from the price's."
+
+
+def _pay_for(member: LeagueMember) -> str:
+    return f"Of these, pay for {member.name}, at {member.cost_alone} a duel."
 
 
 def _who_beats_the_price(members: Sequence[LeagueMember]) -> str:

@@ -125,7 +125,7 @@ async def gather(
         changes=[*dict.fromkeys(_still_news([notice for notice, _ in changes], held))],
         disagreements=[await _disagreement(tx, row) for row in apart],
         progress=await _progress(tx, settings, status),
-        league=(await league(tx)).sentence if has_league else None,
+        league=(await league(tx, settings)).sentence if has_league else None,
         later_prices=[each for each in later if each.events or each.overdue],
         spent_usd=spent.priced_usd,
         unreported_usd=spent.unreported_usd,

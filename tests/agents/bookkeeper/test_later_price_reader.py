@@ -95,7 +95,7 @@ async def test_each_call_is_read_at_the_time_that_was_fixed(desk, product):
     (figure,) = await desk.figures()
     assert (figure.events, figure.late, figure.overdue, figure.waiting) == (6, 1, 1, 1)
     assert "Read late" in figure.sentence
-    assert "Overdue and not yet read by a running mesh: 1" in figure.sentence
+    assert "Overdue, and to be read once Oddsmesh runs: 1" in figure.sentence
 
 
 async def test_the_middle_of_a_wide_book_is_no_later_price(desk, product):
@@ -170,7 +170,7 @@ async def test_a_good_sign_is_shown_everywhere_and_outlasts_no_unread_calls(desk
     shown = await overview(desk.bench.database, Settings())
     show_overview(shown)
     async with desk.bench.database.reading() as tx:
-        show_league(await league(tx))
+        show_league(await league(tx, Settings()))
         print((await read_digest(tx, Settings(), None)).text)
     said = "the price moved their way by 5.0 points, net of costs, over 40 events"
     assert " ".join(capsys.readouterr().out.split()).count(said) == 3

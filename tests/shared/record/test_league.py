@@ -32,8 +32,8 @@ class Season:
             steps = [StepCost(s, c * 10_000, 0, s == "borrowed") for s, c in dict(cents).items()]
             self.costs[seq] = Costed(name, steps)
 
-    def league(self):
-        return compare(sorted(self.rows, key=lambda row: row.made_s), self.costs, NOW)
+    def league(self, proven=()):
+        return compare(sorted(self.rows, key=lambda row: row.made_s), self.costs, NOW, proven)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,7 @@ def test_it_says_which_to_pay_for(dear, cheap, worth, choice):
     (pair,) = league.pairs
     assert (pair.dearer, pair.worth, pair.gain.events) == ("big", worth, 300)
     assert league.sentence.startswith(choice)
+    assert season.league({"big"}).sentence.startswith("Of these, pay for big (quick), at $0.30")
 
 
 def test_a_dearer_depth_that_adds_nothing_is_not_worth_it():

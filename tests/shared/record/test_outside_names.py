@@ -67,7 +67,7 @@ async def test_the_league_and_the_digest_take_no_name_for_a_paid_duel(tmp_path):
         scribe.outside("bot", "polymarket:1", 0.2)
         scribe.resolve("polymarket:1", "Yes", read_at=now())
     async with Database.open(scribe.path) as database, database.reading() as tx:
-        table, digest = await league(tx), await read_digest(tx, Settings(), None)
+        table, digest = await league(tx, Settings()), await read_digest(tx, Settings(), None)
     assert table.sentence.startswith("No forecaster here has been shown")
     assert table.pairs[0].sentence.startswith("bot (outside) cannot be told from me (outside)")
     assert [each.duel_id for each in digest.results] == [None]

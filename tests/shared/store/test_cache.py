@@ -27,7 +27,7 @@ def scribe(tmp_path):
 async def shown(database):
     found = await overview(database, Settings())
     async with database.reading() as tx:
-        return found, await league.league(tx), await score_timeline(tx, Settings())
+        return found, await league.league(tx, Settings()), await score_timeline(tx, Settings())
 
 
 async def shown_afresh(scribe):
@@ -82,10 +82,10 @@ async def test_a_call_that_is_settled_late_changes_the_cached_league(scribe, due
             terms = {"model": "m", "reserved_at": "", "ends_by": "", "charged_tokens": 42_000}
             await tx.insert("model_calls", **call, **terms, duel_id=duel_id, status=status)
         async with database.writing() as tx:
-            (before,) = (await league.league(tx)).members
+            (before,) = (await league.league(tx, Settings())).members
             result = Settle(call_id="late", status="ok", usage=None)
             await model_calls.settle(tx, result, model_calls.Charge(420, None))
-            (after,) = (await league.league(tx)).members
+            (after,) = (await league.league(tx, Settings())).members
     assert [each.cost_alone.unpriced_tokens for each in (before, after)] == [0, 10]
 
 
