@@ -178,6 +178,11 @@ def _collider(chain: str, performance: HonestPerformance) -> None:
         "It measures foresight, not profit.",
         "bold",
     )
+    if (window := performance.window) and window.honest_score is not None:
+        say(
+            f"Window: {window.honest_score:.1f} "
+            f"over {window.scored_rows} of {window.throws} throws."
+        )
 
 
 def _collider_layers(performance: HonestPerformance) -> None:
@@ -190,8 +195,3 @@ def _collider_layers(performance: HonestPerformance) -> None:
     if (start := baseline.headline.baseline_score_pct) is not None:
         lift, status = baseline.headline.lift_pct, baseline.calibration.status
         say(f"Starting score {start:.1f} ({status.replace('_', ' ')}), lift {lift:+.1f}%.")
-    if (window := performance.window) and window.honest_score is not None:
-        say(
-            f"Window: {window.honest_score:.1f} "
-            f"over {window.scored_rows} of {window.throws} throws."
-        )

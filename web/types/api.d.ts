@@ -113,6 +113,7 @@ export type Schema =
   | Expected
   | ExpectedAndActual
   | FilterSummary
+  | Finding
   | Findings
   | Flattery
   | Flows
@@ -122,6 +123,8 @@ export type Schema =
   | ForecastRows
   | ForecasterAudit
   | ForecasterProgress
+  | ForecasterRecord
+  | ForecasterSummary
   | FormulaForecast
   | FoundMarket
   | FrameChoice
@@ -1051,6 +1054,7 @@ export interface ForecasterProgress {
 export interface Standing {
   status: "unproven" | "proven" | "suspended";
   proven: boolean;
+  trails_price: boolean;
   shortfall: string | null;
   wealth: number;
   peak: number;
@@ -3006,6 +3010,15 @@ export interface SentThrow {
   vy: number;
   angVel: number;
 }
+/**
+ * A trader's question, one figure that answers it, and what the figure means.
+ */
+export interface Finding {
+  question: string;
+  figure: string;
+  tone: "good" | "bad" | "plain";
+  sentence: string;
+}
 export interface Flattery {
   kind: "quotes" | "late" | "repeats" | "open" | "one_event";
   rows: number;
@@ -3102,6 +3115,7 @@ export interface ForecasterAudit {
   profit_usd: number;
   calibration: Bin[];
   verdict: string;
+  findings: Finding[];
   proven: boolean;
   won: number;
   lost: number;
@@ -3111,6 +3125,87 @@ export interface ForecasterAudit {
   by_gap: AuditPart[];
   by_category: AuditPart[];
   flattery: Flattery[];
+}
+export interface ForecasterRecord {
+  summary: ForecasterSummary;
+  latest: ForecastRow[];
+  scores: Panel;
+  calibration: {
+    [k: string]: Bin[];
+  };
+  timeline: TimelinePoint[];
+  by_category: {
+    [k: string]: Panel;
+  };
+  by_prompt: {
+    [k: string]: Panel;
+  };
+  later_prices: LaterPrice[];
+  books: {
+    [k: string]: BookTotals;
+  };
+  stamps: Stamping;
+}
+/**
+ * A forecaster's record in plain words. Its figures are text, for display.
+ */
+export interface ForecasterSummary {
+  forecaster: string;
+  name: string;
+  about: string;
+  runs_duels: boolean;
+  word: string;
+  tone: "good" | "bad" | "plain";
+  sentence: string;
+  caveat: string | null;
+  accuracy: Finding;
+  certainty: Finding;
+  profit: Finding;
+  cost: Finding;
+}
+/**
+ * A set of scores. Each probability is scored on the markets that have it.
+ */
+export interface Panel {
+  name: string;
+  n: number;
+  scores: {
+    [k: string]: Scores;
+  };
+  against_price: {
+    [k: string]: Difference;
+  };
+  judge_against_openings: Difference | null;
+  trust: Standing | null;
+}
+export interface Scores {
+  n: number;
+  brier: number;
+  log: number;
+}
+/**
+ * Mean Brier scores over the first `n` markets.
+ */
+export interface TimelinePoint {
+  n: number;
+  made_at: string;
+  judge: number;
+  price: number;
+}
+/**
+ * How far outside authorities have dated the record.
+ */
+export interface Stamping {
+  is_on: boolean;
+  forecasts: number;
+  stamped: number;
+  predating: number;
+  last_at: string | null;
+  last_by: string | null;
+  is_root_unknown: boolean;
+  trouble: string | null;
+  warning: string | null;
+  sentence: string;
 }
 export interface FoundMarket {
   market: MarketDetail;
@@ -3741,6 +3836,7 @@ export interface Overview {
   forecasts: {
     [k: string]: number;
   };
+  summaries: ForecasterSummary[];
   duels: Scoreboard;
   bar: Bar;
   stamps: Stamping;
@@ -3773,41 +3869,6 @@ export interface Scoreboard {
     [k: string]: Panel;
   };
   self_reported: Panel;
-}
-/**
- * A set of scores. Each probability is scored on the markets that have it.
- */
-export interface Panel {
-  name: string;
-  n: number;
-  scores: {
-    [k: string]: Scores;
-  };
-  against_price: {
-    [k: string]: Difference;
-  };
-  judge_against_openings: Difference | null;
-  trust: Standing | null;
-}
-export interface Scores {
-  n: number;
-  brier: number;
-  log: number;
-}
-/**
- * How far outside authorities have dated the record.
- */
-export interface Stamping {
-  is_on: boolean;
-  forecasts: number;
-  stamped: number;
-  predating: number;
-  last_at: string | null;
-  last_by: string | null;
-  is_root_unknown: boolean;
-  trouble: string | null;
-  sentence: string;
-  warning: string | null;
 }
 export interface PatchedSettings {
   settings: PlannerSettings;
@@ -4211,15 +4272,6 @@ export interface ThrowEntry {
 }
 export interface Timeline {
   points: TimelinePoint[];
-}
-/**
- * Mean Brier scores over the first `n` markets.
- */
-export interface TimelinePoint {
-  n: number;
-  made_at: string;
-  judge: number;
-  price: number;
 }
 export interface TranscriptReply {
   duel_id: string;

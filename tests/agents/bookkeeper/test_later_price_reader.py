@@ -8,15 +8,16 @@ import pytest
 from agents.bookkeeper.later_price_reader import LaterPriceReader
 from scripts.views.holdings import show_holdings
 from scripts.views.league import show_league
-from scripts.views.record import show_overview
+from scripts.views.record import show_in_full
 from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.config.venues import VENUES
 from shared.duel.forecaster import Forecaster
 from shared.protocol.record import Forecast
 from shared.services.digest.builder import read_digest
+from shared.services.forecaster_record import forecaster_record
 from shared.services.league import league
-from shared.services.overview import overview
+from shared.services.overview import overview, short_answer
 from shared.store import followed_markets, later_prices, record
 from tests.support.holdings import WALLET, numbered
 from tests.support.kalshi import kalshi_market
@@ -40,7 +41,8 @@ def desk(bench, product):
         scribe.forecast(market, said, at=now() - ago, id=f"call-{len(entries)}", **changes)
         entry, quote = Forecast.model_validate(entries[-1]), await bench.venues.named(market)
         async with bench.database.writing() as tx:
-            await record.append(tx, scribe.keys["bookkeeper"], entry, b"", "moderator")
+            sealed = scribe.sealed("moderator", entry)
+            await record.append(tx, scribe.keys["bookkeeper"], entry, sealed, "moderator")
             await followed_markets.follow(tx, quote, {})
 
     async def read():
@@ -168,8 +170,9 @@ async def test_a_good_sign_is_shown_everywhere_and_outlasts_no_unread_calls(desk
         await desk.call(f"polymarket:{id}", ago=DAY, ends_at=now() + 900 * DAY)
     await desk.read()
     shown = await overview(desk.bench.database, Settings())
-    show_overview(shown)
     async with desk.bench.database.reading() as tx:
+        answer = await short_answer(tx, Settings(), None)
+        show_in_full(answer, await forecaster_record(tx, Settings(), answer.chosen), shown)
         show_league(await league(tx, Settings()))
         print((await read_digest(tx, Settings(), None)).text)
     said = "the price moved their way by 5.0 points, net of costs, over 40 events"

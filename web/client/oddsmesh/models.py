@@ -690,6 +690,17 @@ class FilterSummary(Model):
     planned_candidates: Annotated[int, Field(alias="plannedCandidates")]
 
 
+class Finding(Model):
+    """
+    A trader's question, one figure that answers it, and what the figure means.
+    """
+
+    question: str
+    figure: str
+    tone: Literal["good", "bad", "plain"]
+    sentence: str
+
+
 class Flows(Model):
     flows: dict[str, AssetFlow] | None
 
@@ -747,6 +758,25 @@ class ForecastRow(Model):
 class ForecastRows(Model):
     forecasts: list[ForecastRow]
     next_after: int | None
+
+
+class ForecasterSummary(Model):
+    """
+    A forecaster's record in plain words. Its figures are text, for display.
+    """
+
+    forecaster: str
+    name: str
+    about: str
+    runs_duels: bool
+    word: str
+    tone: Literal["good", "bad", "plain"]
+    sentence: str
+    caveat: str | None
+    accuracy: Finding
+    certainty: Finding
+    profit: Finding
+    cost: Finding
 
 
 class FormulaForecast(Model):
@@ -2361,8 +2391,8 @@ class Stamping(Model):
     last_by: str | None
     is_root_unknown: bool
     trouble: str | None
-    sentence: str
     warning: str | None
+    sentence: str
 
 
 CurveItem = TypeAliasType(
@@ -2377,6 +2407,7 @@ class Standing(Model):
 
     status: Literal["unproven", "proven", "suspended"]
     proven: bool
+    trails_price: bool
     shortfall: str | None
     wealth: float
     peak: float
@@ -3193,6 +3224,7 @@ class ForecasterAudit(Model):
     profit_usd: float
     calibration: list[Bin]
     verdict: str
+    findings: list[Finding]
     proven: bool
     won: int
     lost: int
@@ -3867,6 +3899,19 @@ class DuelHistory(Model):
     duels: list[DuelLine]
 
 
+class ForecasterRecord(Model):
+    summary: ForecasterSummary
+    latest: list[ForecastRow]
+    scores: Panel
+    calibration: dict[str, list[Bin]]
+    timeline: list[TimelinePoint]
+    by_category: dict[str, Panel]
+    by_prompt: dict[str, Panel]
+    later_prices: list[LaterPrice]
+    books: dict[str, BookTotals]
+    stamps: Stamping
+
+
 class FoundMarket(Model):
     market: MarketDetail
 
@@ -4038,6 +4083,7 @@ class Order(Model):
 class Overview(Model):
     entries: int
     forecasts: dict[str, int]
+    summaries: list[ForecasterSummary]
     duels: Scoreboard
     bar: Bar
     stamps: Stamping
