@@ -24,7 +24,7 @@ def ping(home_folder: HomeOption = None) -> None:
     try:
         loop.run(_ping(home, settings))
     except MeshError as error:
-        say(f"FAIL: {error}", "red")
+        say(f"FAIL: {error.with_hint}", "red")
         raise typer.Exit(1) from None
     say("PASS — bull → bear ping over /send + /recv works", "green")
 

@@ -161,7 +161,7 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
                 await await_agents(node, home, set(names) - set(optional))
                 await await_specialists(node, home, optional)
         except MeshError as error:
-            log.error("%s", error)
+            log.error("%s", error.with_hint)
         else:
             say("\n".join(lines), "bold")
 

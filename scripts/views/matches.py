@@ -41,7 +41,7 @@ def show_matches(matches: list[MatchSummary]) -> None:
         for line in (each.sides, *(price.sentence for price in each.prices[:1]), *each.differences):
             say_indented(line)
         if each.state == "proposed":
-            command = f"mesh markets match {each.market_id} {each.other_id}"
-            say_indented(f"No price is shown until you confirm it: {command} --confirm", "yellow")
+            say_indented("No price is shown until you confirm it:", "yellow")
+            say(f"  `mesh markets match {each.market_id} {each.other_id} --confirm`", "yellow")
         else:
             say_indented(each.other_id, "dim")

@@ -70,7 +70,8 @@ def test_a_mesh_whose_code_is_replaced_says_so_and_runs_none_of_the_new(product,
     assert "replaced" in warning
     assert product.get("/api/mesh").json()["code_warning"] == warning
     checks = product.json("mesh", "doctor", status=1)["checks"]
-    assert [each["detail"] for each in checks if each["level"] == "fail"] == [warning]
+    failed = [each["detail"] for each in checks if each["level"] == "fail"]
+    assert failed == [f"{warning} Run `mesh stop`, then `mesh start`."]
     eventually(lambda: product.sql("SELECT 1 FROM alerts WHERE event = 'replaced'"))
 
     # Those that are woken or restarted are forks, which have the old code.

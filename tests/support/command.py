@@ -15,4 +15,4 @@ def mesh(*words, **given):
 def refusal(*words, **given):
     with pytest.raises(MeshError) as error:
         mesh(*words, **given)
-    return " ".join(filter(None, [str(error.value), error.value.hint]))
+    return error.value.with_hint

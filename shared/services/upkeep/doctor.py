@@ -69,7 +69,9 @@ def _run(check: Callable[[CheckedHome], Findings], target: CheckedHome) -> Itera
     try:
         for level, detail in check(target):
             yield Finding(name, level, redact(detail))
-    except (MeshError, OSError, sqlite3.Error) as error:
+    except MeshError as error:
+        yield Finding(name, "fail", redact(error.with_hint))
+    except (OSError, sqlite3.Error) as error:
         yield Finding(name, "fail", redact(str(error)))
 
 
