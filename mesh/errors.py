@@ -47,6 +47,11 @@ class MeshError(Exception):
         self.code = code
         self.hint = hint
 
+    @property
+    def with_hint(self) -> str:
+        """The sentence and its hint as one line, for a command that reports and carries on."""
+        return f"{self} {self.hint}" if self.hint else str(self)
+
 
 class Refused(MeshError):
     """An envelope was not accepted. `code` is the heading that the router counts it under."""
