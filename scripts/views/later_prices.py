@@ -10,6 +10,6 @@ _COLOURS = {"good": "green", "bad": "red", "unclear": ""}
 
 def show_later_prices(figures: Sequence[LaterPrice]) -> None:
     if figures:
-        say("\nThe later price, an early sign", "bold")
+        say("\nDid the price follow? An early sign", "bold")
     for each in figures:
         say_indented(f"{each.name}: {each.sentence}", _COLOURS[each.sign])

@@ -43,7 +43,7 @@ def in_words(digest: DigestContents) -> str:
         _section("Largest disagreements with the price", map(_disagreement, digest.disagreements)),
         _record(digest.progress, work if digest.money else None),
         _section("About the formulas", _caveats(digest)),
-        _section("The later price", (f"{e.name}: {e.sentence}" for e in digest.later_prices)),
+        _section("Did the price follow?", (f"{e.name}: {e.sentence}" for e in digest.later_prices)),
         _section("Spend", _spend(digest)),
     ]
     return "\n\n".join(filter(None, parts))
@@ -66,7 +66,7 @@ def _record(progress: list[DigestProgress], work: str | None) -> str:
     """Return the record's progress as one line."""
     standings = [
         f"{display_name(each.forecaster)} has {counted(each.counted, 'event')} counted and "
-        f"{each.waiting} to come, and its $1 is {in_dollars(each.wealth)}"
+        f"{each.waiting} to come, and $1 bet on it is {in_dollars(each.wealth)}"
         for each in progress
     ]
     line = sentences(work, first_few(standings))
@@ -96,11 +96,11 @@ def _result(each: DigestForecast) -> str:
 def _disagreement(each: DigestForecast) -> str:
     if is_outside(each.forecaster):
         return f"{_view(each)}; it cost {each.price:.0%}. {each.market_id}"
-    standing = "after review" if each.is_reviewed else "with no review"
+    standing = f"{'' if each.is_reviewed else 'not '}checked against the price"
     if each.advice:
         who = f"By {display_name(each.forecaster)}, {standing}"
         return f"{_question(each)} {each.advice} {who}. {each.market_id}"
-    view = f"{_view(each)} {standing}; it cost {each.price:.0%}"
+    view = f"{_view(each)}, {standing}; it cost {each.price:.0%}"
     return f"{view}. Only a duel gives advice. {each.market_id}"
 
 
@@ -125,4 +125,5 @@ def _spend(digest: DigestContents) -> list[str]:
 
 
 def _book(name: str, profit: Decimal) -> str:
-    return f"The {name} book has {'lost' if profit < 0 else 'made'} ${abs(profit):,.2f} in all."
+    bets = f"Paper bets on {'unproven' if name == 'shadow' else 'proven'} forecasters"
+    return f"{bets} have {'lost' if profit < 0 else 'made'} ${abs(profit):,.2f} in all."

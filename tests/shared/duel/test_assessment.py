@@ -116,6 +116,10 @@ def test_a_proven_judge_is_blended_with_the_price_and_staked_by_quarter_kelly(
     [
         (Trust(weight=0.2, wealth=50, counted=37), "37 of 100 events counted"),
         (Trust(weight=0.2, wealth=19.999, counted=150), "$1 has become $19.99, and needs $20"),
+        (
+            Trust(weight=0.2, wealth=2.4e9, counted=50),
+            "$1 has become over $1 billion; 50 of 100 events",
+        ),
         (Trust("suspended", 0.2, wealth=30, peak=900), "under a twentieth of its peak of $900.00"),
     ],
 )
