@@ -314,7 +314,7 @@ def test_a_proposed_match_is_confirmed_and_then_priced(visit, mesh, flaws):
 
 
 def test_the_autopilot_is_switched_on_says_what_it_chose_and_is_switched_off(visit, mesh, flaws):
-    list_hostile(mesh, "9", "win")
+    list_hostile(mesh, "9", "dance")
     page = visit.open("today/autopilot")
     page.get_by_label("Budget a day").fill("9")
     page.get_by_role("button", name="Switch on").click()
