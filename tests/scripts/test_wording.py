@@ -27,7 +27,7 @@ def test_the_list_of_jobs_shortens_only_an_id_that_is_no_word(capsys):
         ]
     )
     rows = capsys.readouterr().out.splitlines()
-    assert [row.split()[0] for row in rows] == ["Job", "autopilot", "3f2a91c0"]
+    assert [row.split()[0] for row in rows] == ["Id", "autopilot", "3f2a91c0"]
 
 
 def test_a_watch_that_has_not_been_checked_says_so(capsys):
