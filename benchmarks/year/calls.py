@@ -93,7 +93,9 @@ _READS = [
         *(("search_markets", {"words": "rain"}), ("get_market", {"market": "{rain}"})),
         ("draw_replay", _REPLAY),
     ),
-    *_each(Page, "read", "collider", *places("{copied_duel}", "{game}").values()),
+    *_each(
+        Page, "read", "collider", "system/settings", *places("{copied_duel}", "{game}").values()
+    ),
 ]
 
 _WHOLE = [

@@ -59,7 +59,11 @@ def _pages() -> Iterator[str]:
         return re.findall(pattern, (_SCRIPTS / script).read_text("utf-8"), re.MULTILINE)
 
     yield from found(r"^  (\w+): \{ title:", "shell/views.js")
-    yield from (f"duels/{tab}" for tab in found(r'"(~\w+)"', "views/duels.js"))
-    yield from (f"record/{tab}" for tab in found(r'hrefTo\("record", "(\w+)"', "views/record.js"))
-    (tabs,) = found(r"TABS = new Map\(Object.entries\(\{ (.*) \}", "views/collider.js")
-    yield from (f"collider/{tab.partition(':')[0]}" for tab in tabs.split(", "))
+    yield from (f"duels/{name}" for name in found(r'"(~\w+)"', "core/state.js"))
+    for view in ("today", "system"):
+        yield from (f"{view}/{tab}" for tab in found(r'^  \["(\w+)", \{', f"views/{view}.js"))
+    for view in ("markets", "record"):
+        tabs = found(rf'^ +\["[^"]+", hrefTo\("{view}", "(\w+)"', f"views/{view}.js")
+        yield from (f"{view}/{tab}" for tab in tabs)
+    (entries,) = found(r"TABS = new Map\(\s*Object.entries\(\{ (.*) \}", "views/collider.js")
+    yield from (f"collider/{tab.partition(':')[0]}" for tab in entries.split(", "))
