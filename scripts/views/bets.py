@@ -34,6 +34,7 @@ def show_books(books: Mapping[str, BookTotals]) -> None:
         headings = ["Book (no real money)", "Open", "Closed", "Won", "Staked"]
         out.print()
         out.print(table([*headings, "Realised", "Unrealised"], rows))
+        say("paper: the stakes advised once proven. shadow: flat bets while unproven.", "dim")
 
 
 def _row(bet: Bet) -> tuple[object, ...]:

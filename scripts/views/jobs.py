@@ -9,6 +9,7 @@ from scripts.views.numbers import percent
 from scripts.views.terminal import err, out, progress, say, say_indented, table
 from shared.money import dollars
 from shared.protocol.jobs import AUTOPILOT
+from shared.scoring.accuracy import lead_in_words, lead_over
 from shared.services.jobs.rejudgings import RejudgingReport
 from shared.services.jobs.report import JobReport
 from shared.services.jobs.scans import ScanReport
@@ -162,5 +163,9 @@ def show_rejudging(report: RejudgingReport) -> None:
             say(f"\n{case.duel_id} flipped: {case.new_reasoning}")
     say(f"\n{report.flips} of {report.n} winners flipped, judged by {report.model}.", "bold")
     if brier := report.brier:
-        say(f"Brier score on {brier.n} resolved: {brier.before:.4f} before, {brier.after:.4f} now.")
+        change = lead_in_words(lead_over(brier.after, brier.before))
+        say(
+            f"Brier score on {brier.n} resolved: {brier.before:.4f} before, {brier.after:.4f} now, "
+            f"which is {change}."
+        )
         say("The model may remember these outcomes, so a gain here shows no skill.", "dim")

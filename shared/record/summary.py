@@ -30,6 +30,11 @@ class Finding(BaseModel):
     sentence: str
 
 
+_HOW_SURE, _WHAT_MADE = "How sure is that?", "What would following it have made?"
+_NOT_TESTED = Finding(question=_HOW_SURE, figure="Not tested", sentence="It is no real forecaster.")
+_NO_BETS = Finding(question=_WHAT_MADE, figure="Nothing", sentence="It never advises a bet.")
+
+
 class ForecasterSummary(BaseModel):
     """A forecaster's record in plain words. Its figures are text, for display."""
 
@@ -77,6 +82,7 @@ def summaries(every: Iterable[Results]) -> list[ForecasterSummary]:
 
 def summarise(results: Results) -> ForecasterSummary:
     word, tone, sentence = _status(results)
+    is_baseline = results.forecaster == BASELINE
     is_proven = results.standing is not None and results.standing.proven
     return ForecasterSummary(
         forecaster=results.forecaster,
@@ -88,8 +94,8 @@ def summarise(results: Results) -> ForecasterSummary:
         sentence=sentence,
         caveat=results.standing.caveat if results.standing else None,
         accuracy=accuracy(results.markets, results.brier, results.price_brier, is_proven=is_proven),
-        certainty=certainty(results.standing),
-        profit=profit(results.standing),
+        certainty=_NOT_TESTED if is_baseline else certainty(results.standing),
+        profit=_NO_BETS if is_baseline else profit(results.standing),
         cost=_cost(results),
     )
 
@@ -119,7 +125,7 @@ def _status(results: Results) -> tuple[str, Tone, str]:
         return (
             "Never proven",
             "plain",
-            "With no model it only echoes the price, so it earns no trust.",
+            "Duels earn trust only once a model is connected.",
         )
     if standing and standing.proven:
         return "Proven", "good", "It has beaten the price for long enough to trust with money."
@@ -157,7 +163,7 @@ def accuracy(
 
 def certainty(standing: Standing | None) -> Finding:
     """Say how far luck is ruled out, by the wealth test, which may be read after every result."""
-    question = "How sure is that?"
+    question = _HOW_SURE
     if standing is None:
         sentence = "Proof takes forecasts of real-money markets that can be traded and have an end."
         return Finding(question=question, figure="0 events", sentence=sentence)
@@ -174,13 +180,15 @@ def certainty(standing: Standing | None) -> Finding:
         if events < needed:
             goal = f"{needed} separate events past their end date, and {goal}"
         sentence = f"{'It could be luck. ' * (events > 0)}To be proven takes {goal}."
+    if standing.overdue:
+        sentence += f" The count includes {standing.overdue:,} overdue, with no result yet."
     if to_come := standing.open + standing.waiting:
         sentence += f" Still to count: {counted(to_come, 'event')}."
     return Finding(question=question, figure=figure, sentence=sentence)
 
 
 def profit(standing: Standing | None) -> Finding:
-    question = "What would following it have made?"
+    question = _WHAT_MADE
     if standing is None or not standing.counted:
         sentence = "This will show what $1 becomes, bet on its forecasts in real-money markets."
         return Finding(question=question, figure="Nothing yet", sentence=sentence)
@@ -189,7 +197,7 @@ def profit(standing: Standing | None) -> Finding:
     if standing.wealth >= _TOO_LARGE_TO_BET:
         sentence += " Real markets would not have taken bets that large."
     if standing.overdue:
-        sentence += f" It includes {counted(standing.overdue, 'overdue event')} with no result yet."
+        sentence += " An overdue bet counts at what it could be sold for, if anything."
     return Finding(
         question=question,
         figure=f"$1 became {wealth}",

@@ -3648,6 +3648,7 @@ export interface LogAudit {
   source: string;
   caveat: string;
   notes: string[];
+  doubts: string[];
   forecasters: ForecasterAudit[];
   skipped_rows: number;
   skipped: string[];

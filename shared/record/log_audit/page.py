@@ -16,6 +16,7 @@ def audit_page(audit: LogAudit) -> str:
         "<p>Oddsmesh, a program that forecasts prediction markets and keeps score, set the",
         "forecasts in this log against the market's prices.</p>",
         f"<p><small>{escaped(audit.caveat)}</small></p>",
+        *(f'<p class="bad">{escaped(each)}</p>' for each in audit.doubts),
         *map(_forecaster, audit.forecasters),
         _list(tables.skipped_lines(audit)),
         folded("How it was read", _list(audit.notes)),

@@ -52,6 +52,8 @@ class LogAudit(BaseModel):
     caveat: str
     notes: list[str]
     """What was assumed, what was looked up, and what could not be."""
+    doubts: list[str]
+    """Those notes which suggest that the log was misread."""
     forecasters: list[ForecasterAudit]
     skipped_rows: int
     skipped: list[str]
@@ -78,10 +80,12 @@ def audit_log(source: str, log: Log, lone_bar: Bar, fee_rate: float, now: float)
         _audit_one(one_line(name, 100), LogCalls.of(log.rows(rows), fee_rate, now), bar)
         for name, rows in sorted(by_name.items())
     ]
+    doubts = [*_doubts(forecasters)]
     return LogAudit(
         source=source,
         caveat=_CAVEAT,
-        notes=[*_assumptions(log, fee_rate), *log.notes, *_doubts(forecasters)],
+        notes=[*_assumptions(log, fee_rate), *log.notes, *doubts],
+        doubts=doubts,
         forecasters=forecasters,
         skipped_rows=len(log.skipped),
         skipped=log.skipped[:_MOST_SKIPPED_LISTED],
@@ -109,7 +113,7 @@ def _audit_one(name: str, calls: LogCalls, bar: Bar) -> ForecasterAudit:
         verdict=_verdict(figures, trust, log.columns),
         findings=[
             accuracy(figures.resolved, *briers, is_proven=trust.is_proven, noun="row"),
-            certainty(standing),
+            certainty(standing.model_copy(update={"trails_price": _is_worse(figures, trust)})),
             profit(standing),
         ],
         proven=trust.is_proven,
@@ -160,15 +164,23 @@ def _verdict(figures: AuditFigures, trust: Trust, columns: frozenset[str]) -> st
         )
     if against is None:
         return f"{name} is unproven: none of its rows has a result."
-    if against.interval_95 is None:
-        score = f"{counted(against.events, 'event')} cannot tell its score from the price's"
-    elif against.interval_95[0] > 0:
+    if _is_worse(figures, trust):
         score = "it scores worse than the price"
+    elif against.interval_95 is None:
+        score = f"{counted(against.events, 'event')} cannot tell its score from the price's"
     elif against.interval_95[1] < 0:
         score = "it scores better than the price"
     else:
         score = "its score cannot be told from the price's"
     return f"{name} is unproven: {score}."
+
+
+def _is_worse(figures: AuditFigures, trust: Trust) -> bool:
+    """Return whether it is clearly worse than the price, on the results that it really has."""
+    if (against := figures.against_price) is None or against.mean <= 0:
+        return False
+    is_outside_margin = against.interval_95 is not None and against.interval_95[0] > 0
+    return is_outside_margin or (trust.is_worse_than_the_price and not trust.overdue)
 
 
 def _lacks_times(columns: frozenset[str]) -> bool:

@@ -34,6 +34,7 @@ def wealth_summary(audit: ForecasterAudit) -> str:
     trust = audit.trust
     return (
         f"$1 has become {in_dollars(trust.wealth)}, and proof takes ${trust.bar.wealth:,}. "
+        "An event counts toward that if it could be traded and is past its end. "
         f"Events: {trust.counted:,} counted, of which {trust.overdue:,} overdue and taken as lost; "
         f"{trust.waiting:,} decided before their end; {trust.open:,} with no result yet."
     )

@@ -208,6 +208,15 @@ def test_losers_cannot_hide_in_a_log_with_no_times_or_behind_an_unknown_word():
     assert 'taken as open, such as "stopped out"' in found["notes"][-1]
 
 
+def test_the_verdict_and_how_sure_it_is_agree_on_a_loser():
+    rows = [row | {"probability": 1 - row["probability"]} for row in world(200, 0.8)]
+    guesses = [row | {"result": ""} if n % 2 else row for n, row in enumerate(world(200, 0.8))]
+    for log, is_worse in ((rows, True), (guesses, False)):
+        found = only(log)
+        assert ("scores worse" in found["verdict"]) == is_worse
+        assert ("by bad luck" in found["findings"][1]["sentence"]) == is_worse
+
+
 def test_an_old_log_is_not_blamed_for_results_that_came_after_it():
     rows = world(400, 0.9)
     rows += [

@@ -3359,6 +3359,7 @@ class LogAudit(Model):
     source: str
     caveat: str
     notes: list[str]
+    doubts: list[str]
     forecasters: list[ForecasterAudit]
     skipped_rows: int
     skipped: list[str]

@@ -117,7 +117,7 @@ const options = (venues) => [
 const venueOption = ({ name, title }) => [name, title];
 
 /** @param {Api.LogAudit} audit */
-function report({ caveat, notes, forecasters, skipped, skipped_rows }) {
+function report({ caveat, notes, doubts, forecasters, skipped, skipped_rows }) {
   const shown = skipped.slice(0, MOST_SKIPPED_SHOWN);
   return h(
     "div.stack",
@@ -125,6 +125,7 @@ function report({ caveat, notes, forecasters, skipped, skipped_rows }) {
     h("div", { role: "status" }, notice("plain", caveat)),
     skipped_rows > 0 &&
       notice("warn", lines([`Skipped ${counted(skipped_rows, "row")}:`, ...shown])),
+    doubts.map((doubt) => notice("warn", doubt)),
     forecasters.map(forecaster),
     disclosure(
       "How it was read",
