@@ -7,7 +7,7 @@ pytest.importorskip("playwright", reason="the monitor's tests need the `ci` grou
 
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, HOSTILE, PHONE, Visit, chromium, find_chromium
+from tests.support.browser import DESKTOP, HOSTILE, PHONE, CheckedVisit, chromium, find_chromium
 from tests.support.product import CLAUDE, Product
 from tests.support.record import Scribe
 from tests.support.venues import DELPHI_KEY
@@ -43,14 +43,14 @@ def warm(browser, tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, mesh):
-    with Visit(browser, mesh.url) as visit:
+    with CheckedVisit(browser, mesh.url) as visit:
         yield visit
-        assert visit.faults == []
+        assert visit.faults + visit.unclear() == []
 
 
 @pytest.fixture
 def flaws(visit):
-    """What axe finds serious in the open view, light on a desktop and dark on a phone."""
+    """What axe and our checks find in the open view, light on a desktop and dark on a phone."""
     if not AXE.exists():
         lacking("the accessibility tests need axe-core; run `npm install`")
 
@@ -69,7 +69,7 @@ def flaws(visit):
                 for node in rule["nodes"]
                 if rule["impact"] in ("serious", "critical")
             ]
-            found += [each for each in visit.too_wide() if plain or "the page" in each]
-        return found + (visit.unclear() if plain else [])
+            found += visit.too_wide()
+        return found + visit.unclear()
 
     return find

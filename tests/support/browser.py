@@ -47,6 +47,7 @@ def places(duel_id, game_id):
         "honest score": "collider/score",
         "system": "system",
         "spend": "system/spend",
+        "system settings": "system/settings",
     }
 
 
@@ -96,7 +97,7 @@ class Visit:
 
     def choose(self, typed):
         """Opens Markets and enters a link, an id or words to search for."""
-        self.open("duels").get_by_label("Market", exact=True).fill(typed)
+        self.open("markets").get_by_label("Market", exact=True).fill(typed)
         self.page.keyboard.press("Enter")
         return self.page
 
@@ -134,6 +135,16 @@ class Visit:
     def forgive(self, *expected):
         """Chromium logs each refused request itself, so a test that causes one must name it."""
         self.faults[:] = [each for each in self.faults if not any(map(each.__contains__, expected))]
+
+
+class CheckedVisit(Visit):
+    """A visit whose `faults` also has what is unclear on each view, as it is opened and left."""
+
+    def open(self, place=""):
+        self.faults += self.unclear()
+        page = super().open(place)
+        self.faults += self.unclear()
+        return page
 
 
 # The page's policy forbids the `eval` that Playwright's own waiting needs.
