@@ -44,15 +44,21 @@ function overview() {
   const pilot = watch("/api/autopilot", EVERY_MS);
   /** @type {Resource<Api.AlertList>} */
   const told = watch("/api/alerts", EVERY_MS);
-  return when(mine, (report) =>
-    when(latest, ({ duels }) => {
-      const hasMarkets = report.holdings.length + report.watches.length > 0;
-      const isEmpty = !hasMarkets && !duels.length;
-      return [
-        when(told, (alerts) => needsYou(alerts, report, pilot.data, isEmpty)),
-        isEmpty ? starters() : h("div.grid.tops", null, yourMarkets(report), newVerdicts(duels)),
-        when(pilot, autopilotSwitch),
-      ];
-    }),
-  );
+  return when(latest, ({ duels }) => {
+    // Advice on holdings can take a moment on a long record, so the verdicts do not wait for it.
+    if (!duels.length && !mine.data) return when(mine, () => null);
+    const isEmpty = !duels.length && !mine.data?.holdings.length && !mine.data?.watches.length;
+    return [
+      when(told, (alerts) => mine.data && needsYou(alerts, mine.data, pilot.data, isEmpty)),
+      isEmpty
+        ? starters()
+        : h(
+            "div.grid.tops",
+            null,
+            h("div.stack", null, when(mine, yourMarkets)),
+            newVerdicts(duels),
+          ),
+      when(pilot, autopilotSwitch),
+    ];
+  });
 }

@@ -10,6 +10,7 @@ import { button } from "../../ui/buttons.js";
 import { card, disclosure, notice } from "../../ui/parts.js";
 
 const SHOWN = 4;
+const ADVICE = { sell: "to sell", add: "to add to", look: "worth a look" };
 /** The time of the newest alert that was marked as read in this browser. */
 const readUpTo = remembered("alerts-read");
 
@@ -66,7 +67,10 @@ function pauses({ state, error, pauses, forecasters }) {
 /** @param {Api.HoldingsReport} report */
 function decisions({ holdings, sources }) {
   const toMatch = holdings.filter(({ proposed_matches }) => proposed_matches.length);
-  const flagged = holdings.filter(({ advice }) => advice && advice.action !== "hold");
+  const flagged = Object.entries(ADVICE).flatMap(([action, words]) => {
+    const { length } = holdings.filter(({ advice }) => advice?.action === action);
+    return length ? [`${length} ${words}`] : [];
+  });
   const proposals = openProposals().length;
   return [
     ...sources.flatMap(({ name, trouble }) =>
@@ -75,10 +79,7 @@ function decisions({ holdings, sources }) {
         : [],
     ),
     flagged.length > 0 &&
-      task(
-        `For ${counted(flagged.length, "holding")}, the answer is something other than “Hold”.`,
-        link("See why", "today", "markets"),
-      ),
+      task(`Of your holdings: ${flagged.join(", ")}.`, link("See why", "today", "markets")),
     proposals > 0 &&
       task(
         `The assistant has ${counted(proposals, "proposal")} for you to approve or reject.`,
