@@ -54,7 +54,7 @@ def flaws(visit):
     if not AXE.exists():
         lacking("the accessibility tests need axe-core; run `npm install`")
 
-    def find(plain=False):
+    def find():
         page, found = visit.page, []
         if not page.evaluate("'axe' in window"):
             page.evaluate(AXE.read_text("utf-8"))

@@ -175,7 +175,7 @@ def test_a_proposal_is_shown_applied_reverted_and_audited(visit, mesh, flaws):
     shows_as_text(page.locator(".bubble.assistant").last)
     shows_as_text(proposal)
     expect(cap).to_have_value("12")
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
     proposal.get_by_role("button", name="Apply").click()
     expect(cap).to_have_value("20")
@@ -265,7 +265,7 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     expect(overlay.locator(".facts")).to_contain_text("Hole DRAW\N{MINUS SIGN}$1.50")
     saved = state(mesh)["overlay"]
     assert (saved["holeTypeScoreDeltas"], saved["pnlBiasUsd"]) == ({"1": -1500, "3": 25000}, 2)
-    assert flaws(plain=True) == []
+    assert flaws() == []
     for card in (overlay, offered):
         card.get_by_role("button", name="Clear").click()
         expect(card.locator("header .badge")).to_have_text("None")
@@ -348,7 +348,7 @@ def test_a_cleanse_is_explained_and_undone_while_paused_and_a_new_starting_score
     expect(visit.card("Scoring window")).to_contain_text("counts only this window's throws")
     page.get_by_role("button", name="Reset starting score").click()
     expect(page.locator("main")).to_contain_text("for good, and starts staking")
-    assert flaws(plain=True) == []
+    assert flaws() == []
     page.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Reset Window").click()
     expect(page.locator(".giant")).to_have_text(re.compile(r"^\d"))
@@ -381,7 +381,7 @@ def test_a_target_shows_the_refusal_the_rest_left_and_when_games_may_close(visit
         re.compile(r"No throw yet. The game is full. The rest .* ends in \d.*May close in \d")
     )
     expect(visit.card("Games")).to_contain_text("2 more throws to start.It will not help it start.")
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, flaws):
@@ -401,7 +401,7 @@ def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, f
         if hostile_part:
             shows_as_text(page.locator(hostile_part))
         assert page.locator("main img").count() == 0
-        found += flaws(plain=True)
+        found += flaws()
     assert found == []
     # An asset's symbol is cut short on its way in.
     expect(visit.open("collider/settings").locator("main")).to_contain_text(HOSTILE[:15])

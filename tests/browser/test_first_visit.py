@@ -54,7 +54,7 @@ def test_an_empty_today_offers_three_things_and_the_way_to_a_model(visit, flaws)
     )
     expect(page.locator("main")).to_contain_text(re.compile("Autopilot Off.*cost nothing"))
     expect(page.locator(".status-bar")).not_to_contain_text("Practice arena")
-    assert flaws(plain=True) == []
+    assert flaws() == []
     page.get_by_label("Wallet").fill("nobody at all")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Wallet")).to_have_attribute("aria-invalid", "true")
@@ -66,7 +66,7 @@ def test_an_empty_today_offers_three_things_and_the_way_to_a_model(visit, flaws)
     page.locator(".status-bar").get_by_role("link", name="Connect a model").click()
     expect(visit.card("Connect a model")).to_contain_text("ANTHROPIC_API_KEY=your-key")
     expect(visit.card("Settings in force")).to_contain_text("MESH_ARENA_BLOCK_MS60000")
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 def test_collider_introduces_itself_once_and_tells_what_was_set_up(visit, mesh, flaws):
@@ -75,7 +75,7 @@ def test_collider_introduces_itself_once_and_tells_what_was_set_up(visit, mesh, 
     expect(set_up).to_contain_text(state(mesh)["onboarding"]["user"][:16])
     expect(page.locator(".status-bar")).to_contain_text("Practice arena")
     expect(page.locator(".style")).to_have_count(5)
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
     page.get_by_role("button", name="Use this: Careful").click()
     expect(page.get_by_role("button", name="In use: Careful")).to_be_visible()
@@ -178,7 +178,7 @@ def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, m
         f"#/today/markets/{quote(market_id, safe='')}",
     ]
     expect(visit.card("Your markets")).to_contain_text(re.compile(r"Worth\$\d.*You hold Yes, now"))
-    assert flaws(plain=True) == []
+    assert flaws() == []
     page.get_by_role("button", name="Mark alerts as read").click()
     page.reload()
     expect(needs.locator("summary")).to_have_text("4 earlier alerts")

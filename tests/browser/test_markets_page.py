@@ -66,7 +66,7 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
     page.get_by_label("Judge's model").fill("anthropic:claude-haiku-4-5")
     page.keyboard.press("Tab")
     expect(page.get_by_text("Models: ")).to_contain_text("judge anthropic:claude-haiku-4-5")
-    assert flaws(plain=True) == []
+    assert flaws() == []
     start.click()
     expect(page.locator("main")).to_contain_text("Worth a look")
     duel = mesh.get(f"/api/duel?duel_id={page.url.rpartition('/')[2]}").json()
@@ -81,13 +81,13 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
         expect(page.get_by_label(f"Your own forecast for {outcome}")).to_have_value("")
     row = visit.card("Past duels").get_by_role("listitem").filter(has_text="Who will win the cup?")
     expect(row).to_contain_text(re.compile("Tessaly: forecast 55%, price 18%.*Worth a look"))
-    assert flaws(plain=True) == []
+    assert flaws() == []
     visit.open("today/markets")
     watched = visit.card("Held and watched").get_by_role("listitem")
     expect(watched).to_contain_text(["your 40% goes into its next duel"] * 2)
     for each in watched.all():
         each.get_by_text("Details").click()
-    assert flaws(plain=True) == []
+    assert flaws() == []
     watched.filter(has_text="Orren").get_by_role("button", name="Stop watching").click()
     expect(watched).to_have_text([re.compile("Arden")])
     page.get_by_role("button", name="Stop watching").click()
@@ -99,7 +99,7 @@ def test_a_ladder_is_found_by_search_and_from_its_rung(visit, mesh, flaws):
     _, rungs = polymarket_ladder(mesh)
     page = visit.choose("bitcoin")
     expect(page.locator(".market")).to_have_text([re.compile("above ___.*45%68,000.*5 outcomes")])
-    assert flaws(plain=True) == []
+    assert flaws() == []
     visit.choose(f"polymarket:{rungs[0]['id']}")
     page.get_by_text("More options").click()
     page.get_by_label("Your own forecast for Yes").fill("80")
@@ -109,7 +109,7 @@ def test_a_ladder_is_found_by_search_and_from_its_rung(visit, mesh, flaws):
     expect(page.locator("#order")).not_to_contain_text("always answers Pass")
     page.get_by_label("Depth").select_option("quick")
     expect(page.locator("#order")).to_contain_text("always answers Pass")
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 def test_the_page_keeps_no_stale_choice(visit, mesh):
@@ -181,10 +181,10 @@ def test_a_scan_is_stopped_finished_and_repeated_with_hostile_text_as_text(visit
     page.get_by_role("button", name="Start the scan").click()
     expect(scan).to_contain_text(re.compile(r"1 of 1 debatedDone.*\+27\.3 pts"))
     shows_as_text(scan)
-    assert flaws(plain=True) == []
+    assert flaws() == []
     page.get_by_role("button", name="Start the scan").click()
     expect(scan).to_contain_text(re.compile("Nothing debated.*already forecast in the last day"))
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
     visit.open("markets")
     page.get_by_role("button", name="Refresh").click()
@@ -237,7 +237,7 @@ def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
     held = visit.card("Held and watched")
     shows_as_text(held)
     expect(held).to_contain_text("worth $110.60")
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
     go_on = threading.Event()
     mesh.model.script = lambda call: go_on.wait(60) and None
@@ -258,7 +258,7 @@ def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
     for choice, left in (("Keep", 1), ("Yes, remove", 0)):
         sources.get_by_role("button", name="Remove all").click()
         expect(sources).to_contain_text("Remove this source and its 1 holding?")
-        assert flaws(plain=True) == []
+        assert flaws() == []
         sources.get_by_role("button", name=choice).click()
         expect(held).to_have_count(left)
 
@@ -288,11 +288,11 @@ def test_a_forecast_is_made_beside_a_market(visit, mesh, flaws):
     chance.fill("0.62")
     record.click()
     expect(chance).to_have_accessible_description("Write 62%, or 0.62% if that is what you mean.")
-    assert flaws(plain=True) == []
+    assert flaws() == []
     chance.fill("62")
     record.click()
     expect(tile).to_contain_text("31.3% of a bankroll")
-    assert flaws(plain=True) == []
+    assert flaws() == []
     tile.get_by_role("link", name="your page in Record").click()
     expect(page.locator("main")).to_contain_text("Will it rain in Lisbon")
 
@@ -309,7 +309,7 @@ def test_a_proposed_match_is_confirmed_and_then_priced(visit, mesh, flaws):
     held.get_by_role("button", name="Same contract").click()
     expect(held).to_contain_text("Yes costs 42.7¢ after fees on Kalshi")
     shows_as_text(held)
-    assert flaws(plain=True) == []
+    assert flaws() == []
     mesh.http.delete("/api/holdings?market_id=polymarket:77").raise_for_status()
 
 
@@ -339,7 +339,7 @@ def test_the_autopilot_is_switched_on_says_what_it_chose_and_is_switched_off(vis
     page.get_by_role("button", name="Save changes").click()
     expect(page.get_by_role("heading", name="crypto (formula)")).to_be_visible()
     expect(page.get_by_role("heading", name="(deep)")).to_be_visible()
-    assert flaws(plain=True) == []
+    assert flaws() == []
     page.get_by_label("Forecaster 2's depth").select_option("")
     page.get_by_role("button", name="Save changes").click()
     expect(page.get_by_role("heading", name="(deep)")).to_be_hidden()

@@ -33,7 +33,7 @@ def test_the_record_answers_for_one_forecaster_and_folds_the_rest(visit, mesh, f
     )
     expect(figures).to_contain_text(["36% better", "40 of 100 events", "$1 became $", "$0"])
     expect(page.locator(".plot:visible")).to_have_count(0)
-    assert flaws(plain=True) == []
+    assert flaws() == []
     page.set_viewport_size(PHONE)
     expect(figures.first).to_be_in_viewport()
 
@@ -48,7 +48,7 @@ def test_the_record_answers_for_one_forecaster_and_folds_the_rest(visit, mesh, f
     expect(fold(page, "Which steps of its duels earn their cost")).to_contain_text("The debate")
     bets = fold(page, "Its paper bets")
     expect(bets).to_contain_text("No bets yet")
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
     choices.filter(has_text="anthropic:").click()
     expect(page.locator(".sentence")).to_contain_text("Not scored yet. 1 forecast made")
@@ -88,7 +88,7 @@ def test_a_log_is_audited_under_the_names_that_are_suggested(visit, flaws):
     expect(fold(page, "Charts and scores")).to_contain_text("The whole log4040\u22120.0400")
     expect(page.locator("main")).to_contain_text("line 42: its probability, high,")
     shows_as_text(report)
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 async def leave_a_dead_letter(home):

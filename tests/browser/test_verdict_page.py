@@ -39,7 +39,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     unfold(page)
     expect(visit.card("Quant")).to_contain_text("Spread")
     expect(visit.card("This duel on the mesh")).to_contain_text("Verifiedbull → moderator")
-    assert flaws(plain=True) == []
+    assert flaws() == []
     bull.get_by_text("Its private reasoning").click()
 
     rebut.set()
@@ -61,7 +61,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(page.get_by_text("Shadow book: $10.00 on Yes")).to_be_hidden()
     unfold(page)
     expect(page.get_by_text("Shadow book: $10.00 on Yes")).to_be_visible()
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws):
@@ -76,7 +76,7 @@ def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws)
     expect(row).to_contain_text(re.compile(r"72,000.*55\.0%.*20\.0%.*Yes \+34\.5"))
     bar, tick = (row.locator(part).bounding_box() for part in (".meter", ".tick"))
     assert (tick["x"] + 1 - bar["x"]) / bar["width"] == pytest.approx(0.2, abs=0.01)
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 def test_a_deep_repeat_shows_its_judges_and_what_has_changed(visit, mesh, flaws):
@@ -92,7 +92,7 @@ def test_a_deep_repeat_shows_its_judges_and_what_has_changed(visit, mesh, flaws)
     expect(path).to_contain_text(re.compile("Three judges, pooled80.0%.*Lacked the facts"))
     shows_as_text(page.locator("dt:text-is('Unknown') + dd"))
     expect(page.get_by_role("link", name="Open the market")).to_be_visible()
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 def test_a_duel_that_is_stopped_or_fails_goes_on_from_its_turns(visit, mesh, flaws):
@@ -112,7 +112,7 @@ def test_a_duel_that_is_stopped_or_fails_goes_on_from_its_turns(visit, mesh, fla
     mesh.model.script = lambda call: None
     failure.get_by_text("Go on with other models").click()
     failure.get_by_label("Judge's model").fill("anthropic:claude-haiku-4-5")
-    assert flaws(plain=True) == []
+    assert flaws() == []
     failure.get_by_role("button", name="Resume").click()
     expect(visit.card("Verdict")).to_contain_text("there is no price")
     expect(page.locator(".folds")).to_contain_text("haiku")
@@ -123,7 +123,7 @@ def test_a_duel_that_is_stopped_or_fails_goes_on_from_its_turns(visit, mesh, fla
     assert mesh.run("mesh", "markets", "resolve", market_id, "Yes").returncode == 0
     expect(visit.card("Verdict")).to_contain_text("Resolved to Yes.")
     expect(page.locator("main header").first).not_to_contain_text("clos")
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 def test_searches_show_as_they_end_and_the_verdict_names_one_that_failed(visit, mesh, flaws):
@@ -140,7 +140,7 @@ def test_searches_show_as_they_end_and_the_verdict_names_one_that_failed(visit, 
     for shown in ("Lisbon rain forecast", "weather.example", OUTLOOK.text):
         expect(searches.filter(has_text="the latest outlook")).to_contain_text(shown)
     expect(searches.filter(has_text="How often")).to_contain_text("Searching")
-    assert flaws(plain=True) == []
+    assert flaws() == []
     release.set()
     expect(visit.card("Verdict")).to_contain_text("on that day?: unavailable")
     expect(page.locator(".evidence")).to_contain_text(OUTLOOK.text)
@@ -160,7 +160,7 @@ def test_a_formula_is_shown_beside_the_price(visit, mesh, flaws):
     card = visit.card("Crypto formula")
     expect(card).to_contain_text(re.compile(r"No model.*Yes2\d\.\d% against a price of 43\.7%"))
     expect(card).to_contain_text("Read as BTC at")
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 def test_the_example_is_about_no_throughout_and_its_answer_fits_a_phone(visit, flaws):
@@ -174,7 +174,7 @@ def test_the_example_is_about_no_throughout_and_its_answer_fits_a_phone(visit, f
     expect(page.locator(".brief")).to_contain_text("No at 59.0%, before costs. It was 56.0%")
     expect(page.locator("main header").first).to_contain_text("closes")
     assert "$" not in page.locator("main").inner_text()
-    assert flaws(plain=True) == []
+    assert flaws() == []
     page.set_viewport_size(PHONE)
     expect(page.locator(".verdict-answer")).to_be_in_viewport(ratio=1)
 
@@ -189,7 +189,7 @@ def test_a_head_to_head_charts_only_the_outcome_that_its_answer_names(visit, mes
     expect(page.locator(".legend")).to_have_text("BearVerdict 55%Price 18%")
     expect(page.locator(".side.bull")).to_contain_text("puts Arden at 70%")
     shows_as_text(page.locator(".ruling"))
-    assert flaws(plain=True) == []
+    assert flaws() == []
 
 
 def test_a_long_debate_stays_legible_and_a_result_comes_before_the_answer(visit, mesh):
