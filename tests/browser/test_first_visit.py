@@ -101,7 +101,7 @@ def test_the_example_duel_says_how_it_was_made_and_calls_nothing(visit, mesh):
 def test_views_with_nothing_to_show_say_what_will_fill_them(visit, flaws):
     for place, words in {
         "markets": "No duels yet",
-        "record": "Nothing is scored yet",
+        "record": "No forecast yet",
         "collider/throws": "No throw has settled yet",
         "collider/score": "No throw has been scored yet",
         "nowhere": "There is no such page",
