@@ -40,7 +40,8 @@ def time_on(home: Path, calls: list[Call], faults: list[str]) -> dict[str, float
     with Bench.on(home) as bench:
         for call in calls:
             try:
-                times[call.label] = call.seconds(bench)
+                times[call.label] = spent = call.seconds(bench)
+                print(f"{home.name}: {1000 * spent:.1f} ms {call.label}", file=sys.stderr)
             except (Failed, AssertionError, oddsmesh.OddsmeshError) as error:
                 faults.append(f"{call.label} failed on the {home.name} home: {str(error)[:300]}")
     return times

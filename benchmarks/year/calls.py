@@ -3,7 +3,7 @@
 from functools import partial
 
 from benchmarks.year.bench import BACKUP, EXPORT
-from benchmarks.year.timing import Call, Command, Method, Page, Route, Tool
+from benchmarks.year.timing import Call, Command, Method, Page, Route, RouteAfterForecast, Tool
 from tests.support.browser import places
 from tests.support.manager import EXAMPLE_CANDIDATES, EXAMPLE_OVERLAY, LLM
 
@@ -44,7 +44,7 @@ _READS = [
     *_mesh(
         "read",
         *("status", "token", "keys", "markets show {rain}", "markets search rain"),
-        *("record show", "record show --all"),
+        *("record show", "record show --all", "record show bot", "record show --json"),
         *("league", "digest", "digest --day {day}", "bets", "bets --open"),
         *("duels list", "duels depths", "duels show {copied_duel}"),
         *("holdings", "holdings list", "autopilot status", "jobs list", "jobs show {scan}"),
@@ -53,10 +53,18 @@ _READS = [
     *_get(
         *("setup", "setup/settings", "alerts"),
         *("mesh", "mesh-status", "markets", "markets/search?q=rain"),
-        *("market/{rain}", "start-duel", "depths", "example-duel", "duels", "duel-settings"),
+        *(
+            "market/{rain}",
+            "start-duel",
+            "depths",
+            "example-duel",
+            "duels",
+            "duel-settings",
+            "venues",
+        ),
         *(f"{each}?duel_id={{copied_duel}}" for each in ("transcript", "verdict", "duel", "bet")),
         *("bets", "holdings", "jobs", "job?job_id={scan}", "scan", "watches", "autopilot"),
-        *("record", "record/forecaster?id=crypto"),
+        *("record", "record/forecaster?id=crypto", "record/forecaster?id=bot"),
         *("record/timeline", "record/forecasts?after={last_page}", "league"),
         *("digest", "digest?day={day}", "spend", "spend?days=3"),
         *("manager/state", "manager/settings-audit", "manager/eligibility", "manager/candidates"),
@@ -70,6 +78,10 @@ _READS = [
             for each in ("manager/games", "manager/reveals", "logs/throws")
         ),
         *("chain/game?gameId={game}", "chain/sim-input?gameId={game}"),
+    ),
+    *(
+        RouteAfterForecast(f"GET /api/{each}")
+        for each in ("holdings", "duels", "autopilot", "record", "league")
     ),
     Route("POST /api/manager/replay-svg", _REPLAY),
     Command("mesh record audit {log_file[300]}", job="read"),
@@ -93,9 +105,8 @@ _READS = [
         *(("search_markets", {"words": "rain"}), ("get_market", {"market": "{rain}"})),
         ("draw_replay", _REPLAY),
     ),
-    *_each(
-        Page, "read", "collider", "system/settings", *places("{copied_duel}", "{game}").values()
-    ),
+    *_each(Page, "read", *places("{copied_duel}", "{game}").values()),
+    *_each(Page, "read", "collider", "system/settings", "record/forecaster/crypto"),
 ]
 
 _WHOLE = [
@@ -212,7 +223,6 @@ EXCUSED = {
     **{f"command mesh collider {each}": _SEARCHES for each in ("plan", "match")},
     **{f"client {each}": _PLUMBING for each in ("get", "post", "delete", "close")},
     **{f"command mesh wallet {each}": _CHAINS for each in ("balance", "fund", "withdraw")},
-    "route GET /api/venues": "it reads nothing that is stored",
     "command mesh stop": "it would end the mesh that the other calls need",
     "command mesh repair": "it acts only on a damaged file",
     "command mesh trust": "it writes to the user's own list of folders, outside the home",

@@ -1,5 +1,6 @@
 """A home of any age: a few real duels and throws, and then their rows many times over."""
 
+import asyncio
 import json
 import random
 import shutil
@@ -10,8 +11,9 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.year.trader import trade
 from shared.clock import now, stamp
-from shared.duel.forecaster import Forecaster
+from shared.duel.forecaster import ME, Forecaster, is_outside
 from shared.protocol.jobs import AUTOPILOT, AutopilotSpec
 from tests.support.listings import listed
 from tests.support.manager import ok, write_settings
@@ -77,7 +79,7 @@ def copy(source: Path, target: Path) -> None:
 
 
 def _live_a_little(folder: Path) -> None:
-    """A league's two duels, a trader's own, holdings, a scan, a digest and a settled throw."""
+    """A league's two duels, holdings with a duel each, a scan, a digest and a settled throw."""
     with Product(folder) as product:
         list_markets(product)
         write_settings(product, pollMs=300)
@@ -90,12 +92,15 @@ def _live_a_little(folder: Path) -> None:
         ok(product, "/api/autopilot", venues=["polymarket"], forecasters=league)
         ok(product, "/api/start-duel", market_id=RAIN_LINK, duel_id="rain")
         ok(product, "/api/holdings/import", text=holdings_csv(HOLDINGS), name="mine")
+        for number in range(2, HOLDINGS + 2):
+            ok(product, "/api/start-duel", market_id=f"polymarket:{number}", depth="quick")
         ok(product, "/api/scan", venues=["polymarket"], limit=1, depth="quick")
         until("SELECT 1 FROM collider_scores")
         ok(product, "/api/control/action", action="stop")
         until("SELECT 1 FROM autopilot_picks WHERE status = 'done' LIMIT 1 OFFSET 1")
         until("SELECT 1 FROM jobs WHERE kind = 'scan' AND status = 'done'")
         until("SELECT 1 FROM bets WHERE duel_id = 'rain'")
+        until("SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM duels WHERE NOT is_recorded)")
         digest = product.get("/api/digest").text
         product.run("mesh", "stop")
         mesh.wait()
@@ -117,18 +122,23 @@ def _age(folder: Path, size: Size) -> None:
             _copy_duels(db, duels)
             _copy_days(db, int(size.days))
             _copy_play(db, size)
+        asyncio.run(trade(folder, size.days, [id for id, *_ in duels]))
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _write_record(scribe: Scribe, size: Size, league: dict[str, Forecaster]) -> list[tuple]:
-    """Each market is forecast by the league or by a formula, and ends two midnights later.
+    """Each market is forecast by the league, a formula, a bot or the trader.
 
-    Gives each duel's id, market and time, and the real duel that it is to be a copy of.
+    It ends two midnights later. Gives each duel's id, market and time, and the real duel that it
+    is to be a copy of.
     """
     debated = size.duels // len(league)
     markets = debated + (size.entries - size.duels - debated) // 2
-    formula, rng, today = {None: Forecaster.formula("crypto")}, random.Random(0), now()
-    duels, open_markets = [], deque()
+    others = [
+        *[Forecaster.formula("crypto"), Forecaster.outside("bot")] * 10,
+        Forecaster.outside(ME),
+    ]
+    duels, open_markets, rng, today = [], deque(), random.Random(0), now()
     for number in range(markets):
         at = today - timedelta(days=size.days * (1 - number / markets))
         while open_markets and open_markets[0][2] <= at:
@@ -138,16 +148,15 @@ def _write_record(scribe: Scribe, size: Size, league: dict[str, Forecaster]) -> 
         end = (at + timedelta(days=2)).replace(hour=0, minute=0, second=0, microsecond=0)
         price = round(truth + rng.uniform(-0.1, 0.1), 3)
         is_debated = number * debated % markets < debated
-        for real, forecaster in (league if is_debated else formula).items():
-            id = scribe.forecast(
-                *(market, round(truth + rng.uniform(-0.1, 0.1), 3), price),
-                openings=(0.6, 0.2) if real else (),
-                model=forecaster.models[0],
-                forecaster=forecaster,
-                question=unrelated_question(number),
-                at=at,
-                ends_at=end,
-            )
+        about = {"price": price, "question": unrelated_question(number), "at": at, "ends_at": end}
+        for real, forecaster in (league if is_debated else {None: rng.choice(others)}).items():
+            chance, model = round(truth + rng.uniform(-0.1, 0.1), 3), forecaster.models[0]
+            if is_outside(forecaster.id):
+                scribe.outside(model, market, chance, **about)
+                continue
+            made_by = {"model": model, "forecaster": forecaster}
+            openings = (0.6, 0.2) if real else ()
+            id = scribe.forecast(market, chance, openings=openings, **made_by, **about)
             duels += [(id, market, stamp(at), real)] if real else []
         open_markets.append((market, "Yes" if rng.random() < truth else "No", end))
     return duels
@@ -199,6 +208,7 @@ def _copy_days(db: sqlite3.Connection, days: int) -> None:
     _repeat(db, "digests", "true", days, day="date('now', -i || ' days')")
     # The newest digest is the last that was stored.
     db.execute("REPLACE INTO digests SELECT * FROM digests ORDER BY day DESC LIMIT 1")
+    _repeat(db, "drift", "true", min(days, 60), day="date('now', -i || ' days')")
     jobs = {"job_id": "'scan-' || i", "asked_at": _ago("days")}
     _repeat(db, "jobs", "kind = 'scan'", max(days, 100), **jobs)
 

@@ -94,6 +94,22 @@ class Route(Call):
         return make, float
 
 
+class RouteAfterForecast(Route):
+    """The first read after the record has grown, when less can be answered from memory."""
+
+    tries = 2
+
+    @property
+    def label(self) -> str:
+        return f"{super().label} after a forecast"
+
+    def ready(self, bench: Bench) -> Made:
+        make, clock = super().ready(bench)
+        make()
+        bench.client.forecast(bench.rain, 0.62, name="bot")
+        return make, clock
+
+
 class Method(Call):
     kind = "client"
 

@@ -128,7 +128,8 @@ class Scribe:
     def outside(self, name, market, chance, at=None, **changes):
         """A forecast from outside, on the same terms as `forecast`."""
         at, chances = at or now() - timedelta(hours=1), {"Yes": chance}
-        asked = Asked(question=f"{market}?", outcomes=["Yes"], outcome=None, is_rejudging=False)
+        question = changes.get("question", f"{market}?")
+        asked = Asked(question=question, outcomes=["Yes"], outcome=None, is_rejudging=False)
         about = {"duel_id": f"duel-{self._seq}", "market_id": market, "asked": asked}
         estimate = Estimate(**about, chances=chances, model=name, produced_at=at)
         stated = Probability(
