@@ -34,7 +34,7 @@ EVERYDAY = {
     },
     "Find out whom to trust": {
         "forecast": CommandEntry("forecast", "Put your own forecast on the record, for good."),
-        "record": CommandEntry("record", "The signed record of forecasts, and its scores."),
+        "record": CommandEntry("record", "The signed list of forecasts and results: who is good?"),
         "autopilot": CommandEntry("autopilot", "Have duels run by themselves, on a daily budget."),
     },
     "Run Oddsmesh": {

@@ -24,7 +24,7 @@ from shared.services.upkeep.exports import Form
 from shared.store.database import Database
 from shared.store.outside_forecasts import awaits_a_result
 
-app = new_app(help="The signed record of forecasts, and its scores.", no_args_is_help=True)
+app = new_app(help="The signed list of forecasts and results: who is good?", no_args_is_help=True)
 app.command(epilog=log_audit.EXAMPLE)(log_audit.audit)
 
 
