@@ -13,6 +13,10 @@ _HEADINGS = ("Forecaster", "Forecasts", "A duel alone", "Paid", "Events", "Gain 
 
 def show_league(league: League) -> None:
     out.print(one_line(league.sentence), style="bold")
+    if len(league.members) < 2:
+        out.print(
+            "To run two: `mesh autopilot on --forecaster MODEL --forecaster MODEL`", style="dim"
+        )
     if league.members:
         out.print()
         out.print(table(_HEADINGS, map(_row, league.members)))
