@@ -42,7 +42,7 @@ async def write_note(job: Job) -> Findings:
             if error.code in INTERRUPTIONS:
                 raise
             remark = "Only the citations' numbers were checked."
-            return Findings(for_models=remark, for_trader=f"{remark} {error}"[:2000], claims=claims)
+            return Findings(for_models=remark, incomplete=f"{remark} {error}", claims=claims)
     counts = Counter(claim.mark for claim in claims)
     figures = {mark.capitalize(): str(count) for mark, count in counts.items()}
     return Findings(for_models=remark, figures=figures, claims=claims)

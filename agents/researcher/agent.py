@@ -38,7 +38,7 @@ async def write_note(job: Job) -> Findings:
 
 
 async def _research(runner: SearchRunner, draft: Draft | None) -> Findings:
-    job, remarks = runner.job, []
+    job, unplanned = runner.job, ""
     if draft is None and job.has_model and not job.request.question:
         try:
             draft = await research_plan.plan(job, runner.route)
@@ -46,7 +46,7 @@ async def _research(runner: SearchRunner, draft: Draft | None) -> Findings:
             raise_if_interrupted(error, job)
             if not job.request.may_be_incomplete:
                 raise
-            remarks.append(f"No model named the deciding facts. {error}")
+            unplanned = f"No model named the deciding facts. {error}"
     planned = draft or research_plan.from_words(job.brief, job.request.question)
     made, refusal = await _first_searches(runner, planned, draft)
     found, failure = passages.candidates(made), ""
@@ -64,9 +64,9 @@ async def _research(runner: SearchRunner, draft: Draft | None) -> Findings:
         answers = findings.deciding_facts[0].sources
         kept = [e for n, e in enumerate(findings.evidence) if n in answers or e.quotes_odds]
         return Findings(evidence=kept, incomplete=refusal)
-    report = _report(findings, made, [*remarks, failure])
-    caution = _caution(made, findings)
-    return Findings(**report | {"for_models": caution, "incomplete": refusal or failure})
+    caution, incomplete = _caution(made, findings), refusal or failure or unplanned
+    report = _report(findings, made, unplanned, failure)
+    return Findings(**report | {"for_models": caution, "incomplete": incomplete})
 
 
 async def _first_searches(
@@ -110,7 +110,9 @@ async def _follow_up(runner: SearchRunner, first: Findings, draft: Draft | None)
             break
         draft = _next_round(runner, sifted, draft.round + 1)
     await job.log.keep(draft=draft)
-    return Findings(**_report(draft.findings, list(runner.stored.values()), [remark]))
+    return Findings(
+        **_report(draft.findings, list(runner.stored.values())) | {"incomplete": remark}
+    )
 
 
 def _next_round(runner: SearchRunner, findings: Findings, round: int) -> Draft:
@@ -127,7 +129,7 @@ def _next_round(runner: SearchRunner, findings: Findings, round: int) -> Draft:
     return Draft(round=round, findings=findings.model_copy(update={"leads": new[:most]}))
 
 
-def _report(findings: Findings, made: list[ResearchSearch], remarks: list[str]) -> dict[str, Any]:
+def _report(findings: Findings, made: list[ResearchSearch], *remarks: str) -> dict[str, Any]:
     """Return the fields of a note, with what the trader is told of its searches."""
     said = list(remarks)
     for status, label in (("unknown", "Not found"), ("partly_found", "Only partly found")):

@@ -1,7 +1,6 @@
 """Asks a model which passages to keep, which deciding facts they answer, and where to look next."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,7 +9,7 @@ from agents.researcher import queries
 from agents.researcher.links import is_worth_reading, links_in
 from agents.researcher.passages import CandidatePage, Selection, picked, without_repeats
 from shared.llm.truncate import shortened
-from shared.specialists.evidence import quotes_odds
+from shared.specialists.evidence import day_in_words, quotes_odds
 from shared.specialists.findings import (
     MOST_DECIDING_FACTS,
     DecidingFact,
@@ -76,7 +75,12 @@ async def sift(
             for number, fact in enumerate(so_far.deciding_facts, 1)
         ],
         already_known=[
-            {"item": n, "date": _day(e.published_at), "source": e.source, "text": e.text or e.title}
+            {
+                "item": n,
+                "date": day_in_words(e.published_at),
+                "source": e.source,
+                "text": e.text or e.title,
+            }
             for n, e in known.items()
         ],
         already_tried=[_attempt(search) for search in tried if search.query],
@@ -86,7 +90,7 @@ async def sift(
             {
                 "page": number,
                 "address": each.page.url or each.page.source,
-                "date": _day(each.page.published_at),
+                "date": day_in_words(each.page.published_at),
                 "is_from_the_whole_page": each.is_whole,
                 "can_be_read": each.page.url in links,
                 "passages": dict(enumerate(each.passages)),
@@ -179,7 +183,3 @@ def _links(
 def _attempt(search: ResearchSearch) -> dict[str, Any]:
     what = {"read": search.link, "for": search.query} if search.link else {"query": search.query}
     return {**what, "outcome": search.outcome}
-
-
-def _day(moment: datetime | None) -> str:
-    return f"{moment:%Y-%m-%d}" if moment else "undated"

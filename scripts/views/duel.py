@@ -10,7 +10,8 @@ from shared.duel.terms import Role
 from shared.llm.providers import BASELINE_LABEL
 from shared.markets.market import Market
 from shared.services.duels.report import DuelReport
-from shared.specialists.evidence import Evidence, cited_in
+from shared.specialists.declaration import built_in
+from shared.specialists.evidence import Evidence, cited_in, day_in_words
 from shared.store.duels import TurnRecord, VerdictRecord
 
 _COLOURS = {"bull": "green", "bear": "red"}
@@ -50,6 +51,23 @@ def turn_view(turn: TurnRecord, report: DuelReport) -> Text:
     return Text.assemble((speaker, f"bold {_COLOURS[turn.role]}"), printable(words))
 
 
+def own_notes(report: DuelReport) -> list[Text]:
+    """Return all that each of the user's own specialists wrote."""
+    views = []
+    for note in report.notes:
+        if (found := note.findings) and not (note.is_given or note.specialist in built_in()):
+            parts = [
+                found.for_models,
+                found.for_trader,
+                found.forecast and found.forecast.declined,
+                *(f"{name}: {figure}" for name, figure in found.figures.items()),
+                *(f"{item.title} ({item.source})" for item in found.evidence),
+            ]
+            words = printable("\n  ".join(filter(None, parts)) or "nothing to add")
+            views.append(Text.assemble((printable(f"{note.title}: "), "bold"), words))
+    return views
+
+
 def ruling_view(report: DuelReport, verdict: VerdictRecord) -> Group:
     """Return the debate's end: claims that failed their check, who moved, and who won."""
     lines = [
@@ -74,7 +92,7 @@ def sources(report: DuelReport) -> list[Text]:
 
 
 def _source(item: Evidence) -> Text:
-    day = f"{item.published_at:%Y-%m-%d}" if item.published_at else "undated"
+    day = day_in_words(item.published_at)
     line = Text(printable(f"[{item.number}] {item.title} ({item.source}, {day})"), "dim")
     return line.append(f"\n    {printable(item.url)}") if item.url else line
 

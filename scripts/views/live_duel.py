@@ -1,4 +1,4 @@
-"""Showing a duel: as it unfolds, or all at once with its answer first."""
+"""Prints a duel: as it unfolds, or all at once with its answer first."""
 
 import time
 
@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from mesh.text import printable
-from scripts.views.duel import heading, ruling_view, sides, sources, turn_view
+from scripts.views.duel import heading, own_notes, ruling_view, sides, sources, turn_view
 from scripts.views.terminal import err, say
 from scripts.views.verdict import verdict_card
 from shared.config.home import Home
@@ -79,7 +79,7 @@ class LiveDuel:
 def _print_heading(report: DuelReport, console: Console) -> None:
     console.print(heading(report))
     if report.framing.is_head_to_head:
-        say(report.framing.describe(), "dim", console)
+        console.print(Text(printable(report.framing.describe()), "dim"))
 
 
 def _print_card(report: DuelReport, console: Console) -> None:
@@ -91,6 +91,8 @@ def _print_card(report: DuelReport, console: Console) -> None:
 
 
 def _print_ruling(report: DuelReport, console: Console) -> None:
+    for note in own_notes(report):
+        console.print(note)
     if report.verdict:
         console.print(ruling_view(report, report.verdict))
     for line in sources(report):

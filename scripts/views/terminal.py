@@ -113,10 +113,10 @@ def _carry_out_stops(home: Home, database: Path) -> None:
 def say(text: str, style: str = "", console: Console = out) -> None:
     """Print one line, unwrapped so that it can be searched for and copied.
 
-    On a terminal, a line that holds a hint is wrapped, so that the edge cuts no command or option.
+    On a terminal, an error or a hint is wrapped, so that the edge cuts no word or command.
     """
     text = printable(_redact(text))
-    if console.is_terminal and ("`" in text or " --" in text):
+    if console.is_terminal and (console.stderr or "`" in text or " --" in text):
         text = "\n".join(_wrap_around_commands(line, console.width) for line in text.split("\n"))
     console.print(Text(text, style), soft_wrap=True)
 

@@ -7,7 +7,7 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from mesh.text import printable
+from mesh.text import counted, printable
 from scripts.views.holdings import held_lines
 from scripts.views.matches import other_price_lines
 from scripts.views.numbers import percent
@@ -59,6 +59,8 @@ def spend_in_words(spend: Spend) -> str:
     elif spend.unpriced_tokens:
         amount = f"{amount} and an unpriced model" if spend.priced_usd else "unpriced"
     assumed = f", {dollars(spend.unreported_usd)} of it assumed" if spend.unreported_usd else ""
+    if spend.calls_in_flight:
+        return f"{amount}{assumed}, with {counted(spend.calls_in_flight, 'call')} still to count"
     return f"{'at most ' * bool(spend.unsettled_calls)}{amount}{assumed}"
 
 

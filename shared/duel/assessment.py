@@ -1,5 +1,6 @@
 """What a verdict means for a trade. Code decides this, so that it cannot contradict the numbers."""
 
+import math
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
 from typing import Literal, Self
@@ -14,7 +15,7 @@ from shared.markets.market import Market, Outcome
 from shared.money import Amount, Share
 from shared.scoring.trust import Bar, Trust
 
-_EVEN, _CENT = Decimal("0.5"), Decimal("0.01")
+_EVEN, _CENT, _TENTH_OF_A_POINT = Decimal("0.5"), Decimal("0.01"), Decimal("0.001")
 FRESH_HOURS = 6
 """A debate that began longer than this before its verdict gives no position."""
 PLAY_MONEY_STAKE = "play money gets no size"
@@ -154,7 +155,8 @@ def assess(
     whose = "the fair probability" if is_proven else "the forecast"
     untradable = framing.why_untradable(market)
     objection = held_back or untradable or _objection(side, edge, needed, whose, margins)
-    objection = objection or (None if is_proven else doubt)
+    if not (objection or is_proven):
+        objection = doubt or _best_by_chance(edge, framing, market, margins)
     assessment = Assessment(
         yes=yes,
         no=no,
@@ -239,6 +241,36 @@ def _objection(
     if side.price < margins.long_shot_price:
         return f"{side.outcome} is a long shot, under {margins.long_shot_price:.0%}"
     return None
+
+
+def _best_by_chance(
+    edge: Decimal, framing: Framing, market: Market, margins: Margins
+) -> str | None:
+    """Return an objection to an edge that noise could give the best of an event's contracts.
+
+    The margin grows as the fourth root of the number of independent contracts, and n that are
+    tied by a sum or an order count as the root of n. In simulation, noise then passes it about as
+    often as it passes a lone contract's. A proven edge has already been shrunk toward the price.
+    """
+    if (event := framing.event) is None:
+        return None
+    contenders = {
+        each.name
+        for each in map(market.named, event.outcomes)
+        if each and each.price is not None and not market.why_untradable(each.name)
+        if margins.long_shot_price <= each.price <= 1 - margins.long_shot_price
+    }
+    tied = [event.outcomes] if event.kind == "exclusive" else event.ladders
+    independent = len(contenders.difference(*tied)) + sum(
+        math.sqrt(len(contenders.intersection(group))) for group in tied
+    )
+    needed = (margins.unproven * Decimal(independent**0.25)).quantize(_TENTH_OF_A_POINT)
+    if independent <= 1 or edge >= needed:
+        return None
+    return (
+        f"the best of {len(contenders)} contracts needs an edge of {in_points(needed)}, "
+        "since one often stands out by chance"
+    )
 
 
 def _cost_of(side: Side) -> str:

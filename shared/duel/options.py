@@ -70,7 +70,7 @@ class DuelOptions(ModelChoice):
         None,
         description="quick only debates and judges, so its answer is always pass until its "
         "forecaster is proven. standard also researches, and reviews the "
-        "verdict against the price. deep researches twice and pools three judges.",
+        "verdict against the price. deep adds more searches, a fact-check and two more judges.",
     )
 
     def settled(self, settings: Settings) -> DuelSetup:

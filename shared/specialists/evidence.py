@@ -47,13 +47,16 @@ class Evidence(Item):
     """It was found for an earlier duel on the same question, at `retrieved_at`."""
 
     def for_a_model(self) -> dict[str, Any]:
-        day = f"{self.published_at:%Y-%m-%d}" if self.published_at else "undated"
         text = {"text": self.text} if self.text else {}
         number = {"number": self.number} if self.number else {}
-        when = {"date": day}
+        when = {"date": day_in_words(self.published_at)}
         if self.is_carried_over:
             when["found_on"] = f"{self.retrieved_at:%Y-%m-%d %H:%M} UTC"
         return {**number, **when, "source": self.source, "title": self.title, **text}
+
+
+def day_in_words(published_at: datetime | None) -> str:
+    return f"{published_at:%Y-%m-%d}" if published_at else "undated"
 
 
 def quotes_odds(text: str) -> bool:

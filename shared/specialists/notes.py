@@ -8,6 +8,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
+from shared.duel.depths import RESEARCH
 from shared.specialists.evidence import MOST_ITEMS, Evidence, numbered_after, split_odds
 from shared.specialists.findings import Claim, FactStatus, Findings, Item, Stage
 from shared.specialists.searches import Draft, ResearchSearch
@@ -135,6 +136,9 @@ class Notes:
         for note in self.records:
             if note.status == "skipped":
                 causes.setdefault(note.error or "skipped", []).append(note.title)
+            # The first research's shortfall is the duel's warning, which is said before all else.
+            elif note.shortfall and note.step != RESEARCH.name:
+                causes.setdefault(note.shortfall, []).append(note.title)
             for search in note.searches if note.status == "done" else ():
                 if search.status != "due" and not search.pages:
                     cause = search.problem or "nothing found"

@@ -25,6 +25,14 @@ from shared.store.database import Transaction
 
 Status = Literal["running", "done", "failed", "cancelled"]
 _JSON_COLUMNS = ("market", "framing", "models", "deliberation")
+_SUMMARIES = """
+SELECT duel_id, duels.market_id, status, error, failure_code, started_at, assessment,
+       json_extract(market, '$.question') AS question,
+       json_extract(market, '$.closes_at') AS closes_at,
+       json_extract(models, '$.judge') AS model,
+       EXISTS (SELECT 1 FROM resolutions WHERE market_id = duels.market_id) AS has_result
+FROM duels LEFT JOIN assessments USING (duel_id)
+"""
 
 
 class Duel(BaseModel):
@@ -166,6 +174,22 @@ async def left_over(tx: Transaction, mesh: SupervisorState | None) -> list[Duel]
 async def count_running(tx: Transaction) -> int:
     (row,) = await tx.rows("SELECT COUNT(*) AS count FROM duels WHERE status = 'running'")
     return int(row["count"])
+
+
+async def count_on(tx: Transaction, market_id: str) -> int:
+    (row,) = await tx.rows("SELECT COUNT(*) AS count FROM duels WHERE market_id = ?", market_id)
+    return int(row["count"])
+
+
+async def newest_summaries(tx: Transaction, most: int, offset: int) -> list[dict[str, Any]]:
+    """Return a page of the live duels, each with the columns of `_SUMMARIES`."""
+    return await tx.rows(
+        f"{_SUMMARIES} WHERE mode = 'live' ORDER BY started_at DESC LIMIT ? OFFSET ?", most, offset
+    )
+
+
+async def summaries_in_scan(tx: Transaction, scan_id: str) -> list[dict[str, Any]]:
+    return await tx.rows(f"{_SUMMARIES} WHERE scan_id = ?", scan_id)
 
 
 async def unrecorded(tx: Transaction, most: int) -> list[str]:

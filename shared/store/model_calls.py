@@ -34,7 +34,9 @@ class Spend(BaseModel):
     priced_usd: Amount
     unpriced_tokens: int
     unsettled_calls: int
-    """Calls in flight or lost, which count at their worst case."""
+    """Calls with no result, which count at their worst case."""
+    calls_in_flight: int = 0
+    """A duel's calls that have yet to end. They are in no other figure, so none of those falls."""
     assumed_usd: Amount = from_micro_usd(0)
     """The part of `priced_usd` that rests on the price assumed for an unpriced hosted model."""
     unreported_usd: Amount = from_micro_usd(0)
@@ -160,13 +162,14 @@ async def duels_ahead_of(tx: Transaction, duel_id: str) -> int:
 
 
 async def spent_by_duel(tx: Transaction, duel_id: str) -> Spend:
-    """Return a duel's spend. A call in flight counts only once the duel is cut short without it."""
-    return await _spend(
-        tx,
-        "duel_id = ?1 AND (status != 'reserved'"
-        " OR EXISTS (SELECT 1 FROM duels WHERE duel_id = ?1 AND duels.status != 'running'))",
-        duel_id,
+    """Return a duel's spend. A call counts once it has ended, or is overdue."""
+    in_flight, at = "status = 'reserved' AND ends_by >= ?", stamp(now())
+    (row,) = await tx.rows(
+        f"SELECT {_SUMS}, (SELECT COUNT(*) FROM model_calls WHERE duel_id = ? AND {in_flight})"
+        f" AS calls_in_flight FROM model_calls WHERE duel_id = ? AND NOT ({in_flight})",
+        *(duel_id, at, duel_id, at),
     )
+    return _read(row)
 
 
 async def spent_by_like_duels(

@@ -44,9 +44,11 @@ def test_a_scaffold_the_worked_example_and_a_shell_script_all_reach_the_debaters
     script = re.search(r"```sh\n# weather.sh\nbridge=\S+\n(.*?)```", GUIDE, re.DOTALL)[1]
     with subprocess.Popen(["sh", "-c", f"bridge={url}\n{script}"]) as shell:
         try:
-            product.json("run-duel", "example", env=LOCAL)
+            shown = product.run("run-duel", "example", env=LOCAL).stdout
         finally:
             shell.kill()
+    assert "Fine print: A note from fine-print." in shown
+    assert "The glass is falling." in shown
     heard = [
         call.dossier["specialist_notes"] for call in product.model.calls if call.step in (0, 1)
     ]

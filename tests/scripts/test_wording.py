@@ -4,9 +4,11 @@ from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
+from rich.console import Console
 
 from mesh.text import counted
 from scripts.views.jobs import show_jobs, show_watchlist
+from scripts.views.terminal import say
 from shared.protocol.jobs import ScanFilters
 
 
@@ -16,6 +18,12 @@ from shared.protocol.jobs import ScanFilters
 def test_a_count_agrees_with_its_noun(count, said):
     assert counted(count, "entry", "entries") == said
     assert counted(count, "day") == said.split()[0] + (" day" if count == 1 else " days")
+
+
+@pytest.mark.parametrize(("is_terminal", "lines"), [(True, 2), (False, 1)])
+def test_a_long_error_is_wrapped_for_a_person_and_whole_for_a_log(capsys, is_terminal, lines):
+    say("It failed. " * 10, console=Console(stderr=True, force_terminal=is_terminal, width=80))
+    assert len(capsys.readouterr().err.splitlines()) == lines
 
 
 def test_the_list_of_jobs_shortens_only_an_id_that_is_no_word(capsys):

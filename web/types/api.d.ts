@@ -545,6 +545,7 @@ export interface Spend {
   priced_usd: number;
   unpriced_tokens: number;
   unsettled_calls: number;
+  calls_in_flight: number;
   assumed_usd: number;
   unreported_usd: number;
 }
@@ -923,7 +924,7 @@ export interface AutopilotOrder {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   /**
@@ -982,7 +983,7 @@ export interface DuelOptions {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
 }
@@ -1119,7 +1120,7 @@ export interface BacktestOrder {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   /**
@@ -3749,7 +3750,7 @@ export interface NewDuel {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   market_id: string;
@@ -4105,7 +4106,7 @@ export interface ScanOrder {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   /**
@@ -4328,7 +4329,7 @@ export interface WatchOrder {
   third_judge_model?: string | null;
   turns?: number | null;
   /**
-   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges.
+   * quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges.
    */
   depth?: ("quick" | "standard" | "deep") | null;
   mine?: number | null;

@@ -1,4 +1,4 @@
-"""Starting, resuming, cancelling and following a duel. Every front end does these through here."""
+"""Starts, resumes, cancels and follows a duel. Every front end does these through here."""
 
 import asyncio
 import re
@@ -17,6 +17,7 @@ from shared.protocol.duel import DUEL_EXISTS, ResumeDuel, StartDuel
 from shared.services.commands import AGENT_DOWN, Operator
 from shared.services.duels.report import DuelReport, find_duel, report_on
 from shared.services.holdings.report import running_by_market
+from shared.store import duels
 from shared.store.database import Database
 
 POLL_S = 0.05
@@ -38,9 +39,9 @@ async def join_or_launch(operator: Operator, database: Database, request: StartD
     market_id = request.market.ref
     async with database.reading() as tx:
         running = (await running_by_market(tx)).get(market_id)
-        (row,) = await tx.rows("SELECT COUNT(*) AS n FROM duels WHERE market_id = ?", market_id)
+        count = await duels.count_on(tx, market_id)
     # Requests that race get one id, so the moderator starts only the first of them.
-    duel_id = running or derived_id("duel", market_id, row["n"])
+    duel_id = running or derived_id("duel", market_id, count)
     if not running:
         try:
             return await launch(operator, database, request.model_copy(update={"duel_id": duel_id}))
@@ -104,7 +105,7 @@ async def final_report(database: Database, duel_id: str) -> DuelReport:
     deadline = time.monotonic() + _SETTLING_S
     while True:
         report = await report_on(database, duel_id)
-        is_settling = report.status != "done" and report.spend.unsettled_calls
+        is_settling = report.status != "done" and report.spend.calls_in_flight
         if not is_settling or time.monotonic() > deadline:
             return report
         await asyncio.sleep(POLL_S)

@@ -23,7 +23,7 @@ from shared.services.duels.report import DuelReport
 from shared.services.duels.verdict_brief import VerdictBrief
 from shared.specialists.notes import NoteRecord, Notes
 from shared.store.duels import TurnRecord, VerdictRecord
-from shared.store.model_calls import Spend
+from shared.store.model_calls import NOTHING_SPENT
 
 HOW_IT_WAS_MADE = (
     "An illustration, not the output of a run: a language model wrote the market, the evidence "
@@ -106,7 +106,7 @@ def example_report(settings: Settings) -> DuelReport:
         fair_probability=advice.yes.fair_probability,
         stake_usd=advice.stake_usd,
         cost_usd=Decimal(0),
-        spend=Spend(calls=0, tokens=0, priced_usd=Decimal(0), unpriced_tokens=0, unsettled_calls=0),
+        spend=NOTHING_SPENT,
         mine=None,
         recorded=False,
         bet=None,

@@ -9,18 +9,8 @@ from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Assessment, Recommendation, Side
 from shared.money import Amount
 from shared.services.duels.result import MarketResult, result_of
-from shared.store import record
+from shared.store import duels, record
 from shared.store.database import Transaction
-from shared.store.duels import Status
-
-_SELECT = """
-SELECT duel_id, duels.market_id, status, error, failure_code, started_at, assessment,
-       json_extract(market, '$.question') AS question,
-       json_extract(market, '$.closes_at') AS closes_at,
-       json_extract(models, '$.judge') AS model,
-       EXISTS (SELECT 1 FROM resolutions WHERE market_id = duels.market_id) AS has_result
-FROM duels LEFT JOIN assessments USING (duel_id)
-"""
 
 
 class DuelLine(BaseModel):
@@ -28,7 +18,7 @@ class DuelLine(BaseModel):
 
     duel_id: str
     market_id: str
-    status: Status
+    status: duels.Status
     error: str | None
     failure_code: str | None
     started_at: Moment
@@ -50,15 +40,12 @@ class DuelLine(BaseModel):
 
 
 async def history(tx: Transaction, most: int, offset: int) -> list[DuelLine]:
-    rows = await tx.rows(
-        f"{_SELECT} WHERE mode = 'live' ORDER BY started_at DESC LIMIT ? OFFSET ?", most, offset
-    )
+    rows = await duels.newest_summaries(tx, most, offset)
     return [await _line(tx, row) for row in rows]
 
 
 async def lines_in_scan(tx: Transaction, scan_id: str) -> list[DuelLine]:
-    rows = await tx.rows(f"{_SELECT} WHERE scan_id = ?", scan_id)
-    return [await _line(tx, row) for row in rows]
+    return [await _line(tx, row) for row in await duels.summaries_in_scan(tx, scan_id)]
 
 
 async def _line(tx: Transaction, row: dict[str, Any]) -> DuelLine:

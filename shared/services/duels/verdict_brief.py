@@ -14,7 +14,7 @@ from shared.duel.model_answers import Takeaways
 from shared.duel.terms import Framing
 from shared.markets.market import Market
 from shared.money import Share
-from shared.specialists.evidence import Evidence, cited_in, without_citations
+from shared.specialists.evidence import Evidence, cited_in, day_in_words, without_citations
 from shared.specialists.notes import Notes
 
 _AGES = (timedelta(days=30), timedelta(days=7), timedelta(days=1))
@@ -31,8 +31,7 @@ class Citation(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def in_words(self) -> str:
-        day = f"{self.published_at:%Y-%m-%d}" if self.published_at else "undated"
-        return f"[{self.number}] {self.source}, {day}"
+        return f"[{self.number}] {self.source}, {day_in_words(self.published_at)}"
 
 
 class KeyFact(BaseModel):

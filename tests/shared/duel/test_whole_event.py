@@ -8,6 +8,7 @@ import pytest
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
+from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Margins, assess, bar_of
 from shared.duel.event_advice import best_contract
 from shared.duel.event_answers import EventAnswer, answer_for
@@ -143,6 +144,29 @@ def test_the_advice_is_on_the_best_contract_that_can_be_traded(chances, halted, 
     assert (advice.yes.outcome, advice.recommended_position) == (outcome, position)
     assert advice.no.outcome == f"No on {outcome}"
     assert [float(each.yes.probability) for each in advice.contracts] == [*chances]
+
+
+@pytest.mark.parametrize(
+    ("prices", "chance", "action"),
+    [
+        ([0.4] * 12, 0.55, "pass"),
+        ([0.4] * 12, 0.6, "look"),
+        ([0.4] + [0.02] * 11, 0.52, "look"),
+    ],
+    ids=["14 points among 12", "19 points among 12", "long shots are no rivals"],
+)
+def test_the_best_of_many_contracts_needs_a_wider_edge(prices, chance, action):
+    prices = {f"Word {letter}": price for letter, price in zip("ABCDEFGHIJKL", prices, strict=True)}
+    market, margins = market_of(prices, exclusive=False), Margins.of(Settings(), Decimal(1000))
+    advice = best_contract(
+        EventRuling(**WORDS, probability=chance, probabilities=prices | {"Word A": chance}),
+        frame(market, Choice()),
+        market,
+        lambda ruling, framing: assess(ruling, framing, market, margins, Trust()),
+    )
+    answer = VerdictAnswer.of(advice)
+    assert (answer.action, answer.side.outcome, advice.shadow_side) == (action, "Word A", "YES")
+    assert ("best of 12 contracts needs an edge of 18.6" in answer.reason) == (action == "pass")
 
 
 def test_of_128_outcomes_the_likeliest_are_priced_in_the_markets_order():

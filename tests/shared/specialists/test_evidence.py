@@ -44,6 +44,11 @@ def test_a_duel_says_when_it_has_more_evidence_than_it_keeps():
     assert (len(notes.evidence), len(notes.missing)) == (40, 1)
 
 
+def test_a_duel_says_which_step_fell_short():
+    cut_short = SECOND.model_copy(update={"findings": Findings(incomplete="It ran out of time.")})
+    assert Notes([cut_short], None).missing == ["R: It ran out of time."]
+
+
 def test_only_a_later_attempt_replaces_a_search_that_failed():
     failed = ResearchSearch(id="latest", about="News", engine="Exa", status="failed", attempt=1)
     same, later = (failed.model_copy(update={"status": "done", "attempt": n}) for n in (1, 2))

@@ -75,16 +75,19 @@ def test_a_timeout_leaves_a_duel_running_and_an_interrupt_cancels_it(client, mes
         with pytest.raises(TimeoutError):
             Client.wait_for_duel(client, duel_id, timeout_s=0)
         assert client.duel(duel_id).status == "running"
+        eventually(lambda: client.duel(duel_id).spend.calls_in_flight == 2)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(client, "wait_for_duel", interrupted)
     try:
         with pytest.raises(KeyboardInterrupt):
             client.run_duel(RAIN_LINK, duel_id="interrupted")
-        assert client.duel("interrupted").status == "cancelled"
+        stopped = client.duel("interrupted")
+        assert stopped.status == "cancelled"
     finally:
         release.set()
-    eventually(lambda: not client.duel("interrupted").spend.unsettled_calls)
+    eventually(lambda: not client.duel("interrupted").spend.calls_in_flight)
+    assert stopped.spend.tokens < client.duel("interrupted").spend.tokens
 
 
 def test_a_job_is_waited_for_and_a_watch_is_removed_by_its_market(client, mesh):

@@ -212,7 +212,7 @@ class BacktestOrder(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges."
         ),
     ] = None
     limit: Annotated[
@@ -611,7 +611,7 @@ class DuelOptions(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges."
         ),
     ] = None
 
@@ -1386,7 +1386,7 @@ class NewDuel(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges."
         ),
     ] = None
     market_id: str
@@ -2152,7 +2152,7 @@ class ScanOrder(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges."
         ),
     ] = None
     venues: Annotated[list[str] | None, Field(description="All of them, if none is named.")] = None
@@ -2369,6 +2369,7 @@ class Spend(Model):
     priced_usd: float
     unpriced_tokens: int
     unsettled_calls: int
+    calls_in_flight: int
     assumed_usd: float
     unreported_usd: float
 
@@ -2719,7 +2720,7 @@ class WatchOrder(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges."
         ),
     ] = None
     mine: float | None = None
@@ -2871,7 +2872,7 @@ class AutopilotOrder(Model):
     depth: Annotated[
         Literal["quick", "standard", "deep"] | None,
         Field(
-            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep researches twice and pools three judges."
+            description="quick only debates and judges, so its answer is always pass until its forecaster is proven. standard also researches, and reviews the verdict against the price. deep adds more searches, a fact-check and two more judges."
         ),
     ] = None
     budget_usd: Annotated[
