@@ -39,7 +39,8 @@ def collider_desk(state: ManagerState) -> Json:
         "topCandidates": [
             {key: each[key] for key in ("candidateHash", "candidate", "worthwhile")}
             | {key: each[key]["final"] for key in ("baseScore", "adjustedScore")}
-            | {key: each["basePrediction"][key] for key in ("holeType", "pnlUsd")}
+            | {"holeType": each["basePrediction"]["holeType"]}
+            | {"simulatedPnlUsd": each["basePrediction"]["pnlUsd"]}
             for each in candidates
         ],
         "honestScore": honest

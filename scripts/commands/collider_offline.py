@@ -172,7 +172,9 @@ def candidates_table(ranked: list[dict[str, Any]]) -> Any:
         for row in ranked
     ]
     headings = ["#", "x", "y", "Angle", "Speed", "Spin", "Stake", "Wins", "Gain $", "Score", "From"]
-    return table(headings, rows)
+    shown = table(headings, rows)
+    shown.caption = "Wins and gains are simulated. The best of many tends to do less well in play."
+    return shown
 
 
 @app.command(epilog="Example: mesh collider match --games 50 --rivals blind --followers 0")

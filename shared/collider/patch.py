@@ -1,6 +1,5 @@
 """A change to some of the planner's settings."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, create_model, model_validator
@@ -10,6 +9,7 @@ from shared.clock import Moment
 from shared.collider.camel_models import Camel
 from shared.collider.doctrine import LABELS_ONLY, STRATEGIES, ChosenWeights
 from shared.collider.settings import HumanLearning, PlannerSettings
+from shared.collider.unplayable import reasons_unplayable
 
 LOCKED = ("rpc", "wasm", "user")
 """The settings that no patch may change.
@@ -17,13 +17,6 @@ LOCKED = ("rpc", "wasm", "user")
 They decide whose money is staked, and where. Only the file and the flags can set them.
 """
 _MERGED = ("goalWeights", "humanLearning", "onboarding")
-_STAKE_CAPS = {
-    "maxThrowUsd": "largest throw",
-    "maxSingleThrowUsd": "hard cap on a throw",
-    "maxGameExposureUsd": "most staked in a game",
-    "stopLossUsd": "stop-loss",
-}
-_OTHER_CAPS = ("maxThrowsPerGame", "maxThrowsPerSession", "targetProfitUsd", "targetBalanceUsd")
 
 
 class Patch(Camel):
@@ -31,7 +24,7 @@ class Patch(Camel):
     @classmethod
     def _refuse_locked(cls, written: object) -> object:
         if isinstance(written, dict) and (locked := [key for key in LOCKED if key in written]):
-            raise ValueError(f"{locked[0]} can be set only in settings.json or by a flag")
+            raise ValueError(f"{locked[0]} can be set only in the settings file or by a flag")
         return written
 
     def given(self) -> dict[str, Any]:
@@ -84,36 +77,17 @@ def patched(stored: PlannerSettings, patch: Patch) -> dict[str, Any]:
     settings = PlannerSettings.model_validate(document)
     result, before = settings.as_json(), stored.as_json()
     changed = {key for key in changes if result[key] != before[key]}
-    # A file may hold what a patch may not, so only what the patch changes is judged.
-    for keys, objection in _objections(settings):
+    # Only what the patch changes is judged, so that a file's faults can be fixed one by one.
+    for keys, objection in reasons_unplayable(settings):
         if changed & keys:
             raise MeshError(objection, BAD_REQUEST)
-    return {key: result[key] for key in changes}
-
-
-def _objections(settings: PlannerSettings) -> Iterator[tuple[set[str], str]]:
-    """Yield each reason that these settings cannot be meant, with the keys that cause it."""
-    values, least = settings.as_json(), settings.min_throw_usd or 0
-    for key, name in _STAKE_CAPS.items():
-        if values[key] is not None and values[key] < float(least):
-            yield (
-                {key, "minThrowUsd"},
-                f"The {name}, ${values[key]:,.2f}, would be below the smallest throw, "
-                f"${least:,.2f}, so nothing could be thrown; change {key} or minThrowUsd first.",
-            )
-    for key in (*_STAKE_CAPS, *_OTHER_CAPS):
-        if values[key] == 0:
-            yield {key}, f"With {key} at 0 nothing could be thrown; to stop play, pause it."
-    if set(settings.assets_to_stake) <= set(settings.blocked_assets):
-        yield (
-            {"asset", "allowedAssets", "blockedAssets"},
-            "Every asset that may be staked would be blocked; to stop play, pause it.",
-        )
-    if settings.custom_strategy not in (None, *STRATEGIES, *LABELS_ONLY):
-        yield (
-            {"customStrategy"},
+    is_known = settings.custom_strategy in (None, *STRATEGIES, *LABELS_ONLY)
+    if "customStrategy" in changed and not is_known:
+        raise MeshError(
             f"There is no such strategy; customStrategy is one of {', '.join(STRATEGIES)}.",
+            BAD_REQUEST,
         )
+    return {key: result[key] for key in changes}
 
 
 def _on_one_scale(stored: ChosenWeights, given: dict[str, Any]) -> list[dict[str, Any]]:

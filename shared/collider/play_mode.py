@@ -7,10 +7,12 @@ from urllib.parse import urlsplit
 
 from mesh.errors import MeshError
 from mesh.text import Redactor
+from shared.collider.first_settings import stored_or_first
 from shared.collider.rc1.bridge import ENGINE_SOURCE
 from shared.collider.rc1.network import ARENA, Network
-from shared.collider.settings import in_force, read_settings
+from shared.collider.settings import in_force
 from shared.config.home import Home
+from shared.config.published import PublishedSettings
 from shared.config.settings import PLANNER_FILES, Settings
 
 PRACTICE = "practice"
@@ -19,6 +21,12 @@ _ENGINE_HINT = "Or name it with `mesh start --wasm FILE`."
 
 def settings_path(home: Home, environment: Settings) -> Path:
     return home.root / (environment.collider_data_dir or "data") / environment.planner_file_name
+
+
+def settings_path_in_use(home: Home, environment: Settings) -> Path:
+    """Return the running mesh's settings file, which may be another network's than a command's."""
+    mesh = PublishedSettings.of(home.runtime.supervisor())
+    return (mesh and mesh.planner_file) or settings_path(home, environment)
 
 
 def settings_paths(home: Home, environment: Settings) -> list[Path]:
@@ -42,7 +50,7 @@ class PlayMode:
     @classmethod
     def of(cls, home: Home, environment: Settings) -> Self:
         path = settings_path(home, environment)
-        settings = in_force(read_settings(path), environment)
+        settings = in_force(stored_or_first(path, environment), environment)
         if environment.collider_rc1 and not settings.wasm:
             raise MeshError(
                 "RC1 needs Collider's engine, which has no licence for us to ship; download "

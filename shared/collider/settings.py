@@ -1,4 +1,4 @@
-"""The planner's settings: `data/settings.json`, which the operator may edit at any time."""
+"""The planner's settings, in a JSON file that the operator may edit at any time."""
 
 import json
 import re
@@ -11,10 +11,10 @@ from pydantic import BeforeValidator, Field, PlainSerializer, StrictBool, Valida
 
 from mesh.errors import MeshError, cause_of
 from mesh.files import replace_file
-from shared.clock import Moment, now
+from shared.clock import Moment
 from shared.collider.camel_models import Camel, Count, Label, Omissible, Usd
 from shared.collider.doctrine import ChosenWeights, PackId, Profile, RiskMode, resolve_profile
-from shared.collider.rc1.bridge import Bridge, node_url
+from shared.collider.rc1.bridge import node_url
 from shared.collider.units import CLC, USDC, AssetId, Id, Units
 from shared.config.json_toml import nearest, read_document, read_text
 from shared.config.secrets import without_secrets
@@ -201,28 +201,6 @@ _OVERRIDES = {
     "collider_max_throws_per_session": "max_throws_per_session",
     "collider_min_ms_between_live_throws": "min_millis_between_live_throws",
 }
-
-
-RC1_SIZES = {
-    "min_throw_usd": Decimal("0.10"),
-    "max_throw_usd": Decimal(1),
-    "max_single_throw_usd": Decimal(1),
-}
-RC1_STOP_LOSS = {"stop_loss_usd": Decimal(20)}
-
-
-def first_settings(environment: Settings) -> PlannerSettings:
-    """Return what a new settings file holds. The public RC1 network's suits its faucet's grant."""
-    if not environment.collider_rc1:
-        return PlannerSettings()
-    granted = Bridge.pinned_by(environment).faucet_asset
-    chosen = {
-        "asset": granted.asset,
-        "allowed_assets": [granted.asset],
-        "amount": 4 * 10**granted.decimals,
-        "onboarding": Onboarding(suited_to_rc1_at=now()),
-    }
-    return PlannerSettings().model_copy(update=chosen | RC1_SIZES | RC1_STOP_LOSS)
 
 
 def read_settings(path: Path) -> PlannerSettings:

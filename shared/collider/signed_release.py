@@ -3,14 +3,21 @@
 import asyncio
 from collections import deque
 from contextlib import suppress
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import ValidationError
 
 from mesh.errors import MeshError
-from shared.collider.chain import REFUSALS, Chain, Receipt
+from shared.collider.chain import REFUSALS, Chain
 from shared.collider.engines import load_engine
 from shared.collider.play_mode import PlayMode
+from shared.collider.rc1.intent_calls import (
+    lifetime_blocks,
+    prepare_intent,
+    read_user_context,
+    sign_and_submit,
+)
 from shared.collider.rc1.intent_check import checked, unfaithful
 from shared.collider.rc1.intents import METHOD, Intent, Terms, decode_op, encode_op
 from shared.collider.rc1.network import AuthContext, UserContext
@@ -19,9 +26,7 @@ from shared.collider.release import OTHER_ENGINE, WALLET_BUSY, Draft
 from shared.collider.throws import Order, Wire
 from shared.collider.units import Id, Units
 
-_LIFETIME_BLOCKS = 32
 _GAMES_REMEMBERED = 100
-_SUBMITTED = ("signer", "nonce", "issued_at_height", "valid_until_height", "op_b64")
 
 
 class _Simulator(Wire):
@@ -69,7 +74,8 @@ class Rc1:
 
     async def height(self) -> int:
         context = await self._chain.read_as(AuthContext, "getAuthContext")
-        self._accept_context(context)
+        context.require(self._mode.network)
+        self._seen = context
         return context.last_accepted_height
 
     async def prices(self) -> dict[str, int]:
@@ -99,15 +105,9 @@ class Rc1:
     async def prepared(self, order: Order, decimals: int) -> dict[str, Any]:
         """Return the node's intent for this throw, checked. It binds nobody until it is signed."""
         before = self._seen
-        lifetime = min(_LIFETIME_BLOCKS, before.max_intent_lifetime_blocks)
-        request = {
-            "signer": f"0x{order.user}",
-            "method": METHOD,
-            "params": [_arguments(order)],
-            "ttl_blocks": lifetime,
-        }
+        lifetime = lifetime_blocks(before)
         offered, after = await asyncio.gather(
-            self._chain.read_as(dict[str, Any], "prepareSignedIntent", request),
+            prepare_intent(self._chain, order.user, METHOD, [_arguments(order)], lifetime),
             self._context(order.user),
         )
         issued = offered.get("issued_at_height")
@@ -129,12 +129,7 @@ class Rc1:
         if wallet.user != order.user:
             raise MeshError("The wallet changed during the search.", WALLET_BUSY)
         prepared = await self.prepared(order, decimals)
-
-        async def send() -> Receipt:
-            signed = {name: prepared[name] for name in _SUBMITTED}
-            signed["signature"] = wallet.sign(prepared["typed_data"])
-            return await self._chain.write("submitSignedIntent", signed)
-
+        send = partial(sign_and_submit, self._chain, wallet, prepared)
         return Draft(send, Intent.model_validate(prepared))
 
     async def nonce_fate(self, intent: Intent) -> Literal["pending", "spent", "expired"]:
@@ -168,15 +163,8 @@ class Rc1:
         return events if isinstance(events, list) else []
 
     async def _context(self, user: str) -> UserContext:
-        context = await self._chain.read_as(UserContext, "getAuthContext", f"0x{user}")
-        self._accept_context(context)
-        if context.user.user_id != user:
-            raise MeshError("The node gave the nonce of another wallet.")
+        self._seen = context = await read_user_context(self._chain, user, self._mode.network)
         return context
-
-    def _accept_context(self, context: AuthContext) -> None:
-        context.require(self._mode.network)
-        self._seen = context
 
 
 def _arguments(order: Order) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from pydantic import SecretStr
 from mesh.errors import MeshError
 from mesh.files import replace_file
 from shared.config.home import Home
-from shared.config.settings import Settings
+from shared.config.settings import PLANNER_FILE, RPC_PLANNER_FILE, Settings
 from shared.config.venues import VENUES
 
 # Anything not listed here needs trust, so a new setting is safe before anybody thinks of it.
@@ -56,9 +56,12 @@ def require_harmless(home: Home, settings: Settings, files: Mapping[Path, list[s
     for path in [home.keys, home.data, *home.data.rglob("*"), *home.root.glob("data.db*")]:
         if path.is_symlink():
             raise _untrusted(home, f"{path} is a link, so writing it would change another file")
-    planner_file = home.data / settings.planner_file_name
-    if settings.collider_live and planner_file.exists():
-        raise _untrusted(home, f"{planner_file} would set the limits of live play")
+    name = settings.planner_file_name
+    # An outside chain's file starts as a copy of practice's.
+    for each in (name, PLANNER_FILE) if name == RPC_PLANNER_FILE else (name,):
+        path = home.data / each
+        if settings.collider_live and path.exists():
+            raise _untrusted(home, f"{path} would set the limits of live play")
 
 
 def _is_harmless(name: str, settings: Settings) -> bool:

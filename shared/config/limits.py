@@ -3,7 +3,9 @@
 A running mesh, a command beside it, a restore and the co-manager's proposals all read these.
 """
 
-from typing import Literal, NamedTuple
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple
 
 
 class Limit(NamedTuple):
@@ -83,3 +85,13 @@ BOOK_CEILINGS = ("bankroll_usd", "max_market_usd", "max_event_usd", "max_day_usd
 def stricter_when(*edits: str) -> dict[str, Limit]:
     """Return the limits that one of these edits makes stricter."""
     return {name: limit for name, limit in LIMITS.items() if limit.stricter in edits}
+
+
+def is_stricter(new: Any, old: Any, *, is_floor: bool = False) -> bool:
+    """Return whether one limit allows less than another. None is no limit."""
+    if new is None or old is None:
+        return new is not None
+    # An amount may be written as text. The planner refuses one that is no number.
+    with suppress(ArithmeticError):
+        return Decimal(new) > Decimal(old) if is_floor else Decimal(new) < Decimal(old)
+    return False

@@ -1,6 +1,7 @@
 """What a running mesh says of its settings. Reading it needs no settings of one's own."""
 
 import time
+from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel, JsonValue
@@ -23,6 +24,8 @@ class PublishedSettings(BaseModel):
     warnings: list[str]
     """Where the home's files say something else than is in force. No value is in them."""
     files_version: str
+    planner_file: Path | None = None
+    """The planner's settings file, which depends on the network that it plays."""
 
     @classmethod
     def of(cls, mesh: SupervisorState | None) -> Self | None:

@@ -56,8 +56,9 @@ TIMESTAMP_URLS = (
     "https://timestamp.sigstore.dev/api/v1/timestamp",
     "http://timestamp.identrust.com",
 )
-PLANNER_FILE, RC1_PLANNER_FILE = PLANNER_FILES = ("settings.json", "rc1-settings.json")
-"""The public RC1 network has its own, so that no limit raised for practice is raised there."""
+PLANNER_FILES = ("settings.json", "rpc-settings.json", "rc1-settings.json")
+"""An outside chain has a file of its own, so that no limit raised for practice is raised there."""
+PLANNER_FILE, RPC_PLANNER_FILE, RC1_PLANNER_FILE = PLANNER_FILES
 OFF_WHEN_EMPTY = ("mesh_timestamp_urls",)
 """For any other setting, an empty value is the same as none."""
 
@@ -393,7 +394,9 @@ class Settings(BaseSettings, VenueSettings):
 
     @property
     def planner_file_name(self) -> str:
-        return RC1_PLANNER_FILE if self.collider_rc1 else PLANNER_FILE
+        if self.collider_rc1:
+            return RC1_PLANNER_FILE
+        return RPC_PLANNER_FILE if self.collider_rpc_url else PLANNER_FILE
 
     def passphrase_file(self, home: Home) -> Path | None:
         named = self.collider_passphrase_file

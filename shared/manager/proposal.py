@@ -49,6 +49,7 @@ class DryRunChoice(Camel):
     candidate: CandidateThrow | None
     base_prediction: Prediction | None
     expected_gain_usd: float
+    """The gain in the simulations that chose the throw, which overstates its gain in play."""
 
 
 class DryRunResult(Camel):

@@ -1,16 +1,14 @@
 """Comparing two sets of settings by the limits in `shared.config.limits`."""
 
-from contextlib import suppress
-from decimal import Decimal
 from typing import Any
 
 from pydantic import SecretStr
 
 from mesh.errors import MeshError
+from shared.collider.first_settings import stored_or_first
 from shared.collider.play_mode import settings_path
-from shared.collider.settings import read_settings
 from shared.config.home import Home
-from shared.config.limits import LIMITS, stricter_when
+from shared.config.limits import LIMITS, is_stricter, stricter_when
 from shared.config.settings import Settings
 from shared.llm.providers import first_choice
 
@@ -58,22 +56,12 @@ def lower_limits(home: Home, current: Settings, wanted: Settings) -> dict[str, A
 def with_planner_limits(home: Home, settings: Settings) -> Settings:
     """Return the settings, with each unset limit of the planner's taken from its own file."""
     try:
-        planner = read_settings(settings_path(home, settings))
+        planner = stored_or_first(settings_path(home, settings), settings)
     except MeshError:
         return settings  # A planner that cannot read its file stakes nothing.
     fields = {name: each.planner_field for name, each in LIMITS.items() if each.planner_field}
     unset = [name for name in fields if getattr(settings, name) is None]
     return settings.model_copy(update={name: getattr(planner, fields[name]) for name in unset})
-
-
-def is_stricter(new: Any, old: Any, *, is_floor: bool = False) -> bool:
-    """Return whether one limit allows less than another. None is no limit."""
-    if new is None or old is None:
-        return new is not None
-    # An amount may be written as text. The planner refuses one that is no number.
-    with suppress(ArithmeticError):
-        return Decimal(new) > Decimal(old) if is_floor else Decimal(new) < Decimal(old)
-    return False
 
 
 def differing(one: Settings, other: Settings) -> list[str]:

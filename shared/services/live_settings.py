@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from mesh.errors import MeshError
+from shared.collider.play_mode import settings_path
 from shared.config.home import Home
 from shared.config.in_force import publishable, with_mesh_values
 from shared.config.limits import stricter_when
@@ -54,6 +55,7 @@ class FileFollower:
             tightened=differing(self._first, self.settings),
             warnings=self._warnings,
             files_version=self._read,
+            planner_file=settings_path(self._home, self.settings),
         )
 
     def _apply(self) -> None:

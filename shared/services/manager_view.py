@@ -11,7 +11,7 @@ from shared.collider.doctrine import Profile
 from shared.collider.eligibility import Eligibility, label
 from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.performance import HonestPerformance, ScoreBaseline, ScoreCounts
-from shared.collider.play_mode import PRACTICE, settings_path
+from shared.collider.play_mode import PRACTICE, settings_path_in_use
 from shared.collider.result_entry import ResultEntry, ScoredThrow
 from shared.collider.search_results import LatestSearch
 from shared.collider.settings import PlannerSettings, in_force, read_settings, shown
@@ -100,7 +100,7 @@ class View:
         self._database = database
         self._runtime = home.runtime
         self._environment = environment
-        self.settings_file = settings_path(home, environment)
+        self.settings_file = settings_path_in_use(home, environment)
 
     def settings(self) -> ShownSettings:
         stored = read_settings(self.settings_file)

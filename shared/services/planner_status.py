@@ -9,7 +9,7 @@ from shared.collider.doctrine import PACKS, Profile
 from shared.collider.eligibility import label
 from shared.collider.overlays import CandidateSet, Overlay
 from shared.collider.performance import HonestPerformance
-from shared.collider.play_mode import PRACTICE, settings_path
+from shared.collider.play_mode import PRACTICE, settings_path_in_use
 from shared.collider.settings import Onboarding, PlannerSettings, read_settings
 from shared.collider.units import from_e8
 from shared.config.home import Home
@@ -93,7 +93,7 @@ async def planner_status(
         performance = await collider_scores.performance(tx, state.chain, state.control)
     report, settings = state.sighting, None
     try:
-        settings = read_settings(settings_path(home, environment))
+        settings = read_settings(settings_path_in_use(home, environment))
     except MeshError as error:
         report.problem = str(error)
     return PlannerStatus(

@@ -122,6 +122,9 @@ def test_an_outside_chain_is_only_planned_on_until_live_is_given(product):
         assert (fates(product), chain.calls_of("placeThrow")) == (["dry-run"], [])
         assert product.run("mesh", "start", "--once", "--live", *seat, *BRISK).returncode == 0
         seen = status(product)
+        assert [path.name for path in product.home.glob("data/*settings.json")] == [
+            "rpc-settings.json"
+        ]
         assert (len(chain.throws_by(seen["user"])), seen["practice"]) == (1, False)
         assert "LIVE" in seen["seat"]
         assert SECRET not in json.dumps(seen) + product.log() + planned.stdout

@@ -56,8 +56,9 @@ class BlockClock:
         """
         if not (self.block_s and self._seen and self._fresh):
             return None
-        run_on = (height + (at_s - s) / self.block_s for s, height in self._fresh)
-        return max(self._seen[1], *run_on)
+        run_on = max(height + (at_s - s) / self.block_s for s, height in self._fresh)
+        looked_s, highest = self._seen
+        return max(highest, run_on) if at_s >= looked_s else run_on
 
 
 class Delays:
@@ -93,6 +94,8 @@ class Pace:
     search_s: float
     """The time that a whole search takes."""
     slow_latency_s: float = 0
+    closed_blocks: int = 0
+    """How many of a game's last blocks take no throw: 1 if the deadline's own does not."""
 
     @property
     def lead_s(self) -> float:
@@ -164,7 +167,7 @@ def search_turn(
         return Turn("idle", min(pace.search_s, idle_s))
     if height is None:
         return "the length of a block is still being measured"
-    left_s = (deadline - height) * pace.block_s
+    left_s = (deadline - pace.closed_blocks - height) * pace.block_s
     if left_s - pace.lead_s > pace.search_s:
         return f"it closes at block {deadline}"
     if left_s - pace.block_s / 2 < LEAST_SEARCH_S + pace.latency_s:

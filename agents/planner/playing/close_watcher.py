@@ -5,6 +5,7 @@ Near a close the board and the funds are read ahead too: about eight calls a sec
 """
 
 import asyncio
+import logging
 import math
 import threading
 import time
@@ -29,6 +30,8 @@ from shared.clock import now
 from shared.collider.board import Board, Game
 from shared.collider.chain import LIVE, GameSummary
 from shared.collider.eligibility import Eligibility
+
+log = logging.getLogger(__name__)
 
 _POLL_EVERY_S = (0.25, 5.0)
 _MOST_POLLS_AT_ONCE = 3
@@ -60,6 +63,7 @@ class CloseWatcher:
         self._searched: tuple[str, int, threading.Event] | None = None
         self._wanted_at = self._listed_at_s = -math.inf
         self._search_s = self.most_search_s = math.inf
+        self.closed_blocks = 0
         self.ahead = ReadAhead(planner)
 
     def __contains__(self, game_id: str) -> bool:
@@ -179,6 +183,16 @@ class CloseWatcher:
             delay_s = max(delay_s, (missed - height) * block_s)
         self._delays.note_throw(delay_s, time.monotonic())
 
+    def note_refusal(self, deadline: int, answered_at_s: float) -> None:
+        """Aim a block sooner from here on, if a refused throw was in time for the last block.
+
+        Collider's client does not show whether a node takes a throw in that block.
+        """
+        arrived = self._clock.height(answered_at_s - self._delays.read_s / 2)
+        if arrived is not None and deadline - 1 <= arrived < deadline and not self.closed_blocks:
+            self.closed_blocks = 1
+            log.info("the chain refused a throw in a game's last block, so throws go sooner")
+
     async def watch(self, wake: Callable[[], None]) -> None:
         """Poll, and call `wake` when a search is due or a new game opens.
 
@@ -254,7 +268,7 @@ class CloseWatcher:
     def _pace(self) -> Pace:
         usual_s, slow_s = self._delays.of_throws(time.monotonic())
         search_s = min(self._search_s, self.most_search_s)
-        return Pace(self._clock.block_s or 0, usual_s, search_s, slow_s)
+        return Pace(self._clock.block_s or 0, usual_s, search_s, slow_s, self.closed_blocks)
 
 
 async def _ignoring_failure(read: Awaitable[None]) -> None:

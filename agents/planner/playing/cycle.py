@@ -28,6 +28,7 @@ from shared.collider.engines import load_engine
 from shared.collider.replay_guard import NOTHING_TO_REPLAY
 from shared.collider.rules import Rules
 from shared.collider.units import USDC
+from shared.collider.unplayable import require_playable
 from shared.json_service import SERVICE_FAILED
 from shared.store import collider_games, planner_state
 
@@ -94,7 +95,7 @@ class Cycles:
 
     async def _read_cycle_inputs(self) -> CycleInputs:
         planner = self._planner
-        planner.settings()  # A bad file stops everything, the faucet included.
+        require_playable(planner.settings())  # Bad settings stop everything, the faucet included.
         if self._hole_rules is None:
             await asyncio.to_thread(load_engine, planner.mode.wasm)
             await onboarding.prepare_to_play(planner)
@@ -214,9 +215,10 @@ class Cycles:
         watcher, game_id = self.close_watcher, evaluation.game_id
         throws = len(evaluation.board.throws)
         if decided and evaluation.ready_at_s and (sent := evaluation.sending):
-            missed = sent.height and sent.height - 1
-            if not decided["submitted"] and game_id not in watcher:
-                missed = evaluation.closes_at_height
+            missed, deadline = sent.height and sent.height - 1, evaluation.closes_at_height
+            if not decided["submitted"] and deadline is not None:
+                watcher.note_refusal(deadline, sent.answered_at_s)
+                missed = None if game_id in watcher else deadline - watcher.closed_blocks
             watcher.note_throw(evaluation.ready_at_s, sent.answered_at_s, missed)
         if decided and decided["submitted"]:
             stage = evaluation.turn.stage if evaluation.turn else "early"

@@ -108,9 +108,9 @@ def narrate(
         is_placed = evaluation.sending and evaluation.sending.height is not None
         verb = "threw" if is_placed else "sent, but has yet to see on the board,"
     return (
-        f"{heading} on {evaluation.board.name}: {verb} ${prediction.value_usd:.2f} for an expected "
-        f"{gain:+.2f} USD, winning in {prediction.winner_value_pct:.0f}% of scenarios "
-        f"({searched.simulations} simulations in {searched.seconds:.1f} s)"
+        f"{heading} on {evaluation.board.name}: {verb} ${prediction.value_usd:.2f}. "
+        f"In simulation it gained {gain:+.2f} USD and won {prediction.winner_value_pct:.0f}% of "
+        f"the time ({searched.simulations} simulations in {searched.seconds:.1f} s)"
         + (f". {evaluation.estimate.describe()}" if evaluation.estimate else "")
         + (f" {evaluation.quiet_decision}" if evaluation.quiet_decision else "")
     )

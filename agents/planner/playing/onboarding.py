@@ -11,13 +11,11 @@ from mesh.envelope import new_id
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.collider.chain import Receipt
+from shared.collider.first_settings import RC1_SIZES, RC1_STOP_LOSS, stored_or_first
 from shared.collider.play_mode import PlayMode
 from shared.collider.replay_guard import replay_settled_game
 from shared.collider.settings import (
-    RC1_SIZES,
-    RC1_STOP_LOSS,
     PlannerSettings,
-    first_settings,
     in_force,
     read_settings,
     write_settings,
@@ -34,9 +32,9 @@ TEST_DOLLARS = 1000
 
 def ensure_address(mode: PlayMode, environment: Settings) -> str:
     """Return the planner's address, creating it and the settings file if need be."""
+    stored = stored_or_first(mode.settings_file, environment)
     if not mode.settings_file.exists():
-        write_settings(mode.settings_file, first_settings(environment).as_json())
-    stored = read_settings(mode.settings_file)
+        write_settings(mode.settings_file, stored.as_json())
     if user := in_force(stored, environment).user:
         return user
     user = secrets.token_hex(32)
@@ -90,10 +88,8 @@ async def _is_on_rc1(planner: PlannerContext) -> bool:
 def _lower_sizes_for_rc1(planner: PlannerContext) -> None:
     """Lower the default stake sizes for RC1, once.
 
-    The usual sizes suit $1,000, and RC1's faucet gives about $100.
-
-    They are written to the file, where the operator sees them. What was chosen there is kept, and
-    nothing is allowed that was not before.
+    The usual sizes suit $1,000, and RC1's faucet gives about $100. The new sizes are written to
+    the file, where the operator sees them. Any that were chosen there are kept.
     """
     stored, usual = planner.stored_settings(), PlannerSettings()
     if stored.onboarding.suited_to_rc1_at:
@@ -109,7 +105,7 @@ def _lower_sizes_for_rc1(planner: PlannerContext) -> None:
     write_settings(planner.mode.settings_file, written | {"onboarding": done.as_json()})
     if written:
         lowered = ", ".join(f"{name} to {value}" for name, value in written.items())
-        log.info("to suit RC1, set %s; practice shares these settings", lowered)
+        log.info("to suit RC1, set %s in %s", lowered, planner.mode.settings_file)
 
 
 async def request_test_tokens(planner: PlannerContext, user: str) -> None:

@@ -47,7 +47,7 @@ class LastThrowSearch:
         self._valuer = valuer
         self._budget = budget
         self._seed = seed
-        self._outlook = estimate
+        self._estimate = estimate
         self._simulator = Simulator(workers, board, valuer, on_progress)
         self._if_followed: dict[Wager, dict[int, Trial]] = {}
 
@@ -56,7 +56,7 @@ class LastThrowSearch:
         self._if_followed = {wager: self._sample_if_followed(wager) for wager in wagers}
         # With no faith in the simulation, the best of many throws is no better than any other.
         few = len(seeds) + len(wagers) * _FINALISTS_PER_STAKE
-        most = budget.candidates if self._outlook.exact_chance else min(budget.candidates, few)
+        most = budget.candidates if self._estimate.exact_chance else min(budget.candidates, few)
         queue = islice(chain(dict.fromkeys(seeds), self._fresh(wagers)), most)
         # On a slow machine the random draws alone could use up a search made at the last moment.
         deadline = max(began + budget.seconds, time.time() + budget.seconds / 2)
@@ -87,7 +87,7 @@ class LastThrowSearch:
         )
 
     def _fresh(self, wagers: Sequence[Wager]) -> Iterator[Candidate]:
-        rng, learnt = Random(self._seed), self._outlook.known.regions
+        rng, learnt = Random(self._seed), self._estimate.known.regions
         regions: Sequence[Region] = learnt or [all_launches(self._board.physics)]
         tags = ("learnt-region",) if learnt else ()
         for wager in cycle(wagers):
@@ -97,7 +97,7 @@ class LastThrowSearch:
         candidate, exact, chance = (
             contender.candidate,
             contender.trials[0],
-            self._outlook.exact_chance,
+            self._estimate.exact_chance,
         )
         if candidate.wager not in self._if_followed:
             self._if_followed[candidate.wager] = self._sample_if_followed(candidate.wager)
@@ -106,7 +106,7 @@ class LastThrowSearch:
             replace(
                 by_hole[hole], scenario=Scenario(f"rewritten_hole_{hole}", (1 - chance) * share)
             )
-            for hole, share in self._outlook.own_holes(candidate.controls).items()
+            for hole, share in self._estimate.own_holes(candidate.controls).items()
             if hole in by_hole
         ]
         return Contender(candidate, [replace(exact, scenario=Scenario("last", chance)), *followed])
@@ -117,7 +117,7 @@ class LastThrowSearch:
         Every stake is tried against the same random draws.
         """
         rng, value = Random(f"{self._seed} lots"), self._valuer.value
-        usual, last = self._outlook.known.holes, self._outlook.last_holes()
+        usual, last = self._estimate.known.holes, self._estimate.last_holes()
         launch = all_launches(self._board.physics).draw(rng).launch(self._board.physics)
         results: dict[int, list[tuple[int, int, int]]] = {hole: [] for hole in usual}
         index = len(self._board.throws)

@@ -34,7 +34,7 @@ def hold_for_play(domain: str, user: str, keystore: Path) -> None:
 
 @contextmanager
 def held_for_funds(domain: str, user: str) -> Iterator[None]:
-    """Keep other commands from moving this wallet's funds, for the length of a block."""
+    """Keep other commands from moving this wallet's funds, until the `with` statement ends."""
     try:
         held = FileLock(_path(domain, user, "funds")).acquire(blocking=False)
     except Timeout:

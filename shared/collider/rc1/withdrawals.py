@@ -54,7 +54,7 @@ class CustodyAction(IntEnum):
 
 @dataclass(frozen=True)
 class CustodyOrder:
-    """The wallet's leave for the custody contract to pay it a withdrawal, or to cancel one."""
+    """The wallet's order to the custody contract to pay it a withdrawal, or to cancel one."""
 
     network: Network
     bridge: Bridge

@@ -1,4 +1,4 @@
-"""A wallet's place on both chains, once they have been checked against the pins."""
+"""A wallet's account on the EVM chain and in the game, with both checked against the pins."""
 
 import asyncio
 import hashlib
@@ -17,6 +17,9 @@ from shared.collider.rc1.bridge import Bridge, BridgedAsset, node_url, public_ur
 from shared.collider.rc1.ethereum import require_extra
 from shared.collider.rc1.evm import ContractCall, Evm
 from shared.collider.rc1.faucet import Faucet
+from shared.collider.rc1.intent_calls import (
+    read_user_context,
+)
 from shared.collider.rc1.network import ARENA, RC1, WRONG_NETWORK, Network, UserContext
 from shared.collider.rc1.wallet import NO_WALLET, Keystore, Wallet
 from shared.collider.throws import Wire
@@ -82,11 +85,7 @@ class Account:
         return self.user[-40:]
 
     async def context(self) -> UserContext:
-        context = await self.node.read_as(UserContext, "getAuthContext", f"0x{self.user}")
-        context.require(self.network)
-        if context.user.user_id != self.user:
-            raise MeshError("The node gave the nonce of another wallet.")
-        return context
+        return await read_user_context(self.node, self.user, self.network)
 
     async def in_wallet(self, asset: str) -> int:
         token = self.network.tokens[asset]

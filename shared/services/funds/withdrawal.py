@@ -7,6 +7,11 @@ from typing import Any
 from mesh.errors import MeshError
 from shared.collider.chain import RPC_ERROR, parse
 from shared.collider.rc1.ethereum import address_of, digest_of
+from shared.collider.rc1.intent_calls import (
+    lifetime_blocks,
+    prepare_intent,
+    sign_and_submit,
+)
 from shared.collider.rc1.intent_check import checked_action, unfaithful
 from shared.collider.rc1.intents import Action, Terms
 from shared.collider.rc1.wallet import Wallet
@@ -29,8 +34,6 @@ from shared.services.funds.account import (
 )
 from shared.services.funds.journal import OpenWithdrawal
 
-_LIFETIME_BLOCKS = 32
-_SUBMITTED = ("signer", "nonce", "issued_at_height", "valid_until_height", "op_b64")
 _PENDING, _PAID = "Pending", "Completed"
 
 
@@ -57,7 +60,7 @@ async def withdraw(account: Account, owner: Owner, symbol: str | None, tokens: s
         request_id = stored.request_id
     if stored and not await _was_taken(account, stored):
         raise MeshError("The request expired before the chain took it; run this again.")
-    await _see_through(account, owner, request_id)
+    await _await_end(account, owner, request_id)
 
 
 async def cancel_withdrawal(account: Account, owner: Owner) -> None:
@@ -72,7 +75,7 @@ async def cancel_withdrawal(account: Account, owner: Owner) -> None:
     await _free_nonce(account)  # An earlier cancellation may be on its way.
     if (request := await _find(account, unfinished.request_id)) and request.status == _PENDING:
         await _cancel(account, owner, request)
-    if await _see_through(account, owner, unfinished.request_id) == _PAID:
+    if await _await_end(account, owner, unfinished.request_id) == _PAID:
         raise MeshError("It was too late to cancel. `mesh wallet fund` puts the tokens back.")
 
 
@@ -174,10 +177,9 @@ async def _checked_intent(
     """Return the node's intent for a call, if it is the expected action in every field."""
     await _free_nonce(account)
     before = await account.context()
-    lifetime = min(_LIFETIME_BLOCKS, before.max_intent_lifetime_blocks)
-    request = {"signer": f"0x{account.user}", "method": f"colliderV2.{method}", "params": params}
-    offered = await account.node.read_as(
-        dict[str, Any], "prepareSignedIntent", request | {"ttl_blocks": lifetime}
+    lifetime = lifetime_blocks(before)
+    offered = await prepare_intent(
+        account.node, account.user, f"colliderV2.{method}", params, lifetime
     )
     after, issued = await account.context(), offered.get("issued_at_height")
     if after.user.next_available_nonce != (nonce := before.user.accepted_next_nonce):
@@ -191,9 +193,7 @@ async def _checked_intent(
 
 
 async def _submit(account: Account, wallet: Wallet, intent: dict[str, Any]) -> None:
-    signed = {name: intent[name] for name in _SUBMITTED}
-    signed["signature"] = wallet.sign(intent["typed_data"])
-    receipt = await account.node.write("submitSignedIntent", signed)
+    receipt = await sign_and_submit(account.node, wallet, intent)
     if receipt.answer in ("refused", "unsent"):
         raise MeshError(
             f"{receipt.detail} Run this again, or give up with `mesh wallet withdraw --cancel`."
@@ -227,7 +227,7 @@ async def _await_fate(account: Account, nonce: int, valid_until_height: int) -> 
     return (await account.context()).user.accepted_next_nonce > nonce
 
 
-async def _see_through(account: Account, owner: Owner, request_id: str) -> str:
+async def _await_end(account: Account, owner: Owner, request_id: str) -> str:
     """Wait for the request to end, say how it did, and return its last status."""
 
     async def has_ended() -> bool:

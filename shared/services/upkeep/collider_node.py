@@ -11,16 +11,18 @@ from mesh.errors import MeshError
 from shared.collider.chain import LIVE, RPC_ERROR, AssetMeta, Chain, GameReport, GameStatus
 from shared.collider.connection import Connection
 from shared.collider.engines import load_engine
+from shared.collider.first_settings import stored_or_first
 from shared.collider.play_mode import PlayMode
 from shared.collider.rc1.ethereum import address_of
 from shared.collider.rc1.network import WRONG_NETWORK
 from shared.collider.rc1.wallet import NO_WALLET, Keystore, read_passphrase
 from shared.collider.release import OTHER_ENGINE, WALLET_BUSY, Release
 from shared.collider.replay_guard import NOTHING_TO_REPLAY, replay_settled_game
-from shared.collider.settings import PlannerSettings, first_settings, in_force, read_settings
+from shared.collider.settings import PlannerSettings, in_force
 from shared.collider.signed_release import Rc1
 from shared.collider.throws import Controls, Order
 from shared.collider.units import E8
+from shared.collider.unplayable import require_playable
 from shared.config.home import Home
 from shared.config.json_toml import read_document
 from shared.config.settings import Settings
@@ -53,9 +55,8 @@ async def examine_node(home: Home, environment: Settings) -> list[Finding]:
         return [Finding("co-manager", "fail", f"{error} Delete it, and connect the model again.")]
     try:
         mode = PlayMode.of(home, environment)
-        file = mode.settings_file
-        stored = read_settings(file) if file.exists() else first_settings(environment)
-        settings = in_force(stored, environment)
+        settings = in_force(stored_or_first(mode.settings_file, environment), environment)
+        require_playable(settings)
     except MeshError as error:
         return [Finding("planner", "fail", environment.redactor()(str(error)))]
     if mode.rpc is None:

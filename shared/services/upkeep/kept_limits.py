@@ -12,16 +12,18 @@ from typing import Any
 import tomli_w
 
 from mesh.errors import MeshError
+from mesh.files import replace_file
 from shared.clock import now, stamp
 from shared.collider.control import Control
+from shared.collider.first_settings import stricter_limits
 from shared.collider.play_mode import PRACTICE, settings_paths
 from shared.collider.settings import read_settings, write_settings
 from shared.config.home import Home
-from shared.config.limits import BOOK_CEILINGS, PLANNER_CEILINGS, PLANNER_FLOORS
+from shared.config.limits import BOOK_CEILINGS, is_stricter
 from shared.config.loader import load_settings, stored_settings
 from shared.config.settings import Settings
 from shared.protocol.jobs import AUTOPILOT
-from shared.services.limits import differing, is_stricter, tightened, with_planner_limits
+from shared.services.limits import differing, tightened, with_planner_limits
 from shared.services.upkeep.damage import opened
 
 _WHAT_IS_STAKED = (
@@ -67,18 +69,15 @@ class KeptLimits:
         file = self.staged.data / own_file.name
         if self.is_new_home or not (own_file.exists() or file.exists()):
             return
+        if not file.exists():  # Its address may hold funds, so the whole file is kept.
+            replace_file(file, own_file.read_bytes())
+            return
         try:
             ours, theirs = read_settings(own_file), read_settings(file)
         except MeshError as error:
             yield f"The planner's limits could not be compared, so check {own_file}: {error}"
             return
-        kept = [
-            name
-            for name in (*PLANNER_CEILINGS, *PLANNER_FLOORS)
-            if is_stricter(
-                getattr(ours, name), getattr(theirs, name), is_floor=name in PLANNER_FLOORS
-            )
-        ]
+        kept = stricter_limits(ours, theirs)
         if own_file.exists():
             kept += [n for n in _WHAT_IS_STAKED if getattr(ours, n) != getattr(theirs, n)]
         if changes := ours.model_dump(mode="json", by_alias=True, include=set(kept)):

@@ -29,7 +29,16 @@ from shared.collider.rules import WIN
 from shared.collider.throws import Launched
 from shared.collider.units import E8, USDC
 from shared.store import collider_maps, collider_throws
-from tests.support.collider import EACH_ENGINE, ME, PRICES, WASM, crowded, data, needs_wasm
+from tests.support.collider import (
+    EACH_ENGINE,
+    ME,
+    PRICES,
+    WASM,
+    crowded,
+    data,
+    needs_wasm,
+    rpc_error,
+)
 from tests.support.rc1 import PASSPHRASE, USER, needs_wallet, write_keystore
 from tests.support.server import Reply
 
@@ -157,6 +166,13 @@ def test_the_clock_runs_on_between_the_heights_that_it_is_shown():
         clock.see(shown, at_s)
     assert clock.block_s == pytest.approx(2, 0.01)
     assert clock.height(110) == pytest.approx(55, abs=0.3)
+
+
+def test_the_clock_tells_an_earlier_height_whatever_it_has_seen_since():
+    clock = BlockClock()
+    for second in range(20):
+        clock.see(second, second)
+    assert clock.height(15) == pytest.approx(15.5)
 
 
 def test_the_clock_does_not_run_on_from_before_a_gap_in_looking():
@@ -371,6 +387,29 @@ async def test_a_signed_throw_that_comes_too_late_is_not_reported_as_thrown(
     assert "and then refused it" in run["eligibility"]["notes"][-1]
     assert control.last_message.startswith("The chain refused the throw in the target game.")
     assert ("threw" in caplog.text, await closing.attempts()) == (False, [])
+
+
+@pytest.mark.parametrize("blocks_left", [1, 0])
+async def test_a_refusal_in_the_deadlines_own_block_brings_throws_forward(
+    bench, closing, blocks_left
+):
+    def refuse_near_the_close(method, serve):
+        if method != "placeThrow":
+            return closing.answer(method, serve)
+        left = closing.game()["close_deadline_height"] - bench.chain.ledger.height
+        bench.chain.add_blocks(left - blocks_left)
+        return rpc_error("the game is not taking throws")
+
+    closing.near_the_close()
+    bench.chain.script = refuse_near_the_close
+    assert not (await bench.cycle())["submitted"]
+    assert bench.cycles.close_watcher.closed_blocks == blocks_left
+
+
+def test_a_chain_that_closes_a_block_sooner_is_searched_a_block_sooner():
+    game = GameSummary(game_id=ME, status=1, throws=8, created_height=0, close_deadline_height=20)
+    turns = [search_turn(game, ORCHARD.game, 14, Pace(1, 1, 3, 0, each), None) for each in (0, 1)]
+    assert turns == ["it closes at block 20", Turn("idle", 3)]
 
 
 async def test_a_search_that_falls_due_waits_for_no_read_and_ends_when_somebody_throws(

@@ -221,12 +221,19 @@ async def test_the_planner_waits_for_poll_ms_between_cycles(bench):
     assert await Loops(bench.planner, None, None)._cycle() == 1.234
 
 
+async def test_a_throws_gain_is_given_as_simulated_and_not_as_expected(bench, caplog):
+    caplog.set_level("INFO")
+    gain = (await bench.cycle())["baseScore"]["weightedTotal"] / 1000
+    assert f"In simulation it gained {gain:+.2f} USD" in caplog.text
+
+
 async def test_the_planner_wakes_when_the_cooldown_ends(bench):
     await bench.cycle(minMillisBetweenLiveThrows=600_000, pollMs=3_600_000)
     assert 540 < await Loops(bench.planner, None, None)._cycle() <= 600
 
 
 async def test_a_target_is_searched_at_once_and_a_miss_says_why_until_the_game_closes(bench):
+    bench.set(minThrowUsd=None, maxThrowUsd=None)
     assert await bench.label(minMillisBetweenLiveThrows=600_000, stopLossUsd=1) == "NO-CAND/RISK"
     assert await bench.label() == "COOLDOWN"
     target = bench.chain.live_games()[1]

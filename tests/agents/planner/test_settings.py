@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -14,17 +15,25 @@ from hypothesis import strategies as st
 
 from agents.planner.choosing.prices import Quote
 from agents.planner.choosing.stake_limits import StakeLimits
+from agents.planner.playing.onboarding import ensure_address
 from mesh.errors import MeshError
+from mesh.runtime_folder import Runtime
 from shared.collider.audit import audit
 from shared.collider.board import Board
+from shared.collider.play_mode import PlayMode
 from shared.collider.settings import PlannerSettings, in_force, read_settings, write_settings
 from shared.collider.units import CLC, E8, USDC, read_id
+from shared.config.home import Home
+from shared.config.published import FACT
 from shared.config.settings import Settings
+from shared.services.live_settings import FileFollower
+from shared.services.manager_view import View
 from shared.store import collider_throws, planner_state
 from tests.support.collider import ME
 from tests.support.server import Reply
 
 GEM = "05" * 32
+ONE_SIZE = {"minThrowUsd": None, "maxThrowUsd": None}
 
 
 def sizes(run):
@@ -46,17 +55,14 @@ def tags(run):
     ("settings", "label", "reason"),
     [
         ({"targetBalanceUsd": 1000}, "TARGET/BAL", "target_balance"),
-        ({"maxThrowsPerSession": 0}, "MAX/S", "session_cap"),
-        ({"maxThrowsPerGame": 0}, "MAX/G", "per_game_cap"),
         ({"minGameStakeUsd": 500}, "STAKE/MIN", "below_min_game_stake"),
         ({"reserveBalanceBase": "1000000000"}, "NO-CAND/BAL", "reserve_balance"),
         ({"reserveBalanceBase": {USDC: "999000000"}}, "NO-CAND/BAL", "no_balance_for_amounts"),
-        ({"maxThrowUsd": 0.5}, "NO-CAND/MIN", "below_game_min_throw"),
-        ({"minThrowUsd": 9, "maxThrowUsd": 5}, "NO-CAND/MIN", "no_candidates_after_filter"),
-        ({"maxSingleThrowUsd": 1.5}, "NO-CAND/RISK", "no_candidates_after_filter"),
-        ({"maxGameExposureUsd": 1.5}, "NO-CAND/RISK", "no_candidates_after_filter"),
-        ({"stopLossUsd": 1.5}, "NO-CAND/RISK", "stop_loss"),
-        ({"blockedAssets": [f"0x{USDC}"]}, "NO-CAND/FILTER", "asset_blocked"),
+        ({"minThrowUsd": 0.1, "maxThrowUsd": 0.5}, "NO-CAND/MIN", "below_game_min_throw"),
+        (ONE_SIZE | {"maxSingleThrowUsd": 1.5}, "NO-CAND/RISK", "no_candidates_after_filter"),
+        (ONE_SIZE | {"maxGameExposureUsd": 1.5}, "NO-CAND/RISK", "no_candidates_after_filter"),
+        (ONE_SIZE | {"stopLossUsd": 1.5}, "NO-CAND/RISK", "stop_loss"),
+        ({"allowedAssets": [USDC, GEM], "blockedAssets": [USDC]}, "NO-CAND/BAL", "asset_blocked"),
         ({"maxMs": 1, "maxCandidates": 50_000}, "NO-CAND/SEARCH", "search_budget_stop"),
     ],
 )
@@ -65,6 +71,40 @@ async def test_a_limit_stops_the_throw_and_is_named(bench, settings, label, reas
     assert (run["eligibilityCode"], run["submitted"]) == (label, False)
     assert reason in run["eligibility"]["globalReasons"]
     assert bench.chain.calls_of("placeThrow") == []
+
+
+async def test_settings_that_rule_out_every_throw_are_an_error_that_names_the_key(bench):
+    caps = ("maxThrowUsd", "maxSingleThrowUsd", "maxGameExposureUsd", "stopLossUsd")
+    others = ("maxThrowsPerGame", "maxThrowsPerSession", "targetProfitUsd", "targetBalanceUsd")
+    defaults = PlannerSettings().as_json()
+    for key, value in [
+        *((key, 0) for key in (*caps, *others)),
+        *((key, 1.99) for key in caps),
+        ("blockedAssets", [f"0x{USDC}"]),
+    ]:
+        with pytest.raises(MeshError, match=key):
+            await bench.cycle(**{key: value})
+        bench.set(**{key: defaults[key]})
+    assert bench.chain.calls_of("placeThrow") == []
+    assert await bench.label() == "READY"
+
+
+def test_no_limit_raised_for_practice_reaches_an_outside_chain(tmp_path, monkeypatch):
+    home = Home(tmp_path)
+    home.data.mkdir()
+    raised = {"stopLossUsd": None, "maxThrowUsd": 500, "minMillisBetweenLiveThrows": 0}
+    kept = {"user": ME, "wasm": "engine.wasm", "maxThrowsPerGame": 3}
+    write_settings(home.data / "settings.json", raised | kept)
+    outside = Settings(collider_rpc_url="http://127.0.0.1:1")
+    mode = PlayMode.of(home, outside)
+    assert ensure_address(mode, outside) == ME
+    write_settings(home.data / "settings.json", {"maxThrowsPerGame": 900})
+    assert read_settings(mode.settings_file) == PlannerSettings(**kept)
+
+    # A command in another terminal, with no flag, is shown the limits of the mesh that plays.
+    facts = {FACT: FileFollower(home, outside).published().model_dump_json()}
+    monkeypatch.setattr(Runtime, "supervisor", lambda _: SimpleNamespace(facts=facts))
+    assert View(None, home, Settings()).settings().runtime.stop_loss_usd == 100
 
 
 @pytest.mark.parametrize(
@@ -266,7 +306,8 @@ def test_each_audited_setting_is_documented_and_varied_by_a_test_that_plays(row)
     )
     assert any(row.key in (getattr(n, "arg", None), getattr(n, "value", None)) for n in nodes)
     page, _, anchor = row.evidence[0].partition("#")
-    section = (here.parents[3] / page).read_text("utf-8").partition(f"## {anchor.title()}\n")[2]
+    heading = anchor.replace("-", " ").capitalize()
+    section = (here.parents[3] / page).read_text("utf-8").partition(f"## {heading}\n")[2]
     assert (row.state, f"`{row.key}`" in section) == ("implemented", True)
 
 

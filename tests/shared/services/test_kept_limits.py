@@ -71,6 +71,14 @@ def home(tmp_path, monkeypatch):
     return home
 
 
+def test_a_restore_keeps_the_address_of_a_chain_that_the_backup_never_played(home):
+    (file := home.data / "rpc-settings.json").write_text(
+        json.dumps({"user": "ab" * 32, "stopLossUsd": 3})
+    )
+    mesh("restore", "loose.zip", "--force")
+    assert (read_settings(file).user, read_settings(file).stop_loss_usd) == ("ab" * 32, 3)
+
+
 def test_a_restore_keeps_each_limit_of_the_home_that_is_lower(home):
     home.env_file.unlink()
     (home.data / "settings.json").write_text('{"stopLossUsd": 3, "minGameStakeUsd": 7}')

@@ -69,7 +69,7 @@ function trial(run) {
       "p.note",
       null,
       `Dry run on ${run.board}: ${run.sameThrow ? "the same throw" : "a different throw"}, `,
-      `${signedUsd(run.expectedGainChangeUsd)} in expected gain.`,
+      `${signedUsd(run.expectedGainChangeUsd)} in simulated gain.`,
     ),
     facts([
       ["Without it", outcome(run.before)],

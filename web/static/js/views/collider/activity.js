@@ -68,7 +68,7 @@ function cycle({ ts, gameId, eligibilityCode, eligibility, search, topDetailed, 
         ? [
             `${verb} ${usd(thrown.valueUsd)} in `,
             gameLink(gameId),
-            `, expecting ${signedUsd(thrown.pnlUsd)} on the game.`,
+            `. In simulation the game made ${signedUsd(thrown.pnlUsd)}.`,
           ]
         : MEANINGS[eligibilityCode],
     note: search?.examinedCount

@@ -28,13 +28,14 @@ export function candidates(search) {
     gameLink(search.gameId),
     ` at ${clock(search.ts)} (${search.stoppedBy}). Base is the simulation's own score, at 1,000 points`,
     " a dollar. Style and overlay adjust only the order.",
+    " The best of many simulated throws tends to do less well in play.",
   ];
   return card(
     { title, note },
     table(title, search.candidates, ({ rank }) => rank, [
       ["#", ({ rank }) => rank, "number"],
       ["Candidate", name],
-      ["Game profit", ({ basePrediction }) => forecast(basePrediction), "number"],
+      ["Simulated profit", ({ basePrediction }) => forecast(basePrediction), "number"],
       ["Aim", aim],
       ["Stake", ({ basePrediction }) => usd(basePrediction.valueUsd), "number"],
       [

@@ -54,7 +54,7 @@ const context = (game, state) =>
       ["Label", label(game.eligibilityCode)],
       ["Throws", `${game.ownThrows} ours, of ${game.throws}`],
       ["Staked", `${usd(game.ownStakeUsd)} of ${usd(game.stakeUsd)}`],
-      ["Predicted profit", profit(game.predictedPnlUsd)],
+      ["Simulated profit", profit(game.predictedPnlUsd)],
       ["Profit", profit(game.pnlUsd)],
       ["Last seen", moment(game.lastSeenAt)],
     ]),
@@ -73,9 +73,12 @@ function ribbon(throws) {
   return (
     throws.length > 0 &&
     card(
-      { title: "Forecast of our profit, at each throw" },
+      {
+        title: "Simulated profit, at each throw",
+        note: "Each throw was the best of many simulated, so real profit tends to be lower.",
+      },
       lineChart({
-        label: "The best, expected and worst profit on the game, as forecast at each of our throws",
+        label: "The best, mean and worst profit on the game, as simulated at each of our throws",
         class: "low",
         x: axisAlong(throws.map(({ ts }) => clock(ts))),
         y: axisOver([0, ...forecasts.flatMap((each) => [each.bestPnlUsd, each.worstPnlUsd])], usd),
@@ -87,7 +90,7 @@ function ribbon(throws) {
             line: "dashed",
             points: points("bestPnlUsd"),
           },
-          { name: "Expected", tone: "judge", marker: "dot", points: points("pnlUsd") },
+          { name: "Mean", tone: "judge", marker: "dot", points: points("pnlUsd") },
           {
             name: "Worst",
             tone: "bear",

@@ -47,7 +47,7 @@ export function games(state) {
                 (game) => [
                   profit(game.pnlUsd),
                   game.predictedPnlUsd !== null &&
-                    h("p.note", null, `predicted ${signedUsd(game.predictedPnlUsd)}`),
+                    h("p.note", null, `simulated ${signedUsd(game.predictedPnlUsd)}`),
                   game.points !== null && h("p.note", null, `${number(game.points)} points`),
                 ],
                 "number",

@@ -18,7 +18,10 @@ const group = (title, ...fields) => card({ title }, h("div.fields", null, fields
 /** @param {Api.ManagerState} state */
 export function settings({ runtime: inForce, onboarding, profile, planner }) {
   if (!inForce || !onboarding || !profile) {
-    return empty("The settings cannot be shown", "Fix data/settings.json, and they will be back.");
+    return empty(
+      "The settings cannot be shown",
+      "Fix the planner's settings file, and they will be back.",
+    );
   }
   const { figure, choice } = fieldsFor(inForce);
   return [
@@ -81,7 +84,7 @@ function others(inForce, profile, planner) {
     card(
       {
         title: "Where it plays",
-        note: "These decide whose money is staked, so they are set only in data/settings.json, or when Oddsmesh is started.",
+        note: "These decide whose money is staked, so they are set only in the planner's settings file, or when Oddsmesh is started.",
       },
       facts([
         ["Chain", inForce.rpc ? code(inForce.rpc) : "The practice arena"],

@@ -78,7 +78,7 @@ function landing({ gameId, actual }) {
 /** @param {Api.ResultEntry} result */
 function gain({ actual }) {
   const { actualPnlUsd, predictedPnlUsd } = actual.expectationVsActual;
-  return [profit(actualPnlUsd), h("p.note", null, `predicted ${signedUsd(predictedPnlUsd)}`)];
+  return [profit(actualPnlUsd), h("p.note", null, `simulated ${signedUsd(predictedPnlUsd)}`)];
 }
 
 /** @param {Api.ResultEntry} result */

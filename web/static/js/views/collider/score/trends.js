@@ -12,7 +12,7 @@ export function trends({ points }) {
     null,
     card({ title: "Score over time", note }, overTime(points)),
     card(
-      { title: "Predicted against actual profit", note: `${note} On the diagonal, it was right.` },
+      { title: "Simulated against actual profit", note: `${note} On the diagonal, it was right.` },
       profits(points),
     ),
   );
@@ -48,13 +48,13 @@ function profits(points) {
   const pairs = points.flatMap(({ predictedPnlUsd: said, actualPnlUsd: made }) =>
     said === null || made === null
       ? []
-      : [[said, made, `Predicted ${signedUsd(said)}, made ${signedUsd(made)}`]],
+      : [[said, made, `Simulated ${signedUsd(said)}, made ${signedUsd(made)}`]],
   );
   const axis = axisOver([0, ...pairs.flatMap((pair) => [pair[0], pair[1]])], usd);
   const { least, most } = axis;
   return lineChart({
-    label: "The profit made on each game, against the profit predicted at the throw",
-    x: { ...axis, title: "Predicted" },
+    label: "The profit made on each game, against the profit simulated at the throw",
+    x: { ...axis, title: "Simulated" },
     y: { ...axis, title: "Actual" },
     series: [
       {
