@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from rich.console import Group
+from rich.text import Text
 
 from agents.planner.choosing.overlay_scores import POINTS_PER_USD
 from agents.planner.choosing.ranking import RISKS
@@ -172,9 +174,8 @@ def candidates_table(ranked: list[dict[str, Any]]) -> Any:
         for row in ranked
     ]
     headings = ["#", "x", "y", "Angle", "Speed", "Spin", "Stake", "Wins", "Gain $", "Score", "From"]
-    shown = table(headings, rows)
-    shown.caption = "Wins and gains are simulated. The best of many tends to do less well in play."
-    return shown
+    note = "Wins and gains are simulated. The best of many tends to do less well in play."
+    return Group(table(headings, rows), Text(note, "dim"))
 
 
 @app.command(epilog="Example: mesh collider match --games 50 --rivals blind --followers 0")

@@ -25,9 +25,9 @@ from scripts.runtime.session import await_agents
 from scripts.runtime.supervise import supervise
 from scripts.views.terminal import HomeOption, new_app, open_home, say
 from shared.collider.engines import load_engine
+from shared.collider.first_settings import stored_or_first
 from shared.collider.play_mode import PlayMode
 from shared.collider.rc1.ethereum import require_extra
-from shared.collider.settings import read_settings
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, agent_for, choose_lineup, describe_lineup, models_in
@@ -182,7 +182,7 @@ def _check_collider_desk(home: Home, settings: Settings) -> PlayMode:
     with open_pool(mode.wasm, settings.collider_workers, settings.collider_cluster) as pool:
         pool.check()
     if "mesh_port" not in settings.model_fields_set:
-        os.environ["MESH_PORT"] = str(read_settings(mode.settings_file).monitor_port)
+        os.environ["MESH_PORT"] = str(stored_or_first(mode.settings_file, settings).monitor_port)
     return mode
 
 

@@ -802,9 +802,10 @@ export interface CandidateThrow {
   tags?: string[] | null;
 }
 /**
- * A candidate's predicted result.
+ * A candidate's result in the simulations that ranked it.
  *
- * Profit is the planner's on the whole game. Holes are the candidate's own.
+ * Profit is the planner's on the whole game. Holes are the candidate's own. The best candidate is
+ * partly the luckiest, so its figures overstate what it will make.
  */
 export interface Prediction {
   scenarioCount: number;

@@ -1850,9 +1850,10 @@ class Posture(Model):
 
 class Prediction(Model):
     """
-    A candidate's predicted result.
+    A candidate's result in the simulations that ranked it.
 
-    Profit is the planner's on the whole game. Holes are the candidate's own.
+    Profit is the planner's on the whole game. Holes are the candidate's own. The best candidate is
+    partly the luckiest, so its figures overstate what it will make.
     """
 
     scenario_count: Annotated[int, Field(alias="scenarioCount")]
