@@ -67,6 +67,9 @@ def _others(others: Sequence[ForecasterSummary], most: int) -> None:
         return
     rows = [(each.name, each.word, each.accuracy.figure) for each in others[:most]]
     out.print(table(["Other forecasters", "Standing", "Against the price"], rows))
+    for each in others[:most]:
+        if each.caveat:
+            say_indented(f"{each.name}: {each.caveat}", "yellow", 0)
     if len(others) > most:
         say(f"And {len(others) - most:,} more.")
     say("`mesh record show NAME` shows one; a part of its name will do.", "dim")
