@@ -166,4 +166,4 @@ def test_a_formula_is_scored_on_every_range_as_a_forecaster_of_its_own(mesh):
     for command in (f"duels show {duel['duel_id']}", "record show", "digest", "league"):
         assert caveat in " ".join(mesh.run("mesh", *command.split()).stdout.split())
     mesh.run("mesh", "record", "export", "--html", "record.html").check_returncode()
-    assert f"{caveat}</figcaption>" in html.unescape((mesh.home / "record.html").read_text("utf-8"))
+    assert f"{caveat}</p>" in html.unescape((mesh.home / "record.html").read_text("utf-8"))
