@@ -17,6 +17,11 @@ def one_line(text: str, most: int | None = None) -> str:
     return line if most is None or len(line) <= most else line[: most - 1] + "…"
 
 
+def quoted(title: str) -> str:
+    """Return a title in quotes, on one line and cut to fit in a sentence."""
+    return f'"{one_line(title, 120)}"'
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """Return a count with its noun, such as "1 entry" or "1,200 entries"."""
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"

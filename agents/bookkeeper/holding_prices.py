@@ -36,6 +36,8 @@ class PricedHoldings:
     purchases: list[Purchase] = field(default_factory=list)
     is_partial: bool = False
     """A venue was down, so what is missing may still be held."""
+    unread: set[str] = field(default_factory=set)
+    """The markets that an account held, and may still hold, whose rows were skipped."""
 
 
 @dataclass

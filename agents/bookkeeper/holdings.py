@@ -8,7 +8,7 @@ from agents.bookkeeper.held_events import read_event_shapes
 from agents.bookkeeper.holding_prices import HoldingPricer, PricedHoldings
 from mesh.errors import BAD_REQUEST, NOT_FOUND, MeshError, TryAgain
 from mesh.node import Delivery
-from mesh.text import one_line
+from mesh.text import quoted
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.assessment import Margins
@@ -155,6 +155,7 @@ class Holdings:
     async def _sync(
         self, source: HoldingSource, account: Account, earlier: Sequence[Holding]
     ) -> bool:
+        """Read an account again, and return whether that priced all that it holds."""
         found = None
         try:
             found = await self._read_account(source, account, earlier)
@@ -167,7 +168,7 @@ class Holdings:
                 await holdings.save_source(tx, source)
             else:
                 await _store(tx, source, found)
-        return found is not None and not found.is_partial
+        return found is not None and not (found.is_partial or found.unread)
 
     async def _read_account(
         self, source: HoldingSource, account: Account, earlier: Sequence[Holding] = ()
@@ -178,6 +179,11 @@ class Holdings:
             known = await holdings.every(tx, source.name)
         found = await (await self._pricer(earlier)).price_lots(source.name, statement.lots, known)
         found.skipped += statement.skipped
+        found.unread = {
+            each.market_id
+            for each in known
+            if any(line.startswith(quoted(each.market.question)) for line in found.skipped)
+        }
         found.purchases = statement.purchases
         source.read_at, source.trouble, source.notes = now(), None, statement.notes
         return found
@@ -198,11 +204,11 @@ async def _store(
         if each.source == source.name:
             (old if each.key in keys or each.side_id in sides else missing).append(each)
     for each in [] if source.name == BY_HAND else missing:
-        named = (
-            f'{each.shares.normalize():,f} {each.side} in "{one_line(each.market.question, 120)}"'
-        )
+        named = f"{each.shares.normalize():,f} {each.side} in {quoted(each.market.question)}"
         if found.is_partial:
             notes.append(f"Kept {named}, since a venue did not answer.")
+        elif each.market_id in found.unread:
+            notes.append(f"Kept {named}, which the account lists in a form that cannot be read.")
         elif in_doubt is None or each.market_id in in_doubt:
             notes.append(f"Kept {named} from the last import: this file cannot show it is gone.")
         else:

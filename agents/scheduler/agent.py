@@ -1,13 +1,14 @@
-from collections.abc import AsyncIterator, Collection
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from typing import Any
 
 from agents.scheduler.alert_delivery import deliver_alerts, pause_s
-from agents.scheduler.alert_triggers import AlertTriggers, repeat
+from agents.scheduler.alert_triggers import AlertTriggers, alert_if_replaced
 from agents.scheduler.autopilot.job import AutopilotRunner
 from agents.scheduler.backtest_job import BacktestRunner
-from agents.scheduler.code_alert import alert_if_replaced
 from agents.scheduler.daily_digest import DailyDigest
 from agents.scheduler.job_scheduler import Scheduler
 from agents.scheduler.my_markets.monitor import MarketMonitor
@@ -17,6 +18,7 @@ from agents.scheduler.runner import Runner
 from agents.scheduler.scan_job import ScanRunner
 from agents.scheduler.watch_job import WatchRunner
 from mesh.agent import Handlers
+from mesh.errors import MeshError
 from mesh.loop import alongside, first_of
 from mesh.runtime_folder import SupervisorState
 from shared.context import Context
@@ -26,6 +28,8 @@ from shared.protocol.holdings import RepriceHoldings
 from shared.protocol.jobs import AddJobItems, JobKind, StartJob, StopJob
 from shared.protocol.manager import CarryOut
 from shared.store.database import Database
+
+log = logging.getLogger(__name__)
 
 RUNNERS: dict[JobKind, type[Runner[Any]]] = {
     "scan": ScanRunner,
@@ -44,7 +48,7 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
         Venues.open(settings) as venues,
         nullcontext()
         if mesh and mesh.temporary
-        else alongside(_report(context, database, venues, mesh)),
+        else alongside(_send_news(context, database, venues, mesh)),
     ):
         runners = {kind: runner(context, database, venues) for kind, runner in RUNNERS.items()}
         scheduler = Scheduler(context, database, runners)
@@ -57,22 +61,34 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
             }
 
 
-async def _report(
+async def _send_news(
     context: Context, database: Database, venues: Venues, mesh: SupervisorState | None
 ) -> None:
     async def reprice(market_ids: Collection[str]) -> None:
         await context.node.send(BOOKKEEPER, RepriceHoldings(market_ids=[*market_ids]))
 
-    settings = context.settings
-    every_s, monitor = (
-        settings.mesh_watch_every_s,
-        MarketMonitor(settings, database, venues, reprice),
-    )
+    settings, every_s = context.settings, context.settings.mesh_watch_every_s
+    monitor = MarketMonitor(settings, database, venues, reprice)
     await first_of(
         deliver_alerts(settings, database),
-        repeat(monitor.check, every_s, first_s=pause_s(settings)),
-        repeat(MoveReasons(settings, database, venues, context.node).check, pause_s(settings)),
-        repeat(AlertTriggers(settings, database).check, every_s),
-        repeat(DailyDigest(settings, database, mesh).make_if_due, min(every_s, 60)),
-        repeat(partial(alert_if_replaced, settings, database, mesh), min(every_s, 60)),
+        _repeat(monitor.check, every_s, first_s=pause_s(settings)),
+        _repeat(MoveReasons(settings, database, venues, context.node).check, pause_s(settings)),
+        _repeat(AlertTriggers(settings, database).check, every_s),
+        _repeat(DailyDigest(settings, database, mesh).make_if_due, min(every_s, 60)),
+        _repeat(partial(alert_if_replaced, settings, database, mesh), min(every_s, 60)),
     )
+
+
+async def _repeat(
+    check: Callable[[], Awaitable[None]], every_s: float, first_s: float | None = None
+) -> None:
+    """Run a check for ever, logging its errors so that the scheduler's jobs go on."""
+    await asyncio.sleep(first_s or every_s)
+    while True:
+        try:
+            await check()
+        except MeshError as error:
+            log.warning("%s", error)
+        except Exception:
+            log.exception("a digest or an alert hit a bug")
+        await asyncio.sleep(every_s)

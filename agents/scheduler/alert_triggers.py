@@ -1,14 +1,13 @@
-"""Alerts the trader to a change in a holding's advice or in a forecaster's trust."""
+"""Alerts on a change in a holding's advice, a forecaster's trust or the installed code."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
 from agents.scheduler.alert_delivery import announce
 from agents.scheduler.my_markets.quota import Urgency, tell
-from mesh.errors import MeshError
+from mesh import code_changes
+from mesh.runtime_folder import SupervisorState
 from mesh.text import one_line
 from shared.clock import now
 from shared.config.settings import Settings
@@ -24,26 +23,20 @@ from shared.services.my_markets.sentences import change_in_words, redeeming_in_w
 from shared.store import alerts, autopilot, moves, record
 from shared.store.database import Database, Transaction
 
-log = logging.getLogger(__name__)
-
 _ENDINGS = {"won": "has won", "lost": "has lost", "split": "was split", "void": "was voided"}
 _AGAINST = " against"
 """Marks a `look` whose forecast is under the price, so that a change of side is a turn too."""
 
 
-async def repeat(
-    check: Callable[[], Awaitable[None]], every_s: float, first_s: float | None = None
+async def alert_if_replaced(
+    settings: Settings, database: Database, mesh: SupervisorState | None
 ) -> None:
-    """Run a check for ever, logging its errors so that the scheduler's jobs go on."""
-    await asyncio.sleep(first_s or every_s)
-    while True:
-        try:
-            await check()
-        except MeshError as error:
-            log.warning("%s", error)
-        except Exception:
-            log.exception("a digest or an alert hit a bug")
-        await asyncio.sleep(every_s)
+    """Queue the alert, once for each run of the mesh."""
+    if mesh is None or mesh.code is None:
+        return
+    if await asyncio.to_thread(mesh.code.is_replaced):
+        async with database.writing() as tx:
+            await announce(tx, settings, str(mesh.started_at), "replaced", code_changes.REPLACED)
 
 
 @dataclass

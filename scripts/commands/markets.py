@@ -74,7 +74,9 @@ def show(
             (*row, each.contract or "") for row, each in zip(rows, market.outcomes, strict=True)
         ]
     out.print(table(headings, rows))
-    if event:
+    if isinstance(event, MeshError):
+        say(str(event), "yellow")
+    elif event:
         say(f'It is one of {len(event.outcomes)} in "{event.question}", which is {event.ref}')
     if market.rules:
         out.print(Text(f"\n{market.rules}"))
@@ -192,7 +194,9 @@ async def _resolve(home: Home, settings: Settings, typed: str, outcome: str) -> 
     return resolution
 
 
-async def _find_with_event(settings: Settings, typed: str) -> tuple[Market, Market | None]:
+async def _find_with_event(
+    settings: Settings, typed: str
+) -> tuple[Market, Market | MeshError | None]:
     async with Venues.open(settings) as venues:
         market = await venues.find(typed, may_read_files=True)
         return market, await venues.event_around(market)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from mesh.text import counted, one_line
+from mesh.text import counted, quoted
 from shared.markets.positions import DUST_SHARES, MOST_HOLDINGS, Account, Lot
 from shared.markets.purchases import Purchase
 
@@ -51,4 +51,4 @@ class Accounts(Protocol):
 
 def titled(title: object) -> str:
     """Return a market's title in quotes, to say which position is meant."""
-    return f'"{one_line(str(title or "untitled"), 120)}"'
+    return quoted(str(title or "untitled"))

@@ -46,13 +46,14 @@ class OutOfReach(MeshError):
 async def pages(
     venue: str, read_page: Callable[[Cursor], Awaitable[Page]]
 ) -> AsyncGenerator[list[Any], None]:
+    """Yield each page's rows. Raises `OutOfReach` rather than pass a part off as the whole."""
     cursor: Cursor = None
     previous = None
     for _ in range(MOST_PAGES):
         rows, cursor = await read_page(cursor)
         # A venue that ignores the cursor would send the same page for ever.
-        if rows == previous:
-            return
+        if rows and rows == previous:
+            raise OutOfReach(f"{venue} sent the same page twice.")
         yield rows
         if not cursor:
             return

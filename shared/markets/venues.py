@@ -105,13 +105,17 @@ class Venues:
             return question_market(text)
         raise MeshError(_not_a_market(text), BAD_MARKET)
 
-    async def event_around(self, market: Market) -> Market | None:
-        """Return the event that a market is one of several contracts in, if it can be read."""
-        if market.venue in VENUES and market.event_id not in (None, market.ref):
-            with suppress(MeshError):
-                event = await self.find(market.event_id or "")
-                return None if event.is_binary else event
-        return None
+    async def event_around(self, market: Market) -> Market | MeshError | None:
+        """Return the event that a market is one of several contracts in, or why it is unread."""
+        if market.venue not in VENUES or market.event_id in (None, market.ref):
+            return None
+        try:
+            event = await self.find(market.event_id or "")
+        except MeshError as error:
+            if error.code in (BAD_MARKET, UNKNOWN_MARKET):
+                return None
+            return MeshError(f"The rest of its event could not be read. {error}", error.code)
+        return None if event.is_binary else event
 
     async def named_together(self, typed: Iterable[str]) -> dict[str, Market]:
         """Return those of many ids that batches find. The rest are left for `named`."""
@@ -261,13 +265,7 @@ class Venues:
         return await _ask_each(venues, most_each, search)
 
     def _rivals_of(self, venue: str) -> list[str]:
-        """Return the other venues that can be read, and that trade for money."""
-        return [
-            name
-            for name, each in VENUES.items()
-            if name != venue
-            and not (each.is_play_money(self._settings) or each.lacks_key(self._settings))
-        ]
+        return [name for name in venues_for_money(self._settings) if name != venue]
 
     async def _batch(self, markets: Sequence[Market]) -> dict[str, Market]:
         client = self._clients.get(markets[0].venue)
@@ -323,6 +321,15 @@ def account_in(typed: str) -> tuple[str, str]:
             return venue, name
     said = f'"{one_line(text, 80)}" is not an account; give {ANY_ACCOUNT}, or a profile\'s link.'
     raise MeshError(said, BAD_REQUEST)
+
+
+def venues_for_money(settings: Settings) -> list[str]:
+    """Return the venues that can be read, and that trade for real money."""
+    return [
+        name
+        for name, each in VENUES.items()
+        if not (each.is_play_money(settings) or each.lacks_key(settings))
+    ]
 
 
 def venue_named(typed: str) -> str:

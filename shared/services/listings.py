@@ -51,6 +51,8 @@ class MarketDetail(ListedMarket):
     outcomes_list: list[PricedOutcome]
     event: ListedMarket | None
     """The ladder or other event that it is one market of, which a duel can price as a whole."""
+    event_error: str | None
+    """Why `event` could not be read, if that is why it is null."""
 
 
 class MarketList(BaseModel):
@@ -124,7 +126,8 @@ class Listings:
             **dict(_listed(market)),
             prompt=f"{market.question}\n\n{market.rules}".strip(),
             market_type="binary" if market.is_binary else "multi_outcome",
-            event=_listed(event) if event else None,
+            event=_listed(event) if isinstance(event, Market) else None,
+            event_error=str(event) if isinstance(event, MeshError) else None,
             outcomes_list=[
                 PricedOutcome(name=each.name, probability=each.price, market_id=each.contract)
                 for each in market.outcomes

@@ -9,7 +9,7 @@ from mesh.envelope import new_id
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.message import Done
 from mesh.runtime_folder import SupervisorState
-from mesh.text import one_line
+from mesh.text import one_line, quoted
 from shared.config.settings import Settings
 from shared.config.venues import VENUES
 from shared.duel.lineup import BASELINE_LINEUP, Lineup
@@ -136,5 +136,5 @@ def _require_one_contract(market: Market) -> None:
     if not market.is_binary:
         example = next(filter(None, (each.contract for each in market.open_by_interest)), None)
         hint = f"; give one of its contracts, such as {example}" if example else ""
-        said = f'"{one_line(market.question, 120)}" is not one contract with two outcomes{hint}.'
+        said = f"{quoted(market.question)} is not one contract with two outcomes{hint}."
         raise MeshError(said, BAD_MARKET)

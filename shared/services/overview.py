@@ -14,7 +14,15 @@ from shared.scoring.later_price import LaterPrice
 from shared.scoring.trust import Bar
 from shared.services.bets import totals_by_book
 from shared.services.forecaster_record import forecaster_summaries, named, record_scores
-from shared.store import collider_scores, later_prices, paper_bets, planner_state, record, stamps
+from shared.store import (
+    collider_scores,
+    digests,
+    later_prices,
+    paper_bets,
+    planner_state,
+    record,
+    stamps,
+)
 from shared.store.database import Database, Transaction
 from shared.store.forecast_rows import ForecastRow, latest_from_outside, latest_of
 
@@ -73,10 +81,9 @@ async def score_timeline(tx: Transaction, settings: Settings) -> list[TimelinePo
 
 async def overview(database: Database, settings: Settings) -> Overview:
     async with database.reading() as tx:
-        (last,) = await tx.rows("SELECT COALESCE(MAX(seq), 0) AS seq FROM record")
         bar = await bar_on_record(tx, settings)
         return Overview(
-            entries=last["seq"],
+            entries=await digests.last_entry(tx),
             forecasts=await record.tally(tx),
             summaries=await forecaster_summaries(tx, settings),
             duels=scoreboard(await record_scores(tx), await current_trusts(tx, bar), bar),

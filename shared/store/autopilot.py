@@ -29,7 +29,7 @@ class EventPick(BaseModel):
     picked_at: Moment
     status: PickStatus = "pending"
     trouble: str | None = None
-    """Why it was dropped, or what its duel is waiting to get over."""
+    """Why it was dropped, what its duel is waiting to get over, or why that earns no trust."""
     is_mine: bool = False
     """Whether it was chosen because the trader holds or watches it."""
 

@@ -123,7 +123,7 @@ async def save_event_shapes(
     )
 
 
-async def forecasts_on(tx: Transaction, market: Market, most: int) -> list[str]:
+async def forecasts_on(tx: Transaction, market: Market, most: int = 8) -> list[str]:
     """Return the ids of live duels that priced a market, alone or in its event, newest first.
 
     A head-to-head prices the bear's outcome too, though only the bull's is on the record.

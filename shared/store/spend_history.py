@@ -11,7 +11,7 @@ from shared.store.model_calls import NOTHING_SPENT, Spend, spent_by_day_and_by_m
 
 class SpendHistory(BaseModel):
     days: dict[str, Spend]
-    """Each UTC day, oldest first and ending with today. A call in flight counts at its worst."""
+    """Each UTC day, oldest first and ending with today. A call in flight is left out."""
     models: dict[str, Spend]
     """Each model's spend over the same days."""
 

@@ -8,10 +8,13 @@ from contextlib import contextmanager
 
 import pytest
 
+from oddsmesh import Client
+from tests.support.events import polymarket_ladder
 from tests.support.front_ends import FRONT_ENDS, Http, Refused, mcp
 from tests.support.listings import listed
 from tests.support.model_server import refusal
 from tests.support.product import LOCAL, Product, eventually
+from tests.support.server import Reply
 from tests.support.venues import RAIN_LINK
 
 ROWS = "question,price,date,outcome,resolution_date\n" + "".join(
@@ -195,6 +198,23 @@ def test_mcp_cannot_raise_the_budget_of_a_scan(mesh):
     with mcp(mesh) as outsider, pytest.raises(Refused, match="Only the operator can raise"):
         outsider.scan(new=False, budget_tokens=50_000, model="local:held")
     assert Http(mesh).job(job_id)["scan"]["budget_tokens"] == 0
+
+
+def test_a_ladder_is_one_search_result_and_a_rung_names_it_or_says_why_not(mesh, monkeypatch):
+    ladder, rows = polymarket_ladder(mesh)
+    rung, answer = f"polymarket:{rows[0]['id']}", mesh.gamma.answer
+    with Client(mesh.url) as client, mcp(mesh) as outsider:
+        (by_mcp,) = outsider.call("search_markets", words="bitcoin")["markets"]
+        (found,) = client.search("bitcoin")
+        assert (found.id, by_mcp["id"], len(found.outcomes)) == (ladder, ladder, len(rows))
+        assert outsider.call("get_market", market=rung)["event"]["id"] == ladder
+        monkeypatch.setattr(
+            mesh.gamma, "answer", lambda e: Reply(b"<html>") if "events" in e.path else answer(e)
+        )
+        alone = client.market(rung)
+    assert (alone.id, alone.event) == (rung, None)
+    assert alone.event_error.startswith("The rest of its event could not be read. Polymarket")
+    assert "its event could not be read" in mesh.run("mesh", "markets", "show", rung).stdout
 
 
 def test_mcp_finds_a_market_and_reads_a_scan(mesh):

@@ -3233,6 +3233,7 @@ export interface MarketDetail {
   market_type: "binary" | "multi_outcome";
   outcomes_list: PricedOutcome[];
   event: ListedMarket | null;
+  event_error: string | null;
 }
 export interface PricedOutcome {
   name: string;

@@ -113,7 +113,7 @@ class DuelRunner:
             return True
         if status == "done":
             await self.breaker.reset(pick.forecaster)
-            await self._note(pick, "done")
+            await self._note(pick, "done", await self._why_uncounted(pick))
         elif pick.forecaster not in self.entrants:
             await self._note(pick, "dropped", "Its forecaster was taken off the autopilot.")
         elif duel and not (pick.trouble or self._was_cut_off(duel)):
@@ -123,6 +123,16 @@ class DuelRunner:
         elif not self.breaker.is_resting(pick.forecaster):
             return await self._resume(pick, has_begun=duel is not None)
         return False
+
+    async def _why_uncounted(self, pick: EventPick) -> str | None:
+        """Return why a finished duel earns no trust, if its last quote is the reason."""
+        async with self.runner.database.reading() as tx:
+            quote = await duels.quote_of(tx, pick.duel_id)
+            _, assessment = await duels.verdict_of(tx, pick.duel_id)
+        if assessment is None:
+            return None
+        why = assessment.untradable_reason or (None if quote else "no fresh price could be read")
+        return why and f"That duel does not count toward being proven: {why}."
 
     def _was_cut_off(self, duel: Duel) -> bool:
         """Return whether a duel was ended by a stop of the mesh or of the autopilot."""

@@ -13,7 +13,7 @@ from agents.scheduler.my_markets.news_alerts import (
     alert_rules,
     alert_winnings,
 )
-from agents.scheduler.my_markets.snapshot import Sighting
+from agents.scheduler.my_markets.sighting import Sighting
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.config.venues import VENUES

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from agents.scheduler.my_markets.quota import Urgency, tell
 from agents.scheduler.my_markets.reasons import may_search
-from agents.scheduler.my_markets.snapshot import Sighting, by_event
+from agents.scheduler.my_markets.sighting import Sighting, by_event
 from mesh.envelope import derived_id
 from shared.clock import now, stamp
 from shared.config.settings import Settings

@@ -1,13 +1,14 @@
 """Alerts on the trader's markets that are not about the price: rules, results and ends."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from agents.scheduler.my_markets.quota import Urgency, tell
-from agents.scheduler.my_markets.snapshot import Sighting, by_event
-from mesh.text import counted, one_line
+from agents.scheduler.my_markets.quota import Urgency, tell, webhook_for
+from agents.scheduler.my_markets.sighting import Sighting, by_event
+from mesh.text import counted, one_line, quoted
 from shared.clock import now, stamp
 from shared.config.settings import Settings
 from shared.duel.advice import cents, sentences
@@ -16,7 +17,6 @@ from shared.services.my_markets.sentences import (
     first_few,
     held_in_words,
     money,
-    quoted,
     winnings_in_words,
 )
 from shared.store import alerts, holdings, moves
@@ -95,26 +95,35 @@ async def alert_results(tx: Transaction, settings: Settings, seen: Sequence[Sigh
 
 
 async def alert_closes(tx: Transaction, settings: Settings, seen: Sequence[Sighting]) -> None:
-    """Tell, in one alert, of the markets that have come within a day of their close."""
+    """Tell of the markets that have come within a day of their close, in one alert a webhook."""
     ends = {each.side.key: end for each in seen if (end := _untold_close(each))}
     rest = timedelta(seconds=_CHECKS_BETWEEN_CLOSES * settings.mesh_watch_every_s)
     if not ends or await alerts.newest(tx, ("closing",), 1, now() - rest):
         return
-    closing = [each for each in seen if each.side.key in ends]
+    by_webhook = defaultdict[str | None, list[Sighting]](list)
+    for each in seen:
+        if each.side.key in ends:
+            by_webhook[await webhook_for(tx, settings, [each.side])].append(each)
+            each.state.told_of_close = ends[each.side.key]
+    for closing in by_webhook.values():
+        await _alert_closing(tx, settings, closing, ends)
+
+
+async def _alert_closing(
+    tx: Transaction, settings: Settings, closing: list[Sighting], ends: Mapping[str, datetime]
+) -> None:
     firsts = [sightings[0] for sightings in by_event(closing).values()]
     lines = [
         closing_in_words(e.market.question, ends[e.side.key], held_in_words(e.side)) for e in firsts
     ]
     count = f"{counted(len(lines), 'event')} of yours close within a day" if lines[1:] else None
     await tell(
-        *(tx, settings, Urgency.MOVE, stamp(now()), "closing"),
+        *(tx, settings, Urgency.MOVE, f"{firsts[0].side.key} {stamp(now())}", "closing"),
         sentences(count, first_few(lines, _CLOSES_NAMED)),
         [each.side for each in closing],
         market_id=None if firsts[1:] else firsts[0].side.market_id,
         market_ids=sorted({each.side.market_id for each in closing}),
     )
-    for each in closing:
-        each.state.told_of_close = ends[each.side.key]
 
 
 def _untold_close(sighting: Sighting) -> datetime | None:

@@ -7,7 +7,7 @@ from agents.scheduler.alert_delivery import announce
 from agents.scheduler.my_markets.quota import webhook_for
 from mesh.errors import MeshError
 from mesh.node import Node
-from mesh.text import one_line
+from mesh.text import one_line, quoted
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.advice import sentences
@@ -18,7 +18,7 @@ from shared.markets.venues import Venues
 from shared.protocol.jobs import AUTOPILOT
 from shared.protocol.specialist import LookedUp, LookUp
 from shared.services.my_markets.entries import my_sides
-from shared.services.my_markets.sentences import change_in_words, quoted
+from shared.services.my_markets.sentences import change_in_words
 from shared.specialists.findings import Item
 from shared.specialists.research import RESEARCHER
 from shared.store import autopilot, jobs, moves

@@ -7,6 +7,7 @@ from typing import get_args
 
 from mesh.errors import NOT_FOUND, MeshError
 from mesh.runtime_folder import SupervisorState
+from mesh.text import quoted
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.advice import VerdictAnswer
@@ -31,6 +32,7 @@ from shared.services.digest.your_money import (
     money_in,
     moves_since,
     to_redeem,
+    unread,
 )
 from shared.services.drift.jumps import jumps
 from shared.services.holdings.report import HoldingLine, holdings_report
@@ -38,7 +40,17 @@ from shared.services.jobs.autopilot.proof_estimate import advice_on
 from shared.services.jobs.autopilot.status import STATE_IN_WORDS, AutopilotStatus, autopilot_status
 from shared.services.league import league
 from shared.services.my_markets.entries import my_sides
-from shared.store import alerts, digests, drift, duels, later_prices, model_calls, paper_bets
+from shared.store import (
+    alerts,
+    autopilot,
+    digests,
+    drift,
+    duels,
+    later_prices,
+    model_calls,
+    paper_bets,
+)
+from shared.store.autopilot import EventPick
 from shared.store.database import Transaction
 
 _RESULTS, _DISAGREEMENTS, _CHANGES = 5, 5, 100
@@ -96,7 +108,8 @@ async def gather(
     margin = float(settings.mesh_lean_margin)
     apart = await digests.disagreements_after(tx, seq, margin, at, _DISAGREEMENTS)
     changes = await alerts.newest(tx, _CHANGING, _CHANGES, since)
-    held, sides = (await holdings_report(tx)).holdings, await my_sides(tx)
+    report, sides = await holdings_report(tx), await my_sides(tx)
+    held = report.holdings
     spent = await model_calls.spent_since(tx, since)
     books = {name: await paper_bets.totals(tx, name) for name in get_args(paper_bets.Book)}
     paid = [each for each in status.forecasters if each.budget and each.forecast]
@@ -114,7 +127,9 @@ async def gather(
         attention=[
             *dict.fromkeys(_to_look_at(held)),
             *await to_redeem(tx, sides),
+            *unread(report),
             *_troubles(status),
+            *_uncounted(await autopilot.picks_since(tx, since)),
             *jumps(await drift.history(tx), since.date()),
             *filter(None, [await alerts.last_trouble(tx)]),
         ],
@@ -173,6 +188,13 @@ def _troubles(status: AutopilotStatus) -> Iterator[str]:
         is_paid = status.state != "off" and each.budget and each.forecaster not in paused
         if is_paid and each.outlook == "worse_than_the_price":
             yield f"{each.name}: {each.advice}"
+
+
+def _uncounted(picks: list[EventPick]) -> Iterator[str]:
+    """Yield a line for each finished duel of the autopilot's that earns no trust, and why."""
+    for each in picks:
+        if each.status == "done" and each.trouble:
+            yield f"The autopilot debated {quoted(each.question)}. {each.trouble}"
 
 
 async def _disagreement(tx: Transaction, row: digests.Row) -> DigestForecast:

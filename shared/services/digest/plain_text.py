@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from mesh.text import counted, one_line
+from mesh.text import counted, one_line, quoted
 from shared.duel.advice import Answer, sentences
 from shared.duel.forecaster import display_name, is_outside
 from shared.formulas.caveats import caveat_of
@@ -20,7 +20,7 @@ from shared.services.holdings.report import HoldingLine
 from shared.services.my_markets.sentences import first_few, money, up_or_down
 from shared.store.model_calls import assumptions_in_words
 
-_MOST_LINES, _QUESTION_CHARS, _LINE_CHARS = 10, 120, 1200
+_MOST_LINES, _LINE_CHARS = 10, 1200
 
 
 def in_words(digest: DigestContents) -> str:
@@ -85,7 +85,7 @@ def _caveats(digest: DigestContents) -> Iterator[str]:
     parts = (digest.scores, digest.results, digest.disagreements, digest.progress)
     for name in sorted({each.forecaster for part in parts for each in part}):
         if caveat := caveat_of(name):
-            yield f"{name}: {caveat}"
+            yield f"{display_name(name)}: {caveat}"
 
 
 def _result(each: DigestForecast) -> str:
@@ -99,18 +99,14 @@ def _disagreement(each: DigestForecast) -> str:
     standing = f"{'' if each.is_reviewed else 'not '}checked against the price"
     if each.advice:
         who = f"By {display_name(each.forecaster)}, {standing}"
-        return f"{_question(each)} {each.advice} {who}. {each.market_id}"
+        return f"{quoted(each.question)} {each.advice} {who}. {each.market_id}"
     view = f"{_view(each)}, {standing}; it cost {each.price:.0%}"
     return f"{view}. Only a duel gives advice. {each.market_id}"
 
 
 def _view(each: DigestForecast) -> str:
     chance = f"{one_line(each.side, 60)} {each.probability:.0%}"
-    return f"{_question(each)} {display_name(each.forecaster)} gave {chance}"
-
-
-def _question(each: DigestForecast) -> str:
-    return f'"{one_line(each.question, _QUESTION_CHARS)}"'
+    return f"{quoted(each.question)} {display_name(each.forecaster)} gave {chance}"
 
 
 def _spend(digest: DigestContents) -> list[str]:

@@ -9,7 +9,7 @@ from shared.config.settings import Settings
 from shared.config.venues import VENUES, venue_of
 from shared.markets.costs import break_even_price
 from shared.markets.positions import side_name
-from shared.money import Amount, Share
+from shared.money import Amount, Share, in_cents
 from shared.protocol.record import Forecast, QuotedOutcome
 from shared.record.forecaster_trust import WHY_NAMES_COST, bar_on_record
 from shared.scoring.trust import Bar
@@ -119,9 +119,9 @@ def _break_even(forecast: Forecast, belief: Decimal) -> Decimal | None:
 def _trade_in_words(found: OutcomeReceipt) -> str:
     if found.cost is None:
         return f"There is no offer to buy {found.side} at."
-    said = f"Buying {found.side} costs {_cents(found.cost)} after fees"
+    said = f"Buying {found.side} costs {in_cents(found.cost)} after fees"
     if found.break_even_price is not None:
-        said += f", and breaks even at a quoted price of {_cents(found.break_even_price)}"
+        said += f", and breaks even at a quoted price of {in_cents(found.break_even_price)}"
     if not found.kelly_share:
         return f"{said}. That leaves no edge."
     return f"{said}. If you are right, stake at most {found.kelly_share:.1%} of a bankroll."
@@ -142,7 +142,3 @@ def _proof(forecast: Forecast, bar: Bar | None, *, has_rivals: bool) -> str:
 
 def _percent(share: float) -> str:
     return f"{round(100 * share, 2):g}%"
-
-
-def _cents(price: Decimal) -> str:
-    return f"{100 * price:.1f}¢"

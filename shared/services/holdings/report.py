@@ -25,8 +25,6 @@ from shared.store.database import Transaction
 from shared.store.duels import Duel
 from shared.store.holdings import Holding, HoldingSource
 
-_DUELS_TO_WEIGH = 8
-
 HoldingStatus = Literal["open", "closed", "won", "lost", "split", "void"]
 """A `closed` one cannot be sold, and has no result yet."""
 _RESULTS: dict[Decimal | None, HoldingStatus] = {
@@ -177,7 +175,7 @@ async def _advise(
 async def _latest(tx: Transaction, held: Holding, in_all: Decimal) -> HoldingAdvice | None:
     """Return the newest advice, unless an earlier one from a proven forecaster still stands."""
     found: list[HoldingAdvice | None] = []
-    duel_ids = await holdings.forecasts_on(tx, held.market, _DUELS_TO_WEIGH)
+    duel_ids = await holdings.forecasts_on(tx, held.market)
     proven = await holdings.proven_among(tx, duel_ids[1:]) if duel_ids[1:] else set()
     for duel_id in duel_ids:
         if any(found) and duel_id not in proven:

@@ -1,24 +1,18 @@
-"""Each side that the trader holds or watches, with what is at stake and its last forecast."""
+"""Each side that the trader holds or watches, with what is at stake."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 
-from shared.clock import now
-from shared.duel.holding_advice import FORECAST_LASTS
-from shared.duel.lineup import BASELINE_LINEUP
 from shared.markets.exposure import linked
 from shared.markets.market import Market, Outcome
-from shared.markets.moves import REAL_MOVE, Reading
+from shared.markets.moves import Reading
 from shared.markets.positions import side_name, side_with_book
-from shared.services.holdings.report import judged_by, worth_of
-from shared.store import duels, holdings, matches, watches
+from shared.services.holdings.report import worth_of
+from shared.store import holdings, matches, watches
 from shared.store.database import Transaction
 from shared.store.holdings import Holding
 from shared.store.watches import Watch
-
-_DUELS_TO_WEIGH = 8
 
 
 @dataclass
@@ -74,30 +68,6 @@ class MySide:
         return Reading.of(*found, at) if found and market.status == "open" else None
 
 
-@dataclass(frozen=True)
-class MyMarket:
-    """An open market that is held or watched, and whether it needs a forecast."""
-
-    market: Market
-    outcome: str
-    """The outcome with the most at stake."""
-    at_stake_usd: Decimal
-    is_watched: bool
-    """Whether it has a watch, which buys its own duels."""
-    forecast_at: datetime | None
-    """When a model last priced it. The baseline's duels do not count."""
-    has_moved: bool
-    """Whether its price is five points or more from where it was then."""
-
-    @property
-    def is_stale(self) -> bool:
-        return self.forecast_at is not None and now() - self.forecast_at > FORECAST_LASTS
-
-    @property
-    def needs_a_forecast(self) -> bool:
-        return self.forecast_at is None or self.is_stale or self.has_moved
-
-
 async def my_sides(tx: Transaction) -> list[MySide]:
     """Return every side that is held or watched, the most at stake first."""
     sides: dict[tuple[str, str], MySide] = {}
@@ -112,30 +82,6 @@ async def my_sides(tx: Transaction) -> list[MySide]:
     return sorted(sides.values(), key=lambda each: -each.at_stake_usd)
 
 
-async def my_markets(tx: Transaction) -> list[MyMarket]:
-    """Return each open market that is held or watched, the most at stake first."""
-    by_market = defaultdict[str, list[MySide]](list)
-    for side in await my_sides(tx):
-        if side.market.status == "open" and not side.is_paid:
-            by_market[side.market_id].append(side)
-    found = []
-    for sides in by_market.values():
-        largest = sides[0]
-        forecast_at, was = await _last_forecast(tx, largest)
-        price = largest.price
-        found.append(
-            MyMarket(
-                market=largest.market,
-                outcome=largest.outcome,
-                at_stake_usd=sum((each.at_stake_usd for each in sides), Decimal(0)),
-                is_watched=any(each.watch_id for each in sides),
-                forecast_at=forecast_at,
-                has_moved=was is not None and price is not None and abs(price - was) >= REAL_MOVE,
-            )
-        )
-    return sorted(found, key=lambda each: -each.at_stake_usd)
-
-
 async def _join_events(tx: Transaction, sides: list[MySide]) -> None:
     """Give one id to the events that have a market in common with another venue's."""
     same = await matches.same_sides(tx, {each.market_id for each in sides})
@@ -146,16 +92,6 @@ async def _join_events(tx: Transaction, sides: list[MySide]) -> None:
     own = {each.event_id for each in sides}
     for each in sides:
         each.event_id = next(name for name in groups[each.event_id] if name in own)
-
-
-async def _last_forecast(tx: Transaction, side: MySide) -> tuple[datetime | None, Decimal | None]:
-    """Return when a model last priced a side, and the side's price at that verdict."""
-    for duel_id in await holdings.forecasts_on(tx, side.market, _DUELS_TO_WEIGH):
-        duel, (_, assessment) = await duels.get(tx, duel_id), await duels.verdict_of(tx, duel_id)
-        is_a_models = duel is not None and duel.models != BASELINE_LINEUP
-        if duel and assessment and is_a_models and (seen := judged_by(duel, assessment).on(side)):
-            return duel.started_at, seen[1]
-    return None, None
 
 
 def _held_side(held: Holding) -> MySide:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from mesh.text import counted, one_line
+from mesh.text import counted, quoted
 from shared.clock import now
 from shared.config.venues import VENUES
 from shared.duel.advice import cents, sentences
@@ -14,11 +14,6 @@ from shared.store.holdings import HoldingSource
 from shared.store.moves import EventMove, SideMove
 
 _NAMED = 3
-_QUESTION_CHARS = 120
-
-
-def quoted(question: str) -> str:
-    return f'"{one_line(question, _QUESTION_CHARS)}"'
 
 
 def span_in_words(span: timedelta) -> str:

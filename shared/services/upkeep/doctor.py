@@ -4,10 +4,10 @@ import secrets
 import socket
 import sqlite3
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import zmq
 
@@ -31,12 +31,13 @@ from shared.services.upkeep import stored_chain
 from shared.services.upkeep.damage import require_sound_spares
 from shared.services.upkeep.keys import Keys
 from shared.store import alerts, model_calls, stamps
-from shared.store.database import Database
+from shared.store.database import Database, Transaction
 from shared.store.schema import FORMAT_VERSION, migrate
 
 _TO_TEST = "`mesh digest --send` tests it"
 
 Level = Literal["ok", "note", "fail"]
+Found = TypeVar("Found")
 Findings = Iterator[tuple[Level, str]]
 
 
@@ -54,6 +55,13 @@ class CheckedHome:
     database: Path
     listen: Callable[[Settings], socket.socket]
     """Opens the gateway's port."""
+
+    def read(self, query: Callable[[Transaction], Awaitable[Found]]) -> Found:
+        async def run() -> Found:
+            async with Database.open(self.database) as database, database.reading() as tx:
+                return await query(tx)
+
+        return loop.run(run())
 
 
 def examine(target: CheckedHome, *, online: bool) -> list[Finding]:
@@ -174,12 +182,7 @@ def _models(target: CheckedHome) -> Findings:
 
 def _budget(target: CheckedHome) -> Findings:
     settings = target.settings
-
-    async def spent_today() -> model_calls.Spend:
-        async with Database.open(target.database) as database, database.reading() as tx:
-            return await model_calls.spent_on(tx, now(), in_flight=False)
-
-    spent = loop.run(spent_today())
+    spent = target.read(lambda tx: model_calls.spent_on(tx, now(), in_flight=False))
     usd, tokens = settings.mesh_daily_budget_usd, settings.mesh_daily_budget_tokens
     yield (
         "ok" if spent.priced_usd < usd and spent.unpriced_tokens < tokens else "note",
@@ -203,11 +206,7 @@ def _notices(target: CheckedHome) -> Findings:
     if settings.mesh_webhook_url:
         yield "ok", f"A webhook is set; {_TO_TEST}."
 
-    async def read() -> str | None:
-        async with Database.open(target.database) as database, database.reading() as tx:
-            return await alerts.last_trouble(tx)
-
-    if trouble := loop.run(read()):
+    if trouble := target.read(alerts.last_trouble):
         yield "note", trouble
 
 
@@ -219,11 +218,7 @@ def _stamps(target: CheckedHome) -> Findings:
     if settings.mesh_timestamp_roots:
         trusted_roots([settings.mesh_timestamp_roots])
 
-    async def read() -> stamps.Stamping:
-        async with Database.open(target.database) as database, database.reading() as tx:
-            return await stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls))
-
-    found = loop.run(read())
+    found = target.read(lambda tx: stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)))
     yield "ok" if found.stamped == found.forecasts else "note", found.sentence
     if found.warning:
         yield "note", found.warning

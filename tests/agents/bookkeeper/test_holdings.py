@@ -113,6 +113,11 @@ async def test_a_polymarket_address_is_followed_through_its_wallet(bench, produc
     await bench.keeper.poll_once()
     assert await bench.held() == [("polymarket:2", "No", 70)]
     assert "did not answer with a list" in (await bench.report()).sources[0].trouble
+    stuck = {"data": [polymarket_position(won, 1, 20)], "pagination": {"next_cursor": "1"}}
+    product.gamma.upcoming = [Reply(stuck), Reply(stuck)]
+    await bench.keeper.poll_once()
+    assert await bench.held() == [("polymarket:2", "No", 70)]
+    assert "the same page twice" in (await bench.report()).sources[0].trouble
     await bench.remove(source=WALLET)
     assert ((await bench.report()).sources, await bench.held()) == ([], [])
 

@@ -16,6 +16,7 @@ from agents.scheduler.autopilot.duel_runner import DuelRunner
 from agents.scheduler.autopilot.event_picker import EventPicker
 from agents.scheduler.autopilot.job import AutopilotRunner
 from agents.scheduler.autopilot.listings import VenueListings
+from agents.scheduler.autopilot.own_markets import MyMarket
 from agents.scheduler.scan_job import ScanRunner
 from mesh.envelope import new_id
 from mesh.errors import MeshError
@@ -25,7 +26,8 @@ from shared.clock import now, stamp
 from shared.config.home import Home
 from shared.config.settings import Settings
 from shared.context import Context
-from shared.duel.assessment import Margins
+from shared.duel.assessment import Margins, assess
+from shared.duel.model_answers import Ruling
 from shared.duel.terms import frame
 from shared.llm import error_codes
 from shared.llm.usage import Step, Usage
@@ -35,13 +37,16 @@ from shared.names import MANAGER, OPERATOR
 from shared.protocol.budget import AUTOPILOT_BUDGET_SPENT, BUDGET_BUSY, BUDGET_SPENT, Reserve
 from shared.protocol.duel import CANCELLED, NO_RESEARCH, ResumeDuel
 from shared.protocol.jobs import AUTOPILOT, AUTOPILOT_CHANGED, StartJob
+from shared.scoring.trust import Trust
+from shared.services.digest.builder import read_digest
 from shared.services.jobs.autopilot import order as ordering
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.autopilot.status import autopilot_status
 from shared.services.jobs.scans import ScanOrder
-from shared.services.my_markets.entries import MyMarket
+from shared.services.upkeep import doctor
 from shared.store import alerts, autopilot, duels, holdings, jobs
 from shared.store.database import Database
+from tests.shared.duel.test_holding_advice import MARGINS, SAID
 from tests.support.games import Fixture
 from tests.support.record import Scribe, unrelated_question
 from tests.support.server import NOT_FOUND, Reply
@@ -57,7 +62,7 @@ class Desk:
 
     def __init__(self, home, settings, database, venues, gamma, monkeypatch):
         self.settings, self.database, self.venues, self.gamma = settings, database, venues, gamma
-        self.scribe = Scribe(home.root)
+        self.home, self.scribe = home, Scribe(home.root)
         self.runner = AutopilotRunner(Context(home, settings, self), database, venues)
         self.at, self.asked = now().replace(hour=6, minute=0, second=0, microsecond=0), []
         monkeypatch.setattr(clock, "now_ms", lambda: round(self.at.timestamp() * 1000))
@@ -207,6 +212,38 @@ async def test_the_first_days_pace_is_what_the_budget_buys_at_what_duels_really_
     assert (status.state, status.next_at) == ("waiting_for_a_mesh", desk.since + timedelta(hours=3))
     assert (paid.events_per_day, paid.spent_today.priced_usd) == (8, Decimal("0.25"))
     assert paid.provable_at is None
+
+
+async def test_a_call_in_flight_is_not_shown_as_spent(desk):
+    async def shown():
+        home = doctor.CheckedHome(desk.home, desk.settings, desk.home.root / "data.db", None)
+        ((_, said),) = await asyncio.to_thread(list, doctor._budget(home))
+        status = await desk.status()
+        return said.split()[2], *(e.spent_today.priced_usd for e in (status, *status.forecasters))
+
+    await desk.switch_on(budget_usd=2)
+    await desk.reserve(duel := await desk.tick(), 0.5)
+    assert await shown() == ("$0.00", 0, 0)
+    await desk.end(duel)
+    assert await shown() == ("$0.50", 0.5, 0.5)
+
+
+async def test_a_duel_with_no_final_quote_is_said_not_to_count(desk):
+    await desk.switch_on()
+    for has_quote in (True, False):
+        duel, ruling = await desk.tick(hours=1), Ruling(probability=0.2, **SAID)
+        found = assess(ruling, duel.framing, duel.market, MARGINS, Trust())
+        async with desk.database.writing() as tx:
+            await duels.add_verdict(
+                tx, duel, ruling, now(), found, duel.market if has_quote else None
+            )
+        await desk.end(duel)
+    await desk.tick()
+    why = "That duel does not count toward being proven: no fresh price could be read."
+    assert [e.trouble for e in (await desk.status()).picks if e.status == "done"] == [why, None]
+    async with desk.database.reading() as tx:
+        digest = await read_digest(tx, desk.settings, None)
+    assert digest.attention == [f'The autopilot debated "{duel.market.question}". {why}']
 
 
 async def test_a_leagues_forecasters_go_at_one_pace_whatever_each_costs(desk):
@@ -473,7 +510,7 @@ async def test_a_market_of_mine_is_debated_again_once_outdated(
     await desk.switch_on()
     await desk.end(first := await desk.tick())
     desk.gamma.markets[0]["endDate"] = stamp(desk.at + timedelta(days=days_old + ends_in_days))
-    terms = {"outcome": "Yes", "at_stake_usd": Decimal(5), "is_watched": False, "has_moved": False}
+    terms = {"at_stake_usd": Decimal(5), "is_watched": False, "has_moved": False}
     mine = MyMarket(await desk.venues.find("polymarket:1"), forecast_at=desk.at, **terms | changes)
     monkeypatch.setattr(own_markets, "my_markets", AsyncMock(return_value=[mine]))
     assert not await desk.tick(hours=20)

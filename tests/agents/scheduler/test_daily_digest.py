@@ -153,10 +153,12 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
             **staleness,
         )
         advice = advice if status == "open" else None
-        line = HoldingLine.model_construct(**about, status=status, advice=advice, worth=None)
+        line = HoldingLine.model_construct(
+            **about, status=status, advice=advice, worth=None, trouble=None
+        )
 
         async def report(tx):
-            return SimpleNamespace(holdings=[line])
+            return SimpleNamespace(holdings=[line], sources=[])
 
         monkeypatch.setattr(alert_triggers, "holdings_report", report)
         monkeypatch.setattr(builder, "holdings_report", report)

@@ -10,6 +10,7 @@ import pytest
 from agents.bookkeeper.matcher import Matcher
 from agents.bookkeeper.reservations import Reservations
 from agents.scheduler.alert_triggers import AlertTriggers
+from agents.scheduler.autopilot.own_markets import my_markets
 from agents.scheduler.my_markets.monitor import MarketMonitor
 from agents.scheduler.my_markets.reasons import NONE_FOUND, MoveReasons
 from mesh.errors import MeshError
@@ -24,7 +25,6 @@ from shared.protocol.specialist import LookedUp
 from shared.services.digest.builder import read_digest
 from shared.services.jobs.autopilot.order import AutopilotOrder
 from shared.services.jobs.watches import WatchOrder
-from shared.services.my_markets.entries import my_markets
 from shared.services.my_markets.report import my_markets_report
 from shared.specialists.findings import Item
 from shared.store import alerts, jobs, watches
@@ -32,6 +32,7 @@ from tests.support.games import Fixture
 from tests.support.holdings import WALLET, numbered
 from tests.support.kalshi import kalshi_market
 from tests.support.record import MODEL
+from tests.support.server import Reply
 from tests.support.venues import hours_on, polymarket_position, quoted_at
 
 MINUTE = timedelta(minutes=1)
@@ -213,10 +214,48 @@ async def test_a_watch_needs_no_model_and_its_move_goes_to_its_own_webhook(desk)
         (due,), mine = await alerts.due(tx, MINUTE), await my_markets(tx)
     assert due.notice.message == '"Q2?" Yes fell from 73 to 56 cents in 1 minute.'
     assert due.webhook == "http://127.0.0.1/own"
-    assert [(e.at_stake_usd, e.is_watched, e.needs_a_forecast) for e in mine] == [
-        (144, True, True),
-        (0, True, True),
+    assert [(e.at_stake_usd, e.is_watched, e.forecast_at) for e in mine] == [
+        (144, True, None),
+        (0, True, None),
     ]
+
+
+async def test_a_watchs_webhook_is_told_of_no_other_markets_close(desk):
+    for id in (1, 2):
+        desk.buy(id, endDate=hours_on(20))
+    desk.product.gamma.positions[WALLET].pop()
+    order = WatchOrder(market_id="polymarket:2")
+    plan = await order.plan(desk.database, desk.bench.venues, desk.settings)
+    async with desk.database.writing() as tx:
+        await watches.add(tx, "job", plan.spec.terms, None, "http://127.0.0.1/own")
+    await desk.follow()
+    async with desk.database.reading() as tx:
+        sent = {each.webhook: each.notice.message for each in await alerts.due(tx, MINUTE)}
+    assert sent == {
+        None: '"Q1?" closes in 20 hours. You hold 200 Yes.',
+        "http://127.0.0.1/own": '"Q2?" closes in 20 hours.',
+    }
+
+
+async def test_what_cannot_be_read_stays_held_and_the_digest_says_so(desk, monkeypatch):
+    desk.buy(1)
+    desk.buy(2)
+    await desk.follow()
+    gamma = desk.product.gamma
+    gamma.positions[WALLET] = [gamma.positions[WALLET][0] | {"current_size": "many"}]
+    desk.rows[1] |= quoted_at(0.5)
+    await desk.bench.keeper.poll_once()
+    (kept,) = (await desk.report()).holdings
+    assert (kept.market_id, kept.shares, float(kept.price)) == ("polymarket:1", 200, 0.5)
+    assert "Your Polymarket account lists positions that cannot be used" in await desk.digest()
+
+    monkeypatch.setattr(gamma, "answer", lambda _: Reply(b"<html>"))
+    desk.at += timedelta(days=3)
+    await desk.bench.keeper.poll_once()
+    text = await desk.digest()
+    assert "Your Polymarket account was last read 3 days ago" in text
+    assert "No new price could be read for 1 holding" in text
+    assert WALLET not in text
 
 
 async def test_rules_results_closes_and_winnings_are_each_told_once(desk):

@@ -3388,6 +3388,7 @@ class MarketDetail(Model):
     market_type: Literal["binary", "multi_outcome"]
     outcomes_list: list[PricedOutcome]
     event: ListedMarket | None
+    event_error: str | None
 
 
 class MarketView(Model):

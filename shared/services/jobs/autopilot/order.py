@@ -10,11 +10,10 @@ from mesh.errors import BAD_REQUEST, MeshError
 from mesh.runtime_folder import SupervisorState
 from mesh.text import one_line
 from shared.config.settings import Settings
-from shared.config.venues import VENUES
 from shared.duel.forecaster import display_name
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.duel.options import DuelOptions, DuelSetup
-from shared.markets.venues import venue_named
+from shared.markets.venues import venue_named, venues_for_money
 from shared.money import MICRO, dollars
 from shared.protocol.jobs import (
     AUTOPILOT,
@@ -125,14 +124,9 @@ class AutopilotOrder(DuelOptions):
                 BAD_REQUEST,
                 hint="--no-formulas leaves them out.",
             )
-        for_money = [
-            name
-            for name, each in VENUES.items()
-            if not (each.is_play_money(settings) or each.lacks_key(settings))
-        ]
         return AutopilotSpec(
             filters=ScanFilters(
-                venues=sorted(set(map(venue_named, self.venues or for_money))),
+                venues=sorted(set(map(venue_named, self.venues or venues_for_money(settings)))),
                 category=self.category or None,
                 min_liquidity_usd=self.min_liquidity_usd,
                 closes_within=timedelta(seconds=self.closes_within_s),

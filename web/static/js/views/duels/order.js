@@ -86,6 +86,7 @@ export function orderForm(market, choose, goBack) {
       h("ul.outcomes.quoted", null, priced.slice(0, MOST_LISTED).map(outcome)),
       priced.length > MOST_LISTED && h("p.note", null, `And ${priced.length - MOST_LISTED} more.`),
       market.event && wholeEvent(market.event, choose),
+      market.event_error && h("p.problem", null, market.event_error),
       hasAVenue(market) && forecastBox(market.id, "chosen"),
     ),
     form.element(
