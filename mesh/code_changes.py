@@ -6,6 +6,7 @@ import a changed module. A fork has the template's code. Other libraries are not
 
 import hashlib
 import json
+import os
 import sys
 import zlib
 from functools import cache
@@ -52,18 +53,27 @@ class _Guard(MetaPathFinder):
         if name.partition(".")[0] in PACKAGES:
             stem = name.replace(".", "/")
             for path in (f"{stem}.py", f"{stem}/__init__.py"):
-                if _checksum(ROOT / path) != checksums_at_start().get(path):
+                if _checksum(f"{ROOT}/{path}") != checksums_at_start().get(path):
                     raise MeshError(REPLACED, "code_replaced")
 
 
 def _checksums(root: Path) -> dict[str, int | None]:
-    paths = (path for package in PACKAGES for path in (root / package).rglob("*.py"))
-    return {path.relative_to(root).as_posix(): _checksum(path) for path in paths}
+    # With plain strings, since `Path.rglob` and its paths take three times as long.
+    checksums = {}
+    for package in PACKAGES:
+        for folder, folders, files in os.walk(root / package):
+            folders[:] = set(folders) - {"__pycache__"}
+            inside = Path(folder).relative_to(root).as_posix()
+            for name in files:
+                if name.endswith(".py"):
+                    checksums[f"{inside}/{name}"] = _checksum(f"{folder}/{name}")
+    return checksums
 
 
-def _checksum(path: Path) -> int | None:
+def _checksum(path: str) -> int | None:
     try:
-        return zlib.crc32(path.read_bytes())
+        with open(path, "rb", buffering=0) as file:
+            return zlib.crc32(file.read())
     except OSError:
         return None
 

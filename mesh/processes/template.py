@@ -23,6 +23,7 @@ MAX_MESSAGE_BYTES = 65_536
 
 def _preload(names: list[str]) -> None:
     open_files = fork.open_file_count()
+    gc.disable()  # Nearly all that an import makes is kept, so looking for garbage is wasted.
     for name in names:
         if callable(found := pkgutil.resolve_name(name)):
             found()
@@ -32,6 +33,7 @@ def _preload(names: list[str]) -> None:
         os._exit(1)
     # A collection writes to every object, and each child would then need a copy of it.
     gc.freeze()
+    gc.enable()
     sys.stdout.flush()
 
 
