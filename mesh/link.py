@@ -19,7 +19,8 @@ from mesh.roster import Roster
 Locator = Callable[[], str | None]
 """Gives the router's current endpoint, which changes when it restarts, or None."""
 
-_RECONNECT_S = 0.1
+_FIRST_RETRY_S, _LONGEST_RETRY_S = 0.005, 0.1
+"""A router that starts with this node is there in a moment, and one that is down may stay so."""
 _WELCOME_S = 5.0
 _LINK_ENDED = (
     zmq.EVENT_DISCONNECTED
@@ -85,11 +86,13 @@ class Link:
     async def maintain(self) -> None:
         """Stay connected until cancelled. Raises if the router will not have this node."""
         context = zmq.asyncio.Context()
+        retry_s = _FIRST_RETRY_S
         try:
             while True:
                 if endpoint := self._locate():
                     await self._hold_connection(context, endpoint)
-                await asyncio.sleep(_RECONNECT_S)
+                await asyncio.sleep(retry_s)
+                retry_s = min(retry_s * 1.15, _LONGEST_RETRY_S)
         finally:
             context.destroy(linger=0)
 

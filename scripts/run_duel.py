@@ -13,6 +13,7 @@ from scripts.commands.options import DepthOption, MineOption, NotesOption, build
 from scripts.runtime.preflight import duel_session
 from scripts.runtime.session import database_in_use
 from scripts.runtime.stop_signals import interruptible
+from scripts.runtime.warm_ups import load_http_transport
 from scripts.views.live_duel import show_live_duel
 from scripts.views.picker import pick_market
 from scripts.views.terminal import (
@@ -93,6 +94,7 @@ def run_duel(
         raise typer.BadParameter(
             "A resumed duel keeps its market, outcomes, depth, note and number of turns."
         )
+    load_http_transport()  # Before the standby is forked, or a new mesh would load it again.
     home, settings = open_home(home_folder, may_start_mesh=True)
     models = {
         "model": model or None,

@@ -172,6 +172,6 @@ def _stop_together(children: Sequence[Child]) -> None:
         child.ask_to_stop()
     deadline = time.monotonic() + GRACE_S
     while any(child.is_alive for child in children) and time.monotonic() < deadline:
-        time.sleep(0.01)
+        time.sleep(_STARTING_TICK_S)
     for child in children:
         child.reap()

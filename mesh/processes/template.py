@@ -23,7 +23,9 @@ MAX_MESSAGE_BYTES = 65_536
 
 def _preload(names: list[str]) -> None:
     open_files = fork.open_file_count()
-    gc.disable()  # Nearly all that an import makes is kept, so looking for garbage is wasted.
+    # What an import throws away dies young, so collecting the older generations is wasted.
+    usual = gc.get_threshold()
+    gc.set_threshold(20_000, 2**31 - 1)
     for name in names:
         if callable(found := pkgutil.resolve_name(name)):
             found()
@@ -33,7 +35,7 @@ def _preload(names: list[str]) -> None:
         os._exit(1)
     # A collection writes to every object, and each child would then need a copy of it.
     gc.freeze()
-    gc.enable()
+    gc.set_threshold(*usual)
     sys.stdout.flush()
 
 

@@ -9,7 +9,6 @@ import typer
 from mesh import loop
 from mesh.identity import ROUTER
 from mesh.text import one_line
-from scripts.runtime.emergency_stop import stop_or_leave_order
 from scripts.runtime.session import database_in_use, mesh_session
 from scripts.views.duel_questions import print_answer
 from scripts.views.live_duel import show_duel
@@ -143,6 +142,8 @@ def ask_about(
 @app.command(epilog="Example: mesh duels cancel 3f2a91c0")
 def cancel(duel_id: DuelId, as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
     """Stop a running duel, wherever it was started. Its turns are kept."""
+    from scripts.runtime.emergency_stop import stop_or_leave_order
+
     report = stop_or_leave_order(home_folder, "duel", duel_id, partial(_cancel, typed_id=duel_id))
     if as_json:
         print_json(report or {"duel_id": duel_id, "status": "cancelled"})

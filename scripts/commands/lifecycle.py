@@ -11,8 +11,7 @@ from mesh.roster import ROSTER_FILE, Roster
 from scripts.runtime.daemon import run_process
 from scripts.runtime.passphrase import passphrase_for_planner
 from scripts.runtime.processes import known_process, require_portable
-from scripts.runtime.session import database_in_use, require_same_version
-from scripts.runtime.supervise import prepare
+from scripts.runtime.session import database_in_use, prepare, require_same_version
 from scripts.views.terminal import HomeOption, err, new_app, open_home, say
 from shared.config.home import Home
 from shared.config.values import host_and_port

@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from mesh import loop
 from mesh.errors import MeshError
 from scripts.runtime.passphrase import ask_secret
-from scripts.runtime.supervise import prepare
+from scripts.runtime.session import prepare
 from scripts.views.funds import TerminalOwner, show_balance
 from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
 from shared.collider.rc1.ethereum import address_of, require_extra

@@ -13,17 +13,28 @@ from mesh.node import Node
 from mesh.processes.standby import Process, launch
 from mesh.roster import entries_in
 from mesh.runtime_folder import SupervisorState
+from scripts.runtime.processes import specialists
 from scripts.runtime.stop_signals import STOP_S
-from scripts.runtime.supervise import prepare
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.names import OPERATOR
+from shared.names import IDENTITIES, OPERATOR
 from shared.services.commands import await_specialists, join
 from shared.services.health import HOW_TO_RESTART, other_version, pids_on_mesh
+from shared.services.upkeep.damage import mark_has_record
+from shared.services.upkeep.keys import Keys
+from shared.store.schema import migrate
 
 _START_S = 90.0
 _REMOTE_S = 15.0
-_POLL_S = 0.05
+_POLL_S = 0.02
+
+
+def prepare(home: Home, settings: Settings) -> None:
+    """Give a home the keys and the store that a mesh needs."""
+    database = settings.database(home)
+    Keys(home, database).enrol([*IDENTITIES, *specialists(home, with_built_in=True)])
+    migrate(database)
+    mark_has_record(home)
 
 
 def database_in_use(home: Home, settings: Settings) -> Path:
@@ -153,4 +164,4 @@ class _TemporaryMesh:
             with runtime.gate():
                 if runtime.needed() or not (is_ours_alive or (state and state.temporary)):
                     return
-            time.sleep(0.02)
+            time.sleep(0.01)

@@ -29,32 +29,23 @@ from scripts.runtime.processes import (
     specialists,
     stop_order,
 )
+from scripts.runtime.session import prepare
 from scripts.runtime.stop_signals import StopFlag
 from shared.config.home import Home
 from shared.config.loader import load_settings
 from shared.config.published import FACT
 from shared.config.settings import Settings
 from shared.duel.lineup import BASELINE_LINEUP, choose_lineup, describe_lineup
-from shared.names import ARENA, GATEWAY, IDENTITIES, PLANNER, SCHEDULER
+from shared.names import ARENA, GATEWAY, PLANNER, SCHEDULER
 from shared.services.commands import DUEL_AGENTS
 from shared.services.live_settings import FileFollower
-from shared.services.stop_orders import carry_out_orders
-from shared.services.upkeep.damage import mark_has_record, require_sound_spares
-from shared.services.upkeep.keys import Keys
-from shared.store.schema import migrate
+from shared.services.upkeep.damage import require_sound_spares
 from shared.version import VERSION
 from web.listener import address, listen
 
 _LOG_BYTES = 10_000_000
 _LOGS_KEPT = 5
 _SETTINGS_POLL_S = 0.5
-
-
-def prepare(home: Home, settings: Settings) -> None:
-    database = settings.database(home)
-    Keys(home, database).enrol([*IDENTITIES, *specialists(home, with_built_in=True)])
-    migrate(database)
-    mark_has_record(home)
 
 
 def supervise(
@@ -115,6 +106,9 @@ def supervise(
             _require_bindable(settings.mesh_listen)
         prepare(home, settings)
         if home.stop_orders():
+            # Imported here, since the supervisor would keep its 5 MB for a rare case.
+            from shared.services.stop_orders import carry_out_orders
+
             loop.run(carry_out_orders(home, settings.database(home)))
         require_sound_spares([home.mailbox, *[home.arena] * (ARENA in names)])
         handlers: list[logging.Handler] = [

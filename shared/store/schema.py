@@ -23,7 +23,7 @@ _IN_USE_S = 1.0
 
 
 def migrate(path: Path) -> None:
-    """Create the store or bring it up to date, each step all or nothing.
+    """Create the store or bring it up to date, all or nothing.
 
     A newer store is refused untouched. So is an older one that another program has open, since an
     older mesh cannot go on with it once it has changed.
@@ -60,11 +60,10 @@ def _upgrade(path: Path) -> None:
             _lock_out_others(db, path)
         db.execute("PRAGMA journal_mode = WAL")
         db.create_function("topics_of", 1, stored_topics)
-        for version in range(found, FORMAT_VERSION):
-            script = _MIGRATIONS[version].read_text("utf-8")
-            db.executescript(
-                f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version + 1}; COMMIT"
-            )
+        steps = "\n;".join(each.read_text("utf-8") for each in _MIGRATIONS[found:FORMAT_VERSION])
+        db.executescript(
+            f"BEGIN IMMEDIATE; {steps}\n; PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
+        )
 
 
 def _lock_out_others(db: sqlite3.Connection, path: Path) -> None:

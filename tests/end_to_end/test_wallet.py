@@ -11,7 +11,7 @@ import zipfile
 from pydantic import SecretStr
 
 from mesh.roster import ROSTER_FILE
-from scripts.runtime.supervise import prepare
+from scripts.runtime.session import prepare
 from shared.collider.rc1.network import ARENA
 from shared.collider.rc1.wallet import Keystore
 from shared.collider.units import CLC

@@ -30,7 +30,7 @@ def imported(product, code, *args):
     [
         ("mesh_cli", "--help", {"httpx2", "zmq", "shared.config.settings", "shared.protocol"}),
         ("mesh_cli", "status", {"httpx2", "aiosqlite"}),
-        ("mesh_cli", "duels list", {"httpx2"}),
+        ("mesh_cli", "duels list", {"httpx2", "scripts.runtime.supervise", "shared.store.jobs"}),
         ("run_duel", "--help", set()),
     ],
 )

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from mesh.mailbox import Mailbox
-from scripts.runtime.supervise import prepare
+from scripts.runtime.session import prepare
 from shared.config.home import Home
 from shared.config.settings import Settings
 from tests.support.command import mesh, refusal
