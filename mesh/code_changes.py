@@ -58,7 +58,7 @@ class _Guard(MetaPathFinder):
 
 
 def _checksums(root: Path) -> dict[str, int | None]:
-    # With plain strings, since `Path.rglob` and its paths take three times as long.
+    # With plain strings, since `Path.rglob` and its paths take twice as long.
     checksums = {}
     for package in PACKAGES:
         for folder, folders, files in os.walk(root / package):
@@ -72,7 +72,7 @@ def _checksums(root: Path) -> dict[str, int | None]:
 
 def _checksum(path: str) -> int | None:
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
             return zlib.crc32(file.read())
     except OSError:
         return None

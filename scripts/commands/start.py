@@ -34,7 +34,6 @@ from shared.duel.lineup import BASELINE_LINEUP, agent_for, choose_lineup, descri
 from shared.llm.providers import HOW_TO_CONNECT, Endpoint
 from shared.names import ARENA, GATEWAY, MODERATOR, OPERATOR, PLANNER
 from shared.services.commands import await_specialists, join
-from shared.services.planner_status import planner_status
 from shared.store.database import Database
 from web.listener import link
 
@@ -196,6 +195,9 @@ def _check_duel_desk(settings: Settings, names: list[str]) -> str:
 
 
 async def _raise_any_problem(home: Home, settings: Settings) -> None:
+    # Imported here, since the supervisor would keep it in memory for as long as it runs.
+    from shared.services.planner_status import planner_status
+
     async with Database.open(settings.database(home)) as database:
         status = await planner_status(database, home, settings)
     if status and status.problem:

@@ -18,7 +18,7 @@ import httpx2
 import pytest
 
 from agents.planner.playing.onboarding import ensure_address
-from scripts.runtime.supervise import prepare
+from scripts.runtime.session import prepare
 from shared.collider.play_mode import PlayMode, settings_path
 from shared.collider.rc1.ethereum import accounts, user_of
 from shared.collider.rc1.evm import GAS_FAUCET
