@@ -64,7 +64,12 @@ _READS = [
         ),
         *(f"{each}?duel_id={{copied_duel}}" for each in ("transcript", "verdict", "duel", "bet")),
         *("bets", "holdings", "jobs", "job?job_id={scan}", "scan", "watches", "autopilot"),
-        *("record", "record/forecaster?id=crypto", "record/forecaster?id=bot"),
+        *(
+            "autopilot?progress=false",
+            "record",
+            "record/forecaster?id=crypto",
+            "record/forecaster?id=bot",
+        ),
         *("record/timeline", "record/forecasts?after={last_page}", "league"),
         *("digest", "digest?day={day}", "spend", "spend?days=3"),
         *("manager/state", "manager/settings-audit", "manager/eligibility", "manager/candidates"),
@@ -81,7 +86,14 @@ _READS = [
     ),
     *(
         RouteAfterForecast(f"GET /api/{each}")
-        for each in ("holdings", "duels", "autopilot", "record", "league")
+        for each in (
+            "holdings",
+            "duels",
+            "autopilot",
+            "autopilot?progress=false",
+            "record",
+            "league",
+        )
     ),
     Route("POST /api/manager/replay-svg", _REPLAY),
     Command("mesh record audit {log_file[300]}", job="read"),

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, Self
@@ -89,16 +90,24 @@ async def bar_on_record(tx: Transaction, settings: Settings) -> Bar:
     return bar_of(settings).among(await record.count_forecasters(tx))
 
 
-async def current_trusts(tx: Transaction, bar: Bar) -> dict[str, Trust]:
-    """Return the trust of each forecaster that can earn any, by id."""
+async def trust_of(tx: Transaction, forecaster: str, bar: Bar) -> Trust | None:
+    """Return the trust of the forecaster with this id, if it has a call. `bar` is the record's."""
     at = now()
 
-    async def compute() -> dict[str, Trust]:
-        rows, names = await tx.tuples(record.CALLS), await outside_forecasts.names_that_bet(tx)
-        return await asyncio.to_thread(trust_by_forecaster, rows, bar, names, at)
+    async def compute() -> Trust | None:
+        rows = await record.calls_of(tx, forecaster)
+        names = await outside_forecasts.names_that_bet(tx)
+        return (await asyncio.to_thread(trust_by_forecaster, rows, bar, names, at)).get(forecaster)
 
-    revision = bar, await record.last_forecast(tx), await record.wealth_revision(tx, at)
-    return await tx.cached("trusts", revision, compute)
+    last = await record.last_forecast_of(tx, forecaster)
+    revision = bar, last, await record.wealth_revision(tx, at)
+    return await tx.cached(f"trust of {forecaster}", revision, compute)
+
+
+async def current_trusts(tx: Transaction, bar: Bar) -> dict[str, Trust]:
+    """Return the trust of each forecaster that can earn any, by id."""
+    found = {id: await trust_of(tx, id, bar) for id in await record.forecasters_that_bet(tx)}
+    return {id: trust for id, trust in found.items() if trust}
 
 
 async def trust_for_advice(tx: Transaction, forecaster: Forecaster, settings: Settings) -> Trust:
@@ -110,5 +119,5 @@ async def trust_against(tx: Transaction, forecaster: Forecaster, lone_bar: Bar) 
     """Return one forecaster's trust, given the bar that it would face with no rivals."""
     bar = lone_bar.among(await record.count_forecasters(tx))
     revision = bar, await record.wealth_revision(tx, now())
-    found = await tx.cached("trusts for advice", revision, lambda: current_trusts(tx, bar))
-    return found.get(forecaster.id, Trust(bar=bar))
+    fit = partial(trust_of, tx, forecaster.id, bar)
+    return await tx.cached(f"advice of {forecaster.id}", revision, fit) or Trust(bar=bar)

@@ -3,9 +3,11 @@
 Calls that are lost or in flight are left out, since their charge is only assumed.
 """
 
+import json
 from collections import defaultdict
 from typing import NamedTuple
 
+from shared.duel.forecaster import runs_duels
 from shared.protocol.specialist import NOTE_STEP
 from shared.specialists.research import RESEARCHER
 from shared.store import record
@@ -35,7 +37,7 @@ class Spent(NamedTuple):
 
 
 async def revision(tx: Transaction) -> object:
-    """Return a value that changes when a call is settled after its forecast was made."""
+    """Return a value that changes with a duel's forecast, or a call that is settled after it."""
     (row,) = await tx.tuples(
         "SELECT COUNT(*), SUM(rowid) FROM model_calls INDEXED BY model_calls_unsettled"
         " WHERE status IN ('reserved', 'lost')"
@@ -43,11 +45,15 @@ async def revision(tx: Transaction) -> object:
         "  OR step = ? AND duel_id IN (SELECT lender_id FROM shared_research))",
         _RESEARCH_STEP,
     )
-    return row
+    return await _made_by_duels(tx), row
+
+
+async def _made_by_duels(tx: Transaction) -> dict[str, int]:
+    return {id: made for id, made in (await record.forecasts_made(tx)).items() if runs_duels(id)}
 
 
 async def by_forecast(tx: Transaction) -> dict[int, Costed]:
-    """Return each live forecast's costs, by its place in the record."""
+    """Return each live duel's costs, by its forecast's place in the record."""
     rows = await tx.tuples(
         f"SELECT duel_id, step, {_SUMS} FROM model_calls"
         f" WHERE duel_id IS NOT NULL AND {_IS_SETTLED} GROUP BY duel_id, step"
@@ -58,7 +64,11 @@ async def by_forecast(tx: Transaction) -> dict[int, Costed]:
     for duel_id, lender_id in await tx.tuples("SELECT duel_id, lender_id FROM shared_research"):
         lent = (each for each in steps[lender_id] if each.step == _RESEARCH_STEP)
         steps[duel_id] += [each._replace(is_borrowed=True) for each in lent]
-    made = await tx.tuples("SELECT DISTINCT seq, id, forecaster FROM forecasts WHERE mode = 'live'")
+    made = await tx.tuples(
+        "SELECT seq, id, forecaster FROM forecasts"
+        " WHERE forecaster IN (SELECT value FROM json_each(?)) AND mode = 'live'",
+        json.dumps([*await _made_by_duels(tx)]),
+    )
     return {seq: Costed(forecaster, steps[id]) for seq, id, forecaster in made}
 
 
@@ -72,4 +82,4 @@ async def by_forecaster(tx: Transaction) -> dict[str, Spent]:
         )
         return {who: Spent(*sums) for who, *sums in rows if who}
 
-    return await tx.cached("spent", (await record.last_forecast(tx), await revision(tx)), total)
+    return await tx.cached("spent", await revision(tx), total)

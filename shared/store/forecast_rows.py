@@ -85,7 +85,7 @@ async def latest_from_outside(tx: Transaction) -> list[ForecastRow]:
 
 async def latest_of(tx: Transaction, forecaster: str) -> list[ForecastRow]:
     """Return the latest outcomes that a forecaster forecast live, newest first."""
-    latest = """SELECT DISTINCT seq FROM forecasts WHERE +forecaster = ? AND mode = 'live'
+    latest = """SELECT DISTINCT seq FROM forecasts WHERE forecaster = ? AND mode = 'live'
     ORDER BY seq DESC LIMIT ?"""
     return await _newest(tx, latest, forecaster)
 

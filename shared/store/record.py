@@ -24,12 +24,14 @@ _CALL = f"""claim, event, topics, {_SECONDS("made_at")} AS made_s, {_SECONDS("en
 """A `Call`'s fields, in its order. 9e999 is SQL for infinity."""
 _FOR_MONEY = "NOT play_money"
 """Beating a play-money price earns no stake in dollars."""
-CALLS = f"""SELECT {_CALL}, backed_worth, opposed_worth, seq, forecaster
-    FROM calls AS call WHERE {_FOR_MONEY} ORDER BY forecaster, row"""
+_CALLS = f"""SELECT {_CALL}, backed_worth, opposed_worth, seq, forecaster
+    FROM calls AS call WHERE {_FOR_MONEY}"""
+CALLS = f"{_CALLS} ORDER BY forecaster, row"
 _NEXT_FORECASTER = f"""(SELECT forecaster FROM forecasts INDEXED BY forecasts_that_bet
     WHERE can_earn_trust AND {_FOR_MONEY} AND forecaster > name ORDER BY forecaster LIMIT 1)"""
-FORECASTERS = f"""WITH RECURSIVE names (name) AS (
-        SELECT '' UNION ALL SELECT {_NEXT_FORECASTER} FROM names WHERE name IS NOT NULL)
+_NAMES = f"""WITH RECURSIVE names (name) AS (
+    SELECT '' UNION ALL SELECT {_NEXT_FORECASTER} FROM names WHERE name IS NOT NULL)"""
+FORECASTERS = f"""{_NAMES}
     SELECT COUNT(DISTINCT IIF(name GLOB '* (outside)', 'outside', name)) - 1 AS count FROM names"""
 """A count of forecasters that skips through the index. All the outside names are one."""
 SCORED = f"""SELECT {_CALL}, happened, seq, forecaster, counts_as, category, prompt_sha256, blend,
@@ -95,6 +97,22 @@ async def count_forecasters(tx: Transaction) -> int:
     return int(row["count"])
 
 
+async def forecasters_that_bet(tx: Transaction) -> list[str]:
+    return [name for (name,) in await tx.tuples(f"{_NAMES} SELECT name FROM names") if name]
+
+
+async def calls_of(tx: Transaction, forecaster: str) -> list[Any]:
+    """Return one forecaster's rows of `CALLS`."""
+    query = f"{_CALLS} AND forecaster = ? AND mode = 'live' ORDER BY seq, row"
+    return await tx.tuples(query, forecaster)
+
+
+async def last_forecast_of(tx: Transaction, forecaster: str) -> int | None:
+    query = "SELECT MAX(seq) AS seq FROM forecasts WHERE forecaster = ? AND mode = 'live'"
+    (row,) = await tx.rows(query, forecaster)
+    return row["seq"] or None
+
+
 async def last_forecast(tx: Transaction) -> int | None:
     (row,) = await tx.rows("SELECT MAX(seq) AS seq FROM forecasts")
     return row["seq"] or None
@@ -117,9 +135,9 @@ async def wealth_revision(tx: Transaction, at: datetime) -> object:
 
 
 async def league_revision(tx: Transaction, at: datetime) -> object:
-    """Return a value that changes with a forecast, a result or a scheduled end."""
+    """Return a value that changes with a result or a scheduled end."""
     (row,) = await tx.tuples("SELECT MAX(ends_at) FROM forecasts WHERE ends_at <= ?", stamp(at))
-    return await last_forecast(tx), await last_result(tx), row
+    return await last_result(tx), row
 
 
 async def mark(

@@ -1017,6 +1017,9 @@ export interface AutopilotStatus {
   budget: DailyBudget | null;
   spent_today: Spend;
   next_at: string | null;
+  paid_for: {
+    [k: string]: string;
+  };
   forecasters: ForecasterProgress[];
   pauses: AutopilotPause[];
   listings: VenueListing[];

@@ -1,14 +1,14 @@
 """Builds the league from scored forecasts and their costs."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from shared.duel.forecaster import display_name, is_formula, is_outside
+from shared.duel.forecaster import display_name, is_formula, is_outside, runs_duels
 from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS
 from shared.formulas.caveats import caveat_of
 from shared.llm.providers import BASELINE
@@ -32,8 +32,7 @@ Costs = Mapping[int, Costed]
 NamedChances = dict[str, float]
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     row: Scored
     event: int
 
@@ -84,11 +83,16 @@ _STEPS = (
 
 
 def compare(
-    rows: Sequence[Scored], costs: Costs, now_s: float, proven: Container[str] = ()
+    rows: Sequence[Scored],
+    made: Mapping[str, int],
+    costs: Costs,
+    now_s: float,
+    proven: Container[str] = (),
 ) -> League:
     """Build the league from `rows`, oldest first. An early result waits for its scheduled end.
 
     Otherwise whoever leans to Yes would lead, since it is Yes that ends a market early.
+    `made` counts each forecaster's forecasts, and `costs` has those that came from duels.
     """
     events = events_of(call_of(row[:_CALL_FIELDS]) for row in rows)
     entries = [
@@ -99,11 +103,11 @@ def compare(
     firsts = defaultdict[str, dict[str, _Entry]](dict)
     for entry in entries:
         firsts[entry.row.forecaster].setdefault(entry.row.claim, entry)
-    made = defaultdict[str, list[int]](list)
-    for seq, costed in costs.items():
-        made[costed.forecaster].append(seq)
-    made.pop(BASELINE, None)
-    members = [_member(name, seqs, firsts[name].values(), costs) for name, seqs in made.items()]
+    members = [
+        _member(name, forecasts, firsts[name].values(), costs)
+        for name, forecasts in made.items()
+        if name != BASELINE
+    ]
     members.sort(key=lambda each: (each.cost_alone.rank, each.forecaster))
     shared = _shared(entries)
     pairs = [
@@ -114,13 +118,15 @@ def compare(
     steps = [
         step
         for member in members
+        if runs_duels(member.forecaster)
         for step in _steps(member.forecaster, [*firsts[member.forecaster].values()], costs)
     ]
     sentence = sentences.whom_to_pay(members, pairs, proven)
     return League(sentence=sentence, members=members, pairs=pairs, steps=steps)
 
 
-def _member(name: str, seqs: list[int], entries: Iterable[_Entry], costs: Costs) -> LeagueMember:
+def _member(name: str, forecasts: int, entries: Iterable[_Entry], costs: Costs) -> LeagueMember:
+    seqs = [seq for seq, costed in costs.items() if costed.forecaster == name]
     priced = (e.pairing(e.row.final, e.row.price) for e in entries if e.row.price is not None)
     return LeagueMember(
         forecaster=name,
@@ -128,18 +134,19 @@ def _member(name: str, seqs: list[int], entries: Iterable[_Entry], costs: Costs)
         is_formula=is_formula(name),
         is_outside=is_outside(name),
         caveat=caveat_of(name),
-        forecasts=len(seqs),
+        forecasts=forecasts,
         cost_alone=_cost(costs, seqs),
         paid=_cost(costs, seqs, lambda step: not step.is_borrowed),
         against_price=gain(priced),
     )
 
 
-def _shared(entries: Iterable[_Entry]) -> dict[tuple[str, str], list[tuple[_Entry, _Entry]]]:
+def _shared(entries: Sequence[_Entry]) -> dict[tuple[str, str], list[tuple[_Entry, _Entry]]]:
     """Return each two forecasters' first forecasts made together on each contract."""
     latest = defaultdict[str, dict[str, _Entry]](dict)
     met = defaultdict[tuple[str, str], dict[str, tuple[_Entry, _Entry]]](dict)
-    for entry in entries:
+    forecasts_on = Counter(entry.row.claim for entry in entries)
+    for entry in (each for each in entries if forecasts_on[each.row.claim] > 1):
         on_it = latest[entry.row.claim]
         on_it[entry.row.forecaster] = entry
         for one, other in combinations(sorted(on_it), 2):
@@ -192,9 +199,11 @@ def _steps(name: str, entries: Sequence[_Entry], costs: Costs) -> Iterator[Leagu
 def _cost(
     costs: Costs, seqs: Iterable[int], counts: Callable[[StepCost], bool] = lambda _: True
 ) -> CostPerDuel:
-    duels = set(seqs)
+    """Return the mean cost of these forecasts' duels, which is 0 if they had none."""
+    duels = costs.keys() & seqs
+    count = len(duels) or 1
     steps = [step for seq in duels for step in costs[seq].steps if counts(step)]
     return CostPerDuel(
-        usd=from_micro_usd(sum(each.micro_usd for each in steps)) / Decimal(len(duels)),
-        unpriced_tokens=sum(each.unpriced_tokens for each in steps) // len(duels),
+        usd=from_micro_usd(sum(each.micro_usd for each in steps)) / Decimal(count),
+        unpriced_tokens=sum(each.unpriced_tokens for each in steps) // count,
     )

@@ -1,5 +1,6 @@
 import json
 import random
+from collections import Counter
 from decimal import Decimal
 
 import pytest
@@ -33,7 +34,8 @@ class Season:
             self.costs[seq] = Costed(name, steps)
 
     def league(self, proven=()):
-        return compare(sorted(self.rows, key=lambda row: row.made_s), self.costs, NOW, proven)
+        rows = sorted(self.rows, key=lambda row: row.made_s)
+        return compare(rows, Counter(row.forecaster for row in rows), self.costs, NOW, proven)
 
 
 @pytest.mark.parametrize(

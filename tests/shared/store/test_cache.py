@@ -11,7 +11,7 @@ from shared.services import league
 from shared.services.overview import overview, score_timeline
 from shared.store import model_calls, record, stamps
 from shared.store.database import Database
-from tests.support.record import Scribe
+from tests.support.record import MODEL, Scribe
 
 
 @pytest.fixture
@@ -49,6 +49,8 @@ async def change(what, scribe, database, monkeypatch):
     with scribe:
         if what == "forecast":
             scribe.forecast("another", 0.7, ends_at=now() + timedelta(days=3))
+        elif what in ("bot", "rival"):
+            scribe.outside(what, "another", 0.7, ends_at=now() + timedelta(days=3))
         elif what == "result":
             scribe.resolve("overdue", "No")
     async with database.writing() as tx:
@@ -61,13 +63,31 @@ async def change(what, scribe, database, monkeypatch):
             monkeypatch.setattr(module, "now", lambda: now() + timedelta(days=4))
 
 
-@pytest.mark.parametrize("what", ["forecast", "result", "mark", "stamp", "clock"])
+@pytest.mark.parametrize("what", ["forecast", "bot", "rival", "result", "mark", "stamp", "clock"])
 async def test_no_cached_figure_outlives_what_it_rests_on(scribe, monkeypatch, what):
+    with scribe:
+        scribe.outside("bot", "overdue", 0.7)
     async with Database.open(scribe.path) as database:
         before = await shown(database)
         await change(what, scribe, database, monkeypatch)
         after = await shown(database)
         assert before != after == await shown_afresh(scribe)
+
+
+async def test_a_bots_forecast_has_nobody_elses_figures_worked_out_again(scribe, monkeypatch):
+    async def of_the_model(database):
+        async with database.reading() as tx:
+            bar = await forecaster_trust.bar_on_record(tx, Settings())
+            found = await league.league(tx, Settings())
+            return await forecaster_trust.trust_of(tx, MODEL, bar), found.steps
+
+    with scribe:
+        scribe.outside("bot", "overdue", 0.7)
+    async with Database.open(scribe.path) as database:
+        before = await of_the_model(database)
+        await change("bot", scribe, database, monkeypatch)
+        after = await of_the_model(database)
+    assert all(old and old is new for old, new in zip(before, after, strict=True))
 
 
 @pytest.mark.parametrize(

@@ -3809,6 +3809,7 @@ class AutopilotStatus(Model):
     budget: DailyBudget | None
     spent_today: Spend
     next_at: AwareDatetime | None
+    paid_for: dict[str, str]
     forecasters: list[ForecasterProgress]
     pauses: list[AutopilotPause]
     listings: list[VenueListing]

@@ -18,7 +18,7 @@ from shared.protocol.jobs import (
     GivenOptions,
     ScanFilters,
 )
-from shared.record.forecaster_trust import Standing, bar_on_record, current_trusts
+from shared.record.forecaster_trust import Standing, bar_on_record, trust_of
 from shared.scoring.trust import Trust
 from shared.services.duels.costs import likely_cost
 from shared.services.jobs.autopilot.budget_pace import (
@@ -92,6 +92,8 @@ class AutopilotStatus(BaseModel):
     spent_today: Spend = NOTHING_SPENT
     next_at: Moment | None = None
     """When the pace next allows an event. Null while it is off, or pays for no model."""
+    paid_for: dict[str, str] = {}
+    """The display name of each forecaster that it pays for, by id."""
     forecasters: list[ForecasterProgress] = []
     pauses: list[AutopilotPause] = []
     listings: list[VenueListing] = []
@@ -103,21 +105,18 @@ async def autopilot_status(
     tx: Transaction,
     settings: Settings,
     mesh: SupervisorState | None,
+    *,
+    with_progress: bool = True,
 ) -> AutopilotStatus:
+    """Return its status. The forecasters' progress is the only part that slows with the record."""
     job, spec, at = await jobs.get(tx, AUTOPILOT), await autopilot.spec(tx), now()
     cap = daily_cap(settings, mesh)
     if not (job and spec):
         return AutopilotStatus(state="off", daily_cap=cap)
-    is_on, bar = job.status == "running", await bar_on_record(tx, settings)
-    trusts = await current_trusts(tx, bar)
-    entrants: dict[str, Entrant | None] = {each.id: each for each in spec.forecasters}
-    if spec.runs_formulas:
-        entrants |= {Forecaster.formula(name).id: None for name in settings.mesh_formulas}
+    is_on = job.status == "running"
     pauses = [*(await autopilot.pauses(tx)).values()] if is_on else []
     stopped = {each.part for each in pauses if each.retry_at is None}
-    progress = _Progress(
-        tx, settings, job, spec, at, await autopilot.picks_since(tx, at - _PACE_OVER), stopped
-    )
+    progress = _Progress(tx, settings, job, spec, at, stopped)
     is_paced = is_on and any(each.id not in stopped for each in spec.forecasters)
     return AutopilotStatus(
         state="off" if not is_on else "on" if mesh and not mesh.temporary else "waiting_for_a_mesh",
@@ -130,10 +129,8 @@ async def autopilot_status(
         budget=spec.budget,
         spent_today=await model_calls.spent_by_autopilot(tx, midnight_before(at), in_flight=False),
         next_at=await next_turn(tx, spec, job.asked_at, at) if is_paced else None,
-        forecasters=[
-            await progress.of(name, entrant, trusts.get(name, Trust(bar=bar)))
-            for name, entrant in entrants.items()
-        ],
+        paid_for={each.id: display_name(each.id) for each in spec.forecasters},
+        forecasters=await progress.of_all() if with_progress else [],
         pauses=pauses,
         listings=await autopilot.listings(tx),
         picks=await autopilot.newest_picks(tx, _PICKS_SHOWN),
@@ -147,14 +144,26 @@ class _Progress:
     job: Job
     spec: AutopilotSpec
     at: datetime
-    recent: list[EventPick]
     stopped: set[str]
     """The forecasters that are paused until the operator says otherwise."""
 
-    async def of(self, name: str, entrant: Entrant | None, trust: Trust) -> ForecasterProgress:
+    async def of_all(self) -> list[ForecasterProgress]:
+        entrants: dict[str, Entrant | None] = {each.id: each for each in self.spec.forecasters}
+        if self.spec.runs_formulas:
+            entrants |= {Forecaster.formula(name).id: None for name in self.settings.mesh_formulas}
+        bar, found = await bar_on_record(self.tx, self.settings), []
+        recent = await autopilot.picks_since(self.tx, self.at - _PACE_OVER)
+        for name, entrant in entrants.items():
+            trust = await trust_of(self.tx, name, bar) or Trust(bar=bar)
+            picks = [each for each in recent if each.forecaster == name and each.status == "done"]
+            found.append(await self._of(name, entrant, trust, picks))
+        return found
+
+    async def _of(
+        self, name: str, entrant: Entrant | None, trust: Trust, picks: list[EventPick]
+    ) -> ForecasterProgress:
         tx, at, waiting = self.tx, self.at, trust.waiting + trust.open
         ends = (await followed_markets.ends_ahead(tx, name, at))[:waiting]
-        picks = [each for each in self.recent if each.forecaster == name and each.status == "done"]
         per_day = await self._per_day(entrant, picks, trust.counted + waiting)
         is_stopped = name in self.stopped
         provable = None if is_stopped else provable_at(trust, ends, per_day, self._wait(picks), at)

@@ -41,7 +41,7 @@ function overview() {
   /** @type {Resource<Api.DuelHistory>} */
   const latest = watch("/api/duels?limit=5");
   /** @type {Resource<Api.AutopilotStatus>} */
-  const pilot = watch("/api/autopilot", EVERY_MS);
+  const pilot = watch("/api/autopilot?progress=false", EVERY_MS);
   /** @type {Resource<Api.AlertList>} */
   const told = watch("/api/alerts", EVERY_MS);
   return when(latest, ({ duels }) => {

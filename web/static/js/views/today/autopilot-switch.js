@@ -44,8 +44,8 @@ function ifSwitchedOn({ budget, daily_cap, order }) {
 }
 
 /** @param {Api.AutopilotStatus} status */
-function soFar({ spent_today: spent, budget, next_at, forecasters }) {
-  if (!forecasters.some((each) => each.budget)) return FREE;
+function soFar({ spent_today: spent, budget, next_at, paid_for }) {
+  if (!Object.keys(paid_for).length) return FREE;
   const used =
     spent.unpriced_tokens && !spent.priced_usd
       ? `${number(spent.unpriced_tokens)} of ${number(budget?.tokens)} tokens`

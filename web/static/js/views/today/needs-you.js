@@ -55,12 +55,11 @@ const link = (text, ...address) => h("a", { href: hrefTo(...address) }, text);
 const task = (words, action, tone = "warn") => notice(tone, words, " ", action);
 
 /** @param {Api.AutopilotStatus} status */
-function pauses({ state, error, pauses, forecasters }) {
+function pauses({ state, error, pauses, paid_for }) {
   const open = link("Open the autopilot", "today", "autopilot");
-  const paused = (state === "off" ? [] : pauses).map(({ part, reason }) => {
-    const name = forecasters.find(({ forecaster }) => forecaster === part)?.name ?? part;
-    return task(`The autopilot has paused ${name}. ${reason}`, open);
-  });
+  const paused = (state === "off" ? [] : pauses).map(({ part, reason }) =>
+    task(`The autopilot has paused ${paid_for[part] ?? part}. ${reason}`, open),
+  );
   return error ? [task(`The autopilot has stopped. ${error}`, open, "bad"), ...paused] : paused;
 }
 
