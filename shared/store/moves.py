@@ -29,6 +29,8 @@ class FollowedSide(BaseModel):
     """The shares that are held in real money."""
     range: PriceRange | None = None
     marks: Marks = []
+    resumed_at: Moment | None = None
+    """When it was read again after a long gap. For a day then, its day's change is unknown."""
     told_of_close: Moment | None = None
     """The closing time that the trader has been told of."""
     redeem_due_at: Moment | None = None

@@ -28,6 +28,7 @@ from shared.store.moves import FollowedSide
 _READ_ALONE = 25
 """How many markets one check reads at a venue that takes a request for each."""
 _DAY = timedelta(days=1)
+_LONG_GAP = timedelta(hours=36)
 _SAVED_EVERY = timedelta(minutes=10)
 _TIMES = {"read_at": True, "range": {"high": {"seen_at"}, "low": {"seen_at"}}}
 
@@ -108,6 +109,8 @@ class MarketMonitor:
         sighting = Sighting(side, market, state, halt_before=state.halt, is_first=was is None)
         readings = self._readings.setdefault(side.key, deque(maxlen=READINGS))
         sighting.reading = reading = side.reading_in(market, at)
+        if at - state.read_at > _LONG_GAP:
+            state.resumed_at = at
         state.read_at, state.halt = at, sighting.halt
         state.real_shares = Decimal(0) if market.play_money else side.shares
         if (price := sighting.price) is not None:

@@ -70,14 +70,19 @@ async def my_markets_report(tx: Transaction) -> HoldingsReport:
 
 def day_change_usd(followed: Iterable[FollowedSide]) -> Decimal | None:
     held, at = [each for each in followed if each.real_shares], now()
-    if not any(at - each.read_at < _PRICES_LAST for each in held):
+    is_read = any(at - each.read_at < _PRICES_LAST for each in held)
+    if not is_read or any(_has_a_gap(each, at) for each in held):
         return None
     return sum((each.real_shares * (_day_move(each, at) or 0) for each in held), Decimal(0))
 
 
 def _day_move(side: FollowedSide, at: datetime) -> Decimal | None:
-    was = price_a_day_before(side.marks, at)
+    was = None if _has_a_gap(side, at) else price_a_day_before(side.marks, at)
     return None if side.price is None or was is None else side.price - was
+
+
+def _has_a_gap(side: FollowedSide, at: datetime) -> bool:
+    return side.resumed_at is not None and at - side.resumed_at < timedelta(days=1)
 
 
 async def news_since(

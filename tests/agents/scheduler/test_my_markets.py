@@ -132,6 +132,17 @@ async def test_a_fall_has_one_alert_and_opens_the_digest(desk, capsys):
     assert (await desk.report()).day_change_usd == 0
 
 
+async def test_a_fall_during_a_weeks_stop_is_not_called_the_days_change(desk):
+    desk.buy(1)
+    await desk.follow()
+    desk.restart()
+    await desk.move(1, 0.39, after=timedelta(days=7))
+    assert (await desk.digest()).partition("\n")[0].endswith("is worth $76.00.")
+    assert (await desk.report()).holdings[0].day_move is None
+    await desk.move(1, 0.40, after=timedelta(hours=25))
+    assert (await desk.report()).day_change_usd == 2
+
+
 async def test_noise_wide_books_flickers_and_games_in_play_bring_none(desk):
     for id in range(1, 6):
         desk.buy(id, 0.5)
