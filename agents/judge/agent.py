@@ -15,7 +15,7 @@ from shared.context import Context
 from shared.duel.event_answers import EventAnswer, answer_for
 from shared.duel.model_answers import HeadToHeadRuling, Ruling
 from shared.duel.prompts import ANSWER_PROMPT, REVIEW_PROMPT, as_sent
-from shared.duel.signed_question import Asked
+from shared.duel.terms import Asked
 from shared.duel.user_message import dossier, scales_of
 from shared.llm.answer_schema import for_a_model
 from shared.llm.models import Models
@@ -77,7 +77,7 @@ def _dossier(transcript: DuelTranscript, turns: list[Turn]) -> str:
     return dossier(
         brief,
         **scales_of(brief),
-        **transcript.backing.for_a_model(),
+        **transcript.specialist_input.for_a_model(),
         turns=[
             {
                 "round": turn.round,

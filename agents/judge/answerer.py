@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pydantic import field_validator
 
 from mesh.node import Delivery, Node
-from shared.duel.questions import QuestionAnswer
+from shared.duel.model_answers import QuestionAnswer
 from shared.duel.user_message import dossier
 from shared.llm.models import Models
 from shared.llm.prompt import Prompt
@@ -25,7 +25,7 @@ class Answerer:
         document = dossier(
             request.brief,
             you_are="answerer",
-            **request.backing.for_a_model(),
+            **request.specialist_input.for_a_model(),
             duel=request.duel,
             you_may_search=request.may_search,
             traders_question=request.question,
@@ -34,7 +34,7 @@ class Answerer:
             request.model,
             self.prompt,
             document,
-            _citing_only(request.backing.evidence),
+            _citing_only(request.specialist_input.evidence),
             BudgetMeter(self.node, request.step),
             delivery.envelope.seconds_left,
         )

@@ -10,8 +10,7 @@ from shared.duel.deliberation import MarketView
 from shared.duel.event_answers import EventReviewAnswer, answer_for
 from shared.duel.model_answers import HeadToHeadReviewAnswer, ReviewAnswer
 from shared.duel.prompts import as_sent
-from shared.duel.signed_question import Asked
-from shared.duel.terms import Framing
+from shared.duel.terms import Asked, Framing
 from shared.duel.user_message import dossier, in_utc, scales_of
 from shared.llm.answer_schema import for_a_model
 from shared.llm.models import Models
@@ -83,7 +82,7 @@ def _dossier(request: ReviewRequest) -> str:
         request.brief,
         you_are="reviewer",
         **scales_of(request.brief),
-        **request.backing.for_a_model(),
+        **request.specialist_input.for_a_model(),
         debate=[for_a_model(turn.model_dump()) for turn in request.turns],
         judges=judges,
         blind_probabilities=request.blind_probabilities,

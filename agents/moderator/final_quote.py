@@ -9,9 +9,8 @@ from agents.moderator.quote_batcher import QuoteBatcher
 from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
-from shared.duel.assessment import FRESH_HOURS, Assessment, Margins, assess, bar_of
+from shared.duel.assessment import FRESH_HOURS, Assessment, Margins, assess, bar_of, best_contract
 from shared.duel.deliberation import HISTORY, MarketView, Opinion, by_gap
-from shared.duel.event_advice import best_contract
 from shared.duel.lineup import BASELINE_LINEUP
 from shared.duel.model_answers import Ruling
 from shared.duel.terms import Framing

@@ -24,7 +24,7 @@ async def earlier_duels(tx: Transaction, duel: Duel) -> list[Duel]:
     ]
 
 
-async def reminder(tx: Transaction, duel: Duel, earlier: list[Duel]) -> list[NoteRecord]:
+async def last_duel_note(tx: Transaction, duel: Duel, earlier: list[Duel]) -> list[NoteRecord]:
     """Return a note on this forecaster's own last duel. Another's would skew its score."""
     last = next((each for each in earlier if each.forecaster == duel.forecaster), None)
     verdict = last and (await duels.verdict_of(tx, last.duel_id))[0]

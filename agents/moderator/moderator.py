@@ -6,7 +6,7 @@ Each handler changes the store in one transaction, then asks for whatever has be
 import logging
 
 from agents.moderator.final_quote import fresh_quote
-from agents.moderator.last_duel import earlier_duels, reminder
+from agents.moderator.last_duel import earlier_duels, last_duel_note
 from agents.moderator.outside_forecasts import OutsideForecasts
 from agents.moderator.panel import SpecialistPanel
 from agents.moderator.progress import (
@@ -20,7 +20,7 @@ from agents.moderator.progress import (
     without_research,
 )
 from agents.moderator.requests import DuelState
-from agents.moderator.shared_research import borrow_research
+from agents.moderator.shared_research import share_research
 from mesh.errors import BAD_REQUEST, MeshError
 from mesh.message import Done, Failure
 from mesh.node import Delivery
@@ -124,7 +124,7 @@ class Moderator:
             panel.append(traders_note(request.note))
         async with self._database.reading() as tx:
             earlier_ones = await earlier_duels(tx, duel)
-            panel += await reminder(tx, duel, earlier_ones)
+            panel += await last_duel_note(tx, duel, earlier_ones)
         duel.previous_id = earlier_ones[0].duel_id if earlier_ones else None
         async with self._database.writing() as tx:
             if earlier := await duels.get(tx, duel.duel_id):
@@ -138,7 +138,7 @@ class Moderator:
             await duels.add(tx, duel)
             for note in panel:
                 await notes.save(tx, duel.duel_id, note)
-            await borrow_research(tx, self._settings, duel, request.research_from)
+            await share_research(tx, self._settings, duel, request.research_from)
             requests = await due_requests(tx, await DuelState.read(tx, duel))
         log.info("%s (%s; %s)", duel.market.question, duel.market_id, describe_lineup(models))
         log.info("%s", duel.framing.describe())

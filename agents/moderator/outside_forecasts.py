@@ -13,7 +13,7 @@ from shared.clock import now
 from shared.config.venues import EXAMPLE_MARKET, VENUES
 from shared.duel.forecaster import ME, OUTSIDE, Forecaster
 from shared.duel.outside_chances import chances_on
-from shared.duel.signed_question import Asked
+from shared.duel.terms import Asked
 from shared.json_service import SERVICE_FAILED
 from shared.markets.market import BAD_MARKET, Market
 from shared.markets.venues import Venues

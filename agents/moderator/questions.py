@@ -13,7 +13,7 @@ from mesh.node import Delivery
 from mesh.text import one_line
 from shared.clock import now
 from shared.context import Context
-from shared.duel.questions import QuestionAnswer
+from shared.duel.model_answers import QuestionAnswer
 from shared.duel.terms import Brief
 from shared.duel.user_message import in_utc
 from shared.llm.answer_schema import for_a_model
@@ -39,7 +39,7 @@ _MOST_RECALLED = 3
 class _Subject:
     report: DuelReport
     brief: Brief
-    backing: SpecialistInput
+    specialist_input: SpecialistInput
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ class Questions:
             report = await duel_to_ask(self.database, duel_id)
             async with self.database.reading() as tx:
                 duel = await existing(tx, report.duel_id)
-                backing = (await notes.of(tx, duel)).backing()
+                specialist_input = (await notes.of(tx, duel)).for_models()
                 earlier = await duel_questions.about(tx, duel.duel_id)
-            subject = _Subject(report, Brief.of(duel.market, duel.framing, now()), backing)
+            subject = _Subject(report, Brief.of(duel.market, duel.framing, now()), specialist_input)
             recent = (each for each in earlier if now() - each.asked_at < _SAME_FOR)
             asked = next((each for each in recent if each.text == text), None) or await self._saved(
                 StoredQuestion(
@@ -86,13 +86,13 @@ class Questions:
 
     async def _ask_judge(self, asked: StoredQuestion, subject: _Subject) -> QuestionAnswer:
         found = asked.found or []
-        evidence = [*subject.backing.evidence, *split_odds(found)[0]]
+        evidence = [*subject.specialist_input.evidence, *split_odds(found)[0]]
         odds = split_odds([*subject.report.evidence, *found])[1]
         request = AnswerRequest(
             step=_step(asked, "second-answer" if found else "answer"),
             model=subject.report.models.judge,
             brief=subject.brief,
-            backing=subject.backing.model_copy(update={"evidence": evidence}),
+            specialist_input=subject.specialist_input.model_copy(update={"evidence": evidence}),
             duel=_conclusions(subject.report)
             | {"evidence_that_quotes_odds": [item.for_a_model() for item in odds]},
             question=asked.text,

@@ -87,10 +87,9 @@ class Rejudger:
             )
             if duel is None or duel.status != "done":
                 raise MeshError(f"There is no judged duel {order.duel_id}.", UNKNOWN_DUEL)
-            backing = (await notes.of(tx, duel)).backing()
+            specialist_input = (await notes.of(tx, duel)).for_models()
         # It is told the date of the debate, not today's.
         brief = Brief.of(duel.market, duel.framing, duel.as_of)
         about = {"market_id": duel.market_id, "brief": brief, "turns": duel.turns}
-        return DuelTranscript.model_validate(
-            asked | about | {"sealed_turns": sealed, "of_duel": duel.duel_id, "backing": backing}
-        )
+        read = {"sealed_turns": sealed, "specialist_input": specialist_input}
+        return DuelTranscript.model_validate(asked | about | read | {"of_duel": duel.duel_id})

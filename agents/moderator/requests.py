@@ -65,7 +65,8 @@ class DuelState:
     async def _message(self, tx: Transaction, task: Task) -> Message:
         duel = self.duel
         step = Step(duel_id=duel.duel_id, attempt=duel.attempt, name=task.name)
-        brief, backing = Brief.of(duel.market, duel.framing, duel.as_of), self.notes.backing()
+        brief = Brief.of(duel.market, duel.framing, duel.as_of)
+        specialist_input = self.notes.for_models()
         common = {"step": step, "model": task.model, "brief": brief}
         spoken = [SpokenTurn.model_validate(turn, from_attributes=True) for turn in self.turns]
         if isinstance(task.step, NoteStep):
@@ -80,14 +81,16 @@ class DuelState:
                 may_be_incomplete=not self.must_finish(task),
                 market=duel.market if note and note.sees_prices else None,
                 market_link=duel.market.url,
-                evidence=backing.evidence if spoken else [],
+                evidence=specialist_input.evidence if spoken else [],
                 turns=spoken,
             )
-        common |= {"market_id": duel.market_id, "backing": backing}
+        common |= {"market_id": duel.market_id, "specialist_input": specialist_input}
         if isinstance(task.step, DebateStep):
             role = role_of(task.number)
             history = [_remark(turn, role) for turn in self.turns if turn.round // 2 < task.wave]
-            backing.evidence = held_by(role, backing.evidence, (each.message for each in history))
+            specialist_input.evidence = held_by(
+                role, specialist_input.evidence, (each.message for each in history)
+            )
             return TurnRequest(
                 **common,
                 round=task.number,

@@ -6,8 +6,7 @@ from datetime import datetime
 from mesh.envelope import unseal
 from mesh.node import Node
 from shared.duel.lineup import JUDGE_ROLES
-from shared.duel.signed_question import Asked
-from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS, Brief
+from shared.duel.terms import REVIEW_STEP, VERDICT_STEPS, Asked, Brief
 from shared.names import JUDGE
 from shared.protocol.duel import DuelReview, DuelVerdict
 from shared.protocol.record import MINE, POOL, REVIEW, Estimate, Probability

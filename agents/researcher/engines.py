@@ -7,8 +7,14 @@ from typing import Any
 import httpx2
 from pydantic import SecretStr
 
-from agents.researcher.odds_sites import BLOCKED_SITES
-from agents.researcher.source_client import SourceRefused, as_json, explained, read
+from agents.researcher.links import BLOCKED_SITES
+from agents.researcher.source_client import (
+    SourceRefused,
+    SourceUnreachable,
+    as_json,
+    explained,
+    read,
+)
 from mesh.errors import MeshError
 from shared.config.settings import Settings
 from shared.llm import error_codes
@@ -50,7 +56,7 @@ class SearchEngine:
         try:
             pages = await self._send(request)
         except MeshError as error:
-            is_free = isinstance(error.__cause__, SourceRefused)
+            is_free = isinstance(error.__cause__, SourceRefused | SourceUnreachable)
             await self._settle(
                 CallResult(
                     call_id=call_id,
@@ -76,7 +82,7 @@ class SearchEngine:
         except SourceRefused as refusal:
             raise MeshError(f"{name} {refusal}{self._remedy(refusal.status)}") from refusal
         except MeshError as error:
-            raise MeshError(f"{name} {error}") from None
+            raise MeshError(f"{name} {error}") from error
 
     def _search_request(self, query: str, is_news: bool) -> httpx2.Request:
         if self.id == "searxng":

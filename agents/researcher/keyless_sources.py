@@ -16,7 +16,7 @@ import mwparserfromhell
 from defusedxml import ElementTree
 
 from agents.researcher.excerpts import best_passages
-from agents.researcher.odds_sites import is_blocked
+from agents.researcher.links import is_blocked
 from agents.researcher.pages import passages
 from agents.researcher.source_client import SourceRefused, as_json, explained, read
 from mesh.errors import MeshError

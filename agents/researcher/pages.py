@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from agents.researcher.excerpts import best_passages
-from agents.researcher.odds_sites import host_of, is_blocked
+from agents.researcher.links import host_of, is_blocked
 from shared.clock import now
 from shared.llm.truncate import sentences
 from shared.llm.web_search import Page

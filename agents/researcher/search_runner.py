@@ -10,7 +10,7 @@ import httpx2
 from agents.researcher.counters import COUNTER, read_counter
 from agents.researcher.engines import SearchEngine
 from agents.researcher.keyless_sources import Sources
-from agents.researcher.odds_sites import BLOCKED_SITES, host_of
+from agents.researcher.links import BLOCKED_SITES, host_of
 from agents.researcher.pages import readable
 from agents.researcher.searches import FEED, GDELT, WIKIPEDIA
 from agents.researcher.source_client import explained

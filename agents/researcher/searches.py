@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from agents.researcher import queries
 from agents.researcher.counters import COUNTER, venue_counting
 from agents.researcher.engines import NAMES
-from agents.researcher.odds_sites import host_of
+from agents.researcher.links import host_of
 from mesh.envelope import derived_id
 from shared.duel.terms import Brief, Role
 from shared.llm.providers import ModelRef

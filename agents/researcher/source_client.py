@@ -21,6 +21,10 @@ class SourceRefused(MeshError):
         self.status = status
 
 
+class SourceUnreachable(MeshError):
+    """No connection was made, so nothing can have been billed."""
+
+
 @asynccontextmanager
 async def explained(within_s: float) -> AsyncIterator[None]:
     """Time a source out, and turn any failure of it into a `MeshError` that says how."""
@@ -29,6 +33,8 @@ async def explained(within_s: float) -> AsyncIterator[None]:
             yield
     except TimeoutError:
         raise MeshError(f"took over {within_s:g} s") from None
+    except httpx2.ConnectError:
+        raise SourceUnreachable("cannot be reached") from None
     except httpx2.RequestError:
         raise MeshError("cannot be reached") from None
     except _UNREADABLE:

@@ -59,7 +59,7 @@ def own_notes(report: DuelReport) -> list[Text]:
             parts = [
                 found.for_models,
                 found.for_trader,
-                found.forecast and found.forecast.declined,
+                found.forecast.declined if found.forecast else None,
                 *(f"{name}: {figure}" for name, figure in found.figures.items()),
                 *(f"{item.title} ({item.source})" for item in found.evidence),
             ]

@@ -112,3 +112,8 @@ class ReviewAnswer(Explained):
 
 class HeadToHeadReviewAnswer(ReviewAnswer):
     bear_probability: _Rivals
+
+
+class QuestionAnswer(_Answer):
+    answer: Annotated[str, Field(min_length=1, max_length=1500), _Shown]
+    search_for: Annotated[str, Field(max_length=300), _Shown] = ""

@@ -229,6 +229,27 @@ class Brief(BaseModel):
         return (self.closes_at - self.as_of).total_seconds() / 86_400
 
 
+class Asked(BaseModel):
+    """What a probability is about. It is signed with it, so that it cannot be moved to another."""
+
+    model_config = ConfigDict(frozen=True)
+
+    question: str
+    outcomes: list[str]
+    outcome: str | None
+    """The one whose chance is given, or None where each chance names its own."""
+    is_rejudging: bool
+
+    @classmethod
+    def of(cls, brief: Brief, *, is_rejudging: bool) -> Self:
+        return cls(
+            question=brief.question,
+            outcomes=brief.outcomes,
+            outcome=brief.framing.bull_outcome,
+            is_rejudging=is_rejudging,
+        )
+
+
 class Figures(BaseModel):
     """The market's numbers for one outcome. Only the baseline is given them."""
 

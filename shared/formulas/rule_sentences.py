@@ -1,4 +1,4 @@
-"""Reading the venues' standard sentences. Any other wording is declined, never guessed at."""
+"""Reads the venues' standard sentences. Any other wording is declined, never guessed at."""
 
 import re
 from collections.abc import Iterable

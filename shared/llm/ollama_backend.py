@@ -7,8 +7,7 @@ import httpx2
 from shared.http import http_client
 from shared.llm.answer_schema import strict_schema_of
 from shared.llm.backend import Completion, ModelRequest, usage_from
-from shared.llm.plain_http import json_of
-from shared.llm.provider_errors import connection_error, unreadable_reply
+from shared.llm.provider_errors import connection_error, json_of, unreadable_reply
 from shared.llm.providers import Endpoint
 from shared.llm.send_tracker import TRACKING_HOOKS
 

@@ -14,10 +14,10 @@ from shared.config.settings import Settings
 from shared.http import http_client
 from shared.llm import error_codes
 from shared.llm.backend import ModelRequest
-from shared.llm.plain_http import json_of
 from shared.llm.provider_errors import (
     ProviderError,
     connection_error,
+    json_of,
     out_of_credit,
     unknown_model,
     unreadable_reply,

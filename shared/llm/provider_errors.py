@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from enum import Enum, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mesh.errors import MeshError
 from mesh.text import Redactor, one_line
@@ -12,6 +12,9 @@ from shared.llm.backend import ModelRequest
 from shared.llm.providers import ModelRef, Provider
 from shared.llm.send_tracker import has_sent
 from shared.retry_after import retry_after_s
+
+if TYPE_CHECKING:
+    import httpx2
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -71,6 +74,19 @@ class ProviderError(MeshError):
 
     def redacted(self, redact: Redactor) -> str:
         return one_line(redact(str(self)), 400).rstrip(".")
+
+
+def json_of(call: ModelRequest, response: "httpx2.Response") -> Any:
+    """Return a reply's JSON, or raise the `ProviderError` that it stands for."""
+    try:
+        body = response.json()
+    except (ValueError, RecursionError):
+        if response.is_success:
+            raise unreadable_reply(call) from None
+        body = response.text
+    if not response.is_success:
+        raise status_error(call, response.status_code, response.headers, body)
+    return body
 
 
 def status_error(

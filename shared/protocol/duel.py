@@ -11,8 +11,7 @@ from shared.duel.deliberation import JudgeOpinion, MarketView
 from shared.duel.lineup import JUDGE_ROLES, Lineup
 from shared.duel.model_answers import Argument, EventRuling, HeadToHeadRuling, Probability, Ruling
 from shared.duel.options import DuelSetup
-from shared.duel.signed_question import Asked
-from shared.duel.terms import Brief, Choice, Figures, Role
+from shared.duel.terms import Asked, Brief, Choice, Figures, Role
 from shared.llm.usage import Step
 from shared.markets.market import Market
 from shared.names import BEAR, BULL, JUDGE, MANAGER, MODERATOR, OPERATOR, SCHEDULER
@@ -91,7 +90,7 @@ class TurnRequest(Message):
     turns: int
     history: list[Remark]
     figures: dict[str, Figures] | None = None
-    backing: SpecialistInput = SpecialistInput()
+    specialist_input: SpecialistInput = SpecialistInput()
 
 
 class Turn(Message):
@@ -130,7 +129,7 @@ class DuelTranscript(Message):
     """The unsigned turns of a bundled example. They are accepted only in a re-judging."""
     prompt: str | None = None
     figures: dict[str, Figures] | None = None
-    backing: SpecialistInput = SpecialistInput()
+    specialist_input: SpecialistInput = SpecialistInput()
 
 
 class DuelVerdict(Message):
@@ -156,7 +155,7 @@ class ReviewRequest(Message):
     model: str
     market_id: str
     brief: Brief
-    backing: SpecialistInput
+    specialist_input: SpecialistInput
     turns: list[SpokenTurn]
     judges: list[JudgeOpinion]
     blind_probabilities: dict[str, float]

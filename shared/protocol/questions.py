@@ -1,14 +1,20 @@
 """Asking about a finished duel. None of it is signed for the record, or read by a later duel."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import StringConstraints
 
 from mesh.envelope import Token
 from mesh.message import Message
-from shared.duel.questions import QuestionAnswer, QuestionText
+from shared.duel.model_answers import QuestionAnswer
 from shared.duel.terms import Brief
 from shared.llm.usage import Step
 from shared.names import JUDGE, MANAGER, MODERATOR, OPERATOR
 from shared.specialists.notes import SpecialistInput
+
+QuestionText = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)
+]
 
 
 class AskAboutDuel(Message):
@@ -30,7 +36,7 @@ class AnswerRequest(Message):
     step: Step
     model: str
     brief: Brief
-    backing: SpecialistInput
+    specialist_input: SpecialistInput
     duel: dict[str, Any]
     """What the duel concluded, as the model is to read it."""
     question: QuestionText

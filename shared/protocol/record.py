@@ -15,8 +15,7 @@ from mesh.message import Message
 from shared.clock import Moment, now
 from shared.config.venues import VENUES, venue_of
 from shared.duel.forecaster import Forecaster, OutsideName
-from shared.duel.signed_question import Asked
-from shared.duel.terms import Brief
+from shared.duel.terms import Asked, Brief
 from shared.markets.games import Game
 from shared.markets.market import Market
 from shared.markets.payout import Payout

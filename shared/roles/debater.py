@@ -13,8 +13,7 @@ from shared.clock import now
 from shared.context import Context
 from shared.duel import baseline_debater
 from shared.duel.model_answers import Argument
-from shared.duel.signed_question import Asked
-from shared.duel.terms import Role, is_final, role_of
+from shared.duel.terms import Asked, Role, is_final, role_of
 from shared.duel.user_message import dossier, start_of
 from shared.llm.answer_schema import for_a_model
 from shared.llm.models import Models
@@ -74,7 +73,9 @@ class Debater:
 
     def _standing(self, request: TurnRequest) -> dict[str, Any]:
         """Return the fields that every turn repeats, with evidence learned of later at the end."""
-        held = sorted(request.backing.evidence, key=lambda e: e.side not in ("both", self.role))
+        held = sorted(
+            request.specialist_input.evidence, key=lambda e: e.side not in ("both", self.role)
+        )
         return {
             "you_are": self.role,
             "your_probability_is_for": request.brief.framing.estimated_by(self.role),
@@ -85,7 +86,7 @@ class Debater:
         return dossier(
             request.brief,
             **self._standing(request),
-            **request.backing.model_copy(update={"evidence": []}).for_a_model(),
+            **request.specialist_input.model_copy(update={"evidence": []}).for_a_model(),
             round=request.round,
             this_is_your_last_turn=is_final(request.round, request.turns),
             debate_so_far=[

@@ -183,7 +183,8 @@ class Notes:
         in_order = sorted(self.records, key=lambda note: _GROUPS.index(note.group))
         return [note.findings for note in in_order if note.findings]
 
-    def backing(self) -> SpecialistInput:
+    def for_models(self) -> SpecialistInput:
+        """Return all that a blind model may read of the notes."""
         notes = {
             each.step: each.findings.for_models
             for each in self.records

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from shared.clock import Moment, stamp
-from shared.duel.questions import QuestionAnswer
+from shared.duel.model_answers import QuestionAnswer
 from shared.specialists.evidence import Evidence
 from shared.store.database import Transaction
 

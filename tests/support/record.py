@@ -10,7 +10,7 @@ from mesh.roster import enrol
 from shared.clock import now
 from shared.duel.forecaster import Forecaster
 from shared.duel.model_answers import Argument, Ruling
-from shared.duel.signed_question import Asked
+from shared.duel.terms import Asked
 from shared.names import IDENTITIES
 from shared.protocol.chain import NO_PREVIOUS, chained, projection
 from shared.protocol.duel import DuelVerdict, Turn

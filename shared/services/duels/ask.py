@@ -5,10 +5,9 @@ from pydantic import BaseModel, ConfigDict
 from mesh.errors import BAD_REQUEST, MeshError
 from shared.config.settings import DuelDepth, Settings
 from shared.duel.lineup import Lineup
-from shared.duel.questions import QuestionText
 from shared.llm.providers import HOW_TO_CONNECT
 from shared.names import MODERATOR
-from shared.protocol.questions import AskAboutDuel, QuestionStored
+from shared.protocol.questions import AskAboutDuel, QuestionStored, QuestionText
 from shared.services.commands import Operator
 from shared.services.duels.control import require_keys
 from shared.services.duels.questions import AnsweredQuestion

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from agents.moderator.shared_research import borrow_research
+from agents.moderator.shared_research import share_research
 from mesh.envelope import new_id
 from shared.clock import now
 from shared.config.settings import Settings
@@ -67,7 +67,7 @@ async def test_only_sound_research_on_the_same_question_is_borrowed(
     async with Database.open(tmp_path / "data.db") as database, database.writing() as tx:
         first = await begin(tx, market, **{"research": "done"} | lender)
         second = await begin(tx, market, "due", "anthropic:two")
-        await borrow_research(tx, Settings(), second, ["never-began", first.duel_id])
+        await share_research(tx, Settings(), second, ["never-began", first.duel_id])
         note = await notes.get(tx, second.duel_id, RESEARCHER)
         loans = await tx.rows("SELECT lender_id FROM shared_research")
     assert (note.status, len(loans)) == (("done", 1) if is_lent else ("due", 0))

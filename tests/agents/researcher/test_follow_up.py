@@ -53,7 +53,7 @@ async def test_a_fact_deep_in_a_page_reaches_both_sides_and_no_price_does(desk, 
     (item,) = fact.evidence
     assert (fact.status, item.text, item.side) == ("found", GAUGE, "both")
     assert (item.title, f"{item.published_at:%F}") == (OUTLOOK.title, OUTLOOK.date)
-    told = json.dumps(notes.backing().for_a_model())
+    told = json.dumps(notes.for_models().for_a_model())
     assert not any(price in told for price in ("seven to", "44 cents"))
     (sifting,) = desk.calls("pages")
     assert len(sifting.user) < len(LONG_PAGE) / 15
@@ -98,7 +98,7 @@ async def test_a_page_that_settles_it_ends_the_search_and_overtakes_the_old_item
     )
     notes = await desk.follow_up("anthropic", first)
     assert (len(desk.log.searches), f"{notes.evidence[-1].published_at:%F}") == (1, today)
-    assert f'overtakes "{OUTLOOK.text[:30]}' in "".join(notes.backing().notes.values())
+    assert f'overtakes "{OUTLOOK.text[:30]}' in "".join(notes.for_models().notes.values())
 
 
 async def test_with_nothing_missing_it_makes_no_call(desk):

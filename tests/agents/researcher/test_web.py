@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.researcher.odds_sites import is_blocked
+from agents.researcher.links import is_blocked
 from agents.researcher.pages import date_of, passages
 from shared.clock import now
 from shared.config.settings import Settings
@@ -22,6 +22,7 @@ from tests.support.web_search import (
     FACTS,
     OUTLOOK,
     SEARCH_KEY,
+    Engines,
     Hit,
     claude_search,
     message,
@@ -209,6 +210,20 @@ async def test_an_engines_failure_is_named(desk, engine, reply, outcome, status)
     assert {each.status for each in desk.results} == {"ok", status or "ok"}
     assert (len(findings.evidence), len(desk.engines.requests)) == (1, 3)
     assert any(each.error_code for each in desk.results) == (status == "lost")
+
+
+async def test_an_engine_that_is_down_is_charged_nothing(desk):
+    with Engines() as stopped:
+        url = stopped.url
+    findings = await desk.research("local", tavily_api_key=SEARCH_KEY, tavily_api_url=url)
+    assert "Tavily cannot be reached" in findings.incomplete
+    assert {each.status for each in desk.results} == {"ok", "refused"}
+
+
+async def test_research_that_no_model_planned_is_incomplete(desk):
+    on_planning(desk, facts=[])
+    findings = await desk.research("local", **engine_settings(desk, "tavily"))
+    assert findings.incomplete.startswith("No model named the deciding facts")
 
 
 async def test_the_sifter_can_only_point_and_what_it_marks_is_for_the_reviewer(desk):

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shared.duel.advice import VerdictAnswer
-from shared.duel.assessment import assess
-from shared.duel.event_advice import best_contract
+from shared.duel.assessment import assess, best_contract
 from shared.duel.model_answers import EventRuling, HeadToHeadRuling, Ruling
 from shared.duel.terms import Choice, frame
 from shared.markets.payout import Payout

@@ -9,8 +9,7 @@ from mesh.errors import MeshError
 from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.advice import VerdictAnswer
-from shared.duel.assessment import Margins, assess, bar_of
-from shared.duel.event_advice import best_contract
+from shared.duel.assessment import Margins, assess, bar_of, best_contract
 from shared.duel.event_answers import EventAnswer, answer_for
 from shared.duel.model_answers import EventRuling
 from shared.duel.terms import Brief, Choice, frame

@@ -8,8 +8,7 @@ from shared.duel.forecaster import Forecaster
 from shared.duel.lineup import JUDGE_ROLES
 from shared.duel.log_odds_pool import pool_each
 from shared.duel.model_answers import EventRuling, Ruling
-from shared.duel.signed_question import Asked
-from shared.duel.terms import Framing
+from shared.duel.terms import Asked, Framing
 from shared.duel.whole_event import WholeEvent
 from shared.protocol.duel import DuelReview, DuelVerdict
 from shared.protocol.record import Estimate, Forecast, Probability, QuotedOutcome

@@ -14,7 +14,7 @@ from scripts.views.verified import show_verified
 from shared.clock import now
 from shared.collider.canonical import Artifact
 from shared.collider.reveal import CommittedThrow, abridged, build_reveal
-from shared.duel.signed_question import Asked
+from shared.duel.terms import Asked
 from shared.protocol.record import Commit, Reveal
 from shared.record.export import export, export_csv
 from shared.record.export_lines import EntryLine, PracticeLine, Trailer

@@ -14,7 +14,7 @@ from shared.clock import now
 from shared.config.settings import Settings
 from shared.duel.forecaster import Forecaster
 from shared.duel.model_answers import Ruling
-from shared.duel.signed_question import Asked
+from shared.duel.terms import Asked
 from shared.markets.payout import Payout
 from shared.protocol.duel import DuelVerdict
 from shared.protocol.record import Estimate, Forecast, Probability, QuotedOutcome

@@ -26,7 +26,7 @@ def test_a_pages_odds_go_to_the_reviewer_and_its_facts_to_all():
         ("Match preview", True),
         ("Kalshi has it at 70", True),
     ]
-    assert notes.backing().evidence == blind
+    assert notes.for_models().evidence == blind
 
 
 def test_a_second_pass_adds_what_is_new_and_moves_no_number():
