@@ -321,7 +321,7 @@ def test_an_answer_searches_once_is_paid_for_once_and_changes_nothing(mesh):
     assert [each["url"] for each in first["citations"]] == [RULED_OUT.url]
     assert (first["searched_for"], first["search_problem"]) == ("Is the captain out?", None)
     printed = mesh.run("mesh", "duels", "ask", duel_id[:8], "Is he out?", env=ENV).stdout
-    for part in ("He is out [", RULED_OUT.url, f"in {paid + 1} calls"):
+    for part in ("He is out [", RULED_OUT.url, "; cost $0.0"):
         assert part in printed
     assert first["spend"]["calls"] == len(mesh.model.calls) == paid + 1
     assert first["cost_usd"] > 0
