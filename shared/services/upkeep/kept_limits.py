@@ -69,13 +69,13 @@ class KeptLimits:
         file = self.staged.data / own_file.name
         if self.is_new_home or not (own_file.exists() or file.exists()):
             return
-        if not file.exists():  # Its address may hold funds, so the whole file is kept.
-            replace_file(file, own_file.read_bytes())
-            return
         try:
             ours, theirs = read_settings(own_file), read_settings(file)
         except MeshError as error:
             yield f"The planner's limits could not be compared, so check {own_file}: {error}"
+            return
+        if not file.exists():  # Its address may hold funds, so the whole file is kept.
+            replace_file(file, own_file.read_bytes())
             return
         kept = stricter_limits(ours, theirs)
         if own_file.exists():
