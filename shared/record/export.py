@@ -30,11 +30,9 @@ from shared.record.export_lines import (
 )
 from shared.record.scoring_rules import BRIERS
 from shared.scoring.topics import SCORING_RULE
-from shared.store import collider_scores, duels, paper_bets, record
+from shared.store import collider_scores, duels, export_rows, paper_bets, record
 from shared.store.database import Transaction
 
-_PAGE = 500
-_IS_PRACTICE = f"game GLOB '{PRACTICE} *'"
 _CSV_COLUMNS = (
     *("seq", "type", "mode", "time", "subject", "market_id", "question", "outcome", "model"),
     *("price", "judge", "blend", "bull_opening", "bear_opening", "mine", "result", "winner"),
@@ -46,29 +44,9 @@ _CSV_COLUMNS = (
 )
 
 
-async def _rows(tx: Transaction) -> AsyncIterator[dict[str, Any]]:
-    seq = 0
-    while page := await tx.rows(
-        "SELECT *, type = 'commit' AND NOT EXISTS (SELECT 1 FROM record AS later"
-        " WHERE later.game = record.game AND later.type = 'reveal') AS is_secret,"
-        f" COALESCE({_IS_PRACTICE}, 0) AS is_practice,"
-        " (SELECT json_group_object(outcome, happened) FROM scored_forecasts"
-        " WHERE seq = record.seq) AS happened,"
-        " (SELECT reply FROM stamps WHERE seq = record.seq) AS stamp"
-        " FROM record WHERE seq > ? ORDER BY seq LIMIT ?",
-        *(seq, _PAGE),
-    ):
-        for row in page:
-            yield row
-        seq = page[-1]["seq"]
-
-
 async def _practice_lines(tx: Transaction) -> AsyncIterator[PracticeLine]:
     """Yield the scored throws that are off the record: all commits, then all reveals."""
-    throws = await tx.rows(
-        "SELECT game_id, data_commit, reveal_cid FROM collider_throws"
-        " WHERE is_prunable AND reveal_cid IS NOT NULL ORDER BY seq"
-    )
+    throws = await export_rows.practice_throws(tx)
     about = [{name: each[name] for name in ("game_id", "data_commit")} for each in throws]
     for each in about:
         commit = await collider_scores.artifact(tx, each["data_commit"])
@@ -94,7 +72,7 @@ async def export(
         retired={key.hex(): name for key, name in roster.retired.items()},
     )
     write(header.encoded())
-    async for row in _rows(tx):
+    async for row in export_rows.entries(tx):
         sealed, is_left_out = row["sealed"], bool(row["is_practice"]) and not practice
         content = Content(
             key=sealed[:32].hex(), signature=sealed[32:96].hex(), envelope=sealed[96:].decode()
@@ -134,7 +112,7 @@ async def export_csv(tx: Transaction, file: IO[str], *, practice: bool = False) 
     """Write the record as CSV, without signatures, and return the number of entries."""
     writer, count = csv.DictWriter(file, _CSV_COLUMNS, extrasaction="ignore"), 0
     writer.writeheader()
-    async for row in _rows(tx):
+    async for row in export_rows.entries(tx):
         if row["is_practice"] and not practice:
             continue
         cells = {name: row[name] for name in ("seq", "type", "subject", "hash")}

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import BaseModel
@@ -74,6 +74,13 @@ class Charge:
     is_price_assumed: bool = False
 
 
+class SpendHistory(BaseModel):
+    days: dict[str, Spend]
+    """Each UTC day, oldest first and ending with today. A call in flight is left out."""
+    models: dict[str, Spend]
+    """Each model's spend over the same days."""
+
+
 async def get(tx: Transaction, call_id: str) -> dict[str, Any] | None:
     return await tx.row("SELECT * FROM model_calls WHERE call_id = ?", call_id)
 
@@ -133,22 +140,20 @@ async def spent_since(tx: Transaction, moment: datetime) -> Spend:
     return await _spend(tx, "reserved_at >= ? AND status != 'reserved'", stamp(moment))
 
 
-async def spent_by_day_and_by_model(
-    tx: Transaction, first: str, last: str
-) -> tuple[dict[str, Spend], dict[str, Spend]]:
-    """Return the spend between two dates, by day and by model. A day with no call is left out."""
+async def spend_history(tx: Transaction, today: datetime, days: int) -> SpendHistory:
+    dates = [stamp(today - timedelta(days=ago))[:10] for ago in reversed(range(days))]
     rows = await tx.rows(
         f"SELECT substr(reserved_at, 1, 10) AS day, model, {_SUMS} FROM model_calls"
         " WHERE day BETWEEN ? AND ? AND status != 'reserved' GROUP BY day, model",
-        *(first, last),
+        *(dates[0], dates[-1]),
     )
-    days, models = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
+    by_day, by_model = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
     for row in rows:
-        for sums in (days[row.pop("day")], models[row.pop("model")]):
+        for sums in (by_day[row.pop("day")], by_model[row.pop("model")]):
             sums.update(row)
-    return (
-        {day: _read(sums) for day, sums in days.items()},
-        {model: _read(sums) for model, sums in sorted(models.items())},
+    return SpendHistory(
+        days={day: _read(by_day[day]) if day in by_day else NOTHING_SPENT for day in dates},
+        models={model: _read(sums) for model, sums in sorted(by_model.items())},
     )
 
 

@@ -17,8 +17,8 @@ from shared.collider.units import CLC
 from shared.record.timeline import MOST_POINTS
 from shared.services.commands import DUEL_AGENTS
 from shared.store.database import Database
+from shared.store.model_calls import spend_history
 from shared.store.score_range import cached_score_range, score_range
-from shared.store.spend_history import spend_history
 from tests.support.product import CLAUDE, MODEL_KEY, Product
 from tests.support.record import Scribe
 from web.pages import STATIC

@@ -20,7 +20,7 @@ from shared.services.forecasts.receipt import ForecastReceipt
 from shared.services.league import league
 from shared.services.overview import Overview, overview, score_timeline
 from shared.store.forecast_rows import ForecastRows, forecast_rows
-from shared.store.spend_history import SpendHistory, spend_history
+from shared.store.model_calls import SpendHistory, spend_history
 from web.api import Routes
 from web.request_parsing import Query
 from web.services import Services

@@ -179,7 +179,7 @@ async def test_an_owner_who_calls_a_live_commit_practice_gets_no_whole_export(
     with scribe:
         scribe.append("planner", Commit(**about(plan), artifact=plan.content.decode()))
     assert check(await exported(scribe)).is_whole
-    monkeypatch.setattr("shared.record.export._IS_PRACTICE", "game GLOB 'live *'")
+    monkeypatch.setattr("shared.store.export_rows._IS_PRACTICE", "game GLOB 'live *'")
     found = check(await exported(scribe))
     assert (found.is_whole, found.practice_left_out, found.commits_never_revealed) == (False, 1, 1)
     show_verified(found, is_key_known=True)
