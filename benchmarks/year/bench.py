@@ -9,12 +9,14 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import psutil
 from anyio.from_thread import start_blocking_portal
 
 import oddsmesh
 from benchmarks.year import homes
+from shared.duel.forecaster import Forecaster
 from tests.support.browser import chromium
 from tests.support.events import gamma_event
 from tests.support.manager import EXAMPLE_CANDIDATES, EXAMPLE_OVERLAY, LLM, ok
@@ -102,7 +104,7 @@ class Bench:
         (server,) = (e for e in psutil.Process().children() if e.cmdline()[-1:] == ["mcp"])
         return lambda *call: portal.call(client.call_tool, *call), server.pid
 
-    rain, account = RAIN_LINK, ACCOUNT
+    rain, account, formula = RAIN_LINK, ACCOUNT, quote(Forecaster.formula("crypto").id)
 
     @cached_property
     def copied_duel(self) -> str:

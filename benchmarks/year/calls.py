@@ -118,7 +118,7 @@ _READS = [
         ("draw_replay", _REPLAY),
     ),
     *_each(Page, "read", *places("{copied_duel}", "{game}").values()),
-    *_each(Page, "read", "collider", "system/settings", "record/forecaster/crypto"),
+    *_each(Page, "read", "collider", "system/settings", "record/forecaster/{formula}"),
 ]
 
 _WHOLE = [

@@ -59,6 +59,7 @@ def _pages() -> Iterator[str]:
         return re.findall(pattern, (_SCRIPTS / script).read_text("utf-8"), re.MULTILINE)
 
     yield from found(r"^  (\w+): \{ title:", "shell/views.js")
+    yield "record/forecaster"
     yield from (f"duels/{name}" for name in found(r'"(~\w+)"', "core/state.js"))
     for view in ("today", "system"):
         yield from (f"{view}/{tab}" for tab in found(r'^  \["(\w+)", \{', f"views/{view}.js"))
