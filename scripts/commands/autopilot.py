@@ -146,11 +146,12 @@ async def _switch_on(
 
 
 async def _switch_off(home: Home, settings: Settings) -> AutopilotStatus:
-    if (await _status(home, settings)).state != "off":
+    if (await _status(home, settings, with_progress=False)).state != "off":
         await stop_and_wait(home, settings, AUTOPILOT)
     return await _status(home, settings)
 
 
-async def _status(home: Home, settings: Settings) -> AutopilotStatus:
+async def _status(home: Home, settings: Settings, *, with_progress: bool = True) -> AutopilotStatus:
     async with Database.open(database_in_use(home, settings)) as database, database.reading() as tx:
-        return await autopilot_status(tx, settings, home.runtime.supervisor())
+        mesh = home.runtime.supervisor()
+        return await autopilot_status(tx, settings, mesh, with_progress=with_progress)

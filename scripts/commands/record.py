@@ -1,6 +1,5 @@
 """`mesh record`."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -42,8 +41,6 @@ def show(
 ) -> None:
     """Say whether a model, a formula, a bot or you have been any good."""
     home, settings = open_home(home_folder)
-    # A long record makes many objects and no cycles, and the process ends with this command.
-    gc.disable()
 
     async def run() -> None:
         async with Database.open(database_in_use(home, settings)) as database:

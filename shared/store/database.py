@@ -1,9 +1,10 @@
 """A process's one connection to the store, shared by its tasks a transaction at a time."""
 
 import asyncio
+import gc
 import sqlite3
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
@@ -17,6 +18,18 @@ _TRANSIENT_FAULTS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IO
 T = TypeVar("T")
 Cache = dict[str, tuple[object, object]]
 """The last result of each slow query, by name, with the revision that it was computed at."""
+
+
+@contextmanager
+def _gc_paused() -> Iterator[None]:
+    """Pause the collector, which would walk a long record's rows many times and find no cycle."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Transaction:
@@ -33,7 +46,8 @@ class Transaction:
         A revision is cheap to read, and differs whenever the result may.
         """
         if name not in self._cache or self._cache[name][0] != revision:
-            self._cache[name] = revision, await compute()
+            with _gc_paused():
+                self._cache[name] = revision, await compute()
         return cast(T, self._cache[name][1])
 
     async def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
