@@ -65,6 +65,9 @@ def test_it_pays_nothing_to_one_worse_than_the_price_until_told_to_go_on(product
     status = product.get("/api/autopilot").json()
     assert (status["budget"]["usd"], len(status["forecasters"])) == (2, 3)
     eventually(lambda: product.get("/api/autopilot").json()["pauses"])
+    brief = product.get("/api/autopilot?progress=false").json()
+    assert (brief["budget"], brief["forecasters"]) == (status["budget"], [])
+    assert brief["paid_for"] == {brief["pauses"][0]["part"]: "anthropic:bad (quick)"}
     said = " ".join(product.run("mesh", "autopilot", "status").stdout.split())
     assert "Paused: anthropic:bad (quick)" in said
     assert "this formula scored worse than the price" in said
