@@ -52,7 +52,7 @@ class Bench:
             product.env["COLLIDER_PASSPHRASE_FILE"] = "passphrase"
             (product.home / "passphrase").touch(0o600)
             (product.home / "passphrase").write_text("of no wallet that holds anything")
-            product.start(only=None)
+            product.start(only=None, timeout_s=_PATIENCE_S)
             yield cls(product, stack)
 
     def filled(self, template):

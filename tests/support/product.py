@@ -191,9 +191,9 @@ class Product:
         self._spawned.append(process)
         return process
 
-    def start(self, *args, env=None, only="duel"):
+    def start(self, *args, env=None, only="duel", timeout_s=60):
         mesh = self.spawn("mesh", "start", *args, *(["--only", only] if only else []), env=env)
-        eventually(lambda: "The mesh is up" in mesh.output() or mesh.poll() is not None)
+        eventually(lambda: "The mesh is up" in mesh.output() or mesh.poll() is not None, timeout_s)
         assert mesh.poll() is None, mesh.output()
         return mesh
 
