@@ -11,6 +11,7 @@ from mesh.text import Redactor, one_line, printable
 topic: ContextVar[str | None] = ContextVar("topic", default=None)
 
 _FORMATTED = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ ")
+_ROUTINE = re.compile(_FORMATTED.pattern + r"\S+ +\S+ +(?!WARNING: |ERROR: |CRITICAL: )\S")
 
 
 class LineFormatter(logging.Formatter):
@@ -32,6 +33,13 @@ class LineFormatter(logging.Formatter):
             lines += self._redact(self.formatException(record.exc_info)).splitlines()
         prefix = f"{stamp} {child or self._agent:<10} {subject[:8]:<8} {level}"
         return "\n".join(prefix + one_line(line) for line in lines)
+
+
+def is_trouble(record: logging.LogRecord) -> bool:
+    """Return whether a line is a warning or worse, or is a child's stray output."""
+    if hasattr(record, "child"):
+        return not _ROUTINE.match(record.getMessage())
+    return record.levelno >= logging.WARNING
 
 
 def configure_logging(agent: str, redact: Redactor, *handlers: logging.Handler) -> None:

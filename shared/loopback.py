@@ -15,8 +15,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from mesh import loop
 from shared.socket_owner import can_tell_users, owner
 
+_IDLE_GRACE_S = 0.5
 _SAFETY_HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
@@ -47,6 +49,18 @@ class _Server(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         """Leave signals to the process's own handlers."""
         yield
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        async with loop.alongside(self._drop_idle_connections()):
+            await super().shutdown(sockets)
+
+    async def _drop_idle_connections(self) -> None:
+        """Close what a client holds open with no request running, such as an unread reply."""
+        while True:
+            await asyncio.sleep(_IDLE_GRACE_S)
+            if not self.server_state.tasks:
+                for connection in list(self.server_state.connections):
+                    connection.transport.abort()
 
 
 @asynccontextmanager

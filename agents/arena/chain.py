@@ -9,7 +9,7 @@ from agents.arena.ledger import Ledger
 from agents.arena.report import play_out
 from mesh.errors import MeshError
 from shared.collider.board import Board, Wager
-from shared.collider.chain import GameStatus
+from shared.collider.chain import GAME_CLOSED, GameStatus
 from shared.collider.engines import Engine
 from shared.collider.maps import MAP_NAMES, TOKENS, empty_board, practice_board
 from shared.collider.rivals import (
@@ -112,7 +112,7 @@ class Arena:
         left, top, right, bottom = board.physics.input_bounds
         speeds = zip(launch[3:], board.physics.vel_bounds, strict=True)
         problems = {
-            "the game is not taking throws": not game.is_live or len(game.throws) >= MOST_THROWS,
+            GAME_CLOSED: not game.is_live or len(game.throws) >= MOST_THROWS,
             "the throw is worth less than the game's minimum": wager.value_e8
             < board.game.throw_min_value,
             "the throw starts outside input_bounds": not (

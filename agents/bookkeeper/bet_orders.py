@@ -150,7 +150,8 @@ async def _place(tx: Transaction, ticket: _Ticket, rules: BookRules) -> None:
     )
     await paper_bets.place(tx, position, quote.index_of(name) if ticket.backs else -1)
     await position_values.revalue(tx, quote, await followed_markets.outcome_ids(tx, quote.ref))
-    log.info("%s book: $%.2f %s %s", book, fill.cost, "on" if ticket.backs else "against", name)
+    side = "on" if ticket.backs else "against"
+    log.info("paper bet, with no real money: $%.2f %s %s", fill.cost, side, name)
 
 
 def _is_same_side(position: Position, ticket: _Ticket, outcome: Outcome | None) -> bool:

@@ -13,6 +13,7 @@ from agents.moderator.requests import DuelState
 from mesh.errors import MeshError
 from mesh.node import Delivery
 from shared.context import Context
+from shared.duel.advice import VerdictAnswer
 from shared.duel.assessment import Margins
 from shared.duel.deliberation import Deliberation, JudgeOpinion, Review
 from shared.duel.terms import VERDICT_STEPS
@@ -110,7 +111,7 @@ class Verdicts:
             await duels.add_judged(tx, duel, answer.message, answer.sealed, duel.deliberation)
             await duels.add_verdict(tx, duel, ruling, answer.message.produced_at, assessment, quote)
             await duels.end(tx, duel, "done")
-        log.info("verdict: %s, %s", assessment.suggested_lean, assessment.recommended_position)
+        log.info("verdict: %s", VerdictAnswer.of(assessment).headline)
         await self.forecasts.record(duel.duel_id)
 
 

@@ -83,20 +83,22 @@ def _print_status(status: PlannerStatus) -> None:
         say(control.last_message)
     if control.state == "paused":
         say("`mesh collider resume` starts it again.", "dim")
+    is_test_money = status.practice or "test tokens" in status.seat
     holdings = (
         f"{Decimal(each.amount).scaleb(-each.decimals):,.2f} {each.symbol}"
         for each in status.balances
         if each.amount
     )
-    say(f"Wallet {short_user(status.user or '')}: {', '.join(holdings) or 'empty'}")
+    say(f"Tokens in wallet {short_user(status.user or '')}: {', '.join(holdings) or 'empty'}")
     say(
-        f"This session: {counted(session.throws, 'throw')}, "
+        f"This session{' (test money)' * is_test_money}: {counted(session.throws, 'throw')}, "
         f"{counted(session.games_settled, 'game')} settled, "
         f"{session.realised_usd:+.2f} USD realised, {session.open_usd:.2f} USD in open games"
     )
     seen = status.latest_eligibility
     why = [*seen.global_reasons, *seen.notes] if seen else []
-    say(" ".join([f"Last cycle: {status.eligibility_code}", *why]))
+    meaning = "found a throw" if status.eligibility_code == "READY" else "no throw"
+    say(" ".join([f"Last cycle: {status.eligibility_code} ({meaning})", *why]))
     if status.latest_candidates:
         out.print(collider_offline.candidates_table(status.latest_candidates["candidates"]))
 

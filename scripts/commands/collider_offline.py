@@ -169,13 +169,14 @@ def candidates_table(ranked: list[dict[str, Any]]) -> Any:
             f"{row['basePrediction']['winnerValuePct']:.0f}%",
             f"{row['baseScore']['weightedTotal'] / POINTS_PER_USD:+.2f}",
             f"{row['adjustedScore']['final']:.0f}",
-            row["candidate"]["source"],
+            row["candidate"]["source"].replace("grid", "search"),
         )
         for row in ranked
     ]
     headings = ["#", "x", "y", "Angle", "Speed", "Spin", "Stake", "Wins", "Gain $", "Score", "From"]
     note = "Wins and gains are simulated. The best of many tends to do less well in play."
-    return Group(table(headings, rows), Text(note, "dim"))
+    title = Text("The best throws that the search found, each from the point x, y", "bold")
+    return Group(title, table(headings, rows), Text(note, "dim"))
 
 
 @app.command(epilog="Example: mesh collider match --games 50 --rivals blind --followers 0")

@@ -139,7 +139,7 @@ def start(
 
 def _run(home_folder: Path | None, names: list[str]) -> None:
     home, settings = open_home(home_folder)
-    lines = [f"The mesh is up, in {home.root}."]
+    lines = [f"The mesh is up (Oddsmesh's background programs), in {home.root}."]
     if MODERATOR in names:
         lines.append(_check_duel_desk(settings, names))
     if PLANNER in names:
@@ -150,8 +150,9 @@ def _run(home_folder: Path | None, names: list[str]) -> None:
         lines += [f"Collider: {mode.describe()}.", f"See `mesh collider status`{until}."]
     elif settings.collider_max_cycles:
         raise MeshError("--once and --max-cycles count the planner's cycles, and it is left out.")
+    lines.append(f"Its log is {home.log}. Ctrl-C stops it.")
     if GATEWAY in names:
-        lines.append(f"Monitor and API: {link(home, settings)}")
+        lines.append(f"\nMonitor and API: {link(home, settings)}")
 
     async def announce() -> None:
         try:

@@ -10,20 +10,21 @@ from mesh.runtime_folder import SupervisorState
 from scripts.views.terminal import HomeOption, JsonOption, new_app, out, print_json, say, table
 from shared.config.home import Home
 from shared.config.published import FACT, PublishedSettings
-from shared.names import OPERATOR
+from shared.names import COMANAGER, OPERATOR
 from shared.services.health import HOW_TO_RESTART, AgentHealth, agents_of, code_warning, version_of
 
 app = new_app()
 
+_SHOWN_AS = {COMANAGER: f"{COMANAGER} (the Assistant)"}
 _LABELS = {
     "mesh_daily_budget_usd": "Daily budget, in dollars",
-    "mesh_daily_budget_tokens": "Daily budget, in unpriced tokens",
+    "mesh_daily_budget_tokens": "Daily budget, in tokens, for models with no price",
 }
 
 
 @app.command(epilog="Example: mesh status --json")
 def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
-    """List the agents, refused envelopes and dead letters."""
+    """Show whether Oddsmesh is running, and how each of its programs is doing."""
     home = Home.find(home_folder)
     published = PublishedSettings.caught_up(home)
     warnings = published.warnings if published else []
@@ -46,7 +47,7 @@ def status(as_json: JsonOption = False, home_folder: HomeOption = None) -> None:
             }
         )
     elif state is None:
-        say(f"No mesh is running in {home.root}; start one with `mesh start`.")
+        say(f"Oddsmesh is not running in {home.root}; start it with `mesh start`.")
     else:
         _print(home, state, agents, report)
         for warning in warnings:
@@ -67,7 +68,9 @@ async def _ask_router(home: Home) -> Report | None:
 def _print(
     home: Home, state: SupervisorState, agents: list[AgentHealth], report: Report | None
 ) -> None:
-    say(f"{'A temporary' if state.temporary else 'The'} mesh is running in {home.root}.", "bold")
+    say(
+        f"Oddsmesh is running in {home.root}{', until its commands end' * state.temporary}.", "bold"
+    )
     if warning := code_warning(state):
         say(warning, "yellow")
         say(HOW_TO_RESTART)
@@ -75,14 +78,17 @@ def _print(
         if name == "lineup":
             continue  # It is `models` again, for programs.
         say(f"{_LABELS.get(name, name.capitalize())}: {value}", "dim")
-    rows = [agent.model_dump().values() for agent in agents]
+    rows = [
+        (agent.model_dump() | {"name": _SHOWN_AS.get(agent.name, agent.name)}).values()
+        for agent in agents
+    ]
     out.print(table(["Agent", "Pid", "State", "Restarts", "Last exit"], rows))
     if report is None:
         return
     for title, counts in (("Waiting mail", report.waiting), ("Refused", report.refused)):
         listed = ", ".join(f"{name} {count}" for name, count in counts.items())
         say(f"{title}: {listed or 'none'}")
-    say(f"Dead letters: {report.dead_letter_count or 'none'}")
+    say(f"Undelivered messages: {report.dead_letter_count or 'none'}")
     if report.dead_letters:
         rows = [letter.model_dump().values() for letter in report.dead_letters[:5]]
         out.print(table(["From", "To", "Type", "Duel", "Why"], rows))

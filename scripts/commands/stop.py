@@ -13,4 +13,4 @@ def stop(home_folder: HomeOption = None) -> None:
     runtime = Home.find(home_folder).runtime
     if state := runtime.supervisor():
         end_mesh(runtime, state)
-    say("The mesh has stopped." if state else "No mesh is running in this home.")
+    say("Oddsmesh has stopped." if state else "Oddsmesh is not running in this home.")

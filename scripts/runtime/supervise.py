@@ -16,7 +16,7 @@ from pydantic import SecretStr
 
 from mesh import loop
 from mesh.errors import MeshError
-from mesh.log import configure_logging
+from mesh.log import configure_logging, is_trouble
 from mesh.processes import standby
 from mesh.processes.child import ChildSpec
 from mesh.processes.supervisor import ALREADY_RUNNING, Supervisor
@@ -115,7 +115,10 @@ def supervise(
             logging.handlers.RotatingFileHandler(home.log, "a", _LOG_BYTES, _LOGS_KEPT, "utf-8")
         ]
         if companion:
-            handlers.append(logging.StreamHandler())
+            handlers.append(terminal := logging.StreamHandler())
+            # A run of so many cycles is started to see them. Otherwise they bury the address.
+            if not settings.collider_max_cycles:
+                terminal.addFilter(is_trouble)
         configure_logging("supervisor", settings.redactor(), *handlers)
         loop.run(run())
     return stopped.signal

@@ -39,7 +39,7 @@ def stakes(report: BacktestReport) -> str:
     return (
         f"After the cut-off, $1 would have become {in_dollars(report.trust.wealth)} over "
         f"{counted(report.trust.counted, 'independent event')}, "
-        f"and proof takes ${report.trust.bar.wealth}. "
+        f"and proof takes {report.trust.bar.goal}. "
         f"It would stake on {counted(report.stakes or 0, 'row')}, ${report.staked_usd:,.2f} in "
         f"all, for a profit of at most {report.profit_usd:+,.2f} USD: that is at the crowd's "
         "figure, with no spread, depth or fee."

@@ -44,10 +44,9 @@ def sides(report: DuelReport) -> Text:
 
 
 def turn_view(turn: TurnRecord, report: DuelReport) -> Text:
-    outcome, chance = _estimate(turn, report)
     # The baseline's message only repeats its figure.
     words = turn.reasoning.removeprefix(f"{LABEL} ") if report.baseline else turn.message_to_peer
-    speaker = printable(f"{turn.role.capitalize()} ({outcome} at {percent(chance)}): ")
+    speaker = printable(f"{turn.role.capitalize()} ({_stance(turn, report)}): ")
     return Text.assemble((speaker, f"bold {_COLOURS[turn.role]}"), printable(words))
 
 
@@ -97,10 +96,16 @@ def _source(item: Evidence) -> Text:
     return line.append(f"\n    {printable(item.url)}") if item.url else line
 
 
-def _estimate(turn: TurnRecord, report: DuelReport) -> tuple[str, float]:
-    outcome = report.framing.estimated_by(turn.role)
-    wanted = report.advice.side.outcome if report.advice else outcome
-    return report.framing.restated(outcome, turn.probability, wanted)
+def _stance(turn: TurnRecord, report: DuelReport) -> str:
+    """Return the chance of the speaker's own side, and then of the answer's if that is another."""
+    framing = report.framing
+    estimated = framing.estimated_by(turn.role)
+    wanted = (
+        framing.backed_by(turn.role),
+        report.advice.side.outcome if report.advice else estimated,
+    )
+    chances = dict(framing.restated(estimated, turn.probability, each) for each in wanted)
+    return ", so ".join(f"{outcome} at {percent(chance)}" for outcome, chance in chances.items())
 
 
 def _movement(report: DuelReport) -> str:

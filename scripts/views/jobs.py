@@ -117,7 +117,9 @@ def _scan_cost(report: ScanReport) -> str:
     in_dollars = f"{dollars(spend.priced_usd)} of ${report.budget_usd:,.2f}"
     if not spend.unpriced_tokens:
         return in_dollars
-    in_tokens = f"{spend.unpriced_tokens:,} of {report.budget_tokens:,} unpriced tokens"
+    in_tokens = (
+        f"{spend.unpriced_tokens:,} of {report.budget_tokens:,} tokens on models with no price"
+    )
     return f"{in_dollars} and {in_tokens}" if spend.priced_usd else in_tokens
 
 

@@ -144,9 +144,7 @@ def _groups(kind: str, panels: Mapping[str, Panel]) -> None:
 def _standing(standing: Standing) -> None:
     say("On the way to proven", "bold")
     say(f"$1 has become {in_dollars(standing.wealth)}; its peak is {in_dollars(standing.peak)}.")
-    say(f"The goal is ${standing.bar.wealth:,}, over {standing.bar.markets} events or more.")
-    if standing.bar_note:
-        say(standing.bar_note, "dim")
+    say(f"The goal is {standing.bar.goal}, over {standing.bar.markets} events or more.")
     if standing.counted > 1:
         say(_sparkline([wealth for _, wealth in standing.curve], standing.bar.wealth))
     say_indented(

@@ -60,7 +60,7 @@ def spend_in_words(spend: Spend) -> str:
         amount = f"{amount} and an unpriced model" if spend.priced_usd else "unpriced"
     assumed = f", {dollars(spend.unreported_usd)} of it assumed" if spend.unreported_usd else ""
     if spend.calls_in_flight:
-        return f"{amount}{assumed}, with {counted(spend.calls_in_flight, 'call')} still to count"
+        return f"{amount}{assumed}, with {counted(spend.calls_in_flight, 'call')} under way"
     return f"{'at most ' * bool(spend.unsettled_calls)}{amount}{assumed}"
 
 
@@ -88,7 +88,7 @@ def _fact(fact: KeyFact) -> str:
 
 def _price(move: PriceMove) -> str:
     was = ", ".join(f"{percent(past.price)} on {short_day(past.at)}" for past in move.earlier)
-    return f"{move.outcome} at {percent(move.price)}" + (was and f"; was {was}")
+    return f"{move.outcome} at {percent(move.price)} before costs" + (was and f"; was {was}")
 
 
 def _formulas(report: DuelReport, answer: VerdictAnswer) -> str:
@@ -167,5 +167,7 @@ def _edge(contract: Contract, assessment: Assessment) -> str:
     if contract.untradable_reason:
         return "cannot be traded"
     leads = {"Yes": assessment.lead(contract.yes), "No": assessment.lead(contract.no)}
-    ahead = (f"{side} {lead * 100:+.1f} pts" for side, lead in leads.items() if lead and lead > 0)
+    ahead = (
+        f"{lead * 100:+.1f} pts on {side}" for side, lead in leads.items() if lead and lead > 0
+    )
     return next(ahead, "no edge")

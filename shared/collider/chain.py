@@ -28,6 +28,8 @@ from shared.collider.units import Id, Units, read_id
 from shared.json_service import JsonService
 from shared.rate_limit import RateLimiter
 
+GAME_CLOSED = "the game is not taking throws"
+"""Why the arena refuses a throw that reaches a closed or full game."""
 RPC_ERROR = "rpc_error"
 """The `code` of a `MeshError` that the node itself answered with."""
 _NOT_SERVED, _BROKE = "not_served", "node_broke"

@@ -46,6 +46,7 @@ class PlayMode:
     """The only network that anything is signed for."""
     wallet_file: Path
     passphrase_file: Path | None
+    is_test_network: bool = False
 
     @classmethod
     def of(cls, home: Home, environment: Settings) -> Self:
@@ -74,6 +75,7 @@ class PlayMode:
             network=Network.pinned_by(environment) if settings.rpc else ARENA,
             wallet_file=home.wallet,
             passphrase_file=environment.passphrase_file(home),
+            is_test_network=environment.collider_rc1,
         )
 
     @property
@@ -92,9 +94,10 @@ class PlayMode:
         return f"{host}:{port}{self.redact(url.path)}"
 
     def describe(self) -> str:
-        engine = "the real engine" if self.wasm else "the practice engine"
+        engine = "the real engine" if self.wasm else "the practice engine (imitation physics)"
         if self.rpc is None:
             doing = "playing with test tokens" if self.is_staking else "dry run"
             return f"practice arena, {doing}, on {engine}"
         doing = "LIVE" if self.is_staking else "planning only"
+        doing += " with test tokens" * self.is_test_network
         return f"outside chain {self.chain}, {doing}, on {engine}"

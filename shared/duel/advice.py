@@ -75,7 +75,8 @@ class VerdictAnswer(Answer):
         if assessment.recommended_position == "neutral":
             why = _why_pass(assessment.position_reason, edge)
         elif not proven:
-            action, headline, why = "look", WORTH_A_LOOK, what_to_check(assessment)
+            action, headline = "look", f"{WORTH_A_LOOK}: {side.outcome}"
+            why = what_to_check(assessment)
         elif limit and assessment.stake_usd:
             size = f"${assessment.stake_usd:,.2f} {at_up_to(limit)}"
             action, headline, why = "buy", f"Buy {side.outcome}: {size}", None
@@ -175,7 +176,7 @@ def _figures(side: Side, *, proven: bool) -> str:
         return f"{belief}, and there is no price"
     if side.payable_price is None:
         return f"{belief}, and nobody is offering it"
-    return f"{belief}, and the market charges {cents(side.payable_price)}"
+    return f"{belief}, and the market charges {cents(side.payable_price)} with spread and fees"
 
 
 def _why_pass(position_reason: str, edge: Decimal | None) -> str | None:

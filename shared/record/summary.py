@@ -31,6 +31,7 @@ class Finding(BaseModel):
 
 
 _HOW_SURE, _WHAT_MADE = "How sure is that?", "What would following it have made?"
+_TOO_EARLY = "Too early to say"
 _NOT_TESTED = Finding(question=_HOW_SURE, figure="Not tested", sentence="It is no real forecaster.")
 _NO_BETS = Finding(question=_WHAT_MADE, figure="Nothing", sentence="It never advises a bet.")
 
@@ -123,9 +124,9 @@ def _status(results: Results) -> tuple[str, Tone, str]:
     standing = results.standing
     if results.forecaster == BASELINE:
         return (
-            "Never proven",
+            "Not for betting",
             "plain",
-            "Duels earn trust only once a model is connected.",
+            "With no model, a duel only restates the market. Connect one to earn trust.",
         )
     if standing and standing.proven:
         return "Proven", "good", "It has beaten the price for long enough to trust with money."
@@ -163,28 +164,26 @@ def accuracy(
 
 def certainty(standing: Standing | None) -> Finding:
     """Say how far luck is ruled out, by the wealth test, which may be read after every result."""
-    question = _HOW_SURE
     if standing is None:
         sentence = "Proof takes forecasts of real-money markets that can be traded and have an end."
-        return Finding(question=question, figure="0 events", sentence=sentence)
+        return Finding(question=_HOW_SURE, figure=_TOO_EARLY, sentence=sentence)
     events, needed = standing.counted, standing.bar.markets
-    figure = f"{events} of {needed} events" if events < needed else counted(events, "event")
+    figure = "Fairly sure"
     if standing.proven:
-        sentence = "Fairly sure: the chance of this by luck is under 1 in 20."
+        why = "The chance of this by luck is under 1 in 20."
     elif standing.status == "suspended":
-        sentence = "It was once proven, but its later results have undone that."
+        figure, why = "In doubt", "It was once proven, but its later results have undone that."
     elif standing.trails_price:
-        sentence = "Fairly sure: the chance of this by bad luck is under 1 in 20."
+        why = "The chance of this by bad luck is under 1 in 20."
     else:
-        goal = f"$1 growing to ${standing.bar.wealth:,}"
-        if events < needed:
-            goal = f"{needed} separate events past their end date, and {goal}"
-        sentence = f"{'It could be luck. ' * (events > 0)}To be proven takes {goal}."
-    if standing.overdue:
-        sentence += f" The count includes {standing.overdue:,} overdue, with no result yet."
+        figure = "Could be luck" if events else _TOO_EARLY
+        why = f"To be proven, $1 bet on it must become {standing.bar.goal}."
+    so_far = f"{events} of {needed} events" if events < needed else counted(events, "event")
+    overdue = f", {standing.overdue:,} of them overdue with no result yet" * bool(standing.overdue)
+    sentence = f"{why} {so_far} counted toward proof{overdue}."
     if to_come := standing.open + standing.waiting:
-        sentence += f" Still to count: {counted(to_come, 'event')}."
-    return Finding(question=question, figure=figure, sentence=sentence)
+        sentence += f" {to_come:,} more will count after the market's end date."
+    return Finding(question=_HOW_SURE, figure=figure, sentence=sentence)
 
 
 def profit(standing: Standing | None) -> Finding:
@@ -193,7 +192,10 @@ def profit(standing: Standing | None) -> Finding:
         sentence = "This will show what $1 becomes, bet on its forecasts in real-money markets."
         return Finding(question=question, figure="Nothing yet", sentence=sentence)
     wealth = in_dollars(standing.wealth)
-    sentence = "Had you bet a part of it on each forecast, after trading costs."
+    sentence = (
+        "Start with $1, and bet some of what you have on each forecast: more when it is further "
+        "from the price. Trading costs are taken off."
+    )
     if standing.wealth >= _TOO_LARGE_TO_BET:
         sentence += " Real markets would not have taken bets that large."
     if standing.overdue:

@@ -22,6 +22,12 @@ class Bar:
     """The fewest independent events."""
     wealth: int = ODDS_AGAINST_LUCK
 
+    @property
+    def goal(self) -> str:
+        """What $1 must become, with the reason where that is more than usual."""
+        why = f" (above the usual ${ODDS_AGAINST_LUCK}, since one of many names may get lucky)"
+        return f"${self.wealth:,}{why * (self.wealth > ODDS_AGAINST_LUCK)}"
+
     def among(self, forecasters: int) -> "Bar":
         """Return the bar raised for this many forecasters, each one more chance to be lucky."""
         return Bar(self.markets, ODDS_AGAINST_LUCK * max(forecasters, 1))

@@ -91,7 +91,10 @@ async def stamping(tx: Transaction, *, is_on: bool, forecaster: str | None = Non
 async def warning(tx: Transaction, *, is_on: bool) -> str | None:
     """Say why new forecasts are not being dated, if they are not."""
     if not is_on:
-        return "Nothing outside dates new forecasts, as the setting MESH_TIMESTAMP_URLS is off."
+        return (
+            "Your forecasts still count, but a stranger cannot check when new ones were made: "
+            "outside time stamps are off (MESH_TIMESTAMP_URLS, in the home's .env.local)."
+        )
     if why := await trouble(tx):
         return f"The last try to have forecasts dated failed, and Oddsmesh tries again. {why}"
     if not (last := await _last(tx)).get("is_trusted", True):

@@ -306,7 +306,9 @@ def test_the_bank_asks_for_tokens_and_the_first_tab_tells_of_a_refusal(visit, me
     expect(visit.card("USDC")).to_contain_text(f"Current{usdc() // 10**6:,}")
     priced = mesh.get("/api/manager/appraisal").json()
     assert priced["worthUsd"][USDC] == usdc() / 10**6 <= priced["walletUsd"]
-    expect(visit.card("Wallet")).to_contain_text(f"In the wallet${priced['walletUsd']:,.2f}")
+    expect(visit.card("Wallet")).to_contain_text(
+        f"In the wallet (test money)${priced['walletUsd']:,.2f}"
+    )
 
     mesh.chain.script = lambda method, serve: (
         rpc_error(HOSTILE) if method == "mirrorDeposit" else serve()

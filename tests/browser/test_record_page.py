@@ -31,7 +31,7 @@ def test_the_record_answers_for_one_forecaster_and_folds_the_rest(visit, mesh, f
     expect(page.locator(".sentence")).to_have_text(
         "Unproven. It is too early to trust it with money."
     )
-    expect(figures).to_contain_text(["36% better", "40 of 100 events", "$1 became $", "$0"])
+    expect(figures).to_contain_text(["36% better", "Could be luck", "$1 became $", "$0"])
     expect(page.locator(".plot:visible")).to_have_count(0)
     assert flaws() == []
     page.set_viewport_size(PHONE)
@@ -76,12 +76,12 @@ def test_a_log_is_audited_under_the_names_that_are_suggested(visit, flaws):
     log = f"est_prob,price,result,category,event\n{rows}high,0.5,1,,\n".encode()
     upload = {"name": "bot.csv", "mimeType": "text/csv", "buffer": log}
     page.get_by_label("CSV or JSON Lines file").set_input_files(upload)
-    audit = page.get_by_role("button", name="Audit", exact=True)
-    audit.click()
+    page.get_by_role("button", name="Audit", exact=True).click()
     expect(page.get_by_label("own column names")).to_have_value("probability=est_prob")
-    expect(page.get_by_label("own column names")).to_be_visible()
+    expect(visit.card("Audit a log")).to_contain_text("Use est_prob as the probability?")
+    expect(page.locator("[aria-invalid=true]")).to_have_count(0)
     visit.forgive("400")
-    audit.click()
+    page.get_by_role("button", name="Yes, audit it").click()
     report = visit.card("bot.csv")
     expect(report.locator(".sentence")).to_contain_text("bot.csv is unproven")
     expect(report.locator(".findings .figure").first).to_have_text("16% worse")
@@ -108,7 +108,7 @@ def test_the_mesh_view_shows_keys_signed_traffic_and_dead_letters(visit, mesh, f
     judge = mesh.get("/api/mesh-status").json()["detail"]["judge"]["public_key"]
     expect(page.locator(".agents li", has_text="judge")).to_contain_text(judge[:8])
     expect(visit.card("Traffic")).to_contain_text("Verifiedoperator → plannerping")
-    shows_as_text(visit.card("Dead letters"))
+    shows_as_text(visit.card("Undelivered messages"))
     assert flaws() == []
 
 

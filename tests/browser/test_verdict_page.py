@@ -51,7 +51,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(visit.card("Evidence")).to_contain_text("My barometer fell.")
     rule.set()
     expect(path).to_contain_text(re.compile("review72.0%Nothing explains"))
-    expect(visit.card("Verdict")).to_contain_text("Worth a lookThe duel gives Yes a 72% chance")
+    expect(visit.card("Verdict")).to_contain_text("Worth a look: YesThe duel gives Yes a 72%")
     figures = r"Forecast72.0%.*Price43.7%.*Fair probability43.7%.*Edge\+27.3 pts"
     expect(visit.card("Figures")).to_contain_text(
         re.compile(figures + r".*Stake\$0.00.*Cost\$0.\d")
@@ -69,11 +69,11 @@ def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws)
     chances = dict(zip(LADDER, (0.9, 0.7, 0.6, 0.55, 0.15), strict=True))
     mesh.model.script = lambda call: call.good_answer(probabilities=chances)
     page = start(visit, mesh, id)
-    expect(visit.card("Verdict")).to_contain_text("Worth a lookThe duel gives 72,000 a 55% chance")
+    expect(visit.card("Verdict")).to_contain_text("Worth a look: 72,000The duel gives 72,000")
     expect(page.locator(".chance-chart")).to_have_text("The chance of 72,000Verdict 55%Price 20%")
     expect(page.locator(".side.bull")).to_contain_text("The bull argues for 68,000")
     row = visit.card("The whole event").get_by_role("row").filter(has_text="Worth a look: Yes")
-    expect(row).to_contain_text(re.compile(r"72,000.*55\.0%.*20\.0%.*Yes \+34\.5"))
+    expect(row).to_contain_text(re.compile(r"72,000.*55\.0%.*20\.0%.*\+34\.5 pts on Yes"))
     bar, tick = (row.locator(part).bounding_box() for part in (".meter", ".tick"))
     assert (tick["x"] + 1 - bar["x"]) / bar["width"] == pytest.approx(0.2, abs=0.01)
     assert flaws() == []
@@ -166,12 +166,15 @@ def test_a_formula_is_shown_beside_the_price(visit, mesh, flaws):
 def test_the_example_is_about_no_throughout_and_its_answer_fits_a_phone(visit, flaws):
     page = visit.open("duels/~example")
     expect(page.locator(".figures")).to_have_text(
-        "The duel gives No a 78% chance, and the market charges 60 cents."
+        "The duel gives No a 78% chance, and the market charges 60 cents with spread and fees."
     )
     expect(page.locator(".chance-chart h3")).to_have_text("The chance of No")
     expect(page.locator(".plot .marker.bull")).to_have_text(["38%", "73%"])
     expect(page.locator(".legend")).to_contain_text("Verdict 78%Price 59%")
-    expect(page.locator(".brief")).to_contain_text("No at 59.0%, before costs. It was 56.0%")
+    expect(page.locator(".brief")).to_contain_text(
+        re.compile(r"No at 59.0%, before costs.*56.0% on \w+ \w+\.")
+    )
+    expect(page.locator(".side.bull")).to_contain_text("puts Yes at 62%, so No at 38%")
     expect(page.locator("main header").first).to_contain_text("closes")
     assert "$" not in page.locator("main").inner_text()
     assert flaws() == []

@@ -31,7 +31,7 @@ def test_start_status_and_stop_beside_another_home(product, tmp_path):
         (name, "running") for name in EVERYONE
     ]
     assert {agent["pid"] for agent in agents} == {each.pid for each in product.processes()}
-    assert "Dead letters: none" in product.run("mesh", "status").stdout
+    assert "Undelivered messages: none" in product.run("mesh", "status").stdout
     assert "already running" in product.refuses("mesh", "start")
     assert "The bull is already running" in product.refuses("mesh", "agent", "bull")
 
@@ -59,6 +59,7 @@ def test_a_key_in_the_shell_is_never_swapped_for_the_baseline(product):
     assert mesh.wait(20) == 130
     assert product.processes() == []
     assert "Traceback" not in mesh.output()
+    assert " ready" not in mesh.output()
 
 
 def test_a_busy_port_is_named_and_nothing_starts(product):

@@ -3,7 +3,7 @@ import logging
 import sys
 
 from mesh import loop
-from mesh.log import LineFormatter
+from mesh.log import LineFormatter, is_trouble
 from mesh.text import Redactor
 
 
@@ -20,6 +20,16 @@ def test_outside_text_cannot_forge_a_line_or_steer_the_terminal():
 def test_a_childs_line_is_passed_on_as_it_is_but_for_what_would_steer_the_terminal():
     line = formatted("2026-01-01T00:00:00Z judge      -        b \x1b[2J", child="judge")
     assert line == "2026-01-01T00:00:00Z judge      -        b \N{REPLACEMENT CHARACTER}[2J"
+
+
+def test_the_terminal_is_shown_only_warnings_and_stray_output():
+    def is_shown(line):
+        return is_trouble(logging.makeLogRecord({"msg": line, "levelno": 20, "child": "bull"}))
+
+    assert not is_shown(formatted("ready"))
+    assert not is_shown(formatted("it said ERROR: no", topic="0123456789"))
+    assert is_shown(formatted("no quote", levelno=30, levelname="WARNING"))
+    assert is_shown("Segmentation fault")
 
 
 def test_tracebacks_are_tagged_and_hold_no_secret():

@@ -1,5 +1,6 @@
 """Another user of this machine: our own curl, run with no privilege, against our own mesh."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -135,3 +136,14 @@ async def test_a_body_over_the_limit_is_refused_before_any_route_acts(is_length_
             await client.request("DELETE", "/small", content=b"123456789")
     assert (reply.status_code, reply.json()["error"]) == (413, "The body is larger than 9 bytes.")
     assert acted == ["/small"]
+
+
+async def test_a_client_that_holds_its_connection_open_makes_no_error_at_the_stop(caplog):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        async with serving(PlainTextResponse("x" * 20_000_000), listener, Access(), 9):
+            reader, writer = await asyncio.open_connection(*address)
+            writer.write(f"GET / HTTP/1.1\r\nHost: localhost:{address[1]}\r\n\r\n".encode())
+            assert b"200" in await reader.readline()
+        writer.close()
+    assert caplog.text == ""

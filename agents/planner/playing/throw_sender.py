@@ -14,7 +14,7 @@ from agents.planner.playing.game_evaluation import GameEvaluation, Sending
 from agents.planner.playing.preconditions import session_gate
 from mesh.errors import MeshError
 from shared.clock import now, stamp
-from shared.collider.chain import RPC_ERROR
+from shared.collider.chain import GAME_CLOSED, RPC_ERROR
 from shared.collider.engines import load_engine
 from shared.collider.release import WALLET_BUSY, Draft
 from shared.collider.reveal import COMMIT_SCHEMA
@@ -24,6 +24,7 @@ from shared.store.collider_throws import Decision
 
 log = logging.getLogger(__name__)
 
+_TOO_LATE = "The game closed just before the throw arrived, as can happen when aiming to be last."
 _SENT_TO_TARGET = "Sent a throw to the target game."
 
 
@@ -140,9 +141,10 @@ async def _send(evaluation: GameEvaluation, decision: Decision, draft: Draft) ->
         if is_target and receipt.answer in ("accepted", "unknown"):
             control = control.after("clear_target_game", _SENT_TO_TARGET)
             await planner_state.save(tx, chain, control=control)
+    is_late = receipt.answer == "refused" and GAME_CLOSED in receipt.detail
     if receipt.answer == "accepted":
         await open_stakes.await_acceptance(planner, decision, is_signed=bool(draft.intent))
-    else:
+    elif not is_late:
         log.warning("%s The board will show whether the throw was made.", receipt.detail)
 
     async with planner.database.writing() as tx:
@@ -163,7 +165,7 @@ async def _send(evaluation: GameEvaluation, decision: Decision, draft: Draft) ->
     if is_refused and receipt.answer == "accepted":
         evaluation.snapshot.notes.append(f"The chain took the throw, and then refused it. {detail}")
     elif receipt.detail:
-        evaluation.snapshot.notes.append(receipt.detail)
+        evaluation.snapshot.notes.append(_TOO_LATE if is_late else receipt.detail)
     if is_refused:
         evaluation.snapshot.finding = None
     return not is_refused

@@ -33,6 +33,7 @@ _LOOKS_LIKE = {
     "category": [r"^(topic|sport|league|domain)$"],
 }
 """Patterns for what other logs call each column. A name goes to the first that it fits."""
+_IN_WORDS = {"starts": "start time", "ends": "end date"}
 _NEVER_A_COLUMN = re.compile(r"brier|pnl|edge|settled|resolved_at")
 
 
@@ -71,7 +72,7 @@ class ColumnNames:
         if "probability" in missing or (missing and not can_look_up):
             pairs = self.suggestion(names)
             remedy = (
-                f"If these are right, name the columns so: {', '.join(pairs)}"
+                f"{_as_question(pairs)} If so, name the columns: {', '.join(pairs)}"
                 if pairs
                 else f"Name it, as {missing[0]}=NAME; the file has {listed}."
             )
@@ -105,6 +106,13 @@ class ColumnNames:
                 guesses[column] = name
                 free.remove(name)
         return guesses
+
+
+def _as_question(pairs: list[str]) -> str:
+    """Return "Use my_prob as the probability?" for COLUMN=NAME pairs."""
+    split = (pair.split("=") for pair in pairs)
+    uses = (f"{name} as the {_IN_WORDS.get(column, column)}" for column, name in split)
+    return f"Use {', and '.join(uses)}?"
 
 
 def _holds_results(cells: Collection[object]) -> bool:

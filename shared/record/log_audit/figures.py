@@ -40,14 +40,12 @@ class AuditPart(AuditFigures):
     proven: bool
 
 
-def profits(calls: LogCalls, results: Floats, *, has_costs: bool = True) -> Floats:
+def profits(calls: LogCalls, results: Floats) -> Floats:
     """Return what $1 made on each row that was worth a bet, and NaN for the others."""
     log = calls.log
     backs = log.probability > calls.cost_to_back + 1e-9
     opposes = 1 - log.probability > calls.cost_to_oppose + 1e-9
     cost = np.where(backs, calls.cost_to_back, calls.cost_to_oppose)
-    if not has_costs:
-        cost = np.minimum(cost, np.maximum(np.where(backs, log.price, 1 - log.price), 0.001))
     made = np.where(backs, results, 1 - results) / cost - 1
     return np.where((backs | opposes) & (results >= 0), made, np.nan)
 

@@ -8,13 +8,7 @@ from pydantic import BaseModel
 
 from mesh.text import counted, one_line
 from shared.record.log_audit.calls import LogCalls
-from shared.record.log_audit.figures import (
-    AuditFigures,
-    figures_of,
-    profits,
-    signed_dollars,
-    to_cents,
-)
+from shared.record.log_audit.figures import AuditFigures, figures_of, profits, to_cents
 
 _WIDE_SPREAD = 0.06
 _CARRIES_THE_PROFIT = 0.5
@@ -36,11 +30,10 @@ def flattery_in(calls: LogCalls) -> list[Flattery]:
 def _poor_quotes(calls: LogCalls) -> Iterator[Flattery]:
     log, is_tight = calls.log, calls.spread <= _WIDE_SPREAD
     if count := int((~is_tight & (log.result >= 0)).sum()):
-        at_the_price = to_cents(float(np.nansum(profits(calls, log.result, has_costs=False))))
         sentence = (
             f"A bid or an ask is missing, or they are over {_WIDE_SPREAD * 100:.0f} points apart, "
             f"on {counted(count, 'resolved row')}, so the price may be one that nobody could trade "
-            f"at. At the bare price, the log's bets would show {signed_dollars(at_the_price)}."
+            "at."
         )
         without = figures_of("Tight quotes only", calls, is_tight)
         yield Flattery(kind="quotes", rows=count, sentence=sentence, without=without)
@@ -89,10 +82,9 @@ def _one_event(calls: LogCalls) -> Iterator[Flattery]:
     best, total = float(by_event.max()), float(by_event.sum())
     if to_cents(total) > 0 and best >= _CARRIES_THE_PROFIT * total:
         is_best = calls.event == by_event.argmax()
-        sentence = (
-            f"One event made {signed_dollars(to_cents(best))}, of a profit of "
-            f"{signed_dollars(to_cents(total))}: {_event_name(calls, int(is_best.argmax()))}."
-        )
+        share = "all" if best >= total else f"{best / total:.0%}"
+        name = _event_name(calls, int(is_best.argmax()))
+        sentence = f"With equal bets, {share} of the profit comes from one event: {name}."
         count = int((is_best & (calls.log.result >= 0)).sum())
         without = figures_of("Without its best event", calls, ~is_best)
         yield Flattery(kind="one_event", rows=count, sentence=sentence, without=without)

@@ -14,6 +14,7 @@ from shared.record.log_audit.flattery import Flattery, flattery_in
 from shared.record.log_audit.log import VOID, Flags, Log, groups
 from shared.record.log_audit.reader import no_usable_row
 from shared.record.summary import Finding, accuracy, certainty, profit
+from shared.scoring.accuracy import lead_in_words, lead_over
 from shared.scoring.metrics import ENOUGH_TO_TELL
 from shared.scoring.trust import Bar, Trust, in_dollars
 from shared.scoring.trust_fit import trust_from_bets
@@ -22,10 +23,12 @@ MOST_FORECASTERS = 200
 _MOST_CATEGORIES = 15
 _MOST_SKIPPED_LISTED = 1000
 _WORSE_THAN_A_COIN = 0.3
+_SLIGHT_LEAD = 0.05
 _GAPS = ("Within 5 points", "5 to 10 points", "Over 10 points")
 _CAVEAT = (
     "The log's times, prices and results are its author's word: nothing shows that a forecast was "
-    "made when it says, or that no row was dropped. An audit touches no record and grants no stake."
+    "made when it says, or that no row was dropped. "
+    "An audit changes nothing on your record, and Oddsmesh suggests no bet because of one."
 )
 
 
@@ -113,7 +116,7 @@ def _audit_one(name: str, calls: LogCalls, bar: Bar) -> ForecasterAudit:
         verdict=_verdict(figures, trust, log.columns),
         findings=[
             accuracy(figures.resolved, *briers, is_proven=trust.is_proven, noun="row"),
-            certainty(standing.model_copy(update={"trails_price": _is_worse(figures, trust)})),
+            _certainty(figures, trust, standing),
             profit(standing),
         ],
         proven=trust.is_proven,
@@ -126,6 +129,16 @@ def _audit_one(name: str, calls: LogCalls, bar: Bar) -> ForecasterAudit:
         by_category=parts(categories),
         flattery=flattery_in(calls),
     )
+
+
+def _certainty(figures: AuditFigures, trust: Trust, standing: Standing) -> Finding:
+    found = certainty(standing.model_copy(update={"trails_price": _is_worse(figures, trust)}))
+    if figures.events != trust.counted:
+        found.sentence += (
+            f" The log has {counted(figures.events, 'event')} with a result, but proof counts "
+            "those that could be traded when forecast and are past their end date."
+        )
+    return found
 
 
 def _categories(log: Log) -> dict[str, Flags]:
@@ -166,12 +179,13 @@ def _verdict(figures: AuditFigures, trust: Trust, columns: frozenset[str]) -> st
         return f"{name} is unproven: none of its rows has a result."
     if _is_worse(figures, trust):
         score = "it scores worse than the price"
-    elif against.interval_95 is None:
-        score = f"{counted(against.events, 'event')} cannot tell its score from the price's"
-    elif against.interval_95[1] < 0:
+    elif against.interval_95 and against.interval_95[1] < 0:
         score = "it scores better than the price"
+    elif lead_in_words(lead := lead_over(figures.brier or 0, figures.price_brier or 0)) == "level":
+        score = "it scores the same as the price"
     else:
-        score = "its score cannot be told from the price's"
+        how = "slightly " * (abs(lead) < _SLIGHT_LEAD) + ("better" if lead > 0 else "worse")
+        score = f"it did {how} than the price, which could be luck"
     return f"{name} is unproven: {score}."
 
 
@@ -202,15 +216,20 @@ def _assumptions(log: Log, fee_rate: float) -> Iterator[str]:
         spread = (
             "The log lacks a bid or an ask, so that is taken to be "
             f"{ASSUMED_HALF_SPREAD * 100:g} cents from the price ({WIDEST_HALF_SPREAD * 100:g} "
-            "in the wealth test, the most for a tradable market)"
+            "for proof, the widest that can be traded)"
         )
     fee = f"the fee rate is {fee_rate:g}" if fee_rate else "no fee is charged, since none was given"
-    yield f"Profit is $1 on each row whose probability beat a side's cost. {spread}, and {fee}."
+    yield f"A flat bet is $1 on a row whose probability beat a side's cost. {spread}, and {fee}."
+    effects = []
     if not {"event", "market", "question"} & log.columns:
         yield "The log names no event, market or question, so each row is taken as its own event."
     elif not {"event", "question"} & log.columns:
         yield "The log names no event or question, so markets on one event may count apart."
     elif not {"time", "ends"} <= log.columns and "event" not in log.columns:
-        yield "The log lacks time or ends, so questions that differ only in a date are one event."
+        effects.append("questions that differ only in a date are one event")
     if _lacks_times(log.columns):
-        yield "The log lacks time or ends, so a forecast that was made too late may go unseen."
+        effects.append("a forecast that was made too late may go unseen")
+    if effects:
+        dates = {"time": "when each forecast was made", "ends": "when each market ends"}
+        lacked = " or ".join(words for column, words in dates.items() if column not in log.columns)
+        yield f"The log does not say {lacked}, so {', and '.join(effects)}."

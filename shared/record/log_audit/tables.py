@@ -27,14 +27,13 @@ def summary(audit: ForecasterAudit) -> Iterator[str]:
             f"its Brier score is {audit.brier:.4f} and the price's is {audit.price_brier:.4f}."
         )
         profit = signed_dollars(audit.profit_usd)
-        yield f"After costs, {counted(audit.bets, 'bet')} of $1 made {profit}."
+        yield f"Bet another way, {counted(audit.bets, 'flat bet')} of $1 made {profit} after costs."
 
 
 def wealth_summary(audit: ForecasterAudit) -> str:
     trust = audit.trust
     return (
-        f"$1 has become {in_dollars(trust.wealth)}, and proof takes ${trust.bar.wealth:,}. "
-        "An event counts toward that if it could be traded and is past its end. "
+        "An event counts toward proof if it could be traded and is past its end. "
         f"Events: {trust.counted:,} counted, of which {trust.overdue:,} overdue and taken as lost; "
         f"{trust.waiting:,} decided before their end; {trust.open:,} with no result yet."
     )
@@ -65,7 +64,7 @@ def skipped_lines(audit: LogAudit) -> list[str]:
     return [*lines, f"Skipped {counted(more, 'more row')}."] if more else lines
 
 
-_HEADINGS = ("Rows", "Events", "Gain", "Bets", "Profit")
+_HEADINGS = ("Rows", "Events", "Gain", "Flat bets", "Their profit")
 
 
 def _cells(figures: AuditFigures) -> list[str]:

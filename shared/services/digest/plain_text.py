@@ -110,7 +110,8 @@ def _view(each: DigestForecast) -> str:
 
 
 def _spend(digest: DigestContents) -> list[str]:
-    tokens = f" and {digest.unpriced_tokens:,} unpriced tokens" if digest.unpriced_tokens else ""
+    unpriced = digest.unpriced_tokens
+    tokens = f" and {unpriced:,} tokens on models with no price" if unpriced else ""
     hours = round((digest.made_at - digest.since).total_seconds() / 3600)
     assumed = assumptions_in_words(digest.unreported_usd, digest.assumed_usd)
     usd = dollars(round(digest.spent_usd, 2) or digest.spent_usd)

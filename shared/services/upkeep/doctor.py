@@ -187,7 +187,7 @@ def _budget(target: CheckedHome) -> Findings:
     yield (
         "ok" if spent.priced_usd < usd and spent.unpriced_tokens < tokens else "note",
         f"Used today: {dollars(spent.priced_usd)} of {dollars(usd)}{spent.assumptions}, "
-        f"and {spent.unpriced_tokens:,} of {tokens:,} unpriced tokens.",
+        f"and {spent.unpriced_tokens:,} of {tokens:,} tokens on models with no price.",
     )
 
 

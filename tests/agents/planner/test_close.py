@@ -402,7 +402,9 @@ async def test_a_refusal_in_the_deadlines_own_block_brings_throws_forward(
 
     closing.near_the_close()
     bench.chain.script = refuse_near_the_close
-    assert not (await bench.cycle())["submitted"]
+    run = await bench.cycle()
+    assert not run["submitted"]
+    assert run["eligibility"]["notes"][-1].startswith("The game closed just before the throw")
     assert bench.cycles.close_watcher.closed_blocks == blocks_left
 
 

@@ -26,6 +26,7 @@ def assessed(market, choice, chance, bears=None, trust=UNPROVEN, **options):
     return assess(ruling, frame(market, choice), market, MARGINS, trust, **options)
 
 
+COSTS = " with spread and fees"
 CHECK = (
     "This forecaster is unproven (it has yet to beat the market over time), "
     "so check the rules and the news."
@@ -38,48 +39,50 @@ SMALL = "The edge is too small to act on."
     [
         (
             (CUP, BOTH, 0.3, 0.55),
-            "Worth a look. The duel gives Tigers a 55% chance, "
-            f"and the market charges 36 cents. {CHECK}",
+            "Worth a look: Tigers. The duel gives Tigers a 55% chance, "
+            f"and the market charges 36 cents{COSTS}. {CHECK}",
             "lean Tigers",
         ),
         (
             (CUP, BOTH, 0.6, 0.3),
-            "Worth a look. The duel gives Lions a 60% chance, "
-            f"and the market charges 46 cents. {CHECK}",
+            "Worth a look: Lions. The duel gives Lions a 60% chance, "
+            f"and the market charges 46 cents{COSTS}. {CHECK}",
             "lean Lions",
         ),
         (
             (CUP, BOTH, 0.4, 0.43),
-            f"Pass. The duel gives Tigers a 43% chance, and the market charges 36 cents. {SMALL}",
+            f"Pass. The duel gives Tigers a 43% chance, "
+            f"and the market charges 36 cents{COSTS}. {SMALL}",
             "lean Tigers",
         ),
         (
             (CUP, BOTH, 0.45, 0.35),
             "Pass. The duel gives Lions a 45% chance, "
-            "and the market charges 46 cents. There is no edge.",
+            f"and the market charges 46 cents{COSTS}. There is no edge.",
             "too close to call",
         ),
         (
             (CUP, LIONS, 0.3),
-            "Worth a look. The duel gives No on Lions a 70% chance, "
-            f"and the market charges 56 cents. {CHECK}",
+            "Worth a look: No on Lions. The duel gives No on Lions a 70% chance, "
+            f"and the market charges 56 cents{COSTS}. {CHECK}",
             "lean NO on Lions",
         ),
         (
             (MATCH, Choice(), 0.3),
-            "Worth a look. The duel gives Tigers a 70% chance, "
-            f"and the market charges 56 cents. {CHECK}",
+            "Worth a look: Tigers. The duel gives Tigers a 70% chance, "
+            f"and the market charges 56 cents{COSTS}. {CHECK}",
             "lean Tigers",
         ),
         (
             (RAIN, Choice(), 0.42),
-            f"Pass. The duel gives No a 58% chance, and the market charges 56 cents. {SMALL}",
+            f"Pass. The duel gives No a 58% chance, "
+            f"and the market charges 56 cents{COSTS}. {SMALL}",
             "too close to call",
         ),
         (
             (market_of(Yes=0.22, No=0.78), Choice(), 0.21),
             "Pass. The duel gives Yes a 21% chance, "
-            "and the market charges 23 cents. There is no edge.",
+            f"and the market charges 23 cents{COSTS}. There is no edge.",
             "too close to call",
         ),
         (
@@ -90,21 +93,21 @@ SMALL = "The edge is too small to act on."
         (
             (market_of(Yes=0.05, No=0.95), Choice(), 0.4),
             "Pass. The duel gives Yes a 40% chance, "
-            "and the market charges 6 cents. Yes is a long shot, under 10%.",
+            f"and the market charges 6 cents{COSTS}. Yes is a long shot, under 10%.",
             "lean YES",
         ),
         (
             (RAIN, Choice(), 0.25, None, PROVEN),
             "Buy No: $20.00 at up to 62.6 cents. "
             "Allowing for the price, the duel gives No a 65.7% chance, "
-            "and the market charges 56 cents.",
+            f"and the market charges 56 cents{COSTS}.",
             "lean NO",
         ),
         (
             (RAIN.model_copy(update={"play_money": True}), Choice(), 0.25, None, PROVEN),
             "Buy No at up to 62.6 cents. "
             "Allowing for the price, the duel gives No a 65.7% chance, "
-            "and the market charges 56 cents. It is play money, so no stake is given.",
+            f"and the market charges 56 cents{COSTS}. It is play money, so no stake is given.",
             "lean NO",
         ),
     ],
@@ -125,7 +128,7 @@ def test_a_warning_is_said_first():
     answer = VerdictAnswer.of(found.model_copy(update={"warning": "It had no research."}))
     rest = (
         "The duel gives Yes a 70% chance, "
-        "and the market charges 46 cents. That is too little to act on."
+        f"and the market charges 46 cents{COSTS}. That is too little to act on."
     )
     assert answer.sentence == f"It had no research. Pass. {rest}"
     assert answer.about('"Q?"') == f'It had no research. Pass ("Q?"). {rest}'

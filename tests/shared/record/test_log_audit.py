@@ -62,6 +62,27 @@ def flattery(found):
     return {each["kind"]: each for each in found["flattery"]}
 
 
+def test_a_hand_kept_log_is_asked_about_and_gets_one_plain_answer():
+    rows = (f"2026-01-0{n},Will {who} win?,0.51,0.5,yes\n" for n, who in enumerate("ABC", 1))
+    log = f"Date,Question,my_prob,Price,Result\n{''.join(rows)}2026-01-04,Rain?,0.51,0.5,no\n"
+    asked = " ".join(refusal("record", "audit", saved(log)).split())
+    assert "Use my_prob as the probability, and date as the time?" in asked
+    report = audit(log, "--column", "probability=my_prob", "--column", "time=date")
+    (found,) = report["forecasters"]
+    assert found["verdict"].endswith("slightly better than the price, which could be luck.")
+    assert found["findings"][1]["figure"] == "Could be luck"
+    assert not any("$" in each["sentence"] for each in found["flattery"])
+    (lacked,) = (note for note in report["notes"] if "does not say" in note)
+    assert lacked.startswith("The log does not say when each market ends, so")
+
+
+def test_a_goal_above_the_usual_one_gives_its_reason():
+    assert "must become $20." in only(SMALL)["findings"][1]["sentence"]
+    two = [row | {"forecaster": name} for row in world(3, 0) for name in "ab"]
+    sentence = audit(two)["forecasters"][0]["findings"][1]["sentence"]
+    assert "must become $40 (above the usual $20, since" in sentence
+
+
 def world(count, skill, seed=0, half_spread=0.01):
     """A day's event to a row. The truth is the price plus `skill` in log-odds, and is forecast."""
     random, rows = Random(seed), []
@@ -102,7 +123,8 @@ def test_a_real_bots_journal_is_unproven_under_the_mapping_that_is_suggested():
     assert flattery(found)["quotes"]["rows"] == 14
     assert found["events"] == pytest.approx(118, abs=10)
     assert not found["proven"]
-    assert "is unproven" in found["verdict"]
+    assert found["verdict"].endswith("slightly worse than the price, which could be luck.")
+    assert f"The log has {found['events']} events with a result" in found["findings"][1]["sentence"]
     assert not Path("home").exists()
 
 

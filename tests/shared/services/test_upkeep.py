@@ -201,7 +201,7 @@ def test_a_deleted_database_begins_no_new_record_unasked(home):
     (home / "data.db").unlink()
     assert "data.db is missing" in failures()["database"]
     assert "data.db is missing" in refusal("record", "show")
-    assert "No mesh" in mesh("stop")
+    assert "is not running" in mesh("stop")
     assert not (home / "data.db").exists()
     mesh("restore", "good.zip", "--replace")
     assert verified_entries() == 6

@@ -7,7 +7,7 @@ export const fileField = ({ id, label, accept, hint }) =>
   h(
     "div.field",
     null,
-    h("label", { for: id }, label),
+    h("div.field-head", null, h("label", { for: id }, label)),
     h("input", { id, type: "file", accept }),
     h("p.note", null, hint),
   );

@@ -6,6 +6,7 @@ import { code, empty, notice, pageHead, tabs, when } from "../ui/parts.js";
 import { bank } from "./collider/bank.js";
 import { gamePage } from "./collider/game.js";
 import { games } from "./collider/games.js";
+import { isTestMoney } from "./collider/labels.js";
 import { play } from "./collider/play.js";
 import { honestScore } from "./collider/score.js";
 import { settings } from "./collider/settings.js";
@@ -23,11 +24,17 @@ export function view(tab = "play", gameId = undefined) {
   return [
     pageHead(
       "Collider",
-      seat ? `${inWords(seat)}.` : "A planner simulates throws, and plays the best.",
+      seat
+        ? `${inWords(seat)}.${isTestMoney() ? " Every dollar here is test money." : ""}`
+        : "A planner simulates throws, and plays the best.",
     ),
     tabs(
       "Collider",
-      [...TABS.keys()].map((name) => [inWords(name), hrefTo("collider", name), name === tab]),
+      [...TABS.keys()].map((name) => [
+        name === "score" ? "Honest score" : inWords(name),
+        hrefTo("collider", name),
+        name === tab,
+      ]),
     ),
     when(state, (found) => {
       const { practice, running, problem } = found.planner;

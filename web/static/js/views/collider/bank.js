@@ -6,7 +6,7 @@ import { amount, fromUnits, quantity, shareOf, toUnits } from "../../core/units.
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { card, code, empty, meter, notice, profit, stats, when } from "../../ui/parts.js";
-import { assetsOf } from "./labels.js";
+import { assetsOf, isTestMoney, ofMoney } from "./labels.js";
 import { save } from "./setting-fields.js";
 import { labelOf } from "./setting-names.js";
 
@@ -65,12 +65,16 @@ function totals({ session }, priced) {
   const unpriced = Object.values(priced?.worthUsd ?? {}).filter((worth) => worth === null).length;
   return stats(
     [
-      "In the wallet",
+      ofMoney("In the wallet"),
       usd(priced?.walletUsd),
       unpriced ? `without ${counted(unpriced, "asset")} with no price` : "at the latest prices",
     ],
-    ["At stake", usd(session?.openUsd), session && `in ${counted(session.openThrows, "throw")}`],
-    ["Session profit", profit(session?.realisedUsd), "at each game's own prices"],
+    [
+      ofMoney("At stake"),
+      usd(session?.openUsd),
+      session && `in ${counted(session.openThrows, "throw")}`,
+    ],
+    [ofMoney("Session profit"), profit(session?.realisedUsd), "at each game's own prices"],
   );
 }
 
@@ -133,7 +137,11 @@ function holding(id, asset, balance, worthUsd, moved, settings) {
     );
   });
   return card(
-    { title: asset?.symbol ?? short(id), class: "asset" },
+    {
+      title: asset?.symbol ?? short(id),
+      note: `A ${isTestMoney() ? "test " : ""}token to stake on throws.`,
+      class: "asset",
+    },
     stats(
       ["Current", quantity(balance, asset), typeof worthUsd === "number" && usd(worthUsd)],
       [

@@ -66,6 +66,8 @@ function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackho
     h("circle.pole", { cx: x, cy: y, r: 18 }),
     h("text.caption", { x, y, dy }, name),
   ];
+  // Each caption is on the side away from the other pole, so that the two never meet.
+  const away = blackhole && blackhole.anchor[1] > blackhole.controlPoint[1] ? 44 : -44;
   return h(
     "g",
     null,
@@ -81,8 +83,8 @@ function scenery({ inputBand: [left, top, right, bottom], solids, holes, blackho
       ),
     ),
     blackhole && [
-      pole("anchor", blackhole.anchor, -44),
-      pole("control point", blackhole.controlPoint, 44),
+      pole("anchor", blackhole.anchor, away),
+      pole("control point", blackhole.controlPoint, -away),
     ],
   );
 }

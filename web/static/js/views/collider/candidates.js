@@ -4,6 +4,15 @@ import { badge, card, code, empty, profit } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { gameLink, hole } from "./labels.js";
 
+/** @type {Record<string, string>} */
+const SOURCES = {
+  grid: "from the search",
+  history: "from a past throw",
+  manual: "set by you",
+  manager: "set by the Assistant",
+  "copy-seed": "copied from a rival",
+};
+
 /** @param {Pick<Api.RankedCandidate, "candidate">} ranked */
 export const aim = ({ candidate: { x, y, angleDeg, speedPct, spinPct } }) => [
   `${number(angleDeg)}° at ${number(speedPct)}%`,
@@ -21,7 +30,7 @@ export function candidates(search) {
     code(short(candidateHash), candidateHash),
     candidateHash === search.winnerCandidateHash
       ? h("p", { title: candidate.source }, badge("Chosen", "good", "check"))
-      : h("p.note", null, candidate.source),
+      : h("p.note", null, SOURCES[candidate.source] ?? candidate.source),
   ];
   const note = [
     "Game ",

@@ -29,7 +29,7 @@ export const MEANINGS = {
   "NO-CAND/SEARCH": "The search ran out of time.",
   "NO-CAND/FILTER": "No allowed asset can be staked.",
   "STAKE/MIN": "Every live game holds too little.",
-  "NO-CAND": "No game can be played just now.",
+  "NO-CAND": "No candidate: it has no throw to make just now.",
 };
 
 /** @type {Record<string, string>} */
@@ -66,6 +66,14 @@ export function label(code) {
 
 /** @param {Api.PlannerView} planner */
 export const isStaking = ({ seat }) => !/planning only|dry run/.test(seat);
+
+export function isTestMoney() {
+  const planner = manager().data?.planner;
+  return !!planner && (!!planner.practice || planner.seat.includes("test tokens"));
+}
+
+/** The heading of a sum, which says so if it is not real. @param {string} heading */
+export const ofMoney = (heading) => (isTestMoney() ? `${heading} (test money)` : heading);
 
 /** @param {string} gameId @param {Child} [text] */
 export const gameLink = (gameId, text = h("code", null, short(gameId))) =>

@@ -9,7 +9,7 @@ import { badge, card, disclosure, empty, profit, stats } from "../../ui/parts.js
 import { activity } from "./activity.js";
 import { candidates } from "./candidates.js";
 import { firstSteps, introduction, tokenFailure } from "./first-visit.js";
-import { gameLink, isStaking, label, MEANINGS } from "./labels.js";
+import { gameLink, isStaking, label, MEANINGS, ofMoney } from "./labels.js";
 import { followed, replay } from "./replay.js";
 import { windowProgress } from "./score/window.js";
 import { styleName } from "./setting-names.js";
@@ -77,13 +77,17 @@ function controls(seen, standing) {
         label(eligibilityCode),
         [MEANINGS[eligibilityCode], why, isPlaying && restLeft(planner)].filter(Boolean).join(" "),
       ],
-      ["Session profit", profit(session?.realisedUsd), stopLoss(runtime)],
+      [ofMoney("Session profit"), profit(session?.realisedUsd), stopLoss(runtime)],
       [
         "Throws",
         number(session?.throws),
         session && `${counted(session.gamesSettled, "game")} settled`,
       ],
-      ["At stake", usd(session?.openUsd), session && `in ${counted(session.openThrows, "throw")}`],
+      [
+        ofMoney("At stake"),
+        usd(session?.openUsd),
+        session && `in ${counted(session.openThrows, "throw")}`,
+      ],
       ["Style", styleName(profile?.doctrinePack), profile && `${profile.effective.riskMode} risk`],
     ),
     targetNotice(seen),

@@ -120,6 +120,8 @@ function draw() {
   };
   render(stage, [
     h("div.board", null, board(replay, frame, showsPaths)),
+    replay.scene.blackhole &&
+      h("p.note", null, "A black hole at the control point sends balls back out at the anchor."),
     h(
       "div.scrubber",
       null,

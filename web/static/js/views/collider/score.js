@@ -1,6 +1,6 @@
 import { withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { counted, inWords, number, signed } from "../../core/format.js";
+import { counted, number, signed } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { segmented } from "../../ui/buttons.js";
 import { card, empty, facts, notice, when } from "../../ui/parts.js";
@@ -80,18 +80,17 @@ function headline({ honestScore, counts, candidateBrier }, { baseline }, isRaw) 
         `From ${number(baselineScorePct, 1)} to ${number(currentScorePct, 1)}, as a share of the room that there was to move.`,
       ];
   return card(
-    { title: "Honest Performance Score" },
+    { title: "Honest score", note: "Collider calls it the Honest Performance Score." },
     h("div", null, h("p.giant", null, figure, h("span", null, unit)), h("p.muted", null, about)),
     facts([
       [
         "Scored",
-        `${number(counts.scoredRows)} of ${counted(counts.revealRows, "reveal")}, in ${counted(counts.uniqueGames, "game")}`,
+        `${number(counts.scoredRows)} of ${counted(counts.revealRows, "settled throw")}, in ${counted(counts.uniqueGames, "game")}`,
       ],
       [
         "Starting score",
-        `${number(baselineScorePct, 1)}, from its first ${counted(sampleCountUsed, "throw")}`,
+        `${number(baselineScorePct, 1)}, from its first ${counted(sampleCountUsed, "throw")}, ${baseline.calibration.status === "stabilized" ? "after which it held steady" : "and not yet steady"}`,
       ],
-      ["Calibration", inWords(baseline.calibration.status)],
       ["Brier score, own ball", `${number(candidateBrier, 3)} (0 is best, 2 worst)`],
     ]),
     h(

@@ -47,7 +47,7 @@ function priceMove({ outcome, price, earlier }) {
   return [
     h("strong", null, `${outcome} at ${percent(price, 1)}`),
     ", before costs.",
-    before.length > 0 && ` It was ${before.toReversed().join(", ")}.`,
+    before.length > 0 && ` It was ${before.join(", ")}.`,
   ];
 }
 

@@ -56,16 +56,10 @@ function side(duel, role) {
 /** @param {Api.DuelReport} duel @param {Api.TurnRecord} turn */
 function spoken(duel, turn) {
   const { round, confidence, message_to_peer, reasoning } = turn;
-  const { outcome, chance } = estimate(duel, turn);
   return h(
     "li",
     { key: round },
-    h(
-      "p.note",
-      null,
-      h("strong", null, pairName(pairOf(round))),
-      ` · puts ${outcome} at ${percent(chance)}`,
-    ),
+    h("p.note", null, h("strong", null, pairName(pairOf(round))), ` · puts ${stance(duel, turn)}`),
     h("p.prose.quoted", null, message_to_peer),
     duel.claims.filter((claim) => claim.round === round).map(checked),
     disclosure(
@@ -74,6 +68,16 @@ function spoken(duel, turn) {
       h("p.note", null, `Its confidence in its figure is ${percent(confidence)}.`),
     ),
   );
+}
+
+/** Its own side's chance, and then the page's if that is another. @param {Api.DuelReport} duel @param {Api.TurnRecord} turn */
+function stance(duel, turn) {
+  const { outcome, chance } = estimate(duel, turn);
+  const own = backed(duel, turn.role);
+  const isTheRest = turn.role === "bear" && duel.framing.mode !== "head-to-head";
+  const ownChance = isTheRest ? 1 - turn.probability : turn.probability;
+  const shown = `${outcome} at ${percent(chance)}`;
+  return own === outcome ? shown : `${own} at ${percent(ownChance)}, so ${shown}`;
 }
 
 /** @param {Api.VerdictRecord} verdict */

@@ -11,7 +11,8 @@ const KINDS = {
   ladder: "Down a ladder, each outcome is at most as likely as the one before.",
   separate: "Several can happen, so the forecasts need not add up to 100%.",
 };
-const KEY = "Forecasts and prices are for Yes. An edge is after costs, on the side named.";
+const KEY =
+  "Forecasts and prices are for Yes. An edge is after costs, on the side named. The verdict is about the best one.";
 
 /** @typedef {{ name: string, chance: number, contract?: Api.Contract }} Row */
 
@@ -50,15 +51,17 @@ export function wholeEvent({ framing: { event }, assessment, advice }) {
 }
 
 /** @param {Row} row @param {Api.WholeEvent} event @param {Api.Assessment} assessment @param {Api.VerdictAnswer} answer */
-function outcome({ name }, { kind, ladders }, { yes }, answer) {
-  const isPicked = name === yes.outcome && answer.action !== "pass";
-  const side = answer.side.outcome === name ? "Yes" : "No";
-  const label = answer.action === "buy" ? `Buy ${side}` : `${answer.headline}: ${side}`;
+function outcome({ name, contract }, { kind, ladders }, { yes }, answer) {
+  const position = contract?.recommended_position ?? "neutral";
+  const side = position.endsWith("YES") ? "Yes" : "No";
+  const isPicked = name === yes.outcome;
+  const label = answer.action === "buy" && isPicked ? `Buy ${side}` : `Worth a look: ${side}`;
   const ladder = ladders.findIndex((rungs) => rungs.includes(name));
   const place = ladder < 0 ? "in no certain order" : ladders.length > 1 && `ladder ${ladder + 1}`;
   return [
     name,
-    isPicked && [" ", badge(label, toneOf(answer))],
+    position !== "neutral" &&
+      answer.action !== "pass" && [" ", badge(label, isPicked ? toneOf(answer) : "plain")],
     kind === "ladder" && place && h("p.note", null, place),
   ];
 }
@@ -81,7 +84,9 @@ function edge({ yes, no, untradable_reason }, { proven }) {
   const [best] = Object.entries({ Yes: yes, No: no })
     .map(([name, side]) => ({ name, lead: leadOf(side, proven) ?? 0 }))
     .filter(({ lead }) => lead > 0);
-  return best ? `${best.name} ${points(best.lead)}` : h("span.note", null, "no edge");
+  return best
+    ? [points(best.lead), h("p.note", null, ` on ${best.name}`)]
+    : h("span.note", null, "no edge");
 }
 
 /** How far the belief that counts is above what a side costs. @param {Api.Side} side @param {boolean} isProven */

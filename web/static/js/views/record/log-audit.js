@@ -17,10 +17,12 @@ import { dollars, wealthChart } from "./trust.js";
 const LARGEST_FILE_BYTES = 15_000_000;
 const MOST_SKIPPED_SHOWN = 10;
 const OPTIONS_ID = "audit-options";
-const SUGGESTION = "If these are right, name the columns so: ";
+const SUGGESTION = /(Use [^?]+\?) If so, name the columns: (.+)$/;
 const form = new Form("audit");
 /** @type {Api.LogAudit | null} */
 let last = null;
+/** What the gateway asked about the names that it guessed. */
+let question = "";
 
 export function logAudit() {
   /** @type {Resource<Api.VenueList>} */
@@ -36,6 +38,7 @@ const sendOrUnfold = () =>
   });
 
 async function send() {
+  question = "";
   const tooLarge = "That file is over 15 MB. Split it, or audit it from the command line.";
   const body = {
     ...(await chosenFile("audit-file", LARGEST_FILE_BYTES, tooLarge)),
@@ -47,13 +50,13 @@ async function send() {
   try {
     last = await post("/api/record/audit", body);
   } catch (error) {
-    const [cause, pairs] = sentenceOf(error).split(SUGGESTION);
+    const [, asked = "", pairs] = SUGGESTION.exec(sentenceOf(error)) ?? [];
     if (!pairs) throw error;
     form.type(
       "columns",
       `${form.value("columns")}\n${pairs.replaceAll(/, (?=\w+=)/g, "\n")}`.trim(),
     );
-    throw new FieldError("columns", `${cause}Check these names, then audit it again.`);
+    question = `${asked} If not, change it under “Venue, fees and column names”.`;
   }
 }
 
@@ -88,7 +91,8 @@ const order = ({ venues }) =>
         h("summary", null, "Venue, fees and column names"),
         h("div.stack.tight", null, options(venues)),
       ),
-      h("p", null, form.submitButton("Audit")),
+      h("div", { role: "status" }, question && notice("plain", question)),
+      h("p", null, form.submitButton(question ? "Yes, audit it" : "Audit")),
     ),
   );
 
@@ -158,7 +162,11 @@ function chartsAndScores(audit) {
         `of ${number(audit.rows)}, on ${counted(audit.events, "event")}`,
       ],
       ["Brier score", number(audit.brier, 4), `the price's is ${number(audit.price_brier, 4)}`],
-      ["Profit after costs", profit(audit.profit_usd), `on ${counted(audit.bets, "bet")} of $1`],
+      [
+        "Bet another way",
+        profit(audit.profit_usd),
+        `from ${counted(audit.bets, "flat bet")} of $1, after costs`,
+      ],
     ),
     h(
       "div.grid",
@@ -204,6 +212,6 @@ const figures = (heading) => [
   ["Rows", (row) => number(row.resolved), "number"],
   ["Events", (row) => number(row.events), "number"],
   ["Gain", (row) => asGain(row.against_price), "number"],
-  ["Bets", (row) => number(row.bets), "number"],
-  ["Profit", (row) => (row.bets ? profit(row.profit_usd) : null), "number"],
+  ["Flat bets", (row) => number(row.bets), "number"],
+  ["Their profit", (row) => (row.bets ? profit(row.profit_usd) : null), "number"],
 ];

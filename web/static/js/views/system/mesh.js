@@ -54,7 +54,7 @@ function summary({ agents, router, started_at, version }) {
       ["Restarts", number(total(agents.map(({ restarts }) => restarts)))],
       ["Mail waiting", number(router && total(Object.values(router.waiting)))],
       ["Refused", number(router && total(Object.values(router.refused))), refusals.join(", ")],
-      ["Dead letters", number(router?.dead_letter_count)],
+      ["Undelivered messages", number(router?.dead_letter_count)],
     ),
   );
 }
@@ -77,7 +77,7 @@ function agents({ agents, router, keys }) {
       h(
         "div.row.apart",
         null,
-        h("strong", null, name),
+        h("strong", null, name === "comanager" ? `${name} (the Assistant)` : name),
         state === "running"
           ? badge("Running", "good", "check")
           : state === "idle"
@@ -96,7 +96,7 @@ function agents({ agents, router, keys }) {
   return card(
     {
       title: "Agents",
-      note: "Each is a process with a key of its own, and signs all that it sends.",
+      note: "The programs that make up Oddsmesh, together called the mesh. Each signs all that it sends.",
     },
     agents.length ? h("ul.agents", null, agents.map(tile)) : empty("No supervisor is running"),
   );
@@ -105,9 +105,9 @@ function agents({ agents, router, keys }) {
 /** @param {Api.RouterHealth} router */
 const deadLetters = ({ dead_letters: letters }) =>
   card(
-    { title: "Dead letters" },
+    { title: "Undelivered messages" },
     letters.length
-      ? table("Dead letters", letters, (letter) => `${letter.type} ${letter.thread}`, [
+      ? table("Undelivered messages", letters, (letter) => `${letter.type} ${letter.thread}`, [
           ...ADDRESSING,
           ["Why", (letter) => letter.reason, "prose"],
         ])

@@ -67,13 +67,18 @@ function howToConnect({ providers, home }) {
       h(
         "p",
         null,
-        `Put this line, with ${yours}, in the file `,
-        code(`${home}/.env.local`),
-        ". Create the file if it is not there.",
+        "Open this file in a text editor, or create it. The dot in its name may hide it.",
       ),
+      copyable(`${home}/.env.local`, "the file's path"),
+    ),
+    h(
+      "li",
+      null,
+      h("p", null, `Add this line, with ${yours}, and save it.`),
       provider && copyable(`${provider.setting}=${provider.example}`, "the line"),
     ),
-    h("li", null, h("p", null, "Stop Oddsmesh, and start it again.")),
+    h("li", null, h("p", null, "In the terminal where Oddsmesh is running, press Ctrl-C.")),
+    h("li", null, h("p", null, "Run ", code("mesh start"), " there, and reload this page.")),
   );
 }
 

@@ -81,7 +81,7 @@ export const reveals = (results) =>
   card(
     {
       title: "Commits and reveals",
-      note: "Each throw carries its commit's SHA-256 onto the chain. A download is the exact bytes that were hashed.",
+      note: "A commit is the forecast, sealed before a throw; a reveal sets it beside the result. Each throw carries its commit's SHA-256 onto the chain. A download is the exact bytes that were hashed.",
     },
     table("Commits and reveals", results, (row) => row.decisionId, [
       ["Settled", (row) => moment(row.ts)],

@@ -43,7 +43,10 @@ export function lens(means, lifts) {
     ];
   });
   return card(
-    { title: "Intuition lens", note: "Each layer runs from 0 at the centre to 100 at the edge." },
+    {
+      title: "Intuition lens",
+      note: "The four parts of the score, each from 0 at the centre to 100 at the edge.",
+    },
     h(
       "svg.lens",
       { viewBox: "-180 -142 360 284", role: "img", "aria-label": `The four layers: ${readings}` },
