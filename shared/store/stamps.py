@@ -92,8 +92,8 @@ async def warning(tx: Transaction, *, is_on: bool) -> str | None:
     """Say why new forecasts are not being dated, if they are not."""
     if not is_on:
         return (
-            "Your forecasts still count, but a stranger cannot check when new ones were made: "
-            "outside time stamps are off (MESH_TIMESTAMP_URLS, in the home's .env.local)."
+            "Your forecasts still count, but a stranger cannot check when new ones were made. "
+            "To let them, remove MESH_TIMESTAMP_URLS=off from your shell or the home's .env.local."
         )
     if why := await trouble(tx):
         return f"The last try to have forecasts dated failed, and Oddsmesh tries again. {why}"
