@@ -40,7 +40,9 @@ async def announce(
     about = {"id": derived_id(event, key), "event": event, "message": message, "at": now()}
     notice = Notice.model_validate(about | facts)
     if is_new := await alerts.add(tx, notice, webhook):
-        log.info("%s", message.partition("\n")[0] if event in _LOGGED_IN_FULL else notice.title)
+        command = "mesh digest" if event in ("digest", "more") else "mesh holdings"
+        unnamed = f"{notice.title}; see Today in the monitor, or `{command}`"
+        log.info("%s", message.partition("\n")[0] if event in _LOGGED_IN_FULL else unnamed)
     return is_new
 
 

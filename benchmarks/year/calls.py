@@ -158,7 +158,7 @@ _WRITES = [
         *(("resume-duel", {"duel_id": "{cancelled_duel}"}), ("duel-settings", {"auto_bet": True})),
         *(("forecasts", _FORECAST), ("ask-duel", _QUESTION)),
         *(("holdings", _HOLDING), ("holdings/import", _IMPORT), "holdings/refresh"),
-        ("matches", {"market_id": "{rain}"}),
+        *(("matches", {"market_id": "{rain}"}), "alerts/test"),
         *(("holdings/follow", {"account": "{account}"}), ("stop-job", {"job_id": "{running_job}"})),
         *(("scan", _SCAN), ("backtest", _BACKTEST), ("rejudge", _REJUDGING), ("watches", _DUEL)),
         *(("settings", {"maxCandidates": 61}), ("control/action", {"action": "stop"})),

@@ -45,7 +45,8 @@ def forecast(
         typer.Option("--as", metavar="NAME", help="Whose it is. Each new name is harder to prove."),
     ] = ME,
     note: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Why. A shared record shows it.")
+        str | None,
+        typer.Option(metavar="TEXT", help="Why. If you share your record, its readers see this."),
     ] = None,
     client_id: Annotated[
         str | None, typer.Option("--id", metavar="ID", help="A repeat with this id counts once.")
@@ -85,7 +86,7 @@ async def _submit(home: Home, settings: Settings, order: ForecastOrder) -> Forec
 def _show(receipt: ForecastReceipt) -> None:
     say_indented(one_line(receipt.question), "bold", 0)
     for each in receipt.outcomes:
-        say_indented(each.sentence)
+        say_indented(each.sentence, "" if each.is_scored else "yellow")
     if any(each.cost is not None for each in receipt.outcomes):
         say_indented(receipt.caution, "yellow")
     how = "Recorded" if receipt.is_new else "Already recorded"

@@ -24,6 +24,7 @@ from shared.config.settings import Settings
 from shared.config.venues import ANY_ACCOUNT, EXAMPLE_MARKET
 from shared.markets.venues import Venues
 from shared.names import BOOKKEEPER
+from shared.notices.channels import channels
 from shared.services.commands import Operator
 from shared.services.holdings.files import MAX_FILE_BYTES
 from shared.services.holdings.orders import (
@@ -162,7 +163,16 @@ def _change(home_folder: Path | None, change: Change, as_json: bool) -> None:
     home, settings = open_home(home_folder)
     _show(loop.run(_tell(home, settings, change)), as_json)
     if not as_json:
+        _say_how_alerts_come(settings)
         _say_if_no_alerts_come(home)
+
+
+def _say_how_alerts_come(settings: Settings) -> None:
+    say("When a price moves 5 cents, an alert appears on Today in the monitor, and in the list.")
+    if count := len(channels(settings)):
+        say(f"It is also sent to the {counted(count, 'place')} that you have set up.")
+    else:
+        say("For alerts on your phone, follow the steps in the monitor: Today, My markets.")
 
 
 def _say_if_no_alerts_come(home: Home) -> None:
@@ -180,9 +190,9 @@ def _show(changed: HoldingsChange, as_json: bool) -> None:
     for note in changed.notes:
         say(note)
     if changed.source:
-        replaced = f", in place of {changed.removed}" if changed.removed else ""
+        replaced = f" This replaces the {changed.removed} stored earlier." * bool(changed.removed)
         stored = counted(changed.stored, "holding")
-        say(f"Stored {stored} ({changed.source}){replaced}. See `mesh holdings`.")
+        say(f"Stored {stored} ({changed.source}).{replaced} See `mesh holdings`.")
 
 
 @asynccontextmanager

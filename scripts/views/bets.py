@@ -46,5 +46,5 @@ def _row(bet: Bet) -> tuple[object, ...]:
         in_cents(held.cost / held.payout) if held.payout else None,
         *(f"{held.worth - held.cost:+,.2f}", held.status),
         f"{side_name(held.outcome, held.backs)} · {question}"
-        + " (depth unknown)" * (held.priced_by == AT_QUOTE),
+        + " (if enough was on offer)" * (held.priced_by == AT_QUOTE),
     )

@@ -7,9 +7,13 @@ from rich.text import Text
 from scripts.views.later_prices import show_later_prices
 from scripts.views.matches import other_price_lines, proposal_lines
 from scripts.views.terminal import out, say, say_indented
+from shared.clock import now
+from shared.duel.advice import sentences
+from shared.markets.order_books import AT_QUOTE
 from shared.money import in_cents
 from shared.services.duels.report import DuelReport
 from shared.services.holdings.report import HoldingLine, HoldingsList
+from shared.services.my_markets.sentences import span_in_words
 
 _COLOURS = {"sell": "bold red", "add": "bold green", "look": "bold yellow", "hold": ""}
 
@@ -46,18 +50,22 @@ def _show_holding(line: HoldingLine) -> None:
     if line.running_duel_id:
         say(f"  Duel {line.running_duel_id[:8]} is running.")
     elif line.status == "open" and not line.advice:
-        say(f"  No forecast yet: `run-duel {line.market_id}`")
-    if line.trouble:
-        say_indented(f"Priced {line.priced_at:%Y-%m-%d %H:%M} UTC. {line.trouble}", "yellow")
+        say(f"  No duel yet: `run-duel {line.market_id}`")
+    if line.trouble or line.is_price_old:
+        age = f"This price is from {span_in_words(now() - line.priced_at)} ago"
+        say_indented(sentences(age, line.trouble), "yellow")
     say(f"  {line.market_id} · {line.source}\n", "dim")
 
 
 def held_lines(report: DuelReport) -> list[str]:
     lines = []
     for line in report.holdings:
-        lines.append(_position(line, named=line.market_id != report.market_id))
-        if line.advice:
-            lines.append(line.advice.sentence)
+        is_elsewhere = line.market_id != report.market_id
+        lines.append(_position(line, named=is_elsewhere))
+        if advice := line.advice:
+            is_cautioned = report.advice and report.advice.action == "look"
+            says_more = is_elsewhere or (advice.action == "look" and not is_cautioned)
+            lines.append(sentences(advice.headline, advice.reason if says_more else advice.remark))
     return lines
 
 
@@ -73,7 +81,8 @@ def _position(line: HoldingLine, *, named: bool = False) -> str:
     if line.status != "open":
         parts.append("awaiting its result" if line.status == "closed" else line.status)
     elif line.sell_price is not None:
-        parts.append(f"sells for {in_cents(line.sell_price)} after fees, by {line.priced_by}")
+        doubt = ", if the best bid is large enough" * (line.priced_by == AT_QUOTE)
+        parts.append(f"sells for {in_cents(line.sell_price)} after fees{doubt}")
     if line.unsold_shares:
         parts.append(f"nobody bids for {_count(line.unsold_shares)}")
     if line.worth is not None:

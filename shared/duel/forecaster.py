@@ -72,9 +72,12 @@ def runs_duels(forecaster_id: str) -> bool:
 
 
 def display_name(forecaster_id: str) -> str:
-    """Return a forecaster's name for people. Unlike its id, that always gives the depth."""
+    """Return a forecaster's name for people. Unlike its id, that always says what kind it is."""
     if forecaster_id == BASELINE:
         return BASELINE_LABEL
-    depths = (*get_args(DuelDepth), FORMULA, OUTSIDE)
+    if is_outside(forecaster_id):
+        name = forecaster_id.removesuffix(f" ({OUTSIDE})")
+        return f"{name} ({'own forecasts' if name == ME else 'a person or bot'})"
+    depths = (*get_args(DuelDepth), FORMULA)
     has_depth = forecaster_id.endswith(tuple(f" ({depth})" for depth in depths))
     return forecaster_id if has_depth else f"{forecaster_id} ({QUICK})"

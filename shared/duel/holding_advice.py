@@ -25,6 +25,7 @@ from shared.duel.advice import (
 )
 from shared.duel.assessment import PLAY_MONEY_STAKE, Assessment, Margins, Side, in_points
 from shared.duel.terms import Framing
+from shared.llm.providers import BASELINE_LABEL
 from shared.markets.costs import complement
 from shared.markets.market import Market
 from shared.markets.positions import DUST_SHARES, HeldQuote, side_name
@@ -55,6 +56,8 @@ class HoldingAdvice(Answer):
     """The final probability of the side that is held."""
     is_against: bool
     """Whether that is under the side's price. It is an opinion, whatever the action."""
+    remark: str | None = None
+    """What the reason adds to its own duel's verdict, which gives the figures and the caution."""
     is_outdated: bool = False
     """The forecast is old, or the price has moved since. Only a new duel can advise."""
     awaits_price: bool = False
@@ -77,6 +80,7 @@ class Judged:
     made_at: datetime
     held_back: str | None
     """Why it may advise no trade, whatever its numbers."""
+    is_baseline: bool = False
 
     def on(self, held: Held) -> tuple[Decimal, Decimal | None] | None:
         """Return a side's probability and price at the verdict, or None if it was not priced."""
@@ -135,6 +139,7 @@ def advise(
         warning=judged.assessment.warning,
         headline="Hold",
         reason=sentences(capitalised(obstacle)),
+        remark=sentences(capitalised(obstacle)),
         duel_id=judged.duel_id,
         forecast_at=judged.made_at,
         proven=proven,
@@ -142,6 +147,10 @@ def advise(
         is_against=price is not None and probability < price,
         is_outdated=outdated is not None,
     )
+    if judged.is_baseline:
+        reason = f"Its duel was the {BASELINE_LABEL}, which gives no advice."
+        unasked = {"headline": "No model asked", "reason": reason, "remark": None}
+        return hold.model_copy(update=unasked | {"is_against": False})
     is_unread = quote.read_at < max(at - PRICE_LASTS, judged.made_at)
     if outdated or quote.untradable_reason:
         return hold
@@ -155,15 +164,16 @@ def advise(
     case = _Case(side, belief, proven, shares, in_all, quote, margins)
     trade = case.sale() or case.purchase(judged.market.play_money) or case.no_trade()
     if objection := trade.objection or judged.objection_to(held):
-        reason = sentences(trade.figures, in_plain_words(objection))
-        return hold.model_copy(update={"reason": reason})
+        why = sentences(in_plain_words(objection))
+        return hold.model_copy(update={"reason": sentences(trade.figures, why), "remark": why})
     if not proven:
+        headline = f"{WORTH_A_LOOK}: {'selling' if hold.is_against else 'buying more'}"
         reason = sentences(trade.figures, what_to_check(judged.assessment))
         return hold.model_copy(
-            update={"action": "look", "headline": WORTH_A_LOOK, "reason": reason}
+            update={"action": "look", "headline": headline, "reason": reason, "remark": None}
         )
-    reason = sentences(trade.figures, trade.remark)
-    return HoldingAdvice.model_validate(dict(hold) | trade.order | {"reason": reason})
+    words = {"reason": sentences(trade.figures, trade.remark), "remark": sentences(trade.remark)}
+    return HoldingAdvice.model_validate(dict(hold) | trade.order | words)
 
 
 def _outdated(
@@ -215,7 +225,7 @@ class _Case:
         ]
         if not bids:
             return None
-        figures = self._figures(f"the market pays {cents(bids[0].price)}")
+        figures = self._figures(f"selling brings {cents(bids[0].price)} a share")
         count = sum(bid.shares for bid in bids)
         if 1 - (self.quote.price or 0) < self.margins.long_shot_price:
             return _Trade(figures, "selling it is a bet on a long shot")
@@ -232,7 +242,7 @@ class _Case:
         cost, price, margins = self.quote.cost_to_add, self.quote.price or Decimal(0), self.margins
         if cost is None or (edge := self.belief - cost) < self.needed or edge <= 0:
             return None
-        figures = self._figures(f"the market charges {cents(cost)} for more")
+        figures = self._figures(f"buying more costs {cents(cost)} a share")
         if price < margins.long_shot_price:
             return _Trade(figures, "it is a long shot")
         if not self.proven:
@@ -252,9 +262,12 @@ class _Case:
     def no_trade(self) -> _Trade:
         bids, cost = self.quote.bids, self.quote.cost_to_add
         if cost is not None and self.belief >= (self.quote.price or 0):
-            price, gap = f"the market charges {cents(cost)} for more", self.belief - cost
+            price, gap = f"buying more costs {cents(cost)} a share", self.belief - cost
         elif bids:
-            price, gap = f"the market pays {cents(bids[0].price)}", bids[0].price - self.belief
+            price, gap = (
+                f"selling brings {cents(bids[0].price)} a share",
+                bids[0].price - self.belief,
+            )
         else:
             return _Trade(self._figures("nobody is bidding for it"), "it cannot be sold")
         return _Trade(self._figures(price), TOO_SMALL_A_GAP if gap > 0 else NO_EDGE)

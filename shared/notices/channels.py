@@ -7,7 +7,6 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from importlib.util import find_spec
 from subprocess import DEVNULL, PIPE
 from urllib.request import getproxies_environment
 
@@ -16,10 +15,6 @@ from shared.notices import apprise_sender, webhook
 from shared.notices.apprise_sender import Outcome
 from shared.notices.notice import Notice
 
-NEEDS_APPRISE = (
-    "MESH_NOTIFY_URLS needs Apprise; install Oddsmesh with its notify extra, as docs/my-markets.md "
-    "says."
-)
 _SEND_S = 90.0
 _THIS_MACHINE = "localhost,127.0.0.0/8,::1"
 
@@ -48,8 +43,6 @@ async def by_apprise(name: str, address: str, notice: Notice | None) -> str | No
     Apprise and its libraries log addresses, block, and hold memory for 200 services. In a process
     with no output, they leak nothing, can be cut off, and cost nothing between two messages.
     """
-    if find_spec("apprise") is None:
-        return NEEDS_APPRISE
     order = [address, notice.title, notice.message] if notice else [address, "", None]
     direct = f"{getproxies_environment().get('no', '')},{_THIS_MACHINE}"
     try:

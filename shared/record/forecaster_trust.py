@@ -23,7 +23,7 @@ from shared.store.database import Transaction
 
 Row = Sequence[Any]
 WHY_NAMES_COST = (
-    "Each new outside name faces a higher bar, so that trying many proves none by luck."
+    "Each new person or bot has a higher goal, so that trying many names proves none by luck."
 )
 
 

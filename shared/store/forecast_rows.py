@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from shared.clock import Moment
 from shared.store.database import Transaction
+from shared.store.outside_forecasts import IS_REPEAT
 
 MOST_ROWS = 1000
 _LATEST = 10
@@ -51,9 +52,13 @@ class ForecastRow(BaseModel):
     """Whether the user gave the result."""
     counts: bool
     """It was live, tradable, in time and is resolved. Only a market's first such row is scored."""
+    is_repeat: bool
+    """Its forecaster had forecast this market before, so it is not scored."""
 
     @property
     def result_in_words(self) -> str:
+        if self.is_repeat:
+            return "a repeat, so not scored"
         if self.happened is None:
             return self.result or "no result yet"
         return "it happened" if self.happened else "it did not happen"
@@ -105,7 +110,8 @@ async def _rows_of(tx: Transaction, seqs: str, *values: object) -> list[Forecast
                json_extract(CAST(substr(sealed, 97) AS TEXT), '$.payload.submission.note') AS note,
                (SELECT IIF(backs, worth, 1 - worth) FROM later_prices
                 WHERE seq = known.seq AND outcome = known.outcome) AS later_price,
-               EXISTS (SELECT 1 FROM scored_forecasts WHERE row = known.row) AS counts
+               EXISTS (SELECT 1 FROM scored_forecasts WHERE row = known.row) AS counts,
+               known.mode = 'live' AND {IS_REPEAT} AS is_repeat
         FROM forecast_results AS known JOIN record USING (seq)
         WHERE known.seq IN ({seqs})
         ORDER BY known.row

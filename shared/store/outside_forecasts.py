@@ -1,6 +1,7 @@
 """What the record holds of forecasts from outside, and the limits on their names and rate."""
 
 import json
+from collections.abc import Mapping
 from datetime import timedelta
 
 from mesh.errors import BAD_REQUEST, MeshError
@@ -16,6 +17,13 @@ MOST_FORECASTS = {"minute": (300, timedelta(minutes=1)), "day": (5000, timedelta
 
 NAMES_THAT_BET = """SELECT forecaster FROM outside_names
     WHERE first_bet_seq IS NOT NULL ORDER BY first_bet_seq"""
+
+IS_REPEAT = """EXISTS (SELECT 1 FROM forecast_results AS earlier
+    WHERE earlier.market_id IN (known.market_id, known.counts_as, known.contract)
+    AND +earlier.forecaster = known.forecaster AND +earlier.seq < known.seq
+    AND +earlier.mode = 'live' AND earlier.untradable IS NULL
+    AND earlier.counts_as = known.counts_as)"""
+"""Whether the author of the row `known` had already made a forecast that is scored in its place."""
 
 
 async def names_that_bet(tx: Transaction) -> list[str]:
@@ -61,15 +69,25 @@ async def entry(tx: Transaction, forecast_id: str) -> tuple[int, Forecast] | Non
 
 async def repeated_outcomes(tx: Transaction, seq: int) -> set[str]:
     """Return an entry's outcomes, case-folded, in markets that its author had forecast before."""
+    query = f"SELECT outcome FROM forecast_results AS known WHERE seq = ? AND {IS_REPEAT}"
+    return {row["outcome"] for row in await tx.rows(query, seq)}
+
+
+async def already_forecast(
+    tx: Transaction, market_id: str, contracts: Mapping[str, str | None]
+) -> list[str]:
+    """Return the outcomes of which a forecast by `me` would be a repeat, given their contracts."""
     rows = await tx.rows(
-        "SELECT outcome FROM forecast_results AS this WHERE seq = ? AND EXISTS ("
-        " SELECT 1 FROM forecast_results AS earlier"
-        " WHERE earlier.market_id IN (this.market_id, this.counts_as, this.contract)"
-        " AND +earlier.forecaster = this.forecaster AND +earlier.seq < this.seq"
-        " AND earlier.untradable IS NULL AND earlier.counts_as = this.counts_as)",
-        seq,
+        f"""SELECT outcome FROM (
+            SELECT key AS outcome, value AS contract, ?1 AS market_id, ?2 AS forecaster,
+                (SELECT MAX(seq) + 1 FROM record) AS seq,
+                COALESCE((SELECT market_id FROM forecasts
+                    WHERE COALESCE(contract, market_id) = COALESCE(value, ?1) AND mode = 'live'
+                    ORDER BY seq LIMIT 1), ?1) AS counts_as
+            FROM json_each(?3)) AS known WHERE {IS_REPEAT}""",
+        *(market_id, Forecaster.outside(ME).id, json.dumps(contracts)),
     )
-    return {row["outcome"] for row in rows}
+    return [row["outcome"] for row in rows]
 
 
 async def awaits_a_result(tx: Transaction) -> bool:

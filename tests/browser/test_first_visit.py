@@ -1,6 +1,7 @@
 """A plain `mesh start` in an empty home, with no model."""
 
 import re
+from datetime import timedelta
 from urllib.parse import quote
 
 import pytest
@@ -9,9 +10,10 @@ from playwright.sync_api import expect
 from shared.clock import now, stamp
 from shared.notices.notice import Notice
 from tests.support.browser import HOSTILE, Visit, places, shows_as_text
+from tests.support.holdings import WALLET
 from tests.support.manager import LLM, ok, state
 from tests.support.product import MODEL_KEY, Product, eventually
-from tests.support.venues import RAIN_LINK
+from tests.support.venues import RAIN_LINK, polymarket_position
 
 TOKEN = "a-token-of-more-than-16-characters"
 
@@ -152,6 +154,46 @@ def test_a_baseline_duel_and_a_rule_based_answer_say_that_no_model_made_them(vis
     expect(page.locator(".bubble.assistant")).to_contain_text("Rules, no model")
 
 
+def test_a_wallet_is_pasted_on_today_and_its_phone_alerts_are_tested(visit, mesh, flaws):
+    rain = mesh.gamma.markets[0]
+    mesh.gamma.wallets[WALLET] = WALLET
+    mesh.gamma.positions[WALLET] = [polymarket_position(rain, 0, 50)]
+    page = visit.open("today")
+    page.get_by_label("Wallet").fill(WALLET)
+    page.keyboard.press("Enter")
+    expect(visit.card("Held and watched")).to_contain_text("50 YesNo duel yet")
+    page.get_by_text("Get alerts on your phone").click()
+    page.get_by_role("button", name="Send a test").click()
+    expect(page.locator("main")).to_contain_text("no address to send it to yet")
+    assert flaws() == []
+
+
+def test_today_tells_of_a_pause_of_holdings_to_act_on_and_of_an_old_price(visit, mesh):
+    pilot, mine = mesh.get("/api/autopilot").json(), mesh.get("/api/holdings").json()
+    pilot |= {"state": "on", "pauses": [{"part": "its search", "reason": "No venue answers."}]}
+    old = {"priced_at": stamp(now() - timedelta(hours=3)), "is_price_old": True}
+    answers = [("sell", True), ("look", True), ("look", False), ("look", False), ("hold", True)]
+    mine["holdings"] = [
+        mine["holdings"][0]
+        | old
+        | {
+            "key": str(n),
+            "advice": {"action": action, "headline": action, "is_against": is_against},
+        }
+        for n, (action, is_against) in enumerate(answers)
+    ]
+    visit.page.route("**/api/autopilot?*", lambda route: route.fulfill(json=pilot))
+    visit.page.route("**/api/holdings", lambda route: route.fulfill(json=mine))
+    visit.open("today")
+    expect(visit.card("Needs you").locator(".notice")).to_contain_text(
+        [
+            "has paused its search. No venue answers.",
+            "1 to sell, 1 worth a look for selling, 2 worth a look for buying more.",
+        ]
+    )
+    expect(visit.card("Your markets")).to_contain_text("44 cents as of 3 hours ago")
+
+
 def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, mesh, flaws):
     ok(mesh, "/api/holdings", market_id=RAIN_LINK, outcome="Yes", shares=100)
     ok(mesh, f"{LLM}/propose", kind="settings_patch", title="More", payload={"maxCandidates": 70})
@@ -171,7 +213,7 @@ def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, m
     page, needs = visit.open("today"), visit.card("Needs you")
     shows_as_text(needs)
     expect(needs).to_contain_text(re.compile("did not arrive. The webhook is down.*1 proposal"))
-    assert [each.get_attribute("href") for each in needs.locator(".feed a").all()] == [
+    assert [each.get_attribute("href") for each in needs.locator(".unread a").all()] == [
         "#/today/autopilot",
         "#/record/forecaster/outside%3Aann",
         "#/duels/its-duel",
@@ -182,6 +224,9 @@ def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, m
     page.get_by_role("button", name="Mark alerts as read").click()
     page.reload()
     expect(needs.locator("summary")).to_have_text("4 earlier alerts")
+    visit.open(f"today/markets/{quote(market_id, safe='')}")
+    expect(page.locator("main h2").first).to_have_text("Alerts on this market")
+    visit.open("today")
 
     page.get_by_role("button", name="Switch on").click()
     page.get_by_role("button", name="Switch off").click()

@@ -12,7 +12,7 @@ from tests.support.browser import HOSTILE, shows_as_text
 from tests.support.events import polymarket_ladder
 from tests.support.kalshi import kalshi_market
 from tests.support.product import CLAUDE, Product, eventually
-from tests.support.venues import DELPHI_KEY, RAIN_LINK, gamma_market, hours_on
+from tests.support.venues import DELPHI_KEY, RAIN_LINK, gamma_market, hours_on, quoted_at
 from tests.support.web_search import OUTLOOK, Hit, searched
 
 DOWN = {"markets": [], "skipped": [], "errors": {"polymarket": "It is down."}}
@@ -251,7 +251,9 @@ def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
     expect(run).to_have_count(0)
     running.click()
     go_on.set()
-    expect(visit.card("What you hold")).to_contain_text("The forecast is against it")
+    expect(visit.card("What you hold")).to_contain_text(
+        re.compile("Worth a look: selling|The forecast is against it")
+    )
 
     visit.open("today/markets")
     sources = visit.card("Wallets and files")
@@ -283,7 +285,15 @@ def test_tabs_that_race_to_run_a_duel_buy_one(mesh):
 def test_a_forecast_is_made_beside_a_market(visit, mesh, flaws):
     page = visit.choose(RAIN_LINK)
     tile = page.locator(".forecast-box")
-    tile.get_by_role("button", name="Forecast it yourself").click()
+    bar, opener = page.locator(".outcomes li").first, tile.get_by_role("button", name="Forecast it")
+    expect(bar).to_have_text("Yes44%")
+    rain = mesh.gamma.markets[0]
+    before = dict(rain)
+    rain |= quoted_at(0.29)
+    opener.click()
+    expect(tile).to_contain_text("The price is 29%")
+    expect(bar).to_have_text("Yes29%")
+    rain |= before
     chance, record = tile.get_by_label("Your chance of Yes"), tile.get_by_text("Record it")
     chance.fill("0.62")
     record.click()
@@ -291,9 +301,20 @@ def test_a_forecast_is_made_beside_a_market(visit, mesh, flaws):
     assert flaws() == []
     chance.fill("62")
     record.click()
-    expect(tile).to_contain_text("31.3% of a bankroll")
+    expect(tile.locator("details")).to_contain_text("31.3% of a bankroll")
+    expect(tile.get_by_text("of a bankroll")).to_be_hidden()
+    expect(bar).to_have_text("Yes44%")
     assert flaws() == []
+    opener.click()
+    opener.click()
+    expect(tile).to_contain_text("You have already forecast this market")
+    chance.fill("70")
+    record.click()
+    expect(tile.get_by_role("status")).to_contain_text(re.compile("^It is not scored"))
     tile.get_by_role("link", name="your page in Record").click()
+    expect(page.locator("main")).to_contain_text(
+        re.compile("A repeat, so not scored.*No result yet")
+    )
     expect(page.locator("main")).to_contain_text("Will it rain in Lisbon")
 
 

@@ -39,14 +39,14 @@ def test_with_no_mesh_and_no_key_a_forecast_gets_its_result_and_a_page(product, 
     said = " ".join(product.run("mesh", "forecast", *given).stdout.split())
     # 0.447 + 0.05 * 0.447 * 0.553 is 0.4594, and 0.608 + 0.05 * 0.608 * 0.392 is 0.62.
     assert "Buying Yes costs 45.9¢ after fees, and breaks even at a quoted price of 60.8¢" in said
-    assert "stake at most 29.7%" in said
+    assert not re.search("stake|bankroll|this name", said)
     assert "rest on your own number" in said
 
     product.gamma.markets = [gamma_market(closed=True, outcomePrices=["1", "0"])]
     shown = product.json("mesh", "record", "show")
     said = " ".join(product.run("mesh", "record", "show").stdout.split())
     assert "It gave yes 62.0%, at a price of 43.7%: it happened." in said
-    assert said.startswith("me (outside): Unproven")
+    assert said.startswith("me (own forecasts): Unproven")
     assert shown["duels"]["forecaster"] == "me (outside)"
     assert shown["duels"]["overall"]["scores"]["final"]["brier"] == pytest.approx(0.38**2)
     assert (product.sql("SELECT seq FROM stamps"), product.model.calls) == ([(1,)], [])
@@ -75,10 +75,18 @@ def test_a_repeat_is_one_forecast_and_a_second_one_is_not_scored(mesh, client):
     def send(chance=0.3, **more):
         return client.forecast(mesh.market, chance, **{"client_id": mesh.market[-4:]} | more)
 
+    def already_forecast():
+        return mesh.get(f"/api/market/{mesh.market}").json()["already_forecast"]
+
+    assert already_forecast() == []
     with ThreadPoolExecutor(4) as pool:
         (seq,) = {each.seq for each in pool.map(send, [0.3] * 4)}
     (second,) = send(0.9, client_id=None).outcomes
     assert (second.side, second.is_scored) == ("Yes", False)
+    assert second.sentence.startswith("Not scored")
+    assert "Yes" in already_forecast()
+    shown = " ".join(mesh.run("mesh", "record", "show", "me (own").stdout.split())
+    assert re.search("yes 90.0%[^:]*: a repeat, so not scored.*yes 30.0%[^:]*: no result", shown)
     assert send(name="Other").outcomes[0].is_scored
     mesh.gamma.markets[0]["closed"] = True
     again = send()

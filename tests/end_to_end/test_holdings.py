@@ -79,13 +79,14 @@ def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh
     mesh.gamma.positions[WALLET] = [polymarket_position(rows[0], 0, 31337)]
     assert mesh.json("mesh", "holdings", "follow", WALLET)["stored"] == 1
     report = duel(mesh, client, "polymarket:event/70", 0.2, champion_outcome="Ajax")
-    assert "Worth a look. The duel gives Yes a 20% chance, and the market pays 42.7 cents." in card(
-        mesh, report
-    )
+    said = card(mesh, report)
+    assert "Worth a look: selling." in said
+    assert (said.count("The duel gives"), said.count("is unproven")) == (1, 1)
     (line,) = client.holdings().holdings
     assert (line.advice.action, line.advice.duel_id) == ("look", report.duel_id)
     assert "31,337 Yes, bought at 40.0¢; sells for 42.7¢" in mesh.run("mesh", "holdings").stdout
     eventually(lambda: mesh.sql("SELECT 1 FROM alerts WHERE body LIKE '%31,337%'"))
+    assert "news of a holding; see Today in the monitor" in mesh.log()
     mesh.run("mesh", "record", "export", "record.jsonl")
     seen = (mesh.home / "record.jsonl").read_text() + mesh.log()
     seen += json.dumps([call.body for call in mesh.model.calls])
@@ -110,7 +111,9 @@ def test_a_forecast_that_turns_against_a_paper_bet_says_so(mesh, client):
     )
     (sold,) = duel(mesh, client, "polymarket:9", 0.1, depth="quick").earlier_bets
     assert sold.sentence.endswith("This duel sold it for $9.55.")
-    assert f"Yes · {QUESTION} (depth unknown)" in " ".join(mesh.run("mesh", "bets").stdout.split())
+    assert f"Yes · {QUESTION} (if enough was on offer)" in " ".join(
+        mesh.run("mesh", "bets").stdout.split()
+    )
     rows = exported(mesh, "polymarket:9")
     assert [(row["bet_on"], row["bet_status"]) for row in rows] == [
         ("Yes", "sold"),

@@ -64,6 +64,8 @@ def test_the_first_day_has_a_digest(league):
     (sent, *_) = eventually(lambda: [b for b in league.inbox.bodies("/hook") if "digest" in b])
     stored = league.get(f"/api/digest?day={sent['digest']['day']}").json()
     assert stored["text"] == sent["message"]
+    tested = league.post("/api/alerts/test").json()["sent"]
+    assert {"channel": "The webhook", "trouble": None} in tested
     assert len(stored["progress"]) == 3
     fresh = league.json("mesh", "digest")
     assert (fresh["forecasts"], fresh["disagreements"][0]["is_reviewed"]) == (3, True)
@@ -91,7 +93,6 @@ def test_a_holding_that_the_forecast_is_against_is_told_of_at_once(league):
 
 
 def test_addresses_are_tested_and_leak_nowhere(league, tmp_path):
-    pytest.importorskip("apprise", reason="needs the notify extra")
     with Inbox() as service:
         service.upcoming = [Reply({}, 403)]
         env = {"MESH_NOTIFY_URLS": f"{service.address('json', '/' + SECRET)} nosuch://{SECRET}"}

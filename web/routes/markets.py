@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from shared.config.venues import VENUES
 from shared.services.listings import MarketDetail, MarketList, OpenMarkets, VenueList, venue_list
 from shared.services.matches import MatchList, MatchOrder, MatchService, comparing_models
+from shared.store import outside_forecasts
 from web.api import Routes
 from web.request_parsing import Flag, Limit, Query
 from web.services import Services
@@ -24,6 +25,8 @@ class SearchQuery(Query):
 
 class FoundMarket(BaseModel):
     market: MarketDetail
+    already_forecast: list[str]
+    """The outcomes that `me` has forecast. Another forecast of them is not scored."""
 
 
 @routes.get("/api/venues")
@@ -65,4 +68,8 @@ async def match(services: Services, body: MatchOrder) -> MatchList:
 @routes.get("/api/market/{id:path}")
 async def market(services: Services, id: str) -> FoundMarket:
     """One market, with its rules."""
-    return FoundMarket(market=await services.listings.detail(id))
+    found = await services.listings.detail(id)
+    contracts = {each.name: each.market_id for each in found.outcomes_list}
+    async with services.database.reading() as tx:
+        repeats = await outside_forecasts.already_forecast(tx, found.id, contracts)
+    return FoundMarket(market=found, already_forecast=repeats)

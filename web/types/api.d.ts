@@ -11,6 +11,7 @@ export type Schema =
   | AgentLink
   | Alert
   | AlertList
+  | AlertTest
   | AnsweredQuestion
   | Appraisal
   | ArtifactDocument
@@ -287,6 +288,7 @@ export type Schema =
   | Scores
   | SearchEffort
   | SeenGame
+  | Sent
   | SentThrow
   | Session
   | SettingInForce
@@ -506,6 +508,13 @@ export interface NewsItem {
   duel_id: string | null;
   forecaster: string | null;
   reason: string | null;
+  trouble: string | null;
+}
+export interface AlertTest {
+  sent: Sent[];
+}
+export interface Sent {
+  channel: string;
   trouble: string | null;
 }
 export interface AnsweredQuestion {
@@ -2922,6 +2931,7 @@ export interface HoldingLine {
   worth: number | null;
   profit: number | null;
   priced_at: string;
+  is_price_old: boolean;
   trouble: string | null;
   advice: HoldingAdvice | null;
   other_prices: OtherPrice[];
@@ -2939,6 +2949,7 @@ export interface HoldingAdvice {
   forecast_at: string;
   probability: number;
   is_against: boolean;
+  remark: string | null;
   is_outdated: boolean;
   awaits_price: boolean;
   sell_shares: number | null;
@@ -3103,6 +3114,7 @@ export interface ForecastRow {
   happened: boolean | null;
   self_reported: boolean | null;
   counts: boolean;
+  is_repeat: boolean;
 }
 export interface ForecastRows {
   forecasts: ForecastRow[];
@@ -3214,6 +3226,7 @@ export interface Stamping {
 }
 export interface FoundMarket {
   market: MarketDetail;
+  already_forecast: string[];
 }
 export interface MarketDetail {
   id: string;

@@ -39,7 +39,7 @@ class MarketMonitor:
     database: Database
     venues: Venues
     reprice: Callable[[Collection[str]], Awaitable[None]]
-    """Has the holdings in these markets priced again, so that they agree with an alert.
+    """Has the holdings in these markets priced again, so that their worth keeps up with the price.
 
     A lost holding is then seen to have lost, before its wallet stops listing it.
     """
@@ -73,9 +73,9 @@ class MarketMonitor:
         latest = self._unsaved | {each.side.key: each.state for each in seen}
         self._unsaved = {key: each for key, each in latest.items() if key in keys}
         self._readings = {key: each for key, each in self._readings.items() if key in keys}
-        ended = [each.side.market_id for each in seen if each.has_just_paid]
-        if moved or ended:
-            await self.reprice({*moved, *ended})
+        behind = [e.side.market_id for e in seen if e.has_just_paid or e.has_left_its_stored_price]
+        if moved or behind:
+            await self.reprice({*moved, *behind})
 
     async def _read(self, sides: list[MySide]) -> list[tuple[MySide, Market]]:
         """Return each side whose turn it is with its market. One that has paid costs no request."""

@@ -14,6 +14,8 @@ from shared.services.my_markets.entries import MySide
 from shared.store.moves import FollowedSide
 
 _WITH_NO_REAL_PRICE = ("wide", "one_sided", "untraded", "unread")
+_WORTH_REPRICING = Decimal("0.005")
+"""The least change that is worth a request for a holding's order book."""
 
 
 @dataclass
@@ -53,6 +55,13 @@ class Sighting:
         """Whether the venue has a result that the stored holding lacks."""
         has_paid = self._found is not None and self._found[0].payout is not None
         return has_paid and bool(self.side.held) and not self.side.is_paid
+
+    @property
+    def has_left_its_stored_price(self) -> bool:
+        if (price := self.price) is None or self.side.is_paid:
+            return False
+        stored = (each.quote.price for each in self.side.held)
+        return any(each is None or abs(price - each) >= _WORTH_REPRICING for each in stored)
 
     @property
     def rules(self) -> str:

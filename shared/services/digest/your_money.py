@@ -12,7 +12,7 @@ from shared.scoring.later_price import LaterPrice
 from shared.services.digest.contents import DigestMoney
 from shared.services.holdings.report import HoldingsList
 from shared.services.my_markets.entries import MySide
-from shared.services.my_markets.report import day_change_usd
+from shared.services.my_markets.report import day_change_usd, followed_as_valued
 from shared.services.my_markets.sentences import (
     closing_in_words,
     held_in_words,
@@ -29,7 +29,7 @@ _SOON = timedelta(days=2)
 
 async def money_in(tx: Transaction, sides: list[MySide]) -> DigestMoney | None:
     real = [held for each in sides for held in each.held if not held.market.play_money]
-    change = day_change_usd((await moves.followed(tx)).values())
+    change = day_change_usd((await followed_as_valued(tx, sides)).values())
     if not (real or change):
         return None
     worth = sum((each.at_stake_usd for each in sides), Decimal(0))
@@ -69,10 +69,10 @@ def unread(report: HoldingsList) -> Iterator[str]:
             yield f"{_name_of(each)} was last read {ago} ago, so what it holds may have changed."
         elif each.account and each.skipped:
             yield f"{_name_of(each)} lists positions that cannot be used; My markets names them."
-    if stale := [each for each in report.holdings if each.trouble]:
+    if stale := [each for each in report.holdings if each.trouble or each.is_price_old]:
         ago = span_in_words(now() - min(each.priced_at for each in stale))
         yield (
-            f"No new price could be read for {counted(len(stale), 'holding')}, so a move may go "
+            f"No new price has been read for {counted(len(stale), 'holding')}, so a move may go "
             f"untold. The oldest price is from {ago} ago."
         )
 

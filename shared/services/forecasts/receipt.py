@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from shared.clock import Moment
 from shared.config.settings import Settings
 from shared.config.venues import VENUES, venue_of
+from shared.duel.forecaster import ME
 from shared.markets.costs import break_even_price
 from shared.markets.positions import side_name
 from shared.money import Amount, Share, in_cents
@@ -17,8 +18,7 @@ from shared.store import outside_forecasts
 from shared.store.database import Transaction
 
 CAUTION = (
-    "The break-even price and the stake rest on your own number. "
-    "They are only as good as it is, and are not advice."
+    "These figures rest on your own number. They are only as good as it is, and are not advice."
 )
 
 
@@ -51,7 +51,7 @@ class ForecastReceipt(BaseModel):
     outcomes: list[OutcomeReceipt]
     caution: str = CAUTION
     bar: Bar | None
-    """What it takes for this name to be proven. Null until it has made a bet."""
+    """What it takes for this forecaster to be proven. Null until it has made a bet."""
     proof: str
     """What this forecast does toward that, in words."""
 
@@ -100,10 +100,11 @@ def _outcome(forecast: Forecast, quote: QuotedOutcome, *, is_repeat: bool) -> Ou
     price = "" if quote.price is None else f", and the price is {_percent(quote.price)}"
     said = [f"You give {quote.name} {_percent(chance)}{price}."]
     if quote.untradable:
-        said.append(f"It is not scored, since the market cannot be traded: {quote.untradable}.")
+        said.insert(0, f"Not scored, since the market cannot be traded: {quote.untradable}.")
     else:
         said.append(_trade_in_words(found))
-        said += ["It is not scored: only a name's first forecast of a market is."] * is_repeat
+        if is_repeat:
+            said.insert(0, "Not scored: you have forecast this before, and only the first counts.")
     found.sentence = " ".join(said)
     return found
 
@@ -122,9 +123,7 @@ def _trade_in_words(found: OutcomeReceipt) -> str:
     said = f"Buying {found.side} costs {in_cents(found.cost)} after fees"
     if found.break_even_price is not None:
         said += f", and breaks even at a quoted price of {in_cents(found.break_even_price)}"
-    if not found.kelly_share:
-        return f"{said}. That leaves no edge."
-    return f"{said}. If you are right, stake at most {found.kelly_share:.1%} of a bankroll."
+    return f"{said}." if found.kelly_share else f"{said}. That leaves no edge."
 
 
 def _proof(forecast: Forecast, bar: Bar | None, *, has_rivals: bool) -> str:
@@ -137,7 +136,8 @@ def _proof(forecast: Forecast, bar: Bar | None, *, has_rivals: bool) -> str:
         return "Only a forecast of a market that can be traded counts toward being proven."
     goal = f"${bar.wealth:,}, over {bar.markets} events or more"
     why = f" {WHY_NAMES_COST}" if has_rivals else ""
-    return f"For this name to be proven, $1 bet on its forecasts must become {goal}.{why}"
+    whose = "your" if forecast.forecaster.models == (ME,) else f"{forecast.forecaster.models[0]}'s"
+    return f"To be proven, $1 bet on {whose} forecasts must become {goal}.{why}"
 
 
 def _percent(share: float) -> str:

@@ -27,6 +27,7 @@ from shared.store.holdings import Holding, HoldingSource
 
 HoldingStatus = Literal["open", "closed", "won", "lost", "split", "void"]
 """A `closed` one cannot be sold, and has no result yet."""
+_OLD_PRICE = timedelta(minutes=30)
 _RESULTS: dict[Decimal | None, HoldingStatus] = {
     Decimal(1): "won",
     Decimal(0): "lost",
@@ -60,6 +61,8 @@ class HoldingLine(BaseModel):
     """What selling it all would bring; at the last price if it is closed; or what it paid."""
     profit: Amount | None
     priced_at: Moment
+    is_price_old: bool
+    """It is open, and was last priced over half an hour ago."""
     trouble: str | None
     advice: HoldingAdvice | None
     """Null until a duel has priced it, and once it has paid out."""
@@ -148,9 +151,11 @@ def judged_by(duel: Duel, assessment: Assessment) -> Judged:
         held_back = f"its debate took over {FRESH_HOURS} hours"
     if assessment.warning:
         held_back = "such a forecast advises no trade"
-    if duel.models == BASELINE_LINEUP:
+    if is_baseline := duel.models == BASELINE_LINEUP:
         held_back = f"this is the {BASELINE_LABEL}"
-    return Judged(duel.duel_id, duel.market, duel.framing, assessment, duel.started_at, held_back)
+    return Judged(
+        duel.duel_id, duel.market, duel.framing, assessment, duel.started_at, held_back, is_baseline
+    )
 
 
 def _with_totals(every: list[Holding]) -> Iterable[tuple[Holding, Decimal]]:
@@ -223,6 +228,7 @@ def _line(held: Holding, advice: HoldingAdvice | None) -> HoldingLine:
         worth=worth,
         profit=None if worth is None or held.cost is None else worth - held.cost,
         priced_at=quote.read_at,
+        is_price_old=status == "open" and now() - quote.read_at > _OLD_PRICE,
         trouble=held.trouble,
         advice=advice,
     )

@@ -12,7 +12,7 @@ from shared.money import Amount
 from shared.notices.notice import MARKET_NEWS, Event
 from shared.services.holdings.report import HoldingsList, holdings_report
 from shared.services.jobs.watches import WatchLine, watchlist
-from shared.services.my_markets.entries import my_sides
+from shared.services.my_markets.entries import MySide, my_sides
 from shared.services.my_markets.exposure import EventExposure, exposure
 from shared.services.my_markets.sentences import move_in_words
 from shared.store import alerts, moves
@@ -54,7 +54,8 @@ class HoldingsReport(HoldingsList):
 
 
 async def my_markets_report(tx: Transaction) -> HoldingsReport:
-    held, followed, at = await holdings_report(tx), await moves.followed(tx), now()
+    held, sides, at = await holdings_report(tx), await my_sides(tx), now()
+    followed = await followed_as_valued(tx, sides)
     for line in held.holdings:
         side = followed.get(line.key.removeprefix(f"{line.source} "))
         if side and at - side.read_at < _PRICES_LAST:
@@ -64,8 +65,22 @@ async def my_markets_report(tx: Transaction) -> HoldingsReport:
         watches=(await watchlist(tx)).watches,
         day_change_usd=day_change_usd(followed.values()),
         news=await news_since(tx, at - _NEWS_LASTS),
-        exposure=await exposure(tx, await my_sides(tx)),
+        exposure=await exposure(tx, sides),
     )
+
+
+async def followed_as_valued(tx: Transaction, sides: list[MySide]) -> dict[str, FollowedSide]:
+    """Return the followed sides, each at the price that its holding's worth rests on.
+
+    The two are read separately, and a day's change must end at the price shown beside it.
+    """
+    followed = await moves.followed(tx)
+    for each in sides:
+        if each.held and each.key in followed:
+            quote = max((held.quote for held in each.held), key=lambda quote: quote.read_at)
+            if quote.price is not None and not (quote.paid or quote.untradable_reason):
+                followed[each.key].price = quote.price
+    return followed
 
 
 def day_change_usd(followed: Iterable[FollowedSide]) -> Decimal | None:

@@ -35,7 +35,6 @@ async def try_again(database, settings):
 
 
 async def test_only_the_channel_that_failed_is_tried_again(database, capfd, caplog):
-    pytest.importorskip("apprise", reason="needs the notify extra")
     with Inbox() as hook, Inbox() as service:
         address = service.address("json", f"/{SECRET}")
         settings = Settings(mesh_webhook_url=hook.url, mesh_notify_urls=address)
@@ -68,12 +67,11 @@ async def test_a_notice_from_a_clock_that_ran_ahead_is_not_held_up(
     assert len(hook.requests) == was_tried + 1
 
 
-async def test_without_apprise_the_webhook_works_and_the_cure_is_named(database, monkeypatch):
-    monkeypatch.setattr(channels, "find_spec", lambda name: None)
+async def test_a_long_message_is_cut_to_fit_a_chat(database):
     with Inbox() as hook:
-        settings = Settings(mesh_webhook_url=hook.url, mesh_notify_urls=hook.address("json", "/"))
+        settings = Settings(mesh_webhook_url=hook.url)
         await pause(database, settings, "One line.\n" * 300)
-        assert "notify extra" in await try_again(database, settings)
+        await deliver_due(settings, database)
     (request,) = hook.requests
     assert len(request.body["content"]) <= 2000 < len(request.body["message"])
 

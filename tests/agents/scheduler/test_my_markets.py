@@ -132,6 +132,26 @@ async def test_a_fall_has_one_alert_and_opens_the_digest(desk, capsys):
     assert (await desk.report()).day_change_usd == 0
 
 
+async def test_worth_price_and_the_days_change_rest_on_one_reading(desk, capsys):
+    async def figures():
+        report = await desk.report()
+        (line,) = report.holdings
+        return [*map(float, (line.price, line.day_move, line.worth, report.day_change_usd))]
+
+    desk.buy(1, 0.44, 50)
+    await desk.follow()
+    await desk.move(1, 0.29, count=1)
+    assert (await figures(), await desk.sent()) == ([0.29, -0.15, 14, -7.5], [])
+    desk.rows[1] |= quoted_at(0.2)
+    await desk.bench.keeper.poll_once()
+    assert await figures() == [0.2, -0.24, 9.5, -12]
+    assert "worth $9.50, down $12.00 in a day" in await desk.digest()
+    desk.at += 180 * MINUTE
+    show_my_markets(await desk.report())
+    assert "This price is from 3 hours ago" in capsys.readouterr().out
+    assert "The oldest price is from 3 hours ago" in await desk.digest()
+
+
 async def test_a_fall_during_a_weeks_stop_is_not_called_the_days_change(desk):
     desk.buy(1)
     await desk.follow()
@@ -265,7 +285,7 @@ async def test_what_cannot_be_read_stays_held_and_the_digest_says_so(desk, monke
     await desk.bench.keeper.poll_once()
     text = await desk.digest()
     assert "Your Polymarket account was last read 3 days ago" in text
-    assert "No new price could be read for 1 holding" in text
+    assert "No new price has been read for 1 holding" in text
     assert WALLET not in text
 
 

@@ -64,11 +64,11 @@ def untradable_then(judged):
         (
             {"chance": 0.39},
             "look",
-            "The duel gives Yes a 39% chance, and the market pays 49 cents.",
+            "The duel gives Yes a 39% chance, and selling brings 49 cents a share.",
         ),
-        ({"chance": 0.395}, "hold", "pays 49 cents. The edge is too small"),
-        ({"chance": 0.61}, "look", "The duel gives Yes a 61% chance, and the market charges 51"),
-        ({"chance": 0.605}, "hold", "51 cents for more. The edge is too small"),
+        ({"chance": 0.395}, "hold", "brings 49 cents a share. The edge is too small"),
+        ({"chance": 0.61}, "look", "The duel gives Yes a 61% chance, and buying more costs 51"),
+        ({"chance": 0.605}, "hold", "51 cents a share. The edge is too small"),
         ({"chance": 0.7, "side": "No"}, "look", "The duel gives No a 30% chance"),
         ({"chance": 0.1, "held_back": "it had no review"}, "hold", "It had no review."),
         ({"chance": 0.1, "bids": []}, "hold", "nobody is bidding"),
@@ -99,6 +99,12 @@ def test_the_margins_are_those_of_any_position(case, action, words):
     assert (found.action, words in found.reason) == (action, True), found.reason
 
 
+@pytest.mark.parametrize("age", [None, timedelta(days=4)])
+def test_the_baseline_does_not_read_as_advice(age):
+    found = advice(0.48, age=age, edit=lambda judged: replace(judged, is_baseline=True))
+    assert (found.action, found.headline, found.is_against) == ("hold", "No model asked", False)
+
+
 def test_a_hold_for_want_of_a_price_is_marked_as_such():
     unread = advice(0.1, read_at=now() - timedelta(hours=1))
     assert (unread.awaits_price, advice(0.5).awaits_price) == (True, False)
@@ -117,7 +123,8 @@ def test_a_proven_forecaster_sizes_by_the_bids_and_by_what_is_held():
 def test_an_unproven_forecaster_never_gives_an_order(chance, side):
     found = advice(chance, side=side)
     assert {found.sell_shares, found.sell_down_to, found.add_usd, found.buy_up_to} == {None}
-    assert (found.action, found.headline) in [("hold", "Hold"), ("look", "Worth a look")]
+    way = "buying more" if found.probability > 0.5 else "selling"
+    assert (found.action, found.headline) in [("hold", "Hold"), ("look", f"Worth a look: {way}")]
     assert found.reason.startswith(f"The duel gives {side} a")
     assert float(found.probability) == pytest.approx(
         chance if side == "Yes" else 1 - chance, abs=1e-6

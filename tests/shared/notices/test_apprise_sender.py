@@ -2,12 +2,12 @@
 
 import re
 
+import apprise
 import pytest
 
 from shared.notices.apprise_sender import Outcome, deliver
 from tests.support.inboxes import Inbox, mail_server
 
-apprise = pytest.importorskip("apprise", reason="needs the notify extra")
 pytestmark = pytest.mark.filterwarnings("ignore:'imghdr' is deprecated")
 
 HOSTILE = '"@everyone <@123> <!channel> <b>Né</b> [win](http://127.0.0.1/) **now**" is up.'

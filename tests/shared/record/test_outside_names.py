@@ -69,9 +69,9 @@ async def test_the_league_and_the_digest_take_no_name_for_a_paid_duel(tmp_path):
     async with Database.open(scribe.path) as database, database.reading() as tx:
         table, digest = await league(tx, Settings()), await read_digest(tx, Settings(), None)
     assert table.sentence.startswith("No forecaster here has been shown")
-    assert table.pairs[0].sentence.startswith("bot (outside) cannot be told from me (outside)")
+    assert table.pairs[0].sentence.startswith("bot (a person or bot) cannot be told from me (own")
     assert [each.duel_id for each in digest.results] == [None]
-    assert "me (outside) was 64% better than the price" in digest.text
+    assert "me (own forecasts) was 64% better than the price" in digest.text
 
 
 @given(

@@ -753,6 +753,7 @@ class ForecastRow(Model):
     happened: bool | None
     self_reported: bool | None
     counts: bool
+    is_repeat: bool
 
 
 class ForecastRows(Model):
@@ -971,6 +972,7 @@ class HoldingAdvice(Model):
     forecast_at: AwareDatetime
     probability: float
     is_against: bool
+    remark: str | None
     is_outdated: bool
     awaits_price: bool
     sell_shares: float | None
@@ -2271,6 +2273,11 @@ class SeenGame(Model):
     last_seen_at: Annotated[AwareDatetime, Field(alias="lastSeenAt")]
 
 
+class Sent(Model):
+    channel: str
+    trouble: str | None
+
+
 class SentThrow(Model):
     asset: str
     amount: str
@@ -2789,6 +2796,10 @@ class Window(Model):
 class AlertList(Model):
     alerts: list[NewsItem]
     undelivered: str | None
+
+
+class AlertTest(Model):
+    sent: list[Sent]
 
 
 class AnsweredQuestion(Model):
@@ -3919,6 +3930,7 @@ class ForecasterRecord(Model):
 
 class FoundMarket(Model):
     market: MarketDetail
+    already_forecast: list[str]
 
 
 class Framing(Model):
@@ -3956,6 +3968,7 @@ class HoldingLine(Model):
     worth: float | None
     profit: float | None
     priced_at: AwareDatetime
+    is_price_old: bool
     trouble: str | None
     advice: HoldingAdvice | None
     other_prices: list[OtherPrice]

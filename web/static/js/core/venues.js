@@ -12,3 +12,6 @@ export function venueList() {
 /** Whether a market is traded anywhere. @param {{ venue: string }} market */
 export const hasAVenue = ({ venue }) =>
   !["question", "example", "file", "backtest"].includes(venue);
+
+/** Whether only the best price was read, and not how many shares it is for. @param {string | null} pricedBy */
+export const isAtQuote = (pricedBy) => !!pricedBy?.endsWith("depth unknown");

@@ -7,7 +7,7 @@ import { day, inWords, percent } from "../../core/format.js";
 import { redraw } from "../../core/redraw.js";
 import { hasAVenue } from "../../core/venues.js";
 import { button } from "../../ui/buttons.js";
-import { forecastBox } from "../../ui/forecast-box.js";
+import { forecastBox, readMarket, rereadMarket } from "../../ui/forecast-box.js";
 import { chanceIn, FieldError, Form, numberIn } from "../../ui/form.js";
 import { meter, notice, outsideLink } from "../../ui/parts.js";
 import { announce } from "../../ui/toast.js";
@@ -20,7 +20,10 @@ export const WATCHING =
 const form = new Form("order");
 const setup = new SetupFields(form);
 
-export const resetOrder = () => form.clear();
+export function resetOrder() {
+  form.clear();
+  rereadMarket();
+}
 
 /** A bare question has an id, but can be found again only by its words. @param {string} venue @param {string} id @param {string} question */
 const referenceTo = (venue, id, question) => (venue === "question" ? question : id);
@@ -49,9 +52,9 @@ export async function startDuel(order) {
 export function orderForm(market, choose, goBack) {
   const market_id = referenceTo(market.venue, market.id, market.question);
   const isBinary = market.market_type === "binary";
-  const priced = market.outcomes
-    .map((name, index) => ({ name, price: market.implied_probabilities[index] ?? null }))
-    .sort((a, b) => (isBinary ? 0 : (b.price ?? 0) - (a.price ?? 0)));
+  const priced = pricesIn(market);
+  // The form keeps the reading that it began with, so that its favourite cannot change under it.
+  const newest = pricesIn((hasAVenue(market) && readMarket(market.id).data?.market) || market);
   // With none chosen, a forecast is for the favourite, unless several can happen together.
   const mineIsFor = form.value("bull_outcome") || (market.exclusive ? priced[0]?.name : undefined);
   async function start() {
@@ -83,8 +86,8 @@ export function orderForm(market, choose, goBack) {
         h("p.note", null, outsideLink(market.url, inWords(market.venue)), closes),
       ),
       obstacle(market),
-      h("ul.outcomes.quoted", null, priced.slice(0, MOST_LISTED).map(outcome)),
-      priced.length > MOST_LISTED && h("p.note", null, `And ${priced.length - MOST_LISTED} more.`),
+      h("ul.outcomes.quoted", null, newest.slice(0, MOST_LISTED).map(outcome)),
+      newest.length > MOST_LISTED && h("p.note", null, `And ${newest.length - MOST_LISTED} more.`),
       market.event && wholeEvent(market.event, choose),
       market.event_error && h("p.problem", null, market.event_error),
       hasAVenue(market) && forecastBox(market.id, "chosen"),
@@ -105,6 +108,12 @@ export function orderForm(market, choose, goBack) {
     ),
   );
 }
+
+/** @param {Api.MarketDetail} market */
+const pricesIn = ({ outcomes, implied_probabilities, market_type }) =>
+  outcomes
+    .map((name, index) => ({ name, price: implied_probabilities[index] ?? null }))
+    .sort((a, b) => (market_type === "binary" ? 0 : (b.price ?? 0) - (a.price ?? 0)));
 
 /** @param {Api.MarketDetail} market */
 function obstacle({ status, untradable_reason: why }) {

@@ -128,7 +128,7 @@ function tiles({ markets, errors, partial }, example) {
     Object.values(partial).map((why) => notice("warn", why)),
     Object.entries(errors).map(([venue, why]) =>
       matching.length
-        ? disclosure(`${inWords(venue)} is left out`, h("p.note", null, why))
+        ? disclosure(`Why another venue, ${inWords(venue)}, is not listed`, h("p.note", null, why))
         : notice("warn", `${inWords(venue)}: ${why}`),
     ),
   ];

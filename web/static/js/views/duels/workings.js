@@ -10,6 +10,7 @@ import {
   points,
   usd,
 } from "../../core/format.js";
+import { isAtQuote } from "../../core/venues.js";
 import { card, disclosure, facts, stats } from "../../ui/parts.js";
 import { modelName } from "./badges.js";
 import { path } from "./deliberation.js";
@@ -72,5 +73,5 @@ function betLine({ position, error }) {
   if (!position) return `None: ${error}.`;
   const { book, cost, backs, outcome, payout, status, priced_by } = position;
   const side = `${backs ? "on" : "against"} ${outcome}`;
-  return `${inWords(book)} book: ${usd(cost)} ${side}, to return ${usd(payout)} (${status}). Priced by ${priced_by}. No real money.`;
+  return `${inWords(book)} book: ${usd(cost)} ${side}, to return ${usd(payout)} (${status}). Priced by ${isAtQuote(priced_by) ? "the best offer, whose size is not known" : priced_by}. No real money.`;
 }

@@ -129,7 +129,8 @@ function byHand() {
 
 /** @param {Api.HoldingsChange} change */
 function outcome({ stored, removed, skipped, notes }) {
-  const done = `Guarding ${counted(stored, "holding")}${removed ? `, in place of ${removed}` : ""}.`;
+  const replaced = removed ? ` This replaces the ${removed} stored earlier.` : "";
+  const done = `Guarding ${counted(stored, "holding")}.${replaced}`;
   return h(
     "div",
     { role: "status" },

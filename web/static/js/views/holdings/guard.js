@@ -1,10 +1,17 @@
 // What guarding a market means, and where its alerts go.
 
 import { hrefTo } from "../../core/address.js";
+import { newId, post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, duration } from "../../core/format.js";
 import { setup } from "../../core/state.js";
-import { code, disclosure } from "../../ui/parts.js";
+import { command } from "../../ui/buttons.js";
+import { code, disclosure, notice } from "../../ui/parts.js";
+
+/** Anyone who knows a topic can read it, so each reader is offered one that nobody can guess. */
+const TOPIC = `oddsmesh-${newId().slice(0, 20)}`;
+/** What came of the last test. @type {Api.Sent[] | null} */
+let tested = null;
 
 export function howYouAreTold() {
   const how = setup().data;
@@ -24,22 +31,54 @@ export function howYouAreTold() {
       "That is free, and needs no model. It never trades.",
     ),
     h("p", null, "Alerts appear on ", h("a", { href: hrefTo("today") }, "Today"), sent),
-    disclosure(
-      "Get alerts on your phone or by email",
-      h(
-        "p",
-        null,
-        "Add a line like this to ",
-        code(`${how.home}/.env.local`),
-        ", and restart Oddsmesh:",
-      ),
-      h("p", null, code("MESH_NOTIFY_URLS=ntfys://ntfy.sh/A-LONG-RANDOM-TOPIC")),
-      h(
-        "p.note",
-        null,
-        "It takes any Apprise address, such as Telegram, Slack or email, and needs Oddsmesh ",
-        "installed with its “notify” extra.",
-      ),
-    ),
+    disclosure("Get alerts on your phone", phoneSteps(how.home)),
   );
 }
+
+/** @param {string} home */
+function phoneSteps(home) {
+  async function test() {
+    tested = null;
+    tested = /** @type {Api.AlertTest} */ (await post("/api/alerts/test")).sent;
+  }
+  const steps = [
+    "Install the free app “ntfy” from the App Store or Google Play. It needs no account.",
+    [
+      "In the app, press + and subscribe to ",
+      code(TOPIC),
+      ". Keep that name private: whoever knows it can read your alerts.",
+    ],
+    [
+      "On this computer, open ",
+      code(`${home}/.env.local`),
+      " in a text editor, or create it. Add this line, and save: ",
+      code(`MESH_NOTIFY_URLS=ntfys://ntfy.sh/${TOPIC}`),
+    ],
+    "Stop Oddsmesh, and start it again.",
+    [
+      command("Send a test", test, { class: "small" }),
+      " Your phone should show the daily summary.",
+    ],
+  ];
+  return [
+    h(
+      "ol.numbered",
+      null,
+      steps.map((step) => h("li", null, step)),
+    ),
+    h("div.stack.tight", { role: "status" }, tested && outcomes(tested)),
+    h(
+      "p.note",
+      null,
+      "For Telegram, Discord, Slack or email, see “Guard what you hold” in the manual.",
+    ),
+  ];
+}
+
+/** @param {Api.Sent[]} sent */
+const outcomes = (sent) =>
+  sent.length
+    ? sent.map(({ channel, trouble }) =>
+        notice(trouble ? "bad" : "good", trouble ?? `${channel} took it.`),
+      )
+    : notice("warn", "Oddsmesh has no address to send it to yet. Check steps 3 and 4.");

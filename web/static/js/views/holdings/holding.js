@@ -1,7 +1,8 @@
 // One holding and the advice on it, as the list and a duel's page both show it.
 
 import { h } from "../../core/dom.js";
-import { inWords, moment, number, signed, usd } from "../../core/format.js";
+import { duration, inWords, moment, number, signed, usd } from "../../core/format.js";
+import { isAtQuote } from "../../core/venues.js";
 import { forecastBox } from "../../ui/forecast-box.js";
 import { badge, card, disclosure, profit } from "../../ui/parts.js";
 import { answerBadge } from "../duels/badges.js";
@@ -11,6 +12,9 @@ import { otherPrice, proposedMatch } from "./elsewhere.js";
 const cents = (price) => `${number(100 * price, 1)}¢`;
 /** @param {number} shares */
 const count = (shares) => number(shares, Number.isInteger(shares) ? 0 : 2);
+
+/** @param {Api.HoldingLine} line */
+export const priceAge = ({ priced_at }) => duration((Date.now() - Date.parse(priced_at)) / 1000);
 
 /** What the trader holds in a duel's market. @param {Api.DuelReport} duel */
 export const heldHere = ({ holdings, market_id }) =>
@@ -49,6 +53,7 @@ export function held(line, title, actions, folded) {
     advice && h("p", null, advice.reason),
     line.other_prices.map(otherPrice),
     line.proposed_matches.map(proposedMatch),
+    line.is_price_old && h("p.problem", null, `This price is from ${priceAge(line)} ago.`),
     trouble && h("p.problem", null, trouble),
     actions && h("div.row", null, actions),
     disclosure(
@@ -65,8 +70,8 @@ function standing({ status, advice }) {
   if (status !== "open") {
     return badge(status === "closed" ? "No result yet" : inWords(status));
   }
-  if (!advice) return badge("No forecast yet");
-  const isDoubted = advice.is_against && advice.action !== "sell";
+  if (!advice) return badge("No duel yet");
+  const isDoubted = advice.is_against && advice.action === "hold";
   return [answerBadge(advice), isDoubted && badge("The forecast is against it")];
 }
 
@@ -89,7 +94,8 @@ function worth({ worth, profit: gain, play_money }) {
 /** @param {Api.HoldingLine} line */
 const particulars = ({ cost, shares, sell_price, priced_by, unsold_shares, source, priced_at }) => [
   cost !== null && `bought at ${cents(cost / shares)}`,
-  sell_price !== null && `sells for ${cents(sell_price)} after fees, by ${priced_by}`,
+  sell_price !== null &&
+    `sells for ${cents(sell_price)} after fees${isAtQuote(priced_by) ? ", if the best bid is large enough" : ""}`,
   unsold_shares > 0 && `nobody bids for ${count(unsold_shares)}`,
   `priced ${moment(priced_at)}`,
   source,

@@ -26,19 +26,25 @@ export function myMarkets(marketId) {
   /** @type {Resource<Api.HoldingsReport>} */
   const report = watch("/api/holdings", 5000);
   return when(report, (found) => [
+    news(
+      found.news.filter(({ market_id }) => market_id === marketId),
+      "Alerts on this market",
+    ),
     money(found),
     (found.holdings.length > 0 || found.watches.length > 0) && list(found, marketId),
     entry(),
     card({ title: "How your markets are guarded" }, howYouAreTold()),
-    news(found.news),
+    news(
+      found.news.filter(({ market_id }) => market_id !== marketId),
+      "Recent alerts",
+    ),
     risks(found.exposure),
     found.sources.length > 0 && sources(found),
   ]);
 }
 
 /** @param {Api.HoldingsReport} report */
-function money({ holdings, totals, day_change_usd }) {
-  const flagged = holdings.filter(({ advice }) => advice && advice.action !== "hold").length;
+function money({ totals, day_change_usd }) {
   return (
     totals.count > 0 &&
     card(
@@ -47,7 +53,6 @@ function money({ holdings, totals, day_change_usd }) {
         ["Worth", usd(totals.worth_usd), `${counted(totals.count, "holding")} in real money`],
         ["Last day", profit(day_change_usd), "from changes in price"],
         ["Profit", profit(totals.profit_usd), "where the cost is known"],
-        ["Need you", number(flagged), "holdings whose answer is not Hold"],
       ),
     )
   );

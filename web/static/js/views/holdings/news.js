@@ -15,11 +15,11 @@ export function firstFew(items, row, shown = SHOWN) {
   ];
 }
 
-/** @param {Api.NewsItem[]} items */
-export const news = (items) =>
+/** @param {Api.NewsItem[]} items @param {string} title */
+export const news = (items, title) =>
   items.length > 0 &&
   card(
-    { title: "Recent alerts", note: "Moves, rules, results and closes in the last three days." },
+    { title, note: "Moves, rules, results and closes in the last three days." },
     firstFew(items, ({ id, message, reason, at, trouble }) =>
       h(
         "li",

@@ -5,6 +5,7 @@ import { withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { inWords, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
+import { isAtQuote } from "../../core/venues.js";
 import { segmented } from "../../ui/buttons.js";
 import { profit, stats, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
@@ -76,5 +77,5 @@ const list = (bets) =>
 /** @param {Api.Position} position */
 const staked = ({ cost, priced_by }) => [
   usd(cost),
-  priced_by.endsWith("depth unknown") && h("p.note", null, "depth unknown"),
+  isAtQuote(priced_by) && h("p.note", null, "if enough was on offer"),
 ];

@@ -46,7 +46,8 @@ function item(row, isFromADuel) {
 }
 
 /** @param {Api.ForecastRow} row */
-function result({ result, happened }) {
+function result({ result, happened, is_repeat }) {
+  if (is_repeat) return "A repeat, so not scored";
   if (happened === null) return inWords(result ?? "no result yet");
   return happened ? "It happened" : "It did not happen";
 }

@@ -10,7 +10,6 @@ import { button } from "../../ui/buttons.js";
 import { card, disclosure, notice } from "../../ui/parts.js";
 
 const SHOWN = 4;
-const ADVICE = { sell: "to sell", add: "to add to", look: "worth a look" };
 /** The time of the newest alert that was marked as read in this browser. */
 const readUpTo = remembered("alerts-read");
 
@@ -38,12 +37,16 @@ export function needsYou({ alerts, undelivered }, mine, pilot, hidesWhenClear) {
       note: isClear && "Alerts about your markets and forecasters appear here.",
       aside: unread.length > 0 && button("Mark alerts as read", markRead, { class: "quiet small" }),
     },
+    shown.length > 0 && h("ul.stack.tight.unread", null, shown.map(unreadAlert)),
     tasks.length > 0 && h("div.stack.tight", null, tasks),
-    shown.length > 0 && h("ul.feed", null, shown.map(alert)),
     rest.length > 0 &&
       disclosure(
         `${counted(rest.length, "earlier alert")}${more ? `, ${more} unread` : ""}`,
-        h("ul.feed", null, rest.map(alert)),
+        h(
+          "ul.feed",
+          null,
+          rest.map((item) => h("li", { key: item.id }, alert(item))),
+        ),
       ),
   );
 }
@@ -63,13 +66,19 @@ function pauses({ state, error, pauses, paid_for }) {
   return error ? [task(`The autopilot has stopped. ${error}`, open, "bad"), ...paused] : paused;
 }
 
+/** @param {Api.HoldingAdvice} advice */
+function toDo({ action, is_against }) {
+  const look = `worth a look for ${is_against ? "selling" : "buying more"}`;
+  return { sell: "to sell", add: "to add to", look, hold: null }[action];
+}
+
 /** @param {Api.HoldingsReport} report */
 function decisions({ holdings, sources }) {
   const toMatch = holdings.filter(({ proposed_matches }) => proposed_matches.length);
-  const flagged = Object.entries(ADVICE).flatMap(([action, words]) => {
-    const { length } = holdings.filter(({ advice }) => advice?.action === action);
-    return length ? [`${length} ${words}`] : [];
-  });
+  const toDos = holdings.flatMap(({ advice }) => (advice && toDo(advice)) ?? []);
+  const flagged = [...new Set(toDos)].map(
+    (words) => `${toDos.filter((each) => each === words).length} ${words}`,
+  );
   const proposals = openProposals().length;
   return [
     ...sources.flatMap(({ name, trouble }) =>
@@ -78,7 +87,11 @@ function decisions({ holdings, sources }) {
         : [],
     ),
     flagged.length > 0 &&
-      task(`Of your holdings: ${flagged.join(", ")}.`, link("See why", "today", "markets")),
+      task(
+        `Of your holdings: ${flagged.join(", ")}.`,
+        link("See why", "today", "markets"),
+        "accent",
+      ),
     proposals > 0 &&
       task(
         `The assistant has ${counted(proposals, "proposal")} for you to approve or reject.`,
@@ -95,15 +108,16 @@ function decisions({ holdings, sources }) {
 }
 
 /** @param {Api.NewsItem} item */
+const unreadAlert = (item) => h("li", { key: item.id }, notice("warn", alert(item)));
+
+/** @param {Api.NewsItem} item */
 function alert(item) {
-  const { id, message, reason, at, trouble } = item;
-  return h(
-    "li",
-    { key: id },
+  const { message, reason, at, trouble } = item;
+  return [
     h("p.prose.quoted", null, message),
     reason && h("p.prose.quoted.muted", null, reason),
     h("p.note", null, subjectOf(item), ` · ${moment(at)}`, trouble && " · not delivered"),
-  );
+  ];
 }
 
 /** Links to what an alert is about. @param {Api.NewsItem} item */

@@ -5,6 +5,7 @@ import { h } from "../../core/dom.js";
 import { counted, inWords, number, usd } from "../../core/format.js";
 import { badge, card, profit, stats } from "../../ui/parts.js";
 import { answerBadge } from "../duels/badges.js";
+import { priceAge } from "../holdings/holding.js";
 import { walletForm } from "./starters.js";
 
 const SHOWN = 5;
@@ -49,7 +50,9 @@ export function yourMarkets({ holdings, watches, totals, day_change_usd }) {
 /** @param {Api.HoldingLine | Api.WatchLine} line */
 function row(line) {
   const isHeld = "shares" in line;
-  const price = line.price !== null && `, now ${counted(Math.round(100 * line.price), "cent")}`;
+  const cents = line.price !== null && counted(Math.round(100 * line.price), "cent");
+  const isOld = isHeld && line.is_price_old;
+  const price = cents && (isOld ? `, ${cents} as of ${priceAge(line)} ago` : `, now ${cents}`);
   const side = h("span.quoted", null, isHeld ? line.side : line.outcome);
   return h(
     "li.line",
@@ -73,7 +76,7 @@ function standing(line) {
   if ("status" in line && line.status !== "open") {
     return badge(line.status === "closed" ? "No result yet" : inWords(line.status));
   }
-  return line.advice ? answerBadge(line.advice) : badge("No forecast yet");
+  return line.advice ? answerBadge(line.advice) : badge("No duel yet");
 }
 
 /** @param {Api.HoldingLine} line */
