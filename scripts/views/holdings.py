@@ -58,14 +58,16 @@ def _show_holding(line: HoldingLine) -> None:
 
 
 def held_lines(report: DuelReport) -> list[str]:
+    """Return each holding with its answer, without what the verdict above it has said."""
+    debated = report.market.named(report.framing.bull_outcome)
+    is_cautioned = report.advice and report.advice.action == "look"
     lines = []
     for line in report.holdings:
-        is_elsewhere = line.market_id != report.market_id
-        lines.append(_position(line, named=is_elsewhere))
+        lines.append(_position(line, named=line.market_id != report.market_id))
         if advice := line.advice:
-            is_cautioned = report.advice and report.advice.action == "look"
-            says_more = is_elsewhere or (advice.action == "look" and not is_cautioned)
-            lines.append(sentences(advice.headline, advice.reason if says_more else advice.remark))
+            is_debated = line.market_id in (report.market_id, debated and debated.contract)
+            is_said = is_debated and (is_cautioned or advice.action != "look")
+            lines.append(sentences(advice.headline, advice.remark if is_said else advice.reason))
     return lines
 
 

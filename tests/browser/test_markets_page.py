@@ -251,9 +251,7 @@ def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
     expect(run).to_have_count(0)
     running.click()
     go_on.set()
-    expect(visit.card("What you hold")).to_contain_text(
-        re.compile("Worth a look: selling|The forecast is against it")
-    )
+    expect(visit.card("What you hold")).to_contain_text("Worth a look: selling")
 
     visit.open("today/markets")
     sources = visit.card("Wallets and files")
@@ -310,7 +308,7 @@ def test_a_forecast_is_made_beside_a_market(visit, mesh, flaws):
     expect(tile).to_contain_text("You have already forecast this market")
     chance.fill("70")
     record.click()
-    expect(tile.get_by_role("status")).to_contain_text(re.compile("^It is not scored"))
+    expect(tile.locator(".notice").first).to_contain_text("It is not scored, but")
     tile.get_by_role("link", name="your page in Record").click()
     expect(page.locator("main")).to_contain_text(
         re.compile("A repeat, so not scored.*No result yet")

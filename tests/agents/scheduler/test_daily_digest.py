@@ -154,7 +154,7 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
         )
         advice = advice if status == "open" else None
         line = HoldingLine.model_construct(
-            **about, status=status, advice=advice, worth=None, trouble=None
+            **about, status=status, advice=advice, worth=None, trouble=None, is_price_old=False
         )
 
         async def report(tx):
