@@ -58,6 +58,7 @@ class EventMove(BaseModel):
     id: str
     """The id of its alert."""
     event_id: str
+    """Its event. The sides that go to a watch's own webhook count as an event of their own."""
     at: Moment
     sides: list[SideMove]
     """The one that matters most comes first."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
 
-from agents.scheduler.my_markets.quota import Urgency, tell
+from agents.scheduler.my_markets.quota import Urgency, by_alert, tell
 from agents.scheduler.my_markets.reasons import may_search
-from agents.scheduler.my_markets.sighting import Sighting, by_event
+from agents.scheduler.my_markets.sighting import Sighting
 from mesh.envelope import derived_id
 from shared.clock import now, stamp
 from shared.config.settings import Settings
@@ -27,7 +27,7 @@ async def alert_moves(tx: Transaction, settings: Settings, seen: Sequence[Sighti
 
     A move that may not be told yet stays open, and is told later if the price is still there.
     """
-    events = by_event(each for each in seen if each.move)
+    events = await by_alert(tx, settings, (each for each in seen if each.move))
     if not events:
         return []
     check = timedelta(seconds=settings.mesh_watch_every_s)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from agents.scheduler.my_markets.quota import Urgency, tell, webhook_for
+from agents.scheduler.my_markets.quota import Urgency, by_alert, tell, webhook_for
 from agents.scheduler.my_markets.sighting import Sighting, by_event
 from mesh.text import counted, one_line, quoted
 from shared.clock import now, stamp
@@ -40,7 +40,8 @@ async def alert_rules(
             await moves.save_rules(tx, each.side.key, each.rules)
             if was and (change := _change_in_rules(was, each.rules)):
                 changes[each.side.key] = change
-    for event_id, sightings in by_event(e for e in seen if e.side.key in changes).items():
+    changed = (each for each in seen if each.side.key in changes)
+    for event_id, sightings in (await by_alert(tx, settings, changed)).items():
         first, others = sightings[0], len({each.side.market_id for each in sightings}) - 1
         more = f", and of {others} more of your markets in its event," * bool(others)
         change = changes[first.side.key]
@@ -73,7 +74,7 @@ async def alert_results(tx: Transaction, settings: Settings, seen: Sequence[Sigh
     """Tell of a result that has just been proposed or disputed, once a day for each event."""
     for halt in ("disputed", "proposed"):
         turned = (each for each in seen if each.halt == halt != each.halt_before)
-        for event_id, sightings in by_event(turned).items():
+        for event_id, sightings in (await by_alert(tx, settings, turned)).items():
             first, is_disputed = sightings[0], halt == "disputed"
             question = quoted(first.market.question)
             news = (

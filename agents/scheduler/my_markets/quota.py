@@ -1,9 +1,11 @@
 """Keeps a day's alerts on the trader's markets few enough to read."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
 from agents.scheduler.alert_delivery import announce
+from agents.scheduler.my_markets.sighting import Sighting
 from mesh.envelope import derived_id
 from shared.clock import now
 from shared.config.settings import Settings
@@ -48,6 +50,17 @@ async def tell(
         await alerts.hold_back(tx, derived_id(event, key))
         await announce(tx, settings, str(midnight.date()), "more", _MORE)
     return is_new and has_room
+
+
+async def by_alert(
+    tx: Transaction, settings: Settings, sightings: Iterable[Sighting]
+) -> dict[str, list[Sighting]]:
+    """Group sightings by event, and apart for each watch's own webhook, which is told no more."""
+    groups = defaultdict[str, list[Sighting]](list)
+    for each in sightings:
+        event_id, webhook = each.side.event_id, await webhook_for(tx, settings, [each.side])
+        groups[derived_id(event_id, webhook) if webhook else event_id].append(each)
+    return groups
 
 
 async def webhook_for(tx: Transaction, settings: Settings, sides: Sequence[MySide]) -> str | None:
