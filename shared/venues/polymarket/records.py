@@ -1,6 +1,5 @@
 """What Polymarket's markets and events mean. Nothing here touches the network."""
 
-import logging
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -11,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from mesh.errors import MeshError
-from mesh.text import one_line
+from mesh.text import one_line, quoted
 from shared.clock import Moment, now
 from shared.markets.contracts import event_of
 from shared.markets.costs import complement, order_book_cost
@@ -45,8 +44,6 @@ from shared.markets.tradable import (
 )
 from shared.venues.polymarket import SPEC
 from shared.venues.polymarket.games import Fixture, GameMarket
-
-log = logging.getLogger(__name__)
 
 NAME = SPEC.title
 EVENT = "event/"
@@ -362,29 +359,41 @@ def binary(raw: Any) -> Market:
 
 
 def whole_event(raw: Any) -> Market:
+    """Return an event as one market. It is refused if any of its contracts cannot be read."""
     event = _Event.model_validate(raw)
-    parts: list[tuple[_Market, Any]] = []
-    for row in _rows_in(raw, event.markets):
-        try:
-            parts.append((read_market(NAME, _Market.model_validate, row), row))
-        except MeshError as error:
-            if len(event.markets) == 1:
-                raise
-            log.warning("Skipped one of this event's markets: %s", error)
-    # An inactive market is a placeholder for a name that is not known yet.
-    parts = [(part, row) for part, row in parts if part.active is not False or part.closed]
+    rows = [row for row in _rows_in(raw, event.markets) if not _is_placeholder(row)]
+    # A game's link means its winner, whatever spreads and totals are listed with it.
+    winner = [row for row in rows if field_of(row, "sportsMarketType") == "moneyline"]
+    if len(winner) == 1 and not event.neg_risk:
+        rows = winner
+    parts = [(_contract_of(event, row), row) for row in rows]
     if event.neg_risk and len(parts) > 1:
         return _exclusive(event, [part for part, _ in parts])
     parts = [(part, row) for part, row in parts if len(part.outcomes) == 2] or parts[:1]
-    # A game's link means its winner, whatever spreads and totals are listed with it.
-    winner = [(part, row) for part, row in parts if part.sports_market_type == "moneyline"]
-    if only := next((each for each in (parts, winner) if len(each) == 1), None):
-        market = binary(only[0][1])
+    if len(parts) == 1:
+        market = binary(parts[0][1])
         return market.model_copy(update={"category": market.category or event.subject})
     if not parts:
         raise MeshError(f'The event "{one_line(event.title, 200)}" has no open market.', BAD_MARKET)
     labels = {part.id: part.group_item_title or "" for part, _ in parts}
     return event_of([binary(row) for _, row in parts], labels, **event.market_fields)
+
+
+def _is_placeholder(row: Any) -> bool:
+    """Whether a row only keeps a place for a name that is not known yet."""
+    return field_of(row, "active") is False and not field_of(row, "closed")
+
+
+def _contract_of(event: _Event, row: Any) -> _Market:
+    try:
+        return read_market(NAME, _Market.model_validate, row)
+    except MeshError as error:
+        name = field_of(row, "groupItemTitle") or field_of(row, "question") or field_of(row, "id")
+        raise MeshError(
+            f"The event {quoted(event.title)} cannot be priced without {quoted(str(name))}; choose "
+            f"one of its other markets. {error}",
+            BAD_MARKET,
+        ) from None
 
 
 def _exclusive(event: _Event, parts: list[_Market]) -> Market:

@@ -163,11 +163,22 @@ async def test_a_fee_with_no_schedule_is_not_taken_for_no_fee(product, find):
     assert (await find(RAIN_LINK)).outcomes[0].cost_to_back == Decimal("0.518")
 
 
-async def test_an_event_names_what_it_skips_and_borrows_rules(product, find, caplog):
-    parts = [gamma_market(groupItemTitle=name) for name in "AB"] + [gamma_market(outcomes="[")]
-    product.gamma.events = [{"id": "9", "title": "Who?", "negRisk": True, "markets": parts}]
-    assert (await find("polymarket:event/9")).rules == "Resolves Yes on 1 mm or more."
-    assert "Skipped one of this event's markets" in caplog.text
+@pytest.mark.parametrize("is_exclusive", [True, False])
+async def test_an_event_is_not_priced_without_an_unreadable_contract(product, find, is_exclusive):
+    broken = gamma_market(groupItemTitle="C", outcomes="[")
+    parts = [*(gamma_market(id=name, groupItemTitle=name) for name in "12"), broken]
+    product.gamma.events = [{"id": "9", "title": "Who?", "negRisk": is_exclusive, "markets": parts}]
+    with pytest.raises(MeshError, match='"Who." cannot be priced without "C"'):
+        await find("polymarket:event/9")
+    broken["active"] = False
+    event = await find("polymarket:event/9")
+    assert (len(event.outcomes), event.rules) == (2, "Resolves Yes on 1 mm or more.")
+
+
+async def test_a_games_winner_is_read_whatever_is_wrong_with_its_spreads(product, find):
+    parts = [gamma_market(id="2", outcomes="["), gamma_market(sportsMarketType="moneyline")]
+    product.gamma.events = [{"id": "9", "title": "A vs. B", "markets": parts}]
+    assert (await find("polymarket:event/9")).ref == "polymarket:1"
 
 
 async def test_an_event_that_every_listed_outcome_lost_has_resolved(product, find):
