@@ -7,7 +7,15 @@ from decimal import Decimal
 
 import pytest
 
-from oddsmesh import Client, DuelFailed, OddsmeshError, Refused, Unreachable, models
+from oddsmesh import (
+    Client,
+    DuelFailed,
+    IncompleteListing,
+    OddsmeshError,
+    Refused,
+    Unreachable,
+    models,
+)
 from tests.support.install import ROOT, install, needs_git, run
 from tests.support.kalshi import kalshi_market
 from tests.support.listings import listed
@@ -47,6 +55,15 @@ def test_markets_are_found_by_link_and_listed(client):
     with pytest.raises(Refused) as refused:
         client.market("polymarket:404")
     assert (refused.value.status, refused.value.code) == (404, "unknown_market")
+
+
+def test_a_search_warns_of_a_venue_that_is_down(client, mesh, monkeypatch):
+    monkeypatch.setattr(mesh.gamma, "answer", lambda _: Reply(b"<html>"))
+    with pytest.warns(IncompleteListing) as warned:
+        assert client.search("no such words") == []
+    assert [(str(e.message).split(":")[0], e.filename) for e in warned] == [
+        ("polymarket", __file__)
+    ]
 
 
 def test_a_finished_duel_is_already_on_the_record(client):

@@ -2,6 +2,14 @@
 
 from . import models
 from .client import Client
-from .errors import DuelFailed, OddsmeshError, Refused, Unreachable
+from .errors import DuelFailed, IncompleteListing, OddsmeshError, Refused, Unreachable
 
-__all__ = ["Client", "DuelFailed", "OddsmeshError", "Refused", "Unreachable", "models"]
+__all__ = [
+    "Client",
+    "DuelFailed",
+    "IncompleteListing",
+    "OddsmeshError",
+    "Refused",
+    "Unreachable",
+    "models",
+]

@@ -1,6 +1,7 @@
 """Markets, duels, jobs and the record. Options are the fields of each route's body."""
 
 import uuid
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -9,7 +10,7 @@ from urllib.parse import quote
 
 from . import models
 from ._gateway import Gateway, wait
-from .errors import DuelFailed, OddsmeshError
+from .errors import DuelFailed, IncompleteListing, OddsmeshError
 
 _RECORDING_S = 15.0
 _ANSWERING_S = 600.0
@@ -17,12 +18,13 @@ _ANSWERING_S = 600.0
 
 class Client(Gateway):
     def markets(self, venue: str | None = None) -> list[models.ListedMarket]:
-        """List open markets, up to 100 for each venue that answers."""
-        return self.get("/api/markets", models.OpenMarkets, venue=venue).markets
+        """List open markets, up to 100 for each venue. A venue that fails gives a warning."""
+        return self._markets_in(self.get("/api/markets", models.OpenMarkets, venue=venue), venue)
 
     def search(self, words: str, limit: int = 10) -> list[models.ListedMarket]:
-        """Find open markets that match, up to `limit` for each venue that answers."""
-        return self.get("/api/markets/search", models.MarketList, q=words, limit=limit).markets
+        """Find open markets, up to `limit` for each venue. A venue that fails gives a warning."""
+        found = self.get("/api/markets/search", models.MarketList, q=words, limit=limit)
+        return self._markets_in(found)
 
     def market(self, market_id: str) -> models.MarketDetail:
         """Return one market, by its link or its id."""
@@ -206,6 +208,17 @@ class Client(Gateway):
         """Remove a market's or one side's holdings or, with only `source`, a file or account."""
         which = {"market_id": market_id, "side": side, "source": source}
         return self.delete("/api/holdings", models.HoldingsChange, **which)
+
+    def _markets_in(
+        self, listing: models.MarketList | models.OpenMarkets, asked: str | None = None
+    ) -> list[models.ListedMarket]:
+        """Return the markets, and warn of each venue that is set up but failed or broke off."""
+        reasons = listing.errors | listing.partial
+        for venue in self.get("/api/venues", models.VenueList).venues if reasons else ():
+            if venue.name in reasons and (asked or not venue.lacks_key):
+                said = f"{venue.name}: {reasons[venue.name]}"
+                warnings.warn(said, IncompleteListing, stacklevel=3)
+        return listing.markets
 
 
 @contextmanager

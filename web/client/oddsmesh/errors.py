@@ -18,6 +18,10 @@ class Refused(OddsmeshError):
         self.code = code
 
 
+class IncompleteListing(UserWarning):
+    """A list of markets lacks some of a venue's, since it failed or answered only in part."""
+
+
 class DuelFailed(OddsmeshError):
     """A duel ended with no verdict. `duel` has its stored turns and its `failure_code`."""
 
