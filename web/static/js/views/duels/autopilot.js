@@ -1,21 +1,28 @@
 // The autopilot: its switch, each forecaster's progress, and why it chose what it did.
 
 import { hrefTo } from "../../core/address.js";
-import { post, remove } from "../../core/api.js";
+import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { assumedParts, cost, inWords, moment, number, usd } from "../../core/format.js";
+import { assumedParts, inWords, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { venueList } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
 import { badge, card, disclosure, empty, meter, notice, stats, when } from "../../ui/parts.js";
 import { firstFew } from "../holdings/news.js";
+import {
+  allowed,
+  budgetUsd,
+  PATH,
+  spent,
+  stateBadge,
+  switchOff,
+} from "../today/autopilot-switch.js";
 import { duelLink } from "./badges.js";
 import { digest } from "./digest.js";
-import { entrantFields, entrantsIn } from "./forecasters.js";
-import { caveatOf } from "./setup.js";
+import { forecasterFields, forecastersIn } from "./forecasters.js";
+import { caveatOf, depthNames } from "./setup.js";
 
-const PATH = "/api/autopilot";
 /** @type {Record<Api.ForecasterProgress["outlook"], [string, Tone]>} */
 const OUTLOOKS = {
   building: ["Unproven", "plain"],
@@ -51,7 +58,7 @@ function controls(status) {
     {
       title: "Autopilot",
       note: "It runs duels (debates about a market) by itself, within a daily budget: first on your own markets, then on others that test its model. It never trades.",
-      aside: badge(isOn ? "On" : "Off", isOn ? "good" : "plain"),
+      aside: stateBadge(isOn),
     },
     h(
       "div.stack",
@@ -111,7 +118,7 @@ function terms({ about, budget, daily_cap, filters, order }, isOn) {
   async function switchOn() {
     const edited = Object.entries(readers).filter(([name]) => form.isEdited(name));
     const changes = edited.map(([name, read]) => [name, read(form.value(name).trim())]);
-    await post(PATH, { ...Object.fromEntries(changes), ...entrantsIn(form, order) });
+    await post(PATH, { ...Object.fromEntries(changes), ...forecastersIn(form, order) });
     form.clear();
   }
   /** @param {string} usual @param {string[]} names @returns {[string, string][]} */
@@ -128,7 +135,7 @@ function terms({ about, budget, daily_cap, filters, order }, isOn) {
         name: "budget_usd",
         label: "Budget a day",
         unit: "$",
-        stored: String(budget?.usd ?? daily_cap.usd / 2),
+        stored: String(budgetUsd({ budget, daily_cap })),
         hint: `The rest of the ${usd(daily_cap.usd)} daily cap is for your own duels.`,
         props: { inputmode: "decimal" },
       }),
@@ -154,7 +161,7 @@ function terms({ about, budget, daily_cap, filters, order }, isOn) {
           name: "depth",
           label: "Depth",
           stored: String(order.depth ?? ""),
-          options: choices("The usual", ["quick", "standard", "deep"]),
+          options: choices("The usual", depthNames()),
         }),
         form.field({
           name: "formulas",
@@ -163,7 +170,7 @@ function terms({ about, budget, daily_cap, filters, order }, isOn) {
           options: choices("Only with no model", ["always"]),
         }),
       ),
-      entrantFields(form, order),
+      forecasterFields(form, order),
     ),
     isOn && h("p.note", null, `Its choices: ${about}.`),
     caveat && h("p.note", null, caveat),
@@ -171,7 +178,7 @@ function terms({ about, budget, daily_cap, filters, order }, isOn) {
       "div.row",
       null,
       form.submitButton(isOn ? "Save changes" : "Switch on", isOn ? "" : "primary"),
-      isOn && command("Switch off", () => remove(PATH), { done: "The autopilot is off." }),
+      isOn && switchOff(),
     ),
   );
 }
@@ -228,13 +235,3 @@ const pick = ({ duel_id, question, reason, picked_at, status, trouble }, forecas
     h("p.note", null, `${moment(picked_at)} · ${forecaster}`, status === "dropped" && " · dropped"),
     trouble && h("p.problem", null, trouble),
   );
-
-/** @param {Api.Spend} spend */
-const isInTokens = (spend) => spend.unpriced_tokens > 0 && !spend.priced_usd;
-
-/** @param {Api.Spend} spend */
-const spent = (spend) =>
-  isInTokens(spend) ? `${number(spend.unpriced_tokens)} tokens` : cost(spend.priced_usd);
-
-/** @param {Api.Spend} spend @param {Api.DailyBudget | null} budget */
-const allowed = (spend, budget) => (isInTokens(spend) ? number(budget?.tokens) : usd(budget?.usd));

@@ -19,14 +19,11 @@ const TONES = /** @type {const} */ ({
 /** @param {Answer} answer */
 export const toneOf = ({ action }) => TONES[action];
 
-/** An answer's headline, after any warning. @param {Answer} answer */
+/** Shows an answer's headline, after any warning. @param {Answer} answer */
 export const answerBadge = (answer) => [
   answer.warning && h("span.problem", null, h("span.wraps", null, answer.warning)),
   h("span.wraps", null, badge(answer.headline, toneOf(answer))),
 ];
-
-/** An answer's headline and reason, for a list. @param {Answer} answer */
-export const answerInFull = (answer) => [answerBadge(answer), h("p.note", null, answer.reason)];
 
 /** @param {Api.MarketResult} result */
 export const wonBadge = ({ advice_won }) =>

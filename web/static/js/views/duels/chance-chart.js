@@ -4,7 +4,7 @@ import { h } from "../../core/dom.js";
 import { inWords, percent } from "../../core/format.js";
 import { CHANCES, lineChart } from "../../ui/chart.js";
 import { meter } from "../../ui/parts.js";
-import { backed, chanceIn, estimate, restated, subjectOf } from "./chances.js";
+import { backed, estimate, restated, subjectChance, subjectOf } from "./chances.js";
 import { pairName, pairOf, ROLES, SIGNS, turnsOf } from "./debate.js";
 
 /** @import { Series } from "../../ui/chart.js" */
@@ -20,7 +20,7 @@ export function chanceChart(duel) {
   const prices = duel.market.outcomes.flatMap(({ name, price }) =>
     price === null ? [] : [[name, price]],
   );
-  const price = advice ? advice.side.price : chanceIn(duel, Object.fromEntries(prices));
+  const price = advice ? advice.side.price : subjectChance(duel, Object.fromEntries(prices));
   const mine = duel.mine === null ? null : restated(duel, backed(duel, "bull"), duel.mine);
   /** @type {Level[]} */
   const levels = [

@@ -23,7 +23,7 @@ export const estimate = (duel, { role, probability }) =>
   restated(duel, backed(duel, duel.framing.mode === "head-to-head" ? role : "bull"), probability);
 
 /** Returns the subject's chance in a forecast, if it gives one. @param {Api.DuelReport} duel @param {Record<string, number>} chances */
-export const chanceIn = (duel, chances) =>
+export const subjectChance = (duel, chances) =>
   chances[subjectOf(duel)] ??
   Object.entries(chances)
     .map(([outcome, chance]) => restated(duel, outcome, chance))
@@ -32,6 +32,6 @@ export const chanceIn = (duel, chances) =>
 /** @param {Api.DuelReport} duel */
 export const formulaChances = (duel) =>
   duel.notes.flatMap(({ findings }) => {
-    const chance = chanceIn(duel, findings?.forecast?.probabilities ?? {});
+    const chance = subjectChance(duel, findings?.forecast?.probabilities ?? {});
     return chance === undefined ? [] : [{ chance, caveat: findings?.forecast?.caveat }];
   });

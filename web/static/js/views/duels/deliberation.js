@@ -4,7 +4,7 @@ import { h } from "../../core/dom.js";
 import { moment, percent } from "../../core/format.js";
 import { badge, card, meter } from "../../ui/parts.js";
 import { modelName } from "./badges.js";
-import { chanceIn, subjectOf } from "./chances.js";
+import { subjectChance, subjectOf } from "./chances.js";
 
 /** @param {Api.DuelReport} duel */
 export function path(duel) {
@@ -13,7 +13,7 @@ export function path(duel) {
   const { advice, framing } = duel;
   const outcome = subjectOf(duel);
   const chance = (/** @type {Api.Opinion | Api.Review} */ said) =>
-    chanceIn(duel, said.probabilities);
+    subjectChance(duel, said.probabilities);
   const isPooled = judges.length > 1;
   const seen =
     outcome in blind.probabilities

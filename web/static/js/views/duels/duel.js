@@ -37,7 +37,7 @@ export function duelPage(report, { isExample }) {
     duel.no_research && !advice && notice("warn", duel.no_research),
     (status === "failed" || status === "cancelled") && stopped(duel),
     advice ? verdict(duel, advice) : progress(duel),
-    heldHere({ ...duel, earlier_bets: [] }),
+    heldHere(duel),
     pricesElsewhere(duel),
     wholeEvent(duel),
     debate(duel),

@@ -2,13 +2,13 @@
 
 import { h } from "../../core/dom.js";
 import { inWords } from "../../core/format.js";
+import { depthNames } from "./setup.js";
 
 /** @import { Form } from "../../ui/form.js" */
 
 const MOST = 8;
 const FEWEST_ROWS = 2;
 const PARTS = ["model", "depth"];
-const DEPTHS = ["", "quick", "standard", "deep"];
 
 /** @typedef {Record<string, unknown>} Entrant */
 
@@ -26,7 +26,7 @@ const rows = (length) => Array.from({ length }, (_, row) => row);
  * As a part of the order, which is empty if none was edited. A role's own model is kept.
  * @param {Form} form @param {Api.AutopilotStatus["order"]} order
  */
-export function entrantsIn(form, order) {
+export function forecastersIn(form, order) {
   const isEdited = (/** @type {number} */ row) =>
     PARTS.some((part) => form.isEdited(nameOf(row, part)));
   if (!rows(MOST).some(isEdited)) return {};
@@ -40,7 +40,7 @@ export function entrantsIn(form, order) {
 }
 
 /** There is always a blank row to add one in. @param {Form} form @param {Api.AutopilotStatus["order"]} order */
-export function entrantFields(form, order) {
+export function forecasterFields(form, order) {
   const league = stored(order);
   const filled = rows(MOST).filter(
     (row) => league[row] || PARTS.some((part) => form.isEdited(nameOf(row, part))),
@@ -66,7 +66,7 @@ export function entrantFields(form, order) {
           name: nameOf(row, "depth"),
           label: `Forecaster ${row + 1}'s depth`,
           stored: String(league[row]?.depth ?? ""),
-          options: DEPTHS.map((depth) => [depth, inWords(depth) || "As above"]),
+          options: ["", ...depthNames()].map((depth) => [depth, inWords(depth) || "As above"]),
         }),
       ),
     ),

@@ -45,7 +45,9 @@ export function wire({ duel_id }) {
   /** @type {Resource<Api.MeshHealth>} */
   const mesh = watch("/api/mesh");
   const lights = DEBATERS.map((name) =>
-    mesh.data?.agents.some((agent) => agent.name === name && agent.state === "running")
+    mesh.data?.agents.some(
+      (agent) => agent.name === name && ["running", "idle"].includes(agent.state),
+    )
       ? badge(name, "good", "check")
       : badge(`${name} is down`, "bad", "cross"),
   );

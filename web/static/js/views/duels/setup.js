@@ -20,6 +20,9 @@ const WORK = {
   deep: "Deep researches more, checks the facts, and asks three judges.",
 };
 
+/** Returns the depths' names, or none until the gateway has answered. */
+export const depthNames = () => costsWith().data?.depths.map(({ depth }) => depth) ?? [];
+
 /** Returns what a depth's answer cannot be, if anything. @param {string} depth Blank for the usual. */
 export function caveatOf(depth) {
   const { data } = costsWith();
