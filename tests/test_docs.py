@@ -18,10 +18,19 @@ def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
+def anchors_in(path):
+    """Return the anchors that GitHub gives a page's headings."""
+    prose = re.sub(r"```.*?```", "", path.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
 @pytest.mark.parametrize("path", PAGES + GUIDES, ids=lambda path: path.name)
 def test_links_lead_somewhere_and_the_readme_lists_every_page(path):
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text("utf-8")):
-        assert (path.parent / target).exists(), target
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", path.read_text("utf-8")):
+        target = path.parent / name if name else path
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_in(target), f"{name}#{anchor}"
     assert path.parent == ROOT or f"(docs/{path.name})" in PAGES[0].read_text("utf-8")
 
 

@@ -14,8 +14,10 @@ from shared.clock import stamp
 from shared.collider.patch import SettingsPatch, patched
 from shared.collider.settings import PlannerSettings
 from shared.collider.units import CLC
+from shared.config.settings import Settings
 from shared.record.timeline import MOST_POINTS
 from shared.services.commands import DUEL_AGENTS
+from shared.services.settings_list import settings_list
 from shared.store.database import Database
 from shared.store.model_calls import spend_history
 from shared.store.score_range import cached_score_range, score_range
@@ -37,6 +39,21 @@ def mesh(tmp_path_factory):
             scribe.resolve("only-baseline", "No")
         product.start(env=CLAUDE)
         yield product
+
+
+def test_the_settings_in_force_show_no_key_and_no_address_with_a_token(mesh, monkeypatch):
+    assert MODEL_KEY not in mesh.get("/api/setup/settings").text
+    secret = "s3cret-0123456789-abcdef"
+    given = {name: secret for name in Settings.model_fields if name.endswith(("_key", "_token"))}
+    given |= {"mesh_webhook_url": "http://127.0.0.1/s3cret", "mesh_notify_urls": "ntfy://s3cret"}
+    addresses = {name for name in Settings.model_fields if name.endswith(("_url", "_urls"))}
+    for form in ("me:s3cret@127.0.0.1", "127.0.0.1/?key=s3cret", f"127.0.0.1/v2/{secret}"):
+        values = dict.fromkeys(addresses, f"http://{form}") | given
+        for name, value in values.items():
+            monkeypatch.setenv(name.upper(), value)
+        shown = settings_list(Settings())
+        assert "s3cret" not in shown.model_dump_json()
+        assert {each.name.lower() for each in shown.settings if each.is_secret} == values.keys()
 
 
 def test_the_page_may_load_only_its_own_files(mesh):

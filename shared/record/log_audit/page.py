@@ -62,7 +62,7 @@ def _list(sentences: Iterable[str]) -> str:
 def _table(table: tables.Table) -> str:
     def row(cells: list[str]) -> str:
         named = zip(table.headings[1:], cells[1:], strict=True)
-        figures = "".join(f'<td data-name="{name}">{cell}</td>' for name, cell in named)
+        figures = "".join(f'<td data-name="{name}">{escaped(cell)}</td>' for name, cell in named)
         return f"<tr><td>{escaped(cells[0])}</td>{figures}</tr>\n"
 
     headings = "".join(f"<th>{each}</th>" for each in table.headings)
