@@ -168,7 +168,7 @@ async def test_an_event_is_not_priced_without_an_unreadable_contract(product, fi
     broken = gamma_market(groupItemTitle="C", outcomes="[")
     parts = [*(gamma_market(id=name, groupItemTitle=name) for name in "12"), broken]
     product.gamma.events = [{"id": "9", "title": "Who?", "negRisk": is_exclusive, "markets": parts}]
-    with pytest.raises(MeshError, match='"Who." cannot be priced without "C"'):
+    with pytest.raises(MeshError, match=r'"Who\?" cannot be priced without "C"'):
         await find("polymarket:event/9")
     broken["active"] = False
     event = await find("polymarket:event/9")
