@@ -268,6 +268,30 @@ async def test_a_watchs_webhook_is_told_of_no_other_markets_close(desk):
     }
 
 
+async def test_a_watchs_webhook_is_told_nothing_of_shares_held_elsewhere_in_its_event(desk):
+    for id in (1, 2):
+        desk.buy(id, events=[{"id": "9"}])
+    desk.product.gamma.positions[WALLET].pop()
+    order = WatchOrder(market_id="polymarket:2")
+    plan = await order.plan(desk.database, desk.bench.venues, desk.settings)
+    async with desk.database.writing() as tx:
+        await watches.add(tx, "job", plan.spec.terms, None, "http://127.0.0.1/own")
+    await desk.follow()
+    desk.rows[1] |= quoted_at(0.56)
+    await desk.move(2, 0.56)
+    for row in desk.rows.values():
+        row |= {"description": "New rules.", "umaResolutionStatus": "disputed"}
+    await desk.checks()
+    async with desk.database.reading() as tx:
+        due = await alerts.due(tx, MINUTE)
+    own, usual = ([e.notice for e in due if bool(e.webhook) == is_own] for is_own in (True, False))
+    assert [e.event for e in own] == [e.event for e in usual] == ["move", "disputed", "rules"]
+    assert "your 200 shares" in usual[0].message
+    assert {each.market_id for each in own} == {"polymarket:2"}
+    assert [(each["market_id"], each["shares"]) for each in own[0].moves] == [("polymarket:2", 0)]
+    assert not any("Q1" in each.message or "200" in each.message for each in own)
+
+
 async def test_what_cannot_be_read_stays_held_and_the_digest_says_so(desk, monkeypatch):
     desk.buy(1)
     desk.buy(2)
