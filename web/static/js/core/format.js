@@ -86,3 +86,6 @@ export function duration(seconds) {
   if (seconds >= 3600) return counted(Math.round(seconds / 3600), "hour");
   return counted(Math.round(seconds / 60), "minute");
 }
+
+/** Formats a period to follow "every", such as "day" or "3 hours". @param {number} seconds */
+export const period = (seconds) => duration(seconds).replace(/^1 /, "");

@@ -9,6 +9,9 @@ export function venueList() {
   return data?.venues ?? [];
 }
 
+/** Returns the venues as a field's options. @returns {[string, string][]} */
+export const venueOptions = () => venueList().map(({ name, title }) => [name, title]);
+
 /** Whether a market is traded anywhere. @param {{ venue: string }} market */
 export const hasAVenue = ({ venue }) =>
   !["question", "example", "file", "backtest"].includes(venue);

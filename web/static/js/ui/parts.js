@@ -129,3 +129,13 @@ export const tabs = (label, links) =>
       h("a", { href, "aria-current": isCurrent ? "page" : null }, text),
     ),
   );
+
+/** Lists the first items, and folds the rest away.
+ * @template T @param {T[]} items @param {(item: T) => Child} row @param {number} shown */
+export function firstFew(items, row, shown = 3) {
+  const rest = items.slice(shown);
+  return [
+    h("ul.feed", null, items.slice(0, shown).map(row)),
+    rest.length > 0 && disclosure(`${rest.length} more`, h("ul.feed", null, rest.map(row))),
+  ];
+}

@@ -28,7 +28,7 @@ export const play = (state) => [
 ];
 
 /** @param {string} text @param {object} order @param {string} done @param {Props} [props] */
-export const control = (text, order, done, props) =>
+const control = (text, order, done, props) =>
   command(text, () => post("/api/control/action", order), { done, ...props });
 
 /** @param {Api.ManagerState} seen @param {Api.Control} standing */

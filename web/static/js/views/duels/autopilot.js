@@ -8,8 +8,17 @@ import { watch } from "../../core/poll.js";
 import { venueList } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
 import { Form, numberIn } from "../../ui/form.js";
-import { badge, card, disclosure, empty, meter, notice, stats, when } from "../../ui/parts.js";
-import { firstFew } from "../holdings/news.js";
+import {
+  badge,
+  card,
+  disclosure,
+  empty,
+  firstFew,
+  meter,
+  notice,
+  stats,
+  when,
+} from "../../ui/parts.js";
 import {
   allowed,
   budgetUsd,

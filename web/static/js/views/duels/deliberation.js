@@ -7,7 +7,7 @@ import { modelName } from "./badges.js";
 import { subjectChance, subjectOf } from "./chances.js";
 
 /** @param {Api.DuelReport} duel */
-export function path(duel) {
+export function deliberation(duel) {
   const { judges, blind, shown, review } = duel.deliberation;
   if (!blind || duel.baseline) return null;
   const { advice, framing } = duel;

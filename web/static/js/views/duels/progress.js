@@ -41,7 +41,7 @@ export function progress(duel) {
 }
 
 /** @param {Api.DuelReport} duel */
-export function wire({ duel_id }) {
+export function meshTraffic({ duel_id }) {
   /** @type {Resource<Api.MeshHealth>} */
   const mesh = watch("/api/mesh");
   const lights = DEBATERS.map((name) =>

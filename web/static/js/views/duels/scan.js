@@ -5,7 +5,7 @@ import { post, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { assumedParts, cost, moment, points, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
-import { venueList } from "../../core/venues.js";
+import { venueOptions } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { badge, card, disclosure, empty, lines, meter, notice, when } from "../../ui/parts.js";
@@ -63,8 +63,6 @@ function orderForm() {
   /** @param {string} name @param {string} label @param {string} placeholder @param {string} [unit] */
   const figure = (name, label, placeholder, unit) =>
     form.field({ name, label, unit, props: { placeholder, inputmode: "decimal" } });
-  /** @type {[string, string][]} */
-  const venues = venueList().map(({ name, title }) => [name, title]);
   const folded = h(
     "div.fields",
     null,
@@ -77,7 +75,11 @@ function orderForm() {
     h(
       "div.fields.pairs",
       null,
-      form.field({ name: "venues", label: "Venue", options: [["", "All of them"], ...venues] }),
+      form.field({
+        name: "venues",
+        label: "Venue",
+        options: [["", "All of them"], ...venueOptions()],
+      }),
       form.field({ name: "category", label: "Category", props: { placeholder: "Any" } }),
       figure("closes_within_s", "Closes within", "Any", "days"),
       figure("budget_usd", "Budget", "1", "$"),

@@ -13,9 +13,9 @@ import {
 import { isAtQuote } from "../../core/venues.js";
 import { card, disclosure, facts, stats } from "../../ui/parts.js";
 import { modelName } from "./badges.js";
-import { path } from "./deliberation.js";
+import { deliberation } from "./deliberation.js";
 import { formulas } from "./formula.js";
-import { wire } from "./progress.js";
+import { meshTraffic } from "./progress.js";
 import { research } from "./research.js";
 import { specialists } from "./specialist-notes.js";
 
@@ -24,11 +24,11 @@ export const workings = (duel) =>
   disclosure(
     duel.advice ? "How this was worked out" : "The work so far",
     figures(duel),
-    path(duel),
+    deliberation(duel),
     formulas(duel),
     research(duel),
     specialists(duel),
-    duel.status === "running" && wire(duel),
+    duel.status === "running" && meshTraffic(duel),
   );
 
 /** @param {Api.DuelReport} duel */

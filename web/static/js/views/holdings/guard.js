@@ -3,7 +3,7 @@
 import { hrefTo } from "../../core/address.js";
 import { newId, post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { counted, duration } from "../../core/format.js";
+import { counted, period } from "../../core/format.js";
 import { setup } from "../../core/state.js";
 import { command } from "../../ui/buttons.js";
 import { code, disclosure, notice } from "../../ui/parts.js";
@@ -16,7 +16,7 @@ let tested = null;
 export function howYouAreTold() {
   const how = setup().data;
   if (!how) return null;
-  const every = duration(Math.max(how.check_every_s, 60)).replace(/^1 /, "");
+  const every = period(Math.max(how.check_every_s, 60));
   const sent = how.alert_addresses
     ? `, and are sent to the ${counted(how.alert_addresses, "place")} that you have set up.`
     : " only, until you give an address to send them to.";

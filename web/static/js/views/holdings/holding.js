@@ -31,6 +31,7 @@ export const heldHere = ({ holdings, market_id }) =>
 /** @param {Api.HoldingLine} line @param {Child} title @param {Child} [actions] @param {Child} [folded] */
 export function held(line, title, actions, folded) {
   const { advice, trouble } = line;
+  const isDoubted = line.status === "open" && advice?.is_against && advice.action === "hold";
   return h(
     "li",
     { key: line.key },
@@ -46,6 +47,7 @@ export function held(line, title, actions, folded) {
           null,
           h("strong.quoted", null, `${count(line.shares)} ${line.side}`),
           standing(line),
+          isDoubted && badge("The forecast is against it"),
         ),
       ),
       h("div.end", null, worth(line)),
@@ -65,14 +67,12 @@ export function held(line, title, actions, folded) {
   );
 }
 
-/** @param {Api.HoldingLine} line */
-function standing({ status, advice }) {
-  if (status !== "open") {
-    return badge(status === "closed" ? "No result yet" : inWords(status));
+/** Shows how its market ended, or else the answer on it. @param {Api.HoldingLine | Api.WatchLine} line */
+export function standing(line) {
+  if ("status" in line && line.status !== "open") {
+    return badge(line.status === "closed" ? "No result yet" : inWords(line.status));
   }
-  if (!advice) return badge("No duel yet");
-  const isDoubted = advice.is_against && advice.action === "hold";
-  return [answerBadge(advice), isDoubted && badge("The forecast is against it")];
+  return line.advice ? answerBadge(line.advice) : badge("No duel yet");
 }
 
 /** @param {Api.HoldingLine} line */

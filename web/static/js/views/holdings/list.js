@@ -11,8 +11,9 @@ import { startDuel } from "../duels/order.js";
 import { entry } from "./entry.js";
 import { howYouAreTold } from "./guard.js";
 import { held } from "./holding.js";
-import { news, risks } from "./news.js";
-import { stopWatching, watched } from "./watched.js";
+import { news } from "./news.js";
+import { risks } from "./risks.js";
+import { heldAndWatched, stopWatching, watched } from "./watched.js";
 
 const QUIET = { class: "quiet small" };
 const SHOWN = 50;
@@ -62,7 +63,6 @@ function money({ totals, day_change_usd }) {
 function list({ holdings, watches, sources }, first) {
   const refresh = command("Refresh", () => post("/api/holdings/refresh"), QUIET);
   const followed = new Set(sources.filter((each) => each.account).map((each) => each.name));
-  const heldIn = new Set(holdings.map((each) => each.market_id));
   /** @param {Api.HoldingLine | Api.WatchLine} line */
   function row(line) {
     if ("job_id" in line) return watched(line);
@@ -72,7 +72,7 @@ function list({ holdings, watches, sources }, first) {
       own.map(stopWatching),
     ]);
   }
-  const every = [...holdings, ...watches.filter(({ market_id }) => !heldIn.has(market_id))];
+  const every = heldAndWatched(holdings, watches);
   every.sort((a, b) => Number(b.market_id === first) - Number(a.market_id === first));
   const rest = isWhole ? 0 : Math.max(every.length - SHOWN, 0);
   return card(

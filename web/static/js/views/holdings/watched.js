@@ -2,7 +2,7 @@
 
 import { remove, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { duration, number, percent } from "../../core/format.js";
+import { number, percent, period } from "../../core/format.js";
 import { command } from "../../ui/buttons.js";
 import { forecastBox } from "../../ui/forecast-box.js";
 import { badge, disclosure } from "../../ui/parts.js";
@@ -12,7 +12,7 @@ import { answerBadge, duelLink } from "../duels/badges.js";
 export function watched(watch) {
   const { job_id, question, outcome, duel_id, every_s, move, price, advice, mine, trouble } = watch;
   const yours = mine !== null && ` · your ${percent(mine)} goes into its next duel`;
-  const terms = `With a model, it is debated every ${duration(every_s).replace(/^1 /, "")}, or on a ${number(100 * move)}-cent move`;
+  const terms = `With a model, it is debated every ${period(every_s)}, or on a ${number(100 * move)}-cent move`;
   return h(
     "li",
     { key: job_id },
@@ -49,4 +49,11 @@ export function watched(watch) {
 export function stopWatching({ job_id, market_id, outcome }) {
   const unwatch = () => remove(withQuery("/api/watches", { market_id, champion_outcome: outcome }));
   return command("Stop watching", unwatch, { key: job_id, class: "small" });
+}
+
+/** Returns the holdings, and then the watches on markets in which nothing is held.
+ * @param {Api.HoldingLine[]} holdings @param {Api.WatchLine[]} watches */
+export function heldAndWatched(holdings, watches) {
+  const heldIn = new Set(holdings.map(({ market_id }) => market_id));
+  return [...holdings, ...watches.filter(({ market_id }) => !heldIn.has(market_id))];
 }

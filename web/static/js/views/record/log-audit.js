@@ -3,14 +3,14 @@
 import { post, sentenceOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, number } from "../../core/format.js";
-import { watch } from "../../core/poll.js";
+import { venueOptions } from "../../core/venues.js";
 import { chosenFile, fileField } from "../../ui/file-field.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
-import { card, disclosure, lines, notice, profit, stats, when } from "../../ui/parts.js";
+import { card, disclosure, lines, notice, profit, stats } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { asGain, calibrationChart, GAIN } from "./scores.js";
 import { findings } from "./summary.js";
-import { dollars, wealthChart } from "./trust.js";
+import { wealthChart, wealthInDollars } from "./trust.js";
 
 /** @import { Column } from "../../ui/table.js" */
 
@@ -25,9 +25,7 @@ let last = null;
 let question = "";
 
 export function logAudit() {
-  /** @type {Resource<Api.VenueList>} */
-  const venues = watch("/api/venues", 60_000);
-  return [when(venues, order), last && report(last)];
+  return [order(), last && report(last)];
 }
 
 /** What is wrong may be in a folded field, which must then be seen. */
@@ -69,8 +67,7 @@ function columnsIn(typed) {
   return Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2)));
 }
 
-/** @param {Api.VenueList} list */
-const order = ({ venues }) =>
+const order = () =>
   card(
     {
       title: "Audit a log",
@@ -89,22 +86,21 @@ const order = ({ venues }) =>
         "details",
         { id: OPTIONS_ID },
         h("summary", null, "Venue, fees and column names"),
-        h("div.stack.tight", null, options(venues)),
+        h("div.stack.tight", null, options()),
       ),
       h("div", { role: "status" }, question && notice("plain", question)),
       h("p", null, form.submitButton(question ? "Yes, audit it" : "Audit")),
     ),
   );
 
-/** @param {Api.VenueList["venues"]} venues */
-const options = (venues) => [
+const options = () => [
   h(
     "div.fields.top",
     null,
     form.field({
       name: "venue",
       label: "Venue",
-      options: [["", "None"], ...venues.map(venueOption)],
+      options: [["", "None"], ...venueOptions()],
       hint: "Where to look up market ids that name none.",
     }),
     form.field({ name: "fee", label: "Fee rate", hint: "A share at p pays this × p × (1 − p)." }),
@@ -116,9 +112,6 @@ const options = (venues) => [
     hint: "One to a line, such as probability=estimate. It also reads time, forecaster, market, outcome, question, event, starts, ends and category.",
   }),
 ];
-
-/** @param {Api.VenueList["venues"][number]} venue @returns {[string, string]} */
-const venueOption = ({ name, title }) => [name, title];
 
 /** @param {Api.LogAudit} audit */
 function report({ caveat, notes, doubts, forecasters, skipped, skipped_rows }) {
@@ -199,7 +192,11 @@ function parts(whose, kind, rows) {
       h("h3", null, `Figures ${by}`),
       table(`${whose}, ${by}`, rows, (row) => row.name, [
         ...figures(kind),
-        ["$1 became", (row) => `${dollars(row.wealth)}${row.proven ? ", proven" : ""}`, "number"],
+        [
+          "$1 became",
+          (row) => `${wealthInDollars(row.wealth)}${row.proven ? ", proven" : ""}`,
+          "number",
+        ],
       ]),
       disclosure(`Calibration ${by}`, h("div.grid", null, charts)),
     ]

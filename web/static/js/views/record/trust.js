@@ -13,7 +13,7 @@ export function progress(name, { wealth, peak, weight, curve, bar, bar_note, ...
   const overdue = events.overdue ? `; ${number(events.overdue)} overdue` : "";
   return [
     stats(
-      ["$1 has become", dollars(wealth), `its peak is ${dollars(peak)}`],
+      ["$1 has become", wealthInDollars(wealth), `its peak is ${wealthInDollars(peak)}`],
       ["Counted", number(events.counted), `events past their end${overdue}`],
       ["Decided early", number(events.waiting), "they count at their end date"],
       ["No result yet", number(events.open), "events"],
@@ -72,5 +72,5 @@ function tenfolds(powers) {
 }
 
 /** Rounded down, so that it never reads as reaching a bar that it has not. @param {number} wealth */
-export const dollars = (wealth) =>
+export const wealthInDollars = (wealth) =>
   wealth < 1e9 ? usd(Math.floor(wealth * 100 + 1e-9) / 100) : "over $1 billion";

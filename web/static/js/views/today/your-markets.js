@@ -2,18 +2,17 @@
 
 import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
-import { counted, inWords, number, usd } from "../../core/format.js";
-import { badge, card, profit, stats } from "../../ui/parts.js";
-import { answerBadge } from "../duels/badges.js";
-import { priceAge } from "../holdings/holding.js";
+import { counted, number, usd } from "../../core/format.js";
+import { card, profit, stats } from "../../ui/parts.js";
+import { priceAge, standing } from "../holdings/holding.js";
+import { heldAndWatched } from "../holdings/watched.js";
 import { walletForm } from "./starters.js";
 
 const SHOWN = 5;
 
 /** @param {Api.HoldingsReport} report */
 export function yourMarkets({ holdings, watches, totals, day_change_usd }) {
-  const heldIn = new Set(holdings.map(({ market_id }) => market_id));
-  const every = [...holdings, ...watches.filter(({ market_id }) => !heldIn.has(market_id))];
+  const every = heldAndWatched(holdings, watches);
   const href = hrefTo("today", "markets");
   if (!every.length) {
     return card(
@@ -50,7 +49,7 @@ export function yourMarkets({ holdings, watches, totals, day_change_usd }) {
 /** @param {Api.HoldingLine | Api.WatchLine} line */
 function row(line) {
   const isHeld = "shares" in line;
-  const cents = line.price !== null && counted(Math.round(100 * line.price), "cent");
+  const cents = line.price !== null && inCents(line.price);
   const isOld = isHeld && line.is_price_old;
   const price = cents && (isOld ? `, ${cents} as of ${priceAge(line)} ago` : `, now ${cents}`);
   const side = h("span.quoted", null, isHeld ? line.side : line.outcome);
@@ -71,13 +70,11 @@ function row(line) {
   );
 }
 
-/** @param {Api.HoldingLine | Api.WatchLine} line */
-function standing(line) {
-  if ("status" in line && line.status !== "open") {
-    return badge(line.status === "closed" ? "No result yet" : inWords(line.status));
-  }
-  return line.advice ? answerBadge(line.advice) : badge("No duel yet");
-}
+/** Formats a price in whole cents, or in tenths within a cent of either end. @param {number} price */
+const inCents = (price) =>
+  price < 0.01 || price > 0.99
+    ? `${Number((100 * price).toFixed(1))} cents`
+    : counted(Math.round(100 * price), "cent");
 
 /** @param {Api.HoldingLine} line */
 function moved({ day_move }) {
