@@ -129,7 +129,7 @@ class _Template:
     def _receive(self) -> bytes:
         if message := self._socket.recv(template.MAX_MESSAGE_BYTES):
             return message
-        # Its last output says why, and may still be on their way.
+        # Its last output says why, and may still be on its way.
         self._reader.join(_FORK_S)
         raise ConnectionResetError
 

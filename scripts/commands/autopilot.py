@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from mesh import loop
-from scripts.commands.jobs import stop_and_wait
+from scripts.commands.job_control import stop_and_wait
 from scripts.commands.options import (
     DepthOption,
     VenuesOption,

@@ -10,7 +10,7 @@ import typer
 from mesh import loop
 from mesh.errors import MeshError
 from mesh.files import replace_file
-from scripts.commands.jobs import require_done, run_job
+from scripts.commands.job_control import require_done, run_job
 from scripts.commands.options import DepthOption, build_order
 from scripts.runtime.session import database_in_use
 from scripts.views.backtest import show_backtest

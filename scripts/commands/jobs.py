@@ -1,27 +1,22 @@
-"""`mesh jobs`, and how a command starts a job and waits for it."""
+"""`mesh jobs`."""
 
-import asyncio
-from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
 import typer
 
 from mesh import loop
-from mesh.errors import MeshError
+from scripts.commands.job_control import stop_and_wait
 from scripts.runtime.emergency_stop import stop_or_leave_order
-from scripts.runtime.preflight import STOPS_JOBS, job_session
-from scripts.runtime.session import database_in_use, mesh_session
+from scripts.runtime.session import database_in_use
 from scripts.runtime.stop_signals import interruptible
 from scripts.views.jobs import job_progress, show_job, show_jobs
-from scripts.views.terminal import HomeOption, JsonOption, err, new_app, open_home, print_json, say
+from scripts.views.terminal import HomeOption, JsonOption, new_app, open_home, print_json, say
 from shared.config.home import Home
 from shared.config.settings import Settings
-from shared.services.commands import Operator
-from shared.services.jobs.control import JobPlan, find_job, follow_job, start_job, stop_job
+from shared.services.jobs.control import follow_job
 from shared.services.jobs.report import JobList, JobReport, job_report, list_jobs
 from shared.store.database import Database
-from shared.store.jobs import Job
 
 app = new_app(
     help="Follow and stop scans, watches, backtests and re-judgings.", no_args_is_help=True
@@ -68,32 +63,6 @@ def stop(job_id: JobId, as_json: JsonOption = False, home_folder: HomeOption = N
         say(f"The {job.kind} is {job.status}." if job else "It will not go on.")
 
 
-async def run_job(
-    home: Home, settings: Settings, database: Database, plan: JobPlan, doing: str
-) -> Job:
-    """Start a job and follow it to its end. Ctrl-C stops it."""
-    session = job_session(home, settings, plan, meanwhile=err.status("Starting the mesh"))
-    async with interruptible(), session as node:
-        operator = Operator(node)
-        starting = asyncio.ensure_future(start_job(operator, database, plan))
-        with job_progress(doing) as tell:
-            try:
-                job = await asyncio.shield(starting)
-                job = await follow_job(home, database, job.job_id, tell)
-            except (asyncio.CancelledError, OSError, SystemExit):
-                # Interrupted, or its output has closed. Left running, the job would spend on.
-                with suppress(MeshError):
-                    job = await stop_job(operator, database, (await starting).job_id)
-                    await follow_job(home, database, job.job_id, tell)
-                raise
-    return job
-
-
-def require_done(job: Job) -> None:
-    if job.status != "done":
-        raise MeshError(job.error or f"The {job.kind} was stopped from elsewhere.")
-
-
 async def _list(home: Home, settings: Settings, limit: int) -> JobList:
     async with Database.open(database_in_use(home, settings)) as database:
         return await list_jobs(database, limit)
@@ -106,14 +75,3 @@ async def _show(home: Home, settings: Settings, typed_id: str, follow: bool) -> 
                 async with interruptible():
                     await follow_job(home, database, typed_id, tell)
         return await job_report(database, settings, typed_id)
-
-
-async def stop_and_wait(home: Home, settings: Settings, typed_id: str) -> Job:
-    async with Database.open(database_in_use(home, settings)) as database:
-        job = await find_job(database, typed_id)
-        if job.is_over:
-            return job
-        async with interruptible(), mesh_session(home, settings, STOPS_JOBS) as node:
-            await stop_job(Operator(node), database, job.job_id)
-            with job_progress("Stopping") as tell:
-                return await follow_job(home, database, job.job_id, tell)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from mesh import loop
-from scripts.commands.jobs import require_done, run_job
+from scripts.commands.job_control import require_done, run_job
 from scripts.commands.options import (
     DepthOption,
     VenuesOption,

@@ -13,7 +13,7 @@ from shared.markets.order_books import AT_QUOTE
 from shared.money import in_cents
 from shared.services.duels.report import DuelReport
 from shared.services.holdings.report import HoldingLine, HoldingsList
-from shared.services.my_markets.sentences import span_in_words
+from shared.services.my_markets.sentences import shares_in_words, span_in_words
 
 _COLOURS = {"sell": "bold red", "add": "bold green", "look": "bold yellow", "hold": ""}
 
@@ -75,7 +75,7 @@ def _position(line: HoldingLine, *, named: bool = False) -> str:
     def money(amount: Decimal) -> str:
         return f"{amount:,.0f} in play money" if line.play_money else f"${amount:,.2f}"
 
-    parts = [f"{_count(line.shares)} {line.side}"]
+    parts = [f"{shares_in_words(line.shares)} {line.side}"]
     if named:
         parts[0] += f' on "{line.question}"'
     if line.cost is not None:
@@ -86,12 +86,8 @@ def _position(line: HoldingLine, *, named: bool = False) -> str:
         doubt = ", if the best bid is large enough" * (line.priced_by == AT_QUOTE)
         parts.append(f"sells for {in_cents(line.sell_price)} after fees{doubt}")
     if line.unsold_shares:
-        parts.append(f"nobody bids for {_count(line.unsold_shares)}")
+        parts.append(f"nobody bids for {shares_in_words(line.unsold_shares)}")
     if line.worth is not None:
         profit = "" if line.profit is None else f" ({line.profit:+,.2f})"
         parts.append(f"worth {money(line.worth)}{profit}")
     return "; ".join(parts)
-
-
-def _count(shares: Decimal) -> str:
-    return f"{shares:,.2f}".removesuffix(".00")

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from mesh.text import counted, one_line
 from scripts.views.bets import show_books
 from scripts.views.findings import show_summary
+from scripts.views.honest_score import show_honest_score, show_layers
 from scripts.views.later_prices import show_later_prices
 from scripts.views.terminal import out, say, say_indented, table
-from shared.collider.performance import HonestPerformance
 from shared.protocol.record import MINE
 from shared.record.forecaster_trust import Standing
 from shared.record.scoreboard import Panel
@@ -31,7 +31,7 @@ def show_answer(answer: ShortAnswer) -> None:
         say("`mesh record show --all` adds the scores and bets behind the answer.", "dim")
     _troubles(answer)
     for chain, performance in answer.collider.items():
-        _collider(chain, performance)
+        show_honest_score(chain, performance)
 
 
 def show_in_full(answer: ShortAnswer, own: ForecasterRecord | None, overview: Overview) -> None:
@@ -42,9 +42,9 @@ def show_in_full(answer: ShortAnswer, own: ForecasterRecord | None, overview: Ov
     _whole_record(overview)
     _troubles(answer)
     for chain, performance in answer.collider.items():
-        _collider(chain, performance)
+        show_honest_score(chain, performance)
         if performance.honest_score is not None:
-            _collider_layers(performance)
+            show_layers(performance)
 
 
 def _chosen(summary: ForecasterSummary | None, latest: Sequence[ForecastRow]) -> None:
@@ -161,38 +161,3 @@ def _sparkline(curve: list[float], bar: float) -> str:
     logs = [math.log(curve[at * (len(curve) - 1) // (width - 1)]) for at in range(width)]
     low, high = min(logs), max(*logs, math.log(bar))
     return "".join(_BLOCKS[int((each - low) / (high - low) * (len(_BLOCKS) - 1))] for each in logs)
-
-
-def _collider(chain: str, performance: HonestPerformance) -> None:
-    counts = performance.counts
-    if performance.window and performance.window.exclusive:
-        say(
-            f"\nThe score on {chain} counts only the open window's throws; "
-            "`mesh collider window end` brings back the rest."
-        )
-    if performance.honest_score is None:
-        say(f"\nCollider, {chain}: no throw has been scored yet.")
-        return
-    say(
-        f"\nCollider, {chain}: Honest Performance Score {performance.honest_score:.1f} over "
-        f"{counted(counts.scored_rows, 'throw')} in {counted(counts.unique_games, 'game')}. "
-        "It measures foresight, not profit.",
-        "bold",
-    )
-    if (window := performance.window) and window.honest_score is not None:
-        say(
-            f"Window: {window.honest_score:.1f} "
-            f"over {window.scored_rows} of {window.throws} throws."
-        )
-
-
-def _collider_layers(performance: HonestPerformance) -> None:
-    baseline = performance.baseline
-    layers = ", ".join(f"{name} {100 * score:.1f}" for name, score in performance.layers)
-    say(
-        f"Layers: {layers}. "
-        f"Brier score on its own balls: {performance.candidate_brier or 0:.3f} (0 to 2)."
-    )
-    if (start := baseline.headline.baseline_score_pct) is not None:
-        lift, status = baseline.headline.lift_pct, baseline.calibration.status
-        say(f"Starting score {start:.1f} ({status.replace('_', ' ')}), lift {lift:+.1f}%.")
