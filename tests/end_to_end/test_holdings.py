@@ -153,7 +153,10 @@ def test_a_head_to_head_names_the_outcome_bought_and_the_one_forecast(mesh, clie
 
     chances |= {"probability": 0.44, "bear_probability": 0.52}
     neutral = card(mesh, client.run_duel(event, bull_outcome="Lions", bear_outcome="Tigers"))
-    assert "Pass. The duel gives Tigers a 52% chance, and the market charges 44.7 cents." in neutral
+    assert (
+        "Pass. The duel gives Tigers a 52% chance, and the market charges 44.7 cents with"
+        in neutral
+    )
     assert "Tigers 70.0% → 52.0%; price 43.7% → 43.7%" in neutral
 
 

@@ -12,7 +12,7 @@ from shared.markets.costs import break_even_price
 from shared.markets.positions import side_name
 from shared.money import Amount, Share, in_cents
 from shared.protocol.record import Forecast, QuotedOutcome
-from shared.record.forecaster_trust import WHY_NAMES_COST, bar_on_record
+from shared.record.forecaster_trust import bar_on_record
 from shared.scoring.trust import Bar
 from shared.store import outside_forecasts
 from shared.store.database import Transaction
@@ -75,7 +75,7 @@ async def receipt_of(
             for each in forecast.outcomes
         ],
         bar=bar,
-        proof=_proof(forecast, bar, has_rivals=len(names) > 1),
+        proof=_proof(forecast, bar),
     )
 
 
@@ -126,7 +126,7 @@ def _trade_in_words(found: OutcomeReceipt) -> str:
     return f"{said}." if found.kelly_share else f"{said}. That leaves no edge."
 
 
-def _proof(forecast: Forecast, bar: Bar | None, *, has_rivals: bool) -> str:
+def _proof(forecast: Forecast, bar: Bar | None) -> str:
     if not forecast.is_for_real_money:
         return "This market is in play money, so it does not count toward being proven."
     ends = [each.ends_at for each in forecast.outcomes if not each.untradable]
@@ -134,10 +134,9 @@ def _proof(forecast: Forecast, bar: Bar | None, *, has_rivals: bool) -> str:
         return "This market has no credible end date, so it does not count toward being proven."
     if bar is None or not ends:
         return "Only a forecast of a market that can be traded counts toward being proven."
-    goal = f"${bar.wealth:,}, over {bar.markets} events or more"
-    why = f" {WHY_NAMES_COST}" if has_rivals else ""
+    goal = f"{bar.goal}, over {bar.markets} events or more"
     whose = "your" if forecast.forecaster.models == (ME,) else f"{forecast.forecaster.models[0]}'s"
-    return f"To be proven, $1 bet on {whose} forecasts must become {goal}.{why}"
+    return f"To be proven, $1 bet on {whose} forecasts must become {goal}."
 
 
 def _percent(share: float) -> str:
