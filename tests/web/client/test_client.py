@@ -160,7 +160,7 @@ def test_a_log_larger_than_other_bodies_is_audited_and_leaves_no_record(client, 
     text = "p,price,result,why\n" + f"0.7,0.5,won,{'because ' * 500}\n" * 100
     (found,) = client.audit(text, name="bot", columns={"probability": "p"}).forecasters
     assert (found.name, found.rows, found.price_brier) == ("bot", 100, 0.25)
-    with pytest.raises(Refused, match="columns so: probability=p") as refused:
+    with pytest.raises(Refused, match="columns: probability=p") as refused:
         client.audit(text)
     assert refused.value.status == 400
     assert mesh.sql("SELECT COUNT(*) FROM record") == before
