@@ -93,7 +93,7 @@ async def warning(tx: Transaction, *, is_on: bool) -> str | None:
     if not is_on:
         return (
             "Your forecasts still count, but a stranger cannot check when new ones were made. "
-            "To let them, remove MESH_TIMESTAMP_URLS=off from your shell or the home's .env.local."
+            "To let them, remove MESH_TIMESTAMP_URLS from your shell or the home's .env.local."
         )
     if why := await trouble(tx):
         return f"The last try to have forecasts dated failed, and Oddsmesh tries again. {why}"
