@@ -97,15 +97,11 @@ def _source(item: Evidence) -> Text:
 
 
 def _stance(turn: TurnRecord, report: DuelReport) -> str:
-    """Return the chance of the speaker's own side, and then of the answer's if that is another."""
-    framing = report.framing
-    estimated = framing.estimated_by(turn.role)
-    wanted = (
-        framing.backed_by(turn.role),
-        report.advice.side.outcome if report.advice else estimated,
-    )
-    chances = dict(framing.restated(estimated, turn.probability, each) for each in wanted)
-    return ", so ".join(f"{outcome} at {percent(chance)}" for outcome, chance in chances.items())
+    """Return the chance that a speaker gives its own side."""
+    framing, role = report.framing, turn.role
+    estimate = framing.estimated_by(role), turn.probability
+    outcome, chance = framing.restated(*estimate, framing.backed_by(role))
+    return f"{outcome} at {percent(chance)}"
 
 
 def _movement(report: DuelReport) -> str:

@@ -180,7 +180,7 @@ def certainty(standing: Standing | None) -> Finding:
         why = f"To be proven, $1 bet on it must become {standing.bar.goal}."
     so_far = f"{events} of {needed} events" if events < needed else counted(events, "event")
     overdue = f", {standing.overdue:,} of them overdue with no result yet" * bool(standing.overdue)
-    sentence = f"{why} {so_far} counted toward proof{overdue}."
+    sentence = f"{why} It has {so_far} toward proof{overdue}."
     if to_come := standing.open + standing.waiting:
         sentence += f" {to_come:,} more will count after the market's end date."
     return Finding(question=_HOW_SURE, figure=figure, sentence=sentence)

@@ -38,7 +38,7 @@ def test_the_example_needs_no_key_and_no_network(product):
     assert result.stdout.count("trades at") == 1
     assert "`mesh duels show example`" in result.stdout
     bundled = product.run("mesh", "duels", "show", "example", env=narrow).stdout
-    order = ("Worth a look: No.", "Turns on", "No at 59.0%", "Bull (Yes at 62.0%, so No at 38.0%)")
+    order = ("Worth a look: No.", "Turns on", "No at 59.0%", "Bull (Yes at 62.0%)")
     assert sorted(order, key=bundled.index) == list(order)
     assert "a language model wrote" in bundled
     for shown, most_rows in ((result.stdout, 20), (bundled, 48)):
