@@ -88,7 +88,7 @@ def _fact(fact: KeyFact) -> str:
 
 def _price(move: PriceMove) -> str:
     was = ", ".join(f"{percent(past.price)} on {short_day(past.at)}" for past in move.earlier)
-    return f"{move.outcome} at {percent(move.price)} before costs" + (was and f"; was {was}")
+    return f"{move.outcome} at {percent(move.price)}" + (was and f"; was {was}")
 
 
 def _formulas(report: DuelReport, answer: VerdictAnswer) -> str:

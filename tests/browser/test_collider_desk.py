@@ -413,6 +413,7 @@ def test_an_outside_chain_is_never_mistaken_for_practice(visit, mesh):
     seen = state(mesh)
     for is_staking, words in ((False, "Outside chain · plans only"), (True, "LIVE staking")):
         seat = SimpleNamespace(rpc="an address", wasm="a file", chain="c", is_staking=is_staking)
+        seat.is_test_network = False
         seen["planner"] |= {"practice": False, "seat": PlayMode.describe(seat)}
         visit.page.route("**/api/manager/state", lambda route: route.fulfill(json=seen))
         expect(visit.open("system").locator(".status-bar")).to_contain_text(words)

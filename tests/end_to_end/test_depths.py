@@ -71,7 +71,7 @@ def test_only_the_reviewer_sees_the_price_and_a_repeat_duel_recalls_the_blind_fo
     for row in (
         "Turns on +Whether the front arrives in time",
         r"Facts +• A front is on its way. \[1\]",
-        r"Price +Yes at 43.7% before costs; was 31.8% on \d",
+        r"Price +Yes at 43.7%; was 31.8% on \d",
         "Watch for +If the front stalls",
         "Judge: The bull won",
     ):
