@@ -116,8 +116,8 @@ def supervise(
         ]
         if companion:
             handlers.append(terminal := logging.StreamHandler())
-            # A run of so many cycles is started to see them. Otherwise they bury the address.
-            if not settings.collider_max_cycles:
+            # On a screen, routine lines bury the address, unless the run is only to see them.
+            if terminal.stream.isatty() and not settings.collider_max_cycles:
                 terminal.addFilter(is_trouble)
         configure_logging("supervisor", settings.redactor(), *handlers)
         loop.run(run())
