@@ -19,6 +19,7 @@ _AUDIT = {"text": "{log_text[300]}"}
 _SUGGESTION = {"kind": "settings_patch", "payload": {"maxMs": 900}, "title": "Less", "why": "So."}
 _QUESTION = {"duel_id": "rain", "question": "Why?"}
 _REPLAY = {"game_id": "{game}", "frames": [10]}
+_POLLED = ("holdings", "duels", "autopilot", "autopilot?progress=false", "record", "league")
 
 
 def _each(kind: type[Call], job: str, *calls: str | tuple[str, dict]) -> list[Call]:
@@ -51,25 +52,13 @@ _READS = [
         *("wallet address --home {wallet_home}", "collider status", "collider log results"),
     ),
     *_get(
-        *("setup", "setup/settings", "alerts"),
+        *("setup", "setup/settings", "venues", "alerts"),
         *("mesh", "mesh-status", "markets", "markets/search?q=rain"),
-        *(
-            "market/{rain}",
-            "start-duel",
-            "depths",
-            "example-duel",
-            "duels",
-            "duel-settings",
-            "venues",
-        ),
+        *("market/{rain}", "start-duel", "depths", "example-duel", "duels", "duel-settings"),
         *(f"{each}?duel_id={{copied_duel}}" for each in ("transcript", "verdict", "duel", "bet")),
         *("bets", "holdings", "jobs", "job?job_id={scan}", "scan", "watches", "autopilot"),
-        *(
-            "autopilot?progress=false",
-            "record",
-            "record/forecaster?id=crypto",
-            "record/forecaster?id=bot",
-        ),
+        *("autopilot?progress=false", "record"),
+        *("record/forecaster?id=crypto", "record/forecaster?id=bot"),
         *("record/timeline", "record/forecasts?after={last_page}", "league"),
         *("digest", "digest?day={day}", "spend", "spend?days=3"),
         *("manager/state", "manager/settings-audit", "manager/eligibility", "manager/candidates"),
@@ -84,17 +73,7 @@ _READS = [
         ),
         *("chain/game?gameId={game}", "chain/sim-input?gameId={game}"),
     ),
-    *(
-        RouteAfterForecast(f"GET /api/{each}")
-        for each in (
-            "holdings",
-            "duels",
-            "autopilot",
-            "autopilot?progress=false",
-            "record",
-            "league",
-        )
-    ),
+    *(RouteAfterForecast(f"GET /api/{each}") for each in _POLLED),
     Route("POST /api/manager/replay-svg", _REPLAY),
     Command("mesh record audit {log_file[300]}", job="read"),
     Route("POST /api/record/audit", _AUDIT),
@@ -118,7 +97,7 @@ _READS = [
         ("draw_replay", _REPLAY),
     ),
     *_each(Page, "read", *places("{copied_duel}", "{game}").values()),
-    *_each(Page, "read", "collider", "system/settings", "record/forecaster/{formula}"),
+    *_each(Page, "read", "collider", "record/forecaster/{formula}"),
 ]
 
 _WHOLE = [
