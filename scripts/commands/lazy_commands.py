@@ -65,7 +65,7 @@ OCCASIONAL = {
         "mcp": CommandEntry("mcp"),
         "new-agent": CommandEntry("specialists"),
         "bridge": CommandEntry("specialists"),
-        "agent": CommandEntry("lifecycle"),
+        "agent": CommandEntry("agent"),
         "ping": CommandEntry("ping"),
     },
 }

@@ -4,10 +4,10 @@ import { h } from "../core/dom.js";
 import { inWords, MISSING, short, signedUsd } from "../core/format.js";
 import { focusSoon } from "../core/redraw.js";
 import { button, command } from "../ui/buttons.js";
+import { duelLink } from "../ui/duel-badges.js";
 import { FieldError, Form } from "../ui/form.js";
 import { badge, facts, notice } from "../ui/parts.js";
 import { labelOf, withLabels } from "../views/collider/setting-names.js";
-import { duelLink } from "../views/duels/badges.js";
 import { difference } from "./difference.js";
 import { tell } from "./llm.js";
 

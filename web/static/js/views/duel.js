@@ -2,7 +2,7 @@ import { withQuery } from "../core/api.js";
 import { watch } from "../core/poll.js";
 import { EXAMPLE_DUEL } from "../core/state.js";
 import { when } from "../ui/parts.js";
-import { duelPage } from "./duels/duel.js";
+import { duelPage } from "./duel/page.js";
 
 /** @param {string} duelId */
 export function view(duelId) {

@@ -2,9 +2,9 @@ import { hrefTo } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { EXAMPLE_DUEL, setup } from "../core/state.js";
 import { notice, pageHead, tabs } from "../ui/parts.js";
-import { history } from "./duels/history.js";
-import { picker } from "./duels/picker.js";
-import { scanTab } from "./duels/scan.js";
+import { history } from "./markets/history.js";
+import { picker } from "./markets/picker.js";
+import { scanTab } from "./markets/scan.js";
 
 /** @param {string} [place] @param {string[]} rest */
 export function view(place = "", ...rest) {

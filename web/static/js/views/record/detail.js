@@ -2,8 +2,8 @@
 
 import { h } from "../../core/dom.js";
 import { disclosure, facts, lines } from "../../ui/parts.js";
-import { bets } from "./books.js";
 import { league, steps } from "./league.js";
+import { bets } from "./paper-bets.js";
 import { calibrationChart, GAIN, gainOverTime, partsTable, scoreTable } from "./scores.js";
 import { stamps } from "./stamps.js";
 import { progress } from "./trust.js";

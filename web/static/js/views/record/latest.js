@@ -2,8 +2,8 @@
 
 import { h } from "../../core/dom.js";
 import { capitalised, inWords, moment, percent } from "../../core/format.js";
+import { duelLink } from "../../ui/duel-badges.js";
 import { card, disclosure } from "../../ui/parts.js";
-import { duelLink } from "../duels/badges.js";
 
 const MOST_SHOWN = 3;
 

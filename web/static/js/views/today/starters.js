@@ -6,7 +6,7 @@ import { h } from "../../core/dom.js";
 import { EXAMPLE_DUEL } from "../../core/state.js";
 import { FieldError, Form } from "../../ui/form.js";
 import { card } from "../../ui/parts.js";
-import { searchFor } from "../duels/picker.js";
+import { searchFor } from "../markets/picker.js";
 
 const [debating, following, scoring] = [new Form("debate"), new Form("wallet"), new Form("score")];
 

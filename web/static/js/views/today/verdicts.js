@@ -3,7 +3,7 @@
 import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
 import { card } from "../../ui/parts.js";
-import { duelRow } from "../duels/history.js";
+import { duelRow } from "../markets/history.js";
 
 /** @param {Api.DuelLine[]} duels */
 export const newVerdicts = (duels) =>

@@ -4,8 +4,8 @@ import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
 import { counted, number, usd } from "../../core/format.js";
 import { card, profit, stats } from "../../ui/parts.js";
-import { priceAge, standing } from "../holdings/holding.js";
-import { heldAndWatched } from "../holdings/watched.js";
+import { priceAge, standing } from "./my-markets/holding.js";
+import { heldAndWatched } from "./my-markets/watched.js";
 import { walletForm } from "./starters.js";
 
 const SHOWN = 5;

@@ -7,11 +7,11 @@ import { assumedParts, cost, moment, points, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { venueOptions } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
+import { statusBadge } from "../../ui/duel-badges.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { badge, card, disclosure, empty, lines, meter, notice, when } from "../../ui/parts.js";
-import { statusBadge } from "./badges.js";
 import { duelRow } from "./history.js";
-import { SetupFields } from "./setup.js";
+import { SetupFields } from "./setup-fields.js";
 
 const [DAY_S, MOST_ROWS, MOST_LISTED] = [86_400, 20, 5];
 const UNPROVEN =

@@ -1,14 +1,14 @@
 // The ways to say what is held or watched, and what came of the last one.
 
-import { post } from "../../core/api.js";
-import { h } from "../../core/dom.js";
-import { counted } from "../../core/format.js";
-import { venueList } from "../../core/venues.js";
-import { segmented } from "../../ui/buttons.js";
-import { chosenFile, fileField } from "../../ui/file-field.js";
-import { FieldError, Form } from "../../ui/form.js";
-import { card, lines, notice } from "../../ui/parts.js";
-import { WATCHING } from "../duels/order.js";
+import { post } from "../../../core/api.js";
+import { h } from "../../../core/dom.js";
+import { counted } from "../../../core/format.js";
+import { venueList } from "../../../core/venues.js";
+import { segmented } from "../../../ui/buttons.js";
+import { chosenFile, fileField } from "../../../ui/file-field.js";
+import { FieldError, Form } from "../../../ui/form.js";
+import { card, lines, notice } from "../../../ui/parts.js";
+import { WATCHING } from "../../markets/order.js";
 
 const WAYS = /** @type {const} */ (["Wallet", "Import a file", "By hand", "Watch"]);
 const LARGEST_FILE_BYTES = 200_000;

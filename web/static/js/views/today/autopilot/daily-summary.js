@@ -1,13 +1,13 @@
 // The daily summary, as it would be sent now. It reads the whole record, so it is made only when asked for.
 
-import { h } from "../../core/dom.js";
-import { ONCE, watch } from "../../core/poll.js";
-import { button } from "../../ui/buttons.js";
-import { card, when } from "../../ui/parts.js";
+import { h } from "../../../core/dom.js";
+import { ONCE, watch } from "../../../core/poll.js";
+import { button } from "../../../ui/buttons.js";
+import { card, when } from "../../../ui/parts.js";
 
 let timesAsked = 0;
 
-export function digest() {
+export function dailySummary() {
   /** @type {Resource<Api.Digest> | null} */
   const found = timesAsked ? watch("/api/digest", ONCE, timesAsked) : null;
   return card(

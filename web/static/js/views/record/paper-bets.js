@@ -7,9 +7,9 @@ import { inWords, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
 import { isAtQuote } from "../../core/venues.js";
 import { segmented } from "../../ui/buttons.js";
+import { duelLink } from "../../ui/duel-badges.js";
 import { profit, stats, when } from "../../ui/parts.js";
 import { Pager, table } from "../../ui/table.js";
-import { duelLink } from "../duels/badges.js";
 
 /** @type {Record<string, string>} */
 const ABOUT = {

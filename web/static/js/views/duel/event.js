@@ -2,9 +2,9 @@
 
 import { h } from "../../core/dom.js";
 import { counted, percent, points } from "../../core/format.js";
+import { toneOf } from "../../ui/duel-badges.js";
 import { badge, card, meter } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { toneOf } from "./badges.js";
 
 const KINDS = {
   exclusive: "Only one can happen, so the forecasts add up to 100%.",

@@ -1,8 +1,8 @@
 // What has happened to the trader's markets.
 
-import { h } from "../../core/dom.js";
-import { moment } from "../../core/format.js";
-import { card, firstFew } from "../../ui/parts.js";
+import { h } from "../../../core/dom.js";
+import { moment } from "../../../core/format.js";
+import { card, firstFew } from "../../../ui/parts.js";
 
 /** @param {Api.NewsItem[]} items @param {string} title */
 export const news = (items, title) =>

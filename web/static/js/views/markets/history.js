@@ -4,9 +4,9 @@ import { withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { capitalised, moment, percent } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
+import { answerBadge, duelLink, modelName, statusBadge, wonBadge } from "../../ui/duel-badges.js";
 import { card, empty, when } from "../../ui/parts.js";
 import { Pager } from "../../ui/table.js";
-import { answerBadge, duelLink, modelName, statusBadge, wonBadge } from "./badges.js";
 
 const pager = new Pager(10);
 

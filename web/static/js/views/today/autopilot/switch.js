@@ -1,12 +1,12 @@
 // The autopilot's switch, with what it may cost in a day.
 
-import { hrefTo } from "../../core/address.js";
-import { post, remove } from "../../core/api.js";
-import { h } from "../../core/dom.js";
-import { cost, moment, number, usd } from "../../core/format.js";
-import { setup } from "../../core/state.js";
-import { command } from "../../ui/buttons.js";
-import { badge, card } from "../../ui/parts.js";
+import { hrefTo } from "../../../core/address.js";
+import { post, remove } from "../../../core/api.js";
+import { h } from "../../../core/dom.js";
+import { cost, moment, number, usd } from "../../../core/format.js";
+import { setup } from "../../../core/state.js";
+import { command } from "../../../ui/buttons.js";
+import { badge, card } from "../../../ui/parts.js";
 
 export const PATH = "/api/autopilot";
 

@@ -1,12 +1,12 @@
 // What guarding a market means, and where its alerts go.
 
-import { hrefTo } from "../../core/address.js";
-import { newId, post } from "../../core/api.js";
-import { h } from "../../core/dom.js";
-import { counted, period } from "../../core/format.js";
-import { setup } from "../../core/state.js";
-import { command } from "../../ui/buttons.js";
-import { code, disclosure, notice } from "../../ui/parts.js";
+import { hrefTo } from "../../../core/address.js";
+import { newId, post } from "../../../core/api.js";
+import { h } from "../../../core/dom.js";
+import { counted, period } from "../../../core/format.js";
+import { setup } from "../../../core/state.js";
+import { command } from "../../../ui/buttons.js";
+import { code, disclosure, notice } from "../../../ui/parts.js";
 
 /** Anyone who knows a topic can read it, so each reader is offered one that nobody can guess. */
 const TOPIC = `oddsmesh-${newId().slice(0, 20)}`;

@@ -2,8 +2,8 @@
 
 import { h } from "../../core/dom.js";
 import { counted, day, moment, percent, utcDay } from "../../core/format.js";
+import { duelLink } from "../../ui/duel-badges.js";
 import { outsideLink } from "../../ui/parts.js";
-import { duelLink } from "./badges.js";
 import { formulaChances } from "./chances.js";
 
 /** Formats the day in UTC, which is the day that a brief names. @param {string} at */

@@ -1,11 +1,11 @@
 // One holding and the advice on it, as the list and a duel's page both show it.
 
-import { h } from "../../core/dom.js";
-import { duration, inWords, moment, number, signed, usd } from "../../core/format.js";
-import { isAtQuote } from "../../core/venues.js";
-import { forecastBox } from "../../ui/forecast-box.js";
-import { badge, card, disclosure, profit } from "../../ui/parts.js";
-import { answerBadge } from "../duels/badges.js";
+import { h } from "../../../core/dom.js";
+import { duration, inWords, moment, number, signed, usd } from "../../../core/format.js";
+import { isAtQuote } from "../../../core/venues.js";
+import { answerBadge } from "../../../ui/duel-badges.js";
+import { forecastBox } from "../../../ui/forecast-box.js";
+import { badge, card, disclosure, profit } from "../../../ui/parts.js";
 import { otherPrice, proposedMatch } from "./elsewhere.js";
 
 /** @param {number} price */

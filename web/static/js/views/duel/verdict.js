@@ -2,8 +2,8 @@
 
 import { h } from "../../core/dom.js";
 import { capitalised } from "../../core/format.js";
+import { toneOf, wonBadge } from "../../ui/duel-badges.js";
 import { notice, outsideLink } from "../../ui/parts.js";
-import { toneOf, wonBadge } from "./badges.js";
 import { briefOf } from "./brief.js";
 import { chanceChart } from "./chance-chart.js";
 

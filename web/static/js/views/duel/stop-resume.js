@@ -5,7 +5,7 @@ import { h } from "../../core/dom.js";
 import { command } from "../../ui/buttons.js";
 import { Form } from "../../ui/form.js";
 import { disclosure, notice } from "../../ui/parts.js";
-import { modelFields, modelsIn } from "./setup.js";
+import { modelFields, modelsIn } from "../markets/setup-fields.js";
 
 let [form, formFor] = [new Form("resume"), ""];
 

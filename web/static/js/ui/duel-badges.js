@@ -1,9 +1,9 @@
 // How a duel's standing is shown, wherever it is listed.
 
-import { hrefTo } from "../../core/address.js";
-import { h } from "../../core/dom.js";
-import { inWords } from "../../core/format.js";
-import { badge } from "../../ui/parts.js";
+import { hrefTo } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { inWords } from "../core/format.js";
+import { badge } from "./parts.js";
 
 const TONES = /** @type {const} */ ({
   pass: "plain",

@@ -1,8 +1,8 @@
 // The events in which the trader stands to lose most.
 
-import { h } from "../../core/dom.js";
-import { counted, usd } from "../../core/format.js";
-import { card, disclosure, facts, firstFew, profit } from "../../ui/parts.js";
+import { h } from "../../../core/dom.js";
+import { counted, usd } from "../../../core/format.js";
+import { card, disclosure, facts, firstFew, profit } from "../../../ui/parts.js";
 
 /** @param {Api.EventExposure[]} events */
 export const risks = (events) =>

@@ -1,10 +1,10 @@
 // What another venue charges for the same side, and the pairs that wait for the trader's word.
 
-import { post } from "../../core/api.js";
-import { h } from "../../core/dom.js";
-import { moment } from "../../core/format.js";
-import { command } from "../../ui/buttons.js";
-import { card, notice, outsideLink } from "../../ui/parts.js";
+import { post } from "../../../core/api.js";
+import { h } from "../../../core/dom.js";
+import { moment } from "../../../core/format.js";
+import { command } from "../../../ui/buttons.js";
+import { card, notice, outsideLink } from "../../../ui/parts.js";
 
 /** @param {Api.DuelReport} duel */
 export const pricesElsewhere = ({ other_prices }) =>

@@ -1,12 +1,12 @@
 // A watch, as the list of my markets shows it.
 
-import { remove, withQuery } from "../../core/api.js";
-import { h } from "../../core/dom.js";
-import { number, percent, period } from "../../core/format.js";
-import { command } from "../../ui/buttons.js";
-import { forecastBox } from "../../ui/forecast-box.js";
-import { badge, disclosure } from "../../ui/parts.js";
-import { answerBadge, duelLink } from "../duels/badges.js";
+import { remove, withQuery } from "../../../core/api.js";
+import { h } from "../../../core/dom.js";
+import { number, percent, period } from "../../../core/format.js";
+import { command } from "../../../ui/buttons.js";
+import { answerBadge, duelLink } from "../../../ui/duel-badges.js";
+import { forecastBox } from "../../../ui/forecast-box.js";
+import { badge, disclosure } from "../../../ui/parts.js";
 
 /** @param {Api.WatchLine} watch */
 export function watched(watch) {

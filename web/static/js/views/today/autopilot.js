@@ -7,6 +7,7 @@ import { assumedParts, inWords, moment, number, usd } from "../../core/format.js
 import { watch } from "../../core/poll.js";
 import { venueList } from "../../core/venues.js";
 import { command } from "../../ui/buttons.js";
+import { duelLink } from "../../ui/duel-badges.js";
 import { Form, numberIn } from "../../ui/form.js";
 import {
   badge,
@@ -19,18 +20,10 @@ import {
   stats,
   when,
 } from "../../ui/parts.js";
-import {
-  allowed,
-  budgetUsd,
-  PATH,
-  spent,
-  stateBadge,
-  switchOff,
-} from "../today/autopilot-switch.js";
-import { duelLink } from "./badges.js";
-import { digest } from "./digest.js";
-import { forecasterFields, forecastersIn } from "./forecasters.js";
-import { caveatOf, depthNames } from "./setup.js";
+import { caveatOf, depthNames } from "../markets/setup-fields.js";
+import { dailySummary } from "./autopilot/daily-summary.js";
+import { forecasterFields, forecastersIn } from "./autopilot/forecasters.js";
+import { allowed, budgetUsd, PATH, spent, stateBadge, switchOff } from "./autopilot/switch.js";
 
 /** @type {Record<Api.ForecasterProgress["outlook"], [string, Tone]>} */
 const OUTLOOKS = {
@@ -56,7 +49,7 @@ export function autopilot() {
         h("ul.feed", null, it.forecasters.map(progress)),
       ),
     it.since && picks(it),
-    digest(),
+    dailySummary(),
   ]);
 }
 

@@ -1,10 +1,10 @@
 // The autopilot's forecasters. Two or more are a league.
 
-import { h } from "../../core/dom.js";
-import { inWords } from "../../core/format.js";
-import { depthNames } from "./setup.js";
+import { h } from "../../../core/dom.js";
+import { inWords } from "../../../core/format.js";
+import { depthNames } from "../../markets/setup-fields.js";
 
-/** @import { Form } from "../../ui/form.js" */
+/** @import { Form } from "../../../ui/form.js" */
 
 const MOST = 8;
 const FEWEST_ROWS = 2;

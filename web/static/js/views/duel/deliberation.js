@@ -2,8 +2,8 @@
 
 import { h } from "../../core/dom.js";
 import { moment, percent } from "../../core/format.js";
+import { modelName } from "../../ui/duel-badges.js";
 import { badge, card, meter } from "../../ui/parts.js";
-import { modelName } from "./badges.js";
 import { subjectChance, subjectOf } from "./chances.js";
 
 /** @param {Api.DuelReport} duel */

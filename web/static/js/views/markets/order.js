@@ -12,7 +12,7 @@ import { chanceIn, FieldError, Form, numberIn } from "../../ui/form.js";
 import { meter, notice, outsideLink } from "../../ui/parts.js";
 import { announce } from "../../ui/toast.js";
 import { turnToNewest } from "./history.js";
-import { SetupFields } from "./setup.js";
+import { SetupFields } from "./setup-fields.js";
 
 const MOST_LISTED = 8;
 export const WATCHING =

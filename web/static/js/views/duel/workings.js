@@ -11,8 +11,8 @@ import {
   usd,
 } from "../../core/format.js";
 import { isAtQuote } from "../../core/venues.js";
+import { modelName } from "../../ui/duel-badges.js";
 import { card, disclosure, facts, stats } from "../../ui/parts.js";
-import { modelName } from "./badges.js";
 import { deliberation } from "./deliberation.js";
 import { formulas } from "./formula.js";
 import { meshTraffic } from "./progress.js";
