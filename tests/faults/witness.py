@@ -10,8 +10,11 @@ from tests.support.web_search import OUTLOOK, claude_search, message
 _DUELS_THAT_LACK_IT = """
 SELECT 1 FROM duels WHERE json_extract(market, '$.question') = ? AND NOT EXISTS (
     SELECT 1 FROM notes, json_each(note, '$.searches') WHERE notes.duel_id = duels.duel_id
-    AND json_extract(value, '$.fact') = ? AND json_extract(value, '$.status') != 'due')
+    AND json_extract(value, '$.fact') = ? AND (json_extract(value, '$.status') = 'done'
+        OR json_extract(value, '$.status') = 'failed'
+        AND json_extract(value, '$.attempt') >= duels.attempt))
 """
+"""A search that failed in an earlier attempt at its duel is still lacking."""
 
 
 @dataclass(frozen=True)
