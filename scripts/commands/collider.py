@@ -89,7 +89,8 @@ def _print_status(status: PlannerStatus) -> None:
         for each in status.balances
         if each.amount
     )
-    say(f"Tokens in wallet {short_user(status.user or '')}: {', '.join(holdings) or 'empty'}")
+    wallet = short_user(status.user or "")
+    say(f"Tokens to stake on throws, in wallet {wallet}: {', '.join(holdings) or 'empty'}")
     say(
         f"This session{' (test money)' * is_test_money}: {counted(session.throws, 'throw')}, "
         f"{counted(session.games_settled, 'game')} settled, "
@@ -98,7 +99,7 @@ def _print_status(status: PlannerStatus) -> None:
     seen = status.latest_eligibility
     why = [*seen.global_reasons, *seen.notes] if seen else []
     meaning = "found a throw" if status.eligibility_code == "READY" else "no throw"
-    say(" ".join([f"Last cycle: {status.eligibility_code} ({meaning})", *why]))
+    say(" ".join([f"Last look for a throw: {status.eligibility_code} ({meaning})", *why]))
     if status.latest_candidates:
         out.print(collider_offline.candidates_table(status.latest_candidates["candidates"]))
 

@@ -174,7 +174,10 @@ def candidates_table(ranked: list[dict[str, Any]]) -> Any:
         for row in ranked
     ]
     headings = ["#", "x", "y", "Angle", "Speed", "Spin", "Stake", "Wins", "Gain $", "Score", "From"]
-    note = "Wins and gains are simulated. The best of many tends to do less well in play."
+    note = (
+        "Wins and gains are simulated. The best of many tends to do less well in play.\n"
+        f"Score ranks them: {POINTS_PER_USD:,} a dollar of gain, adjusted for risk and style."
+    )
     title = Text("The best throws that the search found, each from the point x, y", "bold")
     return Group(title, table(headings, rows), Text(note, "dim"))
 

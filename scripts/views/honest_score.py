@@ -37,4 +37,7 @@ def show_layers(performance: HonestPerformance) -> None:
     )
     if (start := baseline.headline.baseline_score_pct) is not None:
         lift, status = baseline.headline.lift_pct, baseline.calibration.status
-        say(f"Starting score {start:.1f} ({status.replace('_', ' ')}), lift {lift:+.1f}%.")
+        say(
+            f"Starting score {start:.1f} ({status.replace('_', ' ')}), lift {lift:+.1f}%. "
+            "It is the score on the first throws, which later ones are compared with."
+        )

@@ -78,7 +78,7 @@ def _others(others: Sequence[ForecasterSummary], most: int) -> None:
 
 def _troubles(answer: ShortAnswer) -> None:
     if answer.stamp_warning:
-        say(answer.stamp_warning, "yellow")
+        say(f"{answer.stamp_warning} `mesh doctor` says more.", "yellow")
     for market_id, trouble in list(answer.unread_markets.items())[:_MOST_LISTED]:
         say(f"{market_id}: {trouble}", "yellow")
 

@@ -41,7 +41,7 @@ PACKS: dict[PackId, Pack] = {
     "baseline": Pack(
         "Baseline",
         "baseline",
-        "No slant, so that later changes have something to be measured against.",
+        "Weighs its four goals equally: profit, bonus points, certainty and new lines.",
         (0.25, 0.25, 0.25, 0.25),
         "balanced",
         None,

@@ -114,7 +114,7 @@ def has_a_rival(assessment: Assessment) -> bool:
 def what_to_check(assessment: Assessment) -> str:
     check = (
         "This forecaster is unproven (it has yet to beat the market over time), "
-        "so check the rules and the news"
+        "so it gets no stake. Check the rules and the news"
     )
     unknown = one_line(assessment.missing_facts)
     return sentences(check, unknown and f"Still unknown: {unknown}")

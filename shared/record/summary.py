@@ -177,7 +177,7 @@ def certainty(standing: Standing | None) -> Finding:
         why = "The chance of this by bad luck is under 1 in 20."
     else:
         figure = "Could be luck" if events else _TOO_EARLY
-        why = f"To be proven, $1 bet on it must become {standing.bar.goal}."
+        why = f"To be proven, bets on it must turn $1 into {standing.bar.goal}."
     so_far = f"{events} of {needed} events" if events < needed else counted(events, "event")
     overdue = f", {standing.overdue:,} of them overdue with no result yet" * bool(standing.overdue)
     sentence = f"{why} It has {so_far} toward proof{overdue}."
@@ -186,7 +186,7 @@ def certainty(standing: Standing | None) -> Finding:
     return Finding(question=_HOW_SURE, figure=figure, sentence=sentence)
 
 
-def profit(standing: Standing | None) -> Finding:
+def profit(standing: Standing | None, costs: str = "Trading costs are taken off.") -> Finding:
     question = _WHAT_MADE
     if standing is None or not standing.counted:
         sentence = "This will show what $1 becomes, bet on its forecasts in real-money markets."
@@ -194,7 +194,7 @@ def profit(standing: Standing | None) -> Finding:
     wealth = in_dollars(standing.wealth)
     sentence = (
         "Start with $1, and bet some of what you have on each forecast: more when it is further "
-        "from the price. Trading costs are taken off."
+        f"from the price. {costs}"
     )
     if standing.wealth >= _TOO_LARGE_TO_BET:
         sentence += " Real markets would not have taken bets that large."

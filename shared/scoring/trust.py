@@ -25,7 +25,10 @@ class Bar:
     @property
     def goal(self) -> str:
         """What $1 must become, with the reason where that is more than usual."""
-        why = f" (above the usual ${ODDS_AGAINST_LUCK}, since one of many names may get lucky)"
+        why = (
+            f" (above the usual ${ODDS_AGAINST_LUCK}, since you could try other forecasters "
+            "until one got lucky)"
+        )
         return f"${self.wealth:,}{why * (self.wealth > ODDS_AGAINST_LUCK)}"
 
     def among(self, forecasters: int) -> "Bar":

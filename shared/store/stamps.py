@@ -49,6 +49,23 @@ class Stamping(BaseModel):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
+    def remedy(self) -> str | None:
+        """Which setting to change, where that would end the warning."""
+        file = "the file .env.local, which is beside Oddsmesh's data folder"
+        if not self.is_on:
+            return (
+                f"The setting MESH_TIMESTAMP_URLS turns them off. Delete its line from {file}, "
+                "or unset it in the terminal that starts Oddsmesh. Then start Oddsmesh again."
+            )
+        if self.is_root_unknown and not self.trouble:
+            return (
+                f"Set MESH_TIMESTAMP_ROOTS to the path of its root certificate, in {file}. "
+                "Then start Oddsmesh again."
+            )
+        return None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
     def sentence(self) -> str:
         if not self.forecasts:
             return "No live forecast has needed a time stamp yet."
@@ -91,17 +108,11 @@ async def stamping(tx: Transaction, *, is_on: bool, forecaster: str | None = Non
 async def warning(tx: Transaction, *, is_on: bool) -> str | None:
     """Say why new forecasts are not being dated, if they are not."""
     if not is_on:
-        return (
-            "Your forecasts still count, but a stranger cannot check when new ones were made. "
-            "To let them, remove MESH_TIMESTAMP_URLS from your shell or the home's .env.local."
-        )
+        return "Time stamps are off. Your forecasts count, but nobody else can check their dates."
     if why := await trouble(tx):
         return f"The last try to have forecasts dated failed, and Oddsmesh tries again. {why}"
     if not (last := await _last(tx)).get("is_trusted", True):
-        return (
-            f"The root of {last['authority']} is unknown, so its dates do not count. "
-            "Name it in MESH_TIMESTAMP_ROOTS, in the home's .env.local."
-        )
+        return f"Time stamps from {last['authority']} do not count: its certificate is unknown."
     return None
 
 

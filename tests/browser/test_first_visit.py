@@ -76,6 +76,9 @@ def test_collider_introduces_itself_once_and_tells_what_was_set_up(visit, mesh, 
     expect(set_up).to_contain_text(re.compile("Test tokens requested.*wallet holds .* USDC"))
     expect(set_up).to_contain_text(state(mesh)["onboarding"]["user"][:16])
     expect(page.locator(".status-bar")).to_contain_text("Practice arena")
+    expect(set_up).to_contain_text("Each is a kind of token to stake")
+    expect(page.get_by_text("Last look for a throw")).to_be_visible()
+    expect(page.locator(".style", has_text="Neutral")).to_contain_text("four goals equally")
     expect(page.locator(".style")).to_have_count(5)
     assert flaws() == []
 
@@ -144,6 +147,7 @@ def test_every_view_shows_that_it_is_loading_and_then_why_it_failed(visit):
 
 def test_a_baseline_duel_and_a_rule_based_answer_say_that_no_model_made_them(visit):
     page = visit.open("markets")
+    expect(page.get_by_title("a duel only restates the price")).to_contain_text("Baseline")
     page.get_by_label("Market", exact=True).fill("example")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Start the duel").click()

@@ -37,6 +37,8 @@ def test_the_record_answers_for_one_forecaster_and_folds_the_rest(visit, mesh, f
     page.set_viewport_size(PHONE)
     expect(figures.first).to_be_in_viewport()
 
+    expect(page.locator(".notice", has_text="Time stamps are off")).not_to_contain_text("MESH_")
+    expect(fold(page, "How to get time stamps")).to_contain_text("MESH_TIMESTAMP_URLS")
     own = mesh.get(f"/api/record/forecaster?id={MODEL}").json()
     goal = own["scores"]["trust"]["bar"]["wealth"]
     expect(fold(page, "Its way to proven")).to_contain_text(f"The goal, ${goal}")
@@ -105,6 +107,7 @@ def test_the_mesh_view_shows_keys_signed_traffic_and_dead_letters(visit, mesh, f
     with ThreadPoolExecutor() as thread:
         thread.submit(asyncio.run, leave_a_dead_letter(Home(mesh.home))).result(60)
     page = visit.open("mesh")
+    expect(page.get_by_text("The mesh is the programs that make up Oddsmesh")).to_be_visible()
     judge = mesh.get("/api/mesh-status").json()["detail"]["judge"]["public_key"]
     expect(page.locator(".agents li", has_text="judge")).to_contain_text(judge[:8])
     expect(visit.card("Traffic")).to_contain_text("Verifiedoperator → plannerping")
@@ -115,6 +118,7 @@ def test_the_mesh_view_shows_keys_signed_traffic_and_dead_letters(visit, mesh, f
 def test_an_applied_duel_proposal_links_to_its_duel(visit, mesh):
     ok(mesh, f"{LLM}/propose", kind="duel", title="Rain", payload={"market_id": RAIN_LINK})
     page = visit.open("mesh")
+    expect(page.get_by_text("The mesh is the programs that make up Oddsmesh")).to_be_visible()
     page.click("#dock-button")
     page.get_by_role("button", name="Apply").click()
     page.get_by_role("link", name="Open its duel").click()

@@ -37,7 +37,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(page.locator(".plot .marker.bull")).to_have_count(1)
     expect(page.get_by_role("link", name=OUTLOOK.title).first).to_be_visible()
     unfold(page)
-    expect(visit.card("Quant")).to_contain_text("Spread")
+    expect(visit.card("Price statistics")).to_contain_text("Spread")
     expect(visit.card("This duel on the mesh")).to_contain_text("Verifiedbull → moderator")
     assert flaws() == []
     bull.get_by_text("Its private reasoning").click()
@@ -47,7 +47,9 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(page.locator(".plot .marker.bull")).to_have_count(2)
     expect(bull.get_by_text("private-bull-0")).to_be_visible()
     path = visit.card("From judge to answer")
-    expect(path).to_contain_text(re.compile("judge72.0%.*Had the facts.*market43.7%.*Under way"))
+    expect(path).to_contain_text(
+        re.compile("judge72.0%.*had the deciding facts.*market43.7%.*Under way")
+    )
     expect(visit.card("Evidence")).to_contain_text("My barometer fell.")
     rule.set()
     expect(path).to_contain_text(re.compile("review72.0%Nothing explains"))
@@ -56,11 +58,13 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(visit.card("Figures")).to_contain_text(
         re.compile(figures + r".*Stake\$0.00.*Cost\$0.\d")
     )
+    expect(visit.card("Figures")).to_contain_text("is proven, Oddsmesh goes by the price")
+    expect(visit.card("Figures")).to_contain_text("Side the forecast favoursYES")
     expect(page.locator(".legend")).to_contain_text("You 55%")
     page.reload()
-    expect(page.get_by_text("Shadow book: $10.00 on Yes")).to_be_hidden()
+    expect(page.get_by_text("to test an unproven forecaster: $10.00 on Yes")).to_be_hidden()
     unfold(page)
-    expect(page.get_by_text("Shadow book: $10.00 on Yes")).to_be_visible()
+    expect(page.get_by_text("to test an unproven forecaster: $10.00 on Yes")).to_be_visible()
     assert flaws() == []
 
 
@@ -91,7 +95,7 @@ def test_a_deep_repeat_shows_its_judges_and_what_has_changed(visit, mesh, flaws)
     expect(page.locator(".legend")).to_contain_text("Verdict 80%Price 56%You 45%")
     unfold(page)
     path = visit.card("From judge to answer")
-    expect(path).to_contain_text(re.compile("Three judges, pooled80.0%.*Lacked the facts"))
+    expect(path).to_contain_text(re.compile("Three judges, pooled80.0%.*lacked deciding facts"))
     shows_as_text(page.locator("dt:text-is('Unknown') + dd"))
     expect(page.get_by_role("link", name="Open the market")).to_be_visible()
     assert flaws() == []
@@ -118,6 +122,8 @@ def test_a_duel_that_is_stopped_or_fails_goes_on_from_its_turns(visit, mesh, fla
     failure.get_by_role("button", name="Resume").click()
     expect(visit.card("Verdict")).to_contain_text("there is no price")
     expect(page.locator(".folds")).to_contain_text("haiku")
+    expect(visit.card("Figures")).to_contain_text("is proven, Oddsmesh goes by the price")
+    expect(visit.card("Figures")).to_contain_text("Side the forecast favoursYES")
     expect(page.locator(".legend")).to_contain_text("You 55%")
     assert (page.url, sum(call.role in ("bull", "bear") for call in mesh.model.calls)) == (link, 2)
 

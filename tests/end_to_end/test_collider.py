@@ -195,6 +195,9 @@ def test_the_planned_throw_does_what_was_promised(product, wasm):
     plan = product.json("mesh", "collider", "plan", "board.json", "--max-candidates", "60", *engine)
     assert 80 < plan["simulations"] <= 90
     assert plan["search_seconds"] > 0
+    if not wasm:
+        shown = product.run("mesh", "collider", "plan", "board.json", "--max-candidates", "60")
+        assert "Score ranks them: 1,000 a dollar of gain" in shown.stdout
 
     document, chosen = json.loads(board.to_json()), plan["chosen"]
     usd = chosen["basePrediction"]["valueUsd"]

@@ -3222,6 +3222,10 @@ export interface Stamping {
   is_root_unknown: boolean;
   trouble: string | null;
   warning: string | null;
+  /**
+   * Which setting to change, where that would end the warning.
+   */
+  remedy: string | null;
   sentence: string;
 }
 export interface FoundMarket {

@@ -31,11 +31,16 @@ def _poor_quotes(calls: LogCalls) -> Iterator[Flattery]:
     log, is_tight = calls.log, calls.spread <= _WIDE_SPREAD
     if count := int((~is_tight & (log.result >= 0)).sum()):
         sentence = (
-            f"A bid or an ask is missing, or they are over {_WIDE_SPREAD * 100:.0f} points apart, "
+            f"A bid or an ask is missing, or they are over {_WIDE_SPREAD * 100:.0f} cents apart, "
             f"on {counted(count, 'resolved row')}, so the price may be one that nobody could trade "
             "at."
         )
-        without = figures_of("Tight quotes only", calls, is_tight)
+        if not log.has_quotes:
+            sentence = (
+                f"A bid or an ask is missing on {counted(count, 'resolved row')}, so the figures "
+                "assume a spread. Real trades may have cost more, or not been on offer."
+            )
+        without = figures_of(f"Bid and ask within {_WIDE_SPREAD * 100:.0f} cents", calls, is_tight)
         yield Flattery(kind="quotes", rows=count, sentence=sentence, without=without)
 
 

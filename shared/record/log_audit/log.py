@@ -47,6 +47,11 @@ class Log:
     def __len__(self) -> int:
         return len(self.where)
 
+    @property
+    def has_quotes(self) -> bool:
+        """Whether the file has columns for both the bid and the ask."""
+        return {"bid", "ask"} <= self.columns
+
     def rows(self, chosen: Places | Flags) -> Self:
         columns = ((each.name, getattr(self, each.name)) for each in fields(self))
         arrays = {name: each[chosen] for name, each in columns if isinstance(each, np.ndarray)}

@@ -78,9 +78,9 @@ def audit_log(source: str, log: Log, lone_bar: Bar, fee_rate: float, now: float)
             BAD_REQUEST,
             hint="Add: --column forecaster=",
         )
-    bar = lone_bar.among(len(by_name))
+    bar, costs = lone_bar.among(len(by_name)), _costs_taken_off(log, fee_rate)
     forecasters = [
-        _audit_one(one_line(name, 100), LogCalls.of(log.rows(rows), fee_rate, now), bar)
+        _audit_one(one_line(name, 100), LogCalls.of(log.rows(rows), fee_rate, now), bar, costs)
         for name, rows in sorted(by_name.items())
     ]
     doubts = [*_doubts(forecasters)]
@@ -95,7 +95,7 @@ def audit_log(source: str, log: Log, lone_bar: Bar, fee_rate: float, now: float)
     )
 
 
-def _audit_one(name: str, calls: LogCalls, bar: Bar) -> ForecasterAudit:
+def _audit_one(name: str, calls: LogCalls, bar: Bar, costs: str) -> ForecasterAudit:
     log, every = calls.log, np.ones(len(calls.log), bool)
     figures, trust = figures_of(name, calls, every), trust_from_bets(calls.bets(every), bar)
     sizes = np.searchsorted([0.05, 0.10], np.round(np.abs(log.probability - log.price), 9))
@@ -116,8 +116,8 @@ def _audit_one(name: str, calls: LogCalls, bar: Bar) -> ForecasterAudit:
         verdict=_verdict(figures, trust, log.columns),
         findings=[
             accuracy(figures.resolved, *briers, is_proven=trust.is_proven, noun="row"),
-            _certainty(figures, trust, standing),
-            profit(standing),
+            _certainty(figures, trust, standing, log),
+            profit(standing, costs),
         ],
         proven=trust.is_proven,
         won=int((log.result == 1).sum()),
@@ -131,14 +131,27 @@ def _audit_one(name: str, calls: LogCalls, bar: Bar) -> ForecasterAudit:
     )
 
 
-def _certainty(figures: AuditFigures, trust: Trust, standing: Standing) -> Finding:
+def _certainty(figures: AuditFigures, trust: Trust, standing: Standing, log: Log) -> Finding:
     found = certainty(standing.model_copy(update={"trails_price": _is_worse(figures, trust)}))
     if figures.events != trust.counted:
         found.sentence += (
             f" The log has {counted(figures.events, 'event')} with a result, but proof counts "
             "those that could be traded when forecast and are past their end date."
         )
+    if trust.counted and not log.has_quotes:
+        found.sentence += " The log does not show that its prices could be traded: that is assumed."
     return found
+
+
+def _costs_taken_off(log: Log, fee_rate: float) -> str:
+    spread = "The log's own spread is taken off"
+    if not log.has_quotes:
+        spread = (
+            "An assumed spread is taken off (a missing bid or ask is put "
+            f"{WIDEST_HALF_SPREAD * 100:g} cents from the price)"
+        )
+    fees = f"and fees at a rate of {fee_rate:g}" if fee_rate else "but no fee, as none was given"
+    return f"{spread}, {fees}."
 
 
 def _categories(log: Log) -> dict[str, Flags]:
@@ -212,7 +225,7 @@ def _doubts(forecasters: list[ForecasterAudit]) -> Iterator[str]:
 
 def _assumptions(log: Log, fee_rate: float) -> Iterator[str]:
     spread = "The spread is the log's own"
-    if not {"bid", "ask"} <= log.columns:
+    if not log.has_quotes:
         spread = (
             "The log lacks a bid or an ask, so that is taken to be "
             f"{ASSUMED_HALF_SPREAD * 100:g} cents from the price ({WIDEST_HALF_SPREAD * 100:g} "

@@ -33,7 +33,8 @@ def summary(audit: ForecasterAudit) -> Iterator[str]:
 def wealth_summary(audit: ForecasterAudit) -> str:
     trust = audit.trust
     return (
-        "An event counts toward proof if it could be traded and is past its end. "
+        "An event counts toward proof if it is past its end and could be traded, which is assumed "
+        "if the log has no column for the bid or the ask. "
         f"Events: {trust.counted:,} counted, of which {trust.overdue:,} overdue and taken as lost; "
         f"{trust.waiting:,} decided before their end; {trust.open:,} with no result yet."
     )

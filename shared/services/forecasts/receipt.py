@@ -136,7 +136,7 @@ def _proof(forecast: Forecast, bar: Bar | None) -> str:
         return "Only a forecast of a market that can be traded counts toward being proven."
     goal = f"{bar.goal}, over {bar.markets} events or more"
     whose = "your" if forecast.forecaster.models == (ME,) else f"{forecast.forecaster.models[0]}'s"
-    return f"To be proven, $1 bet on {whose} forecasts must become {goal}."
+    return f"To be proven, bets on {whose} forecasts must turn $1 into {goal}."
 
 
 def _percent(share: float) -> str:

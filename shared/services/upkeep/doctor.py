@@ -221,7 +221,8 @@ def _stamps(target: CheckedHome) -> Findings:
     found = target.read(lambda tx: stamps.stamping(tx, is_on=bool(settings.mesh_timestamp_urls)))
     yield "ok" if found.stamped == found.forecasts else "note", found.sentence
     if found.warning:
-        yield "note", found.warning
+        remedy = f" {found.remedy} The file's path is {target.home.env_file}."
+        yield "note", found.warning + remedy * bool(found.remedy)
 
 
 def _authorities(target: CheckedHome) -> Findings:

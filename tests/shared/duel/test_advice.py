@@ -29,7 +29,7 @@ def assessed(market, choice, chance, bears=None, trust=UNPROVEN, **options):
 COSTS = " with spread and fees"
 CHECK = (
     "This forecaster is unproven (it has yet to beat the market over time), "
-    "so check the rules and the news."
+    "so it gets no stake. Check the rules and the news."
 )
 SMALL = "The edge is too small to act on."
 

@@ -77,10 +77,23 @@ def test_a_hand_kept_log_is_asked_about_and_gets_one_plain_answer():
 
 
 def test_a_goal_above_the_usual_one_gives_its_reason():
-    assert "must become $20." in only(SMALL)["findings"][1]["sentence"]
+    assert "must turn $1 into $20." in only(SMALL)["findings"][1]["sentence"]
     two = [row | {"forecaster": name} for row in world(3, 0) for name in "ab"]
     sentence = audit(two)["forecasters"][0]["findings"][1]["sentence"]
-    assert "must become $40 (above the usual $20, since" in sentence
+    assert "must turn $1 into $40 (above the usual $20, since you could try other" in sentence
+
+
+def test_the_costs_that_were_assumed_are_said_beside_the_figure():
+    *_, sure, made = only(SMALL, "--fee", "0.07")["findings"]
+    assert "own spread is taken off, and fees at a rate of 0.07." in made["sentence"]
+    assert "assumed" not in sure["sentence"]
+    found = only("probability,price,result\n0.7,0.5,won\n")
+    *_, sure, made = found["findings"]
+    assert "5 cents from the price), but no fee, as none was given." in made["sentence"]
+    assert sure["sentence"].endswith("could be traded: that is assumed.")
+    quotes = flattery(found)["quotes"]
+    assert "the figures assume a spread" in quotes["sentence"]
+    assert quotes["without"]["name"] == "Bid and ask within 6 cents"
 
 
 def world(count, skill, seed=0, half_spread=0.01):

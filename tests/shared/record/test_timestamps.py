@@ -259,7 +259,8 @@ async def test_a_stamp_under_a_root_that_the_owner_did_not_name_is_kept(scribe, 
         scribe.forecast("a", 0.9, ends_at=now() + HOUR)
     shown = await stamped(scribe, authority, knows_root=False)
     assert shown.stamped == 0
-    assert "MESH_TIMESTAMP_ROOTS" in shown.warning
+    assert "certificate is unknown" in shown.warning
+    assert "MESH_TIMESTAMP_ROOTS" in shown.remedy
     assert verify_export(await exported(scribe), roots=[authority.root]).time.predating == 1
 
 

@@ -238,6 +238,13 @@ def test_the_doctor_asks_for_the_contact_that_wikipedia_wants(home, monkeypatch)
     assert "MESH_CONTACT" not in mesh("doctor")
 
 
+def test_a_warning_about_time_stamps_leads_to_the_file_to_change(home):
+    shown = " ".join(mesh("record", "show").split())
+    assert "Time stamps are off." in shown
+    assert "`mesh doctor` says more" in shown
+    assert str(home / ".env.local") in "".join(mesh("doctor").split())
+
+
 def test_a_restore_first_says_how_many_entries_it_discards(home):
     warning = "Restoring discards 2 entries"
     assert warning in refusal("restore", "early.zip")

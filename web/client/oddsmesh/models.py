@@ -2401,6 +2401,9 @@ class Stamping(Model):
     is_root_unknown: bool
     trouble: str | None
     warning: str | None
+    remedy: Annotated[
+        str | None, Field(description="Which setting to change, where that would end the warning.")
+    ]
     sentence: str
 
 

@@ -93,6 +93,8 @@ function statusBar() {
   );
 }
 
+const BASELINE_MEANS = "With no language model connected, a duel only restates the price.";
+
 /** @param {Api.Setup} how */
 const lineup = ({ baseline, models }) =>
   h(
@@ -100,7 +102,7 @@ const lineup = ({ baseline, models }) =>
     null,
     baseline
       ? [
-          h("span.wide-only", null, "Baseline, no model · "),
+          h("span.wide-only", { title: BASELINE_MEANS }, "Baseline, no model · "),
           h("a", { href: hrefTo("system", "settings") }, "Connect a model"),
         ]
       : ["Model: ", h("strong", null, models)],

@@ -2,7 +2,7 @@ import { hrefTo } from "../core/address.js";
 import { withQuery } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { watch } from "../core/poll.js";
-import { empty, notice, pageHead, tabs, when } from "../ui/parts.js";
+import { disclosure, empty, notice, pageHead, tabs, when } from "../ui/parts.js";
 import { chooser } from "./record/chooser.js";
 import { detail } from "./record/detail.js";
 import { latestForecasts } from "./record/latest.js";
@@ -48,6 +48,7 @@ function behind({ forecaster }, overview) {
   const record = watch(withQuery("/api/record/forecaster", { id: forecaster }), EVERY_MS);
   return when(record, (found) => [
     found.stamps.warning && notice("warn", found.stamps.warning),
+    found.stamps.remedy && disclosure("How to get time stamps", h("p", null, found.stamps.remedy)),
     latestForecasts(found),
     detail(found, overview),
   ]);

@@ -36,7 +36,8 @@ export function candidates(search) {
     "Game ",
     gameLink(search.gameId),
     ` at ${clock(search.ts)} (${search.stoppedBy}). Base is the simulation's own score, at 1,000 points`,
-    " a dollar. Style and overlay adjust only the order.",
+    " a dollar. Every style, even Neutral, adds points for goals besides profit.",
+    " Style and overlay adjust only the order.",
     " The best of many simulated throws tends to do less well in play.",
   ];
   return card(

@@ -98,7 +98,9 @@ function steps(planner, onboarding) {
 /** A request that was accepted is not yet a balance, so both are given. @param {Api.Welcome} onboarding @param {Api.PlannerView} planner */
 function tokens({ tokenState, requestedTestTokensAt, requestTestTokensFailure }, { balances }) {
   const held = balances.map((each) => amount(each.amount, each)).join(", ");
-  const wallet = held ? `The wallet holds ${held}.` : "No balance has been seen yet.";
+  const wallet = held
+    ? `The wallet holds ${held}. Each is a kind of token to stake on throws.`
+    : "No balance has been seen yet.";
   const bank = h("a", { href: hrefTo("collider", "bank") }, "Request Test Tokens in the bank.");
   if (tokenState === "failed") {
     return step(

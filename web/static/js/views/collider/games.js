@@ -132,7 +132,7 @@ const health = ({ planner, latestEligibility: cycle, eligibilityCode, audit }) =
         "Planner",
         planner.running ? badge("Running", "good", "check") : badge("Not running", "bad", "cross"),
       ],
-      ["Last cycle", moment(cycle?.ts)],
+      ["Last look for a throw", moment(cycle?.ts)],
       ["Label", label(eligibilityCode)],
       ["Reasons", cycle && lines([inPlainWords(cycle.globalReasons) || "None", ...cycle.notes])],
       [

@@ -73,7 +73,7 @@ function controls(seen, standing) {
     ),
     stats(
       [
-        "Last cycle",
+        "Last look for a throw",
         label(eligibilityCode),
         [MEANINGS[eligibilityCode], why, isPlaying && restLeft(planner)].filter(Boolean).join(" "),
       ],

@@ -89,7 +89,7 @@ function headline({ honestScore, counts, candidateBrier }, { baseline }, isRaw) 
       ],
       [
         "Starting score",
-        `${number(baselineScorePct, 1)}, from its first ${counted(sampleCountUsed, "throw")}, ${baseline.calibration.status === "stabilized" ? "after which it held steady" : "and not yet steady"}`,
+        `${number(baselineScorePct, 1)}, from its first ${counted(sampleCountUsed, "throw")}, ${baseline.calibration.status === "stabilized" ? "after which it held steady" : "and not yet steady"}. Progress is measured from it.`,
       ],
       ["Brier score, own ball", `${number(candidateBrier, 3)} (0 is best, 2 worst)`],
     ]),

@@ -67,8 +67,11 @@ const knowledge = ({ had_facts }) => [
     "div",
     null,
     had_facts
-      ? badge("Had the facts", "good", "check")
-      : badge(had_facts === null ? "Did not claim the facts" : "Lacked the facts", "warn"),
+      ? badge("Says it had the deciding facts", "good", "check")
+      : badge(
+          had_facts === null ? "Did not say if it had the facts" : "Says it lacked deciding facts",
+          "warn",
+        ),
   ),
 ];
 
@@ -85,7 +88,7 @@ function trend(shown) {
   if (!shown) return "At the verdict.";
   const [first] = shown.history;
   const since = first ? ` It was ${percent(first.price, 1)} on ${moment(first.at)}.` : "";
-  return `As the reviewer saw it.${since}`;
+  return `The review is a second look at the forecast, with this price in view.${since}`;
 }
 
 /** @param {Api.DuelReport} duel */

@@ -1,15 +1,7 @@
 // How a verdict was worked out, folded away: its figures, its judges, its searches and its costs.
 
-import {
-  assumedParts,
-  cost,
-  counted,
-  inWords,
-  number,
-  percent,
-  points,
-  usd,
-} from "../../core/format.js";
+import { h } from "../../core/dom.js";
+import { assumedParts, cost, counted, number, percent, points, usd } from "../../core/format.js";
 import { isAtQuote } from "../../core/venues.js";
 import { modelName } from "../../ui/duel-badges.js";
 import { card, disclosure, facts, stats } from "../../ui/parts.js";
@@ -41,7 +33,10 @@ function figures(duel) {
   const paid = [used, cost_usd === null && "unpriced", assumedParts(spend)];
   /** @type {[string, Child][]} */
   const rows = [
-    ["Lean", lean === "too close to call" ? "no edge" : lean],
+    [
+      "Side the forecast favours",
+      lean === "too close to call" ? "no edge" : lean.replace(/^lean /, ""),
+    ],
     ["Paper bet", bet && betLine(bet)],
     ["Earlier paper bets", duel.earlier_bets.map(({ sentence }) => sentence).join(" ")],
     ["The last duel's answer", last && `${last.advice.sentence} By ${last.forecaster_name}.`],
@@ -52,15 +47,20 @@ function figures(duel) {
   ];
   return card(
     { title: "Figures", note: `Each is for ${side.outcome}.` },
+    !proven && h("p", null, untilProven(weight)),
     stats(
       ["Forecast", percent(side.probability, 1)],
       ["Price", percent(side.price, 1), side.price === null ? "it has none" : "at the verdict"],
       [
         "Fair probability",
         percent(side.fair_probability, 1),
-        `the forecast weighs ${percent(weight)}`,
+        weight ? `the price, with the forecast weighing ${percent(weight)}` : "the price, for now",
       ],
-      ["Edge", points(edge), edge !== null && `after costs${proven ? "" : ", if it is right"}`],
+      [
+        "Edge",
+        points(edge),
+        edge !== null && `after costs${proven ? "" : ", if the forecast is right"}`,
+      ],
       ["Stake", usd(stake_usd), stake_reason],
       ["Cost", cost(cost_usd), paid.filter(Boolean).join("; ")],
     ),
@@ -68,10 +68,15 @@ function figures(duel) {
   );
 }
 
+/** @param {number} weight */
+const untilProven = (weight) =>
+  `Until this forecaster is proven, Oddsmesh ${weight ? "moves from the price only as far as its results have earned" : "goes by the price"}, and suggests no stake.`;
+
 /** @param {Api.Bet} bet */
 function betLine({ position, error }) {
   if (!position) return `None: ${error}.`;
   const { book, cost, backs, outcome, payout, status, priced_by } = position;
   const side = `${backs ? "on" : "against"} ${outcome}`;
-  return `${inWords(book)} book: ${usd(cost)} ${side}, to return ${usd(payout)} (${status}). Priced by ${isAtQuote(priced_by) ? "the best offer, whose size is not known" : priced_by}. No real money.`;
+  const kind = book === "shadow" ? "A flat bet, to test an unproven forecaster" : "The advised bet";
+  return `${kind}: ${usd(cost)} ${side}, to return ${usd(payout)} (${status}). Priced by ${isAtQuote(priced_by) ? "the best offer, whose size is not known" : priced_by}. No real money.`;
 }

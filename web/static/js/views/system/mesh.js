@@ -21,6 +21,11 @@ export function mesh() {
   /** @type {Resource<Api.MeshHealth>} */
   const health = watch("/api/mesh");
   return [
+    h(
+      "p.muted",
+      null,
+      "The mesh is the programs that make up Oddsmesh, and the mail between them.",
+    ),
     when(health, ({ router, ...found }) => [
       found.code_warning && notice("bad", found.code_warning),
       !router && notice("bad", "The router is not answering, so no envelope can pass."),

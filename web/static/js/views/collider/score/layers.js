@@ -44,8 +44,8 @@ export function lens(means, lifts) {
   });
   return card(
     {
-      title: "Intuition lens",
-      note: "The four parts of the score, each from 0 at the centre to 100 at the edge.",
+      title: "The score by part",
+      note: "Each runs from 0 at the centre to 100 at the edge. Collider calls this the intuition lens.",
     },
     h(
       "svg.lens",
@@ -60,7 +60,11 @@ export function lens(means, lifts) {
         "ul.legend",
         null,
         legendEntry({ name: "Now", tone: "judge" }),
-        legendEntry({ name: "Starting score", tone: "gold", line: "dashed" }),
+        legendEntry({
+          name: "Starting score, on its first throws",
+          tone: "gold",
+          line: "dashed",
+        }),
       ),
   );
 }
@@ -74,7 +78,7 @@ export function layerCards(means, lifts, isRaw) {
     return card(
       { title: inWords(layer), aside: h("p.figure", null, figure) },
       meter((score ?? 0) / 100, `${number(score, 1)} of 100`),
-      h("p.note", null, asks, ` Starting score ${number(baselineScorePct, 1)}.`),
+      h("p.note", null, asks, ` On its first throws it scored ${number(baselineScorePct, 1)}.`),
     );
   });
   return h("div.small-cards", null, cards);
