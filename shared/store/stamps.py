@@ -54,8 +54,9 @@ class Stamping(BaseModel):
         file = "the file .env.local, which is beside Oddsmesh's data folder"
         if not self.is_on:
             return (
-                f"The setting MESH_TIMESTAMP_URLS turns them off. Delete its line from {file}, "
-                "or unset it in the terminal that starts Oddsmesh. Then start Oddsmesh again."
+                "The setting MESH_TIMESTAMP_URLS has turned off the outside service that dates "
+                f"them. Delete its line from {file}, or unset it in the terminal that starts "
+                "Oddsmesh. Then start Oddsmesh again."
             )
         if self.is_root_unknown and not self.trouble:
             return (
@@ -108,11 +109,11 @@ async def stamping(tx: Transaction, *, is_on: bool, forecaster: str | None = Non
 async def warning(tx: Transaction, *, is_on: bool) -> str | None:
     """Say why new forecasts are not being dated, if they are not."""
     if not is_on:
-        return "Time stamps are off. Your forecasts count, but nobody else can check their dates."
+        return "Your forecasts still count, but a stranger cannot check when new ones were made."
     if why := await trouble(tx):
         return f"The last try to have forecasts dated failed, and Oddsmesh tries again. {why}"
     if not (last := await _last(tx)).get("is_trusted", True):
-        return f"Time stamps from {last['authority']} do not count: its certificate is unknown."
+        return f"Dates from {last['authority']} do not count: its certificate is unknown."
     return None
 
 

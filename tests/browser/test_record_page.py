@@ -37,8 +37,8 @@ def test_the_record_answers_for_one_forecaster_and_folds_the_rest(visit, mesh, f
     page.set_viewport_size(PHONE)
     expect(figures.first).to_be_in_viewport()
 
-    expect(page.locator(".notice", has_text="Time stamps are off")).not_to_contain_text("MESH_")
-    expect(fold(page, "How to get time stamps")).to_contain_text("MESH_TIMESTAMP_URLS")
+    expect(page.locator(".notice", has_text="a stranger cannot")).not_to_contain_text("MESH_")
+    expect(fold(page, "How to have them dated")).to_contain_text("MESH_TIMESTAMP_URLS")
     own = mesh.get(f"/api/record/forecaster?id={MODEL}").json()
     goal = own["scores"]["trust"]["bar"]["wealth"]
     expect(fold(page, "Its way to proven")).to_contain_text(f"The goal, ${goal}")

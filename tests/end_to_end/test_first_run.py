@@ -44,7 +44,9 @@ def test_the_example_needs_no_key_and_no_network(product):
     for shown, most_rows in ((result.stdout, 20), (bundled, 48)):
         assert len(shown.splitlines()) <= most_rows
         assert max(map(len, shown.splitlines())) <= 80
-        assert not re.search("(?i)fair prob|weight|lean|stake|shadow|review|too close", shown)
+        folded = r"(?i)fair prob|weight|lean|(?<!no\s)stake|shadow|review|too close"
+        assert not re.search(folded, shown)
+    assert "so it gets no stake." in " ".join(bundled.split())
     assert product.gamma.requests == product.model.requests == product.delphi.requests == []
     assert product.processes() == []
 

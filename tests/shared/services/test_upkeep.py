@@ -240,7 +240,7 @@ def test_the_doctor_asks_for_the_contact_that_wikipedia_wants(home, monkeypatch)
 
 def test_a_warning_about_time_stamps_leads_to_the_file_to_change(home):
     shown = " ".join(mesh("record", "show").split())
-    assert "Time stamps are off." in shown
+    assert "a stranger cannot check" in shown
     assert "`mesh doctor` says more" in shown
     assert str(home / ".env.local") in "".join(mesh("doctor").split())
 

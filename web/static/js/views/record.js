@@ -48,7 +48,7 @@ function behind({ forecaster }, overview) {
   const record = watch(withQuery("/api/record/forecaster", { id: forecaster }), EVERY_MS);
   return when(record, (found) => [
     found.stamps.warning && notice("warn", found.stamps.warning),
-    found.stamps.remedy && disclosure("How to get time stamps", h("p", null, found.stamps.remedy)),
+    found.stamps.remedy && disclosure("How to have them dated", h("p", null, found.stamps.remedy)),
     latestForecasts(found),
     detail(found, overview),
   ]);
