@@ -10,8 +10,11 @@ from mesh.text import Redactor, one_line, printable
 
 topic: ContextVar[str | None] = ContextVar("topic", default=None)
 
+ALERT = "ALERT: "
+"""What begins a line that is no fault, but is for whoever watches the terminal."""
+
 _FORMATTED = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ ")
-_ROUTINE = re.compile(_FORMATTED.pattern + r"\S+ +\S+ +(?!WARNING: |ERROR: |CRITICAL: )\S")
+_ROUTINE = re.compile(_FORMATTED.pattern + rf"\S+ +\S+ +(?!{ALERT}|WARNING: |ERROR: |CRITICAL: )\S")
 
 
 class LineFormatter(logging.Formatter):
@@ -36,7 +39,7 @@ class LineFormatter(logging.Formatter):
 
 
 def is_trouble(record: logging.LogRecord) -> bool:
-    """Return whether a line is a warning or worse, or is a child's stray output."""
+    """Return whether a line is a warning or worse, or a child's alert or stray output."""
     if hasattr(record, "child"):
         return not _ROUTINE.match(record.getMessage())
     return record.levelno >= logging.WARNING

@@ -31,7 +31,8 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page(path):
         target = path.parent / name if name else path
         assert target.exists(), name
         assert not anchor or anchor in anchors_in(target), f"{name}#{anchor}"
-    assert path.parent == ROOT or f"(docs/{path.name})" in PAGES[0].read_text("utf-8")
+    title = path.read_text("utf-8").partition("\n")[0].removeprefix("# ")
+    assert path.parent == ROOT or f"[{title}](docs/{path.name})" in PAGES[0].read_text("utf-8")
 
 
 def test_every_setting_and_default_model_is_documented():

@@ -16,6 +16,7 @@ from shared.duel.assessment import Margins
 from shared.json_service import SERVICE_FAILED
 from shared.markets.costs import complement
 from shared.markets.market import BAD_MARKET, Market, Outcome
+from shared.markets.moves import Level, Reading
 from shared.markets.order_books import AT_QUOTE
 from shared.markets.positions import Bid, HeldQuote, Lot, bids_for, side_in, side_with_book
 from shared.markets.purchases import Purchase
@@ -78,10 +79,12 @@ class HoldingPricer:
                 continue
             key = side.market.ref, side.outcome.name, side.backs
             sides.setdefault(key, side).lots.append(lot)
+        first = {each.side_id: each.quote.first_level for each in known}
         for held in await asyncio.gather(*(self._holding(source, e) for e in sides.values())):
             if isinstance(held, str):
                 priced.skipped.append(held)
             else:
+                held.quote.first_level = first.get(held.side_id) or held.quote.first_level
                 priced.holdings.append(held)
         return priced
 
@@ -100,6 +103,7 @@ class HoldingPricer:
             if outcome is None:
                 return held.model_copy(update={"trouble": "Its outcome is no longer listed."})
             quote = await self._quote(_Side(market, outcome, backs), held.shares)
+            quote.first_level = held.quote.first_level or quote.first_level
             fresh = {"market": market, "quote": quote, "margins": self._margins, "trouble": None}
             return held.model_copy(update=fresh)
 
@@ -176,6 +180,7 @@ class HoldingPricer:
                     depth = await self._venues.depth(market, outcome, not backs)
                 bids, priced_by = bids_for(shares, depth, other_side), depth.name
                 bids_read_at = None if priced_by == AT_QUOTE else market.fetched_at
+        reading = Reading.of(outcome, backs, market.fetched_at)
         return HeldQuote(
             price=outcome.price if backs else complement(outcome.price),
             cost_to_add=position_values.cost_of(outcome, backs),
@@ -185,6 +190,7 @@ class HoldingPricer:
             paid=outcome.payout and (outcome.payout if backs else outcome.payout.opposite),
             read_at=market.fetched_at,
             bids_read_at=bids_read_at,
+            first_level=Level.at(reading) if reading and not has_stopped else None,
         )
 
     def _unmoved(self, side: _Side, shares: Decimal) -> HeldQuote | None:

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from mesh.envelope import derived_id
 from mesh.errors import TryAgain
+from mesh.log import ALERT
 from mesh.text import printable
 from shared.clock import now
 from shared.config.settings import Settings
@@ -42,7 +43,8 @@ async def announce(
     if is_new := await alerts.add(tx, notice, webhook):
         command = "mesh digest" if event in ("digest", "more") else "mesh holdings"
         unnamed = f"{notice.title}; see Today in the monitor, or `{command}`"
-        log.info("%s", message.partition("\n")[0] if event in _LOGGED_IN_FULL else unnamed)
+        said = message.partition("\n")[0] if event in _LOGGED_IN_FULL else unnamed
+        log.info("%s%s", "" if event == "digest" else ALERT, said)
     return is_new
 
 

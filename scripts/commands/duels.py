@@ -190,4 +190,5 @@ def _show_in_brief(report: DuelReport) -> None:
     if report.advice:
         say_indented(report.advice.sentence)
     ending = report.result.in_words if report.result else report.status
-    say_indented(f"{report.duel_id[:8]}  {report.started_at:%Y-%m-%d}  {ending}", "dim")
+    label = "  made-up example" * (report.market.venue == "example")
+    say_indented(f"{report.duel_id[:8]}  {report.started_at:%Y-%m-%d}  {ending}{label}", "dim")

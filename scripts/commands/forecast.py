@@ -54,7 +54,10 @@ def forecast(
     as_json: JsonOption = False,
     home_folder: HomeOption = None,
 ) -> None:
-    """Put your own forecast on the record, for good. It needs no model or key."""
+    """Put your own forecast on the record, for good. It needs no model or key.
+
+    Only your first forecast of a market is scored.
+    """
     stated = _stated(chances, outcome)
     order = build_order(
         ForecastOrder, market_id=market, name=name, note=note, client_id=client_id, **stated
@@ -90,5 +93,5 @@ def _show(receipt: ForecastReceipt) -> None:
     if any(each.cost is not None for each in receipt.outcomes):
         say_indented(receipt.caution, "yellow")
     how = "Recorded" if receipt.is_new else "Already recorded"
-    entry = f"{how} for {display_name(receipt.forecaster)} as entry {receipt.seq}."
+    entry = f"{how} for {display_name(receipt.forecaster)}."
     say_indented(f"{entry} {receipt.proof} `mesh record show` has the scores.", indent=0)

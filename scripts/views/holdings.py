@@ -16,6 +16,7 @@ from shared.services.holdings.report import HoldingLine, HoldingsList
 from shared.services.my_markets.sentences import shares_in_words, span_in_words
 
 _COLOURS = {"sell": "bold red", "add": "bold green", "look": "bold yellow", "hold": ""}
+_CONFIRMING = "Its price has moved, and is being confirmed. If it stays there, you get an alert."
 
 
 def show_holdings(report: HoldingsList) -> None:
@@ -45,6 +46,8 @@ def _show_holding(line: HoldingLine) -> None:
         said = f"{line.advice.sentence} (duel {line.advice.duel_id[:8]})"
         say_indented(said, _COLOURS[line.advice.action])
     say_indented(_position(line))
+    if line.is_confirming_move:
+        say_indented(_CONFIRMING, "yellow")
     for said in (*other_price_lines(line.other_prices), *proposal_lines(line.proposed_matches)):
         say_indented(said)
     if line.running_duel_id:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from mesh.errors import MeshError
 from scripts.views.numbers import percent
 from scripts.views.terminal import err, say
+from shared.json_service import NEEDS_KEY
 from shared.markets.market import Listing, Market
 
 
@@ -13,7 +14,7 @@ def markets_in(listings: Mapping[str, Listing | MeshError]) -> list[Market]:
     markets = []
     for listing in listings.values():
         if isinstance(listing, MeshError):
-            say(str(listing), "yellow", err)
+            say(str(listing), "" if listing.code == NEEDS_KEY else "yellow", err)
             continue
         markets += listing.markets
         for reason in listing.skipped:

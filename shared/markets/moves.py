@@ -84,6 +84,14 @@ class PriceRange(BaseModel):
         """Return the range that begins where a move ended."""
         return cls.at(replace(newest, price=move.to_price))
 
+    def is_left_by(self, reading: Reading) -> bool:
+        """Return whether a reading is far enough away to be a move, if it holds."""
+        gaps = [
+            (self.high, self.high.price - reading.price),
+            (self.low, reading.price - self.low.price),
+        ]
+        return any(gap >= max(REAL_MOVE, reading.spread, level.spread) for level, gap in gaps)
+
     def follow(self, readings: Sequence[Reading]) -> Move | None:
         """Take in the last `READINGS` in a row, and return the move that they complete, if any.
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from mesh.errors import MeshError
 from shared.clock import Moment
 from shared.markets.market import BAD_MARKET, Market, Outcome, Venue
+from shared.markets.moves import Level
 from shared.markets.order_books import Depth
 from shared.markets.payout import Payout
 from shared.money import MICRO, Amount, Share
@@ -67,6 +68,8 @@ class HeldQuote(BaseModel):
     read_at: Moment
     bids_read_at: Moment | None = None
     """When the depth behind `bids` was read, which can be up to an hour before the price."""
+    first_level: Level | None = None
+    """The first real price that the holding had, from which its first move is measured."""
 
     @property
     def sellable(self) -> Decimal:

@@ -28,6 +28,8 @@ class FollowedSide(BaseModel):
     real_shares: Amount = Decimal(0)
     """The shares that are held in real money."""
     range: PriceRange | None = None
+    has_untold_move: bool = False
+    """A move is confirmed, but its alert is held back as too soon after another, or a repeat."""
     marks: Marks = []
     resumed_at: Moment | None = None
     """When it was read again after a long gap. For a day then, its day's change is unknown."""

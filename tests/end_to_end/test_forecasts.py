@@ -38,7 +38,9 @@ def test_with_no_mesh_and_no_key_a_forecast_gets_its_result_and_a_page(product, 
     given = ("polymarket:1", "38%", "--outcome", "no", "--note", "<b>Early</b> front")
     said = " ".join(product.run("mesh", "forecast", *given).stdout.split())
     # 0.447 + 0.05 * 0.447 * 0.553 is 0.4594, and 0.608 + 0.05 * 0.608 * 0.392 is 0.62.
-    assert "Buying Yes costs 45.9¢ after fees, and breaks even at a quoted price of 60.8¢" in said
+    assert "45.9¢ after fees. On your number, Yes is worth buying below a quoted 60.8¢." in said
+    assert "Recorded for me (own forecasts). " in said
+    assert "Only your first forecast" in product.run("mesh", "forecast", "--help").stdout
     assert not re.search("stake|bankroll|this name", said)
     assert "rest on your own number" in said
 

@@ -19,9 +19,9 @@ def test_search_names_the_venues_that_fail_and_its_finds_can_be_debated(product)
     shown = product.run(*SEARCH, "rain")
     assert re.search(r"manifold:rain1 +\[red\]Rain.*Yes 25.*play money", shown.stdout)
     assert "\x1b" not in shown.stdout
-    assert "Delphi needs a key" in shown.stderr
+    assert "Delphi is optional" in shown.stderr
     assert "No open market" in product.run(*SEARCH, "deep", "snow", "--venue", "Kalshi").stdout
-    assert "Delphi needs a key" in product.refuses(*SEARCH, "rain", "--venue", "delphi")
+    assert "until it has a key" in product.refuses(*SEARCH, "rain", "--venue", "delphi")
     misspelt = product.run(*SEARCH, "rain", "--venue", "kalsi")
     assert (misspelt.returncode, "did you mean kalshi" in misspelt.stderr) == (2, True)
 

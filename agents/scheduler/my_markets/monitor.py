@@ -125,13 +125,18 @@ class MarketMonitor:
             state.range = PriceRange.at(reading)
         elif len(readings) == READINGS:
             sighting.move = state.range.follow(readings)
+            state.has_untold_move = sighting.move is not None
         return sighting
 
 
 def _as_first_seen(side: MySide) -> FollowedSide:
     """Begin from the price at which the trader added it, unless that was long ago."""
     state, market = FollowedSide(read_at=now()), side.market
-    if now() - market.fetched_at < _DAY and (first := side.reading_in(market, market.fetched_at)):
+    levels = filter(None, (each.quote.first_level for each in side.held))
+    known = [Reading(each.price, each.spread, each.seen_at) for each in levels]
+    known += filter(None, [side.reading_in(market, market.fetched_at)])
+    recent = (each for each in known if now() - each.at < _DAY)
+    if first := min(recent, key=lambda each: each.at, default=None):
         state.range, state.marks = PriceRange.at(first), [(first.at, first.price)]
     return state
 

@@ -46,6 +46,7 @@ async def alert_moves(tx: Transaction, settings: Settings, seen: Sequence[Sighti
     for each in taken:
         if each.move and each.reading:
             each.state.range = PriceRange.after(each.move, each.reading)
+            each.state.has_untold_move = False
     return [each.side.market_id for each in taken if each.side.held]
 
 

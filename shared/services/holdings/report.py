@@ -75,6 +75,8 @@ class HoldingLine(BaseModel):
     day_move: Amount | None = None
     """How far its price has moved in a day, if a mesh has been reading it. Only the report of
     all my markets gives it."""
+    is_confirming_move: bool = False
+    """Its price has moved, and an alert follows if it stays there. Only that report gives it."""
 
 
 class HoldingTotals(BaseModel):

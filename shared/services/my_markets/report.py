@@ -23,6 +23,8 @@ OF_MY_MARKETS: tuple[Event, ...] = (*MARKET_NEWS, "holding", "position", "resolv
 _NEWS_LASTS = timedelta(days=3)
 _MOST_NEWS = 100
 _PRICES_LAST = timedelta(hours=12)
+_CHECKED_WITHIN = timedelta(minutes=15)
+"""A side with no stored check for so long is taken to have no mesh reading it."""
 
 
 class NewsItem(BaseModel):
@@ -56,8 +58,10 @@ class HoldingsReport(HoldingsList):
 async def my_markets_report(tx: Transaction) -> HoldingsReport:
     held, sides, at = await holdings_report(tx), await my_sides(tx), now()
     followed = await followed_as_valued(tx, sides)
+    confirming = {each.key for each in sides if _is_confirming(each, followed.get(each.key), at)}
     for line in held.holdings:
-        side = followed.get(line.key.removeprefix(f"{line.source} "))
+        key = line.key.removeprefix(f"{line.source} ")
+        side, line.is_confirming_move = followed.get(key), key in confirming
         if side and at - side.read_at < _PRICES_LAST:
             line.day_move = _day_move(side, at)
     return HoldingsReport(
@@ -89,6 +93,16 @@ def day_change_usd(followed: Iterable[FollowedSide]) -> Decimal | None:
     if not is_read or any(_has_a_gap(each, at) for each in held):
         return None
     return sum((each.real_shares * (_day_move(each, at) or 0) for each in held), Decimal(0))
+
+
+def _is_confirming(side: MySide, state: FollowedSide | None, at: datetime) -> bool:
+    if not (side.held and state and state.range) or state.has_untold_move:
+        return False
+    newest = max(side.held, key=lambda each: each.quote.read_at)
+    reading = side.reading_in(newest.market, at)
+    return bool(
+        reading and at - state.read_at < _CHECKED_WITHIN and state.range.is_left_by(reading)
+    )
 
 
 def _day_move(side: FollowedSide, at: datetime) -> Decimal | None:

@@ -292,7 +292,8 @@ class Client(VenueClient):
     async def _get(self, path: str, **params: str | int) -> Any:
         if not self.has_key:
             raise MeshError(
-                f"Delphi needs a key: get one at {self.network.key_page} and set {KEY_SETTING}.",
+                "Delphi is optional, and is left out until it has a key. "
+                f"To add it, get one at {self.network.key_page} and set {KEY_SETTING}.",
                 NEEDS_KEY,
             )
         return await self._api.get(path, **params)

@@ -1,5 +1,6 @@
 """Moves and other news, from the venues' stand-ins to the outbox, on a movable clock."""
 
+import logging
 from collections import Counter
 from datetime import timedelta
 from random import Random
@@ -14,6 +15,7 @@ from agents.scheduler.autopilot.own_markets import my_markets
 from agents.scheduler.my_markets.monitor import MarketMonitor
 from agents.scheduler.my_markets.reasons import NONE_FOUND, MoveReasons
 from mesh.errors import MeshError
+from mesh.log import LineFormatter, is_trouble
 from scripts.views.my_markets import show_my_markets
 from shared import clock
 from shared.clock import now, stamp
@@ -150,6 +152,40 @@ async def test_worth_price_and_the_days_change_rest_on_one_reading(desk, capsys)
     show_my_markets(await desk.report())
     assert "This price is from 3 hours ago" in capsys.readouterr().out
     assert "The oldest price is from 3 hours ago" in await desk.digest()
+
+
+async def test_a_move_is_said_to_be_confirming_and_its_alert_reaches_the_terminal(
+    desk, capsys, caplog
+):
+    async def is_said():
+        show_my_markets(await desk.report())
+        return "is being confirmed" in capsys.readouterr().out
+
+    caplog.set_level("INFO")
+    desk.buy(1, 0.44)
+    await desk.follow()
+    await desk.move(1, 0.42)
+    assert not await is_said()
+    await desk.move(1, 0.29, count=1)
+    assert await is_said()
+    await desk.checks(2)
+    assert (await is_said(), len(await desk.sent())) == (False, 1)
+    (logged,) = (each for each in caplog.records if "has moved" in each.getMessage())
+    line = LineFormatter("scheduler", str).format(logged)
+    assert is_trouble(logging.makeLogRecord({"msg": line, "child": "scheduler"}))
+    await desk.move(1, 0.15)  # Confirmed, but too soon for another alert.
+    assert (await is_said(), len(await desk.sent())) == (False, 1)
+
+
+@pytest.mark.parametrize("by", ["a duel", "a round"])
+async def test_a_fall_that_is_priced_before_the_first_check_has_its_alert(desk, by):
+    desk.buy(1, 0.44)
+    await desk.bench.follow(WALLET)
+    desk.rows[1] |= quoted_at(0.29)
+    keeper, market = desk.bench.keeper, await desk.bench.venues.named("polymarket:1")
+    await (keeper.price_for_card(market) if by == "a duel" else keeper.poll_once())
+    await desk.checks()
+    assert [(each.from_price, each.to_price) for each in await desk.sent("move")] == [(0.44, 0.29)]
 
 
 async def test_a_fall_during_a_weeks_stop_is_not_called_the_days_change(desk):

@@ -205,7 +205,7 @@ async def test_a_venue_that_is_down_slow_or_keyless_is_named(product, open_venue
     released.set()
     assert "Polymarket answered HTTP 503" in str(found["polymarket"])
     assert "Manifold took over 2 s" in str(found["manifold"])
-    assert "Delphi needs a key" in str(found["delphi"])
+    assert "Delphi is optional" in str(found["delphi"])
     assert ids(found["kalshi"]) == ["KXRAIN-0-LIS"]
 
 

@@ -4,6 +4,7 @@ import { call, connection, sentenceOf, Unanswered } from "./api.js";
 import { redraw } from "./redraw.js";
 
 export const HEARTBEAT = "/api/setup";
+export const ALERTS = "/api/alerts";
 export const ONCE = Number.POSITIVE_INFINITY;
 const USUAL_MS = 2000;
 const RETRY_MS = 4000;
@@ -111,5 +112,8 @@ function noteGateway(isThere) {
 }
 
 setInterval(() => {
-  if (!document.hidden) for (const poll of polls.values()) poll.askIfDue();
+  for (const poll of polls.values()) {
+    // A hidden tab still counts alerts in its title, so it must also notice an outage's end.
+    if (!document.hidden || poll.path === ALERTS || connection.lostAt) poll.askIfDue();
+  }
 }, TICK_MS);

@@ -3,6 +3,7 @@
 import { here } from "../core/address.js";
 import { connection, sentenceOf } from "../core/api.js";
 import { redraw } from "../core/redraw.js";
+import { unreadAlerts } from "../core/state.js";
 import { button } from "../ui/buttons.js";
 import { empty, loading, notice, pageHead } from "../ui/parts.js";
 
@@ -26,7 +27,8 @@ const modules = new Map();
 export function currentView() {
   const [name = "", ...rest] = here();
   const entry = Object.hasOwn(VIEWS, name) ? VIEWS[name] : undefined;
-  document.title = `${entry?.title ?? "Not found"} · Oddsmesh`;
+  const unread = unreadAlerts().length;
+  document.title = `${unread ? `(${unread}) ` : ""}${entry?.title ?? "Not found"} · Oddsmesh`;
   if (!entry) return pageHead("There is no such page", "Choose a view from the menu.");
   const module = modules.get(name);
   if (typeof module === "object") return drawn(module, rest);

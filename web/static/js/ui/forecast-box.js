@@ -115,7 +115,11 @@ function fields({ market, already_forecast }, box) {
       "div.row",
       null,
       form.submitButton("Record it"),
-      h("span.note", null, "It cannot be changed or withdrawn."),
+      h(
+        "span.note",
+        null,
+        "It cannot be changed or withdrawn, and only your first forecast of a market is scored.",
+      ),
     ),
   );
 }

@@ -1,7 +1,7 @@
 import { hrefTo } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { watch } from "../core/poll.js";
-import { setup } from "../core/state.js";
+import { alertList, setup } from "../core/state.js";
 import { notice, pageHead, tabs, when } from "../ui/parts.js";
 import { autopilotSwitch } from "./today/autopilot/switch.js";
 import { autopilot } from "./today/autopilot.js";
@@ -42,14 +42,12 @@ function overview() {
   const latest = watch("/api/duels?limit=5");
   /** @type {Resource<Api.AutopilotStatus>} */
   const pilot = watch("/api/autopilot?progress=false", EVERY_MS);
-  /** @type {Resource<Api.AlertList>} */
-  const told = watch("/api/alerts", EVERY_MS);
   return when(latest, ({ duels }) => {
     // Advice on holdings can take a moment on a long record, so the verdicts do not wait for it.
     if (!duels.length && !mine.data) return when(mine, () => null);
     const isEmpty = !duels.length && !mine.data?.holdings.length && !mine.data?.watches.length;
     return [
-      when(told, (alerts) => mine.data && needsYou(alerts, mine.data, pilot.data, isEmpty)),
+      when(alertList(), (alerts) => mine.data && needsYou(alerts, mine.data, pilot.data, isEmpty)),
       isEmpty
         ? starters()
         : h(

@@ -39,6 +39,7 @@ export function history() {
  */
 export function duelRow({ duel_id, question, advice, status, error, result, ...duel }, figure) {
   const about = [
+    duel.market_id === "example" && "Made-up example",
     !figure && `${moment(duel.started_at)} · ${modelName(duel.model)}`,
     result && capitalised(result.in_words),
   ].filter(Boolean);

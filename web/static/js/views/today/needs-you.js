@@ -3,15 +3,14 @@
 import { hrefTo } from "../../core/address.js";
 import { h } from "../../core/dom.js";
 import { counted, moment } from "../../core/format.js";
-import { remembered } from "../../core/preferences.js";
-import { openProposals } from "../../core/state.js";
+import { openProposals, readUpTo, unreadAlerts } from "../../core/state.js";
 import { openDock } from "../../dock/dock.js";
 import { button } from "../../ui/buttons.js";
 import { card, disclosure, notice } from "../../ui/parts.js";
 
 const SHOWN = 4;
-/** The time of the newest alert that was marked as read in this browser. */
-const readUpTo = remembered("alerts-read");
+const UNPROVEN =
+  " “Worth a look” is not advice to trade: its forecaster is unproven (it has yet to beat the market over time).";
 
 /**
  * @param {Api.AlertList} told
@@ -20,11 +19,15 @@ const readUpTo = remembered("alerts-read");
  * @param {boolean} hidesWhenClear
  */
 export function needsYou({ alerts, undelivered }, mine, pilot, hidesWhenClear) {
-  const unread = alerts.filter(({ at }) => Date.parse(at) > Number(readUpTo.get()));
+  const unread = unreadAlerts();
   const [shown, rest] = [unread.slice(0, SHOWN), alerts.slice(Math.min(unread.length, SHOWN))];
   const tasks = [
     ...(undelivered ? [task(undelivered, link("Check your settings", "system", "settings"))] : []),
     ...(pilot ? pauses(pilot) : []),
+    ...mine.holdings
+      .filter((each) => each.is_confirming_move)
+      .slice(0, SHOWN)
+      .map(confirming),
     ...decisions(mine),
   ];
   const isClear = !tasks.length && !unread.length;
@@ -66,6 +69,16 @@ function pauses({ state, error, pauses, paid_for }) {
   return error ? [task(`The autopilot has stopped. ${error}`, open, "bad"), ...paused] : paused;
 }
 
+/** @param {Api.HoldingLine} line */
+const confirming = ({ question, market_id }) =>
+  task(
+    [
+      h("span.quoted", null, `“${question}”`),
+      " Its price has moved, and is being confirmed. If it stays there, you get an alert.",
+    ],
+    link("See the market", "today", "markets", market_id),
+  );
+
 /** @param {Api.HoldingAdvice} advice */
 function toDo({ action, is_against }) {
   const look = `worth a look for ${is_against ? "selling" : "buying more"}`;
@@ -79,6 +92,7 @@ function decisions({ holdings, sources }) {
   const flagged = [...new Set(toDos)].map(
     (words) => `${toDos.filter((each) => each === words).length} ${words}`,
   );
+  const isUnproven = holdings.some(({ advice }) => advice?.action === "look");
   const proposals = openProposals().length;
   return [
     ...sources.flatMap(({ name, trouble }) =>
@@ -88,7 +102,7 @@ function decisions({ holdings, sources }) {
     ),
     flagged.length > 0 &&
       task(
-        `Of your holdings: ${flagged.join(", ")}.`,
+        `Of your holdings: ${flagged.join(", ")}.${isUnproven ? UNPROVEN : ""}`,
         link("See why", "today", "markets"),
         "accent",
       ),

@@ -66,7 +66,13 @@ function row(line) {
       ),
       h("p.note", null, isHeld ? "You hold " : "Watching ", side, price, isHeld && moved(line)),
     ),
-    h("div.end", null, isHeld && worth(line), standing(line)),
+    h(
+      "div.end",
+      null,
+      isHeld && worth(line),
+      standing(line),
+      line.advice?.action === "look" && h("span.note", null, "unproven forecast"),
+    ),
   );
 }
 

@@ -67,11 +67,7 @@ function phoneSteps(home) {
       steps.map((step) => h("li", null, step)),
     ),
     h("div.stack.tight", { role: "status" }, tested && outcomes(tested)),
-    h(
-      "p.note",
-      null,
-      "For Telegram, Discord, Slack or email, see “Guard what you hold” in the manual.",
-    ),
+    h("p.note", null, "For Telegram, Discord, Slack or email, see “My markets” in the manual."),
   ];
 }
 
